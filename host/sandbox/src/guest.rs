@@ -1,0 +1,94 @@
+//! One instance of one plugin, and the limits on each call into it.
+
+use std::sync::Arc;
+
+use storm_world::declarations::Description;
+use storm_world::plugin::{Call, Outcome, Trap};
+use wasmtime::Store;
+
+use crate::bindings::storm::plugin::columns::Batch;
+use crate::bindings::{self, PluginPre};
+use crate::imports::HostState;
+use crate::limits::{FUEL_PER_CALL, FUEL_PER_CELL, OUTPUT_BYTES_PER_CALL, OUTPUT_BYTES_PER_CELL, QUERIES_PER_CALL, QUERIES_PER_ROW};
+use crate::{Plugin, columns, description};
+
+pub(crate) struct Guest {
+    plugin: Arc<Plugin>,
+    instance: Option<Instance>,
+}
+
+struct Instance {
+    store: Store<HostState>,
+    exports: bindings::Plugin,
+}
+
+impl Guest {
+    pub(crate) fn new(plugin: Arc<Plugin>) -> Self {
+        Self { plugin, instance: None }
+    }
+
+    pub(crate) fn plugin(&self) -> &Arc<Plugin> {
+        &self.plugin
+    }
+
+    pub(crate) fn step(&mut self, call: Call) -> Result<Outcome, Trap> {
+        self.call(call, |Instance { store, exports }, kind, batch| exports.storm_plugin_behavior().call_step(store, kind, batch))
+            .map(columns::lift)
+    }
+
+    pub(crate) fn check(&mut self, call: Call) -> Result<Vec<u32>, Trap> {
+        self.call(call, |Instance { store, exports }, kind, batch| exports.storm_plugin_behavior().call_check(store, kind, batch))
+    }
+
+    /// A trap poisons the whole store, so the instance is kept only after a call that returns.
+    fn call<Output>(
+        &mut self,
+        call: Call,
+        entry_point: impl FnOnce(&mut Instance, u32, &Batch) -> wasmtime::Result<Output>,
+    ) -> Result<Output, Trap> {
+        let mut instance: Instance = match self.instance.take() {
+            Some(instance) => instance,
+            None => Instance::new(&self.plugin.template, &self.plugin.description.name)?,
+        };
+        refill(&mut instance.store, call.batch.cell_count())?;
+        instance.store.data_mut().begin_call(call.surroundings, QUERIES_PER_CALL + QUERIES_PER_ROW * call.batch.objects.len());
+        let output: wasmtime::Result<Output> = entry_point(&mut instance, call.entry, &columns::lower(call.batch));
+        let last_error: Option<String> = instance.store.data_mut().end_call();
+        let output: Output = output.map_err(|error| explain(&error, last_error))?;
+        self.instance = Some(instance);
+        Ok(output)
+    }
+}
+
+impl Instance {
+    fn new(template: &PluginPre<HostState>, name: &str) -> Result<Self, Trap> {
+        let mut store: Store<HostState> = Store::new(template.engine(), HostState::new(name));
+        store.limiter(|state| state);
+        refill(&mut store, 0)?;
+        let exports: bindings::Plugin = template.instantiate(&mut store).map_err(|error| explain(&error, None))?;
+        Ok(Self { store, exports })
+    }
+}
+
+pub(crate) fn describe(template: &PluginPre<HostState>) -> Result<Description, Trap> {
+    let Instance { mut store, exports } = Instance::new(template, "(loading)")?;
+    refill(&mut store, 0)?;
+    let described = exports.storm_plugin_behavior().call_describe(&mut store);
+    described.map(description::lift).map_err(|error| explain(&error, store.data_mut().end_call()))
+}
+
+fn refill(store: &mut Store<HostState>, cells: usize) -> Result<(), Trap> {
+    store.set_hostcall_fuel(OUTPUT_BYTES_PER_CALL + OUTPUT_BYTES_PER_CELL * cells);
+    store.set_fuel(FUEL_PER_CALL + FUEL_PER_CELL * cells as u64).map_err(|error| explain(&error, None))
+}
+
+fn explain(error: &wasmtime::Error, last_error: Option<String>) -> Trap {
+    let cause: String = error.root_cause().to_string();
+    Trap(match error.downcast_ref::<wasmtime::Trap>() {
+        Some(wasmtime::Trap::OutOfFuel) => "it ran out of fuel, as an endless loop does".to_owned(),
+        Some(wasmtime::Trap::StackOverflow) => "it overflowed its stack, as endless recursion does".to_owned(),
+        Some(trap) => last_error.unwrap_or_else(|| format!("it crashed ({trap})")),
+        None if cause.contains("fuel allocated for hostcalls") => "it returned more output than a call may".to_owned(),
+        None => cause,
+    })
+}

@@ -1,0 +1,122 @@
+//! All that a plugin can reach: a few questions about the world, a log, and capped memory.
+
+use storm_world::plugin::Surroundings;
+use wasmtime::{ResourceLimiter, Result, bail};
+
+use crate::bindings::storm::plugin::host::{Hit, Host, Level, Point};
+use crate::bindings::storm::plugin::{columns, declarations};
+use crate::limits::{CORE_INSTANCES, LOG_LINE_CHARACTERS, LOG_LINES_PER_CALL, MEMORY_BYTES, TABLE_ELEMENTS};
+
+pub(crate) struct HostState {
+    plugin: String,
+    surroundings: Option<Surroundings>,
+    queries_left: usize,
+    lines_logged: usize,
+    last_error: Option<String>,
+    memory_bytes: usize,
+    table_elements: usize,
+}
+
+impl HostState {
+    pub(crate) fn new(plugin: &str) -> Self {
+        Self {
+            plugin: plugin.to_owned(),
+            surroundings: None,
+            queries_left: 0,
+            lines_logged: 0,
+            last_error: None,
+            memory_bytes: 0,
+            table_elements: 0,
+        }
+    }
+
+    pub(crate) fn begin_call(&mut self, surroundings: Surroundings, queries: usize) {
+        (self.surroundings, self.queries_left, self.lines_logged) = (Some(surroundings), queries, 0);
+    }
+
+    /// Gives the last error that was logged. Letting go of the world spares it a copy when it next changes.
+    pub(crate) fn end_call(&mut self) -> Option<String> {
+        self.surroundings = None;
+        self.last_error.take()
+    }
+
+    fn query(&mut self) -> Result<&Surroundings> {
+        let Some(surroundings) = &self.surroundings else { bail!("it asked about the world outside a step") };
+        let Some(left) = self.queries_left.checked_sub(1) else { bail!("it asked more questions than a call may") };
+        self.queries_left = left;
+        Ok(surroundings)
+    }
+}
+
+impl columns::Host for HostState {}
+
+impl declarations::Host for HostState {}
+
+impl Host for HostState {
+    fn log(&mut self, level: Level, text: String) -> Result<()> {
+        // Control characters could redraw the user's terminal.
+        let printable = |character: char| if character.is_control() { ' ' } else { character };
+        let text: String = text.chars().take(LOG_LINE_CHARACTERS).map(printable).collect();
+        let plugin: &str = &self.plugin;
+        self.lines_logged += 1;
+        match level {
+            _ if self.lines_logged > LOG_LINES_PER_CALL * 1000 => bail!("it flooded the log"),
+            _ if self.lines_logged > LOG_LINES_PER_CALL => {}
+            Level::Debug => tracing::debug!(plugin, "{text}"),
+            Level::Info => tracing::info!(plugin, "{text}"),
+            Level::Warning => tracing::warn!(plugin, "{text}"),
+            Level::Error => tracing::error!(plugin, "{text}"),
+        }
+        if level == Level::Error {
+            self.last_error = Some(text);
+        }
+        Ok(())
+    }
+
+    fn chance(&mut self, object: u64) -> Result<u64> {
+        Ok(self.query()?.chance(object)?)
+    }
+
+    fn nearby(&mut self, centre: Point, radius: f64, interface: String) -> Result<Vec<u64>> {
+        Ok(self.query()?.nearby(centre.into(), radius, &interface)?)
+    }
+
+    fn cast_ray(&mut self, start: Point, end: Point) -> Result<Option<Hit>> {
+        Ok(self.query()?.cast_ray(start.into(), end.into())?.map(|(object, distance)| Hit { object, distance }))
+    }
+
+    fn below(&mut self, object: u64, interface: String) -> Result<Hit> {
+        let (object, distance): (u64, f64) = self.query()?.below(object, &interface)?;
+        Ok(Hit { object, distance })
+    }
+
+    fn path_length(&mut self, walker: u64, goal: u64, place: Point, within: f64) -> Result<Option<f64>> {
+        Ok(self.query()?.path_length(walker, goal, place.into(), within)?)
+    }
+}
+
+impl ResourceLimiter for HostState {
+    fn memory_growing(&mut self, current: usize, desired: usize, _maximum: Option<usize>) -> Result<bool> {
+        self.memory_bytes = self.memory_bytes.saturating_add(desired - current);
+        if self.memory_bytes > MEMORY_BYTES {
+            bail!("it ran out of memory: a plugin may have {} MiB", MEMORY_BYTES >> 20);
+        }
+        Ok(true)
+    }
+
+    fn table_growing(&mut self, current: usize, desired: usize, _maximum: Option<usize>) -> Result<bool> {
+        self.table_elements = self.table_elements.saturating_add(desired - current);
+        if self.table_elements > TABLE_ELEMENTS {
+            bail!("its tables have more than {TABLE_ELEMENTS} elements");
+        }
+        Ok(true)
+    }
+
+    fn instances(&self) -> usize {
+        CORE_INSTANCES
+    }
+
+    fn memories(&self) -> usize {
+        CORE_INSTANCES
+    }
+}

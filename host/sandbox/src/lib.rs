@@ -1,0 +1,46 @@
+//! Plugins as wasm components on wasmtime: loading, limits and calls.
+//!
+//! Internal to Storm.
+
+mod bindings;
+mod columns;
+mod compiler;
+mod description;
+mod guest;
+mod imports;
+pub mod limits;
+
+use std::sync::Arc;
+
+pub use compiler::{Compiler, LoadError, Plugin};
+use guest::Guest;
+use storm_world::Plugins;
+use storm_world::plugin::{Call, Outcome, Trap};
+
+/// The running plugins of one world. Each is instantiated when it is first called.
+pub struct Sandbox {
+    stepping: Vec<Guest>,
+    checking: Vec<Guest>,
+}
+
+impl Sandbox {
+    pub fn new(plugins: &[Arc<Plugin>]) -> Self {
+        let guests = || plugins.iter().cloned().map(Guest::new).collect();
+        Self { stepping: guests(), checking: guests() }
+    }
+}
+
+impl Plugins for Sandbox {
+    fn step(&mut self, call: Call) -> Result<Outcome, Trap> {
+        self.stepping[call.plugin].step(call)
+    }
+
+    fn check(&mut self, call: Call) -> Result<Vec<u32>, Trap> {
+        self.checking[call.plugin].check(call)
+    }
+
+    fn fresh(&self) -> Box<dyn Plugins> {
+        let plugins: Vec<Arc<Plugin>> = self.stepping.iter().map(|guest| guest.plugin().clone()).collect();
+        Box::new(Self::new(&plugins))
+    }
+}

@@ -1,0 +1,131 @@
+use crate::expr::constant;
+use crate::limits::{LIST_ITEMS, TEXT_BYTES};
+use crate::{Problem, Scalar, Syntax, Unit, Value, ValueType, declarations};
+
+#[derive(Clone, Debug)]
+pub struct Field {
+    pub name: String,
+    pub doc: String,
+    pub value_type: ValueType,
+    pub default: Value,
+    pub minimum: Option<f64>,
+    pub maximum: Option<f64>,
+    pub choices: Vec<String>,
+    pub hidden: bool,
+    pub detail: bool,
+    pub(crate) since: u32,
+    pub(crate) formerly: Vec<String>,
+}
+
+impl Field {
+    pub(super) fn plain(name: &str, value_type: ValueType) -> Self {
+        Self {
+            name: name.to_owned(),
+            doc: String::new(),
+            default: value_type.zero(),
+            value_type,
+            minimum: None,
+            maximum: None,
+            choices: Vec::new(),
+            hidden: false,
+            detail: false,
+            since: 0,
+            formerly: Vec::new(),
+        }
+    }
+
+    pub(super) fn link(declared: &declarations::Field) -> Result<Self, Problem> {
+        Self::link_unnamed(declared).map_err(|problem| problem.within(format_args!("field `{}`", declared.name)))
+    }
+
+    fn link_unnamed(declared: &declarations::Field) -> Result<Self, Problem> {
+        let unit: Unit =
+            Unit::parse(&declared.unit).map_err(|error| Problem::new(error.to_string()).help(error.help()))?;
+        let value_type: ValueType = ValueType { scalar: declared.scalar, is_list: declared.is_list, unit };
+        let default: Value = match declared.choices.first() {
+            _ if !declared.default.is_empty() => constant(&Syntax::parse(&declared.default)?, Some(&value_type))?.0,
+            Some(choice) if value_type.is(Scalar::Text) => Value::text(choice),
+            _ => value_type.zero(),
+        };
+        let bound = |text: &str| -> Result<Option<f64>, Problem> {
+            let item: ValueType = value_type.clone().listed(false);
+            (!text.is_empty()).then(|| Ok(constant(&Syntax::parse(text)?, Some(&item))?.0.as_number())).transpose()
+        };
+        let field: Self = Self {
+            minimum: bound(&declared.minimum)?,
+            maximum: bound(&declared.maximum)?,
+            name: declared.name.clone(),
+            doc: declared.doc.clone(),
+            value_type,
+            default,
+            choices: declared.choices.clone(),
+            hidden: declared.hidden,
+            detail: declared.detail,
+            since: declared.since,
+            formerly: declared.formerly.clone(),
+        };
+        field.validate(&field.default)?;
+        Ok(field)
+    }
+
+    pub(super) fn link_all(declared: &[declarations::Field]) -> Result<Vec<Self>, Problem> {
+        let fields: Vec<Self> = declared.iter().map(Self::link).collect::<Result<_, _>>()?;
+        super::link::require_distinct("field", fields.iter().map(|field| field.name.as_str()))?;
+        Ok(fields)
+    }
+
+    /// The position of `name` among `fields`.
+    pub fn position(fields: &[Self], name: &str) -> Result<usize, Problem> {
+        let known = fields.iter().map(|field| &field.name);
+        fields.iter().position(|field| field.name == name).ok_or_else(|| Problem::unknown("field", name, known))
+    }
+
+    /// Where a field that a plugin was built against is in the definition that is loaded.
+    pub(super) fn matching(definition: &[Self], declared: &declarations::Field) -> Result<usize, Problem> {
+        let position: usize = Self::position(definition, &declared.name)?;
+        definition[position].require_agreement(&Self::link(declared)?)?;
+        Ok(position)
+    }
+
+    pub(super) fn require_agreement(&self, other: &Self) -> Result<(), Problem> {
+        if self.value_type.agrees_with(&other.value_type) {
+            return Ok(());
+        }
+        let message: String =
+            format!("`{}` is defined as {}, but is used as {}", self.name, self.value_type, other.value_type);
+        Err(Problem::new(message))
+    }
+
+    pub fn validate(&self, value: &Value) -> Result<(), Problem> {
+        if !self.value_type.admits(value) {
+            let fault: String = match value.items().iter().map(Value::as_number).find(|number| !number.is_finite()) {
+                Some(number) => format!("a finite number, not {number}"),
+                None if self.value_type.scalar == Scalar::Vector => "three finite numbers".to_owned(),
+                None => self.value_type.to_string(),
+            };
+            return Err(Problem::new(format!("`{}` must be {fault}", self.name)));
+        }
+        if value.items().len() > LIST_ITEMS {
+            return Err(Problem::new(format!("`{}` can have {LIST_ITEMS} items at most", self.name)));
+        }
+        for number in value.items().iter().map(Value::as_number) {
+            let too_low = self.minimum.filter(|minimum| number < *minimum).map(|minimum| ("least", minimum));
+            if let Some((side, bound)) = too_low.or(self.maximum.filter(|maximum| number > *maximum).map(|maximum| ("most", maximum))) {
+                let [bound, number] = [bound, number].map(|si| self.value_type.unit.display(si));
+                return Err(Problem::new(format!("`{}` must be at {side} {bound}, not {number}", self.name)));
+            }
+        }
+        if self.value_type.scalar != Scalar::Text {
+            return Ok(());
+        }
+        for text in value.items().iter().map(Value::as_text) {
+            if text.len() > TEXT_BYTES {
+                return Err(Problem::new(format!("`{}` can have {TEXT_BYTES} bytes at most", self.name)));
+            }
+            if !self.choices.is_empty() && !self.choices.iter().any(|choice| choice == text) {
+                return Err(Problem::unknown(&self.name, text, &self.choices));
+            }
+        }
+        Ok(())
+    }
+}

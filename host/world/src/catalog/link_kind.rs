@@ -1,0 +1,183 @@
+//! Links what capacities and relations have in common: fields, interfaces, views and messages.
+
+use super::link::{Entry, Fault, Faults, claimed_twice, require_identifier};
+use super::{
+    Catalog, Code, Field, Formation, HostEvent, InterfaceId, Kind, KindId, Module, Operation, PackId, Port, Relation,
+    Topic, View,
+};
+use crate::expr::{Scope, Template};
+use crate::{Problem, ValueType, declarations};
+
+impl Catalog {
+    pub(super) fn define_kind(
+        &mut self,
+        module: &Module,
+        entry: u32,
+        declared: &declarations::Kind,
+    ) -> Result<KindId, Fault> {
+        require_identifier(&declared.name)?;
+        let formation: Formation = match declared.relation.as_ref().map(|relation| &relation.formation) {
+            None => Formation::Capacity,
+            Some(declarations::Formation::Composite) => Formation::Composite,
+            Some(declarations::Formation::Humanoid) => Formation::Humanoid,
+            // What a relation spans is resolved with its roles, once every kind has a name.
+            Some(declarations::Formation::Started | declarations::Formation::Spans(_)) => Formation::Started,
+        };
+        let mut kind: Kind = Kind {
+            name: self.name(module.pack, &declared.name),
+            doc: declared.doc.clone(),
+            provider: module.description.name.clone(),
+            code: module.plugin.map(|plugin| Code { plugin, entry }),
+            fields: Field::link_all(&declared.fields)?,
+            declared_fields: declared.fields.len(),
+            facets: Vec::new(),
+            views: Vec::new(),
+            handles: Vec::new(),
+            sends: Vec::new(),
+            wordings: Vec::new(),
+            relation: Relation { formation, ..Relation::default() },
+        };
+        if let Some(earlier) = self.kinds.iter().find(|other| other.name.full == kind.name.full) {
+            return Err(claimed_twice(&kind.name.full, &earlier.provider, &kind.provider).into());
+        }
+        for name in &declared.implements {
+            self.implement(&mut kind, name).map_err(|problem| Fault { text: Some(name.clone()), problem })?;
+        }
+        if kind.fields.len() > Kind::FIELDS_AT_MOST {
+            return Err(Problem::new(format!("it can have {} fields at most", Kind::FIELDS_AT_MOST)).into());
+        }
+        self.kinds.push(kind);
+        Ok(KindId(self.kinds.len() as u32 - 1))
+    }
+
+    fn implement(&self, kind: &mut Kind, name: &str) -> Result<(), Problem> {
+        let id: InterfaceId = self.find_interface(kind.name.pack, name)?;
+        if id == InterfaceId::OBJECT {
+            return Err(Problem::new("only the host implements `storm:object`"));
+        }
+        let mut columns: Vec<usize> = Vec::new();
+        for field in &self.interface(id).fields {
+            let column: usize = Field::position(&kind.fields, &field.name).unwrap_or(kind.fields.len());
+            match kind.fields.get_mut(column) {
+                Some(own) => {
+                    field.require_agreement(own).map_err(|problem| problem.within(format_args!("in `{name}`")))?;
+                    own.hidden |= field.hidden;
+                }
+                None => kind.fields.push(field.clone()),
+            }
+            columns.push(column);
+        }
+        kind.facets.push((id, columns));
+        Ok(())
+    }
+
+    pub(super) fn link_behavior(&mut self, entry: &Entry<'_>, faults: &mut Faults) {
+        let (declared, pack): (&declarations::Kind, PackId) = (entry.declared, self.kind(entry.id).name.pack);
+        let views: Vec<View> = declared.views.iter().filter_map(|view| faults.keep(self.view(entry.id, view))).collect();
+        let mut ports = |signatures: &[declarations::Signature]| -> Vec<Port> {
+            let port = |signature: &declarations::Signature| {
+                self.port(pack, signature).map_err(|problem| problem.within(format_args!("`{}`", signature.name)))
+            };
+            signatures.iter().filter_map(|signature| faults.keep(port(signature))).collect()
+        };
+        let (handles, sends): (Vec<Port>, Vec<Port>) = (ports(&declared.handles), ports(&declared.sends));
+        let scope: Scope<'_> = Scope::of_kind(self, entry.id);
+        let wordings: Vec<Template> = declared
+            .wordings
+            .iter()
+            .filter_map(|wording| faults.keep_in(&wording.text, Template::compile(wording, &scope)))
+            .collect();
+        let kind: &mut Kind = &mut self.kinds[entry.id.index()];
+        (kind.views, kind.handles, kind.sends, kind.wordings) = (views, handles, sends, wordings);
+        faults.keep(self.check_ports(self.kind(entry.id)));
+        if let Some(relation) = &declared.relation {
+            self.link_relation(entry.id, relation, faults);
+        }
+    }
+
+    fn view(&self, kind: KindId, declared: &declarations::View) -> Result<View, Problem> {
+        let interface: InterfaceId = self.find_interface(self.kind(kind).name.pack, &declared.interface)?;
+        let definition: &[Field] = &self.interface(interface).fields;
+        let fields: Result<Vec<usize>, Problem> =
+            declared.fields.iter().map(|field| Field::matching(definition, field)).collect();
+        Ok(View {
+            role: declared.role.as_deref().map(|role| self.relation(kind).role_position(role)).transpose()?,
+            interface,
+            fields: fields.map_err(|problem| problem.within(format_args!("in `{}`", declared.interface)))?,
+            watched: declared.watched,
+        })
+    }
+
+    fn port(&self, pack: PackId, declared: &declarations::Signature) -> Result<Port, Problem> {
+        let topic: Topic = match declared.owner.as_str() {
+            "storm:host@1" => Topic::Operation(Operation::find(&declared.name)?),
+            "storm:events@1" => Topic::Event(HostEvent::find(&declared.name)?),
+            owner @ ("storm:relations@1" | "storm:children@1") => {
+                Topic::Start { kind: self.find_started(pack, &declared.name)?, is_child: owner == "storm:children@1" }
+            }
+            owner => {
+                let interface: InterfaceId = self.find_interface(pack, owner)?;
+                Topic::Command(interface, self.find_command(interface, &declared.name)?)
+            }
+        };
+        let parameters: Vec<Field> = self.parameters(topic);
+        let positions: Vec<usize> =
+            declared.parameters.iter().map(|field| Field::matching(&parameters, field)).collect::<Result<_, _>>()?;
+        Ok(Port { topic, parameters, positions })
+    }
+
+    pub(crate) fn find_command(&self, interface: InterfaceId, name: &str) -> Result<usize, Problem> {
+        let names = || self.interface(interface).commands.iter().map(|command| &command.name);
+        names().position(|command| command == name).ok_or_else(|| Problem::unknown("command", name, names()))
+    }
+
+    /// Finds a relation that can be started, as opposed to one that the host keeps.
+    pub(crate) fn find_started(&self, pack: PackId, name: &str) -> Result<KindId, Problem> {
+        let kind: KindId = self.find_relation(pack, name)?;
+        match self.relation(kind).formation {
+            Formation::Started => Ok(kind),
+            _ => Err(Problem::new(format!("`{name}` cannot be started: the engine keeps it"))),
+        }
+    }
+
+    pub(crate) fn parameters(&self, topic: Topic) -> Vec<Field> {
+        match topic {
+            Topic::Command(interface, command) => self.interface(interface).commands[command].parameters.clone(),
+            Topic::Operation(operation) => operation.parameters(),
+            Topic::Event(event) => event.parameters(),
+            Topic::Start { kind, .. } => {
+                let roles = self.relation(kind).roles.iter();
+                let roles = roles.map(|role| Field::plain(&role.name, ValueType::OBJECT.listed(role.is_list)));
+                roles.chain(self.kind(kind).fields.iter().cloned()).collect()
+            }
+        }
+    }
+
+    fn check_ports(&self, kind: &Kind) -> Result<(), Problem> {
+        for port in &kind.handles {
+            match port.topic {
+                Topic::Event(_) => {}
+                Topic::Command(interface, _) if kind.columns_of(interface).is_some() => {}
+                _ => return Err(Problem::new("it can handle only host events and the commands of its own interfaces")),
+            }
+        }
+        for port in &kind.sends {
+            match port.topic {
+                Topic::Event(_) => return Err(Problem::new("only the host sends events")),
+                Topic::Command(..) | Topic::Start { is_child: true, .. } if !kind.is_relation() => {
+                    return Err(Problem::new("only relations send commands and start sub-relations"));
+                }
+                _ => {}
+            }
+        }
+        for id in kind.interfaces() {
+            let commands = self.interface(id).commands.iter().enumerate();
+            let mut required = commands.filter(|(_, command)| !command.optional);
+            if let Some((_, command)) = required.find(|(position, _)| kind.handler(Topic::Command(id, *position)).is_none()) {
+                let interface: &str = &self.interface(id).name.full;
+                return Err(Problem::new(format!("it implements `{interface}` but does not handle `{}`", command.name)));
+            }
+        }
+        Ok(())
+    }
+}

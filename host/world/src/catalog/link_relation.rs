@@ -1,0 +1,179 @@
+//! Links a relation's roles, attachment and conditions.
+
+use super::link::{Entry, Faults, require_distinct};
+use super::{Attachment, Catalog, Condition, Formation, KindId, PackId, Recipe, Relation, Role, Source};
+use crate::declarations::{self, Access};
+use crate::expr::{Effect, Expression, Scope, Template};
+use crate::{Dimension, Problem, ValueType};
+
+impl Relation {
+    pub(crate) fn role_position(&self, name: &str) -> Result<usize, Problem> {
+        role_position(&self.roles, name)
+    }
+}
+
+fn role_position(roles: &[Role], name: &str) -> Result<usize, Problem> {
+    let names = || roles.iter().map(|role| &role.name);
+    names().position(|role| role == name).ok_or_else(|| Problem::unknown("role", name, names()))
+}
+
+impl Catalog {
+    pub(super) fn link_roles(&mut self, entry: &Entry<'_>, faults: &mut Faults) {
+        let Some(declared) = &entry.declared.relation else { return };
+        let pack: PackId = self.kind(entry.id).name.pack;
+        if let declarations::Formation::Spans(name) = &declared.formation
+            && let Some(spanned) = faults.keep(self.find_relation(pack, name))
+        {
+            self.kinds[entry.id.index()].relation.formation = Formation::Spans(spanned);
+        }
+        let roles = declared.roles.iter().map(|role| role.name.as_str());
+        let fields = self.kind(entry.id).fields.iter().map(|field| field.name.as_str());
+        faults.keep(require_distinct("role or field", roles.chain(fields).chain(["self"])));
+        for role in &declared.roles {
+            let Some(needs) = faults.keep_in(&role.needs, self.find_interface(pack, &role.needs)) else { return };
+            let relation: &mut Relation = &mut self.kinds[entry.id.index()].relation;
+            let Some(source) = faults.keep(link_source(relation, role)) else { return };
+            relation.roles.push(Role {
+                name: role.name.clone(),
+                needs,
+                source,
+                access: role.access,
+                optional: role.optional,
+                is_list: role.is_list,
+                lacking: None,
+                occupied: None,
+            });
+        }
+        faults.keep(check_formation(self.relation(entry.id)));
+    }
+
+    pub(super) fn link_relation(&mut self, id: KindId, declared: &declarations::Relation, faults: &mut Faults) {
+        for (position, role) in declared.roles.iter().enumerate() {
+            self.link_role_texts(id, position, role, faults);
+        }
+        let scope: Scope<'_> = Scope::of_kind(self, id);
+        let phrase: declarations::Wording =
+            declarations::Wording { code: self.kind(id).name.short.clone(), text: declared.phrase.clone() };
+        let phrase: Template = faults.keep_in(&phrase.text, Template::compile(&phrase, &scope)).unwrap_or_default();
+        let requires: Vec<Condition> = link_conditions(&declared.requires, &scope, faults);
+        let lasts_while: Vec<Condition> = link_conditions(&declared.lasts_while, &scope, faults);
+        let recipe: Option<Recipe> = declared.recipe.as_ref().and_then(|recipe| link_recipe(recipe, &scope, faults));
+        let relation: &mut Relation = &mut self.kinds[id.index()].relation;
+        relation.attachment =
+            declared.attachment.as_ref().and_then(|attachment| faults.keep(link_attachment(relation, attachment)));
+        (relation.phrase, relation.requires, relation.lasts_while) = (phrase, requires, lasts_while);
+        (relation.symmetric, relation.lends, relation.recipe) = (declared.symmetric, declared.lends, recipe);
+        if declared.lends && declared.attachment.is_none() {
+            faults.0.push(Problem::new("a relation that lends must attach what it lends to a resource").into());
+        }
+        if declared.symmetric && relation.roles.len() < 2 {
+            faults.0.push(Problem::new("a symmetric relation needs two roles").into());
+        }
+    }
+
+    fn link_role_texts(&mut self, id: KindId, position: usize, declared: &declarations::Role, faults: &mut Faults) {
+        let scope: Scope<'_> = Scope::of_kind(self, id);
+        let mut source: Option<Source> = None;
+        if let declarations::Source::Expression(text) = &declared.source {
+            let expected: ValueType = ValueType::OBJECT.listed(declared.is_list);
+            let compiled: Result<Expression, Problem> =
+                Expression::compile(text, &scope, Some(&expected)).and_then(|expression| {
+                    let is_ready: bool = expression.last_slot() <= position;
+                    if is_ready { Ok(expression) } else { Err(Problem::new("a role can use only the roles before it")) }
+                });
+            source = faults.keep_in(text, compiled).map(Source::Expression);
+        }
+        let scope: Scope<'_> = scope.with("blockers", ValueType::OBJECT.listed(true));
+        let mut template = |wording: &Option<declarations::Wording>| {
+            wording.as_ref().and_then(|wording| faults.keep_in(&wording.text, Template::compile(wording, &scope)))
+        };
+        let (lacking, occupied) = (template(&declared.lacking), template(&declared.occupied));
+        let role: &mut Role = &mut self.kinds[id.index()].relation.roles[position];
+        (role.lacking, role.occupied) = (lacking, occupied);
+        if let Some(source) = source {
+            role.source = source;
+        }
+    }
+}
+
+fn link_source(relation: &Relation, declared: &declarations::Role) -> Result<Source, Problem> {
+    let earlier = |name: &str| {
+        role_position(&relation.roles, name)
+            .map_err(|problem| problem.within(format_args!("`{}` can use only the roles before it", declared.name)))
+    };
+    let (source, can_be_list, must_be_list): (Source, bool, bool) = match &declared.source {
+        // An expression is compiled once all relations have their roles.
+        declarations::Source::Named | declarations::Source::Expression(_) => (Source::Named, true, false),
+        declarations::Source::Actor => (Source::Actor, false, false),
+        declarations::Source::Resource(role) => (Source::Resource(earlier(role)?), false, false),
+        declarations::Source::Held(role) => (Source::Held(earlier(role)?), false, false),
+        declarations::Source::RelationOf(role) => (Source::RelationOf(earlier(role)?), false, false),
+        declarations::Source::PartsOf(role) if role == "self" => (Source::PartsOf(None), true, true),
+        declarations::Source::PartsOf(role) => (Source::PartsOf(Some(earlier(role)?)), true, true),
+        declarations::Source::Members => (Source::Members, true, true),
+        declarations::Source::Links => (Source::Links, true, true),
+    };
+    if (declared.is_list && !can_be_list) || (!declared.is_list && must_be_list) {
+        let negation: &str = if must_be_list { "" } else { " not" };
+        return Err(Problem::new(format!("the role `{}` must{negation} be a list", declared.name)));
+    }
+    Ok(source)
+}
+
+fn check_formation(relation: &Relation) -> Result<(), Problem> {
+    let is_span: bool = matches!(relation.formation, Formation::Spans(_));
+    for (position, role) in relation.roles.iter().enumerate() {
+        let fits: bool = match role.source {
+            Source::Members => is_span && position == 0,
+            Source::Links => is_span && position > 0,
+            Source::PartsOf(None) => relation.is_composite(),
+            Source::PartsOf(Some(_)) => true,
+            _ => relation.formation == Formation::Started,
+        };
+        if !fits || (relation.formation != Formation::Started && role.access != Access::Shared) {
+            return Err(Problem::new(format!("the role `{}` does not suit how the relation is formed", role.name)));
+        }
+    }
+    if relation.roles.is_empty() { Err(Problem::new("a relation needs at least one role")) } else { Ok(()) }
+}
+
+fn link_attachment(relation: &Relation, declared: &declarations::Attachment) -> Result<Attachment, Problem> {
+    let single = |name: &str| {
+        let position: usize = relation.role_position(name)?;
+        let role: &Role = &relation.roles[position];
+        if role.is_list || role.optional {
+            return Err(Problem::new(format!("`{name}` is attached, so it must be exactly one object")));
+        }
+        Ok(position)
+    };
+    Ok(Attachment {
+        carried: single(&declared.carried)?,
+        carrier: single(&declared.carrier)?,
+        placement: declared.placement,
+        rigid: declared.rigid,
+    })
+}
+
+pub(super) fn link_conditions(
+    declared: &[declarations::Condition],
+    scope: &Scope<'_>,
+    faults: &mut Faults,
+) -> Vec<Condition> {
+    let mut link = |declared: &declarations::Condition| {
+        let (text, otherwise): (&str, &declarations::Wording) = (&declared.expression, &declared.otherwise);
+        let expression = faults.keep_in(text, Expression::compile(text, scope, Some(&ValueType::FLAG)));
+        let otherwise: Template = faults.keep_in(&otherwise.text, Template::compile(otherwise, scope))?;
+        let expression: Expression = expression?;
+        let stage: usize = expression.last_slot().max(otherwise.last_slot()).min(scope.role_count() + 1);
+        Some(Condition { expression, otherwise, stage })
+    };
+    declared.iter().filter_map(&mut link).collect()
+}
+
+fn link_recipe(declared: &declarations::Recipe, scope: &Scope<'_>, faults: &mut Faults) -> Option<Recipe> {
+    let effects: Vec<Effect> =
+        declared.effects.iter().filter_map(|text| faults.keep_in(text, Effect::compile(text, scope))).collect();
+    let time: ValueType = ValueType::quantity(Dimension::TIME);
+    let duration = faults.keep_in(&declared.duration, Expression::compile(&declared.duration, scope, Some(&time)))?;
+    Some(Recipe { duration, effects })
+}

@@ -1,0 +1,97 @@
+//! Everything that the loaded packs declare, with names resolved and expressions checked.
+
+mod field;
+mod host;
+mod kind;
+mod link;
+mod link_kind;
+mod link_relation;
+mod link_verb;
+mod names;
+mod relation;
+
+pub use field::Field;
+pub(crate) use host::{HostEvent, Intrinsic, Operation};
+pub(crate) use kind::{Code, Port, Topic, View};
+pub use kind::{Command, Interface, Kind};
+pub use link::{LinkError, Module};
+pub use names::{Name, Pack, PackId};
+pub(crate) use relation::{Attachment, Formation, Guard, Recipe, Source};
+pub use relation::{Condition, Parameter, Relation, Role, Verb};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct InterfaceId(u32);
+
+/// A capacity or a relation.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct KindId(u32);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct VerbId(u32);
+
+impl InterfaceId {
+    /// `storm:object`, which the host implements for every object.
+    pub const OBJECT: Self = Self(0);
+}
+
+impl KindId {
+    pub(crate) fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+#[derive(Debug, Default)]
+pub struct Catalog {
+    packs: Vec<Pack>,
+    interfaces: Vec<Interface>,
+    kinds: Vec<Kind>,
+    /// Those of an importing pack come before those that it imports.
+    verbs: Vec<Verb>,
+}
+
+impl Catalog {
+    pub fn interface(&self, id: InterfaceId) -> &Interface {
+        &self.interfaces[id.0 as usize]
+    }
+
+    pub fn kind(&self, id: KindId) -> &Kind {
+        &self.kinds[id.index()]
+    }
+
+    pub(crate) fn verb(&self, id: VerbId) -> &Verb {
+        &self.verbs[id.0 as usize]
+    }
+
+    pub fn interfaces(&self) -> impl Iterator<Item = (InterfaceId, &Interface)> {
+        (0..).map(InterfaceId).zip(&self.interfaces)
+    }
+
+    pub fn kinds(&self) -> impl Iterator<Item = (KindId, &Kind)> {
+        (0..).map(KindId).zip(&self.kinds)
+    }
+
+    /// The verbs that a request can name.
+    pub fn verbs(&self) -> impl Iterator<Item = &Verb> {
+        self.verbs.iter().filter(|verb| !verb.approaches)
+    }
+
+    pub(crate) fn all_verbs(&self) -> impl Iterator<Item = (VerbId, &Verb)> {
+        (0..).map(VerbId).zip(&self.verbs)
+    }
+
+    /// How a verb is written in a script: `screw PART [torque=…]`.
+    pub fn usage(&self, verb: &Verb) -> String {
+        let kind: &Kind = self.kind(verb.kind);
+        let targets = verb.targets.iter().map(|role| kind.relation.roles[*role].name.to_uppercase());
+        let parameters = verb.parameters.iter().map(|parameter| {
+            let name: &str = &kind.fields[parameter.column].name;
+            if parameter.default.is_some() { format!("[{name}=…]") } else { format!("{name}=…") }
+        });
+        std::iter::once(verb.name.clone()).chain(targets).chain(parameters).collect::<Vec<String>>().join(" ")
+    }
+
+    /// A capacity answers with a relation that has no roles.
+    pub fn relation(&self, id: KindId) -> &Relation {
+        &self.kind(id).relation
+    }
+}

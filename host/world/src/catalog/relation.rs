@@ -1,0 +1,147 @@
+use super::{InterfaceId, KindId};
+use crate::declarations::{Access, Placement};
+use crate::expr::{Effect, Expression, Template};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Formation {
+    /// Not a relation at all.
+    #[default]
+    Capacity,
+    Started,
+    Composite,
+    Humanoid,
+    Spans(KindId),
+}
+
+/// Its expressions see `self`, then its roles, then its fields, in that order of slots.
+#[derive(Debug, Default)]
+pub struct Relation {
+    pub(crate) formation: Formation,
+    pub roles: Vec<Role>,
+    pub phrase: Template,
+    pub(crate) symmetric: bool,
+    pub(crate) attachment: Option<Attachment>,
+    pub(crate) lends: bool,
+    pub requires: Vec<Condition>,
+    pub lasts_while: Vec<Condition>,
+    pub(crate) recipe: Option<Recipe>,
+}
+
+#[derive(Debug)]
+pub struct Role {
+    pub name: String,
+    pub needs: InterfaceId,
+    pub(crate) source: Source,
+    pub access: Access,
+    pub optional: bool,
+    pub is_list: bool,
+    pub(crate) lacking: Option<Template>,
+    pub(crate) occupied: Option<Template>,
+}
+
+/// The numbers are positions of earlier roles.
+#[derive(Debug)]
+pub(crate) enum Source {
+    Named,
+    Actor,
+    Resource(usize),
+    Held(usize),
+    RelationOf(usize),
+    Expression(Expression),
+    PartsOf(Option<usize>),
+    Members,
+    Links,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Attachment {
+    pub(crate) carried: usize,
+    pub(crate) carrier: usize,
+    pub(crate) placement: Placement,
+    pub(crate) rigid: bool,
+}
+
+#[derive(Debug)]
+pub struct Condition {
+    pub(crate) expression: Expression,
+    pub otherwise: Template,
+    /// How many roles must be bound before it can be tested. One more than there are: the fields too.
+    pub(crate) stage: usize,
+}
+
+/// What a relation declared in TOML does in place of code.
+#[derive(Debug)]
+pub(crate) struct Recipe {
+    pub(crate) duration: Expression,
+    pub(crate) effects: Vec<Effect>,
+}
+
+#[derive(Debug)]
+pub struct Verb {
+    pub name: String,
+    pub doc: String,
+    pub kind: KindId,
+    /// Positions of roles.
+    pub targets: Vec<usize>,
+    pub(crate) reach: Option<(usize, Expression)>,
+    pub parameters: Vec<Parameter>,
+    /// Like parameters, but no request can give them a value.
+    pub(crate) sets: Vec<Parameter>,
+    pub conditions: Vec<Condition>,
+    pub(crate) guards: Vec<Guard>,
+    pub changes: Vec<String>,
+    pub(crate) checked: bool,
+    pub(crate) approaches: bool,
+}
+
+#[derive(Debug)]
+pub struct Parameter {
+    /// The relation's field that it sets.
+    pub column: usize,
+    pub default: Option<Expression>,
+    pub minimum: Option<Expression>,
+    pub maximum: Option<Expression>,
+    pub drives: Option<String>,
+}
+
+/// A capacity's condition on a verb. In it, `self` is the object that has the capacity.
+#[derive(Debug)]
+pub(crate) struct Guard {
+    pub(crate) capacity: KindId,
+    pub(crate) role: Option<usize>,
+    pub(crate) condition: Condition,
+}
+
+impl Relation {
+    pub(crate) fn actor_role(&self) -> Option<usize> {
+        self.roles.iter().position(|role| matches!(role.source, Source::Actor))
+    }
+
+    pub(crate) fn is_composite(&self) -> bool {
+        matches!(self.formation, Formation::Composite | Formation::Humanoid)
+    }
+}
+
+impl Role {
+    /// How the role is filled, in words.
+    pub fn origin(&self, relation: &Relation) -> String {
+        let name = |role: &usize| &relation.roles[*role].name;
+        match &self.source {
+            Source::Named => "named".to_owned(),
+            Source::Actor => "whoever asks".to_owned(),
+            Source::Resource(role) => format!("a resource of {}", name(role)),
+            Source::Held(role) => format!("held by {}", name(role)),
+            Source::RelationOf(role) => format!("a relation of {}", name(role)),
+            Source::Expression(expression) => expression.text().to_owned(),
+            Source::PartsOf(role) => format!("the parts of {}", role.as_ref().map_or("itself", |role| name(role))),
+            Source::Members => "the objects of one connected group".to_owned(),
+            Source::Links => "the relations that connect them".to_owned(),
+        }
+    }
+}
+
+impl Condition {
+    pub fn text(&self) -> &str {
+        self.expression.text()
+    }
+}

@@ -1,0 +1,150 @@
+//! A scenario as its files describe it. It does not change during a run.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use glam::DVec3;
+
+use crate::catalog::{Catalog, InterfaceId, KindId, Name, PackId};
+use crate::{Expression, Fact, ObjectId, Pose, Shape, Value};
+
+pub struct Content {
+    pub catalog: Catalog,
+    /// The pack that the scenario's own names start from.
+    pub pack: PackId,
+    pub types: Vec<Name>,
+    /// Each comes after its owner. [`ObjectId::authored`] gives their ids.
+    pub objects: Vec<ObjectSpec>,
+    /// What is true at first.
+    pub facts: Vec<Fact>,
+    /// How far, in metres, `offers` looks.
+    pub horizon: f64,
+    names: BTreeMap<String, ObjectId>,
+    /// For each kind, the make-up of an object that has only that kind: a relation.
+    relation_makeups: Vec<Arc<Makeup>>,
+}
+
+/// What objects of one type, with the same additions, have in common.
+#[derive(Clone, Debug, Default)]
+pub struct Makeup {
+    /// Its type, then that type's ancestors.
+    pub lineage: Vec<Name>,
+    pub kinds: Vec<KindId>,
+    pub size: DVec3,
+    /// Where attached things sit. The middle of its top, unless this says otherwise.
+    pub socket: Option<Pose>,
+    /// Walkers go around it.
+    pub solid: bool,
+    pub look: Vec<Shape>,
+    /// Columns hidden from trainees on this object, beyond those that always are.
+    pub hidden: Vec<(KindId, usize)>,
+    facets: Vec<(InterfaceId, KindId)>,
+}
+
+#[derive(Debug)]
+pub struct ObjectSpec {
+    /// A part's name starts with its owner's and a dot.
+    pub name: String,
+    pub label: String,
+    pub makeup: Arc<Makeup>,
+    pub owner: Option<ObjectId>,
+    pub parts: Vec<ObjectId>,
+    /// In its owner's frame, on its support's top, or else in the world.
+    pub pose: Pose,
+    pub support: Option<Support>,
+    /// A part that starts in its owner's frame but does not move with it.
+    pub loose: bool,
+    pub joint: Option<Joint>,
+    pub settings: Vec<(KindId, usize, Value)>,
+}
+
+/// What an object starts on top of.
+#[derive(Clone, Copy, Debug)]
+pub struct Support {
+    pub object: ObjectId,
+    /// The author chose the spot. Otherwise the host finds a free one.
+    pub is_exact: bool,
+}
+
+/// Moves a part within its frame as fields change.
+#[derive(Debug)]
+pub struct Joint {
+    pub axis: DVec3,
+    /// It turns about the axis by an angle, or else slides along it by a length.
+    pub is_hinge: bool,
+    pub amount: Expression,
+}
+
+impl Content {
+    pub const DEFAULT_HORIZON: f64 = 20.0;
+
+    pub fn new(catalog: Catalog, pack: PackId, types: Vec<Name>, objects: Vec<ObjectSpec>) -> Self {
+        let named = objects.iter().enumerate().map(|(position, spec)| (spec.name.clone(), ObjectId::authored(position)));
+        let makeup = |(kind, _)| {
+            let mut makeup: Makeup = Makeup::default();
+            makeup.set_kinds(&catalog, vec![kind]);
+            Arc::new(makeup)
+        };
+        let relation_makeups: Vec<Arc<Makeup>> = catalog.kinds().map(makeup).collect();
+        let names: BTreeMap<String, ObjectId> = named.collect();
+        Self { catalog, pack, types, objects, facts: Vec::new(), horizon: Self::DEFAULT_HORIZON, names, relation_makeups }
+    }
+
+    pub fn find(&self, name: &str) -> Option<ObjectId> {
+        self.names.get(name).copied()
+    }
+
+    /// Relations have none.
+    pub fn spec(&self, object: ObjectId) -> Option<&ObjectSpec> {
+        self.objects.get(object.slot())
+    }
+
+    pub fn spec_mut(&mut self, object: ObjectId) -> Option<&mut ObjectSpec> {
+        self.objects.get_mut(object.slot())
+    }
+
+    pub(crate) fn parts(&self, object: ObjectId) -> &[ObjectId] {
+        self.spec(object).map_or(&[], |spec| &spec.parts)
+    }
+
+    /// Its parts, their parts, and so on, in the order of their declaration.
+    pub(crate) fn all_parts(&self, object: ObjectId) -> Vec<ObjectId> {
+        self.parts(object).iter().flat_map(|part| std::iter::once(*part).chain(self.all_parts(*part))).collect()
+    }
+
+    /// The object, its owner, that owner's owner, and so on.
+    pub(crate) fn with_owners(&self, object: ObjectId) -> impl Iterator<Item = ObjectId> {
+        std::iter::successors(Some(object), |object| self.spec(*object)?.owner)
+    }
+
+    pub(crate) fn relation_makeup(&self, kind: KindId) -> &Arc<Makeup> {
+        &self.relation_makeups[kind.index()]
+    }
+}
+
+impl Makeup {
+    /// The order in which they were given does not matter.
+    pub fn set_kinds(&mut self, catalog: &Catalog, mut kinds: Vec<KindId>) {
+        kinds.sort_unstable();
+        let facets = kinds.iter().flat_map(|kind| catalog.kind(*kind).interfaces().map(|interface| (interface, *kind)));
+        (self.facets, self.kinds) = (facets.collect(), kinds);
+    }
+
+    pub fn provider(&self, interface: InterfaceId) -> Option<KindId> {
+        self.facets.iter().find(|facet| facet.0 == interface).map(|facet| facet.1)
+    }
+
+    pub(crate) fn interfaces(&self) -> impl Iterator<Item = InterfaceId> {
+        self.facets.iter().map(|facet| facet.0)
+    }
+
+    pub(crate) fn is_a(&self, full_type_name: &str) -> bool {
+        self.lineage.iter().any(|name| name.full == full_type_name)
+    }
+}
+
+impl ObjectSpec {
+    pub fn short_name(&self) -> &str {
+        self.name.rsplit('.').next().unwrap_or(&self.name)
+    }
+}

@@ -1,0 +1,210 @@
+//! What a plugin or a TOML file declares, before names are resolved. `wit/storm.wit` documents each item.
+
+use crate::Scalar;
+
+#[derive(Clone, Debug)]
+pub struct Field {
+    pub name: String,
+    pub doc: String,
+    pub scalar: Scalar,
+    pub is_list: bool,
+    pub unit: String,
+    pub default: String,
+    pub minimum: String,
+    pub maximum: String,
+    pub choices: Vec<String>,
+    pub hidden: bool,
+    pub detail: bool,
+    pub since: u32,
+    pub formerly: Vec<String>,
+}
+
+impl Field {
+    pub fn new(name: &str, scalar: Scalar, unit: &str) -> Self {
+        Self {
+            name: name.to_owned(),
+            doc: String::new(),
+            scalar,
+            is_list: false,
+            unit: unit.to_owned(),
+            default: String::new(),
+            minimum: String::new(),
+            maximum: String::new(),
+            choices: Vec::new(),
+            hidden: false,
+            detail: false,
+            since: 0,
+            formerly: Vec::new(),
+        }
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Signature {
+    pub owner: String,
+    pub name: String,
+    pub doc: String,
+    pub parameters: Vec<Field>,
+    pub optional: bool,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Interface {
+    pub name: String,
+    pub major: u32,
+    pub doc: String,
+    pub fields: Vec<Field>,
+    pub commands: Vec<Signature>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Wording {
+    pub code: String,
+    pub text: String,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Condition {
+    pub expression: String,
+    pub otherwise: Wording,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Access {
+    #[default]
+    Shared,
+    Exclusive,
+    Takeover,
+}
+
+#[derive(Clone, Debug, Default)]
+pub enum Source {
+    #[default]
+    Named,
+    Actor,
+    Resource(String),
+    Held(String),
+    RelationOf(String),
+    Expression(String),
+    PartsOf(String),
+    Members,
+    Links,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Role {
+    pub name: String,
+    pub needs: String,
+    pub source: Source,
+    pub access: Access,
+    pub optional: bool,
+    pub is_list: bool,
+    pub lacking: Option<Wording>,
+    pub occupied: Option<Wording>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Parameter {
+    pub name: String,
+    pub default: Option<String>,
+    pub minimum: Option<String>,
+    pub maximum: Option<String>,
+    pub drives: Option<String>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Verb {
+    pub name: String,
+    pub doc: String,
+    pub targets: Vec<String>,
+    pub reach: Option<(String, String)>,
+    pub parameters: Vec<Parameter>,
+    pub sets: Vec<(String, String)>,
+    pub conditions: Vec<Condition>,
+    pub changes: Vec<String>,
+    pub checked: bool,
+    pub approaches: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Placement {
+    Keep,
+    Socket,
+    Top,
+}
+
+#[derive(Clone, Debug)]
+pub struct Attachment {
+    pub carried: String,
+    pub carrier: String,
+    pub placement: Placement,
+    pub rigid: bool,
+}
+
+#[derive(Clone, Debug, Default)]
+pub enum Formation {
+    #[default]
+    Started,
+    Composite,
+    Humanoid,
+    Spans(String),
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Relation {
+    pub formation: Formation,
+    pub roles: Vec<Role>,
+    pub phrase: String,
+    pub symmetric: bool,
+    pub attachment: Option<Attachment>,
+    pub lends: bool,
+    pub requires: Vec<Condition>,
+    pub lasts_while: Vec<Condition>,
+    pub verbs: Vec<Verb>,
+    /// Only TOML declares this: what a relation with no code does.
+    pub recipe: Option<Recipe>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Recipe {
+    pub duration: String,
+    pub effects: Vec<String>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Guard {
+    pub verb: String,
+    pub role: Option<String>,
+    pub condition: Condition,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct View {
+    pub role: Option<String>,
+    pub interface: String,
+    pub fields: Vec<Field>,
+    pub watched: bool,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Kind {
+    pub name: String,
+    pub doc: String,
+    pub fields: Vec<Field>,
+    pub implements: Vec<String>,
+    pub views: Vec<View>,
+    pub handles: Vec<Signature>,
+    pub sends: Vec<Signature>,
+    pub wordings: Vec<Wording>,
+    pub guards: Vec<Guard>,
+    pub relation: Option<Relation>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Description {
+    pub name: String,
+    pub version: String,
+    pub doc: String,
+    pub interfaces: Vec<Interface>,
+    pub kinds: Vec<Kind>,
+}

@@ -1,0 +1,66 @@
+//! Admits the requests of one tick in a fair order.
+
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::assessment::Plan;
+use super::{Engine, Refusal, Request};
+use crate::state::Stage;
+use crate::{ObjectId, Phrase};
+
+impl Engine<'_> {
+    /// Whoever has lost the most contests since last winning one goes first. The seed breaks ties.
+    /// Neither the order of the requests nor who stands nearer has any say.
+    pub(super) fn admit_fairly(&mut self, requests: &[Request]) -> Vec<Result<ObjectId, Refusal>> {
+        let mut actors: Vec<ObjectId> = requests.iter().map(|request| request.actor).collect::<BTreeSet<_>>().into_iter().collect();
+        let turn: usize = self.world.state.seed.checked_rem(actors.len() as u64).unwrap_or(0) as usize;
+        actors.rotate_left(turn);
+        actors.sort_by_key(|actor| Reverse(self.world.state.losses.get(actor).copied().unwrap_or(0)));
+        let ranks: BTreeMap<ObjectId, usize> = actors.into_iter().zip(0..).collect();
+        let mut order: Vec<usize> = (0..requests.len()).collect();
+        order.sort_by_key(|position| ranks[&requests[*position].actor]);
+
+        let (mut admitted, mut winners): (Vec<ObjectId>, Vec<ObjectId>) = (Vec::new(), Vec::new());
+        let mut verdicts: BTreeMap<usize, Result<ObjectId, Refusal>> = BTreeMap::new();
+        for position in order {
+            let request: &Request = &requests[position];
+            let verdict: Result<ObjectId, Refusal> = self.world.assess(request, &admitted, self.plugins).map(|plan| {
+                let relations: Vec<ObjectId> = self.admit(plan);
+                winners.extend(relations.iter().map(|_| request.actor));
+                admitted.extend(&relations);
+                relations[0]
+            });
+            let blockers = verdict.as_ref().err().into_iter().flat_map(|refusal| &refusal.blockers);
+            let beaten_by = blockers.filter_map(|blocker| Some(winners[admitted.iter().position(|other| other == blocker)?]));
+            for winner in beaten_by.filter(|winner| *winner != request.actor).collect::<BTreeSet<ObjectId>>() {
+                self.world.state.losses.remove(&winner);
+                *self.world.state.losses.entry(request.actor).or_default() += 1;
+            }
+            verdicts.insert(position, verdict);
+        }
+        verdicts.into_values().collect()
+    }
+
+    /// Gives the requested relation, then its approach if it has one. It claims its objects at
+    /// once, so that a contest is decided when it is asked for and not by a race on foot.
+    fn admit(&mut self, plan: Plan) -> Vec<ObjectId> {
+        let relation: ObjectId = self.open(plan.binding);
+        let Some(mut approach) = plan.approach else {
+            self.begin(relation, None);
+            return vec![relation];
+        };
+        approach.bond.parent = Some(relation);
+        let approach: ObjectId = self.open(approach);
+        self.begin(approach, None);
+        vec![relation, approach]
+    }
+
+    /// Ends whatever an actor has asked for. It comes before [`Engine::arbitrate`].
+    pub fn stop(&mut self, actor: ObjectId) {
+        for relation in self.world.undertakings(actor) {
+            if self.world.state.stage(relation) != Some(Stage::Ended) {
+                self.end(relation, Some(Phrase::engine("stopped", [])));
+            }
+        }
+    }
+}

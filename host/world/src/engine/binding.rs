@@ -1,0 +1,377 @@
+//! Fills a relation's roles. Requests, offers, `why`, starting facts and plugins all come through here.
+
+use super::Refusal;
+use crate::catalog::{Condition, Field, InterfaceId, Kind, KindId, Parameter, Role, Source, Verb};
+use crate::declarations::Access;
+use crate::expr::Evaluator;
+use crate::limits::RELATIONS_PER_OBJECT;
+use crate::state::{Bond, Stage};
+use crate::{Datum, EvalError, Expression, ObjectId, Phrase, Template, Value, World};
+
+/// What the caller says of one role.
+#[derive(Clone)]
+pub(super) enum Given<'a> {
+    /// Use the role's own source.
+    Nothing,
+    /// This object, or one of its parts.
+    Named(ObjectId),
+    /// Exactly this.
+    Fixed(Value),
+    /// Each of these in turn.
+    Among(&'a [ObjectId]),
+}
+
+/// One way for a relation to start.
+#[derive(Clone)]
+pub(super) struct Binding {
+    pub(super) bond: Bond,
+    pub(super) fields: Vec<Value>,
+    /// The relations that it takes objects over from.
+    pub(super) displaced: Vec<ObjectId>,
+}
+
+pub(super) struct Binder<'a> {
+    world: &'a World,
+    kind: &'a Kind,
+    pub(super) verb: Option<&'a Verb>,
+    pub(super) given: Vec<Given<'a>>,
+    /// For each field, the value that the caller chose.
+    pub(super) settings: Vec<Option<Value>>,
+    /// Relations whose claims are shared: itself, if it exists, and its ancestors.
+    pub(super) family: Vec<ObjectId>,
+    /// Relations that may not be taken over from.
+    pub(super) protected: &'a [ObjectId],
+    /// Refusals are put together only if somebody will read them.
+    pub(super) explains: bool,
+    pub(super) finds_all: bool,
+    /// Its slots are `self`, the roles bound so far, and the fields.
+    evaluator: Evaluator<'a>,
+    partial: Binding,
+    found: Vec<Binding>,
+    /// The refusal that came after the most tests had passed.
+    refusal: Option<Refusal>,
+}
+
+impl<'a> Binder<'a> {
+    pub(super) fn new(world: &'a World, id: KindId) -> Self {
+        let kind: &Kind = world.catalog().kind(id);
+        let roles: usize = kind.relation.roles.len();
+        let slots: Vec<Value> = std::iter::repeat_n(Value::Object(None), 1 + roles).chain(kind.defaults()).collect();
+        Self {
+            world,
+            kind,
+            verb: None,
+            given: vec![Given::Nothing; roles],
+            settings: vec![None; kind.fields.len()],
+            family: Vec::new(),
+            protected: &[],
+            explains: true,
+            finds_all: false,
+            evaluator: Evaluator::new(Some(world), slots),
+            partial: Binding { bond: Bond::new(id, Vec::new()), fields: Vec::new(), displaced: Vec::new() },
+            found: Vec::new(),
+            refusal: None,
+        }
+    }
+
+    /// Gives at least one binding, or a refusal.
+    pub(super) fn bind(mut self) -> Result<Vec<Binding>, Refusal> {
+        self.fill(0, 1);
+        if !self.found.is_empty() {
+            return Ok(self.found);
+        }
+        Err(self.refusal.unwrap_or_else(|| Refusal::new(Phrase::engine("unfilled", [("role", Datum::text("target"))]))))
+    }
+
+    pub(super) fn bind_one(self) -> Result<Binding, Refusal> {
+        self.bind().map(|mut found| found.swap_remove(0))
+    }
+
+    fn refuse(&mut self, progress: u32, blockers: &[ObjectId], phrase: impl FnOnce(&mut Self) -> Phrase) {
+        if self.explains && self.refusal.as_ref().is_none_or(|earlier| progress > earlier.progress) {
+            self.refusal = Some(Refusal { reason: phrase(self), blockers: blockers.to_vec(), progress });
+        }
+    }
+
+    /// `position` roles are bound. Each test that passes adds to `progress`.
+    fn fill(&mut self, position: usize, progress: u32) {
+        let Some(progress) = self.test_stage(position, progress) else { return };
+        let Some(role) = self.kind.relation.roles.get(position) else { return self.complete(progress) };
+        let candidates: Vec<(Value, Option<ObjectId>)> = self.candidates(position, role, progress);
+        let mut blockers: Vec<ObjectId> = Vec::new();
+        let (mut occupied, mut is_any_usable): (Option<ObjectId>, bool) = (None, false);
+        for (value, loan) in &candidates {
+            if !self.finds_all && !self.found.is_empty() {
+                return;
+            }
+            if !value.objects().all(|object| self.is_eligible(position, role, object, progress + 1)) {
+                continue;
+            }
+            let (in_the_way, displaced): (Vec<ObjectId>, Vec<ObjectId>) = self.conflicts(role, value, *loan);
+            if !in_the_way.is_empty() {
+                occupied = occupied.or(value.objects().next());
+                blockers.extend(in_the_way);
+                continue;
+            }
+            is_any_usable = true;
+            let marks: (usize, usize) = (self.partial.displaced.len(), self.partial.bond.loans.len());
+            self.partial.displaced.extend(displaced);
+            self.partial.bond.loans.extend(loan.map(|loan| (loan, position)));
+            self.evaluator.slots[1 + position] = value.clone();
+            self.fill(position + 1, progress + 3);
+            self.partial.displaced.truncate(marks.0);
+            self.partial.bond.loans.truncate(marks.1);
+        }
+        if role.optional && !is_any_usable && matches!(self.given[position], Given::Nothing) {
+            self.evaluator.slots[1 + position] = Value::Object(None);
+            return self.fill(position + 1, progress + 3);
+        }
+        match occupied {
+            Some(object) => self.refuse(progress + 2, &blockers, |this| this.occupied(position, object, &blockers)),
+            None if candidates.is_empty() => self.refuse(progress, &[], |this| this.lacking(position)),
+            None => {}
+        }
+    }
+
+    fn bound(&self, role: usize) -> Option<ObjectId> {
+        self.evaluator.slots[1 + role].as_object()
+    }
+
+    /// What could fill a role, each with the relation that lends it, if one does.
+    fn candidates(&mut self, position: usize, role: &Role, progress: u32) -> Vec<(Value, Option<ObjectId>)> {
+        let world: &World = self.world;
+        let single = |objects: Vec<ObjectId>| objects.into_iter().map(|object| (Value::object(object), None)).collect();
+        let chosen: Option<Vec<ObjectId>> = match &self.given[position] {
+            Given::Nothing => None,
+            Given::Named(object) => Some(world.bearers(*object, role.needs)),
+            Given::Fixed(value) if role.is_list || value.as_object().is_none() => return vec![(value.clone(), None)],
+            Given::Fixed(value) => Some(value.objects().collect()),
+            Given::Among(objects) => Some(objects.to_vec()),
+        };
+        let is_fit = |object: &ObjectId| world.has(*object, role.needs) && chosen.as_ref().is_none_or(|chosen| chosen.contains(object));
+        match &role.source {
+            Source::Held(holder) => {
+                let lent = self.bound(*holder).map(|holder| world.lent_to(holder)).unwrap_or_default();
+                lent.into_iter().filter(|(item, _)| is_fit(item)).map(|(item, loan)| (Value::object(item), Some(loan))).collect()
+            }
+            Source::Resource(owner) => {
+                single(self.bound(*owner).into_iter().flat_map(|owner| world.resources(owner)).filter(is_fit).collect())
+            }
+            _ if chosen.is_some() => single(chosen.into_iter().flatten().filter(|object| world.has(*object, role.needs)).collect()),
+            Source::RelationOf(other) => {
+                let relations = self.bound(*other).into_iter().flat_map(|other| world.relations_of(other));
+                single(relations.filter(is_fit).filter(|relation| world.state.stage(*relation) == Some(Stage::Running)).collect())
+            }
+            Source::Expression(expression) => match self.evaluate(expression, progress + 1) {
+                Some(value) if role.is_list => vec![(Value::list(value.objects().filter(is_fit).map(Value::object)), None)],
+                value => single(value.and_then(|value| value.as_object()).into_iter().filter(is_fit).collect()),
+            },
+            Source::PartsOf(Some(owners)) => vec![(world.parts_with(&self.evaluator.slots[1 + owners], role.needs), None)],
+            _ if role.is_list => vec![(Value::list([]), None)],
+            _ => Vec::new(),
+        }
+    }
+
+    fn is_eligible(&mut self, position: usize, role: &Role, object: ObjectId, progress: u32) -> bool {
+        let world: &World = self.world;
+        let is_derived = |role: &Role| matches!(role.source, Source::Expression(_) | Source::PartsOf(_));
+        let mut earlier = self.kind.relation.roles[..position].iter().enumerate();
+        let is_repeated: bool = !is_derived(role) && earlier.any(|(other, role)| !is_derived(role) && self.bound(other) == Some(object));
+        let suspended = world.provider(object, role.needs).filter(|instance| world.state.suspended.contains(instance));
+        let code: &str = if !world.exists(object) || !world.has(object, role.needs) {
+            "gone"
+        } else if is_repeated {
+            "same_object"
+        } else if world.state.ties(object).len() >= RELATIONS_PER_OBJECT {
+            "crowded"
+        } else if let Some(instance) = suspended {
+            self.refuse(progress, &[], |_| world.suspension(instance));
+            return false;
+        } else {
+            return true;
+        };
+        self.refuse(progress, &[], |_| Phrase::engine(code, [("object", world.mention(object))]));
+        false
+    }
+
+    /// The relations in the way, and those that would be displaced.
+    fn conflicts(&self, role: &Role, value: &Value, loan: Option<ObjectId>) -> (Vec<ObjectId>, Vec<ObjectId>) {
+        if role.access == Access::Shared {
+            return (Vec::new(), Vec::new());
+        }
+        let claimed = value.objects().chain(loan).flat_map(|object| self.world.claimants(object, role.needs));
+        let is_outside = |relation: &ObjectId| !self.family.contains(relation) && !self.partial.displaced.contains(relation);
+        // The relation that lends a held object is no rival for it.
+        let mut rivals: Vec<ObjectId> = claimed.filter(is_outside).filter(|relation| Some(*relation) != loan).collect();
+        rivals.sort_unstable();
+        rivals.dedup();
+        rivals.into_iter().partition(|rival| role.access == Access::Exclusive || self.protected.contains(rival))
+    }
+
+    fn evaluate(&mut self, expression: &Expression, progress: u32) -> Option<Value> {
+        let result: Result<Value, EvalError> = self.evaluator.value(expression);
+        result.map_err(|error| self.refuse(progress, &[], |_| unworkable(expression, &error))).ok()
+    }
+
+    fn test(&mut self, condition: &Condition, progress: u32) -> Option<u32> {
+        if self.evaluate(&condition.expression, progress)?.is_true() {
+            return Some(progress + 1);
+        }
+        self.refuse(progress, &[], |this| condition.otherwise.fill(&mut this.evaluator, 0));
+        None
+    }
+
+    /// Each condition is tested as soon as its roles are bound, which is what keeps `offers` from
+    /// trying every combination.
+    fn test_stage(&mut self, stage: usize, progress: u32) -> Option<u32> {
+        let conditions = self.kind.relation.requires.iter().chain(self.verb.into_iter().flat_map(|verb| &verb.conditions));
+        conditions.filter(|condition| condition.stage == stage).try_fold(progress, |progress, condition| self.test(condition, progress))
+    }
+
+    fn complete(&mut self, progress: u32) {
+        let roles: usize = self.kind.relation.roles.len();
+        let passed: Option<u32> = self
+            .set_fields(progress)
+            .and_then(|()| self.test_stage(roles + 1, progress + 1))
+            .and_then(|progress| self.test_attachment(progress))
+            .and_then(|progress| self.test_guards(progress));
+        if passed.is_some() {
+            let (bound, fields): (&[Value], &[Value]) = self.evaluator.slots[1..].split_at(roles);
+            let bond: Bond = Bond { roles: bound.to_vec(), ..self.partial.bond.clone() };
+            self.found.push(Binding { bond, fields: fields.to_vec(), displaced: self.partial.displaced.clone() });
+        }
+    }
+
+    fn set_fields(&mut self, progress: u32) -> Option<()> {
+        let first: usize = 1 + self.kind.relation.roles.len();
+        for (column, field) in self.kind.fields.iter().enumerate() {
+            self.evaluator.slots[first + column] = self.settings[column].clone().unwrap_or_else(|| field.default.clone());
+        }
+        for parameter in self.verb.into_iter().flat_map(|verb| verb.sets.iter().chain(&verb.parameters)) {
+            let field: &Field = &self.kind.fields[parameter.column];
+            let value: Value = match (&self.settings[parameter.column], &parameter.default) {
+                (Some(value), _) => value.clone(),
+                (None, Some(default)) => self.evaluate(default, progress)?,
+                (None, None) => {
+                    self.refuse(progress, &[], |_| Phrase::engine("missing_parameter", [("parameter", Datum::text(&field.name))]));
+                    return None;
+                }
+            };
+            self.test_range(parameter, field, &value, progress)?;
+            self.evaluator.slots[first + parameter.column] = value;
+        }
+        for (column, field) in self.kind.fields.iter().enumerate() {
+            if let Err(problem) = field.validate(&self.evaluator.slots[first + column]) {
+                self.refuse(progress, &[], |_| Phrase::engine("bad_parameter", [("problem", Datum::text(problem))]));
+                return None;
+            }
+        }
+        Some(())
+    }
+
+    fn test_range(&mut self, parameter: &Parameter, field: &Field, value: &Value, progress: u32) -> Option<()> {
+        for (code, limit, sign) in [("too_low", &parameter.minimum, -1.0), ("too_high", &parameter.maximum, 1.0)] {
+            let Some(limit) = limit else { continue };
+            let limit: f64 = self.evaluate(limit, progress)?.as_number();
+            if sign * (value.as_number() - limit) > 1e-9 * limit.abs() {
+                let quantity = |number: f64| Datum::Quantity(number, field.value_type.unit.clone());
+                let arguments = [("limit", quantity(limit)), ("value", quantity(value.as_number())), ("parameter", Datum::text(&field.name))];
+                let mut phrase: Phrase = Phrase::engine(code, arguments);
+                phrase.arguments[0].hidden = self.evaluator.read_hidden;
+                self.refuse(progress, &[], |_| phrase);
+                return None;
+            }
+        }
+        Some(())
+    }
+
+    fn test_attachment(&mut self, progress: u32) -> Option<u32> {
+        let Some(attachment) = self.kind.relation.attachment else { return Some(progress) };
+        let (world, carried, carrier) = (self.world, self.bound(attachment.carried)?, self.bound(attachment.carrier)?);
+        let space = &world.state.space;
+        let object: (&str, Datum) = ("object", world.mention(carried));
+        let phrase: Phrase = match (space.body(carried), space.body(carrier)) {
+            (None, _) | (_, None) => Phrase::engine("not_applicable", [object, ("interface", Datum::text("physical"))]),
+            (Some(body), _) if body.carrier.is_some() && body.attachment.is_none() => {
+                Phrase::engine("built_in", [object, ("owner", world.mention(body.carrier?))])
+            }
+            _ if space.with_carriers(carrier).any(|other| other == carried) => {
+                Phrase::engine("carries", [object, ("carrier", world.mention(carrier))])
+            }
+            _ => return Some(progress + 1),
+        };
+        self.refuse(progress, &[], |_| phrase);
+        None
+    }
+
+    fn test_guards(&mut self, mut progress: u32) -> Option<u32> {
+        let roles: usize = self.kind.relation.roles.len();
+        for guard in self.verb.into_iter().flat_map(|verb| &verb.guards) {
+            let guarded = guard.role.map_or(0..roles, |role| role..role + 1);
+            let objects: Vec<ObjectId> = guarded.flat_map(|role| self.evaluator.slots[1 + role].objects()).collect();
+            for object in objects.into_iter().filter(|object| self.world.state.row(*object, guard.capacity).is_some()) {
+                self.evaluator.slots[0] = Value::object(object);
+                let passed: Option<u32> = self.test(&guard.condition, progress);
+                self.evaluator.slots[0] = Value::Object(None);
+                progress = passed?;
+            }
+        }
+        Some(progress)
+    }
+
+    /// A role's own wording, in which the role stands for the object that could not serve.
+    fn word(&mut self, template: &Template, position: usize, object: Option<ObjectId>, blockers: &[ObjectId]) -> Phrase {
+        self.evaluator.slots[1 + position] = Value::Object(object);
+        self.evaluator.slots.push(Value::list(blockers.iter().copied().map(Value::object)));
+        let phrase: Phrase = template.fill(&mut self.evaluator, 0);
+        self.evaluator.slots.pop();
+        phrase
+    }
+
+    fn occupied(&mut self, position: usize, object: ObjectId, blockers: &[ObjectId]) -> Phrase {
+        let (world, role): (&World, &Role) = (self.world, &self.kind.relation.roles[position]);
+        if let Some(template) = &role.occupied {
+            return self.word(template, position, Some(object), blockers);
+        }
+        // A relation is named by the object through which it was found.
+        let object: ObjectId = if let Source::RelationOf(other) = role.source { self.bound(other).unwrap_or(object) } else { object };
+        let blockers: Datum = Datum::List(blockers.iter().map(|relation| world.mention(*relation)).collect());
+        let code: &str = if matches!(role.source, Source::Resource(_)) { "busy" } else { "in_use" };
+        Phrase::engine(code, [("object", world.mention(object)), ("blockers", blockers)])
+    }
+
+    fn lacking(&mut self, position: usize) -> Phrase {
+        let (world, role): (&World, &Role) = (self.world, &self.kind.relation.roles[position]);
+        let named: Option<ObjectId> = match &self.given[position] {
+            Given::Named(object) => Some(*object),
+            Given::Fixed(value) => value.as_object(),
+            Given::Nothing | Given::Among(_) => None,
+        };
+        let mention = |role: usize| self.bound(role).map_or(Datum::Nothing, |object| world.mention(object));
+        let interface: (&str, Datum) = ("interface", Datum::text(&world.catalog().interface(role.needs).name));
+        match (named, &role.source, &role.lacking) {
+            (Some(object), ..) if world.bearers(object, role.needs).is_empty() => world.inapplicable(object, role.needs),
+            (Some(object), Source::Held(holder), _) => {
+                Phrase::engine("not_held", [("holder", mention(*holder)), ("object", world.mention(object))])
+            }
+            (.., Some(template)) => self.word(template, position, named, &[]),
+            (_, Source::Held(holder), _) => Phrase::engine("nothing_held", [("holder", mention(*holder)), interface]),
+            (_, Source::Resource(owner), _) => Phrase::engine("no_resource", [("owner", mention(*owner)), interface]),
+            _ => Phrase::engine("unfilled", [("role", Datum::text(&role.name))]),
+        }
+    }
+}
+
+pub(super) fn unworkable(expression: &Expression, error: &EvalError) -> Phrase {
+    Phrase::engine("cannot_evaluate", [("expression", Datum::text(expression.text())), ("problem", Datum::text(error))])
+}
+
+impl World {
+    /// The parts of some objects that have an interface, as the value of a list role.
+    pub(super) fn parts_with(&self, owners: &Value, interface: InterfaceId) -> Value {
+        let mut parts: Vec<ObjectId> = owners.objects().flat_map(|owner| self.content.all_parts(owner)).collect();
+        let mut seen: std::collections::BTreeSet<ObjectId> = std::collections::BTreeSet::new();
+        parts.retain(|part| self.has(*part, interface) && seen.insert(*part));
+        Value::list(parts.into_iter().map(Value::object))
+    }
+}

@@ -1,0 +1,116 @@
+//! Brings a scenario to its first moment.
+
+use std::sync::Arc;
+
+use glam::DVec3;
+
+use super::{Engine, Event};
+use crate::catalog::{KindId, Source};
+use crate::expr::Evaluator;
+use crate::space::Body;
+use crate::state::{Bond, Instance, State, reason};
+use crate::{Content, ObjectId, ObjectSpec, Phrase, Plugins, Pose, Value, World};
+
+/// A starting fact that the world does not allow.
+#[derive(Clone, Debug)]
+pub struct FalseFact {
+    /// Its position in [`Content::facts`].
+    pub position: usize,
+    pub reason: Phrase,
+}
+
+impl World {
+    /// The world at tick 0, and the faults and notices of getting there.
+    pub fn start(content: Arc<Content>, seed: u64, plugins: &mut dyn Plugins) -> Result<(Self, Vec<Event>), Vec<FalseFact>> {
+        let mut world: Self = Self::new(content.clone(), seed);
+        let mut engine: Engine<'_> = Engine::new(&mut world, plugins);
+        // Capacities go first, so that facts find the fields that capacities work out for themselves.
+        engine.step_activities();
+        engine.step_relations();
+        let mut false_facts: Vec<FalseFact> = Vec::new();
+        let mut started: Vec<(ObjectId, usize)> = Vec::new();
+        for (position, fact) in content.facts.iter().enumerate() {
+            let arguments = engine.world.fact_arguments(fact, &mut Evaluator::new(Some(engine.world), Vec::new()));
+            match arguments.and_then(|arguments| engine.start(fact.kind, &arguments, None, None).map_err(|refusal| refusal.reason)) {
+                Ok(relation) => started.push((relation, position)),
+                Err(reason) => false_facts.push(FalseFact { position, reason }),
+            }
+        }
+        engine.transact(&[]);
+        engine.step_activities();
+        engine.settle();
+        let mut events: Vec<Event> = engine.end_tick();
+        for event in &events {
+            if let Event::Ended { relation, failure: Some(reason), .. } = event
+                && let Some((_, position)) = started.iter().find(|(other, _)| other == relation)
+                && &*reason.code != "plugin_fault"
+            {
+                false_facts.push(FalseFact { position: *position, reason: reason.clone() });
+            }
+        }
+        events.retain(|event| matches!(event, Event::Fault(_) | Event::Notice(_)));
+        if false_facts.is_empty() { Ok((world, events)) } else { Err(false_facts) }
+    }
+
+    /// Every object is in place and due for its first step. No plugin has run.
+    pub(crate) fn new(content: Arc<Content>, seed: u64) -> Self {
+        let mut world: Self = Self { state: State::new(&content, seed), content: content.clone() };
+        let specs = || content.objects.iter().enumerate().map(|(position, spec)| (ObjectId::authored(position), spec));
+        specs().for_each(|(object, spec)| world.create(object, spec));
+        for (object, spec) in specs() {
+            spec.makeup.kinds.iter().for_each(|kind| world.form_composite(object, *kind));
+            world.regroup(object, None);
+        }
+        // What something is put on must be in its own place first.
+        let depth = |spec: &ObjectSpec| {
+            let beneath = |spec: &&ObjectSpec| content.spec(spec.support.map(|support| support.object).or(spec.owner)?);
+            std::iter::successors(Some(spec), beneath).take(content.objects.len()).count()
+        };
+        let mut order: Vec<(ObjectId, &ObjectSpec)> = specs().filter(|(_, spec)| spec.support.is_some() || spec.loose).collect();
+        order.sort_by_cached_key(|(_, spec)| (depth(spec), !spec.support.is_some_and(|support| support.is_exact)));
+        order.into_iter().for_each(|(object, spec)| world.set_down(object, spec));
+        world
+    }
+
+    fn create(&mut self, object: ObjectId, spec: &ObjectSpec) {
+        let fields = spec.makeup.kinds.iter().map(|kind| {
+            let mut values: Vec<Value> = self.catalog().kind(*kind).defaults();
+            for (_, column, value) in spec.settings.iter().filter(|setting| setting.0 == *kind) {
+                values[*column] = value.clone();
+            }
+            values
+        });
+        self.state.insert(object, spec.makeup.clone(), fields.collect());
+        self.state.space.insert(object, Body { carrier: spec.owner, ..Body::free(spec.pose) }, spec.makeup.size);
+        for kind in &spec.makeup.kinds {
+            self.state.stir(Instance { kind: *kind, object }, reason::CREATED);
+        }
+        self.state.unsettled.extend(spec.joint.as_ref().map(|_| object));
+    }
+
+    fn form_composite(&mut self, object: ObjectId, kind: KindId) {
+        let relation = self.content.catalog.relation(kind);
+        if !relation.is_composite() {
+            return;
+        }
+        let mut roles: Vec<Value> = Vec::new();
+        for role in &relation.roles {
+            let owners: Value = if let Source::PartsOf(Some(owners)) = role.source { roles[owners].clone() } else { Value::object(object) };
+            roles.push(self.parts_with(&owners, role.needs));
+        }
+        self.state.set_bond(object, Bond::new(kind, roles), &self.content.catalog);
+    }
+
+    fn set_down(&mut self, object: ObjectId, spec: &ObjectSpec) {
+        let pose: Option<Pose> = match spec.support {
+            None => self.pose(object),
+            Some(support) => {
+                let height: f64 = self.content.spec(support.object).map_or(0.0, |base| base.makeup.size.y);
+                let exact: Pose = Pose { position: spec.pose.position + DVec3::Y * height, ..spec.pose };
+                let local: Pose = if support.is_exact { exact } else { self.free_spot(object, support.object, spec.pose) };
+                self.pose(support.object).map(|base| base.then(local))
+            }
+        };
+        self.state.space.set(object, Body::free(pose.unwrap_or_default()));
+    }
+}

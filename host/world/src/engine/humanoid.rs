@@ -1,0 +1,74 @@
+//! A humanoid is an unbreakable relation over resources. What they hold lends it its capacities.
+
+use crate::catalog::{Formation, InterfaceId};
+use crate::state::{Link, Tie};
+use crate::{ObjectId, World};
+
+impl World {
+    pub fn is_humanoid(&self, object: ObjectId) -> bool {
+        self.state.bond(object).is_some_and(|bond| self.catalog().relation(bond.kind).formation == Formation::Humanoid)
+    }
+
+    pub fn resources(&self, humanoid: ObjectId) -> Vec<ObjectId> {
+        let bond = self.state.bond(humanoid).filter(|_| self.is_humanoid(humanoid));
+        bond.into_iter().flat_map(|bond| bond.participants()).collect()
+    }
+
+    fn is_resource(&self, object: ObjectId) -> bool {
+        self.state.ties(object).iter().any(|tie| self.catalog().relation(tie.kind).formation == Formation::Humanoid)
+    }
+
+    /// What a resource holds, each with the relation that lends it.
+    pub fn held_by(&self, resource: ObjectId) -> Vec<(ObjectId, ObjectId)> {
+        let space = &self.state.space;
+        let lent = |object: &ObjectId| {
+            let loan: ObjectId = space.body(*object)?.attachment?;
+            self.catalog().relation(self.state.bond(loan)?.kind).lends.then_some((*object, loan))
+        };
+        space.carried(resource).iter().filter_map(lent).collect()
+    }
+
+    /// What a humanoid holds, and the parts that come with that, each with the relation that lends it.
+    pub(super) fn lent_to(&self, humanoid: ObjectId) -> Vec<(ObjectId, ObjectId)> {
+        let mut lent: Vec<(ObjectId, ObjectId)> = Vec::new();
+        for (object, loan) in self.resources(humanoid).into_iter().flat_map(|resource| self.held_by(resource)) {
+            let mut parts: Vec<ObjectId> = self.content.all_parts(object);
+            parts.retain(|part| self.state.space.with_carriers(*part).any(|carrier| carrier == object));
+            lent.extend(std::iter::once(object).chain(parts).map(|item| (item, loan)));
+        }
+        lent
+    }
+
+    /// The relations with an exclusive claim on an interface of an object.
+    /// A resource or a relation does one thing at a time, so a claim on it covers all its interfaces.
+    pub(super) fn claimants(&self, object: ObjectId, interface: InterfaceId) -> Vec<ObjectId> {
+        let is_whole: bool = self.content.spec(object).is_none() || self.is_resource(object);
+        let conflicts = |tie: &&Tie| {
+            tie.is_exclusive
+                && (is_whole || matches!(tie.link, Link::Role(role) if self.catalog().relation(tie.kind).roles[role].needs == interface))
+        };
+        let mut claimants: Vec<ObjectId> = self.state.ties(object).iter().filter(conflicts).map(|tie| tie.relation).collect();
+        claimants.dedup();
+        claimants
+    }
+
+    /// `free`, `busy`, or `holding` something that is not itself in use.
+    pub fn occupation(&self, object: ObjectId) -> &'static str {
+        let is_claimed = |object: ObjectId| self.state.ties(object).iter().any(|tie| tie.is_exclusive);
+        let held: Vec<(ObjectId, ObjectId)> = self.held_by(object);
+        match held.as_slice() {
+            [] if !is_claimed(object) => "free",
+            [_, ..] if !held.iter().any(|(_, loan)| is_claimed(*loan)) => "holding",
+            _ => "busy",
+        }
+    }
+
+    /// The relations that an actor has requested and that have not ended.
+    pub fn undertakings(&self, actor: ObjectId) -> Vec<ObjectId> {
+        let is_own = |tie: &&Tie| {
+            self.catalog().relation(tie.kind).actor_role().is_some_and(|role| tie.link == Link::Role(role))
+                && self.state.bond(tie.relation).is_some_and(|bond| bond.verb.is_some() && bond.parent.is_none())
+        };
+        self.state.ties(actor).iter().filter(is_own).map(|tie| tie.relation).collect()
+    }
+}

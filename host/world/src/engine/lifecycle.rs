@@ -1,0 +1,219 @@
+//! How relations open, begin and end, and how objects go.
+
+use super::binding::{Binder, Binding, Given};
+use super::{Engine, Event, Letter, Refusal};
+use crate::catalog::{Attachment, HostEvent, Intrinsic, KindId, Relation, Topic};
+use crate::space::Body;
+use crate::state::{Bond, Instance, Link, Stage, Tie};
+use crate::{Datum, ObjectId, Phrase, Pose, Value};
+
+impl Engine<'_> {
+    /// Starts a relation that no verb asked for. `arguments` are its roles and then its fields.
+    pub(super) fn start(
+        &mut self,
+        kind: KindId,
+        arguments: &[Option<Value>],
+        starter: Option<Instance>,
+        parent: Option<ObjectId>,
+    ) -> Result<ObjectId, Refusal> {
+        let mut binder: Binder<'_> = Binder::new(self.world, kind);
+        let (roles, fields) = arguments.split_at(binder.given.len());
+        for (given, value) in binder.given.iter_mut().zip(roles) {
+            *given = match value {
+                Some(Value::Object(Some(object))) => Given::Named(*object),
+                Some(list @ Value::List(items)) if !items.is_empty() => Given::Fixed(list.clone()),
+                _ => Given::Nothing,
+            };
+        }
+        (binder.settings, binder.family) = (fields.to_vec(), self.ancestry(parent));
+        let mut binding: Binding = binder.bind_one()?;
+        binding.bond.parent = parent;
+        let relation: ObjectId = self.open(binding);
+        self.pending.origins.extend(starter.map(|starter| (relation, starter)));
+        self.begin(relation, starter.map(|starter| starter.object));
+        Ok(relation)
+    }
+
+    /// A relation, its parent, and so on.
+    pub(super) fn ancestry(&self, relation: Option<ObjectId>) -> Vec<ObjectId> {
+        let mut ancestry: Vec<ObjectId> = Vec::new();
+        let mut next: Option<ObjectId> = relation;
+        while let Some(relation) = next.filter(|relation| !ancestry.contains(relation)) {
+            ancestry.push(relation);
+            next = self.world.state.bond(relation).and_then(|bond| bond.parent);
+        }
+        ancestry
+    }
+
+    /// Creates a relation and gives it its claims.
+    pub(super) fn open(&mut self, binding: Binding) -> ObjectId {
+        let Binding { bond, fields, displaced } = binding;
+        let state = &mut self.world.state;
+        let relation: ObjectId = state.new_relation_id();
+        state.insert(relation, self.content.relation_makeup(bond.kind).clone(), vec![fields]);
+        let participants: Vec<ObjectId> = bond.participants().collect();
+        state.set_bond(relation, Bond { stage: Stage::Approaching, ..bond }, &self.content.catalog);
+        participants.into_iter().for_each(|object| self.intrinsic_changed(object, &[Intrinsic::State]));
+        for rival in displaced {
+            self.displace(rival, relation);
+        }
+        relation
+    }
+
+    /// `starter` is the relation that started it, if one did.
+    pub(super) fn begin(&mut self, relation: ObjectId, starter: Option<ObjectId>) {
+        let Some(bond) = self.world.state.bond(relation).filter(|bond| bond.stage == Stage::Approaching).cloned() else { return };
+        self.world.state.edit_bond(relation, &self.content.catalog, |bond| bond.stage = Stage::Running);
+        if let Some(attachment) = self.content.catalog.relation(bond.kind).attachment {
+            self.attach(relation, &bond, attachment, starter);
+        }
+        if let Some(description) = self.world.describe(relation) {
+            self.events.push(Event::Began { relation, kind: bond.kind, is_requested: bond.verb.is_some(), description });
+        }
+        self.pending.begun.push(Instance { kind: bond.kind, object: relation });
+        self.announce(relation, &bond, HostEvent::RelationStarted);
+    }
+
+    /// The change of carrier is one operation: the object is never loose in between.
+    fn attach(&mut self, relation: ObjectId, bond: &Bond, attachment: Attachment, starter: Option<ObjectId>) {
+        let (Some(carried), Some(carrier)) = (bond.roles[attachment.carried].as_object(), bond.roles[attachment.carrier].as_object()) else {
+            return;
+        };
+        let earlier: Option<ObjectId> = self.world.state.space.body(carried).and_then(|body| body.attachment);
+        let frame: Pose = self.world.placed(carried, carrier, attachment.placement);
+        self.world.state.space.set(carried, Body { carrier: Some(carrier), attachment: Some(relation), ..Body::free(frame) });
+        if let Some(earlier) = earlier {
+            // A relation that takes something out of a hand does not end because it left that hand.
+            for own in self.ancestry(starter).into_iter().chain([relation]) {
+                self.world.state.edit_bond(own, &self.content.catalog, |bond| bond.loans.retain(|(loan, _)| *loan != earlier));
+            }
+            self.displace(earlier, relation);
+        }
+        self.carrier_changed(carried);
+    }
+
+    fn displace(&mut self, rival: ObjectId, relation: ObjectId) {
+        self.end(rival, Some(Phrase::engine("displaced", [("relation", self.world.mention(relation))])));
+    }
+
+    /// Ends a relation and all that depends on it. With no `failure`, it has finished.
+    pub(super) fn end(&mut self, relation: ObjectId, failure: Option<Phrase>) {
+        let mut queue: Vec<(ObjectId, Option<Phrase>)> = vec![(relation, failure)];
+        while let Some((relation, failure)) = queue.pop() {
+            let Some(bond) = self.world.state.bond(relation).filter(|bond| bond.stage != Stage::Ended).cloned() else { continue };
+            let Some(description) = self.world.describe(relation) else { continue };
+            let gone: Phrase = failure.clone().unwrap_or_else(|| Phrase::engine("gone", [("object", Datum::Relation(Box::new(description.clone())))]));
+            self.world.state.edit_bond(relation, &self.content.catalog, |bond| bond.stage = Stage::Ended);
+            self.pending.ended.push(relation);
+            queue.extend(self.release_dependents(relation).into_iter().map(|dependent| (dependent, Some(gone.clone()))));
+            self.let_go(relation, &bond);
+            if bond.stage == Stage::Running {
+                self.post(Instance { kind: bond.kind, object: relation }, None, HostEvent::Ended, Vec::new());
+                self.announce(relation, &bond, HostEvent::RelationEnded);
+            }
+            if let Some((parent, above)) = bond.parent.and_then(|parent| Some((parent, self.world.state.bond(parent)?))) {
+                let receiver: Instance = Instance { kind: above.kind, object: parent };
+                match (above.stage, &failure) {
+                    (Stage::Approaching, Some(_)) => queue.push((parent, failure.clone())),
+                    (Stage::Approaching, None) => _ = self.world.state.unsettled.insert(parent),
+                    (Stage::Running, _) => self.post(receiver, Some(relation), HostEvent::ChildEnded, vec![Value::Flag(failure.is_none())]),
+                    (Stage::Ended, _) => {}
+                }
+            }
+            self.events.push(Event::Ended { relation, is_requested: bond.verb.is_some() && bond.parent.is_none(), description, failure });
+        }
+    }
+
+    /// Takes an object out of the lists that it is in, and gives the relations that cannot go on without it.
+    fn release_dependents(&mut self, object: ObjectId) -> Vec<ObjectId> {
+        let mut dependents: Vec<ObjectId> = Vec::new();
+        for Tie { relation, kind, link, .. } in self.world.state.ties(object).to_vec() {
+            let definition: &Relation = self.content.catalog.relation(kind);
+            match link {
+                Link::Role(role) if definition.roles[role].is_list => {
+                    self.world.state.edit_bond(relation, &self.content.catalog, |bond| {
+                        bond.roles[role] = Value::list(bond.roles[role].objects().filter(|other| *other != object).map(Value::object));
+                    });
+                    self.membership_changed(Instance { kind, object: relation });
+                }
+                _ => dependents.push(relation),
+            }
+        }
+        dependents
+    }
+
+    fn let_go(&mut self, relation: ObjectId, bond: &Bond) {
+        for object in bond.participants() {
+            let space = &mut self.world.state.space;
+            if space.journeys.get(&object).is_some_and(|journey| journey.relation == relation) {
+                space.journeys.remove(&object);
+            }
+            if let Some(pose) = space.pose(object).filter(|_| space.body(object).is_some_and(|body| body.attachment == Some(relation))) {
+                space.set(object, Body::free(Pose::facing(pose.position, pose.heading())));
+                self.carrier_changed(object);
+            }
+            self.intrinsic_changed(object, &[Intrinsic::State]);
+        }
+    }
+
+    /// Tells the participants' capacities, and the relations that span this kind.
+    fn announce(&mut self, relation: ObjectId, bond: &Bond, event: HostEvent) {
+        if self.world.is_structural(relation) {
+            return;
+        }
+        let mut participants: Vec<ObjectId> = bond.participants().collect();
+        let name: Value = Value::text(&self.content.catalog.kind(bond.kind).name.full);
+        let arguments: Vec<Value> = vec![name, Value::list(participants.iter().copied().map(Value::object))];
+        participants.sort_unstable();
+        participants.dedup();
+        for object in participants {
+            let Some(makeup) = self.world.state.entity(object).map(|entity| entity.makeup.clone()) else { continue };
+            for kind in &makeup.kinds {
+                self.post(Instance { kind: *kind, object }, Some(relation), event, arguments.clone());
+            }
+            self.world.state.unsettled.insert(object);
+            self.world.regroup(object, Some(bond.kind));
+        }
+    }
+
+    /// Nothing is sent to those that did not ask to hear it.
+    pub(super) fn post(&mut self, receiver: Instance, sender: Option<ObjectId>, event: HostEvent, arguments: Vec<Value>) {
+        let topic: Topic = Topic::Event(event);
+        if self.content.catalog.kind(receiver.kind).handler(topic).is_some() {
+            self.pending.mail.push(Letter { receiver, sender, topic, arguments });
+        }
+    }
+
+    /// Removes one of the scenario's objects, with its parts.
+    pub(super) fn remove(&mut self, whole: ObjectId) {
+        let objects: Vec<ObjectId> = std::iter::once(whole).chain(self.content.all_parts(whole)).collect();
+        for object in objects.into_iter().rev() {
+            let gone: Phrase = Phrase::engine("gone", [("object", self.world.mention(object))]);
+            let groups: Vec<ObjectId> = self.world.relations_of(object);
+            for relation in self.release_dependents(object) {
+                self.end(relation, Some(gone.clone()));
+            }
+            self.world.state.edit_bond(object, &self.content.catalog, |bond| bond.stage = Stage::Ended);
+            self.world.state.space.remove(object);
+            self.world.state.remove(object, &self.content);
+            groups.into_iter().for_each(|group| self.regroup_members(group));
+        }
+    }
+
+    /// Stops an instance from ever stepping again, and ends the relations that rely on it.
+    pub(super) fn suspend(&mut self, instance: Instance, reason: &Phrase) {
+        self.world.state.suspended.insert(instance);
+        if self.content.spec(instance.object).is_none() && !self.world.is_structural(instance.object) {
+            return self.end(instance.object, Some(reason.clone()));
+        }
+        for tie in self.world.state.ties(instance.object).to_vec() {
+            let Link::Role(role) = tie.link else { continue };
+            let role = &self.content.catalog.relation(tie.kind).roles[role];
+            if role.is_list {
+                self.membership_changed(Instance { kind: tie.kind, object: tie.relation });
+            } else if self.world.provider(instance.object, role.needs) == Some(instance) {
+                self.end(tie.relation, Some(reason.clone()));
+            }
+        }
+    }
+}

@@ -1,0 +1,102 @@
+//! The STORM engine: it deduces what is possible, arbitrates requests, and animates relations.
+
+mod arbitration;
+mod assessment;
+mod batch;
+mod binding;
+mod changes;
+mod columns;
+mod event;
+mod genesis;
+mod humanoid;
+mod lifecycle;
+mod offers;
+mod operations;
+mod recipe;
+mod rounds;
+mod spans;
+mod surroundings;
+mod travel;
+mod upkeep;
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+pub use assessment::{Refusal, Request, Setting};
+pub use event::{Event, Fault};
+pub use genesis::FalseFact;
+pub use offers::Offer;
+
+use crate::catalog::Topic;
+use crate::state::Instance;
+use crate::{Content, ObjectId, Plugins, Value, World};
+
+/// Takes a world through one tick. Its phases must be called in the order in which they stand here.
+pub struct Engine<'a> {
+    world: &'a mut World,
+    content: Arc<Content>,
+    plugins: &'a mut dyn Plugins,
+    pending: Pending,
+    events: Vec<Event>,
+    /// Counts the rounds of this tick, so that each draws other random numbers.
+    round: u32,
+}
+
+/// Work that is always done before a phase ends, so that it is never part of a save.
+#[derive(Clone, Default)]
+struct Pending {
+    mail: Vec<Letter>,
+    /// Relations that have just begun and have yet to take their first step.
+    begun: Vec<Instance>,
+    /// Relations that have ended and have yet to be removed.
+    ended: Vec<ObjectId>,
+    /// Who started each relation that is new in this phase.
+    origins: BTreeMap<ObjectId, Instance>,
+}
+
+#[derive(Clone)]
+struct Letter {
+    receiver: Instance,
+    sender: Option<ObjectId>,
+    topic: Topic,
+    arguments: Vec<Value>,
+}
+
+impl<'a> Engine<'a> {
+    fn new(world: &'a mut World, plugins: &'a mut dyn Plugins) -> Self {
+        Self { content: world.content.clone(), world, plugins, pending: Pending::default(), events: Vec::new(), round: 0 }
+    }
+
+    pub fn begin_tick(world: &'a mut World, plugins: &'a mut dyn Plugins) -> Self {
+        world.state.tick += 1;
+        Self::new(world, plugins)
+    }
+
+    /// For each request, the relation that now carries it out, or why none does.
+    pub fn arbitrate(&mut self, requests: &[Request]) -> Vec<Result<ObjectId, Refusal>> {
+        self.admit_fairly(requests)
+    }
+
+    pub fn step_relations(&mut self) {
+        self.step_due(true);
+    }
+
+    pub fn step_activities(&mut self) {
+        self.step_due(false);
+    }
+
+    pub fn step_space(&mut self) {
+        self.advance_journeys();
+        self.settle();
+    }
+
+    pub fn end_tick(self) -> Vec<Event> {
+        self.events
+    }
+
+    fn step_due(&mut self, are_relations: bool) {
+        let catalog = &self.content.catalog;
+        let due = self.world.state.take_due(|instance| catalog.kind(instance.kind).is_relation() == are_relations);
+        self.transact(&due);
+    }
+}

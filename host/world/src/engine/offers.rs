@@ -1,0 +1,51 @@
+//! Deduces what an actor can do now.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::assessment::requested;
+use super::binding::{Binder, Binding, Given};
+use crate::catalog::{InterfaceId, Role, Source};
+use crate::{ObjectId, Plugins, World};
+
+/// A request that would be accepted as it stands.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Offer {
+    pub verb: String,
+    pub targets: Vec<ObjectId>,
+}
+
+impl World {
+    /// Covers the objects within the scenario's horizon, and the verbs that need no value to be given.
+    ///
+    /// One look at the spatial index sorts the neighbours by interface. Each verb then tries only
+    /// those that have what a role needs, and drops a partial binding at its first false condition.
+    pub fn offers(&self, actor: ObjectId, plugins: &mut dyn Plugins) -> Vec<Offer> {
+        let Some(pose) = self.pose(actor).filter(|_| self.is_humanoid(actor)) else { return Vec::new() };
+        let mut neighbours: BTreeMap<InterfaceId, Vec<ObjectId>> = BTreeMap::new();
+        for object in self.nearby(pose.position, self.content.horizon, InterfaceId::OBJECT) {
+            let interfaces = self.state.entity(object).into_iter().flat_map(|entity| entity.makeup.interfaces());
+            for interface in interfaces.chain([InterfaceId::OBJECT]) {
+                neighbours.entry(interface).or_default().push(object);
+            }
+        }
+        let mut bindings: Vec<Binding> = Vec::new();
+        for (id, verb) in self.catalog().all_verbs().filter(|(_, verb)| !verb.approaches) {
+            let mut binder: Binder<'_> = self.binder(id, actor);
+            binder.explains = false;
+            for position in &verb.targets {
+                let role: &Role = &self.catalog().relation(verb.kind).roles[*position];
+                if matches!(role.source, Source::Named) {
+                    binder.given[*position] = Given::Among(neighbours.get(&role.needs).map_or(&[], Vec::as_slice));
+                }
+            }
+            bindings.extend(requested(binder.bind().unwrap_or_default(), id));
+        }
+        let offer = |binding: Binding| {
+            let verb = self.catalog().verb(binding.bond.verb?);
+            let targets: Option<Vec<ObjectId>> = verb.targets.iter().map(|role| binding.bond.roles[*role].as_object()).collect();
+            Some(Offer { verb: verb.name.clone(), targets: targets? })
+        };
+        let plans = self.vet(bindings, &[], plugins).into_iter().flatten();
+        plans.filter_map(|plan| offer(plan.binding)).collect::<BTreeSet<Offer>>().into_iter().collect()
+    }
+}

@@ -1,0 +1,68 @@
+//! Answers a plugin's questions during a call. `wit/storm.wit` documents each.
+
+use glam::{DVec2, DVec3, Vec3Swizzles};
+
+use super::columns::object;
+use crate::catalog::{Catalog, InterfaceId};
+use crate::limits::EXTENT;
+use crate::plugin::{Surroundings, Trap};
+use crate::ObjectId;
+
+impl Surroundings {
+    /// Keyed by names, so that adding an object does not change what the others draw.
+    pub fn chance(&self, id: u64) -> Result<u64, Trap> {
+        let (world, mut hasher): (_, blake3::Hasher) = (&self.world, blake3::Hasher::new());
+        for number in [world.state.seed, world.state.tick, u64::from(self.round)] {
+            hasher.update(&number.to_le_bytes());
+        }
+        hasher.update(world.catalog().kind(self.kind).name.full.as_bytes());
+        // A relation has no name of its own, so it goes by its participants'.
+        let own: Option<ObjectId> = object(id, &world.state)?;
+        let bond = own.filter(|own| world.content.spec(*own).is_none()).and_then(|own| world.state.bond(own));
+        for named in own.into_iter().chain(bond.into_iter().flat_map(|bond| bond.participants())) {
+            hasher.update(&[0]).update(world.name(named).as_bytes());
+        }
+        let mut bits: [u8; 8] = [0; 8];
+        hasher.finalize_xof().fill(&mut bits);
+        Ok(u64::from_le_bytes(bits))
+    }
+
+    pub fn nearby(&self, centre: [f64; 3], radius: f64, interface: &str) -> Result<Vec<u64>, Trap> {
+        let found: Vec<ObjectId> = self.world.nearby(point(centre)?, length(radius)?, self.interface(interface)?);
+        Ok(found.into_iter().map(|object| ObjectId::bits(Some(object))).collect())
+    }
+
+    pub fn cast_ray(&self, start: [f64; 3], end: [f64; 3]) -> Result<Option<(u64, f64)>, Trap> {
+        Ok(self.world.cast_ray(point(start)?, point(end)?).map(|(object, distance)| (ObjectId::bits(Some(object)), distance)))
+    }
+
+    pub fn below(&self, id: u64, interface: &str) -> Result<(u64, f64), Trap> {
+        let interface: InterfaceId = self.interface(interface)?;
+        let (support, distance) = object(id, &self.world.state)?.map_or((None, 0.0), |object| self.world.below(object, interface));
+        Ok((ObjectId::bits(support), distance))
+    }
+
+    pub fn path_length(&self, walker: u64, goal: u64, place: [f64; 3], within: f64) -> Result<Option<f64>, Trap> {
+        let (walker, goal) = (object(walker, &self.world.state)?, object(goal, &self.world.state)?);
+        let (place, within): (DVec2, f64) = (point(place)?.xz(), length(within)?);
+        Ok(walker.and_then(|walker| {
+            let mut points: Vec<DVec2> = self.world.plan_path(walker, goal, place, within)?;
+            points.push(self.world.pose(walker)?.position.xz());
+            Some(points.windows(2).map(|leg| leg[0].distance(leg[1])).sum())
+        }))
+    }
+
+    fn interface(&self, name: &str) -> Result<InterfaceId, Trap> {
+        let catalog: &Catalog = self.world.catalog();
+        catalog.find_interface(catalog.kind(self.kind).name.pack, name).map_err(|problem| Trap(problem.message))
+    }
+}
+
+fn point(coordinates: [f64; 3]) -> Result<DVec3, Trap> {
+    coordinates.into_iter().try_for_each(|coordinate| length(coordinate.abs()).map(|_| ()))?;
+    Ok(DVec3::from_array(coordinates))
+}
+
+fn length(metres: f64) -> Result<f64, Trap> {
+    if (0.0..=2.0 * EXTENT).contains(&metres) { Ok(metres) } else { Err(Trap(format!("it asked about a distance of {metres} m"))) }
+}

@@ -1,0 +1,111 @@
+//! Keeps the world coherent at the end of a tick. It looks only at what changed.
+
+use std::collections::BTreeSet;
+
+use glam::DQuat;
+
+use super::binding::{Binder, Binding, Given, unworkable};
+use super::{Engine, Refusal};
+use crate::expr::Evaluator;
+use crate::limits::EXTENT;
+use crate::space::Body;
+use crate::state::{Bond, Link, Stage};
+use crate::{ObjectId, Phrase, Pose, Value};
+
+/// What is still unsettled after this many passes waits for the next tick.
+const PASSES: usize = 8;
+/// An actor at work may drift this far past its reach, in metres, before the work is broken off.
+const REACH_SLACK: f64 = 0.3;
+
+impl Engine<'_> {
+    pub(super) fn settle(&mut self) {
+        self.transact(&[]);
+        for _ in 0..PASSES {
+            let changed = std::mem::take(&mut self.world.state.unsettled);
+            if changed.is_empty() && self.world.state.regrouped.is_empty() {
+                break;
+            }
+            let mut relations: BTreeSet<ObjectId> = BTreeSet::new();
+            for object in changed {
+                self.move_joints(object);
+                relations.extend(self.world.relations_of(object));
+                relations.extend(self.world.state.bond(object).map(|_| object));
+            }
+            for relation in relations {
+                if let Err(reason) = self.review(relation) {
+                    self.end(relation, Some(reason));
+                }
+            }
+            self.update_spans();
+            self.transact(&[]);
+        }
+    }
+
+    fn move_joints(&mut self, object: ObjectId) {
+        let content = self.content.clone();
+        for part in content.parts(object).iter().chain([&object]) {
+            let Some(joint) = content.spec(*part).and_then(|spec| spec.joint.as_ref()) else { continue };
+            let Some(body) = self.world.state.space.body(*part) else { continue };
+            let Ok(amount) = Evaluator::new(Some(self.world), Vec::new()).value(&joint.amount) else { continue };
+            let shift: Pose = match joint.is_hinge {
+                true => Pose { rotation: DQuat::from_axis_angle(joint.axis, amount.as_number()), ..Pose::default() },
+                false => Pose::at(joint.axis * amount.as_number().clamp(-EXTENT, EXTENT)),
+            };
+            if shift != body.shift {
+                self.world.state.space.set(*part, Body { shift, ..body });
+                self.moved(*part);
+            }
+        }
+    }
+
+    /// Says why a relation cannot go on.
+    fn review(&mut self, relation: ObjectId) -> Result<(), Phrase> {
+        let Some(bond) = self.world.state.bond(relation).filter(|_| !self.world.is_structural(relation)) else { return Ok(()) };
+        let is_walking: bool = self.world.state.ties(relation).iter().any(|tie| tie.link == Link::Parent);
+        match bond.stage {
+            Stage::Running => self.test_lasting(relation, bond),
+            Stage::Approaching if !is_walking => self.arrive(relation, &bond.clone()),
+            Stage::Approaching | Stage::Ended => Ok(()),
+        }
+    }
+
+    fn test_lasting(&self, relation: ObjectId, bond: &Bond) -> Result<(), Phrase> {
+        for condition in &self.content.catalog.relation(bond.kind).lasts_while {
+            let mut evaluator: Evaluator<'_> = self.world.evaluator(relation, bond.kind);
+            let holds: Value = evaluator.value(&condition.expression).map_err(|error| unworkable(&condition.expression, &error))?;
+            if !holds.is_true() {
+                return Err(condition.otherwise.fill(&mut evaluator, 0));
+            }
+        }
+        self.test_reach(relation, bond)
+    }
+
+    fn test_reach(&self, relation: ObjectId, bond: &Bond) -> Result<(), Phrase> {
+        if bond.verb.is_none() {
+            return Ok(());
+        }
+        let fields: Vec<Value> = self.world.state.fields(relation, bond.kind).cloned().collect();
+        match self.world.reach_of(bond, &fields).map_err(|refusal| refusal.reason)? {
+            Some((actor, target, reach)) if !self.world.is_within_reach(actor, target, reach + REACH_SLACK) => {
+                Err(self.world.out_of_reach(actor, target))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// The world may have changed during the walk, so the request is judged once more.
+    fn arrive(&mut self, relation: ObjectId, bond: &Bond) -> Result<(), Phrase> {
+        let mut binder: Binder<'_> = Binder::new(self.world, bond.kind);
+        binder.verb = bond.verb.map(|verb| self.content.catalog.verb(verb));
+        binder.given = bond.roles.iter().cloned().map(Given::Fixed).collect();
+        binder.settings = self.world.state.fields(relation, bond.kind).cloned().map(Some).collect();
+        binder.family = vec![relation];
+        let mut binding: Binding = binder.bind_one().map_err(|refusal| refusal.reason)?;
+        binding.bond.verb = bond.verb;
+        let refusal: Option<Refusal> = self.world.check(&[&binding], self.plugins).pop().flatten();
+        refusal.map_or(Ok(()), |refusal| Err(refusal.reason))?;
+        self.test_reach(relation, bond)?;
+        self.begin(relation, None);
+        Ok(())
+    }
+}

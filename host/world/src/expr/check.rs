@@ -1,0 +1,232 @@
+//! Gives every piece of an expression a type and a unit, or says why it has none.
+
+use super::node::Node;
+use super::scope::{Known, Scope};
+use super::syntax::{COMPARISONS, Form, Syntax};
+use crate::{Dimension, ObjectId, Problem, Scalar, Unit, Value, ValueType};
+
+pub(super) struct Typed {
+    pub(super) node: Node,
+    pub(super) value_type: ValueType,
+    pub(super) known: Known,
+}
+
+impl Typed {
+    pub(super) fn new(node: Node, value_type: ValueType) -> Self {
+        Self { node, value_type, known: Known::Nothing }
+    }
+
+    pub(super) fn object(id: ObjectId) -> Self {
+        Self { node: Node::Constant(Value::object(id)), value_type: ValueType::OBJECT, known: Known::Like(id) }
+    }
+}
+
+pub(super) struct Checker<'a> {
+    pub(super) scope: Scope<'a>,
+    pub(super) last_slot: usize,
+    /// Slots past these are the variables of quantifiers.
+    given_slots: usize,
+}
+
+impl<'a> Checker<'a> {
+    pub(super) fn new(scope: Scope<'a>) -> Self {
+        Self { given_slots: scope.slots.len(), scope, last_slot: 0 }
+    }
+
+    pub(super) fn check(&mut self, syntax: &Syntax) -> Result<Typed, Problem> {
+        self.infer(syntax).map_err(|problem| locate(problem, syntax))
+    }
+
+    fn infer(&mut self, syntax: &Syntax) -> Result<Typed, Problem> {
+        let constant = |value: Value, value_type: ValueType| Ok(Typed::new(Node::Constant(value), value_type));
+        match &syntax.form {
+            Form::Number(si, unit) => constant(Value::Number(*si), ValueType { unit: unit.clone(), ..ValueType::NUMBER }),
+            Form::Text(text) => constant(Value::text(text), ValueType::TEXT),
+            Form::Flag(flag) => constant(Value::Flag(*flag), ValueType::FLAG),
+            Form::Nothing => constant(Value::Object(None), ValueType::OBJECT),
+            Form::Name(name) => self.name(name),
+            Form::List(items) => {
+                let first: Option<Typed> = items.first().map(|first| self.check(first)).transpose()?;
+                self.list(items, &first.map_or(ValueType::OBJECT, |first| first.value_type))
+            }
+            Form::Member(base, name) => self.member(base, name),
+            Form::Call(callee, arguments) => self.call(callee, arguments),
+            Form::Unary(operator, operand) => {
+                let operand: Typed = match *operator {
+                    "!" => self.check_as(operand, &ValueType::FLAG)?,
+                    "~" => self.check_as(operand, &ValueType::NUMBER)?,
+                    _ => self.number(operand)?,
+                };
+                Ok(Typed::new(Node::Unary(operator, Box::new(operand.node)), operand.value_type))
+            }
+            Form::Binary(operator, left, right) => self.binary(operator, left, right),
+            Form::Choice(test, then, otherwise) => {
+                let test: Node = self.check_as(test, &ValueType::FLAG)?.node;
+                let (then, otherwise) = self.alike(then, otherwise)?;
+                let node: Node = Node::Choice(Box::new(test), Box::new(then.node), Box::new(otherwise.node));
+                Ok(Typed::new(node, then.value_type))
+            }
+            Form::Each(..) => Err(Problem::new("`in` belongs inside `any`, `all`, `count` or `first`")),
+            Form::Assignment(..) => {
+                Err(Problem::new("this assigns, and a condition cannot").help("to compare, write `==`".to_owned()))
+            }
+        }
+    }
+
+    pub(super) fn name(&mut self, name: &str) -> Result<Typed, Problem> {
+        let Some(position) = self.scope.slots.iter().rposition(|slot| slot.name == name && !name.is_empty()) else {
+            return self.scope.find_object(name).map(Typed::object);
+        };
+        if position < self.given_slots {
+            self.last_slot = self.last_slot.max(position);
+        }
+        let slot = &self.scope.slots[position];
+        let node: Node = Node::Slot { position, hidden: slot.hidden };
+        Ok(Typed { node, value_type: slot.value_type.clone(), known: slot.known })
+    }
+
+    pub(super) fn check_as(&mut self, syntax: &Syntax, expected: &ValueType) -> Result<Typed, Problem> {
+        self.coerce(syntax, expected).map_err(|problem| locate(problem, syntax))
+    }
+
+    fn coerce(&mut self, syntax: &Syntax, expected: &ValueType) -> Result<Typed, Problem> {
+        match &syntax.form {
+            Form::List(items) if expected.is_list => return self.list(items, &expected.clone().listed(false)),
+            Form::List(items) if expected.is(Scalar::Vector) => return self.vector(items, expected),
+            Form::Text(name) if expected.is(Scalar::Object) => return self.scope.find_object(name).map(Typed::object),
+            _ => {}
+        }
+        let typed: Typed = self.check(syntax)?;
+        fit(typed, syntax, expected)
+    }
+
+    fn list(&mut self, items: &[Syntax], item_type: &ValueType) -> Result<Typed, Problem> {
+        if item_type.is_list {
+            return Err(Problem::new("a list cannot hold lists"));
+        }
+        let nodes: Vec<Node> = items.iter().map(|item| Ok(self.check_as(item, item_type)?.node)).collect::<Result<_, _>>()?;
+        Ok(Typed::new(Node::List(nodes), item_type.clone().listed(true)))
+    }
+
+    fn vector(&mut self, items: &[Syntax], expected: &ValueType) -> Result<Typed, Problem> {
+        if items.len() != 3 {
+            return Err(Problem::new(format!("expected three numbers, found {}", items.len())));
+        }
+        let number: ValueType = ValueType { scalar: Scalar::Number, ..expected.clone() };
+        let mut nodes: Vec<Node> = Vec::new();
+        for item in items {
+            // Positions are in metres, so they alone may go without a unit.
+            let is_metres: bool = number.unit.dimension == Dimension::LENGTH && is_bare_number(item);
+            nodes.push(if is_metres { self.check(item)? } else { self.check_as(item, &number)? }.node);
+        }
+        Ok(Typed::new(Node::Vector(nodes), expected.clone()))
+    }
+
+    pub(super) fn number(&mut self, syntax: &Syntax) -> Result<Typed, Problem> {
+        let typed: Typed = self.check(syntax)?;
+        if typed.value_type.is_numeric() {
+            return Ok(typed);
+        }
+        Err(Problem::new(format!("expected a number, found {}", typed.value_type)).at(syntax.span.clone()))
+    }
+
+    /// Two operands of one type. A literal takes its type from the other side.
+    pub(super) fn alike(&mut self, left: &Syntax, right: &Syntax) -> Result<(Typed, Typed), Problem> {
+        let is_literal = |syntax: &Syntax| is_bare_number(syntax) || matches!(syntax.form, Form::Text(_) | Form::List(_));
+        let is_swapped: bool = is_literal(left) && !is_literal(right);
+        let (leading, following) = if is_swapped { (right, left) } else { (left, right) };
+        let leading: Typed = self.check(leading)?;
+        let mut expected: ValueType = leading.value_type.clone();
+        if expected.scalar == Scalar::Integer {
+            expected.scalar = Scalar::Number;
+        }
+        let following: Typed = self.check_as(following, &expected)?;
+        Ok(if is_swapped { (following, leading) } else { (leading, following) })
+    }
+
+    fn binary(&mut self, operator: &'static str, left: &Syntax, right: &Syntax) -> Result<Typed, Problem> {
+        let (left, right, value_type): (Typed, Typed, ValueType) = match operator {
+            "&&" | "||" => (self.check_as(left, &ValueType::FLAG)?, self.check_as(right, &ValueType::FLAG)?, ValueType::FLAG),
+            ".." => (self.check(left)?, self.check(right)?, ValueType::TEXT),
+            "*" | "/" => {
+                let (left, right) = (self.number(left)?, self.number(right)?);
+                let unit: Unit = product_unit(operator, &left.value_type.unit, &right.value_type.unit);
+                (left, right, ValueType { unit, ..ValueType::NUMBER })
+            }
+            _ => {
+                let (left, right) = self.alike(left, right)?;
+                let operands: &ValueType = &left.value_type;
+                let is_allowed: bool = match operator {
+                    "==" | "!=" => true,
+                    "-" => operands.is_numeric(),
+                    "&" | "|" | "^" => operands.is(Scalar::Flag) || operands.agrees_with(&ValueType::NUMBER),
+                    _ => operands.is_numeric() || operands.is(Scalar::Text),
+                };
+                if !is_allowed {
+                    return Err(Problem::new(format!("`{operator}` cannot be used on {operands}")));
+                }
+                let value_type: ValueType = if COMPARISONS.contains(&operator) { ValueType::FLAG } else { operands.clone() };
+                (left, right, value_type)
+            }
+        };
+        Ok(Typed::new(Node::Binary(operator, Box::new(left.node), Box::new(right.node)), value_type))
+    }
+}
+
+fn locate(problem: Problem, syntax: &Syntax) -> Problem {
+    if problem.span.is_empty() { problem.at(syntax.span.clone()) } else { problem }
+}
+
+fn is_bare_number(syntax: &Syntax) -> bool {
+    matches!(&syntax.form, Form::Number(_, unit) if *unit == Unit::NONE)
+}
+
+fn fit(typed: Typed, syntax: &Syntax, expected: &ValueType) -> Result<Typed, Problem> {
+    let found: &ValueType = &typed.value_type;
+    if found.agrees_with(expected) {
+        return Ok(typed);
+    }
+    // An object is true when there is one, and a plain number when it is not zero.
+    if expected.is(Scalar::Flag) && (found.is(Scalar::Object) || found.agrees_with(&ValueType::NUMBER)) {
+        let negated: Node = Node::Unary("!", Box::new(typed.node));
+        return Ok(Typed::new(Node::Unary("!", Box::new(negated)), ValueType::FLAG));
+    }
+    let example: Option<String> = (expected.is_numeric() && expected.unit.dimension != Dimension::NONE)
+        .then(|| format!("write it like `{}`", expected.unit.dimension.example()));
+    match syntax.form {
+        Form::Number(number, _) if expected.is_numeric() && is_bare_number(syntax) => {
+            if number == 0.0 {
+                return Ok(Typed::new(typed.node, expected.clone()));
+            }
+            let help: String = format!("for example `{number} {}`", expected.unit.symbol());
+            Err(Problem::new(format!("this is {expected}, so it needs a unit")).help(help))
+        }
+        _ => Err(Problem::new(format!("expected {expected}, found {found}")).help(example)),
+    }
+}
+
+/// Scaling by a plain number keeps the unit that the quantity was shown in.
+fn product_unit(operator: &str, left: &Unit, right: &Unit) -> Unit {
+    match operator {
+        _ if right.dimension == Dimension::NONE && left.dimension != Dimension::NONE => left.clone(),
+        "*" if left.dimension == Dimension::NONE && right.dimension != Dimension::NONE => right.clone(),
+        "*" => Unit::si(left.dimension.times(right.dimension)),
+        _ => Unit::si(left.dimension.times(right.dimension.to_power(-1))),
+    }
+}
+
+/// The fields and calls that a condition compares or combines.
+pub(super) fn collect_operands<'a>(syntax: &'a Syntax, operands: &mut Vec<&'a Syntax>) {
+    match &syntax.form {
+        Form::Member(..) => operands.push(syntax),
+        Form::Call(callee, arguments) => match callee.path().as_deref() {
+            Some("abs" | "min" | "max" | "clamp" | "round" | "floor" | "ceil" | "sqrt" | "exp") => {
+                arguments.iter().for_each(|argument| collect_operands(argument, operands));
+            }
+            _ => operands.push(syntax),
+        },
+        Form::Unary(_, operand) => collect_operands(operand, operands),
+        Form::Binary(_, left, right) => [left, right].into_iter().for_each(|side| collect_operands(side, operands)),
+        _ => {}
+    }
+}

@@ -1,0 +1,265 @@
+use std::cmp::Ordering;
+
+use glam::DVec3;
+
+use super::Expression;
+use super::node::{Class, Domain, Function, Node, Quantifier};
+use crate::catalog::InterfaceId;
+use crate::limits::{EVALUATION_STEPS, TEXT_BYTES};
+use crate::{ObjectId, Value, World, format_number};
+
+/// Who is looking. Hidden fields are for authors only.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Audience {
+    Author,
+    Trainee,
+}
+
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+pub enum EvalError {
+    #[error("there is no object to read `{0}` from")]
+    NoObject(String),
+    #[error("{object} has no `{member}`")]
+    Lacks { object: String, member: String },
+    #[error("the result is not a finite number")]
+    NotFinite,
+    #[error("it reads a hidden field")]
+    Hidden,
+    #[error("it takes more than {EVALUATION_STEPS} steps, or makes a text of more than {TEXT_BYTES} bytes")]
+    TooLarge,
+    #[error("only a constant can stand here")]
+    NotConstant,
+}
+
+pub(crate) struct Evaluator<'a> {
+    world: Option<&'a World>,
+    pub(crate) slots: Vec<Value>,
+    /// Whether the last expression read a hidden field.
+    pub(crate) read_hidden: bool,
+    steps_left: u32,
+}
+
+impl World {
+    /// Evaluates an expression of [`crate::Scope::of_scenario`].
+    pub fn evaluate(&self, expression: &Expression, audience: Audience) -> Result<Value, EvalError> {
+        let mut evaluator: Evaluator<'_> = Evaluator::new(Some(self), Vec::new());
+        let value: Result<Value, EvalError> = evaluator.value(expression);
+        if evaluator.read_hidden && audience == Audience::Trainee { Err(EvalError::Hidden) } else { value }
+    }
+}
+
+impl<'a> Evaluator<'a> {
+    pub(crate) fn new(world: Option<&'a World>, slots: Vec<Value>) -> Self {
+        Self { world, slots, read_hidden: false, steps_left: 0 }
+    }
+
+    pub(crate) fn value(&mut self, expression: &Expression) -> Result<Value, EvalError> {
+        (self.read_hidden, self.steps_left) = (false, EVALUATION_STEPS);
+        self.eval(&expression.root)
+    }
+
+    pub(super) fn world(&self) -> Result<&'a World, EvalError> {
+        self.world.ok_or(EvalError::NotConstant)
+    }
+
+    fn eval(&mut self, node: &Node) -> Result<Value, EvalError> {
+        self.steps_left = self.steps_left.checked_sub(1).ok_or(EvalError::TooLarge)?;
+        Ok(match node {
+            Node::Constant(value) => value.clone(),
+            Node::Slot { position, hidden } => {
+                self.read_hidden |= hidden;
+                self.slots.get(*position).cloned().unwrap_or_default()
+            }
+            Node::List(items) => Value::list(self.all(items)?),
+            Node::Vector(items) => {
+                let numbers: Vec<f64> = self.all(items)?.iter().map(Value::as_number).collect();
+                Value::vector(DVec3::from_slice(&numbers))
+            }
+            Node::Axis(vector, axis) => Value::Number(self.eval(vector)?.as_vector()[*axis]),
+            Node::Field(object, candidates) => self.field(object, candidates)?,
+            Node::Own(object, kind, column) => {
+                let world: &World = self.world()?;
+                let name: &str = &world.catalog().kind(*kind).fields[*column].name;
+                let object: ObjectId = self.object(object, name)?;
+                self.read_hidden |= world.is_hidden(object, *kind, *column);
+                world.state.cell(object, *kind, *column).cloned().ok_or_else(|| lacks(world, object, name))?
+            }
+            Node::Child(object, name) => {
+                let (world, object): (&World, ObjectId) = (self.world()?, self.object(object, name)?);
+                world.child(object, name).ok_or_else(|| lacks(world, object, name))?
+            }
+            Node::Predicate(kind, arguments) => {
+                let mut pattern: Vec<Option<Value>> = Vec::new();
+                for argument in arguments {
+                    pattern.push(argument.as_ref().map(|argument| self.eval(argument)).transpose()?);
+                }
+                Value::Flag(!self.world()?.matching(*kind, &pattern).is_empty())
+            }
+            Node::Test(object, class) => {
+                let world: &World = self.world()?;
+                Value::Flag(self.eval(object)?.as_object().is_some_and(|object| is_in(world, object, class)))
+            }
+            Node::Quantified(quantifier, domain, condition) => self.quantified(*quantifier, domain, condition.as_deref())?,
+            Node::Function(function, arguments) => {
+                let arguments: Vec<Value> = self.all(arguments)?;
+                self.function(*function, &arguments)?
+            }
+            Node::Unary("!", operand) => Value::Flag(!self.eval(operand)?.is_true()),
+            Node::Unary("~", operand) => Value::Number(!(self.eval(operand)?.as_number() as i64) as f64),
+            Node::Unary(_, operand) => finite(-self.eval(operand)?.as_number())?,
+            Node::Binary("&&", left, right) => Value::Flag(self.eval(left)?.is_true() && self.eval(right)?.is_true()),
+            Node::Binary("||", left, right) => Value::Flag(self.eval(left)?.is_true() || self.eval(right)?.is_true()),
+            Node::Binary(operator, left, right) => {
+                let (left, right): (Value, Value) = (self.eval(left)?, self.eval(right)?);
+                self.binary(operator, &left, &right)?
+            }
+            Node::Choice(test, then, otherwise) => {
+                let branch: &Node = if self.eval(test)?.is_true() { then } else { otherwise };
+                self.eval(branch)?
+            }
+        })
+    }
+
+    fn all(&mut self, nodes: &[Node]) -> Result<Vec<Value>, EvalError> {
+        nodes.iter().map(|node| self.eval(node)).collect()
+    }
+
+    fn object(&mut self, node: &Node, member: &str) -> Result<ObjectId, EvalError> {
+        self.eval(node)?.as_object().ok_or_else(|| EvalError::NoObject(member.to_owned()))
+    }
+
+    fn field(&mut self, object: &Node, candidates: &[(InterfaceId, usize)]) -> Result<Value, EvalError> {
+        let world: &World = self.world()?;
+        let name: &str = &world.catalog().interface(candidates[0].0).fields[candidates[0].1].name;
+        let object: ObjectId = self.object(object, name)?;
+        for (interface, position) in candidates {
+            if let Some(value) = world.read(object, *interface, *position) {
+                let stored = world.locate(object, *interface, *position);
+                self.read_hidden |= stored.is_some_and(|(kind, column)| world.is_hidden(object, kind, column));
+                return Ok(value);
+            }
+        }
+        Err(lacks(world, object, name))
+    }
+
+    fn quantified(&mut self, quantifier: Quantifier, domain: &Domain, condition: Option<&Node>) -> Result<Value, EvalError> {
+        let items: Vec<Value> = match domain {
+            Domain::List(list) => self.eval(list)?.items().to_vec(),
+            Domain::Class(class) => {
+                let world: &World = self.world()?;
+                let spent: u32 = u32::try_from(world.content.objects.len() / 16).unwrap_or(u32::MAX);
+                self.steps_left = self.steps_left.saturating_sub(spent);
+                world.objects().filter(|object| is_in(world, *object, class)).map(Value::object).collect()
+            }
+        };
+        let mut count: u32 = 0;
+        for item in items {
+            self.slots.push(item.clone());
+            let holds: Result<bool, EvalError> = condition.map_or(Ok(true), |condition| Ok(self.eval(condition)?.is_true()));
+            self.slots.pop();
+            match (quantifier, holds?) {
+                (Quantifier::Any, true) => return Ok(Value::Flag(true)),
+                (Quantifier::All, false) => return Ok(Value::Flag(false)),
+                (Quantifier::First, true) => return Ok(item),
+                (_, holds) => count += u32::from(holds),
+            }
+        }
+        Ok(match quantifier {
+            Quantifier::Any | Quantifier::All => Value::Flag(quantifier == Quantifier::All),
+            Quantifier::Count => Value::Number(f64::from(count)),
+            Quantifier::First => Value::Object(None),
+        })
+    }
+
+    fn function(&self, function: Function, arguments: &[Value]) -> Result<Value, EvalError> {
+        let number = |position: usize| arguments[position].as_number();
+        finite(match function {
+            Function::Abs => number(0).abs(),
+            Function::Min => number(0).min(number(1)),
+            Function::Max => number(0).max(number(1)),
+            Function::Clamp => number(0).max(number(1)).min(number(2)),
+            Function::Round => number(0).round(),
+            Function::Floor => number(0).floor(),
+            Function::Ceil => number(0).ceil(),
+            Function::Sqrt => number(0).sqrt(),
+            Function::Exp => libm::exp(number(0)),
+            Function::Distance => self.position(&arguments[0])?.distance(self.position(&arguments[1])?),
+            Function::Time => self.world()?.seconds(),
+            Function::Idle => {
+                let world: &World = self.world()?;
+                return Ok(Value::Flag(arguments[0].as_object().is_none_or(|actor| world.undertakings(actor).is_empty())));
+            }
+        })
+    }
+
+    fn position(&self, place: &Value) -> Result<DVec3, EvalError> {
+        let Value::Object(object) = place else { return Ok(place.as_vector()) };
+        let (world, object) = (self.world()?, object.ok_or_else(|| EvalError::NoObject("position".to_owned()))?);
+        world.state.space.pose(object).map(|pose| pose.position).ok_or_else(|| lacks(world, object, "position"))
+    }
+
+    fn binary(&self, operator: &str, left: &Value, right: &Value) -> Result<Value, EvalError> {
+        let (one, other): (f64, f64) = (left.as_number(), right.as_number());
+        let bits = |bits: i64| if matches!(left, Value::Flag(_)) { Value::Flag(bits != 0) } else { Value::Number(bits as f64) };
+        let order: Option<Ordering> = compare(left, right);
+        Ok(match operator {
+            "==" => Value::Flag(order == Some(Ordering::Equal)),
+            "!=" => Value::Flag(order != Some(Ordering::Equal)),
+            "<" => Value::Flag(order.is_some_and(Ordering::is_lt)),
+            "<=" => Value::Flag(order.is_some_and(Ordering::is_le)),
+            ">" => Value::Flag(order.is_some_and(Ordering::is_gt)),
+            ">=" => Value::Flag(order.is_some_and(Ordering::is_ge)),
+            "&" => bits(one as i64 & other as i64),
+            "|" => bits(one as i64 | other as i64),
+            "^" => bits(one as i64 ^ other as i64),
+            "+" if matches!(left, Value::Number(_)) => finite(one + other)?,
+            "-" => finite(one - other)?,
+            "*" => finite(one * other)?,
+            "/" => finite(one / other)?,
+            _ => {
+                let text: String = self.spell(left) + &self.spell(right);
+                if text.len() > TEXT_BYTES { return Err(EvalError::TooLarge) } else { Value::text(text) }
+            }
+        })
+    }
+
+    fn spell(&self, value: &Value) -> String {
+        match (value, self.world) {
+            (Value::Text(text), _) => text.to_string(),
+            (Value::Flag(flag), _) => flag.to_string(),
+            (Value::Number(number), _) => format_number(*number),
+            (Value::Object(Some(object)), Some(world)) => world.name(*object),
+            (Value::Object(_), _) => "none".to_owned(),
+            (Value::Vector(vector), _) => vector.to_array().map(format_number).join(", "),
+            (Value::List(items), _) => items.iter().map(|item| self.spell(item)).collect::<Vec<String>>().join(", "),
+        }
+    }
+}
+
+/// Numbers that differ only by rounding are equal.
+fn compare(left: &Value, right: &Value) -> Option<Ordering> {
+    match (left, right) {
+        (Value::Number(one), Value::Number(other)) if (one - other).abs() <= 1e-12 * one.abs().max(other.abs()) => {
+            Some(Ordering::Equal)
+        }
+        (Value::Number(one), Value::Number(other)) => one.partial_cmp(other),
+        (Value::Text(one), Value::Text(other)) => Some(one.cmp(other)),
+        _ => (left == right).then_some(Ordering::Equal),
+    }
+}
+
+/// Adding zero turns -0 into 0, so that equal states have equal bits.
+fn finite(number: f64) -> Result<Value, EvalError> {
+    if number.is_finite() { Ok(Value::Number(number + 0.0)) } else { Err(EvalError::NotFinite) }
+}
+
+fn is_in(world: &World, object: ObjectId, class: &Class) -> bool {
+    match class {
+        Class::Type(name) => world.state.entity(object).is_some_and(|entity| entity.makeup.is_a(name)),
+        Class::Interface(interface) => world.has(object, *interface),
+    }
+}
+
+fn lacks(world: &World, object: ObjectId, member: &str) -> EvalError {
+    EvalError::Lacks { object: world.name(object), member: member.to_owned() }
+}

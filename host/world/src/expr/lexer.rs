@@ -1,0 +1,147 @@
+use std::ops::Range;
+
+use crate::{Problem, Unit, UnitError};
+
+#[derive(Clone, Debug, PartialEq)]
+pub(super) enum Token {
+    /// In SI units.
+    Number(f64, Unit),
+    Text(String),
+    Name(String),
+    /// A name between backticks, which is never a keyword.
+    QuotedName(String),
+    Symbol(&'static str),
+    End,
+}
+
+/// Longer symbols come first.
+const SYMBOLS: [&str; 33] = [
+    ":=", "+=", "-=", "*=", "/=", "==", "!=", "<=", ">=", "&&", "||", "..", "=", "<", ">", "+", "-", "*", "/", "!", "~",
+    "&", "|", "^", "?", ":", "(", ")", "[", "]", ",", ".", ";",
+];
+
+/// Words that may follow a number in a script without being its unit.
+const SCRIPT_WORDS: [&str; 2] = ["because", "within"];
+
+/// Reads one token from `start`, skipping spaces.
+pub(super) fn next_token(text: &str, start: usize) -> Result<(Token, Range<usize>), Problem> {
+    let start: usize = skip_spaces(text, start);
+    let rest: &str = &text[start..];
+    let Some(first) = rest.chars().next() else {
+        return Ok((Token::End, start..start));
+    };
+    if first.is_ascii_digit() || (first == '.' && rest[1..].starts_with(|next: char| next.is_ascii_digit())) {
+        return quantity(text, start);
+    }
+    if let Some((content, length)) = quoted(rest).map_err(|problem| problem.shifted(start))? {
+        let token: Token = if first == '`' { Token::QuotedName(content) } else { Token::Text(content) };
+        return Ok((token, start..start + length));
+    }
+    if first.is_alphabetic() || first == '_' {
+        let length: usize = length_while(rest, |next| next.is_alphanumeric() || next == '_');
+        return Ok((Token::Name(rest[..length].to_owned()), start..start + length));
+    }
+    match SYMBOLS.iter().find(|symbol| rest.starts_with(**symbol)) {
+        Some(symbol) => Ok((Token::Symbol(symbol), start..start + symbol.len())),
+        None => Err(Problem::new(format!("unexpected `{}`", first.escape_debug())).at(start..start + first.len_utf8())),
+    }
+}
+
+/// The content and length of the quotation that `text` starts with, if it does.
+/// Typographic quotes count, because word processors put them in.
+pub fn quoted(text: &str) -> Result<Option<(String, usize)>, Problem> {
+    let mut characters = text.char_indices();
+    let closing: char = match characters.next() {
+        Some((_, quote @ ('"' | '\'' | '`'))) => quote,
+        Some((_, '“')) => '”',
+        Some((_, '‘')) => '’',
+        _ => return Ok(None),
+    };
+    let mut content: String = String::new();
+    while let Some((position, character)) = characters.next() {
+        if character == closing {
+            return Ok(Some((content, position + closing.len_utf8())));
+        }
+        let escapes: bool = character == '\\' && text[position + 1..].starts_with(closing);
+        content.push(if escapes { characters.next().map_or(closing, |next| next.1) } else { character });
+    }
+    Err(Problem::new(format!("this quotation has no closing {closing}")).at(0..text.len()))
+}
+
+fn skip_spaces(text: &str, start: usize) -> usize {
+    start + length_while(&text[start..], char::is_whitespace)
+}
+
+fn length_while(text: &str, keep: impl Fn(char) -> bool) -> usize {
+    text.find(|character: char| !keep(character)).unwrap_or(text.len())
+}
+
+fn quantity(text: &str, start: usize) -> Result<(Token, Range<usize>), Problem> {
+    let (number, length) = number(&text[start..]).map_err(|problem| problem.shifted(start))?;
+    let number_end: usize = start + length;
+    let unit_start: usize = skip_spaces(text, number_end);
+    let first: &str = unit_word(&text[unit_start..]);
+    let (unit, end) = if first.is_empty() || SCRIPT_WORDS.contains(&first) {
+        (Unit::NONE, number_end)
+    } else {
+        let end: usize = unit_end(text, unit_start + first.len());
+        let unit: Unit = Unit::parse(&text[unit_start..end])
+            .map_err(|error| Problem::new(error.to_string()).help(error.help()).at(unit_start..end))?;
+        (unit, end)
+    };
+    let si: f64 = unit.to_si(number);
+    if !si.is_finite() {
+        return Err(Problem::new("this number is too large").at(start..end));
+    }
+    Ok((Token::Number(si, unit), start..end))
+}
+
+fn number(text: &str) -> Result<(f64, usize), Problem> {
+    let digits = |from: usize| from + length_while(&text[from..], |next| next.is_ascii_digit());
+    if let Some(hexadecimal) = text.strip_prefix("0x").or_else(|| text.strip_prefix("0X")) {
+        let length: usize = length_while(hexadecimal, |next| next.is_ascii_hexdigit());
+        let number: u64 = u64::from_str_radix(&hexadecimal[..length], 16)
+            .map_err(|_| Problem::new("this is not a hexadecimal number").at(0..length + 2))?;
+        return Ok((number as f64, length + 2));
+    }
+    let mut end: usize = digits(0);
+    if text[end..].starts_with('.') && !text[end..].starts_with("..") {
+        end = digits(end + 1);
+    }
+    if let Some(exponent) = text[end..].strip_prefix(['e', 'E']) {
+        let from: usize = end + 1 + usize::from(exponent.starts_with(['+', '-']));
+        if digits(from) > from {
+            end = digits(from);
+        }
+    }
+    let number: f64 = text[..end].parse().map_err(|_| Problem::new("this is not a number").at(0..end))?;
+    Ok((number, end))
+}
+
+/// One factor of a unit. A word before `=` or `(` is a parameter or a function instead.
+fn unit_word(text: &str) -> &str {
+    if !text.starts_with(|first: char| first.is_alphabetic() || matches!(first, '°' | '%')) {
+        return "";
+    }
+    let mut length: usize = length_while(text, |next| next.is_alphanumeric() || matches!(next, '°' | '%' | '_'));
+    if text[length..].starts_with('^') && text[length + 1..].starts_with(['2', '3', '4']) {
+        length += 2;
+    }
+    let after: &str = text[length..].trim_start();
+    let is_parameter: bool = after.starts_with('=') && !after.starts_with("==");
+    if is_parameter || text[length..].starts_with('(') { "" } else { &text[..length] }
+}
+
+/// Takes further factors as long as one joiner, and no other space, leads to a known unit.
+fn unit_end(text: &str, mut end: usize) -> usize {
+    while let Some(joiner) = text[end..].chars().next().filter(|next| *next == '/' || Unit::is_joiner(*next)) {
+        let start: usize = end + joiner.len_utf8();
+        let word: &str = unit_word(&text[start..]);
+        let is_unknown: bool = word.is_empty() || matches!(Unit::parse(word), Err(UnitError::Unknown(..)));
+        if is_unknown {
+            break;
+        }
+        end = start + word.len();
+    }
+    end
+}

@@ -1,0 +1,173 @@
+//! Resolves `object.name`: a part, a role, or a field.
+
+use super::check::{Checker, Typed};
+use super::node::Node;
+use super::scope::Known;
+use super::syntax::{Form, Syntax};
+use crate::catalog::{Catalog, Field, InterfaceId};
+use crate::{ObjectSpec, Problem, Scalar, ValueType};
+
+type Candidate = (InterfaceId, usize);
+
+impl<'a> Checker<'a> {
+    pub(super) fn member(&mut self, base: &Syntax, name: &str) -> Result<Typed, Problem> {
+        // In `plug.thread.torque`, `thread` only says where to look for `torque`.
+        let object: Typed = match &base.form {
+            Form::Member(inner, qualifier) => {
+                let inner: Typed = self.subject(inner)?;
+                if let Some(candidate) = self.qualified(&inner, qualifier, name)? {
+                    return self.field(inner, vec![candidate]);
+                }
+                self.member_of(inner, qualifier).map_err(|problem| problem.at(base.span.clone()))?
+            }
+            _ => self.subject(base)?,
+        };
+        self.member_of(object, name)
+    }
+
+    fn subject(&mut self, syntax: &Syntax) -> Result<Typed, Problem> {
+        match syntax.form {
+            Form::Text(_) => self.check_as(syntax, &ValueType::OBJECT),
+            _ => self.check(syntax),
+        }
+    }
+
+    fn spec(&self, known: Known) -> Option<&'a ObjectSpec> {
+        let Known::Like(object) = known else { return None };
+        self.scope.content?.spec(object)
+    }
+
+    /// The interfaces that the object is known to have, or else all that it might.
+    fn interfaces(&self, known: Known) -> Result<Vec<InterfaceId>, Problem> {
+        let catalog: &Catalog = self.scope.catalog()?;
+        Ok(match self.spec(known) {
+            Some(spec) => spec.makeup.interfaces().chain([InterfaceId::OBJECT]).collect(),
+            None => {
+                let visible = catalog.interfaces().filter(|(_, interface)| catalog.sees(self.scope.pack, interface.name.pack));
+                visible.map(|(id, _)| id).collect()
+            }
+        })
+    }
+
+    fn qualified(&self, object: &Typed, qualifier: &str, name: &str) -> Result<Option<Candidate>, Problem> {
+        if !object.value_type.is(Scalar::Object) || self.part(object.known, qualifier).is_some() {
+            return Ok(None);
+        }
+        let catalog: &Catalog = self.scope.catalog()?;
+        let mut named: Vec<InterfaceId> = catalog.find_interface(self.scope.pack, qualifier).into_iter().collect();
+        if let Ok(capacity) = catalog.find_capacity(self.scope.pack, qualifier) {
+            named.extend(catalog.kind(capacity).interfaces());
+        }
+        let present: Vec<InterfaceId> = self.interfaces(object.known)?;
+        named.retain(|interface| present.contains(interface));
+        let found: Option<Candidate> = candidates(catalog, &named, name).into_iter().next();
+        let is_member: bool = !candidates(catalog, &present, qualifier).is_empty() || self.role(object.known, qualifier).is_some();
+        if found.is_none() && !named.is_empty() && !is_member {
+            return Err(Problem::unknown("field", name, field_names(catalog, &named)));
+        }
+        Ok(found)
+    }
+
+    fn part(&self, known: Known, name: &str) -> Option<Known> {
+        self.scope.content?.find(&format!("{}.{name}", self.spec(known)?.name)).map(Known::Like)
+    }
+
+    /// The type of a role, in the relations that the object may be.
+    fn role(&self, known: Known, name: &str) -> Option<(ValueType, Known)> {
+        let mut kinds = self.scope.catalog().ok()?.kinds().filter(|(id, kind)| match known {
+            Known::Nothing => false,
+            Known::Implements(interface) => kind.columns_of(interface).is_some(),
+            Known::Own(own) => own == *id,
+            Known::Like(_) => self.spec(known).is_some_and(|spec| spec.makeup.kinds.contains(id)),
+        });
+        let role = kinds.find_map(|(_, kind)| kind.relation.roles.iter().find(|role| role.name == name))?;
+        Some((ValueType::OBJECT.listed(role.is_list), Known::Implements(role.needs)))
+    }
+
+    fn member_of(&self, object: Typed, name: &str) -> Result<Typed, Problem> {
+        if let (true, Some(axis)) = (object.value_type.is(Scalar::Vector), ["x", "y", "z"].iter().position(|axis| *axis == name)) {
+            let value_type: ValueType = ValueType { scalar: Scalar::Number, ..object.value_type };
+            return Ok(Typed::new(Node::Axis(Box::new(object.node), axis), value_type));
+        }
+        if !object.value_type.is(Scalar::Object) {
+            return Err(Problem::new(format!("this is {}, so it has no `{name}`", object.value_type)));
+        }
+        let catalog: &Catalog = self.scope.catalog()?;
+        let part = self.part(object.known, name).map(|known| (ValueType::OBJECT, known));
+        if let Some((value_type, known)) = part.or_else(|| self.role(object.known, name)) {
+            return Ok(Typed { node: Node::Child(Box::new(object.node), name.to_owned()), value_type, known });
+        }
+        if let Known::Own(kind) = object.known
+            && let Ok(column) = Field::position(&catalog.kind(kind).fields, name)
+        {
+            let value_type: ValueType = catalog.kind(kind).fields[column].value_type.clone();
+            return Ok(Typed::new(Node::Own(Box::new(object.node), kind, column), value_type));
+        }
+        if let Known::Implements(interface) = object.known
+            && let Ok(position) = Field::position(&catalog.interface(interface).fields, name)
+        {
+            return self.field(object, vec![(interface, position)]);
+        }
+        let interfaces: Vec<InterfaceId> = self.interfaces(object.known)?;
+        let found: Vec<Candidate> = candidates(catalog, &interfaces, name);
+        if found.is_empty() {
+            return Err(self.missing(object.known, &interfaces, name));
+        }
+        let found: Vec<Candidate> = self.disambiguate(object.known, found, name)?;
+        self.field(object, found)
+    }
+
+    /// A pack's own field wins over an imported one, and an older field over a newer, so that
+    /// nothing added later makes a short name ambiguous.
+    fn disambiguate(&self, known: Known, all: Vec<Candidate>, name: &str) -> Result<Vec<Candidate>, Problem> {
+        let catalog: &Catalog = self.scope.catalog()?;
+        let field = |candidate: &Candidate| &catalog.interface(candidate.0).fields[candidate.1];
+        let beats = |one: &Candidate, other: &Candidate| {
+            let (pack, other_pack) = (catalog.interface(one.0).name.pack, catalog.interface(other.0).name.pack);
+            catalog.shadows(pack, other_pack) || (pack == other_pack && field(one).since < field(other).since)
+        };
+        let (mut best, beaten): (Vec<Candidate>, Vec<Candidate>) =
+            all.iter().partition(|candidate| !all.iter().any(|other| beats(other, candidate)));
+        let first: Candidate = best[0];
+        let agrees = |other: &Candidate| field(&first).value_type.agrees_with(&field(other).value_type);
+        let is_same = |other: &Candidate| match self.spec(known) {
+            Some(spec) => spec.makeup.provider(first.0) == spec.makeup.provider(other.0),
+            None => agrees(other),
+        };
+        if let Some(rival) = best.iter().find(|other| !is_same(other)) {
+            let [one, other] = [first.0, rival.0].map(|interface| &catalog.interface(interface).name);
+            return Err(Problem::new(format!("`{name}` is ambiguous")).help(format!("write `{one}.{name}` or `{other}.{name}`")));
+        }
+        best.extend(beaten.into_iter().filter(agrees));
+        Ok(best)
+    }
+
+    fn field(&self, object: Typed, candidates: Vec<Candidate>) -> Result<Typed, Problem> {
+        let (interface, position): Candidate = candidates[0];
+        let value_type: ValueType = self.scope.catalog()?.interface(interface).fields[position].value_type.clone();
+        Ok(Typed::new(Node::Field(Box::new(object.node), candidates), value_type))
+    }
+
+    fn missing(&self, known: Known, interfaces: &[InterfaceId], name: &str) -> Problem {
+        let (Ok(catalog), Some(content), Some(spec)) = (self.scope.catalog(), self.scope.content, self.spec(known)) else {
+            let names = self.scope.catalog().map(|catalog| field_names(catalog, interfaces)).unwrap_or_default();
+            return Problem::unknown("field", name, names);
+        };
+        let mut kinds = spec.makeup.kinds.iter().map(|kind| catalog.kind(*kind));
+        if let Some(kind) = kinds.find(|kind| Field::position(&kind.fields, name).is_ok()) {
+            return Problem::new(format!("`{name}` is private to the capacity `{}`", kind.name));
+        }
+        let parts = spec.parts.iter().filter_map(|part| content.spec(*part)).map(ObjectSpec::short_name);
+        Problem::new(format!("{} has no field or part `{name}`", spec.name))
+            .help(crate::suggestion(name, field_names(catalog, interfaces).into_iter().chain(parts)))
+    }
+}
+
+fn candidates(catalog: &Catalog, interfaces: &[InterfaceId], name: &str) -> Vec<Candidate> {
+    let position = |id: InterfaceId| catalog.interface(id).fields.iter().position(|field| field.name == name);
+    interfaces.iter().filter_map(|id| Some((*id, position(*id)?))).collect()
+}
+
+fn field_names<'a>(catalog: &'a Catalog, interfaces: &[InterfaceId]) -> Vec<&'a str> {
+    interfaces.iter().flat_map(|id| &catalog.interface(*id).fields).map(|field| field.name.as_str()).collect()
+}

@@ -1,0 +1,104 @@
+//! The expression language: parsed, checked against the catalog, then evaluated on a world.
+
+mod call;
+mod check;
+mod effect;
+mod eval;
+mod lexer;
+mod member;
+mod node;
+mod scope;
+mod syntax;
+mod template;
+
+use std::sync::Arc;
+
+pub(crate) use effect::Effect;
+pub use effect::Fact;
+pub use eval::{Audience, EvalError};
+pub(crate) use eval::Evaluator;
+pub use lexer::quoted;
+use node::Node;
+pub use scope::Scope;
+pub use syntax::Syntax;
+pub use template::Template;
+
+use crate::{Problem, Value, ValueType};
+
+/// An expression whose names, types and units have been checked.
+#[derive(Clone, Debug)]
+pub struct Expression {
+    root: Node,
+    value_type: ValueType,
+    text: Arc<str>,
+    last_slot: usize,
+    /// The operands that explain a false condition, with how each was written.
+    witnesses: Vec<Self>,
+}
+
+impl Expression {
+    pub fn compile(text: &str, scope: &Scope<'_>, expected: Option<&ValueType>) -> Result<Self, Problem> {
+        Self::from_syntax(&Syntax::parse(text)?, text, scope, expected)
+    }
+
+    /// `source` is the text that `syntax` was parsed from.
+    pub fn from_syntax(
+        syntax: &Syntax,
+        source: &str,
+        scope: &Scope<'_>,
+        expected: Option<&ValueType>,
+    ) -> Result<Self, Problem> {
+        let mut checker: check::Checker<'_> = check::Checker::new(scope.clone());
+        let typed: check::Typed = match expected {
+            Some(expected) => checker.check_as(syntax, expected)?,
+            None => checker.check(syntax)?,
+        };
+        Ok(Self {
+            root: typed.node,
+            value_type: typed.value_type,
+            text: Arc::from(source.get(syntax.span.clone()).unwrap_or_default()),
+            last_slot: checker.last_slot,
+            witnesses: Vec::new(),
+        })
+    }
+
+    /// A condition that can say which values made it false.
+    pub fn explainable(syntax: &Syntax, source: &str, scope: &Scope<'_>) -> Result<Self, Problem> {
+        let mut expression: Self = Self::from_syntax(syntax, source, scope, Some(&ValueType::FLAG))?;
+        let mut operands: Vec<&Syntax> = Vec::new();
+        check::collect_operands(syntax, &mut operands);
+        for operand in operands.into_iter().filter(|operand| operand.span != syntax.span) {
+            if let Ok(witness) = Self::from_syntax(operand, source, scope, None)
+                && !expression.witnesses.iter().any(|earlier| earlier.text == witness.text)
+            {
+                expression.witnesses.push(witness);
+            }
+        }
+        Ok(expression)
+    }
+
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    pub fn value_type(&self) -> &ValueType {
+        &self.value_type
+    }
+
+    pub fn witnesses(&self) -> &[Self] {
+        &self.witnesses
+    }
+
+    /// The highest slot of its scope that it reads.
+    pub(crate) fn last_slot(&self) -> usize {
+        self.last_slot
+    }
+}
+
+/// The value of an expression that names nothing, such as `40 Nm`.
+pub fn constant(syntax: &Syntax, expected: Option<&ValueType>) -> Result<(Value, ValueType), Problem> {
+    let expression: Expression = Expression::from_syntax(syntax, "", &Scope::empty(), expected)?;
+    let value: Result<Value, EvalError> = Evaluator::new(None, Vec::new()).value(&expression);
+    let value: Value = value.map_err(|error| Problem::new(error.to_string()).at(syntax.span.clone()))?;
+    Ok((value, expression.value_type))
+}

@@ -1,0 +1,65 @@
+use crate::catalog::{InterfaceId, KindId};
+use crate::Value;
+
+#[derive(Clone, Debug)]
+pub(super) enum Node {
+    Constant(Value),
+    Slot {
+        position: usize,
+        hidden: bool,
+    },
+    List(Vec<Node>),
+    Vector(Vec<Node>),
+    Axis(Box<Node>, usize),
+    /// The first of these interfaces' fields that the object has.
+    Field(Box<Node>, Vec<(InterfaceId, usize)>),
+    /// A field of the kind that the expression belongs to, private or not.
+    Own(Box<Node>, KindId, usize),
+    /// A part of an object, or a role of a relation.
+    Child(Box<Node>, String),
+    /// An argument that is `None` matches anything.
+    Predicate(KindId, Vec<Option<Node>>),
+    Test(Box<Node>, Class),
+    Quantified(Quantifier, Domain, Option<Box<Node>>),
+    Function(Function, Vec<Node>),
+    Unary(&'static str, Box<Node>),
+    Binary(&'static str, Box<Node>, Box<Node>),
+    Choice(Box<Node>, Box<Node>, Box<Node>),
+}
+
+/// A set of objects that is given by name.
+#[derive(Clone, Debug)]
+pub(super) enum Class {
+    Type(String),
+    Interface(InterfaceId),
+}
+
+#[derive(Clone, Debug)]
+pub(super) enum Domain {
+    Class(Class),
+    List(Box<Node>),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Quantifier {
+    Any,
+    All,
+    Count,
+    First,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Function {
+    Abs,
+    Min,
+    Max,
+    Clamp,
+    Round,
+    Floor,
+    Ceil,
+    Sqrt,
+    Exp,
+    Distance,
+    Idle,
+    Time,
+}

@@ -1,0 +1,116 @@
+use crate::catalog::{Catalog, InterfaceId, KindId, PackId};
+use crate::{Content, ObjectId, Problem, ValueType};
+
+/// The names that an expression can use.
+#[derive(Clone)]
+pub struct Scope<'a> {
+    catalog: Option<&'a Catalog>,
+    /// Only scenarios and scripts can name objects and types.
+    pub(super) content: Option<&'a Content>,
+    pub(super) pack: PackId,
+    pub(super) slots: Vec<Slot>,
+    /// Names are tried as parts of this object, and of its owners, before they are tried alone.
+    pub(super) inside: Option<ObjectId>,
+    role_count: usize,
+}
+
+#[derive(Clone)]
+pub(super) struct Slot {
+    pub(super) name: String,
+    pub(super) value_type: ValueType,
+    pub(super) known: Known,
+    pub(super) hidden: bool,
+}
+
+/// What is known of an object before the run.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Known {
+    Nothing,
+    Implements(InterfaceId),
+    /// It has the kind that the expression belongs to.
+    Own(KindId),
+    /// It is this object of the scenario, or has its type.
+    Like(ObjectId),
+}
+
+impl Slot {
+    pub(super) fn new(name: &str, value_type: ValueType, known: Known) -> Self {
+        Self { name: name.to_owned(), value_type, known, hidden: false }
+    }
+}
+
+impl<'a> Scope<'a> {
+    pub(super) fn empty() -> Self {
+        Self { catalog: None, content: None, pack: PackId::HOST, slots: Vec::new(), inside: None, role_count: 0 }
+    }
+
+    pub fn of_scenario(content: &'a Content) -> Self {
+        Self { catalog: Some(&content.catalog), content: Some(content), pack: content.pack, ..Self::empty() }
+    }
+
+    /// For what a type says of one of its objects, which is `self`.
+    pub fn of_object(content: &'a Content, object: ObjectId, pack: PackId) -> Self {
+        Self { pack, inside: Some(object), ..Self::of_scenario(content) }
+    }
+
+    pub(crate) fn of_kind(catalog: &'a Catalog, kind: KindId) -> Self {
+        Self::of_guard(catalog, kind, kind, true)
+    }
+
+    /// The slots of `verb_kind`, with `self` standing for an object that has `capacity`.
+    /// A guard that may meet any verb sees no role but the actor, since the others differ.
+    pub(crate) fn of_guard(catalog: &'a Catalog, capacity: KindId, verb_kind: KindId, sees_roles: bool) -> Self {
+        let kind = catalog.kind(verb_kind);
+        let roles = kind.relation.roles.iter().enumerate().map(|(position, role)| {
+            let is_actor: bool = kind.relation.actor_role() == Some(position);
+            let name: &str = if sees_roles { &role.name } else if is_actor { "actor" } else { "" };
+            Slot::new(name, ValueType::OBJECT.listed(role.is_list), Known::Implements(role.needs))
+        });
+        let fields = kind.fields.iter().map(|field| {
+            let name: &str = if sees_roles { &field.name } else { "" };
+            Slot { hidden: field.hidden, ..Slot::new(name, field.value_type.clone(), Known::Nothing) }
+        });
+        let own: Slot = Slot::new("self", ValueType::OBJECT, Known::Own(capacity));
+        Self {
+            catalog: Some(catalog),
+            pack: catalog.kind(capacity).name.pack,
+            slots: std::iter::once(own).chain(roles).chain(fields).collect(),
+            role_count: kind.relation.roles.len(),
+            ..Self::empty()
+        }
+    }
+
+    pub(crate) fn with(mut self, name: &str, value_type: ValueType) -> Self {
+        self.slots.push(Slot::new(name, value_type, Known::Nothing));
+        self
+    }
+
+    pub(crate) fn role_count(&self) -> usize {
+        self.role_count
+    }
+
+    pub(super) fn catalog(&self) -> Result<&'a Catalog, Problem> {
+        self.catalog.ok_or_else(|| Problem::new("only a constant can stand here"))
+    }
+
+    /// Finds an object by its dotted name.
+    pub fn find_object(&self, name: &str) -> Result<ObjectId, Problem> {
+        let Some(content) = self.content else {
+            let slots = self.slots.iter().map(|slot| &slot.name).filter(|name| !name.is_empty());
+            return Err(Problem::unknown("name", name, slots));
+        };
+        let owners = || std::iter::successors(self.inside, |object| content.spec(*object)?.owner);
+        if let Some(object) = self.inside.filter(|_| name == "self") {
+            return Ok(object);
+        }
+        let relative = owners().find_map(|owner| content.find(&format!("{}.{name}", content.spec(owner)?.name)));
+        relative.or_else(|| content.find(name)).ok_or_else(|| {
+            let siblings = owners().flat_map(|owner| content.parts(owner)).filter_map(|part| content.spec(*part));
+            let slots = self.slots.iter().map(|slot| slot.name.as_str());
+            let is_part: bool = name.contains('.');
+            let objects = content.objects.iter().filter(|spec| is_part || spec.owner.is_none());
+            let known = siblings.map(|spec| spec.short_name()).chain(slots).chain(objects.map(|spec| spec.name.as_str()));
+            Problem::unknown("object", name, known)
+        })
+    }
+}

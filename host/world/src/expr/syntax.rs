@@ -1,0 +1,263 @@
+use std::ops::Range;
+
+use super::lexer::{Token, next_token};
+use crate::limits::{EXPRESSION_DEPTH, EXPRESSION_TOKENS};
+use crate::{Problem, Unit};
+
+/// An expression as it was written.
+#[derive(Clone, Debug)]
+pub struct Syntax {
+    pub(crate) form: Form,
+    pub span: Range<usize>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Form {
+    Number(f64, Unit),
+    Text(String),
+    Flag(bool),
+    Nothing,
+    Name(String),
+    List(Vec<Syntax>),
+    Member(Box<Syntax>, String),
+    Call(Box<Syntax>, Vec<Syntax>),
+    /// `name in domain: condition`, as the argument of a quantifier.
+    Each(String, Box<Syntax>, Box<Syntax>),
+    Unary(&'static str, Box<Syntax>),
+    Binary(&'static str, Box<Syntax>, Box<Syntax>),
+    Choice(Box<Syntax>, Box<Syntax>, Box<Syntax>),
+    Assignment(&'static str, Box<Syntax>, Box<Syntax>),
+}
+
+const ASSIGNMENTS: [&str; 6] = ["=", ":=", "+=", "-=", "*=", "/="];
+pub(super) const COMPARISONS: [&str; 6] = ["==", "!=", "<", "<=", ">", ">="];
+
+/// From the loosest to the tightest, as in BehaviorTree.CPP.
+const PRECEDENCE: [&[&str]; 8] =
+    [&["||"], &["&&"], &COMPARISONS, &["|", "^"], &["&"], &[".."], &["+", "-"], &["*", "/"]];
+
+impl Syntax {
+    pub fn parse(text: &str) -> Result<Self, Problem> {
+        let (syntax, end) = Self::parse_start(text)?;
+        let (token, span) = next_token(text, end)?;
+        let before: Option<char> = text[..span.start].chars().next_back();
+        let is_in_number: bool = before.is_some_and(|digit| digit.is_ascii_digit())
+            && text[span.end..].starts_with(|digit: char| digit.is_ascii_digit());
+        match token {
+            Token::End => Ok(syntax),
+            Token::Symbol(",") if is_in_number => Err(Problem::new("a comma in a number is ambiguous")
+                .help("write decimals with a point, and thousands with no separator".to_owned())
+                .at(span)),
+            _ => Err(Problem::new(format!("unexpected `{}`", &text[span.clone()])).at(span)),
+        }
+    }
+
+    /// Reads as much of `text` as is an expression, and says where that ends.
+    pub fn parse_start(text: &str) -> Result<(Self, usize), Problem> {
+        let (token, span) = next_token(text, 0)?;
+        let mut parser: Parser<'_> = Parser { text, token, span, consumed: 0, depth: 0, count: 0 };
+        let syntax: Self = parser.expression()?;
+        Ok((syntax, parser.consumed))
+    }
+
+    /// The dotted name that this is, if it is one: `pump.p1`, or a quoted name.
+    pub(crate) fn path(&self) -> Option<String> {
+        match &self.form {
+            Form::Name(name) | Form::Text(name) => Some(name.clone()),
+            Form::Member(base, name) => Some(format!("{}.{name}", base.path()?)),
+            _ => None,
+        }
+    }
+
+    /// Splits `name = value`, the form of a named argument.
+    pub(crate) fn as_named(&self) -> Option<(&str, &Self)> {
+        match &self.form {
+            Form::Assignment("=", target, value) => match &target.form {
+                Form::Name(name) => Some((name, value)),
+                _ => None,
+            },
+            _ => None,
+        }
+    }
+}
+
+struct Parser<'a> {
+    text: &'a str,
+    token: Token,
+    span: Range<usize>,
+    /// Where the last token that was taken ends.
+    consumed: usize,
+    depth: usize,
+    count: usize,
+}
+
+impl Parser<'_> {
+    fn advance(&mut self) -> Result<Token, Problem> {
+        self.count += 1;
+        if self.count > EXPRESSION_TOKENS {
+            return Err(self.problem(format!("an expression can have {EXPRESSION_TOKENS} tokens at most")));
+        }
+        self.consumed = self.span.end;
+        let (token, span) = next_token(self.text, self.span.end)?;
+        self.span = span;
+        Ok(std::mem::replace(&mut self.token, token))
+    }
+
+    fn take(&mut self, symbols: &[&str]) -> Result<Option<&'static str>, Problem> {
+        match self.token {
+            Token::Symbol(symbol) if symbols.contains(&symbol) => self.advance().map(|_| Some(symbol)),
+            _ => Ok(None),
+        }
+    }
+
+    fn require(&mut self, symbol: &str) -> Result<(), Problem> {
+        self.take(&[symbol])?.map(|_| ()).ok_or_else(|| self.expected(&format!("`{symbol}`")))
+    }
+
+    fn problem(&self, message: String) -> Problem {
+        Problem::new(message).at(self.span.clone())
+    }
+
+    fn expected(&self, what: &str) -> Problem {
+        match self.token {
+            Token::End => self.problem(format!("expected {what}, but the expression ends")),
+            _ => self.problem(format!("expected {what}, found `{}`", &self.text[self.span.clone()])),
+        }
+    }
+
+    fn finish(&self, start: usize, form: Form) -> Syntax {
+        Syntax { form, span: start..self.consumed }
+    }
+
+    fn nested(&mut self, parse: fn(&mut Self) -> Result<Syntax, Problem>) -> Result<Box<Syntax>, Problem> {
+        self.depth += 1;
+        if self.depth > EXPRESSION_DEPTH {
+            return Err(self.problem(format!("an expression can nest {EXPRESSION_DEPTH} deep at most")));
+        }
+        let syntax: Syntax = parse(self)?;
+        self.depth -= 1;
+        Ok(Box::new(syntax))
+    }
+
+    fn expression(&mut self) -> Result<Syntax, Problem> {
+        let first: Syntax = self.binary(0)?;
+        let start: usize = first.span.start;
+        let form: Form = if self.take(&["?"])?.is_some() {
+            let then: Box<Syntax> = self.nested(Self::expression)?;
+            self.require(":")?;
+            Form::Choice(Box::new(first), then, self.nested(Self::expression)?)
+        } else if let Some(operator) = self.take(&ASSIGNMENTS)? {
+            Form::Assignment(operator, Box::new(first), self.nested(Self::expression)?)
+        } else {
+            return Ok(first);
+        };
+        Ok(self.finish(start, form))
+    }
+
+    fn binary(&mut self, level: usize) -> Result<Syntax, Problem> {
+        let Some(operators) = PRECEDENCE.get(level) else {
+            return self.unary();
+        };
+        let mut left: Syntax = self.binary(level + 1)?;
+        let start: usize = left.span.start;
+        let mut last_compared: Option<Syntax> = None;
+        while let Some(operator) = self.take(operators)? {
+            let right: Syntax = self.binary(level + 1)?;
+            let compared: Option<Syntax> = COMPARISONS.contains(&operator).then(|| right.clone());
+            // `a < b < c` means `a < b && b < c`.
+            let form: Form = match std::mem::replace(&mut last_compared, compared) {
+                Some(middle) => {
+                    self.count += middle.span.len();
+                    let link: Syntax = self.finish(start, Form::Binary(operator, Box::new(middle), Box::new(right)));
+                    Form::Binary("&&", Box::new(left), Box::new(link))
+                }
+                None => Form::Binary(operator, Box::new(left), Box::new(right)),
+            };
+            left = self.finish(start, form);
+        }
+        Ok(left)
+    }
+
+    fn unary(&mut self) -> Result<Syntax, Problem> {
+        let start: usize = self.span.start;
+        let Some(operator) = self.take(&["-", "+", "!", "~"])? else {
+            return self.postfix();
+        };
+        let operand: Box<Syntax> = self.nested(Self::unary)?;
+        let form: Form = match (operator, &operand.form) {
+            // The sign belongs to the number as written: -40 °F is not the negative of 40 °F.
+            ("-", Form::Number(si, unit)) => {
+                let negated: f64 = if unit.to_si(0.0) == 0.0 { -si } else { unit.to_si(-unit.express(*si)) };
+                Form::Number(negated + 0.0, unit.clone())
+            }
+            ("+", _) => operand.form,
+            _ => Form::Unary(operator, operand),
+        };
+        Ok(self.finish(start, form))
+    }
+
+    fn postfix(&mut self) -> Result<Syntax, Problem> {
+        let mut syntax: Syntax = self.primary()?;
+        let start: usize = syntax.span.start;
+        while let Some(symbol) = self.take(&[".", "("])? {
+            let form: Form = match (symbol, self.token.clone()) {
+                ("(", _) => Form::Call(Box::new(syntax), self.items(")")?),
+                (_, Token::Name(name) | Token::QuotedName(name) | Token::Text(name)) => {
+                    self.advance()?;
+                    Form::Member(Box::new(syntax), name)
+                }
+                _ => return Err(self.expected("a name after `.`")),
+            };
+            syntax = self.finish(start, form);
+        }
+        Ok(syntax)
+    }
+
+    fn primary(&mut self) -> Result<Syntax, Problem> {
+        let start: usize = self.span.start;
+        if matches!(self.token, Token::End | Token::Symbol(_)) && !matches!(self.token, Token::Symbol("(" | "[")) {
+            return Err(self.expected("a value"));
+        }
+        let form: Form = match self.advance()? {
+            Token::Number(number, unit) => Form::Number(number, unit),
+            Token::Text(text) => Form::Text(text),
+            Token::Name(name) if name == "true" || name == "false" => Form::Flag(name == "true"),
+            Token::Name(name) if name == "none" => Form::Nothing,
+            Token::Name(name) | Token::QuotedName(name) => Form::Name(name),
+            Token::Symbol("[") => Form::List(self.items("]")?),
+            Token::Symbol(_) | Token::End => {
+                let inner: Box<Syntax> = self.nested(Self::expression)?;
+                self.require(")")?;
+                inner.form
+            }
+        };
+        Ok(self.finish(start, form))
+    }
+
+    fn items(&mut self, closing: &str) -> Result<Vec<Syntax>, Problem> {
+        let mut items: Vec<Syntax> = Vec::new();
+        while self.take(&[closing])?.is_none() {
+            items.push(*self.nested(Self::item)?);
+            if self.take(&[","])?.is_none() {
+                self.require(closing)?;
+                break;
+            }
+        }
+        Ok(items)
+    }
+
+    fn item(&mut self) -> Result<Syntax, Problem> {
+        let first: Syntax = self.expression()?;
+        let (Form::Name(variable), Token::Name(word)) = (&first.form, &self.token) else {
+            return Ok(first);
+        };
+        if word != "in" {
+            return Ok(first);
+        }
+        self.advance()?;
+        let domain: Syntax = self.binary(0)?;
+        self.take(&[":", ","])?.ok_or_else(|| self.expected("`:` and a condition"))?;
+        let form: Form = Form::Each(variable.clone(), Box::new(domain), self.nested(Self::expression)?);
+        Ok(self.finish(first.span.start, form))
+    }
+}

@@ -1,0 +1,67 @@
+use std::sync::Arc;
+
+use super::{Evaluator, Expression, Scope};
+use crate::phrase::{Argument, Datum, Phrase};
+use crate::{Problem, declarations};
+
+/// Words with `{expression}`s in them, under a stable code.
+#[derive(Clone, Debug, Default)]
+pub struct Template {
+    pub code: Arc<str>,
+    /// As it was written.
+    pub text: Arc<str>,
+    /// With each expression replaced by its argument's name, as a translation would have it.
+    pattern: Arc<str>,
+    arguments: Vec<(Arc<str>, Expression)>,
+}
+
+impl Template {
+    pub(crate) fn compile(wording: &declarations::Wording, scope: &Scope<'_>) -> Result<Self, Problem> {
+        let text: &str = &wording.text;
+        let mut pattern: String = String::new();
+        let mut arguments: Vec<(Arc<str>, Expression)> = Vec::new();
+        let mut done: usize = 0;
+        while let Some(open) = text[done..].find('{').map(|open| done + open) {
+            let unclosed = || Problem::new("this `{` has no `}`").at(open..open + 1);
+            let close: usize = open + text[open..].find('}').ok_or_else(unclosed)?;
+            let expression: Expression =
+                Expression::compile(&text[open + 1..close], scope, None).map_err(|problem| problem.shifted(open + 1))?;
+            let name: Arc<str> = match arguments.iter().find(|(_, earlier)| earlier.text() == expression.text()) {
+                Some((name, _)) => name.clone(),
+                None => {
+                    let name: Arc<str> = argument_name(expression.text(), &arguments);
+                    arguments.push((name.clone(), expression));
+                    name
+                }
+            };
+            pattern += &format!("{}{{{name}}}", &text[done..open]);
+            done = close + 1;
+        }
+        pattern += &text[done..];
+        Ok(Self { code: Arc::from(wording.code.as_str()), text: Arc::from(text), pattern: Arc::from(pattern), arguments })
+    }
+
+    pub(crate) fn last_slot(&self) -> usize {
+        self.arguments.iter().map(|(_, expression)| expression.last_slot()).max().unwrap_or(0)
+    }
+
+    /// `depth` counts the relations being described inside one another.
+    pub(crate) fn fill(&self, evaluator: &mut Evaluator<'_>, depth: u32) -> Phrase {
+        let mut argument = |(name, expression): &(Arc<str>, Expression)| {
+            let datum: Datum = match (evaluator.value(expression), evaluator.world()) {
+                (Ok(value), Ok(world)) => world.datum_at(&value, &expression.value_type().unit, depth),
+                _ => Datum::Nothing,
+            };
+            Argument { name: name.clone(), datum, hidden: evaluator.read_hidden }
+        };
+        Phrase { code: self.code.clone(), pattern: self.pattern.clone(), arguments: self.arguments.iter().map(&mut argument).collect() }
+    }
+}
+
+/// `tool.size` is named `tool_size`. What is not a plain path gets a number.
+fn argument_name(text: &str, earlier: &[(Arc<str>, Expression)]) -> Arc<str> {
+    let name: String = text.replace('.', "_");
+    let is_usable: bool = name.chars().all(|next| next.is_alphanumeric() || next == '_')
+        && !earlier.iter().any(|(other, _)| **other == name);
+    Arc::from(if is_usable { name } else { format!("value{}", earlier.len() + 1) })
+}

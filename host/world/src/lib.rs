@@ -1,0 +1,46 @@
+//! Objects, capacities, relations, the engine, space and expressions.
+//!
+//! Internal to Storm. This crate does no I/O, and reaches plugins only through [`Plugins`].
+
+pub mod catalog;
+mod content;
+pub mod declarations;
+mod engine;
+mod expr;
+pub mod limits;
+mod look;
+mod phrase;
+pub mod plugin;
+mod problem;
+mod space;
+mod state;
+mod suggest;
+mod units;
+mod value;
+mod world;
+
+pub use catalog::Catalog;
+pub use content::{Content, Joint, Makeup, ObjectSpec, Support};
+pub use engine::{Engine, Event, FalseFact, Fault, Offer, Refusal, Request, Setting};
+pub use expr::{Audience, EvalError, Expression, Fact, Scope, Syntax, Template, constant, quoted};
+pub use look::{Primitive, Shape};
+pub use phrase::{Argument, Datum, Phrase};
+pub use plugin::Plugins;
+pub use problem::Problem;
+pub use space::Pose;
+pub use state::{RestoreError, Snapshot};
+pub use suggest::suggestion;
+pub use units::{Dimension, Unit, UnitError, format_number};
+pub use value::{ObjectId, Scalar, Value, ValueType};
+pub use world::World;
+
+pub const TICKS_PER_SECOND: u32 = 30;
+
+/// The ticks that pass in this time, rounded up.
+pub fn ticks_in(seconds: f64) -> u64 {
+    (seconds * f64::from(TICKS_PER_SECOND) - 1e-9).ceil().max(0.0) as u64
+}
+
+pub fn seconds_in(ticks: u64) -> f64 {
+    ticks as f64 / f64::from(TICKS_PER_SECOND)
+}

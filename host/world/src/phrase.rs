@@ -1,0 +1,163 @@
+//! What the engine has to say, as data: a stable code and typed values. Words come last.
+
+use std::sync::Arc;
+
+use glam::DVec3;
+
+use crate::expr::Evaluator;
+use crate::{Audience, ObjectId, Unit, Value, World, format_number};
+
+/// A refusal, a notice, or the description of a relation. It stays valid after the world moves on.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Phrase {
+    pub code: Arc<str>,
+    /// The English words, with `{name}` for each argument.
+    pub(crate) pattern: Arc<str>,
+    pub arguments: Vec<Argument>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Argument {
+    pub name: Arc<str>,
+    pub datum: Datum,
+    /// It was computed from a hidden field.
+    pub hidden: bool,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Datum {
+    Nothing,
+    Flag(bool),
+    /// In SI units, with the unit to show it in.
+    Quantity(f64, Unit),
+    Vector(DVec3, Unit),
+    Text(String),
+    Object { name: String, label: String },
+    Relation(Box<Phrase>),
+    List(Vec<Datum>),
+}
+
+/// The engine's own reasons. `docs/scripts.md` lists them.
+const ENGINE_WORDINGS: &[(&str, &str)] = &[
+    ("not_an_actor", "{actor} cannot act"),
+    ("unknown_verb", "nothing provides the verb {verb}"),
+    ("wrong_targets", "write it as: {usage}"),
+    ("not_applicable", "{object} has no {interface} capacity"),
+    ("same_object", "{object} cannot take two roles in this"),
+    ("gone", "{object} is gone"),
+    ("not_held", "{holder} is not holding {object}"),
+    ("nothing_held", "{holder} holds no {interface}"),
+    ("no_resource", "{owner} has no {interface}"),
+    ("unfilled", "nothing can serve as its {role}"),
+    ("busy", "{object} is busy: {blockers}"),
+    ("in_use", "{object} is in use: {blockers}"),
+    ("built_in", "{object} is built into {owner}"),
+    ("carries", "{object} carries {carrier}, so it cannot be carried by it"),
+    ("crowded", "{object} is in too many relations"),
+    ("unknown_parameter", "{verb} takes no {parameter}"),
+    ("missing_parameter", "give {parameter} a value"),
+    ("bad_parameter", "{problem}"),
+    ("too_low", "{parameter} must be at least {limit}, not {value}"),
+    ("too_high", "{parameter} must be at most {limit}, not {value}"),
+    ("out_of_reach", "{object} is out of {actor}'s reach"),
+    ("cannot_evaluate", "`{expression}` cannot be worked out: {problem}"),
+    ("suspended", "the {capacity} of {object} is suspended after a fault in the plugin {plugin}"),
+    ("plugin_fault", "the plugin {plugin} failed: {cause}"),
+    ("displaced", "{relation}"),
+    ("stopped", "it was stopped"),
+];
+
+impl Phrase {
+    pub(crate) fn engine<const COUNT: usize>(code: &str, arguments: [(&str, Datum); COUNT]) -> Self {
+        let pattern: Option<&str> = ENGINE_WORDINGS.iter().find(|entry| entry.0 == code).map(|entry| entry.1);
+        debug_assert!(pattern.is_some(), "`{code}` has no wording");
+        let argument = |(name, datum): (&str, Datum)| Argument { name: Arc::from(name), datum, hidden: false };
+        Self { code: Arc::from(code), pattern: Arc::from(pattern.unwrap_or(code)), arguments: arguments.map(argument).into() }
+    }
+
+    /// The codes that the engine itself gives, with their words.
+    pub fn engine_wordings() -> &'static [(&'static str, &'static str)] {
+        ENGINE_WORDINGS
+    }
+
+    pub fn words(&self, audience: Audience) -> String {
+        let mut words: String = String::new();
+        let mut rest: &str = &self.pattern;
+        while let Some((before, after)) = rest.split_once('{') {
+            let (name, after) = after.split_once('}').unwrap_or((after, ""));
+            words += before;
+            match self.arguments.iter().find(|argument| *argument.name == *name) {
+                Some(argument) if argument.hidden && audience == Audience::Trainee => words += "(hidden)",
+                Some(argument) => words += &argument.datum.words(audience),
+                None => words += name,
+            }
+            rest = after;
+        }
+        words + rest
+    }
+}
+
+impl Datum {
+    pub(crate) fn text(text: impl ToString) -> Self {
+        Self::Text(text.to_string())
+    }
+
+    pub fn words(&self, audience: Audience) -> String {
+        match self {
+            Self::Nothing => "none".to_owned(),
+            Self::Flag(flag) => flag.to_string(),
+            Self::Quantity(si, unit) => unit.display(*si),
+            Self::Vector(vector, unit) => {
+                // Below a thousandth, a position shows only rounding noise.
+                let numbers: [String; 3] = vector.to_array().map(|si| format_number((unit.express(si) * 1e3).round() / 1e3));
+                format!("[{}] {}", numbers.join(", "), unit.symbol()).trim_end().to_owned()
+            }
+            Self::Text(text) | Self::Object { label: text, .. } => text.clone(),
+            Self::Relation(phrase) => phrase.words(audience),
+            Self::List(items) => {
+                let words: Vec<String> = items.iter().map(|item| item.words(audience)).collect();
+                match words.as_slice() {
+                    [] => "none".to_owned(),
+                    [only] => only.clone(),
+                    [others @ .., last] => format!("{} and {last}", others.join(", ")),
+                }
+            }
+        }
+    }
+}
+
+impl World {
+    pub fn datum(&self, value: &Value, unit: &Unit) -> Datum {
+        self.datum_at(value, unit, 0)
+    }
+
+    pub(crate) fn mention(&self, object: ObjectId) -> Datum {
+        self.datum(&Value::object(object), &Unit::NONE)
+    }
+
+    pub(crate) fn datum_at(&self, value: &Value, unit: &Unit, depth: u32) -> Datum {
+        const NESTED_RELATIONS_AT_MOST: u32 = 2;
+        match value {
+            Value::Flag(flag) => Datum::Flag(*flag),
+            Value::Number(number) => Datum::Quantity(*number, unit.clone()),
+            Value::Vector(vector) => Datum::Vector(**vector, unit.clone()),
+            Value::Text(text) => Datum::text(text),
+            Value::List(items) => Datum::List(items.iter().map(|item| self.datum_at(item, unit, depth)).collect()),
+            Value::Object(None) => Datum::Nothing,
+            Value::Object(Some(object)) => match (self.content.spec(*object), self.state.bond(*object)) {
+                (Some(spec), _) => Datum::Object { name: spec.name.clone(), label: spec.label.clone() },
+                (None, Some(bond)) if depth < NESTED_RELATIONS_AT_MOST => {
+                    let mut evaluator: Evaluator<'_> = self.evaluator(*object, bond.kind);
+                    Datum::Relation(Box::new(self.catalog().relation(bond.kind).phrase.fill(&mut evaluator, depth + 1)))
+                }
+                (None, _) => Datum::Text(self.name(*object)),
+            },
+        }
+    }
+
+    /// What a relation is doing, or what is true while it lasts.
+    pub fn describe(&self, relation: ObjectId) -> Option<Phrase> {
+        let kind = self.state.bond(relation)?.kind;
+        Some(self.catalog().relation(kind).phrase.fill(&mut self.evaluator(relation, kind), 1))
+    }
+}

@@ -1,0 +1,99 @@
+//! The boundary to plugin code. `wit/storm.wit` documents the columns.
+
+use crate::World;
+use crate::catalog::KindId;
+
+#[derive(Clone, Debug)]
+pub enum Cells {
+    Flags(Vec<u8>),
+    Numbers(Vec<f64>),
+    Objects(Vec<u64>),
+    Texts { bytes: Vec<u8>, ends: Vec<u32> },
+}
+
+#[derive(Clone, Debug)]
+pub struct Column {
+    pub cells: Cells,
+    pub ends: Option<Vec<u32>>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Reading {
+    pub ends: Vec<u32>,
+    pub objects: Vec<u64>,
+    pub fields: Vec<Column>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Messages {
+    pub signature: u32,
+    pub rows: Vec<u32>,
+    pub order: Vec<u32>,
+    pub peers: Vec<u64>,
+    pub arguments: Vec<Column>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Batch {
+    pub tick: u64,
+    pub objects: Vec<u64>,
+    pub reasons: Vec<u8>,
+    pub fields: Vec<Column>,
+    pub views: Vec<Reading>,
+    pub inbox: Vec<Messages>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Outcome {
+    pub fields: Vec<Option<Column>>,
+    pub timers: Vec<u32>,
+    pub outbox: Vec<Messages>,
+}
+
+impl Batch {
+    /// The amount of data, which a call's fuel and quotas scale with.
+    pub fn cell_count(&self) -> usize {
+        let viewed = self.views.iter().flat_map(|reading| &reading.fields);
+        let arguments = self.inbox.iter().flat_map(|messages| &messages.arguments);
+        let cells = self.fields.iter().chain(viewed).chain(arguments).map(|column| match &column.cells {
+            Cells::Flags(cells) | Cells::Texts { bytes: cells, .. } => cells.len(),
+            Cells::Numbers(cells) => cells.len(),
+            Cells::Objects(cells) => cells.len(),
+        });
+        let participants: usize = self.views.iter().map(|reading| reading.objects.len()).sum();
+        self.objects.len() + participants + cells.sum::<usize>()
+    }
+}
+
+/// One call into a plugin.
+pub struct Call {
+    /// The plugin's position among those that the catalog was linked from.
+    pub plugin: usize,
+    /// The kind's position in that plugin's description.
+    pub entry: u32,
+    pub batch: Batch,
+    pub surroundings: Surroundings,
+}
+
+/// The world as a plugin may question it during one call.
+pub struct Surroundings {
+    pub(crate) world: World,
+    pub(crate) kind: KindId,
+    pub(crate) round: u32,
+}
+
+/// Why a call produced nothing: a trap, a limit, or output that is not valid.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[error("{0}")]
+pub struct Trap(pub String);
+
+/// Runs plugin code for one world.
+pub trait Plugins: Send {
+    fn step(&mut self, call: Call) -> Result<Outcome, Trap>;
+
+    /// Must not share memory with [`Plugins::step`], or asking a question could change a run.
+    fn check(&mut self, call: Call) -> Result<Vec<u32>, Trap>;
+
+    /// The same code with none of its memory, for another world.
+    fn fresh(&self) -> Box<dyn Plugins>;
+}

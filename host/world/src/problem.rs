@@ -1,0 +1,39 @@
+use std::ops::Range;
+
+/// A fault in a piece of text that an author wrote.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[error("{message}")]
+pub struct Problem {
+    pub message: String,
+    pub help: Option<String>,
+    /// Bytes of that text. Empty at 0 when the fault is the whole of it.
+    pub span: Range<usize>,
+}
+
+impl Problem {
+    pub fn new(message: impl Into<String>) -> Self {
+        Self { message: message.into(), help: None, span: 0..0 }
+    }
+
+    pub fn unknown<Name: AsRef<str>>(what: &str, name: &str, known: impl IntoIterator<Item = Name>) -> Self {
+        Self::new(format!("unknown {what} `{name}`")).help(crate::suggestion(name, known))
+    }
+
+    pub fn at(self, span: Range<usize>) -> Self {
+        Self { span, ..self }
+    }
+
+    pub fn help(self, help: impl Into<Option<String>>) -> Self {
+        Self { help: help.into(), ..self }
+    }
+
+    /// For a fault found in a piece that starts `offset` bytes into a longer text.
+    pub fn shifted(self, offset: usize) -> Self {
+        let span: Range<usize> = self.span.start + offset..self.span.end + offset;
+        self.at(span)
+    }
+
+    pub fn within(self, context: impl std::fmt::Display) -> Self {
+        Self { message: format!("{context}: {}", self.message), ..self }
+    }
+}

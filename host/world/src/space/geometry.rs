@@ -1,0 +1,114 @@
+//! Objects take up boxes, and stand on rectangles.
+
+use glam::{DVec2, DVec3, Vec3Swizzles};
+
+use super::Pose;
+
+/// A box whose pose is that of the middle of its base.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Volume {
+    pub(crate) pose: Pose,
+    pub(crate) size: DVec3,
+}
+
+/// A rectangle on the ground, in X and Z.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Footprint {
+    pub(super) centre: DVec2,
+    /// The direction of its width.
+    axis: DVec2,
+    half: DVec2,
+}
+
+impl Volume {
+    pub(super) fn centre(self) -> DVec3 {
+        self.pose.apply(DVec3::Y * self.size.y / 2.0)
+    }
+
+    /// Half the size of the smallest box around it that is square with the world.
+    fn half_bounds(self) -> DVec3 {
+        let along = |axis: DVec3| (self.pose.rotation * (axis * self.size / 2.0)).abs();
+        along(DVec3::X) + along(DVec3::Y) + along(DVec3::Z)
+    }
+
+    pub(super) fn bottom(self) -> f64 {
+        self.centre().y - self.half_bounds().y
+    }
+
+    pub(super) fn top(self) -> f64 {
+        self.centre().y + self.half_bounds().y
+    }
+
+    pub(super) fn footprint(self) -> Footprint {
+        let centre: DVec2 = self.centre().xz();
+        if (self.pose.rotation * DVec3::Y).y.abs() < 0.999 {
+            return Footprint { centre, axis: DVec2::X, half: self.half_bounds().xz() };
+        }
+        Footprint { centre, axis: (self.pose.rotation * DVec3::X).xz().normalize_or(DVec2::X), half: self.size.xz() / 2.0 }
+    }
+
+    /// The fractions of the way from `start` to `end` at which a line enters and leaves it.
+    pub(super) fn crossing(self, start: DVec3, end: DVec3) -> Option<(f64, f64)> {
+        let local = |point: DVec3| self.pose.inverse().apply(point) - DVec3::Y * self.size.y / 2.0;
+        crossing(local(start).to_array(), local(end).to_array(), (self.size / 2.0).to_array())
+    }
+}
+
+impl Footprint {
+    pub(super) fn point(centre: DVec2) -> Self {
+        Self { centre, axis: DVec2::X, half: DVec2::ZERO }
+    }
+
+    pub(super) fn grown(self, margin: f64) -> Self {
+        Self { half: self.half + margin, ..self }
+    }
+
+    fn local(self, point: DVec2) -> DVec2 {
+        DVec2::new(self.axis.dot(point - self.centre), self.axis.perp_dot(point - self.centre))
+    }
+
+    fn world(self, local: DVec2) -> DVec2 {
+        self.centre + self.axis.rotate(local)
+    }
+
+    pub(super) fn contains(self, point: DVec2) -> bool {
+        self.local(point).abs().cmplt(self.half).all()
+    }
+
+    pub(super) fn nearest(self, point: DVec2) -> DVec2 {
+        self.world(self.local(point).max(-self.half).min(self.half))
+    }
+
+    pub(super) fn distance(self, point: DVec2) -> f64 {
+        self.nearest(point).distance(point)
+    }
+
+    pub(super) fn radius(self) -> f64 {
+        self.half.length()
+    }
+
+    pub(super) fn corners(self) -> [DVec2; 4] {
+        [(1.0, 1.0), (-1.0, 1.0), (-1.0, -1.0), (1.0, -1.0)].map(|sign| self.world(self.half * DVec2::from(sign)))
+    }
+
+    pub(super) fn blocks(self, start: DVec2, end: DVec2) -> bool {
+        crossing(self.local(start).to_array(), self.local(end).to_array(), self.half.to_array()).is_some()
+    }
+}
+
+/// Where a line is strictly inside a box about the origin. Grazing its side does not count.
+fn crossing<const AXES: usize>(start: [f64; AXES], end: [f64; AXES], half: [f64; AXES]) -> Option<(f64, f64)> {
+    let (mut enter, mut leave): (f64, f64) = (0.0, 1.0);
+    for ((start, end), half) in start.into_iter().zip(end).zip(half) {
+        let step: f64 = end - start;
+        if step.abs() < 1e-12 {
+            if start.abs() >= half {
+                return None;
+            }
+            continue;
+        }
+        let (one, other): (f64, f64) = ((-half - start) / step, (half - start) / step);
+        (enter, leave) = (enter.max(one.min(other)), leave.min(one.max(other)));
+    }
+    (leave - enter > 1e-9).then_some((enter, leave))
+}

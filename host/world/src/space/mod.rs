@@ -1,0 +1,179 @@
+//! Poses, attachment, neighbours, support and paths.
+
+mod geometry;
+mod grid;
+mod path;
+mod placement;
+mod pose;
+mod query;
+
+use glam::{DVec2, DVec3, Vec3Swizzles};
+use imbl::OrdMap;
+use serde::{Deserialize, Serialize};
+
+use grid::{Cover, Grid};
+pub(crate) use path::Journey;
+pub use pose::Pose;
+
+use crate::limits::EXTENT;
+use crate::state::{Lists, Paged};
+use crate::{Content, ObjectId};
+
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Body {
+    /// In its carrier's frame, or in the world if it has none.
+    pub(crate) frame: Pose,
+    /// How a joint or a relation has moved it within that frame.
+    pub(crate) shift: Pose,
+    pub(crate) carrier: Option<ObjectId>,
+    /// The relation that attaches it. A built-in part has a carrier and no such relation.
+    pub(crate) attachment: Option<ObjectId>,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Listing {
+    /// It and all that it carries lie within this distance of its position. It only grows.
+    radius: f64,
+    /// Only objects that nothing carries are in the grid, so a walker moves one entry.
+    cover: Option<Cover>,
+}
+
+#[derive(Clone, Default)]
+pub(crate) struct Space {
+    bodies: Paged<Option<Body>>,
+    carried: Lists<ObjectId>,
+    listings: Paged<Listing>,
+    grid: Grid,
+    pub(crate) journeys: OrdMap<ObjectId, Journey>,
+}
+
+impl Body {
+    pub(crate) fn free(frame: Pose) -> Self {
+        Self { frame, ..Self::default() }
+    }
+
+    pub(crate) fn normalised(self) -> Self {
+        Self { frame: self.frame.normalised(), shift: self.shift.normalised(), ..self }
+    }
+
+    fn local(self) -> Pose {
+        self.frame.then(self.shift)
+    }
+}
+
+impl Space {
+    /// Only the scenario's objects have one, and their slots are never reused.
+    pub(crate) fn body(&self, object: ObjectId) -> Option<Body> {
+        *self.bodies.get(object.slot())?
+    }
+
+    pub(crate) fn pose(&self, object: ObjectId) -> Option<Pose> {
+        let local = |object: ObjectId| self.body(object).map(Body::local);
+        self.with_carriers(object).filter_map(local).reduce(|inner, outer| outer.then(inner))
+    }
+
+    pub(crate) fn with_carriers(&self, object: ObjectId) -> impl Iterator<Item = ObjectId> {
+        std::iter::successors(Some(object), |object| self.body(*object)?.carrier)
+    }
+
+    pub(crate) fn root(&self, object: ObjectId) -> ObjectId {
+        self.with_carriers(object).last().unwrap_or(object)
+    }
+
+    pub(crate) fn carried(&self, object: ObjectId) -> &[ObjectId] {
+        self.carried.get(object.slot())
+    }
+
+    /// The object and everything that moves with it.
+    pub(crate) fn load(&self, object: ObjectId) -> Vec<ObjectId> {
+        let mut load: Vec<ObjectId> = vec![object];
+        let mut next: usize = 0;
+        while let Some(carrier) = load.get(next).copied() {
+            load.extend(self.carried(carrier));
+            next += 1;
+        }
+        load
+    }
+
+    pub(crate) fn insert(&mut self, object: ObjectId, body: Body, size: DVec3) {
+        self.listings.at(object.slot()).radius = DVec3::new(size.x / 2.0, size.y, size.z / 2.0).length();
+        self.set(object, body);
+    }
+
+    /// The new carrier must not be among what `object` carries.
+    pub(crate) fn set(&mut self, object: ObjectId, body: Body) {
+        let earlier: Option<ObjectId> = self.bodies.at(object.slot()).replace(body.normalised()).and_then(|body| body.carrier);
+        if earlier != body.carrier {
+            if let Some(carrier) = earlier {
+                self.carried.retain(carrier.slot(), |other| *other != object);
+            }
+            if let Some(carrier) = body.carrier {
+                self.carried.insert(carrier.slot(), object);
+                self.list(object, None);
+            }
+        }
+        self.widen_carriers(object);
+    }
+
+    pub(crate) fn remove(&mut self, object: ObjectId) {
+        self.set(object, Body::default());
+        self.list(object, None);
+        *self.bodies.at(object.slot()) = None;
+        self.journeys.remove(&object);
+    }
+
+    fn widen_carriers(&mut self, mut object: ObjectId) {
+        while let Some(body) = self.body(object) {
+            let (position, radius): (DVec3, f64) = (body.local().position, self.listings.at(object.slot()).radius);
+            let Some(carrier) = body.carrier else {
+                return self.list(object, Some(Cover::of(position.xz(), radius)));
+            };
+            let listing: &mut Listing = self.listings.at(carrier.slot());
+            listing.radius = listing.radius.max(position.length() + radius);
+            object = carrier;
+        }
+    }
+
+    fn list(&mut self, object: ObjectId, cover: Option<Cover>) {
+        let earlier: Option<Cover> = std::mem::replace(&mut self.listings.at(object.slot()).cover, cover);
+        if earlier != cover {
+            earlier.into_iter().for_each(|earlier| self.grid.remove(object, earlier));
+            cover.into_iter().for_each(|cover| self.grid.insert(object, cover));
+        }
+    }
+
+    /// Everything that may be within `radius` of a spot on the ground. Which of the farther objects
+    /// come along depends on history, so callers must test each exactly.
+    fn candidates(&self, centre: DVec2, radius: f64) -> Vec<ObjectId> {
+        self.grid.find(Cover::of(centre, radius)).into_iter().flat_map(|root| self.load(root)).collect()
+    }
+
+    /// Puts in a saved body. [`Space::reindex`] must follow.
+    pub(crate) fn overwrite(&mut self, object: ObjectId, body: Body) -> Result<(), &'static str> {
+        let is_sound = |pose: Pose| pose.position.abs().max_element() <= 2.0 * EXTENT && pose.rotation.is_normalized();
+        if self.body(object).is_none() || !is_sound(body.frame) || !is_sound(body.shift) {
+            return Err("a pose is not valid");
+        }
+        *self.bodies.at(object.slot()) = Some(body);
+        Ok(())
+    }
+
+    pub(crate) fn reindex(&mut self, content: &Content) -> Result<(), &'static str> {
+        let mut rebuilt: Self = Self { journeys: self.journeys.clone(), ..Self::default() };
+        let all = (0..content.objects.len()).map(ObjectId::authored);
+        let bodies: Vec<(ObjectId, Body)> = all.filter_map(|object| Some((object, self.body(object)?))).collect();
+        for (object, body) in &bodies {
+            rebuilt.insert(*object, Body::free(body.frame), content.objects[object.slot()].makeup.size);
+        }
+        for (object, body) in bodies {
+            let is_unsound = |carrier| rebuilt.body(carrier).is_none() || rebuilt.with_carriers(carrier).any(|other| other == object);
+            if body.carrier.is_some_and(is_unsound) {
+                return Err("an object is carried by itself or by nothing");
+            }
+            rebuilt.set(object, body);
+        }
+        *self = rebuilt;
+        Ok(())
+    }
+}

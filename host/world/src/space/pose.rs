@@ -1,0 +1,48 @@
+use glam::{DQuat, DVec3, EulerRot};
+use serde::{Deserialize, Serialize};
+
+/// A position and an orientation. Y is up, and an unturned object faces +Z.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Pose {
+    pub position: DVec3,
+    pub rotation: DQuat,
+}
+
+impl Pose {
+    pub fn at(position: DVec3) -> Self {
+        Self { position, rotation: DQuat::IDENTITY }
+    }
+
+    /// `turn` is in radians about X, Y and Z. The turn about Z applies first and that about Y last.
+    pub fn turned(position: DVec3, turn: DVec3) -> Self {
+        Self { position, rotation: DQuat::from_euler(EulerRot::YXZ, turn.y, turn.x, turn.z) }
+    }
+
+    pub(crate) fn facing(position: DVec3, heading: f64) -> Self {
+        Self { position, rotation: DQuat::from_rotation_y(heading) }
+    }
+
+    pub(crate) fn heading(self) -> f64 {
+        let forward: DVec3 = self.rotation * DVec3::Z;
+        libm::atan2(forward.x, forward.z)
+    }
+
+    pub(crate) fn apply(self, point: DVec3) -> DVec3 {
+        self.position + self.rotation * point
+    }
+
+    /// Where something is that has the pose `inner` in this frame.
+    pub(crate) fn then(self, inner: Self) -> Self {
+        Self { position: self.apply(inner.position), rotation: (self.rotation * inner.rotation).normalize() }
+    }
+
+    pub(crate) fn inverse(self) -> Self {
+        let rotation: DQuat = self.rotation.conjugate();
+        Self { position: rotation * -self.position, rotation }
+    }
+
+    /// With no negative zeros, so that equal poses are written alike.
+    pub(super) fn normalised(self) -> Self {
+        Self { position: self.position + 0.0, rotation: DQuat::from_array(self.rotation.to_array().map(|part| part + 0.0)) }
+    }
+}

@@ -1,0 +1,85 @@
+//! Questions about space: neighbours, rays, what lies below, and reach.
+
+use glam::{DVec2, DVec3, Vec3Swizzles};
+
+use super::geometry::Volume;
+use crate::catalog::InterfaceId;
+use crate::{ObjectId, World};
+
+/// Gaps smaller than this are contact.
+pub(super) const TOUCH: f64 = 1e-3;
+
+impl World {
+    pub(super) fn volume(&self, object: ObjectId) -> Option<Volume> {
+        Some(Volume { pose: self.pose(object)?, size: self.content.spec(object)?.makeup.size })
+    }
+
+    pub(super) fn is_solid(&self, object: ObjectId) -> bool {
+        self.content.spec(object).is_some_and(|spec| spec.makeup.solid)
+    }
+
+    /// The wanted objects that stand within `radius` of a spot on the ground, in order of id.
+    pub(super) fn around(&self, centre: DVec2, radius: f64, is_wanted: impl Fn(ObjectId) -> bool) -> Vec<(ObjectId, Volume)> {
+        let mut candidates: Vec<ObjectId> = self.state.space.candidates(centre, radius);
+        candidates.retain(|object| is_wanted(*object));
+        candidates.sort_unstable();
+        let volumes = candidates.into_iter().filter_map(|object| Some((object, self.volume(object)?)));
+        volumes.filter(|(_, volume)| volume.footprint().distance(centre) <= radius).collect()
+    }
+
+    /// The objects with an interface whose positions are within `radius` of a point, nearest first.
+    pub(crate) fn nearby(&self, centre: DVec3, radius: f64, interface: InterfaceId) -> Vec<ObjectId> {
+        let candidates = self.state.space.candidates(centre.xz(), radius).into_iter().filter(|object| self.has(*object, interface));
+        let measured = candidates.filter_map(|object| Some((self.pose(object)?.position.distance(centre), object)));
+        let mut found: Vec<(f64, ObjectId)> = measured.filter(|(distance, _)| *distance <= radius).collect();
+        found.sort_by(|one, other| one.0.total_cmp(&other.0).then(one.1.cmp(&other.1)));
+        found.into_iter().map(|(_, object)| object).collect()
+    }
+
+    pub(crate) fn cast_ray(&self, start: DVec3, end: DVec3) -> Option<(ObjectId, f64)> {
+        let solids = self.around(start.midpoint(end).xz(), start.distance(end) / 2.0, |object| self.is_solid(object));
+        let hits = solids.into_iter().filter_map(|(object, volume)| Some((object, volume.crossing(start, end)?.0)));
+        hits.min_by(|one, other| one.1.total_cmp(&other.1)).map(|(object, fraction)| (object, fraction * start.distance(end)))
+    }
+
+    /// What the object would land on, with none for the ground, and how far down that is.
+    pub(crate) fn below(&self, object: ObjectId, interface: InterfaceId) -> (Option<ObjectId>, f64) {
+        let Some(own) = self.volume(object) else { return (None, 0.0) };
+        let (spot, bottom): (DVec2, f64) = (own.centre().xz(), own.bottom());
+        let can_bear = |other: ObjectId| {
+            (self.is_solid(other) || self.has(other, interface))
+                && !self.state.space.with_carriers(other).any(|carrier| carrier == object)
+        };
+        // What is let go inside a bench, as a hand lower than its top would, comes to rest on it.
+        let is_under = |other: ObjectId, volume: &Volume| {
+            volume.top() <= bottom + TOUCH || (self.has(other, interface) && volume.bottom() < bottom - TOUCH)
+        };
+        let tops = self.around(spot, TOUCH, can_bear).into_iter().filter(|(other, volume)| is_under(*other, volume));
+        let highest = tops.map(|(other, volume)| (Some(other), volume.top())).max_by(|one, other| one.1.total_cmp(&other.1));
+        let (support, top): (Option<ObjectId>, f64) = highest.unwrap_or((None, 0.0));
+        (support, bottom - top)
+    }
+
+    pub(crate) fn is_within_reach(&self, actor: ObjectId, target: ObjectId, reach: f64) -> bool {
+        self.pose(actor).is_none_or(|pose| self.reaches_from(actor, pose.position.xz(), target, reach))
+    }
+
+    /// Whether an actor standing at `spot` is near enough to a target, with no wall between them.
+    pub(super) fn reaches_from(&self, actor: ObjectId, spot: DVec2, target: ObjectId, reach: f64) -> bool {
+        let (Some(own), Some(other)) = (self.volume(actor), self.volume(target)) else { return true };
+        let space = &self.state.space;
+        if space.root(target) == actor {
+            return true;
+        }
+        let nearest: DVec2 = other.footprint().nearest(spot);
+        let rise: f64 = (other.bottom() - own.top()).max(own.bottom() - other.top()).max(0.0);
+        if DVec2::new(nearest.distance(spot), rise).length() > reach {
+            return false;
+        }
+        let shoulder: DVec3 = DVec3::new(spot.x, own.bottom() + 0.8 * own.size.y, spot.y);
+        let grip: DVec3 = DVec3::new(nearest.x, shoulder.y.max(other.bottom()).min(other.top()), nearest.y);
+        let is_wall = |object: ObjectId| self.is_solid(object) && ![actor, space.root(target)].contains(&space.root(object));
+        let passes_through = |volume: &Volume| volume.crossing(shoulder, grip).is_some_and(|(enter, leave)| enter > 0.0 && leave < 1.0);
+        !self.around(spot, reach, is_wall).iter().any(|(_, volume)| passes_through(volume))
+    }
+}

@@ -1,0 +1,151 @@
+//! All that changes in a run. Copies share their memory until they differ.
+
+mod bond;
+mod paged;
+mod restore;
+mod schedule;
+mod snapshot;
+mod table;
+
+use imbl::{OrdMap, OrdSet};
+use triomphe::Arc;
+
+pub(crate) use bond::{Bond, Link, Stage, Tie};
+pub(crate) use paged::{Lists, Paged};
+pub use restore::RestoreError;
+pub(crate) use schedule::reason;
+pub use snapshot::Snapshot;
+use table::Table;
+
+use crate::catalog::KindId;
+use crate::space::Space;
+use crate::{Content, Makeup, ObjectId, Value};
+
+/// One capacity of one object, or a relation.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Instance {
+    pub(crate) kind: KindId,
+    pub(crate) object: ObjectId,
+}
+
+#[derive(Clone)]
+pub(crate) struct Entity {
+    id: ObjectId,
+    pub(crate) makeup: std::sync::Arc<Makeup>,
+    /// For each kind of its make-up, its row in that kind's table.
+    rows: Vec<u32>,
+    bond: Option<Bond>,
+}
+
+#[derive(Clone)]
+pub(crate) struct State {
+    pub(crate) tick: u64,
+    pub(crate) seed: u64,
+    entities: Paged<Option<Arc<Entity>>>,
+    /// The scenario's objects have the first slots, and relations the rest.
+    slot_count: u32,
+    /// The next id of each slot that a relation has left.
+    vacancies: OrdMap<u32, u32>,
+    tables: Arc<Vec<Arc<Table>>>,
+    ties: Lists<Tie>,
+    agenda: OrdMap<u64, Arc<Vec<Instance>>>,
+    stirred: OrdMap<Instance, u8>,
+    pub(crate) suspended: OrdSet<Instance>,
+    pub(crate) space: Space,
+    /// Objects that changed since their relations' conditions were last tested.
+    pub(crate) unsettled: OrdSet<ObjectId>,
+    /// Objects whose connected component may have changed, with the kind that spans it.
+    pub(crate) regrouped: OrdSet<Instance>,
+    /// How many contests each actor has lost since last winning one.
+    pub(crate) losses: OrdMap<ObjectId, u32>,
+}
+
+impl State {
+    pub(crate) fn new(content: &Content, seed: u64) -> Self {
+        Self {
+            tick: 0,
+            seed,
+            entities: Paged::default(),
+            slot_count: content.objects.len() as u32,
+            vacancies: OrdMap::new(),
+            tables: Arc::new(content.catalog.kinds().map(|_| Arc::new(Table::default())).collect()),
+            ties: Lists::default(),
+            agenda: OrdMap::new(),
+            stirred: OrdMap::new(),
+            suspended: OrdSet::new(),
+            space: Space::default(),
+            unsettled: OrdSet::new(),
+            regrouped: OrdSet::new(),
+            losses: OrdMap::new(),
+        }
+    }
+
+    pub(crate) fn entity(&self, id: ObjectId) -> Option<&Entity> {
+        self.entities.get(id.slot())?.as_deref().filter(|entity| entity.id == id)
+    }
+
+    pub(crate) fn ids(&self) -> impl Iterator<Item = ObjectId> {
+        (0..self.slot_count as usize).filter_map(|slot| Some(self.entities.get(slot)?.as_ref()?.id))
+    }
+
+    /// Whether the host ever gave out this id.
+    pub(crate) fn has_issued(&self, id: ObjectId) -> bool {
+        let current: Option<u32> = self.entities.get(id.slot()).and_then(Option::as_ref).map(|entity| entity.id.generation());
+        let last: Option<u32> = self.vacancies.get(&(id.slot() as u32)).map(|next| next.saturating_sub(1));
+        id.slot() < self.slot_count as usize && id.generation() <= current.or(last).unwrap_or(0)
+    }
+
+    pub(crate) fn new_relation_id(&mut self) -> ObjectId {
+        if let Some((slot, generation)) = self.vacancies.get_min().copied() {
+            self.vacancies.remove(&slot);
+            return ObjectId::new(slot, generation);
+        }
+        self.slot_count += 1;
+        ObjectId::new(self.slot_count - 1, 0)
+    }
+
+    /// `fields` has the values of each kind of `makeup`.
+    pub(crate) fn insert(&mut self, id: ObjectId, makeup: std::sync::Arc<Makeup>, fields: Vec<Vec<Value>>) {
+        let rows: Vec<u32> = makeup.kinds.iter().zip(fields).map(|(kind, values)| self.table_mut(*kind).insert(values)).collect();
+        *self.entities.at(id.slot()) = Some(Arc::new(Entity { id, makeup, rows, bond: None }));
+    }
+
+    pub(crate) fn remove(&mut self, id: ObjectId, content: &Content) {
+        let Some(entity) = self.entity(id).cloned() else { return };
+        for (kind, row) in entity.makeup.kinds.iter().zip(entity.rows) {
+            let instance: Instance = Instance { kind: *kind, object: id };
+            self.table_mut(*kind).remove(row);
+            self.stirred.remove(&instance);
+            self.suspended.remove(&instance);
+        }
+        *self.entities.at(id.slot()) = None;
+        self.unsettled.remove(&id);
+        self.losses.remove(&id);
+        if content.spec(id).is_none() {
+            self.vacancies.insert(id.slot() as u32, id.generation().wrapping_add(1));
+        }
+    }
+
+    pub(crate) fn row(&self, object: ObjectId, kind: KindId) -> Option<usize> {
+        let entity: &Entity = self.entity(object)?;
+        Some(entity.rows[entity.makeup.kinds.iter().position(|own| *own == kind)?] as usize)
+    }
+
+    pub(crate) fn table(&self, kind: KindId) -> &Table {
+        &self.tables[kind.index()]
+    }
+
+    pub(crate) fn table_mut(&mut self, kind: KindId) -> &mut Table {
+        Arc::make_mut(&mut Arc::make_mut(&mut self.tables)[kind.index()])
+    }
+
+    pub(crate) fn cell(&self, object: ObjectId, kind: KindId, column: usize) -> Option<&Value> {
+        let row: usize = self.row(object, kind)?;
+        self.table(kind).columns[column].get(row)
+    }
+
+    pub(crate) fn fields(&self, object: ObjectId, kind: KindId) -> impl Iterator<Item = &Value> {
+        let row: Option<usize> = self.row(object, kind);
+        self.table(kind).columns.iter().filter_map(move |column| column.get(row?))
+    }
+}

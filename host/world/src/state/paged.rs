@@ -1,0 +1,84 @@
+use triomphe::Arc;
+
+const FANOUT: usize = 64;
+
+type Page<Item> = Arc<[Item; FANOUT]>;
+
+/// An array whose copies share pages until one of them writes, so that forking a world costs
+/// almost nothing however many idle objects it has.
+#[derive(Clone, Debug)]
+pub(crate) struct Paged<Item> {
+    shelves: Arc<Vec<Arc<Vec<Page<Item>>>>>,
+}
+
+impl<Item> Default for Paged<Item> {
+    fn default() -> Self {
+        Self { shelves: Arc::new(Vec::new()) }
+    }
+}
+
+impl<Item: Clone + Default> Paged<Item> {
+    pub(crate) fn get(&self, index: usize) -> Option<&Item> {
+        let page: &Page<Item> = self.shelves.get(index / FANOUT / FANOUT)?.get(index / FANOUT % FANOUT)?;
+        Some(&page[index % FANOUT])
+    }
+
+    /// Grows to include `index`.
+    pub(crate) fn at(&mut self, index: usize) -> &mut Item {
+        let (shelf, page): (usize, usize) = (index / FANOUT / FANOUT, index / FANOUT % FANOUT);
+        let shelves = Arc::make_mut(&mut self.shelves);
+        if shelves.len() <= shelf {
+            shelves.resize_with(shelf + 1, || Arc::new(Vec::new()));
+        }
+        let pages: &mut Vec<Page<Item>> = Arc::make_mut(&mut shelves[shelf]);
+        if pages.len() <= page {
+            pages.resize_with(page + 1, || Arc::new(std::array::from_fn(|_| Item::default())));
+        }
+        &mut Arc::make_mut(&mut pages[page])[index % FANOUT]
+    }
+}
+
+/// A short sorted list for each index, shared between copies as pages are.
+#[derive(Clone, Debug)]
+pub(crate) struct Lists<Item>(Paged<Option<Arc<Vec<Item>>>>);
+
+impl<Item> Default for Lists<Item> {
+    fn default() -> Self {
+        Self(Paged::default())
+    }
+}
+
+impl<Item: Clone + Ord> Lists<Item> {
+    pub(crate) fn get(&self, index: usize) -> &[Item] {
+        self.0.get(index).and_then(Option::as_ref).map_or(&[], |items| items.as_slice())
+    }
+
+    pub(crate) fn insert(&mut self, index: usize, item: Item) {
+        let items: &mut Vec<Item> = Arc::make_mut(self.0.at(index).get_or_insert_with(|| Arc::new(Vec::new())));
+        if let Err(position) = items.binary_search(&item) {
+            items.insert(position, item);
+        }
+    }
+
+    pub(crate) fn retain(&mut self, index: usize, keep: impl FnMut(&Item) -> bool) {
+        if let Some(items) = self.0.at(index) {
+            Arc::make_mut(items).retain(keep);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_copy_does_not_see_later_writes() {
+        let mut original = Paged::<u32>::default();
+        *original.at(10_000) = 1;
+        let copy = original.clone();
+        *original.at(10_000) = 2;
+        *original.at(3) = 4;
+        assert_eq!((copy.get(10_000), copy.get(3)), (Some(&1), None));
+        assert_eq!((original.get(10_000), original.get(3)), (Some(&2), Some(&4)));
+    }
+}

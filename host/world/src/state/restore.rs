@@ -1,0 +1,198 @@
+//! Rebuilds a world from a snapshot, which may come from earlier content and may be damaged.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use super::snapshot::{BondRecord, InstanceRecord, ObjectRecord};
+use super::{Bond, Instance, Snapshot, Stage, State};
+use crate::catalog::{Field, Kind, KindId, Relation};
+use crate::{Content, ObjectId, Value, World};
+
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+pub enum RestoreError {
+    /// Loading would lose something that was saved.
+    #[error("it has {0}, which this scenario does not")]
+    Unknown(String),
+    #[error("it is damaged: {0}")]
+    Damaged(String),
+}
+
+fn damaged(what: impl ToString) -> RestoreError {
+    RestoreError::Damaged(what.to_string())
+}
+
+struct Restorer<'a> {
+    world: World,
+    content: &'a Content,
+    /// The present id of each object that the snapshot names.
+    authored: Vec<ObjectId>,
+}
+
+impl World {
+    /// Objects, capacities and fields that the snapshot lacks start as the scenario describes them.
+    pub fn restore(content: &Arc<Content>, snapshot: &Snapshot) -> Result<Self, RestoreError> {
+        let find = |name: &String| content.find(name).ok_or_else(|| RestoreError::Unknown(format!("the object `{name}`")));
+        let authored: Vec<ObjectId> = snapshot.names.iter().map(find).collect::<Result<_, _>>()?;
+        if snapshot.tick > u64::MAX / 2 {
+            return Err(damaged("its time is out of range"));
+        }
+        let mut restorer: Restorer<'_> = Restorer { world: Self::new(content.clone(), snapshot.seed), content, authored };
+        restorer.world.state.tick = snapshot.tick;
+        restorer.slots(snapshot)?;
+        for record in &snapshot.objects {
+            restorer.object(record)?;
+        }
+        for record in &snapshot.objects {
+            restorer.links(record)?;
+        }
+        restorer.world.state.space.reindex(content).map_err(damaged)?;
+        Ok(restorer.world)
+    }
+}
+
+impl Restorer<'_> {
+    fn state(&mut self) -> &mut State {
+        &mut self.world.state
+    }
+
+    /// Relations move along by as many slots as the scenario has gained objects.
+    fn id(&self, saved: ObjectId) -> ObjectId {
+        let shifted: usize = (saved.slot() + self.content.objects.len()).saturating_sub(self.authored.len());
+        self.authored.get(saved.slot()).copied().unwrap_or(ObjectId::new(shifted as u32, saved.generation()))
+    }
+
+    fn living(&self, saved: ObjectId) -> Result<ObjectId, RestoreError> {
+        let id: ObjectId = self.id(saved);
+        self.world.state.entity(id).map(|_| id).ok_or_else(|| damaged("it refers to an object that it does not have"))
+    }
+
+    fn value(&self, saved: &Value) -> Value {
+        match saved {
+            Value::Object(Some(id)) => Value::object(self.id(*id)),
+            Value::List(items) => Value::list(items.iter().map(|item| self.value(item))),
+            other => other.clone(),
+        }
+    }
+
+    fn kind(&self, name: &str) -> Result<KindId, RestoreError> {
+        let found = self.content.catalog.kinds().find(|(_, kind)| kind.name.full == name);
+        found.map(|(id, _)| id).ok_or_else(|| RestoreError::Unknown(format!("the capacity or relation `{name}`")))
+    }
+
+    fn slots(&mut self, snapshot: &Snapshot) -> Result<(), RestoreError> {
+        let named: usize = self.authored.len();
+        let vacant = snapshot.vacancies.iter().map(|(slot, _)| *slot as usize);
+        let mut used: Vec<usize> = snapshot.objects.iter().map(|record| record.id.slot()).collect();
+        let present: BTreeSet<usize> = used.iter().copied().collect();
+        used.retain(|slot| *slot >= named);
+        used.extend(vacant);
+        used.sort_unstable();
+        let is_distinct: bool = present.len() == snapshot.objects.len() && self.authored.iter().collect::<BTreeSet<_>>().len() == named;
+        if !is_distinct || !used.iter().copied().eq(named..named + used.len()) {
+            return Err(damaged("its ids are not in sequence"));
+        }
+        self.state().slot_count += used.len() as u32;
+        for (slot, generation) in &snapshot.vacancies {
+            let slot: u32 = self.id(ObjectId::new(*slot, 0)).slot() as u32;
+            self.state().vacancies.insert(slot, *generation);
+        }
+        for slot in (0..named).filter(|slot| !present.contains(slot)) {
+            let removed: ObjectId = self.authored[slot];
+            self.world.state.space.remove(removed);
+            self.world.state.remove(removed, self.content);
+        }
+        Ok(())
+    }
+
+    fn object(&mut self, record: &ObjectRecord) -> Result<(), RestoreError> {
+        let object: ObjectId = self.id(record.id);
+        if self.content.spec(object).is_none() {
+            let kind: KindId = self.kind(&record.bond.as_ref().ok_or_else(|| damaged("a relation has no roles"))?.kind)?;
+            let fields: Vec<Value> = self.content.catalog.kind(kind).defaults();
+            self.world.state.insert(object, self.content.relation_makeup(kind).clone(), vec![fields]);
+        }
+        for (name, saved) in &record.kinds {
+            self.instance(Instance { kind: self.kind(name)?, object }, saved)?;
+        }
+        if !record.unsettled {
+            self.state().unsettled.remove(&object);
+        }
+        for (kind, _) in self.content.catalog.kinds() {
+            self.world.state.regrouped.remove(&Instance { kind, object });
+        }
+        for name in &record.regrouped {
+            let kind: KindId = self.kind(name)?;
+            self.state().regrouped.insert(Instance { kind, object });
+        }
+        self.world.state.unsettled.extend(record.unsettled.then_some(object));
+        self.world.state.losses.extend((record.losses > 0).then_some((object, record.losses)));
+        Ok(())
+    }
+
+    fn instance(&mut self, instance: Instance, saved: &InstanceRecord) -> Result<(), RestoreError> {
+        let (kind, owner): (&Kind, String) = (self.content.catalog.kind(instance.kind), self.world.name(instance.object));
+        let row: Option<usize> = self.world.state.row(instance.object, instance.kind);
+        let row: usize = row.ok_or_else(|| RestoreError::Unknown(format!("the capacity `{}` on {owner}", kind.name)))?;
+        for (name, value) in &saved.fields {
+            let renamed: Option<usize> = kind.fields.iter().position(|field| field.formerly.contains(name));
+            let unknown = || RestoreError::Unknown(format!("the field `{owner}.{}.{name}`", kind.name));
+            let column: usize = Field::position(&kind.fields, name).ok().or(renamed).ok_or_else(unknown)?;
+            kind.fields[column].validate(value).map_err(|problem| damaged(problem.within(&owner)))?;
+            *self.world.state.table_mut(instance.kind).columns[column].at(row) = self.value(value);
+        }
+        let state: &mut State = self.state();
+        state.stirred.remove(&instance);
+        if saved.stirred != 0 {
+            state.stir(instance, saved.stirred);
+        }
+        if saved.timer > state.tick {
+            state.set_timer(instance, saved.timer);
+        }
+        state.suspended.extend(saved.suspended.then_some(instance));
+        Ok(())
+    }
+
+    fn links(&mut self, record: &ObjectRecord) -> Result<(), RestoreError> {
+        let object: ObjectId = self.id(record.id);
+        if let Some(saved) = &record.bond {
+            let bond: Bond = self.bond(object, saved)?;
+            self.world.state.set_bond(object, bond, &self.content.catalog);
+        }
+        if let Some(mut body) = record.body {
+            body.carrier = body.carrier.map(|carrier| self.living(carrier)).transpose()?;
+            body.attachment = body.attachment.map(|relation| self.living(relation)).transpose()?;
+            self.state().space.overwrite(object, body).map_err(damaged)?;
+        }
+        if let Some(mut journey) = record.journey.clone() {
+            (journey.relation, journey.goal) = (self.living(journey.relation)?, journey.goal.map(|goal| self.id(goal)));
+            self.state().space.journeys.insert(object, journey);
+        }
+        Ok(())
+    }
+
+    fn bond(&self, object: ObjectId, saved: &BondRecord) -> Result<Bond, RestoreError> {
+        let kind: KindId = self.kind(&saved.kind)?;
+        let relation: &Relation = self.content.catalog.relation(kind);
+        let unknown = |what: &str, name: &str| RestoreError::Unknown(format!("the {what} `{name}` of `{}`", saved.kind));
+        let position = |name: &str| relation.role_position(name).map_err(|_| unknown("role", name));
+        let empty = relation.roles.iter().map(|role| if role.is_list { Value::list([]) } else { Value::Object(None) });
+        let mut bond: Bond = Bond { stage: saved.stage, ..Bond::new(kind, empty.collect()) };
+        for (name, value) in &saved.roles {
+            value.objects().try_for_each(|participant| self.living(participant).map(|_| ()))?;
+            bond.roles[position(name)?] = self.value(value);
+        }
+        for (loan, role) in &saved.loans {
+            bond.loans.push((self.living(*loan)?, position(role)?));
+        }
+        bond.parent = saved.parent.map(|parent| self.living(parent)).transpose()?;
+        if let Some(name) = &saved.verb {
+            let found = self.content.catalog.all_verbs().find(|(_, verb)| verb.kind == kind && verb.name == *name);
+            bond.verb = Some(found.ok_or_else(|| unknown("verb", name))?.0);
+        }
+        let is_placed: bool = self.content.spec(object).is_some() == relation.is_composite();
+        if saved.stage == Stage::Ended || !is_placed || self.world.state.row(object, kind).is_none() {
+            return Err(damaged(format!("`{}` is not a relation that can be there", saved.kind)));
+        }
+        Ok(bond)
+    }
+}

@@ -1,0 +1,54 @@
+//! Who has to step, and when. An instance that is not listed here costs nothing.
+
+use triomphe::Arc;
+
+use super::{Instance, State};
+
+/// Why an instance steps. The bits are part of the plugin contract.
+pub(crate) mod reason {
+    pub(crate) const CREATED: u8 = 1;
+    pub(crate) const TIMER: u8 = 2;
+    pub(crate) const CHANGE: u8 = 4;
+}
+
+impl State {
+    pub(super) fn timer(&self, instance: Instance) -> u64 {
+        let row: Option<usize> = self.row(instance.object, instance.kind);
+        row.and_then(|row| self.table(instance.kind).timers.get(row).copied()).unwrap_or(0)
+    }
+
+    /// An earlier timer's entry stays on the agenda, and is dropped when it turns out to be stale.
+    pub(crate) fn set_timer(&mut self, instance: Instance, tick: u64) {
+        if let Some(row) = self.row(instance.object, instance.kind) {
+            *self.table_mut(instance.kind).timers.at(row) = tick;
+            Arc::make_mut(self.agenda.entry(tick).or_insert_with(|| Arc::new(Vec::new()))).push(instance);
+        }
+    }
+
+    pub(crate) fn stir(&mut self, instance: Instance, reason: u8) {
+        *self.stirred.entry(instance).or_default() |= reason;
+    }
+
+    /// Takes the instances that are due and `is_wanted`, with their reasons.
+    pub(crate) fn take_due(&mut self, is_wanted: impl Fn(Instance) -> bool) -> Vec<(Instance, u8)> {
+        let mut due: Vec<(Instance, u8)> =
+            self.stirred.iter().filter(|(instance, _)| is_wanted(**instance)).map(|(instance, why)| (*instance, *why)).collect();
+        for (instance, _) in &due {
+            self.stirred.remove(instance);
+        }
+        let Some(listed) = self.agenda.remove(&self.tick) else { return due };
+        let (rung, others): (Vec<Instance>, Vec<Instance>) = listed.iter().partition(|instance| is_wanted(**instance));
+        if !others.is_empty() {
+            self.agenda.insert(self.tick, Arc::new(others));
+        }
+        for instance in rung {
+            if let Some(row) = self.row(instance.object, instance.kind)
+                && self.table(instance.kind).timers.get(row) == Some(&self.tick)
+            {
+                *self.table_mut(instance.kind).timers.at(row) = 0;
+                due.push((instance, reason::TIMER));
+            }
+        }
+        due
+    }
+}

@@ -1,0 +1,120 @@
+//! The state written out by name, so that it outlives the code and the files that made it.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Bond, Instance, Stage, State};
+use crate::catalog::Kind;
+use crate::space::{Body, Journey};
+use crate::{Catalog, ObjectId, Value, World};
+
+/// Everything that decides how a run goes on, in one fixed order, and nothing else.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Snapshot {
+    pub(super) tick: u64,
+    pub(super) seed: u64,
+    /// The scenario's objects, in the order of their ids, removed ones too.
+    pub(super) names: Vec<String>,
+    pub(super) objects: Vec<ObjectRecord>,
+    pub(super) vacancies: Vec<(u32, u32)>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct ObjectRecord {
+    pub(super) id: ObjectId,
+    /// By the full name of each capacity, or of the relation that it is.
+    pub(super) kinds: BTreeMap<String, InstanceRecord>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) body: Option<Body>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) journey: Option<Journey>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) bond: Option<BondRecord>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub(super) unsettled: bool,
+    /// The spanning relations whose groups it may have changed.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub(super) regrouped: Vec<String>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub(super) losses: u32,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct InstanceRecord {
+    pub(super) fields: BTreeMap<String, Value>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub(super) timer: u64,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub(super) stirred: u8,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub(super) suspended: bool,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct BondRecord {
+    pub(super) kind: String,
+    pub(super) roles: BTreeMap<String, Value>,
+    pub(super) loans: Vec<(ObjectId, String)>,
+    pub(super) parent: Option<ObjectId>,
+    pub(super) verb: Option<String>,
+    pub(super) stage: Stage,
+}
+
+fn is_default<Item: Default + PartialEq>(item: &Item) -> bool {
+    *item == Item::default()
+}
+
+impl World {
+    pub fn snapshot(&self) -> Snapshot {
+        Snapshot {
+            tick: self.state.tick,
+            seed: self.state.seed,
+            names: self.content.objects.iter().map(|spec| spec.name.clone()).collect(),
+            objects: self.state.ids().map(|id| record_object(&self.state, self.catalog(), id)).collect(),
+            vacancies: self.state.vacancies.iter().map(|(slot, generation)| (*slot, *generation)).collect(),
+        }
+    }
+}
+
+fn record_object(state: &State, catalog: &Catalog, object: ObjectId) -> ObjectRecord {
+    let kinds = state.entity(object).into_iter().flat_map(|entity| &entity.makeup.kinds);
+    let instances = kinds.map(|kind| {
+        let (instance, definition): (Instance, &Kind) = (Instance { kind: *kind, object }, catalog.kind(*kind));
+        let names = definition.fields.iter().map(|field| field.name.clone());
+        let record: InstanceRecord = InstanceRecord {
+            fields: names.zip(state.fields(object, *kind).cloned()).collect(),
+            timer: state.timer(instance),
+            stirred: state.stirred.get(&instance).copied().unwrap_or(0),
+            suspended: state.suspended.contains(&instance),
+        };
+        (definition.name.full.clone(), record)
+    });
+    let regrouped = state.regrouped.iter().filter(|instance| instance.object == object);
+    ObjectRecord {
+        id: object,
+        kinds: instances.collect(),
+        body: state.space.body(object).map(Body::normalised),
+        journey: state.space.journeys.get(&object).cloned(),
+        bond: state.bond(object).map(|bond| record_bond(catalog, bond)),
+        unsettled: state.unsettled.contains(&object),
+        regrouped: regrouped.map(|instance| catalog.kind(instance.kind).name.full.clone()).collect(),
+        losses: state.losses.get(&object).copied().unwrap_or(0),
+    }
+}
+
+fn record_bond(catalog: &Catalog, bond: &Bond) -> BondRecord {
+    let role_name = |role: usize| catalog.relation(bond.kind).roles[role].name.clone();
+    BondRecord {
+        kind: catalog.kind(bond.kind).name.full.clone(),
+        roles: bond.roles.iter().enumerate().map(|(role, value)| (role_name(role), value.clone())).collect(),
+        loans: bond.loans.iter().map(|(loan, role)| (*loan, role_name(*role))).collect(),
+        parent: bond.parent,
+        verb: bond.verb.map(|verb| catalog.verb(verb).name.clone()),
+        stage: bond.stage,
+    }
+}

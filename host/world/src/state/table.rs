@@ -1,0 +1,31 @@
+use imbl::OrdSet;
+
+use super::Paged;
+use crate::Value;
+
+/// The instances of one kind, one column for each field.
+#[derive(Clone, Default)]
+pub(crate) struct Table {
+    pub(crate) columns: Vec<Paged<Value>>,
+    /// The tick at which each row's timer rings, or zero.
+    pub(super) timers: Paged<u64>,
+    vacant: OrdSet<u32>,
+    length: u32,
+}
+
+impl Table {
+    pub(super) fn insert(&mut self, values: Vec<Value>) -> u32 {
+        let row: u32 = self.vacant.remove_min().unwrap_or(self.length);
+        self.length = self.length.max(row + 1);
+        self.columns.resize_with(values.len(), Paged::default);
+        for (column, value) in self.columns.iter_mut().zip(values) {
+            *column.at(row as usize) = value;
+        }
+        *self.timers.at(row as usize) = 0;
+        row
+    }
+
+    pub(super) fn remove(&mut self, row: u32) {
+        self.vacant.insert(row);
+    }
+}

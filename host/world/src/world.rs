@@ -1,0 +1,179 @@
+//! A scenario and its present state, and the plain questions that can be asked of them.
+
+use std::sync::Arc;
+
+use crate::catalog::{Catalog, Formation, InterfaceId, Intrinsic, KindId};
+use crate::expr::Evaluator;
+use crate::state::{Bond, Instance, Link, Stage, State};
+use crate::{Content, ObjectId, Pose, Value};
+
+/// Cloning is cheap, and gives an independent world.
+#[derive(Clone)]
+pub struct World {
+    pub(crate) content: Arc<Content>,
+    pub(crate) state: State,
+}
+
+impl World {
+    pub fn content(&self) -> &Arc<Content> {
+        &self.content
+    }
+
+    pub fn catalog(&self) -> &Catalog {
+        &self.content.catalog
+    }
+
+    pub fn tick(&self) -> u64 {
+        self.state.tick
+    }
+
+    pub fn seconds(&self) -> f64 {
+        crate::seconds_in(self.state.tick)
+    }
+
+    /// Every object that exists, relations too.
+    pub fn objects(&self) -> impl Iterator<Item = ObjectId> {
+        self.state.ids()
+    }
+
+    pub fn exists(&self, object: ObjectId) -> bool {
+        self.state.entity(object).is_some() && self.state.stage(object) != Some(Stage::Ended)
+    }
+
+    /// For a relation, the name of its kind.
+    pub fn name(&self, object: ObjectId) -> String {
+        match (self.content.spec(object), self.state.bond(object)) {
+            (Some(spec), _) => spec.name.clone(),
+            (None, Some(bond)) => self.catalog().kind(bond.kind).name.short.clone(),
+            (None, None) => "a relation that has ended".to_owned(),
+        }
+    }
+
+    pub fn pose(&self, object: ObjectId) -> Option<Pose> {
+        self.state.space.pose(object)
+    }
+
+    pub fn has(&self, object: ObjectId, interface: InterfaceId) -> bool {
+        self.state.entity(object).is_some_and(|entity| interface == InterfaceId::OBJECT || entity.makeup.provider(interface).is_some())
+    }
+
+    /// The capacity that gives an object an interface.
+    pub(crate) fn provider(&self, object: ObjectId, interface: InterfaceId) -> Option<Instance> {
+        Some(Instance { kind: self.state.entity(object)?.makeup.provider(interface)?, object })
+    }
+
+    pub(crate) fn locate(&self, object: ObjectId, interface: InterfaceId, field: usize) -> Option<(KindId, usize)> {
+        let kind: KindId = self.provider(object, interface)?.kind;
+        Some((kind, self.catalog().kind(kind).columns_of(interface)?[field]))
+    }
+
+    pub fn read(&self, object: ObjectId, interface: InterfaceId, field: usize) -> Option<Value> {
+        if interface == InterfaceId::OBJECT {
+            return self.state.entity(object).map(|_| self.intrinsic(object, Intrinsic::ALL[field]));
+        }
+        let (kind, column): (KindId, usize) = self.locate(object, interface, field)?;
+        self.field(object, kind, column)
+    }
+
+    pub fn field(&self, object: ObjectId, kind: KindId, column: usize) -> Option<Value> {
+        self.state.cell(object, kind, column).cloned()
+    }
+
+    pub fn is_hidden(&self, object: ObjectId, kind: KindId, column: usize) -> bool {
+        self.catalog().kind(kind).fields[column].hidden
+            || self.state.entity(object).is_some_and(|entity| entity.makeup.hidden.contains(&(kind, column)))
+    }
+
+    pub fn is_suspended(&self, object: ObjectId, kind: KindId) -> bool {
+        self.state.suspended.contains(&Instance { kind, object })
+    }
+
+    fn intrinsic(&self, object: ObjectId, field: Intrinsic) -> Value {
+        let body = self.state.space.body(object);
+        match field {
+            Intrinsic::Name => Value::text(self.name(object)),
+            Intrinsic::Position => Value::vector(self.pose(object).unwrap_or_default().position + 0.0),
+            Intrinsic::Heading => Value::Number(self.pose(object).unwrap_or_default().heading() + 0.0),
+            Intrinsic::Extent => Value::vector(self.content.spec(object).map(|spec| spec.makeup.size).unwrap_or_default()),
+            Intrinsic::Owner => Value::Object(self.content.spec(object).and_then(|spec| spec.owner)),
+            Intrinsic::Carrier => Value::Object(body.and_then(|body| body.carrier)),
+            Intrinsic::Fastening => Value::Object(body.and_then(|body| body.attachment).filter(|relation| {
+                let attachment = self.state.bond(*relation).and_then(|bond| self.catalog().relation(bond.kind).attachment);
+                attachment.is_some_and(|attachment| attachment.rigid)
+            })),
+            Intrinsic::Root => Value::object(self.state.space.root(object)),
+            Intrinsic::State => Value::text(self.occupation(object)),
+        }
+    }
+
+    /// A part, or what fills a role.
+    pub(crate) fn child(&self, object: ObjectId, name: &str) -> Option<Value> {
+        let is_named = |part: &&ObjectId| self.content.spec(**part).is_some_and(|spec| spec.short_name() == name);
+        if let Some(part) = self.content.parts(object).iter().find(is_named) {
+            return Some(Value::object(*part));
+        }
+        let bond: &Bond = self.state.bond(object)?;
+        let role: usize = self.catalog().relation(bond.kind).roles.iter().position(|role| role.name == name)?;
+        Some(bond.roles[role].clone())
+    }
+
+    /// An object stands for its parts where it lacks the interface itself.
+    pub(crate) fn bearers(&self, object: ObjectId, interface: InterfaceId) -> Vec<ObjectId> {
+        if self.has(object, interface) {
+            return vec![object];
+        }
+        self.content.all_parts(object).into_iter().filter(|part| self.has(*part, interface)).collect()
+    }
+
+    /// The relations in which the object fills a role.
+    pub fn relations_of(&self, object: ObjectId) -> Vec<ObjectId> {
+        let ties = self.state.ties(object).iter().filter(|tie| matches!(tie.link, Link::Role(_)));
+        let mut relations: Vec<ObjectId> = ties.map(|tie| tie.relation).collect();
+        relations.dedup();
+        relations
+    }
+
+    /// A relation's kind and what fills each of its roles.
+    pub fn roles(&self, relation: ObjectId) -> Option<(KindId, &[Value])> {
+        self.state.bond(relation).map(|bond| (bond.kind, bond.roles.as_slice()))
+    }
+
+    /// Whether the host keeps this relation, so that nobody starts or ends it.
+    pub fn is_structural(&self, relation: ObjectId) -> bool {
+        self.state.bond(relation).is_some_and(|bond| self.catalog().relation(bond.kind).formation != Formation::Started)
+    }
+
+    /// The running relations of a kind whose first roles fit a pattern, in which `None` fits anything.
+    pub(crate) fn matching(&self, kind: KindId, pattern: &[Option<Value>]) -> Vec<ObjectId> {
+        let relation = self.catalog().relation(kind);
+        let bearers = |(given, role): (&Option<Value>, &crate::catalog::Role)| {
+            given.as_ref().map(|given| given.objects().flat_map(|object| self.bearers(object, role.needs)).collect())
+        };
+        let mut allowed: Vec<Option<Vec<ObjectId>>> = pattern.iter().zip(&relation.roles).map(bearers).collect();
+        allowed.resize(relation.roles.len(), None);
+        let mut found: Vec<ObjectId> = match allowed.iter().flatten().next() {
+            Some(objects) => objects.iter().flat_map(|object| self.state.ties(*object)).map(|tie| tie.relation).collect(),
+            None => self.objects().collect(),
+        };
+        found.sort_unstable();
+        found.dedup();
+        found.retain(|candidate| {
+            let Some(bond) = self.state.bond(*candidate).filter(|bond| bond.kind == kind && bond.stage == Stage::Running) else {
+                return false;
+            };
+            let fits = |argument: usize, role: usize| {
+                allowed[argument].as_ref().is_none_or(|objects| bond.roles[role].objects().any(|object| objects.contains(&object)))
+            };
+            let rest_fit = |from: usize| (from..allowed.len()).all(|role| fits(role, role));
+            rest_fit(0) || (relation.symmetric && fits(0, 1) && fits(1, 0) && rest_fit(2))
+        });
+        found
+    }
+
+    /// Ready for the expressions of an instance's own kind.
+    pub(crate) fn evaluator(&self, object: ObjectId, kind: KindId) -> Evaluator<'_> {
+        let roles = self.state.bond(object).filter(|bond| bond.kind == kind).into_iter().flat_map(|bond| &bond.roles);
+        let slots = std::iter::once(Value::object(object)).chain(roles.chain(self.state.fields(object, kind)).cloned());
+        Evaluator::new(Some(self), slots.collect())
+    }
+}

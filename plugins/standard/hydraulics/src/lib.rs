@@ -1,0 +1,31 @@
+//! Hydraulics. Components describe their chambers and passages; couplings join their ports; one
+//! relation over each connected group solves it. Pressures are above that of the atmosphere.
+
+mod components;
+mod network;
+mod port;
+mod solver;
+mod tether;
+mod verbs;
+
+use storm_sdk::standard::{Hydraulic, Port, Pump, Valve};
+
+storm_sdk::plugin! {
+    interfaces: [Hydraulic, Port, Pump, Valve],
+    kinds: [
+        components::Source,
+        components::Tank,
+        components::Vessel,
+        components::Gauge,
+        components::Hose,
+        components::Stopcock,
+        components::PowerPump,
+        port::Fitting,
+        port::Coupled,
+        network::Network,
+        tether::Tether,
+        verbs::Valving,
+        verbs::Reading,
+        verbs::Inspecting,
+    ],
+}

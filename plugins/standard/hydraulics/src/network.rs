@@ -1,0 +1,185 @@
+//! One relation over each group of coupled components. It sleeps once nothing changes.
+
+use std::collections::BTreeMap;
+
+use storm_sdk::prelude::*;
+use storm_sdk::standard::{Hydraulic, Port, Seep, Settle};
+
+use crate::solver::{Circuit, Node, Passage};
+
+/// Changes below these, in Pa and m3/s, are not worth another step.
+const PRESSURE_RESOLUTION: f64 = 1e-4;
+const FLOW_RESOLUTION: f64 = 1e-14;
+
+#[derive(Default, Interface)]
+#[storm(id = "coupled@1")]
+struct Coupling {
+    ports: Vec<Id>,
+}
+
+#[derive(Default, Interface)]
+#[storm(id = "storm:object@1")]
+struct Owned {
+    owner: Id,
+}
+
+/// Only the gap is watched, since a port's `spilled` changes on every tick of a steady leak.
+#[derive(Default, Interface)]
+#[storm(id = "standard:port@1")]
+struct Opening {
+    #[storm(unit = "m3/s/Pa")]
+    gap: f64,
+}
+
+/// Solves the pressures and flows of everything that is coupled together.
+#[derive(Relation)]
+#[storm(phrase = "oil links {members}", sends(Settle, Seep))]
+pub(crate) struct Network {
+    #[storm(members, watch)]
+    members: Vec<Role<Hydraulic>>,
+    #[storm(links)]
+    couplings: Vec<Role<Coupling>>,
+    #[storm(parts_of = "members")]
+    ports: Vec<Role<Port>>,
+    #[storm(of = "ports", watch)]
+    openings: Vec<View<Opening>>,
+    #[storm(of = "ports")]
+    owners: Vec<View<Owned>>,
+    /// The flows last sent, in the order of the members' passages.
+    #[storm(unit = "L/min")]
+    flows: Vec<f64>,
+}
+
+/// Which node of the circuit each chamber and port belongs to. Coupled chambers are one node.
+struct Layout {
+    /// For each member, the position of its first chamber.
+    first: Vec<usize>,
+    nodes: Vec<usize>,
+    ports: BTreeMap<Id, (usize, f64)>,
+}
+
+impl Network {
+    fn layout(&self) -> Layout {
+        let (mut first, mut count): (Vec<usize>, usize) = (Vec::new(), 0);
+        for member in &self.members {
+            first.push(count);
+            count += member.pressures.len();
+        }
+        let members: BTreeMap<Id, usize> = self.members.iter().map(|member| member.id).zip(0..).collect();
+        let owners: BTreeMap<Id, Id> = self.owners.iter().map(|port| (port.id, port.owner)).collect();
+        let place = |port: &Role<Port>| {
+            let (member, chamber): (usize, usize) = (*members.get(owners.get(&port.id)?)?, port.chamber as usize);
+            (chamber < self.members[member].pressures.len()).then(|| (port.id, (first[member] + chamber, port.gap)))
+        };
+        let ports: BTreeMap<Id, (usize, f64)> = self.ports.iter().filter_map(place).collect();
+
+        let mut leaders: Vec<usize> = (0..count).collect();
+        for coupling in &self.couplings {
+            let mut ends = coupling.ports.iter().filter_map(|port| ports.get(port));
+            if let (Some(one), Some(other)) = (ends.next(), ends.next()) {
+                let (one, other): (usize, usize) = (leader(&mut leaders, one.0), leader(&mut leaders, other.0));
+                leaders[one.max(other)] = one.min(other);
+            }
+        }
+        let (mut nodes, mut node_count): (Vec<usize>, usize) = (Vec::new(), 0);
+        for chamber in 0..count {
+            let leader: usize = leader(&mut leaders, chamber);
+            nodes.push(if leader == chamber { node_count } else { nodes[leader] });
+            node_count += usize::from(leader == chamber);
+        }
+        Layout { first, nodes, ports }
+    }
+
+    /// The circuit's passages are the members' own, in order, and then one for each port's leak.
+    fn circuit(&self, layout: &Layout) -> Circuit {
+        let mut circuit: Circuit = Circuit::default();
+        circuit.nodes.resize(layout.nodes.iter().max().map_or(0, |last| last + 1), Node::default());
+        for (member, first) in self.members.iter().zip(&layout.first) {
+            for (chamber, pressure) in member.pressures.iter().enumerate() {
+                let capacitance: f64 = member.capacitances.get(chamber).copied().unwrap_or(0.0);
+                circuit.nodes[layout.nodes[first + chamber]].add(capacitance, *pressure, member.regulated.get(chamber) == Some(&true));
+            }
+            let node = |chamber: Option<&i32>| {
+                let chamber: usize = usize::try_from(*chamber?).ok().filter(|chamber| *chamber < member.pressures.len())?;
+                Some(layout.nodes[first + chamber])
+            };
+            circuit.passages.extend(member.conductances.iter().enumerate().map(|(passage, conductance)| Passage {
+                from: node(member.inlets.get(passage)),
+                to: node(member.outlets.get(passage)),
+                conductance: *conductance,
+                lift: member.lifts.get(passage).copied().unwrap_or(0.0),
+            }));
+        }
+        for port in &self.ports {
+            let from: Option<usize> = layout.ports.get(&port.id).map(|(chamber, _)| layout.nodes[*chamber]);
+            let (gap, sharers): (f64, f64) = gap_at(port, layout);
+            circuit.passages.push(Passage { from, to: None, conductance: gap / sharers, lift: 0.0 });
+        }
+        circuit
+    }
+}
+
+/// A coupling leaks as its looser side does. Also gives how many ports share that leak.
+fn gap_at(port: &Port, layout: &Layout) -> (f64, f64) {
+    layout.ports.get(&port.partner).map_or((port.gap, 1.0), |(_, gap)| (port.gap.max(*gap), 2.0))
+}
+
+fn leader(leaders: &mut [usize], mut chamber: usize) -> usize {
+    while leaders[chamber] != chamber {
+        leaders[chamber] = leaders[leaders[chamber]];
+        chamber = leaders[chamber];
+    }
+    chamber
+}
+
+fn tidy(value: f64, resolution: f64) -> f64 {
+    if value.abs() < resolution { 0.0 } else { value }
+}
+
+fn differs(new: &[f64], old: &[f64], resolution: f64) -> bool {
+    new.len() != old.len() || new.iter().zip(old).any(|(new, old)| (new - old).abs() > resolution || (*new == 0.0) != (*old == 0.0))
+}
+
+impl Behavior for Network {
+    fn declare(kind: &mut Declaration) {
+        kind.spans("coupled");
+    }
+
+    fn step(&mut self, cx: &mut Context) {
+        // A group forms at the end of a tick whose time its members have already had.
+        if cx.is_new() {
+            return cx.wake_next_tick();
+        }
+        let layout: Layout = self.layout();
+        let (pressures, flows): (Vec<f64>, Vec<f64>) = self.circuit(&layout).advance(TICK);
+        // The last tenth of a pascal takes for ever to go, and nobody could measure it.
+        let pressure = |chamber: usize| tidy(pressures[layout.nodes[chamber]], 1000.0 * PRESSURE_RESOLUTION);
+        let flows: Vec<f64> = flows.into_iter().map(|flow| tidy(flow, 100.0 * FLOW_RESOLUTION)).collect();
+
+        let (passages, leaks): (&[f64], &[f64]) = flows.split_at(flows.len() - self.ports.len());
+        let mut is_changing: bool = differs(passages, &self.flows, FLOW_RESOLUTION);
+        let mut rest: &[f64] = passages;
+        let mut settled: Vec<Settle> = Vec::new();
+        for (member, first) in self.members.iter().zip(&layout.first) {
+            let own: &[f64] = rest.split_off(..member.conductances.len()).unwrap_or_default();
+            let settle: Settle = Settle { pressures: (*first..first + member.pressures.len()).map(pressure).collect(), flows: own.to_vec() };
+            is_changing |= differs(&settle.pressures, &member.pressures, PRESSURE_RESOLUTION);
+            settled.push(settle);
+        }
+        // All or none, so that chambers which are one node never drift apart.
+        if is_changing || !cx.timer_rang() {
+            self.members.iter().zip(settled).for_each(|(member, settle)| cx.send(member.id, settle));
+            self.flows = passages.to_vec();
+        }
+        for (port, leak) in self.ports.iter().zip(leaks) {
+            let Some((chamber, _)) = layout.ports.get(&port.id) else { continue };
+            let seep: Seep = Seep { pressure: pressure(*chamber), leak: leak * gap_at(port, &layout).1 };
+            if differs(&[seep.pressure], &[port.pressure], PRESSURE_RESOLUTION) || differs(&[seep.leak], &[port.leak], FLOW_RESOLUTION) {
+                cx.send(port.id, seep);
+            }
+        }
+        if is_changing {
+            cx.wake_next_tick();
+        }
+    }
+}

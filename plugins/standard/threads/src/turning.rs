@@ -1,0 +1,137 @@
+//! Turning a part with a tool. These relations bind the joint, itself a relation, and command it.
+
+use std::f64::consts::TAU;
+
+use storm_sdk::prelude::*;
+use storm_sdk::standard::{Humanoid, Thread, Tool, Work};
+
+use crate::handling::on_engaged_part;
+use crate::joint::{Joint, Twist, seat_turns};
+
+/// Seconds to bring a joint from seated to its rated torque, or back.
+const TIGHTENING: f64 = 0.8;
+const CHANGES: [&str; 3] = ["screwed", "thread.turns", "thread.torque"];
+
+fn with_fitting_tool(kind: &mut Declaration, verb: Verb) -> Verb {
+    kind.lacking("tool", "no_tool", "{actor} holds no tool to turn {part} with");
+    verb.when("tool.size == 0 || abs(tool.size - part.head) < 0.2 mm", "wrong_tool", "{tool} is {tool.size}, {part} needs {part.head}")
+}
+
+fn turning_verb(kind: &mut Declaration, name: &str) -> Verb {
+    let verb: Verb = on_engaged_part(kind, name).changes(&CHANGES);
+    let backup: [&str; 3] =
+        ["!hole.needs_backup || steadies(_, hole)", "needs_backup", "{hole} turns with it, unless someone steadies it with a second wrench"];
+    let running: [&str; 3] = ["tool.speed > 0", "tool_stopped", "{tool} does not turn"];
+    let mut verb: Verb = with_fitting_tool(kind, verb);
+    for [expression, code, text] in [running, backup] {
+        kind.lasts_while(expression, code, text);
+        verb = verb.when(expression, code, text);
+    }
+    verb
+}
+
+fn twist(joint: Id, part: &Thread, tool: Id, turns: f64, torque: f64, cx: &mut Context) {
+    cx.send(joint, Twist { turns, torque });
+    cx.send(tool, Work { angle: (turns - part.turns) * TAU, torque: torque.max(part.torque) });
+}
+
+/// Screws an engaged part in with a held tool, and tightens it. Too much torque strips the thread.
+#[derive(Relation)]
+#[storm(phrase = "{actor} tightens {part} to {torque} with {tool}", sends(Twist, Work))]
+pub(crate) struct Screwing {
+    #[storm(actor)]
+    actor: Role<Humanoid>,
+    part: Role<Thread>,
+    #[storm(relation_of = "part", exclusive)]
+    joint: Role<Joint>,
+    #[storm(from = "joint.hole")]
+    hole: Role<Thread>,
+    #[storm(held_by = "actor", exclusive)]
+    tool: Role<Tool>,
+    /// What to tighten it to.
+    #[storm(unit = "Nm")]
+    torque: f64,
+}
+
+impl Behavior for Screwing {
+    fn declare(kind: &mut Declaration) {
+        let torque: Parameter = Parameter::new("torque", "part.rated_torque").between("0", "tool.max_torque").drives("thread.torque");
+        let screw: Verb = turning_verb(kind, "screw").parameter(torque).changes(&["thread.stripped"]);
+        let ruined: &str = "the thread of {part.stripped ? part : hole} is stripped";
+        kind.verb(screw.when("part.turns < min(part.seat_turns, hole.seat_turns) || !(part.stripped || hole.stripped)", "stripped", ruined));
+    }
+
+    fn step(&mut self, cx: &mut Context) {
+        let (part, seated): (&Thread, f64) = (&self.part, seat_turns(&self.part, &self.hole));
+        if part.turns < seated {
+            let turns: f64 = (part.turns + self.tool.speed / TAU * TICK).min(seated);
+            twist(self.joint.id, part, self.tool.id, turns, 0.0, cx);
+        } else if part.torque < self.torque && !part.stripped && !self.hole.stripped {
+            let torque: f64 = (part.torque + self.torque.max(part.rated_torque) * TICK / TIGHTENING).min(self.torque);
+            twist(self.joint.id, part, self.tool.id, seated, torque, cx);
+        } else {
+            return cx.finish();
+        }
+        cx.wake_next_tick();
+    }
+}
+
+/// Unscrews a part with a held tool, until it only sits in its thread.
+#[derive(Relation)]
+#[storm(phrase = "{actor} unscrews {part} with {tool}", sends(Twist, Work))]
+pub(crate) struct Unscrewing {
+    #[storm(actor)]
+    actor: Role<Humanoid>,
+    part: Role<Thread>,
+    #[storm(relation_of = "part", exclusive)]
+    joint: Role<Joint>,
+    #[storm(from = "joint.hole")]
+    hole: Role<Thread>,
+    #[storm(held_by = "actor", exclusive)]
+    tool: Role<Tool>,
+}
+
+impl Behavior for Unscrewing {
+    fn declare(kind: &mut Declaration) {
+        let unscrew: Verb = turning_verb(kind, "unscrew")
+            .when("part.turns > 0", "not_screwed", "{part} is not screwed in")
+            .when("part.torque <= tool.max_torque", "too_tight", "{part} is at {part.torque}, and {tool} gives {tool.max_torque}");
+        kind.verb(unscrew);
+    }
+
+    fn step(&mut self, cx: &mut Context) {
+        let part: &Thread = &self.part;
+        if part.torque > 0.0 {
+            let torque: f64 = (part.torque - part.rated_torque.max(part.torque) * TICK / TIGHTENING).max(0.0);
+            twist(self.joint.id, part, self.tool.id, part.turns, torque, cx);
+        } else if part.turns > 0.0 {
+            twist(self.joint.id, part, self.tool.id, (part.turns - self.tool.speed / TAU * TICK).max(0.0), 0.0, cx);
+        } else {
+            return cx.finish();
+        }
+        cx.wake_next_tick();
+    }
+}
+
+/// Holds a fitting still with a held tool, until the actor stops, walks off or steadies another.
+#[derive(Relation)]
+#[storm(phrase = "{actor} steadies {part} with {tool}")]
+pub(crate) struct Steadies {
+    #[storm(actor)]
+    actor: Role<Humanoid>,
+    part: Role<Thread>,
+    #[storm(held_by = "actor", takeover)]
+    tool: Role<Tool>,
+}
+
+impl Behavior for Steadies {
+    fn declare(kind: &mut Declaration) {
+        let steady: Verb = Verb::new("steady", &["part"]).reach("part").changes(&["steadies"]);
+        let steady: Verb = with_fitting_tool(kind, steady.when("part.needs_backup", "steady_already", "{part} needs no steadying"));
+        kind.verb(steady);
+    }
+
+    fn start(&mut self, cx: &mut Context) {
+        cx.establish();
+    }
+}

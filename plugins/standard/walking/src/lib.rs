@@ -1,0 +1,106 @@
+//! Walking. The host finds the way; these relations claim the legs and say how fast they go.
+
+use storm_sdk::events::{Arrived, Blocked};
+use storm_sdk::prelude::*;
+use storm_sdk::standard::{Humanoid, Legs};
+
+const NO_PATH: &str = "no_path";
+
+/// Walks up to something, going around what is in the way. It replaces an earlier walk.
+#[derive(Relation)]
+#[storm(phrase = "{actor} walks to {goal}", handles(Arrived, Blocked))]
+struct Walking {
+    #[storm(actor)]
+    actor: Role<Humanoid>,
+    goal: Role,
+    #[storm(resource_of = "actor", takeover)]
+    legs: Role<Legs>,
+    /// How near is near enough.
+    #[storm(unit = "m", min = "0")]
+    within: f64,
+}
+
+/// Brings an actor into reach of what it was asked to work on. Unlike a walk, it displaces nothing.
+#[derive(Relation)]
+#[storm(phrase = "{actor} walks to {goal}", handles(Arrived, Blocked))]
+struct Approaching {
+    #[storm(actor)]
+    actor: Role<Humanoid>,
+    goal: Role,
+    #[storm(resource_of = "actor", exclusive)]
+    legs: Role<Legs>,
+    #[storm(unit = "m", min = "0")]
+    within: f64,
+}
+
+/// Walks to a spot on the ground.
+#[derive(Relation)]
+#[storm(phrase = "{actor} walks to {to}", handles(Arrived, Blocked))]
+struct Going {
+    #[storm(actor)]
+    actor: Role<Humanoid>,
+    #[storm(resource_of = "actor", takeover)]
+    legs: Role<Legs>,
+    /// The spot.
+    #[storm(unit = "m")]
+    to: Vector,
+    /// How near is near enough.
+    #[storm(unit = "m", min = "0")]
+    within: f64,
+}
+
+fn to_goal(kind: &mut Declaration, verb: Verb) {
+    let within: Parameter = Parameter::new("within", "actor.reach").between("0", "1 km");
+    kind.wording(NO_PATH, "{actor} finds no way to {goal}");
+    kind.verb(verb.parameter(within).when("goal.root != actor", "carried", "{goal} goes wherever {actor} does"));
+}
+
+/// The three differ only in their declarations and in where they lead.
+macro_rules! journey {
+    ($kind:ty, $declare:expr, $destination:expr) => {
+        impl Behavior for $kind {
+            fn declare(kind: &mut Declaration) {
+                $declare(kind);
+            }
+
+            fn check(&self, cx: &Context) -> Result<(), &'static str> {
+                let (goal, place): (Id, Vector) = $destination(self);
+                let is_on_the_map: bool = place.iter().all(|metres| metres.abs() <= 1e6);
+                is_on_the_map.then(|| cx.path_length(self.actor.id, goal, place, self.within)).flatten().map(|_| ()).ok_or(NO_PATH)
+            }
+
+            fn start(&mut self, cx: &mut Context) {
+                let (goal, place): (Id, Vector) = $destination(&*self);
+                cx.travel(self.actor.id, goal, place, self.within, self.legs.speed);
+            }
+        }
+
+        impl Handles<Arrived> for $kind {
+            fn handle(&mut self, _: Arrived, cx: &mut Context) {
+                cx.finish();
+            }
+        }
+
+        impl Handles<Blocked> for $kind {
+            fn handle(&mut self, _: Blocked, cx: &mut Context) {
+                cx.fail(NO_PATH);
+            }
+        }
+    };
+}
+
+fn verb(name: &str, targets: &[&str]) -> Verb {
+    Verb::new(name, targets).checked().changes(&["object.position"])
+}
+
+journey!(Walking, |kind| to_goal(kind, verb("walk", &["goal"])), |own: &Walking| (own.goal.id, [0.0; 3]));
+journey!(Approaching, |kind| to_goal(kind, verb("approach", &["goal"]).approaches()), |own: &Approaching| (own.goal.id, [0.0; 3]));
+journey!(Going, to_spot, |own: &Going| (Id::NONE, own.to));
+
+fn to_spot(kind: &mut Declaration) {
+    let within: Parameter = Parameter::new("within", "0").between("0", "1 km");
+    kind.wording(NO_PATH, "{actor} finds no way to {to}");
+    kind.verb(verb("walk", &[]).parameter(Parameter::required("to")).parameter(within));
+}
+
+storm_sdk::plugin! { interfaces: [Legs], kinds: [Plain<Legs>, Walking, Approaching, Going] }
