@@ -1,1 +1,78 @@
-fn main(){}
+//! The `storm` command.
+
+mod arguments;
+mod commands;
+mod loading;
+mod output;
+
+use std::io::IsTerminal;
+use std::process::ExitCode;
+
+use arguments::{Arguments, Command};
+use clap::Parser;
+use output::Output;
+use storm_pack::Diagnostic;
+use storm_world::Problem;
+use tracing_subscriber::EnvFilter;
+
+/// Why a command could not do its work.
+enum Failure {
+    /// The input is wrong.
+    Input(Vec<Diagnostic>),
+    /// This machine lacks something.
+    Machine(Problem),
+}
+
+impl From<Vec<Diagnostic>> for Failure {
+    fn from(diagnostics: Vec<Diagnostic>) -> Self {
+        Self::Input(diagnostics)
+    }
+}
+
+impl From<Diagnostic> for Failure {
+    fn from(diagnostic: Diagnostic) -> Self {
+        Self::Input(vec![diagnostic])
+    }
+}
+
+impl From<Problem> for Failure {
+    fn from(problem: Problem) -> Self {
+        Diagnostic::from(problem).into()
+    }
+}
+
+fn main() -> ExitCode {
+    let filter: EnvFilter = EnvFilter::try_from_env("STORM_LOG").unwrap_or_else(|_| EnvFilter::new("storm=info"));
+    let logs = tracing_subscriber::fmt().with_env_filter(filter).with_writer(std::io::stderr).without_time().with_target(false);
+    logs.with_ansi(std::io::stderr().is_terminal()).init();
+
+    let arguments: Arguments = match Arguments::try_parse() {
+        Ok(arguments) => arguments,
+        Err(error) if error.use_stderr() && std::env::args_os().any(|argument| argument == "--json") => {
+            return fail(&Output::new(true), &[Problem::new(error.to_string().trim_start_matches("error: ").trim()).into()], 2);
+        }
+        Err(error) => error.exit(),
+    };
+    let output: Output = Output::new(arguments.json);
+    let has_passed: Result<bool, Failure> = match &arguments.command {
+        Command::Run(run) => commands::run(run, &output),
+        Command::Shell(play) => commands::shell(play, &output),
+        Command::Check { path } => commands::check(path, &output),
+        Command::Test { pack } => commands::test(pack, &output),
+        Command::List => Ok(commands::list(&output)),
+        Command::Doc { name, pack } => commands::doc(name.as_deref(), pack, &output),
+        Command::New { folder } => commands::new(folder, &output),
+    };
+    match has_passed {
+        Ok(true) => ExitCode::SUCCESS,
+        Ok(false) => ExitCode::from(1),
+        Err(Failure::Input(diagnostics)) => fail(&output, &diagnostics, 2),
+        Err(Failure::Machine(problem)) => fail(&output, &[problem.into()], 3),
+    }
+}
+
+fn fail(output: &Output, diagnostics: &[Diagnostic], status: u8) -> ExitCode {
+    output.errors(diagnostics);
+    output.end(false, serde_json::json!({ "errors": diagnostics.len() }), "");
+    ExitCode::from(status)
+}

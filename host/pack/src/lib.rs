@@ -1,0 +1,24 @@
+//! Files in, checked content or diagnostics out.
+//!
+//! Internal to Storm. Loading goes on past each fault, so that one pass reports them all.
+
+mod blueprint;
+mod declared;
+mod diagnostic;
+mod document;
+mod layout;
+pub mod limits;
+mod loader;
+mod location;
+mod look;
+mod objects;
+mod packs;
+mod quantity;
+mod tree;
+mod types;
+
+pub use blueprint::Blueprint;
+pub use diagnostic::{Diagnostic, Origin, SourceFile};
+pub use layout::{Target, Test, built_in_scenarios};
+pub use loader::{Loaded, Loader, Scenario};
+pub use location::Location;

@@ -99,10 +99,6 @@ impl Content {
         self.objects.get(object.slot())
     }
 
-    pub fn spec_mut(&mut self, object: ObjectId) -> Option<&mut ObjectSpec> {
-        self.objects.get_mut(object.slot())
-    }
-
     pub(crate) fn parts(&self, object: ObjectId) -> &[ObjectId] {
         self.spec(object).map_or(&[], |spec| &spec.parts)
     }

@@ -21,6 +21,11 @@ impl ObjectId {
         Self::new(position as u32, 0)
     }
 
+    /// The inverse of [`ObjectId::authored`].
+    pub fn position(self) -> usize {
+        self.slot()
+    }
+
     pub(crate) fn from_bits(bits: u64) -> Option<Self> {
         NonZeroU64::new(bits).map(Self)
     }

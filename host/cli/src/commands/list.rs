@@ -1,0 +1,16 @@
+use serde_json::{Value, json};
+use storm_pack::{Loader, built_in_scenarios};
+
+use crate::output::Output;
+
+pub(crate) fn list(output: &Output) -> bool {
+    for (name, file, is_default) in built_in_scenarios() {
+        let (title, about): (String, String) = Loader::summary(&file);
+        let pack: &str = name.split('/').next().unwrap_or_default();
+        let note: String = if is_default { format!(" (or just `{pack}`)") } else { String::new() };
+        let event: Value = json!({ "event": "scenario", "name": name, "title": title, "about": about.trim(), "default": is_default });
+        output.print(&event, &format!("{name:<22}{title}{note}"));
+    }
+    output.end(true, Value::Null, "");
+    true
+}

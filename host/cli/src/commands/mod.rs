@@ -1,0 +1,15 @@
+//! One file for each command. Each gives whether what it ran passed.
+
+mod check;
+mod doc;
+mod list;
+mod new;
+mod run;
+mod shell;
+
+pub(crate) use check::{check, test};
+pub(crate) use doc::doc;
+pub(crate) use list::list;
+pub(crate) use new::new;
+pub(crate) use run::run;
+pub(crate) use shell::shell;

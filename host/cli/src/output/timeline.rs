@@ -1,0 +1,108 @@
+//! Reports as lines that a person reads.
+
+use storm_runtime::{Answer, Report, Sheet};
+use storm_world::{Audience, Phrase, TICKS_PER_SECOND};
+
+const WIDTH: usize = 100;
+/// Lines that go on from the one before start under its text.
+const INDENT: &str = "           ";
+
+/// Minutes, seconds and tenths.
+pub(crate) fn clock(tick: u64) -> String {
+    let tenths: u64 = tick / u64::from(TICKS_PER_SECOND / 10);
+    format!("{}:{:02}.{}", tenths / 600, tenths / 10 % 60, tenths % 10)
+}
+
+/// `lead`, then the items joined by `separator`, in lines that start with `indent` spaces.
+pub(crate) fn wrap(lead: &str, items: impl IntoIterator<Item = impl AsRef<str>>, separator: &str, indent: usize) -> String {
+    let (mut text, mut column): (String, usize) = (lead.to_owned(), lead.chars().count());
+    for (position, item) in items.into_iter().enumerate() {
+        let (item, length): (&str, usize) = (item.as_ref(), item.as_ref().chars().count());
+        if position > 0 && column + separator.len() + length > WIDTH {
+            text += &format!("{}\n{:indent$}", separator.trim_end(), "");
+            column = indent;
+        } else if position > 0 {
+            text += separator;
+            column += separator.len();
+        }
+        text += item;
+        column += length;
+    }
+    text
+}
+
+/// Empty for what a reader does not need to see.
+pub(super) fn entry(tick: u64, report: &Report, audience: Audience) -> String {
+    let words = |phrase: &Phrase| phrase.words(audience);
+    let cannot = |actor: &str, request: &str, reason: &Phrase| format!("{actor} cannot {request}: {} [{}]", words(reason), reason.code);
+    let mut details: Vec<String> = Vec::new();
+    let text: String = match report {
+        Report::Heading(text) => return format!("\n{text}"),
+        Report::Began { description, is_requested: true } => words(description),
+        Report::Ended { description, is_requested: true, failure: Some(reason) } => format!("no longer: {} ({})", words(description), words(reason)),
+        Report::Began { .. } | Report::Ended { .. } => return String::new(),
+        Report::Notice(phrase) => format!("  {}", words(phrase)),
+        Report::Fault(fault) => format!("FAULT in the plugin {}, stepping `{}` for {}: {}", fault.plugin, fault.kind, fault.object, fault.cause),
+        Report::Refused { actor, request, reason, .. } => cannot(actor, request, reason),
+        Report::Done { line, text, outcome } => match outcome {
+            Err(message) => {
+                details.push(message.clone());
+                format!("FAILED, line {line}: {text}")
+            }
+            Ok(Answer::Nothing) => return String::new(),
+            Ok(Answer::Confirmed) => format!("  ok: {}", after_keyword(text)),
+            Ok(Answer::Remark(remark)) => remark.clone(),
+            Ok(Answer::Value(value)) => format!("  {} = {}", after_keyword(text), value.words(audience)),
+            Ok(Answer::Why { actor, request, reason: Some(reason) }) => format!("why: {}", cannot(actor, request, reason)),
+            Ok(Answer::Why { actor, request, reason: None }) => format!("{actor} can {request}"),
+            Ok(Answer::Offers { actor, offers }) => {
+                details = offer_lines(offers);
+                format!("{actor} can{}", if offers.is_empty() { " do nothing" } else { ":" })
+            }
+            Ok(Answer::Sheet(sheet)) => {
+                details = sheet_lines(sheet, audience);
+                let kind: String = sheet.type_name.as_ref().map(|name| format!(" ({name})")).unwrap_or_default();
+                format!("{}{kind}, at {}", sheet.label, sheet.position.words(audience))
+            }
+        },
+    };
+    let details = details.iter().flat_map(|detail| detail.lines()).map(|line| format!("\n{INDENT}{line}"));
+    format!("{:>7}  {}{}", clock(tick), text.replace('\n', " "), details.collect::<String>())
+}
+
+fn after_keyword(line: &str) -> &str {
+    line.split_once(char::is_whitespace).map_or(line, |(_, rest)| rest.trim_start())
+}
+
+/// One entry for each verb. A part is left out where the verb also takes the whole.
+fn offer_lines(offers: &[(String, Vec<String>)]) -> Vec<String> {
+    let entry = |group: &[(String, Vec<String>)]| {
+        let is_implied = |targets: &[String]| match targets {
+            [only] => only.rsplit_once('.').is_some_and(|(owner, _)| group.iter().any(|(_, other)| other == &[owner])),
+            _ => false,
+        };
+        let shown = group.iter().filter(|(_, targets)| !is_implied(targets)).map(|(_, targets)| targets.join(" "));
+        wrap(&format!("{:<10} ", group[0].0), shown, ", ", 11)
+    };
+    offers.chunk_by(|one, other| one.0 == other.0).map(entry).collect()
+}
+
+fn sheet_lines(sheet: &Sheet, audience: Audience) -> Vec<String> {
+    let mut lines: Vec<String> = Vec::new();
+    let mut row = |name: &str, items: Vec<String>, separator: &str| {
+        lines.extend((!items.is_empty()).then(|| wrap(&format!("{name:<10} "), items, separator, 11)));
+    };
+    for section in &sheet.capacities {
+        let fields = section.fields.iter().map(|(name, value)| format!("{name} {}", value.words(audience)));
+        row(&section.capacity, section.is_suspended.then(|| "SUSPENDED".to_owned()).into_iter().chain(fields).collect(), ", ");
+    }
+    let resource = |(name, state, held): &(String, &str, Option<String>)| match (*state, held) {
+        ("busy", Some(held)) => format!("{name} busy with {held}"),
+        (_, Some(held)) => format!("{name} holding {held}"),
+        (_, None) => format!("{name} {state}"),
+    };
+    row("resources", sheet.resources.iter().map(resource).collect(), ", ");
+    row("parts", sheet.parts.clone(), ", ");
+    row("relations", sheet.relations.iter().map(|relation| relation.words(audience)).collect(), "; ");
+    lines
+}

@@ -1,0 +1,161 @@
+//! What a type, an object or a part comes to, once everything that it inherits is applied.
+
+use std::sync::Arc;
+
+use glam::DVec3;
+use storm_world::catalog::{Field, KindId, PackId};
+use storm_world::{Catalog, Makeup, Problem, Scalar, Value};
+
+use crate::look::{look, named};
+use crate::tree::{Item, Log, Text, Toml};
+use crate::{Diagnostic, quantity};
+
+#[derive(Clone, Default)]
+pub struct Blueprint {
+    pub makeup: Arc<Makeup>,
+    pub doc: String,
+    pub settings: Vec<(KindId, usize, Value)>,
+    pub parts: Vec<(String, Arc<Blueprint>)>,
+    pub(crate) label: Option<String>,
+    pub(crate) at: Option<DVec3>,
+    pub(crate) turn: DVec3,
+    pub(crate) loose: bool,
+    pub(crate) joint: Option<JointText>,
+    /// Fields that name objects, which can be found only once the scenario is complete.
+    pub(crate) references: Vec<(KindId, usize, Vec<Text>)>,
+    pub(crate) facts: Vec<(PackId, Text)>,
+    /// Something that it is made from could not be read, so it lacks what its author expects.
+    pub(crate) is_broken: bool,
+    /// How many objects it has besides itself.
+    pub(crate) part_count: usize,
+}
+
+#[derive(Clone)]
+pub(crate) struct JointText {
+    pub(crate) axis: DVec3,
+    pub(crate) is_hinge: bool,
+    pub(crate) amount: Text,
+    pub(crate) pack: PackId,
+}
+
+impl Blueprint {
+    /// Applies all that a table says but `is` and `parts`.
+    pub(crate) fn apply(&mut self, table: &Item, pack: PackId, catalog: &Catalog, log: &mut Log) {
+        self.doc = log.string(table, "doc").unwrap_or_else(|| std::mem::take(&mut self.doc));
+        self.label = log.string(table, "label").or(self.label.take());
+        self.at = log.read(table, "at", quantity::position).or(self.at);
+        self.turn = log.read(table, "turn", quantity::turn).unwrap_or(self.turn);
+        self.loose = log.read(table, "loose", Item::flag).unwrap_or(self.loose);
+        self.facts.extend(log.texts(table, "start").into_iter().map(|fact| (pack, fact)));
+        if let Some(item) = table.get("joint") {
+            self.joint = joint(item, pack, log);
+        }
+        if let Some(size) = log.read(table, "size", quantity::size) {
+            Arc::make_mut(&mut self.makeup).size = size;
+        }
+        if let Some(solid) = log.read(table, "solid", Item::flag) {
+            Arc::make_mut(&mut self.makeup).solid = solid;
+        }
+        if let Some(item) = table.get("socket") {
+            log.allow_only(item, &["at", "turn"]);
+            Arc::make_mut(&mut self.makeup).socket = Some(quantity::pose(item, log));
+        }
+        if let Some(item) = table.get("look") {
+            Arc::make_mut(&mut self.makeup).look = look(item, log);
+        }
+        // Removals go first, so that one capacity can replace another whatever the order of the keys.
+        let mut entries: Vec<&(Text, Item)> = log.entries(table, "with").iter().collect();
+        entries.sort_by_key(|(name, item)| (!matches!(item.value, Toml::Flag(false)), catalog.find_capacity(pack, &name.value).is_err()));
+        for (name, item) in entries {
+            self.with(name, item, pack, catalog, log);
+        }
+        for path in log.texts(table, "hidden") {
+            let hidden: Option<(KindId, usize)> = log.keep(self.find_field(&path, pack, catalog));
+            Arc::make_mut(&mut self.makeup).hidden.extend(hidden);
+        }
+    }
+
+    fn with(&mut self, name: &Text, item: &Item, pack: PackId, catalog: &Catalog, log: &mut Log) {
+        let found: Option<KindId> = log.keep(self.find_capacity(&name.value, pack, catalog).map_err(|problem| name.report(problem)));
+        let Some(kind) = found else { return self.is_broken = true };
+        if matches!(item.value, Toml::Flag(false)) {
+            let kinds: Vec<KindId> = self.makeup.kinds.iter().copied().filter(|own| *own != kind).collect();
+            Arc::make_mut(&mut self.makeup).set_kinds(catalog, kinds);
+            self.settings.retain(|setting| setting.0 != kind);
+            return self.references.retain(|reference| reference.0 != kind);
+        }
+        log.keep(self.add(kind, catalog).map_err(|problem| name.report(problem)));
+        if !matches!(item.value, Toml::Flag(true)) {
+            for (key, value) in log.keep(item.table()).unwrap_or_default() {
+                log.keep(self.set(kind, key, value, catalog));
+            }
+        }
+    }
+
+    /// By its own name, or by that of an interface that it gives to this object.
+    fn find_capacity(&self, name: &str, pack: PackId, catalog: &Catalog) -> Result<KindId, Problem> {
+        let provider = || self.makeup.provider(catalog.find_interface(pack, name).ok()?);
+        match catalog.find_capacity(pack, name) {
+            Ok(kind) if self.makeup.kinds.contains(&kind) => Ok(kind),
+            Ok(kind) if catalog.kind(kind).name.pack == pack => Ok(kind),
+            found => provider().map_or(found, Ok),
+        }
+    }
+
+    pub(crate) fn add(&mut self, kind: KindId, catalog: &Catalog) -> Result<(), Problem> {
+        if self.makeup.kinds.contains(&kind) {
+            return Ok(());
+        }
+        let added = catalog.kind(kind);
+        let shared = added.interfaces().find_map(|interface| Some((self.makeup.provider(interface)?, format!("give it the interface `{}`", catalog.interface(interface).name))));
+        let composite = self.makeup.kinds.iter().find(|own| added.is_composite() && catalog.kind(**own).is_composite());
+        if let Some((rival, clash)) = shared.or(composite.map(|rival| (*rival, "make it a relation over its parts".to_owned()))) {
+            let rival = &catalog.kind(rival).name;
+            return Err(Problem::new(format!("`{}` and `{rival}` both {clash}", added.name)).help(format!("take one away with `with.{rival} = false`")));
+        }
+        let kinds: Vec<KindId> = self.makeup.kinds.iter().copied().chain([kind]).collect();
+        Arc::make_mut(&mut self.makeup).set_kinds(catalog, kinds);
+        Ok(())
+    }
+
+    fn set(&mut self, kind: KindId, key: &Text, item: &Item, catalog: &Catalog) -> Result<(), Diagnostic> {
+        let fields: &[Field] = &catalog.kind(kind).fields;
+        let column: usize = Field::position(fields, &key.value).map_err(|problem| key.report(problem.within(&catalog.kind(kind).name)))?;
+        let field: &Field = &fields[column];
+        if field.value_type.scalar == Scalar::Object {
+            let names: &[Item] = if field.value_type.is_list { item.items() } else { std::slice::from_ref(item) };
+            self.references.retain(|reference| (reference.0, reference.1) != (kind, column));
+            self.references.push((kind, column, names.iter().map(Item::text).collect::<Result<_, _>>()?));
+            return Ok(());
+        }
+        let value: Value = quantity::value(item, &field.value_type)?;
+        field.validate(&value).map_err(|problem| item.origin.report(problem))?;
+        self.settings.retain(|setting| (setting.0, setting.1) != (kind, column));
+        self.settings.push((kind, column, value));
+        Ok(())
+    }
+
+    fn find_field(&self, path: &Text, pack: PackId, catalog: &Catalog) -> Result<(KindId, usize), Diagnostic> {
+        let (capacity, field) = path.value.rsplit_once('.').ok_or_else(|| path.report(Problem::new("write `capacity.field`")))?;
+        let kind: KindId = self.find_capacity(capacity, pack, catalog).map_err(|problem| path.report(problem))?;
+        if !self.makeup.kinds.contains(&kind) {
+            return Err(path.report(Problem::new(format!("this has no `{capacity}` capacity"))));
+        }
+        Ok((kind, Field::position(&catalog.kind(kind).fields, field).map_err(|problem| path.report(problem))?))
+    }
+}
+
+fn joint(table: &Item, pack: PackId, log: &mut Log) -> Option<JointText> {
+    log.allow_only(table, &["hinge", "slide", "by"]);
+    let (Some(amount), (Some(axis), None) | (None, Some(axis))) = (table.get("by"), (table.get("hinge"), table.get("slide"))) else {
+        let help: String = "for example `{ hinge = \"y\", by = \"self.open ? 90 deg : 0\" }`".to_owned();
+        log.0.push(table.origin.report(Problem::new("a joint needs `by`, and either `hinge` or `slide`").help(help)));
+        return None;
+    };
+    let direction: Result<DVec3, Diagnostic> = match axis.text() {
+        Ok(name) => named("axis", &name, &[("x", DVec3::X), ("y", DVec3::Y), ("z", DVec3::Z)]),
+        Err(_) => quantity::position(axis).and_then(|along| along.try_normalize().ok_or_else(|| axis.origin.report(Problem::new("an axis cannot be zero")))),
+    };
+    let (axis, amount) = (log.keep(direction), log.keep(quantity::expression_text(amount)));
+    Some(JointText { axis: axis?, is_hinge: table.get("hinge").is_some(), amount: amount?, pack })
+}

@@ -1,0 +1,113 @@
+use std::ops::Range;
+use std::sync::Arc;
+
+use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
+use storm_world::Problem;
+use unicode_normalization::UnicodeNormalization;
+
+use crate::Location;
+use crate::limits::TEXT_FILE_BYTES;
+
+#[derive(Debug)]
+pub struct SourceFile {
+    pub name: String,
+    pub text: String,
+    /// The number of its first line. Lines from a pipe each come as a file of their own.
+    pub first_line: usize,
+}
+
+/// A piece of a file.
+#[derive(Clone, Debug)]
+pub struct Origin {
+    pub file: Arc<SourceFile>,
+    pub span: Range<usize>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Diagnostic {
+    pub message: String,
+    pub help: Option<String>,
+    pub origin: Option<Origin>,
+}
+
+impl SourceFile {
+    /// Line endings and the encoding of accents are made uniform, so that nothing later has to care.
+    pub fn new(name: &str, text: &str, first_line: usize) -> Arc<Self> {
+        let text: String = text.replace("\r\n", "\n").replace('\r', "\n").nfc().collect();
+        Arc::new(Self { name: name.to_owned(), text, first_line })
+    }
+
+    /// Reads UTF-8, or what a byte-order mark announces.
+    pub fn decode(name: &str, bytes: &[u8], first_line: usize) -> Result<Arc<Self>, Diagnostic> {
+        let (text, _, is_malformed) = encoding_rs::UTF_8.decode(bytes);
+        let file: Arc<Self> = Self::new(name, &text, first_line);
+        let fault = file.text.char_indices().find(|(_, next)| *next == '\0' || (is_malformed && *next == char::REPLACEMENT_CHARACTER));
+        let Some((position, character)) = fault else { return Ok(file) };
+        let problem: Problem = Problem::new("this is not UTF-8 text").help("save the file as UTF-8".to_owned());
+        Err(Origin { file, span: position..position + character.len_utf8() }.report(problem))
+    }
+
+    pub fn read(location: &Location) -> Result<Arc<Self>, Diagnostic> {
+        let bytes = location.read(TEXT_FILE_BYTES).map_err(|error| Diagnostic::from(location.unreadable(&error)))?;
+        Self::decode(&location.to_string(), &bytes, 1)
+    }
+}
+
+impl Origin {
+    pub fn line(&self) -> usize {
+        self.file.first_line + self.file.text.bytes().take(self.span.start).filter(|byte| *byte == b'\n').count()
+    }
+
+    pub fn text(&self) -> &str {
+        self.file.text.get(self.span.clone()).unwrap_or_default()
+    }
+
+    /// For a problem with this piece as a whole.
+    pub fn report(&self, problem: Problem) -> Diagnostic {
+        Diagnostic { message: problem.message, help: problem.help, origin: Some(self.clone()) }
+    }
+
+    /// For a problem whose span counts from `text`, which this piece holds, perhaps between quotes.
+    pub fn report_in(&self, text: &str, problem: Problem) -> Diagnostic {
+        let Some(start) = self.text().find(text).filter(|_| problem.span != (0..0)) else { return self.report(problem) };
+        let problem: Problem = problem.shifted(self.span.start + start);
+        Self { file: self.file.clone(), span: problem.span.clone() }.report(problem)
+    }
+}
+
+impl From<Problem> for Diagnostic {
+    fn from(problem: Problem) -> Self {
+        Self { message: problem.message, help: problem.help, origin: None }
+    }
+}
+
+impl Diagnostic {
+    pub(crate) fn or_at(self, origin: &Origin) -> Self {
+        Self { origin: self.origin.or_else(|| Some(origin.clone())), ..self }
+    }
+
+    /// By file and position, each once.
+    pub fn tidy(diagnostics: &mut Vec<Self>) {
+        let key = |one: &Self| (one.origin.as_ref().map(|origin| (origin.file.name.clone(), origin.span.start)), one.message.clone());
+        diagnostics.sort_by_cached_key(key);
+        diagnostics.dedup_by_key(|one| key(one));
+    }
+
+    pub fn render(&self, is_coloured: bool) -> String {
+        let mut group: Group<'_> = Group::with_title(Level::ERROR.primary_title(self.message.as_str()));
+        if let Some(origin) = &self.origin {
+            // Only the first line of a long piece is worth showing.
+            let text: &str = &origin.file.text;
+            let start: usize = text.floor_char_boundary(origin.span.start);
+            let line_start: usize = text[..start].rfind('\n').map_or(0, |newline| newline + 1);
+            let line: &str = text[line_start..].lines().next().unwrap_or_default();
+            let marked: Range<usize> = start - line_start..line.floor_char_boundary(origin.span.end.max(start) - line_start);
+            let snippet = Snippet::source(line).path(origin.file.name.as_str()).line_start(origin.line());
+            group = group.element(snippet.annotation(AnnotationKind::Primary.span(marked)));
+        }
+        if let Some(help) = &self.help {
+            group = group.element(Level::HELP.message(help.as_str()));
+        }
+        if is_coloured { Renderer::styled() } else { Renderer::plain() }.render(&[group])
+    }
+}

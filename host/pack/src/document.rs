@@ -1,0 +1,53 @@
+use std::sync::Arc;
+
+use storm_world::Problem;
+
+use crate::tree::{Item, Log, Text};
+use crate::{Location, Origin, SourceFile};
+
+const FORMAT: u64 = 1;
+
+const LIBRARY_KEYS: [&str; 7] = ["format", "imports", "plugins", "types", "capacities", "relations", "verbs"];
+const MANIFEST_KEYS: [&str; 5] = ["name", "version", "title", "about", "default"];
+const SCENARIO_KEYS: [&str; 8] = ["name", "title", "about", "script", "seed", "horizon", "start", "objects"];
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Purpose {
+    Manifest,
+    Library,
+    Scenario,
+}
+
+/// One TOML file of a format that this Storm reads.
+pub(crate) struct Document {
+    pub(crate) location: Location,
+    pub(crate) root: Item,
+}
+
+impl Document {
+    /// `mention` is where the file is asked for, in case it cannot be read.
+    pub(crate) fn read(location: &Location, purpose: Purpose, mention: Option<&Origin>, log: &mut Log) -> Option<Self> {
+        let file = SourceFile::read(location).map_err(|diagnostic| mention.into_iter().fold(diagnostic, |one, at| one.or_at(at)));
+        let file: Arc<SourceFile> = log.keep(file)?;
+        let root: Item = Item::parse(&file).map_err(|diagnostics| log.0.extend(diagnostics)).ok()?;
+        if let Some((item, format)) = root.get("format").zip(log.read(&root, "format", Item::whole_number))
+            && format != FORMAT
+        {
+            let problem: Problem = Problem::new(format!("this file has format {format}, and this Storm reads format {FORMAT}"));
+            log.0.push(item.origin.report(problem.help((format > FORMAT).then(|| "use a newer Storm".to_owned()))));
+            return None;
+        }
+        let own: &[&str] = match purpose {
+            Purpose::Manifest => &MANIFEST_KEYS,
+            Purpose::Library => &[],
+            Purpose::Scenario => &SCENARIO_KEYS,
+        };
+        log.allow_only(&root, &[own, &LIBRARY_KEYS].concat());
+        Some(Self { location: location.clone(), root })
+    }
+
+    /// A path in a file starts from that file's folder.
+    pub(crate) fn path(&self, relative: &Text) -> Location {
+        self.location.folder().join(&relative.value)
+    }
+}

@@ -1,0 +1,157 @@
+//! Where things are in a pack's folder, and what a name on the command line means.
+
+use std::path::{Path, PathBuf};
+
+use storm_world::Problem;
+
+use crate::document::{Document, Purpose};
+use crate::tree::{Log, Text};
+use crate::{Diagnostic, Location};
+
+pub(crate) const MANIFEST: &str = "pack.toml";
+pub(crate) const TYPES: &str = "types";
+const TESTS: &str = "tests";
+pub(crate) const SCRIPT: &str = "script";
+
+#[derive(Clone, Debug)]
+pub enum Target {
+    Pack(Location),
+    Scenario(Location),
+}
+
+/// A script, and the scenario that it runs on.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Test {
+    pub scenario: Location,
+    /// None for the scenario's own.
+    pub script: Option<Location>,
+}
+
+/// Each one's name, file, and whether it is its pack's default.
+pub fn built_in_scenarios() -> Vec<(String, Location, bool)> {
+    let mut all: Vec<(String, Location, bool)> = Vec::new();
+    for pack in Location::BuiltIn(String::new()).entries() {
+        let default: Option<Location> = default_scenario(&pack).ok();
+        all.extend(scenarios(&pack).into_iter().map(|file| (format!("{pack}/{}", file.stem()), file.clone(), Some(file) == default)));
+    }
+    all
+}
+
+impl Target {
+    /// What is on disk comes before what is built in, unless it is not a pack or a scenario at all.
+    pub fn find(name: &Path) -> Result<Self, Diagnostic> {
+        let text: String = name.to_string_lossy().replace('\\', "/").trim_end_matches('/').to_owned();
+        let on_disk: Location = Location::Disk(name.to_owned());
+        let candidates: [Location; 4] = [
+            on_disk.clone(),
+            Location::Disk(PathBuf::from(format!("{text}.toml"))),
+            Location::BuiltIn(text.clone()),
+            Location::BuiltIn(format!("{text}.toml")),
+        ];
+        if let Some(target) = candidates.iter().filter(|_| !text.is_empty()).find_map(Self::at) {
+            return Ok(target);
+        }
+        if on_disk.is_folder() && !scenarios(&on_disk).is_empty() {
+            return Ok(Self::Pack(on_disk));
+        }
+        if on_disk.is_folder() {
+            return Err(Problem::new(format!("`{on_disk}` holds no pack: it has no `{MANIFEST}` and no scenario")).into());
+        }
+        let built_in = built_in_scenarios().into_iter().flat_map(|(name, file, _)| [name, file.folder().to_string()]);
+        let nearby = on_disk.folder().entries().into_iter().filter(|entry| Self::at(entry).is_some() && !entry.has_extension(SCRIPT));
+        let nearby = nearby.filter(|entry| entry.has_extension("toml") || entry.is_folder()).map(|entry| entry.to_string());
+        let problem: Problem = Problem::unknown("scenario or pack", &text, built_in.chain(nearby));
+        let help: String = problem.help.clone().unwrap_or_else(|| "`storm list` shows the built-in scenarios".to_owned());
+        Err(problem.help(help).into())
+    }
+
+    pub(crate) fn at(location: &Location) -> Option<Self> {
+        if location.is_file() {
+            return Some(if location.name() == MANIFEST { Self::Pack(location.folder()) } else { Self::Scenario(location.clone()) });
+        }
+        location.join(MANIFEST).is_file().then(|| Self::Pack(location.clone()))
+    }
+
+    pub fn location(&self) -> &Location {
+        let (Self::Pack(location) | Self::Scenario(location)) = self;
+        location
+    }
+
+    /// The scenario to run.
+    pub fn scenario(&self) -> Result<Location, Vec<Diagnostic>> {
+        match self {
+            Self::Pack(folder) => default_scenario(folder),
+            Self::Scenario(file) => Ok(file.clone()),
+        }
+    }
+
+    /// The pack that a file of types or a script belongs to.
+    pub fn owner(&self) -> Option<Self> {
+        let Self::Scenario(file) = self else { return None };
+        let is_piece: bool = file.has_extension(SCRIPT) || file.folder().identity().name() == TYPES;
+        enclosing_pack(file).filter(|_| is_piece).map(Self::Pack)
+    }
+
+    /// Every scenario with its own script, then the scripts under `tests`.
+    pub fn tests(&self) -> (Vec<Test>, Vec<Diagnostic>) {
+        let own = |scenario: Location| Test { scenario, script: None };
+        let folder: &Location = match self {
+            Self::Scenario(file) => return (vec![own(file.clone())], Vec::new()),
+            Self::Pack(folder) => folder,
+        };
+        let (all, tests): (Vec<Location>, Location) = (scenarios(folder), folder.join(TESTS));
+        let mut found: Vec<Test> = all.iter().cloned().chain(tests.files("toml")).map(own).collect();
+        let mut log: Log = Log::default();
+        let for_default: Vec<Location> = tests.files(SCRIPT).into_iter().filter(|script| !script.sibling("toml").is_file()).collect();
+        if !all.is_empty() || !for_default.is_empty() {
+            match default_scenario(folder) {
+                Ok(scenario) => found.extend(for_default.into_iter().map(|script| Test { scenario: scenario.clone(), script: Some(script) })),
+                // Several scenarios need no default until something asks for it.
+                Err(diagnostics) => log.0.extend(diagnostics.into_iter().filter(|one| one.origin.is_some() || !for_default.is_empty())),
+            }
+        }
+        for group in tests.entries().into_iter().filter(|group| !group.files(SCRIPT).is_empty()) {
+            let named: Option<&Location> = all.iter().find(|scenario| scenario.stem() == group.name());
+            let unknown = || Problem::unknown("scenario", &group.name(), all.iter().map(Location::stem)).within(&group).into();
+            if let Some(scenario) = log.keep(named.ok_or_else(unknown)) {
+                found.extend(group.files(SCRIPT).into_iter().map(|script| Test { scenario: scenario.clone(), script: Some(script) }));
+            }
+        }
+        (found, log.0)
+    }
+}
+
+fn scenarios(pack: &Location) -> Vec<Location> {
+    pack.files("toml").into_iter().filter(|file| ![MANIFEST, "Cargo.toml"].contains(&file.name().as_str())).collect()
+}
+
+/// The pack whose folder the file is in, or whose `tests` or `types`.
+pub(crate) fn enclosing_pack(file: &Location) -> Option<Location> {
+    let is_pack = |folder: &Location| folder.join(MANIFEST).is_file();
+    let folders: Vec<Location> = std::iter::successors(Some(file.folder()), |folder| Some(folder.folder())).take(3).collect();
+    let is_inner = |pair: &&[Location]| [TESTS, TYPES].contains(&pair[0].identity().name().as_str()) && is_pack(&pair[1]);
+    Some(&folders[0]).filter(|folder| is_pack(folder)).or_else(|| folders.windows(2).find(is_inner).map(|pair| &pair[1])).cloned()
+}
+
+fn default_scenario(pack: &Location) -> Result<Location, Vec<Diagnostic>> {
+    let (all, manifest): (Vec<Location>, Location) = (scenarios(pack), pack.join(MANIFEST));
+    let mut named: Option<Text> = None;
+    if manifest.is_file() {
+        let mut log: Log = Log::default();
+        let Some(document) = Document::read(&manifest, Purpose::Manifest, None, &mut log) else { return Err(log.0) };
+        named = log.read(&document.root, "default", crate::tree::Item::text);
+    }
+    let stems = || all.iter().map(Location::stem);
+    match (named, all.as_slice()) {
+        (Some(name), _) => {
+            let found: Option<&Location> = all.iter().find(|file| file.stem() == name.value || file.name() == name.value);
+            found.cloned().ok_or_else(|| vec![name.report(Problem::unknown("scenario", &name.value, stems()))])
+        }
+        (None, [only]) => Ok(only.clone()),
+        (None, []) => Err(vec![Problem::new(format!("`{pack}` has no scenario to run")).into()]),
+        (None, [first, ..]) => {
+            let help: String = format!("run one by name, such as `{first}`, or set `default` in `{MANIFEST}`");
+            Err(vec![Problem::new(format!("`{pack}` has several scenarios and no default")).help(help).into()])
+        }
+    }
+}

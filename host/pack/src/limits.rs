@@ -1,0 +1,8 @@
+//! Limits on content. `docs/limits.md` says what happens past each.
+
+pub const TEXT_FILE_BYTES: u64 = 64 << 20;
+pub const OBJECTS: usize = 2_000_000;
+/// Of types that inherit from or contain one another, and of imports.
+pub const NESTING: usize = 64;
+/// A type and all its parts, however deep.
+pub const PARTS: usize = 100_000;

@@ -1,0 +1,122 @@
+//! Turns a scenario's objects into content: parts spelled out, and names found.
+
+use std::sync::Arc;
+
+use storm_world::catalog::PackId;
+use storm_world::{Content, Dimension, Expression, Fact, Joint, ObjectId, ObjectSpec, Pose, Problem, Scope, Support, Value, ValueType};
+
+use crate::blueprint::JointText;
+use crate::limits::OBJECTS;
+use crate::tree::{Item, Log, Text};
+use crate::types::Types;
+use crate::{Blueprint, Diagnostic, Origin};
+
+/// The objects, and for each what is left to resolve once they all have names.
+#[derive(Default)]
+pub(crate) struct Objects {
+    pub(crate) specs: Vec<ObjectSpec>,
+    blueprints: Vec<Arc<Blueprint>>,
+    supports: Vec<(ObjectId, Text)>,
+    /// The names of those whose definitions have faults.
+    pub(crate) broken: Vec<String>,
+}
+
+pub(crate) fn require_name(name: &Text) -> Result<(), Diagnostic> {
+    let is_sound: bool = !name.value.trim().is_empty() && !name.value.contains(|next: char| next == '.' || next == '`' || next.is_control());
+    if is_sound { Ok(()) } else { Err(name.origin.report(Problem::new("a name cannot be empty, or have `.`, a backtick or a line break in it"))) }
+}
+
+impl Objects {
+    /// They are taken in the order of their names, so the order in the file has no effect on a run.
+    pub(crate) fn expand(scenario: &Item, pack: PackId, types: &mut Types<'_>, log: &mut Log) -> Self {
+        let mut entries: Vec<&(Text, Item)> = log.entries(scenario, "objects").iter().collect();
+        entries.sort_by_key(|(name, _)| &name.value);
+        let mut objects: Self = Self::default();
+        for (name, table) in entries {
+            log.keep(require_name(name));
+            let blueprint: Blueprint = types.object(table, pack, log);
+            if objects.specs.len() + blueprint.part_count >= OBJECTS {
+                log.0.push(name.report(Problem::new(format!("a scenario can have {OBJECTS} objects at most"))));
+                break;
+            }
+            objects.broken.extend(blueprint.is_broken.then(|| name.value.clone()));
+            let object: ObjectId = objects.add(&name.value, &name.value, None, Arc::new(blueprint));
+            objects.supports.extend(log.read(table, "on", Item::text).map(|support| (object, support)));
+        }
+        objects
+    }
+
+    fn add(&mut self, name: &str, default_label: &str, owner: Option<ObjectId>, blueprint: Arc<Blueprint>) -> ObjectId {
+        let position: usize = self.specs.len();
+        let label: String = blueprint.label.clone().unwrap_or_else(|| default_label.to_owned());
+        self.specs.push(ObjectSpec {
+            name: name.to_owned(),
+            label: label.clone(),
+            makeup: blueprint.makeup.clone(),
+            owner,
+            parts: Vec::new(),
+            pose: Pose::turned(blueprint.at.unwrap_or_default(), blueprint.turn),
+            support: None,
+            loose: blueprint.loose,
+            joint: None,
+            settings: blueprint.settings.clone(),
+        });
+        self.blueprints.push(blueprint.clone());
+        for (part, plan) in &blueprint.parts {
+            let part: ObjectId = self.add(&format!("{name}.{part}"), &format!("{label}.{part}"), Some(ObjectId::authored(position)), plan.clone());
+            self.specs[position].parts.push(part);
+        }
+        ObjectId::authored(position)
+    }
+
+    /// Gives where each of the content's facts was written.
+    pub(crate) fn connect(&self, content: &mut Content, own_facts: Vec<Text>, log: &mut Log) -> Vec<Origin> {
+        let mut facts: Vec<(Fact, Origin)> = Vec::new();
+        let mut compile = |text: &Text, scope: &Scope<'_>, log: &mut Log| {
+            let fact = Fact::compile(&text.value, scope).map_err(|problem| text.report(problem));
+            let mentions_broken: bool = self.broken.iter().any(|name| text.value.contains(&format!("{name}.")));
+            facts.extend(if mentions_broken { fact.ok() } else { log.keep(fact) }.map(|fact| (fact, text.origin.clone())));
+        };
+        for (position, blueprint) in self.blueprints.iter().enumerate().filter(|(_, blueprint)| !blueprint.is_broken) {
+            let object: ObjectId = ObjectId::authored(position);
+            blueprint.facts.iter().for_each(|(pack, text)| compile(text, &Scope::of_object(content, object, *pack), log));
+            let joint: Option<Joint> = blueprint.joint.as_ref().and_then(|text| log.keep(joint(text, content, object)));
+            let mut settings = Vec::new();
+            for (kind, column, names) in &blueprint.references {
+                let scope: Scope<'_> = Scope::of_object(content, object, content.pack);
+                let found = names.iter().filter_map(|name| log.keep(scope.find_object(&name.value).map_err(|problem| name.report(problem))));
+                let mut found = found.map(Value::object);
+                let is_list: bool = content.catalog.kind(*kind).fields[*column].value_type.is_list;
+                settings.push((*kind, *column, if is_list { Value::list(found) } else { found.next().unwrap_or_default() }));
+            }
+            content.objects[position].joint = joint;
+            content.objects[position].settings.extend(settings);
+        }
+        own_facts.iter().for_each(|text| compile(text, &Scope::of_scenario(content), log));
+        for (object, name) in &self.supports {
+            log.keep(self.put_on(content, *object, name));
+        }
+        let origins: Vec<Origin>;
+        (content.facts, origins) = facts.into_iter().unzip();
+        origins
+    }
+
+    fn put_on(&self, content: &mut Content, object: ObjectId, name: &Text) -> Result<(), Diagnostic> {
+        let base: ObjectId = Scope::of_scenario(content).find_object(&name.value).map_err(|problem| name.report(problem))?;
+        let beneath = |above: &ObjectId| content.spec(*above).and_then(|spec| spec.support.map(|support| support.object).or(spec.owner));
+        if std::iter::successors(Some(base), beneath).any(|below| below == object) {
+            return Err(name.report(Problem::new("this is a cycle: the object would be on top of itself")));
+        }
+        let is_exact: bool = self.blueprints[object.position()].at.is_some();
+        content.objects[object.position()].support = Some(Support { object: base, is_exact });
+        Ok(())
+    }
+}
+
+/// In a joint's expression, `self` is the part's owner.
+fn joint(text: &JointText, content: &Content, part: ObjectId) -> Result<Joint, Diagnostic> {
+    let owner: ObjectId = content.spec(part).and_then(|spec| spec.owner).unwrap_or(part);
+    let expected: ValueType = ValueType::quantity(if text.is_hinge { Dimension::ANGLE } else { Dimension::LENGTH });
+    let amount = Expression::compile(&text.amount.value, &Scope::of_object(content, owner, text.pack), Some(&expected));
+    Ok(Joint { axis: text.axis, is_hinge: text.is_hinge, amount: amount.map_err(|problem| text.amount.report(problem))? })
+}

@@ -1,0 +1,94 @@
+//! Reads TOML values as field values, lengths and angles.
+
+use glam::DVec3;
+use storm_world::limits::EXTENT;
+use storm_world::{Dimension, Pose, Problem, Scalar, Syntax, Value, ValueType, constant};
+
+use crate::Diagnostic;
+use crate::tree::{Item, Log, Text, Toml};
+
+/// A value as the text of an expression.
+pub(crate) fn expression_text(item: &Item) -> Result<Text, Diagnostic> {
+    let value: String = match &item.value {
+        Toml::Flag(flag) => flag.to_string(),
+        Toml::Number(number) if number.is_finite() => number.to_string(),
+        Toml::Text(text) => text.clone(),
+        _ => return Err(item.expected("a finite number, or a quantity in quotes")),
+    };
+    Ok(Text { value, origin: item.origin.clone() })
+}
+
+pub(crate) fn quantity(item: &Item, expected: &ValueType) -> Result<Value, Diagnostic> {
+    let text: Text = expression_text(item)?;
+    let value = Syntax::parse(&text.value).and_then(|syntax| constant(&syntax, Some(expected)));
+    value.map(|(value, _)| value).map_err(|mut problem| {
+        if matches!(item.value, Toml::Number(_)) {
+            problem.help = problem.help.map(|help| help.replacen('`', "`\"", 1).trim_end_matches('`').to_owned() + "\"`");
+        }
+        text.report(problem)
+    })
+}
+
+/// For any type but objects, which have names only once the scenario is complete.
+pub(crate) fn value(item: &Item, expected: &ValueType) -> Result<Value, Diagnostic> {
+    if expected.is_list {
+        let each: ValueType = expected.clone().listed(false);
+        return item.items().iter().map(|item| value(item, &each)).collect::<Result<Vec<Value>, _>>().map(Value::list);
+    }
+    match expected.scalar {
+        Scalar::Flag => item.flag().map(Value::Flag),
+        Scalar::Text | Scalar::Object => item.text().map(|text| Value::text(text.value)),
+        Scalar::Number | Scalar::Integer => quantity(item, expected),
+        Scalar::Vector if expected.unit.dimension == Dimension::LENGTH => three(item, metres).map(Value::vector),
+        Scalar::Vector => {
+            let each: ValueType = ValueType { scalar: Scalar::Number, ..expected.clone() };
+            three(item, |item| Ok(quantity(item, &each)?.as_number())).map(Value::vector)
+        }
+    }
+}
+
+pub(crate) fn three(item: &Item, read: impl Fn(&Item) -> Result<f64, Diagnostic>) -> Result<DVec3, Diagnostic> {
+    match item.items() {
+        [x, y, z] => Ok(DVec3::new(read(x)?, read(y)?, read(z)?)),
+        items => Err(item.origin.report(Problem::new(format!("expected three values, for X, Y and Z, found {}", items.len())))),
+    }
+}
+
+/// A bare number is in the usual unit, whose size is `scale`.
+fn usual(item: &Item, dimension: Dimension, scale: f64) -> Result<f64, Diagnostic> {
+    let number: f64 = match item.value {
+        Toml::Number(number) => number * scale,
+        _ => quantity(item, &ValueType::quantity(dimension))?.as_number(),
+    };
+    if number.abs() <= EXTENT { Ok(number) } else { Err(item.origin.report(Problem::new(format!("this must be a number within ±{EXTENT}")))) }
+}
+
+pub(crate) fn metres(item: &Item) -> Result<f64, Diagnostic> {
+    usual(item, Dimension::LENGTH, 1.0)
+}
+
+pub(crate) fn position(item: &Item) -> Result<DVec3, Diagnostic> {
+    three(item, metres)
+}
+
+pub(crate) fn size(item: &Item) -> Result<DVec3, Diagnostic> {
+    let size: DVec3 = position(item)?;
+    if size.min_element() >= 0.0 { Ok(size) } else { Err(item.origin.report(Problem::new("a size cannot be negative"))) }
+}
+
+/// Degrees about Y, or about each of X, Y and Z.
+pub(crate) fn turn(item: &Item) -> Result<DVec3, Diagnostic> {
+    // The same rounding as a quantity's, so that `90` and `"90 deg"` give the same bits.
+    let radians = |item: &Item| match item.value {
+        Toml::Number(degrees) if degrees.is_finite() => {
+            usual(&Item { value: Toml::Text(format!("{degrees} deg")), origin: item.origin.clone() }, Dimension::ANGLE, 1.0)
+        }
+        _ => usual(item, Dimension::ANGLE, 1.0),
+    };
+    if matches!(item.value, Toml::List(_)) { three(item, radians) } else { Ok(DVec3::Y * radians(item)?) }
+}
+
+/// From a table's `at` and `turn`.
+pub(crate) fn pose(table: &Item, log: &mut Log) -> Pose {
+    Pose::turned(log.read(table, "at", position).unwrap_or_default(), log.read(table, "turn", turn).unwrap_or_default())
+}

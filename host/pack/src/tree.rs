@@ -1,0 +1,158 @@
+//! TOML in which every key and value knows where it was written.
+
+use std::sync::Arc;
+
+use storm_world::Problem;
+use toml::Spanned;
+use toml::de::{DeTable, DeValue};
+
+use crate::{Diagnostic, Origin, SourceFile};
+
+#[derive(Clone, Debug)]
+pub(crate) struct Item {
+    pub(crate) value: Toml,
+    pub(crate) origin: Origin,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Toml {
+    Flag(bool),
+    Number(f64),
+    Text(String),
+    List(Vec<Item>),
+    Table(Vec<(Text, Item)>),
+    Date,
+}
+
+/// A key, or a value that is text.
+#[derive(Clone, Debug)]
+pub(crate) struct Text {
+    pub(crate) value: String,
+    pub(crate) origin: Origin,
+}
+
+/// Collects diagnostics, so that reading can go on past each.
+#[derive(Default)]
+pub(crate) struct Log(pub(crate) Vec<Diagnostic>);
+
+impl Log {
+    pub(crate) fn keep<Value>(&mut self, result: Result<Value, Diagnostic>) -> Option<Value> {
+        result.map_err(|diagnostic| self.0.push(diagnostic)).ok()
+    }
+
+    /// Reads the value of a key, if the table has it and it is sound.
+    pub(crate) fn read<'a, Value>(
+        &mut self,
+        table: &'a Item,
+        key: &str,
+        read: impl FnOnce(&'a Item) -> Result<Value, Diagnostic>,
+    ) -> Option<Value> {
+        self.keep(read(table.get(key)?))
+    }
+
+    /// The entries of the table under a key.
+    pub(crate) fn entries<'a>(&mut self, table: &'a Item, key: &str) -> &'a [(Text, Item)] {
+        self.read(table, key, Item::table).unwrap_or_default()
+    }
+
+    /// The texts of the list under a key.
+    pub(crate) fn texts(&mut self, table: &Item, key: &str) -> Vec<Text> {
+        table.get(key).into_iter().flat_map(Item::items).filter_map(|item| self.keep(item.text())).collect()
+    }
+
+    pub(crate) fn string(&mut self, table: &Item, key: &str) -> Option<String> {
+        self.read(table, key, Item::text).map(|text| text.value)
+    }
+
+    /// Reports each key that is not known, so that nothing is ignored in silence.
+    pub(crate) fn allow_only(&mut self, table: &Item, known: &[&str]) {
+        for (key, _) in self.keep(table.table()).unwrap_or_default() {
+            if !known.contains(&key.value.as_str()) {
+                let help: String = storm_world::suggestion(&key.value, known).unwrap_or_else(|| format!("there is `{}`", known.join("`, `")));
+                self.0.push(key.report(Problem::new(format!("unknown key `{}`", key.value)).help(help)));
+            }
+        }
+    }
+}
+
+impl Text {
+    pub(crate) fn report(&self, problem: Problem) -> Diagnostic {
+        self.origin.report_in(&self.value, problem)
+    }
+}
+
+impl Item {
+    pub(crate) fn parse(file: &Arc<SourceFile>) -> Result<Self, Vec<Diagnostic>> {
+        let (table, errors) = DeTable::parse_recoverable(&file.text);
+        if errors.is_empty() {
+            return Ok(Self { value: convert_table(table.get_ref(), file), origin: Origin { file: file.clone(), span: 0..0 } });
+        }
+        let report = |error: &toml::de::Error| Origin { file: file.clone(), span: error.span().unwrap_or(0..0) }.report(Problem::new(error.message()));
+        let mut diagnostics: Vec<Diagnostic> = errors.iter().map(report).collect();
+        // One slip upsets the parser several times on its line.
+        diagnostics.sort_by_key(|diagnostic| diagnostic.origin.as_ref().map(|origin| origin.span.start));
+        diagnostics.truncate(100);
+        diagnostics.dedup_by_key(|diagnostic| diagnostic.origin.as_ref().map(Origin::line));
+        Err(diagnostics)
+    }
+
+    pub(crate) fn expected(&self, what: &str) -> Diagnostic {
+        let found: &str = match self.value {
+            Toml::Flag(_) => "true or false",
+            Toml::Number(_) => "a number",
+            Toml::Text(_) => "a text",
+            Toml::List(_) => "a list",
+            Toml::Table(_) => "a table",
+            Toml::Date => "a date",
+        };
+        self.origin.report(Problem::new(format!("expected {what}, found {found}")))
+    }
+
+    pub(crate) fn get(&self, key: &str) -> Option<&Self> {
+        let Toml::Table(entries) = &self.value else { return None };
+        entries.iter().find(|(own, _)| own.value == key).map(|(_, item)| item)
+    }
+
+    pub(crate) fn table(&self) -> Result<&[(Text, Self)], Diagnostic> {
+        if let Toml::Table(entries) = &self.value { Ok(entries) } else { Err(self.expected("a table")) }
+    }
+
+    pub(crate) fn text(&self) -> Result<Text, Diagnostic> {
+        let Toml::Text(value) = &self.value else { return Err(self.expected("a text in quotes")) };
+        Ok(Text { value: value.clone(), origin: self.origin.clone() })
+    }
+
+    pub(crate) fn flag(&self) -> Result<bool, Diagnostic> {
+        if let Toml::Flag(flag) = self.value { Ok(flag) } else { Err(self.expected("true or false")) }
+    }
+
+    pub(crate) fn whole_number(&self) -> Result<u64, Diagnostic> {
+        match self.value {
+            Toml::Number(number) if number >= 0.0 && number.fract() == 0.0 && number < 9e15 => Ok(number as u64),
+            _ => Err(self.expected("a whole number from 0")),
+        }
+    }
+
+    /// A list's items. One value stands for a list of one.
+    pub(crate) fn items(&self) -> &[Self] {
+        if let Toml::List(items) = &self.value { items } else { std::slice::from_ref(self) }
+    }
+}
+
+fn convert_table(table: &DeTable<'_>, file: &Arc<SourceFile>) -> Toml {
+    let key = |key: &Spanned<toml::de::DeString<'_>>| Text { value: key.get_ref().to_string(), origin: Origin { file: file.clone(), span: key.span() } };
+    Toml::Table(table.iter().map(|(name, value)| (key(name), convert(value, file))).collect())
+}
+
+fn convert(spanned: &Spanned<DeValue<'_>>, file: &Arc<SourceFile>) -> Item {
+    let value: Toml = match spanned.get_ref() {
+        DeValue::Boolean(flag) => Toml::Flag(*flag),
+        DeValue::String(text) => Toml::Text(text.to_string()),
+        DeValue::Integer(integer) => Toml::Number(i128::from_str_radix(integer.as_str(), integer.radix()).map_or(f64::INFINITY, |whole| whole as f64)),
+        DeValue::Float(float) => Toml::Number(float.as_str().parse().unwrap_or(f64::NAN)),
+        DeValue::Array(items) => Toml::List(items.iter().map(|item| convert(item, file)).collect()),
+        DeValue::Table(table) => convert_table(table, file),
+        DeValue::Datetime(_) => Toml::Date,
+    };
+    Item { value, origin: Origin { file: file.clone(), span: spanned.span() } }
+}

@@ -1,0 +1,101 @@
+//! Makes a line's requests, and waits for what comes of them.
+
+use storm_sim::{Input, Tick};
+use storm_world::{Event, ObjectId, Phrase, Request, Setting, ticks_in};
+
+use crate::script::{Manner, Order};
+use crate::session::Halt;
+use crate::{Answer, Report, Session, spell_name};
+
+/// A line that has had no result by then has met a plugin that will never give one.
+const PATIENCE_SECONDS: f64 = 3600.0;
+
+impl Session<'_> {
+    fn request(&self, order: &Order) -> Result<Request, String> {
+        let mut settings: Vec<Setting> = Vec::new();
+        for (name, expression) in &order.settings {
+            settings.push(Setting { name: name.clone(), value: self.evaluate(expression)?, value_type: expression.value_type().clone() });
+        }
+        Ok(Request { actor: order.actor, verb: order.verb.clone(), targets: order.targets.clone(), settings })
+    }
+
+    /// The actor, and the verb with its targets.
+    fn spell(&self, request: &Request) -> (String, String) {
+        let name = |object: &ObjectId| spell_name(&self.world().name(*object));
+        (name(&request.actor), std::iter::once(request.verb.clone()).chain(request.targets.iter().map(name)).collect::<Vec<String>>().join(" "))
+    }
+
+    pub(crate) fn why(&mut self, order: &Order) -> Result<Answer, Halt> {
+        let request: Request = self.request(order)?;
+        let reason: Option<Phrase> = self.simulation.why_not(&request).map(|refusal| refusal.reason);
+        let (actor, request): (String, String) = self.spell(&request);
+        Ok(Answer::Why { actor, request, reason })
+    }
+
+    pub(crate) fn carry_out(&mut self, orders: &[Order], manner: &Manner) -> Result<(), Halt> {
+        let request = |order: &Order| self.commanded(order.actor).and_then(|_| self.request(order));
+        let requests: Vec<Request> = orders.iter().map(request).collect::<Result<_, _>>()?;
+        let Manner::Refuse(code) = manner else {
+            return match self.perform(requests, manner)?.first() {
+                Some(reason) if *manner != Manner::Try => Err(format!("this was refused: {}", reason.words(self.audience())).into()),
+                _ => Ok(()),
+            };
+        };
+        // A refusal may come only at the end of a walk. If none comes, it is as if nothing was asked.
+        let start: u64 = self.world().tick();
+        self.withheld = Some(Vec::new());
+        let reasons: Result<Vec<Phrase>, Halt> = self.perform(requests, manner);
+        if reasons.as_ref().is_ok_and(Vec::is_empty) {
+            self.withheld = None;
+            self.simulation = self.history.return_to(start, &self.simulation);
+            return Err("this was not refused".to_owned().into());
+        }
+        self.release_withheld();
+        let reasons: Vec<Phrase> = reasons?;
+        match code {
+            Some(code) if !reasons.iter().any(|reason| *reason.code == **code) => {
+                Err(format!("this was refused because `{}`, not `{code}`", reasons[0].code).into())
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// Gives the reasons for which any were refused or broken off.
+    fn perform(&mut self, mut requests: Vec<Request>, manner: &Manner) -> Result<Vec<Phrase>, Halt> {
+        let mut reasons: Vec<Phrase> = Vec::new();
+        let mut refuse = |session: &mut Self, request: &Request, reason: Phrase| {
+            let (actor, request): (String, String) = session.spell(request);
+            let is_expected: bool = matches!(manner, Manner::Refuse(_) | Manner::Try);
+            session.report(Report::Refused { actor, request, reason: reason.clone(), is_expected });
+            reasons.push(reason);
+        };
+        // What is refused outright costs no time, so that trying something leaves no trace.
+        requests.retain(|request| self.simulation.why_not(request).map(|refusal| refuse(self, request, refusal.reason)).is_none());
+        if requests.is_empty() {
+            return Ok(reasons);
+        }
+        let input: Input = Input { stops: Vec::new(), requests };
+        let mut tick: Tick = self.tick(&input, &[])?;
+        let mut awaited: Vec<(ObjectId, &Request)> = Vec::new();
+        for (request, verdict) in input.requests.iter().zip(std::mem::take(&mut tick.verdicts)) {
+            match verdict {
+                Ok(relation) => awaited.push((relation, request)),
+                Err(refusal) => refuse(self, request, refusal.reason),
+            }
+        }
+        for _ in 0..ticks_in(PATIENCE_SECONDS) {
+            for event in tick.events {
+                let (Event::Established { relation } | Event::Ended { relation, .. }) = event else { continue };
+                let Some(position) = awaited.iter().position(|(own, _)| *own == relation) else { continue };
+                if let ((_, request), Event::Ended { failure: Some(reason), .. }) = (awaited.remove(position), event) {
+                    refuse(self, request, reason);
+                }
+            }
+            if awaited.is_empty() || *manner == Manner::Begin {
+                return Ok(reasons);
+            }
+            tick = self.tick(&Input::default(), &awaited.iter().map(|(relation, _)| *relation).collect::<Vec<ObjectId>>())?;
+        }
+        Err("this has neither finished nor been established after an hour".to_owned().into())
+    }
+}

@@ -1,0 +1,138 @@
+//! Takes a script line apart into words, names and expressions.
+
+use std::ops::Range;
+
+use storm_world::{Problem, Syntax, quoted};
+
+use super::KEYWORDS;
+
+pub(super) struct Cursor<'a> {
+    /// The line, up to the end of the piece being read. Spans count from its start.
+    text: &'a str,
+    position: usize,
+}
+
+pub(super) struct Word {
+    pub(super) text: String,
+    pub(super) span: Range<usize>,
+    /// Some of it was in quotes, so it is no keyword.
+    pub(super) is_quoted: bool,
+}
+
+/// An object's name as a script must write it.
+pub fn spell_name(name: &str) -> String {
+    let is_plain: bool = name.chars().all(|next| next.is_alphanumeric() || matches!(next, '_' | '.' | '-'));
+    if is_plain && !KEYWORDS.contains(&name) && name != "because" { name.to_owned() } else { format!("`{name}`") }
+}
+
+/// The positions and characters that are outside quotes. An apostrophe inside a word opens none.
+fn unquoted(text: &str) -> impl Iterator<Item = (usize, char)> {
+    let mut position: usize = 0;
+    std::iter::from_fn(move || {
+        loop {
+            let (start, next): (usize, char) = (position, text[position..].chars().next()?);
+            let is_in_word: bool = text[..start].ends_with(char::is_alphanumeric);
+            let quotation: Option<(String, usize)> = if is_in_word { None } else { quoted(&text[start..]).ok().flatten() };
+            position += quotation.as_ref().map_or(next.len_utf8(), |(_, length)| *length);
+            if quotation.is_none() {
+                return Some((start, next));
+            }
+        }
+    })
+}
+
+pub(super) fn without_comment(line: &str) -> &str {
+    unquoted(line).find(|(_, next)| *next == '#').map_or(line, |(position, _)| &line[..position])
+}
+
+impl<'a> Cursor<'a> {
+    pub(super) fn new(text: &'a str) -> Self {
+        Self { text, position: 0 }
+    }
+
+    /// One cursor for each piece of the rest, between the `&`s that are outside brackets.
+    pub(super) fn split(self) -> Vec<Self> {
+        let (mut pieces, mut start, mut depth): (Vec<Self>, usize, i32) = (Vec::new(), self.position, 0);
+        for (position, next) in unquoted(self.text).filter(|(position, _)| *position >= self.position) {
+            depth += i32::from(matches!(next, '(' | '[')) - i32::from(matches!(next, ')' | ']'));
+            if next == '&' && depth == 0 {
+                pieces.push(Self { text: &self.text[..position], position: start });
+                start = position + 1;
+            }
+        }
+        pieces.push(Self { text: self.text, position: start });
+        pieces
+    }
+
+    pub(super) fn rest(&mut self) -> &'a str {
+        let rest: &str = self.text[self.position..].trim_start();
+        self.position = self.text.len() - rest.len();
+        rest
+    }
+
+    pub(super) fn expected(&mut self, what: &str) -> Problem {
+        let found: &str = self.rest().split_whitespace().next().unwrap_or_default();
+        let message: String = if found.is_empty() { format!("expected {what} here") } else { format!("expected {what}, found `{found}`") };
+        Problem::new(message).at(self.position..self.position + found.len())
+    }
+
+    pub(super) fn finish(&mut self) -> Result<(), Problem> {
+        let rest: &str = self.rest();
+        let mut problem: Problem = self.expected("the end of the line");
+        if rest.starts_with(',') && rest[1..].starts_with(|next: char| next.is_ascii_digit()) {
+            problem = Problem { message: "a comma in a number is ambiguous".to_owned(), ..problem }
+                .help("write decimals with a point, and thousands with no separator".to_owned());
+        }
+        if rest.is_empty() { Ok(()) } else { Err(problem) }
+    }
+
+    /// Up to a space or an `=`. Any piece of it can be in quotes: `"oil can".spout`.
+    pub(super) fn word(&mut self, what: &str) -> Result<Word, Problem> {
+        self.rest();
+        let mut word: Word = Word { text: String::new(), span: self.position..self.position, is_quoted: false };
+        while let Some(next) = self.text[self.position..].chars().next().filter(|next| !next.is_whitespace() && *next != '=') {
+            let may_quote: bool = word.text.is_empty() || word.text.ends_with('.');
+            let quotation = quoted(if may_quote { &self.text[self.position..] } else { "" }).map_err(|problem| problem.shifted(self.position))?;
+            word.is_quoted |= quotation.is_some();
+            let (piece, length): (String, usize) = quotation.unwrap_or((next.to_string(), next.len_utf8()));
+            word.text += &piece;
+            self.position += length;
+        }
+        word.span.end = self.position;
+        if word.span.is_empty() { Err(self.expected(what)) } else { Ok(word) }
+    }
+
+    /// Runs `read`, and steps back unless it gives something.
+    pub(super) fn attempt<Read>(&mut self, read: impl FnOnce(&mut Self) -> Option<Read>) -> Option<Read> {
+        let start: usize = self.position;
+        let result: Option<Read> = read(self);
+        if result.is_none() {
+            self.position = start;
+        }
+        result
+    }
+
+    pub(super) fn keyword(&mut self, keyword: &str) -> bool {
+        self.attempt(|cursor| cursor.word("").ok().filter(|word| word.text == keyword && !word.is_quoted)).is_some()
+    }
+
+    /// Takes `name=`, if that is what comes next.
+    pub(super) fn parameter(&mut self) -> Option<Word> {
+        self.attempt(|cursor| {
+            let name: Word = cursor.word("").ok()?;
+            cursor.rest().starts_with('=').then(|| cursor.position += 1).map(|()| name)
+        })
+    }
+
+    /// Reads an expression, and checks it with the text that its spans count from.
+    pub(super) fn expression<Checked>(&mut self, check: impl FnOnce(&Syntax, &str) -> Result<Checked, Problem>) -> Result<Checked, Problem> {
+        let (source, start): (&str, usize) = (self.rest(), self.position);
+        let (syntax, length): (Syntax, usize) = Syntax::parse_start(source).map_err(|problem| problem.shifted(start))?;
+        self.position += length;
+        // `1,5 bar` must be called ambiguous before `1` is found to lack a unit.
+        if self.text[self.position..].starts_with(',') {
+            self.finish()?;
+        }
+        check(&syntax, source).map_err(|problem| problem.shifted(start))
+    }
+}

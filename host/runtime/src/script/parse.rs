@@ -1,0 +1,133 @@
+use std::path::PathBuf;
+
+use storm_world::catalog::{Field, Verb};
+use storm_world::{
+    Content, Dimension, Expression, ObjectId, Problem, Scalar, Scope, Syntax, ValueType, constant, suggestion, ticks_in,
+};
+
+use super::cursor::{Cursor, Word};
+use super::{KEYWORDS, Manner, Order, Statement};
+
+/// How long `wait until` waits when it is given no `within`.
+const PATIENCE_SECONDS: f64 = 600.0;
+const LONGEST_WAIT_SECONDS: f64 = 7.0 * 24.0 * 3600.0;
+
+/// The ticks in a time such as `60s` or `2 min`.
+pub fn duration(text: &str) -> Result<u64, Problem> {
+    ticks(&Syntax::parse(text)?)
+}
+
+fn ticks(syntax: &Syntax) -> Result<u64, Problem> {
+    let seconds: f64 = constant(syntax, Some(&ValueType::quantity(Dimension::TIME)))?.0.as_number();
+    if (0.0..=LONGEST_WAIT_SECONDS).contains(&seconds) {
+        return Ok(ticks_in(seconds));
+    }
+    Err(Problem::new("a time must be between nothing and a week").at(syntax.span.clone()))
+}
+
+pub(super) fn statement(text: &str, content: &Content) -> Result<Statement, Problem> {
+    let (mut cursor, scope): (Cursor<'_>, Scope<'_>) = (Cursor::new(text), Scope::of_scenario(content));
+    let condition = |cursor: &mut Cursor<'_>| cursor.expression(|syntax, source| Expression::explainable(syntax, source, &scope));
+    let time = |cursor: &mut Cursor<'_>| cursor.expression(|syntax, _| ticks(syntax));
+    let statement: Statement = match KEYWORDS.into_iter().find(|keyword| cursor.keyword(keyword)) {
+        Some("wait") if cursor.keyword("until") => {
+            let until: Expression = condition(&mut cursor)?;
+            Statement::WaitUntil(until, if cursor.keyword("within") { time(&mut cursor)? } else { ticks_in(PATIENCE_SECONDS) })
+        }
+        Some("wait") => Statement::Wait(time(&mut cursor)?),
+        Some("rewind") => Statement::Rewind(time(&mut cursor)?),
+        Some("expect") => Statement::Expect(condition(&mut cursor)?),
+        Some("show") => match cursor.attempt(|cursor| object(cursor, &scope).ok().filter(|_| cursor.rest().is_empty())) {
+            Some(object) => Statement::ShowObject(object),
+            None => Statement::Show(cursor.expression(|syntax, source| Expression::from_syntax(syntax, source, &scope, None))?),
+        },
+        Some("offers") => Statement::Offers(object(&mut cursor, &scope)?),
+        Some("hint") => object(&mut cursor, &scope).map(|_| Statement::Hint)?,
+        Some("why") => Statement::Why(order(&mut cursor, content)?),
+        Some("save") => return path(&mut cursor).map(Statement::Save),
+        Some("load") => return path(&mut cursor).map(Statement::Load),
+        Some("refuse") => return orders(cursor, Manner::Refuse(None), content),
+        Some("try") => return orders(cursor, Manner::Try, content),
+        Some(_) => return orders(cursor, Manner::Begin, content),
+        None => match cursor.attempt(|cursor| object(cursor, &scope).ok().filter(|_| cursor.keyword("stop") && cursor.rest().is_empty())) {
+            Some(actor) if !content.catalog.verbs().any(|verb| verb.name == "stop" && verb.targets.is_empty()) => Statement::Stop(actor),
+            _ => return orders(Cursor::new(text), Manner::Plain, content),
+        },
+    };
+    cursor.finish().map(|()| statement)
+}
+
+fn object(cursor: &mut Cursor<'_>, scope: &Scope<'_>) -> Result<ObjectId, Problem> {
+    let word: Word = cursor.word("the name of an object")?;
+    scope.find_object(&word.text).map_err(|problem| problem.at(word.span))
+}
+
+/// The rest of the line, with or without quotes.
+fn path(cursor: &mut Cursor<'_>) -> Result<PathBuf, Problem> {
+    let rest: &str = cursor.rest();
+    let word: Word = cursor.word("the name of a file")?;
+    if word.is_quoted { cursor.finish().map(|()| PathBuf::from(word.text)) } else { Ok(PathBuf::from(rest)) }
+}
+
+fn orders(cursor: Cursor<'_>, mut manner: Manner, content: &Content) -> Result<Statement, Problem> {
+    let mut orders: Vec<Order> = Vec::new();
+    for mut piece in cursor.split() {
+        orders.push(order(&mut piece, content)?);
+        if manner == Manner::Refuse(None) && piece.keyword("because") {
+            manner = Manner::Refuse(Some(piece.word("a refusal's code")?.text));
+        }
+        piece.finish()?;
+    }
+    Ok(Statement::Do(orders, manner))
+}
+
+fn order(cursor: &mut Cursor<'_>, content: &Content) -> Result<Order, Problem> {
+    let (scope, catalog) = (Scope::of_scenario(content), &content.catalog);
+    let first: Word = cursor.word("an actor")?;
+    let actor: ObjectId = scope.find_object(&first.text).map_err(|problem| {
+        let keyword: Option<String> = suggestion(&first.text, KEYWORDS).filter(|help| help.starts_with("did") && first.span.start == 0);
+        let help: Option<String> = problem.help.clone().filter(|help| help.starts_with("did")).or(keyword).or(problem.help.clone());
+        problem.help(help).at(first.span.clone())
+    })?;
+    let name: Word = cursor.word("a verb")?;
+    let overloads: Vec<&Verb> = catalog.verbs().filter(|verb| verb.name == name.text).collect();
+    if overloads.is_empty() {
+        let known = catalog.verbs().map(|verb| verb.name.as_str()).chain(["stop"]);
+        let help: String = suggestion(&name.text, known).unwrap_or_else(|| format!("`offers {}` lists what can be done", first.text));
+        return Err(Problem::new(format!("unknown verb `{}`", name.text)).help(help).at(name.span));
+    }
+    let mut order: Order = Order { actor, verb: name.text.clone(), targets: Vec::new(), settings: Vec::new() };
+    let is_done = |cursor: &mut Cursor<'_>| cursor.rest().is_empty() || cursor.rest().split_whitespace().next() == Some("because");
+    let mut parameter: Option<Word> = cursor.parameter();
+    while parameter.is_none() && !is_done(cursor) {
+        order.targets.push(object(cursor, &scope)?);
+        parameter = cursor.parameter();
+    }
+    let fitting: Vec<&Verb> = overloads.iter().copied().filter(|verb| verb.targets.len() == order.targets.len()).collect();
+    if fitting.is_empty() {
+        let usages: Vec<String> = overloads.iter().map(|verb| format!("`{} {}`", first.text, catalog.usage(verb))).collect();
+        let count: String = if order.targets.len() == 1 { "1 target".to_owned() } else { format!("{} targets", order.targets.len()) };
+        return Err(Problem::new(format!("`{}` does not take {count}", name.text)).help(format!("write {}", usages.join(" or "))).at(name.span));
+    }
+    let fields = fitting.iter().flat_map(|verb| verb.parameters.iter().map(|parameter| &catalog.kind(verb.kind).fields[parameter.column]));
+    let fields: Vec<&Field> = fields.collect();
+    while let Some(name) = parameter {
+        let unknown = || Problem::unknown("parameter", &name.text, fields.iter().map(|field| &field.name)).at(name.span.clone());
+        let field: &Field = fields.iter().find(|field| field.name == name.text).ok_or_else(unknown)?;
+        if order.settings.iter().any(|(earlier, _)| *earlier == name.text) {
+            return Err(Problem::new(format!("`{}` is given twice", name.text)).at(name.span));
+        }
+        order.settings.push((name.text, setting(cursor, &field.value_type, &scope)?));
+        parameter = cursor.parameter();
+    }
+    Ok(order)
+}
+
+/// One word needs no quotes to be a text.
+fn setting(cursor: &mut Cursor<'_>, expected: &ValueType, scope: &Scope<'_>) -> Result<Expression, Problem> {
+    let is_bare = |word: &Word| expected.is(Scalar::Text) && !word.is_quoted && word.text.chars().all(|next| next.is_alphanumeric() || next == '_');
+    match cursor.attempt(|cursor| cursor.word("").ok().filter(is_bare)) {
+        Some(word) => Expression::compile(&format!("'{}'", word.text), scope, Some(expected)),
+        None => cursor.expression(|syntax, source| Expression::from_syntax(syntax, source, scope, Some(expected))),
+    }
+}

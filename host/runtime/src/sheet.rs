@@ -1,0 +1,58 @@
+//! What `show` says of an object.
+
+use glam::DVec3;
+use storm_world::catalog::Kind;
+use storm_world::{Audience, Datum, Dimension, ObjectId, ObjectSpec, Phrase, Unit, Value, World};
+
+#[derive(Clone, Debug)]
+pub struct Sheet {
+    pub name: String,
+    pub label: String,
+    pub type_name: Option<String>,
+    pub position: Datum,
+    pub capacities: Vec<Section>,
+    /// For a humanoid: each resource's name, whether it is free, busy or holding, and what it holds.
+    pub resources: Vec<(String, &'static str, Option<String>)>,
+    pub parts: Vec<String>,
+    /// Those of its parts too.
+    pub relations: Vec<Phrase>,
+}
+
+/// The public fields of one capacity.
+#[derive(Clone, Debug)]
+pub struct Section {
+    pub capacity: String,
+    pub is_suspended: bool,
+    pub fields: Vec<(String, Datum)>,
+}
+
+impl Sheet {
+    pub(crate) fn of(object: ObjectId, world: &World, audience: Audience) -> Option<Self> {
+        let spec: &ObjectSpec = world.content().spec(object).filter(|_| world.exists(object))?;
+        let short_name = |part: ObjectId| world.content().spec(part).map(|spec| spec.short_name().to_owned()).unwrap_or_default();
+        let section = |id: &_| {
+            let kind: &Kind = world.catalog().kind(*id);
+            let shown = kind.fields.iter().enumerate().filter(|(column, field)| {
+                kind.is_public(*column) && !field.detail && (audience == Audience::Author || !world.is_hidden(object, *id, *column))
+            });
+            let fields = shown.filter_map(|(column, field)| Some((field.name.clone(), world.datum(&world.field(object, *id, column)?, &field.value_type.unit))));
+            Section { capacity: kind.name.short.clone(), is_suspended: world.is_suspended(object, *id), fields: fields.collect() }
+        };
+        let resources: Vec<ObjectId> = world.resources(object);
+        let resource = |part: &ObjectId| (short_name(*part), world.occupation(*part), world.held_by(*part).first().map(|(held, _)| world.name(*held)));
+        let mut relations: Vec<ObjectId> = [object].iter().chain(&spec.parts).flat_map(|each| world.relations_of(*each)).collect();
+        relations.sort_unstable();
+        relations.dedup();
+        let position: DVec3 = world.pose(object)?.position;
+        Some(Self {
+            name: spec.name.clone(),
+            label: spec.label.clone(),
+            type_name: spec.makeup.lineage.first().map(|name| name.short.clone()),
+            position: world.datum(&Value::vector(position), &Unit::si(Dimension::LENGTH)),
+            capacities: spec.makeup.kinds.iter().map(section).collect(),
+            resources: resources.iter().map(resource).collect(),
+            parts: spec.parts.iter().filter(|part| world.exists(**part) && !resources.contains(part)).map(|part| short_name(*part)).collect(),
+            relations: relations.into_iter().filter(|relation| !world.is_structural(*relation)).filter_map(|relation| world.describe(relation)).collect(),
+        })
+    }
+}
