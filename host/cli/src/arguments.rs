@@ -16,7 +16,9 @@ pub(crate) struct Arguments {
 #[derive(Subcommand)]
 pub(crate) enum Command {
     /// Run a scenario without a window, as fast as it can, and print its timeline
-    #[command(after_help = "Examples:\n  storm run workshop\n  storm run bench.toml --script job.script --for 60s")]
+    #[command(
+        after_help = "Examples:\n  storm run workshop\n  storm run bench.toml --script job.script --for 60s"
+    )]
     Run(Run),
     /// Type script lines at a prompt, with completion and history
     #[command(after_help = "Example:\n  storm shell workshop/plug")]
@@ -37,7 +39,9 @@ pub(crate) enum Command {
     #[command(after_help = "Example:\n  storm list")]
     List,
     /// Describe types, capacities, relations and verbs, as their plugins declare them
-    #[command(after_help = "Examples:\n  storm doc\n  storm doc screw\n  storm doc power_unit --pack workshop")]
+    #[command(
+        after_help = "Examples:\n  storm doc\n  storm doc screw\n  storm doc power_unit --pack workshop"
+    )]
     Doc {
         /// What to describe. Without it, everything is listed
         name: Option<String>,
@@ -82,5 +86,7 @@ pub(crate) struct Run {
 }
 
 fn duration(text: &str) -> Result<u64, String> {
-    storm_runtime::duration(text).map_err(|problem| problem.help.map_or(problem.message.clone(), |help| format!("{}; {help}", problem.message)))
+    storm_runtime::duration(text).map_err(|problem| {
+        problem.help.map_or(problem.message.clone(), |help| format!("{}; {help}", problem.message))
+    })
 }

@@ -42,14 +42,23 @@ impl From<Problem> for Failure {
 }
 
 fn main() -> ExitCode {
-    let filter: EnvFilter = EnvFilter::try_from_env("STORM_LOG").unwrap_or_else(|_| EnvFilter::new("storm=info"));
-    let logs = tracing_subscriber::fmt().with_env_filter(filter).with_writer(std::io::stderr).without_time().with_target(false);
+    let filter: EnvFilter =
+        EnvFilter::try_from_env("STORM_LOG").unwrap_or_else(|_| EnvFilter::new("storm=info"));
+    let logs = tracing_subscriber::fmt()
+        .with_env_filter(filter)
+        .with_writer(std::io::stderr)
+        .without_time()
+        .with_target(false);
     logs.with_ansi(std::io::stderr().is_terminal()).init();
 
     let arguments: Arguments = match Arguments::try_parse() {
         Ok(arguments) => arguments,
         Err(error) if error.use_stderr() && std::env::args_os().any(|argument| argument == "--json") => {
-            return fail(&Output::new(true), &[Problem::new(error.to_string().trim_start_matches("error: ").trim()).into()], 2);
+            return fail(
+                &Output::new(true),
+                &[Problem::new(error.to_string().trim_start_matches("error: ").trim()).into()],
+                2,
+            );
         }
         Err(error) => error.exit(),
     };

@@ -20,7 +20,8 @@ fn main() -> ExitCode {
 
 fn rebuild() -> Result<(), Box<dyn Error>> {
     let repository: PathBuf = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..").canonicalize()?;
-    let target: PathBuf = env::var_os("CARGO_TARGET_DIR").map_or(repository.join("target"), PathBuf::from).join("plugins");
+    let target: PathBuf =
+        env::var_os("CARGO_TARGET_DIR").map_or(repository.join("target"), PathBuf::from).join("plugins");
     let toolchain: Option<PathBuf> = env::var_os("STORM_WASM_TOOLCHAIN").map(PathBuf::from);
     for source in storm_kit::rebuild(&repository, &target, toolchain.as_deref())? {
         println!("{:<14}{:>5} KiB", source.name, source.component.metadata()?.len() / 1024);

@@ -43,7 +43,11 @@ impl Source {
         for (group, destination) in GROUPS {
             for folder in sorted_entries(&repository.join(group))? {
                 let name: String = folder.file_name().unwrap_or_default().to_string_lossy().into_owned();
-                sources.push(Self { component: repository.join(destination).join(format!("{name}.wasm")), name, folder });
+                sources.push(Self {
+                    component: repository.join(destination).join(format!("{name}.wasm")),
+                    name,
+                    folder,
+                });
             }
         }
         Ok(sources)
@@ -68,15 +72,25 @@ impl Source {
 }
 
 /// Rebuilds every plugin, keeping cargo's own output in `target`. `toolchain` goes first on the path.
-pub fn rebuild(repository: &Path, target: &Path, toolchain: Option<&Path>) -> Result<Vec<Source>, BuildError> {
+pub fn rebuild(
+    repository: &Path,
+    target: &Path,
+    toolchain: Option<&Path>,
+) -> Result<Vec<Source>, BuildError> {
     let home: PathBuf = std::env::home_dir().unwrap_or_default().join(".cargo");
-    let registries: PathBuf = std::env::var_os("CARGO_HOME").map_or(home, PathBuf::from).join("registry").join("src");
+    let registries: PathBuf =
+        std::env::var_os("CARGO_HOME").map_or(home, PathBuf::from).join("registry").join("src");
     // Panic messages carry paths, and a committed file must not say where it was built.
     let mut remapped: Vec<(PathBuf, &str)> = vec![(repository.to_owned(), "storm")];
-    remapped.extend(sorted_entries(&registries).unwrap_or_default().into_iter().map(|registry| (registry, "crates")));
-    let flags: Vec<String> = remapped.iter().map(|(from, to)| format!("--remap-path-prefix={}={to}", from.display())).collect();
+    remapped.extend(
+        sorted_entries(&registries).unwrap_or_default().into_iter().map(|registry| (registry, "crates")),
+    );
+    let flags: Vec<String> =
+        remapped.iter().map(|(from, to)| format!("--remap-path-prefix={}={to}", from.display())).collect();
     let inherited: OsString = std::env::var_os("PATH").unwrap_or_default();
-    let path = std::env::join_paths(toolchain.map(Path::to_owned).into_iter().chain(std::env::split_paths(&inherited)));
+    let path = std::env::join_paths(
+        toolchain.map(Path::to_owned).into_iter().chain(std::env::split_paths(&inherited)),
+    );
     let status: ExitStatus = Command::new("cargo")
         .env("PATH", path.map_err(io::Error::other)?)
         .args(["build", "--release", "--target", TARGET, "--target-dir"])
@@ -89,17 +103,27 @@ pub fn rebuild(repository: &Path, target: &Path, toolchain: Option<&Path>) -> Re
     }
     let sources: Vec<Source> = Source::all(repository)?;
     for source in &sources {
-        let module: Vec<u8> = fs::read(target.join(TARGET).join("release").join(format!("{}.wasm", source.name)))?;
-        let component = wit_component::ComponentEncoder::default().validate(true).module(&module).and_then(|mut encoder| encoder.encode());
-        fs::write(&source.component, component.map_err(|error| BuildError::Encode(source.name.clone(), format!("{error:#}")))?)?;
+        let module: Vec<u8> =
+            fs::read(target.join(TARGET).join("release").join(format!("{}.wasm", source.name)))?;
+        let component = wit_component::ComponentEncoder::default()
+            .validate(true)
+            .module(&module)
+            .and_then(|mut encoder| encoder.encode());
+        fs::write(
+            &source.component,
+            component.map_err(|error| BuildError::Encode(source.name.clone(), format!("{error:#}")))?,
+        )?;
         fs::write(source.stamp(), source.hash(repository)? + "\n")?;
     }
     Ok(sources)
 }
 
 fn sorted_entries(folder: &Path) -> io::Result<Vec<PathBuf>> {
-    let mut entries: Vec<PathBuf> = fs::read_dir(folder)?.map(|entry| Ok(entry?.path())).collect::<io::Result<_>>()?;
-    entries.retain(|entry| !entry.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b".") || name == "target"));
+    let mut entries: Vec<PathBuf> =
+        fs::read_dir(folder)?.map(|entry| Ok(entry?.path())).collect::<io::Result<_>>()?;
+    entries.retain(|entry| {
+        !entry.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b".") || name == "target")
+    });
     entries.sort();
     Ok(entries)
 }

@@ -65,7 +65,9 @@ impl Blueprint {
         }
         // Removals go first, so that one capacity can replace another whatever the order of the keys.
         let mut entries: Vec<&(Text, Item)> = log.entries(table, "with").iter().collect();
-        entries.sort_by_key(|(name, item)| (!matches!(item.value, Toml::Flag(false)), catalog.find_capacity(pack, &name.value).is_err()));
+        entries.sort_by_key(|(name, item)| {
+            (!matches!(item.value, Toml::Flag(false)), catalog.find_capacity(pack, &name.value).is_err())
+        });
         for (name, item) in entries {
             self.with(name, item, pack, catalog, log);
         }
@@ -76,7 +78,8 @@ impl Blueprint {
     }
 
     fn with(&mut self, name: &Text, item: &Item, pack: PackId, catalog: &Catalog, log: &mut Log) {
-        let found: Option<KindId> = log.keep(self.find_capacity(&name.value, pack, catalog).map_err(|problem| name.report(problem)));
+        let found: Option<KindId> =
+            log.keep(self.find_capacity(&name.value, pack, catalog).map_err(|problem| name.report(problem)));
         let Some(kind) = found else { return self.is_broken = true };
         if matches!(item.value, Toml::Flag(false)) {
             let kinds: Vec<KindId> = self.makeup.kinds.iter().copied().filter(|own| *own != kind).collect();
@@ -107,11 +110,20 @@ impl Blueprint {
             return Ok(());
         }
         let added = catalog.kind(kind);
-        let shared = added.interfaces().find_map(|interface| Some((self.makeup.provider(interface)?, format!("give it the interface `{}`", catalog.interface(interface).name))));
-        let composite = self.makeup.kinds.iter().find(|own| added.is_composite() && catalog.kind(**own).is_composite());
-        if let Some((rival, clash)) = shared.or(composite.map(|rival| (*rival, "make it a relation over its parts".to_owned()))) {
+        let shared = added.interfaces().find_map(|interface| {
+            Some((
+                self.makeup.provider(interface)?,
+                format!("give it the interface `{}`", catalog.interface(interface).name),
+            ))
+        });
+        let composite =
+            self.makeup.kinds.iter().find(|own| added.is_composite() && catalog.kind(**own).is_composite());
+        if let Some((rival, clash)) =
+            shared.or(composite.map(|rival| (*rival, "make it a relation over its parts".to_owned())))
+        {
             let rival = &catalog.kind(rival).name;
-            return Err(Problem::new(format!("`{}` and `{rival}` both {clash}", added.name)).help(format!("take one away with `with.{rival} = false`")));
+            return Err(Problem::new(format!("`{}` and `{rival}` both {clash}", added.name))
+                .help(format!("take one away with `with.{rival} = false`")));
         }
         let kinds: Vec<KindId> = self.makeup.kinds.iter().copied().chain([kind]).collect();
         Arc::make_mut(&mut self.makeup).set_kinds(catalog, kinds);
@@ -120,10 +132,12 @@ impl Blueprint {
 
     fn set(&mut self, kind: KindId, key: &Text, item: &Item, catalog: &Catalog) -> Result<(), Diagnostic> {
         let fields: &[Field] = &catalog.kind(kind).fields;
-        let column: usize = Field::position(fields, &key.value).map_err(|problem| key.report(problem.within(&catalog.kind(kind).name)))?;
+        let column: usize = Field::position(fields, &key.value)
+            .map_err(|problem| key.report(problem.within(&catalog.kind(kind).name)))?;
         let field: &Field = &fields[column];
         if field.value_type.scalar == Scalar::Object {
-            let names: &[Item] = if field.value_type.is_list { item.items() } else { std::slice::from_ref(item) };
+            let names: &[Item] =
+                if field.value_type.is_list { item.items() } else { std::slice::from_ref(item) };
             self.references.retain(|reference| (reference.0, reference.1) != (kind, column));
             self.references.push((kind, column, names.iter().map(Item::text).collect::<Result<_, _>>()?));
             return Ok(());
@@ -135,26 +149,42 @@ impl Blueprint {
         Ok(())
     }
 
-    fn find_field(&self, path: &Text, pack: PackId, catalog: &Catalog) -> Result<(KindId, usize), Diagnostic> {
-        let (capacity, field) = path.value.rsplit_once('.').ok_or_else(|| path.report(Problem::new("write `capacity.field`")))?;
-        let kind: KindId = self.find_capacity(capacity, pack, catalog).map_err(|problem| path.report(problem))?;
+    fn find_field(
+        &self,
+        path: &Text,
+        pack: PackId,
+        catalog: &Catalog,
+    ) -> Result<(KindId, usize), Diagnostic> {
+        let (capacity, field) =
+            path.value.rsplit_once('.').ok_or_else(|| path.report(Problem::new("write `capacity.field`")))?;
+        let kind: KindId =
+            self.find_capacity(capacity, pack, catalog).map_err(|problem| path.report(problem))?;
         if !self.makeup.kinds.contains(&kind) {
             return Err(path.report(Problem::new(format!("this has no `{capacity}` capacity"))));
         }
-        Ok((kind, Field::position(&catalog.kind(kind).fields, field).map_err(|problem| path.report(problem))?))
+        Ok((
+            kind,
+            Field::position(&catalog.kind(kind).fields, field).map_err(|problem| path.report(problem))?,
+        ))
     }
 }
 
 fn joint(table: &Item, pack: PackId, log: &mut Log) -> Option<JointText> {
     log.allow_only(table, &["hinge", "slide", "by"]);
-    let (Some(amount), (Some(axis), None) | (None, Some(axis))) = (table.get("by"), (table.get("hinge"), table.get("slide"))) else {
+    let (Some(amount), (Some(axis), None) | (None, Some(axis))) =
+        (table.get("by"), (table.get("hinge"), table.get("slide")))
+    else {
         let help: String = "for example `{ hinge = \"y\", by = \"self.open ? 90 deg : 0\" }`".to_owned();
-        log.0.push(table.origin.report(Problem::new("a joint needs `by`, and either `hinge` or `slide`").help(help)));
+        log.0.push(
+            table.origin.report(Problem::new("a joint needs `by`, and either `hinge` or `slide`").help(help)),
+        );
         return None;
     };
     let direction: Result<DVec3, Diagnostic> = match axis.text() {
         Ok(name) => named("axis", &name, &[("x", DVec3::X), ("y", DVec3::Y), ("z", DVec3::Z)]),
-        Err(_) => quantity::position(axis).and_then(|along| along.try_normalize().ok_or_else(|| axis.origin.report(Problem::new("an axis cannot be zero")))),
+        Err(_) => quantity::position(axis).and_then(|along| {
+            along.try_normalize().ok_or_else(|| axis.origin.report(Problem::new("an axis cannot be zero")))
+        }),
     };
     let (axis, amount) = (log.keep(direction), log.keep(quantity::expression_text(amount)));
     Some(JointText { axis: axis?, is_hinge: table.get("hinge").is_some(), amount: amount?, pack })

@@ -41,21 +41,27 @@ impl SourceFile {
     pub fn decode(name: &str, bytes: &[u8], first_line: usize) -> Result<Arc<Self>, Diagnostic> {
         let (text, _, is_malformed) = encoding_rs::UTF_8.decode(bytes);
         let file: Arc<Self> = Self::new(name, &text, first_line);
-        let fault = file.text.char_indices().find(|(_, next)| *next == '\0' || (is_malformed && *next == char::REPLACEMENT_CHARACTER));
+        let fault = file
+            .text
+            .char_indices()
+            .find(|(_, next)| *next == '\0' || (is_malformed && *next == char::REPLACEMENT_CHARACTER));
         let Some((position, character)) = fault else { return Ok(file) };
-        let problem: Problem = Problem::new("this is not UTF-8 text").help("save the file as UTF-8".to_owned());
+        let problem: Problem =
+            Problem::new("this is not UTF-8 text").help("save the file as UTF-8".to_owned());
         Err(Origin { file, span: position..position + character.len_utf8() }.report(problem))
     }
 
     pub fn read(location: &Location) -> Result<Arc<Self>, Diagnostic> {
-        let bytes = location.read(TEXT_FILE_BYTES).map_err(|error| Diagnostic::from(location.unreadable(&error)))?;
+        let bytes =
+            location.read(TEXT_FILE_BYTES).map_err(|error| Diagnostic::from(location.unreadable(&error)))?;
         Self::decode(&location.to_string(), &bytes, 1)
     }
 }
 
 impl Origin {
     pub fn line(&self) -> usize {
-        self.file.first_line + self.file.text.bytes().take(self.span.start).filter(|byte| *byte == b'\n').count()
+        self.file.first_line
+            + self.file.text.bytes().take(self.span.start).filter(|byte| *byte == b'\n').count()
     }
 
     pub fn text(&self) -> &str {
@@ -69,7 +75,9 @@ impl Origin {
 
     /// For a problem whose span counts from `text`, which this piece holds, perhaps between quotes.
     pub fn report_in(&self, text: &str, problem: Problem) -> Diagnostic {
-        let Some(start) = self.text().find(text).filter(|_| problem.span != (0..0)) else { return self.report(problem) };
+        let Some(start) = self.text().find(text).filter(|_| problem.span != (0..0)) else {
+            return self.report(problem);
+        };
         let problem: Problem = problem.shifted(self.span.start + start);
         Self { file: self.file.clone(), span: problem.span.clone() }.report(problem)
     }
@@ -88,7 +96,12 @@ impl Diagnostic {
 
     /// By file and position, each once.
     pub fn tidy(diagnostics: &mut Vec<Self>) {
-        let key = |one: &Self| (one.origin.as_ref().map(|origin| (origin.file.name.clone(), origin.span.start)), one.message.clone());
+        let key = |one: &Self| {
+            (
+                one.origin.as_ref().map(|origin| (origin.file.name.clone(), origin.span.start)),
+                one.message.clone(),
+            )
+        };
         diagnostics.sort_by_cached_key(key);
         diagnostics.dedup_by_key(|one| key(one));
     }
@@ -101,7 +114,8 @@ impl Diagnostic {
             let start: usize = text.floor_char_boundary(origin.span.start);
             let line_start: usize = text[..start].rfind('\n').map_or(0, |newline| newline + 1);
             let line: &str = text[line_start..].lines().next().unwrap_or_default();
-            let marked: Range<usize> = start - line_start..line.floor_char_boundary(origin.span.end.max(start) - line_start);
+            let marked: Range<usize> =
+                start - line_start..line.floor_char_boundary(origin.span.end.max(start) - line_start);
             let snippet = Snippet::source(line).path(origin.file.name.as_str()).line_start(origin.line());
             group = group.element(snippet.annotation(AnnotationKind::Primary.span(marked)));
         }

@@ -26,15 +26,24 @@ pub(crate) struct Document {
 
 impl Document {
     /// `mention` is where the file is asked for, in case it cannot be read.
-    pub(crate) fn read(location: &Location, purpose: Purpose, mention: Option<&Origin>, log: &mut Log) -> Option<Self> {
-        let file = SourceFile::read(location).map_err(|diagnostic| mention.into_iter().fold(diagnostic, |one, at| one.or_at(at)));
+    pub(crate) fn read(
+        location: &Location,
+        purpose: Purpose,
+        mention: Option<&Origin>,
+        log: &mut Log,
+    ) -> Option<Self> {
+        let file = SourceFile::read(location)
+            .map_err(|diagnostic| mention.into_iter().fold(diagnostic, |one, at| one.or_at(at)));
         let file: Arc<SourceFile> = log.keep(file)?;
         let root: Item = Item::parse(&file).map_err(|diagnostics| log.0.extend(diagnostics)).ok()?;
         if let Some((item, format)) = root.get("format").zip(log.read(&root, "format", Item::whole_number))
             && format != FORMAT
         {
-            let problem: Problem = Problem::new(format!("this file has format {format}, and this Storm reads format {FORMAT}"));
-            log.0.push(item.origin.report(problem.help((format > FORMAT).then(|| "use a newer Storm".to_owned()))));
+            let problem: Problem =
+                Problem::new(format!("this file has format {format}, and this Storm reads format {FORMAT}"));
+            log.0.push(
+                item.origin.report(problem.help((format > FORMAT).then(|| "use a newer Storm".to_owned()))),
+            );
             return None;
         }
         let own: &[&str] = match purpose {

@@ -32,7 +32,11 @@ pub fn built_in_scenarios() -> Vec<(String, Location, bool)> {
     let mut all: Vec<(String, Location, bool)> = Vec::new();
     for pack in Location::BuiltIn(String::new()).entries() {
         let default: Option<Location> = default_scenario(&pack).ok();
-        all.extend(scenarios(&pack).into_iter().map(|file| (format!("{pack}/{}", file.stem()), file.clone(), Some(file) == default)));
+        all.extend(
+            scenarios(&pack)
+                .into_iter()
+                .map(|file| (format!("{pack}/{}", file.stem()), file.clone(), Some(file) == default)),
+        );
     }
     all
 }
@@ -55,19 +59,34 @@ impl Target {
             return Ok(Self::Pack(on_disk));
         }
         if on_disk.is_folder() {
-            return Err(Problem::new(format!("`{on_disk}` holds no pack: it has no `{MANIFEST}` and no scenario")).into());
+            return Err(Problem::new(format!(
+                "`{on_disk}` holds no pack: it has no `{MANIFEST}` and no scenario"
+            ))
+            .into());
         }
-        let built_in = built_in_scenarios().into_iter().flat_map(|(name, file, _)| [name, file.folder().to_string()]);
-        let nearby = on_disk.folder().entries().into_iter().filter(|entry| Self::at(entry).is_some() && !entry.has_extension(SCRIPT));
-        let nearby = nearby.filter(|entry| entry.has_extension("toml") || entry.is_folder()).map(|entry| entry.to_string());
+        let built_in =
+            built_in_scenarios().into_iter().flat_map(|(name, file, _)| [name, file.folder().to_string()]);
+        let nearby = on_disk
+            .folder()
+            .entries()
+            .into_iter()
+            .filter(|entry| Self::at(entry).is_some() && !entry.has_extension(SCRIPT));
+        let nearby = nearby
+            .filter(|entry| entry.has_extension("toml") || entry.is_folder())
+            .map(|entry| entry.to_string());
         let problem: Problem = Problem::unknown("scenario or pack", &text, built_in.chain(nearby));
-        let help: String = problem.help.clone().unwrap_or_else(|| "`storm list` shows the built-in scenarios".to_owned());
+        let help: String =
+            problem.help.clone().unwrap_or_else(|| "`storm list` shows the built-in scenarios".to_owned());
         Err(problem.help(help).into())
     }
 
     pub(crate) fn at(location: &Location) -> Option<Self> {
         if location.is_file() {
-            return Some(if location.name() == MANIFEST { Self::Pack(location.folder()) } else { Self::Scenario(location.clone()) });
+            return Some(if location.name() == MANIFEST {
+                Self::Pack(location.folder())
+            } else {
+                Self::Scenario(location.clone())
+            });
         }
         location.join(MANIFEST).is_file().then(|| Self::Pack(location.clone()))
     }
@@ -102,19 +121,35 @@ impl Target {
         let (all, tests): (Vec<Location>, Location) = (scenarios(folder), folder.join(TESTS));
         let mut found: Vec<Test> = all.iter().cloned().chain(tests.files("toml")).map(own).collect();
         let mut log: Log = Log::default();
-        let for_default: Vec<Location> = tests.files(SCRIPT).into_iter().filter(|script| !script.sibling("toml").is_file()).collect();
+        let for_default: Vec<Location> =
+            tests.files(SCRIPT).into_iter().filter(|script| !script.sibling("toml").is_file()).collect();
         if !all.is_empty() || !for_default.is_empty() {
             match default_scenario(folder) {
-                Ok(scenario) => found.extend(for_default.into_iter().map(|script| Test { scenario: scenario.clone(), script: Some(script) })),
+                Ok(scenario) => found.extend(
+                    for_default
+                        .into_iter()
+                        .map(|script| Test { scenario: scenario.clone(), script: Some(script) }),
+                ),
                 // Several scenarios need no default until something asks for it.
-                Err(diagnostics) => log.0.extend(diagnostics.into_iter().filter(|one| one.origin.is_some() || !for_default.is_empty())),
+                Err(diagnostics) => log.0.extend(
+                    diagnostics.into_iter().filter(|one| one.origin.is_some() || !for_default.is_empty()),
+                ),
             }
         }
         for group in tests.entries().into_iter().filter(|group| !group.files(SCRIPT).is_empty()) {
             let named: Option<&Location> = all.iter().find(|scenario| scenario.stem() == group.name());
-            let unknown = || Problem::unknown("scenario", &group.name(), all.iter().map(Location::stem)).within(&group).into();
+            let unknown = || {
+                Problem::unknown("scenario", &group.name(), all.iter().map(Location::stem))
+                    .within(&group)
+                    .into()
+            };
             if let Some(scenario) = log.keep(named.ok_or_else(unknown)) {
-                found.extend(group.files(SCRIPT).into_iter().map(|script| Test { scenario: scenario.clone(), script: Some(script) }));
+                found.extend(
+                    group
+                        .files(SCRIPT)
+                        .into_iter()
+                        .map(|script| Test { scenario: scenario.clone(), script: Some(script) }),
+                );
             }
         }
         (found, log.0)
@@ -122,15 +157,24 @@ impl Target {
 }
 
 fn scenarios(pack: &Location) -> Vec<Location> {
-    pack.files("toml").into_iter().filter(|file| ![MANIFEST, "Cargo.toml"].contains(&file.name().as_str())).collect()
+    pack.files("toml")
+        .into_iter()
+        .filter(|file| ![MANIFEST, "Cargo.toml"].contains(&file.name().as_str()))
+        .collect()
 }
 
 /// The pack whose folder the file is in, or whose `tests` or `types`.
 pub(crate) fn enclosing_pack(file: &Location) -> Option<Location> {
     let is_pack = |folder: &Location| folder.join(MANIFEST).is_file();
-    let folders: Vec<Location> = std::iter::successors(Some(file.folder()), |folder| Some(folder.folder())).take(3).collect();
-    let is_inner = |pair: &&[Location]| [TESTS, TYPES].contains(&pair[0].identity().name().as_str()) && is_pack(&pair[1]);
-    Some(&folders[0]).filter(|folder| is_pack(folder)).or_else(|| folders.windows(2).find(is_inner).map(|pair| &pair[1])).cloned()
+    let folders: Vec<Location> =
+        std::iter::successors(Some(file.folder()), |folder| Some(folder.folder())).take(3).collect();
+    let is_inner = |pair: &&[Location]| {
+        [TESTS, TYPES].contains(&pair[0].identity().name().as_str()) && is_pack(&pair[1])
+    };
+    Some(&folders[0])
+        .filter(|folder| is_pack(folder))
+        .or_else(|| folders.windows(2).find(is_inner).map(|pair| &pair[1]))
+        .cloned()
 }
 
 fn default_scenario(pack: &Location) -> Result<Location, Vec<Diagnostic>> {
@@ -138,20 +182,28 @@ fn default_scenario(pack: &Location) -> Result<Location, Vec<Diagnostic>> {
     let mut named: Option<Text> = None;
     if manifest.is_file() {
         let mut log: Log = Log::default();
-        let Some(document) = Document::read(&manifest, Purpose::Manifest, None, &mut log) else { return Err(log.0) };
+        let Some(document) = Document::read(&manifest, Purpose::Manifest, None, &mut log) else {
+            return Err(log.0);
+        };
         named = log.read(&document.root, "default", crate::tree::Item::text);
     }
     let stems = || all.iter().map(Location::stem);
     match (named, all.as_slice()) {
         (Some(name), _) => {
-            let found: Option<&Location> = all.iter().find(|file| file.stem() == name.value || file.name() == name.value);
-            found.cloned().ok_or_else(|| vec![name.report(Problem::unknown("scenario", &name.value, stems()))])
+            let found: Option<&Location> =
+                all.iter().find(|file| file.stem() == name.value || file.name() == name.value);
+            found
+                .cloned()
+                .ok_or_else(|| vec![name.report(Problem::unknown("scenario", &name.value, stems()))])
         }
         (None, [only]) => Ok(only.clone()),
         (None, []) => Err(vec![Problem::new(format!("`{pack}` has no scenario to run")).into()]),
         (None, [first, ..]) => {
-            let help: String = format!("run one by name, such as `{first}`, or set `default` in `{MANIFEST}`");
-            Err(vec![Problem::new(format!("`{pack}` has several scenarios and no default")).help(help).into()])
+            let help: String =
+                format!("run one by name, such as `{first}`, or set `default` in `{MANIFEST}`");
+            Err(vec![
+                Problem::new(format!("`{pack}` has several scenarios and no default")).help(help).into(),
+            ])
         }
     }
 }

@@ -49,7 +49,8 @@ enum Provider {
 impl Scenario {
     pub fn explain(&self, fact: &FalseFact) -> Diagnostic {
         let reason: String = fact.reason.words(Audience::Author);
-        self.fact_origins[fact.position].report(Problem::new(format!("this cannot be true at the start: {reason}")))
+        self.fact_origins[fact.position]
+            .report(Problem::new(format!("this cannot be true at the start: {reason}")))
     }
 }
 
@@ -62,7 +63,8 @@ impl Loader {
     pub fn load(&mut self, target: &Target) -> Loaded {
         let mut log: Log = Log::default();
         let packs: Packs = Packs::gather(target, &mut log);
-        let scenario: Option<Scenario> = (!packs.is_garbled).then(|| self.assemble(&packs, target, &mut log)).flatten();
+        let scenario: Option<Scenario> =
+            (!packs.is_garbled).then(|| self.assemble(&packs, target, &mut log)).flatten();
         Diagnostic::tidy(&mut log.0);
         Loaded { scenario, diagnostics: log.0 }
     }
@@ -70,15 +72,19 @@ impl Loader {
     /// A scenario's title and what it is about, without loading the rest.
     pub fn summary(file: &Location) -> (String, String) {
         let mut log: Log = Log::default();
-        let document: Option<Document> = Document::read(file, crate::document::Purpose::Scenario, None, &mut log);
-        let mut text = |key: &str| document.as_ref().and_then(|document| log.string(&document.root, key)).unwrap_or_default();
+        let document: Option<Document> =
+            Document::read(file, crate::document::Purpose::Scenario, None, &mut log);
+        let mut text = |key: &str| {
+            document.as_ref().and_then(|document| log.string(&document.root, key)).unwrap_or_default()
+        };
         (text("title"), text("about"))
     }
 
     fn assemble(&mut self, packs: &Packs, target: &Target, log: &mut Log) -> Option<Scenario> {
         let (catalog, plugins): (Catalog, Vec<Arc<Plugin>>) = self.link(packs, log);
         let pack: PackId = packs.last();
-        let (_, document) = packs.documents.iter().find(|(own, _)| *own == pack).or(packs.documents.first())?;
+        let (_, document) =
+            packs.documents.iter().find(|(own, _)| *own == pack).or(packs.documents.first())?;
         let root: &Item = &document.root;
         let mut resolver: Types<'_> = Types::gather(packs, &catalog, log);
         let types: Vec<(Name, Arc<Blueprint>)> = resolver.all(log);
@@ -111,14 +117,24 @@ impl Loader {
                 }
             }
         }
-        let missing: Vec<&Location> = listed.iter().map(|(.., file)| file).filter(|file| !self.compiled.contains_key(file)).collect();
-        let compiled: Vec<(Location, _)> = missing.into_par_iter().map(|file| (file.clone(), compile(&self.compiler, file))).collect();
+        let missing: Vec<&Location> =
+            listed.iter().map(|(.., file)| file).filter(|file| !self.compiled.contains_key(file)).collect();
+        let compiled: Vec<(Location, _)> =
+            missing.into_par_iter().map(|file| (file.clone(), compile(&self.compiler, file))).collect();
         self.compiled.extend(compiled);
 
-        let (mut modules, mut providers, mut plugins): (Vec<Module>, Vec<Provider>, Vec<Arc<Plugin>>) = Default::default();
+        let (mut modules, mut providers, mut plugins): (Vec<Module>, Vec<Provider>, Vec<Arc<Plugin>>) =
+            Default::default();
         for (pack, path, file) in listed {
-            let Some(plugin) = log.keep(self.compiled[&file].clone().map_err(|problem| path.report(problem))) else { continue };
-            modules.push(Module { pack, plugin: Some(plugins.len()), description: plugin.description.clone() });
+            let Some(plugin) = log.keep(self.compiled[&file].clone().map_err(|problem| path.report(problem)))
+            else {
+                continue;
+            };
+            modules.push(Module {
+                pack,
+                plugin: Some(plugins.len()),
+                description: plugin.description.clone(),
+            });
             providers.push(Provider::Plugin(path));
             plugins.push(plugin);
         }
@@ -133,7 +149,9 @@ impl Loader {
             Provider::Plugin(path) => {
                 let place: String = error.text.map(|text| format!(", at `{text}`")).unwrap_or_default();
                 let plugin: &str = &modules[error.module].description.name;
-                path.origin.report(error.problem.within(format_args!("the plugin {plugin}, in `{}`{place}", error.item)))
+                path.origin.report(
+                    error.problem.within(format_args!("the plugin {plugin}, in `{}`{place}", error.item)),
+                )
             }
         }));
         (catalog, plugins)
@@ -141,14 +159,17 @@ impl Loader {
 }
 
 fn compile(compiler: &Compiler, file: &Location) -> Result<Arc<Plugin>, Problem> {
-    let bytes = file.read(storm_sandbox::limits::FILE_BYTES as u64).map_err(|error| file.unreadable(&error))?;
+    let bytes =
+        file.read(storm_sandbox::limits::FILE_BYTES as u64).map_err(|error| file.unreadable(&error))?;
     compiler.load(&bytes).map_err(|error| Problem::new(format!("cannot load the plugin `{file}`: {error}")))
 }
 
 /// The file that `script` names, or else the one beside the scenario with the same name.
 fn own_script(document: &Document, log: &mut Log) -> Option<Arc<SourceFile>> {
     let script: Result<Arc<SourceFile>, Diagnostic> = match log.read(&document.root, "script", Item::text) {
-        Some(path) => SourceFile::read(&document.path(&path)).map_err(|diagnostic| diagnostic.or_at(&path.origin)),
+        Some(path) => {
+            SourceFile::read(&document.path(&path)).map_err(|diagnostic| diagnostic.or_at(&path.origin))
+        }
         None => SourceFile::read(&Some(document.location.sibling(SCRIPT)).filter(Location::is_file)?),
     };
     log.keep(script)

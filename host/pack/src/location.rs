@@ -27,7 +27,9 @@ impl Location {
         match self {
             Self::Disk(path) if path.file_name().is_none() => Self::Disk(path.join("..")),
             Self::Disk(path) => Self::Disk(path.parent().map(Path::to_owned).unwrap_or_default()),
-            Self::BuiltIn(path) => Self::BuiltIn(path.rsplit_once('/').map_or("", |(folder, _)| folder).to_owned()),
+            Self::BuiltIn(path) => {
+                Self::BuiltIn(path.rsplit_once('/').map_or("", |(folder, _)| folder).to_owned())
+            }
         }
     }
 
@@ -83,7 +85,8 @@ impl Location {
             }
             Self::BuiltIn(path) => {
                 let prefix: String = if path.is_empty() { String::new() } else { format!("{path}/") };
-                let inside = BUILT_IN.iter().filter_map(|(name, _)| name.strip_prefix(&prefix)?.split('/').next());
+                let inside =
+                    BUILT_IN.iter().filter_map(|(name, _)| name.strip_prefix(&prefix)?.split('/').next());
                 inside.map(str::to_owned).collect()
             }
         };
@@ -99,7 +102,9 @@ impl Location {
     pub fn read(&self, bytes_at_most: u64) -> io::Result<Cow<'static, [u8]>> {
         let Self::Disk(path) = self else {
             let found = BUILT_IN.iter().find(|(name, _)| *self == Self::BuiltIn((*name).to_owned()));
-            return found.map(|(_, bytes)| Cow::Borrowed(*bytes)).ok_or_else(|| io::ErrorKind::NotFound.into());
+            return found
+                .map(|(_, bytes)| Cow::Borrowed(*bytes))
+                .ok_or_else(|| io::ErrorKind::NotFound.into());
         };
         let mut bytes: Vec<u8> = Vec::new();
         io::Read::read_to_end(&mut io::Read::take(fs::File::open(path)?, bytes_at_most + 1), &mut bytes)?;
@@ -114,7 +119,8 @@ impl Location {
         if error.kind() != io::ErrorKind::NotFound {
             return storm_world::Problem::new(format!("cannot read `{self}`: {error}"));
         }
-        let help: Option<String> = storm_world::suggestion(&self.name(), self.folder().entries().iter().map(Self::name));
+        let help: Option<String> =
+            storm_world::suggestion(&self.name(), self.folder().entries().iter().map(Self::name));
         storm_world::Problem::new(format!("there is no file `{self}`")).help(help)
     }
 }

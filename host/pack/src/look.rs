@@ -29,7 +29,8 @@ fn shape(table: &Item, log: &mut Log) -> Option<Shape> {
     if table.table().is_ok() && (table.get("shape").is_none() || table.get("size").is_none()) {
         log.0.push(table.origin.report(Problem::new("each piece of a look needs a `shape` and a `size`")));
     }
-    let primitive: Option<Primitive> = log.read(table, "shape", |item| named("shape", &item.text()?, &Primitive::NAMES));
+    let primitive: Option<Primitive> =
+        log.read(table, "shape", |item| named("shape", &item.text()?, &Primitive::NAMES));
     let (size, pose) = (log.read(table, "size", quantity::size), quantity::pose(table, log));
     let color: [u8; 3] = log.read(table, "color", color).unwrap_or(PALETTE[1].1);
     Some(Shape { primitive: primitive?, size: size?, pose, color })
@@ -40,12 +41,17 @@ fn color(item: &Item) -> Result<[u8; 3], Diagnostic> {
     let Some(digits) = text.value.strip_prefix('#') else { return named("color", &text, &PALETTE) };
     let is_sound: bool = digits.len() == 6 && digits.bytes().all(|digit| digit.is_ascii_hexdigit());
     let bits: Option<u32> = u32::from_str_radix(digits, 16).ok().filter(|_| is_sound);
-    let [_, red, green, blue] = bits.ok_or_else(|| text.report(Problem::new("expected a color like `#3b6ca8`")))?.to_be_bytes();
+    let [_, red, green, blue] =
+        bits.ok_or_else(|| text.report(Problem::new("expected a color like `#3b6ca8`")))?.to_be_bytes();
     Ok([red, green, blue])
 }
 
 /// The entry of a fixed list that a text names.
-pub(crate) fn named<Value: Copy>(what: &str, text: &Text, entries: &[(&str, Value)]) -> Result<Value, Diagnostic> {
+pub(crate) fn named<Value: Copy>(
+    what: &str,
+    text: &Text,
+    entries: &[(&str, Value)],
+) -> Result<Value, Diagnostic> {
     let found: Option<Value> = entries.iter().find(|entry| entry.0 == text.value).map(|entry| entry.1);
     found.ok_or_else(|| text.report(Problem::unknown(what, &text.value, entries.iter().map(|entry| entry.0))))
 }

@@ -3,7 +3,10 @@
 use std::sync::Arc;
 
 use storm_world::catalog::PackId;
-use storm_world::{Content, Dimension, Expression, Fact, Joint, ObjectId, ObjectSpec, Pose, Problem, Scope, Support, Value, ValueType};
+use storm_world::{
+    Content, Dimension, Expression, Fact, Joint, ObjectId, ObjectSpec, Pose, Problem, Scope, Support, Value,
+    ValueType,
+};
 
 use crate::blueprint::JointText;
 use crate::limits::OBJECTS;
@@ -22,8 +25,15 @@ pub(crate) struct Objects {
 }
 
 pub(crate) fn require_name(name: &Text) -> Result<(), Diagnostic> {
-    let is_sound: bool = !name.value.trim().is_empty() && !name.value.contains(|next: char| next == '.' || next == '`' || next.is_control());
-    if is_sound { Ok(()) } else { Err(name.origin.report(Problem::new("a name cannot be empty, or have `.`, a backtick or a line break in it"))) }
+    let is_sound: bool = !name.value.trim().is_empty()
+        && !name.value.contains(|next: char| next == '.' || next == '`' || next.is_control());
+    if is_sound {
+        Ok(())
+    } else {
+        Err(name
+            .origin
+            .report(Problem::new("a name cannot be empty, or have `.`, a backtick or a line break in it")))
+    }
 }
 
 impl Objects {
@@ -36,7 +46,9 @@ impl Objects {
             log.keep(require_name(name));
             let blueprint: Blueprint = types.object(table, pack, log);
             if objects.specs.len() + blueprint.part_count >= OBJECTS {
-                log.0.push(name.report(Problem::new(format!("a scenario can have {OBJECTS} objects at most"))));
+                log.0.push(
+                    name.report(Problem::new(format!("a scenario can have {OBJECTS} objects at most"))),
+                );
                 break;
             }
             objects.broken.extend(blueprint.is_broken.then(|| name.value.clone()));
@@ -46,7 +58,13 @@ impl Objects {
         objects
     }
 
-    fn add(&mut self, name: &str, default_label: &str, owner: Option<ObjectId>, blueprint: Arc<Blueprint>) -> ObjectId {
+    fn add(
+        &mut self,
+        name: &str,
+        default_label: &str,
+        owner: Option<ObjectId>,
+        blueprint: Arc<Blueprint>,
+    ) -> ObjectId {
         let position: usize = self.specs.len();
         let label: String = blueprint.label.clone().unwrap_or_else(|| default_label.to_owned());
         self.specs.push(ObjectSpec {
@@ -63,7 +81,12 @@ impl Objects {
         });
         self.blueprints.push(blueprint.clone());
         for (part, plan) in &blueprint.parts {
-            let part: ObjectId = self.add(&format!("{name}.{part}"), &format!("{label}.{part}"), Some(ObjectId::authored(position)), plan.clone());
+            let part: ObjectId = self.add(
+                &format!("{name}.{part}"),
+                &format!("{label}.{part}"),
+                Some(ObjectId::authored(position)),
+                plan.clone(),
+            );
             self.specs[position].parts.push(part);
         }
         ObjectId::authored(position)
@@ -74,20 +97,36 @@ impl Objects {
         let mut facts: Vec<(Fact, Origin)> = Vec::new();
         let mut compile = |text: &Text, scope: &Scope<'_>, log: &mut Log| {
             let fact = Fact::compile(&text.value, scope).map_err(|problem| text.report(problem));
-            let mentions_broken: bool = self.broken.iter().any(|name| text.value.contains(&format!("{name}.")));
-            facts.extend(if mentions_broken { fact.ok() } else { log.keep(fact) }.map(|fact| (fact, text.origin.clone())));
+            let mentions_broken: bool =
+                self.broken.iter().any(|name| text.value.contains(&format!("{name}.")));
+            facts.extend(
+                if mentions_broken { fact.ok() } else { log.keep(fact) }
+                    .map(|fact| (fact, text.origin.clone())),
+            );
         };
-        for (position, blueprint) in self.blueprints.iter().enumerate().filter(|(_, blueprint)| !blueprint.is_broken) {
+        for (position, blueprint) in
+            self.blueprints.iter().enumerate().filter(|(_, blueprint)| !blueprint.is_broken)
+        {
             let object: ObjectId = ObjectId::authored(position);
-            blueprint.facts.iter().for_each(|(pack, text)| compile(text, &Scope::of_object(content, object, *pack), log));
-            let joint: Option<Joint> = blueprint.joint.as_ref().and_then(|text| log.keep(joint(text, content, object)));
+            blueprint
+                .facts
+                .iter()
+                .for_each(|(pack, text)| compile(text, &Scope::of_object(content, object, *pack), log));
+            let joint: Option<Joint> =
+                blueprint.joint.as_ref().and_then(|text| log.keep(joint(text, content, object)));
             let mut settings = Vec::new();
             for (kind, column, names) in &blueprint.references {
                 let scope: Scope<'_> = Scope::of_object(content, object, content.pack);
-                let found = names.iter().filter_map(|name| log.keep(scope.find_object(&name.value).map_err(|problem| name.report(problem))));
+                let found = names.iter().filter_map(|name| {
+                    log.keep(scope.find_object(&name.value).map_err(|problem| name.report(problem)))
+                });
                 let mut found = found.map(Value::object);
                 let is_list: bool = content.catalog.kind(*kind).fields[*column].value_type.is_list;
-                settings.push((*kind, *column, if is_list { Value::list(found) } else { found.next().unwrap_or_default() }));
+                settings.push((
+                    *kind,
+                    *column,
+                    if is_list { Value::list(found) } else { found.next().unwrap_or_default() },
+                ));
             }
             content.objects[position].joint = joint;
             content.objects[position].settings.extend(settings);
@@ -102,8 +141,11 @@ impl Objects {
     }
 
     fn put_on(&self, content: &mut Content, object: ObjectId, name: &Text) -> Result<(), Diagnostic> {
-        let base: ObjectId = Scope::of_scenario(content).find_object(&name.value).map_err(|problem| name.report(problem))?;
-        let beneath = |above: &ObjectId| content.spec(*above).and_then(|spec| spec.support.map(|support| support.object).or(spec.owner));
+        let base: ObjectId =
+            Scope::of_scenario(content).find_object(&name.value).map_err(|problem| name.report(problem))?;
+        let beneath = |above: &ObjectId| {
+            content.spec(*above).and_then(|spec| spec.support.map(|support| support.object).or(spec.owner))
+        };
         if std::iter::successors(Some(base), beneath).any(|below| below == object) {
             return Err(name.report(Problem::new("this is a cycle: the object would be on top of itself")));
         }
@@ -116,7 +158,16 @@ impl Objects {
 /// In a joint's expression, `self` is the part's owner.
 fn joint(text: &JointText, content: &Content, part: ObjectId) -> Result<Joint, Diagnostic> {
     let owner: ObjectId = content.spec(part).and_then(|spec| spec.owner).unwrap_or(part);
-    let expected: ValueType = ValueType::quantity(if text.is_hinge { Dimension::ANGLE } else { Dimension::LENGTH });
-    let amount = Expression::compile(&text.amount.value, &Scope::of_object(content, owner, text.pack), Some(&expected));
-    Ok(Joint { axis: text.axis, is_hinge: text.is_hinge, amount: amount.map_err(|problem| text.amount.report(problem))? })
+    let expected: ValueType =
+        ValueType::quantity(if text.is_hinge { Dimension::ANGLE } else { Dimension::LENGTH });
+    let amount = Expression::compile(
+        &text.amount.value,
+        &Scope::of_object(content, owner, text.pack),
+        Some(&expected),
+    );
+    Ok(Joint {
+        axis: text.axis,
+        is_hinge: text.is_hinge,
+        amount: amount.map_err(|problem| text.amount.report(problem))?,
+    })
 }

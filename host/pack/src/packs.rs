@@ -27,7 +27,13 @@ pub(crate) struct Packs {
 impl Packs {
     /// The target's own pack is the last.
     pub(crate) fn gather(target: &Target, log: &mut Log) -> Self {
-        let mut packs: Self = Self { packs: vec![Pack::host()], documents: Vec::new(), is_garbled: false, loaded: Vec::new(), trail: Vec::new() };
+        let mut packs: Self = Self {
+            packs: vec![Pack::host()],
+            documents: Vec::new(),
+            is_garbled: false,
+            loaded: Vec::new(),
+            trail: Vec::new(),
+        };
         packs.add(&Target::Pack(Location::BuiltIn(STANDARD.to_owned())), None, log);
         packs.add(target, None, log);
         packs
@@ -42,10 +48,16 @@ impl Packs {
         if let Some((_, id)) = self.loaded.iter().find(|(location, _)| *location == identity) {
             return Some(*id);
         }
-        let mut report = |problem: Problem| log.0.push(mention.map_or_else(|| problem.clone().into(), |at| at.report(problem.clone())));
+        let mut report = |problem: Problem| {
+            log.0.push(mention.map_or_else(|| problem.clone().into(), |at| at.report(problem.clone())))
+        };
         if let Some(start) = self.trail.iter().position(|location| *location == identity) {
-            let cycle: Vec<String> = self.trail[start..].iter().chain([&identity]).map(Location::name).collect();
-            report(Problem::new(format!("import cycle: {}", cycle.join(" → "))).help("move what they share into a pack that both import".to_owned()));
+            let cycle: Vec<String> =
+                self.trail[start..].iter().chain([&identity]).map(Location::name).collect();
+            report(
+                Problem::new(format!("import cycle: {}", cycle.join(" → ")))
+                    .help("move what they share into a pack that both import".to_owned()),
+            );
             return None;
         }
         if self.trail.len() >= NESTING {
@@ -53,13 +65,18 @@ impl Packs {
             return None;
         }
         let documents: Vec<Document> = self.read(target, mention, log);
-        let given: Option<Text> = documents.first().and_then(|first| log.read(&first.root, "name", Item::text));
+        let given: Option<Text> =
+            documents.first().and_then(|first| log.read(&first.root, "name", Item::text));
         let is_root_scenario: bool = self.trail.is_empty() && matches!(target, Target::Scenario(_));
-        let name: String = given.as_ref().map_or_else(|| if is_root_scenario { LOCAL.to_owned() } else { identity.stem() }, |name| name.value.clone());
+        let name: String = given.as_ref().map_or_else(
+            || if is_root_scenario { LOCAL.to_owned() } else { identity.stem() },
+            |name| name.value.clone(),
+        );
 
         self.trail.push(identity.clone());
         // A copy of the standard pack on disk stands in for the built-in one.
-        let is_standard: bool = name == STANDARD && matches!(target, Target::Pack(_)) && self.trail.len() <= 2;
+        let is_standard: bool =
+            name == STANDARD && matches!(target, Target::Pack(_)) && self.trail.len() <= 2;
         if is_standard && self.packs.len() == 2 {
             (self.packs, self.documents, self.loaded) = (vec![Pack::host()], Vec::new(), Vec::new());
         }
@@ -67,9 +84,15 @@ impl Packs {
         self.trail.pop();
 
         if self.packs.iter().any(|pack| pack.name == name) || name.contains([':', '@']) {
-            let problem: Problem = Problem::new(format!("`{}` cannot be named `{name}`: that is taken, or has `:` or `@` in it", target.location()));
+            let problem: Problem = Problem::new(format!(
+                "`{}` cannot be named `{name}`: that is taken, or has `:` or `@` in it",
+                target.location()
+            ));
             let origin: Option<&Origin> = given.as_ref().map(|name| &name.origin).or(mention);
-            log.0.push(origin.map_or_else(|| problem.clone().into(), |at| at.report(problem.clone().help("give it another `name`".to_owned()))));
+            log.0.push(origin.map_or_else(
+                || problem.clone().into(),
+                |at| at.report(problem.clone().help("give it another `name`".to_owned())),
+            ));
         }
         self.packs.push(Pack { name, imports });
         let id: PackId = self.last();
@@ -82,11 +105,17 @@ impl Packs {
         let files: Vec<(Location, Purpose)> = match target {
             Target::Scenario(file) => vec![(file.clone(), Purpose::Scenario)],
             Target::Pack(folder) => {
-                let manifest = Some(folder.join(MANIFEST)).filter(Location::is_file).map(|file| (file, Purpose::Manifest));
-                manifest.into_iter().chain(folder.join(TYPES).files("toml").into_iter().map(|file| (file, Purpose::Library))).collect()
+                let manifest = Some(folder.join(MANIFEST))
+                    .filter(Location::is_file)
+                    .map(|file| (file, Purpose::Manifest));
+                manifest
+                    .into_iter()
+                    .chain(folder.join(TYPES).files("toml").into_iter().map(|file| (file, Purpose::Library)))
+                    .collect()
             }
         };
-        let documents: Vec<Document> = files.iter().filter_map(|(file, purpose)| Document::read(file, *purpose, mention, log)).collect();
+        let documents: Vec<Document> =
+            files.iter().filter_map(|(file, purpose)| Document::read(file, *purpose, mention, log)).collect();
         self.is_garbled |= documents.len() < files.len();
         documents
     }
@@ -98,21 +127,30 @@ impl Packs {
         }
         for document in documents {
             for name in log.texts(&document.root, "imports") {
-                let (path, built_in): (Location, Location) = (document.path(&name), Location::BuiltIn(name.value.clone()));
+                let (path, built_in): (Location, Location) =
+                    (document.path(&name), Location::BuiltIn(name.value.clone()));
                 match Target::at(&path).or_else(|| Target::at(&built_in)) {
                     Some(_) if name.value == STANDARD => {}
                     Some(imported) => direct.extend(self.add(&imported, Some(&name.origin), log)),
                     None => {
-                        let nearby = path.folder().entries().into_iter().chain(Location::BuiltIn(String::new()).entries());
-                        let known = nearby.filter(|entry| entry.has_extension("toml") || entry.join(MANIFEST).is_file()).map(|entry| entry.name());
-                        let problem: Problem = Problem::new(format!("there is no pack or file `{}` to import", name.value));
+                        let nearby = path
+                            .folder()
+                            .entries()
+                            .into_iter()
+                            .chain(Location::BuiltIn(String::new()).entries());
+                        let known = nearby
+                            .filter(|entry| entry.has_extension("toml") || entry.join(MANIFEST).is_file())
+                            .map(|entry| entry.name());
+                        let problem: Problem =
+                            Problem::new(format!("there is no pack or file `{}` to import", name.value));
                         log.0.push(name.report(problem.help(storm_world::suggestion(&path.name(), known))));
                     }
                 }
             }
         }
         direct.extend((self.packs.len() > 1).then_some(PackId(1)));
-        let mut all: Vec<PackId> = direct.iter().flat_map(|id| self.packs[id.0].imports.iter().chain([id])).copied().collect();
+        let mut all: Vec<PackId> =
+            direct.iter().flat_map(|id| self.packs[id.0].imports.iter().chain([id])).copied().collect();
         all.sort_unstable();
         all.dedup();
         all

@@ -23,7 +23,9 @@ pub(crate) fn quantity(item: &Item, expected: &ValueType) -> Result<Value, Diagn
     let value = Syntax::parse(&text.value).and_then(|syntax| constant(&syntax, Some(expected)));
     value.map(|(value, _)| value).map_err(|mut problem| {
         if matches!(item.value, Toml::Number(_)) {
-            problem.help = problem.help.map(|help| help.replacen('`', "`\"", 1).trim_end_matches('`').to_owned() + "\"`");
+            problem.help = problem
+                .help
+                .map(|help| help.replacen('`', "`\"", 1).trim_end_matches('`').to_owned() + "\"`");
         }
         text.report(problem)
     })
@@ -33,13 +35,20 @@ pub(crate) fn quantity(item: &Item, expected: &ValueType) -> Result<Value, Diagn
 pub(crate) fn value(item: &Item, expected: &ValueType) -> Result<Value, Diagnostic> {
     if expected.is_list {
         let each: ValueType = expected.clone().listed(false);
-        return item.items().iter().map(|item| value(item, &each)).collect::<Result<Vec<Value>, _>>().map(Value::list);
+        return item
+            .items()
+            .iter()
+            .map(|item| value(item, &each))
+            .collect::<Result<Vec<Value>, _>>()
+            .map(Value::list);
     }
     match expected.scalar {
         Scalar::Flag => item.flag().map(Value::Flag),
         Scalar::Text | Scalar::Object => item.text().map(|text| Value::text(text.value)),
         Scalar::Number | Scalar::Integer => quantity(item, expected),
-        Scalar::Vector if expected.unit.dimension == Dimension::LENGTH => three(item, metres).map(Value::vector),
+        Scalar::Vector if expected.unit.dimension == Dimension::LENGTH => {
+            three(item, metres).map(Value::vector)
+        }
         Scalar::Vector => {
             let each: ValueType = ValueType { scalar: Scalar::Number, ..expected.clone() };
             three(item, |item| Ok(quantity(item, &each)?.as_number())).map(Value::vector)
@@ -47,10 +56,15 @@ pub(crate) fn value(item: &Item, expected: &ValueType) -> Result<Value, Diagnost
     }
 }
 
-pub(crate) fn three(item: &Item, read: impl Fn(&Item) -> Result<f64, Diagnostic>) -> Result<DVec3, Diagnostic> {
+pub(crate) fn three(
+    item: &Item,
+    read: impl Fn(&Item) -> Result<f64, Diagnostic>,
+) -> Result<DVec3, Diagnostic> {
     match item.items() {
         [x, y, z] => Ok(DVec3::new(read(x)?, read(y)?, read(z)?)),
-        items => Err(item.origin.report(Problem::new(format!("expected three values, for X, Y and Z, found {}", items.len())))),
+        items => Err(item
+            .origin
+            .report(Problem::new(format!("expected three values, for X, Y and Z, found {}", items.len())))),
     }
 }
 
@@ -60,7 +74,11 @@ fn usual(item: &Item, dimension: Dimension, scale: f64) -> Result<f64, Diagnosti
         Toml::Number(number) => number * scale,
         _ => quantity(item, &ValueType::quantity(dimension))?.as_number(),
     };
-    if number.abs() <= EXTENT { Ok(number) } else { Err(item.origin.report(Problem::new(format!("this must be a number within ±{EXTENT}")))) }
+    if number.abs() <= EXTENT {
+        Ok(number)
+    } else {
+        Err(item.origin.report(Problem::new(format!("this must be a number within ±{EXTENT}"))))
+    }
 }
 
 pub(crate) fn metres(item: &Item) -> Result<f64, Diagnostic> {
@@ -73,16 +91,22 @@ pub(crate) fn position(item: &Item) -> Result<DVec3, Diagnostic> {
 
 pub(crate) fn size(item: &Item) -> Result<DVec3, Diagnostic> {
     let size: DVec3 = position(item)?;
-    if size.min_element() >= 0.0 { Ok(size) } else { Err(item.origin.report(Problem::new("a size cannot be negative"))) }
+    if size.min_element() >= 0.0 {
+        Ok(size)
+    } else {
+        Err(item.origin.report(Problem::new("a size cannot be negative")))
+    }
 }
 
 /// Degrees about Y, or about each of X, Y and Z.
 pub(crate) fn turn(item: &Item) -> Result<DVec3, Diagnostic> {
     // The same rounding as a quantity's, so that `90` and `"90 deg"` give the same bits.
     let radians = |item: &Item| match item.value {
-        Toml::Number(degrees) if degrees.is_finite() => {
-            usual(&Item { value: Toml::Text(format!("{degrees} deg")), origin: item.origin.clone() }, Dimension::ANGLE, 1.0)
-        }
+        Toml::Number(degrees) if degrees.is_finite() => usual(
+            &Item { value: Toml::Text(format!("{degrees} deg")), origin: item.origin.clone() },
+            Dimension::ANGLE,
+            1.0,
+        ),
         _ => usual(item, Dimension::ANGLE, 1.0),
     };
     if matches!(item.value, Toml::List(_)) { three(item, radians) } else { Ok(DVec3::Y * radians(item)?) }
@@ -90,5 +114,8 @@ pub(crate) fn turn(item: &Item) -> Result<DVec3, Diagnostic> {
 
 /// From a table's `at` and `turn`.
 pub(crate) fn pose(table: &Item, log: &mut Log) -> Pose {
-    Pose::turned(log.read(table, "at", position).unwrap_or_default(), log.read(table, "turn", turn).unwrap_or_default())
+    Pose::turned(
+        log.read(table, "at", position).unwrap_or_default(),
+        log.read(table, "turn", turn).unwrap_or_default(),
+    )
 }

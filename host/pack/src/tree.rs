@@ -68,7 +68,8 @@ impl Log {
     pub(crate) fn allow_only(&mut self, table: &Item, known: &[&str]) {
         for (key, _) in self.keep(table.table()).unwrap_or_default() {
             if !known.contains(&key.value.as_str()) {
-                let help: String = storm_world::suggestion(&key.value, known).unwrap_or_else(|| format!("there is `{}`", known.join("`, `")));
+                let help: String = storm_world::suggestion(&key.value, known)
+                    .unwrap_or_else(|| format!("there is `{}`", known.join("`, `")));
                 self.0.push(key.report(Problem::new(format!("unknown key `{}`", key.value)).help(help)));
             }
         }
@@ -85,9 +86,15 @@ impl Item {
     pub(crate) fn parse(file: &Arc<SourceFile>) -> Result<Self, Vec<Diagnostic>> {
         let (table, errors) = DeTable::parse_recoverable(&file.text);
         if errors.is_empty() {
-            return Ok(Self { value: convert_table(table.get_ref(), file), origin: Origin { file: file.clone(), span: 0..0 } });
+            return Ok(Self {
+                value: convert_table(table.get_ref(), file),
+                origin: Origin { file: file.clone(), span: 0..0 },
+            });
         }
-        let report = |error: &toml::de::Error| Origin { file: file.clone(), span: error.span().unwrap_or(0..0) }.report(Problem::new(error.message()));
+        let report = |error: &toml::de::Error| {
+            Origin { file: file.clone(), span: error.span().unwrap_or(0..0) }
+                .report(Problem::new(error.message()))
+        };
         let mut diagnostics: Vec<Diagnostic> = errors.iter().map(report).collect();
         // One slip upsets the parser several times on its line.
         diagnostics.sort_by_key(|diagnostic| diagnostic.origin.as_ref().map(|origin| origin.span.start));
@@ -128,7 +135,9 @@ impl Item {
 
     pub(crate) fn whole_number(&self) -> Result<u64, Diagnostic> {
         match self.value {
-            Toml::Number(number) if number >= 0.0 && number.fract() == 0.0 && number < 9e15 => Ok(number as u64),
+            Toml::Number(number) if number >= 0.0 && number.fract() == 0.0 && number < 9e15 => {
+                Ok(number as u64)
+            }
             _ => Err(self.expected("a whole number from 0")),
         }
     }
@@ -140,7 +149,10 @@ impl Item {
 }
 
 fn convert_table(table: &DeTable<'_>, file: &Arc<SourceFile>) -> Toml {
-    let key = |key: &Spanned<toml::de::DeString<'_>>| Text { value: key.get_ref().to_string(), origin: Origin { file: file.clone(), span: key.span() } };
+    let key = |key: &Spanned<toml::de::DeString<'_>>| Text {
+        value: key.get_ref().to_string(),
+        origin: Origin { file: file.clone(), span: key.span() },
+    };
     Toml::Table(table.iter().map(|(name, value)| (key(name), convert(value, file))).collect())
 }
 
@@ -148,7 +160,10 @@ fn convert(spanned: &Spanned<DeValue<'_>>, file: &Arc<SourceFile>) -> Item {
     let value: Toml = match spanned.get_ref() {
         DeValue::Boolean(flag) => Toml::Flag(*flag),
         DeValue::String(text) => Toml::Text(text.to_string()),
-        DeValue::Integer(integer) => Toml::Number(i128::from_str_radix(integer.as_str(), integer.radix()).map_or(f64::INFINITY, |whole| whole as f64)),
+        DeValue::Integer(integer) => Toml::Number(
+            i128::from_str_radix(integer.as_str(), integer.radix())
+                .map_or(f64::INFINITY, |whole| whole as f64),
+        ),
         DeValue::Float(float) => Toml::Number(float.as_str().parse().unwrap_or(f64::NAN)),
         DeValue::Array(items) => Toml::List(items.iter().map(|item| convert(item, file)).collect()),
         DeValue::Table(table) => convert_table(table, file),

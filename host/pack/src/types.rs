@@ -6,12 +6,13 @@ use std::sync::Arc;
 use storm_world::catalog::{Name, PackId};
 use storm_world::{Catalog, Problem};
 
+use crate::Blueprint;
 use crate::limits::{NESTING, PARTS};
 use crate::packs::Packs;
 use crate::tree::{Item, Log, Text, Toml};
-use crate::Blueprint;
 
-const COMMON_KEYS: [&str; 11] = ["is", "doc", "label", "size", "socket", "solid", "look", "with", "parts", "hidden", "start"];
+const COMMON_KEYS: [&str; 11] =
+    ["is", "doc", "label", "size", "socket", "solid", "look", "with", "parts", "hidden", "start"];
 const TYPE_KEYS: [&str; 2] = ["fields", "guards"];
 const PART_KEYS: [&str; 4] = ["at", "turn", "loose", "joint"];
 const OBJECT_KEYS: [&str; 3] = ["at", "turn", "on"];
@@ -34,19 +35,35 @@ impl<'a> Types<'a> {
                 let own: Name = catalog.name(*pack, &name.value);
                 match definitions.iter().find(|(other, _)| other.full == own.full) {
                     Some((_, first)) => {
-                        let help: String = format!("the other is in `{}`, on line {}", first.origin.file.name, first.origin.line());
-                        log.0.push(name.report(Problem::new(format!("the type `{own}` is defined twice")).help(help)));
+                        let help: String = format!(
+                            "the other is in `{}`, on line {}",
+                            first.origin.file.name,
+                            first.origin.line()
+                        );
+                        log.0.push(
+                            name.report(
+                                Problem::new(format!("the type `{own}` is defined twice")).help(help),
+                            ),
+                        );
                     }
                     None => definitions.push((own, table)),
                 }
             }
         }
-        Self { catalog, resolved: vec![None; definitions.len()], definitions, found: BTreeMap::new(), trail: Vec::new() }
+        Self {
+            catalog,
+            resolved: vec![None; definitions.len()],
+            definitions,
+            found: BTreeMap::new(),
+            trail: Vec::new(),
+        }
     }
 
     /// Resolves them all, so that a fault shows even in a type that nothing uses yet.
     pub(crate) fn all(&mut self, log: &mut Log) -> Vec<(Name, Arc<Blueprint>)> {
-        (0..self.definitions.len()).map(|position| (self.definitions[position].0.clone(), self.resolve(position, log))).collect()
+        (0..self.definitions.len())
+            .map(|position| (self.definitions[position].0.clone(), self.resolve(position, log)))
+            .collect()
     }
 
     pub(crate) fn object(&mut self, table: &Item, pack: PackId, log: &mut Log) -> Blueprint {
@@ -68,34 +85,67 @@ impl<'a> Types<'a> {
     fn find(&mut self, name: &Text, pack: PackId, is_parent: bool) -> Result<usize, Problem> {
         let all = || self.definitions.iter().map(|(name, _)| name).enumerate();
         let key: (PackId, String) = (pack, name.value.clone());
-        let mut position: usize = self.found.get(&key).map_or_else(|| self.catalog.resolve("type", pack, &name.value, all()), |known| Ok(*known))?;
+        let mut position: usize = self
+            .found
+            .get(&key)
+            .map_or_else(|| self.catalog.resolve("type", pack, &name.value, all()), |known| Ok(*known))?;
         // A type can extend the imported one whose name it takes.
-        let imported = || self.catalog.resolve("type", pack, &name.value, all().filter(|(other, _)| *other != position));
-        if let (true, Some(extended)) = (is_parent, (self.trail.last() == Some(&position)).then(imported).and_then(Result::ok)) {
+        let imported =
+            || self.catalog.resolve("type", pack, &name.value, all().filter(|(other, _)| *other != position));
+        if let (true, Some(extended)) =
+            (is_parent, (self.trail.last() == Some(&position)).then(imported).and_then(Result::ok))
+        {
             position = extended;
         } else {
             self.found.insert(key, position);
         }
         if let Some(start) = self.trail.iter().position(|other| *other == position) {
-            let cycle: Vec<&str> = self.trail[start..].iter().chain([&position]).map(|each| self.definitions[*each].0.short.as_str()).collect();
+            let cycle: Vec<&str> = self.trail[start..]
+                .iter()
+                .chain([&position])
+                .map(|each| self.definitions[*each].0.short.as_str())
+                .collect();
             let what: &str = if is_parent { "inheritance cycle" } else { "cycle of parts" };
-            return Err(Problem::new(format!("{what}: {}", cycle.join(" → "))).help("a type cannot be made from itself".to_owned()));
+            return Err(Problem::new(format!("{what}: {}", cycle.join(" → ")))
+                .help("a type cannot be made from itself".to_owned()));
         }
-        if self.trail.len() >= NESTING { Err(Problem::new(format!("types can nest {NESTING} deep at most"))) } else { Ok(position) }
+        if self.trail.len() >= NESTING {
+            Err(Problem::new(format!("types can nest {NESTING} deep at most")))
+        } else {
+            Ok(position)
+        }
     }
 
     /// `base` is what the table adds to, unless it has an `is`.
-    fn derive(&mut self, base: Blueprint, table: &Item, own_keys: &[&str], pack: PackId, log: &mut Log) -> Blueprint {
+    fn derive(
+        &mut self,
+        base: Blueprint,
+        table: &Item,
+        own_keys: &[&str],
+        pack: PackId,
+        log: &mut Log,
+    ) -> Blueprint {
         log.allow_only(table, &[own_keys, &COMMON_KEYS].concat());
         let is_type: bool = own_keys == TYPE_KEYS;
         let mut blueprint: Blueprint = base;
         if let Some(name) = log.read(table, "is", Item::text) {
-            let parent: Option<usize> = log.keep(self.find(&name, pack, is_type).map_err(|problem| name.report(problem)));
-            let parent: Blueprint = parent.map_or(Blueprint { is_broken: true, ..Blueprint::default() }, |parent| (*self.resolve(parent, log)).clone());
+            let parent: Option<usize> =
+                log.keep(self.find(&name, pack, is_type).map_err(|problem| name.report(problem)));
+            let parent: Blueprint = parent
+                .map_or(Blueprint { is_broken: true, ..Blueprint::default() }, |parent| {
+                    (*self.resolve(parent, log)).clone()
+                });
             // A part that is given another type stays where it was.
-            blueprint = Blueprint { at: blueprint.at, turn: blueprint.turn, loose: blueprint.loose, joint: blueprint.joint, ..parent };
+            blueprint = Blueprint {
+                at: blueprint.at,
+                turn: blueprint.turn,
+                loose: blueprint.loose,
+                joint: blueprint.joint,
+                ..parent
+            };
         }
-        if let Some(own) = self.trail.last().filter(|_| is_type && table.get("fields").or(table.get("guards")).is_some())
+        if let Some(own) =
+            self.trail.last().filter(|_| is_type && table.get("fields").or(table.get("guards")).is_some())
             && let Ok(kind) = self.catalog.find_capacity(pack, &self.definitions[*own].0.full)
         {
             log.keep(blueprint.add(kind, self.catalog).map_err(|problem| table.origin.report(problem)));
@@ -109,10 +159,15 @@ impl<'a> Types<'a> {
 
     fn part(&mut self, owner: &mut Blueprint, name: &Text, item: &Item, pack: PackId, log: &mut Log) {
         let position: Option<usize> = owner.parts.iter().position(|(own, _)| *own == name.value);
-        let unknown = || name.report(Problem::unknown("part", &name.value, owner.parts.iter().map(|(own, _)| own)));
+        let unknown =
+            || name.report(Problem::unknown("part", &name.value, owner.parts.iter().map(|(own, _)| own)));
         // A table that gives a part no type, shape or place can only mean one that exists.
         let is_new_part: bool = ["is", "size", "at", "look"].iter().any(|key| item.get(key).is_some());
-        if position.is_none() && !is_new_part && !owner.parts.is_empty() && unknown().help.is_some_and(|help| help.starts_with("did")) {
+        if position.is_none()
+            && !is_new_part
+            && !owner.parts.is_empty()
+            && unknown().help.is_some_and(|help| help.starts_with("did"))
+        {
             return log.0.push(unknown());
         }
         if matches!(item.value, Toml::Flag(false)) {
@@ -124,7 +179,9 @@ impl<'a> Types<'a> {
         let before: usize = position.map_or(0, |_| 1 + base.part_count);
         let part: Blueprint = self.derive(base, item, &PART_KEYS, pack, log);
         if owner.part_count + part.part_count >= PARTS {
-            return log.0.push(name.report(Problem::new(format!("an object can have {PARTS} parts at most"))));
+            return log
+                .0
+                .push(name.report(Problem::new(format!("an object can have {PARTS} parts at most"))));
         }
         owner.part_count = owner.part_count + 1 + part.part_count - before;
         owner.is_broken |= part.is_broken;

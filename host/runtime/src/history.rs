@@ -19,7 +19,15 @@ pub(crate) struct History {
 
 impl History {
     pub(crate) fn starting_at(world: &World) -> Self {
-        Self { checkpoints: vec![world.clone()], interval: u64::from(TICKS_PER_SECOND), inputs: BTreeMap::new() }
+        Self {
+            checkpoints: vec![world.clone()],
+            interval: u64::from(TICKS_PER_SECOND),
+            inputs: BTreeMap::new(),
+        }
+    }
+
+    pub(crate) fn input_at(&self, tick: u64) -> Option<&Input> {
+        self.inputs.get(&tick)
     }
 
     /// `world` is what `input` has just led to.

@@ -14,7 +14,11 @@ impl Session<'_> {
     fn request(&self, order: &Order) -> Result<Request, String> {
         let mut settings: Vec<Setting> = Vec::new();
         for (name, expression) in &order.settings {
-            settings.push(Setting { name: name.clone(), value: self.evaluate(expression)?, value_type: expression.value_type().clone() });
+            settings.push(Setting {
+                name: name.clone(),
+                value: self.evaluate(expression)?,
+                value_type: expression.value_type().clone(),
+            });
         }
         Ok(Request { actor: order.actor, verb: order.verb.clone(), targets: order.targets.clone(), settings })
     }
@@ -22,7 +26,13 @@ impl Session<'_> {
     /// The actor, and the verb with its targets.
     fn spell(&self, request: &Request) -> (String, String) {
         let name = |object: &ObjectId| spell_name(&self.world().name(*object));
-        (name(&request.actor), std::iter::once(request.verb.clone()).chain(request.targets.iter().map(name)).collect::<Vec<String>>().join(" "))
+        (
+            name(&request.actor),
+            std::iter::once(request.verb.clone())
+                .chain(request.targets.iter().map(name))
+                .collect::<Vec<String>>()
+                .join(" "),
+        )
     }
 
     pub(crate) fn why(&mut self, order: &Order) -> Result<Answer, Halt> {
@@ -37,7 +47,9 @@ impl Session<'_> {
         let requests: Vec<Request> = orders.iter().map(request).collect::<Result<_, _>>()?;
         let Manner::Refuse(code) = manner else {
             return match self.perform(requests, manner)?.first() {
-                Some(reason) if *manner != Manner::Try => Err(format!("this was refused: {}", reason.words(self.audience())).into()),
+                Some(reason) if *manner != Manner::Try => {
+                    Err(format!("this was refused: {}", reason.words(self.audience())).into())
+                }
                 _ => Ok(()),
             };
         };
@@ -70,7 +82,9 @@ impl Session<'_> {
             reasons.push(reason);
         };
         // What is refused outright costs no time, so that trying something leaves no trace.
-        requests.retain(|request| self.simulation.why_not(request).map(|refusal| refuse(self, request, refusal.reason)).is_none());
+        requests.retain(|request| {
+            self.simulation.why_not(request).map(|refusal| refuse(self, request, refusal.reason)).is_none()
+        });
         if requests.is_empty() {
             return Ok(reasons);
         }
@@ -85,16 +99,23 @@ impl Session<'_> {
         }
         for _ in 0..ticks_in(PATIENCE_SECONDS) {
             for event in tick.events {
-                let (Event::Established { relation } | Event::Ended { relation, .. }) = event else { continue };
+                let (Event::Established { relation } | Event::Ended { relation, .. }) = event else {
+                    continue;
+                };
                 let Some(position) = awaited.iter().position(|(own, _)| *own == relation) else { continue };
-                if let ((_, request), Event::Ended { failure: Some(reason), .. }) = (awaited.remove(position), event) {
+                if let ((_, request), Event::Ended { failure: Some(reason), .. }) =
+                    (awaited.remove(position), event)
+                {
                     refuse(self, request, reason);
                 }
             }
             if awaited.is_empty() || *manner == Manner::Begin {
                 return Ok(reasons);
             }
-            tick = self.tick(&Input::default(), &awaited.iter().map(|(relation, _)| *relation).collect::<Vec<ObjectId>>())?;
+            tick = self.tick(
+                &Input::default(),
+                &awaited.iter().map(|(relation, _)| *relation).collect::<Vec<ObjectId>>(),
+            )?;
         }
         Err("this has neither finished nor been established after an hour".to_owned().into())
     }

@@ -7,13 +7,29 @@ use crate::Sheet;
 pub enum Report {
     Heading(String),
     /// A relation has begun. Those that nobody requested are the machinery behind the others.
-    Began { description: Phrase, is_requested: bool },
-    Ended { description: Phrase, is_requested: bool, failure: Option<Phrase> },
+    Began {
+        description: Phrase,
+        is_requested: bool,
+    },
+    Ended {
+        description: Phrase,
+        is_requested: bool,
+        failure: Option<Phrase>,
+    },
     Notice(Phrase),
     Fault(Fault),
     /// `request` is the script line for it, without parameters.
-    Refused { actor: String, request: String, reason: Phrase, is_expected: bool },
-    Done { line: usize, text: String, outcome: Result<Answer, String> },
+    Refused {
+        actor: String,
+        request: String,
+        reason: Phrase,
+        is_expected: bool,
+    },
+    Done {
+        line: usize,
+        text: String,
+        outcome: Result<Answer, String>,
+    },
 }
 
 /// What a line that succeeded has to show.
@@ -25,8 +41,15 @@ pub enum Answer {
     Value(Datum),
     Sheet(Box<Sheet>),
     /// Each offer's verb, and its targets as a script would write them.
-    Offers { actor: String, offers: Vec<(String, Vec<String>)> },
+    Offers {
+        actor: String,
+        offers: Vec<(String, Vec<String>)>,
+    },
     /// No reason means that it is possible.
-    Why { actor: String, request: String, reason: Option<Phrase> },
+    Why {
+        actor: String,
+        request: String,
+        reason: Option<Phrase>,
+    },
     Remark(String),
 }

@@ -57,13 +57,27 @@ pub struct Session<'a> {
 
 impl<'a> Session<'a> {
     /// `listener` gets each report with its tick, as it happens.
-    pub fn start(scenario: &Scenario, options: Options, listener: impl FnMut(u64, Report) + 'a) -> Result<Self, Vec<Diagnostic>> {
-        let (plugins, seed): (Sandbox, u64) = (Sandbox::new(&scenario.plugins), options.seed.unwrap_or(scenario.seed));
-        let (simulation, events): (Simulation, Vec<Event>) = Simulation::start(scenario.content.clone(), seed, Box::new(plugins))
-            .map_err(|facts| facts.iter().map(|fact| scenario.explain(fact)).collect::<Vec<Diagnostic>>())?;
+    pub fn start(
+        scenario: &Scenario,
+        options: Options,
+        listener: impl FnMut(u64, Report) + 'a,
+    ) -> Result<Self, Vec<Diagnostic>> {
+        let (plugins, seed): (Sandbox, u64) =
+            (Sandbox::new(&scenario.plugins), options.seed.unwrap_or(scenario.seed));
+        let (simulation, events): (Simulation, Vec<Event>) =
+            Simulation::start(scenario.content.clone(), seed, Box::new(plugins)).map_err(|facts| {
+                facts.iter().map(|fact| scenario.explain(fact)).collect::<Vec<Diagnostic>>()
+            })?;
         let history: History = History::starting_at(simulation.world());
-        let mut session: Self =
-            Self { simulation, history, options, listener: Box::new(listener), withheld: None, ticks_run: 0, tick_times: Vec::new() };
+        let mut session: Self = Self {
+            simulation,
+            history,
+            options,
+            listener: Box::new(listener),
+            withheld: None,
+            ticks_run: 0,
+            tick_times: Vec::new(),
+        };
         session.narrate(&events, &[]);
         Ok(session)
     }
@@ -74,6 +88,11 @@ impl<'a> Session<'a> {
 
     pub fn hash(&self) -> String {
         self.simulation.hash()
+    }
+
+    /// What was asked of the world in a tick of the run so far, if anything was.
+    pub fn input_at(&self, tick: u64) -> Option<&Input> {
+        self.history.input_at(tick)
     }
 
     /// How long each tick took, if the options ask for that.
@@ -120,7 +139,10 @@ impl<'a> Session<'a> {
         if self.options.duration.is_some_and(|duration| self.ticks_run >= duration) {
             return Err(Halt::OutOfTime);
         }
-        #[expect(clippy::disallowed_methods, reason = "the time is only reported, and never reaches the simulation")]
+        #[expect(
+            clippy::disallowed_methods,
+            reason = "the time is only reported, and never reaches the simulation"
+        )]
         let started: Option<Instant> = self.options.measures_ticks.then(Instant::now);
         let tick: Tick = self.simulation.tick(input);
         self.history.record(input, self.simulation.world());
@@ -136,7 +158,9 @@ impl<'a> Session<'a> {
             self.report(match event {
                 Event::Began { description, is_requested, .. } => Report::Began { description, is_requested },
                 Event::Ended { relation, failure: Some(_), .. } if awaited.contains(&relation) => continue,
-                Event::Ended { description, is_requested, failure, .. } => Report::Ended { description, is_requested, failure },
+                Event::Ended { description, is_requested, failure, .. } => {
+                    Report::Ended { description, is_requested, failure }
+                }
                 Event::Notice(phrase) => Report::Notice(phrase),
                 Event::Fault(fault) => Report::Fault(fault),
                 Event::Established { .. } => continue,
@@ -152,15 +176,29 @@ impl<'a> Session<'a> {
         match statement {
             Statement::Heading(text) => self.report(Report::Heading(text.clone())),
             Statement::Do(orders, manner) => self.carry_out(orders, manner)?,
-            Statement::Stop(actor) => _ = self.tick(&Input { stops: vec![self.commanded(*actor)?], requests: Vec::new() }, &[])?,
-            Statement::Wait(ticks) => (0..*ticks).try_for_each(|_| self.tick(&Input::default(), &[]).map(|_| ()))?,
+            Statement::Stop(actor) => {
+                _ = self.tick(&Input { stops: vec![self.commanded(*actor)?], requests: Vec::new() }, &[])?
+            }
+            Statement::Wait(ticks) => {
+                (0..*ticks).try_for_each(|_| self.tick(&Input::default(), &[]).map(|_| ()))?
+            }
             Statement::WaitUntil(condition, patience) => self.wait_until(condition, *patience)?,
-            Statement::Expect(condition) if self.evaluate(condition)?.is_true() => return Ok(Answer::Confirmed),
-            Statement::Expect(condition) => return Err(format!("this is false{}", self.evidence(condition)).into()),
-            Statement::Show(expression) => return Ok(Answer::Value(self.world().datum(&self.evaluate(expression)?, &expression.value_type().unit))),
+            Statement::Expect(condition) if self.evaluate(condition)?.is_true() => {
+                return Ok(Answer::Confirmed);
+            }
+            Statement::Expect(condition) => {
+                return Err(format!("this is false{}", self.evidence(condition)).into());
+            }
+            Statement::Show(expression) => {
+                return Ok(Answer::Value(
+                    self.world().datum(&self.evaluate(expression)?, &expression.value_type().unit),
+                ));
+            }
             Statement::ShowObject(object) => {
                 let sheet: Option<Sheet> = Sheet::of(*object, self.world(), self.audience());
-                return Ok(Answer::Sheet(Box::new(sheet.ok_or_else(|| format!("{} is gone", self.world().name(*object)))?)));
+                return Ok(Answer::Sheet(Box::new(
+                    sheet.ok_or_else(|| format!("{} is gone", self.world().name(*object)))?,
+                )));
             }
             Statement::Offers(actor) => return Ok(self.offers(*actor)),
             Statement::Why(order) => return self.why(order),
@@ -169,22 +207,31 @@ impl<'a> Session<'a> {
             Statement::Rewind(ticks) => {
                 let present: u64 = self.world().tick();
                 self.simulation = self.history.return_to(present.saturating_sub(*ticks), &self.simulation);
-                return Ok(Answer::Remark(format!("went back {} s", format_number(seconds_in(present - self.world().tick())))));
+                return Ok(Answer::Remark(format!(
+                    "went back {} s",
+                    format_number(seconds_in(present - self.world().tick()))
+                )));
             }
-            Statement::Hint => return Err("hints lead through a procedure, and this scenario has none".to_owned().into()),
+            Statement::Hint => {
+                return Err("hints lead through a procedure, and this scenario has none".to_owned().into());
+            }
         }
         Ok(Answer::Nothing)
     }
 
     pub(crate) fn commanded(&self, actor: ObjectId) -> Result<ObjectId, String> {
         match self.options.player {
-            Some(player) if player != actor => Err(format!("you play {}, and cannot command anyone else", self.world().name(player))),
+            Some(player) if player != actor => {
+                Err(format!("you play {}, and cannot command anyone else", self.world().name(player)))
+            }
             _ => Ok(actor),
         }
     }
 
     pub(crate) fn evaluate(&self, expression: &Expression) -> Result<Value, String> {
-        self.world().evaluate(expression, self.audience()).map_err(|error| format!("`{}` cannot be worked out: {error}", expression.text()))
+        self.world()
+            .evaluate(expression, self.audience())
+            .map_err(|error| format!("`{}` cannot be worked out: {error}", expression.text()))
     }
 
     /// The values that a condition came to.
@@ -201,7 +248,12 @@ impl<'a> Session<'a> {
         let deadline: u64 = self.world().tick() + patience;
         while !self.evaluate(condition)?.is_true() {
             if self.world().tick() >= deadline {
-                return Err(format!("this is still false after {} s{}", format_number(seconds_in(patience)), self.evidence(condition)).into());
+                return Err(format!(
+                    "this is still false after {} s{}",
+                    format_number(seconds_in(patience)),
+                    self.evidence(condition)
+                )
+                .into());
             }
             self.tick(&Input::default(), &[])?;
         }
@@ -211,13 +263,21 @@ impl<'a> Session<'a> {
     fn offers(&mut self, actor: ObjectId) -> Answer {
         let offers = self.simulation.offers(actor);
         let spell = |object: &ObjectId| spell_name(&self.world().name(*object));
-        Answer::Offers { actor: spell(&actor), offers: offers.into_iter().map(|offer| (offer.verb, offer.targets.iter().map(spell).collect())).collect() }
+        Answer::Offers {
+            actor: spell(&actor),
+            offers: offers
+                .into_iter()
+                .map(|offer| (offer.verb, offer.targets.iter().map(spell).collect()))
+                .collect(),
+        }
     }
 
     /// An earlier save is replaced only once the new one is whole.
     fn save(&self, path: &Path) -> Result<Answer, String> {
         let write = || -> Result<(), Box<dyn std::error::Error>> {
-            let mut file = tempfile::NamedTempFile::new_in(path.parent().filter(|folder| folder.is_dir()).unwrap_or(Path::new(".")))?;
+            let mut file = tempfile::NamedTempFile::new_in(
+                path.parent().filter(|folder| folder.is_dir()).unwrap_or(Path::new(".")),
+            )?;
             std::io::Write::write_all(&mut file, &self.simulation.save()?)?;
             file.as_file().sync_all()?;
             Ok(file.persist(path).map(|_| ()).map_err(|error| error.error)?)
@@ -229,7 +289,8 @@ impl<'a> Session<'a> {
     fn load(&mut self, path: &Path) -> Result<Answer, String> {
         let file: Location = Location::Disk(path.to_owned());
         let bytes = file.read(SAVE_BYTES_AT_MOST).map_err(|error| file.unreadable(&error).message)?;
-        self.simulation = self.simulation.load(&bytes).map_err(|error| format!("cannot load `{file}`: {error}"))?;
+        self.simulation =
+            self.simulation.load(&bytes).map_err(|error| format!("cannot load `{file}`: {error}"))?;
         self.history = History::starting_at(self.world());
         Ok(Answer::Remark(format!("loaded {file}")))
     }

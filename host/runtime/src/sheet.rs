@@ -29,18 +29,38 @@ pub struct Section {
 impl Sheet {
     pub(crate) fn of(object: ObjectId, world: &World, audience: Audience) -> Option<Self> {
         let spec: &ObjectSpec = world.content().spec(object).filter(|_| world.exists(object))?;
-        let short_name = |part: ObjectId| world.content().spec(part).map(|spec| spec.short_name().to_owned()).unwrap_or_default();
+        let short_name = |part: ObjectId| {
+            world.content().spec(part).map(|spec| spec.short_name().to_owned()).unwrap_or_default()
+        };
         let section = |id: &_| {
             let kind: &Kind = world.catalog().kind(*id);
             let shown = kind.fields.iter().enumerate().filter(|(column, field)| {
-                kind.is_public(*column) && !field.detail && (audience == Audience::Author || !world.is_hidden(object, *id, *column))
+                kind.is_public(*column)
+                    && !field.detail
+                    && (audience == Audience::Author || !world.is_hidden(object, *id, *column))
             });
-            let fields = shown.filter_map(|(column, field)| Some((field.name.clone(), world.datum(&world.field(object, *id, column)?, &field.value_type.unit))));
-            Section { capacity: kind.name.short.clone(), is_suspended: world.is_suspended(object, *id), fields: fields.collect() }
+            let fields = shown.filter_map(|(column, field)| {
+                Some((
+                    field.name.clone(),
+                    world.datum(&world.field(object, *id, column)?, &field.value_type.unit),
+                ))
+            });
+            Section {
+                capacity: kind.name.short.clone(),
+                is_suspended: world.is_suspended(object, *id),
+                fields: fields.collect(),
+            }
         };
         let resources: Vec<ObjectId> = world.resources(object);
-        let resource = |part: &ObjectId| (short_name(*part), world.occupation(*part), world.held_by(*part).first().map(|(held, _)| world.name(*held)));
-        let mut relations: Vec<ObjectId> = [object].iter().chain(&spec.parts).flat_map(|each| world.relations_of(*each)).collect();
+        let resource = |part: &ObjectId| {
+            (
+                short_name(*part),
+                world.occupation(*part),
+                world.held_by(*part).first().map(|(held, _)| world.name(*held)),
+            )
+        };
+        let mut relations: Vec<ObjectId> =
+            [object].iter().chain(&spec.parts).flat_map(|each| world.relations_of(*each)).collect();
         relations.sort_unstable();
         relations.dedup();
         let position: DVec3 = world.pose(object)?.position;
@@ -51,8 +71,17 @@ impl Sheet {
             position: world.datum(&Value::vector(position), &Unit::si(Dimension::LENGTH)),
             capacities: spec.makeup.kinds.iter().map(section).collect(),
             resources: resources.iter().map(resource).collect(),
-            parts: spec.parts.iter().filter(|part| world.exists(**part) && !resources.contains(part)).map(|part| short_name(*part)).collect(),
-            relations: relations.into_iter().filter(|relation| !world.is_structural(*relation)).filter_map(|relation| world.describe(relation)).collect(),
+            parts: spec
+                .parts
+                .iter()
+                .filter(|part| world.exists(**part) && !resources.contains(part))
+                .map(|part| short_name(*part))
+                .collect(),
+            relations: relations
+                .into_iter()
+                .filter(|relation| !world.is_structural(*relation))
+                .filter_map(|relation| world.describe(relation))
+                .collect(),
         })
     }
 }

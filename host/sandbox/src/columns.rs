@@ -5,7 +5,8 @@ use storm_world::plugin::{Batch, Cells, Column, Messages, Outcome, Reading};
 use crate::bindings::storm::plugin::columns as wit;
 
 pub(crate) fn lower(batch: Batch) -> wit::Batch {
-    let reading = |Reading { ends, objects, fields }| wit::Reading { ends, objects, fields: lower_all(fields) };
+    let reading =
+        |Reading { ends, objects, fields }| wit::Reading { ends, objects, fields: lower_all(fields) };
     let messages = |Messages { signature, rows, order, peers, arguments }| wit::Messages {
         signature,
         rows,

@@ -56,7 +56,8 @@ impl Compiler {
         if let Some(folder) = cache {
             cache_config.with_directory(folder);
         }
-        let cache = Cache::new(cache_config).inspect_err(|error| tracing::debug!("no cache of compiled plugins: {error:#}"));
+        let cache = Cache::new(cache_config)
+            .inspect_err(|error| tracing::debug!("no cache of compiled plugins: {error:#}"));
         let mut config: Config = Config::new();
         config.consume_fuel(true).max_wasm_stack(STACK_BYTES).cache(cache.ok());
         // These two are the only ways in which wasm's results can differ between machines.
@@ -75,15 +76,16 @@ impl Compiler {
             [0, b'a', b's', b'm', ..] => {}
             _ => return Err(LoadError::NotWasm),
         }
-        let component: Component =
-            Component::from_binary(&self.engine, bytes).map_err(|error| LoadError::Invalid(error.root_cause().to_string()))?;
+        let component: Component = Component::from_binary(&self.engine, bytes)
+            .map_err(|error| LoadError::Invalid(error.root_cause().to_string()))?;
         self.check_names(&component)?;
         let template: PluginPre<HostState> = self
             .linker
             .instantiate_pre(&component)
             .and_then(PluginPre::new)
             .map_err(|error| LoadError::Shape(format!("{error:#}")))?;
-        let description: Description = guest::describe(&template).map_err(|trap| LoadError::Describe(trap.0))?;
+        let description: Description =
+            guest::describe(&template).map_err(|trap| LoadError::Describe(trap.0))?;
         Ok(Arc::new(Plugin { template, description }))
     }
 
@@ -94,8 +96,13 @@ impl Compiler {
         if let Some(foreign) = imports.iter().find(|name| !name.starts_with(PACKAGE)) {
             return Err(LoadError::Import((*foreign).to_owned()));
         }
-        let mut ours = shape.exports(&self.engine).map(|(name, _)| name).chain(imports).filter(|name| name.starts_with(PACKAGE));
-        match ours.find(|name| !name.split_once('@').is_some_and(|(_, version)| version.starts_with(VERSION))) {
+        let mut ours = shape
+            .exports(&self.engine)
+            .map(|(name, _)| name)
+            .chain(imports)
+            .filter(|name| name.starts_with(PACKAGE));
+        match ours.find(|name| !name.split_once('@').is_some_and(|(_, version)| version.starts_with(VERSION)))
+        {
             Some(name) => Err(LoadError::Version(name.to_owned())),
             None => Ok(()),
         }

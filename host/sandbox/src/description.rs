@@ -2,8 +2,8 @@
 
 use storm_world::Scalar;
 use storm_world::declarations::{
-    Access, Attachment, Condition, Description, Field, Formation, Guard, Interface, Kind, Parameter, Placement, Relation,
-    Role, Signature, Source, Verb, View, Wording,
+    Access, Attachment, Condition, Description, Field, Formation, Guard, Interface, Kind, Parameter,
+    Placement, Relation, Role, Signature, Source, Verb, View, Wording,
 };
 
 use crate::bindings::storm::plugin::declarations as wit;
@@ -91,7 +91,13 @@ fn role(given: wit::Role) -> Role {
 }
 
 fn verb(given: wit::Verb) -> Verb {
-    let parameter = |wit::Parameter { name, default, minimum, maximum, drives }| Parameter { name, default, minimum, maximum, drives };
+    let parameter = |wit::Parameter { name, default, minimum, maximum, drives }| Parameter {
+        name,
+        default,
+        minimum,
+        maximum,
+        drives,
+    };
     Verb {
         name: given.name,
         doc: given.doc,
@@ -136,8 +142,17 @@ fn relation(given: wit::Relation) -> Relation {
 }
 
 fn kind(given: wit::Kind) -> Kind {
-    let view = |wit::View { role, protocol, fields, watched }| View { role, interface: protocol, fields: each(fields, field), watched };
-    let guard = |given: wit::Guard| Guard { verb: given.verb, role: given.role, condition: condition(given.condition) };
+    let view = |wit::View { role, protocol, fields, watched }| View {
+        role,
+        interface: protocol,
+        fields: each(fields, field),
+        watched,
+    };
+    let guard = |given: wit::Guard| Guard {
+        verb: given.verb,
+        role: given.role,
+        condition: condition(given.condition),
+    };
     Kind {
         name: given.name,
         doc: given.doc,

@@ -9,7 +9,10 @@ use wasmtime::Store;
 use crate::bindings::storm::plugin::columns::Batch;
 use crate::bindings::{self, PluginPre};
 use crate::imports::HostState;
-use crate::limits::{FUEL_PER_CALL, FUEL_PER_CELL, OUTPUT_BYTES_PER_CALL, OUTPUT_BYTES_PER_CELL, QUERIES_PER_CALL, QUERIES_PER_ROW};
+use crate::limits::{
+    FUEL_PER_CALL, FUEL_PER_CELL, OUTPUT_BYTES_PER_CALL, OUTPUT_BYTES_PER_CELL, QUERIES_PER_CALL,
+    QUERIES_PER_ROW,
+};
 use crate::{Plugin, columns, description};
 
 pub(crate) struct Guest {
@@ -32,12 +35,16 @@ impl Guest {
     }
 
     pub(crate) fn step(&mut self, call: Call) -> Result<Outcome, Trap> {
-        self.call(call, |Instance { store, exports }, kind, batch| exports.storm_plugin_behavior().call_step(store, kind, batch))
-            .map(columns::lift)
+        self.call(call, |Instance { store, exports }, kind, batch| {
+            exports.storm_plugin_behavior().call_step(store, kind, batch)
+        })
+        .map(columns::lift)
     }
 
     pub(crate) fn check(&mut self, call: Call) -> Result<Vec<u32>, Trap> {
-        self.call(call, |Instance { store, exports }, kind, batch| exports.storm_plugin_behavior().call_check(store, kind, batch))
+        self.call(call, |Instance { store, exports }, kind, batch| {
+            exports.storm_plugin_behavior().call_check(store, kind, batch)
+        })
     }
 
     /// A trap poisons the whole store, so the instance is kept only after a call that returns.
@@ -51,8 +58,12 @@ impl Guest {
             None => Instance::new(&self.plugin.template, &self.plugin.description.name)?,
         };
         refill(&mut instance.store, call.batch.cell_count())?;
-        instance.store.data_mut().begin_call(call.surroundings, QUERIES_PER_CALL + QUERIES_PER_ROW * call.batch.objects.len());
-        let output: wasmtime::Result<Output> = entry_point(&mut instance, call.entry, &columns::lower(call.batch));
+        instance
+            .store
+            .data_mut()
+            .begin_call(call.surroundings, QUERIES_PER_CALL + QUERIES_PER_ROW * call.batch.objects.len());
+        let output: wasmtime::Result<Output> =
+            entry_point(&mut instance, call.entry, &columns::lower(call.batch));
         let last_error: Option<String> = instance.store.data_mut().end_call();
         let output: Output = output.map_err(|error| explain(&error, last_error))?;
         self.instance = Some(instance);
@@ -65,7 +76,8 @@ impl Instance {
         let mut store: Store<HostState> = Store::new(template.engine(), HostState::new(name));
         store.limiter(|state| state);
         refill(&mut store, 0)?;
-        let exports: bindings::Plugin = template.instantiate(&mut store).map_err(|error| explain(&error, None))?;
+        let exports: bindings::Plugin =
+            template.instantiate(&mut store).map_err(|error| explain(&error, None))?;
         Ok(Self { store, exports })
     }
 }
@@ -86,9 +98,13 @@ fn explain(error: &wasmtime::Error, last_error: Option<String>) -> Trap {
     let cause: String = error.root_cause().to_string();
     Trap(match error.downcast_ref::<wasmtime::Trap>() {
         Some(wasmtime::Trap::OutOfFuel) => "it ran out of fuel, as an endless loop does".to_owned(),
-        Some(wasmtime::Trap::StackOverflow) => "it overflowed its stack, as endless recursion does".to_owned(),
+        Some(wasmtime::Trap::StackOverflow) => {
+            "it overflowed its stack, as endless recursion does".to_owned()
+        }
         Some(trap) => last_error.unwrap_or_else(|| format!("it crashed ({trap})")),
-        None if cause.contains("fuel allocated for hostcalls") => "it returned more output than a call may".to_owned(),
+        None if cause.contains("fuel allocated for hostcalls") => {
+            "it returned more output than a call may".to_owned()
+        }
         None => cause,
     })
 }

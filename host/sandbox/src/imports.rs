@@ -42,7 +42,9 @@ impl HostState {
 
     fn query(&mut self) -> Result<&Surroundings> {
         let Some(surroundings) = &self.surroundings else { bail!("it asked about the world outside a step") };
-        let Some(left) = self.queries_left.checked_sub(1) else { bail!("it asked more questions than a call may") };
+        let Some(left) = self.queries_left.checked_sub(1) else {
+            bail!("it asked more questions than a call may")
+        };
         self.queries_left = left;
         Ok(surroundings)
     }
@@ -82,7 +84,10 @@ impl Host for HostState {
     }
 
     fn cast_ray(&mut self, start: Point, end: Point) -> Result<Option<Hit>> {
-        Ok(self.query()?.cast_ray(start.into(), end.into())?.map(|(object, distance)| Hit { object, distance }))
+        Ok(self
+            .query()?
+            .cast_ray(start.into(), end.into())?
+            .map(|(object, distance)| Hit { object, distance }))
     }
 
     fn below(&mut self, object: u64, interface: String) -> Result<Hit> {

@@ -31,7 +31,11 @@ pub struct Tick {
 }
 
 impl Simulation {
-    pub fn start(content: Arc<Content>, seed: u64, mut plugins: Box<dyn Plugins>) -> Result<(Self, Vec<Event>), Vec<FalseFact>> {
+    pub fn start(
+        content: Arc<Content>,
+        seed: u64,
+        mut plugins: Box<dyn Plugins>,
+    ) -> Result<(Self, Vec<Event>), Vec<FalseFact>> {
         let (world, events): (World, Vec<Event>) = World::start(content, seed, plugins.as_mut())?;
         Ok((Self { world, plugins }, events))
     }

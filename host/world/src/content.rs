@@ -79,7 +79,10 @@ impl Content {
     pub const DEFAULT_HORIZON: f64 = 20.0;
 
     pub fn new(catalog: Catalog, pack: PackId, types: Vec<Name>, objects: Vec<ObjectSpec>) -> Self {
-        let named = objects.iter().enumerate().map(|(position, spec)| (spec.name.clone(), ObjectId::authored(position)));
+        let named = objects
+            .iter()
+            .enumerate()
+            .map(|(position, spec)| (spec.name.clone(), ObjectId::authored(position)));
         let makeup = |(kind, _)| {
             let mut makeup: Makeup = Makeup::default();
             makeup.set_kinds(&catalog, vec![kind]);
@@ -87,7 +90,16 @@ impl Content {
         };
         let relation_makeups: Vec<Arc<Makeup>> = catalog.kinds().map(makeup).collect();
         let names: BTreeMap<String, ObjectId> = named.collect();
-        Self { catalog, pack, types, objects, facts: Vec::new(), horizon: Self::DEFAULT_HORIZON, names, relation_makeups }
+        Self {
+            catalog,
+            pack,
+            types,
+            objects,
+            facts: Vec::new(),
+            horizon: Self::DEFAULT_HORIZON,
+            names,
+            relation_makeups,
+        }
     }
 
     pub fn find(&self, name: &str) -> Option<ObjectId> {
@@ -105,7 +117,10 @@ impl Content {
 
     /// Its parts, their parts, and so on, in the order of their declaration.
     pub(crate) fn all_parts(&self, object: ObjectId) -> Vec<ObjectId> {
-        self.parts(object).iter().flat_map(|part| std::iter::once(*part).chain(self.all_parts(*part))).collect()
+        self.parts(object)
+            .iter()
+            .flat_map(|part| std::iter::once(*part).chain(self.all_parts(*part)))
+            .collect()
     }
 
     /// The object, its owner, that owner's owner, and so on.
@@ -122,7 +137,9 @@ impl Makeup {
     /// The order in which they were given does not matter.
     pub fn set_kinds(&mut self, catalog: &Catalog, mut kinds: Vec<KindId>) {
         kinds.sort_unstable();
-        let facets = kinds.iter().flat_map(|kind| catalog.kind(*kind).interfaces().map(|interface| (interface, *kind)));
+        let facets = kinds
+            .iter()
+            .flat_map(|kind| catalog.kind(*kind).interfaces().map(|interface| (interface, *kind)));
         (self.facets, self.kinds) = (facets.collect(), kinds);
     }
 

@@ -32,7 +32,10 @@ pub enum Datum {
     Quantity(f64, Unit),
     Vector(DVec3, Unit),
     Text(String),
-    Object { name: String, label: String },
+    Object {
+        name: String,
+        label: String,
+    },
     Relation(Box<Phrase>),
     List(Vec<Datum>),
 }
@@ -64,15 +67,20 @@ const ENGINE_WORDINGS: &[(&str, &str)] = &[
     ("suspended", "the {capacity} of {object} is suspended after a fault in the plugin {plugin}"),
     ("plugin_fault", "the plugin {plugin} failed: {cause}"),
     ("displaced", "{relation}"),
-    ("stopped", "it was stopped"),
+    ("stopped", "{actor} stops"),
 ];
 
 impl Phrase {
     pub(crate) fn engine<const COUNT: usize>(code: &str, arguments: [(&str, Datum); COUNT]) -> Self {
         let pattern: Option<&str> = ENGINE_WORDINGS.iter().find(|entry| entry.0 == code).map(|entry| entry.1);
         debug_assert!(pattern.is_some(), "`{code}` has no wording");
-        let argument = |(name, datum): (&str, Datum)| Argument { name: Arc::from(name), datum, hidden: false };
-        Self { code: Arc::from(code), pattern: Arc::from(pattern.unwrap_or(code)), arguments: arguments.map(argument).into() }
+        let argument =
+            |(name, datum): (&str, Datum)| Argument { name: Arc::from(name), datum, hidden: false };
+        Self {
+            code: Arc::from(code),
+            pattern: Arc::from(pattern.unwrap_or(code)),
+            arguments: arguments.map(argument).into(),
+        }
     }
 
     /// The codes that the engine itself gives, with their words.
@@ -109,7 +117,8 @@ impl Datum {
             Self::Quantity(si, unit) => unit.display(*si),
             Self::Vector(vector, unit) => {
                 // Below a thousandth, a position shows only rounding noise.
-                let numbers: [String; 3] = vector.to_array().map(|si| format_number((unit.express(si) * 1e3).round() / 1e3));
+                let numbers: [String; 3] =
+                    vector.to_array().map(|si| format_number((unit.express(si) * 1e3).round() / 1e3));
                 format!("[{}] {}", numbers.join(", "), unit.symbol()).trim_end().to_owned()
             }
             Self::Text(text) | Self::Object { label: text, .. } => text.clone(),
@@ -142,13 +151,17 @@ impl World {
             Value::Number(number) => Datum::Quantity(*number, unit.clone()),
             Value::Vector(vector) => Datum::Vector(**vector, unit.clone()),
             Value::Text(text) => Datum::text(text),
-            Value::List(items) => Datum::List(items.iter().map(|item| self.datum_at(item, unit, depth)).collect()),
+            Value::List(items) => {
+                Datum::List(items.iter().map(|item| self.datum_at(item, unit, depth)).collect())
+            }
             Value::Object(None) => Datum::Nothing,
             Value::Object(Some(object)) => match (self.content.spec(*object), self.state.bond(*object)) {
                 (Some(spec), _) => Datum::Object { name: spec.name.clone(), label: spec.label.clone() },
                 (None, Some(bond)) if depth < NESTED_RELATIONS_AT_MOST => {
                     let mut evaluator: Evaluator<'_> = self.evaluator(*object, bond.kind);
-                    Datum::Relation(Box::new(self.catalog().relation(bond.kind).phrase.fill(&mut evaluator, depth + 1)))
+                    Datum::Relation(Box::new(
+                        self.catalog().relation(bond.kind).phrase.fill(&mut evaluator, depth + 1),
+                    ))
                 }
                 (None, _) => Datum::Text(self.name(*object)),
             },

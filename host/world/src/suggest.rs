@@ -20,7 +20,9 @@ pub fn suggestion<Name: AsRef<str>>(wrong: &str, known: impl IntoIterator<Item =
         .min();
     match nearest {
         Some((_, name)) => Some(format!("did you mean `{name}`?")),
-        None if (1..=LISTED_AT_MOST).contains(&known.len()) => Some(format!("there is `{}`", known.join("`, `"))),
+        None if (1..=LISTED_AT_MOST).contains(&known.len()) => {
+            Some(format!("there is `{}`", known.join("`, `")))
+        }
         None => None,
     }
 }

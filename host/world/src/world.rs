@@ -54,7 +54,9 @@ impl World {
     }
 
     pub fn has(&self, object: ObjectId, interface: InterfaceId) -> bool {
-        self.state.entity(object).is_some_and(|entity| interface == InterfaceId::OBJECT || entity.makeup.provider(interface).is_some())
+        self.state.entity(object).is_some_and(|entity| {
+            interface == InterfaceId::OBJECT || entity.makeup.provider(interface).is_some()
+        })
     }
 
     /// The capacity that gives an object an interface.
@@ -62,7 +64,12 @@ impl World {
         Some(Instance { kind: self.state.entity(object)?.makeup.provider(interface)?, object })
     }
 
-    pub(crate) fn locate(&self, object: ObjectId, interface: InterfaceId, field: usize) -> Option<(KindId, usize)> {
+    pub(crate) fn locate(
+        &self,
+        object: ObjectId,
+        interface: InterfaceId,
+        field: usize,
+    ) -> Option<(KindId, usize)> {
         let kind: KindId = self.provider(object, interface)?.kind;
         Some((kind, self.catalog().kind(kind).columns_of(interface)?[field]))
     }
@@ -92,13 +99,19 @@ impl World {
         let body = self.state.space.body(object);
         match field {
             Intrinsic::Name => Value::text(self.name(object)),
-            Intrinsic::Position => Value::vector(self.pose(object).unwrap_or_default().position + 0.0),
+            // To the nanometre, so that a thing on the ground is at zero and not at rounding noise.
+            Intrinsic::Position => {
+                Value::vector((self.pose(object).unwrap_or_default().position * 1e9).round() / 1e9 + 0.0)
+            }
             Intrinsic::Heading => Value::Number(self.pose(object).unwrap_or_default().heading() + 0.0),
-            Intrinsic::Extent => Value::vector(self.content.spec(object).map(|spec| spec.makeup.size).unwrap_or_default()),
+            Intrinsic::Extent => {
+                Value::vector(self.content.spec(object).map(|spec| spec.makeup.size).unwrap_or_default())
+            }
             Intrinsic::Owner => Value::Object(self.content.spec(object).and_then(|spec| spec.owner)),
             Intrinsic::Carrier => Value::Object(body.and_then(|body| body.carrier)),
             Intrinsic::Fastening => Value::Object(body.and_then(|body| body.attachment).filter(|relation| {
-                let attachment = self.state.bond(*relation).and_then(|bond| self.catalog().relation(bond.kind).attachment);
+                let attachment =
+                    self.state.bond(*relation).and_then(|bond| self.catalog().relation(bond.kind).attachment);
                 attachment.is_some_and(|attachment| attachment.rigid)
             })),
             Intrinsic::Root => Value::object(self.state.space.root(object)),
@@ -108,12 +121,14 @@ impl World {
 
     /// A part, or what fills a role.
     pub(crate) fn child(&self, object: ObjectId, name: &str) -> Option<Value> {
-        let is_named = |part: &&ObjectId| self.content.spec(**part).is_some_and(|spec| spec.short_name() == name);
+        let is_named =
+            |part: &&ObjectId| self.content.spec(**part).is_some_and(|spec| spec.short_name() == name);
         if let Some(part) = self.content.parts(object).iter().find(is_named) {
             return Some(Value::object(*part));
         }
         let bond: &Bond = self.state.bond(object)?;
-        let role: usize = self.catalog().relation(bond.kind).roles.iter().position(|role| role.name == name)?;
+        let role: usize =
+            self.catalog().relation(bond.kind).roles.iter().position(|role| role.name == name)?;
         Some(bond.roles[role].clone())
     }
 
@@ -140,29 +155,40 @@ impl World {
 
     /// Whether the host keeps this relation, so that nobody starts or ends it.
     pub fn is_structural(&self, relation: ObjectId) -> bool {
-        self.state.bond(relation).is_some_and(|bond| self.catalog().relation(bond.kind).formation != Formation::Started)
+        self.state
+            .bond(relation)
+            .is_some_and(|bond| self.catalog().relation(bond.kind).formation != Formation::Started)
     }
 
     /// The running relations of a kind whose first roles fit a pattern, in which `None` fits anything.
     pub(crate) fn matching(&self, kind: KindId, pattern: &[Option<Value>]) -> Vec<ObjectId> {
         let relation = self.catalog().relation(kind);
         let bearers = |(given, role): (&Option<Value>, &crate::catalog::Role)| {
-            given.as_ref().map(|given| given.objects().flat_map(|object| self.bearers(object, role.needs)).collect())
+            given
+                .as_ref()
+                .map(|given| given.objects().flat_map(|object| self.bearers(object, role.needs)).collect())
         };
-        let mut allowed: Vec<Option<Vec<ObjectId>>> = pattern.iter().zip(&relation.roles).map(bearers).collect();
+        let mut allowed: Vec<Option<Vec<ObjectId>>> =
+            pattern.iter().zip(&relation.roles).map(bearers).collect();
         allowed.resize(relation.roles.len(), None);
         let mut found: Vec<ObjectId> = match allowed.iter().flatten().next() {
-            Some(objects) => objects.iter().flat_map(|object| self.state.ties(*object)).map(|tie| tie.relation).collect(),
+            Some(objects) => {
+                objects.iter().flat_map(|object| self.state.ties(*object)).map(|tie| tie.relation).collect()
+            }
             None => self.objects().collect(),
         };
         found.sort_unstable();
         found.dedup();
         found.retain(|candidate| {
-            let Some(bond) = self.state.bond(*candidate).filter(|bond| bond.kind == kind && bond.stage == Stage::Running) else {
+            let Some(bond) =
+                self.state.bond(*candidate).filter(|bond| bond.kind == kind && bond.stage == Stage::Running)
+            else {
                 return false;
             };
             let fits = |argument: usize, role: usize| {
-                allowed[argument].as_ref().is_none_or(|objects| bond.roles[role].objects().any(|object| objects.contains(&object)))
+                allowed[argument]
+                    .as_ref()
+                    .is_none_or(|objects| bond.roles[role].objects().any(|object| objects.contains(&object)))
             };
             let rest_fit = |from: usize| (from..allowed.len()).all(|role| fits(role, role));
             rest_fit(0) || (relation.symmetric && fits(0, 1) && fits(1, 0) && rest_fit(2))
@@ -172,8 +198,10 @@ impl World {
 
     /// Ready for the expressions of an instance's own kind.
     pub(crate) fn evaluator(&self, object: ObjectId, kind: KindId) -> Evaluator<'_> {
-        let roles = self.state.bond(object).filter(|bond| bond.kind == kind).into_iter().flat_map(|bond| &bond.roles);
-        let slots = std::iter::once(Value::object(object)).chain(roles.chain(self.state.fields(object, kind)).cloned());
+        let roles =
+            self.state.bond(object).filter(|bond| bond.kind == kind).into_iter().flat_map(|bond| &bond.roles);
+        let slots = std::iter::once(Value::object(object))
+            .chain(roles.chain(self.state.fields(object, kind)).cloned());
         Evaluator::new(Some(self), slots.collect())
     }
 }

@@ -59,7 +59,10 @@ pub struct Writers {
 
 impl Readers {
     pub(crate) fn new(columns: Vec<Column>) -> Self {
-        Self { columns: columns.into_iter().map(|column| Reader { column, cell: 0, row: 0 }).collect(), next: 0 }
+        Self {
+            columns: columns.into_iter().map(|column| Reader { column, cell: 0, row: 0 }).collect(),
+            next: 0,
+        }
     }
 
     #[inline]

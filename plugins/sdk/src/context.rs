@@ -3,7 +3,9 @@ use std::any::{TypeId, type_name};
 use crate::bindings::storm::plugin::columns::Messages;
 use crate::bindings::storm::plugin::host;
 use crate::cells::Writers;
-use crate::operations::{Detach, End, Establish, Fail, Finish, Notice, OPERATIONS, Place, Remove, Shift, Travel};
+use crate::operations::{
+    Detach, End, Establish, Fail, Finish, Notice, OPERATIONS, Place, Remove, Shift, Travel,
+};
 use crate::{Id, Interface, Message, Vector};
 
 /// The length of a tick, in seconds.
@@ -33,7 +35,18 @@ pub struct Hit {
 
 impl Context {
     pub(crate) fn new(tick: u64, sends: &'static [fn() -> TypeId]) -> Self {
-        Self { tick, id: Id::NONE, row: 0, reasons: 0, sender: Id::NONE, timer: 0, random: None, sends, outbox: Vec::new(), sent: 0 }
+        Self {
+            tick,
+            id: Id::NONE,
+            row: 0,
+            reasons: 0,
+            sender: Id::NONE,
+            timer: 0,
+            random: None,
+            sends,
+            outbox: Vec::new(),
+            sent: 0,
+        }
     }
 
     pub(crate) fn begin_row(&mut self, row: u32, id: Id, reasons: u8) {
@@ -42,7 +55,10 @@ impl Context {
     }
 
     pub(crate) fn into_outbox(self) -> Vec<Messages> {
-        self.outbox.into_iter().map(|(messages, arguments)| Messages { arguments: arguments.columns, ..messages }).collect()
+        self.outbox
+            .into_iter()
+            .map(|(messages, arguments)| Messages { arguments: arguments.columns, ..messages })
+            .collect()
     }
 
     /// The object that has this capacity, or the relation itself.
@@ -90,16 +106,25 @@ impl Context {
     /// Sends a command to a participant. Only relations can.
     pub fn send<Sent: Message>(&mut self, target: Id, message: Sent) {
         let mut known = self.sends.iter().copied().chain(OPERATIONS.iter().map(|operation| operation.0));
-        let Some(signature) = known.position(|id| id() == TypeId::of::<Sent>()).map(|position| position as u32) else {
+        let Some(signature) =
+            known.position(|id| id() == TypeId::of::<Sent>()).map(|position| position as u32)
+        else {
             panic!("{} is not listed in #[storm(sends(...))]", type_name::<Sent>());
         };
-        let position: usize = self.outbox.iter().position(|(sent, _)| sent.signature == signature).unwrap_or_else(|| {
-            let mut arguments: Writers = Writers::default();
-            Sent::open(&mut arguments);
-            let messages: Messages = Messages { signature, rows: Vec::new(), order: Vec::new(), peers: Vec::new(), arguments: Vec::new() };
-            self.outbox.push((messages, arguments));
-            self.outbox.len() - 1
-        });
+        let position: usize =
+            self.outbox.iter().position(|(sent, _)| sent.signature == signature).unwrap_or_else(|| {
+                let mut arguments: Writers = Writers::default();
+                Sent::open(&mut arguments);
+                let messages: Messages = Messages {
+                    signature,
+                    rows: Vec::new(),
+                    order: Vec::new(),
+                    peers: Vec::new(),
+                    arguments: Vec::new(),
+                };
+                self.outbox.push((messages, arguments));
+                self.outbox.len() - 1
+            });
         let (messages, arguments) = &mut self.outbox[position];
         messages.rows.push(self.row);
         messages.order.push(self.sent);

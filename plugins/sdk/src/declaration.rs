@@ -30,12 +30,23 @@ impl Declaration {
     /// Refuses any plugin's `verb`, or with `*` every verb, on this object unless `expression` holds.
     /// It sees `self` and `actor`.
     pub fn guard(&mut self, verb: &str, expression: &str, code: &str, text: &str) -> &mut Self {
-        self.kind.guards.push(wit::Guard { verb: verb.to_owned(), role: None, condition: condition(expression, code, text) });
+        self.kind.guards.push(wit::Guard {
+            verb: verb.to_owned(),
+            role: None,
+            condition: condition(expression, code, text),
+        });
         self
     }
 
     /// A guard for when this object is in one role. It also sees the verb's roles and parameters.
-    pub fn guard_as(&mut self, verb: &str, role: &str, expression: &str, code: &str, text: &str) -> &mut Self {
+    pub fn guard_as(
+        &mut self,
+        verb: &str,
+        role: &str,
+        expression: &str,
+        code: &str,
+        text: &str,
+    ) -> &mut Self {
         let condition: wit::Condition = condition(expression, code, text);
         self.kind.guards.push(wit::Guard { verb: verb.to_owned(), role: Some(role.to_owned()), condition });
         self
@@ -114,17 +125,29 @@ impl Declaration {
     }
 
     fn attach(&mut self, carried: &str, carrier: &str, placement: Placement, rigid: bool) -> &mut Self {
-        self.relation().attachment = Some(wit::Attachment { carried: carried.to_owned(), carrier: carrier.to_owned(), placement, rigid });
+        self.relation().attachment = Some(wit::Attachment {
+            carried: carried.to_owned(),
+            carrier: carrier.to_owned(),
+            placement,
+            rigid,
+        });
         self
     }
 
     fn relation(&mut self) -> &mut wit::Relation {
         let name: &str = &self.kind.name;
-        self.kind.relation.as_mut().unwrap_or_else(|| panic!("`{name}` is a capacity, and declares what only a relation can"))
+        self.kind
+            .relation
+            .as_mut()
+            .unwrap_or_else(|| panic!("`{name}` is a capacity, and declares what only a relation can"))
     }
 
     fn role(&mut self, name: &str) -> &mut wit::Role {
-        self.relation().roles.iter_mut().find(|role| role.name == name).unwrap_or_else(|| panic!("there is no role `{name}`"))
+        self.relation()
+            .roles
+            .iter_mut()
+            .find(|role| role.name == name)
+            .unwrap_or_else(|| panic!("there is no role `{name}`"))
     }
 }
 
@@ -184,7 +207,12 @@ impl Declaration {
 
     pub fn add_view<Filled: Filling>(&mut self, role: &str, watched: bool) {
         let role: Option<String> = (role != "self").then(|| role.to_owned());
-        self.kind.views.push(wit::View { role, protocol: Filled::Seen::ID.to_owned(), fields: Filled::Seen::fields(), watched });
+        self.kind.views.push(wit::View {
+            role,
+            protocol: Filled::Seen::ID.to_owned(),
+            fields: Filled::Seen::fields(),
+            watched,
+        });
     }
 
     pub fn add_handled<Received: Message>(&mut self) {
@@ -204,10 +232,24 @@ impl Declaration {
         if public.is_empty() && (is_named || kind.relation.is_none()) {
             return (kind, None);
         }
-        assert!(!is_named, "`{}` implements an interface of its own name, so its other fields cannot be `pub`", kind.name);
+        assert!(
+            !is_named,
+            "`{}` implements an interface of its own name, so its other fields cannot be `pub`",
+            kind.name
+        );
         kind.implements.push(kind.name.clone());
         let (name, doc): (String, String) = (kind.name.clone(), kind.doc.clone());
-        (kind, Some(wit::Protocol { name, major: 1, doc, fields: public, commands: Vec::new(), extras: Vec::new() }))
+        (
+            kind,
+            Some(wit::Protocol {
+                name,
+                major: 1,
+                doc,
+                fields: public,
+                commands: Vec::new(),
+                extras: Vec::new(),
+            }),
+        )
     }
 
     pub(crate) fn wording_position(&self, code: &str) -> u32 {
@@ -255,7 +297,8 @@ fn typed_field(options: &FieldOptions, scalar: wit::Scalar, is_list: bool) -> wi
 }
 
 pub fn signature<Own: Message>() -> wit::Signature {
-    let (owner, name, doc): (String, String, String) = (Own::OWNER.to_owned(), Own::NAME.to_owned(), Own::DOC.to_owned());
+    let (owner, name, doc): (String, String, String) =
+        (Own::OWNER.to_owned(), Own::NAME.to_owned(), Own::DOC.to_owned());
     wit::Signature { owner, name, doc, parameters: Own::fields(), optional: Own::OPTIONAL }
 }
 

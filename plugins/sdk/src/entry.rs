@@ -95,14 +95,23 @@ impl Entry {
     }
 }
 
-pub fn describe([name, version, doc]: [&str; 3], interfaces: &[fn() -> Protocol], entries: &[Entry]) -> Description {
+pub fn describe(
+    [name, version, doc]: [&str; 3],
+    interfaces: &[fn() -> Protocol],
+    entries: &[Entry],
+) -> Description {
     report_panics();
-    let (kinds, implied): (Vec<_>, Vec<Option<Protocol>>) = entries.iter().map(|entry| (entry.declare)().finish()).unzip();
+    let (kinds, implied): (Vec<_>, Vec<Option<Protocol>>) =
+        entries.iter().map(|entry| (entry.declare)().finish()).unzip();
     Description {
         name: name.to_owned(),
         version: version.to_owned(),
         doc: doc.to_owned(),
-        protocols: interfaces.iter().map(|interface| interface()).chain(implied.into_iter().flatten()).collect(),
+        protocols: interfaces
+            .iter()
+            .map(|interface| interface())
+            .chain(implied.into_iter().flatten())
+            .collect(),
         kinds,
         extras: Vec::new(),
     }
@@ -111,7 +120,9 @@ pub fn describe([name, version, doc]: [&str; 3], interfaces: &[fn() -> Protocol]
 /// A trap carries no message, so the message goes ahead through the log.
 fn report_panics() {
     static HOOK: Once = Once::new();
-    HOOK.call_once(|| std::panic::set_hook(Box::new(|panic| host::log(host::Level::Error, &format!("it {panic}")))));
+    HOOK.call_once(|| {
+        std::panic::set_hook(Box::new(|panic| host::log(host::Level::Error, &format!("it {panic}"))))
+    });
 }
 
 fn declare<Own: Kind + Behavior>() -> Declaration {
@@ -127,14 +138,18 @@ fn step<Own: Kind + Behavior>(batch: Batch) -> Outcome {
     let mut groups: Vec<(u32, Readers)> = Vec::new();
     for messages in batch.inbox {
         let group: usize = groups.len();
-        letters.extend((0..messages.rows.len()).map(|at| (messages.rows[at], messages.order[at], group, messages.peers[at])));
+        letters.extend(
+            (0..messages.rows.len())
+                .map(|at| (messages.rows[at], messages.order[at], group, messages.peers[at])),
+        );
         groups.push((messages.signature, Readers::new(messages.arguments)));
     }
     letters.sort_unstable();
     let mut letters = letters.into_iter().peekable();
 
     let (mut fields, mut views): (Readers, Views) = (Readers::new(batch.fields), Views::new(batch.views));
-    let (mut written, mut timers): (Writers, Vec<u32>) = (Writers::default(), Vec::with_capacity(batch.objects.len()));
+    let (mut written, mut timers): (Writers, Vec<u32>) =
+        (Writers::default(), Vec::with_capacity(batch.objects.len()));
     let mut cx: Context = Context::new(batch.tick, Own::SENDS);
     Own::open(&mut written);
     for (row, (object, reasons)) in (0..).zip(batch.objects.into_iter().zip(batch.reasons)) {

@@ -34,8 +34,8 @@ pub use verb::{Parameter, Verb};
 
 pub mod prelude {
     pub use crate::{
-        Anything, Behavior, Body, Capacity, Context, Declaration, Handles, Id, Interface, Message, Parameter, Placement,
-        Plain, Relation, Role, TICK, Vector, Verb, View,
+        Anything, Behavior, Body, Capacity, Context, Declaration, Handles, Id, Interface, Message, Parameter,
+        Placement, Plain, Relation, Role, TICK, Vector, Verb, View,
     };
 }
 

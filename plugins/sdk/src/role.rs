@@ -95,7 +95,12 @@ pub struct Views {
 
 impl Views {
     pub(crate) fn new(readings: Vec<Reading>) -> Self {
-        let reader = |Reading { ends, objects, fields }| ViewReader { ends, objects, fields: Readers::new(fields), row: 0 };
+        let reader = |Reading { ends, objects, fields }| ViewReader {
+            ends,
+            objects,
+            fields: Readers::new(fields),
+            row: 0,
+        };
         Self { views: readings.into_iter().map(reader).collect(), next: 0 }
     }
 
@@ -104,6 +109,11 @@ impl Views {
         let view: &mut ViewReader = &mut self.views[position];
         view.row += 1;
         let objects: &[u64] = &view.objects[span(&view.ends, view.row - 1)];
-        Filled::from_all(objects.iter().map(|id| Role { id: Id(*id), fields: crate::cells::Record::read(&mut view.fields) }).collect())
+        Filled::from_all(
+            objects
+                .iter()
+                .map(|id| Role { id: Id(*id), fields: crate::cells::Record::read(&mut view.fields) })
+                .collect(),
+        )
     }
 }

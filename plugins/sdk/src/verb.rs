@@ -75,7 +75,13 @@ impl Verb {
 impl Parameter {
     /// One that every request must give.
     pub fn required(field: &str) -> Self {
-        Self(wit::Parameter { name: field.to_owned(), default: None, minimum: None, maximum: None, drives: None })
+        Self(wit::Parameter {
+            name: field.to_owned(),
+            default: None,
+            minimum: None,
+            maximum: None,
+            drives: None,
+        })
     }
 
     /// `default` is an expression over the roles.
@@ -85,7 +91,11 @@ impl Parameter {
 
     /// Both are expressions over the roles.
     pub fn between(self, minimum: &str, maximum: &str) -> Self {
-        Self(wit::Parameter { minimum: Some(minimum.to_owned()), maximum: Some(maximum.to_owned()), ..self.0 })
+        Self(wit::Parameter {
+            minimum: Some(minimum.to_owned()),
+            maximum: Some(maximum.to_owned()),
+            ..self.0
+        })
     }
 
     /// The `interface.field` that ends up at this value.

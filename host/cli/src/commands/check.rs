@@ -26,7 +26,10 @@ fn gather(path: &Path) -> Result<Vec<Case>, Failure> {
     let found: Target = Target::find(path)?;
     let target: Target = found.owner().unwrap_or(found);
     if target.location().has_extension("script") {
-        let help: String = format!("a script is checked against its scenario: `storm run SCENARIO --script {}`", path.display());
+        let help: String = format!(
+            "a script is checked against its scenario: `storm run SCENARIO --script {}`",
+            path.display()
+        );
         return Err(Problem::new("this script is not in a pack").help(help).into());
     }
     let mut loader: Loader = loader()?;
@@ -37,9 +40,12 @@ fn gather(path: &Path) -> Result<Vec<Case>, Failure> {
     let mut cases: Vec<Case> = Vec::new();
     for Test { scenario, script } in tests {
         let name: String = script.as_ref().unwrap_or(&scenario).to_string();
-        let loaded = load(&mut loader, &Target::Scenario(scenario), &script.map_or(Choice::Own, Choice::File));
+        let loaded =
+            load(&mut loader, &Target::Scenario(scenario), &script.map_or(Choice::Own, Choice::File));
         // Whether the starting facts can be true shows only by starting.
-        match loaded.and_then(|(scenario, script)| Session::start(&scenario, Options::default(), |_, _| {}).map(|_| (scenario, script))) {
+        match loaded.and_then(|(scenario, script)| {
+            Session::start(&scenario, Options::default(), |_, _| {}).map(|_| (scenario, script))
+        }) {
             Ok((scenario, script)) => cases.push(Case { name, scenario, script }),
             Err(faults) => diagnostics.extend(faults),
         }
@@ -52,7 +58,11 @@ pub(crate) fn check(path: &Path, output: &Output) -> Result<bool, Failure> {
     let cases: Vec<Case> = gather(path)?;
     let scripts: usize = cases.iter().filter(|case| case.script.is_some()).count();
     let plural: &str = if scripts == 1 { "" } else { "s" };
-    output.end(true, json!({ "errors": 0, "scripts": scripts }), &format!("No faults in {}, or in its {scripts} script{plural}.", path.display()));
+    output.end(
+        true,
+        json!({ "errors": 0, "scripts": scripts }),
+        &format!("No faults in {}, or in its {scripts} script{plural}.", path.display()),
+    );
     Ok(true)
 }
 
@@ -61,10 +71,16 @@ pub(crate) fn test(path: &Path, output: &Output) -> Result<bool, Failure> {
     for Case { name, scenario, script } in gather(path)? {
         let Some(script) = script else { continue };
         let reports: RefCell<Vec<(u64, Report)>> = RefCell::default();
-        let mut session: Session<'_> = Session::start(&scenario, Options::default(), |tick, report| reports.borrow_mut().push((tick, report)))?;
+        let mut session: Session<'_> = Session::start(&scenario, Options::default(), |tick, report| {
+            reports.borrow_mut().push((tick, report))
+        })?;
         // A run survives a plugin's fault, but a test must not pass with one.
-        let ok: bool = play(&mut session, &script) == Verdict::Passed && !reports.borrow().iter().any(|(_, report)| matches!(report, Report::Fault(_)));
-        output.print(&json!({ "event": "test", "name": name, "ok": ok, "hash": session.hash() }), &format!("{:<7}{name}", if ok { "ok" } else { "FAILED" }));
+        let ok: bool = play(&mut session, &script) == Verdict::Passed
+            && !reports.borrow().iter().any(|(_, report)| matches!(report, Report::Fault(_)));
+        output.print(
+            &json!({ "event": "test", "name": name, "ok": ok, "hash": session.hash() }),
+            &format!("{:<7}{name}", if ok { "ok" } else { "FAILED" }),
+        );
         let reports = reports.borrow();
         for (position, (tick, report)) in reports.iter().enumerate().filter(|_| !ok) {
             if position + REPORTS_SHOWN >= reports.len() || matches!(report, Report::Fault(_)) {
@@ -77,6 +93,10 @@ pub(crate) fn test(path: &Path, output: &Output) -> Result<bool, Failure> {
         let help: String = "put a `.script` file beside a scenario, or under `tests`".to_owned();
         return Err(Problem::new(format!("`{}` has no scripts to run", path.display())).help(help).into());
     }
-    output.end(failed == 0, json!({ "passed": passed, "failed": failed }), &format!("\n{passed} passed, {failed} failed"));
+    output.end(
+        failed == 0,
+        json!({ "passed": passed, "failed": failed }),
+        &format!("\n{passed} passed, {failed} failed"),
+    );
     Ok(failed == 0)
 }

@@ -26,12 +26,18 @@ pub(crate) fn doc(name: Option<&str>, pack: &Path, output: &Output) -> Result<bo
     let (scenario, _) = load(&mut loader()?, &Target::find(pack)?, &Choice::None)?;
     let pages: Vec<Page> = pages(&scenario);
     match name {
-        None => pages.chunk_by(|one, other| one.category == other.category).for_each(|group| index(group, output)),
+        None => {
+            pages.chunk_by(|one, other| one.category == other.category).for_each(|group| index(group, output))
+        }
         Some(name) => {
-            let found: Vec<&Page> = pages.iter().filter(|page| page.name == name || page.heading == name).collect();
+            let found: Vec<&Page> =
+                pages.iter().filter(|page| page.name == name || page.heading == name).collect();
             if found.is_empty() {
                 let problem: Problem = Problem::unknown("name", name, pages.iter().map(|page| &page.name));
-                let help: String = problem.help.clone().unwrap_or_else(|| "`storm doc` lists them, and `--pack` adds a pack's own".to_owned());
+                let help: String = problem
+                    .help
+                    .clone()
+                    .unwrap_or_else(|| "`storm doc` lists them, and `--pack` adds a pack's own".to_owned());
                 return Err(problem.help(help).into());
             }
             found.into_iter().for_each(|page| print(page, output));
@@ -42,26 +48,37 @@ pub(crate) fn doc(name: Option<&str>, pack: &Path, output: &Output) -> Result<bo
 }
 
 fn index(group: &[Page], output: &Output) {
-    output.text(&format!("{}:", if group[0].category == "capacity" { "capacities".to_owned() } else { format!("{}s", group[0].category) }));
+    output.text(&format!(
+        "{}:",
+        if group[0].category == "capacity" {
+            "capacities".to_owned()
+        } else {
+            format!("{}s", group[0].category)
+        }
+    ));
     for page in group {
         let summary: &str = page.doc.split_inclusive(". ").next().unwrap_or_default().trim();
-        let event: Value = json!({ "event": "doc", "category": page.category, "name": page.name, "doc": page.doc });
+        let event: Value =
+            json!({ "event": "doc", "category": page.category, "name": page.name, "doc": page.doc });
         output.print(&event, format!("  {:<17}{summary}", page.name).trim_end());
     }
     output.text(" ");
 }
 
 fn print(page: &Page, output: &Output) {
-    let mut text: String = format!("{} {}\n{}\n", page.category, page.heading, wrap("  ", page.doc.split_whitespace(), " ", 2));
+    let mut text: String =
+        format!("{} {}\n{}\n", page.category, page.heading, wrap("  ", page.doc.split_whitespace(), " ", 2));
     let mut event: Value = json!({ "event": "doc", "category": page.category, "name": page.name, "heading": page.heading, "doc": page.doc });
     for (title, rows) in page.sections.iter().filter(|(_, rows)| !rows.is_empty()) {
         let width: usize = rows.iter().map(|(term, _)| term.chars().count()).max().unwrap_or(0).min(28);
         text += &format!("  {title}:\n");
         for (term, said) in rows {
-            text += wrap(&format!("    {term:<width$}  "), said.split_whitespace(), " ", width + 6).trim_end();
+            text +=
+                wrap(&format!("    {term:<width$}  "), said.split_whitespace(), " ", width + 6).trim_end();
             text.push('\n');
         }
-        event[title.replace(' ', "_")] = rows.iter().map(|(term, said)| json!({ "name": term, "text": said })).collect();
+        event[title.replace(' ', "_")] =
+            rows.iter().map(|(term, said)| json!({ "name": term, "text": said })).collect();
     }
     output.print(&event, &text);
 }
@@ -69,15 +86,26 @@ fn print(page: &Page, output: &Output) {
 fn pages(scenario: &Scenario) -> Vec<Page> {
     let catalog: &Catalog = &scenario.content.catalog;
     let kinds = || catalog.kinds().map(|(_, kind)| kind);
-    let types = scenario.types.iter().map(|(name, blueprint)| type_page(&name.short, &name.full, blueprint, catalog));
+    let types =
+        scenario.types.iter().map(|(name, blueprint)| type_page(&name.short, &name.full, blueprint, catalog));
     // An interface that goes by its only implementer's name is described with it.
-    let separate = catalog.interfaces().filter(|(_, interface)| !kinds().any(|kind| kind.name.full == interface.name.full));
+    let separate = catalog
+        .interfaces()
+        .filter(|(_, interface)| !kinds().any(|kind| kind.name.full == interface.name.full));
     let mut pages: Vec<Page> = types
-        .chain(kinds().filter(|kind| !kind.name.short.starts_with("doing_")).map(|kind| kind_page(kind, catalog)))
+        .chain(
+            kinds()
+                .filter(|kind| !kind.name.short.starts_with("doing_"))
+                .map(|kind| kind_page(kind, catalog)),
+        )
         .chain(separate.map(|(_, interface)| interface_page(interface)))
         .chain(catalog.verbs().map(|verb| verb_page(verb, catalog)))
         .collect();
-    let rank = |page: &Page| ["type", "capacity", "interface", "verb", "relation"].iter().position(|category| *category == page.category);
+    let rank = |page: &Page| {
+        ["type", "capacity", "interface", "verb", "relation"]
+            .iter()
+            .position(|category| *category == page.category)
+    };
     pages.sort_by_cached_key(|page| (rank(page), page.name.clone()));
     pages
 }
@@ -88,21 +116,37 @@ fn literal(value: &storm_world::Value, value_type: &ValueType) -> String {
         storm_world::Value::Number(si) => value_type.unit.display(*si),
         storm_world::Value::Text(text) => format!("{text:?}"),
         storm_world::Value::Object(_) => "none".to_owned(),
-        storm_world::Value::Vector(vector) => format!("[{}]", vector.to_array().map(format_number).join(", ")),
-        storm_world::Value::List(items) => format!("[{}]", items.iter().map(|item| literal(item, value_type)).collect::<Vec<String>>().join(", ")),
+        storm_world::Value::Vector(vector) => {
+            format!("[{}]", vector.to_array().map(format_number).join(", "))
+        }
+        storm_world::Value::List(items) => format!(
+            "[{}]",
+            items.iter().map(|item| literal(item, value_type)).collect::<Vec<String>>().join(", ")
+        ),
     }
 }
 
 fn field_row(field: &Field) -> (String, String) {
-    let choices: String = if field.choices.is_empty() { String::new() } else { format!(" One of {}.", field.choices.join(", ")) };
+    let choices: String = if field.choices.is_empty() {
+        String::new()
+    } else {
+        format!(" One of {}.", field.choices.join(", "))
+    };
     let hidden: &str = if field.hidden { " Hidden from trainees." } else { "" };
-    (format!("{} = {}", field.name, literal(&field.default, &field.value_type)), format!("{}{choices}{hidden}", field.doc))
+    (
+        format!("{} = {}", field.name, literal(&field.default, &field.value_type)),
+        format!("{}{choices}{hidden}", field.doc),
+    )
 }
 
 fn command_rows(interface: &Interface) -> Vec<(String, String)> {
     let row = |command: &storm_world::catalog::Command| {
-        let parameters: Vec<&str> = command.parameters.iter().map(|parameter| parameter.name.as_str()).collect();
-        (format!("{}({})", command.name, parameters.join(", ")), format!("{}{}", command.doc, if command.optional { " Optional." } else { "" }))
+        let parameters: Vec<&str> =
+            command.parameters.iter().map(|parameter| parameter.name.as_str()).collect();
+        (
+            format!("{}({})", command.name, parameters.join(", ")),
+            format!("{}{}", command.doc, if command.optional { " Optional." } else { "" }),
+        )
     };
     interface.commands.iter().map(row).collect()
 }
@@ -114,61 +158,127 @@ fn role_rows(relation: &Relation, catalog: &Catalog) -> Vec<(String, String)> {
             Access::Exclusive => ", exclusive",
             Access::Takeover => ", taken over",
         };
-        (role.name.clone(), format!("needs {}; {}{access}", catalog.interface(role.needs).name, role.origin(relation)))
+        (
+            role.name.clone(),
+            format!("needs {}; {}{access}", catalog.interface(role.needs).name, role.origin(relation)),
+        )
     };
     relation.roles.iter().map(row).collect()
 }
 
 fn condition_rows<'a>(conditions: impl IntoIterator<Item = &'a Condition>) -> Vec<(String, String)> {
-    conditions.into_iter().map(|condition| (condition.otherwise.code.to_string(), condition.text().to_owned())).collect()
+    conditions
+        .into_iter()
+        .map(|condition| (condition.otherwise.code.to_string(), condition.text().to_owned()))
+        .collect()
 }
 
 fn type_page(name: &str, full: &str, blueprint: &Blueprint, catalog: &Catalog) -> Page {
     let capacity = |id: &_| {
         let kind: &Kind = catalog.kind(*id);
         let settings = blueprint.settings.iter().filter(|setting| setting.0 == *id);
-        let settings = settings.map(|(_, column, value)| format!("{} = {}", kind.fields[*column].name, literal(value, &kind.fields[*column].value_type)));
+        let settings = settings.map(|(_, column, value)| {
+            format!("{} = {}", kind.fields[*column].name, literal(value, &kind.fields[*column].value_type))
+        });
         (kind.name.short.clone(), settings.collect::<Vec<String>>().join(", "))
     };
-    let part = |(name, part): &(String, std::sync::Arc<Blueprint>)| (name.clone(), part.makeup.lineage.first().map(ToString::to_string).unwrap_or_default());
-    let mut shape: Vec<(String, String)> = blueprint.makeup.lineage.iter().skip(1).take(1).map(|parent| ("is".to_owned(), parent.short.clone())).collect();
+    let part = |(name, part): &(String, std::sync::Arc<Blueprint>)| {
+        (name.clone(), part.makeup.lineage.first().map(ToString::to_string).unwrap_or_default())
+    };
+    let mut shape: Vec<(String, String)> = blueprint
+        .makeup
+        .lineage
+        .iter()
+        .skip(1)
+        .take(1)
+        .map(|parent| ("is".to_owned(), parent.short.clone()))
+        .collect();
     let size: String = blueprint.makeup.size.to_array().map(format_number).join(" × ");
-    shape.push(("size".to_owned(), format!("{size} m{}", if blueprint.makeup.solid { ", solid" } else { "" })));
-    let sections = vec![("body", shape), ("with", blueprint.makeup.kinds.iter().map(capacity).collect()), ("parts", blueprint.parts.iter().map(part).collect())];
-    Page { category: "type", name: name.to_owned(), heading: full.to_owned(), doc: blueprint.doc.clone(), sections }
+    shape.push((
+        "size".to_owned(),
+        format!("{size} m{}", if blueprint.makeup.solid { ", solid" } else { "" }),
+    ));
+    let sections = vec![
+        ("body", shape),
+        ("with", blueprint.makeup.kinds.iter().map(capacity).collect()),
+        ("parts", blueprint.parts.iter().map(part).collect()),
+    ];
+    Page {
+        category: "type",
+        name: name.to_owned(),
+        heading: full.to_owned(),
+        doc: blueprint.doc.clone(),
+        sections,
+    }
 }
 
 fn kind_page(kind: &Kind, catalog: &Catalog) -> Page {
-    let (id, interfaces) = (catalog.kinds().find(|(_, other)| other.name.full == kind.name.full), || kind.interfaces().map(|id| catalog.interface(id)));
+    let (id, interfaces) = (catalog.kinds().find(|(_, other)| other.name.full == kind.name.full), || {
+        kind.interfaces().map(|id| catalog.interface(id))
+    });
     let relation: Option<&Relation> = id.map(|(id, _)| catalog.relation(id));
-    let fields = kind.fields.iter().enumerate().filter(|(column, field)| !field.detail && (kind.is_public(*column) || !field.doc.is_empty()));
-    let needs_it = |verb: &&Verb| catalog.relation(verb.kind).roles.iter().any(|role| kind.interfaces().any(|own| own == role.needs));
+    let fields = kind
+        .fields
+        .iter()
+        .enumerate()
+        .filter(|(column, field)| !field.detail && (kind.is_public(*column) || !field.doc.is_empty()));
+    let needs_it = |verb: &&Verb| {
+        catalog.relation(verb.kind).roles.iter().any(|role| kind.interfaces().any(|own| own == role.needs))
+    };
     let sections = vec![
         ("roles", relation.map(|relation| role_rows(relation, catalog)).unwrap_or_default()),
         ("fields", fields.map(|(_, field)| field_row(field)).collect()),
         ("commands", interfaces().flat_map(command_rows).collect()),
         ("requires", condition_rows(relation.into_iter().flat_map(|relation| &relation.requires))),
         ("lasts while", condition_rows(relation.into_iter().flat_map(|relation| &relation.lasts_while))),
-        ("implements", interfaces().map(|interface| (format!("{}@{}", interface.name.full, interface.major), String::new())).collect()),
-        ("used by", catalog.verbs().filter(needs_it).map(|verb| (catalog.usage(verb), String::new())).collect()),
+        (
+            "implements",
+            interfaces()
+                .map(|interface| (format!("{}@{}", interface.name.full, interface.major), String::new()))
+                .collect(),
+        ),
+        (
+            "used by",
+            catalog.verbs().filter(needs_it).map(|verb| (catalog.usage(verb), String::new())).collect(),
+        ),
     ];
     let doc: String = format!("{} (From {}.)", kind.doc, kind.provider);
-    Page { category: if kind.is_given() { "capacity" } else { "relation" }, name: kind.name.short.clone(), heading: kind.name.full.clone(), doc, sections }
+    Page {
+        category: if kind.is_given() { "capacity" } else { "relation" },
+        name: kind.name.short.clone(),
+        heading: kind.name.full.clone(),
+        doc,
+        sections,
+    }
 }
 
 fn interface_page(interface: &Interface) -> Page {
-    let sections = vec![("fields", interface.fields.iter().map(field_row).collect()), ("commands", command_rows(interface))];
+    let sections = vec![
+        ("fields", interface.fields.iter().map(field_row).collect()),
+        ("commands", command_rows(interface)),
+    ];
     let heading: String = format!("{}@{}", interface.name.full, interface.major);
-    Page { category: "interface", name: interface.name.short.clone(), heading, doc: interface.doc.clone(), sections }
+    Page {
+        category: "interface",
+        name: interface.name.short.clone(),
+        heading,
+        doc: interface.doc.clone(),
+        sections,
+    }
 }
 
 fn verb_page(verb: &Verb, catalog: &Catalog) -> Page {
     let (kind, relation): (&Kind, &Relation) = (catalog.kind(verb.kind), catalog.relation(verb.kind));
     let parameter = |parameter: &storm_world::catalog::Parameter| {
         let field: &Field = &kind.fields[parameter.column];
-        let said = |label: &str, expression: &Option<Expression>| expression.as_ref().map(|given| format!(", {label} {}", given.text())).unwrap_or_default();
-        let range: String = said("by default", &parameter.default) + &said("from", &parameter.minimum) + &said("up to", &parameter.maximum);
-        let drives: String = parameter.drives.as_ref().map(|driven| format!(" Drives {driven}.")).unwrap_or_default();
+        let said = |label: &str, expression: &Option<Expression>| {
+            expression.as_ref().map(|given| format!(", {label} {}", given.text())).unwrap_or_default()
+        };
+        let range: String = said("by default", &parameter.default)
+            + &said("from", &parameter.minimum)
+            + &said("up to", &parameter.maximum);
+        let drives: String =
+            parameter.drives.as_ref().map(|driven| format!(" Drives {driven}.")).unwrap_or_default();
         (field.name.clone(), format!("{} It is {}{range}.{drives}", field.doc, field.value_type))
     };
     let sections = vec![
@@ -177,5 +287,11 @@ fn verb_page(verb: &Verb, catalog: &Catalog) -> Page {
         ("conditions", condition_rows(relation.requires.iter().chain(&verb.conditions))),
         ("may change", verb.changes.iter().map(|change| (change.clone(), String::new())).collect()),
     ];
-    Page { category: "verb", name: verb.name.clone(), heading: format!("ACTOR {}", catalog.usage(verb)), doc: verb.doc.clone(), sections }
+    Page {
+        category: "verb",
+        name: verb.name.clone(),
+        heading: format!("ACTOR {}", catalog.usage(verb)),
+        doc: verb.doc.clone(),
+        sections,
+    }
 }

@@ -20,19 +20,27 @@ pub(crate) fn new(folder: &Path, output: &Output) -> Result<bool, Failure> {
     let shown: path::Display<'_> = folder.display();
     let is_visible = |entry: fs::DirEntry| !entry.file_name().as_encoded_bytes().starts_with(b".");
     if folder.is_file() || fs::read_dir(folder).is_ok_and(|entries| entries.flatten().any(is_visible)) {
-        return Err(Problem::new(format!("`{shown}` is there already, and is not an empty folder")).help("choose another name".to_owned()).into());
+        return Err(Problem::new(format!("`{shown}` is there already, and is not an empty folder"))
+            .help("choose another name".to_owned())
+            .into());
     }
     write(folder).map_err(|error| Problem::new(format!("cannot create `{shown}`: {error}")))?;
     let files: Vec<&str> = FILES.iter().map(|(name, _)| *name).collect();
     let next: String = format!("Next: `storm run {shown}`, `storm shell {shown}` or `storm test {shown}`.");
-    output.end(true, json!({ "files": files }), &format!("Created {shown}, with {}.\n{next}", files.join(", ")));
+    output.end(
+        true,
+        json!({ "files": files }),
+        &format!("Created {shown}, with {}.\n{next}", files.join(", ")),
+    );
     Ok(true)
 }
 
 fn write(folder: &Path) -> io::Result<()> {
     fs::create_dir_all(folder)?;
-    let own_name: String = folder.canonicalize()?.file_name().unwrap_or_default().to_string_lossy().into_owned();
-    let mut name: String = own_name.chars().map(|next| if next.is_alphanumeric() { next } else { '_' }).collect();
+    let own_name: String =
+        folder.canonicalize()?.file_name().unwrap_or_default().to_string_lossy().into_owned();
+    let mut name: String =
+        own_name.chars().map(|next| if next.is_alphanumeric() { next } else { '_' }).collect();
     if ["", "storm", "standard", "local"].contains(&name.as_str()) {
         name += "_pack";
     }

@@ -22,9 +22,12 @@ pub(crate) fn run(arguments: &Run, output: &Output) -> Result<bool, Failure> {
     };
     let (scenario, script, options) = load_play(&arguments.play, &choice)?;
     if script.is_none() && !is_piped && arguments.duration.is_none() {
-        tracing::info!("this scenario has no script, so nothing happens: try --script, --for or `storm shell`");
+        tracing::info!(
+            "this scenario has no script, so nothing happens: try --script, --for or `storm shell`"
+        );
     }
-    let options: Options = Options { duration: arguments.duration, measures_ticks: arguments.stats, ..options };
+    let options: Options =
+        Options { duration: arguments.duration, measures_ticks: arguments.stats, ..options };
     let mut session: Session<'_> = open(&scenario, options, output)?;
     let has_passed: bool = match script {
         Some(script) => play(&mut session, &script) != Verdict::Failed,
@@ -37,7 +40,11 @@ pub(crate) fn run(arguments: &Run, output: &Output) -> Result<bool, Failure> {
     Ok(has_passed)
 }
 
-pub(super) fn open<'a>(scenario: &Scenario, options: Options, output: &'a Output) -> Result<Session<'a>, Failure> {
+pub(super) fn open<'a>(
+    scenario: &Scenario,
+    options: Options,
+    output: &'a Output,
+) -> Result<Session<'a>, Failure> {
     let audience: Audience = if options.player.is_some() { Audience::Trainee } else { Audience::Author };
     output.text(&scenario.title);
     output.text(&wrap("", scenario.about.split_whitespace(), " ", 0));
@@ -46,19 +53,35 @@ pub(super) fn open<'a>(scenario: &Scenario, options: Options, output: &'a Output
 
 /// Stops at the first line that does not pass.
 pub(super) fn play(session: &mut Session<'_>, script: &Script) -> Verdict {
-    script.lines.iter().map(|line| session.execute(line)).find(|verdict| *verdict != Verdict::Passed).unwrap_or(Verdict::Passed)
+    script
+        .lines
+        .iter()
+        .map(|line| session.execute(line))
+        .find(|verdict| *verdict != Verdict::Passed)
+        .unwrap_or(Verdict::Passed)
 }
 
 /// Answers one line from a pipe or a prompt. A line that is wrong fails like any other, and the run goes on.
-pub(super) fn answer(session: &mut Session<'_>, line: Result<Arc<SourceFile>, Diagnostic>, output: &Output) -> Verdict {
+pub(super) fn answer(
+    session: &mut Session<'_>,
+    line: Result<Arc<SourceFile>, Diagnostic>,
+    output: &Output,
+) -> Verdict {
     let content = session.world().content().clone();
-    let diagnostics: Vec<Diagnostic> = match line.map_err(|diagnostic| vec![diagnostic]).and_then(|file| Script::compile(&file, &content)) {
-        Ok(script) => return play(session, &script),
-        Err(diagnostics) => diagnostics,
-    };
+    let diagnostics: Vec<Diagnostic> =
+        match line.map_err(|diagnostic| vec![diagnostic]).and_then(|file| Script::compile(&file, &content)) {
+            Ok(script) => return play(session, &script),
+            Err(diagnostics) => diagnostics,
+        };
     output.errors(&diagnostics);
-    if let Some(Diagnostic { message, origin: Some(origin), .. }) = diagnostics.into_iter().next().filter(|_| output.is_json()) {
-        let done: Report = Report::Done { line: origin.line(), text: origin.file.text.trim().to_owned(), outcome: Err(message) };
+    if let Some(Diagnostic { message, origin: Some(origin), .. }) =
+        diagnostics.into_iter().next().filter(|_| output.is_json())
+    {
+        let done: Report = Report::Done {
+            line: origin.line(),
+            text: origin.file.text.trim().to_owned(),
+            outcome: Err(message),
+        };
         output.report(session.world().tick(), &done, Audience::Author);
     }
     Verdict::Failed
@@ -67,7 +90,8 @@ pub(super) fn answer(session: &mut Session<'_>, line: Result<Arc<SourceFile>, Di
 pub(super) fn answer_standard_input(session: &mut Session<'_>, output: &Output) -> Result<bool, Failure> {
     let mut has_passed: bool = true;
     for (number, bytes) in (1..).zip(io::stdin().lock().split(b'\n')) {
-        let bytes: Vec<u8> = bytes.map_err(|error| Problem::new(format!("cannot read standard input: {error}")))?;
+        let bytes: Vec<u8> =
+            bytes.map_err(|error| Problem::new(format!("cannot read standard input: {error}")))?;
         match answer(session, SourceFile::decode("<stdin>", &bytes, number), output) {
             Verdict::Passed => {}
             Verdict::Failed => has_passed = false,
@@ -80,9 +104,14 @@ pub(super) fn answer_standard_input(session: &mut Session<'_>, output: &Output) 
 pub(super) fn close(session: &Session<'_>, has_passed: bool, shows_times: bool, output: &Output) {
     let (tick, hash): (u64, String) = (session.world().tick(), session.hash());
     let mut details: Value = json!({ "tick": tick, "time": session.world().seconds(), "hash": hash });
-    let mut text: String = format!("\n{} at {} (tick {tick}, state {hash})", if has_passed { "Done" } else { "Failed" }, clock(tick));
+    let mut text: String = format!(
+        "\n{} at {} (tick {tick}, state {hash})",
+        if has_passed { "Done" } else { "Failed" },
+        clock(tick)
+    );
     if shows_times {
-        let mut times: Vec<f64> = session.tick_times().iter().map(Duration::as_secs_f64).map(|seconds| seconds * 1e3).collect();
+        let mut times: Vec<f64> =
+            session.tick_times().iter().map(Duration::as_secs_f64).map(|seconds| seconds * 1e3).collect();
         times.sort_by(f64::total_cmp);
         let mean: f64 = times.iter().sum::<f64>() / times.len().max(1) as f64 + 0.0;
         let p99: f64 = times.get((times.len() * 99).div_ceil(100).saturating_sub(1)).copied().unwrap_or(0.0);

@@ -15,16 +15,28 @@ pub(super) fn event(tick: u64, report: &Report, audience: Audience) -> Value {
     let worded = |phrase: &Phrase, key: &str| json!({ "code": *phrase.code, key: phrase.words(audience), "values": values(phrase, audience) });
     let (event, details): (&str, Value) = match report {
         Report::Heading(text) => ("heading", json!({ "text": text })),
-        Report::Began { description, is_requested } => ("began", merged(worded(description, "text"), json!({ "requested": is_requested }))),
+        Report::Began { description, is_requested } => {
+            ("began", merged(worded(description, "text"), json!({ "requested": is_requested })))
+        }
         Report::Ended { description, is_requested, failure } => {
             let failure: Option<Value> = failure.as_ref().map(|failure| worded(failure, "reason"));
-            ("ended", merged(worded(description, "text"), json!({ "requested": is_requested, "failure": failure })))
+            (
+                "ended",
+                merged(worded(description, "text"), json!({ "requested": is_requested, "failure": failure })),
+            )
         }
         Report::Notice(phrase) => ("notice", worded(phrase, "text")),
-        Report::Fault(fault) => ("fault", json!({ "plugin": fault.plugin, "kind": fault.kind, "object": fault.object, "message": fault.cause })),
-        Report::Refused { actor, request, reason, is_expected } => {
-            ("refused", merged(worded(reason, "reason"), json!({ "actor": actor, "request": request, "expected": is_expected })))
-        }
+        Report::Fault(fault) => (
+            "fault",
+            json!({ "plugin": fault.plugin, "kind": fault.kind, "object": fault.object, "message": fault.cause }),
+        ),
+        Report::Refused { actor, request, reason, is_expected } => (
+            "refused",
+            merged(
+                worded(reason, "reason"),
+                json!({ "actor": actor, "request": request, "expected": is_expected }),
+            ),
+        ),
         Report::Done { line, text, outcome } => {
             let outcome: Value = match outcome {
                 Err(message) => json!({ "message": message }),
@@ -33,15 +45,24 @@ pub(super) fn event(tick: u64, report: &Report, audience: Audience) -> Value {
                 Ok(Answer::Value(value)) => json!({ "result": datum(value, audience) }),
                 Ok(Answer::Sheet(shown)) => json!({ "result": sheet(shown, audience) }),
                 Ok(Answer::Offers { actor, offers }) => {
-                    let line = |(verb, targets): &(String, Vec<String>)| [actor, verb].into_iter().chain(targets).cloned().collect::<Vec<String>>().join(" ");
+                    let line = |(verb, targets): &(String, Vec<String>)| {
+                        [actor, verb].into_iter().chain(targets).cloned().collect::<Vec<String>>().join(" ")
+                    };
                     json!({ "result": offers.iter().map(line).collect::<Vec<String>>() })
                 }
                 Ok(Answer::Why { reason, .. }) => {
-                    let details: Value = reason.as_ref().map(|reason| worded(reason, "reason")).unwrap_or_default();
+                    let details: Value =
+                        reason.as_ref().map(|reason| worded(reason, "reason")).unwrap_or_default();
                     json!({ "result": merged(json!({ "possible": reason.is_none() }), details) })
                 }
             };
-            ("done", merged(json!({ "ok": matches!(report, Report::Done { outcome: Ok(_), .. }), "line": line, "text": text }), outcome))
+            (
+                "done",
+                merged(
+                    json!({ "ok": matches!(report, Report::Done { outcome: Ok(_), .. }), "line": line, "text": text }),
+                    outcome,
+                ),
+            )
         }
     };
     merged(merged(json!({ "event": event }), details), json!({ "tick": tick, "time": seconds_in(tick) }))
@@ -54,13 +75,19 @@ fn values(phrase: &Phrase, audience: Audience) -> Map<String, Value> {
 
 fn datum(given: &Datum, audience: Audience) -> Value {
     let measured = |value: Value, si: Value, unit: &Unit| {
-        if unit.symbol().is_empty() { value } else { json!({ "value": value, "unit": unit.symbol(), "si": si }) }
+        if unit.symbol().is_empty() {
+            value
+        } else {
+            json!({ "value": value, "unit": unit.symbol(), "si": si })
+        }
     };
     match given {
         Datum::Nothing => Value::Null,
         Datum::Flag(flag) => json!(flag),
         Datum::Quantity(si, unit) => measured(json!(unit.express(*si)), json!(si), unit),
-        Datum::Vector(si, unit) => measured(json!(si.to_array().map(|each| unit.express(each))), json!(si.to_array()), unit),
+        Datum::Vector(si, unit) => {
+            measured(json!(si.to_array().map(|each| unit.express(each))), json!(si.to_array()), unit)
+        }
         Datum::Text(text) | Datum::Object { name: text, .. } => json!(text),
         Datum::Relation(phrase) => json!(phrase.words(audience)),
         Datum::List(items) => items.iter().map(|item| datum(item, audience)).collect(),
@@ -68,8 +95,14 @@ fn datum(given: &Datum, audience: Audience) -> Value {
 }
 
 fn sheet(sheet: &Sheet, audience: Audience) -> Value {
-    let fields = |fields: &[(String, Datum)]| fields.iter().map(|(name, value)| (name.clone(), datum(value, audience))).collect::<Value>();
-    let suspended = sheet.capacities.iter().filter(|section| section.is_suspended).map(|section| section.capacity.as_str());
+    let fields = |fields: &[(String, Datum)]| {
+        fields.iter().map(|(name, value)| (name.clone(), datum(value, audience))).collect::<Value>()
+    };
+    let suspended = sheet
+        .capacities
+        .iter()
+        .filter(|section| section.is_suspended)
+        .map(|section| section.capacity.as_str());
     json!({
         "name": sheet.name,
         "label": sheet.label,

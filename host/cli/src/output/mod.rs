@@ -54,7 +54,10 @@ impl Output {
             let origin: Option<&Origin> = diagnostic.origin.as_ref();
             if self.is_json {
                 // The suggestion is in the message too, since that is all that some readers show.
-                let message: String = diagnostic.help.iter().fold(diagnostic.message.clone(), |message, help| format!("{message}; {help}"));
+                let message: String = diagnostic
+                    .help
+                    .iter()
+                    .fold(diagnostic.message.clone(), |message, help| format!("{message}; {help}"));
                 let (file, line) = (origin.map(|origin| &origin.file.name), origin.map(Origin::line));
                 self.print(&json!({ "event": "error", "message": message, "file": file, "line": line, "help": diagnostic.help }), "");
             } else {
@@ -71,5 +74,7 @@ impl Output {
 
 /// Users' text stays text: nothing in a label can move the cursor or redraw the terminal.
 fn printable(text: &str) -> String {
-    text.chars().map(|next| if next.is_control() && next != '\n' { char::REPLACEMENT_CHARACTER } else { next }).collect()
+    text.chars()
+        .map(|next| if next.is_control() && next != '\n' { char::REPLACEMENT_CHARACTER } else { next })
+        .collect()
 }

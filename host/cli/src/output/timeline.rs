@@ -14,7 +14,12 @@ pub(crate) fn clock(tick: u64) -> String {
 }
 
 /// `lead`, then the items joined by `separator`, in lines that start with `indent` spaces.
-pub(crate) fn wrap(lead: &str, items: impl IntoIterator<Item = impl AsRef<str>>, separator: &str, indent: usize) -> String {
+pub(crate) fn wrap(
+    lead: &str,
+    items: impl IntoIterator<Item = impl AsRef<str>>,
+    separator: &str,
+    indent: usize,
+) -> String {
     let (mut text, mut column): (String, usize) = (lead.to_owned(), lead.chars().count());
     for (position, item) in items.into_iter().enumerate() {
         let (item, length): (&str, usize) = (item.as_ref(), item.as_ref().chars().count());
@@ -34,15 +39,25 @@ pub(crate) fn wrap(lead: &str, items: impl IntoIterator<Item = impl AsRef<str>>,
 /// Empty for what a reader does not need to see.
 pub(super) fn entry(tick: u64, report: &Report, audience: Audience) -> String {
     let words = |phrase: &Phrase| phrase.words(audience);
-    let cannot = |actor: &str, request: &str, reason: &Phrase| format!("{actor} cannot {request}: {} [{}]", words(reason), reason.code);
+    let cannot = |actor: &str, request: &str, reason: &Phrase| {
+        format!("{actor} cannot {request}: {} [{}]", words(reason), reason.code)
+    };
     let mut details: Vec<String> = Vec::new();
     let text: String = match report {
         Report::Heading(text) => return format!("\n{text}"),
         Report::Began { description, is_requested: true } => words(description),
-        Report::Ended { description, is_requested: true, failure: Some(reason) } => format!("no longer: {} ({})", words(description), words(reason)),
+        Report::Ended { failure: Some(reason), is_requested: true, .. } if &*reason.code == "stopped" => {
+            words(reason)
+        }
+        Report::Ended { description, is_requested: true, failure: Some(reason) } => {
+            format!("  broken off: {} ({})", words(description), words(reason))
+        }
         Report::Began { .. } | Report::Ended { .. } => return String::new(),
         Report::Notice(phrase) => format!("  {}", words(phrase)),
-        Report::Fault(fault) => format!("FAULT in the plugin {}, stepping `{}` for {}: {}", fault.plugin, fault.kind, fault.object, fault.cause),
+        Report::Fault(fault) => format!(
+            "FAULT in the plugin {}, stepping `{}` for {}: {}",
+            fault.plugin, fault.kind, fault.object, fault.cause
+        ),
         Report::Refused { actor, request, reason, .. } => cannot(actor, request, reason),
         Report::Done { line, text, outcome } => match outcome {
             Err(message) => {
@@ -53,7 +68,9 @@ pub(super) fn entry(tick: u64, report: &Report, audience: Audience) -> String {
             Ok(Answer::Confirmed) => format!("  ok: {}", after_keyword(text)),
             Ok(Answer::Remark(remark)) => remark.clone(),
             Ok(Answer::Value(value)) => format!("  {} = {}", after_keyword(text), value.words(audience)),
-            Ok(Answer::Why { actor, request, reason: Some(reason) }) => format!("why: {}", cannot(actor, request, reason)),
+            Ok(Answer::Why { actor, request, reason: Some(reason) }) => {
+                format!("why: {}", cannot(actor, request, reason))
+            }
             Ok(Answer::Why { actor, request, reason: None }) => format!("{actor} can {request}"),
             Ok(Answer::Offers { actor, offers }) => {
                 details = offer_lines(offers);
@@ -61,7 +78,8 @@ pub(super) fn entry(tick: u64, report: &Report, audience: Audience) -> String {
             }
             Ok(Answer::Sheet(sheet)) => {
                 details = sheet_lines(sheet, audience);
-                let kind: String = sheet.type_name.as_ref().map(|name| format!(" ({name})")).unwrap_or_default();
+                let kind: String =
+                    sheet.type_name.as_ref().map(|name| format!(" ({name})")).unwrap_or_default();
                 format!("{}{kind}, at {}", sheet.label, sheet.position.words(audience))
             }
         },
@@ -78,10 +96,13 @@ fn after_keyword(line: &str) -> &str {
 fn offer_lines(offers: &[(String, Vec<String>)]) -> Vec<String> {
     let entry = |group: &[(String, Vec<String>)]| {
         let is_implied = |targets: &[String]| match targets {
-            [only] => only.rsplit_once('.').is_some_and(|(owner, _)| group.iter().any(|(_, other)| other == &[owner])),
+            [only] => only
+                .rsplit_once('.')
+                .is_some_and(|(owner, _)| group.iter().any(|(_, other)| other == &[owner])),
             _ => false,
         };
-        let shown = group.iter().filter(|(_, targets)| !is_implied(targets)).map(|(_, targets)| targets.join(" "));
+        let shown =
+            group.iter().filter(|(_, targets)| !is_implied(targets)).map(|(_, targets)| targets.join(" "));
         wrap(&format!("{:<10} ", group[0].0), shown, ", ", 11)
     };
     offers.chunk_by(|one, other| one.0 == other.0).map(entry).collect()
@@ -94,7 +115,11 @@ fn sheet_lines(sheet: &Sheet, audience: Audience) -> Vec<String> {
     };
     for section in &sheet.capacities {
         let fields = section.fields.iter().map(|(name, value)| format!("{name} {}", value.words(audience)));
-        row(&section.capacity, section.is_suspended.then(|| "SUSPENDED".to_owned()).into_iter().chain(fields).collect(), ", ");
+        row(
+            &section.capacity,
+            section.is_suspended.then(|| "SUSPENDED".to_owned()).into_iter().chain(fields).collect(),
+            ", ",
+        );
     }
     let resource = |(name, state, held): &(String, &str, Option<String>)| match (*state, held) {
         ("busy", Some(held)) => format!("{name} busy with {held}"),

@@ -22,7 +22,11 @@ pub(super) struct Word {
 /// An object's name as a script must write it.
 pub fn spell_name(name: &str) -> String {
     let is_plain: bool = name.chars().all(|next| next.is_alphanumeric() || matches!(next, '_' | '.' | '-'));
-    if is_plain && !KEYWORDS.contains(&name) && name != "because" { name.to_owned() } else { format!("`{name}`") }
+    if is_plain && !KEYWORDS.contains(&name) && name != "because" {
+        name.to_owned()
+    } else {
+        format!("`{name}`")
+    }
 }
 
 /// The positions and characters that are outside quotes. An apostrophe inside a word opens none.
@@ -32,7 +36,8 @@ fn unquoted(text: &str) -> impl Iterator<Item = (usize, char)> {
         loop {
             let (start, next): (usize, char) = (position, text[position..].chars().next()?);
             let is_in_word: bool = text[..start].ends_with(char::is_alphanumeric);
-            let quotation: Option<(String, usize)> = if is_in_word { None } else { quoted(&text[start..]).ok().flatten() };
+            let quotation: Option<(String, usize)> =
+                if is_in_word { None } else { quoted(&text[start..]).ok().flatten() };
             position += quotation.as_ref().map_or(next.len_utf8(), |(_, length)| *length);
             if quotation.is_none() {
                 return Some((start, next));
@@ -72,7 +77,11 @@ impl<'a> Cursor<'a> {
 
     pub(super) fn expected(&mut self, what: &str) -> Problem {
         let found: &str = self.rest().split_whitespace().next().unwrap_or_default();
-        let message: String = if found.is_empty() { format!("expected {what} here") } else { format!("expected {what}, found `{found}`") };
+        let message: String = if found.is_empty() {
+            format!("expected {what} here")
+        } else {
+            format!("expected {what}, found `{found}`")
+        };
         Problem::new(message).at(self.position..self.position + found.len())
     }
 
@@ -89,10 +98,14 @@ impl<'a> Cursor<'a> {
     /// Up to a space or an `=`. Any piece of it can be in quotes: `"oil can".spout`.
     pub(super) fn word(&mut self, what: &str) -> Result<Word, Problem> {
         self.rest();
-        let mut word: Word = Word { text: String::new(), span: self.position..self.position, is_quoted: false };
-        while let Some(next) = self.text[self.position..].chars().next().filter(|next| !next.is_whitespace() && *next != '=') {
+        let mut word: Word =
+            Word { text: String::new(), span: self.position..self.position, is_quoted: false };
+        while let Some(next) =
+            self.text[self.position..].chars().next().filter(|next| !next.is_whitespace() && *next != '=')
+        {
             let may_quote: bool = word.text.is_empty() || word.text.ends_with('.');
-            let quotation = quoted(if may_quote { &self.text[self.position..] } else { "" }).map_err(|problem| problem.shifted(self.position))?;
+            let quotation = quoted(if may_quote { &self.text[self.position..] } else { "" })
+                .map_err(|problem| problem.shifted(self.position))?;
             word.is_quoted |= quotation.is_some();
             let (piece, length): (String, usize) = quotation.unwrap_or((next.to_string(), next.len_utf8()));
             word.text += &piece;
@@ -113,7 +126,8 @@ impl<'a> Cursor<'a> {
     }
 
     pub(super) fn keyword(&mut self, keyword: &str) -> bool {
-        self.attempt(|cursor| cursor.word("").ok().filter(|word| word.text == keyword && !word.is_quoted)).is_some()
+        self.attempt(|cursor| cursor.word("").ok().filter(|word| word.text == keyword && !word.is_quoted))
+            .is_some()
     }
 
     /// Takes `name=`, if that is what comes next.
@@ -125,9 +139,13 @@ impl<'a> Cursor<'a> {
     }
 
     /// Reads an expression, and checks it with the text that its spans count from.
-    pub(super) fn expression<Checked>(&mut self, check: impl FnOnce(&Syntax, &str) -> Result<Checked, Problem>) -> Result<Checked, Problem> {
+    pub(super) fn expression<Checked>(
+        &mut self,
+        check: impl FnOnce(&Syntax, &str) -> Result<Checked, Problem>,
+    ) -> Result<Checked, Problem> {
         let (source, start): (&str, usize) = (self.rest(), self.position);
-        let (syntax, length): (Syntax, usize) = Syntax::parse_start(source).map_err(|problem| problem.shifted(start))?;
+        let (syntax, length): (Syntax, usize) =
+            Syntax::parse_start(source).map_err(|problem| problem.shifted(start))?;
         self.position += length;
         // `1,5 bar` must be called ambiguous before `1` is found to lack a unit.
         if self.text[self.position..].starts_with(',') {

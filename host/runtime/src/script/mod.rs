@@ -11,7 +11,8 @@ pub use parse::duration;
 use storm_pack::{Diagnostic, Origin, SourceFile};
 use storm_world::{Content, Expression, ObjectId};
 
-pub const KEYWORDS: [&str; 12] = ["wait", "expect", "show", "offers", "why", "refuse", "try", "begin", "save", "load", "rewind", "hint"];
+pub const KEYWORDS: [&str; 12] =
+    ["wait", "expect", "show", "offers", "why", "refuse", "try", "begin", "save", "load", "rewind", "hint"];
 
 /// Lines whose names, types and units have been checked against a scenario.
 pub struct Script {
@@ -72,7 +73,8 @@ impl Script {
             let heading: Option<&str> = whole.trim_start().strip_prefix("##");
             let text: &str = cursor::without_comment(whole).trim();
             let indent: usize = whole.len() - whole.trim_start().len();
-            let origin: Origin = Origin { file: file.clone(), span: start + indent..start + indent + text.len() };
+            let origin: Origin =
+                Origin { file: file.clone(), span: start + indent..start + indent + text.len() };
             start += whole.len() + 1;
             let statement = match heading {
                 Some(heading) => Ok(Statement::Heading(heading.trim_matches([' ', '#']).to_owned())),

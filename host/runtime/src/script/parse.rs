@@ -2,7 +2,8 @@ use std::path::PathBuf;
 
 use storm_world::catalog::{Field, Verb};
 use storm_world::{
-    Content, Dimension, Expression, ObjectId, Problem, Scalar, Scope, Syntax, ValueType, constant, suggestion, ticks_in,
+    Content, Dimension, Expression, ObjectId, Problem, Scalar, Scope, Syntax, ValueType, constant,
+    suggestion, ticks_in,
 };
 
 use super::cursor::{Cursor, Word};
@@ -27,19 +28,28 @@ fn ticks(syntax: &Syntax) -> Result<u64, Problem> {
 
 pub(super) fn statement(text: &str, content: &Content) -> Result<Statement, Problem> {
     let (mut cursor, scope): (Cursor<'_>, Scope<'_>) = (Cursor::new(text), Scope::of_scenario(content));
-    let condition = |cursor: &mut Cursor<'_>| cursor.expression(|syntax, source| Expression::explainable(syntax, source, &scope));
+    let condition = |cursor: &mut Cursor<'_>| {
+        cursor.expression(|syntax, source| Expression::explainable(syntax, source, &scope))
+    };
     let time = |cursor: &mut Cursor<'_>| cursor.expression(|syntax, _| ticks(syntax));
     let statement: Statement = match KEYWORDS.into_iter().find(|keyword| cursor.keyword(keyword)) {
         Some("wait") if cursor.keyword("until") => {
             let until: Expression = condition(&mut cursor)?;
-            Statement::WaitUntil(until, if cursor.keyword("within") { time(&mut cursor)? } else { ticks_in(PATIENCE_SECONDS) })
+            Statement::WaitUntil(
+                until,
+                if cursor.keyword("within") { time(&mut cursor)? } else { ticks_in(PATIENCE_SECONDS) },
+            )
         }
         Some("wait") => Statement::Wait(time(&mut cursor)?),
         Some("rewind") => Statement::Rewind(time(&mut cursor)?),
         Some("expect") => Statement::Expect(condition(&mut cursor)?),
-        Some("show") => match cursor.attempt(|cursor| object(cursor, &scope).ok().filter(|_| cursor.rest().is_empty())) {
+        Some("show") => match cursor
+            .attempt(|cursor| object(cursor, &scope).ok().filter(|_| cursor.rest().is_empty()))
+        {
             Some(object) => Statement::ShowObject(object),
-            None => Statement::Show(cursor.expression(|syntax, source| Expression::from_syntax(syntax, source, &scope, None))?),
+            None => Statement::Show(
+                cursor.expression(|syntax, source| Expression::from_syntax(syntax, source, &scope, None))?,
+            ),
         },
         Some("offers") => Statement::Offers(object(&mut cursor, &scope)?),
         Some("hint") => object(&mut cursor, &scope).map(|_| Statement::Hint)?,
@@ -49,8 +59,14 @@ pub(super) fn statement(text: &str, content: &Content) -> Result<Statement, Prob
         Some("refuse") => return orders(cursor, Manner::Refuse(None), content),
         Some("try") => return orders(cursor, Manner::Try, content),
         Some(_) => return orders(cursor, Manner::Begin, content),
-        None => match cursor.attempt(|cursor| object(cursor, &scope).ok().filter(|_| cursor.keyword("stop") && cursor.rest().is_empty())) {
-            Some(actor) if !content.catalog.verbs().any(|verb| verb.name == "stop" && verb.targets.is_empty()) => Statement::Stop(actor),
+        None => match cursor.attempt(|cursor| {
+            object(cursor, &scope).ok().filter(|_| cursor.keyword("stop") && cursor.rest().is_empty())
+        }) {
+            Some(actor)
+                if !content.catalog.verbs().any(|verb| verb.name == "stop" && verb.targets.is_empty()) =>
+            {
+                Statement::Stop(actor)
+            }
             _ => return orders(Cursor::new(text), Manner::Plain, content),
         },
     };
@@ -85,34 +101,53 @@ fn order(cursor: &mut Cursor<'_>, content: &Content) -> Result<Order, Problem> {
     let (scope, catalog) = (Scope::of_scenario(content), &content.catalog);
     let first: Word = cursor.word("an actor")?;
     let actor: ObjectId = scope.find_object(&first.text).map_err(|problem| {
-        let keyword: Option<String> = suggestion(&first.text, KEYWORDS).filter(|help| help.starts_with("did") && first.span.start == 0);
-        let help: Option<String> = problem.help.clone().filter(|help| help.starts_with("did")).or(keyword).or(problem.help.clone());
+        let keyword: Option<String> =
+            suggestion(&first.text, KEYWORDS).filter(|help| help.starts_with("did") && first.span.start == 0);
+        let help: Option<String> =
+            problem.help.clone().filter(|help| help.starts_with("did")).or(keyword).or(problem.help.clone());
         problem.help(help).at(first.span.clone())
     })?;
     let name: Word = cursor.word("a verb")?;
     let overloads: Vec<&Verb> = catalog.verbs().filter(|verb| verb.name == name.text).collect();
     if overloads.is_empty() {
         let known = catalog.verbs().map(|verb| verb.name.as_str()).chain(["stop"]);
-        let help: String = suggestion(&name.text, known).unwrap_or_else(|| format!("`offers {}` lists what can be done", first.text));
+        let help: String = suggestion(&name.text, known)
+            .unwrap_or_else(|| format!("`offers {}` lists what can be done", first.text));
         return Err(Problem::new(format!("unknown verb `{}`", name.text)).help(help).at(name.span));
     }
-    let mut order: Order = Order { actor, verb: name.text.clone(), targets: Vec::new(), settings: Vec::new() };
-    let is_done = |cursor: &mut Cursor<'_>| cursor.rest().is_empty() || cursor.rest().split_whitespace().next() == Some("because");
+    let mut order: Order =
+        Order { actor, verb: name.text.clone(), targets: Vec::new(), settings: Vec::new() };
+    let is_done = |cursor: &mut Cursor<'_>| {
+        cursor.rest().is_empty() || cursor.rest().split_whitespace().next() == Some("because")
+    };
     let mut parameter: Option<Word> = cursor.parameter();
     while parameter.is_none() && !is_done(cursor) {
         order.targets.push(object(cursor, &scope)?);
         parameter = cursor.parameter();
     }
-    let fitting: Vec<&Verb> = overloads.iter().copied().filter(|verb| verb.targets.len() == order.targets.len()).collect();
+    let fitting: Vec<&Verb> =
+        overloads.iter().copied().filter(|verb| verb.targets.len() == order.targets.len()).collect();
     if fitting.is_empty() {
-        let usages: Vec<String> = overloads.iter().map(|verb| format!("`{} {}`", first.text, catalog.usage(verb))).collect();
-        let count: String = if order.targets.len() == 1 { "1 target".to_owned() } else { format!("{} targets", order.targets.len()) };
-        return Err(Problem::new(format!("`{}` does not take {count}", name.text)).help(format!("write {}", usages.join(" or "))).at(name.span));
+        let usages: Vec<String> =
+            overloads.iter().map(|verb| format!("`{} {}`", first.text, catalog.usage(verb))).collect();
+        let count: String = if order.targets.len() == 1 {
+            "1 target".to_owned()
+        } else {
+            format!("{} targets", order.targets.len())
+        };
+        return Err(Problem::new(format!("`{}` does not take {count}", name.text))
+            .help(format!("write {}", usages.join(" or ")))
+            .at(name.span));
     }
-    let fields = fitting.iter().flat_map(|verb| verb.parameters.iter().map(|parameter| &catalog.kind(verb.kind).fields[parameter.column]));
+    let fields = fitting.iter().flat_map(|verb| {
+        verb.parameters.iter().map(|parameter| &catalog.kind(verb.kind).fields[parameter.column])
+    });
     let fields: Vec<&Field> = fields.collect();
     while let Some(name) = parameter {
-        let unknown = || Problem::unknown("parameter", &name.text, fields.iter().map(|field| &field.name)).at(name.span.clone());
+        let unknown = || {
+            Problem::unknown("parameter", &name.text, fields.iter().map(|field| &field.name))
+                .at(name.span.clone())
+        };
         let field: &Field = fields.iter().find(|field| field.name == name.text).ok_or_else(unknown)?;
         if order.settings.iter().any(|(earlier, _)| *earlier == name.text) {
             return Err(Problem::new(format!("`{}` is given twice", name.text)).at(name.span));
@@ -125,9 +160,15 @@ fn order(cursor: &mut Cursor<'_>, content: &Content) -> Result<Order, Problem> {
 
 /// One word needs no quotes to be a text.
 fn setting(cursor: &mut Cursor<'_>, expected: &ValueType, scope: &Scope<'_>) -> Result<Expression, Problem> {
-    let is_bare = |word: &Word| expected.is(Scalar::Text) && !word.is_quoted && word.text.chars().all(|next| next.is_alphanumeric() || next == '_');
+    let is_bare = |word: &Word| {
+        expected.is(Scalar::Text)
+            && !word.is_quoted
+            && word.text.chars().all(|next| next.is_alphanumeric() || next == '_')
+    };
     match cursor.attempt(|cursor| cursor.word("").ok().filter(is_bare)) {
         Some(word) => Expression::compile(&format!("'{}'", word.text), scope, Some(expected)),
-        None => cursor.expression(|syntax, source| Expression::from_syntax(syntax, source, scope, Some(expected))),
+        None => {
+            cursor.expression(|syntax, source| Expression::from_syntax(syntax, source, scope, Some(expected)))
+        }
     }
 }

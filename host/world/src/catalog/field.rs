@@ -35,21 +35,26 @@ impl Field {
     }
 
     pub(super) fn link(declared: &declarations::Field) -> Result<Self, Problem> {
-        Self::link_unnamed(declared).map_err(|problem| problem.within(format_args!("field `{}`", declared.name)))
+        Self::link_unnamed(declared)
+            .map_err(|problem| problem.within(format_args!("field `{}`", declared.name)))
     }
 
     fn link_unnamed(declared: &declarations::Field) -> Result<Self, Problem> {
-        let unit: Unit =
-            Unit::parse(&declared.unit).map_err(|error| Problem::new(error.to_string()).help(error.help()))?;
+        let unit: Unit = Unit::parse(&declared.unit)
+            .map_err(|error| Problem::new(error.to_string()).help(error.help()))?;
         let value_type: ValueType = ValueType { scalar: declared.scalar, is_list: declared.is_list, unit };
         let default: Value = match declared.choices.first() {
-            _ if !declared.default.is_empty() => constant(&Syntax::parse(&declared.default)?, Some(&value_type))?.0,
+            _ if !declared.default.is_empty() => {
+                constant(&Syntax::parse(&declared.default)?, Some(&value_type))?.0
+            }
             Some(choice) if value_type.is(Scalar::Text) => Value::text(choice),
             _ => value_type.zero(),
         };
         let bound = |text: &str| -> Result<Option<f64>, Problem> {
             let item: ValueType = value_type.clone().listed(false);
-            (!text.is_empty()).then(|| Ok(constant(&Syntax::parse(text)?, Some(&item))?.0.as_number())).transpose()
+            (!text.is_empty())
+                .then(|| Ok(constant(&Syntax::parse(text)?, Some(&item))?.0.as_number()))
+                .transpose()
         };
         let field: Self = Self {
             minimum: bound(&declared.minimum)?,
@@ -77,7 +82,10 @@ impl Field {
     /// The position of `name` among `fields`.
     pub fn position(fields: &[Self], name: &str) -> Result<usize, Problem> {
         let known = fields.iter().map(|field| &field.name);
-        fields.iter().position(|field| field.name == name).ok_or_else(|| Problem::unknown("field", name, known))
+        fields
+            .iter()
+            .position(|field| field.name == name)
+            .ok_or_else(|| Problem::unknown("field", name, known))
     }
 
     /// Where a field that a plugin was built against is in the definition that is loaded.
@@ -98,11 +106,12 @@ impl Field {
 
     pub fn validate(&self, value: &Value) -> Result<(), Problem> {
         if !self.value_type.admits(value) {
-            let fault: String = match value.items().iter().map(Value::as_number).find(|number| !number.is_finite()) {
-                Some(number) => format!("a finite number, not {number}"),
-                None if self.value_type.scalar == Scalar::Vector => "three finite numbers".to_owned(),
-                None => self.value_type.to_string(),
-            };
+            let fault: String =
+                match value.items().iter().map(Value::as_number).find(|number| !number.is_finite()) {
+                    Some(number) => format!("a finite number, not {number}"),
+                    None if self.value_type.scalar == Scalar::Vector => "three finite numbers".to_owned(),
+                    None => self.value_type.to_string(),
+                };
             return Err(Problem::new(format!("`{}` must be {fault}", self.name)));
         }
         if value.items().len() > LIST_ITEMS {
@@ -110,7 +119,9 @@ impl Field {
         }
         for number in value.items().iter().map(Value::as_number) {
             let too_low = self.minimum.filter(|minimum| number < *minimum).map(|minimum| ("least", minimum));
-            if let Some((side, bound)) = too_low.or(self.maximum.filter(|maximum| number > *maximum).map(|maximum| ("most", maximum))) {
+            if let Some((side, bound)) =
+                too_low.or(self.maximum.filter(|maximum| number > *maximum).map(|maximum| ("most", maximum)))
+            {
                 let [bound, number] = [bound, number].map(|si| self.value_type.unit.display(si));
                 return Err(Problem::new(format!("`{}` must be at {side} {bound}, not {number}", self.name)));
             }

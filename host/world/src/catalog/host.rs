@@ -43,7 +43,8 @@ pub(crate) enum HostEvent {
     Blocked,
 }
 
-const METRES: ValueType = ValueType { scalar: Scalar::Vector, is_list: false, unit: Unit::si(Dimension::LENGTH) };
+const METRES: ValueType =
+    ValueType { scalar: Scalar::Vector, is_list: false, unit: Unit::si(Dimension::LENGTH) };
 const ANGLE: ValueType = ValueType::quantity(Dimension::ANGLE);
 
 impl Intrinsic {
@@ -68,7 +69,9 @@ impl Intrinsic {
             Self::Extent => ("extent", METRES, "Its width, height and depth."),
             Self::Owner => ("owner", ValueType::OBJECT, "The object that it is a part of."),
             Self::Carrier => ("carrier", ValueType::OBJECT, "The object that it moves with."),
-            Self::Fastening => ("fastening", ValueType::OBJECT, "The relation that fixes it rigidly to its carrier."),
+            Self::Fastening => {
+                ("fastening", ValueType::OBJECT, "The relation that fixes it rigidly to its carrier.")
+            }
             Self::Root => ("root", ValueType::OBJECT, "The last of its chain of carriers, or itself."),
             Self::State => ("state", ValueType::TEXT, "`free`, `busy`, or for a resource also `holding`."),
         };
@@ -116,7 +119,10 @@ impl Operation {
                     Field::plain("goal", ValueType::OBJECT),
                     Field::plain("place", METRES),
                     Field::plain("within", ValueType::quantity(Dimension::LENGTH)),
-                    Field { default: Value::Number(1.0), ..Field::plain("speed", ValueType::quantity(speed)) },
+                    Field {
+                        default: Value::Number(1.0),
+                        ..Field::plain("speed", ValueType::quantity(speed))
+                    },
                 ]
             }
         }
@@ -142,7 +148,10 @@ impl HostEvent {
             Self::Ended | Self::Arrived | Self::Blocked => Vec::new(),
             Self::ChildEnded => vec![Field::plain("ok", ValueType::FLAG)],
             Self::RelationStarted | Self::RelationEnded => {
-                vec![Field::plain("name", ValueType::TEXT), Field::plain("participants", ValueType::OBJECT.listed(true))]
+                vec![
+                    Field::plain("name", ValueType::TEXT),
+                    Field::plain("participants", ValueType::OBJECT.listed(true)),
+                ]
             }
         }
     }

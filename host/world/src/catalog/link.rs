@@ -65,7 +65,8 @@ impl Catalog {
         catalog.interfaces.push(Intrinsic::interface(catalog.name(PackId::HOST, "object")));
         let mut errors: Vec<LinkError> = Vec::new();
         let mut report = |module: usize, item: &str, faults: Faults| {
-            let located = |Fault { text, problem }| LinkError { module, item: item.to_owned(), text, problem };
+            let located =
+                |Fault { text, problem }| LinkError { module, item: item.to_owned(), text, problem };
             errors.extend(faults.0.into_iter().map(located));
         };
 
@@ -97,7 +98,8 @@ impl Catalog {
             entries.retain(|entry| {
                 let mut faults: Faults = Faults::default();
                 stage(&mut catalog, entry, &mut faults);
-                let declared_roles: usize = entry.declared.relation.as_ref().map_or(0, |relation| relation.roles.len());
+                let declared_roles: usize =
+                    entry.declared.relation.as_ref().map_or(0, |relation| relation.roles.len());
                 report(entry.module, &entry.declared.name, faults);
                 catalog.relation(entry.id).roles.len() == declared_roles
             });
@@ -117,8 +119,10 @@ impl Catalog {
         let short: &str = match declared.name.split_once(':') {
             Some((pack, short)) if pack == pack_name => short,
             Some((pack, _)) => {
-                return Err(Problem::new(format!("the pack `{pack_name}` cannot define an interface of `{pack}`"))
-                    .help(format!("list the plugin in a pack that has `name = \"{pack}\"`")));
+                return Err(Problem::new(format!(
+                    "the pack `{pack_name}` cannot define an interface of `{pack}`"
+                ))
+                .help(format!("list the plugin in a pack that has `name = \"{pack}\"`")));
             }
             None => &declared.name,
         };
@@ -131,7 +135,8 @@ impl Catalog {
             commands: declared.commands.iter().map(link_command).collect::<Result<_, _>>()?,
         };
         require_distinct("command", interface.commands.iter().map(|command| command.name.as_str()))?;
-        let is_same = |other: &Interface| other.name.full == interface.name.full && other.major == interface.major;
+        let is_same =
+            |other: &Interface| other.name.full == interface.name.full && other.major == interface.major;
         if let Some(earlier) = self.interfaces.iter().position(is_same) {
             return Err(claimed_twice(&interface.name.full, definers[earlier], &module.description.name));
         }

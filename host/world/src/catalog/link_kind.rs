@@ -2,8 +2,8 @@
 
 use super::link::{Entry, Fault, Faults, claimed_twice, require_identifier};
 use super::{
-    Catalog, Code, Field, Formation, HostEvent, InterfaceId, Kind, KindId, Module, Operation, PackId, Port, Relation,
-    Topic, View,
+    Catalog, Code, Field, Formation, HostEvent, InterfaceId, Kind, KindId, Module, Operation, PackId, Port,
+    Relation, Topic, View,
 };
 use crate::expr::{Scope, Template};
 use crate::{Problem, ValueType, declarations};
@@ -60,7 +60,9 @@ impl Catalog {
             let column: usize = Field::position(&kind.fields, &field.name).unwrap_or(kind.fields.len());
             match kind.fields.get_mut(column) {
                 Some(own) => {
-                    field.require_agreement(own).map_err(|problem| problem.within(format_args!("in `{name}`")))?;
+                    field
+                        .require_agreement(own)
+                        .map_err(|problem| problem.within(format_args!("in `{name}`")))?;
                     own.hidden |= field.hidden;
                 }
                 None => kind.fields.push(field.clone()),
@@ -73,10 +75,12 @@ impl Catalog {
 
     pub(super) fn link_behavior(&mut self, entry: &Entry<'_>, faults: &mut Faults) {
         let (declared, pack): (&declarations::Kind, PackId) = (entry.declared, self.kind(entry.id).name.pack);
-        let views: Vec<View> = declared.views.iter().filter_map(|view| faults.keep(self.view(entry.id, view))).collect();
+        let views: Vec<View> =
+            declared.views.iter().filter_map(|view| faults.keep(self.view(entry.id, view))).collect();
         let mut ports = |signatures: &[declarations::Signature]| -> Vec<Port> {
             let port = |signature: &declarations::Signature| {
-                self.port(pack, signature).map_err(|problem| problem.within(format_args!("`{}`", signature.name)))
+                self.port(pack, signature)
+                    .map_err(|problem| problem.within(format_args!("`{}`", signature.name)))
             };
             signatures.iter().filter_map(|signature| faults.keep(port(signature))).collect()
         };
@@ -112,17 +116,21 @@ impl Catalog {
         let topic: Topic = match declared.owner.as_str() {
             "storm:host@1" => Topic::Operation(Operation::find(&declared.name)?),
             "storm:events@1" => Topic::Event(HostEvent::find(&declared.name)?),
-            owner @ ("storm:relations@1" | "storm:children@1") => {
-                Topic::Start { kind: self.find_started(pack, &declared.name)?, is_child: owner == "storm:children@1" }
-            }
+            owner @ ("storm:relations@1" | "storm:children@1") => Topic::Start {
+                kind: self.find_started(pack, &declared.name)?,
+                is_child: owner == "storm:children@1",
+            },
             owner => {
                 let interface: InterfaceId = self.find_interface(pack, owner)?;
                 Topic::Command(interface, self.find_command(interface, &declared.name)?)
             }
         };
         let parameters: Vec<Field> = self.parameters(topic);
-        let positions: Vec<usize> =
-            declared.parameters.iter().map(|field| Field::matching(&parameters, field)).collect::<Result<_, _>>()?;
+        let positions: Vec<usize> = declared
+            .parameters
+            .iter()
+            .map(|field| Field::matching(&parameters, field))
+            .collect::<Result<_, _>>()?;
         Ok(Port { topic, parameters, positions })
     }
 
@@ -142,12 +150,15 @@ impl Catalog {
 
     pub(crate) fn parameters(&self, topic: Topic) -> Vec<Field> {
         match topic {
-            Topic::Command(interface, command) => self.interface(interface).commands[command].parameters.clone(),
+            Topic::Command(interface, command) => {
+                self.interface(interface).commands[command].parameters.clone()
+            }
             Topic::Operation(operation) => operation.parameters(),
             Topic::Event(event) => event.parameters(),
             Topic::Start { kind, .. } => {
                 let roles = self.relation(kind).roles.iter();
-                let roles = roles.map(|role| Field::plain(&role.name, ValueType::OBJECT.listed(role.is_list)));
+                let roles =
+                    roles.map(|role| Field::plain(&role.name, ValueType::OBJECT.listed(role.is_list)));
                 roles.chain(self.kind(kind).fields.iter().cloned()).collect()
             }
         }
@@ -158,7 +169,11 @@ impl Catalog {
             match port.topic {
                 Topic::Event(_) => {}
                 Topic::Command(interface, _) if kind.columns_of(interface).is_some() => {}
-                _ => return Err(Problem::new("it can handle only host events and the commands of its own interfaces")),
+                _ => {
+                    return Err(Problem::new(
+                        "it can handle only host events and the commands of its own interfaces",
+                    ));
+                }
             }
         }
         for port in &kind.sends {
@@ -173,9 +188,14 @@ impl Catalog {
         for id in kind.interfaces() {
             let commands = self.interface(id).commands.iter().enumerate();
             let mut required = commands.filter(|(_, command)| !command.optional);
-            if let Some((_, command)) = required.find(|(position, _)| kind.handler(Topic::Command(id, *position)).is_none()) {
+            if let Some((_, command)) =
+                required.find(|(position, _)| kind.handler(Topic::Command(id, *position)).is_none())
+            {
                 let interface: &str = &self.interface(id).name.full;
-                return Err(Problem::new(format!("it implements `{interface}` but does not handle `{}`", command.name)));
+                return Err(Problem::new(format!(
+                    "it implements `{interface}` but does not handle `{}`",
+                    command.name
+                )));
             }
         }
         Ok(())

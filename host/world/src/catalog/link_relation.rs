@@ -30,7 +30,9 @@ impl Catalog {
         let fields = self.kind(entry.id).fields.iter().map(|field| field.name.as_str());
         faults.keep(require_distinct("role or field", roles.chain(fields).chain(["self"])));
         for role in &declared.roles {
-            let Some(needs) = faults.keep_in(&role.needs, self.find_interface(pack, &role.needs)) else { return };
+            let Some(needs) = faults.keep_in(&role.needs, self.find_interface(pack, &role.needs)) else {
+                return;
+            };
             let relation: &mut Relation = &mut self.kinds[entry.id.index()].relation;
             let Some(source) = faults.keep(link_source(relation, role)) else { return };
             relation.roles.push(Role {
@@ -47,45 +49,68 @@ impl Catalog {
         faults.keep(check_formation(self.relation(entry.id)));
     }
 
-    pub(super) fn link_relation(&mut self, id: KindId, declared: &declarations::Relation, faults: &mut Faults) {
+    pub(super) fn link_relation(
+        &mut self,
+        id: KindId,
+        declared: &declarations::Relation,
+        faults: &mut Faults,
+    ) {
         for (position, role) in declared.roles.iter().enumerate() {
             self.link_role_texts(id, position, role, faults);
         }
         let scope: Scope<'_> = Scope::of_kind(self, id);
         let phrase: declarations::Wording =
             declarations::Wording { code: self.kind(id).name.short.clone(), text: declared.phrase.clone() };
-        let phrase: Template = faults.keep_in(&phrase.text, Template::compile(&phrase, &scope)).unwrap_or_default();
+        let phrase: Template =
+            faults.keep_in(&phrase.text, Template::compile(&phrase, &scope)).unwrap_or_default();
         let requires: Vec<Condition> = link_conditions(&declared.requires, &scope, faults);
         let lasts_while: Vec<Condition> = link_conditions(&declared.lasts_while, &scope, faults);
-        let recipe: Option<Recipe> = declared.recipe.as_ref().and_then(|recipe| link_recipe(recipe, &scope, faults));
+        let recipe: Option<Recipe> =
+            declared.recipe.as_ref().and_then(|recipe| link_recipe(recipe, &scope, faults));
         let relation: &mut Relation = &mut self.kinds[id.index()].relation;
-        relation.attachment =
-            declared.attachment.as_ref().and_then(|attachment| faults.keep(link_attachment(relation, attachment)));
+        relation.attachment = declared
+            .attachment
+            .as_ref()
+            .and_then(|attachment| faults.keep(link_attachment(relation, attachment)));
         (relation.phrase, relation.requires, relation.lasts_while) = (phrase, requires, lasts_while);
         (relation.symmetric, relation.lends, relation.recipe) = (declared.symmetric, declared.lends, recipe);
         if declared.lends && declared.attachment.is_none() {
-            faults.0.push(Problem::new("a relation that lends must attach what it lends to a resource").into());
+            faults
+                .0
+                .push(Problem::new("a relation that lends must attach what it lends to a resource").into());
         }
         if declared.symmetric && relation.roles.len() < 2 {
             faults.0.push(Problem::new("a symmetric relation needs two roles").into());
         }
     }
 
-    fn link_role_texts(&mut self, id: KindId, position: usize, declared: &declarations::Role, faults: &mut Faults) {
+    fn link_role_texts(
+        &mut self,
+        id: KindId,
+        position: usize,
+        declared: &declarations::Role,
+        faults: &mut Faults,
+    ) {
         let scope: Scope<'_> = Scope::of_kind(self, id);
         let mut source: Option<Source> = None;
         if let declarations::Source::Expression(text) = &declared.source {
             let expected: ValueType = ValueType::OBJECT.listed(declared.is_list);
-            let compiled: Result<Expression, Problem> =
-                Expression::compile(text, &scope, Some(&expected)).and_then(|expression| {
+            let compiled: Result<Expression, Problem> = Expression::compile(text, &scope, Some(&expected))
+                .and_then(|expression| {
                     let is_ready: bool = expression.last_slot() <= position;
-                    if is_ready { Ok(expression) } else { Err(Problem::new("a role can use only the roles before it")) }
+                    if is_ready {
+                        Ok(expression)
+                    } else {
+                        Err(Problem::new("a role can use only the roles before it"))
+                    }
                 });
             source = faults.keep_in(text, compiled).map(Source::Expression);
         }
         let scope: Scope<'_> = scope.with("blockers", ValueType::OBJECT.listed(true));
         let mut template = |wording: &Option<declarations::Wording>| {
-            wording.as_ref().and_then(|wording| faults.keep_in(&wording.text, Template::compile(wording, &scope)))
+            wording
+                .as_ref()
+                .and_then(|wording| faults.keep_in(&wording.text, Template::compile(wording, &scope)))
         };
         let (lacking, occupied) = (template(&declared.lacking), template(&declared.occupied));
         let role: &mut Role = &mut self.kinds[id.index()].relation.roles[position];
@@ -98,8 +123,9 @@ impl Catalog {
 
 fn link_source(relation: &Relation, declared: &declarations::Role) -> Result<Source, Problem> {
     let earlier = |name: &str| {
-        role_position(&relation.roles, name)
-            .map_err(|problem| problem.within(format_args!("`{}` can use only the roles before it", declared.name)))
+        role_position(&relation.roles, name).map_err(|problem| {
+            problem.within(format_args!("`{}` can use only the roles before it", declared.name))
+        })
     };
     let (source, can_be_list, must_be_list): (Source, bool, bool) = match &declared.source {
         // An expression is compiled once all relations have their roles.
@@ -131,7 +157,10 @@ fn check_formation(relation: &Relation) -> Result<(), Problem> {
             _ => relation.formation == Formation::Started,
         };
         if !fits || (relation.formation != Formation::Started && role.access != Access::Shared) {
-            return Err(Problem::new(format!("the role `{}` does not suit how the relation is formed", role.name)));
+            return Err(Problem::new(format!(
+                "the role `{}` does not suit how the relation is formed",
+                role.name
+            )));
         }
     }
     if relation.roles.is_empty() { Err(Problem::new("a relation needs at least one role")) } else { Ok(()) }
@@ -171,9 +200,13 @@ pub(super) fn link_conditions(
 }
 
 fn link_recipe(declared: &declarations::Recipe, scope: &Scope<'_>, faults: &mut Faults) -> Option<Recipe> {
-    let effects: Vec<Effect> =
-        declared.effects.iter().filter_map(|text| faults.keep_in(text, Effect::compile(text, scope))).collect();
+    let effects: Vec<Effect> = declared
+        .effects
+        .iter()
+        .filter_map(|text| faults.keep_in(text, Effect::compile(text, scope)))
+        .collect();
     let time: ValueType = ValueType::quantity(Dimension::TIME);
-    let duration = faults.keep_in(&declared.duration, Expression::compile(&declared.duration, scope, Some(&time)))?;
+    let duration =
+        faults.keep_in(&declared.duration, Expression::compile(&declared.duration, scope, Some(&time)))?;
     Some(Recipe { duration, effects })
 }

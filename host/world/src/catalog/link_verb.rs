@@ -2,7 +2,9 @@
 
 use super::link::{Entry, Faults, require_identifier};
 use super::link_relation::link_conditions;
-use super::{Catalog, Field, Formation, Guard, InterfaceId, Kind, KindId, Parameter, Relation, Source, Topic, Verb};
+use super::{
+    Catalog, Field, Formation, Guard, InterfaceId, Kind, KindId, Parameter, Relation, Source, Topic, Verb,
+};
 use crate::expr::{Effect, Expression, Fact, Scope};
 use crate::{Dimension, Problem, ValueType, declarations};
 
@@ -17,12 +19,21 @@ impl Catalog {
     fn link_verb(&self, id: KindId, declared: &declarations::Verb, faults: &mut Faults) -> Option<Verb> {
         let (kind, scope): (&Kind, Scope<'_>) = (self.kind(id), Scope::of_kind(self, id));
         let conditions = link_conditions(&declared.conditions, &scope, faults);
-        let parameters: Vec<Parameter> =
-            declared.parameters.iter().filter_map(|parameter| self.parameter(kind, parameter, &scope, faults)).collect();
-        let fixed = |(name, value): &(String, String)| {
-            declarations::Parameter { name: name.clone(), default: Some(value.clone()), ..declarations::Parameter::default() }
+        let parameters: Vec<Parameter> = declared
+            .parameters
+            .iter()
+            .filter_map(|parameter| self.parameter(kind, parameter, &scope, faults))
+            .collect();
+        let fixed = |(name, value): &(String, String)| declarations::Parameter {
+            name: name.clone(),
+            default: Some(value.clone()),
+            ..declarations::Parameter::default()
         };
-        let sets: Vec<Parameter> = declared.sets.iter().filter_map(|set| self.parameter(kind, &fixed(set), &scope, faults)).collect();
+        let sets: Vec<Parameter> = declared
+            .sets
+            .iter()
+            .filter_map(|set| self.parameter(kind, &fixed(set), &scope, faults))
+            .collect();
         for change in &declared.changes {
             faults.keep_in(change, self.check_change(kind, change));
         }
@@ -32,8 +43,11 @@ impl Catalog {
             let distance = faults.keep_in(text, Expression::compile(text, &scope, Some(&length)));
             reach = faults.keep_in(role, kind.relation.role_position(role)).zip(distance);
         }
-        let targets: Option<Vec<usize>> =
-            declared.targets.iter().map(|role| faults.keep_in(role, kind.relation.role_position(role))).collect();
+        let targets: Option<Vec<usize>> = declared
+            .targets
+            .iter()
+            .map(|role| faults.keep_in(role, kind.relation.role_position(role)))
+            .collect();
         let effects = kind.relation.recipe.iter().flat_map(|recipe| &recipe.effects);
         let verb: Verb = Verb {
             name: declared.name.clone(),
@@ -45,7 +59,12 @@ impl Catalog {
             sets,
             conditions,
             guards: Vec::new(),
-            changes: declared.changes.iter().cloned().chain(effects.flat_map(|effect| self.changes_of(effect))).collect(),
+            changes: declared
+                .changes
+                .iter()
+                .cloned()
+                .chain(effects.flat_map(|effect| self.changes_of(effect)))
+                .collect(),
             checked: declared.checked,
             approaches: declared.approaches,
         };
@@ -66,7 +85,8 @@ impl Catalog {
             faults.keep_in(driven, self.check_change(kind, driven));
         }
         let mut compile = |text: &Option<String>| {
-            text.as_ref().and_then(|text| faults.keep_in(text, Expression::compile(text, scope, Some(value_type))))
+            text.as_ref()
+                .and_then(|text| faults.keep_in(text, Expression::compile(text, scope, Some(value_type))))
         };
         Some(Parameter {
             column,
@@ -79,19 +99,27 @@ impl Catalog {
 
     /// A verb declared in TOML need not say what it changes: its effects do.
     fn changes_of(&self, effect: &Effect) -> Vec<String> {
-        let fields = |id: InterfaceId| self.interface(id).fields.iter().map(move |field| format!("{}.{}", self.interface(id).name, field.name));
+        let fields = |id: InterfaceId| {
+            self.interface(id)
+                .fields
+                .iter()
+                .map(move |field| format!("{}.{}", self.interface(id).name, field.name))
+        };
         match effect {
             Effect::Assign { interface, field, .. } => fields(*interface).skip(*field).take(1).collect(),
             Effect::Send { topic: Topic::Command(interface, _), .. } => fields(*interface).collect(),
             Effect::Send { .. } => Vec::new(),
-            Effect::Start(Fact { kind, .. }) | Effect::End(kind, _) => vec![self.kind(*kind).name.short.clone()],
+            Effect::Start(Fact { kind, .. }) | Effect::End(kind, _) => {
+                vec![self.kind(*kind).name.short.clone()]
+            }
         }
     }
 
     fn check_change(&self, kind: &Kind, change: &str) -> Result<(), Problem> {
         match change.rsplit_once('.') {
             Some((interface, field)) => {
-                let fields: &[Field] = &self.interface(self.find_interface(kind.name.pack, interface)?).fields;
+                let fields: &[Field] =
+                    &self.interface(self.find_interface(kind.name.pack, interface)?).fields;
                 Field::position(fields, field).map(|_| ())
             }
             None => self.find_relation(kind.name.pack, change).map(|_| ()),
@@ -104,12 +132,17 @@ impl Catalog {
             let mut is_matched: bool = false;
             for (position, verb) in self.verbs.iter().enumerate() {
                 let is_meant: bool = verb.name == declared.verb || (declared.verb == "*" && !verb.approaches);
-                let role = declared.role.as_deref().map(|role| self.relation(verb.kind).role_position(role)).transpose();
+                let role = declared
+                    .role
+                    .as_deref()
+                    .map(|role| self.relation(verb.kind).role_position(role))
+                    .transpose();
                 let (true, Ok(role)) = (is_meant, role) else { continue };
                 is_matched = true;
                 let scope: Scope<'_> = Scope::of_guard(self, entry.id, verb.kind, role.is_some());
                 // The same fault would show in every verb that the guard applies to.
-                let Some(condition) = link_conditions(std::slice::from_ref(&declared.condition), &scope, faults).pop()
+                let Some(condition) =
+                    link_conditions(std::slice::from_ref(&declared.condition), &scope, faults).pop()
                 else {
                     break;
                 };
@@ -127,7 +160,9 @@ impl Catalog {
 
     fn unmatched(&self, guard: &declarations::Guard) -> Problem {
         let verb: Option<&Verb> = self.verbs().find(|verb| verb.name == guard.verb);
-        let role = verb.zip(guard.role.as_deref()).and_then(|(verb, role)| self.relation(verb.kind).role_position(role).err());
+        let role = verb
+            .zip(guard.role.as_deref())
+            .and_then(|(verb, role)| self.relation(verb.kind).role_position(role).err());
         role.unwrap_or_else(|| Problem::unknown("verb", &guard.verb, self.verbs().map(|verb| &verb.name)))
     }
 }
@@ -149,7 +184,8 @@ fn check_verb(kind: &Kind, verb: &Verb) -> Result<(), Problem> {
             return fault(&format!("has no way to fill `{}`: list it in the targets", role.name));
         }
     }
-    let takes_distance = verb.parameters.iter().any(|parameter| kind.fields[parameter.column].name == "within");
+    let takes_distance =
+        verb.parameters.iter().any(|parameter| kind.fields[parameter.column].name == "within");
     if verb.approaches && (verb.targets.len() != 1 || !takes_distance || verb.reach.is_some()) {
         return fault("approaches, so it needs one target, a `within` parameter and no reach");
     }

@@ -64,8 +64,9 @@ impl Catalog {
     ) -> Result<Item, Problem> {
         let is_full: bool = text.contains(':');
         let spelling = |name: &'a Name| if is_full { &name.full } else { &name.short };
-        let (mut found, others): (Vec<(Item, &Name)>, Vec<(Item, &Name)>) =
-            items.filter(|(_, name)| self.sees(from, name.pack)).partition(|(_, name)| spelling(name) == text);
+        let (mut found, others): (Vec<(Item, &Name)>, Vec<(Item, &Name)>) = items
+            .filter(|(_, name)| self.sees(from, name.pack))
+            .partition(|(_, name)| spelling(name) == text);
         let packs: Vec<PackId> = found.iter().map(|(_, name)| name.pack).collect();
         found.retain(|(_, name)| !packs.iter().any(|pack| self.shadows(*pack, name.pack)));
         if let [(_, first), .., (_, last)] = found.as_slice()

@@ -133,7 +133,9 @@ impl Role {
             Source::Held(role) => format!("held by {}", name(role)),
             Source::RelationOf(role) => format!("a relation of {}", name(role)),
             Source::Expression(expression) => expression.text().to_owned(),
-            Source::PartsOf(role) => format!("the parts of {}", role.as_ref().map_or("itself", |role| name(role))),
+            Source::PartsOf(role) => {
+                format!("the parts of {}", role.as_ref().map_or("itself", |role| name(role)))
+            }
             Source::Members => "the objects of one connected group".to_owned(),
             Source::Links => "the relations that connect them".to_owned(),
         }

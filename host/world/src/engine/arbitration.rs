@@ -12,7 +12,8 @@ impl Engine<'_> {
     /// Whoever has lost the most contests since last winning one goes first. The seed breaks ties.
     /// Neither the order of the requests nor who stands nearer has any say.
     pub(super) fn admit_fairly(&mut self, requests: &[Request]) -> Vec<Result<ObjectId, Refusal>> {
-        let mut actors: Vec<ObjectId> = requests.iter().map(|request| request.actor).collect::<BTreeSet<_>>().into_iter().collect();
+        let mut actors: Vec<ObjectId> =
+            requests.iter().map(|request| request.actor).collect::<BTreeSet<_>>().into_iter().collect();
         let turn: usize = self.world.state.seed.checked_rem(actors.len() as u64).unwrap_or(0) as usize;
         actors.rotate_left(turn);
         actors.sort_by_key(|actor| Reverse(self.world.state.losses.get(actor).copied().unwrap_or(0)));
@@ -24,15 +25,18 @@ impl Engine<'_> {
         let mut verdicts: BTreeMap<usize, Result<ObjectId, Refusal>> = BTreeMap::new();
         for position in order {
             let request: &Request = &requests[position];
-            let verdict: Result<ObjectId, Refusal> = self.world.assess(request, &admitted, self.plugins).map(|plan| {
-                let relations: Vec<ObjectId> = self.admit(plan);
-                winners.extend(relations.iter().map(|_| request.actor));
-                admitted.extend(&relations);
-                relations[0]
-            });
+            let verdict: Result<ObjectId, Refusal> =
+                self.world.assess(request, &admitted, self.plugins).map(|plan| {
+                    let relations: Vec<ObjectId> = self.admit(plan);
+                    winners.extend(relations.iter().map(|_| request.actor));
+                    admitted.extend(&relations);
+                    relations[0]
+                });
             let blockers = verdict.as_ref().err().into_iter().flat_map(|refusal| &refusal.blockers);
-            let beaten_by = blockers.filter_map(|blocker| Some(winners[admitted.iter().position(|other| other == blocker)?]));
-            for winner in beaten_by.filter(|winner| *winner != request.actor).collect::<BTreeSet<ObjectId>>() {
+            let beaten_by = blockers
+                .filter_map(|blocker| Some(winners[admitted.iter().position(|other| other == blocker)?]));
+            for winner in beaten_by.filter(|winner| *winner != request.actor).collect::<BTreeSet<ObjectId>>()
+            {
                 self.world.state.losses.remove(&winner);
                 *self.world.state.losses.entry(request.actor).or_default() += 1;
             }
@@ -59,7 +63,7 @@ impl Engine<'_> {
     pub fn stop(&mut self, actor: ObjectId) {
         for relation in self.world.undertakings(actor) {
             if self.world.state.stage(relation) != Some(Stage::Ended) {
-                self.end(relation, Some(Phrase::engine("stopped", [])));
+                self.end(relation, Some(Phrase::engine("stopped", [("actor", self.world.mention(actor))])));
             }
         }
     }

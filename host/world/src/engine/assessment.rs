@@ -60,16 +60,32 @@ impl World {
         self.assess(request, &[], plugins).err()
     }
 
-    pub(super) fn assess(&self, request: &Request, protected: &[ObjectId], plugins: &mut dyn Plugins) -> Result<Plan, Refusal> {
-        if let Some(gone) = request.targets.iter().chain([&request.actor]).find(|object| !self.exists(**object)) {
+    pub(super) fn assess(
+        &self,
+        request: &Request,
+        protected: &[ObjectId],
+        plugins: &mut dyn Plugins,
+    ) -> Result<Plan, Refusal> {
+        if let Some(gone) =
+            request.targets.iter().chain([&request.actor]).find(|object| !self.exists(**object))
+        {
             return Err(Refusal::new(Phrase::engine("gone", [("object", self.mention(*gone))])));
         }
         if !self.is_humanoid(request.actor) {
-            return Err(Refusal::new(Phrase::engine("not_an_actor", [("actor", self.mention(request.actor))])));
+            return Err(Refusal::new(Phrase::engine(
+                "not_an_actor",
+                [("actor", self.mention(request.actor))],
+            )));
         }
-        let mut verbs = self.catalog().all_verbs().filter(|(_, verb)| verb.name == request.verb && !verb.approaches).peekable();
+        let mut verbs = self
+            .catalog()
+            .all_verbs()
+            .filter(|(_, verb)| verb.name == request.verb && !verb.approaches)
+            .peekable();
         let mut best: Refusal = Refusal::new(match verbs.peek() {
-            Some((_, verb)) => Phrase::engine("wrong_targets", [("usage", Datum::Text(self.catalog().usage(verb)))]),
+            Some((_, verb)) => {
+                Phrase::engine("wrong_targets", [("usage", Datum::Text(self.catalog().usage(verb)))])
+            }
             None => Phrase::engine("unknown_verb", [("verb", Datum::text(&request.verb))]),
         });
         let mut is_first: bool = true;
@@ -81,7 +97,9 @@ impl World {
             for outcome in outcomes {
                 match outcome {
                     Ok(plan) => return Ok(plan),
-                    Err(refusal) if is_first || refusal.progress > best.progress => (best, is_first) = (refusal, false),
+                    Err(refusal) if is_first || refusal.progress > best.progress => {
+                        (best, is_first) = (refusal, false)
+                    }
                     Err(_) => {}
                 }
             }
@@ -99,7 +117,12 @@ impl World {
         binder
     }
 
-    fn bind_request(&self, id: VerbId, request: &Request, protected: &[ObjectId]) -> Result<Vec<Binding>, Refusal> {
+    fn bind_request(
+        &self,
+        id: VerbId,
+        request: &Request,
+        protected: &[ObjectId],
+    ) -> Result<Vec<Binding>, Refusal> {
         let verb: &Verb = self.catalog().verb(id);
         let kind: &Kind = self.catalog().kind(verb.kind);
         let mut binder: Binder<'_> = self.binder(id, request.actor);
@@ -112,29 +135,43 @@ impl World {
             }
             binder.given[*role] = Given::Named(*target);
         }
-        let applies = |refusal: Refusal| Refusal { progress: refusal.progress + verb.targets.len() as u32, ..refusal };
+        let applies =
+            |refusal: Refusal| Refusal { progress: refusal.progress + verb.targets.len() as u32, ..refusal };
         for setting in &request.settings {
-            let column: usize = parameter_column(kind, verb, setting).map_err(|reason| applies(Refusal::new(reason)))?;
+            let column: usize =
+                parameter_column(kind, verb, setting).map_err(|reason| applies(Refusal::new(reason)))?;
             binder.settings[column] = Some(setting.value.clone());
         }
         binder.bind().map(|bindings| requested(bindings, id)).map_err(applies)
     }
 
     /// The last tests, made for many bindings at once: the plugins' own checks, and coming into reach.
-    pub(super) fn vet(&self, bindings: Vec<Binding>, protected: &[ObjectId], plugins: &mut dyn Plugins) -> Vec<Result<Plan, Refusal>> {
+    pub(super) fn vet(
+        &self,
+        bindings: Vec<Binding>,
+        protected: &[ObjectId],
+        plugins: &mut dyn Plugins,
+    ) -> Vec<Result<Plan, Refusal>> {
         let verdicts: Vec<Option<Refusal>> = self.check(&bindings.iter().collect::<Vec<&Binding>>(), plugins);
         // Many bindings need the same walk, and finding a path is the dearest test of all.
         let mut walks: BTreeMap<(ObjectId, u64), Result<Binding, Refusal>> = BTreeMap::new();
         let mut needs: Vec<Result<Option<(ObjectId, u64)>, Refusal>> = Vec::new();
         for (binding, verdict) in bindings.iter().zip(verdicts) {
-            needs.push(verdict.map_or_else(|| self.reach_of(&binding.bond, &binding.fields), Err).map(|reach| {
-                let (actor, target, distance) = reach.filter(|(actor, target, distance)| !self.is_within_reach(*actor, *target, *distance))?;
-                let key: (ObjectId, u64) = (target, distance.to_bits());
-                walks.entry(key).or_insert_with(|| self.bind_approach(actor, target, distance, protected));
-                Some(key)
-            }));
+            needs.push(verdict.map_or_else(|| self.reach_of(&binding.bond, &binding.fields), Err).map(
+                |reach| {
+                    let (actor, target, distance) = reach.filter(|(actor, target, distance)| {
+                        !self.is_within_reach(*actor, *target, *distance)
+                    })?;
+                    let key: (ObjectId, u64) = (target, distance.to_bits());
+                    walks
+                        .entry(key)
+                        .or_insert_with(|| self.bind_approach(actor, target, distance, protected));
+                    Some(key)
+                },
+            ));
         }
-        let verdicts: Vec<Option<Refusal>> = self.check(&walks.values().flatten().collect::<Vec<&Binding>>(), plugins);
+        let verdicts: Vec<Option<Refusal>> =
+            self.check(&walks.values().flatten().collect::<Vec<&Binding>>(), plugins);
         for (walk, verdict) in walks.values_mut().filter(|walk| walk.is_ok()).zip(verdicts) {
             if let Some(refusal) = verdict {
                 *walk = Err(refusal);
@@ -147,18 +184,38 @@ impl World {
     }
 
     /// The actor of a requested relation, what it must be near, and how near.
-    pub(super) fn reach_of(&self, bond: &Bond, fields: &[Value]) -> Result<Option<(ObjectId, ObjectId, f64)>, Refusal> {
-        let Some((role, distance)) = bond.verb.and_then(|verb| self.catalog().verb(verb).reach.as_ref()) else { return Ok(None) };
-        let actor: Option<ObjectId> = self.catalog().relation(bond.kind).actor_role().and_then(|role| bond.roles[role].as_object());
-        let value = self.prospective(bond, fields).value(distance).map_err(|error| Refusal::new(unworkable(distance, &error)))?;
+    pub(super) fn reach_of(
+        &self,
+        bond: &Bond,
+        fields: &[Value],
+    ) -> Result<Option<(ObjectId, ObjectId, f64)>, Refusal> {
+        let Some((role, distance)) = bond.verb.and_then(|verb| self.catalog().verb(verb).reach.as_ref())
+        else {
+            return Ok(None);
+        };
+        let actor: Option<ObjectId> =
+            self.catalog().relation(bond.kind).actor_role().and_then(|role| bond.roles[role].as_object());
+        let value = self
+            .prospective(bond, fields)
+            .value(distance)
+            .map_err(|error| Refusal::new(unworkable(distance, &error)))?;
         Ok(actor.zip(bond.roles[*role].as_object()).map(|(actor, target)| (actor, target, value.as_number())))
     }
 
     fn prospective(&self, bond: &Bond, fields: &[Value]) -> Evaluator<'_> {
-        Evaluator::new(Some(self), [Value::Object(None)].iter().chain(&bond.roles).chain(fields).cloned().collect())
+        Evaluator::new(
+            Some(self),
+            [Value::Object(None)].iter().chain(&bond.roles).chain(fields).cloned().collect(),
+        )
     }
 
-    fn bind_approach(&self, actor: ObjectId, target: ObjectId, distance: f64, protected: &[ObjectId]) -> Result<Binding, Refusal> {
+    fn bind_approach(
+        &self,
+        actor: ObjectId,
+        target: ObjectId,
+        distance: f64,
+        protected: &[ObjectId],
+    ) -> Result<Binding, Refusal> {
         let mut refusal: Option<Refusal> = None;
         for (id, verb) in self.catalog().all_verbs().filter(|(_, verb)| verb.approaches) {
             let mut binder: Binder<'_> = self.binder(id, actor);
@@ -188,19 +245,32 @@ impl World {
             let kind: &Kind = self.catalog().kind(id);
             let mut groups: Vec<&[usize]> = positions.chunks(BATCH_ROWS).collect();
             while let Some(group) = groups.pop() {
-                let rows: Vec<Row<'_>> = group.iter().map(|position| Row::Prospect(bindings[*position])).collect();
-                let answers = self.call(id, &rows, 0).and_then(|call| plugins.check(call)).and_then(|answers| {
-                    let is_valid: bool = answers.len() == rows.len() && answers.iter().all(|answer| *answer as usize <= kind.wordings.len());
-                    if is_valid { Ok(answers) } else { Err(Trap("its check gave an answer that it did not declare".to_owned())) }
-                });
+                let rows: Vec<Row<'_>> =
+                    group.iter().map(|position| Row::Prospect(bindings[*position])).collect();
+                let answers =
+                    self.call(id, &rows, 0).and_then(|call| plugins.check(call)).and_then(|answers| {
+                        let is_valid: bool = answers.len() == rows.len()
+                            && answers.iter().all(|answer| *answer as usize <= kind.wordings.len());
+                        if is_valid {
+                            Ok(answers)
+                        } else {
+                            Err(Trap("its check gave an answer that it did not declare".to_owned()))
+                        }
+                    });
                 match (answers, group) {
                     (Ok(answers), _) => {
-                        for (position, answer) in group.iter().zip(answers).filter(|(_, answer)| *answer > 0) {
-                            let mut evaluator: Evaluator<'_> = self.prospective(&bindings[*position].bond, &bindings[*position].fields);
-                            verdicts[*position] = Some(Refusal::new(kind.wordings[answer as usize - 1].fill(&mut evaluator, 0)));
+                        for (position, answer) in group.iter().zip(answers).filter(|(_, answer)| *answer > 0)
+                        {
+                            let mut evaluator: Evaluator<'_> =
+                                self.prospective(&bindings[*position].bond, &bindings[*position].fields);
+                            verdicts[*position] = Some(Refusal::new(
+                                kind.wordings[answer as usize - 1].fill(&mut evaluator, 0),
+                            ));
                         }
                     }
-                    (Err(trap), [position]) => verdicts[*position] = Some(Refusal::new(plugin_fault(&kind.provider, &trap.0))),
+                    (Err(trap), [position]) => {
+                        verdicts[*position] = Some(Refusal::new(plugin_fault(&kind.provider, &trap.0)))
+                    }
                     (Err(_), _) => groups.extend(<[&[usize]; 2]>::from(group.split_at(group.len() / 2))),
                 }
             }
@@ -220,7 +290,10 @@ impl World {
     pub(super) fn suspension(&self, instance: Instance) -> Phrase {
         let kind: &Kind = self.catalog().kind(instance.kind);
         let (capacity, plugin): (Datum, Datum) = (Datum::text(&kind.name), Datum::text(&kind.provider));
-        Phrase::engine("suspended", [("object", self.mention(instance.object)), ("capacity", capacity), ("plugin", plugin)])
+        Phrase::engine(
+            "suspended",
+            [("object", self.mention(instance.object)), ("capacity", capacity), ("plugin", plugin)],
+        )
     }
 }
 
@@ -235,12 +308,19 @@ pub(super) fn requested(mut bindings: Vec<Binding>, verb: VerbId) -> Vec<Binding
 
 fn parameter_column(kind: &Kind, verb: &Verb, setting: &Setting) -> Result<usize, Phrase> {
     let mut columns = verb.parameters.iter().map(|parameter| parameter.column);
-    let column: usize = columns.find(|column| kind.fields[*column].name == setting.name).ok_or_else(|| {
-        Phrase::engine("unknown_parameter", [("verb", Datum::text(&verb.name)), ("parameter", Datum::text(&setting.name))])
-    })?;
+    let column: usize =
+        columns.find(|column| kind.fields[*column].name == setting.name).ok_or_else(|| {
+            Phrase::engine(
+                "unknown_parameter",
+                [("verb", Datum::text(&verb.name)), ("parameter", Datum::text(&setting.name))],
+            )
+        })?;
     let expected: &ValueType = &kind.fields[column].value_type;
     if expected.agrees_with(&setting.value_type) {
         return Ok(column);
     }
-    Err(Phrase::engine("bad_parameter", [("problem", Datum::Text(format!("`{}` must be {expected}", setting.name)))]))
+    Err(Phrase::engine(
+        "bad_parameter",
+        [("problem", Datum::Text(format!("`{}` must be {expected}", setting.name)))],
+    ))
 }

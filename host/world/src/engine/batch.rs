@@ -49,23 +49,37 @@ impl World {
     pub(super) fn call(&self, id: KindId, rows: &[Row<'_>], round: u32) -> Result<Call, Trap> {
         let kind: &Kind = self.catalog().kind(id);
         let code = kind.code.ok_or_else(|| Trap("it has no code".to_owned()))?;
-        let stored: Vec<Option<usize>> = rows.iter().map(|row| self.state.row(row.due()?.instance.object, id)).collect();
+        let stored: Vec<Option<usize>> =
+            rows.iter().map(|row| self.state.row(row.due()?.instance.object, id)).collect();
         let column = |(column, field): (usize, &Field)| {
             let values = rows.iter().zip(&stored).map(|(row, stored)| match row {
                 Row::Prospect(binding) => &binding.fields[column],
-                Row::Live(_) => stored.and_then(|row| self.state.table(id).columns[column].get(row)).unwrap_or(&field.default),
+                Row::Live(_) => stored
+                    .and_then(|row| self.state.table(id).columns[column].get(row))
+                    .unwrap_or(&field.default),
             });
             encode(&field.value_type, values)
         };
         let batch: Batch = Batch {
             tick: self.state.tick,
-            objects: rows.iter().map(|row| ObjectId::bits(row.due().map(|due| due.instance.object))).collect(),
+            objects: rows
+                .iter()
+                .map(|row| ObjectId::bits(row.due().map(|due| due.instance.object)))
+                .collect(),
             reasons: rows.iter().map(|row| row.due().map_or(0, |due| due.reasons)).collect(),
             fields: kind.fields[..kind.declared_fields].iter().enumerate().map(column).collect(),
             views: kind.views.iter().map(|view| self.reading(view, rows)).collect(),
-            inbox: (0..).zip(&kind.handles).filter_map(|(signature, port)| inbox(signature, port, rows)).collect(),
+            inbox: (0..)
+                .zip(&kind.handles)
+                .filter_map(|(signature, port)| inbox(signature, port, rows))
+                .collect(),
         };
-        Ok(Call { plugin: code.plugin, entry: code.entry, batch, surroundings: Surroundings { world: self.clone(), kind: id, round } })
+        Ok(Call {
+            plugin: code.plugin,
+            entry: code.entry,
+            batch,
+            surroundings: Surroundings { world: self.clone(), kind: id, round },
+        })
     }
 
     fn reading(&self, view: &View, rows: &[Row<'_>]) -> Reading {
@@ -79,31 +93,48 @@ impl World {
             let seen: &Value = view.role.zip(bond).map_or(&own, |(role, bond)| &bond.roles[role]);
             // A list goes on without a suspended member. A single role's relation has ended anyway.
             let is_suspended = |object: ObjectId| {
-                matches!(seen, Value::List(_)) && self.provider(object, view.interface).is_some_and(|instance| self.state.suspended.contains(&instance))
+                matches!(seen, Value::List(_))
+                    && self
+                        .provider(object, view.interface)
+                        .is_some_and(|instance| self.state.suspended.contains(&instance))
             };
-            objects.extend(seen.objects().filter(|object| self.has(*object, view.interface) && !is_suspended(*object)));
+            objects.extend(
+                seen.objects().filter(|object| self.has(*object, view.interface) && !is_suspended(*object)),
+            );
             ends.push(objects.len() as u32);
         }
         let column = |position: &usize| -> Column {
-            let values: Vec<Value> = objects.iter().filter_map(|object| self.read(*object, view.interface, *position)).collect();
+            let values: Vec<Value> =
+                objects.iter().filter_map(|object| self.read(*object, view.interface, *position)).collect();
             encode(&self.catalog().interface(view.interface).fields[*position].value_type, values.iter())
         };
         let fields: Vec<Column> = view.fields.iter().map(column).collect();
-        Reading { ends, objects: objects.into_iter().map(|object| ObjectId::bits(Some(object))).collect(), fields }
+        Reading {
+            ends,
+            objects: objects.into_iter().map(|object| ObjectId::bits(Some(object))).collect(),
+            fields,
+        }
     }
 
     /// One step for each of `due`, or else the reason that none of the outcome can be used.
     pub(super) fn accept(&self, kind: &Kind, due: &[Due], outcome: &Outcome) -> Result<Vec<Step>, Trap> {
         if outcome.fields.len() != kind.declared_fields {
-            return Err(Trap(format!("it returned {} columns, but has {} fields of its own", outcome.fields.len(), kind.declared_fields)));
+            return Err(Trap(format!(
+                "it returned {} columns, but has {} fields of its own",
+                outcome.fields.len(),
+                kind.declared_fields
+            )));
         }
         if outcome.timers.len() != due.len() {
             return Err(Trap("it did not return one timer for each instance".to_owned()));
         }
-        let mut steps: Vec<Step> = outcome.timers.iter().map(|timer| Step { timer: *timer, ..Step::default() }).collect();
+        let mut steps: Vec<Step> =
+            outcome.timers.iter().map(|timer| Step { timer: *timer, ..Step::default() }).collect();
         for (position, column) in outcome.fields.iter().enumerate() {
             let Some(column) = column else { continue };
-            for (step, value) in steps.iter_mut().zip(decode(&kind.fields[position], column, due.len(), &self.state)?) {
+            for (step, value) in
+                steps.iter_mut().zip(decode(&kind.fields[position], column, due.len(), &self.state)?)
+            {
                 step.writes.push((position, value));
             }
         }
@@ -116,24 +147,40 @@ impl World {
             steps.get_mut(row as usize).ok_or_else(malformed)?.outbox.push(outgoing);
         }
         for (step, due) in steps.iter().zip(due).filter(|(step, _)| step.outbox.len() > MESSAGES_PER_STEP) {
-            let participants: usize = self.state.bond(due.instance.object).map_or(0, |bond| bond.participants().count());
+            let participants: usize =
+                self.state.bond(due.instance.object).map_or(0, |bond| bond.participants().count());
             let quota: usize = MESSAGES_PER_STEP + MESSAGES_PER_PARTICIPANT * participants;
             if step.outbox.len() > quota {
-                return Err(Trap(format!("it sent {} messages in one step, and may send {quota}", step.outbox.len())));
+                return Err(Trap(format!(
+                    "it sent {} messages in one step, and may send {quota}",
+                    step.outbox.len()
+                )));
             }
         }
         Ok(steps)
     }
 
-    fn accept_messages(&self, kind: &Kind, messages: &Messages, sent: &mut Vec<(u32, u32, Outgoing)>) -> Result<(), Trap> {
+    fn accept_messages(
+        &self,
+        kind: &Kind,
+        messages: &Messages,
+        sent: &mut Vec<(u32, u32, Outgoing)>,
+    ) -> Result<(), Trap> {
         let port: &Port = kind.sends.get(messages.signature as usize).ok_or_else(malformed)?;
         let (first, count): (usize, usize) = (sent.len(), messages.rows.len());
-        if messages.order.len() != count || messages.peers.len() != count || messages.arguments.len() != port.positions.len() {
+        if messages.order.len() != count
+            || messages.peers.len() != count
+            || messages.arguments.len() != port.positions.len()
+        {
             return Err(malformed());
         }
         for ((row, order), peer) in messages.rows.iter().zip(&messages.order).zip(&messages.peers) {
             let arguments: Vec<Option<Value>> = vec![None; port.parameters.len()];
-            sent.push((*row, *order, Outgoing { topic: port.topic, target: object(*peer, &self.state)?, arguments }));
+            sent.push((
+                *row,
+                *order,
+                Outgoing { topic: port.topic, target: object(*peer, &self.state)?, arguments },
+            ));
         }
         for (position, column) in port.positions.iter().zip(&messages.arguments) {
             let values: Vec<Value> = decode(&port.parameters[*position], column, count, &self.state)?;
@@ -151,10 +198,14 @@ fn malformed() -> Trap {
 
 fn inbox(signature: u32, port: &Port, rows: &[Row<'_>]) -> Option<Messages> {
     let live = (0..).zip(rows).filter_map(|(row, source)| Some((row, source.due()?)));
-    let all = live.flat_map(|(row, due)| (0..).zip(&due.letters).map(move |(order, letter)| (row, order, letter)));
+    let all =
+        live.flat_map(|(row, due)| (0..).zip(&due.letters).map(move |(order, letter)| (row, order, letter)));
     let letters: Vec<(u32, u32, &Letter)> = all.filter(|(.., letter)| letter.topic == port.topic).collect();
     let column = |position: &usize| {
-        encode(&port.parameters[*position].value_type, letters.iter().map(|(.., letter)| &letter.arguments[*position]))
+        encode(
+            &port.parameters[*position].value_type,
+            letters.iter().map(|(.., letter)| &letter.arguments[*position]),
+        )
     };
     (!letters.is_empty()).then(|| Messages {
         signature,

@@ -56,7 +56,8 @@ impl<'a> Binder<'a> {
     pub(super) fn new(world: &'a World, id: KindId) -> Self {
         let kind: &Kind = world.catalog().kind(id);
         let roles: usize = kind.relation.roles.len();
-        let slots: Vec<Value> = std::iter::repeat_n(Value::Object(None), 1 + roles).chain(kind.defaults()).collect();
+        let slots: Vec<Value> =
+            std::iter::repeat_n(Value::Object(None), 1 + roles).chain(kind.defaults()).collect();
         Self {
             world,
             kind,
@@ -80,7 +81,9 @@ impl<'a> Binder<'a> {
         if !self.found.is_empty() {
             return Ok(self.found);
         }
-        Err(self.refusal.unwrap_or_else(|| Refusal::new(Phrase::engine("unfilled", [("role", Datum::text("target"))]))))
+        Err(self
+            .refusal
+            .unwrap_or_else(|| Refusal::new(Phrase::engine("unfilled", [("role", Datum::text("target"))]))))
     }
 
     pub(super) fn bind_one(self) -> Result<Binding, Refusal> {
@@ -127,7 +130,9 @@ impl<'a> Binder<'a> {
             return self.fill(position + 1, progress + 3);
         }
         match occupied {
-            Some(object) => self.refuse(progress + 2, &blockers, |this| this.occupied(position, object, &blockers)),
+            Some(object) => {
+                self.refuse(progress + 2, &blockers, |this| this.occupied(position, object, &blockers))
+            }
             None if candidates.is_empty() => self.refuse(progress, &[], |this| this.lacking(position)),
             None => {}
         }
@@ -140,33 +145,59 @@ impl<'a> Binder<'a> {
     /// What could fill a role, each with the relation that lends it, if one does.
     fn candidates(&mut self, position: usize, role: &Role, progress: u32) -> Vec<(Value, Option<ObjectId>)> {
         let world: &World = self.world;
-        let single = |objects: Vec<ObjectId>| objects.into_iter().map(|object| (Value::object(object), None)).collect();
+        let single = |objects: Vec<ObjectId>| {
+            objects.into_iter().map(|object| (Value::object(object), None)).collect()
+        };
         let chosen: Option<Vec<ObjectId>> = match &self.given[position] {
             Given::Nothing => None,
             Given::Named(object) => Some(world.bearers(*object, role.needs)),
-            Given::Fixed(value) if role.is_list || value.as_object().is_none() => return vec![(value.clone(), None)],
+            Given::Fixed(value) if role.is_list || value.as_object().is_none() => {
+                return vec![(value.clone(), None)];
+            }
             Given::Fixed(value) => Some(value.objects().collect()),
             Given::Among(objects) => Some(objects.to_vec()),
         };
-        let is_fit = |object: &ObjectId| world.has(*object, role.needs) && chosen.as_ref().is_none_or(|chosen| chosen.contains(object));
+        let is_fit = |object: &ObjectId| {
+            world.has(*object, role.needs) && chosen.as_ref().is_none_or(|chosen| chosen.contains(object))
+        };
         match &role.source {
             Source::Held(holder) => {
                 let lent = self.bound(*holder).map(|holder| world.lent_to(holder)).unwrap_or_default();
-                lent.into_iter().filter(|(item, _)| is_fit(item)).map(|(item, loan)| (Value::object(item), Some(loan))).collect()
+                lent.into_iter()
+                    .filter(|(item, _)| is_fit(item))
+                    .map(|(item, loan)| (Value::object(item), Some(loan)))
+                    .collect()
             }
-            Source::Resource(owner) => {
-                single(self.bound(*owner).into_iter().flat_map(|owner| world.resources(owner)).filter(is_fit).collect())
+            Source::Resource(owner) => single(
+                self.bound(*owner)
+                    .into_iter()
+                    .flat_map(|owner| world.resources(owner))
+                    .filter(is_fit)
+                    .collect(),
+            ),
+            _ if chosen.is_some() => {
+                single(chosen.into_iter().flatten().filter(|object| world.has(*object, role.needs)).collect())
             }
-            _ if chosen.is_some() => single(chosen.into_iter().flatten().filter(|object| world.has(*object, role.needs)).collect()),
             Source::RelationOf(other) => {
                 let relations = self.bound(*other).into_iter().flat_map(|other| world.relations_of(other));
-                single(relations.filter(is_fit).filter(|relation| world.state.stage(*relation) == Some(Stage::Running)).collect())
+                single(
+                    relations
+                        .filter(is_fit)
+                        .filter(|relation| world.state.stage(*relation) == Some(Stage::Running))
+                        .collect(),
+                )
             }
             Source::Expression(expression) => match self.evaluate(expression, progress + 1) {
-                Some(value) if role.is_list => vec![(Value::list(value.objects().filter(is_fit).map(Value::object)), None)],
-                value => single(value.and_then(|value| value.as_object()).into_iter().filter(is_fit).collect()),
+                Some(value) if role.is_list => {
+                    vec![(Value::list(value.objects().filter(is_fit).map(Value::object)), None)]
+                }
+                value => {
+                    single(value.and_then(|value| value.as_object()).into_iter().filter(is_fit).collect())
+                }
             },
-            Source::PartsOf(Some(owners)) => vec![(world.parts_with(&self.evaluator.slots[1 + owners], role.needs), None)],
+            Source::PartsOf(Some(owners)) => {
+                vec![(world.parts_with(&self.evaluator.slots[1 + owners], role.needs), None)]
+            }
             _ if role.is_list => vec![(Value::list([]), None)],
             _ => Vec::new(),
         }
@@ -176,8 +207,10 @@ impl<'a> Binder<'a> {
         let world: &World = self.world;
         let is_derived = |role: &Role| matches!(role.source, Source::Expression(_) | Source::PartsOf(_));
         let mut earlier = self.kind.relation.roles[..position].iter().enumerate();
-        let is_repeated: bool = !is_derived(role) && earlier.any(|(other, role)| !is_derived(role) && self.bound(other) == Some(object));
-        let suspended = world.provider(object, role.needs).filter(|instance| world.state.suspended.contains(instance));
+        let is_repeated: bool = !is_derived(role)
+            && earlier.any(|(other, role)| !is_derived(role) && self.bound(other) == Some(object));
+        let suspended =
+            world.provider(object, role.needs).filter(|instance| world.state.suspended.contains(instance));
         let code: &str = if !world.exists(object) || !world.has(object, role.needs) {
             "gone"
         } else if is_repeated {
@@ -195,17 +228,27 @@ impl<'a> Binder<'a> {
     }
 
     /// The relations in the way, and those that would be displaced.
-    fn conflicts(&self, role: &Role, value: &Value, loan: Option<ObjectId>) -> (Vec<ObjectId>, Vec<ObjectId>) {
+    fn conflicts(
+        &self,
+        role: &Role,
+        value: &Value,
+        loan: Option<ObjectId>,
+    ) -> (Vec<ObjectId>, Vec<ObjectId>) {
         if role.access == Access::Shared {
             return (Vec::new(), Vec::new());
         }
         let claimed = value.objects().chain(loan).flat_map(|object| self.world.claimants(object, role.needs));
-        let is_outside = |relation: &ObjectId| !self.family.contains(relation) && !self.partial.displaced.contains(relation);
+        let is_outside = |relation: &ObjectId| {
+            !self.family.contains(relation) && !self.partial.displaced.contains(relation)
+        };
         // The relation that lends a held object is no rival for it.
-        let mut rivals: Vec<ObjectId> = claimed.filter(is_outside).filter(|relation| Some(*relation) != loan).collect();
+        let mut rivals: Vec<ObjectId> =
+            claimed.filter(is_outside).filter(|relation| Some(*relation) != loan).collect();
         rivals.sort_unstable();
         rivals.dedup();
-        rivals.into_iter().partition(|rival| role.access == Access::Exclusive || self.protected.contains(rival))
+        rivals
+            .into_iter()
+            .partition(|rival| role.access == Access::Exclusive || self.protected.contains(rival))
     }
 
     fn evaluate(&mut self, expression: &Expression, progress: u32) -> Option<Value> {
@@ -224,8 +267,11 @@ impl<'a> Binder<'a> {
     /// Each condition is tested as soon as its roles are bound, which is what keeps `offers` from
     /// trying every combination.
     fn test_stage(&mut self, stage: usize, progress: u32) -> Option<u32> {
-        let conditions = self.kind.relation.requires.iter().chain(self.verb.into_iter().flat_map(|verb| &verb.conditions));
-        conditions.filter(|condition| condition.stage == stage).try_fold(progress, |progress, condition| self.test(condition, progress))
+        let conditions =
+            self.kind.relation.requires.iter().chain(self.verb.into_iter().flat_map(|verb| &verb.conditions));
+        conditions
+            .filter(|condition| condition.stage == stage)
+            .try_fold(progress, |progress, condition| self.test(condition, progress))
     }
 
     fn complete(&mut self, progress: u32) {
@@ -238,14 +284,19 @@ impl<'a> Binder<'a> {
         if passed.is_some() {
             let (bound, fields): (&[Value], &[Value]) = self.evaluator.slots[1..].split_at(roles);
             let bond: Bond = Bond { roles: bound.to_vec(), ..self.partial.bond.clone() };
-            self.found.push(Binding { bond, fields: fields.to_vec(), displaced: self.partial.displaced.clone() });
+            self.found.push(Binding {
+                bond,
+                fields: fields.to_vec(),
+                displaced: self.partial.displaced.clone(),
+            });
         }
     }
 
     fn set_fields(&mut self, progress: u32) -> Option<()> {
         let first: usize = 1 + self.kind.relation.roles.len();
         for (column, field) in self.kind.fields.iter().enumerate() {
-            self.evaluator.slots[first + column] = self.settings[column].clone().unwrap_or_else(|| field.default.clone());
+            self.evaluator.slots[first + column] =
+                self.settings[column].clone().unwrap_or_else(|| field.default.clone());
         }
         for parameter in self.verb.into_iter().flat_map(|verb| verb.sets.iter().chain(&verb.parameters)) {
             let field: &Field = &self.kind.fields[parameter.column];
@@ -253,7 +304,9 @@ impl<'a> Binder<'a> {
                 (Some(value), _) => value.clone(),
                 (None, Some(default)) => self.evaluate(default, progress)?,
                 (None, None) => {
-                    self.refuse(progress, &[], |_| Phrase::engine("missing_parameter", [("parameter", Datum::text(&field.name))]));
+                    self.refuse(progress, &[], |_| {
+                        Phrase::engine("missing_parameter", [("parameter", Datum::text(&field.name))])
+                    });
                     return None;
                 }
             };
@@ -262,20 +315,34 @@ impl<'a> Binder<'a> {
         }
         for (column, field) in self.kind.fields.iter().enumerate() {
             if let Err(problem) = field.validate(&self.evaluator.slots[first + column]) {
-                self.refuse(progress, &[], |_| Phrase::engine("bad_parameter", [("problem", Datum::text(problem))]));
+                self.refuse(progress, &[], |_| {
+                    Phrase::engine("bad_parameter", [("problem", Datum::text(problem))])
+                });
                 return None;
             }
         }
         Some(())
     }
 
-    fn test_range(&mut self, parameter: &Parameter, field: &Field, value: &Value, progress: u32) -> Option<()> {
-        for (code, limit, sign) in [("too_low", &parameter.minimum, -1.0), ("too_high", &parameter.maximum, 1.0)] {
+    fn test_range(
+        &mut self,
+        parameter: &Parameter,
+        field: &Field,
+        value: &Value,
+        progress: u32,
+    ) -> Option<()> {
+        for (code, limit, sign) in
+            [("too_low", &parameter.minimum, -1.0), ("too_high", &parameter.maximum, 1.0)]
+        {
             let Some(limit) = limit else { continue };
             let limit: f64 = self.evaluate(limit, progress)?.as_number();
             if sign * (value.as_number() - limit) > 1e-9 * limit.abs() {
                 let quantity = |number: f64| Datum::Quantity(number, field.value_type.unit.clone());
-                let arguments = [("limit", quantity(limit)), ("value", quantity(value.as_number())), ("parameter", Datum::text(&field.name))];
+                let arguments = [
+                    ("limit", quantity(limit)),
+                    ("value", quantity(value.as_number())),
+                    ("parameter", Datum::text(&field.name)),
+                ];
                 let mut phrase: Phrase = Phrase::engine(code, arguments);
                 phrase.arguments[0].hidden = self.evaluator.read_hidden;
                 self.refuse(progress, &[], |_| phrase);
@@ -287,11 +354,14 @@ impl<'a> Binder<'a> {
 
     fn test_attachment(&mut self, progress: u32) -> Option<u32> {
         let Some(attachment) = self.kind.relation.attachment else { return Some(progress) };
-        let (world, carried, carrier) = (self.world, self.bound(attachment.carried)?, self.bound(attachment.carrier)?);
+        let (world, carried, carrier) =
+            (self.world, self.bound(attachment.carried)?, self.bound(attachment.carrier)?);
         let space = &world.state.space;
         let object: (&str, Datum) = ("object", world.mention(carried));
         let phrase: Phrase = match (space.body(carried), space.body(carrier)) {
-            (None, _) | (_, None) => Phrase::engine("not_applicable", [object, ("interface", Datum::text("physical"))]),
+            (None, _) | (_, None) => {
+                Phrase::engine("not_applicable", [object, ("interface", Datum::text("physical"))])
+            }
             (Some(body), _) if body.carrier.is_some() && body.attachment.is_none() => {
                 Phrase::engine("built_in", [object, ("owner", world.mention(body.carrier?))])
             }
@@ -308,8 +378,11 @@ impl<'a> Binder<'a> {
         let roles: usize = self.kind.relation.roles.len();
         for guard in self.verb.into_iter().flat_map(|verb| &verb.guards) {
             let guarded = guard.role.map_or(0..roles, |role| role..role + 1);
-            let objects: Vec<ObjectId> = guarded.flat_map(|role| self.evaluator.slots[1 + role].objects()).collect();
-            for object in objects.into_iter().filter(|object| self.world.state.row(*object, guard.capacity).is_some()) {
+            let objects: Vec<ObjectId> =
+                guarded.flat_map(|role| self.evaluator.slots[1 + role].objects()).collect();
+            for object in
+                objects.into_iter().filter(|object| self.world.state.row(*object, guard.capacity).is_some())
+            {
                 self.evaluator.slots[0] = Value::object(object);
                 let passed: Option<u32> = self.test(&guard.condition, progress);
                 self.evaluator.slots[0] = Value::Object(None);
@@ -320,7 +393,13 @@ impl<'a> Binder<'a> {
     }
 
     /// A role's own wording, in which the role stands for the object that could not serve.
-    fn word(&mut self, template: &Template, position: usize, object: Option<ObjectId>, blockers: &[ObjectId]) -> Phrase {
+    fn word(
+        &mut self,
+        template: &Template,
+        position: usize,
+        object: Option<ObjectId>,
+        blockers: &[ObjectId],
+    ) -> Phrase {
         self.evaluator.slots[1 + position] = Value::Object(object);
         self.evaluator.slots.push(Value::list(blockers.iter().copied().map(Value::object)));
         let phrase: Phrase = template.fill(&mut self.evaluator, 0);
@@ -334,7 +413,11 @@ impl<'a> Binder<'a> {
             return self.word(template, position, Some(object), blockers);
         }
         // A relation is named by the object through which it was found.
-        let object: ObjectId = if let Source::RelationOf(other) = role.source { self.bound(other).unwrap_or(object) } else { object };
+        let object: ObjectId = if let Source::RelationOf(other) = role.source {
+            self.bound(other).unwrap_or(object)
+        } else {
+            object
+        };
         let blockers: Datum = Datum::List(blockers.iter().map(|relation| world.mention(*relation)).collect());
         let code: &str = if matches!(role.source, Source::Resource(_)) { "busy" } else { "in_use" };
         Phrase::engine(code, [("object", world.mention(object)), ("blockers", blockers)])
@@ -348,28 +431,39 @@ impl<'a> Binder<'a> {
             Given::Nothing | Given::Among(_) => None,
         };
         let mention = |role: usize| self.bound(role).map_or(Datum::Nothing, |object| world.mention(object));
-        let interface: (&str, Datum) = ("interface", Datum::text(&world.catalog().interface(role.needs).name));
+        let interface: (&str, Datum) =
+            ("interface", Datum::text(&world.catalog().interface(role.needs).name));
         match (named, &role.source, &role.lacking) {
-            (Some(object), ..) if world.bearers(object, role.needs).is_empty() => world.inapplicable(object, role.needs),
+            (Some(object), ..) if world.bearers(object, role.needs).is_empty() => {
+                world.inapplicable(object, role.needs)
+            }
             (Some(object), Source::Held(holder), _) => {
                 Phrase::engine("not_held", [("holder", mention(*holder)), ("object", world.mention(object))])
             }
             (.., Some(template)) => self.word(template, position, named, &[]),
-            (_, Source::Held(holder), _) => Phrase::engine("nothing_held", [("holder", mention(*holder)), interface]),
-            (_, Source::Resource(owner), _) => Phrase::engine("no_resource", [("owner", mention(*owner)), interface]),
+            (_, Source::Held(holder), _) => {
+                Phrase::engine("nothing_held", [("holder", mention(*holder)), interface])
+            }
+            (_, Source::Resource(owner), _) => {
+                Phrase::engine("no_resource", [("owner", mention(*owner)), interface])
+            }
             _ => Phrase::engine("unfilled", [("role", Datum::text(&role.name))]),
         }
     }
 }
 
 pub(super) fn unworkable(expression: &Expression, error: &EvalError) -> Phrase {
-    Phrase::engine("cannot_evaluate", [("expression", Datum::text(expression.text())), ("problem", Datum::text(error))])
+    Phrase::engine(
+        "cannot_evaluate",
+        [("expression", Datum::text(expression.text())), ("problem", Datum::text(error))],
+    )
 }
 
 impl World {
     /// The parts of some objects that have an interface, as the value of a list role.
     pub(super) fn parts_with(&self, owners: &Value, interface: InterfaceId) -> Value {
-        let mut parts: Vec<ObjectId> = owners.objects().flat_map(|owner| self.content.all_parts(owner)).collect();
+        let mut parts: Vec<ObjectId> =
+            owners.objects().flat_map(|owner| self.content.all_parts(owner)).collect();
         let mut seen: std::collections::BTreeSet<ObjectId> = std::collections::BTreeSet::new();
         parts.retain(|part| self.has(*part, interface) && seen.insert(*part));
         Value::list(parts.into_iter().map(Value::object))

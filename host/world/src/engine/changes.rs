@@ -19,15 +19,19 @@ impl Engine<'_> {
         if changed != 0 {
             let content = self.content.clone();
             self.notify(instance.object, |view| {
-                let columns: Option<&[usize]> = content.catalog.kind(instance.kind).columns_of(view.interface);
-                columns.is_some_and(|columns| view.fields.iter().any(|field| changed & (1 << columns[*field]) != 0))
+                let columns: Option<&[usize]> =
+                    content.catalog.kind(instance.kind).columns_of(view.interface);
+                columns.is_some_and(|columns| {
+                    view.fields.iter().any(|field| changed & (1 << columns[*field]) != 0)
+                })
             });
         }
     }
 
     pub(super) fn intrinsic_changed(&mut self, object: ObjectId, changed: &[Intrinsic]) {
         self.notify(object, |view| {
-            view.interface == InterfaceId::OBJECT && view.fields.iter().any(|field| changed.contains(&Intrinsic::ALL[*field]))
+            view.interface == InterfaceId::OBJECT
+                && view.fields.iter().any(|field| changed.contains(&Intrinsic::ALL[*field]))
         });
     }
 
@@ -54,11 +58,19 @@ impl Engine<'_> {
         let watches = |kind, role: Option<usize>| {
             catalog.kind(kind).views.iter().any(|view| view.watched && view.role == role && is_affected(view))
         };
-        let siblings = entity.makeup.kinds.iter().filter(|kind| watches(**kind, None)).map(|kind| Instance { kind: *kind, object });
+        let siblings = entity
+            .makeup
+            .kinds
+            .iter()
+            .filter(|kind| watches(**kind, None))
+            .map(|kind| Instance { kind: *kind, object });
         let ties = state.ties(object);
-        let relations = ties.iter().filter(|tie| matches!(tie.link, Link::Role(role) if watches(tie.kind, Some(role))));
-        let watchers: Vec<Instance> = siblings.chain(relations.map(|tie| Instance { kind: tie.kind, object: tie.relation })).collect();
-        let has_dependents: bool = !ties.is_empty() || self.content.spec(object).is_none_or(|spec| spec.joint.is_some() || !spec.parts.is_empty());
+        let relations =
+            ties.iter().filter(|tie| matches!(tie.link, Link::Role(role) if watches(tie.kind, Some(role))));
+        let watchers: Vec<Instance> =
+            siblings.chain(relations.map(|tie| Instance { kind: tie.kind, object: tie.relation })).collect();
+        let has_dependents: bool = !ties.is_empty()
+            || self.content.spec(object).is_none_or(|spec| spec.joint.is_some() || !spec.parts.is_empty());
         if has_dependents {
             self.world.state.unsettled.insert(object);
         }

@@ -43,11 +43,15 @@ pub(super) fn decode(field: &Field, column: &Column, rows: usize, state: &State)
     // Adding zero turns -0 into 0, so that equal states have equal bits.
     let items: Vec<Value> = match (field.value_type.scalar, &column.cells) {
         (Scalar::Flag, Cells::Flags(flags)) => flags.iter().map(|flag| Value::Flag(*flag != 0)).collect(),
-        (Scalar::Number | Scalar::Integer, Cells::Numbers(numbers)) => numbers.iter().map(|number| Value::Number(number + 0.0)).collect(),
+        (Scalar::Number | Scalar::Integer, Cells::Numbers(numbers)) => {
+            numbers.iter().map(|number| Value::Number(number + 0.0)).collect()
+        }
         (Scalar::Vector, Cells::Numbers(numbers)) if numbers.len() % 3 == 0 => {
             numbers.chunks_exact(3).map(|parts| Value::vector(DVec3::from_slice(parts) + 0.0)).collect()
         }
-        (Scalar::Object, Cells::Objects(ids)) => ids.iter().map(|bits| object(*bits, state).map(Value::Object)).collect::<Result<_, _>>()?,
+        (Scalar::Object, Cells::Objects(ids)) => {
+            ids.iter().map(|bits| object(*bits, state).map(Value::Object)).collect::<Result<_, _>>()?
+        }
         (Scalar::Text, Cells::Texts { bytes, ends }) => {
             let text = |bytes: &[u8]| std::str::from_utf8(bytes).ok().map(Value::text);
             split(bytes, ends, text).ok_or_else(malformed)?
@@ -56,7 +60,9 @@ pub(super) fn decode(field: &Field, column: &Column, rows: usize, state: &State)
     };
     let values: Vec<Value> = match (&column.ends, field.value_type.is_list) {
         (None, false) => items,
-        (Some(ends), true) => split(&items, ends, |items| Some(Value::list(items.iter().cloned()))).ok_or_else(malformed)?,
+        (Some(ends), true) => {
+            split(&items, ends, |items| Some(Value::list(items.iter().cloned()))).ok_or_else(malformed)?
+        }
         _ => return Err(malformed()),
     };
     if values.len() != rows {
@@ -68,7 +74,9 @@ pub(super) fn decode(field: &Field, column: &Column, rows: usize, state: &State)
 
 pub(super) fn object(bits: u64, state: &State) -> Result<Option<ObjectId>, Trap> {
     match ObjectId::from_bits(bits) {
-        Some(id) if !state.has_issued(id) => Err(Trap(format!("it used the object id {bits}, which the host never gave out"))),
+        Some(id) if !state.has_issued(id) => {
+            Err(Trap(format!("it used the object id {bits}, which the host never gave out")))
+        }
         id => Ok(id),
     }
 }

@@ -12,7 +12,9 @@ pub enum Event {
         description: Phrase,
     },
     /// A requested relation has done what was asked, and goes on.
-    Established { relation: ObjectId },
+    Established {
+        relation: ObjectId,
+    },
     Ended {
         relation: ObjectId,
         is_requested: bool,

@@ -21,7 +21,11 @@ pub struct FalseFact {
 
 impl World {
     /// The world at tick 0, and the faults and notices of getting there.
-    pub fn start(content: Arc<Content>, seed: u64, plugins: &mut dyn Plugins) -> Result<(Self, Vec<Event>), Vec<FalseFact>> {
+    pub fn start(
+        content: Arc<Content>,
+        seed: u64,
+        plugins: &mut dyn Plugins,
+    ) -> Result<(Self, Vec<Event>), Vec<FalseFact>> {
         let mut world: Self = Self::new(content.clone(), seed);
         let mut engine: Engine<'_> = Engine::new(&mut world, plugins);
         // Capacities go first, so that facts find the fields that capacities work out for themselves.
@@ -30,8 +34,11 @@ impl World {
         let mut false_facts: Vec<FalseFact> = Vec::new();
         let mut started: Vec<(ObjectId, usize)> = Vec::new();
         for (position, fact) in content.facts.iter().enumerate() {
-            let arguments = engine.world.fact_arguments(fact, &mut Evaluator::new(Some(engine.world), Vec::new()));
-            match arguments.and_then(|arguments| engine.start(fact.kind, &arguments, None, None).map_err(|refusal| refusal.reason)) {
+            let arguments =
+                engine.world.fact_arguments(fact, &mut Evaluator::new(Some(engine.world), Vec::new()));
+            match arguments.and_then(|arguments| {
+                engine.start(fact.kind, &arguments, None, None).map_err(|refusal| refusal.reason)
+            }) {
                 Ok(relation) => started.push((relation, position)),
                 Err(reason) => false_facts.push(FalseFact { position, reason }),
             }
@@ -55,7 +62,9 @@ impl World {
     /// Every object is in place and due for its first step. No plugin has run.
     pub(crate) fn new(content: Arc<Content>, seed: u64) -> Self {
         let mut world: Self = Self { state: State::new(&content, seed), content: content.clone() };
-        let specs = || content.objects.iter().enumerate().map(|(position, spec)| (ObjectId::authored(position), spec));
+        let specs = || {
+            content.objects.iter().enumerate().map(|(position, spec)| (ObjectId::authored(position), spec))
+        };
         specs().for_each(|(object, spec)| world.create(object, spec));
         for (object, spec) in specs() {
             spec.makeup.kinds.iter().for_each(|kind| world.form_composite(object, *kind));
@@ -63,11 +72,15 @@ impl World {
         }
         // What something is put on must be in its own place first.
         let depth = |spec: &ObjectSpec| {
-            let beneath = |spec: &&ObjectSpec| content.spec(spec.support.map(|support| support.object).or(spec.owner)?);
+            let beneath =
+                |spec: &&ObjectSpec| content.spec(spec.support.map(|support| support.object).or(spec.owner)?);
             std::iter::successors(Some(spec), beneath).take(content.objects.len()).count()
         };
-        let mut order: Vec<(ObjectId, &ObjectSpec)> = specs().filter(|(_, spec)| spec.support.is_some() || spec.loose).collect();
-        order.sort_by_cached_key(|(_, spec)| (depth(spec), !spec.support.is_some_and(|support| support.is_exact)));
+        let mut order: Vec<(ObjectId, &ObjectSpec)> =
+            specs().filter(|(_, spec)| spec.support.is_some() || spec.loose).collect();
+        order.sort_by_cached_key(|(_, spec)| {
+            (depth(spec), !spec.support.is_some_and(|support| support.is_exact))
+        });
         order.into_iter().for_each(|(object, spec)| world.set_down(object, spec));
         world
     }
@@ -81,7 +94,11 @@ impl World {
             values
         });
         self.state.insert(object, spec.makeup.clone(), fields.collect());
-        self.state.space.insert(object, Body { carrier: spec.owner, ..Body::free(spec.pose) }, spec.makeup.size);
+        self.state.space.insert(
+            object,
+            Body { carrier: spec.owner, ..Body::free(spec.pose) },
+            spec.makeup.size,
+        );
         for kind in &spec.makeup.kinds {
             self.state.stir(Instance { kind: *kind, object }, reason::CREATED);
         }
@@ -95,7 +112,11 @@ impl World {
         }
         let mut roles: Vec<Value> = Vec::new();
         for role in &relation.roles {
-            let owners: Value = if let Source::PartsOf(Some(owners)) = role.source { roles[owners].clone() } else { Value::object(object) };
+            let owners: Value = if let Source::PartsOf(Some(owners)) = role.source {
+                roles[owners].clone()
+            } else {
+                Value::object(object)
+            };
             roles.push(self.parts_with(&owners, role.needs));
         }
         self.state.set_bond(object, Bond::new(kind, roles), &self.content.catalog);
@@ -107,7 +128,8 @@ impl World {
             Some(support) => {
                 let height: f64 = self.content.spec(support.object).map_or(0.0, |base| base.makeup.size.y);
                 let exact: Pose = Pose { position: spec.pose.position + DVec3::Y * height, ..spec.pose };
-                let local: Pose = if support.is_exact { exact } else { self.free_spot(object, support.object, spec.pose) };
+                let local: Pose =
+                    if support.is_exact { exact } else { self.free_spot(object, support.object, spec.pose) };
                 self.pose(support.object).map(|base| base.then(local))
             }
         };

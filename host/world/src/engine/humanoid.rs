@@ -6,7 +6,9 @@ use crate::{ObjectId, World};
 
 impl World {
     pub fn is_humanoid(&self, object: ObjectId) -> bool {
-        self.state.bond(object).is_some_and(|bond| self.catalog().relation(bond.kind).formation == Formation::Humanoid)
+        self.state
+            .bond(object)
+            .is_some_and(|bond| self.catalog().relation(bond.kind).formation == Formation::Humanoid)
     }
 
     pub fn resources(&self, humanoid: ObjectId) -> Vec<ObjectId> {
@@ -15,7 +17,10 @@ impl World {
     }
 
     fn is_resource(&self, object: ObjectId) -> bool {
-        self.state.ties(object).iter().any(|tie| self.catalog().relation(tie.kind).formation == Formation::Humanoid)
+        self.state
+            .ties(object)
+            .iter()
+            .any(|tie| self.catalog().relation(tie.kind).formation == Formation::Humanoid)
     }
 
     /// What a resource holds, each with the relation that lends it.
@@ -31,7 +36,8 @@ impl World {
     /// What a humanoid holds, and the parts that come with that, each with the relation that lends it.
     pub(super) fn lent_to(&self, humanoid: ObjectId) -> Vec<(ObjectId, ObjectId)> {
         let mut lent: Vec<(ObjectId, ObjectId)> = Vec::new();
-        for (object, loan) in self.resources(humanoid).into_iter().flat_map(|resource| self.held_by(resource)) {
+        for (object, loan) in self.resources(humanoid).into_iter().flat_map(|resource| self.held_by(resource))
+        {
             let mut parts: Vec<ObjectId> = self.content.all_parts(object);
             parts.retain(|part| self.state.space.with_carriers(*part).any(|carrier| carrier == object));
             lent.extend(std::iter::once(object).chain(parts).map(|item| (item, loan)));
@@ -45,9 +51,11 @@ impl World {
         let is_whole: bool = self.content.spec(object).is_none() || self.is_resource(object);
         let conflicts = |tie: &&Tie| {
             tie.is_exclusive
-                && (is_whole || matches!(tie.link, Link::Role(role) if self.catalog().relation(tie.kind).roles[role].needs == interface))
+                && (is_whole
+                    || matches!(tie.link, Link::Role(role) if self.catalog().relation(tie.kind).roles[role].needs == interface))
         };
-        let mut claimants: Vec<ObjectId> = self.state.ties(object).iter().filter(conflicts).map(|tie| tie.relation).collect();
+        let mut claimants: Vec<ObjectId> =
+            self.state.ties(object).iter().filter(conflicts).map(|tie| tie.relation).collect();
         claimants.dedup();
         claimants
     }
@@ -67,7 +75,10 @@ impl World {
     pub fn undertakings(&self, actor: ObjectId) -> Vec<ObjectId> {
         let is_own = |tie: &&Tie| {
             self.catalog().relation(tie.kind).actor_role().is_some_and(|role| tie.link == Link::Role(role))
-                && self.state.bond(tie.relation).is_some_and(|bond| bond.verb.is_some() && bond.parent.is_none())
+                && self
+                    .state
+                    .bond(tie.relation)
+                    .is_some_and(|bond| bond.verb.is_some() && bond.parent.is_none())
         };
         self.state.ties(actor).iter().filter(is_own).map(|tie| tie.relation).collect()
     }

@@ -62,13 +62,22 @@ impl Engine<'_> {
 
     /// `starter` is the relation that started it, if one did.
     pub(super) fn begin(&mut self, relation: ObjectId, starter: Option<ObjectId>) {
-        let Some(bond) = self.world.state.bond(relation).filter(|bond| bond.stage == Stage::Approaching).cloned() else { return };
+        let Some(bond) =
+            self.world.state.bond(relation).filter(|bond| bond.stage == Stage::Approaching).cloned()
+        else {
+            return;
+        };
         self.world.state.edit_bond(relation, &self.content.catalog, |bond| bond.stage = Stage::Running);
         if let Some(attachment) = self.content.catalog.relation(bond.kind).attachment {
             self.attach(relation, &bond, attachment, starter);
         }
         if let Some(description) = self.world.describe(relation) {
-            self.events.push(Event::Began { relation, kind: bond.kind, is_requested: bond.verb.is_some(), description });
+            self.events.push(Event::Began {
+                relation,
+                kind: bond.kind,
+                is_requested: bond.verb.is_some(),
+                description,
+            });
         }
         self.pending.begun.push(Instance { kind: bond.kind, object: relation });
         self.announce(relation, &bond, HostEvent::RelationStarted);
@@ -76,16 +85,23 @@ impl Engine<'_> {
 
     /// The change of carrier is one operation: the object is never loose in between.
     fn attach(&mut self, relation: ObjectId, bond: &Bond, attachment: Attachment, starter: Option<ObjectId>) {
-        let (Some(carried), Some(carrier)) = (bond.roles[attachment.carried].as_object(), bond.roles[attachment.carrier].as_object()) else {
+        let (Some(carried), Some(carrier)) =
+            (bond.roles[attachment.carried].as_object(), bond.roles[attachment.carrier].as_object())
+        else {
             return;
         };
         let earlier: Option<ObjectId> = self.world.state.space.body(carried).and_then(|body| body.attachment);
         let frame: Pose = self.world.placed(carried, carrier, attachment.placement);
-        self.world.state.space.set(carried, Body { carrier: Some(carrier), attachment: Some(relation), ..Body::free(frame) });
+        self.world
+            .state
+            .space
+            .set(carried, Body { carrier: Some(carrier), attachment: Some(relation), ..Body::free(frame) });
         if let Some(earlier) = earlier {
             // A relation that takes something out of a hand does not end because it left that hand.
             for own in self.ancestry(starter).into_iter().chain([relation]) {
-                self.world.state.edit_bond(own, &self.content.catalog, |bond| bond.loans.retain(|(loan, _)| *loan != earlier));
+                self.world.state.edit_bond(own, &self.content.catalog, |bond| {
+                    bond.loans.retain(|(loan, _)| *loan != earlier)
+                });
             }
             self.displace(earlier, relation);
         }
@@ -100,27 +116,49 @@ impl Engine<'_> {
     pub(super) fn end(&mut self, relation: ObjectId, failure: Option<Phrase>) {
         let mut queue: Vec<(ObjectId, Option<Phrase>)> = vec![(relation, failure)];
         while let Some((relation, failure)) = queue.pop() {
-            let Some(bond) = self.world.state.bond(relation).filter(|bond| bond.stage != Stage::Ended).cloned() else { continue };
+            let Some(bond) =
+                self.world.state.bond(relation).filter(|bond| bond.stage != Stage::Ended).cloned()
+            else {
+                continue;
+            };
             let Some(description) = self.world.describe(relation) else { continue };
-            let gone: Phrase = failure.clone().unwrap_or_else(|| Phrase::engine("gone", [("object", Datum::Relation(Box::new(description.clone())))]));
+            let gone: Phrase = failure.clone().unwrap_or_else(|| {
+                Phrase::engine("gone", [("object", Datum::Relation(Box::new(description.clone())))])
+            });
             self.world.state.edit_bond(relation, &self.content.catalog, |bond| bond.stage = Stage::Ended);
             self.pending.ended.push(relation);
-            queue.extend(self.release_dependents(relation).into_iter().map(|dependent| (dependent, Some(gone.clone()))));
+            queue.extend(
+                self.release_dependents(relation)
+                    .into_iter()
+                    .map(|dependent| (dependent, Some(gone.clone()))),
+            );
             self.let_go(relation, &bond);
             if bond.stage == Stage::Running {
                 self.post(Instance { kind: bond.kind, object: relation }, None, HostEvent::Ended, Vec::new());
                 self.announce(relation, &bond, HostEvent::RelationEnded);
             }
-            if let Some((parent, above)) = bond.parent.and_then(|parent| Some((parent, self.world.state.bond(parent)?))) {
+            if let Some((parent, above)) =
+                bond.parent.and_then(|parent| Some((parent, self.world.state.bond(parent)?)))
+            {
                 let receiver: Instance = Instance { kind: above.kind, object: parent };
                 match (above.stage, &failure) {
                     (Stage::Approaching, Some(_)) => queue.push((parent, failure.clone())),
                     (Stage::Approaching, None) => _ = self.world.state.unsettled.insert(parent),
-                    (Stage::Running, _) => self.post(receiver, Some(relation), HostEvent::ChildEnded, vec![Value::Flag(failure.is_none())]),
+                    (Stage::Running, _) => self.post(
+                        receiver,
+                        Some(relation),
+                        HostEvent::ChildEnded,
+                        vec![Value::Flag(failure.is_none())],
+                    ),
                     (Stage::Ended, _) => {}
                 }
             }
-            self.events.push(Event::Ended { relation, is_requested: bond.verb.is_some() && bond.parent.is_none(), description, failure });
+            self.events.push(Event::Ended {
+                relation,
+                is_requested: bond.verb.is_some() && bond.parent.is_none(),
+                description,
+                failure,
+            });
         }
     }
 
@@ -132,7 +170,9 @@ impl Engine<'_> {
             match link {
                 Link::Role(role) if definition.roles[role].is_list => {
                     self.world.state.edit_bond(relation, &self.content.catalog, |bond| {
-                        bond.roles[role] = Value::list(bond.roles[role].objects().filter(|other| *other != object).map(Value::object));
+                        bond.roles[role] = Value::list(
+                            bond.roles[role].objects().filter(|other| *other != object).map(Value::object),
+                        );
                     });
                     self.membership_changed(Instance { kind, object: relation });
                 }
@@ -148,7 +188,10 @@ impl Engine<'_> {
             if space.journeys.get(&object).is_some_and(|journey| journey.relation == relation) {
                 space.journeys.remove(&object);
             }
-            if let Some(pose) = space.pose(object).filter(|_| space.body(object).is_some_and(|body| body.attachment == Some(relation))) {
+            if let Some(pose) = space
+                .pose(object)
+                .filter(|_| space.body(object).is_some_and(|body| body.attachment == Some(relation)))
+            {
                 space.set(object, Body::free(Pose::facing(pose.position, pose.heading())));
                 self.carrier_changed(object);
             }
@@ -167,7 +210,9 @@ impl Engine<'_> {
         participants.sort_unstable();
         participants.dedup();
         for object in participants {
-            let Some(makeup) = self.world.state.entity(object).map(|entity| entity.makeup.clone()) else { continue };
+            let Some(makeup) = self.world.state.entity(object).map(|entity| entity.makeup.clone()) else {
+                continue;
+            };
             for kind in &makeup.kinds {
                 self.post(Instance { kind: *kind, object }, Some(relation), event, arguments.clone());
             }
@@ -177,7 +222,13 @@ impl Engine<'_> {
     }
 
     /// Nothing is sent to those that did not ask to hear it.
-    pub(super) fn post(&mut self, receiver: Instance, sender: Option<ObjectId>, event: HostEvent, arguments: Vec<Value>) {
+    pub(super) fn post(
+        &mut self,
+        receiver: Instance,
+        sender: Option<ObjectId>,
+        event: HostEvent,
+        arguments: Vec<Value>,
+    ) {
         let topic: Topic = Topic::Event(event);
         if self.content.catalog.kind(receiver.kind).handler(topic).is_some() {
             self.pending.mail.push(Letter { receiver, sender, topic, arguments });

@@ -64,7 +64,14 @@ struct Letter {
 
 impl<'a> Engine<'a> {
     fn new(world: &'a mut World, plugins: &'a mut dyn Plugins) -> Self {
-        Self { content: world.content.clone(), world, plugins, pending: Pending::default(), events: Vec::new(), round: 0 }
+        Self {
+            content: world.content.clone(),
+            world,
+            plugins,
+            pending: Pending::default(),
+            events: Vec::new(),
+            round: 0,
+        }
     }
 
     pub fn begin_tick(world: &'a mut World, plugins: &'a mut dyn Plugins) -> Self {
@@ -96,7 +103,8 @@ impl<'a> Engine<'a> {
 
     fn step_due(&mut self, are_relations: bool) {
         let catalog = &self.content.catalog;
-        let due = self.world.state.take_due(|instance| catalog.kind(instance.kind).is_relation() == are_relations);
+        let due =
+            self.world.state.take_due(|instance| catalog.kind(instance.kind).is_relation() == are_relations);
         self.transact(&due);
     }
 }

@@ -23,7 +23,8 @@ impl World {
         let Some(pose) = self.pose(actor).filter(|_| self.is_humanoid(actor)) else { return Vec::new() };
         let mut neighbours: BTreeMap<InterfaceId, Vec<ObjectId>> = BTreeMap::new();
         for object in self.nearby(pose.position, self.content.horizon, InterfaceId::OBJECT) {
-            let interfaces = self.state.entity(object).into_iter().flat_map(|entity| entity.makeup.interfaces());
+            let interfaces =
+                self.state.entity(object).into_iter().flat_map(|entity| entity.makeup.interfaces());
             for interface in interfaces.chain([InterfaceId::OBJECT]) {
                 neighbours.entry(interface).or_default().push(object);
             }
@@ -35,14 +36,16 @@ impl World {
             for position in &verb.targets {
                 let role: &Role = &self.catalog().relation(verb.kind).roles[*position];
                 if matches!(role.source, Source::Named) {
-                    binder.given[*position] = Given::Among(neighbours.get(&role.needs).map_or(&[], Vec::as_slice));
+                    binder.given[*position] =
+                        Given::Among(neighbours.get(&role.needs).map_or(&[], Vec::as_slice));
                 }
             }
             bindings.extend(requested(binder.bind().unwrap_or_default(), id));
         }
         let offer = |binding: Binding| {
             let verb = self.catalog().verb(binding.bond.verb?);
-            let targets: Option<Vec<ObjectId>> = verb.targets.iter().map(|role| binding.bond.roles[*role].as_object()).collect();
+            let targets: Option<Vec<ObjectId>> =
+                verb.targets.iter().map(|role| binding.bond.roles[*role].as_object()).collect();
             Some(Offer { verb: verb.name.clone(), targets: targets? })
         };
         let plans = self.vet(bindings, &[], plugins).into_iter().flatten();

@@ -30,12 +30,16 @@ impl Engine<'_> {
             self.world.state.set_timer(instance, self.world.state.tick + u64::from(timer));
         }
         // A relation that is done lets go of its claims before it starts what follows from it.
-        outbox.sort_by_key(|outgoing| !matches!(outgoing.topic, Topic::Operation(Operation::Finish | Operation::Fail)));
+        outbox.sort_by_key(|outgoing| {
+            !matches!(outgoing.topic, Topic::Operation(Operation::Finish | Operation::Fail))
+        });
         for outgoing in outbox {
             match outgoing.topic {
                 Topic::Command(interface, _) => self.command(due, interface, outgoing)?,
                 Topic::Start { .. } if is_vetoed => {}
-                Topic::Start { kind, is_child } => self.start_for(due, kind, is_child, &outgoing.arguments)?,
+                Topic::Start { kind, is_child } => {
+                    self.start_for(due, kind, is_child, &outgoing.arguments)?
+                }
                 Topic::Operation(operation) => self.operate(instance, operation, outgoing)?,
                 Topic::Event(_) => return Err(forbidden("only the host sends events")),
             }
@@ -47,18 +51,25 @@ impl Engine<'_> {
     fn governs(&self, instance: Instance, target: ObjectId) -> bool {
         let state = &self.world.state;
         let bond = state.bond(instance.object).filter(|bond| bond.kind == instance.kind);
-        let is_tied = || state.ties(target).iter().any(|tie| tie.relation == instance.object && matches!(tie.link, Link::Role(_)));
+        let is_tied = || {
+            state
+                .ties(target)
+                .iter()
+                .any(|tie| tie.relation == instance.object && matches!(tie.link, Link::Role(_)))
+        };
         target == instance.object
-            || bond.is_some_and(|bond| is_tied() || bond.participants().any(|participant| participant == target))
+            || bond
+                .is_some_and(|bond| is_tied() || bond.participants().any(|participant| participant == target))
             || state.bond(target).is_some_and(|bond| bond.parent == Some(instance.object))
     }
 
     /// The target, unless there is none any more.
     fn governed(&self, instance: Instance, target: Option<ObjectId>) -> Result<Option<ObjectId>, Objection> {
         match target.filter(|target| self.world.exists(*target)) {
-            Some(target) if !self.governs(instance, target) => {
-                Err(forbidden(format!("it tried to act on {}, which is not its own", self.world.name(target))))
-            }
+            Some(target) if !self.governs(instance, target) => Err(forbidden(format!(
+                "it tried to act on {}, which is not its own",
+                self.world.name(target)
+            ))),
             target => Ok(target),
         }
     }
@@ -68,30 +79,56 @@ impl Engine<'_> {
             return arguments.into_iter().flatten().collect();
         }
         let parameters: Vec<Field> = self.content.catalog.parameters(topic);
-        arguments.into_iter().zip(parameters).map(|(given, parameter)| given.unwrap_or(parameter.default)).collect()
+        arguments
+            .into_iter()
+            .zip(parameters)
+            .map(|(given, parameter)| given.unwrap_or(parameter.default))
+            .collect()
     }
 
     fn command(&mut self, due: &Due, interface: InterfaceId, outgoing: Outgoing) -> Result<(), Objection> {
         let Some(target) = self.governed(due.instance, outgoing.target)? else { return Ok(()) };
         let Some(receiver) = self.world.provider(target, interface) else {
-            let (target, interface) = (self.world.name(target), &self.content.catalog.interface(interface).name);
-            return Err(forbidden(format!("it sent a command of `{interface}` to {target}, which lacks that interface")));
+            let (target, interface) =
+                (self.world.name(target), &self.content.catalog.interface(interface).name);
+            return Err(forbidden(format!(
+                "it sent a command of `{interface}` to {target}, which lacks that interface"
+            )));
         };
         if self.world.state.suspended.contains(&receiver) && !due.is_farewell {
             return Err(Objection::Refused(self.world.suspension(receiver)));
         }
         if self.content.catalog.kind(receiver.kind).handler(outgoing.topic).is_some() {
             let arguments: Vec<Value> = self.complete(outgoing.topic, outgoing.arguments);
-            self.pending.mail.push(Letter { receiver, sender: Some(due.instance.object), topic: outgoing.topic, arguments });
+            self.pending.mail.push(Letter {
+                receiver,
+                sender: Some(due.instance.object),
+                topic: outgoing.topic,
+                arguments,
+            });
         }
         Ok(())
     }
 
-    fn start_for(&mut self, due: &Due, kind: KindId, is_child: bool, arguments: &[Option<Value>]) -> Result<(), Objection> {
-        let (instance, roles): (Instance, usize) = (due.instance, self.content.catalog.relation(kind).roles.len());
+    fn start_for(
+        &mut self,
+        due: &Due,
+        kind: KindId,
+        is_child: bool,
+        arguments: &[Option<Value>],
+    ) -> Result<(), Objection> {
+        let (instance, roles): (Instance, usize) =
+            (due.instance, self.content.catalog.relation(kind).roles.len());
         let name: String = self.content.catalog.kind(kind).name.short.clone();
-        if !arguments[..roles].iter().flatten().flat_map(Value::objects).any(|object| self.governs(instance, object)) {
-            return Err(forbidden(format!("it tried to start `{name}` between objects that are not its own")));
+        if !arguments[..roles]
+            .iter()
+            .flatten()
+            .flat_map(Value::objects)
+            .any(|object| self.governs(instance, object))
+        {
+            return Err(forbidden(format!(
+                "it tried to start `{name}` between objects that are not its own"
+            )));
         }
         if is_child && !self.world.exists(instance.object) {
             return Err(forbidden(format!("it started the sub-relation `{name}` after ending")));
@@ -104,11 +141,17 @@ impl Engine<'_> {
         }
     }
 
-    fn operate(&mut self, instance: Instance, operation: Operation, outgoing: Outgoing) -> Result<(), Objection> {
+    fn operate(
+        &mut self,
+        instance: Instance,
+        operation: Operation,
+        outgoing: Outgoing,
+    ) -> Result<(), Objection> {
         let arguments: Vec<Value> = self.complete(outgoing.topic, outgoing.arguments);
         let own: ObjectId = instance.object;
         let target: Option<ObjectId> = self.governed(instance, outgoing.target)?;
-        let body: Option<(ObjectId, Body)> = target.and_then(|target| Some((target, self.world.state.space.body(target)?)));
+        let body: Option<(ObjectId, Body)> =
+            target.and_then(|target| Some((target, self.world.state.space.body(target)?)));
         match (operation, body) {
             (Operation::Finish, _) => self.end_passing(own, None)?,
             (Operation::Fail, _) => self.end_passing(own, Some(self.word(instance, &arguments[0])?))?,
@@ -117,28 +160,44 @@ impl Engine<'_> {
             (Operation::End, _) => target.map_or(Ok(()), |target| self.end_passing(target, None))?,
             (_, None) if target.is_none() => {}
             (_, None) => return Err(forbidden("it tried to move a relation")),
-            (Operation::Detach, Some((_, body))) => body.attachment.into_iter().for_each(|relation| self.end(relation, None)),
+            (Operation::Detach, Some((_, body))) => {
+                body.attachment.into_iter().for_each(|relation| self.end(relation, None))
+            }
             (Operation::Remove, Some((object, _))) => self.remove(object),
             // What has just been picked up or fastened stays where its carrier has it.
             (Operation::Place, Some((_, body))) if body.carrier.is_some() => {}
             (Operation::Place, Some((object, body))) => {
-                self.world.state.space.set(object, Body { frame: Pose { position: bounded(&arguments[0])?, ..body.frame }, ..body });
+                self.world.state.space.set(
+                    object,
+                    Body { frame: Pose { position: bounded(&arguments[0])?, ..body.frame }, ..body },
+                );
                 self.moved(object);
             }
             (Operation::Shift, Some((_, body))) if body.carrier.is_none() => {}
             (Operation::Shift, Some((object, body))) => {
-                let shift: Pose = Pose { position: bounded(&arguments[0])?, rotation: DQuat::from_rotation_y(arguments[1].as_number()) };
+                let shift: Pose = Pose {
+                    position: bounded(&arguments[0])?,
+                    rotation: DQuat::from_rotation_y(arguments[1].as_number()),
+                };
                 self.world.state.space.set(object, Body { shift, ..body });
                 self.moved(object);
             }
             (Operation::Travel, Some((walker, _))) => {
                 let (within, speed): (f64, f64) = (arguments[2].as_number(), arguments[3].as_number());
-                if speed <= 0.0 || !(0.0..EXTENT).contains(&within) || !self.content.catalog.kind(instance.kind).is_relation() {
-                    return Err(forbidden("only a relation can make something travel, and at a speed above zero"));
+                if speed <= 0.0
+                    || !(0.0..EXTENT).contains(&within)
+                    || !self.content.catalog.kind(instance.kind).is_relation()
+                {
+                    return Err(forbidden(
+                        "only a relation can make something travel, and at a speed above zero",
+                    ));
                 }
                 let (goal, place) = (arguments[0].as_object(), bounded(&arguments[1])?.xz());
                 if self.world.exists(own) {
-                    self.set_out(walker, Journey { relation: own, goal, place, within, speed, waypoints: Vec::new() });
+                    self.set_out(
+                        walker,
+                        Journey { relation: own, goal, place, within, speed, waypoints: Vec::new() },
+                    );
                 }
             }
         }
@@ -147,7 +206,10 @@ impl Engine<'_> {
 
     fn end_passing(&mut self, relation: ObjectId, failure: Option<Phrase>) -> Result<(), Objection> {
         if self.content.spec(relation).is_some() || self.world.is_structural(relation) {
-            return Err(forbidden(format!("it tried to end {}, which cannot be ended", self.world.name(relation))));
+            return Err(forbidden(format!(
+                "it tried to end {}, which cannot be ended",
+                self.world.name(relation)
+            )));
         }
         self.end(relation, failure);
         Ok(())
@@ -156,12 +218,18 @@ impl Engine<'_> {
     fn word(&self, instance: Instance, code: &Value) -> Result<Phrase, Objection> {
         let kind: &Kind = self.content.catalog.kind(instance.kind);
         let template = kind.wordings.iter().find(|wording| *wording.code == *code.as_text());
-        let template = template.ok_or_else(|| forbidden(format!("it used the code `{}` without declaring its wording", code.as_text())))?;
+        let template = template.ok_or_else(|| {
+            forbidden(format!("it used the code `{}` without declaring its wording", code.as_text()))
+        })?;
         Ok(template.fill(&mut self.world.evaluator(instance.object, instance.kind), 0))
     }
 }
 
 fn bounded(position: &Value) -> Result<DVec3, Objection> {
     let position: DVec3 = position.as_vector();
-    if position.abs().max_element() <= EXTENT { Ok(position) } else { Err(forbidden(format!("it used a position beyond {EXTENT} m"))) }
+    if position.abs().max_element() <= EXTENT {
+        Ok(position)
+    } else {
+        Err(forbidden(format!("it used a position beyond {EXTENT} m")))
+    }
 }

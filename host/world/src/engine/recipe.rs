@@ -14,13 +14,19 @@ impl Engine<'_> {
         let (content, own): (_, Instance) = (self.content.clone(), due.instance);
         let Some(recipe) = &content.catalog.relation(own.kind).recipe else { return Ok(Step::default()) };
         if due.reasons & reason::TIMER == 0 {
-            let seconds: f64 = evaluate(&mut self.world.evaluator(own.object, own.kind), &recipe.duration).map_err(Objection::Refused)?.as_number();
+            let seconds: f64 = evaluate(&mut self.world.evaluator(own.object, own.kind), &recipe.duration)
+                .map_err(Objection::Refused)?
+                .as_number();
             let timer: u32 = u32::try_from(crate::ticks_in(seconds)).unwrap_or(u32::MAX);
             if timer > 0 {
                 return Ok(Step { timer, ..Step::default() });
             }
         }
-        let mut outbox: Vec<Outgoing> = vec![Outgoing { topic: Topic::Operation(Operation::Finish), target: None, arguments: Vec::new() }];
+        let mut outbox: Vec<Outgoing> = vec![Outgoing {
+            topic: Topic::Operation(Operation::Finish),
+            target: None,
+            arguments: Vec::new(),
+        }];
         for effect in &recipe.effects {
             self.take_effect(own, effect, &mut outbox).map_err(Objection::Refused)?;
         }
@@ -28,22 +34,38 @@ impl Engine<'_> {
     }
 
     /// Assignments and endings happen at once, so that each effect sees those before it.
-    fn take_effect(&mut self, own: Instance, effect: &Effect, outbox: &mut Vec<Outgoing>) -> Result<(), Phrase> {
+    fn take_effect(
+        &mut self,
+        own: Instance,
+        effect: &Effect,
+        outbox: &mut Vec<Outgoing>,
+    ) -> Result<(), Phrase> {
         let (world, catalog): (&World, _) = (self.world, &self.content.catalog);
         let mut evaluator: Evaluator<'_> = world.evaluator(own.object, own.kind);
         match effect {
             Effect::Assign { object, interface, field, value } => {
-                let (object, value): (Option<ObjectId>, Value) = (evaluate(&mut evaluator, object)?.as_object(), evaluate(&mut evaluator, value)?);
-                let object: ObjectId = object.ok_or_else(|| Phrase::engine("unfilled", [("role", Datum::text("target"))]))?;
-                let stored = world.locate(object, *interface, *field).filter(|(kind, _)| catalog.kind(*kind).code.is_none());
+                let (object, value): (Option<ObjectId>, Value) =
+                    (evaluate(&mut evaluator, object)?.as_object(), evaluate(&mut evaluator, value)?);
+                let object: ObjectId =
+                    object.ok_or_else(|| Phrase::engine("unfilled", [("role", Datum::text("target"))]))?;
+                let stored = world
+                    .locate(object, *interface, *field)
+                    .filter(|(kind, _)| catalog.kind(*kind).code.is_none());
                 let (kind, column) = stored.ok_or_else(|| world.inapplicable(object, *interface))?;
                 let valid = catalog.kind(kind).fields[column].validate(&value);
-                valid.map_err(|problem| Phrase::engine("bad_parameter", [("problem", Datum::text(problem))]))?;
+                valid.map_err(|problem| {
+                    Phrase::engine("bad_parameter", [("problem", Datum::text(problem))])
+                })?;
                 self.write(Instance { kind, object }, [(column, value)]);
             }
             Effect::Send { object, topic, arguments } => {
-                let arguments: Vec<Option<Value>> = spread(&mut evaluator, arguments, catalog.parameters(*topic).len())?;
-                outbox.push(Outgoing { topic: *topic, target: evaluate(&mut evaluator, object)?.as_object(), arguments });
+                let arguments: Vec<Option<Value>> =
+                    spread(&mut evaluator, arguments, catalog.parameters(*topic).len())?;
+                outbox.push(Outgoing {
+                    topic: *topic,
+                    target: evaluate(&mut evaluator, object)?.as_object(),
+                    arguments,
+                });
             }
             Effect::Start(fact) => {
                 let topic: Topic = Topic::Start { kind: fact.kind, is_child: false };
@@ -54,7 +76,9 @@ impl Engine<'_> {
                 }
             }
             Effect::End(kind, arguments) => {
-                let pattern = arguments.iter().map(|argument| argument.as_ref().map(|argument| evaluate(&mut evaluator, argument)).transpose());
+                let pattern = arguments.iter().map(|argument| {
+                    argument.as_ref().map(|argument| evaluate(&mut evaluator, argument)).transpose()
+                });
                 let pattern: Vec<Option<Value>> = pattern.collect::<Result<_, _>>()?;
                 world.matching(*kind, &pattern).into_iter().for_each(|relation| self.end(relation, None));
             }
@@ -64,7 +88,11 @@ impl Engine<'_> {
 }
 
 impl World {
-    pub(super) fn fact_arguments(&self, fact: &Fact, evaluator: &mut Evaluator<'_>) -> Result<Vec<Option<Value>>, Phrase> {
+    pub(super) fn fact_arguments(
+        &self,
+        fact: &Fact,
+        evaluator: &mut Evaluator<'_>,
+    ) -> Result<Vec<Option<Value>>, Phrase> {
         let kind = self.catalog().kind(fact.kind);
         spread(evaluator, &fact.arguments, kind.relation.roles.len() + kind.fields.len())
     }
@@ -74,7 +102,11 @@ fn evaluate(evaluator: &mut Evaluator<'_>, expression: &Expression) -> Result<Va
     evaluator.value(expression).map_err(|error| unworkable(expression, &error))
 }
 
-fn spread(evaluator: &mut Evaluator<'_>, given: &[(usize, Expression)], count: usize) -> Result<Vec<Option<Value>>, Phrase> {
+fn spread(
+    evaluator: &mut Evaluator<'_>,
+    given: &[(usize, Expression)],
+    count: usize,
+) -> Result<Vec<Option<Value>>, Phrase> {
     let mut arguments: Vec<Option<Value>> = vec![None; count];
     for (position, expression) in given {
         arguments[*position] = Some(evaluate(evaluator, expression)?);

@@ -36,7 +36,8 @@ impl Engine<'_> {
         let mut vetoed: BTreeSet<Instance> = BTreeSet::new();
         while !due.is_empty() || !self.pending.mail.is_empty() || !self.pending.begun.is_empty() {
             self.pending.origins.clear();
-            let checkpoint: (State, Pending, usize, u32) = (self.world.state.clone(), self.pending.clone(), self.events.len(), self.round);
+            let checkpoint: (State, Pending, usize, u32) =
+                (self.world.state.clone(), self.pending.clone(), self.events.len(), self.round);
             let setbacks: Vec<Setback> = self.run_rounds(due, &vetoed);
             if setbacks.is_empty() {
                 break;
@@ -44,7 +45,8 @@ impl Engine<'_> {
             (self.world.state, self.pending, self.round) = (checkpoint.0, checkpoint.1, checkpoint.3);
             self.events.truncate(checkpoint.2);
             for Setback { culprit, reason, fault } in setbacks {
-                let is_passing: bool = self.content.spec(culprit.object).is_none() && !self.world.is_structural(culprit.object);
+                let is_passing: bool =
+                    self.content.spec(culprit.object).is_none() && !self.world.is_structural(culprit.object);
                 if fault.is_none() && !is_passing && vetoed.insert(culprit) {
                     continue;
                 }
@@ -71,7 +73,9 @@ impl Engine<'_> {
                 same_kind.chunks(BATCH_ROWS).for_each(|batch| self.step_batch(batch, &mut steps));
             }
             for (due, step) in round.iter().zip(steps) {
-                let applied = step.map_err(Objection::Trap).and_then(|step| self.apply(due, step, vetoed.contains(&due.instance)));
+                let applied = step
+                    .map_err(Objection::Trap)
+                    .and_then(|step| self.apply(due, step, vetoed.contains(&due.instance)));
                 setbacks.extend(applied.err().map(|objection| self.setback(due.instance, objection)));
             }
             // What follows a failed step is not to be trusted, so no further blame is given.
@@ -84,7 +88,8 @@ impl Engine<'_> {
         let is_relation = |due: &Due| self.content.catalog.kind(due.instance.kind).is_relation();
         let blames_relations: bool = round.iter().any(is_relation);
         let looping = round.iter().filter(|due| is_relation(due) == blames_relations);
-        let trap = || Objection::Trap(Trap(format!("its messages went on for more than {ROUNDS_PER_PHASE} rounds")));
+        let trap =
+            || Objection::Trap(Trap(format!("its messages went on for more than {ROUNDS_PER_PHASE} rounds")));
         looping.map(|due| self.setback(due.instance, trap())).collect()
     }
 
@@ -92,7 +97,8 @@ impl Engine<'_> {
     fn take_round(&mut self, due: &[(Instance, u8)]) -> Vec<Due> {
         let mut mail: Vec<Letter> = std::mem::take(&mut self.pending.mail);
         mail.sort_by_key(|letter| letter.sender);
-        let begun = std::mem::take(&mut self.pending.begun).into_iter().map(|instance| (instance, reason::CREATED));
+        let begun =
+            std::mem::take(&mut self.pending.begun).into_iter().map(|instance| (instance, reason::CREATED));
         let woken = due.iter().copied().chain(begun).map(|(instance, reasons)| (instance, reasons, None));
         let mut entries: Vec<(Instance, u8, Option<Letter>)> =
             woken.chain(mail.into_iter().map(|letter| (letter.receiver, 0, Some(letter)))).collect();
@@ -102,8 +108,10 @@ impl Engine<'_> {
             let state: &State = &self.world.state;
             let stage: Option<Stage> = state.stage(instance.object);
             let is_farewell: bool = stage == Some(Stage::Ended);
-            let is_told: bool = letter.as_ref().is_some_and(|letter| letter.topic == Topic::Event(HostEvent::Ended));
-            let is_able: bool = state.entity(instance.object).is_some() && !state.suspended.contains(&instance);
+            let is_told: bool =
+                letter.as_ref().is_some_and(|letter| letter.topic == Topic::Event(HostEvent::Ended));
+            let is_able: bool =
+                state.entity(instance.object).is_some() && !state.suspended.contains(&instance);
             if !is_able || stage == Some(Stage::Approaching) || (is_farewell && !is_told) {
                 continue;
             }
@@ -112,7 +120,9 @@ impl Engine<'_> {
                     last.reasons |= reasons;
                     last.letters.extend(letter);
                 }
-                None => round.push(Due { instance, reasons, letters: letter.into_iter().collect(), is_farewell }),
+                None => {
+                    round.push(Due { instance, reasons, letters: letter.into_iter().collect(), is_farewell })
+                }
             }
         }
         round
@@ -139,7 +149,9 @@ impl Engine<'_> {
     }
 
     fn setback(&self, instance: Instance, objection: Objection) -> Setback {
-        let origins = std::iter::successors(Some(instance), |instance| self.pending.origins.get(&instance.object).copied());
+        let origins = std::iter::successors(Some(instance), |instance| {
+            self.pending.origins.get(&instance.object).copied()
+        });
         let culprit: Instance = origins.last().unwrap_or(instance);
         let kind: &Kind = self.content.catalog.kind(instance.kind);
         match objection {

@@ -22,7 +22,8 @@ impl Engine<'_> {
     /// A group that grows or splits keeps its relation, and so its fields and its timer.
     pub(super) fn update_spans(&mut self) {
         let mut placed: BTreeSet<Instance> = BTreeSet::new();
-        let (mut kept, mut touched): (BTreeSet<ObjectId>, BTreeSet<ObjectId>) = (BTreeSet::new(), BTreeSet::new());
+        let (mut kept, mut touched): (BTreeSet<ObjectId>, BTreeSet<ObjectId>) =
+            (BTreeSet::new(), BTreeSet::new());
         let mut groups: Vec<(Option<ObjectId>, Bond)> = Vec::new();
         for Instance { kind, object } in std::mem::take(&mut self.world.state.regrouped) {
             if placed.contains(&Instance { kind, object }) || !self.world.exists(object) {
@@ -31,7 +32,10 @@ impl Engine<'_> {
             let Some(bond) = self.world.component(kind, object) else { continue };
             placed.extend(bond.roles[0].objects().map(|object| Instance { kind, object }));
             let ties = bond.roles[0].objects().flat_map(|member| self.world.state.ties(member));
-            let present: Vec<ObjectId> = ties.filter(|tie| tie.kind == kind && tie.link == Link::Role(0)).map(|tie| tie.relation).collect();
+            let present: Vec<ObjectId> = ties
+                .filter(|tie| tie.kind == kind && tie.link == Link::Role(0))
+                .map(|tie| tie.relation)
+                .collect();
             let heir: Option<ObjectId> = present.iter().copied().find(|group| kept.insert(*group));
             touched.extend(present);
             groups.push((heir, bond));
@@ -43,7 +47,11 @@ impl Engine<'_> {
                 self.world.state.set_bond(group, bond, &self.content.catalog);
                 self.membership_changed(Instance { kind, object: group });
             } else {
-                let group: ObjectId = self.open(Binding { bond, fields: self.content.catalog.kind(kind).defaults(), displaced: Vec::new() });
+                let group: ObjectId = self.open(Binding {
+                    bond,
+                    fields: self.content.catalog.kind(kind).defaults(),
+                    displaced: Vec::new(),
+                });
                 self.begin(group, None);
             }
         }
@@ -56,7 +64,8 @@ impl World {
         for (kind, definition) in self.content.catalog.kinds() {
             if let Formation::Spans(over) = definition.relation.formation
                 && spanned.is_none_or(|spanned| spanned == over)
-                && let Some(member) = definition.relation.roles.first().and_then(|role| self.member_for(object, role.needs))
+                && let Some(member) =
+                    definition.relation.roles.first().and_then(|role| self.member_for(object, role.needs))
             {
                 self.state.regrouped.insert(Instance { kind, object: member });
             }
@@ -70,27 +79,40 @@ impl World {
 
     fn component(&self, kind: KindId, start: ObjectId) -> Option<Bond> {
         let relation: &Relation = self.catalog().relation(kind);
-        let (Formation::Spans(spanned), Some(first)) = (relation.formation, relation.roles.first()) else { return None };
-        let (mut members, mut links): (BTreeSet<ObjectId>, BTreeSet<ObjectId>) = (BTreeSet::from([start]), BTreeSet::new());
+        let (Formation::Spans(spanned), Some(first)) = (relation.formation, relation.roles.first()) else {
+            return None;
+        };
+        let (mut members, mut links): (BTreeSet<ObjectId>, BTreeSet<ObjectId>) =
+            (BTreeSet::from([start]), BTreeSet::new());
         let mut queue: Vec<ObjectId> = vec![start];
         while let Some(member) = queue.pop() {
             let own = std::iter::once(member).chain(self.content.all_parts(member));
             let own = own.filter(|part| self.member_for(*part, first.needs) == Some(member));
             for tie in own.flat_map(|part| self.state.ties(part)).filter(|tie| tie.kind == spanned) {
-                let Some(bond) = self.state.bond(tie.relation).filter(|bond| bond.stage == Stage::Running) else { continue };
+                let Some(bond) = self.state.bond(tie.relation).filter(|bond| bond.stage == Stage::Running)
+                else {
+                    continue;
+                };
                 links.insert(tie.relation);
-                let reached = bond.participants().filter_map(|participant| self.member_for(participant, first.needs));
+                let reached =
+                    bond.participants().filter_map(|participant| self.member_for(participant, first.needs));
                 queue.extend(reached.filter(|other| members.insert(*other)));
             }
         }
         let mut roles: Vec<Value> = Vec::new();
         for role in &relation.roles {
-            let listed = |objects: &BTreeSet<ObjectId>| Value::list(objects.iter().copied().filter(|object| self.has(*object, role.needs)).map(Value::object));
+            let listed = |objects: &BTreeSet<ObjectId>| {
+                Value::list(
+                    objects.iter().copied().filter(|object| self.has(*object, role.needs)).map(Value::object),
+                )
+            };
             roles.push(match role.source {
                 Source::Links => listed(&links),
                 Source::PartsOf(Some(0)) => {
                     let parts: Value = self.parts_with(&roles[0], role.needs);
-                    let is_inside = |part: &ObjectId| self.member_for(*part, first.needs).is_some_and(|member| members.contains(&member));
+                    let is_inside = |part: &ObjectId| {
+                        self.member_for(*part, first.needs).is_some_and(|member| members.contains(&member))
+                    };
                     Value::list(parts.objects().filter(is_inside).map(Value::object))
                 }
                 Source::PartsOf(Some(owners)) => self.parts_with(&roles[owners], role.needs),

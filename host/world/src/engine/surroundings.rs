@@ -3,10 +3,10 @@
 use glam::{DVec2, DVec3, Vec3Swizzles};
 
 use super::columns::object;
+use crate::ObjectId;
 use crate::catalog::{Catalog, InterfaceId};
 use crate::limits::EXTENT;
 use crate::plugin::{Surroundings, Trap};
-use crate::ObjectId;
 
 impl Surroundings {
     /// Keyed by names, so that adding an object does not change what the others draw.
@@ -28,21 +28,32 @@ impl Surroundings {
     }
 
     pub fn nearby(&self, centre: [f64; 3], radius: f64, interface: &str) -> Result<Vec<u64>, Trap> {
-        let found: Vec<ObjectId> = self.world.nearby(point(centre)?, length(radius)?, self.interface(interface)?);
+        let found: Vec<ObjectId> =
+            self.world.nearby(point(centre)?, length(radius)?, self.interface(interface)?);
         Ok(found.into_iter().map(|object| ObjectId::bits(Some(object))).collect())
     }
 
     pub fn cast_ray(&self, start: [f64; 3], end: [f64; 3]) -> Result<Option<(u64, f64)>, Trap> {
-        Ok(self.world.cast_ray(point(start)?, point(end)?).map(|(object, distance)| (ObjectId::bits(Some(object)), distance)))
+        Ok(self
+            .world
+            .cast_ray(point(start)?, point(end)?)
+            .map(|(object, distance)| (ObjectId::bits(Some(object)), distance)))
     }
 
     pub fn below(&self, id: u64, interface: &str) -> Result<(u64, f64), Trap> {
         let interface: InterfaceId = self.interface(interface)?;
-        let (support, distance) = object(id, &self.world.state)?.map_or((None, 0.0), |object| self.world.below(object, interface));
+        let (support, distance) =
+            object(id, &self.world.state)?.map_or((None, 0.0), |object| self.world.below(object, interface));
         Ok((ObjectId::bits(support), distance))
     }
 
-    pub fn path_length(&self, walker: u64, goal: u64, place: [f64; 3], within: f64) -> Result<Option<f64>, Trap> {
+    pub fn path_length(
+        &self,
+        walker: u64,
+        goal: u64,
+        place: [f64; 3],
+        within: f64,
+    ) -> Result<Option<f64>, Trap> {
         let (walker, goal) = (object(walker, &self.world.state)?, object(goal, &self.world.state)?);
         let (place, within): (DVec2, f64) = (point(place)?.xz(), length(within)?);
         Ok(walker.and_then(|walker| {
@@ -54,7 +65,9 @@ impl Surroundings {
 
     fn interface(&self, name: &str) -> Result<InterfaceId, Trap> {
         let catalog: &Catalog = self.world.catalog();
-        catalog.find_interface(catalog.kind(self.kind).name.pack, name).map_err(|problem| Trap(problem.message))
+        catalog
+            .find_interface(catalog.kind(self.kind).name.pack, name)
+            .map_err(|problem| Trap(problem.message))
     }
 }
 
@@ -64,5 +77,9 @@ fn point(coordinates: [f64; 3]) -> Result<DVec3, Trap> {
 }
 
 fn length(metres: f64) -> Result<f64, Trap> {
-    if (0.0..=2.0 * EXTENT).contains(&metres) { Ok(metres) } else { Err(Trap(format!("it asked about a distance of {metres} m"))) }
+    if (0.0..=2.0 * EXTENT).contains(&metres) {
+        Ok(metres)
+    } else {
+        Err(Trap(format!("it asked about a distance of {metres} m")))
+    }
 }

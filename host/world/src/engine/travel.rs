@@ -23,7 +23,9 @@ impl Engine<'_> {
         }
         let is_free: bool = self.world.state.space.body(walker).is_some_and(|body| body.carrier.is_none());
         match self.world.plan_path(walker, journey.goal, journey.place, journey.within) {
-            Some(waypoints) if waypoints.is_empty() => self.report(walker, journey.relation, HostEvent::Arrived),
+            Some(waypoints) if waypoints.is_empty() => {
+                self.report(walker, journey.relation, HostEvent::Arrived)
+            }
             Some(waypoints) if is_free => {
                 let earlier: Option<Journey> = self.world.state.space.journeys.get(&walker).cloned();
                 if let Some(earlier) = earlier.filter(|earlier| earlier.relation != journey.relation) {
@@ -57,7 +59,8 @@ impl Engine<'_> {
         };
         let start: DVec2 = body.frame.position.xz();
         let (mut here, mut stride): (DVec2, f64) = (start, journey.speed * seconds_in(1));
-        while let Some(next) = journey.waypoints.last().copied().filter(|next| next.distance(here) <= stride) {
+        while let Some(next) = journey.waypoints.last().copied().filter(|next| next.distance(here) <= stride)
+        {
             (stride, here) = (stride - next.distance(here), next);
             journey.waypoints.pop();
         }
@@ -67,11 +70,20 @@ impl Engine<'_> {
         if self.world.is_step_blocked(walker, here) {
             return self.set_out(walker, journey);
         }
-        let goal: Option<DVec2> = journey.goal.and_then(|goal| self.world.pose(goal)).map(|pose| pose.position.xz());
-        let ahead: DVec2 = goal.filter(|_| journey.waypoints.is_empty()).map_or(here - start, |goal| goal - here);
+        let goal: Option<DVec2> =
+            journey.goal.and_then(|goal| self.world.pose(goal)).map(|pose| pose.position.xz());
+        let ahead: DVec2 =
+            goal.filter(|_| journey.waypoints.is_empty()).map_or(here - start, |goal| goal - here);
         let (heading, limit): (f64, f64) = (body.frame.heading(), TURNING_RATE * seconds_in(1));
-        let turn: f64 = if ahead.length() < 1e-9 { 0.0 } else { (libm::atan2(ahead.x, ahead.y) - heading + PI).rem_euclid(TAU) - PI };
-        let frame: Pose = Pose::facing(DVec3::new(here.x, body.frame.position.y, here.y), heading + turn.clamp(-limit, limit));
+        let turn: f64 = if ahead.length() < 1e-9 {
+            0.0
+        } else {
+            (libm::atan2(ahead.x, ahead.y) - heading + PI).rem_euclid(TAU) - PI
+        };
+        let frame: Pose = Pose::facing(
+            DVec3::new(here.x, body.frame.position.y, here.y),
+            heading + turn.clamp(-limit, limit),
+        );
         self.world.state.space.set(walker, Body { frame, ..body });
         self.moved(walker);
 

@@ -46,9 +46,14 @@ impl Engine<'_> {
         for part in content.parts(object).iter().chain([&object]) {
             let Some(joint) = content.spec(*part).and_then(|spec| spec.joint.as_ref()) else { continue };
             let Some(body) = self.world.state.space.body(*part) else { continue };
-            let Ok(amount) = Evaluator::new(Some(self.world), Vec::new()).value(&joint.amount) else { continue };
+            let Ok(amount) = Evaluator::new(Some(self.world), Vec::new()).value(&joint.amount) else {
+                continue;
+            };
             let shift: Pose = match joint.is_hinge {
-                true => Pose { rotation: DQuat::from_axis_angle(joint.axis, amount.as_number()), ..Pose::default() },
+                true => Pose {
+                    rotation: DQuat::from_axis_angle(joint.axis, amount.as_number()),
+                    ..Pose::default()
+                },
                 false => Pose::at(joint.axis * amount.as_number().clamp(-EXTENT, EXTENT)),
             };
             if shift != body.shift {
@@ -60,7 +65,10 @@ impl Engine<'_> {
 
     /// Says why a relation cannot go on.
     fn review(&mut self, relation: ObjectId) -> Result<(), Phrase> {
-        let Some(bond) = self.world.state.bond(relation).filter(|_| !self.world.is_structural(relation)) else { return Ok(()) };
+        let Some(bond) = self.world.state.bond(relation).filter(|_| !self.world.is_structural(relation))
+        else {
+            return Ok(());
+        };
         let is_walking: bool = self.world.state.ties(relation).iter().any(|tie| tie.link == Link::Parent);
         match bond.stage {
             Stage::Running => self.test_lasting(relation, bond),
@@ -72,7 +80,9 @@ impl Engine<'_> {
     fn test_lasting(&self, relation: ObjectId, bond: &Bond) -> Result<(), Phrase> {
         for condition in &self.content.catalog.relation(bond.kind).lasts_while {
             let mut evaluator: Evaluator<'_> = self.world.evaluator(relation, bond.kind);
-            let holds: Value = evaluator.value(&condition.expression).map_err(|error| unworkable(&condition.expression, &error))?;
+            let holds: Value = evaluator
+                .value(&condition.expression)
+                .map_err(|error| unworkable(&condition.expression, &error))?;
             if !holds.is_true() {
                 return Err(condition.otherwise.fill(&mut evaluator, 0));
             }
@@ -86,7 +96,9 @@ impl Engine<'_> {
         }
         let fields: Vec<Value> = self.world.state.fields(relation, bond.kind).cloned().collect();
         match self.world.reach_of(bond, &fields).map_err(|refusal| refusal.reason)? {
-            Some((actor, target, reach)) if !self.world.is_within_reach(actor, target, reach + REACH_SLACK) => {
+            Some((actor, target, reach))
+                if !self.world.is_within_reach(actor, target, reach + REACH_SLACK) =>
+            {
                 Err(self.world.out_of_reach(actor, target))
             }
             _ => Ok(()),

@@ -7,8 +7,12 @@ use super::syntax::{Form, Syntax};
 use crate::catalog::{Catalog, KindId};
 use crate::{Dimension, ObjectId, Problem, Scalar, Unit, ValueType};
 
-const QUANTIFIERS: [(&str, Quantifier); 4] =
-    [("any", Quantifier::Any), ("all", Quantifier::All), ("count", Quantifier::Count), ("first", Quantifier::First)];
+const QUANTIFIERS: [(&str, Quantifier); 4] = [
+    ("any", Quantifier::Any),
+    ("all", Quantifier::All),
+    ("count", Quantifier::Count),
+    ("first", Quantifier::First),
+];
 
 /// Each with its number of arguments.
 const FUNCTIONS: [(&str, Function, usize); 12] = [
@@ -33,7 +37,8 @@ impl Checker<'_> {
         };
         let catalog: Result<&Catalog, Problem> = self.scope.catalog();
         // Relations come first, so that a function added later cannot take a pack's name.
-        let relation: Result<KindId, Problem> = catalog.clone().and_then(|catalog| catalog.find_relation(self.scope.pack, name));
+        let relation: Result<KindId, Problem> =
+            catalog.clone().and_then(|catalog| catalog.find_relation(self.scope.pack, name));
         if let Ok(kind) = relation {
             return self.predicate(kind, arguments);
         }
@@ -51,9 +56,12 @@ impl Checker<'_> {
             let class: Class = self.class(&arguments[1], name == "is")?.0;
             return Ok(Typed::new(Node::Test(Box::new(object), class), ValueType::FLAG));
         }
-        let relations = catalog.iter().flat_map(|catalog| catalog.kinds()).filter(|(_, kind)| kind.is_relation());
+        let relations =
+            catalog.iter().flat_map(|catalog| catalog.kinds()).filter(|(_, kind)| kind.is_relation());
         let relations: Vec<&str> = relations.map(|(_, kind)| kind.name.short.as_str()).collect();
-        if let (true, Err(ambiguity)) = (relations.iter().filter(|known| *known == name).count() > 1, relation) {
+        if let (true, Err(ambiguity)) =
+            (relations.iter().filter(|known| *known == name).count() > 1, relation)
+        {
             return Err(ambiguity.at(callee.span.clone()));
         }
         let builtin = QUANTIFIERS.iter().map(|entry| entry.0).chain(FUNCTIONS.iter().map(|entry| entry.0));
@@ -70,7 +78,11 @@ impl Checker<'_> {
         let mut nodes: Vec<Option<Node>> = Vec::new();
         for argument in arguments {
             let is_wildcard: bool = matches!(&argument.form, Form::Name(name) if name == "_");
-            nodes.push(if is_wildcard { None } else { Some(self.check_as(argument, &ValueType::OBJECT)?.node) });
+            nodes.push(if is_wildcard {
+                None
+            } else {
+                Some(self.check_as(argument, &ValueType::OBJECT)?.node)
+            });
         }
         Ok(Typed::new(Node::Predicate(kind, nodes), ValueType::FLAG))
     }
@@ -82,22 +94,31 @@ impl Checker<'_> {
         let catalog: &Catalog = self.scope.catalog()?;
         let content = self.scope.content.filter(|_| may_be_type);
         if let Some(content) = content
-            && let Ok(found) = catalog.resolve("type", self.scope.pack, name, content.types.iter().map(|name| (name, name)))
+            && let Ok(found) =
+                catalog.resolve("type", self.scope.pack, name, content.types.iter().map(|name| (name, name)))
         {
-            let example: Option<usize> = content.objects.iter().position(|spec| spec.makeup.is_a(&found.full));
-            let known: Known = example.map_or(Known::Nothing, |position| Known::Like(ObjectId::authored(position)));
+            let example: Option<usize> =
+                content.objects.iter().position(|spec| spec.makeup.is_a(&found.full));
+            let known: Known =
+                example.map_or(Known::Nothing, |position| Known::Like(ObjectId::authored(position)));
             return Ok((Class::Type(found.full.clone()), known));
         }
-        catalog.find_interface(self.scope.pack, name).map(|id| (Class::Interface(id), Known::Implements(id))).map_err(|_| {
-            let types = content.into_iter().flat_map(|content| &content.types);
-            let known = types.chain(catalog.interfaces().map(|(_, interface)| &interface.name));
-            Problem::unknown("type or interface", name, known.map(|name| &name.short)).at(syntax.span.clone())
-        })
+        catalog
+            .find_interface(self.scope.pack, name)
+            .map(|id| (Class::Interface(id), Known::Implements(id)))
+            .map_err(|_| {
+                let types = content.into_iter().flat_map(|content| &content.types);
+                let known = types.chain(catalog.interfaces().map(|(_, interface)| &interface.name));
+                Problem::unknown("type or interface", name, known.map(|name| &name.short))
+                    .at(syntax.span.clone())
+            })
     }
 
     fn domain(&mut self, syntax: &Syntax) -> Result<(Domain, ValueType, Known), Problem> {
         let is_class: bool = match &syntax.form {
-            Form::Name(name) => !self.scope.slots.iter().any(|slot| slot.name == *name && slot.value_type.is_list),
+            Form::Name(name) => {
+                !self.scope.slots.iter().any(|slot| slot.name == *name && slot.value_type.is_list)
+            }
             form => matches!(form, Form::Text(_)),
         };
         if is_class {
@@ -106,7 +127,8 @@ impl Checker<'_> {
         }
         let list: Typed = self.check(syntax)?;
         if !list.value_type.is_list {
-            let message: String = format!("expected a type, an interface or a list, found {}", list.value_type);
+            let message: String =
+                format!("expected a type, an interface or a list, found {}", list.value_type);
             return Err(Problem::new(message).at(syntax.span.clone()));
         }
         Ok((Domain::List(Box::new(list.node)), list.value_type.listed(false), list.known))
@@ -115,14 +137,17 @@ impl Checker<'_> {
     fn quantified(&mut self, quantifier: Quantifier, argument: &Syntax) -> Result<Typed, Problem> {
         let (variable, domain, condition): (&str, &Syntax, Option<&Syntax>) = match &argument.form {
             Form::Each(variable, domain, condition) => (variable, domain, Some(condition)),
-            _ if quantifier == Quantifier::All => return Err(Problem::new("write `all(x in TYPE: CONDITION)`")),
+            _ if quantifier == Quantifier::All => {
+                return Err(Problem::new("write `all(x in TYPE: CONDITION)`"));
+            }
             _ => ("", argument, None),
         };
         let (domain, item_type, known) = self.domain(domain)?;
         self.scope.slots.push(Slot::new(variable, item_type.clone(), known));
         let condition = condition.map(|condition| self.check_as(condition, &ValueType::FLAG)).transpose();
         self.scope.slots.pop();
-        let node: Node = Node::Quantified(quantifier, domain, condition?.map(|condition| Box::new(condition.node)));
+        let node: Node =
+            Node::Quantified(quantifier, domain, condition?.map(|condition| Box::new(condition.node)));
         Ok(match quantifier {
             Quantifier::Any | Quantifier::All => Typed::new(node, ValueType::FLAG),
             Quantifier::Count => Typed::new(node, ValueType::plain(Scalar::Integer)),
@@ -135,16 +160,18 @@ impl Checker<'_> {
         let (operands, value_type): (Vec<Typed>, ValueType) = match function {
             Function::Time => (Vec::new(), ValueType::quantity(Dimension::TIME)),
             Function::Idle => (vec![self.check_as(&arguments[0], &ValueType::OBJECT)?], ValueType::FLAG),
-            Function::Distance => {
-                (vec![self.place(&arguments[0])?, self.place(&arguments[1])?], ValueType::quantity(Dimension::LENGTH))
-            }
+            Function::Distance => (
+                vec![self.place(&arguments[0])?, self.place(&arguments[1])?],
+                ValueType::quantity(Dimension::LENGTH),
+            ),
             Function::Round | Function::Floor | Function::Ceil | Function::Exp => {
                 (vec![self.check_as(&arguments[0], &ValueType::NUMBER)?], ValueType::NUMBER)
             }
             Function::Sqrt => {
                 let operand: Typed = self.number(&arguments[0])?;
                 let root: Option<Dimension> = operand.value_type.unit.dimension.square_root();
-                let root: Dimension = root.ok_or_else(|| Problem::new(format!("{} has no square root", operand.value_type)))?;
+                let root: Dimension =
+                    root.ok_or_else(|| Problem::new(format!("{} has no square root", operand.value_type)))?;
                 (vec![operand], ValueType::quantity(root))
             }
             Function::Abs | Function::Min | Function::Max | Function::Clamp => {
@@ -160,12 +187,16 @@ impl Checker<'_> {
                 (operands, value_type)
             }
         };
-        Ok(Typed::new(Node::Function(function, operands.into_iter().map(|operand| operand.node).collect()), value_type))
+        Ok(Typed::new(
+            Node::Function(function, operands.into_iter().map(|operand| operand.node).collect()),
+            value_type,
+        ))
     }
 
     /// An object or a position.
     fn place(&mut self, syntax: &Syntax) -> Result<Typed, Problem> {
-        let position: ValueType = ValueType { scalar: Scalar::Vector, is_list: false, unit: Unit::si(Dimension::LENGTH) };
+        let position: ValueType =
+            ValueType { scalar: Scalar::Vector, is_list: false, unit: Unit::si(Dimension::LENGTH) };
         let typed: Typed = match syntax.form {
             Form::List(_) => self.check_as(syntax, &position)?,
             Form::Text(_) => self.check_as(syntax, &ValueType::OBJECT)?,
@@ -174,7 +205,8 @@ impl Checker<'_> {
         if typed.value_type.is(Scalar::Object) || typed.value_type.agrees_with(&position) {
             return Ok(typed);
         }
-        Err(Problem::new(format!("expected an object or a position, found {}", typed.value_type)).at(syntax.span.clone()))
+        Err(Problem::new(format!("expected an object or a position, found {}", typed.value_type))
+            .at(syntax.span.clone()))
     }
 }
 

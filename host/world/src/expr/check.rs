@@ -17,7 +17,11 @@ impl Typed {
     }
 
     pub(super) fn object(id: ObjectId) -> Self {
-        Self { node: Node::Constant(Value::object(id)), value_type: ValueType::OBJECT, known: Known::Like(id) }
+        Self {
+            node: Node::Constant(Value::object(id)),
+            value_type: ValueType::OBJECT,
+            known: Known::Like(id),
+        }
     }
 }
 
@@ -38,9 +42,12 @@ impl<'a> Checker<'a> {
     }
 
     fn infer(&mut self, syntax: &Syntax) -> Result<Typed, Problem> {
-        let constant = |value: Value, value_type: ValueType| Ok(Typed::new(Node::Constant(value), value_type));
+        let constant =
+            |value: Value, value_type: ValueType| Ok(Typed::new(Node::Constant(value), value_type));
         match &syntax.form {
-            Form::Number(si, unit) => constant(Value::Number(*si), ValueType { unit: unit.clone(), ..ValueType::NUMBER }),
+            Form::Number(si, unit) => {
+                constant(Value::Number(*si), ValueType { unit: unit.clone(), ..ValueType::NUMBER })
+            }
             Form::Text(text) => constant(Value::text(text), ValueType::TEXT),
             Form::Flag(flag) => constant(Value::Flag(*flag), ValueType::FLAG),
             Form::Nothing => constant(Value::Object(None), ValueType::OBJECT),
@@ -67,14 +74,14 @@ impl<'a> Checker<'a> {
                 Ok(Typed::new(node, then.value_type))
             }
             Form::Each(..) => Err(Problem::new("`in` belongs inside `any`, `all`, `count` or `first`")),
-            Form::Assignment(..) => {
-                Err(Problem::new("this assigns, and a condition cannot").help("to compare, write `==`".to_owned()))
-            }
+            Form::Assignment(..) => Err(Problem::new("this assigns, and a condition cannot")
+                .help("to compare, write `==`".to_owned())),
         }
     }
 
     pub(super) fn name(&mut self, name: &str) -> Result<Typed, Problem> {
-        let Some(position) = self.scope.slots.iter().rposition(|slot| slot.name == name && !name.is_empty()) else {
+        let Some(position) = self.scope.slots.iter().rposition(|slot| slot.name == name && !name.is_empty())
+        else {
             return self.scope.find_object(name).map(Typed::object);
         };
         if position < self.given_slots {
@@ -91,9 +98,13 @@ impl<'a> Checker<'a> {
 
     fn coerce(&mut self, syntax: &Syntax, expected: &ValueType) -> Result<Typed, Problem> {
         match &syntax.form {
-            Form::List(items) if expected.is_list => return self.list(items, &expected.clone().listed(false)),
+            Form::List(items) if expected.is_list => {
+                return self.list(items, &expected.clone().listed(false));
+            }
             Form::List(items) if expected.is(Scalar::Vector) => return self.vector(items, expected),
-            Form::Text(name) if expected.is(Scalar::Object) => return self.scope.find_object(name).map(Typed::object),
+            Form::Text(name) if expected.is(Scalar::Object) => {
+                return self.scope.find_object(name).map(Typed::object);
+            }
             _ => {}
         }
         let typed: Typed = self.check(syntax)?;
@@ -104,7 +115,8 @@ impl<'a> Checker<'a> {
         if item_type.is_list {
             return Err(Problem::new("a list cannot hold lists"));
         }
-        let nodes: Vec<Node> = items.iter().map(|item| Ok(self.check_as(item, item_type)?.node)).collect::<Result<_, _>>()?;
+        let nodes: Vec<Node> =
+            items.iter().map(|item| Ok(self.check_as(item, item_type)?.node)).collect::<Result<_, _>>()?;
         Ok(Typed::new(Node::List(nodes), item_type.clone().listed(true)))
     }
 
@@ -132,7 +144,8 @@ impl<'a> Checker<'a> {
 
     /// Two operands of one type. A literal takes its type from the other side.
     pub(super) fn alike(&mut self, left: &Syntax, right: &Syntax) -> Result<(Typed, Typed), Problem> {
-        let is_literal = |syntax: &Syntax| is_bare_number(syntax) || matches!(syntax.form, Form::Text(_) | Form::List(_));
+        let is_literal =
+            |syntax: &Syntax| is_bare_number(syntax) || matches!(syntax.form, Form::Text(_) | Form::List(_));
         let is_swapped: bool = is_literal(left) && !is_literal(right);
         let (leading, following) = if is_swapped { (right, left) } else { (left, right) };
         let leading: Typed = self.check(leading)?;
@@ -146,7 +159,11 @@ impl<'a> Checker<'a> {
 
     fn binary(&mut self, operator: &'static str, left: &Syntax, right: &Syntax) -> Result<Typed, Problem> {
         let (left, right, value_type): (Typed, Typed, ValueType) = match operator {
-            "&&" | "||" => (self.check_as(left, &ValueType::FLAG)?, self.check_as(right, &ValueType::FLAG)?, ValueType::FLAG),
+            "&&" | "||" => (
+                self.check_as(left, &ValueType::FLAG)?,
+                self.check_as(right, &ValueType::FLAG)?,
+                ValueType::FLAG,
+            ),
             ".." => (self.check(left)?, self.check(right)?, ValueType::TEXT),
             "*" | "/" => {
                 let (left, right) = (self.number(left)?, self.number(right)?);
@@ -165,7 +182,8 @@ impl<'a> Checker<'a> {
                 if !is_allowed {
                     return Err(Problem::new(format!("`{operator}` cannot be used on {operands}")));
                 }
-                let value_type: ValueType = if COMPARISONS.contains(&operator) { ValueType::FLAG } else { operands.clone() };
+                let value_type: ValueType =
+                    if COMPARISONS.contains(&operator) { ValueType::FLAG } else { operands.clone() };
                 (left, right, value_type)
             }
         };
@@ -226,7 +244,9 @@ pub(super) fn collect_operands<'a>(syntax: &'a Syntax, operands: &mut Vec<&'a Sy
             _ => operands.push(syntax),
         },
         Form::Unary(_, operand) => collect_operands(operand, operands),
-        Form::Binary(_, left, right) => [left, right].into_iter().for_each(|side| collect_operands(side, operands)),
+        Form::Binary(_, left, right) => {
+            [left, right].into_iter().for_each(|side| collect_operands(side, operands))
+        }
         _ => {}
     }
 }

@@ -18,8 +18,17 @@ pub struct Fact {
 
 #[derive(Debug)]
 pub(crate) enum Effect {
-    Assign { object: Expression, interface: InterfaceId, field: usize, value: Expression },
-    Send { object: Expression, topic: Topic, arguments: Vec<(usize, Expression)> },
+    Assign {
+        object: Expression,
+        interface: InterfaceId,
+        field: usize,
+        value: Expression,
+    },
+    Send {
+        object: Expression,
+        topic: Topic,
+        arguments: Vec<(usize, Expression)>,
+    },
     Start(Fact),
     /// An argument that is `None` matches anything.
     End(KindId, Vec<Option<Expression>>),
@@ -34,10 +43,16 @@ impl Fact {
         }
     }
 
-    fn of_call(callee: &Syntax, arguments: &[Syntax], text: &str, scope: &Scope<'_>) -> Result<Self, Problem> {
+    fn of_call(
+        callee: &Syntax,
+        arguments: &[Syntax],
+        text: &str,
+        scope: &Scope<'_>,
+    ) -> Result<Self, Problem> {
         let catalog: &Catalog = scope.catalog()?;
         let name: String = callee.path().unwrap_or_default();
-        let kind: KindId = catalog.find_started(scope.pack, &name).map_err(|problem| problem.at(callee.span.clone()))?;
+        let kind: KindId =
+            catalog.find_started(scope.pack, &name).map_err(|problem| problem.at(callee.span.clone()))?;
         let parameters: Vec<Field> = catalog.parameters(Topic::Start { kind, is_child: false });
         let roles: usize = catalog.relation(kind).roles.len();
         Ok(Self { kind, arguments: compile_arguments(arguments, &parameters, roles, text, scope)? })
@@ -61,7 +76,10 @@ impl Effect {
                 Ok(Self::End(kind, nodes.into_iter().map(|node| node.map(object_expression)).collect()))
             }
             _ => Err(Problem::new("this changes nothing")
-                .help("write `x.field = value`, `x.command()`, `relation(x, y)` or `!relation(x, y)`".to_owned())
+                .help(
+                    "write `x.field = value`, `x.command()`, `relation(x, y)` or `!relation(x, y)`"
+                        .to_owned(),
+                )
                 .at(syntax.span)),
         }
     }
@@ -71,30 +89,45 @@ fn object_expression(root: Node) -> Expression {
     Expression { root, value_type: ValueType::OBJECT, text: "".into(), last_slot: 0, witnesses: Vec::new() }
 }
 
-fn assignment(operator: &str, target: &Syntax, value: &Syntax, text: &str, scope: &Scope<'_>) -> Result<Effect, Problem> {
+fn assignment(
+    operator: &str,
+    target: &Syntax,
+    value: &Syntax,
+    text: &str,
+    scope: &Scope<'_>,
+) -> Result<Effect, Problem> {
     let typed: Typed = Checker::new(scope.clone()).check(target)?;
     let Node::Field(object, candidates) = typed.node else {
         return Err(Problem::new("only a field of an object can be assigned").at(target.span.clone()));
     };
     let (catalog, (interface, field)) = (scope.catalog()?, candidates[0]);
-    let mut implementers = catalog.kinds().filter(|(_, kind)| kind.columns_of(interface).is_some()).peekable();
+    let mut implementers =
+        catalog.kinds().filter(|(_, kind)| kind.columns_of(interface).is_some()).peekable();
     if implementers.peek().is_none() || implementers.all(|(_, kind)| kind.code.is_some()) {
         let name = &catalog.interface(interface).name;
         return Err(Problem::new(format!("only its own plugin writes the fields of `{name}`"))
             .help(format!("send it a command instead: `storm doc {name}` lists them"))
             .at(target.span.clone()));
     }
-    let combined: Syntax = match ["+", "-", "*", "/"].into_iter().find(|symbol| operator.starts_with(symbol)) {
-        Some(symbol) => {
-            Syntax { form: Form::Binary(symbol, Box::new(target.clone()), Box::new(value.clone())), span: value.span.clone() }
-        }
+    let combined: Syntax = match ["+", "-", "*", "/"].into_iter().find(|symbol| operator.starts_with(symbol))
+    {
+        Some(symbol) => Syntax {
+            form: Form::Binary(symbol, Box::new(target.clone()), Box::new(value.clone())),
+            span: value.span.clone(),
+        },
         None => value.clone(),
     };
     let value: Expression = Expression::from_syntax(&combined, text, scope, Some(&typed.value_type))?;
     Ok(Effect::Assign { object: object_expression(*object), interface, field, value })
 }
 
-fn send(object: &Syntax, command: &str, arguments: &[Syntax], text: &str, scope: &Scope<'_>) -> Result<Effect, Problem> {
+fn send(
+    object: &Syntax,
+    command: &str,
+    arguments: &[Syntax],
+    text: &str,
+    scope: &Scope<'_>,
+) -> Result<Effect, Problem> {
     let typed: Typed = Checker::new(scope.clone()).check_as(object, &ValueType::OBJECT)?;
     let Known::Implements(interface) = typed.known else {
         return Err(Problem::new("commands can be sent only to roles").at(object.span.clone()));
@@ -116,7 +149,10 @@ fn compile_arguments(
 ) -> Result<Vec<(usize, Expression)>, Problem> {
     let compile = |(position, argument): (usize, &Syntax)| {
         let (position, value): (usize, &Syntax) = match argument.as_named() {
-            Some((name, value)) => (Field::position(parameters, name).map_err(|problem| problem.at(argument.span.clone()))?, value),
+            Some((name, value)) => (
+                Field::position(parameters, name).map_err(|problem| problem.at(argument.span.clone()))?,
+                value,
+            ),
             None if position < positional => (position, argument),
             None => return Err(Problem::new("one argument too many").at(argument.span.clone())),
         };

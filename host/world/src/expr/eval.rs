@@ -99,7 +99,9 @@ impl<'a> Evaluator<'a> {
                 let world: &World = self.world()?;
                 Value::Flag(self.eval(object)?.as_object().is_some_and(|object| is_in(world, object, class)))
             }
-            Node::Quantified(quantifier, domain, condition) => self.quantified(*quantifier, domain, condition.as_deref())?,
+            Node::Quantified(quantifier, domain, condition) => {
+                self.quantified(*quantifier, domain, condition.as_deref())?
+            }
             Node::Function(function, arguments) => {
                 let arguments: Vec<Value> = self.all(arguments)?;
                 self.function(*function, &arguments)?
@@ -107,8 +109,12 @@ impl<'a> Evaluator<'a> {
             Node::Unary("!", operand) => Value::Flag(!self.eval(operand)?.is_true()),
             Node::Unary("~", operand) => Value::Number(!(self.eval(operand)?.as_number() as i64) as f64),
             Node::Unary(_, operand) => finite(-self.eval(operand)?.as_number())?,
-            Node::Binary("&&", left, right) => Value::Flag(self.eval(left)?.is_true() && self.eval(right)?.is_true()),
-            Node::Binary("||", left, right) => Value::Flag(self.eval(left)?.is_true() || self.eval(right)?.is_true()),
+            Node::Binary("&&", left, right) => {
+                Value::Flag(self.eval(left)?.is_true() && self.eval(right)?.is_true())
+            }
+            Node::Binary("||", left, right) => {
+                Value::Flag(self.eval(left)?.is_true() || self.eval(right)?.is_true())
+            }
             Node::Binary(operator, left, right) => {
                 let (left, right): (Value, Value) = (self.eval(left)?, self.eval(right)?);
                 self.binary(operator, &left, &right)?
@@ -135,14 +141,20 @@ impl<'a> Evaluator<'a> {
         for (interface, position) in candidates {
             if let Some(value) = world.read(object, *interface, *position) {
                 let stored = world.locate(object, *interface, *position);
-                self.read_hidden |= stored.is_some_and(|(kind, column)| world.is_hidden(object, kind, column));
+                self.read_hidden |=
+                    stored.is_some_and(|(kind, column)| world.is_hidden(object, kind, column));
                 return Ok(value);
             }
         }
         Err(lacks(world, object, name))
     }
 
-    fn quantified(&mut self, quantifier: Quantifier, domain: &Domain, condition: Option<&Node>) -> Result<Value, EvalError> {
+    fn quantified(
+        &mut self,
+        quantifier: Quantifier,
+        domain: &Domain,
+        condition: Option<&Node>,
+    ) -> Result<Value, EvalError> {
         let items: Vec<Value> = match domain {
             Domain::List(list) => self.eval(list)?.items().to_vec(),
             Domain::Class(class) => {
@@ -155,7 +167,8 @@ impl<'a> Evaluator<'a> {
         let mut count: u32 = 0;
         for item in items {
             self.slots.push(item.clone());
-            let holds: Result<bool, EvalError> = condition.map_or(Ok(true), |condition| Ok(self.eval(condition)?.is_true()));
+            let holds: Result<bool, EvalError> =
+                condition.map_or(Ok(true), |condition| Ok(self.eval(condition)?.is_true()));
             self.slots.pop();
             match (quantifier, holds?) {
                 (Quantifier::Any, true) => return Ok(Value::Flag(true)),
@@ -187,20 +200,30 @@ impl<'a> Evaluator<'a> {
             Function::Time => self.world()?.seconds(),
             Function::Idle => {
                 let world: &World = self.world()?;
-                return Ok(Value::Flag(arguments[0].as_object().is_none_or(|actor| world.undertakings(actor).is_empty())));
+                return Ok(Value::Flag(
+                    arguments[0].as_object().is_none_or(|actor| world.undertakings(actor).is_empty()),
+                ));
             }
         })
     }
 
     fn position(&self, place: &Value) -> Result<DVec3, EvalError> {
         let Value::Object(object) = place else { return Ok(place.as_vector()) };
-        let (world, object) = (self.world()?, object.ok_or_else(|| EvalError::NoObject("position".to_owned()))?);
-        world.state.space.pose(object).map(|pose| pose.position).ok_or_else(|| lacks(world, object, "position"))
+        let (world, object) =
+            (self.world()?, object.ok_or_else(|| EvalError::NoObject("position".to_owned()))?);
+        world
+            .state
+            .space
+            .pose(object)
+            .map(|pose| pose.position)
+            .ok_or_else(|| lacks(world, object, "position"))
     }
 
     fn binary(&self, operator: &str, left: &Value, right: &Value) -> Result<Value, EvalError> {
         let (one, other): (f64, f64) = (left.as_number(), right.as_number());
-        let bits = |bits: i64| if matches!(left, Value::Flag(_)) { Value::Flag(bits != 0) } else { Value::Number(bits as f64) };
+        let bits = |bits: i64| {
+            if matches!(left, Value::Flag(_)) { Value::Flag(bits != 0) } else { Value::Number(bits as f64) }
+        };
         let order: Option<Ordering> = compare(left, right);
         Ok(match operator {
             "==" => Value::Flag(order == Some(Ordering::Equal)),
@@ -231,7 +254,9 @@ impl<'a> Evaluator<'a> {
             (Value::Object(Some(object)), Some(world)) => world.name(*object),
             (Value::Object(_), _) => "none".to_owned(),
             (Value::Vector(vector), _) => vector.to_array().map(format_number).join(", "),
-            (Value::List(items), _) => items.iter().map(|item| self.spell(item)).collect::<Vec<String>>().join(", "),
+            (Value::List(items), _) => {
+                items.iter().map(|item| self.spell(item)).collect::<Vec<String>>().join(", ")
+            }
         }
     }
 }
@@ -239,7 +264,9 @@ impl<'a> Evaluator<'a> {
 /// Numbers that differ only by rounding are equal.
 fn compare(left: &Value, right: &Value) -> Option<Ordering> {
     match (left, right) {
-        (Value::Number(one), Value::Number(other)) if (one - other).abs() <= 1e-12 * one.abs().max(other.abs()) => {
+        (Value::Number(one), Value::Number(other))
+            if (one - other).abs() <= 1e-12 * one.abs().max(other.abs()) =>
+        {
             Some(Ordering::Equal)
         }
         (Value::Number(one), Value::Number(other)) => one.partial_cmp(other),

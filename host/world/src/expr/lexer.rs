@@ -16,8 +16,8 @@ pub(super) enum Token {
 
 /// Longer symbols come first.
 const SYMBOLS: [&str; 33] = [
-    ":=", "+=", "-=", "*=", "/=", "==", "!=", "<=", ">=", "&&", "||", "..", "=", "<", ">", "+", "-", "*", "/", "!", "~",
-    "&", "|", "^", "?", ":", "(", ")", "[", "]", ",", ".", ";",
+    ":=", "+=", "-=", "*=", "/=", "==", "!=", "<=", ">=", "&&", "||", "..", "=", "<", ">", "+", "-", "*",
+    "/", "!", "~", "&", "|", "^", "?", ":", "(", ")", "[", "]", ",", ".", ";",
 ];
 
 /// Words that may follow a number in a script without being its unit.
@@ -43,7 +43,8 @@ pub(super) fn next_token(text: &str, start: usize) -> Result<(Token, Range<usize
     }
     match SYMBOLS.iter().find(|symbol| rest.starts_with(**symbol)) {
         Some(symbol) => Ok((Token::Symbol(symbol), start..start + symbol.len())),
-        None => Err(Problem::new(format!("unexpected `{}`", first.escape_debug())).at(start..start + first.len_utf8())),
+        None => Err(Problem::new(format!("unexpected `{}`", first.escape_debug()))
+            .at(start..start + first.len_utf8())),
     }
 }
 
@@ -123,7 +124,8 @@ fn unit_word(text: &str) -> &str {
     if !text.starts_with(|first: char| first.is_alphabetic() || matches!(first, '°' | '%')) {
         return "";
     }
-    let mut length: usize = length_while(text, |next| next.is_alphanumeric() || matches!(next, '°' | '%' | '_'));
+    let mut length: usize =
+        length_while(text, |next| next.is_alphanumeric() || matches!(next, '°' | '%' | '_'));
     if text[length..].starts_with('^') && text[length + 1..].starts_with(['2', '3', '4']) {
         length += 2;
     }
@@ -134,7 +136,8 @@ fn unit_word(text: &str) -> &str {
 
 /// Takes further factors as long as one joiner, and no other space, leads to a known unit.
 fn unit_end(text: &str, mut end: usize) -> usize {
-    while let Some(joiner) = text[end..].chars().next().filter(|next| *next == '/' || Unit::is_joiner(*next)) {
+    while let Some(joiner) = text[end..].chars().next().filter(|next| *next == '/' || Unit::is_joiner(*next))
+    {
         let start: usize = end + joiner.len_utf8();
         let word: &str = unit_word(&text[start..]);
         let is_unknown: bool = word.is_empty() || matches!(Unit::parse(word), Err(UnitError::Unknown(..)));

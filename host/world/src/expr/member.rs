@@ -43,7 +43,9 @@ impl<'a> Checker<'a> {
         Ok(match self.spec(known) {
             Some(spec) => spec.makeup.interfaces().chain([InterfaceId::OBJECT]).collect(),
             None => {
-                let visible = catalog.interfaces().filter(|(_, interface)| catalog.sees(self.scope.pack, interface.name.pack));
+                let visible = catalog
+                    .interfaces()
+                    .filter(|(_, interface)| catalog.sees(self.scope.pack, interface.name.pack));
                 visible.map(|(id, _)| id).collect()
             }
         })
@@ -54,14 +56,16 @@ impl<'a> Checker<'a> {
             return Ok(None);
         }
         let catalog: &Catalog = self.scope.catalog()?;
-        let mut named: Vec<InterfaceId> = catalog.find_interface(self.scope.pack, qualifier).into_iter().collect();
+        let mut named: Vec<InterfaceId> =
+            catalog.find_interface(self.scope.pack, qualifier).into_iter().collect();
         if let Ok(capacity) = catalog.find_capacity(self.scope.pack, qualifier) {
             named.extend(catalog.kind(capacity).interfaces());
         }
         let present: Vec<InterfaceId> = self.interfaces(object.known)?;
         named.retain(|interface| present.contains(interface));
         let found: Option<Candidate> = candidates(catalog, &named, name).into_iter().next();
-        let is_member: bool = !candidates(catalog, &present, qualifier).is_empty() || self.role(object.known, qualifier).is_some();
+        let is_member: bool = !candidates(catalog, &present, qualifier).is_empty()
+            || self.role(object.known, qualifier).is_some();
         if found.is_none() && !named.is_empty() && !is_member {
             return Err(Problem::unknown("field", name, field_names(catalog, &named)));
         }
@@ -85,7 +89,9 @@ impl<'a> Checker<'a> {
     }
 
     fn member_of(&self, object: Typed, name: &str) -> Result<Typed, Problem> {
-        if let (true, Some(axis)) = (object.value_type.is(Scalar::Vector), ["x", "y", "z"].iter().position(|axis| *axis == name)) {
+        if let (true, Some(axis)) =
+            (object.value_type.is(Scalar::Vector), ["x", "y", "z"].iter().position(|axis| *axis == name))
+        {
             let value_type: ValueType = ValueType { scalar: Scalar::Number, ..object.value_type };
             return Ok(Typed::new(Node::Axis(Box::new(object.node), axis), value_type));
         }
@@ -95,7 +101,11 @@ impl<'a> Checker<'a> {
         let catalog: &Catalog = self.scope.catalog()?;
         let part = self.part(object.known, name).map(|known| (ValueType::OBJECT, known));
         if let Some((value_type, known)) = part.or_else(|| self.role(object.known, name)) {
-            return Ok(Typed { node: Node::Child(Box::new(object.node), name.to_owned()), value_type, known });
+            return Ok(Typed {
+                node: Node::Child(Box::new(object.node), name.to_owned()),
+                value_type,
+                known,
+            });
         }
         if let Known::Own(kind) = object.known
             && let Ok(column) = Field::position(&catalog.kind(kind).fields, name)
@@ -123,7 +133,8 @@ impl<'a> Checker<'a> {
         let catalog: &Catalog = self.scope.catalog()?;
         let field = |candidate: &Candidate| &catalog.interface(candidate.0).fields[candidate.1];
         let beats = |one: &Candidate, other: &Candidate| {
-            let (pack, other_pack) = (catalog.interface(one.0).name.pack, catalog.interface(other.0).name.pack);
+            let (pack, other_pack) =
+                (catalog.interface(one.0).name.pack, catalog.interface(other.0).name.pack);
             catalog.shadows(pack, other_pack) || (pack == other_pack && field(one).since < field(other).since)
         };
         let (mut best, beaten): (Vec<Candidate>, Vec<Candidate>) =
@@ -136,7 +147,8 @@ impl<'a> Checker<'a> {
         };
         if let Some(rival) = best.iter().find(|other| !is_same(other)) {
             let [one, other] = [first.0, rival.0].map(|interface| &catalog.interface(interface).name);
-            return Err(Problem::new(format!("`{name}` is ambiguous")).help(format!("write `{one}.{name}` or `{other}.{name}`")));
+            return Err(Problem::new(format!("`{name}` is ambiguous"))
+                .help(format!("write `{one}.{name}` or `{other}.{name}`")));
         }
         best.extend(beaten.into_iter().filter(agrees));
         Ok(best)
@@ -144,13 +156,17 @@ impl<'a> Checker<'a> {
 
     fn field(&self, object: Typed, candidates: Vec<Candidate>) -> Result<Typed, Problem> {
         let (interface, position): Candidate = candidates[0];
-        let value_type: ValueType = self.scope.catalog()?.interface(interface).fields[position].value_type.clone();
+        let value_type: ValueType =
+            self.scope.catalog()?.interface(interface).fields[position].value_type.clone();
         Ok(Typed::new(Node::Field(Box::new(object.node), candidates), value_type))
     }
 
     fn missing(&self, known: Known, interfaces: &[InterfaceId], name: &str) -> Problem {
-        let (Ok(catalog), Some(content), Some(spec)) = (self.scope.catalog(), self.scope.content, self.spec(known)) else {
-            let names = self.scope.catalog().map(|catalog| field_names(catalog, interfaces)).unwrap_or_default();
+        let (Ok(catalog), Some(content), Some(spec)) =
+            (self.scope.catalog(), self.scope.content, self.spec(known))
+        else {
+            let names =
+                self.scope.catalog().map(|catalog| field_names(catalog, interfaces)).unwrap_or_default();
             return Problem::unknown("field", name, names);
         };
         let mut kinds = spec.makeup.kinds.iter().map(|kind| catalog.kind(*kind));

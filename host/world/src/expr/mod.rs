@@ -15,8 +15,8 @@ use std::sync::Arc;
 
 pub(crate) use effect::Effect;
 pub use effect::Fact;
-pub use eval::{Audience, EvalError};
 pub(crate) use eval::Evaluator;
+pub use eval::{Audience, EvalError};
 pub use lexer::quoted;
 use node::Node;
 pub use scope::Scope;

@@ -1,5 +1,5 @@
-use crate::catalog::{InterfaceId, KindId};
 use crate::Value;
+use crate::catalog::{InterfaceId, KindId};
 
 #[derive(Clone, Debug)]
 pub(super) enum Node {

@@ -41,7 +41,14 @@ impl Slot {
 
 impl<'a> Scope<'a> {
     pub(super) fn empty() -> Self {
-        Self { catalog: None, content: None, pack: PackId::HOST, slots: Vec::new(), inside: None, role_count: 0 }
+        Self {
+            catalog: None,
+            content: None,
+            pack: PackId::HOST,
+            slots: Vec::new(),
+            inside: None,
+            role_count: 0,
+        }
     }
 
     pub fn of_scenario(content: &'a Content) -> Self {
@@ -59,11 +66,22 @@ impl<'a> Scope<'a> {
 
     /// The slots of `verb_kind`, with `self` standing for an object that has `capacity`.
     /// A guard that may meet any verb sees no role but the actor, since the others differ.
-    pub(crate) fn of_guard(catalog: &'a Catalog, capacity: KindId, verb_kind: KindId, sees_roles: bool) -> Self {
+    pub(crate) fn of_guard(
+        catalog: &'a Catalog,
+        capacity: KindId,
+        verb_kind: KindId,
+        sees_roles: bool,
+    ) -> Self {
         let kind = catalog.kind(verb_kind);
         let roles = kind.relation.roles.iter().enumerate().map(|(position, role)| {
             let is_actor: bool = kind.relation.actor_role() == Some(position);
-            let name: &str = if sees_roles { &role.name } else if is_actor { "actor" } else { "" };
+            let name: &str = if sees_roles {
+                &role.name
+            } else if is_actor {
+                "actor"
+            } else {
+                ""
+            };
             Slot::new(name, ValueType::OBJECT.listed(role.is_list), Known::Implements(role.needs))
         });
         let fields = kind.fields.iter().map(|field| {
@@ -103,13 +121,18 @@ impl<'a> Scope<'a> {
         if let Some(object) = self.inside.filter(|_| name == "self") {
             return Ok(object);
         }
-        let relative = owners().find_map(|owner| content.find(&format!("{}.{name}", content.spec(owner)?.name)));
+        let relative =
+            owners().find_map(|owner| content.find(&format!("{}.{name}", content.spec(owner)?.name)));
         relative.or_else(|| content.find(name)).ok_or_else(|| {
-            let siblings = owners().flat_map(|owner| content.parts(owner)).filter_map(|part| content.spec(*part));
+            let siblings =
+                owners().flat_map(|owner| content.parts(owner)).filter_map(|part| content.spec(*part));
             let slots = self.slots.iter().map(|slot| slot.name.as_str());
             let is_part: bool = name.contains('.');
             let objects = content.objects.iter().filter(|spec| is_part || spec.owner.is_none());
-            let known = siblings.map(|spec| spec.short_name()).chain(slots).chain(objects.map(|spec| spec.name.as_str()));
+            let known = siblings
+                .map(|spec| spec.short_name())
+                .chain(slots)
+                .chain(objects.map(|spec| spec.name.as_str()));
             Problem::unknown("object", name, known)
         })
     }

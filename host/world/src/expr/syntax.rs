@@ -168,7 +168,8 @@ impl Parser<'_> {
             let form: Form = match std::mem::replace(&mut last_compared, compared) {
                 Some(middle) => {
                     self.count += middle.span.len();
-                    let link: Syntax = self.finish(start, Form::Binary(operator, Box::new(middle), Box::new(right)));
+                    let link: Syntax =
+                        self.finish(start, Form::Binary(operator, Box::new(middle), Box::new(right)));
                     Form::Binary("&&", Box::new(left), Box::new(link))
                 }
                 None => Form::Binary(operator, Box::new(left), Box::new(right)),
@@ -215,7 +216,9 @@ impl Parser<'_> {
 
     fn primary(&mut self) -> Result<Syntax, Problem> {
         let start: usize = self.span.start;
-        if matches!(self.token, Token::End | Token::Symbol(_)) && !matches!(self.token, Token::Symbol("(" | "[")) {
+        if matches!(self.token, Token::End | Token::Symbol(_))
+            && !matches!(self.token, Token::Symbol("(" | "["))
+        {
             return Err(self.expected("a value"));
         }
         let form: Form = match self.advance()? {

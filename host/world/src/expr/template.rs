@@ -24,21 +24,27 @@ impl Template {
         while let Some(open) = text[done..].find('{').map(|open| done + open) {
             let unclosed = || Problem::new("this `{` has no `}`").at(open..open + 1);
             let close: usize = open + text[open..].find('}').ok_or_else(unclosed)?;
-            let expression: Expression =
-                Expression::compile(&text[open + 1..close], scope, None).map_err(|problem| problem.shifted(open + 1))?;
-            let name: Arc<str> = match arguments.iter().find(|(_, earlier)| earlier.text() == expression.text()) {
-                Some((name, _)) => name.clone(),
-                None => {
-                    let name: Arc<str> = argument_name(expression.text(), &arguments);
-                    arguments.push((name.clone(), expression));
-                    name
-                }
-            };
+            let expression: Expression = Expression::compile(&text[open + 1..close], scope, None)
+                .map_err(|problem| problem.shifted(open + 1))?;
+            let name: Arc<str> =
+                match arguments.iter().find(|(_, earlier)| earlier.text() == expression.text()) {
+                    Some((name, _)) => name.clone(),
+                    None => {
+                        let name: Arc<str> = argument_name(expression.text(), &arguments);
+                        arguments.push((name.clone(), expression));
+                        name
+                    }
+                };
             pattern += &format!("{}{{{name}}}", &text[done..open]);
             done = close + 1;
         }
         pattern += &text[done..];
-        Ok(Self { code: Arc::from(wording.code.as_str()), text: Arc::from(text), pattern: Arc::from(pattern), arguments })
+        Ok(Self {
+            code: Arc::from(wording.code.as_str()),
+            text: Arc::from(text),
+            pattern: Arc::from(pattern),
+            arguments,
+        })
     }
 
     pub(crate) fn last_slot(&self) -> usize {
@@ -54,7 +60,11 @@ impl Template {
             };
             Argument { name: name.clone(), datum, hidden: evaluator.read_hidden }
         };
-        Phrase { code: self.code.clone(), pattern: self.pattern.clone(), arguments: self.arguments.iter().map(&mut argument).collect() }
+        Phrase {
+            code: self.code.clone(),
+            pattern: self.pattern.clone(),
+            arguments: self.arguments.iter().map(&mut argument).collect(),
+        }
     }
 }
 

@@ -44,7 +44,11 @@ impl Volume {
         if (self.pose.rotation * DVec3::Y).y.abs() < 0.999 {
             return Footprint { centre, axis: DVec2::X, half: self.half_bounds().xz() };
         }
-        Footprint { centre, axis: (self.pose.rotation * DVec3::X).xz().normalize_or(DVec2::X), half: self.size.xz() / 2.0 }
+        Footprint {
+            centre,
+            axis: (self.pose.rotation * DVec3::X).xz().normalize_or(DVec2::X),
+            half: self.size.xz() / 2.0,
+        }
     }
 
     /// The fractions of the way from `start` to `end` at which a line enters and leaves it.
@@ -88,7 +92,8 @@ impl Footprint {
     }
 
     pub(super) fn corners(self) -> [DVec2; 4] {
-        [(1.0, 1.0), (-1.0, 1.0), (-1.0, -1.0), (1.0, -1.0)].map(|sign| self.world(self.half * DVec2::from(sign)))
+        [(1.0, 1.0), (-1.0, 1.0), (-1.0, -1.0), (1.0, -1.0)]
+            .map(|sign| self.world(self.half * DVec2::from(sign)))
     }
 
     pub(super) fn blocks(self, start: DVec2, end: DVec2) -> bool {
@@ -97,7 +102,11 @@ impl Footprint {
 }
 
 /// Where a line is strictly inside a box about the origin. Grazing its side does not count.
-fn crossing<const AXES: usize>(start: [f64; AXES], end: [f64; AXES], half: [f64; AXES]) -> Option<(f64, f64)> {
+fn crossing<const AXES: usize>(
+    start: [f64; AXES],
+    end: [f64; AXES],
+    half: [f64; AXES],
+) -> Option<(f64, f64)> {
     let (mut enter, mut leave): (f64, f64) = (0.0, 1.0);
     for ((start, end), half) in start.into_iter().zip(end).zip(half) {
         let step: f64 = end - start;

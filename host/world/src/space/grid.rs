@@ -66,8 +66,12 @@ impl Grid {
         let mut found: Vec<ObjectId> = self.everywhere.iter().copied().collect();
         let mut from: Option<Cell> = Some(first);
         // Skips from one occupied column of cells to the next, so a huge circle costs no more than the map.
-        while let Some(((x, _), _)) = from.filter(|from| *from <= last).and_then(|from| self.cells.range(from..=last).next()) {
-            found.extend(self.cells.range((*x, first.1)..=(*x, last.1)).flat_map(|(_, objects)| objects.iter()));
+        while let Some(((x, _), _)) =
+            from.filter(|from| *from <= last).and_then(|from| self.cells.range(from..=last).next())
+        {
+            found.extend(
+                self.cells.range((*x, first.1)..=(*x, last.1)).flat_map(|(_, objects)| objects.iter()),
+            );
             from = x.checked_add(1).map(|x| (x, first.1));
         }
         found.sort_unstable();

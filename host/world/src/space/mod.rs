@@ -103,7 +103,8 @@ impl Space {
 
     /// The new carrier must not be among what `object` carries.
     pub(crate) fn set(&mut self, object: ObjectId, body: Body) {
-        let earlier: Option<ObjectId> = self.bodies.at(object.slot()).replace(body.normalised()).and_then(|body| body.carrier);
+        let earlier: Option<ObjectId> =
+            self.bodies.at(object.slot()).replace(body.normalised()).and_then(|body| body.carrier);
         if earlier != body.carrier {
             if let Some(carrier) = earlier {
                 self.carried.retain(carrier.slot(), |other| *other != object);
@@ -125,7 +126,8 @@ impl Space {
 
     fn widen_carriers(&mut self, mut object: ObjectId) {
         while let Some(body) = self.body(object) {
-            let (position, radius): (DVec3, f64) = (body.local().position, self.listings.at(object.slot()).radius);
+            let (position, radius): (DVec3, f64) =
+                (body.local().position, self.listings.at(object.slot()).radius);
             let Some(carrier) = body.carrier else {
                 return self.list(object, Some(Cover::of(position.xz(), radius)));
             };
@@ -151,7 +153,8 @@ impl Space {
 
     /// Puts in a saved body. [`Space::reindex`] must follow.
     pub(crate) fn overwrite(&mut self, object: ObjectId, body: Body) -> Result<(), &'static str> {
-        let is_sound = |pose: Pose| pose.position.abs().max_element() <= 2.0 * EXTENT && pose.rotation.is_normalized();
+        let is_sound =
+            |pose: Pose| pose.position.abs().max_element() <= 2.0 * EXTENT && pose.rotation.is_normalized();
         if self.body(object).is_none() || !is_sound(body.frame) || !is_sound(body.shift) {
             return Err("a pose is not valid");
         }
@@ -162,12 +165,15 @@ impl Space {
     pub(crate) fn reindex(&mut self, content: &Content) -> Result<(), &'static str> {
         let mut rebuilt: Self = Self { journeys: self.journeys.clone(), ..Self::default() };
         let all = (0..content.objects.len()).map(ObjectId::authored);
-        let bodies: Vec<(ObjectId, Body)> = all.filter_map(|object| Some((object, self.body(object)?))).collect();
+        let bodies: Vec<(ObjectId, Body)> =
+            all.filter_map(|object| Some((object, self.body(object)?))).collect();
         for (object, body) in &bodies {
             rebuilt.insert(*object, Body::free(body.frame), content.objects[object.slot()].makeup.size);
         }
         for (object, body) in bodies {
-            let is_unsound = |carrier| rebuilt.body(carrier).is_none() || rebuilt.with_carriers(carrier).any(|other| other == object);
+            let is_unsound = |carrier| {
+                rebuilt.body(carrier).is_none() || rebuilt.with_carriers(carrier).any(|other| other == object)
+            };
             if body.carrier.is_some_and(is_unsound) {
                 return Err("an object is carried by itself or by nothing");
             }

@@ -35,7 +35,13 @@ pub(crate) struct Journey {
 impl World {
     /// The turning points of a way to within reach of `goal`, or of `place` if there is none.
     /// It is empty if the walker is there already.
-    pub(crate) fn plan_path(&self, walker: ObjectId, goal: Option<ObjectId>, place: DVec2, within: f64) -> Option<Vec<DVec2>> {
+    pub(crate) fn plan_path(
+        &self,
+        walker: ObjectId,
+        goal: Option<ObjectId>,
+        place: DVec2,
+        within: f64,
+    ) -> Option<Vec<DVec2>> {
         let own: Volume = self.volume(walker)?;
         let (start, clearance): (DVec2, f64) = (own.pose.position.xz(), own.size.xz().max_element() / 2.0);
         let target: Footprint = match goal {
@@ -56,14 +62,25 @@ impl World {
             let (centre, radius): (DVec2, f64) = (start.midpoint(end), start.distance(end) / 2.0 + detour);
             let obstacles: Vec<Footprint> = self.obstacles(walker, centre, radius + clearance, avoids_people);
             let is_open = |spot: DVec2| {
-                spot.distance(centre) <= radius && !obstacles.iter().any(|obstacle| obstacle.grown(clearance).contains(spot))
+                spot.distance(centre) <= radius
+                    && !obstacles.iter().any(|obstacle| obstacle.grown(clearance).contains(spot))
             };
-            let stands: Vec<DVec2> = standing_spots(target, start, within, goal.is_none(), |spot| is_open(spot) && arrives(spot));
+            let stands: Vec<DVec2> =
+                standing_spots(target, start, within, goal.is_none(), |spot| is_open(spot) && arrives(spot));
             let mut on_the_way: Vec<&Footprint> = obstacles.iter().collect();
             let aside = |obstacle: &Footprint| obstacle.distance(start) + obstacle.distance(end);
             on_the_way.sort_by(|one, other| aside(one).total_cmp(&aside(other)));
-            let corners = on_the_way.iter().take(OBSTACLES_AT_MOST).flat_map(|obstacle| obstacle.grown(clearance + 0.02).corners());
-            search(start, &corners.filter(|corner| is_open(*corner)).collect::<Vec<DVec2>>(), &stands, &obstacles, clearance)
+            let corners = on_the_way
+                .iter()
+                .take(OBSTACLES_AT_MOST)
+                .flat_map(|obstacle| obstacle.grown(clearance + 0.02).corners());
+            search(
+                start,
+                &corners.filter(|corner| is_open(*corner)).collect::<Vec<DVec2>>(),
+                &stands,
+                &obstacles,
+                clearance,
+            )
         })
     }
 
@@ -73,19 +90,36 @@ impl World {
     }
 
     /// What the walker stands inside is left out, so that it can walk out.
-    fn obstacles(&self, walker: ObjectId, centre: DVec2, radius: f64, includes_people: bool) -> Vec<Footprint> {
+    fn obstacles(
+        &self,
+        walker: ObjectId,
+        centre: DVec2,
+        radius: f64,
+        includes_people: bool,
+    ) -> Vec<Footprint> {
         let Some(own) = self.volume(walker) else { return Vec::new() };
         let counts = |object: ObjectId| {
-            (self.is_solid(object) || (includes_people && self.is_humanoid(object))) && self.state.space.root(object) != walker
+            (self.is_solid(object) || (includes_people && self.is_humanoid(object)))
+                && self.state.space.root(object) != walker
         };
         let volumes = self.around(centre, radius + 1e-6, counts).into_iter().map(|(_, volume)| volume);
-        let in_the_way = volumes.filter(|volume| volume.top() > own.bottom() + STEP_HEIGHT && volume.bottom() < own.top());
-        in_the_way.map(Volume::footprint).filter(|obstacle| !obstacle.contains(own.pose.position.xz())).collect()
+        let in_the_way =
+            volumes.filter(|volume| volume.top() > own.bottom() + STEP_HEIGHT && volume.bottom() < own.top());
+        in_the_way
+            .map(Volume::footprint)
+            .filter(|obstacle| !obstacle.contains(own.pose.position.xz()))
+            .collect()
     }
 }
 
 /// For each of several directions from the target, the best distance at which one can stand.
-fn standing_spots(target: Footprint, start: DVec2, within: f64, is_place: bool, fits: impl Fn(DVec2) -> bool) -> Vec<DVec2> {
+fn standing_spots(
+    target: Footprint,
+    start: DVec2,
+    within: f64,
+    is_place: bool,
+    fits: impl Fn(DVec2) -> bool,
+) -> Vec<DVec2> {
     if is_place && fits(target.centre) {
         return vec![target.centre];
     }
@@ -94,12 +128,21 @@ fn standing_spots(target: Footprint, start: DVec2, within: f64, is_place: bool, 
     let best = |from: DVec2| {
         let edge: DVec2 = target.nearest(from);
         let outward: DVec2 = (from - edge).normalize_or(DVec2::X);
-        [0.7, 0.8, 0.9, 0.98, 0.5, 0.3].into_iter().map(|fraction| edge + outward * within * fraction).find(|spot| fits(*spot))
+        [0.7, 0.8, 0.9, 0.98, 0.5, 0.3]
+            .into_iter()
+            .map(|fraction| edge + outward * within * fraction)
+            .find(|spot| fits(*spot))
     };
     std::iter::once(start).chain(outside).filter_map(best).collect()
 }
 
-fn search(start: DVec2, corners: &[DVec2], stands: &[DVec2], obstacles: &[Footprint], clearance: f64) -> Option<Vec<DVec2>> {
+fn search(
+    start: DVec2,
+    corners: &[DVec2],
+    stands: &[DVec2],
+    obstacles: &[Footprint],
+    clearance: f64,
+) -> Option<Vec<DVec2>> {
     let points: Vec<DVec2> = std::iter::once(&start).chain(corners).chain(stands).copied().collect();
     let remaining = |point: &DVec2| stands.iter().map(|stand| stand.distance(*point)).reduce(f64::min);
     let estimates: Vec<f64> = points.iter().map(remaining).collect::<Option<_>>()?;
@@ -124,7 +167,11 @@ fn search(start: DVec2, corners: &[DVec2], stands: &[DVec2], obstacles: &[Footpr
             return Some(back.take_while(|point| *point != 0).map(|point| points[point]).collect());
         }
         for next in (1..points.len()).filter(|next| reached[*next].is_none()) {
-            edges.push(Reverse(((length + points[to].distance(points[next]) + estimates[next]).to_bits(), next, to)));
+            edges.push(Reverse((
+                (length + points[to].distance(points[next]) + estimates[next]).to_bits(),
+                next,
+                to,
+            )));
         }
     }
     None

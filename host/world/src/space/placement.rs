@@ -15,9 +15,12 @@ const SPOTS_PER_SIDE: i32 = 12;
 impl World {
     /// The pose that `object` should take, in `carrier`'s frame.
     pub(crate) fn placed(&self, object: ObjectId, carrier: ObjectId, placement: Placement) -> Pose {
-        let (Some(own), Some(base)) = (self.volume(object), self.volume(carrier)) else { return Pose::default() };
+        let (Some(own), Some(base)) = (self.volume(object), self.volume(carrier)) else {
+            return Pose::default();
+        };
         let present: Pose = base.pose.inverse().then(own.pose);
-        let is_on_top: bool = (own.bottom() - base.top()).abs() <= TOUCH && base.footprint().distance(own.centre().xz()) <= TOUCH;
+        let is_on_top: bool = (own.bottom() - base.top()).abs() <= TOUCH
+            && base.footprint().distance(own.centre().xz()) <= TOUCH;
         match placement {
             Placement::Keep => present,
             Placement::Top if is_on_top => present,
@@ -43,7 +46,8 @@ impl World {
         let step: DVec2 = (limit / f64::from(SPOTS_PER_SIDE) * 2.0).min(own_half + GAP);
 
         let space = &self.state.space;
-        let is_other = |other: ObjectId| other != carrier && !space.with_carriers(other).any(|above| above == object);
+        let is_other =
+            |other: ObjectId| other != carrier && !space.with_carriers(other).any(|above| above == object);
         let is_on_top = |volume: &Volume| (volume.bottom() - base.top()).abs() < GAP;
         let searched: f64 = (step * f64::from(SPOTS_PER_SIDE) + own_half).length();
         let taken: Vec<(DVec2, DVec2)> = self
@@ -55,10 +59,12 @@ impl World {
             .collect();
 
         let range = || -SPOTS_PER_SIDE..=SPOTS_PER_SIDE;
-        let offsets = range().flat_map(|x| range().map(move |z| DVec2::new(f64::from(x), f64::from(z)) * step));
+        let offsets =
+            range().flat_map(|x| range().map(move |z| DVec2::new(f64::from(x), f64::from(z)) * step));
         let mut spots: Vec<DVec2> = offsets.map(|offset| (ideal + offset).clamp(-limit, limit)).collect();
         spots.sort_by(|one, other| one.distance_squared(ideal).total_cmp(&other.distance_squared(ideal)));
-        let is_free = |spot: &DVec2| !taken.iter().any(|(centre, room)| (*spot - *centre).abs().cmplt(*room).all());
+        let is_free =
+            |spot: &DVec2| !taken.iter().any(|(centre, room)| (*spot - *centre).abs().cmplt(*room).all());
         let spot: DVec2 = spots.into_iter().find(is_free).unwrap_or(ideal);
         Pose { position: DVec3::new(spot.x, base.size.y, spot.y), ..wanted }
     }

@@ -43,6 +43,9 @@ impl Pose {
 
     /// With no negative zeros, so that equal poses are written alike.
     pub(super) fn normalised(self) -> Self {
-        Self { position: self.position + 0.0, rotation: DQuat::from_array(self.rotation.to_array().map(|part| part + 0.0)) }
+        Self {
+            position: self.position + 0.0,
+            rotation: DQuat::from_array(self.rotation.to_array().map(|part| part + 0.0)),
+        }
     }
 }

@@ -19,7 +19,12 @@ impl World {
     }
 
     /// The wanted objects that stand within `radius` of a spot on the ground, in order of id.
-    pub(super) fn around(&self, centre: DVec2, radius: f64, is_wanted: impl Fn(ObjectId) -> bool) -> Vec<(ObjectId, Volume)> {
+    pub(super) fn around(
+        &self,
+        centre: DVec2,
+        radius: f64,
+        is_wanted: impl Fn(ObjectId) -> bool,
+    ) -> Vec<(ObjectId, Volume)> {
         let mut candidates: Vec<ObjectId> = self.state.space.candidates(centre, radius);
         candidates.retain(|object| is_wanted(*object));
         candidates.sort_unstable();
@@ -29,17 +34,26 @@ impl World {
 
     /// The objects with an interface whose positions are within `radius` of a point, nearest first.
     pub(crate) fn nearby(&self, centre: DVec3, radius: f64, interface: InterfaceId) -> Vec<ObjectId> {
-        let candidates = self.state.space.candidates(centre.xz(), radius).into_iter().filter(|object| self.has(*object, interface));
-        let measured = candidates.filter_map(|object| Some((self.pose(object)?.position.distance(centre), object)));
+        let candidates = self
+            .state
+            .space
+            .candidates(centre.xz(), radius)
+            .into_iter()
+            .filter(|object| self.has(*object, interface));
+        let measured =
+            candidates.filter_map(|object| Some((self.pose(object)?.position.distance(centre), object)));
         let mut found: Vec<(f64, ObjectId)> = measured.filter(|(distance, _)| *distance <= radius).collect();
         found.sort_by(|one, other| one.0.total_cmp(&other.0).then(one.1.cmp(&other.1)));
         found.into_iter().map(|(_, object)| object).collect()
     }
 
     pub(crate) fn cast_ray(&self, start: DVec3, end: DVec3) -> Option<(ObjectId, f64)> {
-        let solids = self.around(start.midpoint(end).xz(), start.distance(end) / 2.0, |object| self.is_solid(object));
-        let hits = solids.into_iter().filter_map(|(object, volume)| Some((object, volume.crossing(start, end)?.0)));
-        hits.min_by(|one, other| one.1.total_cmp(&other.1)).map(|(object, fraction)| (object, fraction * start.distance(end)))
+        let solids =
+            self.around(start.midpoint(end).xz(), start.distance(end) / 2.0, |object| self.is_solid(object));
+        let hits =
+            solids.into_iter().filter_map(|(object, volume)| Some((object, volume.crossing(start, end)?.0)));
+        hits.min_by(|one, other| one.1.total_cmp(&other.1))
+            .map(|(object, fraction)| (object, fraction * start.distance(end)))
     }
 
     /// What the object would land on, with none for the ground, and how far down that is.
@@ -54,8 +68,11 @@ impl World {
         let is_under = |other: ObjectId, volume: &Volume| {
             volume.top() <= bottom + TOUCH || (self.has(other, interface) && volume.bottom() < bottom - TOUCH)
         };
-        let tops = self.around(spot, TOUCH, can_bear).into_iter().filter(|(other, volume)| is_under(*other, volume));
-        let highest = tops.map(|(other, volume)| (Some(other), volume.top())).max_by(|one, other| one.1.total_cmp(&other.1));
+        let tops =
+            self.around(spot, TOUCH, can_bear).into_iter().filter(|(other, volume)| is_under(*other, volume));
+        let highest = tops
+            .map(|(other, volume)| (Some(other), volume.top()))
+            .max_by(|one, other| one.1.total_cmp(&other.1));
         let (support, top): (Option<ObjectId>, f64) = highest.unwrap_or((None, 0.0));
         (support, bottom - top)
     }
@@ -78,8 +95,12 @@ impl World {
         }
         let shoulder: DVec3 = DVec3::new(spot.x, own.bottom() + 0.8 * own.size.y, spot.y);
         let grip: DVec3 = DVec3::new(nearest.x, shoulder.y.max(other.bottom()).min(other.top()), nearest.y);
-        let is_wall = |object: ObjectId| self.is_solid(object) && ![actor, space.root(target)].contains(&space.root(object));
-        let passes_through = |volume: &Volume| volume.crossing(shoulder, grip).is_some_and(|(enter, leave)| enter > 0.0 && leave < 1.0);
+        let is_wall = |object: ObjectId| {
+            self.is_solid(object) && ![actor, space.root(target)].contains(&space.root(object))
+        };
+        let passes_through = |volume: &Volume| {
+            volume.crossing(shoulder, grip).is_some_and(|(enter, leave)| enter > 0.0 && leave < 1.0)
+        };
         !self.around(spot, reach, is_wall).iter().any(|(_, volume)| passes_through(volume))
     }
 }

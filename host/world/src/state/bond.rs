@@ -86,7 +86,8 @@ impl State {
 
     /// Replaces a relation's bond and keeps every participant's ties in step with it.
     pub(crate) fn set_bond(&mut self, relation: ObjectId, bond: Bond, catalog: &Catalog) {
-        let earlier: Vec<(ObjectId, Tie)> = self.bond(relation).map(|bond| bond.ties(relation, catalog)).unwrap_or_default();
+        let earlier: Vec<(ObjectId, Tie)> =
+            self.bond(relation).map(|bond| bond.ties(relation, catalog)).unwrap_or_default();
         for (object, _) in earlier {
             self.ties.retain(object.slot(), |tie| tie.relation != relation);
         }

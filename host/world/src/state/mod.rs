@@ -90,7 +90,8 @@ impl State {
 
     /// Whether the host ever gave out this id.
     pub(crate) fn has_issued(&self, id: ObjectId) -> bool {
-        let current: Option<u32> = self.entities.get(id.slot()).and_then(Option::as_ref).map(|entity| entity.id.generation());
+        let current: Option<u32> =
+            self.entities.get(id.slot()).and_then(Option::as_ref).map(|entity| entity.id.generation());
         let last: Option<u32> = self.vacancies.get(&(id.slot() as u32)).map(|next| next.saturating_sub(1));
         id.slot() < self.slot_count as usize && id.generation() <= current.or(last).unwrap_or(0)
     }
@@ -106,7 +107,12 @@ impl State {
 
     /// `fields` has the values of each kind of `makeup`.
     pub(crate) fn insert(&mut self, id: ObjectId, makeup: std::sync::Arc<Makeup>, fields: Vec<Vec<Value>>) {
-        let rows: Vec<u32> = makeup.kinds.iter().zip(fields).map(|(kind, values)| self.table_mut(*kind).insert(values)).collect();
+        let rows: Vec<u32> = makeup
+            .kinds
+            .iter()
+            .zip(fields)
+            .map(|(kind, values)| self.table_mut(*kind).insert(values))
+            .collect();
         *self.entities.at(id.slot()) = Some(Arc::new(Entity { id, makeup, rows, bond: None }));
     }
 

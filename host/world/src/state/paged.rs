@@ -54,7 +54,8 @@ impl<Item: Clone + Ord> Lists<Item> {
     }
 
     pub(crate) fn insert(&mut self, index: usize, item: Item) {
-        let items: &mut Vec<Item> = Arc::make_mut(self.0.at(index).get_or_insert_with(|| Arc::new(Vec::new())));
+        let items: &mut Vec<Item> =
+            Arc::make_mut(self.0.at(index).get_or_insert_with(|| Arc::new(Vec::new())));
         if let Err(position) = items.binary_search(&item) {
             items.insert(position, item);
         }

@@ -31,12 +31,15 @@ struct Restorer<'a> {
 impl World {
     /// Objects, capacities and fields that the snapshot lacks start as the scenario describes them.
     pub fn restore(content: &Arc<Content>, snapshot: &Snapshot) -> Result<Self, RestoreError> {
-        let find = |name: &String| content.find(name).ok_or_else(|| RestoreError::Unknown(format!("the object `{name}`")));
+        let find = |name: &String| {
+            content.find(name).ok_or_else(|| RestoreError::Unknown(format!("the object `{name}`")))
+        };
         let authored: Vec<ObjectId> = snapshot.names.iter().map(find).collect::<Result<_, _>>()?;
         if snapshot.tick > u64::MAX / 2 {
             return Err(damaged("its time is out of range"));
         }
-        let mut restorer: Restorer<'_> = Restorer { world: Self::new(content.clone(), snapshot.seed), content, authored };
+        let mut restorer: Restorer<'_> =
+            Restorer { world: Self::new(content.clone(), snapshot.seed), content, authored };
         restorer.world.state.tick = snapshot.tick;
         restorer.slots(snapshot)?;
         for record in &snapshot.objects {
@@ -63,7 +66,11 @@ impl Restorer<'_> {
 
     fn living(&self, saved: ObjectId) -> Result<ObjectId, RestoreError> {
         let id: ObjectId = self.id(saved);
-        self.world.state.entity(id).map(|_| id).ok_or_else(|| damaged("it refers to an object that it does not have"))
+        self.world
+            .state
+            .entity(id)
+            .map(|_| id)
+            .ok_or_else(|| damaged("it refers to an object that it does not have"))
     }
 
     fn value(&self, saved: &Value) -> Value {
@@ -76,7 +83,9 @@ impl Restorer<'_> {
 
     fn kind(&self, name: &str) -> Result<KindId, RestoreError> {
         let found = self.content.catalog.kinds().find(|(_, kind)| kind.name.full == name);
-        found.map(|(id, _)| id).ok_or_else(|| RestoreError::Unknown(format!("the capacity or relation `{name}`")))
+        found
+            .map(|(id, _)| id)
+            .ok_or_else(|| RestoreError::Unknown(format!("the capacity or relation `{name}`")))
     }
 
     fn slots(&mut self, snapshot: &Snapshot) -> Result<(), RestoreError> {
@@ -87,7 +96,8 @@ impl Restorer<'_> {
         used.retain(|slot| *slot >= named);
         used.extend(vacant);
         used.sort_unstable();
-        let is_distinct: bool = present.len() == snapshot.objects.len() && self.authored.iter().collect::<BTreeSet<_>>().len() == named;
+        let is_distinct: bool = present.len() == snapshot.objects.len()
+            && self.authored.iter().collect::<BTreeSet<_>>().len() == named;
         if !is_distinct || !used.iter().copied().eq(named..named + used.len()) {
             return Err(damaged("its ids are not in sequence"));
         }
@@ -107,7 +117,8 @@ impl Restorer<'_> {
     fn object(&mut self, record: &ObjectRecord) -> Result<(), RestoreError> {
         let object: ObjectId = self.id(record.id);
         if self.content.spec(object).is_none() {
-            let kind: KindId = self.kind(&record.bond.as_ref().ok_or_else(|| damaged("a relation has no roles"))?.kind)?;
+            let kind: KindId =
+                self.kind(&record.bond.as_ref().ok_or_else(|| damaged("a relation has no roles"))?.kind)?;
             let fields: Vec<Value> = self.content.catalog.kind(kind).defaults();
             self.world.state.insert(object, self.content.relation_makeup(kind).clone(), vec![fields]);
         }
@@ -130,9 +141,11 @@ impl Restorer<'_> {
     }
 
     fn instance(&mut self, instance: Instance, saved: &InstanceRecord) -> Result<(), RestoreError> {
-        let (kind, owner): (&Kind, String) = (self.content.catalog.kind(instance.kind), self.world.name(instance.object));
+        let (kind, owner): (&Kind, String) =
+            (self.content.catalog.kind(instance.kind), self.world.name(instance.object));
         let row: Option<usize> = self.world.state.row(instance.object, instance.kind);
-        let row: usize = row.ok_or_else(|| RestoreError::Unknown(format!("the capacity `{}` on {owner}", kind.name)))?;
+        let row: usize =
+            row.ok_or_else(|| RestoreError::Unknown(format!("the capacity `{}` on {owner}", kind.name)))?;
         for (name, value) in &saved.fields {
             let renamed: Option<usize> = kind.fields.iter().position(|field| field.formerly.contains(name));
             let unknown = || RestoreError::Unknown(format!("the field `{owner}.{}.{name}`", kind.name));
@@ -164,7 +177,8 @@ impl Restorer<'_> {
             self.state().space.overwrite(object, body).map_err(damaged)?;
         }
         if let Some(mut journey) = record.journey.clone() {
-            (journey.relation, journey.goal) = (self.living(journey.relation)?, journey.goal.map(|goal| self.id(goal)));
+            (journey.relation, journey.goal) =
+                (self.living(journey.relation)?, journey.goal.map(|goal| self.id(goal)));
             self.state().space.journeys.insert(object, journey);
         }
         Ok(())
@@ -173,9 +187,14 @@ impl Restorer<'_> {
     fn bond(&self, object: ObjectId, saved: &BondRecord) -> Result<Bond, RestoreError> {
         let kind: KindId = self.kind(&saved.kind)?;
         let relation: &Relation = self.content.catalog.relation(kind);
-        let unknown = |what: &str, name: &str| RestoreError::Unknown(format!("the {what} `{name}` of `{}`", saved.kind));
+        let unknown = |what: &str, name: &str| {
+            RestoreError::Unknown(format!("the {what} `{name}` of `{}`", saved.kind))
+        };
         let position = |name: &str| relation.role_position(name).map_err(|_| unknown("role", name));
-        let empty = relation.roles.iter().map(|role| if role.is_list { Value::list([]) } else { Value::Object(None) });
+        let empty = relation
+            .roles
+            .iter()
+            .map(|role| if role.is_list { Value::list([]) } else { Value::Object(None) });
         let mut bond: Bond = Bond { stage: saved.stage, ..Bond::new(kind, empty.collect()) };
         for (name, value) in &saved.roles {
             value.objects().try_for_each(|participant| self.living(participant).map(|_| ()))?;
@@ -186,7 +205,8 @@ impl Restorer<'_> {
         }
         bond.parent = saved.parent.map(|parent| self.living(parent)).transpose()?;
         if let Some(name) = &saved.verb {
-            let found = self.content.catalog.all_verbs().find(|(_, verb)| verb.kind == kind && verb.name == *name);
+            let found =
+                self.content.catalog.all_verbs().find(|(_, verb)| verb.kind == kind && verb.name == *name);
             bond.verb = Some(found.ok_or_else(|| unknown("verb", name))?.0);
         }
         let is_placed: bool = self.content.spec(object).is_some() == relation.is_composite();

@@ -31,13 +31,18 @@ impl State {
 
     /// Takes the instances that are due and `is_wanted`, with their reasons.
     pub(crate) fn take_due(&mut self, is_wanted: impl Fn(Instance) -> bool) -> Vec<(Instance, u8)> {
-        let mut due: Vec<(Instance, u8)> =
-            self.stirred.iter().filter(|(instance, _)| is_wanted(**instance)).map(|(instance, why)| (*instance, *why)).collect();
+        let mut due: Vec<(Instance, u8)> = self
+            .stirred
+            .iter()
+            .filter(|(instance, _)| is_wanted(**instance))
+            .map(|(instance, why)| (*instance, *why))
+            .collect();
         for (instance, _) in &due {
             self.stirred.remove(instance);
         }
         let Some(listed) = self.agenda.remove(&self.tick) else { return due };
-        let (rung, others): (Vec<Instance>, Vec<Instance>) = listed.iter().partition(|instance| is_wanted(**instance));
+        let (rung, others): (Vec<Instance>, Vec<Instance>) =
+            listed.iter().partition(|instance| is_wanted(**instance));
         if !others.is_empty() {
             self.agenda.insert(self.tick, Arc::new(others));
         }

@@ -64,7 +64,8 @@ impl Dimension {
         if let Some(named) = self.named() {
             return named.2.to_owned();
         }
-        let factors = ["m", "kg", "s", "A", "K", "rad"].into_iter().zip(self.0).filter(|(_, power)| *power != 0);
+        let factors =
+            ["m", "kg", "s", "A", "K", "rad"].into_iter().zip(self.0).filter(|(_, power)| *power != 0);
         factors
             .map(|(symbol, power)| if power == 1 { symbol.to_owned() } else { format!("{symbol}^{power}") })
             .collect::<Vec<String>>()

@@ -67,7 +67,8 @@ impl Unit {
                 return Err(UnitError::Unknown(text.to_owned(), None));
             }
             // Beside a length, a pound is a force: that is how torques are written.
-            let is_torque: bool = factors.len() == 2 && factors.iter().any(|name| table::is_foot_or_inch(name));
+            let is_torque: bool =
+                factors.len() == 2 && factors.iter().any(|name| table::is_foot_or_inch(name));
             for factor in factors {
                 let (name, power) = split_power(factor);
                 let name: &str = if is_torque && table::is_pound(name) { "lbf" } else { name };

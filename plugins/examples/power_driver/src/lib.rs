@@ -82,8 +82,13 @@ struct Jamming {
 impl Behavior for Jamming {
     fn declare(kind: &mut Declaration) {
         let verb = |name: &str| Verb::new(name, &["part"]).reach("part").changes(&["lock_nut.jammed"]);
-        kind.verb(verb("jam").sets("jams", "true").when("screwed(part, _)", "not_screwed", "{part} is not screwed in"));
-        kind.verb(verb("unjam").when("part.jammed", "not_jammed", "the lock nut of {part} is free")).needs_free_hand("actor");
+        kind.verb(verb("jam").sets("jams", "true").when(
+            "screwed(part, _)",
+            "not_screwed",
+            "{part} is not screwed in",
+        ));
+        kind.verb(verb("unjam").when("part.jammed", "not_jammed", "the lock nut of {part} is free"))
+            .needs_free_hand("actor");
     }
 
     fn step(&mut self, cx: &mut Context) {

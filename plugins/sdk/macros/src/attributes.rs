@@ -21,7 +21,9 @@ impl Attributes {
             }
         }
         match options.iter().find(|option| !allowed.iter().any(|name| option.path().is_ident(name))) {
-            Some(unknown) => Err(syn::Error::new_spanned(unknown, format!("expected one of: {}", allowed.join(", ")))),
+            Some(unknown) => {
+                Err(syn::Error::new_spanned(unknown, format!("expected one of: {}", allowed.join(", "))))
+            }
             None => Ok(Self { doc: lines.join(" "), options }),
         }
     }
@@ -35,19 +37,26 @@ impl Attributes {
     }
 
     pub(crate) fn text(&self, name: &str) -> syn::Result<Option<String>> {
-        let text = |option: &Meta| text_of(option).ok_or_else(|| syn::Error::new_spanned(option, format!("write {name} = \"...\"")));
+        let text = |option: &Meta| {
+            text_of(option).ok_or_else(|| syn::Error::new_spanned(option, format!("write {name} = \"...\"")))
+        };
         self.find(name).map(text).transpose()
     }
 
     /// What follows `name =`, whatever it is.
     pub(crate) fn value(&self, name: &str) -> syn::Result<Option<TokenStream>> {
-        let value = |option: &Meta| option.require_name_value().map(|pair| &pair.value).map(|value| quote!(#value));
+        let value =
+            |option: &Meta| option.require_name_value().map(|pair| &pair.value).map(|value| quote!(#value));
         self.find(name).map(value).transpose()
     }
 
     pub(crate) fn list<Item: syn::parse::Parse>(&self, name: &str) -> syn::Result<Vec<Item>> {
         let Some(option) = self.find(name) else { return Ok(Vec::new()) };
-        Ok(option.require_list()?.parse_args_with(Punctuated::<Item, Token![,]>::parse_terminated)?.into_iter().collect())
+        Ok(option
+            .require_list()?
+            .parse_args_with(Punctuated::<Item, Token![,]>::parse_terminated)?
+            .into_iter()
+            .collect())
     }
 }
 

@@ -9,8 +9,19 @@ use syn::{DeriveInput, Field, GenericArgument, Ident, PathArguments, Type, Visib
 use crate::attributes::Attributes;
 use crate::record::{FIELD_OPTIONS, declaration, named_fields};
 
-const ROLE_OPTIONS: [&str; 11] =
-    ["actor", "resource_of", "held_by", "relation_of", "from", "parts_of", "members", "links", "exclusive", "takeover", "watch"];
+const ROLE_OPTIONS: [&str; 11] = [
+    "actor",
+    "resource_of",
+    "held_by",
+    "relation_of",
+    "from",
+    "parts_of",
+    "members",
+    "links",
+    "exclusive",
+    "takeover",
+    "watch",
+];
 
 /// The code for one field of the struct, in each of the generated functions.
 struct Member {
@@ -27,13 +38,21 @@ pub(crate) fn expand(input: &DeriveInput, is_relation: bool) -> syn::Result<Toke
     let phrase: TokenStream = match (attributes.text("phrase")?, is_relation) {
         (Some(phrase), true) => quote!(::std::option::Option::Some(#phrase)),
         (None, false) => quote!(::std::option::Option::None),
-        (None, true) => return Err(syn::Error::new_spanned(own, "a relation needs #[storm(phrase = \"{a} does this to {b}\")]")),
+        (None, true) => {
+            return Err(syn::Error::new_spanned(
+                own,
+                "a relation needs #[storm(phrase = \"{a} does this to {b}\")]",
+            ));
+        }
         (Some(_), false) => return Err(syn::Error::new_spanned(own, "only a relation has a phrase")),
     };
-    let members: Vec<Member> =
-        named_fields(input)?.into_iter().map(|(name, field)| member(name, field, is_relation)).collect::<syn::Result<_>>()?;
+    let members: Vec<Member> = named_fields(input)?
+        .into_iter()
+        .map(|(name, field)| member(name, field, is_relation))
+        .collect::<syn::Result<_>>()?;
     let part = |pick: fn(&Member) -> &TokenStream| members.iter().map(pick).collect::<Vec<&TokenStream>>();
-    let (declare, open, read, write) = (part(|m| &m.declare), part(|m| &m.open), part(|m| &m.read), part(|m| &m.write));
+    let (declare, open, read, write) =
+        (part(|m| &m.declare), part(|m| &m.open), part(|m| &m.read), part(|m| &m.write));
     let (handles, sends): (Vec<Type>, Vec<Type>) = (attributes.list("handles")?, attributes.list("sends")?);
     let positions = 0..handles.len() as u32;
     Ok(quote! {
@@ -68,7 +87,10 @@ fn member(name: &Ident, field: &Field, is_relation: bool) -> syn::Result<Member>
     let own: &Type = &field.ty;
     if let Some(is_role) = seen_as_role(own) {
         if is_role && !is_relation {
-            return Err(syn::Error::new_spanned(own, "only a relation has roles: a capacity sees its own object through a View"));
+            return Err(syn::Error::new_spanned(
+                own,
+                "only a relation has roles: a capacity sees its own object through a View",
+            ));
         }
         return Ok(Member {
             declare: if is_role { role(name, field)? } else { view(field)? },
@@ -87,7 +109,8 @@ fn member(name: &Ident, field: &Field, is_relation: bool) -> syn::Result<Member>
             write: quote!(::storm_sdk::__private::Record::write(&self.#name, _columns);),
         });
     }
-    let (declaration, is_public): (TokenStream, bool) = (declaration(name, field)?, matches!(field.vis, Visibility::Public(_)));
+    let (declaration, is_public): (TokenStream, bool) =
+        (declaration(name, field)?, matches!(field.vis, Visibility::Public(_)));
     Ok(Member {
         declare: quote!(kind.add_field(#declaration, #is_public);),
         open: quote!(_columns.open::<#own>();),
@@ -136,7 +159,8 @@ fn role(name: &Ident, field: &Field) -> syn::Result<TokenStream> {
         (false, true) => quote!(Exclusive),
         (false, false) => quote!(Shared),
     };
-    let (name, own, watched): (String, &Type, bool) = (name.unraw().to_string(), &field.ty, attributes.has("watch"));
+    let (name, own, watched): (String, &Type, bool) =
+        (name.unraw().to_string(), &field.ty, attributes.has("watch"));
     Ok(quote! {
         kind.add_role::<#own>(#name, ::storm_sdk::__private::Source::#source, ::storm_sdk::__private::Access::#access);
         kind.add_view::<#own>(#name, #watched);
@@ -145,6 +169,7 @@ fn role(name: &Ident, field: &Field) -> syn::Result<TokenStream> {
 
 fn view(field: &Field) -> syn::Result<TokenStream> {
     let attributes: Attributes = Attributes::read(&field.attrs, &["of", "watch"])?;
-    let (role, own, watched) = (attributes.text("of")?.unwrap_or_else(|| "self".to_owned()), &field.ty, attributes.has("watch"));
+    let (role, own, watched) =
+        (attributes.text("of")?.unwrap_or_else(|| "self".to_owned()), &field.ty, attributes.has("watch"));
     Ok(quote!(kind.add_view::<#own>(#role, #watched);))
 }

@@ -7,7 +7,10 @@ mod record;
 use proc_macro::TokenStream;
 use syn::DeriveInput;
 
-fn derive(input: TokenStream, expand: impl FnOnce(&DeriveInput) -> syn::Result<proc_macro2::TokenStream>) -> TokenStream {
+fn derive(
+    input: TokenStream,
+    expand: impl FnOnce(&DeriveInput) -> syn::Result<proc_macro2::TokenStream>,
+) -> TokenStream {
     syn::parse(input).and_then(|input| expand(&input)).unwrap_or_else(syn::Error::into_compile_error).into()
 }
 

@@ -8,7 +8,8 @@ use syn::{Data, DeriveInput, Field, Fields, Ident, LitStr, Type};
 
 use crate::attributes::Attributes;
 
-pub(crate) const FIELD_OPTIONS: [&str; 9] = ["unit", "default", "min", "max", "choices", "hidden", "detail", "since", "formerly"];
+pub(crate) const FIELD_OPTIONS: [&str; 9] =
+    ["unit", "default", "min", "max", "choices", "hidden", "detail", "since", "formerly"];
 
 pub(crate) fn named_fields(input: &DeriveInput) -> syn::Result<Vec<(&Ident, &Field)>> {
     match &input.data {
@@ -24,7 +25,8 @@ pub(crate) fn declaration(name: &Ident, field: &Field) -> syn::Result<TokenStrea
     let attributes: Attributes = Attributes::read(&field.attrs, &FIELD_OPTIONS)?;
     let text = |option: &str| attributes.text(option).map(Option::unwrap_or_default);
     let (unit, default, minimum, maximum) = (text("unit")?, text("default")?, text("min")?, text("max")?);
-    let (choices, formerly): (Vec<LitStr>, Vec<LitStr>) = (attributes.list("choices")?, attributes.list("formerly")?);
+    let (choices, formerly): (Vec<LitStr>, Vec<LitStr>) =
+        (attributes.list("choices")?, attributes.list("formerly")?);
     let (hidden, detail): (bool, bool) = (attributes.has("hidden"), attributes.has("detail"));
     let since: TokenStream = attributes.value("since")?.unwrap_or_else(|| quote!(0));
     let (name, doc, cell): (String, &str, &Type) = (name.unraw().to_string(), &attributes.doc, &field.ty);
@@ -38,8 +40,10 @@ pub(crate) fn declaration(name: &Ident, field: &Field) -> syn::Result<TokenStrea
 
 fn record(input: &DeriveInput) -> syn::Result<TokenStream> {
     let fields: Vec<(&Ident, &Field)> = named_fields(input)?;
-    let declarations: Vec<TokenStream> = fields.iter().map(|(name, field)| declaration(name, field)).collect::<syn::Result<_>>()?;
-    let (names, cells): (Vec<&Ident>, Vec<&Type>) = fields.iter().map(|(name, field)| (*name, &field.ty)).unzip();
+    let declarations: Vec<TokenStream> =
+        fields.iter().map(|(name, field)| declaration(name, field)).collect::<syn::Result<_>>()?;
+    let (names, cells): (Vec<&Ident>, Vec<&Type>) =
+        fields.iter().map(|(name, field)| (*name, &field.ty)).unzip();
     let own: &Ident = &input.ident;
     Ok(quote! {
         impl ::storm_sdk::__private::Record for #own {
@@ -62,7 +66,8 @@ fn record(input: &DeriveInput) -> syn::Result<TokenStream> {
 pub(crate) fn interface(input: &DeriveInput) -> syn::Result<TokenStream> {
     let attributes: Attributes = Attributes::read(&input.attrs, &["id", "commands"])?;
     let (own, doc, record): (&Ident, &str, TokenStream) = (&input.ident, &attributes.doc, record(input)?);
-    let id: String = attributes.text("id")?.unwrap_or_else(|| format!("{}@1", own.to_string().to_snake_case()));
+    let id: String =
+        attributes.text("id")?.unwrap_or_else(|| format!("{}@1", own.to_string().to_snake_case()));
     let commands: Vec<Type> = attributes.list("commands")?;
     Ok(quote! {
         #record
@@ -77,17 +82,27 @@ pub(crate) fn interface(input: &DeriveInput) -> syn::Result<TokenStream> {
 }
 
 pub(crate) fn message(input: &DeriveInput) -> syn::Result<TokenStream> {
-    let attributes: Attributes = Attributes::read(&input.attrs, &["of", "name", "optional", "starts", "starts_child", "host"])?;
+    let attributes: Attributes =
+        Attributes::read(&input.attrs, &["of", "name", "optional", "starts", "starts_child", "host"])?;
     let (own, doc, record): (&Ident, &str, TokenStream) = (&input.ident, &attributes.doc, record(input)?);
     let name: String = attributes.text("name")?.unwrap_or_else(|| own.to_string().to_snake_case());
-    let (owner, name): (TokenStream, String) =
-        match (attributes.value("of")?, attributes.text("starts")?, attributes.text("starts_child")?, attributes.text("host")?) {
-            (Some(interface), None, None, None) => (quote!(<#interface as ::storm_sdk::Interface>::ID), name),
-            (None, Some(relation), None, None) => (quote!("storm:relations@1"), relation),
-            (None, None, Some(relation), None) => (quote!("storm:children@1"), relation),
-            (None, None, None, Some(owner)) => (quote!(#owner), name),
-            _ => return Err(syn::Error::new_spanned(own, "give one of: of = Interface, starts = \"relation\", starts_child = \"relation\"")),
-        };
+    let (owner, name): (TokenStream, String) = match (
+        attributes.value("of")?,
+        attributes.text("starts")?,
+        attributes.text("starts_child")?,
+        attributes.text("host")?,
+    ) {
+        (Some(interface), None, None, None) => (quote!(<#interface as ::storm_sdk::Interface>::ID), name),
+        (None, Some(relation), None, None) => (quote!("storm:relations@1"), relation),
+        (None, None, Some(relation), None) => (quote!("storm:children@1"), relation),
+        (None, None, None, Some(owner)) => (quote!(#owner), name),
+        _ => {
+            return Err(syn::Error::new_spanned(
+                own,
+                "give one of: of = Interface, starts = \"relation\", starts_child = \"relation\"",
+            ));
+        }
+    };
     let optional: bool = attributes.has("optional");
     Ok(quote! {
         #record

@@ -20,7 +20,11 @@ impl Behavior for Covered {
 }
 
 fn require_shape(kind: &mut Declaration) -> &mut Declaration {
-    kind.requires("part.shape == seat.accepts", "wrong_shape", "{part} is a {part.shape}, {seat} takes a {seat.accepts}")
+    kind.requires(
+        "part.shape == seat.accepts",
+        "wrong_shape",
+        "{part} is a {part.shape}, {seat} takes a {seat.accepts}",
+    )
 }
 
 fn unbolted(verb: Verb) -> Verb {
@@ -99,7 +103,8 @@ struct Unseating {
 impl Behavior for Unseating {
     fn declare(kind: &mut Declaration) {
         let loose: &str = "{part} is not fitted to anything";
-        let remove: Verb = Verb::new("remove", &["part"]).reach("part").when("seating.part == part", "not_fitted", loose);
+        let remove: Verb =
+            Verb::new("remove", &["part"]).reach("part").when("seating.part == part", "not_fitted", loose);
         kind.verb(unbolted(remove).when("has(part, graspable)", "not_graspable", "{part} cannot be held"));
         kind.lacking("seating", "not_fitted", loose).needs_free_hand("actor");
     }

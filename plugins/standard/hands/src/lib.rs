@@ -20,7 +20,8 @@ impl Behavior for Item {}
 
 impl Handles<RelationStarted> for Item {
     fn handle(&mut self, started: RelationStarted, cx: &mut Context) {
-        if let ("standard:holds", [holder, item, ..]) = (started.name.as_str(), started.participants.as_slice())
+        if let ("standard:holds", [holder, item, ..]) =
+            (started.name.as_str(), started.participants.as_slice())
             && *item == cx.id()
         {
             (self.graspable.holder, self.hold) = (*holder, cx.sender());

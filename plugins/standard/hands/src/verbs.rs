@@ -2,7 +2,8 @@ use storm_sdk::prelude::*;
 use storm_sdk::standard::{Graspable, Hand, Humanoid, StartHolds, StartOn, Surface};
 
 pub(crate) fn require_strength(kind: &mut Declaration, holder: &str) {
-    let text: String = ["{item} weighs {item.weight.mass}, and {", holder, "} can lift {hand.strength}"].concat();
+    let text: String =
+        ["{item} weighs {item.weight.mass}, and {", holder, "} can lift {hand.strength}"].concat();
     kind.requires("!has(item, weight) || item.weight.mass <= hand.strength", "too_heavy", &text);
 }
 
@@ -20,9 +21,14 @@ pub(crate) struct Grasping {
 
 impl Behavior for Grasping {
     fn declare(kind: &mut Declaration) {
-        let grasp: Verb = Verb::new("grasp", &["item"]).reach("item").changes(&["holds", "on", "graspable.holder"]);
+        let grasp: Verb =
+            Verb::new("grasp", &["item"]).reach("item").changes(&["holds", "on", "graspable.holder"]);
         kind.verb(grasp.when("!item.fastening", "fastened", "{item.fastening}")).needs_free_hand("actor");
-        kind.lasts_while("!item.fastening", "fastened", "{item.fastening}").occupied("item", "taken", "{blockers}");
+        kind.lasts_while("!item.fastening", "fastened", "{item.fastening}").occupied(
+            "item",
+            "taken",
+            "{blockers}",
+        );
         require_strength(kind, "actor");
     }
 
@@ -47,7 +53,11 @@ pub(crate) struct Putting {
 
 impl Behavior for Putting {
     fn declare(kind: &mut Declaration) {
-        let put: Verb = Verb::new("put", &["item", "surface"]).reach("surface").changes(&["holds", "on", "graspable.holder"]);
+        let put: Verb = Verb::new("put", &["item", "surface"]).reach("surface").changes(&[
+            "holds",
+            "on",
+            "graspable.holder",
+        ]);
         kind.verb(put.when("surface.root != actor", "carried", "{actor} is carrying {surface}"));
     }
 
@@ -74,7 +84,11 @@ pub(crate) struct Giving {
 
 impl Behavior for Giving {
     fn declare(kind: &mut Declaration) {
-        kind.verb(Verb::new("give", &["item", "receiver"]).reach("receiver").changes(&["holds", "graspable.holder"]));
+        kind.verb(
+            Verb::new("give", &["item", "receiver"])
+                .reach("receiver")
+                .changes(&["holds", "graspable.holder"]),
+        );
         require_strength(kind.needs_free_hand("receiver"), "receiver");
     }
 

@@ -149,7 +149,8 @@ impl Behavior for Hose {
     }
 }
 
-settles!(Hose, |own, pressures, flows| (own.pressure, own.flow) = (pressures[0].midpoint(pressures[1]), flows[0]));
+settles!(Hose, |own, pressures, flows| (own.pressure, own.flow) =
+    (pressures[0].midpoint(pressures[1]), flows[0]));
 
 /// A laminar passage from chamber 0 to chamber 1 that can be closed.
 #[derive(Capacity)]
@@ -171,7 +172,8 @@ impl Behavior for Stopcock {
 impl Handles<SetValve> for Stopcock {
     fn handle(&mut self, command: SetValve, _: &mut Context) {
         self.valve.open = command.open;
-        let conductance: f64 = if command.open { laminar_conductance(self.valve.bore, self.valve.length) } else { 0.0 };
+        let conductance: f64 =
+            if command.open { laminar_conductance(self.valve.bore, self.valve.length) } else { 0.0 };
         set_passage(&mut self.hydraulic, 0, 1, conductance, 0.0);
     }
 }

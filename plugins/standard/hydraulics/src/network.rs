@@ -68,8 +68,10 @@ impl Network {
         let members: BTreeMap<Id, usize> = self.members.iter().map(|member| member.id).zip(0..).collect();
         let owners: BTreeMap<Id, Id> = self.owners.iter().map(|port| (port.id, port.owner)).collect();
         let place = |port: &Role<Port>| {
-            let (member, chamber): (usize, usize) = (*members.get(owners.get(&port.id)?)?, port.chamber as usize);
-            (chamber < self.members[member].pressures.len()).then(|| (port.id, (first[member] + chamber, port.gap)))
+            let (member, chamber): (usize, usize) =
+                (*members.get(owners.get(&port.id)?)?, port.chamber as usize);
+            (chamber < self.members[member].pressures.len())
+                .then(|| (port.id, (first[member] + chamber, port.gap)))
         };
         let ports: BTreeMap<Id, (usize, f64)> = self.ports.iter().filter_map(place).collect();
 
@@ -77,7 +79,8 @@ impl Network {
         for coupling in &self.couplings {
             let mut ends = coupling.ports.iter().filter_map(|port| ports.get(port));
             if let (Some(one), Some(other)) = (ends.next(), ends.next()) {
-                let (one, other): (usize, usize) = (leader(&mut leaders, one.0), leader(&mut leaders, other.0));
+                let (one, other): (usize, usize) =
+                    (leader(&mut leaders, one.0), leader(&mut leaders, other.0));
                 leaders[one.max(other)] = one.min(other);
             }
         }
@@ -97,17 +100,24 @@ impl Network {
         for (member, first) in self.members.iter().zip(&layout.first) {
             for (chamber, pressure) in member.pressures.iter().enumerate() {
                 let capacitance: f64 = member.capacitances.get(chamber).copied().unwrap_or(0.0);
-                circuit.nodes[layout.nodes[first + chamber]].add(capacitance, *pressure, member.regulated.get(chamber) == Some(&true));
+                circuit.nodes[layout.nodes[first + chamber]].add(
+                    capacitance,
+                    *pressure,
+                    member.regulated.get(chamber) == Some(&true),
+                );
             }
             let node = |chamber: Option<&i32>| {
-                let chamber: usize = usize::try_from(*chamber?).ok().filter(|chamber| *chamber < member.pressures.len())?;
+                let chamber: usize =
+                    usize::try_from(*chamber?).ok().filter(|chamber| *chamber < member.pressures.len())?;
                 Some(layout.nodes[first + chamber])
             };
-            circuit.passages.extend(member.conductances.iter().enumerate().map(|(passage, conductance)| Passage {
-                from: node(member.inlets.get(passage)),
-                to: node(member.outlets.get(passage)),
-                conductance: *conductance,
-                lift: member.lifts.get(passage).copied().unwrap_or(0.0),
+            circuit.passages.extend(member.conductances.iter().enumerate().map(|(passage, conductance)| {
+                Passage {
+                    from: node(member.inlets.get(passage)),
+                    to: node(member.outlets.get(passage)),
+                    conductance: *conductance,
+                    lift: member.lifts.get(passage).copied().unwrap_or(0.0),
+                }
             }));
         }
         for port in &self.ports {
@@ -137,7 +147,11 @@ fn tidy(value: f64, resolution: f64) -> f64 {
 }
 
 fn differs(new: &[f64], old: &[f64], resolution: f64) -> bool {
-    new.len() != old.len() || new.iter().zip(old).any(|(new, old)| (new - old).abs() > resolution || (*new == 0.0) != (*old == 0.0))
+    new.len() != old.len()
+        || new
+            .iter()
+            .zip(old)
+            .any(|(new, old)| (new - old).abs() > resolution || (*new == 0.0) != (*old == 0.0))
 }
 
 impl Behavior for Network {
@@ -162,7 +176,10 @@ impl Behavior for Network {
         let mut settled: Vec<Settle> = Vec::new();
         for (member, first) in self.members.iter().zip(&layout.first) {
             let own: &[f64] = rest.split_off(..member.conductances.len()).unwrap_or_default();
-            let settle: Settle = Settle { pressures: (*first..first + member.pressures.len()).map(pressure).collect(), flows: own.to_vec() };
+            let settle: Settle = Settle {
+                pressures: (*first..first + member.pressures.len()).map(pressure).collect(),
+                flows: own.to_vec(),
+            };
             is_changing |= differs(&settle.pressures, &member.pressures, PRESSURE_RESOLUTION);
             settled.push(settle);
         }
@@ -174,7 +191,9 @@ impl Behavior for Network {
         for (port, leak) in self.ports.iter().zip(leaks) {
             let Some((chamber, _)) = layout.ports.get(&port.id) else { continue };
             let seep: Seep = Seep { pressure: pressure(*chamber), leak: leak * gap_at(port, &layout).1 };
-            if differs(&[seep.pressure], &[port.pressure], PRESSURE_RESOLUTION) || differs(&[seep.leak], &[port.leak], FLOW_RESOLUTION) {
+            if differs(&[seep.pressure], &[port.pressure], PRESSURE_RESOLUTION)
+                || differs(&[seep.leak], &[port.leak], FLOW_RESOLUTION)
+            {
                 cx.send(port.id, seep);
             }
         }

@@ -19,7 +19,8 @@ pub(crate) struct Fitting {
     #[storm(implements)]
     port: Port,
     coupling: Id,
-    is_wet: bool,
+    /// Its leak has been reported, and its drying up has not.
+    is_reported: bool,
     /// The last tick whose leak is in `spilled`.
     counted: f64,
     #[storm(watch)]
@@ -56,7 +57,9 @@ impl Behavior for Fitting {
         self.port.gap = self.gap();
         self.count_spill(cx);
         // The engine turns this down if the mate is no port, but a plug.
-        if let Some(thread) = self.thread.as_ref().filter(|thread| thread.turns > 0.0 && self.coupling.is_none()) {
+        if let Some(thread) =
+            self.thread.as_ref().filter(|thread| thread.turns > 0.0 && self.coupling.is_none())
+        {
             cx.start(StartCoupled { one: cx.id(), other: thread.mate });
         }
     }
@@ -66,13 +69,14 @@ impl Handles<Seep> for Fitting {
     fn handle(&mut self, seep: Seep, cx: &mut Context) {
         (self.port.pressure, self.port.leak) = (seep.pressure, seep.leak);
         self.count_spill(cx);
-        let is_wet: bool = seep.leak > VISIBLE_LEAK * if self.is_wet { 0.5 } else { 1.0 };
+        let is_wet: bool = seep.leak > VISIBLE_LEAK * if self.is_reported { 0.5 } else { 1.0 };
         // A coupling is reported once, under the end that is turned.
-        let speaks: bool = self.port.partner.is_none() || self.thread.as_ref().is_none_or(|thread| thread.external);
-        if is_wet != self.is_wet && speaks {
+        let speaks: bool =
+            self.port.partner.is_none() || self.thread.as_ref().is_none_or(|thread| thread.external);
+        if is_wet != self.is_reported && (speaks || self.is_reported) {
             cx.notice(if is_wet { "leaks" } else { "stops_leaking" });
+            self.is_reported = is_wet;
         }
-        self.is_wet = is_wet;
     }
 }
 
@@ -129,7 +133,11 @@ pub(crate) struct Mounting {
 
 impl Behavior for Coupled {
     fn declare(kind: &mut Declaration) {
-        kind.symmetric().lasts_while("!is_threaded || screwed(one, other) || screwed(other, one)", "uncoupled", "{one} is unscrewed");
+        kind.symmetric().lasts_while(
+            "!is_threaded || screwed(one, other) || screwed(other, one)",
+            "uncoupled",
+            "{one} is unscrewed",
+        );
     }
 
     fn start(&mut self, cx: &mut Context) {
@@ -137,7 +145,8 @@ impl Behavior for Coupled {
         let (Some(one), Some(other)) = (&self.one_thread, &self.other_thread) else { return };
         let is_loose = |body: &Mounting| body.owner.is_none() || body.carrier != body.owner;
         let (part, hole) = if is_loose(&self.one_body) { (one, other) } else { (other, one) };
-        let can_mate: bool = one.external != other.external && (is_loose(&self.one_body) || is_loose(&self.other_body));
+        let can_mate: bool =
+            one.external != other.external && (is_loose(&self.one_body) || is_loose(&self.other_body));
         self.is_threaded = one.mate == other.id || can_mate;
         if can_mate && one.mate != other.id {
             cx.start(StartScrewed { part: part.id, hole: hole.id, torque: self.torque });

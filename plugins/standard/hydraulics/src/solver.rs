@@ -40,7 +40,8 @@ impl Node {
             (false, 0) => capacitance / self.capacitance,
             (false, _) => 0.0,
         };
-        self.pressure = if share == 1.0 { pressure } else { self.pressure + share * (pressure - self.pressure) };
+        self.pressure =
+            if share == 1.0 { pressure } else { self.pressure + share * (pressure - self.pressure) };
     }
 }
 
@@ -57,12 +58,17 @@ struct Pivot {
 impl Circuit {
     /// Each node's pressure after `seconds`, and each passage's mean flow during them.
     pub(crate) fn advance(&self, seconds: f64) -> (Vec<f64>, Vec<f64>) {
-        let storage: Vec<f64> = self.nodes.iter().map(|node| node.capacitance * f64::from(SUBSTEPS) / seconds).collect();
+        let storage: Vec<f64> =
+            self.nodes.iter().map(|node| node.capacitance * f64::from(SUBSTEPS) / seconds).collect();
         let (mut grounded, mut supply): (Vec<f64>, Vec<f64>) = (storage.clone(), vec![0.0; self.nodes.len()]);
         let mut edges: Vec<Vec<Edge>> = vec![Vec::new(); self.nodes.len()];
         let free = |end: Option<usize>| end.filter(|node| self.nodes[*node].regulators == 0);
-        for passage in self.passages.iter().filter(|passage| passage.conductance > 0.0 && passage.from != passage.to) {
-            for (near, far, lift) in [(passage.from, passage.to, -passage.lift), (passage.to, passage.from, passage.lift)] {
+        for passage in
+            self.passages.iter().filter(|passage| passage.conductance > 0.0 && passage.from != passage.to)
+        {
+            for (near, far, lift) in
+                [(passage.from, passage.to, -passage.lift), (passage.to, passage.from, passage.lift)]
+            {
                 let Some(near) = free(near) else { continue };
                 supply[near] += passage.conductance * lift;
                 if let Some(far) = free(far) {
@@ -73,31 +79,47 @@ impl Circuit {
                 }
             }
         }
-        let pivots: Vec<Pivot> = eliminate((0..self.nodes.len()).filter(|node| free(Some(*node)).is_some()), edges, grounded);
+        let pivots: Vec<Pivot> =
+            eliminate((0..self.nodes.len()).filter(|node| free(Some(*node)).is_some()), edges, grounded);
 
         let mut pressures: Vec<f64> = self.nodes.iter().map(|node| node.pressure).collect();
         let mut means: Vec<f64> = vec![0.0; pressures.len()];
         for _ in 0..SUBSTEPS {
-            let mut inflows: Vec<f64> = (0..pressures.len()).map(|node| supply[node] + storage[node] * pressures[node]).collect();
+            let mut inflows: Vec<f64> =
+                (0..pressures.len()).map(|node| supply[node] + storage[node] * pressures[node]).collect();
             for pivot in &pivots {
                 let passed_on: f64 = inflows[pivot.node] / pivot.total;
-                pivot.edges.iter().for_each(|(other, conductance)| inflows[*other] += conductance * passed_on);
+                pivot
+                    .edges
+                    .iter()
+                    .for_each(|(other, conductance)| inflows[*other] += conductance * passed_on);
             }
             for pivot in pivots.iter().rev() {
-                let drawn: f64 = pivot.edges.iter().map(|(other, conductance)| conductance * pressures[*other]).sum();
+                let drawn: f64 =
+                    pivot.edges.iter().map(|(other, conductance)| conductance * pressures[*other]).sum();
                 pressures[pivot.node] = (inflows[pivot.node] + drawn) / pivot.total;
             }
-            means.iter_mut().zip(&pressures).for_each(|(mean, pressure)| *mean += pressure / f64::from(SUBSTEPS));
+            means
+                .iter_mut()
+                .zip(&pressures)
+                .for_each(|(mean, pressure)| *mean += pressure / f64::from(SUBSTEPS));
         }
         let mean = |end: Option<usize>| end.map_or(0.0, |node| means[node]);
-        let flows = self.passages.iter().map(|passage| passage.conductance * (mean(passage.from) - mean(passage.to) + passage.lift));
+        let flows = self
+            .passages
+            .iter()
+            .map(|passage| passage.conductance * (mean(passage.from) - mean(passage.to) + passage.lift));
         (pressures, flows.collect())
     }
 }
 
 /// Replaces each node by a mesh between its neighbours, taking those with the fewest first to keep
 /// the mesh sparse. It only ever adds positive numbers, so conductances of any spread lose no accuracy.
-fn eliminate(nodes: impl Iterator<Item = usize>, mut edges: Vec<Vec<Edge>>, mut grounded: Vec<f64>) -> Vec<Pivot> {
+fn eliminate(
+    nodes: impl Iterator<Item = usize>,
+    mut edges: Vec<Vec<Edge>>,
+    mut grounded: Vec<f64>,
+) -> Vec<Pivot> {
     let mut queue: BTreeSet<(usize, usize)> = nodes.map(|node| (edges[node].len(), node)).collect();
     let mut pivots: Vec<Pivot> = Vec::with_capacity(queue.len());
     while let Some((_, node)) = queue.pop_first() {
@@ -120,7 +142,10 @@ fn merged(own: &[Edge], added: &[Edge], scale: f64, without: [usize; 2]) -> Vec<
     let mut own = own.iter().copied().peekable();
     for (node, conductance) in added {
         sum.extend(std::iter::from_fn(|| own.next_if(|edge| edge.0 < *node)));
-        sum.push((*node, conductance * scale + own.next_if(|edge| edge.0 == *node).map_or(0.0, |edge| edge.1)));
+        sum.push((
+            *node,
+            conductance * scale + own.next_if(|edge| edge.0 == *node).map_or(0.0, |edge| edge.1),
+        ));
     }
     sum.extend(own);
     sum.retain(|edge| !without.contains(&edge.0));

@@ -33,8 +33,11 @@ impl Behavior for Tether {
         let (anchor, free) = if firmness(one) >= firmness(other) { (one, other) } else { (other, one) };
         let ([x, y, z], [anchor_x, anchor_y, anchor_z]) = (free.position, anchor.position);
         let span: f64 = ((x - anchor_x) * (x - anchor_x) + (z - anchor_z) * (z - anchor_z)).sqrt();
-        let kept: f64 = if span > line.length && free.fastening.is_none() { 0.95 * line.length / span } else { 1.0 };
-        let toward = |fraction: f64, height: f64| [anchor_x + (x - anchor_x) * fraction, height, anchor_z + (z - anchor_z) * fraction];
+        let kept: f64 =
+            if span > line.length && free.fastening.is_none() { 0.95 * line.length / span } else { 1.0 };
+        let toward = |fraction: f64, height: f64| {
+            [anchor_x + (x - anchor_x) * fraction, height, anchor_z + (z - anchor_z) * fraction]
+        };
         if kept < 1.0 {
             cx.detach(free.id);
             cx.place(free.id, toward(kept, y));

@@ -18,9 +18,16 @@ pub(crate) struct Valving {
 
 impl Behavior for Valving {
     fn declare(kind: &mut Declaration) {
-        let verb = |name: &str| Verb::new(name, &["valve"]).reach("valve").changes(&["valve.open", "hydraulic.pressures"]);
-        kind.verb(verb("open").sets("opens", "true").when("!valve.open", "already_open", "{valve} is open already"));
-        kind.verb(verb("close").when("valve.open", "already_closed", "{valve} is closed already")).needs_free_hand("actor");
+        let verb = |name: &str| {
+            Verb::new(name, &["valve"]).reach("valve").changes(&["valve.open", "hydraulic.pressures"])
+        };
+        kind.verb(verb("open").sets("opens", "true").when(
+            "!valve.open",
+            "already_open",
+            "{valve} is open already",
+        ));
+        kind.verb(verb("close").when("valve.open", "already_closed", "{valve} is closed already"))
+            .needs_free_hand("actor");
     }
 
     fn step(&mut self, cx: &mut Context) {

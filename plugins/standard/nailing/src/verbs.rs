@@ -28,7 +28,13 @@ struct StartBlow {
 }
 
 /// Strikes again, or finishes if the blow before left the nail at its full `depth`.
-fn strike(hammer: &Role<Hammer>, nail: &Role<Nail>, base: &Role<Nailable>, depth: &mut f64, cx: &mut Context) {
+fn strike(
+    hammer: &Role<Hammer>,
+    nail: &Role<Nail>,
+    base: &Role<Nailable>,
+    depth: &mut f64,
+    cx: &mut Context,
+) {
     if *depth >= nail.length {
         cx.start(StartNailed { nail: nail.id, base: base.id });
         return cx.finish();
@@ -72,7 +78,11 @@ impl Handles<ChildEnded> for Nailing {
 
 /// Drives home a nail that was left standing.
 #[derive(Relation)]
-#[storm(phrase = "{actor} drives {nail} home with {hammer}", handles(ChildEnded), sends(StartNailed, StartBlow))]
+#[storm(
+    phrase = "{actor} drives {nail} home with {hammer}",
+    handles(ChildEnded),
+    sends(StartNailed, StartBlow)
+)]
 pub(crate) struct Driving {
     #[storm(actor)]
     actor: Role<Humanoid>,
@@ -121,7 +131,8 @@ pub(crate) struct Pulling {
 impl Behavior for Pulling {
     fn declare(kind: &mut Declaration) {
         let pull: Verb = Verb::new("pull", &["nail"]).reach("nail").changes(&CHANGES);
-        kind.verb(pull.when("nailed(nail, _) || tacked(nail, _)", "not_in", "{nail} is not in anything")).needs_free_hand("actor");
+        kind.verb(pull.when("nailed(nail, _) || tacked(nail, _)", "not_in", "{nail} is not in anything"))
+            .needs_free_hand("actor");
     }
 
     fn step(&mut self, cx: &mut Context) {

@@ -41,8 +41,13 @@ struct Switching {
 impl Behavior for Switching {
     fn declare(kind: &mut Declaration) {
         let verb = |name: &str| Verb::new(name, &["switch"]).reach("switch").changes(&["switch.on"]);
-        kind.verb(verb("switch_on").sets("to_on", "true").when("!switch.on", "already_on", "{switch} is on already"));
-        kind.verb(verb("switch_off").when("switch.on", "already_off", "{switch} is off already")).needs_free_hand("actor");
+        kind.verb(verb("switch_on").sets("to_on", "true").when(
+            "!switch.on",
+            "already_on",
+            "{switch} is on already",
+        ));
+        kind.verb(verb("switch_off").when("switch.on", "already_off", "{switch} is off already"))
+            .needs_free_hand("actor");
     }
 
     fn step(&mut self, cx: &mut Context) {

@@ -14,7 +14,12 @@ pub(crate) struct Lockable {
 impl Behavior for Lockable {
     fn declare(kind: &mut Declaration) {
         for verb in ["switch_on", "switch_off", "open", "close"] {
-            kind.guard(verb, "!locks(_, self)", "locked", "{self} is locked out with {first(lock in padlock: locks(lock, self))}");
+            kind.guard(
+                verb,
+                "!locks(_, self)",
+                "locked",
+                "{self} is locked out with {first(lock in padlock: locks(lock, self))}",
+            );
         }
     }
 }
@@ -89,7 +94,11 @@ pub(crate) struct Unlocking {
 impl Behavior for Unlocking {
     fn declare(kind: &mut Declaration) {
         let unlock: Verb = Verb::new("unlock", &["hasp"]).reach("hasp").changes(&CHANGES);
-        kind.verb(unlock.when("lock.fitter == actor", "not_your_lock", "only {lock.fitter}, who fitted {padlock}, may take it off"));
+        kind.verb(unlock.when(
+            "lock.fitter == actor",
+            "not_your_lock",
+            "only {lock.fitter}, who fitted {padlock}, may take it off",
+        ));
         kind.lacking("lock", "not_locked", "{hasp} is not locked").needs_free_hand("actor");
     }
 

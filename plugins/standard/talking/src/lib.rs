@@ -9,7 +9,9 @@ const WORDS_A_SECOND: f64 = 2.5;
 
 /// Talks to someone. With `say` it lasts as long as the words; without, until it is stopped or broken off.
 #[derive(Relation)]
-#[storm(phrase = "{actor} {say == '' ? 'talks' : 'says'} to {listener}{say == '' ? '' : ': “' .. say .. '”'}")]
+#[storm(
+    phrase = "{actor} {say == '' ? 'talks' : 'says'} to {listener}{say == '' ? '' : ': “' .. say .. '”'}"
+)]
 struct Talking {
     #[storm(actor)]
     actor: Role<Humanoid>,
@@ -24,8 +26,13 @@ struct Talking {
 
 impl Behavior for Talking {
     fn declare(kind: &mut Declaration) {
-        let talk: Verb = Verb::new("talk", &["listener"]).within("listener", "voice.range").changes(&["talking"]);
-        kind.verb(talk.parameter(Parameter::new("say", "''"))).occupied("ears", "cannot_hear", "{listener} cannot listen: {blockers}");
+        let talk: Verb =
+            Verb::new("talk", &["listener"]).within("listener", "voice.range").changes(&["talking"]);
+        kind.verb(talk.parameter(Parameter::new("say", "''"))).occupied(
+            "ears",
+            "cannot_hear",
+            "{listener} cannot listen: {blockers}",
+        );
     }
 
     fn step(&mut self, cx: &mut Context) {
@@ -50,7 +57,8 @@ struct Looking {
 
 impl Behavior for Looking {
     fn declare(kind: &mut Declaration) {
-        kind.verb(Verb::new("look", &["sight"]).changes(&["looking"]));
+        let look: Verb = Verb::new("look", &["sight"]).changes(&["looking"]);
+        kind.verb(look.when("sight.owner != actor", "own_part", "{sight} is a part of {actor}"));
     }
 
     fn start(&mut self, cx: &mut Context) {

@@ -58,7 +58,11 @@ pub(crate) struct Deafens {
 impl Behavior for Deafens {
     fn declare(kind: &mut Declaration) {
         kind.requires("!deafens(_, ears)", "deafened", "{ears.owner} hears only noise already");
-        kind.lasts_while("source.loud && distance(source, ears) <= source.range", "quiet", "{source} is out of earshot");
+        kind.lasts_while(
+            "source.loud && distance(source, ears) <= source.range",
+            "quiet",
+            "{source} is out of earshot",
+        );
         kind.wording("deafened", "{ears.owner} can hear nothing over {source}");
         kind.wording("relieved", "{ears.owner} is no longer deafened by {source}");
     }

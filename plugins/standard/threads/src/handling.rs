@@ -22,7 +22,11 @@ pub(crate) struct Inserting {
 impl Behavior for Inserting {
     fn declare(kind: &mut Declaration) {
         let insert: Verb = Verb::new("insert", &["part", "hole"]).reach("hole").changes(&CHANGES);
-        require_mating(kind.verb(insert.when("part.carrier != part.owner", "built_in", "{part} is built into {part.owner}")));
+        require_mating(kind.verb(insert.when(
+            "part.carrier != part.owner",
+            "built_in",
+            "{part} is built into {part.owner}",
+        )));
     }
 
     fn step(&mut self, cx: &mut Context) {
@@ -51,7 +55,11 @@ pub(crate) struct Withdrawing {
 impl Behavior for Withdrawing {
     fn declare(kind: &mut Declaration) {
         let remove: Verb = on_engaged_part(kind, "remove")
-            .when("part.turns == 0", "still_screwed", "{part} is still screwed into {hole}: {part.turns} turns, at {part.torque}")
+            .when(
+                "part.turns == 0",
+                "still_screwed",
+                "{part} is still screwed into {hole}: {part.turns} turns, at {part.torque}",
+            )
             .when("has(part, graspable)", "not_graspable", "{part} cannot be held");
         kind.verb(remove.changes(&CHANGES)).needs_free_hand("actor");
     }
@@ -67,5 +75,9 @@ impl Behavior for Withdrawing {
 /// A verb whose target is the moving half of a joint.
 pub(crate) fn on_engaged_part(kind: &mut Declaration, name: &str) -> Verb {
     kind.lacking("joint", "not_engaged", "{part} is not in a thread");
-    Verb::new(name, &["part"]).reach("part").when("joint.part == part", "fixed_half", "{part} stays put: work on {joint.part}")
+    Verb::new(name, &["part"]).reach("part").when(
+        "joint.part == part",
+        "fixed_half",
+        "{part} stays put: work on {joint.part}",
+    )
 }

@@ -49,7 +49,11 @@ pub(crate) fn seat_turns(part: &Thread, hole: &Thread) -> f64 {
 
 /// A part sits in a thread and moves with it. It passes each turn on to both.
 #[derive(Relation)]
-#[storm(phrase = "{part} is threaded into {hole}", handles(Twist, ChildEnded, Ended), sends(Advance, StartScrewedChild))]
+#[storm(
+    phrase = "{part} is threaded into {hole}",
+    handles(Twist, ChildEnded, Ended),
+    sends(Advance, StartScrewedChild)
+)]
 pub(crate) struct Engaged {
     #[storm(exclusive)]
     part: Role<Thread>,
@@ -75,8 +79,14 @@ impl Engaged {
         (self.turns, self.torque) = (turns, if strips || is_ruined { 0.0 } else { torque });
         // The weaker thread gives way. Between equals, it is the part.
         let part_is_weaker: bool = part.strip_torque <= hole.strip_torque;
-        cx.send(part.id, Advance { mate: hole.id, turns, torque: self.torque, strips: strips && part_is_weaker });
-        cx.send(hole.id, Advance { mate: part.id, turns, torque: self.torque, strips: strips && !part_is_weaker });
+        cx.send(
+            part.id,
+            Advance { mate: hole.id, turns, torque: self.torque, strips: strips && part_is_weaker },
+        );
+        cx.send(
+            hole.id,
+            Advance { mate: part.id, turns, torque: self.torque, strips: strips && !part_is_weaker },
+        );
         cx.shift(part.id, [0.0, -part.pitch * turns, 0.0], -TAU * turns);
     }
 }
@@ -141,7 +151,12 @@ impl Behavior for Screwed {
     fn start(&mut self, cx: &mut Context) {
         if self.joint.is_none() {
             let torque: f64 = if self.torque < 0.0 { self.part.rated_torque } else { self.torque };
-            cx.start(StartEngaged { part: self.part.id, hole: self.hole.id, turns: seat_turns(&self.part, &self.hole), torque });
+            cx.start(StartEngaged {
+                part: self.part.id,
+                hole: self.hole.id,
+                turns: seat_turns(&self.part, &self.hole),
+                torque,
+            });
             cx.finish();
         }
     }

@@ -42,20 +42,26 @@ impl Behavior for Threaded {
     /// A size that is not metric gets the figures of M12. The torques are plausible, not from a standard.
     fn start(&mut self, _: &mut Context) {
         let thread: &mut Thread = &mut self.thread;
-        let digits: Option<&str> = thread.size.strip_prefix('M').and_then(|rest| rest.split(|next: char| !next.is_ascii_digit()).next());
-        let diameter: f64 = f64::from(digits.and_then(|digits| digits.parse::<u8>().ok()).unwrap_or(12).max(2));
-        let (_, pitch, head) = METRIC.into_iter().find(|row| row.0 >= diameter).unwrap_or(METRIC[METRIC.len() - 1]);
+        let digits: Option<&str> = thread
+            .size
+            .strip_prefix('M')
+            .and_then(|rest| rest.split(|next: char| !next.is_ascii_digit()).next());
+        let diameter: f64 =
+            f64::from(digits.and_then(|digits| digits.parse::<u8>().ok()).unwrap_or(12).max(2));
+        let (_, pitch, head) =
+            METRIC.into_iter().find(|row| row.0 >= diameter).unwrap_or(METRIC[METRIC.len() - 1]);
         let fill = |field: &mut f64, value: f64| *field = if *field == 0.0 { value } else { *field };
         fill(&mut thread.pitch, pitch / 1000.0);
         fill(&mut thread.head, head / 1000.0);
         fill(&mut thread.rated_torque, (0.3 * diameter * diameter).round());
-        fill(&mut thread.strip_torque, 2.5 * thread.rated_torque);
+        fill(&mut thread.strip_torque, 3.0 * thread.rated_torque);
     }
 }
 
 impl Handles<Advance> for Threaded {
     fn handle(&mut self, command: Advance, cx: &mut Context) {
-        (self.thread.mate, self.thread.turns, self.thread.torque) = (command.mate, command.turns, command.torque);
+        (self.thread.mate, self.thread.turns, self.thread.torque) =
+            (command.mate, command.turns, command.torque);
         if command.strips {
             self.thread.stripped = true;
             cx.notice("strips");

@@ -14,13 +14,20 @@ const CHANGES: [&str; 3] = ["screwed", "thread.turns", "thread.torque"];
 
 fn with_fitting_tool(kind: &mut Declaration, verb: Verb) -> Verb {
     kind.lacking("tool", "no_tool", "{actor} holds no tool to turn {part} with");
-    verb.when("tool.size == 0 || abs(tool.size - part.head) < 0.2 mm", "wrong_tool", "{tool} is {tool.size}, {part} needs {part.head}")
+    verb.when(
+        "tool.size == 0 || abs(tool.size - part.head) < 0.2 mm",
+        "wrong_tool",
+        "{tool} is {tool.size}, {part} needs {part.head}",
+    )
 }
 
 fn turning_verb(kind: &mut Declaration, name: &str) -> Verb {
     let verb: Verb = on_engaged_part(kind, name).changes(&CHANGES);
-    let backup: [&str; 3] =
-        ["!hole.needs_backup || steadies(_, hole)", "needs_backup", "{hole} turns with it, unless someone steadies it with a second wrench"];
+    let backup: [&str; 3] = [
+        "!hole.needs_backup || steadies(_, hole)",
+        "needs_backup",
+        "{hole} turns with it, unless someone steadies it with a second wrench",
+    ];
     let running: [&str; 3] = ["tool.speed > 0", "tool_stopped", "{tool} does not turn"];
     let mut verb: Verb = with_fitting_tool(kind, verb);
     for [expression, code, text] in [running, backup] {
@@ -55,10 +62,16 @@ pub(crate) struct Screwing {
 
 impl Behavior for Screwing {
     fn declare(kind: &mut Declaration) {
-        let torque: Parameter = Parameter::new("torque", "part.rated_torque").between("0", "tool.max_torque").drives("thread.torque");
+        let torque: Parameter = Parameter::new("torque", "part.rated_torque")
+            .between("0", "tool.max_torque")
+            .drives("thread.torque");
         let screw: Verb = turning_verb(kind, "screw").parameter(torque).changes(&["thread.stripped"]);
         let ruined: &str = "the thread of {part.stripped ? part : hole} is stripped";
-        kind.verb(screw.when("part.turns < min(part.seat_turns, hole.seat_turns) || !(part.stripped || hole.stripped)", "stripped", ruined));
+        kind.verb(screw.when(
+            "part.turns < min(part.seat_turns, hole.seat_turns) || !(part.stripped || hole.stripped)",
+            "stripped",
+            ruined,
+        ));
     }
 
     fn step(&mut self, cx: &mut Context) {
@@ -67,7 +80,8 @@ impl Behavior for Screwing {
             let turns: f64 = (part.turns + self.tool.speed / TAU * TICK).min(seated);
             twist(self.joint.id, part, self.tool.id, turns, 0.0, cx);
         } else if part.torque < self.torque && !part.stripped && !self.hole.stripped {
-            let torque: f64 = (part.torque + self.torque.max(part.rated_torque) * TICK / TIGHTENING).min(self.torque);
+            let torque: f64 =
+                (part.torque + self.torque.max(part.rated_torque) * TICK / TIGHTENING).min(self.torque);
             twist(self.joint.id, part, self.tool.id, seated, torque, cx);
         } else {
             return cx.finish();
@@ -95,7 +109,11 @@ impl Behavior for Unscrewing {
     fn declare(kind: &mut Declaration) {
         let unscrew: Verb = turning_verb(kind, "unscrew")
             .when("part.turns > 0", "not_screwed", "{part} is not screwed in")
-            .when("part.torque <= tool.max_torque", "too_tight", "{part} is at {part.torque}, and {tool} gives {tool.max_torque}");
+            .when(
+                "part.torque <= tool.max_torque",
+                "too_tight",
+                "{part} is at {part.torque}, and {tool} gives {tool.max_torque}",
+            );
         kind.verb(unscrew);
     }
 
@@ -105,7 +123,14 @@ impl Behavior for Unscrewing {
             let torque: f64 = (part.torque - part.rated_torque.max(part.torque) * TICK / TIGHTENING).max(0.0);
             twist(self.joint.id, part, self.tool.id, part.turns, torque, cx);
         } else if part.turns > 0.0 {
-            twist(self.joint.id, part, self.tool.id, (part.turns - self.tool.speed / TAU * TICK).max(0.0), 0.0, cx);
+            twist(
+                self.joint.id,
+                part,
+                self.tool.id,
+                (part.turns - self.tool.speed / TAU * TICK).max(0.0),
+                0.0,
+                cx,
+            );
         } else {
             return cx.finish();
         }
@@ -127,7 +152,10 @@ pub(crate) struct Steadies {
 impl Behavior for Steadies {
     fn declare(kind: &mut Declaration) {
         let steady: Verb = Verb::new("steady", &["part"]).reach("part").changes(&["steadies"]);
-        let steady: Verb = with_fitting_tool(kind, steady.when("part.needs_backup", "steady_already", "{part} needs no steadying"));
+        let steady: Verb = with_fitting_tool(
+            kind,
+            steady.when("part.needs_backup", "steady_already", "{part} needs no steadying"),
+        );
         kind.verb(steady);
     }
 

@@ -52,7 +52,11 @@ struct Going {
 fn to_goal(kind: &mut Declaration, verb: Verb) {
     let within: Parameter = Parameter::new("within", "actor.reach").between("0", "1 km");
     kind.wording(NO_PATH, "{actor} finds no way to {goal}");
-    kind.verb(verb.parameter(within).when("goal.root != actor", "carried", "{goal} goes wherever {actor} does"));
+    kind.verb(verb.parameter(within).when(
+        "goal.root != actor",
+        "carried",
+        "{goal} goes wherever {actor} does",
+    ));
 }
 
 /// The three differ only in their declarations and in where they lead.
@@ -66,7 +70,11 @@ macro_rules! journey {
             fn check(&self, cx: &Context) -> Result<(), &'static str> {
                 let (goal, place): (Id, Vector) = $destination(self);
                 let is_on_the_map: bool = place.iter().all(|metres| metres.abs() <= 1e6);
-                is_on_the_map.then(|| cx.path_length(self.actor.id, goal, place, self.within)).flatten().map(|_| ()).ok_or(NO_PATH)
+                is_on_the_map
+                    .then(|| cx.path_length(self.actor.id, goal, place, self.within))
+                    .flatten()
+                    .map(|_| ())
+                    .ok_or(NO_PATH)
             }
 
             fn start(&mut self, cx: &mut Context) {
@@ -94,7 +102,10 @@ fn verb(name: &str, targets: &[&str]) -> Verb {
 }
 
 journey!(Walking, |kind| to_goal(kind, verb("walk", &["goal"])), |own: &Walking| (own.goal.id, [0.0; 3]));
-journey!(Approaching, |kind| to_goal(kind, verb("approach", &["goal"]).approaches()), |own: &Approaching| (own.goal.id, [0.0; 3]));
+journey!(Approaching, |kind| to_goal(kind, verb("approach", &["goal"]).approaches()), |own: &Approaching| (
+    own.goal.id,
+    [0.0; 3]
+));
 journey!(Going, to_spot, |own: &Going| (Id::NONE, own.to));
 
 fn to_spot(kind: &mut Declaration) {

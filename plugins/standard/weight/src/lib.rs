@@ -28,7 +28,8 @@ struct Falling {
 
 impl Behavior for Falling {
     fn declare(kind: &mut Declaration) {
-        kind.wording("lands", "{self} lands on {self.carrier}").wording("lands_on_ground", "{self} lands on the ground");
+        kind.wording("lands", "{self} lands on {self.carrier}")
+            .wording("lands_on_ground", "{self} lands on the ground");
     }
 
     fn step(&mut self, cx: &mut Context) {

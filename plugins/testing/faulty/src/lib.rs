@@ -10,7 +10,19 @@ use storm_sdk::standard::Humanoid;
 #[derive(Default, Interface)]
 #[storm(id = "faulty@1", commands(Poke))]
 struct Counts {
-    #[storm(choices("never", "panic", "loop", "memory", "nan", "recursion", "flood", "output", "questions", "trespass", "vanish"))]
+    #[storm(choices(
+        "never",
+        "panic",
+        "loop",
+        "memory",
+        "nan",
+        "recursion",
+        "flood",
+        "output",
+        "questions",
+        "trespass",
+        "vanish"
+    ))]
     how: String,
     /// What sets it off: its third tick, a poke, or hearing a relation start or end.
     #[storm(choices("tick", "poke", "start", "end"))]

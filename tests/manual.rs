@@ -1,0 +1,45 @@
+//! The manual's examples run, and its tables agree with the code.
+
+use std::fs;
+
+use crate::support::{Desk, assert_says, code_blocks, repository};
+
+fn page(name: &str) -> String {
+    fs::read_to_string(repository().join(name)).unwrap()
+}
+
+#[test]
+fn the_author_s_guide_makes_a_pack_whose_tests_pass() {
+    let (desk, guide) = (Desk::new(), page("docs/authoring.md"));
+    desk.storm(&["new", "garage"]).exits(0);
+    // A block that belongs in a file starts with a comment that names it.
+    for (name, text) in code_blocks(&guide)
+        .into_iter()
+        .filter_map(|(_, text)| text.strip_prefix("# garage/")?.split_once('\n'))
+    {
+        desk.write(&format!("garage/{name}"), text);
+    }
+    assert_says(desk.storm(&["test", "garage"]).exits(0).stdout, &["service.toml", "0 failed"]);
+}
+
+#[test]
+fn the_plugin_guide_shows_the_example_as_it_is() {
+    let (guide, source) = (page("docs/plugins.md"), page("plugins/examples/cooling/src/lib.rs"));
+    assert_says(&source, &[code_blocks(&guide).iter().find(|(language, _)| *language == "rust").unwrap().1]);
+    assert!(source.lines().count() <= 32);
+}
+
+#[test]
+fn every_code_of_the_engine_is_listed() {
+    let reference = page("docs/scripts.md");
+    storm_world::Phrase::engine_wordings()
+        .iter()
+        .for_each(|(code, _)| assert_says(&reference, &[&format!("`{code}`")]));
+}
+
+#[test]
+fn the_readme_s_timeline_is_real() {
+    let (readme, timeline) = (page("README.md"), Desk::new().storm(&["run", "workshop"]).stdout);
+    let excerpt = code_blocks(&readme).into_iter().find(|(language, _)| *language == "text").unwrap().1;
+    assert_says(timeline, &excerpt.lines().filter(|line| line.trim() != "…").collect::<Vec<&str>>());
+}

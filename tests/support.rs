@@ -1,0 +1,162 @@
+use std::fs;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::sync::{LazyLock, Mutex};
+
+use serde_json::Value;
+use storm_pack::{Loader, Scenario, Target};
+use storm_sandbox::{Compiler, Sandbox};
+use storm_sim::{Input, Simulation};
+use storm_world::{Audience, Expression, Request, Scope};
+use tempfile::TempDir;
+
+const CACHE: &str = concat!(env!("CARGO_TARGET_TMPDIR"), "/plugin-cache");
+
+pub(crate) fn repository() -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).ancestors().nth(2).unwrap().to_owned()
+}
+
+/// A file of this repository, spelled so that it can stand in TOML.
+pub(crate) fn file(path: &str) -> String {
+    repository().join(path).display().to_string().replace('\\', "/")
+}
+
+/// An empty folder to run `storm` in.
+pub(crate) struct Desk(TempDir);
+
+#[derive(Debug)]
+pub(crate) struct Run {
+    pub(crate) status: i32,
+    pub(crate) stdout: String,
+    pub(crate) stderr: String,
+}
+
+impl Desk {
+    pub(crate) fn new() -> Self {
+        Self(TempDir::new().unwrap())
+    }
+
+    pub(crate) fn with(files: &[(&str, &str)]) -> Self {
+        let desk = Self::new();
+        files.iter().for_each(|(name, text)| desk.write(name, text));
+        desk
+    }
+
+    pub(crate) fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    pub(crate) fn write(&self, name: &str, bytes: impl AsRef<[u8]>) {
+        fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
+        fs::write(self.path(name), bytes).unwrap();
+    }
+
+    pub(crate) fn command(&self, arguments: &[&str]) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_storm"));
+        command.args(arguments).current_dir(self.0.path()).env("STORM_CACHE", CACHE).env_remove("STORM_LOG");
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        command
+    }
+
+    pub(crate) fn storm(&self, arguments: &[&str]) -> Run {
+        self.piping(arguments, "")
+    }
+
+    pub(crate) fn piping(&self, arguments: &[&str], input: &str) -> Run {
+        let mut child = self.command(arguments).spawn().unwrap();
+        let mut stdin = child.stdin.take().unwrap();
+        let output = std::thread::scope(|scope| {
+            scope.spawn(move || stdin.write_all(input.as_bytes()));
+            child.wait_with_output().unwrap()
+        });
+        let text = |bytes| String::from_utf8(bytes).unwrap();
+        let run = Run {
+            status: output.status.code().unwrap(),
+            stdout: text(output.stdout),
+            stderr: text(output.stderr),
+        };
+        assert!((0..=3).contains(&run.status), "{run:#?}");
+        run
+    }
+
+    /// Answers each line of `script`, in JSON.
+    pub(crate) fn play(&self, scenario: &str, script: &str) -> Run {
+        self.piping(&["run", scenario, "--script", "-", "--json"], script)
+    }
+
+    pub(crate) fn load(&self, name: &str) -> Scenario {
+        load(&self.path(name))
+    }
+}
+
+impl Run {
+    #[track_caller]
+    pub(crate) fn exits(self, status: i32) -> Self {
+        assert_eq!(self.status, status, "\n{}\n{}", self.stdout, self.stderr);
+        self
+    }
+
+    pub(crate) fn events(&self, name: &str) -> Vec<Value> {
+        let all: Vec<Value> = self.stdout.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+        assert_eq!(all.last().unwrap()["event"], "end");
+        all.into_iter().filter(|event| event["event"] == name).collect()
+    }
+
+    pub(crate) fn end(&self) -> Value {
+        self.events("end").remove(0)
+    }
+
+    /// What `show`, `why` and `offers` gave.
+    pub(crate) fn results(&self) -> Vec<Value> {
+        self.events("done").into_iter().filter_map(|done| done.get("result").cloned()).collect()
+    }
+}
+
+#[track_caller]
+pub(crate) fn assert_says(text: impl ToString, pieces: &[&str]) {
+    let text = text.to_string();
+    pieces.iter().for_each(|piece| assert!(text.contains(piece), "`{piece}` is not in:\n{text}"));
+}
+
+pub(crate) static LOADER: LazyLock<Mutex<Loader>> =
+    LazyLock::new(|| Mutex::new(Loader::new(Compiler::new(Some(Path::new(CACHE))).unwrap())));
+
+pub(crate) fn load(name: &Path) -> Scenario {
+    let loaded =
+        LOADER.lock().unwrap().load(&Target::Scenario(Target::find(name).unwrap().scenario().unwrap()));
+    assert!(loaded.diagnostics.is_empty(), "{}", loaded.diagnostics[0].render(false));
+    loaded.scenario.unwrap()
+}
+
+pub(crate) fn start(scenario: &Scenario) -> Simulation {
+    Simulation::start(scenario.content.clone(), 0, Box::new(Sandbox::new(&scenario.plugins))).unwrap().0
+}
+
+/// The input for a line such as `ana grasp hammer`.
+pub(crate) fn asking(simulation: &Simulation, line: &str) -> Input {
+    let words: Vec<&str> = line.split(' ').collect();
+    let find = |name: &&str| simulation.world().content().find(name).unwrap();
+    let request = Request {
+        actor: find(&words[0]),
+        verb: words[1].to_owned(),
+        targets: words[2..].iter().map(find).collect(),
+        settings: Vec::new(),
+    };
+    Input { stops: Vec::new(), requests: vec![request] }
+}
+
+pub(crate) fn value(simulation: &Simulation, text: &str) -> storm_world::Value {
+    let expression =
+        Expression::compile(text, &Scope::of_scenario(simulation.world().content()), None).unwrap();
+    simulation.world().evaluate(&expression, Audience::Author).unwrap()
+}
+
+pub(crate) fn wait(simulation: &mut Simulation, ticks: u32) {
+    (0..ticks).for_each(|_| drop(simulation.tick(&Input::default())));
+}
+
+/// The fenced blocks of a Markdown text, each with what follows its opening fence.
+pub(crate) fn code_blocks(markdown: &str) -> Vec<(&str, &str)> {
+    markdown.split("\n```").skip(1).step_by(2).filter_map(|block| block.split_once('\n')).collect()
+}
