@@ -159,4 +159,8 @@ fn chance_follows_the_seed_and_the_name_and_nothing_else() {
     assert_ne!(alone[0], alone[1]);
     assert_eq!(alone, draws("among.toml", "1"));
     assert_ne!(alone, draws("alone.toml", "2"));
+    // Relations take rounds of their own in the tick in which the die draws.
+    desk.write("busy.toml", scenario("ana.is = 'human'\nbox.is = 'thing'\n"));
+    let after = |line: &str| desk.play("busy.toml", &format!("{line}\nshow die.draw\n")).results();
+    assert_eq!(after("begin ana grasp box"), after("wait 1 tick"));
 }

@@ -27,7 +27,8 @@ fn the_way_that_a_file_was_saved_makes_no_difference() {
     let utf16 = |text: &str, bytes: fn(u16) -> [u8; 2]| {
         format!("\u{feff}{text}").encode_utf16().flat_map(bytes).collect()
     };
-    let savings: [&dyn Fn(&str) -> Vec<u8>; 7] = [
+    type Saving<'a> = &'a dyn Fn(&str) -> Vec<u8>;
+    let savings: [Saving<'_>; 7] = [
         &|text| format!("\u{feff}{text}").into(),
         &|text| text.replace('\n', "\r\n").into(),
         &|text| text.replace('\n', "  \n\n\t").trim_end().into(),

@@ -6,8 +6,8 @@ use glam::DVec3;
 use storm_world::catalog::{Field, KindId, PackId};
 use storm_world::{Catalog, Makeup, Problem, Scalar, Value};
 
-use crate::look::{look, named};
-use crate::tree::{Item, Log, Text, Toml};
+use crate::look::look;
+use crate::tree::{Item, Log, Text, Toml, named};
 use crate::{Diagnostic, quantity};
 
 #[derive(Clone, Default)]

@@ -1,6 +1,6 @@
 use storm_world::{Primitive, Problem, Shape};
 
-use crate::tree::{Item, Log, Text};
+use crate::tree::{Item, Log, Text, named};
 use crate::{Diagnostic, quantity};
 
 const PALETTE: [(&str, [u8; 3]); 14] = [
@@ -44,14 +44,4 @@ fn color(item: &Item) -> Result<[u8; 3], Diagnostic> {
     let [_, red, green, blue] =
         bits.ok_or_else(|| text.report(Problem::new("expected a color like `#3b6ca8`")))?.to_be_bytes();
     Ok([red, green, blue])
-}
-
-/// The entry of a fixed list that a text names.
-pub(crate) fn named<Value: Copy>(
-    what: &str,
-    text: &Text,
-    entries: &[(&str, Value)],
-) -> Result<Value, Diagnostic> {
-    let found: Option<Value> = entries.iter().find(|entry| entry.0 == text.value).map(|entry| entry.1);
-    found.ok_or_else(|| text.report(Problem::unknown(what, &text.value, entries.iter().map(|entry| entry.0))))
 }

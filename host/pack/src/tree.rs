@@ -171,3 +171,13 @@ fn convert(spanned: &Spanned<DeValue<'_>>, file: &Arc<SourceFile>) -> Item {
     };
     Item { value, origin: Origin { file: file.clone(), span: spanned.span() } }
 }
+
+/// The entry of a fixed list that a text names.
+pub(crate) fn named<Value: Copy>(
+    what: &str,
+    text: &Text,
+    entries: &[(&str, Value)],
+) -> Result<Value, Diagnostic> {
+    let found: Option<Value> = entries.iter().find(|entry| entry.0 == text.value).map(|entry| entry.1);
+    found.ok_or_else(|| text.report(Problem::unknown(what, &text.value, entries.iter().map(|entry| entry.0))))
+}

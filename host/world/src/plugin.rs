@@ -76,6 +76,7 @@ pub struct Call {
 }
 
 /// The world as a plugin may question it during one call.
+#[derive(Clone)]
 pub struct Surroundings {
     pub(crate) world: World,
     pub(crate) kind: KindId,

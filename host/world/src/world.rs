@@ -202,6 +202,10 @@ impl World {
             self.state.bond(object).filter(|bond| bond.kind == kind).into_iter().flat_map(|bond| &bond.roles);
         let slots = std::iter::once(Value::object(object))
             .chain(roles.chain(self.state.fields(object, kind)).cloned());
-        Evaluator::new(Some(self), slots.collect())
+        let mut evaluator: Evaluator<'_> = Evaluator::new(Some(self), slots.collect());
+        let hidden = self.state.entity(object).into_iter().flat_map(|entity| &entity.makeup.hidden);
+        let first_field: usize = 1 + self.catalog().relation(kind).roles.len();
+        evaluator.hidden_slots.extend(hidden.filter(|own| own.0 == kind).map(|own| first_field + own.1));
+        evaluator
     }
 }

@@ -64,7 +64,7 @@ impl Catalog {
     ) -> Result<Item, Problem> {
         let is_full: bool = text.contains(':');
         let spelling = |name: &'a Name| if is_full { &name.full } else { &name.short };
-        let (mut found, others): (Vec<(Item, &Name)>, Vec<(Item, &Name)>) = items
+        let (mut found, others): (Vec<_>, Vec<_>) = items
             .filter(|(_, name)| self.sees(from, name.pack))
             .partition(|(_, name)| spelling(name) == text);
         let packs: Vec<PackId> = found.iter().map(|(_, name)| name.pack).collect();

@@ -18,6 +18,7 @@ mod spans;
 mod surroundings;
 mod travel;
 mod upkeep;
+mod vetting;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -38,7 +39,8 @@ pub struct Engine<'a> {
     plugins: &'a mut dyn Plugins,
     pending: Pending,
     events: Vec<Event>,
-    /// Counts the rounds of this tick, so that each draws other random numbers.
+    /// Each round draws other random numbers. Each phase starts from a fixed count, so that what an
+    /// object draws does not depend on how many rounds the others took.
     round: u32,
 }
 

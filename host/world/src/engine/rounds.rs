@@ -32,6 +32,7 @@ struct Setback {
 
 impl Engine<'_> {
     pub(super) fn transact(&mut self, due: &[(Instance, u8)]) {
+        let next_phase: u32 = self.round + ROUNDS_PER_PHASE;
         // Capacities whose starts came to nothing. They go on, without those starts.
         let mut vetoed: BTreeSet<Instance> = BTreeSet::new();
         while !due.is_empty() || !self.pending.mail.is_empty() || !self.pending.begun.is_empty() {
@@ -54,6 +55,7 @@ impl Engine<'_> {
                 self.suspend(culprit, &reason);
             }
         }
+        self.round = next_phase;
         for relation in std::mem::take(&mut self.pending.ended) {
             self.world.state.remove(relation, &self.content);
         }

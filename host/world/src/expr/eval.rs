@@ -34,6 +34,8 @@ pub enum EvalError {
 pub(crate) struct Evaluator<'a> {
     world: Option<&'a World>,
     pub(crate) slots: Vec<Value>,
+    /// Slots that are hidden on this object alone.
+    pub(crate) hidden_slots: Vec<usize>,
     /// Whether the last expression read a hidden field.
     pub(crate) read_hidden: bool,
     steps_left: u32,
@@ -50,7 +52,7 @@ impl World {
 
 impl<'a> Evaluator<'a> {
     pub(crate) fn new(world: Option<&'a World>, slots: Vec<Value>) -> Self {
-        Self { world, slots, read_hidden: false, steps_left: 0 }
+        Self { world, slots, hidden_slots: Vec::new(), read_hidden: false, steps_left: 0 }
     }
 
     pub(crate) fn value(&mut self, expression: &Expression) -> Result<Value, EvalError> {
@@ -67,7 +69,7 @@ impl<'a> Evaluator<'a> {
         Ok(match node {
             Node::Constant(value) => value.clone(),
             Node::Slot { position, hidden } => {
-                self.read_hidden |= hidden;
+                self.read_hidden |= *hidden || self.hidden_slots.contains(position);
                 self.slots.get(*position).cloned().unwrap_or_default()
             }
             Node::List(items) => Value::list(self.all(items)?),

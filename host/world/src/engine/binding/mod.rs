@@ -1,12 +1,15 @@
 //! Fills a relation's roles. Requests, offers, `why`, starting facts and plugins all come through here.
 
+mod completion;
+mod wording;
+
 use super::Refusal;
-use crate::catalog::{Condition, Field, InterfaceId, Kind, KindId, Parameter, Role, Source, Verb};
+use crate::catalog::{Condition, InterfaceId, Kind, KindId, Role, Source, Verb};
 use crate::declarations::Access;
 use crate::expr::Evaluator;
 use crate::limits::RELATIONS_PER_OBJECT;
 use crate::state::{Bond, Stage};
-use crate::{Datum, EvalError, Expression, ObjectId, Phrase, Template, Value, World};
+use crate::{Datum, EvalError, Expression, ObjectId, Phrase, Value, World};
 
 /// What the caller says of one role.
 #[derive(Clone)]
@@ -272,183 +275,6 @@ impl<'a> Binder<'a> {
         conditions
             .filter(|condition| condition.stage == stage)
             .try_fold(progress, |progress, condition| self.test(condition, progress))
-    }
-
-    fn complete(&mut self, progress: u32) {
-        let roles: usize = self.kind.relation.roles.len();
-        let passed: Option<u32> = self
-            .set_fields(progress)
-            .and_then(|()| self.test_stage(roles + 1, progress + 1))
-            .and_then(|progress| self.test_attachment(progress))
-            .and_then(|progress| self.test_guards(progress));
-        if passed.is_some() {
-            let (bound, fields): (&[Value], &[Value]) = self.evaluator.slots[1..].split_at(roles);
-            let bond: Bond = Bond { roles: bound.to_vec(), ..self.partial.bond.clone() };
-            self.found.push(Binding {
-                bond,
-                fields: fields.to_vec(),
-                displaced: self.partial.displaced.clone(),
-            });
-        }
-    }
-
-    fn set_fields(&mut self, progress: u32) -> Option<()> {
-        let first: usize = 1 + self.kind.relation.roles.len();
-        for (column, field) in self.kind.fields.iter().enumerate() {
-            self.evaluator.slots[first + column] =
-                self.settings[column].clone().unwrap_or_else(|| field.default.clone());
-        }
-        for parameter in self.verb.into_iter().flat_map(|verb| verb.sets.iter().chain(&verb.parameters)) {
-            let field: &Field = &self.kind.fields[parameter.column];
-            let value: Value = match (&self.settings[parameter.column], &parameter.default) {
-                (Some(value), _) => value.clone(),
-                (None, Some(default)) => self.evaluate(default, progress)?,
-                (None, None) => {
-                    self.refuse(progress, &[], |_| {
-                        Phrase::engine("missing_parameter", [("parameter", Datum::text(&field.name))])
-                    });
-                    return None;
-                }
-            };
-            self.test_range(parameter, field, &value, progress)?;
-            self.evaluator.slots[first + parameter.column] = value;
-        }
-        for (column, field) in self.kind.fields.iter().enumerate() {
-            if let Err(problem) = field.validate(&self.evaluator.slots[first + column]) {
-                self.refuse(progress, &[], |_| {
-                    Phrase::engine("bad_parameter", [("problem", Datum::text(problem))])
-                });
-                return None;
-            }
-        }
-        Some(())
-    }
-
-    fn test_range(
-        &mut self,
-        parameter: &Parameter,
-        field: &Field,
-        value: &Value,
-        progress: u32,
-    ) -> Option<()> {
-        for (code, limit, sign) in
-            [("too_low", &parameter.minimum, -1.0), ("too_high", &parameter.maximum, 1.0)]
-        {
-            let Some(limit) = limit else { continue };
-            let limit: f64 = self.evaluate(limit, progress)?.as_number();
-            if sign * (value.as_number() - limit) > 1e-9 * limit.abs() {
-                let quantity = |number: f64| Datum::Quantity(number, field.value_type.unit.clone());
-                let arguments = [
-                    ("limit", quantity(limit)),
-                    ("value", quantity(value.as_number())),
-                    ("parameter", Datum::text(&field.name)),
-                ];
-                let mut phrase: Phrase = Phrase::engine(code, arguments);
-                phrase.arguments[0].hidden = self.evaluator.read_hidden;
-                self.refuse(progress, &[], |_| phrase);
-                return None;
-            }
-        }
-        Some(())
-    }
-
-    fn test_attachment(&mut self, progress: u32) -> Option<u32> {
-        let Some(attachment) = self.kind.relation.attachment else { return Some(progress) };
-        let (world, carried, carrier) =
-            (self.world, self.bound(attachment.carried)?, self.bound(attachment.carrier)?);
-        let space = &world.state.space;
-        let object: (&str, Datum) = ("object", world.mention(carried));
-        let phrase: Phrase = match (space.body(carried), space.body(carrier)) {
-            (None, _) | (_, None) => {
-                Phrase::engine("not_applicable", [object, ("interface", Datum::text("physical"))])
-            }
-            (Some(body), _) if body.carrier.is_some() && body.attachment.is_none() => {
-                Phrase::engine("built_in", [object, ("owner", world.mention(body.carrier?))])
-            }
-            _ if space.with_carriers(carrier).any(|other| other == carried) => {
-                Phrase::engine("carries", [object, ("carrier", world.mention(carrier))])
-            }
-            _ => return Some(progress + 1),
-        };
-        self.refuse(progress, &[], |_| phrase);
-        None
-    }
-
-    fn test_guards(&mut self, mut progress: u32) -> Option<u32> {
-        let roles: usize = self.kind.relation.roles.len();
-        for guard in self.verb.into_iter().flat_map(|verb| &verb.guards) {
-            let guarded = guard.role.map_or(0..roles, |role| role..role + 1);
-            let objects: Vec<ObjectId> =
-                guarded.flat_map(|role| self.evaluator.slots[1 + role].objects()).collect();
-            for object in
-                objects.into_iter().filter(|object| self.world.state.row(*object, guard.capacity).is_some())
-            {
-                self.evaluator.slots[0] = Value::object(object);
-                let passed: Option<u32> = self.test(&guard.condition, progress);
-                self.evaluator.slots[0] = Value::Object(None);
-                progress = passed?;
-            }
-        }
-        Some(progress)
-    }
-
-    /// A role's own wording, in which the role stands for the object that could not serve.
-    fn word(
-        &mut self,
-        template: &Template,
-        position: usize,
-        object: Option<ObjectId>,
-        blockers: &[ObjectId],
-    ) -> Phrase {
-        self.evaluator.slots[1 + position] = Value::Object(object);
-        self.evaluator.slots.push(Value::list(blockers.iter().copied().map(Value::object)));
-        let phrase: Phrase = template.fill(&mut self.evaluator, 0);
-        self.evaluator.slots.pop();
-        phrase
-    }
-
-    fn occupied(&mut self, position: usize, object: ObjectId, blockers: &[ObjectId]) -> Phrase {
-        let (world, role): (&World, &Role) = (self.world, &self.kind.relation.roles[position]);
-        if let Some(template) = &role.occupied {
-            return self.word(template, position, Some(object), blockers);
-        }
-        // A relation is named by the object through which it was found.
-        let object: ObjectId = if let Source::RelationOf(other) = role.source {
-            self.bound(other).unwrap_or(object)
-        } else {
-            object
-        };
-        let blockers: Datum = Datum::List(blockers.iter().map(|relation| world.mention(*relation)).collect());
-        let code: &str = if matches!(role.source, Source::Resource(_)) { "busy" } else { "in_use" };
-        Phrase::engine(code, [("object", world.mention(object)), ("blockers", blockers)])
-    }
-
-    fn lacking(&mut self, position: usize) -> Phrase {
-        let (world, role): (&World, &Role) = (self.world, &self.kind.relation.roles[position]);
-        let named: Option<ObjectId> = match &self.given[position] {
-            Given::Named(object) => Some(*object),
-            Given::Fixed(value) => value.as_object(),
-            Given::Nothing | Given::Among(_) => None,
-        };
-        let mention = |role: usize| self.bound(role).map_or(Datum::Nothing, |object| world.mention(object));
-        let interface: (&str, Datum) =
-            ("interface", Datum::text(&world.catalog().interface(role.needs).name));
-        match (named, &role.source, &role.lacking) {
-            (Some(object), ..) if world.bearers(object, role.needs).is_empty() => {
-                world.inapplicable(object, role.needs)
-            }
-            (Some(object), Source::Held(holder), _) => {
-                Phrase::engine("not_held", [("holder", mention(*holder)), ("object", world.mention(object))])
-            }
-            (.., Some(template)) => self.word(template, position, named, &[]),
-            (_, Source::Held(holder), _) => {
-                Phrase::engine("nothing_held", [("holder", mention(*holder)), interface])
-            }
-            (_, Source::Resource(owner), _) => {
-                Phrase::engine("no_resource", [("owner", mention(*owner)), interface])
-            }
-            _ => Phrase::engine("unfilled", [("role", Datum::text(&role.name))]),
-        }
     }
 }
 

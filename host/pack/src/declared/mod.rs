@@ -1,0 +1,130 @@
+//! Capacities, relations and verbs that are declared in TOML. They become the same declarations
+//! that a plugin gives, and are linked by the same code.
+
+mod field;
+mod relation;
+
+use field::{FIELD_KEYS, field};
+use relation::{relation, verb};
+use storm_world::Problem;
+use storm_world::catalog::LinkError;
+use storm_world::declarations::{Condition, Description, Field, Guard, Interface, Kind, Wording};
+
+use crate::document::Document;
+use crate::quantity::expression_text;
+use crate::tree::{Item, Log, Text, Toml};
+use crate::{Diagnostic, Origin};
+
+/// One file's declarations, and where each was written.
+pub(crate) struct Declared {
+    pub(crate) description: Description,
+    tables: Vec<(String, Origin, Item)>,
+}
+
+impl Declared {
+    pub(crate) fn read(document: &Document, log: &mut Log) -> Self {
+        let description: Description =
+            Description { name: document.location.to_string(), ..Description::default() };
+        let mut declared: Self = Self { description, tables: Vec::new() };
+        for (name, table) in log.entries(&document.root, "capacities") {
+            log.allow_only(table, &["doc", "fields", "guards"]);
+            declared.capacity(name, table, log);
+        }
+        // A type with fields of its own has a capacity of its own name.
+        for (name, table) in log.entries(&document.root, "types") {
+            if table.get("fields").or(table.get("guards")).is_some() {
+                declared.capacity(name, table, log);
+            }
+        }
+        for (name, table) in log.entries(&document.root, "relations") {
+            declared.add(name, table, relation(name, table, log));
+        }
+        for (name, table) in log.entries(&document.root, "verbs") {
+            declared.add(name, table, verb(name, table, log));
+        }
+        declared
+    }
+
+    fn add(&mut self, name: &Text, table: &Item, kind: Kind) {
+        self.tables.push((kind.name.clone(), name.origin.clone(), table.clone()));
+        self.description.kinds.push(kind);
+    }
+
+    fn capacity(&mut self, name: &Text, table: &Item, log: &mut Log) {
+        let fields: Vec<Field> = log
+            .entries(table, "fields")
+            .iter()
+            .filter_map(|(name, item)| field(name, item, &FIELD_KEYS, log))
+            .collect();
+        let guards: Vec<Guard> = table
+            .get("guards")
+            .into_iter()
+            .flat_map(Item::items)
+            .filter_map(|item| guard(name, item, log))
+            .collect();
+        let (own, doc): (String, String) = (name.value.clone(), log.string(table, "doc").unwrap_or_default());
+        self.description.interfaces.push(Interface {
+            name: own.clone(),
+            major: 1,
+            doc: doc.clone(),
+            fields: fields.clone(),
+            commands: Vec::new(),
+        });
+        self.add(
+            name,
+            table,
+            Kind { name: own.clone(), doc, fields, guards, implements: vec![own], ..Kind::default() },
+        );
+    }
+
+    pub(crate) fn locate(&self, error: LinkError) -> Diagnostic {
+        let Some((_, name, table)) = self.tables.iter().find(|(item, ..)| *item == error.item) else {
+            return error.problem.into();
+        };
+        let found: Option<Text> = error.text.and_then(|text| find_text(table, &text));
+        found.map_or_else(|| name.report(error.problem.clone()), |text| text.report(error.problem.clone()))
+    }
+}
+
+fn find_text(item: &Item, wanted: &str) -> Option<Text> {
+    match &item.value {
+        Toml::List(items) => items.iter().find_map(|item| find_text(item, wanted)),
+        Toml::Table(entries) => {
+            entries.iter().filter(|(key, _)| key.value != "doc").find_map(|(_, item)| find_text(item, wanted))
+        }
+        _ => expression_text(item).ok().filter(|text| text.value == wanted),
+    }
+}
+
+fn expression(table: &Item, key: &str, log: &mut Log) -> Option<String> {
+    log.read(table, key, expression_text).map(|text| text.value)
+}
+
+/// A condition is an expression, or a table that also gives its code and message.
+fn condition(item: &Item, default_code: &str, log: &mut Log) -> Option<Condition> {
+    let when: Option<&Item> = if item.table().is_ok() { item.get("when") } else { Some(item) };
+    let when: &Item = log.keep(when.ok_or_else(|| {
+        item.origin.report(Problem::new("this needs a `when`: the expression that must hold"))
+    }))?;
+    let expression: String = log.keep(expression_text(when))?.value;
+    let text: String = log
+        .string(item, "message")
+        .unwrap_or_else(|| format!("it needs {}", expression.replace(['{', '}'], "")));
+    Some(Condition {
+        expression,
+        otherwise: Wording {
+            code: log.string(item, "code").unwrap_or_else(|| default_code.to_owned()),
+            text,
+        },
+    })
+}
+
+fn guard(capacity: &Text, table: &Item, log: &mut Log) -> Option<Guard> {
+    log.allow_only(table, &["verb", "role", "when", "code", "message"]);
+    let condition: Condition = condition(table, &capacity.value, log)?;
+    Some(Guard {
+        verb: log.string(table, "verb").unwrap_or_else(|| "*".to_owned()),
+        role: log.string(table, "role"),
+        condition,
+    })
+}

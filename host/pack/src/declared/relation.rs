@@ -1,0 +1,152 @@
+use storm_world::declarations::{
+    Access, Condition, Field, Kind, Parameter, Recipe, Relation, Role, Source, Verb,
+};
+
+use super::{condition, expression, field};
+use crate::tree::{Item, Log, Text, Toml, named};
+
+const ACCESSES: [(&str, Access); 3] =
+    [("shared", Access::Shared), ("exclusive", Access::Exclusive), ("takeover", Access::Takeover)];
+
+type MakeSource = fn(String) -> Source;
+
+/// A role is the name of an interface, or a table that says more.
+fn role(name: &Text, item: &Item, default_access: Access, log: &mut Log) -> Role {
+    let mut role: Role = Role {
+        name: name.value.clone(),
+        needs: "storm:object".to_owned(),
+        access: default_access,
+        ..Role::default()
+    };
+    if let Toml::Text(needs) = &item.value {
+        return Role { needs: needs.clone(), ..role };
+    }
+    log.allow_only(item, &["needs", "held_by", "resource_of", "relation_of", "from", "access", "optional"]);
+    let sources: [(&str, MakeSource); 4] = [
+        ("held_by", Source::Held),
+        ("resource_of", Source::Resource),
+        ("relation_of", Source::RelationOf),
+        ("from", Source::Expression),
+    ];
+    for (key, source) in sources {
+        role.source = log.string(item, key).map_or(role.source, source);
+    }
+    let usual: Access =
+        if matches!(role.source, Source::Expression(_)) { Access::Shared } else { default_access };
+    role.access = log.read(item, "access", |item| named("access", &item.text()?, &ACCESSES)).unwrap_or(usual);
+    role.needs = log.string(item, "needs").unwrap_or(role.needs);
+    role.optional = log.read(item, "optional", Item::flag).unwrap_or(false);
+    role
+}
+
+fn roles(table: &Item, default_access: Access, log: &mut Log) -> Vec<Role> {
+    log.entries(table, "roles").iter().map(|(name, item)| role(name, item, default_access, log)).collect()
+}
+
+fn placeholders<'a>(names: impl Iterator<Item = &'a String>) -> Vec<String> {
+    names.map(|name| format!("{{{name}}}")).collect()
+}
+
+pub(super) fn relation(name: &Text, table: &Item, log: &mut Log) -> Kind {
+    log.allow_only(table, &["doc", "roles", "phrase", "symmetric"]);
+    let roles: Vec<Role> = roles(table, Access::Shared, log);
+    let plain: String =
+        format!("{}({})", name.value, placeholders(roles.iter().map(|role| &role.name)).join(", "));
+    let relation: Relation = Relation {
+        roles,
+        phrase: log.string(table, "phrase").unwrap_or(plain),
+        symmetric: log.read(table, "symmetric", Item::flag).unwrap_or(false),
+        ..Relation::default()
+    };
+    Kind {
+        name: name.value.clone(),
+        doc: log.string(table, "doc").unwrap_or_default(),
+        relation: Some(relation),
+        ..Kind::default()
+    }
+}
+
+pub(super) fn verb(name: &Text, table: &Item, log: &mut Log) -> Kind {
+    log.allow_only(
+        table,
+        &[
+            "doc",
+            "phrase",
+            "roles",
+            "targets",
+            "reach",
+            "within",
+            "duration",
+            "parameters",
+            "conditions",
+            "effects",
+        ],
+    );
+    let actor: Role = Role {
+        name: "actor".to_owned(),
+        needs: "storm:object".to_owned(),
+        source: Source::Actor,
+        ..Role::default()
+    };
+    let roles: Vec<Role> = std::iter::once(actor).chain(roles(table, Access::Exclusive, log)).collect();
+    let named: Vec<String> = roles
+        .iter()
+        .filter(|role| matches!(role.source, Source::Named))
+        .map(|role| role.name.clone())
+        .collect();
+    let reached: Option<String> = match table.get("reach").map(|reach| &reach.value) {
+        Some(Toml::Flag(false)) => None,
+        Some(Toml::Flag(true)) | None => named.last().cloned(),
+        Some(_) => log.string(table, "reach"),
+    };
+    let targets: Vec<String> = table
+        .get("targets")
+        .map_or(named, |_| log.texts(table, "targets").into_iter().map(|text| text.value).collect());
+    let plain: String =
+        format!("{{actor}}: {} {}", name.value, placeholders(targets.iter()).join(" ")).trim_end().to_owned();
+    let (fields, parameters): (Vec<Field>, Vec<Parameter>) =
+        log.entries(table, "parameters").iter().filter_map(|(name, item)| parameter(name, item, log)).unzip();
+    let mut conditions: Vec<Condition> = Vec::new();
+    for item in table.get("conditions").into_iter().flat_map(Item::items) {
+        if item.table().is_ok() {
+            log.allow_only(item, &["when", "code", "message"]);
+        }
+        conditions.extend(condition(item, "condition", log));
+    }
+    let doc: String = log.string(table, "doc").unwrap_or_default();
+    let within: String =
+        expression(table, "within", log).unwrap_or_else(|| "actor.humanoid.reach".to_owned());
+    let verb: Verb = Verb {
+        name: name.value.clone(),
+        doc: doc.clone(),
+        targets,
+        reach: reached.map(|role| (role, within)),
+        parameters,
+        conditions,
+        ..Verb::default()
+    };
+    let recipe: Recipe = Recipe {
+        duration: expression(table, "duration", log).unwrap_or_else(|| "0".to_owned()),
+        effects: log.texts(table, "effects").into_iter().map(|text| text.value).collect(),
+    };
+    let relation: Relation = Relation {
+        roles,
+        phrase: log.string(table, "phrase").unwrap_or(plain),
+        verbs: vec![verb],
+        recipe: Some(recipe),
+        ..Relation::default()
+    };
+    Kind { name: format!("doing_{}", name.value), doc, fields, relation: Some(relation), ..Kind::default() }
+}
+
+fn parameter(name: &Text, item: &Item, log: &mut Log) -> Option<(Field, Parameter)> {
+    let mut field: Field =
+        field(name, item, &["default", "type", "unit", "doc", "min", "max", "choices", "drives"], log)?;
+    let take = |text: &mut String| Some(std::mem::take(text)).filter(|text| !text.is_empty());
+    let (default, minimum, maximum) =
+        (take(&mut field.default), take(&mut field.minimum), take(&mut field.maximum));
+    Some((
+        field,
+        Parameter { name: name.value.clone(), default, minimum, maximum, drives: log.string(item, "drives") },
+    ))
+}

@@ -1,0 +1,126 @@
+//! The tests that need every role bound: parameters, attachment and guards.
+
+use super::{Binder, Binding};
+use crate::catalog::{Field, Parameter};
+use crate::state::Bond;
+use crate::{Datum, ObjectId, Phrase, Value};
+
+impl Binder<'_> {
+    pub(super) fn complete(&mut self, progress: u32) {
+        let roles: usize = self.kind.relation.roles.len();
+        let passed: Option<u32> = self
+            .set_fields(progress)
+            .and_then(|()| self.test_stage(roles + 1, progress + 1))
+            .and_then(|progress| self.test_attachment(progress))
+            .and_then(|progress| self.test_guards(progress));
+        if passed.is_some() {
+            let (bound, fields): (&[Value], &[Value]) = self.evaluator.slots[1..].split_at(roles);
+            let bond: Bond = Bond { roles: bound.to_vec(), ..self.partial.bond.clone() };
+            self.found.push(Binding {
+                bond,
+                fields: fields.to_vec(),
+                displaced: self.partial.displaced.clone(),
+            });
+        }
+    }
+
+    fn set_fields(&mut self, progress: u32) -> Option<()> {
+        let first: usize = 1 + self.kind.relation.roles.len();
+        for (column, field) in self.kind.fields.iter().enumerate() {
+            self.evaluator.slots[first + column] =
+                self.settings[column].clone().unwrap_or_else(|| field.default.clone());
+        }
+        for parameter in self.verb.into_iter().flat_map(|verb| verb.sets.iter().chain(&verb.parameters)) {
+            let field: &Field = &self.kind.fields[parameter.column];
+            let value: Value = match (&self.settings[parameter.column], &parameter.default) {
+                (Some(value), _) => value.clone(),
+                (None, Some(default)) => self.evaluate(default, progress)?,
+                (None, None) => {
+                    self.refuse(progress, &[], |_| {
+                        Phrase::engine("missing_parameter", [("parameter", Datum::text(&field.name))])
+                    });
+                    return None;
+                }
+            };
+            self.test_range(parameter, field, &value, progress)?;
+            self.evaluator.slots[first + parameter.column] = value;
+        }
+        for (column, field) in self.kind.fields.iter().enumerate() {
+            if let Err(problem) = field.validate(&self.evaluator.slots[first + column]) {
+                self.refuse(progress, &[], |_| {
+                    Phrase::engine("bad_parameter", [("problem", Datum::text(problem))])
+                });
+                return None;
+            }
+        }
+        Some(())
+    }
+
+    fn test_range(
+        &mut self,
+        parameter: &Parameter,
+        field: &Field,
+        value: &Value,
+        progress: u32,
+    ) -> Option<()> {
+        for (code, limit, sign) in
+            [("too_low", &parameter.minimum, -1.0), ("too_high", &parameter.maximum, 1.0)]
+        {
+            let Some(limit) = limit else { continue };
+            let limit: f64 = self.evaluate(limit, progress)?.as_number();
+            if sign * (value.as_number() - limit) > 1e-9 * limit.abs() {
+                let quantity = |number: f64| Datum::Quantity(number, field.value_type.unit.clone());
+                let arguments = [
+                    ("limit", quantity(limit)),
+                    ("value", quantity(value.as_number())),
+                    ("parameter", Datum::text(&field.name)),
+                ];
+                let mut phrase: Phrase = Phrase::engine(code, arguments);
+                phrase.arguments[0].hidden = self.evaluator.read_hidden;
+                self.refuse(progress, &[], |_| phrase);
+                return None;
+            }
+        }
+        Some(())
+    }
+
+    fn test_attachment(&mut self, progress: u32) -> Option<u32> {
+        let Some(attachment) = self.kind.relation.attachment else { return Some(progress) };
+        let (world, carried, carrier) =
+            (self.world, self.bound(attachment.carried)?, self.bound(attachment.carrier)?);
+        let space = &world.state.space;
+        let object: (&str, Datum) = ("object", world.mention(carried));
+        let phrase: Phrase = match (space.body(carried), space.body(carrier)) {
+            (None, _) | (_, None) => {
+                Phrase::engine("not_applicable", [object, ("interface", Datum::text("physical"))])
+            }
+            (Some(body), _) if body.carrier.is_some() && body.attachment.is_none() => {
+                Phrase::engine("built_in", [object, ("owner", world.mention(body.carrier?))])
+            }
+            _ if space.with_carriers(carrier).any(|other| other == carried) => {
+                Phrase::engine("carries", [object, ("carrier", world.mention(carrier))])
+            }
+            _ => return Some(progress + 1),
+        };
+        self.refuse(progress, &[], |_| phrase);
+        None
+    }
+
+    fn test_guards(&mut self, mut progress: u32) -> Option<u32> {
+        let roles: usize = self.kind.relation.roles.len();
+        for guard in self.verb.into_iter().flat_map(|verb| &verb.guards) {
+            let guarded = guard.role.map_or(0..roles, |role| role..role + 1);
+            let objects: Vec<ObjectId> =
+                guarded.flat_map(|role| self.evaluator.slots[1 + role].objects()).collect();
+            for object in
+                objects.into_iter().filter(|object| self.world.state.row(*object, guard.capacity).is_some())
+            {
+                self.evaluator.slots[0] = Value::object(object);
+                let passed: Option<u32> = self.test(&guard.condition, progress);
+                self.evaluator.slots[0] = Value::Object(None);
+                progress = passed?;
+            }
+        }
+        Some(progress)
+    }
+}

@@ -1,0 +1,66 @@
+//! Says why a role could not be filled.
+
+use super::{Binder, Given};
+use crate::catalog::{Role, Source};
+use crate::{Datum, ObjectId, Phrase, Template, Value, World};
+
+impl Binder<'_> {
+    /// A role's own wording, in which the role stands for the object that could not serve.
+    fn word(
+        &mut self,
+        template: &Template,
+        position: usize,
+        object: Option<ObjectId>,
+        blockers: &[ObjectId],
+    ) -> Phrase {
+        self.evaluator.slots[1 + position] = Value::Object(object);
+        self.evaluator.slots.push(Value::list(blockers.iter().copied().map(Value::object)));
+        let phrase: Phrase = template.fill(&mut self.evaluator, 0);
+        self.evaluator.slots.pop();
+        phrase
+    }
+
+    pub(super) fn occupied(&mut self, position: usize, object: ObjectId, blockers: &[ObjectId]) -> Phrase {
+        let (world, role): (&World, &Role) = (self.world, &self.kind.relation.roles[position]);
+        if let Some(template) = &role.occupied {
+            return self.word(template, position, Some(object), blockers);
+        }
+        // A relation is named by the object through which it was found.
+        let object: ObjectId = if let Source::RelationOf(other) = role.source {
+            self.bound(other).unwrap_or(object)
+        } else {
+            object
+        };
+        let blockers: Datum = Datum::List(blockers.iter().map(|relation| world.mention(*relation)).collect());
+        let code: &str = if matches!(role.source, Source::Resource(_)) { "busy" } else { "in_use" };
+        Phrase::engine(code, [("object", world.mention(object)), ("blockers", blockers)])
+    }
+
+    pub(super) fn lacking(&mut self, position: usize) -> Phrase {
+        let (world, role): (&World, &Role) = (self.world, &self.kind.relation.roles[position]);
+        let named: Option<ObjectId> = match &self.given[position] {
+            Given::Named(object) => Some(*object),
+            Given::Fixed(value) => value.as_object(),
+            Given::Nothing | Given::Among(_) => None,
+        };
+        let mention = |role: usize| self.bound(role).map_or(Datum::Nothing, |object| world.mention(object));
+        let interface: (&str, Datum) =
+            ("interface", Datum::text(&world.catalog().interface(role.needs).name));
+        match (named, &role.source, &role.lacking) {
+            (Some(object), ..) if world.bearers(object, role.needs).is_empty() => {
+                world.inapplicable(object, role.needs)
+            }
+            (Some(object), Source::Held(holder), _) => {
+                Phrase::engine("not_held", [("holder", mention(*holder)), ("object", world.mention(object))])
+            }
+            (.., Some(template)) => self.word(template, position, named, &[]),
+            (_, Source::Held(holder), _) => {
+                Phrase::engine("nothing_held", [("holder", mention(*holder)), interface])
+            }
+            (_, Source::Resource(owner), _) => {
+                Phrase::engine("no_resource", [("owner", mention(*owner)), interface])
+            }
+            _ => Phrase::engine("unfilled", [("role", Datum::text(&role.name))]),
+        }
+    }
+}

@@ -1,0 +1,149 @@
+//! The dearest tests, which come last and are made for many bindings at once: the plugins' own
+//! checks, and whether the actor can come into reach.
+
+use std::collections::BTreeMap;
+
+use super::Refusal;
+use super::assessment::{Plan, plugin_fault, requested};
+use super::batch::Row;
+use super::binding::{Binder, Binding, Given, unworkable};
+use crate::catalog::{Field, Kind, KindId};
+use crate::expr::Evaluator;
+use crate::limits::BATCH_ROWS;
+use crate::plugin::Trap;
+use crate::state::Bond;
+use crate::{ObjectId, Plugins, Value, World};
+
+impl World {
+    pub(super) fn vet(
+        &self,
+        bindings: Vec<Binding>,
+        protected: &[ObjectId],
+        plugins: &mut dyn Plugins,
+    ) -> Vec<Result<Plan, Refusal>> {
+        let verdicts: Vec<Option<Refusal>> = self.check(&bindings.iter().collect::<Vec<&Binding>>(), plugins);
+        // Many bindings need the same walk, and finding a path is the dearest test of all.
+        let mut walks: BTreeMap<(ObjectId, u64), Result<Binding, Refusal>> = BTreeMap::new();
+        let mut needs: Vec<Result<Option<(ObjectId, u64)>, Refusal>> = Vec::new();
+        for (binding, verdict) in bindings.iter().zip(verdicts) {
+            needs.push(verdict.map_or_else(|| self.reach_of(&binding.bond, &binding.fields), Err).map(
+                |reach| {
+                    let (actor, target, distance) = reach.filter(|(actor, target, distance)| {
+                        !self.is_within_reach(*actor, *target, *distance)
+                    })?;
+                    let key: (ObjectId, u64) = (target, distance.to_bits());
+                    walks
+                        .entry(key)
+                        .or_insert_with(|| self.bind_approach(actor, target, distance, protected));
+                    Some(key)
+                },
+            ));
+        }
+        let verdicts: Vec<Option<Refusal>> =
+            self.check(&walks.values().flatten().collect::<Vec<&Binding>>(), plugins);
+        for (walk, verdict) in walks.values_mut().filter(|walk| walk.is_ok()).zip(verdicts) {
+            if let Some(refusal) = verdict {
+                *walk = Err(refusal);
+            }
+        }
+        let plan = |(binding, need): (Binding, Result<Option<(ObjectId, u64)>, Refusal>)| {
+            Ok(Plan { binding, approach: need?.map(|key| walks[&key].clone()).transpose()? })
+        };
+        bindings.into_iter().zip(needs).map(plan).map(|plan| plan.map_err(Refusal::late)).collect()
+    }
+
+    /// The actor of a requested relation, what it must be near, and how near.
+    pub(super) fn reach_of(
+        &self,
+        bond: &Bond,
+        fields: &[Value],
+    ) -> Result<Option<(ObjectId, ObjectId, f64)>, Refusal> {
+        let Some((role, distance)) = bond.verb.and_then(|verb| self.catalog().verb(verb).reach.as_ref())
+        else {
+            return Ok(None);
+        };
+        let actor: Option<ObjectId> =
+            self.catalog().relation(bond.kind).actor_role().and_then(|role| bond.roles[role].as_object());
+        let value = self
+            .prospective(bond, fields)
+            .value(distance)
+            .map_err(|error| Refusal::new(unworkable(distance, &error)))?;
+        Ok(actor.zip(bond.roles[*role].as_object()).map(|(actor, target)| (actor, target, value.as_number())))
+    }
+
+    fn prospective(&self, bond: &Bond, fields: &[Value]) -> Evaluator<'_> {
+        Evaluator::new(
+            Some(self),
+            [Value::Object(None)].iter().chain(&bond.roles).chain(fields).cloned().collect(),
+        )
+    }
+
+    fn bind_approach(
+        &self,
+        actor: ObjectId,
+        target: ObjectId,
+        distance: f64,
+        protected: &[ObjectId],
+    ) -> Result<Binding, Refusal> {
+        let mut refusal: Option<Refusal> = None;
+        for (id, verb) in self.catalog().all_verbs().filter(|(_, verb)| verb.approaches) {
+            let mut binder: Binder<'_> = self.binder(id, actor);
+            (binder.protected, binder.finds_all) = (protected, false);
+            binder.given[verb.targets[0]] = Given::Named(target);
+            if let Ok(column) = Field::position(&self.catalog().kind(verb.kind).fields, "within") {
+                binder.settings[column] = Some(Value::Number(distance));
+            }
+            match binder.bind() {
+                Ok(bindings) => return Ok(requested(bindings, id).swap_remove(0)),
+                Err(other) => refusal = refusal.or(Some(other).filter(|other| !other.blockers.is_empty())),
+            }
+        }
+        Err(refusal.unwrap_or_else(|| Refusal::new(self.out_of_reach(actor, target))))
+    }
+
+    /// Calls each plugin's `check` once for all its bindings.
+    pub(super) fn check(&self, bindings: &[&Binding], plugins: &mut dyn Plugins) -> Vec<Option<Refusal>> {
+        let mut by_kind: BTreeMap<KindId, Vec<usize>> = BTreeMap::new();
+        for (position, binding) in bindings.iter().enumerate() {
+            if binding.bond.verb.is_some_and(|verb| self.catalog().verb(verb).checked) {
+                by_kind.entry(binding.bond.kind).or_default().push(position);
+            }
+        }
+        let mut verdicts: Vec<Option<Refusal>> = vec![None; bindings.len()];
+        for (id, positions) in by_kind {
+            let kind: &Kind = self.catalog().kind(id);
+            let mut groups: Vec<&[usize]> = positions.chunks(BATCH_ROWS).collect();
+            while let Some(group) = groups.pop() {
+                let rows: Vec<Row<'_>> =
+                    group.iter().map(|position| Row::Prospect(bindings[*position])).collect();
+                let answers =
+                    self.call(id, &rows, 0).and_then(|call| plugins.check(call)).and_then(|answers| {
+                        let is_valid: bool = answers.len() == rows.len()
+                            && answers.iter().all(|answer| *answer as usize <= kind.wordings.len());
+                        if is_valid {
+                            Ok(answers)
+                        } else {
+                            Err(Trap("its check gave an answer that it did not declare".to_owned()))
+                        }
+                    });
+                match (answers, group) {
+                    (Ok(answers), _) => {
+                        for (position, answer) in group.iter().zip(answers).filter(|(_, answer)| *answer > 0)
+                        {
+                            let mut evaluator: Evaluator<'_> =
+                                self.prospective(&bindings[*position].bond, &bindings[*position].fields);
+                            verdicts[*position] = Some(Refusal::new(
+                                kind.wordings[answer as usize - 1].fill(&mut evaluator, 0),
+                            ));
+                        }
+                    }
+                    (Err(trap), [position]) => {
+                        verdicts[*position] = Some(Refusal::new(plugin_fault(&kind.provider, &trap.0)))
+                    }
+                    (Err(_), _) => groups.extend(<[&[usize]; 2]>::from(group.split_at(group.len() / 2))),
+                }
+            }
+        }
+        verdicts
+    }
+}
