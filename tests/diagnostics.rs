@@ -58,6 +58,7 @@ s1 = { is = "pressure_source", with.source.pressure = "1,5 bar" }  #! comma in a
 h1 = { is = "hose", with.hose.bore = 0 }                        #! at least 0.01 mm
 h2 = { is = "hose", with.vessel = {} }                          #! both give it the interface `hydraulic`
 h3 = { is = "human", parts.left_hnd.with.hand.strength = "1 kg" }  #! unknown part `left_hnd` … `left_hand`
+y = { is = "nail", on = "bench", at = [2, 0, 0] }               #! beside bench
 x = { look = [{ shape = "cilinder", size = [1, 1, 1] }] }       #! unknown shape … `cylinder`
 "#;
     let script = "
@@ -73,6 +74,8 @@ expect p2.torqe > 0               #! p2 has no field or part `torqe` … `torque
 expect p2.torque > 2 m            #! found a length
 expect p2.speed > 0               #! private
 expect count(plugg) > 0           #! `plug`
+expect !holds(nail, ana)          #! wrong way round … holds(holder, item)
+ana put nail on bench             #! unknown object `on` … ana put ITEM SURFACE
 expect hammer.mass > 0
 wait 2                            #! needs a unit
 ";
@@ -121,7 +124,7 @@ start = [
     "holds(ana, block)",
     "holds(ana, plug)",
     "holds(ana, nail)",             #! hands are full
-    "holds(nail, ana)",             #! nail has no humanoid capacity
+    "holds(nail, ana)",             #! nail is the wrong kind of thing
     "coupled(h.a, j.p1)",
     "coupled(h.b, j.p1)",           #! j.p1 is in use
 ]

@@ -93,6 +93,55 @@ fn a_listener_that_traps_in_a_hand_over_loses_nothing() {
     }
 }
 
+fn tied(facts: &str) -> Desk {
+    let rest = "[verbs.untie]\nroles.one = {}\neffects = ['!tied(one, _)']\n[objects]\nana.is = 'human'\n";
+    let things = "a.with.faulty = {}\nb.with.faulty = {}\nc.with.faulty = {}\n";
+    Desk::with(&[(
+        "s.toml",
+        &format!("plugins = ['{}']\nstart = [{facts}]\n{rest}{things}", file("tests/plugins/faulty.wasm")),
+    )])
+}
+
+#[test]
+fn a_relation_that_faults_is_still_told_of_its_end() {
+    let run = tied(r#""tied(a, b, panics = 'step')""#)
+        .play("s.toml", "wait 2 s\nexpect !tied(a, b) && a.pokes == 1\n")
+        .exits(0);
+    assert_eq!(run.events("fault").len(), 1);
+}
+
+#[test]
+fn a_relation_that_faults_on_ending_does_not_fail_whoever_ended_it() {
+    let run = tied(r#""tied(a, b, panics = 'end')""#)
+        .play("s.toml", "ana untie a\nexpect !tied(a, b) && a.pokes == 0\n")
+        .exits(0);
+    assert_eq!(run.events("fault").len(), 1);
+}
+
+#[test]
+fn a_group_that_faults_shows_it_and_recovers_when_it_changes() {
+    let desk = tied("'tied(a, b)', 'tied(c, b)'");
+    let results = desk.play("s.toml", "wait 1 s\nshow a\nana untie c\nshow a\n").exits(0).results();
+    assert_eq!(
+        [&results[0]["suspended"], &results[1]["suspended"]].map(ToString::to_string),
+        [r#"["bundle"]"#, "[]"]
+    );
+}
+
+#[test]
+fn check_reports_a_fault_at_the_start() {
+    let desk = tied("");
+    desk.write(
+        "s.toml",
+        std::fs::read_to_string(desk.path("s.toml")).unwrap()
+            + "d.with.faulty = { how = 'panic', when = 'creation' }",
+    );
+    assert_says(
+        desk.storm(&["check", "s.toml"]).exits(2).stderr,
+        &["the plugin faulty fails in `faulty` for d"],
+    );
+}
+
 /// A step of one instance: its tick, plugin, kind, object, and the messages that it had.
 type Point = (u64, usize, u32, u64, Vec<u32>);
 

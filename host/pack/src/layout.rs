@@ -64,6 +64,9 @@ impl Target {
             ))
             .into());
         }
+        if on_disk.has_extension("toml") {
+            return Err(on_disk.unreadable(&std::io::ErrorKind::NotFound.into()).into());
+        }
         let built_in =
             built_in_scenarios().into_iter().flat_map(|(name, file, _)| [name, file.folder().to_string()]);
         let nearby = on_disk
@@ -100,13 +103,21 @@ impl Target {
     pub fn scenario(&self) -> Result<Location, Vec<Diagnostic>> {
         match self {
             Self::Pack(folder) => default_scenario(folder),
+            Self::Scenario(file) if file.has_extension(SCRIPT) => {
+                let help: String =
+                    format!("a script needs its scenario: `storm run SCENARIO --script {file}`");
+                Err(vec![Problem::new(format!("`{file}` is a script, not a scenario")).help(help).into()])
+            }
             Self::Scenario(file) => Ok(file.clone()),
         }
     }
 
-    /// The pack that a file of types or a script belongs to.
+    /// The scenario or pack that a script or a file of types belongs to.
     pub fn owner(&self) -> Option<Self> {
         let Self::Scenario(file) = self else { return None };
+        if file.has_extension(SCRIPT) && file.sibling("toml").is_file() {
+            return Some(Self::Scenario(file.sibling("toml")));
+        }
         let is_piece: bool = file.has_extension(SCRIPT) || file.folder().identity().name() == TYPES;
         enclosing_pack(file).filter(|_| is_piece).map(Self::Pack)
     }

@@ -1,4 +1,4 @@
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use rayon::prelude::*;
@@ -19,6 +19,7 @@ use crate::{Blueprint, Diagnostic, Location, Origin, SourceFile, Target, quantit
 pub struct Loader {
     compiler: Compiler,
     compiled: BTreeMap<Location, Result<Arc<Plugin>, Problem>>,
+    warned: BTreeSet<String>,
 }
 
 pub struct Scenario {
@@ -56,7 +57,7 @@ impl Scenario {
 
 impl Loader {
     pub fn new(compiler: Compiler) -> Self {
-        Self { compiler, compiled: BTreeMap::new() }
+        Self { compiler, compiled: BTreeMap::new(), warned: BTreeSet::new() }
     }
 
     /// A pack loads as its library alone, with no objects.
@@ -81,7 +82,7 @@ impl Loader {
     }
 
     fn assemble(&mut self, packs: &Packs, target: &Target, log: &mut Log) -> Option<Scenario> {
-        let (catalog, plugins): (Catalog, Vec<Arc<Plugin>>) = self.link(packs, log);
+        let (catalog, plugins): (Catalog, Vec<Arc<Plugin>>) = self.link(packs, log)?;
         let pack: PackId = packs.last();
         let (_, document) =
             packs.documents.iter().find(|(own, _)| *own == pack).or(packs.documents.first())?;
@@ -107,7 +108,7 @@ impl Loader {
         })
     }
 
-    fn link(&mut self, packs: &Packs, log: &mut Log) -> (Catalog, Vec<Arc<Plugin>>) {
+    fn link(&mut self, packs: &Packs, log: &mut Log) -> Option<(Catalog, Vec<Arc<Plugin>>)> {
         let mut listed: Vec<(PackId, Text, Location)> = Vec::new();
         for (pack, document) in &packs.documents {
             for path in log.texts(&document.root, "plugins") {
@@ -144,17 +145,33 @@ impl Loader {
             providers.push(Provider::Toml(declared));
         }
         let (catalog, errors) = Catalog::link(packs.packs.clone(), &modules);
-        log.0.extend(errors.into_iter().map(|error| match &providers[error.module] {
-            Provider::Toml(declared) => declared.locate(error),
-            Provider::Plugin(path) => {
-                let place: String = error.text.map(|text| format!(", at `{text}`")).unwrap_or_default();
-                let plugin: &str = &modules[error.module].description.name;
-                path.origin.report(
-                    error.problem.within(format_args!("the plugin {plugin}, in `{}`{place}", error.item)),
-                )
+        for warning in catalog.warnings.iter().filter(|warning| self.warned.insert(warning.message.clone())) {
+            tracing::warn!("{warning}; {}", warning.help.as_deref().unwrap_or("is its pack imported?"));
+        }
+        let mut is_sound: bool = true;
+        for (module, provider) in providers.iter().enumerate() {
+            let mut own = errors.iter().filter(|error| error.module == module).cloned();
+            match provider {
+                Provider::Toml(declared) => log.0.extend(own.map(|error| declared.locate(error))),
+                // What fails after a plugin's first fault, there or in content, mostly fails because of it.
+                Provider::Plugin(path) => {
+                    let Some(error) = own.next() else { continue };
+                    let place: String = error.text.map(|text| format!(", at `{text}`")).unwrap_or_default();
+                    let plugin: &str = &modules[module].description.name;
+                    let mut problem: Problem = error.problem;
+                    if problem.message.contains("unknown interface") {
+                        problem.help.get_or_insert_with(|| {
+                            "one plugin must define it, or its pack be imported".to_owned()
+                        });
+                    }
+                    log.0.push(path.origin.report(
+                        problem.within(format_args!("the plugin {plugin}, in `{}`{place}", error.item)),
+                    ));
+                    is_sound = false;
+                }
             }
-        }));
-        (catalog, plugins)
+        }
+        is_sound.then_some((catalog, plugins))
     }
 }
 

@@ -44,6 +44,13 @@ impl Objects {
         let mut objects: Self = Self::default();
         for (name, table) in entries {
             log.keep(require_name(name));
+            if table.table().is_err() {
+                let help: String =
+                    "write `{ is = \"TYPE\" }`; the file's own keys, such as `start`, go above every table"
+                        .to_owned();
+                log.0.push(Diagnostic { help: Some(help), ..table.expected("an object") });
+                continue;
+            }
             let blueprint: Blueprint = types.object(table, pack, log);
             if objects.specs.len() + blueprint.part_count >= OBJECTS {
                 log.0.push(
@@ -149,7 +156,14 @@ impl Objects {
         if std::iter::successors(Some(base), beneath).any(|below| below == object) {
             return Err(name.report(Problem::new("this is a cycle: the object would be on top of itself")));
         }
-        let is_exact: bool = self.blueprints[object.position()].at.is_some();
+        let (at, half) =
+            (self.blueprints[object.position()].at, content.objects[base.position()].makeup.size / 2.0);
+        if at.is_some_and(|at| at.x.abs() > half.x || at.z.abs() > half.z) {
+            let problem: Problem = Problem::new(format!("`at` puts this beside {}, not on it", name.value));
+            return Err(name
+                .report(problem.help("with `on`, `at` is measured from the middle of that top".to_owned())));
+        }
+        let is_exact: bool = at.is_some();
         content.objects[object.position()].support = Some(Support { object: base, is_exact });
         Ok(())
     }

@@ -1,6 +1,8 @@
 //! Carries out script lines on a running scenario.
 
 use std::path::Path;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use storm_pack::{Diagnostic, Location, Scenario};
@@ -22,6 +24,8 @@ pub struct Options {
     /// The run stops after this many ticks, even in the middle of a line.
     pub duration: Option<u64>,
     pub measures_ticks: bool,
+    /// Setting this fails the line that is running, at its next tick.
+    pub interruption: Arc<AtomicBool>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -139,6 +143,9 @@ impl<'a> Session<'a> {
         if self.options.duration.is_some_and(|duration| self.ticks_run >= duration) {
             return Err(Halt::OutOfTime);
         }
+        if self.options.interruption.swap(false, Ordering::Relaxed) {
+            return Err("this was interrupted".to_owned().into());
+        }
         #[expect(
             clippy::disallowed_methods,
             reason = "the time is only reported, and never reaches the simulation"
@@ -176,8 +183,10 @@ impl<'a> Session<'a> {
         match statement {
             Statement::Heading(text) => self.report(Report::Heading(text.clone())),
             Statement::Do(orders, manner) => self.carry_out(orders, manner)?,
-            Statement::Stop(actor) => {
-                _ = self.tick(&Input { stops: vec![self.commanded(*actor)?], requests: Vec::new() }, &[])?
+            Statement::Stop(actors) => {
+                let stops: Vec<ObjectId> =
+                    actors.iter().map(|actor| self.commanded(*actor)).collect::<Result<_, _>>()?;
+                self.tick(&Input { stops, requests: Vec::new() }, &[])?;
             }
             Statement::Wait(ticks) => {
                 (0..*ticks).try_for_each(|_| self.tick(&Input::default(), &[]).map(|_| ()))?

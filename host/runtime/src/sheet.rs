@@ -63,13 +63,29 @@ impl Sheet {
             [object].iter().chain(&spec.parts).flat_map(|each| world.relations_of(*each)).collect();
         relations.sort_unstable();
         relations.dedup();
+        // A group whose relation has faulted leaves its members' fields frozen, which has to show.
+        let stalled = |relation: &ObjectId| {
+            let is_suspended: bool =
+                *relation != object && world.is_suspended(*relation, world.roles(*relation)?.0);
+            is_suspended.then(|| Section {
+                capacity: world.name(*relation),
+                is_suspended,
+                fields: Vec::new(),
+            })
+        };
         let position: DVec3 = world.pose(object)?.position;
         Some(Self {
             name: spec.name.clone(),
             label: spec.label.clone(),
             type_name: spec.makeup.lineage.first().map(|name| name.short.clone()),
             position: world.datum(&Value::vector(position), &Unit::si(Dimension::LENGTH)),
-            capacities: spec.makeup.kinds.iter().map(section).collect(),
+            capacities: spec
+                .makeup
+                .kinds
+                .iter()
+                .map(section)
+                .chain(relations.iter().filter_map(stalled))
+                .collect(),
             resources: resources.iter().map(resource).collect(),
             parts: spec
                 .parts
@@ -78,9 +94,9 @@ impl Sheet {
                 .map(|part| short_name(*part))
                 .collect(),
             relations: relations
-                .into_iter()
-                .filter(|relation| !world.is_structural(*relation))
-                .filter_map(|relation| world.describe(relation))
+                .iter()
+                .filter(|relation| !world.is_structural(**relation))
+                .filter_map(|relation| world.describe(*relation))
                 .collect(),
         })
     }

@@ -64,7 +64,7 @@ impl Guest {
             .begin_call(call.surroundings, QUERIES_PER_CALL + QUERIES_PER_ROW * call.batch.objects.len());
         let output: wasmtime::Result<Output> =
             entry_point(&mut instance, call.entry, &columns::lower(call.batch));
-        let last_error: Option<String> = instance.store.data_mut().end_call();
+        let last_error: Option<String> = instance.store.data_mut().end_call(output.is_err());
         let output: Output = output.map_err(|error| explain(&error, last_error))?;
         self.instance = Some(instance);
         Ok(output)
@@ -86,7 +86,7 @@ pub(crate) fn describe(template: &PluginPre<HostState>) -> Result<Description, T
     let Instance { mut store, exports } = Instance::new(template, "(loading)")?;
     refill(&mut store, 0)?;
     let described = exports.storm_plugin_behavior().call_describe(&mut store);
-    described.map(description::lift).map_err(|error| explain(&error, store.data_mut().end_call()))
+    described.map(description::lift).map_err(|error| explain(&error, store.data_mut().end_call(true)))
 }
 
 fn refill(store: &mut Store<HostState>, cells: usize) -> Result<(), Trap> {

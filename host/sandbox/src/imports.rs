@@ -34,10 +34,18 @@ impl HostState {
         (self.surroundings, self.queries_left, self.lines_logged) = (Some(surroundings), queries, 0);
     }
 
-    /// Gives the last error that was logged. Letting go of the world spares it a copy when it next changes.
-    pub(crate) fn end_call(&mut self) -> Option<String> {
+    /// After a trap, gives the last error that was logged. Letting go of the world spares it a copy
+    /// when it next changes.
+    pub(crate) fn end_call(&mut self, has_trapped: bool) -> Option<String> {
         self.surroundings = None;
-        self.last_error.take()
+        let (plugin, text): (&str, String) = (&self.plugin, self.last_error.take()?);
+        // The engine retries a failed batch in halves, and reports each culprit once.
+        if has_trapped {
+            tracing::debug!(plugin, "{text}")
+        } else {
+            tracing::error!(plugin, "{text}")
+        }
+        Some(text)
     }
 
     fn query(&mut self) -> Result<&Surroundings> {
@@ -67,7 +75,8 @@ impl Host for HostState {
             Level::Debug => tracing::debug!(plugin, "{text}"),
             Level::Info => tracing::info!(plugin, "{text}"),
             Level::Warning => tracing::warn!(plugin, "{text}"),
-            Level::Error => tracing::error!(plugin, "{text}"),
+            // An error waits for the end of the call, since it may turn out to be a trap's cause.
+            Level::Error => self.last_error.iter().for_each(|earlier| tracing::error!(plugin, "{earlier}")),
         }
         if level == Level::Error {
             self.last_error = Some(text);

@@ -45,13 +45,15 @@ impl Simulation {
     }
 
     pub fn tick(&mut self, input: &Input) -> Tick {
-        let mut engine: Engine<'_> = Engine::begin_tick(&mut self.world, self.plugins.as_mut());
-        input.stops.iter().for_each(|actor| engine.stop(*actor));
-        let verdicts: Vec<Result<ObjectId, Refusal>> = engine.arbitrate(&input.requests);
-        engine.step_relations();
-        engine.step_activities();
-        engine.step_space();
-        Tick { verdicts, events: engine.end_tick() }
+        let (verdicts, events) = Engine::tick(&mut self.world, self.plugins.as_mut(), |engine| {
+            input.stops.iter().for_each(|actor| engine.stop(*actor));
+            let verdicts: Vec<Result<ObjectId, Refusal>> = engine.arbitrate(&input.requests);
+            engine.step_relations();
+            engine.step_activities();
+            engine.step_space();
+            verdicts
+        });
+        Tick { verdicts, events }
     }
 
     pub fn offers(&mut self, actor: ObjectId) -> Vec<Offer> {

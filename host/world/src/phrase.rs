@@ -5,6 +5,7 @@ use std::sync::Arc;
 use glam::DVec3;
 
 use crate::expr::Evaluator;
+use crate::state::Stage;
 use crate::{Audience, ObjectId, Unit, Value, World, format_number};
 
 /// A refusal, a notice, or the description of a relation. It stays valid after the world moves on.
@@ -45,7 +46,7 @@ const ENGINE_WORDINGS: &[(&str, &str)] = &[
     ("not_an_actor", "{actor} cannot act"),
     ("unknown_verb", "nothing provides the verb {verb}"),
     ("wrong_targets", "write it as: {usage}"),
-    ("not_applicable", "{object} has no {interface} capacity"),
+    ("not_applicable", "{object} is the wrong kind of thing: it has no `{interface}` capacity"),
     ("same_object", "{object} cannot take two roles in this"),
     ("gone", "{object} is gone"),
     ("not_held", "{holder} is not holding {object}"),
@@ -66,6 +67,9 @@ const ENGINE_WORDINGS: &[(&str, &str)] = &[
     ("cannot_evaluate", "`{expression}` cannot be worked out: {problem}"),
     ("suspended", "the {capacity} of {object} is suspended after a fault in the plugin {plugin}"),
     ("plugin_fault", "the plugin {plugin} failed: {cause}"),
+    ("ended", "it is no longer so that {relation}"),
+    ("on_the_way", "{relation} (on the way there)"),
+    ("bad_value", "{object}'s {problem}"),
     ("displaced", "{relation}"),
     ("stopped", "{actor} stops"),
 ];
@@ -159,9 +163,15 @@ impl World {
                 (Some(spec), _) => Datum::Object { name: spec.name.clone(), label: spec.label.clone() },
                 (None, Some(bond)) if depth < NESTED_RELATIONS_AT_MOST => {
                     let mut evaluator: Evaluator<'_> = self.evaluator(*object, bond.kind);
-                    Datum::Relation(Box::new(
-                        self.catalog().relation(bond.kind).phrase.fill(&mut evaluator, depth + 1),
-                    ))
+                    let phrase: Phrase =
+                        self.catalog().relation(bond.kind).phrase.fill(&mut evaluator, depth + 1);
+                    let relation: Datum = Datum::Relation(Box::new(phrase));
+                    match bond.stage {
+                        Stage::Approaching => {
+                            Datum::Relation(Box::new(Phrase::engine("on_the_way", [("relation", relation)])))
+                        }
+                        Stage::Running | Stage::Ended => relation,
+                    }
                 }
                 (None, _) => Datum::Text(self.name(*object)),
             },

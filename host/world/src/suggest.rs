@@ -16,7 +16,7 @@ pub fn suggestion<Name: AsRef<str>>(wrong: &str, known: impl IntoIterator<Item =
         .iter()
         .filter(|name| *name != wrong)
         .map(|name| (strsim::osa_distance(&lower, &name.to_lowercase()), name))
-        .filter(|(distance, _)| *distance <= tolerance)
+        .filter(|(distance, name)| *distance <= tolerance || (lower.len() > 2 && name.starts_with(&lower)))
         .min();
     match nearest {
         Some((_, name)) => Some(format!("did you mean `{name}`?")),

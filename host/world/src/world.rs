@@ -160,6 +160,11 @@ impl World {
             .is_some_and(|bond| self.catalog().relation(bond.kind).formation != Formation::Started)
     }
 
+    /// Whether this is a relation that was started, and so can be ended.
+    pub(crate) fn is_passing(&self, object: ObjectId) -> bool {
+        self.content.spec(object).is_none() && !self.is_structural(object)
+    }
+
     /// The running relations of a kind whose first roles fit a pattern, in which `None` fits anything.
     pub(crate) fn matching(&self, kind: KindId, pattern: &[Option<Value>]) -> Vec<ObjectId> {
         let relation = self.catalog().relation(kind);

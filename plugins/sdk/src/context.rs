@@ -103,7 +103,8 @@ impl Context {
         self.timer = 1;
     }
 
-    /// Sends a command to a participant. Only relations can.
+    /// Sends a command to a participant. Only relations can. One to nobody, as to an empty role, is dropped.
+    #[track_caller]
     pub fn send<Sent: Message>(&mut self, target: Id, message: Sent) {
         let mut known = self.sends.iter().copied().chain(OPERATIONS.iter().map(|operation| operation.0));
         let Some(signature) =
@@ -135,6 +136,7 @@ impl Context {
 
     /// Starts a relation. Roles left as [`Id::NONE`] are filled by the engine. If the engine refuses,
     /// a relation that asked fails with that refusal, and a capacity just goes on.
+    #[track_caller]
     pub fn start(&mut self, relation: impl Message) {
         self.send(Id::NONE, relation);
     }

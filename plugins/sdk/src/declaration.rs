@@ -15,9 +15,12 @@ pub struct Declaration {
 
 impl Declaration {
     /// Another default, as an expression, for a field of an implemented interface.
+    #[track_caller]
     pub fn default(&mut self, field: &str, value: &str) -> &mut Self {
-        let found: Option<&mut wit::Field> = self.kind.fields.iter_mut().find(|own| own.name == field);
-        found.unwrap_or_else(|| panic!("there is no field `{field}`")).default = value.to_owned();
+        let Some(found) = self.kind.fields.iter_mut().find(|own| own.name == field) else {
+            panic!("`{}` has no field `{field}`", self.kind.name);
+        };
+        found.default = value.to_owned();
         self
     }
 
@@ -143,11 +146,9 @@ impl Declaration {
     }
 
     fn role(&mut self, name: &str) -> &mut wit::Role {
-        self.relation()
-            .roles
-            .iter_mut()
-            .find(|role| role.name == name)
-            .unwrap_or_else(|| panic!("there is no role `{name}`"))
+        let kind: String = self.kind.name.clone();
+        let found: Option<&mut wit::Role> = self.relation().roles.iter_mut().find(|role| role.name == name);
+        found.unwrap_or_else(|| panic!("`{kind}` has no role `{name}`"))
     }
 }
 

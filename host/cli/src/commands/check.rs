@@ -6,7 +6,7 @@ use std::path::Path;
 use serde_json::json;
 use storm_pack::{Diagnostic, Loader, Scenario, Target, Test};
 use storm_runtime::{Options, Report, Script, Session, Verdict};
-use storm_world::{Audience, Problem};
+use storm_world::{Audience, Fault, Problem};
 
 use super::run::play;
 use crate::Failure;
@@ -42,16 +42,29 @@ fn gather(path: &Path) -> Result<Vec<Case>, Failure> {
         let name: String = script.as_ref().unwrap_or(&scenario).to_string();
         let loaded =
             load(&mut loader, &Target::Scenario(scenario), &script.map_or(Choice::Own, Choice::File));
-        // Whether the starting facts can be true shows only by starting.
-        match loaded.and_then(|(scenario, script)| {
-            Session::start(&scenario, Options::default(), |_, _| {}).map(|_| (scenario, script))
-        }) {
+        match loaded.and_then(|(scenario, script)| start(&name, &scenario).map(|()| (scenario, script))) {
             Ok((scenario, script)) => cases.push(Case { name, scenario, script }),
             Err(faults) => diagnostics.extend(faults),
         }
     }
     Diagnostic::tidy(&mut diagnostics);
     if diagnostics.is_empty() { Ok(cases) } else { Err(diagnostics.into()) }
+}
+
+/// Whether the starting facts can be true, and the plugins can take their settings, shows only by starting.
+fn start(name: &str, scenario: &Scenario) -> Result<(), Vec<Diagnostic>> {
+    let mut faults: Vec<Diagnostic> = Vec::new();
+    Session::start(scenario, Options::default(), |_, report| {
+        if let Report::Fault(Fault { plugin, kind, object, cause }) = report {
+            faults.push(
+                Problem::new(format!(
+                    "{name}: at the start, the plugin {plugin} fails in `{kind}` for {object}: {cause}"
+                ))
+                .into(),
+            );
+        }
+    })?;
+    if faults.is_empty() { Ok(()) } else { Err(faults) }
 }
 
 pub(crate) fn check(path: &Path, output: &Output) -> Result<bool, Failure> {

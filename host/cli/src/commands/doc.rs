@@ -281,10 +281,19 @@ fn verb_page(verb: &Verb, catalog: &Catalog) -> Page {
             parameter.drives.as_ref().map(|driven| format!(" Drives {driven}.")).unwrap_or_default();
         (field.name.clone(), format!("{} It is {}{range}.{drives}", field.doc, field.value_type))
     };
+    let wordings = relation
+        .roles
+        .iter()
+        .flat_map(|role| role.lacking.iter().chain(&role.occupied))
+        .chain(&kind.wordings);
     let sections = vec![
         ("roles", role_rows(relation, catalog)),
         ("parameters", verb.parameters.iter().map(parameter).collect()),
         ("conditions", condition_rows(relation.requires.iter().chain(&verb.conditions))),
+        (
+            "other codes",
+            wordings.map(|wording| (wording.code.to_string(), wording.text.to_string())).collect(),
+        ),
         ("may change", verb.changes.iter().map(|change| (change.clone(), String::new())).collect()),
     ];
     Page {

@@ -1,6 +1,7 @@
-//! One file for each command. Each gives whether what it ran passed.
+//! Each command gives whether what it ran passed.
 
 mod check;
+mod completion;
 mod doc;
 mod list;
 mod new;

@@ -26,7 +26,11 @@ pub(crate) fn new(folder: &Path, output: &Output) -> Result<bool, Failure> {
     }
     write(folder).map_err(|error| Problem::new(format!("cannot create `{shown}`: {error}")))?;
     let files: Vec<&str> = FILES.iter().map(|(name, _)| *name).collect();
-    let next: String = format!("Next: `storm run {shown}`, `storm shell {shown}` or `storm test {shown}`.");
+    let is_plain: bool =
+        shown.to_string().chars().all(|next| next.is_alphanumeric() || "_-./".contains(next));
+    let word: String =
+        if is_plain { shown.to_string() } else { format!("'{}'", shown.to_string().replace('\'', "'\\''")) };
+    let next: String = format!("Next: `storm run {word}`, `storm shell {word}` or `storm test {word}`.");
     output.end(
         true,
         json!({ "files": files }),

@@ -1,15 +1,16 @@
 use std::io::IsTerminal;
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
-use rustyline::completion::Completer;
 use rustyline::error::ReadlineError;
 use rustyline::history::FileHistory;
-use rustyline::{CompletionType, Config, Context, Editor};
+use rustyline::{CompletionType, Config, Editor};
 use storm_pack::SourceFile;
-use storm_runtime::{KEYWORDS, Session, spell_name};
-use storm_world::{Content, ObjectSpec, Problem};
+use storm_runtime::{Session, spell_name};
+use storm_world::Problem;
 
+use super::completion::Names;
 use super::run::{answer, answer_standard_input, close, open};
 use crate::Failure;
 use crate::arguments::Play;
@@ -26,6 +27,11 @@ const HELP: &str = "\
 
 pub(crate) fn shell(arguments: &Play, output: &Output) -> Result<bool, Failure> {
     let (scenario, _, options) = load_play(arguments, &Choice::None)?;
+    if std::io::stdin().is_terminal() {
+        let interruption: Arc<AtomicBool> = options.interruption.clone();
+        // Without the handler Ctrl-C ends the shell instead of the line, which is no reason not to start.
+        _ = ctrlc::set_handler(move || interruption.store(true, Ordering::Relaxed));
+    }
     let mut session: Session<'_> = open(&scenario, options, output)?;
     let has_passed: bool = match std::io::stdin().is_terminal() {
         true => converse(&mut session, output)
@@ -75,86 +81,3 @@ fn converse(session: &mut Session<'_>, output: &Output) -> rustyline::Result<()>
     }
     Ok(())
 }
-
-/// Completes keywords, verbs, objects, parts, fields and parameters, by where the word stands.
-struct Names(Arc<Content>);
-
-impl Names {
-    fn candidates(&self, before: &str, word: &str) -> Vec<String> {
-        let (content, catalog) = (&self.0, &self.0.catalog);
-        let mut earlier: Vec<&str> =
-            before.rsplit('&').next().unwrap_or_default().split_whitespace().collect();
-        let is_first: bool = before.trim().is_empty();
-        let is_expression: bool =
-            before.split_whitespace().next().is_some_and(|first| ["expect", "show", "wait"].contains(&first));
-        earlier.retain(|word| !KEYWORDS.contains(word));
-        let owner: Option<&ObjectSpec> =
-            word.rsplit_once('.').and_then(|(owner, _)| content.spec(content.find(owner)?));
-        let mut names: Vec<String> = Vec::new();
-        if earlier.len() == 1 && !is_expression {
-            return catalog.verbs().map(|verb| verb.name.clone()).chain(["stop".to_owned()]).collect();
-        }
-        let level = content
-            .objects
-            .iter()
-            .filter(|spec| spec.owner == owner.and_then(|owner| content.find(&owner.name)));
-        names.extend(level.map(|spec| spell_name(&spec.name)));
-        match owner {
-            Some(owner) if is_expression => {
-                let interfaces = owner.makeup.kinds.iter().flat_map(|kind| catalog.kind(*kind).interfaces());
-                let fields = interfaces
-                    .flat_map(|interface| &catalog.interface(interface).fields)
-                    .filter(|field| !field.detail && !field.hidden);
-                names.extend(fields.map(|field| format!("{}.{}", owner.name, field.name)));
-            }
-            None if is_expression => names.extend(
-                catalog
-                    .kinds()
-                    .filter(|(_, kind)| kind.is_relation())
-                    .map(|(_, kind)| format!("{}(", kind.name)),
-            ),
-            None if is_first => names.extend(KEYWORDS.into_iter().chain(["help", "quit"]).map(str::to_owned)),
-            None => {
-                for verb in catalog.verbs().filter(|verb| {
-                    earlier.get(1) == Some(&verb.name.as_str()) && earlier.len() >= 2 + verb.targets.len()
-                }) {
-                    names.extend(verb.parameters.iter().map(|parameter| {
-                        format!("{}=", catalog.kind(verb.kind).fields[parameter.column].name)
-                    }));
-                }
-            }
-            Some(_) => {}
-        }
-        names
-    }
-}
-
-impl Completer for Names {
-    type Candidate = String;
-
-    fn complete(
-        &self,
-        line: &str,
-        position: usize,
-        _: &Context<'_>,
-    ) -> rustyline::Result<(usize, Vec<String>)> {
-        let before: &str = line[..position]
-            .trim_end_matches(|next: char| next.is_alphanumeric() || matches!(next, '_' | '.'));
-        let word: &str = &line[before.len()..position];
-        let mut names: Vec<String> = self.candidates(before, word);
-        names.retain(|name| name.trim_start_matches('`').starts_with(word));
-        names.sort();
-        names.dedup();
-        Ok((before.len(), names))
-    }
-}
-
-impl rustyline::hint::Hinter for Names {
-    type Hint = String;
-}
-
-impl rustyline::highlight::Highlighter for Names {}
-
-impl rustyline::validate::Validator for Names {}
-
-impl rustyline::Helper for Names {}

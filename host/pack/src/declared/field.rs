@@ -62,9 +62,11 @@ fn infer(sample: &Item) -> Result<(Scalar, String), Diagnostic> {
             let text: Text = quantity::expression_text(sample)?;
             let (_, value_type) =
                 Syntax::parse(&text.value).and_then(|syntax| constant(&syntax, None)).map_err(|problem| {
-                    let help: String = problem.help.clone().unwrap_or_else(|| {
-                        "if it is a text, write `{ type = \"text\", default = … }`".to_owned()
-                    });
+                    let as_text: &str = "if it is a text, write `{ type = \"text\", default = … }`";
+                    let help: String = problem
+                        .help
+                        .as_ref()
+                        .map_or(as_text.to_owned(), |help| format!("{help} Or, {as_text}"));
                     text.report(problem.help(help))
                 })?;
             Ok((Scalar::Number, value_type.unit.symbol()))

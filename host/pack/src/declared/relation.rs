@@ -102,10 +102,15 @@ pub(super) fn verb(name: &Text, table: &Item, log: &mut Log) -> Kind {
     let targets: Vec<String> = table
         .get("targets")
         .map_or(named, |_| log.texts(table, "targets").into_iter().map(|text| text.value).collect());
-    let plain: String =
-        format!("{{actor}}: {} {}", name.value, placeholders(targets.iter()).join(" ")).trim_end().to_owned();
     let (fields, parameters): (Vec<Field>, Vec<Parameter>) =
         log.entries(table, "parameters").iter().filter_map(|(name, item)| parameter(name, item, log)).unzip();
+    let settings = parameters.iter().map(|parameter| format!("{0}={{{0}}}", parameter.name));
+    let plain: Vec<String> = [format!("{{actor}}: {}", name.value)]
+        .into_iter()
+        .chain(placeholders(targets.iter()))
+        .chain(settings)
+        .collect();
+    let plain: String = plain.join(" ");
     let mut conditions: Vec<Condition> = Vec::new();
     for item in table.get("conditions").into_iter().flat_map(Item::items) {
         if item.table().is_ok() {

@@ -30,7 +30,7 @@ pub(crate) enum Statement {
     /// A comment that starts with `##`, which the timeline shows.
     Heading(String),
     Do(Vec<Order>, Manner),
-    Stop(ObjectId),
+    Stop(Vec<ObjectId>),
     Wait(u64),
     WaitUntil(Expression, u64),
     Expect(Expression),

@@ -59,16 +59,17 @@ pub(super) fn statement(text: &str, content: &Content) -> Result<Statement, Prob
         Some("refuse") => return orders(cursor, Manner::Refuse(None), content),
         Some("try") => return orders(cursor, Manner::Try, content),
         Some(_) => return orders(cursor, Manner::Begin, content),
-        None => match cursor.attempt(|cursor| {
-            object(cursor, &scope).ok().filter(|_| cursor.keyword("stop") && cursor.rest().is_empty())
-        }) {
-            Some(actor)
-                if !content.catalog.verbs().any(|verb| verb.name == "stop" && verb.targets.is_empty()) =>
-            {
-                Statement::Stop(actor)
-            }
-            _ => return orders(Cursor::new(text), Manner::Plain, content),
-        },
+        None => {
+            let stop = |mut piece: Cursor<'_>| {
+                object(&mut piece, &scope).ok().filter(|_| piece.keyword("stop") && piece.rest().is_empty())
+            };
+            let is_taken: bool =
+                content.catalog.verbs().any(|verb| verb.name == "stop" && verb.targets.is_empty());
+            return match cursor.split().into_iter().map(stop).collect::<Option<Vec<ObjectId>>>() {
+                Some(actors) if !is_taken => Ok(Statement::Stop(actors)),
+                _ => orders(Cursor::new(text), Manner::Plain, content),
+            };
+        }
     };
     cursor.finish().map(|()| statement)
 }
@@ -110,6 +111,11 @@ fn order(cursor: &mut Cursor<'_>, content: &Content) -> Result<Order, Problem> {
     let name: Word = cursor.word("a verb")?;
     let overloads: Vec<&Verb> = catalog.verbs().filter(|verb| verb.name == name.text).collect();
     if overloads.is_empty() {
+        if name.text == "stop" {
+            return Err(
+                Problem::new("`stop` takes nothing, and shares a line only with other stops").at(name.span)
+            );
+        }
         let known = catalog.verbs().map(|verb| verb.name.as_str()).chain(["stop"]);
         let help: String = suggestion(&name.text, known)
             .unwrap_or_else(|| format!("`offers {}` lists what can be done", first.text));
@@ -120,23 +126,34 @@ fn order(cursor: &mut Cursor<'_>, content: &Content) -> Result<Order, Problem> {
     let is_done = |cursor: &mut Cursor<'_>| {
         cursor.rest().is_empty() || cursor.rest().split_whitespace().next() == Some("because")
     };
+    let usage = || {
+        let usages: Vec<String> =
+            overloads.iter().map(|verb| format!("`{} {}`", first.text, catalog.usage(verb))).collect();
+        format!("write {}", usages.join(" or "))
+    };
     let mut parameter: Option<Word> = cursor.parameter();
     while parameter.is_none() && !is_done(cursor) {
-        order.targets.push(object(cursor, &scope)?);
+        // A word that is like no name is more likely a preposition, or a value without its name.
+        order.targets.push(object(cursor, &scope).map_err(|problem| {
+            let listing: Option<&String> = problem.help.as_ref().filter(|help| help.starts_with("there is"));
+            let help: String = listing
+                .map(|listing| format!("{}; {listing}", usage()))
+                .or(problem.help.clone())
+                .unwrap_or_else(usage);
+            problem.help(help)
+        })?);
         parameter = cursor.parameter();
     }
     let fitting: Vec<&Verb> =
         overloads.iter().copied().filter(|verb| verb.targets.len() == order.targets.len()).collect();
     if fitting.is_empty() {
-        let usages: Vec<String> =
-            overloads.iter().map(|verb| format!("`{} {}`", first.text, catalog.usage(verb))).collect();
         let count: String = if order.targets.len() == 1 {
             "1 target".to_owned()
         } else {
             format!("{} targets", order.targets.len())
         };
         return Err(Problem::new(format!("`{}` does not take {count}", name.text))
-            .help(format!("write {}", usages.join(" or ")))
+            .help(usage())
             .at(name.span));
     }
     let fields = fitting.iter().flat_map(|verb| {

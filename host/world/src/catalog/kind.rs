@@ -35,7 +35,7 @@ pub struct Kind {
     pub(crate) views: Vec<View>,
     pub(crate) handles: Vec<Port>,
     pub(crate) sends: Vec<Port>,
-    pub(crate) wordings: Vec<Template>,
+    pub wordings: Vec<Template>,
     pub(crate) relation: Relation,
 }
 

@@ -14,7 +14,7 @@ pub struct Module {
     pub description: declarations::Description,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct LinkError {
     pub module: usize,
     /// The interface or kind at fault.

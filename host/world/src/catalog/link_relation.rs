@@ -160,7 +160,7 @@ fn check_formation(relation: &Relation) -> Result<(), Problem> {
             return Err(Problem::new(format!(
                 "the role `{}` does not suit how the relation is formed",
                 role.name
-            )));
+            )).help("a spanning relation has `members` first, then `links` and `parts_of`; a composite has `parts_of`; all are shared".to_owned()));
         }
     }
     if relation.roles.is_empty() { Err(Problem::new("a relation needs at least one role")) } else { Ok(()) }

@@ -140,10 +140,18 @@ impl Catalog {
                 let (true, Ok(role)) = (is_meant, role) else { continue };
                 is_matched = true;
                 let scope: Scope<'_> = Scope::of_guard(self, entry.id, verb.kind, role.is_some());
-                // The same fault would show in every verb that the guard applies to.
+                let mut own: Faults = Faults::default();
                 let Some(condition) =
-                    link_conditions(std::slice::from_ref(&declared.condition), &scope, faults).pop()
+                    link_conditions(std::slice::from_ref(&declared.condition), &scope, &mut own).pop()
                 else {
+                    // A pack that the guard's author never saw may use the verb's name with other roles.
+                    if role.is_some()
+                        && !self.sees(self.kind(entry.id).name.pack, self.kind(verb.kind).name.pack)
+                    {
+                        continue;
+                    }
+                    // The same fault would show in every verb that the guard applies to.
+                    faults.0.extend(own.0);
                     break;
                 };
                 guards.push((position, Guard { capacity: entry.id, role, condition }));
@@ -151,6 +159,11 @@ impl Catalog {
             // A plugin may guard the verbs of packs that are not loaded. In TOML, that is a slip.
             if !is_matched && self.kind(entry.id).code.is_none() {
                 faults.keep_in(&declared.verb, Err::<(), Problem>(self.unmatched(declared)));
+            } else if !is_matched {
+                let kind: &Kind = self.kind(entry.id);
+                let context: String =
+                    format!("a guard of `{}`, in the plugin {}, has no effect", kind.name, kind.provider);
+                self.warnings.push(self.unmatched(declared).within(context));
             }
             for (position, guard) in guards {
                 self.verbs[position].guards.push(guard);

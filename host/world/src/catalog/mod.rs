@@ -47,6 +47,8 @@ pub struct Catalog {
     kinds: Vec<Kind>,
     /// Those of an importing pack come before those that it imports.
     verbs: Vec<Verb>,
+    /// What may be meant, but is more likely a slip.
+    pub warnings: Vec<crate::Problem>,
 }
 
 impl Catalog {

@@ -35,8 +35,8 @@ pub struct Role {
     pub access: Access,
     pub optional: bool,
     pub is_list: bool,
-    pub(crate) lacking: Option<Template>,
-    pub(crate) occupied: Option<Template>,
+    pub lacking: Option<Template>,
+    pub occupied: Option<Template>,
 }
 
 /// The numbers are positions of earlier roles.

@@ -34,6 +34,7 @@ pub(super) struct Outgoing {
 /// What one instance's step asks for.
 #[derive(Default)]
 pub(super) struct Step {
+    /// The values that differ from those that it was given.
     pub(super) writes: Vec<(usize, Value)>,
     pub(super) timer: u32,
     pub(super) outbox: Vec<Outgoing>,
@@ -117,7 +118,8 @@ impl World {
     }
 
     /// One step for each of `due`, or else the reason that none of the outcome can be used.
-    pub(super) fn accept(&self, kind: &Kind, due: &[Due], outcome: &Outcome) -> Result<Vec<Step>, Trap> {
+    pub(super) fn accept(&self, id: KindId, due: &[Due], outcome: &Outcome) -> Result<Vec<Step>, Trap> {
+        let kind: &Kind = self.catalog().kind(id);
         if outcome.fields.len() != kind.declared_fields {
             return Err(Trap(format!(
                 "it returned {} columns, but has {} fields of its own",
@@ -130,12 +132,18 @@ impl World {
         }
         let mut steps: Vec<Step> =
             outcome.timers.iter().map(|timer| Step { timer: *timer, ..Step::default() }).collect();
+        let rows: Vec<Option<usize>> =
+            due.iter().map(|due| self.state.row(due.instance.object, id)).collect();
         for (position, column) in outcome.fields.iter().enumerate() {
             let Some(column) = column else { continue };
-            for (step, value) in
-                steps.iter_mut().zip(decode(&kind.fields[position], column, due.len(), &self.state)?)
-            {
-                step.writes.push((position, value));
+            let (values, stored) = (
+                decode(&kind.fields[position], column, due.len(), &self.state)?,
+                &self.state.table(id).columns[position],
+            );
+            for ((step, row), value) in steps.iter_mut().zip(&rows).zip(values) {
+                if row.and_then(|row| stored.get(row)) != Some(&value) {
+                    step.writes.push((position, value));
+                }
             }
         }
         let mut sent: Vec<(u32, u32, Outgoing)> = Vec::new();

@@ -1,7 +1,7 @@
 //! Passes on a change to those that asked to hear of it, and to nobody else.
 
 use super::Engine;
-use crate::catalog::{InterfaceId, Intrinsic, View};
+use crate::catalog::{Catalog, InterfaceId, Intrinsic, View};
 use crate::state::{Instance, Link, reason};
 use crate::{ObjectId, Value};
 
@@ -9,18 +9,15 @@ impl Engine<'_> {
     /// Writes an instance's fields, each given with its column.
     pub(super) fn write(&mut self, instance: Instance, writes: impl IntoIterator<Item = (usize, Value)>) {
         let Some(row) = self.world.state.row(instance.object, instance.kind) else { return };
+        let catalog: &Catalog = &self.content.catalog;
         let mut changed: u128 = 0;
         for (column, value) in writes {
-            if self.world.state.table(instance.kind).columns[column].get(row) != Some(&value) {
-                *self.world.state.table_mut(instance.kind).columns[column].at(row) = value;
-                changed |= 1 << column;
-            }
+            *self.world.state.table_mut(instance.kind).columns[column].at(row) = value;
+            changed |= 1 << column;
         }
         if changed != 0 {
-            let content = self.content.clone();
             self.notify(instance.object, |view| {
-                let columns: Option<&[usize]> =
-                    content.catalog.kind(instance.kind).columns_of(view.interface);
+                let columns: Option<&[usize]> = catalog.kind(instance.kind).columns_of(view.interface);
                 columns.is_some_and(|columns| {
                     view.fields.iter().any(|field| changed & (1 << columns[*field]) != 0)
                 })

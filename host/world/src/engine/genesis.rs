@@ -27,7 +27,7 @@ impl World {
         plugins: &mut dyn Plugins,
     ) -> Result<(Self, Vec<Event>), Vec<FalseFact>> {
         let mut world: Self = Self::new(content.clone(), seed);
-        let mut engine: Engine<'_> = Engine::new(&mut world, plugins);
+        let mut engine: Engine<'_> = Engine::new(&mut world, &content, plugins);
         // Capacities go first, so that facts find the fields that capacities work out for themselves.
         engine.step_activities();
         engine.step_relations();
@@ -46,7 +46,7 @@ impl World {
         engine.transact(&[]);
         engine.step_activities();
         engine.settle();
-        let mut events: Vec<Event> = engine.end_tick();
+        let mut events: Vec<Event> = engine.events;
         for event in &events {
             if let Event::Ended { relation, failure: Some(reason), .. } = event
                 && let Some((_, position)) = started.iter().find(|(other, _)| other == relation)

@@ -123,7 +123,7 @@ impl Engine<'_> {
             };
             let Some(description) = self.world.describe(relation) else { continue };
             let gone: Phrase = failure.clone().unwrap_or_else(|| {
-                Phrase::engine("gone", [("object", Datum::Relation(Box::new(description.clone())))])
+                Phrase::engine("ended", [("relation", Datum::Relation(Box::new(description.clone())))])
             });
             self.world.state.edit_bond(relation, &self.content.catalog, |bond| bond.stage = Stage::Ended);
             self.pending.ended.push(relation);
@@ -246,17 +246,18 @@ impl Engine<'_> {
             }
             self.world.state.edit_bond(object, &self.content.catalog, |bond| bond.stage = Stage::Ended);
             self.world.state.space.remove(object);
-            self.world.state.remove(object, &self.content);
+            self.world.state.remove(object, self.content);
             groups.into_iter().for_each(|group| self.regroup_members(group));
         }
     }
 
     /// Stops an instance from ever stepping again, and ends the relations that rely on it.
+    /// A relation that can end just ends, and is told so, which lets it undo what it commanded.
     pub(super) fn suspend(&mut self, instance: Instance, reason: &Phrase) {
-        self.world.state.suspended.insert(instance);
-        if self.content.spec(instance.object).is_none() && !self.world.is_structural(instance.object) {
+        if self.world.is_passing(instance.object) {
             return self.end(instance.object, Some(reason.clone()));
         }
+        self.world.state.suspended.insert(instance);
         for tie in self.world.state.ties(instance.object).to_vec() {
             let Link::Role(role) = tie.link else { continue };
             let role = &self.content.catalog.relation(tie.kind).roles[role];

@@ -20,8 +20,7 @@ mod travel;
 mod upkeep;
 mod vetting;
 
-use std::collections::BTreeMap;
-use std::sync::Arc;
+use std::collections::{BTreeMap, BTreeSet};
 
 pub use assessment::{Refusal, Request, Setting};
 pub use event::{Event, Fault};
@@ -35,7 +34,8 @@ use crate::{Content, ObjectId, Plugins, Value, World};
 /// Takes a world through one tick. Its phases must be called in the order in which they stand here.
 pub struct Engine<'a> {
     world: &'a mut World,
-    content: Arc<Content>,
+    /// The world's own, borrowed apart from it so that it can be read while the state changes.
+    content: &'a Content,
     plugins: &'a mut dyn Plugins,
     pending: Pending,
     events: Vec<Event>,
@@ -52,6 +52,8 @@ struct Pending {
     begun: Vec<Instance>,
     /// Relations that have ended and have yet to be removed.
     ended: Vec<ObjectId>,
+    /// Relations that are not to be told of their end, because that made them fail.
+    silenced: BTreeSet<Instance>,
     /// Who started each relation that is new in this phase.
     origins: BTreeMap<ObjectId, Instance>,
 }
@@ -65,20 +67,20 @@ struct Letter {
 }
 
 impl<'a> Engine<'a> {
-    fn new(world: &'a mut World, plugins: &'a mut dyn Plugins) -> Self {
-        Self {
-            content: world.content.clone(),
-            world,
-            plugins,
-            pending: Pending::default(),
-            events: Vec::new(),
-            round: 0,
-        }
+    fn new(world: &'a mut World, content: &'a Content, plugins: &'a mut dyn Plugins) -> Self {
+        Self { content, world, plugins, pending: Pending::default(), events: Vec::new(), round: 0 }
     }
 
-    pub fn begin_tick(world: &'a mut World, plugins: &'a mut dyn Plugins) -> Self {
+    /// Runs `phases` in the next tick, and gives what they return with the tick's events.
+    pub fn tick<Output>(
+        world: &mut World,
+        plugins: &mut dyn Plugins,
+        phases: impl FnOnce(&mut Engine<'_>) -> Output,
+    ) -> (Output, Vec<Event>) {
         world.state.tick += 1;
-        Self::new(world, plugins)
+        let content: std::sync::Arc<Content> = world.content.clone();
+        let mut engine: Engine<'_> = Engine::new(world, &content, plugins);
+        (phases(&mut engine), engine.events)
     }
 
     /// For each request, the relation that now carries it out, or why none does.
@@ -97,10 +99,6 @@ impl<'a> Engine<'a> {
     pub fn step_space(&mut self) {
         self.advance_journeys();
         self.settle();
-    }
-
-    pub fn end_tick(self) -> Vec<Event> {
-        self.events
     }
 
     fn step_due(&mut self, are_relations: bool) {

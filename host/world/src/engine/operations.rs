@@ -205,7 +205,7 @@ impl Engine<'_> {
     }
 
     fn end_passing(&mut self, relation: ObjectId, failure: Option<Phrase>) -> Result<(), Objection> {
-        if self.content.spec(relation).is_some() || self.world.is_structural(relation) {
+        if !self.world.is_passing(relation) {
             return Err(forbidden(format!(
                 "it tried to end {}, which cannot be ended",
                 self.world.name(relation)

@@ -7,11 +7,11 @@ use super::rounds::Objection;
 use crate::catalog::{Operation, Topic};
 use crate::expr::{Effect, Evaluator};
 use crate::state::{Instance, reason};
-use crate::{Datum, Expression, Fact, ObjectId, Phrase, Value, World};
+use crate::{Content, Datum, Expression, Fact, ObjectId, Phrase, Value, World};
 
 impl Engine<'_> {
     pub(super) fn follow_recipe(&mut self, due: &Due) -> Result<Step, Objection> {
-        let (content, own): (_, Instance) = (self.content.clone(), due.instance);
+        let (content, own): (&Content, Instance) = (self.content, due.instance);
         let Some(recipe) = &content.catalog.relation(own.kind).recipe else { return Ok(Step::default()) };
         if due.reasons & reason::TIMER == 0 {
             let seconds: f64 = evaluate(&mut self.world.evaluator(own.object, own.kind), &recipe.duration)
@@ -54,7 +54,10 @@ impl Engine<'_> {
                 let (kind, column) = stored.ok_or_else(|| world.inapplicable(object, *interface))?;
                 let valid = catalog.kind(kind).fields[column].validate(&value);
                 valid.map_err(|problem| {
-                    Phrase::engine("bad_parameter", [("problem", Datum::text(problem))])
+                    Phrase::engine(
+                        "bad_value",
+                        [("object", world.mention(object)), ("problem", Datum::text(problem))],
+                    )
                 })?;
                 self.write(Instance { kind, object }, [(column, value)]);
             }

@@ -28,6 +28,8 @@ struct Setback {
     culprit: Instance,
     reason: Phrase,
     fault: Option<Fault>,
+    /// The culprit had ended already, and failed only on being told so.
+    is_farewell: bool,
 }
 
 impl Engine<'_> {
@@ -45,19 +47,24 @@ impl Engine<'_> {
             }
             (self.world.state, self.pending, self.round) = (checkpoint.0, checkpoint.1, checkpoint.3);
             self.events.truncate(checkpoint.2);
-            for Setback { culprit, reason, fault } in setbacks {
-                let is_passing: bool =
-                    self.content.spec(culprit.object).is_none() && !self.world.is_structural(culprit.object);
-                if fault.is_none() && !is_passing && vetoed.insert(culprit) {
+            for Setback { culprit, reason, fault, is_farewell } in setbacks {
+                let is_refused: bool = fault.is_none();
+                self.events.extend(fault.map(Event::Fault));
+                if is_farewell {
+                    self.pending.silenced.insert(culprit);
+                }
+                if is_farewell
+                    || (is_refused && !self.world.is_passing(culprit.object) && vetoed.insert(culprit))
+                {
                     continue;
                 }
-                self.events.extend(fault.map(Event::Fault));
                 self.suspend(culprit, &reason);
             }
         }
         self.round = next_phase;
+        self.pending.silenced.clear();
         for relation in std::mem::take(&mut self.pending.ended) {
-            self.world.state.remove(relation, &self.content);
+            self.world.state.remove(relation, self.content);
         }
     }
 
@@ -78,7 +85,7 @@ impl Engine<'_> {
                 let applied = step
                     .map_err(Objection::Trap)
                     .and_then(|step| self.apply(due, step, vetoed.contains(&due.instance)));
-                setbacks.extend(applied.err().map(|objection| self.setback(due.instance, objection)));
+                setbacks.extend(applied.err().map(|objection| self.setback(due, objection)));
             }
             // What follows a failed step is not to be trusted, so no further blame is given.
             if !setbacks.is_empty() {
@@ -92,7 +99,7 @@ impl Engine<'_> {
         let looping = round.iter().filter(|due| is_relation(due) == blames_relations);
         let trap =
             || Objection::Trap(Trap(format!("its messages went on for more than {ROUNDS_PER_PHASE} rounds")));
-        looping.map(|due| self.setback(due.instance, trap())).collect()
+        looping.map(|due| self.setback(due, trap())).collect()
     }
 
     /// Sorted by kind and object, with each one's letters sorted by sender.
@@ -114,7 +121,10 @@ impl Engine<'_> {
                 letter.as_ref().is_some_and(|letter| letter.topic == Topic::Event(HostEvent::Ended));
             let is_able: bool =
                 state.entity(instance.object).is_some() && !state.suspended.contains(&instance);
-            if !is_able || stage == Some(Stage::Approaching) || (is_farewell && !is_told) {
+            if !is_able
+                || stage == Some(Stage::Approaching)
+                || (is_farewell && (!is_told || self.pending.silenced.contains(&instance)))
+            {
                 continue;
             }
             match round.last_mut().filter(|last| last.instance == instance) {
@@ -139,7 +149,7 @@ impl Engine<'_> {
         }
         let rows: Vec<Row<'_>> = batch.iter().map(Row::Live).collect();
         let outcome = self.world.call(id, &rows, self.round).and_then(|call| self.plugins.step(call));
-        match outcome.and_then(|outcome| self.world.accept(kind, batch, &outcome)) {
+        match outcome.and_then(|outcome| self.world.accept(id, batch, &outcome)) {
             Ok(accepted) => steps.extend(accepted.into_iter().map(Ok)),
             Err(trap) if batch.len() == 1 => steps.push(Err(trap)),
             Err(_) => {
@@ -150,16 +160,19 @@ impl Engine<'_> {
         }
     }
 
-    fn setback(&self, instance: Instance, objection: Objection) -> Setback {
+    fn setback(&self, due: &Due, objection: Objection) -> Setback {
+        let instance: Instance = due.instance;
         let origins = std::iter::successors(Some(instance), |instance| {
             self.pending.origins.get(&instance.object).copied()
         });
         let culprit: Instance = origins.last().unwrap_or(instance);
         let kind: &Kind = self.content.catalog.kind(instance.kind);
+        let is_farewell: bool = due.is_farewell && culprit == instance;
         match objection {
-            Objection::Refused(reason) => Setback { culprit, reason, fault: None },
+            Objection::Refused(reason) => Setback { culprit, reason, fault: None, is_farewell },
             Objection::Trap(Trap(cause)) => Setback {
                 culprit,
+                is_farewell,
                 reason: plugin_fault(&kind.provider, &cause),
                 fault: Some(Fault {
                     plugin: kind.provider.clone(),

@@ -20,6 +20,7 @@ impl Engine<'_> {
     }
 
     /// A group that grows or splits keeps its relation, and so its fields and its timer.
+    /// One whose relation has faulted gets a new one, since the cause may have left.
     pub(super) fn update_spans(&mut self) {
         let mut placed: BTreeSet<Instance> = BTreeSet::new();
         let (mut kept, mut touched): (BTreeSet<ObjectId>, BTreeSet<ObjectId>) =
@@ -36,7 +37,10 @@ impl Engine<'_> {
                 .filter(|tie| tie.kind == kind && tie.link == Link::Role(0))
                 .map(|tie| tie.relation)
                 .collect();
-            let heir: Option<ObjectId> = present.iter().copied().find(|group| kept.insert(*group));
+            let heir: Option<ObjectId> = present
+                .iter()
+                .copied()
+                .find(|group| !self.world.is_suspended(*group, kind) && kept.insert(*group));
             touched.extend(present);
             groups.push((heir, bond));
         }

@@ -6,11 +6,12 @@ use glam::DQuat;
 
 use super::binding::{Binder, Binding, Given, unworkable};
 use super::{Engine, Refusal};
+use crate::catalog::Relation;
 use crate::expr::Evaluator;
 use crate::limits::EXTENT;
 use crate::space::Body;
-use crate::state::{Bond, Link, Stage};
-use crate::{ObjectId, Phrase, Pose, Value};
+use crate::state::{Bond, Link, Stage, Tie};
+use crate::{Content, ObjectId, Phrase, Pose, Value};
 
 /// What is still unsettled after this many passes waits for the next tick.
 const PASSES: usize = 8;
@@ -28,7 +29,14 @@ impl Engine<'_> {
             let mut relations: BTreeSet<ObjectId> = BTreeSet::new();
             for object in changed {
                 self.move_joints(object);
-                relations.extend(self.world.relations_of(object));
+                relations.extend(
+                    self.world
+                        .state
+                        .ties(object)
+                        .iter()
+                        .filter(|tie| self.is_reviewed(tie))
+                        .map(|tie| tie.relation),
+                );
                 relations.extend(self.world.state.bond(object).map(|_| object));
             }
             for relation in relations {
@@ -41,8 +49,15 @@ impl Engine<'_> {
         }
     }
 
+    /// Most relations have no condition and no reach to keep.
+    fn is_reviewed(&self, tie: &Tie) -> bool {
+        let relation: &Relation = self.content.catalog.relation(tie.kind);
+        matches!(tie.link, Link::Role(_))
+            && (!relation.lasts_while.is_empty() || relation.actor_role().is_some())
+    }
+
     fn move_joints(&mut self, object: ObjectId) {
-        let content = self.content.clone();
+        let content: &Content = self.content;
         for part in content.parts(object).iter().chain([&object]) {
             let Some(joint) = content.spec(*part).and_then(|spec| spec.joint.as_ref()) else { continue };
             let Some(body) = self.world.state.space.body(*part) else { continue };

@@ -4,8 +4,8 @@ use super::check::{Checker, Typed};
 use super::node::{Class, Domain, Function, Node, Quantifier};
 use super::scope::{Known, Slot};
 use super::syntax::{Form, Syntax};
-use crate::catalog::{Catalog, KindId};
-use crate::{Dimension, ObjectId, Problem, Scalar, Unit, ValueType};
+use crate::catalog::{Catalog, InterfaceId, KindId, Relation, Role};
+use crate::{Dimension, ObjectId, Problem, Scalar, Unit, Value, ValueType};
 
 const QUANTIFIERS: [(&str, Quantifier); 4] = [
     ("any", Quantifier::Any),
@@ -84,7 +84,23 @@ impl Checker<'_> {
                 Some(self.check_as(argument, &ValueType::OBJECT)?.node)
             });
         }
+        let relation: &Relation = catalog.relation(kind);
+        if let ([Some(Node::Constant(one)), Some(Node::Constant(other)), ..], [first, second, ..]) =
+            (&nodes[..], &relation.roles[..])
+            && !(self.can_fill(one, first) && self.can_fill(other, second))
+            && (self.can_fill(other, first) && self.can_fill(one, second) && !relation.symmetric)
+        {
+            let help: String = format!("write `{}({})`", catalog.kind(kind).name, roles[..2].join(", "));
+            return Err(Problem::new("these are the wrong way round, so this can never be true").help(help));
+        }
         Ok(Typed::new(Node::Predicate(kind, nodes), ValueType::FLAG))
+    }
+
+    fn can_fill(&self, object: &Value, role: &Role) -> bool {
+        let Some((content, object)) = self.scope.content.zip(object.as_object()) else { return true };
+        let mut specs =
+            content.all_parts(object).into_iter().chain([object]).filter_map(|each| content.spec(each));
+        role.needs == InterfaceId::OBJECT || specs.any(|spec| spec.makeup.provider(role.needs).is_some())
     }
 
     fn class(&self, syntax: &Syntax, may_be_type: bool) -> Result<(Class, Known), Problem> {

@@ -210,7 +210,7 @@ fn fit(typed: Typed, syntax: &Syntax, expected: &ValueType) -> Result<Typed, Pro
         return Ok(Typed::new(Node::Unary("!", Box::new(negated)), ValueType::FLAG));
     }
     let example: Option<String> = (expected.is_numeric() && expected.unit.dimension != Dimension::NONE)
-        .then(|| format!("write it like `{}`", expected.unit.dimension.example()));
+        .then(|| format!("write it like `{}`", expected.unit.example()));
     match syntax.form {
         Form::Number(number, _) if expected.is_numeric() && is_bare_number(syntax) => {
             if number == 0.0 {

@@ -1,5 +1,5 @@
 use crate::catalog::{Catalog, InterfaceId, KindId, PackId};
-use crate::{Content, ObjectId, Problem, ValueType};
+use crate::{Content, ObjectId, ObjectSpec, Problem, ValueType};
 
 /// The names that an expression can use.
 #[derive(Clone)]
@@ -133,7 +133,16 @@ impl<'a> Scope<'a> {
                 .map(|spec| spec.short_name())
                 .chain(slots)
                 .chain(objects.map(|spec| spec.name.as_str()));
-            Problem::unknown("object", name, known)
+            let is_cut_short = |spec: &&ObjectSpec| {
+                spec.name.strip_prefix(name).is_some_and(|rest| rest.starts_with([' ', '-']))
+            };
+            let quoting = content
+                .objects
+                .iter()
+                .find(is_cut_short)
+                .map(|spec| format!("put the whole name in quotes: \"{}\"", spec.name));
+            let problem: Problem = Problem::unknown("object", name, known);
+            Problem { help: quoting.or(problem.help), ..problem }
         })
     }
 }

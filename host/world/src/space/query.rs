@@ -60,16 +60,25 @@ impl World {
     pub(crate) fn below(&self, object: ObjectId, interface: InterfaceId) -> (Option<ObjectId>, f64) {
         let Some(own) = self.volume(object) else { return (None, 0.0) };
         let (spot, bottom): (DVec2, f64) = (own.centre().xz(), own.bottom());
-        let can_bear = |other: ObjectId| {
-            (self.is_solid(other) || self.has(other, interface))
-                && !self.state.space.with_carriers(other).any(|carrier| carrier == object)
-        };
-        // What is let go inside a bench, as a hand lower than its top would, comes to rest on it.
+        let is_apart =
+            |other: ObjectId| !self.state.space.with_carriers(other).any(|carrier| carrier == object);
         let is_under = |other: ObjectId, volume: &Volume| {
-            volume.top() <= bottom + TOUCH || (self.has(other, interface) && volume.bottom() < bottom - TOUCH)
+            let is_surface: bool = self.has(other, interface);
+            // What an author set on something stays there, whatever that is.
+            let is_touching: bool = (volume.top() - bottom).abs() <= TOUCH
+                && self
+                    .content
+                    .spec(object)
+                    .and_then(|spec| spec.support)
+                    .is_some_and(|support| support.object == other);
+            // What is let go inside a bench, as a hand lower than its top would, comes to rest on it.
+            let is_inside: bool = is_surface && volume.bottom() < bottom - TOUCH;
+            is_touching
+                || is_inside
+                || ((is_surface || self.is_solid(other)) && volume.top() <= bottom + TOUCH)
         };
         let tops =
-            self.around(spot, TOUCH, can_bear).into_iter().filter(|(other, volume)| is_under(*other, volume));
+            self.around(spot, TOUCH, is_apart).into_iter().filter(|(other, volume)| is_under(*other, volume));
         let highest = tops
             .map(|(other, volume)| (Some(other), volume.top()))
             .max_by(|one, other| one.1.total_cmp(&other.1));

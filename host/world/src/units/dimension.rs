@@ -56,8 +56,8 @@ impl Dimension {
         self.0.iter().all(|exponent| exponent % 2 == 0).then(|| Self(self.0.map(|exponent| exponent / 2)))
     }
 
-    pub(crate) fn example(self) -> String {
-        self.named().map_or_else(|| format!("1 {}", self.si_symbol()), |named| named.3.to_owned())
+    pub(super) fn example(self) -> Option<&'static str> {
+        self.named().map(|named| named.3)
     }
 
     pub(super) fn si_symbol(self) -> String {

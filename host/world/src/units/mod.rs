@@ -100,6 +100,10 @@ impl Unit {
         self.symbol.as_ref().map_or_else(|| self.dimension.si_symbol(), |symbol| symbol.to_string())
     }
 
+    pub(crate) fn example(&self) -> String {
+        self.dimension.example().map_or_else(|| format!("1 {}", self.symbol()), str::to_owned)
+    }
+
     pub fn display(&self, si: f64) -> String {
         let number: String = format_number(self.express(si));
         let symbol: String = self.symbol();

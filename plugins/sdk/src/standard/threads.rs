@@ -1,10 +1,10 @@
 use crate::{Id, Interface, Message};
 
-/// One half of a screwed joint. Lengths and torques left at zero follow from a metric size.
+/// One half of a screwed joint. Lengths and torques left at zero follow from its size.
 #[derive(Clone, Debug, Default, Interface)]
 #[storm(id = "standard:thread@1", commands(Advance))]
 pub struct Thread {
-    /// Only equal sizes go together.
+    /// Such as M16, M16x1.5 or 1/2-13. Only equal sizes go together.
     #[storm(default = "'M12'")]
     pub size: String,
     /// True for a bolt or a plug, false for a nut or a hole.

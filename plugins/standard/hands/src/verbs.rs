@@ -27,7 +27,7 @@ impl Behavior for Grasping {
         kind.lasts_while("!item.fastening", "fastened", "{item.fastening}").occupied(
             "item",
             "taken",
-            "{blockers}",
+            "{item} is taken: {blockers}",
         );
         require_strength(kind, "actor");
     }

@@ -11,6 +11,8 @@ const SEATED: f64 = 5e-13;
 const SEALING: f64 = 0.5;
 /// One millilitre a minute.
 pub(crate) const VISIBLE_LEAK: f64 = 1e-6 / 60.0;
+/// One litre a minute.
+const STREAM: f64 = 1e-3 / 60.0;
 
 /// A connection to one chamber of the object that it is a part of. It leaks while it is open or loose.
 #[derive(Capacity)]
@@ -19,8 +21,8 @@ pub(crate) struct Fitting {
     #[storm(implements)]
     port: Port,
     coupling: Id,
-    /// Its leak has been reported, and its drying up has not.
-    is_reported: bool,
+    /// What has been reported since it was last dry: 1 for a drip, 2 for a stream.
+    reported: i32,
     /// The last tick whose leak is in `spilled`.
     counted: f64,
     #[storm(watch)]
@@ -49,7 +51,16 @@ impl Fitting {
 
 impl Behavior for Fitting {
     fn declare(kind: &mut Declaration) {
-        kind.wording("leaks", "oil {partner ? 'drips from' : 'escapes at'} {self}");
+        kind.wording("drips", "oil drips from {self}").wording("pours", "oil pours from {self}");
+        let spans: &str = "!has(self.owner, tether) || all(tip in self.owner.tether.tips: \
+                           !tip.fastening || distance(tip, hole) <= self.owner.hose.length)";
+        kind.guard_as(
+            "insert",
+            "part",
+            spans,
+            "too_short",
+            "{self.owner} is {self.owner.hose.length} long, and does not reach {hole}",
+        );
         kind.wording("stops_leaking", "{self} stops leaking, having lost {spilled}");
     }
 
@@ -69,13 +80,16 @@ impl Handles<Seep> for Fitting {
     fn handle(&mut self, seep: Seep, cx: &mut Context) {
         (self.port.pressure, self.port.leak) = (seep.pressure, seep.leak);
         self.count_spill(cx);
-        let is_wet: bool = seep.leak > VISIBLE_LEAK * if self.is_reported { 0.5 } else { 1.0 };
         // A coupling is reported once, under the end that is turned.
         let speaks: bool =
             self.port.partner.is_none() || self.thread.as_ref().is_none_or(|thread| thread.external);
-        if is_wet != self.is_reported && (speaks || self.is_reported) {
-            cx.notice(if is_wet { "leaks" } else { "stops_leaking" });
-            self.is_reported = is_wet;
+        let severity: i32 = i32::from(seep.leak > VISIBLE_LEAK) + i32::from(seep.leak > STREAM);
+        if speaks && severity > self.reported {
+            cx.notice(if severity == 1 { "drips" } else { "pours" });
+            self.reported = severity;
+        } else if self.reported > 0 && seep.leak < VISIBLE_LEAK / 2.0 {
+            cx.notice("stops_leaking");
+            self.reported = 0;
         }
     }
 }

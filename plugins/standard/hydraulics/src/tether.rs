@@ -1,6 +1,9 @@
 use storm_sdk::prelude::*;
 use storm_sdk::standard::Graspable;
 
+/// Whoever carries an end holds it out towards where the hose comes from, by up to this many metres.
+const ARM: f64 = 1.0;
+
 #[derive(Default, Interface)]
 #[storm(id = "hose@1")]
 struct Line {
@@ -17,6 +20,9 @@ pub(crate) struct Tether {
     #[storm(of = "ends", watch)]
     bodies: Vec<View<Body>>,
     line: Option<View<Line>>,
+    /// Its ends.
+    #[storm(detail)]
+    pub tips: Vec<Id>,
     /// The end that was last pulled out of a hand.
     pulled: Id,
 }
@@ -24,6 +30,10 @@ pub(crate) struct Tether {
 impl Behavior for Tether {
     fn declare(kind: &mut Declaration) {
         kind.composite().wording("taut", "{self} is too short: {pulled} is pulled out of the hand");
+    }
+
+    fn start(&mut self, _: &mut Context) {
+        self.tips = self.ends.iter().map(|end| end.id).collect();
     }
 
     fn step(&mut self, cx: &mut Context) {
@@ -34,7 +44,11 @@ impl Behavior for Tether {
         let ([x, y, z], [anchor_x, anchor_y, anchor_z]) = (free.position, anchor.position);
         let span: f64 = ((x - anchor_x) * (x - anchor_x) + (z - anchor_z) * (z - anchor_z)).sqrt();
         let kept: f64 =
-            if span > line.length && free.fastening.is_none() { 0.95 * line.length / span } else { 1.0 };
+            if span > line.length + if is_held(free.id) { ARM } else { 0.0 } && free.fastening.is_none() {
+                0.95 * line.length / span
+            } else {
+                1.0
+            };
         let toward = |fraction: f64, height: f64| {
             [anchor_x + (x - anchor_x) * fraction, height, anchor_z + (z - anchor_z) * fraction]
         };

@@ -99,6 +99,7 @@ pub(crate) struct Driving {
 impl Behavior for Driving {
     fn declare(kind: &mut Declaration) {
         let drive: Verb = Verb::new("drive", &["nail"]).reach("nail").changes(&CHANGES[..3]);
+        let drive: Verb = drive.when("!nailed(nail, _)", "home_already", "{nail} is driven home already");
         kind.verb(drive.when("tacked(nail, _)", "not_standing", "{nail} is not standing in anything"));
     }
 

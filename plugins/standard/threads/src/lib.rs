@@ -2,31 +2,14 @@
 
 mod handling;
 mod joint;
+mod size;
 mod turning;
 
+use size::Size;
 use storm_sdk::prelude::*;
 use storm_sdk::standard::{Advance, Thread, Tool};
 
-/// Diameter, coarse pitch and the usual width across flats, in millimetres.
-const METRIC: [(f64, f64, f64); 15] = [
-    (3.0, 0.5, 5.5),
-    (4.0, 0.7, 7.0),
-    (5.0, 0.8, 8.0),
-    (6.0, 1.0, 10.0),
-    (8.0, 1.25, 13.0),
-    (10.0, 1.5, 17.0),
-    (12.0, 1.75, 19.0),
-    (14.0, 2.0, 22.0),
-    (16.0, 2.0, 24.0),
-    (18.0, 2.5, 27.0),
-    (20.0, 2.5, 30.0),
-    (22.0, 2.5, 32.0),
-    (24.0, 3.0, 36.0),
-    (30.0, 3.5, 46.0),
-    (36.0, 4.0, 55.0),
-];
-
-/// One half of a screwed joint. Lengths and torques left at zero follow from a metric size.
+/// One half of a screwed joint. Lengths and torques left at zero follow from its size.
 #[derive(Capacity)]
 #[storm(name = "thread", handles(Advance))]
 struct Threaded {
@@ -36,25 +19,26 @@ struct Threaded {
 
 impl Behavior for Threaded {
     fn declare(kind: &mut Declaration) {
+        let unknown: &str = "the size {size} of {self} is not known, so it has M12's figures: set its pitch, head and rated_torque";
+        kind.wording("unknown_size", unknown);
         kind.wording("strips", "the thread of {self} strips: it takes {strip_torque} at most");
     }
 
-    /// A size that is not metric gets the figures of M12. The torques are plausible, not from a standard.
-    fn start(&mut self, _: &mut Context) {
+    /// The torques are plausible, not from a standard.
+    fn start(&mut self, cx: &mut Context) {
         let thread: &mut Thread = &mut self.thread;
-        let digits: Option<&str> = thread
-            .size
-            .strip_prefix('M')
-            .and_then(|rest| rest.split(|next: char| !next.is_ascii_digit()).next());
-        let diameter: f64 =
-            f64::from(digits.and_then(|digits| digits.parse::<u8>().ok()).unwrap_or(12).max(2));
-        let (_, pitch, head) =
-            METRIC.into_iter().find(|row| row.0 >= diameter).unwrap_or(METRIC[METRIC.len() - 1]);
+        let size: Size = Size::read(&thread.size).unwrap_or_else(|| {
+            if [thread.pitch, thread.head, thread.rated_torque].contains(&0.0) {
+                cx.notice("unknown_size");
+            }
+            Size { name: thread.size.clone(), ..Size::metric(12.0, None) }
+        });
         let fill = |field: &mut f64, value: f64| *field = if *field == 0.0 { value } else { *field };
-        fill(&mut thread.pitch, pitch / 1000.0);
-        fill(&mut thread.head, head / 1000.0);
-        fill(&mut thread.rated_torque, (0.3 * diameter * diameter).round());
+        fill(&mut thread.pitch, size.pitch / 1000.0);
+        fill(&mut thread.head, size.head / 1000.0);
+        fill(&mut thread.rated_torque, (0.3 * size.diameter * size.diameter).round().max(1.0));
         fill(&mut thread.strip_torque, 3.0 * thread.rated_torque);
+        thread.size = size.name;
     }
 }
 

@@ -66,6 +66,11 @@ impl Behavior for Screwing {
             .between("0", "tool.max_torque")
             .drives("thread.torque");
         let screw: Verb = turning_verb(kind, "screw").parameter(torque).changes(&["thread.stripped"]);
+        let screw: Verb = screw.when(
+            "part.torque <= torque",
+            "tighter_already",
+            "{part} is at {part.torque} already: unscrew it first",
+        );
         let ruined: &str = "the thread of {part.stripped ? part : hole} is stripped";
         kind.verb(screw.when(
             "part.turns < min(part.seat_turns, hole.seat_turns) || !(part.stripped || hole.stripped)",

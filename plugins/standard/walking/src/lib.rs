@@ -51,7 +51,7 @@ struct Going {
 
 fn to_goal(kind: &mut Declaration, verb: Verb) {
     let within: Parameter = Parameter::new("within", "actor.reach").between("0", "1 km");
-    kind.wording(NO_PATH, "{actor} finds no way to {goal}");
+    kind.wording(NO_PATH, "{actor} finds no place to stand within reach of {goal}");
     kind.verb(verb.parameter(within).when(
         "goal.root != actor",
         "carried",
@@ -111,7 +111,12 @@ journey!(Going, to_spot, |own: &Going| (Id::NONE, own.to));
 fn to_spot(kind: &mut Declaration) {
     let within: Parameter = Parameter::new("within", "0").between("0", "1 km");
     kind.wording(NO_PATH, "{actor} finds no way to {to}");
-    kind.verb(verb("walk", &[]).parameter(Parameter::required("to")).parameter(within));
+    let walk: Verb = verb("walk", &[]).parameter(Parameter::required("to")).parameter(within);
+    kind.verb(walk.when(
+        "abs(to.y - actor.position.y) < 0.5 m",
+        "off_the_ground",
+        "{to} is not on the ground: Y is up",
+    ));
 }
 
 storm_sdk::plugin! { interfaces: [Legs], kinds: [Plain<Legs>, Walking, Approaching, Going] }

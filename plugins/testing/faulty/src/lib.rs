@@ -2,7 +2,7 @@
 
 use std::hint::black_box;
 
-use storm_sdk::events::{RelationEnded, RelationStarted};
+use storm_sdk::events::{Ended, RelationEnded, RelationStarted};
 use storm_sdk::prelude::*;
 use storm_sdk::standard::Humanoid;
 
@@ -24,8 +24,8 @@ struct Counts {
         "vanish"
     ))]
     how: String,
-    /// What sets it off: its third tick, a poke, or hearing a relation start or end.
-    #[storm(choices("tick", "poke", "start", "end"))]
+    /// What sets it off: its third tick, its creation, a poke, or hearing a relation start or end.
+    #[storm(choices("tick", "creation", "poke", "start", "end"))]
     when: String,
     /// The relation to listen for.
     relation: String,
@@ -77,6 +77,10 @@ impl Faulty {
 impl Behavior for Faulty {
     fn declare(kind: &mut Declaration) {
         kind.wording("noise", "{self} makes a fuss");
+    }
+
+    fn start(&mut self, cx: &mut Context) {
+        self.fail_on("creation", cx);
     }
 
     fn step(&mut self, cx: &mut Context) {
@@ -134,4 +138,45 @@ impl Behavior for Poking {
     }
 }
 
-storm_sdk::plugin! { interfaces: [Counts], kinds: [Faulty, Poking] }
+/// Lasts, and pokes its first object when it ends. It panics when it is told to.
+#[derive(Relation)]
+#[storm(phrase = "{one} is tied to {other}", handles(Ended), sends(Poke))]
+struct Tied {
+    one: Role<Counts>,
+    other: Role<Counts>,
+    #[storm(choices("never", "step", "end"))]
+    panics: String,
+}
+
+impl Behavior for Tied {
+    fn step(&mut self, cx: &mut Context) {
+        assert!(!(cx.after(1.0) && self.panics == "step"), "told to");
+    }
+}
+
+impl Handles<Ended> for Tied {
+    fn handle(&mut self, _: Ended, cx: &mut Context) {
+        cx.send(self.one.id, Poke {});
+        assert!(self.panics != "end", "told to");
+    }
+}
+
+/// Spans whatever is tied together, and panics in a group of three.
+#[derive(Relation)]
+#[storm(phrase = "{members} are a bundle")]
+struct Bundle {
+    #[storm(members)]
+    members: Vec<Role<Counts>>,
+}
+
+impl Behavior for Bundle {
+    fn declare(kind: &mut Declaration) {
+        kind.spans("tied");
+    }
+
+    fn step(&mut self, _: &mut Context) {
+        assert!(self.members.len() != 3, "told to");
+    }
+}
+
+storm_sdk::plugin! { interfaces: [Counts], kinds: [Faulty, Poking, Tied, Bundle] }

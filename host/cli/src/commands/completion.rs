@@ -1,0 +1,115 @@
+use std::sync::Arc;
+
+use rustyline::Context;
+use rustyline::completion::{Completer, Pair};
+use storm_runtime::{KEYWORDS, spell_name};
+use storm_world::catalog::{InterfaceId, Verb};
+use storm_world::{Content, ObjectSpec};
+
+/// Completes keywords, verbs, objects, parts, fields and parameters, by where the word stands.
+pub(super) struct Names(pub(super) Arc<Content>);
+
+impl Names {
+    fn bears(&self, spec: &ObjectSpec, interface: InterfaceId) -> bool {
+        let mut parts = spec.parts.iter().filter_map(|part| self.0.spec(*part));
+        interface == InterfaceId::OBJECT
+            || spec.makeup.provider(interface).is_some()
+            || parts.any(|part| self.bears(part, interface))
+    }
+
+    fn candidates(&self, before: &str, word: &str) -> Vec<String> {
+        let (content, catalog) = (&self.0, &self.0.catalog);
+        let mut earlier: Vec<&str> =
+            before.rsplit('&').next().unwrap_or_default().split_whitespace().collect();
+        let is_first: bool = before.trim().is_empty();
+        let is_expression: bool = is_expression(before);
+        earlier.retain(|word| !KEYWORDS.contains(word));
+        let owner: Option<&ObjectSpec> =
+            word.rsplit_once('.').and_then(|(owner, _)| content.spec(content.find(owner)?));
+        let mut names: Vec<String> = Vec::new();
+        if earlier.len() == 1 && !is_expression {
+            return catalog.verbs().map(|verb| verb.name.clone()).chain(["stop".to_owned()]).collect();
+        }
+        let level = content
+            .objects
+            .iter()
+            .filter(|spec| spec.owner == owner.and_then(|owner| content.find(&owner.name)));
+        let verbs: Vec<&Verb> = catalog
+            .verbs()
+            .filter(|verb| !is_expression && earlier.get(1) == Some(&verb.name.as_str()))
+            .collect();
+        let needed = |verb: &&Verb| {
+            Some(catalog.relation(verb.kind).roles[*verb.targets.get(earlier.len() - 2)?].needs)
+        };
+        let needs: Vec<InterfaceId> = verbs.iter().filter_map(needed).collect();
+        let fitting =
+            level.filter(|spec| verbs.is_empty() || needs.iter().any(|needs| self.bears(spec, *needs)));
+        names.extend(fitting.map(|spec| spell_name(&spec.name)));
+        match owner {
+            Some(owner) if is_expression => {
+                let interfaces = owner.makeup.kinds.iter().flat_map(|kind| catalog.kind(*kind).interfaces());
+                let fields = interfaces
+                    .flat_map(|interface| &catalog.interface(interface).fields)
+                    .filter(|field| !field.detail && !field.hidden);
+                names.extend(fields.map(|field| format!("{}.{}", owner.name, field.name)));
+            }
+            None if is_expression => names.extend(
+                catalog
+                    .kinds()
+                    .filter(|(_, kind)| kind.is_relation())
+                    .map(|(_, kind)| format!("{}(", kind.name)),
+            ),
+            None if is_first => names.extend(KEYWORDS.into_iter().chain(["help", "quit"]).map(str::to_owned)),
+            None => {
+                for verb in verbs.iter().filter(|verb| earlier.len() >= 2 + verb.targets.len()) {
+                    names.extend(verb.parameters.iter().map(|parameter| {
+                        format!("{}=", catalog.kind(verb.kind).fields[parameter.column].name)
+                    }));
+                }
+            }
+            Some(_) => {}
+        }
+        names
+    }
+}
+
+fn is_expression(line: &str) -> bool {
+    line.split_whitespace().next().is_some_and(|first| ["expect", "show", "wait"].contains(&first))
+}
+
+impl Completer for Names {
+    type Candidate = Pair;
+
+    fn complete(
+        &self,
+        line: &str,
+        position: usize,
+        _: &Context<'_>,
+    ) -> rustyline::Result<(usize, Vec<Pair>)> {
+        let before: &str = line[..position]
+            .trim_end_matches(|next: char| next.is_alphanumeric() || matches!(next, '_' | '.'));
+        let word: &str = &line[before.len()..position];
+        let mut names: Vec<String> = self.candidates(before, word);
+        names.retain(|name| name.trim_start_matches('`').starts_with(word));
+        names.sort();
+        names.dedup();
+        // Nothing is put after what may go on: a call, a parameter, or in an expression, an object's fields.
+        let goes_on =
+            |name: &str| name.ends_with(['(', '=']) || (is_expression(before) && self.0.find(name).is_some());
+        let pair = |name: String| Pair {
+            replacement: format!("{name}{}", if goes_on(&name) { "" } else { " " }),
+            display: name,
+        };
+        Ok((before.len(), names.into_iter().map(pair).collect()))
+    }
+}
+
+impl rustyline::hint::Hinter for Names {
+    type Hint = String;
+}
+
+impl rustyline::highlight::Highlighter for Names {}
+
+impl rustyline::validate::Validator for Names {}
+
+impl rustyline::Helper for Names {}
