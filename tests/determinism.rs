@@ -131,9 +131,19 @@ fn a_bad_save_is_refused_and_the_run_goes_on_unchanged() {
     let untouched = desk.play("workshop/plug", "save good\n").exits(0).end();
     desk.write("short", &fs::read(desk.path("good")).unwrap()[..500]);
     let run = desk
-        .play("workshop/plug", "load foreign\nload newer\nload short\nload absent\nsave no/such/folder\n")
+        .play(
+            "workshop/plug",
+            "load foreign\nload newer\nload short\nload absent\nsave no/such/folder\nsave foreign\n",
+        )
         .exits(1);
-    let causes = ["not a Storm save", "format 99", "cut short", "there is no file", "cannot save"];
+    let causes = [
+        "not a Storm save",
+        "format 99",
+        "cut short",
+        "there is no file",
+        "no such folder",
+        "not a save is there",
+    ];
     run.events("done").iter().zip(causes).for_each(|(done, cause)| assert_says(&done["message"], &[cause]));
     assert_eq!(run.end()["hash"], untouched["hash"]);
 }

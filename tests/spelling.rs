@@ -71,3 +71,9 @@ fn a_label_stays_text() {
     let run = desk.piping(&["run", "s.toml", "--script", "-"], "ana grasp box\n").exits(0);
     assert_says(run.stdout, &["{item} \u{fffd}[2J picks up box"]);
 }
+
+#[test]
+fn characters_pasted_from_a_document_are_named() {
+    let desk = Desk::with(&[("s.toml", "format =\u{a0}1\ntitle = “Pump”\n")]);
+    assert_says(desk.storm(&["check", "s.toml"]).exits(2).stderr, &["no-break space", "curly quotes"]);
+}

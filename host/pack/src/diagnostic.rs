@@ -120,7 +120,7 @@ impl Diagnostic {
             group = group.element(snippet.annotation(AnnotationKind::Primary.span(marked)));
         }
         if let Some(help) = &self.help {
-            group = group.element(Level::HELP.message(help.as_str()));
+            group = group.element(Level::HELP.message(help.replace(char::is_control, " ")));
         }
         if is_coloured { Renderer::styled() } else { Renderer::plain() }.render(&[group])
     }

@@ -92,8 +92,8 @@ impl Item {
             });
         }
         let report = |error: &toml::de::Error| {
-            Origin { file: file.clone(), span: error.span().unwrap_or(0..0) }
-                .report(Problem::new(error.message()))
+            let origin: Origin = Origin { file: file.clone(), span: error.span().unwrap_or(0..0) };
+            origin.report(Problem::new(error.message()).help(lookalike(&origin)))
         };
         let mut diagnostics: Vec<Diagnostic> = errors.iter().map(report).collect();
         // One slip upsets the parser several times on its line.
@@ -146,6 +146,17 @@ impl Item {
     pub(crate) fn items(&self) -> &[Self] {
         if let Toml::List(items) = &self.value { items } else { std::slice::from_ref(self) }
     }
+}
+
+/// Text pasted from a document brings characters that look right and are not.
+fn lookalike(origin: &Origin) -> Option<String> {
+    let line: &str = origin.file.text.lines().nth(origin.line() - origin.file.first_line)?;
+    let help = |character: char| match character {
+        '\u{a0}' | '\u{202f}' => Some("this line has a no-break space: type an ordinary one"),
+        '“' | '”' | '‘' | '’' => Some("this line has curly quotes: type straight ones"),
+        _ => None,
+    };
+    line.chars().find_map(help).map(str::to_owned)
 }
 
 fn convert_table(table: &DeTable<'_>, file: &Arc<SourceFile>) -> Toml {

@@ -5,6 +5,7 @@
 mod history;
 mod orders;
 mod report;
+mod saves;
 mod script;
 mod session;
 mod sheet;

@@ -1,11 +1,10 @@
 //! Carries out script lines on a running scenario.
 
-use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
-use storm_pack::{Diagnostic, Location, Scenario};
+use storm_pack::{Diagnostic, Scenario};
 use storm_sandbox::Sandbox;
 use storm_sim::{Input, Simulation, Tick};
 use storm_world::{Audience, Event, Expression, ObjectId, Value, World, format_number, seconds_in};
@@ -13,8 +12,6 @@ use storm_world::{Audience, Event, Expression, ObjectId, Value, World, format_nu
 use crate::history::History;
 use crate::script::{Line, Statement};
 use crate::{Answer, Report, Sheet, spell_name};
-
-const SAVE_BYTES_AT_MOST: u64 = 4 << 30;
 
 #[derive(Clone, Debug, Default)]
 pub struct Options {
@@ -279,28 +276,5 @@ impl<'a> Session<'a> {
                 .map(|offer| (offer.verb, offer.targets.iter().map(spell).collect()))
                 .collect(),
         }
-    }
-
-    /// An earlier save is replaced only once the new one is whole.
-    fn save(&self, path: &Path) -> Result<Answer, String> {
-        let write = || -> Result<(), Box<dyn std::error::Error>> {
-            let mut file = tempfile::NamedTempFile::new_in(
-                path.parent().filter(|folder| folder.is_dir()).unwrap_or(Path::new(".")),
-            )?;
-            std::io::Write::write_all(&mut file, &self.simulation.save()?)?;
-            file.as_file().sync_all()?;
-            Ok(file.persist(path).map(|_| ()).map_err(|error| error.error)?)
-        };
-        write().map_err(|error| format!("cannot save to `{}`: {error}", path.display()))?;
-        Ok(Answer::Remark(format!("saved to {}", path.display())))
-    }
-
-    fn load(&mut self, path: &Path) -> Result<Answer, String> {
-        let file: Location = Location::Disk(path.to_owned());
-        let bytes = file.read(SAVE_BYTES_AT_MOST).map_err(|error| file.unreadable(&error).message)?;
-        self.simulation =
-            self.simulation.load(&bytes).map_err(|error| format!("cannot load `{file}`: {error}"))?;
-        self.history = History::starting_at(self.world());
-        Ok(Answer::Remark(format!("loaded {file}")))
     }
 }

@@ -6,7 +6,7 @@ mod save;
 
 use std::sync::Arc;
 
-pub use save::{SAVE_FORMAT, SaveError};
+pub use save::{SAVE_FORMAT, SaveError, is_save};
 use storm_world::{Content, Engine, Event, FalseFact, ObjectId, Offer, Plugins, Refusal, Request, World};
 
 /// A world and the plugin instances that it alone uses.

@@ -25,6 +25,11 @@ struct Save<State> {
     state: State,
 }
 
+/// Whether the start of a file is that of a save, of any format.
+pub fn is_save(start: &[u8]) -> bool {
+    String::from_utf8_lossy(start).contains("\"storm_save\"")
+}
+
 impl Simulation {
     pub fn save(&self) -> Result<Vec<u8>, SaveError> {
         Ok(serde_json::to_vec(&Save { storm_save: SAVE_FORMAT, state: self.world.snapshot() })?)
@@ -37,6 +42,7 @@ impl Simulation {
         struct Header {
             storm_save: Option<u32>,
         }
+        let bytes: &[u8] = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
         if !bytes.trim_ascii_start().starts_with(b"{") {
             return Err(SaveError::Foreign);
         }

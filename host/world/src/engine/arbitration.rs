@@ -8,13 +8,21 @@ use super::{Engine, Refusal, Request};
 use crate::state::Stage;
 use crate::{ObjectId, Phrase};
 
+/// Consecutive seeds give each actor the first turn equally often, and so on average do any others.
+fn first_turn(seed: u64, actors: usize) -> usize {
+    let Some(block) = seed.checked_div(actors as u64).filter(|_| actors > 1) else { return 0 };
+    let mut bits: [u8; 8] = [0; 8];
+    blake3::Hasher::new().update(&block.to_le_bytes()).finalize_xof().fill(&mut bits);
+    ((u128::from(seed) + u128::from(u64::from_le_bytes(bits))) % actors as u128) as usize
+}
+
 impl Engine<'_> {
     /// Whoever has lost the most contests since last winning one goes first. The seed breaks ties.
     /// Neither the order of the requests nor who stands nearer has any say.
     pub(super) fn admit_fairly(&mut self, requests: &[Request]) -> Vec<Result<ObjectId, Refusal>> {
         let mut actors: Vec<ObjectId> =
             requests.iter().map(|request| request.actor).collect::<BTreeSet<_>>().into_iter().collect();
-        let turn: usize = self.world.state.seed.checked_rem(actors.len() as u64).unwrap_or(0) as usize;
+        let turn: usize = first_turn(self.world.state.seed, actors.len());
         actors.rotate_left(turn);
         actors.sort_by_key(|actor| Reverse(self.world.state.losses.get(actor).copied().unwrap_or(0)));
         let ranks: BTreeMap<ObjectId, usize> = actors.into_iter().zip(0..).collect();

@@ -32,8 +32,8 @@ pub(crate) struct Instance {
 pub(crate) struct Entity {
     id: ObjectId,
     pub(crate) makeup: std::sync::Arc<Makeup>,
-    /// For each kind of its make-up, its row in that kind's table.
-    rows: Vec<u32>,
+    /// Each kind of its make-up, with its row in that kind's table.
+    rows: Vec<(KindId, u32)>,
     bond: Option<Bond>,
 }
 
@@ -107,20 +107,20 @@ impl State {
 
     /// `fields` has the values of each kind of `makeup`.
     pub(crate) fn insert(&mut self, id: ObjectId, makeup: std::sync::Arc<Makeup>, fields: Vec<Vec<Value>>) {
-        let rows: Vec<u32> = makeup
+        let rows: Vec<(KindId, u32)> = makeup
             .kinds
             .iter()
             .zip(fields)
-            .map(|(kind, values)| self.table_mut(*kind).insert(values))
+            .map(|(kind, values)| (*kind, self.table_mut(*kind).insert(values)))
             .collect();
         *self.entities.at(id.slot()) = Some(Arc::new(Entity { id, makeup, rows, bond: None }));
     }
 
     pub(crate) fn remove(&mut self, id: ObjectId, content: &Content) {
         let Some(entity) = self.entity(id).cloned() else { return };
-        for (kind, row) in entity.makeup.kinds.iter().zip(entity.rows) {
-            let instance: Instance = Instance { kind: *kind, object: id };
-            self.table_mut(*kind).remove(row);
+        for (kind, row) in entity.rows {
+            let instance: Instance = Instance { kind, object: id };
+            self.table_mut(kind).remove(row);
             self.stirred.remove(&instance);
             self.suspended.remove(&instance);
         }
@@ -133,8 +133,7 @@ impl State {
     }
 
     pub(crate) fn row(&self, object: ObjectId, kind: KindId) -> Option<usize> {
-        let entity: &Entity = self.entity(object)?;
-        Some(entity.rows[entity.makeup.kinds.iter().position(|own| *own == kind)?] as usize)
+        self.entity(object)?.rows.iter().find(|(own, _)| *own == kind).map(|(_, row)| *row as usize)
     }
 
     pub(crate) fn table(&self, kind: KindId) -> &Table {

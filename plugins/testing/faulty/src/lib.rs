@@ -179,4 +179,25 @@ impl Behavior for Bundle {
     }
 }
 
-storm_sdk::plugin! { interfaces: [Counts], kinds: [Faulty, Poking, Tied, Bundle] }
+/// A private activity: it has no interface, and reports what stands along the X axis.
+#[derive(Capacity)]
+struct Lookout {
+    seen: Id,
+    #[storm(unit = "m")]
+    distance: f64,
+}
+
+impl Behavior for Lookout {
+    fn declare(kind: &mut Declaration) {
+        kind.wording("sees", "{self} sees {seen} at {distance}");
+    }
+
+    fn start(&mut self, cx: &mut Context) {
+        if let Some(hit) = cx.cast_ray([0.0, 1.0, 0.0], [10.0, 1.0, 0.0]) {
+            (self.seen, self.distance) = (hit.object, hit.distance);
+            cx.notice("sees");
+        }
+    }
+}
+
+storm_sdk::plugin! { interfaces: [Counts], kinds: [Faulty, Poking, Tied, Bundle, Lookout] }

@@ -1,0 +1,49 @@
+//! Saves as files.
+
+use std::error::Error;
+use std::fs::File;
+use std::io::{Read, Write};
+use std::path::{Path, PathBuf};
+
+use storm_pack::Location;
+use tempfile::NamedTempFile;
+
+use crate::history::History;
+use crate::{Answer, Session};
+
+const SAVE_BYTES_AT_MOST: u64 = 4 << 30;
+
+/// Only an earlier save is replaced, and only once the new one is whole.
+fn write(path: &Path, bytes: &[u8]) -> Result<(), Box<dyn Error>> {
+    let path: PathBuf = path.canonicalize().or_else(|_| std::path::absolute(path))?;
+    let mut start: Vec<u8> = Vec::new();
+    if path.is_file() {
+        File::open(&path)?.take(64).read_to_end(&mut start)?;
+    }
+    if path.exists() && !(path.is_file() && (start.is_empty() || storm_sim::is_save(&start))) {
+        return Err("something that is not a save is there already".into());
+    }
+    let folder: &Path = path.parent().filter(|folder| folder.is_dir()).ok_or("there is no such folder")?;
+    let mut file: NamedTempFile = NamedTempFile::new_in(folder)?;
+    file.write_all(bytes)?;
+    file.as_file().sync_all()?;
+    file.persist(&path).map_err(|error| error.error)?;
+    Ok(())
+}
+
+impl Session<'_> {
+    pub(crate) fn save(&self, path: &Path) -> Result<Answer, String> {
+        let written = self.simulation.save().map_err(Box::from).and_then(|bytes| write(path, &bytes));
+        written.map_err(|error| format!("cannot save to `{}`: {error}", path.display()))?;
+        Ok(Answer::Remark(format!("saved to {}", path.display())))
+    }
+
+    pub(crate) fn load(&mut self, path: &Path) -> Result<Answer, String> {
+        let file: Location = Location::Disk(path.to_owned());
+        let bytes = file.read(SAVE_BYTES_AT_MOST).map_err(|error| file.unreadable(&error).message)?;
+        self.simulation =
+            self.simulation.load(&bytes).map_err(|error| format!("cannot load `{file}`: {error}"))?;
+        self.history = History::starting_at(self.world());
+        Ok(Answer::Remark(format!("loaded {file}")))
+    }
+}
