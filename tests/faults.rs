@@ -119,6 +119,15 @@ fn a_relation_that_faults_on_ending_does_not_fail_whoever_ended_it() {
 }
 
 #[test]
+fn a_relation_cannot_hang_a_tick_through_what_it_starts_on_ending() {
+    for (how, cause) in [("heir", "told to"), ("heirs", "more than 16 rounds")] {
+        let desk = tied(&format!(r#""tied(a, b, panics = '{how}')""#));
+        let run = desk.play("s.toml", "try ana untie a\nexpect !tied(a, b)\n").exits(0);
+        assert_says(&run.events("fault")[0]["message"], &[cause]);
+    }
+}
+
+#[test]
 fn a_group_that_faults_shows_it_and_recovers_when_it_changes() {
     let desk = tied("'tied(a, b)', 'tied(c, b)'");
     let results = desk.play("s.toml", "wait 1 s\nshow a\nana untie c\nshow a\n").exits(0).results();

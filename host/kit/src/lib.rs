@@ -88,7 +88,7 @@ pub fn rebuild(
     let flags: Vec<String> =
         remapped.iter().map(|(from, to)| format!("--remap-path-prefix={}={to}", from.display())).collect();
     let inherited: OsString = std::env::var_os("PATH").unwrap_or_default();
-    let path = std::env::join_paths(
+    let path: Result<OsString, _> = std::env::join_paths(
         toolchain.map(Path::to_owned).into_iter().chain(std::env::split_paths(&inherited)),
     );
     let status: ExitStatus = Command::new("cargo")
@@ -105,7 +105,7 @@ pub fn rebuild(
     for source in &sources {
         let module: Vec<u8> =
             fs::read(target.join(TARGET).join("release").join(format!("{}.wasm", source.name)))?;
-        let component = wit_component::ComponentEncoder::default()
+        let component: Result<Vec<u8>, _> = wit_component::ComponentEncoder::default()
             .validate(true)
             .module(&module)
             .and_then(|mut encoder| encoder.encode());

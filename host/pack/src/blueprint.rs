@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use glam::DVec3;
-use storm_world::catalog::{Field, KindId, PackId};
+use storm_world::catalog::{Field, Kind, KindId, Name, PackId};
 use storm_world::{Catalog, Makeup, Problem, Scalar, Value};
 
 use crate::look::look;
@@ -109,8 +109,8 @@ impl Blueprint {
         if self.makeup.kinds.contains(&kind) {
             return Ok(());
         }
-        let added = catalog.kind(kind);
-        let shared = added.interfaces().find_map(|interface| {
+        let added: &Kind = catalog.kind(kind);
+        let shared: Option<(KindId, String)> = added.interfaces().find_map(|interface| {
             Some((
                 self.makeup.provider(interface)?,
                 format!("give it the interface `{}`", catalog.interface(interface).name),
@@ -121,7 +121,7 @@ impl Blueprint {
         if let Some((rival, clash)) =
             shared.or(composite.map(|rival| (*rival, "make it a relation over its parts".to_owned())))
         {
-            let rival = &catalog.kind(rival).name;
+            let rival: &Name = &catalog.kind(rival).name;
             return Err(Problem::new(format!("`{}` and `{rival}` both {clash}", added.name))
                 .help(format!("take one away with `with.{rival} = false`")));
         }

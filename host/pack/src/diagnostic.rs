@@ -41,7 +41,7 @@ impl SourceFile {
     pub fn decode(name: &str, bytes: &[u8], first_line: usize) -> Result<Arc<Self>, Diagnostic> {
         let (text, _, is_malformed) = encoding_rs::UTF_8.decode(bytes);
         let file: Arc<Self> = Self::new(name, &text, first_line);
-        let fault = file
+        let fault: Option<(usize, char)> = file
             .text
             .char_indices()
             .find(|(_, next)| *next == '\0' || (is_malformed && *next == char::REPLACEMENT_CHARACTER));

@@ -3,7 +3,7 @@ use std::sync::Arc;
 use storm_world::Problem;
 
 use crate::tree::{Item, Log, Text};
-use crate::{Location, Origin, SourceFile};
+use crate::{Diagnostic, Location, Origin, SourceFile};
 
 const FORMAT: u64 = 1;
 
@@ -32,7 +32,7 @@ impl Document {
         mention: Option<&Origin>,
         log: &mut Log,
     ) -> Option<Self> {
-        let file = SourceFile::read(location)
+        let file: Result<Arc<SourceFile>, Diagnostic> = SourceFile::read(location)
             .map_err(|diagnostic| mention.into_iter().fold(diagnostic, |one, at| one.or_at(at)));
         let file: Arc<SourceFile> = log.keep(file)?;
         let root: Item = Item::parse(&file).map_err(|diagnostics| log.0.extend(diagnostics)).ok()?;

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use storm_world::catalog::PackId;
+use storm_world::catalog::{KindId, PackId};
 use storm_world::{
     Content, Dimension, Expression, Fact, Joint, ObjectId, ObjectSpec, Pose, Problem, Scope, Support, Value,
     ValueType,
@@ -103,7 +103,8 @@ impl Objects {
     pub(crate) fn connect(&self, content: &mut Content, own_facts: Vec<Text>, log: &mut Log) -> Vec<Origin> {
         let mut facts: Vec<(Fact, Origin)> = Vec::new();
         let mut compile = |text: &Text, scope: &Scope<'_>, log: &mut Log| {
-            let fact = Fact::compile(&text.value, scope).map_err(|problem| text.report(problem));
+            let fact: Result<Fact, Diagnostic> =
+                Fact::compile(&text.value, scope).map_err(|problem| text.report(problem));
             let mentions_broken: bool =
                 self.broken.iter().any(|name| text.value.contains(&format!("{name}.")));
             facts.extend(
@@ -121,7 +122,7 @@ impl Objects {
                 .for_each(|(pack, text)| compile(text, &Scope::of_object(content, object, *pack), log));
             let joint: Option<Joint> =
                 blueprint.joint.as_ref().and_then(|text| log.keep(joint(text, content, object)));
-            let mut settings = Vec::new();
+            let mut settings: Vec<(KindId, usize, Value)> = Vec::new();
             for (kind, column, names) in &blueprint.references {
                 let scope: Scope<'_> = Scope::of_object(content, object, content.pack);
                 let found = names.iter().filter_map(|name| {
@@ -174,7 +175,7 @@ fn joint(text: &JointText, content: &Content, part: ObjectId) -> Result<Joint, D
     let owner: ObjectId = content.spec(part).and_then(|spec| spec.owner).unwrap_or(part);
     let expected: ValueType =
         ValueType::quantity(if text.is_hinge { Dimension::ANGLE } else { Dimension::LENGTH });
-    let amount = Expression::compile(
+    let amount: Result<Expression, Problem> = Expression::compile(
         &text.amount.value,
         &Scope::of_object(content, owner, text.pack),
         Some(&expected),

@@ -105,7 +105,7 @@ impl Packs {
         let files: Vec<(Location, Purpose)> = match target {
             Target::Scenario(file) => vec![(file.clone(), Purpose::Scenario)],
             Target::Pack(folder) => {
-                let manifest = Some(folder.join(MANIFEST))
+                let manifest: Option<(Location, Purpose)> = Some(folder.join(MANIFEST))
                     .filter(Location::is_file)
                     .map(|file| (file, Purpose::Manifest));
                 manifest

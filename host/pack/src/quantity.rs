@@ -20,7 +20,8 @@ pub(crate) fn expression_text(item: &Item) -> Result<Text, Diagnostic> {
 
 pub(crate) fn quantity(item: &Item, expected: &ValueType) -> Result<Value, Diagnostic> {
     let text: Text = expression_text(item)?;
-    let value = Syntax::parse(&text.value).and_then(|syntax| constant(&syntax, Some(expected)));
+    let value: Result<(Value, ValueType), Problem> =
+        Syntax::parse(&text.value).and_then(|syntax| constant(&syntax, Some(expected)));
     value.map(|(value, _)| value).map_err(|mut problem| {
         if matches!(item.value, Toml::Number(_)) {
             problem.help = problem

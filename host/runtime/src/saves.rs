@@ -1,5 +1,6 @@
 //! Saves as files.
 
+use std::borrow::Cow;
 use std::error::Error;
 use std::fs::File;
 use std::io::{Read, Write};
@@ -33,14 +34,16 @@ fn write(path: &Path, bytes: &[u8]) -> Result<(), Box<dyn Error>> {
 
 impl Session<'_> {
     pub(crate) fn save(&self, path: &Path) -> Result<Answer, String> {
-        let written = self.simulation.save().map_err(Box::from).and_then(|bytes| write(path, &bytes));
+        let written: Result<(), Box<dyn Error>> =
+            self.simulation.save().map_err(Box::from).and_then(|bytes| write(path, &bytes));
         written.map_err(|error| format!("cannot save to `{}`: {error}", path.display()))?;
         Ok(Answer::Remark(format!("saved to {}", path.display())))
     }
 
     pub(crate) fn load(&mut self, path: &Path) -> Result<Answer, String> {
         let file: Location = Location::Disk(path.to_owned());
-        let bytes = file.read(SAVE_BYTES_AT_MOST).map_err(|error| file.unreadable(&error).message)?;
+        let bytes: Cow<'_, [u8]> =
+            file.read(SAVE_BYTES_AT_MOST).map_err(|error| file.unreadable(&error).message)?;
         self.simulation =
             self.simulation.load(&bytes).map_err(|error| format!("cannot load `{file}`: {error}"))?;
         self.history = History::starting_at(self.world());

@@ -7,7 +7,9 @@ use std::time::{Duration, Instant};
 use storm_pack::{Diagnostic, Scenario};
 use storm_sandbox::Sandbox;
 use storm_sim::{Input, Simulation, Tick};
-use storm_world::{Audience, Event, Expression, ObjectId, Value, World, format_number, seconds_in};
+use storm_world::{
+    Audience, Datum, Event, Expression, ObjectId, Offer, Value, World, format_number, seconds_in,
+};
 
 use crate::history::History;
 use crate::script::{Line, Statement};
@@ -243,7 +245,7 @@ impl<'a> Session<'a> {
     /// The values that a condition came to.
     fn evidence(&self, condition: &Expression) -> String {
         let witness = |witness: &Expression| {
-            let datum = self.world().datum(&self.evaluate(witness).ok()?, &witness.value_type().unit);
+            let datum: Datum = self.world().datum(&self.evaluate(witness).ok()?, &witness.value_type().unit);
             Some(format!("{} is {}", witness.text(), datum.words(self.audience())))
         };
         let values: Vec<String> = condition.witnesses().iter().filter_map(witness).collect();
@@ -267,7 +269,7 @@ impl<'a> Session<'a> {
     }
 
     fn offers(&mut self, actor: ObjectId) -> Answer {
-        let offers = self.simulation.offers(actor);
+        let offers: Vec<Offer> = self.simulation.offers(actor);
         let spell = |object: &ObjectId| spell_name(&self.world().name(*object));
         Answer::Offers {
             actor: spell(&actor),

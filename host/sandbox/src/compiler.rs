@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use storm_world::declarations::Description;
-use wasmtime::component::{Component, HasSelf, Linker};
+use wasmtime::component::{Component, HasSelf, Linker, types};
 use wasmtime::{Cache, CacheConfig, Config, Engine};
 
 use crate::bindings::{self, PluginPre};
@@ -56,7 +56,7 @@ impl Compiler {
         if let Some(folder) = cache {
             cache_config.with_directory(folder);
         }
-        let cache = Cache::new(cache_config)
+        let cache: wasmtime::Result<Cache> = Cache::new(cache_config)
             .inspect_err(|error| tracing::debug!("no cache of compiled plugins: {error:#}"));
         let mut config: Config = Config::new();
         config.consume_fuel(true).max_wasm_stack(STACK_BYTES).cache(cache.ok());
@@ -91,7 +91,7 @@ impl Compiler {
 
     /// wasmtime's own message for these faults names neither the version nor the rule.
     fn check_names(&self, component: &Component) -> Result<(), LoadError> {
-        let shape = component.component_type();
+        let shape: types::Component = component.component_type();
         let imports: Vec<&str> = shape.imports(&self.engine).map(|(name, _)| name).collect();
         if let Some(foreign) = imports.iter().find(|name| !name.starts_with(PACKAGE)) {
             return Err(LoadError::Import((*foreign).to_owned()));

@@ -85,7 +85,7 @@ impl Instance {
 pub(crate) fn describe(template: &PluginPre<HostState>) -> Result<Description, Trap> {
     let Instance { mut store, exports } = Instance::new(template, "(loading)")?;
     refill(&mut store, 0)?;
-    let described = exports.storm_plugin_behavior().call_describe(&mut store);
+    let described: wasmtime::Result<_> = exports.storm_plugin_behavior().call_describe(&mut store);
     described.map(description::lift).map_err(|error| explain(&error, store.data_mut().end_call(true)))
 }
 

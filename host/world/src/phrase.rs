@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use glam::DVec3;
 
+use crate::catalog::KindId;
 use crate::expr::Evaluator;
 use crate::state::Stage;
 use crate::{Audience, ObjectId, Unit, Value, World, format_number};
@@ -180,7 +181,7 @@ impl World {
 
     /// What a relation is doing, or what is true while it lasts.
     pub fn describe(&self, relation: ObjectId) -> Option<Phrase> {
-        let kind = self.state.bond(relation)?.kind;
+        let kind: KindId = self.state.bond(relation)?.kind;
         Some(self.catalog().relation(kind).phrase.fill(&mut self.evaluator(relation, kind), 1))
     }
 }

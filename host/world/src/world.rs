@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
-use crate::catalog::{Catalog, Formation, InterfaceId, Intrinsic, KindId};
+use crate::catalog::{Catalog, Formation, InterfaceId, Intrinsic, KindId, Relation};
 use crate::expr::Evaluator;
+use crate::space::Body;
 use crate::state::{Bond, Instance, Link, Stage, State};
 use crate::{Content, ObjectId, Pose, Value};
 
@@ -96,7 +97,7 @@ impl World {
     }
 
     fn intrinsic(&self, object: ObjectId, field: Intrinsic) -> Value {
-        let body = self.state.space.body(object);
+        let body: Option<Body> = self.state.space.body(object);
         match field {
             Intrinsic::Name => Value::text(self.name(object)),
             // To the nanometre, so that a thing on the ground is at zero and not at rounding noise.
@@ -167,7 +168,7 @@ impl World {
 
     /// The running relations of a kind whose first roles fit a pattern, in which `None` fits anything.
     pub(crate) fn matching(&self, kind: KindId, pattern: &[Option<Value>]) -> Vec<ObjectId> {
-        let relation = self.catalog().relation(kind);
+        let relation: &Relation = self.catalog().relation(kind);
         let bearers = |(given, role): (&Option<Value>, &crate::catalog::Role)| {
             given
                 .as_ref()

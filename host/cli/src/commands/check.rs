@@ -1,6 +1,6 @@
 //! `check` and `test`. Both load everything in a pack; `test` then runs it.
 
-use std::cell::RefCell;
+use std::cell::{Ref, RefCell};
 use std::path::Path;
 
 use serde_json::json;
@@ -94,7 +94,7 @@ pub(crate) fn test(path: &Path, output: &Output) -> Result<bool, Failure> {
             &json!({ "event": "test", "name": name, "ok": ok, "hash": session.hash() }),
             &format!("{:<7}{name}", if ok { "ok" } else { "FAILED" }),
         );
-        let reports = reports.borrow();
+        let reports: Ref<'_, Vec<(u64, Report)>> = reports.borrow();
         for (position, (tick, report)) in reports.iter().enumerate().filter(|_| !ok) {
             if position + REPORTS_SHOWN >= reports.len() || matches!(report, Report::Fault(_)) {
                 output.report(*tick, report, Audience::Author);

@@ -18,9 +18,11 @@ struct Page {
     /// Its full name, or how it is written.
     heading: String,
     doc: String,
-    /// Titled lists of terms, each with what is said of it.
-    sections: Vec<(&'static str, Vec<(String, String)>)>,
+    sections: Vec<Section>,
 }
+
+/// A titled list of terms, each with what is said of it.
+type Section = (&'static str, Vec<(String, String)>);
 
 pub(crate) fn doc(name: Option<&str>, pack: &Path, output: &Output) -> Result<bool, Failure> {
     let (scenario, _) = load(&mut loader()?, &Target::find(pack)?, &Choice::None)?;
@@ -68,7 +70,9 @@ fn index(group: &[Page], output: &Output) {
 fn print(page: &Page, output: &Output) {
     let mut text: String =
         format!("{} {}\n{}\n", page.category, page.heading, wrap("  ", page.doc.split_whitespace(), " ", 2));
-    let mut event: Value = json!({ "event": "doc", "category": page.category, "name": page.name, "heading": page.heading, "doc": page.doc });
+    let mut event: Value = json!({
+        "event": "doc", "category": page.category, "name": page.name, "heading": page.heading, "doc": page.doc,
+    });
     for (title, rows) in page.sections.iter().filter(|(_, rows)| !rows.is_empty()) {
         let width: usize = rows.iter().map(|(term, _)| term.chars().count()).max().unwrap_or(0).min(28);
         text += &format!("  {title}:\n");
@@ -198,7 +202,7 @@ fn type_page(name: &str, full: &str, blueprint: &Blueprint, catalog: &Catalog) -
         "size".to_owned(),
         format!("{size} m{}", if blueprint.makeup.solid { ", solid" } else { "" }),
     ));
-    let sections = vec![
+    let sections: Vec<Section> = vec![
         ("body", shape),
         ("with", blueprint.makeup.kinds.iter().map(capacity).collect()),
         ("parts", blueprint.parts.iter().map(part).collect()),
@@ -225,7 +229,7 @@ fn kind_page(kind: &Kind, catalog: &Catalog) -> Page {
     let needs_it = |verb: &&Verb| {
         catalog.relation(verb.kind).roles.iter().any(|role| kind.interfaces().any(|own| own == role.needs))
     };
-    let sections = vec![
+    let sections: Vec<Section> = vec![
         ("roles", relation.map(|relation| role_rows(relation, catalog)).unwrap_or_default()),
         ("fields", fields.map(|(_, field)| field_row(field)).collect()),
         ("commands", interfaces().flat_map(command_rows).collect()),
@@ -253,7 +257,7 @@ fn kind_page(kind: &Kind, catalog: &Catalog) -> Page {
 }
 
 fn interface_page(interface: &Interface) -> Page {
-    let sections = vec![
+    let sections: Vec<Section> = vec![
         ("fields", interface.fields.iter().map(field_row).collect()),
         ("commands", command_rows(interface)),
     ];
@@ -286,7 +290,7 @@ fn verb_page(verb: &Verb, catalog: &Catalog) -> Page {
         .iter()
         .flat_map(|role| role.lacking.iter().chain(&role.occupied))
         .chain(&kind.wordings);
-    let sections = vec![
+    let sections: Vec<Section> = vec![
         ("roles", role_rows(relation, catalog)),
         ("parameters", verb.parameters.iter().map(parameter).collect()),
         ("conditions", condition_rows(relation.requires.iter().chain(&verb.conditions))),

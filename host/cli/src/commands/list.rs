@@ -8,7 +8,9 @@ pub(crate) fn list(output: &Output) -> bool {
         let (title, about): (String, String) = Loader::summary(&file);
         let pack: &str = name.split('/').next().unwrap_or_default();
         let note: String = if is_default { format!(" (or just `{pack}`)") } else { String::new() };
-        let event: Value = json!({ "event": "scenario", "name": name, "title": title, "about": about.trim(), "default": is_default });
+        let event: Value = json!({
+            "event": "scenario", "name": name, "title": title, "about": about.trim(), "default": is_default,
+        });
         output.print(&event, &format!("{name:<22}{title}{note}"));
     }
     output.end(true, Value::Null, "");

@@ -1,6 +1,6 @@
 use std::fs;
 use std::io;
-use std::path::{self, Path};
+use std::path::{self, Path, PathBuf};
 
 use serde_json::json;
 use storm_world::Problem;
@@ -49,7 +49,7 @@ fn write(folder: &Path) -> io::Result<()> {
         name += "_pack";
     }
     for (path, text) in FILES {
-        let file = folder.join(path);
+        let file: PathBuf = folder.join(path);
         fs::create_dir_all(file.parent().unwrap_or(folder))?;
         fs::write(file, text.replace("my_pack", &name))?;
     }

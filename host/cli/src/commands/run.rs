@@ -6,7 +6,7 @@ use std::time::Duration;
 use serde_json::{Value, json};
 use storm_pack::{Diagnostic, Location, Scenario, SourceFile};
 use storm_runtime::{Options, Report, Script, Session, Verdict};
-use storm_world::{Audience, Problem};
+use storm_world::{Audience, Content, Problem};
 
 use crate::Failure;
 use crate::arguments::Run;
@@ -67,7 +67,7 @@ pub(super) fn answer(
     line: Result<Arc<SourceFile>, Diagnostic>,
     output: &Output,
 ) -> Verdict {
-    let content = session.world().content().clone();
+    let content: Arc<Content> = session.world().content().clone();
     let diagnostics: Vec<Diagnostic> =
         match line.map_err(|diagnostic| vec![diagnostic]).and_then(|file| Script::compile(&file, &content)) {
             Ok(script) => return play(session, &script),

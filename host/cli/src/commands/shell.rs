@@ -8,7 +8,7 @@ use rustyline::history::FileHistory;
 use rustyline::{CompletionType, Config, Editor};
 use storm_pack::SourceFile;
 use storm_runtime::{Session, spell_name};
-use storm_world::Problem;
+use storm_world::{Problem, World};
 
 use super::completion::Names;
 use super::run::{answer, answer_standard_input, close, open};
@@ -54,7 +54,7 @@ fn converse(session: &mut Session<'_>, output: &Output) -> rustyline::Result<()>
     // History is a convenience, so a home folder that cannot be used is no error.
     let history: Option<PathBuf> = std::env::home_dir().map(|home| home.join(".storm_history"));
     history.iter().for_each(|file| _ = editor.load_history(file));
-    let world = session.world();
+    let world: &World = session.world();
     let actors: Vec<String> = world
         .objects()
         .filter(|object| world.is_humanoid(*object))

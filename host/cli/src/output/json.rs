@@ -12,7 +12,11 @@ pub(super) fn merged(mut base: Value, more: Value) -> Value {
 }
 
 pub(super) fn event(tick: u64, report: &Report, audience: Audience) -> Value {
-    let worded = |phrase: &Phrase, key: &str| json!({ "code": *phrase.code, key: phrase.words(audience), "values": values(phrase, audience) });
+    let worded = |phrase: &Phrase, key: &str| {
+        let (words, values): (String, Map<String, Value>) =
+            (phrase.words(audience), values(phrase, audience));
+        json!({ "code": *phrase.code, key: words, "values": values })
+    };
     let (event, details): (&str, Value) = match report {
         Report::Heading(text) => ("heading", json!({ "text": text })),
         Report::Began { description, is_requested } => {
@@ -103,14 +107,20 @@ fn sheet(sheet: &Sheet, audience: Audience) -> Value {
         .iter()
         .filter(|section| section.is_suspended)
         .map(|section| section.capacity.as_str());
+    let capacities =
+        sheet.capacities.iter().map(|section| (section.capacity.clone(), fields(&section.fields)));
+    let resources = sheet
+        .resources
+        .iter()
+        .map(|(name, state, held)| (name.clone(), json!({ "state": state, "holds": held })));
     json!({
         "name": sheet.name,
         "label": sheet.label,
         "type": sheet.type_name,
         "position": datum(&sheet.position, audience),
-        "capacities": sheet.capacities.iter().map(|section| (section.capacity.clone(), fields(&section.fields))).collect::<Value>(),
+        "capacities": capacities.collect::<Value>(),
         "suspended": suspended.collect::<Value>(),
-        "resources": sheet.resources.iter().map(|(name, state, held)| (name.clone(), json!({ "state": state, "holds": held }))).collect::<Value>(),
+        "resources": resources.collect::<Value>(),
         "parts": sheet.parts,
         "relations": sheet.relations.iter().map(|relation| relation.words(audience)).collect::<Value>(),
     })

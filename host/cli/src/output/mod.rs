@@ -59,7 +59,10 @@ impl Output {
                     .iter()
                     .fold(diagnostic.message.clone(), |message, help| format!("{message}; {help}"));
                 let (file, line) = (origin.map(|origin| &origin.file.name), origin.map(Origin::line));
-                self.print(&json!({ "event": "error", "message": message, "file": file, "line": line, "help": diagnostic.help }), "");
+                let event: Value = json!({
+                    "event": "error", "message": message, "file": file, "line": line, "help": diagnostic.help,
+                });
+                self.print(&event, "");
             } else {
                 _ = writeln!(io::stderr().lock(), "{}\n", diagnostic.render(is_coloured));
             }

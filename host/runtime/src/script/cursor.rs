@@ -104,8 +104,9 @@ impl<'a> Cursor<'a> {
             self.text[self.position..].chars().next().filter(|next| !next.is_whitespace() && *next != '=')
         {
             let may_quote: bool = word.text.is_empty() || word.text.ends_with('.');
-            let quotation = quoted(if may_quote { &self.text[self.position..] } else { "" })
-                .map_err(|problem| problem.shifted(self.position))?;
+            let quotation: Option<(String, usize)> =
+                quoted(if may_quote { &self.text[self.position..] } else { "" })
+                    .map_err(|problem| problem.shifted(self.position))?;
             word.is_quoted |= quotation.is_some();
             let (piece, length): (String, usize) = quotation.unwrap_or((next.to_string(), next.len_utf8()));
             word.text += &piece;

@@ -9,7 +9,7 @@ use std::sync::Arc;
 pub use cursor::spell_name;
 pub use parse::duration;
 use storm_pack::{Diagnostic, Origin, SourceFile};
-use storm_world::{Content, Expression, ObjectId};
+use storm_world::{Content, Expression, ObjectId, Problem};
 
 pub const KEYWORDS: [&str; 12] =
     ["wait", "expect", "show", "offers", "why", "refuse", "try", "begin", "save", "load", "rewind", "hint"];
@@ -76,7 +76,7 @@ impl Script {
             let origin: Origin =
                 Origin { file: file.clone(), span: start + indent..start + indent + text.len() };
             start += whole.len() + 1;
-            let statement = match heading {
+            let statement: Result<Statement, Problem> = match heading {
                 Some(heading) => Ok(Statement::Heading(heading.trim_matches([' ', '#']).to_owned())),
                 None if text.is_empty() => continue,
                 None => parse::statement(text, content),

@@ -157,10 +157,11 @@ fn check_formation(relation: &Relation) -> Result<(), Problem> {
             _ => relation.formation == Formation::Started,
         };
         if !fits || (relation.formation != Formation::Started && role.access != Access::Shared) {
-            return Err(Problem::new(format!(
-                "the role `{}` does not suit how the relation is formed",
-                role.name
-            )).help("a spanning relation has `members` first, then `links` and `parts_of`; a composite has `parts_of`; all are shared".to_owned()));
+            let message: String =
+                format!("the role `{}` does not suit how the relation is formed", role.name);
+            let help: &str = "a spanning relation has `members` first, then `links` and `parts_of`; \
+                              a composite has `parts_of`; all are shared";
+            return Err(Problem::new(message).help(help.to_owned()));
         }
     }
     if relation.roles.is_empty() { Err(Problem::new("a relation needs at least one role")) } else { Ok(()) }
@@ -190,7 +191,8 @@ pub(super) fn link_conditions(
 ) -> Vec<Condition> {
     let mut link = |declared: &declarations::Condition| {
         let (text, otherwise): (&str, &declarations::Wording) = (&declared.expression, &declared.otherwise);
-        let expression = faults.keep_in(text, Expression::compile(text, scope, Some(&ValueType::FLAG)));
+        let expression: Option<Expression> =
+            faults.keep_in(text, Expression::compile(text, scope, Some(&ValueType::FLAG)));
         let otherwise: Template = faults.keep_in(&otherwise.text, Template::compile(otherwise, scope))?;
         let expression: Expression = expression?;
         let stage: usize = expression.last_slot().max(otherwise.last_slot()).min(scope.role_count() + 1);

@@ -5,6 +5,7 @@ use super::link_relation::link_conditions;
 use super::{
     Catalog, Field, Formation, Guard, InterfaceId, Kind, KindId, Parameter, Relation, Source, Topic, Verb,
 };
+use crate::catalog::Condition;
 use crate::expr::{Effect, Expression, Fact, Scope};
 use crate::{Dimension, Problem, ValueType, declarations};
 
@@ -18,7 +19,7 @@ impl Catalog {
 
     fn link_verb(&self, id: KindId, declared: &declarations::Verb, faults: &mut Faults) -> Option<Verb> {
         let (kind, scope): (&Kind, Scope<'_>) = (self.kind(id), Scope::of_kind(self, id));
-        let conditions = link_conditions(&declared.conditions, &scope, faults);
+        let conditions: Vec<Condition> = link_conditions(&declared.conditions, &scope, faults);
         let parameters: Vec<Parameter> = declared
             .parameters
             .iter()
@@ -40,7 +41,8 @@ impl Catalog {
         let mut reach: Option<(usize, Expression)> = None;
         if let Some((role, text)) = &declared.reach {
             let length: ValueType = ValueType::quantity(Dimension::LENGTH);
-            let distance = faults.keep_in(text, Expression::compile(text, &scope, Some(&length)));
+            let distance: Option<Expression> =
+                faults.keep_in(text, Expression::compile(text, &scope, Some(&length)));
             reach = faults.keep_in(role, kind.relation.role_position(role)).zip(distance);
         }
         let targets: Option<Vec<usize>> = declared

@@ -3,7 +3,7 @@
 use super::Letter;
 use super::binding::Binding;
 use super::columns::{decode, encode, object};
-use crate::catalog::{Field, Kind, KindId, Port, Topic, View};
+use crate::catalog::{Code, Field, Kind, KindId, Port, Topic, View};
 use crate::limits::{MESSAGES_PER_PARTICIPANT, MESSAGES_PER_STEP};
 use crate::plugin::{Batch, Call, Column, Messages, Outcome, Reading, Surroundings, Trap};
 use crate::state::{Bond, Instance};
@@ -49,7 +49,7 @@ impl Row<'_> {
 impl World {
     pub(super) fn call(&self, id: KindId, rows: &[Row<'_>], round: u32) -> Result<Call, Trap> {
         let kind: &Kind = self.catalog().kind(id);
-        let code = kind.code.ok_or_else(|| Trap("it has no code".to_owned()))?;
+        let code: Code = kind.code.ok_or_else(|| Trap("it has no code".to_owned()))?;
         let stored: Vec<Option<usize>> =
             rows.iter().map(|row| self.state.row(row.due()?.instance.object, id)).collect();
         let column = |(column, field): (usize, &Field)| {

@@ -2,7 +2,7 @@
 
 use super::Engine;
 use crate::catalog::{Catalog, InterfaceId, Intrinsic, View};
-use crate::state::{Instance, Link, reason};
+use crate::state::{Instance, Link, Tie, reason};
 use crate::{ObjectId, Value};
 
 impl Engine<'_> {
@@ -61,7 +61,7 @@ impl Engine<'_> {
             .iter()
             .filter(|kind| watches(**kind, None))
             .map(|kind| Instance { kind: *kind, object });
-        let ties = state.ties(object);
+        let ties: &[Tie] = state.ties(object);
         let relations =
             ties.iter().filter(|tie| matches!(tie.link, Link::Role(role) if watches(tie.kind, Some(role))));
         let watchers: Vec<Instance> =

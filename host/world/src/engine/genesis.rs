@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glam::DVec3;
 
 use super::{Engine, Event};
-use crate::catalog::{KindId, Source};
+use crate::catalog::{KindId, Relation, Source};
 use crate::expr::Evaluator;
 use crate::space::Body;
 use crate::state::{Bond, Instance, State, reason};
@@ -106,7 +106,7 @@ impl World {
     }
 
     fn form_composite(&mut self, object: ObjectId, kind: KindId) {
-        let relation = self.content.catalog.relation(kind);
+        let relation: &Relation = self.content.catalog.relation(kind);
         if !relation.is_composite() {
             return;
         }

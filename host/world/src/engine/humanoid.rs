@@ -1,6 +1,7 @@
 //! A humanoid is an unbreakable relation over resources. What they hold lends it its capacities.
 
 use crate::catalog::{Formation, InterfaceId};
+use crate::space::Space;
 use crate::state::{Link, Tie};
 use crate::{ObjectId, World};
 
@@ -25,7 +26,7 @@ impl World {
 
     /// What a resource holds, each with the relation that lends it.
     pub fn held_by(&self, resource: ObjectId) -> Vec<(ObjectId, ObjectId)> {
-        let space = &self.state.space;
+        let space: &Space = &self.state.space;
         let lent = |object: &ObjectId| {
             let loan: ObjectId = space.body(*object)?.attachment?;
             self.catalog().relation(self.state.bond(loan)?.kind).lends.then_some((*object, loan))
@@ -49,11 +50,11 @@ impl World {
     /// A resource or a relation does one thing at a time, so a claim on it covers all its interfaces.
     pub(super) fn claimants(&self, object: ObjectId, interface: InterfaceId) -> Vec<ObjectId> {
         let is_whole: bool = self.content.spec(object).is_none() || self.is_resource(object);
-        let conflicts = |tie: &&Tie| {
-            tie.is_exclusive
-                && (is_whole
-                    || matches!(tie.link, Link::Role(role) if self.catalog().relation(tie.kind).roles[role].needs == interface))
+        let is_on_interface = |tie: &Tie| match tie.link {
+            Link::Role(role) => self.catalog().relation(tie.kind).roles[role].needs == interface,
+            Link::Loan | Link::Parent => false,
         };
+        let conflicts = |tie: &&Tie| tie.is_exclusive && (is_whole || is_on_interface(tie));
         let mut claimants: Vec<ObjectId> =
             self.state.ties(object).iter().filter(conflicts).map(|tie| tie.relation).collect();
         claimants.dedup();

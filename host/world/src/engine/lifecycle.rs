@@ -2,9 +2,9 @@
 
 use super::binding::{Binder, Binding, Given};
 use super::{Engine, Event, Letter, Refusal};
-use crate::catalog::{Attachment, HostEvent, Intrinsic, KindId, Relation, Topic};
-use crate::space::Body;
-use crate::state::{Bond, Instance, Link, Stage, Tie};
+use crate::catalog::{Attachment, HostEvent, Intrinsic, KindId, Relation, Role, Topic};
+use crate::space::{Body, Space};
+use crate::state::{Bond, Instance, Link, Stage, State, Tie};
 use crate::{Datum, ObjectId, Phrase, Pose, Value};
 
 impl Engine<'_> {
@@ -48,7 +48,7 @@ impl Engine<'_> {
     /// Creates a relation and gives it its claims.
     pub(super) fn open(&mut self, binding: Binding) -> ObjectId {
         let Binding { bond, fields, displaced } = binding;
-        let state = &mut self.world.state;
+        let state: &mut State = &mut self.world.state;
         let relation: ObjectId = state.new_relation_id();
         state.insert(relation, self.content.relation_makeup(bond.kind).clone(), vec![fields]);
         let participants: Vec<ObjectId> = bond.participants().collect();
@@ -184,7 +184,7 @@ impl Engine<'_> {
 
     fn let_go(&mut self, relation: ObjectId, bond: &Bond) {
         for object in bond.participants() {
-            let space = &mut self.world.state.space;
+            let space: &mut Space = &mut self.world.state.space;
             if space.journeys.get(&object).is_some_and(|journey| journey.relation == relation) {
                 space.journeys.remove(&object);
             }
@@ -260,7 +260,7 @@ impl Engine<'_> {
         self.world.state.suspended.insert(instance);
         for tie in self.world.state.ties(instance.object).to_vec() {
             let Link::Role(role) = tie.link else { continue };
-            let role = &self.content.catalog.relation(tie.kind).roles[role];
+            let role: &Role = &self.content.catalog.relation(tie.kind).roles[role];
             if role.is_list {
                 self.membership_changed(Instance { kind: tie.kind, object: tie.relation });
             } else if self.world.provider(instance.object, role.needs) == Some(instance) {

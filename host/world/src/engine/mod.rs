@@ -29,7 +29,7 @@ pub use offers::Offer;
 
 use crate::catalog::Topic;
 use crate::state::Instance;
-use crate::{Content, ObjectId, Plugins, Value, World};
+use crate::{Catalog, Content, ObjectId, Plugins, Value, World};
 
 /// Takes a world through one tick. Its phases must be called in the order in which they stand here.
 pub struct Engine<'a> {
@@ -102,7 +102,7 @@ impl<'a> Engine<'a> {
     }
 
     fn step_due(&mut self, are_relations: bool) {
-        let catalog = &self.content.catalog;
+        let catalog: &Catalog = &self.content.catalog;
         let due =
             self.world.state.take_due(|instance| catalog.kind(instance.kind).is_relation() == are_relations);
         self.transact(&due);

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::assessment::requested;
 use super::binding::{Binder, Binding, Given};
-use crate::catalog::{InterfaceId, Role, Source};
+use crate::catalog::{InterfaceId, Role, Source, Verb};
 use crate::{ObjectId, Plugins, World};
 
 /// A request that would be accepted as it stands.
@@ -43,7 +43,7 @@ impl World {
             bindings.extend(requested(binder.bind().unwrap_or_default(), id));
         }
         let offer = |binding: Binding| {
-            let verb = self.catalog().verb(binding.bond.verb?);
+            let verb: &Verb = self.catalog().verb(binding.bond.verb?);
             let targets: Option<Vec<ObjectId>> =
                 verb.targets.iter().map(|role| binding.bond.roles[*role].as_object()).collect();
             Some(Offer { verb: verb.name.clone(), targets: targets? })

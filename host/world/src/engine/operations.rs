@@ -9,7 +9,7 @@ use crate::catalog::{Field, InterfaceId, Kind, KindId, Operation, Topic};
 use crate::limits::EXTENT;
 use crate::plugin::Trap;
 use crate::space::{Body, Journey};
-use crate::state::{Instance, Link};
+use crate::state::{Instance, Link, State};
 use crate::{ObjectId, Phrase, Pose, Value};
 
 fn forbidden(what: impl Into<String>) -> Objection {
@@ -49,7 +49,7 @@ impl Engine<'_> {
 
     /// An instance has a say over its own object, its participants and its sub-relations.
     fn governs(&self, instance: Instance, target: ObjectId) -> bool {
-        let state = &self.world.state;
+        let state: &State = &self.world.state;
         let bond = state.bond(instance.object).filter(|bond| bond.kind == instance.kind);
         let is_tied = || {
             state

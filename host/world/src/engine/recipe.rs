@@ -4,10 +4,10 @@ use super::Engine;
 use super::batch::{Due, Outgoing, Step};
 use super::binding::unworkable;
 use super::rounds::Objection;
-use crate::catalog::{Operation, Topic};
+use crate::catalog::{Kind, KindId, Operation, Topic};
 use crate::expr::{Effect, Evaluator};
 use crate::state::{Instance, reason};
-use crate::{Content, Datum, Expression, Fact, ObjectId, Phrase, Value, World};
+use crate::{Content, Datum, Expression, Fact, ObjectId, Phrase, Problem, Value, World};
 
 impl Engine<'_> {
     pub(super) fn follow_recipe(&mut self, due: &Due) -> Result<Step, Objection> {
@@ -48,11 +48,11 @@ impl Engine<'_> {
                     (evaluate(&mut evaluator, object)?.as_object(), evaluate(&mut evaluator, value)?);
                 let object: ObjectId =
                     object.ok_or_else(|| Phrase::engine("unfilled", [("role", Datum::text("target"))]))?;
-                let stored = world
+                let stored: Option<(KindId, usize)> = world
                     .locate(object, *interface, *field)
                     .filter(|(kind, _)| catalog.kind(*kind).code.is_none());
                 let (kind, column) = stored.ok_or_else(|| world.inapplicable(object, *interface))?;
-                let valid = catalog.kind(kind).fields[column].validate(&value);
+                let valid: Result<(), Problem> = catalog.kind(kind).fields[column].validate(&value);
                 valid.map_err(|problem| {
                     Phrase::engine(
                         "bad_value",
@@ -96,7 +96,7 @@ impl World {
         fact: &Fact,
         evaluator: &mut Evaluator<'_>,
     ) -> Result<Vec<Option<Value>>, Phrase> {
-        let kind = self.catalog().kind(fact.kind);
+        let kind: &Kind = self.catalog().kind(fact.kind);
         spread(evaluator, &fact.arguments, kind.relation.roles.len() + kind.fields.len())
     }
 }

@@ -9,9 +9,9 @@ use std::collections::BTreeSet;
 use super::assessment::plugin_fault;
 use super::batch::{Due, Row, Step};
 use super::{Engine, Event, Fault, Letter, Pending};
-use crate::catalog::{HostEvent, Kind, Topic};
+use crate::catalog::{HostEvent, Kind, KindId, Topic};
 use crate::limits::{BATCH_ROWS, ROUNDS_PER_PHASE};
-use crate::plugin::Trap;
+use crate::plugin::{Outcome, Trap};
 use crate::state::{Instance, Stage, State, reason};
 use crate::{Audience, Phrase};
 
@@ -47,18 +47,18 @@ impl Engine<'_> {
             }
             (self.world.state, self.pending, self.round) = (checkpoint.0, checkpoint.1, checkpoint.3);
             self.events.truncate(checkpoint.2);
+            let vetoed_before: BTreeSet<Instance> = vetoed.clone();
+            // Each case takes something out for good, so the phase runs only so many times.
             for Setback { culprit, reason, fault, is_farewell } in setbacks {
-                let is_refused: bool = fault.is_none();
+                let is_first_refusal: bool = fault.is_none() && !vetoed_before.contains(&culprit);
                 self.events.extend(fault.map(Event::Fault));
-                if is_farewell {
+                if is_farewell || self.world.state.stage(culprit.object) == Some(Stage::Ended) {
                     self.pending.silenced.insert(culprit);
+                } else if is_first_refusal && !self.world.is_passing(culprit.object) {
+                    vetoed.insert(culprit);
+                } else {
+                    self.suspend(culprit, &reason);
                 }
-                if is_farewell
-                    || (is_refused && !self.world.is_passing(culprit.object) && vetoed.insert(culprit))
-                {
-                    continue;
-                }
-                self.suspend(culprit, &reason);
             }
         }
         self.round = next_phase;
@@ -82,7 +82,7 @@ impl Engine<'_> {
                 same_kind.chunks(BATCH_ROWS).for_each(|batch| self.step_batch(batch, &mut steps));
             }
             for (due, step) in round.iter().zip(steps) {
-                let applied = step
+                let applied: Result<(), Objection> = step
                     .map_err(Objection::Trap)
                     .and_then(|step| self.apply(due, step, vetoed.contains(&due.instance)));
                 setbacks.extend(applied.err().map(|objection| self.setback(due, objection)));
@@ -142,13 +142,14 @@ impl Engine<'_> {
 
     /// After a trap the batch is halved, until only the instances that fail alone are blamed.
     fn step_batch(&mut self, batch: &[Due], steps: &mut Vec<Result<Step, Trap>>) {
-        let id = batch[0].instance.kind;
+        let id: KindId = batch[0].instance.kind;
         let kind: &Kind = self.content.catalog.kind(id);
         if kind.code.is_none() {
             return steps.extend(batch.iter().map(|_| Ok(Step::default())));
         }
         let rows: Vec<Row<'_>> = batch.iter().map(Row::Live).collect();
-        let outcome = self.world.call(id, &rows, self.round).and_then(|call| self.plugins.step(call));
+        let outcome: Result<Outcome, Trap> =
+            self.world.call(id, &rows, self.round).and_then(|call| self.plugins.step(call));
         match outcome.and_then(|outcome| self.world.accept(id, batch, &outcome)) {
             Ok(accepted) => steps.extend(accepted.into_iter().map(Ok)),
             Err(trap) if batch.len() == 1 => steps.push(Err(trap)),

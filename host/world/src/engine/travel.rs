@@ -4,6 +4,8 @@ use std::f64::consts::{PI, TAU};
 
 use glam::{DVec2, DVec3, Vec3Swizzles};
 
+use imbl::OrdMap;
+
 use super::Engine;
 use crate::catalog::HostEvent;
 use crate::space::{Body, Journey};
@@ -38,7 +40,7 @@ impl Engine<'_> {
     }
 
     fn report(&mut self, walker: ObjectId, relation: ObjectId, event: HostEvent) {
-        let journeys = &mut self.world.state.space.journeys;
+        let journeys: &mut OrdMap<ObjectId, Journey> = &mut self.world.state.space.journeys;
         if journeys.get(&walker).is_some_and(|journey| journey.relation == relation) {
             journeys.remove(&walker);
         }

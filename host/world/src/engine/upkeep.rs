@@ -4,6 +4,8 @@ use std::collections::BTreeSet;
 
 use glam::DQuat;
 
+use imbl::OrdSet;
+
 use super::binding::{Binder, Binding, Given, unworkable};
 use super::{Engine, Refusal};
 use crate::catalog::Relation;
@@ -22,7 +24,7 @@ impl Engine<'_> {
     pub(super) fn settle(&mut self) {
         self.transact(&[]);
         for _ in 0..PASSES {
-            let changed = std::mem::take(&mut self.world.state.unsettled);
+            let changed: OrdSet<ObjectId> = std::mem::take(&mut self.world.state.unsettled);
             if changed.is_empty() && self.world.state.regrouped.is_empty() {
                 break;
             }

@@ -64,7 +64,7 @@ impl World {
         };
         let actor: Option<ObjectId> =
             self.catalog().relation(bond.kind).actor_role().and_then(|role| bond.roles[role].as_object());
-        let value = self
+        let value: Value = self
             .prospective(bond, fields)
             .value(distance)
             .map_err(|error| Refusal::new(unworkable(distance, &error)))?;

@@ -4,7 +4,7 @@ use super::check::{Checker, Typed};
 use super::node::{Class, Domain, Function, Node, Quantifier};
 use super::scope::{Known, Slot};
 use super::syntax::{Form, Syntax};
-use crate::catalog::{Catalog, InterfaceId, KindId, Relation, Role};
+use crate::catalog::{Catalog, InterfaceId, KindId, Name, Relation, Role};
 use crate::{Dimension, ObjectId, Problem, Scalar, Unit, Value, ValueType};
 
 const QUANTIFIERS: [(&str, Quantifier); 4] = [
@@ -72,7 +72,7 @@ impl Checker<'_> {
         let catalog: &Catalog = self.scope.catalog()?;
         let roles: Vec<&str> = catalog.relation(kind).roles.iter().map(|role| role.name.as_str()).collect();
         if arguments.len() > roles.len() {
-            let name = &catalog.kind(kind).name;
+            let name: &Name = &catalog.kind(kind).name;
             return Err(Problem::new(format!("too many arguments for `{name}({})`", roles.join(", "))));
         }
         let mut nodes: Vec<Option<Node>> = Vec::new();

@@ -1,7 +1,7 @@
 //! Gives every piece of an expression a type and a unit, or says why it has none.
 
 use super::node::Node;
-use super::scope::{Known, Scope};
+use super::scope::{Known, Scope, Slot};
 use super::syntax::{COMPARISONS, Form, Syntax};
 use crate::{Dimension, ObjectId, Problem, Scalar, Unit, Value, ValueType};
 
@@ -87,7 +87,7 @@ impl<'a> Checker<'a> {
         if position < self.given_slots {
             self.last_slot = self.last_slot.max(position);
         }
-        let slot = &self.scope.slots[position];
+        let slot: &Slot = &self.scope.slots[position];
         let node: Node = Node::Slot { position, hidden: slot.hidden };
         Ok(Typed { node, value_type: slot.value_type.clone(), known: slot.known })
     }

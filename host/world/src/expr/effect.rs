@@ -5,7 +5,7 @@ use super::node::Node;
 use super::scope::Known;
 use super::syntax::Form;
 use super::{Expression, Scope, Syntax};
-use crate::catalog::{Catalog, Field, InterfaceId, KindId, Topic};
+use crate::catalog::{Catalog, Field, InterfaceId, KindId, Name, Topic};
 use crate::{Problem, ValueType};
 
 /// A relation to start: `holds(ana, nail)`, `screwed(plug, block, torque = 5 Nm)`.
@@ -104,7 +104,7 @@ fn assignment(
     let mut implementers =
         catalog.kinds().filter(|(_, kind)| kind.columns_of(interface).is_some()).peekable();
     if implementers.peek().is_none() || implementers.all(|(_, kind)| kind.code.is_some()) {
-        let name = &catalog.interface(interface).name;
+        let name: &Name = &catalog.interface(interface).name;
         return Err(Problem::new(format!("only its own plugin writes the fields of `{name}`"))
             .help(format!("send it a command instead: `storm doc {name}` lists them"))
             .at(target.span.clone()));
@@ -135,7 +135,8 @@ fn send(
     let catalog: &Catalog = scope.catalog()?;
     let topic: Topic = Topic::Command(interface, catalog.find_command(interface, command)?);
     let parameters: Vec<Field> = catalog.parameters(topic);
-    let arguments = compile_arguments(arguments, &parameters, parameters.len(), text, scope)?;
+    let arguments: Vec<(usize, Expression)> =
+        compile_arguments(arguments, &parameters, parameters.len(), text, scope)?;
     Ok(Effect::Send { object: object_expression(typed.node), topic, arguments })
 }
 

@@ -4,7 +4,7 @@ use glam::DVec3;
 
 use super::Expression;
 use super::node::{Class, Domain, Function, Node, Quantifier};
-use crate::catalog::InterfaceId;
+use crate::catalog::{InterfaceId, KindId};
 use crate::limits::{EVALUATION_STEPS, TEXT_BYTES};
 use crate::{ObjectId, Value, World, format_number};
 
@@ -142,7 +142,7 @@ impl<'a> Evaluator<'a> {
         let object: ObjectId = self.object(object, name)?;
         for (interface, position) in candidates {
             if let Some(value) = world.read(object, *interface, *position) {
-                let stored = world.locate(object, *interface, *position);
+                let stored: Option<(KindId, usize)> = world.locate(object, *interface, *position);
                 self.read_hidden |=
                     stored.is_some_and(|(kind, column)| world.is_hidden(object, kind, column));
                 return Ok(value);

@@ -1,4 +1,4 @@
-use crate::catalog::{Catalog, InterfaceId, KindId, PackId};
+use crate::catalog::{Catalog, InterfaceId, Kind, KindId, PackId};
 use crate::{Content, ObjectId, ObjectSpec, Problem, ValueType};
 
 /// The names that an expression can use.
@@ -72,7 +72,7 @@ impl<'a> Scope<'a> {
         verb_kind: KindId,
         sees_roles: bool,
     ) -> Self {
-        let kind = catalog.kind(verb_kind);
+        let kind: &Kind = catalog.kind(verb_kind);
         let roles = kind.relation.roles.iter().enumerate().map(|(position, role)| {
             let is_actor: bool = kind.relation.actor_role() == Some(position);
             let name: &str = if sees_roles {
@@ -136,7 +136,7 @@ impl<'a> Scope<'a> {
             let is_cut_short = |spec: &&ObjectSpec| {
                 spec.name.strip_prefix(name).is_some_and(|rest| rest.starts_with([' ', '-']))
             };
-            let quoting = content
+            let quoting: Option<String> = content
                 .objects
                 .iter()
                 .find(is_cut_short)

@@ -65,8 +65,23 @@ impl World {
                 spot.distance(centre) <= radius
                     && !obstacles.iter().any(|obstacle| obstacle.grown(clearance).contains(spot))
             };
-            let stands: Vec<DVec2> =
-                standing_spots(target, start, within, goal.is_none(), |spot| is_open(spot) && arrives(spot));
+            let fits = |spot: DVec2| is_open(spot) && arrives(spot);
+            let exact: Option<DVec2> = Some(place).filter(|place| goal.is_none() && fits(*place));
+            let facing: Option<DVec2> = exact.or_else(|| standing_spot(target, start, within, fits));
+            // Most walks are straight, and trying the other sides would cost many times more.
+            if let Some(spot) = facing.filter(|spot| is_clear(start, *spot, &obstacles, clearance)) {
+                return Some(vec![spot]);
+            }
+            let sides = (0..DIRECTIONS).filter(|_| exact.is_none()).filter_map(|step| {
+                let direction: DVec2 = DVec2::from_angle(TAU * f64::from(step) / f64::from(DIRECTIONS));
+                standing_spot(
+                    target,
+                    target.centre + direction * (target.radius() + within + 1.0),
+                    within,
+                    fits,
+                )
+            });
+            let stands: Vec<DVec2> = facing.into_iter().chain(sides).collect();
             let mut on_the_way: Vec<&Footprint> = obstacles.iter().collect();
             let aside = |obstacle: &Footprint| obstacle.distance(start) + obstacle.distance(end);
             on_the_way.sort_by(|one, other| aside(one).total_cmp(&aside(other)));
@@ -112,28 +127,22 @@ impl World {
     }
 }
 
-/// For each of several directions from the target, the best distance at which one can stand.
-fn standing_spots(
-    target: Footprint,
-    start: DVec2,
-    within: f64,
-    is_place: bool,
-    fits: impl Fn(DVec2) -> bool,
-) -> Vec<DVec2> {
-    if is_place && fits(target.centre) {
-        return vec![target.centre];
-    }
-    let around = (0..DIRECTIONS).map(|step| DVec2::from_angle(TAU * f64::from(step) / f64::from(DIRECTIONS)));
-    let outside = around.map(|direction| target.centre + direction * (target.radius() + within + 1.0));
-    let best = |from: DVec2| {
-        let edge: DVec2 = target.nearest(from);
-        let outward: DVec2 = (from - edge).normalize_or(DVec2::X);
-        [0.7, 0.8, 0.9, 0.98, 0.5, 0.3]
-            .into_iter()
-            .map(|fraction| edge + outward * within * fraction)
-            .find(|spot| fits(*spot))
-    };
-    std::iter::once(start).chain(outside).filter_map(best).collect()
+/// The best distance at which to stand from a target, on the side that faces `from`.
+fn standing_spot(target: Footprint, from: DVec2, within: f64, fits: impl Fn(DVec2) -> bool) -> Option<DVec2> {
+    let edge: DVec2 = target.nearest(from);
+    let outward: DVec2 = (from - edge).normalize_or(DVec2::X);
+    [0.7, 0.8, 0.9, 0.98, 0.5, 0.3]
+        .into_iter()
+        .map(|fraction| edge + outward * within * fraction)
+        .find(|spot| fits(*spot))
+}
+
+/// A walker who stands close to an obstacle may leave through its margin, though not through it.
+fn is_clear(from: DVec2, to: DVec2, obstacles: &[Footprint], clearance: f64) -> bool {
+    !obstacles.iter().any(|obstacle| {
+        let grown: Footprint = obstacle.grown(clearance);
+        if grown.contains(from) { obstacle.blocks(from, to) } else { grown.blocks(from, to) }
+    })
 }
 
 fn search(
@@ -146,18 +155,11 @@ fn search(
     let points: Vec<DVec2> = std::iter::once(&start).chain(corners).chain(stands).copied().collect();
     let remaining = |point: &DVec2| stands.iter().map(|stand| stand.distance(*point)).reduce(f64::min);
     let estimates: Vec<f64> = points.iter().map(remaining).collect::<Option<_>>()?;
-    // A walker who stands close to an obstacle may leave through its margin, though not through it.
-    let is_clear = |from: DVec2, to: DVec2| {
-        !obstacles.iter().any(|obstacle| {
-            let grown: Footprint = obstacle.grown(clearance);
-            if grown.contains(from) { obstacle.blocks(from, to) } else { grown.blocks(from, to) }
-        })
-    };
     let mut reached: Vec<Option<(usize, f64)>> = vec![None; points.len()];
     // Edges are tested only as they are taken, since most never are. Positive floats order as their bits do.
     let mut edges: BinaryHeap<Reverse<(u64, usize, usize)>> = BinaryHeap::from([Reverse((0, 0, 0))]);
     while let Some(Reverse((_, to, from))) = edges.pop() {
-        if reached[to].is_some() || (to != 0 && !is_clear(points[from], points[to])) {
+        if reached[to].is_some() || (to != 0 && !is_clear(points[from], points[to], obstacles, clearance)) {
             continue;
         }
         let length: f64 = reached[from].map_or(0.0, |(_, length)| length) + points[from].distance(points[to]);

@@ -6,6 +6,7 @@ use super::Pose;
 use super::geometry::Volume;
 use super::query::TOUCH;
 use crate::declarations::Placement;
+use crate::space::Space;
 use crate::{ObjectId, World};
 
 /// Room left between things that are laid side by side.
@@ -45,7 +46,7 @@ impl World {
         let ideal: DVec2 = wanted.position.xz().clamp(-limit, limit);
         let step: DVec2 = (limit / f64::from(SPOTS_PER_SIDE) * 2.0).min(own_half + GAP);
 
-        let space = &self.state.space;
+        let space: &Space = &self.state.space;
         let is_other =
             |other: ObjectId| other != carrier && !space.with_carriers(other).any(|above| above == object);
         let is_on_top = |volume: &Volume| (volume.bottom() - base.top()).abs() < GAP;

@@ -4,6 +4,7 @@ use glam::{DVec2, DVec3, Vec3Swizzles};
 
 use super::geometry::Volume;
 use crate::catalog::InterfaceId;
+use crate::space::Space;
 use crate::{ObjectId, World};
 
 /// Gaps smaller than this are contact.
@@ -79,7 +80,7 @@ impl World {
         };
         let tops =
             self.around(spot, TOUCH, is_apart).into_iter().filter(|(other, volume)| is_under(*other, volume));
-        let highest = tops
+        let highest: Option<(Option<ObjectId>, f64)> = tops
             .map(|(other, volume)| (Some(other), volume.top()))
             .max_by(|one, other| one.1.total_cmp(&other.1));
         let (support, top): (Option<ObjectId>, f64) = highest.unwrap_or((None, 0.0));
@@ -93,7 +94,7 @@ impl World {
     /// Whether an actor standing at `spot` is near enough to a target, with no wall between them.
     pub(super) fn reaches_from(&self, actor: ObjectId, spot: DVec2, target: ObjectId, reach: f64) -> bool {
         let (Some(own), Some(other)) = (self.volume(actor), self.volume(target)) else { return true };
-        let space = &self.state.space;
+        let space: &Space = &self.state.space;
         if space.root(target) == actor {
             return true;
         }

@@ -26,7 +26,7 @@ impl<Item: Clone + Default> Paged<Item> {
     /// Grows to include `index`.
     pub(crate) fn at(&mut self, index: usize) -> &mut Item {
         let (shelf, page): (usize, usize) = (index / FANOUT / FANOUT, index / FANOUT % FANOUT);
-        let shelves = Arc::make_mut(&mut self.shelves);
+        let shelves: &mut Vec<_> = Arc::make_mut(&mut self.shelves);
         if shelves.len() <= shelf {
             shelves.resize_with(shelf + 1, || Arc::new(Vec::new()));
         }

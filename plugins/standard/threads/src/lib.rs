@@ -19,7 +19,8 @@ struct Threaded {
 
 impl Behavior for Threaded {
     fn declare(kind: &mut Declaration) {
-        let unknown: &str = "the size {size} of {self} is not known, so it has M12's figures: set its pitch, head and rated_torque";
+        let unknown: &str = "the size {size} of {self} is not known, so it has M12's figures: \
+                             set its pitch, head and rated_torque";
         kind.wording("unknown_size", unknown);
         kind.wording("strips", "the thread of {self} strips: it takes {strip_torque} at most");
     }

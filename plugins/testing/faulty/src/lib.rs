@@ -138,17 +138,33 @@ impl Behavior for Poking {
     }
 }
 
-/// Lasts, and pokes its first object when it ends. It panics when it is told to.
+#[derive(Message)]
+#[storm(starts = "tied")]
+struct StartTied {
+    one: Id,
+    other: Id,
+    panics: String,
+}
+
+/// Lasts, and pokes its first object when it ends. It panics when it is told to. With `heir` it leaves
+/// a relation that panics, and with `heirs` an endless line of them.
 #[derive(Relation)]
-#[storm(phrase = "{one} is tied to {other}", handles(Ended), sends(Poke))]
+#[storm(phrase = "{one} is tied to {other}", handles(Ended), sends(Poke, StartTied))]
 struct Tied {
     one: Role<Counts>,
     other: Role<Counts>,
-    #[storm(choices("never", "step", "end"))]
+    #[storm(choices("never", "step", "end", "start", "heir", "heirs"))]
     panics: String,
 }
 
 impl Behavior for Tied {
+    fn start(&mut self, cx: &mut Context) {
+        assert!(self.panics != "start", "told to");
+        if self.panics == "heirs" && cx.tick() > 0 {
+            cx.finish();
+        }
+    }
+
     fn step(&mut self, cx: &mut Context) {
         assert!(!(cx.after(1.0) && self.panics == "step"), "told to");
     }
@@ -158,6 +174,10 @@ impl Handles<Ended> for Tied {
     fn handle(&mut self, _: Ended, cx: &mut Context) {
         cx.send(self.one.id, Poke {});
         assert!(self.panics != "end", "told to");
+        if self.panics.starts_with("heir") {
+            let panics: String = if self.panics == "heir" { "start" } else { "heirs" }.to_owned();
+            cx.start(StartTied { one: self.one.id, other: self.other.id, panics });
+        }
     }
 }
 

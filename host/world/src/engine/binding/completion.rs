@@ -1,7 +1,10 @@
 //! The tests that need every role bound: parameters, attachment and guards.
 
+use std::ops::Range;
+
 use super::{Binder, Binding};
 use crate::catalog::{Field, Parameter};
+use crate::space::Space;
 use crate::state::Bond;
 use crate::{Datum, ObjectId, Phrase, Value};
 
@@ -70,7 +73,7 @@ impl Binder<'_> {
             let limit: f64 = self.evaluate(limit, progress)?.as_number();
             if sign * (value.as_number() - limit) > 1e-9 * limit.abs() {
                 let quantity = |number: f64| Datum::Quantity(number, field.value_type.unit.clone());
-                let arguments = [
+                let arguments: [(&str, Datum); 3] = [
                     ("limit", quantity(limit)),
                     ("value", quantity(value.as_number())),
                     ("parameter", Datum::text(&field.name)),
@@ -88,7 +91,7 @@ impl Binder<'_> {
         let Some(attachment) = self.kind.relation.attachment else { return Some(progress) };
         let (world, carried, carrier) =
             (self.world, self.bound(attachment.carried)?, self.bound(attachment.carrier)?);
-        let space = &world.state.space;
+        let space: &Space = &world.state.space;
         let object: (&str, Datum) = ("object", world.mention(carried));
         let phrase: Phrase = match (space.body(carried), space.body(carrier)) {
             (None, _) | (_, None) => {
@@ -109,7 +112,7 @@ impl Binder<'_> {
     fn test_guards(&mut self, mut progress: u32) -> Option<u32> {
         let roles: usize = self.kind.relation.roles.len();
         for guard in self.verb.into_iter().flat_map(|verb| &verb.guards) {
-            let guarded = guard.role.map_or(0..roles, |role| role..role + 1);
+            let guarded: Range<usize> = guard.role.map_or(0..roles, |role| role..role + 1);
             let objects: Vec<ObjectId> =
                 guarded.flat_map(|role| self.evaluator.slots[1 + role].objects()).collect();
             for object in
