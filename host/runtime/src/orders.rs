@@ -46,11 +46,11 @@ impl Session<'_> {
         let request = |order: &Order| self.commanded(order.actor).and_then(|_| self.request(order));
         let requests: Vec<Request> = orders.iter().map(request).collect::<Result<_, _>>()?;
         let Manner::Refuse(code) = manner else {
-            return match self.perform(requests, manner)?.first() {
-                Some(reason) if *manner != Manner::Try => {
-                    Err(format!("this was refused: {}", reason.words(self.audience())).into())
-                }
-                _ => Ok(()),
+            let is_refused: bool = !self.perform(requests, manner)?.is_empty();
+            return if is_refused && *manner != Manner::Try {
+                Err("this was refused".to_owned().into())
+            } else {
+                Ok(())
             };
         };
         // A refusal may come only at the end of a walk. If none comes, it is as if nothing was asked.

@@ -202,7 +202,7 @@ impl Context {
         host::nearby(centre.into(), radius, Wanted::ID).into_iter().map(Id).collect()
     }
 
-    /// What an object would land on: something solid, something with the interface, or the ground.
+    /// What an object would land on: something solid, broader than it or with the interface, or the ground.
     pub fn below<Bearing: Interface>(&self, object: Id) -> Hit {
         hit(host::below(object.0, Bearing::ID))
     }

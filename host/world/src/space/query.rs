@@ -74,9 +74,12 @@ impl World {
                     .is_some_and(|support| support.object == other);
             // What is let go inside a bench, as a hand lower than its top would, comes to rest on it.
             let is_inside: bool = is_surface && volume.bottom() < bottom - TOUCH;
-            is_touching
-                || is_inside
-                || ((is_surface || self.is_solid(other)) && volume.top() <= bottom + TOUCH)
+            // A hammer stays on a plank, but would not on a nail or on somebody.
+            let is_broad: bool = volume.size.y > 0.0
+                && volume.size.x * volume.size.z > own.size.x * own.size.z
+                && !self.is_humanoid(self.state.space.root(other));
+            let can_bear: bool = is_surface || self.is_solid(other) || is_broad;
+            is_touching || is_inside || (can_bear && volume.top() <= bottom + TOUCH)
         };
         let tops =
             self.around(spot, TOUCH, is_apart).into_iter().filter(|(other, volume)| is_under(*other, volume));
