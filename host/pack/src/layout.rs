@@ -69,18 +69,15 @@ impl Target {
         }
         let built_in =
             built_in_scenarios().into_iter().flat_map(|(name, file, _)| [name, file.folder().to_string()]);
-        let nearby = on_disk
-            .folder()
-            .entries()
-            .into_iter()
-            .filter(|entry| Self::at(entry).is_some() && !entry.has_extension(SCRIPT));
-        let nearby = nearby
-            .filter(|entry| entry.has_extension("toml") || entry.is_folder())
-            .map(|entry| entry.to_string());
+        let is_runnable = |entry: &Location| {
+            Self::at(entry).is_some()
+                && !entry.has_extension(SCRIPT)
+                && (entry.has_extension("toml") || entry.is_folder())
+        };
+        let nearby =
+            on_disk.folder().entries().into_iter().filter(is_runnable).map(|entry| entry.to_string());
         let problem: Problem = Problem::unknown("scenario or pack", &text, built_in.chain(nearby));
-        let help: String =
-            problem.help.clone().unwrap_or_else(|| "`storm list` shows the built-in scenarios".to_owned());
-        Err(problem.help(help).into())
+        Err(problem.or_help("`storm list` shows the built-in scenarios").into())
     }
 
     pub(crate) fn at(location: &Location) -> Option<Self> {

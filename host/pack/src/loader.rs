@@ -110,10 +110,11 @@ impl Loader {
 
     fn link(&mut self, packs: &Packs, log: &mut Log) -> Option<(Catalog, Vec<Arc<Plugin>>)> {
         let mut listed: Vec<(PackId, Text, Location)> = Vec::new();
+        let mut seen: BTreeSet<Location> = BTreeSet::new();
         for (pack, document) in &packs.documents {
             for path in log.texts(&document.root, "plugins") {
                 let file: Location = document.path(&path);
-                if !listed.iter().any(|(.., other)| other.identity() == file.identity()) {
+                if seen.insert(file.identity()) {
                     listed.push((*pack, path, file));
                 }
             }
@@ -160,9 +161,7 @@ impl Loader {
                     let plugin: &str = &modules[module].description.name;
                     let mut problem: Problem = error.problem;
                     if problem.message.contains("unknown interface") {
-                        problem.help.get_or_insert_with(|| {
-                            "one plugin must define it, or its pack be imported".to_owned()
-                        });
+                        problem = problem.or_help("one plugin must define it, or its pack be imported");
                     }
                     log.0.push(path.origin.report(
                         problem.within(format_args!("the plugin {plugin}, in `{}`{place}", error.item)),

@@ -151,21 +151,18 @@ impl Objects {
     fn put_on(&self, content: &mut Content, object: ObjectId, name: &Text) -> Result<(), Diagnostic> {
         let base: ObjectId =
             Scope::of_scenario(content).find_object(&name.value).map_err(|problem| name.report(problem))?;
-        let beneath = |above: &ObjectId| {
-            content.spec(*above).and_then(|spec| spec.support.map(|support| support.object).or(spec.owner))
-        };
+        let beneath = |above: &ObjectId| content.spec(*above)?.beneath();
         if std::iter::successors(Some(base), beneath).any(|below| below == object) {
             return Err(name.report(Problem::new("this is a cycle: the object would be on top of itself")));
         }
-        let (at, half) =
-            (self.blueprints[object.position()].at, content.objects[base.position()].makeup.size / 2.0);
+        let (at, half) = (self.blueprints[object.slot()].at, content.objects[base.slot()].makeup.size / 2.0);
         if at.is_some_and(|at| at.x.abs() > half.x || at.z.abs() > half.z) {
             let problem: Problem = Problem::new(format!("`at` puts this beside {}, not on it", name.value));
             return Err(name
                 .report(problem.help("with `on`, `at` is measured from the middle of that top".to_owned())));
         }
         let is_exact: bool = at.is_some();
-        content.objects[object.position()].support = Some(Support { object: base, is_exact });
+        content.objects[object.slot()].support = Some(Support { object: base, is_exact });
         Ok(())
     }
 }

@@ -69,10 +69,10 @@ pub(crate) fn three(
     }
 }
 
-/// A bare number is in the usual unit, whose size is `scale`.
-fn usual(item: &Item, dimension: Dimension, scale: f64) -> Result<f64, Diagnostic> {
+/// A bare number is in SI units.
+fn bounded(item: &Item, dimension: Dimension) -> Result<f64, Diagnostic> {
     let number: f64 = match item.value {
-        Toml::Number(number) => number * scale,
+        Toml::Number(number) => number,
         _ => quantity(item, &ValueType::quantity(dimension))?.as_number(),
     };
     if number.abs() <= EXTENT {
@@ -83,7 +83,7 @@ fn usual(item: &Item, dimension: Dimension, scale: f64) -> Result<f64, Diagnosti
 }
 
 pub(crate) fn metres(item: &Item) -> Result<f64, Diagnostic> {
-    usual(item, Dimension::LENGTH, 1.0)
+    bounded(item, Dimension::LENGTH)
 }
 
 pub(crate) fn position(item: &Item) -> Result<DVec3, Diagnostic> {
@@ -103,12 +103,11 @@ pub(crate) fn size(item: &Item) -> Result<DVec3, Diagnostic> {
 pub(crate) fn turn(item: &Item) -> Result<DVec3, Diagnostic> {
     // The same rounding as a quantity's, so that `90` and `"90 deg"` give the same bits.
     let radians = |item: &Item| match item.value {
-        Toml::Number(degrees) if degrees.is_finite() => usual(
+        Toml::Number(degrees) if degrees.is_finite() => bounded(
             &Item { value: Toml::Text(format!("{degrees} deg")), origin: item.origin.clone() },
             Dimension::ANGLE,
-            1.0,
         ),
-        _ => usual(item, Dimension::ANGLE, 1.0),
+        _ => bounded(item, Dimension::ANGLE),
     };
     if matches!(item.value, Toml::List(_)) { three(item, radians) } else { Ok(DVec3::Y * radians(item)?) }
 }

@@ -84,21 +84,20 @@ impl Text {
 
 impl Item {
     pub(crate) fn parse(file: &Arc<SourceFile>) -> Result<Self, Vec<Diagnostic>> {
-        let (table, errors) = DeTable::parse_recoverable(&file.text);
+        let (table, mut errors) = DeTable::parse_recoverable(&file.text);
         if errors.is_empty() {
             return Ok(Self {
                 value: convert_table(table.get_ref(), file),
                 origin: Origin { file: file.clone(), span: 0..0 },
             });
         }
+        errors.sort_by_key(|error| error.span().map_or(0, |span| span.start));
         let report = |error: &toml::de::Error| {
             let origin: Origin = Origin { file: file.clone(), span: error.span().unwrap_or(0..0) };
             origin.report(Problem::new(error.message()).help(lookalike(&origin)))
         };
-        let mut diagnostics: Vec<Diagnostic> = errors.iter().map(report).collect();
+        let mut diagnostics: Vec<Diagnostic> = errors.iter().take(100).map(report).collect();
         // One slip upsets the parser several times on its line.
-        diagnostics.sort_by_key(|diagnostic| diagnostic.origin.as_ref().map(|origin| origin.span.start));
-        diagnostics.truncate(100);
         diagnostics.dedup_by_key(|diagnostic| diagnostic.origin.as_ref().map(Origin::line));
         Err(diagnostics)
     }
@@ -189,6 +188,5 @@ pub(crate) fn named<Value: Copy>(
     text: &Text,
     entries: &[(&str, Value)],
 ) -> Result<Value, Diagnostic> {
-    let found: Option<Value> = entries.iter().find(|entry| entry.0 == text.value).map(|entry| entry.1);
-    found.ok_or_else(|| text.report(Problem::unknown(what, &text.value, entries.iter().map(|entry| entry.0))))
+    storm_world::find_named(what, &text.value, entries).map_err(|problem| text.report(problem))
 }

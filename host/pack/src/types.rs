@@ -7,6 +7,7 @@ use storm_world::catalog::{Name, PackId};
 use storm_world::{Catalog, Problem};
 
 use crate::Blueprint;
+use crate::declared::has_own_capacity;
 use crate::limits::{NESTING, PARTS};
 use crate::packs::Packs;
 use crate::tree::{Item, Log, Text, Toml};
@@ -144,8 +145,7 @@ impl<'a> Types<'a> {
                 ..parent
             };
         }
-        if let Some(own) =
-            self.trail.last().filter(|_| is_type && table.get("fields").or(table.get("guards")).is_some())
+        if let Some(own) = self.trail.last().filter(|_| is_type && has_own_capacity(table))
             && let Ok(kind) = self.catalog.find_capacity(pack, &self.definitions[*own].0.full)
         {
             log.keep(blueprint.add(kind, self.catalog).map_err(|problem| table.origin.report(problem)));

@@ -27,6 +27,12 @@ pub struct Options {
     pub interruption: Arc<AtomicBool>,
 }
 
+impl Options {
+    pub fn audience(&self) -> Audience {
+        if self.player.is_some() { Audience::Trainee } else { Audience::Author }
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Verdict {
     Passed,
@@ -104,7 +110,7 @@ impl<'a> Session<'a> {
     }
 
     pub(crate) fn audience(&self) -> Audience {
-        if self.options.player.is_some() { Audience::Trainee } else { Audience::Author }
+        self.options.audience()
     }
 
     pub fn execute(&mut self, line: &Line) -> Verdict {

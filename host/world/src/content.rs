@@ -123,6 +123,14 @@ impl Content {
             .collect()
     }
 
+    /// Whether an object, or one of its parts, is made with an interface.
+    pub fn bears(&self, spec: &ObjectSpec, interface: InterfaceId) -> bool {
+        let mut parts = spec.parts.iter().filter_map(|part| self.spec(*part));
+        interface == InterfaceId::OBJECT
+            || spec.makeup.provider(interface).is_some()
+            || parts.any(|part| self.bears(part, interface))
+    }
+
     /// The object, its owner, that owner's owner, and so on.
     pub(crate) fn with_owners(&self, object: ObjectId) -> impl Iterator<Item = ObjectId> {
         std::iter::successors(Some(object), |object| self.spec(*object)?.owner)
@@ -157,6 +165,11 @@ impl Makeup {
 }
 
 impl ObjectSpec {
+    /// What its starting place depends on: its support, or else its owner.
+    pub fn beneath(&self) -> Option<ObjectId> {
+        self.support.map(|support| support.object).or(self.owner)
+    }
+
     pub fn short_name(&self) -> &str {
         self.name.rsplit('.').next().unwrap_or(&self.name)
     }

@@ -26,7 +26,7 @@ pub use expr::{Audience, EvalError, Expression, Fact, Scope, Syntax, Template, c
 pub use look::{Primitive, Shape};
 pub use phrase::{Argument, Datum, Phrase};
 pub use plugin::Plugins;
-pub use problem::Problem;
+pub use problem::{Problem, find_named};
 pub use space::Pose;
 pub use state::{RestoreError, Snapshot};
 pub use suggest::suggestion;

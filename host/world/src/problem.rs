@@ -19,6 +19,16 @@ impl Problem {
         Self::new(format!("unknown {what} `{name}`")).help(crate::suggestion(name, known))
     }
 
+    pub fn ambiguous_comma() -> Self {
+        Self::new("a comma in a number is ambiguous")
+            .help("write decimals with a point, and thousands with no separator".to_owned())
+    }
+
+    /// Advice for when there is none yet.
+    pub fn or_help(self, help: &str) -> Self {
+        Self { help: self.help.or_else(|| Some(help.to_owned())), ..self }
+    }
+
     pub fn at(self, span: Range<usize>) -> Self {
         Self { span, ..self }
     }
@@ -36,4 +46,10 @@ impl Problem {
     pub fn within(self, context: impl std::fmt::Display) -> Self {
         Self { message: format!("{context}: {}", self.message), ..self }
     }
+}
+
+/// The entry of a fixed list that has a name.
+pub fn find_named<Item: Copy>(what: &str, name: &str, items: &[(&str, Item)]) -> Result<Item, Problem> {
+    let found: Option<Item> = items.iter().find(|item| item.0 == name).map(|item| item.1);
+    found.ok_or_else(|| Problem::unknown(what, name, items.iter().map(|item| item.0)))
 }

@@ -21,11 +21,6 @@ impl ObjectId {
         Self::new(position as u32, 0)
     }
 
-    /// The inverse of [`ObjectId::authored`].
-    pub fn position(self) -> usize {
-        self.slot()
-    }
-
     pub(crate) fn from_bits(bits: u64) -> Option<Self> {
         NonZeroU64::new(bits).map(Self)
     }
@@ -34,7 +29,8 @@ impl ObjectId {
         id.map_or(0, |id| id.0.get())
     }
 
-    pub(crate) fn slot(self) -> usize {
+    /// For one of the scenario's objects, the inverse of [`ObjectId::authored`].
+    pub fn slot(self) -> usize {
         (self.0.get() - 1) as u32 as usize
     }
 

@@ -10,13 +10,6 @@ use storm_world::{Content, ObjectSpec};
 pub(super) struct Names(pub(super) Arc<Content>);
 
 impl Names {
-    fn bears(&self, spec: &ObjectSpec, interface: InterfaceId) -> bool {
-        let mut parts = spec.parts.iter().filter_map(|part| self.0.spec(*part));
-        interface == InterfaceId::OBJECT
-            || spec.makeup.provider(interface).is_some()
-            || parts.any(|part| self.bears(part, interface))
-    }
-
     fn candidates(&self, before: &str, word: &str) -> Vec<String> {
         let (content, catalog) = (&self.0, &self.0.catalog);
         let mut earlier: Vec<&str> =
@@ -43,7 +36,7 @@ impl Names {
         };
         let needs: Vec<InterfaceId> = verbs.iter().filter_map(needed).collect();
         let fitting =
-            level.filter(|spec| verbs.is_empty() || needs.iter().any(|needs| self.bears(spec, *needs)));
+            level.filter(|spec| verbs.is_empty() || needs.iter().any(|needs| content.bears(spec, *needs)));
         names.extend(fitting.map(|spec| spell_name(&spec.name)));
         match owner {
             Some(owner) if is_expression => {

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 use storm_pack::{Blueprint, Scenario, Target};
-use storm_world::catalog::{Condition, Field, Interface, Kind, Relation, Verb};
+use storm_world::catalog::{Condition, Field, Interface, Kind, KindId, Relation, Verb};
 use storm_world::declarations::Access;
 use storm_world::{Catalog, Expression, Problem, ValueType, format_number};
 
@@ -36,11 +36,7 @@ pub(crate) fn doc(name: Option<&str>, pack: &Path, output: &Output) -> Result<bo
                 pages.iter().filter(|page| page.name == name || page.heading == name).collect();
             if found.is_empty() {
                 let problem: Problem = Problem::unknown("name", name, pages.iter().map(|page| &page.name));
-                let help: String = problem
-                    .help
-                    .clone()
-                    .unwrap_or_else(|| "`storm doc` lists them, and `--pack` adds a pack's own".to_owned());
-                return Err(problem.help(help).into());
+                return Err(problem.or_help("`storm doc` lists them, and `--pack` adds a pack's own").into());
             }
             found.into_iter().for_each(|page| print(page, output));
         }
@@ -89,18 +85,18 @@ fn print(page: &Page, output: &Output) {
 
 fn pages(scenario: &Scenario) -> Vec<Page> {
     let catalog: &Catalog = &scenario.content.catalog;
-    let kinds = || catalog.kinds().map(|(_, kind)| kind);
     let types =
         scenario.types.iter().map(|(name, blueprint)| type_page(&name.short, &name.full, blueprint, catalog));
     // An interface that goes by its only implementer's name is described with it.
     let separate = catalog
         .interfaces()
-        .filter(|(_, interface)| !kinds().any(|kind| kind.name.full == interface.name.full));
+        .filter(|(_, interface)| !catalog.kinds().any(|(_, kind)| kind.name.full == interface.name.full));
     let mut pages: Vec<Page> = types
         .chain(
-            kinds()
-                .filter(|kind| !kind.name.short.starts_with("doing_"))
-                .map(|kind| kind_page(kind, catalog)),
+            catalog
+                .kinds()
+                .filter(|(_, kind)| !kind.name.short.starts_with("doing_"))
+                .map(|(id, _)| kind_page(id, catalog)),
         )
         .chain(separate.map(|(_, interface)| interface_page(interface)))
         .chain(catalog.verbs().map(|verb| verb_page(verb, catalog)))
@@ -216,11 +212,9 @@ fn type_page(name: &str, full: &str, blueprint: &Blueprint, catalog: &Catalog) -
     }
 }
 
-fn kind_page(kind: &Kind, catalog: &Catalog) -> Page {
-    let (id, interfaces) = (catalog.kinds().find(|(_, other)| other.name.full == kind.name.full), || {
-        kind.interfaces().map(|id| catalog.interface(id))
-    });
-    let relation: Option<&Relation> = id.map(|(id, _)| catalog.relation(id));
+fn kind_page(id: KindId, catalog: &Catalog) -> Page {
+    let (kind, relation): (&Kind, &Relation) = (catalog.kind(id), catalog.relation(id));
+    let interfaces = || kind.interfaces().map(|id| catalog.interface(id));
     let fields = kind
         .fields
         .iter()
@@ -230,11 +224,11 @@ fn kind_page(kind: &Kind, catalog: &Catalog) -> Page {
         catalog.relation(verb.kind).roles.iter().any(|role| kind.interfaces().any(|own| own == role.needs))
     };
     let sections: Vec<Section> = vec![
-        ("roles", relation.map(|relation| role_rows(relation, catalog)).unwrap_or_default()),
+        ("roles", role_rows(relation, catalog)),
         ("fields", fields.map(|(_, field)| field_row(field)).collect()),
         ("commands", interfaces().flat_map(command_rows).collect()),
-        ("requires", condition_rows(relation.into_iter().flat_map(|relation| &relation.requires))),
-        ("lasts while", condition_rows(relation.into_iter().flat_map(|relation| &relation.lasts_while))),
+        ("requires", condition_rows(&relation.requires)),
+        ("lasts while", condition_rows(&relation.lasts_while)),
         (
             "implements",
             interfaces()

@@ -45,7 +45,7 @@ pub(super) fn open<'a>(
     options: Options,
     output: &'a Output,
 ) -> Result<Session<'a>, Failure> {
-    let audience: Audience = if options.player.is_some() { Audience::Trainee } else { Audience::Author };
+    let audience: Audience = options.audience();
     output.text(&scenario.title);
     output.text(&wrap("", scenario.about.split_whitespace(), " ", 0));
     Ok(Session::start(scenario, options, move |tick, report| output.report(tick, &report, audience))?)

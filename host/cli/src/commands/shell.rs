@@ -55,16 +55,11 @@ fn converse(session: &mut Session<'_>, output: &Output) -> rustyline::Result<()>
     let history: Option<PathBuf> = std::env::home_dir().map(|home| home.join(".storm_history"));
     history.iter().for_each(|file| _ = editor.load_history(file));
     let world: &World = session.world();
-    let actors: Vec<String> = world
+    let actor: String = world
         .objects()
-        .filter(|object| world.is_humanoid(*object))
-        .take(1)
-        .map(|actor| spell_name(&world.name(actor)))
-        .collect();
-    output.text(&format!(
-        "\nTry `offers {}`. Tab completes, `help` lists the rest, and `quit` leaves.",
-        actors.first().map_or("ACTOR", String::as_str)
-    ));
+        .find(|object| world.is_humanoid(*object))
+        .map_or("ACTOR".to_owned(), |actor| spell_name(&world.name(actor)));
+    output.text(&format!("\nTry `offers {actor}`. Tab completes, `help` lists the rest, and `quit` leaves."));
     for number in 1.. {
         let line: String = match editor.readline(&format!("{}> ", clock(session.world().tick()))) {
             Ok(line) => line,

@@ -30,9 +30,8 @@ impl Declared {
             log.allow_only(table, &["doc", "fields", "guards"]);
             declared.capacity(name, table, log);
         }
-        // A type with fields of its own has a capacity of its own name.
         for (name, table) in log.entries(&document.root, "types") {
-            if table.get("fields").or(table.get("guards")).is_some() {
+            if has_own_capacity(table) {
                 declared.capacity(name, table, log);
             }
         }
@@ -84,6 +83,11 @@ impl Declared {
         let found: Option<Text> = error.text.and_then(|text| find_text(table, &text));
         found.map_or_else(|| name.report(error.problem.clone()), |text| text.report(error.problem.clone()))
     }
+}
+
+/// A type with fields or guards has a capacity of its own name.
+pub(crate) fn has_own_capacity(table: &Item) -> bool {
+    table.get("fields").or(table.get("guards")).is_some()
 }
 
 fn find_text(item: &Item, wanted: &str) -> Option<Text> {

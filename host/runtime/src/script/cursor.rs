@@ -89,8 +89,7 @@ impl<'a> Cursor<'a> {
         let rest: &str = self.rest();
         let mut problem: Problem = self.expected("the end of the line");
         if rest.starts_with(',') && rest[1..].starts_with(|next: char| next.is_ascii_digit()) {
-            problem = Problem { message: "a comma in a number is ambiguous".to_owned(), ..problem }
-                .help("write decimals with a point, and thousands with no separator".to_owned());
+            problem = Problem::ambiguous_comma().at(problem.span);
         }
         if rest.is_empty() { Ok(()) } else { Err(problem) }
     }

@@ -117,9 +117,8 @@ fn order(cursor: &mut Cursor<'_>, content: &Content) -> Result<Order, Problem> {
             );
         }
         let known = catalog.verbs().map(|verb| verb.name.as_str()).chain(["stop"]);
-        let help: String = suggestion(&name.text, known)
-            .unwrap_or_else(|| format!("`offers {}` lists what can be done", first.text));
-        return Err(Problem::new(format!("unknown verb `{}`", name.text)).help(help).at(name.span));
+        let advice: String = format!("`offers {}` lists what can be done", first.text);
+        return Err(Problem::unknown("verb", &name.text, known).or_help(&advice).at(name.span));
     }
     let mut order: Order =
         Order { actor, verb: name.text.clone(), targets: Vec::new(), settings: Vec::new() };

@@ -1,7 +1,7 @@
 //! The `storm` pack: what the host offers to plugins by name.
 
 use super::{Field, Interface, Name};
-use crate::{Dimension, Problem, Scalar, Unit, Value, ValueType};
+use crate::{Dimension, Problem, Scalar, Unit, Value, ValueType, find_named};
 
 /// A field of `storm:object`. The host computes these; no table stores them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -155,9 +155,4 @@ impl HostEvent {
             }
         }
     }
-}
-
-fn find_named<Item: Copy>(what: &str, name: &str, items: &[(&str, Item)]) -> Result<Item, Problem> {
-    let found: Option<Item> = items.iter().find(|item| item.0 == name).map(|item| item.1);
-    found.ok_or_else(|| Problem::unknown(what, name, items.iter().map(|item| item.0)))
 }

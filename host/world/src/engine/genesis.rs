@@ -72,8 +72,7 @@ impl World {
         }
         // What something is put on must be in its own place first.
         let depth = |spec: &ObjectSpec| {
-            let beneath =
-                |spec: &&ObjectSpec| content.spec(spec.support.map(|support| support.object).or(spec.owner)?);
+            let beneath = |spec: &&ObjectSpec| content.spec(spec.beneath()?);
             std::iter::successors(Some(spec), beneath).take(content.objects.len()).count()
         };
         let mut order: Vec<(ObjectId, &ObjectSpec)> =

@@ -4,7 +4,7 @@ use super::check::{Checker, Typed};
 use super::node::{Class, Domain, Function, Node, Quantifier};
 use super::scope::{Known, Slot};
 use super::syntax::{Form, Syntax};
-use crate::catalog::{Catalog, InterfaceId, KindId, Name, Relation, Role};
+use crate::catalog::{Catalog, KindId, Name, Relation, Role};
 use crate::{Dimension, ObjectId, Problem, Scalar, Unit, Value, ValueType};
 
 const QUANTIFIERS: [(&str, Quantifier); 4] = [
@@ -98,9 +98,7 @@ impl Checker<'_> {
 
     fn can_fill(&self, object: &Value, role: &Role) -> bool {
         let Some((content, object)) = self.scope.content.zip(object.as_object()) else { return true };
-        let mut specs =
-            content.all_parts(object).into_iter().chain([object]).filter_map(|each| content.spec(each));
-        role.needs == InterfaceId::OBJECT || specs.any(|spec| spec.makeup.provider(role.needs).is_some())
+        content.spec(object).is_some_and(|spec| content.bears(spec, role.needs))
     }
 
     fn class(&self, syntax: &Syntax, may_be_type: bool) -> Result<(Class, Known), Problem> {

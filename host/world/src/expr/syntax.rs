@@ -45,9 +45,7 @@ impl Syntax {
             && text[span.end..].starts_with(|digit: char| digit.is_ascii_digit());
         match token {
             Token::End => Ok(syntax),
-            Token::Symbol(",") if is_in_number => Err(Problem::new("a comma in a number is ambiguous")
-                .help("write decimals with a point, and thousands with no separator".to_owned())
-                .at(span)),
+            Token::Symbol(",") if is_in_number => Err(Problem::ambiguous_comma().at(span)),
             _ => Err(Problem::new(format!("unexpected `{}`", &text[span.clone()])).at(span)),
         }
     }
