@@ -23,6 +23,16 @@ pub(crate) enum Command {
     /// Type script lines at a prompt, with completion and history
     #[command(after_help = "Example:\n  storm shell workshop/plug")]
     Shell(Play),
+    /// Open a scenario in a 3D window, and work in it with the mouse
+    #[command(
+        after_help = "Examples:\n  storm view workshop\n  storm view workshop/plug --camera follow --write-script job.script"
+    )]
+    View(View),
+    /// Draw a scenario or a glTF model to a PNG file, with no display
+    #[command(
+        after_help = "Examples:\n  storm shot workshop -o leak.png --at 37s --camera supply.b\n  storm shot pump.glb -o pump.png"
+    )]
+    Shot(Shot),
     /// Report every fault in a pack or a scenario, and in its scripts
     #[command(after_help = "Example:\n  storm check my_pack")]
     Check {
@@ -50,12 +60,10 @@ pub(crate) enum Command {
         pack: PathBuf,
     },
     /// Start a pack, with a scenario, a type, a verb and a test
-    #[command(after_help = "Example:\n  storm new my_pack && storm run my_pack")]
-    New {
-        /// A folder that is empty, or does not exist yet
-        #[arg(value_name = "DIR")]
-        folder: PathBuf,
-    },
+    #[command(
+        after_help = "Examples:\n  storm new my_pack && storm run my_pack\n  storm new --from gearbox.glb --unit mm --up z"
+    )]
+    New(New),
 }
 
 #[derive(Args)]
@@ -83,6 +91,90 @@ pub(crate) struct Run {
     /// Report how long ticks took
     #[arg(long)]
     pub(crate) stats: bool,
+}
+
+#[derive(Args)]
+pub(crate) struct Picture {
+    /// One of the scenario's cameras; wide, front, back, left, right or top, each also as `top:THING`;
+    /// follow or first-person, each also as `follow:ACTOR`; a thing's name; or `X,Y,Z:X,Y,Z` for an eye and a target
+    #[arg(long, allow_hyphen_values = true)]
+    pub(crate) camera: Option<String>,
+    /// In pixels, such as `1280x720`
+    #[arg(long, value_name = "WxH", value_parser = size)]
+    pub(crate) size: Option<[u32; 2]>,
+    /// Low has no smoothing and coarser shadows. A window takes it by itself on a software adapter
+    #[arg(long, value_parser = ["low", "high"])]
+    pub(crate) quality: Option<String>,
+}
+
+#[derive(Args)]
+pub(crate) struct View {
+    #[command(flatten)]
+    pub(crate) play: Play,
+    /// Play this script as the window opens
+    #[arg(long, value_name = "FILE")]
+    pub(crate) script: Option<PathBuf>,
+    /// On closing, write what was done to this new file, as a script that leads to the same state
+    #[arg(long, value_name = "FILE")]
+    pub(crate) write_script: Option<PathBuf>,
+    #[command(flatten)]
+    pub(crate) picture: Picture,
+}
+
+#[derive(Args)]
+#[command(mut_arg("scenario", |scenario| scenario.value_name("SCENARIO|MODEL").help("A scenario as for `run`, or a glTF or GLB file")))]
+pub(crate) struct Shot {
+    #[command(flatten)]
+    pub(crate) play: Play,
+    /// The picture to write
+    #[arg(short, long, value_name = "F.png")]
+    pub(crate) output: PathBuf,
+    /// The moment of the script or the clip, such as `12s`. Default the start, or with --script, its end
+    #[arg(long, value_name = "TIME", value_parser = duration)]
+    pub(crate) at: Option<u64>,
+    /// Play this in place of the scenario's own script
+    #[arg(long, value_name = "FILE")]
+    pub(crate) script: Option<PathBuf>,
+    #[command(flatten)]
+    pub(crate) picture: Picture,
+    /// For a model: the clip to play. With --at alone, it is the first
+    #[arg(long, value_name = "NAME")]
+    pub(crate) clip: Option<String>,
+    #[command(flatten)]
+    pub(crate) frame: Frame,
+}
+
+/// How a model's numbers are to be read.
+#[derive(Args)]
+pub(crate) struct Frame {
+    /// For a model: its unit of length, such as `mm`. Default metres, or millimetres if it would be over 50 m
+    #[arg(long)]
+    pub(crate) unit: Option<String>,
+    /// For a model: the axis that points up. CAD programs often use z
+    #[arg(long, value_name = "AXIS", value_parser = ["y", "z"], ignore_case = true)]
+    pub(crate) up: Option<String>,
+}
+
+#[derive(Args)]
+pub(crate) struct New {
+    /// A folder that is empty, or does not exist yet. With --from, the default is the model's name
+    #[arg(value_name = "DIR", required_unless_present = "from")]
+    pub(crate) folder: Option<PathBuf>,
+    /// Draft the pack's type from a glTF or GLB file, with a part for each node
+    #[arg(long, value_name = "MODEL")]
+    pub(crate) from: Option<PathBuf>,
+    #[command(flatten)]
+    pub(crate) frame: Frame,
+}
+
+fn size(text: &str) -> Result<[u32; 2], String> {
+    const SIDES: std::ops::RangeInclusive<u32> = 16..=8192;
+    let side = |side: &str| side.trim().parse().ok().filter(|side| SIDES.contains(side));
+    let sides: Option<[u32; 2]> =
+        text.split_once(['x', 'X', '×']).and_then(|(width, height)| Some([side(width)?, side(height)?]));
+    sides.ok_or_else(|| {
+        format!("write it as `1280x720`, with each side from {} to {}", SIDES.start(), SIDES.end())
+    })
 }
 
 fn duration(text: &str) -> Result<u64, String> {

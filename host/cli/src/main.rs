@@ -3,6 +3,7 @@
 mod arguments;
 mod commands;
 mod loading;
+mod models;
 mod output;
 
 use std::io::IsTerminal;
@@ -66,11 +67,20 @@ fn main() -> ExitCode {
     let has_passed: Result<bool, Failure> = match &arguments.command {
         Command::Run(run) => commands::run(run, &output),
         Command::Shell(play) => commands::shell(play, &output),
+        #[cfg(feature = "viewer")]
+        Command::View(view) => commands::view(view, &output),
+        #[cfg(feature = "viewer")]
+        Command::Shot(shot) => commands::shot(shot, &output),
+        #[cfg(not(feature = "viewer"))]
+        Command::View(_) | Command::Shot(_) => Err(Failure::Machine(
+            Problem::new("this Storm was built without its viewer")
+                .or_help("build it with the default features"),
+        )),
         Command::Check { path } => commands::check(path, &output),
         Command::Test { pack } => commands::test(pack, &output),
         Command::List => Ok(commands::list(&output)),
         Command::Doc { name, pack } => commands::doc(name.as_deref(), pack, &output),
-        Command::New { folder } => commands::new(folder, &output),
+        Command::New(new) => commands::new(new, &output),
     };
     match has_passed {
         Ok(true) => ExitCode::SUCCESS,

@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use glam::DVec3;
 use storm_world::catalog::{Field, Kind, KindId, Name, PackId};
-use storm_world::{Catalog, Makeup, Problem, Scalar, Value};
+use storm_world::{Catalog, Dimension, Makeup, Problem, Scalar, Value, ValueType};
 
-use crate::look::look;
+use crate::appearance::Appearance;
 use crate::tree::{Item, Log, Text, Toml, named};
 use crate::{Diagnostic, quantity};
 
@@ -16,6 +16,7 @@ pub struct Blueprint {
     pub doc: String,
     pub settings: Vec<(KindId, usize, Value)>,
     pub parts: Vec<(String, Arc<Blueprint>)>,
+    pub(crate) appearance: Appearance,
     pub(crate) label: Option<String>,
     pub(crate) at: Option<DVec3>,
     pub(crate) turn: DVec3,
@@ -38,6 +39,12 @@ pub(crate) struct JointText {
     pub(crate) pack: PackId,
 }
 
+impl JointText {
+    pub(crate) fn value_type(&self) -> ValueType {
+        ValueType::quantity(if self.is_hinge { Dimension::ANGLE } else { Dimension::LENGTH })
+    }
+}
+
 impl Blueprint {
     /// Applies all that a table says but `is` and `parts`.
     pub(crate) fn apply(&mut self, table: &Item, pack: PackId, catalog: &Catalog, log: &mut Log) {
@@ -48,9 +55,11 @@ impl Blueprint {
         self.loose = log.read(table, "loose", Item::flag).unwrap_or(self.loose);
         self.facts.extend(log.texts(table, "start").into_iter().map(|fact| (pack, fact)));
         if let Some(item) = table.get("joint") {
-            self.joint = joint(item, pack, log);
+            self.joint = joint(item, pack, &[], log);
         }
-        if let Some(size) = log.read(table, "size", quantity::size) {
+        let size: Option<DVec3> = log.read(table, "size", quantity::size);
+        self.appearance.apply(table, pack, (self.makeup.size, size), log);
+        if let Some(size) = size {
             Arc::make_mut(&mut self.makeup).size = size;
         }
         if let Some(solid) = log.read(table, "solid", Item::flag) {
@@ -59,9 +68,6 @@ impl Blueprint {
         if let Some(item) = table.get("socket") {
             log.allow_only(item, &["at", "turn"]);
             Arc::make_mut(&mut self.makeup).socket = Some(quantity::pose(item, log));
-        }
-        if let Some(item) = table.get("look") {
-            Arc::make_mut(&mut self.makeup).look = look(item, log);
         }
         // Removals go first, so that one capacity can replace another whatever the order of the keys.
         let mut entries: Vec<&(Text, Item)> = log.entries(table, "with").iter().collect();
@@ -169,8 +175,8 @@ impl Blueprint {
     }
 }
 
-fn joint(table: &Item, pack: PackId, log: &mut Log) -> Option<JointText> {
-    log.allow_only(table, &["hinge", "slide", "by"]);
+pub(crate) fn joint(table: &Item, pack: PackId, other_keys: &[&str], log: &mut Log) -> Option<JointText> {
+    log.allow_only(table, &[&["hinge", "slide", "by"], other_keys].concat());
     let (Some(amount), (Some(axis), None) | (None, Some(axis))) =
         (table.get("by"), (table.get("hinge"), table.get("slide")))
     else {

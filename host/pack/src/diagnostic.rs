@@ -106,6 +106,11 @@ impl Diagnostic {
         diagnostics.dedup_by_key(|one| key(one));
     }
 
+    /// The message and the help, on one line.
+    pub fn brief(&self) -> String {
+        self.help.iter().fold(self.message.clone(), |message, help| format!("{message}; {help}"))
+    }
+
     pub fn render(&self, is_coloured: bool) -> String {
         let mut group: Group<'_> = Group::with_title(Level::ERROR.primary_title(self.message.as_str()));
         if let Some(origin) = &self.origin {

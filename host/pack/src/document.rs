@@ -9,7 +9,8 @@ const FORMAT: u64 = 1;
 
 const LIBRARY_KEYS: [&str; 7] = ["format", "imports", "plugins", "types", "capacities", "relations", "verbs"];
 const MANIFEST_KEYS: [&str; 5] = ["name", "version", "title", "about", "default"];
-const SCENARIO_KEYS: [&str; 8] = ["name", "title", "about", "script", "seed", "horizon", "start", "objects"];
+const SCENARIO_KEYS: [&str; 9] =
+    ["name", "title", "about", "script", "seed", "horizon", "start", "objects", "cameras"];
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Purpose {

@@ -2,6 +2,7 @@
 //!
 //! Internal to Storm. Loading goes on past each fault, so that one pass reports them all.
 
+mod appearance;
 mod blueprint;
 mod declared;
 mod diagnostic;
@@ -10,13 +11,13 @@ mod layout;
 pub mod limits;
 mod loader;
 mod location;
-mod look;
 mod objects;
 mod packs;
 mod quantity;
 mod tree;
 mod types;
 
+pub use appearance::{Appearances, Cues, ModelFrame, ReadModel, Staged, read_model, shown};
 pub use blueprint::Blueprint;
 pub use diagnostic::{Diagnostic, Origin, SourceFile};
 pub use layout::{Target, Test, built_in_scenarios};

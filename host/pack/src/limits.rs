@@ -6,3 +6,5 @@ pub const OBJECTS: usize = 2_000_000;
 pub const NESTING: usize = 64;
 /// A type and all its parts, however deep.
 pub const PARTS: usize = 100_000;
+/// Of one look, with its repeats.
+pub const PIECES: u64 = 10_000;

@@ -13,7 +13,7 @@ use crate::objects::Objects;
 use crate::packs::Packs;
 use crate::tree::{Item, Log, Text};
 use crate::types::Types;
-use crate::{Blueprint, Diagnostic, Location, Origin, SourceFile, Target, quantity};
+use crate::{Appearances, Blueprint, Diagnostic, Location, Origin, SourceFile, Target, quantity};
 
 /// Loads content, compiling each plugin once however many scenarios use it.
 pub struct Loader {
@@ -31,6 +31,7 @@ pub struct Scenario {
     /// What it plays when it is given no other script.
     pub script: Option<Arc<SourceFile>>,
     pub types: Vec<(Name, Arc<Blueprint>)>,
+    pub appearances: Appearances,
     /// The names of objects whose definitions have faults.
     pub broken: Vec<String>,
     fact_origins: Vec<Origin>,
@@ -99,6 +100,7 @@ impl Loader {
             title: log.string(root, "title").unwrap_or_else(|| target.location().stem()),
             about: log.string(root, "about").unwrap_or_default(),
             seed: log.read(root, "seed", Item::whole_number).unwrap_or(0),
+            appearances: Appearances::bind(objects.blueprints, &content, root, packs, log),
             content: Arc::new(content),
             plugins,
             script: matches!(target, Target::Scenario(_)).then(|| own_script(document, log)).flatten(),

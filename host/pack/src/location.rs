@@ -23,7 +23,7 @@ impl Location {
         }
     }
 
-    pub(crate) fn folder(&self) -> Self {
+    pub fn folder(&self) -> Self {
         match self {
             Self::Disk(path) if path.file_name().is_none() => Self::Disk(path.join("..")),
             Self::Disk(path) => Self::Disk(path.parent().map(Path::to_owned).unwrap_or_default()),
@@ -33,7 +33,7 @@ impl Location {
         }
     }
 
-    pub(crate) fn name(&self) -> String {
+    pub fn name(&self) -> String {
         let path: &Path = match self {
             Self::Disk(path) => path,
             Self::BuiltIn(path) => Path::new(path),
@@ -59,6 +59,15 @@ impl Location {
         match self {
             Self::Disk(path) => Self::Disk(on_disk(path).canonicalize().unwrap_or_else(|_| path.clone())),
             Self::BuiltIn(_) => self.clone(),
+        }
+    }
+
+    /// Whether something is this folder or lies within it, once links are followed.
+    pub(crate) fn contains(&self, inner: &Self) -> bool {
+        match (self.identity(), inner.identity()) {
+            (Self::Disk(folder), Self::Disk(inner)) => inner.starts_with(folder),
+            (Self::BuiltIn(folder), Self::BuiltIn(inner)) => Path::new(&inner).starts_with(folder),
+            _ => false,
         }
     }
 

@@ -4,8 +4,7 @@ use std::sync::Arc;
 
 use storm_world::catalog::{KindId, PackId};
 use storm_world::{
-    Content, Dimension, Expression, Fact, Joint, ObjectId, ObjectSpec, Pose, Problem, Scope, Support, Value,
-    ValueType,
+    Content, Expression, Fact, Joint, ObjectId, ObjectSpec, Pose, Problem, Scope, Support, Value,
 };
 
 use crate::blueprint::JointText;
@@ -18,7 +17,7 @@ use crate::{Blueprint, Diagnostic, Origin};
 #[derive(Default)]
 pub(crate) struct Objects {
     pub(crate) specs: Vec<ObjectSpec>,
-    blueprints: Vec<Arc<Blueprint>>,
+    pub(crate) blueprints: Vec<Arc<Blueprint>>,
     supports: Vec<(ObjectId, Text)>,
     /// The names of those whose definitions have faults.
     pub(crate) broken: Vec<String>,
@@ -170,12 +169,10 @@ impl Objects {
 /// In a joint's expression, `self` is the part's owner.
 fn joint(text: &JointText, content: &Content, part: ObjectId) -> Result<Joint, Diagnostic> {
     let owner: ObjectId = content.spec(part).and_then(|spec| spec.owner).unwrap_or(part);
-    let expected: ValueType =
-        ValueType::quantity(if text.is_hinge { Dimension::ANGLE } else { Dimension::LENGTH });
     let amount: Result<Expression, Problem> = Expression::compile(
         &text.amount.value,
         &Scope::of_object(content, owner, text.pack),
-        Some(&expected),
+        Some(&text.value_type()),
     );
     Ok(Joint {
         axis: text.axis,

@@ -12,8 +12,8 @@ use crate::limits::{NESTING, PARTS};
 use crate::packs::Packs;
 use crate::tree::{Item, Log, Text, Toml};
 
-const COMMON_KEYS: [&str; 11] =
-    ["is", "doc", "label", "size", "socket", "solid", "look", "with", "parts", "hidden", "start"];
+const COMMON_KEYS: [&str; 10] =
+    ["is", "doc", "label", "size", "socket", "solid", "with", "parts", "hidden", "start"];
 const TYPE_KEYS: [&str; 2] = ["fields", "guards"];
 const PART_KEYS: [&str; 4] = ["at", "turn", "loose", "joint"];
 const OBJECT_KEYS: [&str; 3] = ["at", "turn", "on"];
@@ -126,7 +126,7 @@ impl<'a> Types<'a> {
         pack: PackId,
         log: &mut Log,
     ) -> Blueprint {
-        log.allow_only(table, &[own_keys, &COMMON_KEYS].concat());
+        log.allow_only(table, &[own_keys, &COMMON_KEYS, &crate::appearance::KEYS].concat());
         let is_type: bool = own_keys == TYPE_KEYS;
         let mut blueprint: Blueprint = base;
         if let Some(name) = log.read(table, "is", Item::text) {

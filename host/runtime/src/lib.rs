@@ -1,15 +1,21 @@
-//! One running scenario: the script language, rewinding, and reports of what happens.
+//! One running scenario: the script language, rewinding, reports of what happens, and frames for a viewer.
 //!
 //! Internal to Storm.
 
 mod history;
+mod live;
+mod narration;
 mod orders;
+mod presenter;
 mod report;
 mod saves;
 mod script;
 mod session;
 mod sheet;
 
+pub use live::{Live, Outcome};
+pub use narration::wrap;
+pub use presenter::Presenter;
 pub use report::{Answer, Report};
 pub use script::{KEYWORDS, Line, Script, duration, spell_name};
 pub use session::{Options, Session, Verdict};

@@ -35,6 +35,12 @@ impl Session<'_> {
         )
     }
 
+    fn spell_fully(&self, request: &Request, order: &Order) -> String {
+        let (actor, rest): (String, String) = self.spell(request);
+        let settings = order.settings.iter().map(|(name, value)| format!(" {name}={}", value.text()));
+        format!("{actor} {rest}{}", settings.collect::<String>())
+    }
+
     pub(crate) fn why(&mut self, order: &Order) -> Result<Answer, Halt> {
         let request: Request = self.request(order)?;
         let reason: Option<Phrase> = self.simulation.why_not(&request).map(|refusal| refusal.reason);
@@ -44,10 +50,11 @@ impl Session<'_> {
 
     pub(crate) fn carry_out(&mut self, orders: &[Order], manner: &Manner) -> Result<(), Halt> {
         let request = |order: &Order| self.commanded(order.actor).and_then(|_| self.request(order));
-        let requests: Vec<Request> = orders.iter().map(request).collect::<Result<_, _>>()?;
+        let requests: Vec<(Request, &Order)> =
+            orders.iter().map(|order| Ok((request(order)?, order))).collect::<Result<_, String>>()?;
         let Manner::Refuse(code) = manner else {
             let is_refused: bool = !self.perform(requests, manner)?.is_empty();
-            return if is_refused && *manner != Manner::Try {
+            return if is_refused && !matches!(manner, Manner::Try | Manner::TryBegin) {
                 Err("this was refused".to_owned().into())
             } else {
                 Ok(())
@@ -73,23 +80,34 @@ impl Session<'_> {
     }
 
     /// Gives the reasons for which any were refused or broken off.
-    fn perform(&mut self, mut requests: Vec<Request>, manner: &Manner) -> Result<Vec<Phrase>, Halt> {
+    fn perform(
+        &mut self,
+        mut requests: Vec<(Request, &Order)>,
+        manner: &Manner,
+    ) -> Result<Vec<Phrase>, Halt> {
         let mut reasons: Vec<Phrase> = Vec::new();
         let mut refuse = |session: &mut Self, request: &Request, reason: Phrase| {
             let (actor, request): (String, String) = session.spell(request);
-            let is_expected: bool = matches!(manner, Manner::Refuse(_) | Manner::Try);
+            let is_expected: bool = matches!(manner, Manner::Refuse(_) | Manner::Try | Manner::TryBegin);
             session.report(Report::Refused { actor, request, reason: reason.clone(), is_expected });
             reasons.push(reason);
         };
         // What is refused outright costs no time, so that trying something leaves no trace.
-        requests.retain(|request| {
+        requests.retain(|(request, _)| {
             self.simulation.why_not(request).map(|refusal| refuse(self, request, refusal.reason)).is_none()
         });
         if requests.is_empty() {
             return Ok(reasons);
         }
-        let input: Input = Input { stops: Vec::new(), requests };
+        let spelled: Vec<String> =
+            requests.iter().map(|(request, order)| self.spell_fully(request, order)).collect();
+        let input: Input =
+            Input { stops: Vec::new(), requests: requests.into_iter().map(|(request, _)| request).collect() };
         let mut tick: Tick = self.tick(&input, &[])?;
+        let has_trouble: bool = tick.verdicts.iter().any(Result::is_err)
+            || tick.events.iter().any(|event| matches!(event, Event::Ended { failure: Some(_), .. }));
+        let keyword: &str = if has_trouble { "try begin" } else { "begin" };
+        self.history.note(self.world().tick(), format!("{keyword} {}", spelled.join(" & ")));
         let mut awaited: Vec<(ObjectId, &Request)> = Vec::new();
         for (request, verdict) in input.requests.iter().zip(std::mem::take(&mut tick.verdicts)) {
             match verdict {
@@ -109,7 +127,7 @@ impl Session<'_> {
                     refuse(self, request, reason);
                 }
             }
-            if awaited.is_empty() || *manner == Manner::Begin {
+            if awaited.is_empty() || matches!(manner, Manner::Begin | Manner::TryBegin) {
                 return Ok(reasons);
             }
             tick = self.tick(

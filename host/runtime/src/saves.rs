@@ -47,6 +47,7 @@ impl Session<'_> {
         self.simulation =
             self.simulation.load(&bytes).map_err(|error| format!("cannot load `{file}`: {error}"))?;
         self.history = History::starting_at(self.world());
+        self.history.note(self.world().tick(), format!("load {}", crate::script::quote(&file.to_string())));
         Ok(Answer::Remark(format!("loaded {file}")))
     }
 }

@@ -104,6 +104,18 @@ impl<'a> Session<'a> {
         self.history.input_at(tick)
     }
 
+    /// The last moments of the run, one for each tick, up to the present.
+    pub fn recent(&self, ticks: u64) -> impl Iterator<Item = World> {
+        let present: u64 = self.world().tick();
+        let mut past: Simulation = self.history.visit(present.saturating_sub(ticks), &self.simulation);
+        std::iter::successors(Some(past.world().clone()), move |earlier| {
+            (earlier.tick() < present).then(|| {
+                self.history.replay(&mut past);
+                past.world().clone()
+            })
+        })
+    }
+
     /// How long each tick took, if the options ask for that.
     pub fn tick_times(&self) -> &[Duration] {
         &self.tick_times
@@ -191,7 +203,10 @@ impl<'a> Session<'a> {
             Statement::Stop(actors) => {
                 let stops: Vec<ObjectId> =
                     actors.iter().map(|actor| self.commanded(*actor)).collect::<Result<_, _>>()?;
+                let spell = |actor: &ObjectId| format!("{} stop", spell_name(&self.world().name(*actor)));
+                let line: String = stops.iter().map(spell).collect::<Vec<String>>().join(" & ");
                 self.tick(&Input { stops, requests: Vec::new() }, &[])?;
+                self.history.note(self.world().tick(), line);
             }
             Statement::Wait(ticks) => {
                 (0..*ticks).try_for_each(|_| self.tick(&Input::default(), &[]).map(|_| ()))?

@@ -2,7 +2,7 @@
 
 use storm_world::Scalar;
 use storm_world::declarations::{
-    Access, Attachment, Condition, Description, Field, Formation, Guard, Interface, Kind, Parameter,
+    Access, Attachment, Condition, Description, Field, Formation, Gesture, Guard, Interface, Kind, Parameter,
     Placement, Relation, Role, Signature, Source, Verb, View, Wording,
 };
 
@@ -153,6 +153,8 @@ fn kind(given: wit::Kind) -> Kind {
         role: given.role,
         condition: condition(given.condition),
     };
+    let gesture =
+        |wit::Gesture { name, by, at, using, when, beat, .. }| Gesture { name, by, at, using, when, beat };
     Kind {
         name: given.name,
         doc: given.doc,
@@ -163,6 +165,7 @@ fn kind(given: wit::Kind) -> Kind {
         sends: each(given.sends, signature),
         wordings: each(given.wordings, wording),
         guards: each(given.guards, guard),
+        gestures: each(given.gestures, gesture),
         relation: given.relation.map(relation),
     }
 }

@@ -7,7 +7,9 @@ mod save;
 use std::sync::Arc;
 
 pub use save::{SAVE_FORMAT, SaveError, is_save};
-use storm_world::{Content, Engine, Event, FalseFact, ObjectId, Offer, Plugins, Refusal, Request, World};
+use storm_world::{
+    Choice, Content, Engine, Event, FalseFact, ObjectId, Offer, Plugins, Refusal, Request, World,
+};
 
 /// A world and the plugin instances that it alone uses.
 pub struct Simulation {
@@ -58,6 +60,11 @@ impl Simulation {
 
     pub fn offers(&mut self, actor: ObjectId) -> Vec<Offer> {
         self.world.offers(actor, self.plugins.as_mut())
+    }
+
+    /// With the world, which the choices borrow from.
+    pub fn choices(&mut self, actor: ObjectId, thing: ObjectId) -> (&World, Vec<Choice<'_>>) {
+        (&self.world, self.world.choices(actor, thing, self.plugins.as_mut()))
     }
 
     pub fn why_not(&mut self, request: &Request) -> Option<Refusal> {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use glam::DVec3;
 
 use crate::catalog::{Catalog, InterfaceId, KindId, Name, PackId};
-use crate::{Expression, Fact, ObjectId, Pose, Shape, Value};
+use crate::{Expression, Fact, ObjectId, Pose, Value};
 
 pub struct Content {
     pub catalog: Catalog,
@@ -35,7 +35,6 @@ pub struct Makeup {
     pub socket: Option<Pose>,
     /// Walkers go around it.
     pub solid: bool,
-    pub look: Vec<Shape>,
     /// Columns hidden from trainees on this object, beyond those that always are.
     pub hidden: Vec<(KindId, usize)>,
     facets: Vec<(InterfaceId, KindId)>,
@@ -116,7 +115,7 @@ impl Content {
     }
 
     /// Its parts, their parts, and so on, in the order of their declaration.
-    pub(crate) fn all_parts(&self, object: ObjectId) -> Vec<ObjectId> {
+    pub fn all_parts(&self, object: ObjectId) -> Vec<ObjectId> {
         self.parts(object)
             .iter()
             .flat_map(|part| std::iter::once(*part).chain(self.all_parts(*part)))
@@ -132,7 +131,7 @@ impl Content {
     }
 
     /// The object, its owner, that owner's owner, and so on.
-    pub(crate) fn with_owners(&self, object: ObjectId) -> impl Iterator<Item = ObjectId> {
+    pub fn with_owners(&self, object: ObjectId) -> impl Iterator<Item = ObjectId> {
         std::iter::successors(Some(object), |object| self.spec(*object)?.owner)
     }
 

@@ -179,6 +179,16 @@ pub struct Guard {
 }
 
 #[derive(Clone, Debug, Default)]
+pub struct Gesture {
+    pub name: String,
+    pub by: Option<String>,
+    pub at: Option<String>,
+    pub using: Option<String>,
+    pub when: Option<String>,
+    pub beat: Option<String>,
+}
+
+#[derive(Clone, Debug, Default)]
 pub struct View {
     pub role: Option<String>,
     pub interface: String,
@@ -197,6 +207,7 @@ pub struct Kind {
     pub sends: Vec<Signature>,
     pub wordings: Vec<Wording>,
     pub guards: Vec<Guard>,
+    pub gestures: Vec<Gesture>,
     pub relation: Option<Relation>,
 }
 

@@ -54,6 +54,21 @@ impl World {
         self.state.space.pose(object)
     }
 
+    /// The object, what it moves with, what that moves with, and so on.
+    pub fn with_carriers(&self, object: ObjectId) -> impl Iterator<Item = ObjectId> {
+        self.state.space.with_carriers(object)
+    }
+
+    /// How fast it is walking, in metres a second.
+    pub fn pace(&self, object: ObjectId) -> f64 {
+        let journey = self.state.space.journeys.get(&object);
+        journey.filter(|journey| !journey.waypoints.is_empty()).map_or(0.0, |journey| journey.speed)
+    }
+
+    pub fn is_fastened(&self, object: ObjectId) -> bool {
+        self.intrinsic(object, Intrinsic::Fastening).is_true()
+    }
+
     pub fn has(&self, object: ObjectId, interface: InterfaceId) -> bool {
         self.state.entity(object).is_some_and(|entity| {
             interface == InterfaceId::OBJECT || entity.makeup.provider(interface).is_some()

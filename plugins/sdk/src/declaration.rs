@@ -3,7 +3,7 @@ pub use crate::bindings::storm::plugin::declarations::Placement;
 use crate::cells::{Cell, Record};
 use crate::operations::OPERATIONS;
 use crate::role::Filling;
-use crate::{Interface, Message, Verb};
+use crate::{Gesture, Interface, Message, Verb};
 
 /// What a capacity or a relation tells the host about itself.
 ///
@@ -52,6 +52,12 @@ impl Declaration {
     ) -> &mut Self {
         let condition: wit::Condition = condition(expression, code, text);
         self.kind.guards.push(wit::Guard { verb: verb.to_owned(), role: Some(role.to_owned()), condition });
+        self
+    }
+
+    /// What a figure is seen to do while this lasts. Of two for one hand, the later is shown.
+    pub fn gesture(&mut self, gesture: Gesture) -> &mut Self {
+        self.kind.gestures.push(gesture.0);
         self
     }
 
@@ -176,6 +182,7 @@ impl Declaration {
             sends: Vec::new(),
             wordings: Vec::new(),
             guards: Vec::new(),
+            gestures: Vec::new(),
             relation: phrase.map(relation),
             extras: Vec::new(),
         };

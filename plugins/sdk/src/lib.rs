@@ -12,6 +12,7 @@ mod context;
 mod declaration;
 mod entry;
 pub mod events;
+mod gesture;
 mod operations;
 mod role;
 pub mod standard;
@@ -21,6 +22,7 @@ pub use cells::{Id, Vector};
 pub use context::{Context, Hit, TICK};
 pub use declaration::{Declaration, Placement};
 pub use entry::Plain;
+pub use gesture::Gesture;
 pub use role::{Anything, Body, Role, View};
 /// Makes a struct a capacity. Its `pub` fields form an interface of its own name.
 ///
@@ -34,8 +36,8 @@ pub use verb::{Parameter, Verb};
 
 pub mod prelude {
     pub use crate::{
-        Anything, Behavior, Body, Capacity, Context, Declaration, Handles, Id, Interface, Message, Parameter,
-        Placement, Plain, Relation, Role, TICK, Vector, Verb, View,
+        Anything, Behavior, Body, Capacity, Context, Declaration, Gesture, Handles, Id, Interface, Message,
+        Parameter, Placement, Plain, Relation, Role, TICK, Vector, Verb, View,
     };
 }
 

@@ -52,9 +52,10 @@ fn gather(path: &Path) -> Result<Vec<Case>, Failure> {
 }
 
 /// Whether the starting facts can be true, and the plugins can take their settings, shows only by starting.
+/// Models are read here too.
 fn start(name: &str, scenario: &Scenario) -> Result<(), Vec<Diagnostic>> {
     let mut faults: Vec<Diagnostic> = Vec::new();
-    Session::start(scenario, Options::default(), |_, report| {
+    let session: Session<'_> = Session::start(scenario, Options::default(), |_, report| {
         if let Report::Fault(Fault { plugin, kind, object, cause }) = report {
             faults.push(
                 Problem::new(format!(
@@ -64,6 +65,9 @@ fn start(name: &str, scenario: &Scenario) -> Result<(), Vec<Diagnostic>> {
             );
         }
     })?;
+    let of_models: Vec<Diagnostic> = scenario.stage(session.world()).faults;
+    drop(session);
+    faults.extend(of_models);
     if faults.is_empty() { Ok(()) } else { Err(faults) }
 }
 

@@ -3,10 +3,19 @@
 mod check;
 mod completion;
 mod doc;
+mod draft;
 mod list;
 mod new;
+#[cfg(feature = "viewer")]
+mod picture;
+#[cfg(feature = "viewer")]
+mod preview;
 mod run;
 mod shell;
+#[cfg(feature = "viewer")]
+mod shot;
+#[cfg(feature = "viewer")]
+mod view;
 
 pub(crate) use check::{check, test};
 pub(crate) use doc::doc;
@@ -14,3 +23,5 @@ pub(crate) use list::list;
 pub(crate) use new::new;
 pub(crate) use run::run;
 pub(crate) use shell::shell;
+#[cfg(feature = "viewer")]
+pub(crate) use {shot::shot, view::view};

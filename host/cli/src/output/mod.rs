@@ -1,15 +1,15 @@
 //! Results go to standard output, as text or as JSON lines. Errors in text go to standard error.
 
 mod json;
-mod timeline;
 
 use std::io::{self, IsTerminal, Write};
 
 use serde_json::{Value, json};
 use storm_pack::{Diagnostic, Origin};
+pub(crate) use storm_protocol::clock;
 use storm_runtime::Report;
+pub(crate) use storm_runtime::wrap;
 use storm_world::Audience;
-pub(crate) use timeline::{clock, wrap};
 
 pub(crate) struct Output {
     is_json: bool,
@@ -44,7 +44,7 @@ impl Output {
     pub(crate) fn report(&self, tick: u64, report: &Report, audience: Audience) {
         match self.is_json {
             true => self.print(&json::event(tick, report, audience), ""),
-            false => self.text(&timeline::entry(tick, report, audience)),
+            false => self.text(&report.timed(tick, audience)),
         }
     }
 
@@ -54,10 +54,7 @@ impl Output {
             let origin: Option<&Origin> = diagnostic.origin.as_ref();
             if self.is_json {
                 // The suggestion is in the message too, since that is all that some readers show.
-                let message: String = diagnostic
-                    .help
-                    .iter()
-                    .fold(diagnostic.message.clone(), |message, help| format!("{message}; {help}"));
+                let message: String = diagnostic.brief();
                 let (file, line) = (origin.map(|origin| &origin.file.name), origin.map(Origin::line));
                 let event: Value = json!({
                     "event": "error", "message": message, "file": file, "line": line, "help": diagnostic.help,

@@ -8,8 +8,9 @@ use field::{FIELD_KEYS, field};
 use relation::{relation, verb};
 use storm_world::Problem;
 use storm_world::catalog::LinkError;
-use storm_world::declarations::{Condition, Description, Field, Guard, Interface, Kind, Wording};
+use storm_world::declarations::{Condition, Description, Field, Gesture, Guard, Interface, Kind, Wording};
 
+use crate::appearance::gestures;
 use crate::document::Document;
 use crate::quantity::expression_text;
 use crate::tree::{Item, Log, Text, Toml};
@@ -27,12 +28,13 @@ impl Declared {
             Description { name: document.location.to_string(), ..Description::default() };
         let mut declared: Self = Self { description, tables: Vec::new() };
         for (name, table) in log.entries(&document.root, "capacities") {
-            log.allow_only(table, &["doc", "fields", "guards"]);
-            declared.capacity(name, table, log);
+            log.allow_only(table, &["doc", "fields", "guards", "gesture"]);
+            declared.capacity(name, table, gestures(table, log), log);
         }
         for (name, table) in log.entries(&document.root, "types") {
             if has_own_capacity(table) {
-                declared.capacity(name, table, log);
+                // A type's gestures belong to its objects, and may name others.
+                declared.capacity(name, table, Vec::new(), log);
             }
         }
         for (name, table) in log.entries(&document.root, "relations") {
@@ -49,7 +51,7 @@ impl Declared {
         self.description.kinds.push(kind);
     }
 
-    fn capacity(&mut self, name: &Text, table: &Item, log: &mut Log) {
+    fn capacity(&mut self, name: &Text, table: &Item, gestures: Vec<Gesture>, log: &mut Log) {
         let fields: Vec<Field> = log
             .entries(table, "fields")
             .iter()
@@ -72,7 +74,15 @@ impl Declared {
         self.add(
             name,
             table,
-            Kind { name: own.clone(), doc, fields, guards, implements: vec![own], ..Kind::default() },
+            Kind {
+                name: own.clone(),
+                doc,
+                fields,
+                guards,
+                gestures,
+                implements: vec![own],
+                ..Kind::default()
+            },
         );
     }
 
@@ -90,7 +100,7 @@ pub(crate) fn has_own_capacity(table: &Item) -> bool {
     table.get("fields").or(table.get("guards")).is_some()
 }
 
-fn find_text(item: &Item, wanted: &str) -> Option<Text> {
+pub(crate) fn find_text(item: &Item, wanted: &str) -> Option<Text> {
     match &item.value {
         Toml::List(items) => items.iter().find_map(|item| find_text(item, wanted)),
         Toml::Table(entries) => {

@@ -3,6 +3,7 @@ use storm_world::declarations::{
 };
 
 use super::{condition, expression, field};
+use crate::appearance::gestures;
 use crate::tree::{Item, Log, Text, Toml, named};
 
 const ACCESSES: [(&str, Access); 3] =
@@ -48,7 +49,7 @@ fn placeholders<'a>(names: impl Iterator<Item = &'a String>) -> Vec<String> {
 }
 
 pub(super) fn relation(name: &Text, table: &Item, log: &mut Log) -> Kind {
-    log.allow_only(table, &["doc", "roles", "phrase", "symmetric"]);
+    log.allow_only(table, &["doc", "roles", "phrase", "symmetric", "gesture"]);
     let roles: Vec<Role> = roles(table, Access::Shared, log);
     let plain: String =
         format!("{}({})", name.value, placeholders(roles.iter().map(|role| &role.name)).join(", "));
@@ -61,6 +62,7 @@ pub(super) fn relation(name: &Text, table: &Item, log: &mut Log) -> Kind {
     Kind {
         name: name.value.clone(),
         doc: log.string(table, "doc").unwrap_or_default(),
+        gestures: gestures(table, log),
         relation: Some(relation),
         ..Kind::default()
     }
@@ -80,6 +82,7 @@ pub(super) fn verb(name: &Text, table: &Item, log: &mut Log) -> Kind {
             "parameters",
             "conditions",
             "effects",
+            "gesture",
         ],
     );
     let actor: Role = Role {
@@ -141,7 +144,14 @@ pub(super) fn verb(name: &Text, table: &Item, log: &mut Log) -> Kind {
         recipe: Some(recipe),
         ..Relation::default()
     };
-    Kind { name: format!("doing_{}", name.value), doc, fields, relation: Some(relation), ..Kind::default() }
+    Kind {
+        name: format!("doing_{}", name.value),
+        doc,
+        fields,
+        gestures: gestures(table, log),
+        relation: Some(relation),
+        ..Kind::default()
+    }
 }
 
 fn parameter(name: &Text, item: &Item, log: &mut Log) -> Option<(Field, Parameter)> {

@@ -29,6 +29,12 @@ pub fn spell_name(name: &str) -> String {
     }
 }
 
+/// Any text, as a script writes it. A quotation cannot end in a backslash, so a space follows one.
+pub(crate) fn quote(text: &str) -> String {
+    let padding: &str = if text.ends_with('\\') { " " } else { "" };
+    format!("\"{}{padding}\"", text.replace('"', "\\\"").replace(['\n', '\r'], " "))
+}
+
 /// The positions and characters that are outside quotes. An apostrophe inside a word opens none.
 fn unquoted(text: &str) -> impl Iterator<Item = (usize, char)> {
     let mut position: usize = 0;

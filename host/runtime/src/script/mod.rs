@@ -6,6 +6,7 @@ mod parse;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+pub(crate) use cursor::quote;
 pub use cursor::spell_name;
 pub use parse::duration;
 use storm_pack::{Diagnostic, Origin, SourceFile};
@@ -62,6 +63,15 @@ pub(crate) enum Manner {
     Try,
     /// It must be accepted, and the script does not wait for it.
     Begin,
+    /// It may be refused, and the script does not wait for it.
+    TryBegin,
+}
+
+impl Line {
+    /// Whether it puts another moment in place of the present.
+    pub(crate) fn is_jump(&self) -> bool {
+        matches!(self.statement, Statement::Load(_) | Statement::Rewind(_))
+    }
 }
 
 impl Script {

@@ -57,6 +57,7 @@ pub(super) fn statement(text: &str, content: &Content) -> Result<Statement, Prob
         Some("save") => return path(&mut cursor).map(Statement::Save),
         Some("load") => return path(&mut cursor).map(Statement::Load),
         Some("refuse") => return orders(cursor, Manner::Refuse(None), content),
+        Some("try") if cursor.keyword("begin") => return orders(cursor, Manner::TryBegin, content),
         Some("try") => return orders(cursor, Manner::Try, content),
         Some(_) => return orders(cursor, Manner::Begin, content),
         None => {

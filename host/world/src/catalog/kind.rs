@@ -36,6 +36,7 @@ pub struct Kind {
     pub(crate) handles: Vec<Port>,
     pub(crate) sends: Vec<Port>,
     pub wordings: Vec<Template>,
+    pub gestures: Vec<crate::Gesture>,
     pub(crate) relation: Relation,
 }
 

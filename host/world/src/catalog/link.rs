@@ -92,8 +92,8 @@ impl Catalog {
         }
 
         // Each stage needs the one before it to be done for all kinds, since they refer to each other.
-        let stages: [fn(&mut Self, &Entry<'_>, &mut Faults); 4] =
-            [Self::link_roles, Self::link_behavior, Self::link_verbs, Self::link_guards];
+        let stages: [fn(&mut Self, &Entry<'_>, &mut Faults); 5] =
+            [Self::link_roles, Self::link_behavior, Self::link_verbs, Self::link_guards, Self::link_gestures];
         for stage in stages {
             entries.retain(|entry| {
                 let mut faults: Faults = Faults::default();
@@ -107,6 +107,17 @@ impl Catalog {
         let packs: Vec<PackId> = catalog.kinds.iter().map(|kind| kind.name.pack).collect();
         catalog.verbs.sort_by_key(|verb| std::cmp::Reverse(packs[verb.kind.index()]));
         (catalog, errors)
+    }
+
+    fn link_gestures(&mut self, entry: &Entry<'_>, faults: &mut Faults) {
+        let scope: crate::Scope<'_> = crate::Scope::of_kind(self, entry.id);
+        let compiled = entry.declared.gestures.iter().filter_map(|declared| {
+            faults.keep(
+                crate::Gesture::compile(declared, &scope)
+                    .map_err(|(text, problem)| Fault { text: Some(text), problem }),
+            )
+        });
+        self.kinds[entry.id.index()].gestures = compiled.collect();
     }
 
     fn define_interface(

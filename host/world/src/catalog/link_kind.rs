@@ -35,6 +35,7 @@ impl Catalog {
             handles: Vec::new(),
             sends: Vec::new(),
             wordings: Vec::new(),
+            gestures: Vec::new(),
             relation: Relation { formation, ..Relation::default() },
         };
         if let Some(earlier) = self.kinds.iter().find(|other| other.name.full == kind.name.full) {

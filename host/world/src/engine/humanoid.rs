@@ -17,7 +17,7 @@ impl World {
         bond.into_iter().flat_map(|bond| bond.participants()).collect()
     }
 
-    fn is_resource(&self, object: ObjectId) -> bool {
+    pub fn is_resource(&self, object: ObjectId) -> bool {
         self.state
             .ties(object)
             .iter()

@@ -67,7 +67,10 @@ impl Engine<'_> {
         else {
             return;
         };
-        self.world.state.edit_bond(relation, &self.content.catalog, |bond| bond.stage = Stage::Running);
+        let tick: u64 = self.world.tick();
+        self.world.state.edit_bond(relation, &self.content.catalog, |bond| {
+            (bond.stage, bond.since) = (Stage::Running, tick)
+        });
         if let Some(attachment) = self.content.catalog.relation(bond.kind).attachment {
             self.attach(relation, &bond, attachment, starter);
         }

@@ -5,6 +5,7 @@ mod assessment;
 mod batch;
 mod binding;
 mod changes;
+mod choices;
 mod columns;
 mod event;
 mod genesis;
@@ -23,6 +24,7 @@ mod vetting;
 use std::collections::{BTreeMap, BTreeSet};
 
 pub use assessment::{Refusal, Request, Setting};
+pub use choices::Choice;
 pub use event::{Event, Fault};
 pub use genesis::FalseFact;
 pub use offers::Offer;

@@ -71,7 +71,7 @@ impl World {
         Ok(actor.zip(bond.roles[*role].as_object()).map(|(actor, target)| (actor, target, value.as_number())))
     }
 
-    fn prospective(&self, bond: &Bond, fields: &[Value]) -> Evaluator<'_> {
+    pub(super) fn prospective(&self, bond: &Bond, fields: &[Value]) -> Evaluator<'_> {
         Evaluator::new(
             Some(self),
             [Value::Object(None)].iter().chain(&bond.roles).chain(fields).cloned().collect(),

@@ -15,7 +15,7 @@ const SPOTS_PER_SIDE: i32 = 12;
 
 impl World {
     /// The pose that `object` should take, in `carrier`'s frame.
-    pub(crate) fn placed(&self, object: ObjectId, carrier: ObjectId, placement: Placement) -> Pose {
+    pub fn placed(&self, object: ObjectId, carrier: ObjectId, placement: Placement) -> Pose {
         let (Some(own), Some(base)) = (self.volume(object), self.volume(carrier)) else {
             return Pose::default();
         };

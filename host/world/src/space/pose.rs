@@ -32,11 +32,11 @@ impl Pose {
     }
 
     /// Where something is that has the pose `inner` in this frame.
-    pub(crate) fn then(self, inner: Self) -> Self {
+    pub fn then(self, inner: Self) -> Self {
         Self { position: self.apply(inner.position), rotation: (self.rotation * inner.rotation).normalize() }
     }
 
-    pub(crate) fn inverse(self) -> Self {
+    pub fn inverse(self) -> Self {
         let rotation: DQuat = self.rotation.conjugate();
         Self { position: rotation * -self.position, rotation }
     }

@@ -20,6 +20,8 @@ pub(crate) struct Bond {
     /// The verb that requested it, if one did.
     pub(crate) verb: Option<VerbId>,
     pub(crate) stage: Stage,
+    /// The tick at which it began to run.
+    pub(crate) since: u64,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
@@ -50,7 +52,7 @@ pub(crate) enum Link {
 
 impl Bond {
     pub(crate) fn new(kind: KindId, roles: Vec<Value>) -> Self {
-        Self { kind, roles, loans: Vec::new(), parent: None, verb: None, stage: Stage::Running }
+        Self { kind, roles, loans: Vec::new(), parent: None, verb: None, stage: Stage::Running, since: 0 }
     }
 
     pub(crate) fn participants(&self) -> impl Iterator<Item = ObjectId> {

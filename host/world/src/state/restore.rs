@@ -195,7 +195,8 @@ impl Restorer<'_> {
             .roles
             .iter()
             .map(|role| if role.is_list { Value::list([]) } else { Value::Object(None) });
-        let mut bond: Bond = Bond { stage: saved.stage, ..Bond::new(kind, empty.collect()) };
+        let mut bond: Bond =
+            Bond { stage: saved.stage, since: saved.since, ..Bond::new(kind, empty.collect()) };
         for (name, value) in &saved.roles {
             value.objects().try_for_each(|participant| self.living(participant).map(|_| ()))?;
             bond.roles[position(name)?] = self.value(value);

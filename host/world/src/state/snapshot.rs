@@ -63,6 +63,8 @@ pub(super) struct BondRecord {
     pub(super) parent: Option<ObjectId>,
     pub(super) verb: Option<String>,
     pub(super) stage: Stage,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub(super) since: u64,
 }
 
 fn is_default<Item: Default + PartialEq>(item: &Item) -> bool {
@@ -117,5 +119,6 @@ fn record_bond(catalog: &Catalog, bond: &Bond) -> BondRecord {
         parent: bond.parent,
         verb: bond.verb.map(|verb| catalog.verb(verb).name.clone()),
         stage: bond.stage,
+        since: bond.since,
     }
 }

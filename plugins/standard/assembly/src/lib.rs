@@ -70,6 +70,7 @@ struct Fitting {
 
 impl Behavior for Fitting {
     fn declare(kind: &mut Declaration) {
+        kind.gesture(Gesture::new("insert"));
         require_shape(kind).verb(unbolted(Verb::new("fit", &["part", "seat"]).reach("seat")));
     }
 

@@ -53,6 +53,7 @@ pub(crate) struct Putting {
 
 impl Behavior for Putting {
     fn declare(kind: &mut Declaration) {
+        kind.gesture(Gesture::new("put"));
         let put: Verb = Verb::new("put", &["item", "surface"]).reach("surface").changes(&[
             "holds",
             "on",
@@ -84,6 +85,8 @@ pub(crate) struct Giving {
 
 impl Behavior for Giving {
     fn declare(kind: &mut Declaration) {
+        kind.gesture(Gesture::new("offer").using("item"));
+        kind.gesture(Gesture::new("reach").by("receiver").at("item").using("hand"));
         kind.verb(
             Verb::new("give", &["item", "receiver"])
                 .reach("receiver")

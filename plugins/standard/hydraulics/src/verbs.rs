@@ -18,6 +18,7 @@ pub(crate) struct Valving {
 
 impl Behavior for Valving {
     fn declare(kind: &mut Declaration) {
+        kind.gesture(Gesture::new("turn"));
         let verb = |name: &str| {
             Verb::new(name, &["valve"]).reach("valve").changes(&["valve.open", "hydraulic.pressures"])
         };
@@ -53,6 +54,7 @@ pub(crate) struct Reading {
 
 impl Behavior for Reading {
     fn declare(kind: &mut Declaration) {
+        kind.gesture(Gesture::new("look"));
         kind.verb(Verb::new("read", &["gauge"]).within("gauge", "1.5 m"));
         kind.wording("reading", "{gauge} shows {round(gauge.pressure / 0.1 bar) * 0.1 bar}");
     }
@@ -76,6 +78,7 @@ pub(crate) struct Inspecting {
 
 impl Behavior for Inspecting {
     fn declare(kind: &mut Declaration) {
+        kind.gesture(Gesture::new("inspect"));
         kind.verb(Verb::new("inspect", &["port"]).reach("port"));
         kind.wording("wet", "{port} is leaking {port.leak}").wording("dry", "{port} is not leaking");
     }

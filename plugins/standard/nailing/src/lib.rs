@@ -68,6 +68,7 @@ struct Blow {
 
 impl Behavior for Blow {
     fn declare(kind: &mut Declaration) {
+        kind.gesture(Gesture::new("strike").by("hammer").at("nail").using("hammer").beat("0.6 s"));
         kind.wording("blow", "a blow takes {nail} to {depth} of {nail.length}");
     }
 

@@ -61,6 +61,7 @@ pub(crate) struct Nailing {
 
 impl Behavior for Nailing {
     fn declare(kind: &mut Declaration) {
+        kind.gesture(Gesture::new("look").at("nail"));
         kind.verb(Verb::new("nail", &["base"]).reach("base").changes(&CHANGES));
     }
 
@@ -98,6 +99,7 @@ pub(crate) struct Driving {
 
 impl Behavior for Driving {
     fn declare(kind: &mut Declaration) {
+        kind.gesture(Gesture::new("look"));
         let drive: Verb = Verb::new("drive", &["nail"]).reach("nail").changes(&CHANGES[..3]);
         let drive: Verb = drive.when("!nailed(nail, _)", "home_already", "{nail} is driven home already");
         kind.verb(drive.when("tacked(nail, _)", "not_standing", "{nail} is not standing in anything"));
@@ -131,6 +133,7 @@ pub(crate) struct Pulling {
 
 impl Behavior for Pulling {
     fn declare(kind: &mut Declaration) {
+        kind.gesture(Gesture::new("turn").using("hammer"));
         let pull: Verb = Verb::new("pull", &["nail"]).reach("nail").changes(&CHANGES);
         kind.verb(pull.when("nailed(nail, _) || tacked(nail, _)", "not_in", "{nail} is not in anything"))
             .needs_free_hand("actor");

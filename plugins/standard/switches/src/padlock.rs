@@ -2,6 +2,8 @@ use storm_sdk::prelude::*;
 use storm_sdk::standard::{Hand, Hasp, Humanoid, Padlock, StartHolds};
 
 const CHANGES: [&str; 3] = ["locks", "holds", "graspable.holder"];
+/// Metres from one padlock to the next.
+const SPACING: f64 = 0.045;
 
 /// Takes padlocks. While one is on, the object cannot be switched, opened or closed.
 #[derive(Capacity)]
@@ -32,11 +34,17 @@ pub(crate) struct Locks {
     padlock: Role<Padlock>,
     hasp: Role<Hasp>,
     fitter: Role<Humanoid>,
+    /// How many were there before it. They hang side by side.
+    place: f64,
 }
 
 impl Behavior for Locks {
     fn declare(kind: &mut Declaration) {
-        kind.fastens("padlock", "hasp", Placement::Top);
+        kind.fastens("padlock", "hasp", Placement::Socket);
+    }
+
+    fn start(&mut self, cx: &mut Context) {
+        cx.shift(self.padlock.id, [self.place * SPACING, 0.0, 0.0], 0.0);
     }
 }
 
@@ -46,6 +54,7 @@ struct StartLocks {
     padlock: Id,
     hasp: Id,
     fitter: Id,
+    place: f64,
 }
 
 /// Locks a hasp with a held padlock.
@@ -57,16 +66,28 @@ pub(crate) struct Locking {
     hasp: Role<Hasp>,
     #[storm(held_by = "actor", exclusive)]
     padlock: Role<Padlock>,
+    place: f64,
 }
 
 impl Behavior for Locking {
     fn declare(kind: &mut Declaration) {
-        kind.verb(Verb::new("lock", &["hasp"]).reach("hasp").changes(&CHANGES));
+        kind.gesture(Gesture::new("insert"));
+        kind.verb(
+            Verb::new("lock", &["hasp"])
+                .reach("hasp")
+                .sets("place", "count(other in padlock: locks(other, hasp))")
+                .changes(&CHANGES),
+        );
     }
 
     fn step(&mut self, cx: &mut Context) {
         if cx.after(1.0) {
-            cx.start(StartLocks { padlock: self.padlock.id, hasp: self.hasp.id, fitter: self.actor.id });
+            cx.start(StartLocks {
+                padlock: self.padlock.id,
+                hasp: self.hasp.id,
+                fitter: self.actor.id,
+                place: self.place,
+            });
             cx.finish();
         }
     }
@@ -93,6 +114,7 @@ pub(crate) struct Unlocking {
 
 impl Behavior for Unlocking {
     fn declare(kind: &mut Declaration) {
+        kind.gesture(Gesture::new("reach").at("padlock"));
         let unlock: Verb = Verb::new("unlock", &["hasp"]).reach("hasp").changes(&CHANGES);
         kind.verb(unlock.when(
             "lock.fitter == actor",

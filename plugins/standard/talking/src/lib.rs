@@ -26,6 +26,8 @@ struct Talking {
 
 impl Behavior for Talking {
     fn declare(kind: &mut Declaration) {
+        kind.gesture(Gesture::new("talk").at("listener"));
+        kind.gesture(Gesture::new("look").by("listener").at("actor"));
         let talk: Verb =
             Verb::new("talk", &["listener"]).within("listener", "voice.range").changes(&["talking"]);
         kind.verb(talk.parameter(Parameter::new("say", "''"))).occupied(
@@ -57,6 +59,7 @@ struct Looking {
 
 impl Behavior for Looking {
     fn declare(kind: &mut Declaration) {
+        kind.gesture(Gesture::new("look").at("sight"));
         let look: Verb = Verb::new("look", &["sight"]).changes(&["looking"]);
         kind.verb(look.when("sight.owner != actor", "own_part", "{sight} is a part of {actor}"));
     }

@@ -21,6 +21,7 @@ pub(crate) struct Inserting {
 
 impl Behavior for Inserting {
     fn declare(kind: &mut Declaration) {
+        kind.gesture(Gesture::new("insert"));
         let insert: Verb = Verb::new("insert", &["part", "hole"]).reach("hole").changes(&CHANGES);
         require_mating(kind.verb(insert.when(
             "part.carrier != part.owner",

@@ -62,6 +62,7 @@ pub(crate) struct Screwing {
 
 impl Behavior for Screwing {
     fn declare(kind: &mut Declaration) {
+        kind.gesture(Gesture::new("turn"));
         let torque: Parameter = Parameter::new("torque", "part.rated_torque")
             .between("0", "tool.max_torque")
             .drives("thread.torque");
@@ -112,6 +113,7 @@ pub(crate) struct Unscrewing {
 
 impl Behavior for Unscrewing {
     fn declare(kind: &mut Declaration) {
+        kind.gesture(Gesture::new("turn"));
         let unscrew: Verb = turning_verb(kind, "unscrew")
             .when("part.turns > 0", "not_screwed", "{part} is not screwed in")
             .when(
@@ -156,6 +158,7 @@ pub(crate) struct Steadies {
 
 impl Behavior for Steadies {
     fn declare(kind: &mut Declaration) {
+        kind.gesture(Gesture::new("steady"));
         let steady: Verb = Verb::new("steady", &["part"]).reach("part").changes(&["steadies"]);
         let steady: Verb = with_fitting_tool(
             kind,

@@ -1,20 +1,16 @@
 //! Reports as lines that a person reads.
 
-use storm_runtime::{Answer, Report, Sheet};
-use storm_world::{Audience, Phrase, TICKS_PER_SECOND};
+use storm_protocol::{Tone, clock};
+use storm_world::{Audience, Phrase};
+
+use crate::{Answer, Report, Sheet};
 
 const WIDTH: usize = 100;
 /// Lines that go on from the one before start under its text.
 const INDENT: &str = "           ";
 
-/// Minutes, seconds and tenths.
-pub(crate) fn clock(tick: u64) -> String {
-    let tenths: u64 = tick / u64::from(TICKS_PER_SECOND / 10);
-    format!("{}:{:02}.{}", tenths / 600, tenths / 10 % 60, tenths % 10)
-}
-
 /// `lead`, then the items joined by `separator`, in lines that start with `indent` spaces.
-pub(crate) fn wrap(
+pub fn wrap(
     lead: &str,
     items: impl IntoIterator<Item = impl AsRef<str>>,
     separator: &str,
@@ -36,15 +32,26 @@ pub(crate) fn wrap(
     text
 }
 
-/// Empty for what a reader does not need to see.
-pub(super) fn entry(tick: u64, report: &Report, audience: Audience) -> String {
+impl Report {
+    /// As a timeline has it. Empty for what a reader does not need to see.
+    pub fn timed(&self, tick: u64, audience: Audience) -> String {
+        match narrate(self, audience) {
+            None => String::new(),
+            Some((Tone::Heading, text)) => format!("\n{text}"),
+            Some((_, text)) => format!("{:>7}  {}", clock(tick), text.replace('\n', &format!("\n{INDENT}"))),
+        }
+    }
+}
+
+/// Any lines after the first are details.
+pub(crate) fn narrate(report: &Report, audience: Audience) -> Option<(Tone, String)> {
     let words = |phrase: &Phrase| phrase.words(audience);
     let cannot = |actor: &str, request: &str, reason: &Phrase| {
         format!("{actor} cannot {request}: {} [{}]", words(reason), reason.code)
     };
     let mut details: Vec<String> = Vec::new();
     let text: String = match report {
-        Report::Heading(text) => return format!("\n{text}"),
+        Report::Heading(text) => text.clone(),
         Report::Began { description, is_requested: true } => words(description),
         Report::Ended { failure: Some(reason), is_requested: true, .. } if &*reason.code == "stopped" => {
             words(reason)
@@ -52,7 +59,7 @@ pub(super) fn entry(tick: u64, report: &Report, audience: Audience) -> String {
         Report::Ended { description, is_requested: true, failure: Some(reason) } => {
             format!("  broken off: {} ({})", words(description), words(reason))
         }
-        Report::Began { .. } | Report::Ended { .. } => return String::new(),
+        Report::Began { .. } | Report::Ended { .. } => return None,
         Report::Notice(phrase) => format!("  {}", words(phrase)),
         Report::Fault(fault) => format!(
             "FAULT in the plugin {}, stepping `{}` for {}: {}",
@@ -64,7 +71,7 @@ pub(super) fn entry(tick: u64, report: &Report, audience: Audience) -> String {
                 details.push(message.clone());
                 format!("FAILED, line {line}: {text}")
             }
-            Ok(Answer::Nothing) => return String::new(),
+            Ok(Answer::Nothing) => return None,
             Ok(Answer::Confirmed) => format!("  ok: {}", after_keyword(text)),
             Ok(Answer::Remark(remark)) => remark.clone(),
             Ok(Answer::Value(value)) => format!("  {} = {}", after_keyword(text), value.words(audience)),
@@ -84,8 +91,16 @@ pub(super) fn entry(tick: u64, report: &Report, audience: Audience) -> String {
             }
         },
     };
-    let details = details.iter().flat_map(|detail| detail.lines()).map(|line| format!("\n{INDENT}{line}"));
-    format!("{:>7}  {}{}", clock(tick), text.replace('\n', " "), details.collect::<String>())
+    let tone: Tone = match report {
+        Report::Heading(_) => Tone::Heading,
+        Report::Began { .. } => Tone::Action,
+        Report::Ended { failure: Some(reason), .. } if &*reason.code == "stopped" => Tone::Action,
+        Report::Notice(_) => Tone::Notice,
+        Report::Done { outcome: Ok(_), .. } => Tone::Answer,
+        _ => Tone::Trouble,
+    };
+    let details = details.iter().flat_map(|detail| detail.lines()).map(|line| format!("\n{line}"));
+    Some((tone, text.replace('\n', " ") + &details.collect::<String>()))
 }
 
 fn after_keyword(line: &str) -> &str {

@@ -1,0 +1,202 @@
+//! `storm new --from MODEL`: a pack whose type has a part for each node, which can be taken off and put back.
+
+use std::collections::BTreeSet;
+use std::path::{Component, Path};
+
+use glam::Vec3;
+use storm_model::{Bounds, Model, Stance};
+use storm_world::Problem;
+
+use crate::models::Opened;
+
+/// Below this, a sub-assembly is one part.
+const DEPTH_AT_MOST: usize = 6;
+/// What is no larger than this, in metres, starts on the bench.
+const BENCH_SIZED: f32 = 0.8;
+/// Expressions and the drafted scenario have other uses for these.
+const TAKEN: [&str; 12] = [
+    "self",
+    "true",
+    "false",
+    "none",
+    "in",
+    "ana",
+    "bench",
+    "thing",
+    "component",
+    "seat",
+    "weight",
+    "graspable",
+];
+
+struct Drafter<'a> {
+    opened: &'a Opened,
+    rest: Stance,
+    text: String,
+    /// The first part that comes off.
+    example: Option<String>,
+}
+
+fn quoted(text: &str) -> String {
+    toml::Value::from(text).to_string()
+}
+
+fn triple(vector: Vec3) -> String {
+    format!(
+        "[{}]",
+        vector
+            .to_array()
+            .map(|metres| ((f64::from(metres) * 1e6).round() / 1e6 + 0.0).to_string())
+            .join(", ")
+    )
+}
+
+/// A name that TOML, scripts and expressions all take as it is.
+fn identifier(name: &str, taken: &mut BTreeSet<String>) -> String {
+    let lower: String = name.to_lowercase();
+    let words: Vec<&str> =
+        lower.split(|next: char| !next.is_ascii_alphanumeric()).filter(|word| !word.is_empty()).collect();
+    let stem: String = if words.first().is_some_and(|word| word.starts_with(char::is_alphabetic)) {
+        words.join("_")
+    } else {
+        [&["part"], words.as_slice()].concat().join("_")
+    };
+    let is_free = |name: &String| {
+        !TAKEN.contains(&name.as_str())
+            && !storm_runtime::KEYWORDS.contains(&name.as_str())
+            && !taken.contains(name)
+            && !name.ends_with("_seat")
+    };
+    let name: String = [stem.clone()]
+        .into_iter()
+        .chain((2..).map(|number| format!("{stem}_{number}")))
+        .find(is_free)
+        .unwrap_or(stem);
+    taken.insert(name.clone());
+    name
+}
+
+/// Each file's path in the pack, and its bytes.
+pub(super) fn files(opened: &Opened, file_name: &str, stem: &str) -> Result<Vec<(String, Vec<u8>)>, Problem> {
+    let (model, name): (&Model, String) = (&opened.read.model, identifier(stem, &mut BTreeSet::new()));
+    let mut drafter: Drafter<'_> = Drafter { opened, rest: model.rest(), text: String::new(), example: None };
+    let bounds: Bounds = drafter.bounds(&model.order);
+    let is_small: bool = bounds.size().max_element() <= BENCH_SIZED;
+    let frame: String =
+        format!("unit = {}{}", quoted(&opened.unit), if opened.frame.is_z_up { ", up = \"z\"" } else { "" });
+    drafter.text = format!(
+        "# A draft from the model's node tree. The largest part at each level is fixed, and the others come off.\n\
+         # Give them their masses (with.weight.mass), and say what holds or hides them (with.seat.bolts, with.covered.by).\n\
+         format = 1\n\n[types.{name}]\nsize = {}\nsolid = {}\nlook = {{ model = {}, {frame} }}\n",
+        triple(bounds.size()),
+        !is_small,
+        quoted(&format!("../models/{file_name}")),
+    );
+    // A skin is one surface over many nodes, and does not come apart.
+    let tops =
+        model.order.iter().copied().filter(|node| model.nodes[*node].parent.is_none() && !model.is_skinned());
+    let (children, has_mesh): (Vec<usize>, bool) = drafter.unwrapped(tops.collect(), false);
+    drafter.parts(&[name.as_str()], &children, has_mesh, bounds.foot());
+
+    let place: String = if is_small {
+        "on = \"bench\"".to_owned()
+    } else {
+        format!("at = [{:.1}, 0, 0]", -1.6 - bounds.size().x / 2.0)
+    };
+    let scenario: String = format!(
+        "format = 1\ntitle = {}\n\n[objects]\nana = {{ is = \"human\", at = [1.3, 0, 0.6], turn = -70 }}\nbench = {{ is = \"bench\" }}\n{name} = {{ is = \"{name}\", {place} }}\n",
+        quoted(&format!("Take apart {stem}"))
+    );
+    let script: String = drafter.example.map_or_else(
+        || format!("show {name}\n"),
+        |part| format!("ana remove {part}\nana put {part} bench\nana grasp {part}\nana fit {part} {part}_seat\nexpect seated({part}, {part}_seat)\n"),
+    );
+    let texts = [
+        (format!("types/{name}.toml"), drafter.text),
+        ("main.toml".to_owned(), scenario),
+        ("main.script".to_owned(), script),
+    ];
+    let mut files: Vec<(String, Vec<u8>)> = texts.map(|(path, text)| (path, text.into_bytes())).into();
+    files.push((format!("models/{file_name}"), opened.read.files.bytes.clone()));
+    for (path, bytes) in &opened.read.files.resources {
+        if Path::new(path).components().any(|step| step == Component::ParentDir) {
+            let problem: Problem =
+                Problem::new(format!("the model names `{path}`, which is outside its own folder"));
+            return Err(problem.or_help("export it as one GLB"));
+        }
+        files.push((format!("models/{path}"), bytes.clone()));
+    }
+    Ok(files)
+}
+
+impl Drafter<'_> {
+    fn model(&self) -> &Model {
+        &self.opened.read.model
+    }
+
+    fn bounds(&self, nodes: &[usize]) -> Bounds {
+        self.opened
+            .frame
+            .bounds(self.model(), &self.rest, nodes)
+            .unwrap_or(Bounds { low: Vec3::ZERO, high: Vec3::ZERO })
+    }
+
+    /// Exporters wrap a body in groups that hold nothing else. Gives the children with meshes below
+    /// those, and whether a mesh was passed on the way.
+    fn unwrapped(&self, mut children: Vec<usize>, mut has_mesh: bool) -> (Vec<usize>, bool) {
+        let model: &Model = self.model();
+        loop {
+            children.retain(|child| {
+                model.subtree(*child).iter().any(|node| !model.nodes[*node].surfaces.is_empty())
+            });
+            let (&[only], false) = (children.as_slice(), has_mesh) else { return (children, has_mesh) };
+            (children, has_mesh) =
+                (model.nodes[only].children.clone(), !model.nodes[only].surfaces.is_empty());
+        }
+    }
+
+    /// Follows the table of their owner, whose names from the type down are `path`, and whose position is `origin`.
+    fn parts(&mut self, path: &[&str], children: &[usize], owner_has_mesh: bool, origin: Vec3) {
+        let (model, mut taken): (&Model, BTreeSet<String>) = (&self.opened.read.model, BTreeSet::new());
+        let part = |node: &usize| {
+            (*node, identifier(&model.nodes[*node].name, &mut taken), self.bounds(&model.subtree(*node)))
+        };
+        let parts: Vec<(usize, String, Bounds)> =
+            children.iter().filter(|_| path.len() <= DEPTH_AT_MOST).map(part).collect();
+        let largest = parts
+            .iter()
+            .rev()
+            .max_by(|one, other| one.2.size().element_product().total_cmp(&other.2.size().element_product()));
+        let fixed: Option<usize> = largest.filter(|_| !owner_has_mesh).map(|part| part.0);
+        let facts: String = parts
+            .iter()
+            .filter(|part| Some(part.0) != fixed)
+            .map(|(_, name, _)| format!("    \"seated({name}, {name}_seat)\",\n"))
+            .collect();
+        if !facts.is_empty() {
+            self.text += &format!("start = [\n{facts}]\n");
+        }
+        for (node, name, bounds) in &parts {
+            let (own, inner): (&str, Vec<&str>) = (&model.nodes[*node].name, [path, &[name]].concat());
+            let (table, at, shape): (String, String, String) =
+                (inner.join(".parts."), triple(bounds.foot() - origin), quoted(&inner[1..].join(" ")));
+            let is_unique: bool = !own.is_empty()
+                && model.order.iter().filter(|other| model.nodes[**other].name.ends_with(own)).count() == 1;
+            if Some(*node) != fixed {
+                self.text += &format!("\n[types.{table}_seat]\nat = {at}\nwith.seat.accepts = {shape}\n");
+                self.example.get_or_insert_with(|| inner.join("."));
+            }
+            let reference: String = if is_unique { quoted(own) } else { node.to_string() };
+            self.text += &format!(
+                "\n[types.{table}]\nat = {at}\nsize = {}\nlook.node = {reference}\n",
+                triple(bounds.size())
+            );
+            if Some(*node) != fixed {
+                self.text += &format!("is = \"thing\"\nloose = true\nwith.component.shape = {shape}\n");
+            }
+            let (children, has_mesh): (Vec<usize>, bool) =
+                self.unwrapped(model.nodes[*node].children.clone(), !model.nodes[*node].surfaces.is_empty());
+            self.parts(&inner, &children, has_mesh, bounds.foot());
+        }
+    }
+}

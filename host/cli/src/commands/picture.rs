@@ -1,0 +1,28 @@
+//! What `view` and `shot` have in common.
+
+use storm_protocol::Stage;
+use storm_viewer::{Angle, Lack, Quality};
+use storm_world::Problem;
+
+use crate::Failure;
+use crate::arguments::Picture;
+
+impl From<Lack> for Failure {
+    fn from(lack: Lack) -> Self {
+        Self::Machine(Problem::new(lack.to_string()).or_help(lack.help()))
+    }
+}
+
+impl Picture {
+    pub(super) fn angle(&self, stage: &Stage) -> Result<Angle, Problem> {
+        let Some(text) = &self.camera else { return Ok(Angle::Opening) };
+        Angle::parse(text, stage).map_err(|error| {
+            let problem: Problem = Problem::unknown(error.what, &error.name, &error.known);
+            problem.or_help("`--help` lists the cameras").within("--camera")
+        })
+    }
+
+    pub(super) fn quality(&self) -> Option<Quality> {
+        self.quality.as_ref().map(|name| if name == "low" { Quality::Low } else { Quality::High })
+    }
+}

@@ -1,0 +1,115 @@
+//! `storm shot MODEL`: a picture of a model, and what it holds.
+
+use std::sync::Arc;
+
+use glam::{Affine3A, Vec3};
+use serde_json::{Value, json};
+use storm_model::{Bounds, Model};
+use storm_pack::Location;
+use storm_protocol::{Body, Dial, Form, Frame, Look, ModelUse, Piece, Pose, Primitive, Stage, Thing};
+use storm_world::{Problem, format_number, seconds_in};
+
+use super::shot::take;
+use crate::Failure;
+use crate::arguments::Shot;
+use crate::models::{self, Opened};
+use crate::output::{Output, wrap};
+
+/// Whatever its true size, it is shown at this one, which suits the ground and the shadows.
+const SHOWN_METRES: f32 = 1.5;
+const NAMES_AT_MOST: usize = 200;
+
+pub(super) fn preview(arguments: &Shot, output: &Output) -> Result<bool, Failure> {
+    if arguments.script.is_some() {
+        return Err(Problem::new("--script is for a scenario, and this is a model").into());
+    }
+    let opened: Opened = models::open(&arguments.play.scenario, &arguments.frame)?;
+    let model: &Model = &opened.read.model;
+    let names = || model.clips.iter().map(|clip| clip.name.as_str());
+    let named = |name: &String| {
+        let clip: Option<usize> = names().position(|own| own == name || own.ends_with(&format!("|{name}")));
+        clip.ok_or_else(|| {
+            Problem::unknown("clip", name, names()).or_help("`storm shot MODEL` lists a model's clips")
+        })
+    };
+    let first: Option<usize> = arguments.at.and(model.clips.first()).map(|_| 0);
+    let (clip, tick): (Option<usize>, u64) =
+        (arguments.clip.as_ref().map(named).transpose()?.or(first), arguments.at.unwrap_or(0));
+    let stage: Arc<Stage> =
+        Arc::new(stage(&opened, Location::Disk(arguments.play.scenario.clone()).stem(), clip, tick));
+    let frame: Frame = Frame { tick, bodies: vec![Some(Body::default())], ..Frame::default() };
+    let details: Value =
+        take(arguments, &stage, [frame].into_iter(), arguments.picture.angle(&stage)?, output)?;
+    describe(&opened, output);
+    output.end(true, details, &format!("Wrote {}.", arguments.output.display()));
+    Ok(true)
+}
+
+fn stage(Opened { read, frame, .. }: &Opened, name: String, clip: Option<usize>, tick: u64) -> Stage {
+    let model: &Model = &read.model;
+    let seconds: f32 = clip.map_or(0.0, |clip| seconds_in(tick) as f32 % model.clips[clip].seconds.max(1e-3));
+    let both =
+        [model.rest(), model.stance(clip, seconds)].map(|stance| frame.bounds(model, &stance, &model.order));
+    let bounds: Bounds = Bounds::of(both.into_iter().flatten().flat_map(Bounds::corners))
+        .unwrap_or(Bounds { low: Vec3::ZERO, high: Vec3::ONE });
+    let scale: f32 = SHOWN_METRES / bounds.size().max_element().max(1e-9);
+    let (size, used): (Vec3, ModelUse) = (
+        bounds.size() * scale,
+        ModelUse {
+            model: 0,
+            nodes: model.order.iter().map(|node| *node as u32).collect(),
+            placement: Affine3A::from_scale(Vec3::splat(scale))
+                * Affine3A::from_translation(-bounds.foot())
+                * frame.matrix(),
+            clips: clip.map(|clip| ("idle".to_owned(), clip as u32)).into_iter().collect(),
+            bones: Vec::new(),
+        },
+    );
+    // It is never drawn, and makes the camera leave room for where the clip has taken the model.
+    let room: Piece = Piece {
+        pose: Pose::at(Vec3::Y * size.y / 2.0),
+        when: Some(Dial(0)),
+        ..Piece::plain(Form::Shape { primitive: Primitive::Box, size, glows: false })
+    };
+    Stage {
+        things: vec![Thing { label: name.clone(), name, size, look: Some(0), ..Thing::default() }],
+        looks: vec![Look { pieces: vec![Piece::plain(Form::Model(used)), room] }],
+        models: vec![read.files.clone()],
+        ..Stage::default()
+    }
+}
+
+fn describe(Opened { read, frame, unit, is_guessed }: &Opened, output: &Output) {
+    let model: &Model = &read.model;
+    let size: Vec3 = frame.bounds(model, &model.rest(), &model.order).map_or(Vec3::ZERO, Bounds::size);
+    let names = |has_mesh: bool| {
+        let nodes = model
+            .order
+            .iter()
+            .map(|node| (node, &model.nodes[*node]))
+            .filter(|(_, node)| node.surfaces.is_empty() != has_mesh);
+        nodes
+            .map(|(number, node)| if node.name.is_empty() { number.to_string() } else { node.name.clone() })
+            .collect::<Vec<String>>()
+    };
+    let clips: Vec<String> = model.clips.iter().map(|clip| clip.name.clone()).collect();
+    let (meshes, others): (Vec<String>, Vec<String>) = (names(true), names(false));
+    let event: Value = json!({ "event": "model", "size": size.to_array(), "unit": unit, "meshes": meshes, "other_nodes": others, "clips": clips });
+    let sides: [String; 3] = size.to_array().map(|side| format_number(side.into()));
+    let guess: &str = if *is_guessed { ", if it is in millimetres (--unit says otherwise)" } else { "" };
+    output.print(&event, &format!("size     {} m{guess}", sides.join(" x ")));
+    for (title, names) in
+        [("meshes", meshes), (if model.is_skinned() { "bones" } else { "groups" }, others), ("clips", clips)]
+    {
+        let more: Option<String> =
+            (names.len() > NAMES_AT_MOST).then(|| "and more, which --json lists".to_owned());
+        if !names.is_empty() {
+            output.text(&wrap(
+                &format!("{title:<9}"),
+                names.into_iter().take(NAMES_AT_MOST).chain(more),
+                ", ",
+                9,
+            ));
+        }
+    }
+}

@@ -1,0 +1,135 @@
+use std::cell::RefCell;
+use std::error::Error;
+use std::io::{Cursor, Write};
+use std::path::{self, Path, PathBuf};
+use std::sync::Arc;
+
+use serde_json::{Value, json};
+use storm_pack::{Diagnostic, Location};
+use storm_protocol::{Frame, Stage};
+use storm_runtime::{Options, Presenter, Report, Session, Verdict};
+use storm_viewer::{Angle, Photographer, Picture};
+use storm_world::{Audience, Problem, TICKS_PER_SECOND};
+use tempfile::NamedTempFile;
+
+use super::run::play;
+use crate::Failure;
+use crate::arguments::Shot;
+use crate::loading::{Choice, load_play};
+use crate::output::{Output, clock};
+
+const USUAL_SIZE: [u32; 2] = [1280, 720];
+/// Shown first and not drawn, so that figures have stepped up to their work and hoses have swung.
+const LEAD_IN_TICKS: u64 = 3 * TICKS_PER_SECOND as u64;
+
+pub(crate) fn shot(arguments: &Shot, output: &Output) -> Result<bool, Failure> {
+    let path: &Path = &arguments.output;
+    if !Location::Disk(path.to_owned()).has_extension("png") {
+        return Err(Problem::new(format!(
+            "the picture is a PNG, so `{}` must end in `.png`",
+            path.display()
+        ))
+        .into());
+    }
+    require_place(path)?;
+    if storm_model::is_model(&arguments.play.scenario.to_string_lossy()) {
+        return super::preview::preview(arguments, output);
+    }
+    if arguments.clip.is_some() || arguments.frame.unit.is_some() || arguments.frame.up.is_some() {
+        return Err(Problem::new("--clip, --unit and --up are for a model, and this is a scenario").into());
+    }
+    let choice: Choice = match (&arguments.script, arguments.at) {
+        (Some(file), _) => Choice::File(Location::Disk(file.clone())),
+        (None, Some(_)) => Choice::Own,
+        (None, None) => Choice::None,
+    };
+    let (scenario, script, options) = load_play(&arguments.play, &choice)?;
+    let options: Options = Options { duration: arguments.at, ..options };
+    let troubles: RefCell<Vec<(u64, Report)>> = RefCell::default();
+    let mut session: Session<'_> = Session::start(&scenario, options.clone(), |tick, report| {
+        if matches!(
+            report,
+            Report::Fault(_)
+                | Report::Refused { is_expected: false, .. }
+                | Report::Done { outcome: Err(_), .. }
+        ) {
+            troubles.borrow_mut().push((tick, report));
+        }
+    })?;
+    let presenter: Presenter<'_> = Presenter::new(&scenario, session.world(), &options);
+    let angle: Angle = arguments.picture.angle(&presenter.stage)?;
+    let has_passed: bool = script.is_none_or(|script| play(&mut session, &script) != Verdict::Failed);
+    if has_passed {
+        session.run_out();
+    }
+    let audience: Audience = options.audience();
+    troubles.borrow().iter().for_each(|(tick, report)| output.report(*tick, report, audience));
+    let frames = session.recent(LEAD_IN_TICKS).map(|world| presenter.frame(&world));
+    let taken: Result<Value, Failure> = take(arguments, &presenter.stage, frames, angle, output);
+    if !presenter.faults.is_empty() {
+        let written: Option<String> =
+            taken.is_ok().then(|| format!("`{}` shows a placeholder for it", path.display()));
+        let explained =
+            |fault: &Diagnostic| Diagnostic { help: fault.help.clone().or(written.clone()), ..fault.clone() };
+        return Err(presenter.faults.iter().map(explained).collect::<Vec<Diagnostic>>().into());
+    }
+    let (mut details, tick): (Value, u64) = (taken?, session.world().tick());
+    (details["tick"], details["time"], details["hash"]) =
+        (tick.into(), session.world().seconds().into(), session.hash().into());
+    output.end(has_passed, details, &format!("Wrote {}, at {}.", path.display(), clock(tick)));
+    Ok(has_passed)
+}
+
+/// Draws the last of the frames and writes it. Gives the keys of the `end` event.
+pub(super) fn take(
+    arguments: &Shot,
+    stage: &Arc<Stage>,
+    frames: impl Iterator<Item = Frame>,
+    angle: Angle,
+    output: &Output,
+) -> Result<Value, Failure> {
+    let (size, path): ([u32; 2], &Path) = (arguments.picture.size.unwrap_or(USUAL_SIZE), &arguments.output);
+    let mut photographer: Photographer = Photographer::new(stage.clone(), size, arguments.picture.quality())?;
+    frames.for_each(|frame| photographer.show(&frame));
+    write(path, &photographer.picture(angle))
+        .map_err(|error| Problem::new(format!("cannot write `{}`: {error}", path.display())))?;
+    if output.is_json() {
+        for (thing, seen) in photographer.sightings(angle) {
+            let name: &str = &stage.thing(thing).name;
+            output.print(&json!({ "event": "seen", "object": name, "pixels": seen.pixels, "centre": seen.centre, "box": seen.extent }), "");
+        }
+    }
+    Ok(
+        json!({ "file": path.to_string_lossy(), "width": size[0], "height": size[1], "nodes": photographer.node_count() }),
+    )
+}
+
+/// Before any long work, whether a file could be made there.
+pub(super) fn require_place(path: &Path) -> Result<(), Problem> {
+    let has_folder: bool = path::absolute(path).is_ok_and(|path| path.parent().is_some_and(Path::is_dir));
+    match (has_folder, path.is_dir()) {
+        (true, false) => Ok(()),
+        (false, _) => {
+            Err(Problem::new(format!("cannot write `{}`: there is no such folder", path.display())))
+        }
+        (_, true) => Err(Problem::new(format!("cannot write `{}`: it is a folder", path.display()))),
+    }
+}
+
+/// An earlier picture is replaced only once the new one is whole.
+fn write(path: &Path, picture: &Picture) -> Result<(), Box<dyn Error>> {
+    let mut bytes: Cursor<Vec<u8>> = Cursor::default();
+    let encoder = image::codecs::png::PngEncoder::new_with_quality(
+        &mut bytes,
+        image::codecs::png::CompressionType::Default,
+        Default::default(),
+    );
+    picture.write_with_encoder(encoder)?;
+    let path: PathBuf = path.canonicalize().or_else(|_| path::absolute(path))?;
+    // Made as any file is, since a temporary one would be private.
+    let mut file: NamedTempFile = tempfile::Builder::new()
+        .make_in(path.parent().unwrap_or(&path), |own| std::fs::File::create_new(own))?;
+    file.write_all(bytes.get_ref())?;
+    file.persist(&path).map_err(|error| error.error)?;
+    Ok(())
+}

@@ -1,0 +1,36 @@
+//! Opens a model that is named on the command line.
+
+use std::path::{Path, PathBuf};
+
+use storm_model::Bounds;
+use storm_pack::{Location, ModelFrame, ReadModel, read_model};
+use storm_world::Problem;
+
+use crate::arguments::Frame;
+
+/// Few models are this many metres long, and most that seem so are in millimetres.
+const IMPLAUSIBLE: f32 = 50.0;
+
+pub(crate) struct Opened {
+    pub(crate) read: ReadModel,
+    pub(crate) frame: ModelFrame,
+    pub(crate) unit: String,
+    /// Nobody named the unit, and it is not glTF's own.
+    pub(crate) is_guessed: bool,
+}
+
+pub(crate) fn open(path: &Path, given: &Frame) -> Result<Opened, Problem> {
+    let here: Location = Location::Disk(PathBuf::new());
+    let read: ReadModel = read_model(&Location::Disk(path.to_owned()), &here, &mut Vec::new())?;
+    let size: f32 = read
+        .model
+        .bounds(&read.model.rest(), &read.model.order)
+        .map_or(0.0, |bounds: Bounds| bounds.size().max_element());
+    let is_guessed: bool = given.unit.is_none() && size > IMPLAUSIBLE;
+    let unit: String = given.unit.clone().unwrap_or_else(|| if is_guessed { "mm" } else { "m" }.to_owned());
+    let frame: ModelFrame = ModelFrame {
+        metres: ModelFrame::metres_in(&unit).map_err(|problem| problem.within("--unit"))?,
+        is_z_up: given.up.as_ref().is_some_and(|axis| axis.eq_ignore_ascii_case("z")),
+    };
+    Ok(Opened { read, frame, unit, is_guessed })
+}

@@ -1,0 +1,151 @@
+//! Reads a file's arrays of numbers. The `gltf` crate's own readers panic on some damaged files, and
+//! do not read quantised ones.
+
+use std::borrow::Cow;
+use std::cell::Cell;
+
+use gltf::json::accessor::{ComponentType, sparse::Sparse};
+use gltf::json::buffer::View;
+use gltf::json::validation::Checked;
+use gltf::json::{Accessor, Index, Root};
+use storm_protocol::ModelFiles;
+
+use crate::error::item;
+use crate::{ModelError, container};
+
+/// In all, since a small file can ask for one array many times.
+const NUMBERS_AT_MOST: u64 = 200_000_000;
+
+pub(crate) struct Source<'a> {
+    pub(crate) root: Root,
+    pub(crate) files: &'a ModelFiles,
+    buffers: Vec<Cow<'a, [u8]>>,
+    numbers_left: Cell<u64>,
+}
+
+pub(crate) fn valid<Value: Copy>(checked: &Checked<Value>, what: &str) -> Result<Value, ModelError> {
+    match checked {
+        Checked::Valid(value) => Ok(*value),
+        Checked::Invalid => Err(ModelError::corrupt(format!("it has an unknown {what}"))),
+    }
+}
+
+impl<'a> Source<'a> {
+    pub(crate) fn open(files: &'a ModelFiles) -> Result<Self, ModelError> {
+        let (root, own): (Root, Option<&[u8]>) = container::parse(&files.bytes)?;
+        let buffers = root.buffers.iter().map(|buffer| match &buffer.uri {
+            Some(uri) => container::fetch(files, uri),
+            None => Ok(Cow::Borrowed(own.unwrap_or_default())),
+        });
+        Ok(Self {
+            buffers: buffers.collect::<Result<_, _>>()?,
+            root,
+            files,
+            numbers_left: Cell::new(NUMBERS_AT_MOST),
+        })
+    }
+
+    pub(crate) fn view(&self, index: Index<View>) -> Result<&[u8], ModelError> {
+        let view: &View = item(&self.root.buffer_views, index.value(), "buffer view")?;
+        let buffer: &[u8] = item(&self.buffers, view.buffer.value(), "buffer")?;
+        let start: usize = view.byte_offset.map_or(0, |offset| offset.0 as usize);
+        let name: &str = self.root.buffers[view.buffer.value()]
+            .uri
+            .as_deref()
+            .filter(|uri| !uri.starts_with("data:"))
+            .unwrap_or("a buffer");
+        buffer
+            .get(start..)
+            .and_then(|rest| rest.get(..view.byte_length.0 as usize))
+            .ok_or_else(|| ModelError::corrupt(format!("{name} is cut short")))
+    }
+
+    /// Charges for numbers that are made, and not read.
+    pub(crate) fn spend(&self, numbers: u64) -> Result<(), ModelError> {
+        let left: Option<u64> = self.numbers_left.get().checked_sub(numbers);
+        self.numbers_left.set(left.ok_or(ModelError::TooLarge("200 million numbers"))?);
+        Ok(())
+    }
+
+    /// Items with fewer numbers than `WIDTH` are filled with ones, as a color without alpha is.
+    pub(crate) fn items<const WIDTH: usize>(
+        &self,
+        index: Index<Accessor>,
+    ) -> Result<Vec<[f32; WIDTH]>, ModelError> {
+        let (numbers, width): (Vec<f64>, usize) = self.numbers(index)?;
+        let item = |own: &[f64]| {
+            std::array::from_fn(|position| own.get(position).map_or(1.0, |number| *number as f32))
+        };
+        Ok(numbers.chunks_exact(width).map(item).collect())
+    }
+
+    /// All of them in a row, and how many make an item.
+    pub(crate) fn numbers(&self, index: Index<Accessor>) -> Result<(Vec<f64>, usize), ModelError> {
+        let accessor: &Accessor = item(&self.root.accessors, index.value(), "accessor")?;
+        let width: usize = valid(&accessor.type_, "accessor type")?.multiplicity();
+        let kind: ComponentType = valid(&accessor.component_type, "component type")?.0;
+        self.spend(accessor.count.0.saturating_mul(width as u64))?;
+        let count: usize = accessor.count.0 as usize;
+        let mut numbers: Vec<f64> = match accessor.buffer_view {
+            Some(view) => {
+                self.strided(view, accessor.byte_offset.map_or(0, |offset| offset.0), kind, count, width)?
+            }
+            None => vec![0.0; count * width],
+        };
+        if let Some(Sparse { count: changed, indices, values, .. }) = &accessor.sparse {
+            let (changed, place_kind): (usize, ComponentType) =
+                ((changed.0 as usize).min(count), valid(&indices.component_type, "component type")?.0);
+            let places: Vec<f64> =
+                self.strided(indices.buffer_view, indices.byte_offset.0, place_kind, changed, 1)?;
+            let values: Vec<f64> =
+                self.strided(values.buffer_view, values.byte_offset.0, kind, changed, width)?;
+            for (place, value) in places.into_iter().zip(values.chunks_exact(width)) {
+                let own: Option<&mut [f64]> = numbers.chunks_exact_mut(width).nth(place as usize);
+                own.ok_or_else(|| ModelError::corrupt("a sparse accessor points past its end"))?
+                    .copy_from_slice(value);
+            }
+        }
+        let full: f64 = match kind {
+            ComponentType::I8 if accessor.normalized => 127.0,
+            ComponentType::U8 if accessor.normalized => 255.0,
+            ComponentType::I16 if accessor.normalized => 32767.0,
+            ComponentType::U16 if accessor.normalized => 65535.0,
+            _ => 1.0,
+        };
+        // Exporters write NaN for the normals of flat triangles, and such files are otherwise sound.
+        numbers.iter_mut().for_each(|number| *number = if number.is_finite() { *number / full } else { 0.0 });
+        Ok((numbers, width))
+    }
+
+    fn strided(
+        &self,
+        view: Index<View>,
+        offset: u64,
+        kind: ComponentType,
+        count: usize,
+        width: usize,
+    ) -> Result<Vec<f64>, ModelError> {
+        let bytes: &[u8] = self.view(view)?.get(offset as usize..).unwrap_or_default();
+        let stride: usize = self.root.buffer_views[view.value()]
+            .byte_stride
+            .map_or(0, |stride| stride.0)
+            .max(width * kind.size());
+        let number = |position: usize| {
+            let rest: &[u8] = bytes
+                .get((position / width).checked_mul(stride)?..)?
+                .get(position % width * kind.size()..)?;
+            Some(match kind {
+                ComponentType::I8 => f64::from(rest.first()?.cast_signed()),
+                ComponentType::U8 => f64::from(*rest.first()?),
+                ComponentType::I16 => f64::from(i16::from_le_bytes(*rest.first_chunk()?)),
+                ComponentType::U16 => f64::from(u16::from_le_bytes(*rest.first_chunk()?)),
+                ComponentType::U32 => f64::from(u32::from_le_bytes(*rest.first_chunk()?)),
+                ComponentType::F32 => f64::from(f32::from_le_bytes(*rest.first_chunk()?)),
+            })
+        };
+        (0..count * width)
+            .map(number)
+            .collect::<Option<_>>()
+            .ok_or_else(|| ModelError::corrupt("an accessor runs past its data"))
+    }
+}

@@ -1,0 +1,117 @@
+use glam::Vec3;
+use gltf::json::animation::{self, Interpolation, Property, Sampler};
+
+use crate::accessor::{Source, valid};
+use crate::error::item;
+use crate::tree::unit;
+use crate::{Local, ModelError};
+
+pub struct Clip {
+    /// Its number, if the file gives it no name.
+    pub name: String,
+    pub seconds: f32,
+    channels: Vec<Channel>,
+}
+
+struct Channel {
+    node: usize,
+    property: Property,
+    interpolation: Interpolation,
+    /// Never empty.
+    times: Vec<f32>,
+    /// A spline has three items for each time: a slope, the value and a slope.
+    values: Vec<f32>,
+    width: usize,
+}
+
+pub(crate) fn read_all(source: &Source<'_>) -> Result<Vec<Clip>, ModelError> {
+    let read = |(number, clip): (usize, &animation::Animation)| {
+        let channels: Vec<Channel> = clip
+            .channels
+            .iter()
+            .map(|channel| Channel::read(source, clip, channel))
+            .collect::<Result<_, _>>()?;
+        Ok(Clip {
+            name: clip.name.clone().unwrap_or_else(|| number.to_string()),
+            seconds: channels.iter().flat_map(|channel| channel.times.last()).copied().fold(0.0, f32::max),
+            channels,
+        })
+    };
+    source.root.animations.iter().enumerate().map(read).collect()
+}
+
+impl Clip {
+    /// Before its start and after its end, it holds still.
+    pub(crate) fn apply(&self, seconds: f32, locals: &mut [Local]) {
+        for channel in &self.channels {
+            let (local, value): (&mut Local, Vec<f32>) = (&mut locals[channel.node], channel.sample(seconds));
+            match channel.property {
+                Property::Translation => local.translation = Vec3::from_slice(&value),
+                Property::Rotation => local.rotation = unit([value[0], value[1], value[2], value[3]]),
+                Property::Scale => local.scale = Vec3::from_slice(&value),
+                Property::MorphTargetWeights => local.weights = value,
+            }
+        }
+    }
+}
+
+impl Channel {
+    fn read(
+        source: &Source<'_>,
+        clip: &animation::Animation,
+        channel: &animation::Channel,
+    ) -> Result<Self, ModelError> {
+        let sampler: &Sampler = item(&clip.samplers, channel.sampler.value(), "sampler")?;
+        let numbers = |accessor| {
+            Ok::<Vec<f32>, ModelError>(
+                source.numbers(accessor)?.0.into_iter().map(|number| number as f32).collect(),
+            )
+        };
+        let (times, values): (Vec<f32>, Vec<f32>) = (numbers(sampler.input)?, numbers(sampler.output)?);
+        let (property, interpolation): (Property, Interpolation) = (
+            valid(&channel.target.path, "animated property")?,
+            valid(&sampler.interpolation, "interpolation")?,
+        );
+        let items: usize = times.len() * if interpolation == Interpolation::CubicSpline { 3 } else { 1 };
+        let width: usize = match property {
+            Property::Translation | Property::Scale => 3,
+            Property::Rotation => 4,
+            Property::MorphTargetWeights => values.len() / items.max(1),
+        };
+        item(&source.root.nodes, channel.target.node.value(), "node")?;
+        if items == 0 || values.len() < items * width {
+            return Err(ModelError::corrupt("a clip has fewer values than times"));
+        }
+        Ok(Self { node: channel.target.node.value(), property, interpolation, times, values, width })
+    }
+
+    fn sample(&self, seconds: f32) -> Vec<f32> {
+        let after: usize = self.times.partition_point(|time| *time <= seconds);
+        let (before, after): (usize, usize) = (after.saturating_sub(1), after.min(self.times.len() - 1));
+        let span: f32 = self.times[after] - self.times[before];
+        let share: f32 =
+            if span > 0.0 { ((seconds - self.times[before]) / span).clamp(0.0, 1.0) } else { 0.0 };
+        let item = |position: usize| &self.values[position * self.width..][..self.width];
+        let terms: Vec<(usize, f32)> = match self.interpolation {
+            Interpolation::Step => vec![(before, 1.0)],
+            Interpolation::Linear => {
+                let agreement: f32 =
+                    item(before).iter().zip(item(after)).map(|(one, other)| one * other).sum();
+                let is_long_way: bool = self.property == Property::Rotation && agreement < 0.0;
+                vec![(before, 1.0 - share), (after, if is_long_way { -share } else { share })]
+            }
+            Interpolation::CubicSpline => {
+                let (eased, rest): (f32, f32) = (share * share * (3.0 - 2.0 * share), 1.0 - share);
+                vec![
+                    (3 * before + 1, 1.0 - eased),
+                    (3 * before + 2, span * share * rest * rest),
+                    (3 * after + 1, eased),
+                    (3 * after, -span * share * share * rest),
+                ]
+            }
+        };
+        (0..self.width)
+            .map(|part| terms.iter().map(|(position, weight)| item(*position)[part] * weight).sum())
+            .collect()
+    }
+}

@@ -1,0 +1,144 @@
+//! Tells glTF from other formats, unwraps GLB, and finds the bytes behind each URI.
+
+use std::borrow::Cow;
+use std::collections::BTreeSet;
+
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD_NO_PAD;
+use gltf::json::Root;
+use serde_json::Value;
+use storm_protocol::ModelFiles;
+
+use crate::ModelError;
+
+/// Of a model, and of each file that it names.
+pub const FILE_BYTES: u64 = 512 << 20;
+
+/// Beyond these, only those that change how a surface is lit may be required: we light all alike.
+const EXTENSIONS: [&str; 5] = [
+    "EXT_mesh_gpu_instancing",
+    "EXT_texture_webp",
+    "KHR_lights_punctual",
+    "KHR_mesh_quantization",
+    "KHR_texture_transform",
+];
+const ENDINGS: [&str; 14] =
+    ["gltf", "glb", "step", "stp", "p21", "iges", "igs", "obj", "stl", "fbx", "dae", "ply", "blend", "3mf"];
+
+/// Whether a file's name is that of a 3D model, in any format.
+pub fn is_model(name: &str) -> bool {
+    name.rsplit_once('.')
+        .is_some_and(|(_, ending)| ENDINGS.iter().any(|own| own.eq_ignore_ascii_case(ending)))
+}
+
+/// The files that a model needs, by path from its folder.
+pub fn resource_paths(bytes: &[u8]) -> Result<BTreeSet<String>, ModelError> {
+    let (root, _): (Root, _) = parse(bytes)?;
+    let buffers = root.buffers.iter().filter_map(|buffer| buffer.uri.as_deref());
+    let images =
+        crate::material::used_images(&root).filter_map(|image| root.images.get(image)?.uri.as_deref());
+    buffers.chain(images).filter(|uri| !uri.starts_with("data:")).map(path).collect()
+}
+
+fn path(uri: &str) -> Result<String, ModelError> {
+    let path: String = percent_encoding::percent_decode_str(uri).decode_utf8_lossy().replace('\\', "/");
+    if path.starts_with('/') || path.contains(':') { Err(ModelError::Address(path)) } else { Ok(path) }
+}
+
+pub(crate) fn fetch<'a>(files: &'a ModelFiles, uri: &str) -> Result<Cow<'a, [u8]>, ModelError> {
+    if let Some(data) = uri.strip_prefix("data:") {
+        let encoded: &str = data.split_once(',').map_or("", |(_, encoded)| encoded.trim_end_matches('='));
+        let decoded: Result<Vec<u8>, _> = STANDARD_NO_PAD.decode(encoded);
+        return decoded
+            .map(Cow::Owned)
+            .map_err(|error| ModelError::corrupt(format!("embedded data: {error}")));
+    }
+    let path: String = path(uri)?;
+    files.resources.get(&path).map(|bytes| Cow::Borrowed(bytes.as_slice())).ok_or(ModelError::Missing(path))
+}
+
+/// The document, and a GLB's own buffer.
+pub(crate) fn parse(bytes: &[u8]) -> Result<(Root, Option<&[u8]>), ModelError> {
+    let bytes: &[u8] = bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(bytes);
+    let (text, buffer): (&[u8], Option<&[u8]>) =
+        if bytes.starts_with(b"glTF") { chunks(bytes)? } else { (bytes, None) };
+    let mut document: Value = serde_json::from_slice(text).map_err(|error| match buffer {
+        Some(_) => ModelError::corrupt(error.to_string()),
+        None => foreign(bytes).unwrap_or_else(|| ModelError::NotGltf(error.to_string())),
+    })?;
+    match document["asset"]["version"].as_str() {
+        Some(version) if version.starts_with('2') => {}
+        Some(version) => return Err(ModelError::Version(version.to_owned())),
+        None => return Err(ModelError::NotGltf("it has no `asset.version`".to_owned())),
+    }
+    let required = document["extensionsRequired"].as_array().into_iter().flatten().filter_map(Value::as_str);
+    let lacking: Vec<&str> =
+        required.filter(|name| !EXTENSIONS.contains(name) && !name.starts_with("KHR_materials_")).collect();
+    if !lacking.is_empty() {
+        return Err(ModelError::Extension(lacking.join(" and ")));
+    }
+    make_plain(&mut document);
+    Ok((serde_json::from_value(document).map_err(|error| ModelError::corrupt(error.to_string()))?, buffer))
+}
+
+/// Fills in what the format lets a file leave out, and the parser does not.
+fn make_plain(document: &mut Value) {
+    let mut each = |key: &str, mend: &dyn Fn(&mut Value)| {
+        let items = document.get_mut(key).and_then(Value::as_array_mut).into_iter().flatten();
+        items.filter(|item| item.is_object()).for_each(mend);
+    };
+    each("scenes", &|scene| {
+        if scene["nodes"].is_null() {
+            scene["nodes"] = Value::Array(Vec::new());
+        }
+    });
+    each("textures", &|texture| {
+        if texture["source"].is_null() {
+            texture["source"] = texture["extensions"]["EXT_texture_webp"]["source"]
+                .as_u64()
+                .unwrap_or(u32::MAX.into())
+                .into();
+        }
+    });
+    each("animations", &|animation| {
+        if let Some(channels) = animation["channels"].as_array_mut() {
+            channels.retain(|channel| !channel["target"]["node"].is_null());
+        }
+    });
+}
+
+fn chunks(bytes: &[u8]) -> Result<(&[u8], Option<&[u8]>), ModelError> {
+    let word = |at: usize| Some(u32::from_le_bytes(*bytes.get(at..)?.first_chunk()?) as usize);
+    let chunk = |at: usize| bytes.get(at + 8..)?.get(..word(at)?);
+    if let Some(version) = word(4).filter(|version| *version != 2) {
+        return Err(ModelError::Version(version.to_string()));
+    }
+    let text: &[u8] = chunk(12)
+        .filter(|_| word(8).is_some_and(|length| length <= bytes.len()))
+        .ok_or_else(|| ModelError::corrupt("the file is cut short"))?;
+    Ok((text, Some(chunk(20 + text.len()).unwrap_or_default())))
+}
+
+fn foreign(bytes: &[u8]) -> Option<ModelError> {
+    let start: Cow<'_, str> = String::from_utf8_lossy(&bytes[..bytes.len().min(4096)]);
+    let start: &str = start.trim_start();
+    let formats: [(bool, ModelError); 7] = [
+        (start.starts_with("ISO-10303"), ModelError::Cad("a STEP file")),
+        (
+            bytes.get(72..80).is_some_and(|mark| mark.starts_with(b"S") && mark.ends_with(b"1")),
+            ModelError::Cad("an IGES file"),
+        ),
+        (
+            start.starts_with("Kaydara FBX") || start.starts_with("; FBX"),
+            ModelError::OtherFormat("an FBX file"),
+        ),
+        (start.starts_with("solid"), ModelError::OtherFormat("an STL file")),
+        (start.starts_with("BLENDER"), ModelError::OtherFormat("a Blender file")),
+        (start.lines().any(|line| line.starts_with("v ")), ModelError::OtherFormat("an OBJ file")),
+        (
+            start.starts_with("version https://git-lfs"),
+            ModelError::NotGltf("it is a Git LFS pointer: run `git lfs pull`".to_owned()),
+        ),
+    ];
+    formats.into_iter().find(|(fits, _)| *fits).map(|(_, error)| error)
+}

@@ -1,0 +1,55 @@
+/// Each reads as the end of "cannot use the model X: ".
+#[derive(Clone, Debug, thiserror::Error)]
+pub enum ModelError {
+    #[error("it is {0}, and Storm reads glTF and GLB")]
+    Cad(&'static str),
+    #[error("it is {0}, and Storm reads glTF and GLB")]
+    OtherFormat(&'static str),
+    #[error("it is not a glTF or GLB file: {0}")]
+    NotGltf(String),
+    #[error("it is glTF {0}, and Storm reads glTF 2")]
+    Version(String),
+    #[error("it needs the extension {0}, which Storm does not have")]
+    Extension(String),
+    #[error("it names `{0}`, which is not a path from its own folder")]
+    Address(String),
+    #[error("it needs the file `{0}`")]
+    Missing(String),
+    #[error("the image `{name}` cannot be read: {cause}")]
+    Image { name: String, cause: String },
+    #[error("it is corrupt: {0}")]
+    Corrupt(String),
+    #[error("it has more than {0}")]
+    TooLarge(&'static str),
+    #[error("its scene has nothing to draw")]
+    Empty,
+}
+
+impl ModelError {
+    pub(crate) fn corrupt(what: impl Into<String>) -> Self {
+        Self::Corrupt(what.into())
+    }
+
+    pub fn help(&self) -> Option<String> {
+        let help: &str = match self {
+            Self::Cad(_) => {
+                "convert it: open it in FreeCAD and use File > Export > glTF, or run \
+                 `mayo-conv FILE --export FILE.glb`. Both keep the assembly's tree and names"
+            }
+            Self::OtherFormat(_) | Self::Version(_) => {
+                "convert it: import it in Blender, and export it as glTF 2.0"
+            }
+            Self::Extension(_) => "export it again without compression, for example through Blender",
+            Self::Address(_) | Self::Missing(_) => "keep a model's files beside it, or export it as one GLB",
+            _ => return None,
+        };
+        Some(help.to_owned())
+    }
+}
+
+/// The item that the file refers to by number.
+pub(crate) fn item<'a, Item>(items: &'a [Item], index: usize, what: &str) -> Result<&'a Item, ModelError> {
+    items
+        .get(index)
+        .ok_or_else(|| ModelError::corrupt(format!("it refers to {what} {index}, and has {}", items.len())))
+}

@@ -1,0 +1,90 @@
+//! Reads glTF and GLB files into meshes, a node tree and clips, and poses them. It needs no graphics.
+//!
+//! Internal to Storm. Every index in a file is checked here, so a [`Model`] can be used without checks.
+
+mod accessor;
+mod clip;
+mod container;
+mod error;
+mod material;
+mod mesh;
+mod posing;
+mod tree;
+
+use std::sync::Arc;
+
+pub use clip::Clip;
+pub use container::{FILE_BYTES, is_model, resource_paths};
+pub use error::ModelError;
+use glam::{Mat4, Quat, Vec3};
+pub use material::{Alpha, Material, Texture, Wrap};
+pub use mesh::Surface;
+pub use posing::{Bounds, Stance};
+use storm_protocol::ModelFiles;
+
+use accessor::Source;
+
+pub struct Model {
+    /// As the file numbers them.
+    pub nodes: Vec<Node>,
+    /// Those of the scene, each after its parent.
+    pub order: Vec<usize>,
+    pub surfaces: Vec<Surface>,
+    pub clips: Vec<Clip>,
+    skins: Vec<Skin>,
+}
+
+pub struct Node {
+    pub name: String,
+    pub parent: Option<usize>,
+    pub children: Vec<usize>,
+    /// Positions in [`Model::surfaces`].
+    pub surfaces: Vec<usize>,
+    /// Where its mesh is drawn within it: once, unless the file repeats it.
+    pub copies: Vec<Mat4>,
+    skin: Option<usize>,
+    rest: Local,
+}
+
+/// A node within its parent.
+#[derive(Clone, Debug)]
+struct Local {
+    translation: Vec3,
+    rotation: Quat,
+    scale: Vec3,
+    weights: Vec<f32>,
+}
+
+/// Each joint's node, and its inverse bind matrix.
+struct Skin(Vec<(usize, Mat4)>);
+
+impl Model {
+    pub fn read(files: &ModelFiles) -> Result<Self, ModelError> {
+        let source: Source<'_> = Source::open(files)?;
+        let materials: Vec<Arc<Material>> = material::read_all(&source)?;
+        let (surfaces, meshes): (Vec<Surface>, Vec<Vec<usize>>) = mesh::read_all(&source, &materials)?;
+        let (nodes, order): (Vec<Node>, Vec<usize>) = tree::read_nodes(&source, &meshes)?;
+        let skins: Vec<Skin> = tree::read_skins(&source)?;
+        for node in &nodes {
+            let joints: usize = node.skin.map_or(usize::MAX, |skin| skins[skin].0.len());
+            node.surfaces.iter().try_for_each(|surface| surfaces[*surface].require_joints(joints))?;
+        }
+        let model: Self = Self { clips: clip::read_all(&source)?, nodes, order, surfaces, skins };
+        let bounds: Bounds = model.bounds(&model.rest(), &model.order).ok_or(ModelError::Empty)?;
+        if bounds.size().is_finite() { Ok(model) } else { Err(ModelError::corrupt("its size is not finite")) }
+    }
+
+    /// The node, its parent, and so on.
+    pub fn with_parents(&self, node: usize) -> impl Iterator<Item = usize> {
+        std::iter::successors(Some(node), |node| self.nodes[*node].parent)
+    }
+
+    /// The node and all below it, each after its parent.
+    pub fn subtree(&self, node: usize) -> Vec<usize> {
+        tree::descend(&self.nodes, vec![node])
+    }
+
+    pub fn is_skinned(&self) -> bool {
+        !self.skins.is_empty()
+    }
+}

@@ -1,0 +1,154 @@
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use glam::{Affine2, Vec2, Vec3, Vec4};
+use gltf::json::material::AlphaMode;
+use gltf::json::texture::{Info, MagFilter, Sampler, WrappingMode};
+use gltf::json::validation::Checked;
+use gltf::json::{self, Root};
+use image::RgbaImage;
+use image::imageops::thumbnail;
+
+use crate::accessor::Source;
+use crate::error::item;
+use crate::{ModelError, container};
+
+/// Larger images are scaled down to this, which every adapter can hold.
+const IMAGE_SIDE: u32 = 2048;
+
+#[derive(Default)]
+pub struct Material {
+    /// Linear, with alpha.
+    pub color: Vec4,
+    pub glow: Vec3,
+    pub is_unlit: bool,
+    pub alpha: Alpha,
+    pub texture: Option<Texture>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Alpha {
+    #[default]
+    Opaque,
+    /// What is less opaque than this is not drawn.
+    Mask(f32),
+    Blend,
+}
+
+pub struct Texture {
+    pub image: Arc<RgbaImage>,
+    pub wrap: [Wrap; 2],
+    pub is_pixelated: bool,
+    pub(crate) coordinates: u32,
+    pub(crate) transform: Affine2,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Wrap {
+    Repeat,
+    Mirror,
+    Clamp,
+}
+
+fn base(material: &json::Material) -> ([f32; 4], Option<&Info>) {
+    match material.extensions.as_ref().and_then(|extensions| extensions.pbr_specular_glossiness.as_ref()) {
+        Some(older) => (older.diffuse_factor.0, older.diffuse_texture.as_ref()),
+        None => (
+            material.pbr_metallic_roughness.base_color_factor.0,
+            material.pbr_metallic_roughness.base_color_texture.as_ref(),
+        ),
+    }
+}
+
+/// Only base colors are drawn, so a missing normal map is no fault.
+pub(crate) fn used_images(root: &Root) -> impl Iterator<Item = usize> {
+    root.materials
+        .iter()
+        .filter_map(|material| Some(root.textures.get(base(material).1?.index.value())?.source.value()))
+}
+
+pub(crate) fn read_all(source: &Source<'_>) -> Result<Vec<Arc<Material>>, ModelError> {
+    let mut images: BTreeMap<usize, Arc<RgbaImage>> = BTreeMap::new();
+    let read = |material: &json::Material| {
+        let (color, info): ([f32; 4], Option<&Info>) = base(material);
+        let extensions = material.extensions.as_ref();
+        let clearness: f64 = extensions
+            .and_then(|own| own.others.get("KHR_materials_transmission")?["transmissionFactor"].as_f64())
+            .unwrap_or(0.0);
+        Ok(Arc::new(Material {
+            color: Vec4::from(color) * Vec3::ONE.extend(1.0 - 0.7 * clearness as f32),
+            // With a map, the factor alone would light the whole surface.
+            glow: material
+                .emissive_texture
+                .as_ref()
+                .map_or(material.emissive_factor.0.into(), |_| Vec3::ZERO),
+            is_unlit: extensions.is_some_and(|own| own.unlit.is_some()),
+            alpha: match material.alpha_mode {
+                Checked::Valid(AlphaMode::Mask) => {
+                    Alpha::Mask(material.alpha_cutoff.map_or(0.5, |cutoff| cutoff.0))
+                }
+                Checked::Valid(AlphaMode::Blend) => Alpha::Blend,
+                _ if clearness > 0.0 => Alpha::Blend,
+                _ => Alpha::Opaque,
+            },
+            texture: info.map(|info| texture(source, info, &mut images)).transpose()?,
+        }))
+    };
+    source.root.materials.iter().map(read).collect()
+}
+
+fn texture(
+    source: &Source<'_>,
+    info: &Info,
+    images: &mut BTreeMap<usize, Arc<RgbaImage>>,
+) -> Result<Texture, ModelError> {
+    let texture: &json::Texture = item(&source.root.textures, info.index.value(), "texture")?;
+    let index: usize = texture.source.value();
+    let image: Arc<RgbaImage> =
+        images.get(&index).cloned().map_or_else(|| image(source, index).map(Arc::new), Ok)?;
+    images.insert(index, image.clone());
+    let sampler: Option<&Sampler> =
+        texture.sampler.and_then(|sampler| source.root.samplers.get(sampler.value()));
+    let wrap = |mode: Checked<WrappingMode>| match mode {
+        Checked::Valid(WrappingMode::ClampToEdge) => Wrap::Clamp,
+        Checked::Valid(WrappingMode::MirroredRepeat) => Wrap::Mirror,
+        _ => Wrap::Repeat,
+    };
+    let moved = info.extensions.as_ref().and_then(|extensions| extensions.texture_transform.as_ref());
+    Ok(Texture {
+        image,
+        wrap: sampler.map_or([Wrap::Repeat; 2], |sampler| [sampler.wrap_s, sampler.wrap_t].map(wrap)),
+        is_pixelated: sampler
+            .is_some_and(|sampler| sampler.mag_filter == Some(Checked::Valid(MagFilter::Nearest))),
+        coordinates: moved.and_then(|moved| moved.tex_coord).unwrap_or(info.tex_coord),
+        // V runs downwards, so the format's anticlockwise turn is a negative angle.
+        transform: moved.map_or(Affine2::IDENTITY, |moved| {
+            Affine2::from_scale_angle_translation(
+                Vec2::from(moved.scale.0),
+                -moved.rotation.0,
+                Vec2::from(moved.offset.0),
+            )
+        }),
+    })
+}
+
+fn image(source: &Source<'_>, index: usize) -> Result<RgbaImage, ModelError> {
+    let entry: &json::Image = item(&source.root.images, index, "image")?;
+    let bytes: Cow<'_, [u8]> = match (&entry.uri, entry.buffer_view) {
+        (Some(uri), _) => container::fetch(source.files, uri)?,
+        (None, Some(view)) => Cow::Borrowed(source.view(view)?),
+        (None, None) => Cow::default(),
+    };
+    let name: Option<String> =
+        entry.uri.clone().filter(|uri| !uri.starts_with("data:")).or(entry.name.clone());
+    let image: RgbaImage = image::load_from_memory(&bytes)
+        .map_err(|error| ModelError::Image {
+            name: name.unwrap_or_else(|| index.to_string()),
+            cause: error.to_string(),
+        })?
+        .into_rgba8();
+    let (width, height): (u32, u32) = (image.width().min(IMAGE_SIDE), image.height().min(IMAGE_SIDE));
+    source.spend(u64::from(width * height) / 2)?;
+    Ok(if image.dimensions() == (width, height) { image } else { thumbnail(&image, width, height) })
+}

@@ -1,0 +1,142 @@
+//! Where a model's nodes and vertices are, at rest or at a moment of a clip.
+
+use glam::{Mat4, Vec3};
+
+use crate::{Local, Model, Node, Surface};
+
+/// A pose of every node.
+#[derive(Clone, Debug)]
+pub struct Stance {
+    locals: Vec<Local>,
+    /// In the model's space. Changing these moves the mesh, but not what [`Model::blend`] gives.
+    pub matrices: Vec<Mat4>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Bounds {
+    pub low: Vec3,
+    pub high: Vec3,
+}
+
+impl Bounds {
+    pub fn of(points: impl IntoIterator<Item = Vec3>) -> Option<Self> {
+        let bounds = points.into_iter().map(|point| Self { low: point, high: point });
+        bounds.reduce(|one, other| Self { low: one.low.min(other.low), high: one.high.max(other.high) })
+    }
+
+    pub fn size(self) -> Vec3 {
+        self.high - self.low
+    }
+
+    pub fn centre(self) -> Vec3 {
+        self.low.midpoint(self.high)
+    }
+
+    /// The middle of its base.
+    pub fn foot(self) -> Vec3 {
+        self.centre().with_y(self.low.y)
+    }
+
+    pub fn corners(self) -> [Vec3; 8] {
+        let side = |corner: usize, axis: usize| {
+            if corner >> axis & 1 == 0 { self.low[axis] } else { self.high[axis] }
+        };
+        std::array::from_fn(|corner| Vec3::new(side(corner, 0), side(corner, 1), side(corner, 2)))
+    }
+}
+
+impl Model {
+    pub fn rest(&self) -> Stance {
+        self.stance(None, 0.0)
+    }
+
+    pub fn stance(&self, clip: Option<usize>, seconds: f32) -> Stance {
+        let mut locals: Vec<Local> = self.nodes.iter().map(|node| node.rest.clone()).collect();
+        if let Some(clip) = clip.and_then(|clip| self.clips.get(clip)) {
+            clip.apply(seconds, &mut locals);
+        }
+        self.resolve(locals)
+    }
+
+    pub fn blend(&self, from: &Stance, to: &Stance, share: f32) -> Stance {
+        let blend = |(from, to): (&Local, &Local)| Local {
+            translation: from.translation.lerp(to.translation, share),
+            rotation: from.rotation.lerp(to.rotation, share),
+            scale: from.scale.lerp(to.scale, share),
+            weights: to.weights.clone(),
+        };
+        self.resolve(from.locals.iter().zip(&to.locals).map(blend).collect())
+    }
+
+    fn resolve(&self, locals: Vec<Local>) -> Stance {
+        let mut matrices: Vec<Mat4> = vec![Mat4::IDENTITY; locals.len()];
+        for node in self.order.iter().copied() {
+            let Local { translation, rotation, scale, .. } = locals[node];
+            let parent: Mat4 = self.nodes[node].parent.map_or(Mat4::IDENTITY, |parent| matrices[parent]);
+            matrices[node] = parent * Mat4::from_scale_rotation_translation(scale, rotation, translation);
+        }
+        Stance { locals, matrices }
+    }
+
+    /// A surface's positions and normals in the model's space, if a skin or a morph target has moved them.
+    /// Otherwise its node's matrix places it.
+    pub fn deformed(&self, stance: &Stance, node: usize, surface: &Surface) -> Option<[Vec<Vec3>; 2]> {
+        let skin =
+            self.nodes[node].skin.filter(|_| !surface.joints.is_empty() && !surface.weights.is_empty());
+        let morphs =
+            surface.targets.iter().zip(&stance.locals[node].weights).filter(|(_, weight)| **weight != 0.0);
+        if skin.is_none() && morphs.clone().next().is_none() {
+            return None;
+        }
+        let mut lists: [Vec<Vec3>; 2] = [surface.positions.clone(), surface.normals.clone()];
+        for (target, weight) in morphs {
+            for (list, moves) in lists.iter_mut().zip(target) {
+                list.iter_mut().zip(moves).for_each(|(own, moved)| *own += *moved * *weight);
+            }
+        }
+        let joints = skin.into_iter().flat_map(|skin| &self.skins[skin].0);
+        let joints: Vec<Mat4> = joints.map(|(joint, bind)| stance.matrices[*joint] * *bind).collect();
+        let [positions, normals] = &mut lists;
+        for (vertex, position) in positions.iter_mut().enumerate() {
+            let mut matrix: Mat4 = stance.matrices[node];
+            if let Some(total) =
+                skin.map(|_| surface.weights[vertex].iter().sum::<f32>()).filter(|total| *total > 0.0)
+            {
+                let pulls = surface.joints[vertex]
+                    .iter()
+                    .zip(surface.weights[vertex])
+                    .filter(|(_, weight)| *weight != 0.0);
+                matrix = pulls.map(|(joint, weight)| joints[*joint as usize] * (weight / total)).sum();
+            }
+            *position = matrix.transform_point3(*position);
+            if let Some(normal) = normals.get_mut(vertex) {
+                *normal = matrix.transform_vector3(*normal);
+            }
+        }
+        Some(lists)
+    }
+
+    /// Of the meshes of some nodes, in the model's space. None if they have none.
+    pub fn bounds(&self, stance: &Stance, nodes: &[usize]) -> Option<Bounds> {
+        let mut corners: Vec<Vec3> = Vec::new();
+        for index in nodes.iter().copied() {
+            let node: &Node = &self.nodes[index];
+            for surface in node.surfaces.iter().map(|surface| &self.surfaces[*surface]) {
+                let mut add = |bounds: Option<Bounds>| {
+                    corners.extend(bounds.iter().flat_map(|own| [own.low, own.high]))
+                };
+                match self.deformed(stance, index, surface) {
+                    Some([positions, _]) => add(Bounds::of(positions)),
+                    None => {
+                        node.copies.iter().map(|copy| stance.matrices[index] * *copy).for_each(|matrix| {
+                            add(Bounds::of(
+                                surface.positions.iter().map(|point| matrix.transform_point3(*point)),
+                            ));
+                        })
+                    }
+                }
+            }
+        }
+        Bounds::of(corners)
+    }
+}

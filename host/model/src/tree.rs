@@ -1,0 +1,115 @@
+//! Reads the node tree and its skins.
+
+use glam::{Mat4, Quat, Vec3};
+use gltf::json::{self, Index};
+use serde_json::Value;
+
+use crate::accessor::Source;
+use crate::error::item;
+use crate::{Local, ModelError, Node, Skin};
+
+/// The nodes, and the order of those in the scene.
+pub(crate) fn read_nodes(
+    source: &Source<'_>,
+    meshes: &[Vec<usize>],
+) -> Result<(Vec<Node>, Vec<usize>), ModelError> {
+    let root: &json::Root = &source.root;
+    let mut nodes: Vec<Node> =
+        root.nodes.iter().map(|node| read_node(source, node, meshes)).collect::<Result<_, _>>()?;
+    for parent in 0..nodes.len() {
+        for child in nodes[parent].children.clone() {
+            item(&nodes, child, "node")?;
+            if nodes[child].parent.replace(parent).is_some() {
+                return Err(ModelError::corrupt(format!("node {child} has two parents")));
+            }
+        }
+    }
+    let mut tops: Vec<usize> = (0..nodes.len()).filter(|node| nodes[*node].parent.is_none()).collect();
+    if descend(&nodes, tops.clone()).len() < nodes.len() {
+        return Err(ModelError::corrupt("a node is inside itself"));
+    }
+    if !root.scenes.is_empty() {
+        let scene: &json::Scene = item(&root.scenes, root.scene.map_or(0, |scene| scene.value()), "scene")?;
+        let mut listed: Vec<usize> = scene.nodes.iter().map(Index::value).collect();
+        listed.sort_unstable();
+        tops.retain(|top| listed.binary_search(top).is_ok());
+    }
+    let order: Vec<usize> = descend(&nodes, tops);
+    Ok((nodes, order))
+}
+
+pub(crate) fn descend(nodes: &[Node], mut order: Vec<usize>) -> Vec<usize> {
+    let mut next: usize = 0;
+    while let Some(node) = order.get(next).copied() {
+        order.extend(&nodes[node].children);
+        next += 1;
+    }
+    order
+}
+
+fn read_node(source: &Source<'_>, node: &json::Node, meshes: &[Vec<usize>]) -> Result<Node, ModelError> {
+    let (scale, rotation, translation): (Vec3, Quat, Vec3) = match &node.matrix {
+        Some(matrix) => Mat4::from_cols_array(matrix).to_scale_rotation_translation(),
+        None => (
+            node.scale.map_or(Vec3::ONE, Vec3::from),
+            node.rotation.map_or(Quat::IDENTITY, |rotation| Quat::from_array(rotation.0)),
+            node.translation.map_or(Vec3::ZERO, Vec3::from),
+        ),
+    };
+    let surfaces: Vec<usize> =
+        node.mesh.map(|mesh| item(meshes, mesh.value(), "mesh")).transpose()?.cloned().unwrap_or_default();
+    let weights: Option<Vec<f32>> =
+        node.weights.clone().or_else(|| source.root.meshes[node.mesh?.value()].weights.clone());
+    node.skin.map(|skin| item(&source.root.skins, skin.value(), "skin")).transpose()?;
+    Ok(Node {
+        name: node.name.clone().unwrap_or_default(),
+        parent: None,
+        children: node.children.iter().flatten().map(Index::value).collect(),
+        surfaces,
+        copies: copies(source, node)?,
+        skin: node.skin.map(|skin| skin.value()),
+        rest: Local {
+            translation,
+            rotation: unit(rotation.to_array()),
+            scale,
+            weights: weights.unwrap_or_default(),
+        },
+    })
+}
+
+pub(crate) fn unit(rotation: [f32; 4]) -> Quat {
+    glam::Vec4::from(rotation).try_normalize().map_or(Quat::IDENTITY, Quat::from_vec4)
+}
+
+fn copies(source: &Source<'_>, node: &json::Node) -> Result<Vec<Mat4>, ModelError> {
+    let extension: Option<&Value> =
+        node.extensions.as_ref().and_then(|own| own.others.get("EXT_mesh_gpu_instancing"));
+    let Some(extension) = extension else { return Ok(vec![Mat4::IDENTITY]) };
+    let column = |name: &str| {
+        extension["attributes"][name]
+            .as_u64()
+            .map_or(Ok(Vec::new()), |index| source.items::<4>(Index::new(index as u32)))
+    };
+    let (moves, turns, scales) = (column("TRANSLATION")?, column("ROTATION")?, column("SCALE")?);
+    let copy = |copy: usize| {
+        Mat4::from_scale_rotation_translation(
+            scales.get(copy).map_or(Vec3::ONE, |scale| Vec3::from_slice(scale)),
+            turns.get(copy).map_or(Quat::IDENTITY, |turn| unit(*turn)),
+            moves.get(copy).map_or(Vec3::ZERO, |offset| Vec3::from_slice(offset)),
+        )
+    };
+    Ok((0..moves.len().max(turns.len()).max(scales.len())).map(copy).collect())
+}
+
+pub(crate) fn read_skins(source: &Source<'_>) -> Result<Vec<Skin>, ModelError> {
+    let read = |skin: &json::Skin| {
+        let binds: Vec<[f32; 16]> =
+            skin.inverse_bind_matrices.map(|binds| source.items(binds)).transpose()?.unwrap_or_default();
+        let joint = |(position, joint): (usize, &Index<json::Node>)| {
+            item(&source.root.nodes, joint.value(), "node")?;
+            Ok((joint.value(), binds.get(position).map_or(Mat4::IDENTITY, Mat4::from_cols_array)))
+        };
+        skin.joints.iter().enumerate().map(joint).collect::<Result<_, ModelError>>().map(Skin)
+    };
+    source.root.skins.iter().map(read).collect()
+}

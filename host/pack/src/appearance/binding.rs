@@ -1,0 +1,132 @@
+//! Checks each object's look and gestures against the scenario. It reads no model, so a run with no
+//! window does not wait for them.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use storm_protocol::{GESTURES, Viewpoint};
+use storm_world::{Content, Expression, Gesture, ObjectId, Problem, Scope};
+
+use super::camera::cameras;
+use super::piece::{Pending, Plan};
+use super::{Appearance, gesture};
+use crate::declared::find_text;
+use crate::layout::enclosing_pack;
+use crate::packs::Packs;
+use crate::tree::{Item, Log, Toml};
+use crate::{Blueprint, Location, SourceFile};
+
+pub struct Appearances {
+    /// For each object.
+    pub(super) blueprints: Vec<Arc<Blueprint>>,
+    pub(super) cameras: Vec<(String, Viewpoint)>,
+    /// Each file, with its own folder and its pack's.
+    pub(super) folders: Vec<(Arc<SourceFile>, Location, Location)>,
+    cues: BTreeMap<ObjectId, Cues>,
+}
+
+/// What of an object's appearance follows the run.
+#[derive(Default)]
+pub struct Cues {
+    pub dials: Vec<Expression>,
+    pub gestures: Vec<Gesture>,
+}
+
+impl Appearances {
+    pub(crate) fn bind(
+        blueprints: Vec<Arc<Blueprint>>,
+        content: &Content,
+        scenario: &Item,
+        packs: &Packs,
+        log: &mut Log,
+    ) -> Self {
+        let mut cues: BTreeMap<ObjectId, Cues> = BTreeMap::new();
+        for (position, blueprint) in
+            blueprints.iter().enumerate().filter(|(_, blueprint)| !blueprint.is_broken)
+        {
+            let own: Cues = Cues::bind(&blueprint.appearance, content, ObjectId::authored(position), log);
+            if !own.dials.is_empty() || !own.gestures.is_empty() {
+                cues.insert(ObjectId::authored(position), own);
+            }
+        }
+        check_gesture_names(packs, log);
+        let folders = packs.documents.iter().map(|(_, document)| {
+            let folder: Location = document.location.folder();
+            (
+                document.root.origin.file.clone(),
+                folder.clone(),
+                enclosing_pack(&document.location).unwrap_or(folder),
+            )
+        });
+        Self { blueprints, cameras: cameras(scenario, log), folders: folders.collect(), cues }
+    }
+
+    pub fn cues(&self, object: ObjectId) -> Option<&Cues> {
+        self.cues.get(&object)
+    }
+}
+
+impl Cues {
+    fn bind(appearance: &Appearance, content: &Content, object: ObjectId, log: &mut Log) -> Self {
+        let mut cues: Self = Self::default();
+        if let Some(Plan { pack, pieces, dials }) = appearance.look.as_deref() {
+            let scope: Scope<'_> = Scope::of_object(content, object, *pack);
+            for (text, expected) in dials {
+                let dial: Result<Expression, Problem> =
+                    Expression::compile(&text.value, &scope, Some(expected));
+                cues.dials.extend(log.keep(dial.map_err(|problem| text.report(problem))));
+            }
+            for (_, pending) in pieces {
+                let Some(Pending::Cord { ends, .. }) = pending else { continue };
+                log.0.extend(
+                    ends.iter().filter_map(|end| Some(end.report(scope.find_object(&end.value).err()?))),
+                );
+            }
+        }
+        if let Some((pack, list)) = &appearance.gestures {
+            // Faults in how they are written were reported when they were read.
+            for (name, declared) in list.items().iter().filter_map(|item| gesture(item, &mut Log::default()))
+            {
+                let compiled = Gesture::compile(&declared, &Scope::of_object(content, object, *pack));
+                let locate = |(text, problem): (String, Problem)| {
+                    find_text(list, &text).unwrap_or(name).report(problem)
+                };
+                cues.gestures.extend(log.keep(compiled.map_err(locate)));
+            }
+        }
+        cues
+    }
+}
+
+/// A name must be the host's, or have a clip in some look. A plugin may know gestures that we do not.
+fn check_gesture_names(packs: &Packs, log: &mut Log) {
+    fn under<'a>(item: &'a Item, key: &str, found: &mut Vec<&'a Item>) {
+        match &item.value {
+            Toml::List(items) => items.iter().for_each(|item| under(item, key, found)),
+            Toml::Table(entries) => {
+                // These hold names that authors choose, and no looks or gestures.
+                let is_open = |name: &str| !["with", "fields", "roles", "parameters"].contains(&name);
+                for (name, item) in entries.iter().filter(|(name, _)| is_open(&name.value)) {
+                    if name.value == key { found.push(item) } else { under(item, key, found) }
+                }
+            }
+            _ => {}
+        }
+    }
+    let (mut clips, mut lists): (Vec<&Item>, Vec<&Item>) = Default::default();
+    for (_, document) in &packs.documents {
+        under(&document.root, "clips", &mut clips);
+        under(&document.root, "gesture", &mut lists);
+    }
+    let mapped =
+        clips.iter().flat_map(|clips| clips.table().unwrap_or_default()).map(|(name, _)| name.value.as_str());
+    let known: BTreeSet<&str> = GESTURES.into_iter().chain(mapped).collect();
+    let names = lists
+        .iter()
+        .flat_map(|list| list.items())
+        .filter_map(|item| item.get("name").unwrap_or(item).text().ok());
+    for name in names.filter(|name| !known.contains(name.value.as_str())) {
+        let problem: Problem = Problem::unknown("gesture", &name.value, &known);
+        log.0.push(name.report(problem.or_help("a gesture of your own needs a model whose `clips` has it")));
+    }
+}

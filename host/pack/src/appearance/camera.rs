@@ -1,0 +1,30 @@
+use glam::Vec3;
+use storm_protocol::Viewpoint;
+use storm_world::Problem;
+
+use crate::quantity;
+use crate::tree::{Item, Log};
+
+pub(super) fn cameras(scenario: &Item, log: &mut Log) -> Vec<(String, Viewpoint)> {
+    let entries = log.entries(scenario, "cameras").iter();
+    entries.filter_map(|(name, table)| Some((name.value.clone(), camera(table, log)?))).collect()
+}
+
+fn camera(table: &Item, log: &mut Log) -> Option<Viewpoint> {
+    log.allow_only(table, &["at", "target", "fov"]);
+    let fov = |item: &Item| {
+        let radians: f32 = quantity::turn(item)?.y as f32;
+        let is_sound: bool = (1.0..=150.0).contains(&radians.to_degrees().round());
+        is_sound
+            .then_some(radians)
+            .ok_or_else(|| item.origin.report(Problem::new("expected 1 to 150 degrees")))
+    };
+    let fov: f32 = log.read(table, "fov", fov).unwrap_or(Viewpoint::USUAL_FOV);
+    let lack: Problem = Problem::new("a camera needs an `at`, and a `target` somewhere else");
+    let points: Option<(&Item, &Item)> = table.get("at").zip(table.get("target"));
+    let (at, target): (&Item, &Item) = log.keep(points.ok_or_else(|| table.origin.report(lack.clone())))?;
+    let [eye, target]: [Option<Vec3>; 2] =
+        [at, target].map(|item| Some(log.keep(quantity::position(item))?.as_vec3()));
+    let viewpoint: Viewpoint = Viewpoint { eye: eye?, target: target?, fov };
+    log.keep((eye != target).then_some(viewpoint).ok_or_else(|| table.origin.report(lack)))
+}

@@ -1,0 +1,81 @@
+//! Figures' outfits. What an author leaves open follows from the object's name, so a crowd is varied.
+
+use storm_protocol::{Color, Hat, Outfit, Style, palette};
+
+use super::color::color;
+use crate::tree::{Item, Log, named};
+
+pub(super) const KEYS: [&str; 8] =
+    ["figure", "skin", "hair", "long_hair", "shirt", "trousers", "hat", "hat_color"];
+
+const STYLES: [(&str, Style); 2] = [("person", Style::Person), ("robot", Style::Robot)];
+const HATS: [(&str, Hat); 5] = [
+    ("none", Hat::None),
+    ("helmet", Hat::Helmet),
+    ("cap", Hat::Cap),
+    ("brimmed", Hat::Brimmed),
+    ("beanie", Hat::Beanie),
+];
+const SKINS: [Color; 6] = [
+    [0xf3, 0xcf, 0xb3],
+    [0xe6, 0xb4, 0x8f],
+    [0xcf, 0x98, 0x6c],
+    [0xae, 0x76, 0x4e],
+    [0x8a, 0x59, 0x3a],
+    [0x66, 0x42, 0x2e],
+];
+const HAIRS: [Color; 5] =
+    [[0x26, 0x20, 0x1e], [0x4a, 0x30, 0x20], [0x8c, 0x4a, 0x26], [0xd0, 0xa8, 0x5c], [0xb0, 0xb0, 0xb0]];
+const SHIRTS: [&str; 9] = ["red", "orange", "yellow", "green", "teal", "blue", "purple", "white", "cream"];
+const TROUSERS: [&str; 5] = ["navy", "iron", "brown", "black", "grey"];
+
+#[derive(Clone)]
+pub(super) struct Wardrobe {
+    style: Style,
+    /// Skin, hair, shirt, trousers and hat.
+    colors: [Option<Color>; 5],
+    has_long_hair: Option<bool>,
+    hat: Option<Hat>,
+}
+
+impl Wardrobe {
+    pub(super) const ROBOT: Self =
+        Self { style: Style::Robot, colors: [None; 5], has_long_hair: None, hat: None };
+
+    pub(super) fn read(table: &Item, log: &mut Log) -> Option<Self> {
+        let style: Option<Style> = log.read(table, "figure", |item| named("figure", &item.text()?, &STYLES));
+        Some(Self {
+            colors: ["skin", "hair", "shirt", "trousers", "hat_color"].map(|key| log.read(table, key, color)),
+            has_long_hair: log.read(table, "long_hair", Item::flag),
+            hat: log.read(table, "hat", |item| named("hat", &item.text()?, &HATS)),
+            style: style?,
+        })
+    }
+
+    pub(super) fn outfit(&self, name: &str) -> Outfit {
+        let digest: [u8; 32] = blake3::hash(name.as_bytes()).into();
+        let pick = |byte: usize, count: usize| usize::from(digest[byte]) % count;
+        let is_robot: bool = self.style == Style::Robot;
+        let hats: [Hat; 6] = [Hat::None, Hat::None, Hat::None, Hat::Cap, Hat::Brimmed, Hat::Beanie];
+        let hat: Hat = self.hat.unwrap_or(if is_robot { Hat::None } else { hats[pick(0, hats.len())] });
+        let [skin, hair, shirt, trousers, hat_color] = self.colors;
+        Outfit {
+            style: self.style,
+            skin: skin.unwrap_or(if is_robot { palette("steel") } else { SKINS[pick(1, SKINS.len())] }),
+            hair: hair.unwrap_or(HAIRS[pick(2, HAIRS.len())]),
+            has_long_hair: self.has_long_hair.unwrap_or(pick(3, 5) < 2),
+            shirt: shirt.unwrap_or(palette(if is_robot { "orange" } else { SHIRTS[pick(4, SHIRTS.len())] })),
+            trousers: trousers.unwrap_or(palette(if is_robot {
+                "iron"
+            } else {
+                TROUSERS[pick(5, TROUSERS.len())]
+            })),
+            hat_color: hat_color.unwrap_or(palette(match hat {
+                Hat::Helmet => "yellow",
+                Hat::Brimmed => ["brown", "tan", "black"][pick(6, 3)],
+                _ => SHIRTS[pick(6, SHIRTS.len())],
+            })),
+            hat,
+        }
+    }
+}

@@ -1,0 +1,101 @@
+//! How things look and are handled. None of it can change a run.
+
+mod binding;
+mod camera;
+mod color;
+mod figure;
+mod model;
+mod model_files;
+mod piece;
+mod rigging;
+mod staging;
+
+use std::sync::Arc;
+
+pub use binding::{Appearances, Cues};
+use glam::{DVec3, Vec3};
+pub use model::Frame as ModelFrame;
+pub use model_files::{ReadModel, read_model};
+pub use staging::Staged;
+use storm_protocol::Pose;
+use storm_world::catalog::PackId;
+use storm_world::{Problem, declarations};
+
+use crate::quantity;
+use crate::tree::{Item, Log, Text};
+use piece::Plan;
+
+pub(crate) const KEYS: [&str; 6] = ["look", "grip", "tip", "lies", "arm", "gesture"];
+
+/// What a type, an object or a part says of it.
+#[derive(Clone, Default)]
+pub(crate) struct Appearance {
+    look: Option<Arc<Plan>>,
+    /// The size that the look was made for, if its table gave one.
+    drawn_size: Option<DVec3>,
+    grip: Option<Pose>,
+    tip: Vec3,
+    lies: bool,
+    has_arm: bool,
+    gestures: Option<(PackId, Arc<Item>)>,
+}
+
+impl Appearance {
+    /// `sizes` are the one inherited and the one that the table gives.
+    pub(crate) fn apply(&mut self, table: &Item, pack: PackId, sizes: (DVec3, Option<DVec3>), log: &mut Log) {
+        let growth: Vec3 = sizes.1.map_or(Vec3::ONE, |size| ratio(size, sizes.0));
+        let inherited: Option<Pose> = self.grip.map(|grip| Pose { position: grip.position * growth, ..grip });
+        self.grip = table.get("grip").map_or(inherited, |grip| {
+            log.allow_only(grip, &["at", "turn"]);
+            Some(pose(grip, log))
+        });
+        self.tip = log.read(table, "tip", quantity::position).map_or(self.tip * growth, |tip| tip.as_vec3());
+        self.lies = log.read(table, "lies", Item::flag).unwrap_or(self.lies);
+        self.has_arm = log.read(table, "arm", Item::flag).unwrap_or(self.has_arm);
+        if let Some(list) = table.get("look") {
+            (self.look, self.drawn_size) = (Some(Arc::new(Plan::read(list, pack, log))), sizes.1);
+        }
+        if let Some(list) = table.get("gesture") {
+            gestures(table, log);
+            self.gestures = Some((pack, Arc::new(list.clone())));
+        }
+    }
+}
+
+/// The gestures of a table, each a name or a table that says more.
+pub(crate) fn gestures(table: &Item, log: &mut Log) -> Vec<declarations::Gesture> {
+    table
+        .get("gesture")
+        .into_iter()
+        .flat_map(Item::items)
+        .filter_map(|item| Some(gesture(item, log)?.1))
+        .collect()
+}
+
+fn gesture(item: &Item, log: &mut Log) -> Option<(Text, declarations::Gesture)> {
+    let name: Option<&Item> = if item.table().is_ok() {
+        log.allow_only(item, &["name", "by", "at", "using", "when", "beat"]);
+        item.get("name")
+    } else {
+        Some(item)
+    };
+    let name: Text = log.keep(
+        name.map_or_else(|| Err(item.origin.report(Problem::new("a gesture needs a `name`"))), Item::text),
+    )?;
+    let [by, at, using, when, beat] = ["by", "at", "using", "when", "beat"]
+        .map(|key| log.read(item, key, quantity::expression_text).map(|text| text.value));
+    Some((name.clone(), declarations::Gesture { name: name.value, by, at, using, when, beat }))
+}
+
+/// Along an axis on which either is flat, nothing is stretched.
+fn ratio(size: DVec3, base: DVec3) -> Vec3 {
+    DVec3::select(size.min(base).cmpgt(DVec3::ZERO), size / base, DVec3::ONE).as_vec3()
+}
+
+fn pose(table: &Item, log: &mut Log) -> Pose {
+    shown(quantity::pose(table, log))
+}
+
+pub fn shown(pose: storm_world::Pose) -> Pose {
+    Pose::new(pose.position.as_vec3(), pose.rotation.as_quat())
+}

@@ -1,0 +1,132 @@
+//! A piece of a look that is a model, or one node of it: what it says, and where that puts the model.
+
+use std::f32::consts::FRAC_PI_2;
+
+use glam::{Affine3A, Quat, Vec3};
+use storm_model::{Bounds, Model, Stance};
+use storm_world::{Dimension, Problem, Unit};
+
+use crate::tree::{Item, Log, Text, Toml, named};
+use crate::{Diagnostic, Origin, quantity};
+
+pub(super) const KEYS: [&str; 13] = [
+    "model", "node", "unit", "up", "fit", "size", "centred", "clips", "hands", "at", "turn", "joint", "scale",
+];
+/// With whether the model must be stood up.
+const UP_AXES: [(&str, bool); 4] = [("y", false), ("z", true), ("Y", false), ("Z", true)];
+
+#[derive(Clone)]
+pub(super) struct ModelPlan {
+    pub(super) origin: Origin,
+    /// None for a part that shows a node of its owner's model.
+    pub(super) file: Option<Text>,
+    pub(super) node: Option<Item>,
+    pub(super) clips: Vec<(Text, Item)>,
+    pub(super) hands: Vec<(Text, Item)>,
+    frame: Frame,
+    fits: bool,
+    size: Option<Vec3>,
+    is_centred: bool,
+}
+
+/// How a model's numbers are to be read.
+#[derive(Clone, Copy, Debug)]
+pub struct Frame {
+    /// In one of its units.
+    pub metres: f32,
+    pub is_z_up: bool,
+}
+
+impl Frame {
+    pub fn metres_in(unit: &str) -> Result<f32, Problem> {
+        let unit: Unit =
+            Unit::parse(unit).map_err(|error| Problem::new(error.to_string()).help(error.help()))?;
+        let is_length: bool = unit.dimension == Dimension::LENGTH;
+        is_length
+            .then(|| unit.to_si(1.0) as f32)
+            .ok_or_else(|| Problem::new("expected a unit of length, such as `mm`"))
+    }
+
+    pub fn matrix(self) -> Affine3A {
+        let rotation: Quat = Quat::from_rotation_x(if self.is_z_up { -FRAC_PI_2 } else { 0.0 });
+        Affine3A::from_scale_rotation_translation(Vec3::splat(self.metres), rotation, Vec3::ZERO)
+    }
+
+    /// Of some nodes, in metres and with Y up.
+    pub fn bounds(self, model: &Model, stance: &Stance, nodes: &[usize]) -> Option<Bounds> {
+        Bounds::of(
+            model.bounds(stance, nodes)?.corners().map(|corner| self.matrix().transform_point3(corner)),
+        )
+    }
+}
+
+impl ModelPlan {
+    pub(super) fn read(table: &Item, log: &mut Log) -> Self {
+        let unit = |item: &Item| {
+            Frame::metres_in(&item.text()?.value).map_err(|problem| item.origin.report(problem))
+        };
+        let metres: Option<f32> = log.read(table, "unit", unit);
+        let is_z_up: Option<bool> = log.read(table, "up", |item| named("up axis", &item.text()?, &UP_AXES));
+        let size: Option<Vec3> = log.read(table, "size", quantity::size).map(|size| size.as_vec3());
+        let is_true_size: bool = size.is_none() && (metres.is_some() || table.get("node").is_some());
+        Self {
+            origin: table.get("model").unwrap_or(table).origin.clone(),
+            file: log.read(table, "model", Item::text),
+            node: table.get("node").cloned(),
+            clips: log.entries(table, "clips").to_vec(),
+            hands: log.entries(table, "hands").to_vec(),
+            frame: Frame { metres: metres.unwrap_or(1.0), is_z_up: is_z_up.unwrap_or(false) },
+            fits: log.read(table, "fit", Item::flag).unwrap_or(!is_true_size),
+            is_centred: log.read(table, "centred", Item::flag).unwrap_or(true),
+            size,
+        }
+    }
+
+    /// From the model's space to the piece's, so that `nodes` stand on its position. `room` is the
+    /// thing's size, in which a side of zero sets no limit.
+    pub(super) fn placement(&self, model: &Model, nodes: &[usize], room: Vec3) -> Affine3A {
+        let Some(bounds) = self.frame.bounds(model, &model.rest(), nodes) else { return self.frame.matrix() };
+        let ratios = (self.size.unwrap_or(room) / bounds.size()).to_array().into_iter();
+        let fit: Option<f32> =
+            ratios.filter(|ratio| self.fits && ratio.is_finite() && *ratio > 0.0).reduce(f32::min);
+        let foot: Vec3 = if self.is_centred { bounds.foot() } else { Vec3::ZERO };
+        Affine3A::from_scale(Vec3::splat(fit.unwrap_or(1.0)))
+            * Affine3A::from_translation(-foot)
+            * self.frame.matrix()
+    }
+}
+
+/// One of a model's nodes or clips, by its name or its number. `all` has the numbers and names.
+pub(super) fn find(what: &str, item: &Item, all: &[(usize, &str)]) -> Result<usize, Diagnostic> {
+    let is_number: bool = matches!(item.value, Toml::Number(_));
+    let wanted: String = if is_number { item.whole_number()?.to_string() } else { item.text()?.value };
+    let is_meant = |(number, name): &&(usize, &str)| {
+        // Exporters put the armature's name and a bar before a clip's.
+        let is_named: bool = *name == wanted || name.rsplit_once('|').is_some_and(|(_, own)| own == wanted);
+        if is_number { number.to_string() == wanted } else { is_named }
+    };
+    match all.iter().filter(is_meant).collect::<Vec<_>>().as_slice() {
+        [(only, _)] => Ok(*only),
+        [] => {
+            let names = all.iter().map(|(_, name)| *name).filter(|name| !name.is_empty());
+            Err(item.origin.report(
+                Problem::unknown(what, &wanted, names).or_help("`storm shot MODEL` lists what a model has"),
+            ))
+        }
+        several => {
+            let numbers: Vec<String> = several.iter().map(|(number, _)| number.to_string()).collect();
+            let problem: Problem = Problem::new(format!("more than one {what} is named `{wanted}`"));
+            Err(item.origin.report(problem.help(format!("give its number instead: {}", numbers.join(", ")))))
+        }
+    }
+}
+
+/// A bone and the mesh on it often share a name, so where `is_mesh` settles that, it does.
+pub(super) fn find_node(model: &Model, item: &Item, is_mesh: bool) -> Result<usize, Diagnostic> {
+    let mut all: Vec<(usize, &str)> =
+        model.order.iter().map(|node| (*node, model.nodes[*node].name.as_str())).collect();
+    find("node", item, &all).or_else(|fault| {
+        all.retain(|(node, _)| model.nodes[*node].surfaces.is_empty() != is_mesh);
+        find("node", item, &all).map_err(|_| fault)
+    })
+}

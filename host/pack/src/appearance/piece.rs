@@ -1,0 +1,167 @@
+//! Reads the pieces of a look.
+
+use glam::Vec3;
+use storm_protocol::{Dial, Form, Joint, Piece, Pose, Primitive};
+use storm_world::catalog::PackId;
+use storm_world::{Dimension, Problem, Unit, ValueType};
+
+use super::color::color;
+use super::figure::{self, Wardrobe};
+use super::model::{self, ModelPlan};
+use super::pose;
+use crate::blueprint::{JointText, joint};
+use crate::limits::PIECES;
+use crate::quantity;
+use crate::tree::{Item, Log, Text, Toml, named};
+
+/// The key that tells each kind of piece, and that kind's own keys.
+const KINDS: [(&str, &[&str]); 6] = [
+    ("shape", &["shape", "size", "color", "glow", "at", "turn", "joint", "scale", "repeat"]),
+    ("figure", &figure::KEYS),
+    ("model", &model::KEYS),
+    ("node", &model::KEYS),
+    ("cord", &["cord", "length", "width", "color"]),
+    ("spray", &["spray", "pool", "color", "at"]),
+];
+
+/// A look as it is written. Its names mean something only once it belongs to an object.
+pub(super) struct Plan {
+    pub(super) pack: PackId,
+    pub(super) pieces: Vec<(Piece, Option<Pending>)>,
+    /// The expression of each [`Dial`].
+    pub(super) dials: Vec<(Text, ValueType)>,
+}
+
+/// What has yet to give a piece its form.
+#[derive(Clone)]
+pub(super) enum Pending {
+    Figure(Wardrobe),
+    Model(Box<ModelPlan>),
+    Cord { ends: Box<[Text; 2]>, length: Dial, width: f32 },
+}
+
+impl Plan {
+    pub(super) fn read(list: &Item, pack: PackId, log: &mut Log) -> Self {
+        let mut plan: Self = Self { pack, pieces: Vec::new(), dials: Vec::new() };
+        for table in list.items() {
+            plan.add(table, log);
+        }
+        plan
+    }
+
+    fn add(&mut self, table: &Item, log: &mut Log) {
+        let Some((kind, keys)) = KINDS.into_iter().find(|(key, _)| table.get(key).is_some()) else {
+            let before: usize = log.0.len();
+            log.allow_only(table, &[KINDS.map(|kind| kind.1).concat(), vec!["when"]].concat());
+            let problem: Problem = Problem::new(
+                "each piece of a look needs a `shape`, `figure`, `model`, `node`, `cord` or `spray`",
+            );
+            return log.0.extend((log.0.len() == before).then(|| table.origin.report(problem)));
+        };
+        log.allow_only(table, &[keys, &["when"]].concat());
+        let mut piece: Piece = Piece { pose: pose(table, log), ..Piece::plain(Form::Placeholder) };
+        piece.color = log.read(table, "color", color).unwrap_or(piece.color);
+        piece.when = self.dial(table.get("when"), ValueType::FLAG, log);
+        piece.joint = table.get("joint").and_then(|table| self.joint(table, piece.pose.position, log));
+        piece.scale = table.get("scale").and_then(|scale| self.scale(scale, log));
+        let Some((form, pending)) = self.form(kind, table, log) else { return };
+        piece.form = form;
+        let (count, step): (u64, Pose) =
+            table.get("repeat").map_or((1, Pose::default()), |repeat| repetition(repeat, log));
+        if self.pieces.len() as u64 + count > PIECES {
+            return log
+                .0
+                .push(table.origin.report(Problem::new(format!("a look can have {PIECES} pieces at most"))));
+        }
+        for _ in 0..count {
+            self.pieces.push((piece.clone(), pending.clone()));
+            piece.pose = step * piece.pose;
+        }
+    }
+
+    fn form(&mut self, kind: &str, table: &Item, log: &mut Log) -> Option<(Form, Option<Pending>)> {
+        let mut require = |key: &str| {
+            let lack = || table.origin.report(Problem::new(format!("a `{kind}` needs a `{key}`")));
+            log.keep(table.get(key).ok_or_else(lack))
+        };
+        let pending: Pending = match kind {
+            "shape" => {
+                let size: Option<Vec3> = require("size")
+                    .and_then(|size| log.keep(quantity::size(size)))
+                    .map(|size| size.as_vec3());
+                let primitive: Option<Primitive> =
+                    log.read(table, kind, |item| named(kind, &item.text()?, &Primitive::NAMES));
+                let glows: bool = log.read(table, "glow", Item::flag).unwrap_or(false);
+                return Some((Form::Shape { primitive: primitive?, size: size?, glows }, None));
+            }
+            "spray" => {
+                let volume: Dimension = Unit::parse("L").ok()?.dimension;
+                let pool: Option<Dial> = self.dial(table.get("pool"), ValueType::quantity(volume), log);
+                return Some((
+                    Form::Spray { strength: self.dial(table.get(kind), ValueType::NUMBER, log)?, pool },
+                    None,
+                ));
+            }
+            "cord" => {
+                let length: Option<Dial> =
+                    self.dial(require("length"), ValueType::quantity(Dimension::LENGTH), log);
+                let ends = <[Text; 2]>::try_from(log.texts(table, kind)).map_err(|_| {
+                    table.origin.report(Problem::new("a `cord` names the two things that it hangs between"))
+                });
+                let width: f32 = log.read(table, "width", quantity::metres).unwrap_or(0.02).abs() as f32;
+                Pending::Cord { ends: Box::new(log.keep(ends)?), length: length?, width }
+            }
+            "figure" => Pending::Figure(Wardrobe::read(table, log)?),
+            _ => Pending::Model(Box::new(ModelPlan::read(table, log))),
+        };
+        Some((Form::Placeholder, Some(pending)))
+    }
+
+    fn dial(&mut self, item: Option<&Item>, expected: ValueType, log: &mut Log) -> Option<Dial> {
+        let mut text: Text = log.keep(quantity::expression_text(item?))?;
+        if matches!(item?.value, Toml::Number(_)) && expected.unit.dimension == Dimension::LENGTH {
+            text.value += " m";
+        }
+        Some(self.push_dial(text, expected))
+    }
+
+    fn push_dial(&mut self, text: Text, expected: ValueType) -> Dial {
+        self.dials.push((text, expected));
+        Dial(self.dials.len() as u32 - 1)
+    }
+
+    fn joint(&mut self, table: &Item, centre: Vec3, log: &mut Log) -> Option<Joint> {
+        let text: JointText = joint(table, self.pack, &["about"], log)?;
+        let about: Vec3 =
+            log.read(table, "about", quantity::position).map_or(centre, |about| about.as_vec3());
+        let expected: ValueType = text.value_type();
+        Some(Joint {
+            axis: text.axis.as_vec3(),
+            pivot: text.is_hinge.then_some(about),
+            amount: self.push_dial(text.amount, expected),
+        })
+    }
+
+    fn scale(&mut self, item: &Item, log: &mut Log) -> Option<[Dial; 3]> {
+        let dials: Option<Vec<Dial>> =
+            item.items().iter().map(|each| self.dial(Some(each), ValueType::NUMBER, log)).collect();
+        match *dials?.as_slice() {
+            [all] => Some([all; 3]),
+            [x, y, z] => Some([x, y, z]),
+            _ => log
+                .keep(Err(item.origin.report(Problem::new("expected one scale, or three: for X, Y and Z")))),
+        }
+    }
+}
+
+/// How many there are, and what takes each to the next.
+fn repetition(table: &Item, log: &mut Log) -> (u64, Pose) {
+    log.allow_only(table, &["count", "step", "turn", "about"]);
+    if table.table().is_ok() && table.get("count").is_none() {
+        log.0.push(table.origin.report(Problem::new("a `repeat` needs a `count`")));
+    }
+    let [step, about]: [Vec3; 2] =
+        ["step", "about"].map(|key| log.read(table, key, quantity::position).unwrap_or_default().as_vec3());
+    let turn: Pose = Pose::new(about + step, pose(table, log).rotation);
+    (log.read(table, "count", Item::whole_number).unwrap_or(1), turn * Pose::at(-about))
+}

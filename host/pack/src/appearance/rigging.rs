@@ -1,0 +1,78 @@
+//! Which clip is which gesture, and which bone is which hand. What an author leaves out is guessed by name.
+
+use glam::{Affine3A, Vec3};
+use storm_model::{Model, Stance};
+use storm_protocol::ThingId;
+use storm_world::Problem;
+
+use super::model::{ModelPlan, find, find_node};
+use crate::tree::{Log, Toml};
+
+/// For each gesture, how a word in its clip's name may start.
+const CLIP_WORDS: [(&str, &[&str]); 9] = [
+    ("idle", &["idle"]),
+    ("walk", &["walk"]),
+    ("run", &["run", "jog", "sprint"]),
+    ("crouch", &["crouch"]),
+    ("sit", &["sit"]),
+    ("fall", &["death", "die", "fall"]),
+    ("talk", &["talk"]),
+    ("wave", &["wave"]),
+    ("aim", &["aim"]),
+];
+
+pub(super) fn clips(plan: &ModelPlan, model: &Model, log: &mut Log) -> Vec<(String, u32)> {
+    let all: Vec<(usize, &str)> = model.clips.iter().map(|clip| clip.name.as_str()).enumerate().collect();
+    let given = plan.clips.iter().filter(|(_, clip)| !matches!(clip.value, Toml::Flag(false)));
+    let given = given
+        .filter_map(|(gesture, clip)| Some((gesture.value.clone(), log.keep(find("clip", clip, &all))?)));
+    let open =
+        CLIP_WORDS.iter().filter(|(gesture, _)| !plan.clips.iter().any(|(own, _)| own.value == *gesture));
+    let guessed = open.filter_map(|(gesture, starts)| {
+        let has = |name: &str, starts: &[&str]| {
+            let name: String = name.to_lowercase();
+            name.split(|next: char| !next.is_alphabetic())
+                .any(|word| starts.iter().any(|start| word.starts_with(start)))
+        };
+        let fitting = all.iter().filter(|(_, name)| has(name, starts));
+        // A lasting pose suits better than the move into it.
+        let best = fitting.min_by_key(|(_, name)| (!has(name, &["idle", "neutral"]), name.len()))?;
+        Some(((*gesture).to_owned(), best.0))
+    });
+    given.chain(guessed).map(|(gesture, clip)| (gesture, clip as u32)).collect()
+}
+
+/// `hands` has each one's name and place, and `placement` leads to the space of those places.
+pub(super) fn bones(
+    plan: &ModelPlan,
+    model: &Model,
+    placement: Affine3A,
+    hands: &[(ThingId, &str, Vec3)],
+    log: &mut Log,
+) -> Vec<(ThingId, u32)> {
+    let mut bones: Vec<(ThingId, u32)> = Vec::new();
+    for (name, bone) in &plan.hands {
+        let unknown = || name.report(Problem::unknown("hand", &name.value, hands.iter().map(|hand| hand.1)));
+        let hand = log.keep(hands.iter().find(|hand| hand.1 == name.value).ok_or_else(unknown));
+        bones.extend(
+            hand.zip(log.keep(find_node(model, bone, false))).map(|(hand, bone)| (hand.0, bone as u32)),
+        );
+    }
+    for (hand, _, place) in
+        hands.iter().filter(|hand| !plan.hands.iter().any(|(name, _)| name.value == hand.1))
+    {
+        let rest: Stance = model.rest();
+        let fits = |node: &&usize| {
+            let name: String = model.nodes[**node].name.to_lowercase();
+            let side: f32 = placement.transform_point3(rest.matrices[**node].w_axis.truncate()).x;
+            ["hand", "palm", "wrist"].iter().any(|word| name.contains(word))
+                && !name.contains("ik")
+                && model.nodes[**node].surfaces.is_empty()
+                && side * place.x > 0.0
+        };
+        let bone: Option<u32> = model.order.iter().find(fits).map(|bone| *bone as u32);
+        bones
+            .extend(bone.filter(|bone| bones.iter().all(|taken| taken.1 != *bone)).map(|bone| (*hand, bone)));
+    }
+    bones
+}

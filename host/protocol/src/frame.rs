@@ -1,0 +1,81 @@
+use serde::{Deserialize, Serialize};
+
+use crate::{Dial, Pose, Relation, Resource, Sheet, ThingId};
+
+/// Those that every figure can make. `docs/looks.md` describes each.
+pub const GESTURES: [&str; 20] = [
+    "idle", "walk", "run", "carry", "crouch", "sit", "fall", "look", "inspect", "talk", "point", "wave",
+    "aim", "reach", "put", "insert", "offer", "strike", "turn", "steady",
+];
+
+/// One tick.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Frame {
+    pub tick: u64,
+    /// It changes whenever this frame does not follow from the one before, so that nothing is blended across.
+    pub take: u32,
+    pub clock: Clock,
+    /// None for a thing that is gone.
+    pub bodies: Vec<Option<Body>>,
+    /// Of the selected thing.
+    pub sheet: Option<Sheet>,
+    /// Of the chosen actor.
+    pub resources: Vec<Resource>,
+    pub relations: Vec<Relation>,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Clock {
+    /// The ticks between which one can seek.
+    pub first: u64,
+    pub last: u64,
+    pub speed: f32,
+    pub is_paused: bool,
+    /// A script has lines left, or has led further than this frame.
+    pub is_scripted: bool,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Body {
+    pub pose: Pose,
+    /// What it moves with.
+    pub carrier: Option<ThingId>,
+    /// Its carrier is a hand that holds it.
+    pub is_held: bool,
+    pub is_fastened: bool,
+    /// How fast it walks, in metres a second.
+    pub pace: f32,
+    pub dials: Vec<f32>,
+    /// Of two for one hand, the later is shown.
+    pub acts: Vec<Act>,
+    /// What it has been asked to do, in words.
+    pub doing: Option<String>,
+}
+
+/// A gesture that is being made.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Act {
+    pub gesture: String,
+    /// The tick at which it began.
+    pub since: u64,
+    /// Seconds for one stroke.
+    pub beat: Option<f32>,
+    pub target: Option<ThingId>,
+    pub hand: Option<ThingId>,
+    /// What that hand holds.
+    pub tool: Option<ThingId>,
+    /// Where the tool will be once it is put down or inserted.
+    pub landing: Option<Pose>,
+}
+
+impl Frame {
+    pub fn body(&self, id: ThingId) -> Option<&Body> {
+        self.bodies.get(id.index())?.as_ref()
+    }
+}
+
+impl Body {
+    pub fn dial(&self, dial: Dial) -> f32 {
+        self.dials.get(dial.0 as usize).copied().unwrap_or(0.0)
+    }
+}

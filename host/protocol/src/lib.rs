@@ -1,0 +1,29 @@
+//! What a viewer is sent, and what it may ask. All of it is serialisable, and none of it is the engine's.
+//!
+//! Internal to Storm. A [`Stage`] comes first and says what never changes. Each [`Frame`] is one tick.
+
+mod frame;
+mod look;
+mod message;
+mod panel;
+mod pose;
+mod stage;
+
+pub use frame::{Act, Body, Clock, Frame, GESTURES};
+pub use look::{
+    Color, Dial, Form, Hat, Joint, Look, ModelUse, Outfit, PALETTE, Piece, Primitive, Style, palette,
+};
+pub use message::{Command, Link, Update};
+pub use panel::{
+    Entry, FieldName, Menu, MenuItem, Parameter, Reading, Relation, Resource, Section, Sheet, Tone,
+};
+pub use pose::Pose;
+pub use stage::{ModelFiles, Stage, Thing, ThingId, Viewpoint};
+
+pub const TICKS_PER_SECOND: u32 = 30;
+
+/// Minutes, seconds and tenths.
+pub fn clock(tick: u64) -> String {
+    let tenths: u64 = tick / u64::from(TICKS_PER_SECOND / 10);
+    format!("{}:{:02}.{}", tenths / 600, tenths / 10 % 60, tenths % 10)
+}

@@ -1,0 +1,169 @@
+use glam::{Affine3A, Vec3};
+use serde::{Deserialize, Serialize};
+
+use crate::{Pose, ThingId};
+
+/// sRGB.
+pub type Color = [u8; 3];
+
+pub const PALETTE: [(&str, Color); 18] = [
+    ("white", [0xf0, 0xee, 0xe8]),
+    ("grey", [0x94, 0x99, 0xa0]),
+    ("black", [0x2a, 0x2c, 0x31]),
+    ("steel", [0xc3, 0xcb, 0xd3]),
+    ("iron", [0x56, 0x5e, 0x69]),
+    ("brass", [0xd6, 0xac, 0x4c]),
+    ("wood", [0xbd, 0x8b, 0x55]),
+    ("red", [0xd0, 0x45, 0x38]),
+    ("orange", [0xee, 0x85, 0x2f]),
+    ("yellow", [0xf2, 0xc6, 0x3c]),
+    ("green", [0x4f, 0x9a, 0x62]),
+    ("teal", [0x2f, 0x8f, 0x93]),
+    ("blue", [0x3c, 0x74, 0xb8]),
+    ("navy", [0x2d, 0x42, 0x68]),
+    ("purple", [0x7d, 0x5b, 0xa6]),
+    ("brown", [0x73, 0x50, 0x36]),
+    ("tan", [0xe2, 0xbd, 0x8b]),
+    ("cream", [0xe9, 0xe0, 0xcc]),
+];
+
+/// Grey, for a name that the palette lacks.
+pub fn palette(name: &str) -> Color {
+    PALETTE.iter().find(|entry| entry.0 == name).unwrap_or(&PALETTE[1]).1
+}
+
+/// A number that follows fields: a position in [`crate::Body::dials`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Dial(pub u32);
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Look {
+    pub pieces: Vec<Piece>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Piece {
+    pub form: Form,
+    pub pose: Pose,
+    /// How much the whole look is stretched, for a thing of another size than its type.
+    pub stretch: Vec3,
+    pub color: Color,
+    /// It is drawn only while this is not zero.
+    pub when: Option<Dial>,
+    pub joint: Option<Joint>,
+    /// Along each of its own axes.
+    pub scale: Option<[Dial; 3]>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum Form {
+    /// It fills a box about the piece's position.
+    Shape {
+        primitive: Primitive,
+        size: Vec3,
+        glows: bool,
+    },
+    Figure(Outfit),
+    Model(ModelUse),
+    /// Hangs between the tops of two things.
+    Cord {
+        ends: [ThingId; 2],
+        length: Dial,
+        width: f32,
+    },
+    /// Drops fly at a strength from 0 to 1, and a pool of a volume gathers below.
+    Spray {
+        strength: Dial,
+        pool: Option<Dial>,
+    },
+    /// Stands for a model that could not be read.
+    Placeholder,
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Joint {
+    pub axis: Vec3,
+    /// It turns about this point, or else slides.
+    pub pivot: Option<Vec3>,
+    pub amount: Dial,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Primitive {
+    Box,
+    Cylinder,
+    Cone,
+    Sphere,
+    Capsule,
+    Prism,
+    Wedge,
+    Torus,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Style {
+    Person,
+    Robot,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Hat {
+    None,
+    Helmet,
+    Cap,
+    Brimmed,
+    Beanie,
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Outfit {
+    pub style: Style,
+    pub skin: Color,
+    pub hair: Color,
+    pub has_long_hair: bool,
+    pub shirt: Color,
+    pub trousers: Color,
+    pub hat: Hat,
+    pub hat_color: Color,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct ModelUse {
+    /// A position in [`crate::Stage::models`].
+    pub model: u32,
+    /// Those whose meshes are drawn.
+    pub nodes: Vec<u32>,
+    /// From the model's space to the piece's.
+    pub placement: Affine3A,
+    /// For each gesture that has one, its clip.
+    pub clips: Vec<(String, u32)>,
+    /// For each hand that has one, its bone.
+    pub bones: Vec<(ThingId, u32)>,
+}
+
+impl Piece {
+    pub fn plain(form: Form) -> Self {
+        Self {
+            form,
+            pose: Pose::default(),
+            stretch: Vec3::ONE,
+            color: palette("grey"),
+            when: None,
+            joint: None,
+            scale: None,
+        }
+    }
+}
+
+impl Primitive {
+    pub const NAMES: [(&str, Self); 8] = [
+        ("box", Self::Box),
+        ("cylinder", Self::Cylinder),
+        ("cone", Self::Cone),
+        ("sphere", Self::Sphere),
+        ("capsule", Self::Capsule),
+        ("prism", Self::Prism),
+        ("wedge", Self::Wedge),
+        ("torus", Self::Torus),
+    ];
+}

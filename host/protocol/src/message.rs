@@ -1,0 +1,60 @@
+use std::sync::Arc;
+use std::sync::mpsc::{Receiver, Sender};
+
+use glam::Vec3;
+use serde::{Deserialize, Serialize};
+
+use crate::{Entry, FieldName, Frame, Menu, MenuItem, Stage, ThingId};
+
+/// From a viewer to whatever runs the scenario.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum Command {
+    /// What frames should describe, besides bodies.
+    Watch {
+        actor: Option<ThingId>,
+        selected: Option<ThingId>,
+        all_relations: bool,
+    },
+    /// Asks for this thing's menu, and for each change to it.
+    Ask(Option<ThingId>),
+    /// `values` has what was typed for each of the item's parameters.
+    Choose {
+        item: MenuItem,
+        values: Vec<String>,
+    },
+    /// The chosen actor walks to a spot.
+    Go(Vec3),
+    Line(String),
+    /// Plays the scenario's own script from the start.
+    PlayScript,
+    Pause(bool),
+    /// Pauses, and moves by this many ticks.
+    Step(i64),
+    Speed(f32),
+    Seek(u64),
+    Plot(Option<FieldName>),
+}
+
+/// To a viewer.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum Update {
+    Stage(Arc<Stage>),
+    Frame(Arc<Frame>),
+    Menu(Menu),
+    /// The first `kept` entries stand, and these follow. They may run ahead of the frame.
+    Log {
+        kept: usize,
+        entries: Vec<Entry>,
+    },
+    /// The same for the plotted field: seconds, and the value in its own unit.
+    Plot {
+        kept: usize,
+        points: Vec<[f64; 2]>,
+    },
+}
+
+/// A viewer's end of the connection. Either side ends it by hanging up.
+pub struct Link {
+    pub commands: Sender<Command>,
+    pub updates: Receiver<Update>,
+}

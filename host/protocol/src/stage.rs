@@ -1,0 +1,105 @@
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use glam::Vec3;
+use serde::{Deserialize, Serialize};
+
+use crate::{Look, Pose};
+
+/// A position in [`Stage::things`] and in [`crate::Frame::bodies`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct ThingId(pub u32);
+
+/// All that is needed to draw a scenario's frames, without its pack.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Stage {
+    pub title: String,
+    pub about: String,
+    /// Each comes after its owner.
+    pub things: Vec<Thing>,
+    pub looks: Vec<Look>,
+    pub models: Vec<Arc<ModelFiles>>,
+    /// The first is the opening view.
+    pub cameras: Vec<(String, Viewpoint)>,
+    /// Those whom the viewer may command.
+    pub actors: Vec<ThingId>,
+    /// The verbs and keywords of a script line, for completion.
+    pub words: Vec<String>,
+    pub has_script: bool,
+    /// Why some things are placeholders.
+    pub problems: Vec<String>,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Thing {
+    pub name: String,
+    pub label: String,
+    pub owner: Option<ThingId>,
+    /// Nothing can be done with it, so a click on it means its owner, if it has one.
+    pub is_inert: bool,
+    /// Its box, which stands on its position.
+    pub size: Vec3,
+    pub is_solid: bool,
+    /// A position in [`Stage::looks`].
+    pub look: Option<u32>,
+    /// Where a hand takes it, and how that hand is turned.
+    pub grip: Option<Pose>,
+    /// The point that meets what it is used on.
+    pub tip: Vec3,
+    /// It is drawn on its side while it is neither held nor fastened.
+    pub lies: bool,
+    /// Its hands, each with where that is in its own frame.
+    pub hands: Vec<(ThingId, Vec3)>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Viewpoint {
+    pub eye: Vec3,
+    pub target: Vec3,
+    /// Vertical, in radians.
+    pub fov: f32,
+}
+
+/// A glTF or GLB file, with the files that it names.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct ModelFiles {
+    pub bytes: Vec<u8>,
+    /// By the path that the model gives.
+    pub resources: BTreeMap<String, Vec<u8>>,
+}
+
+impl ThingId {
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+impl Viewpoint {
+    pub const USUAL_FOV: f32 = 0.7;
+}
+
+impl Stage {
+    pub fn thing(&self, id: ThingId) -> &Thing {
+        &self.things[id.index()]
+    }
+
+    pub fn all(&self) -> impl Iterator<Item = (ThingId, &Thing)> {
+        (0..).map(ThingId).zip(&self.things)
+    }
+
+    pub fn look(&self, id: ThingId) -> Option<&Look> {
+        self.looks.get(self.thing(id).look? as usize)
+    }
+
+    /// The thing, its owner, that owner's owner, and so on.
+    pub fn with_owners(&self, id: ThingId) -> impl Iterator<Item = ThingId> {
+        std::iter::successors(Some(id), |id| self.thing(*id).owner)
+    }
+
+    /// What a click on it means.
+    pub fn meant_by(&self, id: ThingId) -> ThingId {
+        self.with_owners(id)
+            .find(|id| !self.thing(*id).is_inert || self.thing(*id).owner.is_none())
+            .unwrap_or(id)
+    }
+}

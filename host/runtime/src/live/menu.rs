@@ -1,0 +1,179 @@
+//! Menus, and the script lines that clicks come down to.
+
+use glam::Vec3;
+use storm_protocol::{MenuItem, Parameter};
+use storm_sim::{Input, Simulation};
+use storm_world::catalog::{self, Field, InterfaceId, Verb};
+use storm_world::{Audience, Catalog, Choice, Dimension, ObjectId, Scalar, Value, World};
+
+use crate::script::quote;
+use crate::spell_name;
+
+/// How near a clicked spot is near enough when something stands on it, in metres.
+const LEEWAY: f32 = 0.6;
+
+/// What is possible comes first, and within that, what is special to this thing.
+pub(super) fn items(
+    simulation: &mut Simulation,
+    actor: ObjectId,
+    thing: ObjectId,
+    audience: Audience,
+) -> Vec<MenuItem> {
+    let mut items: Vec<(bool, MenuItem)> = list(simulation, actor, thing, audience);
+    if !simulation.world().undertakings(actor).is_empty() {
+        let mut stopped: Simulation = simulation.fork();
+        stopped.tick(&Input { stops: vec![actor], requests: Vec::new() });
+        for (is_general, item) in list(&mut stopped, actor, thing, audience) {
+            if item.line.is_some() && items.iter().all(|(_, other)| other.line != item.line) {
+                items.retain(|(_, other)| other.line.is_some() || !item.title.starts_with(&other.title));
+                items.push((is_general, MenuItem { interrupts: true, ..item }));
+            }
+        }
+        let words: String = format!(
+            "{} stops",
+            simulation.world().datum(&Value::object(actor), &storm_world::Unit::NONE).words(audience)
+        );
+        let stop: MenuItem = MenuItem {
+            title: "Stop".to_owned(),
+            words,
+            line: Some(String::new()),
+            interrupts: true,
+            parameters: Vec::new(),
+        };
+        items.extend((thing == actor).then_some((false, stop)));
+    }
+    items.sort_by_cached_key(|(is_general, item)| (item.line.is_none(), *is_general, item.title.clone()));
+    let mut merged: Vec<MenuItem> = Vec::new();
+    for (_, item) in items {
+        match merged.iter_mut().find(|other| other.line.is_none() && other.words == item.words) {
+            Some(other) => other.title += &format!(", {}", item.title.to_lowercase()),
+            None => merged.push(item),
+        }
+    }
+    merged
+}
+
+/// Each with whether its verb would take anything at all.
+fn list(
+    simulation: &mut Simulation,
+    actor: ObjectId,
+    thing: ObjectId,
+    audience: Audience,
+) -> Vec<(bool, MenuItem)> {
+    let (world, choices): (&World, Vec<Choice<'_>>) = simulation.choices(actor, thing);
+    let catalog: &Catalog = world.catalog();
+    let item = |Choice { verb, targets, outcome }: Choice<'_>| {
+        let targets = || targets.iter().flatten().copied();
+        let others = targets()
+            .filter(|target| *target != thing)
+            .filter_map(|other| Some(world.content().spec(other)?.label.clone()));
+        let mut name = verb.name.chars().map(|next| if next == '_' { ' ' } else { next });
+        let title: String = name.next().into_iter().flat_map(char::to_uppercase).chain(name).collect();
+        let words = [spell_name(&world.name(actor)), verb.name.clone()]
+            .into_iter()
+            .chain(targets().map(|target| spell_name(&world.name(target))));
+        let line: String = format!("begin {}", words.collect::<Vec<String>>().join(" "));
+        let (words, line, fields): (String, Option<String>, Vec<Value>) = match outcome {
+            Ok((phrase, fields)) => (phrase.words(audience), Some(line), fields),
+            Err(reason) => (
+                reason.words(audience),
+                (&*reason.code == "missing_parameter" && targets().count() == verb.targets.len())
+                    .then_some(line),
+                Vec::new(),
+            ),
+        };
+        let parameter = |parameter: &catalog::Parameter| {
+            let field: &Field = &catalog.kind(verb.kind).fields[parameter.column];
+            let is_text: bool = field.value_type.is(Scalar::Text);
+            // A default may come from a hidden field.
+            let usual: Option<&Value> = fields.get(parameter.column).filter(|_| audience == Audience::Author);
+            (line.is_some() && (is_text || parameter.default.is_none() || parameter.drives.is_some())).then(
+                || Parameter {
+                    name: field.name.clone(),
+                    usual: usual.map_or_else(
+                        || field.value_type.unit.symbol(),
+                        |value| world.datum(value, &field.value_type.unit).words(audience),
+                    ),
+                    is_text,
+                },
+            )
+        };
+        let is_general: bool = verb
+            .targets
+            .iter()
+            .all(|role| catalog.relation(verb.kind).roles[*role].needs == InterfaceId::OBJECT);
+        let title: String = [title].into_iter().chain(others).collect::<Vec<String>>().join(" ");
+        (
+            is_general,
+            MenuItem {
+                parameters: verb.parameters.iter().filter_map(parameter).collect(),
+                title,
+                words,
+                line,
+                interrupts: false,
+            },
+        )
+    };
+    // The ground is the way to ask for a walk to a spot.
+    choices.into_iter().filter(|choice| spot_parameter(catalog, choice.verb).is_none()).map(item).collect()
+}
+
+pub(super) fn lines(
+    world: &World,
+    actor: Option<ObjectId>,
+    item: &MenuItem,
+    values: &[String],
+) -> Vec<String> {
+    let typed = item.parameters.iter().zip(values).filter(|(_, value)| !value.trim().is_empty());
+    let settings = typed.map(|(parameter, value)| {
+        format!(
+            " {}={}",
+            parameter.name,
+            if parameter.is_text { quote(value) } else { value.trim().to_owned() }
+        )
+    });
+    let stop: Option<String> =
+        actor.filter(|_| item.interrupts).map(|actor| format!("{} stop", spell_name(&world.name(actor))));
+    stop.into_iter().chain(item.line.clone().map(|line| line + &settings.collect::<String>())).collect()
+}
+
+/// For a verb that moves its actor and needs nothing but a place: the name of that parameter.
+fn spot_parameter<'a>(catalog: &'a Catalog, verb: &Verb) -> Option<&'a str> {
+    let mut required = verb.parameters.iter().filter(|parameter| parameter.default.is_none());
+    let field: &Field = &catalog.kind(verb.kind).fields[required.next()?.column];
+    let is_place: bool =
+        field.value_type.is(Scalar::Vector) && field.value_type.unit.dimension == Dimension::LENGTH;
+    let moves: bool = verb.changes.iter().any(|change| change.ends_with("object.position"));
+    (is_place && moves && verb.targets.is_empty() && required.next().is_none()).then_some(&field.name)
+}
+
+/// To the spot itself, or else to as near it as there is room.
+pub(super) fn walk(simulation: &mut Simulation, actor: ObjectId, spot: Vec3) -> Option<String> {
+    let world: World = simulation.world().clone();
+    let (verb, parameter): (&Verb, &str) =
+        world.catalog().verbs().find_map(|verb| Some((verb, spot_parameter(world.catalog(), verb)?)))?;
+    let from: Vec3 = world.pose(actor)?.position.as_vec3();
+    let rounded = |spot: Vec3| (spot.with_y(from.y).as_dvec3() * 100.0).round() / 100.0;
+    let value_type: &storm_world::ValueType =
+        &world.catalog().kind(verb.kind).fields.iter().find(|field| field.name == parameter)?.value_type;
+    let is_open = |spot: &glam::DVec3| {
+        let setting = storm_world::Setting {
+            name: parameter.to_owned(),
+            value: Value::vector(*spot),
+            value_type: value_type.clone(),
+        };
+        simulation
+            .why_not(&storm_world::Request {
+                actor,
+                verb: verb.name.clone(),
+                targets: Vec::new(),
+                settings: vec![setting],
+            })
+            .is_none()
+    };
+    let around =
+        |share: f32| [Vec3::Z, Vec3::NEG_Z, Vec3::X, Vec3::NEG_X].map(|way| spot + way * LEEWAY * share);
+    let mut spots = [spot].into_iter().chain([0.25, 0.5, 1.0].into_iter().flat_map(around)).map(rounded);
+    let [x, y, z]: [f64; 3] = spots.find(is_open).unwrap_or(rounded(spot)).to_array();
+    Some(format!("begin {} {} {parameter}=[{x} m, {y} m, {z} m]", spell_name(&world.name(actor)), verb.name))
+}

@@ -1,0 +1,208 @@
+//! A scenario that runs for a viewer.
+//!
+//! A script line is carried out at once, as far into the future as it leads. The viewer's moment then
+//! follows through the recorded inputs. So a script, a scrub and a click are all the same kind of run.
+
+mod menu;
+mod pacing;
+mod panels;
+mod playhead;
+mod plot;
+mod watcher;
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+
+use storm_pack::{Diagnostic, Scenario, SourceFile};
+use storm_protocol::{Clock, Command, Frame, Menu, ThingId, Tone, Update};
+use storm_world::ObjectId;
+
+use crate::{Line, Options, Presenter, Script, Verdict};
+use panels::Focus;
+use playhead::Playhead;
+use plot::Plot;
+
+const SPEEDS: (f32, f32) = (0.01, 100.0);
+
+pub struct Live<'a> {
+    scenario: &'a Scenario,
+    options: Options,
+    presenter: Presenter<'a>,
+    playhead: Playhead,
+    /// The lines that have yet to be played.
+    script: VecDeque<Line>,
+    speed: f32,
+    is_paused: bool,
+    focus: Focus,
+    asked: Option<ThingId>,
+    menu: Option<Menu>,
+    plot: Option<Plot>,
+}
+
+/// How a run stood when its viewer left.
+pub struct Outcome {
+    pub tick: u64,
+    pub hash: String,
+    /// With the same seed, this leads to the same hash.
+    pub script: Vec<String>,
+}
+
+fn object(thing: ThingId) -> ObjectId {
+    ObjectId::authored(thing.index())
+}
+
+impl<'a> Live<'a> {
+    pub fn start(
+        scenario: &'a Scenario,
+        options: Options,
+        script: Option<Script>,
+    ) -> Result<Self, Vec<Diagnostic>> {
+        let playhead: Playhead = Playhead::start(scenario, options.clone())?;
+        let presenter: Presenter<'a> = Presenter::new(scenario, playhead.world(), &options);
+        Ok(Self {
+            focus: Focus { actor: presenter.stage.actors.first().copied(), ..Focus::default() },
+            scenario,
+            options,
+            presenter,
+            playhead,
+            script: script.map(|script| script.lines.into()).unwrap_or_default(),
+            speed: 1.0,
+            is_paused: false,
+            asked: None,
+            menu: None,
+            plot: None,
+        })
+    }
+
+    pub fn presenter(&self) -> &Presenter<'a> {
+        &self.presenter
+    }
+
+    pub fn outcome(&self) -> Outcome {
+        self.playhead.outcome()
+    }
+
+    pub fn obey(&mut self, command: Command) {
+        let count: usize = self.presenter.stage.things.len();
+        let known = |thing: Option<ThingId>| thing.filter(|thing| thing.index() < count);
+        match command {
+            Command::Watch { actor, selected, all_relations } => {
+                let actor: Option<ThingId> =
+                    actor.filter(|actor| self.presenter.stage.actors.contains(actor));
+                self.focus = Focus { actor, selected: known(selected), all_relations };
+            }
+            Command::Ask(thing) => (self.asked, self.menu) = (known(thing), None),
+            Command::Choose { item, values } => {
+                let actor: Option<ObjectId> = self.focus.actor.map(object);
+                menu::lines(self.playhead.world(), actor, &item, &values)
+                    .iter()
+                    .for_each(|line| self.answer(line));
+            }
+            Command::Go(spot) => {
+                let line: Option<String> = self
+                    .focus
+                    .actor
+                    .and_then(|actor| menu::walk(self.playhead.simulation(), object(actor), spot));
+                line.iter().for_each(|line| self.answer(line));
+            }
+            Command::Line(text) => {
+                self.playhead.remark(Tone::Answer, format!("> {text}"));
+                self.answer(&text);
+            }
+            Command::PlayScript => self.play_own_script(),
+            Command::Pause(is_paused) => self.is_paused = is_paused,
+            Command::Step(ticks) if ticks < 0 => {
+                self.is_paused = true;
+                self.playhead.seek(self.playhead.world().tick().saturating_add_signed(ticks));
+            }
+            Command::Step(ticks) => {
+                self.is_paused = true;
+                (0..ticks.min(storm_world::TICKS_PER_SECOND.into())).for_each(|_| self.advance());
+            }
+            Command::Speed(speed) if speed.is_nan() => {}
+            Command::Speed(speed) => self.speed = speed.clamp(SPEEDS.0, SPEEDS.1),
+            Command::Seek(tick) => self.playhead.seek(tick),
+            Command::Plot(field) => {
+                let field = field.filter(|field| field.thing.index() < count);
+                self.plot =
+                    field.and_then(|field| Plot::of(&field, self.playhead.world(), self.presenter.audience));
+            }
+        }
+    }
+
+    fn compile(&mut self, file: &Arc<SourceFile>) -> Vec<Line> {
+        Script::compile(file, &self.scenario.content).map(|script| script.lines).unwrap_or_else(|faults| {
+            faults.iter().for_each(|fault| self.playhead.remark(Tone::Trouble, fault.brief()));
+            Vec::new()
+        })
+    }
+
+    /// Whoever changes the run takes over from the script.
+    fn answer(&mut self, text: &str) {
+        for line in self.compile(&SourceFile::new("the prompt", text, 1)) {
+            if self.playhead.execute(&line, false).1 {
+                self.script.clear();
+                self.is_paused = line.is_jump() && self.is_paused;
+            }
+        }
+    }
+
+    fn play_own_script(&mut self) {
+        let Some(file) = self.scenario.script.as_ref().filter(|_| self.presenter.stage.has_script) else {
+            return;
+        };
+        if self.playhead.restart(self.scenario, self.options.clone()).is_ok() {
+            (self.script, self.is_paused) = (self.compile(file).into(), false);
+        }
+    }
+
+    /// Moves on by one tick.
+    pub fn advance(&mut self) {
+        while self.playhead.is_at_end()
+            && let Some(line) = self.script.pop_front()
+        {
+            if self.playhead.execute(&line, true).0 != Verdict::Passed {
+                self.script.clear();
+            }
+        }
+        self.playhead.advance();
+        if let Some(plot) = &mut self.plot {
+            plot.extend(&mut self.playhead, 1);
+        }
+    }
+
+    pub fn frame(&self) -> Frame {
+        let mut frame: Frame = self.presenter.frame(self.playhead.world());
+        let (first, last): (u64, u64) = self.playhead.span();
+        frame.clock = Clock {
+            first,
+            last,
+            speed: self.speed,
+            is_paused: self.is_paused,
+            is_scripted: !self.script.is_empty(),
+        };
+        frame.take = self.playhead.take();
+        self.focus.describe(self.playhead.world(), self.presenter.audience, &mut frame);
+        frame
+    }
+
+    /// The menu that was asked for, if it is not as it was last given.
+    pub fn changed_menu(&mut self) -> Option<Menu> {
+        let (actor, thing): (Option<ThingId>, ThingId) = (self.focus.actor, self.asked?);
+        let items = actor.map(|actor| {
+            menu::items(self.playhead.simulation(), object(actor), object(thing), self.presenter.audience)
+        });
+        let menu: Menu = Menu { thing, items: items.unwrap_or_default() };
+        (self.menu.as_ref() != Some(&menu)).then(|| self.menu.insert(menu).clone())
+    }
+
+    /// What the log and the plot have gained. A plot of a long past is drawn a stretch at each call.
+    pub fn news(&mut self) -> Vec<Update> {
+        const TICKS_AT_A_TIME: u64 = 90;
+        let plot: Option<Update> = self.plot.as_mut().and_then(|plot| {
+            plot.extend(&mut self.playhead, TICKS_AT_A_TIME);
+            plot.news()
+        });
+        self.playhead.news().into_iter().chain(plot).collect()
+    }
+}

@@ -1,0 +1,82 @@
+//! Runs a live scenario against the wall clock, which decides when ticks happen and never what they do.
+
+#![expect(clippy::disallowed_methods, reason = "the clock only paces the run")]
+
+use std::sync::Arc;
+use std::sync::mpsc::{Receiver, RecvTimeoutError, SendError, SyncSender};
+use std::time::{Duration, Instant};
+
+use storm_protocol::{Command, Update};
+use storm_world::TICKS_PER_SECOND;
+
+use super::Live;
+use super::watcher::Watcher;
+use crate::Presenter;
+
+/// At high speeds, a frame is sent after this long however many ticks are still owed.
+const SHORTEST_FRAME: Duration = Duration::from_millis(16);
+/// Menus and files are looked at this often.
+const CHORES: Duration = Duration::from_millis(250);
+/// A run that cannot keep up slows down, and does not race afterwards.
+const DEBT_SECONDS: f64 = 0.25;
+
+impl Live<'_> {
+    /// Returns once the viewer has hung up.
+    pub fn serve(&mut self, commands: &Receiver<Command>, updates: &SyncSender<Update>) {
+        _ = self.serve_until_gone(commands, updates);
+    }
+
+    fn serve_until_gone(
+        &mut self,
+        commands: &Receiver<Command>,
+        updates: &SyncSender<Update>,
+    ) -> Result<(), SendError<Update>> {
+        updates.send(Update::Stage(self.presenter.stage.clone()))?;
+        updates.send(Update::Frame(Arc::new(self.frame())))?;
+        let mut watcher: Option<Watcher> = Watcher::of(&self.presenter.files);
+        // Time starts with the viewer's first word, so that nothing is missed while its window opens.
+        let Ok(first) = commands.recv() else { return Ok(()) };
+        let (mut orders, mut owed): (Vec<Command>, f64) = (vec![first], 0.0);
+        let (mut counted, mut tidied): (Instant, Instant) = (Instant::now(), Instant::now());
+        loop {
+            let mut is_stale: bool = !orders.is_empty();
+            let are_chores_due: bool = tidied.elapsed() >= CHORES;
+            let looks_at_menu: bool = is_stale || (are_chores_due && !self.is_paused);
+            // Of the seeks of one drag, only the last needs simulating.
+            orders.reverse();
+            orders.dedup_by(|one, other| matches!((one, other), (Command::Seek(_), Command::Seek(_))));
+            orders.drain(..).rev().for_each(|order| self.obey(order));
+
+            let (now, rate): (Instant, f64) =
+                (Instant::now(), f64::from(TICKS_PER_SECOND) * f64::from(self.speed));
+            owed += if self.is_paused { -owed } else { (now - counted).as_secs_f64() * rate };
+            (owed, counted) = (owed.min(1.0 + DEBT_SECONDS * rate), now);
+            while owed >= 1.0 && now.elapsed() < SHORTEST_FRAME {
+                self.advance();
+                (owed, is_stale) = (owed - 1.0, true);
+            }
+            if are_chores_due {
+                tidied = now;
+                if watcher.as_mut().is_some_and(Watcher::has_settled) {
+                    self.presenter = Presenter::new(self.scenario, self.playhead.world(), &self.options);
+                    self.presenter.faults.iter().for_each(|fault| tracing::warn!("{}", fault.brief()));
+                    watcher = Watcher::of(&self.presenter.files);
+                    updates.send(Update::Stage(self.presenter.stage.clone()))?;
+                    is_stale = true;
+                }
+            }
+            let menu: Option<Update> = looks_at_menu.then(|| self.changed_menu()).flatten().map(Update::Menu);
+            let frame: Option<Update> = is_stale.then(|| Update::Frame(Arc::new(self.frame())));
+            self.news().into_iter().chain(menu).chain(frame).try_for_each(|update| updates.send(update))?;
+
+            let until_tick: Duration = Duration::from_secs_f64(((1.0 - owed) / rate).max(0.0));
+            let pause: Duration =
+                if self.is_paused { SHORTEST_FRAME } else { until_tick.clamp(SHORTEST_FRAME, CHORES) };
+            match commands.recv_timeout(pause.saturating_sub(now.elapsed())) {
+                Ok(order) => orders.extend([order].into_iter().chain(commands.try_iter())),
+                Err(RecvTimeoutError::Timeout) => {}
+                Err(RecvTimeoutError::Disconnected) => return Ok(()),
+            }
+        }
+    }
+}

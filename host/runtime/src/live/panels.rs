@@ -1,0 +1,80 @@
+//! What a frame says of the chosen actor and the selected thing.
+
+use storm_protocol::{Frame, Reading, Relation, Resource, Section, ThingId};
+use storm_world::{Audience, Datum, ObjectId, Value, World};
+
+use super::object;
+use crate::Sheet;
+use crate::presenter::thing_id;
+
+/// More could not be told apart on a screen.
+const RELATIONS_AT_MOST: usize = 200;
+
+#[derive(Default)]
+pub(super) struct Focus {
+    pub(super) actor: Option<ThingId>,
+    pub(super) selected: Option<ThingId>,
+    pub(super) all_relations: bool,
+}
+
+impl Focus {
+    pub(super) fn describe(&self, world: &World, audience: Audience, frame: &mut Frame) {
+        let resource = |part: ObjectId| {
+            Some(Resource {
+                thing: thing_id(world, part)?,
+                state: world.occupation(part).to_owned(),
+                held: world.held_by(part).first().and_then(|(held, _)| thing_id(world, *held)),
+            })
+        };
+        frame.resources = self
+            .actor
+            .into_iter()
+            .flat_map(|actor| world.resources(object(actor)))
+            .filter_map(resource)
+            .collect();
+        frame.sheet = self.selected.and_then(|thing| sheet(thing, world, audience));
+        let mut relations: Vec<ObjectId> = if self.all_relations {
+            world.objects().collect()
+        } else {
+            let whole = self
+                .selected
+                .map(object)
+                .into_iter()
+                .flat_map(|own| [own].into_iter().chain(world.content().all_parts(own)));
+            whole.flat_map(|each| world.relations_of(each)).collect()
+        };
+        relations.sort_unstable();
+        relations.dedup();
+        let relation = |relation: ObjectId| {
+            let (_, roles): (_, &[Value]) =
+                world.roles(relation).filter(|_| !world.is_structural(relation))?;
+            let participants = roles.iter().flat_map(Value::objects).filter(|each| !world.is_resource(*each));
+            Some(Relation {
+                words: world.describe(relation)?.words(audience),
+                participants: participants.filter_map(|each| thing_id(world, each)).collect(),
+            })
+        };
+        frame.relations = relations.into_iter().filter_map(relation).take(RELATIONS_AT_MOST).collect();
+    }
+}
+
+fn sheet(thing: ThingId, world: &World, audience: Audience) -> Option<storm_protocol::Sheet> {
+    let sheet: Sheet = Sheet::of(object(thing), world, audience)?;
+    let reading = |(name, datum): (String, Datum)| Reading {
+        words: datum.words(audience),
+        unit: if let Datum::Quantity(_, unit) = datum { Some(unit.symbol()) } else { None },
+        name,
+    };
+    let section = |section: crate::Section| Section {
+        capacity: section.capacity,
+        is_suspended: section.is_suspended,
+        readings: section.fields.into_iter().map(reading).collect(),
+    };
+    Some(storm_protocol::Sheet {
+        thing,
+        type_name: sheet.type_name,
+        position: sheet.position.words(audience),
+        sections: sheet.capacities.into_iter().map(section).collect(),
+        relations: sheet.relations.iter().map(|phrase| phrase.words(audience)).collect(),
+    })
+}

@@ -1,0 +1,74 @@
+//! One number over the whole run. Its past is simulated again, so any field can be chosen at any time.
+
+use storm_protocol::{FieldName, Update};
+use storm_sim::Simulation;
+use storm_world::catalog::{Field, KindId};
+use storm_world::{Audience, ObjectId, Unit, World, seconds_in};
+
+use super::object;
+use super::playhead::Playhead;
+
+pub(super) struct Plot {
+    cell: (ObjectId, KindId, usize),
+    unit: Unit,
+    /// A level stretch has only its two ends.
+    points: Vec<[f64; 2]>,
+    next_tick: u64,
+    /// At the tick before the next, while that is in the past.
+    surveyor: Option<Simulation>,
+    unsent: Option<usize>,
+}
+
+impl Plot {
+    pub(super) fn of(name: &FieldName, world: &World, audience: Audience) -> Option<Self> {
+        let object: ObjectId = object(name.thing);
+        let kind: KindId = *world.content().spec(object)?.makeup.kinds.get(name.section)?;
+        let fields: &[Field] = &world.catalog().kind(kind).fields;
+        let column: usize = Field::position(fields, &name.field).ok()?;
+        let is_shown: bool = world.catalog().kind(kind).is_public(column)
+            && (audience == Audience::Author || !world.is_hidden(object, kind, column));
+        is_shown.then(|| Self {
+            cell: (object, kind, column),
+            unit: fields[column].value_type.unit.clone(),
+            points: Vec::new(),
+            next_tick: 0,
+            surveyor: None,
+            unsent: Some(0),
+        })
+    }
+
+    /// Takes up to `ticks` more samples.
+    pub(super) fn extend(&mut self, playhead: &mut Playhead, ticks: u64) {
+        if let Some(tick) = playhead.rewritten.take().filter(|tick| *tick < self.next_tick) {
+            self.points.retain(|point| point[0] < seconds_in(tick));
+            // The end of a level stretch may have gone too, so the tick before is sampled again.
+            (self.next_tick, self.surveyor, self.unsent) = (tick.saturating_sub(1), None, Some(0));
+        }
+        let ((first, last), (history, end)) = (playhead.span(), playhead.run());
+        let start: u64 = self.next_tick.max(first);
+        for tick in start..(start + ticks).min(last + 1) {
+            match &mut self.surveyor {
+                _ if tick == last => self.surveyor = None,
+                Some(surveyor) => history.replay(surveyor),
+                None => self.surveyor = Some(history.visit(tick, end)),
+            }
+            let (object, kind, column) = self.cell;
+            if let Some(value) = self.surveyor.as_ref().unwrap_or(end).world().field(object, kind, column) {
+                self.push([seconds_in(tick), self.unit.express(value.as_number())]);
+            }
+            self.next_tick = tick + 1;
+        }
+    }
+
+    fn push(&mut self, point: [f64; 2]) {
+        if matches!(self.points.as_slice(), [.., one, other] if one[1] == point[1] && other[1] == point[1]) {
+            self.points.pop();
+        }
+        self.unsent = Some(self.unsent.unwrap_or(usize::MAX).min(self.points.len()));
+        self.points.push(point);
+    }
+
+    pub(super) fn news(&mut self) -> Option<Update> {
+        self.unsent.take().map(|kept| Update::Plot { kept, points: self.points[kept..].to_vec() })
+    }
+}

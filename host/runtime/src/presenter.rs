@@ -1,0 +1,116 @@
+//! Turns a world into what a viewer draws. It only reads.
+
+use std::sync::Arc;
+
+use storm_pack::{Cues, Diagnostic, Location, Scenario, Staged, shown};
+use storm_protocol::{Act, Body, Frame, Pose, Stage, ThingId};
+use storm_world::declarations::Placement;
+use storm_world::{Audience, Expression, Gesture, ObjectId, Performance, Value, World};
+
+use crate::{KEYWORDS, Options};
+
+const _: () = assert!(storm_protocol::TICKS_PER_SECOND == storm_world::TICKS_PER_SECOND);
+
+pub struct Presenter<'a> {
+    scenario: &'a Scenario,
+    pub(crate) audience: Audience,
+    pub stage: Arc<Stage>,
+    /// Of models, whose things have become placeholders.
+    pub faults: Vec<Diagnostic>,
+    pub(crate) files: Vec<Location>,
+}
+
+/// Relations have none.
+pub(crate) fn thing_id(world: &World, object: ObjectId) -> Option<ThingId> {
+    world.content().spec(object).map(|_| ThingId(object.slot() as u32))
+}
+
+impl<'a> Presenter<'a> {
+    pub fn new(scenario: &'a Scenario, world: &World, options: &Options) -> Self {
+        let Staged { mut stage, faults, files } = scenario.stage(world);
+        if let Some(player) = options.player {
+            stage.actors.retain(|actor| actor.index() == player.slot());
+            // The scenario's script commands others too.
+            stage.has_script = false;
+        }
+        let verbs = world.catalog().verbs().map(|verb| verb.name.as_str());
+        stage.words = verbs.chain(KEYWORDS).chain(["stop"]).map(str::to_owned).collect();
+        Self { scenario, audience: options.audience(), stage: Arc::new(stage), faults, files }
+    }
+
+    /// With its bodies alone.
+    pub fn frame(&self, world: &World) -> Frame {
+        let all = (0..self.stage.things.len()).map(ObjectId::authored);
+        let mut bodies: Vec<Option<Body>> = all.map(|object| self.body(world, object)).collect();
+        let mut performances: Vec<Performance> = Vec::new();
+        for object in world.objects() {
+            let own: &[Gesture] = self.scenario.appearances.cues(object).map_or(&[], |cues| &cues.gestures);
+            performances.extend(world.performances(object, own));
+        }
+        performances.sort_by_key(|performance| performance.since);
+        for performance in performances {
+            if let Some(Some(body)) = bodies.get_mut(performance.performer.slot()) {
+                body.acts.push(self.act(world, performance));
+            }
+        }
+        Frame { tick: world.tick(), bodies, ..Frame::default() }
+    }
+
+    fn body(&self, world: &World, object: ObjectId) -> Option<Body> {
+        let carrier: Option<ObjectId> = world.with_carriers(object).nth(1);
+        // A look is what anyone in the scene could see, so it may follow a hidden field.
+        let dial = |dial: &Expression| match world.evaluate(dial, Audience::Author) {
+            Ok(Value::Number(number)) => (number as f32).clamp(-1e9, 1e9),
+            Ok(other) => f32::from(other.is_true()),
+            Err(_) => 0.0,
+        };
+        let cues: Option<&Cues> = self.scenario.appearances.cues(object);
+        let undertaking: Option<ObjectId> = world.undertakings(object).pop();
+        Some(Body {
+            pose: shown(world.pose(object)?),
+            carrier: carrier.and_then(|carrier| thing_id(world, carrier)),
+            is_held: carrier.is_some_and(|hand| holds(world, hand, object)),
+            is_fastened: world.is_fastened(object),
+            pace: world.pace(object) as f32,
+            dials: cues.into_iter().flat_map(|cues| &cues.dials).map(dial).collect(),
+            acts: Vec::new(),
+            doing: undertaking
+                .and_then(|relation| world.describe(relation))
+                .map(|phrase| phrase.words(self.audience)),
+        })
+    }
+
+    fn act(&self, world: &World, performance: Performance) -> Act {
+        let hands: &[(ThingId, _)] = &self.stage.things[performance.performer.slot()].hands;
+        let is_hand = |object: &ObjectId| hands.iter().any(|(hand, _)| hand.index() == object.slot());
+        let grasp = |means: &ObjectId| {
+            let hand: ObjectId = world.with_carriers(*means).find(is_hand)?;
+            Some((hand, world.with_carriers(*means).take_while(|each| *each != hand).last()))
+        };
+        let (hand, tool): (Option<ObjectId>, Option<Option<ObjectId>>) =
+            performance.means.iter().find_map(grasp).unzip();
+        let placement: Option<Placement> = match performance.name.as_str() {
+            "put" => Some(Placement::Top),
+            "insert" => Some(Placement::Socket),
+            _ => None,
+        };
+        let landing = || -> Option<Pose> {
+            let target: ObjectId = performance.target?;
+            Some(shown(world.pose(target)?.then(world.placed(tool??, target, placement?))))
+        };
+        let id = |object: Option<ObjectId>| thing_id(world, object?);
+        Act {
+            landing: landing(),
+            since: performance.since,
+            beat: performance.beat.map(|beat| beat as f32),
+            target: id(performance.target),
+            hand: id(hand),
+            tool: id(tool.flatten()),
+            gesture: performance.name,
+        }
+    }
+}
+
+fn holds(world: &World, hand: ObjectId, thing: ObjectId) -> bool {
+    world.is_resource(hand) && world.held_by(hand).iter().any(|(held, _)| *held == thing)
+}

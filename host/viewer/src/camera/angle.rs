@@ -1,0 +1,158 @@
+//! Cameras by name, and how each frames its subject.
+
+use glam::{Quat, Vec3};
+use storm_model::Bounds;
+use storm_protocol::{Pose, Stage, ThingId, Viewpoint};
+
+use crate::scene::Scene;
+
+pub(crate) const EYES_FOV: f32 = 1.15;
+const WIDE: Vec3 = Vec3::new(0.42, 0.55, 0.9);
+const SIDES: [(&str, Vec3); 6] = [
+    ("wide", WIDE),
+    ("front", Vec3::new(0.0, 0.15, 1.0)),
+    ("back", Vec3::new(0.0, 0.15, -1.0)),
+    ("left", Vec3::new(-1.0, 0.15, 0.0)),
+    ("right", Vec3::new(1.0, 0.15, 0.0)),
+    ("top", Vec3::Y),
+];
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Angle {
+    /// The scenario's first camera, or else everything from above and in front.
+    #[default]
+    Opening,
+    Fixed(Viewpoint),
+    /// From this direction: one thing, or everything.
+    Side(Vec3, Option<ThingId>),
+    Close(ThingId),
+    Follow(ThingId),
+    FirstPerson(ThingId),
+}
+
+/// A name that means nothing, with those that would.
+#[derive(Debug)]
+pub struct AngleError {
+    pub what: &'static str,
+    pub name: String,
+    pub known: Vec<String>,
+}
+
+impl Angle {
+    /// `NAME`, `NAME:THING`, a thing alone, or `X,Y,Z:X,Y,Z` for an eye and a target.
+    pub fn parse(text: &str, stage: &Stage) -> Result<Self, AngleError> {
+        let things = || stage.things.iter().map(|thing| thing.name.clone());
+        let find = |name: &str| stage.all().find(|(_, thing)| thing.name == name).map(|(id, _)| id);
+        let (name, subject): (&str, Option<&str>) =
+            text.split_once(':').map_or((text, None), |(name, subject)| (name, Some(subject)));
+        if let Some((_, view)) = stage.cameras.iter().find(|(own, _)| own == text) {
+            return Ok(Self::Fixed(*view));
+        }
+        if let Some((eye, target)) =
+            point(name).zip(subject.and_then(point)).filter(|(eye, target)| eye != target)
+        {
+            return Ok(Self::Fixed(Viewpoint { eye, target, fov: Viewpoint::USUAL_FOV }));
+        }
+        let unknown =
+            |name: &str| AngleError { what: "object", name: name.to_owned(), known: things().collect() };
+        let subject = || subject.map(|subject| find(subject).ok_or_else(|| unknown(subject))).transpose();
+        let someone = || subject()?.or(stage.actors.first().copied()).ok_or_else(|| unknown("actor"));
+        match (name, SIDES.iter().find(|side| side.0 == name), find(text)) {
+            (_, Some((_, way)), _) => Ok(Self::Side(*way, subject()?)),
+            ("orbit", ..) => Ok(subject()?.map_or(Self::Opening, Self::Close)),
+            ("follow", ..) => someone().map(Self::Follow),
+            ("first-person" | "first_person", ..) => someone().map(Self::FirstPerson),
+            (.., Some(thing)) => Ok(Self::Close(thing)),
+            _ => {
+                let own = SIDES
+                    .iter()
+                    .map(|side| side.0)
+                    .chain(["orbit", "follow", "first-person"])
+                    .map(str::to_owned);
+                let known = stage.cameras.iter().map(|camera| camera.0.clone()).chain(own).chain(things());
+                Err(AngleError { what: "camera", name: text.to_owned(), known: known.collect() })
+            }
+        }
+    }
+
+    /// The actor whose eyes it is.
+    pub(crate) fn wearer(self) -> Option<ThingId> {
+        if let Self::FirstPerson(actor) = self { Some(actor) } else { None }
+    }
+
+    pub(crate) fn viewpoint(self, scene: &Scene, aspect: f32) -> Viewpoint {
+        match self {
+            Self::Opening => opening(scene, aspect),
+            Self::Fixed(view) => view,
+            Self::Side(way, None) => frame(&scene.outline(), way, aspect, 1.1),
+            Self::Side(way, Some(thing)) => frame(&scene.whole_bounds(thing).corners(), way, aspect, 1.3),
+            Self::Close(thing) => close_up(scene, thing, WIDE, aspect),
+            Self::Follow(actor) => over_shoulder(scene, actor),
+            Self::FirstPerson(actor) => from_eyes(scene, actor),
+        }
+    }
+}
+
+fn point(text: &str) -> Option<Vec3> {
+    let numbers: Option<Vec<f32>> = text
+        .split(',')
+        .map(|number| number.trim().parse().ok().filter(|number: &f32| number.abs() <= 1e6))
+        .collect();
+    <[f32; 3]>::try_from(numbers?).ok().map(Vec3::from)
+}
+
+fn opening(scene: &Scene, aspect: f32) -> Viewpoint {
+    scene.stage.cameras.first().map_or_else(|| frame(&scene.outline(), WIDE, aspect, 1.1), |camera| camera.1)
+}
+
+/// From the side nearest to `preferred` on which least stands in the way.
+pub(crate) fn close_up(scene: &Scene, thing: ThingId, preferred: Vec3, aspect: f32) -> Viewpoint {
+    let bounds: Bounds = scene.whole_bounds(thing);
+    let corners: [Vec3; 8] = Bounds { low: bounds.low - 0.12, high: bounds.high + 0.12 }.corners();
+    let turns = [0.0, 1.0, -1.0, 2.0, -2.0, 3.0, -3.0, 4.0]
+        .map(|eighths: f32| Quat::from_rotation_y(eighths * std::f32::consts::FRAC_PI_4));
+    let views: [Viewpoint; 8] = turns.map(|turn| frame(&corners, turn * preferred, aspect, 1.25));
+    views.into_iter().min_by_key(|view| scene.obstructions(view.eye, thing)).unwrap_or(views[0])
+}
+
+pub(crate) fn over_shoulder(scene: &Scene, actor: ThingId) -> Viewpoint {
+    let (pose, height): (Pose, f32) = (scene.stance(actor), scene.stage.thing(actor).size.y.max(0.3));
+    Viewpoint {
+        eye: pose * (Vec3::new(-0.8, 1.45, -1.35) * height),
+        target: pose * (Vec3::new(0.0, 0.6, 0.25) * height),
+        fov: Viewpoint::USUAL_FOV,
+    }
+}
+
+pub(crate) fn from_eyes(scene: &Scene, actor: ThingId) -> Viewpoint {
+    let eyes: Pose = scene.eyes(actor);
+    let way: Vec3 = eyes.rotation * Vec3::Z;
+    // Level eyes would miss the bench and the hands.
+    Viewpoint {
+        eye: eyes.position,
+        target: eyes.position + 1.5 * way.with_y(way.y - 0.35 * (1.0 + way.y).powi(2).min(1.0)).normalize(),
+        fov: EYES_FOV,
+    }
+}
+
+/// The nearest view from a direction that holds all the points, with a margin.
+fn frame(points: &[Vec3], way: Vec3, aspect: f32, margin: f32) -> Viewpoint {
+    let (way, fov): (Vec3, f32) = (way.normalize(), Viewpoint::USUAL_FOV);
+    let right: Vec3 = Vec3::Y.cross(way).normalize_or(Vec3::X);
+    let slope: f32 = (fov / 2.0).tan() / margin;
+    // For each axis of the screen: where the two planes that touch the points from either side meet.
+    let apex = |axis: Vec3, slope: f32| {
+        let reach = |sign: f32| {
+            points
+                .iter()
+                .map(|point| point.dot(way) + sign * point.dot(axis) / slope)
+                .reduce(f32::max)
+                .unwrap_or(1.0)
+        };
+        (axis * slope * (reach(1.0) - reach(-1.0)) / 2.0, reach(1.0).midpoint(reach(-1.0)))
+    };
+    let ((across, one), (up, other)) = (apex(right, slope * aspect), apex(way.cross(right), slope));
+    let depth: f32 = Bounds::of(points.iter().copied()).map_or(0.0, |bounds| bounds.centre().dot(way));
+    let target: Vec3 = across + up + way * depth;
+    Viewpoint { eye: target + way * (one.max(other) - depth).max(0.05), target, fov }
+}

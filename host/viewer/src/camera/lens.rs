@@ -1,0 +1,107 @@
+use glam::camera::rh::proj::directx::perspective;
+use glam::camera::rh::view::look_to_quat;
+use glam::{Mat4, Quat, Vec2, Vec3, Vec4};
+use kiss3d::camera::Camera3d;
+use kiss3d::event::WindowEvent;
+use kiss3d::glamx::Pose3;
+use kiss3d::window::Canvas;
+use storm_protocol::Viewpoint;
+
+/// A viewpoint, centred on the part of the screen that no panel covers. All is in pixels, from the top left.
+#[derive(Clone, Debug)]
+pub(crate) struct Lens {
+    pub(crate) view: Viewpoint,
+    pub(crate) screen: Vec2,
+    pub(crate) low: Vec2,
+    pub(crate) high: Vec2,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Ray {
+    pub(crate) origin: Vec3,
+    pub(crate) way: Vec3,
+}
+
+impl Ray {
+    pub(crate) fn at(self, distance: f32) -> Vec3 {
+        self.origin + self.way * distance
+    }
+
+    /// How far along it enters a box about the origin, or zero from inside.
+    pub(crate) fn enters(self, half: Vec3) -> Option<f32> {
+        let (one, other): (Vec3, Vec3) = ((-half - self.origin) / self.way, (half - self.origin) / self.way);
+        let enter: f32 = one.min(other).max_element().max(0.0);
+        (enter <= one.max(other).min_element()).then_some(enter)
+    }
+}
+
+impl Lens {
+    pub(crate) fn distance(&self) -> f32 {
+        self.view.eye.distance(self.view.target)
+    }
+
+    pub(crate) fn rotation(&self) -> Quat {
+        let way: Vec3 = (self.view.target - self.view.eye).normalize_or(Vec3::NEG_Z);
+        look_to_quat(way, if way.y.abs() > 0.9999 { Vec3::NEG_Z } else { Vec3::Y }).inverse()
+    }
+
+    pub(crate) fn projection(&self) -> Mat4 {
+        let (size, (near, far)): (Vec2, (f32, f32)) =
+            ((self.high - self.low).max(Vec2::ONE), self.clip_planes());
+        let centre: Vec2 = ((self.low + self.high) / self.screen - 1.0) * Vec2::new(1.0, -1.0);
+        Mat4::from_translation(centre.extend(0.0))
+            * Mat4::from_scale((size / self.screen).extend(1.0))
+            * perspective(self.view.fov, size.x / size.y, near, far)
+    }
+
+    pub(crate) fn matrix(&self) -> Mat4 {
+        self.projection() * self.view_transform().to_mat4()
+    }
+
+    /// The angle that one pixel spans.
+    pub(crate) fn pixel_angle(&self) -> f32 {
+        2.0 * (self.view.fov / 2.0).tan() / (self.high.y - self.low.y).max(1.0)
+    }
+
+    /// None for what is behind the camera.
+    pub(crate) fn pixel_of(&self, point: Vec3) -> Option<Vec2> {
+        let clip: Vec4 = self.matrix() * point.extend(1.0);
+        (clip.w > 0.0).then(|| (Vec2::new(clip.x, -clip.y) / clip.w + 1.0) / 2.0 * self.screen)
+    }
+
+    pub(crate) fn ray_through(&self, pixel: Vec2) -> Ray {
+        let offset: Vec2 = (pixel - self.low.midpoint(self.high)) * self.pixel_angle();
+        Ray { origin: self.view.eye, way: self.rotation() * Vec3::new(offset.x, -offset.y, -1.0).normalize() }
+    }
+}
+
+impl Camera3d for Lens {
+    fn handle_event(&mut self, _: &Canvas, _: &WindowEvent) {}
+
+    fn update(&mut self, _: &Canvas) {}
+
+    fn eye(&self) -> Vec3 {
+        self.view.eye
+    }
+
+    fn view_transform(&self) -> Pose3 {
+        Pose3::from_parts(self.view.eye, self.rotation()).inverse()
+    }
+
+    fn transformation(&self) -> Mat4 {
+        self.matrix()
+    }
+
+    fn inverse_transformation(&self) -> Mat4 {
+        self.matrix().inverse()
+    }
+
+    fn clip_planes(&self) -> (f32, f32) {
+        let near: f32 = (0.03 * self.distance()).max(0.002);
+        (near, 1000.0 + 1000.0 * near)
+    }
+
+    fn view_transform_pair(&self, _: usize) -> (Pose3, Mat4) {
+        (self.view_transform(), self.projection())
+    }
+}

@@ -1,0 +1,204 @@
+//! Turns a body's acts into the posture that they ask for at one moment.
+
+use std::f32::consts::TAU;
+
+use glam::{Quat, Vec3};
+use storm_protocol::{Act, Body, Pose, TICKS_PER_SECOND, ThingId};
+
+use super::Surroundings;
+use super::gait::{RUNNING, RUNS_FROM, WALKING};
+use super::posture::{Arm, Build, Hand, Posture};
+
+pub(super) struct Director<'a> {
+    pub(super) id: ThingId,
+    pub(super) body: &'a Body,
+    pub(super) around: &'a Surroundings<'a>,
+    /// The gestures that a model's clips take care of.
+    pub(super) clipped: &'a [(String, u32)],
+    pub(super) build: &'a Build,
+    pub(super) scale: f32,
+    pub(super) root: Pose,
+    pub(super) seconds: f64,
+    pub(super) offset: f32,
+}
+
+/// Those that need no hand on anything. Any other gesture with a target is work.
+const FREE: [&str; 13] = [
+    "idle", "walk", "run", "carry", "crouch", "sit", "fall", "look", "inspect", "talk", "point", "wave",
+    "aim",
+];
+
+/// Turns +Z to a direction, and keeps Y as near to `up` as it can.
+pub(super) fn facing(way: Vec3, up: Vec3) -> Quat {
+    let forward: Vec3 = way.normalize_or(Vec3::Z);
+    let left: Vec3 = up.cross(forward).normalize_or(Vec3::X);
+    Quat::from_mat3(&glam::Mat3::from_cols(left, forward.cross(left), forward))
+}
+
+impl Director<'_> {
+    pub(super) fn does(&self, gesture: &str) -> bool {
+        self.body.acts.iter().any(|act| act.gesture == gesture)
+    }
+
+    pub(super) fn is_work(&self, act: &Act) -> bool {
+        let is_own_clip: bool =
+            !storm_protocol::GESTURES.contains(&act.gesture.as_str()) && self.is_clipped(act);
+        let needs_no_target: bool =
+            ["strike", "turn", "steady", "reach", "offer"].contains(&act.gesture.as_str());
+        !FREE.contains(&act.gesture.as_str()) && !is_own_clip && (act.target.is_some() || needs_no_target)
+    }
+
+    fn is_clipped(&self, act: &Act) -> bool {
+        self.clipped.iter().any(|(gesture, _)| *gesture == act.gesture)
+    }
+
+    /// A pose in the world, as the figure has it.
+    pub(super) fn own(&self, pose: Pose) -> Pose {
+        let pose: Pose = self.root.inverse() * pose;
+        Pose { position: pose.position / self.scale, ..pose }
+    }
+
+    pub(super) fn age(&self, act: &Act) -> f64 {
+        (self.seconds - act.since as f64 / f64::from(TICKS_PER_SECOND)).max(0.0)
+    }
+
+    /// From -1 to 1.
+    pub(super) fn swing(&self, period: f32) -> f32 {
+        (TAU * ((self.seconds / f64::from(period)).fract() as f32 + self.offset)).sin()
+    }
+
+    /// The point to look at, in the world: a figure's face, or else a thing's middle.
+    pub(super) fn sight(&self, target: ThingId) -> Vec3 {
+        let person: Option<&(ThingId, Vec3)> = self.around.people.iter().find(|(id, _)| *id == target);
+        let height: f32 = self.around.stage.thing(target).size.y;
+        person.map_or_else(
+            || (self.around.poses)(target) * (Vec3::Y * height / 2.0),
+            |(_, at)| *at + Vec3::Y * 0.92 * height,
+        )
+    }
+
+    pub(super) fn held(&self, arm: &Arm) -> Option<ThingId> {
+        self.around.held.get(&arm.hand?).copied()
+    }
+
+    /// The act's own, or else the first that is empty.
+    pub(super) fn arm_for(&self, act: &Act) -> usize {
+        let arms = || self.build.arms.iter();
+        let own: Option<usize> = act.hand.and_then(|hand| arms().position(|arm| arm.hand == Some(hand)));
+        own.or_else(|| arms().position(|arm| self.held(arm).is_some() == (act.gesture == "aim"))).unwrap_or(0)
+    }
+
+    pub(super) fn posture(&self, is_shuffling: bool) -> Posture {
+        let mut posture: Posture = Posture::standing(self.build);
+        posture.hips.y += 0.003 * self.swing(3.6);
+        posture.gaze.x = 0.12 * self.swing(11.0);
+        let paces: [(bool, f32); 4] = [
+            (self.body.pace > 0.0, self.body.pace / self.scale),
+            (self.does("run"), RUNNING),
+            (self.does("walk"), WALKING),
+            (is_shuffling, 0.7),
+        ];
+        let pace: f32 = paces.iter().find(|(applies, _)| *applies).map_or(0.0, |(_, pace)| *pace);
+        let mut arm_swing: f32 = 0.0;
+        if self.does("fall") {
+            posture.collapse();
+            for (arm, hand) in self.build.arms.iter().zip(&mut posture.hands) {
+                hand.pose.position = Vec3::new(0.58 * arm.side, 1.15 + 0.2 * arm.side, -0.07);
+            }
+            return posture;
+        } else if pace > 0.0 {
+            arm_swing = posture.stride(pace, self.seconds, self.offset);
+        } else if self.does("sit") {
+            posture.sit();
+        }
+        if self.does("crouch") {
+            posture.crouch(0.9, self.build);
+            posture.lean = 0.5;
+        }
+        // The trunk is settled first, since every arm hangs from it.
+        let tasks: Vec<(usize, Pose, Vec3)> =
+            self.body.acts.iter().filter_map(|act| self.task(act, &mut posture)).collect();
+        for (position, arm) in self.build.arms.iter().enumerate() {
+            posture.hands[position] = self.idle_hand(arm, &posture, pace, arm_swing);
+        }
+        self.body.acts.iter().for_each(|act| self.signal(act, &mut posture));
+        for (arm, pose, spot) in tasks {
+            posture.hands[arm] = Hand { pose, firmness: 1.0, pointing: 0.0 };
+            posture.gaze = spot - posture.neck(self.build);
+        }
+        posture.gaze = posture.gaze.normalize_or(Vec3::Z);
+        posture
+    }
+
+    fn idle_hand(&self, arm: &Arm, posture: &Posture, pace: f32, swing: f32) -> Hand {
+        let (shoulder, swing): (Vec3, f32) = (posture.shoulder(arm), swing * arm.side);
+        let is_tool: bool =
+            self.held(arm).is_some_and(|held| self.around.stage.thing(held).tip != Vec3::ZERO);
+        let is_carrying: bool = self.held(arm).is_some() || self.does("carry");
+        let offset: Vec3 = if is_carrying {
+            Vec3::new(0.02 * arm.side, -0.52, 0.46 + 0.03 * swing)
+        } else if pace > RUNS_FROM {
+            Vec3::new(0.0, -0.5 + 0.15 * swing, 0.2 + 0.36 * swing)
+        } else if posture.hips.y < 0.7 * self.build.hips || posture.lean > 0.35 || arm.side == 0.0 {
+            // On the thigh, and so clear of whatever is being leant over.
+            (posture.hips
+                + Vec3::new(
+                    0.17 * arm.side,
+                    if self.does("sit") { 0.11 } else { 0.0 },
+                    if posture.hips.y < 0.7 { 0.3 } else { 0.08 },
+                )
+                - shoulder)
+                / arm.length
+        } else {
+            Vec3::new(0.08 * arm.side, -0.965 + 0.07 * swing.abs(), 0.07 + 0.32 * swing)
+        };
+        let rotation: Quat = Quat::from_rotation_x(if is_tool { -0.6 } else { 0.0 });
+        Hand {
+            pose: Pose::new(shoulder + offset * arm.length, rotation),
+            firmness: f32::from(is_carrying),
+            pointing: 0.0,
+        }
+    }
+
+    /// The gestures that touch nothing.
+    fn signal(&self, act: &Act, posture: &mut Posture) {
+        let sight: Option<Vec3> = act.target.map(|target| self.own(Pose::at(self.sight(target))).position);
+        if let Some(sight) = sight {
+            posture.gaze = sight - posture.neck(self.build);
+        }
+        if act.gesture == "talk" {
+            posture.mouth = (0.5 + 0.6 * self.swing(0.27) * self.swing(0.71)).clamp(0.0, 1.0);
+        }
+        let position: usize = self.arm_for(act);
+        let Some(arm) = self.build.arms.get(position).filter(|_| !self.is_clipped(act) || act.tool.is_some())
+        else {
+            return;
+        };
+        let shoulder: Vec3 = posture.shoulder(arm);
+        let way: Vec3 = sight.map_or(Vec3::Z, |sight| (sight - shoulder).normalize_or(Vec3::Z));
+        let offset: Vec3 = match act.gesture.as_str() {
+            "point" | "aim" => way * 0.96,
+            "wave" => Vec3::new(arm.side * (0.42 + 0.2 * self.swing(act.beat.unwrap_or(0.6))), 0.55, 0.2),
+            "talk" => {
+                Vec3::new(arm.side * (0.15 + 0.1 * self.swing(1.7)), -0.36 + 0.1 * self.swing(0.9), 0.52)
+            }
+            _ => return,
+        };
+        let pose: Pose = Pose::new(shoulder + offset * arm.length, facing(way, Vec3::Y));
+        posture.hands[position] = Hand { pose, firmness: 1.0, pointing: f32::from(act.gesture == "point") };
+        if act.gesture == "aim" {
+            // Both hands meet in front of the chest.
+            let middle: Vec3 = (shoulder + offset * arm.length * 0.88).with_x(way.x * 0.5);
+            let arms = self.build.arms.iter().zip(&mut posture.hands).enumerate();
+            for (_, (arm, hand)) in
+                arms.filter(|(own, (arm, _))| *own == position || self.held(arm).is_none())
+            {
+                *hand = Hand {
+                    pose: Pose { position: middle + Vec3::X * 0.025 * arm.side, ..pose },
+                    firmness: 1.0,
+                    pointing: 0.0,
+                };
+            }
+        }
+    }
+}

@@ -1,0 +1,147 @@
+//! A figure's proportions, and the few numbers that pose it.
+
+use std::f32::consts::FRAC_PI_2;
+
+use glam::{Quat, Vec3};
+use storm_protocol::{Pose, ThingId};
+
+pub(super) const ANKLE: f32 = 0.075;
+pub(super) const THIGH: f32 = 0.435;
+pub(super) const SHIN: f32 = 0.425;
+pub(super) const HIP_SIDE: f32 = 0.095;
+/// An arm grows by up to this much, rather than leave its hand short of the work.
+pub(super) const STRETCH: f32 = 1.3;
+
+pub(super) struct Build {
+    pub(super) hips: f32,
+    pub(super) arms: Vec<Arm>,
+}
+
+pub(super) struct Arm {
+    pub(super) hand: Option<ThingId>,
+    /// 1 on the left, -1 on the right, and 0 in front.
+    pub(super) side: f32,
+    /// From the hips.
+    pub(super) shoulder: Vec3,
+    /// To the middle of the hand.
+    pub(super) length: f32,
+}
+
+#[derive(Clone)]
+pub(super) struct Posture {
+    pub(super) hips: Vec3,
+    /// Forwards, in radians.
+    pub(super) lean: f32,
+    pub(super) twist: f32,
+    pub(super) gaze: Vec3,
+    /// The ankles, left first.
+    pub(super) feet: [Vec3; 2],
+    /// One for each arm.
+    pub(super) hands: Vec<Hand>,
+    /// From 0 to 1, as are the next two.
+    pub(super) mouth: f32,
+    pub(super) fall: f32,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Hand {
+    /// A held tool points along its Z.
+    pub(super) pose: Pose,
+    /// At 0, a model's clip may do as it likes with the arm.
+    pub(super) firmness: f32,
+    /// How far the first finger is out.
+    pub(super) pointing: f32,
+}
+
+impl Build {
+    /// A figure with no hands in the run still has two arms. Further arms go below the first on their side.
+    pub(super) fn usual(hands: &[(ThingId, Vec3)]) -> Self {
+        let side = |place: &Vec3| if place.x.abs() < 0.02 { 0.0 } else { place.x.signum() };
+        let mut sides: Vec<(Option<ThingId>, f32)> =
+            hands.iter().map(|(hand, place)| (Some(*hand), side(place))).collect();
+        if sides.is_empty() {
+            sides = vec![(None, -1.0), (None, 1.0)];
+        }
+        let arm = |(position, (hand, side)): (usize, &(Option<ThingId>, f32))| {
+            let row: f32 = sides[..position].iter().filter(|other| other.1 == *side).count() as f32;
+            let shoulder: Vec3 =
+                if *side == 0.0 { Vec3::new(0.0, 0.4, 0.13) } else { Vec3::new(0.205 * side, 0.48, 0.0) };
+            Arm { hand: *hand, side: *side, shoulder: shoulder - Vec3::Y * 0.17 * row, length: 0.62 }
+        };
+        Self { hips: 0.925, arms: sides.iter().enumerate().map(arm).collect() }
+    }
+}
+
+impl Posture {
+    pub(super) fn standing(build: &Build) -> Self {
+        Self {
+            hips: Vec3::Y * build.hips,
+            lean: 0.0,
+            twist: 0.0,
+            gaze: Vec3::Z,
+            feet: [1.0, -1.0].map(|side| Vec3::new(0.11 * side, ANKLE, 0.0)),
+            hands: vec![Hand { pose: Pose::default(), firmness: 0.0, pointing: 0.0 }; build.arms.len()],
+            mouth: 0.0,
+            fall: 0.0,
+        }
+    }
+
+    pub(super) fn torso(&self) -> Pose {
+        Pose::new(self.hips, Quat::from_rotation_y(self.twist) * Quat::from_rotation_x(self.lean))
+    }
+
+    pub(super) fn shoulder(&self, arm: &Arm) -> Vec3 {
+        self.torso() * arm.shoulder
+    }
+
+    pub(super) fn neck(&self, build: &Build) -> Vec3 {
+        self.torso() * (Vec3::Y * (1.5 - build.hips))
+    }
+
+    /// Of its middle.
+    pub(super) fn head(&self, build: &Build) -> Pose {
+        let yaw: f32 = self.gaze.x.atan2(self.gaze.z).clamp(-1.3, 1.3);
+        let pitch: f32 = (-self.gaze.normalize_or(Vec3::Z).y.asin() * 0.8).clamp(-0.7, 0.6 + self.lean / 2.0);
+        Pose::new(self.neck(build), Quat::from_rotation_y(yaw) * Quat::from_rotation_x(pitch))
+            * Pose::at(Vec3::Y * 0.12)
+    }
+
+    /// Tips the whole figure onto its back.
+    pub(super) fn tumble(&self) -> Pose {
+        let fall: f32 = self.fall * self.fall;
+        Pose::new(Vec3::new(0.0, 0.12, 0.45) * fall, Quat::from_rotation_x(-FRAC_PI_2 * fall))
+    }
+
+    pub(super) fn keep_hands_in_reach(&mut self, build: &Build) {
+        let torso: Pose = self.torso();
+        for (arm, hand) in build.arms.iter().zip(&mut self.hands) {
+            hand.pose.position =
+                (torso * arm.shoulder).move_towards(hand.pose.position, STRETCH * arm.length);
+        }
+    }
+
+    pub(super) fn blend(&self, other: &Self, share: f32) -> Self {
+        let mix = |from: f32, to: f32| from + (to - from) * share;
+        let hand = |(from, to): (&Hand, &Hand)| {
+            let mut pose: Pose = from.pose.blend(to.pose, share);
+            // A hand that goes far goes up first, and so clears the edge of a bench.
+            pose.position.y +=
+                0.8 * share * (1.0 - share) * (to.pose.position.z - from.pose.position.z).abs().min(0.6);
+            Hand {
+                pose,
+                firmness: mix(from.firmness, to.firmness),
+                pointing: mix(from.pointing, to.pointing),
+            }
+        };
+        Self {
+            hips: self.hips.lerp(other.hips, share),
+            lean: mix(self.lean, other.lean),
+            twist: mix(self.twist, other.twist),
+            gaze: self.gaze.lerp(other.gaze, share),
+            feet: [0, 1].map(|foot| self.feet[foot].lerp(other.feet[foot], share)),
+            hands: self.hands.iter().zip(&other.hands).map(hand).collect(),
+            mouth: mix(self.mouth, other.mouth),
+            fall: mix(self.fall, other.fall),
+        }
+    }
+}

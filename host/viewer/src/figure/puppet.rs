@@ -1,0 +1,184 @@
+//! A user's model as a figure: its clips play the gestures that they can, and its bones do the rest.
+
+use glam::{Mat4, Quat, Vec3};
+use storm_model::{Model, Stance};
+use storm_protocol::{Body, ModelUse, Pose, TICKS_PER_SECOND};
+
+use super::gait::{RUNNING, RUNS_FROM, WALKING};
+use super::ik::{elbow_pole, middle_joint};
+use super::posture::{Arm, Build, Hand, Posture, STRETCH};
+use crate::scene::{Moment, eased};
+
+const BLEND_SECONDS: f32 = 0.25;
+/// From a hand's bone, which is at the wrist, to what it holds.
+const PALM: f32 = 0.08;
+
+pub(super) struct Puppet {
+    pub(super) model: usize,
+    pub(super) clips: Vec<(String, u32)>,
+    pub(super) stance: Stance,
+    /// From the model's space to the figure's.
+    placement: Mat4,
+    scale: f32,
+    /// For each arm: its upper bone, its lower bone and its hand.
+    arms: Vec<[usize; 3]>,
+    spine: Option<usize>,
+    /// The clip, and when it began.
+    playing: (Option<usize>, f64),
+    fading: Option<Stance>,
+}
+
+impl Puppet {
+    /// `build` takes the model's proportions, and keeps only the arms that have bones.
+    pub(super) fn new(
+        used: &ModelUse,
+        pose: Pose,
+        scale: f32,
+        model: &Model,
+        build: &mut Build,
+    ) -> Option<Self> {
+        if used.clips.is_empty() && used.bones.is_empty() {
+            return None;
+        }
+        let placement: Mat4 =
+            Mat4::from_scale(Vec3::splat(1.0 / scale)) * Mat4::from(pose.matrix() * used.placement);
+        let stance: Stance = model.rest();
+        let at = |node: usize| placement.transform_point3(stance.matrices[node].w_axis.truncate());
+        let chain = |arm: &Arm| {
+            let hand: usize = used.bones.iter().find(|(hand, _)| Some(*hand) == arm.hand)?.1 as usize;
+            let lower: usize = model.nodes.get(hand)?.parent.unwrap_or(hand);
+            Some([model.nodes[lower].parent.unwrap_or(lower), lower, hand])
+        };
+        build.arms.retain(|arm| chain(arm).is_some());
+        let arms: Vec<[usize; 3]> = build.arms.iter().filter_map(chain).collect();
+        let spine: Option<usize> = spine(model, &arms);
+        build.hips = spine.map_or(build.hips, |spine| at(spine).y.max(0.1));
+        for (arm, [upper, lower, hand]) in build.arms.iter_mut().zip(arms.iter().map(|bones| bones.map(at))) {
+            (arm.shoulder, arm.length) =
+                (upper - Vec3::Y * build.hips, upper.distance(lower) + lower.distance(hand) + PALM);
+        }
+        Some(Self {
+            model: used.model as usize,
+            clips: used.clips.clone(),
+            stance,
+            placement,
+            scale,
+            arms,
+            spine,
+            playing: (None, f64::MIN),
+            fading: None,
+        })
+    }
+
+    /// The clip for what the body does, how fast to play it, and the tick that its time counts from.
+    fn choose(&self, body: &Body, posture: &Posture, build: &Build) -> Option<(&str, usize, f32, u64)> {
+        let pace: f32 = body.pace / self.scale;
+        let gaits =
+            [("run", pace > RUNS_FROM, pace / RUNNING), ("walk", pace > 0.0, pace / WALKING)].into_iter();
+        let acts = body.acts.iter().rev().map(|act| (act.gesture.as_str(), 1.0, act.since));
+        let still = [("crouch", posture.hips.y < 0.75 * build.hips), ("idle", true)].into_iter();
+        let mut wishes = acts
+            .clone()
+            .filter(|(gesture, ..)| *gesture == "fall")
+            .chain(gaits.filter(|gait| gait.1).map(|(gesture, _, rate)| (gesture, rate, 0)))
+            .chain(acts.clone().filter(|(gesture, ..)| *gesture == "sit"))
+            .chain(acts)
+            .chain(still.filter(|pose| pose.1).map(|(gesture, _)| (gesture, 1.0, 0)));
+        wishes.find_map(|(wish, rate, since)| {
+            self.clips
+                .iter()
+                .find(|(gesture, _)| gesture == wish)
+                .map(|(gesture, clip)| (gesture.as_str(), *clip as usize, rate, since))
+        })
+    }
+
+    /// Moves the model, and then moves each of the posture's hands to where the model has it.
+    pub(super) fn follow(
+        &mut self,
+        model: &Model,
+        body: &Body,
+        build: &Build,
+        posture: &mut Posture,
+        moment: Moment,
+    ) {
+        let (gesture, clip, rate, since) =
+            self.choose(body, posture, build).unwrap_or(("", usize::MAX, 1.0, 0));
+        let (holds_end, is_low): (bool, bool) =
+            (matches!(gesture, "fall" | "sit"), matches!(gesture, "fall" | "sit" | "crouch"));
+        if self.playing.0 != Some(clip) || moment.step.is_none() {
+            self.fading = Some(self.stance.clone());
+            self.playing =
+                (Some(clip), moment.step.map_or(f64::MIN, |step| moment.seconds - f64::from(step)));
+        }
+        let (age, length): (f64, f32) =
+            (moment.seconds - self.playing.1, model.clips.get(clip).map_or(0.0, |clip| clip.seconds));
+        let looped: f64 = ((moment.seconds - since as f64 / f64::from(TICKS_PER_SECOND)) * f64::from(rate))
+            .rem_euclid(f64::from(length.max(1e-3)));
+        let stance: Stance =
+            model.stance(Some(clip), if holds_end { age.min(length.into()) } else { looped } as f32);
+        self.fading.take_if(|_| age >= f64::from(BLEND_SECONDS));
+        self.stance = self
+            .fading
+            .as_ref()
+            .map(|from| model.blend(from, &stance, eased(age as f32 / BLEND_SECONDS)))
+            .unwrap_or(stance);
+
+        if let Some(spine) = self.spine.filter(|_| body.pace == 0.0) {
+            // A low clip has its own lean.
+            let lean: f32 = if is_low { (posture.lean - 0.5).max(0.0) } else { posture.lean };
+            self.turn(model, spine, Quat::from_rotation_x(lean), self.at(spine));
+        }
+        for (position, (arm, hand)) in build.arms.iter().zip(&mut posture.hands).enumerate() {
+            self.reach(model, self.arms[position], arm, hand);
+        }
+    }
+
+    fn at(&self, node: usize) -> Vec3 {
+        self.placement.transform_point3(self.stance.matrices[node].w_axis.truncate())
+    }
+
+    /// Turns a bone and all below it, and moves it to a point.
+    fn turn(&mut self, model: &Model, bone: usize, rotation: Quat, to: Vec3) {
+        let change: Mat4 =
+            Mat4::from_rotation_translation(rotation, to) * Mat4::from_translation(-self.at(bone));
+        let change: Mat4 = self.placement.inverse() * change * self.placement;
+        model
+            .subtree(bone)
+            .into_iter()
+            .for_each(|node| self.stance.matrices[node] = change * self.stance.matrices[node]);
+    }
+
+    fn reach(&mut self, model: &Model, bones: [usize; 3], arm: &Arm, hand: &mut Hand) {
+        let [shoulder, elbow, wrist]: [Vec3; 3] = bones.map(|bone| self.at(bone));
+        let free: Vec3 = wrist + (wrist - elbow).normalize_or_zero() * PALM;
+        let palm: Vec3 =
+            shoulder.move_towards(free.lerp(hand.pose.position, hand.firmness), STRETCH * arm.length);
+        hand.pose.position = palm;
+        if hand.firmness > 0.0 {
+            let pole: Vec3 = (elbow - shoulder.midpoint(free))
+                .normalize_or_zero()
+                .lerp(elbow_pole(arm.side), hand.firmness);
+            let bent: Vec3 =
+                middle_joint(shoulder, palm, [shoulder.distance(elbow), elbow.distance(free)], pole);
+            let arc = |from: Vec3, to: Vec3| {
+                Quat::from_rotation_arc(from.normalize_or(Vec3::Y), to.normalize_or(Vec3::Y))
+            };
+            self.turn(model, bones[0], arc(elbow - shoulder, bent - shoulder), shoulder);
+            self.turn(model, bones[1], arc(self.at(bones[2]) - self.at(bones[1]), palm - bent), bent);
+            self.turn(model, bones[2], Quat::IDENTITY, palm.move_towards(bent, PALM));
+        }
+    }
+}
+
+/// The lowest bone that carries both arms and no leg.
+fn spine(model: &Model, arms: &[[usize; 3]]) -> Option<usize> {
+    let [[one, ..], [other, ..], ..] = arms else { return None };
+    let chest: usize =
+        model.with_parents(*one).find(|bone| model.with_parents(*other).any(|own| own == *bone))?;
+    let forks = |bone: &usize| {
+        model.nodes[*bone].children.iter().filter(|child| !model.nodes[**child].children.is_empty()).count()
+            > 1
+    };
+    let below: Vec<usize> = model.with_parents(chest).collect();
+    below.array_windows().find(|[_, parent]| forks(parent)).map(|[bone, _]| *bone)
+}

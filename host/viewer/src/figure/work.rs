@@ -1,0 +1,177 @@
+//! Gestures that put a hand, or the tip of a tool, on something: where the hand must be, and how the
+//! rest of the body gets it there.
+
+use std::f32::consts::TAU;
+
+use glam::{Quat, Vec3, Vec3Swizzles};
+use storm_protocol::{Act, Pose, Thing};
+
+use super::gestures::{Director, facing};
+use super::posture::{Arm, Posture};
+use super::{Footing, shortest};
+use crate::camera::Ray;
+use crate::scene::{eased, resting};
+
+/// How far in front of it a figure likes its hand to work, and how far it will step for that.
+const ELBOW_ROOM: f32 = 0.42;
+const LONGEST_STEP: f32 = 0.7;
+/// What it keeps between its middle and a solid thing, or another figure.
+const CLEARANCES: (f32, f32) = (0.19, 0.55);
+/// It turns only its head by up to this many radians.
+const GLANCE: f32 = 0.7;
+const DEEPEST_LEAN: f32 = 1.15;
+
+/// Unless a thing says otherwise, it is held from behind, at the fingertips.
+pub(crate) fn grip_of(thing: &Thing) -> Pose {
+    thing.grip.unwrap_or(Pose::at(Vec3::new(0.0, thing.size.y / 2.0, -thing.size.z / 2.0 - 0.035)))
+}
+
+impl Director<'_> {
+    /// Where to stand for the last act that has a target.
+    pub(super) fn footing(&self, present: Footing) -> Footing {
+        let acts =
+            || self.body.acts.iter().rev().filter(|act| act.target.is_some_and(|target| target != self.id));
+        let Some(act) = acts().find(|act| self.is_work(act)).or(acts().next()) else { return present };
+        let Some(target) = act.target.filter(|_| !self.does("sit") && !self.does("fall")) else {
+            return present;
+        };
+        let (spot, hand): (Vec3, Option<Vec3>) = match self.contact(act).filter(|_| self.is_work(act)) {
+            Some((hand, spot)) => (spot, Some(hand.position)),
+            None => (self.own(Pose::at(self.sight(target))).position, None),
+        };
+        let bearing = |from: Vec3| (spot.x * self.scale - from.x).atan2(spot.z * self.scale - from.z);
+        // What is in its own hands turns with it, so turning would never end.
+        if spot.xz().length() < 0.05 || self.build.arms.iter().any(|arm| self.held(arm) == Some(target)) {
+            return present;
+        }
+        let Some(hand) = hand.or((act.gesture == "inspect").then_some(spot * 0.7)) else {
+            let (turn, allowed): (f32, f32) = (
+                shortest(bearing(present.step) - present.yaw),
+                if act.gesture == "look" { GLANCE } else { 0.1 },
+            );
+            return Footing { yaw: present.yaw + turn - turn.clamp(-allowed, allowed), ..present };
+        };
+        let way: Vec3 = spot.with_y(0.0).normalize();
+        let wanted: f32 = ((hand.dot(way) - ELBOW_ROOM) * self.scale).clamp(0.0, LONGEST_STEP * self.scale);
+        Footing { step: way * self.room_ahead(way, wanted), yaw: bearing(Vec3::ZERO) }
+    }
+
+    fn room_ahead(&self, way: Vec3, wanted: f32) -> f32 {
+        let ray: Ray =
+            Ray { origin: self.root * (Vec3::Y * 0.4 * self.scale), way: self.root.rotation * way };
+        let solids = self
+            .around
+            .blocks
+            .iter()
+            .filter(|block| block.is_solid)
+            .filter_map(|block| block.met_by(ray, CLEARANCES.0 * self.scale));
+        let people = self.around.people.iter().filter(|(id, _)| *id != self.id).filter_map(|(_, other)| {
+            let offset: Vec3 = (*other - ray.origin).with_y(0.0);
+            let overlap: f32 = (CLEARANCES.1 * self.scale).powi(2) - offset.cross(ray.way).length_squared();
+            (overlap > 0.0 && offset.dot(ray.way) > 0.0)
+                .then(|| (offset.dot(ray.way) - overlap.sqrt()).max(0.0))
+        });
+        solids.chain(people).fold(wanted, f32::min)
+    }
+
+    /// The hand at the moment that it does its work, and the spot that is worked on.
+    fn contact(&self, act: &Act) -> Option<(Pose, Vec3)> {
+        let arm: &Arm = self.build.arms.get(self.arm_for(act))?;
+        let shoulder: Vec3 = Vec3::Y * self.build.hips + arm.shoulder;
+        let tool: Option<&Thing> = act.tool.or(self.held(arm)).map(|tool| self.around.stage.thing(tool));
+        if let Some((landing, tool)) = act.landing.zip(tool) {
+            let rest: Pose = if act.gesture == "put" { resting(tool) } else { Pose::default() };
+            return Some((self.own(landing * rest * grip_of(tool)), self.own(landing).position));
+        }
+        let (spot, up): (Vec3, Vec3) = match act.target {
+            Some(target) if act.gesture == "offer" => {
+                let other: Vec3 = self.own(Pose::at(self.sight(target))).position;
+                ((other / 2.0).with_y(shoulder.y - 0.28), Vec3::Y)
+            }
+            Some(target) => {
+                let (thing, pose): (&Thing, Pose) =
+                    (self.around.stage.thing(target), (self.around.poses)(target));
+                let half: Vec3 = thing.size * Vec3::new(0.5, 0.0, 0.5);
+                let nearest: Vec3 = (pose.inverse() * (self.root * (shoulder * self.scale)))
+                    .clamp(-half, half.with_y(thing.size.y));
+                let point: Vec3 = match (act.gesture.as_str(), thing.grip) {
+                    ("turn" | "steady" | "reach", Some(grip)) => grip.position,
+                    ("strike" | "turn" | "steady", _) if thing.size.max_element() < 0.3 => {
+                        Vec3::Y * thing.size.y
+                    }
+                    (_, grip) => grip.map_or(nearest, |grip| grip.position),
+                };
+                let axis: Vec3 = self.own(pose).rotation * Vec3::Y;
+                (
+                    self.own(pose * Pose::at(point)).position,
+                    if act.gesture == "reach" { Vec3::Y } else { axis * axis.y.signum() },
+                )
+            }
+            None => (
+                Vec3::new(shoulder.x / 2.0, shoulder.y - 0.4, if tool.is_some() { 0.62 } else { 0.45 }),
+                Vec3::Y,
+            ),
+        };
+        let way: Vec3 =
+            (spot - shoulder).reject_from_normalized(up).normalize_or(up.any_orthonormal_vector());
+        let rotation: Quat = facing(way, up);
+        // A bare hand stops with its palm, and not its middle, on the thing.
+        let tip: Vec3 =
+            tool.map_or(Vec3::new(0.0, -0.02, 0.02), |tool| grip_of(tool).inverse() * tool.tip / self.scale);
+        Some((Pose::new(spot - rotation * tip, rotation), spot))
+    }
+
+    /// Bends the body to an act's work. Gives the arm, its hand at this moment, and the spot.
+    pub(super) fn task(&self, act: &Act, posture: &mut Posture) -> Option<(usize, Pose, Vec3)> {
+        if let Some(target) = act.target.filter(|_| act.gesture == "inspect") {
+            let head: Arm = Arm { hand: None, side: 0.0, shoulder: Vec3::Y * 0.7, length: 0.62 };
+            self.bend(&head, self.own(Pose::at(self.sight(target))).position, posture);
+        }
+        let (hand, spot): (Pose, Vec3) = self.contact(act).filter(|_| self.is_work(act))?;
+        let position: usize = self.arm_for(act);
+        self.bend(&self.build.arms[position], hand.position, posture);
+        let stroke = |usual: f32| (self.age(act) / f64::from(act.beat.unwrap_or(usual))).fract() as f32;
+        let moved: Pose = match act.gesture.as_str() {
+            "strike" => {
+                // Up slowly and down fast, to land as the beat ends.
+                let phase: f32 = stroke(0.6);
+                let raised: f32 = if phase < 0.7 {
+                    eased(phase / 0.7)
+                } else {
+                    1.0 - ((phase - 0.7) / 0.28).min(1.0).powi(2)
+                };
+                hand * Pose::new(Vec3::new(0.0, 0.24, -0.04) * raised, Quat::from_rotation_x(-1.1 * raised))
+            }
+            "turn" => {
+                let turn: Quat =
+                    Quat::from_axis_angle(hand.rotation * Vec3::Y, 0.5 * (TAU * stroke(0.8)).sin());
+                Pose::new(spot, turn) * Pose::at(-spot) * hand
+            }
+            "put" | "insert" => {
+                let way: Vec3 = act.landing.map_or(Vec3::Y, |landing| self.own(landing).rotation * Vec3::Y);
+                Pose::at(way * 0.07 * (1.0 - eased(self.age(act) as f32 / act.beat.unwrap_or(0.5)))) * hand
+            }
+            _ => hand,
+        };
+        Some((position, moved, spot))
+    }
+
+    /// Leans, and for what is low also crouches, no more than the arm needs.
+    fn bend(&self, arm: &Arm, point: Vec3, posture: &mut Posture) {
+        let (start, lowness): (Posture, f32) = (posture.clone(), ((0.8 - point.y) / 0.55).clamp(0.0, 1.0));
+        let mut reaches_with = |effort: f32| {
+            posture.clone_from(&start);
+            posture.lean = start.lean.max(effort * DEEPEST_LEAN * ((1.7 - point.y) / 0.5).clamp(0.3, 1.0));
+            posture.twist = start.twist - 0.25 * arm.side * effort;
+            if !self.does("sit") && lowness > 0.0 {
+                posture.crouch(effort * lowness, self.build);
+            }
+            posture.shoulder(arm).distance(point) <= 0.92 * arm.length
+        };
+        let (mut least, mut most): (f32, f32) = (0.05, 1.0);
+        for _ in 0..10 {
+            let effort: f32 = least.midpoint(most);
+            *if reaches_with(effort) { &mut most } else { &mut least } = effort;
+        }
+    }
+}

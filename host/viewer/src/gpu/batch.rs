@@ -1,0 +1,181 @@
+//! One kiss3d node: a mesh, its finish, and all its instances.
+
+use std::any::Any;
+use std::cell::RefCell;
+use std::rc::Rc;
+use std::sync::Arc;
+
+use bytemuck::{Pod, Zeroable};
+use glam::{Affine3A, Vec3};
+use kiss3d::camera::Camera3d;
+use kiss3d::color::Color;
+use kiss3d::context::Context;
+use kiss3d::glamx::Pose3;
+use kiss3d::light::LightCollection;
+use kiss3d::resource::{
+    AllocationType, BufferType, GPUVec, GpuData, GpuMesh3d, Material3d, RenderContext, RenderPhase, Texture,
+};
+use kiss3d::scene::{InstanceData3d, InstancesBuffer3d, Object3d, ObjectData3d, SceneNode3d};
+
+use super::shading::{Pass, Shading};
+
+#[repr(C)]
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
+pub(super) struct FinishBlock {
+    pub(super) color: [f32; 4],
+    pub(super) glow: [f32; 3],
+    pub(super) is_unlit: f32,
+    pub(super) cutoff: f32,
+    pub(super) rounding: f32,
+    pub(super) padding: [f32; 2],
+}
+
+/// All of a vertex but its position, which kiss3d keeps for the shadow pass.
+#[repr(C)]
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
+pub(super) struct Detail {
+    /// Zero shades each facet flat.
+    pub(super) normal: [f32; 3],
+    pub(super) coordinates: [f32; 2],
+    pub(super) color: [f32; 4],
+    pub(super) mark: [f32; 4],
+}
+
+#[derive(Default)]
+pub(super) struct Mesh {
+    pub(super) positions: Vec<Vec3>,
+    pub(super) details: Vec<Detail>,
+    pub(super) triangles: Vec<[u32; 3]>,
+}
+
+pub(super) struct Finish {
+    pub(super) pass: Pass,
+    pub(super) block: FinishBlock,
+    pub(super) image: Arc<Texture>,
+    pub(super) sampler: wgpu::Sampler,
+}
+
+pub(super) struct Batch {
+    node: SceneNode3d,
+    mesh: Rc<RefCell<GpuMesh3d>>,
+    details: Rc<RefCell<GPUVec<Detail>>>,
+}
+
+struct Paint {
+    shading: Rc<Shading>,
+    pass: Pass,
+    group: wgpu::BindGroup,
+    details: Rc<RefCell<GPUVec<Detail>>>,
+}
+
+struct NoData;
+
+impl Batch {
+    pub(super) fn new(parent: &mut SceneNode3d, shading: &Rc<Shading>, finish: Finish) -> Self {
+        let block: wgpu::Buffer = Context::get().create_buffer_init(
+            None,
+            bytemuck::bytes_of(&finish.block),
+            wgpu::BufferUsages::UNIFORM,
+        );
+        let details: Rc<RefCell<GPUVec<Detail>>> =
+            Rc::new(RefCell::new(GPUVec::new_empty(BufferType::Array, AllocationType::DynamicDraw)));
+        let group: wgpu::BindGroup = shading.finish_group(&block, &finish.image.view, &finish.sampler);
+        let paint: Box<dyn Material3d> =
+            Box::new(Paint { shading: shading.clone(), pass: finish.pass, group, details: details.clone() });
+        let mesh: Rc<RefCell<GpuMesh3d>> =
+            Rc::new(RefCell::new(GpuMesh3d::new(Vec::new(), Vec::new(), None, None, true)));
+        let mut object: Object3d =
+            Object3d::new(mesh.clone(), kiss3d::color::WHITE, finish.image, Rc::new(RefCell::new(paint)));
+        // The shadow pass knows nothing of alpha, and would give glass or a leaf the shadow of a board.
+        object.set_casts_shadows(
+            matches!(finish.pass, Pass::Shape | Pass::Model) && finish.block.cutoff == 0.0,
+        );
+        Self { node: parent.add_object(Vec3::ONE, Pose3::IDENTITY, object), mesh, details }
+    }
+
+    pub(super) fn set_mesh(&mut self, Mesh { positions, details, triangles }: Mesh) {
+        let mesh = self.mesh.borrow();
+        if let (Ok(mut own_positions), Ok(mut own_triangles)) = (mesh.coords().write(), mesh.faces().write())
+        {
+            (*own_positions.data_mut(), *own_triangles.data_mut()) = (Some(positions), Some(triangles));
+        }
+        *self.details.borrow_mut().data_mut() = Some(details);
+    }
+
+    /// Each with its mark: a linear color, and flags.
+    pub(super) fn set_instances(&mut self, instances: impl Iterator<Item = (Affine3A, [f32; 4])>) {
+        let instance = |(matrix, [red, green, blue, flags]): (Affine3A, [f32; 4])| InstanceData3d {
+            position: matrix.translation.into(),
+            deformation: matrix.matrix3.into(),
+            color: Color::new(red, green, blue, flags),
+            ..InstanceData3d::default()
+        };
+        let instances: Vec<InstanceData3d> = instances.map(instance).collect();
+        self.node.set_visible(!instances.is_empty()).set_instances(&instances);
+    }
+}
+
+impl Drop for Batch {
+    fn drop(&mut self) {
+        self.node.detach();
+    }
+}
+
+impl GpuData for NoData {
+    fn as_any(&self) -> &dyn Any {
+        self
+    }
+
+    fn as_any_mut(&mut self) -> &mut dyn Any {
+        self
+    }
+}
+
+impl Material3d for Paint {
+    fn create_gpu_data(&self) -> Box<dyn GpuData> {
+        Box::new(NoData)
+    }
+
+    fn render(
+        &mut self,
+        _: usize,
+        _: Pose3,
+        _: Vec3,
+        _: &mut dyn Camera3d,
+        _: &LightCollection,
+        _: &ObjectData3d,
+        mesh: &mut GpuMesh3d,
+        instances: &mut InstancesBuffer3d,
+        _: &mut dyn GpuData,
+        target: &mut wgpu::RenderPass<'_>,
+        context: &RenderContext,
+    ) {
+        let Some(shadow) = context.shadow.as_ref().filter(|_| context.phase == RenderPhase::Opaque) else {
+            return;
+        };
+        self.shading.bind(self.pass, shadow, context, target);
+        target.set_bind_group(1, &self.group, &[]);
+        if self.pass == Pass::Backdrop {
+            return target.draw(0..3, 0..1);
+        }
+        let (Ok(mut positions), Ok(mut triangles)) = (mesh.coords().write(), mesh.faces().write()) else {
+            return;
+        };
+        let (mut details, corners, count) =
+            (self.details.borrow_mut(), 3 * triangles.len() as u32, instances.len() as u32);
+        let buffers: [Option<&wgpu::Buffer>; 5] = [
+            positions.ensure_on_gpu(),
+            details.ensure_on_gpu(),
+            instances.positions.ensure_on_gpu(),
+            instances.deformations.ensure_on_gpu(),
+            instances.colors.ensure_on_gpu(),
+        ];
+        if let Some(triangles) = triangles.ensure_on_gpu().filter(|_| buffers.iter().all(Option::is_some)) {
+            (0..)
+                .zip(buffers.into_iter().flatten())
+                .for_each(|(slot, buffer)| target.set_vertex_buffer(slot, buffer.slice(..)));
+            target.set_index_buffer(triangles.slice(..), wgpu::IndexFormat::Uint32);
+            target.draw_indexed(0..corners, 0, 0..count);
+        }
+    }
+}

@@ -1,0 +1,88 @@
+//! What this machine can draw with. kiss3d panics where something is missing, so we ask first.
+
+use std::panic::{self, AssertUnwindSafe};
+use std::sync::{Arc, Mutex};
+
+use kiss3d::window::NumSamples;
+
+/// Something that this machine does not have.
+#[derive(Debug, thiserror::Error)]
+pub enum Lack {
+    #[error("there is no graphics adapter")]
+    Adapter,
+    #[error("there is no display to open a window on")]
+    Display,
+    #[error("the window cannot be opened: {0}")]
+    Window(String),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Quality {
+    /// No smoothing of edges, and a small shadow map with hard edges.
+    Low,
+    High,
+}
+
+impl Lack {
+    pub fn help(&self) -> &'static str {
+        match self {
+            Self::Adapter => {
+                "install your graphics card's Vulkan driver. With no card, install Mesa's software one: \
+                 `apt install libvulkan1 mesa-vulkan-drivers`, or `mesa-lavapipe` from conda-forge"
+            }
+            Self::Display => {
+                "run it on a desktop, or install Xvfb (`apt install xvfb`) and use `xvfb-run`. \
+                 `storm shot` and `storm run` need no display"
+            }
+            Self::Window(_) => {
+                "check that DISPLAY names a running server, and install the window libraries: \
+                 `apt install libxkbcommon-x11-0 libxcursor1 libxi6`. `storm shot` needs no display"
+            }
+        }
+    }
+}
+
+impl Quality {
+    pub(crate) fn samples(self) -> NumSamples {
+        if self == Self::High { NumSamples::Four } else { NumSamples::One }
+    }
+
+    pub(super) fn shadow_side(self) -> u32 {
+        if self == Self::High { 4096 } else { 1536 }
+    }
+
+    /// What suits the adapter that kiss3d will choose.
+    pub(crate) fn of_adapter() -> Result<Self, Lack> {
+        let instance: wgpu::Instance =
+            wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle());
+        let adapter = pollster::block_on(instance.request_adapter(&wgpu::RequestAdapterOptions::default()));
+        let about: wgpu::AdapterInfo = adapter.map_err(|_| Lack::Adapter)?.get_info();
+        tracing::debug!("the adapter is {} ({:?}, {})", about.name, about.device_type, about.driver_info);
+        Ok(if about.device_type == wgpu::DeviceType::Cpu { Self::Low } else { Self::High })
+    }
+}
+
+pub(crate) fn require_display() -> Result<(), Lack> {
+    let is_named = |variable: &str| std::env::var_os(variable).is_some_and(|value| !value.is_empty());
+    let needs_name: bool = cfg!(all(unix, not(target_os = "macos")));
+    (!needs_name || is_named("DISPLAY") || is_named("WAYLAND_DISPLAY")).then_some(()).ok_or(Lack::Display)
+}
+
+/// A dead display or a missing library shows only as a panic inside kiss3d, which this keeps quiet.
+pub(crate) fn guarded<Opened>(open: impl FnOnce() -> Opened) -> Result<Opened, Lack> {
+    let cause: Arc<Mutex<String>> = Arc::default();
+    let (usual, heard) = (panic::take_hook(), cause.clone());
+    panic::set_hook(Box::new(move |panic| {
+        if let Ok(mut cause) = heard.lock() {
+            // What follows the colon is the library's own source location.
+            panic
+                .payload_as_str()
+                .and_then(|text| text.split(": ").next())
+                .unwrap_or_default()
+                .clone_into(&mut cause);
+        }
+    }));
+    let opened: Result<Opened, _> = panic::catch_unwind(AssertUnwindSafe(open));
+    panic::set_hook(usual);
+    opened.map_err(|_| Lack::Window(cause.lock().map(|cause| cause.to_lowercase()).unwrap_or_default()))
+}

@@ -1,0 +1,223 @@
+//! Draws a [`Drawing`]: one node for each primitive and for each surface of a model, however many things there are.
+
+mod batch;
+mod machine;
+mod primitives;
+mod shading;
+mod surfaces;
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use glam::{Affine3A, Mat4, Quat, Vec3};
+use kiss3d::glamx::Pose3;
+use kiss3d::light::Light;
+use kiss3d::post_processing::Tonemap;
+use kiss3d::scene::SceneNode3d;
+use kiss3d::window::Window;
+pub use machine::{Lack, Quality};
+pub(crate) use machine::{guarded, require_display};
+use storm_model::Surface;
+use storm_protocol::{Color, Primitive, ThingId};
+
+use crate::camera::Lens;
+use crate::scene::{Drawing, Scene, SurfaceId};
+use batch::{Batch, FinishBlock, Mesh};
+use shading::{FrameBlock, Pass, Shading};
+use surfaces::{Textures, plain};
+
+const TO_SUN: Vec3 = Vec3::new(0.55, 0.76, 0.35);
+/// kiss3d's directional light takes four shadow maps, and a spot light takes one. From this many times
+/// the radius that it covers, a spot's shadows look parallel.
+const SUN_DISTANCE: f32 = 16.0;
+/// What kiss3d's last pass undoes.
+const GAMMA: f32 = 2.2;
+/// Ids pass through 16-bit floats and that last pass, which leaves each channel six safe bits.
+const ID_STEP: u8 = 4;
+
+/// How things are colored in one frame.
+#[derive(Clone, Copy)]
+pub(crate) enum Marks<'a> {
+    /// Each thing's own colors, highlighted by this many tenths.
+    Colors(&'a dyn Fn(ThingId) -> u8),
+    Ids,
+}
+
+pub(crate) struct Renderer {
+    root: SceneNode3d,
+    sun: SceneNode3d,
+    /// What is translucent comes last.
+    layers: [SceneNode3d; 2],
+    shading: Rc<Shading>,
+    quality: Quality,
+    _backdrop: Batch,
+    shapes: [Batch; 8],
+    /// By surface, and by whether it is deformed. All deformed copies of a surface are one mesh.
+    surfaces: BTreeMap<(SurfaceId, bool), Batch>,
+    textures: Textures,
+    /// The middle and the radius of what has shadows.
+    shaded: (Vec3, f32),
+}
+
+impl Renderer {
+    pub(crate) fn new(window: &mut Window, quality: Quality) -> Self {
+        window.set_tonemap(Tonemap::None);
+        window.set_shadow_atlas_layers(1);
+        window.set_shadow_resolution(quality.shadow_side());
+        let (mut root, shading): (SceneNode3d, Rc<Shading>) = (SceneNode3d::empty(), Rc::new(Shading::new()));
+        let backdrop: Batch = Batch::new(&mut root, &shading, plain(Pass::Backdrop, FinishBlock::default()));
+        let shapes: [Batch; 8] = Primitive::NAMES.map(|(_, primitive)| {
+            let (mesh, rounding): (Mesh, f32) = primitives::mesh(primitive);
+            let block: FinishBlock = FinishBlock { color: [1.0; 4], rounding, ..FinishBlock::default() };
+            let mut batch: Batch = Batch::new(&mut root, &shading, plain(Pass::Shape, block));
+            batch.set_mesh(mesh);
+            batch
+        });
+        Self {
+            sun: root.add_group(),
+            layers: [root.add_group(), root.add_group()],
+            root,
+            shading,
+            quality,
+            _backdrop: backdrop,
+            shapes,
+            surfaces: BTreeMap::new(),
+            textures: Textures::default(),
+            shaded: (Vec3::ZERO, 0.0),
+        }
+    }
+
+    /// For when the stage has changed.
+    pub(crate) fn forget_models(&mut self) {
+        (self.surfaces, self.textures) = Default::default();
+    }
+
+    /// As kiss3d has them.
+    pub(crate) fn node_count(&self) -> usize {
+        fn count(node: &SceneNode3d) -> usize {
+            usize::from(node.data().has_object()) + node.data().children().iter().map(count).sum::<usize>()
+        }
+        count(&self.root)
+    }
+
+    /// Gives whether the window is still open.
+    pub(crate) fn render(
+        &mut self,
+        window: &mut Window,
+        scene: &Scene,
+        drawing: &Drawing,
+        lens: &Lens,
+        marks: Marks<'_>,
+    ) -> bool {
+        for (batch, shapes) in self.shapes.iter_mut().zip(&drawing.shapes) {
+            batch.set_instances(
+                shapes.iter().map(|shape| (shape.matrix, marks.of(shape.thing, shape.color, shape.glows))),
+            );
+        }
+        self.send_models(scene, drawing, marks);
+        let radius: f32 = self.aim_sun(lens);
+        let block: FrameBlock = FrameBlock {
+            view_projection: lens.matrix().to_cols_array(),
+            inverse: (lens.projection() * Mat4::from_quat(lens.rotation().inverse()))
+                .inverse()
+                .to_cols_array(),
+            eye: lens.view.eye.into(),
+            shows_ids: f32::from(matches!(marks, Marks::Ids)),
+            to_sun: TO_SUN.normalize().into(),
+            texel: 2.0 * radius / self.quality.shadow_side() as f32,
+            haze_distance: 45.0 + 5.0 * lens.distance(),
+            has_soft_shadows: f32::from(self.quality == Quality::High),
+            padding: [0.0; 2],
+        };
+        self.shading
+            .begin(&block, [lens.low.x, lens.low.y, lens.high.x, lens.high.y].map(|edge| edge as u32));
+        pollster::block_on(window.render_3d(&mut self.root, &mut lens.clone()))
+    }
+
+    fn send_models(&mut self, scene: &Scene, drawing: &Drawing, marks: Marks<'_>) {
+        const WHITE: Color = [255; 3];
+        let wanted =
+            drawing.rigid.keys().map(|id| (*id, false)).chain(drawing.deformed.keys().map(|id| (*id, true)));
+        for (id, is_deformed) in wanted {
+            let Some(surface) = scene.surface(id) else { continue };
+            self.surfaces.entry((id, is_deformed)).or_insert_with(|| {
+                let finish: batch::Finish = self.textures.finish(&surface.material);
+                let mut batch: Batch = Batch::new(
+                    &mut self.layers[usize::from(finish.pass == Pass::Translucent)],
+                    &self.shading,
+                    finish,
+                );
+                let mut mesh: Mesh = Mesh::default();
+                mesh.append(surface, &surface.positions, &surface.normals, [0.0; 4]);
+                batch.set_mesh(mesh);
+                batch
+            });
+        }
+        for ((id, is_deformed), batch) in &mut self.surfaces {
+            let surface: Option<&Surface> = scene.surface(*id);
+            match drawing.deformed.get(id).zip(surface) {
+                Some((copies, surface)) if *is_deformed => {
+                    let mut mesh: Mesh = Mesh::default();
+                    for copy in copies {
+                        mesh.append(
+                            surface,
+                            &copy.positions,
+                            &copy.normals,
+                            marks.of(Some(copy.thing), WHITE, false),
+                        );
+                    }
+                    batch.set_mesh(mesh);
+                    batch.set_instances([(Affine3A::IDENTITY, [0.0; 4])].into_iter());
+                }
+                _ => {
+                    let copies = drawing.rigid.get(id).filter(|_| !is_deformed).into_iter().flatten();
+                    batch.set_instances(
+                        copies.map(|(matrix, thing)| (*matrix, marks.of(Some(*thing), WHITE, false))),
+                    );
+                }
+            }
+        }
+    }
+
+    /// Shadows cover what is around the camera's target. They move seldom, since each move makes their edges crawl.
+    fn aim_sun(&mut self, lens: &Lens) -> f32 {
+        let wanted: f32 = (1.3 * lens.distance() + 3.0).min(400.0);
+        let (centre, radius): (Vec3, f32) = self.shaded;
+        if !(0.75..1.15).contains(&(wanted / radius)) || centre.distance(lens.view.target) > 0.2 * radius {
+            self.shaded = (lens.view.target, wanted);
+        }
+        let ((centre, radius), to_sun): ((Vec3, f32), Vec3) = (self.shaded, TO_SUN.normalize());
+        let spread: f32 = (1.0 / SUN_DISTANCE).atan();
+        self.sun.set_light(Some(
+            Light::spot(spread, spread, 2.0 * SUN_DISTANCE * radius).with_casts_shadows(true),
+        ));
+        self.sun.set_pose(Pose3::from_parts(
+            centre + to_sun * SUN_DISTANCE * radius,
+            Quat::from_rotation_arc(Vec3::Z, to_sun),
+        ));
+        radius
+    }
+}
+
+impl Marks<'_> {
+    fn of(self, thing: Option<ThingId>, color: Color, glows: bool) -> [f32; 4] {
+        static LINEAR: std::sync::LazyLock<[f32; 256]> =
+            std::sync::LazyLock::new(|| std::array::from_fn(|level| (level as f32 / 255.0).powf(GAMMA)));
+        let (color, flags): (Color, u8) = match self {
+            Self::Colors(highlight) => (color, u8::from(glows) + 2 * thing.map_or(0, highlight)),
+            Self::Ids => {
+                let number: u32 = thing.map_or(0, |thing| thing.0 + 1);
+                ([0, 6, 12].map(|shift| (number >> shift & 63) as u8 * ID_STEP), 0)
+            }
+        };
+        let [red, green, blue]: [f32; 3] = color.map(|level| LINEAR[usize::from(level)]);
+        [red, green, blue, f32::from(flags)]
+    }
+}
+
+/// The thing that a pixel of [`Marks::Ids`] stands for.
+pub(crate) fn thing_in(pixel: Color) -> Option<ThingId> {
+    let [low, middle, high]: [u32; 3] =
+        pixel.map(|level| (u32::from(level) + u32::from(ID_STEP / 2)) / u32::from(ID_STEP));
+    (low | middle << 6 | high << 12).checked_sub(1).map(ThingId)
+}

@@ -1,0 +1,77 @@
+//! The boxes that hoses rest on, drops land on, and figures keep out of.
+
+use glam::Vec3;
+use storm_protocol::{Pose, Thing, ThingId};
+
+use super::Scene;
+use crate::camera::Ray;
+
+/// Thinner things are not worth draping a hose over.
+const THINNEST: f32 = 0.045;
+
+#[derive(Clone, Copy)]
+pub(crate) struct Block {
+    pub(crate) thing: ThingId,
+    /// Of its centre.
+    pub(crate) pose: Pose,
+    pub(crate) half: Vec3,
+    pub(crate) is_solid: bool,
+}
+
+pub(super) fn gather(scene: &Scene) -> Vec<Block> {
+    let block = |(id, thing): (ThingId, &Thing)| {
+        let is_bulky: bool = thing.is_solid || (thing.look.is_some() && thing.size.min_element() > THINNEST);
+        let body =
+            scene.body(id).filter(|body| is_bulky && !body.is_held && !scene.figures.contains_key(&id))?;
+        Some(Block {
+            thing: id,
+            pose: body.pose * Pose::at(Vec3::Y * thing.size.y / 2.0),
+            half: thing.size / 2.0,
+            is_solid: thing.is_solid,
+        })
+    };
+    scene.stage.all().filter_map(block).collect()
+}
+
+impl Block {
+    /// Thin, and taller than people.
+    pub(super) fn is_wall(&self) -> bool {
+        self.is_solid && self.half.y > 0.95 && self.half.min_element() < 0.3
+    }
+
+    pub(crate) fn local(&self, point: Vec3) -> Vec3 {
+        self.pose.rotation.conjugate() * (point - self.pose.position)
+    }
+
+    /// How far along a ray it begins, when grown by a margin.
+    pub(crate) fn met_by(&self, ray: Ray, margin: f32) -> Option<f32> {
+        Ray { origin: self.local(ray.origin), way: self.pose.rotation.conjugate() * ray.way }
+            .enters(self.half + margin)
+    }
+
+    /// The nearest point that is a margin clear of it, if this one is not. Nothing is pushed out underneath.
+    pub(super) fn expel(&self, point: Vec3, margin: f32) -> Option<Vec3> {
+        let mut local: Vec3 = self.local(point);
+        let mut depth: Vec3 = self.half + margin - local.abs();
+        if depth.min_element() <= 0.0 {
+            return None;
+        }
+        depth.y = self.half.y + margin - local.y;
+        let axis: usize = depth.min_position();
+        local[axis] += depth[axis] * if axis == 1 { 1.0 } else { local[axis].signum() };
+        Some(self.pose * local)
+    }
+}
+
+/// The highest top below a point, with its block unless it is the ground.
+pub(super) fn floor_under<'a>(
+    point: Vec3,
+    margin: f32,
+    blocks: impl IntoIterator<Item = &'a Block>,
+) -> (f32, Option<&'a Block>) {
+    let down: Ray = Ray { origin: point, way: Vec3::NEG_Y };
+    let tops = blocks.into_iter().filter_map(|block| {
+        Some((point.y - block.met_by(down, margin).filter(|drop| *drop > 0.0)?, Some(block)))
+    });
+    tops.max_by(|one, other| one.0.total_cmp(&other.0)).unwrap_or((margin, None))
+}

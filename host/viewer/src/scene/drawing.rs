@@ -1,0 +1,84 @@
+//! All that one picture holds, as lists that need no graphics.
+
+use std::collections::BTreeMap;
+
+use glam::{Affine3A, Quat, Vec3};
+use storm_protocol::{Color, Primitive, ThingId};
+
+/// A position in the stage's models, and one in that model's surfaces.
+pub(crate) type SurfaceId = (usize, usize);
+
+#[derive(Default)]
+pub(crate) struct Drawing {
+    /// For each primitive.
+    pub(crate) shapes: [Vec<Shape>; 8],
+    pub(crate) rigid: BTreeMap<SurfaceId, Vec<(Affine3A, ThingId)>>,
+    pub(crate) deformed: BTreeMap<SurfaceId, Vec<Deformed>>,
+}
+
+pub(crate) struct Shape {
+    /// From the unit box to the world.
+    pub(crate) matrix: Affine3A,
+    pub(crate) color: Color,
+    pub(crate) glows: bool,
+    /// None for what cannot be pointed at.
+    pub(crate) thing: Option<ThingId>,
+}
+
+/// In the world.
+pub(crate) struct Deformed {
+    pub(crate) positions: Vec<Vec3>,
+    pub(crate) normals: Vec<Vec3>,
+    pub(crate) thing: ThingId,
+}
+
+/// Adds one thing's shapes to a drawing, in some frame.
+pub(crate) struct Pen<'a> {
+    pub(crate) drawing: &'a mut Drawing,
+    pub(crate) thing: Option<ThingId>,
+    pub(crate) frame: Affine3A,
+    pub(crate) glows: bool,
+}
+
+impl Drawing {
+    pub(crate) fn pen(&mut self, thing: Option<ThingId>, frame: Affine3A) -> Pen<'_> {
+        Pen { drawing: self, thing, frame, glows: false }
+    }
+}
+
+impl Pen<'_> {
+    pub(crate) fn within(&mut self, position: Vec3, rotation: Quat) -> Pen<'_> {
+        let frame: Affine3A = self.frame * Affine3A::from_rotation_translation(rotation, position);
+        Pen { drawing: self.drawing, frame, ..*self }
+    }
+
+    pub(crate) fn glowing(&mut self) -> Pen<'_> {
+        Pen { drawing: self.drawing, glows: true, ..*self }
+    }
+
+    pub(crate) fn shape(
+        &mut self,
+        primitive: Primitive,
+        size: impl Into<Vec3>,
+        centre: impl Into<Vec3>,
+        color: Color,
+    ) {
+        // A flat shape keeps a thickness, so that it has an inverse and can be pointed at.
+        let size: Vec3 = size.into().max(Vec3::splat(1e-4));
+        let matrix: Affine3A =
+            self.frame * Affine3A::from_scale_rotation_translation(size, Quat::IDENTITY, centre.into());
+        self.drawing.shapes[primitive as usize].push(Shape {
+            matrix,
+            color,
+            glows: self.glows,
+            thing: self.thing,
+        });
+    }
+
+    /// From one point to another. A capsule's ends are centred on them.
+    pub(crate) fn rod(&mut self, primitive: Primitive, [from, to]: [Vec3; 2], width: f32, color: Color) {
+        let length: f32 = from.distance(to) + if primitive == Primitive::Capsule { width } else { 0.0 };
+        let rotation: Quat = Quat::from_rotation_arc(Vec3::Y, (to - from).normalize_or(Vec3::Y));
+        self.within(from.midpoint(to), rotation).shape(primitive, [width, length, width], Vec3::ZERO, color);
+    }
+}

@@ -1,0 +1,132 @@
+//! How much room things take up as they are drawn, for cameras and labels.
+
+use std::collections::BTreeMap;
+
+use glam::{Affine3A, Vec3};
+use storm_model::Bounds;
+use storm_protocol::{Form, Piece, Pose, Thing, ThingId};
+
+use super::Scene;
+use crate::camera::Ray;
+
+fn standing(size: Vec3) -> Bounds {
+    Bounds { low: size * Vec3::new(-0.5, 0.0, -0.5), high: size * Vec3::new(0.5, 1.0, 0.5) }
+}
+
+impl Scene {
+    pub(super) fn measure_looks(&self) -> Vec<Option<Bounds>> {
+        let mut of_models: BTreeMap<(u32, &[u32]), Option<Bounds>> = BTreeMap::new();
+        let measure = |(id, thing): (ThingId, &Thing)| {
+            let mut corners: Vec<Vec3> = Vec::new();
+            for Piece { form, pose, stretch, .. } in &self.stage.look(id)?.pieces {
+                let (bounds, inner): (Option<Bounds>, Affine3A) = match form {
+                    Form::Shape { size, .. } => {
+                        (Some(Bounds { low: -*size / 2.0, high: *size / 2.0 }), Affine3A::IDENTITY)
+                    }
+                    Form::Figure(_) => (
+                        Some(standing(Vec3::new(0.3, 1.03, 0.2) * crate::figure::height_of(thing))),
+                        Affine3A::IDENTITY,
+                    ),
+                    Form::Placeholder => {
+                        (Some(standing(thing.size.max(Vec3::splat(0.2)))), Affine3A::IDENTITY)
+                    }
+                    Form::Model(used) => {
+                        let bounds = of_models.entry((used.model, &used.nodes)).or_insert_with(|| {
+                            let (model, rest) = self.models.get(used.model as usize)?.as_ref()?;
+                            let nodes = used
+                                .nodes
+                                .iter()
+                                .map(|node| *node as usize)
+                                .filter(|node| *node < model.nodes.len());
+                            model.bounds(rest, &nodes.collect::<Vec<usize>>())
+                        });
+                        (*bounds, used.placement)
+                    }
+                    Form::Cord { .. } | Form::Spray { .. } => continue,
+                };
+                let matrix: Affine3A = Affine3A::from_scale(*stretch) * pose.matrix() * inner;
+                corners.extend(
+                    bounds
+                        .into_iter()
+                        .flat_map(Bounds::corners)
+                        .map(|corner| matrix.transform_point3(corner)),
+                );
+            }
+            Bounds::of(corners)
+        };
+        self.stage.all().map(measure).collect()
+    }
+
+    fn own_points(&self, thing: ThingId) -> impl Iterator<Item = Vec3> {
+        let (pose, extent): (Pose, Option<Bounds>) =
+            (self.stance(thing), self.body(thing).and(self.extents[thing.index()]));
+        let cords = self
+            .cords
+            .range((thing, 0)..=(thing, usize::MAX))
+            .flat_map(|(_, cord)| cord.points.iter().copied());
+        extent.into_iter().flat_map(Bounds::corners).map(move |corner| pose * corner).chain(cords)
+    }
+
+    /// Of its own look, without its parts.
+    pub(crate) fn own_bounds(&self, thing: ThingId) -> Option<Bounds> {
+        Bounds::of(self.own_points(thing))
+    }
+
+    /// With its parts, which follow it in the stage.
+    pub(crate) fn whole_bounds(&self, thing: ThingId) -> Bounds {
+        let later = (thing.0..self.stage.things.len() as u32).map(ThingId);
+        let whole = later.take_while(|each| self.stage.with_owners(*each).any(|owner| owner == thing));
+        let position: Vec3 = self.pose(thing).position;
+        Bounds::of(whole.flat_map(|each| self.own_points(each)))
+            .unwrap_or(Bounds { low: position, high: position })
+    }
+
+    /// The point to write its name at.
+    pub(crate) fn anchor(&self, thing: ThingId) -> Vec3 {
+        if let Some((_, cord)) = self.cords.range((thing, 0)..=(thing, usize::MAX)).next() {
+            return cord.points[cord.points.len() / 2];
+        }
+        let bounds: Bounds = self.own_bounds(thing).unwrap_or_else(|| self.whole_bounds(thing));
+        bounds.centre().with_y(bounds.high.y)
+    }
+
+    /// Points around all that matters: scenery counts only where there is nothing else.
+    pub(crate) fn outline(&self) -> Vec<Vec3> {
+        let points = |takes_scenery: bool| {
+            let things = self
+                .stage
+                .all()
+                .filter(|(id, _)| takes_scenery || !self.stage.thing(self.stage.meant_by(*id)).is_inert);
+            Some(things.flat_map(|(id, _)| self.own_points(id)).collect::<Vec<Vec3>>())
+                .filter(|points| !points.is_empty())
+        };
+        points(false).or_else(|| points(true)).unwrap_or_else(|| standing(Vec3::splat(2.0)).corners().into())
+    }
+
+    /// Whether something solid, and lower than a wall that might be cut away, comes before the ray's end.
+    pub(crate) fn is_hidden(&self, thing: ThingId, ray: Ray) -> bool {
+        let mut solids =
+            self.blocks.iter().filter(|block| block.is_solid && block.thing != thing && !block.is_wall());
+        solids.any(|block| block.met_by(ray, -0.03).is_some_and(|share| share < 0.98))
+    }
+
+    /// How many other things stand between a point and this one.
+    pub(crate) fn obstructions(&self, eye: Vec3, thing: ThingId) -> usize {
+        let ray: Ray = Ray { origin: eye, way: self.whole_bounds(thing).centre() - eye };
+        let is_in_the_way = |other: ThingId| {
+            let (to_local, bounds): (Pose, Bounds) =
+                (self.stance(other).inverse(), self.extents[other.index()]?);
+            let local: Ray =
+                Ray { origin: to_local * ray.origin - bounds.centre(), way: to_local.rotation * ray.way };
+            // A figure leans and reaches out of its box.
+            let margin: f32 = if self.figures.contains_key(&other) { 0.25 } else { 0.0 };
+            local.enters(bounds.size() / 2.0 + margin).filter(|share| *share < 0.98)
+        };
+        let others = self
+            .stage
+            .all()
+            .map(|(id, _)| id)
+            .filter(|id| self.stage.with_owners(*id).all(|owner| owner != thing));
+        others.filter_map(is_in_the_way).count()
+    }
+}

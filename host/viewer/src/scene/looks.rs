@@ -1,0 +1,162 @@
+//! Draws each piece of each look.
+
+use glam::{Affine3A, BVec3, Mat4, Vec3};
+use storm_model::{Model, Stance};
+use storm_protocol::{Body, Form, ModelUse, Piece, Primitive, ThingId, palette};
+
+use super::drawing::Deformed;
+use super::spray::Spray;
+use super::{Block, Drawing, Pen, Scene};
+use crate::camera::{Lens, Ray};
+use crate::figure::Detail;
+
+/// A figure that is less tall than this many pixels loses its face, hands and feet.
+const SMALL_FIGURE: f32 = 40.0;
+
+pub(crate) struct View<'a> {
+    pub(crate) lens: &'a Lens,
+    /// Whose head the camera is in.
+    pub(crate) wearer: Option<ThingId>,
+    /// Walls between the camera and its target are left out.
+    pub(crate) cuts_away: bool,
+}
+
+impl Scene {
+    pub(crate) fn draw(&self, view: &View<'_>) -> Drawing {
+        let mut drawing: Drawing = Drawing::default();
+        let walls: Vec<ThingId> =
+            self.blocks.iter().filter(|block| view.cuts(block)).map(|block| block.thing).collect();
+        for (id, _) in self.stage.all() {
+            let (Some(look), Some(body)) = (self.stage.look(id), self.body(id)) else { continue };
+            if self.stage.with_owners(id).any(|whole| walls.contains(&whole)) {
+                continue;
+            }
+            for (position, piece) in look.pieces.iter().enumerate() {
+                if piece.when.is_none_or(|when| body.dial(when) > 0.5) {
+                    self.draw_piece((id, position), piece, body, view, &mut drawing);
+                }
+            }
+        }
+        drawing
+    }
+
+    fn draw_piece(
+        &self,
+        key: (ThingId, usize),
+        piece: &Piece,
+        body: &Body,
+        view: &View<'_>,
+        drawing: &mut Drawing,
+    ) {
+        let id: ThingId = key.0;
+        let frame: Affine3A = self.piece_frame(id, piece, body);
+        let pixels = |metres: f32| {
+            metres / view.lens.view.eye.distance(frame.translation.into()) / view.lens.pixel_angle()
+        };
+        match &piece.form {
+            Form::Shape { primitive, size, glows } => {
+                Pen { glows: *glows, ..drawing.pen(Some(id), frame) }.shape(
+                    *primitive,
+                    *size,
+                    Vec3::ZERO,
+                    piece.color,
+                );
+            }
+            Form::Figure(outfit) => {
+                let detail: Detail = match view.wearer {
+                    Some(wearer) if wearer == id => Detail::Headless,
+                    _ if pixels(self.stage.thing(id).size.y.max(1.0)) < SMALL_FIGURE => Detail::Distant,
+                    _ => Detail::Full,
+                };
+                self.figures
+                    .get(&id)
+                    .into_iter()
+                    .for_each(|figure| figure.draw(outfit, detail, &mut drawing.pen(Some(id), frame)));
+            }
+            // A camera inside a model's head would see nothing else.
+            Form::Model(_) if view.wearer == Some(id) => {}
+            Form::Model(used) => match self.models.get(used.model as usize) {
+                Some(Some((model, rest))) => {
+                    let stance: Option<&Stance> =
+                        self.figures.get(&id).and_then(|figure| figure.stance_of(used.model as usize));
+                    draw_model(model, stance.unwrap_or(rest), used, frame * used.placement, id, drawing);
+                }
+                _ => placeholder(self.stage.thing(id).size, &mut drawing.pen(Some(id), frame)),
+            },
+            Form::Cord { width, .. } => {
+                let cord = self.cords.get(&key).into_iter();
+                cord.for_each(|cord| {
+                    cord.draw(
+                        piece.color,
+                        pixels(*width) < 1.5,
+                        &mut drawing.pen(Some(id), Affine3A::IDENTITY),
+                    )
+                });
+            }
+            Form::Spray { strength, pool } => {
+                let (strength, pool): (f32, f32) =
+                    (body.dial(*strength), pool.map_or(0.0, |pool| body.dial(pool)));
+                let spray: Spray = Spray {
+                    source: frame.translation.into(),
+                    strength,
+                    pool,
+                    color: piece.color,
+                    seed: id.0,
+                };
+                spray.draw(self.seconds, &self.blocks, &mut drawing.pen(None, Affine3A::IDENTITY));
+            }
+            Form::Placeholder => placeholder(self.stage.thing(id).size, &mut drawing.pen(Some(id), frame)),
+        }
+    }
+}
+
+impl View<'_> {
+    fn cuts(&self, block: &Block) -> bool {
+        let (eye, target): (Vec3, Vec3) = (self.lens.view.eye, self.lens.view.target);
+        let axis: usize = block.half.min_position();
+        let level: Ray = Ray { origin: eye.with_y(block.pose.position.y), way: (target - eye).with_y(0.0) };
+        self.cuts_away
+            && block.is_wall()
+            && block.local(eye)[axis] * block.local(target)[axis] < 0.0
+            && block.met_by(level, 1.5).is_some()
+    }
+}
+
+fn draw_model(
+    model: &Model,
+    stance: &Stance,
+    used: &ModelUse,
+    frame: Affine3A,
+    thing: ThingId,
+    drawing: &mut Drawing,
+) {
+    for (index, node) in
+        used.nodes.iter().filter_map(|index| Some((*index as usize, model.nodes.get(*index as usize)?)))
+    {
+        for surface in node.surfaces.iter().copied() {
+            let id: (usize, usize) = (used.model as usize, surface);
+            if let Some([mut positions, mut normals]) =
+                model.deformed(stance, index, &model.surfaces[surface])
+            {
+                positions.iter_mut().for_each(|position| *position = frame.transform_point3(*position));
+                normals.iter_mut().for_each(|normal| *normal = frame.transform_vector3(*normal));
+                drawing.deformed.entry(id).or_default().push(Deformed { positions, normals, thing });
+            } else {
+                let place =
+                    |copy: &Mat4| (frame * Affine3A::from_mat4(stance.matrices[index] * *copy), thing);
+                drawing.rigid.entry(id).or_default().extend(node.copies.iter().map(place));
+            }
+        }
+    }
+}
+
+/// A chequered box, in colors that nothing else has.
+fn placeholder(size: Vec3, pen: &mut Pen<'_>) {
+    let half: Vec3 = if size.min_element() > 0.0 { size / 2.0 } else { Vec3::splat(0.1) };
+    for corner in 0..8_u32 {
+        let side: Vec3 =
+            Vec3::select(BVec3::new(corner & 1 == 0, corner & 2 == 0, corner & 4 == 0), half, -half) / 2.0;
+        let color: [u8; 3] = if corner.count_ones() % 2 == 0 { [0xff, 0x00, 0xdc] } else { palette("black") };
+        pen.glowing().shape(Primitive::Box, half, side + Vec3::Y * half.y, color);
+    }
+}

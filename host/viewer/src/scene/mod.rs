@@ -1,0 +1,220 @@
+//! What is shown between two frames: where things are, how figures stand, and how hoses hang.
+//! It keeps only what smooths the picture, and nothing here reaches the run.
+
+mod blocks;
+mod cord;
+mod drawing;
+mod extent;
+mod looks;
+mod picking;
+mod placing;
+mod spray;
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+pub(crate) use blocks::Block;
+pub(crate) use drawing::{Drawing, Pen, SurfaceId};
+use glam::{Affine3A, Vec3};
+pub(crate) use looks::View;
+use storm_model::{Bounds, Model, Stance, Surface};
+use storm_protocol::{Body, Form, Frame, Piece, Pose, Stage, TICKS_PER_SECOND, Thing, ThingId};
+
+use crate::figure::{Figure, Surroundings};
+use cord::Cord;
+use placing::Placing;
+pub(crate) use placing::resting;
+pub(crate) use spray::scatter;
+
+pub(crate) struct Scene {
+    pub(crate) stage: Arc<Stage>,
+    /// Each at rest.
+    models: Vec<Option<(Model, Stance)>>,
+    /// Of each thing's look, in its own frame.
+    extents: Vec<Option<Bounds>>,
+    /// With poses and dials for the moment shown.
+    bodies: Vec<Option<Body>>,
+    placing: Placing,
+    figures: BTreeMap<ThingId, Figure>,
+    /// By thing and piece.
+    cords: BTreeMap<(ThingId, usize), Cord>,
+    blocks: Vec<Block>,
+    seconds: f64,
+    take: Option<u32>,
+}
+
+/// How time has moved since the scene was last updated.
+#[derive(Clone, Copy)]
+pub(crate) struct Moment {
+    pub(crate) seconds: f64,
+    /// None after a jump, across which nothing is blended.
+    pub(crate) step: Option<f32>,
+}
+
+/// Starts and ends gently.
+pub(crate) fn eased(share: f32) -> f32 {
+    let share: f32 = share.clamp(0.0, 1.0);
+    share * share * (3.0 - 2.0 * share)
+}
+
+impl Scene {
+    pub(crate) fn new(stage: Arc<Stage>) -> Self {
+        let read = |files: &Arc<storm_protocol::ModelFiles>| {
+            let model: Model = Model::read(files)
+                .inspect_err(|error| tracing::warn!("a model cannot be drawn: {error}"))
+                .ok()?;
+            let rest: Stance = model.rest();
+            Some((model, rest))
+        };
+        let mut scene: Self = Self {
+            models: stage.models.iter().map(read).collect(),
+            extents: Vec::new(),
+            bodies: Vec::new(),
+            placing: Placing::default(),
+            figures: BTreeMap::new(),
+            cords: BTreeMap::new(),
+            blocks: Vec::new(),
+            seconds: 0.0,
+            take: None,
+            stage,
+        };
+        scene.extents = scene.measure_looks();
+        let figure = |(id, thing): (ThingId, &Thing)| {
+            let figure: Figure = scene.stage.look(id)?.pieces.iter().find_map(|piece| match &piece.form {
+                Form::Figure(_) => Some(Figure::of_shapes(thing)),
+                Form::Model(used) => Figure::of_model(
+                    thing,
+                    used,
+                    piece.pose,
+                    &scene.models.get(used.model as usize)?.as_ref()?.0,
+                ),
+                _ => None,
+            })?;
+            Some((id, figure))
+        };
+        scene.figures = scene.stage.all().filter_map(figure).collect();
+        scene
+    }
+
+    pub(crate) fn surface(&self, (model, surface): SurfaceId) -> Option<&Surface> {
+        self.models.get(model)?.as_ref()?.0.surfaces.get(surface)
+    }
+
+    pub(crate) fn body(&self, thing: ThingId) -> Option<&Body> {
+        self.bodies.get(thing.index())?.as_ref()
+    }
+
+    /// As it is drawn: a held thing is in the figure's hand.
+    pub(crate) fn pose(&self, thing: ThingId) -> Pose {
+        self.placing.pose(thing)
+    }
+
+    /// Where a figure stands, once it has turned and stepped towards its work.
+    pub(crate) fn stance(&self, thing: ThingId) -> Pose {
+        self.figures.get(&thing).map_or(self.pose(thing), Figure::root)
+    }
+
+    pub(crate) fn eyes(&self, thing: ThingId) -> Pose {
+        let usual = || self.pose(thing) * Pose::at(self.stage.thing(thing).size * Vec3::new(0.0, 0.93, 0.5));
+        self.figures.get(&thing).map_or_else(usual, Figure::eyes)
+    }
+
+    /// Shows `tick`, which lies from one frame to the other.
+    pub(crate) fn update(&mut self, from: &Frame, to: &Frame, tick: f64) {
+        let seconds: f64 = tick / f64::from(TICKS_PER_SECOND);
+        let is_continuous: bool = self.take.replace(to.take) == Some(to.take) && seconds >= self.seconds;
+        let moment: Moment =
+            Moment { seconds, step: is_continuous.then_some((seconds - self.seconds) as f32) };
+        let share: f32 = if to.tick > from.tick {
+            ((tick - from.tick as f64) / (to.tick - from.tick) as f64) as f32
+        } else {
+            1.0
+        };
+        self.seconds = seconds;
+        self.bodies =
+            self.stage.all().map(|(id, _)| Some(between(from.body(id), to.body(id)?, share))).collect();
+        self.blocks = blocks::gather(self);
+
+        let (stage, bodies): (&Stage, &[Option<Body>]) = (&self.stage, &self.bodies);
+        let standing =
+            self.figures.keys().filter_map(|id| Some((*id, bodies[id.index()].as_ref()?.pose.position)));
+        let mut people: Vec<(ThingId, Vec3)> = standing.collect();
+        let held: BTreeMap<ThingId, ThingId> = placing::held_by_hands(bodies);
+        let mut hands: BTreeMap<ThingId, Pose> = BTreeMap::new();
+        if moment.step.is_none() {
+            self.placing.update(stage, bodies, &hands, moment);
+        }
+        for position in 0..people.len() {
+            let id: ThingId = people[position].0;
+            let (Some(figure), Some(body)) = (self.figures.get_mut(&id), &bodies[id.index()]) else {
+                continue;
+            };
+            let poses = |thing: ThingId| self.placing.pose(thing);
+            let around: Surroundings<'_> =
+                Surroundings { stage, poses: &poses, held: &held, blocks: &self.blocks, people: &people };
+            let model = figure.model().and_then(|model| Some(&self.models.get(model)?.as_ref()?.0));
+            figure.update(id, body, &around, model, moment);
+            hands.extend(figure.hands());
+            people[position].1 = figure.root().position;
+        }
+        self.placing.update(stage, bodies, &hands, moment);
+        self.hang_cords(moment);
+    }
+
+    fn hang_cords(&mut self, moment: Moment) {
+        let pieces = self.stage.all().flat_map(|(id, _)| {
+            let pieces = self.stage.look(id).into_iter().flat_map(|look| &look.pieces);
+            pieces
+                .enumerate()
+                .filter(|(_, piece)| matches!(piece.form, Form::Cord { .. }))
+                .map(move |(position, piece)| ((id, position), piece))
+        });
+        let pieces: Vec<((ThingId, usize), &Piece)> = pieces.collect();
+        let mut earlier: BTreeMap<(ThingId, usize), Cord> = std::mem::take(&mut self.cords);
+        for (key, piece) in &pieces {
+            let (Form::Cord { ends, length, width }, Some(body)) = (&piece.form, self.body(key.0)) else {
+                continue;
+            };
+            if ends.iter().any(|end| self.body(*end).is_none()) {
+                continue;
+            }
+            let ends: [Pose; 2] =
+                ends.map(|end| self.pose(end) * Pose::at(Vec3::Y * self.stage.thing(end).size.y));
+            let span: cord::Span = cord::Span { ends, length: body.dial(*length), width: *width };
+            let cord: Cord = Cord::hang(earlier.remove(key), span, &self.blocks, moment.step, pieces.len());
+            self.cords.insert(*key, cord);
+        }
+    }
+
+    /// From a piece's own frame to the world.
+    fn piece_frame(&self, thing: ThingId, piece: &Piece, body: &Body) -> Affine3A {
+        let moved: Affine3A = piece.joint.map_or(Affine3A::IDENTITY, |joint| match joint.pivot {
+            Some(pivot) => {
+                Affine3A::from_translation(pivot)
+                    * Affine3A::from_axis_angle(joint.axis, body.dial(joint.amount))
+                    * Affine3A::from_translation(-pivot)
+            }
+            None => Affine3A::from_translation(joint.axis * body.dial(joint.amount)),
+        });
+        let scale: Vec3 =
+            piece.scale.map_or(Vec3::ONE, |dials| Vec3::from(dials.map(|dial| body.dial(dial).max(1e-4))));
+        self.stance(thing).matrix()
+            * Affine3A::from_scale(piece.stretch)
+            * moved
+            * piece.pose.matrix()
+            * Affine3A::from_scale(scale)
+    }
+}
+
+/// What cannot be blended is as the later frame has it.
+fn between(from: Option<&Body>, to: &Body, share: f32) -> Body {
+    let mut body: Body = to.clone();
+    if let Some(from) = from.filter(|from| share < 1.0 && from.carrier == to.carrier) {
+        body.pose = from.pose.blend(to.pose, share);
+        body.dials
+            .iter_mut()
+            .zip(&from.dials)
+            .for_each(|(dial, earlier)| *dial += (earlier - *dial) * (1.0 - share));
+    }
+    body
+}

@@ -1,0 +1,111 @@
+//! What the pointer is on.
+
+use glam::{Affine3A, Vec3, Vec3Swizzles};
+use storm_model::Bounds;
+use storm_protocol::{Primitive, ThingId};
+
+use super::{Drawing, Scene};
+use crate::camera::Ray;
+
+/// A near miss by this many pixels still finds a small thing, such as a nail.
+const SLACK_PIXELS: f32 = 7.0;
+/// In metres.
+const SMALL: f32 = 0.4;
+
+impl Scene {
+    /// The thing, and how far along the ray it is.
+    pub(crate) fn pick(&self, drawing: &Drawing, ray: Ray, pixel_angle: f32) -> Option<(ThingId, f32)> {
+        let is_small = |thing: ThingId| {
+            self.extents[thing.index()].is_none_or(|bounds| bounds.size().max_element() < SMALL)
+        };
+        let (mut hits, mut misses): (Vec<(ThingId, f32)>, Vec<(ThingId, f32)>) = Default::default();
+        for ((_, primitive), shapes) in Primitive::NAMES.iter().zip(&drawing.shapes) {
+            for (shape, thing) in shapes.iter().filter_map(|shape| Some((shape, shape.thing?))) {
+                let axes = shape.matrix.matrix3;
+                let size: Vec3 = Vec3::new(axes.x_axis.length(), axes.y_axis.length(), axes.z_axis.length());
+                let offset: Vec3 = Vec3::from(shape.matrix.translation) - ray.origin;
+                let slack: f32 = SLACK_PIXELS * pixel_angle * offset.length();
+                if offset.cross(ray.way).length() > size.length() + 2.0 * slack {
+                    continue;
+                }
+                let local: Ray = within(shape.matrix, ray);
+                hits.extend(meets(*primitive, local).map(|distance| (thing, distance)));
+                misses.extend(
+                    local
+                        .enters(0.5 + slack / size)
+                        .filter(|_| is_small(thing))
+                        .map(|distance| (thing, distance)),
+                );
+            }
+        }
+        let may_meet = |thing: ThingId| {
+            // A clip can take a model some way out of its box.
+            let meets = |bounds: Bounds| {
+                Ray { origin: ray.origin - bounds.centre(), ..ray }
+                    .enters(Vec3::splat(bounds.size().length()))
+            };
+            self.own_bounds(thing).and_then(meets).is_some()
+        };
+        for (id, copies) in &drawing.rigid {
+            let Some(surface) = self.surface(*id) else { continue };
+            for (matrix, thing) in copies.iter().filter(|(_, thing)| may_meet(*thing)) {
+                hits.extend(
+                    meets_mesh(&surface.positions, &surface.triangles, within(*matrix, ray))
+                        .map(|distance| (*thing, distance)),
+                );
+            }
+        }
+        for (id, copies) in &drawing.deformed {
+            let Some(surface) = self.surface(*id) else { continue };
+            for copy in copies.iter().filter(|copy| may_meet(copy.thing)) {
+                hits.extend(
+                    meets_mesh(&copy.positions, &surface.triangles, ray)
+                        .map(|distance| (copy.thing, distance)),
+                );
+            }
+        }
+        let nearest = |all: Vec<(ThingId, f32)>| {
+            all.into_iter().filter(|hit| hit.1 > 0.0).min_by(|one, other| one.1.total_cmp(&other.1))
+        };
+        match (nearest(hits), nearest(misses)) {
+            (Some(hit), Some(miss)) if !is_small(hit.0) && miss.1 < hit.1 + 0.02 => Some(miss),
+            (hit, miss) => hit.or(miss),
+        }
+    }
+}
+
+/// Distances along it stay as they were in the world.
+fn within(matrix: Affine3A, ray: Ray) -> Ray {
+    let inverse: Affine3A = matrix.inverse();
+    Ray { origin: inverse.transform_point3(ray.origin), way: inverse.transform_vector3(ray.way) }
+}
+
+/// Steps through the unit box until it is inside the shape.
+fn meets(primitive: Primitive, ray: Ray) -> Option<f32> {
+    const STEPS: u32 = 24;
+    let is_inside = |point: Vec3| {
+        let radius: f32 = point.xz().length();
+        point.abs().max_element() <= 0.501
+            && match primitive {
+                Primitive::Box => true,
+                Primitive::Cylinder | Primitive::Capsule | Primitive::Prism => radius <= 0.501,
+                Primitive::Cone => radius <= 0.25 - point.y / 2.0,
+                Primitive::Sphere => point.length() <= 0.5,
+                Primitive::Wedge => point.y <= -point.z,
+                Primitive::Torus => (0.3..=0.501).contains(&radius),
+            }
+    };
+    let (enter, step): (f32, f32) = (ray.enters(Vec3::splat(0.5))?, 1.75 / ray.way.length() / STEPS as f32);
+    (0..STEPS).map(|count| enter + step * count as f32).find(|distance| is_inside(ray.at(*distance)))
+}
+
+fn meets_mesh(positions: &[Vec3], triangles: &[[u32; 3]], ray: Ray) -> Option<f32> {
+    let meets = |triangle: &[u32; 3]| {
+        let [a, b, c]: [Vec3; 3] = triangle.map(|corner| positions[corner as usize]);
+        let (normal, swept): (Vec3, Vec3) = ((b - a).cross(c - a), (ray.origin - a).cross(ray.way));
+        let scale: f32 = -1.0 / ray.way.dot(normal);
+        let (u, v): (f32, f32) = ((c - a).dot(swept) * scale, -(b - a).dot(swept) * scale);
+        (u >= 0.0 && v >= 0.0 && u + v <= 1.0).then(|| (ray.origin - a).dot(normal) * scale)
+    };
+    triangles.iter().filter_map(meets).filter(|distance| *distance > 0.0).reduce(f32::min)
+}

@@ -1,0 +1,100 @@
+//! Where things are drawn. The run holds a thing at a fixed point by its holder; here it follows the hand.
+
+use std::collections::BTreeMap;
+use std::f32::consts::FRAC_PI_2;
+
+use glam::{Quat, Vec3};
+use storm_protocol::{Body, Pose, Stage, Thing, ThingId};
+
+use super::{Moment, eased};
+use crate::figure::grip_of;
+
+/// A thing that changes carrier jumps in the run, and glides for this long in the picture.
+const GLIDE_SECONDS: f32 = 0.22;
+
+#[derive(Default)]
+pub(super) struct Placing {
+    places: Vec<Place>,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Place {
+    pose: Pose,
+    carrier: Option<ThingId>,
+    /// Where it set out from, and when.
+    glide: Option<(Pose, f64)>,
+}
+
+/// For each hand that holds something, that thing.
+pub(super) fn held_by_hands(bodies: &[Option<Body>]) -> BTreeMap<ThingId, ThingId> {
+    let held = (0..)
+        .map(ThingId)
+        .zip(bodies)
+        .filter_map(|(id, body)| Some((body.as_ref().filter(|body| body.is_held)?.carrier?, id)));
+    held.collect()
+}
+
+/// How a loose thing rests within the box that the run gives it.
+pub(crate) fn resting(thing: &Thing) -> Pose {
+    let lying: Pose =
+        Pose::new(Vec3::new(0.0, thing.size.z, thing.size.y) / 2.0, Quat::from_rotation_x(-FRAC_PI_2));
+    if thing.lies { lying } else { Pose::default() }
+}
+
+impl Placing {
+    pub(super) fn pose(&self, thing: ThingId) -> Pose {
+        self.places.get(thing.index()).map(|place| place.pose).unwrap_or_default()
+    }
+
+    /// `hands` has the hands that figures have moved.
+    pub(super) fn update(
+        &mut self,
+        stage: &Stage,
+        bodies: &[Option<Body>],
+        hands: &BTreeMap<ThingId, Pose>,
+        moment: Moment,
+    ) {
+        self.places.resize(bodies.len(), Place::default());
+        let body = |id: ThingId| bodies.get(id.index())?.as_ref();
+        let (mut is_done, mut chain): (Vec<bool>, Vec<(ThingId, &Body)>) =
+            (vec![false; bodies.len()], Vec::new());
+        for (id, _) in stage.all() {
+            // A carrier is placed before what it carries.
+            let mut next: Option<ThingId> = Some(id);
+            while let Some((id, own)) =
+                next.and_then(|id| Some((id, body(id)?))).filter(|(id, _)| !is_done[id.index()])
+            {
+                is_done[id.index()] = true;
+                chain.push((id, own));
+                next = own.carrier;
+            }
+            for (id, own) in chain.drain(..).rev() {
+                let thing: &Thing = stage.thing(id);
+                let carried =
+                    |carrier: ThingId| Some(self.pose(carrier) * body(carrier)?.pose.inverse() * own.pose);
+                let is_loose: bool =
+                    !own.is_fastened && (own.carrier.is_none() || own.carrier != thing.owner);
+                let pose: Pose = match (hands.get(&id), own.carrier.and_then(|carrier| hands.get(&carrier))) {
+                    (Some(hand), _) => *hand,
+                    (_, Some(hand)) if own.is_held => *hand * grip_of(thing).inverse(),
+                    _ => {
+                        own.carrier.and_then(carried).unwrap_or(own.pose)
+                            * if is_loose { resting(thing) } else { Pose::default() }
+                    }
+                };
+                self.places[id.index()].move_to(pose, own.carrier, moment);
+            }
+        }
+    }
+}
+
+impl Place {
+    fn move_to(&mut self, pose: Pose, carrier: Option<ThingId>, moment: Moment) {
+        if std::mem::replace(&mut self.carrier, carrier) != carrier {
+            self.glide = Some((self.pose, moment.seconds - f64::from(moment.step.unwrap_or(0.0))));
+        }
+        let share = |start: f64| (moment.seconds - start) as f32 / GLIDE_SECONDS;
+        self.glide = self.glide.filter(|(_, start)| moment.step.is_some() && share(*start) < 1.0);
+        self.pose = self.glide.map_or(pose, |(from, start)| from.blend(pose, eased(share(start))));
+    }
+}

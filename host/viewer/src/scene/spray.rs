@@ -1,0 +1,76 @@
+//! A leak: drops that fly from a point, and the pool that gathers under it.
+
+use std::f32::consts::{PI, TAU};
+
+use glam::{Vec3, Vec3Swizzles};
+use storm_protocol::{Color, Primitive};
+
+use super::blocks::floor_under;
+use super::{Block, Pen};
+
+const GRAVITY: f32 = 9.8;
+const FLIGHT_SECONDS: f64 = 0.6;
+const POOL_DEPTH: f32 = 0.0015;
+
+pub(super) struct Spray {
+    pub(super) source: Vec3,
+    /// From 0 to 1.
+    pub(super) strength: f32,
+    /// In cubic metres.
+    pub(super) pool: f32,
+    pub(super) color: Color,
+    /// So that two leaks do not drip in step.
+    pub(super) seed: u32,
+}
+
+/// A fixed number from 0 to 1 for each whole one.
+pub(crate) fn scatter(number: u32) -> f32 {
+    let mixed: u32 = (number ^ 0x5bd1_e995).wrapping_mul(0x9e37_79b1);
+    ((mixed ^ mixed >> 15).wrapping_mul(0x85eb_ca6b) >> 8) as f32 / (1 << 24) as f32
+}
+
+impl Spray {
+    pub(super) fn draw(&self, seconds: f64, blocks: &[Block], pen: &mut Pen<'_>) {
+        if self.strength <= 0.0 && self.pool <= 0.0 {
+            return;
+        }
+        let (floor, block): (f32, Option<&Block>) = floor_under(self.source + Vec3::Y * 0.01, 0.0, blocks);
+        let drops: u32 = if self.strength > 0.0 { 2 + (30.0 * self.strength.min(1.0)) as u32 } else { 0 };
+        for drop in 0..drops {
+            let flights: f64 = seconds / FLIGHT_SECONDS + f64::from(scatter(self.seed * 64 + drop));
+            let chance = |which: u32| {
+                scatter(
+                    (flights as u32)
+                        .wrapping_mul(4099)
+                        .wrapping_add(self.seed * 64 + drop)
+                        .wrapping_mul(3)
+                        .wrapping_add(which),
+                )
+            };
+            let (angle, vigour): (f32, f32) =
+                (TAU * chance(0), self.strength.min(1.0) * (0.6 + 0.4 * chance(1)));
+            let launch: Vec3 =
+                Vec3::new(angle.cos(), 0.0, angle.sin()) * (0.08 + 0.7 * vigour) + Vec3::Y * 3.0 * vigour;
+            let age: f32 = (flights.fract() * FLIGHT_SECONDS) as f32;
+            let at = |age: f32| self.source + launch * age - Vec3::Y * GRAVITY * age * age / 2.0;
+            if at(age).y > floor_under(at(age).with_y(at(age).y.max(self.source.y) + 0.01), 0.0, blocks).0 {
+                pen.rod(Primitive::Capsule, [at(age), at(age + 0.012)], 0.011, self.color);
+            }
+        }
+        // What a top cannot hold runs off to the ground.
+        let room: f32 = block
+            .map_or(f32::MAX, |block| (block.half.xz() - block.local(self.source).xz().abs()).min_element());
+        let area: f32 = self.pool.max(0.0) / POOL_DEPTH / PI;
+        let radius: f32 = area.sqrt().min(room);
+        for (level, radius) in [(floor, radius), (0.0, (area - radius * radius).max(0.0).sqrt())] {
+            if radius > 0.005 {
+                pen.shape(
+                    Primitive::Cylinder,
+                    [2.0 * radius, 0.004, 2.0 * radius],
+                    self.source.with_y(level + 0.003),
+                    self.color,
+                );
+            }
+        }
+    }
+}

@@ -1,0 +1,96 @@
+//! Pictures, with no display.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use glam::Vec2;
+use image::RgbImage;
+use kiss3d::window::{CanvasSetup, NumSamples, Window};
+use storm_protocol::{Frame, Stage, ThingId};
+
+use crate::camera::Lens;
+use crate::gpu::{Marks, Renderer, guarded, thing_in};
+use crate::scene::{Drawing, Scene, View};
+use crate::{Angle, Lack, Quality};
+
+pub type Picture = RgbImage;
+
+/// Where a thing's own look shows in a picture, in pixels from the top left.
+#[derive(Clone, Copy, Debug)]
+pub struct Sighting {
+    pub pixels: u64,
+    pub centre: [f64; 2],
+    /// Left, top, right and bottom, all included.
+    pub extent: [u32; 4],
+}
+
+pub struct Photographer {
+    scene: Scene,
+    // It holds the adapter's resources, so it is dropped before the window that owns the adapter.
+    renderer: Renderer,
+    window: Window,
+    quality: Quality,
+}
+
+impl Photographer {
+    /// Nobody waits on a still picture's frame rate, so it has high quality unless it is told otherwise.
+    pub fn new(stage: Arc<Stage>, [width, height]: [u32; 2], quality: Option<Quality>) -> Result<Self, Lack> {
+        let quality: Quality = Quality::of_adapter().map(|_| quality.unwrap_or(Quality::High))?;
+        let setup: CanvasSetup = CanvasSetup { samples: quality.samples(), ..CanvasSetup::default() };
+        let mut window: Window =
+            guarded(|| pollster::block_on(Window::new_headless_with_setup(width, height, setup)))
+                .map_err(|_| Lack::Adapter)?;
+        Ok(Self { scene: Scene::new(stage), renderer: Renderer::new(&mut window, quality), window, quality })
+    }
+
+    /// Moves on to a frame. Figures blend and hoses swing, so a picture is best after a second or two of them.
+    pub fn show(&mut self, frame: &Frame) {
+        self.scene.update(frame, frame, frame.tick as f64);
+    }
+
+    pub fn picture(&mut self, angle: Angle) -> Picture {
+        self.expose(angle, Marks::Colors(&|_| 0))
+    }
+
+    /// Found by drawing each thing in a color that stands for it.
+    pub fn sightings(&mut self, angle: Angle) -> BTreeMap<ThingId, Sighting> {
+        self.window.set_samples(NumSamples::One);
+        let ids: Picture = self.expose(angle, Marks::Ids);
+        self.window.set_samples(self.quality.samples());
+        let mut sightings: BTreeMap<ThingId, Sighting> = BTreeMap::new();
+        for (x, y, pixel) in ids.enumerate_pixels() {
+            let Some(thing) = thing_in(pixel.0).filter(|thing| thing.index() < self.scene.stage.things.len())
+            else {
+                continue;
+            };
+            let Sighting { pixels, centre, extent: [left, top, right, bottom] } = sightings
+                .entry(thing)
+                .or_insert(Sighting { pixels: 0, centre: [0.0; 2], extent: [x, y, x, y] });
+            *pixels += 1;
+            centre
+                .iter_mut()
+                .zip([x, y])
+                .for_each(|(mean, next)| *mean += (f64::from(next) - *mean) / *pixels as f64);
+            (*left, *top, *right, *bottom) = (x.min(*left), y.min(*top), x.max(*right), y.max(*bottom));
+        }
+        sightings
+    }
+
+    pub fn node_count(&self) -> usize {
+        self.renderer.node_count()
+    }
+
+    fn expose(&mut self, angle: Angle, marks: Marks<'_>) -> Picture {
+        let screen: Vec2 = self.window.size().as_vec2();
+        let lens: Lens = Lens {
+            view: angle.viewpoint(&self.scene, screen.x / screen.y),
+            screen,
+            low: Vec2::ZERO,
+            high: screen,
+        };
+        let cuts_away: bool = matches!(angle, Angle::Close(_) | Angle::Follow(_) | Angle::Side(_, Some(_)));
+        let drawing: Drawing = self.scene.draw(&View { lens: &lens, wearer: angle.wearer(), cuts_away });
+        self.renderer.render(&mut self.window, &self.scene, &drawing, &lens, marks);
+        self.window.snap_image()
+    }
+}

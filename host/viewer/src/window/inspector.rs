@@ -1,0 +1,201 @@
+//! The side panel: the chosen actor's resources, and the selected thing's fields and their plot.
+
+use std::sync::Arc;
+
+use egui_plot::{Line, Plot, VLine};
+use kiss3d::egui::{self, Color32, Response, RichText, Ui};
+use storm_protocol::{Command, FieldName, Frame, Resource, Sheet, Stage, TICKS_PER_SECOND, ThingId};
+
+use super::{Viewer, announce, theme};
+
+/// Listed when nothing is selected.
+const THINGS_AT_MOST: usize = 60;
+
+impl Viewer {
+    pub(super) fn inspector(&mut self, ui: &mut Ui) {
+        let (frame, stage): (Arc<Frame>, Arc<Stage>) =
+            (self.playback.frame().clone(), self.scene.stage.clone());
+        if let Some(actor) = self.watch.actor {
+            self.resources(ui, actor, &frame.resources);
+            ui.separator();
+        }
+        if self.plotted.is_some() {
+            egui::Panel::bottom("plot")
+                .frame(egui::Frame::NONE)
+                .resizable(false)
+                .exact_size(160.0)
+                .show(ui, |ui| self.plot(ui, frame.tick));
+        }
+        egui::ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
+            match frame.sheet.as_ref().filter(|_| self.watch.selected.is_some()) {
+                Some(sheet) => self.sheet(ui, sheet),
+                None => {
+                    ui.heading(&stage.title);
+                    ui.weak(&stage.about);
+                    let whole = stage.all().filter(|(_, thing)| thing.owner.is_none() && !thing.is_inert);
+                    self.links(ui, "Things", whole.map(|(id, _)| id).take(THINGS_AT_MOST).collect());
+                }
+            }
+        });
+    }
+
+    fn short_name(&self, thing: ThingId) -> String {
+        let (label, owner): (&str, Option<ThingId>) =
+            (self.label(thing), self.scene.stage.thing(thing).owner);
+        owner
+            .and_then(|owner| label.strip_prefix(self.label(owner))?.strip_prefix('.'))
+            .unwrap_or(label)
+            .replace('_', " ")
+    }
+
+    fn resources(&mut self, ui: &mut Ui, actor: ThingId, resources: &[Resource]) {
+        let hands: Vec<ThingId> = self.scene.stage.thing(actor).hands.iter().map(|hand| hand.0).collect();
+        let color = |resource: &Resource| {
+            if resource.state == "free" {
+                theme::GOOD
+            } else if resource.state == "busy" {
+                theme::TROUBLE
+            } else {
+                theme::ACCENT
+            }
+        };
+        let (own, others): (Vec<&Resource>, Vec<&Resource>) =
+            resources.iter().partition(|resource| hands.contains(&resource.thing));
+        ui.heading(self.label(actor));
+        egui::Grid::new("hands").min_col_width(84.0).min_row_height(16.0).show(ui, |ui| {
+            for resource in own {
+                ui.weak(self.short_name(resource.thing));
+                let joining: &str = if resource.state == "busy" { " with" } else { "" };
+                let held: String =
+                    resource.held.map(|held| format!("{joining} {}", self.label(held))).unwrap_or_default();
+                let text: String = format!("{}{held}", resource.state);
+                let response: Response = ui.add(
+                    egui::Label::new(RichText::new(&text).color(color(resource)))
+                        .truncate()
+                        .sense(egui::Sense::click()),
+                );
+                announce(ui, "hand", &text, response.rect.center());
+                if let Some(held) = resource.held.filter(|_| response.clicked()) {
+                    self.open_popup(held, response.rect.left_center());
+                }
+                ui.end_row();
+            }
+        });
+        ui.horizontal_wrapped(|ui| {
+            for resource in others {
+                let color: Color32 = if resource.state == "free" { theme::QUIET } else { color(resource) };
+                ui.label(
+                    RichText::new(format!("{} {}", self.short_name(resource.thing), resource.state))
+                        .small()
+                        .color(color),
+                );
+            }
+        });
+    }
+
+    fn links(&mut self, ui: &mut Ui, title: &str, things: Vec<ThingId>) {
+        if things.is_empty() {
+            return;
+        }
+        theme::caption(ui, title);
+        ui.horizontal_wrapped(|ui| {
+            for thing in things {
+                let response: Response = ui.small_button(self.short_name(thing));
+                if response.clicked() {
+                    self.open_popup(thing, response.rect.left_center());
+                }
+            }
+        });
+    }
+
+    fn sheet(&mut self, ui: &mut Ui, sheet: &Sheet) {
+        let stage: Arc<Stage> = self.scene.stage.clone();
+        ui.horizontal(|ui| {
+            if ui.small_button("⏴").on_hover_text("Back").clicked() {
+                self.watch.selected = stage.thing(sheet.thing).owner;
+            }
+            ui.add(egui::Label::new(RichText::new(self.label(sheet.thing)).heading()).truncate());
+        });
+        let kind: String = sheet.type_name.as_ref().map(|name| format!("{name}, ")).unwrap_or_default();
+        ui.label(RichText::new(format!("{kind}at {}", sheet.position)).small().weak());
+        let parts = stage.all().filter(|(_, thing)| thing.owner == Some(sheet.thing) && !thing.is_inert);
+        self.links(ui, "Parts", parts.map(|(id, _)| id).take(THINGS_AT_MOST).collect());
+        if !sheet.relations.is_empty() {
+            theme::caption(ui, "Relations");
+            sheet.relations.iter().for_each(|words| drop(ui.label(words)));
+        }
+        for (position, section) in sheet
+            .sections
+            .iter()
+            .enumerate()
+            .filter(|(_, section)| section.is_suspended || !section.readings.is_empty())
+        {
+            theme::caption(ui, &section.capacity);
+            if section.is_suspended {
+                ui.colored_label(theme::TROUBLE, "suspended after a fault");
+            }
+            egui::Grid::new(position).min_col_width(104.0).min_row_height(16.0).spacing([6.0, 2.0]).show(
+                ui,
+                |ui| {
+                    for reading in &section.readings {
+                        ui.weak(reading.name.replace('_', " "));
+                        match &reading.unit {
+                            Some(unit) => self.number(
+                                ui,
+                                &reading.words,
+                                FieldName {
+                                    thing: sheet.thing,
+                                    section: position,
+                                    field: reading.name.clone(),
+                                },
+                                unit,
+                            ),
+                            None => drop(ui.add(egui::Label::new(&reading.words).truncate())),
+                        }
+                        ui.end_row();
+                    }
+                },
+            );
+        }
+    }
+
+    fn number(&mut self, ui: &mut Ui, words: &str, field: FieldName, unit: &str) {
+        let response: Response = ui.link(words).on_hover_text("Plot this over time");
+        announce(ui, "number", &field.field, response.rect.center());
+        if response.clicked() {
+            self.playback.plot.clear();
+            self.playback.send(Command::Plot(Some(field.clone())));
+            self.plotted = Some((field, unit.to_owned()));
+        }
+    }
+
+    fn plot(&mut self, ui: &mut Ui, tick: u64) {
+        let Some((field, unit)) = &self.plotted else { return };
+        let unit: String = if unit.is_empty() { String::new() } else { format!(" in {unit}") };
+        let title: String = format!("{}.{}{unit}, over seconds", self.label(field.thing), field.field);
+        ui.add_space(4.0);
+        ui.horizontal(|ui| {
+            if ui.small_button("×").clicked() {
+                self.plotted = None;
+                self.playback.send(Command::Plot(None));
+            }
+            ui.add(egui::Label::new(RichText::new(title).small()).truncate());
+        });
+        let plot: Plot<'_> = Plot::new("plot")
+            .height(ui.available_height() - 4.0)
+            .include_y(0.0)
+            .allow_drag(false)
+            .allow_zoom(false)
+            .allow_scroll(false);
+        let shown = plot.allow_boxed_zoom(false).y_axis_min_width(30.0).show(ui, |plot| {
+            plot.line(Line::new("", self.playback.plot.clone()).color(theme::LINK).width(1.8));
+            plot.vline(VLine::new("", tick as f64 / f64::from(TICKS_PER_SECOND)).color(theme::ACCENT));
+        });
+        announce(
+            ui,
+            "plot",
+            &format!("{:?}", self.playback.plot.last().map(|point| point[1])),
+            shown.response.rect.center(),
+        );
+    }
+}

@@ -1,0 +1,145 @@
+//! What the chosen actor can do with a thing, and greyed, what they cannot and why.
+
+use std::collections::BTreeMap;
+
+use kiss3d::egui::text::LayoutJob;
+use kiss3d::egui::{
+    self, Button, Color32, FontId, Key, Pos2, Rect, Response, RichText, TextEdit, TextFormat, Ui,
+};
+use storm_protocol::{Command, MenuItem, ThingId};
+
+use super::{Viewer, announce, theme};
+use crate::Angle;
+
+const WIDTH: f32 = 270.0;
+
+pub(super) struct Popup {
+    pub(super) thing: ThingId,
+    at: Pos2,
+    /// By item and parameter.
+    typed: BTreeMap<(String, String), String>,
+}
+
+fn row(ui: &mut Ui, title: &str, words: &str, is_possible: bool) -> Response {
+    let mut text: LayoutJob = LayoutJob::default();
+    let faint: Color32 = Color32::from_rgb(0x85, 0x8c, 0x98);
+    text.append(
+        title,
+        0.0,
+        TextFormat::simple(FontId::proportional(15.0), if is_possible { Color32::WHITE } else { faint }),
+    );
+    if !words.is_empty() {
+        let color: Color32 = if is_possible { Color32::from_rgb(0xc0, 0xc7, 0xd2) } else { faint };
+        text.append(&format!("\n{words}"), 0.0, TextFormat::simple(FontId::proportional(12.0), color));
+    }
+    let sense: egui::Sense = if is_possible { egui::Sense::click() } else { egui::Sense::hover() };
+    let button: Button<'_> =
+        Button::new((text, egui::Atom::grow())).wrap().sense(sense).min_size(egui::vec2(WIDTH, 0.0));
+    let response: Response = ui.add(if is_possible { button } else { button.fill(Color32::TRANSPARENT) });
+    announce(
+        ui,
+        if is_possible { "choice" } else { "refusal" },
+        &format!("{title}: {words}"),
+        response.rect.center(),
+    );
+    response
+}
+
+impl Popup {
+    /// Gives what was typed, if the item is chosen.
+    fn item(&mut self, ui: &mut Ui, item: &MenuItem, actor: &str) -> Option<Vec<String>> {
+        let is_costly: bool = item.interrupts && item.line.as_ref().is_some_and(|line| !line.is_empty());
+        let words: String =
+            if is_costly { format!("{} ({actor} stops first)", item.words) } else { item.words.clone() };
+        let mut is_chosen: bool = row(ui, &item.title, &words, item.line.is_some()).clicked();
+        let mut values: Vec<String> = Vec::new();
+        for parameter in &item.parameters {
+            let typed: &mut String =
+                self.typed.entry((item.title.clone(), parameter.name.clone())).or_default();
+            ui.horizontal(|ui| {
+                ui.add_space(8.0);
+                ui.weak(&parameter.name);
+                let field: Response = ui.add(
+                    TextEdit::singleline(typed)
+                        .hint_text(&parameter.usual)
+                        .desired_width(ui.available_width()),
+                );
+                is_chosen |= field.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter));
+            });
+            values.push(typed.clone());
+        }
+        is_chosen.then_some(values)
+    }
+}
+
+impl Viewer {
+    pub(super) fn open_popup(&mut self, thing: ThingId, at: Pos2) {
+        (self.watch.selected, self.playback.menu) = (Some(thing), None);
+        self.popup = Some(Popup { thing, at, typed: BTreeMap::new() });
+        self.playback.send(Command::Ask(Some(thing)));
+    }
+
+    pub(super) fn close_popup(&mut self) {
+        self.popup = None;
+        self.playback.send(Command::Ask(None));
+    }
+
+    pub(super) fn popup(&mut self, ui: &Ui, area: Rect) {
+        // It waits for its items, so that nothing moves under the pointer.
+        let Some(menu) = self.playback.menu.clone() else { return };
+        let Some(mut popup) = self.popup.take_if(|popup| popup.thing == menu.thing) else { return };
+        let (thing, actor): (ThingId, String) =
+            (popup.thing, self.watch.actor.map(|actor| self.label(actor).to_owned()).unwrap_or_default());
+        let is_on_left: bool = popup.at.x + WIDTH + 50.0 > area.right();
+        let place: Pos2 = popup.at + egui::vec2(if is_on_left { -WIDTH - 40.0 } else { 24.0 }, -30.0);
+        let mut is_done: bool = false;
+        let mut contents = |ui: &mut Ui| {
+            ui.set_width(WIDTH);
+            ui.horizontal(|ui| {
+                ui.heading(self.label(thing));
+                ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| {
+                    is_done |= ui.small_button("×").clicked();
+                    if ui.small_button("Zoom to").clicked() {
+                        self.rig.go(Angle::Close(thing));
+                        is_done = true;
+                    }
+                });
+            });
+            egui::ScrollArea::vertical()
+                .max_height(area.height() - 70.0)
+                .min_scrolled_height(area.height() - 70.0)
+                .show(ui, |ui| {
+                    if self.watch.actor != Some(thing)
+                        && self.scene.stage.actors.contains(&thing)
+                        && row(ui, &format!("Play as {}", self.label(thing)), "", true).clicked()
+                    {
+                        (self.watch.actor, is_done) = (Some(thing), true);
+                    }
+                    if menu.items.is_empty() && self.watch.actor == Some(thing) {
+                        ui.label(
+                            RichText::new(format!("You play {actor}. Click on a thing, or on the floor."))
+                                .color(theme::QUIET),
+                        );
+                    }
+                    for (position, item) in menu.items.iter().enumerate() {
+                        if item.line.is_none() && (position == 0 || menu.items[position - 1].line.is_some()) {
+                            theme::caption(ui, "Not now");
+                        }
+                        if let Some(values) = popup.item(ui, item, &actor) {
+                            self.playback.send(Command::Choose { item: item.clone(), values });
+                            (self.has_acted, is_done) = (true, true);
+                        }
+                    }
+                });
+        };
+        let layer: egui::Area = egui::Area::new(egui::Id::new(("menu", thing.0)))
+            .order(egui::Order::Foreground)
+            .fixed_pos(place)
+            .constrain_to(area.shrink(4.0));
+        layer.fade_in(false).show(ui.ctx(), |ui| egui::Frame::popup(ui.style()).show(ui, &mut contents));
+        self.popup = Some(popup);
+        if is_done {
+            self.close_popup();
+        }
+    }
+}

@@ -1,0 +1,243 @@
+//! The window: the scene, the pointer and the panels.
+
+mod console;
+mod inspector;
+mod menu;
+mod overlay;
+mod playback;
+mod pointer;
+mod rig;
+mod theme;
+mod timeline;
+mod toolbar;
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
+
+use glam::{Affine3A, Vec2, Vec3};
+use kiss3d::egui::{self, Context, Panel, Rect, Response, Sense, Ui};
+use kiss3d::window::{CanvasSetup, Window};
+use storm_protocol::{Color, Command, FieldName, Link, Primitive, ThingId};
+
+use crate::camera::Lens;
+use crate::gpu::{Marks, Renderer, guarded, require_display};
+use crate::scene::{Drawing, Scene, View};
+use crate::{Angle, Lack, Quality};
+use console::Console;
+use menu::Popup;
+use playback::Playback;
+use pointer::Pointed;
+use rig::Rig;
+
+/// Where a display does not pace frames, this does.
+const SHORTEST_FRAME: Duration = Duration::from_millis(8);
+/// While paused and left alone.
+const RESTING_FRAME: Duration = Duration::from_millis(120);
+
+pub struct Settings {
+    /// None takes a size that suits the adapter.
+    pub size: Option<[u32; 2]>,
+    pub angle: Angle,
+    pub quality: Option<Quality>,
+    /// Setting this closes the window.
+    pub closing: Arc<AtomicBool>,
+}
+
+struct Viewer {
+    playback: Playback,
+    scene: Scene,
+    rig: Rig,
+    watch: Watch,
+    pointed: Option<Pointed>,
+    popup: Option<Popup>,
+    /// With its unit.
+    plotted: Option<(FieldName, String)>,
+    console: Console,
+    shows_names: bool,
+    /// Whether the user has changed the run, and so knows how to, and has something to lose.
+    has_acted: bool,
+    /// While the timeline is being dragged: whether the run was paused before.
+    scrubbing: Option<bool>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+struct Watch {
+    actor: Option<ThingId>,
+    selected: Option<ThingId>,
+    all_relations: bool,
+}
+
+#[expect(clippy::disallowed_methods, reason = "the clock only paces the picture")]
+fn now() -> Instant {
+    Instant::now()
+}
+
+/// Returns when the window is closed, or when the other end hangs up.
+pub fn open(link: Link, settings: Settings) -> Result<(), Lack> {
+    require_display()?;
+    let suited: Quality = Quality::of_adapter()?;
+    let quality: Quality = settings.quality.unwrap_or(suited);
+    if settings.quality.is_none() && quality == Quality::Low {
+        tracing::info!("drawing in software, so at low quality: `--quality high` overrides that");
+    }
+    let Some(playback) = Playback::connect(link) else { return Ok(()) };
+    let [width, height]: [u32; 2] =
+        settings.size.unwrap_or(if suited == Quality::High { [1440, 900] } else { [1200, 750] });
+    let title: String = format!("{} – Storm", playback.stage.title.replace(char::is_control, " "));
+    let setup: CanvasSetup = CanvasSetup { samples: quality.samples(), ..CanvasSetup::default() };
+    let mut window: Window =
+        guarded(|| pollster::block_on(Window::new_with_setup(&title, width, height, setup)))?;
+    theme::apply(window.egui_context());
+    let mut renderer: Renderer = Renderer::new(&mut window, quality);
+    let mut viewer: Viewer = Viewer::new(playback, settings.angle);
+    let (mut previous, mut stirred): (Instant, Instant) = (now(), now());
+    while !settings.closing.load(Ordering::Relaxed) {
+        let seconds: f32 = std::mem::replace(&mut previous, now()).elapsed().as_secs_f32();
+        if !viewer.playback.advance(seconds) {
+            break;
+        }
+        if !Arc::ptr_eq(&viewer.scene.stage, &viewer.playback.stage) {
+            viewer.scene = Scene::new(viewer.playback.stage.clone());
+            renderer.forget_models();
+        }
+        viewer.playback.show(&mut viewer.scene);
+        let (mut shown, screen): (Option<(Lens, Drawing)>, Vec2) = (None, window.size().as_vec2());
+        window.draw_ui(|context| shown = Some(viewer.interact(context, screen, seconds)));
+        let Some((lens, drawing)) = shown else { break };
+        // kiss3d polls after it has handled events, which would leave each click a frame late.
+        window.canvas_mut().poll_events();
+        if !renderer.render(
+            &mut window,
+            &viewer.scene,
+            &drawing,
+            &lens,
+            Marks::Colors(&|thing| viewer.highlight(thing)),
+        ) {
+            break;
+        }
+        tracing::trace!(target: "storm_viewer::frames", "tick {} drawn in {:?}", viewer.playback.frame().tick, previous.elapsed());
+        if !viewer.playback.frame().clock.is_paused
+            || window.egui_context().input(|input| !input.events.is_empty())
+        {
+            stirred = previous;
+        }
+        let is_resting: bool = stirred.elapsed() > Duration::from_secs(3);
+        std::thread::sleep(
+            if is_resting { RESTING_FRAME } else { SHORTEST_FRAME }.saturating_sub(previous.elapsed()),
+        );
+    }
+    Ok(())
+}
+
+/// Says where something that can be clicked is, for programs that drive the window.
+fn announce(ui: &Ui, kind: &str, name: &str, at: egui::Pos2) {
+    let at: egui::Pos2 = at * ui.pixels_per_point();
+    tracing::trace!(target: "storm_viewer::layout", "{kind} {name:?} at {:.0} {:.0}", at.x, at.y);
+}
+
+impl Viewer {
+    fn new(playback: Playback, angle: Angle) -> Self {
+        let followed: Option<ThingId> =
+            if let Angle::Follow(actor) | Angle::FirstPerson(actor) = angle { Some(actor) } else { None };
+        let actors: &[ThingId] = &playback.stage.actors;
+        let actor: Option<ThingId> =
+            followed.filter(|actor| actors.contains(actor)).or(actors.first().copied());
+        let viewer: Self = Self {
+            scene: Scene::new(playback.stage.clone()),
+            rig: Rig::new(angle),
+            watch: Watch { actor, selected: None, all_relations: false },
+            pointed: None,
+            popup: None,
+            plotted: None,
+            console: Console::default(),
+            shows_names: true,
+            has_acted: false,
+            scrubbing: None,
+            playback,
+        };
+        viewer.send_watch();
+        viewer
+    }
+
+    fn send_watch(&self) {
+        let Watch { actor, selected, all_relations } = self.watch;
+        self.playback.send(Command::Watch { actor, selected, all_relations });
+    }
+
+    fn label(&self, thing: ThingId) -> &str {
+        &self.scene.stage.thing(thing).label
+    }
+
+    fn highlight(&self, thing: ThingId) -> u8 {
+        let meant: ThingId = self.scene.stage.meant_by(thing);
+        let is_lit: bool = self.pointed == Some(Pointed::Thing(meant))
+            || self.popup.as_ref().is_some_and(|popup| popup.thing == meant);
+        // On something large, a little is plenty.
+        if is_lit { 1 + 3 * u8::from(self.scene.stage.thing(meant).size.max_element() < 0.5) } else { 0 }
+    }
+
+    /// Lays out the panels, answers the pointer and the keys, and gives what to draw between the panels.
+    fn interact(&mut self, context: &Context, screen: Vec2, seconds: f32) -> (Lens, Drawing) {
+        let watched: Watch = self.watch;
+        let builder: egui::UiBuilder =
+            egui::UiBuilder::new().layer_id(egui::LayerId::background()).max_rect(context.viewport_rect());
+        let ui: &mut Ui = &mut Ui::new(context.clone(), egui::Id::new("root"), builder);
+        self.answer_keys(context);
+        Panel::top("toolbar").frame(theme::panel()).show(ui, |ui| self.toolbar(ui));
+        Panel::bottom("timeline").frame(theme::panel()).resizable(false).show(ui, |ui| self.timeline(ui));
+        Panel::right("side").frame(theme::panel()).default_size(330.0).size_range(240.0..=640.0).show(
+            ui,
+            |ui| {
+                let height: f32 = ui.available_height();
+                let frame: egui::Frame =
+                    egui::Frame::NONE.inner_margin(egui::Margin { top: 6, ..egui::Margin::ZERO });
+                let console: Panel =
+                    Panel::bottom("console").frame(frame).resizable(true).default_size(0.33 * height);
+                console.size_range(90.0..=(0.8 * height).max(90.0)).show(ui, |ui| self.console(ui));
+                self.inspector(ui);
+            },
+        );
+        let area: Rect = ui.available_rect_before_wrap();
+        let response: Response = ui.allocate_rect(area, Sense::click_and_drag());
+        let [low, high]: [Vec2; 2] = [area.min, area.max]
+            .map(|corner| (Vec2::new(corner.x, corner.y) * ui.pixels_per_point()).round());
+        self.rig.steer(ui, &response);
+        let aspect: f32 = area.width().max(1.0) / area.height().max(1.0);
+        let lens: Lens = Lens {
+            view: self.rig.viewpoint(&self.scene, self.watch.actor, aspect, seconds),
+            screen: screen.max(Vec2::ONE),
+            low,
+            high,
+        };
+        let wearer: Option<ThingId> = self.rig.wearer(self.watch.actor);
+        let mut drawing: Drawing =
+            self.scene.draw(&View { lens: &lens, wearer, cuts_away: wearer.is_none() });
+        let named: Option<ThingId> = self.overlay(ui, &lens, &response);
+        self.point(ui, &response, named, &lens, &drawing);
+        self.popup(ui, area);
+        self.mark_ground(&mut drawing);
+        if self.watch != watched {
+            self.send_watch();
+        }
+        (lens, drawing)
+    }
+
+    /// Rings under the chosen actor, and where a click would send them.
+    fn mark_ground(&self, drawing: &mut Drawing) {
+        let Some(actor) = self.watch.actor.filter(|actor| self.scene.body(*actor).is_some()) else { return };
+        let width: f32 = 1.5 * self.scene.stage.thing(actor).size.with_y(0.2).max_element();
+        let spot: Option<(Vec3, f32)> =
+            if let Some(Pointed::Ground(spot)) = self.pointed { Some((spot, 0.3)) } else { None };
+        let [red, green, blue, _] = theme::ACCENT.to_array();
+        let color: Color = [red, green, blue];
+        for (centre, width) in [(self.scene.stance(actor).position, width)].into_iter().chain(spot) {
+            drawing.pen(None, Affine3A::from_translation(centre)).glowing().shape(
+                Primitive::Torus,
+                [width, 0.03, width],
+                Vec3::ZERO,
+                color,
+            );
+        }
+    }
+}

@@ -1,0 +1,188 @@
+//! What is written over the scene: names, relations, and the latest news.
+
+use std::sync::Arc;
+
+use glam::{Vec2, Vec3};
+use kiss3d::egui::{self, Align2, Color32, FontId, Galley, Painter, Pos2, Rect, Response, Stroke, Ui, vec2};
+use storm_protocol::{Entry, Relation, TICKS_PER_SECOND, ThingId, Tone};
+
+use super::pointer::Pointed;
+use super::{Viewer, announce, theme};
+use crate::camera::{Lens, Ray};
+
+/// The nearest get them.
+const NAMES_AT_MOST: usize = 40;
+const NEWS_SECONDS: u64 = 5;
+const BACKING: Color32 = Color32::from_rgba_premultiplied(0x12, 0x15, 0x1a, 0xd0);
+
+/// Places tags so that none covers another.
+struct Tags {
+    painter: Painter,
+    area: Rect,
+    taken: Vec<Rect>,
+}
+
+impl Tags {
+    fn layout(&self, text: &str, size: f32, color: Color32, width: f32) -> (Arc<Galley>, egui::Vec2) {
+        let galley: Arc<Galley> =
+            self.painter.layout(text.to_owned(), FontId::proportional(size), color, width);
+        (galley.clone(), galley.size() + vec2(0.8, 0.3) * size)
+    }
+
+    fn paint(&mut self, rect: Rect, galley: Arc<Galley>) -> Rect {
+        self.painter.rect_filled(rect, 5.0, BACKING);
+        self.painter.galley(rect.center() - galley.size() / 2.0, galley, theme::TEXT);
+        self.taken.push(rect.expand(1.0));
+        rect
+    }
+
+    fn banner(&mut self, align: Align2, at: Pos2, text: &str, color: Color32) -> Rect {
+        let (galley, size) = self.layout(text, 15.0, color, 0.9 * self.area.width());
+        self.paint(align.anchor_size(at, size), galley)
+    }
+
+    /// Above its point, or as near as there is room, with a line to it.
+    fn pin(&mut self, at: Pos2, text: &str, color: Color32) -> Option<Rect> {
+        let (galley, size) = self.layout(text, 12.5, color, 260.0);
+        let offsets = [0.0, 1.0, 2.0, 3.0]
+            .into_iter()
+            .flat_map(|row| [0.0, 0.55, -0.55].map(|side| vec2(side * size.x, -12.0 - 21.0 * row)));
+        let mut places = offsets.map(|offset| Align2::CENTER_BOTTOM.anchor_size(at + offset, size));
+        let rect: Rect = places.find(|rect| {
+            self.area.contains_rect(*rect) && self.taken.iter().all(|other| !other.intersects(*rect))
+        })?;
+        self.painter.line_segment([rect.clamp(at), at], Stroke::new(1.0, BACKING));
+        Some(self.paint(rect, galley))
+    }
+}
+
+impl Viewer {
+    /// Gives the thing whose name is under the pointer.
+    pub(super) fn overlay(&self, ui: &Ui, lens: &Lens, area: &Response) -> Option<ThingId> {
+        let mut tags: Tags = Tags { painter: ui.painter_at(area.rect), area: area.rect, taken: Vec::new() };
+        let place =
+            |point: Vec3| lens.pixel_of(point).map(|Vec2 { x, y }| Pos2::new(x, y) / ui.pixels_per_point());
+        self.news(&mut tags);
+        // Small things must stay in sight, so no tag may cover them.
+        let named: Vec<(ThingId, Pos2)> = self
+            .named(lens)
+            .into_iter()
+            .filter_map(|thing| Some((thing, place(self.scene.anchor(thing))?)))
+            .collect();
+        tags.taken.extend(
+            named.iter().map(|(_, at)| Rect::from_center_size(*at + vec2(0.0, 3.0), vec2(14.0, 14.0))),
+        );
+        let mut under: Option<ThingId> = None;
+        for (thing, at) in named {
+            place(self.scene.whole_bounds(thing).centre())
+                .into_iter()
+                .for_each(|centre| announce(ui, "thing", &self.scene.stage.thing(thing).name, centre));
+            let doing: Option<&String> = self.scene.body(thing).and_then(|body| body.doing.as_ref());
+            let is_lit: bool = self.watch.actor == Some(thing) || self.pointed == Some(Pointed::Thing(thing));
+            let text: &str = doing.map_or(self.label(thing), String::as_str);
+            let Some(rect) = self
+                .shows_names
+                .then(|| tags.pin(at, text, if is_lit { theme::ACCENT } else { theme::TEXT }))
+                .flatten()
+            else {
+                continue;
+            };
+            under = under.or(area
+                .hover_pos()
+                .or(area.interact_pointer_pos())
+                .filter(|pointer| rect.contains(*pointer))
+                .map(|_| thing));
+        }
+        for Relation { words, participants } in &self.playback.frame().relations {
+            let points: Vec<Pos2> =
+                participants.iter().filter_map(|thing| place(self.centre(*thing))).collect();
+            let hub: Pos2 = (points.iter().fold(egui::Vec2::ZERO, |sum, point| sum + point.to_vec2())
+                / points.len() as f32)
+                .to_pos2();
+            for point in &points {
+                tags.painter.line_segment([hub, *point], Stroke::new(3.5, BACKING));
+                tags.painter.line_segment([hub, *point], Stroke::new(1.5, theme::LINK));
+                tags.painter.circle(*point, 3.0, theme::LINK, Stroke::new(1.0, BACKING));
+            }
+            if !points.is_empty() {
+                tags.pin(hub, words, theme::LINK);
+            }
+        }
+        if let (Some(Pointed::Thing(thing)), Some(pointer)) = (self.pointed, area.hover_pos()) {
+            announce(ui, "hovered", self.label(thing), pointer);
+            if under != Some(thing) {
+                tags.banner(Align2::LEFT_TOP, pointer + vec2(12.0, 16.0), self.label(thing), theme::ACCENT);
+            }
+        }
+        under
+    }
+
+    fn centre(&self, thing: ThingId) -> Vec3 {
+        self.scene.own_bounds(thing).map_or(self.scene.pose(thing).position, |bounds| bounds.centre())
+    }
+
+    /// The whole things in sight that something can be done with: actors first, then the nearest.
+    fn named(&self, lens: &Lens) -> Vec<ThingId> {
+        let stage = &self.scene.stage;
+        let is_on_screen = |point: Vec3| {
+            lens.pixel_of(point)
+                .is_some_and(|pixel| pixel.cmpge(lens.low).all() && pixel.cmple(lens.high).all())
+        };
+        let whole = stage
+            .all()
+            .filter(|(id, thing)| thing.owner.is_none() && !thing.is_inert && self.scene.body(*id).is_some());
+        let mut seen: Vec<(ThingId, Vec3)> = whole
+            .map(|(id, _)| (id, self.scene.anchor(id)))
+            .filter(|(_, anchor)| is_on_screen(*anchor))
+            .collect();
+        seen.retain(|(thing, _)| self.rig.wearer(self.watch.actor) != Some(*thing));
+        seen.sort_by(|one, other| {
+            one.1.distance(lens.view.target).total_cmp(&other.1.distance(lens.view.target))
+        });
+        seen.truncate(NAMES_AT_MOST);
+        seen.retain(|(thing, anchor)| {
+            !self.scene.is_hidden(*thing, Ray { origin: lens.view.eye, way: *anchor - lens.view.eye })
+        });
+        // In a fixed order, so that tags do not swap places as things move.
+        seen.sort_by_key(|(thing, _)| (!stage.actors.contains(thing), *thing));
+        seen.into_iter().map(|(thing, _)| thing).collect()
+    }
+
+    fn news(&self, tags: &mut Tags) {
+        let (frame, past) = (self.playback.frame(), self.playback.past());
+        let is_watching: bool = frame.clock.is_scripted || frame.tick < frame.clock.last;
+        let mut top: Pos2 = tags.area.center_top() + vec2(0.0, 10.0);
+        let heading = past
+            .iter()
+            .rev()
+            .find(|entry| entry.tone == Tone::Heading && is_watching)
+            .map(|entry| (entry.text.as_str(), theme::ACCENT));
+        let problems =
+            self.scene.stage.problems.iter().take(3).map(|problem| (problem.as_str(), theme::TROUBLE));
+        for (text, color) in problems.chain(heading) {
+            top.y = tags.banner(Align2::CENTER_TOP, top, text, color).bottom() + 4.0;
+        }
+        let mut bottom: Pos2 = tags.area.center_bottom() - vec2(0.0, 10.0);
+        if frame.clock.is_paused && frame.tick < frame.clock.last {
+            let advice: &str =
+                "This is the past. Play to see it again, or act to carry on differently from here.";
+            bottom.y = tags.banner(Align2::CENTER_BOTTOM, bottom, advice, theme::TEXT).top() - 4.0;
+        }
+        if let Some(actor) = self.watch.actor.filter(|_| !self.has_acted && !is_watching) {
+            let advice: String = format!(
+                "Click a thing to see what {} can do with it, or the floor to walk there.",
+                self.label(actor)
+            );
+            bottom.y = tags.banner(Align2::CENTER_BOTTOM, bottom, &advice, theme::TEXT).top() - 4.0;
+        }
+        let fresh = past
+            .iter()
+            .rev()
+            .take_while(|entry| entry.tick + NEWS_SECONDS * u64::from(TICKS_PER_SECOND) > frame.tick);
+        for Entry { tone, text, .. } in
+            fresh.filter(|entry| matches!(entry.tone, Tone::Notice | Tone::Trouble)).take(2)
+        {
+            bottom.y = tags.banner(Align2::CENTER_BOTTOM, bottom, text, theme::tone(*tone)).top() - 4.0;
+        }
+    }
+}

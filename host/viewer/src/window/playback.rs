@@ -1,0 +1,138 @@
+//! What has been received, and the moment between two frames that is shown.
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+use std::sync::mpsc::TryRecvError;
+
+use storm_protocol::{Command, Entry, Frame, Link, Menu, Stage, TICKS_PER_SECOND, Update};
+
+use crate::scene::Scene;
+
+pub(super) struct Playback {
+    link: Link,
+    pub(super) stage: Arc<Stage>,
+    /// Of one take, from the last that is not after the moment shown. Never empty.
+    frames: VecDeque<Arc<Frame>>,
+    tick: f64,
+    pub(super) log: Vec<Entry>,
+    pub(super) plot: Vec<[f64; 2]>,
+    pub(super) menu: Option<Menu>,
+}
+
+impl Playback {
+    /// Waits for the stage and the first frame.
+    pub(super) fn connect(link: Link) -> Option<Self> {
+        let (Update::Stage(stage), Update::Frame(frame)) =
+            (link.updates.recv().ok()?, link.updates.recv().ok()?)
+        else {
+            return None;
+        };
+        Some(Self {
+            link,
+            stage,
+            tick: frame.tick as f64,
+            frames: [frame].into(),
+            log: Vec::new(),
+            plot: Vec::new(),
+            menu: None,
+        })
+    }
+
+    pub(super) fn send(&self, command: Command) {
+        // If the other end has gone, the next `advance` says so.
+        _ = self.link.commands.send(command);
+    }
+
+    /// The latest.
+    pub(super) fn frame(&self) -> &Arc<Frame> {
+        &self.frames[self.frames.len() - 1]
+    }
+
+    /// The entries that have happened by now.
+    pub(super) fn past(&self) -> &[Entry] {
+        &self.log[..self.log.partition_point(|entry| entry.tick <= self.frame().tick)]
+    }
+
+    /// Gives whether the other end is still there.
+    pub(super) fn advance(&mut self, seconds: f32) -> bool {
+        loop {
+            match self.link.updates.try_recv() {
+                Ok(update) => self.take(update),
+                Err(TryRecvError::Empty) => break,
+                Err(TryRecvError::Disconnected) => return false,
+            }
+        }
+        let (latest, clock) = (self.frame().tick as f64, &self.frame().clock);
+        let rate: f64 = f64::from(TICKS_PER_SECOND) * f64::from(clock.speed);
+        // It trails the run by up to two frames' worth, so that there is always a frame to move towards.
+        let lag: f64 = if clock.is_paused { 0.0 } else { 2.0 * (rate / 60.0).max(1.0) };
+        self.tick = (self.tick + f64::from(seconds) * rate).clamp(latest - lag, latest);
+        while self.frames.get(1).is_some_and(|next| next.tick as f64 <= self.tick) {
+            self.frames.pop_front();
+        }
+        true
+    }
+
+    fn take(&mut self, update: Update) {
+        match update {
+            Update::Stage(stage) => self.stage = stage,
+            Update::Frame(frame) => {
+                if frame.take != self.frame().take {
+                    self.frames.clear();
+                    self.tick = frame.tick as f64;
+                }
+                self.frames.push_back(frame);
+            }
+            Update::Menu(menu) => self.menu = Some(menu),
+            Update::Log { kept, entries } => drop(self.log.splice(kept.min(self.log.len()).., entries)),
+            Update::Plot { kept, points } => drop(self.plot.splice(kept.min(self.plot.len()).., points)),
+        }
+    }
+
+    pub(super) fn show(&self, scene: &mut Scene) {
+        let from: &Frame = &self.frames[0];
+        let to: &Frame =
+            self.frames.get(1).filter(|_| self.tick > from.tick as f64).map_or(from, |next| next);
+        scene.update(from, to, self.tick.max(from.tick as f64));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::mpsc;
+
+    use glam::Vec3;
+    use storm_protocol::{Body, Clock, Pose, Thing, ThingId};
+
+    use super::*;
+
+    #[test]
+    fn the_picture_moves_between_ticks_but_not_across_a_jump() {
+        let frame = |tick: u64, take, x| {
+            let bodies = vec![Some(Body { pose: Pose::at(Vec3::X * x), ..Body::default() })];
+            Update::Frame(Arc::new(Frame {
+                tick,
+                take,
+                bodies,
+                clock: Clock { speed: 1.0, ..Clock::default() },
+                ..Frame::default()
+            }))
+        };
+        let ((host, updates), (commands, _heard)) = (mpsc::channel(), mpsc::channel());
+        let stage = Arc::new(Stage { things: vec![Thing::default()], ..Stage::default() });
+        [Update::Stage(stage.clone()), frame(0, 0, 0.0), frame(1, 0, 3.0)]
+            .into_iter()
+            .for_each(|update| host.send(update).unwrap());
+        let (mut playback, mut scene) =
+            (Playback::connect(Link { commands, updates }).unwrap(), Scene::new(stage));
+        let mut after = |seconds| {
+            playback.advance(seconds);
+            playback.show(&mut scene);
+            scene.pose(ThingId(0)).position.x
+        };
+        assert!((after(1.0 / 90.0) - 1.0).abs() < 1e-4);
+        assert_eq!(after(1.0), 3.0, "it must not run ahead of the last frame");
+        host.send(frame(2, 1, 9.0)).unwrap();
+        assert_eq!(after(1.0 / 90.0), 9.0);
+    }
+}

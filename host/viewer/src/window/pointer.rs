@@ -1,0 +1,68 @@
+//! What the pointer is on, and what a click on the scene does.
+
+use glam::{Vec2, Vec3};
+use kiss3d::egui::{Pos2, Response, Ui};
+use storm_protocol::{Command, ThingId};
+
+use super::Viewer;
+use crate::camera::{Lens, Ray};
+use crate::scene::Drawing;
+
+/// Scenery that is lower than this, such as paint or a mat, counts as ground.
+const FLAT: f32 = 0.03;
+/// Near the horizon, a pixel is a long walk.
+const FARTHEST_WALK: f32 = 200.0;
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Pointed {
+    Thing(ThingId),
+    Ground(Vec3),
+}
+
+impl Viewer {
+    /// `named` is the thing whose label is under the pointer.
+    pub(super) fn point(
+        &mut self,
+        ui: &Ui,
+        area: &Response,
+        named: Option<ThingId>,
+        lens: &Lens,
+        drawing: &Drawing,
+    ) {
+        let is_clicked: bool = area.clicked() || area.secondary_clicked();
+        let at: Option<Pos2> = if is_clicked {
+            area.interact_pointer_pos()
+        } else {
+            area.hover_pos().filter(|_| !area.dragged())
+        };
+        let under = |at: Pos2| {
+            self.under(lens.ray_through(Vec2::new(at.x, at.y) * ui.pixels_per_point()), lens, drawing)
+        };
+        self.pointed = at.and_then(|at| named.map(Pointed::Thing).or_else(|| under(at)));
+        let Some(at) = at.filter(|_| is_clicked) else { return };
+        match self.pointed {
+            Some(Pointed::Thing(thing)) => self.open_popup(thing, at),
+            // A click that dismisses a menu does nothing else.
+            _ if self.popup.is_some() => self.close_popup(),
+            Some(Pointed::Ground(spot)) if area.clicked() && self.watch.actor.is_some() => {
+                self.playback.send(Command::Go(spot));
+                self.has_acted = true;
+            }
+            _ => self.watch.selected = None,
+        }
+    }
+
+    fn under(&self, ray: Ray, lens: &Lens, drawing: &Drawing) -> Option<Pointed> {
+        let hit = self
+            .scene
+            .pick(drawing, ray, lens.pixel_angle())
+            .map(|(thing, distance)| (self.scene.stage.meant_by(thing), distance));
+        let thing = hit.filter(|(thing, distance)| {
+            !self.scene.stage.thing(*thing).is_inert || ray.at(*distance).y > FLAT
+        });
+        let distance: f32 = -ray.origin.y / ray.way.y;
+        let ground: Option<Pointed> =
+            (0.0..FARTHEST_WALK).contains(&distance).then(|| Pointed::Ground(ray.at(distance)));
+        thing.map(|(thing, _)| Pointed::Thing(thing)).or(ground)
+    }
+}

@@ -1,0 +1,140 @@
+//! The window's camera, and how the pointer moves it.
+
+use std::f32::consts::{PI, TAU};
+
+use glam::{Quat, Vec2, Vec3};
+use kiss3d::egui::{PointerButton, Response, Ui};
+use storm_protocol::{ThingId, Viewpoint};
+
+use crate::Angle;
+use crate::camera::{EYES_FOV, close_up, from_eyes, over_shoulder};
+use crate::scene::Scene;
+
+const RADIANS_A_POINT: f32 = 0.006;
+const DISTANCES: (f32, f32) = (0.15, 2000.0);
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Mode {
+    Orbit,
+    Follow,
+    FirstPerson,
+}
+
+pub(super) struct Rig {
+    pub(super) mode: Mode,
+    /// Where the orbit goes next.
+    wish: Option<Angle>,
+    orbit: Viewpoint,
+    /// How far the user has turned and zoomed a camera that goes with the actor.
+    turned: Vec2,
+    zoom: f32,
+    shown: Option<Viewpoint>,
+}
+
+/// About its target, and never under the ground or over the top.
+fn swung(view: Viewpoint, turn: Vec2, zoom: f32) -> Viewpoint {
+    let offset: Vec3 = view.eye - view.target;
+    let pitch: f32 = (offset.normalize_or(Vec3::Z).y.asin() + turn.y).clamp(0.02, 1.55);
+    let way: Vec3 =
+        Quat::from_rotation_y(offset.x.atan2(offset.z) - turn.x) * Quat::from_rotation_x(-pitch) * Vec3::Z;
+    Viewpoint { eye: view.target + way * (offset.length() * zoom).clamp(DISTANCES.0, DISTANCES.1), ..view }
+}
+
+impl Rig {
+    pub(super) fn new(angle: Angle) -> Self {
+        let (mode, wish): (Mode, Angle) = match angle {
+            Angle::Follow(_) => (Mode::Follow, Angle::Opening),
+            Angle::FirstPerson(_) => (Mode::FirstPerson, Angle::Opening),
+            angle => (Mode::Orbit, angle),
+        };
+        let orbit: Viewpoint = Viewpoint { eye: Vec3::ONE, target: Vec3::ZERO, fov: Viewpoint::USUAL_FOV };
+        Self { mode, wish: Some(wish), orbit, turned: Vec2::ZERO, zoom: 1.0, shown: None }
+    }
+
+    pub(super) fn switch(&mut self, mode: Mode) {
+        (self.mode, self.turned, self.zoom) = (mode, Vec2::ZERO, 1.0);
+    }
+
+    pub(super) fn go(&mut self, angle: Angle) {
+        (self.mode, self.wish) = (Mode::Orbit, Some(angle));
+    }
+
+    pub(super) fn wearer(&self, actor: Option<ThingId>) -> Option<ThingId> {
+        actor.filter(|_| self.mode == Mode::FirstPerson)
+    }
+
+    pub(super) fn steer(&mut self, ui: &Ui, area: &Response) {
+        let drag: Vec2 = Vec2::new(area.drag_delta().x, area.drag_delta().y);
+        let turn: Vec2 =
+            if area.dragged_by(PointerButton::Primary) { drag * RADIANS_A_POINT } else { Vec2::ZERO };
+        let (scroll, pinch): (f32, f32) = ui.input(|input| (input.smooth_scroll_delta.y, input.zoom_delta()));
+        let zoom: f32 = if area.hovered() { (-0.012 * scroll).exp() / pinch } else { 1.0 };
+        if self.mode != Mode::Orbit {
+            self.turned = (self.turned + turn).clamp(Vec2::new(f32::MIN, -1.0), Vec2::new(f32::MAX, 1.0));
+            return self.zoom = (self.zoom * zoom).clamp(0.3, 10.0);
+        }
+        if turn != Vec2::ZERO || zoom != 1.0 {
+            self.orbit = swung(self.orbit, turn, zoom);
+        } else if drag != Vec2::ZERO {
+            let back: Vec3 = self.orbit.eye - self.orbit.target;
+            let right: Vec3 = Vec3::Y.cross(back).normalize_or(Vec3::X);
+            let metres: f32 = 2.0 * back.length() * (self.orbit.fov / 2.0).tan() / area.rect.height();
+            let shift: Vec3 = (Vec3::Y.cross(right) * drag.y * 1.5 - right * drag.x) * metres;
+            self.orbit =
+                Viewpoint { eye: self.orbit.eye + shift, target: self.orbit.target + shift, ..self.orbit };
+        }
+    }
+
+    pub(super) fn viewpoint(
+        &mut self,
+        scene: &Scene,
+        actor: Option<ThingId>,
+        aspect: f32,
+        seconds: f32,
+    ) -> Viewpoint {
+        self.orbit = match (self.wish.take(), self.shown) {
+            (Some(Angle::Close(thing)), Some(shown)) => {
+                close_up(scene, thing, shown.eye - shown.target, aspect)
+            }
+            (Some(angle), _) => angle.viewpoint(scene, aspect),
+            (None, _) => self.orbit,
+        };
+        let (wanted, briskness): (Viewpoint, f32) = match (self.mode, actor) {
+            (Mode::Follow, Some(actor)) => (swung(over_shoulder(scene, actor), self.turned, self.zoom), 3.0),
+            (Mode::FirstPerson, Some(actor)) => {
+                // Whoever sets off looks where they are going.
+                if scene.body(actor).is_some_and(|body| body.pace > 0.0) {
+                    self.turned *= (-3.0 * seconds).exp();
+                }
+                let view: Viewpoint = from_eyes(scene, actor);
+                let way: Vec3 = view.target - view.eye;
+                let pitch: f32 = (way.normalize().y.asin() + self.turned.y).clamp(-1.45, 1.2);
+                let turn: Quat =
+                    Quat::from_rotation_y(way.x.atan2(way.z) + self.turned.x) * Quat::from_rotation_x(-pitch);
+                (Viewpoint { target: view.eye + turn * Vec3::Z * way.length(), fov: EYES_FOV, ..view }, 10.0)
+            }
+            _ => (self.orbit, 14.0),
+        };
+        let mut view: Viewpoint =
+            self.shown.map_or(wanted, |shown| glide(shown, wanted, 1.0 - (-briskness * seconds).exp()));
+        if self.wearer(actor).is_some() {
+            // Trailing behind the head would show the inside of the neck.
+            view = Viewpoint {
+                eye: wanted.eye,
+                target: wanted.eye + (view.target - view.eye).normalize_or(Vec3::Z) * 1.5,
+                ..view
+            };
+        }
+        *self.shown.insert(view)
+    }
+}
+
+/// Around the target, and not through it.
+fn glide(from: Viewpoint, to: Viewpoint, share: f32) -> Viewpoint {
+    let [one, other]: [Vec3; 2] = [from, to].map(|view| view.eye - view.target);
+    let turn: f32 = (other.x.atan2(other.z) - one.x.atan2(one.z) + PI).rem_euclid(TAU) - PI;
+    let offset: Vec3 = (Quat::from_rotation_y(turn * share) * one)
+        .lerp(Quat::from_rotation_y(turn * (share - 1.0)) * other, share);
+    let target: Vec3 = from.target.lerp(to.target, share);
+    Viewpoint { eye: target + offset, target, fov: from.fov + (to.fov - from.fov) * share }
+}

@@ -1,0 +1,57 @@
+use kiss3d::egui::{self, Color32, Context, FontId, RichText, TextStyle, Ui};
+use storm_protocol::Tone;
+
+pub(super) const ACCENT: Color32 = Color32::from_rgb(0xff, 0xc2, 0x3d);
+pub(super) const TEXT: Color32 = Color32::from_rgb(0xe8, 0xea, 0xee);
+pub(super) const QUIET: Color32 = Color32::from_rgb(0x9d, 0xa5, 0xb2);
+pub(super) const PANEL: Color32 = Color32::from_rgb(0x22, 0x27, 0x30);
+pub(super) const WELL: Color32 = Color32::from_rgb(0x17, 0x1b, 0x22);
+pub(super) const RAISED: Color32 = Color32::from_rgb(0x37, 0x3f, 0x4c);
+pub(super) const GOOD: Color32 = Color32::from_rgb(0x86, 0xd1, 0x96);
+pub(super) const TROUBLE: Color32 = Color32::from_rgb(0xff, 0x93, 0x84);
+pub(super) const LINK: Color32 = Color32::from_rgb(0x7c, 0xd0, 0xff);
+
+pub(super) fn apply(context: &Context) {
+    context.set_theme(egui::Theme::Dark);
+    context.all_styles_mut(|style| {
+        let sizes = [
+            (TextStyle::Small, 12.0),
+            (TextStyle::Body, 14.0),
+            (TextStyle::Button, 14.0),
+            (TextStyle::Heading, 17.0),
+        ];
+        style.text_styles.extend(sizes.map(|(style, size)| (style, FontId::proportional(size))));
+        (style.spacing.item_spacing, style.spacing.button_padding) =
+            (egui::vec2(6.0, 4.0), egui::vec2(8.0, 3.0));
+        style.interaction.selectable_labels = false;
+        style.animation_time = 0.0;
+        let visuals: &mut egui::Visuals = &mut style.visuals;
+        (visuals.panel_fill, visuals.window_fill, visuals.extreme_bg_color) = (PANEL, PANEL, WELL);
+        (visuals.selection.bg_fill, visuals.selection.stroke.color) =
+            (Color32::from_rgb(0x6b, 0x53, 0x1c), ACCENT);
+        (visuals.widgets.noninteractive.fg_stroke.color, visuals.widgets.inactive.fg_stroke.color) =
+            (TEXT, TEXT);
+        (visuals.widgets.inactive.weak_bg_fill, visuals.widgets.inactive.bg_fill) = (RAISED, RAISED);
+        (visuals.weak_text_color, visuals.hyperlink_color) = (Some(QUIET), LINK);
+    });
+}
+
+pub(super) fn panel() -> egui::Frame {
+    egui::Frame::NONE.fill(PANEL).inner_margin(egui::Margin::symmetric(10, 7))
+}
+
+pub(super) fn tone(tone: Tone) -> Color32 {
+    match tone {
+        Tone::Heading => ACCENT,
+        Tone::Action => TEXT,
+        Tone::Notice => LINK,
+        Tone::Answer => QUIET,
+        Tone::Trouble => TROUBLE,
+    }
+}
+
+/// The title of a group within a panel.
+pub(super) fn caption(ui: &mut Ui, text: &str) {
+    ui.add_space(4.0);
+    ui.label(RichText::new(text).small().color(ACCENT));
+}

@@ -1,0 +1,108 @@
+//! Pause, step and speed, and the bar that scrubs through the run.
+
+use kiss3d::egui::{self, Painter, Pos2, Rect, Response, Sense, Stroke, Ui, pos2, vec2};
+use storm_protocol::{Clock, Command, Entry, TICKS_PER_SECOND, Tone, clock};
+
+use super::toolbar::button;
+use super::{Viewer, announce, theme};
+
+const SPEEDS: [f32; 7] = [0.1, 0.25, 0.5, 1.0, 2.0, 4.0, 10.0];
+/// The bar spans this many seconds, and doubles when the run outgrows it, so that it stands still under the pointer.
+const FIRST_SPAN: u64 = 30;
+
+impl Viewer {
+    pub(super) fn timeline(&mut self, ui: &mut Ui) {
+        let (tick, time): (u64, Clock) = (self.playback.frame().tick, self.playback.frame().clock.clone());
+        ui.horizontal(|ui| {
+            let buttons: [(&str, &str, Command); 3] = [
+                ("⏴", "One tick back", Command::Step(-1)),
+                if time.is_paused {
+                    ("Play", "Space", Command::Pause(false))
+                } else {
+                    ("Pause", "Space", Command::Pause(true))
+                },
+                ("⏵", "One tick on", Command::Step(1)),
+            ];
+            for (position, (text, help, command)) in buttons.into_iter().enumerate() {
+                ui.spacing_mut().interact_size.x = 0.0;
+                let is_main: bool = position == 1;
+                let size: egui::Vec2 = vec2(if is_main { 62.0 } else { 28.0 }, 22.0);
+                let layout: egui::Layout = egui::Layout::centered_and_justified(egui::Direction::TopDown);
+                let response: Response = ui
+                    .allocate_ui_with_layout(size, layout, |ui| button(ui, text, is_main && time.is_paused))
+                    .inner;
+                if response.on_hover_text(help).clicked() {
+                    self.playback.send(command);
+                }
+            }
+            egui::ComboBox::from_id_salt("speed")
+                .width(64.0)
+                .selected_text(format!("{}×", time.speed))
+                .show_ui(ui, |ui| {
+                    let chosen = SPEEDS.into_iter().filter(|speed| {
+                        ui.selectable_label(*speed == time.speed, format!("{speed}×")).clicked()
+                    });
+                    chosen.for_each(|speed| self.playback.send(Command::Speed(speed)));
+                });
+            ui.add_sized([56.0, 22.0], egui::Label::new(clock(tick)));
+            self.bar(ui, tick, &time);
+        });
+    }
+
+    fn bar(&mut self, ui: &mut Ui, tick: u64, time: &Clock) {
+        let (response, painter): (Response, Painter) =
+            ui.allocate_painter(vec2(ui.available_width(), 26.0), Sense::click_and_drag());
+        let track: Rect = response.rect.shrink2(vec2(8.0, 4.0));
+        let unit: u64 = FIRST_SPAN * u64::from(TICKS_PER_SECOND);
+        let span: u64 = unit * (time.last - time.first).div_ceil(unit).next_power_of_two();
+        let x_of =
+            |tick: u64| track.left() + track.width() * tick.saturating_sub(time.first) as f32 / span as f32;
+        let tick_at = |at: Pos2| {
+            (time.first + ((at.x - track.left()) / track.width() * span as f32).round() as u64).min(time.last)
+        };
+        painter.rect_filled(track, 3.0, theme::WELL);
+        painter.rect_filled(track.with_max_x(x_of(time.last)), 3.0, theme::RAISED);
+        let mut marked: f32 = f32::MIN;
+        for entry in self.playback.log.iter().filter(|entry| entry.tone != Tone::Answer) {
+            let inset: f32 = if entry.tone == Tone::Heading { 0.0 } else { 5.0 };
+            if entry.tone != Tone::Action || x_of(entry.tick) > marked + 1.0 {
+                marked = x_of(entry.tick);
+                painter.vline(
+                    marked,
+                    track.y_range().shrink(inset),
+                    Stroke::new(1.5, theme::tone(entry.tone).gamma_multiply(0.8)),
+                );
+            }
+        }
+        painter.rect_filled(
+            Rect::from_center_size(pos2(x_of(tick), track.center().y), vec2(7.0, 26.0)),
+            3.0,
+            theme::ACCENT,
+        );
+        announce(ui, "timeline", "start", track.left_center());
+
+        if let Some(at) = response.interact_pointer_pos() {
+            if self.scrubbing.is_none() {
+                self.scrubbing = Some(time.is_paused);
+                self.playback.send(Command::Pause(true));
+            }
+            self.playback.send(Command::Seek(tick_at(at)));
+        } else if let Some(was_paused) = self.scrubbing.take() {
+            // In the past it stays paused, so that there is time to choose another way.
+            self.playback.send(Command::Pause(was_paused || tick < time.last));
+        }
+        if let Some(at) = response.hover_pos() {
+            let near = self
+                .playback
+                .log
+                .iter()
+                .filter(|entry| entry.tone != Tone::Answer && (x_of(entry.tick) - at.x).abs() < 6.0);
+            let entry: Option<&Entry> = near.min_by_key(|entry| entry.tick.abs_diff(tick_at(at)));
+            response.on_hover_text_at_pointer(format!(
+                "{}  {}",
+                clock(tick_at(at)),
+                entry.map_or("", |entry| &entry.text)
+            ));
+        }
+    }
+}
