@@ -103,7 +103,8 @@ fn list_names_every_scenario_that_can_be_run() {
         .collect();
     assert_eq!(
         names,
-        ["bridge", "hydraulics", "nailing", "noise", "plug"].map(|name| format!("workshop/{name}"))
+        ["bridge", "gestures", "hydraulics", "nailing", "noise", "plug"]
+            .map(|name| format!("workshop/{name}"))
     );
 }
 

@@ -6,7 +6,7 @@ use storm_pack::{Scenario, built_in_scenarios};
 use storm_runtime::{Options, Script, Session, Verdict};
 use storm_sim::{Input, Simulation};
 
-use crate::support::{Desk, assert_says, file, load, repository, start, value, wait};
+use crate::support::{Desk, assert_says, file, load, plug_scenario, repository, start, value, wait};
 
 /// What a scenario's own script asks in each tick, and the hash that it ends with.
 fn recorded(scenario: &Scenario) -> (Vec<Input>, String) {
@@ -102,8 +102,7 @@ fn a_save_resumes_in_another_process_and_a_rewind_repeats_exactly() {
 
 #[test]
 fn a_save_opens_after_the_scenario_has_gained_objects_and_fields() {
-    let before = fs::read_to_string(file("content/workshop/plug.toml")).unwrap()
-        + "tag = { with.note.old = 5 }\n[capacities.note]\nfields.old = 1\n";
+    let before = plug_scenario() + "tag = { with.note.old = 5 }\n[capacities.note]\nfields.old = 1\n";
     let after = before
         .replace("fields.old = 1", "fields.new = { default = 1, formerly = ['old'] }\nfields.extra = 9")
         .replace(

@@ -236,3 +236,28 @@ fn absurd_depth_is_refused_and_not_a_crash() {
         assert_says(desk.storm(&["check", name]).exits(2).stderr, &["at most"]);
     }
 }
+
+#[test]
+fn faults_in_looks_gestures_and_cameras_are_reported() {
+    let scenario = r#"
+[objects]
+a.look = { shape = "cube", size = [1, 1, 1] }                         #! unknown shape `cube`
+b.look = { shape = "box" }                                            #! needs a `size`
+c.look = { shap = "box", size = [1, 1, 1] }                           #! unknown key `shap` … `shape`
+d.look = { shape = "box", size = [1, 1, 1], when = "self.lit" }       #! `lit`
+e.look = { shape = "box", size = [1, 1, 1], joint = { hinge = "x", by = "3 m" } }   #! angle
+f.look = { shape = "box", size = [1, 1, 1], repeat.count = 1e9 }      #! 10000 pieces at most
+g.look = { figure = "person", hat = "helmut" }                        #! `helmet`
+h.look = { cord = ["a", "nowhere"], length = 2 }                      #! unknown object `nowhere`
+i.look = { model = "m.glb", unit = "kg" }                             #! unit of length
+j = { is = "human", gesture = "wav" }                                 #! unknown gesture `wav` … `wave`
+k = { is = "human", gesture = { name = "point", at = "nobody" } }     #! unknown object `nobody`
+# The inherited look follows a switch, and goes without.
+l = { is = "pump", with.switch = false, with.hasp = false }
+[verbs.salute]
+gesture = { name = "wave", at = "officer" }                           #! `officer`
+[cameras]
+main = { at = [1, 1, 1], target = [1, 1, 1] }                         #! somewhere else
+"#;
+    assert_reported(&[("s.toml", scenario)], "s.toml");
+}

@@ -8,9 +8,20 @@ mod contract;
 mod determinism;
 mod diagnostics;
 mod faults;
+#[cfg(feature = "viewer")]
+mod gltf;
+#[cfg(feature = "viewer")]
+mod graphics;
 mod hydraulics;
+mod live;
 mod manual;
+#[cfg(feature = "viewer")]
+mod models;
+#[cfg(feature = "viewer")]
+mod pictures;
 mod properties;
 mod refusals;
 mod spelling;
 mod support;
+#[cfg(feature = "viewer")]
+mod window;

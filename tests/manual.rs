@@ -43,3 +43,13 @@ fn the_readme_s_timeline_is_real() {
     let excerpt = code_blocks(&readme).into_iter().find(|(language, _)| *language == "text").unwrap().1;
     assert_says(timeline, &excerpt.lines().filter(|line| line.trim() != "…").collect::<Vec<&str>>());
 }
+
+#[test]
+fn the_pages_on_looks_load_and_name_every_gesture_and_color() {
+    let text = page("docs/looks.md");
+    let names = storm_protocol::GESTURES.into_iter().chain(storm_protocol::PALETTE.map(|(name, _)| name));
+    names.for_each(|name| assert_says(&text, &[&format!("`{name}`")]));
+    let examples: String = code_blocks(&text).into_iter().map(|(_, block)| format!("{block}\n")).collect();
+    let scenario = examples + "[objects]\nbeacon.is = 'beacon'\nsleeper.is = 'sleeper'\n";
+    Desk::with(&[("s.toml", &scenario)]).storm(&["check", "s.toml"]).exits(0);
+}

@@ -59,7 +59,7 @@ fn asking_and_being_refused_leave_no_trace() {
 
 #[test]
 fn a_trainee_sees_no_hidden_field() {
-    let scenario = std::fs::read_to_string(file("content/workshop/plug.toml")).unwrap().replace(
+    let scenario = crate::support::plug_scenario().replace(
         "with.thread.size = \"M16\" }\nplug",
         "with.thread.size = \"M16\", hidden = [\"thread.size\"] }\nplug",
     );

@@ -160,3 +160,9 @@ pub(crate) fn wait(simulation: &mut Simulation, ticks: u32) {
 pub(crate) fn code_blocks(markdown: &str) -> Vec<(&str, &str)> {
     markdown.split("\n```").skip(1).step_by(2).filter_map(|block| block.split_once('\n')).collect()
 }
+
+/// The text of `workshop/plug` as a lone file, which ends in its objects.
+pub(crate) fn plug_scenario() -> String {
+    let text = fs::read_to_string(file("content/workshop/plug.toml")).unwrap();
+    format!("imports = ['workshop']\n{}", text.split("[cameras]").next().unwrap())
+}

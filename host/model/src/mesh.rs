@@ -32,7 +32,7 @@ pub(crate) fn read_all(
     materials: &[Arc<Material>],
 ) -> Result<(Vec<Surface>, Vec<Vec<usize>>), ModelError> {
     let plain: Arc<Material> =
-        Arc::new(Material { color: Vec3::splat(0.6).extend(1.0), ..Material::default() });
+        Arc::new(Material { color: Vec4::new(0.6, 0.72, 0.9, 1.0), ..Material::default() });
     let (mut surfaces, mut meshes): (Vec<Surface>, Vec<Vec<usize>>) = Default::default();
     for mesh in &source.root.meshes {
         let first: usize = surfaces.len();

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use crate::{Look, Pose};
 
 /// A position in [`Stage::things`] and in [`crate::Frame::bodies`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct ThingId(pub u32);
 
 /// All that is needed to draw a scenario's frames, without its pack.
@@ -35,7 +35,7 @@ pub struct Thing {
     pub name: String,
     pub label: String,
     pub owner: Option<ThingId>,
-    /// Nothing can be done with it, so a click on it means its owner, if it has one.
+    /// It has no capacity of its own. Unless it is solid, a click on it means its owner.
     pub is_inert: bool,
     /// Its box, which stands on its position.
     pub size: Vec3,
@@ -98,8 +98,7 @@ impl Stage {
 
     /// What a click on it means.
     pub fn meant_by(&self, id: ThingId) -> ThingId {
-        self.with_owners(id)
-            .find(|id| !self.thing(*id).is_inert || self.thing(*id).owner.is_none())
-            .unwrap_or(id)
+        let stands_alone = |thing: &Thing| !thing.is_inert || thing.is_solid || thing.owner.is_none();
+        self.with_owners(id).find(|id| stands_alone(self.thing(*id))).unwrap_or(id)
     }
 }

@@ -59,10 +59,13 @@ impl<'a> Presenter<'a> {
     fn body(&self, world: &World, object: ObjectId) -> Option<Body> {
         let carrier: Option<ObjectId> = world.with_carriers(object).nth(1);
         // A look is what anyone in the scene could see, so it may follow a hidden field.
-        let dial = |dial: &Expression| match world.evaluate(dial, Audience::Author) {
-            Ok(Value::Number(number)) => (number as f32).clamp(-1e9, 1e9),
-            Ok(other) => f32::from(other.is_true()),
-            Err(_) => 0.0,
+        let dial = |dial: &Option<Expression>| match dial
+            .as_ref()
+            .and_then(|dial| world.evaluate(dial, Audience::Author).ok())
+        {
+            Some(Value::Number(number)) => (number as f32).clamp(-1e9, 1e9),
+            Some(other) => f32::from(other.is_true()),
+            None => 0.0,
         };
         let cues: Option<&Cues> = self.scenario.appearances.cues(object);
         let undertaking: Option<ObjectId> = world.undertakings(object).pop();

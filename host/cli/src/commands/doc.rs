@@ -292,6 +292,7 @@ fn verb_page(verb: &Verb, catalog: &Catalog) -> Page {
             "other codes",
             wordings.map(|wording| (wording.code.to_string(), wording.text.to_string())).collect(),
         ),
+        ("gestures", kind.gestures.iter().map(|gesture| (gesture.name.clone(), String::new())).collect()),
         ("may change", verb.changes.iter().map(|change| (change.clone(), String::new())).collect()),
     ];
     Page {

@@ -28,7 +28,8 @@ pub struct Appearances {
 /// What of an object's appearance follows the run.
 #[derive(Default)]
 pub struct Cues {
-    pub dials: Vec<Expression>,
+    /// None stays at zero.
+    pub dials: Vec<Option<Expression>>,
     pub gestures: Vec<Gesture>,
 }
 
@@ -70,11 +71,13 @@ impl Cues {
     fn bind(appearance: &Appearance, content: &Content, object: ObjectId, log: &mut Log) -> Self {
         let mut cues: Self = Self::default();
         if let Some(Plan { pack, pieces, dials }) = appearance.look.as_deref() {
-            let scope: Scope<'_> = Scope::of_object(content, object, *pack);
+            let (scope, mut ignored): (Scope<'_>, Log) =
+                (Scope::of_object(content, object, *pack), Log::default());
+            let log: &mut Log = if appearance.is_outgrown { &mut ignored } else { log };
             for (text, expected) in dials {
                 let dial: Result<Expression, Problem> =
                     Expression::compile(&text.value, &scope, Some(expected));
-                cues.dials.extend(log.keep(dial.map_err(|problem| text.report(problem))));
+                cues.dials.push(log.keep(dial.map_err(|problem| text.report(problem))));
             }
             for (_, pending) in pieces {
                 let Some(Pending::Cord { ends, .. }) = pending else { continue };

@@ -22,7 +22,7 @@ use storm_world::catalog::PackId;
 use storm_world::{Problem, declarations};
 
 use crate::quantity;
-use crate::tree::{Item, Log, Text};
+use crate::tree::{Item, Log, Text, Toml};
 use piece::Plan;
 
 pub(crate) const KEYS: [&str; 6] = ["look", "grip", "tip", "lies", "arm", "gesture"];
@@ -33,6 +33,8 @@ pub(crate) struct Appearance {
     look: Option<Arc<Plan>>,
     /// The size that the look was made for, if its table gave one.
     drawn_size: Option<DVec3>,
+    /// A capacity or a part has been taken away since the look was made, so the look may name what is gone.
+    is_outgrown: bool,
     grip: Option<Pose>,
     tip: Vec3,
     lies: bool,
@@ -52,6 +54,9 @@ impl Appearance {
         self.tip = log.read(table, "tip", quantity::position).map_or(self.tip * growth, |tip| tip.as_vec3());
         self.lies = log.read(table, "lies", Item::flag).unwrap_or(self.lies);
         self.has_arm = log.read(table, "arm", Item::flag).unwrap_or(self.has_arm);
+        let entries = ["with", "parts"].into_iter().flat_map(|key| table.get(key)?.table().ok()).flatten();
+        let takes_away: bool = entries.into_iter().any(|(_, item)| matches!(item.value, Toml::Flag(false)));
+        self.is_outgrown = (self.is_outgrown || takes_away) && table.get("look").is_none();
         if let Some(list) = table.get("look") {
             (self.look, self.drawn_size) = (Some(Arc::new(Plan::read(list, pack, log))), sizes.1);
         }

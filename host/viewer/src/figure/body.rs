@@ -53,9 +53,9 @@ fn trunk(outfit: &Outfit, detail: Detail, pen: &mut Pen<'_>) {
     }
     pen.shape(Capsule, [0.34, 0.25, 0.225], [0.0, 0.0, 0.0], outfit.trousers);
     pen.shape(Cylinder, [0.335, 0.035, 0.225], [0.0, 0.075, 0.0], palette("black"));
-    pen.shape(Cylinder, [0.325, 0.24, 0.215], [0.0, 0.2, 0.0], outfit.shirt);
-    pen.shape(Capsule, [0.385, 0.4, 0.255], [0.0, 0.35, 0.0], outfit.shirt);
-    pen.rod(Capsule, [Vec3::new(-0.14, 0.465, 0.0), Vec3::new(0.14, 0.465, 0.0)], 0.15, outfit.shirt);
+    pen.shape(Cylinder, [0.33, 0.38, 0.22], [0.0, 0.27, 0.0], outfit.shirt);
+    pen.shape(Sphere, [0.335, 0.19, 0.225], [0.0, 0.455, 0.0], outfit.shirt);
+    pen.rod(Capsule, [Vec3::new(-0.15, 0.47, 0.0), Vec3::new(0.15, 0.47, 0.0)], 0.125, outfit.shirt);
     if detail == Detail::Full {
         pen.shape(Cylinder, [0.09, 0.1, 0.09], [0.0, 0.56, 0.0], outfit.skin);
     }
@@ -101,7 +101,7 @@ fn arm(arm: &Arm, shoulder: Vec3, hand: &Hand, outfit: &Outfit, detail: Detail, 
         middle_joint(shoulder, palm, [0.47 * arm.length, 0.53 * arm.length], elbow_pole(arm.side));
     limb(
         [shoulder, elbow, palm.move_towards(elbow, 0.085)],
-        [0.105, 0.085],
+        [0.098, 0.08],
         outfit.shirt,
         outfit,
         detail,

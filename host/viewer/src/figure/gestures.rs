@@ -3,7 +3,7 @@
 use std::f32::consts::TAU;
 
 use glam::{Quat, Vec3};
-use storm_protocol::{Act, Body, Pose, TICKS_PER_SECOND, ThingId};
+use storm_protocol::{Act, Body, Pose, TICKS_PER_SECOND, Thing, ThingId};
 
 use super::Surroundings;
 use super::gait::{RUNNING, RUNS_FROM, WALKING};
@@ -27,6 +27,9 @@ const FREE: [&str; 13] = [
     "idle", "walk", "run", "carry", "crouch", "sit", "fall", "look", "inspect", "talk", "point", "wave",
     "aim",
 ];
+
+/// In metres.
+const WIDE: f32 = 0.35;
 
 /// Turns +Z to a direction, and keeps Y as near to `up` as it can.
 pub(super) fn facing(way: Vec3, up: Vec3) -> Quat {
@@ -69,12 +72,10 @@ impl Director<'_> {
 
     /// The point to look at, in the world: a figure's face, or else a thing's middle.
     pub(super) fn sight(&self, target: ThingId) -> Vec3 {
-        let person: Option<&(ThingId, Vec3)> = self.around.people.iter().find(|(id, _)| *id == target);
-        let height: f32 = self.around.stage.thing(target).size.y;
-        person.map_or_else(
-            || (self.around.poses)(target) * (Vec3::Y * height / 2.0),
-            |(_, at)| *at + Vec3::Y * 0.92 * height,
-        )
+        let thing: &Thing = self.around.stage.thing(target);
+        let usual: Vec3 = (self.around.poses)(target)
+            * (Vec3::Y * thing.size.y * if thing.hands.is_empty() { 0.5 } else { 0.92 });
+        self.around.neighbours.iter().find(|other| other.id == target).map_or(usual, |other| other.head)
     }
 
     pub(super) fn held(&self, arm: &Arm) -> Option<ThingId> {
@@ -121,10 +122,11 @@ impl Director<'_> {
         for (position, arm) in self.build.arms.iter().enumerate() {
             posture.hands[position] = self.idle_hand(arm, &posture, pace, arm_swing);
         }
+        self.share_load(&mut posture);
         self.body.acts.iter().for_each(|act| self.signal(act, &mut posture));
         for (arm, pose, spot) in tasks {
             posture.hands[arm] = Hand { pose, firmness: 1.0, pointing: 0.0 };
-            posture.gaze = spot - posture.neck(self.build);
+            posture.gaze = spot - posture.head(self.build).position;
         }
         posture.gaze = posture.gaze.normalize_or(Vec3::Z);
         posture
@@ -150,7 +152,7 @@ impl Director<'_> {
                 - shoulder)
                 / arm.length
         } else {
-            Vec3::new(0.08 * arm.side, -0.965 + 0.07 * swing.abs(), 0.07 + 0.32 * swing)
+            Vec3::new(0.085 * arm.side, -0.98 + 0.07 * swing.abs(), 0.07 + 0.32 * swing)
         };
         let rotation: Quat = Quat::from_rotation_x(if is_tool { -0.6 } else { 0.0 });
         Hand {
@@ -160,11 +162,31 @@ impl Director<'_> {
         }
     }
 
+    /// A wide thing is carried in front, with a free hand under its other end.
+    fn share_load(&self, posture: &mut Posture) {
+        let arms = || self.build.arms.iter().enumerate();
+        let load = arms().find_map(|(own, arm)| {
+            Some((own, self.around.stage.thing(self.held(arm)?)))
+                .filter(|(_, thing)| thing.grip.is_none() && thing.size.x > WIDE)
+        });
+        let Some(((own, thing), (other, free))) = load.zip(arms().find(|(_, arm)| self.held(arm).is_none()))
+        else {
+            return;
+        };
+        let mut hand: Hand = posture.hands[own];
+        hand.pose.position = hand.pose.position.with_x(0.0) + Vec3::new(0.0, 0.05, -0.04);
+        posture.hands[own] = hand;
+        hand.pose.position +=
+            Vec3::new(free.side * (thing.size.x / 2.0 - 0.06).min(0.3), -thing.size.y / 2.0 - 0.02, 0.07)
+                / self.scale;
+        posture.hands[other] = hand;
+    }
+
     /// The gestures that touch nothing.
     fn signal(&self, act: &Act, posture: &mut Posture) {
         let sight: Option<Vec3> = act.target.map(|target| self.own(Pose::at(self.sight(target))).position);
         if let Some(sight) = sight {
-            posture.gaze = sight - posture.neck(self.build);
+            posture.gaze = sight - posture.head(self.build).position;
         }
         if act.gesture == "talk" {
             posture.mouth = (0.5 + 0.6 * self.swing(0.27) * self.swing(0.71)).clamp(0.0, 1.0);

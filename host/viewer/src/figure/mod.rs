@@ -3,6 +3,7 @@
 //! All is worked out for a figure of [`HEIGHT`] at the origin that faces +Z, so that its left is +X.
 
 mod body;
+mod footing;
 mod gait;
 mod gestures;
 mod head;
@@ -12,16 +13,17 @@ mod puppet;
 mod work;
 
 use std::collections::BTreeMap;
-use std::f32::consts::{PI, TAU};
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 pub(crate) use body::Detail;
-use glam::{Quat, Vec3};
+pub(crate) use footing::Neighbour;
+use glam::Vec3;
 use storm_model::{Model, Stance};
 use storm_protocol::{Body, ModelUse, Outfit, Pose, Stage, Thing, ThingId};
 pub(crate) use work::grip_of;
 
 use crate::scene::{Block, Moment, Pen, eased, scatter};
+use footing::Footing;
 use gestures::Director;
 use posture::{Build, Posture};
 use puppet::Puppet;
@@ -29,9 +31,6 @@ use puppet::Puppet;
 const HEIGHT: f32 = 1.75;
 const BLEND_SECONDS: f32 = 0.32;
 const FALL_SECONDS: f32 = 0.8;
-/// How fast a figure turns and steps towards its work, in radians and metres a second.
-const TURNING: f32 = 8.0;
-const STEPPING: f32 = 1.6;
 
 pub(crate) struct Surroundings<'a> {
     pub(crate) stage: &'a Stage,
@@ -40,36 +39,26 @@ pub(crate) struct Surroundings<'a> {
     /// By hand.
     pub(crate) held: &'a BTreeMap<ThingId, ThingId>,
     pub(crate) blocks: &'a [Block],
-    pub(crate) people: &'a [(ThingId, Vec3)],
+    pub(crate) neighbours: &'a [Neighbour],
 }
 
 pub(crate) struct Figure {
     build: Build,
     scale: f32,
-    /// The run lets an actor work from anywhere in reach, facing any way. The figure turns and steps
-    /// in by this much, and stays so until it walks.
     footing: Footing,
+    /// Where it has chosen to stand for its present work.
+    workplace: Option<Vec3>,
     root: Pose,
     posture: Posture,
     /// What is being blended from, and since when.
     fading: Option<(Posture, f64)>,
-    /// Changes whenever what it does changes.
-    signature: u64,
+    /// Changes whenever what it does changes, or it starts or stops stepping aside.
+    signature: (u64, bool),
     puppet: Option<Puppet>,
-}
-
-#[derive(Clone, Copy, Default)]
-struct Footing {
-    step: Vec3,
-    yaw: f32,
 }
 
 pub(crate) fn height_of(thing: &Thing) -> f32 {
     if thing.size.y > 0.0 { thing.size.y } else { HEIGHT }
-}
-
-fn shortest(angle: f32) -> f32 {
-    (angle + PI).rem_euclid(TAU) - PI
 }
 
 impl Figure {
@@ -81,7 +70,8 @@ impl Figure {
             root: Pose::default(),
             posture: Posture::standing(&build),
             fading: None,
-            signature: 0,
+            workplace: None,
+            signature: (0, false),
             puppet: None,
             build,
         }
@@ -113,7 +103,8 @@ impl Figure {
     }
 
     pub(crate) fn eyes(&self) -> Pose {
-        self.in_world(self.posture.head(&self.build) * Pose::at(Vec3::new(0.0, 0.02, 0.1)))
+        let position: Vec3 = self.posture.head(&self.build) * Vec3::new(0.0, 0.02, 0.1);
+        self.in_world(Pose::new(position, gestures::facing(self.posture.gaze, Vec3::Y)))
     }
 
     /// Each that the run knows of, in the world.
@@ -151,30 +142,24 @@ impl Figure {
             // So that a crowd does not breathe and step in time.
             offset: scatter(id.0),
         };
-        let wanted: Footing =
-            if body.pace > 0.0 { Footing::default() } else { director.footing(self.footing) };
-        let (seconds, earlier): (f32, Footing) = (moment.step.unwrap_or(f32::MAX), self.footing);
-        let turn: f32 = shortest(wanted.yaw - earlier.yaw);
-        self.footing = Footing {
-            step: earlier.step.move_towards(wanted.step, STEPPING * seconds.min(10.0)),
-            yaw: shortest(earlier.yaw + turn.abs().min(TURNING * seconds.min(10.0)).copysign(turn)),
-        };
-        let is_shuffling: bool = self.footing.step.distance(wanted.step) > 0.02
-            || shortest(wanted.yaw - self.footing.yaw).abs() > 0.2;
-        self.root = body.pose * Pose::new(self.footing.step, Quat::from_rotation_y(self.footing.yaw));
+        let mut hasher: DefaultHasher = DefaultHasher::new();
+        body.acts.iter().for_each(|act| (&act.gesture, act.target, act.hand).hash(&mut hasher));
+        self.build.arms.iter().for_each(|arm| director.held(arm).hash(&mut hasher));
+        body.pace.to_bits().hash(&mut hasher);
+        if moment.step.is_none() {
+            self.footing = Footing::default();
+        }
+        self.workplace.take_if(|_| hasher.finish() != self.signature.0 || moment.step.is_none());
+        let wanted: Footing = director.footing(self.footing, &mut self.workplace);
+        let seconds: f32 = moment.step.unwrap_or(1.0);
+        let is_shuffling: bool = self.footing.approach(wanted, seconds) && body.pace == 0.0;
+        self.root = body.pose * self.footing.pose();
         director.root = self.root;
         let target: Posture = director.posture(is_shuffling);
 
-        let mut hasher: DefaultHasher = DefaultHasher::new();
-        body.acts.iter().for_each(|act| {
-            (&act.gesture, act.target.map(|id| id.0), act.hand.map(|id| id.0)).hash(&mut hasher)
-        });
-        self.build.arms.iter().for_each(|arm| {
-            arm.hand.and_then(|hand| around.held.get(&hand)).map(|id| id.0).hash(&mut hasher)
-        });
-        (body.pace.to_bits(), is_shuffling).hash(&mut hasher);
-        if std::mem::replace(&mut self.signature, hasher.finish()) != self.signature {
-            self.fading = Some((self.posture.clone(), moment.seconds - f64::from(seconds.min(1.0))));
+        let signature: (u64, bool) = (hasher.finish(), is_shuffling);
+        if std::mem::replace(&mut self.signature, signature) != signature {
+            self.fading = Some((self.posture.clone(), moment.seconds - f64::from(seconds)));
         }
         let share = |(from, start): &(Posture, f64)| {
             (moment.seconds - start) as f32

@@ -65,7 +65,7 @@ impl Build {
         let arm = |(position, (hand, side)): (usize, &(Option<ThingId>, f32))| {
             let row: f32 = sides[..position].iter().filter(|other| other.1 == *side).count() as f32;
             let shoulder: Vec3 =
-                if *side == 0.0 { Vec3::new(0.0, 0.4, 0.13) } else { Vec3::new(0.205 * side, 0.48, 0.0) };
+                if *side == 0.0 { Vec3::new(0.0, 0.4, 0.13) } else { Vec3::new(0.195 * side, 0.475, 0.0) };
             Arm { hand: *hand, side: *side, shoulder: shoulder - Vec3::Y * 0.17 * row, length: 0.62 }
         };
         Self { hips: 0.925, arms: sides.iter().enumerate().map(arm).collect() }

@@ -3,22 +3,13 @@
 
 use std::f32::consts::TAU;
 
-use glam::{Quat, Vec3, Vec3Swizzles};
+use glam::{Quat, Vec3};
 use storm_protocol::{Act, Pose, Thing};
 
 use super::gestures::{Director, facing};
 use super::posture::{Arm, Posture};
-use super::{Footing, shortest};
-use crate::camera::Ray;
 use crate::scene::{eased, resting};
 
-/// How far in front of it a figure likes its hand to work, and how far it will step for that.
-const ELBOW_ROOM: f32 = 0.42;
-const LONGEST_STEP: f32 = 0.7;
-/// What it keeps between its middle and a solid thing, or another figure.
-const CLEARANCES: (f32, f32) = (0.19, 0.55);
-/// It turns only its head by up to this many radians.
-const GLANCE: f32 = 0.7;
 const DEEPEST_LEAN: f32 = 1.15;
 
 /// Unless a thing says otherwise, it is held from behind, at the fingertips.
@@ -27,55 +18,8 @@ pub(crate) fn grip_of(thing: &Thing) -> Pose {
 }
 
 impl Director<'_> {
-    /// Where to stand for the last act that has a target.
-    pub(super) fn footing(&self, present: Footing) -> Footing {
-        let acts =
-            || self.body.acts.iter().rev().filter(|act| act.target.is_some_and(|target| target != self.id));
-        let Some(act) = acts().find(|act| self.is_work(act)).or(acts().next()) else { return present };
-        let Some(target) = act.target.filter(|_| !self.does("sit") && !self.does("fall")) else {
-            return present;
-        };
-        let (spot, hand): (Vec3, Option<Vec3>) = match self.contact(act).filter(|_| self.is_work(act)) {
-            Some((hand, spot)) => (spot, Some(hand.position)),
-            None => (self.own(Pose::at(self.sight(target))).position, None),
-        };
-        let bearing = |from: Vec3| (spot.x * self.scale - from.x).atan2(spot.z * self.scale - from.z);
-        // What is in its own hands turns with it, so turning would never end.
-        if spot.xz().length() < 0.05 || self.build.arms.iter().any(|arm| self.held(arm) == Some(target)) {
-            return present;
-        }
-        let Some(hand) = hand.or((act.gesture == "inspect").then_some(spot * 0.7)) else {
-            let (turn, allowed): (f32, f32) = (
-                shortest(bearing(present.step) - present.yaw),
-                if act.gesture == "look" { GLANCE } else { 0.1 },
-            );
-            return Footing { yaw: present.yaw + turn - turn.clamp(-allowed, allowed), ..present };
-        };
-        let way: Vec3 = spot.with_y(0.0).normalize();
-        let wanted: f32 = ((hand.dot(way) - ELBOW_ROOM) * self.scale).clamp(0.0, LONGEST_STEP * self.scale);
-        Footing { step: way * self.room_ahead(way, wanted), yaw: bearing(Vec3::ZERO) }
-    }
-
-    fn room_ahead(&self, way: Vec3, wanted: f32) -> f32 {
-        let ray: Ray =
-            Ray { origin: self.root * (Vec3::Y * 0.4 * self.scale), way: self.root.rotation * way };
-        let solids = self
-            .around
-            .blocks
-            .iter()
-            .filter(|block| block.is_solid)
-            .filter_map(|block| block.met_by(ray, CLEARANCES.0 * self.scale));
-        let people = self.around.people.iter().filter(|(id, _)| *id != self.id).filter_map(|(_, other)| {
-            let offset: Vec3 = (*other - ray.origin).with_y(0.0);
-            let overlap: f32 = (CLEARANCES.1 * self.scale).powi(2) - offset.cross(ray.way).length_squared();
-            (overlap > 0.0 && offset.dot(ray.way) > 0.0)
-                .then(|| (offset.dot(ray.way) - overlap.sqrt()).max(0.0))
-        });
-        solids.chain(people).fold(wanted, f32::min)
-    }
-
     /// The hand at the moment that it does its work, and the spot that is worked on.
-    fn contact(&self, act: &Act) -> Option<(Pose, Vec3)> {
+    pub(super) fn contact(&self, act: &Act) -> Option<(Pose, Vec3)> {
         let arm: &Arm = self.build.arms.get(self.arm_for(act))?;
         let shoulder: Vec3 = Vec3::Y * self.build.hips + arm.shoulder;
         let tool: Option<&Thing> = act.tool.or(self.held(arm)).map(|tool| self.around.stage.thing(tool));

@@ -86,8 +86,13 @@ impl Scene {
         if let Some((_, cord)) = self.cords.range((thing, 0)..=(thing, usize::MAX)).next() {
             return cord.points[cord.points.len() / 2];
         }
+        if self.figures.contains_key(&thing) && !self.stage.thing(thing).hands.is_empty() {
+            return self.eyes(thing).position + Vec3::Y * 0.09 * self.stage.thing(thing).size.y;
+        }
         let bounds: Bounds = self.own_bounds(thing).unwrap_or_else(|| self.whole_bounds(thing));
-        bounds.centre().with_y(bounds.high.y)
+        // On top of something bulky, a name would hide what stands there.
+        let share: f32 = if self.stage.thing(thing).is_solid { 0.55 } else { 1.0 };
+        bounds.foot() + Vec3::Y * bounds.size().y * share
     }
 
     /// Points around all that matters: scenery counts only where there is nothing else.

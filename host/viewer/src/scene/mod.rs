@@ -20,11 +20,14 @@ pub(crate) use looks::View;
 use storm_model::{Bounds, Model, Stance, Surface};
 use storm_protocol::{Body, Form, Frame, Piece, Pose, Stage, TICKS_PER_SECOND, Thing, ThingId};
 
-use crate::figure::{Figure, Surroundings};
+use crate::figure::{Figure, Neighbour, Surroundings};
 use cord::Cord;
 use placing::Placing;
 pub(crate) use placing::resting;
 pub(crate) use spray::scatter;
+
+/// Figures that are further apart than this, in metres, are never in each other's way.
+const NEIGHBOURHOOD: f32 = 2.0;
 
 pub(crate) struct Scene {
     pub(crate) stage: Arc<Stage>,
@@ -135,30 +138,54 @@ impl Scene {
             self.stage.all().map(|(id, _)| Some(between(from.body(id), to.body(id)?, share))).collect();
         self.blocks = blocks::gather(self);
 
-        let (stage, bodies): (&Stage, &[Option<Body>]) = (&self.stage, &self.bodies);
-        let standing =
-            self.figures.keys().filter_map(|id| Some((*id, bodies[id.index()].as_ref()?.pose.position)));
-        let mut people: Vec<(ThingId, Vec3)> = standing.collect();
-        let held: BTreeMap<ThingId, ThingId> = placing::held_by_hands(bodies);
-        let mut hands: BTreeMap<ThingId, Pose> = BTreeMap::new();
         if moment.step.is_none() {
-            self.placing.update(stage, bodies, &hands, moment);
+            self.placing.update(&self.stage, &self.bodies, &BTreeMap::new(), moment);
         }
-        for position in 0..people.len() {
-            let id: ThingId = people[position].0;
-            let (Some(figure), Some(body)) = (self.figures.get_mut(&id), &bodies[id.index()]) else {
+        let hands: BTreeMap<ThingId, Pose> = self.move_figures(moment);
+        self.placing.update(&self.stage, &self.bodies, &hands, moment);
+        self.hang_cords(moment);
+    }
+
+    /// Gives where their hands are.
+    fn move_figures(&mut self, moment: Moment) -> BTreeMap<ThingId, Pose> {
+        let neighbour = |(id, figure): (&ThingId, &Figure)| {
+            let body: &Body = self.body(*id)?;
+            let head: Vec3 = body.pose * (Vec3::Y * 0.92 * self.stage.thing(*id).size.y);
+            let (feet, head): (Vec3, Vec3) = moment
+                .step
+                .map_or((body.pose.position, head), |_| (figure.root().position, figure.eyes().position));
+            Some(Neighbour {
+                id: *id,
+                feet,
+                head,
+                is_busy: body.pace > 0.0 || body.acts.iter().any(|act| act.hand.is_some()),
+            })
+        };
+        // In order along X, so that each needs to look at only a strip of the others.
+        let mut all: Vec<Neighbour> = self.figures.iter().filter_map(neighbour).collect();
+        all.sort_by(|one, other| one.feet.x.total_cmp(&other.feet.x));
+        let (held, mut hands): (BTreeMap<ThingId, ThingId>, BTreeMap<ThingId, Pose>) =
+            (placing::held_by_hands(&self.bodies), BTreeMap::new());
+        for Neighbour { id, feet, .. } in &all {
+            let (Some(figure), Some(body)) = (self.figures.get_mut(id), &self.bodies[id.index()]) else {
                 continue;
             };
+            let [first, last]: [usize; 2] = [-NEIGHBOURHOOD, NEIGHBOURHOOD]
+                .map(|reach| all.partition_point(|other| other.feet.x < feet.x + reach));
             let poses = |thing: ThingId| self.placing.pose(thing);
-            let around: Surroundings<'_> =
-                Surroundings { stage, poses: &poses, held: &held, blocks: &self.blocks, people: &people };
-            let model = figure.model().and_then(|model| Some(&self.models.get(model)?.as_ref()?.0));
-            figure.update(id, body, &around, model, moment);
+            let around: Surroundings<'_> = Surroundings {
+                stage: &self.stage,
+                poses: &poses,
+                held: &held,
+                blocks: &self.blocks,
+                neighbours: &all[first..last],
+            };
+            let model: Option<&Model> =
+                figure.model().and_then(|model| Some(&self.models.get(model)?.as_ref()?.0));
+            figure.update(*id, body, &around, model, moment);
             hands.extend(figure.hands());
-            people[position].1 = figure.root().position;
         }
-        self.placing.update(stage, bodies, &hands, moment);
-        self.hang_cords(moment);
+        hands
     }
 
     fn hang_cords(&mut self, moment: Moment) {

@@ -35,7 +35,7 @@ impl Spray {
             return;
         }
         let (floor, block): (f32, Option<&Block>) = floor_under(self.source + Vec3::Y * 0.01, 0.0, blocks);
-        let drops: u32 = if self.strength > 0.0 { 2 + (30.0 * self.strength.min(1.0)) as u32 } else { 0 };
+        let drops: u32 = if self.strength > 0.0 { 4 + (56.0 * self.strength.min(1.0)) as u32 } else { 0 };
         for drop in 0..drops {
             let flights: f64 = seconds / FLIGHT_SECONDS + f64::from(scatter(self.seed * 64 + drop));
             let chance = |which: u32| {
@@ -50,7 +50,7 @@ impl Spray {
             let (angle, vigour): (f32, f32) =
                 (TAU * chance(0), self.strength.min(1.0) * (0.6 + 0.4 * chance(1)));
             let launch: Vec3 =
-                Vec3::new(angle.cos(), 0.0, angle.sin()) * (0.08 + 0.7 * vigour) + Vec3::Y * 3.0 * vigour;
+                Vec3::new(angle.cos(), 0.0, angle.sin()) * (0.1 + 1.0 * vigour) + Vec3::Y * 4.0 * vigour;
             let age: f32 = (flights.fract() * FLIGHT_SECONDS) as f32;
             let at = |age: f32| self.source + launch * age - Vec3::Y * GRAVITY * age * age / 2.0;
             if at(age).y > floor_under(at(age).with_y(at(age).y.max(self.source.y) + 0.01), 0.0, blocks).0 {

@@ -55,7 +55,7 @@ impl Viewer {
             if past.is_empty() {
                 ui.weak("What happens is logged here.");
             }
-            ui.spacing_mut().item_spacing.y = 2.0;
+            (ui.spacing_mut().item_spacing.y, ui.spacing_mut().interact_size.y) = (2.0, 14.0);
             for Entry { tick, tone, text } in &past[past.len().saturating_sub(ENTRIES_AT_MOST)..] {
                 ui.horizontal_top(|ui| {
                     let time: egui::Label = egui::Label::new(RichText::new(clock(*tick)).small().weak())
@@ -96,7 +96,9 @@ impl Viewer {
             .unwrap_or_default();
         let field: TextEdit<'_> =
             TextEdit::singleline(&mut console.text).id(id).lock_focus(true).desired_width(f32::INFINITY);
-        let response: Response = ui.add(field.hint_text(format!("A script line{example}")));
+        let response: Response = ui.add(field.hint_text(
+            RichText::new(format!("A script line{example}")).italics().color(egui::Color32::GRAY),
+        ));
         announce(ui, "field", "prompt", response.rect.center());
         let is_sent: bool = response.lost_focus()
             && ui.input(|input| input.key_pressed(Key::Enter))

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use egui_plot::{Line, Plot, VLine};
+use egui_plot::{AxisHints, Line, Plot, VLine};
 use kiss3d::egui::{self, Color32, Response, RichText, Ui};
 use storm_protocol::{Command, FieldName, Frame, Resource, Sheet, Stage, TICKS_PER_SECOND, ThingId};
 
@@ -15,6 +15,7 @@ impl Viewer {
     pub(super) fn inspector(&mut self, ui: &mut Ui) {
         let (frame, stage): (Arc<Frame>, Arc<Stage>) =
             (self.playback.frame().clone(), self.scene.stage.clone());
+        ui.spacing_mut().interact_size.y = 16.0;
         if let Some(actor) = self.watch.actor {
             self.resources(ui, actor, &frame.resources);
             ui.separator();
@@ -62,7 +63,7 @@ impl Viewer {
         let (own, others): (Vec<&Resource>, Vec<&Resource>) =
             resources.iter().partition(|resource| hands.contains(&resource.thing));
         ui.heading(self.label(actor));
-        egui::Grid::new("hands").min_col_width(84.0).min_row_height(16.0).show(ui, |ui| {
+        egui::Grid::new("hands").num_columns(2).min_col_width(84.0).min_row_height(16.0).show(ui, |ui| {
             for resource in own {
                 ui.weak(self.short_name(resource.thing));
                 let joining: &str = if resource.state == "busy" { " with" } else { "" };
@@ -71,7 +72,7 @@ impl Viewer {
                 let text: String = format!("{}{held}", resource.state);
                 let response: Response = ui.add(
                     egui::Label::new(RichText::new(&text).color(color(resource)))
-                        .truncate()
+                        .wrap()
                         .sense(egui::Sense::click()),
                 );
                 announce(ui, "hand", &text, response.rect.center());
@@ -82,6 +83,7 @@ impl Viewer {
             }
         });
         ui.horizontal_wrapped(|ui| {
+            ui.spacing_mut().item_spacing.x = 14.0;
             for resource in others {
                 let color: Color32 = if resource.state == "free" { theme::QUIET } else { color(resource) };
                 ui.label(
@@ -120,10 +122,6 @@ impl Viewer {
         ui.label(RichText::new(format!("{kind}at {}", sheet.position)).small().weak());
         let parts = stage.all().filter(|(_, thing)| thing.owner == Some(sheet.thing) && !thing.is_inert);
         self.links(ui, "Parts", parts.map(|(id, _)| id).take(THINGS_AT_MOST).collect());
-        if !sheet.relations.is_empty() {
-            theme::caption(ui, "Relations");
-            sheet.relations.iter().for_each(|words| drop(ui.label(words)));
-        }
         for (position, section) in sheet
             .sections
             .iter()
@@ -134,9 +132,12 @@ impl Viewer {
             if section.is_suspended {
                 ui.colored_label(theme::TROUBLE, "suspended after a fault");
             }
-            egui::Grid::new(position).min_col_width(104.0).min_row_height(16.0).spacing([6.0, 2.0]).show(
-                ui,
-                |ui| {
+            egui::Grid::new(position)
+                .num_columns(2)
+                .min_col_width(104.0)
+                .min_row_height(16.0)
+                .spacing([6.0, 2.0])
+                .show(ui, |ui| {
                     for reading in &section.readings {
                         ui.weak(reading.name.replace('_', " "));
                         match &reading.unit {
@@ -150,12 +151,11 @@ impl Viewer {
                                 },
                                 unit,
                             ),
-                            None => drop(ui.add(egui::Label::new(&reading.words).truncate())),
+                            None => drop(ui.add(egui::Label::new(&reading.words).wrap())),
                         }
                         ui.end_row();
                     }
-                },
-            );
+                });
         }
     }
 
@@ -187,10 +187,14 @@ impl Viewer {
             .allow_drag(false)
             .allow_zoom(false)
             .allow_scroll(false);
-        let shown = plot.allow_boxed_zoom(false).y_axis_min_width(30.0).show(ui, |plot| {
-            plot.line(Line::new("", self.playback.plot.clone()).color(theme::LINK).width(1.8));
-            plot.vline(VLine::new("", tick as f64 / f64::from(TICKS_PER_SECOND)).color(theme::ACCENT));
-        });
+        let shown = plot
+            .allow_boxed_zoom(false)
+            .custom_x_axes(vec![AxisHints::new_x().label_spacing(20.0..=24.0)])
+            .y_axis_min_width(30.0)
+            .show(ui, |plot| {
+                plot.line(Line::new("", self.playback.plot.clone()).color(theme::LINK).width(1.8));
+                plot.vline(VLine::new("", tick as f64 / f64::from(TICKS_PER_SECOND)).color(theme::ACCENT));
+            });
         announce(
             ui,
             "plot",

@@ -61,7 +61,7 @@ impl Popup {
                 ui.weak(&parameter.name);
                 let field: Response = ui.add(
                     TextEdit::singleline(typed)
-                        .hint_text(&parameter.usual)
+                        .hint_text(RichText::new(&parameter.usual).italics())
                         .desired_width(ui.available_width()),
                 );
                 is_chosen |= field.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter));

@@ -174,7 +174,11 @@ impl Viewer {
         let is_lit: bool = self.pointed == Some(Pointed::Thing(meant))
             || self.popup.as_ref().is_some_and(|popup| popup.thing == meant);
         // On something large, a little is plenty.
-        if is_lit { 1 + 3 * u8::from(self.scene.stage.thing(meant).size.max_element() < 0.5) } else { 0 }
+        if is_lit && !self.scene.stage.thing(meant).is_inert {
+            1 + 3 * u8::from(self.scene.stage.thing(meant).size.max_element() < 0.5)
+        } else {
+            0
+        }
     }
 
     /// Lays out the panels, answers the pointer and the keys, and gives what to draw between the panels.
@@ -192,9 +196,12 @@ impl Viewer {
                 let height: f32 = ui.available_height();
                 let frame: egui::Frame =
                     egui::Frame::NONE.inner_margin(egui::Margin { top: 6, ..egui::Margin::ZERO });
-                let console: Panel =
-                    Panel::bottom("console").frame(frame).resizable(true).default_size(0.33 * height);
-                console.size_range(90.0..=(0.8 * height).max(90.0)).show(ui, |ui| self.console(ui));
+                let share: f32 = if self.watch.selected.is_some() { 0.26 } else { 0.5 };
+                Panel::bottom("console")
+                    .frame(frame)
+                    .resizable(false)
+                    .exact_size(share * height)
+                    .show(ui, |ui| self.console(ui));
                 self.inspector(ui);
             },
         );

@@ -20,6 +20,8 @@ struct Tags {
     painter: Painter,
     area: Rect,
     taken: Vec<Rect>,
+    /// Painted last, over every line.
+    cards: Vec<(Rect, Arc<Galley>)>,
 }
 
 impl Tags {
@@ -30,8 +32,7 @@ impl Tags {
     }
 
     fn paint(&mut self, rect: Rect, galley: Arc<Galley>) -> Rect {
-        self.painter.rect_filled(rect, 5.0, BACKING);
-        self.painter.galley(rect.center() - galley.size() / 2.0, galley, theme::TEXT);
+        self.cards.push((rect, galley));
         self.taken.push(rect.expand(1.0));
         rect
     }
@@ -41,13 +42,12 @@ impl Tags {
         self.paint(align.anchor_size(at, size), galley)
     }
 
-    /// Above its point, or as near as there is room, with a line to it.
-    fn pin(&mut self, at: Pos2, text: &str, color: Color32) -> Option<Rect> {
+    /// Above or below its point, as near as there is room, with a line to it. With `may_cover`, on it.
+    fn pin(&mut self, at: Pos2, text: &str, color: Color32, may_cover: bool) -> Option<Rect> {
         let (galley, size) = self.layout(text, 12.5, color, 260.0);
-        let offsets = [0.0, 1.0, 2.0, 3.0]
-            .into_iter()
-            .flat_map(|row| [0.0, 0.55, -0.55].map(|side| vec2(side * size.x, -12.0 - 21.0 * row)));
-        let mut places = offsets.map(|offset| Align2::CENTER_BOTTOM.anchor_size(at + offset, size));
+        let rows = may_cover.then_some(0.0).into_iter().chain([-24.0, 34.0, -45.0, 55.0, -66.0, -87.0]);
+        let offsets = rows.flat_map(|row| [0.0, 0.55, -0.55].map(|side| vec2(side * size.x, row)));
+        let mut places = offsets.map(|offset| Rect::from_center_size(at + offset, size));
         let rect: Rect = places.find(|rect| {
             self.area.contains_rect(*rect) && self.taken.iter().all(|other| !other.intersects(*rect))
         })?;
@@ -59,7 +59,8 @@ impl Tags {
 impl Viewer {
     /// Gives the thing whose name is under the pointer.
     pub(super) fn overlay(&self, ui: &Ui, lens: &Lens, area: &Response) -> Option<ThingId> {
-        let mut tags: Tags = Tags { painter: ui.painter_at(area.rect), area: area.rect, taken: Vec::new() };
+        let mut tags: Tags =
+            Tags { painter: ui.painter_at(area.rect), area: area.rect, taken: Vec::new(), cards: Vec::new() };
         let place =
             |point: Vec3| lens.pixel_of(point).map(|Vec2 { x, y }| Pos2::new(x, y) / ui.pixels_per_point());
         self.news(&mut tags);
@@ -69,9 +70,10 @@ impl Viewer {
             .into_iter()
             .filter_map(|thing| Some((thing, place(self.scene.anchor(thing))?)))
             .collect();
-        tags.taken.extend(
-            named.iter().map(|(_, at)| Rect::from_center_size(*at + vec2(0.0, 3.0), vec2(14.0, 14.0))),
-        );
+        let is_bulky = |thing: ThingId| self.scene.stage.thing(thing).is_solid;
+        let small = named.iter().filter(|(thing, _)| !is_bulky(*thing));
+        tags.taken
+            .extend(small.map(|(_, at)| Rect::from_center_size(*at + vec2(0.0, 4.0), vec2(22.0, 22.0))));
         let mut under: Option<ThingId> = None;
         for (thing, at) in named {
             place(self.scene.whole_bounds(thing).centre())
@@ -82,7 +84,9 @@ impl Viewer {
             let text: &str = doing.map_or(self.label(thing), String::as_str);
             let Some(rect) = self
                 .shows_names
-                .then(|| tags.pin(at, text, if is_lit { theme::ACCENT } else { theme::TEXT }))
+                .then(|| {
+                    tags.pin(at, text, if is_lit { theme::ACCENT } else { theme::TEXT }, is_bulky(thing))
+                })
                 .flatten()
             else {
                 continue;
@@ -93,7 +97,9 @@ impl Viewer {
                 .filter(|pointer| rect.contains(*pointer))
                 .map(|_| thing));
         }
-        for Relation { words, participants } in &self.playback.frame().relations {
+        for Relation { words, participants } in
+            self.playback.frame().relations.iter().filter(|_| self.popup.is_none())
+        {
             let points: Vec<Pos2> =
                 participants.iter().filter_map(|thing| place(self.centre(*thing))).collect();
             let hub: Pos2 = (points.iter().fold(egui::Vec2::ZERO, |sum, point| sum + point.to_vec2())
@@ -104,15 +110,20 @@ impl Viewer {
                 tags.painter.line_segment([hub, *point], Stroke::new(1.5, theme::LINK));
                 tags.painter.circle(*point, 3.0, theme::LINK, Stroke::new(1.0, BACKING));
             }
-            if !points.is_empty() {
-                tags.pin(hub, words, theme::LINK);
+            // The inspector has the words for those of the selected thing.
+            if self.watch.all_relations && !points.is_empty() {
+                tags.pin(hub, words, theme::LINK, false);
             }
         }
         if let (Some(Pointed::Thing(thing)), Some(pointer)) = (self.pointed, area.hover_pos()) {
             announce(ui, "hovered", self.label(thing), pointer);
-            if under != Some(thing) {
+            if under != Some(thing) && self.popup.as_ref().is_none_or(|popup| popup.thing != thing) {
                 tags.banner(Align2::LEFT_TOP, pointer + vec2(12.0, 16.0), self.label(thing), theme::ACCENT);
             }
+        }
+        for (rect, galley) in tags.cards {
+            tags.painter.rect_filled(rect, 5.0, BACKING);
+            tags.painter.galley(rect.center() - galley.size() / 2.0, galley, theme::TEXT);
         }
         under
     }

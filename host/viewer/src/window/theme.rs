@@ -23,6 +23,7 @@ pub(super) fn apply(context: &Context) {
         style.text_styles.extend(sizes.map(|(style, size)| (style, FontId::proportional(size))));
         (style.spacing.item_spacing, style.spacing.button_padding) =
             (egui::vec2(6.0, 4.0), egui::vec2(8.0, 3.0));
+        style.spacing.interact_size.y = 22.0;
         style.interaction.selectable_labels = false;
         style.animation_time = 0.0;
         let visuals: &mut egui::Visuals = &mut style.visuals;

@@ -1,0 +1,163 @@
+//! Where a figure stands. The run lets an actor work from anywhere in reach and facing any way, so the
+//! figure turns and steps up to its work, and stays there until it walks.
+
+use std::f32::consts::{PI, TAU};
+
+use glam::{Quat, Vec3, Vec3Swizzles};
+use storm_protocol::{Act, Pose, ThingId};
+
+use super::gestures::Director;
+use crate::camera::Ray;
+
+/// How far in front of it a figure likes its hand to work.
+const ELBOW_ROOM: f32 = 0.42;
+/// From where the run has it.
+const FARTHEST: f32 = 1.1;
+/// What it keeps between its middle and something solid, and between itself and another figure.
+const CLEARANCE: f32 = 0.19;
+const PERSONAL_SPACE: f32 = 0.52;
+/// It turns only its head by up to this many radians.
+const GLANCE: f32 = 0.7;
+/// In radians and metres a second.
+const TURNING: f32 = 9.0;
+const STEPPING: f32 = 2.2;
+
+/// Within the pose that the run gives, in metres.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Footing {
+    pub(super) step: Vec3,
+    yaw: f32,
+}
+
+/// A figure as others must allow for it, in the world.
+#[derive(Clone, Copy)]
+pub(crate) struct Neighbour {
+    pub(crate) id: ThingId,
+    pub(crate) feet: Vec3,
+    pub(crate) head: Vec3,
+    pub(crate) is_busy: bool,
+}
+
+fn shortest(angle: f32) -> f32 {
+    (angle + PI).rem_euclid(TAU) - PI
+}
+
+impl Footing {
+    pub(super) fn pose(self) -> Pose {
+        Pose::new(self.step, Quat::from_rotation_y(self.yaw))
+    }
+
+    /// Gives whether there is still some way to go.
+    pub(super) fn approach(&mut self, wanted: Self, seconds: f32) -> bool {
+        self.step = self.step.move_towards(wanted.step, STEPPING * seconds);
+        self.yaw =
+            shortest(self.yaw + shortest(wanted.yaw - self.yaw).clamp(-TURNING * seconds, TURNING * seconds));
+        self.step.distance(wanted.step) > 0.02 || shortest(wanted.yaw - self.yaw).abs() > 0.2
+    }
+}
+
+impl Director<'_> {
+    /// For the last act that has a target. `chosen` keeps the spot for as long as the acts stay the same.
+    pub(super) fn footing(&self, present: Footing, chosen: &mut Option<Vec3>) -> Footing {
+        if self.body.pace > 0.0 || self.does("sit") || self.does("fall") {
+            return Footing::default();
+        }
+        // What is in its own hands turns with it, so turning to that would never end.
+        let is_apart = |target: ThingId| {
+            target != self.id && self.build.arms.iter().all(|arm| self.held(arm) != Some(target))
+        };
+        let acts = || {
+            self.body
+                .acts
+                .iter()
+                .rev()
+                .filter_map(|act| Some((act, act.target.filter(|target| is_apart(*target))?)))
+        };
+        let Some((act, target)): Option<(&Act, ThingId)> =
+            acts().find(|(act, _)| self.is_work(act)).or(acts().next())
+        else {
+            return Footing { step: self.making_way(present.step), ..present };
+        };
+        let contact: Option<(Pose, Vec3)> = self.contact(act).filter(|_| self.is_work(act));
+        let spot: Vec3 =
+            contact.map_or(self.own(Pose::at(self.sight(target))).position, |contact| contact.1).with_y(0.0)
+                * self.scale;
+        let bearing = |from: Vec3| {
+            if spot.distance(from) < 0.05 { present.yaw } else { (spot.x - from.x).atan2(spot.z - from.z) }
+        };
+        let tool: Option<f32> = contact.map(|(hand, spot)| hand.position.xz().distance(spot.xz()));
+        let Some(tool) = tool.or((act.gesture == "inspect").then_some(0.2)) else {
+            let (turn, allowed): (f32, f32) = (
+                shortest(bearing(present.step) - present.yaw),
+                if act.gesture == "look" { GLANCE } else { 0.1 },
+            );
+            return Footing {
+                step: self.making_way(present.step),
+                yaw: present.yaw + turn - turn.clamp(-allowed, allowed),
+            };
+        };
+        let step: Vec3 = *chosen
+            .get_or_insert_with(|| self.place_to_work(present.step, spot, (ELBOW_ROOM + tool) * self.scale));
+        Footing { step, yaw: bearing(step) }
+    }
+
+    fn can_step(&self, from: Vec3, to: Vec3) -> bool {
+        let [start, end]: [Vec3; 2] = [from, to].map(|step| self.root * step.with_y(0.4 * self.scale));
+        let mut solids = self.around.blocks.iter().filter(|block| block.is_solid);
+        to.length() <= FARTHEST * self.scale
+            && solids.all(|block| {
+                let is_beside: bool = block.local(end).abs().cmplt(block.half + CLEARANCE * self.scale).all();
+                !is_beside
+                    && block
+                        .met_by(Ray { origin: start, way: end - start }, 0.05)
+                        .is_none_or(|share| share > 1.0)
+            })
+    }
+
+    /// How far into another figure's room a point is.
+    fn crowding(&self, step: Vec3, other: &Neighbour) -> f32 {
+        let distance = |point: Vec3| (self.root * step).xz().distance(point.xz());
+        (PERSONAL_SPACE * self.scale - distance(other.feet).min(distance(other.head))).max(0.0)
+    }
+
+    /// Tries a fan of spots about the work.
+    fn place_to_work(&self, present: Vec3, spot: Vec3, comfortable: f32) -> Vec3 {
+        let back: Vec3 = (present - spot).normalize_or(Vec3::NEG_Z);
+        let ways = (-5..=5).map(|turn: i8| Quat::from_rotation_y(0.3 * f32::from(turn)) * back);
+        let spots = ways
+            .flat_map(|way| [0.0, 0.1, 0.2, 0.3, 0.45].map(|further| spot + way * (comfortable + further)));
+        let cost = |step: &Vec3| {
+            let others = self.around.neighbours.iter().filter(|other| other.id != self.id);
+            // Whoever is idle will make way, so crowding them costs less.
+            let crowding = others.map(|other| {
+                (self.crowding(*step, other) + self.crowding(step.lerp(spot, 0.4), other))
+                    * if other.is_busy { 8.0 } else { 2.0 }
+            });
+            step.distance(present) + 3.0 * (step.distance(spot) - comfortable).abs() + crowding.sum::<f32>()
+        };
+        spots
+            .filter(|step| self.can_step(present, *step))
+            .chain([present])
+            .min_by(|one, other| cost(one).total_cmp(&cost(other)))
+            .unwrap_or(present)
+    }
+
+    /// Away from whoever needs the room, if that can be done.
+    fn making_way(&self, present: Vec3) -> Vec3 {
+        let others = || self.around.neighbours.iter().filter(|other| other.id != self.id && other.is_busy);
+        let crowding = |step: &Vec3| others().map(|other| self.crowding(*step, other)).sum::<f32>();
+        if crowding(&present) < 0.03 {
+            return present;
+        }
+        let steps = (0..12_u8).map(|hour| {
+            present
+                + Quat::from_rotation_y(TAU * f32::from(hour) / 12.0) * Vec3::Z * crowding(&present).min(0.3)
+        });
+        let open = steps.filter(|step| self.can_step(present, *step));
+        [present]
+            .into_iter()
+            .chain(open)
+            .min_by(|one, other| crowding(one).total_cmp(&crowding(other)))
+            .unwrap_or(present)
+    }
+}
