@@ -31,7 +31,7 @@ fn every_test_scenario_passes() {
 
 #[test]
 fn the_workshop_s_own_scripts_pass_from_any_folder() {
-    assert_eq!(Desk::new().storm(&["test", "workshop", "--json"]).exits(0).end()["passed"], 5);
+    assert_eq!(Desk::new().storm(&["test", "workshop", "--json"]).exits(0).end()["passed"], 6);
 }
 
 #[test]

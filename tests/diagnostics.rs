@@ -252,6 +252,7 @@ h.look = { cord = ["a", "nowhere"], length = 2 }                      #! unknown
 i.look = { model = "m.glb", unit = "kg" }                             #! unit of length
 j = { is = "human", gesture = "wav" }                                 #! unknown gesture `wav` … `wave`
 k = { is = "human", gesture = { name = "point", at = "nobody" } }     #! unknown object `nobody`
+m.look = { model = "m.glb", clips.wlak = "Walk" }                     #! `walk`
 # The inherited look follows a switch, and goes without.
 l = { is = "pump", with.switch = false, with.hasp = false }
 [verbs.salute]

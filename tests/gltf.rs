@@ -9,7 +9,10 @@ use crate::support::Desk;
 fn cube() -> Vec<u8> {
     let corners = (0..8).flat_map(|corner: u8| [0, 1, 2].map(|axis| f32::from(corner >> axis & 1)));
     let faces = [[0, 2, 3, 1], [4, 5, 7, 6], [0, 1, 5, 4], [2, 6, 7, 3], [0, 4, 6, 2], [1, 3, 7, 5]];
-    corners.flat_map(f32::to_le_bytes).chain(faces.into_iter().flat_map(|[a, b, c, d]| [a, b, c, a, c, d])).collect()
+    corners
+        .flat_map(f32::to_le_bytes)
+        .chain(faces.into_iter().flat_map(|[a, b, c, d]| [a, b, c, a, c, d]))
+        .collect()
 }
 
 /// The first node is the scene, and mesh 0 is the cube.
@@ -31,7 +34,8 @@ pub(crate) fn document(nodes: Value) -> Value {
 
 pub(crate) fn textured_cube(image: &str) -> Value {
     let mut model = document(json!([{ "mesh": 0 }]));
-    model["meshes"][0]["primitives"][0] = json!({ "attributes": { "POSITION": 0, "TEXCOORD_0": 2 }, "indices": 1, "material": 0 });
+    model["meshes"][0]["primitives"][0] =
+        json!({ "attributes": { "POSITION": 0, "TEXCOORD_0": 2 }, "indices": 1, "material": 0 });
     model["materials"] = json!([{ "pbrMetallicRoughness": { "baseColorTexture": { "index": 0 } } }]);
     (model["textures"], model["images"]) = (json!([{ "source": 0 }]), json!([{ "uri": image }]));
     model
@@ -58,6 +62,8 @@ impl Desk {
     }
 
     pub(crate) fn write_texture(&self, name: &str, channels: [bool; 3]) {
-        RgbImage::from_pixel(4, 4, Rgb(channels.map(|is_lit| 255 * u8::from(is_lit)))).save(self.path(name)).unwrap();
+        RgbImage::from_pixel(4, 4, Rgb(channels.map(|is_lit| 255 * u8::from(is_lit))))
+            .save(self.path(name))
+            .unwrap();
     }
 }

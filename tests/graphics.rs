@@ -36,8 +36,10 @@ impl Desk {
     #[track_caller]
     pub(crate) fn shoot(&self, subject: &str, options: &str) -> Shot {
         let usual = ["shot", subject, "-o", "shot.png", "--json", "--size", "640x480", "--quality", "low"];
-        let run = self.storm(&usual.into_iter().chain(options.split_whitespace()).collect::<Vec<_>>()).exits(0);
-        let seen = run.events("seen").into_iter().map(|seen| (seen["object"].as_str().unwrap().to_owned(), seen));
+        let run =
+            self.storm(&usual.into_iter().chain(options.split_whitespace()).collect::<Vec<_>>()).exits(0);
+        let seen =
+            run.events("seen").into_iter().map(|seen| (seen["object"].as_str().unwrap().to_owned(), seen));
         Shot { picture: self.picture("shot.png"), seen: seen.collect(), end: run.end() }
     }
 
@@ -79,8 +81,14 @@ pub(crate) fn distance(one: [f64; 2], other: [f64; 2]) -> f64 {
 
 /// Where the pixels are in which just these channels are lit, however bright the light is.
 pub(crate) fn pure(picture: &RgbImage, channels: [bool; 3]) -> Vec<[f64; 2]> {
-    let fits = |color: [u8; 3]| color.iter().zip(channels).all(|(level, is_lit)| if is_lit { *level > 110 } else { *level < 45 });
-    picture.enumerate_pixels().filter(|(.., pixel)| fits(pixel.0)).map(|(x, y, _)| [x.into(), y.into()]).collect()
+    let fits = |color: [u8; 3]| {
+        color.iter().zip(channels).all(|(level, is_lit)| if is_lit { *level > 110 } else { *level < 45 })
+    };
+    picture
+        .enumerate_pixels()
+        .filter(|(.., pixel)| fits(pixel.0))
+        .map(|(x, y, _)| [x.into(), y.into()])
+        .collect()
 }
 
 pub(crate) fn middle(points: &[[f64; 2]]) -> [f64; 2] {

@@ -31,7 +31,9 @@ impl<'a> Watcher<'a> {
             }
             for update in self.live.news() {
                 match serde_json::from_str(&serde_json::to_string(&update).unwrap()).unwrap() {
-                    Update::Log { kept, entries } => drop(self.log.splice(kept.., entries.into_iter().map(|entry| entry.text))),
+                    Update::Log { kept, entries } => {
+                        drop(self.log.splice(kept.., entries.into_iter().map(|entry| entry.text)))
+                    }
                     Update::Plot { kept, points } => drop(self.plot.splice(kept.., points)),
                     _ => {}
                 }
@@ -51,15 +53,27 @@ impl<'a> Watcher<'a> {
 
     fn choose(&mut self, thing: &str, title: &str, values: &[&str], ticks: u32) {
         let menu = self.menu(thing);
-        let item = menu.iter().find(|item| item.title == title && item.line.is_some()).unwrap_or_else(|| panic!("{menu:#?}"));
-        self.obey(Command::Choose { item: item.clone(), values: values.iter().map(|value| value.to_string()).collect() }, ticks);
+        let item = menu
+            .iter()
+            .find(|item| item.title == title && item.line.is_some())
+            .unwrap_or_else(|| panic!("{menu:#?}"));
+        self.obey(
+            Command::Choose {
+                item: item.clone(),
+                values: values.iter().map(|value| value.to_string()).collect(),
+            },
+            ticks,
+        );
     }
 
     #[track_caller]
     fn assert_replays(&self, desk: &Desk, scenario: &str) {
         let outcome = self.live.outcome();
         desk.write("did.script", outcome.script.join("\n"));
-        assert_eq!(desk.storm(&["run", scenario, "--script", "did.script", "--json"]).exits(0).end()["hash"], outcome.hash.as_str());
+        assert_eq!(
+            desk.storm(&["run", scenario, "--script", "did.script", "--json"]).exits(0).end()["hash"],
+            outcome.hash.as_str()
+        );
     }
 }
 
@@ -72,22 +86,32 @@ fn a_menu_offers_what_is_possible_and_explains_the_rest() {
     let scenario = load("workshop/plug".as_ref());
     let mut watcher = Watcher::of(&scenario, Options::default());
     let says = |menu: Vec<MenuItem>| {
-        menu.iter().map(|item| format!("{}{}: {}\n", if item.line.is_some() { "+" } else { "-" }, item.title, item.words)).collect::<String>()
+        menu.iter()
+            .map(|item| {
+                format!("{}{}: {}\n", if item.line.is_some() { "+" } else { "-" }, item.title, item.words)
+            })
+            .collect::<String>()
     };
-    assert_says(says(watcher.menu("plug")), &["+Grasp: ana picks up plug", "ana is not holding plug", "plug is not in a thread"]);
+    assert_says(
+        says(watcher.menu("plug")),
+        &["+Grasp: ana picks up plug", "ana is not holding plug", "plug is not in a thread"],
+    );
     watcher.choose("plug", "Grasp", &[], 90);
     watcher.choose("block", "Insert plug", &[], 90);
     watcher.choose("small_wrench", "Grasp", &[], 90);
-    assert_says(says(watcher.menu("plug")), &["-Screw, unscrew: small_wrench is 17 mm, plug needs 24 mm"]);
+    assert_says(says(watcher.menu("plug")), &["-Screw: small_wrench is 17 mm, plug needs 24 mm"]);
+    assert_says(says(watcher.menu("block")), &["-Screw plug: small_wrench is 17 mm"]);
     watcher.choose("bench", "Put small_wrench", &[], 60);
     watcher.choose("wrench", "Grasp", &[], 90);
-    watcher.choose("plug", "Screw", &["35 Nm"], 20);
+    watcher.choose("plug", "Screw", &["35"], 20);
     // She is busy, so this is offered at the price of stopping.
     assert!(watcher.menu("bench").iter().any(|item| item.title == "Put wrench" && item.interrupts));
     watcher.obey(Command::Speed(2.0), 200);
     // That spot is under the bench, so she goes to its edge.
     let frame = watcher.obey(Command::Go(Vec3::new(0.3, 0.0, 0.3)), 200);
-    assert!((frame.body(watcher.id("ana")).unwrap().pose.position - Vec3::new(0.3, 0.0, 0.6)).length() < 0.35);
+    assert!(
+        (frame.body(watcher.id("ana")).unwrap().pose.position - Vec3::new(0.3, 0.0, 0.6)).length() < 0.35
+    );
     watcher.type_in("show plug.torque", 0);
     assert_eq!(watcher.log.last().unwrap(), "plug.torque = 35 Nm");
     watcher.assert_replays(&Desk::new(), "workshop/plug");
@@ -120,7 +144,14 @@ fn acting_in_the_past_replaces_what_came_after_in_the_run_the_log_and_the_plot()
     let mut watcher = Watcher::of(&scenario, Options::default());
     watcher.obey(Command::PlayScript, 1100);
     // It is chosen only now, and still shows the whole run.
-    watcher.obey(Command::Plot(Some(FieldName { thing: watcher.id("unit.gauge"), section: 0, field: "pressure".to_owned() })), 30);
+    watcher.obey(
+        Command::Plot(Some(FieldName {
+            thing: watcher.id("unit.gauge"),
+            section: 0,
+            field: "pressure".to_owned(),
+        })),
+        30,
+    );
     let highest = |plot: &[[f64; 2]]| plot.iter().map(|point| point[1]).fold(0.0, f64::max);
     assert!(watcher.plot[0] == [0.0, 0.0] && (190.0..200.0).contains(&highest(&watcher.plot)));
     assert_says(watcher.log.join("\n"), &["ana switches pump on", "oil drips"]);
@@ -139,11 +170,24 @@ fn contests_stops_rewinds_and_loads_all_come_out_in_the_script() {
     let (desk, scenario) = (Desk::new(), load("workshop".as_ref()));
     let mut watcher = Watcher::of(&scenario, Options::default());
     let save = desk.path("a save").display().to_string();
-    for line in ["try ana grasp wrench & ben grasp wrench", "ana look ben", "ana stop", "ben walk to=[(1 + 1) * 1 m, 0, 2 m]", "rewind 1 s", "nonsense", "expect false"] {
+    for line in [
+        "try ana grasp wrench & ben grasp wrench",
+        "ana look ben",
+        "ana stop",
+        "ben walk to=[(1 + 1) * 1 m, 0, 2 m]",
+        "rewind 1 s",
+        "nonsense",
+        "expect false",
+    ] {
         watcher.type_in(line, 70);
         watcher.assert_replays(&desk, "workshop");
     }
-    for line in [format!("save {save}"), "ana walk pump".to_owned(), format!("load {save}"), "ana walk unit".to_owned()] {
+    for line in [
+        format!("save {save}"),
+        "ana walk pump".to_owned(),
+        format!("load {save}"),
+        "ana walk unit".to_owned(),
+    ] {
         watcher.type_in(&line, 20);
     }
     watcher.assert_replays(&desk, "workshop");
@@ -153,12 +197,34 @@ fn contests_stops_rewinds_and_loads_all_come_out_in_the_script() {
 #[test]
 fn a_trainee_s_frames_menus_and_plots_hold_no_hidden_field() {
     let text = plug_scenario().replace("with.thread.size = \"M16\" }", "with.thread = { size = \"M16\", rated_torque = \"37 Nm\" }, hidden = [\"thread.size\", \"thread.rated_torque\"] }");
-    let scenario = Desk::with(&[("s.toml", &format!("start = ['holds(ana, small_plug)']\n{text}"))]).load("s.toml");
+    let scenario =
+        Desk::with(&[("s.toml", &format!("start = ['holds(ana, small_plug)']\n{text}"))]).load("s.toml");
     for (player, is_shown) in [(None, true), (scenario.content.find("ana"), false)] {
         let mut watcher = Watcher::of(&scenario, Options { player, ..Options::default() });
-        let frame = watcher.obey(Command::Watch { actor: Some(watcher.id("ana")), selected: Some(watcher.id("block")), all_relations: true }, 0);
-        let section = frame.sheet.as_ref().unwrap().sections.iter().position(|section| section.capacity == "thread").unwrap();
-        watcher.obey(Command::Plot(Some(FieldName { thing: watcher.id("block"), section, field: "rated_torque".to_owned() })), 2);
+        let frame = watcher.obey(
+            Command::Watch {
+                actor: Some(watcher.id("ana")),
+                selected: Some(watcher.id("block")),
+                all_relations: true,
+            },
+            0,
+        );
+        let section = frame
+            .sheet
+            .as_ref()
+            .unwrap()
+            .sections
+            .iter()
+            .position(|section| section.capacity == "thread")
+            .unwrap();
+        watcher.obey(
+            Command::Plot(Some(FieldName {
+                thing: watcher.id("block"),
+                section,
+                field: "rated_torque".to_owned(),
+            })),
+            2,
+        );
         assert_eq!(serde_json::to_string(&frame).unwrap().contains("M16"), is_shown);
         assert_eq!(format!("{:?}", watcher.menu("block")).contains("M16"), is_shown);
         assert_eq!(!watcher.plot.is_empty(), is_shown);
@@ -168,7 +234,6 @@ fn a_trainee_s_frames_menus_and_plots_hold_no_hidden_field() {
 #[test]
 fn plugins_and_content_choose_gestures_by_name() {
     let scenario = r#"
-plugins = []
 start = ["holds(ana, wrench)", "engaged(plug, block)"]
 [verbs.greet]
 roles.other = "humanoid"
@@ -176,7 +241,7 @@ reach = false
 duration = "2 s"
 gesture = [{ name = "wave", at = "other" }, { name = "look", by = "other", at = "actor" }]
 [verbs.pat]
-roles.thing = "thread"
+roles.thing = "weight"
 roles.hand = { needs = "hand", resource_of = "actor" }
 duration = "1 s"
 [objects]
@@ -192,8 +257,21 @@ wrench = { is = "wrench" }
         let (frame, stage) = (watcher.type_in(line, 10), watcher.live.presenter().stage.clone());
         watcher.type_in("ana stop", 2);
         let name = |thing: Option<ThingId>| thing.map_or("-", |thing| &stage.thing(thing).name);
-        let all = stage.actors.iter().flat_map(|actor| frame.body(*actor).unwrap().acts.iter().map(move |act| (*actor, act)));
-        all.map(|(actor, act)| format!("{} {} {} {} {}", name(Some(actor)), act.gesture, name(act.target), name(act.hand), name(act.tool))).collect::<Vec<_>>()
+        let all = stage
+            .actors
+            .iter()
+            .flat_map(|actor| frame.body(*actor).unwrap().acts.iter().map(move |act| (*actor, act)));
+        all.map(|(actor, act)| {
+            format!(
+                "{} {} {} {} {}",
+                name(Some(actor)),
+                act.gesture,
+                name(act.target),
+                name(act.hand),
+                name(act.tool)
+            )
+        })
+        .collect::<Vec<_>>()
     };
     assert_eq!(acts("ana greet ben"), ["ana wave ben - -", "ben look ana - -"]);
     assert_eq!(acts("ana pat block"), ["ana reach block ana.left_hand -"]);

@@ -21,7 +21,8 @@ fn the_hammer_s_pixels_move_to_the_hand_and_stay_there() {
     }
     let script = "ana grasp hammer\nwait 1 s\nana walk to=[1.5 m, 0, -1 m]\n";
     let desk = Desk::with(&[("s.toml", NAILING), ("s.script", script)]);
-    let shots = ["0s", "2s", "3s"].map(|at| desk.shoot("s.toml", &format!("--at {at} --camera 0.6,1.8,2.4:0.5,1,-0.6")));
+    let shots = ["0s", "2s", "3s"]
+        .map(|at| desk.shoot("s.toml", &format!("--at {at} --camera 0.6,1.8,2.4:0.5,1,-0.6")));
     let gaps = shots.each_ref().map(|shot| {
         let skin = pure(&shot.picture, GREEN).into_iter();
         skin.map(|point| distance(point, shot.centre("hammer"))).fold(f64::MAX, f64::min)
@@ -37,15 +38,25 @@ fn the_hammer_lands_on_the_nail_as_the_nail_goes_in() {
         return;
     }
     let desk = Desk::with(&[("s.toml", NAILING), ("s.script", "ana grasp hammer\nana nail plank\n")]);
-    let blows: Vec<u64> = desk.storm(&["run", "s.toml", "--json"]).events("notice").iter().map(|blow| blow["tick"].as_u64().unwrap()).collect();
+    let blows: Vec<u64> = desk
+        .storm(&["run", "s.toml", "--json"])
+        .events("notice")
+        .iter()
+        .map(|blow| blow["tick"].as_u64().unwrap())
+        .collect();
     // From the side, at the height of the plank's top.
-    let at = |tick: u64| desk.shoot("s.toml", &format!("--at {tick}tick --camera -1.1,0.96,-0.05:-0.1,1.05,-0.05"));
+    let at = |tick: u64| {
+        desk.shoot("s.toml", &format!("--at {tick}tick --camera -1.1,0.96,-0.05:-0.1,1.05,-0.05"))
+    };
     let (raised, landed, later) = (at(blows[1] - 6), at(blows[1]), at(blows[2] + 9));
     let gap = |shot: &crate::graphics::Shot| shot.extent("nail")[1] - shot.extent("hammer")[3];
     assert!(gap(&raised) > 60.0 && gap(&landed).abs() < 4.0, "{} {}", gap(&raised), gap(&landed));
     let [left, _, right, _] = landed.extent("hammer");
     assert!((left..right).contains(&landed.centre("nail")[0]));
-    assert!(raised.extent("nail")[1] + 5.0 < landed.extent("nail")[1] && landed.extent("nail")[1] + 5.0 < later.extent("nail")[1]);
+    assert!(
+        raised.extent("nail")[1] + 5.0 < landed.extent("nail")[1]
+            && landed.extent("nail")[1] + 5.0 < later.extent("nail")[1]
+    );
 }
 
 #[test]
@@ -58,21 +69,32 @@ fn a_needle_a_hose_and_a_leak_follow_the_run() {
         let shot = desk.shoot("workshop", &format!("--at {at} --camera 0.95,1.03,-0.72:0.95,1.03,-1"));
         let [left, top, right, bottom] = shot.extent("unit.gauge");
         let is_red = |[red, green, _]: [u8; 3]| red > 110 && u32::from(red) > 2 * u32::from(green);
-        let points = (left as u32..right as u32).flat_map(|x| (top as u32..bottom as u32).map(move |y| [x.into(), y.into()]));
+        let points = (left as u32..right as u32)
+            .flat_map(|x| (top as u32..bottom as u32).map(move |y| [x.into(), y.into()]));
         middle(&points.filter(|point| is_red(shot.color_at(*point))).collect::<Vec<_>>())
     };
     // At rest it points down and to the left, and at 200 bar straight up, from the middle of the picture.
     let (rest, full) = (needle("0s"), needle("30s"));
-    assert!(rest[0] < 305.0 && rest[1] > 255.0 && (full[0] - 320.0).abs() < 5.0 && full[1] < 225.0, "{rest:?} {full:?}");
+    assert!(
+        rest[0] < 305.0 && rest[1] > 255.0 && (full[0] - 320.0).abs() < 5.0 && full[1] < 225.0,
+        "{rest:?} {full:?}"
+    );
 
-    let (dry, wet) = ["26.2s", "30.5s"].map(|at| desk.shoot("workshop", &format!("--at {at} --camera 0.65,1.4,-0.8:0.65,0.9,-0.82"))).into();
-    let oil = |shot: &crate::graphics::Shot| shot.picture.pixels().filter(|pixel| pixel[0] > 130 && pixel[2] < 30).count();
+    let (dry, wet) = ["26.2s", "30.5s"]
+        .map(|at| desk.shoot("workshop", &format!("--at {at} --camera 0.65,1.4,-0.8:0.65,0.9,-0.82")))
+        .into();
+    let oil = |shot: &crate::graphics::Shot| {
+        shot.picture.pixels().filter(|pixel| pixel[0] > 130 && pixel[2] < 30).count()
+    };
     assert!(oil(&dry) < 200 && oil(&wet) > 3000, "{} {}", oil(&dry), oil(&wet));
 
     let front = desk.shoot("workshop", "--at 70s --camera 0,1,-2.5:0,0.6,-0.8");
     let ends = ["supply.a", "supply.b"].map(|end| front.centre(end));
     let [left, _, right, bottom] = front.extent("supply");
-    assert!(ends.iter().all(|end| (left - 10.0..right + 10.0).contains(&end[0]) && bottom > end[1] + 150.0), "it must hang between {ends:?}");
+    assert!(
+        ends.iter().all(|end| (left - 10.0..right + 10.0).contains(&end[0]) && bottom > end[1] + 150.0),
+        "it must hang between {ends:?}"
+    );
 }
 
 #[test]
@@ -102,7 +124,9 @@ wide = { is = "crate", at = [1, 0, 0], size = [1.2, 0.6, 0.6] }
     let desk = Desk::with(&[("s.toml", scenario), ("s.script", "wait 1 s\nana flip signal\n")]);
     let [off, on] = ["0s", "2s"].map(|at| desk.shoot("s.toml", &format!("--at {at} --camera 0,1,5:0,1,0")));
     assert!(pure(&off.picture, RED).is_empty() && pure(&on.picture, RED).len() > 500);
-    assert!((middle(&pure(&off.picture, GREEN))[1] - middle(&pure(&on.picture, GREEN))[1] - 66.0).abs() < 4.0);
+    assert!(
+        (middle(&pure(&off.picture, GREEN))[1] - middle(&pure(&on.picture, GREEN))[1] - 66.0).abs() < 4.0
+    );
     assert!((pure(&on.picture, BLUE).len() as f64 / pure(&off.picture, BLUE).len() as f64 - 4.0).abs() < 0.5);
     assert!((off.pixels("wide") as f64 / off.pixels("usual") as f64 - 1.9).abs() < 0.2);
 }
@@ -122,24 +146,37 @@ fn things_cast_shadows_under_a_sky() {
 }
 
 #[test]
-fn each_gesture_gives_another_picture() {
+fn gestures_change_a_figure_s_outline_and_working_ones_touch_their_target() {
     if !can_draw() {
         return;
     }
+    // Rows in the air, seen from the side, each figure with a target in front of it.
     let figure = |(position, gesture): (usize, &&str)| {
-        let [x, z] = [position % 5, position / 5].map(|step| step as f64 * 3.0);
-        let held = if ["put", "insert"].contains(gesture) { format!(", start = ['holds(self, load_{gesture})'] }}\nload_{gesture} = {{ is = 'thing'") } else { String::new() };
-        format!("aim_{gesture} = {{ at = [{}, 0.4, {z}], size = [0.1, 0.3, 0.1] }}\n{gesture} = {{ is = 'robot', at = [{x}, 0, {z}], gesture = {{ name = '{gesture}', at = 'aim_{gesture}' }}{held} }}\n", x + 0.8)
+        let (x, y) = ((position % 5) as f64 * 2.6, (position / 5) as f64 * 2.2);
+        let acting =
+            format!("is = 'robot', turn = 90, gesture = {{ name = '{gesture}', at = '{gesture}_mark' }}");
+        format!(
+            "{gesture} = {{ at = [{x}, {y}, 0], {acting} }}\n{gesture}_mark = {{ at = [{}, {}, 0], size = [0.1, 0.3, 0.1] }}\n",
+            x + 1.2,
+            y + 0.7
+        )
     };
-    let scenario: String = storm_protocol::GESTURES.iter().enumerate().map(figure).collect();
-    let shot = Desk::with(&[("s.toml", &format!("[objects]\n{scenario}"))]).shoot("s.toml", "--at 0.5s --camera 6,9,24:6,0.5,4.5");
-    let height = |name: &str| shot.extent(name)[3] - shot.extent(name)[1];
-    let width = |name: &str| shot.extent(name)[2] - shot.extent(name)[0];
-    storm_protocol::GESTURES.iter().for_each(|gesture| assert!(shot.pixels(gesture) > 150, "{gesture}"));
-    assert!(height("crouch") < 0.8 * height("idle") && height("sit") < 0.9 * height("look") && height("fall") < 0.7 * height("look"));
-    assert!(width("run") > 1.5 * width("idle") && width("point") > 1.2 * width("look"));
-    for gesture in ["reach", "strike", "turn", "steady"] {
-        assert!(shot.extent(gesture)[2] + 2.0 >= shot.extent(&format!("aim_{gesture}"))[0], "{gesture} must touch its target");
+    let figures: String = storm_protocol::GESTURES.iter().enumerate().map(figure).collect();
+    let scenario = format!(
+        "cameras.side = {{ at = [5.5, 4.4, 100], target = [5.5, 4.4, 0], fov = 6 }}\n[objects]\n{figures}"
+    );
+    let shot = Desk::with(&[("s.toml", &scenario)]).shoot("s.toml", "--at 0.6s");
+    let size = |name: &str| [2, 3].map(|far| shot.extent(name)[far] - shot.extent(name)[far - 2]);
+    let [width, height] = size("idle");
+    for (gesture, share) in [("crouch", 0.75), ("sit", 0.85), ("fall", 0.3)] {
+        assert!(size(gesture)[1] < share * height, "{gesture}");
+    }
+    for gesture in ["run", "carry", "talk", "point", "aim", "offer"] {
+        assert!(size(gesture)[0] > 1.15 * width, "{gesture}");
+    }
+    for gesture in ["reach", "put", "insert", "strike", "turn", "steady"] {
+        let gap = shot.extent(&format!("{gesture}_mark"))[0] - shot.extent(gesture)[2];
+        assert!(gap <= 2.0, "{gesture} must touch its target");
     }
 }
 
@@ -149,8 +186,16 @@ fn a_thousand_figures_take_no_more_nodes_than_ten() {
         return;
     }
     let [few, many] = [10, 1000].map(|count| {
-        let figure = |number: u32| format!("p{number} = {{ is = '{}', at = [{}, 0, {}] }}\n", ["human", "robot"][number as usize % 2], number % 40, number / 40 * 2);
-        Desk::with(&[("s.toml", &format!("[objects]\n{}", (0..count).map(figure).collect::<String>()))]).shoot("s.toml", "")
+        let figure = |number: u32| {
+            format!(
+                "p{number} = {{ is = '{}', at = [{}, 0, {}] }}\n",
+                ["human", "robot"][number as usize % 2],
+                number % 40,
+                number / 40 * 2
+            )
+        };
+        Desk::with(&[("s.toml", &format!("[objects]\n{}", (0..count).map(figure).collect::<String>()))])
+            .shoot("s.toml", "")
     });
     assert!((0..1000).filter(|number| many.pixels(&format!("p{number}")) > 0).count() > 990);
     assert_eq!(few.end["nodes"], many.end["nodes"]);
@@ -174,19 +219,31 @@ fn a_machine_with_no_adapter_or_display_is_told_what_to_install() {
     let desk = Desk::new();
     let failure = |arguments: &[&str], variables: &[(&str, &str)]| {
         let mut command = desk.command(arguments);
-        let output = command.env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY").envs(variables.iter().copied()).output().unwrap();
+        let output = command
+            .env_remove("DISPLAY")
+            .env_remove("WAYLAND_DISPLAY")
+            .envs(variables.iter().copied())
+            .output()
+            .unwrap();
         let message = String::from_utf8(output.stderr).unwrap();
         assert!(output.status.code() == Some(3) && !message.contains("panicked"), "{message}");
         message
     };
     if cfg!(target_os = "linux") {
-        let no_drivers = ["VK_ICD_FILENAMES", "VK_DRIVER_FILES", "__EGL_VENDOR_LIBRARY_FILENAMES"].map(|variable| (variable, "none.json"));
-        assert_says(failure(&["shot", "workshop", "-o", "a.png"], &no_drivers), &["no graphics adapter", "mesa-vulkan-drivers"]);
+        let no_drivers = ["VK_ICD_FILENAMES", "VK_DRIVER_FILES", "__EGL_VENDOR_LIBRARY_FILENAMES"]
+            .map(|variable| (variable, "none.json"));
+        assert_says(
+            failure(&["shot", "workshop", "-o", "a.png"], &no_drivers),
+            &["no graphics adapter", "mesa-vulkan-drivers"],
+        );
         assert!(!desk.path("a.png").exists());
         assert_says(failure(&["view", "workshop"], &[]), &["no display", "xvfb"]);
         if can_draw() {
             let dead = desk.path("no-such-display").display().to_string();
-            assert_says(failure(&["view", "workshop"], &[("WAYLAND_DISPLAY", &dead)]), &["cannot be opened", "libxkbcommon"]);
+            assert_says(
+                failure(&["view", "workshop"], &[("WAYLAND_DISPLAY", &dead)]),
+                &["cannot be opened", "libxkbcommon"],
+            );
         }
     }
 }

@@ -42,33 +42,59 @@ impl<'a> Window<'a> {
         static TURN: Mutex<()> = Mutex::new(());
         let turn = TURN.lock().unwrap_or_else(|poisoned| poisoned.into_inner());
         let mut server = Command::new("Xvfb");
-        server.args(["-displayfd", "1", "-nolisten", "tcp", "-screen", "0", &format!("{}x{}x24", SIZE[0], SIZE[1]), "-fbdir"]).arg(desk.path(""));
+        server
+            .args([
+                "-displayfd",
+                "1",
+                "-nolisten",
+                "tcp",
+                "-screen",
+                "0",
+                &format!("{}x{}x24", SIZE[0], SIZE[1]),
+                "-fbdir",
+            ])
+            .arg(desk.path(""));
         let server = server.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().map(Stopped);
         let (Ok(mut server), Ok(_)) = (server, Command::new("xdotool").arg("version").output()) else {
             skip("Xvfb or xdotool is not installed");
             return None;
         };
-        let display = format!(":{}", BufReader::new(server.0.stdout.take()?).lines().next().unwrap().unwrap());
-        let mut storm = desk.command(&[&["view", "--json", "--size", &format!("{}x{}", SIZE[0], SIZE[1])], arguments].concat());
+        let display =
+            format!(":{}", BufReader::new(server.0.stdout.take()?).lines().next().unwrap().unwrap());
+        let mut storm = desk.command(
+            &[&["view", "--json", "--size", &format!("{}x{}", SIZE[0], SIZE[1])], arguments].concat(),
+        );
         storm.env("DISPLAY", &display).env_remove("WAYLAND_DISPLAY").env("WINIT_X11_SCALE_FACTOR", "1");
-        let mut storm = can_draw().then(|| Stopped(storm.env("STORM_LOG", "storm=info,storm_viewer=trace").spawn().unwrap()))?;
+        let mut storm = can_draw()
+            .then(|| Stopped(storm.env("STORM_LOG", "storm=info,storm_viewer=trace").spawn().unwrap()))?;
         let ((sender, lines), log) = (mpsc::channel(), BufReader::new(storm.0.stderr.take()?));
         std::thread::spawn(move || log.lines().map_while(Result::ok).try_for_each(|line| sender.send(line)));
-        let mut window = Self { desk, storm, lines, said: String::new(), display, _server: server, _turn: turn };
+        let mut window =
+            Self { desk, storm, lines, said: String::new(), display, _server: server, _turn: turn };
         window.frame();
         window.xdotool("search --name Storm windowfocus");
         Some(window)
     }
 
     fn xdotool(&self, words: &str) {
-        assert!(Command::new("xdotool").args(words.split(' ')).env("DISPLAY", &self.display).status().unwrap().success());
+        assert!(
+            Command::new("xdotool")
+                .args(words.split(' '))
+                .env("DISPLAY", &self.display)
+                .status()
+                .unwrap()
+                .success()
+        );
     }
 
     /// The layout of the next whole frame.
     fn frame(&mut self) -> Vec<String> {
         let mut layout = Vec::new();
         loop {
-            let line = self.lines.recv_timeout(Duration::from_secs(120)).unwrap_or_else(|_| panic!("the window has stopped: {}", self.said));
+            let line = self
+                .lines
+                .recv_timeout(Duration::from_secs(120))
+                .unwrap_or_else(|_| panic!("the window has stopped: {}", self.said));
             match line.strip_prefix("TRACE ") {
                 Some(line) if line.starts_with("tick ") => return layout,
                 Some(line) => layout.push(line.to_owned()),
@@ -124,7 +150,9 @@ impl<'a> Window<'a> {
             // The pixels come last in the file, as blue, green, red and one spare byte.
             let file = std::fs::read(self.desk.path("Xvfb_screen0")).unwrap();
             let pixels = &file[file.len() - (4 * SIZE[0] * SIZE[1]) as usize..];
-            is_wanted(&RgbImage::from_fn(SIZE[0], SIZE[1], |x, y| Rgb([2, 1, 0].map(|channel| pixels[(4 * (y * SIZE[0] + x)) as usize + channel]))))
+            is_wanted(&RgbImage::from_fn(SIZE[0], SIZE[1], |x, y| {
+                Rgb([2, 1, 0].map(|channel| pixels[(4 * (y * SIZE[0] + x)) as usize + channel]))
+            }))
         });
         assert!(is_shown, "{}", self.said);
     }
@@ -141,7 +169,10 @@ impl<'a> Window<'a> {
 #[test]
 fn clicking_through_nailing_gives_the_same_hash_with_no_window() {
     let desk = Desk::new();
-    let Some(mut window) = Window::open(&desk, &["workshop/nailing", "--write-script", "clicks.script"]) else { return };
+    let Some(mut window) = Window::open(&desk, &["workshop/nailing", "--write-script", "clicks.script"])
+    else {
+        return;
+    };
     window.click("thing \"plank\"");
     window.find("refusal \"Nail: ana holds no hammer\"");
     window.xdotool("key Escape");
@@ -155,7 +186,7 @@ fn clicking_through_nailing_gives_the_same_hash_with_no_window() {
     window.click("choice \"Nail");
     window.find("log \"a blow takes nail to 50 mm of 50 mm\"");
     window.find("hand \"holding hammer\"");
-    window.click_at([620, 330]);
+    window.click_at([660, 470]);
     window.find("log \"ana walks to [");
     if window.said.contains("(Cpu") {
         assert_says(&window.said, &["at low quality"]);
@@ -165,7 +196,8 @@ fn clicking_through_nailing_gives_the_same_hash_with_no_window() {
     let script = std::fs::read_to_string(desk.path("clicks.script")).unwrap();
     assert_says(&script, &["begin ana grasp hammer\n", "begin ana nail plank\n", "begin ana walk to=["]);
     desk.write("checked.script", script + "expect nailed(nail, plank)\n");
-    let headless = desk.storm(&["run", "workshop/nailing", "--script", "checked.script", "--json"]).exits(0).end();
+    let headless =
+        desk.storm(&["run", "workshop/nailing", "--script", "checked.script", "--json"]).exits(0).end();
     assert_eq!((&headless["tick"], &headless["hash"]), (&end["tick"], &end["hash"]));
 }
 
@@ -174,8 +206,10 @@ fn one_can_scrub_back_and_carry_on_as_someone_else() {
     let desk = Desk::new();
     let Some(mut window) = Window::open(&desk, &["workshop/noise"]) else { return };
     window.click("field \"prompt\"");
-    window.xdotool("type ana");
-    window.xdotool("key space s w i t c h underscore o f Tab space e n g Tab Return");
+    for keys in ["a n a space s w i t c h underscore o f Tab", "space e n g Tab", "Return"] {
+        window.xdotool(&format!("key {keys}"));
+        window.settle();
+    }
     window.find("log \"ana switches engine off\"");
     window.click("timeline \"start\"");
     window.find("button \"Play\"");
@@ -186,7 +220,12 @@ fn one_can_scrub_back_and_carry_on_as_someone_else() {
     window.click("number \"range\"");
     window.find("plot \"Some(");
     let end = window.close();
-    let requests: Vec<&str> = end["script"].as_array().unwrap().iter().filter_map(|line| line.as_str()?.strip_prefix("begin ")).collect();
+    let requests: Vec<&str> = end["script"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .filter_map(|line| line.as_str()?.strip_prefix("begin "))
+        .collect();
     assert_eq!(requests, ["ben switch_off engine"]);
 }
 

@@ -1,25 +1,23 @@
 //! Shows how the engine's costs grow, as ratios measured in one run: `cargo bench --bench engine`.
 
-use std::error::Error;
+mod measure;
+
 use std::fmt::Write;
 use std::hint::black_box;
-use std::time::Instant;
 
-use storm_pack::{Loaded, Loader, Location, Scenario, Target};
+use measure::{Fallible, compare, heading, load};
+use storm_pack::{Loader, Scenario};
 use storm_sandbox::{Compiler, Sandbox};
 use storm_sim::{Input, Simulation};
 use storm_world::plugin::{Batch, Call, Cells, Column, Outcome, Trap};
 use storm_world::{ObjectId, Plugins};
 
-type Fallible<Item> = Result<Item, Box<dyn Error>>;
-
 const DRIFT: &str =
     concat!("plugins = ['", env!("CARGO_MANIFEST_DIR"), "/../../tests/plugins/drift.wasm']\n");
-const SAMPLES: usize = 15;
 
 fn main() -> Fallible<()> {
     let mut loader: Loader = Loader::new(Compiler::new(None)?);
-    println!("{:<58}{:>12}{:>12}{:>8}", "", "first, µs", "second, µs", "ratio");
+    heading();
 
     let drifting: Scenario = load(&mut loader, &format!("{DRIFT}[objects]\n{}", drifters(10_000)))?;
     let (mut batched, mut single): (Simulation, Simulation) =
@@ -63,15 +61,6 @@ fn main() -> Fallible<()> {
     Ok(())
 }
 
-fn load(loader: &mut Loader, text: &str) -> Fallible<Scenario> {
-    let file: tempfile::NamedTempFile = tempfile::NamedTempFile::new()?;
-    std::fs::write(&file, text)?;
-    let Loaded { scenario, diagnostics } =
-        loader.load(&Target::Scenario(Location::Disk(file.path().to_owned())));
-    diagnostics.first().map_or(Ok(()), |diagnostic| Err(diagnostic.render(false)))?;
-    Ok(scenario.ok_or("no scenario")?)
-}
-
 fn start(scenario: &Scenario) -> Fallible<Simulation> {
     start_with(scenario, Box::new(Sandbox::new(&scenario.plugins)))
 }
@@ -82,23 +71,6 @@ fn start_with(scenario: &Scenario, plugins: Box<dyn Plugins>) -> Fallible<Simula
 
 fn tick(simulation: &mut Simulation) {
     assert_eq!(black_box(simulation.tick(&Input::default())).events, []);
-}
-
-/// Prints the medians of interleaved samples, each the mean of `repeats` runs, after one to warm up.
-fn compare(what: &str, repeats: u32, mut first: impl FnMut(), mut second: impl FnMut()) {
-    #[expect(clippy::disallowed_methods, reason = "this is a benchmark")]
-    let sample = |work: &mut dyn FnMut()| {
-        let started: Instant = Instant::now();
-        (0..repeats).for_each(|_| work());
-        started.elapsed().as_secs_f64() * 1e6 / f64::from(repeats)
-    };
-    let samples: (Vec<f64>, Vec<f64>) =
-        (0..=SAMPLES).map(|_| (sample(&mut first), sample(&mut second))).unzip();
-    let [first, second] = <[Vec<f64>; 2]>::from(samples).map(|mut times| {
-        times[1..].sort_by(f64::total_cmp);
-        times[1 + SAMPLES / 2]
-    });
-    println!("{what:<58}{first:>12.1}{second:>12.1}{:>8.3}", first / second);
 }
 
 fn drifters(count: usize) -> String {

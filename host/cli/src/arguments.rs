@@ -129,7 +129,7 @@ pub(crate) struct Shot {
     /// The picture to write
     #[arg(short, long, value_name = "F.png")]
     pub(crate) output: PathBuf,
-    /// The moment of the script or the clip, such as `12s`. Default the start, or with --script, its end
+    /// The moment of the script or the clip, such as `12s` or `1:03.5`. Default the start, or with --script, its end
     #[arg(long, value_name = "TIME", value_parser = duration)]
     pub(crate) at: Option<u64>,
     /// Play this in place of the scenario's own script
@@ -178,7 +178,10 @@ fn size(text: &str) -> Result<[u32; 2], String> {
 }
 
 fn duration(text: &str) -> Result<u64, String> {
-    storm_runtime::duration(text).map_err(|problem| {
+    // As timelines print it.
+    let spelled: Option<String> =
+        text.split_once(':').map(|(minutes, seconds)| format!("{minutes} min + {seconds} s"));
+    storm_runtime::duration(spelled.as_deref().unwrap_or(text)).map_err(|problem| {
         problem.help.map_or(problem.message.clone(), |help| format!("{}; {help}", problem.message))
     })
 }

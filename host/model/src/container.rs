@@ -122,7 +122,8 @@ fn chunks(bytes: &[u8]) -> Result<(&[u8], Option<&[u8]>), ModelError> {
 fn foreign(bytes: &[u8]) -> Option<ModelError> {
     let start: Cow<'_, str> = String::from_utf8_lossy(&bytes[..bytes.len().min(4096)]);
     let start: &str = start.trim_start();
-    let formats: [(bool, ModelError); 7] = [
+    let formats: [(bool, ModelError); 8] = [
+        (start.is_empty(), ModelError::NotGltf("it is empty".to_owned())),
         (start.starts_with("ISO-10303"), ModelError::Cad("a STEP file")),
         (
             bytes.get(72..80).is_some_and(|mark| mark.starts_with(b"S") && mark.ends_with(b"1")),

@@ -61,6 +61,8 @@ pub struct Menu {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct MenuItem {
     pub title: String,
+    /// Those that it names besides the menu's own thing.
+    pub others: Vec<ThingId>,
     /// What would happen, or why it cannot.
     pub words: String,
     /// The script line that does it. None if it would be refused.
@@ -70,11 +72,27 @@ pub struct MenuItem {
     pub parameters: Vec<Parameter>,
 }
 
+impl MenuItem {
+    /// Ends all that the actor has asked for.
+    pub fn stop(actor: &str) -> Self {
+        Self {
+            title: "Stop".to_owned(),
+            others: Vec::new(),
+            words: format!("{actor} stops"),
+            line: Some(String::new()),
+            interrupts: true,
+            parameters: Vec::new(),
+        }
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Parameter {
     pub name: String,
     /// What it is unless something is typed.
     pub usual: String,
+    /// It is added to a bare number.
+    pub unit: String,
     /// What is typed is the value itself, and not an expression.
     pub is_text: bool,
 }

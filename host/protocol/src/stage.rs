@@ -35,7 +35,7 @@ pub struct Thing {
     pub name: String,
     pub label: String,
     pub owner: Option<ThingId>,
-    /// It has no capacity of its own. Unless it is solid, a click on it means its owner.
+    /// Neither it nor a part of it has a capacity. Unless it is solid, a click on it means its owner.
     pub is_inert: bool,
     /// Its box, which stands on its position.
     pub size: Vec3,

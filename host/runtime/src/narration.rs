@@ -56,6 +56,11 @@ pub(crate) fn narrate(report: &Report, audience: Audience) -> Option<(Tone, Stri
         Report::Ended { failure: Some(reason), is_requested: true, .. } if &*reason.code == "stopped" => {
             words(reason)
         }
+        Report::Ended { description, is_requested: true, failure: Some(reason) }
+            if &*reason.code == "displaced" =>
+        {
+            format!("  no longer: {}", words(description))
+        }
         Report::Ended { description, is_requested: true, failure: Some(reason) } => {
             format!("  broken off: {} ({})", words(description), words(reason))
         }
@@ -94,7 +99,9 @@ pub(crate) fn narrate(report: &Report, audience: Audience) -> Option<(Tone, Stri
     let tone: Tone = match report {
         Report::Heading(_) => Tone::Heading,
         Report::Began { .. } => Tone::Action,
-        Report::Ended { failure: Some(reason), .. } if &*reason.code == "stopped" => Tone::Action,
+        Report::Ended { failure: Some(reason), .. } if matches!(&*reason.code, "stopped" | "displaced") => {
+            Tone::Action
+        }
         Report::Notice(_) => Tone::Notice,
         Report::Done { outcome: Ok(_), .. } => Tone::Answer,
         _ => Tone::Trouble,

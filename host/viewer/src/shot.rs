@@ -88,8 +88,13 @@ impl Photographer {
             low: Vec2::ZERO,
             high: screen,
         };
-        let cuts_away: bool = matches!(angle, Angle::Close(_) | Angle::Follow(_) | Angle::Side(_, Some(_)));
-        let drawing: Drawing = self.scene.draw(&View { lens: &lens, wearer: angle.wearer(), cuts_away });
+        let subject: Option<ThingId> = angle.subject();
+        let drawing: Drawing = self.scene.draw(&View {
+            lens: &lens,
+            wearer: angle.wearer(),
+            subject,
+            cuts_away: subject.is_some(),
+        });
         self.renderer.render(&mut self.window, &self.scene, &drawing, &lens, marks);
         self.window.snap_image()
     }

@@ -1,6 +1,6 @@
 //! `storm new --from MODEL`: a pack whose type has a part for each node, which can be taken off and put back.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Component, Path};
 
 use glam::Vec3;
@@ -14,13 +14,14 @@ const DEPTH_AT_MOST: usize = 6;
 /// What is no larger than this, in metres, starts on the bench.
 const BENCH_SIZED: f32 = 0.8;
 /// Expressions and the drafted scenario have other uses for these.
-const TAKEN: [&str; 12] = [
+const TAKEN: [&str; 13] = [
     "self",
     "true",
     "false",
     "none",
     "in",
     "ana",
+    "human",
     "bench",
     "thing",
     "component",
@@ -33,12 +34,18 @@ struct Drafter<'a> {
     opened: &'a Opened,
     rest: Stance,
     text: String,
+    /// The name of each shape, by its meshes and how they lie.
+    shapes: BTreeMap<Vec<(Vec<usize>, [i64; 12])>, String>,
     /// The first part that comes off.
     example: Option<String>,
 }
 
 fn quoted(text: &str) -> String {
     toml::Value::from(text).to_string()
+}
+
+fn key(name: &str) -> String {
+    if name.is_ascii() { name.to_owned() } else { quoted(name) }
 }
 
 fn triple(vector: Vec3) -> String {
@@ -55,7 +62,7 @@ fn triple(vector: Vec3) -> String {
 fn identifier(name: &str, taken: &mut BTreeSet<String>) -> String {
     let lower: String = name.to_lowercase();
     let words: Vec<&str> =
-        lower.split(|next: char| !next.is_ascii_alphanumeric()).filter(|word| !word.is_empty()).collect();
+        lower.split(|next: char| !next.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
     let stem: String = if words.first().is_some_and(|word| word.starts_with(char::is_alphabetic)) {
         words.join("_")
     } else {
@@ -79,15 +86,17 @@ fn identifier(name: &str, taken: &mut BTreeSet<String>) -> String {
 /// Each file's path in the pack, and its bytes.
 pub(super) fn files(opened: &Opened, file_name: &str, stem: &str) -> Result<Vec<(String, Vec<u8>)>, Problem> {
     let (model, name): (&Model, String) = (&opened.read.model, identifier(stem, &mut BTreeSet::new()));
-    let mut drafter: Drafter<'_> = Drafter { opened, rest: model.rest(), text: String::new(), example: None };
+    let mut drafter: Drafter<'_> =
+        Drafter { opened, rest: model.rest(), text: String::new(), shapes: BTreeMap::new(), example: None };
     let bounds: Bounds = drafter.bounds(&model.order);
     let is_small: bool = bounds.size().max_element() <= BENCH_SIZED;
     let frame: String =
         format!("unit = {}{}", quoted(&opened.unit), if opened.frame.is_z_up { ", up = \"z\"" } else { "" });
+    let own: String = key(&name);
     drafter.text = format!(
         "# A draft from the model's node tree. The largest part at each level is fixed, and the others come off.\n\
          # Give them their masses (with.weight.mass), and say what holds or hides them (with.seat.bolts, with.covered.by).\n\
-         format = 1\n\n[types.{name}]\nsize = {}\nsolid = {}\nlook = {{ model = {}, {frame} }}\n",
+         format = 1\n\n[types.{own}]\nsize = {}\nsolid = {}\nlook = {{ model = {}, {frame} }}\n",
         triple(bounds.size()),
         !is_small,
         quoted(&format!("../models/{file_name}")),
@@ -103,8 +112,15 @@ pub(super) fn files(opened: &Opened, file_name: &str, stem: &str) -> Result<Vec<
     } else {
         format!("at = [{:.1}, 0, 0]", -1.6 - bounds.size().x / 2.0)
     };
+    // She has to reach the middle of it from outside.
+    let needed: f32 = 0.5 + bounds.size().x.min(bounds.size().z) / 2.0 + (bounds.size().y - 1.75).max(0.0);
+    let reach: String = if is_small || needed < 0.9 {
+        String::new()
+    } else {
+        format!(", with.humanoid.reach = \"{:.1} m\"", needed.min(100.0))
+    };
     let scenario: String = format!(
-        "format = 1\ntitle = {}\n\n[objects]\nana = {{ is = \"human\", at = [1.3, 0, 0.6], turn = -70 }}\nbench = {{ is = \"bench\" }}\n{name} = {{ is = \"{name}\", {place} }}\n",
+        "format = 1\ntitle = {}\n\n[objects]\nana = {{ is = \"human\", at = [1.3, 0, 0.6], turn = -70{reach} }}\nbench = {{ is = \"bench\" }}\n{own} = {{ is = \"{name}\", {place} }}\n",
         quoted(&format!("Take apart {stem}"))
     );
     let script: String = drafter.example.map_or_else(
@@ -139,6 +155,19 @@ impl Drafter<'_> {
             .frame
             .bounds(self.model(), &self.rest, nodes)
             .unwrap_or(Bounds { low: Vec3::ZERO, high: Vec3::ZERO })
+    }
+
+    /// Parts that are the same meshes, turned the same way, fit one another's seats.
+    fn shape(&mut self, node: usize, name: String) -> String {
+        let (model, origin): (&Model, glam::Vec4) =
+            (&self.opened.read.model, self.rest.matrices[node].w_axis.with_w(0.0));
+        let mesh = |node: usize| {
+            let matrix: glam::Mat4 =
+                glam::Mat4 { w_axis: self.rest.matrices[node].w_axis - origin, ..self.rest.matrices[node] };
+            let numbers: [f32; 12] = glam::Affine3A::from_mat4(matrix).to_cols_array();
+            (model.nodes[node].surfaces.clone(), numbers.map(|number| (number * 1e5).round() as i64))
+        };
+        quoted(self.shapes.entry(model.subtree(node).into_iter().map(mesh).collect()).or_insert(name))
     }
 
     /// Exporters wrap a body in groups that hold nothing else. Gives the children with meshes below
@@ -178,18 +207,32 @@ impl Drafter<'_> {
         }
         for (node, name, bounds) in &parts {
             let (own, inner): (&str, Vec<&str>) = (&model.nodes[*node].name, [path, &[name]].concat());
-            let (table, at, shape): (String, String, String) =
-                (inner.join(".parts."), triple(bounds.foot() - origin), quoted(&inner[1..].join(" ")));
-            let is_unique: bool = !own.is_empty()
+            let (table, at, shape): (String, String, String) = (
+                inner.iter().map(|name| key(name)).collect::<Vec<String>>().join(".parts."),
+                triple(bounds.foot() - origin),
+                self.shape(*node, inner[1..].join(" ")),
+            );
+            let is_unique: bool = own.is_ascii()
+                && !own.is_empty()
                 && model.order.iter().filter(|other| model.nodes[**other].name.ends_with(own)).count() == 1;
+            let (label, size): (&str, String) =
+                (if own.trim().is_empty() { name } else { own }, triple(bounds.size()));
             if Some(*node) != fixed {
-                self.text += &format!("\n[types.{table}_seat]\nat = {at}\nwith.seat.accepts = {shape}\n");
+                let seat: String = format!(
+                    "{}.parts.{}",
+                    path.iter().map(|name| key(name)).collect::<Vec<String>>().join(".parts."),
+                    key(&format!("{name}_seat"))
+                );
+                self.text += &format!(
+                    "\n[types.{seat}]\nlabel = {}\nat = {at}\nsize = {size}\nsocket.at = [0, 0, 0]\nwith.seat.accepts = {shape}\n",
+                    quoted(&format!("the seat of {label}"))
+                );
                 self.example.get_or_insert_with(|| inner.join("."));
             }
             let reference: String = if is_unique { quoted(own) } else { node.to_string() };
             self.text += &format!(
-                "\n[types.{table}]\nat = {at}\nsize = {}\nlook.node = {reference}\n",
-                triple(bounds.size())
+                "\n[types.{table}]\nlabel = {}\nat = {at}\nsize = {size}\nlook.node = {reference}\n",
+                quoted(label)
             );
             if Some(*node) != fixed {
                 self.text += &format!("is = \"thing\"\nloose = true\nwith.component.shape = {shape}\n");

@@ -1,5 +1,6 @@
 //! `storm shot MODEL`: a picture of a model, and what it holds.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use glam::{Affine3A, Vec3};
@@ -82,15 +83,21 @@ fn stage(Opened { read, frame, .. }: &Opened, name: String, clip: Option<usize>,
 fn describe(Opened { read, frame, unit, is_guessed }: &Opened, output: &Output) {
     let model: &Model = &read.model;
     let size: Vec3 = frame.bounds(model, &model.rest(), &model.order).map_or(Vec3::ZERO, Bounds::size);
+    let mut counts: BTreeMap<&str, usize> = BTreeMap::new();
+    model.nodes.iter().for_each(|node| *counts.entry(&node.name).or_default() += 1);
     let names = |has_mesh: bool| {
         let nodes = model
             .order
             .iter()
             .map(|node| (node, &model.nodes[*node]))
             .filter(|(_, node)| node.surfaces.is_empty() != has_mesh);
-        nodes
-            .map(|(number, node)| if node.name.is_empty() { number.to_string() } else { node.name.clone() })
-            .collect::<Vec<String>>()
+        let shown = |(number, node): (&usize, &storm_model::Node)| match node.name.as_str() {
+            name if name.is_empty() || counts[name] > 1 => {
+                format!("{name} (number {number})").trim_start().to_owned()
+            }
+            name => name.to_owned(),
+        };
+        nodes.map(shown).collect::<Vec<String>>()
     };
     let clips: Vec<String> = model.clips.iter().map(|clip| clip.name.clone()).collect();
     let (meshes, others): (Vec<String>, Vec<String>) = (names(true), names(false));

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use storm_protocol::{GESTURES, Viewpoint};
-use storm_world::{Content, Expression, Gesture, ObjectId, Problem, Scope};
+use storm_world::{Catalog, Content, Expression, Gesture, ObjectId, Problem, Scope};
 
 use super::camera::cameras;
 use super::piece::{Pending, Plan};
@@ -13,7 +13,7 @@ use super::{Appearance, gesture};
 use crate::declared::find_text;
 use crate::layout::enclosing_pack;
 use crate::packs::Packs;
-use crate::tree::{Item, Log, Toml};
+use crate::tree::{Item, Log, Text, Toml};
 use crate::{Blueprint, Location, SourceFile};
 
 pub struct Appearances {
@@ -50,7 +50,7 @@ impl Appearances {
                 cues.insert(ObjectId::authored(position), own);
             }
         }
-        check_gesture_names(packs, log);
+        check_gesture_names(packs, &content.catalog, log);
         let folders = packs.documents.iter().map(|(_, document)| {
             let folder: Location = document.location.folder();
             (
@@ -102,7 +102,7 @@ impl Cues {
 }
 
 /// A name must be the host's, or have a clip in some look. A plugin may know gestures that we do not.
-fn check_gesture_names(packs: &Packs, log: &mut Log) {
+fn check_gesture_names(packs: &Packs, catalog: &Catalog, log: &mut Log) {
     fn under<'a>(item: &'a Item, key: &str, found: &mut Vec<&'a Item>) {
         match &item.value {
             Toml::List(items) => items.iter().for_each(|item| under(item, key, found)),
@@ -121,15 +121,25 @@ fn check_gesture_names(packs: &Packs, log: &mut Log) {
         under(&document.root, "clips", &mut clips);
         under(&document.root, "gesture", &mut lists);
     }
-    let mapped =
-        clips.iter().flat_map(|clips| clips.table().unwrap_or_default()).map(|(name, _)| name.value.as_str());
-    let known: BTreeSet<&str> = GESTURES.into_iter().chain(mapped).collect();
-    let names = lists
-        .iter()
-        .flat_map(|list| list.items())
-        .filter_map(|item| item.get("name").unwrap_or(item).text().ok());
-    for name in names.filter(|name| !known.contains(name.value.as_str())) {
+    let mapped: Vec<&Text> =
+        clips.iter().flat_map(|clips| clips.table().unwrap_or_default()).map(|(name, _)| name).collect();
+    let known: BTreeSet<&str> =
+        GESTURES.into_iter().chain(mapped.iter().map(|name| name.value.as_str())).collect();
+    let items = lists.iter().flat_map(|list| list.items());
+    let used: Vec<Text> = items.filter_map(|item| item.get("name").unwrap_or(item).text().ok()).collect();
+    for name in used.iter().filter(|name| !known.contains(name.value.as_str())) {
         let problem: Problem = Problem::unknown("gesture", &name.value, &known);
         log.0.push(name.report(problem.or_help("a gesture of your own needs a model whose `clips` has it")));
+    }
+    // A clip for a gesture that nothing makes is harmless, unless its name is a slip for one of ours.
+    for name in mapped.into_iter().filter(|name| !GESTURES.contains(&name.value.as_str())) {
+        let is_slip: bool =
+            GESTURES.iter().any(|own| strsim::damerau_levenshtein(own, &name.value.to_lowercase()) <= 1);
+        let of_plugins = catalog.kinds().flat_map(|(_, kind)| &kind.gestures).map(|gesture| &gesture.name);
+        if is_slip
+            && used.iter().map(|other| &other.value).chain(of_plugins).all(|other| *other != name.value)
+        {
+            log.0.push(name.report(Problem::unknown("gesture", &name.value, GESTURES)));
+        }
     }
 }

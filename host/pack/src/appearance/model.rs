@@ -109,8 +109,16 @@ pub(super) fn find(what: &str, item: &Item, all: &[(usize, &str)]) -> Result<usi
         [(only, _)] => Ok(*only),
         [] => {
             let names = all.iter().map(|(_, name)| *name).filter(|name| !name.is_empty());
+            let longer: Option<String> = names
+                .clone()
+                .find(|name| name.to_lowercase().contains(&wanted.to_lowercase()))
+                .map(|name| format!("did you mean `{name}`?"));
+            let problem: Problem = Problem::unknown(what, &wanted, names);
             Err(item.origin.report(
-                Problem::unknown(what, &wanted, names).or_help("`storm shot MODEL` lists what a model has"),
+                problem
+                    .clone()
+                    .help(longer.or(problem.help))
+                    .or_help("`storm shot MODEL` lists what a model has"),
             ))
         }
         several => {

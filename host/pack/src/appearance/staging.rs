@@ -97,11 +97,13 @@ impl<'a> Stager<'a> {
         let appearance: &Appearance = self.appearance(object);
         let hands = self.world.resources(object).into_iter().filter(|part| self.appearance(*part).has_arm);
         let place = |hand: ObjectId| (self.within_top(object).inverse() * self.within_top(hand)).position;
+        let is_plain = |part: &ObjectId| self.content().objects[part.slot()].makeup.kinds.is_empty();
         let mut thing: Thing = Thing {
             name: spec.name.clone(),
             label: spec.label.clone(),
             owner: spec.owner.map(id),
-            is_inert: spec.makeup.kinds.is_empty() || self.world.is_resource(object),
+            is_inert: (spec.makeup.kinds.is_empty() && self.content().all_parts(object).iter().all(is_plain))
+                || self.world.is_resource(object),
             size: spec.makeup.size.as_vec3(),
             is_solid: spec.makeup.solid,
             look: None,
@@ -236,6 +238,13 @@ impl<'a> Stager<'a> {
             Some(node) => model.subtree(log.keep(find_node(model, node, true))?),
             None => model.order.clone(),
         };
+        if nodes.iter().all(|node| model.nodes[*node].surfaces.is_empty()) {
+            return log.keep(Err(plan
+                .node
+                .as_ref()?
+                .origin
+                .report(Problem::new("this node has no mesh in it or below it"))));
+        }
         let own: Affine3A = self.within_top(object).matrix();
         let room: Vec3 = thing.size * if self.world.is_humanoid(object) { Vec3::Y } else { Vec3::ONE };
         let mut assembly: Assembly =

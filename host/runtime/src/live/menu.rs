@@ -6,6 +6,7 @@ use storm_sim::{Input, Simulation};
 use storm_world::catalog::{self, Field, InterfaceId, Verb};
 use storm_world::{Audience, Catalog, Choice, Dimension, ObjectId, Scalar, Value, World};
 
+use crate::presenter::thing_id;
 use crate::script::quote;
 use crate::spell_name;
 
@@ -29,18 +30,8 @@ pub(super) fn items(
                 items.push((is_general, MenuItem { interrupts: true, ..item }));
             }
         }
-        let words: String = format!(
-            "{} stops",
-            simulation.world().datum(&Value::object(actor), &storm_world::Unit::NONE).words(audience)
-        );
-        let stop: MenuItem = MenuItem {
-            title: "Stop".to_owned(),
-            words,
-            line: Some(String::new()),
-            interrupts: true,
-            parameters: Vec::new(),
-        };
-        items.extend((thing == actor).then_some((false, stop)));
+        let label: &str = simulation.world().content().spec(actor).map_or("", |spec| &spec.label);
+        items.extend((thing == actor).then(|| (false, MenuItem::stop(label))));
     }
     items.sort_by_cached_key(|(is_general, item)| (item.line.is_none(), *is_general, item.title.clone()));
     let mut merged: Vec<MenuItem> = Vec::new();
@@ -94,6 +85,7 @@ fn list(
                         || field.value_type.unit.symbol(),
                         |value| world.datum(value, &field.value_type.unit).words(audience),
                     ),
+                    unit: field.value_type.unit.symbol(),
                     is_text,
                 },
             )
@@ -107,6 +99,10 @@ fn list(
             is_general,
             MenuItem {
                 parameters: verb.parameters.iter().filter_map(parameter).collect(),
+                others: targets()
+                    .filter(|target| *target != thing)
+                    .filter_map(|other| thing_id(world, other))
+                    .collect(),
                 title,
                 words,
                 line,
@@ -129,7 +125,11 @@ pub(super) fn lines(
         format!(
             " {}={}",
             parameter.name,
-            if parameter.is_text { quote(value) } else { value.trim().to_owned() }
+            match value.trim() {
+                _ if parameter.is_text => quote(value),
+                number if number.parse::<f64>().is_ok() => format!("{number} {}", parameter.unit),
+                expression => expression.to_owned(),
+            }
         )
     });
     let stop: Option<String> =

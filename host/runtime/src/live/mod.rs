@@ -23,6 +23,9 @@ use playhead::Playhead;
 use plot::Plot;
 
 const SPEEDS: (f32, f32) = (0.01, 100.0);
+const HELP: &str = "ACTOR VERB THINGS does something, and ACTOR stop ends it. offers ACTOR lists what can be done, and \
+                    why ACTOR VERB THINGS says why not. There are also show THING, wait 2 s, rewind 5 s, save FILE and \
+                    load FILE. Tab completes a name.";
 
 pub struct Live<'a> {
     scenario: &'a Scenario,
@@ -107,7 +110,10 @@ impl<'a> Live<'a> {
             }
             Command::Line(text) => {
                 self.playhead.remark(Tone::Answer, format!("> {text}"));
-                self.answer(&text);
+                match text.trim() {
+                    "help" | "?" => self.playhead.remark(Tone::Answer, HELP.to_owned()),
+                    line => self.answer(line),
+                }
             }
             Command::PlayScript => self.play_own_script(),
             Command::Pause(is_paused) => self.is_paused = is_paused,

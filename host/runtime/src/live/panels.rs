@@ -33,18 +33,6 @@ impl Focus {
             .filter_map(resource)
             .collect();
         frame.sheet = self.selected.and_then(|thing| sheet(thing, world, audience));
-        let mut relations: Vec<ObjectId> = if self.all_relations {
-            world.objects().collect()
-        } else {
-            let whole = self
-                .selected
-                .map(object)
-                .into_iter()
-                .flat_map(|own| [own].into_iter().chain(world.content().all_parts(own)));
-            whole.flat_map(|each| world.relations_of(each)).collect()
-        };
-        relations.sort_unstable();
-        relations.dedup();
         let relation = |relation: ObjectId| {
             let (_, roles): (_, &[Value]) =
                 world.roles(relation).filter(|_| !world.is_structural(relation))?;
@@ -54,7 +42,12 @@ impl Focus {
                 participants: participants.filter_map(|each| thing_id(world, each)).collect(),
             })
         };
-        frame.relations = relations.into_iter().filter_map(relation).take(RELATIONS_AT_MOST).collect();
+        frame.relations = world
+            .objects()
+            .take_while(|_| self.all_relations)
+            .filter_map(relation)
+            .take(RELATIONS_AT_MOST)
+            .collect();
     }
 }
 

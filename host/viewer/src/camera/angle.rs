@@ -80,6 +80,13 @@ impl Angle {
         if let Self::FirstPerson(actor) = self { Some(actor) } else { None }
     }
 
+    pub(crate) fn subject(self) -> Option<ThingId> {
+        match self {
+            Self::Close(thing) | Self::Follow(thing) | Self::Side(_, Some(thing)) => Some(thing),
+            _ => None,
+        }
+    }
+
     pub(crate) fn viewpoint(self, scene: &Scene, aspect: f32) -> Viewpoint {
         match self {
             Self::Opening => opening(scene, aspect),

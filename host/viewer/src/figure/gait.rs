@@ -11,6 +11,8 @@ use crate::scene::eased;
 pub(super) const WALKING: f32 = 1.4;
 pub(super) const RUNNING: f32 = 3.8;
 pub(super) const RUNS_FROM: f32 = 2.4;
+/// In metres.
+const SEAT: f32 = 0.45;
 
 impl Posture {
     /// The foot on the ground moves back at exactly `pace`, so it does not slide.
@@ -47,10 +49,10 @@ impl Posture {
         self.feet.iter_mut().for_each(|foot| foot.x = foot.x.signum() * (0.11 + 0.06 * depth));
     }
 
-    /// On a seat that is 0.45 m high.
-    pub(super) fn sit(&mut self) {
-        self.hips = Vec3::new(0.0, 0.54, 0.0);
-        self.feet.iter_mut().for_each(|foot| foot.z = 0.44);
+    /// The seat is as high whatever the figure's `scale`, so a short one's feet dangle.
+    pub(super) fn sit(&mut self, scale: f32) {
+        self.hips = Vec3::Y * (SEAT / scale + 0.09);
+        self.feet.iter_mut().for_each(|foot| *foot = Vec3::new(foot.x, ANKLE.max(self.hips.y - 0.465), 0.44));
     }
 
     pub(super) fn collapse(&mut self) {

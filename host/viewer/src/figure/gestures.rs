@@ -110,7 +110,7 @@ impl Director<'_> {
         } else if pace > 0.0 {
             arm_swing = posture.stride(pace, self.seconds, self.offset);
         } else if self.does("sit") {
-            posture.sit();
+            posture.sit(self.scale);
         }
         if self.does("crouch") {
             posture.crouch(0.9, self.build);
@@ -141,13 +141,17 @@ impl Director<'_> {
             Vec3::new(0.02 * arm.side, -0.52, 0.46 + 0.03 * swing)
         } else if pace > RUNS_FROM {
             Vec3::new(0.0, -0.5 + 0.15 * swing, 0.2 + 0.36 * swing)
-        } else if posture.hips.y < 0.7 * self.build.hips || posture.lean > 0.35 || arm.side == 0.0 {
+        } else if self.does("sit")
+            || posture.hips.y < 0.7 * self.build.hips
+            || posture.lean > 0.35
+            || arm.side == 0.0
+        {
             // On the thigh, and so clear of whatever is being leant over.
             (posture.hips
                 + Vec3::new(
                     0.17 * arm.side,
                     if self.does("sit") { 0.11 } else { 0.0 },
-                    if posture.hips.y < 0.7 { 0.3 } else { 0.08 },
+                    if self.does("sit") || posture.hips.y < 0.7 { 0.3 } else { 0.08 },
                 )
                 - shoulder)
                 / arm.length
@@ -157,7 +161,7 @@ impl Director<'_> {
         let rotation: Quat = Quat::from_rotation_x(if is_tool { -0.6 } else { 0.0 });
         Hand {
             pose: Pose::new(shoulder + offset * arm.length, rotation),
-            firmness: f32::from(is_carrying),
+            firmness: f32::from(is_carrying && !self.body.acts.iter().any(|act| self.is_clipped(act))),
             pointing: 0.0,
         }
     }

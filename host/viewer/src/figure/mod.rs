@@ -34,7 +34,6 @@ const FALL_SECONDS: f32 = 0.8;
 
 pub(crate) struct Surroundings<'a> {
     pub(crate) stage: &'a Stage,
-    /// Of things as they were last drawn.
     pub(crate) poses: &'a dyn Fn(ThingId) -> Pose,
     /// By hand.
     pub(crate) held: &'a BTreeMap<ThingId, ThingId>,

@@ -12,9 +12,11 @@ use crate::scene::{eased, resting};
 
 const DEEPEST_LEAN: f32 = 1.15;
 
-/// Unless a thing says otherwise, it is held from behind, at the fingertips.
+/// Unless a thing says otherwise, it is held from behind. What a hand would hide is held at the fingertips.
 pub(crate) fn grip_of(thing: &Thing) -> Pose {
-    thing.grip.unwrap_or(Pose::at(Vec3::new(0.0, thing.size.y / 2.0, -thing.size.z / 2.0 - 0.035)))
+    let grip: Pose = thing.grip.unwrap_or(Pose::at(Vec3::new(0.0, thing.size.y / 2.0, -thing.size.z / 2.0)));
+    let is_pinched: bool = thing.grip.is_none() || thing.size.max_element() < 0.1;
+    grip * Pose::at(Vec3::NEG_Z * if is_pinched { 0.045 } else { 0.0 })
 }
 
 impl Director<'_> {

@@ -111,7 +111,9 @@ impl Renderer {
     ) -> bool {
         for (batch, shapes) in self.shapes.iter_mut().zip(&drawing.shapes) {
             batch.set_instances(
-                shapes.iter().map(|shape| (shape.matrix, marks.of(shape.thing, shape.color, shape.glows))),
+                shapes
+                    .iter()
+                    .map(|shape| (shape.matrix, marks.of(drawing, shape.thing, shape.color, shape.glows))),
             );
         }
         self.send_models(scene, drawing, marks);
@@ -163,7 +165,7 @@ impl Renderer {
                             surface,
                             &copy.positions,
                             &copy.normals,
-                            marks.of(Some(copy.thing), WHITE, false),
+                            marks.of(drawing, Some(copy.thing), WHITE, false),
                         );
                     }
                     batch.set_mesh(mesh);
@@ -172,7 +174,8 @@ impl Renderer {
                 _ => {
                     let copies = drawing.rigid.get(id).filter(|_| !is_deformed).into_iter().flatten();
                     batch.set_instances(
-                        copies.map(|(matrix, thing)| (*matrix, marks.of(Some(*thing), WHITE, false))),
+                        copies
+                            .map(|(matrix, thing)| (*matrix, marks.of(drawing, Some(*thing), WHITE, false))),
                     );
                 }
             }
@@ -200,18 +203,19 @@ impl Renderer {
 }
 
 impl Marks<'_> {
-    fn of(self, thing: Option<ThingId>, color: Color, glows: bool) -> [f32; 4] {
+    fn of(self, drawing: &Drawing, thing: Option<ThingId>, color: Color, glows: bool) -> [f32; 4] {
         static LINEAR: std::sync::LazyLock<[f32; 256]> =
             std::sync::LazyLock::new(|| std::array::from_fn(|level| (level as f32 / 255.0).powf(GAMMA)));
         let (color, flags): (Color, u8) = match self {
-            Self::Colors(highlight) => (color, u8::from(glows) + 2 * thing.map_or(0, highlight)),
+            Self::Colors(highlight) => (color, u8::from(glows) + 4 * thing.map_or(0, highlight)),
             Self::Ids => {
                 let number: u32 = thing.map_or(0, |thing| thing.0 + 1);
                 ([0, 6, 12].map(|shift| (number >> shift & 63) as u8 * ID_STEP), 0)
             }
         };
         let [red, green, blue]: [f32; 3] = color.map(|level| LINEAR[usize::from(level)]);
-        [red, green, blue, f32::from(flags)]
+        let is_ghost: bool = thing.is_some_and(|thing| drawing.ghosts.contains(&thing));
+        [red, green, blue, f32::from(flags + 2 * u8::from(is_ghost))]
     }
 }
 

@@ -35,13 +35,17 @@ struct Shadow {
 @group(1) @binding(1) var image: texture_2d<f32>;
 @group(1) @binding(2) var image_sampler: sampler;
 
+// The flags of a mark. Above them is how much it is highlighted, in tenths.
+const GLOWS = 1u;
+const GHOST = 2u;
+
 const SUN = vec3(0.62, 0.57, 0.48);
 const SKY_LIGHT = vec3(0.50, 0.54, 0.62);
 const GROUND_LIGHT = vec3(0.36, 0.33, 0.30);
 const ZENITH = vec3(0.25, 0.47, 0.82);
 const HAZE = vec3(0.74, 0.82, 0.88);
 const GROUND = vec3(0.29, 0.28, 0.235);
-const HIGHLIGHT = vec3(1.0, 0.72, 0.16);
+const HIGHLIGHT = vec3(1.0, 0.9, 0.6);
 // Just below zero, so that paint on the floor does not flicker.
 const GROUND_LEVEL = -0.003;
 
@@ -126,6 +130,11 @@ fn solid(vertex: Vertex) -> Point {
 fn shade(point: Point, color: vec4<f32>) -> vec4<f32> {
     var facet = cross(dpdy(point.from_eye) * 1e3, dpdx(point.from_eye) * 1e3);
     facet /= max(length(facet), 1e-30);
+    let flags = u32(point.mark.a + 0.5);
+    // One pixel in four is left of what stands in the way.
+    if (flags & GHOST) != 0u && ((u32(point.clip.x) | u32(point.clip.y)) & 1u) != 0u {
+        discard;
+    }
     if frame.shows_ids > 0.5 {
         return vec4(point.mark.rgb, 1.0);
     }
@@ -133,12 +142,11 @@ fn shade(point: Point, color: vec4<f32>) -> vec4<f32> {
     if dot(point.normal, point.normal) > 0.01 {
         normal = normalize(point.normal) * select(1.0, -1.0, dot(point.normal, facet) < 0.0);
     }
-    let flags = u32(point.mark.a + 0.5);
     var shaded = color.rgb * point.mark.rgb;
-    if finish.is_unlit < 0.5 && (flags & 1u) == 0u {
+    if finish.is_unlit < 0.5 && (flags & GLOWS) == 0u {
         shaded = shaded * light(point.from_eye + frame.eye, normal) + finish.glow;
     }
-    shaded = mix(shaded, HIGHLIGHT, 0.1 * f32(flags >> 1u));
+    shaded = mix(shaded, HIGHLIGHT, 0.1 * f32(flags >> 2u));
     return vec4(hazed(shaded, length(point.from_eye)), color.a);
 }
 

@@ -12,6 +12,8 @@ pub(crate) type SurfaceId = (usize, usize);
 pub(crate) struct Drawing {
     /// For each primitive.
     pub(crate) shapes: [Vec<Shape>; 8],
+    /// Figures that stand in the way. They are seen through, and clicked through.
+    pub(crate) ghosts: Vec<ThingId>,
     pub(crate) rigid: BTreeMap<SurfaceId, Vec<(Affine3A, ThingId)>>,
     pub(crate) deformed: BTreeMap<SurfaceId, Vec<Deformed>>,
 }

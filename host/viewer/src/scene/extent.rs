@@ -84,7 +84,9 @@ impl Scene {
     /// The point to write its name at.
     pub(crate) fn anchor(&self, thing: ThingId) -> Vec3 {
         if let Some((_, cord)) = self.cords.range((thing, 0)..=(thing, usize::MAX)).next() {
-            return cord.points[cord.points.len() / 2];
+            // Its middle may be on the floor, behind something.
+            let inner = cord.points[cord.points.len() / 4..].iter().take(cord.points.len() / 2).copied();
+            return inner.max_by_key(|point| (point.y / 0.05) as i32).unwrap_or(cord.points[0]);
         }
         if self.figures.contains_key(&thing) && !self.stage.thing(thing).hands.is_empty() {
             return self.eyes(thing).position + Vec3::Y * 0.09 * self.stage.thing(thing).size.y;
@@ -95,13 +97,22 @@ impl Scene {
         bounds.foot() + Vec3::Y * bounds.size().y * share
     }
 
+    /// A wall, or shapes that take up no room in the run, such as a floor with all that belongs to it.
+    fn is_scenery(&self, thing: ThingId) -> bool {
+        let whole: ThingId = self.stage.with_owners(thing).last().unwrap_or(thing);
+        let is_model: bool = self.stage.look(whole).is_some_and(|look| {
+            look.pieces.iter().any(|piece| matches!(piece.form, Form::Model(_) | Form::Placeholder))
+        });
+        let is_wall = || self.blocks.iter().any(|block| block.thing == whole && block.is_wall());
+        self.stage.thing(whole).is_inert
+            && !is_model
+            && (self.stage.thing(whole).size.min_element() == 0.0 || is_wall())
+    }
+
     /// Points around all that matters: scenery counts only where there is nothing else.
     pub(crate) fn outline(&self) -> Vec<Vec3> {
         let points = |takes_scenery: bool| {
-            let things = self
-                .stage
-                .all()
-                .filter(|(id, _)| takes_scenery || !self.stage.thing(self.stage.meant_by(*id)).is_inert);
+            let things = self.stage.all().filter(|(id, _)| takes_scenery || !self.is_scenery(*id));
             Some(things.flat_map(|(id, _)| self.own_points(id)).collect::<Vec<Vec3>>())
                 .filter(|points| !points.is_empty())
         };
@@ -113,6 +124,21 @@ impl Scene {
         let mut solids =
             self.blocks.iter().filter(|block| block.is_solid && block.thing != thing && !block.is_wall());
         solids.any(|block| block.met_by(ray, -0.03).is_some_and(|share| share < 0.98))
+            || self.figures.keys().any(|figure| *figure != thing && self.figure_hides(*figure, ray, 0.0))
+    }
+
+    /// Whether a person's legs, trunk or head, grown by a margin, come before the ray's end.
+    pub(super) fn figure_hides(&self, figure: ThingId, ray: Ray, margin: f32) -> bool {
+        let thing: &Thing = self.stage.thing(figure);
+        let (feet, eyes): (Vec3, Vec3) = (self.stance(figure).position, self.eyes(figure).position);
+        let is_met = |share: f32| {
+            let centre: Vec3 = feet.lerp(eyes, share * share).with_y(feet.y + (eyes.y - feet.y) * share);
+            let along: f32 = (centre - ray.origin).dot(ray.way) / ray.way.length_squared();
+            along < 0.95 && ray.at(along.max(0.0)).distance(centre) < 0.11 * thing.size.y + margin
+        };
+        self.body(figure).is_some()
+            && !thing.hands.is_empty()
+            && [0.15, 0.3, 0.45, 0.6, 0.72, 0.85, 1.0].into_iter().any(is_met)
     }
 
     /// How many other things stand between a point and this one.

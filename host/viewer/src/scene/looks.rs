@@ -2,7 +2,7 @@
 
 use glam::{Affine3A, BVec3, Mat4, Vec3};
 use storm_model::{Model, Stance};
-use storm_protocol::{Body, Form, ModelUse, Piece, Primitive, ThingId, palette};
+use storm_protocol::{Body, Form, ModelUse, Piece, Primitive, ThingId, Viewpoint, palette};
 
 use super::drawing::Deformed;
 use super::spray::Spray;
@@ -12,18 +12,22 @@ use crate::figure::Detail;
 
 /// A figure that is less tall than this many pixels loses its face, hands and feet.
 const SMALL_FIGURE: f32 = 40.0;
+/// From further than this, in metres, one can see around a figure.
+const CLOSE: f32 = 4.0;
 
 pub(crate) struct View<'a> {
     pub(crate) lens: &'a Lens,
     /// Whose head the camera is in.
     pub(crate) wearer: Option<ThingId>,
-    /// Walls between the camera and its target are left out.
+    /// The figure that the camera is on.
+    pub(crate) subject: Option<ThingId>,
+    /// Walls between the camera and its target are left out, and from close by, figures are seen through.
     pub(crate) cuts_away: bool,
 }
 
 impl Scene {
     pub(crate) fn draw(&self, view: &View<'_>) -> Drawing {
-        let mut drawing: Drawing = Drawing::default();
+        let mut drawing: Drawing = Drawing { ghosts: self.ghosts(view), ..Drawing::default() };
         let walls: Vec<ThingId> =
             self.blocks.iter().filter(|block| view.cuts(block)).map(|block| block.thing).collect();
         for (id, _) in self.stage.all() {
@@ -38,6 +42,16 @@ impl Scene {
             }
         }
         drawing
+    }
+
+    fn ghosts(&self, view: &View<'_>) -> Vec<ThingId> {
+        let Viewpoint { eye, target, .. } = view.lens.view;
+        let is_in_the_way = |figure: &ThingId| {
+            Some(*figure) != view.subject
+                && self.figure_hides(*figure, Ray { origin: eye, way: target - eye }, 0.12)
+        };
+        let figures = self.figures.keys().copied().filter(|_| view.cuts_away && view.lens.distance() < CLOSE);
+        figures.filter(is_in_the_way).collect()
     }
 
     fn draw_piece(

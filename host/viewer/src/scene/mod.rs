@@ -172,7 +172,12 @@ impl Scene {
             };
             let [first, last]: [usize; 2] = [-NEIGHBOURHOOD, NEIGHBOURHOOD]
                 .map(|reach| all.partition_point(|other| other.feet.x < feet.x + reach));
-            let poses = |thing: ThingId| self.placing.pose(thing);
+            let poses = |thing: ThingId| {
+                self.bodies[thing.index()]
+                    .as_ref()
+                    .map(|body| self.placing.foreseen(thing, body))
+                    .unwrap_or_default()
+            };
             let around: Surroundings<'_> = Surroundings {
                 stage: &self.stage,
                 poses: &poses,

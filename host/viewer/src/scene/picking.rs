@@ -64,6 +64,7 @@ impl Scene {
                 );
             }
         }
+        hits.retain(|(thing, _)| !drawing.ghosts.contains(thing));
         let nearest = |all: Vec<(ThingId, f32)>| {
             all.into_iter().filter(|hit| hit.1 > 0.0).min_by(|one, other| one.1.total_cmp(&other.1))
         };

@@ -20,6 +20,8 @@ pub(super) struct Placing {
 #[derive(Clone, Copy, Default)]
 struct Place {
     pose: Pose,
+    /// As the run had it then.
+    simulated: Pose,
     carrier: Option<ThingId>,
     /// Where it set out from, and when.
     glide: Option<(Pose, f64)>,
@@ -44,6 +46,15 @@ pub(crate) fn resting(thing: &Thing) -> Pose {
 impl Placing {
     pub(super) fn pose(&self, thing: ThingId) -> Pose {
         self.places.get(thing.index()).map(|place| place.pose).unwrap_or_default()
+    }
+
+    /// Before this moment's update: as it was last drawn, and moved as the run has moved it since.
+    pub(super) fn foreseen(&self, thing: ThingId, body: &Body) -> Pose {
+        let place: Option<&Place> = self
+            .places
+            .get(thing.index())
+            .filter(|place| place.carrier == body.carrier && place.glide.is_none());
+        place.map_or(body.pose, |place| body.pose * place.simulated.inverse() * place.pose)
     }
 
     /// `hands` has the hands that figures have moved.
@@ -82,15 +93,16 @@ impl Placing {
                             * if is_loose { resting(thing) } else { Pose::default() }
                     }
                 };
-                self.places[id.index()].move_to(pose, own.carrier, moment);
+                self.places[id.index()].move_to(pose, own, moment);
             }
         }
     }
 }
 
 impl Place {
-    fn move_to(&mut self, pose: Pose, carrier: Option<ThingId>, moment: Moment) {
-        if std::mem::replace(&mut self.carrier, carrier) != carrier {
+    fn move_to(&mut self, pose: Pose, body: &Body, moment: Moment) {
+        self.simulated = body.pose;
+        if std::mem::replace(&mut self.carrier, body.carrier) != body.carrier {
             self.glide = Some((self.pose, moment.seconds - f64::from(moment.step.unwrap_or(0.0))));
         }
         let share = |start: f64| (moment.seconds - start) as f32 / GLIDE_SECONDS;

@@ -78,6 +78,17 @@ impl Viewer {
         let has_focus: bool = ui.memory(|memory| memory.has_focus(id));
         let [up, down, tab] = [Key::ArrowUp, Key::ArrowDown, Key::Tab]
             .map(|key| has_focus && ui.input_mut(|input| input.consume_key(Modifiers::NONE, key)));
+        let example: String = self
+            .watch
+            .actor
+            .map(|actor| format!(", such as: offers {}", self.scene.stage.thing(actor).name))
+            .unwrap_or_default();
+        let field: TextEdit<'_> =
+            TextEdit::singleline(&mut console.text).id(id).lock_focus(true).desired_width(f32::INFINITY);
+        let response: Response = ui.add(field.hint_text(
+            RichText::new(format!("A script line{example}")).italics().color(egui::Color32::GRAY),
+        ));
+        // After the field, which takes in what was typed earlier in this frame.
         if up || down {
             console.recall(if up { 1 } else { -1 });
         }
@@ -89,16 +100,6 @@ impl Viewer {
             state.cursor.set_char_range(Some(CCursorRange::one(CCursor::new(console.text.chars().count()))));
             state.store(ui.ctx(), id);
         }
-        let example: String = self
-            .watch
-            .actor
-            .map(|actor| format!(", such as: offers {}", self.scene.stage.thing(actor).name))
-            .unwrap_or_default();
-        let field: TextEdit<'_> =
-            TextEdit::singleline(&mut console.text).id(id).lock_focus(true).desired_width(f32::INFINITY);
-        let response: Response = ui.add(field.hint_text(
-            RichText::new(format!("A script line{example}")).italics().color(egui::Color32::GRAY),
-        ));
         announce(ui, "field", "prompt", response.rect.center());
         let is_sent: bool = response.lost_focus()
             && ui.input(|input| input.key_pressed(Key::Enter))

@@ -3,8 +3,10 @@
 use std::sync::Arc;
 
 use egui_plot::{AxisHints, Line, Plot, VLine};
-use kiss3d::egui::{self, Color32, Response, RichText, Ui};
-use storm_protocol::{Command, FieldName, Frame, Resource, Sheet, Stage, TICKS_PER_SECOND, ThingId};
+use kiss3d::egui::{self, Response, RichText, Ui};
+use storm_protocol::{
+    Command, FieldName, Frame, MenuItem, Resource, Sheet, Stage, TICKS_PER_SECOND, ThingId,
+};
 
 use super::{Viewer, announce, theme};
 
@@ -62,7 +64,14 @@ impl Viewer {
         };
         let (own, others): (Vec<&Resource>, Vec<&Resource>) =
             resources.iter().partition(|resource| hands.contains(&resource.thing));
-        ui.heading(self.label(actor));
+        ui.horizontal(|ui| {
+            ui.heading(self.label(actor));
+            if self.scene.body(actor).is_some_and(|body| body.doing.is_some()) && ui.button("Stop").clicked()
+            {
+                self.playback
+                    .send(Command::Choose { item: MenuItem::stop(self.label(actor)), values: Vec::new() });
+            }
+        });
         egui::Grid::new("hands").num_columns(2).min_col_width(84.0).min_row_height(16.0).show(ui, |ui| {
             for resource in own {
                 ui.weak(self.short_name(resource.thing));
@@ -82,14 +91,14 @@ impl Viewer {
                 ui.end_row();
             }
         });
-        ui.horizontal_wrapped(|ui| {
+        ui.horizontal(|ui| {
             ui.spacing_mut().item_spacing.x = 14.0;
-            for resource in others {
-                let color: Color32 = if resource.state == "free" { theme::QUIET } else { color(resource) };
+            // The others are of interest only while they are busy.
+            for resource in others.into_iter().filter(|resource| resource.state != "free") {
                 ui.label(
                     RichText::new(format!("{} {}", self.short_name(resource.thing), resource.state))
                         .small()
-                        .color(color),
+                        .color(color(resource)),
                 );
             }
         });
@@ -114,7 +123,8 @@ impl Viewer {
         let stage: Arc<Stage> = self.scene.stage.clone();
         ui.horizontal(|ui| {
             if ui.small_button("⏴").on_hover_text("Back").clicked() {
-                self.watch.selected = stage.thing(sheet.thing).owner;
+                self.watch.selected =
+                    stage.thing(sheet.thing).owner.filter(|owner| !stage.thing(*owner).is_inert);
             }
             ui.add(egui::Label::new(RichText::new(self.label(sheet.thing)).heading()).truncate());
         });
@@ -184,13 +194,14 @@ impl Viewer {
         let plot: Plot<'_> = Plot::new("plot")
             .height(ui.available_height() - 4.0)
             .include_y(0.0)
+            .include_y(if self.playback.plot.iter().all(|point| point[1] == 0.0) { 1.0 } else { 0.0 })
             .allow_drag(false)
             .allow_zoom(false)
             .allow_scroll(false);
         let shown = plot
             .allow_boxed_zoom(false)
             .custom_x_axes(vec![AxisHints::new_x().label_spacing(20.0..=24.0)])
-            .y_axis_min_width(30.0)
+            .custom_y_axes(vec![AxisHints::new_y().label_spacing(12.0..=16.0).min_thickness(30.0)])
             .show(ui, |plot| {
                 plot.line(Line::new("", self.playback.plot.clone()).color(theme::LINK).width(1.8));
                 plot.vline(VLine::new("", tick as f64 / f64::from(TICKS_PER_SECOND)).color(theme::ACCENT));

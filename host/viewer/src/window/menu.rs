@@ -15,6 +15,8 @@ const WIDTH: f32 = 270.0;
 
 pub(super) struct Popup {
     pub(super) thing: ThingId,
+    /// What the item under the pointer names.
+    pub(super) previewed: Vec<ThingId>,
     at: Pos2,
     /// By item and parameter.
     typed: BTreeMap<(String, String), String>,
@@ -51,7 +53,9 @@ impl Popup {
         let is_costly: bool = item.interrupts && item.line.as_ref().is_some_and(|line| !line.is_empty());
         let words: String =
             if is_costly { format!("{} ({actor} stops first)", item.words) } else { item.words.clone() };
-        let mut is_chosen: bool = row(ui, &item.title, &words, item.line.is_some()).clicked();
+        let response: Response = row(ui, &item.title, &words, item.line.is_some());
+        self.previewed.extend(item.others.iter().filter(|_| response.contains_pointer()));
+        let mut is_chosen: bool = response.clicked();
         let mut values: Vec<String> = Vec::new();
         for parameter in &item.parameters {
             let typed: &mut String =
@@ -75,7 +79,7 @@ impl Popup {
 impl Viewer {
     pub(super) fn open_popup(&mut self, thing: ThingId, at: Pos2) {
         (self.watch.selected, self.playback.menu) = (Some(thing), None);
-        self.popup = Some(Popup { thing, at, typed: BTreeMap::new() });
+        self.popup = Some(Popup { thing, previewed: Vec::new(), at, typed: BTreeMap::new() });
         self.playback.send(Command::Ask(Some(thing)));
     }
 
@@ -93,6 +97,7 @@ impl Viewer {
         let is_on_left: bool = popup.at.x + WIDTH + 50.0 > area.right();
         let place: Pos2 = popup.at + egui::vec2(if is_on_left { -WIDTH - 40.0 } else { 24.0 }, -30.0);
         let mut is_done: bool = false;
+        popup.previewed.clear();
         let mut contents = |ui: &mut Ui| {
             ui.set_width(WIDTH);
             ui.horizontal(|ui| {

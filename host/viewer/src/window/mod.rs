@@ -34,6 +34,8 @@ use rig::Rig;
 const SHORTEST_FRAME: Duration = Duration::from_millis(8);
 /// While paused and left alone.
 const RESTING_FRAME: Duration = Duration::from_millis(120);
+/// A window that is narrower than this, in points, has no side panel.
+const NARROWEST: f32 = 600.0;
 
 pub struct Settings {
     /// None takes a size that suits the adapter.
@@ -172,7 +174,10 @@ impl Viewer {
     fn highlight(&self, thing: ThingId) -> u8 {
         let meant: ThingId = self.scene.stage.meant_by(thing);
         let is_lit: bool = self.pointed == Some(Pointed::Thing(meant))
-            || self.popup.as_ref().is_some_and(|popup| popup.thing == meant);
+            || self
+                .popup
+                .as_ref()
+                .is_some_and(|popup| popup.thing == meant || popup.previewed.contains(&meant));
         // On something large, a little is plenty.
         if is_lit && !self.scene.stage.thing(meant).is_inert {
             1 + 3 * u8::from(self.scene.stage.thing(meant).size.max_element() < 0.5)
@@ -190,21 +195,14 @@ impl Viewer {
         self.answer_keys(context);
         Panel::top("toolbar").frame(theme::panel()).show(ui, |ui| self.toolbar(ui));
         Panel::bottom("timeline").frame(theme::panel()).resizable(false).show(ui, |ui| self.timeline(ui));
-        Panel::right("side").frame(theme::panel()).default_size(330.0).size_range(240.0..=640.0).show(
-            ui,
-            |ui| {
-                let height: f32 = ui.available_height();
-                let frame: egui::Frame =
-                    egui::Frame::NONE.inner_margin(egui::Margin { top: 6, ..egui::Margin::ZERO });
-                let share: f32 = if self.watch.selected.is_some() { 0.26 } else { 0.5 };
-                Panel::bottom("console")
-                    .frame(frame)
-                    .resizable(false)
-                    .exact_size(share * height)
-                    .show(ui, |ui| self.console(ui));
-                self.inspector(ui);
-            },
-        );
+        if ui.available_width() >= NARROWEST {
+            let width: f32 = (0.3 * ui.available_width()).clamp(250.0, 380.0);
+            Panel::right("side")
+                .frame(theme::panel())
+                .resizable(false)
+                .exact_size(width)
+                .show(ui, |ui| self.side_panel(ui));
+        }
         let area: Rect = ui.available_rect_before_wrap();
         let response: Response = ui.allocate_rect(area, Sense::click_and_drag());
         let [low, high]: [Vec2; 2] = [area.min, area.max]
@@ -218,8 +216,12 @@ impl Viewer {
             high,
         };
         let wearer: Option<ThingId> = self.rig.wearer(self.watch.actor);
-        let mut drawing: Drawing =
-            self.scene.draw(&View { lens: &lens, wearer, cuts_away: wearer.is_none() });
+        let mut drawing: Drawing = self.scene.draw(&View {
+            lens: &lens,
+            wearer,
+            subject: self.rig.subject(self.watch.actor),
+            cuts_away: wearer.is_none(),
+        });
         let named: Option<ThingId> = self.overlay(ui, &lens, &response);
         self.point(ui, &response, named, &lens, &drawing);
         self.popup(ui, area);
@@ -228,6 +230,23 @@ impl Viewer {
             self.send_watch();
         }
         (lens, drawing)
+    }
+
+    /// Where there is no room for both, a plot takes the place of the log.
+    fn side_panel(&mut self, ui: &mut Ui) {
+        let height: f32 = ui.available_height();
+        let share: f32 = if self.watch.selected.is_some() { 0.26 } else { 0.45 };
+        let has_room: bool = height > if self.plotted.is_some() { 600.0 } else { 330.0 };
+        let frame: egui::Frame =
+            egui::Frame::NONE.inner_margin(egui::Margin { top: 6, ..egui::Margin::ZERO });
+        if has_room {
+            Panel::bottom("console")
+                .frame(frame)
+                .resizable(false)
+                .exact_size(share * height)
+                .show(ui, |ui| self.console(ui));
+        }
+        self.inspector(ui);
     }
 
     /// Rings under the chosen actor, and where a click would send them.

@@ -74,7 +74,12 @@ impl Viewer {
         let small = named.iter().filter(|(thing, _)| !is_bulky(*thing));
         tags.taken
             .extend(small.map(|(_, at)| Rect::from_center_size(*at + vec2(0.0, 4.0), vec2(22.0, 22.0))));
-        let mut under: Option<ThingId> = None;
+        for thing in self.popup.iter().flat_map(|popup| &popup.previewed) {
+            let Some(at) = place(self.centre(*thing)) else { continue };
+            tags.painter.circle_stroke(at, 11.0, Stroke::new(2.5, theme::ACCENT));
+            tags.pin(at, self.label(*thing), theme::ACCENT, false);
+        }
+        let (mut under, mut is_tagged): (Option<ThingId>, bool) = (None, false);
         for (thing, at) in named {
             place(self.scene.whole_bounds(thing).centre())
                 .into_iter()
@@ -91,15 +96,14 @@ impl Viewer {
             else {
                 continue;
             };
+            is_tagged |= self.pointed == Some(Pointed::Thing(thing));
             under = under.or(area
                 .hover_pos()
                 .or(area.interact_pointer_pos())
                 .filter(|pointer| rect.contains(*pointer))
                 .map(|_| thing));
         }
-        for Relation { words, participants } in
-            self.playback.frame().relations.iter().filter(|_| self.popup.is_none())
-        {
+        for Relation { words, participants } in &self.playback.frame().relations {
             let points: Vec<Pos2> =
                 participants.iter().filter_map(|thing| place(self.centre(*thing))).collect();
             let hub: Pos2 = (points.iter().fold(egui::Vec2::ZERO, |sum, point| sum + point.to_vec2())
@@ -110,14 +114,13 @@ impl Viewer {
                 tags.painter.line_segment([hub, *point], Stroke::new(1.5, theme::LINK));
                 tags.painter.circle(*point, 3.0, theme::LINK, Stroke::new(1.0, BACKING));
             }
-            // The inspector has the words for those of the selected thing.
-            if self.watch.all_relations && !points.is_empty() {
+            if !points.is_empty() {
                 tags.pin(hub, words, theme::LINK, false);
             }
         }
         if let (Some(Pointed::Thing(thing)), Some(pointer)) = (self.pointed, area.hover_pos()) {
             announce(ui, "hovered", self.label(thing), pointer);
-            if under != Some(thing) && self.popup.as_ref().is_none_or(|popup| popup.thing != thing) {
+            if !is_tagged && self.popup.as_ref().is_none_or(|popup| popup.thing != thing) {
                 tags.banner(Align2::LEFT_TOP, pointer + vec2(12.0, 16.0), self.label(thing), theme::ACCENT);
             }
         }
@@ -139,9 +142,9 @@ impl Viewer {
             lens.pixel_of(point)
                 .is_some_and(|pixel| pixel.cmpge(lens.low).all() && pixel.cmple(lens.high).all())
         };
-        let whole = stage
-            .all()
-            .filter(|(id, thing)| thing.owner.is_none() && !thing.is_inert && self.scene.body(*id).is_some());
+        let whole = stage.all().filter(|(id, thing)| {
+            thing.owner.is_none() && !thing.is_inert && self.scene.body(*id).is_some_and(|body| !body.is_held)
+        });
         let mut seen: Vec<(ThingId, Vec3)> = whole
             .map(|(id, _)| (id, self.scene.anchor(id)))
             .filter(|(_, anchor)| is_on_screen(*anchor))

@@ -11,7 +11,7 @@ use crate::camera::{EYES_FOV, close_up, from_eyes, over_shoulder};
 use crate::scene::Scene;
 
 const RADIANS_A_POINT: f32 = 0.006;
-const DISTANCES: (f32, f32) = (0.15, 2000.0);
+const DISTANCES: (f32, f32) = (0.15, 500.0);
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Mode {
@@ -25,6 +25,8 @@ pub(super) struct Rig {
     /// Where the orbit goes next.
     wish: Option<Angle>,
     orbit: Viewpoint,
+    /// What the orbit was last sent to.
+    subject: Option<ThingId>,
     /// How far the user has turned and zoomed a camera that goes with the actor.
     turned: Vec2,
     zoom: f32,
@@ -48,7 +50,15 @@ impl Rig {
             angle => (Mode::Orbit, angle),
         };
         let orbit: Viewpoint = Viewpoint { eye: Vec3::ONE, target: Vec3::ZERO, fov: Viewpoint::USUAL_FOV };
-        Self { mode, wish: Some(wish), orbit, turned: Vec2::ZERO, zoom: 1.0, shown: None }
+        Self {
+            mode,
+            wish: Some(wish),
+            orbit,
+            subject: wish.subject(),
+            turned: Vec2::ZERO,
+            zoom: 1.0,
+            shown: None,
+        }
     }
 
     pub(super) fn switch(&mut self, mode: Mode) {
@@ -56,7 +66,11 @@ impl Rig {
     }
 
     pub(super) fn go(&mut self, angle: Angle) {
-        (self.mode, self.wish) = (Mode::Orbit, Some(angle));
+        (self.mode, self.wish, self.subject) = (Mode::Orbit, Some(angle), angle.subject());
+    }
+
+    pub(super) fn subject(&self, actor: Option<ThingId>) -> Option<ThingId> {
+        if self.mode == Mode::Orbit { self.subject } else { actor }
     }
 
     pub(super) fn wearer(&self, actor: Option<ThingId>) -> Option<ThingId> {
@@ -71,7 +85,7 @@ impl Rig {
         let zoom: f32 = if area.hovered() { (-0.012 * scroll).exp() / pinch } else { 1.0 };
         if self.mode != Mode::Orbit {
             self.turned = (self.turned + turn).clamp(Vec2::new(f32::MIN, -1.0), Vec2::new(f32::MAX, 1.0));
-            return self.zoom = (self.zoom * zoom).clamp(0.3, 10.0);
+            return self.zoom = (self.zoom * zoom).clamp(0.55, 10.0);
         }
         if turn != Vec2::ZERO || zoom != 1.0 {
             self.orbit = swung(self.orbit, turn, zoom);

@@ -11,9 +11,10 @@ const MODES: [(Mode, &str); 3] =
     [(Mode::Orbit, "Orbit"), (Mode::Follow, "Follow"), (Mode::FirstPerson, "First person")];
 /// With more than this many, actors are in a list.
 const ACTOR_BUTTONS: usize = 4;
-const HELP: [(&str, &str); 13] = [
+const HELP: [(&str, &str); 14] = [
     ("Click a thing", "What can be done with it"),
     ("Click the floor", "Walk there"),
+    ("Click a blue number", "Plot it over time"),
     ("Drag", "Look around"),
     ("Right-drag", "Move sideways"),
     ("Wheel", "Zoom"),
@@ -105,8 +106,14 @@ impl Viewer {
             (false, _) => false,
             (true, false) => button(ui, WATCH, self.playback.frame().clock.is_scripted).clicked(),
             (true, true) => {
-                ui.menu_button(WATCH, |ui| ui.button("Start again, and lose what I have done").clicked())
-                    .inner
+                ui.menu_button(WATCH, |ui| {
+                    ui.add(
+                        egui::Button::new("Yes: start again, and lose what I have done")
+                            .fill(super::theme::RAISED),
+                    )
+                    .clicked()
+                })
+                .inner
                     == Some(true)
             }
         };

@@ -19,11 +19,14 @@ pub struct Choice<'a> {
 }
 
 impl World {
+    /// It covers the thing, its parts, and what is fastened to them.
     /// Verbs that are meant for other kinds of thing are left out. Those with no target belong to the actor.
     pub fn choices(&self, actor: ObjectId, thing: ObjectId, plugins: &mut dyn Plugins) -> Vec<Choice<'_>> {
         if !self.is_humanoid(actor) || !self.exists(thing) {
             return Vec::new();
         }
+        let whole: Vec<ObjectId> = [thing].into_iter().chain(self.content.all_parts(thing)).collect();
+        let fastened: Vec<ObjectId> = whole.iter().flat_map(|each| self.fastened_to(*each)).collect();
         let mut found: Vec<(Choice<'_>, u32)> = Vec::new();
         for (id, verb) in self.catalog().all_verbs().filter(|(_, verb)| !verb.approaches) {
             if verb.targets.is_empty() && thing == actor {
@@ -31,11 +34,18 @@ impl World {
             }
             for role in verb.targets.iter().filter(|_| thing != actor) {
                 let needs: InterfaceId = self.catalog().relation(verb.kind).roles[*role].needs;
-                for bearer in self.bearers(thing, needs) {
+                let mut subjects: Vec<ObjectId> = self.bearers(thing, needs);
+                subjects.extend(
+                    fastened.iter().filter(|other| needs != InterfaceId::OBJECT && self.has(**other, needs)),
+                );
+                for subject in subjects {
                     let mut attempts: Vec<(Choice<'_>, u32)> =
-                        self.attempt(id, actor, Some((*role, bearer)), plugins);
-                    // Why a part cannot be used is told when that part is asked about.
-                    attempts.retain(|(choice, _)| bearer == thing || choice.outcome.is_ok());
+                        self.attempt(id, actor, Some((*role, subject)), plugins);
+                    // Why each idle part cannot be used would bury the rest. A joint is what people come for.
+                    let is_joined: bool = self.is_fastened(subject) || !self.fastened_to(subject).is_empty();
+                    let is_told =
+                        |reason: &Phrase| subject == thing || (is_joined && &*reason.code != "not_held");
+                    attempts.retain(|(choice, _)| choice.outcome.as_ref().err().is_none_or(is_told));
                     found.extend(attempts);
                 }
             }
@@ -49,6 +59,13 @@ impl World {
                 && (later.outcome.is_err() || later.targets == earlier.targets)
         });
         found.into_iter().map(|(choice, _)| choice).collect()
+    }
+
+    /// Leaving out what belongs to the same whole.
+    fn fastened_to(&self, carrier: ObjectId) -> Vec<ObjectId> {
+        let whole = |object: ObjectId| self.content.with_owners(object).last();
+        let carried = self.state.space.carried(carrier).iter().copied();
+        carried.filter(|other| self.is_fastened(*other) && whole(*other) != whole(carrier)).collect()
     }
 
     /// Every way to fill the other targets, or one refusal with how far it got.

@@ -1,0 +1,40 @@
+//! How the benchmarks load a scenario and take a ratio.
+
+use std::error::Error;
+use std::time::Instant;
+
+use storm_pack::{Loaded, Loader, Location, Scenario, Target};
+
+pub(crate) type Fallible<Item> = Result<Item, Box<dyn Error>>;
+
+const SAMPLES: usize = 15;
+
+pub(crate) fn load(loader: &mut Loader, text: &str) -> Fallible<Scenario> {
+    let file: tempfile::NamedTempFile = tempfile::NamedTempFile::new()?;
+    std::fs::write(&file, text)?;
+    let Loaded { scenario, diagnostics } =
+        loader.load(&Target::Scenario(Location::Disk(file.path().to_owned())));
+    diagnostics.first().map_or(Ok(()), |diagnostic| Err(diagnostic.render(false)))?;
+    Ok(scenario.ok_or("no scenario")?)
+}
+
+pub(crate) fn heading() {
+    println!("{:<58}{:>12}{:>12}{:>8}", "", "first, µs", "second, µs", "ratio");
+}
+
+/// Prints the medians of interleaved samples, each the mean of `repeats` runs, after one to warm up.
+pub(crate) fn compare(what: &str, repeats: u32, mut first: impl FnMut(), mut second: impl FnMut()) {
+    #[expect(clippy::disallowed_methods, reason = "this is a benchmark")]
+    let sample = |work: &mut dyn FnMut()| {
+        let started: Instant = Instant::now();
+        (0..repeats).for_each(|_| work());
+        started.elapsed().as_secs_f64() * 1e6 / f64::from(repeats)
+    };
+    let samples: (Vec<f64>, Vec<f64>) =
+        (0..=SAMPLES).map(|_| (sample(&mut first), sample(&mut second))).unzip();
+    let [first, second] = <[Vec<f64>; 2]>::from(samples).map(|mut times| {
+        times[1..].sort_by(f64::total_cmp);
+        times[1 + SAMPLES / 2]
+    });
+    println!("{what:<58}{first:>12.1}{second:>12.1}{:>8.3}", first / second);
+}

@@ -1,0 +1,58 @@
+//! Shows what a picture costs, as ratios measured in one run: `cargo bench --bench viewer`.
+
+mod measure;
+
+use std::hint::black_box;
+
+use measure::{Fallible, compare, heading, load};
+use storm_pack::{Loader, Scenario};
+use storm_protocol::Frame;
+use storm_runtime::{Options, Presenter, Session};
+use storm_sandbox::Compiler;
+use storm_viewer::{Angle, Photographer, Quality};
+
+fn main() -> Fallible<()> {
+    let mut loader: Loader = Loader::new(Compiler::new(None)?);
+    heading();
+    let (few, many): (Scenario, Scenario) =
+        (load(&mut loader, &crowd(10))?, load(&mut loader, &crowd(1000))?);
+    compare(
+        "A picture of 1,000 walking figures, over one of 10",
+        1,
+        drawing(&many, Quality::Low)?,
+        drawing(&few, Quality::Low)?,
+    );
+    compare(
+        "A picture of 10 at low quality, over high",
+        1,
+        drawing(&few, Quality::Low)?,
+        drawing(&few, Quality::High)?,
+    );
+    Ok(())
+}
+
+fn crowd(count: usize) -> String {
+    let side: usize = count.isqrt() + 1;
+    let figure = |number: usize| {
+        format!(
+            "objects.p{number} = {{ is = 'human', gesture = 'walk', at = [{}, 0, {}] }}\n",
+            number % side * 2,
+            number / side * 2
+        )
+    };
+    (0..count).map(figure).collect()
+}
+
+/// Each call poses the next tick, draws all of it at 1280 by 720, and reads the pixels back.
+fn drawing(scenario: &Scenario, quality: Quality) -> Fallible<impl FnMut()> {
+    let session: Session<'_> =
+        Session::start(scenario, Options::default(), |_, _| {}).map_err(|_| "it cannot start")?;
+    let presenter: Presenter<'_> = Presenter::new(scenario, session.world(), &Options::default());
+    let mut frame: Frame = presenter.frame(session.world());
+    let mut photographer: Photographer = Photographer::new(presenter.stage, [1280, 720], Some(quality))?;
+    Ok(move || {
+        frame.tick += 1;
+        photographer.show(&frame);
+        black_box(photographer.picture(Angle::Opening));
+    })
+}
