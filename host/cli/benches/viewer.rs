@@ -53,6 +53,6 @@ fn drawing(scenario: &Scenario, quality: Quality) -> Fallible<impl FnMut()> {
     Ok(move || {
         frame.tick += 1;
         photographer.show(&frame);
-        black_box(photographer.picture(Angle::Opening));
+        assert!(black_box(photographer.picture(Angle::Opening)).is_ok());
     })
 }

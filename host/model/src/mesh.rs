@@ -108,12 +108,13 @@ fn read(source: &Source<'_>, primitive: &Primitive, material: Arc<Material>) -> 
 }
 
 fn triangles(mode: Mode, indices: &[u32]) -> Vec<[u32; 3]> {
-    let windows = indices.array_windows::<3>().copied().enumerate();
+    let windows = indices.array_windows::<3>().copied();
     match mode {
-        Mode::TriangleStrip => {
-            windows.map(|(step, [a, b, c])| if step % 2 == 0 { [a, b, c] } else { [b, a, c] }).collect()
-        }
-        Mode::TriangleFan => windows.map(|(_, [_, b, c])| [indices[0], b, c]).collect(),
+        Mode::TriangleStrip => windows
+            .enumerate()
+            .map(|(step, [a, b, c])| if step % 2 == 0 { [a, b, c] } else { [b, a, c] })
+            .collect(),
+        Mode::TriangleFan => windows.map(|[_, b, c]| [indices[0], b, c]).collect(),
         _ => indices.as_chunks().0.to_vec(),
     }
 }

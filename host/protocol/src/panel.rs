@@ -60,6 +60,8 @@ pub struct Menu {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct MenuItem {
+    /// How its title starts. Items with one verb follow one another.
+    pub verb: String,
     pub title: String,
     /// Those that it names besides the menu's own thing.
     pub others: Vec<ThingId>,
@@ -76,6 +78,7 @@ impl MenuItem {
     /// Ends all that the actor has asked for.
     pub fn stop(actor: &str) -> Self {
         Self {
+            verb: "Stop".to_owned(),
             title: "Stop".to_owned(),
             others: Vec::new(),
             words: format!("{actor} stops"),

@@ -48,14 +48,14 @@ impl Photographer {
         self.scene.update(frame, frame, frame.tick as f64);
     }
 
-    pub fn picture(&mut self, angle: Angle) -> Picture {
+    pub fn picture(&mut self, angle: Angle) -> Result<Picture, Lack> {
         self.expose(angle, Marks::Colors(&|_| 0))
     }
 
     /// Found by drawing each thing in a color that stands for it.
-    pub fn sightings(&mut self, angle: Angle) -> BTreeMap<ThingId, Sighting> {
+    pub fn sightings(&mut self, angle: Angle) -> Result<BTreeMap<ThingId, Sighting>, Lack> {
         self.window.set_samples(NumSamples::One);
-        let ids: Picture = self.expose(angle, Marks::Ids);
+        let ids: Picture = self.expose(angle, Marks::Ids)?;
         self.window.set_samples(self.quality.samples());
         let mut sightings: BTreeMap<ThingId, Sighting> = BTreeMap::new();
         for (x, y, pixel) in ids.enumerate_pixels() {
@@ -73,14 +73,14 @@ impl Photographer {
                 .for_each(|(mean, next)| *mean += (f64::from(next) - *mean) / *pixels as f64);
             (*left, *top, *right, *bottom) = (x.min(*left), y.min(*top), x.max(*right), y.max(*bottom));
         }
-        sightings
+        Ok(sightings)
     }
 
     pub fn node_count(&self) -> usize {
         self.renderer.node_count()
     }
 
-    fn expose(&mut self, angle: Angle, marks: Marks<'_>) -> Picture {
+    fn expose(&mut self, angle: Angle, marks: Marks<'_>) -> Result<Picture, Lack> {
         let screen: Vec2 = self.window.size().as_vec2();
         let lens: Lens = Lens {
             view: angle.viewpoint(&self.scene, screen.x / screen.y),
@@ -95,7 +95,7 @@ impl Photographer {
             subject,
             cuts_away: subject.is_some(),
         });
-        self.renderer.render(&mut self.window, &self.scene, &drawing, &lens, marks);
-        self.window.snap_image()
+        self.renderer.render(&mut self.window, &self.scene, &drawing, &lens, marks)?;
+        Ok(self.window.snap_image())
     }
 }

@@ -30,12 +30,15 @@ const TAKEN: [&str; 13] = [
     "graspable",
 ];
 
+/// Its surfaces, and its matrix within a part, rounded.
+type PlacedMesh = (Vec<usize>, [i64; 12]);
+
 struct Drafter<'a> {
     opened: &'a Opened,
     rest: Stance,
     text: String,
     /// The name of each shape, by its meshes and how they lie.
-    shapes: BTreeMap<Vec<(Vec<usize>, [i64; 12])>, String>,
+    shapes: BTreeMap<Vec<PlacedMesh>, String>,
     /// The first part that comes off.
     example: Option<String>,
 }

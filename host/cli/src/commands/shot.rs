@@ -91,10 +91,10 @@ pub(super) fn take(
     let (size, path): ([u32; 2], &Path) = (arguments.picture.size.unwrap_or(USUAL_SIZE), &arguments.output);
     let mut photographer: Photographer = Photographer::new(stage.clone(), size, arguments.picture.quality())?;
     frames.for_each(|frame| photographer.show(&frame));
-    write(path, &photographer.picture(angle))
+    write(path, &photographer.picture(angle)?)
         .map_err(|error| Problem::new(format!("cannot write `{}`: {error}", path.display())))?;
     if output.is_json() {
-        for (thing, seen) in photographer.sightings(angle) {
+        for (thing, seen) in photographer.sightings(angle)? {
             let name: &str = &stage.thing(thing).name;
             output.print(&json!({ "event": "seen", "object": name, "pixels": seen.pixels, "centre": seen.centre, "box": seen.extent }), "");
         }

@@ -1,5 +1,6 @@
 //! How things look and are handled. None of it can change a run.
 
+mod assembly;
 mod binding;
 mod camera;
 mod color;

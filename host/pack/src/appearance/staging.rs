@@ -1,19 +1,18 @@
 //! Builds what a viewer is sent first. A model that cannot be read becomes a placeholder.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use glam::{Affine3A, DVec3, Vec3};
-use storm_model::Model;
+use glam::{DVec3, Vec3};
 use storm_protocol::{Form, Look, ModelUse, Piece, Pose, Primitive, Stage, Thing, ThingId};
 use storm_world::{Content, ObjectId, ObjectSpec, Problem, Scope, World};
 
+use super::assembly::Assembly;
 use super::figure::Wardrobe;
-use super::model::{ModelPlan, find_node};
 use super::piece::{Pending, Plan};
-use super::{Appearance, Appearances, ReadModel, ratio, read_model, rigging, shown};
-use crate::tree::{Log, Text};
+use super::{Appearance, Appearances, ReadModel, ratio, shown};
+use crate::tree::Log;
 use crate::{Diagnostic, Location, Scenario};
 
 pub struct Staged {
@@ -24,21 +23,12 @@ pub struct Staged {
     pub files: Vec<Location>,
 }
 
-/// A model as one object and its parts use it.
-#[derive(Clone)]
-struct Assembly {
-    model: u32,
-    read: Rc<ReadModel>,
-    /// From the model's space to that of the outermost owner.
-    placement: Affine3A,
-}
-
-struct Stager<'a> {
-    world: &'a World,
-    appearances: &'a Appearances,
-    staged: Staged,
-    models: BTreeMap<Location, Result<(u32, Rc<ReadModel>), Problem>>,
-    assemblies: BTreeMap<ObjectId, Option<Assembly>>,
+pub(super) struct Stager<'a> {
+    pub(super) world: &'a World,
+    pub(super) appearances: &'a Appearances,
+    pub(super) staged: Staged,
+    pub(super) models: BTreeMap<Location, Result<(u32, Rc<ReadModel>), Problem>>,
+    pub(super) assemblies: BTreeMap<ObjectId, Option<Assembly>>,
     /// Looks that are the same for every object of one plan and size.
     shared: BTreeMap<(*const Plan, [u32; 3]), u32>,
 }
@@ -77,16 +67,16 @@ fn id(object: ObjectId) -> ThingId {
 }
 
 impl<'a> Stager<'a> {
-    fn content(&self) -> &'a Content {
+    pub(super) fn content(&self) -> &'a Content {
         self.world.content()
     }
 
-    fn appearance(&self, object: ObjectId) -> &'a Appearance {
+    pub(super) fn appearance(&self, object: ObjectId) -> &'a Appearance {
         &self.appearances.blueprints[object.slot()].appearance
     }
 
     /// Where a part starts within its outermost owner.
-    fn within_top(&self, part: ObjectId) -> Pose {
+    pub(super) fn within_top(&self, part: ObjectId) -> Pose {
         let specs = self.content().with_owners(part).filter_map(|each| self.content().spec(each));
         specs
             .filter(|spec| spec.owner.is_some())
@@ -176,101 +166,5 @@ impl<'a> Stager<'a> {
             self.shared.insert(key, look);
         }
         look
-    }
-
-    fn read(&mut self, path: &Text) -> Result<(u32, Rc<ReadModel>), Diagnostic> {
-        let folders = self.appearances.folders.iter().find(|(file, ..)| Arc::ptr_eq(file, &path.origin.file));
-        let (_, folder, pack) =
-            folders.ok_or_else(|| path.report(Problem::new("this path starts from no folder")))?;
-        let (file, staged): (Location, &mut Staged) = (folder.join(&path.value), &mut self.staged);
-        let read = self.models.entry(file.identity()).or_insert_with(|| {
-            let read: ReadModel = read_model(&file, pack, &mut staged.files)?;
-            staged.stage.models.push(read.files.clone());
-            Ok((staged.stage.models.len() as u32 - 1, Rc::new(read)))
-        });
-        read.clone().map_err(|problem| path.report(problem))
-    }
-
-    /// The nodes that an object's parts show of a model, and so take out of its own look.
-    fn claimed(&mut self, object: ObjectId, assembly: &Assembly) -> BTreeSet<usize> {
-        let mut claimed: BTreeSet<usize> = BTreeSet::new();
-        for part in self.content().all_parts(object) {
-            for (_, pending) in self.appearance(part).look.iter().flat_map(|plan| &plan.pieces) {
-                let Some(Pending::Model(plan)) = pending else { continue };
-                let is_same: bool = plan
-                    .file
-                    .as_ref()
-                    .is_none_or(|file| self.read(file).is_ok_and(|read| read.0 == assembly.model));
-                let node = plan
-                    .node
-                    .iter()
-                    .filter(|_| is_same)
-                    .flat_map(|node| find_node(&assembly.read.model, node, true));
-                claimed.extend(node.flat_map(|node| assembly.read.model.subtree(node)));
-            }
-        }
-        claimed
-    }
-
-    fn model_use(
-        &mut self,
-        object: ObjectId,
-        thing: &Thing,
-        plan: &ModelPlan,
-        pose: Pose,
-        log: &mut Log,
-    ) -> Option<ModelUse> {
-        let inherited: Option<Option<Assembly>> =
-            self.content().with_owners(object).skip(1).find_map(|owner| self.assemblies.get(&owner)).cloned();
-        self.assemblies.entry(object).or_default();
-        let (index, read): (u32, Rc<ReadModel>) = match (&plan.file, &inherited) {
-            (Some(file), _) => log.keep(self.read(file))?,
-            // If the owner's model is broken, that has been said.
-            (None, Some(owners)) => owners.clone().map(|assembly| (assembly.model, assembly.read))?,
-            (None, None) => {
-                return log.keep(Err(plan
-                    .origin
-                    .report(Problem::new("a `node` needs a `model`, here or in an owner's look"))));
-            }
-        };
-        let model: &Model = &read.model;
-        let mut nodes: Vec<usize> = match &plan.node {
-            Some(node) => model.subtree(log.keep(find_node(model, node, true))?),
-            None => model.order.clone(),
-        };
-        if nodes.iter().all(|node| model.nodes[*node].surfaces.is_empty()) {
-            return log.keep(Err(plan
-                .node
-                .as_ref()?
-                .origin
-                .report(Problem::new("this node has no mesh in it or below it"))));
-        }
-        let own: Affine3A = self.within_top(object).matrix();
-        let room: Vec3 = thing.size * if self.world.is_humanoid(object) { Vec3::Y } else { Vec3::ONE };
-        let mut assembly: Assembly =
-            Assembly { model: index, read: read.clone(), placement: Affine3A::IDENTITY };
-        let claimed: BTreeSet<usize> = self.claimed(object, &assembly);
-        // A part's node stays where the assembly has it, wherever the part's own origin is.
-        let placement: Affine3A =
-            match inherited.flatten().filter(|owners| owners.model == index && plan.node.is_some()) {
-                Some(owners) => own.inverse() * owners.placement,
-                None if plan.node.is_some() && thing.owner.is_some() => {
-                    own.inverse() * plan.placement(model, &model.order, Vec3::ZERO)
-                }
-                None => plan.placement(model, if claimed.is_empty() { &nodes } else { &model.order }, room),
-            };
-        assembly.placement = own * pose.matrix() * placement;
-        self.assemblies.insert(object, Some(assembly));
-        nodes.retain(|node| !claimed.contains(node) && !model.nodes[*node].surfaces.is_empty());
-        let short_name = |hand: ThingId| self.content().objects[hand.index()].short_name();
-        let hands: Vec<(ThingId, &str, Vec3)> =
-            thing.hands.iter().map(|(hand, place)| (*hand, short_name(*hand), *place)).collect();
-        Some(ModelUse {
-            model: index,
-            nodes: nodes.into_iter().map(|node| node as u32).collect(),
-            clips: rigging::clips(plan, model, log),
-            bones: rigging::bones(plan, model, pose.matrix() * placement, &hands, log),
-            placement,
-        })
     }
 }

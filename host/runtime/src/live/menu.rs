@@ -59,7 +59,7 @@ fn list(
             .filter(|target| *target != thing)
             .filter_map(|other| Some(world.content().spec(other)?.label.clone()));
         let mut name = verb.name.chars().map(|next| if next == '_' { ' ' } else { next });
-        let title: String = name.next().into_iter().flat_map(char::to_uppercase).chain(name).collect();
+        let action: String = name.next().into_iter().flat_map(char::to_uppercase).chain(name).collect();
         let words = [spell_name(&world.name(actor)), verb.name.clone()]
             .into_iter()
             .chain(targets().map(|target| spell_name(&world.name(target))));
@@ -94,7 +94,7 @@ fn list(
             .targets
             .iter()
             .all(|role| catalog.relation(verb.kind).roles[*role].needs == InterfaceId::OBJECT);
-        let title: String = [title].into_iter().chain(others).collect::<Vec<String>>().join(" ");
+        let title: String = [action.clone()].into_iter().chain(others).collect::<Vec<String>>().join(" ");
         (
             is_general,
             MenuItem {
@@ -103,6 +103,7 @@ fn list(
                     .filter(|target| *target != thing)
                     .filter_map(|other| thing_id(world, other))
                     .collect(),
+                verb: action,
                 title,
                 words,
                 line,

@@ -1,8 +1,9 @@
 //! What this machine can draw with. kiss3d panics where something is missing, so we ask first.
 
 use std::panic::{self, AssertUnwindSafe};
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, OnceLock};
 
+use kiss3d::context::Context;
 use kiss3d::window::NumSamples;
 
 /// Something that this machine does not have.
@@ -14,6 +15,8 @@ pub enum Lack {
     Display,
     #[error("the window cannot be opened: {0}")]
     Window(String),
+    #[error("the graphics adapter cannot draw this: {0}")]
+    Capacity(String),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -30,6 +33,7 @@ impl Lack {
                 "install your graphics card's Vulkan driver. With no card, install Mesa's software one: \
                  `apt install libvulkan1 mesa-vulkan-drivers`, or `mesa-lavapipe` from conda-forge"
             }
+            Self::Capacity(_) => "try a smaller --size, `--quality low`, or lighter models",
             Self::Display => {
                 "run it on a desktop, or install Xvfb (`apt install xvfb`) and use `xvfb-run`. \
                  `storm shot` and `storm run` need no display"
@@ -66,6 +70,16 @@ pub(crate) fn require_display() -> Result<(), Lack> {
     let is_named = |variable: &str| std::env::var_os(variable).is_some_and(|value| !value.is_empty());
     let needs_name: bool = cfg!(all(unix, not(target_os = "macos")));
     (!needs_name || is_named("DISPLAY") || is_named("WAYLAND_DISPLAY")).then_some(()).ok_or(Lack::Display)
+}
+
+/// Keeps the adapter's first error, on which wgpu would otherwise panic.
+pub(super) fn catch_errors() -> Arc<OnceLock<String>> {
+    let first: Arc<OnceLock<String>> = Arc::default();
+    let kept: Arc<OnceLock<String>> = first.clone();
+    Context::get().device.on_uncaptured_error(Arc::new(move |error: wgpu::Error| {
+        _ = kept.set(error.to_string().split_whitespace().collect::<Vec<&str>>().join(" "));
+    }));
+    first
 }
 
 /// A dead display or a missing library shows only as a panic inside kiss3d, which this keeps quiet.

@@ -8,6 +8,7 @@ mod surfaces;
 
 use std::collections::BTreeMap;
 use std::rc::Rc;
+use std::sync::{Arc, OnceLock};
 
 use glam::{Affine3A, Mat4, Quat, Vec3};
 use kiss3d::glamx::Pose3;
@@ -55,12 +56,14 @@ pub(crate) struct Renderer {
     /// By surface, and by whether it is deformed. All deformed copies of a surface are one mesh.
     surfaces: BTreeMap<(SurfaceId, bool), Batch>,
     textures: Textures,
+    error: Arc<OnceLock<String>>,
     /// The middle and the radius of what has shadows.
     shaded: (Vec3, f32),
 }
 
 impl Renderer {
     pub(crate) fn new(window: &mut Window, quality: Quality) -> Self {
+        let error: Arc<OnceLock<String>> = machine::catch_errors();
         window.set_tonemap(Tonemap::None);
         window.set_shadow_atlas_layers(1);
         window.set_shadow_resolution(quality.shadow_side());
@@ -83,6 +86,7 @@ impl Renderer {
             shapes,
             surfaces: BTreeMap::new(),
             textures: Textures::default(),
+            error,
             shaded: (Vec3::ZERO, 0.0),
         }
     }
@@ -108,7 +112,7 @@ impl Renderer {
         drawing: &Drawing,
         lens: &Lens,
         marks: Marks<'_>,
-    ) -> bool {
+    ) -> Result<bool, Lack> {
         for (batch, shapes) in self.shapes.iter_mut().zip(&drawing.shapes) {
             batch.set_instances(
                 shapes
@@ -133,7 +137,8 @@ impl Renderer {
         };
         self.shading
             .begin(&block, [lens.low.x, lens.low.y, lens.high.x, lens.high.y].map(|edge| edge as u32));
-        pollster::block_on(window.render_3d(&mut self.root, &mut lens.clone()))
+        let is_open: bool = pollster::block_on(window.render_3d(&mut self.root, &mut lens.clone()));
+        self.error.get().map_or(Ok(is_open), |error| Err(Lack::Capacity(error.clone())))
     }
 
     fn send_models(&mut self, scene: &Scene, drawing: &Drawing, marks: Marks<'_>) {

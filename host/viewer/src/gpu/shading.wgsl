@@ -44,7 +44,7 @@ const SKY_LIGHT = vec3(0.50, 0.54, 0.62);
 const GROUND_LIGHT = vec3(0.36, 0.33, 0.30);
 const ZENITH = vec3(0.25, 0.47, 0.82);
 const HAZE = vec3(0.74, 0.82, 0.88);
-const GROUND = vec3(0.29, 0.28, 0.235);
+const GROUND = vec3(0.39, 0.35, 0.26);
 const HIGHLIGHT = vec3(1.0, 0.9, 0.6);
 // Just below zero, so that paint on the floor does not flicker.
 const GROUND_LEVEL = -0.003;

@@ -12,13 +12,15 @@ const SLACK_PIXELS: f32 = 7.0;
 /// In metres.
 const SMALL: f32 = 0.4;
 
+/// A thing, and how far along the ray it is.
+type Hit = (ThingId, f32);
+
 impl Scene {
-    /// The thing, and how far along the ray it is.
-    pub(crate) fn pick(&self, drawing: &Drawing, ray: Ray, pixel_angle: f32) -> Option<(ThingId, f32)> {
+    pub(crate) fn pick(&self, drawing: &Drawing, ray: Ray, pixel_angle: f32) -> Option<Hit> {
         let is_small = |thing: ThingId| {
             self.extents[thing.index()].is_none_or(|bounds| bounds.size().max_element() < SMALL)
         };
-        let (mut hits, mut misses): (Vec<(ThingId, f32)>, Vec<(ThingId, f32)>) = Default::default();
+        let (mut hits, mut misses): (Vec<Hit>, Vec<Hit>) = Default::default();
         for ((_, primitive), shapes) in Primitive::NAMES.iter().zip(&drawing.shapes) {
             for (shape, thing) in shapes.iter().filter_map(|shape| Some((shape, shape.thing?))) {
                 let axes = shape.matrix.matrix3;
@@ -65,7 +67,7 @@ impl Scene {
             }
         }
         hits.retain(|(thing, _)| !drawing.ghosts.contains(thing));
-        let nearest = |all: Vec<(ThingId, f32)>| {
+        let nearest = |all: Vec<Hit>| {
             all.into_iter().filter(|hit| hit.1 > 0.0).min_by(|one, other| one.1.total_cmp(&other.1))
         };
         match (nearest(hits), nearest(misses)) {

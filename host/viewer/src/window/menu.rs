@@ -12,12 +12,16 @@ use super::{Viewer, announce, theme};
 use crate::Angle;
 
 const WIDTH: f32 = 270.0;
+/// More items of one verb are folded into one row.
+const UNFOLDED_AT_MOST: usize = 3;
 
 pub(super) struct Popup {
     pub(super) thing: ThingId,
     /// What the item under the pointer names.
     pub(super) previewed: Vec<ThingId>,
     at: Pos2,
+    /// The verb whose many items are shown.
+    unfolded: Option<String>,
     /// By item and parameter.
     typed: BTreeMap<(String, String), String>,
 }
@@ -48,6 +52,40 @@ fn row(ui: &mut Ui, title: &str, words: &str, is_possible: bool) -> Response {
 }
 
 impl Popup {
+    /// Gives the one that is chosen, with what was typed for it.
+    fn items<'a>(
+        &mut self,
+        ui: &mut Ui,
+        items: &'a [MenuItem],
+        actor: &str,
+    ) -> Option<(&'a MenuItem, Vec<String>)> {
+        let (possible, refused) = items.split_at(items.partition_point(|item| item.line.is_some()));
+        let mut chosen: Option<(&MenuItem, Vec<String>)> = None;
+        for group in possible.chunk_by(|one, other| one.verb == other.verb) {
+            let (verb, is_long): (&String, bool) = (&group[0].verb, group.len() > UNFOLDED_AT_MOST);
+            let is_open: bool = self.unfolded.as_ref() == Some(verb);
+            if is_long
+                && row(
+                    ui,
+                    &format!("{verb} {}", if is_open { "⏷" } else { "⏵" }),
+                    &format!("one of {}", group.len()),
+                    true,
+                )
+                .clicked()
+            {
+                self.unfolded = (!is_open).then(|| verb.clone());
+            }
+            for item in group.iter().filter(|_| is_open || !is_long) {
+                chosen = self.item(ui, item, actor).map(|values| (item, values)).or(chosen);
+            }
+        }
+        if !refused.is_empty() {
+            theme::caption(ui, "Not now");
+            refused.iter().for_each(|item| drop(self.item(ui, item, actor)));
+        }
+        chosen
+    }
+
     /// Gives what was typed, if the item is chosen.
     fn item(&mut self, ui: &mut Ui, item: &MenuItem, actor: &str) -> Option<Vec<String>> {
         let is_costly: bool = item.interrupts && item.line.as_ref().is_some_and(|line| !line.is_empty());
@@ -79,7 +117,7 @@ impl Popup {
 impl Viewer {
     pub(super) fn open_popup(&mut self, thing: ThingId, at: Pos2) {
         (self.watch.selected, self.playback.menu) = (Some(thing), None);
-        self.popup = Some(Popup { thing, previewed: Vec::new(), at, typed: BTreeMap::new() });
+        self.popup = Some(Popup { thing, previewed: Vec::new(), at, unfolded: None, typed: BTreeMap::new() });
         self.playback.send(Command::Ask(Some(thing)));
     }
 
@@ -126,14 +164,9 @@ impl Viewer {
                                 .color(theme::QUIET),
                         );
                     }
-                    for (position, item) in menu.items.iter().enumerate() {
-                        if item.line.is_none() && (position == 0 || menu.items[position - 1].line.is_some()) {
-                            theme::caption(ui, "Not now");
-                        }
-                        if let Some(values) = popup.item(ui, item, &actor) {
-                            self.playback.send(Command::Choose { item: item.clone(), values });
-                            (self.has_acted, is_done) = (true, true);
-                        }
+                    if let Some((item, values)) = popup.items(ui, &menu.items, &actor) {
+                        self.playback.send(Command::Choose { item: item.clone(), values });
+                        (self.has_acted, is_done) = (true, true);
                     }
                 });
         };

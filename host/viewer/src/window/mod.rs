@@ -115,7 +115,7 @@ pub fn open(link: Link, settings: Settings) -> Result<(), Lack> {
             &drawing,
             &lens,
             Marks::Colors(&|thing| viewer.highlight(thing)),
-        ) {
+        )? {
             break;
         }
         tracing::trace!(target: "storm_viewer::frames", "tick {} drawn in {:?}", viewer.playback.frame().tick, previous.elapsed());

@@ -119,6 +119,8 @@ impl Viewer {
         };
         if is_asked {
             self.playback.send(Command::PlayScript);
+            self.playback.send(Command::Ask(None));
+            self.popup = None;
             self.has_acted = false;
         }
     }

@@ -1,0 +1,124 @@
+//! Stages the pieces that are models: which nodes each object shows, and where.
+
+use std::collections::BTreeSet;
+use std::rc::Rc;
+use std::sync::Arc;
+
+use glam::{Affine3A, Vec3};
+use storm_model::Model;
+use storm_protocol::{ModelUse, Pose, Thing, ThingId};
+use storm_world::{ObjectId, Problem};
+
+use super::model::{ModelPlan, find_node};
+use super::piece::Pending;
+use super::staging::Stager;
+use super::{ReadModel, Staged, read_model, rigging};
+use crate::tree::{Log, Text};
+use crate::{Diagnostic, Location};
+
+/// A model as one object and its parts use it.
+#[derive(Clone)]
+pub(super) struct Assembly {
+    model: u32,
+    read: Rc<ReadModel>,
+    /// From the model's space to that of the outermost owner.
+    placement: Affine3A,
+}
+
+impl Stager<'_> {
+    fn read(&mut self, path: &Text) -> Result<(u32, Rc<ReadModel>), Diagnostic> {
+        let folders = self.appearances.folders.iter().find(|(file, ..)| Arc::ptr_eq(file, &path.origin.file));
+        let (_, folder, pack) =
+            folders.ok_or_else(|| path.report(Problem::new("this path starts from no folder")))?;
+        let (file, staged): (Location, &mut Staged) = (folder.join(&path.value), &mut self.staged);
+        let read = self.models.entry(file.identity()).or_insert_with(|| {
+            let read: ReadModel = read_model(&file, pack, &mut staged.files)?;
+            staged.stage.models.push(read.files.clone());
+            Ok((staged.stage.models.len() as u32 - 1, Rc::new(read)))
+        });
+        read.clone().map_err(|problem| path.report(problem))
+    }
+
+    /// The nodes that an object's parts show of a model, and so take out of its own look.
+    fn claimed(&mut self, object: ObjectId, assembly: &Assembly) -> BTreeSet<usize> {
+        let mut claimed: BTreeSet<usize> = BTreeSet::new();
+        for part in self.content().all_parts(object) {
+            for (_, pending) in self.appearance(part).look.iter().flat_map(|plan| &plan.pieces) {
+                let Some(Pending::Model(plan)) = pending else { continue };
+                let is_same: bool = plan
+                    .file
+                    .as_ref()
+                    .is_none_or(|file| self.read(file).is_ok_and(|read| read.0 == assembly.model));
+                let node = plan
+                    .node
+                    .iter()
+                    .filter(|_| is_same)
+                    .flat_map(|node| find_node(&assembly.read.model, node, true));
+                claimed.extend(node.flat_map(|node| assembly.read.model.subtree(node)));
+            }
+        }
+        claimed
+    }
+
+    pub(super) fn model_use(
+        &mut self,
+        object: ObjectId,
+        thing: &Thing,
+        plan: &ModelPlan,
+        pose: Pose,
+        log: &mut Log,
+    ) -> Option<ModelUse> {
+        let inherited: Option<Option<Assembly>> =
+            self.content().with_owners(object).skip(1).find_map(|owner| self.assemblies.get(&owner)).cloned();
+        self.assemblies.entry(object).or_default();
+        let (index, read): (u32, Rc<ReadModel>) = match (&plan.file, &inherited) {
+            (Some(file), _) => log.keep(self.read(file))?,
+            // If the owner's model is broken, that has been said.
+            (None, Some(owners)) => owners.clone().map(|assembly| (assembly.model, assembly.read))?,
+            (None, None) => {
+                return log.keep(Err(plan
+                    .origin
+                    .report(Problem::new("a `node` needs a `model`, here or in an owner's look"))));
+            }
+        };
+        let model: &Model = &read.model;
+        let mut nodes: Vec<usize> = match &plan.node {
+            Some(node) => model.subtree(log.keep(find_node(model, node, true))?),
+            None => model.order.clone(),
+        };
+        if nodes.iter().all(|node| model.nodes[*node].surfaces.is_empty()) {
+            return log.keep(Err(plan
+                .node
+                .as_ref()?
+                .origin
+                .report(Problem::new("this node has no mesh in it or below it"))));
+        }
+        let own: Affine3A = self.within_top(object).matrix();
+        let room: Vec3 = thing.size * if self.world.is_humanoid(object) { Vec3::Y } else { Vec3::ONE };
+        let mut assembly: Assembly =
+            Assembly { model: index, read: read.clone(), placement: Affine3A::IDENTITY };
+        let claimed: BTreeSet<usize> = self.claimed(object, &assembly);
+        // A part's node stays where the assembly has it, wherever the part's own origin is.
+        let placement: Affine3A =
+            match inherited.flatten().filter(|owners| owners.model == index && plan.node.is_some()) {
+                Some(owners) => own.inverse() * owners.placement,
+                None if plan.node.is_some() && thing.owner.is_some() => {
+                    own.inverse() * plan.placement(model, &model.order, Vec3::ZERO)
+                }
+                None => plan.placement(model, if claimed.is_empty() { &nodes } else { &model.order }, room),
+            };
+        assembly.placement = own * pose.matrix() * placement;
+        self.assemblies.insert(object, Some(assembly));
+        nodes.retain(|node| !claimed.contains(node) && !model.nodes[*node].surfaces.is_empty());
+        let short_name = |hand: ThingId| self.content().objects[hand.index()].short_name();
+        let hands: Vec<(ThingId, &str, Vec3)> =
+            thing.hands.iter().map(|(hand, place)| (*hand, short_name(*hand), *place)).collect();
+        Some(ModelUse {
+            model: index,
+            nodes: nodes.into_iter().map(|node| node as u32).collect(),
+            clips: rigging::clips(plan, model, log),
+            bones: rigging::bones(plan, model, pose.matrix() * placement, &hands, log),
+            placement,
+        })
+    }
+}
