@@ -16,18 +16,15 @@ fn main() -> Fallible<()> {
     heading();
     let (few, many): (Scenario, Scenario) =
         (load(&mut loader, &crowd(10))?, load(&mut loader, &crowd(1000))?);
+    // kiss3d cannot open a window once its last has closed, so this one stays open for both.
+    let mut plain = drawing(&few, Quality::Low)?;
     compare(
         "A picture of 1,000 walking figures, over one of 10",
         1,
         drawing(&many, Quality::Low)?,
-        drawing(&few, Quality::Low)?,
+        &mut plain,
     );
-    compare(
-        "A picture of 10 at low quality, over high",
-        1,
-        drawing(&few, Quality::Low)?,
-        drawing(&few, Quality::High)?,
-    );
+    compare("A picture of 10 at low quality, over high", 1, &mut plain, drawing(&few, Quality::High)?);
     Ok(())
 }
 
