@@ -65,7 +65,7 @@ fn every_standard_capacity_and_relation_is_a_wasm_component() {
 
 #[test]
 fn the_committed_plugins_were_built_from_the_present_sources() {
-    for source in storm_kit::Source::all(&repository()).unwrap() {
+    for source in storm_kit::repository::Source::all(&repository()).unwrap() {
         assert!(
             source.is_fresh(&repository()).unwrap(),
             "{} is stale: run `cargo run --release --example rebuild`",
@@ -78,7 +78,8 @@ fn the_committed_plugins_were_built_from_the_present_sources() {
 fn a_private_activity_runs_and_questions_space_but_cannot_be_read() {
     let objects = "eye.with.lookout = {}\nlow = { is = 'crate', at = [2, 0, 0] }\n\
                    near = { is = 'wall', at = [4, 0, 0], turn = 90 }\nfar = { is = 'wall', at = [6, 0, 0], turn = 90 }\n";
-    let scenario = format!("plugins = ['{}']\n[objects]\n{objects}", file("tests/plugins/faulty.wasm"));
+    let scenario =
+        format!("plugins = ['{}']\n[objects]\n{objects}", file("tests/scenarios/plugins/faulty.wasm"));
     let run = Desk::with(&[("s.toml", &scenario)]).play("s.toml", "show eye.seen\n").exits(1);
     assert_eq!(run.events("notice")[0]["text"], "eye sees near at 3.925 m");
     assert_says(&run.events("error")[0]["message"], &["`seen` is private"]);

@@ -9,7 +9,7 @@ use storm_sim::{Input, Simulation};
 use crate::support::{Desk, assert_says, file, load, plug_scenario, repository, start, value, wait};
 
 /// What a scenario's own script asks in each tick, and the hash that it ends with.
-fn recorded(scenario: &Scenario) -> (Vec<Input>, String) {
+fn recorded(scenario: &std::sync::Arc<Scenario>) -> (Vec<Input>, String) {
     let mut session = Session::start(scenario, Options::default(), |_, _| {}).unwrap();
     let script = Script::compile(scenario.script.as_ref().unwrap(), &scenario.content).unwrap();
     assert!(script.lines.iter().all(|line| session.execute(line) == Verdict::Passed));
@@ -152,7 +152,7 @@ fn chance_follows_the_seed_and_the_name_and_nothing_else() {
     let scenario = |others: &str| {
         format!(
             "plugins = ['{}']\n[objects]\n{others}die.with.faulty = {{}}\n",
-            file("tests/plugins/faulty.wasm")
+            file("tests/scenarios/plugins/faulty.wasm")
         )
     };
     let desk =

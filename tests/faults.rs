@@ -14,7 +14,10 @@ fn scenario(objects: &str) -> Desk {
     let people = "ana = { is = 'human' }\nben = { is = 'human', at = [2, 0, 0] }\nhammer = { is = 'hammer', at = [0, 0, 0.5] }";
     Desk::with(&[(
         "s.toml",
-        &format!("plugins = ['{}']\n[objects]\n{people}\n{objects}", file("tests/plugins/faulty.wasm")),
+        &format!(
+            "plugins = ['{}']\n[objects]\n{people}\n{objects}",
+            file("tests/scenarios/plugins/faulty.wasm")
+        ),
     )])
 }
 
@@ -55,7 +58,7 @@ fn each_kind_of_failure_is_named_and_undone_and_the_run_goes_on() {
 #[test]
 fn the_rest_of_a_batch_ends_as_if_the_culprit_had_behaved() {
     let crowd = |how: &str| {
-        (0..300)
+        (0..1000)
             .map(|number| {
                 format!("o{number}.with.faulty.how = '{}'\n", if number == 123 { how } else { "never" })
             })
@@ -66,7 +69,7 @@ fn the_rest_of_a_batch_ends_as_if_the_culprit_had_behaved() {
     let differs = |number: &u32| {
         value(&clean, &format!("o{number}.draw")) != value(&spoiled, &format!("o{number}.draw"))
     };
-    assert_eq!((0..300).filter(differs).collect::<Vec<u32>>(), [123]);
+    assert_eq!((0..1000).filter(differs).collect::<Vec<u32>>(), [123]);
 }
 
 #[test]
@@ -98,7 +101,10 @@ fn tied(facts: &str) -> Desk {
     let things = "a.with.faulty = {}\nb.with.faulty = {}\nc.with.faulty = {}\n";
     Desk::with(&[(
         "s.toml",
-        &format!("plugins = ['{}']\nstart = [{facts}]\n{rest}{things}", file("tests/plugins/faulty.wasm")),
+        &format!(
+            "plugins = ['{}']\nstart = [{facts}]\n{rest}{things}",
+            file("tests/scenarios/plugins/faulty.wasm")
+        ),
     )])
 }
 
@@ -224,7 +230,7 @@ fn a_trap_at_any_point_of_a_hand_over_neither_loses_nor_doubles_the_object() {
 
 #[test]
 fn a_file_that_is_no_plugin_is_refused_with_the_cause() {
-    let good = std::fs::read(file("tests/plugins/cooling.wasm")).unwrap();
+    let good = std::fs::read(file("tests/scenarios/plugins/cooling.wasm")).unwrap();
     let mut newer = good.clone();
     for start in 0..newer.len() - 6 {
         if &newer[start..start + 6] == b"@0.1.0" {

@@ -6,14 +6,7 @@ use std::sync::LazyLock;
 use image::RgbImage;
 use serde_json::Value;
 
-use crate::support::Desk;
-
-/// Says that a test cannot run here, or fails where every test must.
-pub(crate) fn skip(reason: &str) {
-    assert!(std::env::var_os("STORM_NO_SKIPS").is_none(), "STORM_NO_SKIPS is set, and {reason}");
-    // Straight to the terminal, since the harness hides what a passing test prints.
-    _ = std::io::Write::write_all(&mut std::io::stderr(), format!("skipped: {reason}\n").as_bytes());
-}
+use crate::support::{Desk, skip};
 
 pub(crate) fn can_draw() -> bool {
     static HAS_ADAPTER: LazyLock<bool> = LazyLock::new(|| {

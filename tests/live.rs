@@ -1,5 +1,7 @@
 //! What a viewer is sent and what its commands do, with no graphics.
 
+use std::sync::Arc;
+
 use glam::Vec3;
 use storm_pack::Scenario;
 use storm_protocol::{Command, FieldName, Frame, MenuItem, Stage, ThingId, Update};
@@ -7,23 +9,23 @@ use storm_runtime::{Live, Options};
 
 use crate::support::{Desk, assert_says, load, plug_scenario};
 
-struct Watcher<'a> {
-    live: Live<'a>,
-    log: Vec<String>,
+pub(crate) struct Watcher {
+    pub(crate) live: Live,
+    pub(crate) log: Vec<String>,
     plot: Vec<[f64; 2]>,
 }
 
-impl<'a> Watcher<'a> {
-    fn of(scenario: &'a Scenario, options: Options) -> Self {
+impl Watcher {
+    pub(crate) fn of(scenario: &Arc<Scenario>, options: Options) -> Self {
         Self { live: Live::start(scenario, options, None).unwrap(), log: Vec::new(), plot: Vec::new() }
     }
 
-    fn id(&self, name: &str) -> ThingId {
+    pub(crate) fn id(&self, name: &str) -> ThingId {
         self.live.presenter().stage.all().find(|(_, thing)| thing.name == name).unwrap().0
     }
 
     /// Everything goes through JSON, as it would over a network.
-    fn obey(&mut self, command: Command, ticks: u32) -> Frame {
+    pub(crate) fn obey(&mut self, command: Command, ticks: u32) -> Frame {
         self.live.obey(serde_json::from_str(&serde_json::to_string(&command).unwrap()).unwrap());
         for tick in 0..=ticks {
             if tick > 0 {
@@ -42,7 +44,7 @@ impl<'a> Watcher<'a> {
         serde_json::from_str(&serde_json::to_string(&self.live.frame()).unwrap()).unwrap()
     }
 
-    fn type_in(&mut self, line: &str, ticks: u32) -> Frame {
+    pub(crate) fn type_in(&mut self, line: &str, ticks: u32) -> Frame {
         self.obey(Command::Line(line.to_owned()), ticks)
     }
 
@@ -199,7 +201,7 @@ fn a_trainee_s_frames_menus_and_plots_hold_no_hidden_field() {
     let text = plug_scenario().replace("with.thread.size = \"M16\" }", "with.thread = { size = \"M16\", rated_torque = \"37 Nm\" }, hidden = [\"thread.size\", \"thread.rated_torque\"] }");
     let scenario =
         Desk::with(&[("s.toml", &format!("start = ['holds(ana, small_plug)']\n{text}"))]).load("s.toml");
-    for (player, is_shown) in [(None, true), (scenario.content.find("ana"), false)] {
+    for (player, is_shown) in [(None, true), (Some("ana".to_owned()), false)] {
         let mut watcher = Watcher::of(&scenario, Options { player, ..Options::default() });
         let frame = watcher.obey(
             Command::Watch {

@@ -3,7 +3,9 @@
 #![expect(clippy::unwrap_used, reason = "a test that cannot go on should fail there")]
 
 mod arbitration;
+mod bundles;
 mod commands;
+mod confinement;
 mod contract;
 mod determinism;
 mod diagnostics;
@@ -13,15 +15,20 @@ mod gltf;
 #[cfg(feature = "viewer")]
 mod graphics;
 mod hydraulics;
+mod kit;
 mod live;
 mod manual;
+mod migration;
 #[cfg(feature = "viewer")]
 mod models;
 #[cfg(feature = "viewer")]
 mod pictures;
 mod properties;
 mod refusals;
+mod reloading;
 mod spelling;
 mod support;
+mod wasi;
+mod watching;
 #[cfg(feature = "viewer")]
 mod window;

@@ -23,10 +23,18 @@ fn the_author_s_guide_makes_a_pack_whose_tests_pass() {
 }
 
 #[test]
-fn the_plugin_guide_shows_the_example_as_it_is() {
+fn the_plugin_guide_shows_the_examples_as_they_are() {
     let (guide, source) = (page("docs/plugins.md"), page("plugins/examples/cooling/src/lib.rs"));
-    assert_says(&source, &[code_blocks(&guide).iter().find(|(language, _)| *language == "rust").unwrap().1]);
-    assert!(source.lines().count() <= 32);
+    assert!(source.lines().count() <= 34);
+    let folders = ["examples/electrics", "testing/cooling_next"]
+        .map(|name| repository().join("plugins").join(name).join("src"));
+    let files = folders.iter().flat_map(|folder| fs::read_dir(folder).unwrap());
+    let sources =
+        source + &files.map(|file| fs::read_to_string(file.unwrap().path()).unwrap()).collect::<String>();
+    for text in [guide, page("docs/reloading.md")] {
+        let excerpts = code_blocks(&text).into_iter().filter(|(language, _)| *language == "rust");
+        assert_says(&sources, &excerpts.map(|(_, code)| code).collect::<Vec<&str>>());
+    }
 }
 
 #[test]

@@ -112,8 +112,8 @@ fn assert_offers_are_all_that_would_be_accepted(simulation: &mut Simulation, act
 fn random_commands_keep_the_world_coherent_and_the_offers_exact() {
     let (robot, driver, faulty) = (
         file("tests/scenarios/types/robot.toml"),
-        file("tests/plugins/power_driver.wasm"),
-        file("tests/plugins/faulty.wasm"),
+        file("tests/scenarios/plugins/power_driver.wasm"),
+        file("tests/scenarios/plugins/faulty.wasm"),
     );
     let scenario = Desk::with(&[(
         "s.toml",

@@ -2,7 +2,7 @@ use std::fs;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
-use std::sync::{LazyLock, Mutex};
+use std::sync::{Arc, LazyLock, Mutex};
 
 use serde_json::Value;
 use storm_pack::{Loader, Scenario, Target};
@@ -20,6 +20,18 @@ pub(crate) fn repository() -> PathBuf {
 /// A file of this repository, spelled so that it can stand in TOML.
 pub(crate) fn file(path: &str) -> String {
     repository().join(path).display().to_string().replace('\\', "/")
+}
+
+/// Says that a test cannot run here, or fails where every test must.
+pub(crate) fn skip(reason: &str) {
+    assert!(std::env::var_os("STORM_NO_SKIPS").is_none(), "STORM_NO_SKIPS is set, and {reason}");
+    // Straight to the terminal, since the harness hides what a passing test prints.
+    _ = std::io::Write::write_all(&mut std::io::stderr(), format!("skipped: {reason}\n").as_bytes());
+}
+
+/// One of the committed testing and example plugins.
+pub(crate) fn plugin(name: &str) -> Vec<u8> {
+    fs::read(file(&format!("tests/scenarios/plugins/{name}.wasm"))).unwrap()
 }
 
 /// An empty folder to run `storm` in.
@@ -52,9 +64,28 @@ impl Desk {
         fs::write(self.path(name), bytes).unwrap();
     }
 
+    #[track_caller]
+    pub(crate) fn replace(&self, name: &str, old: &str, new: &str) {
+        let text = fs::read_to_string(self.path(name)).unwrap();
+        assert_says(&text, &[old]);
+        self.write(name, text.replacen(old, new, 1));
+    }
+
+    pub(crate) fn copy_folder(&self, from: &str, to: &str) {
+        for entry in fs::read_dir(from).unwrap().map(Result::unwrap) {
+            let name = format!("{to}/{}", entry.file_name().display());
+            match entry.path().is_dir() {
+                true => self.copy_folder(&entry.path().display().to_string(), &name),
+                false => self.write(&name, fs::read(entry.path()).unwrap()),
+            }
+        }
+    }
+
     pub(crate) fn command(&self, arguments: &[&str]) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_storm"));
         command.args(arguments).current_dir(self.0.path()).env("STORM_CACHE", CACHE).env_remove("STORM_LOG");
+        // The crates that every Rust plugin needs are built once, not for each run of the tests.
+        command.env("CARGO_TARGET_DIR", concat!(env!("CARGO_TARGET_TMPDIR"), "/plugin-builds"));
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         command
     }
@@ -85,7 +116,7 @@ impl Desk {
         self.piping(&["run", scenario, "--script", "-", "--json"], script)
     }
 
-    pub(crate) fn load(&self, name: &str) -> Scenario {
+    pub(crate) fn load(&self, name: &str) -> Arc<Scenario> {
         load(&self.path(name))
     }
 }
@@ -122,7 +153,7 @@ pub(crate) fn assert_says(text: impl ToString, pieces: &[&str]) {
 pub(crate) static LOADER: LazyLock<Mutex<Loader>> =
     LazyLock::new(|| Mutex::new(Loader::new(Compiler::new(Some(Path::new(CACHE))).unwrap())));
 
-pub(crate) fn load(name: &Path) -> Scenario {
+pub(crate) fn load(name: &Path) -> Arc<Scenario> {
     let loaded =
         LOADER.lock().unwrap().load(&Target::Scenario(Target::find(name).unwrap().scenario().unwrap()));
     assert!(loaded.diagnostics.is_empty(), "{}", loaded.diagnostics[0].render(false));

@@ -10,8 +10,8 @@ use image::{Rgb, RgbImage};
 use serde_json::Value;
 
 use crate::gltf::textured_cube;
-use crate::graphics::{BLUE, GREEN, MAGENTA, RED, can_draw, pure, skip};
-use crate::support::{Desk, assert_says};
+use crate::graphics::{BLUE, GREEN, MAGENTA, RED, can_draw, pure};
+use crate::support::{Desk, assert_says, skip};
 
 const SIZE: [u32; 2] = [1000, 640];
 /// Waiting is counted in frames, so that a slow machine only makes a test slower.
@@ -243,5 +243,32 @@ fn the_window_shows_a_placeholder_and_redraws_a_model_when_its_files_are_saved()
     window.shows(|screen| has(screen, RED) && has(screen, BLUE) && !has(screen, MAGENTA));
     desk.write_texture("one/skin.png", GREEN);
     window.shows(|screen| has(screen, GREEN) && has(screen, BLUE) && !has(screen, RED));
+    assert_eq!(window.close()["ok"], true);
+}
+
+#[test]
+fn the_window_follows_edits_and_shows_why_one_is_not_taken() {
+    let cube = |name: &str, color: &str, x: i32| {
+        format!(
+            "objects.{name} = {{ at = [{x}, 0, 0], size = [1, 1, 1], look = {{ shape = 'box', size = [1, 1, 1], color = '{color}', glow = true }} }}\n"
+        )
+    };
+    let scene = format!(
+        "cameras.main = {{ at = [0, 2, 6], target = [0, 0.5, 0] }}\nobjects.ana.is = 'human'\n{}",
+        cube("one", "#0000ff", 1)
+    );
+    let desk = Desk::with(&[("s.toml", &scene)]);
+    let Some(mut window) = Window::open(&desk, &["s.toml"]) else { return };
+    let has = |screen: &RgbImage, color| pure(screen, color).len() > 2000;
+    window.click("thing \"ana");
+    desk.write("s.toml", scene.clone() + &cube("aaa", "#00ff00", -1));
+    window.shows(|screen| has(screen, BLUE) && has(screen, GREEN));
+    window.find("log \"reloaded s.toml");
+    desk.write("s.toml", scene.clone() + "objects.aaa.is = 'hamer'\n\n");
+    window.find("banner \"s.toml:4: unknown type `hamer`");
+    window.shows(|screen| has(screen, BLUE) && has(screen, GREEN));
+    desk.write("s.toml", "objects.zoe.is = 'human'");
+    window.shows(|screen| !has(screen, BLUE) && !has(screen, GREEN));
+    window.find("button \"zoe");
     assert_eq!(window.close()["ok"], true);
 }

@@ -4,6 +4,7 @@ mod measure;
 
 use std::fmt::Write;
 use std::hint::black_box;
+use std::sync::Arc;
 
 use measure::{Fallible, compare, heading, load};
 use storm_pack::{Loader, Scenario};
@@ -13,13 +14,13 @@ use storm_world::plugin::{Batch, Call, Cells, Column, Outcome, Trap};
 use storm_world::{ObjectId, Plugins};
 
 const DRIFT: &str =
-    concat!("plugins = ['", env!("CARGO_MANIFEST_DIR"), "/../../tests/plugins/drift.wasm']\n");
+    concat!("plugins = ['", env!("CARGO_MANIFEST_DIR"), "/../../tests/scenarios/plugins/drift.wasm']\n");
 
 fn main() -> Fallible<()> {
     let mut loader: Loader = Loader::new(Compiler::new(None)?);
     heading();
 
-    let drifting: Scenario = load(&mut loader, &format!("{DRIFT}[objects]\n{}", drifters(10_000)))?;
+    let drifting: Arc<Scenario> = load(&mut loader, &format!("{DRIFT}[objects]\n{}", drifters(10_000)))?;
     let (mut batched, mut single): (Simulation, Simulation) =
         (start(&drifting)?, start_with(&drifting, Box::new(OneAtATime(Sandbox::new(&drifting.plugins))))?);
     compare(

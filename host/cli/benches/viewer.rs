@@ -3,6 +3,7 @@
 mod measure;
 
 use std::hint::black_box;
+use std::sync::Arc;
 
 use measure::{Fallible, compare, heading, load};
 use storm_pack::{Loader, Scenario};
@@ -14,7 +15,7 @@ use storm_viewer::{Angle, Photographer, Quality};
 fn main() -> Fallible<()> {
     let mut loader: Loader = Loader::new(Compiler::new(None)?);
     heading();
-    let (few, many): (Scenario, Scenario) =
+    let (few, many): (Arc<Scenario>, Arc<Scenario>) =
         (load(&mut loader, &crowd(10))?, load(&mut loader, &crowd(1000))?);
     // kiss3d cannot open a window once its last has closed, so this one stays open for both.
     let mut plain = drawing(&few, Quality::Low)?;
@@ -41,12 +42,13 @@ fn crowd(count: usize) -> String {
 }
 
 /// Each call poses the next tick, draws all of it at 1280 by 720, and reads the pixels back.
-fn drawing(scenario: &Scenario, quality: Quality) -> Fallible<impl FnMut()> {
+fn drawing(scenario: &Arc<Scenario>, quality: Quality) -> Fallible<impl FnMut()> {
     let session: Session<'_> =
         Session::start(scenario, Options::default(), |_, _| {}).map_err(|_| "it cannot start")?;
-    let presenter: Presenter<'_> = Presenter::new(scenario, session.world(), &Options::default());
+    let presenter: &Presenter = session.edition().presenter();
     let mut frame: Frame = presenter.frame(session.world());
-    let mut photographer: Photographer = Photographer::new(presenter.stage, [1280, 720], Some(quality))?;
+    let mut photographer: Photographer =
+        Photographer::new(presenter.stage.clone(), [1280, 720], Some(quality))?;
     Ok(move || {
         frame.tick += 1;
         photographer.show(&frame);

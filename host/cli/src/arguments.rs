@@ -1,6 +1,6 @@
 use std::path::PathBuf;
 
-use clap::{Args, Parser, Subcommand};
+use clap::{Args, Parser, Subcommand, ValueEnum};
 
 /// A host for interactive 3D scenarios.
 #[derive(Parser)]
@@ -20,10 +20,10 @@ pub(crate) enum Command {
         after_help = "Examples:\n  storm run workshop\n  storm run bench.toml --script job.script --for 60s"
     )]
     Run(Run),
-    /// Type script lines at a prompt, with completion and history
+    /// Type script lines at a prompt, with completion and history. It reloads on save
     #[command(after_help = "Example:\n  storm shell workshop/plug")]
     Shell(Play),
-    /// Open a scenario in a 3D window, and work in it with the mouse
+    /// Open a scenario in a 3D window, and work in it with the mouse. It reloads on save
     #[command(
         after_help = "Examples:\n  storm view workshop\n  storm view workshop/plug --camera follow --write-script job.script"
     )]
@@ -36,13 +36,13 @@ pub(crate) enum Command {
     /// Report every fault in a pack or a scenario, and in its scripts
     #[command(after_help = "Example:\n  storm check my_pack")]
     Check {
-        /// A pack's folder, a TOML file, or a built-in name
+        /// A pack's folder, a bundle, a TOML file, or a built-in name
         path: PathBuf,
     },
     /// Run each scenario's own script, and the scripts under `tests`
     #[command(after_help = "Example:\n  storm test workshop")]
     Test {
-        /// A pack's folder, a TOML file, or a built-in name
+        /// A pack's folder, a bundle, a TOML file, or a built-in name
         pack: PathBuf,
     },
     /// List the built-in scenarios
@@ -64,11 +64,67 @@ pub(crate) enum Command {
         after_help = "Examples:\n  storm new my_pack && storm run my_pack\n  storm new --from gearbox.glb --unit mm --up z"
     )]
     New(New),
+    /// Make one reproducible file of a pack and those that it imports, which every command accepts
+    #[command(after_help = "Example:\n  storm bundle my_pack -o my_pack.storm && storm run my_pack.storm")]
+    Bundle {
+        /// A pack's folder
+        pack: PathBuf,
+        /// The bundle to write
+        #[arg(short, long, value_name = "FILE")]
+        output: PathBuf,
+    },
+    /// Start, build, test and inspect plugins
+    #[command(subcommand, after_help = "Example:\n  storm plugin new bearing && storm plugin test bearing")]
+    Plugin(PluginCommand),
+}
+
+#[derive(Subcommand)]
+pub(crate) enum PluginCommand {
+    /// Start a plugin, with a capacity, a relation, a scenario, a test and the SDK
+    #[command(
+        after_help = "Examples:\n  storm plugin new bearing\n  storm plugin new bearing --template python"
+    )]
+    New {
+        /// A folder that is empty, or does not exist yet
+        #[arg(value_name = "DIR")]
+        folder: PathBuf,
+        /// The language to write it in
+        #[arg(long, value_enum, default_value_t = Template::Rust, ignore_case = true)]
+        template: Template,
+    },
+    /// Make the component, `DIR/<name of DIR>.wasm`
+    #[command(after_help = "Example:\n  storm plugin build bearing")]
+    Build {
+        /// The plugin's folder
+        #[arg(value_name = "DIR", default_value = ".")]
+        folder: PathBuf,
+    },
+    /// Check that a plugin is fit to ship, and say what it costs. It is built first if its sources are newer
+    #[command(after_help = "Example:\n  storm plugin test bearing")]
+    Test {
+        /// The plugin's folder; or a pack, a bundle or a component
+        #[arg(value_name = "DIR", default_value = ".")]
+        folder: PathBuf,
+    },
+    /// List what a component offers and needs
+    #[command(after_help = "Example:\n  storm plugin info bearing/bearing.wasm")]
+    Info {
+        /// A component; or a plugin's folder, a pack or a bundle
+        file: PathBuf,
+    },
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub(crate) enum Template {
+    Rust,
+    #[value(alias = "javascript")]
+    Js,
+    Python,
 }
 
 #[derive(Args)]
 pub(crate) struct Play {
-    /// A TOML file, a pack's folder, or a built-in name such as `workshop/plug`
+    /// A TOML file, a pack's folder, a bundle, or a built-in name such as `workshop/plug`
     pub(crate) scenario: PathBuf,
     /// The seed of all chance, in place of the scenario's own
     #[arg(long, value_name = "N")]
@@ -88,6 +144,9 @@ pub(crate) struct Run {
     /// Run for exactly this much simulated time, such as `60s`
     #[arg(long = "for", value_name = "TIME", value_parser = duration)]
     pub(crate) duration: Option<u64>,
+    /// Reload files as they are saved. With no --for and no `--script -`, go on in real time until Ctrl-C
+    #[arg(long)]
+    pub(crate) watch: bool,
     /// Report how long ticks took
     #[arg(long)]
     pub(crate) stats: bool,

@@ -3,10 +3,10 @@
 use std::path::{self, PathBuf};
 use std::sync::Arc;
 
-use storm_pack::{Diagnostic, Loaded, Loader, Location, Scenario, SourceFile, Target};
-use storm_runtime::{Options, Script};
-use storm_sandbox::Compiler;
-use storm_world::{ObjectId, Problem, Scope};
+use storm_pack::{Diagnostic, Loaded, Loader, Location, Scenario, SourceFile, Sources, Target};
+use storm_runtime::{Edition, Options, Reloader, Script};
+use storm_sandbox::{Compiler, usual_cache};
+use storm_world::Problem;
 
 use crate::Failure;
 use crate::arguments::Play;
@@ -14,13 +14,16 @@ use crate::arguments::Play;
 /// Which script goes with a scenario.
 pub(crate) enum Choice {
     Own,
+    /// The user names it, so it may use any file.
     File(Location),
+    /// It belongs to the scenario's pack.
+    Test(Location),
     None,
 }
 
 pub(crate) fn loader() -> Result<Loader, Failure> {
     let cache: Option<PathBuf> =
-        std::env::var_os("STORM_CACHE").and_then(|folder| path::absolute(folder).ok());
+        std::env::var_os("STORM_CACHE").and_then(|folder| path::absolute(folder).ok()).or_else(usual_cache);
     Compiler::new(cache.as_deref())
         .map(Loader::new)
         .map_err(|error| Failure::Machine(Problem::new(error.to_string())))
@@ -30,13 +33,17 @@ pub(crate) fn load(
     loader: &mut Loader,
     target: &Target,
     choice: &Choice,
-) -> Result<(Scenario, Option<Script>), Vec<Diagnostic>> {
-    let Loaded { scenario, mut diagnostics } = loader.load(target);
+    sources: &mut Sources,
+) -> Result<(Arc<Scenario>, Option<Script>), Vec<Diagnostic>> {
+    let Loaded { scenario, mut diagnostics, sources: read } = loader.load(target);
+    sources.absorb(&read);
+    let mut keep = |read: Result<Arc<SourceFile>, Diagnostic>| {
+        read.map_err(|diagnostic| diagnostics.push(diagnostic)).ok()
+    };
     let file: Option<Arc<SourceFile>> = match choice {
         Choice::Own => scenario.as_ref().and_then(|scenario| scenario.script.clone()),
-        Choice::File(location) => {
-            SourceFile::read(location).map_err(|diagnostic| diagnostics.push(diagnostic)).ok()
-        }
+        Choice::File(file) => keep(Sources::default().read_text(file, None)),
+        Choice::Test(file) => keep(sources.read_text(file, target.pack().as_ref())),
         Choice::None => None,
     };
     let Some(scenario) = scenario else { return Err(diagnostics) };
@@ -52,15 +59,31 @@ pub(crate) fn load(
     if diagnostics.is_empty() { Ok((scenario, script)) } else { Err(diagnostics) }
 }
 
-pub(crate) fn load_play(
-    play: &Play,
-    choice: &Choice,
-) -> Result<(Scenario, Option<Script>, Options), Failure> {
-    let target: Target = Target::Scenario(Target::find(&play.scenario)?.scenario()?);
-    let (scenario, script): (Scenario, Option<Script>) = load(&mut loader()?, &target, choice)?;
-    let find = |name: &String| {
-        Scope::of_scenario(&scenario.content).find_object(name).map_err(|problem| problem.within("--as"))
-    };
-    let player: Option<ObjectId> = play.player.as_ref().map(find).transpose()?;
-    Ok((scenario, script, Options { seed: play.seed, player, ..Options::default() }))
+/// A scenario that is ready to be played.
+pub(crate) struct Playable {
+    pub(crate) scenario: Arc<Scenario>,
+    pub(crate) script: Option<Script>,
+    pub(crate) options: Options,
+    pub(crate) origin: Provenance,
+}
+
+/// What it takes to load a scenario again.
+pub(crate) struct Provenance {
+    loader: Loader,
+    file: Location,
+    sources: Sources,
+}
+
+impl Provenance {
+    pub(crate) fn watch(self, edition: &Edition, options: &Options) -> Reloader {
+        Reloader::start(self.loader, self.file, self.sources, edition, options.clone())
+    }
+}
+
+pub(crate) fn load_play(play: &Play, choice: &Choice) -> Result<Playable, Failure> {
+    let file: Location = Target::find(&play.scenario)?.scenario()?;
+    let (mut loader, mut sources): (Loader, Sources) = (loader()?, Sources::default());
+    let (scenario, script) = load(&mut loader, &Target::Scenario(file.clone()), choice, &mut sources)?;
+    let options: Options = Options { seed: play.seed, player: play.player.clone(), ..Options::default() };
+    Ok(Playable { scenario, script, options, origin: Provenance { loader, file, sources } })
 }

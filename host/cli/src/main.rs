@@ -2,6 +2,7 @@
 
 mod arguments;
 mod commands;
+mod files;
 mod loading;
 mod models;
 mod output;
@@ -81,6 +82,8 @@ fn main() -> ExitCode {
         Command::List => Ok(commands::list(&output)),
         Command::Doc { name, pack } => commands::doc(name.as_deref(), pack, &output),
         Command::New(new) => commands::new(new, &output),
+        Command::Bundle { pack, output: file } => commands::bundle(pack, file, &output),
+        Command::Plugin(command) => commands::plugin(command, &output),
     };
     match has_passed {
         Ok(true) => ExitCode::SUCCESS,

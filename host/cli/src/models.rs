@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use storm_model::Bounds;
-use storm_pack::{Location, ModelFrame, ReadModel, read_model};
+use storm_pack::{Location, ModelFrame, ReadModel, Sources, read_model};
 use storm_world::Problem;
 
 use crate::arguments::Frame;
@@ -21,7 +21,7 @@ pub(crate) struct Opened {
 
 pub(crate) fn open(path: &Path, given: &Frame) -> Result<Opened, Problem> {
     let here: Location = Location::Disk(PathBuf::new());
-    let read: ReadModel = read_model(&Location::Disk(path.to_owned()), &here, &mut Vec::new())?;
+    let read: ReadModel = read_model(&Location::Disk(path.to_owned()), None, &here, &mut Sources::default())?;
     let size: f32 = read
         .model
         .bounds(&read.model.rest(), &read.model.order)

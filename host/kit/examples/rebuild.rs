@@ -3,10 +3,11 @@
 //! The `cargo` on the path must have the wasm target. `STORM_WASM_TOOLCHAIN` can name the `bin`
 //! folder of another toolchain to use.
 
-use std::env;
 use std::error::Error;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
+
+use storm_kit::BuildError;
 
 fn main() -> ExitCode {
     match rebuild() {
@@ -20,10 +21,8 @@ fn main() -> ExitCode {
 
 fn rebuild() -> Result<(), Box<dyn Error>> {
     let repository: PathBuf = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..").canonicalize()?;
-    let target: PathBuf =
-        env::var_os("CARGO_TARGET_DIR").map_or(repository.join("target"), PathBuf::from).join("plugins");
-    let toolchain: Option<PathBuf> = env::var_os("STORM_WASM_TOOLCHAIN").map(PathBuf::from);
-    for source in storm_kit::rebuild(&repository, &target, toolchain.as_deref())? {
+    let explain = |error: BuildError| format!("{error}\n{}", error.help().unwrap_or_default());
+    for source in storm_kit::repository::rebuild(&repository).map_err(explain)? {
         println!("{:<14}{:>5} KiB", source.name, source.component.metadata()?.len() / 1024);
     }
     Ok(())

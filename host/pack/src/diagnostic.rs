@@ -6,7 +6,6 @@ use storm_world::Problem;
 use unicode_normalization::UnicodeNormalization;
 
 use crate::Location;
-use crate::limits::TEXT_FILE_BYTES;
 
 #[derive(Debug)]
 pub struct SourceFile {
@@ -14,6 +13,8 @@ pub struct SourceFile {
     pub text: String,
     /// The number of its first line. Lines from a pipe each come as a file of their own.
     pub first_line: usize,
+    /// For a file of a pack: its own folder, and the pack's.
+    pub home: Option<(Location, Location)>,
 }
 
 /// A piece of a file.
@@ -34,7 +35,7 @@ impl SourceFile {
     /// Line endings and the encoding of accents are made uniform, so that nothing later has to care.
     pub fn new(name: &str, text: &str, first_line: usize) -> Arc<Self> {
         let text: String = text.replace("\r\n", "\n").replace('\r', "\n").nfc().collect();
-        Arc::new(Self { name: name.to_owned(), text, first_line })
+        Arc::new(Self { name: name.to_owned(), text, first_line, home: None })
     }
 
     /// Reads UTF-8, or what a byte-order mark announces.
@@ -49,12 +50,6 @@ impl SourceFile {
         let problem: Problem =
             Problem::new("this is not UTF-8 text").help("save the file as UTF-8".to_owned());
         Err(Origin { file, span: position..position + character.len_utf8() }.report(problem))
-    }
-
-    pub fn read(location: &Location) -> Result<Arc<Self>, Diagnostic> {
-        let bytes =
-            location.read(TEXT_FILE_BYTES).map_err(|error| Diagnostic::from(location.unreadable(&error)))?;
-        Self::decode(&location.to_string(), &bytes, 1)
     }
 }
 
@@ -109,6 +104,15 @@ impl Diagnostic {
     /// The message and the help, on one line.
     pub fn brief(&self) -> String {
         self.help.iter().fold(self.message.clone(), |message, help| format!("{message}; {help}"))
+    }
+
+    /// The same with its file and line, and no more of a long message than fits a banner.
+    pub fn headline(&self) -> String {
+        let place: Option<String> =
+            self.origin.as_ref().map(|origin| format!("{}:{}: ", origin.file.name, origin.line()));
+        let brief: String = self.brief();
+        let lines = brief.lines().map(str::trim).filter(|line| !line.is_empty()).take(3);
+        place.unwrap_or_default() + &lines.collect::<Vec<&str>>().join(" ")
     }
 
     pub fn render(&self, is_coloured: bool) -> String {

@@ -2,8 +2,9 @@ use std::sync::Arc;
 
 use storm_world::Problem;
 
+use crate::layout::enclosing_pack;
 use crate::tree::{Item, Log, Text};
-use crate::{Diagnostic, Location, Origin, SourceFile};
+use crate::{Diagnostic, Location, Origin, SourceFile, Sources};
 
 const FORMAT: u64 = 1;
 
@@ -22,6 +23,8 @@ pub(crate) enum Purpose {
 /// One TOML file of a format that this Storm reads.
 pub(crate) struct Document {
     pub(crate) location: Location,
+    /// The folder that its paths must stay in. A lone file has none.
+    pub(crate) pack: Option<Location>,
     pub(crate) root: Item,
 }
 
@@ -30,10 +33,13 @@ impl Document {
     pub(crate) fn read(
         location: &Location,
         purpose: Purpose,
+        pack: Option<&Location>,
         mention: Option<&Origin>,
+        sources: &mut Sources,
         log: &mut Log,
     ) -> Option<Self> {
-        let file: Result<Arc<SourceFile>, Diagnostic> = SourceFile::read(location)
+        let file: Result<Arc<SourceFile>, Diagnostic> = sources
+            .read_text(location, pack)
             .map_err(|diagnostic| mention.into_iter().fold(diagnostic, |one, at| one.or_at(at)));
         let file: Arc<SourceFile> = log.keep(file)?;
         let root: Item = Item::parse(&file).map_err(|diagnostics| log.0.extend(diagnostics)).ok()?;
@@ -53,7 +59,12 @@ impl Document {
             Purpose::Scenario => &SCENARIO_KEYS,
         };
         log.allow_only(&root, &[own, &LIBRARY_KEYS].concat());
-        Some(Self { location: location.clone(), root })
+        Some(Self { location: location.clone(), pack: pack.cloned(), root })
+    }
+
+    /// For a look at one file, which is not part of a load.
+    pub(crate) fn peek(location: &Location, purpose: Purpose, log: &mut Log) -> Option<Self> {
+        Self::read(location, purpose, enclosing_pack(location).as_ref(), None, &mut Sources::default(), log)
     }
 
     /// A path in a file starts from that file's folder.

@@ -6,7 +6,7 @@ use storm_world::Problem;
 
 use crate::document::{Document, Purpose};
 use crate::tree::{Log, Text};
-use crate::{Diagnostic, Location};
+use crate::{Bundle, Diagnostic, Location};
 
 pub(crate) const MANIFEST: &str = "pack.toml";
 pub(crate) const TYPES: &str = "types";
@@ -30,7 +30,7 @@ pub struct Test {
 /// Each one's name, file, and whether it is its pack's default.
 pub fn built_in_scenarios() -> Vec<(String, Location, bool)> {
     let mut all: Vec<(String, Location, bool)> = Vec::new();
-    for pack in Location::BuiltIn(String::new()).entries() {
+    for pack in Location::built_in("").entries() {
         let default: Option<Location> = default_scenario(&pack).ok();
         all.extend(
             scenarios(&pack)
@@ -49,11 +49,16 @@ impl Target {
         let candidates: [Location; 4] = [
             on_disk.clone(),
             Location::Disk(PathBuf::from(format!("{text}.toml"))),
-            Location::BuiltIn(text.clone()),
-            Location::BuiltIn(format!("{text}.toml")),
+            Location::built_in(&text),
+            Location::built_in(&format!("{text}.toml")),
         ];
-        if let Some(target) = candidates.iter().filter(|_| !text.is_empty()).find_map(Self::at) {
-            return Ok(target);
+        if let Some(file) = name.ancestors().skip(1).find(|file| Bundle::is_at(file)) {
+            return Self::within_bundle(file, &name.strip_prefix(file).unwrap_or(name).to_string_lossy());
+        }
+        let mut found =
+            candidates.iter().filter(|_| !text.is_empty()).filter_map(|each| Self::at(each).transpose());
+        if let Some(target) = found.next() {
+            return Ok(target?);
         }
         if on_disk.is_folder() && !scenarios(&on_disk).is_empty() {
             return Ok(Self::Pack(on_disk));
@@ -70,9 +75,7 @@ impl Target {
         let built_in =
             built_in_scenarios().into_iter().flat_map(|(name, file, _)| [name, file.folder().to_string()]);
         let is_runnable = |entry: &Location| {
-            Self::at(entry).is_some()
-                && !entry.has_extension(SCRIPT)
-                && (entry.has_extension("toml") || entry.is_folder())
+            entry.has_extension("toml") || entry.has_extension("storm") || entry.join(MANIFEST).is_file()
         };
         let nearby =
             on_disk.folder().entries().into_iter().filter(is_runnable).map(|entry| entry.to_string());
@@ -80,15 +83,36 @@ impl Target {
         Err(problem.or_help("`storm list` shows the built-in scenarios").into())
     }
 
-    pub(crate) fn at(location: &Location) -> Option<Self> {
-        if location.is_file() {
-            return Some(if location.name() == MANIFEST {
-                Self::Pack(location.folder())
-            } else {
-                Self::Scenario(location.clone())
-            });
+    /// A scenario of the bundle's own pack, or as messages spell it, of any pack in it.
+    fn within_bundle(file: &Path, inner: &str) -> Result<Self, Diagnostic> {
+        let root: Location = Bundle::open(file)?;
+        let spellings =
+            [&root, &root.folder()].map(|base| [base.join(inner), base.join(&format!("{inner}.toml"))]);
+        let found: Option<Self> = spellings.iter().flatten().find_map(|each| Self::at(each).ok()?);
+        found.ok_or_else(|| {
+            Problem::unknown("scenario", inner, scenarios(&root).iter().map(Location::stem))
+                .within(file.display())
+                .into()
+        })
+    }
+
+    pub(crate) fn at(location: &Location) -> Result<Option<Self>, Problem> {
+        if let Some(file) = location.on_disk().filter(|file| Bundle::is_at(file)) {
+            return Bundle::open(file).map(|root| Some(Self::Pack(root)));
         }
-        location.join(MANIFEST).is_file().then(|| Self::Pack(location.clone()))
+        Ok(match location.is_file() {
+            true if location.name() == MANIFEST => Some(Self::Pack(location.folder())),
+            true => Some(Self::Scenario(location.clone())),
+            false => location.join(MANIFEST).is_file().then(|| Self::Pack(location.clone())),
+        })
+    }
+
+    /// The folder of the pack that it is or is in, if there is a `pack.toml`.
+    pub fn pack(&self) -> Option<Location> {
+        match self {
+            Self::Pack(folder) => folder.join(MANIFEST).is_file().then(|| folder.clone()),
+            Self::Scenario(file) => enclosing_pack(file),
+        }
     }
 
     pub fn location(&self) -> &Location {
@@ -145,7 +169,10 @@ impl Target {
             }
         }
         for group in tests.entries().into_iter().filter(|group| !group.files(SCRIPT).is_empty()) {
-            let named: Option<&Location> = all.iter().find(|scenario| scenario.stem() == group.name());
+            let beside: Option<Location> =
+                Some(tests.join(&format!("{}.toml", group.name()))).filter(Location::is_file);
+            let named: Option<&Location> =
+                beside.iter().chain(&all).find(|scenario| scenario.stem() == group.name());
             let unknown = || {
                 Problem::unknown("scenario", &group.name(), all.iter().map(Location::stem))
                     .within(&group)
@@ -167,7 +194,10 @@ impl Target {
 fn scenarios(pack: &Location) -> Vec<Location> {
     pack.files("toml")
         .into_iter()
-        .filter(|file| ![MANIFEST, "Cargo.toml"].contains(&file.name().as_str()))
+        .filter(|file| {
+            ![MANIFEST, "Cargo.toml", "pyproject.toml", "rustfmt.toml", "clippy.toml", "rust-toolchain.toml"]
+                .contains(&file.name().as_str())
+        })
         .collect()
 }
 
@@ -190,7 +220,7 @@ fn default_scenario(pack: &Location) -> Result<Location, Vec<Diagnostic>> {
     let mut named: Option<Text> = None;
     if manifest.is_file() {
         let mut log: Log = Log::default();
-        let Some(document) = Document::read(&manifest, Purpose::Manifest, None, &mut log) else {
+        let Some(document) = Document::peek(&manifest, Purpose::Manifest, &mut log) else {
             return Err(log.0);
         };
         named = log.read(&document.root, "default", crate::tree::Item::text);

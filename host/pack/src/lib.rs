@@ -4,9 +4,11 @@
 
 mod appearance;
 mod blueprint;
+mod bundle;
 mod declared;
 mod diagnostic;
 mod document;
+mod import;
 mod layout;
 pub mod limits;
 mod loader;
@@ -14,12 +16,15 @@ mod location;
 mod objects;
 mod packs;
 mod quantity;
+mod sources;
 mod tree;
 mod types;
 
 pub use appearance::{Appearances, Cues, ModelFrame, ReadModel, Staged, read_model, shown};
 pub use blueprint::Blueprint;
+pub use bundle::{Bundle, Packed, pack_up};
 pub use diagnostic::{Diagnostic, Origin, SourceFile};
 pub use layout::{Target, Test, built_in_scenarios};
 pub use loader::{Loaded, Loader, Scenario};
-pub use location::Location;
+pub use location::{Location, Store};
+pub use sources::{Digest, Sources};

@@ -8,3 +8,4 @@ pub const NESTING: usize = 64;
 pub const PARTS: usize = 100_000;
 /// Of one look, with its repeats.
 pub const PIECES: u64 = 10_000;
+pub const BUNDLE_BYTES: u64 = 2 << 30;

@@ -1,7 +1,9 @@
+use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use rayon::prelude::*;
+use storm_sandbox::limits::FILE_BYTES;
 use storm_sandbox::{Compiler, Plugin};
 use storm_world::catalog::{Module, Name, PackId};
 use storm_world::{Audience, Catalog, Content, FalseFact, Problem};
@@ -13,12 +15,13 @@ use crate::objects::Objects;
 use crate::packs::Packs;
 use crate::tree::{Item, Log, Text};
 use crate::types::Types;
-use crate::{Appearances, Blueprint, Diagnostic, Location, Origin, SourceFile, Target, quantity};
+use crate::{Appearances, Blueprint, Diagnostic, Location, Origin, SourceFile, Sources, Target, quantity};
 
 /// Loads content, compiling each plugin once however many scenarios use it.
 pub struct Loader {
     compiler: Compiler,
-    compiled: BTreeMap<Location, Result<Arc<Plugin>, Problem>>,
+    /// The latest that each file gave.
+    compiled: BTreeMap<Location, Arc<Plugin>>,
     warned: BTreeSet<String>,
 }
 
@@ -39,20 +42,28 @@ pub struct Scenario {
 
 /// A scenario may run only if there are no diagnostics. With some, scripts can still be checked against it.
 pub struct Loaded {
-    pub scenario: Option<Scenario>,
+    pub scenario: Option<Arc<Scenario>>,
     pub diagnostics: Vec<Diagnostic>,
+    pub sources: Sources,
 }
 
-enum Provider {
-    Plugin(Text),
+struct Listed {
+    pack: PackId,
+    path: Text,
+    file: Location,
+    plugin: Arc<Plugin>,
+}
+
+enum Provider<'a> {
+    Plugin(&'a Text),
     Toml(Declared),
 }
 
 impl Scenario {
-    pub fn explain(&self, fact: &FalseFact) -> Diagnostic {
+    /// It cannot be `what`: "true at the start", for one.
+    pub fn explain(&self, fact: &FalseFact, what: &str) -> Diagnostic {
         let reason: String = fact.reason.words(Audience::Author);
-        self.fact_origins[fact.position]
-            .report(Problem::new(format!("this cannot be true at the start: {reason}")))
+        self.fact_origins[fact.position].report(Problem::new(format!("this cannot be {what}: {reason}")))
     }
 }
 
@@ -64,26 +75,36 @@ impl Loader {
     /// A pack loads as its library alone, with no objects.
     pub fn load(&mut self, target: &Target) -> Loaded {
         let mut log: Log = Log::default();
-        let packs: Packs = Packs::gather(target, &mut log);
-        let scenario: Option<Scenario> =
-            (!packs.is_garbled).then(|| self.assemble(&packs, target, &mut log)).flatten();
+        let mut packs: Packs = Packs::gather(target, &mut log);
+        let mut sources: Sources = std::mem::take(&mut packs.sources);
+        let mut unloaded: Log = Log::default();
+        let scenario: Option<Scenario> = (!packs.is_garbled)
+            .then(|| self.compile(&packs, &mut sources, &mut unloaded))
+            .and_then(|listed| self.assemble(&packs, target, listed, &mut sources, &mut log));
         Diagnostic::tidy(&mut log.0);
-        Loaded { scenario, diagnostics: log.0 }
+        // These go first, since whatever such a plugin provides is then reported as unknown.
+        Loaded { scenario: scenario.map(Arc::new), diagnostics: [unloaded.0, log.0].concat(), sources }
     }
 
     /// A scenario's title and what it is about, without loading the rest.
     pub fn summary(file: &Location) -> (String, String) {
         let mut log: Log = Log::default();
-        let document: Option<Document> =
-            Document::read(file, crate::document::Purpose::Scenario, None, &mut log);
+        let document: Option<Document> = Document::peek(file, crate::document::Purpose::Scenario, &mut log);
         let mut text = |key: &str| {
             document.as_ref().and_then(|document| log.string(&document.root, key)).unwrap_or_default()
         };
         (text("title"), text("about"))
     }
 
-    fn assemble(&mut self, packs: &Packs, target: &Target, log: &mut Log) -> Option<Scenario> {
-        let (catalog, plugins): (Catalog, Vec<Arc<Plugin>>) = self.link(packs, log)?;
+    fn assemble(
+        &mut self,
+        packs: &Packs,
+        target: &Target,
+        listed: Vec<Listed>,
+        sources: &mut Sources,
+        log: &mut Log,
+    ) -> Option<Scenario> {
+        let catalog: Catalog = self.link(packs, &listed, log)?;
         let pack: PackId = packs.last();
         let (_, document) =
             packs.documents.iter().find(|(own, _)| *own == pack).or(packs.documents.first())?;
@@ -102,49 +123,77 @@ impl Loader {
             seed: log.read(root, "seed", Item::whole_number).unwrap_or(0),
             appearances: Appearances::bind(objects.blueprints, &content, root, packs, log),
             content: Arc::new(content),
-            plugins,
-            script: matches!(target, Target::Scenario(_)).then(|| own_script(document, log)).flatten(),
+            plugins: listed.into_iter().map(|listed| listed.plugin).collect(),
+            script: matches!(target, Target::Scenario(_))
+                .then(|| own_script(document, sources, log))
+                .flatten(),
             types,
             broken: objects.broken,
             fact_origins,
         })
     }
 
-    fn link(&mut self, packs: &Packs, log: &mut Log) -> Option<(Catalog, Vec<Arc<Plugin>>)> {
-        let mut listed: Vec<(PackId, Text, Location)> = Vec::new();
+    /// One component by itself, linked to nothing.
+    pub fn plugin(&mut self, file: &Location) -> Result<Arc<Plugin>, Problem> {
+        let bytes = file.read(FILE_BYTES as u64).map_err(|error| unbuilt(file, file.unreadable(&error)))?;
+        let plugin: Arc<Plugin> = self.compile_one(file, &bytes)?;
+        self.compiled.insert(file.clone(), plugin.clone());
+        Ok(plugin)
+    }
+
+    /// A file is compiled again only if its bytes have changed.
+    fn compile_one(&self, file: &Location, bytes: &[u8]) -> Result<Arc<Plugin>, Problem> {
+        let hash: blake3::Hash = blake3::hash(bytes);
+        let known: Option<Arc<Plugin>> = self.compiled.values().find(|plugin| plugin.hash == hash).cloned();
+        let compiled = known.map_or_else(|| self.compiler.load(&file.stem(), bytes), Ok);
+        compiled.map_err(|error| Problem::new(format!("cannot load the plugin `{file}`: {error}")))
+    }
+
+    fn compile(&mut self, packs: &Packs, sources: &mut Sources, log: &mut Log) -> Vec<Listed> {
+        let mut files: Vec<(PackId, Text, Location, Cow<'_, [u8]>)> = Vec::new();
         let mut seen: BTreeSet<Location> = BTreeSet::new();
         for (pack, document) in &packs.documents {
             for path in log.texts(&document.root, "plugins") {
                 let file: Location = document.path(&path);
-                if seen.insert(file.identity()) {
-                    listed.push((*pack, path, file));
-                }
+                let bytes = sources.read(&file, document.pack.as_ref(), FILE_BYTES as u64);
+                sources
+                    .plugins
+                    .extend(document.pack.iter().all(|pack| pack.contains(&file)).then(|| file.clone()));
+                let bytes = log.keep(bytes.map_err(|problem| path.report(unbuilt(&file, problem))));
+                files.extend(
+                    bytes.filter(|_| seen.insert(file.identity())).map(|bytes| (*pack, path, file, bytes)),
+                );
             }
         }
-        let missing: Vec<&Location> =
-            listed.iter().map(|(.., file)| file).filter(|file| !self.compiled.contains_key(file)).collect();
-        let compiled: Vec<(Location, _)> =
-            missing.into_par_iter().map(|file| (file.clone(), compile(&self.compiler, file))).collect();
-        self.compiled.extend(compiled);
+        let compile = |(pack, path, file, bytes): (PackId, Text, Location, Cow<'_, [u8]>)| {
+            let plugin: Arc<Plugin> =
+                self.compile_one(&file, &bytes).map_err(|problem| path.report(problem))?;
+            Ok(Listed { pack, path, file, plugin })
+        };
+        let compiled: Vec<Result<Listed, Diagnostic>> = files.into_par_iter().map(compile).collect();
+        let listed: Vec<Listed> = compiled.into_iter().filter_map(|listed| log.keep(listed)).collect();
+        // Each version of a bundle is a place of its own, and would otherwise stay in memory for ever.
+        self.compiled.retain(|file, _| file.on_disk().is_some() || file.is_built_in());
+        self.compiled.extend(listed.iter().map(|listed| (listed.file.clone(), listed.plugin.clone())));
+        listed
+    }
 
-        let (mut modules, mut providers, mut plugins): (Vec<Module>, Vec<Provider>, Vec<Arc<Plugin>>) =
-            Default::default();
-        for (pack, path, file) in listed {
-            let Some(plugin) = log.keep(self.compiled[&file].clone().map_err(|problem| path.report(problem)))
-            else {
-                continue;
-            };
-            modules.push(Module {
-                pack,
-                plugin: Some(plugins.len()),
-                description: plugin.description.clone(),
-            });
+    fn link(&mut self, packs: &Packs, listed: &[Listed], log: &mut Log) -> Option<Catalog> {
+        let (mut modules, mut providers): (Vec<Module>, Vec<Provider<'_>>) = Default::default();
+        for (position, Listed { pack, path, file, plugin }) in listed.iter().enumerate() {
+            let (origin, description) = (file.to_string(), plugin.description.clone());
+            modules.push(Module { pack: *pack, plugin: Some(position), origin, description });
             providers.push(Provider::Plugin(path));
-            plugins.push(plugin);
         }
         for (pack, document) in &packs.documents {
             let declared: Declared = Declared::read(document, log);
-            modules.push(Module { pack: *pack, plugin: None, description: declared.description.clone() });
+            let origin: String = document.location.to_string();
+            modules.push(Module {
+                pack: *pack,
+                plugin: None,
+                origin,
+                description: declared.description.clone(),
+            });
             providers.push(Provider::Toml(declared));
         }
         let (catalog, errors) = Catalog::link(packs.packs.clone(), &modules);
@@ -172,23 +221,28 @@ impl Loader {
                 }
             }
         }
-        is_sound.then_some((catalog, plugins))
+        is_sound.then_some(catalog)
     }
 }
 
-fn compile(compiler: &Compiler, file: &Location) -> Result<Arc<Plugin>, Problem> {
-    let bytes =
-        file.read(storm_sandbox::limits::FILE_BYTES as u64).map_err(|error| file.unreadable(&error))?;
-    compiler.load(&bytes).map_err(|error| Problem::new(format!("cannot load the plugin `{file}`: {error}")))
+/// `storm plugin build` names a component after its folder.
+fn unbuilt(file: &Location, problem: Problem) -> Problem {
+    let folder: Location = file.folder();
+    match !file.is_file() && folder.on_disk().is_some() && folder.identity().name() == file.stem() {
+        true => problem.help(format!("make it with `storm plugin build {folder}`")),
+        false => problem,
+    }
 }
 
 /// The file that `script` names, or else the one beside the scenario with the same name.
-fn own_script(document: &Document, log: &mut Log) -> Option<Arc<SourceFile>> {
+fn own_script(document: &Document, sources: &mut Sources, log: &mut Log) -> Option<Arc<SourceFile>> {
+    let (sibling, pack): (Location, Option<&Location>) =
+        (document.location.sibling(SCRIPT), document.pack.as_ref());
     let script: Result<Arc<SourceFile>, Diagnostic> = match log.read(&document.root, "script", Item::text) {
-        Some(path) => {
-            SourceFile::read(&document.path(&path)).map_err(|diagnostic| diagnostic.or_at(&path.origin))
-        }
-        None => SourceFile::read(&Some(document.location.sibling(SCRIPT)).filter(Location::is_file)?),
+        Some(path) => sources
+            .read_text(&document.path(&path), pack)
+            .map_err(|diagnostic| diagnostic.or_at(&path.origin)),
+        None => sources.has(&sibling).then(|| sources.read_text(&sibling, pack))?,
     };
     log.keep(script)
 }

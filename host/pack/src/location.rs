@@ -1,25 +1,73 @@
 use std::borrow::Cow;
-use std::path::{Path, PathBuf};
+use std::path::{self, Component, Path, PathBuf};
+use std::sync::Arc;
 use std::{fmt, fs, io};
+
+use storm_world::Problem;
+
+use crate::Bundle;
 
 static BUILT_IN: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/content.rs"));
 
-/// A file or a folder, on disk or among the built-in packs.
+/// A file or a folder.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Location {
     Disk(PathBuf),
-    /// Its path under `content/`.
-    BuiltIn(String),
+    /// Its path in the store has no `.`, and `..` only at the start, where it leads to nothing.
+    Stored(Store, String),
+}
+
+/// Files that cannot be written.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Store {
+    /// What is under `content/`.
+    BuiltIn,
+    Bundle(Arc<Bundle>),
+}
+
+impl Store {
+    fn files(&self) -> Box<dyn Iterator<Item = (&str, &[u8])> + '_> {
+        match self {
+            Self::BuiltIn => Box::new(BUILT_IN.iter().copied()),
+            Self::Bundle(bundle) => {
+                Box::new(bundle.files.iter().map(|(name, bytes)| (name.as_str(), bytes.as_slice())))
+            }
+        }
+    }
 }
 
 impl Location {
+    pub(crate) fn built_in(path: &str) -> Self {
+        Self::Stored(Store::BuiltIn, String::new()).join(path)
+    }
+
+    pub(crate) fn is_built_in(&self) -> bool {
+        matches!(self, Self::Stored(Store::BuiltIn, _))
+    }
+
+    pub fn on_disk(&self) -> Option<&Path> {
+        if let Self::Disk(path) = self { Some(on_disk(path)) } else { None }
+    }
+
     /// Either kind of slash separates folders, so that a pack works on every system.
-    pub(crate) fn join(&self, relative: &str) -> Self {
+    pub fn join(&self, relative: &str) -> Self {
         let relative: String = relative.replace('\\', "/");
         match self {
             Self::Disk(path) => Self::Disk(path.join(relative)),
-            Self::BuiltIn(path) if path.is_empty() => Self::BuiltIn(relative),
-            Self::BuiltIn(path) => Self::BuiltIn(format!("{path}/{relative}")),
+            Self::Stored(store, _) if relative.starts_with('/') => {
+                Self::Stored(store.clone(), format!("..{relative}"))
+            }
+            Self::Stored(store, path) => {
+                let mut steps: Vec<&str> = Vec::new();
+                for step in path.split('/').chain(relative.split('/')) {
+                    match step {
+                        "" | "." => {}
+                        ".." if steps.last().is_some_and(|last| *last != "..") => drop(steps.pop()),
+                        step => steps.push(step),
+                    }
+                }
+                Self::Stored(store.clone(), steps.join("/"))
+            }
         }
     }
 
@@ -27,8 +75,8 @@ impl Location {
         match self {
             Self::Disk(path) if path.file_name().is_none() => Self::Disk(path.join("..")),
             Self::Disk(path) => Self::Disk(path.parent().map(Path::to_owned).unwrap_or_default()),
-            Self::BuiltIn(path) => {
-                Self::BuiltIn(path.rsplit_once('/').map_or("", |(folder, _)| folder).to_owned())
+            Self::Stored(store, path) => {
+                Self::Stored(store.clone(), path.rsplit_once('/').map_or("", |(folder, _)| folder).to_owned())
             }
         }
     }
@@ -36,7 +84,7 @@ impl Location {
     pub fn name(&self) -> String {
         let path: &Path = match self {
             Self::Disk(path) => path,
-            Self::BuiltIn(path) => Path::new(path),
+            Self::Stored(_, path) => Path::new(path),
         };
         path.file_name().unwrap_or_default().to_string_lossy().into_owned()
     }
@@ -54,34 +102,62 @@ impl Location {
         self.folder().join(&format!("{}.{extension}", self.stem()))
     }
 
-    /// The same for every way of spelling the path.
+    /// The same for every way of spelling the path, whether or not anything is there.
     pub(crate) fn identity(&self) -> Self {
-        match self {
-            Self::Disk(path) => Self::Disk(on_disk(path).canonicalize().unwrap_or_else(|_| path.clone())),
-            Self::BuiltIn(_) => self.clone(),
-        }
+        let Self::Disk(path) = self else { return self.clone() };
+        let path: PathBuf = path::absolute(on_disk(path)).unwrap_or_else(|_| path.clone());
+        let resolved = path
+            .ancestors()
+            .find_map(|known| Some(known.canonicalize().ok()?.join(path.strip_prefix(known).ok()?)));
+        Self::Disk(without_dots(&resolved.unwrap_or(path)))
     }
 
     /// Whether something is this folder or lies within it, once links are followed.
     pub(crate) fn contains(&self, inner: &Self) -> bool {
-        match (self.identity(), inner.identity()) {
-            (Self::Disk(folder), Self::Disk(inner)) => inner.starts_with(folder),
-            (Self::BuiltIn(folder), Self::BuiltIn(inner)) => Path::new(&inner).starts_with(folder),
-            _ => false,
-        }
+        self.identity().path_to(&inner.identity()).is_some()
     }
 
-    pub(crate) fn is_file(&self) -> bool {
+    /// Refuses a file that is not within this pack's folder.
+    pub fn confine(&self, file: &Self) -> Result<(), Problem> {
+        if self.contains(file) {
+            return Ok(());
+        }
+        let how: &str = if self.path_to(file).is_some() { "is a link that leads" } else { "is" };
+        Err(Problem::new(format!("`{file}` {how} outside the pack `{self}`"))
+            .or_help("a pack uses only its own files: copy it in"))
+    }
+
+    /// The way from this folder down to something in it, going by the spelling alone.
+    pub(crate) fn path_to(&self, inner: &Self) -> Option<String> {
+        let plain = |path: &PathBuf| path::absolute(on_disk(path)).ok().map(|path| without_dots(&path));
+        let (folder, inner): (PathBuf, PathBuf) = match (self, inner) {
+            (Self::Disk(folder), Self::Disk(inner)) => (plain(folder)?, plain(inner)?),
+            (Self::Stored(one, folder), Self::Stored(other, inner)) if one == other => {
+                (folder.into(), inner.into())
+            }
+            _ => return None,
+        };
+        let steps = inner.strip_prefix(folder).ok()?.iter().map(|step| step.to_string_lossy());
+        Some(steps.collect::<Vec<Cow<'_, str>>>().join("/"))
+    }
+
+    /// The same place in its bundle as that now is on disk.
+    pub fn reopened(&self) -> Result<Self, Problem> {
+        let Self::Stored(Store::Bundle(bundle), path) = self else { return Ok(self.clone()) };
+        Ok(Bundle::open(&bundle.path)?.join(path.split_once('/').map_or("", |(_, inner)| inner)))
+    }
+
+    pub fn is_file(&self) -> bool {
         match self {
             Self::Disk(path) => path.exists() && !path.is_dir(),
-            Self::BuiltIn(path) => BUILT_IN.iter().any(|(name, _)| name == path),
+            Self::Stored(store, path) => store.files().any(|(name, _)| name == path),
         }
     }
 
     pub(crate) fn is_folder(&self) -> bool {
         match self {
             Self::Disk(path) => on_disk(path).is_dir(),
-            Self::BuiltIn(_) => !self.entries().is_empty(),
+            Self::Stored(..) => !self.entries().is_empty(),
         }
     }
 
@@ -92,10 +168,10 @@ impl Location {
                 let entries = fs::read_dir(on_disk(path)).into_iter().flatten().flatten();
                 entries.map(|entry| entry.file_name().to_string_lossy().into_owned()).collect()
             }
-            Self::BuiltIn(path) => {
+            Self::Stored(store, path) => {
                 let prefix: String = if path.is_empty() { String::new() } else { format!("{path}/") };
                 let inside =
-                    BUILT_IN.iter().filter_map(|(name, _)| name.strip_prefix(&prefix)?.split('/').next());
+                    store.files().filter_map(|(name, _)| name.strip_prefix(&prefix)?.split('/').next());
                 inside.map(str::to_owned).collect()
             }
         };
@@ -109,28 +185,37 @@ impl Location {
     }
 
     pub fn read(&self, bytes_at_most: u64) -> io::Result<Cow<'static, [u8]>> {
-        let Self::Disk(path) = self else {
-            let found = BUILT_IN.iter().find(|(name, _)| *self == Self::BuiltIn((*name).to_owned()));
-            return found
-                .map(|(_, bytes)| Cow::Borrowed(*bytes))
-                .ok_or_else(|| io::ErrorKind::NotFound.into());
-        };
-        let mut bytes: Vec<u8> = Vec::new();
-        io::Read::read_to_end(&mut io::Read::take(fs::File::open(path)?, bytes_at_most + 1), &mut bytes)?;
+        let bytes: Cow<'static, [u8]> = match self {
+            Self::Disk(path) => {
+                let mut bytes: Vec<u8> = Vec::new();
+                io::Read::read_to_end(
+                    &mut io::Read::take(fs::File::open(path)?, bytes_at_most + 1),
+                    &mut bytes,
+                )?;
+                Some(bytes.into())
+            }
+            Self::Stored(Store::BuiltIn, path) => {
+                BUILT_IN.iter().find(|(name, _)| name == path).map(|(_, bytes)| (*bytes).into())
+            }
+            Self::Stored(Store::Bundle(bundle), path) => {
+                bundle.files.get(path).map(|bytes| bytes.clone().into())
+            }
+        }
+        .ok_or(io::ErrorKind::NotFound)?;
         if bytes.len() as u64 > bytes_at_most {
             return Err(io::Error::other(format!("it is larger than {} MiB", bytes_at_most >> 20)));
         }
-        Ok(Cow::Owned(bytes))
+        Ok(bytes)
     }
 
     /// Says why the file could not be read, and what may have been meant.
-    pub fn unreadable(&self, error: &io::Error) -> storm_world::Problem {
+    pub fn unreadable(&self, error: &io::Error) -> Problem {
         if error.kind() != io::ErrorKind::NotFound {
-            return storm_world::Problem::new(format!("cannot read `{self}`: {error}"));
+            return Problem::new(format!("cannot read `{self}`: {error}"));
         }
         let help: Option<String> =
             storm_world::suggestion(&self.name(), self.folder().entries().iter().map(Self::name));
-        storm_world::Problem::new(format!("there is no file `{self}`")).help(help)
+        Problem::new(format!("there is no file `{self}`")).help(help)
     }
 }
 
@@ -139,11 +224,22 @@ fn on_disk(path: &Path) -> &Path {
     if path.as_os_str().is_empty() { Path::new(".") } else { path }
 }
 
+fn without_dots(path: &Path) -> PathBuf {
+    let mut plain: PathBuf = PathBuf::new();
+    for step in path.components() {
+        if step == Component::ParentDir { _ = plain.pop() } else { plain.push(step) }
+    }
+    plain
+}
+
 impl fmt::Display for Location {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Disk(path) => on_disk(path).display().fmt(formatter),
-            Self::BuiltIn(path) => formatter.write_str(path),
+            Self::Stored(Store::BuiltIn, path) => formatter.write_str(path),
+            Self::Stored(Store::Bundle(bundle), path) => {
+                write!(formatter, "{}/{path}", bundle.path.display())
+            }
         }
     }
 }

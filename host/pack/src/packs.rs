@@ -4,10 +4,12 @@ use storm_world::Problem;
 use storm_world::catalog::{Pack, PackId};
 
 use crate::document::{Document, Purpose};
+use crate::import::{self, Import};
 use crate::layout::{MANIFEST, TYPES, enclosing_pack};
 use crate::limits::NESTING;
+use crate::sources::Release;
 use crate::tree::{Item, Log, Text};
-use crate::{Location, Origin, Target};
+use crate::{Location, Origin, Sources, Target};
 
 const STANDARD: &str = "standard";
 /// A scenario's own declarations belong to a pack of this name, whatever its file is called.
@@ -19,7 +21,8 @@ pub(crate) struct Packs {
     pub(crate) documents: Vec<(PackId, Document)>,
     /// A file was not TOML at all, so much that seems to be missing may be in it.
     pub(crate) is_garbled: bool,
-    loaded: Vec<(Location, PackId)>,
+    pub(crate) sources: Sources,
+    loaded: Vec<(Location, PackId, Release)>,
     /// The imports being followed.
     trail: Vec<Location>,
 }
@@ -31,11 +34,12 @@ impl Packs {
             packs: vec![Pack::host()],
             documents: Vec::new(),
             is_garbled: false,
+            sources: Sources::default(),
             loaded: Vec::new(),
             trail: Vec::new(),
         };
-        packs.add(&Target::Pack(Location::BuiltIn(STANDARD.to_owned())), None, log);
-        packs.add(target, None, log);
+        packs.add(&Target::Pack(Location::built_in(STANDARD)), None, None, log);
+        packs.add(target, None, None, log);
         packs
     }
 
@@ -43,10 +47,17 @@ impl Packs {
         PackId(self.packs.len() - 1)
     }
 
-    fn add(&mut self, target: &Target, mention: Option<&Origin>, log: &mut Log) -> Option<PackId> {
+    /// `importer` is the pack that imports it, to which a lone file then belongs.
+    fn add(
+        &mut self,
+        target: &Target,
+        mention: Option<&Origin>,
+        importer: Option<&Location>,
+        log: &mut Log,
+    ) -> Option<(PackId, Release)> {
         let identity: Location = target.location().identity();
-        if let Some((_, id)) = self.loaded.iter().find(|(location, _)| *location == identity) {
-            return Some(*id);
+        if let Some((_, id, release)) = self.loaded.iter().find(|(location, ..)| *location == identity) {
+            return Some((*id, release.clone()));
         }
         let mut report = |problem: Problem| {
             log.0.push(mention.map_or_else(|| problem.clone().into(), |at| at.report(problem.clone())))
@@ -64,7 +75,9 @@ impl Packs {
             report(Problem::new(format!("imports can nest {NESTING} deep at most")));
             return None;
         }
-        let documents: Vec<Document> = self.read(target, mention, log);
+        let pack: Option<Location> =
+            importer.filter(|_| matches!(target, Target::Scenario(_))).cloned().or_else(|| target.pack());
+        let documents: Vec<Document> = self.read(target, pack.as_ref(), mention, log);
         let given: Option<Text> =
             documents.first().and_then(|first| log.read(&first.root, "name", Item::text));
         let is_root_scenario: bool = self.trail.is_empty() && matches!(target, Target::Scenario(_));
@@ -72,6 +85,18 @@ impl Packs {
             || if is_root_scenario { LOCAL.to_owned() } else { identity.stem() },
             |name| name.value.clone(),
         );
+        let version = documents.first().and_then(|first| log.read(&first.root, "version", import::version));
+        let release: Release = Release { name: name.clone(), version };
+        if let Target::Pack(folder) = target {
+            self.sources.packs.insert(folder.clone(), release.clone());
+        }
+        // Two bundles may each hold a copy of one release, and either copy serves both.
+        let is_copy = |other: &Release| {
+            *other == release && release.version.is_some() && mention.is_some() && name != STANDARD
+        };
+        if let Some((_, id, _)) = self.loaded.iter().find(|(.., other)| is_copy(other)) {
+            return Some((*id, release));
+        }
 
         self.trail.push(identity.clone());
         // A copy of the standard pack on disk stands in for the built-in one.
@@ -84,10 +109,16 @@ impl Packs {
         self.trail.pop();
 
         if self.packs.iter().any(|pack| pack.name == name) || name.contains([':', '@']) {
-            let problem: Problem = Problem::new(format!(
-                "`{}` cannot be named `{name}`: that is taken, or has `:` or `@` in it",
-                target.location()
-            ));
+            let taker = self.loaded.iter().find(|(.., other)| other.name == name);
+            let cause: String = match taker {
+                Some((other, _, Release { version: Some(version), .. })) => {
+                    format!("that is taken by `{other}`, version {version}")
+                }
+                Some((other, ..)) => format!("that is taken by `{other}`"),
+                None => "that is taken, or has `:` or `@` in it".to_owned(),
+            };
+            let problem: Problem =
+                Problem::new(format!("`{}` cannot be named `{name}`: {cause}", target.location()));
             let origin: Option<&Origin> = given.as_ref().map(|name| &name.origin).or(mention);
             log.0.push(origin.map_or_else(
                 || problem.clone().into(),
@@ -97,25 +128,40 @@ impl Packs {
         self.packs.push(Pack { name, imports });
         let id: PackId = self.last();
         self.documents.extend(documents.into_iter().map(|document| (id, document)));
-        self.loaded.push((identity, id));
-        Some(id)
+        self.loaded.push((identity, id, release.clone()));
+        Some((id, release))
     }
 
-    fn read(&mut self, target: &Target, mention: Option<&Origin>, log: &mut Log) -> Vec<Document> {
+    fn read(
+        &mut self,
+        target: &Target,
+        pack: Option<&Location>,
+        mention: Option<&Origin>,
+        log: &mut Log,
+    ) -> Vec<Document> {
         let files: Vec<(Location, Purpose)> = match target {
             Target::Scenario(file) => vec![(file.clone(), Purpose::Scenario)],
             Target::Pack(folder) => {
                 let manifest: Option<(Location, Purpose)> = Some(folder.join(MANIFEST))
-                    .filter(Location::is_file)
+                    .filter(|file| self.sources.has(file))
                     .map(|file| (file, Purpose::Manifest));
                 manifest
                     .into_iter()
-                    .chain(folder.join(TYPES).files("toml").into_iter().map(|file| (file, Purpose::Library)))
+                    .chain(
+                        self.sources
+                            .list_toml(&folder.join(TYPES))
+                            .into_iter()
+                            .map(|file| (file, Purpose::Library)),
+                    )
                     .collect()
             }
         };
-        let documents: Vec<Document> =
-            files.iter().filter_map(|(file, purpose)| Document::read(file, *purpose, mention, log)).collect();
+        let documents: Vec<Document> = files
+            .iter()
+            .filter_map(|(file, purpose)| {
+                Document::read(file, *purpose, pack, mention, &mut self.sources, log)
+            })
+            .collect();
         self.is_garbled |= documents.len() < files.len();
         documents
     }
@@ -123,29 +169,14 @@ impl Packs {
     fn imports(&mut self, target: &Target, documents: &[Document], log: &mut Log) -> Vec<PackId> {
         let mut direct: Vec<PackId> = Vec::new();
         if let (Target::Scenario(file), 1) = (target, self.trail.len()) {
-            direct.extend(enclosing_pack(file).and_then(|pack| self.add(&Target::Pack(pack), None, log)));
+            self.sources.has(&file.folder().join(MANIFEST));
+            direct.extend(
+                enclosing_pack(file).and_then(|pack| Some(self.add(&Target::Pack(pack), None, None, log)?.0)),
+            );
         }
         for document in documents {
-            for name in log.texts(&document.root, "imports") {
-                let (path, built_in): (Location, Location) =
-                    (document.path(&name), Location::BuiltIn(name.value.clone()));
-                match Target::at(&path).or_else(|| Target::at(&built_in)) {
-                    Some(_) if name.value == STANDARD => {}
-                    Some(imported) => direct.extend(self.add(&imported, Some(&name.origin), log)),
-                    None => {
-                        let nearby = path
-                            .folder()
-                            .entries()
-                            .into_iter()
-                            .chain(Location::BuiltIn(String::new()).entries());
-                        let known = nearby
-                            .filter(|entry| entry.has_extension("toml") || entry.join(MANIFEST).is_file())
-                            .map(|entry| entry.name());
-                        let problem: Problem =
-                            Problem::new(format!("there is no pack or file `{}` to import", name.value));
-                        log.0.push(name.report(problem.help(storm_world::suggestion(&path.name(), known))));
-                    }
-                }
+            for item in document.root.get("imports").into_iter().flat_map(Item::items) {
+                direct.extend(Import::read(item, log).and_then(|import| self.import(&import, document, log)));
             }
         }
         direct.extend((self.packs.len() > 1).then_some(PackId(1)));
@@ -154,5 +185,21 @@ impl Packs {
         all.sort_unstable();
         all.dedup();
         all
+    }
+
+    fn import(&mut self, import: &Import, from: &Document, log: &mut Log) -> Option<PackId> {
+        let target: Target = match import.name.value.as_str() {
+            STANDARD => Target::Pack(self.loaded.first()?.0.clone()),
+            _ => log.keep(import.find(from, &mut self.sources))?,
+        };
+        let (id, release): (PackId, Release) =
+            self.add(&target, Some(&import.name.origin), from.pack.as_ref(), log)?;
+        log.keep(import.accept(&release, target.location().is_built_in()));
+        if let (Some(pack), Target::Pack(found)) = (&from.pack, target) {
+            self.sources
+                .imports
+                .insert((pack.clone(), from.location.clone(), import.name.value.clone()), found);
+        }
+        Some(id)
     }
 }

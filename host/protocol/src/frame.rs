@@ -22,6 +22,8 @@ pub struct Frame {
     /// Of the chosen actor.
     pub resources: Vec<Resource>,
     pub relations: Vec<Relation>,
+    /// Why the files as they were last saved are not what is running.
+    pub troubles: Vec<String>,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -31,6 +33,8 @@ pub struct Clock {
     pub last: u64,
     pub speed: f32,
     pub is_paused: bool,
+    /// Later moments have been shown already.
+    pub is_looking_back: bool,
     /// A script has lines left, or has led further than this frame.
     pub is_scripted: bool,
 }

@@ -38,6 +38,7 @@ pub enum Command {
 /// To a viewer.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Update {
+    /// It holds from the next frame on. After a reload, things may have other ids.
     Stage(Arc<Stage>),
     Frame(Arc<Frame>),
     Menu(Menu),

@@ -79,6 +79,16 @@ impl Viewpoint {
 }
 
 impl Stage {
+    /// The thing that has the same name as one of an earlier stage.
+    pub fn successor(&self, earlier: &Self, thing: ThingId) -> Option<ThingId> {
+        self.all().find(|(_, own)| own.name == earlier.thing(thing).name).map(|(id, _)| id)
+    }
+
+    /// The one that is wished for if it may be commanded, or else the first.
+    pub fn actor_for(&self, wish: Option<ThingId>) -> Option<ThingId> {
+        wish.filter(|actor| self.actors.contains(actor)).or(self.actors.first().copied())
+    }
+
     pub fn thing(&self, id: ThingId) -> &Thing {
         &self.things[id.index()]
     }

@@ -1,36 +1,55 @@
-//! The past of a run: a copy of the world now and then, and every input in between.
+//! The past of a run: a copy of the world now and then, and every input and reload in between.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use storm_sim::{Input, Simulation};
 use storm_world::{TICKS_PER_SECOND, World};
 
+use crate::Edition;
+
 /// Past this many, every other one is dropped, so memory stays level and rewinding far takes longer.
 const CHECKPOINTS_AT_MOST: usize = 256;
+/// Each keeps its content and its code in memory, so what came before these is forgotten.
+const EDITIONS_AT_MOST: usize = 16;
+
+#[derive(Clone)]
+struct Checkpoint {
+    world: World,
+    edition: Arc<Edition>,
+    /// The tick before does not lead to it, so it cannot be dropped.
+    is_fresh_start: bool,
+}
 
 #[derive(Clone)]
 pub(crate) struct History {
-    /// Never empty.
-    checkpoints: Vec<World>,
+    /// Never empty, and no two have the same tick.
+    checkpoints: Vec<Checkpoint>,
     interval: u64,
     /// By the tick that each led to.
     inputs: BTreeMap<u64, Input>,
-    /// The script line that gives each input.
+    /// The script line that gives each input, from the tick `origin` on.
     lines: BTreeMap<u64, String>,
+    origin: u64,
 }
 
 impl History {
-    pub(crate) fn starting_at(world: &World) -> Self {
+    pub(crate) fn starting_at(world: &World, edition: &Arc<Edition>) -> Self {
         Self {
-            checkpoints: vec![world.clone()],
+            checkpoints: vec![Checkpoint {
+                world: world.clone(),
+                edition: edition.clone(),
+                is_fresh_start: true,
+            }],
             interval: u64::from(TICKS_PER_SECOND),
             inputs: BTreeMap::new(),
             lines: BTreeMap::new(),
+            origin: world.tick(),
         }
     }
 
     pub(crate) fn first_tick(&self) -> u64 {
-        self.checkpoints[0].tick()
+        self.checkpoints[0].world.tick()
     }
 
     /// `line` has just led to `tick`. At the first tick, it is what loaded that world.
@@ -38,10 +57,20 @@ impl History {
         self.lines.insert(tick, line);
     }
 
-    /// A script that leads to the same state at `end`.
+    /// A script that leads to the same state at `end`, unless there have been reloads.
     pub(crate) fn transcript(&self, end: u64) -> Vec<String> {
-        let (mut script, mut reached): (Vec<String>, u64) = (Vec::new(), self.first_tick());
+        let (mut script, mut reached): (Vec<String>, u64) = (Vec::new(), self.origin);
         let wait = |ticks: u64| (ticks > 0).then(|| format!("wait {ticks} tick"));
+        if self
+            .checkpoints
+            .iter()
+            .any(|checkpoint| checkpoint.is_fresh_start && checkpoint.world.tick() > self.origin)
+        {
+            script.push(
+                "# The files were edited during this run, so playing it again may end differently."
+                    .to_owned(),
+            );
+        }
         for (tick, line) in &self.lines {
             script.extend(wait(tick.saturating_sub(reached + 1)).into_iter().chain([line.clone()]));
             reached = *tick;
@@ -54,24 +83,59 @@ impl History {
         self.inputs.get(&tick)
     }
 
+    /// The next tick after this one that anything was asked in.
+    pub(crate) fn next_input(&self, tick: u64) -> Option<u64> {
+        self.inputs.range(tick + 1..).next().map(|(tick, _)| *tick)
+    }
+
+    fn checkpoint(&self, tick: u64) -> &Checkpoint {
+        let later: usize = self.checkpoints.partition_point(|checkpoint| checkpoint.world.tick() <= tick);
+        &self.checkpoints[later.saturating_sub(1)]
+    }
+
+    pub(crate) fn edition_at(&self, tick: u64) -> &Arc<Edition> {
+        &self.checkpoint(tick).edition
+    }
+
     /// `world` is what `input` has just led to.
     pub(crate) fn record(&mut self, input: &Input, world: &World) {
         if !input.requests.is_empty() || !input.stops.is_empty() {
             self.inputs.insert(world.tick(), input.clone());
         }
-        if self.checkpoints.last().is_none_or(|last| world.tick() >= last.tick() + self.interval) {
-            self.checkpoints.push(world.clone());
+        let last: &Checkpoint = self.checkpoint(world.tick());
+        if world.tick() >= last.world.tick() + self.interval {
+            self.checkpoints.push(Checkpoint {
+                world: world.clone(),
+                edition: last.edition.clone(),
+                is_fresh_start: false,
+            });
         }
         if self.checkpoints.len() > CHECKPOINTS_AT_MOST {
-            self.checkpoints = self.checkpoints.iter().step_by(2).cloned().collect();
+            let mut is_kept = [true, false].into_iter().cycle();
+            self.checkpoints.retain(|checkpoint| is_kept.next() == Some(true) || checkpoint.is_fresh_start);
             self.interval *= 2;
         }
     }
 
+    /// `world` takes the place of the last moment.
+    pub(crate) fn record_reload(&mut self, world: &World, edition: &Arc<Edition>) {
+        self.checkpoints.retain(|checkpoint| checkpoint.world.tick() < world.tick());
+        self.checkpoints.push(Checkpoint {
+            world: world.clone(),
+            edition: edition.clone(),
+            is_fresh_start: true,
+        });
+        let starts = self.checkpoints.iter().enumerate().filter(|(_, checkpoint)| checkpoint.is_fresh_start);
+        if let Some((oldest, _)) = starts.rev().nth(EDITIONS_AT_MOST - 1) {
+            self.checkpoints.drain(..oldest);
+            self.inputs = self.inputs.split_off(&self.first_tick());
+        }
+    }
+
     /// The simulation as it was at a tick, or at the earliest that is known.
-    pub(crate) fn visit(&self, tick: u64, present: &Simulation) -> Simulation {
-        let later: usize = self.checkpoints.partition_point(|checkpoint| checkpoint.tick() <= tick);
-        let mut simulation: Simulation = present.at(self.checkpoints[later.saturating_sub(1)].clone());
+    pub(crate) fn visit(&self, tick: u64) -> Simulation {
+        let Checkpoint { world, edition, .. } = self.checkpoint(tick);
+        let mut simulation: Simulation = edition.simulate(world.clone());
         while simulation.world().tick() < tick {
             self.replay(&mut simulation);
         }
@@ -80,18 +144,24 @@ impl History {
 
     /// Takes a simulation of the past through its next tick.
     pub(crate) fn replay(&self, past: &mut Simulation) {
-        past.tick(self.inputs.get(&(past.world().tick() + 1)).unwrap_or(&Input::default()));
+        let tick: u64 = past.world().tick() + 1;
+        match self.checkpoint(tick) {
+            Checkpoint { world, edition, is_fresh_start: true } if world.tick() == tick => {
+                *past = edition.simulate(world.clone())
+            }
+            _ => drop(past.tick(self.inputs.get(&tick).unwrap_or(&Input::default()))),
+        }
     }
 
     pub(crate) fn forget_after(&mut self, tick: u64) {
         let tick: u64 = tick.max(self.first_tick());
-        self.checkpoints.retain(|checkpoint| checkpoint.tick() <= tick);
+        self.checkpoints.retain(|checkpoint| checkpoint.world.tick() <= tick);
         self.inputs.split_off(&(tick + 1));
         self.lines.split_off(&(tick + 1));
     }
 
-    pub(crate) fn return_to(&mut self, tick: u64, present: &Simulation) -> Simulation {
+    pub(crate) fn return_to(&mut self, tick: u64) -> Simulation {
         self.forget_after(tick);
-        self.visit(tick, present)
+        self.visit(tick)
     }
 }

@@ -1,21 +1,25 @@
-//! One running scenario: the script language, rewinding, reports of what happens, and frames for a viewer.
+//! One running scenario: the script language, rewinding, reloading, reports of what happens, and frames for a viewer.
 //!
 //! Internal to Storm.
 
+mod edition;
 mod history;
 mod live;
 mod narration;
 mod orders;
 mod presenter;
+mod reload;
 mod report;
 mod saves;
 mod script;
 mod session;
 mod sheet;
 
+pub use edition::Edition;
 pub use live::{Live, Outcome};
 pub use narration::wrap;
 pub use presenter::Presenter;
+pub use reload::{Reload, Reloader};
 pub use report::{Answer, Report};
 pub use script::{KEYWORDS, Line, Script, duration, spell_name};
 pub use session::{Options, Session, Verdict};

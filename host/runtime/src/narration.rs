@@ -1,11 +1,13 @@
 //! Reports as lines that a person reads.
 
+use storm_pack::Diagnostic;
 use storm_protocol::{Tone, clock};
 use storm_world::{Audience, Phrase};
 
 use crate::{Answer, Report, Sheet};
 
 const WIDTH: usize = 100;
+const NOTES_SHOWN: usize = 8;
 /// Lines that go on from the one before start under its text.
 const INDENT: &str = "           ";
 
@@ -70,6 +72,24 @@ pub(crate) fn narrate(report: &Report, audience: Audience) -> Option<(Tone, Stri
             "FAULT in the plugin {}, stepping `{}` for {}: {}",
             fault.plugin, fault.kind, fault.object, fault.cause
         ),
+        Report::Reloaded { files, notes } => {
+            let left_out: usize = notes.len().saturating_sub(NOTES_SHOWN);
+            details.extend(
+                notes
+                    .iter()
+                    .take(NOTES_SHOWN)
+                    .cloned()
+                    .chain((left_out > 0).then(|| format!("and {left_out} more"))),
+            );
+            format!(
+                "reloaded {}",
+                if files.is_empty() { "the files as they are now".to_owned() } else { files.join(", ") }
+            )
+        }
+        Report::ReloadFailed(diagnostics) => {
+            details.extend(diagnostics.iter().take(NOTES_SHOWN).map(Diagnostic::headline));
+            "NOT RELOADED: the version before goes on".to_owned()
+        }
         Report::Refused { actor, request, reason, .. } => cannot(actor, request, reason),
         Report::Done { line, text, outcome } => match outcome {
             Err(message) => {
@@ -102,7 +122,7 @@ pub(crate) fn narrate(report: &Report, audience: Audience) -> Option<(Tone, Stri
         Report::Ended { failure: Some(reason), .. } if matches!(&*reason.code, "stopped" | "displaced") => {
             Tone::Action
         }
-        Report::Notice(_) => Tone::Notice,
+        Report::Notice(_) | Report::Reloaded { .. } => Tone::Notice,
         Report::Done { outcome: Ok(_), .. } => Tone::Answer,
         _ => Tone::Trouble,
     };

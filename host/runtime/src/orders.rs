@@ -1,7 +1,7 @@
 //! Makes a line's requests, and waits for what comes of them.
 
 use storm_sim::{Input, Tick};
-use storm_world::{Event, ObjectId, Phrase, Request, Setting, ticks_in};
+use storm_world::{Event, ObjectId, Phrase, Request, Setting, World, ticks_in};
 
 use crate::script::{Manner, Order};
 use crate::session::Halt;
@@ -66,7 +66,7 @@ impl Session<'_> {
         let reasons: Result<Vec<Phrase>, Halt> = self.perform(requests, manner);
         if reasons.as_ref().is_ok_and(Vec::is_empty) {
             self.withheld = None;
-            self.simulation = self.history.return_to(start, &self.simulation);
+            self.simulation = self.history.return_to(start);
             return Err("this was not refused".to_owned().into());
         }
         self.release_withheld();
@@ -79,6 +79,41 @@ impl Session<'_> {
         }
     }
 
+    /// Waits again for what a line was still waiting for when a reload cut it short.
+    pub(crate) fn see_through(&mut self, orders: &[Order], manner: &Manner) -> Result<(), Halt> {
+        let world: &World = self.world();
+        let is_awaited = |order: &&Order| {
+            let mut results = self.results.iter();
+            results.any(|(actor, verb, tick)| {
+                *actor == world.name(order.actor) && *verb == order.verb && *tick > world.tick()
+            })
+        };
+        let mut awaited: Vec<(ObjectId, Request)> = Vec::new();
+        for order in orders.iter().filter(is_awaited) {
+            let relation = world
+                .undertakings(order.actor)
+                .into_iter()
+                .rfind(|relation| world.verb_of(*relation) == Some(&order.verb));
+            awaited.push((
+                relation.ok_or_else(|| "the reload broke this off".to_owned())?,
+                self.request(order)?,
+            ));
+        }
+        let is_refused: bool = !self.await_results(awaited, Vec::new(), manner)?.is_empty();
+        if is_refused && *manner == Manner::Plain {
+            Err("this was refused".to_owned().into())
+        } else {
+            Ok(())
+        }
+    }
+
+    fn refuse(&mut self, request: &Request, reason: Phrase, manner: &Manner) -> Phrase {
+        let (actor, request): (String, String) = self.spell(request);
+        let is_expected: bool = matches!(manner, Manner::Refuse(_) | Manner::Try | Manner::TryBegin);
+        self.report(Report::Refused { actor, request, reason: reason.clone(), is_expected });
+        reason
+    }
+
     /// Gives the reasons for which any were refused or broken off.
     fn perform(
         &mut self,
@@ -87,10 +122,7 @@ impl Session<'_> {
     ) -> Result<Vec<Phrase>, Halt> {
         let mut reasons: Vec<Phrase> = Vec::new();
         let mut refuse = |session: &mut Self, request: &Request, reason: Phrase| {
-            let (actor, request): (String, String) = session.spell(request);
-            let is_expected: bool = matches!(manner, Manner::Refuse(_) | Manner::Try | Manner::TryBegin);
-            session.report(Report::Refused { actor, request, reason: reason.clone(), is_expected });
-            reasons.push(reason);
+            reasons.push(session.refuse(request, reason, manner))
         };
         // What is refused outright costs no time, so that trying something leaves no trace.
         requests.retain(|(request, _)| {
@@ -103,37 +135,52 @@ impl Session<'_> {
             requests.iter().map(|(request, order)| self.spell_fully(request, order)).collect();
         let input: Input =
             Input { stops: Vec::new(), requests: requests.into_iter().map(|(request, _)| request).collect() };
-        let mut tick: Tick = self.tick(&input, &[])?;
+        let tick: Tick = self.tick(&input, &[])?;
         let has_trouble: bool = tick.verdicts.iter().any(Result::is_err)
             || tick.events.iter().any(|event| matches!(event, Event::Ended { failure: Some(_), .. }));
         let keyword: &str = if has_trouble { "try begin" } else { "begin" };
         self.history.note(self.world().tick(), format!("{keyword} {}", spelled.join(" & ")));
-        let mut awaited: Vec<(ObjectId, &Request)> = Vec::new();
-        for (request, verdict) in input.requests.iter().zip(std::mem::take(&mut tick.verdicts)) {
+        let mut awaited: Vec<(ObjectId, Request)> = Vec::new();
+        for (request, verdict) in input.requests.into_iter().zip(tick.verdicts) {
             match verdict {
                 Ok(relation) => awaited.push((relation, request)),
-                Err(refusal) => refuse(self, request, refusal.reason),
+                Err(refusal) => refuse(self, &request, refusal.reason),
             }
         }
+        reasons.extend(self.await_results(awaited, tick.events, manner)?);
+        Ok(reasons)
+    }
+
+    /// `events` are those of the tick just past. Gives the reasons for which any were broken off.
+    fn await_results(
+        &mut self,
+        mut awaited: Vec<(ObjectId, Request)>,
+        mut events: Vec<Event>,
+        manner: &Manner,
+    ) -> Result<Vec<Phrase>, Halt> {
+        let mut reasons: Vec<Phrase> = Vec::new();
+        self.results.clear();
         for _ in 0..ticks_in(PATIENCE_SECONDS) {
-            for event in tick.events {
+            for event in events {
                 let (Event::Established { relation } | Event::Ended { relation, .. }) = event else {
                     continue;
                 };
                 let Some(position) = awaited.iter().position(|(own, _)| *own == relation) else { continue };
-                if let ((_, request), Event::Ended { failure: Some(reason), .. }) =
-                    (awaited.remove(position), event)
-                {
-                    refuse(self, request, reason);
+                let (_, request): (ObjectId, Request) = awaited.remove(position);
+                self.results.push((
+                    self.world().name(request.actor),
+                    request.verb.clone(),
+                    self.world().tick(),
+                ));
+                if let Event::Ended { failure: Some(reason), .. } = event {
+                    reasons.push(self.refuse(&request, reason, manner));
                 }
             }
             if awaited.is_empty() || matches!(manner, Manner::Begin | Manner::TryBegin) {
                 return Ok(reasons);
             }
-            tick = self.tick(
-                &Input::default(),
-                &awaited.iter().map(|(relation, _)| *relation).collect::<Vec<ObjectId>>(),
-            )?;
+            let relations: Vec<ObjectId> = awaited.iter().map(|(relation, _)| *relation).collect();
+            events = self.tick(&Input::default(), &relations)?.events;
         }
         Err("this has neither finished nor been established after an hour".to_owned().into())
     }

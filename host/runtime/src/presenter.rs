@@ -2,22 +2,22 @@
 
 use std::sync::Arc;
 
-use storm_pack::{Cues, Diagnostic, Location, Scenario, Staged, shown};
+use storm_pack::{Cues, Diagnostic, Scenario, Sources, Staged, shown};
 use storm_protocol::{Act, Body, Frame, Pose, Stage, ThingId};
 use storm_world::declarations::Placement;
 use storm_world::{Audience, Expression, Gesture, ObjectId, Performance, Value, World};
 
-use crate::{KEYWORDS, Options};
+use crate::KEYWORDS;
 
 const _: () = assert!(storm_protocol::TICKS_PER_SECOND == storm_world::TICKS_PER_SECOND);
 
-pub struct Presenter<'a> {
-    scenario: &'a Scenario,
+pub struct Presenter {
+    scenario: Arc<Scenario>,
     pub(crate) audience: Audience,
     pub stage: Arc<Stage>,
     /// Of models, whose things have become placeholders.
     pub faults: Vec<Diagnostic>,
-    pub(crate) files: Vec<Location>,
+    pub(crate) sources: Sources,
 }
 
 /// Relations have none.
@@ -25,17 +25,18 @@ pub(crate) fn thing_id(world: &World, object: ObjectId) -> Option<ThingId> {
     world.content().spec(object).map(|_| ThingId(object.slot() as u32))
 }
 
-impl<'a> Presenter<'a> {
-    pub fn new(scenario: &'a Scenario, world: &World, options: &Options) -> Self {
-        let Staged { mut stage, faults, files } = scenario.stage(world);
-        if let Some(player) = options.player {
+impl Presenter {
+    pub(crate) fn new(scenario: &Arc<Scenario>, world: &World, player: Option<ObjectId>) -> Self {
+        let Staged { mut stage, faults, sources } = scenario.stage(world);
+        if let Some(player) = player {
             stage.actors.retain(|actor| actor.index() == player.slot());
             // The scenario's script commands others too.
             stage.has_script = false;
         }
         let verbs = world.catalog().verbs().map(|verb| verb.name.as_str());
         stage.words = verbs.chain(KEYWORDS).chain(["stop"]).map(str::to_owned).collect();
-        Self { scenario, audience: options.audience(), stage: Arc::new(stage), faults, files }
+        let audience: Audience = if player.is_some() { Audience::Trainee } else { Audience::Author };
+        Self { scenario: scenario.clone(), audience, stage: Arc::new(stage), faults, sources }
     }
 
     /// With its bodies alone.

@@ -1,3 +1,4 @@
+use storm_pack::Diagnostic;
 use storm_world::{Datum, Fault, Phrase};
 
 use crate::Sheet;
@@ -18,6 +19,12 @@ pub enum Report {
     },
     Notice(Phrase),
     Fault(Fault),
+    /// With no files, a run has gone on from a past that had earlier content.
+    Reloaded {
+        files: Vec<String>,
+        notes: Vec<String>,
+    },
+    ReloadFailed(Vec<Diagnostic>),
     /// `request` is the script line for it, without parameters.
     Refused {
         actor: String,

@@ -7,6 +7,7 @@ use std::io::{Read, Write};
 use std::path::{Path, PathBuf};
 
 use storm_pack::Location;
+use storm_sim::Simulation;
 use tempfile::NamedTempFile;
 
 use crate::history::History;
@@ -33,20 +34,24 @@ fn write(path: &Path, bytes: &[u8]) -> Result<(), Box<dyn Error>> {
 }
 
 impl Session<'_> {
-    pub(crate) fn save(&self, path: &Path) -> Result<Answer, String> {
+    pub(crate) fn save(&mut self, file: &Location) -> Result<Answer, String> {
         let written: Result<(), Box<dyn Error>> =
-            self.simulation.save().map_err(Box::from).and_then(|bytes| write(path, &bytes));
-        written.map_err(|error| format!("cannot save to `{}`: {error}", path.display()))?;
-        Ok(Answer::Remark(format!("saved to {}", path.display())))
+            self.simulation.save().map_err(Box::from).and_then(|bytes| match file.on_disk() {
+                Some(path) => write(path, &bytes),
+                None => Ok(drop(self.kept_saves.insert(file.clone(), bytes))),
+            });
+        written.map_err(|error| format!("cannot save to `{file}`: {error}"))?;
+        Ok(Answer::Remark(format!("saved to {file}")))
     }
 
-    pub(crate) fn load(&mut self, path: &Path) -> Result<Answer, String> {
-        let file: Location = Location::Disk(path.to_owned());
-        let bytes: Cow<'_, [u8]> =
-            file.read(SAVE_BYTES_AT_MOST).map_err(|error| file.unreadable(&error).message)?;
-        self.simulation =
+    pub(crate) fn load(&mut self, file: &Location) -> Result<Answer, String> {
+        let bytes: Cow<'_, [u8]> = match self.kept_saves.get(file) {
+            Some(kept) => kept.into(),
+            None => file.read(SAVE_BYTES_AT_MOST).map_err(|error| file.unreadable(&error).message)?,
+        };
+        let loaded: Simulation =
             self.simulation.load(&bytes).map_err(|error| format!("cannot load `{file}`: {error}"))?;
-        self.history = History::starting_at(self.world());
+        (self.history, self.simulation) = (History::starting_at(loaded.world(), self.edition()), loaded);
         self.history.note(self.world().tick(), format!("load {}", crate::script::quote(&file.to_string())));
         Ok(Answer::Remark(format!("loaded {file}")))
     }

@@ -1,28 +1,31 @@
 //! Carries out script lines on a running scenario.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
-use storm_pack::{Diagnostic, Scenario};
-use storm_sandbox::Sandbox;
+use storm_pack::{Diagnostic, Location, Scenario, SourceFile};
+use storm_sandbox::Audit;
 use storm_sim::{Input, Simulation, Tick};
 use storm_world::{
     Audience, Datum, Event, Expression, ObjectId, Offer, Value, World, format_number, seconds_in,
 };
 
 use crate::history::History;
-use crate::script::{Line, Statement};
-use crate::{Answer, Report, Sheet, spell_name};
+use crate::script::{Line, Script, Statement};
+use crate::{Answer, Edition, Reloader, Report, Sheet, spell_name};
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Default)]
 pub struct Options {
     pub seed: Option<u64>,
     /// The only actor who may be commanded. Whoever plays one is a trainee, and sees no hidden field.
-    pub player: Option<ObjectId>,
+    pub player: Option<String>,
     /// The run stops after this many ticks, even in the middle of a line.
     pub duration: Option<u64>,
     pub measures_ticks: bool,
+    /// It listens in on every call to its plugin.
+    pub audit: Option<Audit>,
     /// Setting this fails the line that is running, at its next tick.
     pub interruption: Arc<AtomicBool>,
 }
@@ -57,6 +60,13 @@ pub struct Session<'a> {
     pub(crate) simulation: Simulation,
     pub(crate) history: History,
     pub(crate) options: Options,
+    /// The files as they were last loaded. A moment of the past may have earlier ones.
+    pub(crate) latest: Arc<Edition>,
+    pub(crate) reloader: Option<Reloader>,
+    /// What the scripts of a bundle or a built-in pack have saved, since those cannot be written to.
+    pub(crate) kept_saves: BTreeMap<Location, Vec<u8>>,
+    /// For the last line that made requests: each actor's name and verb, and the tick of its result.
+    pub(crate) results: Vec<(String, String, u64)>,
     listener: Box<dyn FnMut(u64, Report) + 'a>,
     /// While this is set, reports wait here, since what they tell may yet be undone.
     pub(crate) withheld: Option<Vec<(u64, Report)>>,
@@ -67,32 +77,53 @@ pub struct Session<'a> {
 impl<'a> Session<'a> {
     /// `listener` gets each report with its tick, as it happens.
     pub fn start(
-        scenario: &Scenario,
+        scenario: &Arc<Scenario>,
         options: Options,
         listener: impl FnMut(u64, Report) + 'a,
     ) -> Result<Self, Vec<Diagnostic>> {
-        let (plugins, seed): (Sandbox, u64) =
-            (Sandbox::new(&scenario.plugins), options.seed.unwrap_or(scenario.seed));
-        let (simulation, events): (Simulation, Vec<Event>) =
-            Simulation::start(scenario.content.clone(), seed, Box::new(plugins)).map_err(|facts| {
-                facts.iter().map(|fact| scenario.explain(fact)).collect::<Vec<Diagnostic>>()
-            })?;
-        let history: History = History::starting_at(simulation.world());
+        Ok(Self::open(Edition::new(scenario, &options)?, options, listener))
+    }
+
+    pub(crate) fn open(
+        edition: Arc<Edition>,
+        options: Options,
+        listener: impl FnMut(u64, Report) + 'a,
+    ) -> Self {
         let mut session: Self = Self {
-            simulation,
-            history,
+            simulation: edition.simulate(edition.outset.world.clone()),
+            history: History::starting_at(&edition.outset.world, &edition),
             options,
+            latest: edition.clone(),
+            reloader: None,
+            kept_saves: BTreeMap::new(),
+            results: Vec::new(),
             listener: Box::new(listener),
             withheld: None,
             ticks_run: 0,
             tick_times: Vec::new(),
         };
-        session.narrate(&events, &[]);
-        Ok(session)
+        session.narrate(&edition.outset.events, &[]);
+        session
     }
 
     pub fn world(&self) -> &World {
         self.simulation.world()
+    }
+
+    /// That of the present moment.
+    pub fn edition(&self) -> &Arc<Edition> {
+        self.history.edition_at(self.world().tick())
+    }
+
+    /// From now on, saved files are taken up between lines and during waits.
+    pub fn watch(&mut self, reloader: Reloader) {
+        self.reloader = Some(reloader);
+    }
+
+    /// In the past, a line may name what was there then, or what is there once the run goes on.
+    pub fn compile(&self, file: &Arc<SourceFile>) -> Result<Script, Vec<Diagnostic>> {
+        Script::compile(file, &self.latest.scenario.content)
+            .or_else(|faults| Script::compile(file, self.world().content()).map_err(|_| faults))
     }
 
     pub fn hash(&self) -> String {
@@ -107,7 +138,7 @@ impl<'a> Session<'a> {
     /// The last moments of the run, one for each tick, up to the present.
     pub fn recent(&self, ticks: u64) -> impl Iterator<Item = World> {
         let present: u64 = self.world().tick();
-        let mut past: Simulation = self.history.visit(present.saturating_sub(ticks), &self.simulation);
+        let mut past: Simulation = self.history.visit(present.saturating_sub(ticks));
         std::iter::successors(Some(past.world().clone()), move |earlier| {
             (earlier.tick() < present).then(|| {
                 self.history.replay(&mut past);
@@ -126,7 +157,7 @@ impl<'a> Session<'a> {
     }
 
     pub fn execute(&mut self, line: &Line) -> Verdict {
-        let (outcome, verdict): (Result<Answer, String>, Verdict) = match self.answer(&line.statement) {
+        let (outcome, verdict): (Result<Answer, String>, Verdict) = match self.perform_line(line) {
             Ok(_) if matches!(line.statement, Statement::Heading(_)) => return Verdict::Passed,
             Ok(answer) => (Ok(answer), Verdict::Passed),
             Err(Halt::Failed(message)) => (Err(message), Verdict::Failed),
@@ -138,7 +169,31 @@ impl<'a> Session<'a> {
 
     /// Lets the rest of the run's duration pass, if it was given one.
     pub fn run_out(&mut self) {
-        while self.options.duration.is_some() && self.tick(&Input::default(), &[]).is_ok() {}
+        while self.options.duration.is_some() && self.idle() {}
+    }
+
+    /// Lets one tick pass with nothing asked, unless the run is over or has been interrupted.
+    pub fn idle(&mut self) -> bool {
+        self.wait(1).is_ok()
+    }
+
+    /// A wait names no object, so it alone can have a reload in the middle.
+    fn wait(&mut self, ticks: u64) -> Result<(), Halt> {
+        for _ in 0..ticks {
+            self.take_reloads();
+            self.catch_up();
+            self.tick(&Input::default(), &[])?;
+        }
+        Ok(())
+    }
+
+    fn perform_line(&mut self, line: &Line) -> Result<Answer, Halt> {
+        self.take_reloads();
+        if line.moves_on() {
+            self.catch_up();
+        }
+        let reread: Option<Statement> = line.reread(self.world().content())?;
+        self.answer(reread.as_ref().unwrap_or(&line.statement), line.elapsed)
     }
 
     pub(crate) fn report(&mut self, report: Report) {
@@ -177,7 +232,7 @@ impl<'a> Session<'a> {
         Ok(tick)
     }
 
-    fn narrate(&mut self, events: &[Event], awaited: &[ObjectId]) {
+    pub(crate) fn narrate(&mut self, events: &[Event], awaited: &[ObjectId]) {
         for event in events.iter().cloned() {
             self.report(match event {
                 Event::Began { description, is_requested, .. } => Report::Began { description, is_requested },
@@ -192,13 +247,14 @@ impl<'a> Session<'a> {
         }
     }
 
-    fn answer(&mut self, statement: &Statement) -> Result<Answer, Halt> {
+    fn answer(&mut self, statement: &Statement, elapsed: u64) -> Result<Answer, Halt> {
         let is_for_authors: bool = matches!(statement, Statement::Save(_) | Statement::Load(_));
         if is_for_authors && self.audience() == Audience::Trainee {
             return Err("a save holds hidden fields, so a trainee cannot make or load one".to_owned().into());
         }
         match statement {
             Statement::Heading(text) => self.report(Report::Heading(text.clone())),
+            Statement::Do(orders, manner) if elapsed > 0 => self.see_through(orders, manner)?,
             Statement::Do(orders, manner) => self.carry_out(orders, manner)?,
             Statement::Stop(actors) => {
                 let stops: Vec<ObjectId> =
@@ -208,9 +264,7 @@ impl<'a> Session<'a> {
                 self.tick(&Input { stops, requests: Vec::new() }, &[])?;
                 self.history.note(self.world().tick(), line);
             }
-            Statement::Wait(ticks) => {
-                (0..*ticks).try_for_each(|_| self.tick(&Input::default(), &[]).map(|_| ()))?
-            }
+            Statement::Wait(ticks) => self.wait(ticks.saturating_sub(elapsed))?,
             Statement::WaitUntil(condition, patience) => self.wait_until(condition, *patience)?,
             Statement::Expect(condition) if self.evaluate(condition)?.is_true() => {
                 return Ok(Answer::Confirmed);
@@ -235,7 +289,7 @@ impl<'a> Session<'a> {
             Statement::Load(path) => return Ok(self.load(path)?),
             Statement::Rewind(ticks) => {
                 let present: u64 = self.world().tick();
-                self.simulation = self.history.return_to(present.saturating_sub(*ticks), &self.simulation);
+                self.simulation = self.history.return_to(present.saturating_sub(*ticks));
                 return Ok(Answer::Remark(format!(
                     "went back {} s",
                     format_number(seconds_in(present - self.world().tick()))
@@ -249,7 +303,7 @@ impl<'a> Session<'a> {
     }
 
     pub(crate) fn commanded(&self, actor: ObjectId) -> Result<ObjectId, String> {
-        match self.options.player {
+        match self.edition().player {
             Some(player) if player != actor => {
                 Err(format!("you play {}, and cannot command anyone else", self.world().name(player)))
             }

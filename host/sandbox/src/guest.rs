@@ -10,14 +10,15 @@ use crate::bindings::storm::plugin::columns::Batch;
 use crate::bindings::{self, PluginPre};
 use crate::imports::HostState;
 use crate::limits::{
-    FUEL_PER_CALL, FUEL_PER_CELL, OUTPUT_BYTES_PER_CALL, OUTPUT_BYTES_PER_CELL, QUERIES_PER_CALL,
-    QUERIES_PER_ROW,
+    FUEL_PER_CALL, FUEL_PER_CELL, FUEL_PER_ROW, OUTPUT_BYTES_PER_CALL, OUTPUT_BYTES_PER_CELL,
+    QUERIES_PER_CALL, QUERIES_PER_ROW,
 };
-use crate::{Plugin, columns, description};
+use crate::{Plugin, Usage, columns, description};
 
 pub(crate) struct Guest {
     plugin: Arc<Plugin>,
     instance: Option<Instance>,
+    pub(crate) usage: Usage,
 }
 
 struct Instance {
@@ -27,7 +28,7 @@ struct Instance {
 
 impl Guest {
     pub(crate) fn new(plugin: Arc<Plugin>) -> Self {
-        Self { plugin, instance: None }
+        Self { plugin, instance: None, usage: Usage::default() }
     }
 
     pub(crate) fn plugin(&self) -> &Arc<Plugin> {
@@ -57,15 +58,19 @@ impl Guest {
             Some(instance) => instance,
             None => Instance::new(&self.plugin.template, &self.plugin.description.name)?,
         };
-        refill(&mut instance.store, call.batch.cell_count())?;
-        instance
-            .store
-            .data_mut()
-            .begin_call(call.surroundings, QUERIES_PER_CALL + QUERIES_PER_ROW * call.batch.objects.len());
+        let fuel_allowed: u64 =
+            refill(&mut instance.store, call.batch.objects.len(), call.batch.cell_count())?;
+        instance.store.data_mut().begin_call(
+            call.surroundings,
+            call.batch.tick,
+            QUERIES_PER_CALL + QUERIES_PER_ROW * call.batch.objects.len(),
+        );
         let output: wasmtime::Result<Output> =
             entry_point(&mut instance, call.entry, &columns::lower(call.batch));
         let last_error: Option<String> = instance.store.data_mut().end_call(output.is_err());
         let output: Output = output.map_err(|error| explain(&error, last_error))?;
+        let fuel: u64 = fuel_allowed - instance.store.get_fuel().unwrap_or(0);
+        self.usage = Usage { fuel, fuel_allowed, memory_bytes: instance.store.data().memory_bytes };
         self.instance = Some(instance);
         Ok(output)
     }
@@ -75,23 +80,26 @@ impl Instance {
     fn new(template: &PluginPre<HostState>, name: &str) -> Result<Self, Trap> {
         let mut store: Store<HostState> = Store::new(template.engine(), HostState::new(name));
         store.limiter(|state| state);
-        refill(&mut store, 0)?;
+        refill(&mut store, 0, 0)?;
         let exports: bindings::Plugin =
             template.instantiate(&mut store).map_err(|error| explain(&error, None))?;
         Ok(Self { store, exports })
     }
 }
 
-pub(crate) fn describe(template: &PluginPre<HostState>) -> Result<Description, Trap> {
-    let Instance { mut store, exports } = Instance::new(template, "(loading)")?;
-    refill(&mut store, 0)?;
+pub(crate) fn describe(template: &PluginPre<HostState>, name: &str) -> Result<Description, Trap> {
+    let Instance { mut store, exports } = Instance::new(template, name)?;
+    refill(&mut store, 0, 0)?;
     let described: wasmtime::Result<_> = exports.storm_plugin_behavior().call_describe(&mut store);
-    described.map(description::lift).map_err(|error| explain(&error, store.data_mut().end_call(true)))
+    let last_error: Option<String> = store.data_mut().end_call(described.is_err());
+    described.map(description::lift).map_err(|error| explain(&error, last_error))
 }
 
-fn refill(store: &mut Store<HostState>, cells: usize) -> Result<(), Trap> {
+/// Gives the fuel that the call may use.
+fn refill(store: &mut Store<HostState>, rows: usize, cells: usize) -> Result<u64, Trap> {
+    let fuel: u64 = FUEL_PER_CALL + FUEL_PER_ROW * rows as u64 + FUEL_PER_CELL * cells as u64;
     store.set_hostcall_fuel(OUTPUT_BYTES_PER_CALL + OUTPUT_BYTES_PER_CELL * cells);
-    store.set_fuel(FUEL_PER_CALL + FUEL_PER_CELL * cells as u64).map_err(|error| explain(&error, None))
+    store.set_fuel(fuel).map(|()| fuel).map_err(|error| explain(&error, None))
 }
 
 fn explain(error: &wasmtime::Error, last_error: Option<String>) -> Trap {
@@ -100,6 +108,11 @@ fn explain(error: &wasmtime::Error, last_error: Option<String>) -> Trap {
         Some(wasmtime::Trap::OutOfFuel) => "it ran out of fuel, as an endless loop does".to_owned(),
         Some(wasmtime::Trap::StackOverflow) => {
             "it overflowed its stack, as endless recursion does".to_owned()
+        }
+        // Compilers keep a second stack in memory, and lay it out so that an overflow ends like this.
+        Some(wasmtime::Trap::MemoryOutOfBounds) if last_error.is_none() => {
+            "it went outside its memory: its stack overflowed, as in endless recursion, or a pointer is bad"
+                .to_owned()
         }
         Some(trap) => last_error.unwrap_or_else(|| format!("it crashed ({trap})")),
         None if cause.contains("fuel allocated for hostcalls") => {

@@ -5,7 +5,10 @@ use wasmtime::{ResourceLimiter, Result, bail};
 
 use crate::bindings::storm::plugin::host::{Hit, Host, Level, Point};
 use crate::bindings::storm::plugin::{columns, declarations};
-use crate::limits::{CORE_INSTANCES, LOG_LINE_CHARACTERS, LOG_LINES_PER_CALL, MEMORY_BYTES, TABLE_ELEMENTS};
+use crate::limits::{
+    CORE_INSTANCES, LOG_LINE_CHARACTERS, LOG_LINES_PER_CALL, MEMORY_BYTES, SYSTEM_CALLS_PER_CALL,
+    TABLE_ELEMENTS,
+};
 
 pub(crate) struct HostState {
     plugin: String,
@@ -13,7 +16,12 @@ pub(crate) struct HostState {
     queries_left: usize,
     lines_logged: usize,
     last_error: Option<String>,
-    memory_bytes: usize,
+    tick: u64,
+    system_calls: usize,
+    /// The unfinished lines of its standard output and error.
+    printed: [Vec<u8>; 2],
+    draws: u64,
+    pub(crate) memory_bytes: usize,
     table_elements: usize,
 }
 
@@ -25,12 +33,17 @@ impl HostState {
             queries_left: 0,
             lines_logged: 0,
             last_error: None,
+            tick: 0,
+            system_calls: 0,
+            printed: Default::default(),
+            draws: 0,
             memory_bytes: 0,
             table_elements: 0,
         }
     }
 
-    pub(crate) fn begin_call(&mut self, surroundings: Surroundings, queries: usize) {
+    pub(crate) fn begin_call(&mut self, surroundings: Surroundings, tick: u64, queries: usize) {
+        (self.tick, self.system_calls, self.draws) = (tick, 0, 0);
         (self.surroundings, self.queries_left, self.lines_logged) = (Some(surroundings), queries, 0);
     }
 
@@ -38,6 +51,7 @@ impl HostState {
     /// when it next changes.
     pub(crate) fn end_call(&mut self, has_trapped: bool) -> Option<String> {
         self.surroundings = None;
+        [false, true].into_iter().for_each(|is_error| _ = self.end_line(is_error));
         let (plugin, text): (&str, String) = (&self.plugin, self.last_error.take()?);
         // The engine retries a failed batch in halves, and reports each culprit once.
         if has_trapped {
@@ -46,6 +60,46 @@ impl HostState {
             tracing::error!(plugin, "{text}")
         }
         Some(text)
+    }
+
+    pub(crate) fn tick(&self) -> u64 {
+        self.tick
+    }
+
+    pub(crate) fn count_system_call(&mut self) -> Result<()> {
+        self.system_calls += 1;
+        if self.system_calls > SYSTEM_CALLS_PER_CALL {
+            bail!("it flooded the host with output or other system calls");
+        }
+        Ok(())
+    }
+
+    /// Every call gets the same, so that a fresh instance and a used one agree.
+    pub(crate) fn noise(&mut self) -> [u8; 8] {
+        self.draws += 1;
+        *blake3::hash(&self.draws.to_le_bytes()).as_bytes().first_chunk().unwrap_or(&[0; 8])
+    }
+
+    /// Standard output or error, which is logged a line at a time.
+    pub(crate) fn print(&mut self, is_error: bool, bytes: impl Iterator<Item = u8>) -> Result<()> {
+        for byte in bytes {
+            let line: &mut Vec<u8> = &mut self.printed[usize::from(is_error)];
+            line.push(byte);
+            if byte == b'\n' || line.len() >= LOG_LINE_CHARACTERS {
+                self.end_line(is_error)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn end_line(&mut self, is_error: bool) -> Result<()> {
+        let line: Vec<u8> = std::mem::take(&mut self.printed[usize::from(is_error)]);
+        let level: Level = if is_error { Level::Warning } else { Level::Info };
+        if line.is_empty() {
+            Ok(())
+        } else {
+            self.log(level, String::from_utf8_lossy(&line).trim_end().to_owned())
+        }
     }
 
     fn query(&mut self) -> Result<&Surroundings> {

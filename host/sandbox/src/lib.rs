@@ -2,16 +2,21 @@
 //!
 //! Internal to Storm.
 
+mod audit;
 mod bindings;
+mod cache;
 mod columns;
 mod compiler;
 mod description;
 mod guest;
 mod imports;
 pub mod limits;
+mod wasi;
 
 use std::sync::Arc;
 
+pub use audit::{Audit, Cost, Findings};
+pub use cache::usual_cache;
 pub use compiler::{Compiler, LoadError, Plugin};
 use guest::Guest;
 use storm_world::Plugins;
@@ -28,6 +33,14 @@ impl Sandbox {
         let guests = || plugins.iter().cloned().map(Guest::new).collect();
         Self { stepping: guests(), checking: guests() }
     }
+}
+
+/// What the last step of a plugin took of its allowances.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Usage {
+    pub fuel: u64,
+    pub fuel_allowed: u64,
+    pub memory_bytes: usize,
 }
 
 impl Plugins for Sandbox {

@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 pub use save::{SAVE_FORMAT, SaveError, is_save};
 use storm_world::{
-    Choice, Content, Engine, Event, FalseFact, ObjectId, Offer, Plugins, Refusal, Request, World,
+    Choice, Content, Engine, Event, FalseFact, ObjectId, Offer, Outset, Plugins, Refusal, Request, World,
 };
 
 /// A world and the plugin instances that it alone uses.
@@ -38,8 +38,13 @@ impl Simulation {
         seed: u64,
         mut plugins: Box<dyn Plugins>,
     ) -> Result<(Self, Vec<Event>), Vec<FalseFact>> {
-        let (world, events): (World, Vec<Event>) = World::start(content, seed, plugins.as_mut())?;
+        let Outset { world, events, .. } = Outset::new(content, seed, plugins.as_mut())?;
         Ok((Self { world, plugins }, events))
+    }
+
+    /// `plugins` are those of the world's content.
+    pub fn resume(world: World, plugins: Box<dyn Plugins>) -> Self {
+        Self { world, plugins }
     }
 
     pub fn world(&self) -> &World {

@@ -52,6 +52,7 @@ impl Simulation {
             _ => return Err(SaveError::Foreign),
         }
         let save: Save<Snapshot> = serde_json::from_slice(bytes)?;
-        Ok(self.at(World::restore(self.world.content(), &save.state)?))
+        let world: World = World::restore(self.world.content(), &save.state, self.plugins.fresh().as_mut())?;
+        Ok(self.at(world))
     }
 }

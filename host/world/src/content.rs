@@ -135,6 +135,13 @@ impl Content {
         std::iter::successors(Some(object), |object| self.spec(*object)?.owner)
     }
 
+    /// What something is put on must be in its own place first, and chosen spots go before free ones.
+    pub(crate) fn placing_order(&self, spec: &ObjectSpec) -> (usize, bool) {
+        let beneath = |spec: &&ObjectSpec| self.spec(spec.beneath()?);
+        let depth: usize = std::iter::successors(Some(spec), beneath).take(self.objects.len()).count();
+        (depth, !spec.support.is_some_and(|support| support.is_exact))
+    }
+
     pub(crate) fn relation_makeup(&self, kind: KindId) -> &Arc<Makeup> {
         &self.relation_makeups[kind.index()]
     }
@@ -164,6 +171,13 @@ impl Makeup {
 }
 
 impl ObjectSpec {
+    pub(crate) fn setting(&self, kind: KindId, column: usize) -> Option<&Value> {
+        self.settings
+            .iter()
+            .rfind(|setting| (setting.0, setting.1) == (kind, column))
+            .map(|setting| &setting.2)
+    }
+
     /// What its starting place depends on: its support, or else its owner.
     pub fn beneath(&self) -> Option<ObjectId> {
         self.support.map(|support| support.object).or(self.owner)

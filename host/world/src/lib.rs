@@ -12,6 +12,7 @@ pub mod limits;
 mod phrase;
 pub mod plugin;
 mod problem;
+mod rows;
 mod space;
 mod state;
 mod suggest;
@@ -21,12 +22,16 @@ mod world;
 
 pub use catalog::Catalog;
 pub use content::{Content, Joint, Makeup, ObjectSpec, Support};
-pub use engine::{Choice, Engine, Event, FalseFact, Fault, Offer, Refusal, Request, Setting};
+pub use engine::{
+    Choice, Engine, Event, FalseFact, Fault, Migration, MigrationError, Offer, Outset, Refusal, Request,
+    Setting,
+};
 pub use expr::{Audience, EvalError, Expression, Fact, Scope, Syntax, Template, constant, quoted};
 pub use gesture::{Gesture, Performance};
 pub use phrase::{Argument, Datum, Phrase};
 pub use plugin::Plugins;
 pub use problem::{Problem, find_named};
+pub use rows::RowOutcome;
 pub use space::Pose;
 pub use state::{RestoreError, Snapshot};
 pub use suggest::suggestion;

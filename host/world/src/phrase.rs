@@ -73,6 +73,7 @@ const ENGINE_WORDINGS: &[(&str, &str)] = &[
     ("bad_value", "{object}'s {problem}"),
     ("displaced", "{relation}"),
     ("stopped", "{actor} stops"),
+    ("edited", "the files were edited"),
 ];
 
 impl Phrase {
@@ -131,6 +132,10 @@ impl Datum {
             Self::List(items) => {
                 let words: Vec<String> = items.iter().map(|item| item.words(audience)).collect();
                 match words.as_slice() {
+                    // A whole network's members would bury what is being said of them.
+                    many if many.len() > 12 && matches!(items[0], Self::Object { .. }) => {
+                        format!("{} and {} more", many[..8].join(", "), many.len() - 8)
+                    }
                     [] => "none".to_owned(),
                     [only] => only.clone(),
                     [others @ .., last] => format!("{} and {last}", others.join(", ")),

@@ -3,7 +3,7 @@
 use crate::World;
 use crate::catalog::KindId;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Cells {
     Flags(Vec<u8>),
     Numbers(Vec<f64>),
@@ -11,7 +11,7 @@ pub enum Cells {
     Texts { bytes: Vec<u8>, ends: Vec<u32> },
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Column {
     pub cells: Cells,
     pub ends: Option<Vec<u32>>,
@@ -66,6 +66,7 @@ impl Batch {
 }
 
 /// One call into a plugin.
+#[derive(Clone)]
 pub struct Call {
     /// The plugin's position among those that the catalog was linked from.
     pub plugin: usize,

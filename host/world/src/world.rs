@@ -6,7 +6,7 @@ use crate::catalog::{Catalog, Formation, InterfaceId, Intrinsic, KindId, Relatio
 use crate::expr::Evaluator;
 use crate::space::Body;
 use crate::state::{Bond, Instance, Link, Stage, State};
-use crate::{Content, ObjectId, Pose, Value};
+use crate::{Audience, Content, Fault, ObjectId, Pose, Value};
 
 /// Cloning is cheap, and gives an independent world.
 #[derive(Clone)]
@@ -108,7 +108,20 @@ impl World {
     }
 
     pub fn is_suspended(&self, object: ObjectId, kind: KindId) -> bool {
-        self.state.suspended.contains(&Instance { kind, object })
+        self.state.suspended.contains_key(&Instance { kind, object })
+    }
+
+    /// Whether the instance that a fault names is suspended here.
+    pub fn has_suspended(&self, fault: &Fault) -> bool {
+        self.state.suspended.keys().any(|instance| {
+            self.catalog().kind(instance.kind).name.short == fault.kind
+                && self.mention(instance.object).words(Audience::Trainee) == fault.object
+        })
+    }
+
+    /// The name of the verb that requested a relation.
+    pub fn verb_of(&self, relation: ObjectId) -> Option<&str> {
+        Some(&self.catalog().verb(self.state.bond(relation)?.verb?).name)
     }
 
     fn intrinsic(&self, object: ObjectId, field: Intrinsic) -> Value {

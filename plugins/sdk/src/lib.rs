@@ -50,6 +50,7 @@ pub trait Behavior {
     fn start(&mut self, _cx: &mut Context) {}
 
     /// Runs when the instance is created, when its timer rings, and when a watched field changes.
+    /// It also runs once after a reload that has changed its code or its fields.
     fn step(&mut self, _cx: &mut Context) {}
 
     /// The last word on a request for a [`Verb::checked`]. An error is the code of a wording.
@@ -75,6 +76,9 @@ pub trait Interface: __private::Record + Default {
 
 /// Derive it with `#[storm(of = Interface)]` for a command, and with `starts = "relation"` or
 /// `starts_child = "relation"` for a struct of that relation's roles and fields.
+///
+/// With `earlier`, it is a migration: its fields are those of an earlier version of the kind that handles
+/// it. It is delivered once, when a reload or a save has them all, and one of them has no place any more.
 pub trait Message: __private::Record + 'static {
     const OWNER: &'static str;
     const NAME: &'static str;

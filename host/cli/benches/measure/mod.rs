@@ -1,6 +1,7 @@
 //! How the benchmarks load a scenario and take a ratio.
 
 use std::error::Error;
+use std::sync::Arc;
 use std::time::Instant;
 
 use storm_pack::{Loaded, Loader, Location, Scenario, Target};
@@ -9,10 +10,10 @@ pub(crate) type Fallible<Item> = Result<Item, Box<dyn Error>>;
 
 const SAMPLES: usize = 15;
 
-pub(crate) fn load(loader: &mut Loader, text: &str) -> Fallible<Scenario> {
+pub(crate) fn load(loader: &mut Loader, text: &str) -> Fallible<Arc<Scenario>> {
     let file: tempfile::NamedTempFile = tempfile::NamedTempFile::new()?;
     std::fs::write(&file, text)?;
-    let Loaded { scenario, diagnostics } =
+    let Loaded { scenario, diagnostics, .. } =
         loader.load(&Target::Scenario(Location::Disk(file.path().to_owned())));
     diagnostics.first().map_or(Ok(()), |diagnostic| Err(diagnostic.render(false)))?;
     Ok(scenario.ok_or("no scenario")?)

@@ -1,10 +1,10 @@
 //! `check` and `test`. Both load everything in a pack; `test` then runs it.
 
-use std::cell::{Ref, RefCell};
 use std::path::Path;
+use std::sync::Arc;
 
 use serde_json::json;
-use storm_pack::{Diagnostic, Loader, Scenario, Target, Test};
+use storm_pack::{Diagnostic, Loaded, Loader, Scenario, Sources, Target, Test};
 use storm_runtime::{Options, Report, Script, Session, Verdict};
 use storm_world::{Audience, Fault, Problem};
 
@@ -16,13 +16,20 @@ use crate::output::Output;
 /// How much of a failed test's timeline is shown.
 const REPORTS_SHOWN: usize = 24;
 
-struct Case {
-    name: String,
-    scenario: Scenario,
-    script: Option<Script>,
+pub(super) struct Case {
+    pub(super) name: String,
+    pub(super) scenario: Arc<Scenario>,
+    pub(super) script: Option<Script>,
 }
 
-fn gather(path: &Path) -> Result<Vec<Case>, Failure> {
+pub(super) struct Suite {
+    /// A pack by itself, with no objects.
+    pub(super) library: Option<Arc<Scenario>>,
+    pub(super) cases: Vec<Case>,
+    pub(super) sources: Sources,
+}
+
+fn cases(path: &Path) -> Result<Vec<Case>, Failure> {
     let found: Target = Target::find(path)?;
     let target: Target = found.owner().unwrap_or(found);
     if target.location().has_extension("script") {
@@ -32,28 +39,38 @@ fn gather(path: &Path) -> Result<Vec<Case>, Failure> {
         );
         return Err(Problem::new("this script is not in a pack").help(help).into());
     }
-    let mut loader: Loader = loader()?;
+    Ok(gather(&target, &mut loader()?)?.cases)
+}
+
+pub(super) fn gather(target: &Target, loader: &mut Loader) -> Result<Suite, Vec<Diagnostic>> {
     let (tests, mut diagnostics): (Vec<Test>, Vec<Diagnostic>) = target.tests();
+    let (mut library, mut sources): (Option<Arc<Scenario>>, Sources) = Default::default();
     if matches!(target, Target::Pack(_)) {
-        diagnostics.extend(loader.load(&target).diagnostics);
+        let loaded: Loaded = loader.load(target);
+        diagnostics.extend(loaded.diagnostics);
+        (library, sources) = (loaded.scenario, loaded.sources);
     }
     let mut cases: Vec<Case> = Vec::new();
     for Test { scenario, script } in tests {
         let name: String = script.as_ref().unwrap_or(&scenario).to_string();
-        let loaded =
-            load(&mut loader, &Target::Scenario(scenario), &script.map_or(Choice::Own, Choice::File));
+        let loaded = load(
+            loader,
+            &Target::Scenario(scenario),
+            &script.map_or(Choice::Own, Choice::Test),
+            &mut sources,
+        );
         match loaded.and_then(|(scenario, script)| start(&name, &scenario).map(|()| (scenario, script))) {
             Ok((scenario, script)) => cases.push(Case { name, scenario, script }),
             Err(faults) => diagnostics.extend(faults),
         }
     }
     Diagnostic::tidy(&mut diagnostics);
-    if diagnostics.is_empty() { Ok(cases) } else { Err(diagnostics.into()) }
+    if diagnostics.is_empty() { Ok(Suite { library, cases, sources }) } else { Err(diagnostics) }
 }
 
 /// Whether the starting facts can be true, and the plugins can take their settings, shows only by starting.
 /// Models are read here too.
-fn start(name: &str, scenario: &Scenario) -> Result<(), Vec<Diagnostic>> {
+fn start(name: &str, scenario: &Arc<Scenario>) -> Result<(), Vec<Diagnostic>> {
     let mut faults: Vec<Diagnostic> = Vec::new();
     let session: Session<'_> = Session::start(scenario, Options::default(), |_, report| {
         if let Report::Fault(Fault { plugin, kind, object, cause }) = report {
@@ -72,7 +89,7 @@ fn start(name: &str, scenario: &Scenario) -> Result<(), Vec<Diagnostic>> {
 }
 
 pub(crate) fn check(path: &Path, output: &Output) -> Result<bool, Failure> {
-    let cases: Vec<Case> = gather(path)?;
+    let cases: Vec<Case> = cases(path)?;
     let scripts: usize = cases.iter().filter(|case| case.script.is_some()).count();
     let plural: &str = if scripts == 1 { "" } else { "s" };
     output.end(
@@ -83,22 +100,28 @@ pub(crate) fn check(path: &Path, output: &Output) -> Result<bool, Failure> {
     Ok(true)
 }
 
+/// Whether it passed, its final hash, and its reports.
+type Ran = (bool, String, Vec<(u64, Report)>);
+
+pub(super) fn run_case(case: &Case, options: Options) -> Result<Ran, Failure> {
+    let mut reports: Vec<(u64, Report)> = Vec::new();
+    let mut session: Session<'_> =
+        Session::start(&case.scenario, options, |tick, report| reports.push((tick, report)))?;
+    let has_passed: bool = case.script.iter().all(|script| play(&mut session, script) == Verdict::Passed);
+    let hash: String = session.hash();
+    drop(session);
+    // A run survives a plugin's fault, but a test must not pass with one.
+    Ok((has_passed && !reports.iter().any(|(_, report)| matches!(report, Report::Fault(_))), hash, reports))
+}
+
 pub(crate) fn test(path: &Path, output: &Output) -> Result<bool, Failure> {
     let (mut passed, mut failed): (usize, usize) = (0, 0);
-    for Case { name, scenario, script } in gather(path)? {
-        let Some(script) = script else { continue };
-        let reports: RefCell<Vec<(u64, Report)>> = RefCell::default();
-        let mut session: Session<'_> = Session::start(&scenario, Options::default(), |tick, report| {
-            reports.borrow_mut().push((tick, report))
-        })?;
-        // A run survives a plugin's fault, but a test must not pass with one.
-        let ok: bool = play(&mut session, &script) == Verdict::Passed
-            && !reports.borrow().iter().any(|(_, report)| matches!(report, Report::Fault(_)));
+    for case in cases(path)?.iter().filter(|case| case.script.is_some()) {
+        let (name, (ok, hash, reports)): (&str, Ran) = (&case.name, run_case(case, Options::default())?);
         output.print(
-            &json!({ "event": "test", "name": name, "ok": ok, "hash": session.hash() }),
+            &json!({ "event": "test", "name": name, "ok": ok, "hash": hash }),
             &format!("{:<7}{name}", if ok { "ok" } else { "FAILED" }),
         );
-        let reports: Ref<'_, Vec<(u64, Report)>> = reports.borrow();
         for (position, (tick, report)) in reports.iter().enumerate().filter(|_| !ok) {
             if position + REPORTS_SHOWN >= reports.len() || matches!(report, Report::Fault(_)) {
                 output.report(*tick, report, Audience::Author);

@@ -1,17 +1,18 @@
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use rustyline::Context;
 use rustyline::completion::{Completer, Pair};
 use storm_runtime::{KEYWORDS, spell_name};
 use storm_world::catalog::{InterfaceId, Verb};
-use storm_world::{Content, ObjectSpec};
+use storm_world::{Catalog, Content, ObjectSpec};
 
 /// Completes keywords, verbs, objects, parts, fields and parameters, by where the word stands.
-pub(super) struct Names(pub(super) Arc<Content>);
+pub(super) struct Names(pub(super) Arc<Mutex<Arc<Content>>>);
 
 impl Names {
     fn candidates(&self, before: &str, word: &str) -> Vec<String> {
-        let (content, catalog) = (&self.0, &self.0.catalog);
+        let Ok(content) = self.0.lock() else { return Vec::new() };
+        let catalog: &Catalog = &content.catalog;
         let mut earlier: Vec<&str> =
             before.rsplit('&').next().unwrap_or_default().split_whitespace().collect();
         let is_first: bool = before.trim().is_empty();
@@ -87,8 +88,10 @@ impl Completer for Names {
         names.sort();
         names.dedup();
         // Nothing is put after what may go on: a call, a parameter, or in an expression, an object's fields.
-        let goes_on =
-            |name: &str| name.ends_with(['(', '=']) || (is_expression(before) && self.0.find(name).is_some());
+        let goes_on = |name: &str| {
+            name.ends_with(['(', '='])
+                || (is_expression(before) && self.0.lock().is_ok_and(|content| content.find(name).is_some()))
+        };
         let pair = |name: String| Pair {
             replacement: format!("{name}{}", if goes_on(&name) { "" } else { " " }),
             display: name,

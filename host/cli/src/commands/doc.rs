@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use serde_json::{Value, json};
-use storm_pack::{Blueprint, Scenario, Target};
+use storm_pack::{Blueprint, Scenario, Sources, Target};
 use storm_world::catalog::{Condition, Field, Interface, Kind, KindId, Relation, Verb};
 use storm_world::declarations::Access;
 use storm_world::{Catalog, Expression, Problem, ValueType, format_number};
@@ -25,7 +25,7 @@ struct Page {
 type Section = (&'static str, Vec<(String, String)>);
 
 pub(crate) fn doc(name: Option<&str>, pack: &Path, output: &Output) -> Result<bool, Failure> {
-    let (scenario, _) = load(&mut loader()?, &Target::find(pack)?, &Choice::None)?;
+    let (scenario, _) = load(&mut loader()?, &Target::find(pack)?, &Choice::None, &mut Sources::default())?;
     let pages: Vec<Page> = pages(&scenario);
     match name {
         None => {

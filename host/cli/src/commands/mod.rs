@@ -1,13 +1,16 @@
 //! Each command gives whether what it ran passed.
 
+mod bundle;
 mod check;
 mod completion;
 mod doc;
 mod draft;
+mod feed;
 mod list;
 mod new;
 #[cfg(feature = "viewer")]
 mod picture;
+mod plugin;
 #[cfg(feature = "viewer")]
 mod preview;
 mod run;
@@ -17,10 +20,12 @@ mod shot;
 #[cfg(feature = "viewer")]
 mod view;
 
+pub(crate) use bundle::bundle;
 pub(crate) use check::{check, test};
 pub(crate) use doc::doc;
 pub(crate) use list::list;
 pub(crate) use new::new;
+pub(crate) use plugin::plugin;
 pub(crate) use run::run;
 pub(crate) use shell::shell;
 #[cfg(feature = "viewer")]

@@ -1,6 +1,4 @@
-use std::fs;
-use std::io;
-use std::path::{self, Path, PathBuf};
+use std::path::PathBuf;
 
 use serde_json::json;
 use storm_pack::Location;
@@ -9,6 +7,7 @@ use storm_world::Problem;
 use super::draft;
 use crate::Failure;
 use crate::arguments::New;
+use crate::files::{populate, shell_word};
 use crate::models::{self, Opened};
 use crate::output::Output;
 
@@ -37,43 +36,23 @@ pub(crate) fn new(arguments: &New, output: &Output) -> Result<bool, Failure> {
         None => EXAMPLE.map(|(path, text)| (path.to_owned(), text.into())).into(),
     };
     let folder: PathBuf = arguments.folder.clone().unwrap_or_else(|| model.stem().into());
-    let shown: path::Display<'_> = folder.display();
-    let is_visible = |entry: fs::DirEntry| !entry.file_name().as_encoded_bytes().starts_with(b".");
-    if folder.is_file() || fs::read_dir(&folder).is_ok_and(|entries| entries.flatten().any(is_visible)) {
-        return Err(Problem::new(format!("`{shown}` is there already, and is not an empty folder"))
-            .help("choose another name".to_owned())
-            .into());
-    }
-    write(&folder, &files).map_err(|error| Problem::new(format!("cannot create `{shown}`: {error}")))?;
-    let files: Vec<&str> =
-        ["pack.toml"].into_iter().chain(files.iter().map(|(name, _)| name.as_str())).collect();
-    let is_plain: bool =
-        shown.to_string().chars().all(|next| next.is_alphanumeric() || "_-./".contains(next));
-    let word: String =
-        if is_plain { shown.to_string() } else { format!("'{}'", shown.to_string().replace('\'', "'\\''")) };
+    let files: Vec<String> = populate(&folder, |name| {
+        [("pack.toml".to_owned(), manifest(name).into_bytes())].into_iter().chain(files).collect()
+    })?;
+    let word: String = shell_word(&folder);
     let next: String = format!("Next: `storm view {word}`, `storm run {word}` or `storm test {word}`.");
     output.end(
         true,
         json!({ "files": files }),
-        &format!("Created {shown}, with {}.\n{remark}{next}", files.join(", ")),
+        &format!("Created {}, with {}.\n{remark}{next}", folder.display(), files.join(", ")),
     );
     Ok(true)
 }
 
-fn write(folder: &Path, files: &[(String, Vec<u8>)]) -> io::Result<()> {
-    fs::create_dir_all(folder)?;
-    let own_name: String =
-        folder.canonicalize()?.file_name().unwrap_or_default().to_string_lossy().into_owned();
-    let mut name: String =
-        own_name.chars().map(|next| if next.is_alphanumeric() { next } else { '_' }).collect();
+fn manifest(folder_name: &str) -> String {
+    let mut name: String = folder_name.replace(|next: char| !next.is_alphanumeric(), "_");
     if ["", "storm", "standard", "local"].contains(&name.as_str()) {
         name += "_pack";
     }
-    fs::write(folder.join("pack.toml"), MANIFEST.replace("my_pack", &name))?;
-    for (path, bytes) in files {
-        let file: PathBuf = folder.join(path);
-        fs::create_dir_all(file.parent().unwrap_or(folder))?;
-        fs::write(file, bytes)?;
-    }
-    Ok(())
+    MANIFEST.replace("my_pack", &name)
 }

@@ -1,16 +1,18 @@
 use std::io::{self, BufRead};
 use std::path::Path;
 use std::sync::Arc;
-use std::time::Duration;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
 use storm_pack::{Diagnostic, Location, Scenario, SourceFile};
 use storm_runtime::{Options, Report, Script, Session, Verdict};
-use storm_world::{Audience, Content, Problem};
+use storm_world::{Audience, Problem, seconds_in};
 
+use super::feed::Feed;
 use crate::Failure;
 use crate::arguments::Run;
-use crate::loading::{Choice, load_play};
+use crate::loading::{Choice, Playable, Provenance, load_play};
 use crate::output::{Output, clock, wrap};
 
 pub(crate) fn run(arguments: &Run, output: &Output) -> Result<bool, Failure> {
@@ -20,15 +22,15 @@ pub(crate) fn run(arguments: &Run, output: &Output) -> Result<bool, Failure> {
         Some(_) if is_piped => Choice::None,
         Some(file) => Choice::File(Location::Disk(file.clone())),
     };
-    let (scenario, script, options) = load_play(&arguments.play, &choice)?;
-    if script.is_none() && !is_piped && arguments.duration.is_none() {
+    let Playable { scenario, script, options, origin } = load_play(&arguments.play, &choice)?;
+    if script.is_none() && !is_piped && arguments.duration.is_none() && !arguments.watch {
         tracing::info!(
             "this scenario has no script, so nothing happens: try --script, --for or `storm shell`"
         );
     }
     let options: Options =
         Options { duration: arguments.duration, measures_ticks: arguments.stats, ..options };
-    let mut session: Session<'_> = open(&scenario, options, output)?;
+    let mut session: Session<'_> = open(&scenario, &options, arguments.watch.then_some(origin), output)?;
     let has_passed: bool = match script {
         Some(script) => play(&mut session, &script) != Verdict::Failed,
         None => !is_piped || answer_standard_input(&mut session, output)?,
@@ -36,19 +38,48 @@ pub(crate) fn run(arguments: &Run, output: &Output) -> Result<bool, Failure> {
     if has_passed || is_piped {
         session.run_out();
     }
+    if arguments.watch && !is_piped && arguments.duration.is_none() {
+        go_on(&mut session, &options);
+    }
     close(&session, has_passed, arguments.stats, output);
     Ok(has_passed)
 }
 
+/// Lets time pass as it does on the wall, until Ctrl-C.
+#[expect(clippy::disallowed_methods, reason = "the clock only paces the run")]
+fn go_on(session: &mut Session<'_>, options: &Options) {
+    catch_interruptions(options);
+    tracing::info!("watching for saved files, until Ctrl-C");
+    let mut due: Instant = Instant::now();
+    while session.idle() {
+        due = Instant::now().max(due + Duration::from_secs_f64(seconds_in(1)));
+        std::thread::sleep(due.saturating_duration_since(Instant::now()));
+    }
+}
+
+/// Without the handler Ctrl-C ends the program instead of the line, which is no reason not to start.
+pub(super) fn catch_interruptions(options: &Options) {
+    let interruption: Arc<AtomicBool> = options.interruption.clone();
+    _ = ctrlc::set_handler(move || interruption.store(true, Ordering::Relaxed));
+}
+
+/// With an `origin`, it reloads.
 pub(super) fn open<'a>(
-    scenario: &Scenario,
-    options: Options,
+    scenario: &Arc<Scenario>,
+    options: &Options,
+    origin: Option<Provenance>,
     output: &'a Output,
 ) -> Result<Session<'a>, Failure> {
     let audience: Audience = options.audience();
     output.text(&scenario.title);
     output.text(&wrap("", scenario.about.split_whitespace(), " ", 0));
-    Ok(Session::start(scenario, options, move |tick, report| output.report(tick, &report, audience))?)
+    let mut session: Session<'a> = Session::start(scenario, options.clone(), move |tick, report| {
+        output.report(tick, &report, audience)
+    })?;
+    if let Some(origin) = origin {
+        session.watch(origin.watch(session.edition(), options));
+    }
+    Ok(session)
 }
 
 /// Stops at the first line that does not pass.
@@ -67,9 +98,8 @@ pub(super) fn answer(
     line: Result<Arc<SourceFile>, Diagnostic>,
     output: &Output,
 ) -> Verdict {
-    let content: Arc<Content> = session.world().content().clone();
     let diagnostics: Vec<Diagnostic> =
-        match line.map_err(|diagnostic| vec![diagnostic]).and_then(|file| Script::compile(&file, &content)) {
+        match line.map_err(|diagnostic| vec![diagnostic]).and_then(|file| session.compile(&file)) {
             Ok(script) => return play(session, &script),
             Err(diagnostics) => diagnostics,
         };
@@ -89,7 +119,10 @@ pub(super) fn answer(
 
 pub(super) fn answer_standard_input(session: &mut Session<'_>, output: &Output) -> Result<bool, Failure> {
     let mut has_passed: bool = true;
-    for (number, bytes) in (1..).zip(io::stdin().lock().split(b'\n')) {
+    let lines: Feed<io::Result<Vec<u8>>> =
+        Feed::from(|feeder| _ = io::stdin().lock().split(b'\n').all(|line| feeder.send(line)));
+    for number in 1.. {
+        let Some(bytes) = lines.next(session, |_| {}) else { break };
         let bytes: Vec<u8> =
             bytes.map_err(|error| Problem::new(format!("cannot read standard input: {error}")))?;
         match answer(session, SourceFile::decode("<stdin>", &bytes, number), output) {

@@ -1,20 +1,20 @@
 use std::io::IsTerminal;
 use std::path::PathBuf;
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex, mpsc};
 
 use rustyline::error::ReadlineError;
 use rustyline::history::FileHistory;
-use rustyline::{CompletionType, Config, Editor};
+use rustyline::{CompletionType, Config, Editor, ExternalPrinter};
 use storm_pack::SourceFile;
 use storm_runtime::{Session, spell_name};
-use storm_world::{Problem, World};
+use storm_world::{Content, Problem, World};
 
 use super::completion::Names;
-use super::run::{answer, answer_standard_input, close, open};
+use super::feed::Feed;
+use super::run::{answer, answer_standard_input, catch_interruptions, close, open};
 use crate::Failure;
 use crate::arguments::Play;
-use crate::loading::{Choice, load_play};
+use crate::loading::{Choice, Playable, load_play};
 use crate::output::{Output, clock};
 
 const HELP: &str = "\
@@ -26,13 +26,11 @@ const HELP: &str = "\
   ACTOR stop, rewind 5 s, save FILE, load FILE, expect EXPRESSION, quit";
 
 pub(crate) fn shell(arguments: &Play, output: &Output) -> Result<bool, Failure> {
-    let (scenario, _, options) = load_play(arguments, &Choice::None)?;
+    let Playable { scenario, options, origin, .. } = load_play(arguments, &Choice::None)?;
     if std::io::stdin().is_terminal() {
-        let interruption: Arc<AtomicBool> = options.interruption.clone();
-        // Without the handler Ctrl-C ends the shell instead of the line, which is no reason not to start.
-        _ = ctrlc::set_handler(move || interruption.store(true, Ordering::Relaxed));
+        catch_interruptions(&options);
     }
-    let mut session: Session<'_> = open(&scenario, options, output)?;
+    let mut session: Session<'_> = open(&scenario, &options, Some(origin), output)?;
     let has_passed: bool = match std::io::stdin().is_terminal() {
         true => converse(&mut session, output)
             .map(|()| true)
@@ -50,7 +48,9 @@ fn converse(session: &mut Session<'_>, output: &Output) -> rustyline::Result<()>
         .max_history_size(1000)?
         .build();
     let mut editor: Editor<Names, FileHistory> = Editor::with_config(config)?;
-    editor.set_helper(Some(Names(session.world().content().clone())));
+    let content: Arc<Mutex<Arc<Content>>> = Arc::new(Mutex::new(session.world().content().clone()));
+    editor.set_helper(Some(Names(content.clone())));
+    let mut printer = editor.create_external_printer().ok();
     // History is a convenience, so a home folder that cannot be used is no error.
     let history: Option<PathBuf> = std::env::home_dir().map(|home| home.join(".storm_history"));
     history.iter().for_each(|file| _ = editor.load_history(file));
@@ -60,14 +60,29 @@ fn converse(session: &mut Session<'_>, output: &Output) -> rustyline::Result<()>
         .find(|object| world.is_humanoid(*object))
         .map_or("ACTOR".to_owned(), |actor| spell_name(&world.name(actor)));
     output.text(&format!("\nTry `offers {actor}`. Tab completes, `help` lists the rest, and `quit` leaves."));
+    let (prompts, asked) = mpsc::channel::<String>();
+    let lines: Feed<rustyline::Result<String>> = Feed::from(move |feeder| {
+        for prompt in asked {
+            let line: rustyline::Result<String> = editor.readline(&prompt);
+            history.iter().for_each(|file| _ = editor.append_history(file));
+            feeder.send(line);
+        }
+    });
     for number in 1.. {
-        let line: String = match editor.readline(&format!("{}> ", clock(session.world().tick()))) {
-            Ok(line) => line,
-            Err(ReadlineError::Interrupted) => continue,
-            Err(ReadlineError::Eof) => break,
-            Err(error) => return Err(error),
+        _ = prompts.send(format!("{}> ", clock(session.world().tick())));
+        // What a reload has to say goes above the line that is being typed.
+        output.hold(printer.is_some());
+        let line: Option<rustyline::Result<String>> = lines.next(session, |session| {
+            content.lock().into_iter().for_each(|mut content| *content = session.world().content().clone());
+            printer.iter_mut().zip(output.take_held()).for_each(|(printer, text)| _ = printer.print(text));
+        });
+        output.hold(false);
+        let line: String = match line {
+            Some(Ok(line)) => line,
+            Some(Err(ReadlineError::Interrupted)) => continue,
+            None | Some(Err(ReadlineError::Eof)) => break,
+            Some(Err(error)) => return Err(error),
         };
-        history.iter().for_each(|file| _ = editor.append_history(file));
         match line.trim() {
             "quit" | "exit" => break,
             "help" | "?" => output.text(&format!("  {HELP}")),

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use serde_json::{Value, json};
 use storm_pack::{Diagnostic, Location};
 use storm_protocol::{Frame, Stage};
-use storm_runtime::{Options, Presenter, Report, Session, Verdict};
+use storm_runtime::{Edition, Options, Presenter, Report, Session, Verdict};
 use storm_viewer::{Angle, Photographer, Picture};
 use storm_world::{Audience, Problem, TICKS_PER_SECOND};
 use tempfile::NamedTempFile;
@@ -15,7 +15,8 @@ use tempfile::NamedTempFile;
 use super::run::play;
 use crate::Failure;
 use crate::arguments::Shot;
-use crate::loading::{Choice, load_play};
+use crate::files::require_place;
+use crate::loading::{Choice, Playable, load_play};
 use crate::output::{Output, clock};
 
 const USUAL_SIZE: [u32; 2] = [1280, 720];
@@ -43,7 +44,7 @@ pub(crate) fn shot(arguments: &Shot, output: &Output) -> Result<bool, Failure> {
         (None, Some(_)) => Choice::Own,
         (None, None) => Choice::None,
     };
-    let (scenario, script, options) = load_play(&arguments.play, &choice)?;
+    let Playable { scenario, script, options, .. } = load_play(&arguments.play, &choice)?;
     let options: Options = Options { duration: arguments.at, ..options };
     let troubles: RefCell<Vec<(u64, Report)>> = RefCell::default();
     let mut session: Session<'_> = Session::start(&scenario, options.clone(), |tick, report| {
@@ -56,7 +57,8 @@ pub(crate) fn shot(arguments: &Shot, output: &Output) -> Result<bool, Failure> {
             troubles.borrow_mut().push((tick, report));
         }
     })?;
-    let presenter: Presenter<'_> = Presenter::new(&scenario, session.world(), &options);
+    let edition: Arc<Edition> = session.edition().clone();
+    let presenter: &Presenter = edition.presenter();
     let angle: Angle = arguments.picture.angle(&presenter.stage)?;
     let has_passed: bool = script.is_none_or(|script| play(&mut session, &script) != Verdict::Failed);
     if has_passed {
@@ -102,18 +104,6 @@ pub(super) fn take(
     Ok(
         json!({ "file": path.to_string_lossy(), "width": size[0], "height": size[1], "nodes": photographer.node_count() }),
     )
-}
-
-/// Before any long work, whether a file could be made there.
-pub(super) fn require_place(path: &Path) -> Result<(), Problem> {
-    let has_folder: bool = path::absolute(path).is_ok_and(|path| path.parent().is_some_and(Path::is_dir));
-    match (has_folder, path.is_dir()) {
-        (true, false) => Ok(()),
-        (false, _) => {
-            Err(Problem::new(format!("cannot write `{}`: there is no such folder", path.display())))
-        }
-        (_, true) => Err(Problem::new(format!("cannot write `{}`: it is a folder", path.display()))),
-    }
 }
 
 /// An earlier picture is replaced only once the new one is whole.

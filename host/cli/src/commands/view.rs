@@ -10,14 +10,14 @@ use std::sync::mpsc;
 use serde_json::json;
 use storm_pack::{Diagnostic, Location};
 use storm_protocol::{Link, Stage};
-use storm_runtime::{Live, Outcome};
+use storm_runtime::{Live, Outcome, Reloader};
 use storm_viewer::Settings;
 use storm_world::Problem;
 
-use super::shot::require_place;
 use crate::Failure;
 use crate::arguments::View;
-use crate::loading::{Choice, load_play};
+use crate::files::require_place;
+use crate::loading::{Choice, Playable, load_play};
 use crate::output::{Output, clock};
 
 /// A window that has stopped drawing holds the run up, and does not fill the memory with frames.
@@ -36,7 +36,7 @@ pub(crate) fn view(arguments: &View, output: &Output) -> Result<bool, Failure> {
     }
     let choice: Choice =
         arguments.script.clone().map_or(Choice::Own, |file| Choice::File(Location::Disk(file)));
-    let (scenario, script, options) = load_play(&arguments.play, &choice)?;
+    let Playable { scenario, script, options, origin } = load_play(&arguments.play, &choice)?;
     let (closing, interruption): (Arc<AtomicBool>, Arc<AtomicBool>) =
         (Arc::default(), options.interruption.clone());
     let ((commands, heard), (sent, updates), (started, start)) =
@@ -45,10 +45,14 @@ pub(crate) fn view(arguments: &View, output: &Output) -> Result<bool, Failure> {
     let outcome: Option<Outcome> = std::thread::scope(|scope| -> Result<_, Failure> {
         let link: Link = Link { commands, updates };
         let run = scope.spawn(move || {
-            let mut live: Live<'_> =
-                Live::start(scenario, options, script).map_err(|faults| started.send(Err(faults))).ok()?;
+            let mut live: Live = Live::start(scenario, options.clone(), script)
+                .map_err(|faults| started.send(Err(faults)))
+                .ok()?;
+            let reloader: Reloader = origin.watch(live.edition(), &options);
             started.send(Ok((live.presenter().stage.clone(), live.presenter().faults.clone()))).ok()?;
-            live.serve(&heard, &sent);
+            live.serve(&heard, &sent, &reloader, |tick, report| {
+                output.report(tick, report, options.audience())
+            });
             Some(live.outcome())
         });
         let (stage, faults): (Arc<Stage>, Vec<Diagnostic>) = start.recv().unwrap_or(Err(Vec::new()))?;

@@ -1,6 +1,7 @@
 //! Reports as JSON events. `docs/commands.md` lists their keys.
 
 use serde_json::{Map, Value, json};
+use storm_pack::{Diagnostic, Origin};
 use storm_runtime::{Answer, Report, Sheet};
 use storm_world::{Audience, Datum, Phrase, Unit, seconds_in};
 
@@ -9,6 +10,13 @@ pub(super) fn merged(mut base: Value, more: Value) -> Value {
         base.extend(more);
     }
     base
+}
+
+pub(super) fn diagnostic(diagnostic: &Diagnostic) -> Value {
+    let origin: Option<&Origin> = diagnostic.origin.as_ref();
+    let (file, line) = (origin.map(|origin| &origin.file.name), origin.map(Origin::line));
+    // The suggestion is in the message too, since that is all that some readers show.
+    json!({ "message": diagnostic.brief(), "file": file, "line": line, "help": diagnostic.help })
 }
 
 pub(super) fn event(tick: u64, report: &Report, audience: Audience) -> Value {
@@ -34,6 +42,14 @@ pub(super) fn event(tick: u64, report: &Report, audience: Audience) -> Value {
             "fault",
             json!({ "plugin": fault.plugin, "kind": fault.kind, "object": fault.object, "message": fault.cause }),
         ),
+        Report::Reloaded { files, notes } => ("reloaded", json!({ "files": files, "notes": notes })),
+        Report::ReloadFailed(diagnostics) => {
+            let errors: Vec<Value> = diagnostics.iter().map(diagnostic).collect();
+            (
+                "reload_failed",
+                merged(json!({ "errors": errors }), errors.first().cloned().unwrap_or_default()),
+            )
+        }
         Report::Refused { actor, request, reason, is_expected } => (
             "refused",
             merged(

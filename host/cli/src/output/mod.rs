@@ -3,9 +3,10 @@
 mod json;
 
 use std::io::{self, IsTerminal, Write};
+use std::sync::Mutex;
 
 use serde_json::{Value, json};
-use storm_pack::{Diagnostic, Origin};
+use storm_pack::Diagnostic;
 pub(crate) use storm_protocol::clock;
 use storm_runtime::Report;
 pub(crate) use storm_runtime::wrap;
@@ -13,15 +14,32 @@ use storm_world::Audience;
 
 pub(crate) struct Output {
     is_json: bool,
+    /// While this is set, whatever would be printed gathers in it.
+    held: Mutex<Option<String>>,
 }
 
 impl Output {
     pub(crate) fn new(is_json: bool) -> Self {
-        Self { is_json }
+        Self { is_json, held: Mutex::default() }
     }
 
     pub(crate) fn is_json(&self) -> bool {
         self.is_json
+    }
+
+    pub(crate) fn hold(&self, is_held: bool) {
+        self.held.lock().into_iter().for_each(|mut held| *held = is_held.then(String::new));
+    }
+
+    pub(crate) fn take_held(&self) -> Option<String> {
+        self.held.lock().ok()?.as_mut().map(std::mem::take).filter(|text| !text.is_empty())
+    }
+
+    fn write(&self, mut stream: impl Write, line: &str) -> io::Result<()> {
+        match self.held.lock().as_deref_mut() {
+            Ok(Some(held)) => Ok(held.extend([line, "\n"])),
+            _ => writeln!(stream, "{line}"),
+        }
     }
 
     /// Prints whichever form was asked for. Empty text and null print nothing.
@@ -32,7 +50,7 @@ impl Output {
             _ => return,
         };
         // Whoever was reading has gone, as `head` does, so there is nobody left to tell.
-        if writeln!(io::stdout().lock(), "{line}").is_err() {
+        if self.write(io::stdout().lock(), &line).is_err() {
             std::process::exit(1);
         }
     }
@@ -42,26 +60,23 @@ impl Output {
     }
 
     pub(crate) fn report(&self, tick: u64, report: &Report, audience: Audience) {
-        match self.is_json {
-            true => self.print(&json::event(tick, report, audience), ""),
-            false => self.text(&report.timed(tick, audience)),
+        match report {
+            _ if self.is_json => self.print(&json::event(tick, report, audience), ""),
+            Report::ReloadFailed(diagnostics) => {
+                self.errors(diagnostics);
+                self.text(&Report::ReloadFailed(Vec::new()).timed(tick, audience));
+            }
+            _ => self.text(&report.timed(tick, audience)),
         }
     }
 
     pub(crate) fn errors(&self, diagnostics: &[Diagnostic]) {
         let is_coloured: bool = io::stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none();
         for diagnostic in diagnostics {
-            let origin: Option<&Origin> = diagnostic.origin.as_ref();
             if self.is_json {
-                // The suggestion is in the message too, since that is all that some readers show.
-                let message: String = diagnostic.brief();
-                let (file, line) = (origin.map(|origin| &origin.file.name), origin.map(Origin::line));
-                let event: Value = json!({
-                    "event": "error", "message": message, "file": file, "line": line, "help": diagnostic.help,
-                });
-                self.print(&event, "");
+                self.print(&json::merged(json!({ "event": "error" }), json::diagnostic(diagnostic)), "");
             } else {
-                _ = writeln!(io::stderr().lock(), "{}\n", diagnostic.render(is_coloured));
+                _ = self.write(io::stderr().lock(), &(diagnostic.render(is_coloured) + "\n"));
             }
         }
     }

@@ -2,7 +2,6 @@
 
 use std::collections::BTreeSet;
 use std::rc::Rc;
-use std::sync::Arc;
 
 use glam::{Affine3A, Vec3};
 use storm_model::Model;
@@ -27,12 +26,13 @@ pub(super) struct Assembly {
 
 impl Stager<'_> {
     fn read(&mut self, path: &Text) -> Result<(u32, Rc<ReadModel>), Diagnostic> {
-        let folders = self.appearances.folders.iter().find(|(file, ..)| Arc::ptr_eq(file, &path.origin.file));
-        let (_, folder, pack) =
-            folders.ok_or_else(|| path.report(Problem::new("this path starts from no folder")))?;
+        let (folder, pack): (&Location, Option<&Location>) = self
+            .appearances
+            .home(path)
+            .ok_or_else(|| path.report(Problem::new("this path starts from no folder")))?;
         let (file, staged): (Location, &mut Staged) = (folder.join(&path.value), &mut self.staged);
         let read = self.models.entry(file.identity()).or_insert_with(|| {
-            let read: ReadModel = read_model(&file, pack, &mut staged.files)?;
+            let read: ReadModel = read_model(&file, pack, folder, &mut staged.sources)?;
             staged.stage.models.push(read.files.clone());
             Ok((staged.stage.models.len() as u32 - 1, Rc::new(read)))
         });

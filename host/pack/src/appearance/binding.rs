@@ -8,10 +8,10 @@ use storm_protocol::{GESTURES, Viewpoint};
 use storm_world::{Catalog, Content, Expression, Gesture, ObjectId, Problem, Scope};
 
 use super::camera::cameras;
+use super::model_files::model_paths;
 use super::piece::{Pending, Plan};
 use super::{Appearance, gesture};
 use crate::declared::find_text;
-use crate::layout::enclosing_pack;
 use crate::packs::Packs;
 use crate::tree::{Item, Log, Text, Toml};
 use crate::{Blueprint, Location, SourceFile};
@@ -21,7 +21,8 @@ pub struct Appearances {
     pub(super) blueprints: Vec<Arc<Blueprint>>,
     pub(super) cameras: Vec<(String, Viewpoint)>,
     /// Each file, with its own folder and its pack's.
-    pub(super) folders: Vec<(Arc<SourceFile>, Location, Location)>,
+    folders: Vec<(Arc<SourceFile>, Location, Option<Location>)>,
+    pub(super) model_paths: Vec<Text>,
     cues: BTreeMap<ObjectId, Cues>,
 }
 
@@ -51,15 +52,28 @@ impl Appearances {
             }
         }
         check_gesture_names(packs, &content.catalog, log);
-        let folders = packs.documents.iter().map(|(_, document)| {
-            let folder: Location = document.location.folder();
-            (
+        let (mut folders, mut paths): (Vec<_>, Vec<Text>) = Default::default();
+        for (_, document) in &packs.documents {
+            folders.push((
                 document.root.origin.file.clone(),
-                folder.clone(),
-                enclosing_pack(&document.location).unwrap_or(folder),
-            )
-        });
-        Self { blueprints, cameras: cameras(scenario, log), folders: folders.collect(), cues }
+                document.location.folder(),
+                document.pack.clone(),
+            ));
+            for path in model_paths(&document.root) {
+                let strayed: Option<Problem> =
+                    document.pack.as_ref().and_then(|pack| pack.confine(&document.path(&path)).err());
+                log.0.extend(strayed.map(|problem| path.report(problem)));
+                paths.push(path);
+            }
+        }
+        Self { blueprints, cameras: cameras(scenario, log), folders, model_paths: paths, cues }
+    }
+
+    /// The folder that a path starts from, and the pack that it must stay in.
+    pub(super) fn home(&self, path: &Text) -> Option<(&Location, Option<&Location>)> {
+        let (_, folder, pack) =
+            self.folders.iter().find(|(file, ..)| Arc::ptr_eq(file, &path.origin.file))?;
+        Some((folder, pack.as_ref()))
     }
 
     pub fn cues(&self, object: ObjectId) -> Option<&Cues> {
@@ -107,8 +121,7 @@ fn check_gesture_names(packs: &Packs, catalog: &Catalog, log: &mut Log) {
         match &item.value {
             Toml::List(items) => items.iter().for_each(|item| under(item, key, found)),
             Toml::Table(entries) => {
-                // These hold names that authors choose, and no looks or gestures.
-                let is_open = |name: &str| !["with", "fields", "roles", "parameters"].contains(&name);
+                let is_open = |name: &str| !super::NAMED_BY_AUTHORS.contains(&name);
                 for (name, item) in entries.iter().filter(|(name, _)| is_open(&name.value)) {
                     if name.value == key { found.push(item) } else { under(item, key, found) }
                 }

@@ -28,6 +28,9 @@ use piece::Plan;
 
 pub(crate) const KEYS: [&str; 6] = ["look", "grip", "tip", "lies", "arm", "gesture"];
 
+/// These tables hold names that authors choose, and no looks or gestures.
+const NAMED_BY_AUTHORS: [&str; 4] = ["with", "fields", "roles", "parameters"];
+
 /// What a type, an object or a part says of it.
 #[derive(Clone, Default)]
 pub(crate) struct Appearance {

@@ -13,14 +13,14 @@ use super::figure::Wardrobe;
 use super::piece::{Pending, Plan};
 use super::{Appearance, Appearances, ReadModel, ratio, shown};
 use crate::tree::Log;
-use crate::{Diagnostic, Location, Scenario};
+use crate::{Diagnostic, Location, Scenario, Sources};
 
 pub struct Staged {
     pub stage: Stage,
     /// Each names an object and its model.
     pub faults: Vec<Diagnostic>,
-    /// Those that models were read from, or should have been.
-    pub files: Vec<Location>,
+    /// What the models were read from.
+    pub sources: Sources,
 }
 
 pub(super) struct Stager<'a> {
@@ -46,7 +46,7 @@ impl Scenario {
         let mut stager: Stager<'_> = Stager {
             world,
             appearances: &self.appearances,
-            staged: Staged { stage, faults: Vec::new(), files: Vec::new() },
+            staged: Staged { stage, faults: Vec::new(), sources: Sources::default() },
             models: BTreeMap::new(),
             assemblies: BTreeMap::new(),
             shared: BTreeMap::new(),

@@ -8,16 +8,15 @@ mod pacing;
 mod panels;
 mod playhead;
 mod plot;
-mod watcher;
 
 use std::collections::VecDeque;
 use std::sync::Arc;
 
 use storm_pack::{Diagnostic, Scenario, SourceFile};
-use storm_protocol::{Clock, Command, Frame, Menu, ThingId, Tone, Update};
+use storm_protocol::{Clock, Command, Frame, Menu, Stage, ThingId, Tone, Update};
 use storm_world::ObjectId;
 
-use crate::{Line, Options, Presenter, Script, Verdict};
+use crate::{Edition, Line, Options, Presenter, Reload, Report, Script, Verdict};
 use panels::Focus;
 use playhead::Playhead;
 use plot::Plot;
@@ -27,13 +26,18 @@ const HELP: &str = "ACTOR VERB THINGS does something, and ACTOR stop ends it. of
                     why ACTOR VERB THINGS says why not. There are also show THING, wait 2 s, rewind 5 s, save FILE and \
                     load FILE. Tab completes a name.";
 
-pub struct Live<'a> {
-    scenario: &'a Scenario,
-    options: Options,
-    presenter: Presenter<'a>,
+pub struct Live {
     playhead: Playhead,
+    /// That of the viewer's stage, whose ids its commands have.
+    staged: Arc<Edition>,
+    restagings: u32,
+    is_stage_unsent: bool,
+    /// Why the files as saved are not what is running.
+    troubles: Vec<String>,
     /// The lines that have yet to be played.
     script: VecDeque<Line>,
+    /// The line that is being shown, and the tick after which it began.
+    playing: Option<(Line, u64)>,
     speed: f32,
     is_paused: bool,
     focus: Focus,
@@ -54,20 +58,21 @@ fn object(thing: ThingId) -> ObjectId {
     ObjectId::authored(thing.index())
 }
 
-impl<'a> Live<'a> {
+impl Live {
     pub fn start(
-        scenario: &'a Scenario,
+        scenario: &Arc<Scenario>,
         options: Options,
         script: Option<Script>,
     ) -> Result<Self, Vec<Diagnostic>> {
-        let playhead: Playhead = Playhead::start(scenario, options.clone())?;
-        let presenter: Presenter<'a> = Presenter::new(scenario, playhead.world(), &options);
+        let edition: Arc<Edition> = Edition::new(scenario, &options)?;
         Ok(Self {
-            focus: Focus { actor: presenter.stage.actors.first().copied(), ..Focus::default() },
-            scenario,
-            options,
-            presenter,
-            playhead,
+            focus: Focus { actor: edition.presenter().stage.actors.first().copied(), ..Focus::default() },
+            playhead: Playhead::start(edition.clone(), options),
+            staged: edition,
+            restagings: 0,
+            is_stage_unsent: false,
+            troubles: Vec::new(),
+            playing: None,
             script: script.map(|script| script.lines.into()).unwrap_or_default(),
             speed: 1.0,
             is_paused: false,
@@ -77,8 +82,52 @@ impl<'a> Live<'a> {
         })
     }
 
-    pub fn presenter(&self) -> &Presenter<'a> {
-        &self.presenter
+    /// That of the moment shown.
+    pub fn edition(&self) -> &Arc<Edition> {
+        &self.staged
+    }
+
+    pub fn presenter(&self) -> &Presenter {
+        self.staged.presenter()
+    }
+
+    /// A line that the reload cuts short is taken up again where it was.
+    pub fn reload(&mut self, reload: Reload) {
+        let tick: u64 = self.playhead.world().tick();
+        let is_before_line: bool = self.playing.as_ref().is_some_and(|(_, start)| tick < *start);
+        if self.playhead.reload(reload, is_before_line)
+            && let Some((mut line, start)) = self.playing.take()
+        {
+            line.elapsed += tick - start;
+            self.script.push_front(line);
+        }
+        self.restage();
+    }
+
+    /// The reports of reloads since this was last called.
+    pub fn announcements(&mut self) -> Vec<(u64, Report)> {
+        let announcements: Vec<(u64, Report)> = std::mem::take(&mut self.playhead.announcements);
+        match announcements.last() {
+            Some((_, Report::ReloadFailed(diagnostics))) => {
+                self.troubles = diagnostics.iter().map(Diagnostic::headline).collect()
+            }
+            Some((_, Report::Reloaded { files, .. })) if !files.is_empty() => self.troubles.clear(),
+            _ => {}
+        }
+        announcements
+    }
+
+    /// Follows the moment shown into other content, in which things have other ids.
+    fn restage(&mut self) {
+        if Arc::ptr_eq(&self.staged, self.playhead.edition()) {
+            return;
+        }
+        let earlier: Arc<Edition> = std::mem::replace(&mut self.staged, self.playhead.edition().clone());
+        let stage: &Stage = &self.staged.presenter().stage;
+        let same = |thing: Option<ThingId>| stage.successor(&earlier.presenter().stage, thing?);
+        self.focus.actor = stage.actor_for(same(self.focus.actor));
+        self.focus.selected = same(self.focus.selected);
+        (self.asked, self.is_stage_unsent, self.restagings) = (None, true, self.restagings + 1);
     }
 
     pub fn outcome(&self) -> Outcome {
@@ -86,12 +135,12 @@ impl<'a> Live<'a> {
     }
 
     pub fn obey(&mut self, command: Command) {
-        let count: usize = self.presenter.stage.things.len();
+        let count: usize = self.presenter().stage.things.len();
         let known = |thing: Option<ThingId>| thing.filter(|thing| thing.index() < count);
         match command {
             Command::Watch { actor, selected, all_relations } => {
                 let actor: Option<ThingId> =
-                    actor.filter(|actor| self.presenter.stage.actors.contains(actor));
+                    actor.filter(|actor| self.presenter().stage.actors.contains(actor));
                 self.focus = Focus { actor, selected: known(selected), all_relations };
             }
             Command::Ask(thing) => (self.asked, self.menu) = (known(thing), None),
@@ -130,14 +179,18 @@ impl<'a> Live<'a> {
             Command::Seek(tick) => self.playhead.seek(tick),
             Command::Plot(field) => {
                 let field = field.filter(|field| field.thing.index() < count);
-                self.plot =
-                    field.and_then(|field| Plot::of(&field, self.playhead.world(), self.presenter.audience));
+                self.plot = field
+                    .and_then(|field| Plot::of(&field, self.playhead.world(), self.presenter().audience));
             }
         }
+        self.restage();
     }
 
     fn compile(&mut self, file: &Arc<SourceFile>) -> Vec<Line> {
-        Script::compile(file, &self.scenario.content).map(|script| script.lines).unwrap_or_else(|faults| {
+        let compile = |edition: &Edition| Script::compile(file, &edition.scenario.content);
+        let script =
+            compile(self.playhead.latest()).or_else(|faults| compile(&self.staged).map_err(|_| faults));
+        script.map(|script| script.lines).unwrap_or_else(|faults| {
             faults.iter().for_each(|fault| self.playhead.remark(Tone::Trouble, fault.brief()));
             Vec::new()
         })
@@ -147,18 +200,17 @@ impl<'a> Live<'a> {
     fn answer(&mut self, text: &str) {
         for line in self.compile(&SourceFile::new("the prompt", text, 1)) {
             if self.playhead.execute(&line, false).1 {
-                self.script.clear();
+                (self.script, self.playing) = Default::default();
                 self.is_paused = line.is_jump() && self.is_paused;
             }
         }
     }
 
     fn play_own_script(&mut self) {
-        let Some(file) = self.scenario.script.as_ref().filter(|_| self.presenter.stage.has_script) else {
-            return;
-        };
-        if self.playhead.restart(self.scenario, self.options.clone()).is_ok() {
-            (self.script, self.is_paused) = (self.compile(file).into(), false);
+        let latest: Arc<Edition> = self.playhead.latest().clone();
+        if let Some(file) = latest.scenario.script.as_ref().filter(|_| latest.presenter().stage.has_script) {
+            self.playhead.restart();
+            (self.script, self.playing, self.is_paused) = (self.compile(file).into(), None, false);
         }
     }
 
@@ -167,28 +219,34 @@ impl<'a> Live<'a> {
         while self.playhead.is_at_end()
             && let Some(line) = self.script.pop_front()
         {
+            let start: u64 = self.playhead.world().tick();
             if self.playhead.execute(&line, true).0 != Verdict::Passed {
                 self.script.clear();
             }
+            self.playing = Some((line, start));
         }
         self.playhead.advance();
+        self.playing.take_if(|_| self.playhead.is_at_end());
+        self.restage();
         if let Some(plot) = &mut self.plot {
             plot.extend(&mut self.playhead, 1);
         }
     }
 
     pub fn frame(&self) -> Frame {
-        let mut frame: Frame = self.presenter.frame(self.playhead.world());
+        let mut frame: Frame = self.presenter().frame(self.playhead.world());
         let (first, last): (u64, u64) = self.playhead.span();
         frame.clock = Clock {
             first,
             last,
             speed: self.speed,
             is_paused: self.is_paused,
+            is_looking_back: self.playhead.is_looking_back(),
             is_scripted: !self.script.is_empty(),
         };
-        frame.take = self.playhead.take();
-        self.focus.describe(self.playhead.world(), self.presenter.audience, &mut frame);
+        frame.take = self.playhead.take() + self.restagings;
+        frame.troubles = self.troubles.clone();
+        self.focus.describe(self.playhead.world(), self.presenter().audience, &mut frame);
         frame
     }
 
@@ -196,19 +254,26 @@ impl<'a> Live<'a> {
     pub fn changed_menu(&mut self) -> Option<Menu> {
         let (actor, thing): (Option<ThingId>, ThingId) = (self.focus.actor, self.asked?);
         let items = actor.map(|actor| {
-            menu::items(self.playhead.simulation(), object(actor), object(thing), self.presenter.audience)
+            menu::items(
+                self.playhead.simulation(),
+                object(actor),
+                object(thing),
+                self.staged.presenter().audience,
+            )
         });
         let menu: Menu = Menu { thing, items: items.unwrap_or_default() };
         (self.menu.as_ref() != Some(&menu)).then(|| self.menu.insert(menu).clone())
     }
 
-    /// What the log and the plot have gained. A plot of a long past is drawn a stretch at each call.
+    /// A new stage, and what the log and the plot have gained. A plot of a long past is drawn a stretch at each call.
     pub fn news(&mut self) -> Vec<Update> {
         const TICKS_AT_A_TIME: u64 = 90;
         let plot: Option<Update> = self.plot.as_mut().and_then(|plot| {
             plot.extend(&mut self.playhead, TICKS_AT_A_TIME);
             plot.news()
         });
-        self.playhead.news().into_iter().chain(plot).collect()
+        let stage: Option<Update> =
+            std::mem::take(&mut self.is_stage_unsent).then(|| Update::Stage(self.presenter().stage.clone()));
+        stage.into_iter().chain(self.playhead.news()).chain(plot).collect()
     }
 }

@@ -10,30 +10,36 @@ use storm_protocol::{Command, Update};
 use storm_world::TICKS_PER_SECOND;
 
 use super::Live;
-use super::watcher::Watcher;
-use crate::Presenter;
+use crate::{Reloader, Report};
 
 /// At high speeds, a frame is sent after this long however many ticks are still owed.
 const SHORTEST_FRAME: Duration = Duration::from_millis(16);
-/// Menus and files are looked at this often.
+/// Menus are looked at this often.
 const CHORES: Duration = Duration::from_millis(250);
 /// A run that cannot keep up slows down, and does not race afterwards.
 const DEBT_SECONDS: f64 = 0.25;
 
-impl Live<'_> {
-    /// Returns once the viewer has hung up.
-    pub fn serve(&mut self, commands: &Receiver<Command>, updates: &SyncSender<Update>) {
-        _ = self.serve_until_gone(commands, updates);
+impl Live {
+    /// Returns once the viewer has hung up. `announce` is told of each reload.
+    pub fn serve(
+        &mut self,
+        commands: &Receiver<Command>,
+        updates: &SyncSender<Update>,
+        reloader: &Reloader,
+        announce: impl Fn(u64, &Report),
+    ) {
+        _ = self.serve_until_gone(commands, updates, reloader, announce);
     }
 
     fn serve_until_gone(
         &mut self,
         commands: &Receiver<Command>,
         updates: &SyncSender<Update>,
+        reloader: &Reloader,
+        announce: impl Fn(u64, &Report),
     ) -> Result<(), SendError<Update>> {
-        updates.send(Update::Stage(self.presenter.stage.clone()))?;
+        updates.send(Update::Stage(self.presenter().stage.clone()))?;
         updates.send(Update::Frame(Arc::new(self.frame())))?;
-        let mut watcher: Option<Watcher> = Watcher::of(&self.presenter.files);
         // Time starts with the viewer's first word, so that nothing is missed while its window opens.
         let Ok(first) = commands.recv() else { return Ok(()) };
         let (mut orders, mut owed): (Vec<Command>, f64) = (vec![first], 0.0);
@@ -57,17 +63,15 @@ impl Live<'_> {
             }
             if are_chores_due {
                 tidied = now;
-                if watcher.as_mut().is_some_and(Watcher::has_settled) {
-                    self.presenter = Presenter::new(self.scenario, self.playhead.world(), &self.options);
-                    self.presenter.faults.iter().for_each(|fault| tracing::warn!("{}", fault.brief()));
-                    watcher = Watcher::of(&self.presenter.files);
-                    updates.send(Update::Stage(self.presenter.stage.clone()))?;
-                    is_stale = true;
-                }
+            }
+            reloader.poll().into_iter().for_each(|reload| self.reload(reload));
+            for (tick, report) in self.announcements() {
+                announce(tick, &report);
+                is_stale = true;
             }
             let menu: Option<Update> = looks_at_menu.then(|| self.changed_menu()).flatten().map(Update::Menu);
             let frame: Option<Update> = is_stale.then(|| Update::Frame(Arc::new(self.frame())));
-            self.news().into_iter().chain(menu).chain(frame).try_for_each(|update| updates.send(update))?;
+            self.news().into_iter().chain(frame).chain(menu).try_for_each(|update| updates.send(update))?;
 
             let until_tick: Duration = Duration::from_secs_f64(((1.0 - owed) / rate).max(0.0));
             let pause: Duration =

@@ -2,16 +2,16 @@
 
 use std::cell::RefCell;
 use std::rc::Rc;
+use std::sync::Arc;
 
-use storm_pack::{Diagnostic, Scenario};
-use storm_protocol::{Entry, Tone, Update};
-use storm_sim::{Input, Simulation};
+use storm_protocol::{Entry, Tone, Update, clock};
+use storm_sim::Simulation;
 use storm_world::{Audience, World};
 
 use super::Outcome;
 use crate::history::History;
 use crate::narration::narrate;
-use crate::{Line, Options, Report, Session, Verdict};
+use crate::{Edition, Line, Options, Reload, Report, Session, Verdict};
 
 pub(super) struct Playhead {
     /// At the end of the run so far.
@@ -24,16 +24,20 @@ pub(super) struct Playhead {
     /// The first entry that the viewer does not have as it now is.
     unsent: Option<usize>,
     take: u32,
+    /// The latest moment that has been shown. A line may have led further.
+    seen: u64,
+    /// Reports of reloads, which the terminal gets too.
+    pub(super) announcements: Vec<(u64, Report)>,
     /// The earliest tick from which the run has changed, since this was last taken.
     pub(super) rewritten: Option<u64>,
 }
 
 impl Playhead {
-    pub(super) fn start(scenario: &Scenario, options: Options) -> Result<Self, Vec<Diagnostic>> {
+    pub(super) fn start(edition: Arc<Edition>, options: Options) -> Self {
         let reports: Rc<RefCell<Vec<(u64, Report)>>> = Rc::default();
         let heard: Rc<RefCell<Vec<(u64, Report)>>> = reports.clone();
         let session: Session<'static> =
-            Session::start(scenario, options, move |tick, report| heard.borrow_mut().push((tick, report)))?;
+            Session::open(edition, options, move |tick, report| heard.borrow_mut().push((tick, report)));
         let mut playhead: Self = Self {
             session,
             past: None,
@@ -41,15 +45,31 @@ impl Playhead {
             log: Vec::new(),
             unsent: Some(0),
             take: 0,
+            seen: 0,
+            announcements: Vec::new(),
             rewritten: Some(0),
         };
         playhead.log_reports(true);
-        Ok(playhead)
+        playhead
     }
 
-    pub(super) fn restart(&mut self, scenario: &Scenario, options: Options) -> Result<(), Vec<Diagnostic>> {
-        *self = Self { take: self.take + 1, ..Self::start(scenario, options)? };
-        Ok(())
+    pub(super) fn restart(&mut self) {
+        *self =
+            Self { take: self.take + 1, ..Self::start(self.latest().clone(), self.session.options.clone()) };
+    }
+
+    pub(super) fn latest(&self) -> &Arc<Edition> {
+        &self.session.latest
+    }
+
+    /// That of the moment shown.
+    pub(super) fn edition(&self) -> &Arc<Edition> {
+        self.session.history.edition_at(self.world().tick())
+    }
+
+    /// Whether the moment shown has been shown before, along with later ones.
+    pub(super) fn is_looking_back(&self) -> bool {
+        self.world().tick() < self.seen
     }
 
     pub(super) fn world(&self) -> &World {
@@ -85,18 +105,20 @@ impl Playhead {
         match &mut self.past {
             Some(past) => self.session.history.replay(past),
             None => {
-                _ = self.session.tick(&Input::default(), &[]);
+                self.session.idle();
                 self.log_reports(true);
             }
         }
         self.past.take_if(|past| past.world().tick() >= self.session.world().tick());
+        self.seen = self.seen.max(self.world().tick());
     }
 
     pub(super) fn seek(&mut self, tick: u64) {
         let (first, last): (u64, u64) = self.span();
         let tick: u64 = tick.clamp(first, last);
         if tick != self.world().tick() {
-            self.past = (tick < last).then(|| self.session.history.visit(tick, &self.session.simulation));
+            self.past = (tick < last).then(|| self.session.history.visit(tick));
+            self.seen = self.seen.max(tick);
             self.take += 1;
         }
     }
@@ -104,6 +126,10 @@ impl Playhead {
     /// Carries out a line at the moment shown. If it changes the run, which is also given, it replaces
     /// what came after. A question or a refusal leaves that as it was.
     pub(super) fn execute(&mut self, line: &Line, is_scripted: bool) -> (Verdict, bool) {
+        if line.moves_on() && !Arc::ptr_eq(self.edition(), self.latest()) {
+            self.cut();
+            self.session.catch_up();
+        }
         let before: World = self.world().clone();
         let future: Option<(Simulation, History)> = self.past.take().map(|past| {
             (std::mem::replace(&mut self.session.simulation, past), self.session.history.clone())
@@ -117,11 +143,13 @@ impl Playhead {
             self.rewritten = Some(0);
             let (first, last): (u64, u64) = self.span();
             self.drop_log(if first == last { 0 } else { last + 1 });
+            self.seen = last;
         } else if has_changed {
             if future.is_some() {
                 self.rewritten = Some(self.rewritten.unwrap_or(u64::MAX).min(before.tick() + 1));
             }
             self.drop_log(before.tick() + 1);
+            self.seen = before.tick();
             self.past = Some(self.session.simulation.at(before));
         } else if let Some((end, history)) = future {
             self.past = Some(std::mem::replace(&mut self.session.simulation, end));
@@ -129,6 +157,54 @@ impl Playhead {
         }
         self.log_reports(is_scripted);
         (verdict, has_changed)
+    }
+
+    /// Makes the moment shown the end of the run.
+    fn cut(&mut self) {
+        let tick: u64 = self.world().tick();
+        if let Some(past) = self.past.take() {
+            self.session.simulation = past;
+            self.session.history.forget_after(tick);
+            self.drop_log(tick + 1);
+        }
+        self.seen = tick;
+        self.rewritten = Some(self.rewritten.unwrap_or(u64::MAX).min(tick));
+    }
+
+    /// An edit applies at the moment shown, in place of what came after, which this gives. But where that
+    /// would cost the user something that they did, or with `keeps_future`, it applies at the end.
+    pub(super) fn reload(&mut self, reload: Reload, keeps_future: bool) -> bool {
+        let (tick, earlier): (u64, Arc<Edition>) = (self.world().tick(), self.latest().clone());
+        let keeps_future: bool =
+            keeps_future || self.session.history.next_input(tick).is_some_and(|input| input <= self.seen);
+        let future: Option<(Simulation, History)> = self.past.take_if(|_| !keeps_future).map(|past| {
+            let future =
+                (std::mem::replace(&mut self.session.simulation, past), self.session.history.clone());
+            self.session.history.forget_after(tick);
+            future
+        });
+        self.session.reload(reload);
+        let has_applied: bool = !Arc::ptr_eq(&earlier, self.latest());
+        let has_cut: bool = has_applied && future.is_some();
+        if has_applied && self.past.is_none() {
+            self.drop_log(tick + 1);
+            self.cut();
+        } else if has_applied {
+            let (first, last): (u64, u64) = self.span();
+            self.seek(tick.max(first));
+            self.remark(
+                Tone::Notice,
+                format!("The edit applies from {}. Act here to go on with it from now.", clock(last)),
+            );
+        } else {
+            self.reports.borrow_mut().iter_mut().for_each(|(at, _)| *at = tick);
+            if let Some((end, history)) = future {
+                self.past = Some(std::mem::replace(&mut self.session.simulation, end));
+                self.session.history = history;
+            }
+        }
+        self.log_reports(true);
+        has_cut
     }
 
     pub(super) fn remark(&mut self, tone: Tone, text: String) {
@@ -149,6 +225,9 @@ impl Playhead {
             was_refused |= matches!(report, Report::Refused { is_expected: false, .. });
             if let Some((tone, text)) = entry {
                 self.insert(Entry { tick, tone, text: text.trim_start().to_owned() });
+            }
+            if matches!(report, Report::Reloaded { .. } | Report::ReloadFailed(_)) {
+                self.announcements.push((tick, report));
             }
         }
     }

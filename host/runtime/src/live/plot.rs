@@ -9,8 +9,10 @@ use super::object;
 use super::playhead::Playhead;
 
 pub(super) struct Plot {
-    cell: (ObjectId, KindId, usize),
+    /// The object, the kind and the field, by name, since a reload changes their ids.
+    names: [String; 3],
     unit: Unit,
+    audience: Audience,
     /// A level stretch has only its two ends.
     points: Vec<[f64; 2]>,
     next_tick: u64,
@@ -28,8 +30,9 @@ impl Plot {
         let is_shown: bool = world.catalog().kind(kind).is_public(column)
             && (audience == Audience::Author || !world.is_hidden(object, kind, column));
         is_shown.then(|| Self {
-            cell: (object, kind, column),
+            names: [world.name(object), world.catalog().kind(kind).name.full.clone(), name.field.clone()],
             unit: fields[column].value_type.unit.clone(),
+            audience,
             points: Vec::new(),
             next_tick: 0,
             surveyor: None,
@@ -50,14 +53,30 @@ impl Plot {
             match &mut self.surveyor {
                 _ if tick == last => self.surveyor = None,
                 Some(surveyor) => history.replay(surveyor),
-                None => self.surveyor = Some(history.visit(tick, end)),
+                None => self.surveyor = Some(history.visit(tick)),
             }
-            let (object, kind, column) = self.cell;
-            if let Some(value) = self.surveyor.as_ref().unwrap_or(end).world().field(object, kind, column) {
-                self.push([seconds_in(tick), self.unit.express(value.as_number())]);
+            if let Some(value) = self.sample(self.surveyor.as_ref().unwrap_or(end).world()) {
+                self.push([seconds_in(tick), self.unit.express(value)]);
             }
             self.next_tick = tick + 1;
         }
+    }
+
+    fn sample(&self, world: &World) -> Option<f64> {
+        let [object, kind, field] = &self.names;
+        let object: ObjectId = world.content().find(object)?;
+        let kind: KindId = *world
+            .content()
+            .spec(object)?
+            .makeup
+            .kinds
+            .iter()
+            .find(|own| world.catalog().kind(**own).name.full == *kind)?;
+        let column: usize = world.catalog().kind(kind).fields.iter().position(|own| own.name == *field)?;
+        world
+            .field(object, kind, column)
+            .filter(|_| self.audience == Audience::Author || !world.is_hidden(object, kind, column))
+            .map(|value| value.as_number())
     }
 
     fn push(&mut self, point: [f64; 2]) {

@@ -3,13 +3,12 @@
 mod cursor;
 mod parse;
 
-use std::path::PathBuf;
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 
 pub(crate) use cursor::quote;
 pub use cursor::spell_name;
 pub use parse::duration;
-use storm_pack::{Diagnostic, Origin, SourceFile};
+use storm_pack::{Diagnostic, Location, Origin, SourceFile};
 use storm_world::{Content, Expression, ObjectId, Problem};
 
 pub const KEYWORDS: [&str; 12] =
@@ -25,6 +24,10 @@ pub struct Line {
     pub origin: Origin,
     pub number: usize,
     pub(crate) statement: Statement,
+    /// The content whose ids it has.
+    content: Weak<Content>,
+    /// How many of its ticks had passed when a reload cut it short.
+    pub(crate) elapsed: u64,
 }
 
 pub(crate) enum Statement {
@@ -39,8 +42,8 @@ pub(crate) enum Statement {
     Show(Expression),
     Offers(ObjectId),
     Why(Order),
-    Save(PathBuf),
-    Load(PathBuf),
+    Save(Location),
+    Load(Location),
     Rewind(u64),
     Hint,
 }
@@ -72,11 +75,58 @@ impl Line {
     pub(crate) fn is_jump(&self) -> bool {
         matches!(self.statement, Statement::Load(_) | Statement::Rewind(_))
     }
+
+    /// Whether the run goes on with it, as opposed to being asked about or wound back.
+    pub(crate) fn moves_on(&self) -> bool {
+        matches!(
+            self.statement,
+            Statement::Do(..)
+                | Statement::Stop(_)
+                | Statement::Wait(_)
+                | Statement::WaitUntil(..)
+                | Statement::Load(_)
+        )
+    }
+
+    /// What it means in content that has been reloaded since it was checked.
+    pub(crate) fn reread(&self, content: &Arc<Content>) -> Result<Option<Statement>, String> {
+        if std::ptr::eq(self.content.as_ptr(), Arc::as_ptr(content))
+            || matches!(self.statement, Statement::Heading(_))
+        {
+            return Ok(None);
+        }
+        statement(&self.origin, content).map(Some).map_err(|problem| Diagnostic::from(problem).brief())
+    }
+}
+
+/// The files of a pack's own script start from its folder, and stay in the pack.
+fn statement(origin: &Origin, content: &Content) -> Result<Statement, Problem> {
+    let mut statement: Statement = parse::statement(origin.text(), content)?;
+    if let (Statement::Save(file) | Statement::Load(file), Some((folder, pack))) =
+        (&mut statement, &origin.file.home)
+    {
+        *file = folder.join(&file.to_string());
+        pack.confine(file)?;
+    }
+    Ok(statement)
 }
 
 impl Script {
+    /// The saves that it loads before making them, which have to come with it.
+    pub fn needed_saves(&self) -> Vec<&Location> {
+        let (mut made, mut needed): (Vec<&Location>, Vec<&Location>) = Default::default();
+        for line in &self.lines {
+            match &line.statement {
+                Statement::Save(file) => made.push(file),
+                Statement::Load(file) if !made.contains(&file) => needed.push(file),
+                _ => {}
+            }
+        }
+        needed
+    }
+
     /// Gives every fault, not just the first.
-    pub fn compile(file: &Arc<SourceFile>, content: &Content) -> Result<Self, Vec<Diagnostic>> {
+    pub fn compile(file: &Arc<SourceFile>, content: &Arc<Content>) -> Result<Self, Vec<Diagnostic>> {
         let (mut lines, mut diagnostics): (Vec<Line>, Vec<Diagnostic>) = (Vec::new(), Vec::new());
         let mut start: usize = 0;
         for (number, whole) in (file.first_line..).zip(file.text.split('\n')) {
@@ -89,10 +139,16 @@ impl Script {
             let statement: Result<Statement, Problem> = match heading {
                 Some(heading) => Ok(Statement::Heading(heading.trim_matches([' ', '#']).to_owned())),
                 None if text.is_empty() => continue,
-                None => parse::statement(text, content),
+                None => statement(&origin, content),
             };
             match statement {
-                Ok(statement) => lines.push(Line { origin, number, statement }),
+                Ok(statement) => lines.push(Line {
+                    origin,
+                    number,
+                    statement,
+                    content: Arc::downgrade(content),
+                    elapsed: 0,
+                }),
                 Err(problem) => diagnostics.push(origin.report_in(text, problem)),
             }
         }

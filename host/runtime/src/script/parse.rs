@@ -1,5 +1,6 @@
 use std::path::PathBuf;
 
+use storm_pack::Location;
 use storm_world::catalog::{Field, Verb};
 use storm_world::{
     Content, Dimension, Expression, ObjectId, Problem, Scalar, Scope, Syntax, ValueType, constant,
@@ -54,8 +55,8 @@ pub(super) fn statement(text: &str, content: &Content) -> Result<Statement, Prob
         Some("offers") => Statement::Offers(object(&mut cursor, &scope)?),
         Some("hint") => object(&mut cursor, &scope).map(|_| Statement::Hint)?,
         Some("why") => Statement::Why(order(&mut cursor, content)?),
-        Some("save") => return path(&mut cursor).map(Statement::Save),
-        Some("load") => return path(&mut cursor).map(Statement::Load),
+        Some("save") => return path(&mut cursor).map(Location::Disk).map(Statement::Save),
+        Some("load") => return path(&mut cursor).map(Location::Disk).map(Statement::Load),
         Some("refuse") => return orders(cursor, Manner::Refuse(None), content),
         Some("try") if cursor.keyword("begin") => return orders(cursor, Manner::TryBegin, content),
         Some("try") => return orders(cursor, Manner::Try, content),

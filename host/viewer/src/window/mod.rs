@@ -18,7 +18,7 @@ use std::time::{Duration, Instant};
 use glam::{Affine3A, Vec2, Vec3};
 use kiss3d::egui::{self, Context, Panel, Rect, Response, Sense, Ui};
 use kiss3d::window::{CanvasSetup, Window};
-use storm_protocol::{Color, Command, FieldName, Link, Primitive, ThingId};
+use storm_protocol::{Color, Command, FieldName, Link, Primitive, Stage, ThingId};
 
 use crate::camera::Lens;
 use crate::gpu::{Marks, Renderer, guarded, require_display};
@@ -100,7 +100,7 @@ pub fn open(link: Link, settings: Settings) -> Result<(), Lack> {
             break;
         }
         if !Arc::ptr_eq(&viewer.scene.stage, &viewer.playback.stage) {
-            viewer.scene = Scene::new(viewer.playback.stage.clone());
+            viewer.restage();
             renderer.forget_models();
         }
         viewer.playback.show(&mut viewer.scene);
@@ -142,9 +142,7 @@ impl Viewer {
     fn new(playback: Playback, angle: Angle) -> Self {
         let followed: Option<ThingId> =
             if let Angle::Follow(actor) | Angle::FirstPerson(actor) = angle { Some(actor) } else { None };
-        let actors: &[ThingId] = &playback.stage.actors;
-        let actor: Option<ThingId> =
-            followed.filter(|actor| actors.contains(actor)).or(actors.first().copied());
+        let actor: Option<ThingId> = playback.stage.actor_for(followed);
         let viewer: Self = Self {
             scene: Scene::new(playback.stage.clone()),
             rig: Rig::new(angle),
@@ -160,6 +158,26 @@ impl Viewer {
         };
         viewer.send_watch();
         viewer
+    }
+
+    /// After a reload, whatever was chosen is found again by its name.
+    fn restage(&mut self) {
+        let earlier: Arc<Stage> =
+            std::mem::replace(&mut self.scene, Scene::new(self.playback.stage.clone())).stage;
+        let stage: &Stage = &self.playback.stage;
+        let same = |thing: Option<ThingId>| stage.successor(&earlier, thing?);
+        self.watch = Watch {
+            actor: stage.actor_for(same(self.watch.actor)),
+            selected: same(self.watch.selected),
+            ..self.watch
+        };
+        self.plotted = self
+            .plotted
+            .take()
+            .and_then(|(field, unit)| Some((FieldName { thing: same(Some(field.thing))?, ..field }, unit)));
+        self.rig.restage(same);
+        (self.pointed, self.popup) = (None, None);
+        self.send_watch();
     }
 
     fn send_watch(&self) {

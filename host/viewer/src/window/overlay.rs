@@ -63,7 +63,7 @@ impl Viewer {
             Tags { painter: ui.painter_at(area.rect), area: area.rect, taken: Vec::new(), cards: Vec::new() };
         let place =
             |point: Vec3| lens.pixel_of(point).map(|Vec2 { x, y }| Pos2::new(x, y) / ui.pixels_per_point());
-        self.news(&mut tags);
+        self.news(ui, &mut tags);
         // Small things must stay in sight, so no tag may cover them.
         let named: Vec<(ThingId, Pos2)> = self
             .named(lens)
@@ -162,7 +162,7 @@ impl Viewer {
         seen.into_iter().map(|(thing, _)| thing).collect()
     }
 
-    fn news(&self, tags: &mut Tags) {
+    fn news(&self, ui: &Ui, tags: &mut Tags) {
         let (frame, past) = (self.playback.frame(), self.playback.past());
         let is_watching: bool = frame.clock.is_scripted || frame.tick < frame.clock.last;
         let mut top: Pos2 = tags.area.center_top() + vec2(0.0, 10.0);
@@ -171,13 +171,15 @@ impl Viewer {
             .rev()
             .find(|entry| entry.tone == Tone::Heading && is_watching)
             .map(|entry| (entry.text.as_str(), theme::ACCENT));
-        let problems =
-            self.scene.stage.problems.iter().take(3).map(|problem| (problem.as_str(), theme::TROUBLE));
+        let lead: Option<&str> = frame.troubles.first().map(|_| "Not reloaded: the version before goes on.");
+        let troubles = frame.troubles.iter().chain(&self.scene.stage.problems).take(3).map(String::as_str);
+        let problems = lead.into_iter().chain(troubles).map(|problem| (problem, theme::TROUBLE));
         for (text, color) in problems.chain(heading) {
+            announce(ui, "banner", text, top);
             top.y = tags.banner(Align2::CENTER_TOP, top, text, color).bottom() + 4.0;
         }
         let mut bottom: Pos2 = tags.area.center_bottom() - vec2(0.0, 10.0);
-        if frame.clock.is_paused && frame.tick < frame.clock.last {
+        if frame.clock.is_paused && frame.clock.is_looking_back {
             let advice: &str =
                 "This is the past. Play to see it again, or act to carry on differently from here.";
             bottom.y = tags.banner(Align2::CENTER_BOTTOM, bottom, advice, theme::TEXT).top() - 4.0;

@@ -11,6 +11,8 @@ use crate::scene::Scene;
 pub(super) struct Playback {
     link: Link,
     pub(super) stage: Arc<Stage>,
+    /// It waits for its first frame.
+    next_stage: Option<Arc<Stage>>,
     /// Of one take, from the last that is not after the moment shown. Never empty.
     frames: VecDeque<Arc<Frame>>,
     tick: f64,
@@ -30,6 +32,7 @@ impl Playback {
         Some(Self {
             link,
             stage,
+            next_stage: None,
             tick: frame.tick as f64,
             frames: [frame].into(),
             log: Vec::new(),
@@ -75,8 +78,11 @@ impl Playback {
 
     fn take(&mut self, update: Update) {
         match update {
-            Update::Stage(stage) => self.stage = stage,
+            Update::Stage(stage) => self.next_stage = Some(stage),
             Update::Frame(frame) => {
+                if let Some(stage) = self.next_stage.take() {
+                    (self.stage, self.menu) = (stage, None);
+                }
                 if frame.take != self.frame().take {
                     self.frames.clear();
                     self.tick = frame.tick as f64;

@@ -61,6 +61,15 @@ impl Rig {
         }
     }
 
+    /// The camera stays where it is, and its subject gets the id that it now has.
+    pub(super) fn restage(&mut self, same: impl Fn(Option<ThingId>) -> Option<ThingId>) {
+        self.subject = same(self.subject);
+        self.wish = self.wish.take().map(|wish| match wish.subject() {
+            None => wish,
+            subject => same(subject).map_or(Angle::Opening, Angle::Close),
+        });
+    }
+
     pub(super) fn switch(&mut self, mode: Mode) {
         (self.mode, self.turned, self.zoom) = (mode, Vec2::ZERO, 1.0);
     }

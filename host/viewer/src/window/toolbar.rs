@@ -119,8 +119,7 @@ impl Viewer {
         };
         if is_asked {
             self.playback.send(Command::PlayScript);
-            self.playback.send(Command::Ask(None));
-            self.popup = None;
+            self.close_popup();
             self.has_acted = false;
         }
     }

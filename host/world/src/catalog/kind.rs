@@ -26,6 +26,8 @@ pub struct Kind {
     pub doc: String,
     /// The plugin's name, or for a kind declared in TOML, the pack's.
     pub provider: String,
+    /// The file that declares it.
+    pub origin: String,
     pub(crate) code: Option<Code>,
     /// Those that its code declares, then those that its interfaces have gained since it was built.
     pub fields: Vec<Field>,
@@ -59,6 +61,8 @@ pub(crate) enum Topic {
     Command(InterfaceId, usize),
     Operation(Operation),
     Event(HostEvent),
+    /// Fields as an earlier version of the kind had them. The number is its place in `handles`.
+    Earlier(usize),
     /// Its arguments are the relation's roles and then its fields.
     Start {
         kind: KindId,
@@ -96,6 +100,16 @@ impl Kind {
 
     pub fn interfaces(&self) -> impl Iterator<Item = InterfaceId> {
         self.facets.iter().map(|facet| facet.0)
+    }
+
+    /// The position of the plugin that steps it.
+    pub fn plugin(&self) -> Option<usize> {
+        self.code.map(|code| code.plugin)
+    }
+
+    /// The fields that its interfaces have always had, and that its code does not know.
+    pub fn overlooked_fields(&self) -> impl Iterator<Item = &Field> {
+        self.fields[self.declared_fields..].iter().filter(|field| field.since == 0)
     }
 
     pub fn is_public(&self, column: usize) -> bool {

@@ -11,6 +11,8 @@ pub struct Module {
     pub pack: PackId,
     /// The plugin's position in the [`crate::Plugins`] that will run it. TOML has none.
     pub plugin: Option<usize>,
+    /// The file that it comes from.
+    pub origin: String,
     pub description: declarations::Description,
 }
 
@@ -75,7 +77,7 @@ impl Catalog {
             for declared in &module.description.interfaces {
                 let mut faults: Faults = Faults::default();
                 if faults.keep(catalog.define_interface(module, declared, &definers)).is_some() {
-                    definers.push(&module.description.name);
+                    definers.push(&module.origin);
                 }
                 report(position, &declared.name, faults);
             }
@@ -149,7 +151,7 @@ impl Catalog {
         let is_same =
             |other: &Interface| other.name.full == interface.name.full && other.major == interface.major;
         if let Some(earlier) = self.interfaces.iter().position(is_same) {
-            return Err(claimed_twice(&interface.name.full, definers[earlier], &module.description.name));
+            return Err(claimed_twice(&interface.name.full, definers[earlier], &module.origin));
         }
         self.interfaces.push(interface);
         Ok(())
@@ -166,7 +168,8 @@ fn link_command(declared: &declarations::Signature) -> Result<Command, Problem> 
 }
 
 pub(super) fn claimed_twice(name: &str, first: &str, second: &str) -> Problem {
-    Problem::new(format!("`{name}` is declared twice: by {first} and by {second}"))
+    Problem::new(format!("`{name}` is declared twice: by `{first}` and by `{second}`"))
+        .or_help("rename one of them, or list each in a pack of its own")
 }
 
 pub(super) fn require_identifier(name: &str) -> Result<(), Problem> {

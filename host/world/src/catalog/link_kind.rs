@@ -27,6 +27,7 @@ impl Catalog {
             name: self.name(module.pack, &declared.name),
             doc: declared.doc.clone(),
             provider: module.description.name.clone(),
+            origin: module.origin.clone(),
             code: module.plugin.map(|plugin| Code { plugin, entry }),
             fields: Field::link_all(&declared.fields)?,
             declared_fields: declared.fields.len(),
@@ -39,7 +40,7 @@ impl Catalog {
             relation: Relation { formation, ..Relation::default() },
         };
         if let Some(earlier) = self.kinds.iter().find(|other| other.name.full == kind.name.full) {
-            return Err(claimed_twice(&kind.name.full, &earlier.provider, &kind.provider).into());
+            return Err(claimed_twice(&kind.name.full, &earlier.origin, &kind.origin).into());
         }
         for name in &declared.implements {
             self.implement(&mut kind, name).map_err(|problem| Fault { text: Some(name.clone()), problem })?;
@@ -79,11 +80,11 @@ impl Catalog {
         let views: Vec<View> =
             declared.views.iter().filter_map(|view| faults.keep(self.view(entry.id, view))).collect();
         let mut ports = |signatures: &[declarations::Signature]| -> Vec<Port> {
-            let port = |signature: &declarations::Signature| {
-                self.port(pack, signature)
+            let port = |(position, signature): (usize, &declarations::Signature)| {
+                self.port(pack, position, signature)
                     .map_err(|problem| problem.within(format_args!("`{}`", signature.name)))
             };
-            signatures.iter().filter_map(|signature| faults.keep(port(signature))).collect()
+            signatures.iter().enumerate().filter_map(|signature| faults.keep(port(signature))).collect()
         };
         let (handles, sends): (Vec<Port>, Vec<Port>) = (ports(&declared.handles), ports(&declared.sends));
         let scope: Scope<'_> = Scope::of_kind(self, entry.id);
@@ -113,8 +114,18 @@ impl Catalog {
         })
     }
 
-    fn port(&self, pack: PackId, declared: &declarations::Signature) -> Result<Port, Problem> {
+    fn port(
+        &self,
+        pack: PackId,
+        position: usize,
+        declared: &declarations::Signature,
+    ) -> Result<Port, Problem> {
         let topic: Topic = match declared.owner.as_str() {
+            "storm:earlier@1" => {
+                let parameters: Vec<Field> = Field::link_all(&declared.parameters)?;
+                let positions: Vec<usize> = (0..parameters.len()).collect();
+                return Ok(Port { topic: Topic::Earlier(position), parameters, positions });
+            }
             "storm:host@1" => Topic::Operation(Operation::find(&declared.name)?),
             "storm:events@1" => Topic::Event(HostEvent::find(&declared.name)?),
             owner @ ("storm:relations@1" | "storm:children@1") => Topic::Start {
@@ -156,6 +167,8 @@ impl Catalog {
             }
             Topic::Operation(operation) => operation.parameters(),
             Topic::Event(event) => event.parameters(),
+            // Only the plugin that handles it knows them.
+            Topic::Earlier(_) => Vec::new(),
             Topic::Start { kind, .. } => {
                 let roles = self.relation(kind).roles.iter();
                 let roles =
@@ -168,7 +181,7 @@ impl Catalog {
     fn check_ports(&self, kind: &Kind) -> Result<(), Problem> {
         for port in &kind.handles {
             match port.topic {
-                Topic::Event(_) => {}
+                Topic::Event(_) | Topic::Earlier(_) => {}
                 Topic::Command(interface, _) if kind.columns_of(interface).is_some() => {}
                 _ => {
                     return Err(Problem::new(
@@ -179,7 +192,9 @@ impl Catalog {
         }
         for port in &kind.sends {
             match port.topic {
-                Topic::Event(_) => return Err(Problem::new("only the host sends events")),
+                Topic::Event(_) | Topic::Earlier(_) => {
+                    return Err(Problem::new("only the host sends events"));
+                }
                 Topic::Command(..) | Topic::Start { is_child: true, .. } if !kind.is_relation() => {
                     return Err(Problem::new("only relations send commands and start sub-relations"));
                 }

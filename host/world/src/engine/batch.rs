@@ -97,7 +97,7 @@ impl World {
                 matches!(seen, Value::List(_))
                     && self
                         .provider(object, view.interface)
-                        .is_some_and(|instance| self.state.suspended.contains(&instance))
+                        .is_some_and(|instance| self.state.suspended.contains_key(&instance))
             };
             objects.extend(
                 seen.objects().filter(|object| self.has(*object, view.interface) && !is_suspended(*object)),
@@ -120,7 +120,12 @@ impl World {
     /// One step for each of `due`, or else the reason that none of the outcome can be used.
     pub(super) fn accept(&self, id: KindId, due: &[Due], outcome: &Outcome) -> Result<Vec<Step>, Trap> {
         let kind: &Kind = self.catalog().kind(id);
-        if outcome.fields.len() != kind.declared_fields {
+        if outcome.fields.len() > kind.declared_fields {
+            return Err(Trap(
+                "it wrote to a field that is not its own: other plugins' fields change by command".to_owned(),
+            ));
+        }
+        if outcome.fields.len() < kind.declared_fields {
             return Err(Trap(format!(
                 "it returned {} columns, but has {} fields of its own",
                 outcome.fields.len(),

@@ -19,18 +19,25 @@ pub struct FalseFact {
     pub reason: Phrase,
 }
 
-impl World {
-    /// The world at tick 0, and the faults and notices of getting there.
-    pub fn start(
-        content: Arc<Content>,
-        seed: u64,
-        plugins: &mut dyn Plugins,
-    ) -> Result<(Self, Vec<Event>), Vec<FalseFact>> {
-        let mut world: Self = Self::new(content.clone(), seed);
+/// How a scenario starts. A reload compares two of these to tell what the author has edited.
+#[derive(Clone)]
+pub struct Outset {
+    /// After each capacity's first step, and before the starting facts.
+    pub(crate) bare: World,
+    /// At tick 0.
+    pub world: World,
+    /// The faults and notices of getting there.
+    pub events: Vec<Event>,
+}
+
+impl Outset {
+    pub fn new(content: Arc<Content>, seed: u64, plugins: &mut dyn Plugins) -> Result<Self, Vec<FalseFact>> {
+        let mut world: World = World::new(content.clone(), seed);
         let mut engine: Engine<'_> = Engine::new(&mut world, &content, plugins);
         // Capacities go first, so that facts find the fields that capacities work out for themselves.
         engine.step_activities();
         engine.step_relations();
+        let bare: World = engine.world.clone();
         let mut false_facts: Vec<FalseFact> = Vec::new();
         let mut started: Vec<(ObjectId, usize)> = Vec::new();
         for (position, fact) in content.facts.iter().enumerate() {
@@ -56,9 +63,11 @@ impl World {
             }
         }
         events.retain(|event| matches!(event, Event::Fault(_) | Event::Notice(_)));
-        if false_facts.is_empty() { Ok((world, events)) } else { Err(false_facts) }
+        if false_facts.is_empty() { Ok(Self { bare, world, events }) } else { Err(false_facts) }
     }
+}
 
+impl World {
     /// Every object is in place and due for its first step. No plugin has run.
     pub(crate) fn new(content: Arc<Content>, seed: u64) -> Self {
         let mut world: Self = Self { state: State::new(&content, seed), content: content.clone() };
@@ -70,16 +79,9 @@ impl World {
             spec.makeup.kinds.iter().for_each(|kind| world.form_composite(object, *kind));
             world.regroup(object, None);
         }
-        // What something is put on must be in its own place first.
-        let depth = |spec: &ObjectSpec| {
-            let beneath = |spec: &&ObjectSpec| content.spec(spec.beneath()?);
-            std::iter::successors(Some(spec), beneath).take(content.objects.len()).count()
-        };
         let mut order: Vec<(ObjectId, &ObjectSpec)> =
             specs().filter(|(_, spec)| spec.support.is_some() || spec.loose).collect();
-        order.sort_by_cached_key(|(_, spec)| {
-            (depth(spec), !spec.support.is_some_and(|support| support.is_exact))
-        });
+        order.sort_by_cached_key(|(_, spec)| content.placing_order(spec));
         order.into_iter().for_each(|(object, spec)| world.set_down(object, spec));
         world
     }
@@ -121,7 +123,7 @@ impl World {
         self.state.set_bond(object, Bond::new(kind, roles), &self.content.catalog);
     }
 
-    fn set_down(&mut self, object: ObjectId, spec: &ObjectSpec) {
+    pub(super) fn set_down(&mut self, object: ObjectId, spec: &ObjectSpec) {
         let pose: Option<Pose> = match spec.support {
             None => self.pose(object),
             Some(support) => {

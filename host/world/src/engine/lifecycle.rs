@@ -254,13 +254,13 @@ impl Engine<'_> {
         }
     }
 
-    /// Stops an instance from ever stepping again, and ends the relations that rely on it.
+    /// Stops an instance from stepping until a reload, and ends the relations that rely on it.
     /// A relation that can end just ends, and is told so, which lets it undo what it commanded.
     pub(super) fn suspend(&mut self, instance: Instance, reason: &Phrase) {
         if self.world.is_passing(instance.object) {
             return self.end(instance.object, Some(reason.clone()));
         }
-        self.world.state.suspended.insert(instance);
+        self.world.state.suspended.entry(instance).or_default();
         for tie in self.world.state.ties(instance.object).to_vec() {
             let Link::Role(role) = tie.link else { continue };
             let role: &Role = &self.content.catalog.relation(tie.kind).roles[role];

@@ -41,7 +41,7 @@ impl Engine<'_> {
                     self.start_for(due, kind, is_child, &outgoing.arguments)?
                 }
                 Topic::Operation(operation) => self.operate(instance, operation, outgoing)?,
-                Topic::Event(_) => return Err(forbidden("only the host sends events")),
+                Topic::Event(_) | Topic::Earlier(_) => return Err(forbidden("only the host sends events")),
             }
         }
         Ok(())
@@ -95,7 +95,7 @@ impl Engine<'_> {
                 "it sent a command of `{interface}` to {target}, which lacks that interface"
             )));
         };
-        if self.world.state.suspended.contains(&receiver) && !due.is_farewell {
+        if self.world.state.suspended.contains_key(&receiver) && !due.is_farewell {
             return Err(Objection::Refused(self.world.suspension(receiver)));
         }
         if self.content.catalog.kind(receiver.kind).handler(outgoing.topic).is_some() {

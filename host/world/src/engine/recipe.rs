@@ -83,7 +83,16 @@ impl Engine<'_> {
                     argument.as_ref().map(|argument| evaluate(&mut evaluator, argument)).transpose()
                 });
                 let pattern: Vec<Option<Value>> = pattern.collect::<Result<_, _>>()?;
-                world.matching(*kind, &pattern).into_iter().for_each(|relation| self.end(relation, None));
+                for relation in world.matching(*kind, &pattern) {
+                    // A relation ends with those in its roles, so one that ends them lets go first.
+                    self.world.state.edit_bond(own.object, catalog, |bond| {
+                        bond.roles
+                            .iter_mut()
+                            .filter(|role| role.as_object() == Some(relation))
+                            .for_each(|role| *role = Value::Object(None));
+                    });
+                    self.end(relation, None);
+                }
             }
         }
         Ok(())

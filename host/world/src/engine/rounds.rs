@@ -52,6 +52,10 @@ impl Engine<'_> {
             for Setback { culprit, reason, fault, is_farewell } in setbacks {
                 let is_first_refusal: bool = fault.is_none() && !vetoed_before.contains(&culprit);
                 self.events.extend(fault.map(Event::Fault));
+                // A migration reaches even a suspended instance, so it would be tried for ever.
+                self.pending.mail.retain(|letter| {
+                    letter.receiver != culprit || !matches!(letter.topic, Topic::Earlier(_))
+                });
                 if is_farewell || self.world.state.stage(culprit.object) == Some(Stage::Ended) {
                     self.pending.silenced.insert(culprit);
                 } else if is_first_refusal && !self.world.is_passing(culprit.object) {
@@ -114,15 +118,20 @@ impl Engine<'_> {
         entries.sort_by_key(|entry| entry.0);
         let mut round: Vec<Due> = Vec::new();
         for (instance, reasons, letter) in entries {
+            if let Some(missed) = self.world.state.suspended.get_mut(&instance) {
+                *missed |= reasons;
+            }
             let state: &State = &self.world.state;
             let stage: Option<Stage> = state.stage(instance.object);
             let is_farewell: bool = stage == Some(Stage::Ended);
             let is_told: bool =
                 letter.as_ref().is_some_and(|letter| letter.topic == Topic::Event(HostEvent::Ended));
-            let is_able: bool =
-                state.entity(instance.object).is_some() && !state.suspended.contains(&instance);
-            if !is_able
-                || stage == Some(Stage::Approaching)
+            let inherits: bool =
+                letter.as_ref().is_some_and(|letter| matches!(letter.topic, Topic::Earlier(_)));
+            let is_waiting: bool =
+                state.suspended.contains_key(&instance) || stage == Some(Stage::Approaching);
+            if state.entity(instance.object).is_none()
+                || (is_waiting && !inherits)
                 || (is_farewell && (!is_told || self.pending.silenced.contains(&instance)))
             {
                 continue;

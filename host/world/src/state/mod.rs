@@ -1,6 +1,8 @@
 //! All that changes in a run. Copies share their memory until they differ.
 
 mod bond;
+mod inheritance;
+mod merge;
 mod paged;
 mod restore;
 mod schedule;
@@ -11,6 +13,8 @@ use imbl::{OrdMap, OrdSet};
 use triomphe::Arc;
 
 pub(crate) use bond::{Bond, Link, Stage, Tie};
+pub(crate) use inheritance::Bequest;
+pub(crate) use merge::{Merged, Successors};
 pub(crate) use paged::{Lists, Paged};
 pub use restore::RestoreError;
 pub(crate) use schedule::reason;
@@ -50,7 +54,8 @@ pub(crate) struct State {
     ties: Lists<Tie>,
     agenda: OrdMap<u64, Arc<Vec<Instance>>>,
     stirred: OrdMap<Instance, u8>,
-    pub(crate) suspended: OrdSet<Instance>,
+    /// Each with the reasons for the steps that it has missed, which it gets if it is revived.
+    pub(crate) suspended: OrdMap<Instance, u8>,
     pub(crate) space: Space,
     /// Objects that changed since their relations' conditions were last tested.
     pub(crate) unsettled: OrdSet<ObjectId>,
@@ -72,7 +77,7 @@ impl State {
             ties: Lists::default(),
             agenda: OrdMap::new(),
             stirred: OrdMap::new(),
-            suspended: OrdSet::new(),
+            suspended: OrdMap::new(),
             space: Space::default(),
             unsettled: OrdSet::new(),
             regrouped: OrdSet::new(),

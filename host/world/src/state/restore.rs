@@ -3,10 +3,11 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
+use super::inheritance::Inheritance;
 use super::snapshot::{BondRecord, InstanceRecord, ObjectRecord};
-use super::{Bond, Instance, Snapshot, Stage, State};
-use crate::catalog::{Field, Kind, KindId, Relation};
-use crate::{Content, ObjectId, Value, World};
+use super::{Bequest, Bond, Instance, Snapshot, Stage, State};
+use crate::catalog::{Kind, KindId, Relation};
+use crate::{Content, Fault, ObjectId, Value, World};
 
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 pub enum RestoreError {
@@ -15,6 +16,8 @@ pub enum RestoreError {
     Unknown(String),
     #[error("it is damaged: {0}")]
     Damaged(String),
+    #[error("the plugin {} could not migrate `{}` of {}: {}", .0.plugin, .0.kind, .0.object, .0.cause)]
+    Hook(Box<Fault>),
 }
 
 fn damaged(what: impl ToString) -> RestoreError {
@@ -24,22 +27,31 @@ fn damaged(what: impl ToString) -> RestoreError {
 struct Restorer<'a> {
     world: World,
     content: &'a Content,
-    /// The present id of each object that the snapshot names.
-    authored: Vec<ObjectId>,
+    /// The present id of each object that the snapshot names, unless it has gone from both.
+    authored: Vec<Option<ObjectId>>,
+    bequests: Vec<Bequest>,
 }
 
 impl World {
-    /// Objects, capacities and fields that the snapshot lacks start as the scenario describes them.
-    pub fn restore(content: &Arc<Content>, snapshot: &Snapshot) -> Result<Self, RestoreError> {
-        let find = |name: &String| {
-            content.find(name).ok_or_else(|| RestoreError::Unknown(format!("the object `{name}`")))
-        };
-        let authored: Vec<ObjectId> = snapshot.names.iter().map(find).collect::<Result<_, _>>()?;
+    /// What has no place any more goes to the plugins' hooks, which must be given the bequests.
+    pub(crate) fn rebuild(
+        content: &Arc<Content>,
+        snapshot: &Snapshot,
+    ) -> Result<(Self, Vec<Bequest>), RestoreError> {
+        let authored: Vec<Option<ObjectId>> = snapshot.names.iter().map(|name| content.find(name)).collect();
+        let mut slots = snapshot.objects.iter().map(|record| record.id.slot());
+        if let Some(slot) = slots.find(|slot| authored.get(*slot) == Some(&None)) {
+            return Err(RestoreError::Unknown(format!("the object `{}`", snapshot.names[slot])));
+        }
         if snapshot.tick > u64::MAX / 2 {
             return Err(damaged("its time is out of range"));
         }
-        let mut restorer: Restorer<'_> =
-            Restorer { world: Self::new(content.clone(), snapshot.seed), content, authored };
+        let mut restorer: Restorer<'_> = Restorer {
+            world: Self::new(content.clone(), snapshot.seed),
+            content,
+            authored,
+            bequests: Vec::new(),
+        };
         restorer.world.state.tick = snapshot.tick;
         restorer.slots(snapshot)?;
         for record in &snapshot.objects {
@@ -48,8 +60,9 @@ impl World {
         for record in &snapshot.objects {
             restorer.links(record)?;
         }
+        restorer.forget_absent_parts();
         restorer.world.state.space.reindex(content).map_err(damaged)?;
-        Ok(restorer.world)
+        Ok((restorer.world, restorer.bequests))
     }
 }
 
@@ -59,23 +72,23 @@ impl Restorer<'_> {
     }
 
     /// Relations move along by as many slots as the scenario has gained objects.
-    fn id(&self, saved: ObjectId) -> ObjectId {
+    fn id(&self, saved: ObjectId) -> Option<ObjectId> {
         let shifted: usize = (saved.slot() + self.content.objects.len()).saturating_sub(self.authored.len());
-        self.authored.get(saved.slot()).copied().unwrap_or(ObjectId::new(shifted as u32, saved.generation()))
+        self.authored
+            .get(saved.slot())
+            .copied()
+            .unwrap_or(Some(ObjectId::new(shifted as u32, saved.generation())))
     }
 
     fn living(&self, saved: ObjectId) -> Result<ObjectId, RestoreError> {
-        let id: ObjectId = self.id(saved);
-        self.world
-            .state
-            .entity(id)
-            .map(|_| id)
+        self.id(saved)
+            .filter(|id| self.world.state.entity(*id).is_some())
             .ok_or_else(|| damaged("it refers to an object that it does not have"))
     }
 
     fn value(&self, saved: &Value) -> Value {
         match saved {
-            Value::Object(Some(id)) => Value::object(self.id(*id)),
+            Value::Object(Some(id)) => Value::Object(self.id(*id)),
             Value::List(items) => Value::list(items.iter().map(|item| self.value(item))),
             other => other.clone(),
         }
@@ -97,25 +110,41 @@ impl Restorer<'_> {
         used.extend(vacant);
         used.sort_unstable();
         let is_distinct: bool = present.len() == snapshot.objects.len()
-            && self.authored.iter().collect::<BTreeSet<_>>().len() == named;
+            && snapshot.names.iter().collect::<BTreeSet<_>>().len() == named;
         if !is_distinct || !used.iter().copied().eq(named..named + used.len()) {
             return Err(damaged("its ids are not in sequence"));
         }
         self.state().slot_count += used.len() as u32;
         for (slot, generation) in &snapshot.vacancies {
-            let slot: u32 = self.id(ObjectId::new(*slot, 0)).slot() as u32;
-            self.state().vacancies.insert(slot, *generation);
+            let vacant: Option<ObjectId> = self.id(ObjectId::new(*slot, 0));
+            self.state().vacancies.extend(vacant.map(|vacant| (vacant.slot() as u32, *generation)));
         }
-        for slot in (0..named).filter(|slot| !present.contains(slot)) {
-            let removed: ObjectId = self.authored[slot];
-            self.world.state.space.remove(removed);
-            self.world.state.remove(removed, self.content);
+        let absent = (0..named).filter(|slot| !present.contains(slot)).filter_map(|slot| self.authored[slot]);
+        // A part that the scenario has gained since goes with its owner.
+        let removed: BTreeSet<ObjectId> =
+            absent.flat_map(|whole| self.content.all_parts(whole).into_iter().chain([whole])).collect();
+        for object in removed.into_iter().rev() {
+            self.world.state.edit_bond(object, &self.content.catalog, |bond| bond.stage = Stage::Ended);
+            self.world.state.space.remove(object);
+            self.world.state.remove(object, self.content);
         }
         Ok(())
     }
 
+    /// A composite is formed over its parts as the scenario now has them, less those that have gone.
+    fn forget_absent_parts(&mut self) {
+        for object in self.authored.iter().flatten() {
+            let Some(mut bond) = self.world.state.bond(*object).cloned() else { continue };
+            for role in &mut bond.roles {
+                *role =
+                    Value::list(role.objects().filter(|part| self.world.exists(*part)).map(Value::object));
+            }
+            self.world.state.set_bond(*object, bond, &self.content.catalog);
+        }
+    }
+
     fn object(&mut self, record: &ObjectRecord) -> Result<(), RestoreError> {
-        let object: ObjectId = self.id(record.id);
+        let object: ObjectId = self.id(record.id).ok_or_else(|| damaged("its ids are not in sequence"))?;
         if self.content.spec(object).is_none() {
             let kind: KindId =
                 self.kind(&record.bond.as_ref().ok_or_else(|| damaged("a relation has no roles"))?.kind)?;
@@ -146,12 +175,21 @@ impl Restorer<'_> {
         let row: Option<usize> = self.world.state.row(instance.object, instance.kind);
         let row: usize =
             row.ok_or_else(|| RestoreError::Unknown(format!("the capacity `{}` on {owner}", kind.name)))?;
-        for (name, value) in &saved.fields {
-            let renamed: Option<usize> = kind.fields.iter().position(|field| field.formerly.contains(name));
-            let unknown = || RestoreError::Unknown(format!("the field `{owner}.{}.{name}`", kind.name));
-            let column: usize = Field::position(&kind.fields, name).ok().or(renamed).ok_or_else(unknown)?;
-            kind.fields[column].validate(value).map_err(|problem| damaged(problem.within(&owner)))?;
-            *self.world.state.table_mut(instance.kind).columns[column].at(row) = self.value(value);
+        let Inheritance { kept, hooks, unplaced } = kind.inherit(&saved.fields, None);
+        match unplaced.into_iter().next() {
+            Some((_, Some(problem))) => return Err(damaged(problem.within(&owner))),
+            Some((name, None)) => {
+                return Err(RestoreError::Unknown(format!("the field `{owner}.{}.{name}`", kind.name)));
+            }
+            None => {}
+        }
+        for (column, name) in kept {
+            *self.world.state.table_mut(instance.kind).columns[column].at(row) =
+                self.value(&saved.fields[name]);
+        }
+        for (topic, values) in hooks {
+            let arguments: Vec<Value> = values.iter().map(|value| self.value(value)).collect();
+            self.bequests.push(Bequest { heir: instance, topic, arguments });
         }
         let state: &mut State = self.state();
         state.stirred.remove(&instance);
@@ -161,13 +199,13 @@ impl Restorer<'_> {
         if saved.timer > state.tick {
             state.set_timer(instance, saved.timer);
         }
-        state.suspended.extend(saved.suspended.then_some(instance));
+        state.suspended.extend(saved.suspended.then_some((instance, saved.missed)));
         Ok(())
     }
 
     fn links(&mut self, record: &ObjectRecord) -> Result<(), RestoreError> {
-        let object: ObjectId = self.id(record.id);
-        if let Some(saved) = &record.bond {
+        let object: ObjectId = self.living(record.id)?;
+        if let Some(saved) = record.bond.as_ref().filter(|_| self.content.spec(object).is_none()) {
             let bond: Bond = self.bond(object, saved)?;
             self.world.state.set_bond(object, bond, &self.content.catalog);
         }
@@ -178,7 +216,7 @@ impl Restorer<'_> {
         }
         if let Some(mut journey) = record.journey.clone() {
             (journey.relation, journey.goal) =
-                (self.living(journey.relation)?, journey.goal.map(|goal| self.id(goal)));
+                (self.living(journey.relation)?, journey.goal.and_then(|goal| self.id(goal)));
             self.state().space.journeys.insert(object, journey);
         }
         Ok(())
@@ -210,8 +248,10 @@ impl Restorer<'_> {
                 self.content.catalog.all_verbs().find(|(_, verb)| verb.kind == kind && verb.name == *name);
             bond.verb = Some(found.ok_or_else(|| unknown("verb", name))?.0);
         }
-        let is_placed: bool = self.content.spec(object).is_some() == relation.is_composite();
-        if saved.stage == Stage::Ended || !is_placed || self.world.state.row(object, kind).is_none() {
+        if saved.stage == Stage::Ended
+            || relation.is_composite()
+            || self.world.state.row(object, kind).is_none()
+        {
             return Err(damaged(format!("`{}` is not a relation that can be there", saved.kind)));
         }
         Ok(bond)

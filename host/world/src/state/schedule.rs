@@ -29,9 +29,8 @@ impl State {
         *self.stirred.entry(instance).or_default() |= reason;
     }
 
-    /// Takes the instances that are due and `is_wanted`, with their reasons.
-    pub(crate) fn take_due(&mut self, is_wanted: impl Fn(Instance) -> bool) -> Vec<(Instance, u8)> {
-        let mut due: Vec<(Instance, u8)> = self
+    pub(crate) fn take_stirred(&mut self, is_wanted: impl Fn(Instance) -> bool) -> Vec<(Instance, u8)> {
+        let due: Vec<(Instance, u8)> = self
             .stirred
             .iter()
             .filter(|(instance, _)| is_wanted(**instance))
@@ -40,6 +39,12 @@ impl State {
         for (instance, _) in &due {
             self.stirred.remove(instance);
         }
+        due
+    }
+
+    /// Takes the instances that are due and `is_wanted`, with their reasons.
+    pub(crate) fn take_due(&mut self, is_wanted: impl Fn(Instance) -> bool) -> Vec<(Instance, u8)> {
+        let mut due: Vec<(Instance, u8)> = self.take_stirred(&is_wanted);
         let Some(listed) = self.agenda.remove(&self.tick) else { return due };
         let (rung, others): (Vec<Instance>, Vec<Instance>) =
             listed.iter().partition(|instance| is_wanted(**instance));

@@ -52,6 +52,9 @@ pub(super) struct InstanceRecord {
     pub(super) stirred: u8,
     #[serde(default, skip_serializing_if = "is_default")]
     pub(super) suspended: bool,
+    /// The reasons for the steps that it has missed since.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub(super) missed: u8,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -93,7 +96,8 @@ fn record_object(state: &State, catalog: &Catalog, object: ObjectId) -> ObjectRe
             fields: names.zip(state.fields(object, *kind).cloned()).collect(),
             timer: state.timer(instance),
             stirred: state.stirred.get(&instance).copied().unwrap_or(0),
-            suspended: state.suspended.contains(&instance),
+            suspended: state.suspended.contains_key(&instance),
+            missed: state.suspended.get(&instance).copied().unwrap_or(0),
         };
         (definition.name.full.clone(), record)
     });

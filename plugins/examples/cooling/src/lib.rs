@@ -17,7 +17,9 @@ impl Behavior for Cooling {
     }
 
     fn step(&mut self, cx: &mut Context) {
-        self.temperature -= (self.temperature - 20.0) * 0.05;
+        if cx.timer_rang() {
+            self.temperature -= (self.temperature - 20.0) * 0.05;
+        }
         if self.temperature > 21.0 {
             cx.wake_in(1.0);
         } else {

@@ -82,8 +82,10 @@ pub(crate) fn interface(input: &DeriveInput) -> syn::Result<TokenStream> {
 }
 
 pub(crate) fn message(input: &DeriveInput) -> syn::Result<TokenStream> {
-    let attributes: Attributes =
-        Attributes::read(&input.attrs, &["of", "name", "optional", "starts", "starts_child", "host"])?;
+    let attributes: Attributes = Attributes::read(
+        &input.attrs,
+        &["of", "name", "optional", "starts", "starts_child", "earlier", "host"],
+    )?;
     let (own, doc, record): (&Ident, &str, TokenStream) = (&input.ident, &attributes.doc, record(input)?);
     let name: String = attributes.text("name")?.unwrap_or_else(|| own.to_string().to_snake_case());
     let (owner, name): (TokenStream, String) = match (
@@ -95,11 +97,12 @@ pub(crate) fn message(input: &DeriveInput) -> syn::Result<TokenStream> {
         (Some(interface), None, None, None) => (quote!(<#interface as ::storm_sdk::Interface>::ID), name),
         (None, Some(relation), None, None) => (quote!("storm:relations@1"), relation),
         (None, None, Some(relation), None) => (quote!("storm:children@1"), relation),
+        (None, None, None, None) if attributes.has("earlier") => (quote!("storm:earlier@1"), name),
         (None, None, None, Some(owner)) => (quote!(#owner), name),
         _ => {
             return Err(syn::Error::new_spanned(
                 own,
-                "give one of: of = Interface, starts = \"relation\", starts_child = \"relation\"",
+                "give one of: of = Interface, starts = \"relation\", starts_child = \"relation\", earlier",
             ));
         }
     };

@@ -54,7 +54,7 @@ pub(crate) struct Source {
 }
 
 impl Behavior for Source {
-    fn start(&mut self, _: &mut Context) {
+    fn step(&mut self, _: &mut Context) {
         self.hydraulic = chambers(1, 0.0, self.pressure, true);
     }
 }
@@ -95,7 +95,7 @@ pub(crate) struct Vessel {
 }
 
 impl Behavior for Vessel {
-    fn start(&mut self, _: &mut Context) {
+    fn step(&mut self, _: &mut Context) {
         self.hydraulic = chambers(1, self.volume / self.stiffness, self.pressure, false);
     }
 }
@@ -114,7 +114,7 @@ pub(crate) struct Gauge {
 }
 
 impl Behavior for Gauge {
-    fn start(&mut self, _: &mut Context) {
+    fn step(&mut self, _: &mut Context) {
         self.hydraulic = chambers(1, POCKET / BULK_MODULUS, self.pressure, false);
     }
 }
@@ -142,9 +142,14 @@ pub(crate) struct Hose {
 }
 
 impl Behavior for Hose {
-    fn start(&mut self, _: &mut Context) {
+    fn step(&mut self, _: &mut Context) {
         let volume: f64 = PI / 4.0 * self.bore * self.bore * self.length;
+        let ends: Vec<f64> = std::mem::take(&mut self.hydraulic.pressures);
         self.hydraulic = chambers(2, volume / 2.0 / BULK_MODULUS, self.pressure, false);
+        // Unless it is the pressure that has been edited, each end keeps its own.
+        if matches!(ends[..], [a, b] if a.midpoint(b) == self.pressure) {
+            self.hydraulic.pressures = ends;
+        }
         set_passage(&mut self.hydraulic, 0, 1, laminar_conductance(self.bore, self.length), 0.0);
     }
 }
@@ -163,8 +168,11 @@ pub(crate) struct Stopcock {
 }
 
 impl Behavior for Stopcock {
-    fn start(&mut self, cx: &mut Context) {
+    fn start(&mut self, _: &mut Context) {
         self.hydraulic = chambers(2, POCKET / BULK_MODULUS, 0.0, false);
+    }
+
+    fn step(&mut self, cx: &mut Context) {
         self.handle(SetValve { open: self.valve.open }, cx);
     }
 }
@@ -205,11 +213,8 @@ impl PowerPump {
 }
 
 impl Behavior for PowerPump {
-    fn start(&mut self, _: &mut Context) {
-        self.hydraulic = chambers(1, 10.0 * POCKET / BULK_MODULUS, self.pump.pressure, false);
-    }
-
     fn step(&mut self, _: &mut Context) {
+        self.hydraulic = chambers(1, 10.0 * POCKET / BULK_MODULUS, self.pump.pressure, false);
         self.deliver();
     }
 }

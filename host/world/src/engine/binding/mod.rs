@@ -212,8 +212,9 @@ impl<'a> Binder<'a> {
         let mut earlier = self.kind.relation.roles[..position].iter().enumerate();
         let is_repeated: bool = !is_derived(role)
             && earlier.any(|(other, role)| !is_derived(role) && self.bound(other) == Some(object));
-        let suspended =
-            world.provider(object, role.needs).filter(|instance| world.state.suspended.contains(instance));
+        let suspended = world
+            .provider(object, role.needs)
+            .filter(|instance| world.state.suspended.contains_key(instance));
         let code: &str = if !world.exists(object) || !world.has(object, role.needs) {
             "gone"
         } else if is_repeated {

@@ -1,0 +1,66 @@
+//! Shows what a reload costs beside the compiling that it cannot avoid: `cargo bench --bench reload`.
+
+#[expect(dead_code, reason = "this benchmark loads its own scenario")]
+mod measure;
+
+use std::cell::Cell;
+use std::fs;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use measure::{Fallible, compare, heading};
+use storm_pack::{Loaded, Loader, Location, Target};
+use storm_runtime::{Edition, Options, Reloader, Session};
+use storm_sandbox::Compiler;
+
+/// What `storm plugin new` and `build` make.
+const STARTER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../tests/fixtures/bearing-0.1");
+const ELECTRICS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../plugins/examples/electrics");
+
+fn main() -> Fallible<()> {
+    heading();
+    measure("Saving the starter to running it, over compiling it", STARTER, "bearing.wasm")?;
+    measure("The same for electrics, in its workshop", ELECTRICS, "electrics.wasm")
+}
+
+fn measure(what: &str, pack: &str, component: &str) -> Fallible<()> {
+    let (folder, cache) = (tempfile::tempdir()?, tempfile::tempdir()?);
+    for inner in ["", "types"] {
+        fs::create_dir_all(folder.path().join(inner))?;
+        for entry in fs::read_dir(PathBuf::from(pack).join(inner))
+            .into_iter()
+            .flatten()
+            .flatten()
+            .filter(|entry| entry.path().is_file())
+        {
+            fs::copy(entry.path(), folder.path().join(inner).join(entry.file_name()))?;
+        }
+    }
+    let (path, file): (PathBuf, Location) =
+        (folder.path().join(component), Location::Disk(folder.path().join("demo.toml")));
+    let (built, saves): (Vec<u8>, Cell<u8>) = (fs::read(&path)?, Cell::default());
+    // A custom section makes each one new, so that no cache has it.
+    let next = || {
+        saves.set(saves.get() + 1);
+        [&built[..], &[0, 3, 1, b'v', saves.get()]].concat()
+    };
+
+    let mut loader: Loader = Loader::new(Compiler::new(Some(cache.path()))?);
+    let Loaded { scenario, sources, .. } = loader.load(&Target::Scenario(file.clone()));
+    let mut session: Session<'_> =
+        Session::start(&scenario.ok_or("it does not load")?, Options::default(), |_, _| {})
+            .map_err(|_| "it cannot start")?;
+    session.watch(Reloader::start(loader, file, sources, session.edition(), Options::default()));
+    let reload = || {
+        let earlier: Arc<Edition> = session.edition().clone();
+        assert!(storm_kit::replace_file(&path, &next()).is_ok());
+        while Arc::ptr_eq(&earlier, session.edition()) {
+            std::thread::park();
+            session.take_reloads();
+        }
+        assert!(session.idle());
+    };
+    let compiler: Compiler = Compiler::new(None)?;
+    compare(what, 1, reload, || assert!(compiler.load(component, &next()).is_ok()));
+    Ok(())
+}

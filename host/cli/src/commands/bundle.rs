@@ -1,0 +1,73 @@
+use std::path::Path;
+
+use serde_json::{Map, Value, json};
+use storm_pack::limits::BUNDLE_BYTES;
+use storm_pack::{Bundle, Diagnostic, Loader, Location, Packed, Sources, Target, pack_up};
+use storm_world::Problem;
+
+use super::check::{Suite, gather};
+use crate::Failure;
+use crate::files::{require_place, shell_word};
+use crate::loading::loader;
+use crate::output::Output;
+
+pub(crate) fn bundle(path: &Path, file: &Path, output: &Output) -> Result<bool, Failure> {
+    require_place(file)?;
+    if file.metadata().is_ok_and(|about| about.len() > 0) && !Bundle::is_at(file) {
+        return Err(Problem::new(format!("`{}` is there already, and is not a bundle", file.display()))
+            .or_help("choose another name")
+            .into());
+    }
+    let target: Target = Target::find(path)?;
+    let root: Location = target.pack().filter(|_| matches!(target, Target::Pack(_))).ok_or_else(|| {
+        Problem::new(format!("`{}` is not a pack", path.display()))
+            .or_help("give a folder that has a `pack.toml`; `storm new` makes one")
+    })?;
+    let mut loader: Loader = loader()?;
+    let Packed { bytes, hash, packs, files } =
+        pack_up(&root, everything(gather(&target, &mut loader)?, &root)?)?;
+
+    // What only worked in place, such as a path from the root of the disk, shows when the bundle is tried.
+    let unwritable =
+        |error: std::io::Error| Problem::new(format!("cannot write `{}`: {error}", file.display()));
+    let scratch: tempfile::TempDir = tempfile::tempdir().map_err(unwritable)?;
+    let trial = scratch.path().join("bundle");
+    std::fs::write(&trial, &bytes).map_err(unwritable)?;
+    gather(&Target::find(&trial)?, &mut loader).map_err(|faults| {
+        let within =
+            |fault: Diagnostic| Diagnostic { message: format!("once bundled: {}", fault.message), ..fault };
+        faults.into_iter().map(within).collect::<Vec<Diagnostic>>()
+    })?;
+    storm_kit::replace_file(file, &bytes).map_err(unwritable)?;
+
+    let listed: Vec<String> = packs
+        .iter()
+        .map(|(name, version)| {
+            [Some(name), version.as_ref()].into_iter().flatten().cloned().collect::<Vec<String>>().join(" ")
+        })
+        .collect();
+    let versions: Map<String, Value> =
+        packs.into_iter().map(|(name, version)| (name, json!(version))).collect();
+    let text: String = format!(
+        "Wrote {}: {}, in {} files and {} KiB.\nIts BLAKE3 hash is {hash}.\nNext: `storm test {}`.",
+        file.display(),
+        listed.join(", "),
+        files.len(),
+        bytes.len().div_ceil(1024),
+        shell_word(file)
+    );
+    output.end(true, json!({ "file": file.display().to_string(), "bytes": bytes.len(), "hash": hash, "packs": versions, "files": files }), &text);
+    Ok(true)
+}
+
+/// What the pack's scenarios and tests have read, and what they have not needed yet.
+fn everything(Suite { library, cases, mut sources }: Suite, root: &Location) -> Result<Sources, Failure> {
+    let scenarios = library.iter().chain(cases.iter().map(|case| &case.scenario));
+    let mut faults: Vec<Diagnostic> =
+        scenarios.flat_map(|scenario| scenario.read_all_models(&mut sources)).collect();
+    for save in cases.iter().flat_map(|case| &case.script).flat_map(|script| script.needed_saves()) {
+        faults.extend(sources.read(save, Some(root), BUNDLE_BYTES).err().map(Diagnostic::from));
+    }
+    Diagnostic::tidy(&mut faults);
+    if faults.is_empty() { Ok(sources) } else { Err(faults.into()) }
+}

@@ -1,0 +1,295 @@
+//! `plugin test`: runs a plugin's own scripts, and examines each call that they make to it.
+
+use std::path::{self, Path, PathBuf};
+use std::sync::Arc;
+
+use serde_json::{Value, json};
+use storm_kit::Project;
+use storm_pack::{Diagnostic, Loaded, Loader, Location, Scenario, Target};
+use storm_runtime::{Options, Report, Session};
+use storm_sandbox::limits::MEMORY_BYTES;
+use storm_sandbox::{Audit, Cost, Findings, Plugin};
+use storm_world::catalog::Kind;
+use storm_world::{Problem, TICKS_PER_SECOND};
+use tempfile::TempDir;
+
+use crate::Failure;
+use crate::commands::check::{Case, gather, run_case};
+use crate::loading::loader;
+use crate::output::Output;
+
+/// How long a capacity that no script has used is left to run by itself.
+const PROBE_TICKS: u32 = 2 * TICKS_PER_SECOND;
+
+struct Examiner<'a> {
+    output: &'a Output,
+    loader: Loader,
+    scratch: TempDir,
+    failed: usize,
+}
+
+pub(super) fn test(path: &Path, output: &Output) -> Result<bool, Failure> {
+    if let Some(project) = Project::at(path).ok().filter(Project::is_stale) {
+        super::compile(&project, output)?;
+    }
+    let scratch: TempDir = TempDir::new().map_err(|error| {
+        Failure::Machine(Problem::new(format!("there is no room for temporary files: {error}")))
+    })?;
+    let mut examiner: Examiner<'_> = Examiner { output, loader: loader()?, scratch, failed: 0 };
+    let files: Vec<Location> = super::components(path, &mut examiner.loader)?;
+    let is_lone: bool = files == [Location::Disk(path.to_owned())];
+    let suite: Option<Target> = if is_lone { None } else { Some(Target::find(path)?) };
+    for file in files {
+        examiner.examine(&file, suite.as_ref(), path)?;
+    }
+    let verdict: String = match examiner.failed {
+        0 => "It conforms.".to_owned(),
+        1 => "1 check failed.".to_owned(),
+        count => format!("{count} checks failed."),
+    };
+    output.end(examiner.failed == 0, json!({ "failed": examiner.failed }), &verdict);
+    Ok(examiner.failed == 0)
+}
+
+fn toml_text(text: impl ToString) -> String {
+    toml::Value::from(text.to_string()).to_string()
+}
+
+impl Examiner<'_> {
+    /// It passes if there are no `faults`.
+    fn judge(&mut self, check: &str, claim: &str, faults: Vec<String>) -> bool {
+        let ok: bool = faults.is_empty();
+        let text: String = match ok {
+            true => format!("ok      {check:<12}{claim}"),
+            false => {
+                format!("FAILED  {check:<12}{}", faults.join("\n").replace('\n', &format!("\n{:20}", "")))
+            }
+        };
+        self.output.print(&json!({ "event": "check", "check": check, "ok": ok, "faults": faults }), &text);
+        self.failed += usize::from(!ok);
+        ok
+    }
+
+    /// A scenario that has the plugin, by way of its pack if it has one, and these objects.
+    fn probe(&mut self, path: &Path, is_lone: bool, objects: &str) -> Result<Loaded, Failure> {
+        let file: PathBuf = self.scratch.path().join("probe.toml");
+        let text = |whole: PathBuf| {
+            format!(
+                "{} = [{}]\n[objects]\n{objects}",
+                if is_lone { "plugins" } else { "imports" },
+                toml_text(whole.display())
+            )
+        };
+        let named: PathBuf =
+            if path.exists() { path::absolute(path).unwrap_or_default() } else { path.to_owned() };
+        std::fs::write(&file, text(named)).map_err(|error| {
+            Failure::Machine(Problem::new(format!("cannot write `{}`: {error}", file.display())))
+        })?;
+        Ok(self.loader.load(&Target::Scenario(Location::Disk(file))))
+    }
+
+    fn examine(&mut self, file: &Location, suite: Option<&Target>, path: &Path) -> Result<(), Failure> {
+        if !file.is_file() {
+            return Err(file.unreadable(&std::io::ErrorKind::NotFound.into()).into());
+        }
+        let plugin: Arc<Plugin> = match self.loader.plugin(file) {
+            Ok(plugin) => plugin,
+            Err(problem) => return Ok(_ = self.judge("description", "", vec![problem.message])),
+        };
+        let (name, version): (&str, &str) = (&plugin.description.name, &plugin.description.version);
+        self.output.print(
+            &json!({ "event": "plugin", "name": name, "version": version, "file": file.to_string() }),
+            &format!("{name} {version}, in {file}"),
+        );
+        let Loaded { scenario, diagnostics, .. } =
+            match suite.filter(|suite| suite.pack().is_some() || matches!(suite, Target::Scenario(_))) {
+                Some(suite) => self.loader.load(suite),
+                None => self.probe(file.on_disk().unwrap_or(path), true, "")?,
+            };
+        let Some(library) = scenario else {
+            return Ok(_ = self.judge("description", "", diagnostics.iter().map(Diagnostic::brief).collect()));
+        };
+        let position: Option<usize> = library.plugins.iter().position(|other| other.hash == plugin.hash);
+        let kinds: Vec<&Kind> = library
+            .content
+            .catalog
+            .kinds()
+            .map(|(_, kind)| kind)
+            .filter(|kind| position.is_some() && kind.plugin() == position)
+            .collect();
+        if position.is_none() {
+            return Err(Problem::new(format!("`{}` does not list `{file}`", path.display()))
+                .or_help("add it to `plugins` in `pack.toml`")
+                .into());
+        }
+        self.declarations(&plugin, &kinds, &library);
+
+        let audit: Audit = Audit::of(plugin.clone());
+        let options: Options = Options { audit: Some(audit.clone()), ..Options::default() };
+        if let Some(suite) = suite {
+            self.scripts(suite, &options)?;
+        }
+        let unused =
+            (0..).zip(&kinds).filter(|(entry, kind)| kind.is_given() && audit.findings(*entry).calls == 0);
+        let objects: String = unused
+            .map(|(entry, kind)| {
+                format!(
+                    "{}.with.{} = {{}}\n",
+                    toml_text(format!("probe_{entry}")),
+                    toml_text(&kind.name.full)
+                )
+            })
+            .collect();
+        let is_imported: bool =
+            suite.is_some_and(|suite| suite.pack().is_some() || matches!(suite, Target::Scenario(_)));
+        let Loaded { scenario, .. } = self.probe(
+            if is_imported { path } else { file.on_disk().unwrap_or(path) },
+            !is_imported,
+            &objects,
+        )?;
+        let stray: Vec<String> = scenario.map(|scenario| run_alone(&scenario, options)).unwrap_or_default();
+        self.calls(&audit, &kinds, stray);
+        self.output.text(" ");
+        Ok(())
+    }
+
+    fn declarations(&mut self, plugin: &Plugin, kinds: &[&Kind], library: &Scenario) {
+        let description = &plugin.description;
+        let blank = [("name", &description.name), ("version", &description.version)]
+            .into_iter()
+            .filter(|(_, text)| text.trim().is_empty());
+        let relations: usize = kinds.iter().filter(|kind| kind.is_relation()).count();
+        self.judge(
+            "description",
+            &format!(
+                "it links, with {} and {}",
+                count(kinds.len() - relations, "capacity", "capacities"),
+                count(relations, "relation", "relations")
+            ),
+            blank
+                .map(|(what, _)| format!("it has no {what}"))
+                .chain(kinds.is_empty().then(|| "it has no capacity and no relation".to_owned()))
+                .collect(),
+        );
+        let catalog = &library.content.catalog;
+        let mut names: Vec<&str> = kinds
+            .iter()
+            .flat_map(|kind| kind.interfaces())
+            .map(|id| catalog.interface(id).name.short.as_str())
+            .collect();
+        names.sort_unstable();
+        names.dedup();
+        let overlooked = kinds.iter().flat_map(|kind| {
+            kind.overlooked_fields().map(|field| {
+                format!("`{}` lacks the field `{}` of an interface that it implements", kind.name, field.name)
+            })
+        });
+        let claim: String = if names.is_empty() {
+            "it implements none".to_owned()
+        } else {
+            format!("fields and commands match {}", names.join(", "))
+        };
+        self.judge("interfaces", &claim, overlooked.collect());
+    }
+
+    fn scripts(&mut self, suite: &Target, options: &Options) -> Result<(), Failure> {
+        let cases: Vec<Case> = match gather(suite, &mut self.loader) {
+            Ok(suite) => suite.cases,
+            Err(faults) => {
+                return Ok(_ = self.judge("scripts", "", faults.iter().map(Diagnostic::headline).collect()));
+            }
+        };
+        let (mut passed, mut faults): (usize, Vec<String>) = (0, Vec::new());
+        for case in cases.iter().filter(|case| case.script.is_some()) {
+            let (has_passed, _, reports) = run_case(case, options.clone())?;
+            let is_trouble = |report: &Report| {
+                matches!(
+                    report,
+                    Report::Fault(_)
+                        | Report::Refused { is_expected: false, .. }
+                        | Report::Done { outcome: Err(_), .. }
+                )
+            };
+            let troubles = reports.iter().filter(|(_, report)| is_trouble(report)).take(3);
+            let told: String = troubles
+                .map(|(tick, report)| format!("\n{}", report.timed(*tick, options.audience())))
+                .collect();
+            if has_passed { passed += 1 } else { faults.push(format!("{}:{told}", case.name)) }
+        }
+        self.judge("scripts", &format!("{} passed", count(passed, "script", "scripts")), faults);
+        Ok(())
+    }
+
+    /// `stray` are the faults of capacities that ran by themselves.
+    fn calls(&mut self, audit: &Audit, kinds: &[&Kind], stray: Vec<String>) {
+        let all: Vec<(&Kind, Findings)> =
+            (0..).zip(kinds).map(|(entry, kind)| (*kind, audit.findings(entry))).collect();
+        let examined: String =
+            count(all.iter().map(|(_, findings)| findings.examined as usize).sum(), "call", "calls");
+        let faults = |found: fn(&Findings) -> &Option<String>, meaning: &str| {
+            let each = all.iter().filter_map(|(kind, findings)| {
+                Some(format!("`{}`: {}: {meaning}", kind.name, found(findings).as_ref()?))
+            });
+            each.collect::<Vec<String>>()
+        };
+        self.judge(
+            "batches",
+            &format!("an object steps alike alone and among others, in {examined}"),
+            faults(|findings| &findings.crosstalk, "one object's step depends on the others in its batch"),
+        );
+        self.judge(
+            "instances",
+            &format!("a fresh instance and a used one agree, in {examined}"),
+            faults(|findings| &findings.hidden_state, "it keeps state outside its fields"),
+        );
+
+        let (mut costs, mut excesses): (Vec<(&Kind, Cost)>, Vec<String>) = (Vec::new(), stray);
+        for (entry, kind) in (0..).zip(kinds) {
+            match audit.cost(entry) {
+                Some(Ok(cost)) => costs.push((kind, cost)),
+                Some(Err(trap)) => excesses.push(format!("`{}`, in a full batch: {trap}", kind.name)),
+                None => {}
+            }
+        }
+        let fuel: u64 = costs
+            .iter()
+            .map(|(_, cost)| (100 * cost.usage.fuel).div_ceil(cost.usage.fuel_allowed))
+            .max()
+            .unwrap_or(0);
+        let memory: usize = costs.iter().map(|(_, cost)| cost.usage.memory_bytes).max().unwrap_or(0);
+        let claim: String = format!(
+            "a full batch takes at most {fuel}% of its fuel, and {} of its {} MiB",
+            memory.div_ceil(1 << 20),
+            MEMORY_BYTES >> 20
+        );
+        self.judge("limits", &claim, excesses);
+        for (kind, Cost { rows, usage, time }) in costs {
+            let (microseconds, fuel): (f64, u64) =
+                (time.as_secs_f64() * 1e6 / rows as f64, usage.fuel / rows as u64);
+            let event: Value = json!({ "event": "cost", "kind": kind.name.short, "batch": rows, "microseconds": microseconds, "fuel": fuel });
+            self.output.print(&event, &format!("        cost        {}: {microseconds:.2} µs and {fuel} fuel for each object, in a batch of {rows}", kind.name));
+        }
+        for (kind, _) in all.iter().filter(|(_, findings)| findings.calls == 0) {
+            let text: String = format!("        untested    {}: no script makes it step", kind.name);
+            self.output.print(&json!({ "event": "untested", "kind": kind.name.short }), &text);
+        }
+    }
+}
+
+fn count(number: usize, one: &str, several: &str) -> String {
+    format!("{number} {}", if number == 1 { one } else { several })
+}
+
+/// Gives its faults.
+fn run_alone(scenario: &Arc<Scenario>, options: Options) -> Vec<String> {
+    let mut faults: Vec<String> = Vec::new();
+    let options: Options = Options { duration: Some(PROBE_TICKS.into()), ..options };
+    let started = Session::start(scenario, options, |_, report| {
+        if let Report::Fault(fault) = report {
+            faults
+                .push(format!("`{}`, alone on an object and with its defaults: {}", fault.kind, fault.cause));
+        }
+    });
+    started.into_iter().for_each(|mut session| session.run_out());
+    faults
+}

@@ -1,0 +1,95 @@
+//! The partner's kit.
+
+mod conformance;
+mod info;
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use serde_json::json;
+use storm_kit::{BuildError, Language, Progress, Project};
+use storm_pack::{Loaded, Loader, Location, Target};
+use storm_sandbox::Plugin;
+use storm_world::Problem;
+
+use crate::Failure;
+use crate::arguments::{PluginCommand, Template};
+use crate::files::{populate, shell_word};
+use crate::loading::loader;
+use crate::output::Output;
+
+impl From<BuildError> for Failure {
+    fn from(error: BuildError) -> Self {
+        let problem: Problem = Problem::new(error.to_string()).help(error.help());
+        if matches!(error, BuildError::Missing { .. }) { Self::Machine(problem) } else { problem.into() }
+    }
+}
+
+pub(crate) fn plugin(command: &PluginCommand, output: &Output) -> Result<bool, Failure> {
+    match command {
+        PluginCommand::New { folder, template } => new(folder, *template, output),
+        PluginCommand::Build { folder } => build(folder, output),
+        PluginCommand::Test { folder } => conformance::test(folder, output),
+        PluginCommand::Info { file } => info::info(file, output),
+    }
+}
+
+fn new(folder: &Path, template: Template, output: &Output) -> Result<bool, Failure> {
+    let (language, source): (Language, &str) = match template {
+        Template::Rust => (Language::Rust, "src/lib.rs"),
+        Template::Js => (Language::JavaScript, "plugin.js"),
+        Template::Python => (Language::Python, "plugin.py"),
+    };
+    let files: Vec<String> = populate(folder, |name| storm_kit::scaffold(name, language))?;
+    let word: String = shell_word(folder);
+    let text: String = format!(
+        "Created {}. The plugin is {source}, its scenario demo.toml, and its scripts demo.script and tests/.\n\
+         Next: `storm plugin build {word}`, then `storm view {word}` or `storm plugin test {word}`.",
+        folder.display()
+    );
+    output.end(true, json!({ "files": files }), &text);
+    Ok(true)
+}
+
+fn build(folder: &Path, output: &Output) -> Result<bool, Failure> {
+    let component: PathBuf = compile(&Project::at(folder)?, output)?;
+    // This shows at once whether it can describe itself, and leaves it compiled for whatever comes next.
+    let plugin: Arc<Plugin> = loader()?.plugin(&Location::Disk(component.clone()))?;
+    let (name, version): (&str, &str) = (&plugin.description.name, &plugin.description.version);
+    let details = json!({ "file": component.display().to_string(), "name": name, "version": version, "bytes": plugin.size });
+    output.end(
+        true,
+        details,
+        &format!("Built {}: {name} {version}, {} KiB.", component.display(), plugin.size.div_ceil(1024)),
+    );
+    Ok(true)
+}
+
+fn compile(project: &Project, output: &Output) -> Result<PathBuf, BuildError> {
+    tracing::info!("building {}", project.component().display());
+    project.build(if output.is_json() { Progress::Silent } else { Progress::Shown })
+}
+
+/// The components that a path means: a file, a project's own, or those that a pack or a bundle lists.
+fn components(path: &Path, loader: &mut Loader) -> Result<Vec<Location>, Failure> {
+    let file: Location = Location::Disk(path.to_owned());
+    if let Ok(project) = Project::at(path) {
+        return Ok(vec![Location::Disk(project.component())]);
+    }
+    let is_text: bool = file.has_extension("toml");
+    if file.has_extension("wasm") || (file.is_file() && !is_text && !storm_pack::Bundle::is_at(path)) {
+        return Ok(vec![file]);
+    }
+    let target: Target = Target::find(path)?;
+    let Loaded { sources, diagnostics, .. } = loader.load(&target);
+    let is_own =
+        |file: &Location| target.pack().map_or(file.on_disk().is_some(), |pack| pack.confine(file).is_ok());
+    let own: Vec<Location> = sources.plugins.into_iter().filter(is_own).collect();
+    match (own.is_empty(), diagnostics.is_empty()) {
+        (false, _) => Ok(own),
+        (true, true) => Err(Problem::new(format!("`{}` has no plugin", path.display()))
+            .or_help("start one with `storm plugin new DIR`")
+            .into()),
+        (true, false) => Err(diagnostics.into()),
+    }
+}

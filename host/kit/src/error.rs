@@ -1,0 +1,33 @@
+use std::io;
+use std::path::PathBuf;
+
+#[derive(Debug, thiserror::Error)]
+pub enum BuildError {
+    #[error("`{}` holds no plugin: it has no `Cargo.toml`, `plugin.js` or `plugin.py`", .0.display())]
+    NoProject(PathBuf),
+    /// This machine lacks a toolchain.
+    #[error("building this plugin needs {what}, which is not installed")]
+    Missing { what: String, remedy: String },
+    /// `output` is empty if it has been shown already.
+    #[error("{tool} could not build `{}`{}{output}", folder.display(), if output.is_empty() { "" } else { ":\n" })]
+    Failed { tool: &'static str, folder: PathBuf, output: String },
+    #[error("the crate in `{}` made no wasm module", .0.display())]
+    NoModule(PathBuf),
+    #[error("`{}` cannot be made into a component: {}", .0.display(), .1)]
+    Encode(PathBuf, String),
+    #[error("cannot use `{}`: {}", .0.display(), .1)]
+    Io(PathBuf, io::Error),
+}
+
+impl BuildError {
+    pub fn help(&self) -> Option<String> {
+        match self {
+            Self::NoProject(_) => Some("start one with `storm plugin new DIR`".to_owned()),
+            Self::Missing { remedy, .. } => Some(remedy.clone()),
+            Self::NoModule(_) => {
+                Some("its `Cargo.toml` needs `crate-type = [\"cdylib\"]` under `[lib]`".to_owned())
+            }
+            _ => None,
+        }
+    }
+}

@@ -1,0 +1,102 @@
+//! A folder with a plugin's sources. Its component lies in it, under the folder's name.
+
+use std::ffi::OsString;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use crate::{BuildError, Progress, interpreted, replace_file, rust};
+
+/// What toolchains leave behind, and nobody edits.
+const GENERATED: [&str; 4] = ["target", "node_modules", "__pycache__", "venv"];
+const DEPTH: usize = 12;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Language {
+    Rust,
+    JavaScript,
+    Python,
+}
+
+pub struct Project {
+    folder: PathBuf,
+    name: OsString,
+    language: Language,
+}
+
+impl Language {
+    /// The file that marks a project, and the extension of its code.
+    fn files(self) -> (&'static str, &'static str) {
+        match self {
+            Self::Rust => ("Cargo.toml", "rs"),
+            Self::JavaScript => ("plugin.js", "js"),
+            Self::Python => ("plugin.py", "py"),
+        }
+    }
+}
+
+impl Project {
+    pub fn at(folder: &Path) -> Result<Self, BuildError> {
+        let language: Option<Language> = [Language::Rust, Language::JavaScript, Language::Python]
+            .into_iter()
+            .find(|language| folder.join(language.files().0).is_file());
+        let real: Option<PathBuf> = folder.join(".").canonicalize().ok();
+        let name: Option<OsString> =
+            folder.file_name().or(real.as_deref().and_then(Path::file_name)).map(OsString::from);
+        let (language, name) = language.zip(name).ok_or_else(|| BuildError::NoProject(folder.to_owned()))?;
+        Ok(Self { folder: folder.to_owned(), name, language })
+    }
+
+    /// The project that builds a file, if it lies in one.
+    pub fn of_component(file: &Path) -> Option<Self> {
+        let folder: &Path =
+            file.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+        Self::at(folder).ok().filter(|project| project.component().file_name() == file.file_name())
+    }
+
+    pub fn component(&self) -> PathBuf {
+        let mut name: OsString = self.name.clone();
+        name.push(".wasm");
+        self.folder.join(name)
+    }
+
+    /// Goes by the path alone, so that it holds for a file that has been deleted.
+    pub fn is_source(&self, file: &Path) -> bool {
+        let (marker, extension): (&str, &str) = self.language.files();
+        file.starts_with(&self.folder)
+            && (file.ends_with(marker)
+                || file.extension().is_some_and(|own| own == extension || own == "wit"))
+    }
+
+    pub fn sources(&self) -> Vec<PathBuf> {
+        let (mut files, mut level): (Vec<PathBuf>, Vec<PathBuf>) = (Vec::new(), vec![self.folder.clone()]);
+        for _ in 0..DEPTH {
+            let entries = std::mem::take(&mut level).into_iter().flat_map(fs::read_dir).flatten().flatten();
+            for entry in entries {
+                let name: String = entry.file_name().to_string_lossy().into_owned();
+                if !name.starts_with('.') && !GENERATED.contains(&name.as_str()) {
+                    if entry.file_type().is_ok_and(|kind| kind.is_dir()) { &mut level } else { &mut files }
+                        .push(entry.path());
+                }
+            }
+        }
+        files.retain(|file| self.is_source(file));
+        files
+    }
+
+    /// Whether the component is missing, or older than a source.
+    pub fn is_stale(&self) -> bool {
+        let modified = |file: &PathBuf| fs::metadata(file).and_then(|about| about.modified()).ok();
+        modified(&self.component()) < self.sources().iter().map(modified).max().flatten()
+    }
+
+    /// A build that fails leaves the component as it was.
+    pub fn build(&self, progress: Progress) -> Result<PathBuf, BuildError> {
+        let bytes: Vec<u8> = match self.language {
+            Language::Rust => rust::component(&self.folder, &rust::build(&self.folder, progress)?)?,
+            Language::JavaScript => interpreted::javascript(&self.folder)?,
+            Language::Python => interpreted::python(&self.folder)?,
+        };
+        replace_file(&self.component(), &bytes).map_err(|error| BuildError::Io(self.component(), error))?;
+        Ok(self.component())
+    }
+}

@@ -1,0 +1,85 @@
+//! Builds Rust crates for wasm.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::{env, fs};
+
+use serde_json::Value;
+
+use crate::tool::Tool;
+use crate::{BuildError, Progress};
+
+/// The first that the toolchain has is used.
+const TARGETS: [&str; 2] = ["wasm32-unknown-unknown", "wasm32-wasip2"];
+const INSTALL: &str =
+    "install Rust from https://rustup.rs, then run `rustup target add wasm32-unknown-unknown`";
+const CARGO: Tool = Tool { name: "cargo", remedy: INSTALL };
+const RUSTC: Tool = Tool { name: "rustc", remedy: INSTALL };
+
+/// `STORM_WASM_TOOLCHAIN` can name the `bin` folder of a toolchain to use in place of the usual one.
+fn command(tool: &Tool) -> Command {
+    let mut command: Command = Command::new(tool.name);
+    if let Some(folder) = env::var_os("STORM_WASM_TOOLCHAIN") {
+        let usual: Vec<PathBuf> = env::split_paths(&env::var_os("PATH").unwrap_or_default()).collect();
+        command.envs(env::join_paths([folder.into()].into_iter().chain(usual)).map(|path| ("PATH", path)));
+    }
+    command
+}
+
+fn target(folder: &Path) -> Result<&'static str, BuildError> {
+    let root: String = RUSTC.run(command(&RUSTC).args(["--print", "sysroot"]), folder, Progress::Silent)?;
+    let is_there = |target: &&str| Path::new(root.trim()).join("lib/rustlib").join(target).is_dir();
+    TARGETS.into_iter().find(is_there).ok_or_else(|| BuildError::Missing {
+        what: format!("Rust's `{}` target", TARGETS[0]),
+        remedy: format!("run `rustup target add {}`", TARGETS[0]),
+    })
+}
+
+/// Panic messages carry paths, and a file that is shipped must not say where it was built.
+fn remapping() -> Value {
+    let home: PathBuf =
+        env::var_os("CARGO_HOME").map_or(env::home_dir().unwrap_or_default().join(".cargo"), PathBuf::from);
+    let registries = fs::read_dir(home.join("registry").join("src")).into_iter().flatten().flatten();
+    let mut remapped: Vec<(PathBuf, &str)> = registries.map(|registry| (registry.path(), "crates")).collect();
+    remapped.push((home, "cargo"));
+    remapped.sort();
+    remapped.iter().map(|(from, to)| format!("--remap-path-prefix={}={to}", from.display())).collect()
+}
+
+/// Builds the crate or the workspace in a folder. Gives each crate's folder, with its wasm file.
+pub(crate) fn build(folder: &Path, progress: Progress) -> Result<Vec<(PathBuf, PathBuf)>, BuildError> {
+    let target: &str = target(folder)?;
+    let mut cargo: Command = command(&CARGO);
+    cargo.args(["build", "--release", "--message-format", "json-render-diagnostics", "--target", target]);
+    cargo.arg("--config").arg(format!("target.{target}.rustflags = {}", remapping()));
+    cargo.args((progress == Progress::Silent).then_some("--quiet"));
+    let module = |line: &str| {
+        let message: Value = serde_json::from_str(line).ok()?;
+        let file: &str = message["filenames"]
+            .as_array()?
+            .iter()
+            .filter_map(Value::as_str)
+            .find(|file| file.ends_with(".wasm"))?;
+        Some((
+            Path::new(message["manifest_path"].as_str()?).parent()?.canonicalize().ok()?,
+            PathBuf::from(file),
+        ))
+    };
+    Ok(CARGO.run(&mut cargo, folder, progress)?.lines().filter_map(module).collect())
+}
+
+/// The component of the crate in a folder, from what [`build`] gave.
+pub(crate) fn component(folder: &Path, built: &[(PathBuf, PathBuf)]) -> Result<Vec<u8>, BuildError> {
+    let own = built.iter().find(|(other, _)| folder.canonicalize().is_ok_and(|folder| folder == *other));
+    let (_, file) = own.ok_or_else(|| BuildError::NoModule(folder.to_owned()))?;
+    let bytes: Vec<u8> = fs::read(file).map_err(|error| BuildError::Io(file.clone(), error))?;
+    // The linker of `wasm32-wasip2` makes a component by itself.
+    if !bytes.starts_with(b"\0asm\x01\0\0\0") {
+        return Ok(bytes);
+    }
+    let encoded = wit_component::ComponentEncoder::default()
+        .validate(true)
+        .module(&bytes)
+        .and_then(|mut encoder| encoder.encode());
+    encoded.map_err(|error| BuildError::Encode(file.clone(), format!("{error:#}")))
+}

@@ -1,0 +1,81 @@
+//! The files of a new project. They include the SDK and the WIT, so that it builds anywhere.
+
+use include_dir::{Dir, DirEntry, include_dir};
+
+use crate::Language;
+
+static TEMPLATES: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/../../plugins/templates");
+static WIT: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/../../wit");
+static RUST_SDK: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/../../plugins/sdk");
+static JAVASCRIPT_SDK: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/../../plugins/sdk-js");
+static PYTHON_SDK: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/../../plugins/sdk-python");
+const RUST_MANIFEST: &str = include_str!("../../../plugins/templates/Cargo.template.toml");
+const RUST_LOCK: &str = include_str!("../../../plugins/Cargo.lock");
+
+const PLACEHOLDER: &str = "my_plugin";
+/// Storm's own packs and crates have these.
+const TAKEN: [&str; 6] = ["storm", "standard", "local", "workshop", "storm_sdk", "storm_sdk_macros"];
+
+/// Each file's path from `root`, and its text.
+fn texts(folder: &Dir<'_>, root: &Dir<'_>) -> Vec<(String, String)> {
+    let text = |entry: &DirEntry<'_>| match entry {
+        DirEntry::Dir(inner) if inner.path().ends_with("__pycache__") => Vec::new(),
+        DirEntry::Dir(inner) => texts(inner, root),
+        DirEntry::File(file) => {
+            let path: String = file
+                .path()
+                .strip_prefix(root.path())
+                .unwrap_or(file.path())
+                .to_string_lossy()
+                .replace('\\', "/");
+            file.contents_utf8().map(|text| (path, text.to_owned())).into_iter().collect()
+        }
+    };
+    folder.entries().iter().flat_map(text).collect()
+}
+
+/// In a project, the SDK's crates have no workspace of Storm's to inherit from.
+fn standalone(manifest: &str) -> String {
+    let own = |line: &str| match line.strip_suffix(".workspace = true") {
+        Some("version") => Some(format!("version = \"{}\"\n", env!("CARGO_PKG_VERSION"))),
+        Some("edition") => Some("edition = \"2024\"\n".to_owned()),
+        Some("license") => Some(format!("license = \"{}\"\n", env!("CARGO_PKG_LICENSE"))),
+        Some(_) => None,
+        None => Some(format!("{line}\n")),
+    };
+    manifest.lines().take_while(|line| *line != "[lints]").filter_map(own).collect()
+}
+
+/// `folder_name` names the component, and as far as it can, the plugin and its pack.
+pub fn scaffold(folder_name: &str, language: Language) -> Vec<(String, Vec<u8>)> {
+    let mut name: String =
+        folder_name.replace(|next: char| !next.is_ascii_alphanumeric() && next != '-', "_");
+    if !name.starts_with(|first: char| first.is_ascii_alphabetic())
+        || TAKEN.contains(&name.replace('-', "_").as_str())
+    {
+        name.insert_str(0, "plugin_");
+    }
+    // The Rust SDK finds the WIT two folders above itself.
+    let (template, sdk, sdk_folder): (&str, &Dir<'_>, &str) = match language {
+        Language::Rust => ("rust", &RUST_SDK, "sdk/rust"),
+        Language::JavaScript => ("js", &JAVASCRIPT_SDK, "sdk"),
+        Language::Python => ("python", &PYTHON_SDK, "sdk"),
+    };
+    let component: String = serde_json::Value::from(format!("{folder_name}.wasm")).to_string();
+    let named = |(path, text): (String, String)| {
+        let text: &str = if path == "Cargo.toml" { RUST_MANIFEST } else { &text };
+        let pieces = text.split("\"my_plugin.wasm\"").map(|piece| piece.replace(PLACEHOLDER, &name));
+        (path, pieces.collect::<Vec<String>>().join(&component))
+    };
+    let own = [template, "common"]
+        .into_iter()
+        .filter_map(|folder| TEMPLATES.get_dir(folder))
+        .flat_map(|folder| texts(folder, folder));
+    let layer = texts(sdk, sdk).into_iter().map(|(path, text)| {
+        (format!("{sdk_folder}/{path}"), if path.ends_with("Cargo.toml") { standalone(&text) } else { text })
+    });
+    let wit = texts(&WIT, &WIT).into_iter().map(|(path, text)| (format!("wit/{path}"), text));
+    let lock: Option<(String, String)> =
+        (language == Language::Rust).then(|| ("Cargo.lock".to_owned(), RUST_LOCK.to_owned()));
+    own.map(named).chain(layer).chain(wit).chain(lock).map(|(path, text)| (path, text.into_bytes())).collect()
+}

@@ -1,0 +1,145 @@
+//! A pack and those that it imports, as one zip file. Each has a folder of its name.
+
+mod writing;
+
+use std::cmp::Ordering;
+use std::collections::BTreeMap;
+use std::fs::File;
+use std::io::{Cursor, Read};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+use storm_world::Problem;
+pub use writing::{Packed, pack_up};
+use zip::ZipArchive;
+
+use crate::limits::BUNDLE_BYTES;
+use crate::location::Store;
+use crate::{Digest, Location};
+
+const FORMAT: u64 = 1;
+const MANIFEST: &str = "storm-bundle.json";
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+struct Manifest {
+    storm_bundle: u64,
+    /// The name of the pack that was bundled.
+    pack: String,
+    /// By each pack's name.
+    versions: BTreeMap<String, Option<String>>,
+    /// By file, and by what it imports: the pack that is meant.
+    imports: BTreeMap<String, BTreeMap<String, String>>,
+    /// The BLAKE3 hash of each.
+    files: BTreeMap<String, String>,
+}
+
+/// All of it is in memory, and has been checked against its hashes. Nothing is ever unpacked.
+#[derive(Debug)]
+pub struct Bundle {
+    pub(crate) path: PathBuf,
+    pub(crate) digest: Digest,
+    manifest: Manifest,
+    pub(crate) files: BTreeMap<String, Vec<u8>>,
+}
+
+/// Whether a path can mean only a place within the folder that it starts from, on any system.
+fn is_plain(path: &str) -> bool {
+    !path.contains(['\\', ':', '\0']) && path.split('/').all(|step| !["", ".", ".."].contains(&step))
+}
+
+impl Bundle {
+    /// It is told by its first bytes, so its name does not matter.
+    pub fn is_at(path: &Path) -> bool {
+        let mut start: [u8; 4] = [0; 4];
+        path.is_file()
+            && File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok()
+            && start == *b"PK\x03\x04"
+    }
+
+    /// Gives the folder of its own pack.
+    pub(crate) fn open(path: &Path) -> Result<Location, Problem> {
+        let file: Location = Location::Disk(path.to_owned());
+        let bytes = file.read(BUNDLE_BYTES).map_err(|error| file.unreadable(&error))?;
+        let bundle: Self = Self::read(path, &bytes)
+            .map_err(|problem| problem.within(format_args!("cannot use the bundle `{file}`")))?;
+        let root: String = bundle.manifest.pack.clone();
+        Ok(Location::Stored(Store::Bundle(Arc::new(bundle)), root))
+    }
+
+    fn read(path: &Path, bytes: &[u8]) -> Result<Self, Problem> {
+        let damaged =
+            |cause: &dyn std::fmt::Display| Problem::new(format!("it is damaged or cut short: {cause}"));
+        let mut archive: ZipArchive<Cursor<&[u8]>> =
+            ZipArchive::new(Cursor::new(bytes)).map_err(|error| damaged(&error))?;
+        if archive.index_for_name(MANIFEST).is_none() {
+            return Err(Problem::new(format!("it is a zip file with no `{MANIFEST}`"))
+                .or_help("make bundles with `storm bundle`"));
+        }
+        let (mut files, mut room): (BTreeMap<String, Vec<u8>>, u64) = (BTreeMap::new(), bytes.len() as u64);
+        for position in 0..archive.len() {
+            let entry = archive.by_index(position).map_err(|error| damaged(&error))?;
+            let name: String = String::from_utf8_lossy(entry.name_raw()).into_owned();
+            if entry.is_symlink() || !is_plain(name.strip_suffix('/').unwrap_or(&name)) {
+                return Err(Problem::new(format!("its entry `{name}` could lead outside it")));
+            }
+            // Entries that overlap could otherwise fill the memory.
+            let mut content: Vec<u8> = Vec::new();
+            room -= entry
+                .take(room)
+                .read_to_end(&mut content)
+                .map_err(|error| damaged(&format!("`{name}`: {error}")))? as u64;
+            files.extend((!name.ends_with('/')).then_some((name, content)));
+        }
+        let listing: serde_json::Value = serde_json::from_slice(&files.remove(MANIFEST).unwrap_or_default())
+            .map_err(|error| damaged(&error))?;
+        if let Some(format) = listing["storm_bundle"].as_u64().filter(|format| *format != FORMAT) {
+            return Err(Problem::new(format!(
+                "it has format {format}, and this Storm reads format {FORMAT}"
+            ))
+            .or_help("use a newer Storm"));
+        }
+        let manifest: Manifest = serde_json::from_value(listing).map_err(|error| damaged(&error))?;
+        let hash_of =
+            |name: &String| files.get(name).map(|content| blake3::hash(content).to_hex().to_string());
+        if let Some(name) = manifest
+            .files
+            .keys()
+            .chain(files.keys())
+            .find(|name| hash_of(name).as_ref() != manifest.files.get(*name))
+        {
+            return Err(Problem::new(format!(
+                "`{name}` does not match its hash: it was changed, added or lost after bundling"
+            )));
+        }
+        if !files.contains_key(&format!("{}/{}", manifest.pack, crate::layout::MANIFEST)) {
+            return Err(damaged(&"its pack is missing"));
+        }
+        Ok(Self { path: path.to_owned(), digest: Digest::of(bytes), manifest, files })
+    }
+
+    /// The pack that one of its files means by an import.
+    pub(crate) fn imported(&self, file: &str, import: &str) -> Option<&String> {
+        self.manifest.imports.get(file)?.get(import)
+    }
+}
+
+impl Ord for Bundle {
+    fn cmp(&self, other: &Self) -> Ordering {
+        self.digest.hash.as_bytes().cmp(other.digest.hash.as_bytes())
+    }
+}
+
+impl PartialOrd for Bundle {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl PartialEq for Bundle {
+    fn eq(&self, other: &Self) -> bool {
+        self.cmp(other).is_eq()
+    }
+}
+
+impl Eq for Bundle {}

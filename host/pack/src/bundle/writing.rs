@@ -1,0 +1,120 @@
+//! The same files always give the same bytes: entries are sorted, not compressed, and have no dates.
+
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+use std::io::{Cursor, Write};
+
+use storm_world::Problem;
+use zip::write::SimpleFileOptions;
+use zip::{CompressionMethod, DateTime, System, ZipWriter};
+
+use super::{FORMAT, MANIFEST, Manifest, is_plain};
+use crate::limits::BUNDLE_BYTES;
+use crate::sources::Release;
+use crate::{Digest, Location, Sources};
+
+/// Files that go along although nothing loads them.
+const PAPERS: [&str; 5] = ["readme", "license", "licence", "copying", "notice"];
+
+pub struct Packed {
+    pub bytes: Vec<u8>,
+    pub hash: String,
+    /// The name and version of each, the bundle's own first.
+    pub packs: Vec<(String, Option<String>)>,
+    pub files: Vec<String>,
+}
+
+/// `sources` is all that loading `root`, with its scenarios and tests, has read.
+pub fn pack_up(root: &Location, mut sources: Sources) -> Result<Packed, Problem> {
+    for pack in sources.packs.clone().into_keys().filter(|pack| !pack.is_built_in()) {
+        let is_paper = |file: &Location| {
+            file.is_file() && PAPERS.iter().any(|paper| file.name().to_lowercase().starts_with(paper))
+        };
+        for file in pack.entries().into_iter().filter(is_paper) {
+            sources.read(&file, Some(&pack), BUNDLE_BYTES)?;
+        }
+    }
+    let release = |pack: &Location| {
+        let found: Option<&Release> = sources
+            .packs
+            .iter()
+            .find(|(other, _)| other.identity() == pack.identity())
+            .map(|(_, release)| release);
+        found
+            .filter(|release| {
+                is_plain(&release.name) && !release.name.contains('/') && release.name != MANIFEST
+            })
+            .ok_or_else(|| {
+                Problem::new(format!("`{pack}` has no name that a folder could have"))
+                    .or_help("set `name` in its `pack.toml`")
+            })
+    };
+    let is_carried = |pack: &Location| !pack.is_built_in() || pack == root;
+    let place = |pack: &Location, file: &Location| -> Result<String, Problem> {
+        let inner: Option<String> = pack.path_to(file).filter(|inner| is_plain(inner));
+        let inner: String = inner
+            .ok_or_else(|| Problem::new(format!("the path of `{file}` would not work on every system")))?;
+        Ok(format!("{}/{inner}", release(pack)?.name))
+    };
+    let mut manifest: Manifest =
+        Manifest { storm_bundle: FORMAT, pack: release(root)?.name.clone(), ..Manifest::default() };
+    let mut files: BTreeMap<String, Cow<'_, [u8]>> = BTreeMap::new();
+    for (pack, file) in sources.uses.iter().filter(|(pack, _)| is_carried(pack)) {
+        let bytes: Cow<'_, [u8]> = file.read(BUNDLE_BYTES).map_err(|error| file.unreadable(&error))?;
+        let (name, digest): (String, Digest) = (place(pack, file)?, Digest::of(&bytes));
+        if sources.digest(file) != Some(digest) {
+            return Err(Problem::new(format!("`{file}` changed while it was being bundled")));
+        }
+        if files.get(&name).is_some_and(|earlier| *earlier != bytes) {
+            return Err(Problem::new(format!(
+                "two packs named `{}` differ in `{name}`",
+                release(pack)?.name
+            )));
+        }
+        manifest
+            .versions
+            .insert(release(pack)?.name.clone(), release(pack)?.version.as_ref().map(ToString::to_string));
+        manifest.files.insert(name.clone(), digest.hash.to_hex().to_string());
+        files.insert(name, bytes);
+    }
+    for ((pack, file, import), found) in
+        sources.imports.iter().filter(|((pack, ..), found)| is_carried(pack) && !found.is_built_in())
+    {
+        manifest
+            .imports
+            .entry(place(pack, file)?)
+            .or_default()
+            .insert(import.clone(), release(found)?.name.clone());
+    }
+    let bytes: Vec<u8> = archive(&manifest, &files).map_err(|error| Problem::new(error.to_string()))?;
+    if bytes.len() as u64 > BUNDLE_BYTES {
+        return Err(Problem::new(format!("a bundle can have {} MiB at most", BUNDLE_BYTES >> 20)));
+    }
+    let mut packs: Vec<(String, Option<String>)> = manifest.versions.into_iter().collect();
+    packs.sort_by_key(|(name, _)| *name != manifest.pack);
+    Ok(Packed {
+        hash: blake3::hash(&bytes).to_hex().to_string(),
+        bytes,
+        packs,
+        files: files.into_keys().collect(),
+    })
+}
+
+fn archive(
+    manifest: &Manifest,
+    files: &BTreeMap<String, Cow<'_, [u8]>>,
+) -> Result<Vec<u8>, Box<dyn std::error::Error>> {
+    let options: SimpleFileOptions = SimpleFileOptions::default()
+        .compression_method(CompressionMethod::Stored)
+        .last_modified_time(DateTime::default())
+        .system(System::Unix)
+        .unix_permissions(0o644);
+    let mut writer: ZipWriter<Cursor<Vec<u8>>> = ZipWriter::new(Cursor::default());
+    writer.start_file(MANIFEST, options)?;
+    serde_json::to_writer_pretty(&mut writer, manifest)?;
+    for (name, bytes) in files {
+        writer.start_file(name, options)?;
+        writer.write_all(bytes)?;
+    }
+    Ok(writer.finish()?.into_inner())
+}

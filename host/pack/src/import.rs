@@ -1,0 +1,100 @@
+//! One entry of `imports`: what it names, and which versions of that will do.
+
+use semver::{Version, VersionReq};
+use storm_world::Problem;
+
+use crate::document::Document;
+use crate::layout::MANIFEST;
+use crate::location::Store;
+use crate::sources::Release;
+use crate::tree::{Item, Log, Text};
+use crate::{Diagnostic, Location, Sources, Target};
+
+pub(crate) struct Import {
+    pub(crate) name: Text,
+    version: Option<(Text, VersionReq)>,
+}
+
+/// A pack's own version, in which a missing number is zero.
+pub(crate) fn version(item: &Item) -> Result<Version, Diagnostic> {
+    let text: Text = item.text()?;
+    let mut spellings = ["", ".0", ".0.0"].into_iter().map(|zeros| text.value.trim().to_owned() + zeros);
+    spellings.find_map(|spelling| Version::parse(&spelling).ok()).ok_or_else(|| {
+        text.report(Problem::new(format!("`{}` is not a version", text.value)).or_help("write it as `1.4.0`"))
+    })
+}
+
+impl Import {
+    pub(crate) fn read(item: &Item, log: &mut Log) -> Option<Self> {
+        if item.table().is_err() {
+            return Some(Self { name: log.keep(item.text())?, version: None });
+        }
+        log.allow_only(item, &["pack", "version"]);
+        let requirement = |item: &Item| {
+            let text: Text = item.text()?;
+            let problem: Problem =
+                Problem::new(format!("`{}` is not a version or a range of them", text.value));
+            let parsed: VersionReq = text
+                .value
+                .parse()
+                .map_err(|_| text.report(problem.or_help("write `1.2`, `=1.2.3` or `>=1.2, <3`")))?;
+            Ok((text, parsed))
+        };
+        let lacking =
+            || Err(item.origin.report(Problem::new("an import needs a `pack`: a path, or a built-in name")));
+        Some(Self {
+            version: log.read(item, "version", requirement),
+            name: log.keep(item.get("pack").map_or_else(lacking, Item::text))?,
+        })
+    }
+
+    /// Another pack is the one thing outside itself that a pack may name.
+    pub(crate) fn find(&self, from: &Document, sources: &mut Sources) -> Result<Target, Diagnostic> {
+        let mut path: Location = from.path(&self.name);
+        if let Location::Stored(store @ Store::Bundle(bundle), file) = &from.location
+            && let Some(pack) = bundle.imported(file, &self.name.value)
+        {
+            path = Location::Stored(store.clone(), pack.clone());
+        }
+        sources.has(&path.join(MANIFEST));
+        sources.has(&path);
+        let found: Option<Target> = Target::at(&path).map_err(|problem| self.name.report(problem))?;
+        if let (Some(Target::Scenario(file)), Some(pack)) = (&found, &from.pack) {
+            let help = |problem: Problem| {
+                problem.help("move it into this pack, or into one that this imports".to_owned())
+            };
+            pack.confine(file).map_err(|problem| self.name.report(help(problem)))?;
+        }
+        found.or_else(|| Target::at(&Location::built_in(&self.name.value)).ok()?).ok_or_else(|| {
+            let nearby = path.folder().entries().into_iter().chain(Location::built_in("").entries());
+            let known = nearby.filter(|entry| entry.has_extension("toml") || entry.join(MANIFEST).is_file());
+            let problem: Problem =
+                Problem::new(format!("there is no pack or file `{}` to import", self.name.value));
+            self.name
+                .report(problem.help(storm_world::suggestion(&path.name(), known.map(|entry| entry.name()))))
+        })
+    }
+
+    /// A built-in pack never breaks what was written for it, so any later version of it will do.
+    pub(crate) fn accept(&self, release: &Release, is_built_in: bool) -> Result<(), Diagnostic> {
+        let Some((text, required)) = &self.version else { return Ok(()) };
+        let is_met = |version: &Version| {
+            let is_later = |least: &semver::Comparator| {
+                *version >= Version::new(least.major, least.minor.unwrap_or(0), least.patch.unwrap_or(0))
+            };
+            required.matches(version) || (is_built_in && required.comparators.first().is_some_and(is_later))
+        };
+        if release.version.as_ref().is_some_and(is_met) {
+            return Ok(());
+        }
+        let found: String = release
+            .version
+            .as_ref()
+            .map_or("has no version".to_owned(), |version| format!("is version {version}"));
+        let problem: Problem = Problem::new(format!(
+            "this needs `{}` {}, but `{}` {found}",
+            release.name, text.value, self.name.value
+        ));
+        Err(text.report(problem.help(is_built_in.then(|| "use a newer Storm".to_owned()))))
+    }
+}

@@ -1,0 +1,131 @@
+//! What a load has read or looked for. A reload watches these files, and a bundle holds them.
+
+use std::borrow::Cow;
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use storm_world::Problem;
+
+use crate::limits::TEXT_FILE_BYTES;
+use crate::location::Store;
+use crate::{Diagnostic, Location, SourceFile};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Digest {
+    pub(crate) hash: blake3::Hash,
+    /// The line ends of a text. Other files have none.
+    pub lines: Option<usize>,
+}
+
+#[derive(Clone, Default)]
+pub struct Sources {
+    /// None for a file that was looked for and could not be read.
+    digests: BTreeMap<Location, Option<Digest>>,
+    /// Those in which any new TOML file would be loaded.
+    folders: BTreeSet<Location>,
+    /// Each pack, with a file that it has used.
+    pub(crate) uses: BTreeSet<(Location, Location)>,
+    pub(crate) packs: BTreeMap<Location, Release>,
+    /// By the pack and the file that import, and what that file says: the pack that was found.
+    pub(crate) imports: BTreeMap<(Location, Location, String), Location>,
+    /// The components that were listed, whether or not they are there.
+    pub plugins: BTreeSet<Location>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Release {
+    pub(crate) name: String,
+    pub(crate) version: Option<semver::Version>,
+}
+
+impl Digest {
+    pub fn of(bytes: &[u8]) -> Self {
+        let is_text: bool = !bytes.starts_with(b"\0asm") && !bytes.starts_with(b"PK\x03\x04");
+        Self {
+            hash: blake3::hash(bytes),
+            lines: is_text.then(|| bytes.iter().filter(|byte| **byte == b'\n').count()),
+        }
+    }
+}
+
+impl Sources {
+    /// The file must lie within `pack`, if there is one.
+    pub fn read(
+        &mut self,
+        file: &Location,
+        pack: Option<&Location>,
+        bytes_at_most: u64,
+    ) -> Result<Cow<'static, [u8]>, Problem> {
+        pack.map_or(Ok(()), |pack| pack.confine(file))?;
+        let bytes: std::io::Result<Cow<'static, [u8]>> = file.read(bytes_at_most);
+        self.digests.insert(file.clone(), bytes.as_deref().ok().map(Digest::of));
+        let bytes: Cow<'static, [u8]> = bytes.map_err(|error| file.unreadable(&error))?;
+        self.uses.extend(pack.map(|pack| (pack.clone(), file.clone())));
+        Ok(bytes)
+    }
+
+    pub fn read_text(
+        &mut self,
+        file: &Location,
+        pack: Option<&Location>,
+    ) -> Result<Arc<SourceFile>, Diagnostic> {
+        let mut text: Arc<SourceFile> =
+            SourceFile::decode(&file.to_string(), &self.read(file, pack, TEXT_FILE_BYTES)?, 1)?;
+        if let Some(text) = Arc::get_mut(&mut text) {
+            text.home = pack.map(|pack| (file.folder(), pack.clone()));
+        }
+        Ok(text)
+    }
+
+    /// Whether a file is there. If it is not, its arrival is a change.
+    pub(crate) fn has(&mut self, file: &Location) -> bool {
+        if !file.is_file() {
+            self.digests.entry(file.clone()).or_default();
+        }
+        file.is_file()
+    }
+
+    pub(crate) fn list_toml(&mut self, folder: &Location) -> Vec<Location> {
+        self.folders.insert(folder.clone());
+        folder.files("toml")
+    }
+
+    pub(crate) fn digest(&self, file: &Location) -> Option<Digest> {
+        *self.digests.get(file)?
+    }
+
+    pub fn absorb(&mut self, other: &Self) {
+        let Self { digests, folders, uses, packs, imports, plugins } = other.clone();
+        self.digests.extend(digests);
+        self.folders.extend(folders);
+        self.uses.extend(uses);
+        self.packs.extend(packs);
+        self.imports.extend(imports);
+        self.plugins.extend(plugins);
+    }
+
+    /// The files on disk, as they were when they were read. A bundle counts as one.
+    pub fn on_disk(&self) -> BTreeMap<PathBuf, Option<Digest>> {
+        let on_disk = |(file, digest): (&Location, &Option<Digest>)| match file {
+            Location::Disk(path) => Some((path.clone(), *digest)),
+            Location::Stored(Store::Bundle(bundle), _) => Some((bundle.path.clone(), Some(bundle.digest))),
+            Location::Stored(Store::BuiltIn, _) => None,
+        };
+        self.digests.iter().filter_map(on_disk).collect()
+    }
+
+    pub fn folders(&self) -> impl Iterator<Item = PathBuf> {
+        self.folders.iter().filter_map(|folder| folder.on_disk().map(PathBuf::from))
+    }
+
+    /// The files that those folders would give now.
+    pub fn listed(&self) -> impl Iterator<Item = PathBuf> {
+        let files = self
+            .folders
+            .iter()
+            .filter(|folder| folder.on_disk().is_some())
+            .flat_map(|folder| folder.files("toml"));
+        files.filter_map(|file| file.on_disk().map(PathBuf::from))
+    }
+}

@@ -1,0 +1,215 @@
+//! The thread that turns saved files into editions.
+//!
+//! It loads as soon as a file differs, but holds the result back while the save may be unfinished:
+//! half of a TOML file can be valid, and reloading it would take objects out of the scene.
+
+#![expect(clippy::disallowed_methods, reason = "the clock only decides when files are read")]
+
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+use std::sync::mpsc::{self, Receiver, SyncSender};
+use std::sync::{Arc, Weak};
+use std::thread::{self, Thread};
+use std::time::{Duration, Instant};
+
+use storm_kit::{Progress, Project};
+use storm_pack::{Diagnostic, Digest, Loaded, Loader, Location, Sources, Target};
+use storm_world::Problem;
+
+use super::Reload;
+use super::watcher::{Survey, Watcher};
+use crate::{Edition, Options};
+
+/// Some file systems send no events, so files are also looked at this often.
+const POLL: Duration = Duration::from_secs(1);
+/// How long files must be left alone: any text, and then what has lost lines, is gone, or does not load.
+const TEXT_QUIET: Duration = Duration::from_millis(200);
+const SUSPECT_QUIET: Duration = Duration::from_millis(1200);
+
+/// Dropping it ends the watch.
+pub struct Reloader {
+    reloads: Receiver<Reload>,
+    _is_wanted: Arc<()>,
+}
+
+struct Worker {
+    loader: Loader,
+    file: Location,
+    options: Options,
+    watcher: Watcher,
+    sources: Sources,
+    /// The plugins whose sources lie beside them.
+    projects: Vec<Project>,
+    /// The files as they were for the last reload that was sent, good or bad.
+    sent: Survey,
+    /// Models that were broken already do not stand in the way of other edits.
+    model_faults: BTreeSet<String>,
+}
+
+/// The files that differ. One that is not listed is not there.
+fn differences(one: &Survey, other: &Survey) -> Vec<PathBuf> {
+    let files: BTreeSet<&PathBuf> = one.keys().chain(other.keys()).collect();
+    let state = |survey: &Survey, file: &PathBuf| survey.get(file).copied().flatten();
+    files.into_iter().filter(|file| state(one, file) != state(other, file)).cloned().collect()
+}
+
+impl Reloader {
+    /// `sources` are what `loader` read of `file` for `edition`. The calling thread is unparked for each reload.
+    pub fn start(
+        loader: Loader,
+        file: Location,
+        mut sources: Sources,
+        edition: &Edition,
+        options: Options,
+    ) -> Self {
+        sources.absorb(&edition.presenter().sources);
+        let model_faults: BTreeSet<String> =
+            edition.presenter().faults.iter().map(Diagnostic::brief).collect();
+        let mut worker: Worker = Worker {
+            loader,
+            file,
+            options,
+            watcher: Watcher::new(),
+            sources,
+            projects: Vec::new(),
+            sent: Survey::new(),
+            model_faults,
+        };
+        worker.sent = worker.adopt(worker.sources.on_disk(), &Survey::new());
+        let ((sender, reloads), is_wanted): (_, Arc<()>) = (mpsc::sync_channel(1), Arc::default());
+        let (owner, wanted): (Thread, Weak<()>) = (thread::current(), Arc::downgrade(&is_wanted));
+        thread::spawn(move || worker.run(&sender, &owner, &wanted));
+        Self { reloads, _is_wanted: is_wanted }
+    }
+
+    pub fn poll(&self) -> Option<Reload> {
+        self.reloads.try_recv().ok()
+    }
+}
+
+impl Worker {
+    fn run(mut self, reloads: &SyncSender<Reload>, owner: &Thread, is_wanted: &Weak<()>) {
+        let (mut seen, mut tried): (Survey, Survey) = (self.sent.clone(), Survey::new());
+        while is_wanted.strong_count() > 0 {
+            let now: Survey = self.survey(&seen);
+            if differences(&self.sent, &now).is_empty() {
+                seen = self.sent.clone();
+                self.watcher.wait(POLL);
+                continue;
+            }
+            let (noticed, built): (Instant, Result<(), Vec<Diagnostic>>) = (Instant::now(), self.build(&now));
+            let (loading, mut read): (Survey, Sources) = (self.survey(&now), Sources::default());
+            let edition: Result<Arc<Edition>, Vec<Diagnostic>> = built.and_then(|()| self.load(&mut read));
+            // A load that fails stops early, and what it did not reach still has to be watched.
+            seen = if edition.is_ok() { Survey::new() } else { loading.clone() };
+            seen.extend(read.on_disk());
+            // What cannot be read, as when it is too large, would differ from the survey for ever.
+            if loading == tried {
+                seen.iter_mut()
+                    .for_each(|(file, digest)| *digest = loading.get(file).copied().unwrap_or(*digest));
+            }
+            tried = loading;
+            if edition.is_ok() {
+                self.sources = read
+            } else {
+                self.sources.absorb(&read)
+            }
+            seen = self.adopt(seen, &now);
+            let changed: Vec<PathBuf> = differences(&self.sent, &seen);
+            let quiet: Duration =
+                if edition.is_ok() { self.quiet_needed(&changed, &seen) } else { SUSPECT_QUIET };
+            if !self.holds_still(&seen, &changed, noticed + quiet) {
+                continue;
+            }
+            // Files that only came into use, or went out of it, were not saved.
+            let is_edited =
+                |file: &&PathBuf| self.sent.get(*file) != now.get(*file) && now.contains_key(*file);
+            let files: Vec<String> =
+                changed.iter().filter(is_edited).map(|file| file.display().to_string()).collect();
+            if let Ok(edition) = &edition {
+                self.model_faults = edition.presenter().faults.iter().map(Diagnostic::brief).collect();
+            }
+            self.sent = seen.clone();
+            _ = reloads.send(edition.map_or_else(Reload::Failed, |edition| Reload::Ready { edition, files }));
+            owner.unpark();
+        }
+    }
+
+    /// The files that are `known`, and any that have joined their folders.
+    fn survey(&mut self, known: &Survey) -> Survey {
+        let own: Vec<PathBuf> =
+            self.projects.iter().flat_map(Project::sources).chain(self.sources.listed()).collect();
+        self.watcher.watch(known.keys().chain(&own).cloned().chain(self.sources.folders()));
+        self.watcher.survey(known.keys().cloned().chain(own))
+    }
+
+    /// Adds the plugins' sources to what a load has `seen`, as they were `before` their build.
+    fn adopt(&mut self, mut seen: Survey, before: &Survey) -> Survey {
+        self.projects = self
+            .sources
+            .plugins
+            .iter()
+            .filter_map(|plugin| Project::of_component(plugin.on_disk()?))
+            .collect();
+        let is_known: Vec<bool> =
+            self.projects.iter().map(|project| before.keys().any(|file| project.is_source(file))).collect();
+        let now: Survey = self.survey(&seen);
+        for (project, is_known) in self.projects.iter().zip(is_known) {
+            let state =
+                if is_known { before } else { &now }.iter().filter(|(file, _)| project.is_source(file));
+            seen.extend(state.map(|(file, digest)| (file.clone(), *digest)));
+        }
+        seen
+    }
+
+    fn build(&self, now: &Survey) -> Result<(), Vec<Diagnostic>> {
+        let changed: Vec<PathBuf> = differences(&self.sent, now);
+        for project in
+            self.projects.iter().filter(|project| changed.iter().any(|file| project.is_source(file)))
+        {
+            tracing::info!("building {}", project.component().display());
+            project
+                .build(Progress::Silent)
+                .map_err(|error| vec![Problem::new(error.to_string()).help(error.help()).into()])?;
+        }
+        Ok(())
+    }
+
+    fn load(&mut self, read: &mut Sources) -> Result<Arc<Edition>, Vec<Diagnostic>> {
+        let file: Location = self.file.reopened().map_err(|problem| vec![problem.into()])?;
+        let Loaded { scenario, diagnostics, sources } = self.loader.load(&Target::Scenario(file));
+        *read = sources;
+        let edition: Arc<Edition> =
+            Edition::new(&scenario.filter(|_| diagnostics.is_empty()).ok_or(diagnostics)?, &self.options)?;
+        read.absorb(&edition.presenter().sources);
+        let is_new = |fault: &&Diagnostic| !self.model_faults.contains(&fault.brief());
+        let faults: Vec<Diagnostic> = edition.presenter().faults.iter().filter(is_new).cloned().collect();
+        if faults.is_empty() { Ok(edition) } else { Err(faults) }
+    }
+
+    /// A component or a bundle that loads is whole.
+    fn quiet_needed(&self, changed: &[PathBuf], seen: &Survey) -> Duration {
+        let needed = |file: &PathBuf| match (
+            self.sent.get(file).copied().flatten(),
+            seen.get(file).copied().flatten(),
+        ) {
+            (_, Some(Digest { lines: None, .. })) => Duration::ZERO,
+            (Some(before), Some(after)) if after.lines < before.lines => SUSPECT_QUIET,
+            (Some(_), None) => SUSPECT_QUIET,
+            _ => TEXT_QUIET,
+        };
+        changed.iter().map(needed).max().unwrap_or_default()
+    }
+
+    /// Whether the files stay as they were seen until the deadline, and until their writers have closed them.
+    fn holds_still(&mut self, seen: &Survey, changed: &[PathBuf], deadline: Instant) -> bool {
+        while differences(seen, &self.survey(seen)).is_empty() {
+            let left: Duration = deadline.saturating_duration_since(Instant::now());
+            if left.is_zero() && !changed.iter().any(|file| self.watcher.is_being_written(file)) {
+                return true;
+            }
+            self.watcher.wait(if left.is_zero() { POLL } else { left });
+        }
+        false
+    }
+}

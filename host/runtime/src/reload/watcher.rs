@@ -1,0 +1,122 @@
+//! Tells what files hold now. The system's events only say when to look.
+
+#![expect(clippy::disallowed_methods, reason = "the clock only decides when files are read")]
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{self, Path, PathBuf};
+use std::sync::mpsc::{self, Receiver};
+use std::time::{Duration, Instant, SystemTime};
+use std::{fs, thread};
+
+use notify::event::{AccessKind, ModifyKind};
+use notify::{Config, Event, EventKind, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher as _};
+use storm_pack::Digest;
+
+/// One save makes several events, which this gathers.
+const BURST: Duration = Duration::from_millis(3);
+/// A program that keeps a file open for longer than this after writing to it is taken to be done.
+const LONGEST_WRITE: Duration = Duration::from_secs(10);
+
+/// None for a file that is not there.
+pub(super) type Survey = BTreeMap<PathBuf, Option<Digest>>;
+
+pub(super) struct Watcher {
+    notifier: Option<RecommendedWatcher>,
+    events: Receiver<notify::Result<Event>>,
+    folders: BTreeSet<PathBuf>,
+    /// By real path. A file is read again only after an event, or if its time or size differs.
+    read: BTreeMap<PathBuf, ((Option<SystemTime>, u64), Digest)>,
+    /// Written to, and not yet closed.
+    open: BTreeMap<PathBuf, Instant>,
+}
+
+/// The nearest folder that is there.
+fn existing(path: &Path) -> Option<PathBuf> {
+    path::absolute(path)
+        .ok()?
+        .ancestors()
+        .filter(|folder| folder.is_dir())
+        .find_map(|folder| folder.canonicalize().ok())
+}
+
+impl Watcher {
+    pub(super) fn new() -> Self {
+        let (sender, events) = mpsc::channel();
+        // Reading a file must not count, or each reload would cause the next.
+        let config: Config =
+            Config::default().with_event_kinds(EventKindMask::CORE | EventKindMask::ACCESS_CLOSE);
+        let notifier: Option<RecommendedWatcher> = RecommendedWatcher::new(sender, config)
+            .inspect_err(|error| tracing::info!("files will be looked at once a second: {error}"))
+            .ok();
+        Self { notifier, events, folders: BTreeSet::new(), read: BTreeMap::new(), open: BTreeMap::new() }
+    }
+
+    /// Editors save by renaming, so it is the folders that are watched: a file's own, and that of what it links to.
+    pub(super) fn watch(&mut self, paths: impl Iterator<Item = PathBuf>) {
+        let linked = paths.flat_map(|path| path.canonicalize().into_iter().chain([path]));
+        let wanted: BTreeSet<PathBuf> = linked.filter_map(|path| existing(&path)).collect();
+        if let Some(notifier) = &mut self.notifier {
+            self.folders.difference(&wanted).for_each(|folder| _ = notifier.unwatch(folder));
+            wanted
+                .difference(&self.folders)
+                .for_each(|folder| _ = notifier.watch(folder, RecursiveMode::NonRecursive));
+        }
+        self.folders = wanted;
+    }
+
+    /// Returns once something has happened in a watched folder, or at the latest after `patience`.
+    pub(super) fn wait(&mut self, patience: Duration) {
+        match self.events.recv_timeout(patience) {
+            Ok(event) => {
+                self.note(event);
+                thread::sleep(BURST);
+            }
+            Err(mpsc::RecvTimeoutError::Disconnected) => thread::sleep(patience),
+            Err(mpsc::RecvTimeoutError::Timeout) => {}
+        }
+    }
+
+    fn note(&mut self, event: notify::Result<Event>) {
+        let Ok(Event { kind, paths, .. }) = event else { return };
+        for path in paths {
+            self.read.remove(&path);
+            match kind {
+                // Only Linux tells when a file is closed.
+                EventKind::Modify(ModifyKind::Data(_)) if cfg!(target_os = "linux") => {
+                    _ = self.open.insert(path, Instant::now())
+                }
+                EventKind::Access(AccessKind::Close(_)) => _ = self.open.remove(&path),
+                EventKind::Remove(_) | EventKind::Modify(ModifyKind::Name(_)) => {
+                    self.open.remove(&path);
+                    // A folder that comes back has to be watched anew.
+                    self.folders.remove(&path);
+                }
+                _ => {}
+            }
+        }
+    }
+
+    pub(super) fn survey(&mut self, files: impl Iterator<Item = PathBuf>) -> Survey {
+        while let Ok(event) = self.events.try_recv() {
+            self.note(event);
+        }
+        self.open.retain(|_, written| written.elapsed() < LONGEST_WRITE);
+        files.map(|file| (file.clone(), self.digest(&file))).collect()
+    }
+
+    fn digest(&mut self, file: &Path) -> Option<Digest> {
+        let about: fs::Metadata = fs::metadata(file).ok().filter(fs::Metadata::is_file)?;
+        let (real, stamp): (PathBuf, (Option<SystemTime>, u64)) =
+            (file.canonicalize().ok()?, (about.modified().ok(), about.len()));
+        if let Some((_, digest)) = self.read.get(&real).filter(|(known, _)| *known == stamp) {
+            return Some(*digest);
+        }
+        let digest: Digest = Digest::of(&fs::read(&real).ok()?);
+        self.read.insert(real, (stamp, digest));
+        Some(digest)
+    }
+
+    pub(super) fn is_being_written(&self, file: &Path) -> bool {
+        file.canonicalize().is_ok_and(|real| self.open.contains_key(&real))
+    }
+}

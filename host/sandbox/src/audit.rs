@@ -1,0 +1,214 @@
+//! Checks that a plugin is a pure function of each row. It listens in on real runs, and puts their
+//! calls to other instances of the plugin, alone and in other company.
+
+use std::collections::BTreeMap;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
+
+use storm_world::declarations::Kind;
+use storm_world::limits::BATCH_ROWS;
+use storm_world::plugin::{Call, Outcome, Trap};
+use storm_world::{Plugins, RowOutcome};
+use tracing::subscriber::{NoSubscriber, with_default};
+
+use crate::guest::Guest;
+use crate::{Plugin, Sandbox, Usage};
+
+/// Of each kind, so many calls are examined, and after that one in `STRIDE`.
+const FIRST_CALLS: u64 = 200;
+const STRIDE: u64 = 17;
+const ROWS_TRIED_ALONE: usize = 4;
+/// A relation that spans a network is never stepped a thousand at a time.
+const CELLS_AT_MOST: usize = 200_000;
+const TIMINGS: usize = 5;
+
+/// What was found out about one capacity or relation.
+#[derive(Clone, Default)]
+pub struct Findings {
+    pub calls: u64,
+    pub examined: u64,
+    /// The first way in which a fresh instance differed from a used one.
+    pub hidden_state: Option<String>,
+    /// The first way in which a row's result depended on its batch.
+    pub crosstalk: Option<String>,
+    /// The call that took most fuel for each row.
+    costliest: Option<(u64, Call)>,
+}
+
+/// Of the costliest step that was seen, repeated to fill a batch.
+pub struct Cost {
+    pub rows: usize,
+    pub usage: Usage,
+    pub time: Duration,
+}
+
+/// Copies share their findings.
+#[derive(Clone)]
+pub struct Audit {
+    plugin: Arc<Plugin>,
+    /// By the kind's position in the description.
+    findings: Arc<Mutex<BTreeMap<u32, Findings>>>,
+}
+
+struct Audited {
+    sandbox: Sandbox,
+    plugins: Vec<Arc<Plugin>>,
+    audit: Audit,
+}
+
+/// What a call gave, row by row.
+type Answer<Row> = Result<Vec<Row>, Trap>;
+
+trait Verdict: PartialEq + Sized {
+    fn ask(guest: &mut Guest, call: Call) -> Answer<Self>;
+    fn difference(&self, other: &Self, kind: &Kind) -> String;
+}
+
+impl Verdict for RowOutcome {
+    fn ask(guest: &mut Guest, call: Call) -> Answer<Self> {
+        by_row(guest.step(call.clone()), &call)
+    }
+
+    fn difference(&self, other: &Self, kind: &Kind) -> String {
+        let mut fields = kind.fields.iter().zip(self.fields.iter().zip(&other.fields));
+        match fields.find(|(_, (one, other))| one != other) {
+            Some((field, _)) => format!("`{}` differs", field.name),
+            None if self.timer != other.timer => "its timer differs".to_owned(),
+            None => "its messages differ".to_owned(),
+        }
+    }
+}
+
+impl Verdict for u32 {
+    fn ask(guest: &mut Guest, call: Call) -> Answer<Self> {
+        guest.check(call)
+    }
+
+    fn difference(&self, _: &Self, _: &Kind) -> String {
+        "the answer of `check` differs".to_owned()
+    }
+}
+
+fn by_row(outcome: Result<Outcome, Trap>, call: &Call) -> Answer<RowOutcome> {
+    outcome?.rows(&call.batch).ok_or_else(|| Trap("it returned malformed columns".to_owned()))
+}
+
+fn of_rows(call: &Call, rows: &[usize]) -> Option<Call> {
+    Some(Call { batch: call.batch.select(rows)?, ..call.clone() })
+}
+
+impl Audit {
+    pub fn of(plugin: Arc<Plugin>) -> Self {
+        Self { plugin, findings: Arc::default() }
+    }
+
+    /// It runs as a [`Sandbox`] does.
+    pub fn sandbox(&self, plugins: &[Arc<Plugin>]) -> impl Plugins + use<> {
+        Audited { sandbox: Sandbox::new(plugins), plugins: plugins.to_vec(), audit: self.clone() }
+    }
+
+    pub fn findings(&self, entry: u32) -> Findings {
+        self.lock().get(&entry).cloned().unwrap_or_default()
+    }
+
+    /// None for a kind that has never stepped.
+    #[expect(clippy::disallowed_methods, reason = "the time is only reported")]
+    pub fn cost(&self, entry: u32) -> Option<Result<Cost, Trap>> {
+        let (_, call): (u64, Call) = self.findings(entry).costliest?;
+        let own: usize = call.batch.objects.len();
+        let rows: usize = (CELLS_AT_MOST * own / call.batch.cell_count().max(1)).clamp(own, BATCH_ROWS);
+        let full: Call = of_rows(&call, &(0..own).cycle().take(rows).collect::<Vec<usize>>())?;
+        let mut guest: Guest = Guest::new(self.plugin.clone());
+        let time = |_| {
+            let (call, started): (Call, Instant) = (full.clone(), Instant::now());
+            guest.step(call).map(|_| started.elapsed())
+        };
+        let times: Result<Vec<Duration>, Trap> =
+            with_default(NoSubscriber::new(), || (0..TIMINGS).map(time).collect());
+        Some(times.map(|times| Cost {
+            rows,
+            usage: guest.usage,
+            time: times.into_iter().min().unwrap_or_default(),
+        }))
+    }
+
+    fn lock(&self) -> MutexGuard<'_, BTreeMap<u32, Findings>> {
+        self.findings.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// A call that traps is not examined, since the run reports that itself.
+    fn examine<Row: Verdict>(&self, call: &Call, used: Answer<Row>) {
+        let mut all = self.lock();
+        let findings: &mut Findings = all.entry(call.entry).or_default();
+        findings.calls += 1;
+        let (Ok(used), true) = (used, findings.calls <= FIRST_CALLS || findings.calls.is_multiple_of(STRIDE))
+        else {
+            return;
+        };
+        findings.examined += 1;
+        let kind: &Kind = &self.plugin.description.kinds[call.entry as usize];
+        // The log has had these calls once already.
+        let ask = |call: Call| {
+            with_default(NoSubscriber::new(), || Row::ask(&mut Guest::new(self.plugin.clone()), call))
+        };
+        let compare = |expected: &[Row], rows: &[usize], answer: &Answer<Row>| {
+            let how: String = match answer {
+                Err(trap) => trap.to_string(),
+                Ok(answer) => rows
+                    .iter()
+                    .zip(answer)
+                    .find(|(row, own)| expected.get(**row) != Some(*own))
+                    .and_then(|(row, own)| Some(expected.get(*row)?.difference(own, kind)))?,
+            };
+            Some(format!("at tick {}, {how}", call.batch.tick))
+        };
+        let rows: Vec<usize> = (0..call.batch.objects.len()).collect();
+        let fresh: Answer<Row> = ask(call.clone());
+        findings.hidden_state = findings.hidden_state.take().or_else(|| compare(&used, &rows, &fresh));
+        let Ok(fresh) = fresh else { return };
+        let mirrored: Vec<usize> = rows.iter().rev().chain(&rows).copied().take(BATCH_ROWS).collect();
+        let alone = rows
+            .iter()
+            .rev()
+            .step_by(rows.len().div_ceil(ROWS_TRIED_ALONE).max(1))
+            .filter(|_| rows.len() > 1)
+            .map(|row| vec![*row]);
+        let differs = |rows: Vec<usize>| compare(&fresh, &rows, &ask(of_rows(call, &rows)?));
+        findings.crosstalk = findings.crosstalk.take().or_else(|| alone.chain([mirrored]).find_map(differs));
+    }
+}
+
+impl Audited {
+    fn is_audited(&self, call: &Call) -> bool {
+        self.plugins[call.plugin].hash == self.audit.plugin.hash
+    }
+}
+
+impl Plugins for Audited {
+    fn step(&mut self, call: Call) -> Result<Outcome, Trap> {
+        let outcome: Result<Outcome, Trap> = self.sandbox.step(call.clone());
+        if self.is_audited(&call) {
+            self.audit.examine(&call, by_row(outcome.clone(), &call));
+            let fuel: u64 =
+                self.sandbox.stepping[call.plugin].usage.fuel / call.batch.objects.len().max(1) as u64;
+            let mut all = self.audit.lock();
+            let costliest: &mut Option<(u64, Call)> = &mut all.entry(call.entry).or_default().costliest;
+            if outcome.is_ok() && costliest.as_ref().is_none_or(|(most, _)| fuel > *most) {
+                *costliest = Some((fuel, call));
+            }
+        }
+        outcome
+    }
+
+    fn check(&mut self, call: Call) -> Result<Vec<u32>, Trap> {
+        let answers: Result<Vec<u32>, Trap> = self.sandbox.check(call.clone());
+        if self.is_audited(&call) {
+            self.audit.examine(&call, answers.clone());
+        }
+        answers
+    }
+
+    fn fresh(&self) -> Box<dyn Plugins> {
+        Box::new(self.audit.sandbox(&self.plugins))
+    }
+}

@@ -1,0 +1,104 @@
+//! Keeps compiled code between runs. Whatever goes wrong here only makes loading slower.
+//!
+//! wasmtime's own cache has no checksum, so it could run code that a disk has damaged.
+
+use std::env;
+use std::fs::{self, File};
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+use tempfile::NamedTempFile;
+use wasmtime::Engine;
+use wasmtime::component::Component;
+
+use crate::limits::CACHE_BYTES;
+
+const EXTENSION: &str = "storm-code";
+
+pub(crate) struct Cache {
+    folder: PathBuf,
+    /// Of the compiler's version and settings, and of the processor.
+    engine: u64,
+}
+
+/// Where this system keeps its users' caches.
+pub fn usual_cache() -> Option<PathBuf> {
+    let named = |variable: &str| env::var_os(variable).map(PathBuf::from).filter(|path| path.is_absolute());
+    let caches: PathBuf = match env::consts::OS {
+        "windows" => named("LOCALAPPDATA")?,
+        "macos" => env::home_dir()?.join("Library/Caches"),
+        _ => named("XDG_CACHE_HOME").or_else(|| Some(env::home_dir()?.join(".cache")))?,
+    };
+    Some(caches.join("storm"))
+}
+
+impl Cache {
+    pub(crate) fn new(folder: &Path, engine: &Engine) -> Self {
+        let mut hasher: DefaultHasher = DefaultHasher::new();
+        engine.precompile_compatibility_hash().hash(&mut hasher);
+        Self { folder: folder.to_owned(), engine: hasher.finish() }
+    }
+
+    fn path(&self, source: &blake3::Hash) -> PathBuf {
+        self.folder.join(format!("{}-{:016x}.{EXTENSION}", source.to_hex(), self.engine))
+    }
+
+    pub(crate) fn get(&self, engine: &Engine, source: &blake3::Hash) -> Option<Component> {
+        let path: PathBuf = self.path(source);
+        let entry: Vec<u8> = fs::read(&path).ok()?;
+        let sound = entry.split_first_chunk().filter(|(sum, code)| checksum(source, code) == **sum);
+        let Some((_, code)) = sound else {
+            tracing::info!("`{}` is damaged, so its plugin is compiled again", path.display());
+            return None;
+        };
+        #[expect(
+            clippy::disallowed_methods,
+            reason = "the time only decides which entries are dropped first"
+        )]
+        let _: io::Result<()> =
+            File::options().append(true).open(&path).and_then(|file| file.set_modified(SystemTime::now()));
+        // SAFETY: the checksum shows that this is what `put` wrote, in a folder that is the user's own.
+        #[expect(unsafe_code, reason = "wasmtime cannot verify machine code")]
+        unsafe { Component::deserialize(engine, code) }.ok()
+    }
+
+    pub(crate) fn put(&self, source: &blake3::Hash, component: &Component) {
+        let store = || -> wasmtime::Result<()> {
+            let code: Vec<u8> = component.serialize()?;
+            fs::create_dir_all(&self.folder)?;
+            let mut file: NamedTempFile = NamedTempFile::new_in(&self.folder)?;
+            file.write_all(checksum(source, &code).as_bytes())?;
+            file.write_all(&code)?;
+            file.persist(self.path(source))?;
+            Ok(self.trim()?)
+        };
+        _ = store().inspect_err(|error| tracing::debug!("compiled code is not being cached: {error:#}"));
+    }
+
+    /// Drops the entries that have gone unused for longest.
+    fn trim(&self) -> io::Result<()> {
+        let describe = |entry: fs::DirEntry| {
+            let about: fs::Metadata =
+                entry.metadata().ok().filter(|_| entry.path().extension() == Some(EXTENSION.as_ref()))?;
+            Some((about.modified().ok()?, about.len(), entry.path()))
+        };
+        let mut entries: Vec<(SystemTime, u64, PathBuf)> =
+            fs::read_dir(&self.folder)?.flatten().filter_map(describe).collect();
+        entries.sort();
+        let mut kept: u64 = 0;
+        for (_, size, path) in entries.into_iter().rev() {
+            kept += size;
+            if kept > CACHE_BYTES {
+                fs::remove_file(path)?;
+            }
+        }
+        Ok(())
+    }
+}
+
+/// It covers the source too, so that one entry cannot stand in for another.
+fn checksum(source: &blake3::Hash, code: &[u8]) -> blake3::Hash {
+    blake3::keyed_hash(source.as_bytes(), code)
+}

@@ -1,0 +1,155 @@
+//! What an author's edit means for the relations and the places of a run.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::Outset;
+use crate::catalog::{Formation, KindId, Relation, Role};
+use crate::expr::Evaluator;
+use crate::state::{Bond, Successors};
+use crate::{Content, Fact, ObjectId, ObjectSpec, Value, World};
+
+/// Two starts of one scenario, from before and after an edit.
+pub(super) struct Revision<'a> {
+    pub(super) before: &'a Outset,
+    pub(super) after: &'a Outset,
+    pub(super) successors: Successors<'a>,
+}
+
+/// A starting fact: its relation, and its roles and then its fields.
+pub(super) struct Statement {
+    pub(super) position: usize,
+    pub(super) kind: KindId,
+    pub(super) arguments: Vec<Option<Value>>,
+}
+
+/// The facts of a start, each under words that any other start would have for it too.
+fn statements(start: &World) -> BTreeMap<String, Statement> {
+    let statement = |(position, fact): (usize, &Fact)| {
+        let arguments: Vec<Option<Value>> =
+            start.fact_arguments(fact, &mut Evaluator::new(Some(start), Vec::new())).ok()?;
+        let kind = start.catalog().kind(fact.kind);
+        let names = kind
+            .relation
+            .roles
+            .iter()
+            .map(|role| &role.name)
+            .chain(kind.fields.iter().map(|field| &field.name));
+        let spell =
+            |item: &Value| item.as_object().map_or_else(|| format!("{item:?}"), |object| start.name(object));
+        let given: BTreeMap<&String, Vec<String>> = names
+            .zip(&arguments)
+            .filter_map(|(name, value)| Some((name, value.as_ref()?.items().iter().map(spell).collect())))
+            .collect();
+        Some((format!("{}{given:?}", kind.name), Statement { position, kind: fact.kind, arguments }))
+    };
+    start.content.facts.iter().enumerate().filter_map(statement).collect()
+}
+
+impl<'a> Revision<'a> {
+    pub(super) fn new(before: &'a Outset, after: &'a Outset) -> Self {
+        Self { before, after, successors: Successors::new(&before.world.content, &after.world.content) }
+    }
+
+    /// The starting facts that were taken out, and those that were put in, in the order of their files.
+    pub(super) fn facts(&self) -> (Vec<Statement>, Vec<Statement>) {
+        let (mut old, mut new) = (statements(&self.before.bare), statements(&self.after.bare));
+        old.retain(|words, _| new.remove(words).is_none());
+        let ordered = |facts: BTreeMap<String, Statement>| {
+            let mut facts: Vec<Statement> = facts.into_values().collect();
+            facts.sort_by_key(|fact| fact.position);
+            facts
+        };
+        (ordered(old), ordered(new))
+    }
+
+    /// Whether a live relation still has its kind, its verb, its roles, and objects that fit them.
+    pub(super) fn can_continue(&self, live: &World, bond: &Bond) -> bool {
+        let Successors { old, new, .. } = self.successors;
+        let Some(kind) = self.successors.kind(bond.kind) else { return false };
+        let (earlier, relation): (&Relation, &Relation) =
+            (old.catalog.relation(bond.kind), new.catalog.relation(kind));
+        let has_verb: bool = bond.verb.is_none_or(|verb| {
+            new.catalog
+                .all_verbs()
+                .any(|(_, own)| own.kind == kind && own.name == old.catalog.verb(verb).name)
+        });
+        let fits = |participant: ObjectId, role: &Role| {
+            let makeup = match live.state.bond(participant).filter(|_| old.spec(participant).is_none()) {
+                Some(other) => self.successors.kind(other.kind).map(|kind| new.relation_makeup(kind)),
+                None => self.successors.object(participant).map(|object| &new.objects[object.slot()].makeup),
+            };
+            makeup.is_some_and(|makeup| {
+                role.needs == crate::catalog::InterfaceId::OBJECT || makeup.provider(role.needs).is_some()
+            })
+        };
+        let is_filled = |role: &Role| match earlier.role_position(&role.name) {
+            Ok(position) => {
+                earlier.roles[position].is_list == role.is_list
+                    && (role.optional || role.is_list || bond.roles[position].is_true())
+                    && bond.roles[position].objects().all(|participant| fits(participant, role))
+            }
+            Err(_) => role.optional || role.is_list,
+        };
+        let carrying = |relation: &Relation| {
+            let name = |role: usize| relation.roles[role].name.clone();
+            relation.attachment.map(|attachment| (name(attachment.carried), name(attachment.carrier)))
+        };
+        let formation: Formation = match earlier.formation {
+            Formation::Spans(over) => {
+                self.successors.kind(over).map_or(Formation::Capacity, Formation::Spans)
+            }
+            other => other,
+        };
+        has_verb
+            && formation == relation.formation
+            && carrying(earlier) == carrying(relation)
+            && earlier.roles.iter().all(|role| relation.role_position(&role.name).is_ok())
+            && relation.roles.iter().all(is_filled)
+    }
+
+    /// The live objects that go to where the scenario now puts them: those whose place was edited, and
+    /// those that lie where they started, on or in one of these, and would be left behind.
+    pub(super) fn displaced(&self, live: &World) -> BTreeSet<ObjectId> {
+        let Successors { old, new, .. } = self.successors;
+        let place = |content: &Content, spec: &ObjectSpec| {
+            let support = spec
+                .support
+                .map(|support| (content.objects[support.object.slot()].name.clone(), support.is_exact));
+            (spec.pose, spec.loose, support)
+        };
+        let mut order: Vec<ObjectId> = (0..old.objects.len()).map(ObjectId::authored).collect();
+        order.sort_by_cached_key(|object| old.placing_order(&old.objects[object.slot()]));
+        let mut displaced: BTreeSet<ObjectId> = BTreeSet::new();
+        for object in order.into_iter().filter(|object| live.exists(*object)) {
+            let Some(heir) = self.successors.object(object) else { continue };
+            let (spec, edited): (&ObjectSpec, &ObjectSpec) =
+                (&old.objects[object.slot()], &new.objects[heir.slot()]);
+            let beneath = std::iter::successors(spec.beneath(), |below| old.spec(*below)?.beneath());
+            let is_left_behind: bool = live.pose(object) == self.before.world.pose(object)
+                && beneath.into_iter().any(|below| {
+                    displaced.contains(&below) && live.with_carriers(object).all(|carrier| carrier != below)
+                });
+            let carrier = |start: &World| start.with_carriers(heir).nth(1);
+            let is_placed_by_fact: bool = carrier(&self.after.world) != carrier(&self.after.bare);
+            if (place(old, spec) != place(new, edited) || is_left_behind) && !is_placed_by_fact {
+                displaced.insert(object);
+            }
+        }
+        displaced
+    }
+
+    /// Whether objects, capacities or kinds have come or gone, so that connected groups may differ.
+    pub(super) fn is_reshaped(&self) -> bool {
+        let Successors { old, new, .. } = self.successors;
+        let is_same = |(one, other): (&ObjectSpec, &ObjectSpec)| {
+            one.name == other.name && one.makeup.kinds == other.makeup.kinds
+        };
+        old.objects.len() != new.objects.len()
+            || old
+                .catalog
+                .kinds()
+                .map(|(kind, _)| self.successors.kind(kind))
+                .ne(new.catalog.kinds().map(|(kind, _)| Some(kind)))
+            || !old.objects.iter().zip(&new.objects).all(is_same)
+    }
+}

@@ -1,0 +1,143 @@
+//! Takes batches and outcomes apart by row, so that a plugin can be asked the same thing in other company.
+
+use std::ops::Range;
+
+use crate::plugin::{Batch, Cells, Column, Messages, Outcome, Reading};
+
+/// All that a step gave for one instance.
+#[derive(Debug, PartialEq)]
+pub struct RowOutcome {
+    pub fields: Vec<Column>,
+    pub timer: u32,
+    /// In order: each one's signature, target and arguments.
+    pub messages: Vec<(u32, u64, Vec<Column>)>,
+}
+
+fn span(ends: &[u32], row: usize) -> Option<Range<usize>> {
+    Some(
+        row.checked_sub(1).map_or(Some(&0), |before| ends.get(before)).map(|start| *start as usize)?
+            ..*ends.get(row)? as usize,
+    )
+}
+
+/// The items of the chosen rows, and where each row's then end.
+fn gather(ends: &[u32], limit: usize, rows: &[usize]) -> Option<(Vec<usize>, Vec<u32>)> {
+    let (mut items, mut gathered): (Vec<usize>, Vec<u32>) = Default::default();
+    for row in rows {
+        items.extend(span(ends, *row).filter(|span| span.end <= limit)?);
+        gathered.push(items.len() as u32);
+    }
+    Some((items, gathered))
+}
+
+fn pick<Cell: Copy>(cells: &[Cell], width: usize, items: &[usize]) -> Option<Vec<Cell>> {
+    let pieces: Option<Vec<&[Cell]>> =
+        items.iter().map(|item| cells.get(item * width..(item + 1) * width)).collect();
+    pieces.map(|pieces| pieces.concat())
+}
+
+impl Column {
+    /// It has `count` rows. None if it is malformed.
+    fn select(&self, count: usize, rows: &[usize]) -> Option<Self> {
+        let total: usize =
+            self.ends.as_ref().map_or(count, |ends| ends.last().map_or(0, |end| *end as usize));
+        let (items, ends): (Vec<usize>, Option<Vec<u32>>) = match &self.ends {
+            Some(ends) => {
+                gather(ends, total.min(self.cells.len()), rows).map(|(items, ends)| (items, Some(ends)))?
+            }
+            None => (rows.to_vec(), None),
+        };
+        let cells: Cells = match &self.cells {
+            Cells::Flags(flags) => Cells::Flags(pick(flags, 1, &items)?),
+            Cells::Numbers(numbers) => Cells::Numbers(pick(numbers, numbers.len() / total.max(1), &items)?),
+            Cells::Objects(objects) => Cells::Objects(pick(objects, 1, &items)?),
+            Cells::Texts { bytes, ends } => {
+                let (positions, ends): (Vec<usize>, Vec<u32>) = gather(ends, bytes.len(), &items)?;
+                Cells::Texts { bytes: pick(bytes, 1, &positions)?, ends }
+            }
+        };
+        Some(Self { cells, ends })
+    }
+}
+
+impl Cells {
+    fn len(&self) -> usize {
+        match self {
+            Self::Flags(flags) => flags.len(),
+            Self::Numbers(numbers) => numbers.len(),
+            Self::Objects(objects) => objects.len(),
+            Self::Texts { ends, .. } => ends.len(),
+        }
+    }
+}
+
+fn select_all(columns: &[Column], count: usize, rows: &[usize]) -> Option<Vec<Column>> {
+    columns.iter().map(|column| column.select(count, rows)).collect()
+}
+
+impl Messages {
+    fn of_row(&self, row: usize) -> impl Iterator<Item = usize> {
+        (0..self.rows.len()).filter(move |position| self.rows[*position] as usize == row)
+    }
+}
+
+impl Batch {
+    /// A batch of these rows, in this order. One may come several times.
+    pub fn select(&self, rows: &[usize]) -> Option<Self> {
+        let reading = |reading: &Reading| {
+            let (items, ends): (Vec<usize>, Vec<u32>) = gather(&reading.ends, reading.objects.len(), rows)?;
+            let fields: Vec<Column> = select_all(&reading.fields, reading.objects.len(), &items)?;
+            Some(Reading { ends, objects: pick(&reading.objects, 1, &items)?, fields })
+        };
+        let messages = |all: &Messages| {
+            let placed =
+                (0..).zip(rows).flat_map(|(place, row)| all.of_row(*row).map(move |item| (place, item)));
+            let (rows, items): (Vec<u32>, Vec<usize>) = placed.unzip();
+            let arguments: Vec<Column> = select_all(&all.arguments, all.rows.len(), &items)?;
+            Some(Messages {
+                signature: all.signature,
+                rows,
+                order: pick(&all.order, 1, &items)?,
+                peers: pick(&all.peers, 1, &items)?,
+                arguments,
+            })
+        };
+        let mut inbox: Vec<Messages> = self.inbox.iter().map(messages).collect::<Option<_>>()?;
+        inbox.retain(|messages| !messages.rows.is_empty());
+        Some(Self {
+            tick: self.tick,
+            objects: pick(&self.objects, 1, rows)?,
+            reasons: pick(&self.reasons, 1, rows)?,
+            fields: select_all(&self.fields, self.objects.len(), rows)?,
+            views: self.views.iter().map(reading).collect::<Option<_>>()?,
+            inbox,
+        })
+    }
+}
+
+impl Outcome {
+    /// None if it is malformed.
+    pub fn rows(&self, batch: &Batch) -> Option<Vec<RowOutcome>> {
+        let count: usize = batch.objects.len();
+        let row = |row: usize| {
+            let columns = self
+                .fields
+                .iter()
+                .zip(&batch.fields)
+                .map(|(written, given)| written.as_ref().unwrap_or(given));
+            let mut messages: Vec<(u32, (u32, u64, Vec<Column>))> = Vec::new();
+            for (all, item) in self.outbox.iter().flat_map(|all| all.of_row(row).map(move |item| (all, item)))
+            {
+                let arguments: Vec<Column> = select_all(&all.arguments, all.rows.len(), &[item])?;
+                messages.push((*all.order.get(item)?, (all.signature, *all.peers.get(item)?, arguments)));
+            }
+            messages.sort_by_key(|(order, _)| *order);
+            Some(RowOutcome {
+                fields: columns.map(|column| column.select(count, &[row])).collect::<Option<_>>()?,
+                timer: *self.timers.get(row)?,
+                messages: messages.into_iter().map(|(_, message)| message).collect(),
+            })
+        };
+        (0..count).map(row).collect()
+    }
+}

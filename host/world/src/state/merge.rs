@@ -1,0 +1,223 @@
+//! Carries live state into edited content. Each field has three versions: how the scenario started
+//! before the edit, how it starts now, and what the run has made of it.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::inheritance::Inheritance;
+use super::snapshot::{InstanceRecord, ObjectRecord};
+use super::{Bequest, Instance, Snapshot, reason};
+use crate::catalog::{Kind, KindId, Topic};
+use crate::{Content, ObjectId, Problem, Scalar, Value, World};
+
+/// What the objects and kinds of one content are in the next.
+pub(crate) struct Successors<'a> {
+    pub(crate) old: &'a Content,
+    pub(crate) new: &'a Content,
+    kinds: Vec<Option<KindId>>,
+}
+
+pub(crate) struct Merged {
+    pub(crate) world: World,
+    pub(crate) bequests: Vec<Bequest>,
+    /// To be written through the engine, so that those who watch them hear of it.
+    pub(crate) edits: Vec<(Instance, usize, Value)>,
+    pub(crate) notes: BTreeSet<String>,
+}
+
+impl<'a> Successors<'a> {
+    /// A kind whose pack was renamed, or that moved to another, is still the same kind.
+    pub(crate) fn new(old: &'a Content, new: &'a Content) -> Self {
+        let is_old = |name: &str| old.catalog.kinds().any(|(_, kind)| kind.name.full == name);
+        let successor = |(_, earlier): (KindId, &Kind)| {
+            let alike = || {
+                new.catalog.kinds().filter(|(_, kind)| {
+                    kind.name.short == earlier.name.short
+                        && (kind.is_given(), kind.is_composite())
+                            == (earlier.is_given(), earlier.is_composite())
+                })
+            };
+            let same = alike().find(|(_, kind)| kind.name.full == earlier.name.full);
+            same.or_else(|| alike().find(|(_, kind)| !is_old(&kind.name.full))).map(|(id, _)| id)
+        };
+        Self { old, new, kinds: old.catalog.kinds().map(successor).collect() }
+    }
+
+    pub(crate) fn kind(&self, old: KindId) -> Option<KindId> {
+        self.kinds[old.index()]
+    }
+
+    /// None for a relation.
+    pub(crate) fn object(&self, old: ObjectId) -> Option<ObjectId> {
+        self.new.find(&self.old.spec(old)?.name)
+    }
+
+    pub(crate) fn predecessor(&self, new: ObjectId) -> Option<ObjectId> {
+        self.old.find(&self.new.spec(new)?.name)
+    }
+
+    /// The id that an object has after the edit, or a relation that goes on.
+    pub(crate) fn id(&self, old: ObjectId) -> Option<ObjectId> {
+        match old.slot().checked_sub(self.old.objects.len()) {
+            Some(place) => Some(ObjectId::new((self.new.objects.len() + place) as u32, old.generation())),
+            None => self.object(old),
+        }
+    }
+
+    pub(crate) fn value(&self, old: &Value) -> Value {
+        match old {
+            Value::Object(Some(id)) => Value::Object(self.id(*id)),
+            Value::List(items) => Value::list(items.iter().map(|item| self.value(item))),
+            other => other.clone(),
+        }
+    }
+}
+
+struct Merger<'a> {
+    live: &'a World,
+    /// The two starts, without their facts.
+    before: &'a World,
+    after: &'a World,
+    successors: &'a Successors<'a>,
+    bequests: Vec<Bequest>,
+    edits: Vec<(Instance, usize, Value)>,
+    notes: BTreeSet<String>,
+}
+
+impl World {
+    /// Whatever the new content has no place for must have been ended or removed already.
+    pub(crate) fn merge(
+        &self,
+        before: &Self,
+        after: &Self,
+        successors: &Successors<'_>,
+    ) -> Result<Merged, Problem> {
+        let (bequests, edits, notes) = Default::default();
+        let mut merger: Merger<'_> = Merger { live: self, before, after, successors, bequests, edits, notes };
+        let mut snapshot: Snapshot = self.snapshot();
+        snapshot.seed = after.state.seed;
+        snapshot.objects.iter_mut().try_for_each(|record| merger.object(record))?;
+        let (world, _) =
+            Self::rebuild(&after.content, &snapshot).map_err(|error| Problem::new(error.to_string()))?;
+        Ok(Merged { world, bequests: merger.bequests, edits: merger.edits, notes: merger.notes })
+    }
+}
+
+impl Merger<'_> {
+    fn object(&mut self, record: &mut ObjectRecord) -> Result<(), Problem> {
+        let Successors { old, new, .. } = *self.successors;
+        let renamed = |name: &str| {
+            let (kind, _) = old.catalog.kinds().find(|(_, kind)| kind.name.full == name)?;
+            Some(new.catalog.kind(self.successors.kind(kind)?).name.full.clone())
+        };
+        record.regrouped = record.regrouped.iter().filter_map(|name| renamed(name)).collect();
+        if let Some(bond) = &mut record.bond {
+            bond.kind = renamed(&bond.kind).unwrap_or_default();
+        }
+        let mut earlier: BTreeMap<String, InstanceRecord> = std::mem::take(&mut record.kinds);
+        for kind in self.live.state.entity(record.id).into_iter().flat_map(|entity| &entity.makeup.kinds) {
+            let Some(heir) = self.successors.kind(*kind).zip(self.successors.id(record.id)) else { continue };
+            let heir: Instance = Instance { kind: heir.0, object: heir.1 };
+            let is_kept: bool =
+                new.spec(heir.object).is_none_or(|spec| spec.makeup.kinds.contains(&heir.kind));
+            if let Some(mut stored) = earlier.remove(&old.catalog.kind(*kind).name.full).filter(|_| is_kept) {
+                stored.fields =
+                    self.fields(Instance { kind: *kind, object: record.id }, heir, &stored.fields)?;
+                self.revive(record.id, &mut stored);
+                record.kinds.insert(new.catalog.kind(heir.kind).name.full.clone(), stored);
+            }
+        }
+        Ok(())
+    }
+
+    fn revive(&mut self, object: ObjectId, stored: &mut InstanceRecord) {
+        if std::mem::take(&mut stored.suspended) {
+            stored.stirred |= std::mem::take(&mut stored.missed) | reason::CHANGE;
+            self.notes.insert(format!("{} is no longer suspended", self.live.name(object)));
+        }
+    }
+
+    /// Gives the live values that stay, under their new names.
+    fn fields(
+        &mut self,
+        own: Instance,
+        heir: Instance,
+        stored: &BTreeMap<String, Value>,
+    ) -> Result<BTreeMap<String, Value>, Problem> {
+        let (old, new): (&Kind, &Kind) =
+            (self.live.catalog().kind(own.kind), self.after.catalog().kind(heir.kind));
+        let Inheritance { kept, hooks, unplaced } = new.inherit(stored, Some(old));
+        let earlier_column = |name: &str| old.fields.iter().position(|field| field.name == name).unwrap_or(0);
+        let is_untouched =
+            |name: &str| starting_value(self.before, own, earlier_column(name)) == stored[name];
+        let is_edited = |name: &str, column: usize| {
+            self.successors.value(authored_value(self.before, own, earlier_column(name)))
+                != *authored_value(self.after, heir, column)
+        };
+        // A relation has no start to compare with, so all that it holds is live.
+        let is_authored: bool = self.after.content.spec(heir.object).is_some();
+        let path = |name: &str| match is_authored {
+            true => format!("{}.{}.{name}", self.live.name(own.object), new.name),
+            false => format!("{}.{name}", new.name),
+        };
+        for (name, misfit) in unplaced.into_iter().filter(|(name, _)| !is_untouched(name)) {
+            let was_set = |column: usize| {
+                is_authored
+                    && is_edited(name, column)
+                    && self.after.content.objects[heir.object.slot()].setting(heir.kind, column).is_some()
+            };
+            match misfit {
+                None => {
+                    _ = self.notes.insert(format!("`{}.{name}` is gone, and its values with it", new.name))
+                }
+                Some(_) if new.fields.iter().position(|field| field.name == name).is_some_and(was_set) => {}
+                Some(problem) => {
+                    let help: &str =
+                        "give the plugin a migration, or the field a new name to start it afresh";
+                    return Err(problem.within(format_args!("cannot keep `{}`", path(name))).or_help(help));
+                }
+            }
+        }
+        let mut fields: BTreeMap<String, Value> = BTreeMap::new();
+        for (column, field) in new.fields.iter().enumerate() {
+            let source: Option<&str> = kept.iter().find(|(own, _)| *own == column).map(|(_, name)| *name);
+            fields.extend(source.map(|name| (field.name.clone(), stored[name].clone())));
+            let applies: bool =
+                is_authored && source.is_none_or(|name| is_edited(name, column) || is_untouched(name));
+            let value: Value = starting_value(self.after, heir, column);
+            if applies && source.is_none_or(|name| self.successors.value(&stored[name]) != value) {
+                if source.is_some_and(|name| is_edited(name, column))
+                    && !field.hidden
+                    && !self.after.is_hidden(heir.object, heir.kind, column)
+                {
+                    let words: String =
+                        self.after.datum(&value, &field.value_type.unit).words(crate::Audience::Trainee);
+                    self.notes.insert(format!("{} is now {words}", path(&field.name)));
+                }
+                self.edits.push((heir, column, value));
+            }
+        }
+        let bequest = |(topic, values): (Topic, Vec<Value>)| Bequest {
+            heir,
+            topic,
+            arguments: values.iter().map(|value| self.successors.value(value)).collect(),
+        };
+        self.bequests.extend(hooks.into_iter().map(bequest));
+        Ok(fields)
+    }
+}
+
+fn authored_value(start: &World, instance: Instance, column: usize) -> &Value {
+    let setting = start.content.spec(instance.object).and_then(|spec| spec.setting(instance.kind, column));
+    setting.unwrap_or(&start.catalog().kind(instance.kind).fields[column].default)
+}
+
+/// This includes what a capacity works out in its first step. The ids of one run's relations mean
+/// nothing in another, so a field of objects starts as it was written.
+fn starting_value(start: &World, instance: Instance, column: usize) -> Value {
+    let is_plain: bool = start.catalog().kind(instance.kind).fields[column].value_type.scalar
+        != Scalar::Object
+        && start.content.spec(instance.object).is_some();
+    let stepped: Option<&Value> =
+        start.state.cell(instance.object, instance.kind, column).filter(|_| is_plain);
+    stepped.unwrap_or(authored_value(start, instance, column)).clone()
+}
