@@ -37,7 +37,7 @@ fn edit_while_running(desk: &Desk, folder: &str, source: &str, slip: (&str, &str
     run.play("ana switch_on fan\nwait 2 s");
     let grease = run.play("show fan.grease");
     desk.replace(&source, slip.0, slip.1);
-    assert_says(run.outcome("reload_failed"), &["could not build", slip.1]);
+    assert_says(run.outcome("reload_failed"), &["could not build", slip.1.trim_end_matches(':')]);
     desk.write(
         &source,
         fs::read_to_string(desk.path(&source))

@@ -9,6 +9,7 @@ mod confinement;
 mod contract;
 mod determinism;
 mod diagnostics;
+mod edits;
 mod faults;
 #[cfg(feature = "viewer")]
 mod gltf;

@@ -42,6 +42,15 @@ pump = { is = "pump", on = "bench", parts.p3 = false, parts.p4 = false }
 hose = { is = "hose", on = "bench", with.faulty = { how = "vanish", when = "poke" } }
 "#;
 
+pub(crate) fn playground() -> String {
+    let (robot, driver, faulty) = (
+        file("tests/scenarios/types/robot.toml"),
+        file("tests/scenarios/plugins/power_driver.wasm"),
+        file("tests/scenarios/plugins/faulty.wasm"),
+    );
+    format!("imports = ['{robot}']\nplugins = ['{driver}', '{faulty}']\n{PLAYGROUND}")
+}
+
 fn authored(world: &World) -> Vec<ObjectId> {
     world.objects().filter(|object| world.content().spec(*object).is_some()).collect()
 }
@@ -50,7 +59,7 @@ fn request(actor: ObjectId, offer: &Offer) -> Request {
     Request { actor, verb: offer.verb.clone(), targets: offer.targets.clone(), settings: Vec::new() }
 }
 
-fn assert_coherent(world: &World) {
+pub(crate) fn assert_coherent(world: &World) {
     let resources: BTreeSet<ObjectId> = world.objects().flat_map(|object| world.resources(object)).collect();
     let mut claims: BTreeMap<ObjectId, ObjectId> = BTreeMap::new();
     for relation in world.objects() {
@@ -110,16 +119,7 @@ fn assert_offers_are_all_that_would_be_accepted(simulation: &mut Simulation, act
 
 #[test]
 fn random_commands_keep_the_world_coherent_and_the_offers_exact() {
-    let (robot, driver, faulty) = (
-        file("tests/scenarios/types/robot.toml"),
-        file("tests/scenarios/plugins/power_driver.wasm"),
-        file("tests/scenarios/plugins/faulty.wasm"),
-    );
-    let scenario = Desk::with(&[(
-        "s.toml",
-        &format!("imports = ['{robot}']\nplugins = ['{driver}', '{faulty}']\n{PLAYGROUND}"),
-    )])
-    .load("s.toml");
+    let scenario = Desk::with(&[("s.toml", &playground())]).load("s.toml");
     let actors = ["ana", "ben", "robot"].map(|name| scenario.content.find(name).unwrap());
     let verbs_used = std::cell::RefCell::new(BTreeSet::new());
     // In each turn, each actor draws a verb and then one of its offers, so that rare verbs get their share.

@@ -33,7 +33,7 @@ fn main() -> Fallible<()> {
 
     let busy = |idle: usize| format!("{DRIFT}[objects]\n{}{}", drifters(100), scattered(idle));
     let (mut crowded, mut bare): (Simulation, Simulation) =
-        (start(&load(&mut loader, &busy(100_000))?)?, start(&load(&mut loader, &busy(0))?)?);
+        (start(&*load(&mut loader, &busy(100_000))?)?, start(&*load(&mut loader, &busy(0))?)?);
     compare(
         "A tick of 100 with 100,000 idle objects, over without",
         200,
@@ -43,7 +43,7 @@ fn main() -> Fallible<()> {
 
     let [large, small] = [100_000, 1_000].map(|count| {
         let simulation: Simulation =
-            start(&load(&mut loader, &format!("[objects]\nana.is = 'human'\n{}", scattered(count)))?)?;
+            start(&*load(&mut loader, &format!("[objects]\nana.is = 'human'\n{}", scattered(count)))?)?;
         let ana: ObjectId = simulation.world().content().find("ana").ok_or("no actor")?;
         Fallible::Ok((simulation, ana))
     });
@@ -57,7 +57,7 @@ fn main() -> Fallible<()> {
     );
 
     let (mut large, mut small): (Simulation, Simulation) =
-        (start(&load(&mut loader, &grid(23))?)?, start(&load(&mut loader, &grid(8))?)?);
+        (start(&*load(&mut loader, &grid(23))?)?, start(&*load(&mut loader, &grid(8))?)?);
     compare("A tick of a grid of 1,012 hoses, over one of 112", 2, || tick(&mut large), || tick(&mut small));
     Ok(())
 }

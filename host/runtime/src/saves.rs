@@ -38,7 +38,10 @@ impl Session<'_> {
         let written: Result<(), Box<dyn Error>> =
             self.simulation.save().map_err(Box::from).and_then(|bytes| match file.on_disk() {
                 Some(path) => write(path, &bytes),
-                None => Ok(drop(self.kept_saves.insert(file.clone(), bytes))),
+                None => {
+                    self.kept_saves.insert(file.clone(), bytes);
+                    Ok(())
+                }
             });
         written.map_err(|error| format!("cannot save to `{file}`: {error}"))?;
         Ok(Answer::Remark(format!("saved to {file}")))

@@ -4,13 +4,16 @@ use std::ops::Range;
 
 use crate::plugin::{Batch, Cells, Column, Messages, Outcome, Reading};
 
+/// Its signature, its target and its arguments.
+type Message = (u32, u64, Vec<Column>);
+
 /// All that a step gave for one instance.
 #[derive(Debug, PartialEq)]
 pub struct RowOutcome {
     pub fields: Vec<Column>,
     pub timer: u32,
-    /// In order: each one's signature, target and arguments.
-    pub messages: Vec<(u32, u64, Vec<Column>)>,
+    /// In order.
+    pub messages: Vec<Message>,
 }
 
 fn span(ends: &[u32], row: usize) -> Option<Range<usize>> {
@@ -125,7 +128,7 @@ impl Outcome {
                 .iter()
                 .zip(&batch.fields)
                 .map(|(written, given)| written.as_ref().unwrap_or(given));
-            let mut messages: Vec<(u32, (u32, u64, Vec<Column>))> = Vec::new();
+            let mut messages: Vec<(u32, Message)> = Vec::new();
             for (all, item) in self.outbox.iter().flat_map(|all| all.of_row(row).map(move |item| (all, item)))
             {
                 let arguments: Vec<Column> = select_all(&all.arguments, all.rows.len(), &[item])?;

@@ -37,7 +37,10 @@ impl Output {
 
     fn write(&self, mut stream: impl Write, line: &str) -> io::Result<()> {
         match self.held.lock().as_deref_mut() {
-            Ok(Some(held)) => Ok(held.extend([line, "\n"])),
+            Ok(Some(held)) => {
+                held.extend([line, "\n"]);
+                Ok(())
+            }
             _ => writeln!(stream, "{line}"),
         }
     }

@@ -3,6 +3,7 @@
 //! A script line is carried out at once, as far into the future as it leads. The viewer's moment then
 //! follows through the recorded inputs. So a script, a scrub and a click are all the same kind of run.
 
+mod editions;
 mod menu;
 mod pacing;
 mod panels;
@@ -13,10 +14,10 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 
 use storm_pack::{Diagnostic, Scenario, SourceFile};
-use storm_protocol::{Clock, Command, Frame, Menu, Stage, ThingId, Tone, Update};
+use storm_protocol::{Clock, Command, Frame, Menu, ThingId, Tone, Update};
 use storm_world::ObjectId;
 
-use crate::{Edition, Line, Options, Presenter, Reload, Report, Script, Verdict};
+use crate::{Edition, Line, Options, Presenter, Script, Verdict};
 use panels::Focus;
 use playhead::Playhead;
 use plot::Plot;
@@ -89,45 +90,6 @@ impl Live {
 
     pub fn presenter(&self) -> &Presenter {
         self.staged.presenter()
-    }
-
-    /// A line that the reload cuts short is taken up again where it was.
-    pub fn reload(&mut self, reload: Reload) {
-        let tick: u64 = self.playhead.world().tick();
-        let is_before_line: bool = self.playing.as_ref().is_some_and(|(_, start)| tick < *start);
-        if self.playhead.reload(reload, is_before_line)
-            && let Some((mut line, start)) = self.playing.take()
-        {
-            line.elapsed += tick - start;
-            self.script.push_front(line);
-        }
-        self.restage();
-    }
-
-    /// The reports of reloads since this was last called.
-    pub fn announcements(&mut self) -> Vec<(u64, Report)> {
-        let announcements: Vec<(u64, Report)> = std::mem::take(&mut self.playhead.announcements);
-        match announcements.last() {
-            Some((_, Report::ReloadFailed(diagnostics))) => {
-                self.troubles = diagnostics.iter().map(Diagnostic::headline).collect()
-            }
-            Some((_, Report::Reloaded { files, .. })) if !files.is_empty() => self.troubles.clear(),
-            _ => {}
-        }
-        announcements
-    }
-
-    /// Follows the moment shown into other content, in which things have other ids.
-    fn restage(&mut self) {
-        if Arc::ptr_eq(&self.staged, self.playhead.edition()) {
-            return;
-        }
-        let earlier: Arc<Edition> = std::mem::replace(&mut self.staged, self.playhead.edition().clone());
-        let stage: &Stage = &self.staged.presenter().stage;
-        let same = |thing: Option<ThingId>| stage.successor(&earlier.presenter().stage, thing?);
-        self.focus.actor = stage.actor_for(same(self.focus.actor));
-        self.focus.selected = same(self.focus.selected);
-        (self.asked, self.is_stage_unsent, self.restagings) = (None, true, self.restagings + 1);
     }
 
     pub fn outcome(&self) -> Outcome {

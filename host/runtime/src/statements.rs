@@ -1,0 +1,119 @@
+//! What each statement of the script language does.
+
+use storm_sim::Input;
+use storm_world::{Audience, Datum, Expression, ObjectId, Offer, Value, format_number, seconds_in};
+
+use crate::script::Statement;
+use crate::session::Halt;
+use crate::{Answer, Report, Session, Sheet, spell_name};
+
+impl Session<'_> {
+    /// `elapsed` is how many of its ticks have passed already.
+    pub(crate) fn answer(&mut self, statement: &Statement, elapsed: u64) -> Result<Answer, Halt> {
+        let is_for_authors: bool = matches!(statement, Statement::Save(_) | Statement::Load(_));
+        if is_for_authors && self.audience() == Audience::Trainee {
+            return Err("a save holds hidden fields, so a trainee cannot make or load one".to_owned().into());
+        }
+        match statement {
+            Statement::Heading(text) => self.report(Report::Heading(text.clone())),
+            Statement::Do(orders, manner) if elapsed > 0 => self.see_through(orders, manner)?,
+            Statement::Do(orders, manner) => self.carry_out(orders, manner)?,
+            Statement::Stop(actors) => {
+                let stops: Vec<ObjectId> =
+                    actors.iter().map(|actor| self.commanded(*actor)).collect::<Result<_, _>>()?;
+                let spell = |actor: &ObjectId| format!("{} stop", spell_name(&self.world().name(*actor)));
+                let line: String = stops.iter().map(spell).collect::<Vec<String>>().join(" & ");
+                self.tick(&Input { stops, requests: Vec::new() }, &[])?;
+                self.history.note(self.world().tick(), line);
+            }
+            Statement::Wait(ticks) => self.wait(ticks.saturating_sub(elapsed))?,
+            Statement::WaitUntil(condition, patience) => self.wait_until(condition, *patience)?,
+            Statement::Expect(condition) if self.evaluate(condition)?.is_true() => {
+                return Ok(Answer::Confirmed);
+            }
+            Statement::Expect(condition) => {
+                return Err(format!("this is false{}", self.evidence(condition)).into());
+            }
+            Statement::Show(expression) => {
+                return Ok(Answer::Value(
+                    self.world().datum(&self.evaluate(expression)?, &expression.value_type().unit),
+                ));
+            }
+            Statement::ShowObject(object) => {
+                let sheet: Option<Sheet> = Sheet::of(*object, self.world(), self.audience());
+                return Ok(Answer::Sheet(Box::new(
+                    sheet.ok_or_else(|| format!("{} is gone", self.world().name(*object)))?,
+                )));
+            }
+            Statement::Offers(actor) => return Ok(self.offers(*actor)),
+            Statement::Why(order) => return self.why(order),
+            Statement::Save(path) => return Ok(self.save(path)?),
+            Statement::Load(path) => return Ok(self.load(path)?),
+            Statement::Rewind(ticks) => {
+                let present: u64 = self.world().tick();
+                self.simulation = self.history.return_to(present.saturating_sub(*ticks));
+                return Ok(Answer::Remark(format!(
+                    "went back {} s",
+                    format_number(seconds_in(present - self.world().tick()))
+                )));
+            }
+            Statement::Hint => {
+                return Err("hints lead through a procedure, and this scenario has none".to_owned().into());
+            }
+        }
+        Ok(Answer::Nothing)
+    }
+
+    pub(crate) fn commanded(&self, actor: ObjectId) -> Result<ObjectId, String> {
+        match self.edition().player {
+            Some(player) if player != actor => {
+                Err(format!("you play {}, and cannot command anyone else", self.world().name(player)))
+            }
+            _ => Ok(actor),
+        }
+    }
+
+    pub(crate) fn evaluate(&self, expression: &Expression) -> Result<Value, String> {
+        self.world()
+            .evaluate(expression, self.audience())
+            .map_err(|error| format!("`{}` cannot be worked out: {error}", expression.text()))
+    }
+
+    /// The values that a condition came to.
+    fn evidence(&self, condition: &Expression) -> String {
+        let witness = |witness: &Expression| {
+            let datum: Datum = self.world().datum(&self.evaluate(witness).ok()?, &witness.value_type().unit);
+            Some(format!("{} is {}", witness.text(), datum.words(self.audience())))
+        };
+        let values: Vec<String> = condition.witnesses().iter().filter_map(witness).collect();
+        if values.is_empty() { String::new() } else { format!(": {}", values.join(", ")) }
+    }
+
+    fn wait_until(&mut self, condition: &Expression, patience: u64) -> Result<(), Halt> {
+        let deadline: u64 = self.world().tick() + patience;
+        while !self.evaluate(condition)?.is_true() {
+            if self.world().tick() >= deadline {
+                return Err(format!(
+                    "this is still false after {} s{}",
+                    format_number(seconds_in(patience)),
+                    self.evidence(condition)
+                )
+                .into());
+            }
+            self.tick(&Input::default(), &[])?;
+        }
+        Ok(())
+    }
+
+    fn offers(&mut self, actor: ObjectId) -> Answer {
+        let offers: Vec<Offer> = self.simulation.offers(actor);
+        let spell = |object: &ObjectId| spell_name(&self.world().name(*object));
+        Answer::Offers {
+            actor: spell(&actor),
+            offers: offers
+                .into_iter()
+                .map(|offer| (offer.verb, offer.targets.iter().map(spell).collect()))
+                .collect(),
+        }
+    }
+}
