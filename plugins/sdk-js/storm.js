@@ -2,13 +2,15 @@
 //
 // Storm keeps the declared fields between calls, and nothing else. Numbers are in SI units and °C.
 
-import { Interface, Member, Message, Strict, output, show } from "./declaration.js";
+import { output, show } from "./output.js";
+import { Interface, Member, Message } from "./records.js";
+import { Strict } from "./strict.js";
 
 /**
  * @typedef {bigint} Id An object. It stays safe to keep after the object has gone.
  * @typedef {[x: number, y: number, z: number]} Vector Y is up.
- * @typedef {import("./component.js").Context} Context
- * @typedef {import("./component.js").Queries} Queries
+ * @typedef {import("./context.js").Context} Context
+ * @typedef {import("./queries.js").Queries} Queries
  * @typedef {import("./declaration.js").Declaration} Declaration
  * @typedef {{ doc?: string, list?: boolean, unit?: string, default?: string, min?: string, max?: string,
  *   choices?: string[], hidden?: boolean, detail?: boolean, since?: number, formerly?: string[],
