@@ -16,6 +16,9 @@ import * as plugin from "../plugin.js";
 /** @typedef {import("./batches.js").Batch} Batch */
 
 const ABOUT = { name: "", version: "", doc: "", interfaces: [{}], kinds: [Capacity] };
+if (typeof plugin.default !== "object") {
+  throw new TypeError("plugin.js must have `export default { name, version, kinds: [...] }`");
+}
 const exported = withDefaults("the default export of plugin.js", plugin.default, ABOUT);
 const { interfaces, kinds: classes, ...about } = exported;
 for (const defined of interfaces) requireInstance("each of `interfaces`", defined, Interface);

@@ -28,6 +28,12 @@ export function declareField(owner, name, member) {
   if (!(member instanceof Member) || member.type === "role" || member.type === "view") {
     throw new TypeError(`${label} must be made by flag(), number(), integer(), text(), object() or vector()`);
   }
+  for (const option of ["default", "min", "max"]) {
+    const value = member.options?.[option];
+    if (typeof value !== "number" && typeof value !== "boolean") continue;
+    const example = `${value} ${member.options.unit ?? ""}`.trim();
+    throw new TypeError(`${label}: \`${option}\` is an expression in a string, such as "${example}"`);
+  }
   const { list, min, max, public: _, ...rest } = withDefaults(label, member.options, FIELD);
   return { ...rest, name, scalar: member.type, isList: list, minimum: min, maximum: max, extras: [] };
 }
