@@ -68,7 +68,12 @@ fn every_command_takes_a_bundle_with_nothing_else_on_the_disk() {
     made.replace("parts/pack.toml", "1.4.2", "1.5.0");
     assert_says(
         made.storm(&["check", "mine.toml"]).exits(2).stderr,
-        &["`parts` cannot be named `acme`", "job.storm/acme", "1.4.2"],
+        &["`parts` is version 1.5.0 of `acme`", "job.storm/acme", "1.4.2"],
+    );
+    made.replace("parts/pack.toml", "'1.5.0'", "'1.4.2'\ntypes.pot = {}");
+    assert_says(
+        made.storm(&["check", "mine.toml"]).exits(2).stderr,
+        &["the same version of `acme`, but they differ"],
     );
 }
 

@@ -193,3 +193,22 @@ fn two_plugins_that_claim_one_name_are_both_named() {
         &["cooling` is declared twice: by `ours.wasm` and by `theirs.wasm`"],
     );
 }
+
+#[test]
+fn a_component_that_its_sources_have_left_behind_is_not_bundled() {
+    let desk = Desk::new();
+    desk.copy_folder(&file("tests/fixtures/bearing-0.1"), "bearing");
+    desk.write("bearing/plugin.py", "");
+    desk.storm(&["bundle", "bearing", "-o", "b.storm"]).exits(0);
+    let built = fs::File::options().write(true).open(desk.path("bearing/bearing.wasm")).unwrap();
+    built.set_modified(std::time::SystemTime::UNIX_EPOCH).unwrap();
+    assert_says(desk.storm(&["run", "bearing"]).exits(0).stderr, &["older than its sources"]);
+    assert_says(
+        desk.storm(&["bundle", "bearing", "-o", "b.storm"]).exits(2).stderr,
+        &["storm plugin build bearing"],
+    );
+
+    fs::rename(desk.path("bearing"), desk.path("roller")).unwrap();
+    fs::copy(desk.path("roller/bearing.wasm"), desk.path("roller/roller.wasm")).unwrap();
+    assert_says(desk.storm(&["check", "roller"]).exits(0).stderr, &["now build `roller/roller.wasm`"]);
+}

@@ -101,6 +101,8 @@ fn what_a_plugin_derives_from_a_setting_follows_its_edit() {
     assert!((flow(&mut run) / before - 3.0).abs() < 1e-3);
     run.edit("s.toml", "2 m", "1 m");
     assert!((flow(&mut run) / before - 6.0).abs() < 1e-2);
+    run.edit("s.toml", "'1 m'", "'1 m', parts.b.with.port.chamber = 0");
+    assert!(flow(&mut run) / before < 1e-3, "a sleeping network must hear of a field that it does not watch");
     run.edit("s.toml", "M12", "M16");
     run.play("expect plug.head == 24 mm");
 }
@@ -137,17 +139,44 @@ fn starting_facts_are_made_and_unmade_or_the_reload_says_why_not() {
     let things = "plug = { is = 'plug', at = [1, 0, 1] }\nblock = { is = 'threaded_block', on = 'bench' }\n";
     let desk = Desk::with(&[("s.toml", &format!("start = []\n{BENCH}{things}"))]);
     let mut run = Watching::start(&desk, "s.toml");
+    run.play("wait 1 s");
     run.edit("s.toml", "[]", "['screwed(plug, block, torque = 9 Nm)']");
     run.play("expect screwed(plug, block) && plug.torque == 9 Nm");
     run.edit("s.toml", "9 Nm", "12 Nm");
     run.play("expect screwed(plug, block) && plug.torque == 12 Nm");
     run.edit("s.toml", "'screwed(plug, block, torque = 12 Nm)'", "");
-    run.play("expect !screwed(plug, block) && plug.position.z == 1 m\nana grasp hammer\nana grasp wrench");
+    run.play("expect !screwed(plug, block) && plug.position.z == 1 m\nana grasp hammer\nwait 9 s\nana grasp wrench");
     desk.replace("s.toml", "[]", "['holds(ana, plug)']");
     let failure = run.outcome("reload_failed");
     assert_says(&failure["message"], &["cannot be made true now"]);
     assert_eq!(failure["line"], 1);
-    run.play("expect holds(ana, hammer) && !holds(ana, plug)");
+    run.play("expect holds(ana, hammer) && !holds(ana, plug)\nwait 1 tick\nrewind 5 s\nwait 1 tick");
+    run.play("expect holds(ana, plug) && holds(ana, hammer)");
+}
+
+#[test]
+fn a_fact_that_holds_already_gets_its_values_and_a_renamed_support_calls_nothing_back() {
+    let desk = Desk::with(&[("s.toml", &plug_scenario())]);
+    let mut run = Watching::start(&desk, "s.toml");
+    run.play("ana grasp plug\nana insert plug block\nana grasp wrench\nana screw plug torque=40 Nm");
+    let place = run.play("show ana.position");
+    let text = plug_scenario().replace("on = \"bench", "on = \"table").replace("\nbench =", "\ntable =");
+    desk.write("s.toml", text.replace("-1.6] }", "-1.6], turn = 90 }"));
+    run.outcome("reloaded");
+    run.play("wait 2 tick\nexpect plug.torque == 40 Nm && holds(ana, wrench) && on(block, table) && abs(ana.heading - 90 deg) < 1 deg");
+    assert_eq!(run.play("show ana.position"), place);
+    run.edit("s.toml", "format", "start = ['screwed(plug, block, torque = 10 Nm)']\nformat");
+    run.play("expect plug.torque == 10 Nm");
+}
+
+#[test]
+fn rewinding_to_the_start_gives_a_fresh_run_of_the_edited_files() {
+    let desk = Desk::with(&[("s.toml", BENCH)]);
+    let mut run = Watching::start(&desk, "s.toml");
+    run.play("ana grasp hammer");
+    run.edit("s.toml", "[objects]", "[objects]\naaa = { is = 'plug', on = 'bench' }");
+    run.play("rewind 1 h\nexpect on(aaa, bench)\nwait 1 s");
+    assert_eq!(run.end()["hash"], desk.play("s.toml", "wait 1 s").end()["hash"]);
 }
 
 #[test]

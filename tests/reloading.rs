@@ -88,10 +88,14 @@ fn a_bad_save_keeps_the_old_version_and_says_where_it_is_wrong() {
     let failure = run.outcome("reload_failed");
     assert_says(&failure["message"], &["unknown type `hamer`", "did you mean `hammer`"]);
     assert_eq!((failure["file"].as_str(), failure["line"].as_u64()), (Some("s.toml"), Some(6)));
+    desk.write("s.toml", "");
+    assert_says(&run.outcome("reload_failed")["message"], &["`s.toml` is empty"]);
     desk.write("s.toml", text(0));
     run.outcome("reloaded");
     desk.write("p.wasm", &plugin("cooling")[..5000]);
-    assert_says(run.outcome("reload_failed"), &["p.wasm", "cut short"]);
+    let errors = run.outcome("reload_failed")["errors"].clone();
+    assert_says(&errors, &["p.wasm", "cut short"]);
+    assert_eq!(errors.as_array().unwrap().len(), 1);
     run.play("wait 1 s\nexpect holds(ana, hammer) && pan.temperature < 87 °C");
     assert_eq!(run.end()["ok"], true);
 }

@@ -1,8 +1,9 @@
 //! Loads scenarios and their scripts, gathering the faults of both.
 
-use std::path::{self, PathBuf};
+use std::path::{self, Path, PathBuf};
 use std::sync::Arc;
 
+use storm_kit::{BuildError, Project};
 use storm_pack::{Diagnostic, Loaded, Loader, Location, Scenario, SourceFile, Sources, Target};
 use storm_runtime::{Edition, Options, Reloader, Script};
 use storm_sandbox::{Compiler, usual_cache};
@@ -35,7 +36,7 @@ pub(crate) fn load(
     choice: &Choice,
     sources: &mut Sources,
 ) -> Result<(Arc<Scenario>, Option<Script>), Vec<Diagnostic>> {
-    let Loaded { scenario, mut diagnostics, sources: read } = loader.load(target);
+    let Loaded { scenario, mut diagnostics, sources: read, .. } = loader.load(target);
     sources.absorb(&read);
     let mut keep = |read: Result<Arc<SourceFile>, Diagnostic>| {
         read.map_err(|diagnostic| diagnostics.push(diagnostic)).ok()
@@ -57,6 +58,17 @@ pub(crate) fn load(
         .ok()
         .flatten();
     if diagnostics.is_empty() { Ok((scenario, script)) } else { Err(diagnostics) }
+}
+
+pub(crate) fn require_current(sources: &Sources) -> Result<(), BuildError> {
+    let listed: Vec<&Path> = sources.plugins.iter().filter_map(Location::on_disk).collect();
+    Project::outdated(&listed).map_or(Ok(()), Err)
+}
+
+pub(crate) fn warn_if_outdated(sources: &Sources) {
+    if let Err(error) = require_current(sources) {
+        tracing::warn!("{error}: {}", error.help().unwrap_or_default());
+    }
 }
 
 /// A scenario that is ready to be played.
@@ -84,6 +96,7 @@ pub(crate) fn load_play(play: &Play, choice: &Choice) -> Result<Playable, Failur
     let file: Location = Target::find(&play.scenario)?.scenario()?;
     let (mut loader, mut sources): (Loader, Sources) = (loader()?, Sources::default());
     let (scenario, script) = load(&mut loader, &Target::Scenario(file.clone()), choice, &mut sources)?;
+    warn_if_outdated(&sources);
     let options: Options = Options { seed: play.seed, player: play.player.clone(), ..Options::default() };
     Ok(Playable { scenario, script, options, origin: Provenance { loader, file, sources } })
 }

@@ -1,6 +1,8 @@
 use std::io;
 use std::path::PathBuf;
 
+use crate::tool::folder_of;
+
 #[derive(Debug, thiserror::Error)]
 pub enum BuildError {
     #[error("`{}` holds no plugin: it has no `Cargo.toml`, `plugin.js` or `plugin.py`", .0.display())]
@@ -15,6 +17,11 @@ pub enum BuildError {
     NoModule(PathBuf),
     #[error("`{}` cannot be made into a component: {}", .0.display(), .1)]
     Encode(PathBuf, String),
+    #[error("`{}` is older than its sources", .0.display())]
+    Stale(PathBuf),
+    /// The folder has been renamed since its pack was written.
+    #[error("the pack lists `{}`, but its sources now build `{}`", .0.display(), .1.display())]
+    Unlisted(PathBuf, PathBuf),
     #[error("cannot use `{}`: {}", .0.display(), .1)]
     Io(PathBuf, io::Error),
 }
@@ -27,6 +34,8 @@ impl BuildError {
             Self::NoModule(_) => {
                 Some("its `Cargo.toml` needs `crate-type = [\"cdylib\"]` under `[lib]`".to_owned())
             }
+            Self::Stale(file) => Some(format!("run `storm plugin build {}`", folder_of(file).display())),
+            Self::Unlisted(..) => Some("list that under `plugins` in its place".to_owned()),
             _ => None,
         }
     }

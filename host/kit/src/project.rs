@@ -3,12 +3,16 @@
 use std::ffi::OsString;
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
+use crate::tool::folder_of;
 use crate::{BuildError, Progress, interpreted, replace_file, rust};
 
 /// What toolchains leave behind, and nobody edits.
 const GENERATED: [&str; 4] = ["target", "node_modules", "__pycache__", "venv"];
 const DEPTH: usize = 12;
+/// A copy or a checkout writes its files in any order.
+const COPYING_TIME: Duration = Duration::from_secs(2);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Language {
@@ -48,9 +52,7 @@ impl Project {
 
     /// The project that builds a file, if it lies in one.
     pub fn of_component(file: &Path) -> Option<Self> {
-        let folder: &Path =
-            file.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-        Self::at(folder).ok().filter(|project| project.component().file_name() == file.file_name())
+        Self::at(folder_of(file)).ok().filter(|project| project.component().file_name() == file.file_name())
     }
 
     pub fn component(&self) -> PathBuf {
@@ -85,8 +87,27 @@ impl Project {
 
     /// Whether the component is missing, or older than a source.
     pub fn is_stale(&self) -> bool {
+        self.lags_by(Duration::ZERO)
+    }
+
+    fn lags_by(&self, time: Duration) -> bool {
         let modified = |file: &PathBuf| fs::metadata(file).and_then(|about| about.modified()).ok();
-        modified(&self.component()) < self.sources().iter().map(modified).max().flatten()
+        modified(&self.component()).map(|built| built + time)
+            < self.sources().iter().map(modified).max().flatten()
+    }
+
+    /// Why one of the components that a pack lists is not what the sources beside it would give.
+    pub fn outdated(listed: &[&Path]) -> Option<BuildError> {
+        listed.iter().find_map(|file| {
+            let project: Self = Self::at(folder_of(file)).ok()?;
+            let is_own = |other: &&Path| other.file_name() == project.component().file_name();
+            match listed.iter().any(is_own) {
+                true => (is_own(file) && project.lags_by(COPYING_TIME))
+                    .then(|| BuildError::Stale(file.to_path_buf())),
+                false => (project.component().is_file())
+                    .then(|| BuildError::Unlisted(file.to_path_buf(), project.component())),
+            }
+        })
     }
 
     /// A build that fails leaves the component as it was.

@@ -1,6 +1,8 @@
 //! The files of a new project. They include the SDK and the WIT, so that it builds anywhere.
 
 use include_dir::{Dir, DirEntry, include_dir};
+use unicode_normalization::UnicodeNormalization;
+use unicode_normalization::char::is_combining_mark;
 
 use crate::Language;
 
@@ -48,8 +50,10 @@ fn standalone(manifest: &str) -> String {
 
 /// `folder_name` names the component, and as far as it can, the plugin and its pack.
 pub fn scaffold(folder_name: &str, language: Language) -> Vec<(String, Vec<u8>)> {
+    let plain: String = folder_name.nfkd().filter(|next| !is_combining_mark(*next)).collect();
+    let words = plain.split(|next: char| !next.is_ascii_alphanumeric() && next != '-');
     let mut name: String =
-        folder_name.replace(|next: char| !next.is_ascii_alphanumeric() && next != '-', "_");
+        words.filter(|word| !word.is_empty()).collect::<Vec<&str>>().join("_").to_lowercase();
     if !name.starts_with(|first: char| first.is_ascii_alphabetic())
         || TAKEN.contains(&name.replace('-', "_").as_str())
     {

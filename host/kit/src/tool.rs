@@ -33,6 +33,7 @@ impl Tool {
         let output: Output =
             command.current_dir(folder).stdin(Stdio::null()).stderr(errors).output().map_err(|error| {
                 match error.kind() {
+                    _ if !folder.join(".").is_dir() => BuildError::Io(folder.to_owned(), error),
                     io::ErrorKind::NotFound => BuildError::Missing {
                         what: format!("`{}`", self.name),
                         remedy: self.remedy.to_owned(),
@@ -48,12 +49,14 @@ impl Tool {
     }
 }
 
+pub(crate) fn folder_of(file: &Path) -> &Path {
+    file.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
 /// Whoever reads the file sees the old one or all of the new one.
 pub fn replace_file(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    let folder: &Path =
-        path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
     // A temporary file is private to its owner unless it is created like any other.
-    let mut file = tempfile::Builder::new().make_in(folder, |path| fs::File::create_new(path))?;
+    let mut file = tempfile::Builder::new().make_in(folder_of(path), |path| fs::File::create_new(path))?;
     file.write_all(bytes)?;
     file.persist(path).map(drop).map_err(|error| error.error)
 }

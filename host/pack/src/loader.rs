@@ -44,6 +44,8 @@ pub struct Scenario {
 pub struct Loaded {
     pub scenario: Option<Arc<Scenario>>,
     pub diagnostics: Vec<Diagnostic>,
+    /// So many of them, at the front, are of plugins that did not load.
+    pub unloaded: usize,
     pub sources: Sources,
 }
 
@@ -77,13 +79,19 @@ impl Loader {
         let mut log: Log = Log::default();
         let mut packs: Packs = Packs::gather(target, &mut log);
         let mut sources: Sources = std::mem::take(&mut packs.sources);
-        let mut unloaded: Log = Log::default();
+        let (mut of_packs, mut unloaded): (Log, Log) = (std::mem::take(&mut log), Log::default());
+        Diagnostic::tidy(&mut of_packs.0);
         let scenario: Option<Scenario> = (!packs.is_garbled)
             .then(|| self.compile(&packs, &mut sources, &mut unloaded))
             .and_then(|listed| self.assemble(&packs, target, listed, &mut sources, &mut log));
         Diagnostic::tidy(&mut log.0);
-        // These go first, since whatever such a plugin provides is then reported as unknown.
-        Loaded { scenario: scenario.map(Arc::new), diagnostics: [unloaded.0, log.0].concat(), sources }
+        // What a missing plugin or pack provides is reported as unknown, so those go first.
+        Loaded {
+            scenario: scenario.map(Arc::new),
+            unloaded: unloaded.0.len(),
+            diagnostics: [unloaded.0, of_packs.0, log.0].concat(),
+            sources,
+        }
     }
 
     /// A scenario's title and what it is about, without loading the rest.

@@ -6,7 +6,7 @@ use storm_world::catalog::{Pack, PackId};
 use crate::document::{Document, Purpose};
 use crate::import::{self, Import};
 use crate::layout::{MANIFEST, TYPES, enclosing_pack};
-use crate::limits::NESTING;
+use crate::limits::{BUNDLE_BYTES, NESTING};
 use crate::sources::Release;
 use crate::tree::{Item, Log, Text};
 use crate::{Location, Origin, Sources, Target};
@@ -94,7 +94,30 @@ impl Packs {
         let is_copy = |other: &Release| {
             *other == release && release.version.is_some() && mention.is_some() && name != STANDARD
         };
-        if let Some((_, id, _)) = self.loaded.iter().find(|(.., other)| is_copy(other)) {
+        if let Some((place, id, _)) = self.loaded.iter().find(|(.., other)| is_copy(other)) {
+            let first = self.documents.iter().filter(|(own, _)| own == id).map(|(_, document)| document);
+            if fingerprint(first) != fingerprint(documents.iter()) {
+                let problem: Problem = Problem::new(format!(
+                    "`{}` and `{place}` are the same version of `{name}`, but they differ",
+                    target.location()
+                ));
+                log.0.extend(
+                    mention.map(|at| at.report(problem.or_help("import the same copy in both places"))),
+                );
+            }
+            return Some((*id, release));
+        }
+        let rival = self.loaded.iter().find(|(.., other)| other.name == name && name != STANDARD);
+        if let (Some((place, id, Release { version: Some(other), .. })), Some(own), Some(at)) =
+            (rival, &release.version, mention)
+        {
+            let problem: Problem = Problem::new(format!(
+                "`{}` is version {own} of `{name}`, and `{place}` is version {other}",
+                target.location()
+            ));
+            log.0.push(at.report(
+                problem.or_help("a scenario runs one version of a pack: import the same in both places"),
+            ));
             return Some((*id, release));
         }
 
@@ -202,4 +225,17 @@ impl Packs {
         }
         Some(id)
     }
+}
+
+/// Of a pack's declarations and its code.
+fn fingerprint<'a>(documents: impl Iterator<Item = &'a Document>) -> blake3::Hash {
+    let mut hasher: blake3::Hasher = blake3::Hasher::new();
+    for document in documents {
+        hasher.update(document.root.origin.file.text.as_bytes());
+        for path in Log::default().texts(&document.root, "plugins") {
+            let code = Sources::default().read(&document.path(&path), document.pack.as_ref(), BUNDLE_BYTES);
+            hasher.update(&code.unwrap_or_default());
+        }
+    }
+    hasher.finalize()
 }

@@ -60,6 +60,8 @@ pub struct Session<'a> {
     pub(crate) options: Options,
     /// The files as they were last loaded. A moment of the past may have earlier ones.
     pub(crate) latest: Arc<Edition>,
+    /// The scene could not take the latest, which is tried again once the run jumps to another moment.
+    pub(crate) has_declined: bool,
     pub(crate) reloader: Option<Reloader>,
     /// What the scripts of a bundle or a built-in pack have saved, since those cannot be written to.
     pub(crate) kept_saves: BTreeMap<Location, Vec<u8>>,
@@ -92,6 +94,7 @@ impl<'a> Session<'a> {
             history: History::starting_at(&edition.outset.world, &edition),
             options,
             latest: edition.clone(),
+            has_declined: false,
             reloader: None,
             kept_saves: BTreeMap::new(),
             results: Vec::new(),

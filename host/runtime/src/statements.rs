@@ -49,19 +49,24 @@ impl Session<'_> {
             Statement::Why(order) => return self.why(order),
             Statement::Save(path) => return Ok(self.save(path)?),
             Statement::Load(path) => return Ok(self.load(path)?),
-            Statement::Rewind(ticks) => {
-                let present: u64 = self.world().tick();
-                self.simulation = self.history.return_to(present.saturating_sub(*ticks));
-                return Ok(Answer::Remark(format!(
-                    "went back {} s",
-                    format_number(seconds_in(present - self.world().tick()))
-                )));
-            }
+            Statement::Rewind(ticks) => return Ok(self.rewind(*ticks)),
             Statement::Hint => {
                 return Err("hints lead through a procedure, and this scenario has none".to_owned().into());
             }
         }
         Ok(Answer::Nothing)
+    }
+
+    fn rewind(&mut self, ticks: u64) -> Answer {
+        let (present, wanted): (u64, u64) = (self.world().tick(), self.world().tick().saturating_sub(ticks));
+        (self.simulation, self.has_declined) = (self.history.return_to(wanted), false);
+        let reached: u64 = self.world().tick();
+        // Whoever goes back to the very start means to start afresh.
+        if reached == 0 {
+            self.catch_up();
+        }
+        let limit: &str = if reached > wanted { ", which is as far as the past is kept" } else { "" };
+        Answer::Remark(format!("went back {} s{limit}", format_number(seconds_in(present - reached))))
     }
 
     pub(crate) fn commanded(&self, actor: ObjectId) -> Result<ObjectId, String> {

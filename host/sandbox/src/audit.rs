@@ -2,6 +2,7 @@
 //! calls to other instances of the plugin, alone and in other company.
 
 use std::collections::BTreeMap;
+use std::fmt::Debug;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
@@ -59,7 +60,12 @@ struct Audited {
 /// What a call gave, row by row.
 type Answer<Row> = Result<Vec<Row>, Trap>;
 
-trait Verdict: PartialEq + Sized {
+/// A number that is not one equals nothing, but is written the same way every time.
+fn differ<Row: PartialEq + Debug>(one: &Row, other: &Row) -> bool {
+    one != other && format!("{one:?}") != format!("{other:?}")
+}
+
+trait Verdict: PartialEq + Debug + Sized {
     fn ask(guest: &mut Guest, call: Call) -> Answer<Self>;
     fn difference(&self, other: &Self, kind: &Kind) -> String;
 }
@@ -71,7 +77,7 @@ impl Verdict for RowOutcome {
 
     fn difference(&self, other: &Self, kind: &Kind) -> String {
         let mut fields = kind.fields.iter().zip(self.fields.iter().zip(&other.fields));
-        match fields.find(|(_, (one, other))| one != other) {
+        match fields.find(|(_, (one, other))| differ(one, other)) {
             Some((field, _)) => format!("`{}` differs", field.name),
             None if self.timer != other.timer => "its timer differs".to_owned(),
             None => "its messages differ".to_owned(),
@@ -157,7 +163,7 @@ impl Audit {
                 Ok(answer) => rows
                     .iter()
                     .zip(answer)
-                    .find(|(row, own)| expected.get(**row) != Some(*own))
+                    .find(|(row, own)| differ(&expected.get(**row), &Some(*own)))
                     .and_then(|(row, own)| Some(expected.get(*row)?.difference(own, kind)))?,
             };
             Some(format!("at tick {}, {how}", call.batch.tick))

@@ -8,7 +8,7 @@ use storm_world::Problem;
 use super::check::{Suite, gather};
 use crate::Failure;
 use crate::files::{require_place, shell_word};
-use crate::loading::loader;
+use crate::loading::{loader, require_current};
 use crate::output::Output;
 
 pub(crate) fn bundle(path: &Path, file: &Path, output: &Output) -> Result<bool, Failure> {
@@ -24,8 +24,9 @@ pub(crate) fn bundle(path: &Path, file: &Path, output: &Output) -> Result<bool, 
             .or_help("give a folder that has a `pack.toml`; `storm new` makes one")
     })?;
     let mut loader: Loader = loader()?;
-    let Packed { bytes, hash, packs, files } =
-        pack_up(&root, everything(gather(&target, &mut loader)?, &root)?)?;
+    let suite: Suite = gather(&target, &mut loader)?;
+    require_current(&suite.sources)?;
+    let Packed { bytes, hash, packs, files } = pack_up(&root, everything(suite, &root)?)?;
 
     // What only worked in place, such as a path from the root of the disk, shows when the bundle is tried.
     let unwritable =

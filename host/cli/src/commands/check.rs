@@ -10,7 +10,7 @@ use storm_world::{Audience, Fault, Problem};
 
 use super::run::play;
 use crate::Failure;
-use crate::loading::{Choice, load, loader};
+use crate::loading::{Choice, load, loader, warn_if_outdated};
 use crate::output::Output;
 
 /// How much of a failed test's timeline is shown.
@@ -39,7 +39,9 @@ fn cases(path: &Path) -> Result<Vec<Case>, Failure> {
         );
         return Err(Problem::new("this script is not in a pack").help(help).into());
     }
-    Ok(gather(&target, &mut loader()?)?.cases)
+    let suite: Suite = gather(&target, &mut loader()?)?;
+    warn_if_outdated(&suite.sources);
+    Ok(suite.cases)
 }
 
 pub(super) fn gather(target: &Target, loader: &mut Loader) -> Result<Suite, Vec<Diagnostic>> {

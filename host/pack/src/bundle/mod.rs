@@ -13,6 +13,7 @@ use serde::{Deserialize, Serialize};
 use storm_world::Problem;
 pub use writing::{Packed, pack_up};
 use zip::ZipArchive;
+use zip::result::ZipError;
 
 use crate::limits::BUNDLE_BYTES;
 use crate::location::Store;
@@ -78,7 +79,12 @@ impl Bundle {
         }
         let (mut files, mut room): (BTreeMap<String, Vec<u8>>, u64) = (BTreeMap::new(), bytes.len() as u64);
         for position in 0..archive.len() {
-            let entry = archive.by_index(position).map_err(|error| damaged(&error))?;
+            let entry = archive.by_index(position).map_err(|error| match error {
+                ZipError::CompressionMethodNotSupported(_) => {
+                    Problem::new("it has been compressed").or_help("make it again with `storm bundle`")
+                }
+                _ => damaged(&error),
+            })?;
             let name: String = String::from_utf8_lossy(entry.name_raw()).into_owned();
             if entry.is_symlink() || !is_plain(name.strip_suffix('/').unwrap_or(&name)) {
                 return Err(Problem::new(format!("its entry `{name}` could lead outside it")));

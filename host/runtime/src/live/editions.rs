@@ -12,6 +12,7 @@ impl Live {
     /// A line that the reload cuts short is taken up again where it was.
     pub fn reload(&mut self, reload: Reload) {
         let tick: u64 = self.playhead.world().tick();
+        self.are_files_broken = matches!(reload, Reload::Failed(_));
         let is_before_line: bool = self.playing.as_ref().is_some_and(|(_, start)| tick < *start);
         if self.playhead.reload(reload, is_before_line)
             && let Some((mut line, start)) = self.playing.take()
@@ -25,12 +26,11 @@ impl Live {
     /// The reports of reloads since this was last called.
     pub fn announcements(&mut self) -> Vec<(u64, Report)> {
         let announcements: Vec<(u64, Report)> = std::mem::take(&mut self.playhead.announcements);
-        match announcements.last() {
-            Some((_, Report::ReloadFailed(diagnostics))) => {
-                self.troubles = diagnostics.iter().map(Diagnostic::headline).collect()
-            }
-            Some((_, Report::Reloaded { files, .. })) if !files.is_empty() => self.troubles.clear(),
-            _ => {}
+        if let Some((_, Report::ReloadFailed(diagnostics))) = announcements.last() {
+            self.troubles = diagnostics.iter().map(Diagnostic::headline).collect();
+        }
+        if !self.are_files_broken && !self.playhead.has_declined() {
+            self.troubles.clear();
         }
         announcements
     }

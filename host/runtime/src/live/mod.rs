@@ -35,6 +35,7 @@ pub struct Live {
     is_stage_unsent: bool,
     /// Why the files as saved are not what is running.
     troubles: Vec<String>,
+    are_files_broken: bool,
     /// The lines that have yet to be played.
     script: VecDeque<Line>,
     /// The line that is being shown, and the tick after which it began.
@@ -73,6 +74,7 @@ impl Live {
             restagings: 0,
             is_stage_unsent: false,
             troubles: Vec::new(),
+            are_files_broken: false,
             playing: None,
             script: script.map(|script| script.lines.into()).unwrap_or_default(),
             speed: 1.0,

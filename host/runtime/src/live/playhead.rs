@@ -62,6 +62,10 @@ impl Playhead {
         &self.session.latest
     }
 
+    pub(super) fn has_declined(&self) -> bool {
+        self.session.has_declined
+    }
+
     /// That of the moment shown.
     pub(super) fn edition(&self) -> &Arc<Edition> {
         self.session.history.edition_at(self.world().tick())
@@ -126,8 +130,10 @@ impl Playhead {
     /// Carries out a line at the moment shown. If it changes the run, which is also given, it replaces
     /// what came after. A question or a refusal leaves that as it was.
     pub(super) fn execute(&mut self, line: &Line, is_scripted: bool) -> (Verdict, bool) {
-        if line.moves_on() && !Arc::ptr_eq(self.edition(), self.latest()) {
+        let is_due: bool = !self.session.has_declined || self.is_looking_back();
+        if line.moves_on() && is_due && !Arc::ptr_eq(self.edition(), self.latest()) {
             self.cut();
+            self.session.has_declined = false;
             self.session.catch_up();
         }
         let before: World = self.world().clone();
@@ -174,7 +180,7 @@ impl Playhead {
     /// An edit applies at the moment shown, in place of what came after, which this gives. But where that
     /// would cost the user something that they did, or with `keeps_future`, it applies at the end.
     pub(super) fn reload(&mut self, reload: Reload, keeps_future: bool) -> bool {
-        let (tick, earlier): (u64, Arc<Edition>) = (self.world().tick(), self.latest().clone());
+        let (tick, has_loaded): (u64, bool) = (self.world().tick(), matches!(reload, Reload::Ready { .. }));
         let keeps_future: bool =
             keeps_future || self.session.history.next_input(tick).is_some_and(|input| input <= self.seen);
         let future: Option<(Simulation, History)> = self.past.take_if(|_| !keeps_future).map(|past| {
@@ -184,7 +190,7 @@ impl Playhead {
             future
         });
         self.session.reload(reload);
-        let has_applied: bool = !Arc::ptr_eq(&earlier, self.latest());
+        let has_applied: bool = has_loaded && !self.session.has_declined;
         let has_cut: bool = has_applied && future.is_some();
         if has_applied && self.past.is_none() {
             self.drop_log(tick + 1);

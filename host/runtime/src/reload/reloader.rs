@@ -99,7 +99,8 @@ impl Worker {
             }
             let (noticed, built): (Instant, Result<(), Vec<Diagnostic>>) = (Instant::now(), self.build(&now));
             let (loading, mut read): (Survey, Sources) = (self.survey(&now), Sources::default());
-            let edition: Result<Arc<Edition>, Vec<Diagnostic>> = built.and_then(|()| self.load(&mut read));
+            let edition: Result<Arc<Edition>, Vec<Diagnostic>> =
+                built.and_then(|()| self.refuse_emptied(&loading)).and_then(|()| self.load(&mut read));
             // A load that fails stops early, and what it did not reach still has to be watched.
             seen = if edition.is_ok() { Survey::new() } else { loading.clone() };
             seen.extend(read.on_disk());
@@ -175,9 +176,26 @@ impl Worker {
         Ok(())
     }
 
+    /// An empty file is valid TOML, and would take everything out of the scene.
+    fn refuse_emptied(&self, now: &Survey) -> Result<(), Vec<Diagnostic>> {
+        let is_emptied = |file: &PathBuf| {
+            let had_text: bool = self.sources.on_disk().get(file).copied().flatten().is_some();
+            had_text
+                && now.get(file) == Some(&Some(Digest::of(&[])))
+                && file.extension().is_some_and(|extension| extension == "toml")
+        };
+        let Some(file) = differences(&self.sent, now).into_iter().find(is_emptied) else { return Ok(()) };
+        let problem: Problem =
+            Problem::new(format!("`{}` is empty, as a save that fails leaves it", file.display()));
+        Err(vec![problem.or_help("if that is meant, put a comment in it").into()])
+    }
+
     fn load(&mut self, read: &mut Sources) -> Result<Arc<Edition>, Vec<Diagnostic>> {
         let file: Location = self.file.reopened().map_err(|problem| vec![problem.into()])?;
-        let Loaded { scenario, diagnostics, sources } = self.loader.load(&Target::Scenario(file));
+        let Loaded { scenario, mut diagnostics, unloaded, sources } =
+            self.loader.load(&Target::Scenario(file));
+        // The rest loaded a moment ago, so it fails only for want of those plugins.
+        diagnostics.truncate(if unloaded > 0 { unloaded } else { usize::MAX });
         *read = sources;
         let edition: Arc<Edition> =
             Edition::new(&scenario.filter(|_| diagnostics.is_empty()).ok_or(diagnostics)?, &self.options)?;

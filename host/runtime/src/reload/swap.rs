@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use storm_pack::{Diagnostic, Scenario};
 use storm_sim::{Input, Simulation};
-use storm_world::{Event, Fault, Migration, MigrationError, Problem};
+use storm_world::{Event, Fault, Migration, MigrationError, Plugins, Problem};
 
 use super::Reload;
 use crate::{Edition, Report, Session};
@@ -30,10 +30,12 @@ impl Session<'_> {
             Reload::Ready { edition, files } => (edition, files),
             Reload::Failed(diagnostics) => return self.report(Report::ReloadFailed(diagnostics)),
         };
-        match self.migrate(&edition) {
+        let migration: Result<Migration, Diagnostic> = self.migrate(&edition);
+        (self.latest, self.has_declined) = (edition.clone(), migration.is_err());
+        match migration {
             Ok(Migration { world, events, notes }) => {
                 self.history.record_reload(&world, &edition);
-                (self.simulation, self.latest) = (edition.simulate(world), edition);
+                self.simulation = edition.simulate(world);
                 self.report(Report::Reloaded { files, notes });
                 self.narrate(&events, &[]);
             }
@@ -43,17 +45,9 @@ impl Session<'_> {
 
     /// The past has the content of its time, until the run goes on from there.
     pub(crate) fn catch_up(&mut self) {
-        if self.is_behind() {
-            let edition: Arc<Edition> = std::mem::replace(
-                &mut self.latest,
-                self.history.edition_at(self.simulation.world().tick()).clone(),
-            );
-            self.reload(Reload::Ready { edition, files: Vec::new() });
+        if !self.has_declined && !Arc::ptr_eq(self.edition(), &self.latest) {
+            self.reload(Reload::Ready { edition: self.latest.clone(), files: Vec::new() });
         }
-    }
-
-    pub(crate) fn is_behind(&self) -> bool {
-        !Arc::ptr_eq(self.edition(), &self.latest)
     }
 
     fn migrate(&self, new: &Edition) -> Result<Migration, Diagnostic> {
@@ -71,18 +65,28 @@ impl Session<'_> {
             .iter()
             .map(|plugin| old.scenario.plugins.iter().all(|other| other.hash != plugin.hash))
             .collect();
-        let migration: Migration = self
-            .world()
-            .migrate(
-                (&old.outset, old.plugins().as_mut()),
-                (&new.outset, new.plugins().as_mut()),
-                &is_recoded,
-            )
-            .map_err(|error| match error {
-                MigrationError::Misfit(problem) => problem.into(),
-                MigrationError::Fact(fact) => scenario.explain(&fact, "made true now"),
-                MigrationError::Hook(fault) => blame(&fault, "to migrate"),
-            })?;
+        let (mut old_code, mut new_code): (Box<dyn Plugins>, Box<dyn Plugins>) =
+            (old.plugins(), new.plugins());
+        let migration: Migration = match self.world().migrate(
+            (&old.outset, old_code.as_mut()),
+            (&new.outset, new_code.as_mut()),
+            &is_recoded,
+        ) {
+            // Before the first tick there is nothing to keep, so it is as a fresh run would be.
+            migrated if self.world().tick() == 0 => Migration {
+                world: new.outset.world.clone(),
+                events: new.outset.events.clone(),
+                notes: migrated.map(|migration| migration.notes).unwrap_or_default(),
+            },
+            Ok(migration) => migration,
+            Err(MigrationError::Misfit(problem)) => return Err(problem.into()),
+            Err(MigrationError::Fact(fact)) => {
+                let help: Option<String> =
+                    Some("rewind to a moment that allows it, or start again".to_owned());
+                return Err(Diagnostic { help, ..scenario.explain(&fact, "made true now") });
+            }
+            Err(MigrationError::Hook(fault)) => return Err(blame(&fault, "to migrate")),
+        };
         if is_recoded.contains(&true) {
             // New code gets one tick on a copy, so that a slip in it costs the scene nothing.
             let mut trial: Simulation = new.simulate(migration.world.clone());

@@ -176,6 +176,7 @@ impl Viewer {
             .take()
             .and_then(|(field, unit)| Some((FieldName { thing: same(Some(field.thing))?, ..field }, unit)));
         self.rig.restage(same);
+        self.rig.follow_cameras(&earlier.cameras, &stage.cameras);
         (self.pointed, self.popup) = (None, None);
         self.send_watch();
     }

@@ -70,6 +70,14 @@ impl Rig {
         });
     }
 
+    /// Whoever is looking through one of the scenario's cameras sees an edit of it.
+    pub(super) fn follow_cameras(&mut self, earlier: &[(String, Viewpoint)], edited: &[(String, Viewpoint)]) {
+        let used = earlier.iter().filter(|(_, view)| view.target == self.orbit.target);
+        let mut changed =
+            used.filter_map(|(name, view)| edited.iter().find(|(own, now)| own == name && now != view));
+        self.wish = changed.next().map(|(_, view)| Angle::Fixed(*view)).or(self.wish.take());
+    }
+
     pub(super) fn switch(&mut self, mode: Mode) {
         (self.mode, self.turned, self.zoom) = (mode, Vec2::ZERO, 1.0);
     }

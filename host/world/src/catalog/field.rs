@@ -79,12 +79,13 @@ impl Field {
         Ok(fields)
     }
 
-    /// The position of `name` among `fields`.
+    /// The position of the field that has `name`, or else had it.
     pub fn position(fields: &[Self], name: &str) -> Result<usize, Problem> {
         let known = fields.iter().map(|field| &field.name);
         fields
             .iter()
             .position(|field| field.name == name)
+            .or_else(|| fields.iter().position(|field| field.formerly.iter().any(|former| former == name)))
             .ok_or_else(|| Problem::unknown("field", name, known))
     }
 

@@ -5,17 +5,11 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use glam::DVec3;
-
 use super::revision::{Revision, Statement};
 use super::{Engine, Event, FalseFact, Letter, Outset};
-use crate::catalog::KindId;
-use crate::declarations::Placement;
-use crate::space::Body;
-use crate::state::{Bequest, Instance, Merged, Snapshot, Successors, reason};
-use crate::{
-    Content, Fault, ObjectId, ObjectSpec, Phrase, Plugins, Pose, Problem, RestoreError, Value, World,
-};
+use crate::space::{Body, Space};
+use crate::state::{Bequest, Instance, Merged, Snapshot, Successors, Tie, reason};
+use crate::{Content, Fault, ObjectId, Phrase, Plugins, Problem, RestoreError, Value, World};
 
 pub struct Migration {
     pub world: World,
@@ -59,7 +53,15 @@ impl World {
         let (mut remains, mut displaced): (Self, BTreeSet<ObjectId>) =
             (self.clone(), revision.displaced(self));
         let mut engine: Engine<'_> = Engine::new(&mut remains, &self.content, old_plugins);
-        withdrawn.iter().for_each(|fact| engine.withdraw(fact, &mut displaced));
+        let is_whole = |object: &&ObjectId| {
+            self.content.with_owners(**object).skip(1).all(|owner| !displaced.contains(&owner))
+        };
+        let moved: Vec<String> = displaced
+            .iter()
+            .filter(is_whole)
+            .map(|object| format!("{} has moved", self.name(*object)))
+            .collect();
+        withdrawn.iter().for_each(|fact| displaced.extend(engine.withdraw(fact)));
         engine.clear_way(&revision, &displaced);
         let mut events: Vec<Event> = engine.events;
 
@@ -71,24 +73,22 @@ impl World {
         for (instance, column, value) in edits {
             engine.write(instance, [(column, value)]);
             engine.refresh(instance);
+            engine.refresh_relations(instance.object);
         }
+        // A list has gone on without its suspended members.
+        let revived = remains.state.suspended.keys().filter_map(|own| revision.successors.id(own.object));
+        revived.for_each(|object| engine.refresh_relations(object));
         engine.bequeath(bequests).map_err(MigrationError::Hook)?;
         engine.transact(&created);
         added.iter().try_for_each(|fact| engine.affirm(fact)).map_err(MigrationError::Fact)?;
         engine.review_all(is_recoded, revision.is_reshaped());
         events.extend(engine.events);
 
-        let Successors { old, new, .. } = revision.successors;
-        let only_in = |one: &Content, other: &Content, what: &str| {
-            let is_alone = |spec: &ObjectSpec| other.find(&spec.name).is_none();
-            let is_whole = |spec: &ObjectSpec| {
-                spec.owner.and_then(|owner| one.spec(owner)).is_none_or(|owner| !is_alone(owner))
-            };
-            let alone = one.objects.iter().filter(|spec| is_alone(spec) && is_whole(spec));
-            alone.map(|spec| format!("{} {what}", spec.name)).collect::<Vec<String>>()
-        };
-        notes.extend(only_in(new, old, "is new").into_iter().chain(only_in(old, new, "is gone")));
-        notes.extend(displaced.iter().map(|object| format!("{} has moved", self.name(*object))));
+        notes.extend(moved.into_iter().chain(revision.comings_and_goings()));
+        let facts = [(&withdrawn, before, "is no longer a starting fact"), (&added, after, "is made true")];
+        notes.extend(facts.iter().flat_map(|(facts, start, what)| {
+            facts.iter().map(move |fact| format!("{} {what}", fact.words(&start.bare)))
+        }));
         Ok(Migration { world, events, notes: notes.into_iter().collect() })
     }
 
@@ -118,8 +118,9 @@ impl Engine<'_> {
         self.end(relation, Some(Phrase::engine("edited", [])));
     }
 
-    /// Ends what a starting fact made true. What it had attached goes back to its own place.
-    fn withdraw(&mut self, fact: &Statement, displaced: &mut BTreeSet<ObjectId>) {
+    /// Ends what a starting fact made true. Gives what it had attached.
+    fn withdraw(&mut self, fact: &Statement) -> Vec<ObjectId> {
+        let mut attached: Vec<ObjectId> = Vec::new();
         let roles: &[Option<Value>] = &fact.arguments[..self.content.catalog.relation(fact.kind).roles.len()];
         let relations: Vec<ObjectId> = self.world.matching(fact.kind, roles);
         for relation in relations {
@@ -130,13 +131,19 @@ impl Engine<'_> {
                     self.world.state.space.body(**object).filter(|body| body.attachment.is_some());
                 body.and_then(|body| body.carrier).is_some_and(|carrier| participants.contains(&carrier))
             };
-            displaced.extend(participants.iter().filter(is_attached));
+            attached.extend(participants.iter().filter(is_attached));
             self.end_edited(relation);
         }
+        attached
     }
 
     fn affirm(&mut self, fact: &Statement) -> Result<(), FalseFact> {
         let roles: &[Option<Value>] = &fact.arguments[..self.content.catalog.relation(fact.kind).roles.len()];
+        // One that holds already may do so with other values than those that it gives.
+        if fact.arguments[roles.len()..].iter().any(Option::is_some) {
+            self.withdraw(fact).into_iter().for_each(|object| self.set_free(object));
+            self.transact(&[]);
+        }
         if self.world.matching(fact.kind, roles).is_empty() {
             self.start(fact.kind, &fact.arguments, None, None)
                 .map_err(|refusal| FalseFact { position: fact.position, reason: refusal.reason })?;
@@ -144,15 +151,18 @@ impl Engine<'_> {
         Ok(())
     }
 
+    /// Ends what carries an object, and what makes it walk.
+    fn set_free(&mut self, object: ObjectId) {
+        let space: &Space = &self.world.state.space;
+        let attachment: Option<ObjectId> = space.body(object).and_then(|body| body.attachment);
+        let journey: Option<ObjectId> = space.journeys.get(&object).map(|journey| journey.relation);
+        attachment.into_iter().chain(journey).for_each(|relation| self.end_edited(relation));
+    }
+
     /// Ending a relation can start another, so this goes on until nothing is left that has no place.
     fn clear_way(&mut self, revision: &Revision<'_>, displaced: &BTreeSet<ObjectId>) {
         const PASSES: usize = 16;
-        for object in displaced {
-            let space = &self.world.state.space;
-            let attachment: Option<ObjectId> = space.body(*object).and_then(|body| body.attachment);
-            let journey: Option<ObjectId> = space.journeys.get(object).map(|journey| journey.relation);
-            attachment.into_iter().chain(journey).for_each(|relation| self.end_edited(relation));
-        }
+        displaced.iter().for_each(|object| self.set_free(*object));
         for object in (0..self.content.objects.len()).map(ObjectId::authored) {
             if revision.successors.object(object).is_none() && self.world.exists(object) {
                 self.remove(object);
@@ -176,62 +186,16 @@ impl Engine<'_> {
         }
     }
 
-    /// New and displaced objects find their places in the world as it is now.
-    fn rearrange(&mut self, revision: &Revision<'_>, displaced: &BTreeSet<ObjectId>) {
-        let content: &Content = self.content;
-        let mut order: Vec<ObjectId> =
-            self.world.objects().filter(|object| content.spec(*object).is_some()).collect();
-        order.sort_by_cached_key(|object| content.placing_order(&content.objects[object.slot()]));
-        for object in order {
-            let spec: &ObjectSpec = &content.objects[object.slot()];
-            match revision.successors.predecessor(object).filter(|earlier| !displaced.contains(earlier)) {
-                Some(earlier) => self.refit(object, earlier, &revision.successors),
-                None => {
-                    self.world.state.space.set(object, Body { carrier: spec.owner, ..Body::free(spec.pose) });
-                    if spec.loose || spec.support.is_some_and(|support| self.world.exists(support.object)) {
-                        self.world.set_down(object, spec);
-                    }
-                    self.carrier_changed(object);
-                }
-            }
-        }
-    }
-
-    /// Keeps an object on its carrier's top, or in its socket, when those have been edited.
-    fn refit(&mut self, object: ObjectId, earlier: ObjectId, successors: &Successors<'_>) {
-        let Some(body) = self.world.state.space.body(object) else { return };
-        let lost_joint: bool = successors.old.objects[earlier.slot()].joint.is_some()
-            && self.content.objects[object.slot()].joint.is_none();
-        let refitted = || {
-            let (carrier, kind): (ObjectId, KindId) =
-                (body.carrier?, self.world.state.bond(body.attachment?)?.kind);
-            let (old, new) = (
-                &successors.old.spec(successors.predecessor(carrier)?)?.makeup,
-                &self.content.spec(carrier)?.makeup,
-            );
-            match self.content.catalog.relation(kind).attachment?.placement {
-                Placement::Top if old.size.y != new.size.y => Some(Pose {
-                    position: body.frame.position + DVec3::Y * (new.size.y - old.size.y),
-                    ..body.frame
-                }),
-                Placement::Socket if (old.size.y, old.socket) != (new.size.y, new.socket) => {
-                    Some(self.world.placed(object, carrier, Placement::Socket))
-                }
-                _ => None,
-            }
-        };
-        let frame: Option<Pose> = refitted();
-        if frame.is_some() || lost_joint {
-            let shift: Pose = if lost_joint { Pose::default() } else { body.shift };
-            self.world.state.space.set(object, Body { frame: frame.unwrap_or(body.frame), shift, ..body });
-            self.moved(object);
-        }
-    }
-
     /// Has an instance step in the next tick, so that what it derives follows an edit.
     fn refresh(&mut self, instance: Instance) {
         if self.content.catalog.kind(instance.kind).code.is_some() {
             self.world.state.stir(instance, reason::CHANGE);
+        }
+    }
+
+    fn refresh_relations(&mut self, object: ObjectId) {
+        for Tie { relation, kind, .. } in self.world.state.ties(object).to_vec() {
+            self.refresh(Instance { kind, object: relation });
         }
     }
 

@@ -14,6 +14,7 @@ mod lifecycle;
 mod migration;
 mod offers;
 mod operations;
+mod rearrangement;
 mod recipe;
 mod revision;
 mod rounds;

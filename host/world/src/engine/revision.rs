@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::Outset;
-use crate::catalog::{Formation, KindId, Relation, Role};
+use crate::catalog::{Formation, InterfaceId, Kind, KindId, Relation, Role};
 use crate::expr::Evaluator;
 use crate::state::{Bond, Successors};
 use crate::{Content, Fact, ObjectId, ObjectSpec, Value, World};
@@ -22,12 +22,24 @@ pub(super) struct Statement {
     pub(super) arguments: Vec<Option<Value>>,
 }
 
+impl Statement {
+    pub(super) fn words(&self, start: &World) -> String {
+        let kind: &Kind = start.catalog().kind(self.kind);
+        let objects = self.arguments[..kind.relation.roles.len()].iter().flatten().flat_map(Value::objects);
+        format!(
+            "{}({})",
+            kind.name,
+            objects.map(|object| start.name(object)).collect::<Vec<String>>().join(", ")
+        )
+    }
+}
+
 /// The facts of a start, each under words that any other start would have for it too.
 fn statements(start: &World) -> BTreeMap<String, Statement> {
     let statement = |(position, fact): (usize, &Fact)| {
         let arguments: Vec<Option<Value>> =
             start.fact_arguments(fact, &mut Evaluator::new(Some(start), Vec::new())).ok()?;
-        let kind = start.catalog().kind(fact.kind);
+        let kind: &Kind = start.catalog().kind(fact.kind);
         let names = kind
             .relation
             .roles
@@ -79,7 +91,7 @@ impl<'a> Revision<'a> {
                 None => self.successors.object(participant).map(|object| &new.objects[object.slot()].makeup),
             };
             makeup.is_some_and(|makeup| {
-                role.needs == crate::catalog::InterfaceId::OBJECT || makeup.provider(role.needs).is_some()
+                role.needs == InterfaceId::OBJECT || makeup.provider(role.needs).is_some()
             })
         };
         let is_filled = |role: &Role| match earlier.role_position(&role.name) {
@@ -111,11 +123,11 @@ impl<'a> Revision<'a> {
     /// those that lie where they started, on or in one of these, and would be left behind.
     pub(super) fn displaced(&self, live: &World) -> BTreeSet<ObjectId> {
         let Successors { old, new, .. } = self.successors;
-        let place = |content: &Content, spec: &ObjectSpec| {
-            let support = spec
-                .support
-                .map(|support| (content.objects[support.object.slot()].name.clone(), support.is_exact));
-            (spec.pose, spec.loose, support)
+        let support = |content: &Content, spec: &ObjectSpec| {
+            spec.support.map(|support| content.objects[support.object.slot()].name.clone())
+        };
+        let spot = |spec: &ObjectSpec| {
+            (spec.pose.position, spec.loose, spec.support.is_some_and(|support| support.is_exact))
         };
         let mut order: Vec<ObjectId> = (0..old.objects.len()).map(ObjectId::authored).collect();
         order.sort_by_cached_key(|object| old.placing_order(&old.objects[object.slot()]));
@@ -125,17 +137,53 @@ impl<'a> Revision<'a> {
             let (spec, edited): (&ObjectSpec, &ObjectSpec) =
                 (&old.objects[object.slot()], &new.objects[heir.slot()]);
             let beneath = std::iter::successors(spec.beneath(), |below| old.spec(*below)?.beneath());
-            let is_left_behind: bool = live.pose(object) == self.before.world.pose(object)
+            let is_unmoved: bool = live.pose(object) == self.before.world.pose(object);
+            let is_left_behind: bool = is_unmoved
                 && beneath.into_iter().any(|below| {
                     displaced.contains(&below) && live.with_carriers(object).all(|carrier| carrier != below)
                 });
             let carrier = |start: &World| start.with_carriers(heir).nth(1);
             let is_placed_by_fact: bool = carrier(&self.after.world) != carrier(&self.after.bare);
-            if (place(old, spec) != place(new, edited) || is_left_behind) && !is_placed_by_fact {
+            // A support that was renamed or a turn does not call back what the run has taken elsewhere.
+            let has_other_support: bool = support(old, spec) != support(new, edited)
+                && (is_unmoved || support(old, spec).is_none_or(|name| new.find(&name).is_some()));
+            let is_turned: bool = is_unmoved && spec.pose.rotation != edited.pose.rotation;
+            if (spot(spec) != spot(edited) || has_other_support || is_turned || is_left_behind)
+                && !is_placed_by_fact
+            {
                 displaced.insert(object);
             }
         }
         displaced
+    }
+
+    /// The objects and capacities that only one side has, in words.
+    pub(super) fn comings_and_goings(&self) -> Vec<String> {
+        let Successors { old, new, .. } = self.successors;
+        let mut notes: Vec<String> = Vec::new();
+        for (one, other, of_object, of_capacity) in
+            [(new, old, "is new", "now has"), (old, new, "is gone", "no longer has")]
+        {
+            let same = |object: ObjectId| other.spec(other.find(&one.spec(object)?.name)?);
+            for (position, spec) in one.objects.iter().enumerate() {
+                let Some(same) = same(ObjectId::authored(position)) else {
+                    notes.extend(
+                        spec.owner
+                            .is_none_or(|owner| same(owner).is_some())
+                            .then(|| format!("{} {of_object}", spec.name)),
+                    );
+                    continue;
+                };
+                let names = spec.makeup.kinds.iter().map(|kind| &one.catalog.kind(*kind).name.short);
+                let is_alone = |name: &&String| {
+                    same.makeup.kinds.iter().all(|kind| other.catalog.kind(*kind).name.short != **name)
+                };
+                notes.extend(
+                    names.filter(is_alone).map(|name| format!("{} {of_capacity} `{name}`", spec.name)),
+                );
+            }
+        }
+        notes
     }
 
     /// Whether objects, capacities or kinds have come or gone, so that connected groups may differ.

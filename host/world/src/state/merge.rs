@@ -171,9 +171,15 @@ impl Merger<'_> {
                 }
                 Some(_) if new.fields.iter().position(|field| field.name == name).is_some_and(was_set) => {}
                 Some(problem) => {
-                    let help: &str =
-                        "give the plugin a migration, or the field a new name to start it afresh";
-                    return Err(problem.within(format_args!("cannot keep `{}`", path(name))).or_help(help));
+                    let means: &str = if new.code.is_some() {
+                        "give the plugin a migration"
+                    } else {
+                        "set a value that fits"
+                    };
+                    let help: String = format!("{means}, rename the field, or rewind to before it changed");
+                    return Err(problem
+                        .within(format_args!("cannot keep `{}` under `{}`", path(name), new.origin))
+                        .help(help));
                 }
             }
         }

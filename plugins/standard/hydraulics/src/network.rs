@@ -48,6 +48,8 @@ pub(crate) struct Network {
     /// The flows last sent, in the order of the members' passages.
     #[storm(unit = "L/min")]
     flows: Vec<f64>,
+    /// The first member whose lists do not fit together.
+    misbuilt: Id,
 }
 
 /// Which node of the circuit each chamber and port belongs to. Coupled chambers are one node.
@@ -129,6 +131,14 @@ impl Network {
     }
 }
 
+fn is_sound(member: &Hydraulic) -> bool {
+    let (chambers, passages): (usize, usize) = (member.pressures.len(), member.conductances.len());
+    member.capacitances.len() == chambers
+        && [&member.inlets, &member.outlets]
+            .iter()
+            .all(|ends| ends.len() == passages && ends.iter().all(|end| *end < chambers as i32))
+}
+
 /// A coupling leaks as its looser side does. Also gives how many ports share that leak.
 fn gap_at(port: &Port, layout: &Layout) -> (f64, f64) {
     layout.ports.get(&port.partner).map_or((port.gap, 1.0), |(_, gap)| (port.gap.max(*gap), 2.0))
@@ -156,13 +166,22 @@ fn differs(new: &[f64], old: &[f64], resolution: f64) -> bool {
 
 impl Behavior for Network {
     fn declare(kind: &mut Declaration) {
-        kind.spans("coupled");
+        kind.spans("coupled").wording(
+            "misbuilt",
+            "{misbuilt} is misbuilt: it needs a capacitance and a pressure for each chamber, and a conductance, \
+             an inlet and an outlet for each passage, which name its own chambers",
+        );
     }
 
     fn step(&mut self, cx: &mut Context) {
         // A group forms at the end of a tick whose time its members have already had.
         if cx.is_new() {
             return cx.wake_next_tick();
+        }
+        let misbuilt: Id =
+            self.members.iter().find(|member| !is_sound(member)).map_or(Id::NONE, |member| member.id);
+        if std::mem::replace(&mut self.misbuilt, misbuilt) != misbuilt && misbuilt.is_some() {
+            cx.notice("misbuilt");
         }
         let layout: Layout = self.layout();
         let (pressures, flows): (Vec<f64>, Vec<f64>) = self.circuit(&layout).advance(TICK);

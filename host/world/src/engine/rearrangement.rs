@@ -1,0 +1,83 @@
+//! Puts objects in their places after an edit.
+
+use std::collections::BTreeSet;
+
+use glam::DVec3;
+
+use super::Engine;
+use super::revision::Revision;
+use crate::catalog::KindId;
+use crate::declarations::Placement;
+use crate::space::Body;
+use crate::state::Successors;
+use crate::{Content, ObjectId, ObjectSpec, Pose};
+
+impl Engine<'_> {
+    /// New and displaced objects find their places in the world as it is now.
+    pub(super) fn rearrange(&mut self, revision: &Revision<'_>, displaced: &BTreeSet<ObjectId>) {
+        let content: &Content = self.content;
+        let mut order: Vec<ObjectId> =
+            self.world.objects().filter(|object| content.spec(*object).is_some()).collect();
+        order.sort_by_cached_key(|object| content.placing_order(&content.objects[object.slot()]));
+        for object in order {
+            let spec: &ObjectSpec = &content.objects[object.slot()];
+            match revision.successors.predecessor(object).filter(|earlier| !displaced.contains(earlier)) {
+                Some(earlier) => self.refit(object, earlier, &revision.successors),
+                None => {
+                    self.world.state.space.set(object, Body { carrier: spec.owner, ..Body::free(spec.pose) });
+                    if spec.loose || spec.support.is_some_and(|support| self.world.exists(support.object)) {
+                        self.world.set_down(object, spec);
+                    }
+                    self.carrier_changed(object);
+                }
+            }
+        }
+    }
+
+    /// Keeps an object on its carrier's top, or in its socket, when those have been edited, and turns it where it is.
+    fn refit(&mut self, object: ObjectId, earlier: ObjectId, successors: &Successors<'_>) {
+        let Some(body) = self.world.state.space.body(object) else { return };
+        let lost_joint: bool = successors.old.objects[earlier.slot()].joint.is_some()
+            && self.content.objects[object.slot()].joint.is_none();
+        let refitted = || {
+            let (carrier, kind): (ObjectId, KindId) =
+                (body.carrier?, self.world.state.bond(body.attachment?)?.kind);
+            let (old, new) = (
+                &successors.old.spec(successors.predecessor(carrier)?)?.makeup,
+                &self.content.spec(carrier)?.makeup,
+            );
+            match self.content.catalog.relation(kind).attachment?.placement {
+                Placement::Top if old.size.y != new.size.y => Some(Pose {
+                    position: body.frame.position + DVec3::Y * (new.size.y - old.size.y),
+                    ..body.frame
+                }),
+                Placement::Socket if (old.size.y, old.socket) != (new.size.y, new.socket) => {
+                    Some(self.world.placed(object, carrier, Placement::Socket))
+                }
+                _ => None,
+            }
+        };
+        let (old, new): (Pose, Pose) =
+            (successors.old.objects[earlier.slot()].pose, self.content.objects[object.slot()].pose);
+        // What is held or fastened has to face as its carrier has it.
+        let is_upright: bool =
+            body.attachment.and_then(|relation| self.world.state.bond(relation)).is_none_or(|bond| {
+                self.content
+                    .catalog
+                    .relation(bond.kind)
+                    .attachment
+                    .is_some_and(|attachment| attachment.placement == Placement::Top)
+            });
+        let frame: Option<Pose> = match refitted() {
+            frame if is_upright && old.rotation != new.rotation => {
+                Some(Pose { rotation: new.rotation, ..frame.unwrap_or(body.frame) })
+            }
+            frame => frame,
+        };
+        if frame.is_some() || lost_joint {
+            let shift: Pose = if lost_joint { Pose::default() } else { body.shift };
+            self.world.state.space.set(object, Body { frame: frame.unwrap_or(body.frame), shift, ..body });
+            self.moved(object);
+        }
+    }
+}
