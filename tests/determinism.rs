@@ -11,7 +11,7 @@ use crate::support::{Desk, assert_says, file, load, plug_scenario, repository, s
 /// What a scenario's own script asks in each tick, and the hash that it ends with.
 fn recorded(scenario: &std::sync::Arc<Scenario>) -> (Vec<Input>, String) {
     let mut session = Session::start(scenario, Options::default(), |_, _| {}).unwrap();
-    let script = Script::compile(scenario.script.as_ref().unwrap(), &scenario.content).unwrap();
+    let script = Script::compile(scenario.script.as_ref().unwrap(), &scenario).unwrap();
     assert!(script.lines.iter().all(|line| session.execute(line) == Verdict::Passed));
     let inputs = (1..=session.world().tick()).map(|tick| session.input_at(tick).cloned().unwrap_or_default());
     (inputs.collect(), session.hash())

@@ -83,7 +83,7 @@ fn random_edits_among_random_commands_keep_the_world_coherent() {
             assert_coherent(session.world());
             // A save has none of the indexes, so one that a reload had left wrong would show here.
             let fresh = start(&session.edition().scenario);
-            let mut reloaded: Simulation = fresh.at(session.world().clone());
+            let mut reloaded: Simulation = fresh.at(session.moment().clone());
             let mut loaded = fresh.load(&reloaded.save().unwrap()).unwrap();
             [&mut reloaded, &mut loaded].into_iter().for_each(|each| wait(each, 15));
             assert_eq!(loaded.hash(), reloaded.hash());

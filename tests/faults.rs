@@ -201,7 +201,7 @@ fn a_trap_at_any_point_of_a_hand_over_neither_loses_nor_doubles_the_object() {
     let hand_over = |target: Option<Point>| {
         let (seen, is_sabotaged) = (Arc::default(), target.is_some());
         let plugins = Saboteur { inner: Sandbox::new(&scenario.plugins), seen: Arc::clone(&seen), target };
-        let mut simulation = Simulation::start(scenario.content.clone(), 0, Box::new(plugins)).unwrap().0;
+        let mut simulation = Simulation::start(scenario.setting(), 0, Box::new(plugins)).unwrap().0;
         let (mut input, mut faults) = (asking(&simulation, "ana give hammer ben"), 0);
         for _ in 0..150 {
             faults += simulation

@@ -55,7 +55,7 @@ fn a_half_screwed_plug_keeps_its_turns_and_is_finished_by_the_new_code() {
 fn reloading_the_same_content_at_any_tick_changes_nothing() {
     for name in ["workshop", "workshop/nailing", "workshop/noise", &file("plugins/examples/electrics")] {
         let (scenario, again) = (load(name.as_ref()), load(name.as_ref()));
-        let script = || Script::compile(scenario.script.as_ref().unwrap(), &scenario.content).unwrap();
+        let script = || Script::compile(scenario.script.as_ref().unwrap(), &scenario).unwrap();
         let mut plain = Session::start(&scenario, Options::default(), |_, _| {}).unwrap();
         script().lines.iter().for_each(|line| _ = plain.execute(line));
         let mut live = Live::start(&scenario, Options::default(), Some(script())).unwrap();

@@ -222,7 +222,7 @@ fn a_mangled_script_compiles_or_is_refused_at_a_line() {
     };
     let test = |text: String| {
         for diagnostic in
-            Script::compile(&SourceFile::new("s", &text, 1), &scenario.content).err().unwrap_or_default()
+            Script::compile(&SourceFile::new("s", &text, 1), &scenario).err().unwrap_or_default()
         {
             assert!(diagnostic.render(false).contains(&format!("s:{}", diagnostic.origin.unwrap().line())));
         }

@@ -161,7 +161,7 @@ pub(crate) fn load(name: &Path) -> Arc<Scenario> {
 }
 
 pub(crate) fn start(scenario: &Scenario) -> Simulation {
-    Simulation::start(scenario.content.clone(), 0, Box::new(Sandbox::new(&scenario.plugins))).unwrap().0
+    Simulation::start(scenario.setting(), 0, Box::new(Sandbox::new(&scenario.plugins))).unwrap().0
 }
 
 /// The input for a line such as `ana grasp hammer`.
@@ -174,7 +174,7 @@ pub(crate) fn asking(simulation: &Simulation, line: &str) -> Input {
         targets: words[2..].iter().map(find).collect(),
         settings: Vec::new(),
     };
-    Input { stops: Vec::new(), requests: vec![request] }
+    Input { requests: vec![request], ..Input::default() }
 }
 
 pub(crate) fn value(simulation: &Simulation, text: &str) -> storm_world::Value {

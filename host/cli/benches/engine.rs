@@ -67,7 +67,7 @@ fn start(scenario: &Scenario) -> Fallible<Simulation> {
 }
 
 fn start_with(scenario: &Scenario, plugins: Box<dyn Plugins>) -> Fallible<Simulation> {
-    Ok(Simulation::start(scenario.content.clone(), 0, plugins).map_err(|_| "a starting fact is false")?.0)
+    Ok(Simulation::start(scenario.setting(), 0, plugins).map_err(|_| "a starting fact is false")?.0)
 }
 
 fn tick(simulation: &mut Simulation) {

@@ -48,7 +48,7 @@ pub(crate) enum Command {
     /// List the built-in scenarios
     #[command(after_help = "Example:\n  storm list")]
     List,
-    /// Describe types, capacities, relations and verbs, as their plugins declare them
+    /// Describe types, capacities, relations, verbs, nodes and trees, as their plugins declare them
     #[command(
         after_help = "Examples:\n  storm doc\n  storm doc screw\n  storm doc power_unit --pack workshop"
     )]
@@ -76,11 +76,57 @@ pub(crate) enum Command {
     /// Start, build, test and inspect plugins
     #[command(subcommand, after_help = "Example:\n  storm plugin new bearing && storm plugin test bearing")]
     Plugin(PluginCommand),
+    /// Check or dry-run a file of behavior trees, or export the nodes for Groot2
+    #[command(subcommand, after_help = "Example:\n  storm tree check patrol.xml")]
+    Tree(TreeCommand),
+}
+
+#[derive(Subcommand)]
+pub(crate) enum TreeCommand {
+    /// Report every fault in a file of trees, and list the nodes that nothing provides
+    #[command(
+        after_help = "Examples:\n  storm tree check patrol.xml\n  storm tree check patrol.xml --pack market"
+    )]
+    Check(TreeFile),
+    /// Tick a tree with no world, and print the leaves of each tick. Verbs and unknown leaves succeed
+    #[command(after_help = "Example:\n  storm tree run patrol.xml --ticks 12")]
+    Run {
+        #[command(flatten)]
+        file: TreeFile,
+        /// How many ticks, of a thirtieth of a second each
+        #[arg(long, value_name = "N", default_value_t = 10)]
+        ticks: u64,
+        /// The tree to run, if not the file's main one
+        #[arg(long, value_name = "ID")]
+        tree: Option<String>,
+        /// The seed of all chance
+        #[arg(long, value_name = "N", default_value_t = 0)]
+        seed: u64,
+    },
+    /// Write the nodes, verbs and trees that a pack can use as models, which Groot2 imports
+    #[command(after_help = "Example:\n  storm tree palette --pack market -o palette.xml")]
+    Palette {
+        /// Include what this pack or scenario brings
+        #[arg(long, default_value = "standard")]
+        pack: PathBuf,
+        /// The file to write, in place of standard output
+        #[arg(short, long, value_name = "FILE")]
+        output: Option<PathBuf>,
+    },
+}
+
+#[derive(Args)]
+pub(crate) struct TreeFile {
+    /// In BehaviorTree.CPP's XML, format 4 or 3
+    pub(crate) file: PathBuf,
+    /// The pack or scenario whose nodes, verbs and trees it may use, if not the one that it is in
+    #[arg(long)]
+    pub(crate) pack: Option<PathBuf>,
 }
 
 #[derive(Subcommand)]
 pub(crate) enum PluginCommand {
-    /// Start a plugin, with a capacity, a relation, a scenario, a test and the SDK
+    /// Start a plugin, with a capacity, a relation, a tree node, a scenario, a test and the SDK
     #[command(
         after_help = "Examples:\n  storm plugin new bearing\n  storm plugin new bearing --template python"
     )]

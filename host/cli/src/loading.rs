@@ -52,7 +52,7 @@ pub(crate) fn load(
     let is_echo = |diagnostic: &Diagnostic| {
         scenario.broken.iter().any(|name| diagnostic.message.starts_with(&format!("{name} has no")))
     };
-    let script = file.map(|file| Script::compile(&file, &scenario.content)).transpose();
+    let script = file.map(|file| Script::compile(&file, &scenario)).transpose();
     let script: Option<Script> = script
         .map_err(|faults| diagnostics.extend(faults.into_iter().filter(|fault| !is_echo(fault))))
         .ok()

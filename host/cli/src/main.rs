@@ -83,6 +83,7 @@ fn main() -> ExitCode {
         Command::Doc { name, pack } => commands::doc(name.as_deref(), pack, &output),
         Command::New(new) => commands::new(new, &output),
         Command::Bundle { pack, output: file } => commands::bundle(pack, file, &output),
+        Command::Tree(command) => commands::tree(command, &output),
         Command::Plugin(command) => commands::plugin(command, &output),
     };
     match has_passed {

@@ -7,6 +7,7 @@ use storm_world::catalog::{Field, Kind, KindId, Name, PackId};
 use storm_world::{Catalog, Dimension, Makeup, Problem, Scalar, Value, ValueType};
 
 use crate::appearance::Appearance;
+use crate::behavior::HabitText;
 use crate::tree::{Item, Log, Text, Toml, named};
 use crate::{Diagnostic, quantity};
 
@@ -22,6 +23,7 @@ pub struct Blueprint {
     pub(crate) turn: DVec3,
     pub(crate) loose: bool,
     pub(crate) joint: Option<JointText>,
+    pub(crate) habit: Option<Arc<HabitText>>,
     /// Fields that name objects, which can be found only once the scenario is complete.
     pub(crate) references: Vec<(KindId, usize, Vec<Text>)>,
     pub(crate) facts: Vec<(PackId, Text)>,
@@ -56,6 +58,9 @@ impl Blueprint {
         self.facts.extend(log.texts(table, "start").into_iter().map(|fact| (pack, fact)));
         if let Some(item) = table.get("joint") {
             self.joint = joint(item, pack, &[], log);
+        }
+        if let Some(item) = table.get("behavior") {
+            self.habit = HabitText::apply(self.habit.as_deref(), item, pack, log);
         }
         let size: Option<DVec3> = log.read(table, "size", quantity::size);
         self.appearance.apply(table, pack, (self.makeup.size, size), log);

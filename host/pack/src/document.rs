@@ -8,10 +8,22 @@ use crate::{Diagnostic, Location, Origin, SourceFile, Sources};
 
 const FORMAT: u64 = 1;
 
-const LIBRARY_KEYS: [&str; 7] = ["format", "imports", "plugins", "types", "capacities", "relations", "verbs"];
+const LIBRARY_KEYS: [&str; 11] = [
+    "format",
+    "imports",
+    "plugins",
+    "trees",
+    "types",
+    "capacities",
+    "relations",
+    "verbs",
+    "events",
+    "triggers",
+    "directors",
+];
 const MANIFEST_KEYS: [&str; 5] = ["name", "version", "title", "about", "default"];
-const SCENARIO_KEYS: [&str; 9] =
-    ["name", "title", "about", "script", "seed", "horizon", "start", "objects", "cameras"];
+const SCENARIO_KEYS: [&str; 10] =
+    ["name", "title", "about", "script", "seed", "horizon", "quiet", "start", "objects", "cameras"];
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Purpose {
@@ -25,6 +37,7 @@ pub(crate) struct Document {
     pub(crate) location: Location,
     /// The folder that its paths must stay in. A lone file has none.
     pub(crate) pack: Option<Location>,
+    pub(crate) purpose: Purpose,
     pub(crate) root: Item,
 }
 
@@ -59,7 +72,7 @@ impl Document {
             Purpose::Scenario => &SCENARIO_KEYS,
         };
         log.allow_only(&root, &[own, &LIBRARY_KEYS].concat());
-        Some(Self { location: location.clone(), pack: pack.cloned(), root })
+        Some(Self { location: location.clone(), pack: pack.cloned(), purpose, root })
     }
 
     /// For a look at one file, which is not part of a load.

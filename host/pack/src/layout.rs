@@ -10,6 +10,7 @@ use crate::{Bundle, Diagnostic, Location};
 
 pub(crate) const MANIFEST: &str = "pack.toml";
 pub(crate) const TYPES: &str = "types";
+pub(crate) const TREES: &str = "trees";
 const TESTS: &str = "tests";
 pub(crate) const SCRIPT: &str = "script";
 
@@ -129,6 +130,14 @@ impl Target {
                     format!("a script needs its scenario: `storm run SCENARIO --script {file}`");
                 Err(vec![Problem::new(format!("`{file}` is a script, not a scenario")).help(help).into()])
             }
+            Self::Scenario(file) if file.has_extension("xml") => {
+                let help: String = format!(
+                    "run it by itself with `storm tree run {file}`, or list it under a scenario's `trees`"
+                );
+                Err(vec![
+                    Problem::new(format!("`{file}` holds trees, and is not a scenario")).help(help).into(),
+                ])
+            }
             Self::Scenario(file) => Ok(file.clone()),
         }
     }
@@ -139,7 +148,9 @@ impl Target {
         if file.has_extension(SCRIPT) && file.sibling("toml").is_file() {
             return Some(Self::Scenario(file.sibling("toml")));
         }
-        let is_piece: bool = file.has_extension(SCRIPT) || file.folder().identity().name() == TYPES;
+        let is_piece: bool = file.has_extension(SCRIPT)
+            || file.has_extension("xml")
+            || file.folder().identity().name() == TYPES;
         enclosing_pack(file).filter(|_| is_piece).map(Self::Pack)
     }
 
@@ -201,13 +212,13 @@ fn scenarios(pack: &Location) -> Vec<Location> {
         .collect()
 }
 
-/// The pack whose folder the file is in, or whose `tests` or `types`.
+/// The pack whose folder the file is in, or whose `tests`, `types` or `trees`.
 pub(crate) fn enclosing_pack(file: &Location) -> Option<Location> {
     let is_pack = |folder: &Location| folder.join(MANIFEST).is_file();
     let folders: Vec<Location> =
         std::iter::successors(Some(file.folder()), |folder| Some(folder.folder())).take(3).collect();
     let is_inner = |pair: &&[Location]| {
-        [TESTS, TYPES].contains(&pair[0].identity().name().as_str()) && is_pack(&pair[1])
+        [TESTS, TYPES, TREES].contains(&pair[0].identity().name().as_str()) && is_pack(&pair[1])
     };
     Some(&folders[0])
         .filter(|folder| is_pack(folder))

@@ -3,8 +3,10 @@
 //! Internal to Storm. Loading goes on past each fault, so that one pass reports them all.
 
 mod appearance;
+mod behavior;
 mod blueprint;
 mod bundle;
+mod copies;
 mod declared;
 mod diagnostic;
 mod document;
@@ -21,6 +23,7 @@ mod tree;
 mod types;
 
 pub use appearance::{Appearances, Cues, ModelFrame, ReadModel, Staged, read_model, shown};
+pub use behavior::LoneTrees;
 pub use blueprint::Blueprint;
 pub use bundle::{Bundle, Packed, pack_up};
 pub use diagnostic::{Diagnostic, Origin, SourceFile};

@@ -9,3 +9,4 @@ pub const PARTS: usize = 100_000;
 /// Of one look, with its repeats.
 pub const PIECES: u64 = 10_000;
 pub const BUNDLE_BYTES: u64 = 2 << 30;
+pub const TREE_FILES: usize = 10_000;

@@ -3,6 +3,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use rayon::prelude::*;
+use storm_behavior::Repertoire;
 use storm_sandbox::limits::FILE_BYTES;
 use storm_sandbox::{Compiler, Plugin};
 use storm_world::catalog::{Module, Name, PackId};
@@ -15,7 +16,9 @@ use crate::objects::Objects;
 use crate::packs::Packs;
 use crate::tree::{Item, Log, Text};
 use crate::types::Types;
-use crate::{Appearances, Blueprint, Diagnostic, Location, Origin, SourceFile, Sources, Target, quantity};
+use crate::{
+    Appearances, Blueprint, Diagnostic, Location, Origin, SourceFile, Sources, Target, behavior, quantity,
+};
 
 /// Loads content, compiling each plugin once however many scenarios use it.
 pub struct Loader {
@@ -30,6 +33,7 @@ pub struct Scenario {
     pub about: String,
     pub seed: u64,
     pub content: Arc<Content>,
+    pub repertoire: Arc<Repertoire>,
     pub plugins: Vec<Arc<Plugin>>,
     /// What it plays when it is given no other script.
     pub script: Option<Arc<SourceFile>>,
@@ -62,6 +66,11 @@ enum Provider<'a> {
 }
 
 impl Scenario {
+    /// What a simulation starts from.
+    pub fn setting(&self) -> (Arc<Content>, Arc<Repertoire>) {
+        (self.content.clone(), self.repertoire.clone())
+    }
+
     /// It cannot be `what`: "true at the start", for one.
     pub fn explain(&self, fact: &FalseFact, what: &str) -> Diagnostic {
         let reason: String = fact.reason.words(Audience::Author);
@@ -125,7 +134,15 @@ impl Loader {
         content.horizon = log.read(root, "horizon", quantity::metres).unwrap_or(Content::DEFAULT_HORIZON);
         let own_facts: Vec<Text> = log.texts(root, "start");
         let fact_origins: Vec<Origin> = objects.connect(&mut content, own_facts, log);
+        let own: Option<&Item> = matches!(target, Target::Scenario(_)).then_some(root);
         Some(Scenario {
+            repertoire: Arc::new(behavior::assemble(
+                packs,
+                (&content, own),
+                &objects.blueprints,
+                sources,
+                log,
+            )),
             title: log.string(root, "title").unwrap_or_else(|| target.location().stem()),
             about: log.string(root, "about").unwrap_or_default(),
             seed: log.read(root, "seed", Item::whole_number).unwrap_or(0),
@@ -139,6 +156,20 @@ impl Loader {
             broken: objects.broken,
             fact_origins,
         })
+    }
+
+    /// What the packs declare, with no objects: their catalog, their types and their plugins.
+    pub(crate) fn bare(
+        &mut self,
+        packs: &Packs,
+        sources: &mut Sources,
+        log: &mut Log,
+    ) -> Option<(Catalog, Vec<Name>, Vec<Arc<Plugin>>)> {
+        let listed: Vec<Listed> = self.compile(packs, sources, log);
+        let catalog: Catalog = self.link(packs, &listed, log)?;
+        let types: Vec<Name> =
+            Types::gather(packs, &catalog, log).all(log).into_iter().map(|(name, _)| name).collect();
+        Some((catalog, types, listed.into_iter().map(|listed| listed.plugin).collect()))
     }
 
     /// One component by itself, linked to nothing.

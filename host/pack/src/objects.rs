@@ -8,6 +8,7 @@ use storm_world::{
 };
 
 use crate::blueprint::JointText;
+use crate::copies::Copies;
 use crate::limits::OBJECTS;
 use crate::tree::{Item, Log, Text};
 use crate::types::Types;
@@ -40,8 +41,8 @@ impl Objects {
     pub(crate) fn expand(scenario: &Item, pack: PackId, types: &mut Types<'_>, log: &mut Log) -> Self {
         let mut entries: Vec<&(Text, Item)> = log.entries(scenario, "objects").iter().collect();
         entries.sort_by_key(|(name, _)| &name.value);
-        let mut objects: Self = Self::default();
-        for (name, table) in entries {
+        let (mut objects, mut groups): (Self, Vec<Copies>) = Default::default();
+        for (name, table) in &entries {
             log.keep(require_name(name));
             if table.table().is_err() {
                 let help: String =
@@ -51,16 +52,33 @@ impl Objects {
                 continue;
             }
             let blueprint: Blueprint = types.object(table, pack, log);
-            if objects.specs.len() + blueprint.part_count >= OBJECTS {
+            let copies: Option<Copies> = Copies::read(name, table, log);
+            let count: usize = copies.as_ref().map_or(1, |copies| copies.count);
+            if count.saturating_mul(1 + blueprint.part_count) > OBJECTS - objects.specs.len() {
                 log.0.push(
                     name.report(Problem::new(format!("a scenario can have {OBJECTS} objects at most"))),
                 );
                 break;
             }
             objects.broken.extend(blueprint.is_broken.then(|| name.value.clone()));
-            let object: ObjectId = objects.add(&name.value, &name.value, None, Arc::new(blueprint));
+            let blueprint: Arc<Blueprint> = Arc::new(blueprint);
+            if let Some(mut copies) = copies {
+                for own in (1..=count).map(|number| format!("{}_{number}", name.value)) {
+                    if let Ok(position) = entries.binary_search_by_key(&&own, |(name, _)| &name.value) {
+                        log.0.push(entries[position].0.report(Problem::new(format!(
+                            "one of the copies of `{}` has this name",
+                            name.value
+                        ))));
+                    }
+                    copies.objects.push(objects.add(&own, &own, None, blueprint.clone()));
+                }
+                groups.push(copies);
+                continue;
+            }
+            let object: ObjectId = objects.add(&name.value, &name.value, None, blueprint);
             objects.supports.extend(log.read(table, "on", Item::text).map(|support| (object, support)));
         }
+        Copies::place_all(&groups, &mut objects.specs, log);
         objects
     }
 

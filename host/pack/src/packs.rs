@@ -47,6 +47,13 @@ impl Packs {
         PackId(self.packs.len() - 1)
     }
 
+    /// For a file that belongs to none, and sees all.
+    pub(crate) fn add_empty(&mut self) -> PackId {
+        self.packs
+            .push(Pack { name: LOCAL.to_owned(), imports: (1..self.packs.len()).map(PackId).collect() });
+        self.last()
+    }
+
     /// `importer` is the pack that imports it, to which a lone file then belongs.
     fn add(
         &mut self,
@@ -172,7 +179,7 @@ impl Packs {
                     .into_iter()
                     .chain(
                         self.sources
-                            .list_toml(&folder.join(TYPES))
+                            .list(&folder.join(TYPES), "toml")
                             .into_iter()
                             .map(|file| (file, Purpose::Library)),
                     )

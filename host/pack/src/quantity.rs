@@ -86,6 +86,13 @@ pub(crate) fn metres(item: &Item) -> Result<f64, Diagnostic> {
     bounded(item, Dimension::LENGTH)
 }
 
+pub(crate) fn ticks(item: &Item) -> Result<u64, Diagnostic> {
+    match quantity(item, &ValueType::quantity(Dimension::TIME))?.as_number() {
+        seconds if (0.0..=1e9).contains(&seconds) => Ok(storm_world::ticks_in(seconds)),
+        _ => Err(item.origin.report(Problem::new("a time must be between nothing and thirty years"))),
+    }
+}
+
 pub(crate) fn position(item: &Item) -> Result<DVec3, Diagnostic> {
     three(item, metres)
 }

@@ -22,8 +22,8 @@ pub struct Digest {
 pub struct Sources {
     /// None for a file that was looked for and could not be read.
     digests: BTreeMap<Location, Option<Digest>>,
-    /// Those in which any new TOML file would be loaded.
-    folders: BTreeSet<Location>,
+    /// Those in which any new file with this extension would be loaded.
+    folders: BTreeSet<(Location, &'static str)>,
     /// Each pack, with a file that it has used.
     pub(crate) uses: BTreeSet<(Location, Location)>,
     pub(crate) packs: BTreeMap<Location, Release>,
@@ -86,9 +86,9 @@ impl Sources {
         file.is_file()
     }
 
-    pub(crate) fn list_toml(&mut self, folder: &Location) -> Vec<Location> {
-        self.folders.insert(folder.clone());
-        folder.files("toml")
+    pub(crate) fn list(&mut self, folder: &Location, extension: &'static str) -> Vec<Location> {
+        self.folders.insert((folder.clone(), extension));
+        folder.files(extension)
     }
 
     pub(crate) fn digest(&self, file: &Location) -> Option<Digest> {
@@ -116,7 +116,7 @@ impl Sources {
     }
 
     pub fn folders(&self) -> impl Iterator<Item = PathBuf> {
-        self.folders.iter().filter_map(|folder| folder.on_disk().map(PathBuf::from))
+        self.folders.iter().filter_map(|(folder, _)| folder.on_disk().map(PathBuf::from))
     }
 
     /// The files that those folders would give now.
@@ -124,8 +124,8 @@ impl Sources {
         let files = self
             .folders
             .iter()
-            .filter(|folder| folder.on_disk().is_some())
-            .flat_map(|folder| folder.files("toml"));
+            .filter(|(folder, _)| folder.on_disk().is_some())
+            .flat_map(|(folder, extension)| folder.files(extension));
         files.filter_map(|file| file.on_disk().map(PathBuf::from))
     }
 }

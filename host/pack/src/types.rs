@@ -12,11 +12,11 @@ use crate::limits::{NESTING, PARTS};
 use crate::packs::Packs;
 use crate::tree::{Item, Log, Text, Toml};
 
-const COMMON_KEYS: [&str; 10] =
-    ["is", "doc", "label", "size", "socket", "solid", "with", "parts", "hidden", "start"];
+const COMMON_KEYS: [&str; 11] =
+    ["is", "doc", "label", "size", "socket", "solid", "with", "parts", "hidden", "start", "behavior"];
 const TYPE_KEYS: [&str; 2] = ["fields", "guards"];
 const PART_KEYS: [&str; 4] = ["at", "turn", "loose", "joint"];
-const OBJECT_KEYS: [&str; 3] = ["at", "turn", "on"];
+const OBJECT_KEYS: [&str; 6] = ["at", "turn", "on", "count", "area", "layout"];
 
 pub(crate) struct Types<'a> {
     catalog: &'a Catalog,

@@ -4,14 +4,15 @@ use std::sync::{Arc, OnceLock};
 
 use storm_pack::{Diagnostic, Scenario};
 use storm_sandbox::{Audit, Sandbox};
-use storm_sim::Simulation;
-use storm_world::{ObjectId, Outset, Plugins, Scope, World};
+use storm_sim::{Moment, Simulation};
+use storm_world::{ObjectId, Outset, Plugins, Scope};
 
 use crate::{Options, Presenter};
 
 pub struct Edition {
     pub scenario: Arc<Scenario>,
     pub(crate) outset: Outset,
+    pub(crate) first: Moment,
     pub(crate) player: Option<ObjectId>,
     audit: Option<Audit>,
     presenter: OnceLock<Presenter>,
@@ -42,7 +43,15 @@ impl Edition {
         .map_err(|facts| {
             facts.iter().map(|fact| scenario.explain(fact, "true at the start")).collect::<Vec<Diagnostic>>()
         })?;
-        Ok(Arc::new(Self { scenario: scenario.clone(), outset, player, audit, presenter: OnceLock::new() }))
+        let first: Moment = Moment::first(outset.world.clone(), scenario.repertoire.clone());
+        Ok(Arc::new(Self {
+            scenario: scenario.clone(),
+            outset,
+            first,
+            player,
+            audit,
+            presenter: OnceLock::new(),
+        }))
     }
 
     /// Models are read at the first call.
@@ -54,8 +63,8 @@ impl Edition {
         plugins(&self.scenario, self.audit.as_ref())
     }
 
-    /// `world` is a moment of a run of this edition.
-    pub(crate) fn simulate(&self, world: World) -> Simulation {
-        Simulation::resume(world, self.plugins())
+    /// It must be a moment of a run of this edition.
+    pub(crate) fn simulate(&self, moment: Moment) -> Simulation {
+        Simulation::resume(moment, self.plugins())
     }
 }

@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use storm_sim::{Input, Simulation};
-use storm_world::{TICKS_PER_SECOND, World};
+use storm_sim::{Input, Moment, Simulation};
+use storm_world::TICKS_PER_SECOND;
 
 use crate::Edition;
 
@@ -13,9 +13,16 @@ const CHECKPOINTS_AT_MOST: usize = 256;
 /// Each keeps its content and its code in memory, so what came before these is forgotten.
 const EDITIONS_AT_MOST: usize = 16;
 
+/// In a crowd, every agent has moved between any two, so they share little.
+fn checkpoints_at_most(moment: &Moment) -> usize {
+    const AGENTS_KEPT: usize = 256_000;
+    (AGENTS_KEPT / moment.behavior.repertoire().agents.len().max(1))
+        .clamp(EDITIONS_AT_MOST + 8, CHECKPOINTS_AT_MOST)
+}
+
 #[derive(Clone)]
 struct Checkpoint {
-    world: World,
+    moment: Moment,
     edition: Arc<Edition>,
     /// The tick before does not lead to it, so it cannot be dropped.
     is_fresh_start: bool,
@@ -34,22 +41,22 @@ pub(crate) struct History {
 }
 
 impl History {
-    pub(crate) fn starting_at(world: &World, edition: &Arc<Edition>) -> Self {
+    pub(crate) fn starting_at(moment: &Moment, edition: &Arc<Edition>) -> Self {
         Self {
             checkpoints: vec![Checkpoint {
-                world: world.clone(),
+                moment: moment.clone(),
                 edition: edition.clone(),
                 is_fresh_start: true,
             }],
             interval: u64::from(TICKS_PER_SECOND),
             inputs: BTreeMap::new(),
             lines: BTreeMap::new(),
-            origin: world.tick(),
+            origin: moment.tick(),
         }
     }
 
     pub(crate) fn first_tick(&self) -> u64 {
-        self.checkpoints[0].world.tick()
+        self.checkpoints[0].moment.tick()
     }
 
     /// `line` has just led to `tick`. At the first tick, it is what loaded that world.
@@ -64,7 +71,7 @@ impl History {
         if self
             .checkpoints
             .iter()
-            .any(|checkpoint| checkpoint.is_fresh_start && checkpoint.world.tick() > self.origin)
+            .any(|checkpoint| checkpoint.is_fresh_start && checkpoint.moment.tick() > self.origin)
         {
             script.push(
                 "# The files were edited during this run, so playing it again may end differently."
@@ -89,7 +96,7 @@ impl History {
     }
 
     fn checkpoint(&self, tick: u64) -> &Checkpoint {
-        let later: usize = self.checkpoints.partition_point(|checkpoint| checkpoint.world.tick() <= tick);
+        let later: usize = self.checkpoints.partition_point(|checkpoint| checkpoint.moment.tick() <= tick);
         &self.checkpoints[later.saturating_sub(1)]
     }
 
@@ -97,31 +104,31 @@ impl History {
         &self.checkpoint(tick).edition
     }
 
-    /// `world` is what `input` has just led to.
-    pub(crate) fn record(&mut self, input: &Input, world: &World) {
-        if !input.requests.is_empty() || !input.stops.is_empty() {
-            self.inputs.insert(world.tick(), input.clone());
+    /// `moment` is what `input` has just led to.
+    pub(crate) fn record(&mut self, input: &Input, moment: &Moment) {
+        if !input.is_empty() {
+            self.inputs.insert(moment.tick(), input.clone());
         }
-        let last: &Checkpoint = self.checkpoint(world.tick());
-        if world.tick() >= last.world.tick() + self.interval {
+        let last: &Checkpoint = self.checkpoint(moment.tick());
+        if moment.tick() >= last.moment.tick() + self.interval {
             self.checkpoints.push(Checkpoint {
-                world: world.clone(),
+                moment: moment.clone(),
                 edition: last.edition.clone(),
                 is_fresh_start: false,
             });
         }
-        if self.checkpoints.len() > CHECKPOINTS_AT_MOST {
+        if self.checkpoints.len() > checkpoints_at_most(moment) {
             let mut is_kept = [true, false].into_iter().cycle();
             self.checkpoints.retain(|checkpoint| is_kept.next() == Some(true) || checkpoint.is_fresh_start);
             self.interval *= 2;
         }
     }
 
-    /// `world` takes the place of the last moment.
-    pub(crate) fn record_reload(&mut self, world: &World, edition: &Arc<Edition>) {
-        self.checkpoints.retain(|checkpoint| checkpoint.world.tick() < world.tick());
+    /// `moment` takes the place of the last moment.
+    pub(crate) fn record_reload(&mut self, moment: &Moment, edition: &Arc<Edition>) {
+        self.checkpoints.retain(|checkpoint| checkpoint.moment.tick() < moment.tick());
         self.checkpoints.push(Checkpoint {
-            world: world.clone(),
+            moment: moment.clone(),
             edition: edition.clone(),
             is_fresh_start: true,
         });
@@ -134,8 +141,8 @@ impl History {
 
     /// The simulation as it was at a tick, or at the earliest that is known.
     pub(crate) fn visit(&self, tick: u64) -> Simulation {
-        let Checkpoint { world, edition, .. } = self.checkpoint(tick);
-        let mut simulation: Simulation = edition.simulate(world.clone());
+        let Checkpoint { moment, edition, .. } = self.checkpoint(tick);
+        let mut simulation: Simulation = edition.simulate(moment.clone());
         while simulation.world().tick() < tick {
             self.replay(&mut simulation);
         }
@@ -146,8 +153,8 @@ impl History {
     pub(crate) fn replay(&self, past: &mut Simulation) {
         let tick: u64 = past.world().tick() + 1;
         match self.checkpoint(tick) {
-            Checkpoint { world, edition, is_fresh_start: true } if world.tick() == tick => {
-                *past = edition.simulate(world.clone())
+            Checkpoint { moment, edition, is_fresh_start: true } if moment.tick() == tick => {
+                *past = edition.simulate(moment.clone())
             }
             _ => drop(past.tick(self.inputs.get(&tick).unwrap_or(&Input::default()))),
         }
@@ -155,7 +162,7 @@ impl History {
 
     pub(crate) fn forget_after(&mut self, tick: u64) {
         let tick: u64 = tick.max(self.first_tick());
-        self.checkpoints.retain(|checkpoint| checkpoint.world.tick() <= tick);
+        self.checkpoints.retain(|checkpoint| checkpoint.moment.tick() <= tick);
         self.inputs.split_off(&(tick + 1));
         self.lines.split_off(&(tick + 1));
     }

@@ -14,6 +14,7 @@ mod saves;
 mod script;
 mod session;
 mod sheet;
+mod starting;
 mod statements;
 
 pub use edition::Edition;

@@ -1,8 +1,9 @@
 //! Reports as lines that a person reads.
 
+use storm_behavior::{Billing, Outcome, Source, Status, TreeView};
 use storm_pack::Diagnostic;
 use storm_protocol::{Tone, clock};
-use storm_world::{Audience, Phrase};
+use storm_world::{Audience, Datum, Phrase};
 
 use crate::{Answer, Report, Sheet};
 
@@ -51,6 +52,10 @@ pub(crate) fn narrate(report: &Report, audience: Audience) -> Option<(Tone, Stri
     let cannot = |actor: &str, request: &str, reason: &Phrase| {
         format!("{actor} cannot {request}: {} [{}]", words(reason), reason.code)
     };
+    let cast = |event: &Billing| match event.cast.is_empty() {
+        true => String::new(),
+        false => format!(": {}", Datum::List(event.cast.clone()).words(audience)),
+    };
     let mut details: Vec<String> = Vec::new();
     let text: String = match report {
         Report::Heading(text) => text.clone(),
@@ -91,6 +96,31 @@ pub(crate) fn narrate(report: &Report, audience: Audience) -> Option<(Tone, Stri
             "NOT RELOADED: the version before goes on".to_owned()
         }
         Report::Refused { actor, request, reason, .. } => cannot(actor, request, reason),
+        Report::Started(event) => format!("{} starts{}", event.tree, cast(event)),
+        Report::Finished { event, outcome, reason } => {
+            let how: &str = match outcome {
+                Outcome::Success => "ends",
+                Outcome::Failure => "fails",
+                Outcome::Preempted => "is preempted",
+            };
+            format!(
+                "  {} {how}{}{}",
+                event.tree,
+                cast(event),
+                reason.as_ref().map(|reason| format!(" ({reason})")).unwrap_or_default()
+            )
+        }
+        Report::Dropped { is_quiet: true, .. } | Report::LeafFailed { is_quiet: true, .. } => return None,
+        Report::Dropped { event, reason, .. } => {
+            format!("{} is dropped: {} [{}]", event.tree, words(reason), reason.code)
+        }
+        Report::LeafFailed { source, actor, request, reason, .. } => {
+            format!("  {}, in {}", cannot(actor.as_deref().unwrap_or("it"), request, reason), source.tree)
+        }
+        Report::Trouble { source: Source { node, file, line, .. }, agent, problem } => {
+            let whose: String = agent.as_ref().map(|agent| format!(" for {agent}")).unwrap_or_default();
+            format!("TROUBLE in {node}{whose}, at {file}:{line}: {problem}")
+        }
         Report::Done { line, text, outcome } => match outcome {
             Err(message) => {
                 details.push(message.clone());
@@ -108,6 +138,10 @@ pub(crate) fn narrate(report: &Report, audience: Audience) -> Option<(Tone, Stri
                 details = offer_lines(offers);
                 format!("{actor} can{}", if offers.is_empty() { " do nothing" } else { ":" })
             }
+            Ok(Answer::Trees(trees)) => {
+                details = trees.iter().flat_map(tree_lines).collect();
+                format!("{} {}", after_keyword(text), if trees.is_empty() { "runs no tree" } else { "runs:" })
+            }
             Ok(Answer::Sheet(sheet)) => {
                 details = sheet_lines(sheet, audience);
                 let kind: String =
@@ -118,7 +152,10 @@ pub(crate) fn narrate(report: &Report, audience: Audience) -> Option<(Tone, Stri
     };
     let tone: Tone = match report {
         Report::Heading(_) => Tone::Heading,
-        Report::Began { .. } => Tone::Action,
+        Report::Began { .. } | Report::Started(_) | Report::Finished { outcome: Outcome::Success, .. } => {
+            Tone::Action
+        }
+        Report::Finished { .. } | Report::Dropped { .. } | Report::LeafFailed { .. } => Tone::Notice,
         Report::Ended { failure: Some(reason), .. } if matches!(&*reason.code, "stopped" | "displaced") => {
             Tone::Action
         }
@@ -148,6 +185,26 @@ fn offer_lines(offers: &[(String, Vec<String>)]) -> Vec<String> {
         wrap(&format!("{:<10} ", group[0].0), shown, ", ", 11)
     };
     offers.chunk_by(|one, other| one.0 == other.0).map(entry).collect()
+}
+
+/// What is not running is shown without its descendants.
+fn tree_lines(view: &TreeView) -> Vec<String> {
+    let note: String = view.note.as_ref().map(|note| format!(" ({note})")).unwrap_or_default();
+    let mut lines: Vec<String> =
+        vec![format!("{} {}{note}", if view.is_event { "the event" } else { "its own tree" }, view.tree)];
+    let mut folded_at: usize = usize::MAX;
+    for row in &view.rows {
+        if row.depth <= folded_at {
+            folded_at =
+                if matches!(row.status, Status::Running | Status::Stopping) { usize::MAX } else { row.depth };
+            let (title, indent): (&str, usize) = (row.name.as_ref().unwrap_or(&row.tag), 2 * row.depth);
+            let status: &str = if row.status == Status::Idle { "" } else { row.status.name() };
+            lines.push(format!("  {status:<9}{:indent$}{title} {}", "", row.ports).trim_end().to_owned());
+        }
+    }
+    let entries = view.entries.iter().map(|(name, value)| format!("{name} = {value}"));
+    lines.extend((!view.entries.is_empty()).then(|| wrap("  entries  ", entries, "; ", 11)));
+    lines
 }
 
 fn sheet_lines(sheet: &Sheet, audience: Audience) -> Vec<String> {

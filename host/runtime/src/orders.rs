@@ -8,7 +8,14 @@ use crate::session::Halt;
 use crate::{Answer, Report, Session, spell_name};
 
 /// A line that has had no result by then has met a plugin that will never give one.
-const PATIENCE_SECONDS: f64 = 3600.0;
+pub(crate) const PATIENCE_SECONDS: f64 = 3600.0;
+
+/// The actor, and the verb with its targets.
+pub(crate) fn spell_request(request: &Request, world: &World) -> (String, String) {
+    let name = |object: &ObjectId| spell_name(&world.name(*object));
+    let words = std::iter::once(request.verb.clone()).chain(request.targets.iter().map(name));
+    (name(&request.actor), words.collect::<Vec<String>>().join(" "))
+}
 
 impl Session<'_> {
     fn request(&self, order: &Order) -> Result<Request, String> {
@@ -23,20 +30,8 @@ impl Session<'_> {
         Ok(Request { actor: order.actor, verb: order.verb.clone(), targets: order.targets.clone(), settings })
     }
 
-    /// The actor, and the verb with its targets.
-    fn spell(&self, request: &Request) -> (String, String) {
-        let name = |object: &ObjectId| spell_name(&self.world().name(*object));
-        (
-            name(&request.actor),
-            std::iter::once(request.verb.clone())
-                .chain(request.targets.iter().map(name))
-                .collect::<Vec<String>>()
-                .join(" "),
-        )
-    }
-
     fn spell_fully(&self, request: &Request, order: &Order) -> String {
-        let (actor, rest): (String, String) = self.spell(request);
+        let (actor, rest): (String, String) = spell_request(request, self.world());
         let settings = order.settings.iter().map(|(name, value)| format!(" {name}={}", value.text()));
         format!("{actor} {rest}{}", settings.collect::<String>())
     }
@@ -44,7 +39,7 @@ impl Session<'_> {
     pub(crate) fn why(&mut self, order: &Order) -> Result<Answer, Halt> {
         let request: Request = self.request(order)?;
         let reason: Option<Phrase> = self.simulation.why_not(&request).map(|refusal| refusal.reason);
-        let (actor, request): (String, String) = self.spell(&request);
+        let (actor, request): (String, String) = spell_request(&request, self.world());
         Ok(Answer::Why { actor, request, reason })
     }
 
@@ -108,7 +103,7 @@ impl Session<'_> {
     }
 
     fn refuse(&mut self, request: &Request, reason: Phrase, manner: &Manner) -> Phrase {
-        let (actor, request): (String, String) = self.spell(request);
+        let (actor, request): (String, String) = spell_request(request, self.world());
         let is_expected: bool = matches!(manner, Manner::Refuse(_) | Manner::Try | Manner::TryBegin);
         self.report(Report::Refused { actor, request, reason: reason.clone(), is_expected });
         reason
@@ -133,8 +128,10 @@ impl Session<'_> {
         }
         let spelled: Vec<String> =
             requests.iter().map(|(request, order)| self.spell_fully(request, order)).collect();
-        let input: Input =
-            Input { stops: Vec::new(), requests: requests.into_iter().map(|(request, _)| request).collect() };
+        let input: Input = Input {
+            requests: requests.into_iter().map(|(request, _)| request).collect(),
+            ..Input::default()
+        };
         let tick: Tick = self.tick(&input, &[])?;
         let has_trouble: bool = tick.verdicts.iter().any(Result::is_err)
             || tick.events.iter().any(|event| matches!(event, Event::Ended { failure: Some(_), .. }));

@@ -1,7 +1,9 @@
+use storm_behavior::{Billing, Happening, Outcome, Source, TreeView};
 use storm_pack::Diagnostic;
-use storm_world::{Datum, Fault, Phrase};
+use storm_world::{Datum, Fault, ObjectId, Phrase, World};
 
 use crate::Sheet;
+use crate::orders::spell_request;
 
 /// What a session has to tell, as data. Each comes with the tick at which it happened.
 #[derive(Clone, Debug)]
@@ -32,11 +34,62 @@ pub enum Report {
         reason: Phrase,
         is_expected: bool,
     },
+    /// A multi-actor event.
+    Started(Billing),
+    Finished {
+        event: Billing,
+        outcome: Outcome,
+        reason: Option<String>,
+    },
+    Dropped {
+        event: Billing,
+        reason: Phrase,
+        is_quiet: bool,
+    },
+    /// A tree's leaf has failed. `request` is as for a line, or else the leaf's name.
+    LeafFailed {
+        source: Source,
+        actor: Option<String>,
+        request: String,
+        reason: Phrase,
+        is_quiet: bool,
+    },
+    /// A node or a trigger could not do its work.
+    Trouble {
+        source: Source,
+        agent: Option<String>,
+        problem: String,
+    },
     Done {
         line: usize,
         text: String,
         outcome: Result<Answer, String>,
     },
+}
+
+impl Report {
+    pub fn is_fault(&self) -> bool {
+        matches!(self, Self::Fault(_) | Self::Trouble { .. })
+    }
+
+    /// With `is_quiet`, a timeline leaves out what is everyday life for a crowd.
+    pub fn from_tree(happening: Happening, world: &World, is_quiet: bool) -> Self {
+        let name = |agent: Option<ObjectId>| agent.map(|agent| world.name(agent));
+        match happening {
+            Happening::Started(event) => Self::Started(event),
+            Happening::Finished { event, outcome, reason } => Self::Finished { event, outcome, reason },
+            Happening::Dropped { event, reason } => Self::Dropped { event, reason, is_quiet },
+            Happening::Refused { source, agent, request, reason } => {
+                let request: String =
+                    request.map_or_else(|| source.node.clone(), |request| spell_request(&request, world).1);
+                Self::LeafFailed { source, actor: name(agent), request, reason, is_quiet }
+            }
+            Happening::Trouble { source, agent, problem } => {
+                Self::Trouble { source, agent: name(agent), problem }
+            }
+            Happening::Fault(fault) => Self::Fault(fault),
+        }
+    }
 }
 
 /// What a line that succeeded has to show.
@@ -47,6 +100,7 @@ pub enum Answer {
     Confirmed,
     Value(Datum),
     Sheet(Box<Sheet>),
+    Trees(Vec<TreeView>),
     /// Each offer's verb, and its targets as a script would write them.
     Offers {
         actor: String,

@@ -54,7 +54,7 @@ impl Session<'_> {
         };
         let loaded: Simulation =
             self.simulation.load(&bytes).map_err(|error| format!("cannot load `{file}`: {error}"))?;
-        (self.history, self.simulation) = (History::starting_at(loaded.world(), self.edition()), loaded);
+        (self.history, self.simulation) = (History::starting_at(loaded.moment(), self.edition()), loaded);
         self.has_declined = false;
         self.history.note(self.world().tick(), format!("load {}", crate::script::quote(&file.to_string())));
         Ok(Answer::Remark(format!("loaded {file}")))

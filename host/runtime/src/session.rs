@@ -5,9 +5,10 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
+use storm_behavior::Happening;
 use storm_pack::{Diagnostic, Location, Scenario, SourceFile};
 use storm_sandbox::Audit;
-use storm_sim::{Input, Simulation, Tick};
+use storm_sim::{Input, Moment, Simulation, Tick};
 use storm_world::{Audience, Event, ObjectId, World};
 
 use crate::history::History;
@@ -67,6 +68,8 @@ pub struct Session<'a> {
     pub(crate) kept_saves: BTreeMap<Location, Vec<u8>>,
     /// For the last line that made requests: each actor's name and verb, and the tick of its result.
     pub(crate) results: Vec<(String, String, u64)>,
+    /// The number of the last event that a line started.
+    pub(crate) last_event: Option<u64>,
     listener: Box<dyn FnMut(u64, Report) + 'a>,
     /// While this is set, reports wait here, since what they tell may yet be undone.
     pub(crate) withheld: Option<Vec<(u64, Report)>>,
@@ -90,14 +93,15 @@ impl<'a> Session<'a> {
         listener: impl FnMut(u64, Report) + 'a,
     ) -> Self {
         let mut session: Self = Self {
-            simulation: edition.simulate(edition.outset.world.clone()),
-            history: History::starting_at(&edition.outset.world, &edition),
+            simulation: edition.simulate(edition.first.clone()),
+            history: History::starting_at(&edition.first, &edition),
             options,
             latest: edition.clone(),
             has_declined: false,
             reloader: None,
             kept_saves: BTreeMap::new(),
             results: Vec::new(),
+            last_event: None,
             listener: Box::new(listener),
             withheld: None,
             ticks_run: 0,
@@ -109,6 +113,10 @@ impl<'a> Session<'a> {
 
     pub fn world(&self) -> &World {
         self.simulation.world()
+    }
+
+    pub fn moment(&self) -> &Moment {
+        self.simulation.moment()
     }
 
     /// That of the present moment.
@@ -123,8 +131,8 @@ impl<'a> Session<'a> {
 
     /// In the past, a line may name what was there then, or what is there once the run goes on.
     pub fn compile(&self, file: &Arc<SourceFile>) -> Result<Script, Vec<Diagnostic>> {
-        Script::compile(file, &self.latest.scenario.content)
-            .or_else(|faults| Script::compile(file, self.world().content()).map_err(|_| faults))
+        Script::compile(file, &self.latest.scenario)
+            .or_else(|faults| Script::compile(file, &self.edition().scenario).map_err(|_| faults))
     }
 
     pub fn hash(&self) -> String {
@@ -193,7 +201,7 @@ impl<'a> Session<'a> {
         if line.moves_on() {
             self.catch_up();
         }
-        let reread: Option<Statement> = line.reread(self.world().content())?;
+        let reread: Option<Statement> = line.reread(&self.edition().scenario)?;
         self.answer(reread.as_ref().unwrap_or(&line.statement), line.elapsed)
     }
 
@@ -225,12 +233,22 @@ impl<'a> Session<'a> {
         )]
         let started: Option<Instant> = self.options.measures_ticks.then(Instant::now);
         let tick: Tick = self.simulation.tick(input);
-        self.history.record(input, self.simulation.world());
+        self.history.record(input, self.simulation.moment());
         self.tick_times.extend(started.map(|started| started.elapsed()));
         self.ticks_run += 1;
         let awaited: Vec<ObjectId> = awaited.iter().chain(tick.verdicts.iter().flatten()).copied().collect();
+        // A leaf fails once the world has had its turn, and all else that trees do comes before that.
+        let is_late = |happening: &&Happening| matches!(happening, Happening::Refused { .. });
+        self.tell(tick.happenings.iter().filter(|happening| !is_late(happening)));
         self.narrate(&tick.events, &awaited);
+        self.tell(tick.happenings.iter().filter(is_late));
         Ok(tick)
+    }
+
+    fn tell<'h>(&mut self, happenings: impl Iterator<Item = &'h Happening>) {
+        let is_quiet: bool = self.simulation.moment().behavior.repertoire().is_quiet;
+        happenings
+            .for_each(|happening| self.report(Report::from_tree(happening.clone(), self.world(), is_quiet)));
     }
 
     pub(crate) fn narrate(&mut self, events: &[Event], awaited: &[ObjectId]) {

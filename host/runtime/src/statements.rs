@@ -23,8 +23,16 @@ impl Session<'_> {
                     actors.iter().map(|actor| self.commanded(*actor)).collect::<Result<_, _>>()?;
                 let spell = |actor: &ObjectId| format!("{} stop", spell_name(&self.world().name(*actor)));
                 let line: String = stops.iter().map(spell).collect::<Vec<String>>().join(" & ");
-                self.tick(&Input { stops, requests: Vec::new() }, &[])?;
+                self.tick(&Input { stops, ..Input::default() }, &[])?;
                 self.history.note(self.world().tick(), line);
+            }
+            Statement::Start(start, manner) => self.start_event(start, manner, elapsed > 0)?,
+            Statement::Set(agent, entries) => self.set(*agent, entries)?,
+            Statement::ShowTrees(_) if self.audience() == Audience::Trainee => {
+                return Err("a tree may read hidden fields, so a trainee cannot see one".to_owned().into());
+            }
+            Statement::ShowTrees(agent) => {
+                return Ok(Answer::Trees(self.moment().behavior.inspect(self.world(), *agent)));
             }
             Statement::Wait(ticks) => self.wait(ticks.saturating_sub(elapsed))?,
             Statement::WaitUntil(condition, patience) => self.wait_until(condition, *patience)?,

@@ -1,12 +1,31 @@
 //! Turns the description of WIT 0.1 into the engine's declarations.
 
-use storm_world::Scalar;
 use storm_world::declarations::{
-    Access, Attachment, Condition, Description, Field, Formation, Gesture, Guard, Interface, Kind, Parameter,
-    Placement, Relation, Role, Signature, Source, Verb, View, Wording,
+    Access, Attachment, Condition, Description, Field, Flow, Formation, Gesture, Guard, Interface, Kind,
+    Parameter, Placement, Relation, Role, Shape, Signature, Source, Verb, View, Wording,
 };
+use storm_world::{Scalar, find_named};
 
 use crate::bindings::storm::plugin::declarations as wit;
+
+const FLOWS: [(&str, Flow); 6] = [
+    ("required", Flow::Required),
+    ("input", Flow::Input),
+    ("output", Flow::Output),
+    ("inout", Flow::InOut),
+    ("children", Flow::Children),
+    ("child", Flow::Child),
+];
+const SHAPES: [(&str, Shape); 4] = [
+    ("action", Shape::Action),
+    ("condition", Shape::Condition),
+    ("decorator", Shape::Decorator),
+    ("control", Shape::Control),
+];
+
+fn extra<'a>(extras: &'a wit::Extras, key: &str) -> Option<&'a str> {
+    extras.iter().find(|(own, _)| own == key).map(|(_, value)| value.as_str())
+}
 
 pub(crate) fn lift(given: wit::Description) -> Description {
     Description {
@@ -44,6 +63,7 @@ fn field(given: wit::Field) -> Field {
         detail: given.detail,
         since: given.since,
         formerly: given.formerly,
+        flow: extra(&given.extras, "port").map_or(Ok(Flow::Memory), |port| find_named("port", port, &FLOWS)),
     }
 }
 
@@ -109,6 +129,7 @@ fn verb(given: wit::Verb) -> Verb {
         changes: given.changes,
         checked: given.checked,
         approaches: given.approaches,
+        unlisted: extra(&given.extras, "unlisted") == Some("true"),
     }
 }
 
@@ -167,5 +188,6 @@ fn kind(given: wit::Kind) -> Kind {
         guards: each(given.guards, guard),
         gestures: each(given.gestures, gesture),
         relation: given.relation.map(relation),
+        node: extra(&given.extras, "node").map(|shape| find_named("kind of node", shape, &SHAPES)),
     }
 }

@@ -2,18 +2,22 @@
 //!
 //! Internal to Storm.
 
+mod moment;
 mod save;
 
 use std::sync::Arc;
 
+pub use moment::Moment;
 pub use save::{SAVE_FORMAT, SaveError, is_save};
+use storm_behavior::{Behavior, Direction, Happening, Repertoire, Trace, Turn, Visit, Wish};
 use storm_world::{
-    Choice, Content, Engine, Event, FalseFact, ObjectId, Offer, Outset, Plugins, Refusal, Request, World,
+    Choice, Content, Engine, Event, FalseFact, ObjectId, Offer, Outset, Phrase, Plugins, Refusal, Request,
+    Value, World,
 };
 
-/// A world and the plugin instances that it alone uses.
+/// A moment, and the plugin instances that it alone uses.
 pub struct Simulation {
-    world: World,
+    moment: Moment,
     plugins: Box<dyn Plugins>,
 }
 
@@ -23,72 +27,120 @@ pub struct Input {
     /// Actors who give up what they are doing. This comes before the requests.
     pub stops: Vec<ObjectId>,
     pub requests: Vec<Request>,
+    /// Events to start.
+    pub wishes: Vec<Wish>,
+    /// Entries to set on agents' own blackboards.
+    pub writes: Vec<(ObjectId, Vec<(String, Value)>)>,
 }
 
 #[derive(Debug)]
 pub struct Tick {
     /// For each request, the relation that carries it out, or why none does.
     pub verdicts: Vec<Result<ObjectId, Refusal>>,
+    /// For each wish, its event's number, or why that was dropped.
+    pub wishes: Vec<Result<u64, Phrase>>,
     pub events: Vec<Event>,
+    pub happenings: Vec<Happening>,
+    /// Of a tick that was traced.
+    pub visits: Vec<Visit>,
+}
+
+impl Input {
+    pub fn is_empty(&self) -> bool {
+        self.stops.is_empty() && self.requests.is_empty() && self.wishes.is_empty() && self.writes.is_empty()
+    }
 }
 
 impl Simulation {
     pub fn start(
-        content: Arc<Content>,
+        (content, repertoire): (Arc<Content>, Arc<Repertoire>),
         seed: u64,
         mut plugins: Box<dyn Plugins>,
     ) -> Result<(Self, Vec<Event>), Vec<FalseFact>> {
         let Outset { world, events, .. } = Outset::new(content, seed, plugins.as_mut())?;
-        Ok((Self { world, plugins }, events))
+        Ok((Self { moment: Moment::first(world, repertoire), plugins }, events))
     }
 
-    /// `plugins` are those of the world's content.
-    pub fn resume(world: World, plugins: Box<dyn Plugins>) -> Self {
-        Self { world, plugins }
+    /// `plugins` are those of the moment's content.
+    pub fn resume(moment: Moment, plugins: Box<dyn Plugins>) -> Self {
+        Self { moment, plugins }
+    }
+
+    pub fn moment(&self) -> &Moment {
+        &self.moment
     }
 
     pub fn world(&self) -> &World {
-        &self.world
+        &self.moment.world
+    }
+
+    /// Sets entries of an agent's own blackboard, as [`Input::writes`] does at the start of a tick.
+    pub fn write(&mut self, agent: ObjectId, entries: &[(String, Value)]) {
+        self.moment.behavior.write(&self.moment.world, agent, entries);
     }
 
     pub fn tick(&mut self, input: &Input) -> Tick {
-        let (verdicts, events) = Engine::tick(&mut self.world, self.plugins.as_mut(), |engine| {
-            input.stops.iter().for_each(|actor| engine.stop(*actor));
-            let verdicts: Vec<Result<ObjectId, Refusal>> = engine.arbitrate(&input.requests);
-            engine.step_relations();
-            engine.step_activities();
-            engine.step_space();
-            verdicts
-        });
-        Tick { verdicts, events }
+        self.traced_tick(input, Trace::None)
+    }
+
+    pub fn traced_tick(&mut self, input: &Input, trace: Trace) -> Tick {
+        input.writes.iter().for_each(|(agent, entries)| self.write(*agent, entries));
+        let behavior: &mut Behavior = &mut self.moment.behavior;
+        let ((mut verdicts, turn), events) =
+            Engine::tick(&mut self.moment.world, self.plugins.as_mut(), |engine| {
+                let direction: Direction<'_> = Direction {
+                    stops: &input.stops,
+                    requests: &input.requests,
+                    wishes: &input.wishes,
+                    trace,
+                };
+                let mut turn: Turn = behavior.think(engine, &direction);
+                input.stops.iter().for_each(|actor| engine.stop(*actor));
+                let verdicts: Vec<Result<ObjectId, Refusal>> = engine.arbitrate(&turn.requests);
+                engine.step_relations();
+                engine.step_activities();
+                engine.step_space();
+                behavior.observe(engine, &mut turn, &verdicts);
+                (verdicts, turn)
+            });
+        verdicts.truncate(input.requests.len());
+        Tick { verdicts, wishes: turn.wishes, events, happenings: turn.happenings, visits: turn.visits }
+    }
+
+    /// The world as an actor's request would find it: their own tree gives way to that.
+    fn yielded(&mut self, actor: ObjectId) -> World {
+        self.moment.world.without(&self.moment.behavior.own_requests(actor), self.plugins.as_ref())
     }
 
     pub fn offers(&mut self, actor: ObjectId) -> Vec<Offer> {
-        self.world.offers(actor, self.plugins.as_mut())
+        self.yielded(actor).offers(actor, self.plugins.as_mut())
     }
 
     /// With the world, which the choices borrow from.
     pub fn choices(&mut self, actor: ObjectId, thing: ObjectId) -> (&World, Vec<Choice<'_>>) {
-        (&self.world, self.world.choices(actor, thing, self.plugins.as_mut()))
+        (&self.moment.world, self.moment.world.choices(actor, thing, self.plugins.as_mut()))
     }
 
     pub fn why_not(&mut self, request: &Request) -> Option<Refusal> {
-        self.world.why_not(request, self.plugins.as_mut())
+        self.yielded(request.actor).why_not(request, self.plugins.as_mut())
     }
 
     /// Nothing that happens in the fork can reach this simulation, even through a plugin that hides state.
     pub fn fork(&self) -> Self {
-        self.at(self.world.clone())
+        self.at(self.moment.clone())
     }
 
     /// A simulation of another moment of the same content.
-    pub fn at(&self, world: World) -> Self {
-        Self { world, plugins: self.plugins.fresh() }
+    pub fn at(&self, moment: Moment) -> Self {
+        Self { moment, plugins: self.plugins.fresh() }
     }
 
     /// A digest of the whole state. It does not depend on how the files were spelled or ordered.
     pub fn hash(&self) -> String {
-        let bytes: Vec<u8> = serde_json::to_vec(&self.world.snapshot()).unwrap_or_default();
-        blake3::hash(&bytes).to_hex()[..32].to_owned()
+        let mut hasher: blake3::Hasher = blake3::Hasher::new();
+        hasher.update(&serde_json::to_vec(&self.world().snapshot()).unwrap_or_default());
+        let trees = Some(self.moment.behavior.record().for_hashing()).filter(|record| !record.is_empty());
+        trees.iter().for_each(|record| _ = hasher.update(&serde_json::to_vec(record).unwrap_or_default()));
+        hasher.finalize().to_hex()[..32].to_owned()
     }
 }

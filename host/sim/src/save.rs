@@ -1,9 +1,10 @@
 //! A save is JSON: a format number, and the state with every field under its name.
 
 use serde::{Deserialize, Serialize};
-use storm_world::{RestoreError, Snapshot, World};
+use storm_behavior::{Behavior, Record};
+use storm_world::{ObjectId, RestoreError, Snapshot, World};
 
-use crate::Simulation;
+use crate::{Moment, Simulation};
 
 pub const SAVE_FORMAT: u32 = 1;
 
@@ -20,9 +21,11 @@ pub enum SaveError {
 }
 
 #[derive(Serialize, Deserialize)]
-struct Save<State> {
+struct Save {
     storm_save: u32,
-    state: State,
+    state: Snapshot,
+    #[serde(default, skip_serializing_if = "Record::is_empty")]
+    behavior: Record,
 }
 
 /// Whether the start of a file is that of a save, of any format.
@@ -32,7 +35,11 @@ pub fn is_save(start: &[u8]) -> bool {
 
 impl Simulation {
     pub fn save(&self) -> Result<Vec<u8>, SaveError> {
-        Ok(serde_json::to_vec(&Save { storm_save: SAVE_FORMAT, state: self.world.snapshot() })?)
+        Ok(serde_json::to_vec(&Save {
+            storm_save: SAVE_FORMAT,
+            state: self.world().snapshot(),
+            behavior: self.moment.behavior.record(),
+        })?)
     }
 
     /// The saved moment, in this simulation's content.
@@ -51,8 +58,15 @@ impl Simulation {
             Some(newer) if newer > SAVE_FORMAT => return Err(SaveError::Newer(newer)),
             _ => return Err(SaveError::Foreign),
         }
-        let save: Save<Snapshot> = serde_json::from_slice(bytes)?;
-        let world: World = World::restore(self.world.content(), &save.state, self.plugins.fresh().as_mut())?;
-        Ok(self.at(world))
+        let (save, content, repertoire): (Save, _, _) =
+            (serde_json::from_slice(bytes)?, self.world().content(), self.moment.behavior.repertoire());
+        let mut world: World = World::restore(content, &save.state, self.plugins.fresh().as_mut())?;
+        if let Some(tree) = save.behavior.missing_tree(repertoire) {
+            return Err(RestoreError::Unknown(format!("the tree `{tree}`")).into());
+        }
+        let successor = |saved: ObjectId| save.state.successor(content, saved);
+        let behavior: Behavior =
+            Behavior::restore(repertoire.clone(), &mut world, (&save.behavior, &successor), false);
+        Ok(self.at(Moment { world, behavior }))
     }
 }

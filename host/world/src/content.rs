@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use glam::DVec3;
 
-use crate::catalog::{Catalog, InterfaceId, KindId, Name, PackId};
+use crate::catalog::{Catalog, Formation, InterfaceId, KindId, Name, PackId};
 use crate::{Expression, Fact, ObjectId, Pose, Value};
 
 pub struct Content {
@@ -19,6 +19,9 @@ pub struct Content {
     pub facts: Vec<Fact>,
     /// How far, in metres, `offers` looks.
     pub horizon: f64,
+    pub(crate) solids: Vec<ObjectId>,
+    /// The humanoids, each with its radius.
+    pub(crate) people: Vec<(ObjectId, f64)>,
     names: BTreeMap<String, ObjectId>,
     /// For each kind, the make-up of an object that has only that kind: a relation.
     relation_makeups: Vec<Arc<Makeup>>,
@@ -89,7 +92,12 @@ impl Content {
         };
         let relation_makeups: Vec<Arc<Makeup>> = catalog.kinds().map(makeup).collect();
         let names: BTreeMap<String, ObjectId> = named.collect();
+        let all = || (0..objects.len()).map(ObjectId::authored).zip(objects.iter().map(|spec| &spec.makeup));
+        let is_humanoid = |kind: &KindId| catalog.relation(*kind).formation == Formation::Humanoid;
+        let people = all().filter(|(_, makeup)| makeup.kinds.iter().any(is_humanoid));
         Self {
+            solids: all().filter(|(_, makeup)| makeup.solid).map(|(object, _)| object).collect(),
+            people: people.map(|(object, makeup)| (object, makeup.radius())).collect(),
             catalog,
             pack,
             types,
@@ -105,6 +113,14 @@ impl Content {
         self.names.get(name).copied()
     }
 
+    /// The id that an object, or a relation that goes on, has after an edit.
+    pub fn successor(&self, edited: &Self, object: ObjectId) -> Option<ObjectId> {
+        match self.spec(object) {
+            Some(spec) => edited.find(&spec.name),
+            None => Some(object.shifted(self.objects.len(), edited.objects.len())),
+        }
+    }
+
     /// Relations have none.
     pub fn spec(&self, object: ObjectId) -> Option<&ObjectSpec> {
         self.objects.get(object.slot())
@@ -112,6 +128,10 @@ impl Content {
 
     pub(crate) fn parts(&self, object: ObjectId) -> &[ObjectId] {
         self.spec(object).map_or(&[], |spec| &spec.parts)
+    }
+
+    pub fn is_humanoid(&self, object: ObjectId) -> bool {
+        self.people.binary_search_by_key(&object, |(person, _)| *person).is_ok()
     }
 
     /// Its parts, their parts, and so on, in the order of their declaration.
@@ -165,7 +185,12 @@ impl Makeup {
         self.facets.iter().map(|facet| facet.0)
     }
 
-    pub(crate) fn is_a(&self, full_type_name: &str) -> bool {
+    /// Of the circle that it takes up as it walks.
+    pub(crate) fn radius(&self) -> f64 {
+        self.size.x.max(self.size.z) / 2.0
+    }
+
+    pub fn is_a(&self, full_type_name: &str) -> bool {
         self.lineage.iter().any(|name| name.full == full_type_name)
     }
 }

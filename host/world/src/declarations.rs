@@ -1,6 +1,35 @@
 //! What a plugin or a TOML file declares, before names are resolved. `wit/storm.wit` documents each item.
 
-use crate::Scalar;
+use crate::{Problem, Scalar};
+
+/// What a tree node's field is for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Flow {
+    Memory,
+    /// A tree must give it.
+    Required,
+    Input,
+    Output,
+    InOut,
+    /// How many children the node has.
+    Children,
+    /// The child that it last asked for.
+    Child,
+}
+
+impl Flow {
+    pub fn is_port(self) -> bool {
+        !matches!(self, Self::Memory | Self::Children | Self::Child)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Shape {
+    Action,
+    Condition,
+    Decorator,
+    Control,
+}
 
 #[derive(Clone, Debug)]
 pub struct Field {
@@ -17,6 +46,8 @@ pub struct Field {
     pub detail: bool,
     pub since: u32,
     pub formerly: Vec<String>,
+    /// Only a node's fields have one.
+    pub flow: Result<Flow, Problem>,
 }
 
 impl Field {
@@ -35,6 +66,7 @@ impl Field {
             detail: false,
             since: 0,
             formerly: Vec::new(),
+            flow: Ok(Flow::Memory),
         }
     }
 }
@@ -124,6 +156,7 @@ pub struct Verb {
     pub changes: Vec<String>,
     pub checked: bool,
     pub approaches: bool,
+    pub unlisted: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -209,6 +242,8 @@ pub struct Kind {
     pub guards: Vec<Guard>,
     pub gestures: Vec<Gesture>,
     pub relation: Option<Relation>,
+    /// It is a tree node, and neither a capacity nor a relation.
+    pub node: Option<Result<Shape, Problem>>,
 }
 
 #[derive(Clone, Debug, Default)]

@@ -23,17 +23,19 @@ mod world;
 pub use catalog::Catalog;
 pub use content::{Content, Joint, Makeup, ObjectSpec, Support};
 pub use engine::{
-    Choice, Engine, Event, FalseFact, Fault, Migration, MigrationError, Offer, Outset, Refusal, Request,
-    Setting,
+    Choice, Cue, Engine, Event, FalseFact, Fault, Migration, MigrationError, NodeAnswers, NodeColumn,
+    NodeRows, Offer, Outset, Refusal, Reply, Request, Setting,
 };
-pub use expr::{Audience, EvalError, Expression, Fact, Scope, Syntax, Template, constant, quoted};
+pub use expr::{
+    Audience, EvalError, Expression, Fact, Scope, Syntax, Template, constant, flag_in, list_items, quoted,
+};
 pub use gesture::{Gesture, Performance};
 pub use phrase::{Argument, Datum, Phrase};
 pub use plugin::Plugins;
 pub use problem::{Problem, find_named};
 pub use rows::RowOutcome;
 pub use space::Pose;
-pub use state::{RestoreError, Snapshot};
+pub use state::{RestoreError, Snapshot, is_default};
 pub use suggest::suggestion;
 pub use units::{Dimension, Unit, UnitError, format_number};
 pub use value::{ObjectId, Scalar, Value, ValueType};

@@ -74,10 +74,13 @@ const ENGINE_WORDINGS: &[(&str, &str)] = &[
     ("displaced", "{relation}"),
     ("stopped", "{actor} stops"),
     ("edited", "the files were edited"),
+    ("called_off", "{problem}"),
+    ("in_event", "{object} is in {event}"),
+    ("no_cast", "{parameter} has nobody"),
 ];
 
 impl Phrase {
-    pub(crate) fn engine<const COUNT: usize>(code: &str, arguments: [(&str, Datum); COUNT]) -> Self {
+    pub fn engine<const COUNT: usize>(code: &str, arguments: [(&str, Datum); COUNT]) -> Self {
         let pattern: Option<&str> = ENGINE_WORDINGS.iter().find(|entry| entry.0 == code).map(|entry| entry.1);
         debug_assert!(pattern.is_some(), "`{code}` has no wording");
         let argument =
@@ -112,7 +115,7 @@ impl Phrase {
 }
 
 impl Datum {
-    pub(crate) fn text(text: impl ToString) -> Self {
+    pub fn text(text: impl ToString) -> Self {
         Self::Text(text.to_string())
     }
 
@@ -150,7 +153,7 @@ impl World {
         self.datum_at(value, unit, 0)
     }
 
-    pub(crate) fn mention(&self, object: ObjectId) -> Datum {
+    pub fn mention(&self, object: ObjectId) -> Datum {
         self.datum(&Value::object(object), &Unit::NONE)
     }
 

@@ -1,7 +1,7 @@
 //! The boundary to plugin code. `wit/storm.wit` documents the columns.
 
 use crate::World;
-use crate::catalog::KindId;
+use crate::catalog::{KindId, NodeId};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Cells {
@@ -80,8 +80,14 @@ pub struct Call {
 #[derive(Clone)]
 pub struct Surroundings {
     pub(crate) world: World,
-    pub(crate) kind: KindId,
+    pub(crate) caller: Caller,
     pub(crate) round: u32,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Caller {
+    Kind(KindId),
+    Node(NodeId),
 }
 
 /// Why a call produced nothing: a trap, a limit, or output that is not valid.

@@ -41,7 +41,7 @@ fn pick<Cell: Copy>(cells: &[Cell], width: usize, items: &[usize]) -> Option<Vec
 
 impl Column {
     /// It has `count` rows. None if it is malformed.
-    fn select(&self, count: usize, rows: &[usize]) -> Option<Self> {
+    pub(crate) fn select(&self, count: usize, rows: &[usize]) -> Option<Self> {
         let total: usize =
             self.ends.as_ref().map_or(count, |ends| ends.last().map_or(0, |end| *end as usize));
         let (items, ends): (Vec<usize>, Option<Vec<u32>>) = match &self.ends {

@@ -34,6 +34,11 @@ impl ObjectId {
         (self.0.get() - 1) as u32 as usize
     }
 
+    /// A relation's slot follows those of the scenario's objects, whose count has changed.
+    pub(crate) fn shifted(self, before: usize, after: usize) -> Self {
+        Self::new((self.slot() + after).saturating_sub(before) as u32, self.generation())
+    }
+
     pub(crate) fn generation(self) -> u32 {
         ((self.0.get() - 1) >> 32) as u32
     }
@@ -110,6 +115,15 @@ impl Value {
         if let Self::List(items) = self { items } else { std::slice::from_ref(self) }
     }
 
+    /// With each object replaced.
+    pub fn map_objects(&self, successor: &impl Fn(ObjectId) -> Option<ObjectId>) -> Self {
+        match self {
+            Self::Object(Some(id)) => Self::Object(successor(*id)),
+            Self::List(items) => Self::list(items.iter().map(|item| item.map_objects(successor))),
+            other => other.clone(),
+        }
+    }
+
     pub fn objects(&self) -> impl Iterator<Item = ObjectId> {
         self.items().iter().filter_map(Self::as_object)
     }
@@ -137,6 +151,9 @@ impl ValueType {
     pub const NUMBER: Self = Self::plain(Scalar::Number);
     pub const TEXT: Self = Self::plain(Scalar::Text);
     pub const OBJECT: Self = Self::plain(Scalar::Object);
+
+    pub const POSITION: Self =
+        Self { scalar: Scalar::Vector, is_list: false, unit: Unit::si(Dimension::LENGTH) };
 
     pub const fn plain(scalar: Scalar) -> Self {
         Self { scalar, is_list: false, unit: Unit::NONE }
@@ -177,7 +194,7 @@ impl ValueType {
         }
     }
 
-    pub(crate) fn admits(&self, value: &Value) -> bool {
+    pub fn admits(&self, value: &Value) -> bool {
         self.is_list == matches!(value, Value::List(_))
             && value.items().iter().all(|item| match (self.scalar, item) {
                 (Scalar::Number, Value::Number(number)) => number.is_finite(),

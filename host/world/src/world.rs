@@ -28,6 +28,15 @@ impl World {
         self.state.tick
     }
 
+    pub fn seed(&self) -> u64 {
+        self.state.seed
+    }
+
+    /// How many of the scenario's objects have gone.
+    pub fn removed_count(&self) -> usize {
+        self.state.removed
+    }
+
     pub fn seconds(&self) -> f64 {
         crate::seconds_in(self.state.tick)
     }
@@ -62,7 +71,9 @@ impl World {
     /// How fast it is walking, in metres a second.
     pub fn pace(&self, object: ObjectId) -> f64 {
         let journey = self.state.space.journeys.get(&object);
-        journey.filter(|journey| !journey.waypoints.is_empty()).map_or(0.0, |journey| journey.speed)
+        journey
+            .filter(|journey| !journey.waypoints.is_empty())
+            .map_or(0.0, |journey| journey.velocity.length())
     }
 
     pub fn is_fastened(&self, object: ObjectId) -> bool {
@@ -119,6 +130,11 @@ impl World {
         })
     }
 
+    /// The relation that a sub-relation belongs to.
+    pub fn parent_of(&self, relation: ObjectId) -> Option<ObjectId> {
+        self.state.bond(relation)?.parent
+    }
+
     /// The name of the verb that requested a relation.
     pub fn verb_of(&self, relation: ObjectId) -> Option<&str> {
         Some(&self.catalog().verb(self.state.bond(relation)?.verb?).name)
@@ -145,6 +161,7 @@ impl World {
             })),
             Intrinsic::Root => Value::object(self.state.space.root(object)),
             Intrinsic::State => Value::text(self.occupation(object)),
+            Intrinsic::Event => self.state.events.get(&object).cloned().unwrap_or_else(|| Value::text("")),
         }
     }
 

@@ -55,6 +55,8 @@ pub struct Readers {
 pub struct Writers {
     pub(crate) columns: Vec<Column>,
     next: usize,
+    /// How many rows are expected.
+    room: usize,
 }
 
 impl Readers {
@@ -65,6 +67,12 @@ impl Readers {
         }
     }
 
+    /// The next of one column.
+    #[inline(always)]
+    pub fn cell<Value: Cell>(&mut self, position: usize) -> Value {
+        Value::read(&mut self.columns[position])
+    }
+
     #[inline]
     pub fn next_cell<Value: Cell>(&mut self) -> Value {
         let position: usize = advance(&mut self.next, self.columns.len());
@@ -73,11 +81,22 @@ impl Readers {
 }
 
 impl Writers {
+    pub(crate) fn with_room(room: usize) -> Self {
+        Self { room, ..Self::default() }
+    }
+
+    #[inline(always)]
+    pub fn put<Value: Cell>(&mut self, position: usize, value: &Value) {
+        value.write(&mut self.columns[position]);
+    }
+
     pub fn open<Value: Cell>(&mut self) {
         let cells: Cells = match Value::SCALAR {
-            Scalar::Flag => Cells::Flags(Vec::new()),
-            Scalar::Number | Scalar::Integer | Scalar::Vector => Cells::Numbers(Vec::new()),
-            Scalar::Object => Cells::Objects(Vec::new()),
+            Scalar::Flag => Cells::Flags(Vec::with_capacity(self.room)),
+            Scalar::Number | Scalar::Integer | Scalar::Vector => {
+                Cells::Numbers(Vec::with_capacity(self.room))
+            }
+            Scalar::Object => Cells::Objects(Vec::with_capacity(self.room)),
             Scalar::Text => Cells::Texts(Texts { bytes: Vec::new(), ends: Vec::new() }),
         };
         self.columns.push(Column { cells, ends: Value::IS_LIST.then(Vec::new) });
@@ -107,14 +126,14 @@ macro_rules! primitive {
         impl Cell for $type {
             const SCALAR: Scalar = Scalar::$scalar;
 
-            #[inline]
+            #[inline(always)]
             fn read(reader: &mut Reader) -> Self {
                 let Cells::$case(cells) = &reader.column.cells else { mismatch() };
                 reader.cell += 1;
                 $from_cell(cells[reader.cell - 1])
             }
 
-            #[inline]
+            #[inline(always)]
             fn write(&self, column: &mut Column) {
                 let Cells::$case(cells) = &mut column.cells else { mismatch() };
                 cells.push($to_cell(*self));

@@ -4,7 +4,7 @@ use crate::bindings::storm::plugin::columns::Messages;
 use crate::bindings::storm::plugin::host;
 use crate::cells::Writers;
 use crate::operations::{
-    Detach, End, Establish, Fail, Finish, Notice, OPERATIONS, Place, Remove, Shift, Travel,
+    Detach, End, Establish, Face, Fail, Finish, Notice, OPERATIONS, Place, Remove, Shift, Travel,
 };
 use crate::{Id, Interface, Message, Vector};
 
@@ -49,6 +49,7 @@ impl Context {
         }
     }
 
+    #[inline(always)]
     pub(crate) fn begin_row(&mut self, row: u32, id: Id, reasons: u8) {
         (self.row, self.id, self.reasons) = (row, id, reasons);
         (self.sender, self.timer, self.random) = (Id::NONE, 0, None);
@@ -190,6 +191,11 @@ impl Context {
     /// that is none. [`crate::events::Arrived`] or [`crate::events::Blocked`] follows.
     pub fn travel(&mut self, walker: Id, goal: Id, place: Vector, within: f64, speed: f64) {
         self.send(walker, Travel { goal, place, within, speed });
+    }
+
+    /// Has the host turn a participant on the spot. [`crate::events::Arrived`] follows once it faces `goal`.
+    pub fn face(&mut self, walker: Id, goal: Id) {
+        self.send(walker, Face { goal });
     }
 
     /// The length of the way that [`Context::travel`] would take.

@@ -223,6 +223,26 @@ impl Declaration {
         });
     }
 
+    /// With no `port`, it is memory.
+    pub fn add_port(&mut self, mut field: wit::Field, port: &str) {
+        field.extras.extend((!port.is_empty()).then(|| ("port".to_owned(), port.to_owned())));
+        self.kind.fields.push(field);
+    }
+
+    pub fn add_seen_port<Filled: Filling>(&mut self, field: wit::Field, port: &str, name: &str) {
+        self.add_port(wit::Field { is_list: Filled::IS_LIST, ..field }, port);
+        self.add_view::<Filled>(name, false);
+    }
+
+    pub fn make_node(&mut self, shape: &str, has_children: bool) {
+        self.kind.extras.push(("node".to_owned(), shape.to_owned()));
+        for (name, port) in
+            [("child_count", "children"), ("last_child", "child")].into_iter().filter(|_| has_children)
+        {
+            self.add_port(field::<i32>(&FieldOptions { name, ..FieldOptions::default() }), port);
+        }
+    }
+
     pub fn add_handled<Received: Message>(&mut self) {
         self.kind.handles.push(signature::<Received>());
     }
@@ -235,6 +255,9 @@ impl Declaration {
     /// its own name, so that other relations can ask for it in a role.
     pub(crate) fn finish(self) -> (wit::Kind, Option<wit::Protocol>) {
         let Self { mut kind, public } = self;
+        if kind.extras.iter().any(|(key, _)| key == "node") {
+            return (kind, None);
+        }
         kind.sends.extend(OPERATIONS.iter().map(|operation| operation.1()));
         let is_named: bool = kind.implements.iter().any(|id| short_name(id) == kind.name);
         if public.is_empty() && (is_named || kind.relation.is_none()) {
@@ -266,6 +289,7 @@ impl Declaration {
     }
 }
 
+#[derive(Default)]
 pub struct FieldOptions {
     pub name: &'static str,
     pub doc: &'static str,

@@ -8,19 +8,20 @@ use crate::bindings::storm::plugin::declarations::{Description, Protocol};
 use crate::bindings::storm::plugin::host;
 use crate::cells::{Readers, Writers};
 use crate::declaration::short_name;
+use crate::node::{self, Ports, Tick};
 use crate::role::Views;
 use crate::{Behavior, Context, Declaration, Id, Interface};
 
-/// Makes the crate a plugin that brings these capacities and relations, and defines these interfaces.
+/// Makes the crate a plugin that brings these capacities, relations and tree nodes, and defines these interfaces.
 ///
 /// An interface is defined by exactly one plugin. Using or implementing one needs no mention here.
 #[macro_export]
 macro_rules! plugin {
-    ($(interfaces: [$($interface:ty),* $(,)?],)? kinds: [$($kind:ty),* $(,)?] $(,)?) => {
+    ($(interfaces: [$($interface:ty),* $(,)?],)? $(kinds: [$($kind:ty),* $(,)?] $(,)?)? $(nodes: [$($node:ty),* $(,)?] $(,)?)?) => {
         const _: () = {
             use $crate::__private::{Batch, Description, Entry, Guest, Outcome};
 
-            const ENTRIES: &[Entry] = &[$(Entry::of::<$kind>()),*];
+            const ENTRIES: &[Entry] = &[$($(Entry::of::<$kind>(),)*)? $($(Entry::of_node::<$node>(),)*)?];
 
             struct Exports;
 
@@ -93,6 +94,10 @@ impl Entry {
     pub const fn of<Own: Kind + Behavior>() -> Self {
         Self { declare: declare::<Own>, step: step::<Own>, check: check::<Own> }
     }
+
+    pub const fn of_node<Own: Ports + Tick>() -> Self {
+        Self { declare: node::declare::<Own>, step: node::step::<Own>, check: |_| Vec::new() }
+    }
 }
 
 pub fn describe(
@@ -118,7 +123,7 @@ pub fn describe(
 }
 
 /// A trap carries no message, so the message goes ahead through the log.
-fn report_panics() {
+pub(crate) fn report_panics() {
     static HOOK: Once = Once::new();
     HOOK.call_once(|| {
         std::panic::set_hook(Box::new(|panic| host::log(host::Level::Error, &format!("it {panic}"))))
@@ -149,7 +154,7 @@ fn step<Own: Kind + Behavior>(batch: Batch) -> Outcome {
 
     let (mut fields, mut views): (Readers, Views) = (Readers::new(batch.fields), Views::new(batch.views));
     let (mut written, mut timers): (Writers, Vec<u32>) =
-        (Writers::default(), Vec::with_capacity(batch.objects.len()));
+        (Writers::with_room(batch.objects.len()), Vec::with_capacity(batch.objects.len()));
     let mut cx: Context = Context::new(batch.tick, Own::SENDS);
     Own::open(&mut written);
     for (row, (object, reasons)) in (0..).zip(batch.objects.into_iter().zip(batch.reasons)) {

@@ -13,6 +13,7 @@ mod declaration;
 mod entry;
 pub mod events;
 mod gesture;
+mod node;
 mod operations;
 mod role;
 pub mod standard;
@@ -23,12 +24,19 @@ pub use context::{Context, Hit, TICK};
 pub use declaration::{Declaration, Placement};
 pub use entry::Plain;
 pub use gesture::Gesture;
+pub use node::{Cue, Status, Tick, Turn};
 pub use role::{Anything, Body, Role, View};
 /// Makes a struct a capacity. Its `pub` fields form an interface of its own name.
 ///
 /// On the struct: `name`, `handles(...)`, `sends(...)`. On a field: `implements`, or `unit`, `default`,
 /// `min`, `max`, `choices(...)`, `hidden`, `detail`, `since`, `formerly(...)`. On a [`View`]: `watch`.
 pub use storm_sdk_macros::Capacity;
+/// Makes a struct a node of behavior trees, under the struct's own name. It must also implement [`Tick`].
+///
+/// On the struct: `name`, `sends(...)`, and `condition`, `decorator` or `control` unless it is an action.
+/// On a field: `input`, `required`, `output` or `inout` makes it a port, with the options of any field.
+/// Other fields are memory. A [`Role`] is a port that brings its object's fields, and a [`View`] sees the agent.
+pub use storm_sdk_macros::Node;
 /// Makes a struct a relation. It takes what [`Capacity`] does, a `phrase`, and [`Role`]s.
 pub use storm_sdk_macros::Relation;
 pub use storm_sdk_macros::{Interface, Message};
@@ -36,8 +44,9 @@ pub use verb::{Parameter, Verb};
 
 pub mod prelude {
     pub use crate::{
-        Anything, Behavior, Body, Capacity, Context, Declaration, Gesture, Handles, Id, Interface, Message,
-        Parameter, Placement, Plain, Relation, Role, TICK, Vector, Verb, View,
+        Anything, Behavior, Body, Capacity, Context, Cue, Declaration, Gesture, Handles, Id, Interface,
+        Message, Node, Parameter, Placement, Plain, Relation, Role, Status, TICK, Tick, Turn, Vector, Verb,
+        View,
     };
 }
 
@@ -77,6 +86,8 @@ pub trait Interface: __private::Record + Default {
 /// Derive it with `#[storm(of = Interface)]` for a command, and with `starts = "relation"` or
 /// `starts_child = "relation"` for a struct of that relation's roles and fields.
 ///
+/// With `verb = "name"`, it is a node's request: its fields are the verb's targets and parameters.
+///
 /// With `earlier`, it is a migration: its fields are those of an earlier version of the kind that handles
 /// it. It is delivered once, when a reload or a save has them all, and one of them has no place any more.
 pub trait Message: __private::Record + 'static {
@@ -106,5 +117,6 @@ pub mod __private {
     pub use crate::cells::{Readers, Record, Writers};
     pub use crate::declaration::{FieldOptions, field, protocol, signature};
     pub use crate::entry::{Entry, Kind, describe};
+    pub use crate::node::Ports;
     pub use crate::role::Views;
 }

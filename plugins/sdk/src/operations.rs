@@ -29,5 +29,6 @@ operations! {
     Remove {}
     Place { #[storm(unit = "m")] position: Vector }
     Shift { #[storm(unit = "m")] offset: Vector, #[storm(unit = "rad")] spin: f64 }
+    Face { goal: Id }
     Travel { goal: Id, #[storm(unit = "m")] place: Vector, #[storm(unit = "m")] within: f64, #[storm(unit = "m/s")] speed: f64 }
 }

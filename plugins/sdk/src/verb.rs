@@ -65,6 +65,12 @@ impl Verb {
         self
     }
 
+    /// Offers and menus leave it out. It is for trees and scripts.
+    pub fn unlisted(mut self) -> Self {
+        self.0.extras.push(("unlisted".to_owned(), "true".to_owned()));
+        self
+    }
+
     /// Nobody requests it: the engine uses it to bring actors into reach, setting its `within`.
     pub fn approaches(mut self) -> Self {
         self.0.approaches = true;

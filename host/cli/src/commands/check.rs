@@ -32,6 +32,10 @@ pub(super) struct Suite {
 fn cases(path: &Path) -> Result<Vec<Case>, Failure> {
     let found: Target = Target::find(path)?;
     let target: Target = found.owner().unwrap_or(found);
+    if target.location().has_extension("xml") {
+        let help: String = format!("check it by itself with `storm tree check {}`", path.display());
+        return Err(Problem::new("these trees are not in a pack").help(help).into());
+    }
     if target.location().has_extension("script") {
         let help: String = format!(
             "a script is checked against its scenario: `storm run SCENARIO --script {}`",
@@ -112,8 +116,8 @@ pub(super) fn run_case(case: &Case, options: Options) -> Result<Ran, Failure> {
     let has_passed: bool = case.script.iter().all(|script| play(&mut session, script) == Verdict::Passed);
     let hash: String = session.hash();
     drop(session);
-    // A run survives a plugin's fault, but a test must not pass with one.
-    Ok((has_passed && !reports.iter().any(|(_, report)| matches!(report, Report::Fault(_))), hash, reports))
+    // A run survives a plugin's fault or a node's trouble, but a test must not pass with one.
+    Ok((has_passed && !reports.iter().any(|(_, report)| report.is_fault()), hash, reports))
 }
 
 pub(crate) fn test(path: &Path, output: &Output) -> Result<bool, Failure> {
@@ -125,7 +129,7 @@ pub(crate) fn test(path: &Path, output: &Output) -> Result<bool, Failure> {
             &format!("{:<7}{name}", if ok { "ok" } else { "FAILED" }),
         );
         for (position, (tick, report)) in reports.iter().enumerate().filter(|_| !ok) {
-            if position + REPORTS_SHOWN >= reports.len() || matches!(report, Report::Fault(_)) {
+            if position + REPORTS_SHOWN >= reports.len() || report.is_fault() {
                 output.report(*tick, report, Audience::Author);
             }
         }

@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use serde_json::{Value, json};
+use storm_behavior::palette::{self, Listing, Port};
 use storm_pack::{Blueprint, Scenario, Sources, Target};
 use storm_world::catalog::{Condition, Field, Interface, Kind, KindId, Relation, Verb};
 use storm_world::declarations::Access;
@@ -58,7 +59,7 @@ fn index(group: &[Page], output: &Output) {
         let summary: &str = page.doc.split_inclusive(". ").next().unwrap_or_default().trim();
         let event: Value =
             json!({ "event": "doc", "category": page.category, "name": page.name, "doc": page.doc });
-        output.print(&event, format!("  {:<17}{summary}", page.name).trim_end());
+        output.print(&event, format!("  {:<16} {summary}", page.name).trim_end());
     }
     output.text(" ");
 }
@@ -100,9 +101,15 @@ fn pages(scenario: &Scenario) -> Vec<Page> {
         )
         .chain(separate.map(|(_, interface)| interface_page(interface)))
         .chain(catalog.verbs().map(|verb| verb_page(verb, catalog)))
+        .chain(
+            palette::builtins()
+                .chain(catalog.nodes().map(|(_, node)| palette::of_node(node)))
+                .map(|node| node_page("node", node)),
+        )
+        .chain(scenario.repertoire.trees.iter().map(|tree| node_page("tree", palette::of_tree(tree))))
         .collect();
     let rank = |page: &Page| {
-        ["type", "capacity", "interface", "verb", "relation"]
+        ["type", "capacity", "interface", "verb", "relation", "node", "tree"]
             .iter()
             .position(|category| *category == page.category)
     };
@@ -301,5 +308,25 @@ fn verb_page(verb: &Verb, catalog: &Catalog) -> Page {
         heading: format!("ACTOR {}", catalog.usage(verb)),
         doc: verb.doc.clone(),
         sections,
+    }
+}
+
+fn node_page(category: &'static str, listing: Listing) -> Page {
+    let row = |Port { name, direction, type_name, default, is_required, doc }: Port| {
+        let term: String = default.map_or(name.clone(), |default| format!("{name} = {default}"));
+        let kind = [
+            if is_required { "required" } else { "" },
+            if direction == "input" { "" } else { direction },
+            &type_name,
+        ];
+        let kind: String = kind.into_iter().filter(|word| !word.is_empty()).collect::<Vec<&str>>().join(", ");
+        (term, if kind.is_empty() { doc } else { format!("({kind}) {doc}") })
+    };
+    Page {
+        category,
+        heading: format!("{} ({})", listing.name, listing.category.to_lowercase()),
+        name: listing.name,
+        doc: listing.doc,
+        sections: vec![("ports", listing.ports.into_iter().map(row).collect())],
     }
 }

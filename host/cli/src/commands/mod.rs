@@ -17,6 +17,7 @@ mod run;
 mod shell;
 #[cfg(feature = "viewer")]
 mod shot;
+mod tree;
 #[cfg(feature = "viewer")]
 mod view;
 
@@ -28,5 +29,6 @@ pub(crate) use new::new;
 pub(crate) use plugin::plugin;
 pub(crate) use run::run;
 pub(crate) use shell::shell;
+pub(crate) use tree::tree;
 #[cfg(feature = "viewer")]
 pub(crate) use {shot::shot, view::view};

@@ -1,6 +1,7 @@
 //! Reports as JSON events. `docs/commands.md` lists their keys.
 
 use serde_json::{Map, Value, json};
+use storm_behavior::{Billing, Row, Source, TreeView};
 use storm_pack::{Diagnostic, Origin};
 use storm_runtime::{Answer, Report, Sheet};
 use storm_world::{Audience, Datum, Phrase, Unit, seconds_in};
@@ -37,6 +38,20 @@ pub(super) fn event(tick: u64, report: &Report, audience: Audience) -> Value {
                 merged(worded(description, "text"), json!({ "requested": is_requested, "failure": failure })),
             )
         }
+        Report::Started(event) => ("started", billing(event)),
+        Report::Finished { event, outcome, reason } => {
+            ("finished", merged(billing(event), json!({ "outcome": outcome.name(), "reason": reason })))
+        }
+        Report::Dropped { event, reason, .. } => {
+            ("dropped", merged(billing(event), worded(reason, "reason")))
+        }
+        Report::LeafFailed { source, actor, request, reason, .. } => {
+            let details: Value = json!({ "actor": actor, "request": request, "expected": true });
+            ("refused", merged(merged(worded(reason, "reason"), details), node(source)))
+        }
+        Report::Trouble { source, agent, problem } => {
+            ("trouble", merged(json!({ "message": problem, "agent": agent }), node(source)))
+        }
         Report::Notice(phrase) => ("notice", worded(phrase, "text")),
         Report::Fault(fault) => (
             "fault",
@@ -64,6 +79,7 @@ pub(super) fn event(tick: u64, report: &Report, audience: Audience) -> Value {
                 Ok(Answer::Remark(message)) => json!({ "message": message }),
                 Ok(Answer::Value(value)) => json!({ "result": datum(value, audience) }),
                 Ok(Answer::Sheet(shown)) => json!({ "result": sheet(shown, audience) }),
+                Ok(Answer::Trees(trees)) => json!({ "result": trees.iter().map(tree).collect::<Value>() }),
                 Ok(Answer::Offers { actor, offers }) => {
                     let line = |(verb, targets): &(String, Vec<String>)| {
                         [actor, verb].into_iter().chain(targets).cloned().collect::<Vec<String>>().join(" ")
@@ -86,6 +102,27 @@ pub(super) fn event(tick: u64, report: &Report, audience: Audience) -> Value {
         }
     };
     merged(merged(json!({ "event": event }), details), json!({ "tick": tick, "time": seconds_in(tick) }))
+}
+
+fn billing(event: &Billing) -> Value {
+    let cast: Value = event.cast.iter().map(|member| datum(member, Audience::Trainee)).collect();
+    json!({ "tree": event.tree, "cast": cast, "number": event.number })
+}
+
+fn node(source: &Source) -> Value {
+    json!({ "tree": source.tree, "node": source.node, "file": source.file, "line": source.line })
+}
+
+fn tree(view: &TreeView) -> Value {
+    let row = |row: &Row| json!({ "place": row.place, "type": row.tag, "name": row.name, "depth": row.depth, "status": row.status.name() });
+    let entries = view.entries.iter().map(|(name, words)| (name.clone(), json!(words)));
+    json!({
+        "tree": view.tree,
+        "is_event": view.is_event,
+        "note": view.note,
+        "nodes": view.rows.iter().map(row).collect::<Value>(),
+        "entries": entries.collect::<Value>(),
+    })
 }
 
 fn values(phrase: &Phrase, audience: Audience) -> Map<String, Value> {

@@ -23,7 +23,7 @@ pub(super) fn items(
     let mut items: Vec<(bool, MenuItem)> = list(simulation, actor, thing, audience);
     if !simulation.world().undertakings(actor).is_empty() {
         let mut stopped: Simulation = simulation.fork();
-        stopped.tick(&Input { stops: vec![actor], requests: Vec::new() });
+        stopped.tick(&Input { stops: vec![actor], ..Input::default() });
         for (is_general, item) in list(&mut stopped, actor, thing, audience) {
             if item.line.is_some() && items.iter().all(|(_, other)| other.line != item.line) {
                 items.retain(|(_, other)| other.line.is_some() || !item.title.starts_with(&other.title));

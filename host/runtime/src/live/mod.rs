@@ -151,7 +151,7 @@ impl Live {
     }
 
     fn compile(&mut self, file: &Arc<SourceFile>) -> Vec<Line> {
-        let compile = |edition: &Edition| Script::compile(file, &edition.scenario.content);
+        let compile = |edition: &Edition| Script::compile(file, &edition.scenario);
         let script =
             compile(self.playhead.latest()).or_else(|faults| compile(&self.staged).map_err(|_| faults));
         script.map(|script| script.lines).unwrap_or_else(|faults| {

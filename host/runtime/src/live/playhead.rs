@@ -5,7 +5,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use storm_protocol::{Entry, Tone, Update, clock};
-use storm_sim::Simulation;
+use storm_sim::{Moment, Simulation};
 use storm_world::{Audience, World};
 
 use super::Outcome;
@@ -76,8 +76,12 @@ impl Playhead {
         self.world().tick() < self.seen
     }
 
+    pub(super) fn moment(&self) -> &Moment {
+        self.past.as_ref().map_or(self.session.moment(), Simulation::moment)
+    }
+
     pub(super) fn world(&self) -> &World {
-        self.past.as_ref().map_or(self.session.world(), Simulation::world)
+        &self.moment().world
     }
 
     pub(super) fn simulation(&mut self) -> &mut Simulation {
@@ -136,7 +140,7 @@ impl Playhead {
             self.session.has_declined = false;
             self.session.catch_up();
         }
-        let before: World = self.world().clone();
+        let before: Moment = self.moment().clone();
         let future: Option<(Simulation, History)> = self.past.take().map(|past| {
             (std::mem::replace(&mut self.session.simulation, past), self.session.history.clone())
         });

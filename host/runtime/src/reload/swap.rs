@@ -2,12 +2,19 @@
 
 use std::sync::Arc;
 
+use storm_behavior::Happening;
 use storm_pack::{Diagnostic, Scenario};
-use storm_sim::{Input, Simulation};
+use storm_sim::{Input, Moment, Simulation, Tick};
 use storm_world::{Event, Fault, Migration, MigrationError, Plugins, Problem};
 
 use super::Reload;
 use crate::{Edition, Report, Session};
+
+struct Reloaded {
+    moment: Moment,
+    events: Vec<Event>,
+    notes: Vec<String>,
+}
 
 fn faults(events: &[Event]) -> impl Iterator<Item = &Fault> {
     events.iter().filter_map(|event| if let Event::Fault(fault) = event { Some(fault) } else { None })
@@ -30,12 +37,12 @@ impl Session<'_> {
             Reload::Ready { edition, files } => (edition, files),
             Reload::Failed(diagnostics) => return self.report(Report::ReloadFailed(diagnostics)),
         };
-        let migration: Result<Migration, Diagnostic> = self.migrate(&edition);
+        let migration: Result<Reloaded, Diagnostic> = self.migrate(&edition);
         (self.latest, self.has_declined) = (edition.clone(), migration.is_err());
         match migration {
-            Ok(Migration { world, events, notes }) => {
-                self.history.record_reload(&world, &edition);
-                self.simulation = edition.simulate(world);
+            Ok(Reloaded { moment, events, notes }) => {
+                self.history.record_reload(&moment, &edition);
+                self.simulation = edition.simulate(moment);
                 self.report(Report::Reloaded { files, notes });
                 self.narrate(&events, &[]);
             }
@@ -50,7 +57,7 @@ impl Session<'_> {
         }
     }
 
-    fn migrate(&self, new: &Edition) -> Result<Migration, Diagnostic> {
+    fn migrate(&self, new: &Edition) -> Result<Reloaded, Diagnostic> {
         let old: &Edition = self.edition();
         let is_known = |fault: &Fault| {
             faults(&old.outset.events)
@@ -67,18 +74,20 @@ impl Session<'_> {
             .collect();
         let (mut old_code, mut new_code): (Box<dyn Plugins>, Box<dyn Plugins>) =
             (old.plugins(), new.plugins());
-        let migration: Migration = match self.world().migrate(
+        let migration: Reloaded = match self.world().migrate(
             (&old.outset, old_code.as_mut()),
             (&new.outset, new_code.as_mut()),
             &is_recoded,
         ) {
             // Before the first tick there is nothing to keep, so it is as a fresh run would be.
-            migrated if self.world().tick() == 0 => Migration {
-                world: new.outset.world.clone(),
+            migrated if self.world().tick() == 0 => Reloaded {
+                moment: new.first.clone(),
                 events: new.outset.events.clone(),
                 notes: migrated.map(|migration| migration.notes).unwrap_or_default(),
             },
-            Ok(migration) => migration,
+            Ok(Migration { world, events, notes }) => {
+                Reloaded { moment: self.moment().migrated(world, scenario.repertoire.clone()), events, notes }
+            }
             Err(MigrationError::Misfit(problem)) => return Err(problem.into()),
             Err(MigrationError::Fact(fact)) => {
                 let help: Option<String> =
@@ -89,10 +98,14 @@ impl Session<'_> {
         };
         if is_recoded.contains(&true) {
             // New code gets one tick on a copy, so that a slip in it costs the scene nothing.
-            let mut trial: Simulation = new.simulate(migration.world.clone());
+            let mut trial: Simulation = new.simulate(migration.moment.clone());
             let events: Vec<Event> =
                 tracing::subscriber::with_default(tracing::subscriber::NoSubscriber::new(), || {
-                    trial.tick(&Input::default()).events
+                    let Tick { events, happenings, .. } = trial.tick(&Input::default());
+                    let fault = |own: Happening| {
+                        if let Happening::Fault(fault) = own { Some(Event::Fault(fault)) } else { None }
+                    };
+                    events.into_iter().chain(happenings.into_iter().filter_map(fault)).collect()
                 });
             let is_new_code = |fault: &Fault| {
                 scenario

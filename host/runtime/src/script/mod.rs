@@ -2,17 +2,20 @@
 
 mod cursor;
 mod parse;
+mod trees;
 
 use std::sync::{Arc, Weak};
 
 pub(crate) use cursor::quote;
 pub use cursor::spell_name;
 pub use parse::duration;
-use storm_pack::{Diagnostic, Location, Origin, SourceFile};
+use storm_pack::{Diagnostic, Location, Origin, Scenario, SourceFile};
 use storm_world::{Content, Expression, ObjectId, Problem};
 
-pub const KEYWORDS: [&str; 12] =
-    ["wait", "expect", "show", "offers", "why", "refuse", "try", "begin", "save", "load", "rewind", "hint"];
+pub const KEYWORDS: [&str; 15] = [
+    "wait", "expect", "show", "offers", "why", "refuse", "try", "begin", "save", "load", "rewind", "hint",
+    "start", "set", "trees",
+];
 
 /// Lines whose names, types and units have been checked against a scenario.
 pub struct Script {
@@ -35,6 +38,9 @@ pub(crate) enum Statement {
     Heading(String),
     Do(Vec<Order>, Manner),
     Stop(Vec<ObjectId>),
+    Start(Start, Manner),
+    Set(ObjectId, Vec<(String, Expression)>),
+    ShowTrees(ObjectId),
     Wait(u64),
     WaitUntil(Expression, u64),
     Expect(Expression),
@@ -54,6 +60,13 @@ pub(crate) struct Order {
     pub(crate) verb: String,
     pub(crate) targets: Vec<ObjectId>,
     pub(crate) settings: Vec<(String, Expression)>,
+}
+
+/// An event whose arguments have yet to be evaluated.
+pub(crate) struct Start {
+    pub(crate) tree: usize,
+    pub(crate) priority: Option<i64>,
+    pub(crate) arguments: Vec<(String, Expression)>,
 }
 
 #[derive(PartialEq)]
@@ -82,6 +95,8 @@ impl Line {
             self.statement,
             Statement::Do(..)
                 | Statement::Stop(_)
+                | Statement::Start(..)
+                | Statement::Set(..)
                 | Statement::Wait(_)
                 | Statement::WaitUntil(..)
                 | Statement::Load(_)
@@ -89,19 +104,19 @@ impl Line {
     }
 
     /// What it means in content that has been reloaded since it was checked.
-    pub(crate) fn reread(&self, content: &Arc<Content>) -> Result<Option<Statement>, String> {
-        if std::ptr::eq(self.content.as_ptr(), Arc::as_ptr(content))
+    pub(crate) fn reread(&self, scenario: &Scenario) -> Result<Option<Statement>, String> {
+        if std::ptr::eq(self.content.as_ptr(), Arc::as_ptr(&scenario.content))
             || matches!(self.statement, Statement::Heading(_))
         {
             return Ok(None);
         }
-        statement(&self.origin, content).map(Some).map_err(|problem| Diagnostic::from(problem).brief())
+        statement(&self.origin, scenario).map(Some).map_err(|problem| Diagnostic::from(problem).brief())
     }
 }
 
 /// The files of a pack's own script start from its folder, and stay in the pack.
-fn statement(origin: &Origin, content: &Content) -> Result<Statement, Problem> {
-    let mut statement: Statement = parse::statement(origin.text(), content)?;
+fn statement(origin: &Origin, scenario: &Scenario) -> Result<Statement, Problem> {
+    let mut statement: Statement = parse::statement(origin.text(), scenario)?;
     if let (Statement::Save(file) | Statement::Load(file), Some((folder, pack))) =
         (&mut statement, &origin.file.home)
     {
@@ -126,7 +141,7 @@ impl Script {
     }
 
     /// Gives every fault, not just the first.
-    pub fn compile(file: &Arc<SourceFile>, content: &Arc<Content>) -> Result<Self, Vec<Diagnostic>> {
+    pub fn compile(file: &Arc<SourceFile>, scenario: &Scenario) -> Result<Self, Vec<Diagnostic>> {
         let (mut lines, mut diagnostics): (Vec<Line>, Vec<Diagnostic>) = (Vec::new(), Vec::new());
         let mut start: usize = 0;
         for (number, whole) in (file.first_line..).zip(file.text.split('\n')) {
@@ -139,14 +154,14 @@ impl Script {
             let statement: Result<Statement, Problem> = match heading {
                 Some(heading) => Ok(Statement::Heading(heading.trim_matches([' ', '#']).to_owned())),
                 None if text.is_empty() => continue,
-                None => statement(&origin, content),
+                None => statement(&origin, scenario),
             };
             match statement {
                 Ok(statement) => lines.push(Line {
                     origin,
                     number,
                     statement,
-                    content: Arc::downgrade(content),
+                    content: Arc::downgrade(&scenario.content),
                     elapsed: 0,
                 }),
                 Err(problem) => diagnostics.push(origin.report_in(text, problem)),

@@ -1,6 +1,6 @@
 use std::path::PathBuf;
 
-use storm_pack::Location;
+use storm_pack::{Location, Scenario};
 use storm_world::catalog::{Field, Verb};
 use storm_world::{
     Content, Dimension, Expression, ObjectId, Problem, Scalar, Scope, Syntax, ValueType, constant,
@@ -8,7 +8,7 @@ use storm_world::{
 };
 
 use super::cursor::{Cursor, Word};
-use super::{KEYWORDS, Manner, Order, Statement};
+use super::{KEYWORDS, Manner, Order, Statement, trees};
 
 /// How long `wait until` waits when it is given no `within`.
 const PATIENCE_SECONDS: f64 = 600.0;
@@ -27,7 +27,8 @@ fn ticks(syntax: &Syntax) -> Result<u64, Problem> {
     Err(Problem::new("a time must be between nothing and a week").at(syntax.span.clone()))
 }
 
-pub(super) fn statement(text: &str, content: &Content) -> Result<Statement, Problem> {
+pub(super) fn statement(text: &str, scenario: &Scenario) -> Result<Statement, Problem> {
+    let content: &Content = &scenario.content;
     let (mut cursor, scope): (Cursor<'_>, Scope<'_>) = (Cursor::new(text), Scope::of_scenario(content));
     let condition = |cursor: &mut Cursor<'_>| {
         cursor.expression(|syntax, source| Expression::explainable(syntax, source, &scope))
@@ -57,10 +58,22 @@ pub(super) fn statement(text: &str, content: &Content) -> Result<Statement, Prob
         Some("why") => Statement::Why(order(&mut cursor, content)?),
         Some("save") => return path(&mut cursor).map(Location::Disk).map(Statement::Save),
         Some("load") => return path(&mut cursor).map(Location::Disk).map(Statement::Load),
-        Some("refuse") => return orders(cursor, Manner::Refuse(None), content),
-        Some("try") if cursor.keyword("begin") => return orders(cursor, Manner::TryBegin, content),
-        Some("try") => return orders(cursor, Manner::Try, content),
-        Some(_) => return orders(cursor, Manner::Begin, content),
+        Some("trees") => Statement::ShowTrees(object(&mut cursor, &scope)?),
+        Some("set") => trees::set(&mut cursor, scenario)?,
+        Some("start") => return trees::start(cursor, Manner::Plain, scenario),
+        Some(keyword) => {
+            let manner: Manner = match keyword {
+                "refuse" => Manner::Refuse(None),
+                "try" if cursor.keyword("begin") => Manner::TryBegin,
+                "try" => Manner::Try,
+                _ => Manner::Begin,
+            };
+            return if cursor.keyword("start") {
+                trees::start(cursor, manner, scenario)
+            } else {
+                orders(cursor, manner, content)
+            };
+        }
         None => {
             let stop = |mut piece: Cursor<'_>| {
                 object(&mut piece, &scope).ok().filter(|_| piece.keyword("stop") && piece.rest().is_empty())
@@ -76,7 +89,7 @@ pub(super) fn statement(text: &str, content: &Content) -> Result<Statement, Prob
     cursor.finish().map(|()| statement)
 }
 
-fn object(cursor: &mut Cursor<'_>, scope: &Scope<'_>) -> Result<ObjectId, Problem> {
+pub(super) fn object(cursor: &mut Cursor<'_>, scope: &Scope<'_>) -> Result<ObjectId, Problem> {
     let word: Word = cursor.word("the name of an object")?;
     scope.find_object(&word.text).map_err(|problem| problem.at(word.span))
 }
@@ -177,7 +190,11 @@ fn order(cursor: &mut Cursor<'_>, content: &Content) -> Result<Order, Problem> {
 }
 
 /// One word needs no quotes to be a text.
-fn setting(cursor: &mut Cursor<'_>, expected: &ValueType, scope: &Scope<'_>) -> Result<Expression, Problem> {
+pub(super) fn setting(
+    cursor: &mut Cursor<'_>,
+    expected: &ValueType,
+    scope: &Scope<'_>,
+) -> Result<Expression, Problem> {
     let is_bare = |word: &Word| {
         expected.is(Scalar::Text)
             && !word.is_quoted

@@ -18,7 +18,7 @@ pub struct Field {
 }
 
 impl Field {
-    pub(super) fn plain(name: &str, value_type: ValueType) -> Self {
+    pub fn plain(name: &str, value_type: ValueType) -> Self {
         Self {
             name: name.to_owned(),
             doc: String::new(),
@@ -103,6 +103,20 @@ impl Field {
         let message: String =
             format!("`{}` is defined as {}, but is used as {}", self.name, self.value_type, other.value_type);
         Err(Problem::new(message))
+    }
+
+    /// A quick test that passes only what [`Field::validate`] does.
+    #[inline]
+    pub fn admits_number(&self, number: f64) -> bool {
+        let is_kind: bool = match self.value_type.scalar {
+            Scalar::Number => number.is_finite(),
+            Scalar::Integer => number as i64 as f64 == number,
+            _ => false,
+        };
+        is_kind
+            && !self.value_type.is_list
+            && self.minimum.is_none_or(|least| number >= least)
+            && self.maximum.is_none_or(|most| number <= most)
     }
 
     pub fn validate(&self, value: &Value) -> Result<(), Problem> {

@@ -1,7 +1,7 @@
 //! The `storm` pack: what the host offers to plugins by name.
 
 use super::{Field, Interface, Name};
-use crate::{Dimension, Problem, Scalar, Unit, Value, ValueType, find_named};
+use crate::{Dimension, Problem, Unit, Value, ValueType, find_named};
 
 /// A field of `storm:object`. The host computes these; no table stores them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -15,6 +15,7 @@ pub(crate) enum Intrinsic {
     Fastening,
     Root,
     State,
+    Event,
 }
 
 /// Something that a plugin asks of the host, as a message of `storm:host@1`.
@@ -29,6 +30,7 @@ pub(crate) enum Operation {
     Place,
     Shift,
     Travel,
+    Face,
     Remove,
 }
 
@@ -43,12 +45,11 @@ pub(crate) enum HostEvent {
     Blocked,
 }
 
-const METRES: ValueType =
-    ValueType { scalar: Scalar::Vector, is_list: false, unit: Unit::si(Dimension::LENGTH) };
+const METRES: ValueType = ValueType::POSITION;
 const ANGLE: ValueType = ValueType::quantity(Dimension::ANGLE);
 
 impl Intrinsic {
-    pub(crate) const ALL: [Self; 9] = [
+    pub(crate) const ALL: [Self; 10] = [
         Self::Name,
         Self::Position,
         Self::Heading,
@@ -58,6 +59,7 @@ impl Intrinsic {
         Self::Fastening,
         Self::Root,
         Self::State,
+        Self::Event,
     ];
 
     fn field(self) -> Field {
@@ -74,6 +76,9 @@ impl Intrinsic {
             }
             Self::Root => ("root", ValueType::OBJECT, "The last of its chain of carriers, or itself."),
             Self::State => ("state", ValueType::TEXT, "`free`, `busy`, or for a resource also `holding`."),
+            Self::Event => {
+                ("event", ValueType::TEXT, "The tree of the event that it is cast in, or nothing.")
+            }
         };
         Field { doc: doc.to_owned(), ..Field::plain(name, value_type) }
     }
@@ -90,7 +95,7 @@ impl Intrinsic {
 }
 
 impl Operation {
-    const NAMES: [(&str, Self); 10] = [
+    const NAMES: [(&str, Self); 11] = [
         ("finish", Self::Finish),
         ("fail", Self::Fail),
         ("establish", Self::Establish),
@@ -100,6 +105,7 @@ impl Operation {
         ("place", Self::Place),
         ("shift", Self::Shift),
         ("travel", Self::Travel),
+        ("face", Self::Face),
         ("remove", Self::Remove),
     ];
 
@@ -113,6 +119,7 @@ impl Operation {
             Self::Fail | Self::Notice => vec![Field::plain("code", ValueType::TEXT)],
             Self::Place => vec![Field::plain("position", METRES)],
             Self::Shift => vec![Field::plain("offset", METRES), Field::plain("spin", ANGLE)],
+            Self::Face => vec![Field::plain("goal", ValueType::OBJECT)],
             Self::Travel => {
                 let speed: Dimension = Dimension::LENGTH.times(Dimension::TIME.to_power(-1));
                 vec![

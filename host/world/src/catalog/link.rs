@@ -85,7 +85,9 @@ impl Catalog {
 
         let mut entries: Vec<Entry<'_>> = Vec::new();
         for (position, module) in modules.iter().enumerate() {
-            for (entry, declared) in (0..).zip(&module.description.kinds) {
+            for (entry, declared) in
+                (0..).zip(&module.description.kinds).filter(|(_, kind)| kind.node.is_none())
+            {
                 let mut faults: Faults = Faults::default();
                 let id: Option<KindId> = faults.keep(catalog.define_kind(module, entry, declared));
                 entries.extend(id.map(|id| Entry { id, declared, module: position }));
@@ -108,6 +110,13 @@ impl Catalog {
         }
         let packs: Vec<PackId> = catalog.kinds.iter().map(|kind| kind.name.pack).collect();
         catalog.verbs.sort_by_key(|verb| std::cmp::Reverse(packs[verb.kind.index()]));
+        for (position, module) in modules.iter().enumerate() {
+            for (entry, declared) in (0..).zip(&module.description.kinds) {
+                let mut faults: Faults = Faults::default();
+                catalog.link_node(module, entry, &mut faults);
+                report(position, &declared.name, faults);
+            }
+        }
         (catalog, errors)
     }
 

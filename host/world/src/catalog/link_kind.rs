@@ -77,8 +77,9 @@ impl Catalog {
 
     pub(super) fn link_behavior(&mut self, entry: &Entry<'_>, faults: &mut Faults) {
         let (declared, pack): (&declarations::Kind, PackId) = (entry.declared, self.kind(entry.id).name.pack);
+        let role = |name: &str| self.relation(entry.id).role_position(name);
         let views: Vec<View> =
-            declared.views.iter().filter_map(|view| faults.keep(self.view(entry.id, view))).collect();
+            declared.views.iter().filter_map(|view| faults.keep(self.view(pack, view, role))).collect();
         let mut ports = |signatures: &[declarations::Signature]| -> Vec<Port> {
             let port = |(position, signature): (usize, &declarations::Signature)| {
                 self.port(pack, position, signature)
@@ -101,13 +102,18 @@ impl Catalog {
         }
     }
 
-    fn view(&self, kind: KindId, declared: &declarations::View) -> Result<View, Problem> {
-        let interface: InterfaceId = self.find_interface(self.kind(kind).name.pack, &declared.interface)?;
+    pub(super) fn view(
+        &self,
+        pack: PackId,
+        declared: &declarations::View,
+        role: impl Fn(&str) -> Result<usize, Problem>,
+    ) -> Result<View, Problem> {
+        let interface: InterfaceId = self.find_interface(pack, &declared.interface)?;
         let definition: &[Field] = &self.interface(interface).fields;
         let fields: Result<Vec<usize>, Problem> =
             declared.fields.iter().map(|field| Field::matching(definition, field)).collect();
         Ok(View {
-            role: declared.role.as_deref().map(|role| self.relation(kind).role_position(role)).transpose()?,
+            role: declared.role.as_deref().map(role).transpose()?,
             interface,
             fields: fields.map_err(|problem| problem.within(format_args!("in `{}`", declared.interface)))?,
             watched: declared.watched,
@@ -126,6 +132,7 @@ impl Catalog {
                 let positions: Vec<usize> = (0..parameters.len()).collect();
                 return Ok(Port { topic: Topic::Earlier(position), parameters, positions });
             }
+            "storm:verbs@1" => return Err(Problem::new("only a tree node requests verbs")),
             "storm:host@1" => Topic::Operation(Operation::find(&declared.name)?),
             "storm:events@1" => Topic::Event(HostEvent::find(&declared.name)?),
             owner @ ("storm:relations@1" | "storm:children@1") => Topic::Start {

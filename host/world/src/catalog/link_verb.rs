@@ -13,6 +13,7 @@ impl Catalog {
     pub(super) fn link_verbs(&mut self, entry: &Entry<'_>, faults: &mut Faults) {
         for declared in entry.declared.relation.iter().flat_map(|relation| &relation.verbs) {
             let verb: Option<Verb> = self.link_verb(entry.id, declared, faults);
+            self.kinds[entry.id.index()].relation.has_reach |= declared.reach.is_some();
             self.verbs.extend(verb);
         }
     }
@@ -69,6 +70,7 @@ impl Catalog {
                 .collect(),
             checked: declared.checked,
             approaches: declared.approaches,
+            is_unlisted: declared.unlisted || declared.approaches,
         };
         faults.keep(check_verb(kind, &verb))?;
         Some(verb)

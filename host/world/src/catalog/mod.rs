@@ -8,7 +8,9 @@ mod link_kind;
 mod link_relation;
 mod link_verb;
 mod names;
+mod node;
 mod relation;
+mod verb_form;
 
 pub use field::Field;
 pub(crate) use host::{HostEvent, Intrinsic, Operation};
@@ -16,8 +18,10 @@ pub(crate) use kind::{Code, Port, Topic, View};
 pub use kind::{Command, Interface, Kind};
 pub use link::{LinkError, Module};
 pub use names::{Name, Pack, PackId};
+pub use node::{NodeId, NodeKind};
 pub(crate) use relation::{Attachment, Formation, Guard, Recipe, Source};
 pub use relation::{Condition, Parameter, Relation, Role, Verb};
+pub use verb_form::VerbForm;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct InterfaceId(u32);
@@ -47,6 +51,7 @@ pub struct Catalog {
     kinds: Vec<Kind>,
     /// Those of an importing pack come before those that it imports.
     verbs: Vec<Verb>,
+    nodes: Vec<NodeKind>,
     /// What may be meant, but is more likely a slip.
     pub warnings: Vec<crate::Problem>,
 }

@@ -22,6 +22,8 @@ pub struct Relation {
     pub(crate) symmetric: bool,
     pub(crate) attachment: Option<Attachment>,
     pub(crate) lends: bool,
+    /// One of its verbs has.
+    pub(crate) has_reach: bool,
     pub requires: Vec<Condition>,
     pub lasts_while: Vec<Condition>,
     pub(crate) recipe: Option<Recipe>,
@@ -92,6 +94,8 @@ pub struct Verb {
     pub changes: Vec<String>,
     pub(crate) checked: bool,
     pub(crate) approaches: bool,
+    /// Offers and menus leave it out.
+    pub(crate) is_unlisted: bool,
 }
 
 #[derive(Debug)]

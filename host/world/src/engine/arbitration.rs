@@ -5,8 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::assessment::Plan;
 use super::{Engine, Refusal, Request};
-use crate::state::Stage;
-use crate::{ObjectId, Phrase};
+use crate::catalog::Intrinsic;
+use crate::{ObjectId, Phrase, Plugins, Value, World};
 
 /// Consecutive seeds give each actor the first turn equally often, and so on average do any others.
 fn first_turn(seed: u64, actors: usize) -> usize {
@@ -69,10 +69,46 @@ impl Engine<'_> {
 
     /// Ends whatever an actor has asked for. It comes before [`Engine::arbitrate`].
     pub fn stop(&mut self, actor: ObjectId) {
-        for relation in self.world.undertakings(actor) {
-            if self.world.state.stage(relation) != Some(Stage::Ended) {
-                self.end(relation, Some(Phrase::engine("stopped", [("actor", self.world.mention(actor))])));
-            }
+        self.world.undertakings(actor).into_iter().for_each(|relation| self.give_up(relation));
+    }
+
+    /// The same for one request.
+    pub fn give_up(&mut self, relation: ObjectId) {
+        let actor = self.world.state.bond(relation).and_then(|bond| {
+            bond.roles[self.content.catalog.relation(bond.kind).actor_role()?]
+                .as_object()
+                .filter(|_| bond.verb.is_some())
+        });
+        if let Some(actor) = actor {
+            self.end(relation, Some(Phrase::engine("stopped", [("actor", self.world.mention(actor))])));
         }
+    }
+
+    /// Says which event an object is in from now on.
+    pub fn cast(&mut self, object: ObjectId, event: Option<&str>) {
+        self.world.set_event(object, event);
+        self.intrinsic_changed(object, &[Intrinsic::Event]);
+    }
+}
+
+impl World {
+    /// As it would be had these requests just been given up.
+    pub fn without(&self, relations: &[ObjectId], plugins: &dyn Plugins) -> Self {
+        let mut world: Self = self.clone();
+        if !relations.is_empty() {
+            let mut plugins: Box<dyn Plugins> = plugins.fresh();
+            let mut engine: Engine<'_> = Engine::new(&mut world, &self.content, plugins.as_mut());
+            relations.iter().for_each(|relation| engine.give_up(*relation));
+            engine.transact(&[]);
+        }
+        world
+    }
+
+    /// Nobody is told, so this is for a world that is being restored.
+    pub fn set_event(&mut self, object: ObjectId, event: Option<&str>) {
+        match event {
+            Some(event) => self.state.events.insert(object, Value::text(event)),
+            None => self.state.events.remove(&object),
+        };
     }
 }

@@ -5,7 +5,7 @@ use super::binding::Binding;
 use super::columns::{decode, encode, object};
 use crate::catalog::{Code, Field, Kind, KindId, Port, Topic, View};
 use crate::limits::{MESSAGES_PER_PARTICIPANT, MESSAGES_PER_STEP};
-use crate::plugin::{Batch, Call, Column, Messages, Outcome, Reading, Surroundings, Trap};
+use crate::plugin::{Batch, Call, Caller, Column, Messages, Outcome, Reading, Surroundings, Trap};
 use crate::state::{Bond, Instance};
 use crate::{ObjectId, Value, World};
 
@@ -69,7 +69,11 @@ impl World {
                 .collect(),
             reasons: rows.iter().map(|row| row.due().map_or(0, |due| due.reasons)).collect(),
             fields: kind.fields[..kind.declared_fields].iter().enumerate().map(column).collect(),
-            views: kind.views.iter().map(|view| self.reading(view, rows)).collect(),
+            views: kind
+                .views
+                .iter()
+                .map(|view| self.reading(view, rows.iter().map(|row| self.viewed(view, row))))
+                .collect(),
             inbox: (0..)
                 .zip(&kind.handles)
                 .filter_map(|(signature, port)| inbox(signature, port, rows))
@@ -79,19 +83,23 @@ impl World {
             plugin: code.plugin,
             entry: code.entry,
             batch,
-            surroundings: Surroundings { world: self.clone(), kind: id, round },
+            surroundings: Surroundings { world: self.clone(), caller: Caller::Kind(id), round },
         })
     }
 
-    fn reading(&self, view: &View, rows: &[Row<'_>]) -> Reading {
+    fn viewed(&self, view: &View, row: &Row<'_>) -> Value {
+        let bond: Option<&Bond> = match row {
+            Row::Live(due) => self.state.bond(due.instance.object),
+            Row::Prospect(binding) => Some(&binding.bond),
+        };
+        let own: Value = Value::Object(row.due().map(|due| due.instance.object));
+        view.role.zip(bond).map_or(own, |(role, bond)| bond.roles[role].clone())
+    }
+
+    /// Each row gives an object, none or a list.
+    pub(super) fn reading(&self, view: &View, rows: impl Iterator<Item = Value>) -> Reading {
         let (mut objects, mut ends): (Vec<ObjectId>, Vec<u32>) = (Vec::new(), Vec::new());
-        for row in rows {
-            let bond: Option<&Bond> = match row {
-                Row::Live(due) => self.state.bond(due.instance.object),
-                Row::Prospect(binding) => Some(&binding.bond),
-            };
-            let own: Value = Value::Object(row.due().map(|due| due.instance.object));
-            let seen: &Value = view.role.zip(bond).map_or(&own, |(role, bond)| &bond.roles[role]);
+        for seen in rows {
             // A list goes on without a suspended member. A single role's relation has ended anyway.
             let is_suspended = |object: ObjectId| {
                 matches!(seen, Value::List(_))

@@ -66,8 +66,10 @@ impl Engine<'_> {
             ties.iter().filter(|tie| matches!(tie.link, Link::Role(role) if watches(tie.kind, Some(role))));
         let watchers: Vec<Instance> =
             siblings.chain(relations.map(|tie| Instance { kind: tie.kind, object: tie.relation })).collect();
-        let has_dependents: bool = !ties.is_empty()
-            || self.content.spec(object).is_none_or(|spec| spec.joint.is_some() || !spec.parts.is_empty());
+        let has_joint =
+            |object: &ObjectId| self.content.spec(*object).is_none_or(|spec| spec.joint.is_some());
+        let has_dependents: bool = ties.iter().any(|tie| self.is_reviewed(tie))
+            || self.content.parts(object).iter().chain([&object]).any(has_joint);
         if has_dependents {
             self.world.state.unsettled.insert(object);
         }

@@ -28,7 +28,7 @@ impl World {
         let whole: Vec<ObjectId> = [thing].into_iter().chain(self.content.all_parts(thing)).collect();
         let fastened: Vec<ObjectId> = whole.iter().flat_map(|each| self.fastened_to(*each)).collect();
         let mut found: Vec<(Choice<'_>, u32)> = Vec::new();
-        for (id, verb) in self.catalog().all_verbs().filter(|(_, verb)| !verb.approaches) {
+        for (id, verb) in self.catalog().all_verbs().filter(|(_, verb)| !verb.is_unlisted) {
             if verb.targets.is_empty() && thing == actor {
                 found.extend(self.attempt(id, actor, None, plugins));
             }

@@ -8,32 +8,45 @@ use crate::state::State;
 use crate::{ObjectId, Scalar, Value, ValueType};
 
 pub(super) fn encode<'a>(value_type: &ValueType, values: impl Iterator<Item = &'a Value>) -> Column {
-    if !value_type.is_list {
-        return Column { cells: cells(value_type.scalar, values), ends: None };
-    }
-    let (mut ends, mut count): (Vec<u32>, u32) = (Vec::new(), 0);
-    let items = values.flat_map(|value| {
-        count += value.items().len() as u32;
-        ends.push(count);
-        value.items()
-    });
-    Column { cells: cells(value_type.scalar, items), ends: Some(ends) }
+    let mut column: Column = empty(value_type, values.size_hint().0);
+    values.for_each(|value| push(&mut column, value));
+    column
 }
 
-fn cells<'a>(scalar: Scalar, values: impl Iterator<Item = &'a Value>) -> Cells {
-    match scalar {
-        Scalar::Flag => Cells::Flags(values.map(|value| u8::from(value.is_true())).collect()),
-        Scalar::Number | Scalar::Integer => Cells::Numbers(values.map(Value::as_number).collect()),
-        Scalar::Vector => Cells::Numbers(values.flat_map(|value| value.as_vector().to_array()).collect()),
-        Scalar::Object => Cells::Objects(values.map(|value| ObjectId::bits(value.as_object())).collect()),
-        Scalar::Text => {
-            let (mut bytes, mut ends): (Vec<u8>, Vec<u32>) = (Vec::new(), Vec::new());
-            for value in values {
-                bytes.extend(value.as_text().bytes());
+pub(super) fn empty(value_type: &ValueType, capacity: usize) -> Column {
+    let cells: Cells = match value_type.scalar {
+        Scalar::Flag => Cells::Flags(Vec::with_capacity(capacity)),
+        Scalar::Number | Scalar::Integer | Scalar::Vector => Cells::Numbers(Vec::with_capacity(capacity)),
+        Scalar::Object => Cells::Objects(Vec::with_capacity(capacity)),
+        Scalar::Text => Cells::Texts { bytes: Vec::new(), ends: Vec::with_capacity(capacity) },
+    };
+    Column { cells, ends: value_type.is_list.then(Vec::new) }
+}
+
+/// Adds a row. The value must have the column's type.
+#[inline]
+pub(super) fn push(column: &mut Column, value: &Value) {
+    for item in value.items() {
+        match (&mut column.cells, item) {
+            (Cells::Numbers(numbers), Value::Vector(vector)) => numbers.extend(vector.to_array()),
+            (Cells::Numbers(numbers), _) => numbers.push(item.as_number()),
+            (Cells::Flags(flags), _) => flags.push(item.is_true().into()),
+            (Cells::Objects(objects), _) => objects.push(ObjectId::bits(item.as_object())),
+            (Cells::Texts { bytes, ends }, _) => {
+                bytes.extend(item.as_text().bytes());
                 ends.push(bytes.len() as u32);
             }
-            Cells::Texts { bytes, ends }
         }
+    }
+    if let Some(ends) = &mut column.ends {
+        ends.push(ends.last().unwrap_or(&0) + value.items().len() as u32);
+    }
+}
+
+#[inline]
+pub(super) fn push_number(column: &mut Column, number: f64) {
+    if let Cells::Numbers(numbers) = &mut column.cells {
+        numbers.push(number);
     }
 }
 

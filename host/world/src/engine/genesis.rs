@@ -95,11 +95,7 @@ impl World {
             values
         });
         self.state.insert(object, spec.makeup.clone(), fields.collect());
-        self.state.space.insert(
-            object,
-            Body { carrier: spec.owner, ..Body::free(spec.pose) },
-            spec.makeup.size,
-        );
+        self.state.space.insert(object, Body { carrier: spec.owner, ..Body::free(spec.pose) }, &spec.makeup);
         for kind in &spec.makeup.kinds {
             self.state.stir(Instance { kind: *kind, object }, reason::CREATED);
         }

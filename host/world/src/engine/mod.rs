@@ -12,6 +12,7 @@ mod genesis;
 mod humanoid;
 mod lifecycle;
 mod migration;
+mod nodes;
 mod offers;
 mod operations;
 mod rearrangement;
@@ -31,6 +32,7 @@ pub use choices::Choice;
 pub use event::{Event, Fault};
 pub use genesis::{FalseFact, Outset};
 pub use migration::{Migration, MigrationError};
+pub use nodes::{Cue, NodeAnswers, NodeColumn, NodeRows, Reply};
 pub use offers::Offer;
 
 use crate::catalog::Topic;
@@ -87,6 +89,16 @@ impl<'a> Engine<'a> {
         let content: std::sync::Arc<Content> = world.content.clone();
         let mut engine: Engine<'_> = Engine::new(world, &content, plugins);
         (phases(&mut engine), engine.events)
+    }
+
+    /// For the trees, which read the world and call plugins before anything changes.
+    pub fn lend(&mut self) -> (&World, &mut dyn Plugins) {
+        (self.world, self.plugins)
+    }
+
+    /// The same once the tick's work is done, with what has happened in it.
+    pub fn lend_events(&mut self) -> (&World, &mut [Event]) {
+        (self.world, &mut self.events)
     }
 
     /// For each request, the relation that now carries it out, or why none does.

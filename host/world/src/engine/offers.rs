@@ -30,7 +30,7 @@ impl World {
             }
         }
         let mut bindings: Vec<Binding> = Vec::new();
-        for (id, verb) in self.catalog().all_verbs().filter(|(_, verb)| !verb.approaches) {
+        for (id, verb) in self.catalog().all_verbs().filter(|(_, verb)| !verb.is_unlisted) {
             let mut binder: Binder<'_> = self.binder(id, actor);
             binder.explains = false;
             for position in &verb.targets {

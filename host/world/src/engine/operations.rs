@@ -182,6 +182,11 @@ impl Engine<'_> {
                 self.world.state.space.set(object, Body { shift, ..body });
                 self.moved(object);
             }
+            (Operation::Face, _) if !self.content.catalog.kind(instance.kind).is_relation() => {
+                return Err(forbidden("only a relation can make something turn"));
+            }
+            (Operation::Face, _) if !self.world.exists(own) => {}
+            (Operation::Face, Some((walker, _))) => self.turn_to(walker, arguments[0].as_object(), own),
             (Operation::Travel, Some((walker, _))) => {
                 let (within, speed): (f64, f64) = (arguments[2].as_number(), arguments[3].as_number());
                 if speed <= 0.0
@@ -194,10 +199,7 @@ impl Engine<'_> {
                 }
                 let (goal, place) = (arguments[0].as_object(), bounded(&arguments[1])?.xz());
                 if self.world.exists(own) {
-                    self.set_out(
-                        walker,
-                        Journey { relation: own, goal, place, within, speed, waypoints: Vec::new() },
-                    );
+                    self.set_out(walker, Journey::new(own, goal, place, within, speed));
                 }
             }
         }

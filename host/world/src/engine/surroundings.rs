@@ -4,9 +4,9 @@ use glam::{DVec2, DVec3, Vec3Swizzles};
 
 use super::columns::object;
 use crate::ObjectId;
-use crate::catalog::{Catalog, InterfaceId};
+use crate::catalog::{InterfaceId, Name};
 use crate::limits::EXTENT;
-use crate::plugin::{Surroundings, Trap};
+use crate::plugin::{Caller, Surroundings, Trap};
 
 impl Surroundings {
     /// Keyed by names, so that adding an object does not change what the others draw.
@@ -15,7 +15,7 @@ impl Surroundings {
         for number in [world.state.seed, world.state.tick, u64::from(self.round)] {
             hasher.update(&number.to_le_bytes());
         }
-        hasher.update(world.catalog().kind(self.kind).name.full.as_bytes());
+        hasher.update(self.name().full.as_bytes());
         // A relation has no name of its own, so it goes by its participants'.
         let own: Option<ObjectId> = object(id, &world.state)?;
         let bond = own.filter(|own| world.content.spec(*own).is_none()).and_then(|own| world.state.bond(own));
@@ -64,10 +64,14 @@ impl Surroundings {
     }
 
     fn interface(&self, name: &str) -> Result<InterfaceId, Trap> {
-        let catalog: &Catalog = self.world.catalog();
-        catalog
-            .find_interface(catalog.kind(self.kind).name.pack, name)
-            .map_err(|problem| Trap(problem.message))
+        self.world.catalog().find_interface(self.name().pack, name).map_err(|problem| Trap(problem.message))
+    }
+
+    fn name(&self) -> &Name {
+        match self.caller {
+            Caller::Kind(kind) => &self.world.catalog().kind(kind).name,
+            Caller::Node(node) => &self.world.catalog().node(node).name,
+        }
     }
 }
 

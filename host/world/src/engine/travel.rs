@@ -1,19 +1,18 @@
 //! Moves walkers along their paths.
 
-use std::f64::consts::{PI, TAU};
-
-use glam::{DVec2, DVec3, Vec3Swizzles};
+use glam::{DQuat, DVec2, DVec3, Vec3Swizzles};
 
 use imbl::OrdMap;
 
 use super::Engine;
 use crate::catalog::HostEvent;
-use crate::space::{Body, Journey};
+use crate::limits::EXTENT;
+use crate::space::{Body, Crowd, Journey, Person, Space, Stride, Verdict, Volume};
 use crate::state::Instance;
-use crate::{ObjectId, Pose, seconds_in};
+use crate::{Makeup, ObjectId, Pose, seconds_in};
 
-/// Radians a second.
-const TURNING_RATE: f64 = 2.0 * TAU;
+/// The cosine and sine of 24 degrees: two turns a second.
+const TURN_PER_TICK: DVec2 = DVec2::new(0.913_545_457_642_601, 0.406_736_643_075_8);
 /// A goal that moves this many metres gets a new path.
 const GOAL_DRIFT: f64 = 0.5;
 
@@ -28,13 +27,7 @@ impl Engine<'_> {
             Some(waypoints) if waypoints.is_empty() => {
                 self.report(walker, journey.relation, HostEvent::Arrived)
             }
-            Some(waypoints) if is_free => {
-                let earlier: Option<Journey> = self.world.state.space.journeys.get(&walker).cloned();
-                if let Some(earlier) = earlier.filter(|earlier| earlier.relation != journey.relation) {
-                    self.report(walker, earlier.relation, HostEvent::Blocked);
-                }
-                self.world.state.space.journeys.insert(walker, Journey { waypoints, ..journey });
-            }
+            Some(waypoints) if is_free => self.embark(walker, Journey { waypoints, ..journey }),
             _ => self.report(walker, journey.relation, HostEvent::Blocked),
         }
     }
@@ -49,50 +42,89 @@ impl Engine<'_> {
         }
     }
 
-    pub(super) fn advance_journeys(&mut self) {
-        for (walker, journey) in self.world.state.space.journeys.clone() {
-            self.advance(walker, journey);
+    /// Turns something on the spot. It has arrived once it faces its goal.
+    pub(super) fn turn_to(&mut self, walker: ObjectId, goal: Option<ObjectId>, relation: ObjectId) {
+        let place: DVec2 = goal.and_then(|goal| self.world.pose(goal)).unwrap_or_default().position.xz();
+        self.embark(walker, Journey::new(relation, goal, place, EXTENT, 1.0));
+    }
+
+    fn embark(&mut self, walker: ObjectId, journey: Journey) {
+        let relation: ObjectId = journey.relation;
+        let earlier: Option<Journey> = self.world.state.space.journeys.insert(walker, journey);
+        if let Some(earlier) = earlier.filter(|earlier| earlier.relation != relation) {
+            self.report(walker, earlier.relation, HostEvent::Blocked);
         }
     }
 
-    fn advance(&mut self, walker: ObjectId, mut journey: Journey) {
-        let Some(body) = self.world.state.space.body(walker).filter(|body| body.carrier.is_none()) else {
-            return self.report(walker, journey.relation, HostEvent::Blocked);
+    pub(super) fn advance_journeys(&mut self) {
+        if self.world.state.space.journeys.is_empty() {
+            return;
+        }
+        let (crowd, mut neighbours): (Crowd, Vec<Person>) = (Crowd::of(self.world), Vec::new());
+        let stride = |(walker, journey): (&ObjectId, &Journey)| {
+            let body: Option<Body> =
+                self.world.state.space.body(*walker).filter(|body| body.carrier.is_none());
+            let stride = |body: Body| {
+                let makeup: &Makeup = &self.content.objects[walker.slot()].makeup;
+                let own: Person = Person {
+                    object: *walker,
+                    position: body.frame.position,
+                    velocity: journey.velocity,
+                    radius: makeup.radius(),
+                    is_walking: true,
+                };
+                crowd.neighbours(&own, &mut neighbours);
+                self.world.stride(&own, Volume { pose: body.frame, size: makeup.size }, journey, &neighbours)
+            };
+            (*walker, body.map(stride).ok_or(journey.relation))
         };
-        let start: DVec2 = body.frame.position.xz();
-        let (mut here, mut stride): (DVec2, f64) = (start, journey.speed * seconds_in(1));
-        while let Some(next) = journey.waypoints.last().copied().filter(|next| next.distance(here) <= stride)
-        {
-            (stride, here) = (stride - next.distance(here), next);
-            journey.waypoints.pop();
+        let strides: Vec<(ObjectId, Result<Stride, ObjectId>)> =
+            self.world.state.space.journeys.iter().map(stride).collect();
+        for (walker, stride) in strides {
+            match stride {
+                Ok(stride) => self.advance(walker, &stride),
+                Err(relation) => self.report(walker, relation, HostEvent::Blocked),
+            }
         }
-        if let Some(next) = journey.waypoints.last() {
-            here = here.move_towards(*next, stride);
-        }
-        if self.world.is_step_blocked(walker, here) {
-            return self.set_out(walker, journey);
-        }
+    }
+
+    fn advance(&mut self, walker: ObjectId, stride: &Stride) {
+        let space: &mut Space = &mut self.world.state.space;
+        let (Some(body), Some(journey)) = (space.body(walker), space.journeys.get_mut(&walker)) else {
+            return;
+        };
+        journey.waypoints.truncate(journey.waypoints.len() - stride.passed);
+        journey.velocity = (stride.to - body.frame.position.xz()) / seconds_in(1) + 0.0;
+        journey.delay = stride.delay;
+        let (relation, place, is_there): (ObjectId, DVec2, bool) =
+            (journey.relation, journey.place, journey.waypoints.is_empty());
         let goal: Option<DVec2> =
-            journey.goal.and_then(|goal| self.world.pose(goal)).map(|pose| pose.position.xz());
-        let ahead: DVec2 =
-            goal.filter(|_| journey.waypoints.is_empty()).map_or(here - start, |goal| goal - here);
-        let (heading, limit): (f64, f64) = (body.frame.heading(), TURNING_RATE * seconds_in(1));
-        let turn: f64 = if ahead.length() < 1e-9 {
-            0.0
-        } else {
-            (libm::atan2(ahead.x, ahead.y) - heading + PI).rem_euclid(TAU) - PI
-        };
-        let frame: Pose = Pose::facing(
-            DVec3::new(here.x, body.frame.position.y, here.y),
-            heading + turn.clamp(-limit, limit),
-        );
-        self.world.state.space.set(walker, Body { frame, ..body });
+            journey.goal.and_then(|goal| space.pose(goal)).map(|pose| pose.position.xz());
+
+        let ahead: DVec2 = goal.filter(|_| is_there).map_or(stride.ahead, |goal| goal - stride.to);
+        let (rotation, has_turned): (DQuat, bool) = turned(body.frame, ahead);
+        let position: DVec3 = DVec3::new(stride.to.x, body.frame.position.y, stride.to.y);
+        space.set(walker, Body { frame: Pose { position, rotation }, ..body });
         self.moved(walker);
 
-        let has_drifted: bool = goal.is_some_and(|goal| goal.distance(journey.place) > GOAL_DRIFT);
-        if has_drifted || (journey.waypoints.is_empty() && turn.abs() <= limit) {
-            return self.set_out(walker, journey);
+        let has_drifted: bool = goal.is_some_and(|goal| goal.distance(place) > GOAL_DRIFT);
+        if stride.verdict == Verdict::NearEnough {
+            self.report(walker, relation, HostEvent::Arrived);
+        } else if (stride.verdict == Verdict::PlanAgain || has_drifted || (is_there && has_turned))
+            && let Some(journey) = self.world.state.space.journeys.get(&walker).cloned()
+        {
+            self.set_out(walker, journey);
         }
-        self.world.state.space.journeys.insert(walker, journey);
     }
+}
+
+/// As far as one tick allows, and whether that is all the way. Half angles need no trigonometry.
+fn turned(pose: Pose, ahead: DVec2) -> (DQuat, bool) {
+    let facing: DVec2 = (pose.rotation * DVec3::Z).xz().normalize_or(DVec2::Y);
+    let wanted: DVec2 = if ahead.length() < 1e-9 { facing } else { ahead.normalize() };
+    let is_within: bool = facing.dot(wanted) >= TURN_PER_TICK.x;
+    let side: f64 = if facing.perp_dot(wanted) > 0.0 { 1.0 } else { -1.0 };
+    let next: DVec2 = if is_within { wanted } else { facing.rotate(TURN_PER_TICK * DVec2::new(1.0, side)) };
+    let half: DVec2 = DVec2::new(next.x, 1.0 + next.y).normalize_or(DVec2::X);
+    (DQuat::from_xyzw(0.0, half.x, 0.0, half.y), is_within)
 }

@@ -52,10 +52,9 @@ impl Engine<'_> {
     }
 
     /// Most relations have no condition and no reach to keep.
-    fn is_reviewed(&self, tie: &Tie) -> bool {
+    pub(super) fn is_reviewed(&self, tie: &Tie) -> bool {
         let relation: &Relation = self.content.catalog.relation(tie.kind);
-        matches!(tie.link, Link::Role(_))
-            && (!relation.lasts_while.is_empty() || relation.actor_role().is_some())
+        matches!(tie.link, Link::Role(_)) && (!relation.lasts_while.is_empty() || relation.has_reach)
     }
 
     fn move_joints(&mut self, object: ObjectId) {

@@ -5,7 +5,7 @@ use super::node::{Class, Domain, Function, Node, Quantifier};
 use super::scope::{Known, Slot};
 use super::syntax::{Form, Syntax};
 use crate::catalog::{Catalog, KindId, Name, Relation, Role};
-use crate::{Dimension, ObjectId, Problem, Scalar, Unit, Value, ValueType};
+use crate::{Dimension, ObjectId, Problem, Scalar, Value, ValueType};
 
 const QUANTIFIERS: [(&str, Quantifier); 4] = [
     ("any", Quantifier::Any),
@@ -50,6 +50,13 @@ impl Checker<'_> {
             require_count(name, arguments, *count)?;
             return self.function(*function, arguments);
         }
+        if name == "nearby" {
+            require_count(name, arguments, 3)?;
+            let (class, known): (Class, Known) = self.class(&arguments[0], true)?;
+            let radius: Typed = self.check_as(&arguments[2], &ValueType::quantity(Dimension::LENGTH))?;
+            let node: Node = Node::Nearby(class, Box::new([self.place(&arguments[1])?.node, radius.node]));
+            return Ok(Typed { node, value_type: ValueType::OBJECT.listed(true), known });
+        }
         if name == "is" || name == "has" {
             require_count(name, arguments, 2)?;
             let object: Node = self.check_as(&arguments[0], &ValueType::OBJECT)?.node;
@@ -65,7 +72,12 @@ impl Checker<'_> {
             return Err(ambiguity.at(callee.span.clone()));
         }
         let builtin = QUANTIFIERS.iter().map(|entry| entry.0).chain(FUNCTIONS.iter().map(|entry| entry.0));
-        Err(Problem::unknown("relation or function", name, builtin.chain(relations)).at(callee.span.clone()))
+        Err(Problem::unknown(
+            "relation or function",
+            name,
+            builtin.chain(["nearby", "is", "has"]).chain(relations),
+        )
+        .at(callee.span.clone()))
     }
 
     fn predicate(&mut self, kind: KindId, arguments: &[Syntax]) -> Result<Typed, Problem> {
@@ -129,17 +141,21 @@ impl Checker<'_> {
     }
 
     fn domain(&mut self, syntax: &Syntax) -> Result<(Domain, ValueType, Known), Problem> {
-        let is_class: bool = match &syntax.form {
-            Form::Name(name) => {
-                !self.scope.slots.iter().any(|slot| slot.name == *name && slot.value_type.is_list)
-            }
-            form => matches!(form, Form::Text(_)),
-        };
+        let is_class: bool =
+            match &syntax.form {
+                Form::Name(name) => !self.scope.slots.iter().any(|slot| {
+                    slot.name == *name && (slot.value_type.is_list || slot.known == Known::Loose)
+                }),
+                form => matches!(form, Form::Text(_)),
+            };
         if is_class {
             let (class, known) = self.class(syntax, true)?;
             return Ok((Domain::Class(class), ValueType::OBJECT, known));
         }
         let list: Typed = self.check(syntax)?;
+        if list.is_loose() {
+            return Ok((Domain::List(Box::new(list.node)), ValueType::OBJECT, Known::Loose));
+        }
         if !list.value_type.is_list {
             let message: String =
                 format!("expected a type, an interface or a list, found {}", list.value_type);
@@ -171,6 +187,7 @@ impl Checker<'_> {
     }
 
     fn function(&mut self, function: Function, arguments: &[Syntax]) -> Result<Typed, Problem> {
+        let mut is_loose: bool = false;
         let (operands, value_type): (Vec<Typed>, ValueType) = match function {
             Function::Time => (Vec::new(), ValueType::quantity(Dimension::TIME)),
             Function::Idle => (vec![self.check_as(&arguments[0], &ValueType::OBJECT)?], ValueType::FLAG),
@@ -193,6 +210,9 @@ impl Checker<'_> {
                     [first, second, ..] => <[Typed; 2]>::from(self.alike(first, second)?).into(),
                     _ => vec![self.check(&arguments[0])?],
                 };
+                is_loose = operands[0].is_loose();
+                operands =
+                    operands.into_iter().map(|operand| operand.or_convert(&ValueType::NUMBER)).collect();
                 let value_type: ValueType = operands[0].value_type.clone();
                 if !value_type.is_numeric() {
                     return Err(Problem::new(format!("expected a number, found {value_type}")));
@@ -201,20 +221,17 @@ impl Checker<'_> {
                 (operands, value_type)
             }
         };
-        Ok(Typed::new(
-            Node::Function(function, operands.into_iter().map(|operand| operand.node).collect()),
-            value_type,
-        ))
+        let node: Node = Node::Function(function, operands.into_iter().map(|operand| operand.node).collect());
+        Ok(Typed { node, value_type, known: if is_loose { Known::Loose } else { Known::Nothing } })
     }
 
     /// An object or a position.
     fn place(&mut self, syntax: &Syntax) -> Result<Typed, Problem> {
-        let position: ValueType =
-            ValueType { scalar: Scalar::Vector, is_list: false, unit: Unit::si(Dimension::LENGTH) };
+        let position: ValueType = ValueType::POSITION;
         let typed: Typed = match syntax.form {
             Form::List(_) => self.check_as(syntax, &position)?,
             Form::Text(_) => self.check_as(syntax, &ValueType::OBJECT)?,
-            _ => self.check(syntax)?,
+            _ => self.check(syntax)?.or_convert(&position),
         };
         if typed.value_type.is(Scalar::Object) || typed.value_type.agrees_with(&position) {
             return Ok(typed);

@@ -16,6 +16,18 @@ impl Typed {
         Self { node, value_type, known: Known::Nothing }
     }
 
+    pub(super) fn is_loose(&self) -> bool {
+        self.known == Known::Loose
+    }
+
+    /// What is loose takes this type when it is evaluated.
+    pub(super) fn or_convert(self, wanted: &ValueType) -> Self {
+        match self.is_loose() {
+            true => Self::new(Node::Convert(Box::new(self.node), wanted.clone()), wanted.clone()),
+            false => self,
+        }
+    }
+
     pub(super) fn object(id: ObjectId) -> Self {
         Self {
             node: Node::Constant(Value::object(id)),
@@ -64,14 +76,15 @@ impl<'a> Checker<'a> {
                     "~" => self.check_as(operand, &ValueType::NUMBER)?,
                     _ => self.number(operand)?,
                 };
-                Ok(Typed::new(Node::Unary(operator, Box::new(operand.node)), operand.value_type))
+                Ok(Typed { node: Node::Unary(operator, Box::new(operand.node)), ..operand })
             }
             Form::Binary(operator, left, right) => self.binary(operator, left, right),
             Form::Choice(test, then, otherwise) => {
                 let test: Node = self.check_as(test, &ValueType::FLAG)?.node;
                 let (then, otherwise) = self.alike(then, otherwise)?;
+                let known: Known = if then.is_loose() { Known::Loose } else { Known::Nothing };
                 let node: Node = Node::Choice(Box::new(test), Box::new(then.node), Box::new(otherwise.node));
-                Ok(Typed::new(node, then.value_type))
+                Ok(Typed { node, value_type: then.value_type, known })
             }
             Form::Each(..) => Err(Problem::new("`in` belongs inside `any`, `all`, `count` or `first`")),
             Form::Assignment(..) => Err(Problem::new("this assigns, and a condition cannot")
@@ -108,7 +121,7 @@ impl<'a> Checker<'a> {
             _ => {}
         }
         let typed: Typed = self.check(syntax)?;
-        fit(typed, syntax, expected)
+        fit(typed.or_convert(expected), syntax, expected)
     }
 
     fn list(&mut self, items: &[Syntax], item_type: &ValueType) -> Result<Typed, Problem> {
@@ -136,6 +149,10 @@ impl<'a> Checker<'a> {
 
     pub(super) fn number(&mut self, syntax: &Syntax) -> Result<Typed, Problem> {
         let typed: Typed = self.check(syntax)?;
+        // It is a number now, but its dimension is still open.
+        if typed.is_loose() {
+            return Ok(Typed { known: Known::Loose, ..typed.or_convert(&ValueType::NUMBER) });
+        }
         if typed.value_type.is_numeric() {
             return Ok(typed);
         }
@@ -149,11 +166,21 @@ impl<'a> Checker<'a> {
         let is_swapped: bool = is_literal(left) && !is_literal(right);
         let (leading, following) = if is_swapped { (right, left) } else { (left, right) };
         let leading: Typed = self.check(leading)?;
-        let mut expected: ValueType = leading.value_type.clone();
-        if expected.scalar == Scalar::Integer {
-            expected.scalar = Scalar::Number;
-        }
-        let following: Typed = self.check_as(following, &expected)?;
+        let widened = |typed: &Typed| match typed.value_type.scalar {
+            Scalar::Integer => ValueType { scalar: Scalar::Number, ..typed.value_type.clone() },
+            _ => typed.value_type.clone(),
+        };
+        let (leading, following): (Typed, Typed) =
+            match leading.is_loose().then(|| self.check(following)).transpose()? {
+                Some(other) if other.is_loose() => (leading, other),
+                // Beside a bare number, it may still be a quantity.
+                Some(other) if is_bare_number(following) => (leading, Typed { known: Known::Loose, ..other }),
+                Some(other) => (leading.or_convert(&widened(&other)), other),
+                None => {
+                    let other: Typed = self.check_as(following, &widened(&leading))?;
+                    (leading, other)
+                }
+            };
         Ok(if is_swapped { (following, leading) } else { (leading, following) })
     }
 
@@ -167,11 +194,22 @@ impl<'a> Checker<'a> {
             ".." => (self.check(left)?, self.check(right)?, ValueType::TEXT),
             "*" | "/" => {
                 let (left, right) = (self.number(left)?, self.number(right)?);
+                if left.is_loose() || right.is_loose() {
+                    let node: Node = Node::Binary(operator, Box::new(left.node), Box::new(right.node));
+                    return Ok(Typed { node, value_type: ValueType::NUMBER, known: Known::Loose });
+                }
                 let unit: Unit = product_unit(operator, &left.value_type.unit, &right.value_type.unit);
                 (left, right, ValueType { unit, ..ValueType::NUMBER })
             }
             _ => {
                 let (left, right) = self.alike(left, right)?;
+                if left.is_loose() {
+                    let node: Node = Node::LooseBinary(operator, Box::new(left.node), Box::new(right.node));
+                    return Ok(match COMPARISONS.contains(&operator) {
+                        true => Typed::new(node, ValueType::FLAG),
+                        false => Typed { node, value_type: ValueType::NUMBER, known: Known::Loose },
+                    });
+                }
                 let operands: &ValueType = &left.value_type;
                 let is_allowed: bool = match operator {
                     "==" | "!=" => true,

@@ -86,7 +86,14 @@ impl Effect {
 }
 
 fn object_expression(root: Node) -> Expression {
-    Expression { root, value_type: ValueType::OBJECT, text: "".into(), last_slot: 0, witnesses: Vec::new() }
+    Expression {
+        root,
+        value_type: ValueType::OBJECT,
+        is_loose: false,
+        text: "".into(),
+        last_slot: 0,
+        witnesses: Vec::new(),
+    }
 }
 
 fn assignment(
@@ -109,14 +116,7 @@ fn assignment(
             .help(format!("send it a command instead: `storm doc {name}` lists them"))
             .at(target.span.clone()));
     }
-    let combined: Syntax = match ["+", "-", "*", "/"].into_iter().find(|symbol| operator.starts_with(symbol))
-    {
-        Some(symbol) => Syntax {
-            form: Form::Binary(symbol, Box::new(target.clone()), Box::new(value.clone())),
-            span: value.span.clone(),
-        },
-        None => value.clone(),
-    };
+    let combined: Syntax = Syntax::assigned(operator, target, value);
     let value: Expression = Expression::from_syntax(&combined, text, scope, Some(&typed.value_type))?;
     Ok(Effect::Assign { object: object_expression(*object), interface, field, value })
 }

@@ -3,10 +3,11 @@ use std::cmp::Ordering;
 use glam::DVec3;
 
 use super::Expression;
+use super::loose::{common_type, spell};
 use super::node::{Class, Domain, Function, Node, Quantifier};
 use crate::catalog::{InterfaceId, KindId};
-use crate::limits::{EVALUATION_STEPS, TEXT_BYTES};
-use crate::{ObjectId, Value, World, format_number};
+use crate::limits::{EVALUATION_STEPS, EXTENT, TEXT_BYTES};
+use crate::{ObjectId, Value, ValueType, World};
 
 /// Who is looking. Hidden fields are for authors only.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -29,6 +30,11 @@ pub enum EvalError {
     TooLarge,
     #[error("only a constant can stand here")]
     NotConstant,
+    /// The number is its slot.
+    #[error("it reads an entry that is not set")]
+    Unset(usize),
+    #[error("`{0}` is not {1}")]
+    Mistyped(String, String),
 }
 
 pub(crate) struct Evaluator<'a> {
@@ -36,6 +42,7 @@ pub(crate) struct Evaluator<'a> {
     pub(crate) slots: Vec<Value>,
     /// Slots that are hidden on this object alone.
     pub(crate) hidden_slots: Vec<usize>,
+    unset_slots: Vec<usize>,
     /// Whether the last expression read a hidden field.
     pub(crate) read_hidden: bool,
     steps_left: u32,
@@ -48,11 +55,32 @@ impl World {
         let value: Result<Value, EvalError> = evaluator.value(expression);
         if evaluator.read_hidden && audience == Audience::Trainee { Err(EvalError::Hidden) } else { value }
     }
+
+    /// For a scope that has been given slots.
+    pub fn evaluate_with(
+        &self,
+        expression: &Expression,
+        slots: impl Iterator<Item = Option<Value>>,
+    ) -> Result<Value, EvalError> {
+        let mut evaluator: Evaluator<'_> = Evaluator::new(Some(self), Vec::new());
+        for (position, slot) in slots.enumerate() {
+            evaluator.unset_slots.extend(slot.is_none().then_some(position));
+            evaluator.slots.push(slot.unwrap_or_default());
+        }
+        evaluator.value(expression)
+    }
 }
 
 impl<'a> Evaluator<'a> {
     pub(crate) fn new(world: Option<&'a World>, slots: Vec<Value>) -> Self {
-        Self { world, slots, hidden_slots: Vec::new(), read_hidden: false, steps_left: 0 }
+        Self {
+            world,
+            slots,
+            hidden_slots: Vec::new(),
+            unset_slots: Vec::new(),
+            read_hidden: false,
+            steps_left: 0,
+        }
     }
 
     pub(crate) fn value(&mut self, expression: &Expression) -> Result<Value, EvalError> {
@@ -68,6 +96,9 @@ impl<'a> Evaluator<'a> {
         self.steps_left = self.steps_left.checked_sub(1).ok_or(EvalError::TooLarge)?;
         Ok(match node {
             Node::Constant(value) => value.clone(),
+            Node::Slot { position, .. } if self.unset_slots.contains(position) => {
+                return Err(EvalError::Unset(*position));
+            }
             Node::Slot { position, hidden } => {
                 self.read_hidden |= *hidden || self.hidden_slots.contains(position);
                 self.slots.get(*position).cloned().unwrap_or_default()
@@ -108,6 +139,35 @@ impl<'a> Evaluator<'a> {
                 let arguments: Vec<Value> = self.all(arguments)?;
                 self.function(*function, &arguments)?
             }
+            Node::Nearby(class, arguments) => {
+                let (world, arguments): (&World, Vec<Value>) = (self.world()?, self.all(&**arguments)?);
+                let is_wanted = |object: ObjectId| {
+                    is_in(world, object, class) && arguments[0].as_object() != Some(object)
+                };
+                let radius: f64 = arguments[1].as_number().clamp(0.0, 2.0 * EXTENT);
+                Value::list(
+                    world
+                        .nearby_where(self.position(&arguments[0])?, radius, is_wanted)
+                        .into_iter()
+                        .map(Value::object),
+                )
+            }
+            Node::Convert(inner, wanted) => {
+                let value: Value = self.eval(inner)?;
+                self.convert(&value, wanted)?
+            }
+            Node::LooseBinary(operator, left, right) => {
+                let (left, right): (Value, Value) = (self.eval(left)?, self.eval(right)?);
+                match common_type(operator, &left, &right)
+                    .map(|own| (self.convert(&left, &own), self.convert(&right, &own)))
+                {
+                    Some((Ok(left), Ok(right))) => self.binary(operator, &left, &right)?,
+                    Some((Err(error), _) | (_, Err(error))) if !["==", "!="].contains(operator) => {
+                        return Err(error);
+                    }
+                    _ => self.binary(operator, &left, &right)?,
+                }
+            }
             Node::Unary("!", operand) => Value::Flag(!self.eval(operand)?.is_true()),
             Node::Unary("~", operand) => Value::Number(!(self.eval(operand)?.as_number() as i64) as f64),
             Node::Unary(_, operand) => finite(-self.eval(operand)?.as_number())?,
@@ -126,6 +186,13 @@ impl<'a> Evaluator<'a> {
                 self.eval(branch)?
             }
         })
+    }
+
+    fn convert(&self, value: &Value, wanted: &ValueType) -> Result<Value, EvalError> {
+        let world: &World = self.world()?;
+        world
+            .convert(value, wanted)
+            .ok_or_else(|| EvalError::Mistyped(world.spell(value), wanted.to_string()))
     }
 
     fn all(&mut self, nodes: &[Node]) -> Result<Vec<Value>, EvalError> {
@@ -242,24 +309,10 @@ impl<'a> Evaluator<'a> {
             "*" => finite(one * other)?,
             "/" => finite(one / other)?,
             _ => {
-                let text: String = self.spell(left) + &self.spell(right);
+                let text: String = spell(left, self.world) + &spell(right, self.world);
                 if text.len() > TEXT_BYTES { return Err(EvalError::TooLarge) } else { Value::text(text) }
             }
         })
-    }
-
-    fn spell(&self, value: &Value) -> String {
-        match (value, self.world) {
-            (Value::Text(text), _) => text.to_string(),
-            (Value::Flag(flag), _) => flag.to_string(),
-            (Value::Number(number), _) => format_number(*number),
-            (Value::Object(Some(object)), Some(world)) => world.name(*object),
-            (Value::Object(_), _) => "none".to_owned(),
-            (Value::Vector(vector), _) => vector.to_array().map(format_number).join(", "),
-            (Value::List(items), _) => {
-                items.iter().map(|item| self.spell(item)).collect::<Vec<String>>().join(", ")
-            }
-        }
     }
 }
 

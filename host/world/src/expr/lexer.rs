@@ -37,8 +37,10 @@ pub(super) fn next_token(text: &str, start: usize) -> Result<(Token, Range<usize
         let token: Token = if first == '`' { Token::QuotedName(content) } else { Token::Text(content) };
         return Ok((token, start..start + length));
     }
-    if first.is_alphabetic() || first == '_' {
-        let length: usize = length_while(rest, |next| next.is_alphanumeric() || next == '_');
+    // In a tree, `@name` is an entry of the root's blackboard.
+    let sign: usize = usize::from(first == '@');
+    if rest[sign..].starts_with(|first: char| first.is_alphabetic() || first == '_') {
+        let length: usize = sign + length_while(&rest[sign..], |next| next.is_alphanumeric() || next == '_');
         return Ok((Token::Name(rest[..length].to_owned()), start..start + length));
     }
     match SYMBOLS.iter().find(|symbol| rest.starts_with(**symbol)) {

@@ -14,7 +14,7 @@ impl<'a> Checker<'a> {
         // In `plug.thread.torque`, `thread` only says where to look for `torque`.
         let object: Typed = match &base.form {
             Form::Member(inner, qualifier) => {
-                let inner: Typed = self.subject(inner)?;
+                let inner: Typed = self.subject(inner)?.or_convert(&ValueType::OBJECT);
                 if let Some(candidate) = self.qualified(&inner, qualifier, name)? {
                     return self.field(inner, vec![candidate]);
                 }
@@ -79,7 +79,7 @@ impl<'a> Checker<'a> {
     /// The type of a role, in the relations that the object may be.
     fn role(&self, known: Known, name: &str) -> Option<(ValueType, Known)> {
         let mut kinds = self.scope.catalog().ok()?.kinds().filter(|(id, kind)| match known {
-            Known::Nothing => false,
+            Known::Nothing | Known::Loose => false,
             Known::Implements(interface) => kind.columns_of(interface).is_some(),
             Known::Own(own) => own == *id,
             Known::Like(_) => self.spec(known).is_some_and(|spec| spec.makeup.kinds.contains(id)),
@@ -89,6 +89,9 @@ impl<'a> Checker<'a> {
     }
 
     fn member_of(&self, object: Typed, name: &str) -> Result<Typed, Problem> {
+        let wanted: ValueType =
+            if ["x", "y", "z"].contains(&name) { ValueType::POSITION } else { ValueType::OBJECT };
+        let object: Typed = object.or_convert(&wanted);
         if let (true, Some(axis)) =
             (object.value_type.is(Scalar::Vector), ["x", "y", "z"].iter().position(|axis| *axis == name))
         {

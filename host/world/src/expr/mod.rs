@@ -5,6 +5,7 @@ mod check;
 mod effect;
 mod eval;
 mod lexer;
+mod loose;
 mod member;
 mod node;
 mod scope;
@@ -18,6 +19,7 @@ pub use effect::Fact;
 pub(crate) use eval::Evaluator;
 pub use eval::{Audience, EvalError};
 pub use lexer::quoted;
+pub use loose::{flag_in, list_items};
 use node::Node;
 pub use scope::Scope;
 pub use syntax::Syntax;
@@ -30,6 +32,7 @@ use crate::{Problem, Value, ValueType};
 pub struct Expression {
     root: Node,
     value_type: ValueType,
+    is_loose: bool,
     text: Arc<str>,
     last_slot: usize,
     /// The operands that explain a false condition, with how each was written.
@@ -56,6 +59,7 @@ impl Expression {
         Ok(Self {
             root: typed.node,
             value_type: typed.value_type,
+            is_loose: typed.known == scope::Known::Loose,
             text: Arc::from(source.get(syntax.span.clone()).unwrap_or_default()),
             last_slot: checker.last_slot,
             witnesses: Vec::new(),
@@ -83,6 +87,11 @@ impl Expression {
 
     pub fn value_type(&self) -> &ValueType {
         &self.value_type
+    }
+
+    /// Whether its type shows only as it is evaluated.
+    pub fn is_loose(&self) -> bool {
+        self.is_loose
     }
 
     pub fn witnesses(&self) -> &[Self] {

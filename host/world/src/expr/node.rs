@@ -1,5 +1,5 @@
-use crate::Value;
 use crate::catalog::{InterfaceId, KindId};
+use crate::{Value, ValueType};
 
 #[derive(Clone, Debug)]
 pub(super) enum Node {
@@ -22,6 +22,11 @@ pub(super) enum Node {
     Test(Box<Node>, Class),
     Quantified(Quantifier, Domain, Option<Box<Node>>),
     Function(Function, Vec<Node>),
+    /// A class, a place and a distance.
+    Nearby(Class, Box<[Node; 2]>),
+    Convert(Box<Node>, ValueType),
+    /// Neither operand has a type beforehand.
+    LooseBinary(&'static str, Box<Node>, Box<Node>),
     Unary(&'static str, Box<Node>),
     Binary(&'static str, Box<Node>, Box<Node>),
     Choice(Box<Node>, Box<Node>, Box<Node>),

@@ -31,6 +31,8 @@ pub(super) enum Known {
     Own(KindId),
     /// It is this object of the scenario, or has its type.
     Like(ObjectId),
+    /// It may not be an object at all, and is converted to whatever its use needs.
+    Loose,
 }
 
 impl Slot {
@@ -98,7 +100,29 @@ impl<'a> Scope<'a> {
         }
     }
 
-    pub(crate) fn with(mut self, name: &str, value_type: ValueType) -> Self {
+    /// It can name no object.
+    pub(crate) fn of_pack(catalog: &'a Catalog, pack: PackId) -> Self {
+        Self { catalog: Some(catalog), pack, ..Self::empty() }
+    }
+
+    /// For what a pack says of a scenario that uses it.
+    pub fn of_pack_in(content: &'a Content, pack: PackId) -> Self {
+        Self { pack, ..Self::of_scenario(content) }
+    }
+
+    /// Adds a slot that holds this object, or another of its type.
+    pub fn with_like(mut self, name: &str, example: ObjectId) -> Self {
+        self.slots.push(Slot::new(name, ValueType::OBJECT, Known::Like(example)));
+        self
+    }
+
+    /// Adds a slot that may hold anything.
+    pub fn with_loose(mut self, name: &str) -> Self {
+        self.slots.push(Slot::new(name, ValueType::NUMBER, Known::Loose));
+        self
+    }
+
+    pub fn with(mut self, name: &str, value_type: ValueType) -> Self {
         self.slots.push(Slot::new(name, value_type, Known::Nothing));
         self
     }

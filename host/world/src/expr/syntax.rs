@@ -58,6 +58,66 @@ impl Syntax {
         Ok((syntax, parser.consumed))
     }
 
+    /// Statements that `;` separates.
+    pub fn parse_all(text: &str) -> Result<Vec<Self>, Problem> {
+        let (token, span) = next_token(text, 0)?;
+        let mut parser: Parser<'_> = Parser { text, token, span, consumed: 0, depth: 0, count: 0 };
+        let mut statements: Vec<Self> = Vec::new();
+        while parser.token != Token::End {
+            if parser.take(&[";"])?.is_none() {
+                statements.push(parser.expression()?);
+                if !matches!(parser.token, Token::End | Token::Symbol(";")) {
+                    return Err(parser.expected("`;` or the end"));
+                }
+            }
+        }
+        Ok(statements)
+    }
+
+    /// For `name = value` and its kin: the name, and all that it is set to. `a += 1` gives `a + 1`.
+    pub fn as_assignment(&self) -> Option<(&str, Self)> {
+        let Form::Assignment(operator, target, value) = &self.form else { return None };
+        let Form::Name(name) = &target.form else { return None };
+        Some((name, Self::assigned(operator, target, value)))
+    }
+
+    pub(super) fn assigned(operator: &str, target: &Self, value: &Self) -> Self {
+        let symbol: Option<&str> =
+            ["+", "-", "*", "/"].into_iter().find(|symbol| operator.starts_with(symbol));
+        let combined = |symbol| Form::Binary(symbol, Box::new(target.clone()), Box::new(value.clone()));
+        Self { form: symbol.map_or_else(|| value.form.clone(), combined), span: value.span.clone() }
+    }
+
+    /// Adds the names that may stand for values. `is_class` tells those of types and interfaces.
+    pub fn gather_names<'a>(&'a self, is_class: &impl Fn(&str) -> bool, names: &mut Vec<&'a str>) {
+        let inner: Vec<&Self> = match &self.form {
+            Form::Name(name) if name != "_" && !names.contains(&name.as_str()) => return names.push(name),
+            Form::Name(_) | Form::Number(..) | Form::Text(_) | Form::Flag(_) | Form::Nothing => Vec::new(),
+            Form::List(items) => items.iter().collect(),
+            Form::Call(callee, arguments) => {
+                let class: Option<usize> = match callee.path().as_deref() {
+                    Some("is" | "has") => Some(1),
+                    Some("nearby" | "any" | "count" | "first") => Some(0),
+                    _ => None,
+                };
+                let is_value = |(position, argument): &(usize, &Self)| {
+                    class != Some(*position) || !argument.path().is_some_and(|name| is_class(&name))
+                };
+                arguments.iter().enumerate().filter(is_value).map(|(_, argument)| argument).collect()
+            }
+            Form::Each(variable, domain, condition) => {
+                let is_shadowed: bool = !names.contains(&variable.as_str());
+                condition.gather_names(is_class, names);
+                names.retain(|name| !is_shadowed || name != variable);
+                domain.path().is_none_or(|name| !is_class(&name)).then_some(&**domain).into_iter().collect()
+            }
+            Form::Member(only, _) | Form::Unary(_, only) => vec![only],
+            Form::Binary(_, left, right) | Form::Assignment(_, left, right) => vec![left, right],
+            Form::Choice(test, then, otherwise) => vec![test, then, otherwise],
+        };
+        inner.into_iter().for_each(|syntax| syntax.gather_names(is_class, names));
+    }
+
     /// The dotted name that this is, if it is one: `pump.p1`, or a quoted name.
     pub(crate) fn path(&self) -> Option<String> {
         match &self.form {

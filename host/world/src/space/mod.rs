@@ -1,23 +1,32 @@
 //! Poses, attachment, neighbours, support and paths.
 
+mod avoidance;
+mod buckets;
 mod geometry;
 mod grid;
+mod obstacles;
 mod path;
 mod placement;
 mod pose;
 mod query;
+mod stride;
+
+use std::sync::{Arc, OnceLock};
 
 use glam::{DVec2, DVec3, Vec3Swizzles};
 use imbl::OrdMap;
 use serde::{Deserialize, Serialize};
 
+pub(crate) use avoidance::{Crowd, Person};
+pub(crate) use geometry::Volume;
 use grid::{Cover, Grid};
-pub(crate) use path::Journey;
+use obstacles::Obstacles;
 pub use pose::Pose;
+pub(crate) use stride::{Journey, Stride, Verdict};
 
 use crate::limits::EXTENT;
 use crate::state::{Lists, Paged};
-use crate::{Content, ObjectId};
+use crate::{Content, Makeup, ObjectId};
 
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -37,6 +46,8 @@ struct Listing {
     radius: f64,
     /// Only objects that nothing carries are in the grid, so a walker moves one entry.
     cover: Option<Cover>,
+    /// It is solid, or has carried something that is.
+    bears_solid: bool,
 }
 
 #[derive(Clone, Default)]
@@ -45,6 +56,7 @@ pub(crate) struct Space {
     carried: Lists<ObjectId>,
     listings: Paged<Listing>,
     grid: Grid,
+    obstacles: Arc<OnceLock<Obstacles>>,
     pub(crate) journeys: OrdMap<ObjectId, Journey>,
 }
 
@@ -87,7 +99,10 @@ impl Space {
 
     /// The object and everything that moves with it.
     pub(crate) fn load(&self, object: ObjectId) -> Vec<ObjectId> {
-        let mut load: Vec<ObjectId> = vec![object];
+        self.loads(vec![object])
+    }
+
+    fn loads(&self, mut load: Vec<ObjectId>) -> Vec<ObjectId> {
         let mut next: usize = 0;
         while let Some(carrier) = load.get(next).copied() {
             load.extend(self.carried(carrier));
@@ -96,8 +111,10 @@ impl Space {
         load
     }
 
-    pub(crate) fn insert(&mut self, object: ObjectId, body: Body, size: DVec3) {
-        self.listings.at(object.slot()).radius = DVec3::new(size.x / 2.0, size.y, size.z / 2.0).length();
+    pub(crate) fn insert(&mut self, object: ObjectId, body: Body, makeup: &Makeup) {
+        let listing: &mut Listing = self.listings.at(object.slot());
+        (listing.radius, listing.bears_solid) =
+            ((makeup.size * DVec3::new(0.5, 1.0, 0.5)).length(), makeup.solid);
         self.set(object, body);
     }
 
@@ -125,14 +142,18 @@ impl Space {
     }
 
     fn widen_carriers(&mut self, mut object: ObjectId) {
+        if self.listings.at(object.slot()).bears_solid {
+            self.obstacles = Arc::default();
+        }
         while let Some(body) = self.body(object) {
-            let (position, radius): (DVec3, f64) =
-                (body.local().position, self.listings.at(object.slot()).radius);
+            let (position, Listing { radius, bears_solid, .. }) =
+                (body.frame.apply(body.shift.position), *self.listings.at(object.slot()));
             let Some(carrier) = body.carrier else {
                 return self.list(object, Some(Cover::of(position.xz(), radius)));
             };
             let listing: &mut Listing = self.listings.at(carrier.slot());
             listing.radius = listing.radius.max(position.length() + radius);
+            listing.bears_solid |= bears_solid;
             object = carrier;
         }
     }
@@ -148,7 +169,7 @@ impl Space {
     /// Everything that may be within `radius` of a spot on the ground. Which of the farther objects
     /// come along depends on history, so callers must test each exactly.
     fn candidates(&self, centre: DVec2, radius: f64) -> Vec<ObjectId> {
-        self.grid.find(Cover::of(centre, radius)).into_iter().flat_map(|root| self.load(root)).collect()
+        self.loads(self.grid.find(Cover::of(centre, radius)))
     }
 
     /// Puts in a saved body. [`Space::reindex`] must follow.
@@ -168,7 +189,7 @@ impl Space {
         let bodies: Vec<(ObjectId, Body)> =
             all.filter_map(|object| Some((object, self.body(object)?))).collect();
         for (object, body) in &bodies {
-            rebuilt.insert(*object, Body::free(body.frame), content.objects[object.slot()].makeup.size);
+            rebuilt.insert(*object, Body::free(body.frame), &content.objects[object.slot()].makeup);
         }
         for (object, body) in bodies {
             let is_unsound = |carrier| {

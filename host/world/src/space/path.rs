@@ -5,32 +5,14 @@ use std::collections::BinaryHeap;
 use std::f64::consts::TAU;
 
 use glam::{DVec2, Vec3Swizzles};
-use serde::{Deserialize, Serialize};
 
 use super::geometry::{Footprint, Volume};
 use crate::{ObjectId, World};
 
-/// Walkers step over what is lower than this.
-const STEP_HEIGHT: f64 = 0.15;
 /// How far aside a path may stray. A wider search runs only when a narrower one fails.
 const DETOURS: [f64; 3] = [4.0, 16.0, 64.0];
 const OBSTACLES_AT_MOST: usize = 256;
 const DIRECTIONS: u32 = 16;
-
-/// A walk in progress.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub(crate) struct Journey {
-    /// It is told of the arrival, and the journey ends with it.
-    pub(crate) relation: ObjectId,
-    pub(crate) goal: Option<ObjectId>,
-    /// The destination, or where the goal was when the way was planned.
-    pub(crate) place: DVec2,
-    pub(crate) within: f64,
-    pub(crate) speed: f64,
-    /// The next is last.
-    pub(crate) waypoints: Vec<DVec2>,
-}
 
 impl World {
     /// The turning points of a way to within reach of `goal`, or of `place` if there is none.
@@ -56,16 +38,22 @@ impl World {
             return Some(Vec::new());
         }
         let end: DVec2 = target.nearest(start);
-        // People are walked around where there is room, and brushed past where there is not.
-        let attempts = [(DETOURS[0], true)].into_iter().chain(DETOURS.map(|detour| (detour, false)));
-        attempts.into_iter().find_map(|(detour, avoids_people)| {
+        // People are avoided on the way. Here they only decide where to stand, if there is a choice.
+        let people: Vec<(DVec2, f64)> =
+            goal.map(|_| self.bystanders(walker, target, within)).unwrap_or_default();
+        let polite: Option<(f64, &[(DVec2, f64)])> = (!people.is_empty()).then_some((DETOURS[0], &people));
+        polite.into_iter().chain(DETOURS.map(|detour| (detour, &[][..]))).find_map(|(detour, people)| {
             let (centre, radius): (DVec2, f64) = (start.midpoint(end), start.distance(end) / 2.0 + detour);
-            let obstacles: Vec<Footprint> = self.obstacles(walker, centre, radius + clearance, avoids_people);
+            let obstacles: Vec<Footprint> = self.obstacles(walker, own, centre, radius + clearance);
             let is_open = |spot: DVec2| {
                 spot.distance(centre) <= radius
                     && !obstacles.iter().any(|obstacle| obstacle.grown(clearance).contains(spot))
             };
-            let fits = |spot: DVec2| is_open(spot) && arrives(spot);
+            let fits = |spot: DVec2| {
+                is_open(spot)
+                    && people.iter().all(|(centre, room)| centre.distance(spot) >= room + clearance)
+                    && arrives(spot)
+            };
             let exact: Option<DVec2> = Some(place).filter(|place| goal.is_none() && fits(*place));
             let facing: Option<DVec2> = exact.or_else(|| standing_spot(target, start, within, fits));
             // Most walks are straight, and trying the other sides would cost many times more.
@@ -99,30 +87,15 @@ impl World {
         })
     }
 
-    /// Whether something solid has come to be where a walker is about to step.
-    pub(crate) fn is_step_blocked(&self, walker: ObjectId, next: DVec2) -> bool {
-        self.obstacles(walker, next, 0.0, false).iter().any(|obstacle| obstacle.contains(next))
-    }
-
-    /// What the walker stands inside is left out, so that it can walk out.
-    fn obstacles(
-        &self,
-        walker: ObjectId,
-        centre: DVec2,
-        radius: f64,
-        includes_people: bool,
-    ) -> Vec<Footprint> {
-        let Some(own) = self.volume(walker) else { return Vec::new() };
-        let counts = |object: ObjectId| {
-            (self.is_solid(object) || (includes_people && self.is_humanoid(object)))
-                && self.state.space.root(object) != walker
+    /// Those who stand where the walker might, to reach a target, each with the room that they need.
+    fn bystanders(&self, walker: ObjectId, target: Footprint, within: f64) -> Vec<(DVec2, f64)> {
+        let stands = |object: ObjectId| {
+            object != walker && self.content.is_humanoid(object) && self.pace(object) == 0.0
         };
-        let volumes = self.around(centre, radius + 1e-6, counts).into_iter().map(|(_, volume)| volume);
-        let in_the_way =
-            volumes.filter(|volume| volume.top() > own.bottom() + STEP_HEIGHT && volume.bottom() < own.top());
-        in_the_way
-            .map(Volume::footprint)
-            .filter(|obstacle| !obstacle.contains(own.pose.position.xz()))
+        let people = self.around(target.centre, target.radius() + within + 1.0, stands);
+        people
+            .into_iter()
+            .map(|(_, volume)| (volume.pose.position.xz(), volume.size.xz().max_element() / 2.0 + 0.1))
             .collect()
     }
 }
@@ -138,7 +111,7 @@ fn standing_spot(target: Footprint, from: DVec2, within: f64, fits: impl Fn(DVec
 }
 
 /// A walker who stands close to an obstacle may leave through its margin, though not through it.
-fn is_clear(from: DVec2, to: DVec2, obstacles: &[Footprint], clearance: f64) -> bool {
+pub(super) fn is_clear(from: DVec2, to: DVec2, obstacles: &[Footprint], clearance: f64) -> bool {
     !obstacles.iter().any(|obstacle| {
         let grown: Footprint = obstacle.grown(clearance);
         if grown.contains(from) { obstacle.blocks(from, to) } else { grown.blocks(from, to) }

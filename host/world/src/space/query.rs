@@ -35,12 +35,17 @@ impl World {
 
     /// The objects with an interface whose positions are within `radius` of a point, nearest first.
     pub(crate) fn nearby(&self, centre: DVec3, radius: f64, interface: InterfaceId) -> Vec<ObjectId> {
-        let candidates = self
-            .state
-            .space
-            .candidates(centre.xz(), radius)
-            .into_iter()
-            .filter(|object| self.has(*object, interface));
+        self.nearby_where(centre, radius, |object| self.has(object, interface))
+    }
+
+    pub fn nearby_where(
+        &self,
+        centre: DVec3,
+        radius: f64,
+        is_wanted: impl Fn(ObjectId) -> bool,
+    ) -> Vec<ObjectId> {
+        let candidates =
+            self.state.space.candidates(centre.xz(), radius).into_iter().filter(|object| is_wanted(*object));
         let measured =
             candidates.filter_map(|object| Some((self.pose(object)?.position.distance(centre), object)));
         let mut found: Vec<(f64, ObjectId)> = measured.filter(|(distance, _)| *distance <= radius).collect();

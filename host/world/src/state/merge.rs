@@ -57,18 +57,11 @@ impl<'a> Successors<'a> {
 
     /// The id that an object has after the edit, or a relation that goes on.
     pub(crate) fn id(&self, old: ObjectId) -> Option<ObjectId> {
-        match old.slot().checked_sub(self.old.objects.len()) {
-            Some(place) => Some(ObjectId::new((self.new.objects.len() + place) as u32, old.generation())),
-            None => self.object(old),
-        }
+        self.old.successor(self.new, old)
     }
 
     pub(crate) fn value(&self, old: &Value) -> Value {
-        match old {
-            Value::Object(Some(id)) => Value::Object(self.id(*id)),
-            Value::List(items) => Value::list(items.iter().map(|item| self.value(item))),
-            other => other.clone(),
-        }
+        old.map_objects(&|id| self.id(id))
     }
 }
 

@@ -18,7 +18,7 @@ pub(crate) use merge::{Merged, Successors};
 pub(crate) use paged::{Lists, Paged};
 pub use restore::RestoreError;
 pub(crate) use schedule::reason;
-pub use snapshot::Snapshot;
+pub use snapshot::{Snapshot, is_default};
 use table::Table;
 
 use crate::catalog::KindId;
@@ -63,6 +63,10 @@ pub(crate) struct State {
     pub(crate) regrouped: OrdSet<Instance>,
     /// How many contests each actor has lost since last winning one.
     pub(crate) losses: OrdMap<ObjectId, u32>,
+    /// How many of the scenario's objects have gone.
+    pub(crate) removed: usize,
+    /// The tree of the event that each is cast in. The events are saved, and this follows from them.
+    pub(crate) events: OrdMap<ObjectId, Value>,
 }
 
 impl State {
@@ -82,6 +86,8 @@ impl State {
             unsettled: OrdSet::new(),
             regrouped: OrdSet::new(),
             losses: OrdMap::new(),
+            removed: 0,
+            events: OrdMap::new(),
         }
     }
 
@@ -134,6 +140,8 @@ impl State {
         self.losses.remove(&id);
         if content.spec(id).is_none() {
             self.vacancies.insert(id.slot() as u32, id.generation().wrapping_add(1));
+        } else {
+            self.removed += 1;
         }
     }
 

@@ -73,11 +73,8 @@ impl Restorer<'_> {
 
     /// Relations move along by as many slots as the scenario has gained objects.
     fn id(&self, saved: ObjectId) -> Option<ObjectId> {
-        let shifted: usize = (saved.slot() + self.content.objects.len()).saturating_sub(self.authored.len());
-        self.authored
-            .get(saved.slot())
-            .copied()
-            .unwrap_or(Some(ObjectId::new(shifted as u32, saved.generation())))
+        let shifted: ObjectId = saved.shifted(self.authored.len(), self.content.objects.len());
+        self.authored.get(saved.slot()).copied().unwrap_or(Some(shifted))
     }
 
     fn living(&self, saved: ObjectId) -> Result<ObjectId, RestoreError> {
@@ -87,11 +84,7 @@ impl Restorer<'_> {
     }
 
     fn value(&self, saved: &Value) -> Value {
-        match saved {
-            Value::Object(Some(id)) => Value::Object(self.id(*id)),
-            Value::List(items) => Value::list(items.iter().map(|item| self.value(item))),
-            other => other.clone(),
-        }
+        saved.map_objects(&|id| self.id(id))
     }
 
     fn kind(&self, name: &str) -> Result<KindId, RestoreError> {

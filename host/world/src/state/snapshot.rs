@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::{Bond, Instance, Stage, State};
 use crate::catalog::Kind;
 use crate::space::{Body, Journey};
-use crate::{Catalog, ObjectId, Value, World};
+use crate::{Catalog, Content, ObjectId, Value, World};
 
 /// Everything that decides how a run goes on, in one fixed order, and nothing else.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -70,8 +70,19 @@ pub(super) struct BondRecord {
     pub(super) since: u64,
 }
 
-fn is_default<Item: Default + PartialEq>(item: &Item) -> bool {
+/// For what a save leaves out.
+pub fn is_default<Item: Default + PartialEq>(item: &Item) -> bool {
     *item == Item::default()
+}
+
+impl Snapshot {
+    /// What a saved id is once this has been restored into `content`.
+    pub fn successor(&self, content: &Content, saved: ObjectId) -> Option<ObjectId> {
+        match self.names.get(saved.slot()) {
+            Some(name) => content.find(name),
+            None => Some(saved.shifted(self.names.len(), content.objects.len())),
+        }
+    }
 }
 
 impl World {

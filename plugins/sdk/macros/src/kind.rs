@@ -120,7 +120,7 @@ fn member(name: &Ident, field: &Field, is_relation: bool) -> syn::Result<Member>
 }
 
 /// True for `Role<_>` and false for `View<_>`, alone or in an `Option` or a `Vec`.
-fn seen_as_role(own: &Type) -> Option<bool> {
+pub(crate) fn seen_as_role(own: &Type) -> Option<bool> {
     let Type::Path(path) = own else { return None };
     let last = path.path.segments.last()?;
     match (last.ident.to_string().as_str(), &last.arguments) {

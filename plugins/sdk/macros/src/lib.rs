@@ -2,6 +2,7 @@
 
 mod attributes;
 mod kind;
+mod node;
 mod record;
 
 use proc_macro::TokenStream;
@@ -32,4 +33,9 @@ pub fn capacity(input: TokenStream) -> TokenStream {
 #[proc_macro_derive(Relation, attributes(storm))]
 pub fn relation(input: TokenStream) -> TokenStream {
     derive(input, |input| kind::expand(input, true))
+}
+
+#[proc_macro_derive(Node, attributes(storm))]
+pub fn node(input: TokenStream) -> TokenStream {
+    derive(input, node::expand)
 }

@@ -22,14 +22,22 @@ pub(crate) fn named_fields(input: &DeriveInput) -> syn::Result<Vec<(&Ident, &Fie
 
 /// An expression for the declaration of one field.
 pub(crate) fn declaration(name: &Ident, field: &Field) -> syn::Result<TokenStream> {
-    let attributes: Attributes = Attributes::read(&field.attrs, &FIELD_OPTIONS)?;
+    let cell: &Type = &field.ty;
+    declaration_of(name, &Attributes::read(&field.attrs, &FIELD_OPTIONS)?, &quote!(#cell))
+}
+
+pub(crate) fn declaration_of(
+    name: &Ident,
+    attributes: &Attributes,
+    cell: &TokenStream,
+) -> syn::Result<TokenStream> {
     let text = |option: &str| attributes.text(option).map(Option::unwrap_or_default);
     let (unit, default, minimum, maximum) = (text("unit")?, text("default")?, text("min")?, text("max")?);
     let (choices, formerly): (Vec<LitStr>, Vec<LitStr>) =
         (attributes.list("choices")?, attributes.list("formerly")?);
     let (hidden, detail): (bool, bool) = (attributes.has("hidden"), attributes.has("detail"));
     let since: TokenStream = attributes.value("since")?.unwrap_or_else(|| quote!(0));
-    let (name, doc, cell): (String, &str, &Type) = (name.unraw().to_string(), &attributes.doc, &field.ty);
+    let (name, doc): (String, &str) = (name.unraw().to_string(), &attributes.doc);
     Ok(quote! {
         ::storm_sdk::__private::field::<#cell>(&::storm_sdk::__private::FieldOptions {
             name: #name, doc: #doc, unit: #unit, default: #default, minimum: #minimum, maximum: #maximum,
@@ -84,7 +92,7 @@ pub(crate) fn interface(input: &DeriveInput) -> syn::Result<TokenStream> {
 pub(crate) fn message(input: &DeriveInput) -> syn::Result<TokenStream> {
     let attributes: Attributes = Attributes::read(
         &input.attrs,
-        &["of", "name", "optional", "starts", "starts_child", "earlier", "host"],
+        &["of", "name", "optional", "starts", "starts_child", "earlier", "verb", "host"],
     )?;
     let (own, doc, record): (&Ident, &str, TokenStream) = (&input.ident, &attributes.doc, record(input)?);
     let name: String = attributes.text("name")?.unwrap_or_else(|| own.to_string().to_snake_case());
@@ -98,11 +106,14 @@ pub(crate) fn message(input: &DeriveInput) -> syn::Result<TokenStream> {
         (None, Some(relation), None, None) => (quote!("storm:relations@1"), relation),
         (None, None, Some(relation), None) => (quote!("storm:children@1"), relation),
         (None, None, None, None) if attributes.has("earlier") => (quote!("storm:earlier@1"), name),
+        (None, None, None, None) if let Some(verb) = attributes.text("verb")? => {
+            (quote!("storm:verbs@1"), verb)
+        }
         (None, None, None, Some(owner)) => (quote!(#owner), name),
         _ => {
             return Err(syn::Error::new_spanned(
                 own,
-                "give one of: of = Interface, starts = \"relation\", starts_child = \"relation\", earlier",
+                "give one of: of = Interface, starts = \"relation\", starts_child = \"relation\", verb = \"verb\", earlier",
             ));
         }
     };

@@ -57,3 +57,18 @@ impl Declaration {
         self.occupied("hand", "hands_full", &["{", owner, "}'s hands are full: {blockers}"].concat())
     }
 }
+
+/// A place that people have a reason to go to.
+#[derive(Clone, Debug, Default, Interface)]
+#[storm(id = "standard:waypoint@1")]
+pub struct Waypoint {
+    /// What it is for, such as `interest` or `exit`.
+    #[storm(default = "'interest'")]
+    pub purpose: String,
+    /// How likely it is to be chosen, against the others.
+    #[storm(default = "1", min = "0")]
+    pub appeal: f64,
+    /// How far around it people stand.
+    #[storm(unit = "m", default = "1 m", min = "0", max = "1 km")]
+    pub spread: f64,
+}

@@ -18,6 +18,9 @@ struct Walking {
     /// How near is near enough.
     #[storm(unit = "m", min = "0")]
     within: f64,
+    /// A share of the usual speed: 2 is a run.
+    #[storm(default = "1", min = "0.01", max = "10")]
+    pace: f64,
 }
 
 /// Brings an actor into reach of what it was asked to work on. Unlike a walk, it displaces nothing.
@@ -31,6 +34,9 @@ struct Approaching {
     legs: Role<Legs>,
     #[storm(unit = "m", min = "0")]
     within: f64,
+    /// A share of the usual speed: 2 is a run.
+    #[storm(default = "1", min = "0.01", max = "10")]
+    pace: f64,
 }
 
 /// Walks to a spot on the ground.
@@ -47,12 +53,15 @@ struct Going {
     /// How near is near enough.
     #[storm(unit = "m", min = "0")]
     within: f64,
+    /// A share of the usual speed: 2 is a run.
+    #[storm(default = "1", min = "0.01", max = "10")]
+    pace: f64,
 }
 
 fn to_goal(kind: &mut Declaration, verb: Verb) {
     let within: Parameter = Parameter::new("within", "actor.reach").between("0", "1 km");
     kind.wording(NO_PATH, "{actor} finds no place to stand within reach of {goal}");
-    kind.verb(verb.parameter(within).when(
+    kind.verb(verb.parameter(within).parameter(Parameter::new("pace", "1")).when(
         "goal.root != actor",
         "carried",
         "{goal} goes wherever {actor} does",
@@ -79,7 +88,7 @@ macro_rules! journey {
 
             fn start(&mut self, cx: &mut Context) {
                 let (goal, place): (Id, Vector) = $destination(&*self);
-                cx.travel(self.actor.id, goal, place, self.within, self.legs.speed);
+                cx.travel(self.actor.id, goal, place, self.within, self.legs.speed * self.pace);
             }
         }
 
@@ -111,7 +120,10 @@ journey!(Going, to_spot, |own: &Going| (Id::NONE, own.to));
 fn to_spot(kind: &mut Declaration) {
     let within: Parameter = Parameter::new("within", "0").between("0", "1 km");
     kind.wording(NO_PATH, "{actor} finds no way to {to}");
-    let walk: Verb = verb("walk", &[]).parameter(Parameter::required("to")).parameter(within);
+    let walk: Verb = verb("walk", &[])
+        .parameter(Parameter::required("to"))
+        .parameter(within)
+        .parameter(Parameter::new("pace", "1"));
     kind.verb(walk.when(
         "abs(to.y - actor.position.y) < 0.5 m",
         "off_the_ground",

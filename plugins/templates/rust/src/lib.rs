@@ -1,4 +1,4 @@
-//! A capacity, and a relation through which people act on it. Make them your own.
+//! A capacity, a relation through which people act on it, and a node for behavior trees. Make them your own.
 //!
 //! Storm keeps the fields of these structs between calls, and nothing else. Numbers are in SI units.
 
@@ -89,4 +89,20 @@ impl Behavior for Greasing {
     }
 }
 
-storm_sdk::plugin! { interfaces: [Greased], kinds: [Bearing, Greasing] }
+/// Succeeds if a bearing has less grease than this.
+#[derive(Node)]
+#[storm(condition)]
+struct RunsLow {
+    #[storm(required)]
+    part: Role<Greased>,
+    #[storm(input, unit = "%", default = "20 %")]
+    below: f64,
+}
+
+impl Tick for RunsLow {
+    fn tick(&mut self, _cx: &mut Turn) -> Status {
+        (self.part.grease < self.below).into()
+    }
+}
+
+storm_sdk::plugin! { interfaces: [Greased], kinds: [Bearing, Greasing], nodes: [RunsLow] }

@@ -10,7 +10,7 @@ use storm_runtime::{Options, Report, Session};
 use storm_sandbox::limits::MEMORY_BYTES;
 use storm_sandbox::{Audit, Cost, Findings, Plugin};
 use storm_world::catalog::Kind;
-use storm_world::{Problem, TICKS_PER_SECOND};
+use storm_world::{Problem, TICKS_PER_SECOND, declarations};
 use tempfile::TempDir;
 
 use crate::Failure;
@@ -129,8 +129,10 @@ impl Examiner<'_> {
         if let Some(suite) = suite {
             self.scripts(suite, &options)?;
         }
-        let unused =
-            (0..).zip(&kinds).filter(|(entry, kind)| kind.is_given() && audit.findings(*entry).calls == 0);
+        let unused = kinds
+            .iter()
+            .map(|kind| (entry_of(&plugin, &kind.name.short), kind))
+            .filter(|(entry, kind)| kind.is_given() && audit.findings(*entry).calls == 0);
         let objects: String = unused
             .map(|(entry, kind)| {
                 format!(
@@ -148,7 +150,7 @@ impl Examiner<'_> {
             &objects,
         )?;
         let stray: Vec<String> = scenario.map(|scenario| run_alone(&scenario, options)).unwrap_or_default();
-        self.calls(&audit, &kinds, stray);
+        self.calls(&audit, &plugin.description.kinds, stray);
         self.output.text(" ");
         Ok(())
     }
@@ -162,13 +164,19 @@ impl Examiner<'_> {
         self.judge(
             "description",
             &format!(
-                "it links, with {} and {}",
+                "it links, with {}, {} and {}",
                 count(kinds.len() - relations, "capacity", "capacities"),
-                count(relations, "relation", "relations")
+                count(relations, "relation", "relations"),
+                count(description.kinds.len() - kinds.len(), "node", "nodes")
             ),
             blank
                 .map(|(what, _)| format!("it has no {what}"))
-                .chain(kinds.is_empty().then(|| "it has no capacity and no relation".to_owned()))
+                .chain(
+                    description
+                        .kinds
+                        .is_empty()
+                        .then(|| "it has no capacity, no relation and no node".to_owned()),
+                )
                 .collect(),
         );
         let catalog = &library.content.catalog;
@@ -206,6 +214,7 @@ impl Examiner<'_> {
                 matches!(
                     report,
                     Report::Fault(_)
+                        | Report::Trouble { .. }
                         | Report::Refused { is_expected: false, .. }
                         | Report::Done { outcome: Err(_), .. }
                 )
@@ -221,9 +230,9 @@ impl Examiner<'_> {
     }
 
     /// `stray` are the faults of capacities that ran by themselves.
-    fn calls(&mut self, audit: &Audit, kinds: &[&Kind], stray: Vec<String>) {
-        let all: Vec<(&Kind, Findings)> =
-            (0..).zip(kinds).map(|(entry, kind)| (*kind, audit.findings(entry))).collect();
+    fn calls(&mut self, audit: &Audit, kinds: &[declarations::Kind], stray: Vec<String>) {
+        let all: Vec<(&declarations::Kind, Findings)> =
+            (0..).zip(kinds).map(|(entry, kind)| (kind, audit.findings(entry))).collect();
         let examined: String =
             count(all.iter().map(|(_, findings)| findings.examined as usize).sum(), "call", "calls");
         let faults = |found: fn(&Findings) -> &Option<String>, meaning: &str| {
@@ -243,7 +252,7 @@ impl Examiner<'_> {
             faults(|findings| &findings.hidden_state, "it keeps state outside its fields"),
         );
 
-        let (mut costs, mut excesses): (Vec<(&Kind, Cost)>, Vec<String>) = (Vec::new(), stray);
+        let (mut costs, mut excesses): (Vec<(&declarations::Kind, Cost)>, Vec<String>) = (Vec::new(), stray);
         for (entry, kind) in (0..).zip(kinds) {
             match audit.cost(entry) {
                 Some(Ok(cost)) => costs.push((kind, cost)),
@@ -266,14 +275,18 @@ impl Examiner<'_> {
         for (kind, Cost { rows, usage, time }) in costs {
             let (microseconds, fuel): (f64, u64) =
                 (time.as_secs_f64() * 1e6 / rows as f64, usage.fuel / rows as u64);
-            let event: Value = json!({ "event": "cost", "kind": kind.name.short, "batch": rows, "microseconds": microseconds, "fuel": fuel });
+            let event: Value = json!({ "event": "cost", "kind": kind.name, "batch": rows, "microseconds": microseconds, "fuel": fuel });
             self.output.print(&event, &format!("        cost        {}: {microseconds:.2} µs and {fuel} fuel for each object, in a batch of {rows}", kind.name));
         }
         for (kind, _) in all.iter().filter(|(_, findings)| findings.calls == 0) {
             let text: String = format!("        untested    {}: no script makes it step", kind.name);
-            self.output.print(&json!({ "event": "untested", "kind": kind.name.short }), &text);
+            self.output.print(&json!({ "event": "untested", "kind": kind.name }), &text);
         }
     }
+}
+
+fn entry_of(plugin: &Plugin, name: &str) -> u32 {
+    plugin.description.kinds.iter().position(|kind| kind.name == name).unwrap_or(0) as u32
 }
 
 fn count(number: usize, one: &str, several: &str) -> String {

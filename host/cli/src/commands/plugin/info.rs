@@ -62,7 +62,11 @@ fn offers(description: &Description) -> Vec<List> {
             .iter()
             .map(|command| with_fields(&format!("{}.{}", interface.name, command.name), &command.parameters))
     });
-    let capacities = description.kinds.iter().filter(|kind| kind.relation.is_none());
+    let capacities = description.kinds.iter().filter(|kind| kind.relation.is_none() && kind.node.is_none());
+    let nodes = description.kinds.iter().filter(|kind| kind.node.is_some()).map(|kind| {
+        let ports = kind.fields.iter().filter(|field| field.flow.as_ref().is_ok_and(|flow| flow.is_port()));
+        with_fields(&kind.name, &ports.cloned().collect::<Vec<Field>>())
+    });
     let relations = || description.kinds.iter().filter_map(|kind| Some((kind, kind.relation.as_ref()?)));
     let predicates = relations().map(|(kind, relation)| {
         format!(
@@ -80,6 +84,7 @@ fn offers(description: &Description) -> Vec<List> {
         ("capacities", capacities.map(|kind| with_fields(&kind.name, &kind.fields)).collect()),
         ("relations", predicates.collect()),
         ("verbs", verbs.collect()),
+        ("nodes", nodes.collect()),
         ("interfaces", description.interfaces.iter().map(interface).collect()),
         ("commands", commands.collect()),
     ]
@@ -97,11 +102,10 @@ fn needs(plugin: &Plugin) -> Vec<List> {
             relations.insert(over);
         }
         for Signature { owner, name, .. } in sends {
-            let starts: bool = matches!(owner.as_str(), "storm:relations@1" | "storm:children@1");
-            if starts {
-                relations.insert(name)
-            } else {
-                used.insert(owner)
+            match owner.as_str() {
+                "storm:relations@1" | "storm:children@1" => relations.insert(name),
+                "storm:verbs@1" => guarded.insert(name),
+                _ => used.insert(owner),
             };
         }
     }

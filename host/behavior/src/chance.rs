@@ -1,0 +1,54 @@
+//! Seeded draws, keyed by names, so that adding one agent does not change what the others draw.
+
+use storm_world::World;
+
+pub(crate) struct Dice(u64);
+
+pub(crate) fn first_bits(hasher: &blake3::Hasher) -> u64 {
+    u64::from_le_bytes(*hasher.finalize().as_bytes().first_chunk().unwrap_or(&[0; 8]))
+}
+
+pub fn key_of(names: &[&str]) -> u64 {
+    let mut hasher: blake3::Hasher = blake3::Hasher::new();
+    names.iter().for_each(|name| _ = hasher.update(name.as_bytes()).update(&[0]));
+    first_bits(&hasher)
+}
+
+impl Dice {
+    /// The same for all time.
+    pub(crate) fn fixed(seed: u64, key: u64) -> Self {
+        Self(Self(seed).bits() ^ key)
+    }
+
+    pub(crate) fn now(world: &World, key: u64) -> Self {
+        Self(Self::fixed(world.seed(), key).bits() ^ Self(world.tick()).bits())
+    }
+
+    /// SplitMix64.
+    pub(crate) fn bits(&mut self) -> u64 {
+        self.0 = self.0.wrapping_add(0x9e37_79b9_7f4a_7c15);
+        let mixed: u64 = (self.0 ^ (self.0 >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+        let mixed: u64 = (mixed ^ (mixed >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
+        mixed ^ (mixed >> 31)
+    }
+
+    /// From 0 up to 1.
+    pub(crate) fn fraction(&mut self) -> f64 {
+        (self.bits() >> 11) as f64 / (1_u64 << 53) as f64
+    }
+
+    /// The positions of the weights above zero. Each next one is drawn by its share of what is left.
+    pub(crate) fn shuffle(&mut self, weights: &[f64]) -> Vec<usize> {
+        let mut left: Vec<usize> = (0..weights.len()).filter(|position| weights[*position] > 0.0).collect();
+        let mut order: Vec<usize> = Vec::new();
+        while !left.is_empty() {
+            let mut draw: f64 = self.fraction() * left.iter().map(|position| weights[*position]).sum::<f64>();
+            let drawn: Option<usize> = left.iter().position(|position| {
+                draw -= weights[*position];
+                draw < 0.0
+            });
+            order.push(left.remove(drawn.unwrap_or(0)));
+        }
+        order
+    }
+}

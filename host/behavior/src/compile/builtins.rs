@@ -1,0 +1,225 @@
+//! Compiles the host's own nodes.
+
+use std::collections::BTreeMap;
+
+use storm_world::{Problem, Scalar, ValueType};
+
+use super::{Compiler, Site, ports_of};
+use crate::builtin::{Builtin, modern_port};
+use crate::program::Status::{self, Failure, Running, Skipped, Success};
+use crate::program::{Index, Input, Op, Pace, Slot};
+use crate::xml::{Attribute, Element};
+
+const WHOLE: ValueType = ValueType::plain(Scalar::Integer);
+
+/// Those that were given or have a default.
+type Ports = BTreeMap<&'static str, Attribute>;
+
+impl<'a> Compiler<'a> {
+    /// Editors write every port, and leave empty those that were not filled in.
+    fn ports(&mut self, builtin: &Builtin, element: &Element, site: &Site) -> Option<Ports> {
+        let flaws: usize = self.findings.flaws.len();
+        let names = || builtin.ports.iter().map(|port| port.0);
+        for stray in ports_of(element)
+            .filter(|port| !builtin.is_open() && names().all(|name| name != modern_port(builtin, &port.name)))
+        {
+            let problem: Problem =
+                Problem::unknown("port", &stray.name, names()).within(format_args!("`{}`", builtin.name));
+            self.report(site, problem.at(stray.name_span.clone()));
+        }
+        let has_stray: bool = self.findings.flaws.len() > flaws;
+        let mut ports: Ports = Ports::new();
+        for (name, _, default) in builtin.ports {
+            let given: Option<&Attribute> =
+                ports_of(element).find(|port| modern_port(builtin, &port.name) == *name);
+            let span = || element.span.clone();
+            match (given.filter(|port| default.is_none() || !port.value.is_empty()), default) {
+                (Some(port), _) => _ = ports.insert(name, port.clone()),
+                (None, Some("")) => {}
+                (None, Some(value)) => {
+                    ports.insert(
+                        name,
+                        Attribute {
+                            name: (*name).to_owned(),
+                            value: (*value).to_owned(),
+                            name_span: span(),
+                            span: span(),
+                        },
+                    );
+                }
+                (None, None) if has_stray => {}
+                (None, None) => {
+                    self.report(site, Problem::new(format!("`{}` needs `{name}`", builtin.name)).at(span()))
+                }
+            }
+        }
+        (self.findings.flaws.len() == flaws).then_some(ports)
+    }
+
+    pub(super) fn builtin(
+        &mut self,
+        builtin: &Builtin,
+        element: &'a Element,
+        site: &Site,
+        node: Index,
+    ) -> Option<Op> {
+        let (ports, is_whole) =
+            (self.ports(builtin, element, site), self.has_children(element, site, builtin.child_counts()));
+        let (ports, name): (Ports, &str) = (is_whole.and(ports)?, builtin.name);
+        let ends_on: Status = if name.contains("Fallback") { Success } else { Failure };
+        let op: Op = match name {
+            "Sequence" | "Fallback" => Op::Series { ends_on, pace: Pace::Plain },
+            "AsyncSequence" | "AsyncFallback" => Op::Series { ends_on, pace: Pace::Async },
+            "SequenceWithMemory" => Op::Series { ends_on, pace: Pace::Remembering },
+            "ReactiveSequence" | "ReactiveFallback" => Op::Reactive { ends_on },
+            "SequenceShuffle" | "FallbackShuffle" => {
+                let weights: Option<Input> =
+                    ports.get("weights").and_then(|port| self.weights(port, element, site));
+                Op::Shuffle { ends_on, weights, order: self.add_private(site, node, "order", None) }
+            }
+            "Parallel" => {
+                let [successes, failures] = ["success_count", "failure_count"]
+                    .map(|port| self.threshold(&ports[port], element, site));
+                Op::Parallel { successes: successes?, failures: failures? }
+            }
+            "ParallelAll" => {
+                Op::ParallelAll { failures: self.threshold(&ports["max_failures"], element, site)? }
+            }
+            "Race" => Op::Race,
+            "IfThenElse" => Op::IfThenElse,
+            "WhileDoElse" => Op::WhileDoElse,
+            "TryCatch" => {
+                Op::TryCatch { on_halt: self.input(site, &ports["catch_on_halt"], Some(&ValueType::FLAG))? }
+            }
+            "Inverter" => Op::Map { success: Failure, failure: Success, skipped: Skipped },
+            "ForceSuccess" => Op::Map { success: Success, failure: Success, skipped: Skipped },
+            "ForceFailure" => Op::Map { success: Failure, failure: Failure, skipped: Skipped },
+            "KeepRunningUntilFailure" => Op::Map { success: Running, failure: Failure, skipped: Running },
+            "Repeat" => Op::Repeat {
+                again_on: Success,
+                rounds: self.input(site, &ports["num_cycles"], Some(&WHOLE))?,
+            },
+            "RetryUntilSuccessful" => Op::Repeat {
+                again_on: Failure,
+                rounds: self.input(site, &ports["num_attempts"], Some(&WHOLE))?,
+            },
+            "Timeout" => Op::Timeout(self.time(site, &ports["msec"])?),
+            "Delay" => Op::Delay(self.time(site, &ports["delay_msec"])?),
+            "Sleep" => Op::Sleep(self.time(site, &ports["msec"])?),
+            "WaitUntil" => {
+                Op::WaitUntil(self.condition(site, &ports["if"])?, self.time(site, &ports["every"])?)
+            }
+            "RunOnce" => {
+                Op::RunOnce { then_skip: self.input(site, &ports["then_skip"], Some(&ValueType::FLAG))? }
+            }
+            "Precondition" => Op::Precondition {
+                test: self.condition(site, &ports["if"])?,
+                otherwise: self.status(site, &ports["else"])?,
+            },
+            "BlackboardCheck" => Op::Equal {
+                values: [
+                    self.input(site, &ports["value_A"], None)?,
+                    self.input(site, &ports["value_B"], None)?,
+                ],
+                otherwise: self.status(site, &ports["return_on_mismatch"])?,
+            },
+            "LoopInt" => self.queue(&ports, site, WHOLE)?,
+            "LoopBool" => self.queue(&ports, site, ValueType::FLAG)?,
+            "LoopDouble" => self.queue(&ports, site, ValueType::NUMBER)?,
+            "LoopString" => self.queue(&ports, site, ValueType::TEXT)?,
+            "SkipUnlessUpdated" => self.updated(&ports, site, Skipped)?,
+            "WaitValueUpdate" => self.updated(&ports, site, Running)?,
+            "WasEntryUpdated" => self.updated(&ports, site, Failure)?,
+            "AlwaysSuccess" => Op::Constant(Success),
+            "AlwaysFailure" => Op::Constant(Failure),
+            "Script" => Op::Script(self.script(site, &ports["code"])?),
+            "ScriptCondition" => Op::Test(self.condition(site, &ports["code"])?),
+            "SetBlackboard" => {
+                let slot: Slot = self.output(site, &ports["output_key"], None)?;
+                let wanted: Option<ValueType> = self.entry(site, slot).value_type.clone();
+                Op::Set(slot, self.input(site, &ports["value"], wanted.as_ref())?)
+            }
+            "UnsetBlackboard" => Op::Unset(self.output(site, &ports["key"], None)?),
+            "ForEach" => {
+                let is_race: Input = self.input(site, &ports["race"], Some(&ValueType::FLAG))?;
+                self.for_each(element, site, node, is_race)?
+            }
+            "StartEvent" => {
+                let priority: Option<Input> =
+                    ports.get("priority").and_then(|port| self.input(site, port, Some(&WHOLE)));
+                self.start_event(&ports["tree"], priority, element, site)?
+            }
+            "Do" => self.verb(ports["verb"].value.trim(), element, site)?,
+            "Mock" => self.keep(site, letters(&ports["returns"])).map(Op::Mock)?,
+            _ => {
+                let mut input = |name: &str| {
+                    ports.get(name).map_or(Some(Input::Constant(ValueType::TEXT.zero())), |port| {
+                        self.input(site, port, None)
+                    })
+                };
+                let mut inputs: Vec<Input> =
+                    builtin.ports.iter().map(|port| input(port.0)).collect::<Option<_>>()?;
+                Op::Switch { variable: inputs.remove(0), cases: inputs }
+            }
+        };
+        let word: Option<&str> = match op {
+            Op::Timeout(_) | Op::Delay(_) | Op::Sleep(_) | Op::WaitUntil(..) => Some("due"),
+            Op::Repeat { .. } | Op::Loop { .. } | Op::Mock(_) => Some("count"),
+            Op::RunOnce { .. } | Op::Updated { .. } => Some("seen"),
+            _ => None,
+        };
+        word.map(|name| self.add_word(site, node, name, 0.0));
+        Some(op)
+    }
+
+    fn threshold(&mut self, port: &Attribute, element: &Element, site: &Site) -> Option<Input> {
+        let children: usize = element.children.len();
+        match self.input(site, port, Some(&WHOLE))? {
+            Input::Constant(count) if count.as_number() > children as f64 => self.keep(
+                site,
+                Err(port.locate(Problem::new(format!("this is more than its {children} children")))),
+            ),
+            input => Some(input),
+        }
+    }
+
+    fn weights(&mut self, port: &Attribute, element: &Element, site: &Site) -> Option<Input> {
+        let children: usize = element.children.len();
+        match self.input(site, port, Some(&ValueType::NUMBER.listed(true)))? {
+            Input::Constant(all)
+                if all.items().len() != children || all.items().iter().any(|one| one.as_number() < 0.0) =>
+            {
+                self.keep(
+                    site,
+                    Err(port.locate(Problem::new(format!(
+                        "give one weight, of 0 or more, for each of its {children} children"
+                    )))),
+                )
+            }
+            input => Some(input),
+        }
+    }
+
+    fn queue(&mut self, ports: &Ports, site: &Site, item: ValueType) -> Option<Op> {
+        Some(Op::Loop {
+            queue: self.input(site, &ports["queue"], Some(&item.clone().listed(true)))?,
+            value: ports.get("value").and_then(|port| self.output(site, port, None)),
+            if_empty: self.status(site, &ports["if_empty"])?,
+            item,
+        })
+    }
+
+    fn updated(&mut self, ports: &Ports, site: &Site, otherwise: Status) -> Option<Op> {
+        let entry: Slot = self.output(site, &ports["entry"], None)?;
+        self.watch(site, entry);
+        Some(Op::Updated { entry, otherwise })
+    }
+}
+
+fn letters(port: &Attribute) -> Result<Vec<Status>, Problem> {
+    let status =
+        |letter: char| Some([Success, Failure, Running, Skipped]["SFRK".find(letter.to_ascii_uppercase())?]);
+    let all: Option<Vec<Status>> = port.value.trim().chars().map(status).collect();
+    all.filter(|all| !all.is_empty())
+        .ok_or_else(|| port.locate(Problem::new("write the letters S, F, R and K, such as `RRS`")))
+}

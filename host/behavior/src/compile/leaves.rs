@@ -1,0 +1,143 @@
+//! Compiles the nodes that reach outside the tree: plugins' nodes, verbs, and the start of an event.
+
+use storm_world::catalog::{Field, NodeId, NodeKind, VerbForm};
+use storm_world::declarations::{Flow, Shape};
+use storm_world::{Problem, Scalar, Value, ValueType};
+
+use super::{Compiler, Setting, Site, identify, ports_of, stand_in};
+use crate::builtin::child_counts;
+use crate::library::Definition;
+use crate::program::{Feed, Index, Input, Op};
+use crate::xml::{Attribute, Element};
+
+impl Compiler<'_> {
+    pub(super) fn plugin(&mut self, id: NodeId, element: &Element, site: &Site, node: Index) -> Option<Op> {
+        let kind: &NodeKind = self.catalog().node(id);
+        let is_whole: Option<()> = self.has_children(element, site, child_counts(kind.shape));
+        let all = || kind.fields.iter().zip(&kind.flows);
+        let names = || all().filter(|(_, flow)| flow.is_port()).map(|(field, _)| &field.name);
+        if let Some(stray) = ports_of(element).find(|port| names().all(|name| *name != port.name)) {
+            let problem: Problem =
+                Problem::unknown("port", &stray.name, names()).within(format_args!("`{}`", kind.name));
+            return self.keep(site, Err(problem.at(stray.name_span.clone())));
+        }
+        let fields: Vec<Option<Feed>> =
+            all().map(|(field, flow)| self.feed((field, *flow), element, site, node)).collect();
+        let fields: Box<[Feed]> = is_whole.and(fields.into_iter().collect())?;
+        if self.setting != Setting::Scenario && !kind.is_abstract() {
+            return Some(stand_in(element));
+        }
+        if !kind.wordings.is_empty() || !kind.requests.is_empty() {
+            self.keep_reasons(site);
+        }
+        Some(Op::Plugin { kind: id, is_action: kind.shape == Shape::Action, fields })
+    }
+
+    fn feed(
+        &mut self,
+        (field, flow): (&Field, Flow),
+        element: &Element,
+        site: &Site,
+        node: Index,
+    ) -> Option<Feed> {
+        let is_filled = |port: &&Attribute| {
+            !port.value.is_empty() || (flow == Flow::Required && field.value_type.is(Scalar::Text))
+        };
+        let constant = |value: Value| match value {
+            Value::Number(number) => Feed::Number(number),
+            other => Feed::Input(Input::Constant(other)),
+        };
+        Some(match (flow, element.attribute(&field.name).filter(is_filled)) {
+            (Flow::Children, _) => Feed::Number(element.children.len() as f64),
+            (Flow::Child, _) => Feed::Child,
+            (Flow::Memory, _) if field.value_type.is_numeric() => {
+                Feed::Word(self.add_word(site, node, &field.name, field.default.as_number()))
+            }
+            (Flow::Memory, _) => {
+                let typed: (ValueType, Value) = (field.value_type.clone(), field.default.clone());
+                Feed::Entry { slot: self.add_private(site, node, &field.name, Some(typed)), is_read: true }
+            }
+            (Flow::Required, None) => {
+                let problem: Problem =
+                    Problem::new(format!("`{}` needs `{}`", identify(element).0, field.name));
+                return self.keep(site, Err(problem.at(element.span.clone())));
+            }
+            (_, None) => constant(field.default.clone()),
+            (Flow::Output | Flow::InOut, Some(port)) => Feed::Entry {
+                slot: self.output(site, port, Some(&field.value_type))?,
+                is_read: flow == Flow::InOut,
+            },
+            (Flow::Required | Flow::Input, Some(port)) => {
+                match self.input(site, port, Some(&field.value_type))? {
+                    Input::Constant(value) if field.value_type.admits(&value) => {
+                        self.keep(site, field.validate(&value).map_err(|problem| port.locate(problem)))?;
+                        constant(value)
+                    }
+                    input => Feed::Input(input),
+                }
+            }
+        })
+    }
+
+    pub(super) fn verb(&mut self, verb: &str, element: &Element, site: &Site) -> Option<Op> {
+        self.has_children(element, site, 0..=0)?;
+        let is_own =
+            |port: &&Attribute| port.name != "actor" && (port.name != "verb" || identify(element).0 == verb);
+        let ports: Vec<&Attribute> =
+            ports_of(element).filter(is_own).filter(|port| !port.value.is_empty()).collect();
+        let names: Vec<&str> = ports.iter().map(|port| port.name.as_str()).collect();
+        let form: Result<VerbForm, Problem> = self.catalog().verb_form(verb, &names);
+        let form: VerbForm = self.keep(site, form.map_err(|problem| problem.at(element.span.clone())))?;
+        let actor: Option<&Attribute> = element.attribute("actor").filter(|port| !port.value.is_empty());
+        let actor: Option<Input> =
+            actor.map_or(Some(Input::Agent), |port| self.input(site, port, Some(&ValueType::OBJECT)));
+        let arguments: Vec<Option<Input>> = ports
+            .iter()
+            .zip(&form.arguments)
+            .map(|(port, field)| self.input(site, port, Some(&field.value_type)))
+            .collect();
+        let op: Op =
+            Op::Verb { actor: actor?, arguments: arguments.into_iter().collect::<Option<_>>()?, form };
+        self.keep_reasons(site);
+        Some(if self.setting == Setting::Scenario { op } else { stand_in(element) })
+    }
+
+    pub(super) fn start_event(
+        &mut self,
+        named: &Attribute,
+        priority: Option<Input>,
+        element: &Element,
+        site: &Site,
+    ) -> Option<Op> {
+        let tree: usize = self.keep(
+            site,
+            self.library.find(self.pack(site), named.value.trim()).map_err(|problem| named.locate(problem)),
+        )?;
+        let definition: &Definition<'_> = &self.library.definitions[tree];
+        let ports: Vec<&Attribute> =
+            ports_of(element).filter(|port| port.name != "tree" && port.name != "priority").collect();
+        let mut arguments: Vec<Option<(String, Input)>> = Vec::new();
+        for port in &ports {
+            let known = definition.parameters.iter().map(|parameter| &parameter.name);
+            let unknown = || Problem::unknown("port", &port.name, known).at(port.name_span.clone());
+            let parameter = self.keep(
+                site,
+                definition.parameters.iter().find(|own| own.name == port.name).ok_or_else(unknown),
+            )?;
+            arguments
+                .push(self.argument(site, port, Some(parameter)).map(|input| (port.name.clone(), input)));
+        }
+        if let Some(missing) = definition
+            .parameters
+            .iter()
+            .find(|own| own.is_required() && ports.iter().all(|port| port.name != own.name))
+        {
+            let problem: Problem = Problem::new(format!("`{}` needs `{}`", definition.name, missing.name));
+            return self.keep(site, Err(problem.at(element.span.clone())));
+        }
+        let op: Op =
+            Op::StartEvent { tree, priority, arguments: arguments.into_iter().collect::<Option<_>>()? };
+        self.keep_reasons(site);
+        Some(if self.setting == Setting::Scenario { op } else { stand_in(element) })
+    }
+}

@@ -1,0 +1,303 @@
+//! What stands in an attribute: a constant, an entry, an expression or a script.
+
+use storm_world::catalog::PackId;
+use storm_world::{
+    Content, Dimension, Expression, Problem, Scalar, Scope, Syntax, Value, ValueType, constant, flag_in,
+    list_items, suggestion,
+};
+
+use super::{Compiler, Setting, Site};
+use crate::Flaw;
+use crate::program::{Formula, Hooks, Input, Script, Slot, Status, Time};
+use crate::xml::{Attribute, Element};
+
+const AGENT: &str = "self";
+const HOOKS: [&str; 8] =
+    ["_failureIf", "_successIf", "_skipIf", "_while", "_onSuccess", "_onFailure", "_onHalted", "_post"];
+
+/// What is between the braces of `{…}`.
+pub(super) fn braced(port: &Attribute) -> Option<&str> {
+    let text: &str = port.value.trim();
+    let inner: &str = text.strip_prefix('$').unwrap_or(text).strip_prefix('{')?.strip_suffix('}')?.trim();
+    Some(if inner == "=" { &port.name } else { inner }).filter(|inner| !inner.is_empty())
+}
+
+/// Other programs' keys hold hyphens and slashes.
+pub(super) fn is_key(text: &str) -> bool {
+    text.starts_with(|first: char| first.is_alphabetic() || matches!(first, '_' | '@' | '/'))
+        && text.chars().skip(1).all(|next| next.is_alphanumeric() || matches!(next, '_' | '-' | '/' | ':'))
+        && ![AGENT, "true", "false", "none"].contains(&text)
+}
+
+/// A constant as a port, a default or an argument spells it.
+fn literal(content: &Content, text: &str, wanted: &ValueType) -> Result<Value, Problem> {
+    let each: ValueType = wanted.clone().listed(false);
+    let value: Value = match wanted.scalar {
+        _ if wanted.is_list => {
+            let item = |item: &str| literal(content, item, &each).map_err(|problem| problem.at(0..0));
+            Value::list(list_items(text).map(item).collect::<Result<Vec<Value>, _>>()?)
+        }
+        Scalar::Text => Value::text(text),
+        Scalar::Flag => Value::Flag(
+            flag_in(text).ok_or_else(|| Problem::new(format!("expected true or false, found `{text}`")))?,
+        ),
+        Scalar::Object if ["", "none"].contains(&text.trim()) => Value::Object(None),
+        Scalar::Object => Value::object(Scope::of_scenario(content).find_object(text.trim())?),
+        Scalar::Vector if is_key(text.trim()) => {
+            return Err(Problem::new(format!("expected {wanted}, found `{text}`")));
+        }
+        Scalar::Vector => {
+            let spelled: String = format!("[{}]", list_items(text).collect::<Vec<&str>>().join(", "));
+            Syntax::parse(&spelled)
+                .and_then(|syntax| constant(&syntax, Some(wanted)))
+                .map_err(|problem| problem.at(0..0))?
+                .0
+        }
+        Scalar::Number | Scalar::Integer if is_key(text.trim()) || text.trim().is_empty() => {
+            return Err(Problem::new(format!("expected {wanted}, found `{text}`")));
+        }
+        Scalar::Number | Scalar::Integer => constant(&Syntax::parse(text)?, Some(wanted))?.0,
+    };
+    if wanted.admits(&value) {
+        Ok(value)
+    } else {
+        Err(Problem::new(format!("expected {wanted}, found `{text}`")))
+    }
+}
+
+/// An object can stand for its position.
+pub(super) fn require_fit(found: &ValueType, wanted: &ValueType, what: &str) -> Result<(), Problem> {
+    match found.agrees_with(wanted) || (found.is(Scalar::Object) && wanted.agrees_with(&ValueType::POSITION))
+    {
+        true => Ok(()),
+        false => Err(Problem::new(format!("expected {wanted}, but `{what}` is {found}"))),
+    }
+}
+
+impl Compiler<'_> {
+    /// With no type wanted, a constant is a text.
+    pub(super) fn input(
+        &mut self,
+        site: &Site,
+        port: &Attribute,
+        wanted: Option<&ValueType>,
+    ) -> Option<Input> {
+        let input: Result<Input, Problem> = match braced(port) {
+            Some(inner) => {
+                self.reference(site, inner, wanted).map_err(|problem| match port.value.find(inner) {
+                    Some(start) if !problem.span.is_empty() => problem.shifted(start),
+                    _ => problem,
+                })
+            }
+            None => self.constant(site, port, wanted),
+        };
+        self.keep(site, input.map_err(|problem| port.locate(problem.within(format_args!("`{}`", port.name)))))
+    }
+
+    fn constant(
+        &mut self,
+        site: &Site,
+        port: &Attribute,
+        wanted: Option<&ValueType>,
+    ) -> Result<Input, Problem> {
+        let (text, wanted): (&str, ValueType) = (&port.value, wanted.cloned().unwrap_or(ValueType::TEXT));
+        let is_place: bool =
+            wanted.agrees_with(&ValueType::POSITION) && text.trim().starts_with(char::is_alphabetic);
+        let wanted: &ValueType = &if is_place { ValueType::OBJECT } else { wanted };
+        match literal(self.library.content, text, wanted) {
+            Err(_) if wanted.is(Scalar::Object) && text.trim() == AGENT => Ok(Input::Agent),
+            Err(problem) if self.knows(site, text.trim()) => {
+                Err(problem.help(format!("for the entry, write `{{{}}}`", text.trim())))
+            }
+            // A pack's tree may name what only some of its scenarios have.
+            Err(problem)
+                if wanted.scalar == Scalar::Object
+                    && list_items(text)
+                        .all(|name| !name.starts_with(|first: char| first.is_ascii_digit())) =>
+            {
+                self.absence.get_or_insert(Flaw { file: site.file, problem: port.locate(problem) });
+                Ok(Input::Constant(wanted.zero()))
+            }
+            value => value.map(Input::Constant),
+        }
+    }
+
+    fn reference(&mut self, site: &Site, inner: &str, wanted: Option<&ValueType>) -> Result<Input, Problem> {
+        let (input, found): (Input, Option<ValueType>) = match inner {
+            AGENT => (Input::Agent, Some(ValueType::OBJECT)),
+            _ if is_key(inner) => {
+                let slot: Slot = self.slot(site, inner);
+                (Input::Entry(slot), self.entry(site, slot).value_type.clone())
+            }
+            _ => {
+                let formula =
+                    |this: &mut Self, wanted| this.formula(site, &Syntax::parse(inner)?, inner, wanted);
+                let is_place: bool = wanted.is_some_and(|wanted| wanted.agrees_with(&ValueType::POSITION));
+                match formula(self, wanted) {
+                    Ok(formula) => return Ok(Input::Formula(Box::new(formula))),
+                    Err(problem) if is_place => (
+                        Input::Formula(Box::new(
+                            formula(self, Some(&ValueType::OBJECT)).map_err(|_| problem)?,
+                        )),
+                        None,
+                    ),
+                    Err(_) if self.setting == Setting::Stranger && !inner.contains(' ') => {
+                        (Input::Entry(self.slot(site, inner)), None)
+                    }
+                    Err(problem) => return Err(problem),
+                }
+            }
+        };
+        found.zip(wanted).map_or(Ok(()), |(found, wanted)| require_fit(&found, wanted, inner)).map(|()| input)
+    }
+
+    /// The entry that a port names, with or without braces. It takes the type of what is written to it.
+    pub(super) fn output(
+        &mut self,
+        site: &Site,
+        port: &Attribute,
+        written: Option<&ValueType>,
+    ) -> Option<Slot> {
+        let key: &str = braced(port).unwrap_or(port.value.trim());
+        let slot: Slot = self.slot(site, key);
+        let fit: Result<(), Problem> = match (self.entry(site, slot).value_type.clone(), written) {
+            _ if key == AGENT => Err(Problem::new("`self` cannot be set")),
+            (Some(own), Some(written)) => {
+                require_fit(&own, written, key).and(require_fit(written, &own, &port.name))
+            }
+            (own, _) => {
+                self.entry(site, slot).value_type = own.or(written.cloned());
+                Ok(())
+            }
+        };
+        self.keep(site, fit.map(|()| slot).map_err(|problem| port.locate(problem)))
+    }
+
+    /// Milliseconds, unless it has a unit.
+    pub(super) fn time(&mut self, site: &Site, port: &Attribute) -> Option<Time> {
+        let time: ValueType = ValueType::quantity(Dimension::TIME);
+        let own: Option<ValueType> = match braced(port) {
+            None => {
+                Syntax::parse(&port.value).and_then(|syntax| constant(&syntax, None)).ok().map(|(_, own)| own)
+            }
+            Some(inner) => match self.reference(site, inner, None) {
+                Ok(Input::Entry(slot)) => self.entry(site, slot).value_type.clone(),
+                Ok(Input::Formula(formula)) => Some(formula.expression.value_type().clone()),
+                _ => None,
+            },
+        };
+        let (wanted, unit): (&ValueType, f64) =
+            if own.is_some_and(|own| own.unit.dimension != Dimension::NONE) {
+                (&time, 1.0)
+            } else {
+                (&ValueType::NUMBER, 1e-3)
+            };
+        match self.input(site, port, Some(wanted))? {
+            Input::Constant(value) if value.as_number() < 0.0 => {
+                self.keep(site, Err(port.locate(Problem::new("a time cannot be negative"))))
+            }
+            input => Some(Time(input, unit)),
+        }
+    }
+
+    pub(super) fn status(&mut self, site: &Site, port: &Attribute) -> Option<Input> {
+        match self.input(site, port, None)? {
+            Input::Constant(name) if Status::named(name.as_text()).is_none() => {
+                let problem: Problem =
+                    Problem::unknown("status", name.as_text(), ["SUCCESS", "FAILURE", "RUNNING", "SKIPPED"]);
+                self.keep(site, Err(port.locate(problem)))
+            }
+            input => Some(input),
+        }
+    }
+
+    /// A name is an entry, unless only an object of the scenario has it.
+    fn formula(
+        &mut self,
+        site: &Site,
+        syntax: &Syntax,
+        source: &str,
+        wanted: Option<&ValueType>,
+    ) -> Result<Formula, Problem> {
+        let (content, pack): (&Content, PackId) = (self.library.content, self.pack(site));
+        let is_class = |name: &str| {
+            !self.knows(site, name)
+                && (content.types.iter().any(|own| own.short == name || own.full == name)
+                    || content.catalog.find_interface(pack, name).is_ok())
+        };
+        let mut names: Vec<&str> = Vec::new();
+        syntax.gather_names(&is_class, &mut names);
+        let (mut scope, mut slots): (Scope<'_>, Vec<Option<Slot>>) =
+            (Scope::of_pack_in(content, pack), Vec::new());
+        for name in names {
+            if name == AGENT {
+                (scope, _) = (scope.with(name, ValueType::OBJECT), slots.push(None));
+            } else if self.knows(site, name) || content.find(name).is_none() {
+                let slot: Slot = self.slot(site, name);
+                slots.push(Some(slot));
+                scope = match self.entry(site, slot).value_type.clone() {
+                    Some(value_type) => scope.with(name, value_type),
+                    None => scope.with_loose(name),
+                };
+            }
+        }
+        Ok(Formula { expression: Expression::from_syntax(syntax, source, &scope, wanted)?, slots })
+    }
+
+    pub(super) fn condition(&mut self, site: &Site, port: &Attribute) -> Option<Formula> {
+        let text: &str = port.value.trim_end().trim_end_matches(';');
+        let formula =
+            Syntax::parse(text).and_then(|syntax| self.formula(site, &syntax, text, Some(&ValueType::FLAG)));
+        self.keep(site, formula.map_err(|problem| port.locate(problem)))
+    }
+
+    pub(super) fn script(&mut self, site: &Site, port: &Attribute) -> Option<Script> {
+        let statement = |syntax: &Syntax| match syntax.as_assignment() {
+            Some((AGENT, _)) => Err(Problem::new("`self` cannot be set").at(syntax.span.clone())),
+            Some((name, value)) => {
+                let slot: Slot = self.slot(site, name);
+                let wanted: Option<ValueType> = self.entry(site, slot).value_type.clone();
+                Ok((Some(slot), self.formula(site, &value, &port.value, wanted.as_ref())?))
+            }
+            None => self.formula(site, syntax, &port.value, None).map(|formula| (None, formula)).map_err(
+                |problem| match problem.message.starts_with("this assigns") {
+                    true => Problem::new("a tree sets only its own entries")
+                        .or_help("change the world with a verb")
+                        .at(problem.span),
+                    false => problem,
+                },
+            ),
+        };
+        let script: Result<Script, Problem> =
+            Syntax::parse_all(&port.value).and_then(|all| all.iter().map(statement).collect());
+        self.keep(site, script.map_err(|problem| port.locate(problem)))
+    }
+
+    pub(super) fn hooks(&mut self, element: &Element, site: &Site) -> Option<Box<Hooks>> {
+        // Editors add attributes of their own, so only what is nearly a hook is a fault.
+        for stray in element
+            .attributes
+            .iter()
+            .filter(|own| own.name.starts_with('_') && !HOOKS.contains(&own.name.as_str()))
+        {
+            if let Some(help) = suggestion(&stray.name, HOOKS).filter(|help| help.starts_with("did")) {
+                self.report(
+                    site,
+                    Problem::new(format!("unknown attribute `{}`", stray.name))
+                        .help(help)
+                        .at(stray.name_span.clone()),
+                );
+            }
+        }
+        let given: [Option<&Attribute>; 8] =
+            HOOKS.map(|name| element.attribute(name).filter(|hook| !hook.value.trim().is_empty()));
+        given.iter().flatten().next()?;
+        let results = given.into_iter().zip([Status::Failure, Status::Success, Status::Skipped]);
+        let shortcuts: Vec<(Formula, Status)> =
+            results.filter_map(|(hook, result)| Some((self.condition(site, hook?)?, result))).collect();
+        let lasts_while: Option<Formula> = given[3].and_then(|hook| self.condition(site, hook));
+        let [on_success, on_failure, on_halted, post]: [Script; 4] = [4, 5, 6, 7]
+            .map(|position| given[position].and_then(|hook| self.script(site, hook)).unwrap_or_default());
+        Some(Box::new(Hooks { shortcuts, lasts_while, on_success, on_failure, on_halted, post }))
+    }
+}

@@ -1,0 +1,286 @@
+//! Roots, subtrees and `ForEach`: the nodes that open a blackboard or a program.
+
+use storm_world::{Problem, Scalar, Value, ValueType, flag_in};
+
+use super::boards::Board;
+use super::ports::{braced, is_key, require_fit};
+use super::{Compiler, Site, identify, ports_of};
+use crate::library::Definition;
+use crate::limits::{FOR_EACH_NESTING, NODES_PER_TREE};
+use crate::program::{Index, Input, Op, Program, ProgramId, ROOT, Slot};
+use crate::xml::{Attribute, Element};
+use crate::{Parameter, Part};
+
+/// For a tree that has no child, so that it still has a program.
+static NOTHING: Element = Element {
+    tag: String::new(),
+    span: 0..0,
+    line: 0,
+    attributes: Vec::new(),
+    children: Vec::new(),
+    text: String::new(),
+};
+
+impl<'a> Compiler<'a> {
+    /// A tree that stands in for another is passed the same, and can use the original.
+    fn definition(&self, tree: usize, within: &[usize]) -> (usize, &'a Definition<'a>) {
+        let tree: usize =
+            self.overrides.get(&tree).copied().filter(|other| !within.contains(other)).unwrap_or(tree);
+        (tree, &self.library.definitions[tree])
+    }
+
+    pub(super) fn root(&mut self, tree: usize, program: ProgramId) {
+        let (own, definition): (usize, &Definition<'_>) = self.definition(tree, &[]);
+        self.boards.push(Board::default());
+        let site: Site =
+            Site { programs: vec![program], board: 0, trees: vec![own], file: definition.file, nesting: 0 };
+        for declaring in [&self.library.definitions[tree], definition] {
+            for parameter in &declaring.parameters {
+                let slot: Slot = self.slot(&site, &parameter.name);
+                let default = parameter.default.as_ref().filter(|default| braced(default).is_none());
+                let model: Site = Site { file: declaring.model_file, ..site.clone() };
+                self.entry(&site, slot).value_type = parameter.value_type.clone();
+                if let Some(Input::Constant(value)) =
+                    default.and_then(|default| self.argument(&model, default, Some(parameter)))
+                {
+                    self.entry(&site, slot).initial = Some(value);
+                }
+            }
+        }
+        if self.has_children(definition.element, &site, 1..=1).is_none() {
+            self.nodes = NODES_PER_TREE + 1;
+        }
+        let first: &Element = definition.element.children.first().unwrap_or(&NOTHING);
+        self.node(first, &site, (ROOT, 0), self.library.definitions[tree].name.short.clone());
+    }
+
+    /// What is passed to a parameter of a tree.
+    pub(super) fn argument(
+        &mut self,
+        site: &Site,
+        port: &Attribute,
+        parameter: Option<&Parameter>,
+    ) -> Option<Input> {
+        let wanted: Option<&ValueType> = parameter.and_then(|parameter| parameter.value_type.as_ref());
+        if let Some(wanted) = wanted.filter(|wanted| port.value.is_empty() && wanted.scalar != Scalar::Text) {
+            return Some(Input::Constant(wanted.zero()));
+        }
+        let input: Input = self.input(site, port, wanted)?;
+        if let (Input::Constant(value), Some(Part::Actor)) =
+            (&input, parameter.and_then(|parameter| parameter.part))
+            && let Some(thing) = value.objects().find(|object| !self.library.content.is_humanoid(*object))
+        {
+            let name: &str = &self.library.content.objects[thing.slot()].name;
+            return self.keep(
+                site,
+                Err(port
+                    .locate(Problem::new(format!("`{}` takes an actor, and {name} cannot act", port.name)))),
+            );
+        }
+        Some(input)
+    }
+
+    pub(super) fn subtree(
+        &mut self,
+        named: usize,
+        element: &'a Element,
+        site: &Site,
+        node: Index,
+    ) -> Option<Op> {
+        let (tree, definition): (usize, &Definition<'_>) = self.definition(named, &site.trees);
+        if let Some(start) = site.trees.iter().position(|other| *other == tree) {
+            let names = site.trees[start..]
+                .iter()
+                .chain([&tree])
+                .map(|each| self.library.definitions[*each].name.short.as_str());
+            let problem: Problem = Problem::new(format!(
+                "a tree cannot contain itself: {}",
+                names.collect::<Vec<&str>>().join(" → ")
+            ));
+            return self.keep(
+                site,
+                Err(problem.or_help("to do something again, use `Repeat`").at(element.span.clone())),
+            );
+        }
+        if !identify(element).1 {
+            self.has_children(element, site, 0..=0)?;
+        }
+        let is_set = |name: &str| element.value(name).and_then(flag_in).unwrap_or(false);
+        let (is_remapped, is_shared): (bool, bool) =
+            (is_set("_autoremap") || is_set("__autoremap"), is_set("__shared_blackboard"));
+        let holder: Option<(ProgramId, Index)> = Some((site.program(), node));
+        self.boards.push(Board {
+            parent: Some(site.board),
+            holder,
+            is_remapped,
+            is_shared,
+            ..Board::default()
+        });
+        let trees: Vec<usize> = site.trees.iter().copied().chain([tree]).collect();
+        let inner: Site = Site { board: self.boards.len() - 1, trees, file: definition.file, ..site.clone() };
+        // In format 3, a plain name is an entry too.
+        let is_old: bool = self.library.files[site.file].1.is_version_3 && element.tag != "SubTreePlus";
+
+        let mut computed: Vec<(Slot, Input)> = Vec::new();
+        for port in ports_of(element) {
+            let parameter: Option<&Parameter> =
+                definition.parameters.iter().find(|own| own.name == port.name);
+            if parameter.is_none() && tree == named {
+                self.keep(site, require_port(definition, port));
+            }
+            let is_unfilled: bool =
+                port.value.is_empty() && parameter.is_some_and(|own| own.default.is_some());
+            if !is_unfilled {
+                computed.extend(self.pass(site, &inner, (port, parameter), is_old));
+            }
+        }
+        for parameter in &definition.parameters {
+            if !self.boards[inner.board].bound.contains_key(&parameter.name) {
+                let model: Site = Site { file: definition.model_file, ..site.clone() };
+                let is_missing: bool = parameter.is_required() && !(is_old || is_remapped || is_shared);
+                if is_missing {
+                    let problem: Problem =
+                        Problem::new(format!("`{}` needs `{}`", definition.name, parameter.name));
+                    self.report(site, problem.at(element.span.clone()));
+                }
+                computed.extend(self.pass_default(&model, &inner, parameter, is_remapped || is_shared));
+            }
+        }
+        if definition.element.children.len() != 1 {
+            return None;
+        }
+        self.children(&definition.element.children, &inner, node);
+        Some(Op::SubTree(computed))
+    }
+
+    /// Gives what has to be worked out each time that the subtree starts.
+    fn pass(
+        &mut self,
+        outer: &Site,
+        inner: &Site,
+        (port, parameter): (&Attribute, Option<&Parameter>),
+        is_old: bool,
+    ) -> Option<(Slot, Input)> {
+        let wanted: Option<&ValueType> = parameter.and_then(|parameter| parameter.value_type.as_ref());
+        if let Some(key) = braced(port).or(is_old.then_some(port.value.trim())).filter(|key| is_key(key)) {
+            let slot: Slot = self.slot(outer, key);
+            let own: Option<ValueType> = self.entry(outer, slot).value_type.clone();
+            // An object that stands for its position is converted, so it cannot be shared.
+            if own.as_ref().zip(wanted).is_none_or(|(own, wanted)| own.agrees_with(wanted)) {
+                self.entry(outer, slot).value_type = own.or(wanted.cloned());
+                self.boards[inner.board].bound.insert(port.name.clone(), slot);
+                return None;
+            }
+        }
+        let slot: Slot = self.add_entry(inner, &port.name);
+        self.boards[inner.board].bound.insert(port.name.clone(), slot);
+        self.entry(inner, slot).value_type = wanted.cloned();
+        match self.argument(outer, port, parameter)? {
+            Input::Constant(value) if wanted.is_none_or(|wanted| wanted.admits(&value)) => {
+                self.entry(inner, slot).initial = Some(value);
+                None
+            }
+            input => Some((slot, input)),
+        }
+    }
+
+    fn pass_default(
+        &mut self,
+        model: &Site,
+        inner: &Site,
+        parameter: &Parameter,
+        is_remapped: bool,
+    ) -> Option<(Slot, Input)> {
+        let default: Option<Attribute> =
+            parameter.default.clone().map(|default| Attribute { name: parameter.name.clone(), ..default });
+        if let Some(default) = default.as_ref().filter(|default| !is_remapped || braced(default).is_some()) {
+            return self.pass(model, inner, (default, Some(parameter)), false);
+        }
+        let slot: Slot = self.slot(inner, &parameter.name);
+        let own: Option<ValueType> = self.entry(inner, slot).value_type.clone();
+        if let (Some(own), Some(wanted), Some(default)) = (&own, &parameter.value_type, &default) {
+            self.keep(
+                model,
+                require_fit(own, wanted, &parameter.name).map_err(|problem| default.locate(problem)),
+            );
+        }
+        self.entry(inner, slot).value_type = own.or(parameter.value_type.clone());
+        if let Some(Input::Constant(value)) =
+            default.and_then(|default| self.argument(model, &default, Some(parameter)))
+        {
+            self.entry(inner, slot).initial.get_or_insert(value);
+        }
+        None
+    }
+
+    pub(super) fn for_each(
+        &mut self,
+        element: &'a Element,
+        site: &Site,
+        node: Index,
+        is_race: Input,
+    ) -> Option<Op> {
+        if self.program(site).depth == FOR_EACH_NESTING {
+            let problem: Problem =
+                Problem::new(format!("`ForEach` can nest {FOR_EACH_NESTING} deep at most"));
+            return self.keep(site, Err(problem.at(element.span.clone())));
+        }
+        let port: &Attribute = element.attribute("items")?;
+        let names_objects: bool = braced(port).is_none()
+            && storm_world::list_items(&port.value).all(|name| self.library.content.find(name).is_some());
+        let items: Input =
+            self.input(site, port, names_objects.then_some(&ValueType::OBJECT.listed(true)))?;
+        let list: Option<ValueType> = match &items {
+            Input::Entry(slot) => self.entry(site, *slot).value_type.clone(),
+            Input::Formula(formula) if !formula.expression.is_loose() => {
+                Some(formula.expression.value_type().clone())
+            }
+            Input::Constant(Value::List(_)) => Some(ValueType::OBJECT.listed(true)),
+            _ => None,
+        };
+        if let Some(found) = list.as_ref().filter(|list| !list.is_list) {
+            self.report(
+                site,
+                port.locate(Problem::new(format!("`items` takes a list, and this is {found}"))),
+            );
+        }
+        let (body, around): (ProgramId, &Program) = (self.programs.len() as ProgramId, self.program(site));
+        let place: String =
+            format!("{}/{}", around.labels[node as usize].place, identify(&element.children[0]).0);
+        let program: Program = Program { tree: around.tree, depth: around.depth + 1, ..Program::default() };
+        self.programs.push(program);
+        let inner: Site =
+            Site { programs: site.programs.iter().copied().chain([body]).collect(), ..site.clone() };
+        let mut own = |name: &str, value_type: Option<ValueType>| {
+            let port: &Attribute = element.attribute(name).filter(|port| !port.value.is_empty())?;
+            let slot: Slot = self.add_entry(&inner, braced(port).unwrap_or(port.value.trim()));
+            self.entry(&inner, slot).value_type = value_type;
+            Some(slot)
+        };
+        let (item, index) = (
+            own("item", list.map(|list| list.listed(false))),
+            own("index", Some(ValueType::plain(Scalar::Integer))),
+        );
+        self.bodies.push_back((&element.children[0], inner, place));
+        Some(Op::ForEach { items, body, item, index, is_race })
+    }
+}
+
+/// A tree that declares its parameters takes no others, unless it uses them all the same.
+fn require_port(definition: &Definition<'_>, port: &Attribute) -> Result<(), Problem> {
+    let uses = |element: &Element| {
+        let mentions = |own: &Attribute| {
+            own.value.split(|next: char| !next.is_alphanumeric() && next != '_').any(|word| word == port.name)
+        };
+        element.attribute("_autoremap").is_some()
+            || ports_of(element).any(|own| own.name == port.name)
+            || element.attributes.iter().any(mentions)
+    };
+    if definition.parameters.is_empty() || definition.element.children.iter().any(|child| child.any(&uses)) {
+        return Ok(());
+    }
+    let known = definition.parameters.iter().map(|parameter| &parameter.name);
+    Err(Problem::unknown("port", &port.name, known)
+        .within(format_args!("`{}`", definition.name))
+        .at(port.name_span.clone()))
+}

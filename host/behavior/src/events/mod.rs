@@ -1,0 +1,9 @@
+//! Multi-actor events: who has whom, and what starts them.
+
+mod plays;
+mod triggers;
+
+pub use plays::Wish;
+pub(crate) use plays::{Play, Plays, Stage};
+pub(crate) use triggers::Watch;
+pub use triggers::{Casting, Cause, Trigger};

@@ -1,0 +1,195 @@
+//! Triggers and directors: rules that ask for events, and may find their casts.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use storm_world::{Expression, ObjectId, Request, Value, World};
+
+use crate::chance::Dice;
+use crate::{Happening, Repertoire, Source, State, Wish};
+
+/// Its expressions see `self`, or a verb's actor and targets. Then they see the arguments so far.
+pub struct Trigger {
+    /// Its `node` is the trigger's name.
+    pub source: Source,
+    pub tree: usize,
+    pub priority: Option<i64>,
+    pub cause: Cause,
+    /// What each takes as `self`, and its key for chance.
+    pub anchors: Vec<(Option<ObjectId>, u64)>,
+    pub when: Option<Expression>,
+    pub castings: Vec<Casting>,
+    pub arguments: Vec<(String, Expression)>,
+    /// It also casts those who are in an event of lower priority.
+    pub preempts: bool,
+}
+
+pub enum Cause {
+    /// A request for this verb, with so many targets, has finished.
+    Verb(String, usize),
+    /// The condition has become true.
+    Change,
+    /// So many ticks have passed. Each anchor has its own beat.
+    Every(u64),
+}
+
+/// Fills a parameter with the first candidates who are free.
+pub struct Casting {
+    pub name: String,
+    pub among: Expression,
+    /// It also sees the candidate.
+    pub only: Option<Expression>,
+    pub count: std::ops::RangeInclusive<usize>,
+    pub is_list: bool,
+}
+
+/// What triggers remember.
+#[derive(Clone, Default)]
+pub(crate) struct Watch {
+    /// The triggers and anchors whose conditions held when last tested.
+    pub(crate) raised: BTreeSet<(usize, Option<ObjectId>)>,
+    /// Relations that will set a trigger off if they finish: the verb, then the actor and the targets.
+    pub(crate) requests: BTreeMap<ObjectId, (String, Vec<ObjectId>)>,
+    pub(crate) troubled: BTreeSet<usize>,
+}
+
+impl Trigger {
+    fn follows(&self, verb: &str, targets: usize) -> bool {
+        matches!(&self.cause, Cause::Verb(own, count) if own == verb && *count == targets)
+    }
+}
+
+fn evaluate(world: &World, expression: &Expression, slots: &[Value]) -> Result<Value, String> {
+    let value = world.evaluate_with(expression, slots.iter().cloned().map(Some));
+    value.map_err(|error| format!("`{}` cannot be worked out: {error}", expression.text()))
+}
+
+impl State {
+    pub(crate) fn watch_request(&mut self, repertoire: &Repertoire, relation: ObjectId, request: &Request) {
+        if repertoire.triggers.iter().any(|trigger| trigger.follows(&request.verb, request.targets.len())) {
+            let objects: Vec<ObjectId> =
+                [request.actor].into_iter().chain(request.targets.iter().copied()).collect();
+            self.watch.requests.insert(relation, (request.verb.clone(), objects));
+        }
+    }
+
+    pub(crate) fn after_request(
+        &mut self,
+        scene: (&Repertoire, &World),
+        relation: ObjectId,
+        has_finished: bool,
+        happenings: &mut Vec<Happening>,
+    ) {
+        let Some((verb, objects)) = self.watch.requests.remove(&relation).filter(|_| has_finished) else {
+            return;
+        };
+        for (position, trigger) in scene
+            .0
+            .triggers
+            .iter()
+            .enumerate()
+            .filter(|(_, own)| own.follows(&verb, objects.len().saturating_sub(1)))
+        {
+            self.fire(
+                scene,
+                position,
+                trigger.anchors[0],
+                objects.iter().copied().map(Value::object).collect(),
+                happenings,
+            );
+        }
+    }
+
+    pub(crate) fn poll_triggers(&mut self, scene: (&Repertoire, &World), happenings: &mut Vec<Happening>) {
+        let (repertoire, world): (&Repertoire, &World) = scene;
+        for (position, trigger) in repertoire.triggers.iter().enumerate() {
+            for anchor in &trigger.anchors {
+                let is_due: bool = match trigger.cause {
+                    Cause::Verb(..) => false,
+                    Cause::Change => true,
+                    Cause::Every(ticks) => ((Dice::fixed(world.seed(), anchor.1).bits() >> 8) + world.tick())
+                        .is_multiple_of(ticks),
+                };
+                if is_due && anchor.0.is_none_or(|object| world.exists(object)) {
+                    self.fire(scene, position, *anchor, vec![Value::Object(anchor.0)], happenings);
+                }
+            }
+        }
+    }
+
+    fn fire(
+        &mut self,
+        scene: (&Repertoire, &World),
+        position: usize,
+        anchor: (Option<ObjectId>, u64),
+        slots: Vec<Value>,
+        happenings: &mut Vec<Happening>,
+    ) {
+        match self.wish(scene, position, anchor, slots) {
+            Ok(wish) => wish.iter().for_each(|wish| _ = self.plays.propose(scene, wish, happenings)),
+            Err(problem) if self.watch.troubled.insert(position) => {
+                happenings.push(Happening::Trouble {
+                    source: scene.0.triggers[position].source.clone(),
+                    agent: anchor.0,
+                    problem,
+                });
+            }
+            Err(_) => {}
+        }
+    }
+
+    /// None if its condition does not hold, or too few are free.
+    fn wish(
+        &mut self,
+        (repertoire, world): (&Repertoire, &World),
+        position: usize,
+        (anchor, key): (Option<ObjectId>, u64),
+        mut slots: Vec<Value>,
+    ) -> Result<Option<Wish>, String> {
+        let trigger: &Trigger = &repertoire.triggers[position];
+        let holds: bool = trigger
+            .when
+            .as_ref()
+            .map_or(Ok(true), |when| evaluate(world, when, &slots).map(|value| value.is_true()))?;
+        let is_news: bool = match trigger.cause {
+            Cause::Change if holds => self.watch.raised.insert((position, anchor)),
+            Cause::Change => self.watch.raised.remove(&(position, anchor)),
+            _ => true,
+        };
+        if !(holds && is_news) {
+            return Ok(None);
+        }
+        let priority: i64 = trigger.priority.unwrap_or(repertoire.trees[trigger.tree].terms.priority);
+        let (mut dice, mut taken): (Dice, BTreeSet<ObjectId>) = (Dice::now(world, key), BTreeSet::new());
+        let mut arguments: Vec<(String, Value)> = Vec::new();
+        for Casting { name, among, only, count, is_list } in &trigger.castings {
+            let wanted: usize = count
+                .start()
+                .saturating_add((dice.fraction() * ((count.end() - count.start()) as f64 + 1.0)) as usize);
+            let mut chosen: Vec<Value> = Vec::new();
+            for candidate in evaluate(world, among, &slots)?.objects() {
+                let is_free: bool =
+                    self.plays.of(candidate).is_none_or(|play| trigger.preempts && play.priority < priority)
+                        && !self.held.contains_key(&candidate);
+                if chosen.len() < wanted && is_free && !taken.contains(&candidate) {
+                    slots.push(Value::object(candidate));
+                    let fits: bool = only.as_ref().map_or(Ok(true), |only| {
+                        evaluate(world, only, &slots).map(|value| value.is_true())
+                    })?;
+                    chosen.extend(slots.pop().filter(|_| fits && taken.insert(candidate)));
+                }
+            }
+            if chosen.len() < *count.start() {
+                return Ok(None);
+            }
+            let value: Value = if *is_list { Value::list(chosen) } else { chosen.pop().unwrap_or_default() };
+            slots.push(value.clone());
+            arguments.push((name.clone(), value));
+        }
+        for (name, expression) in &trigger.arguments {
+            let value: Value = evaluate(world, expression, &slots)?;
+            slots.push(value.clone());
+            arguments.push((name.clone(), value));
+        }
+        Ok(Some(Wish { tree: trigger.tree, priority: Some(priority), arguments }))
+    }
+}

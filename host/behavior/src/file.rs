@@ -1,0 +1,78 @@
+//! One file of trees, in BehaviorTree.CPP's format 4 or 3.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use storm_world::Problem;
+
+use crate::xml::{Attribute, Element};
+
+pub struct TreeFile {
+    pub(crate) name: Arc<str>,
+    pub(crate) is_version_3: bool,
+    root: Element,
+}
+
+/// A piece of a file: its text, and where that is.
+pub struct Mention<'a> {
+    pub text: &'a str,
+    pub span: Range<usize>,
+}
+
+impl<'a> From<&'a Attribute> for Mention<'a> {
+    fn from(attribute: &'a Attribute) -> Self {
+        Self { text: attribute.value.trim(), span: attribute.span.clone() }
+    }
+}
+
+impl TreeFile {
+    pub fn parse(name: &str, text: &str) -> Result<Self, Problem> {
+        let root: Element = Element::parse(text)?;
+        if root.tag != "root" {
+            let problem: Problem =
+                Problem::new(format!("a file of trees starts with `<root>`, not `<{}>`", root.tag));
+            return Err(problem.at(root.span));
+        }
+        const SECTIONS: [&str; 3] = ["BehaviorTree", "include", "TreeNodesModel"];
+        if let Some(stray) = root.children.iter().find(|child| !SECTIONS.contains(&child.tag.as_str())) {
+            return Err(Problem::unknown("section", &stray.tag, SECTIONS).at(stray.span.clone()));
+        }
+        let is_version_3: bool = match root.attribute("BTCPP_format") {
+            Some(format) if !["3", "4"].contains(&format.value.trim()) => {
+                let message: String =
+                    format!("this file has format {}, and Storm reads 3 and 4", format.value);
+                return Err(format.locate(Problem::new(message)));
+            }
+            format => format.is_none_or(|format| format.value.trim() == "3"),
+        };
+        if let Some(empty) =
+            root.children.iter().find(|child| child.tag == "include" && child.value("path").is_none())
+        {
+            return Err(Problem::new("`<include>` needs a `path`").at(empty.span.clone()));
+        }
+        Ok(Self { name: Arc::from(name), is_version_3, root })
+    }
+
+    /// Each path, and the ROS package that it starts from, if it names one.
+    pub fn includes(&self) -> impl Iterator<Item = (Mention<'_>, Option<&str>)> {
+        self.sections("include")
+            .filter_map(|include| Some((include.attribute("path")?.into(), include.value("ros_pkg"))))
+    }
+
+    pub fn main_tree(&self) -> Option<Mention<'_>> {
+        self.root.attribute("main_tree_to_execute").map(Mention::from).filter(|main| !main.text.is_empty())
+    }
+
+    pub(crate) fn trees(&self) -> impl Iterator<Item = &Element> {
+        self.sections("BehaviorTree")
+    }
+
+    /// What the file says of nodes and subtrees, for editors and for their parameters.
+    pub(crate) fn models(&self) -> impl Iterator<Item = &Element> {
+        self.sections("TreeNodesModel").flat_map(|section| &section.children)
+    }
+
+    fn sections(&self, tag: &'static str) -> impl Iterator<Item = &Element> {
+        self.root.children.iter().filter(move |child| child.tag == tag)
+    }
+}

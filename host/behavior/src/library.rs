@@ -1,0 +1,103 @@
+//! The trees that a scenario's files define, before they are compiled.
+
+use storm_world::catalog::{Name, PackId};
+use storm_world::{Content, Problem};
+
+use crate::xml::Element;
+use crate::{Parameter, TreeFile};
+
+/// A fault, whose span counts from the start of its file.
+#[derive(Clone, Debug)]
+pub struct Flaw {
+    /// The file's position among those of the library.
+    pub file: usize,
+    pub problem: Problem,
+}
+
+pub(crate) struct Definition<'a> {
+    pub(crate) name: Name,
+    pub(crate) file: usize,
+    pub(crate) element: &'a Element,
+    pub(crate) parameters: Vec<Parameter>,
+    /// The file that declares those.
+    pub(crate) model_file: usize,
+}
+
+pub struct Library<'a> {
+    pub(crate) content: &'a Content,
+    pub(crate) files: &'a [(PackId, TreeFile)],
+    pub(crate) definitions: Vec<Definition<'a>>,
+}
+
+impl<'a> Library<'a> {
+    pub fn new(content: &'a Content, files: &'a [(PackId, TreeFile)], flaws: &mut Vec<Flaw>) -> Self {
+        let mut library: Self = Self { content, files, definitions: Vec::new() };
+        for (file, (_, own)) in files.iter().enumerate() {
+            own.trees().for_each(|element| library.define(file, element, flaws));
+        }
+        library
+    }
+
+    fn define(&mut self, file: usize, element: &'a Element, flaws: &mut Vec<Flaw>) {
+        let (pack, own): &(PackId, TreeFile) = &self.files[file];
+        let mut report =
+            |problem: Problem| flaws.push(Flaw { file, problem: problem.at(element.span.clone()) });
+        let id: &str = match element.value("ID") {
+            Some(id) => id,
+            None if own.trees().count() == 1 => "BehaviorTree",
+            None => return report(Problem::new("a tree needs an `ID` when its file has several")),
+        };
+        let name: Name = self.content.catalog.name(*pack, id);
+        if let Some(first) = self.definitions.iter().find(|other| other.name.full == name.full) {
+            let help: String = format!(
+                "the other is in `{}`, on line {}",
+                self.files[first.file].1.name, first.element.line
+            );
+            return report(Problem::new(format!("the tree `{id}` is defined twice")).help(help));
+        }
+        let others = (0..self.files.len()).filter(|other| self.files[*other].0 == *pack);
+        let model: Option<(usize, &Element)> = [file].into_iter().chain(others).find_map(|other| {
+            let is_own = |model: &&Element| model.tag == "SubTree" && model.value("ID") == Some(id);
+            Some((other, self.files[other].1.models().find(is_own)?))
+        });
+        let model_file: usize = model.map_or(file, |(file, _)| file);
+        let ports = model.into_iter().flat_map(|(_, model)| &model.children).filter_map(Parameter::read);
+        let parameters = ports
+            .filter_map(|read| read.map_err(|problem| flaws.push(Flaw { file: model_file, problem })).ok());
+        self.definitions.push(Definition {
+            name,
+            file,
+            element,
+            parameters: parameters.collect(),
+            model_file,
+        });
+    }
+
+    pub fn find(&self, from: PackId, id: &str) -> Result<usize, Problem> {
+        find_tree(self.content, from, id, self.definitions.iter().map(|definition| &definition.name))
+    }
+
+    /// Those that a file defines and no tree uses.
+    pub fn tops(&self, file: usize) -> Vec<usize> {
+        let is_used = |id: &str| {
+            let mut nodes = self.definitions.iter().flat_map(|definition| &definition.element.children);
+            nodes.any(|node| node.any(&|node| node.tag == id || node.value("ID") == Some(id)))
+        };
+        self.defined_in(file).filter(|tree| !is_used(&self.definitions[*tree].name.short)).collect()
+    }
+
+    pub fn defined_in(&self, file: usize) -> impl Iterator<Item = usize> {
+        (0..self.definitions.len()).filter(move |tree| self.definitions[*tree].file == file)
+    }
+}
+
+/// An ID may hold a colon, as C++'s names do.
+pub(crate) fn find_tree<'a>(
+    content: &Content,
+    from: PackId,
+    id: &str,
+    names: impl Iterator<Item = &'a Name> + Clone,
+) -> Result<usize, Problem> {
+    let own: Option<usize> = names.clone().position(|name| name.pack == from && name.short == id);
+    own.map_or_else(|| content.catalog.resolve("tree", from, id, names.enumerate()), Ok)
+}

@@ -1,0 +1,258 @@
+//! What running trees remember. Each run has a stretch of three shared arrays, and nothing else.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use storm_world::{ObjectId, Value, World};
+
+use crate::program::{Entry, Index, Program, ProgramId, Slot, Status};
+
+/// Its number depends on history, so it must never decide an order.
+pub(crate) type RunId = u32;
+
+/// A node's status, a small count such as its current child, and whether it has had trouble.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(crate) struct Mark(u16);
+
+/// One agent's use of a program.
+#[derive(Clone)]
+pub(crate) struct Run {
+    /// `self`
+    pub(crate) agent: Option<ObjectId>,
+    /// Ticking it before this tick would change nothing.
+    pub(crate) wake: u64,
+    pub(crate) program: ProgramId,
+    /// The run whose `ForEach` it belongs to, or itself.
+    pub(crate) parent: RunId,
+    pub(crate) marks: u32,
+    pub(crate) words: u32,
+    pub(crate) values: u32,
+    /// The ticks for which some of its nodes have been stopping.
+    pub(crate) lingered: u16,
+    /// Its participant has left a crowd event.
+    pub(crate) is_dropped: bool,
+    pub(crate) is_open: bool,
+}
+
+#[derive(Clone, Default)]
+pub(crate) struct Memory {
+    pub(crate) runs: Vec<Run>,
+    pub(crate) marks: Vec<Mark>,
+    pub(crate) words: Vec<f64>,
+    pub(crate) values: Vec<Option<Value>>,
+    vacant: BTreeMap<ProgramId, Vec<RunId>>,
+    /// The participants of each `ForEach` that is running.
+    pub(crate) strands: BTreeMap<(RunId, Index), Vec<RunId>>,
+    /// The relation that each leaf waits for, and the other way round.
+    pub(crate) awaits: BTreeMap<(RunId, Index), ObjectId>,
+    pub(crate) awaited: BTreeMap<ObjectId, (RunId, Index)>,
+    /// The nodes whose plugins have failed.
+    pub(crate) faulted: BTreeSet<(RunId, Index)>,
+}
+
+/// The count of a leaf that has made a request.
+pub(crate) mod asked {
+    pub(crate) const WAITING: usize = 1;
+    pub(crate) const SUCCEEDED: usize = 2;
+    pub(crate) const FAILED: usize = 3;
+}
+
+impl Mark {
+    const TROUBLE: u16 = 8;
+    pub(crate) const COUNT_AT_MOST: usize = 4095;
+
+    #[inline]
+    pub(crate) fn status(self) -> Status {
+        use Status::{Failure, Halted, Idle, Running, Skipped, Stopping, Success};
+        [Idle, Running, Success, Failure, Skipped, Halted, Stopping, Idle][usize::from(self.0 & 7)]
+    }
+
+    #[inline]
+    pub(crate) fn is(self, status: Status) -> bool {
+        self.0 & 7 == status as u16
+    }
+
+    #[inline]
+    pub(crate) fn count(self) -> usize {
+        usize::from(self.0 >> 4)
+    }
+
+    #[inline]
+    pub(crate) fn is_troubled(self) -> bool {
+        self.0 & Self::TROUBLE != 0
+    }
+
+    #[inline]
+    pub(crate) fn set_status(&mut self, status: Status) {
+        self.0 = self.0 & !7 | status as u16;
+    }
+
+    #[inline]
+    pub(crate) fn set_count(&mut self, count: usize) {
+        self.0 = self.0 & 15 | (count as u16) << 4;
+    }
+
+    pub(crate) fn set_troubled(&mut self) {
+        self.0 |= Self::TROUBLE;
+    }
+}
+
+impl Memory {
+    /// Makes room for just these, since a crowd's memory would otherwise be up to twice its need.
+    pub(crate) fn reserve<'a>(&mut self, programs: impl Iterator<Item = &'a Program> + Clone) {
+        self.runs.reserve_exact(programs.clone().count());
+        self.marks.reserve_exact(programs.clone().map(|program| program.nodes.len()).sum());
+        self.words.reserve_exact(programs.clone().map(|program| program.words.len()).sum());
+        self.values.reserve_exact(programs.map(|program| program.entries.len()).sum());
+    }
+
+    pub(crate) fn open(
+        &mut self,
+        programs: &[Program],
+        id: ProgramId,
+        agent: Option<ObjectId>,
+        parent: Option<RunId>,
+    ) -> RunId {
+        let program: &Program = &programs[id as usize];
+        let run: RunId = self.vacant.get_mut(&id).and_then(Vec::pop).unwrap_or_else(|| {
+            let [marks, words, values] =
+                [self.marks.len(), self.words.len(), self.values.len()].map(|start| start as u32);
+            self.runs.push(Run {
+                agent,
+                wake: 0,
+                program: id,
+                parent: 0,
+                marks,
+                words,
+                values,
+                lingered: 0,
+                is_dropped: false,
+                is_open: true,
+            });
+            self.marks.resize(self.marks.len() + program.nodes.len(), Mark::default());
+            self.words.resize(self.words.len() + program.words.len(), 0.0);
+            self.values.resize(self.values.len() + program.entries.len(), None);
+            self.runs.len() as RunId - 1
+        });
+        let own: &mut Run = &mut self.runs[run as usize];
+        *own = Run {
+            agent,
+            wake: 0,
+            parent: parent.unwrap_or(run),
+            lingered: 0,
+            is_dropped: false,
+            is_open: true,
+            ..*own
+        };
+        self.marks[own.marks as usize..][..program.nodes.len()].fill(Mark::default());
+        self.words[own.words as usize..][..program.words.len()].copy_from_slice(&program.words);
+        for (value, entry) in self.values[own.values as usize..].iter_mut().zip(&program.entries) {
+            value.clone_from(&entry.initial);
+        }
+        run
+    }
+
+    /// Adds the relations that it still waited for to `abandoned`.
+    pub(crate) fn close(&mut self, run: RunId, abandoned: &mut Vec<ObjectId>) {
+        self.release(run, 0..Index::MAX, abandoned);
+        self.faulted.extract_if((run, 0)..(run, Index::MAX), |_| true).for_each(drop);
+        self.runs[run as usize].is_open = false;
+        self.vacant.entry(self.run(run).program).or_default().push(run);
+    }
+
+    /// Ends the requests and the participants of some nodes, with no cleaning up.
+    pub(crate) fn release(
+        &mut self,
+        run: RunId,
+        nodes: std::ops::Range<Index>,
+        abandoned: &mut Vec<ObjectId>,
+    ) {
+        let keys = (run, nodes.start)..(run, nodes.end);
+        for (_, relation) in self.awaits.extract_if(keys.clone(), |_, _| true) {
+            self.awaited.remove(&relation);
+            abandoned.push(relation);
+        }
+        let strands: Vec<RunId> =
+            self.strands.extract_if(keys, |_, _| true).flat_map(|(_, strands)| strands).collect();
+        strands.into_iter().for_each(|strand| self.close(strand, abandoned));
+    }
+
+    #[inline]
+    pub(crate) fn run(&self, run: RunId) -> &Run {
+        &self.runs[run as usize]
+    }
+
+    pub(crate) fn mark(&self, run: RunId, node: Index) -> Mark {
+        self.marks[(self.run(run).marks + node) as usize]
+    }
+
+    pub(crate) fn mark_mut(&mut self, run: RunId, node: Index) -> &mut Mark {
+        &mut self.marks[(self.runs[run as usize].marks + node) as usize]
+    }
+
+    /// The run, the one that it is a participant of, and so on.
+    pub(crate) fn lineage(&self, run: RunId) -> impl Iterator<Item = RunId> {
+        std::iter::successors(Some(run), |run| Some(self.run(*run).parent).filter(|parent| parent != run))
+    }
+
+    /// The run and all its participants, however deep.
+    pub(crate) fn family(&self, run: RunId) -> Vec<RunId> {
+        let strands = self.strands.range((run, 0)..(run, Index::MAX)).flat_map(|(_, strands)| strands);
+        [run].into_iter().chain(strands.flat_map(|strand| self.family(*strand))).collect()
+    }
+
+    pub(crate) fn wake(&mut self, mut run: RunId) {
+        loop {
+            let own: &mut Run = &mut self.runs[run as usize];
+            own.wake = 0;
+            if std::mem::replace(&mut run, own.parent) == own.parent {
+                return;
+            }
+        }
+    }
+
+    /// The run that holds an entry, and what that entry is.
+    pub(crate) fn locate<'a>(&self, programs: &'a [Program], run: RunId, slot: Slot) -> (&Run, &'a Entry) {
+        let outwards: u8 = programs[self.run(run).program as usize].depth - slot.depth;
+        let holder: &Run = self.run(self.lineage(run).nth(outwards.into()).unwrap_or(run));
+        (holder, &programs[holder.program as usize].entries[slot.index as usize])
+    }
+
+    pub(crate) fn get(&self, programs: &[Program], run: RunId, slot: Slot) -> Option<&Value> {
+        self.values[(self.locate(programs, run, slot).0.values + slot.index) as usize].as_ref()
+    }
+
+    /// Sets those of its own entries that it has, and that the values fit.
+    pub(crate) fn pass(
+        &mut self,
+        (programs, world): (&[Program], &World),
+        run: RunId,
+        arguments: &[(String, Value)],
+    ) {
+        for (name, value) in arguments {
+            if let Some(slot) = programs[self.run(run).program as usize].find_entry(name) {
+                _ = self.set((programs, world), run, slot, Some(value.clone()));
+            }
+        }
+    }
+
+    /// The value is converted to the entry's type, if that has one.
+    pub(crate) fn set(
+        &mut self,
+        (programs, world): (&[Program], &World),
+        run: RunId,
+        slot: Slot,
+        value: Option<Value>,
+    ) -> Result<(), String> {
+        let (holder, entry): (&Run, &Entry) = self.locate(programs, run, slot);
+        let (position, stamp): (u32, Option<u32>) =
+            (holder.values + slot.index, entry.stamp.map(|stamp| holder.words + stamp));
+        self.values[position as usize] = match (value, &entry.value_type) {
+            (Some(value), Some(wanted)) => Some(world.convert(&value, wanted).ok_or_else(|| {
+                format!("`{}` is {wanted}, and cannot be `{}`", entry.name, world.spell(&value))
+            })?),
+            (value, _) => value,
+        };
+        stamp.into_iter().for_each(|stamp| self.words[stamp as usize] += 1.0);
+        Ok(())
+    }
+}

@@ -1,0 +1,184 @@
+//! All that a tree can be made of, for `storm doc` and for Groot2.
+
+use quick_xml::escape::escape;
+use storm_world::catalog::{Field, NodeKind, Verb};
+use storm_world::declarations::{Flow, Shape};
+use storm_world::{Catalog, Value, format_number};
+
+use crate::builtin::{ADDED, Builtin, ORIGINAL};
+use crate::parameter::type_name;
+use crate::{Parameter, Tree};
+
+pub struct Listing {
+    pub name: String,
+    /// As a `TreeNodesModel` has it: `Action`, `Control`, `SubTree` and so on.
+    pub category: &'static str,
+    pub doc: String,
+    pub ports: Vec<Port>,
+}
+
+pub struct Port {
+    pub name: String,
+    /// `input`, `output` or `inout`.
+    pub direction: &'static str,
+    pub type_name: String,
+    pub default: Option<String>,
+    pub is_required: bool,
+    pub doc: String,
+}
+
+fn category(shape: Shape) -> &'static str {
+    match shape {
+        Shape::Action => "Action",
+        Shape::Condition => "Condition",
+        Shape::Decorator => "Decorator",
+        Shape::Control => "Control",
+    }
+}
+
+fn of_builtin(builtin: &Builtin) -> Listing {
+    let ports = builtin.ports.iter().map(|(name, type_name, default)| Port {
+        name: (*name).to_owned(),
+        direction: if builtin.name == "ForEach" && ["item", "index"].contains(name) {
+            "output"
+        } else {
+            "input"
+        },
+        type_name: (*type_name).to_owned(),
+        default: default.filter(|default| !default.is_empty()).map(str::to_owned),
+        is_required: default.is_none(),
+        doc: String::new(),
+    });
+    Listing {
+        name: builtin.name.to_owned(),
+        category: category(builtin.shape),
+        doc: builtin.doc.to_owned(),
+        ports: ports.collect(),
+    }
+}
+
+fn of_field(field: &Field, direction: &'static str, is_required: bool) -> Port {
+    Port {
+        name: field.name.clone(),
+        direction,
+        type_name: type_name(&field.value_type),
+        default: None,
+        is_required,
+        doc: field.doc.clone(),
+    }
+}
+
+pub fn of_node(node: &NodeKind) -> Listing {
+    let port = |(field, flow): (&Field, &Flow)| {
+        let default: Option<String> = match &field.default {
+            Value::Number(si) => Some(format!(
+                "{} {}",
+                format_number(field.value_type.unit.express(*si)),
+                field.value_type.unit.symbol()
+            )),
+            Value::Flag(flag) => Some(flag.to_string()),
+            other => Some(other.as_text().to_owned()).filter(|text| !text.is_empty()),
+        };
+        Some(match flow {
+            Flow::Input => Port {
+                default: default.map(|text| text.trim_end().to_owned()),
+                ..of_field(field, "input", false)
+            },
+            Flow::Required => of_field(field, "input", true),
+            Flow::Output => of_field(field, "output", false),
+            Flow::InOut => of_field(field, "inout", false),
+            Flow::Memory | Flow::Children | Flow::Child => return None,
+        })
+    };
+    let ports: Vec<Port> = node.fields.iter().zip(&node.flows).filter_map(port).collect();
+    Listing { name: node.name.short.clone(), category: category(node.shape), doc: node.doc.clone(), ports }
+}
+
+/// One listing for all the verbs of a name.
+fn of_verbs(catalog: &Catalog, name: &str) -> Option<Listing> {
+    let verbs: Vec<&Verb> = catalog.verbs().filter(|verb| verb.name == name).collect();
+    let actor: Field = Field::plain("actor", storm_world::ValueType::OBJECT);
+    let mut ports: Vec<Port> =
+        vec![Port { default: Some("{self}".to_owned()), ..of_field(&actor, "input", false) }];
+    for (field, is_required) in verbs.iter().flat_map(|verb| catalog.verb_arguments(verb)) {
+        if ports.iter().all(|port| port.name != field.name) {
+            ports.push(of_field(&field, "input", is_required));
+        }
+    }
+    Some(Listing { name: name.to_owned(), category: "Action", doc: verbs.first()?.doc.clone(), ports })
+}
+
+pub(crate) fn of_parameter(parameter: &Parameter) -> Port {
+    Port {
+        name: parameter.name.clone(),
+        direction: if parameter.is_output { "output" } else { "input" },
+        type_name: parameter.type_name.clone(),
+        default: parameter.default_text().map(str::to_owned),
+        is_required: parameter.is_required(),
+        doc: parameter.doc.clone(),
+    }
+}
+
+pub fn of_tree(tree: &Tree) -> Listing {
+    Listing {
+        name: tree.name.short.clone(),
+        category: "SubTree",
+        doc: tree.doc.clone(),
+        ports: tree.parameters.iter().map(of_parameter).collect(),
+    }
+}
+
+/// The host's own.
+pub fn builtins() -> impl Iterator<Item = Listing> {
+    ORIGINAL.iter().chain(ADDED).map(of_builtin)
+}
+
+/// What Storm and its plugins add to BehaviorTree.CPP's nodes.
+pub fn additions(catalog: &Catalog) -> Vec<Listing> {
+    let names = ADDED
+        .iter()
+        .map(|builtin| builtin.name)
+        .chain(catalog.nodes().map(|(_, node)| node.name.short.as_str()));
+    let names: std::collections::BTreeSet<&str> =
+        names.chain(catalog.verbs().map(|verb| verb.name.as_str())).collect();
+    names.into_iter().filter_map(|name| entry(catalog, name)).collect()
+}
+
+pub(crate) fn entry(catalog: &Catalog, name: &str) -> Option<Listing> {
+    let plugin: Option<Listing> =
+        catalog.nodes().filter(|(_, node)| node.name.short == name).last().map(|(_, node)| of_node(node));
+    plugin
+        .or_else(|| ADDED.iter().find(|builtin| builtin.name == name).map(of_builtin))
+        .or_else(|| of_verbs(catalog, name))
+}
+
+/// A file that Groot2 imports as custom nodes.
+pub fn groot(listings: &[Listing]) -> String {
+    let mut xml: String =
+        "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<root BTCPP_format=\"4\">\n  <TreeNodesModel>\n"
+            .to_owned();
+    for Listing { name, category, ports, .. } in listings {
+        xml += &format!("    <{category} ID=\"{}\">\n", escape(name));
+        for Port { name, direction, type_name, default, doc, .. } in ports {
+            let optional =
+                [("type", Some(type_name).filter(|name| !name.is_empty())), ("default", default.as_ref())];
+            let more: String = optional
+                .into_iter()
+                .filter_map(|(key, value)| Some(format!(" {key}=\"{}\"", escape(value?))))
+                .collect();
+            xml += &format!(
+                "      <{direction}_port name=\"{}\"{more}>{}</{direction}_port>\n",
+                escape(name),
+                escape(doc)
+            );
+        }
+        xml += &format!("    </{category}>\n");
+    }
+    xml + "  </TreeNodesModel>\n</root>\n"
+}
+
+/// Whether a file has models and no trees, so that writing over it loses nobody's work.
+pub fn is_palette(text: &str) -> bool {
+    crate::TreeFile::parse("", text)
+        .is_ok_and(|file| file.trees().next().is_none() && file.models().next().is_some())
+}

@@ -1,0 +1,104 @@
+//! A tree's parameters: the ports of its `<SubTree>` model.
+
+use storm_world::{Problem, Scalar, Unit, ValueType, suggestion};
+
+use crate::xml::{Attribute, Element};
+
+/// What an event takes for itself while it lasts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Part {
+    Actor,
+    Prop,
+}
+
+#[derive(Clone, Debug)]
+pub struct Parameter {
+    pub name: String,
+    pub doc: String,
+    pub type_name: String,
+    /// None takes anything.
+    pub value_type: Option<ValueType>,
+    pub part: Option<Part>,
+    pub is_output: bool,
+    pub(crate) default: Option<Attribute>,
+}
+
+impl Parameter {
+    pub fn default_text(&self) -> Option<&str> {
+        self.default.as_ref().map(|default| default.value.as_str())
+    }
+
+    pub fn is_required(&self) -> bool {
+        self.default.is_none() && !self.is_output
+    }
+
+    /// None for what is not a port, or is one of an editor's own.
+    pub(crate) fn read(port: &Element) -> Option<Result<Self, Problem>> {
+        let name: &str =
+            port.value("name").filter(|name| port.tag.ends_with("_port") && !name.starts_with('_'))?;
+        let typed = port.attribute("type").map_or(Ok((None, None)), |given| {
+            type_named(given.value.trim()).map_err(|problem| given.locate(problem))
+        });
+        Some(typed.map(|(value_type, part)| Self {
+            name: name.to_owned(),
+            doc: port.text.split_whitespace().collect::<Vec<&str>>().join(" "),
+            type_name: port.value("type").unwrap_or_default().trim().to_owned(),
+            value_type,
+            part,
+            is_output: port.tag == "output_port",
+            default: port.attribute("default").cloned(),
+        }))
+    }
+}
+
+/// C++ has types without end, so one that is not known takes anything.
+fn type_named(name: &str) -> Result<(Option<ValueType>, Option<Part>), Problem> {
+    const OURS: [&str; 9] =
+        ["actor", "actors", "prop", "props", "object", "objects", "position", "number", "integer"];
+    if let Some(item) =
+        name.strip_suffix("[]").or_else(|| name.strip_prefix("std::vector<")?.strip_suffix('>'))
+    {
+        let (value_type, part) =
+            if item.contains(['[', '<']) { (None, None) } else { type_named(item.trim())? };
+        return Ok((value_type.map(|each| each.listed(true)), part));
+    }
+    let part: Option<Part> = match name {
+        "actor" | "actors" => Some(Part::Actor),
+        "prop" | "props" => Some(Part::Prop),
+        _ => None,
+    };
+    let value_type: Option<ValueType> = match name {
+        "actor" | "prop" | "object" => Some(ValueType::OBJECT),
+        "actors" | "props" | "objects" => Some(ValueType::OBJECT.listed(true)),
+        "bool" | "flag" => Some(ValueType::FLAG),
+        "int" | "integer" | "unsigned" | "unsigned int" | "long" | "size_t" => {
+            Some(ValueType::plain(Scalar::Integer))
+        }
+        "double" | "float" | "number" => Some(ValueType::NUMBER),
+        "text" | "string" => Some(ValueType::TEXT),
+        "position" => Some(ValueType::POSITION),
+        "" => None,
+        _ => Unit::parse(name).ok().map(|unit| ValueType { unit, ..ValueType::NUMBER }),
+    };
+    let is_slip: bool =
+        name.len() > 3 && name.chars().all(|next| next.is_ascii_lowercase()) && name != "vector";
+    match suggestion(name, OURS).filter(|help| value_type.is_none() && is_slip && help.starts_with("did")) {
+        Some(help) => Err(Problem::new(format!("unknown type `{name}`")).help(help)),
+        None => Ok((value_type, part)),
+    }
+}
+
+/// As a palette spells it.
+pub(crate) fn type_name(value_type: &ValueType) -> String {
+    let item: String = match value_type.scalar {
+        Scalar::Flag => "bool".to_owned(),
+        Scalar::Integer => "int".to_owned(),
+        Scalar::Text => "string".to_owned(),
+        Scalar::Object => "object".to_owned(),
+        Scalar::Vector => "position".to_owned(),
+        Scalar::Number => {
+            Some(value_type.unit.symbol()).filter(|unit| !unit.is_empty()).unwrap_or("double".to_owned())
+        }
+    };
+    if value_type.is_list { item + "[]" } else { item }
+}

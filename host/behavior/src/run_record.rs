@@ -1,0 +1,320 @@
+//! One run written out by the names of its nodes and entries, and put back wherever those still are.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+use storm_world::{ObjectId, Value, World, is_default};
+
+use crate::memory::{Mark, Memory, Run, RunId, asked};
+use crate::program::{Index, Label, Node, Op, Program, ROOT, Slot, Status};
+
+/// Only what differs from a fresh run is there.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct RunRecord {
+    agent: Option<ObjectId>,
+    #[serde(skip_serializing_if = "is_default")]
+    lingered: u16,
+    #[serde(skip_serializing_if = "is_default")]
+    dropped: bool,
+    #[serde(skip_serializing_if = "is_default")]
+    entries: Entries,
+    /// Each comes after its parent.
+    nodes: Vec<NodeRecord>,
+}
+
+/// By name: the value, and how often it has been written if that is counted.
+type Entries = BTreeMap<String, (Option<Value>, f64)>;
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct NodeRecord {
+    /// Its parent's position in the record, and its own among its siblings.
+    at: (usize, usize),
+    tag: String,
+    #[serde(skip_serializing_if = "is_default")]
+    name: Option<String>,
+    /// How many siblings with the same tag and name come before it.
+    #[serde(skip_serializing_if = "is_default")]
+    ordinal: usize,
+    #[serde(skip_serializing_if = "is_default")]
+    print: u64,
+    status: Status,
+    #[serde(skip_serializing_if = "is_default")]
+    count: usize,
+    #[serde(skip_serializing_if = "is_default")]
+    troubled: bool,
+    #[serde(skip_serializing_if = "is_default")]
+    faulted: bool,
+    #[serde(skip_serializing_if = "is_default")]
+    words: BTreeMap<String, f64>,
+    #[serde(skip_serializing_if = "is_default")]
+    entries: Entries,
+    #[serde(skip_serializing_if = "is_default")]
+    awaits: Option<ObjectId>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    strands: Vec<RunRecord>,
+}
+
+/// What a record is put back into.
+pub(crate) struct Destination<'a> {
+    pub(crate) programs: &'a [Program],
+    pub(crate) world: &'a World,
+    pub(crate) successor: &'a dyn Fn(ObjectId) -> Option<ObjectId>,
+    /// Nodes that have had trouble get another try.
+    pub(crate) revives: bool,
+}
+
+impl RunRecord {
+    /// Prints depend on how a file is spelled, so a hash leaves them out.
+    pub(crate) fn forget_prints(&mut self) {
+        for node in &mut self.nodes {
+            node.print = 0;
+            node.strands.iter_mut().for_each(Self::forget_prints);
+        }
+    }
+
+    pub(crate) fn awaited(&self) -> Vec<ObjectId> {
+        self.nodes
+            .iter()
+            .flat_map(|node| node.awaits.into_iter().chain(node.strands.iter().flat_map(Self::awaited)))
+            .collect()
+    }
+}
+
+fn namesakes<'a>(
+    program: &'a Program,
+    siblings: &'a [Index],
+    tag: &'a str,
+    name: &'a Option<String>,
+) -> impl Iterator<Item = Index> + Clone {
+    siblings.iter().copied().filter(move |node| {
+        let label: &Label = &program.labels[*node as usize];
+        label.tag == tag && label.name == *name
+    })
+}
+
+impl Memory {
+    /// `arguments` are what the run was started with, which an edit may change.
+    pub(crate) fn record(&self, programs: &[Program], id: RunId, arguments: &[(String, Value)]) -> RunRecord {
+        let run: &Run = self.run(id);
+        let program: &Program = &programs[run.program as usize];
+        let mut entries: BTreeMap<Option<Index>, Entries> = BTreeMap::new();
+        for (entry, value) in program.entries.iter().zip(&self.values[run.values as usize..]) {
+            let argument = arguments.iter().find(|(name, _)| entry.holder.is_none() && *name == entry.name);
+            let writes: f64 = entry.stamp.map_or(0.0, |stamp| self.words[(run.words + stamp) as usize]);
+            if writes > 0.0 || value.as_ref() != argument.map(|(_, value)| value).or(entry.initial.as_ref()) {
+                entries.entry(entry.holder).or_default().insert(entry.name.clone(), (value.clone(), writes));
+            }
+        }
+        let mut nodes: Vec<NodeRecord> = Vec::new();
+        self.record_node(programs, id, (ROOT, 0), &mut entries, &mut nodes);
+        RunRecord {
+            agent: run.agent,
+            lingered: run.lingered,
+            dropped: run.is_dropped,
+            entries: entries.remove(&None).unwrap_or_default(),
+            nodes,
+        }
+    }
+
+    fn record_node(
+        &self,
+        programs: &[Program],
+        run: RunId,
+        (index, parent): (Index, usize),
+        entries: &mut BTreeMap<Option<Index>, Entries>,
+        records: &mut Vec<NodeRecord>,
+    ) {
+        let program: &Program = &programs[self.run(run).program as usize];
+        let (node, label, mark): (&Node, &Label, Mark) =
+            (&program.nodes[index as usize], &program.labels[index as usize], self.mark(run, index));
+        let words = label
+            .words
+            .iter()
+            .zip(node.word as usize..)
+            .map(|(name, word)| (name, self.words[self.run(run).words as usize + word], word));
+        let siblings: &[Index] =
+            if index == ROOT { &[] } else { &program.nodes[node.parent as usize].children };
+        let strands = self.strands.get(&(run, index)).into_iter().flatten();
+        let record: NodeRecord = NodeRecord {
+            at: (parent, node.position.into()),
+            tag: label.tag.clone(),
+            name: label.name.clone(),
+            ordinal: namesakes(program, siblings, &label.tag, &label.name)
+                .take_while(|other| *other != index)
+                .count(),
+            print: label.print,
+            status: mark.status(),
+            count: mark.count(),
+            troubled: mark.is_troubled(),
+            faulted: self.faulted.contains(&(run, index)),
+            words: words
+                .filter(|(_, value, word)| *value != program.words[*word])
+                .map(|(name, value, _)| (name.clone(), value))
+                .collect(),
+            entries: entries.remove(&Some(index)).unwrap_or_default(),
+            awaits: self.awaits.get(&(run, index)).copied(),
+            strands: strands.map(|strand| self.record(programs, *strand, &[])).collect(),
+        };
+        let (own, is_fresh): (usize, bool) =
+            (records.len(), mark == Mark::default() && record.words.is_empty() && record.entries.is_empty());
+        records.push(record);
+        node.children
+            .iter()
+            .for_each(|child| self.record_node(programs, run, (*child, own), entries, records));
+        if is_fresh && records.len() == own + 1 {
+            records.pop();
+        }
+    }
+
+    /// `run` must be fresh. A record may come from another version of the tree, and may be damaged.
+    pub(crate) fn restore(&mut self, to: &Destination<'_>, run: RunId, record: &RunRecord) {
+        let program: &Program = &to.programs[self.run(run).program as usize];
+        let places: Vec<Option<Index>> = places(program, &record.nodes);
+        self.restore_entries(to, run, None, &record.entries);
+        let mut lingers: bool = false;
+        for (position, (saved, index)) in record.nodes.iter().zip(&places).enumerate() {
+            let Some(index) = *index else { continue };
+            let (node, label): (&Node, &Label) =
+                (&program.nodes[index as usize], &program.labels[index as usize]);
+            let children = record
+                .nodes
+                .iter()
+                .zip(&places)
+                .skip(position + 1)
+                .filter(|(child, _)| child.at.0 == position);
+            let moves: BTreeMap<usize, usize> = match saved.print == label.print {
+                true => (0..node.children.len()).map(|position| (position, position)).collect(),
+                false => children
+                    .filter_map(|(child, place)| {
+                        Some((child.at.1, program.nodes[(*place)? as usize].position.into()))
+                    })
+                    .collect(),
+            };
+            self.restore_entries(to, run, Some(index), &saved.entries);
+            self.restore_node(to, (run, index), saved, &moves);
+            lingers |= saved.status == Status::Stopping;
+        }
+        let own: &mut Run = &mut self.runs[run as usize];
+        (own.lingered, own.is_dropped) = (record.lingered.max(lingers.into()), record.dropped);
+    }
+
+    /// `moves` gives where its children have gone.
+    fn restore_node(
+        &mut self,
+        to: &Destination<'_>,
+        (run, index): (RunId, Index),
+        saved: &NodeRecord,
+        moves: &BTreeMap<usize, usize>,
+    ) {
+        let Run { program, words, values, .. } = *self.run(run);
+        let program: &Program = &to.programs[program as usize];
+        let (node, label): (&Node, &Label) =
+            (&program.nodes[index as usize], &program.labels[index as usize]);
+        for (name, word) in label.words.iter().zip((words + node.word) as usize..) {
+            self.words[word] = saved.words.get(name).copied().unwrap_or(self.words[word]);
+        }
+        let relation: Option<ObjectId> =
+            saved.awaits.and_then(to.successor).filter(|relation| to.world.exists(*relation));
+        let count: usize = match &node.op {
+            Op::Verb { .. } | Op::Plugin { .. }
+                if node.children.is_empty()
+                    && saved.status == Status::Running
+                    && saved.count == asked::WAITING =>
+            {
+                relation.iter().for_each(|relation| _ = self.awaited.insert(*relation, (run, index)));
+                self.awaits.extend(relation.map(|relation| ((run, index), relation)));
+                if relation.is_some() { asked::WAITING } else { asked::FAILED }
+            }
+            Op::Series { .. } | Op::IfThenElse | Op::TryCatch { .. } | Op::Plugin { .. }
+                if !node.children.is_empty() && saved.status != Status::Stopping =>
+            {
+                let is_under_way: bool = saved.count > 0 || saved.status == Status::Running;
+                let after_last =
+                    || moves.range(..saved.count).next_back().map_or(0, |(_, earlier)| earlier + 1);
+                let moved: usize = moves.get(&saved.count).copied().unwrap_or_else(after_last);
+                if is_under_way { moved.min(node.children.len() - 1) } else { 0 }
+            }
+            Op::TryCatch { .. } => 0,
+            Op::Series { .. } | Op::IfThenElse => saved.count.min(node.children.len() - 1),
+            Op::Shuffle { order, .. } => {
+                let order: &mut Option<Value> = &mut self.values[(values + order.index) as usize];
+                let moved = |position: &Value| {
+                    Some(Value::Number(*moves.get(&(position.as_number() as usize))? as f64))
+                };
+                *order = order.take().map(|order| Value::list(order.items().iter().filter_map(moved)));
+                0
+            }
+            Op::ForEach { body, .. } => {
+                for strand in &saved.strands {
+                    let own: RunId =
+                        self.open(to.programs, *body, strand.agent.and_then(to.successor), Some(run));
+                    self.strands.entry((run, index)).or_default().push(own);
+                    self.restore(to, own, strand);
+                }
+                saved.count
+            }
+            _ => saved.count,
+        };
+        self.faulted.extend((saved.faulted && !to.revives).then_some((run, index)));
+        let mark: &mut Mark = self.mark_mut(run, index);
+        mark.set_status(saved.status);
+        mark.set_count(count.min(Mark::COUNT_AT_MOST));
+        if saved.troubled && !to.revives {
+            mark.set_troubled();
+        }
+    }
+
+    /// A value that no longer fits its entry is left out.
+    fn restore_entries(&mut self, to: &Destination<'_>, run: RunId, holder: Option<Index>, saved: &Entries) {
+        let program: &Program = &to.programs[self.run(run).program as usize];
+        for (name, (value, writes)) in saved {
+            let Some((index, entry)) =
+                (0..).zip(&program.entries).find(|(_, own)| own.holder == holder && own.name == *name)
+            else {
+                continue;
+            };
+            let value: Option<Value> = value.as_ref().map(|value| value.map_objects(&to.successor));
+            _ = self.set((to.programs, to.world), run, Slot { depth: program.depth, index }, value);
+            if let Some(stamp) = entry.stamp {
+                self.words[(self.runs[run as usize].words + stamp) as usize] = *writes;
+            }
+        }
+    }
+}
+
+/// A node keeps its place if its parent has, and a child of that has its tag and name. Of several, it
+/// takes one that is written as it was, or else the one with its ordinal.
+fn places(program: &Program, records: &[NodeRecord]) -> Vec<Option<Index>> {
+    let mut places: Vec<Option<Index>> = vec![None; records.len()];
+    let mut children: Vec<Vec<usize>> = vec![Vec::new(); records.len() + 1];
+    for (position, record) in
+        records.iter().enumerate().filter(|(position, record)| *position == 0 || record.at.0 < *position)
+    {
+        children[if position == 0 { 0 } else { record.at.0 + 1 }].push(position);
+    }
+    for (above, children) in children.iter().enumerate() {
+        let siblings: &[Index] = match above.checked_sub(1).map(|parent| places[parent]) {
+            None => &[ROOT],
+            Some(Some(parent)) => &program.nodes[parent as usize].children,
+            Some(None) => continue,
+        };
+        let mut taken: std::collections::BTreeSet<Index> = std::collections::BTreeSet::new();
+        for pass in 0..3 {
+            for child in children {
+                let record: &NodeRecord = &records[*child];
+                let all = namesakes(program, siblings, &record.tag, &record.name);
+                let is_same = |node: &Index| program.labels[*node as usize].print == record.print;
+                let found: Option<Index> = match pass {
+                    _ if places[*child].is_some() => continue,
+                    0 => all.clone().nth(record.ordinal).filter(is_same),
+                    1 => all.filter(is_same).find(|node| !taken.contains(node)),
+                    _ => all.clone().nth(record.ordinal),
+                };
+                places[*child] = found.filter(|node| taken.insert(*node));
+            }
+        }
+    }
+    places
+}

@@ -1,0 +1,246 @@
+//! Nodes with several children: which to tick, and what to make of its result.
+
+use storm_world::{Cue, Value, ValueType};
+
+use super::{Step, Trouble, Walk};
+use crate::chance::{Dice, key_of};
+use crate::program::Status::{self, Failure, Running, Skipped, Stopping, Success};
+use crate::program::{Index, Input, Node, Op, Pace, Slot};
+
+impl Walk<'_, '_> {
+    pub(super) fn enter_control(&mut self, index: Index, is_start: bool) -> Result<Step, Trouble> {
+        let node: &Node = self.node(index);
+        Ok(match &node.op {
+            Op::Shuffle { weights, order, .. } => {
+                if is_start {
+                    self.shuffle(index, weights.as_ref(), *order)?;
+                }
+                self.next_shuffled(index, *order, 0)
+            }
+            Op::Parallel { .. } | Op::ParallelAll { .. } | Op::Race => {
+                if is_start {
+                    self.forget_children(index);
+                }
+                self.next_together(index, 0)?
+            }
+            Op::IfThenElse | Op::TryCatch { .. } => Step::Enter(node.children[self.mark(index).count()]),
+            Op::WhileDoElse => Step::Enter(index + 1),
+            Op::Switch { variable, cases } => {
+                let chosen: usize = match self.read_if_set(variable)? {
+                    Some(value) => self.first_equal(&value, cases)?,
+                    None => cases.len(),
+                };
+                self.branch(index, chosen, 0)
+            }
+            _ => self.enter_decorator(index, is_start)?,
+        })
+    }
+
+    /// A child has come to `status`.
+    #[inline]
+    pub(super) fn hear(
+        &mut self,
+        index: Index,
+        position: usize,
+        status: Status,
+        is_at_once: bool,
+    ) -> Result<Step, Trouble> {
+        let node: &Node = self.node(index);
+        let next: Option<Index> = node.children.get(position + 1).copied();
+        Ok(match node.op {
+            Op::Reactive { .. } if status == Running => {
+                // Those before it have to be tested again.
+                if position > 0 {
+                    self.task().wake = 0;
+                }
+                self.halting(node.children[position + 1..].iter().copied(), Step::Leave(index, Running))
+            }
+            Op::Reactive { ends_on } if status == ends_on => self.finish(index, status),
+            Op::Reactive { ends_on } => {
+                next.map_or_else(|| self.exhausted(index, &node.children, ends_on), Step::Enter)
+            }
+            Op::Series { ends_on, .. } if status == Running || status == ends_on => {
+                Step::Leave(index, status)
+            }
+            Op::Series { ends_on, pace } => match next {
+                None => self.exhausted(index, &node.children, ends_on),
+                Some(next) => {
+                    self.mark(index).set_count(position + 1);
+                    if pace != Pace::Plain && is_at_once && status != Skipped {
+                        self.busy(index)
+                    } else {
+                        Step::Enter(next)
+                    }
+                }
+            },
+            _ => return self.hear_rarer(index, position, status, is_at_once),
+        })
+    }
+
+    fn hear_rarer(
+        &mut self,
+        index: Index,
+        position: usize,
+        status: Status,
+        is_at_once: bool,
+    ) -> Result<Step, Trouble> {
+        let node: &Node = self.node(index);
+        let last: usize = node.children.len() - 1;
+        Ok(match node.op {
+            Op::Shuffle { ends_on, .. } if status == Running || status == ends_on => {
+                Step::Leave(index, status)
+            }
+            Op::Shuffle { order, .. } => self.next_shuffled(index, order, 1),
+            Op::Race if status == Success || status == Failure => self.finish(index, status),
+            Op::Parallel { .. } if status != Running => match self.parallel_verdict(index)? {
+                Some(verdict) => self.finish(index, verdict),
+                None => self.next_together(index, position + 1)?,
+            },
+            Op::Parallel { .. } | Op::ParallelAll { .. } | Op::Race => {
+                self.next_together(index, position + 1)?
+            }
+            Op::WhileDoElse if status == Running => self.busy(index),
+            Op::IfThenElse if status == Running => Step::Leave(index, Running),
+            Op::IfThenElse | Op::WhileDoElse if position == 0 => match status {
+                Success => self.branch(index, 1, 1),
+                Failure if last == 2 => self.branch(index, 2, 1),
+                _ => self.finish(index, status),
+            },
+            Op::IfThenElse | Op::WhileDoElse | Op::Switch { .. } => Step::Leave(index, status),
+            Op::TryCatch { .. } if self.mark(index).is(Stopping) => {
+                self.still_stopping(index, status == Running)
+            }
+            Op::TryCatch { .. } => match status {
+                Running => Step::Leave(index, Running),
+                _ if position == last => Step::Leave(index, Failure),
+                Success | Skipped if position + 1 == last => {
+                    self.exhausted(index, &node.children[..last], Failure)
+                }
+                _ => {
+                    let next: usize = if status == Failure { last } else { position + 1 };
+                    self.mark(index).set_count(next);
+                    Step::Enter(node.children[next])
+                }
+            },
+            Op::Plugin { .. } => Step::Call(
+                index,
+                match status {
+                    Success => Cue::Succeeded,
+                    Failure => Cue::Failed,
+                    Running => Cue::StillRunning,
+                    _ => Cue::Skipped,
+                },
+            ),
+            _ => self.hear_as_decorator(index, status, is_at_once)?,
+        })
+    }
+
+    /// No child has ended it early.
+    #[inline]
+    fn exhausted(&mut self, index: Index, children: &[Index], ends_on: Status) -> Step {
+        let are_skipped: bool = children.iter().all(|child| self.mark(*child).is(Skipped));
+        Step::Leave(index, if are_skipped { Skipped } else { ends_on.opposite() })
+    }
+
+    /// Ticks one child, after halting the others from `first` on.
+    fn branch(&mut self, index: Index, chosen: usize, first: usize) -> Step {
+        let node: &Node = self.node(index);
+        if !matches!(node.op, Op::IfThenElse) {
+            self.task().wake = 0;
+        }
+        self.mark(index).set_count(chosen);
+        let others = node.children[first..].iter().copied().filter(|child| *child != node.children[chosen]);
+        self.halting(others, Step::Enter(node.children[chosen]))
+    }
+
+    fn forget_children(&mut self, index: Index) {
+        for child in &self.node(index).children {
+            if !self.mark(*child).is(Stopping) {
+                self.mark(*child).set_status(Status::Idle);
+            }
+        }
+    }
+
+    fn tally(&mut self, index: Index, status: Status) -> usize {
+        self.node(index).children.iter().filter(|child| self.mark(**child).is(status)).count()
+    }
+
+    /// A count of children, and whether it was given from the end.
+    fn threshold(&self, index: Index, input: &Input) -> Result<(usize, bool), Trouble> {
+        let (given, children): (f64, usize) = (self.number(input)?, self.node(index).children.len());
+        Ok((if given < 0.0 { children as f64 + given + 1.0 } else { given } as usize, given < 0.0))
+    }
+
+    fn parallel_verdict(&mut self, index: Index) -> Result<Option<Status>, Trouble> {
+        let Op::Parallel { successes, failures } = &self.node(index).op else { return Ok(None) };
+        let ((needed, counts_skipped), (fatal, _)) =
+            (self.threshold(index, successes)?, self.threshold(index, failures)?);
+        let [succeeded, failed, skipped]: [usize; 3] =
+            [Success, Failure, Skipped].map(|status| self.tally(index, status));
+        let children: usize = self.node(index).children.len();
+        Ok(match succeeded + if counts_skipped { skipped } else { 0 } {
+            enough if enough >= needed => Some(Success),
+            _ if failed >= fatal || children - failed < needed => Some(Failure),
+            _ => None,
+        })
+    }
+
+    /// The next child that has not finished, or else what the round comes to.
+    fn next_together(&mut self, index: Index, from: usize) -> Result<Step, Trouble> {
+        let node: &Node = self.node(index);
+        if let Some(next) = node.children[from..].iter().find(|child| !self.mark(**child).status().is_done())
+        {
+            return Ok(Step::Enter(*next));
+        }
+        let status: Status = match &node.op {
+            _ if node.children.iter().any(|child| !self.mark(*child).status().is_done()) => Running,
+            _ if self.tally(index, Skipped) == node.children.len() => Skipped,
+            Op::ParallelAll { failures } => {
+                Status::of(self.tally(index, Failure) < self.threshold(index, failures)?.0)
+            }
+            _ => self.parallel_verdict(index)?.unwrap_or(Failure),
+        };
+        Ok(Step::Leave(index, status))
+    }
+
+    fn shuffle(&mut self, index: Index, weights: Option<&Input>, order: Slot) -> Result<(), Trouble> {
+        let children: usize = self.node(index).children.len();
+        let weights: Vec<f64> = match weights {
+            Some(weights) => self
+                .read(weights, &ValueType::NUMBER.listed(true))?
+                .items()
+                .iter()
+                .map(Value::as_number)
+                .collect(),
+            None => vec![1.0; children],
+        };
+        if weights.len() != children {
+            return Err(format!("it has {} weights for {children} children", weights.len()));
+        }
+        let agent: String = self.agent.map(|agent| self.phase.world.name(agent)).unwrap_or_default();
+        let mut dice: Dice = Dice::now(self.phase.world, key_of(&[&agent, &self.label(index).place]));
+        self.forget_children(index);
+        self.write(
+            order,
+            Value::list(dice.shuffle(&weights).into_iter().map(|position| Value::Number(position as f64))),
+        )
+    }
+
+    /// Drops `passed` children from the front of what is left, and ticks the next.
+    fn next_shuffled(&mut self, index: Index, order: Slot, passed: usize) -> Step {
+        let node: &Node = self.node(index);
+        let stored: &mut Option<Value> = &mut self.phase.memory.values[self.values + order.index as usize];
+        if passed > 0 {
+            *stored = stored.take().map(|all| Value::list(all.items().iter().skip(passed).cloned()));
+        }
+        let next =
+            stored.as_ref().and_then(|all| node.children.get(all.items().first()?.as_number() as usize));
+        match (next, &node.op) {
+            (Some(next), _) => Step::Enter(*next),
+            (None, Op::Shuffle { ends_on, .. }) if self.tally(index, ends_on.opposite()) > 0 => {
+                Step::Leave(index, ends_on.opposite())
+            }
+            (None, _) => Step::Leave(index, Skipped),
+        }
+    }
+}

@@ -1,0 +1,158 @@
+//! Nodes with one child.
+
+use storm_world::{Value, ValueType};
+
+use super::{Step, Trouble, Walk};
+use crate::program::Status::{self, Failure, Running, Skipped, Success};
+use crate::program::{Index, Input, Op, Slot, Time};
+
+/// The count of a decorator that has got as far as its child.
+const PASSED: usize = 1;
+
+impl Walk<'_, '_> {
+    pub(super) fn enter_decorator(&mut self, index: Index, is_start: bool) -> Result<Step, Trouble> {
+        let has_passed: bool = self.mark(index).count() == PASSED;
+        let obstacle: Option<Step> = match &self.node(index).op {
+            Op::Timeout(time) => self.time_out(index, time, is_start)?,
+            Op::Equal { values: [one, other], otherwise } => {
+                self.task().wake = 0;
+                let value: Option<Value> = self.read_if_set(one)?;
+                match value.map(|value| self.first_equal(&value, std::slice::from_ref(other))) {
+                    Some(Ok(0)) => None,
+                    _ => Some(self.finish(index, self.status(otherwise)?)),
+                }
+            }
+            _ if has_passed => None,
+            Op::Repeat { again_on, rounds } if is_start => {
+                *self.word(index) = 0.0;
+                (self.number(rounds)? == 0.0).then_some(Step::Leave(index, *again_on))
+            }
+            Op::Delay(time) => {
+                (!self.has_waited(index, time, is_start)?).then_some(Step::Leave(index, Running))
+            }
+            Op::RunOnce { then_skip } => {
+                match (self.read(then_skip, &ValueType::FLAG)?.is_true(), *self.word(index)) {
+                    (_, 0.0) => None,
+                    (true, _) => Some(Step::Leave(index, Skipped)),
+                    (false, seen) => Some(Step::Leave(index, Status::of(seen > 0.0))),
+                }
+            }
+            Op::Precondition { test, otherwise } if !self.evaluate(test)?.is_true() => {
+                Some(self.give(index, self.status(otherwise)?))
+            }
+            Op::Updated { entry, otherwise } => {
+                (!self.is_updated(index, *entry)).then(|| self.give(index, *otherwise))
+            }
+            Op::Loop { queue, item, value, if_empty } => {
+                match self.take_next(index, queue, item, is_start)? {
+                    Some(next) => value.map_or(Ok(()), |slot| self.write(slot, next)).map(|()| None)?,
+                    None => Some(self.give(index, self.status(if_empty)?)),
+                }
+            }
+            Op::SubTree(computed) => {
+                for (slot, input) in computed {
+                    self.write(*slot, self.read_any(input)?)?;
+                }
+                None
+            }
+            _ => None,
+        };
+        Ok(obstacle.unwrap_or_else(|| {
+            self.mark(index).set_count(PASSED);
+            Step::Enter(index + 1)
+        }))
+    }
+
+    pub(super) fn hear_as_decorator(
+        &mut self,
+        index: Index,
+        status: Status,
+        is_at_once: bool,
+    ) -> Result<Step, Trouble> {
+        Ok(match (&self.node(index).op, status) {
+            (_, Running) => Step::Leave(index, Running),
+            (Op::Map { success, .. }, Success) => self.give(index, *success),
+            (Op::Map { failure, .. }, Failure) => self.give(index, *failure),
+            (Op::Map { skipped, .. }, _) => self.give(index, *skipped),
+            (Op::Repeat { again_on, rounds }, _) if status == *again_on => {
+                let rounds: f64 = self.number(rounds)?;
+                *self.word(index) += if rounds < 0.0 { 0.0 } else { 1.0 };
+                match rounds < 0.0 || *self.word(index) < rounds {
+                    // This is what keeps a loop from hanging a tick.
+                    true if is_at_once => self.busy(index),
+                    true => Step::Enter(index + 1),
+                    false => Step::Leave(index, status),
+                }
+            }
+            (Op::RunOnce { .. }, Success | Failure) => {
+                *self.word(index) = if status == Success { 1.0 } else { -1.0 };
+                Step::Leave(index, status)
+            }
+            (Op::Loop { .. }, Success | Skipped) => {
+                self.mark(index).set_count(0);
+                self.busy(index)
+            }
+            _ => Step::Leave(index, status),
+        })
+    }
+
+    /// For a result that may be `Running`, with nothing to wait for but the next tick.
+    pub(super) fn give(&mut self, index: Index, status: Status) -> Step {
+        if status == Running { self.busy(index) } else { Step::Leave(index, status) }
+    }
+
+    /// Sets the node's time as it starts.
+    pub(super) fn has_waited(&mut self, index: Index, time: &Time, is_start: bool) -> Result<bool, Trouble> {
+        let now: u64 = self.phase.world.tick();
+        if is_start {
+            *self.word(index) = (now + self.ticks(time)?) as f64;
+        }
+        let due: u64 = *self.word(index) as u64;
+        if due > now {
+            self.wake_at(due);
+        } else {
+            *self.word(index) = 0.0;
+        }
+        Ok(due <= now)
+    }
+
+    fn time_out(&mut self, index: Index, time: &Time, is_start: bool) -> Result<Option<Step>, Trouble> {
+        let is_set: bool = is_start || *self.word(index) != 0.0;
+        let is_over: bool = is_set && self.has_waited(index, time, is_start)? && !is_start;
+        if is_over {
+            self.phase.note_reason(self.run, &format!("{} ran out of time", self.label(index + 1).title()));
+        }
+        Ok(is_over.then(|| self.finish(index, Failure)))
+    }
+
+    pub(super) fn is_updated(&mut self, index: Index, slot: Slot) -> bool {
+        let (holder, entry) = self.phase.memory.locate(self.phase.programs, self.run, slot);
+        let writes: f64 =
+            entry.stamp.map_or(0.0, |stamp| self.phase.memory.words[(holder.words + stamp) as usize]);
+        // A starting value counts as a write.
+        let version: Option<f64> =
+            self.phase.memory.get(self.phase.programs, self.run, slot).map(|_| writes + 1.0);
+        version.is_some_and(|version| std::mem::replace(self.word(index), version) != version)
+    }
+
+    /// A queue in an entry is used up. Any other is gone through from the front at each start.
+    fn take_next(
+        &mut self,
+        index: Index,
+        queue: &Input,
+        item: &ValueType,
+        is_start: bool,
+    ) -> Result<Option<Value>, Trouble> {
+        if self.read_if_set(queue)?.is_none() {
+            return Ok(None);
+        }
+        let all: Value = self.read(queue, &item.clone().listed(true))?;
+        if let (Input::Entry(slot), Some((first, rest))) = (queue, all.items().split_first()) {
+            return self.write(*slot, Value::list(rest.iter().cloned())).map(|()| Some(first.clone()));
+        }
+        let taken: f64 = if is_start { 0.0 } else { *self.word(index) };
+        let next: Option<Value> = all.items().get(taken as usize).cloned();
+        *self.word(index) = taken + f64::from(u8::from(next.is_some()));
+        Ok(next)
+    }
+}

@@ -1,0 +1,149 @@
+//! Halts nodes, and sees through the cleaning up that some of them need.
+
+use storm_world::{Cue, ValueType, seconds_in};
+
+use super::participants::Turn;
+use super::{Order, Step, Walk, keeps_place};
+use crate::Contact;
+use crate::limits::STOPPING_TICKS;
+use crate::memory::asked;
+use crate::program::Status::{Halted, Running, Stopping};
+use crate::program::{Index, Node, Op, ROOT};
+
+/// The count of a plugin's node that has been told of its halt.
+const TOLD: usize = 1;
+
+impl Walk<'_, '_> {
+    /// The first step of a run's turn. What is still stopping from earlier ticks goes before all else.
+    #[inline]
+    pub(super) fn begin(&mut self, order: Order) -> Step {
+        if order == Order::Tick && self.phase.memory.run(self.run).lingered == 0 {
+            return Step::Enter(ROOT);
+        }
+        let all = 0..self.program.nodes.len() as Index;
+        let mut stops: Vec<Index> = all.filter(|node| self.mark(*node).is(Stopping)).collect();
+        if self.phase.memory.run(self.run).lingered > STOPPING_TICKS {
+            std::mem::take(&mut stops).into_iter().for_each(|node| self.abandon(node));
+            self.phase.memory.runs[self.run as usize].lingered = 0;
+        }
+        match order {
+            Order::Halt => self.halt(ROOT, &mut stops),
+            Order::Pause => self.pause(ROOT, &mut stops),
+            Order::Tick | Order::WindDown => {}
+        }
+        self.after_stops(stops, if order == Order::Tick { Step::Enter(ROOT) } else { Step::Done })
+    }
+
+    /// Halts those of the nodes that are running, and then goes on with `next`.
+    #[inline]
+    pub(super) fn halting(&mut self, nodes: impl IntoIterator<Item = Index>, next: Step) -> Step {
+        let mut stops: Vec<Index> = Vec::new();
+        for node in nodes {
+            if self.mark(node).is(Running) {
+                self.halt(node, &mut stops);
+            }
+        }
+        if stops.is_empty() { next } else { self.after_stops(stops, next) }
+    }
+
+    fn after_stops(&mut self, stops: Vec<Index>, next: Step) -> Step {
+        self.task().later.extend([next].into_iter().chain(stops.into_iter().rev().map(Step::Stop)));
+        Step::Next
+    }
+
+    fn cleans_up(&self, op: &Op) -> bool {
+        matches!(op, Op::TryCatch { on_halt } if self.read(on_halt, &ValueType::FLAG).is_ok_and(|flag| flag.is_true()))
+    }
+
+    /// Adds the nodes that have cleaning up to do to `stops`, the deepest first.
+    fn halt(&mut self, index: Index, stops: &mut Vec<Index>) {
+        let node: &Node = self.node(index);
+        if !self.mark(index).is(Running) {
+            return;
+        }
+        let catches: bool = self.cleans_up(&node.op);
+        // A catch that is running already is left to finish.
+        node.children[..node.children.len() - usize::from(catches)]
+            .iter()
+            .for_each(|child| self.halt(*child, stops));
+        if node.children.is_empty()
+            && self.mark(index).count() == asked::WAITING
+            && !matches!(node.op, Op::ForEach { .. })
+        {
+            self.withdraw(index);
+        }
+        let has_work: bool = catches || matches!(node.op, Op::Plugin { .. } | Op::ForEach { .. });
+        stops.extend(has_work.then_some(index));
+        self.mark(index).set_status(if has_work { Stopping } else { Halted });
+        if !keeps_place(&node.op, Halted) {
+            self.mark(index).set_count(0);
+        }
+        self.trace(index, Contact::Halted);
+        if let Some(Err(trouble)) = node.hooks.as_ref().map(|hooks| self.perform(&hooks.on_halted)) {
+            self.complain(index, trouble);
+        }
+    }
+
+    fn withdraw(&mut self, node: Index) {
+        if self.phase.memory.awaits.contains_key(&(self.run, node)) {
+            self.phase.memory.release(self.run, node..node + 1, &mut self.phase.output.abandoned);
+        } else {
+            self.phase.output.asks.retain(|ask| (ask.run, ask.node) != (self.run, node));
+        }
+    }
+
+    /// Halts what is being done, and leaves the nodes above it in their places.
+    fn pause(&mut self, index: Index, stops: &mut Vec<Index>) {
+        let node: &Node = self.node(index);
+        let has_result: bool =
+            matches!(node.op, Op::Verb { .. }) && self.mark(index).count() != asked::WAITING;
+        if self.cleans_up(&node.op) || (node.children.is_empty() && !has_result) {
+            self.halt(index, stops);
+        } else if self.mark(index).is(Running) {
+            node.children.iter().for_each(|child| self.pause(*child, stops));
+        }
+    }
+
+    pub(super) fn stop(&mut self, index: Index) -> Step {
+        let node: &Node = self.node(index);
+        match (&node.op, node.children.last()) {
+            _ if !self.mark(index).is(Stopping) => Step::Next,
+            (Op::Plugin { .. }, _) => {
+                let is_told: bool = self.mark(index).count() == TOLD;
+                self.mark(index).set_count(TOLD);
+                Step::Call(index, if is_told { Cue::Stopping } else { Cue::Halt })
+            }
+            (Op::ForEach { .. }, _) => self.dispatch(index, Turn::Halt),
+            (Op::TryCatch { .. }, Some(catch)) => Step::Enter(*catch),
+            _ => self.stopped(index),
+        }
+    }
+
+    pub(super) fn still_stopping(&mut self, node: Index, is_so: bool) -> Step {
+        if !is_so {
+            return self.stopped(node);
+        }
+        self.task().lingering += 1;
+        Step::Next
+    }
+
+    pub(super) fn stopped(&mut self, node: Index) -> Step {
+        self.mark(node).set_status(Halted);
+        self.mark(node).set_count(0);
+        Step::Next
+    }
+
+    fn abandon(&mut self, node: Index) {
+        let nodes = node..self.program.end_of(node);
+        self.complain(
+            node,
+            format!("it had not stopped after {} s, and was cut short", seconds_in(STOPPING_TICKS.into())),
+        );
+        self.phase.memory.release(self.run, nodes.clone(), &mut self.phase.output.abandoned);
+        for node in nodes {
+            if self.mark(node).is(Running) || self.mark(node).is(Stopping) {
+                self.stopped(node);
+            }
+        }
+    }
+}

@@ -1,0 +1,259 @@
+//! Takes one run through its nodes, until it needs a plugin or its participants, or its tick is over.
+//!
+//! There is no call stack to keep: a node knows its parent, and its mark says where it was.
+
+mod calls;
+mod controls;
+mod decorators;
+mod halting;
+mod leaves;
+mod participants;
+mod rounds;
+mod values;
+
+use storm_world::{Cue, ObjectId};
+
+use crate::memory::{Mark, RunId};
+use crate::program::{Hooks, Index, Label, Node, Op, Program, ROOT, Status};
+use crate::{Contact, Happening, Source, Visit};
+pub(crate) use rounds::{Ask, Order, Output, Phase};
+
+/// Why a node could not do its work.
+type Trouble = String;
+
+#[derive(Clone, Copy)]
+enum Step {
+    Enter(Index),
+    /// The node has come to this.
+    Leave(Index, Status),
+    /// The node is not to be started yet. Its parent hears that it is running.
+    Hold(Index),
+    Call(Index, Cue),
+    /// The node has been halted, and has cleaning up to do.
+    Stop(Index),
+    /// The participants of a `ForEach` have had their turn.
+    Join(Index),
+    /// Goes on with what was put off.
+    Next,
+    /// Something else will say how to go on.
+    Wait,
+    Done,
+}
+
+/// What a run needs within one tick.
+struct Task {
+    run: RunId,
+    /// What was put off until some nodes have stopped. The last comes first.
+    later: Vec<Step>,
+    wake: u64,
+    /// How many of its nodes will still be stopping after this tick.
+    lingering: u16,
+    calls: u32,
+    /// The task that waits for it, with the `ForEach` there, and how many it waits for itself.
+    parent: Option<(u32, Index)>,
+    open: u32,
+}
+
+struct Walk<'a, 'b> {
+    phase: &'b mut Phase<'a>,
+    program: &'a Program,
+    task: usize,
+    run: RunId,
+    agent: Option<ObjectId>,
+    /// Where the run's stretches start.
+    marks: usize,
+    words: usize,
+    values: usize,
+    is_traced: bool,
+}
+
+impl<'a> Walk<'a, '_> {
+    #[inline]
+    fn node(&self, node: Index) -> &'a Node {
+        &self.program.nodes[node as usize]
+    }
+
+    fn label(&self, node: Index) -> &'a Label {
+        &self.program.labels[node as usize]
+    }
+
+    #[inline]
+    fn mark(&mut self, node: Index) -> &mut Mark {
+        &mut self.phase.memory.marks[self.marks + node as usize]
+    }
+
+    #[inline]
+    fn word(&mut self, node: Index) -> &mut f64 {
+        let word: usize = self.node(node).word as usize;
+        &mut self.phase.memory.words[self.words + word]
+    }
+
+    #[inline]
+    fn task(&mut self) -> &mut Task {
+        &mut self.phase.tasks[self.task]
+    }
+
+    /// The run cannot sleep past this tick.
+    #[inline]
+    fn wake_at(&mut self, tick: u64) {
+        self.task().wake = self.task().wake.min(tick);
+    }
+
+    /// For a node that is running, and has something to do in the next tick.
+    #[inline]
+    fn busy(&mut self, node: Index) -> Step {
+        self.task().wake = 0;
+        Step::Leave(node, Status::Running)
+    }
+
+    fn go(&mut self, mut step: Step) {
+        loop {
+            step = match step {
+                Step::Enter(node) => self.enter(node).unwrap_or_else(|trouble| self.give_up(node, trouble)),
+                Step::Leave(node, status) => self.leave(node, status),
+                Step::Hold(node) => {
+                    self.task().wake = 0;
+                    self.tell_parent(node, Status::Running, false)
+                }
+                Step::Call(node, cue) => {
+                    self.call(node, cue).unwrap_or_else(|trouble| self.give_up(node, trouble))
+                }
+                Step::Stop(node) => self.stop(node),
+                Step::Join(node) => self.join(node).unwrap_or_else(|trouble| self.give_up(node, trouble)),
+                Step::Next => self.task().later.pop().unwrap_or(Step::Done),
+                Step::Wait => return,
+                Step::Done => return self.phase.finish(self.task),
+            }
+        }
+    }
+
+    #[inline]
+    fn enter(&mut self, index: Index) -> Result<Step, Trouble> {
+        let (node, mark): (&Node, Mark) = (self.node(index), *self.mark(index));
+        let is_start: bool = !mark.is(Status::Running);
+        if mark.is(Status::Stopping) || (is_start && self.must_hold(&node.op)) {
+            return Ok(Step::Hold(index));
+        }
+        if let Some(hooks) = &node.hooks
+            && let Some(step) = self.before(index, hooks, is_start)?
+        {
+            return Ok(step);
+        }
+        self.trace(index, if is_start { Contact::Started } else { Contact::Ticked });
+        match &node.op {
+            Op::Reactive { .. } => Ok(Step::Enter(index + 1)),
+            Op::Series { .. } => Ok(Step::Enter(node.children[mark.count()])),
+            Op::Plugin { .. } => self.enter_plugin(index, mark),
+            _ if node.children.is_empty() => self.enter_leaf(index, is_start),
+            _ => self.enter_control(index, is_start),
+        }
+    }
+
+    /// While something is still stopping, no action starts but those that it stops with.
+    #[inline]
+    fn must_hold(&mut self, op: &Op) -> bool {
+        self.task().lingering > 0
+            && self.task().later.is_empty()
+            && matches!(
+                op,
+                Op::Verb { .. } | Op::Plugin { is_action: true, .. } | Op::ForEach { .. } | Op::Mock(_)
+            )
+    }
+
+    fn before(&mut self, node: Index, hooks: &Hooks, is_start: bool) -> Result<Option<Step>, Trouble> {
+        for (test, result) in hooks.shortcuts.iter().filter(|_| is_start) {
+            if self.evaluate(test)?.is_true() {
+                return Ok(Some(Step::Leave(node, *result)));
+            }
+        }
+        let Some(test) = &hooks.lasts_while else { return Ok(None) };
+        self.task().wake = 0;
+        Ok((!self.evaluate(test)?.is_true())
+            .then(|| self.halting([node], Step::Leave(node, Status::Skipped))))
+    }
+
+    #[inline]
+    fn leave(&mut self, index: Index, mut status: Status) -> Step {
+        let (node, before): (&Node, Mark) = (self.node(index), *self.mark(index));
+        if let Some(hooks) =
+            node.hooks.as_ref().filter(|_| matches!(status, Status::Success | Status::Failure))
+        {
+            let own = if status == Status::Success { &hooks.on_success } else { &hooks.on_failure };
+            if let Err(trouble) = self.perform(own).and_then(|()| self.perform(&hooks.post)) {
+                self.complain(index, trouble);
+                status = Status::Failure;
+            }
+        }
+        if !before.is(Status::Stopping) {
+            self.mark(index).set_status(status);
+            if status != Status::Running && before.count() != 0 && !keeps_place(&node.op, status) {
+                self.mark(index).set_count(0);
+            }
+        }
+        self.trace(index, Contact::Gave(status));
+        self.tell_parent(index, status, !before.is(Status::Running))
+    }
+
+    #[inline]
+    fn tell_parent(&mut self, child: Index, status: Status, is_at_once: bool) -> Step {
+        if child == ROOT {
+            if status != Status::Running {
+                self.task().wake = 0;
+            }
+            return Step::Done;
+        }
+        let Node { parent, position, .. } = *self.node(child);
+        self.hear(parent, usize::from(position), status, is_at_once)
+            .unwrap_or_else(|trouble| self.give_up(parent, trouble))
+    }
+
+    /// Ends a node, after halting those of its children that are still running.
+    #[inline]
+    fn finish(&mut self, node: Index, status: Status) -> Step {
+        self.halting(self.node(node).children.iter().copied(), Step::Leave(node, status))
+    }
+
+    #[cold]
+    fn give_up(&mut self, node: Index, trouble: Trouble) -> Step {
+        self.complain(node, trouble);
+        if self.mark(node).is(Status::Stopping) {
+            return self.stopped(node);
+        }
+        self.phase.memory.release(self.run, node..node + 1, &mut self.phase.output.abandoned);
+        self.finish(node, Status::Failure)
+    }
+
+    fn complain(&mut self, node: Index, problem: Trouble) {
+        self.phase.note_reason(self.run, &problem);
+        if !self.mark(node).is_troubled() {
+            self.mark(node).set_troubled();
+            let source: Source = self.phase.source(self.run, node);
+            self.phase.output.happenings.push(Happening::Trouble { source, agent: self.agent, problem });
+        }
+    }
+
+    #[inline]
+    fn trace(&mut self, node: Index, what: Contact) {
+        if self.is_traced {
+            self.record(node, what);
+        }
+    }
+
+    #[cold]
+    fn record(&mut self, node: Index, what: Contact) {
+        let (own, label): (&Node, &Label) = (self.node(node), self.label(node));
+        self.phase.output.visits.push(Visit {
+            agent: self.agent,
+            name: label.title().to_owned(),
+            place: label.place.clone(),
+            is_leaf: own.children.is_empty() && !matches!(own.op, Op::ForEach { .. }),
+            is_root: node == ROOT && self.program.depth == 0,
+            what,
+        });
+    }
+}
+
+fn keeps_place(op: &Op, status: Status) -> bool {
+    matches!(op, Op::Series { pace: crate::program::Pace::Remembering, .. })
+        && matches!(status, Status::Failure | Status::Halted)
+}

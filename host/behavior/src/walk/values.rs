@@ -1,0 +1,103 @@
+//! Reads ports and entries, and runs scripts.
+
+use storm_world::{EvalError, Value, ValueType, World, ticks_in};
+
+use super::{Trouble, Walk};
+use crate::program::{Formula, Input, Script, Slot, Status, Time};
+
+/// About thirty years.
+const LONGEST_SECONDS: f64 = 1e9;
+
+impl Walk<'_, '_> {
+    #[inline]
+    pub(super) fn entry(&self, slot: Slot) -> Option<&Value> {
+        match slot.depth == self.program.depth {
+            true => self.phase.memory.values[self.values + slot.index as usize].as_ref(),
+            false => self.phase.memory.get(self.phase.programs, self.run, slot),
+        }
+    }
+
+    fn unset(&self, slot: Slot) -> Trouble {
+        format!("`{}` is not set", self.phase.memory.locate(self.phase.programs, self.run, slot).1.name)
+    }
+
+    pub(super) fn read_if_set(&self, input: &Input) -> Result<Option<Value>, Trouble> {
+        match input {
+            Input::Entry(slot) => Ok(self.entry(*slot).cloned()),
+            _ => self.read_any(input).map(Some),
+        }
+    }
+
+    pub(super) fn read_any(&self, input: &Input) -> Result<Value, Trouble> {
+        match input {
+            Input::Constant(value) => Ok(value.clone()),
+            Input::Agent => Ok(Value::Object(self.agent)),
+            Input::Formula(formula) => self.evaluate(formula),
+            Input::Entry(slot) => self.entry(*slot).cloned().ok_or_else(|| self.unset(*slot)),
+        }
+    }
+
+    pub(super) fn read(&self, input: &Input, wanted: &ValueType) -> Result<Value, Trouble> {
+        let (world, value): (&World, Value) = (self.phase.world, self.read_any(input)?);
+        world
+            .convert(&value, wanted)
+            .ok_or_else(|| format!("expected {wanted}, found `{}`", world.spell(&value)))
+    }
+
+    pub(super) fn number(&self, input: &Input) -> Result<f64, Trouble> {
+        self.read(input, &ValueType::NUMBER).map(|value| value.as_number())
+    }
+
+    pub(super) fn ticks(&self, Time(input, unit): &Time) -> Result<u64, Trouble> {
+        // A text that has a unit of its own has been turned into seconds already.
+        let has_unit: bool = self.read_any(input)?.as_text().trim_end().ends_with(char::is_alphabetic);
+        Ok(ticks_in((self.number(input)? * if has_unit { 1.0 } else { *unit }).min(LONGEST_SECONDS)))
+    }
+
+    pub(super) fn status(&self, input: &Input) -> Result<Status, Trouble> {
+        let name: Value = self.read(input, &ValueType::TEXT)?;
+        Status::named(name.as_text()).ok_or_else(|| format!("`{}` is not a status", name.as_text()))
+    }
+
+    /// The position of the first case that is the same text or the same number, or else past the last.
+    pub(super) fn first_equal(&self, value: &Value, cases: &[Input]) -> Result<usize, Trouble> {
+        let world: &World = self.phase.world;
+        let number = |value: &Value| world.convert(value, &ValueType::NUMBER);
+        for (position, case) in cases.iter().enumerate() {
+            let is_equal = |case: Value| {
+                world.spell(&case) == world.spell(value)
+                    || number(&case).is_some_and(|case| Some(case) == number(value))
+            };
+            if self.read_if_set(case)?.is_some_and(is_equal) {
+                return Ok(position);
+            }
+        }
+        Ok(cases.len())
+    }
+
+    pub(super) fn write(&mut self, slot: Slot, value: Value) -> Result<(), Trouble> {
+        self.phase.memory.set((self.phase.programs, self.phase.world), self.run, slot, Some(value))
+    }
+
+    pub(super) fn evaluate(&self, formula: &Formula) -> Result<Value, Trouble> {
+        let value = |slot: &Option<Slot>| {
+            slot.map_or(Some(Value::Object(self.agent)), |slot| self.entry(slot).cloned())
+        };
+        self.phase.world.evaluate_with(&formula.expression, formula.slots.iter().map(value)).map_err(
+            |error| {
+                let unset: Option<Slot> =
+                    if let EvalError::Unset(position) = error { formula.slots[position] } else { None };
+                let cause: String = unset.map_or_else(|| error.to_string(), |slot| self.unset(slot));
+                format!("`{}` cannot be worked out: {cause}", formula.expression.text())
+            },
+        )
+    }
+
+    pub(super) fn perform(&mut self, script: &Script) -> Result<(), Trouble> {
+        for (slot, formula) in script {
+            let value: Value = self.evaluate(formula)?;
+            slot.map_or(Ok(()), |slot| self.write(slot, value))?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,145 @@
+//! XML in which every element and attribute knows where it was written.
+//!
+//! Trees in the field hold a raw `&&` or `<` in attributes, which BehaviorTree.CPP accepts, and so does this.
+
+use std::ops::Range;
+
+use quick_xml::Reader;
+use quick_xml::events::attributes::AttrError;
+use quick_xml::events::{BytesStart, Event};
+use storm_world::Problem;
+
+use crate::limits::NESTING;
+
+#[derive(Debug, Default)]
+pub(crate) struct Element {
+    pub(crate) tag: String,
+    /// Of its tag's name.
+    pub(crate) span: Range<usize>,
+    pub(crate) line: usize,
+    pub(crate) attributes: Vec<Attribute>,
+    pub(crate) children: Vec<Self>,
+    pub(crate) text: String,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Attribute {
+    pub(crate) name: String,
+    pub(crate) value: String,
+    pub(crate) name_span: Range<usize>,
+    pub(crate) span: Range<usize>,
+}
+
+impl Attribute {
+    /// Places a problem whose span counts from the value.
+    pub(crate) fn locate(&self, problem: Problem) -> Problem {
+        let is_exact: bool = !problem.span.is_empty() && self.span.len() == self.value.len();
+        if is_exact { problem.shifted(self.span.start) } else { problem.at(self.span.clone()) }
+    }
+}
+
+impl Element {
+    pub(crate) fn attribute(&self, name: &str) -> Option<&Attribute> {
+        self.attributes.iter().find(|attribute| attribute.name == name)
+    }
+
+    pub(crate) fn value(&self, name: &str) -> Option<&str> {
+        self.attribute(name).map(|attribute| attribute.value.as_str())
+    }
+
+    pub(crate) fn any(&self, test: &impl Fn(&Self) -> bool) -> bool {
+        test(self) || self.children.iter().any(|child| child.any(test))
+    }
+
+    /// The first element of a file.
+    pub(crate) fn parse(text: &str) -> Result<Self, Problem> {
+        let mut reader: Reader<&[u8]> = Reader::from_str(text);
+        reader.config_mut().allow_dangling_amp = true;
+        let (mut open, mut line, mut counted): (Vec<Self>, usize, usize) = (vec![Self::default()], 1, 0);
+        loop {
+            let start: usize = reader.buffer_position() as usize;
+            let event: Event<'_> = reader.read_event().map_err(|error| {
+                let at: usize = reader.error_position() as usize;
+                Problem::new(format!("this is not well-formed XML: {error}")).at(at..at + 1)
+            })?;
+            if let Event::Start(tag) | Event::Empty(tag) = &event {
+                line += text.as_bytes()[counted..start].iter().filter(|byte| **byte == b'\n').count();
+                counted = start;
+                open.push(Self::open(tag, start + 1, line)?);
+            }
+            let closed: Option<Self> = match event {
+                Event::Empty(_) | Event::End(_) if open.len() > 1 => open.pop(),
+                Event::Eof => break,
+                _ => None,
+            };
+            let depth: usize = open.len();
+            let Some(current) = open.last_mut() else { break };
+            if depth > NESTING {
+                return Err(Problem::new(format!("elements can nest {NESTING} deep at most"))
+                    .at(current.span.clone()));
+            }
+            if let Event::Text(_) | Event::GeneralRef(_) = event {
+                current.text +=
+                    &unescape(text.get(start..reader.buffer_position() as usize).unwrap_or_default());
+            }
+            current.children.extend(closed);
+        }
+        match open.pop().unwrap_or_default() {
+            unclosed if !open.is_empty() => {
+                Err(Problem::new(format!("`<{}>` is never closed", unclosed.tag)).at(unclosed.span))
+            }
+            mut file if file.children.len() > 1 => {
+                Err(Problem::new("this comes after the file's root has been closed")
+                    .at(file.children.swap_remove(1).span))
+            }
+            mut file => file.children.pop().ok_or_else(|| Problem::new("there is no XML in this file")),
+        }
+    }
+
+    /// The tag's text starts at `offset` in the file.
+    fn open(tag: &BytesStart<'_>, offset: usize, line: usize) -> Result<Self, Problem> {
+        let span = |piece: &[u8]| {
+            let start: usize = offset + piece.as_ptr().addr().saturating_sub(tag.as_ptr().addr());
+            start..start + piece.len()
+        };
+        let mut element: Self = Self {
+            tag: String::from_utf8_lossy(tag.name().as_ref()).into_owned(),
+            span: span(tag.name().as_ref()),
+            line,
+            ..Self::default()
+        };
+        for attribute in tag.attributes() {
+            let attribute = attribute.map_err(|error| {
+                let (at, fault): (usize, &str) = match error {
+                    AttrError::Duplicated(at, _) => (at, "this attribute is given twice"),
+                    AttrError::ExpectedEq(at) | AttrError::ExpectedValue(at) => {
+                        (at, "expected `name=\"value\"`")
+                    }
+                    AttrError::UnquotedValue(at) | AttrError::ExpectedQuote(at, _) => {
+                        (at, "a value needs straight quotes")
+                    }
+                };
+                Problem::new(fault).at(offset + at..offset + at + 1)
+            })?;
+            element.attributes.push(Attribute {
+                name: String::from_utf8_lossy(attribute.key.as_ref()).into_owned(),
+                value: unescape(&String::from_utf8_lossy(&attribute.value)),
+                name_span: span(attribute.key.as_ref()),
+                span: span(&attribute.value),
+            });
+        }
+        Ok(element)
+    }
+}
+
+/// An `&` that starts no reference stands for itself.
+fn unescape(raw: &str) -> String {
+    let mut pieces = raw.split('&');
+    let first: String = pieces.next().unwrap_or_default().to_owned();
+    pieces.fold(first, |text, piece| {
+        let resolved = piece.split_once(';').and_then(|(name, rest)| {
+            Some(quick_xml::escape::unescape(&format!("&{name};")).ok()?.into_owned() + rest)
+        });
+        text + &resolved.unwrap_or_else(|| format!("&{piece}"))
+    })
+}

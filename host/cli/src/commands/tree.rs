@@ -1,0 +1,144 @@
+//! `tree check`, `tree run` and `tree palette`.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use serde_json::json;
+use storm_behavior::palette::{self, Listing};
+use storm_behavior::{Contact, Happening, Status, Trace, Visit};
+use storm_pack::{Loader, Location, LoneTrees, Sources, Target};
+use storm_runtime::Report;
+use storm_sandbox::Sandbox;
+use storm_sim::{Input, Simulation, Tick};
+use storm_world::{Audience, Problem};
+
+use crate::Failure;
+use crate::arguments::{TreeCommand, TreeFile};
+use crate::files::require_place;
+use crate::loading::{Choice, load, loader};
+use crate::output::{Output, wrap};
+
+pub(crate) fn tree(command: &TreeCommand, output: &Output) -> Result<bool, Failure> {
+    match command {
+        TreeCommand::Check(file) => check(file, output),
+        TreeCommand::Run { file, ticks, tree, seed } => run(file, (*ticks, *seed), tree.as_deref(), output),
+        TreeCommand::Palette { pack, output: file } => export(pack, file.as_deref(), output),
+    }
+}
+
+fn read(TreeFile { file, pack }: &TreeFile) -> Result<LoneTrees, Failure> {
+    let (mut loader, pack): (Loader, Option<Target>) =
+        (loader()?, pack.as_deref().map(Target::find).transpose()?);
+    let trees: LoneTrees = loader.lone_trees(&Location::Disk(file.clone()), pack)?;
+    trees.warnings.iter().for_each(|warning| tracing::warn!("{}", warning.headline()));
+    Ok(trees)
+}
+
+fn check(file: &TreeFile, output: &Output) -> Result<bool, Failure> {
+    let trees: LoneTrees = read(file)?;
+    let names: Vec<&str> =
+        trees.own.iter().map(|tree| trees.repertoire.trees[*tree].name.short.as_str()).collect();
+    let mut text: String = match names.as_slice() {
+        [] => format!("No faults in {}, which defines no tree.", file.file.display()),
+        _ => wrap(&format!("No faults in {}: ", file.file.display()), &names, ", ", 2) + ".",
+    };
+    text.extend(
+        (!trees.unknown.is_empty())
+            .then(|| format!("\n{}.", wrap("Nothing here provides ", &trees.unknown, ", ", 2))),
+    );
+    output.end(true, json!({ "trees": names, "unknown": trees.unknown }), &text);
+    Ok(true)
+}
+
+fn run(
+    file: &TreeFile,
+    (ticks, seed): (u64, u64),
+    name: Option<&str>,
+    output: &Output,
+) -> Result<bool, Failure> {
+    let mut trees: LoneTrees = read(file)?;
+    let lacking = || {
+        Problem::new(format!("`{}` has no main tree", file.file.display())).or_help("name one with `--tree`")
+    };
+    trees.run(match name {
+        Some(name) => trees.repertoire.find(&trees.content, trees.content.pack, name)?,
+        None => trees.main.ok_or_else(lacking)?,
+    });
+    if !trees.unknown.is_empty() {
+        tracing::info!(
+            "nothing here provides {}: such a leaf succeeds, and such a parent is a Sequence",
+            trees.unknown.join(", ")
+        );
+    }
+    let started = Simulation::start(
+        (trees.content, Arc::new(trees.repertoire)),
+        seed,
+        Box::new(Sandbox::new(&trees.plugins)),
+    );
+    let (mut simulation, _) = started.map_err(|_| Problem::new("the pack cannot start"))?;
+    let mut status: Status = Status::Idle;
+    for number in 1..=ticks {
+        let Tick { visits, happenings, .. } = simulation.traced_tick(&Input::default(), Trace::All);
+        for happening in happenings {
+            match happening {
+                Happening::Fault(fault) => output.report(number, &Report::Fault(fault), Audience::Author),
+                other => tracing::warn!(
+                    "{}",
+                    Report::from_tree(other, simulation.world(), false)
+                        .timed(number, Audience::Author)
+                        .trim()
+                ),
+            }
+        }
+        let leaves = |is_wanted: fn(Contact) -> bool| {
+            visits
+                .iter()
+                .filter(|visit| visit.is_leaf && is_wanted(visit.what))
+                .map(|visit| visit.name.as_str())
+                .collect::<Vec<&str>>()
+        };
+        let (ticked, mut halted) = (
+            leaves(|what| matches!(what, Contact::Started | Contact::Ticked)),
+            leaves(|what| what == Contact::Halted),
+        );
+        halted.sort_unstable();
+        let result = |visit: &Visit| {
+            if let (true, Contact::Gave(status)) = (visit.is_root, visit.what) { Some(status) } else { None }
+        };
+        status = visits.iter().rev().find_map(result).unwrap_or(Status::Running);
+        let halts: String =
+            if halted.is_empty() { String::new() } else { format!("  (halted: {})", halted.join(", ")) };
+        output.print(
+            &json!({ "event": "tick", "status": status.name(), "ticked": ticked, "halted": halted }),
+            format!("{number:>5}  {:<9}{}{halts}", status.name(), ticked.join(", ")).trim_end(),
+        );
+    }
+    output.end(true, json!({ "ticks": ticks, "status": status.name() }), "");
+    Ok(true)
+}
+
+fn export(pack: &Path, file: Option<&Path>, output: &Output) -> Result<bool, Failure> {
+    let (scenario, _) = load(&mut loader()?, &Target::find(pack)?, &Choice::None, &mut Sources::default())?;
+    let trees = scenario.repertoire.trees.iter().map(palette::of_tree);
+    let listings: Vec<Listing> =
+        palette::additions(&scenario.content.catalog).into_iter().chain(trees).collect();
+    let xml: String = palette::groot(&listings);
+    let Some(file) = file else {
+        output.end(true, json!({ "nodes": listings.len(), "xml": xml }), xml.trim_end());
+        return Ok(true);
+    };
+    require_place(file)?;
+    if std::fs::read(file)
+        .is_ok_and(|earlier| !earlier.is_empty() && !palette::is_palette(&String::from_utf8_lossy(&earlier)))
+    {
+        return Err(Problem::new(format!("`{}` is there already, and is not a palette", file.display()))
+            .or_help("choose another name")
+            .into());
+    }
+    storm_kit::replace_file(file, xml.as_bytes())
+        .map_err(|error| Problem::new(format!("cannot write `{}`: {error}", file.display())))?;
+    let text: String =
+        format!("Wrote {} nodes to {}. In Groot2, import it as models.", listings.len(), file.display());
+    output.end(true, json!({ "nodes": listings.len(), "file": file.display().to_string() }), &text);
+    Ok(true)
+}

@@ -1,0 +1,106 @@
+//! A file of trees by itself, in a world that has only somebody to run them.
+
+use std::sync::Arc;
+
+use storm_behavior::{Findings, Flaw, Habit, Library, Mention, Repertoire, Setting};
+use storm_sandbox::Plugin;
+use storm_world::catalog::PackId;
+use storm_world::{Content, Makeup, ObjectId, ObjectSpec, Pose, Problem};
+
+use super::files::TreeFiles;
+use crate::layout::enclosing_pack;
+use crate::packs::Packs;
+use crate::tree::Log;
+use crate::{Diagnostic, Loader, Location, Sources, Target};
+
+pub struct LoneTrees {
+    pub content: Arc<Content>,
+    pub plugins: Vec<Arc<Plugin>>,
+    pub repertoire: Repertoire,
+    /// The node types and subtrees that nothing provides.
+    pub unknown: Vec<String>,
+    pub warnings: Vec<Diagnostic>,
+    /// The file's own trees.
+    pub own: Vec<usize>,
+    /// The one that it names as its main tree, or else the first that no other uses.
+    pub main: Option<usize>,
+}
+
+impl LoneTrees {
+    /// Gives the tree to the agent.
+    pub fn run(&mut self, tree: usize) {
+        let habit: Habit = Habit { tree, arguments: Vec::new(), pause: 0, variants: Arc::default() };
+        self.repertoire.agents = vec![(ObjectId::authored(0), Arc::new(habit))];
+    }
+}
+
+impl Loader {
+    /// It sees the nodes, verbs and trees of `pack`, or else of the pack that it is in, or else the standard ones.
+    pub fn lone_trees(
+        &mut self,
+        file: &Location,
+        pack: Option<Target>,
+    ) -> Result<LoneTrees, Vec<Diagnostic>> {
+        let pack: Option<Target> = pack.or_else(|| enclosing_pack(file).map(Target::Pack));
+        let setting: Setting = if pack.is_some() { Setting::DryRun } else { Setting::Stranger };
+        let target: Target = pack.unwrap_or(Target::Pack(Location::built_in("standard")));
+        let (mut log, mut sources): (Log, Sources) = Default::default();
+        let mut packs: Packs = Packs::gather(&target, &mut log);
+        let own_pack: PackId = if setting == Setting::Stranger { packs.add_empty() } else { packs.last() };
+        let mut files: TreeFiles = super::gather(&packs, &mut sources, &mut log);
+        files.add((file.clone(), None), (own_pack, None), &mut sources, &mut log);
+        let bare = self.bare(&packs, &mut sources, &mut log).filter(|_| log.0.is_empty());
+        let (Some((catalog, types, plugins)), Some(position)) = (bare, files.position(file)) else {
+            return Err(log.0);
+        };
+        let content: Arc<Content> = Arc::new(Content::new(catalog, own_pack, types, vec![agent()]));
+
+        let mut findings: Findings = Findings::default();
+        let library: Library<'_> = Library::new(&content, &files.parsed, &mut findings.flaws);
+        let repertoire: Repertoire = Repertoire::compile(&library, setting, &mut findings);
+        let mut unknown: Vec<String> = findings.unknown.into_keys().collect();
+        let main: Option<usize> = match files.parsed[position].1.main_tree() {
+            Some(Mention { text, span }) => library.find(own_pack, text).ok().or_else(|| {
+                let problem: Problem =
+                    Problem::new(format!("the main tree `{text}` is not defined")).at(span);
+                findings.warnings.push(Flaw { file: position, problem });
+                unknown.extend((!unknown.iter().any(|name| name == text)).then(|| text.to_owned()));
+                None
+            }),
+            None => library.tops(position).first().copied(),
+        };
+        let located = |flaws: &[Flaw]| {
+            let mut diagnostics: Vec<Diagnostic> = flaws.iter().map(|flaw| files.locate(flaw)).collect();
+            Diagnostic::tidy(&mut diagnostics);
+            diagnostics
+        };
+        if !findings.flaws.is_empty() {
+            return Err(located(&findings.flaws));
+        }
+        let own: Vec<usize> = library.defined_in(position).collect();
+        Ok(LoneTrees {
+            warnings: located(&findings.warnings),
+            own,
+            main,
+            unknown,
+            repertoire,
+            plugins,
+            content: content.clone(),
+        })
+    }
+}
+
+fn agent() -> ObjectSpec {
+    ObjectSpec {
+        name: "self".to_owned(),
+        label: "self".to_owned(),
+        makeup: Arc::new(Makeup::default()),
+        owner: None,
+        parts: Vec::new(),
+        pose: Pose::default(),
+        support: None,
+        loose: false,
+        joint: None,
+        settings: Vec::new(),
+    }
+}

@@ -1,0 +1,83 @@
+//! Reads files of trees, and those that they include.
+
+use std::collections::{BTreeMap, VecDeque};
+use std::sync::Arc;
+
+use storm_behavior::{Flaw, TreeFile};
+use storm_world::catalog::PackId;
+
+use crate::limits::TREE_FILES;
+use crate::tree::Log;
+use crate::{Diagnostic, Location, Origin, SourceFile, Sources};
+
+#[derive(Default)]
+pub(crate) struct TreeFiles {
+    pub(crate) parsed: Vec<(PackId, TreeFile)>,
+    texts: Vec<Arc<SourceFile>>,
+    /// A file may be included any number of times, and counts once.
+    seen: BTreeMap<Location, usize>,
+    /// One could not be read, so much that seems to be missing may be in it.
+    pub(crate) is_garbled: bool,
+}
+
+impl TreeFiles {
+    /// `folder` is that of the pack which the files must stay in.
+    pub(crate) fn add(
+        &mut self,
+        (file, mention): (Location, Option<Origin>),
+        (pack, folder): (PackId, Option<&Location>),
+        sources: &mut Sources,
+        log: &mut Log,
+    ) {
+        let mut waiting: VecDeque<(Location, Option<Origin>)> = VecDeque::from([(file, mention)]);
+        while let Some((file, mention)) = waiting.pop_front() {
+            if self.position(&file).is_some() {
+                continue;
+            }
+            self.seen.insert(file.identity(), self.parsed.len());
+            let text: Result<Arc<SourceFile>, Diagnostic> = match self.seen.len() > TREE_FILES {
+                true => Err(storm_world::Problem::new(format!(
+                    "there can be {TREE_FILES} files of trees at most"
+                ))
+                .into()),
+                false => sources.read_text(&file, folder),
+            };
+            let read = text.map_err(|fault| mention.iter().fold(fault, Diagnostic::or_at)).and_then(|text| {
+                let parsed = TreeFile::parse(&text.name, &text.text);
+                parsed
+                    .map_err(|problem| {
+                        Origin { file: text.clone(), span: problem.span.clone() }.report(problem)
+                    })
+                    .map(|parsed| (parsed, text))
+            });
+            let Some((parsed, text)) = log.keep(read) else {
+                self.is_garbled = true;
+                continue;
+            };
+            for (path, package) in parsed.includes() {
+                let origin: Origin = Origin { file: text.clone(), span: path.span };
+                match package {
+                    Some(package) => tracing::warn!(
+                        "{}:{}: `{}` is in the ROS package `{package}`, so it is not read",
+                        text.name,
+                        origin.line(),
+                        path.text
+                    ),
+                    None => waiting.push_back((file.folder().join(path.text), Some(origin))),
+                }
+            }
+            self.parsed.push((pack, parsed));
+            self.texts.push(text);
+        }
+    }
+
+    pub(crate) fn locate(&self, flaw: &Flaw) -> Diagnostic {
+        Origin { file: self.texts[flaw.file].clone(), span: flaw.problem.span.clone() }
+            .report(flaw.problem.clone())
+    }
+
+    /// The position of a file that has been read.
+    pub(crate) fn position(&self, file: &Location) -> Option<usize> {
+        self.seen.get(&file.identity()).copied()
+    }
+}

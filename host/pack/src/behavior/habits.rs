@@ -1,0 +1,146 @@
+//! The key `behavior`: the tree that an object runs when it is left alone.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use storm_behavior::{Findings, Habit, Library, Repertoire, Variants};
+use storm_world::catalog::PackId;
+use storm_world::{Content, ObjectId, Problem, Scalar, Scope, Value, ValueType};
+
+use crate::tree::{Item, Log, Text, Toml};
+use crate::{Blueprint, Diagnostic, quantity};
+
+#[derive(Clone, Default)]
+pub(crate) struct HabitText {
+    tree: Option<(PackId, Text)>,
+    arguments: Vec<(Text, Item)>,
+    overrides: Vec<(PackId, Text, Text)>,
+    pause: Option<u64>,
+}
+
+impl HabitText {
+    /// Naming another tree drops the inherited arguments.
+    pub(crate) fn apply(
+        inherited: Option<&Self>,
+        item: &Item,
+        pack: PackId,
+        log: &mut Log,
+    ) -> Option<Arc<Self>> {
+        let mut habit: Self = inherited.cloned().unwrap_or_default();
+        let tree: Option<Text> = match item.value {
+            Toml::Flag(false) => return None,
+            Toml::Table(_) => {
+                log.allow_only(item, &["tree", "with", "override", "pause"]);
+                log.read(item, "tree", Item::text)
+            }
+            _ => log.keep(item.text()),
+        };
+        if let Some(tree) = tree {
+            habit.arguments.retain(|_| habit.tree.as_ref().is_none_or(|(_, own)| own.value == tree.value));
+            habit.tree = Some((pack, tree));
+        } else if habit.tree.is_none() {
+            log.0.push(item.origin.report(Problem::new("a behavior needs a `tree`")));
+        }
+        for (name, value) in log.entries(item, "with") {
+            habit.arguments.retain(|(own, _)| own.value != name.value);
+            habit.arguments.push((name.clone(), value.clone()));
+        }
+        for (name, other) in log.entries(item, "override") {
+            habit.overrides.extend(log.keep(other.text()).map(|other| (pack, name.clone(), other)));
+        }
+        habit.pause = log.read(item, "pause", quantity::ticks).or(habit.pause);
+        Some(Arc::new(habit))
+    }
+}
+
+pub(super) struct Habits<'a> {
+    pub(super) library: &'a Library<'a>,
+    pub(super) content: &'a Content,
+    pub(super) repertoire: &'a mut Repertoire,
+    pub(super) findings: &'a mut Findings,
+    pub(super) variants: BTreeMap<BTreeMap<usize, usize>, Arc<Variants>>,
+}
+
+impl Habits<'_> {
+    pub(super) fn assign(&mut self, blueprints: &[Arc<Blueprint>], log: &mut Log) {
+        let mut shared: BTreeMap<*const HabitText, Option<Arc<Habit>>> = BTreeMap::new();
+        for (position, blueprint) in
+            blueprints.iter().enumerate().filter(|(_, blueprint)| !blueprint.is_broken)
+        {
+            let (object, Some(text)) = (ObjectId::authored(position), &blueprint.habit) else { continue };
+            // A name may mean one of each object's own parts.
+            let is_shareable = |habit: &Option<Arc<Habit>>| {
+                habit.as_ref().is_none_or(|habit| {
+                    habit.arguments.iter().all(|(_, value)| value.objects().next().is_none())
+                })
+            };
+            let known: Option<Option<Arc<Habit>>> =
+                shared.get(&Arc::as_ptr(text)).cloned().filter(is_shareable);
+            let habit: Option<Arc<Habit>> =
+                known.unwrap_or_else(|| self.habit(text, object, log).map(Arc::new));
+            self.repertoire.agents.extend(habit.clone().map(|habit| (object, habit)));
+            shared.insert(Arc::as_ptr(text), habit);
+        }
+    }
+
+    fn habit(&mut self, text: &HabitText, object: ObjectId, log: &mut Log) -> Option<Habit> {
+        let find = |pack: &PackId, name: &Text| {
+            self.library.find(*pack, &name.value).map_err(|problem| name.report(problem))
+        };
+        let (pack, name): &(PackId, Text) = text.tree.as_ref()?;
+        let tree: usize = log.keep(find(pack, name))?;
+        let overrides = text
+            .overrides
+            .iter()
+            .filter_map(|(pack, own, other)| log.keep(find(pack, own)).zip(log.keep(find(pack, other))));
+        let overrides: BTreeMap<usize, usize> = overrides.collect();
+        for (pack, _, other) in &text.overrides {
+            let absence =
+                find(pack, other).ok().and_then(|other| self.repertoire.trees[other].absence.clone());
+            self.findings.flaws.extend(absence);
+        }
+        let variants: Arc<Variants> = match overrides.is_empty() {
+            true => Arc::default(),
+            false => self
+                .variants
+                .entry(overrides)
+                .or_insert_with_key(|overrides| {
+                    Arc::new(self.repertoire.vary(self.library, overrides, self.findings))
+                })
+                .clone(),
+        };
+        let given: Vec<&str> = text.arguments.iter().map(|(name, _)| name.value.as_str()).collect();
+        super::require_usable(self.repertoire, (tree, name), &given, self.findings, log);
+        let argument = |(name, item): &(Text, Item)| {
+            let wanted: Option<&ValueType> =
+                self.repertoire.argument_type(tree, &name.value).map_err(|problem| name.report(problem))?;
+            Ok((name.value.clone(), value(item, wanted, &Scope::of_object(self.content, object, *pack))?))
+        };
+        let arguments: Vec<(String, Value)> =
+            text.arguments.iter().filter_map(|given| log.keep(argument(given))).collect();
+        Some(Habit { tree, arguments, pause: text.pause.unwrap_or(Habit::USUAL_PAUSE), variants })
+    }
+}
+
+fn value(item: &Item, wanted: Option<&ValueType>, scope: &Scope<'_>) -> Result<Value, Diagnostic> {
+    let each = |wanted: Option<&ValueType>| {
+        item.items().iter().map(|item| value(item, wanted, scope)).collect::<Result<Vec<Value>, _>>()
+    };
+    match (wanted, &item.value) {
+        (Some(wanted), _) if wanted.is_list => each(Some(&wanted.clone().listed(false))).map(Value::list),
+        (Some(wanted), _) if wanted.scalar == Scalar::Object => {
+            let name: Text = item.text()?;
+            scope.find_object(&name.value).map(Value::object).map_err(|problem| name.report(problem))
+        }
+        (Some(wanted), _) => quantity::value(item, wanted).and_then(|value| match wanted.admits(&value) {
+            true => Ok(value),
+            false => Err(item.origin.report(Problem::new(format!("expected {wanted}")))),
+        }),
+        (None, Toml::List(items)) if items.iter().all(|item| !matches!(item.value, Toml::List(_))) => {
+            each(None).map(Value::list)
+        }
+        (None, Toml::Flag(flag)) => Ok(Value::Flag(*flag)),
+        (None, Toml::Number(number)) if number.is_finite() => Ok(Value::Number(number + 0.0)),
+        (None, _) => item.text().map(|text| Value::text(text.value)),
+    }
+}

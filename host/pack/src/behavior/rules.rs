@@ -1,0 +1,232 @@
+//! The tables `events`, `triggers` and `directors`.
+
+use std::ops::RangeInclusive;
+
+use storm_behavior::{Casting, Cause, Findings, Repertoire, Source, Terms, Trigger, key_of};
+use storm_world::catalog::{Name, PackId, Verb};
+use storm_world::{Content, Expression, ObjectId, Problem, Scope, TICKS_PER_SECOND, ValueType};
+
+use crate::tree::{Item, Log, Text, Toml, named};
+use crate::{Diagnostic, quantity};
+
+const USUAL_PATIENCE: u64 = 60 * TICKS_PER_SECOND as u64;
+const COMMON_KEYS: [&str; 7] = ["start", "priority", "around", "when", "cast", "with", "preempts"];
+
+fn priority(item: &Item) -> Result<i64, Diagnostic> {
+    match item.value {
+        Toml::Number(number) if number.fract() == 0.0 && number.abs() < 1e15 => Ok(number as i64),
+        _ => Err(item.expected("a whole number")),
+    }
+}
+
+/// What a table leaves out stays as an imported pack has it.
+pub(super) fn terms(earlier: Terms, table: &Item, log: &mut Log) -> Terms {
+    log.allow_only(table, &["priority", "crowd", "blocked", "patience", "afterwards"]);
+    let mut choice = |key: &str, options: [&str; 2]| {
+        log.read(table, key, |item| named(key, &item.text()?, &[(options[0], false), (options[1], true)]))
+    };
+    let (waits, resumes): (Option<bool>, Option<bool>) =
+        (choice("blocked", ["drop", "wait"]), choice("afterwards", ["restart", "resume"]));
+    let patience: Option<u64> = log.read(table, "patience", quantity::ticks);
+    Terms {
+        priority: log.read(table, "priority", priority).unwrap_or(earlier.priority),
+        is_crowd: log.read(table, "crowd", Item::flag).unwrap_or(earlier.is_crowd),
+        patience: match waits {
+            Some(false) => 0,
+            Some(true) => patience.unwrap_or(USUAL_PATIENCE),
+            None => patience.unwrap_or(earlier.patience),
+        },
+        resumes: resumes.unwrap_or(earlier.resumes),
+    }
+}
+
+pub(super) struct Rule<'a> {
+    pub(super) name: &'a Text,
+    pub(super) table: &'a Item,
+    pub(super) pack: PackId,
+    pub(super) is_director: bool,
+}
+
+impl Rule<'_> {
+    /// None also for one whose `around` is a type that the scenario has nothing of.
+    pub(super) fn read(
+        &self,
+        content: &Content,
+        repertoire: &Repertoire,
+        findings: &mut Findings,
+        log: &mut Log,
+    ) -> Option<Trigger> {
+        let Self { name, table, pack, .. } = *self;
+        log.allow_only(
+            table,
+            &[&COMMON_KEYS[..], &[if self.is_director { "every" } else { "after" }]].concat(),
+        );
+        let started: Text = log.keep(self.require("start", "the tree of its event").and_then(Item::text))?;
+        let tree: usize = log.keep(
+            repertoire.find(content, pack, &started.value).map_err(|problem| started.report(problem)),
+        )?;
+        let anchors: Vec<Option<ObjectId>> = match table.get("around") {
+            Some(item) => log.keep(self.anchors(item, content))?.into_iter().map(Some).collect(),
+            None => vec![None],
+        };
+        let (cause, mut scope): (Cause, Scope<'_>) = log.keep(self.cause(content, *anchors.first()?))?;
+        let when: Option<Expression> =
+            log.read(table, "when", |item| expression(item, &scope, Some(&ValueType::FLAG)));
+        let wanted =
+            |name: &Text| repertoire.argument_type(tree, &name.value).map_err(|problem| name.report(problem));
+
+        let mut castings: Vec<Casting> = Vec::new();
+        for (name, item) in log.entries(table, "cast") {
+            let is_list: bool = log.keep(wanted(name))?.is_none_or(|wanted| wanted.is_list);
+            castings.push(casting(name, item, is_list, &scope, log)?);
+            scope = scope.with(&name.value, ValueType::OBJECT.listed(is_list));
+        }
+        let mut arguments: Vec<(String, Expression)> = Vec::new();
+        for (name, item) in log.entries(table, "with") {
+            let wanted: Option<&ValueType> = log.keep(wanted(name))?;
+            let is_place: bool = wanted.is_some_and(|wanted| wanted.agrees_with(&ValueType::POSITION));
+            let as_object = |fault: Diagnostic| {
+                expression(item, &scope, Some(&ValueType::OBJECT)).ok().filter(|_| is_place).ok_or(fault)
+            };
+            let argument: Expression = log.keep(expression(item, &scope, wanted).or_else(as_object))?;
+            scope = scope.with(&name.value, argument.value_type().clone());
+            arguments.push((name.value.clone(), argument));
+        }
+        let given = ["cast", "with"].into_iter().flat_map(|key| table.get(key)?.table().ok()).flatten();
+        super::require_usable(
+            repertoire,
+            (tree, &started),
+            &given.map(|(name, _)| name.value.as_str()).collect::<Vec<&str>>(),
+            findings,
+            log,
+        );
+
+        let key = |anchor: Option<ObjectId>| {
+            key_of(&[&name.value, anchor.map_or("", |anchor| &content.objects[anchor.slot()].name)])
+        };
+        Some(Trigger {
+            source: Source {
+                tree: started.value,
+                node: name.value.clone(),
+                file: name.origin.file.name.clone(),
+                line: name.origin.line(),
+            },
+            tree,
+            priority: log.read(table, "priority", priority),
+            cause,
+            anchors: anchors.into_iter().map(|anchor| (anchor, key(anchor))).collect(),
+            when,
+            castings,
+            arguments,
+            preempts: log.read(table, "preempts", Item::flag).unwrap_or(false),
+        })
+    }
+
+    fn require(&self, key: &str, meaning: &str) -> Result<&Item, Diagnostic> {
+        self.table
+            .get(key)
+            .ok_or_else(|| self.name.report(Problem::new(format!("this needs `{key}`: {meaning}"))))
+    }
+
+    /// The objects that are named, and all those of the types that are.
+    fn anchors(&self, item: &Item, content: &Content) -> Result<Vec<ObjectId>, Diagnostic> {
+        let mut anchors: Vec<ObjectId> = Vec::new();
+        for name in item.items().iter().map(Item::text) {
+            let name: Text = name?;
+            let types = content.types.iter().map(|own| (own, own));
+            match (
+                content.catalog.resolve::<&Name>("type or object", self.pack, &name.value, types),
+                content.find(&name.value),
+            ) {
+                (Ok(own), _) => {
+                    let all =
+                        content.objects.iter().enumerate().filter(|(_, spec)| spec.makeup.is_a(&own.full));
+                    anchors.extend(all.map(|(position, _)| ObjectId::authored(position)));
+                }
+                (Err(problem), object) => anchors.push(object.ok_or_else(|| name.report(problem))?),
+            }
+        }
+        Ok(anchors)
+    }
+
+    /// With the names that its expressions start from.
+    fn cause<'c>(
+        &self,
+        content: &'c Content,
+        anchor: Option<ObjectId>,
+    ) -> Result<(Cause, Scope<'c>), Diagnostic> {
+        let scope: Scope<'_> = Scope::of_pack_in(content, self.pack);
+        let Some(after) = self.table.get("after") else {
+            let cause: Cause = match self.is_director {
+                true => Cause::Every(quantity::ticks(self.require("every", "how often it tries")?)?.max(1)),
+                false => self
+                    .require("when", "a condition, unless it comes `after` a verb")
+                    .map(|_| Cause::Change)?,
+            };
+            return Ok((
+                cause,
+                anchor.map_or(scope.clone().with("", ValueType::OBJECT), |anchor| {
+                    scope.with_like("self", anchor)
+                }),
+            ));
+        };
+        let name: Text = after.text()?;
+        let unknown = || {
+            name.report(Problem::unknown("verb", &name.value, content.catalog.verbs().map(|verb| &verb.name)))
+        };
+        let verb: &Verb = content.catalog.verbs().find(|verb| verb.name == name.value).ok_or_else(unknown)?;
+        if let Some(around) = self.table.get("around") {
+            return Err(around.origin.report(Problem::new(
+                "a trigger that comes `after` a verb sees its `actor` and targets, and has no `around`",
+            )));
+        }
+        let targets =
+            verb.targets.iter().map(|role| content.catalog.relation(verb.kind).roles[*role].name.as_str());
+        let scope: Scope<'_> = ["actor"]
+            .into_iter()
+            .chain(targets)
+            .fold(scope, |scope, name| scope.with(name, ValueType::OBJECT));
+        Ok((Cause::Verb(name.value.clone(), verb.targets.len()), scope))
+    }
+}
+
+/// A TOML list stands for a list of expressions.
+fn expression(item: &Item, scope: &Scope<'_>, wanted: Option<&ValueType>) -> Result<Expression, Diagnostic> {
+    let pieces: Vec<Text> = item.items().iter().map(quantity::expression_text).collect::<Result<_, _>>()?;
+    let joined: String = pieces.iter().map(|piece| piece.value.as_str()).collect::<Vec<&str>>().join(", ");
+    let value: String = if matches!(item.value, Toml::List(_)) { format!("[{joined}]") } else { joined };
+    Expression::compile(&value, scope, wanted).map_err(|problem| item.origin.report_in(&value, problem))
+}
+
+fn casting(name: &Text, item: &Item, is_list: bool, scope: &Scope<'_>, log: &mut Log) -> Option<Casting> {
+    let among: Option<&Item> = if item.table().is_ok() {
+        log.allow_only(item, &["among", "only", "count"]);
+        item.get("among")
+    } else {
+        Some(item)
+    };
+    let among: &Item = log.keep(among.ok_or_else(|| {
+        name.report(Problem::new("this needs `among`, such as `nearby(human, self, 10 m)`"))
+    }))?;
+    let among: Result<Expression, Diagnostic> = expression(among, scope, Some(&ValueType::OBJECT))
+        .or_else(|_| expression(among, scope, Some(&ValueType::OBJECT.listed(true))));
+    let count = |item: &Item| -> Result<RangeInclusive<usize>, Diagnostic> {
+        match item.items().iter().map(Item::whole_number).collect::<Result<Vec<u64>, _>>()?.as_slice() {
+            [only] if is_list => Ok(*only as usize..=*only as usize),
+            [least, most] if is_list && least <= most => Ok(*least as usize..=*most as usize),
+            _ if is_list => Err(item.origin.report(Problem::new("write a count, or `[least, most]`"))),
+            _ => Err(item
+                .origin
+                .report(Problem::new(format!("`{}` takes one object, so it has no `count`", name.value)))),
+        }
+    };
+    Some(Casting {
+        name: name.value.clone(),
+        among: log.keep(among)?,
+        only: log.read(item, "only", |only| {
+            expression(only, &scope.clone().with("it", ValueType::OBJECT), Some(&ValueType::FLAG))
+        }),
+        count: log.read(item, "count", count).unwrap_or(1..=if is_list { usize::MAX } else { 1 }),
+        is_list,
+    })
+}

@@ -1,0 +1,83 @@
+//! Reads `start TREE …` and `set AGENT …`.
+
+use storm_behavior::Repertoire;
+use storm_pack::Scenario;
+use storm_world::{Expression, ObjectId, Problem, Scalar, Scope, ValueType, constant};
+
+use super::cursor::{Cursor, Word};
+use super::parse::{object, setting};
+use super::{Manner, Start, Statement};
+
+/// An object can stand for its position.
+fn argument(
+    cursor: &mut Cursor<'_>,
+    wanted: Option<&ValueType>,
+    scope: &Scope<'_>,
+) -> Result<Expression, Problem> {
+    let Some(wanted) = wanted else {
+        return cursor.expression(|syntax, source| Expression::from_syntax(syntax, source, scope, None));
+    };
+    let is_place: bool = wanted.agrees_with(&ValueType::POSITION);
+    let named: Option<Expression> =
+        cursor.attempt(|cursor| setting(cursor, &ValueType::OBJECT, scope).ok().filter(|_| is_place));
+    named.map_or_else(|| setting(cursor, wanted, scope), Ok)
+}
+
+pub(super) fn start(
+    mut cursor: Cursor<'_>,
+    mut manner: Manner,
+    scenario: &Scenario,
+) -> Result<Statement, Problem> {
+    let (repertoire, scope): (&Repertoire, Scope<'_>) =
+        (&scenario.repertoire, Scope::of_scenario(&scenario.content));
+    let name: Word = cursor.word("the name of a tree")?;
+    let tree: usize = repertoire
+        .find(&scenario.content, scenario.content.pack, &name.text)
+        .map_err(|problem| problem.at(name.span.clone()))?;
+    let mut start: Start = Start { tree, priority: None, arguments: Vec::new() };
+    while let Some(parameter) = cursor.parameter() {
+        if start.arguments.iter().any(|(earlier, _)| *earlier == parameter.text) {
+            return Err(Problem::new(format!("`{}` is given twice", parameter.text)).at(parameter.span));
+        }
+        match repertoire.argument_type(tree, &parameter.text) {
+            Ok(wanted) => start.arguments.push((parameter.text, argument(&mut cursor, wanted, &scope)?)),
+            Err(_) if parameter.text == "priority" => {
+                let whole: ValueType = ValueType::plain(Scalar::Integer);
+                start.priority =
+                    Some(cursor.expression(|syntax, _| constant(syntax, Some(&whole)))?.0.as_number() as i64);
+            }
+            Err(problem) => return Err(problem.at(parameter.span)),
+        }
+    }
+    if manner == Manner::Refuse(None) && cursor.keyword("because") {
+        manner = Manner::Refuse(Some(cursor.word("a refusal's code")?.text));
+    }
+    cursor.finish().map_err(|problem| problem.or_help("write each argument as `name=value`"))?;
+    let given: Vec<&str> = start.arguments.iter().map(|(name, _)| name.as_str()).collect();
+    repertoire.require_arguments(tree, &given).map_err(|problem| problem.at(name.span))?;
+    Ok(Statement::Start(start, manner))
+}
+
+pub(super) fn set(cursor: &mut Cursor<'_>, scenario: &Scenario) -> Result<Statement, Problem> {
+    let scope: Scope<'_> = Scope::of_scenario(&scenario.content);
+    let (agent, mut entries): (ObjectId, Vec<(String, Expression)>) = (object(cursor, &scope)?, Vec::new());
+    while let Some(name) = cursor.parameter() {
+        let lacking = || {
+            Err(Problem::new(format!(
+                "{} has no tree of its own",
+                scenario.content.objects[agent.slot()].name
+            )))
+        };
+        let wanted = scenario
+            .repertoire
+            .own_entry_type(agent, &name.text)
+            .unwrap_or_else(lacking)
+            .map_err(|problem| problem.at(name.span))?;
+        entries.push((name.text, argument(cursor, wanted, &scope)?));
+    }
+    if entries.is_empty() {
+        Err(cursor.expected("an entry, as `name=value`"))
+    } else {
+        Ok(Statement::Set(agent, entries))
+    }
+}

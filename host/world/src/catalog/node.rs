@@ -1,0 +1,127 @@
+//! The tree nodes that plugins bring.
+
+use super::link::{Faults, claimed_twice, require_identifier};
+use super::{Catalog, Code, Field, Module, Name, PackId, VerbForm, View};
+use crate::declarations::{self, Flow, Shape};
+use crate::expr::{Scope, Template};
+use crate::{Problem, Scalar, ValueType};
+
+const VERBS: &str = "storm:verbs@1";
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct NodeId(u32);
+
+#[derive(Debug)]
+pub struct NodeKind {
+    pub name: Name,
+    pub doc: String,
+    pub provider: String,
+    origin: String,
+    pub shape: Shape,
+    pub fields: Vec<Field>,
+    /// For each field.
+    pub flows: Vec<Flow>,
+    pub wordings: Vec<Template>,
+    pub requests: Vec<VerbForm>,
+    pub(crate) code: Code,
+    /// Their roles are positions of fields.
+    pub(crate) views: Vec<View>,
+}
+
+impl NodeId {
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+impl NodeKind {
+    /// It neither reads objects nor asks anything of them.
+    pub fn is_abstract(&self) -> bool {
+        self.requests.is_empty()
+            && self.fields.iter().all(|field| field.value_type.scalar != Scalar::Object)
+            && self.views.is_empty()
+    }
+
+    /// The position of its plugin.
+    pub fn plugin(&self) -> usize {
+        self.code.plugin
+    }
+}
+
+impl Catalog {
+    pub fn node(&self, id: NodeId) -> &NodeKind {
+        &self.nodes[id.index()]
+    }
+
+    pub fn nodes(&self) -> impl Iterator<Item = (NodeId, &NodeKind)> {
+        (0..).map(NodeId).zip(&self.nodes)
+    }
+
+    /// The verbs must have been linked.
+    pub(super) fn link_node(&mut self, module: &Module, entry: u32, faults: &mut Faults) -> Option<()> {
+        let declared: &declarations::Kind = &module.description.kinds[entry as usize];
+        let shape: Shape = faults.keep(declared.node.clone()?)?;
+        faults.keep(require_identifier(&declared.name))?;
+        let name: Name = self.name(module.pack, &declared.name);
+        if let Some(earlier) = self.nodes.iter().find(|other| other.name.full == name.full) {
+            faults.keep(Err::<(), _>(claimed_twice(&name.full, &earlier.origin, &module.origin)))?;
+        }
+        let fields: Vec<Field> = faults.keep(Field::link_all(&declared.fields))?;
+        let flow = |(declared, field): (&declarations::Field, &Field)| match declared.flow.clone()? {
+            Flow::Children | Flow::Child if !field.value_type.is_numeric() => {
+                Err(Problem::new(format!("`{}` must be a whole number", field.name)))
+            }
+            flow => Ok(flow),
+        };
+        let flows: Vec<Flow> =
+            faults.keep(declared.fields.iter().zip(&fields).map(flow).collect::<Result<_, _>>())?;
+        let own: Scope<'_> = Scope::of_pack(self, module.pack).with("self", ValueType::OBJECT);
+        let scope: Scope<'_> =
+            fields.iter().fold(own, |scope, field| scope.with(&field.name, field.value_type.clone()));
+        let wordings = declared.wordings.iter();
+        let wordings: Vec<Template> = wordings
+            .filter_map(|wording| faults.keep_in(&wording.text, Template::compile(wording, &scope)))
+            .collect();
+        let port = |name: &str| match Field::position(&fields, name)? {
+            port if fields[port].value_type.scalar == Scalar::Object => Ok(port),
+            _ => Err(Problem::new(format!("`{name}` holds no object, so it has no view"))),
+        };
+        let views: Vec<View> = declared
+            .views
+            .iter()
+            .filter_map(|view| faults.keep(self.view(module.pack, view, port)))
+            .collect();
+        let requests: Vec<VerbForm> =
+            declared.sends.iter().filter_map(|sent| faults.keep(self.link_request(sent))).collect();
+        self.nodes.push(NodeKind {
+            name,
+            doc: declared.doc.clone(),
+            provider: module.description.name.clone(),
+            origin: module.origin.clone(),
+            shape,
+            fields,
+            flows,
+            wordings,
+            requests,
+            code: Code { plugin: module.plugin?, entry },
+            views,
+        });
+        Some(())
+    }
+
+    fn link_request(&self, sent: &declarations::Signature) -> Result<VerbForm, Problem> {
+        if sent.owner != VERBS {
+            return Err(Problem::new(format!("a node can only request verbs, and `{}` is none", sent.name)));
+        }
+        let names: Vec<&str> = sent.parameters.iter().map(|field| field.name.as_str()).collect();
+        let form: VerbForm = self.verb_form(&sent.name, &names)?;
+        for (own, defined) in sent.parameters.iter().zip(&form.arguments) {
+            defined.require_agreement(&Field::link(own)?)?;
+        }
+        Ok(form)
+    }
+
+    pub fn find_node(&self, from: PackId, text: &str) -> Result<NodeId, Problem> {
+        self.resolve("node", from, text, self.nodes().map(|(id, node)| (id, &node.name)))
+    }
+}

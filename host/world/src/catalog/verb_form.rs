@@ -1,0 +1,98 @@
+//! A verb whose targets are given by the names of their roles, as trees give them.
+
+use super::{Catalog, Field, Kind, Verb};
+use crate::{ObjectId, Problem, Request, Setting, Value, ValueType};
+
+#[derive(Clone, Debug)]
+pub struct VerbForm {
+    pub verb: String,
+    /// In the order in which they were named.
+    pub arguments: Vec<Field>,
+    /// Which of them are the targets, in the verb's order.
+    targets: Vec<usize>,
+}
+
+impl VerbForm {
+    /// `values` has one for each argument.
+    pub fn request(&self, actor: Option<ObjectId>, values: &[Value]) -> Result<Request, String> {
+        let target = |position: &usize| {
+            values[*position]
+                .as_object()
+                .ok_or_else(|| format!("`{}` is none", self.arguments[*position].name))
+        };
+        let settings = self
+            .arguments
+            .iter()
+            .zip(values)
+            .enumerate()
+            .filter(|(position, _)| !self.targets.contains(position));
+        Ok(Request {
+            actor: actor.ok_or("there is no actor")?,
+            verb: self.verb.clone(),
+            targets: self.targets.iter().map(target).collect::<Result<_, _>>()?,
+            settings: settings
+                .map(|(_, (field, value))| Setting {
+                    name: field.name.clone(),
+                    value: value.clone(),
+                    value_type: field.value_type.clone(),
+                })
+                .collect(),
+        })
+    }
+}
+
+impl Catalog {
+    /// Its targets and then its parameters, each with whether it must be given.
+    pub fn verb_arguments(&self, verb: &Verb) -> Vec<(Field, bool)> {
+        let kind: &Kind = self.kind(verb.kind);
+        let targets = verb
+            .targets
+            .iter()
+            .map(|role| (Field::plain(&kind.relation.roles[*role].name, ValueType::OBJECT), true));
+        // A value out of range is refused like any other request.
+        let unbounded = |column: usize| Field {
+            minimum: None,
+            maximum: None,
+            choices: Vec::new(),
+            ..kind.fields[column].clone()
+        };
+        targets
+            .chain(verb.parameters.iter().map(|own| (unbounded(own.column), own.default.is_none())))
+            .collect()
+    }
+
+    /// Of the verbs with this name, the first that takes just these arguments.
+    pub fn verb_form(&self, name: &str, given: &[&str]) -> Result<VerbForm, Problem> {
+        let overloads: Vec<(&Verb, Vec<(Field, bool)>)> = self
+            .verbs()
+            .filter(|verb| verb.name == name)
+            .map(|verb| (verb, self.verb_arguments(verb)))
+            .collect();
+        if overloads.is_empty() {
+            return Err(Problem::unknown("verb", name, self.verbs().map(|verb| &verb.name)));
+        }
+        let known = || overloads.iter().flat_map(|(_, fields)| fields).map(|(field, _)| &field.name);
+        if let Some(stray) = given.iter().find(|own| known().all(|name| name != *own)) {
+            return Err(Problem::unknown("port", stray, known()).within(format_args!("`{name}`")));
+        }
+        let form = |(verb, fields): &(&Verb, Vec<(Field, bool)>)| {
+            let position = |(field, _): &(Field, bool)| given.iter().position(|own| *own == field.name);
+            let argument = |own: &&str| Some(fields.iter().find(|(field, _)| field.name == *own)?.0.clone());
+            fields.iter().all(|field| !field.1 || position(field).is_some()).then_some(VerbForm {
+                verb: name.to_owned(),
+                arguments: given.iter().map(argument).collect::<Option<_>>()?,
+                targets: fields[..verb.targets.len()].iter().filter_map(position).collect(),
+            })
+        };
+        overloads.iter().find_map(form).ok_or_else(|| {
+            let needs = |(_, fields): &(&Verb, Vec<(Field, bool)>)| {
+                let names = fields.iter().filter(|field| field.1).map(|field| format!("`{}`", field.0.name));
+                names.collect::<Vec<String>>().join(" and ")
+            };
+            Problem::new(format!(
+                "`{name}` needs {}",
+                overloads.iter().map(needs).collect::<Vec<String>>().join(", or else ")
+            ))
+        })
+    }
+}

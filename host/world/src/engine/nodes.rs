@@ -1,0 +1,245 @@
+//! Calls a plugin's tree node for many agents at once. `wit/storm.wit` documents the columns.
+
+use std::ops::Range;
+
+use super::columns::{decode, empty, object, push, push_number};
+use crate::catalog::{Field, NodeId, NodeKind, View};
+use crate::expr::Evaluator;
+use crate::limits::BATCH_ROWS;
+use crate::plugin::{Batch, Call, Caller, Cells, Column, Messages, Outcome, Reading, Surroundings, Trap};
+use crate::{ObjectId, Phrase, Plugins, Request, Value, World};
+
+/// Why a node is called. The numbers are part of the plugin contract.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Cue {
+    Start = 1,
+    Tick = 2,
+    Halt = 3,
+    /// It was halted, and has not stopped yet.
+    Stopping = 4,
+    /// What it last asked for, of a child or of the world, came to this.
+    Succeeded = 5,
+    Failed = 6,
+    StillRunning = 7,
+    Skipped = 8,
+    ChildHalted = 9,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Reply {
+    Success,
+    Failure,
+    Running,
+    Skipped,
+    TickChild(u32),
+    HaltChild(u32),
+}
+
+/// The calls to one kind of node that are waiting to be made.
+#[derive(Default)]
+pub struct NodeRows {
+    agents: Vec<u64>,
+    cues: Vec<u8>,
+    columns: Vec<Column>,
+}
+
+pub enum NodeColumn {
+    Unchanged,
+    Numbers(Vec<f64>),
+    Values(Vec<Value>),
+}
+
+/// What some rows gave. Positions count from the first of them.
+pub struct NodeAnswers {
+    pub replies: Vec<Reply>,
+    pub columns: Vec<NodeColumn>,
+    pub reasons: Vec<(usize, Phrase)>,
+    pub requests: Vec<(usize, Request)>,
+}
+
+impl NodeRows {
+    pub fn new(kind: &NodeKind, capacity: usize) -> Self {
+        let columns = kind.fields.iter().map(|field| empty(&field.value_type, capacity));
+        Self {
+            agents: Vec::with_capacity(capacity),
+            cues: Vec::with_capacity(capacity),
+            columns: columns.collect(),
+        }
+    }
+
+    /// Each column must have had its cell.
+    #[inline]
+    pub fn end_row(&mut self, agent: Option<ObjectId>, cue: Cue) {
+        self.agents.push(ObjectId::bits(agent));
+        self.cues.push(cue as u8);
+    }
+
+    #[inline]
+    pub fn push_number(&mut self, column: usize, number: f64) {
+        push_number(&mut self.columns[column], number);
+    }
+
+    /// The value must have the field's type.
+    pub fn push(&mut self, column: usize, value: &Value) {
+        push(&mut self.columns[column], value);
+    }
+
+    /// Takes back the last cell of the first `count` columns.
+    pub fn abandon_row(&mut self, count: usize) {
+        let rows: Vec<usize> = (0..self.agents.len()).collect();
+        for column in &mut self.columns[..count] {
+            *column = column.select(rows.len() + 1, &rows).unwrap_or_else(|| column.clone());
+        }
+    }
+}
+
+fn malformed() -> Trap {
+    Trap("it returned a malformed answer".to_owned())
+}
+
+impl World {
+    /// After a trap the rows are halved, until only those that fail alone are blamed.
+    pub fn call_node(
+        &self,
+        id: NodeId,
+        rows: NodeRows,
+        round: u32,
+        plugins: &mut dyn Plugins,
+    ) -> Vec<(Range<usize>, Result<NodeAnswers, Trap>)> {
+        let kind: &NodeKind = self.catalog().node(id);
+        let NodeRows { agents, cues, columns } = rows;
+        let views: Vec<Reading> =
+            kind.views.iter().map(|view| self.node_reading(kind, view, &agents, &columns)).collect();
+        let whole: Batch = Batch {
+            tick: self.tick(),
+            objects: agents,
+            reasons: cues,
+            fields: columns,
+            views,
+            inbox: Vec::new(),
+        };
+        let all: Range<usize> = 0..whole.objects.len();
+        let batches =
+            all.clone().step_by(BATCH_ROWS).rev().map(|start| start..all.end.min(start + BATCH_ROWS));
+        let (mut waiting, mut results): (Vec<Range<usize>>, Vec<_>) = (batches.collect(), Vec::new());
+        while let Some(rows) = waiting.pop() {
+            let batch: Option<Batch> = if rows == all {
+                Some(whole.clone())
+            } else {
+                whole.select(&rows.clone().collect::<Vec<usize>>())
+            };
+            let call = |batch: Batch| Call {
+                plugin: kind.code.plugin,
+                entry: kind.code.entry,
+                batch,
+                surroundings: Surroundings { world: self.clone(), caller: Caller::Node(id), round },
+            };
+            let outcome: Result<Outcome, Trap> =
+                batch.ok_or_else(malformed).and_then(|batch| plugins.step(call(batch)));
+            match outcome.and_then(|outcome| self.accept_answers(kind, (&whole, rows.clone()), outcome)) {
+                Err(_) if rows.len() > 1 => {
+                    let middle: usize = rows.start.midpoint(rows.end);
+                    waiting.extend([middle..rows.end, rows.start..middle]);
+                }
+                answers => results.push((rows, answers)),
+            }
+        }
+        results
+    }
+
+    fn node_reading(&self, kind: &NodeKind, view: &View, agents: &[u64], columns: &[Column]) -> Reading {
+        let seen: Vec<Value> = match view.role {
+            Some(port) => decode(&kind.fields[port], &columns[port], agents.len(), &self.state)
+                .unwrap_or_else(|_| vec![Value::default(); agents.len()]),
+            None => agents.iter().map(|bits| Value::Object(ObjectId::from_bits(*bits))).collect(),
+        };
+        self.reading(view, seen.into_iter())
+    }
+
+    fn accept_answers(
+        &self,
+        kind: &NodeKind,
+        (given, rows): (&Batch, Range<usize>),
+        outcome: Outcome,
+    ) -> Result<NodeAnswers, Trap> {
+        if outcome.fields.len() != kind.fields.len() || outcome.timers.len() != rows.len() {
+            return Err(malformed());
+        }
+        let (mut replies, mut reasons): (Vec<Reply>, Vec<(usize, Phrase)>) =
+            (Vec::with_capacity(rows.len()), Vec::new());
+        for (row, answer) in outcome.timers.iter().enumerate() {
+            replies.push(match (answer & 0xff, answer >> 8) {
+                (1, 0) => Reply::Success,
+                (2, 0) => Reply::Failure,
+                (2, wording) => {
+                    let reason: Option<Phrase> =
+                        self.word_failure(kind, wording as usize - 1, given, rows.start + row);
+                    reasons.push((row, reason.ok_or_else(malformed)?));
+                    Reply::Failure
+                }
+                (3, 0) => Reply::Running,
+                (4, 0) => Reply::Skipped,
+                (5, child) => Reply::TickChild(child),
+                (6, child) => Reply::HaltChild(child),
+                _ => return Err(malformed()),
+            });
+        }
+        let column = |(field, column): (&Field, Option<Column>)| match column {
+            None => Ok(NodeColumn::Unchanged),
+            Some(Column { cells: Cells::Numbers(numbers), ends: None })
+                if numbers.len() == rows.len()
+                    && numbers.iter().all(|number| field.admits_number(*number)) =>
+            {
+                Ok(NodeColumn::Numbers(numbers))
+            }
+            Some(column) => decode(field, &column, rows.len(), &self.state).map(NodeColumn::Values),
+        };
+        let columns: Vec<NodeColumn> =
+            kind.fields.iter().zip(outcome.fields).map(column).collect::<Result<_, _>>()?;
+        let mut requests: Vec<(usize, Request)> = Vec::new();
+        for messages in &outcome.outbox {
+            self.accept_requests(kind, messages, &given.objects[rows.clone()], &mut requests)?;
+        }
+        requests.sort_by_key(|(row, _)| *row);
+        let is_repeated: bool = requests.windows(2).any(|pair| pair[0].0 == pair[1].0);
+        if is_repeated || requests.iter().any(|(row, _)| replies[*row] != Reply::Running) {
+            return Err(Trap("a node makes one request at a time, and is running while it waits".to_owned()));
+        }
+        Ok(NodeAnswers { replies, columns, reasons, requests })
+    }
+
+    fn word_failure(&self, kind: &NodeKind, wording: usize, given: &Batch, row: usize) -> Option<Phrase> {
+        let mut slots: Vec<Value> = vec![Value::Object(ObjectId::from_bits(given.objects[row]))];
+        for (field, column) in kind.fields.iter().zip(&given.fields) {
+            slots.extend(decode(field, &column.select(given.objects.len(), &[row])?, 1, &self.state).ok()?);
+        }
+        Some(kind.wordings.get(wording)?.fill(&mut Evaluator::new(Some(self), slots), 0))
+    }
+
+    fn accept_requests(
+        &self,
+        kind: &NodeKind,
+        messages: &Messages,
+        agents: &[u64],
+        requests: &mut Vec<(usize, Request)>,
+    ) -> Result<(), Trap> {
+        let count: usize = messages.rows.len();
+        let form = kind.requests.get(messages.signature as usize).ok_or_else(malformed)?;
+        if messages.peers.len() != count || messages.arguments.len() != form.arguments.len() {
+            return Err(malformed());
+        }
+        let columns = form.arguments.iter().zip(&messages.arguments);
+        let columns: Vec<Vec<Value>> = columns
+            .map(|(field, column)| decode(field, column, count, &self.state))
+            .collect::<Result<_, _>>()?;
+        for (position, (row, peer)) in messages.rows.iter().zip(&messages.peers).enumerate() {
+            let agent: u64 = *agents.get(*row as usize).ok_or_else(malformed)?;
+            let actor: Option<ObjectId> = object(*peer, &self.state)?.or(ObjectId::from_bits(agent));
+            let values: Vec<Value> = columns.iter().map(|column| column[position].clone()).collect();
+            let request: Result<Request, String> = form.request(actor, &values);
+            requests
+                .push((*row as usize, request.map_err(|cause| Trap(format!("in its request, {cause}")))?));
+        }
+        Ok(())
+    }
+}

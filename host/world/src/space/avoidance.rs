@@ -1,0 +1,150 @@
+//! Keeps walkers apart, by optimal reciprocal collision avoidance (van den Berg and others, 2011).
+//!
+//! Each neighbour rules out half of all velocities, and the walker takes what is left that is nearest
+//! to the one it wants. All decide from the same moment, so their order does not matter.
+
+use glam::{DVec2, DVec3, Vec3Swizzles};
+
+use super::buckets::{Buckets, cells};
+use super::geometry::Footprint;
+use crate::{ObjectId, World};
+
+/// How far around it a walker looks, in metres.
+const SIGHT: f64 = 2.0;
+const NEIGHBOURS_AT_MOST: usize = 8;
+/// What two people leave between them, in metres.
+const GAP: f64 = 0.06;
+/// Seconds in which to get clear of someone, and in which a wall may be reached.
+const REACTION: f64 = 0.25;
+/// The cosine and sine of the turn by which all give way to the same side, so that none stand off.
+const SIDESTEP: DVec2 = DVec2::new(0.96, 0.28);
+
+#[derive(Clone, Copy)]
+pub(crate) struct Person {
+    pub(crate) object: ObjectId,
+    pub(crate) position: DVec3,
+    pub(crate) velocity: DVec2,
+    pub(crate) radius: f64,
+    pub(crate) is_walking: bool,
+}
+
+/// The people of one moment.
+pub(crate) struct Crowd {
+    people: Vec<Person>,
+    buckets: Buckets,
+}
+
+/// The velocities on the side of `point` to which `normal` leads.
+#[derive(Clone, Copy)]
+pub(super) struct HalfPlane {
+    point: DVec2,
+    normal: DVec2,
+}
+
+impl Crowd {
+    pub(crate) fn of(world: &World) -> Self {
+        let mut journeys = world.state.space.journeys.iter().peekable();
+        let person = |(object, radius): &(ObjectId, f64)| {
+            while journeys.next_if(|(walker, _)| *walker < object).is_some() {}
+            let journey = journeys.next_if(|(walker, _)| *walker == object).map(|(_, journey)| journey);
+            let journey = journey.filter(|journey| !journey.waypoints.is_empty());
+            let body = world.state.space.body(*object).filter(|body| body.carrier.is_none())?;
+            Some(Person {
+                object: *object,
+                position: body.frame.position,
+                velocity: journey.map_or(DVec2::ZERO, |journey| journey.velocity),
+                radius: *radius,
+                is_walking: journey.is_some(),
+            })
+        };
+        let people: Vec<Person> = world.content.people.iter().filter_map(person).collect();
+        let placed = (0..)
+            .zip(&people)
+            .flat_map(|(index, one)| cells(one.position.xz(), 0.0).map(move |cell| (cell, index)));
+        Self { buckets: Buckets::new(placed.collect()), people }
+    }
+
+    /// Nearest first.
+    pub(crate) fn neighbours(&self, own: &Person, found: &mut Vec<Person>) {
+        let apart = |other: &Person| other.position.distance_squared(own.position);
+        found.clear();
+        for cell in cells(own.position.xz(), SIGHT) {
+            let others = self.buckets.at(cell).map(|index| &self.people[index]);
+            found.extend(others.filter(|other| other.object != own.object && apart(other) < SIGHT * SIGHT));
+        }
+        found.sort_by(|one, other| apart(one).total_cmp(&apart(other)));
+        found.truncate(NEIGHBOURS_AT_MOST);
+    }
+}
+
+impl HalfPlane {
+    pub(super) fn admits(self, velocity: DVec2) -> bool {
+        (velocity - self.point).dot(self.normal) >= -1e-9
+    }
+
+    /// What keeps two people apart for `horizon` seconds. Two walkers each do half of it.
+    pub(super) fn of_person(own: &Person, other: &Person, horizon: f64) -> Self {
+        let (offset, reach): (DVec2, f64) =
+            ((other.position - own.position).xz(), own.radius + other.radius + GAP);
+        let (share, span): (f64, f64) = (if other.is_walking { 0.5 } else { 1.0 }, offset.length_squared());
+        if span <= reach * reach {
+            let normal: DVec2 =
+                -offset.normalize_or(if own.object < other.object { DVec2::X } else { DVec2::NEG_X });
+            return Self { point: normal * (share * (reach - span.sqrt()) / REACTION).min(0.5), normal };
+        }
+        let closing: DVec2 = own.velocity - other.velocity;
+        let from_cap: DVec2 = closing - offset / horizon;
+        let along: f64 = from_cap.dot(offset);
+        let (change, normal): (DVec2, DVec2) =
+            if along < 0.0 && along * along > reach * reach * from_cap.length_squared() {
+                let normal: DVec2 = from_cap.normalize();
+                (normal * reach / horizon - from_cap, normal)
+            } else {
+                let side: f64 = if offset.perp_dot(from_cap) > 0.0 { 1.0 } else { -1.0 };
+                let tangent: DVec2 =
+                    offset.rotate(DVec2::new((span - reach * reach).sqrt(), side * reach)) / span;
+                (tangent * closing.dot(tangent) - closing, tangent.perp() * side)
+            };
+        Self { point: own.velocity + change * share, normal }
+    }
+
+    pub(super) fn of_solid(own: &Person, solid: Footprint) -> Self {
+        let away: DVec2 = own.position.xz() - solid.nearest(own.position.xz());
+        let normal: DVec2 = away.normalize_or((own.position.xz() - solid.centre).normalize_or(DVec2::X));
+        Self { point: -normal * (away.length() - own.radius).max(0.0) / REACTION, normal }
+    }
+}
+
+/// The velocity within `speed` that is nearest to `wanted`. If the limits leave none, it keeps to
+/// the first ones, and slows down.
+pub(super) fn give_way(wanted: DVec2, speed: f64, limits: &[HalfPlane]) -> DVec2 {
+    let wanted: DVec2 = wanted.rotate(SIDESTEP);
+    let mut best: DVec2 = wanted;
+    for (count, limit) in limits.iter().enumerate() {
+        if !limit.admits(best) {
+            match on_edge(*limit, &limits[..count], wanted, speed) {
+                Some(velocity) => best = velocity,
+                None => return best * 0.25,
+            }
+        }
+    }
+    best
+}
+
+fn on_edge(limit: HalfPlane, others: &[HalfPlane], wanted: DVec2, speed: f64) -> Option<DVec2> {
+    let (foot, direction): (DVec2, DVec2) =
+        (limit.normal * limit.point.dot(limit.normal), limit.normal.perp());
+    let room: f64 = Some(speed * speed - foot.length_squared()).filter(|room| *room >= 0.0)?.sqrt();
+    let (mut least, mut most): (f64, f64) = (-room, room);
+    for other in others {
+        let (slope, shortfall): (f64, f64) =
+            (direction.dot(other.normal), (other.point - foot).dot(other.normal));
+        match slope {
+            _ if slope > 1e-9 => least = least.max(shortfall / slope),
+            _ if slope < -1e-9 => most = most.min(shortfall / slope),
+            _ if shortfall > 0.0 => return None,
+            _ => {}
+        }
+    }
+    (least <= most).then(|| foot + direction * wanted.dot(direction).clamp(least, most))
+}

@@ -1,0 +1,54 @@
+//! A spatial hash that is built at once, and then only read.
+
+use glam::DVec2;
+
+const CELL: f64 = 4.0;
+
+type Cell = (i32, i32);
+
+pub(super) struct Buckets {
+    /// Where each bucket's entries start, and the last ends. The count of buckets is a power of two.
+    starts: Vec<u32>,
+    entries: Vec<(Cell, u32)>,
+}
+
+/// Those that a square about `centre` touches.
+pub(super) fn cells(centre: DVec2, half: f64) -> impl Iterator<Item = Cell> {
+    let cell = |point: DVec2| ((point.x / CELL).floor() as i32, (point.y / CELL).floor() as i32);
+    let (first, last): (Cell, Cell) = (cell(centre - half), cell(centre + half));
+    (first.0..=last.0).flat_map(move |x| (first.1..=last.1).map(move |z| (x, z)))
+}
+
+/// No fewer than [`cells`] gives.
+pub(super) fn cell_count(half: f64) -> f64 {
+    let side: f64 = 2.0 * half / CELL + 2.0;
+    side * side
+}
+
+fn bucket((x, z): Cell, count: usize) -> usize {
+    ((x as u32).wrapping_mul(0x9e37_79b1) >> 8).wrapping_add(z as u32) as usize & (count - 1)
+}
+
+impl Buckets {
+    pub(super) fn new(items: Vec<(Cell, u32)>) -> Self {
+        let count: usize = items.len().next_power_of_two();
+        let mut starts: Vec<u32> = vec![0; count + 1];
+        items.iter().for_each(|(cell, _)| starts[bucket(*cell, count)] += 1);
+        (1..=count).for_each(|bucket| starts[bucket] += starts[bucket - 1]);
+        let mut entries: Vec<(Cell, u32)> = items.clone();
+        for item in items.into_iter().rev() {
+            let start: &mut u32 = &mut starts[bucket(item.0, count)];
+            *start -= 1;
+            entries[*start as usize] = item;
+        }
+        Self { starts, entries }
+    }
+
+    /// In the order in which they were given.
+    pub(super) fn at(&self, cell: Cell) -> impl Iterator<Item = usize> {
+        let bucket: usize = bucket(cell, self.starts.len() - 1);
+        let entries: &[(Cell, u32)] =
+            &self.entries[self.starts[bucket] as usize..self.starts[bucket + 1] as usize];
+        entries.iter().filter(move |entry| entry.0 == cell).map(|entry| entry.1 as usize)
+    }
+}

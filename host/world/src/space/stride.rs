@@ -1,0 +1,147 @@
+//! One tick of a walk: along its way, and around whoever is in it.
+
+use glam::{DVec2, DVec3, Vec3Swizzles};
+use serde::{Deserialize, Serialize};
+
+use super::avoidance::{HalfPlane, Person, give_way};
+use super::geometry::{Footprint, Volume};
+use super::path::is_clear;
+use crate::{ObjectId, World, seconds_in};
+
+/// A walker that is held up looks for another way after each so many ticks.
+const PATIENCE: u32 = 15;
+/// Held up for this long, it brushes past people until the count has run out.
+const PUSHING: std::ops::Range<u32> = 90..120;
+/// A corner, or a spot where somebody stands, counts as reached from this many metres.
+const NEAR: f64 = 1.0;
+
+/// A walk in progress.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Journey {
+    /// It is told of the arrival, and the journey ends with it.
+    pub(crate) relation: ObjectId,
+    pub(crate) goal: Option<ObjectId>,
+    /// The destination, or where the goal was when the way was planned.
+    pub(crate) place: DVec2,
+    pub(crate) within: f64,
+    pub(crate) speed: f64,
+    /// The next is last. With none left, it turns to its goal.
+    pub(crate) waypoints: Vec<DVec2>,
+    pub(crate) velocity: DVec2,
+    /// The ticks in which it got no nearer, less those in which it did.
+    pub(crate) delay: u32,
+}
+
+pub(crate) struct Stride {
+    pub(crate) to: DVec2,
+    /// Where the walker would like to face.
+    pub(crate) ahead: DVec2,
+    /// How many waypoints it has done with.
+    pub(crate) passed: usize,
+    pub(crate) delay: u32,
+    pub(crate) verdict: Verdict,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Verdict {
+    GoOn,
+    PlanAgain,
+    /// Somebody stands on the spot, and this is as near as it gets.
+    NearEnough,
+}
+
+impl Journey {
+    pub(crate) fn new(
+        relation: ObjectId,
+        goal: Option<ObjectId>,
+        place: DVec2,
+        within: f64,
+        speed: f64,
+    ) -> Self {
+        Self { relation, goal, place, within, speed, waypoints: Vec::new(), velocity: DVec2::ZERO, delay: 0 }
+    }
+
+    /// With nobody about.
+    fn unhindered(&self, start: DVec2) -> Stride {
+        let (mut to, mut left, mut passed): (DVec2, f64, usize) = (start, self.speed * seconds_in(1), 0);
+        for next in self.waypoints.iter().rev() {
+            if next.distance(to) > left {
+                to = to.move_towards(*next, left);
+                break;
+            }
+            (left, to, passed) = (left - next.distance(to), *next, passed + 1);
+        }
+        let delay: u32 = if PUSHING.contains(&self.delay) {
+            (self.delay + 1) % PUSHING.end
+        } else {
+            self.delay.saturating_sub(1)
+        };
+        Stride { to, ahead: to - start, passed, delay, verdict: Verdict::GoOn }
+    }
+}
+
+impl World {
+    pub(crate) fn stride(
+        &self,
+        own: &Person,
+        volume: Volume,
+        journey: &Journey,
+        neighbours: &[Person],
+    ) -> Stride {
+        let free: Stride = journey.unhindered(own.position.xz());
+        let stride: Stride = match journey.waypoints.last() {
+            Some(next) if !neighbours.is_empty() && !PUSHING.contains(&journey.delay) => {
+                self.sidestep(own, volume, (journey, *next), neighbours, free)
+            }
+            _ => free,
+        };
+        match self.obstacles(own.object, volume, stride.to, 0.0).iter().any(|solid| solid.contains(stride.to))
+        {
+            true => Stride { to: own.position.xz(), passed: 0, verdict: Verdict::PlanAgain, ..stride },
+            false => stride,
+        }
+    }
+
+    fn sidestep(
+        &self,
+        own: &Person,
+        volume: Volume,
+        (journey, next): (&Journey, DVec2),
+        neighbours: &[Person],
+        free: Stride,
+    ) -> Stride {
+        let (start, wanted): (DVec2, DVec2) = (own.position.xz(), free.ahead / seconds_in(1));
+        // What lies beyond the end of the walk is not in the way.
+        let horizon: f64 = (start.distance(journey.waypoints[0]) / journey.speed).clamp(0.2, 1.0);
+        let people = || neighbours.iter().map(|other| HalfPlane::of_person(own, other, horizon));
+        if people().all(|limit| limit.admits(wanted)) {
+            return free;
+        }
+        let solids: Vec<Footprint> = self.obstacles(own.object, volume, start, own.radius + NEAR);
+        let limits: Vec<HalfPlane> =
+            solids.iter().map(|solid| HalfPlane::of_solid(own, *solid)).chain(people()).collect();
+        let to: DVec2 = start + give_way(wanted, journey.speed, &limits) * seconds_in(1);
+
+        let is_held_up: bool =
+            next.distance(start) - next.distance(to) < 0.25 * journey.speed * seconds_in(1);
+        let delay: u32 = if is_held_up { journey.delay + 1 } else { free.delay };
+        let is_on_spot = |other: &Person| {
+            let spot: DVec3 = DVec3::new(next.x, other.position.y, next.y);
+            !other.is_walking && other.position.distance(spot) < own.radius + other.radius + 0.1
+        };
+        let (passed, is_taken): (bool, bool) = match journey.waypoints.as_slice() {
+            _ if next.distance(to) > NEAR => (false, false),
+            [.., after, _] => {
+                (is_clear(to, *after, &solids, own.radius) || neighbours.iter().any(is_on_spot), false)
+            }
+            _ => (false, journey.goal.is_none() && neighbours.iter().any(is_on_spot)),
+        };
+        let verdict: Verdict = match is_held_up && delay.is_multiple_of(PATIENCE) {
+            true if is_taken => Verdict::NearEnough,
+            true => Verdict::PlanAgain,
+            false => Verdict::GoOn,
+        };
+        Stride { to, ahead: to - start + free.ahead / 2.0, passed: passed.into(), delay, verdict }
+    }
+}
