@@ -8,6 +8,7 @@ import { NONE } from "./storm.js";
  * @typedef {import("./storm.js").Id} Id
  * @typedef {import("./columns.js").Column} Column
  * @typedef {import("./kinds.js").Kind} Kind
+ * @typedef {import("./nodes.js").NodeKind} NodeKind
  * @typedef {import("./outbox.js").Messages} Messages
  * @typedef {{ ends: number[], objects: Id[], fields: Column[] }} Reading
  * @typedef {{ tick: bigint, objects: Id[], reasons: Uint8Array, fields: Column[], views: Reading[],
@@ -32,7 +33,7 @@ function readView({ seen, optional, list }, { ends, objects, fields }) {
   return ends.map((end, row) => (end > (row > 0 ? ends[row - 1] : 0) ? records[end - 1] : absent));
 }
 
-/** @param {Kind} kind @param {Batch} batch @returns {any[]} */
+/** @param {Kind | NodeKind} kind @param {Batch} batch @returns {any[]} */
 export function readInstances({ Class, record, views }, batch) {
   const instances = batch.objects.map(() => new Class());
   fill(instances, record.fields, batch.fields);

@@ -1,7 +1,7 @@
 // The `cx` of a step, and the loop that hands it to each instance.
 
-import host from "storm:plugin/host@0.1.0";
 import { readInbox, readInstances } from "./batches.js";
+import { fractionOf, nextState } from "./chance.js";
 import { ColumnWriter } from "./columns.js";
 import { OPERATIONS } from "./operations.js";
 import { Outbox } from "./outbox.js";
@@ -154,13 +154,14 @@ export class Context extends Queries {
     this.send(walker, OPERATIONS.travel, { goal, place, within, speed });
   }
 
+  /** Turns a participant to face `goal`. `Arrived` follows. @param {Id} walker @param {Id} goal */
+  face(walker, goal) {
+    this.send(walker, OPERATIONS.face, { goal });
+  }
+
   /** @returns {number} From 0 up to 1, from this object's own seeded stream. */
   random() {
-    // SplitMix64, so that many draws cost one question to the host.
-    const state = BigInt.asUintN(64, (this.#random ?? host.chance(this.id)) + 0x9e3779b97f4a7c15n);
-    this.#random = state;
-    let mixed = BigInt.asUintN(64, (state ^ (state >> 30n)) * 0xbf58476d1ce4e5b9n);
-    mixed = BigInt.asUintN(64, (mixed ^ (mixed >> 27n)) * 0x94d049bb133111ebn);
-    return Number((mixed ^ (mixed >> 31n)) >> 11n) / 2 ** 53;
+    this.#random = nextState(this.id, this.#random);
+    return fractionOf(this.#random);
   }
 }

@@ -10,7 +10,7 @@ import { requireTexts, withDefaults } from "./options.js";
 
 const VERB = {
   targets: [], reach: null, within: "actor.reach", parameters: {}, sets: {}, when: [[]], changes: [],
-  checked: false, approaches: false,
+  checked: false, approaches: false, unlisted: false,
 };
 const PARAMETER = { default: null, min: null, max: null, drives: null };
 const GESTURE = { by: null, at: null, using: null, when: null, beat: null };
@@ -63,12 +63,12 @@ export class Declaration {
    * @param {string} name
    * @param {{ targets?: string[], reach?: string, within?: string, when?: Condition[], changes?: string[],
    *   parameters?: Record<string, Partial<Record<keyof PARAMETER, string>>>, sets?: Record<string, string>,
-   *   checked?: boolean, approaches?: boolean }} [options]
+   *   checked?: boolean, approaches?: boolean, unlisted?: boolean }} [options]
    */
   verb(name, options = {}) {
     requireTexts(`a verb of \`${this.#kind.name}\``, { name });
     const label = `verb \`${name}\``;
-    const { reach, within, parameters, sets, when, ...rest } = withDefaults(label, options, VERB);
+    const { reach, within, parameters, sets, when, unlisted, ...rest } = withDefaults(label, options, VERB);
     if (reach === null && "within" in options) throw new TypeError(`${label}: \`within\` needs \`reach\``);
     requireTexts(label, sets);
     const parameter = ([field, given]) => {
@@ -83,7 +83,7 @@ export class Declaration {
       parameters: Object.entries(parameters).map(parameter),
       sets: Object.entries(sets),
       conditions: when.map((condition) => this.#condition(condition)),
-      extras: [],
+      extras: unlisted ? [["unlisted", "true"]] : [],
     });
   }
 
@@ -159,7 +159,7 @@ export class Declaration {
   /** @returns {Options} */
   get #relation() {
     if (this.#kind.relation) return this.#kind.relation;
-    throw new TypeError(`\`${this.#kind.name}\` is a capacity, and declares what only a relation can`);
+    throw new TypeError(`\`${this.#kind.name}\` is no relation, and declares what only a relation can`);
   }
 
   /** @param {string} noun @param {Options[]} among @param {string} name @returns {Options} */

@@ -1,9 +1,9 @@
 // Checks a capacity's or a relation's class, and turns it into the records of `storm.wit`.
 
+import { admitMembers, readClass, requireMethods } from "./classes.js";
 import { Declaration } from "./declaration.js";
 import { requireInstance, withDefaults } from "./options.js";
 import { Interface, Message, declareField } from "./records.js";
-import { admit } from "./strict.js";
 
 /**
  * @typedef {import("./options.js").Options} Options
@@ -32,27 +32,15 @@ export class Kind {
   /** @param {any} Class @param {boolean} isRelation @param {Message[]} operations What all may send. */
   constructor(Class, isRelation, operations) {
     const name = Class.name.replace(/(?<=[a-z\d])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])/g, "_").toLowerCase();
-    const statics = {};
-    // `for ... in` takes in what a base class declares. Names in capitals are the author's constants.
-    for (const key in Class) if (key !== "name" && key !== key.toUpperCase()) statics[key] = Class[key];
-    const own = withDefaults(`class \`${Class.name}\``, statics, KIND);
+    const own = readClass(Class, name, KIND);
     if (isRelation !== (own.phrase !== null)) {
       throw new TypeError(`\`${name}\`: a relation needs a \`static phrase\`, and a capacity has none`);
     }
-    for (const stray of Object.keys(new Class())) {
-      throw new TypeError(`\`${stray}\` of \`${name}\` would not be kept: declare it in \`static fields\``);
-    }
     for (const seen of own.implements) requireInstance(`all that \`${name}\` implements`, seen, Interface);
-    for (const sent of own.sends) requireInstance(`all that \`${name}\` sends`, sent, Message);
     for (const [method, message] of Object.entries(own.handles)) {
       requireInstance(`what \`${name}\` handles with \`${method}\``, message, Message);
-      if (!(method in Class.prototype)) throw new TypeError(`\`${name}\` has no method \`${method}\``);
     }
-    for (const method of ["start", "step", "check", ...Object.keys(own.handles)]) {
-      if (Class.prototype[method]?.constructor !== Function) {
-        throw new TypeError(`\`${method}\` of \`${name}\` must be a plain method: nothing awaits it`);
-      }
-    }
+    requireMethods(Class, name, ["start", "step", "check", ...Object.keys(own.handles)]);
     this.Class = Class;
     /** @type {[method: string, message: Message][]} */
     this.handlers = Object.entries(own.handles);
@@ -73,11 +61,7 @@ export class Kind {
       views: [], wordings: [], guards: [], gestures: [], extras: [],
     };
     for (const [member, value] of Object.entries(own.fields)) this.#addMember(member, value);
-    const names = [...this.record.fields, ...this.views].map((member) => member.name);
-    for (const [position, member] of names.entries()) {
-      if (names.indexOf(member) < position) throw new TypeError(`\`${name}\` has \`${member}\` twice`);
-      admit(Class, member);
-    }
+    admitMembers(Class, name, [...this.record.fields, ...this.views].map((member) => member.name));
     Class.declare(new Declaration(this.record));
     this.protocol = this.#implyProtocol(own.implements.some((seen) => seen.shortName === name));
   }
@@ -99,7 +83,7 @@ export class Kind {
     this.record.views.push({ role, protocol: seen.id, fields: seen.fields, watched: options.watch });
     this.views.push({ name, seen, optional: options.optional, list: options.list });
     if (type === "view") return;
-    if (!this.record.relation) throw new TypeError(`${label}: only a relation has roles, so use view()`);
+    if (!this.record.relation) throw new TypeError(`${label}: a capacity has no roles, so use view()`);
     const [source, second] = Object.keys(SOURCES).filter((option) => options[option]);
     if (second) throw new TypeError(`${label} cannot have both \`${source}\` and \`${second}\``);
     const val = options[source] === true ? undefined : options[source];

@@ -13,6 +13,7 @@ export const OPERATIONS = Object.fromEntries(Object.entries({
   remove: {},
   place: { position: vector({ unit: "m" }) },
   shift: { offset: vector({ unit: "m" }), spin: number({ unit: "rad" }) },
+  face: { goal: object() },
   travel: {
     goal: object(), place: vector({ unit: "m" }), within: number({ unit: "m" }),
     speed: number({ unit: "m/s" }),

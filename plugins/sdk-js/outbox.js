@@ -7,7 +7,7 @@ import { checked } from "./scalars.js";
 
 /**
  * @typedef {import("./storm.js").Id} Id
- * @typedef {import("./kinds.js").Kind} Kind
+ * @typedef {import("./kinds.js").Kind | import("./nodes.js").NodeKind} Kind
  * @typedef {{ signature: number, rows: number[], order: number[], peers: Id[], arguments: any[] }} Messages
  */
 

@@ -6,15 +6,20 @@ import { output, show } from "./output.js";
 import { Interface, Member, Message } from "./records.js";
 import { Strict } from "./strict.js";
 
+export { Cue, Status } from "./answers.js";
+
 /**
  * @typedef {bigint} Id An object. It stays safe to keep after the object has gone.
  * @typedef {[x: number, y: number, z: number]} Vector Y is up.
  * @typedef {import("./context.js").Context} Context
+ * @typedef {import("./turn.js").Turn} Turn
+ * @typedef {import("./answers.js").Answer | boolean} Answer `true` is success, and `false` is failure.
  * @typedef {import("./queries.js").Queries} Queries
  * @typedef {import("./declaration.js").Declaration} Declaration
  * @typedef {{ doc?: string, list?: boolean, unit?: string, default?: string, min?: string, max?: string,
  *   choices?: string[], hidden?: boolean, detail?: boolean, since?: number, formerly?: string[],
- *   public?: boolean }} FieldOptions `default`, `min` and `max` are expressions, such as `"40 Nm"`.
+ *   public?: boolean, port?: "input" | "required" | "output" | "inout" }} FieldOptions
+ *   `default`, `min` and `max` are expressions, such as `"40 Nm"`. Only a node has ports.
  * @typedef {{ optional?: boolean, list?: boolean, watch?: boolean }} Filling
  * @typedef {{ actor?: boolean, resourceOf?: string, heldBy?: string, relationOf?: string, from?: string,
  *   partsOf?: string, members?: boolean, links?: boolean }} Source
@@ -50,6 +55,31 @@ export class Capacity extends Behavior {}
 /** Links objects, and is one itself. It has the statics of a capacity, a `phrase`, and roles as fields. */
 export class Relation extends Behavior {}
 
+/**
+ * A node of a behavior tree. Its statics are `doc`, `fields` and `sends`, and `tick(cx)` gives an `Answer`.
+ * A field with no `port` is memory, kept for each agent.
+ */
+class Node extends Strict {
+  /** Adds the wordings for `cx.refuse`. @param {Declaration} _kind */
+  static declare(_kind) {}
+
+  /**
+   * It was running, and is no longer wanted. Its children and its request have been halted already.
+   * With `Status.RUNNING` it is called on each tick until it gives anything else, up to a deadline.
+   * @param {Turn} _cx @returns {Answer | void}
+   */
+  halt(_cx) {}
+}
+
+/** A leaf that may run for many ticks, and request verbs. */
+export class Action extends Node {}
+/** A leaf that answers at once. */
+export class Condition extends Node {}
+/** A node with one child. */
+export class Decorator extends Node {}
+/** A node with one child or more. */
+export class Control extends Node {}
+
 /** A `boolean`. @param {FieldOptions} [options] @returns {Member} */
 export const flag = (options) => new Member("flag", options);
 /** @param {FieldOptions} [options] @returns {Member} */
@@ -64,8 +94,10 @@ export const object = (options) => new Member("object", options);
 export const vector = (options) => new Member("vector", options);
 
 /**
- * An object in a relation: its `id`, and the fields of the interface that it must have.
- * @param {Interface} needs @param {Filling & Source & { exclusive?: boolean, takeover?: boolean }} [options]
+ * An object in a relation or in a node's port: its `id`, and the fields of the interface that it must have.
+ * @param {Interface} needs
+ * @param {Filling & (Source & { exclusive?: boolean, takeover?: boolean }
+ *   | { port: "input" | "required", doc?: string })} [options]
  * @returns {Member}
  */
 export const role = (needs, options) => new Member("role", options, needs);
@@ -93,6 +125,12 @@ export const starts = (relation, fields = {}) => new Message("storm:relations@1"
 
 /** The same for a sub-relation. @param {string} relation @param {Fields} [fields] @returns {Message} */
 export const startsChild = (relation, fields = {}) => new Message("storm:children@1", relation, { fields });
+
+/**
+ * A node's request for a verb, with its targets, by their roles, and some of its parameters.
+ * @param {string} name @param {Fields} [fields] @returns {Message}
+ */
+export const verb = (name, fields = {}) => new Message("storm:verbs@1", name, { fields });
 
 /**
  * A message to handle in a migration: the fields as an earlier version had them.

@@ -10,9 +10,11 @@ from wit_world.imports.declarations import Field
 from . import columns
 from .context import Context, Queries
 from .kinds import Behavior
-from .linking import Kind, View
+from .linking import Kind, Linked, View
+from .node_linking import NodeKind
 from .outbox import Outbox
 from .records import NONE, Id, Message
+from .turn import Cue, DetailedAnswer, Status, Turn
 
 # Its place in the order, its sender, the method that handles it, and the message.
 Letter = tuple[int, Id, Callable[..., None], Message]
@@ -34,11 +36,24 @@ def step(kind: Kind, batch: Batch) -> Outcome:
             for _, cx.sender, method, message in sorted(inbox[row], key=itemgetter(0)):
                 method(instance, message, cx)
         timers.append(cx._timer)
-    fields: list[Column | None] = [
-        columns.write(kind.cls.__name__, field, list(map(attrgetter(field.name), instances)))
-        for field in kind.record.fields
-    ]
-    return Outcome(fields, timers, outbox.finish())
+    return Outcome(_write_fields(kind, instances), timers, outbox.finish())
+
+
+def tick(kind: NodeKind, batch: Batch) -> Outcome:
+    instances: list[Any] = _read_instances(kind, batch)
+    outbox: Outbox = Outbox(kind.cls.__name__, kind.sends)
+    cx: Turn = Turn(batch.tick, kind.record, outbox)
+    answers: list[int] = []
+    for row, (instance, agent, reason) in enumerate(zip(instances, batch.objects, batch.reasons)):
+        cx._begin_row(row, agent, reason)
+        if kind.has_children:
+            cx.children, cx.child = instance.child_count, instance.last_child
+        if cx.cue in (Cue.HALT, Cue.STOPPING):
+            answer: object = instance.halt(cx)
+            answers.append(_encode(kind, "halt", Status.SUCCESS if answer is None else answer))
+        else:
+            answers.append(_encode(kind, "tick", instance.tick(cx)))
+    return Outcome(_write_fields(kind, instances), answers, outbox.finish())
 
 
 def check(kind: Kind, batch: Batch) -> list[int]:
@@ -49,6 +64,23 @@ def check(kind: Kind, batch: Batch) -> list[int]:
         if code not in verdicts:
             raise ValueError(f"`{kind.record.name}` has no wording `{code}`")
     return list(map(verdicts.index, codes))
+
+
+def _encode(kind: NodeKind, method: str, answer: object) -> int:
+    if isinstance(answer, bool):
+        answer = Status.SUCCESS if answer else Status.FAILURE
+    if not isinstance(answer, (Status, DetailedAnswer)):
+        raise TypeError(f"`{method}` of `{kind.cls.__name__}` must return a Status or a bool, not {answer!r}")
+    return answer.value
+
+
+def _write_fields(kind: Linked, instances: list[Any]) -> list[Column | None]:
+    return [
+        columns.write(kind.cls.__name__, field, list(map(attrgetter(field.name), instances)))
+        if field.name in kind.cls._writable
+        else None
+        for field in kind.record.fields
+    ]
 
 
 def _read_fields(fields: list[Field], cells: list[Column]) -> dict[str, Sequence[Any]]:
@@ -65,7 +97,7 @@ def _build[Built](cls: type[Built], count: int, values: dict[str, Sequence[Any]]
     return built
 
 
-def _read_instances(kind: Kind, batch: Batch) -> list[Behavior]:
+def _read_instances(kind: Linked, batch: Batch) -> list[Any]:
     values: dict[str, Sequence[Any]] = {"id": batch.objects} | _read_fields(kind.record.fields, batch.fields)
     values |= {view.name: _read_view(view, reading) for view, reading in zip(kind.views, batch.views)}
     return _build(kind.cls, len(batch.objects), values)

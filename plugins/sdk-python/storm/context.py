@@ -7,6 +7,7 @@ from wit_world.imports.declarations import Scalar
 from wit_world.imports.host import Hit
 
 from . import operations
+from .chance import draw
 from .columns import require
 from .outbox import Outbox
 from .records import NONE, Id, Interface, Message, Vector
@@ -15,7 +16,6 @@ from .records import NONE, Id, Interface, Message, Vector
 TICK: float = 1 / 30
 
 _LONGEST_TIMER: int = (1 << 32) - 1
-_BITS_64: int = (1 << 64) - 1
 
 
 def _point(name: str, value: Vector) -> Vector:
@@ -147,11 +147,11 @@ class Context(Queries):
         """
         self.send(walker, operations.Travel(goal=goal, place=place, within=within, speed=speed))
 
+    def face(self, walker: Id, goal: Id) -> None:
+        """Turns a participant on the spot. `Arrived` follows once it faces `goal`."""
+        self.send(walker, operations.Face(goal=goal))
+
     def random(self) -> float:
         """A number from 0 up to 1, from this object's own seeded stream."""
-        # SplitMix64, so that many draws cost one question to the host.
-        state: int = host.chance(self.id) if self._random is None else self._random
-        self._random = state = (state + 0x9E3779B97F4A7C15) & _BITS_64
-        mixed: int = ((state ^ (state >> 30)) * 0xBF58476D1CE4E5B9) & _BITS_64
-        mixed = ((mixed ^ (mixed >> 27)) * 0x94D049BB133111EB) & _BITS_64
-        return ((mixed ^ (mixed >> 31)) >> 11) / (1 << 53)
+        self._random, fraction = draw(self.id, self._random)
+        return fraction

@@ -1,4 +1,4 @@
-"""What a capacity or a relation tells the host, beyond its fields."""
+"""What a capacity, a relation or a node tells the host, beyond its fields."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -75,6 +75,7 @@ class Declaration:
         changes: Sequence[str] = (),
         checked: bool = False,
         approaches: bool = False,
+        unlisted: bool = False,
     ) -> None:
         """A way to request the relation. The actor first comes `within` a distance of the role `reach`."""
         if within is not None and reach is None:
@@ -92,7 +93,7 @@ class Declaration:
             changes=as_list(changes),
             checked=checked,
             approaches=approaches,
-            extras=[],
+            extras=[("unlisted", "true")] if unlisted else [],
         )
         self._relation.verbs.append(verb)
 
@@ -153,7 +154,7 @@ class Declaration:
     @property
     def _relation(self) -> wit.Relation:
         if self._kind.relation is None:
-            raise TypeError(f"`{self._kind.name}` is a capacity, and declares what only a relation can")
+            raise TypeError(f"`{self._kind.name}` is no relation, and declares what only a relation can")
         return self._kind.relation
 
     def _find[Named: (wit.Field, wit.Role)](self, noun: str, among: list[Named], name: str) -> Named:

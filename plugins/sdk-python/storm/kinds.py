@@ -8,7 +8,7 @@ from wit_world.imports import declarations as wit
 
 from .context import Context, Queries
 from .declaration import Declaration
-from .records import Id, Interface, Message, Options, Record, snake_case
+from .records import Id, Message, Options, Port, Record, snake_case
 
 
 @dataclass
@@ -22,6 +22,8 @@ class RoleOptions(Options):
     sources: list[wit.Source]
     access: wit.Access
     is_watched: bool
+    port: Port | None
+    doc: str
 
 
 def view(*, of: str | None = None, watch: bool = False) -> Any:
@@ -45,8 +47,13 @@ def role(
     exclusive: bool = False,
     takeover: bool = False,
     watch: bool = False,
+    port: Port | None = None,
+    doc: str = "",
 ) -> Any:
-    """An object in a relation. Its annotation is the interface that it needs, perhaps `| None` or listed."""
+    """An object in a relation, or with `port` and perhaps `doc`, in a node's port.
+
+    Its annotation is the interface that it needs, perhaps `| None` or listed.
+    """
     sources: list[Any] = [
         actor and wit.Source_Actor(),
         resource_of and wit.Source_Resource(resource_of),
@@ -58,7 +65,7 @@ def role(
         links and wit.Source_Links(),
     ]
     access: wit.Access = wit.Access["TAKEOVER" if takeover else "EXCLUSIVE" if exclusive else "SHARED"]
-    return RoleOptions([source for source in sources if source], access, watch)
+    return RoleOptions([source for source in sources if source], access, watch, port, doc)
 
 
 def handles[Method](message: type[Message]) -> Callable[[Method], Method]:
@@ -73,10 +80,10 @@ def handles[Method](message: type[Message]) -> Callable[[Method], Method]:
     return mark
 
 
-class Behavior(Record):
-    """What capacities and relations have in common. Every method may be left out."""
+class Declared(Record):
+    """What capacities, relations and nodes have in common."""
 
-    # The object that has this capacity, or the relation itself.
+    # The object that has this capacity, the relation itself, or a node's agent.
     id: Id
     _name: ClassVar[str]
     _sends: ClassVar[Sequence[type[Message]]] = ()
@@ -95,6 +102,10 @@ class Behavior(Record):
     @classmethod
     def declare(cls, kind: Declaration) -> None:
         """Adds verbs, conditions, guards and wordings to what the class itself declares."""
+
+
+class Behavior(Declared):
+    """What capacities and relations have in common. Every method may be left out."""
 
     def start(self, cx: Context) -> None:
         """Runs once, just before the first `step`."""
@@ -119,14 +130,3 @@ class Relation(Behavior):
     def __init_subclass__(cls, *, phrase: str | None = None, **options: Any) -> None:
         super().__init_subclass__(**options)
         cls._phrase = phrase or cls._phrase
-
-
-@dataclass(frozen=True, kw_only=True)
-class Plugin:
-    """What `plugin.py` assigns to `PLUGIN`. `interfaces` are those that it defines, not those it uses."""
-
-    name: str
-    version: str
-    doc: str = ""
-    interfaces: Sequence[type[Interface]] = ()
-    kinds: Sequence[type[Capacity | Relation]] = ()

@@ -42,6 +42,10 @@ class Shift(Message, host=HOST):
     spin: float = field(unit="rad")
 
 
+class Face(Message, host=HOST):
+    goal: Id
+
+
 class Travel(Message, host=HOST):
     goal: Id
     place: Vector = field(unit="m")
@@ -50,4 +54,4 @@ class Travel(Message, host=HOST):
 
 
 # Every kind may send these.
-ALL: list[type[Message]] = [Finish, Fail, Establish, Notice, End, Detach, Remove, Place, Shift, Travel]
+ALL: list[type[Message]] = [Finish, Fail, Establish, Notice, End, Detach, Remove, Place, Shift, Face, Travel]

@@ -4,7 +4,7 @@ import inspect
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any, ClassVar, NewType, dataclass_transform, get_args, get_origin
+from typing import Any, ClassVar, Literal, NewType, dataclass_transform, get_args, get_origin
 
 from wit_world.imports import declarations as wit
 
@@ -14,6 +14,8 @@ Id = NewType("Id", int)
 Vector = tuple[float, float, float]
 # No object. It is the only id that is falsy.
 NONE: Id = Id(0)
+# How a node's field meets its tree. `required` is an input that the tree must give.
+Port = Literal["input", "required", "output", "inout"]
 
 SCALARS: dict[object, wit.Scalar] = {
     bool: wit.Scalar.FLAG,
@@ -33,6 +35,7 @@ class Options:
 class FieldOptions(Options):
     unnamed: wit.Field
     is_public: bool
+    port: Port | None
 
 
 def field(
@@ -48,13 +51,14 @@ def field(
     since: int = 0,
     formerly: Sequence[str] = (),
     public: bool = False,
+    port: Port | None = None,
 ) -> Any:
     """The options of an annotated field. `default`, `min` and `max` are expressions, such as `"40 Nm"`."""
     unnamed: wit.Field = wit.Field(
         "", doc, wit.Scalar.FLAG, False, unit, default, min, max, as_list(choices), hidden, detail, since,
         as_list(formerly), [],
     )
-    return FieldOptions(unnamed, public)
+    return FieldOptions(unnamed, public, port)
 
 
 def as_list(items: Any) -> Any:
@@ -95,6 +99,8 @@ def declare_field(cls: type, name: str, hint: Any, options: Any) -> wit.Field:
         options = field(default=str(options).lower())
     if not isinstance(options, FieldOptions):
         raise TypeError(f'{label}: give its default as an expression, with field(default="...")')
+    if options.port is not None:
+        raise TypeError(f"{label}: only a node has ports")
     return replace(options.unnamed, name=name, scalar=scalar, is_list=is_list)
 
 
@@ -142,6 +148,7 @@ class Message(Record):
 
     - `of=Interface` for a command, perhaps with `name` and `optional`.
     - `starts="relation"` or `starts_child="relation"`, with some of that relation's roles and fields.
+    - `verb="name"` for a node's request, with the verb's targets, by their roles, and parameters.
     - `earlier=True` for a migration, with the fields as an earlier version had them.
     - `host="storm:events@1"` or another of the host's owners.
     """
@@ -155,6 +162,7 @@ class Message(Record):
         of: type[Interface] | None = None,
         starts: str | None = None,
         starts_child: str | None = None,
+        verb: str | None = None,
         earlier: bool = False,
         host: str | None = None,
         name: str | None = None,
@@ -166,14 +174,15 @@ class Message(Record):
                 of and of._id,
                 starts and "storm:relations@1",
                 starts_child and "storm:children@1",
+                verb and "storm:verbs@1",
                 earlier and "storm:earlier@1",
                 host,
             )
             if owner
         ]
         if len(owners) != 1:
-            raise TypeError(f"message `{cls.__name__}` needs one of: of, starts, starts_child, earlier")
-        name = starts or starts_child or name or snake_case(cls.__name__)
+            raise TypeError(f"message `{cls.__name__}` needs one of: of, starts, starts_child, verb, earlier")
+        name = starts or starts_child or verb or name or snake_case(cls.__name__)
         cls._signature = wit.Signature(owners[0], name, doc_of(cls), fields_of(cls), optional)
         cls._names = frozenset(parameter.name for parameter in cls._signature.parameters)
         if of:

@@ -1,8 +1,8 @@
-// A capacity, and a relation through which people act on it. Make them your own.
+// A capacity, a relation through which people act on it, and a node for behavior trees. Make them your own.
 //
 // Storm keeps the declared fields between calls, and nothing else. Numbers are in SI units.
 
-import { Capacity, Hand, Humanoid, Relation, Switch, TICK } from "./sdk/storm.js";
+import { Capacity, Condition, Hand, Humanoid, Relation, Switch, TICK } from "./sdk/storm.js";
 import { number, protocol, role, view } from "./sdk/storm.js";
 
 /** @import { Context, Declaration } from "./sdk/storm.js" */
@@ -79,4 +79,23 @@ class Greasing extends Relation {
   }
 }
 
-export default { name: "my_plugin", version: "0.1.0", interfaces: [Greased], kinds: [Bearing, Greasing] };
+class RunsLow extends Condition {
+  static doc = "Succeeds if a bearing has less grease than this.";
+  static fields = {
+    part: role(Greased, { port: "required" }),
+    below: number({ port: "input", unit: "%", default: "20 %" }),
+  };
+
+  /** @returns {boolean} */
+  tick() {
+    return this.part.grease < this.below;
+  }
+}
+
+export default {
+  name: "my_plugin",
+  version: "0.1.0",
+  interfaces: [Greased],
+  kinds: [Bearing, Greasing],
+  nodes: [RunsLow],
+};

@@ -1,10 +1,10 @@
-"""A capacity, and a relation through which people act on it. Make them your own.
+"""A capacity, a relation through which people act on it, and a node for behavior trees. Make them your own.
 
 Storm keeps the annotated fields of these classes between calls, and nothing else. Numbers are in SI units.
 """
 
-from sdk.storm import TICK, Capacity, Context, Declaration, Hand, Humanoid, Interface, Message, Plugin
-from sdk.storm import Relation, Switch, field, handles, role, view
+from sdk.storm import TICK, Capacity, Condition, Context, Declaration, Hand, Humanoid, Interface, Message
+from sdk.storm import Plugin, Relation, Switch, Turn, field, handles, role, view
 
 
 class Greased(Interface, id="bearing@1"):
@@ -70,4 +70,16 @@ class Greasing(Relation, phrase="{actor} greases {part}", sends=[Refill]):
             cx.finish()
 
 
-PLUGIN: Plugin = Plugin(name="my_plugin", version="0.1.0", interfaces=[Greased], kinds=[Bearing, Greasing])
+class RunsLow(Condition):
+    """Succeeds if a bearing has less grease than this."""
+
+    part: Greased = role(port="required")
+    below: float = field(port="input", unit="%", default="20 %")
+
+    def tick(self, cx: Turn) -> bool:
+        return self.part.grease < self.below
+
+
+PLUGIN: Plugin = Plugin(
+    name="my_plugin", version="0.1.0", interfaces=[Greased], kinds=[Bearing, Greasing], nodes=[RunsLow]
+)
