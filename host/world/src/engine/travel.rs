@@ -98,6 +98,7 @@ impl Engine<'_> {
         journey.delay = stride.delay;
         let (relation, place, is_there): (ObjectId, DVec2, bool) =
             (journey.relation, journey.place, journey.waypoints.is_empty());
+        let only_turns: bool = is_there && journey.within >= EXTENT;
         let goal: Option<DVec2> =
             journey.goal.and_then(|goal| space.pose(goal)).map(|pose| pose.position.xz());
 
@@ -108,9 +109,10 @@ impl Engine<'_> {
         self.moved(walker);
 
         let has_drifted: bool = goal.is_some_and(|goal| goal.distance(place) > GOAL_DRIFT);
-        if stride.verdict == Verdict::NearEnough {
+        if stride.verdict == Verdict::NearEnough || (only_turns && has_turned) {
             self.report(walker, relation, HostEvent::Arrived);
         } else if (stride.verdict == Verdict::PlanAgain || has_drifted || (is_there && has_turned))
+            && !only_turns
             && let Some(journey) = self.world.state.space.journeys.get(&walker).cloned()
         {
             self.set_out(walker, journey);

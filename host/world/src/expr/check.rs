@@ -5,6 +5,7 @@ use super::scope::{Known, Scope, Slot};
 use super::syntax::{COMPARISONS, Form, Syntax};
 use crate::{Dimension, ObjectId, Problem, Scalar, Unit, Value, ValueType};
 
+#[derive(Clone)]
 pub(super) struct Typed {
     pub(super) node: Node,
     pub(super) value_type: ValueType,

@@ -1,7 +1,7 @@
 //! Resolves `object.name`: a part, a role, or a field.
 
 use super::check::{Checker, Typed};
-use super::node::Node;
+use super::node::{Class, Node};
 use super::scope::Known;
 use super::syntax::{Form, Syntax};
 use crate::catalog::{Catalog, Field, InterfaceId};
@@ -16,7 +16,7 @@ impl<'a> Checker<'a> {
             Form::Member(inner, qualifier) => {
                 let inner: Typed = self.subject(inner)?.or_convert(&ValueType::OBJECT);
                 if let Some(candidate) = self.qualified(&inner, qualifier, name)? {
-                    return self.field(inner, vec![candidate]);
+                    return self.qualified_field(inner, candidate, qualifier, name);
                 }
                 self.member_of(inner, qualifier).map_err(|problem| problem.at(base.span.clone()))?
             }
@@ -70,6 +70,25 @@ impl<'a> Checker<'a> {
             return Err(Problem::unknown("field", name, field_names(catalog, &named)));
         }
         Ok(found)
+    }
+
+    /// In `vendor.stall.front`, `stall` is also a field. That is meant of an object that is no stall itself.
+    fn qualified_field(
+        &self,
+        object: Typed,
+        candidate: Candidate,
+        qualifier: &str,
+        name: &str,
+    ) -> Result<Typed, Problem> {
+        let own: Typed = self.field(object.clone(), vec![candidate])?;
+        let linked = self.member_of(object.clone(), qualifier).and_then(|other| self.member_of(other, name));
+        Ok(match linked {
+            Ok(linked) if self.spec(object.known).is_none() && linked.value_type.agrees_with(&own.value_type) => {
+                let test: Node = Node::Test(Box::new(object.node), Class::Interface(candidate.0));
+                Typed::new(Node::Choice(test.into(), own.node.into(), linked.node.into()), own.value_type)
+            }
+            _ => own,
+        })
     }
 
     fn part(&self, known: Known, name: &str) -> Option<Known> {

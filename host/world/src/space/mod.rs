@@ -28,6 +28,9 @@ use crate::limits::EXTENT;
 use crate::state::{Lists, Paged};
 use crate::{Content, Makeup, ObjectId};
 
+/// The parts of an assembly whose radius is this many metres are searched one by one.
+const LARGE: f64 = 4.0;
+
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Body {
@@ -169,7 +172,28 @@ impl Space {
     /// Everything that may be within `radius` of a spot on the ground. Which of the farther objects
     /// come along depends on history, so callers must test each exactly.
     fn candidates(&self, centre: DVec2, radius: f64) -> Vec<ObjectId> {
-        self.loads(self.grid.find(Cover::of(centre, radius)))
+        let (mut small, mut large): (Vec<ObjectId>, Vec<ObjectId>) = (Vec::new(), Vec::new());
+        let mut open: Vec<(ObjectId, Option<Pose>)> =
+            self.grid.find(Cover::of(centre, radius)).into_iter().map(|root| (root, None)).collect();
+        while let Some((object, outer)) = open.pop() {
+            let (Some(body), Some(listing)) = (self.body(object), self.listings.get(object.slot())) else {
+                continue;
+            };
+            let own: DVec3 = body.frame.apply(body.shift.position);
+            let position: DVec3 = outer.map_or(own, |outer| outer.apply(own));
+            if position.xz().distance(centre) > radius + listing.radius + 1e-6 {
+                continue;
+            }
+            if listing.radius < LARGE {
+                small.push(object);
+            } else {
+                let pose: Pose = outer.map_or(body.local(), |outer| outer.then(body.local()));
+                open.extend(self.carried(object).iter().map(|part| (*part, Some(pose))));
+                large.push(object);
+            }
+        }
+        large.extend(self.loads(small));
+        large
     }
 
     /// Puts in a saved body. [`Space::reindex`] must follow.

@@ -119,6 +119,7 @@ impl World {
         let passes_through = |volume: &Volume| {
             volume.crossing(shoulder, grip).is_some_and(|(enter, leave)| enter > 0.0 && leave < 1.0)
         };
-        !self.around(spot, reach, is_wall).iter().any(|(_, volume)| passes_through(volume))
+        let walls = self.around(spot.midpoint(nearest), spot.distance(nearest) / 2.0 + TOUCH, is_wall);
+        !walls.iter().any(|(_, volume)| passes_through(volume))
     }
 }
