@@ -101,8 +101,9 @@ fn list_names_every_scenario_that_can_be_run() {
         .iter()
         .map(|scenario| scenario["name"].clone())
         .collect();
+    assert_eq!(names[..3], ["market/crowd_10k", "market/crowd_1k", "market/village"]);
     assert_eq!(
-        names,
+        names[3..],
         ["bridge", "gestures", "hydraulics", "nailing", "noise", "plug"]
             .map(|name| format!("workshop/{name}"))
     );

@@ -1,15 +1,11 @@
 //! The shipped content, the scenarios under `scenarios/`, and the examples of the interface contract.
 
-use std::path::PathBuf;
-
-use crate::support::{Desk, assert_says, code_blocks, file, repository};
+use crate::support::{Desk, assert_says, code_blocks, file, reference, repository};
 
 #[test]
 fn the_contract_s_scenario_and_script_run_as_written() {
-    let Some(reference) = std::env::var_os("STORM_CORPUS").map(PathBuf::from) else {
-        return eprintln!("skipped: STORM_CORPUS is not set");
-    };
-    let contract = std::fs::read_to_string(reference.join("interface.md")).unwrap();
+    let Some(contract) = reference("interface.md") else { return };
+    let contract = std::fs::read_to_string(contract).unwrap();
     let [("toml", scenario), ("", script)] = code_blocks(&contract)[..] else {
         panic!("the contract has other blocks")
     };
@@ -59,7 +55,7 @@ fn the_default_timeline_tells_the_job_in_order() {
 fn every_standard_capacity_and_relation_is_a_wasm_component() {
     let scenario = crate::support::load("workshop".as_ref());
     let plugins: Vec<&str> = scenario.plugins.iter().map(|plugin| plugin.description.name.as_str()).collect();
-    assert_eq!(plugins.len(), 10);
+    assert_eq!(plugins.len(), 11);
     assert!(scenario.content.catalog.kinds().all(|(_, kind)| plugins.contains(&kind.provider.as_str())));
 }
 

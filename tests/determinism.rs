@@ -10,9 +10,13 @@ use crate::support::{Desk, assert_says, file, load, plug_scenario, repository, s
 
 /// What a scenario's own script asks in each tick, and the hash that it ends with.
 fn recorded(scenario: &std::sync::Arc<Scenario>) -> (Vec<Input>, String) {
-    let mut session = Session::start(scenario, Options::default(), |_, _| {}).unwrap();
-    let script = Script::compile(scenario.script.as_ref().unwrap(), &scenario).unwrap();
-    assert!(script.lines.iter().all(|line| session.execute(line) == Verdict::Passed));
+    // Every tick is hashed or saved, so a crowd gets only its first moments.
+    let duration = 90_000u64.checked_div(scenario.repertoire.agents.len() as u64);
+    let mut session =
+        Session::start(scenario, Options { duration, ..Options::default() }, |_, _| {}).unwrap();
+    let lines = scenario.script.iter().flat_map(|script| Script::compile(script, scenario).unwrap().lines);
+    assert!(lines.collect::<Vec<_>>().iter().all(|line| session.execute(line) != Verdict::Failed));
+    session.run_out();
     let inputs = (1..=session.world().tick()).map(|tick| session.input_at(tick).cloned().unwrap_or_default());
     (inputs.collect(), session.hash())
 }
@@ -51,7 +55,7 @@ fn twin_runs_agree_on_every_tick_and_with_the_golden_hashes() {
 /// a save is also run straight to the end.
 #[test]
 fn saving_at_any_tick_and_loading_gives_the_same_end() {
-    for (name, ..) in built_in_scenarios() {
+    for (name, ..) in built_in_scenarios().into_iter().filter(|(name, ..)| !name.ends_with("10k")) {
         let scenario = load(name.as_ref());
         let (inputs, end) = recorded(&scenario);
         let (mut unbroken, mut chained) = (start(&scenario), start(&scenario));

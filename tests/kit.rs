@@ -155,7 +155,7 @@ fn our_own_plugins_conform() {
     let run =
         desk.storm(&["plugin", "test", &file("plugins/examples/electrics/pack.toml"), "--json"]).exits(0);
     assert!(run.events("untested").is_empty());
-    assert_eq!(desk.storm(&["plugin", "test", "standard", "--json"]).exits(0).events("plugin").len(), 10);
+    assert_eq!(desk.storm(&["plugin", "test", "standard", "--json"]).exits(0).events("plugin").len(), 11);
 }
 
 #[test]

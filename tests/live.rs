@@ -53,7 +53,7 @@ impl Watcher {
         self.live.changed_menu().unwrap().items
     }
 
-    fn choose(&mut self, thing: &str, title: &str, values: &[&str], ticks: u32) {
+    pub(crate) fn choose(&mut self, thing: &str, title: &str, values: &[&str], ticks: u32) {
         let menu = self.menu(thing);
         let item = menu
             .iter()
@@ -69,7 +69,7 @@ impl Watcher {
     }
 
     #[track_caller]
-    fn assert_replays(&self, desk: &Desk, scenario: &str) {
+    pub(crate) fn assert_replays(&self, desk: &Desk, scenario: &str) {
         let outcome = self.live.outcome();
         desk.write("did.script", outcome.script.join("\n"));
         assert_eq!(

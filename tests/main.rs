@@ -10,6 +10,7 @@ mod contract;
 mod determinism;
 mod diagnostics;
 mod edits;
+mod events;
 mod faults;
 #[cfg(feature = "viewer")]
 mod gltf;
@@ -19,6 +20,7 @@ mod hydraulics;
 mod kit;
 mod live;
 mod manual;
+mod market;
 mod migration;
 #[cfg(feature = "viewer")]
 mod models;
@@ -29,6 +31,11 @@ mod refusals;
 mod reloading;
 mod spelling;
 mod support;
+mod tree_debugging;
+mod tree_files;
+mod tree_rules;
+mod tree_traces;
+mod trees;
 mod wasi;
 mod watching;
 #[cfg(feature = "viewer")]

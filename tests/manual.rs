@@ -23,6 +23,19 @@ fn the_author_s_guide_makes_a_pack_whose_tests_pass() {
 }
 
 #[test]
+fn the_pages_on_trees_and_events_make_a_pack_whose_tests_pass() {
+    let (desk, pages) = (Desk::new(), page("docs/trees.md") + &page("docs/events.md"));
+    desk.storm(&["new", "yard"]).exits(0);
+    for (_, block) in code_blocks(&pages) {
+        let named = block.strip_prefix("# yard/").or(block.strip_prefix("<!-- yard/"));
+        if let Some((name, text)) = named.and_then(|named| named.split_once('\n')) {
+            desk.write(&format!("yard/{}", name.trim_end_matches(" -->")), text);
+        }
+    }
+    assert_says(desk.storm(&["test", "yard"]).exits(0).stdout, &["porter.toml", "party.toml", "0 failed"]);
+}
+
+#[test]
 fn the_plugin_guide_shows_the_examples_as_they_are() {
     let (guide, source) = (page("docs/plugins.md"), page("plugins/examples/cooling/src/lib.rs"));
     assert!(source.lines().count() <= 34);

@@ -88,7 +88,7 @@ fn assert_offers_are_all_that_would_be_accepted(simulation: &mut Simulation, act
     let (objects, offers): (Vec<ObjectId>, BTreeSet<Offer>) =
         (authored(&world), simulation.offers(actor).into_iter().collect());
     let mut accepted: BTreeSet<Offer> = BTreeSet::new();
-    for verb in world.catalog().verbs() {
+    for verb in world.catalog().verbs().filter(|verb| !verb.is_unlisted) {
         let extend = |tuples: Vec<Vec<ObjectId>>, _| {
             tuples
                 .iter()

@@ -29,6 +29,13 @@ pub(crate) fn skip(reason: &str) {
     _ = std::io::Write::write_all(&mut std::io::stderr(), format!("skipped: {reason}\n").as_bytes());
 }
 
+/// A file of the reference material, if this machine has that.
+pub(crate) fn reference(path: &str) -> Option<PathBuf> {
+    let folder = std::env::var_os("STORM_CORPUS").map(PathBuf::from);
+    folder.is_none().then(|| eprintln!("skipped: STORM_CORPUS is not set"));
+    Some(folder?.join(path))
+}
+
 /// One of the committed testing and example plugins.
 pub(crate) fn plugin(name: &str) -> Vec<u8> {
     fs::read(file(&format!("tests/scenarios/plugins/{name}.wasm"))).unwrap()

@@ -272,3 +272,21 @@ fn the_window_follows_edits_and_shows_why_one_is_not_taken() {
     window.find("button \"zoe");
     assert_eq!(window.close()["ok"], true);
 }
+
+#[test]
+fn a_click_beside_a_node_pauses_the_run_there() {
+    let body = "<Sequence><Sleep name='rest' msec='300'/><Script name='count' code='laps += 1'/></Sequence>";
+    let scene = "objects.ana = { is = 'human', behavior = { tree = 'T', with.laps = 0 } }";
+    let desk = crate::trees::pack(&crate::trees::xml(body, ""), scene);
+    let Some(mut window) = Window::open(&desk, &["s.toml"]) else { return };
+    window.click("button \"Trees\"");
+    window.find("node \"rest RUNNING\"");
+    window.click("node \"count");
+    window.find("hit \"count\"");
+    let laps =
+        |window: &mut Window<'_>| window.frame().into_iter().find(|line| line.starts_with("entry")).unwrap();
+    let before = laps(&mut window);
+    window.click("button \"Back to the last time\"");
+    window.find("hit \"count\"");
+    assert_ne!(laps(&mut window), before);
+}

@@ -1,25 +1,25 @@
 <root BTCPP_format="4">
   <BehaviorTree ID="Approach" _description="The robot comes to its leader.">
     <Race>
-      <SubTree ID="AwaitOrder" robot="{=}"/>
+      <SubTree ID="AwaitOrder" robot="{=}" order="{=}"/>
       <GoTo actor="{robot}" goal="{leader}" within="1.3 m"/>
     </Race>
   </BehaviorTree>
 
   <BehaviorTree ID="Follow" _description="The robot stays with its leader, until its next order.">
-    <SubTree ID="FollowTarget" robot="{=}" target="{leader}" gap="1.5 m"/>
+    <SubTree ID="FollowTarget" robot="{=}" target="{leader}" gap="1.5 m" order="{=}"/>
   </BehaviorTree>
 
   <BehaviorTree ID="FollowTarget" _description="The robot shadows somebody, until its next order.">
     <Race>
-      <SubTree ID="AwaitOrder" robot="{=}"/>
+      <SubTree ID="AwaitOrder" robot="{=}" order="{=}"/>
       <SubTree ID="Trail" follower="{robot}" target="{=}" gap="{=}"/>
     </Race>
   </BehaviorTree>
 
   <BehaviorTree ID="Pickup" _description="The robot fetches an item, and hands it to its leader.">
     <Race>
-      <SubTree ID="AwaitOrder" robot="{=}"/>
+      <SubTree ID="AwaitOrder" robot="{=}" order="{=}"/>
       <Sequence>
         <grasp actor="{robot}" item="{=}" _skipIf="holds(robot, item)"/>
         <RetryUntilSuccessful name="the leader may walk off" num_attempts="5">
@@ -37,12 +37,12 @@
       <Gesture actor="{robot}" signs="point" at="{suspect}" time="0.8 s"/>
       <Timeout msec="30000">
         <Race>
-          <GoTo name="pursue" actor="{robot}" goal="{suspect}" pace="2.3"/>
+          <GoTo name="pursue" actor="{robot}" goal="{suspect}" pace="2.8"/>
           <KeepRunningUntilFailure name="flee">
             <ForceSuccess>
               <Sequence>
                 <PlaceAway from="{robot}" distance="6 m" spot="{spot}"/>
-                <GoTo actor="{suspect}" spot="{spot}" within="0.4 m" pace="2.1"/>
+                <GoTo actor="{suspect}" spot="{spot}" within="0.4 m" pace="1.6"/>
               </Sequence>
             </ForceSuccess>
           </KeepRunningUntilFailure>
@@ -74,7 +74,7 @@
 
   <BehaviorTree ID="AwaitOrder" _description="Succeeds once the robot has been given another order.">
     <Sequence>
-      <Script code="given := robot.orders"/>
+      <Script code="given := order > 0 ? order : robot.orders"/>
       <WaitUntil if="robot.orders != given" every="100"/>
     </Sequence>
   </BehaviorTree>
@@ -120,20 +120,24 @@
     <SubTree ID="Approach">
       <input_port name="robot" type="actor"/>
       <input_port name="leader" type="object"/>
+      <input_port name="order" type="int" default="0"/>
     </SubTree>
     <SubTree ID="Follow">
       <input_port name="robot" type="actor"/>
       <input_port name="leader" type="object"/>
+      <input_port name="order" type="int" default="0"/>
     </SubTree>
     <SubTree ID="FollowTarget">
       <input_port name="robot" type="actor"/>
       <input_port name="target" type="object"/>
       <input_port name="gap" type="m" default="3 m"/>
+      <input_port name="order" type="int" default="0"/>
     </SubTree>
     <SubTree ID="Pickup">
       <input_port name="robot" type="actor"/>
       <input_port name="item" type="prop"/>
       <input_port name="leader" type="object"/>
+      <input_port name="order" type="int" default="0"/>
     </SubTree>
     <SubTree ID="Chase">
       <input_port name="suspect" type="actor"/>
@@ -147,6 +151,7 @@
     </SubTree>
     <SubTree ID="AwaitOrder">
       <input_port name="robot" type="actor"/>
+      <input_port name="order" type="int" default="0">The count of the order being carried out, which may have waited. 0 is the latest.</input_port>
     </SubTree>
   </TreeNodesModel>
 </root>

@@ -28,7 +28,10 @@
   <BehaviorTree ID="Stroll" _description="Walks to a spot at a waypoint.">
     <RetryUntilSuccessful num_attempts="3">
       <Sequence>
-        <ChooseWaypoint among="{nearby(waypoint, self, range)}" purpose="{=}" spot="{spot}"/>
+        <Fallback>
+          <ChooseWaypoint among="{nearby(waypoint, self, range)}" purpose="{=}" spot="{spot}" _skipIf="!any(near in nearby(waypoint, self, range): near.purpose == purpose)"/>
+          <ChooseWaypoint name="find the way back" among="{nearby(waypoint, self, 4 * range)}" purpose="{=}" spot="{spot}"/>
+        </Fallback>
         <GoTo spot="{spot}" within="0.4 m" pace="{=}"/>
       </Sequence>
     </RetryUntilSuccessful>

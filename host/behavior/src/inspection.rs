@@ -34,6 +34,25 @@ pub struct Row {
     pub line: usize,
 }
 
+impl Row {
+    pub fn is_active(&self) -> bool {
+        matches!(self.status, Status::Running | Status::Stopping)
+    }
+
+    /// Leaves out the descendants of what is not running.
+    pub fn under_way(mut rows: Vec<Self>) -> Vec<Self> {
+        let mut folded_at: usize = usize::MAX;
+        rows.retain(|row| {
+            let is_shown: bool = row.depth <= folded_at;
+            if is_shown {
+                folded_at = if row.is_active() { usize::MAX } else { row.depth };
+            }
+            is_shown
+        });
+        rows
+    }
+}
+
 struct Inspector<'a> {
     programs: &'a [Program],
     memory: &'a Memory,

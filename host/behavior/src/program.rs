@@ -6,6 +6,8 @@ use serde::{Deserialize, Serialize};
 use storm_world::catalog::{NodeId, VerbForm};
 use storm_world::{Expression, Value, ValueType};
 
+use crate::walk::{Link, Relay};
+
 pub(crate) type ProgramId = u32;
 /// A node's position in its program. A node comes before its descendants, so the root is the first.
 pub(crate) type Index = u32;
@@ -34,6 +36,8 @@ pub(crate) struct Program {
     /// How many `ForEach` nodes it is inside.
     pub(crate) depth: u8,
     pub(crate) nodes: Vec<Node>,
+    pub(crate) links: Vec<Link>,
+    pub(crate) relays: Vec<Option<Relay>>,
     pub(crate) labels: Vec<Label>,
     pub(crate) entries: Vec<Entry>,
     /// The numbers that nodes keep, as they start.
@@ -282,6 +286,11 @@ impl Program {
     /// One past the last of a node's descendants.
     pub(crate) fn end_of(&self, node: Index) -> Index {
         self.nodes[node as usize].children.last().map_or(node + 1, |last| self.end_of(*last))
+    }
+
+    pub(crate) fn open_entries(&self) -> impl Iterator<Item = &str> {
+        let own = self.entries.iter().filter(|entry| entry.holder.is_none());
+        own.map(|entry| entry.name.as_str()).filter(|name| !name.starts_with('_'))
     }
 
     /// An entry of its own blackboard.

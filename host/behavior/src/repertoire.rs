@@ -125,14 +125,20 @@ impl Repertoire {
         Some(self.entry_type(self.program_for(Some(agent), tree), name))
     }
 
+    /// The entries of an agent's own tree that can be set.
+    pub fn own_entries(&self, agent: ObjectId) -> impl Iterator<Item = &str> {
+        let tree: Option<usize> = self.agent_position(agent).map(|position| self.agents[position].1.tree);
+        let program = tree.map(|tree| &self.programs[self.program_for(Some(agent), tree) as usize]);
+        program.into_iter().flat_map(Program::open_entries)
+    }
+
     fn entry_type(&self, program: ProgramId, name: &str) -> Result<Option<&ValueType>, Problem> {
         let program: &Program = &self.programs[program as usize];
         let own = || program.entries.iter().filter(|entry| entry.holder.is_none());
-        let known = own().map(|entry| &entry.name).filter(|name| !name.starts_with('_'));
         own()
             .find(|entry| entry.name == name)
             .map(|entry| entry.value_type.as_ref())
-            .ok_or_else(|| Problem::unknown("parameter", name, known))
+            .ok_or_else(|| Problem::unknown("parameter", name, program.open_entries()))
     }
 
     pub fn require_arguments(&self, tree: usize, given: &[&str]) -> Result<(), Problem> {

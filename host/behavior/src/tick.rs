@@ -33,7 +33,8 @@ pub struct Turn {
 }
 
 impl Behavior {
-    fn is_dormant(&self) -> bool {
+    /// No tree is running, and none can start by itself.
+    pub fn is_dormant(&self) -> bool {
         self.repertoire.agents.is_empty()
             && self.repertoire.triggers.is_empty()
             && self.state.plays.all.is_empty()

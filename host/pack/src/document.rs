@@ -22,8 +22,9 @@ const LIBRARY_KEYS: [&str; 11] = [
     "directors",
 ];
 const MANIFEST_KEYS: [&str; 5] = ["name", "version", "title", "about", "default"];
-const SCENARIO_KEYS: [&str; 10] =
-    ["name", "title", "about", "script", "seed", "horizon", "quiet", "start", "objects", "cameras"];
+const SCENARIO_KEYS: [&str; 11] = [
+    "name", "title", "about", "script", "seed", "horizon", "quiet", "play_as", "start", "objects", "cameras",
+];
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Purpose {

@@ -1,6 +1,6 @@
 use serde::{Deserialize, Serialize};
 
-use crate::{Dial, Pose, Relation, Resource, Sheet, ThingId};
+use crate::{Dial, Pose, Relation, Resource, Sheet, ThingId, Trees};
 
 /// Those that every figure can make. `docs/looks.md` describes each.
 pub const GESTURES: [&str; 20] = [
@@ -22,6 +22,9 @@ pub struct Frame {
     /// Of the chosen actor.
     pub resources: Vec<Resource>,
     pub relations: Vec<Relation>,
+    /// There are trees that this viewer may ask to see.
+    pub has_trees: bool,
+    pub trees: Option<Trees>,
     /// Why the files as they were last saved are not what is running.
     pub troubles: Vec<String>,
 }

@@ -8,6 +8,7 @@ mod message;
 mod panel;
 mod pose;
 mod stage;
+mod trees;
 
 pub use frame::{Act, Body, Clock, Frame, GESTURES};
 pub use look::{
@@ -19,6 +20,7 @@ pub use panel::{
 };
 pub use pose::Pose;
 pub use stage::{ModelFiles, Stage, Thing, ThingId, Viewpoint};
+pub use trees::{Breakpoint, Tree, TreeNode, Trees, When};
 
 pub const TICKS_PER_SECOND: u32 = 30;
 

@@ -4,7 +4,7 @@ use std::sync::mpsc::{Receiver, Sender};
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
-use crate::{Entry, FieldName, Frame, Menu, MenuItem, Stage, ThingId};
+use crate::{Entry, FieldName, Frame, Menu, MenuItem, Stage, ThingId, When};
 
 /// From a viewer to whatever runs the scenario.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -33,6 +33,15 @@ pub enum Command {
     Speed(f32),
     Seek(u64),
     Plot(Option<FieldName>),
+    /// Whose trees frames should describe. Breakpoints hold for that agent.
+    Trees(Option<ThingId>),
+    /// Sets or clears the breakpoint at a node's place.
+    Break {
+        place: String,
+        when: Option<When>,
+    },
+    /// Pauses at the last tick before this one that met a breakpoint.
+    BackToBreak,
 }
 
 /// To a viewer.

@@ -21,8 +21,10 @@ pub struct Stage {
     pub models: Vec<Arc<ModelFiles>>,
     /// The first is the opening view.
     pub cameras: Vec<(String, Viewpoint)>,
-    /// Those whom the viewer may command.
+    /// Those whom the viewer may command. It starts as the first.
     pub actors: Vec<ThingId>,
+    /// Those that have a tree of their own, in order.
+    pub agents: Vec<ThingId>,
     /// The verbs and keywords of a script line, for completion.
     pub words: Vec<String>,
     pub has_script: bool,

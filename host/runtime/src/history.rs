@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use storm_behavior::{Trace, Visit};
 use storm_sim::{Input, Moment, Simulation};
 use storm_world::TICKS_PER_SECOND;
 
@@ -104,6 +105,12 @@ impl History {
         &self.checkpoint(tick).edition
     }
 
+    /// The tick since which the content has been as it is at this one.
+    pub(crate) fn edition_start(&self, tick: u64) -> u64 {
+        let starts = self.checkpoints.iter().filter(|checkpoint| checkpoint.is_fresh_start);
+        starts.map(|start| start.moment.tick()).rfind(|start| *start <= tick).unwrap_or(self.first_tick())
+    }
+
     /// `moment` is what `input` has just led to.
     pub(crate) fn record(&mut self, input: &Input, moment: &Moment) {
         if !input.is_empty() {
@@ -144,19 +151,20 @@ impl History {
         let Checkpoint { moment, edition, .. } = self.checkpoint(tick);
         let mut simulation: Simulation = edition.simulate(moment.clone());
         while simulation.world().tick() < tick {
-            self.replay(&mut simulation);
+            self.replay(&mut simulation, Trace::None);
         }
         simulation
     }
 
     /// Takes a simulation of the past through its next tick.
-    pub(crate) fn replay(&self, past: &mut Simulation) {
+    pub(crate) fn replay(&self, past: &mut Simulation, trace: Trace) -> Vec<Visit> {
         let tick: u64 = past.world().tick() + 1;
         match self.checkpoint(tick) {
             Checkpoint { moment, edition, is_fresh_start: true } if moment.tick() == tick => {
-                *past = edition.simulate(moment.clone())
+                *past = edition.simulate(moment.clone());
+                Vec::new()
             }
-            _ => drop(past.tick(self.inputs.get(&tick).unwrap_or(&Input::default()))),
+            _ => past.traced_tick(self.inputs.get(&tick).unwrap_or(&Input::default()), trace).visits,
         }
     }
 

@@ -1,6 +1,6 @@
 //! Reports as lines that a person reads.
 
-use storm_behavior::{Billing, Outcome, Source, Status, TreeView};
+use storm_behavior::{Billing, Outcome, Row, Source, Status, TreeView};
 use storm_pack::Diagnostic;
 use storm_protocol::{Tone, clock};
 use storm_world::{Audience, Datum, Phrase};
@@ -114,6 +114,12 @@ pub(crate) fn narrate(report: &Report, audience: Audience) -> Option<(Tone, Stri
         Report::Dropped { event, reason, .. } => {
             format!("{} is dropped: {} [{}]", event.tree, words(reason), reason.code)
         }
+        Report::LeafFailed { source: Source { tree, node, .. }, actor, request, reason, .. }
+            if request == node =>
+        {
+            let whose: String = actor.as_ref().map(|actor| format!(" for {actor}")).unwrap_or_default();
+            format!("  {node} fails{whose}, in {tree}: {} [{}]", words(reason), reason.code)
+        }
         Report::LeafFailed { source, actor, request, reason, .. } => {
             format!("  {}, in {}", cannot(actor.as_deref().unwrap_or("it"), request, reason), source.tree)
         }
@@ -192,15 +198,10 @@ fn tree_lines(view: &TreeView) -> Vec<String> {
     let note: String = view.note.as_ref().map(|note| format!(" ({note})")).unwrap_or_default();
     let mut lines: Vec<String> =
         vec![format!("{} {}{note}", if view.is_event { "the event" } else { "its own tree" }, view.tree)];
-    let mut folded_at: usize = usize::MAX;
-    for row in &view.rows {
-        if row.depth <= folded_at {
-            folded_at =
-                if matches!(row.status, Status::Running | Status::Stopping) { usize::MAX } else { row.depth };
-            let (title, indent): (&str, usize) = (row.name.as_ref().unwrap_or(&row.tag), 2 * row.depth);
-            let status: &str = if row.status == Status::Idle { "" } else { row.status.name() };
-            lines.push(format!("  {status:<9}{:indent$}{title} {}", "", row.ports).trim_end().to_owned());
-        }
+    for row in Row::under_way(view.rows.clone()) {
+        let (title, indent): (&str, usize) = (row.name.as_ref().unwrap_or(&row.tag), 2 * row.depth);
+        let status: &str = if row.status == Status::Idle { "" } else { row.status.name() };
+        lines.push(format!("  {status:<9}{:indent$}{title} {}", "", row.ports).trim_end().to_owned());
     }
     let entries = view.entries.iter().map(|(name, value)| format!("{name} = {value}"));
     lines.extend((!view.entries.is_empty()).then(|| wrap("  entries  ", entries, "; ", 11)));

@@ -34,7 +34,10 @@ impl Presenter {
             stage.has_script = false;
         }
         let verbs = world.catalog().verbs().map(|verb| verb.name.as_str());
-        stage.words = verbs.chain(KEYWORDS).chain(["stop"]).map(str::to_owned).collect();
+        let trees = scenario.repertoire.trees.iter().map(|tree| tree.name.short.as_str());
+        stage.words = verbs.chain(trees).chain(KEYWORDS).chain(["stop"]).map(str::to_owned).collect();
+        stage.agents =
+            scenario.repertoire.agents.iter().filter_map(|(agent, _)| thing_id(world, *agent)).collect();
         let audience: Audience = if player.is_some() { Audience::Trainee } else { Audience::Author };
         Self { scenario: scenario.clone(), audience, stage: Arc::new(stage), faults, sources }
     }

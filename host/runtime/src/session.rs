@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
-use storm_behavior::Happening;
+use storm_behavior::{Happening, Trace, Visit};
 use storm_pack::{Diagnostic, Location, Scenario, SourceFile};
 use storm_sandbox::Audit;
 use storm_sim::{Input, Moment, Simulation, Tick};
@@ -150,7 +150,7 @@ impl<'a> Session<'a> {
         let mut past: Simulation = self.history.visit(present.saturating_sub(ticks));
         std::iter::successors(Some(past.world().clone()), move |earlier| {
             (earlier.tick() < present).then(|| {
-                self.history.replay(&mut past);
+                self.history.replay(&mut past, Trace::None);
                 past.world().clone()
             })
         })
@@ -184,6 +184,15 @@ impl<'a> Session<'a> {
     /// Lets one tick pass with nothing asked, unless the run is over or has been interrupted.
     pub fn idle(&mut self) -> bool {
         self.wait(1).is_ok()
+    }
+
+    /// The same, for a session that watches no files. Gives the nodes that the tick came to.
+    pub(crate) fn idle_traced(&mut self, trace: Trace) -> Vec<Visit> {
+        let edition: Arc<Edition> = self.edition().clone();
+        self.catch_up();
+        // In other content, the agent may have another id.
+        let trace: Trace = if Arc::ptr_eq(&edition, self.edition()) { trace } else { Trace::None };
+        self.traced_tick(&Input::default(), &[], trace).map(|tick| tick.visits).unwrap_or_default()
     }
 
     /// A wait names no object, so it alone can have a reload in the middle.
@@ -221,6 +230,10 @@ impl<'a> Session<'a> {
 
     /// The failures of the `awaited` relations, and of those that `input` starts, are the caller's to report.
     pub(crate) fn tick(&mut self, input: &Input, awaited: &[ObjectId]) -> Result<Tick, Halt> {
+        self.traced_tick(input, awaited, Trace::None)
+    }
+
+    fn traced_tick(&mut self, input: &Input, awaited: &[ObjectId], trace: Trace) -> Result<Tick, Halt> {
         if self.options.duration.is_some_and(|duration| self.ticks_run >= duration) {
             return Err(Halt::OutOfTime);
         }
@@ -232,7 +245,7 @@ impl<'a> Session<'a> {
             reason = "the time is only reported, and never reaches the simulation"
         )]
         let started: Option<Instant> = self.options.measures_ticks.then(Instant::now);
-        let tick: Tick = self.simulation.tick(input);
+        let tick: Tick = self.simulation.traced_tick(input, trace);
         self.history.record(input, self.simulation.moment());
         self.tick_times.extend(started.map(|started| started.elapsed()));
         self.ticks_run += 1;

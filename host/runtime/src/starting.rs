@@ -83,6 +83,9 @@ impl Session<'_> {
         &mut self,
         mut happenings: Vec<Happening>,
     ) -> Result<Result<(), (Option<Phrase>, String)>, Halt> {
+        if self.last_event.is_none() {
+            return Ok(Err((None, "an edit has taken its tree away".to_owned())));
+        }
         for _ in 0..ticks_in(PATIENCE_SECONDS) {
             for happening in happenings {
                 return Ok(match happening {

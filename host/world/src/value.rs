@@ -25,6 +25,7 @@ impl ObjectId {
         NonZeroU64::new(bits).map(Self)
     }
 
+    #[inline]
     pub(crate) fn bits(id: Option<Self>) -> u64 {
         id.map_or(0, |id| id.0.get())
     }

@@ -67,6 +67,10 @@ impl Compiler<'_> {
         };
         let slot: Slot = self.push_entry(site, Entry { name: name_there, holder, ..Entry::default() });
         self.entries.insert((site.board, name.to_owned(), site.program()), slot);
+        if name == REASON && (site.board, slot.depth) == (0, 0) {
+            self.entry(site, slot).initial = Some(Value::text(""));
+            self.program(site).reason = Some(slot);
+        }
         slot
     }
 
@@ -112,9 +116,6 @@ impl Compiler<'_> {
 
     /// Gives the tree an entry for why its last leaf failed.
     pub(super) fn keep_reasons(&mut self, site: &Site) {
-        let slot: Slot = self.slot(site, &format!("@{REASON}"));
-        self.entry(site, slot).initial = Some(Value::text(""));
-        self.program(site).reason = Some(slot);
-        self.programs[site.programs[0] as usize].reason = Some(slot);
+        self.slot(site, &format!("@{REASON}"));
     }
 }

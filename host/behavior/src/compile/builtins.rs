@@ -103,7 +103,10 @@ impl<'a> Compiler<'a> {
                 again_on: Failure,
                 rounds: self.input(site, &ports["num_attempts"], Some(&WHOLE))?,
             },
-            "Timeout" => Op::Timeout(self.time(site, &ports["msec"])?),
+            "Timeout" => {
+                self.keep_reasons(site);
+                Op::Timeout(self.time(site, &ports["msec"])?)
+            }
             "Delay" => Op::Delay(self.time(site, &ports["delay_msec"])?),
             "Sleep" => Op::Sleep(self.time(site, &ports["msec"])?),
             "WaitUntil" => {

@@ -108,6 +108,10 @@ impl<'a> Compiler<'a> {
         while let Some((element, site, place)) = compiler.bodies.pop_front() {
             compiler.node(element, &site, (ROOT, 0), place);
         }
+        for own in &mut compiler.programs[program as usize..] {
+            (own.links, own.relays) =
+                (crate::walk::links(&own.nodes), crate::walk::relays(own, &library.content.catalog));
+        }
         (program, compiler.absence)
     }
 

@@ -218,7 +218,7 @@ impl Walk<'_, '_> {
                 kind: kind.name.short.clone(),
                 object: self
                     .agent
-                    .map_or_else(|| "an event".to_owned(), |agent| self.phase.world.name(agent)),
+                    .map_or_else(|| "a tree with no agent".to_owned(), |agent| self.phase.world.name(agent)),
                 cause: cause.clone(),
             }));
         }

@@ -37,12 +37,17 @@ impl Walk<'_, '_> {
     /// Halts those of the nodes that are running, and then goes on with `next`.
     #[inline]
     pub(super) fn halting(&mut self, nodes: impl IntoIterator<Item = Index>, next: Step) -> Step {
-        let mut stops: Vec<Index> = Vec::new();
-        for node in nodes {
-            if self.mark(node).is(Running) {
-                self.halt(node, &mut stops);
-            }
+        let mut nodes = nodes.into_iter();
+        match nodes.find(|node| self.mark(*node).is(Running)) {
+            Some(first) => self.halt_all(std::iter::once(first).chain(nodes), next),
+            None => next,
         }
+    }
+
+    #[inline(never)]
+    fn halt_all(&mut self, nodes: impl Iterator<Item = Index>, next: Step) -> Step {
+        let mut stops: Vec<Index> = Vec::new();
+        nodes.for_each(|node| self.halt(node, &mut stops));
         if stops.is_empty() { next } else { self.after_stops(stops, next) }
     }
 

@@ -5,9 +5,11 @@
 mod calls;
 mod controls;
 mod decorators;
+mod glide;
 mod halting;
 mod leaves;
 mod participants;
+mod relay;
 mod rounds;
 mod values;
 
@@ -16,6 +18,8 @@ use storm_world::{Cue, ObjectId};
 use crate::memory::{Mark, RunId};
 use crate::program::{Hooks, Index, Label, Node, Op, Program, ROOT, Status};
 use crate::{Contact, Happening, Source, Visit};
+pub(crate) use glide::{Link, links};
+pub(crate) use relay::{Relay, relays};
 pub(crate) use rounds::{Ask, Order, Output, Phase};
 
 /// Why a node could not do its work.
@@ -108,6 +112,11 @@ impl<'a> Walk<'a, '_> {
 
     fn go(&mut self, mut step: Step) {
         loop {
+            if !self.is_traced {
+                let (marks, wake): (&mut [Mark], &mut u64) =
+                    (&mut self.phase.memory.marks[self.marks..], &mut self.phase.tasks[self.task].wake);
+                step = glide::glide(&self.program.links, marks, wake, step);
+            }
             step = match step {
                 Step::Enter(node) => self.enter(node).unwrap_or_else(|trouble| self.give_up(node, trouble)),
                 Step::Leave(node, status) => self.leave(node, status),

@@ -5,7 +5,7 @@ use std::iter::Peekable;
 use std::vec::IntoIter;
 
 use storm_world::catalog::{NodeId, NodeKind};
-use storm_world::{NodeAnswers, NodeRows, ObjectId, Plugins, Request, Value, World};
+use storm_world::{NodeAnswers, NodeColumn, NodeRows, ObjectId, Plugins, Request, Value, World};
 
 use super::calls::Answer;
 use super::{Step, Task, Walk};
@@ -51,7 +51,7 @@ pub(super) struct Batch {
     pub(super) rows: NodeRows,
     /// For each row, its task and its node.
     pub(super) callers: Vec<(u32, Index)>,
-    is_open: bool,
+    pub(super) is_open: bool,
 }
 
 enum Turn {
@@ -106,12 +106,14 @@ impl<'a> Phase<'a> {
             cohort.iter().for_each(|(run, order)| self.add(*run, *order, None));
             for round in 1.. {
                 while let Some((task, turn)) = self.ready.pop_front() {
-                    let mut walk: Walk<'a, '_> = self.walk(task);
-                    let step: Step = match turn {
-                        Turn::Begin(order) => walk.begin(order),
-                        Turn::Join(node) => Step::Join(node),
+                    let is_plain: bool =
+                        matches!(turn, Turn::Begin(Order::Tick)) && self.trace == Trace::None;
+                    let step: Step = match (is_plain.then(|| self.relay_first(task)).flatten(), turn) {
+                        (Some(step), _) => step,
+                        (None, Turn::Begin(order)) => self.walk(task).begin(order),
+                        (None, Turn::Join(node)) => Step::Join(node),
                     };
-                    walk.go(step);
+                    self.go_on(task, step);
                 }
                 if self.opened.is_empty() {
                     break;
@@ -193,18 +195,40 @@ impl<'a> Phase<'a> {
                     continue;
                 }
             };
+            let changed: Option<Vec<(usize, &[f64])>> =
+                numbers_in(&columns).filter(|_| self.trace == Trace::None);
             let (mut reasons, mut requests) =
                 (reasons.into_iter().peekable(), requests.into_iter().peekable());
             for (row, ((task, node), reply)) in callers.zip(replies).enumerate() {
-                let mut walk: Walk<'a, '_> = self.walk(task);
-                let answer: Answer<'_> = Answer { reply, columns: &columns, row };
+                let answer = || Answer { reply, columns: &columns, row };
                 let step: Step = match (is_next(&mut reasons, row), is_next(&mut requests, row)) {
-                    (false, false) => walk.take_answer(node, answer),
-                    (true, _) => walk.take_failure(node, answer, reasons.next().map(|(_, reason)| reason)),
-                    (_, true) => walk.take_request(node, answer, requests.next().map(|(_, request)| request)),
+                    (false, false) => match changed
+                        .as_ref()
+                        .and_then(|changed| self.relay((task, node), reply, changed, row))
+                    {
+                        Some(step) => step,
+                        None => self.walk(task).take_answer(node, answer()),
+                    },
+                    (true, _) => {
+                        self.walk(task).take_failure(node, answer(), reasons.next().map(|(_, reason)| reason))
+                    }
+                    (_, true) => self.walk(task).take_request(
+                        node,
+                        answer(),
+                        requests.next().map(|(_, request)| request),
+                    ),
                 };
-                walk.go(step);
+                self.go_on(task, step);
             }
+        }
+    }
+
+    #[inline(always)]
+    fn go_on(&mut self, task: usize, step: Step) {
+        match step {
+            Step::Wait => {}
+            Step::Done => self.finish(task),
+            _ => self.walk(task).go(step),
         }
     }
 
@@ -238,6 +262,18 @@ impl<'a> Phase<'a> {
     pub(super) fn source(&self, run: RunId, node: Index) -> Source {
         self.repertoire.source(self.memory.run(run), node)
     }
+}
+
+/// The columns that have changed, with their positions, if they are all of numbers.
+fn numbers_in(columns: &[NodeColumn]) -> Option<Vec<(usize, &[f64])>> {
+    let changed = columns.iter().enumerate().filter(|(_, column)| !matches!(column, NodeColumn::Unchanged));
+    changed
+        .map(
+            |(at, column)| {
+                if let NodeColumn::Numbers(numbers) = column { Some((at, &numbers[..])) } else { None }
+            },
+        )
+        .collect()
 }
 
 #[inline]

@@ -18,7 +18,12 @@ impl Walk<'_, '_> {
     }
 
     fn unset(&self, slot: Slot) -> Trouble {
-        format!("`{}` is not set", self.phase.memory.locate(self.phase.programs, self.run, slot).1.name)
+        let name: &str = &self.phase.memory.locate(self.phase.programs, self.run, slot).1.name;
+        let is_object: bool = self.phase.world.content().find(name).is_some();
+        format!(
+            "`{name}` is not set{}",
+            if is_object { "; to name the object, leave out the braces" } else { "" }
+        )
     }
 
     pub(super) fn read_if_set(&self, input: &Input) -> Result<Option<Value>, Trouble> {

@@ -2,17 +2,21 @@ use std::sync::{Arc, Mutex};
 
 use rustyline::Context;
 use rustyline::completion::{Completer, Pair};
+use storm_pack::Scenario;
 use storm_runtime::{KEYWORDS, spell_name};
 use storm_world::catalog::{InterfaceId, Verb};
 use storm_world::{Catalog, Content, ObjectSpec};
 
-/// Completes keywords, verbs, objects, parts, fields and parameters, by where the word stands.
-pub(super) struct Names(pub(super) Arc<Mutex<Arc<Content>>>);
+/// Completes keywords, verbs, trees, objects, parts, fields and parameters, by where the word stands.
+pub(super) struct Names(pub(super) Arc<Mutex<Arc<Scenario>>>);
 
 impl Names {
     fn candidates(&self, before: &str, word: &str) -> Vec<String> {
-        let Ok(content) = self.0.lock() else { return Vec::new() };
-        let catalog: &Catalog = &content.catalog;
+        let Ok(scenario) = self.0.lock() else { return Vec::new() };
+        if let Some(names) = tree_names(&scenario, before) {
+            return names;
+        }
+        let (content, catalog): (&Content, &Catalog) = (&scenario.content, &scenario.content.catalog);
         let mut earlier: Vec<&str> =
             before.rsplit('&').next().unwrap_or_default().split_whitespace().collect();
         let is_first: bool = before.trim().is_empty();
@@ -67,6 +71,30 @@ impl Names {
     }
 }
 
+/// In a line that starts a tree or sets entries: the tree, the parameters, and objects as their values.
+fn tree_names(scenario: &Scenario, before: &str) -> Option<Vec<String>> {
+    let (content, repertoire) = (&scenario.content, &scenario.repertoire);
+    let words: Vec<&str> =
+        before.split_whitespace().skip_while(|word| ["try", "begin", "refuse"].contains(word)).collect();
+    let setting = |name: &str| format!("{name}=");
+    Some(match words.as_slice() {
+        ["start"] => repertoire.trees.iter().map(|tree| spell_name(&tree.name.short)).collect(),
+        ["start" | "set", _, ..] if before.trim_end().ends_with(['=', '[', ',']) => content
+            .objects
+            .iter()
+            .filter(|spec| spec.owner.is_none())
+            .map(|spec| spell_name(&spec.name))
+            .collect(),
+        ["start", tree, ..] => {
+            let tree: usize = repertoire.find(content, content.pack, tree).ok()?;
+            let own = repertoire.trees[tree].parameters.iter().map(|parameter| parameter.name.as_str());
+            own.chain(["priority"]).map(setting).collect()
+        }
+        ["set", agent, ..] => repertoire.own_entries(content.find(agent)?).map(setting).collect(),
+        _ => return None,
+    })
+}
+
 fn is_expression(line: &str) -> bool {
     line.split_whitespace().next().is_some_and(|first| ["expect", "show", "wait"].contains(&first))
 }
@@ -90,7 +118,7 @@ impl Completer for Names {
         // Nothing is put after what may go on: a call, a parameter, or in an expression, an object's fields.
         let goes_on = |name: &str| {
             name.ends_with(['(', '='])
-                || (is_expression(before) && self.0.lock().is_ok_and(|content| content.find(name).is_some()))
+                || (is_expression(before) && self.0.lock().is_ok_and(|own| own.content.find(name).is_some()))
         };
         let pair = |name: String| Pair {
             replacement: format!("{name}{}", if goes_on(&name) { "" } else { " " }),

@@ -5,9 +5,9 @@ use std::sync::{Arc, Mutex, mpsc};
 use rustyline::error::ReadlineError;
 use rustyline::history::FileHistory;
 use rustyline::{CompletionType, Config, Editor, ExternalPrinter};
-use storm_pack::SourceFile;
+use storm_pack::{Scenario, SourceFile};
 use storm_runtime::{Session, spell_name};
-use storm_world::{Content, Problem, World};
+use storm_world::{Problem, World};
 
 use super::completion::Names;
 use super::feed::Feed;
@@ -23,6 +23,8 @@ const HELP: &str = "\
   why ACTOR VERB TARGETS            why that cannot be done
   show OBJECT, show EXPRESSION      fields, parts and relations, or one value
   wait 2 s, wait until EXPRESSION   let time pass; it stands still between lines
+  start TREE name=value …           begin an event, and wait until it is over
+  trees AGENT, set AGENT name=value see an agent's trees, or set an entry
   ACTOR stop, rewind 5 s, save FILE, load FILE, expect EXPRESSION, quit";
 
 pub(crate) fn shell(arguments: &Play, output: &Output) -> Result<bool, Failure> {
@@ -48,8 +50,8 @@ fn converse(session: &mut Session<'_>, output: &Output) -> rustyline::Result<()>
         .max_history_size(1000)?
         .build();
     let mut editor: Editor<Names, FileHistory> = Editor::with_config(config)?;
-    let content: Arc<Mutex<Arc<Content>>> = Arc::new(Mutex::new(session.world().content().clone()));
-    editor.set_helper(Some(Names(content.clone())));
+    let scenario: Arc<Mutex<Arc<Scenario>>> = Arc::new(Mutex::new(session.edition().scenario.clone()));
+    editor.set_helper(Some(Names(scenario.clone())));
     let mut printer = editor.create_external_printer().ok();
     // History is a convenience, so a home folder that cannot be used is no error.
     let history: Option<PathBuf> = std::env::home_dir().map(|home| home.join(".storm_history"));
@@ -73,7 +75,7 @@ fn converse(session: &mut Session<'_>, output: &Output) -> rustyline::Result<()>
         // What a reload has to say goes above the line that is being typed.
         output.hold(printer.is_some());
         let line: Option<rustyline::Result<String>> = lines.next(session, |session| {
-            content.lock().into_iter().for_each(|mut content| *content = session.world().content().clone());
+            scenario.lock().into_iter().for_each(|mut known| *known = session.edition().scenario.clone());
             printer.iter_mut().zip(output.take_held()).for_each(|(printer, text)| _ = printer.print(text));
         });
         output.hold(false);

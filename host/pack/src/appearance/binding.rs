@@ -20,6 +20,8 @@ pub struct Appearances {
     /// For each object.
     pub(super) blueprints: Vec<Arc<Blueprint>>,
     pub(super) cameras: Vec<(String, Viewpoint)>,
+    /// The actor that a viewer starts as.
+    pub(super) first_actor: Option<ObjectId>,
     /// Each file, with its own folder and its pack's.
     folders: Vec<(Arc<SourceFile>, Location, Option<Location>)>,
     pub(super) model_paths: Vec<Text>,
@@ -66,7 +68,12 @@ impl Appearances {
                 paths.push(path);
             }
         }
-        Self { blueprints, cameras: cameras(scenario, log), folders, model_paths: paths, cues }
+        let actor = |item: &Item| {
+            let name: Text = item.text()?;
+            Scope::of_scenario(content).find_object(&name.value).map_err(|problem| name.report(problem))
+        };
+        let first_actor: Option<ObjectId> = log.read(scenario, "play_as", actor);
+        Self { blueprints, first_actor, cameras: cameras(scenario, log), folders, model_paths: paths, cues }
     }
 
     /// The folder that a path starts from, and the pack that it must stay in.

@@ -57,6 +57,7 @@ impl Scenario {
             .enumerate()
             .for_each(|(position, spec)| stager.add(ObjectId::authored(position), spec));
         let mut staged: Staged = stager.staged;
+        staged.stage.actors.sort_by_key(|actor| Some(*actor) != self.appearances.first_actor.map(id));
         staged.stage.problems = staged.faults.iter().map(Diagnostic::brief).collect();
         staged
     }

@@ -3,6 +3,7 @@
 //! A script line is carried out at once, as far into the future as it leads. The viewer's moment then
 //! follows through the recorded inputs. So a script, a scrub and a click are all the same kind of run.
 
+mod debugger;
 mod editions;
 mod menu;
 mod pacing;
@@ -13,11 +14,13 @@ mod plot;
 use std::collections::VecDeque;
 use std::sync::Arc;
 
+use storm_behavior::{Behavior, Visit};
 use storm_pack::{Diagnostic, Scenario, SourceFile};
 use storm_protocol::{Clock, Command, Frame, Menu, ThingId, Tone, Update};
-use storm_world::ObjectId;
+use storm_world::{Audience, ObjectId};
 
 use crate::{Edition, Line, Options, Presenter, Script, Verdict};
+use debugger::Debugger;
 use panels::Focus;
 use playhead::Playhead;
 use plot::Plot;
@@ -25,7 +28,7 @@ use plot::Plot;
 const SPEEDS: (f32, f32) = (0.01, 100.0);
 const HELP: &str = "ACTOR VERB THINGS does something, and ACTOR stop ends it. offers ACTOR lists what can be done, and \
                     why ACTOR VERB THINGS says why not. There are also show THING, wait 2 s, rewind 5 s, save FILE and \
-                    load FILE. Tab completes a name.";
+                    load FILE. start TREE NAME=VALUE begins an event. Tab completes a name.";
 
 pub struct Live {
     playhead: Playhead,
@@ -46,6 +49,7 @@ pub struct Live {
     asked: Option<ThingId>,
     menu: Option<Menu>,
     plot: Option<Plot>,
+    debugger: Debugger,
 }
 
 /// How a run stood when its viewer left.
@@ -82,6 +86,7 @@ impl Live {
             asked: None,
             menu: None,
             plot: None,
+            debugger: Debugger::default(),
         })
     }
 
@@ -136,7 +141,7 @@ impl Live {
             }
             Command::Step(ticks) => {
                 self.is_paused = true;
-                (0..ticks.min(storm_world::TICKS_PER_SECOND.into())).for_each(|_| self.advance());
+                (0..ticks.min(storm_world::TICKS_PER_SECOND.into())).any(|_| self.advance());
             }
             Command::Speed(speed) if speed.is_nan() => {}
             Command::Speed(speed) => self.speed = speed.clamp(SPEEDS.0, SPEEDS.1),
@@ -146,6 +151,12 @@ impl Live {
                 self.plot = field
                     .and_then(|field| Plot::of(&field, self.playhead.world(), self.presenter().audience));
             }
+            // A tree may read hidden fields.
+            Command::Trees(_) | Command::Break { .. } | Command::BackToBreak
+                if self.presenter().audience == Audience::Trainee => {}
+            Command::Trees(agent) => self.debugger.agent = known(agent),
+            Command::Break { place, when } => self.debugger.set(place, when),
+            Command::BackToBreak => self.back_to_breakpoint(),
         }
         self.restage();
     }
@@ -178,8 +189,8 @@ impl Live {
         }
     }
 
-    /// Moves on by one tick.
-    pub fn advance(&mut self) {
+    /// Moves on by one tick. Gives whether that met a breakpoint, and so paused.
+    pub fn advance(&mut self) -> bool {
         while self.playhead.is_at_end()
             && let Some(line) = self.script.pop_front()
         {
@@ -189,12 +200,14 @@ impl Live {
             }
             self.playing = Some((line, start));
         }
-        self.playhead.advance();
+        self.restage();
+        let visits: Vec<Visit> = self.playhead.advance(self.debugger.trace());
         self.playing.take_if(|_| self.playhead.is_at_end());
         self.restage();
         if let Some(plot) = &mut self.plot {
             plot.extend(&mut self.playhead, 1);
         }
+        self.meet_breakpoints(visits)
     }
 
     pub fn frame(&self) -> Frame {
@@ -209,6 +222,9 @@ impl Live {
             is_scripted: !self.script.is_empty(),
         };
         frame.take = self.playhead.take() + self.restagings;
+        let behavior: &Behavior = &self.playhead.moment().behavior;
+        frame.has_trees = self.presenter().audience == Audience::Author && !behavior.is_dormant();
+        frame.trees = self.debugger.describe(self.playhead.moment(), self.playhead.take());
         frame.troubles = self.troubles.clone();
         self.focus.describe(self.playhead.world(), self.presenter().audience, &mut frame);
         frame

@@ -58,8 +58,7 @@ impl Live {
             owed += if self.is_paused { -owed } else { (now - counted).as_secs_f64() * rate };
             (owed, counted) = (owed.min(1.0 + DEBT_SECONDS * rate), now);
             while owed >= 1.0 && now.elapsed() < SHORTEST_FRAME {
-                self.advance();
-                (owed, is_stale) = (owed - 1.0, true);
+                (owed, is_stale) = (if self.advance() { 0.0 } else { owed - 1.0 }, true);
             }
             if are_chores_due {
                 tidied = now;

@@ -4,6 +4,7 @@ use std::cell::RefCell;
 use std::rc::Rc;
 use std::sync::Arc;
 
+use storm_behavior::{Trace, Visit};
 use storm_protocol::{Entry, Tone, Update, clock};
 use storm_sim::{Moment, Simulation};
 use storm_world::{Audience, World};
@@ -109,16 +110,15 @@ impl Playhead {
         Outcome { tick, hash: self.session.hash(), script: self.session.history.transcript(tick) }
     }
 
-    pub(super) fn advance(&mut self) {
-        match &mut self.past {
-            Some(past) => self.session.history.replay(past),
-            None => {
-                self.session.idle();
-                self.log_reports(true);
-            }
-        }
+    pub(super) fn advance(&mut self, trace: Trace) -> Vec<Visit> {
+        let visits: Vec<Visit> = match &mut self.past {
+            Some(past) => self.session.history.replay(past, trace),
+            None => self.session.idle_traced(trace),
+        };
+        self.log_reports(true);
         self.past.take_if(|past| past.world().tick() >= self.session.world().tick());
         self.seen = self.seen.max(self.world().tick());
+        visits
     }
 
     pub(super) fn seek(&mut self, tick: u64) {

@@ -1,5 +1,6 @@
 //! One number over the whole run. Its past is simulated again, so any field can be chosen at any time.
 
+use storm_behavior::Trace;
 use storm_protocol::{FieldName, Update};
 use storm_sim::Simulation;
 use storm_world::catalog::{Field, KindId};
@@ -52,7 +53,7 @@ impl Plot {
         for tick in start..(start + ticks).min(last + 1) {
             match &mut self.surveyor {
                 _ if tick == last => self.surveyor = None,
-                Some(surveyor) => history.replay(surveyor),
+                Some(surveyor) => drop(history.replay(surveyor, Trace::None)),
                 None => self.surveyor = Some(history.visit(tick)),
             }
             if let Some(value) = self.sample(self.surveyor.as_ref().unwrap_or(end).world()) {

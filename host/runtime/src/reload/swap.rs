@@ -40,7 +40,13 @@ impl Session<'_> {
         let migration: Result<Reloaded, Diagnostic> = self.migrate(&edition);
         (self.latest, self.has_declined) = (edition.clone(), migration.is_err());
         match migration {
-            Ok(Reloaded { moment, events, notes }) => {
+            Ok(Reloaded { moment, events, mut notes }) => {
+                let kept: Vec<u64> = moment.behavior.events().map(|(number, _)| number).collect();
+                let lost = self.simulation.moment().behavior.events().filter(|(own, _)| !kept.contains(own));
+                for (number, tree) in lost {
+                    notes.push(format!("the event {} has ended, since its tree is gone", tree.name));
+                    self.last_event.take_if(|last| *last == number);
+                }
                 self.history.record_reload(&moment, &edition);
                 self.simulation = edition.simulate(moment);
                 self.report(Report::Reloaded { files, notes });

@@ -57,7 +57,8 @@ fn sunlit(position: vec3<f32>, normal: vec3<f32>) -> f32 {
         return 1.0;
     }
     let at = vec2(0.5, -0.5) * point.xy + 0.5;
-    let depth = min(point.z, 0.99999);
+    // Under a wide view the sun is so far that the last bits of a depth are noise.
+    let depth = min(point.z, 0.99999) - 2e-7;
     var lit = textureSampleCompareLevel(shadow_map, shadow_sampler, at, 0, depth);
     if frame.has_soft_shadows > 0.5 {
         let step = 1.0 / f32(textureDimensions(shadow_map).x);

@@ -10,6 +10,7 @@ mod rig;
 mod theme;
 mod timeline;
 mod toolbar;
+mod trees;
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -29,6 +30,7 @@ use menu::Popup;
 use playback::Playback;
 use pointer::Pointed;
 use rig::Rig;
+use trees::TreePanel;
 
 /// Where a display does not pace frames, this does.
 const SHORTEST_FRAME: Duration = Duration::from_millis(8);
@@ -56,6 +58,7 @@ struct Viewer {
     /// With its unit.
     plotted: Option<(FieldName, String)>,
     console: Console,
+    trees: TreePanel,
     shows_names: bool,
     /// Whether the user has changed the run, and so knows how to, and has something to lose.
     has_acted: bool,
@@ -151,6 +154,7 @@ impl Viewer {
             popup: None,
             plotted: None,
             console: Console::default(),
+            trees: TreePanel::default(),
             shows_names: true,
             has_acted: false,
             scrubbing: None,
@@ -175,6 +179,7 @@ impl Viewer {
             .plotted
             .take()
             .and_then(|(field, unit)| Some((FieldName { thing: same(Some(field.thing))?, ..field }, unit)));
+        (self.trees.agent, self.trees.asked) = (same(self.trees.agent), same(self.trees.asked));
         self.rig.restage(same);
         self.rig.follow_cameras(&earlier.cameras, &stage.cameras);
         (self.pointed, self.popup) = (None, None);
@@ -222,6 +227,14 @@ impl Viewer {
                 .exact_size(width)
                 .show(ui, |ui| self.side_panel(ui));
         }
+        if self.trees.is_open {
+            let width: f32 = (0.4 * ui.available_width()).min(400.0);
+            Panel::left("trees")
+                .frame(theme::panel())
+                .resizable(false)
+                .exact_size(width)
+                .show(ui, |ui| self.tree_panel(ui));
+        }
         let area: Rect = ui.available_rect_before_wrap();
         let response: Response = ui.allocate_rect(area, Sense::click_and_drag());
         let [low, high]: [Vec2; 2] = [area.min, area.max]
@@ -245,6 +258,7 @@ impl Viewer {
         self.point(ui, &response, named, &lens, &drawing);
         self.popup(ui, area);
         self.mark_ground(&mut drawing);
+        self.choose_agent(watched.actor, watched.selected);
         if self.watch != watched {
             self.send_watch();
         }

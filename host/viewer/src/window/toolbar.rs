@@ -11,7 +11,7 @@ const MODES: [(Mode, &str); 3] =
     [(Mode::Orbit, "Orbit"), (Mode::Follow, "Follow"), (Mode::FirstPerson, "First person")];
 /// With more than this many, actors are in a list.
 const ACTOR_BUTTONS: usize = 4;
-const HELP: [(&str, &str); 14] = [
+const HELP: [(&str, &str); 15] = [
     ("Click a thing", "What can be done with it"),
     ("Click the floor", "Walk there"),
     ("Click a blue number", "Plot it over time"),
@@ -22,6 +22,7 @@ const HELP: [(&str, &str); 14] = [
     ("Home", "The opening view"),
     ("C", "Next camera"),
     ("N", "Next actor"),
+    ("T", "The trees of whoever was clicked"),
     ("Space", "Pause"),
     ("Left, Right", "One tick back or on"),
     ("Enter", "Type a script line"),
@@ -61,6 +62,9 @@ impl Viewer {
             ui.weak("Show");
             self.shows_names ^= button(ui, "Names", self.shows_names).clicked();
             self.watch.all_relations ^= button(ui, "Relations", self.watch.all_relations).clicked();
+            if self.playback.frame().has_trees || self.trees.is_open {
+                self.trees.is_open ^= button(ui, "Trees", self.trees.is_open).clicked();
+            }
             ui.separator();
             self.script_button(ui);
             ui.menu_button("Help", |ui| {
@@ -153,9 +157,10 @@ impl Viewer {
         }
         if pressed(Key::N) {
             let actors: &[ThingId] = &self.scene.stage.actors;
-            self.watch.actor =
-                actors.iter().find(|actor| Some(**actor) > self.watch.actor).or(actors.first()).copied();
+            let mut later = actors.iter().skip_while(|actor| Some(**actor) != self.watch.actor);
+            self.watch.actor = later.nth(1).or(actors.first()).copied();
         }
+        self.trees.is_open ^= pressed(Key::T) && (self.playback.frame().has_trees || self.trees.is_open);
         if pressed(Key::Escape) {
             self.watch.selected = self.watch.selected.filter(|_| self.popup.is_some());
             self.close_popup();

@@ -79,6 +79,12 @@ impl NodeRows {
         push_number(&mut self.columns[column], number);
     }
 
+    /// One for each column, which must all be of numbers. Any more are left out.
+    #[inline]
+    pub fn push_numbers(&mut self, numbers: &[f64]) {
+        self.columns.iter_mut().zip(numbers).for_each(|(column, number)| push_number(column, *number));
+    }
+
     /// The value must have the field's type.
     pub fn push(&mut self, column: usize, value: &Value) {
         push(&mut self.columns[column], value);

@@ -83,7 +83,9 @@ impl<'a> Checker<'a> {
         let own: Typed = self.field(object.clone(), vec![candidate])?;
         let linked = self.member_of(object.clone(), qualifier).and_then(|other| self.member_of(other, name));
         Ok(match linked {
-            Ok(linked) if self.spec(object.known).is_none() && linked.value_type.agrees_with(&own.value_type) => {
+            Ok(linked)
+                if self.spec(object.known).is_none() && linked.value_type.agrees_with(&own.value_type) =>
+            {
                 let test: Node = Node::Test(Box::new(object.node), Class::Interface(candidate.0));
                 Typed::new(Node::Choice(test.into(), own.node.into(), linked.node.into()), own.value_type)
             }

@@ -14,6 +14,8 @@ const PATIENCE: u32 = 15;
 const PUSHING: std::ops::Range<u32> = 90..120;
 /// A corner, or a spot where somebody stands, counts as reached from this many metres.
 const NEAR: f64 = 1.0;
+/// The share of its radius that a walker keeps between itself and a solid, unless its way leads nearer.
+const BERTH: f64 = 0.8;
 
 /// A walk in progress.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -96,10 +98,29 @@ impl World {
             }
             _ => free,
         };
-        match self.obstacles(own.object, volume, stride.to, 0.0).iter().any(|solid| solid.contains(stride.to))
-        {
-            true => Stride { to: own.position.xz(), passed: 0, verdict: Verdict::PlanAgain, ..stride },
-            false => stride,
+        let (start, room): (DVec2, f64) = (own.position.xz(), BERTH * own.radius);
+        let solids: Vec<Footprint> = self.obstacles(own.object, volume, stride.to, room);
+        // Having given way to somebody, it may be on a line that grazes a solid. It slides along that.
+        let slid = |to: DVec2, solid: &Footprint| {
+            let allowed: f64 = journey
+                .waypoints
+                .iter()
+                .chain([&start])
+                .map(|spot| solid.distance(*spot))
+                .fold(room, f64::min);
+            let nearest: DVec2 = solid.nearest(to);
+            if nearest.distance(to) + 1e-6 < allowed {
+                nearest + (to - nearest).normalize_or_zero() * allowed
+            } else {
+                to
+            }
+        };
+        match solids.iter().fold(stride.to, slid) {
+            to if solids.iter().any(|solid| solid.contains(to) || solid.contains(stride.to)) => {
+                Stride { to: start, passed: 0, verdict: Verdict::PlanAgain, ..stride }
+            }
+            to if to != stride.to => Stride { to, passed: 0, verdict: Verdict::PlanAgain, ..stride },
+            _ => stride,
         }
     }
 

@@ -1,0 +1,110 @@
+//! Passes through sequences and fallbacks, of which most trees are mostly made, in one tight loop.
+//!
+//! It takes only the steps that need nothing but marks. Scripts, halts and skips are left to the full rules.
+
+use super::Step;
+use crate::memory::Mark;
+use crate::program::Status::{self, Failure, Running, Stopping, Success};
+use crate::program::{Index, Node, Op, Pace, ROOT};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Flow {
+    Other,
+    Series,
+    Reactive,
+}
+
+/// What gliding needs to know of a node.
+#[derive(Clone, Copy)]
+pub(crate) struct Link {
+    parent: Index,
+    /// Its next sibling, or else the root.
+    next: Index,
+    position: u16,
+    flow: Flow,
+    /// That of its parent, if it has no scripts and no place to keep.
+    above: Flow,
+    /// The result that ends its parent.
+    ends_on: Status,
+}
+
+fn flow(node: &Node) -> (Flow, Status) {
+    match node.op {
+        Op::Series { ends_on, pace: Pace::Plain } => (Flow::Series, ends_on),
+        Op::Reactive { ends_on } => (Flow::Reactive, ends_on),
+        _ => (Flow::Other, Failure),
+    }
+}
+
+pub(crate) fn links(nodes: &[Node]) -> Vec<Link> {
+    let link = |(index, node): (usize, &Node)| {
+        let (parent, is_bare): (&Node, bool) = (&nodes[node.parent as usize], node.hooks.is_none());
+        let (above, ends_on): (Flow, Status) = flow(parent);
+        let is_plain: bool = is_bare && index != ROOT as usize && !super::keeps_place(&node.op, Failure);
+        Link {
+            parent: node.parent,
+            next: parent.children.get(usize::from(node.position) + 1).copied().unwrap_or(ROOT),
+            position: node.position,
+            flow: if is_bare { flow(node).0 } else { Flow::Other },
+            above: if is_plain { above } else { Flow::Other },
+            ends_on,
+        }
+    };
+    nodes.iter().enumerate().map(link).collect()
+}
+
+/// Gives the first step that it cannot take.
+#[inline(always)]
+pub(super) fn glide(links: &[Link], marks: &mut [Mark], wake: &mut u64, step: Step) -> Step {
+    let (mut index, status): (Index, Status) = match step {
+        Step::Enter(index) => return descend(links, marks, index),
+        Step::Leave(index, status @ (Running | Success | Failure)) => (index, status),
+        _ => return step,
+    };
+    loop {
+        let (link, mark): (Link, Mark) = (links[index as usize], marks[index as usize]);
+        let is_last: bool = status == Running || status == link.ends_on;
+        // While one child of a reactive node runs, no other does.
+        let may_halt: bool = link.above == Flow::Reactive && is_last && !mark.is(Running);
+        if link.above == Flow::Other || mark.is(Stopping) || (may_halt && is_running(links, marks, link.next))
+        {
+            return Step::Leave(index, status);
+        }
+        marks[index as usize].set_status(status);
+        if status != Running {
+            marks[index as usize].set_count(0);
+        } else if link.above == Flow::Reactive && link.position > 0 {
+            *wake = 0;
+        }
+        if !is_last && link.next != ROOT {
+            if link.above == Flow::Series {
+                marks[link.parent as usize].set_count(usize::from(link.position) + 1);
+            }
+            return descend(links, marks, link.next);
+        }
+        index = link.parent;
+    }
+}
+
+#[inline(always)]
+fn descend(links: &[Link], marks: &[Mark], mut index: Index) -> Step {
+    loop {
+        let (link, mark): (Link, Mark) = (links[index as usize], marks[index as usize]);
+        if link.flow == Flow::Other || mark.is(Stopping) {
+            return Step::Enter(index);
+        }
+        index += 1;
+        if link.flow == Flow::Series {
+            (0..mark.count()).for_each(|_| index = links[index as usize].next);
+        }
+    }
+}
+
+/// Whether this node or a later sibling is.
+#[inline(always)]
+fn is_running(links: &[Link], marks: &[Mark], mut index: Index) -> bool {
+    while index != ROOT && !marks[index as usize].is(Running) {
+        index = links[index as usize].next;
+    }
+    index != ROOT
+}

@@ -1,0 +1,172 @@
+//! Takes a run from one plugin leaf's answer to its next call, where both leaves deal in numbers alone.
+//!
+//! Like gliding, it does only what is plain, and gives any other step back to the full rules.
+
+use storm_world::catalog::Field;
+use storm_world::declarations::Shape;
+use storm_world::{Catalog, Cue, Reply, Scalar, Value};
+
+use super::glide::glide;
+use super::rounds::Batch;
+use super::{Phase, Step, Task};
+use crate::limits::CALLS_PER_TICK;
+use crate::memory::{Mark, Memory, Run};
+use crate::program::Status::{Failure, Running, Stopping, Success};
+use crate::program::{Feed, Index, Input, Node, Op, Program, ROOT};
+
+const FIELDS_AT_MOST: usize = 8;
+
+/// A plugin's leaf with no scripts, whose fields are all numbers.
+pub(crate) struct Relay {
+    kind: usize,
+    is_condition: bool,
+    supplies: Box<[Supply]>,
+}
+
+#[derive(Clone, Copy)]
+enum Supply {
+    Number(f64),
+    Word(u32),
+    /// One of the run's own entries, while that is a number within these bounds.
+    Entry(u32, [f64; 2]),
+}
+
+/// For each node of a program.
+pub(crate) fn relays(program: &Program, catalog: &Catalog) -> Vec<Option<Relay>> {
+    let supply = |(feed, field): (&Feed, &Field)| match feed {
+        Feed::Number(number) => Some(Supply::Number(*number)),
+        Feed::Word(word) => Some(Supply::Word(*word)),
+        Feed::Input(Input::Entry(slot))
+            if slot.depth == program.depth && field.value_type.is(Scalar::Number) =>
+        {
+            Some(Supply::Entry(
+                slot.index,
+                [field.minimum.unwrap_or(f64::MIN), field.maximum.unwrap_or(f64::MAX)],
+            ))
+        }
+        _ => None,
+    };
+    let relay = |node: &Node| {
+        let Op::Plugin { kind, fields, .. } = &node.op else { return None };
+        let is_plain: bool =
+            node.children.is_empty() && node.hooks.is_none() && fields.len() <= FIELDS_AT_MOST;
+        let supplies = fields
+            .iter()
+            .zip(&catalog.node(*kind).fields)
+            .map(supply)
+            .collect::<Option<_>>()
+            .filter(|_| is_plain)?;
+        Some(Relay {
+            kind: kind.index(),
+            is_condition: catalog.node(*kind).shape == Shape::Condition,
+            supplies,
+        })
+    };
+    program.nodes.iter().map(relay).collect()
+}
+
+/// One run's stretches of memory, borrowed apart so that they stay in registers.
+struct Lane<'a> {
+    program: &'a Program,
+    run: &'a Run,
+    task: &'a mut Task,
+    marks: &'a mut [Mark],
+    words: &'a mut [f64],
+    values: &'a [Option<Value>],
+}
+
+impl Phase<'_> {
+    #[inline(always)]
+    fn lane(&mut self, task: usize) -> (Lane<'_>, &mut [Batch]) {
+        let (Memory { runs, marks, words, values, .. }, task) = (&mut *self.memory, &mut self.tasks[task]);
+        let run: &Run = &runs[task.run as usize];
+        let lane: Lane<'_> = Lane {
+            program: &self.programs[run.program as usize],
+            marks: &mut marks[run.marks as usize..],
+            words: &mut words[run.words as usize..],
+            values: &values[run.values as usize..],
+            run,
+            task,
+        };
+        (lane, &mut self.batches)
+    }
+
+    /// The first step of a tick, for a run that has nothing stopping.
+    #[inline]
+    pub(super) fn relay_first(&mut self, task: usize) -> Option<Step> {
+        let (mut lane, batches) = self.lane(task);
+        (lane.run.lingered == 0).then(|| lane.go(task, Step::Enter(ROOT), batches))
+    }
+
+    /// `changed` has each column that the plugin wrote, and `row` is the run's. None leaves the answer to the full rules.
+    #[inline(always)]
+    pub(super) fn relay(
+        &mut self,
+        (task, node): (usize, Index),
+        reply: Reply,
+        changed: &[(usize, &[f64])],
+        row: usize,
+    ) -> Option<Step> {
+        let (mut lane, batches) = self.lane(task);
+        let relay: &Relay = lane.program.relays[node as usize].as_ref()?;
+        let status = match reply {
+            _ if lane.marks[node as usize].is(Stopping) => return None,
+            Reply::Success => Success,
+            Reply::Failure => Failure,
+            Reply::Running if !relay.is_condition => Running,
+            _ => return None,
+        };
+        for (column, numbers) in changed {
+            if let Supply::Word(word) = relay.supplies[*column] {
+                lane.words[word as usize] = numbers[row] + 0.0;
+            }
+        }
+        if status == Running {
+            lane.task.wake = 0;
+        }
+        Some(lane.go(task, Step::Leave(node, status), batches))
+    }
+}
+
+impl Lane<'_> {
+    #[inline(always)]
+    fn go(&mut self, task: usize, step: Step, batches: &mut [Batch]) -> Step {
+        match glide(&self.program.links, self.marks, &mut self.task.wake, step) {
+            Step::Enter(node) => self.call(task, node, batches).unwrap_or(Step::Enter(node)),
+            // Scripts follow only a success or a failure, and the root has no parent to tell.
+            Step::Leave(ROOT, Running) if !self.marks[0].is(Stopping) => {
+                self.marks[0].set_status(Running);
+                Step::Done
+            }
+            step => step,
+        }
+    }
+
+    #[inline(always)]
+    fn call(&mut self, task: usize, node: Index, batches: &mut [Batch]) -> Option<Step> {
+        let (relay, mark): (&Relay, Mark) =
+            (self.program.relays[node as usize].as_ref()?, self.marks[node as usize]);
+        let batch: &mut Batch = &mut batches[relay.kind];
+        let is_usual: bool =
+            mark.count() == 0 && !mark.is_troubled() && !mark.is(Stopping) && self.task.lingering == 0;
+        if !is_usual || !batch.is_open || self.task.calls >= CALLS_PER_TICK {
+            return None;
+        }
+        let mut numbers: [f64; FIELDS_AT_MOST] = [0.0; FIELDS_AT_MOST];
+        for (number, supply) in numbers.iter_mut().zip(&relay.supplies) {
+            *number = match *supply {
+                Supply::Number(number) => number,
+                Supply::Word(word) => self.words[word as usize],
+                Supply::Entry(entry, [least, most]) => match self.values[entry as usize] {
+                    Some(Value::Number(number)) if least <= number && number <= most => number,
+                    _ => return None,
+                },
+            };
+        }
+        self.task.calls += 1;
+        batch.rows.push_numbers(&numbers);
+        batch.rows.end_row(self.run.agent, if mark.is(Running) { Cue::Tick } else { Cue::Start });
+        batch.callers.push((task as u32, node));
+        Some(Step::Wait)
+    }
+}
