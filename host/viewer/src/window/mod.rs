@@ -38,6 +38,8 @@ const SHORTEST_FRAME: Duration = Duration::from_millis(8);
 const RESTING_FRAME: Duration = Duration::from_millis(120);
 /// A window that is narrower than this, in points, has no side panel.
 const NARROWEST: f32 = 600.0;
+/// The names of more agents than this would hide them, so they start out off.
+const NAMED_CROWD: usize = 12;
 
 pub struct Settings {
     /// None takes a size that suits the adapter.
@@ -155,7 +157,7 @@ impl Viewer {
             plotted: None,
             console: Console::default(),
             trees: TreePanel::default(),
-            shows_names: true,
+            shows_names: playback.stage.agents.len() <= NAMED_CROWD,
             has_acted: false,
             scrubbing: None,
             playback,
