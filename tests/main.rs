@@ -13,6 +13,8 @@ mod edits;
 mod events;
 mod faults;
 #[cfg(feature = "viewer")]
+mod films;
+#[cfg(feature = "viewer")]
 mod gltf;
 #[cfg(feature = "viewer")]
 mod graphics;
@@ -26,10 +28,12 @@ mod migration;
 mod models;
 #[cfg(feature = "viewer")]
 mod pictures;
+mod plans;
 mod properties;
 mod refusals;
 mod reloading;
 mod spelling;
+mod stories;
 mod support;
 mod tree_debugging;
 mod tree_files;

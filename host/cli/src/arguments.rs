@@ -33,6 +33,16 @@ pub(crate) enum Command {
         after_help = "Examples:\n  storm shot workshop -o leak.png --at 37s --camera supply.b\n  storm shot pump.glb -o pump.png"
     )]
     Shot(Shot),
+    /// Record a scenario as a film, with automatic cameras and no display
+    #[command(
+        after_help = "Examples:\n  storm film workshop -o job.mp4\n  storm film market -o market.gif --for 20s --camera stalls --size 640x360"
+    )]
+    Film(Film),
+    /// Perform a story or a planner's plan, check it, and film it
+    #[command(
+        after_help = "Examples:\n  storm story western/holdup --film holdup.mp4\n  storm story sas_plan --domain domain.pddl --problem problem.pddl --stills board"
+    )]
+    Story(Box<Story>),
     /// Report every fault in a pack or a scenario, and in its scripts
     #[command(after_help = "Example:\n  storm check my_pack")]
     Check {
@@ -247,6 +257,82 @@ pub(crate) struct Shot {
     pub(crate) clip: Option<String>,
     #[command(flatten)]
     pub(crate) frame: Frame,
+}
+
+#[derive(Args)]
+pub(crate) struct Film {
+    #[command(flatten)]
+    pub(crate) play: Play,
+    /// The film to write: `.mp4`, `.mkv`, `.mov` or `.webm` through ffmpeg; `.gif`; or a folder, for PNG frames
+    #[arg(short, long, value_name = "FILE")]
+    pub(crate) output: PathBuf,
+    /// Play this in place of the scenario's own script
+    #[arg(long, value_name = "FILE")]
+    pub(crate) script: Option<PathBuf>,
+    /// Film exactly this much simulated time, such as `60s`
+    #[arg(long = "for", value_name = "TIME", value_parser = duration)]
+    pub(crate) duration: Option<u64>,
+    #[command(flatten)]
+    pub(crate) filming: Filming,
+}
+
+#[derive(Args)]
+pub(crate) struct Story {
+    /// A story in TOML, a planner's output, or a built-in name such as `western/holdup`
+    pub(crate) script: PathBuf,
+    /// The scenario to perform it in. Default the story's own pack or else `western`, or with --domain, one that is built for it
+    #[arg(long, value_name = "SCENARIO")]
+    pub(crate) world: Option<PathBuf>,
+    /// A TOML file that maps the story's names to the world's
+    #[arg(long, value_name = "FILE")]
+    pub(crate) map: Option<PathBuf>,
+    /// A TOML file of facts that differ from the world's start
+    #[arg(long, value_name = "FILE")]
+    pub(crate) state: Option<PathBuf>,
+    /// The PDDL domain, whose conditions and effects then count
+    #[arg(long, value_name = "F", requires = "problem")]
+    pub(crate) domain: Option<PathBuf>,
+    /// The PDDL problem, whose goal is checked at the end
+    #[arg(long, value_name = "F", requires = "domain")]
+    pub(crate) problem: Option<PathBuf>,
+    /// Write the guessed mapping to this file, in place of printing it
+    #[arg(long, value_name = "FILE", requires = "domain", conflicts_with = "world")]
+    pub(crate) write_map: Option<PathBuf>,
+    /// The film to write: `.mp4`, `.mkv`, `.mov` or `.webm` through ffmpeg; `.gif`; or a folder, for PNG frames
+    #[arg(long, value_name = "FILE")]
+    pub(crate) film: Option<PathBuf>,
+    /// Draw the partial order
+    #[arg(long, value_name = "F.svg")]
+    pub(crate) graph: Option<PathBuf>,
+    /// Watch it in the window, cut as it plays
+    #[arg(long, conflicts_with_all = ["film", "shots", "stills", "graph"])]
+    pub(crate) view: bool,
+    /// The seed of all chance, in place of the world's own
+    #[arg(long, value_name = "N")]
+    pub(crate) seed: Option<u64>,
+    #[command(flatten)]
+    pub(crate) filming: Filming,
+}
+
+#[derive(Args)]
+pub(crate) struct Filming {
+    /// Write the camera of each frame as a line of JSON. It needs no graphics
+    #[arg(long, value_name = "FILE")]
+    pub(crate) shots: Option<PathBuf>,
+    /// Write a picture of each step to this folder, with a storyboard page
+    #[arg(long, value_name = "DIR")]
+    pub(crate) stills: Option<PathBuf>,
+    /// Frames in a second. Default 24, or 10 for a GIF
+    #[arg(long, visible_alias = "fps", value_name = "N", value_parser = clap::value_parser!(u32).range(1..=120))]
+    pub(crate) rate: Option<u32>,
+    /// Write nothing on the picture. The subtitle file is still made
+    #[arg(long)]
+    pub(crate) no_captions: bool,
+    /// Leave out what comes before this moment, such as `12s`
+    #[arg(long, value_name = "TIME", value_parser = duration)]
+    pub(crate) from: Option<u64>,
+    #[command(flatten)]
+    pub(crate) picture: Picture,
 }
 
 /// How a model's numbers are to be read.

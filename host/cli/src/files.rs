@@ -1,7 +1,7 @@
 //! The files and folders that commands write.
 
 use std::fs;
-use std::io;
+use std::io::{self, Write};
 use std::path::{self, Path, PathBuf};
 
 use storm_world::Problem;
@@ -16,6 +16,37 @@ pub(crate) fn require_place(path: &Path) -> Result<(), Problem> {
         }
         (_, true) => Err(Problem::new(format!("cannot write `{}`: it is a folder", path.display()))),
     }
+}
+
+pub(crate) fn unwritable(path: &Path, error: impl std::fmt::Display) -> Problem {
+    Problem::new(format!("cannot write `{}`: {error}", path.display()))
+}
+
+/// A file that takes the place of an earlier one only once it is whole.
+pub(crate) struct Pending {
+    path: PathBuf,
+    pub(crate) file: tempfile::NamedTempFile,
+}
+
+impl Pending {
+    pub(crate) fn new(path: &Path) -> Result<Self, Problem> {
+        let real: PathBuf =
+            path.canonicalize().or_else(|_| path::absolute(path)).map_err(|error| unwritable(path, error))?;
+        // Made as any file is, since a temporary one would be private.
+        let file =
+            tempfile::Builder::new().make_in(real.parent().unwrap_or(&real), |own| fs::File::create_new(own));
+        Ok(Self { file: file.map_err(|error| unwritable(path, error))?, path: real })
+    }
+
+    pub(crate) fn keep(self) -> Result<(), Problem> {
+        self.file.persist(&self.path).map(drop).map_err(|error| unwritable(&self.path, error.error))
+    }
+}
+
+pub(crate) fn write_whole(path: &Path, bytes: &[u8]) -> Result<(), Problem> {
+    let mut pending: Pending = Pending::new(path)?;
+    pending.file.write_all(bytes).map_err(|error| unwritable(path, error))?;
+    pending.keep()
 }
 
 /// Fills a folder that is empty or new. `files` is given the folder's own name. A hidden file that is

@@ -93,10 +93,13 @@ impl Provenance {
 }
 
 pub(crate) fn load_play(play: &Play, choice: &Choice) -> Result<Playable, Failure> {
-    let file: Location = Target::find(&play.scenario)?.scenario()?;
+    let options: Options = Options { seed: play.seed, player: play.player.clone(), ..Options::default() };
+    load_scenario(Target::find(&play.scenario)?.scenario()?, choice, options)
+}
+
+pub(crate) fn load_scenario(file: Location, choice: &Choice, options: Options) -> Result<Playable, Failure> {
     let (mut loader, mut sources): (Loader, Sources) = (loader()?, Sources::default());
     let (scenario, script) = load(&mut loader, &Target::Scenario(file.clone()), choice, &mut sources)?;
     warn_if_outdated(&sources);
-    let options: Options = Options { seed: play.seed, player: play.player.clone(), ..Options::default() };
     Ok(Playable { scenario, script, options, origin: Provenance { loader, file, sources } })
 }

@@ -3,6 +3,8 @@
 mod arguments;
 mod commands;
 mod files;
+#[cfg(feature = "viewer")]
+mod film;
 mod loading;
 mod models;
 mod output;
@@ -23,6 +25,16 @@ enum Failure {
     Input(Vec<Diagnostic>),
     /// This machine lacks something.
     Machine(Problem),
+}
+
+impl Failure {
+    #[cfg(not(feature = "viewer"))]
+    fn no_viewer() -> Self {
+        Self::Machine(
+            Problem::new("this Storm was built without its viewer")
+                .or_help("build it with the default features"),
+        )
+    }
 }
 
 impl From<Vec<Diagnostic>> for Failure {
@@ -72,11 +84,11 @@ fn main() -> ExitCode {
         Command::View(view) => commands::view(view, &output),
         #[cfg(feature = "viewer")]
         Command::Shot(shot) => commands::shot(shot, &output),
+        #[cfg(feature = "viewer")]
+        Command::Film(film) => commands::film(film, &output),
         #[cfg(not(feature = "viewer"))]
-        Command::View(_) | Command::Shot(_) => Err(Failure::Machine(
-            Problem::new("this Storm was built without its viewer")
-                .or_help("build it with the default features"),
-        )),
+        Command::View(_) | Command::Shot(_) | Command::Film(_) => Err(Failure::no_viewer()),
+        Command::Story(story) => commands::story(story, &output),
         Command::Check { path } => commands::check(path, &output),
         Command::Test { pack } => commands::test(pack, &output),
         Command::List => Ok(commands::list(&output)),

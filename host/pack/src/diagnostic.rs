@@ -85,7 +85,7 @@ impl From<Problem> for Diagnostic {
 }
 
 impl Diagnostic {
-    pub(crate) fn or_at(self, origin: &Origin) -> Self {
+    pub fn or_at(self, origin: &Origin) -> Self {
         Self { origin: self.origin.or_else(|| Some(origin.clone())), ..self }
     }
 

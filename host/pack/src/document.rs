@@ -8,7 +8,7 @@ use crate::{Diagnostic, Location, Origin, SourceFile, Sources};
 
 const FORMAT: u64 = 1;
 
-const LIBRARY_KEYS: [&str; 11] = [
+const LIBRARY_KEYS: [&str; 12] = [
     "format",
     "imports",
     "plugins",
@@ -20,6 +20,7 @@ const LIBRARY_KEYS: [&str; 11] = [
     "events",
     "triggers",
     "directors",
+    "actions",
 ];
 const MANIFEST_KEYS: [&str; 5] = ["name", "version", "title", "about", "default"];
 const SCENARIO_KEYS: [&str; 11] = [
@@ -42,6 +43,22 @@ pub(crate) struct Document {
     pub(crate) root: Item,
 }
 
+/// Refuses a format that this Storm does not read.
+pub(crate) fn parse(file: &Arc<SourceFile>, log: &mut Log) -> Option<Item> {
+    let root: Item = Item::parse(file).map_err(|diagnostics| log.0.extend(diagnostics)).ok()?;
+    if let Some((item, format)) = root.get("format").zip(log.read(&root, "format", Item::whole_number))
+        && format != FORMAT
+    {
+        let problem: Problem =
+            Problem::new(format!("this file has format {format}, and this Storm reads format {FORMAT}"));
+        log.0.push(
+            item.origin.report(problem.help((format > FORMAT).then(|| "use a newer Storm".to_owned()))),
+        );
+        return None;
+    }
+    Some(root)
+}
+
 impl Document {
     /// `mention` is where the file is asked for, in case it cannot be read.
     pub(crate) fn read(
@@ -56,17 +73,7 @@ impl Document {
             .read_text(location, pack)
             .map_err(|diagnostic| mention.into_iter().fold(diagnostic, |one, at| one.or_at(at)));
         let file: Arc<SourceFile> = log.keep(file)?;
-        let root: Item = Item::parse(&file).map_err(|diagnostics| log.0.extend(diagnostics)).ok()?;
-        if let Some((item, format)) = root.get("format").zip(log.read(&root, "format", Item::whole_number))
-            && format != FORMAT
-        {
-            let problem: Problem =
-                Problem::new(format!("this file has format {format}, and this Storm reads format {FORMAT}"));
-            log.0.push(
-                item.origin.report(problem.help((format > FORMAT).then(|| "use a newer Storm".to_owned()))),
-            );
-            return None;
-        }
+        let root: Item = parse(&file, log)?;
         let own: &[&str] = match purpose {
             Purpose::Manifest => &MANIFEST_KEYS,
             Purpose::Library => &[],

@@ -12,6 +12,7 @@ pub(crate) const MANIFEST: &str = "pack.toml";
 pub(crate) const TYPES: &str = "types";
 pub(crate) const TREES: &str = "trees";
 const TESTS: &str = "tests";
+pub(crate) const STORIES: &str = "stories";
 pub(crate) const SCRIPT: &str = "script";
 
 #[derive(Clone, Debug)]
@@ -212,13 +213,13 @@ fn scenarios(pack: &Location) -> Vec<Location> {
         .collect()
 }
 
-/// The pack whose folder the file is in, or whose `tests`, `types` or `trees`.
+/// The pack whose folder the file is in, or whose `tests`, `types`, `trees` or `stories`.
 pub(crate) fn enclosing_pack(file: &Location) -> Option<Location> {
     let is_pack = |folder: &Location| folder.join(MANIFEST).is_file();
     let folders: Vec<Location> =
         std::iter::successors(Some(file.folder()), |folder| Some(folder.folder())).take(3).collect();
     let is_inner = |pair: &&[Location]| {
-        [TESTS, TYPES, TREES].contains(&pair[0].identity().name().as_str()) && is_pack(&pair[1])
+        [TESTS, TYPES, TREES, STORIES].contains(&pair[0].identity().name().as_str()) && is_pack(&pair[1])
     };
     Some(&folders[0])
         .filter(|folder| is_pack(folder))

@@ -19,6 +19,7 @@ mod objects;
 mod packs;
 mod quantity;
 mod sources;
+mod story;
 mod tree;
 mod types;
 
@@ -31,3 +32,4 @@ pub use layout::{Target, Test, built_in_scenarios};
 pub use loader::{Loaded, Loader, Scenario};
 pub use location::{Location, Store};
 pub use sources::{Digest, Sources};
+pub use story::{Manuscript, Telling, Told};

@@ -6,6 +6,7 @@ use rayon::prelude::*;
 use storm_behavior::Repertoire;
 use storm_sandbox::limits::FILE_BYTES;
 use storm_sandbox::{Compiler, Plugin};
+use storm_story::{Actions, Troupe};
 use storm_world::catalog::{Module, Name, PackId};
 use storm_world::{Audience, Catalog, Content, FalseFact, Problem};
 
@@ -34,6 +35,7 @@ pub struct Scenario {
     pub seed: u64,
     pub content: Arc<Content>,
     pub repertoire: Arc<Repertoire>,
+    pub actions: Actions,
     pub plugins: Vec<Arc<Plugin>>,
     /// What it plays when it is given no other script.
     pub script: Option<Arc<SourceFile>>,
@@ -69,6 +71,10 @@ impl Scenario {
     /// What a simulation starts from.
     pub fn setting(&self) -> (Arc<Content>, Arc<Repertoire>) {
         (self.content.clone(), self.repertoire.clone())
+    }
+
+    pub fn troupe(&self) -> Troupe<'_> {
+        Troupe { content: &self.content, repertoire: &self.repertoire, actions: &self.actions }
     }
 
     /// It cannot be `what`: "true at the start", for one.
@@ -135,14 +141,11 @@ impl Loader {
         let own_facts: Vec<Text> = log.texts(root, "start");
         let fact_origins: Vec<Origin> = objects.connect(&mut content, own_facts, log);
         let own: Option<&Item> = matches!(target, Target::Scenario(_)).then_some(root);
+        let repertoire: Repertoire =
+            behavior::assemble(packs, (&content, own), &objects.blueprints, sources, log);
         Some(Scenario {
-            repertoire: Arc::new(behavior::assemble(
-                packs,
-                (&content, own),
-                &objects.blueprints,
-                sources,
-                log,
-            )),
+            actions: crate::story::actions(packs, &content, &repertoire, log),
+            repertoire: Arc::new(repertoire),
             title: log.string(root, "title").unwrap_or_else(|| target.location().stem()),
             about: log.string(root, "about").unwrap_or_default(),
             seed: log.read(root, "seed", Item::whole_number).unwrap_or(0),

@@ -23,12 +23,15 @@ pub enum Store {
     /// What is under `content/`.
     BuiltIn,
     Bundle(Arc<Bundle>),
+    /// One file that Storm has written, with its name.
+    Generated(Arc<(String, String)>),
 }
 
 impl Store {
     fn files(&self) -> Box<dyn Iterator<Item = (&str, &[u8])> + '_> {
         match self {
             Self::BuiltIn => Box::new(BUILT_IN.iter().copied()),
+            Self::Generated(file) => Box::new([(file.0.as_str(), file.1.as_bytes())].into_iter()),
             Self::Bundle(bundle) => {
                 Box::new(bundle.files.iter().map(|(name, bytes)| (name.as_str(), bytes.as_slice())))
             }
@@ -197,8 +200,8 @@ impl Location {
             Self::Stored(Store::BuiltIn, path) => {
                 BUILT_IN.iter().find(|(name, _)| name == path).map(|(_, bytes)| (*bytes).into())
             }
-            Self::Stored(Store::Bundle(bundle), path) => {
-                bundle.files.get(path).map(|bytes| bytes.clone().into())
+            Self::Stored(store, path) => {
+                store.files().find(|(name, _)| name == path).map(|(_, bytes)| bytes.to_vec().into())
             }
         }
         .ok_or(io::ErrorKind::NotFound)?;
@@ -236,7 +239,7 @@ impl fmt::Display for Location {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Disk(path) => on_disk(path).display().fmt(formatter),
-            Self::Stored(Store::BuiltIn, path) => formatter.write_str(path),
+            Self::Stored(Store::BuiltIn | Store::Generated(_), path) => formatter.write_str(path),
             Self::Stored(Store::Bundle(bundle), path) => {
                 write!(formatter, "{}/{path}", bundle.path.display())
             }

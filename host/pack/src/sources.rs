@@ -110,7 +110,7 @@ impl Sources {
         let on_disk = |(file, digest): (&Location, &Option<Digest>)| match file {
             Location::Disk(path) => Some((path.clone(), *digest)),
             Location::Stored(Store::Bundle(bundle), _) => Some((bundle.path.clone(), Some(bundle.digest))),
-            Location::Stored(Store::BuiltIn, _) => None,
+            Location::Stored(Store::BuiltIn | Store::Generated(_), _) => None,
         };
         self.digests.iter().filter_map(on_disk).collect()
     }

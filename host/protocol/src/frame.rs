@@ -3,9 +3,9 @@ use serde::{Deserialize, Serialize};
 use crate::{Dial, Pose, Relation, Resource, Sheet, ThingId, Trees};
 
 /// Those that every figure can make. `docs/looks.md` describes each.
-pub const GESTURES: [&str; 20] = [
-    "idle", "walk", "run", "carry", "crouch", "sit", "fall", "look", "inspect", "talk", "point", "wave",
-    "aim", "reach", "put", "insert", "offer", "strike", "turn", "steady",
+pub const GESTURES: [&str; 22] = [
+    "idle", "walk", "run", "carry", "crouch", "sit", "ride", "fall", "look", "inspect", "talk", "point",
+    "wave", "aim", "drink", "reach", "put", "insert", "offer", "strike", "turn", "steady",
 ];
 
 /// One tick.
@@ -25,6 +25,8 @@ pub struct Frame {
     /// There are trees that this viewer may ask to see.
     pub has_trees: bool,
     pub trees: Option<Trees>,
+    /// The steps of a story that a camera may be on.
+    pub showings: Vec<Showing>,
     /// Why the files as they were last saved are not what is running.
     pub troubles: Vec<String>,
 }
@@ -73,6 +75,31 @@ pub struct Act {
     pub tool: Option<ThingId>,
     /// Where the tool will be once it is put down or inserted.
     pub landing: Option<Pose>,
+}
+
+/// One step of a story, as a camera needs to know it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Showing {
+    /// From 1.
+    pub step: usize,
+    pub caption: String,
+    pub agent: ThingId,
+    pub target: Option<ThingId>,
+    /// Those that get their names written over them.
+    pub named: Vec<ThingId>,
+    /// The ticks at which it starts and finishes.
+    pub from: u64,
+    pub until: u64,
+}
+
+impl Showing {
+    /// A camera may come to a step so many ticks before it starts, and stays for so many after it finishes.
+    pub const LEAD: u64 = 45;
+    pub const LINGER: u64 = 15;
+
+    pub fn is_due(&self, tick: f64) -> bool {
+        (self.from as f64 - Self::LEAD as f64..(self.until + Self::LINGER) as f64).contains(&tick)
+    }
 }
 
 impl Frame {

@@ -10,7 +10,7 @@ mod pose;
 mod stage;
 mod trees;
 
-pub use frame::{Act, Body, Clock, Frame, GESTURES};
+pub use frame::{Act, Body, Clock, Frame, GESTURES, Showing};
 pub use look::{
     Color, Dial, Form, Hat, Joint, Look, ModelUse, Outfit, PALETTE, Piece, Primitive, Style, palette,
 };

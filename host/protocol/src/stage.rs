@@ -21,6 +21,8 @@ pub struct Stage {
     pub models: Vec<Arc<ModelFiles>>,
     /// The first is the opening view.
     pub cameras: Vec<(String, Viewpoint)>,
+    /// For each camera, how much the author would like a film to use it.
+    pub camera_weights: Vec<f32>,
     /// Those whom the viewer may command. It starts as the first.
     pub actors: Vec<ThingId>,
     /// Those that have a tree of their own, in order.
@@ -50,6 +52,10 @@ pub struct Thing {
     pub tip: Vec3,
     /// It is drawn on its side while it is neither held nor fastened.
     pub lies: bool,
+    /// A part that moves with its figure's trunk.
+    pub is_worn: bool,
+    /// A film shows it from afar when a story first comes into it.
+    pub is_place: bool,
     /// Its hands, each with where that is in its own frame.
     pub hands: Vec<(ThingId, Vec3)>,
 }

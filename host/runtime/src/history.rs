@@ -8,6 +8,7 @@ use storm_sim::{Input, Moment, Simulation};
 use storm_world::TICKS_PER_SECOND;
 
 use crate::Edition;
+use crate::performing::Chronicle;
 
 /// Past this many, every other one is dropped, so memory stays level and rewinding far takes longer.
 const CHECKPOINTS_AT_MOST: usize = 256;
@@ -39,6 +40,7 @@ pub(crate) struct History {
     /// The script line that gives each input, from the tick `origin` on.
     lines: BTreeMap<u64, String>,
     origin: u64,
+    pub(crate) chronicle: Chronicle,
 }
 
 impl History {
@@ -53,6 +55,7 @@ impl History {
             inputs: BTreeMap::new(),
             lines: BTreeMap::new(),
             origin: moment.tick(),
+            chronicle: Chronicle::default(),
         }
     }
 
@@ -173,6 +176,7 @@ impl History {
         self.checkpoints.retain(|checkpoint| checkpoint.moment.tick() <= tick);
         self.inputs.split_off(&(tick + 1));
         self.lines.split_off(&(tick + 1));
+        self.chronicle.forget_after(tick);
     }
 
     pub(crate) fn return_to(&mut self, tick: u64) -> Simulation {

@@ -123,6 +123,8 @@ pub(crate) fn narrate(report: &Report, audience: Audience) -> Option<(Tone, Stri
         Report::LeafFailed { source, actor, request, reason, .. } => {
             format!("  {}, in {}", cannot(actor.as_deref().unwrap_or("it"), request, reason), source.tree)
         }
+        Report::StepStarted { step, caption, .. } => format!("{:>2}. {caption}", step.number),
+        Report::StepFinished(_) | Report::StoryEnded(_) => return None,
         Report::Trouble { source: Source { node, file, line, .. }, agent, problem } => {
             let whose: String = agent.as_ref().map(|agent| format!(" for {agent}")).unwrap_or_default();
             format!("TROUBLE in {node}{whose}, at {file}:{line}: {problem}")
@@ -158,9 +160,10 @@ pub(crate) fn narrate(report: &Report, audience: Audience) -> Option<(Tone, Stri
     };
     let tone: Tone = match report {
         Report::Heading(_) => Tone::Heading,
-        Report::Began { .. } | Report::Started(_) | Report::Finished { outcome: Outcome::Success, .. } => {
-            Tone::Action
-        }
+        Report::Began { .. }
+        | Report::Started(_)
+        | Report::StepStarted { .. }
+        | Report::Finished { outcome: Outcome::Success, .. } => Tone::Action,
         Report::Finished { .. } | Report::Dropped { .. } | Report::LeafFailed { .. } => Tone::Notice,
         Report::Ended { failure: Some(reason), .. } if matches!(&*reason.code, "stopped" | "displaced") => {
             Tone::Action

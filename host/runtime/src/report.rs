@@ -54,6 +54,13 @@ pub enum Report {
         reason: Phrase,
         is_quiet: bool,
     },
+    StepStarted {
+        step: StepTitle,
+        caption: String,
+        agent: Option<String>,
+    },
+    StepFinished(StepTitle),
+    StoryEnded(Ending),
     /// A node or a trigger could not do its work.
     Trouble {
         source: Source,
@@ -65,6 +72,23 @@ pub enum Report {
         text: String,
         outcome: Result<Answer, String>,
     },
+}
+
+/// One of a story's steps, as its author finds it.
+#[derive(Clone, Debug)]
+pub struct StepTitle {
+    /// From 1.
+    pub number: usize,
+    pub label: String,
+    pub file: String,
+    pub line: usize,
+}
+
+#[derive(Clone, Debug)]
+pub struct Ending {
+    pub performed: usize,
+    pub failure: Option<storm_story::Failure>,
+    pub failed_step: Option<StepTitle>,
 }
 
 impl Report {

@@ -1,6 +1,6 @@
 //! A running scenario: its ticks, its past, and who hears of them.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
@@ -70,6 +70,8 @@ pub struct Session<'a> {
     pub(crate) results: Vec<(String, String, u64)>,
     /// The number of the last event that a line started.
     pub(crate) last_event: Option<u64>,
+    /// While a story is performed: the events that it has started, which its steps stand for in a timeline.
+    pub(crate) story_events: Option<BTreeSet<u64>>,
     listener: Box<dyn FnMut(u64, Report) + 'a>,
     /// While this is set, reports wait here, since what they tell may yet be undone.
     pub(crate) withheld: Option<Vec<(u64, Report)>>,
@@ -102,6 +104,7 @@ impl<'a> Session<'a> {
             kept_saves: BTreeMap::new(),
             results: Vec::new(),
             last_event: None,
+            story_events: None,
             listener: Box::new(listener),
             withheld: None,
             ticks_run: 0,
@@ -250,6 +253,7 @@ impl<'a> Session<'a> {
         self.tick_times.extend(started.map(|started| started.elapsed()));
         self.ticks_run += 1;
         let awaited: Vec<ObjectId> = awaited.iter().chain(tick.verdicts.iter().flatten()).copied().collect();
+        self.story_events.iter_mut().for_each(|events| events.extend(tick.wishes.iter().flatten()));
         // A leaf fails once the world has had its turn, and all else that trees do comes before that.
         let is_late = |happening: &&Happening| matches!(happening, Happening::Refused { .. });
         self.tell(tick.happenings.iter().filter(|happening| !is_late(happening)));
@@ -260,8 +264,15 @@ impl<'a> Session<'a> {
 
     fn tell<'h>(&mut self, happenings: impl Iterator<Item = &'h Happening>) {
         let is_quiet: bool = self.simulation.moment().behavior.repertoire().is_quiet;
-        happenings
-            .for_each(|happening| self.report(Report::from_tree(happening.clone(), self.world(), is_quiet)));
+        for happening in happenings {
+            if let (Happening::Started(event) | Happening::Finished { event, .. }, Some(own)) =
+                (happening, &self.story_events)
+                && own.contains(&event.number)
+            {
+                continue;
+            }
+            self.report(Report::from_tree(happening.clone(), self.world(), is_quiet));
+        }
     }
 
     pub(crate) fn narrate(&mut self, events: &[Event], awaited: &[ObjectId]) {

@@ -27,6 +27,12 @@ impl Session<'_> {
                 self.history.note(self.world().tick(), line);
             }
             Statement::Start(start, manner) => self.start_event(start, manner, elapsed > 0)?,
+            Statement::Make(_) | Statement::Story(..) if self.audience() == Audience::Trainee => {
+                return Err("only an author can change the world from outside".to_owned().into());
+            }
+            Statement::Make(decree) => self.make(decree)?,
+            Statement::Story(_, told) => self.perform_story(told, elapsed > 0)?,
+            Statement::Tell(_) => return Err("this story has not been read".to_owned().into()),
             Statement::Set(agent, entries) => self.set(*agent, entries)?,
             Statement::ShowTrees(_) if self.audience() == Audience::Trainee => {
                 return Err("a tree may read hidden fields, so a trainee cannot see one".to_owned().into());

@@ -11,8 +11,8 @@ pub use moment::Moment;
 pub use save::{SAVE_FORMAT, SaveError, is_save};
 use storm_behavior::{Behavior, Direction, Happening, Repertoire, Trace, Turn, Visit, Wish};
 use storm_world::{
-    Choice, Content, Engine, Event, FalseFact, ObjectId, Offer, Outset, Phrase, Plugins, Refusal, Request,
-    Value, World,
+    Choice, Content, Decree, Engine, Event, FalseFact, ObjectId, Offer, Outset, Phrase, Plugins, Refusal,
+    Request, Value, World,
 };
 
 /// A moment, and the plugin instances that it alone uses.
@@ -31,6 +31,8 @@ pub struct Input {
     pub wishes: Vec<Wish>,
     /// Entries to set on agents' own blackboards.
     pub writes: Vec<(ObjectId, Vec<(String, Value)>)>,
+    /// These come before all else.
+    pub decrees: Vec<Decree>,
 }
 
 #[derive(Debug)]
@@ -39,6 +41,7 @@ pub struct Tick {
     pub verdicts: Vec<Result<ObjectId, Refusal>>,
     /// For each wish, its event's number, or why that was dropped.
     pub wishes: Vec<Result<u64, Phrase>>,
+    pub decrees: Vec<Result<(), Phrase>>,
     pub events: Vec<Event>,
     pub happenings: Vec<Happening>,
     /// Of a tick that was traced.
@@ -47,7 +50,11 @@ pub struct Tick {
 
 impl Input {
     pub fn is_empty(&self) -> bool {
-        self.stops.is_empty() && self.requests.is_empty() && self.wishes.is_empty() && self.writes.is_empty()
+        self.stops.is_empty()
+            && self.requests.is_empty()
+            && self.wishes.is_empty()
+            && self.writes.is_empty()
+            && self.decrees.is_empty()
     }
 }
 
@@ -86,7 +93,7 @@ impl Simulation {
     pub fn traced_tick(&mut self, input: &Input, trace: Trace) -> Tick {
         input.writes.iter().for_each(|(agent, entries)| self.write(*agent, entries));
         let behavior: &mut Behavior = &mut self.moment.behavior;
-        let ((mut verdicts, turn), events) =
+        let ((mut verdicts, turn, decrees), events) =
             Engine::tick(&mut self.moment.world, self.plugins.as_mut(), |engine| {
                 let direction: Direction<'_> = Direction {
                     stops: &input.stops,
@@ -94,6 +101,8 @@ impl Simulation {
                     wishes: &input.wishes,
                     trace,
                 };
+                let decrees: Vec<Result<(), Phrase>> =
+                    input.decrees.iter().map(|own| engine.decree(own)).collect();
                 let mut turn: Turn = behavior.think(engine, &direction);
                 input.stops.iter().for_each(|actor| engine.stop(*actor));
                 let verdicts: Vec<Result<ObjectId, Refusal>> = engine.arbitrate(&turn.requests);
@@ -101,10 +110,17 @@ impl Simulation {
                 engine.step_activities();
                 engine.step_space();
                 behavior.observe(engine, &mut turn, &verdicts);
-                (verdicts, turn)
+                (verdicts, turn, decrees)
             });
         verdicts.truncate(input.requests.len());
-        Tick { verdicts, wishes: turn.wishes, events, happenings: turn.happenings, visits: turn.visits }
+        Tick {
+            verdicts,
+            wishes: turn.wishes,
+            decrees,
+            events,
+            happenings: turn.happenings,
+            visits: turn.visits,
+        }
     }
 
     /// The world as an actor's request would find it: their own tree gives way to that.

@@ -1,16 +1,18 @@
 //! Draws frames with kiss3d, in a window or to a picture. It knows the protocol, and never the engine.
 //!
 //! Internal to Storm. `scene` turns frames into a list of shapes and needs no graphics, `gpu` draws that
-//! list, and `window` adds the pointer and the panels.
+//! list, `film` chooses cameras, and `window` adds the pointer and the panels.
 
 mod camera;
 mod figure;
+mod film;
 mod gpu;
 mod scene;
 mod shot;
 mod window;
 
 pub use camera::{Angle, AngleError};
+pub use film::{Exposure, Reel};
 pub use gpu::{Lack, Quality};
 pub use shot::{Photographer, Picture, Sighting};
 pub use window::{Settings, open};

@@ -5,13 +5,14 @@ use std::sync::Arc;
 
 use glam::Vec2;
 use image::RgbImage;
+use kiss3d::egui;
 use kiss3d::window::{CanvasSetup, NumSamples, Window};
-use storm_protocol::{Frame, Stage, ThingId};
+use storm_protocol::{Frame, Showing, Stage, ThingId};
 
 use crate::camera::Lens;
 use crate::gpu::{Marks, Renderer, guarded, thing_in};
 use crate::scene::{Drawing, Scene, View};
-use crate::{Angle, Lack, Quality};
+use crate::{Angle, Exposure, Lack, Quality};
 
 pub type Picture = RgbImage;
 
@@ -48,15 +49,69 @@ impl Photographer {
         self.scene.update(frame, frame, frame.tick as f64);
     }
 
+    /// The same for a moment between two frames.
+    pub fn show_between(&mut self, [from, to]: [&Frame; 2], tick: f64) {
+        self.scene.update(from, to, tick);
+    }
+
+    /// One picture of a film. `titles` has the step whose caption it bears, and a notice to take that caption's place.
+    pub fn film(
+        &mut self,
+        exposure: &Exposure,
+        angle: Option<Angle>,
+        titles: Option<(Option<&Showing>, Option<&str>)>,
+    ) -> Result<Picture, Lack> {
+        let angle: Angle = angle
+            .filter(|own| matches!(own, Angle::Follow(_) | Angle::FirstPerson(_)))
+            .unwrap_or(Angle::Fixed(exposure.view));
+        let (lens, scene): (Lens, &Scene) = (self.lens(angle), &self.scene);
+        if let Some((showing, notice)) = titles {
+            self.window.draw_ui(|context| {
+                let painter: egui::Painter = context.layer_painter(egui::LayerId::background());
+                crate::film::paint_titles(
+                    &painter,
+                    (scene, &lens),
+                    showing,
+                    exposure.place.filter(|_| exposure.names_place),
+                    notice,
+                );
+            });
+        }
+        self.picture(angle)
+    }
+
+    fn lens(&self, angle: Angle) -> Lens {
+        let screen: Vec2 = self.window.size().as_vec2();
+        Lens {
+            view: angle.viewpoint(&self.scene, screen.x / screen.y),
+            screen,
+            low: Vec2::ZERO,
+            high: screen,
+        }
+    }
+
+    /// What is drawn at the pixel where a point falls.
+    pub fn thing_at(&mut self, angle: Angle, point: glam::Vec3) -> Result<Option<ThingId>, Lack> {
+        let (ids, pixel): (Picture, Option<Vec2>) = (self.ids(angle)?, self.lens(angle).pixel_of(point));
+        Ok(pixel
+            .filter(|at| at.min_element() >= 0.0)
+            .and_then(|at| thing_in(ids.get_pixel_checked(at.x as u32, at.y as u32)?.0)))
+    }
+
+    fn ids(&mut self, angle: Angle) -> Result<Picture, Lack> {
+        self.window.set_samples(NumSamples::One);
+        let ids: Result<Picture, Lack> = self.expose(angle, Marks::Ids);
+        self.window.set_samples(self.quality.samples());
+        ids
+    }
+
     pub fn picture(&mut self, angle: Angle) -> Result<Picture, Lack> {
         self.expose(angle, Marks::Colors(&|_| 0))
     }
 
     /// Found by drawing each thing in a color that stands for it.
     pub fn sightings(&mut self, angle: Angle) -> Result<BTreeMap<ThingId, Sighting>, Lack> {
-        self.window.set_samples(NumSamples::One);
-        let ids: Picture = self.expose(angle, Marks::Ids)?;
-        self.window.set_samples(self.quality.samples());
+        let ids: Picture = self.ids(angle)?;
         let mut sightings: BTreeMap<ThingId, Sighting> = BTreeMap::new();
         for (x, y, pixel) in ids.enumerate_pixels() {
             let Some(thing) = thing_in(pixel.0).filter(|thing| thing.index() < self.scene.stage.things.len())
@@ -81,13 +136,7 @@ impl Photographer {
     }
 
     fn expose(&mut self, angle: Angle, marks: Marks<'_>) -> Result<Picture, Lack> {
-        let screen: Vec2 = self.window.size().as_vec2();
-        let lens: Lens = Lens {
-            view: angle.viewpoint(&self.scene, screen.x / screen.y),
-            screen,
-            low: Vec2::ZERO,
-            high: screen,
-        };
+        let lens: Lens = self.lens(angle);
         let subject: Option<ThingId> = angle.subject();
         let drawing: Drawing = self.scene.draw(&View {
             lens: &lens,

@@ -27,7 +27,8 @@ pub use engine::{
     NodeRows, Offer, Outset, Refusal, Reply, Request, Setting,
 };
 pub use expr::{
-    Audience, EvalError, Expression, Fact, Scope, Syntax, Template, constant, flag_in, list_items, quoted,
+    Audience, Decree, EvalError, Expression, Fact, Scope, Syntax, Template, constant, flag_in, list_items,
+    quoted,
 };
 pub use gesture::{Gesture, Performance};
 pub use phrase::{Argument, Datum, Phrase};

@@ -66,8 +66,8 @@ fn everything(Suite { library, cases, mut sources }: Suite, root: &Location) -> 
     let scenarios = library.iter().chain(cases.iter().map(|case| &case.scenario));
     let mut faults: Vec<Diagnostic> =
         scenarios.flat_map(|scenario| scenario.read_all_models(&mut sources)).collect();
-    for save in cases.iter().flat_map(|case| &case.script).flat_map(|script| script.needed_saves()) {
-        faults.extend(sources.read(save, Some(root), BUNDLE_BYTES).err().map(Diagnostic::from));
+    for file in cases.iter().flat_map(|case| &case.script).flat_map(|script| script.needed_files()) {
+        faults.extend(sources.read(file, Some(root), BUNDLE_BYTES).err().map(Diagnostic::from));
     }
     Diagnostic::tidy(&mut faults);
     if faults.is_empty() { Ok(sources) } else { Err(faults.into()) }

@@ -107,9 +107,10 @@ fn pages(scenario: &Scenario) -> Vec<Page> {
                 .map(|node| node_page("node", node)),
         )
         .chain(scenario.repertoire.trees.iter().map(|tree| node_page("tree", palette::of_tree(tree))))
+        .chain(scenario.actions.0.iter().map(|action| action_page(action, scenario)))
         .collect();
     let rank = |page: &Page| {
-        ["type", "capacity", "interface", "verb", "relation", "node", "tree"]
+        ["type", "capacity", "interface", "verb", "relation", "node", "tree", "action"]
             .iter()
             .position(|category| *category == page.category)
     };
@@ -308,6 +309,34 @@ fn verb_page(verb: &Verb, catalog: &Catalog) -> Page {
         heading: format!("ACTOR {}", catalog.usage(verb)),
         doc: verb.doc.clone(),
         sections,
+    }
+}
+
+fn action_page(action: &storm_story::Action, scenario: &Scenario) -> Page {
+    let listed = |all: &[Expression]| all.iter().map(|own| (own.text().to_owned(), String::new())).collect();
+    let names = action.parameters.iter().map(|(name, _)| name.to_uppercase());
+    Page {
+        category: "action",
+        name: action.name.short.clone(),
+        heading: [action.name.short.clone()].into_iter().chain(names).collect::<Vec<String>>().join(" "),
+        doc: action.doc.clone(),
+        sections: vec![
+            (
+                "parameters",
+                action
+                    .parameters
+                    .iter()
+                    .map(|(name, kind)| (name.clone(), kind.name(&scenario.content).to_owned()))
+                    .collect(),
+            ),
+            ("preconditions", listed(&action.preconditions)),
+            (
+                "marks",
+                action.marks.iter().map(|mark| (mark.name.clone(), mark.among.text().to_owned())).collect(),
+            ),
+            ("effects", listed(&action.effects)),
+            ("tree", vec![(scenario.repertoire.trees[action.tree].name.short.clone(), String::new())]),
+        ],
     }
 }
 

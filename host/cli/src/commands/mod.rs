@@ -6,6 +6,8 @@ mod completion;
 mod doc;
 mod draft;
 mod feed;
+#[cfg(feature = "viewer")]
+mod film;
 mod list;
 mod new;
 #[cfg(feature = "viewer")]
@@ -17,6 +19,7 @@ mod run;
 mod shell;
 #[cfg(feature = "viewer")]
 mod shot;
+mod story;
 mod tree;
 #[cfg(feature = "viewer")]
 mod view;
@@ -29,6 +32,7 @@ pub(crate) use new::new;
 pub(crate) use plugin::plugin;
 pub(crate) use run::run;
 pub(crate) use shell::shell;
+pub(crate) use story::story;
 pub(crate) use tree::tree;
 #[cfg(feature = "viewer")]
-pub(crate) use {shot::shot, view::view};
+pub(crate) use {film::film, shot::shot, view::view};

@@ -1,4 +1,4 @@
-//! What `view` and `shot` have in common.
+//! What the commands that draw have in common.
 
 use storm_protocol::Stage;
 use storm_viewer::{Angle, Lack, Quality};
@@ -14,7 +14,7 @@ impl From<Lack> for Failure {
 }
 
 impl Picture {
-    pub(super) fn angle(&self, stage: &Stage) -> Result<Angle, Problem> {
+    pub(crate) fn angle(&self, stage: &Stage) -> Result<Angle, Problem> {
         let Some(text) = &self.camera else { return Ok(Angle::Opening) };
         Angle::parse(text, stage).map_err(|error| {
             if text.contains(',') {
@@ -26,7 +26,7 @@ impl Picture {
         })
     }
 
-    pub(super) fn quality(&self) -> Option<Quality> {
+    pub(crate) fn quality(&self) -> Option<Quality> {
         self.quality.as_ref().map(|name| if name == "low" { Quality::Low } else { Quality::High })
     }
 }

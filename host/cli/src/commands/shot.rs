@@ -1,21 +1,19 @@
 use std::cell::RefCell;
-use std::error::Error;
-use std::io::{Cursor, Write};
-use std::path::{self, Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 
 use serde_json::{Value, json};
 use storm_pack::{Diagnostic, Location};
 use storm_protocol::{Frame, Stage};
 use storm_runtime::{Edition, Options, Presenter, Report, Session, Verdict};
-use storm_viewer::{Angle, Photographer, Picture};
+use storm_viewer::{Angle, Photographer};
 use storm_world::{Audience, Problem, TICKS_PER_SECOND};
-use tempfile::NamedTempFile;
 
 use super::run::play;
 use crate::Failure;
 use crate::arguments::Shot;
 use crate::files::require_place;
+use crate::film::write_png;
 use crate::loading::{Choice, Playable, load_play};
 use crate::output::{Output, clock};
 
@@ -93,8 +91,7 @@ pub(super) fn take(
     let (size, path): ([u32; 2], &Path) = (arguments.picture.size.unwrap_or(USUAL_SIZE), &arguments.output);
     let mut photographer: Photographer = Photographer::new(stage.clone(), size, arguments.picture.quality())?;
     frames.for_each(|frame| photographer.show(&frame));
-    write(path, &photographer.picture(angle)?)
-        .map_err(|error| Problem::new(format!("cannot write `{}`: {error}", path.display())))?;
+    write_png(path, &photographer.picture(angle)?)?;
     if output.is_json() {
         for (thing, seen) in photographer.sightings(angle)? {
             let name: &str = &stage.thing(thing).name;
@@ -104,22 +101,4 @@ pub(super) fn take(
     Ok(
         json!({ "file": path.to_string_lossy(), "width": size[0], "height": size[1], "nodes": photographer.node_count() }),
     )
-}
-
-/// An earlier picture is replaced only once the new one is whole.
-fn write(path: &Path, picture: &Picture) -> Result<(), Box<dyn Error>> {
-    let mut bytes: Cursor<Vec<u8>> = Cursor::default();
-    let encoder = image::codecs::png::PngEncoder::new_with_quality(
-        &mut bytes,
-        image::codecs::png::CompressionType::Default,
-        Default::default(),
-    );
-    picture.write_with_encoder(encoder)?;
-    let path: PathBuf = path.canonicalize().or_else(|_| path::absolute(path))?;
-    // Made as any file is, since a temporary one would be private.
-    let mut file: NamedTempFile = tempfile::Builder::new()
-        .make_in(path.parent().unwrap_or(&path), |own| std::fs::File::create_new(own))?;
-    file.write_all(bytes.get_ref())?;
-    file.persist(&path).map_err(|error| error.error)?;
-    Ok(())
 }

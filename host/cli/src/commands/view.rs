@@ -15,7 +15,7 @@ use storm_viewer::Settings;
 use storm_world::Problem;
 
 use crate::Failure;
-use crate::arguments::View;
+use crate::arguments::{Picture, View};
 use crate::files::require_place;
 use crate::loading::{Choice, Playable, load_play};
 use crate::output::{Output, clock};
@@ -36,12 +36,24 @@ pub(crate) fn view(arguments: &View, output: &Output) -> Result<bool, Failure> {
     }
     let choice: Choice =
         arguments.script.clone().map_or(Choice::Own, |file| Choice::File(Location::Disk(file)));
-    let Playable { scenario, script, options, origin } = load_play(&arguments.play, &choice)?;
+    let mut playable: Playable = load_play(&arguments.play, &choice)?;
+    playable.script.take_if(|_| arguments.script.is_none());
+    show(playable, &arguments.picture, arguments.write_script.as_deref(), output)
+}
+
+/// Its script, if it has one, plays as the window opens.
+pub(super) fn show(
+    playable: Playable,
+    picture: &Picture,
+    transcript: Option<&Path>,
+    output: &Output,
+) -> Result<bool, Failure> {
+    let Playable { scenario, script, options, origin } = playable;
     let (closing, interruption): (Arc<AtomicBool>, Arc<AtomicBool>) =
         (Arc::default(), options.interruption.clone());
     let ((commands, heard), (sent, updates), (started, start)) =
         (mpsc::channel(), mpsc::sync_channel(UPDATES_AT_MOST), mpsc::channel::<Started>());
-    let (scenario, script) = (&scenario, script.filter(|_| arguments.script.is_some()));
+    let (scenario, seed) = (&scenario, options.seed);
     let outcome: Option<Outcome> = std::thread::scope(|scope| -> Result<_, Failure> {
         let link: Link = Link { commands, updates };
         let run = scope.spawn(move || {
@@ -57,7 +69,6 @@ pub(crate) fn view(arguments: &View, output: &Output) -> Result<bool, Failure> {
         });
         let (stage, faults): (Arc<Stage>, Vec<Diagnostic>) = start.recv().unwrap_or(Err(Vec::new()))?;
         output.errors(&faults);
-        let picture = &arguments.picture;
         let settings: Settings = Settings {
             size: picture.size,
             angle: picture.angle(&stage)?,
@@ -71,11 +82,7 @@ pub(crate) fn view(arguments: &View, output: &Output) -> Result<bool, Failure> {
         shown.map(|()| run.join().ok().flatten()).map_err(Failure::from)
     })?;
     let Outcome { tick, hash, script } = outcome.ok_or_else(|| Problem::new("the run stopped by itself"))?;
-    let written = arguments
-        .write_script
-        .as_ref()
-        .map(|path| write_script(path, &script, arguments.play.seed))
-        .transpose();
+    let written = transcript.map(|path| write_script(path, &script, seed)).transpose();
     if written.is_err() {
         output.print(&json!({ "event": "script", "script": script }), &script.join("\n"));
     }

@@ -3,10 +3,10 @@
 use serde_json::{Map, Value, json};
 use storm_behavior::{Billing, Row, Source, TreeView};
 use storm_pack::{Diagnostic, Origin};
-use storm_runtime::{Answer, Report, Sheet};
+use storm_runtime::{Answer, Ending, Report, Sheet, StepTitle};
 use storm_world::{Audience, Datum, Phrase, Unit, seconds_in};
 
-pub(super) fn merged(mut base: Value, more: Value) -> Value {
+pub(crate) fn merged(mut base: Value, more: Value) -> Value {
     if let (Some(base), Value::Object(more)) = (base.as_object_mut(), more) {
         base.extend(more);
     }
@@ -52,6 +52,11 @@ pub(super) fn event(tick: u64, report: &Report, audience: Audience) -> Value {
         Report::Trouble { source, agent, problem } => {
             ("trouble", merged(json!({ "message": problem, "agent": agent }), node(source)))
         }
+        Report::StepStarted { step: own, caption, agent } => {
+            ("step_started", merged(step(own), json!({ "caption": caption, "agent": agent })))
+        }
+        Report::StepFinished(own) => ("step_finished", step(own)),
+        Report::StoryEnded(own) => ("story_ended", ending(own)),
         Report::Notice(phrase) => ("notice", worded(phrase, "text")),
         Report::Fault(fault) => (
             "fault",
@@ -102,6 +107,20 @@ pub(super) fn event(tick: u64, report: &Report, audience: Audience) -> Value {
         }
     };
     merged(merged(json!({ "event": event }), details), json!({ "tick": tick, "time": seconds_in(tick) }))
+}
+
+fn step(step: &StepTitle) -> Value {
+    json!({ "step": step.number, "label": step.label, "file": step.file, "line": step.line })
+}
+
+pub(crate) fn ending(Ending { performed, failure, failed_step }: &Ending) -> Value {
+    let failure: Option<Value> = failure
+        .as_ref()
+        .map(|own| json!({ "message": own.message, "condition": own.condition, "cause": own.cause }));
+    let step: Option<Value> = failed_step.as_ref().map(
+        |own| json!({ "failed_step": own.number, "label": own.label, "file": own.file, "line": own.line }),
+    );
+    merged(merged(json!({ "steps": performed }), step.unwrap_or_default()), failure.unwrap_or_default())
 }
 
 fn billing(event: &Billing) -> Value {

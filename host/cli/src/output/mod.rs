@@ -1,6 +1,7 @@
 //! Results go to standard output, as text or as JSON lines. Errors in text go to standard error.
 
-mod json;
+pub(crate) mod graph;
+pub(crate) mod json;
 
 use std::io::{self, IsTerminal, Write};
 use std::sync::Mutex;

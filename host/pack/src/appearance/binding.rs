@@ -19,7 +19,7 @@ use crate::{Blueprint, Location, SourceFile};
 pub struct Appearances {
     /// For each object.
     pub(super) blueprints: Vec<Arc<Blueprint>>,
-    pub(super) cameras: Vec<(String, Viewpoint)>,
+    pub(super) cameras: Vec<(String, Viewpoint, f32)>,
     /// The actor that a viewer starts as.
     pub(super) first_actor: Option<ObjectId>,
     /// Each file, with its own folder and its pack's.

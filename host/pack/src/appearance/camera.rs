@@ -3,15 +3,24 @@ use storm_protocol::Viewpoint;
 use storm_world::Problem;
 
 use crate::quantity;
-use crate::tree::{Item, Log};
+use crate::tree::{Item, Log, Toml};
 
-pub(super) fn cameras(scenario: &Item, log: &mut Log) -> Vec<(String, Viewpoint)> {
+/// Each with its weight.
+pub(super) fn cameras(scenario: &Item, log: &mut Log) -> Vec<(String, Viewpoint, f32)> {
+    let weight = |item: &Item| match item.value {
+        Toml::Number(weight) if (0.0..=1000.0).contains(&weight) => Ok(weight as f32),
+        _ => Err(item.expected("a weight from 0 to 1000")),
+    };
     let entries = log.entries(scenario, "cameras").iter();
-    entries.filter_map(|(name, table)| Some((name.value.clone(), camera(table, log)?))).collect()
+    entries
+        .filter_map(|(name, table)| {
+            Some((name.value.clone(), camera(table, log)?, log.read(table, "weight", weight).unwrap_or(1.0)))
+        })
+        .collect()
 }
 
 fn camera(table: &Item, log: &mut Log) -> Option<Viewpoint> {
-    log.allow_only(table, &["at", "target", "fov"]);
+    log.allow_only(table, &["at", "target", "fov", "weight"]);
     let fov = |item: &Item| {
         let radians: f32 = quantity::turn(item)?.y as f32;
         let is_sound: bool = (1.0..=150.0).contains(&radians.to_degrees().round());

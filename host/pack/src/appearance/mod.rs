@@ -26,7 +26,7 @@ use crate::quantity;
 use crate::tree::{Item, Log, Text, Toml};
 use piece::Plan;
 
-pub(crate) const KEYS: [&str; 6] = ["look", "grip", "tip", "lies", "arm", "gesture"];
+pub(crate) const KEYS: [&str; 8] = ["look", "grip", "tip", "lies", "arm", "worn", "place", "gesture"];
 
 /// These tables hold names that authors choose, and no looks or gestures.
 const NAMED_BY_AUTHORS: [&str; 4] = ["with", "fields", "roles", "parameters"];
@@ -43,6 +43,8 @@ pub(crate) struct Appearance {
     tip: Vec3,
     lies: bool,
     has_arm: bool,
+    is_worn: bool,
+    is_place: bool,
     gestures: Option<(PackId, Arc<Item>)>,
 }
 
@@ -58,6 +60,8 @@ impl Appearance {
         self.tip = log.read(table, "tip", quantity::position).map_or(self.tip * growth, |tip| tip.as_vec3());
         self.lies = log.read(table, "lies", Item::flag).unwrap_or(self.lies);
         self.has_arm = log.read(table, "arm", Item::flag).unwrap_or(self.has_arm);
+        self.is_worn = log.read(table, "worn", Item::flag).unwrap_or(self.is_worn);
+        self.is_place = log.read(table, "place", Item::flag).unwrap_or(self.is_place);
         let entries = ["with", "parts"].into_iter().flat_map(|key| table.get(key)?.table().ok()).flatten();
         let takes_away: bool = entries.into_iter().any(|(_, item)| matches!(item.value, Toml::Flag(false)));
         self.is_outgrown = (self.is_outgrown || takes_away) && table.get("look").is_none();

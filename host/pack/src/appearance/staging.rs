@@ -39,7 +39,8 @@ impl Scenario {
         let stage: Stage = Stage {
             title: self.title.clone(),
             about: self.about.split_whitespace().collect::<Vec<&str>>().join(" "),
-            cameras: self.appearances.cameras.clone(),
+            cameras: self.appearances.cameras.iter().map(|(name, view, _)| (name.clone(), *view)).collect(),
+            camera_weights: self.appearances.cameras.iter().map(|(.., weight)| *weight).collect(),
             has_script: self.script.is_some(),
             ..Stage::default()
         };
@@ -101,6 +102,8 @@ impl<'a> Stager<'a> {
             grip: appearance.grip,
             tip: appearance.tip,
             lies: appearance.lies,
+            is_worn: appearance.is_worn,
+            is_place: appearance.is_place,
             hands: hands.map(|hand| (id(hand), place(hand))).collect(),
         };
         thing.look = match &appearance.look {

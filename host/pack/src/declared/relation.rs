@@ -1,5 +1,5 @@
 use storm_world::declarations::{
-    Access, Condition, Field, Kind, Parameter, Recipe, Relation, Role, Source, Verb,
+    Access, Attachment, Condition, Field, Kind, Parameter, Placement, Recipe, Relation, Role, Source, Verb,
 };
 
 use super::{condition, expression, field};
@@ -48,8 +48,22 @@ fn placeholders<'a>(names: impl Iterator<Item = &'a String>) -> Vec<String> {
     names.map(|name| format!("{{{name}}}")).collect()
 }
 
+fn attachment(table: &Item, log: &mut Log) -> Attachment {
+    const PLACEMENTS: [(&str, Placement); 3] =
+        [("socket", Placement::Socket), ("top", Placement::Top), ("keep", Placement::Keep)];
+    log.allow_only(table, &["thing", "by", "at"]);
+    Attachment {
+        carried: log.string(table, "thing").unwrap_or_default(),
+        carrier: log.string(table, "by").unwrap_or_default(),
+        placement: log
+            .read(table, "at", |item| named("placement", &item.text()?, &PLACEMENTS))
+            .unwrap_or(Placement::Socket),
+        rigid: false,
+    }
+}
+
 pub(super) fn relation(name: &Text, table: &Item, log: &mut Log) -> Kind {
-    log.allow_only(table, &["doc", "roles", "phrase", "symmetric", "gesture"]);
+    log.allow_only(table, &["doc", "roles", "phrase", "symmetric", "carries", "gesture"]);
     let roles: Vec<Role> = roles(table, Access::Shared, log);
     let plain: String =
         format!("{}({})", name.value, placeholders(roles.iter().map(|role| &role.name)).join(", "));
@@ -57,6 +71,7 @@ pub(super) fn relation(name: &Text, table: &Item, log: &mut Log) -> Kind {
         roles,
         phrase: log.string(table, "phrase").unwrap_or(plain),
         symmetric: log.read(table, "symmetric", Item::flag).unwrap_or(false),
+        attachment: table.get("carries").map(|own| attachment(own, log)),
         ..Relation::default()
     };
     Kind {

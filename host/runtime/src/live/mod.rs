@@ -225,6 +225,8 @@ impl Live {
         let behavior: &Behavior = &self.playhead.moment().behavior;
         frame.has_trees = self.presenter().audience == Audience::Author && !behavior.is_dormant();
         frame.trees = self.debugger.describe(self.playhead.moment(), self.playhead.take());
+        frame.showings =
+            self.playhead.run().0.chronicle.showings(self.playhead.world().content(), frame.tick, frame.tick);
         frame.troubles = self.troubles.clone();
         self.focus.describe(self.playhead.world(), self.presenter().audience, &mut frame);
         frame

@@ -57,6 +57,21 @@ pub(super) fn without_comment(line: &str) -> &str {
 }
 
 impl<'a> Cursor<'a> {
+    /// A quoted text, or all up to the next space.
+    pub(super) fn path(&mut self) -> Result<String, Problem> {
+        let rest: &str = self.rest();
+        let bare = || {
+            rest.split(char::is_whitespace)
+                .next()
+                .filter(|own| !own.is_empty())
+                .map(|own| (own.to_owned(), own.len()))
+        };
+        let found: Option<(String, usize)> = quoted(rest).ok().flatten().or_else(bare);
+        let (path, length): (String, usize) = found.ok_or_else(|| self.expected("the name of a file"))?;
+        self.position = self.text.trim_end().len() - rest.len() + length;
+        Ok(path)
+    }
+
     pub(super) fn new(text: &'a str) -> Self {
         Self { text, position: 0 }
     }

@@ -2,6 +2,7 @@
 
 mod cursor;
 mod parse;
+mod stories;
 mod trees;
 
 use std::sync::{Arc, Weak};
@@ -9,12 +10,12 @@ use std::sync::{Arc, Weak};
 pub(crate) use cursor::quote;
 pub use cursor::spell_name;
 pub use parse::duration;
-use storm_pack::{Diagnostic, Location, Origin, Scenario, SourceFile};
-use storm_world::{Content, Expression, ObjectId, Problem};
+use storm_pack::{Diagnostic, Location, Origin, Scenario, SourceFile, Telling, Told};
+use storm_world::{Content, Decree, Expression, ObjectId, Problem};
 
-pub const KEYWORDS: [&str; 15] = [
+pub const KEYWORDS: [&str; 17] = [
     "wait", "expect", "show", "offers", "why", "refuse", "try", "begin", "save", "load", "rewind", "hint",
-    "start", "set", "trees",
+    "start", "set", "trees", "make", "story",
 ];
 
 /// Lines whose names, types and units have been checked against a scenario.
@@ -52,6 +53,10 @@ pub(crate) enum Statement {
     Load(Location),
     Rewind(u64),
     Hint,
+    Make(Decree),
+    /// Its files are read once it is known where they start from.
+    Tell(Telling),
+    Story(Telling, Arc<Told>),
 }
 
 /// A request whose parameters have yet to be evaluated.
@@ -97,6 +102,8 @@ impl Line {
                 | Statement::Stop(_)
                 | Statement::Start(..)
                 | Statement::Set(..)
+                | Statement::Make(_)
+                | Statement::Story(..)
                 | Statement::Wait(_)
                 | Statement::WaitUntil(..)
                 | Statement::Load(_)
@@ -106,7 +113,7 @@ impl Line {
     /// What it means in content that has been reloaded since it was checked.
     pub(crate) fn reread(&self, scenario: &Scenario) -> Result<Option<Statement>, String> {
         if std::ptr::eq(self.content.as_ptr(), Arc::as_ptr(&scenario.content))
-            || matches!(self.statement, Statement::Heading(_))
+            || matches!(self.statement, Statement::Heading(_) | Statement::Story(..))
         {
             return Ok(None);
         }
@@ -127,13 +134,22 @@ fn statement(origin: &Origin, scenario: &Scenario) -> Result<Statement, Problem>
 }
 
 impl Script {
-    /// The saves that it loads before making them, which have to come with it.
-    pub fn needed_saves(&self) -> Vec<&Location> {
+    /// One that performs a story, and does nothing else.
+    pub fn of_story(telling: Telling, told: Arc<Told>, scenario: &Scenario) -> Self {
+        let text: String = format!("story {}", quote(&told.file.name));
+        let origin: Origin = Origin { span: 0..text.len(), file: SourceFile::new("the command", &text, 1) };
+        let (statement, content) = (Statement::Story(telling, told), Arc::downgrade(&scenario.content));
+        Self { lines: vec![Line { origin, number: 1, statement, content, elapsed: 0 }] }
+    }
+
+    /// Its stories' files, and the saves that it loads before making them. These have to come with it.
+    pub fn needed_files(&self) -> Vec<&Location> {
         let (mut made, mut needed): (Vec<&Location>, Vec<&Location>) = Default::default();
         for line in &self.lines {
             match &line.statement {
                 Statement::Save(file) => made.push(file),
                 Statement::Load(file) if !made.contains(&file) => needed.push(file),
+                Statement::Story(telling, _) => needed.extend(telling.files()),
                 _ => {}
             }
         }
@@ -157,6 +173,16 @@ impl Script {
                 None => statement(&origin, scenario),
             };
             match statement {
+                Ok(Statement::Tell(telling)) => match stories::read(telling, &origin, scenario) {
+                    Ok(statement) => lines.push(Line {
+                        origin,
+                        number,
+                        statement,
+                        content: Arc::downgrade(&scenario.content),
+                        elapsed: 0,
+                    }),
+                    Err(faults) => diagnostics.extend(faults),
+                },
                 Ok(statement) => lines.push(Line {
                     origin,
                     number,

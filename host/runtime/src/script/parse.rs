@@ -3,12 +3,12 @@ use std::path::PathBuf;
 use storm_pack::{Location, Scenario};
 use storm_world::catalog::{Field, Verb};
 use storm_world::{
-    Content, Dimension, Expression, ObjectId, Problem, Scalar, Scope, Syntax, ValueType, constant,
+    Content, Decree, Dimension, Expression, ObjectId, Problem, Scalar, Scope, Syntax, ValueType, constant,
     suggestion, ticks_in,
 };
 
 use super::cursor::{Cursor, Word};
-use super::{KEYWORDS, Manner, Order, Statement, trees};
+use super::{KEYWORDS, Manner, Order, Statement, stories, trees};
 
 /// How long `wait until` waits when it is given no `within`.
 const PATIENCE_SECONDS: f64 = 600.0;
@@ -59,6 +59,13 @@ pub(super) fn statement(text: &str, scenario: &Scenario) -> Result<Statement, Pr
         Some("save") => return path(&mut cursor).map(Location::Disk).map(Statement::Save),
         Some("load") => return path(&mut cursor).map(Location::Disk).map(Statement::Load),
         Some("trees") => Statement::ShowTrees(object(&mut cursor, &scope)?),
+        Some("make") => {
+            let fact: &str = cursor.rest();
+            return Decree::compile(fact, &scope)
+                .map(Statement::Make)
+                .map_err(|problem| problem.shifted(text.len() - fact.len()));
+        }
+        Some("story") => return stories::parse(&mut cursor).map(Statement::Tell),
         Some("set") => trees::set(&mut cursor, scenario)?,
         Some("start") => return trees::start(cursor, Manner::Plain, scenario),
         Some(keyword) => {

@@ -23,9 +23,9 @@ pub(super) struct Director<'a> {
 }
 
 /// Those that need no hand on anything. Any other gesture with a target is work.
-const FREE: [&str; 13] = [
-    "idle", "walk", "run", "carry", "crouch", "sit", "fall", "look", "inspect", "talk", "point", "wave",
-    "aim",
+const FREE: [&str; 15] = [
+    "idle", "walk", "run", "carry", "crouch", "sit", "ride", "fall", "look", "inspect", "talk", "point",
+    "wave", "aim", "drink",
 ];
 
 /// In metres.
@@ -109,6 +109,8 @@ impl Director<'_> {
             return posture;
         } else if pace > 0.0 {
             arm_swing = posture.stride(pace, self.seconds, self.offset);
+        } else if self.does("ride") {
+            posture.straddle();
         } else if self.does("sit") {
             posture.sit(self.scale);
         }
@@ -136,7 +138,7 @@ impl Director<'_> {
         let (shoulder, swing): (Vec3, f32) = (posture.shoulder(arm), swing * arm.side);
         let is_tool: bool =
             self.held(arm).is_some_and(|held| self.around.stage.thing(held).tip != Vec3::ZERO);
-        let is_carrying: bool = self.held(arm).is_some() || self.does("carry");
+        let is_carrying: bool = self.held(arm).is_some() || self.does("carry") || self.does("ride");
         let offset: Vec3 = if is_carrying {
             Vec3::new(0.02 * arm.side, -0.52, 0.46 + 0.03 * swing)
         } else if pace > RUNS_FROM {
@@ -208,8 +210,12 @@ impl Director<'_> {
             "talk" => {
                 Vec3::new(arm.side * (0.15 + 0.1 * self.swing(1.7)), -0.36 + 0.1 * self.swing(0.9), 0.52)
             }
+            "drink" => {
+                (posture.head(self.build) * Vec3::new(0.03 * arm.side, -0.05, 0.24) - shoulder) / arm.length
+            }
             _ => return,
         };
+        let way: Vec3 = if act.gesture == "drink" { Vec3::new(0.0, 1.0, 0.7) } else { way };
         let pose: Pose = Pose::new(shoulder + offset * arm.length, facing(way, Vec3::Y));
         posture.hands[position] = Hand { pose, firmness: 1.0, pointing: f32::from(act.gesture == "point") };
         if act.gesture == "aim" {

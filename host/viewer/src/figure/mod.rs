@@ -106,6 +106,16 @@ impl Figure {
         self.in_world(Pose::new(position, gestures::facing(self.posture.gaze, Vec3::Y)))
     }
 
+    pub(crate) fn head(&self) -> Vec3 {
+        self.in_world(self.posture.head(&self.build)).position
+    }
+
+    /// Where something is that it wears, given where that is as it stands upright.
+    pub(crate) fn worn(&self, upright: Pose) -> Pose {
+        let from_hips: Vec3 = upright.position / self.scale - Vec3::Y * self.build.hips;
+        self.in_world(self.posture.torso() * Pose { position: from_hips, ..upright })
+    }
+
     /// Each that the run knows of, in the world.
     pub(crate) fn hands(&self) -> impl Iterator<Item = (ThingId, Pose)> {
         self.build

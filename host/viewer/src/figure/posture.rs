@@ -86,6 +86,12 @@ impl Posture {
         }
     }
 
+    /// Astride something that is where its feet would be.
+    pub(super) fn straddle(&mut self) {
+        self.hips = Vec3::Y * 0.1;
+        self.feet = [1.0, -1.0].map(|side| Vec3::new(0.43 * side, -0.58, 0.16));
+    }
+
     pub(super) fn torso(&self) -> Pose {
         Pose::new(self.hips, Quat::from_rotation_y(self.twist) * Quat::from_rotation_x(self.lean))
     }

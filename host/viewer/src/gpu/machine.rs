@@ -56,7 +56,7 @@ impl Quality {
     }
 
     /// What suits the adapter that kiss3d will choose.
-    pub(crate) fn of_adapter() -> Result<Self, Lack> {
+    pub fn of_adapter() -> Result<Self, Lack> {
         let instance: wgpu::Instance =
             wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle());
         let adapter = pollster::block_on(instance.request_adapter(&wgpu::RequestAdapterOptions::default()));

@@ -39,6 +39,8 @@ pub(crate) struct Scene {
     bodies: Vec<Option<Body>>,
     placing: Placing,
     figures: BTreeMap<ThingId, Figure>,
+    /// The parts that figures wear, each with its figure.
+    worn: Vec<[ThingId; 2]>,
     /// By thing and piece.
     cords: BTreeMap<(ThingId, usize), Cord>,
     blocks: Vec<Block>,
@@ -75,6 +77,11 @@ impl Scene {
             bodies: Vec::new(),
             placing: Placing::default(),
             figures: BTreeMap::new(),
+            worn: stage
+                .all()
+                .filter(|(_, own)| own.is_worn)
+                .filter_map(|(id, own)| Some([id, own.owner?]))
+                .collect(),
             cords: BTreeMap::new(),
             blocks: Vec::new(),
             seconds: 0.0,
@@ -122,6 +129,20 @@ impl Scene {
         self.figures.get(&thing).map_or_else(usual, Figure::eyes)
     }
 
+    /// A figure's, or else the middle of the thing.
+    pub(crate) fn head(&self, thing: ThingId) -> Vec3 {
+        let middle = || self.own_bounds(thing).unwrap_or_else(|| self.whole_bounds(thing)).centre();
+        self.figures.get(&thing).map_or_else(middle, Figure::head)
+    }
+
+    pub(crate) fn is_figure(&self, thing: ThingId) -> bool {
+        self.figures.contains_key(&thing)
+    }
+
+    pub(crate) fn blocks(&self) -> &[Block] {
+        &self.blocks
+    }
+
     /// Shows `tick`, which lies from one frame to the other.
     pub(crate) fn update(&mut self, from: &Frame, to: &Frame, tick: f64) {
         let seconds: f64 = tick / f64::from(TICKS_PER_SECOND);
@@ -146,7 +167,7 @@ impl Scene {
         self.hang_cords(moment);
     }
 
-    /// Gives where their hands are.
+    /// Gives where their hands are, and what they wear.
     fn move_figures(&mut self, moment: Moment) -> BTreeMap<ThingId, Pose> {
         let neighbour = |(id, figure): (&ThingId, &Figure)| {
             let body: &Body = self.body(*id)?;
@@ -190,6 +211,13 @@ impl Scene {
             figure.update(*id, body, &around, model, moment);
             hands.extend(figure.hands());
         }
+        let worn = |[part, wearer]: &[ThingId; 2]| {
+            Some((
+                *part,
+                self.figures.get(wearer)?.worn(self.body(*wearer)?.pose.inverse() * self.body(*part)?.pose),
+            ))
+        };
+        hands.extend(self.worn.iter().filter_map(worn));
         hands
     }
 

@@ -22,6 +22,7 @@ use kiss3d::window::{CanvasSetup, Window};
 use storm_protocol::{Color, Command, FieldName, Link, Primitive, Stage, ThingId};
 
 use crate::camera::Lens;
+use crate::film::Operator;
 use crate::gpu::{Marks, Renderer, guarded, require_display};
 use crate::scene::{Drawing, Scene, View};
 use crate::{Angle, Lack, Quality};
@@ -29,7 +30,7 @@ use console::Console;
 use menu::Popup;
 use playback::Playback;
 use pointer::Pointed;
-use rig::Rig;
+use rig::{Mode, Rig};
 use trees::TreePanel;
 
 /// Where a display does not pace frames, this does.
@@ -54,6 +55,10 @@ struct Viewer {
     playback: Playback,
     scene: Scene,
     rig: Rig,
+    operator: Operator,
+    /// Whether a story has begun, and whether it then takes the camera.
+    has_story: bool,
+    yields_camera: bool,
     watch: Watch,
     pointed: Option<Pointed>,
     popup: Option<Popup>,
@@ -151,6 +156,9 @@ impl Viewer {
         let viewer: Self = Self {
             scene: Scene::new(playback.stage.clone()),
             rig: Rig::new(angle),
+            operator: Operator::default(),
+            has_story: false,
+            yields_camera: angle == Angle::Opening,
             watch: Watch { actor, selected: None, all_relations: false },
             pointed: None,
             popup: None,
@@ -184,7 +192,7 @@ impl Viewer {
         (self.trees.agent, self.trees.asked) = (same(self.trees.agent), same(self.trees.asked));
         self.rig.restage(same);
         self.rig.follow_cameras(&earlier.cameras, &stage.cameras);
-        (self.pointed, self.popup) = (None, None);
+        (self.pointed, self.popup, self.operator) = Default::default();
         self.send_watch();
     }
 
@@ -243,6 +251,7 @@ impl Viewer {
             .map(|corner| (Vec2::new(corner.x, corner.y) * ui.pixels_per_point()).round());
         self.rig.steer(ui, &response);
         let aspect: f32 = area.width().max(1.0) / area.height().max(1.0);
+        let is_filmed: bool = self.operate(aspect, seconds);
         let lens: Lens = Lens {
             view: self.rig.viewpoint(&self.scene, self.watch.actor, aspect, seconds),
             screen: screen.max(Vec2::ONE),
@@ -254,17 +263,30 @@ impl Viewer {
             lens: &lens,
             wearer,
             subject: self.rig.subject(self.watch.actor),
-            cuts_away: wearer.is_none(),
+            cuts_away: wearer.is_none() && !is_filmed,
         });
-        let named: Option<ThingId> = self.overlay(ui, &lens, &response);
+        let named: Option<ThingId> = self.overlay(ui, &lens, &response, is_filmed);
         self.point(ui, &response, named, &lens, &drawing);
         self.popup(ui, area);
-        self.mark_ground(&mut drawing);
+        if !is_filmed {
+            self.mark_ground(&mut drawing);
+        }
         self.choose_agent(watched.actor, watched.selected);
         if self.watch != watched {
             self.send_watch();
         }
         (lens, drawing)
+    }
+
+    /// Gives whether a story has the camera.
+    fn operate(&mut self, aspect: f32, seconds: f32) -> bool {
+        let frame: &storm_protocol::Frame = self.playback.frame();
+        if !frame.showings.is_empty() && !std::mem::replace(&mut self.has_story, true) && self.yields_camera {
+            self.rig.switch(Mode::Film);
+        }
+        let view =
+            (self.rig.mode == Mode::Film).then(|| self.operator.view(&self.scene, frame, aspect, seconds));
+        view.flatten().map(|view| self.rig.cut_to(view)).is_some()
     }
 
     /// Where there is no room for both, a plot takes the place of the log.

@@ -58,7 +58,10 @@ impl Tags {
 
 impl Viewer {
     /// Gives the thing whose name is under the pointer.
-    pub(super) fn overlay(&self, ui: &Ui, lens: &Lens, area: &Response) -> Option<ThingId> {
+    pub(super) fn overlay(&self, ui: &Ui, lens: &Lens, area: &Response, is_filmed: bool) -> Option<ThingId> {
+        if is_filmed && self.playback.frame().troubles.is_empty() {
+            return self.titles(ui, lens, area.rect);
+        }
         let mut tags: Tags =
             Tags { painter: ui.painter_at(area.rect), area: area.rect, taken: Vec::new(), cards: Vec::new() };
         let place =
@@ -129,6 +132,18 @@ impl Viewer {
             tags.painter.galley(rect.center() - galley.size() / 2.0, galley, theme::TEXT);
         }
         under
+    }
+
+    fn titles(&self, ui: &Ui, lens: &Lens, area: Rect) -> Option<ThingId> {
+        let (tick, last) = (self.playback.frame().tick, self.playback.past().last());
+        let failure: Option<&Entry> = last.filter(|entry| {
+            entry.tone == Tone::Trouble && entry.tick + 2 * NEWS_SECONDS * u64::from(TICKS_PER_SECOND) > tick
+        });
+        let showing = self.operator.showing().filter(|own| own.from <= tick && own.is_due(tick as f64));
+        showing.into_iter().for_each(|own| announce(ui, "caption", &own.caption, area.center_bottom()));
+        let notice: Option<&str> = failure.and_then(|entry| entry.text.lines().last());
+        crate::film::paint_titles(&ui.painter_at(area), (&self.scene, lens), showing, None, notice);
+        None
     }
 
     fn centre(&self, thing: ThingId) -> Vec3 {

@@ -18,6 +18,8 @@ pub(super) enum Mode {
     Orbit,
     Follow,
     FirstPerson,
+    /// It cuts by itself, to follow a story.
+    Film,
 }
 
 pub(super) struct Rig {
@@ -87,7 +89,7 @@ impl Rig {
     }
 
     pub(super) fn subject(&self, actor: Option<ThingId>) -> Option<ThingId> {
-        if self.mode == Mode::Orbit { self.subject } else { actor }
+        if matches!(self.mode, Mode::Orbit | Mode::Film) { self.subject } else { actor }
     }
 
     pub(super) fn wearer(&self, actor: Option<ThingId>) -> Option<ThingId> {
@@ -100,7 +102,10 @@ impl Rig {
             if area.dragged_by(PointerButton::Primary) { drag * RADIANS_A_POINT } else { Vec2::ZERO };
         let (scroll, pinch): (f32, f32) = ui.input(|input| (input.smooth_scroll_delta.y, input.zoom_delta()));
         let zoom: f32 = if area.hovered() { (-0.012 * scroll).exp() / pinch } else { 1.0 };
-        if self.mode != Mode::Orbit {
+        if self.mode == Mode::Film && (drag != Vec2::ZERO || zoom != 1.0) {
+            self.mode = Mode::Orbit;
+        }
+        if !matches!(self.mode, Mode::Orbit | Mode::Film) {
             self.turned = (self.turned + turn).clamp(Vec2::new(f32::MIN, -1.0), Vec2::new(f32::MAX, 1.0));
             return self.zoom = (self.zoom * zoom).clamp(0.55, 10.0);
         }
@@ -114,6 +119,11 @@ impl Rig {
             self.orbit =
                 Viewpoint { eye: self.orbit.eye + shift, target: self.orbit.target + shift, ..self.orbit };
         }
+    }
+
+    /// Whoever takes the camera over goes on from there.
+    pub(super) fn cut_to(&mut self, view: Viewpoint) {
+        (self.orbit, self.shown, self.wish, self.subject) = (view, Some(view), None, None);
     }
 
     pub(super) fn viewpoint(

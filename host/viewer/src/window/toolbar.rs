@@ -48,6 +48,9 @@ impl Viewer {
                     self.rig.switch(mode);
                 }
             }
+            if self.has_story && button(ui, "Film", self.rig.mode == Mode::Film).clicked() {
+                self.rig.switch(Mode::Film);
+            }
             ui.menu_button("Views", |ui| {
                 let own =
                     self.scene.stage.cameras.iter().map(|(name, view)| (name.as_str(), Angle::Fixed(*view)));
@@ -152,7 +155,7 @@ impl Viewer {
             self.close_popup();
         }
         if pressed(Key::C) {
-            let next = MODES.iter().cycle().skip_while(|(mode, _)| *mode != self.rig.mode).nth(1);
+            let next = MODES.iter().skip_while(|(mode, _)| *mode != self.rig.mode).nth(1);
             self.rig.switch(next.map_or(Mode::Orbit, |(mode, _)| *mode));
         }
         if pressed(Key::N) {

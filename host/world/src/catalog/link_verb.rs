@@ -112,7 +112,7 @@ impl Catalog {
         match effect {
             Effect::Assign { interface, field, .. } => fields(*interface).skip(*field).take(1).collect(),
             Effect::Send { topic: Topic::Command(interface, _), .. } => fields(*interface).collect(),
-            Effect::Send { .. } => Vec::new(),
+            Effect::Send { .. } | Effect::Place(_) => Vec::new(),
             Effect::Start(Fact { kind, .. }) | Effect::End(kind, _) => {
                 vec![self.kind(*kind).name.short.clone()]
             }

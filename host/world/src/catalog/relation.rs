@@ -95,7 +95,7 @@ pub struct Verb {
     pub(crate) checked: bool,
     pub(crate) approaches: bool,
     /// Offers and menus leave it out.
-    pub(crate) is_unlisted: bool,
+    pub is_unlisted: bool,
 }
 
 #[derive(Debug)]

@@ -1,4 +1,5 @@
 //! Steps the relations that are declared in TOML, which have a duration and effects in place of code.
+//! A decree is one such effect by itself.
 
 use super::Engine;
 use super::batch::{Due, Outgoing, Step};
@@ -6,8 +7,9 @@ use super::binding::unworkable;
 use super::rounds::Objection;
 use crate::catalog::{Kind, KindId, Operation, Topic};
 use crate::expr::{Effect, Evaluator};
+use crate::space::Body;
 use crate::state::{Instance, reason};
-use crate::{Content, Datum, Expression, Fact, ObjectId, Phrase, Problem, Value, World};
+use crate::{Content, Datum, Decree, Expression, Fact, ObjectId, Phrase, Pose, Problem, Value, World};
 
 impl Engine<'_> {
     pub(super) fn follow_recipe(&mut self, due: &Due) -> Result<Step, Objection> {
@@ -28,21 +30,65 @@ impl Engine<'_> {
             arguments: Vec::new(),
         }];
         for effect in &recipe.effects {
-            self.take_effect(own, effect, &mut outbox).map_err(Objection::Refused)?;
+            self.take_effect(Some(own), effect, &mut outbox).map_err(Objection::Refused)?;
         }
         Ok(Step { outbox, ..Step::default() })
+    }
+
+    pub fn decree(&mut self, decree: &Decree) -> Result<(), Phrase> {
+        let mut outbox: Vec<Outgoing> = Vec::new();
+        self.take_effect(None, &decree.effect, &mut outbox)?;
+        for outgoing in outbox {
+            if let Topic::Start { kind, .. } = outgoing.topic {
+                self.start(kind, &outgoing.arguments, None, None).map_err(|refusal| refusal.reason)?;
+            }
+        }
+        self.transact(&[]);
+        Ok(())
+    }
+
+    fn place(&mut self, object: ObjectId, area: ObjectId) -> Result<(), Phrase> {
+        let gone = |object: ObjectId| Phrase::engine("gone", [("object", self.world.mention(object))]);
+        let (pose, spot): (Pose, Pose) = (
+            self.world.pose(object).ok_or_else(|| gone(object))?,
+            self.world.pose(area).ok_or_else(|| gone(area))?,
+        );
+        let body: Body = self.world.state.space.body(object).ok_or_else(|| gone(object))?;
+        if let (Some(owner), None) = (body.carrier, body.attachment) {
+            let named =
+                [("object", object), ("owner", owner)].map(|(role, own)| (role, self.world.mention(own)));
+            return Err(Phrase::engine("built_in", named));
+        }
+        let is_there: bool = body.carrier.is_none() && self.world.covers(area, pose.position);
+        if !is_there {
+            body.attachment.into_iter().for_each(|relation| self.end(relation, None));
+            let position: glam::DVec3 = self.world.room_near(object, spot.position.with_y(0.0));
+            self.world.state.space.set(object, Body::free(Pose::facing(position, pose.heading())));
+            self.moved(object);
+        }
+        Ok(())
     }
 
     /// Assignments and endings happen at once, so that each effect sees those before it.
     fn take_effect(
         &mut self,
-        own: Instance,
+        own: Option<Instance>,
         effect: &Effect,
         outbox: &mut Vec<Outgoing>,
     ) -> Result<(), Phrase> {
         let (world, catalog): (&World, _) = (self.world, &self.content.catalog);
-        let mut evaluator: Evaluator<'_> = world.evaluator(own.object, own.kind);
+        let mut evaluator: Evaluator<'_> = own.map_or_else(
+            || Evaluator::new(Some(world), Vec::new()),
+            |own| world.evaluator(own.object, own.kind),
+        );
         match effect {
+            Effect::Place(objects) => {
+                let [object, area] = objects.each_ref().map(|own| evaluate(&mut evaluator, own));
+                let both: Option<(ObjectId, ObjectId)> = object?.as_object().zip(area?.as_object());
+                let (object, area) =
+                    both.ok_or_else(|| Phrase::engine("unfilled", [("role", Datum::text("target"))]))?;
+                self.place(object, area)?;
+            }
             Effect::Assign { object, interface, field, value } => {
                 let (object, value): (Option<ObjectId>, Value) =
                     (evaluate(&mut evaluator, object)?.as_object(), evaluate(&mut evaluator, value)?);
@@ -85,12 +131,14 @@ impl Engine<'_> {
                 let pattern: Vec<Option<Value>> = pattern.collect::<Result<_, _>>()?;
                 for relation in world.matching(*kind, &pattern) {
                     // A relation ends with those in its roles, so one that ends them lets go first.
-                    self.world.state.edit_bond(own.object, catalog, |bond| {
-                        bond.roles
-                            .iter_mut()
-                            .filter(|role| role.as_object() == Some(relation))
-                            .for_each(|role| *role = Value::Object(None));
-                    });
+                    if let Some(own) = own {
+                        self.world.state.edit_bond(own.object, catalog, |bond| {
+                            bond.roles
+                                .iter_mut()
+                                .filter(|role| role.as_object() == Some(relation))
+                                .for_each(|role| *role = Value::Object(None));
+                        });
+                    }
                     self.end(relation, None);
                 }
             }

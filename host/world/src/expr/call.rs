@@ -15,7 +15,7 @@ const QUANTIFIERS: [(&str, Quantifier); 4] = [
 ];
 
 /// Each with its number of arguments.
-const FUNCTIONS: [(&str, Function, usize); 12] = [
+const FUNCTIONS: [(&str, Function, usize); 13] = [
     ("abs", Function::Abs, 1),
     ("min", Function::Min, 2),
     ("max", Function::Max, 2),
@@ -26,6 +26,7 @@ const FUNCTIONS: [(&str, Function, usize); 12] = [
     ("sqrt", Function::Sqrt, 1),
     ("exp", Function::Exp, 1),
     ("distance", Function::Distance, 2),
+    ("inside", Function::Inside, 2),
     ("idle", Function::Idle, 1),
     ("time", Function::Time, 0),
 ];
@@ -194,6 +195,10 @@ impl Checker<'_> {
             Function::Distance => (
                 vec![self.place(&arguments[0])?, self.place(&arguments[1])?],
                 ValueType::quantity(Dimension::LENGTH),
+            ),
+            Function::Inside => (
+                vec![self.place(&arguments[0])?, self.check_as(&arguments[1], &ValueType::OBJECT)?],
+                ValueType::FLAG,
             ),
             Function::Round | Function::Floor | Function::Ceil | Function::Exp => {
                 (vec![self.check_as(&arguments[0], &ValueType::NUMBER)?], ValueType::NUMBER)

@@ -1,12 +1,17 @@
-//! Statements that change the world: the effects of verbs declared in TOML, and starting facts.
+//! Statements that change the world: the effects of verbs declared in TOML, starting facts, and decrees.
+
+use std::sync::Arc;
 
 use super::check::{Checker, Typed};
-use super::node::Node;
+use super::node::{Function, Node};
 use super::scope::Known;
 use super::syntax::Form;
 use super::{Expression, Scope, Syntax};
 use crate::catalog::{Catalog, Field, InterfaceId, KindId, Name, Topic};
-use crate::{Problem, ValueType};
+use crate::{Problem, Value, ValueType};
+
+const FORMS: &str = "write `x.field = value`, `x.flag`, `x.command()`, `relation(x, y)` or `inside(x, y)`; \
+    `!` undoes a flag or a relation";
 
 /// A relation to start: `holds(ana, nail)`, `screwed(plug, block, torque = 5 Nm)`.
 #[derive(Clone, Debug)]
@@ -16,8 +21,17 @@ pub struct Fact {
     pub(crate) arguments: Vec<(usize, Expression)>,
 }
 
+/// An effect that an author or a story imposes from outside, with nobody to bring it about.
+#[derive(Clone, Debug)]
+pub struct Decree {
+    pub(crate) effect: Arc<Effect>,
+    text: Arc<str>,
+}
+
 #[derive(Debug)]
 pub(crate) enum Effect {
+    /// `inside(x, y)`: it is set down on the ground, as near to the middle of the other as there is room.
+    Place([Expression; 2]),
     Assign {
         object: Expression,
         interface: InterfaceId,
@@ -59,6 +73,16 @@ impl Fact {
     }
 }
 
+impl Decree {
+    pub fn compile(text: &str, scope: &Scope<'_>) -> Result<Self, Problem> {
+        Ok(Self { effect: Arc::new(Effect::compile(text, scope)?), text: text.trim().into() })
+    }
+
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+}
+
 impl Effect {
     pub(crate) fn compile(text: &str, scope: &Scope<'_>) -> Result<Self, Problem> {
         let syntax: Syntax = Syntax::parse(text)?;
@@ -66,20 +90,26 @@ impl Effect {
             Form::Assignment(operator, target, value) => assignment(operator, target, value, text, scope),
             Form::Call(callee, arguments) => match &callee.form {
                 Form::Member(object, command) => send(object, command, arguments, text, scope),
+                Form::Name(name) if name == "inside" => {
+                    let Node::Function(Function::Inside, _) = Checker::new(scope.clone()).check(&syntax)?.node else {
+                        return Fact::of_call(callee, arguments, text, scope).map(Self::Start);
+                    };
+                    let object = |at: usize| Expression::from_syntax(&arguments[at], text, scope, Some(&ValueType::OBJECT));
+                    Ok(Self::Place([object(0)?, object(1)?]))
+                }
                 _ => Fact::of_call(callee, arguments, text, scope).map(Self::Start),
             },
+            Form::Member(..) => flag(&syntax, true, scope),
+            Form::Unary("!", operand) if matches!(operand.form, Form::Member(..)) => flag(operand, false, scope),
             Form::Unary("!", operand) => {
                 let Node::Predicate(kind, nodes) = Checker::new(scope.clone()).check(operand)?.node else {
-                    return Err(Problem::new("only a relation can be ended with `!`").at(syntax.span));
+                    return Err(Problem::new("only a relation or a flag can be made false with `!`").at(syntax.span));
                 };
                 scope.catalog()?.find_started(scope.pack, &scope.catalog()?.kind(kind).name.full)?;
                 Ok(Self::End(kind, nodes.into_iter().map(|node| node.map(object_expression)).collect()))
             }
             _ => Err(Problem::new("this changes nothing")
-                .help(
-                    "write `x.field = value`, `x.command()`, `relation(x, y)` or `!relation(x, y)`"
-                        .to_owned(),
-                )
+                .or_help(FORMS)
                 .at(syntax.span)),
         }
     }
@@ -96,12 +126,34 @@ fn object_expression(root: Node) -> Expression {
     }
 }
 
+fn flag(target: &Syntax, value: bool, scope: &Scope<'_>) -> Result<Effect, Problem> {
+    assigning(target, scope, |wanted| match wanted.agrees_with(&ValueType::FLAG) {
+        true => Ok(Expression {
+            value_type: ValueType::FLAG,
+            ..object_expression(Node::Constant(Value::Flag(value)))
+        }),
+        false => {
+            Err(Problem::new(format!("this is {wanted}, so give it a value with `=`"))
+                .at(target.span.clone()))
+        }
+    })
+}
+
 fn assignment(
     operator: &str,
     target: &Syntax,
     value: &Syntax,
     text: &str,
     scope: &Scope<'_>,
+) -> Result<Effect, Problem> {
+    let combined: Syntax = Syntax::assigned(operator, target, value);
+    assigning(target, scope, |wanted| Expression::from_syntax(&combined, text, scope, Some(wanted)))
+}
+
+fn assigning(
+    target: &Syntax,
+    scope: &Scope<'_>,
+    value: impl FnOnce(&ValueType) -> Result<Expression, Problem>,
 ) -> Result<Effect, Problem> {
     let typed: Typed = Checker::new(scope.clone()).check(target)?;
     let Node::Field(object, candidates) = typed.node else {
@@ -116,8 +168,7 @@ fn assignment(
             .help(format!("send it a command instead: `storm doc {name}` lists them"))
             .at(target.span.clone()));
     }
-    let combined: Syntax = Syntax::assigned(operator, target, value);
-    let value: Expression = Expression::from_syntax(&combined, text, scope, Some(&typed.value_type))?;
+    let value: Expression = value(&typed.value_type)?;
     Ok(Effect::Assign { object: object_expression(*object), interface, field, value })
 }
 

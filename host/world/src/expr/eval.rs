@@ -266,6 +266,12 @@ impl<'a> Evaluator<'a> {
             Function::Sqrt => number(0).sqrt(),
             Function::Exp => libm::exp(number(0)),
             Function::Distance => self.position(&arguments[0])?.distance(self.position(&arguments[1])?),
+            Function::Inside => {
+                let (world, spot): (&World, glam::DVec3) = (self.world()?, self.position(&arguments[0])?);
+                return Ok(Value::Flag(
+                    arguments[1].as_object().is_some_and(|area| world.covers(area, spot)),
+                ));
+            }
             Function::Time => self.world()?.seconds(),
             Function::Idle => {
                 let world: &World = self.world()?;

@@ -11,18 +11,29 @@ type Candidate = (InterfaceId, usize);
 
 impl<'a> Checker<'a> {
     pub(super) fn member(&mut self, base: &Syntax, name: &str) -> Result<Typed, Problem> {
-        // In `plug.thread.torque`, `thread` only says where to look for `torque`.
-        let object: Typed = match &base.form {
-            Form::Member(inner, qualifier) => {
-                let inner: Typed = self.subject(inner)?.or_convert(&ValueType::OBJECT);
-                if let Some(candidate) = self.qualified(&inner, qualifier, name)? {
-                    return self.qualified_field(inner, candidate, qualifier, name);
-                }
-                self.member_of(inner, qualifier).map_err(|problem| problem.at(base.span.clone()))?
-            }
-            _ => self.subject(base)?,
+        let (mut root, mut path): (&Syntax, Vec<(&str, Option<&Syntax>)>) = (base, vec![(name, None)]);
+        while let Form::Member(inner, own) = &root.form {
+            path.push((own, Some(root)));
+            root = inner;
+        }
+        let locate = |problem: Problem, syntax: Option<&Syntax>| match syntax {
+            Some(syntax) => problem.at(syntax.span.clone()),
+            None => problem,
         };
-        self.member_of(object, name)
+        let mut object: Typed = self.subject(root)?;
+        while let Some((own, syntax)) = path.pop() {
+            // In `plug.thread.torque`, `thread` only says where to look for `torque`.
+            if let Some((next, whole)) = path.last().copied() {
+                object = object.or_convert(&ValueType::OBJECT);
+                if let Some(candidate) = self.qualified(&object, own, next).map_err(|problem| locate(problem, whole))? {
+                    object = self.qualified_field(object, candidate, own, next)?;
+                    path.pop();
+                    continue;
+                }
+            }
+            object = self.member_of(object, own).map_err(|problem| locate(problem, syntax))?;
+        }
+        Ok(object)
     }
 
     fn subject(&mut self, syntax: &Syntax) -> Result<Typed, Problem> {

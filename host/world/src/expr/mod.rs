@@ -15,7 +15,7 @@ mod template;
 use std::sync::Arc;
 
 pub(crate) use effect::Effect;
-pub use effect::Fact;
+pub use effect::{Decree, Fact};
 pub(crate) use eval::Evaluator;
 pub use eval::{Audience, EvalError};
 pub use lexer::quoted;

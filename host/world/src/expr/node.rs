@@ -65,6 +65,7 @@ pub(super) enum Function {
     Sqrt,
     Exp,
     Distance,
+    Inside,
     Idle,
     Time,
 }

@@ -2,7 +2,7 @@ use std::sync::Arc;
 
 use super::{Evaluator, Expression, Scope};
 use crate::phrase::{Argument, Datum, Phrase};
-use crate::{Problem, declarations};
+use crate::{Problem, Value, World, declarations};
 
 /// Words with `{expression}`s in them, under a stable code.
 #[derive(Clone, Debug, Default)]
@@ -15,8 +15,15 @@ pub struct Template {
     arguments: Vec<(Arc<str>, Expression)>,
 }
 
+impl World {
+    /// For a template whose scope has been given slots.
+    pub fn fill(&self, template: &Template, slots: Vec<Value>) -> Phrase {
+        template.fill(&mut Evaluator::new(Some(self), slots), 0)
+    }
+}
+
 impl Template {
-    pub(crate) fn compile(wording: &declarations::Wording, scope: &Scope<'_>) -> Result<Self, Problem> {
+    pub fn compile(wording: &declarations::Wording, scope: &Scope<'_>) -> Result<Self, Problem> {
         let text: &str = &wording.text;
         let mut pattern: String = String::new();
         let mut arguments: Vec<(Arc<str>, Expression)> = Vec::new();

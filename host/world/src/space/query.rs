@@ -53,6 +53,29 @@ impl World {
         found.into_iter().map(|(_, object)| object).collect()
     }
 
+    /// Whether a point is over or under an object's box.
+    pub(crate) fn covers(&self, area: ObjectId, point: DVec3) -> bool {
+        self.volume(area).is_some_and(|volume| volume.footprint().distance(point.xz()) <= TOUCH)
+    }
+
+    /// The nearest spot to one on the ground where an object would be in no solid and on nobody.
+    pub(crate) fn room_near(&self, object: ObjectId, wanted: DVec3) -> DVec3 {
+        const STEP: f64 = 0.25;
+        const RINGS: i32 = 16;
+        let radius: f64 = self.content.spec(object).map_or(0.0, |spec| spec.makeup.radius());
+        let is_other = |other: ObjectId| self.with_carriers(other).all(|own| own != object);
+        let mut others = self.around(wanted.xz(), 2.0 * STEP * f64::from(RINGS), |other| {
+            (self.is_solid(other) || self.is_humanoid(other)) && is_other(other)
+        });
+        others.retain(|(_, volume)| volume.bottom() < 1.5 && wanted.y < 0.1);
+        let offsets = (-RINGS..=RINGS).flat_map(|x| (-RINGS..=RINGS).map(move |z| (x * x + z * z, x, z)));
+        let spot = |(_, x, z): (i32, i32, i32)| wanted + DVec3::new(f64::from(x), 0.0, f64::from(z)) * STEP;
+        let is_free = |offset: &(i32, i32, i32)| {
+            others.iter().all(|(_, volume)| volume.footprint().distance(spot(*offset).xz()) > radius + 0.2)
+        };
+        offsets.filter(is_free).min().map_or(wanted, spot)
+    }
+
     pub(crate) fn cast_ray(&self, start: DVec3, end: DVec3) -> Option<(ObjectId, f64)> {
         let solids =
             self.around(start.midpoint(end).xz(), start.distance(end) / 2.0, |object| self.is_solid(object));

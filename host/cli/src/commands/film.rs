@@ -1,0 +1,55 @@
+use std::cell::RefCell;
+
+use serde_json::{Value, json};
+use storm_pack::Location;
+use storm_runtime::{Options, Report, Session, Verdict};
+use storm_world::Problem;
+
+use super::run::play;
+use crate::Failure;
+use crate::arguments::Film;
+use crate::film::{Credits, Order};
+use crate::loading::{Choice, Playable, load_play};
+use crate::output::{Output, json};
+
+pub(crate) fn film(arguments: &Film, output: &Output) -> Result<bool, Failure> {
+    let order: Order<'_> = Order::new(Some(&arguments.output), &arguments.filming)?;
+    let choice: Choice =
+        arguments.script.clone().map_or(Choice::Own, |file| Choice::File(Location::Disk(file)));
+    let Playable { scenario, script, options, .. } = load_play(&arguments.play, &choice)?;
+    if script.is_none() && arguments.duration.is_none() {
+        return Err(Problem::new("this scenario has no script, so nothing says how long its film is")
+            .or_help("give `--for 30s`, or `--script`")
+            .into());
+    }
+    let (audience, failure): (_, RefCell<Option<String>>) = (options.audience(), RefCell::default());
+    let mut session: Session<'_> =
+        Session::start(&scenario, Options { duration: arguments.duration, ..options }, |tick, report| {
+            if let Report::Done { text, outcome: Err(message), .. } = &report {
+                failure.replace(Some(format!("{text}: {message}")));
+            }
+            if matches!(
+                report,
+                Report::Fault(_)
+                    | Report::Refused { is_expected: false, .. }
+                    | Report::Done { outcome: Err(_), .. }
+            ) {
+                output.report(tick, &report, audience);
+            }
+        })?;
+    order.check_camera(&session)?;
+    let has_passed: bool = script.is_none_or(|script| play(&mut session, &script) != Verdict::Failed);
+    if has_passed {
+        session.run_out();
+    }
+    let state: Value =
+        json!({ "tick": session.world().tick(), "time": session.world().seconds(), "hash": session.hash() });
+    let notice: Option<String> = failure.take();
+    let written: Value = order.fulfil(
+        &mut session,
+        Credits { title: &scenario.title, notice: notice.as_deref(), graph: None },
+        output,
+    )?;
+    output.end(has_passed, json::merged(state, written), "");
+    Ok(has_passed)
+}

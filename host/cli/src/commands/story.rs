@@ -1,0 +1,147 @@
+use std::cell::RefCell;
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use serde_json::{Value, json};
+use storm_pack::{Diagnostic, Location, Manuscript, Target, Telling, Told};
+use storm_runtime::{Ending, Options, Report, Script, Session};
+use storm_story::Draft;
+use storm_world::{Audience, Problem};
+
+use super::run::play;
+use crate::arguments::Story;
+use crate::files::{require_place, write_whole};
+use crate::loading::{Choice, Playable, load_scenario};
+use crate::output::{Output, clock, graph, json};
+use crate::{Failure, arguments};
+
+pub(crate) fn story(arguments: &Story, output: &Output) -> Result<bool, Failure> {
+    let telling: Telling = telling(arguments)?;
+    #[cfg(feature = "viewer")]
+    let order = crate::film::Order::new(arguments.film.as_deref(), &arguments.filming)?;
+    #[cfg(not(feature = "viewer"))]
+    if arguments.view
+        || [&arguments.film, &arguments.filming.shots, &arguments.filming.stills]
+            .iter()
+            .any(|own| own.is_some())
+    {
+        return Err(Failure::no_viewer());
+    }
+    let (mut playable, told): (Playable, Arc<Told>) = prepare(arguments, &telling, output)?;
+    let script: Script = Script::of_story(telling, told.clone(), &playable.scenario);
+    if arguments.view {
+        playable.script = Some(script);
+        #[cfg(feature = "viewer")]
+        return super::view::show(playable, &arguments.filming.picture, None, output);
+        #[cfg(not(feature = "viewer"))]
+        return Err(Failure::no_viewer());
+    }
+    let story: storm_story::Story = told.bind(&playable.scenario)?;
+    let (ending, captions): (RefCell<Option<Ending>>, RefCell<BTreeMap<usize, String>>) = Default::default();
+    let mut session: Session<'_> =
+        Session::start(&playable.scenario, playable.options.clone(), |tick, report| {
+            match &report {
+                Report::StoryEnded(own) => return drop(ending.replace(Some(own.clone()))),
+                Report::Done { .. } => return,
+                Report::StepStarted { step, caption, .. } => {
+                    drop(captions.borrow_mut().insert(step.number, caption.clone()))
+                }
+                _ => {}
+            }
+            output.report(tick, &report, Audience::Author);
+        })?;
+    #[cfg(feature = "viewer")]
+    order.check_camera(&session)?;
+    output.text(&story.title);
+    play(&mut session, &script);
+    let ending: Ending = ending.take().ok_or_else(|| Problem::new("the story was interrupted"))?;
+    let (tick, hash): (u64, String) = (session.world().tick(), session.hash());
+    if let Some(failure) = &ending.failure {
+        let origin = failure.step.as_ref().map(|(.., span)| told.origin(span.clone()));
+        output.errors(&[Diagnostic { message: failure.message.clone(), help: None, origin }]);
+    }
+    let drawing =
+        || graph::draw(&story, &captions.borrow(), ending.failed_step.as_ref().map(|step| step.number));
+    arguments.graph.iter().try_for_each(|path| write_whole(path, drawing().as_bytes()))?;
+    let details: Value = json::merged(
+        json::ending(&ending),
+        json!({ "tick": tick, "time": storm_world::seconds_in(tick), "hash": hash }),
+    );
+    #[cfg(feature = "viewer")]
+    let details: Value = {
+        let notice: Option<&str> = ending.failure.as_ref().map(|failure| failure.message.as_str());
+        json::merged(
+            details,
+            order.fulfil(
+                &mut session,
+                crate::film::Credits { title: &story.title, notice, graph: Some(&drawing) },
+                output,
+            )?,
+        )
+    };
+    let (verdict, plural): (&str, &str) = (
+        if ending.failure.is_some() { "Failed" } else { "Done" },
+        if ending.performed == 1 { "" } else { "s" },
+    );
+    let text: String = format!(
+        "\n{verdict} at {}, after {} step{plural} (tick {tick}, state {hash})",
+        clock(tick),
+        ending.performed
+    );
+    output.end(ending.failure.is_none(), details, &text);
+    Ok(ending.failure.is_none())
+}
+
+/// It also makes sure that nothing is written over what is read.
+fn telling(arguments: &Story) -> Result<Telling, Problem> {
+    let find = |path: &Option<PathBuf>| path.as_deref().map(Telling::find);
+    let telling: Telling = Telling {
+        script: Telling::find(&arguments.script),
+        map: find(&arguments.map),
+        state: find(&arguments.state),
+        pddl: find(&arguments.domain).zip(find(&arguments.problem)).map(Into::into),
+    };
+    let arguments::Filming { shots, .. } = &arguments.filming;
+    for path in [&arguments.graph, &arguments.write_map, shots].into_iter().flatten() {
+        require_place(path)?;
+        let is_same = |read: &Path| {
+            read.canonicalize().is_ok_and(|read| path.canonicalize().is_ok_and(|own| own == read))
+        };
+        if telling.files().filter_map(Location::on_disk).any(is_same) {
+            return Err(Problem::new(format!("`{}` is one of the story's own files", path.display()))
+                .or_help("choose another name"));
+        }
+    }
+    Ok(telling)
+}
+
+fn prepare(arguments: &Story, telling: &Telling, output: &Output) -> Result<(Playable, Arc<Told>), Failure> {
+    let manuscript: Manuscript = Manuscript::read(telling)?;
+    let (world, guessed): (Location, Option<(String, Draft)>) = match (&arguments.world, &telling.pddl) {
+        (Some(world), _) => (Target::find(world)?.scenario()?, None),
+        (None, None) => (Target::Pack(telling.usual_world()).scenario()?, None),
+        (None, Some(_)) => {
+            manuscript.stage().map(|(world, mapping, draft)| (world, Some((mapping, draft))))?
+        }
+    };
+    let playable: Playable =
+        load_scenario(world, &Choice::None, Options { seed: arguments.seed, ..Options::default() })?;
+    let (mapping, staged): (Option<String>, Option<Draft>) = guessed.unzip();
+    let told: Told = manuscript.tell(&playable.scenario, staged)?;
+    match (mapping, &arguments.write_map) {
+        (Some(mapping), Some(path))
+            if std::fs::read(path)
+                .is_ok_and(|earlier| !earlier.is_empty() && earlier != mapping.as_bytes()) =>
+        {
+            let help: &str = "it may have your edits: give it to `--map`, or choose another name";
+            return Err(Problem::new(format!("`{}` is there already", path.display())).or_help(help).into());
+        }
+        (Some(mapping), Some(path)) => write_whole(path, mapping.as_bytes())?,
+        (Some(mapping), None) if telling.map.is_none() => {
+            output.print(&json!({ "event": "mapping", "toml": mapping }), &mapping)
+        }
+        _ => {}
+    }
+    Ok((playable, Arc::new(told)))
+}

@@ -1,0 +1,201 @@
+//! Makes what was asked for of a run that is over: a film, its subtitles, its shot log and a storyboard.
+
+mod doings;
+mod logs;
+mod sink;
+mod storyboard;
+
+use std::path::Path;
+use std::sync::Arc;
+
+use indicatif::{ProgressBar, ProgressStyle};
+use serde_json::{Value, json};
+use sink::Sink;
+pub(crate) use sink::write_png;
+use storm_protocol::{Frame, Showing};
+use storm_runtime::{Edition, Presenter, Session};
+use storm_viewer::{Angle, Exposure, Photographer, Picture, Reel};
+use storm_world::{Problem, TICKS_PER_SECOND};
+use storyboard::Storyboard;
+
+use crate::Failure;
+use crate::arguments::Filming;
+use crate::files::{require_place, write_whole};
+use crate::output::{Output, clock};
+
+/// Why a run failed stays on the screen for this long.
+const NOTICE_TICKS: u64 = 4 * TICKS_PER_SECOND as u64;
+/// An hour at the usual rate.
+const PICTURES_AT_MOST: usize = 86_400;
+
+pub(crate) struct Order<'a> {
+    film: Option<(&'a Path, sink::Format)>,
+    filming: &'a Filming,
+    size: [u32; 2],
+    rate: u32,
+}
+
+pub(crate) struct Credits<'a> {
+    pub(crate) title: &'a str,
+    /// Why the run failed.
+    pub(crate) notice: Option<&'a str>,
+    /// If the run is one story: its partial order, as SVG.
+    pub(crate) graph: Option<&'a dyn Fn() -> String>,
+}
+
+/// Whether a picture has its step's caption.
+fn captioned(exposure: &Exposure) -> Option<&Showing> {
+    exposure.showing.as_deref().filter(|own| own.from as f64 <= exposure.tick && own.is_due(exposure.tick))
+}
+
+impl<'a> Order<'a> {
+    /// Finds out before anything is performed that it could not be filmed.
+    pub(crate) fn new(film: Option<&'a Path>, filming: &'a Filming) -> Result<Self, Failure> {
+        let film: Option<(&Path, sink::Format)> =
+            film.map(|path| sink::Format::of(path).map(|format| (path, format))).transpose()?;
+        filming.shots.iter().try_for_each(|path| require_place(path))?;
+        filming.stills.iter().try_for_each(|folder| sink::require_folder(folder))?;
+        let is_gif: bool = matches!(film, Some((_, sink::Format::Gif)));
+        let size: [u32; 2] = filming.picture.size.unwrap_or(if is_gif { [640, 360] } else { [1280, 720] });
+        Ok(Self { film, filming, size, rate: filming.rate.unwrap_or(if is_gif { 10 } else { 24 }) })
+    }
+
+    fn draws(&self) -> bool {
+        self.film.is_some() || self.filming.stills.is_some()
+    }
+
+    fn angle(&self, presenter: &Presenter) -> Result<Option<Angle>, Problem> {
+        self.filming.picture.camera.as_ref().map(|_| self.filming.picture.angle(&presenter.stage)).transpose()
+    }
+
+    pub(crate) fn check_camera(&self, session: &Session<'_>) -> Result<(), Failure> {
+        if self.draws() || self.filming.shots.is_some() {
+            let presenter: &Presenter = session.edition().presenter();
+            self.angle(presenter)?;
+            presenter.faults.is_empty().then_some(()).ok_or_else(|| presenter.faults.clone())?;
+        }
+        Ok(self.draws().then(storm_viewer::Quality::of_adapter).transpose().map(drop)?)
+    }
+
+    /// Gives more keys for the `end` event.
+    pub(crate) fn fulfil(
+        &self,
+        session: &mut Session<'_>,
+        credits: Credits<'_>,
+        output: &Output,
+    ) -> Result<Value, Failure> {
+        if !self.draws() && self.filming.shots.is_none() {
+            return Ok(Value::Null);
+        }
+        let ended: u64 = session.world().tick();
+        (0..NOTICE_TICKS).filter(|_| credits.notice.is_some()).for_each(|_| _ = session.idle());
+        let (session, edition): (&Session<'_>, Arc<Edition>) = (session, session.edition().clone());
+        let (presenter, last): (&Presenter, u64) = (edition.presenter(), session.world().tick());
+        let told: Vec<Showing> = session.showings();
+        // The facts of a story's starting state are made one by one, before its film begins.
+        let opening: u64 = told
+            .first()
+            .filter(|_| credits.graph.is_some())
+            .map_or(0, |first| first.from.saturating_sub(TICKS_PER_SECOND.into()));
+        let first: u64 = self.filming.from.unwrap_or(opening);
+        if first > last {
+            return Err(Problem::new(format!("--from is past the end of the run, at {}", clock(last))).into());
+        }
+        let frames = || -> Box<dyn Iterator<Item = Frame>> {
+            Box::new(session.recent(last - first).map(|world| presenter.frame(&world)))
+        };
+        let reel: Reel<'_> = Reel {
+            stage: presenter.stage.clone(),
+            showings: if told.is_empty() { doings::find(&presenter.stage, frames()) } else { told },
+            frames: &frames,
+            ticks: first..last,
+            rate: self.rate,
+            aspect: self.size[0] as f32 / self.size[1] as f32,
+            angle: self.angle(presenter)?,
+        };
+        if reel.pictures() > PICTURES_AT_MOST {
+            let problem: Problem = Problem::new(format!(
+                "a film can have {PICTURES_AT_MOST} frames at most, and this has {}",
+                reel.pictures()
+            ));
+            return Err(problem.or_help("lower `--rate`, or film a part with `--from` or `--for`").into());
+        }
+        let exposures: Vec<Exposure> = reel.edit();
+        self.filming
+            .shots
+            .iter()
+            .try_for_each(|path| write_whole(path, logs::shots(&reel, &exposures).as_bytes()))?;
+        if self.draws() {
+            self.shoot(&reel, &exposures, (&credits, ended))?;
+        }
+        let shots: usize = exposures.last().map_or(0, |last| last.shot);
+        let mut details: Value = json!({ "frames": exposures.len(), "shots": shots, "rate": self.rate });
+        if let Some((path, format)) = &self.film {
+            let subtitles = format.subtitles(path);
+            write_whole(
+                &subtitles,
+                logs::subtitles(&reel, &exposures, credits.notice.map(|text| (text, ended))).as_bytes(),
+            )?;
+            (details["film"], details["subtitles"]) =
+                (json!(path.to_string_lossy()), json!(subtitles.to_string_lossy()));
+            output.text(&format!(
+                "Wrote {}: {} in {shots} shots, and {}.",
+                path.display(),
+                clock(last - first),
+                subtitles.display()
+            ));
+        }
+        self.filming
+            .stills
+            .iter()
+            .for_each(|folder| output.text(&format!("Wrote {}.", folder.join(storyboard::PAGE).display())));
+        Ok(details)
+    }
+
+    fn shoot(
+        &self,
+        reel: &Reel<'_>,
+        exposures: &[Exposure],
+        (credits, ended): (&Credits<'_>, u64),
+    ) -> Result<(), Failure> {
+        let mut photographer: Photographer =
+            Photographer::new(reel.stage.clone(), self.size, self.filming.picture.quality())?;
+        let mut sink: Option<Sink> = self
+            .film
+            .as_ref()
+            .map(|(path, format)| Sink::open(path, format, self.size, self.rate))
+            .transpose()?;
+        let mut board: Option<Storyboard<'_>> = self
+            .filming
+            .stills
+            .as_deref()
+            .map(|folder| Storyboard::new(folder, reel, exposures))
+            .transpose()?;
+        let style = ProgressStyle::with_template("filming {bar:36} {pos}/{len} frames, {eta} to go");
+        let bar: ProgressBar = ProgressBar::new(exposures.len() as u64)
+            .with_style(style.unwrap_or(ProgressStyle::default_bar()));
+        reel.play(|number, frames, tick| -> Result<(), Failure> {
+            photographer.show_between(frames, tick);
+            let exposure: &Exposure = &exposures[number];
+            if sink.is_some() || board.as_ref().is_some_and(|board| board.wants(number)) {
+                let notice: Option<&str> = credits.notice.filter(|_| tick >= ended as f64);
+                let titles = (!self.filming.no_captions).then_some((captioned(exposure), notice));
+                let picture: Picture = photographer.film(exposure, reel.angle, titles)?;
+                board.iter().try_for_each(|board| board.take(number, &picture))?;
+                sink.iter_mut().try_for_each(|sink| sink.add(picture.clone()))?;
+            }
+            bar.inc(1);
+            // Where nobody sees a bar, as in a log, it tells of each tenth.
+            if bar.is_hidden()
+                && sink.is_some()
+                && (number + 1) * 10 / exposures.len() > number * 10 / exposures.len()
+            {
+                tracing::info!("filmed {} of {} frames", number + 1, exposures.len());
+            }
+            Ok(())
+        })?;
+        bar.finish_and_clear();
+        board.take().map(|board| board.finish(credits)).transpose()?;
+        Ok(sink.map_or(Ok(()), Sink::finish)?)
+    }
+}

@@ -1,0 +1,100 @@
+//! A still of each step, and the page that shows them.
+
+use std::collections::BTreeMap;
+use std::fmt::Write;
+use std::path::Path;
+
+use storm_protocol::Showing;
+use storm_viewer::{Exposure, Picture, Reel};
+use storm_world::Problem;
+
+use super::Credits;
+use super::sink::{prepare_folder, write_png};
+use crate::files::write_whole;
+use crate::output::clock;
+use crate::output::graph::escaped;
+
+pub(super) const PAGE: &str = "index.html";
+const SIGNATURE: &str = r#"<meta name="generator" content="Storm">"#;
+/// A still is from so many ticks before its step finishes, when the deed is being done.
+const BEFORE_THE_END: f64 = 20.0;
+const STYLE: &str = "body { margin: 2rem auto; padding: 0 1rem; max-width: 82rem; font: 16px/1.4 sans-serif; color: #1d2730; background: #f6f4ef }
+main { display: grid; grid-template-columns: repeat(auto-fill, minmax(18rem, 1fr)); gap: 1.2rem }
+figure { margin: 0; background: #fff; border-radius: 6px; overflow: hidden; box-shadow: 0 1px 3px #0003 }
+img { display: block; width: 100% }
+figcaption { padding: .5rem .7rem; overflow-wrap: anywhere }
+small { display: block; color: #66727d }
+.failure { padding: .7rem 1rem; border-left: 4px solid #c0392b; background: #ffe9e5 }
+.order { overflow-x: auto; background: #fff; border-radius: 6px }";
+
+pub(super) struct Storyboard<'a> {
+    folder: &'a Path,
+    /// By picture.
+    stills: BTreeMap<usize, (&'a Showing, &'a Exposure)>,
+}
+
+fn file_name(showing: &Showing) -> String {
+    format!("step_{:03}.png", showing.step)
+}
+
+impl<'a> Storyboard<'a> {
+    pub(super) fn new(
+        folder: &'a Path,
+        reel: &'a Reel<'_>,
+        exposures: &'a [Exposure],
+    ) -> Result<Self, Problem> {
+        let page = folder.join(PAGE);
+        if std::fs::read(&page).is_ok_and(|earlier| !String::from_utf8_lossy(&earlier).contains(SIGNATURE)) {
+            return Err(Problem::new(format!(
+                "`{}` is there already, and is not a storyboard",
+                page.display()
+            ))
+            .or_help("choose another folder"));
+        }
+        prepare_folder(folder, "step_")?;
+        let still = |showing: &'a Showing| {
+            let own = exposures.iter().enumerate().filter(|(_, own)| own.showing.as_deref() == Some(showing));
+            let (number, exposure) =
+                own.min_by_key(|(_, own)| (own.tick + BEFORE_THE_END - showing.until as f64).abs() as u64)?;
+            Some((number, (showing, exposure)))
+        };
+        Ok(Self { folder, stills: reel.showings.iter().filter_map(still).collect() })
+    }
+
+    pub(super) fn wants(&self, picture: usize) -> bool {
+        self.stills.contains_key(&picture)
+    }
+
+    pub(super) fn take(&self, number: usize, picture: &Picture) -> Result<(), Problem> {
+        self.stills
+            .get(&number)
+            .map_or(Ok(()), |(showing, _)| write_png(&self.folder.join(file_name(showing)), picture))
+    }
+
+    pub(super) fn finish(self, credits: &Credits<'_>) -> Result<(), Problem> {
+        let title: String = escaped(credits.title);
+        let mut page: String = format!(
+            "<!doctype html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n{SIGNATURE}\n<meta name=\"viewport\" content=\"width=device-width\">\n\
+             <title>{title}</title>\n<style>\n{STYLE}\n</style>\n<h1>{title}</h1>\n<main>\n"
+        );
+        for (showing, exposure) in self.stills.values() {
+            let (file, caption): (String, String) = (file_name(showing), escaped(&showing.caption));
+            _ = writeln!(
+                page,
+                r#"<figure><a href="{file}"><img src="{file}" alt="{caption}"></a><figcaption><b>{}.</b> {caption}<small>{} to {}, {} shot</small></figcaption></figure>"#,
+                showing.step,
+                clock(showing.from),
+                clock(showing.until),
+                exposure.kind.trim_end_matches("-shot")
+            );
+        }
+        page += "</main>\n";
+        page.extend(credits.notice.map(|notice| format!("<p class=\"failure\">{}</p>\n", escaped(notice))));
+        page.extend(
+            credits
+                .graph
+                .map(|graph| format!("<h2>The order</h2>\n<div class=\"order\">{}</div>\n", graph())),
+        );
+        write_whole(&self.folder.join(PAGE), (page + "</html>\n").as_bytes())
+    }
+}

@@ -1,0 +1,117 @@
+//! A story's partial order, as an SVG drawing.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fmt::Write;
+
+use storm_story::Story;
+
+/// In pixels: a step's box, and the room that it has.
+const BOX: [usize; 2] = [236, 48];
+const CELL: [usize; 2] = [256, 76];
+const CHARACTERS: usize = 33;
+const TINTS: [&str; 8] =
+    ["#dbe9f8", "#fbe6cc", "#dcf0dc", "#f3dcef", "#faf3c8", "#d8f0ee", "#e6e0f6", "#ece4da"];
+
+/// For HTML and XML alike.
+pub(crate) fn escaped(text: &str) -> String {
+    let plain: String = text.replace(char::is_control, " ");
+    plain.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;")
+}
+
+/// Each step's predecessors, without those that come before another of them.
+fn direct_predecessors(story: &Story) -> Vec<Vec<usize>> {
+    let direct = |step: &storm_story::Step| {
+        let earliest: usize = step.after.first().copied().unwrap_or(0);
+        let (mut open, mut implied): (Vec<usize>, BTreeSet<usize>) =
+            (step.after.iter().copied().collect(), BTreeSet::new());
+        while let Some(next) = open.pop() {
+            open.extend(story.steps[next].after.range(earliest..).filter(|own| implied.insert(**own)));
+        }
+        step.after.difference(&implied).copied().collect()
+    };
+    story.steps.iter().map(direct).collect()
+}
+
+/// Time runs down, and each agent has a tint. `captions` are by number; a step with none was not performed.
+pub(crate) fn draw(story: &Story, captions: &BTreeMap<usize, String>, failed: Option<usize>) -> String {
+    let (before, mut taken): (Vec<Vec<usize>>, BTreeSet<[usize; 2]>) =
+        (direct_predecessors(story), BTreeSet::new());
+    let (mut cells, mut agents): (Vec<[usize; 2]>, Vec<_>) = Default::default();
+    let (mut arrows, mut boxes): (String, String) = Default::default();
+    for (step, before) in story.steps.iter().zip(&before) {
+        let row: usize = before.iter().map(|own| cells[*own][1] + 1).max().unwrap_or(0);
+        let own_thread =
+            before.iter().max_by_key(|own| (story.steps[**own].agent == step.agent, cells[**own][1]));
+        let wanted: usize = own_thread.map_or(0, |own| cells[*own][0]);
+        let column: usize = (wanted..).find(|column| !taken.contains(&[*column, row])).unwrap_or(wanted);
+        let corner = |[column, row]: [usize; 2]| [12 + column * CELL[0], 12 + row * CELL[1]];
+        let [x, y]: [usize; 2] = corner([column, row]);
+        for [from_x, from_y] in before.iter().map(|own| corner(cells[*own])) {
+            // One that skips rows goes down beside the boxes, and not through them.
+            let side: usize = from_x + BOX[0] + 10;
+            let (start, end): ([usize; 2], [usize; 2]) =
+                ([from_x + BOX[0] / 2, from_y + BOX[1]], [x + BOX[0] / 2, y - 1]);
+            let detour: String =
+                if y > from_y + CELL[1] { format!("H{side} V{} ", y - 16) } else { String::new() };
+            _ = writeln!(
+                arrows,
+                r#"<path d="M{} {} v12 {detour}H{} V{}"/>"#,
+                start[0], start[1], end[0], end[1]
+            );
+        }
+        cells.push([column, row]);
+        taken.insert([column, row]);
+        agents.extend((!agents.contains(&step.agent)).then_some(step.agent));
+        let tint: &str = TINTS[agents.iter().position(|own| *own == step.agent).unwrap_or(0) % TINTS.len()];
+        let caption: Option<&String> = captions.get(&step.number());
+        let (fill, stroke): (&str, &str) = match (failed == Some(step.number()), caption) {
+            (true, _) => ("#ffd9d4", "#c0392b"),
+            (_, Some(_)) => (tint, "#7b8794"),
+            (_, None) => ("#ffffff", "#c5ccd3"),
+        };
+        let text: String = format!("{}. {}", step.number(), caption.map_or(step.label(), String::as_str));
+        let wrapped: Vec<String> =
+            text.split_whitespace().fold(Vec::new(), |mut lines: Vec<String>, word| {
+                match lines.last_mut().filter(|line| line.chars().count() + word.chars().count() < CHARACTERS)
+                {
+                    Some(line) => *line += &format!(" {word}"),
+                    None => lines.push(word.chars().take(CHARACTERS).collect()),
+                }
+                lines
+            });
+        _ = write!(
+            boxes,
+            r#"<g><title>{}</title><rect x="{x}" y="{y}" width="{}" height="{}" rx="6" fill="{fill}" stroke="{stroke}"/>"#,
+            escaped(step.label()),
+            BOX[0],
+            BOX[1]
+        );
+        for (line, words) in wrapped.iter().take(2).enumerate() {
+            let (top, more): (usize, &str) = (
+                if wrapped.len() == 1 { 29 } else { 20 },
+                if line == 1 && wrapped.len() > 2 { "…" } else { "" },
+            );
+            _ = write!(
+                boxes,
+                r#"<text x="{}" y="{}">{}{more}</text>"#,
+                x + 8,
+                y + top + 17 * line,
+                escaped(words)
+            );
+        }
+        boxes += "</g>\n";
+    }
+    let [width, height]: [usize; 2] =
+        [0, 1].map(|axis| 8 + (cells.iter().map(|cell| cell[axis]).max().unwrap_or(0) + 1) * CELL[axis]);
+    format!(
+        r##"<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" viewBox="0 0 {width} {height}" font-family="sans-serif" font-size="12.5">
+<title>{}</title>
+<rect width="100%" height="100%" fill="#fff"/>
+<marker id="tip" viewBox="0 0 8 8" refX="7" refY="4" markerWidth="6" markerHeight="6" orient="auto"><path d="M0 0L8 4L0 8z" fill="#56626e"/></marker>
+<g fill="none" stroke="#56626e" stroke-width="1.2" stroke-linejoin="round" marker-end="url(#tip)">
+{arrows}</g>
+{boxes}</svg>
+"##,
+        escaped(&story.title)
+    )
+}

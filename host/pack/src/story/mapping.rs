@@ -1,0 +1,156 @@
+//! A mapping file.
+
+use storm_story::{Call, Lexicon, Mapping, Meaning, Recipe, Task, Troupe};
+use storm_world::Problem;
+
+use crate::Diagnostic;
+use crate::tree::{Item, Log, Text, Toml};
+
+const GESTURES: [&str; 10] =
+    ["talk", "point", "wave", "offer", "reach", "inspect", "aim", "crouch", "strike", "none"];
+
+/// With where its names were written, for checking them once the world is known.
+#[derive(Default)]
+pub(super) struct MapFile {
+    pub(super) mapping: Mapping,
+    objects: Vec<[Text; 2]>,
+    /// The keys of actions and predicates.
+    keys: Vec<Text>,
+    /// Each with whether it is only the name of an action.
+    lines: Vec<(Text, bool)>,
+}
+
+/// `travel ?who ?from ?to`
+fn pattern(key: &Text) -> Result<(String, Vec<String>), Diagnostic> {
+    let call: Call = Call::read(&key.value, 0..key.value.len()).map_err(|problem| key.report(problem))?;
+    match call.arguments.iter().find(|word| !word.text.starts_with('?')) {
+        Some(word) => Err(key.report(
+            Problem::new(format!("a variable starts with `?`, and `{}` does not", word.text))
+                .at(word.span.clone()),
+        )),
+        None => Ok((call.action.key(), call.arguments.iter().map(|word| word.key()).collect())),
+    }
+}
+
+fn bound(item: &Item, variables: &[String]) -> Result<Text, Diagnostic> {
+    let text: Text = item.text()?;
+    match Mapping::stray_variable(&text.value, variables) {
+        Some((start, name)) => {
+            let problem: Problem = Problem::unknown("variable", name, variables)
+                .or_help("the key lists them: `\"travel ?who ?to\" = …`");
+            Err(text.report(problem.at(start..start + name.len())))
+        }
+        None => Ok(text),
+    }
+}
+
+impl MapFile {
+    pub(super) fn read(root: &Item, log: &mut Log) -> Self {
+        log.allow_only(root, &["format", "objects", "actions", "predicates"]);
+        let mut file: Self = Self::default();
+        for (key, item) in log.entries(root, "objects") {
+            let Some(value) = log.keep(item.text()) else { continue };
+            if file.mapping.objects.insert(key.value.to_lowercase(), value.value.clone()).is_some() {
+                log.0.push(
+                    key.report(Problem::new(format!("`{}` is mapped twice: case does not count", key.value))),
+                );
+            }
+            file.objects.push([key.clone(), value]);
+        }
+        for (key, item) in log.entries(root, "predicates") {
+            let Some((name, variables)) = log.keep(pattern(key)) else { continue };
+            let meaning: Option<Meaning> =
+                log.keep(bound(item, &variables)).map(|text| Meaning { variables, text: text.value });
+            file.mapping.predicates.extend(meaning.map(|meaning| (name, meaning)));
+            file.keys.push(key.clone());
+        }
+        for (key, item) in log.entries(root, "actions") {
+            let Some((name, variables)) = log.keep(pattern(key)) else { continue };
+            let recipe: Recipe = file.recipe(item, variables, log);
+            if file.mapping.actions.insert(name.clone(), recipe).is_some() {
+                log.0.push(key.report(Problem::new(format!("`{name}` is mapped twice"))));
+            }
+            file.keys.push(key.clone());
+        }
+        file
+    }
+
+    fn recipe(&mut self, item: &Item, variables: Vec<String>, log: &mut Log) -> Recipe {
+        let lines: Option<&Item> = if let Toml::Table(_) = item.value {
+            log.allow_only(item, &["do", "agent", "target", "gesture", "caption"]);
+            item.get("do")
+        } else {
+            Some(item)
+        };
+        let lines: Option<Vec<Text>> = lines
+            .map(|all| all.items().iter().filter_map(|line| log.keep(bound(line, &variables))).collect());
+        self.lines.extend(
+            lines
+                .iter()
+                .flatten()
+                .map(|line| (line.clone(), variables.is_empty() && !line.value.contains([' ', '(']))),
+        );
+        let [agent, target, caption] = ["agent", "target", "caption"]
+            .map(|key| log.read(item, key, |own| bound(own, &variables)).map(|text| text.value));
+        let gesture =
+            |own: &Item| crate::tree::named("gesture", &own.text()?, &GESTURES.map(|name| (name, name)));
+        Recipe {
+            lines: lines.map(|lines| lines.into_iter().map(|line| line.value).collect()),
+            gesture: log.read(item, "gesture", gesture).map(str::to_owned),
+            variables: Some(variables).filter(|own| !own.is_empty()),
+            agent,
+            target,
+            caption,
+        }
+    }
+
+    /// What is mapped to must be in the world.
+    pub(super) fn check_world(&self, troupe: Troupe<'_>, has_objects: bool, log: &mut Log) {
+        for [_, value] in self.objects.iter().filter(|_| has_objects) {
+            log.keep(troupe.find_object(&value.value).map_err(|problem| value.report(problem)));
+        }
+        for (line, is_bare) in self.lines.iter().filter(|(line, _)| !line.value.starts_with("make ")) {
+            let check = || {
+                let call: Call = Call::read(&line.value, 0..line.value.len())?;
+                let action = troupe.actions.find(troupe.content, troupe.content.pack, &call.action.text);
+                let parameters = &troupe.actions.0
+                    [action.map_err(|problem| problem.at(call.action.span.clone()))?]
+                .parameters;
+                let mut literals = call.arguments.iter().zip(parameters).filter(|(word, (_, kind))| {
+                    has_objects && !word.text.starts_with('?') && !matches!(kind, storm_story::Kind::Text)
+                });
+                literals.try_for_each(|(word, _)| {
+                    troupe.find_object(&word.text).map(drop).map_err(|problem| problem.at(word.span.clone()))
+                })?;
+                if *is_bare {
+                    Ok(())
+                } else {
+                    call.require_count(&parameters.iter().map(|(own, _)| own.as_str()).collect::<Vec<&str>>())
+                }
+            };
+            log.keep(check().map_err(|problem| line.report(problem)));
+        }
+    }
+
+    /// What is mapped from must be in the domain or the problem, and each object must have a type that can be staged.
+    pub(super) fn check_staged(&self, task: &Task, cast: &[String], lexicon: &Lexicon, log: &mut Log) {
+        for [key, value] in &self.objects {
+            if !cast.contains(&key.value.to_lowercase()) {
+                log.0.push(key.report(Problem::unknown("object", &key.value, cast)));
+            } else if lexicon.type_names().all(|own| own != value.value) {
+                let problem: Problem = Problem::unknown("type", &value.value, lexicon.type_names());
+                log.0.push(
+                    value.report(problem.or_help("with no `--world`, each object is mapped to a type")),
+                );
+            }
+        }
+        for (key, (name, _)) in self
+            .keys
+            .iter()
+            .filter_map(|key| Some((key, pattern(key).ok()?)))
+            .filter(|(_, (name, _))| !task.mentions(name))
+        {
+            log.0.push(key.report(Problem::new(format!("the domain has no `{name}`"))));
+        }
+    }
+}

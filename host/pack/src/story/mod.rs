@@ -1,0 +1,225 @@
+//! Stories: their files, and the actions that worlds offer them.
+
+mod actions;
+mod mapping;
+mod script;
+
+use std::path::Path;
+use std::sync::Arc;
+
+pub(crate) use actions::actions;
+use mapping::MapFile;
+use storm_story::{Checked, Draft, Lexicon, Notes, Plan, Staging, Story, Task};
+use storm_world::{Decree, Problem, Scope};
+
+use crate::layout::{STORIES, enclosing_pack};
+use crate::tree::{Item, Log, Text};
+use crate::{Diagnostic, Location, Origin, Scenario, SourceFile, Sources, Store, document};
+
+const LEXICON: &str = "drama/staging/words.toml";
+const USUAL_WORLD: &str = "western";
+
+/// The files of one story.
+#[derive(Clone, Debug)]
+pub struct Telling {
+    pub script: Location,
+    pub map: Option<Location>,
+    pub state: Option<Location>,
+    /// A domain and a problem.
+    pub pddl: Option<[Location; 2]>,
+}
+
+/// A story's files, read and not yet held against a world.
+pub struct Manuscript {
+    file: Arc<SourceFile>,
+    title: Option<String>,
+    plan: Plan,
+    notes: Vec<Notes>,
+    map: MapFile,
+    state: Vec<Text>,
+    logic: Option<(Task, Checked)>,
+}
+
+/// A story that its scenario can perform.
+pub struct Told {
+    pub file: Arc<SourceFile>,
+    draft: Draft,
+}
+
+fn locate(file: &Arc<SourceFile>, problems: Vec<Problem>) -> Vec<Diagnostic> {
+    let located = |problem: Problem| match problem.span.clone() {
+        span if span.is_empty() => problem.into(),
+        span => Origin { file: file.clone(), span }.report(problem),
+    };
+    let mut diagnostics: Vec<Diagnostic> = problems.into_iter().map(located).collect();
+    Diagnostic::tidy(&mut diagnostics);
+    diagnostics
+}
+
+fn is_toml(file: &SourceFile) -> bool {
+    let mut lines = file.text.lines().map(str::trim_start);
+    let is_ours = |line: &str| {
+        line.trim_start_matches('[')
+            .strip_prefix("steps")
+            .is_some_and(|rest| rest.trim_start().starts_with(['=', ']', '.']))
+    };
+    file.name.to_lowercase().ends_with(".toml") || lines.any(is_ours)
+}
+
+fn lexicon(log: &mut Log) -> Option<Lexicon> {
+    let root: Item =
+        document::parse(&log.keep(Sources::default().read_text(&Location::built_in(LEXICON), None))?, log)?;
+    let mut list = |key: &str| -> Vec<(String, Vec<String>)> {
+        let words =
+            |item: &Item| Some(item.text().ok()?.value.split_whitespace().map(str::to_owned).collect());
+        log.entries(&root, key)
+            .iter()
+            .filter_map(|(meaning, item)| Some((meaning.value.clone(), words(item)?)))
+            .collect()
+    };
+    Some(Lexicon {
+        places: list("places"),
+        people: list("people"),
+        animals: list("animals"),
+        vehicles: list("vehicles"),
+        props: list("props"),
+        whereabouts: list("whereabouts"),
+        states: list("states"),
+        gestures: list("gestures"),
+        grammar: list("grammar"),
+    })
+}
+
+impl Telling {
+    /// A file, or a built-in one such as `western/holdup`.
+    pub fn find(name: &Path) -> Location {
+        let text: String = name.to_string_lossy().replace('\\', "/");
+        let inner: String = text.replacen('/', &format!("/{STORIES}/"), 1);
+        let built_in = [&text, &inner]
+            .into_iter()
+            .flat_map(|own| [own.clone(), format!("{own}.toml")])
+            .map(|own| Location::built_in(&own));
+        let on_disk: Location = Location::Disk(name.to_owned());
+        [on_disk.clone()].into_iter().chain(built_in).find(Location::is_file).unwrap_or(on_disk)
+    }
+
+    /// The pack whose `stories` it is among, or else the usual one.
+    pub fn usual_world(&self) -> Location {
+        enclosing_pack(&self.script).unwrap_or_else(|| Location::built_in(USUAL_WORLD))
+    }
+
+    pub fn files(&self) -> impl Iterator<Item = &Location> {
+        [&self.script].into_iter().chain(&self.map).chain(&self.state).chain(self.pddl.iter().flatten())
+    }
+}
+
+impl Manuscript {
+    pub fn read(telling: &Telling) -> Result<Self, Vec<Diagnostic>> {
+        let text = |file: &Location| Sources::default().read_text(file, None).map_err(|fault| vec![fault]);
+        let (file, mut log): (Arc<SourceFile>, Log) = (text(&telling.script)?, Log::default());
+        let root: Option<Item> = is_toml(&file).then(|| document::parse(&file, &mut log)).flatten();
+        let (plan, notes): (Plan, Vec<Notes>) = match &root {
+            Some(root) => script::read(root, &mut log),
+            None if is_toml(&file) => Default::default(),
+            None => (Plan::read(&file.text).map_err(|problem| locate(&file, vec![problem]))?, Vec::new()),
+        };
+        let table = |file: &Option<Location>, log: &mut Log| -> Result<Option<Item>, Vec<Diagnostic>> {
+            Ok(file.as_ref().map(text).transpose()?.and_then(|own| document::parse(&own, log)))
+        };
+        let map: MapFile =
+            table(&telling.map, &mut log)?.map(|root| MapFile::read(&root, &mut log)).unwrap_or_default();
+        let state: Option<Item> = table(&telling.state, &mut log)?;
+        state.iter().for_each(|root| log.allow_only(root, &["format", "facts"]));
+        let state: Vec<Text> = state.map(|root| log.texts(&root, "facts")).unwrap_or_default();
+        let title: Option<String> = root.and_then(|root| log.string(&root, "title"));
+        if plan.steps.is_empty() && telling.pddl.is_none() && log.0.is_empty() {
+            log.0.push(Problem::new(format!("`{}` has no steps", file.name)).into());
+        }
+        if !log.0.is_empty() {
+            return Err(log.0);
+        }
+        let mut logic: Option<(Task, Checked)> = None;
+        if let Some([domain, problem]) = &telling.pddl {
+            let (domain, problem): (Arc<SourceFile>, Arc<SourceFile>) = (text(domain)?, text(problem)?);
+            let task: Task = Task::read_domain(&domain.text).map_err(|fault| locate(&domain, vec![fault]))?;
+            let task: Task =
+                task.read_problem(&problem.text).map_err(|fault| locate(&problem, vec![fault]))?;
+            let checked: Checked = task.check(&plan).map_err(|faults| locate(&file, faults))?;
+            logic = Some((task, checked));
+        }
+        Ok(Self { file, title, plan, notes, map, state, logic })
+    }
+
+    /// For one with PDDL: a scenario built for it, and the mapping that was guessed.
+    pub fn stage(&self) -> Result<(Location, String, Draft), Vec<Diagnostic>> {
+        let mut log: Log = Log::default();
+        let (Some((task, checked)), Some(lexicon)) = (&self.logic, lexicon(&mut log)) else {
+            return Err(log.0);
+        };
+        let staging: Staging = Staging::new((task, &self.plan, checked), &self.map.mapping, &lexicon)
+            .map_err(|faults| locate(&self.file, faults))?;
+        self.map.check_staged(task, &staging.cast, &lexicon, &mut log);
+        let name: String = "staged.toml".to_owned();
+        let world: Location =
+            Location::Stored(Store::Generated(Arc::new((name.clone(), staging.world))), name);
+        if log.0.is_empty() { Ok((world, staging.mapping, staging.draft)) } else { Err(log.0) }
+    }
+
+    /// `staged` is the draft that came with the scenario, if that was built for it.
+    pub fn tell(&self, scenario: &Scenario, staged: Option<Draft>) -> Result<Told, Vec<Diagnostic>> {
+        let (mut log, is_staged): (Log, bool) = (Log::default(), staged.is_some());
+        self.map.check_world(scenario.troupe(), !is_staged, &mut log);
+        let facts: Vec<String> =
+            self.state.iter().filter_map(|fact| log.keep(self.fact(fact, scenario, is_staged))).collect();
+        if !log.0.is_empty() {
+            return Err(log.0);
+        }
+        let known =
+            |name: &str| Some(scenario.content.spec(scenario.troupe().find_object(name).ok()?)?.name.clone());
+        let draft: Result<Draft, Vec<Problem>> = match (staged, &self.logic) {
+            (Some(draft), _) => Ok(draft),
+            (None, Some((task, checked))) => {
+                Draft::of_task((task, &self.plan, checked), &self.map.mapping, known)
+            }
+            (None, None) => Draft::of_plan(&self.plan, &self.notes, &self.map.mapping),
+        };
+        let mut draft: Draft = draft.map_err(|faults| locate(&self.file, faults))?;
+        draft.opening.extend(facts);
+        let stem = || Location::Disk(self.file.name.clone().into()).stem();
+        draft.title =
+            self.title.clone().or(Some(draft.title).filter(|own| !own.is_empty())).unwrap_or_else(stem);
+        let told: Told = Told { file: self.file.clone(), draft };
+        told.bind(scenario).map(|_| told)
+    }
+
+    /// One of the starting state's, in the world's names.
+    fn fact(&self, fact: &Text, scenario: &Scenario, is_staged: bool) -> Result<String, Diagnostic> {
+        let is_part = |next: char| next.is_alphanumeric() || matches!(next, '_' | '-');
+        let (mut renamed, mut rest): (String, &str) = (String::new(), &fact.value);
+        while let Some(first) = rest.chars().next() {
+            let (word, later) =
+                rest.split_at(rest.find(|next| !is_part(next)).unwrap_or(rest.len()).max(first.len_utf8()));
+            let is_object: bool =
+                !is_staged && !renamed.ends_with(['.', '`', '\'', '"']) && !later.starts_with('(');
+            let own: Option<&String> =
+                self.map.mapping.objects.get(&word.to_lowercase()).filter(|_| is_object);
+            renamed += &own.map_or(word.to_owned(), |own| format!("`{own}`"));
+            rest = later;
+        }
+        let whole = |problem: Problem| if renamed == fact.value { problem } else { problem.at(0..0) };
+        Decree::compile(&renamed, &Scope::of_scenario(&scenario.content))
+            .map_err(|problem| fact.report(whole(problem)))?;
+        Ok(renamed)
+    }
+}
+
+impl Told {
+    /// It is bound again whenever the scenario has been reloaded.
+    pub fn bind(&self, scenario: &Scenario) -> Result<Story, Vec<Diagnostic>> {
+        Story::bind(&self.draft, scenario.troupe()).map_err(|faults| locate(&self.file, faults))
+    }
+
+    pub fn origin(&self, span: std::ops::Range<usize>) -> Origin {
+        Origin { file: self.file.clone(), span }
+    }
+}

@@ -1,0 +1,63 @@
+//! A story in TOML.
+
+use storm_story::{Call, Notes, Ordering, Plan};
+use storm_world::Problem;
+
+use crate::Diagnostic;
+use crate::tree::{Item, Log, Text, Toml};
+
+/// With spans that count from the start of the file.
+fn call(item: &Item) -> Result<Call, Diagnostic> {
+    let text: Text = item.text()?;
+    let mut call: Call =
+        Call::read(&text.value, 0..text.value.len()).map_err(|problem| text.report(problem))?;
+    let start: Option<usize> =
+        text.origin.text().find(&text.value).map(|start| text.origin.span.start + start);
+    for span in
+        call.arguments.iter_mut().chain([&mut call.action]).map(|word| &mut word.span).chain([&mut call.span])
+    {
+        *span = start.map_or(text.origin.span.clone(), |start| start + span.start..start + span.end);
+    }
+    Ok(call)
+}
+
+/// A list of steps is a sequence. A table of them has only the order that their `after`s give.
+pub(super) fn read(root: &Item, log: &mut Log) -> (Plan, Vec<Notes>) {
+    log.allow_only(root, &["format", "title", "about", "steps"]);
+    let Some(steps) = root.get("steps") else {
+        log.0.push(root.origin.report(Problem::new("a story needs `steps`")));
+        return Default::default();
+    };
+    let entries: Vec<(Option<&Text>, &Item)> = match &steps.value {
+        Toml::Table(entries) => entries.iter().map(|(id, item)| (Some(id), item)).collect(),
+        _ => steps.items().iter().map(|item| (None, item)).collect(),
+    };
+    let is_ordered: bool = steps.table().is_ok();
+    let ids = || entries.iter().filter_map(|(id, _)| Some(id.as_ref()?.value.as_str()));
+    let positions: std::collections::BTreeMap<&str, usize> = ids().zip(0..).collect();
+    let (mut plan, mut notes): (Plan, Vec<Notes>) =
+        (Plan { orderings: is_ordered.then(Vec::new), ..Plan::default() }, Vec::new());
+    for (after, (id, item)) in entries.iter().enumerate() {
+        if item.table().is_ok() {
+            log.allow_only(item, &["do", "caption", "after"][..2 + usize::from(is_ordered)]);
+        }
+        let lacking =
+            || item.origin.report(Problem::new("a step needs `do`, such as `do = \"walk ana saloon\"`"));
+        let line: Result<&Item, Diagnostic> =
+            if item.table().is_ok() { item.get("do").ok_or_else(lacking) } else { Ok(item) };
+        plan.steps.extend(log.keep(line.and_then(call)));
+        notes.push(Notes { id: id.map(|id| id.value.clone()), caption: log.string(item, "caption") });
+        for earlier in log.texts(item, "after").iter().filter(|_| is_ordered) {
+            let found = positions
+                .get(earlier.value.as_str())
+                .ok_or_else(|| earlier.report(Problem::unknown("step", &earlier.value, ids())));
+            let ordering = log.keep(found).map(|before| Ordering {
+                before: *before,
+                after,
+                span: earlier.origin.span.clone(),
+            });
+            plan.orderings.iter_mut().for_each(|all| all.extend(ordering.clone()));
+        }
+    }
+    (plan, notes)
+}

@@ -1,0 +1,190 @@
+//! The lines that perform a story, or make something true.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use storm_behavior::Wish;
+use storm_pack::{Diagnostic, Origin, Told};
+use storm_protocol::{Showing, ThingId};
+use storm_sim::Tick;
+use storm_story::{Direction, Manager, News, Progress, Step, Story};
+use storm_world::{Audience, Content, Decree, ObjectId, Value, World};
+
+use crate::script::quote;
+use crate::session::Halt;
+use crate::{Edition, Ending, Report, Session, StepTitle, spell_name};
+
+/// What the stories of a run have done. It has names, and so outlasts reloads.
+#[derive(Clone, Default)]
+pub(crate) struct Chronicle {
+    /// By the tick from which each holds.
+    progress: BTreeMap<u64, Progress>,
+    scenes: Vec<Scene>,
+}
+
+#[derive(Clone)]
+struct Scene {
+    number: usize,
+    caption: String,
+    agent: String,
+    target: Option<String>,
+    named: Vec<String>,
+    from: u64,
+    /// None while it runs.
+    until: Option<u64>,
+}
+
+impl Chronicle {
+    pub(crate) fn forget_after(&mut self, tick: u64) {
+        self.progress.split_off(&(tick + 1));
+        self.scenes.retain(|scene| scene.from <= tick);
+        self.scenes.iter_mut().for_each(|scene| _ = scene.until.take_if(|until| *until > tick));
+    }
+
+    /// Those that a camera may be on at some time from `first` to `last`. One that was cut short is left out.
+    pub(crate) fn showings(&self, content: &Content, first: u64, last: u64) -> Vec<Showing> {
+        let find = |name: &String| content.find(name).map(|object| ThingId(object.slot() as u32));
+        let showing = |scene: &Scene| {
+            let until: u64 = scene
+                .until
+                .filter(|until| first < until + Showing::LINGER && scene.from <= last + Showing::LEAD)?;
+            Some(Showing {
+                step: scene.number,
+                caption: scene.caption.clone(),
+                agent: find(&scene.agent)?,
+                target: scene.target.as_ref().and_then(find),
+                named: scene.named.iter().filter_map(find).collect(),
+                from: scene.from,
+                until,
+            })
+        };
+        self.scenes.iter().filter_map(showing).collect()
+    }
+
+    fn begin(&mut self, step: &Step, caption: String, world: &World) {
+        let name = |object: ObjectId| world.name(object);
+        let people = step
+            .agent
+            .into_iter()
+            .chain(step.target)
+            .filter(|own| step.named.is_empty() && world.is_humanoid(*own));
+        self.scenes.extend(step.agent.map(|agent| Scene {
+            number: step.number(),
+            caption,
+            agent: name(agent),
+            target: step.target.map(name),
+            named: step.named.iter().copied().chain(people).map(name).collect(),
+            from: world.tick(),
+            until: None,
+        }));
+    }
+
+    fn end(&mut self, number: usize, tick: u64) {
+        if let Some(scene) = self.scenes.iter_mut().rfind(|scene| scene.number == number) {
+            scene.until.get_or_insert(tick);
+        }
+    }
+}
+
+fn spell_wish(wish: &Wish, edition: &Edition, world: &World) -> String {
+    let argument = |(name, value): &(String, Value)| match value.as_object() {
+        Some(object) => format!(" {name}=`{}`", world.name(object)),
+        None => format!(" {name}={}", quote(value.as_text())),
+    };
+    let (tree, arguments): (&str, String) = (
+        &edition.scenario.repertoire.trees[wish.tree].name.full,
+        wish.arguments.iter().map(argument).collect(),
+    );
+    format!("try begin start {}{arguments} priority={}", spell_name(tree), wish.priority.unwrap_or(0))
+}
+
+impl Session<'_> {
+    pub fn showings(&self) -> Vec<Showing> {
+        self.history.chronicle.showings(self.world().content(), 0, self.world().tick())
+    }
+
+    pub(crate) fn make(&mut self, decree: &Decree) -> Result<(), Halt> {
+        let tick: Tick = self.direct(Some(Direction::Make(decree.clone())))?;
+        let refusal = tick.decrees.into_iter().find_map(Result::err);
+        refusal.map_or(Ok(()), |reason| {
+            Err(format!("this cannot be: {}", reason.words(Audience::Author)).into())
+        })
+    }
+
+    fn direct(&mut self, direction: Option<Direction>) -> Result<Tick, Halt> {
+        let line: Option<String> = direction.as_ref().map(|direction| match direction {
+            Direction::Start(wish) => spell_wish(wish, self.edition(), self.world()),
+            Direction::Make(decree) => format!("make {}", decree.text()),
+        });
+        let tick: Tick = self.tick(&Direction::input(direction), &[])?;
+        line.into_iter().for_each(|line| self.history.note(self.world().tick(), line));
+        Ok(tick)
+    }
+
+    /// With `is_resumed`, a reload has cut the story short, and it goes on from where it was.
+    pub(crate) fn perform_story(&mut self, told: &Told, is_resumed: bool) -> Result<(), Halt> {
+        let edition: Arc<Edition> = self.edition().clone();
+        let story: Story = told
+            .bind(&edition.scenario)
+            .map_err(|faults| faults.iter().map(Diagnostic::headline).collect::<Vec<String>>().join("\n"))?;
+        let progress: Option<Progress> =
+            self.history.chronicle.progress.values().next_back().filter(|_| is_resumed).cloned();
+        let mut manager: Manager<'_> = Manager::new(&story, edition.scenario.troupe(), progress);
+        self.story_events = Some(BTreeSet::new());
+        let ending: Result<Ending, Halt> = self.follow(&mut manager, &story, told);
+        self.story_events = None;
+        let ending: Ending = ending?;
+        self.report(Report::StoryEnded(ending.clone()));
+        let place: String =
+            ending.failed_step.map(|step| format!("{}:{}: ", step.file, step.line)).unwrap_or_default();
+        ending.failure.map_or(Ok(()), |failure| Err((place + &failure.message).into()))
+    }
+
+    fn follow(&mut self, manager: &mut Manager<'_>, story: &Story, told: &Told) -> Result<Ending, Halt> {
+        let title = |number: usize, label: &str, origin: Origin| StepTitle {
+            number,
+            label: label.to_owned(),
+            file: origin.file.name.clone(),
+            line: origin.line(),
+        };
+        let own = |step: &Step| title(step.number(), step.label(), told.origin(step.span()));
+        loop {
+            if let Some((performed, failure)) = manager.outcome(self.world()) {
+                let failed_step = failure
+                    .as_ref()
+                    .and_then(|own| own.step.as_ref())
+                    .map(|(number, label, span)| title(*number, label, told.origin(span.clone())));
+                failed_step
+                    .iter()
+                    .for_each(|step| self.history.chronicle.end(step.number, self.simulation.world().tick()));
+                return Ok(Ending { performed, failure, failed_step });
+            }
+            let direction: Option<Direction> = manager.direct(&self.simulation);
+            let tick: Tick = self.direct(direction)?;
+            manager.observe(self.world(), &tick);
+            let now: u64 = self.world().tick();
+            for news in manager.news() {
+                let report: Report = match news {
+                    News::Started(step, caption) => {
+                        let step: &Step = &story.steps[step];
+                        self.history.chronicle.begin(step, caption.clone(), self.simulation.world());
+                        Report::StepStarted {
+                            step: own(step),
+                            caption,
+                            agent: step.agent.map(|agent| self.world().name(agent)),
+                        }
+                    }
+                    News::Finished(step) => {
+                        self.history.chronicle.end(story.steps[step].number(), now);
+                        Report::StepFinished(own(&story.steps[step]))
+                    }
+                };
+                self.report(report);
+            }
+            let kept: &mut BTreeMap<u64, Progress> = &mut self.history.chronicle.progress;
+            if kept.values().next_back().is_none_or(|last| !last.is_level_with(manager.progress())) {
+                kept.insert(now, manager.progress().clone());
+            }
+        }
+    }
+}

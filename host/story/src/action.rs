@@ -1,0 +1,105 @@
+//! What a story can ask for. Actions are content.
+
+use storm_world::catalog::{InterfaceId, Name, PackId};
+use storm_world::{Audience, Content, Expression, ObjectId, Problem, Template, Value, World};
+
+pub struct Action {
+    pub name: Name,
+    pub doc: String,
+    pub parameters: Vec<(String, Kind)>,
+    /// Positions among the parameters: who does it, and whom or what a camera pairs them with.
+    pub agent: usize,
+    pub target: Option<usize>,
+    pub preconditions: Vec<Expression>,
+    pub marks: Vec<Mark>,
+    pub tree: usize,
+    pub effects: Vec<Expression>,
+    pub caption: Template,
+}
+
+/// What a parameter takes.
+#[derive(Clone, Debug)]
+pub enum Kind {
+    Text,
+    Type(Name),
+    Interface(InterfaceId),
+}
+
+/// A spot where a body stands, chosen as the action starts and passed to its tree.
+pub struct Mark {
+    pub name: String,
+    pub among: Expression,
+    /// It sees the candidate as `it`.
+    pub only: Option<Expression>,
+}
+
+#[derive(Default)]
+pub struct Actions(pub Vec<Action>);
+
+impl Actions {
+    /// Planners write `TIE-UP` for `tie_up`.
+    pub fn find(&self, content: &Content, from: PackId, name: &str) -> Result<usize, Problem> {
+        let resolve = |name: &str| {
+            content.catalog.resolve("action", from, name, self.0.iter().map(|own| &own.name).enumerate())
+        };
+        resolve(name).or_else(|problem| resolve(&name.to_lowercase().replace('-', "_")).map_err(|_| problem))
+    }
+}
+
+impl Kind {
+    pub fn name<'a>(&'a self, content: &'a Content) -> &'a str {
+        match self {
+            Self::Text => "text",
+            Self::Type(name) => &name.short,
+            Self::Interface(id) => &content.catalog.interface(*id).name.short,
+        }
+    }
+
+    pub fn admits(&self, content: &Content, object: ObjectId) -> bool {
+        content.spec(object).is_some_and(|spec| match self {
+            Self::Text => false,
+            Self::Type(name) => spec.makeup.is_a(&name.full),
+            Self::Interface(id) => content.bears(spec, *id),
+        })
+    }
+}
+
+/// One that cannot be worked out, as when it reads a field of nothing, is false.
+pub(crate) fn holds(world: &World, condition: &Expression, arguments: &[Value]) -> bool {
+    world.evaluate_with(condition, arguments.iter().cloned().map(Some)).is_ok_and(|value| value.is_true())
+}
+
+impl Action {
+    pub(crate) fn words(&self, world: &World, arguments: &[Value]) -> String {
+        world.fill(&self.caption, arguments.to_vec()).words(Audience::Trainee)
+    }
+
+    /// A condition, with the arguments in place of the parameters.
+    pub(crate) fn spell(&self, world: &World, condition: &Expression, arguments: &[Value]) -> String {
+        let is_part = |next: char| next.is_alphanumeric() || next == '_';
+        let (mut spelled, mut rest): (String, &str) = (String::new(), condition.text());
+        while let Some(first) = rest.chars().next() {
+            let length: usize =
+                rest.find(|next: char| !is_part(next)).unwrap_or(rest.len()).max(first.len_utf8());
+            let given = self.parameters.iter().zip(arguments).find(|((name, _), _)| *name == rest[..length]);
+            let is_member: bool = spelled.ends_with('.');
+            spelled += &given
+                .filter(|_| !is_member)
+                .map_or_else(|| rest[..length].to_owned(), |(_, value)| world.spell(value));
+            rest = &rest[length..];
+        }
+        spelled
+    }
+}
+
+impl Mark {
+    pub(crate) fn candidates(&self, world: &World, arguments: &[Value]) -> Vec<ObjectId> {
+        let among: Option<Value> = world.evaluate_with(&self.among, arguments.iter().cloned().map(Some)).ok();
+        let suits = |candidate: &ObjectId| {
+            self.only
+                .as_ref()
+                .is_none_or(|only| holds(world, only, &[arguments, &[Value::object(*candidate)]].concat()))
+        };
+        among.iter().flat_map(Value::objects).filter(suits).collect()
+    }
+}

@@ -1,0 +1,36 @@
+//! Finds the step that made a condition false.
+
+use std::collections::VecDeque;
+
+use storm_world::World;
+
+use crate::story::{Step, Story};
+
+const MOMENTS_KEPT: usize = 4000;
+
+/// The world as it was whenever a step started or finished, with the steps that ran from then on.
+#[derive(Default)]
+pub(crate) struct Trail(VecDeque<(World, Vec<usize>)>);
+
+impl Trail {
+    pub(crate) fn note(&mut self, world: &World, running: Vec<usize>) {
+        self.0.push_back((world.clone(), running));
+        if self.0.len() > MOMENTS_KEPT {
+            self.0.pop_front();
+        }
+    }
+
+    /// Of those that were running when it last stopped holding, the one with most in common with `failed`.
+    pub(crate) fn culprit(
+        &self,
+        story: &Story,
+        failed: &Step,
+        holds: impl Fn(&World) -> bool,
+    ) -> Option<usize> {
+        let (_, running) = self.0.iter().rfind(|(world, _)| holds(world))?;
+        let shared = |step: &usize| {
+            story.steps[*step].objects().filter(|own| failed.objects().any(|other| other == *own)).count()
+        };
+        running.iter().copied().max_by_key(shared)
+    }
+}

@@ -1,0 +1,26 @@
+//! Stories: what planners print, PDDL, staging a world that nobody built, and the execution manager.
+//!
+//! Internal to Storm. This crate does no I/O. A plan and a mapping give a [`Draft`], which is all names.
+//! Bound to a scenario, that is a [`Story`], which a [`Manager`] performs.
+
+mod action;
+mod blame;
+mod draft;
+pub mod limits;
+mod manager;
+mod mapping;
+mod order;
+mod pddl;
+mod plan;
+mod sexp;
+mod staging;
+mod story;
+
+pub use action::{Action, Actions, Kind, Mark};
+pub use draft::{Draft, Notes};
+pub use manager::{Direction, Failure, Manager, News, Progress};
+pub use mapping::{Mapping, Meaning, Recipe};
+pub use pddl::{Checked, Task};
+pub use plan::{Call, Ordering, Plan, Word};
+pub use staging::{Lexicon, Staging};
+pub use story::{Step, Story, Troupe};

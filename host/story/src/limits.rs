@@ -1,0 +1,8 @@
+//! `docs/limits.md` states these.
+
+pub(crate) const NESTING: usize = 100;
+pub const STEPS: usize = 10_000;
+/// Literals that are looked up in checking one plan, through all its quantifiers and derived predicates.
+pub(crate) const LITERALS: u64 = 30_000_000;
+/// For one performance of an action.
+pub(crate) const ACTION_SECONDS: f64 = 600.0;

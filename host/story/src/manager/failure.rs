@@ -1,0 +1,58 @@
+//! Why a story stopped short.
+
+use std::ops::Range;
+
+use storm_world::{Audience, Decree, Phrase};
+
+use crate::draft::{DraftFlaw, Heading};
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Failure {
+    /// Its number, its label and its place in the file. None when the start or the goal is at fault.
+    pub step: Option<(usize, String, Range<usize>)>,
+    pub message: String,
+    pub condition: Option<String>,
+    /// The number of the step that made that false.
+    pub cause: Option<usize>,
+}
+
+impl Failure {
+    pub(super) fn of_step(heading: Option<&Heading>) -> Self {
+        Self {
+            step: heading.map(|own| (own.number, own.label.clone(), own.span.clone())),
+            message: heading.map_or("the goal is not reached".to_owned(), |own| {
+                format!("step {}, {}, fails", own.number, own.label)
+            }),
+            condition: None,
+            cause: None,
+        }
+    }
+
+    pub(super) fn because(self, reason: &str) -> Self {
+        Self { message: format!("{}: {reason}", self.message), ..self }
+    }
+
+    pub(super) fn of_condition(self, condition: String, cause: Option<&Heading>) -> Self {
+        let since: String = match cause {
+            Some(Heading { number, label, .. }) => format!("Step {number}, {label}, made it false"),
+            None => "No step has made it true".to_owned(),
+        };
+        let reason: String = format!("`{condition}` is false. {since}");
+        Self { condition: Some(condition), cause: cause.map(|cause| cause.number), ..self.because(&reason) }
+    }
+
+    pub(super) fn of_effect(self, effect: String) -> Self {
+        let reason: String = format!("it was performed, but `{effect}` is false afterwards");
+        Self { condition: Some(effect), ..self.because(&reason) }
+    }
+
+    pub(super) fn of_logic(flaw: &DraftFlaw) -> Self {
+        Self::of_step(flaw.step.as_ref()).of_condition(flaw.condition.clone(), flaw.cause.as_ref())
+    }
+
+    pub(super) fn of_opening(decree: &Decree, reason: &Phrase) -> Self {
+        let message: String =
+            format!("`{}` cannot be true at the start: {}", decree.text(), reason.words(Audience::Author));
+        Self { message, ..Self::of_step(None) }
+    }
+}

@@ -1,0 +1,188 @@
+//! The execution manager: it starts every step whose predecessors are done and whose actors and marks are free.
+
+mod failure;
+mod progress;
+mod running;
+
+pub use failure::Failure;
+pub use progress::Progress;
+use running::Performer;
+use storm_behavior::Wish;
+use storm_sim::{Input, Simulation, Tick};
+use storm_world::{Decree, World, ticks_in};
+
+use crate::blame::Trail;
+use crate::story::{Story, Troupe};
+
+/// No two steps finish nearer together than this, so that one camera can show each as it does.
+const LANDING_GAP_SECONDS: f64 = 2.4;
+/// Before the first step, and after the last.
+const CURTAIN_SECONDS: f64 = 1.2;
+
+/// What a story asks of one tick. With no more than one thing in each, every tick is also a script line.
+#[derive(Clone, Debug)]
+pub enum Direction {
+    Start(Wish),
+    Make(Decree),
+}
+
+/// Each has a position among the story's steps.
+#[derive(Clone, Debug)]
+pub enum News {
+    Started(usize, String),
+    Finished(usize),
+}
+
+pub struct Manager<'a> {
+    performer: Performer<'a>,
+    trail: Trail,
+    news: Vec<News>,
+}
+
+impl Direction {
+    pub fn input(direction: Option<Self>) -> Input {
+        match direction {
+            Some(Self::Start(wish)) => Input { wishes: vec![wish], ..Input::default() },
+            Some(Self::Make(decree)) => Input { decrees: vec![decree], ..Input::default() },
+            None => Input::default(),
+        }
+    }
+}
+
+impl<'a> Manager<'a> {
+    /// With a `progress`, it goes on from there.
+    pub fn new(story: &'a Story, troupe: Troupe<'a>, progress: Option<Progress>) -> Self {
+        let progress: Progress = progress.map_or_else(|| Progress::first(story), Progress::without_marks);
+        Self { performer: Performer { story, troupe, progress }, trail: Trail::default(), news: Vec::new() }
+    }
+
+    pub fn progress(&self) -> &Progress {
+        &self.performer.progress
+    }
+
+    pub fn news(&mut self) -> Vec<News> {
+        std::mem::take(&mut self.news)
+    }
+
+    /// Once the story is over: how many steps were performed, and why it failed if it did.
+    pub fn outcome(&self, world: &World) -> Option<(usize, Option<Failure>)> {
+        let (story, progress): (&Story, &Progress) = (self.performer.story, self.progress());
+        let is_spent: bool = progress.failure.is_some()
+            || (progress.ready.is_empty() && progress.opened == story.opening.len());
+        let is_over: bool = is_spent
+            && progress.running.is_empty()
+            && world.tick() >= progress.landed + ticks_in(CURTAIN_SECONDS);
+        is_over.then(|| {
+            (
+                progress.done.len(),
+                progress.failure.clone().or_else(|| story.flaw.as_ref().map(Failure::of_logic)),
+            )
+        })
+    }
+
+    /// What the next tick should be asked.
+    pub fn direct(&mut self, simulation: &Simulation) -> Option<Direction> {
+        let (story, world): (&Story, &World) = (self.performer.story, simulation.world());
+        let progress: &mut Progress = &mut self.performer.progress;
+        if let Some((decree, _)) = story.opening.get(progress.opened).filter(|_| progress.failure.is_none()) {
+            return Some(Direction::Make(decree.clone()));
+        }
+        if progress.retry == 0 {
+            progress.retry = world.tick() + ticks_in(CURTAIN_SECONDS);
+        }
+        if progress.failure.is_none() && world.tick() >= progress.retry {
+            self.start_steps(simulation);
+        }
+        self.performer.direct(world)
+    }
+
+    pub fn observe(&mut self, world: &World, tick: &Tick) {
+        let (story, progress): (&Story, &mut Progress) = (self.performer.story, &mut self.performer.progress);
+        if let Some((decree, is_needed)) =
+            story.opening.get(progress.opened).filter(|_| progress.failure.is_none())
+        {
+            progress.opened += 1;
+            let refusal =
+                tick.decrees.first().and_then(|result| result.as_ref().err()).filter(|_| *is_needed);
+            return progress.failure = refusal.map(|reason| Failure::of_opening(decree, reason));
+        }
+        for step in self.performer.observe(world, tick) {
+            self.news.push(News::Finished(step));
+            self.performer.progress.retry = world.tick();
+            self.note(world);
+        }
+    }
+
+    fn note(&mut self, world: &World) {
+        if !self.performer.story.is_checked {
+            self.trail.note(world, self.progress().running.keys().copied().collect());
+        }
+    }
+
+    fn start_steps(&mut self, simulation: &Simulation) {
+        let (story, world): (&Story, &World) = (self.performer.story, simulation.world());
+        // Nothing changes for a step that waits until another finishes, unless it is only delayed.
+        self.performer.progress.retry = u64::MAX;
+        for step in self.progress().ready.clone() {
+            if !self.performer.is_free(step, world) {
+                continue;
+            }
+            if let Some((beat, condition)) = self.performer.false_precondition(step, world) {
+                let progress: &Progress = self.progress();
+                let earlier = progress.ready.iter().chain(progress.running.keys()).any(|other| *other < step);
+                if story.is_sequence && earlier {
+                    continue;
+                }
+                let holds = |world: &World| crate::action::holds(world, condition, &beat.arguments);
+                let cause: Option<usize> = self.trail.culprit(story, &story.steps[step], holds);
+                let words: String =
+                    self.performer.troupe.actions.0[beat.action].spell(world, condition, &beat.arguments);
+                return self.performer.fail(step, world, |failure| {
+                    failure.of_condition(words, cause.map(|cause| &story.steps[cause].heading))
+                });
+            }
+            match self.delay(step, simulation) {
+                0 => {
+                    self.news.push(News::Started(step, self.performer.caption(step, world)));
+                    self.performer.start(step, world);
+                    self.note(world);
+                }
+                delay => return self.performer.progress.retry = world.tick() + delay,
+            }
+        }
+    }
+
+    /// How many ticks a step should wait, so as not to finish with another. A fork rehearses them all to find out.
+    fn delay(&self, step: usize, simulation: &Simulation) -> u64 {
+        if self.progress().running.is_empty() {
+            return 0;
+        }
+        let (mut fork, mut rehearsal): (Simulation, Performer<'_>) =
+            (simulation.fork(), self.performer.clone());
+        rehearsal.start(step, fork.world());
+        let mut last: (u64, Option<usize>) = (self.progress().landed, None);
+        while !rehearsal.progress.running.is_empty() {
+            let tick: Tick = fork.tick(&Direction::input(rehearsal.direct(fork.world())));
+            for landing in rehearsal.observe(fork.world(), &tick) {
+                let (gap, apart): (u64, u64) = (ticks_in(LANDING_GAP_SECONDS), fork.world().tick() - last.0);
+                if apart < gap {
+                    // If it came first, it has to let the other pass.
+                    return if last.1 == Some(step) { gap + apart } else { (gap - apart).max(5) };
+                }
+                last = (fork.world().tick(), Some(landing));
+            }
+        }
+        // One that would upset another, as by taking its place, waits for that to finish.
+        let is_upset = |failure: &Failure| {
+            failure
+                .step
+                .as_ref()
+                .is_some_and(|(number, ..)| *number != self.performer.story.steps[step].number())
+        };
+        if rehearsal.progress.failure.as_ref().is_some_and(is_upset) {
+            ticks_in(LANDING_GAP_SECONDS)
+        } else {
+            0
+        }
+    }
+}

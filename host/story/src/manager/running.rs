@@ -1,0 +1,258 @@
+//! Takes the steps that have started through their parts.
+
+use storm_behavior::{Happening, Outcome, Wish};
+use storm_sim::Tick;
+use storm_world::{Audience, Expression, ObjectId, Value, World, ticks_in};
+
+use super::progress::Running;
+use super::{Direction, Failure, Progress};
+use crate::action::{Action, Mark, holds};
+use crate::limits::ACTION_SECONDS;
+use crate::story::{Beat, Part, Step, Story, Troupe};
+
+/// Long enough to read a caption, and longer than the gap between two finishes, so that any two can overlap.
+const SHORTEST_STEP_SECONDS: f64 = 3.2;
+/// What has just changed stays in view for this long.
+const SETTLING_SECONDS: f64 = 1.0;
+/// A story goes before whatever else its actors might do.
+const PRIORITY: i64 = 1000;
+/// In metres. A mark is taken while somebody stands this near it.
+const ELBOW_ROOM: f64 = 0.8;
+
+#[derive(Clone)]
+pub(super) struct Performer<'a> {
+    pub(super) story: &'a Story,
+    pub(super) troupe: Troupe<'a>,
+    pub(super) progress: Progress,
+}
+
+impl<'a> Performer<'a> {
+    fn action(&self, beat: &Beat) -> &'a Action {
+        &self.troupe.actions.0[beat.action]
+    }
+
+    fn beats(&self, step: usize, part: usize) -> &'a [Beat] {
+        if let Some(Part::Do(beats)) = self.story.steps[step].parts.get(part) { beats } else { &[] }
+    }
+
+    pub(super) fn is_free(&self, step: usize, world: &World) -> bool {
+        let claims = &self.story.steps[step].claims;
+        let has_marks = |beat: &Beat| {
+            self.action(beat).marks.iter().all(|mark| !matches!(self.choose(mark, beat, world), Ok(None)))
+        };
+        self.progress.running.keys().all(|other| self.story.steps[*other].claims.is_disjoint(claims))
+            && self.beats(step, 0).iter().all(has_marks)
+    }
+
+    /// The first that no step has, and if there is one, that nobody else stands on. None while steps have them all.
+    fn choose(&self, mark: &Mark, beat: &Beat, world: &World) -> Result<Option<ObjectId>, String> {
+        let mut candidates: Vec<ObjectId> = mark.candidates(world, &beat.arguments);
+        if candidates.is_empty() {
+            return Err(format!(
+                "there is no mark for `{}` in `{}`",
+                mark.name,
+                self.action(beat).spell(world, &mark.among, &beat.arguments)
+            ));
+        }
+        candidates.retain(|own| self.progress.running.values().all(|running| !running.marks.contains(own)));
+        let is_stranger =
+            |other: ObjectId| world.is_humanoid(other) && !beat.arguments.contains(&Value::object(other));
+        let is_vacant = |own: &&ObjectId| {
+            world
+                .pose(**own)
+                .is_some_and(|pose| world.nearby_where(pose.position, ELBOW_ROOM, is_stranger).is_empty())
+        };
+        Ok(candidates.iter().find(is_vacant).or(candidates.first()).copied())
+    }
+
+    fn false_among(
+        &self,
+        beats: &'a [Beat],
+        conditions: fn(&Action) -> &[Expression],
+        world: &World,
+    ) -> Option<(&'a Beat, &'a Expression)> {
+        let mut all =
+            beats.iter().flat_map(|beat| conditions(self.action(beat)).iter().map(move |own| (beat, own)));
+        all.find(|(beat, own)| !self.story.is_checked && !holds(world, own, &beat.arguments))
+    }
+
+    pub(super) fn false_precondition(
+        &self,
+        step: usize,
+        world: &World,
+    ) -> Option<(&'a Beat, &'a Expression)> {
+        self.false_among(self.beats(step, 0), |action| &action.preconditions, world)
+    }
+
+    pub(super) fn caption(&self, step: usize, world: &World) -> String {
+        let step: &Step = &self.story.steps[step];
+        let own = || step.beats().last().map(|beat| self.action(beat).words(world, &beat.arguments));
+        step.caption.clone().or_else(own).unwrap_or_else(|| step.label().to_owned())
+    }
+
+    pub(super) fn start(&mut self, step: usize, world: &World) {
+        let after = |seconds: f64| world.tick() + ticks_in(seconds);
+        let running: Running = Running {
+            lasts_until: after(SHORTEST_STEP_SECONDS),
+            deadline: after(ACTION_SECONDS),
+            ..Running::default()
+        };
+        self.progress.ready.remove(&step);
+        self.progress.running.insert(step, running);
+    }
+
+    /// The steps that are running go on to their ends, and no other starts.
+    pub(super) fn fail(&mut self, step: usize, world: &World, explain: impl FnOnce(Failure) -> Failure) {
+        self.progress.running.remove(&step);
+        self.progress.landed = world.tick();
+        self.progress
+            .failure
+            .get_or_insert_with(|| explain(Failure::of_step(Some(&self.story.steps[step].heading))));
+    }
+
+    pub(super) fn direct(&mut self, world: &World) -> Option<Direction> {
+        for (step, running) in self.progress.running.clone() {
+            let direction: Result<Option<Direction>, String> =
+                match self.story.steps[step].parts.get(running.part) {
+                    Some(Part::Make(decree)) => Ok(Some(Direction::Make(decree.clone()))),
+                    Some(Part::Do(beats)) => {
+                        beats.get(running.started).map_or(Ok(None), |beat| self.wish(step, beat, world))
+                    }
+                    None => Ok(None),
+                };
+            match direction {
+                Ok(None) => {}
+                Ok(direction) => {
+                    self.progress.asking = Some(step);
+                    return direction;
+                }
+                Err(reason) => self.fail(step, world, |failure| failure.because(&reason)),
+            }
+        }
+        None
+    }
+
+    fn wish(&mut self, step: usize, beat: &Beat, world: &World) -> Result<Option<Direction>, String> {
+        let (action, before): (&Action, Progress) = (self.action(beat), self.progress.clone());
+        let mut arguments: Vec<(String, Value)> = action
+            .parameters
+            .iter()
+            .map(|(name, _)| name.clone())
+            .zip(beat.arguments.iter().cloned())
+            .collect();
+        for mark in &action.marks {
+            let Some(chosen) = self.choose(mark, beat, world)? else {
+                self.progress = before;
+                return Ok(None);
+            };
+            self.progress.running.entry(step).or_default().marks.push(chosen);
+            arguments.push((mark.name.clone(), Value::object(chosen)));
+        }
+        arguments.retain(|(name, _)| self.troupe.repertoire.argument_type(action.tree, name).is_ok());
+        Ok(Some(Direction::Start(Wish { tree: action.tree, priority: Some(PRIORITY), arguments })))
+    }
+
+    /// Gives the steps that have finished.
+    pub(super) fn observe(&mut self, world: &World, tick: &Tick) -> Vec<usize> {
+        let (asking, mut finished): (Option<usize>, Vec<usize>) = (self.progress.asking.take(), Vec::new());
+        for (step, mut running) in self.progress.running.clone() {
+            let heard: Result<(), String> = running.hear(world, tick, asking == Some(step));
+            self.progress.running.insert(step, running);
+            match heard {
+                Err(reason) => self.fail(step, world, |failure| failure.because(&reason)),
+                Ok(()) => finished.extend(self.go_on(step, world).then_some(step)),
+            }
+        }
+        finished
+    }
+
+    /// Moves a step on to its next part, if that is due. Gives whether the step has finished.
+    fn go_on(&mut self, position: usize, world: &World) -> bool {
+        let (step, running): (&Step, Running) =
+            (&self.story.steps[position], self.progress.running[&position].clone());
+        let beats: &[Beat] = self.beats(position, running.part);
+        if running.part < step.parts.len() {
+            if running.started < beats.len().max(1) || !running.events.is_empty() {
+                return false;
+            }
+            let unmet = self.false_among(beats, |action| &action.effects, world);
+            let next = self.false_among(
+                self.beats(position, running.part + 1),
+                |action| &action.preconditions,
+                world,
+            );
+            let spell =
+                |(beat, own): (&Beat, &Expression)| self.action(beat).spell(world, own, &beat.arguments);
+            match (unmet.map(spell), next.map(spell)) {
+                (Some(effect), _) => self.fail(position, world, |failure| failure.of_effect(effect)),
+                (_, Some(condition)) => {
+                    self.fail(position, world, |failure| failure.because(&format!("`{condition}` is false")))
+                }
+                _ => {
+                    let lasts_until: u64 = running
+                        .lasts_until
+                        .max(world.tick() + if beats.is_empty() { ticks_in(SETTLING_SECONDS) } else { 0 });
+                    let deadline: u64 = world.tick() + ticks_in(ACTION_SECONDS);
+                    self.progress.running.insert(
+                        position,
+                        Running { part: running.part + 1, lasts_until, deadline, ..Running::default() },
+                    );
+                }
+            }
+            return false;
+        }
+        if world.tick() < running.lasts_until {
+            return false;
+        }
+        if let Some(check) = step.checks.iter().find(|check| !holds(world, check, &[])) {
+            self.fail(position, world, |failure| failure.of_effect(check.text().replace('`', "")));
+            return false;
+        }
+        let progress: &mut Progress = &mut self.progress;
+        progress.running.remove(&position);
+        progress.done.insert(position);
+        progress.landed = world.tick();
+        let is_ready = |later: &&usize| {
+            self.story.steps[**later].after.iter().all(|earlier| progress.done.contains(earlier))
+        };
+        progress.ready.extend(step.before.iter().filter(is_ready).copied());
+        true
+    }
+}
+
+impl Running {
+    /// `has_asked` is whether the tick carried this step's direction.
+    fn hear(&mut self, world: &World, tick: &Tick, has_asked: bool) -> Result<(), String> {
+        if has_asked {
+            self.started += 1;
+            tick.decrees
+                .iter()
+                .try_for_each(Clone::clone)
+                .map_err(|reason| reason.words(Audience::Author))?;
+            let number =
+                tick.wishes.first().cloned().transpose().map_err(|reason| reason.words(Audience::Author))?;
+            self.events.extend(number);
+        }
+        for happening in &tick.happenings {
+            match happening {
+                Happening::Finished { event, outcome, reason } if self.events.contains(&event.number) => {
+                    self.events.retain(|own| *own != event.number);
+                    if *outcome != Outcome::Success {
+                        return Err(reason
+                            .clone()
+                            .unwrap_or_else(|| format!("its tree {} has failed", event.tree)));
+                    }
+                }
+                Happening::Dropped { event, reason } if self.events.contains(&event.number) => {
+                    return Err(reason.words(Audience::Author));
+                }
+                _ => {}
+            }
+        }
+        if world.tick() > self.deadline {
+            Err(format!("it has not finished after {ACTION_SECONDS} s"))
+        } else {
+            Ok(())
+        }
+    }
+}

@@ -1,0 +1,93 @@
+//! From a story's names to a world's.
+
+use std::collections::BTreeMap;
+
+use crate::plan::Call;
+
+/// Keys are in lower case.
+#[derive(Clone, Debug, Default)]
+pub struct Mapping {
+    /// The world's name for each object, or in a world that is staged, its type.
+    pub objects: BTreeMap<String, String>,
+    pub actions: BTreeMap<String, Recipe>,
+    pub predicates: BTreeMap<String, Meaning>,
+}
+
+/// How one of the story's actions is performed. Its texts may hold its `?variables`.
+#[derive(Clone, Debug, Default)]
+pub struct Recipe {
+    /// None for a plain change of name, which passes the arguments on as they are.
+    pub variables: Option<Vec<String>>,
+    /// The world's actions, and `make` lines. None leaves that to the staging.
+    pub lines: Option<Vec<String>>,
+    pub agent: Option<String>,
+    pub target: Option<String>,
+    pub gesture: Option<String>,
+    pub caption: Option<String>,
+}
+
+/// What a predicate says of the world.
+#[derive(Clone, Debug)]
+pub struct Meaning {
+    pub variables: Vec<String>,
+    pub text: String,
+}
+
+/// Each `?variable` of a text, as where it starts and its name.
+fn variables_in(text: &str) -> impl Iterator<Item = (usize, &str)> {
+    let starts = text.match_indices('?').map(|(start, _)| start);
+    starts.filter_map(|start| {
+        let is_end = |next: char| !next.is_alphanumeric() && !matches!(next, '_' | '-');
+        let name: &str =
+            &text[start..text[start + 1..].find(is_end).map_or(text.len(), |end| start + 1 + end)];
+        (name.len() > 1).then_some((start, name))
+    })
+}
+
+impl Mapping {
+    /// The first variable of a text that is not among these.
+    pub fn stray_variable<'a>(text: &'a str, known: &[String]) -> Option<(usize, &'a str)> {
+        variables_in(text).find(|(_, name)| !known.contains(&name.to_lowercase()))
+    }
+}
+
+/// Puts in the value of each variable, by its position.
+pub(crate) fn substitute(text: &str, variables: &[String], value: impl Fn(usize) -> String) -> String {
+    let (mut filled, mut done): (String, usize) = (String::new(), 0);
+    for (start, name) in variables_in(text) {
+        if let Some(position) = variables.iter().position(|own| *own == name.to_lowercase()) {
+            filled += &text[done..start];
+            filled += &value(position);
+            done = start + name.len();
+        }
+    }
+    filled + &text[done..]
+}
+
+impl Recipe {
+    /// One of its texts, with the step's arguments as they were typed.
+    pub(crate) fn fill(&self, text: &str, call: &Call) -> String {
+        let variables: &[String] = self.variables.as_deref().unwrap_or_default();
+        substitute(text, variables, |position| call.arguments[position].text.clone())
+    }
+}
+
+impl Meaning {
+    /// The two sides of `?thing at ?place` or `?thing with ?holder`.
+    pub fn whereabouts(&self) -> Option<[&str; 2]> {
+        match self.text.split_whitespace().collect::<Vec<&str>>()[..] {
+            [thing, "at" | "with", holder] => Some([thing, holder]),
+            _ => None,
+        }
+    }
+}
+
+/// A fact with the other truth.
+pub(crate) fn negated(fact: &str) -> String {
+    let is_simple: bool = !fact.contains(['&', '|', '=', '<', '>']);
+    match fact.trim().strip_prefix('!') {
+        Some(plain) if is_simple => plain.to_owned(),
+        _ if is_simple => format!("!{fact}"),
+        _ => format!("!({fact})"),
+    }
+}

@@ -1,0 +1,74 @@
+//! Partial orders: sorting one, and deriving one from what steps read and write.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use storm_world::Problem;
+
+use crate::plan::Ordering;
+
+/// The positions in an order that respects the orderings, and is otherwise their own.
+pub(crate) fn sort(
+    count: usize,
+    orderings: &[Ordering],
+    name: impl Fn(usize) -> String,
+) -> Result<Vec<usize>, Problem> {
+    let (mut waits, mut later): (Vec<usize>, Vec<Vec<usize>>) = (vec![0; count], vec![Vec::new(); count]);
+    for ordering in orderings {
+        waits[ordering.after] += 1;
+        later[ordering.before].push(ordering.after);
+    }
+    let mut ready: BTreeSet<usize> = (0..count).filter(|step| waits[*step] == 0).collect();
+    let mut sorted: Vec<usize> = Vec::new();
+    while let Some(step) = ready.pop_first() {
+        sorted.push(step);
+        for after in &later[step] {
+            waits[*after] -= 1;
+            ready.extend((waits[*after] == 0).then_some(*after));
+        }
+    }
+    // Each step that is left waits for another that is left, so going back from any leads round a cycle.
+    let left = orderings.iter().filter(|ordering| waits[ordering.before] > 0);
+    let into: BTreeMap<usize, &Ordering> = left.map(|ordering| (ordering.after, ordering)).collect();
+    let back = |ordering: &&Ordering| into.get(&ordering.before).copied();
+    let Some(first) = std::iter::successors(into.values().next().copied(), back).nth(count) else {
+        return Ok(sorted);
+    };
+    let rest = std::iter::successors(back(&first), back).take_while(|ordering| ordering.after != first.after);
+    let cycle: Vec<&Ordering> = [first].into_iter().chain(rest).collect();
+    let names: Vec<String> =
+        cycle.iter().rev().map(|ordering| name(ordering.before)).chain([name(first.after)]).collect();
+    let blamed: &Ordering = cycle.iter().find(|ordering| ordering.before >= ordering.after).unwrap_or(&first);
+    Err(Problem::new(format!("the order has a cycle: {}", names.join(" before "))).at(blamed.span.clone()))
+}
+
+/// Takes steps in sequence, and gives each the earlier ones that it must follow.
+pub(crate) struct Deriver<Key> {
+    /// The last step to write each, and those that have read it since.
+    uses: BTreeMap<Key, (Option<usize>, Vec<usize>)>,
+}
+
+impl<Key: Ord> Deriver<Key> {
+    pub(crate) fn new() -> Self {
+        Self { uses: BTreeMap::new() }
+    }
+
+    pub(crate) fn add(
+        &mut self,
+        step: usize,
+        reads: impl IntoIterator<Item = Key>,
+        writes: impl IntoIterator<Item = Key>,
+    ) -> BTreeSet<usize> {
+        let mut earlier: BTreeSet<usize> = BTreeSet::new();
+        for key in reads {
+            let (writer, readers) = self.uses.entry(key).or_default();
+            earlier.extend(*writer);
+            readers.push(step);
+        }
+        for key in writes {
+            let (writer, readers) = self.uses.entry(key).or_default();
+            earlier.extend(writer.replace(step).into_iter().chain(readers.drain(..)));
+        }
+        earlier.remove(&step);
+        earlier
+    }
+}

@@ -1,0 +1,167 @@
+//! Reads a domain.
+
+use std::collections::BTreeMap;
+
+use storm_world::Problem;
+
+use super::formula::{Change, Formula, Pattern, Term, Variable, typed, variables};
+use super::{Axiom, Moment, Rule, Schema, Task, definition, unsupported};
+use crate::sexp::Sexp;
+
+/// `:key value :key value`
+struct Keyed<'a>(BTreeMap<String, &'a Sexp>);
+
+impl<'a> Keyed<'a> {
+    fn read(items: &'a [Sexp], known: &[&str]) -> Result<Self, Problem> {
+        let entry = |pair: &'a [Sexp]| match (pair[0].name()?, pair.get(1)) {
+            (key, Some(value)) if known.contains(&key.as_str()) => Ok((key, value)),
+            (key, Some(_)) => Err(Problem {
+                message: format!("Storm does not support `{key}` here"),
+                ..Problem::unknown("", &key, known)
+            }
+            .at(pair[0].span.clone())),
+            (key, None) => Err(pair[0].fault(format!("nothing follows `{key}`"))),
+        };
+        items.chunks(2).map(entry).collect::<Result<_, _>>().map(Self)
+    }
+
+    fn list(&self, key: &str) -> Result<&'a [Sexp], Problem> {
+        self.0.get(key).map_or(Ok(&[]), |item| item.list())
+    }
+}
+
+/// The parts of a durative action's condition or effect, each with `start`, `end` or `all`.
+fn timed(item: &Sexp) -> Result<Vec<(String, &Sexp)>, Problem> {
+    match item.call() {
+        None if item.list()?.is_empty() => Ok(Vec::new()),
+        Some((word, all)) if word == "and" => {
+            Ok(all.iter().map(timed).collect::<Result<Vec<_>, _>>()?.concat())
+        }
+        Some((word, [when, inner]))
+            if ["at start", "at end", "over all"]
+                .contains(&&*format!("{word} {}", when.spell().to_lowercase())) =>
+        {
+            Ok(vec![(when.name()?, inner)])
+        }
+        Some((word, _)) if word == "increase" || word == "decrease" => {
+            Err(unsupported(item, "continuous effects"))
+        }
+        _ => Err(unsupported(item, "anything in a durative action but `at start`, `at end` and `over all`")),
+    }
+}
+
+impl Task {
+    pub fn read_domain(text: &str) -> Result<Self, Problem> {
+        let (mut task, mut rules): (Self, Vec<Rule>) = Default::default();
+        for section in &definition(text, "domain")?.1 {
+            let (word, items) =
+                section.call().ok_or_else(|| section.fault("expected a section, such as `(:action …)`"))?;
+            match word.as_str() {
+                // What is used decides, since published domains declare both more and less than they use.
+                ":requirements" | ":predicates" | ":functions" => {}
+                ":types" => {
+                    for (item, parents) in typed(items)? {
+                        task.types.entry(item.name()?).or_default().extend(parents);
+                    }
+                }
+                ":constants" => task.add_objects(items)?,
+                ":action" | ":durative-action" => task.add_schema(section, items, word != ":action")?,
+                ":derived" => rules.push(task.rule(section, items)?),
+                ":axiom" => task.add_axiom(items)?,
+                ":process" | ":event" => return Err(unsupported(section, "processes and events")),
+                ":constraints" => return Err(unsupported(section, "trajectory constraints")),
+                ":task" | ":method" => return Err(unsupported(section, "hierarchical tasks")),
+                _ => return Err(unsupported(section, "this section of a domain")),
+            }
+        }
+        task.derived = stratify(rules)?;
+        Ok(task)
+    }
+
+    fn add_schema(&mut self, section: &Sexp, items: &[Sexp], is_durative: bool) -> Result<(), Problem> {
+        let (name, rest) = items.split_first().ok_or_else(|| section.fault("an action needs a name"))?;
+        let own: &[&str] = if is_durative { &[":duration", ":condition"] } else { &[":precondition"] };
+        let keyed: Keyed<'_> =
+            Keyed::read(rest, &[&[":parameters", ":effect", ":agents", ":consent"], own].concat())?;
+        let parameters: Vec<Variable> = variables(keyed.list(":parameters")?)?;
+        let position =
+            |agent: &Sexp| parameters.iter().position(|own| agent.name().is_ok_and(|name| name == own.name));
+        let agents: Vec<usize> =
+            keyed.list(":agents")?.iter().chain(keyed.list(":consent")?).filter_map(position).collect();
+        let (mut start, mut end): (Moment, Moment) = Default::default();
+        let mut conditions: BTreeMap<String, Vec<Formula>> = BTreeMap::new();
+        let parts = |key: &str| match keyed.0.get(key) {
+            Some(item) if is_durative => timed(item),
+            item => Ok(item.map(|item| ("start".to_owned(), *item)).into_iter().collect()),
+        };
+        for (when, item) in parts(own[own.len() - 1])? {
+            conditions.entry(when).or_default().push(self.formula(item, &parameters)?);
+        }
+        for (when, item) in parts(":effect")? {
+            let moment: &mut Moment = if when == "start" { &mut start } else { &mut end };
+            moment.changes.extend(self.effect(item, &parameters)?);
+        }
+        let mut condition = |when: &str| Formula::And(conditions.remove(when).unwrap_or_default());
+        (start.condition, end.condition) = (condition("start"), condition("end"));
+        let (name, duration) = (self.remember(name)?, keyed.0.get(":duration").copied().cloned());
+        self.schemas.push(Schema {
+            name,
+            parameters,
+            agents,
+            start,
+            end,
+            invariant: condition("all"),
+            duration,
+        });
+        Ok(())
+    }
+
+    fn rule(&mut self, section: &Sexp, items: &[Sexp]) -> Result<Rule, Problem> {
+        let malformed = || section.fault("a derived predicate is `(:derived (NAME ?x …) CONDITION)`");
+        let [head, body] = items else { return Err(malformed()) };
+        let (predicate, declared) = head.call().ok_or_else(malformed)?;
+        let variables: Vec<Variable> = variables(declared)?;
+        let head: Pattern = Pattern { predicate, terms: (0..variables.len()).map(Term::Variable).collect() };
+        Ok(Rule { head, body: self.formula(body, &variables)?, variables, span: section.span.clone() })
+    }
+
+    fn add_axiom(&mut self, items: &[Sexp]) -> Result<(), Problem> {
+        let keyed: Keyed<'_> = Keyed::read(items, &[":vars", ":context", ":implies"])?;
+        let own: Vec<Variable> = variables(keyed.list(":vars")?)?;
+        let context: Option<Formula> =
+            keyed.0.get(":context").map(|item| self.formula(item, &own)).transpose()?;
+        let mut changes: Vec<Change> =
+            keyed.0.get(":implies").map_or(Ok(Vec::new()), |item| self.effect(item, &own))?;
+        for change in &mut changes {
+            change.variables = [&own[..], &change.variables].concat();
+            change.conditions.extend(context.clone().map(|context| (own.len(), context)));
+        }
+        self.axioms.push(Axiom { changes });
+        Ok(())
+    }
+}
+
+fn stratify(rules: Vec<Rule>) -> Result<Vec<Vec<Rule>>, Problem> {
+    let mut levels: BTreeMap<String, usize> =
+        rules.iter().map(|rule| (rule.head.predicate.clone(), 0)).collect();
+    let level = |rule: &Rule, levels: &BTreeMap<String, usize>| {
+        let mut read: Vec<(&str, bool)> = Vec::new();
+        rule.body.predicates(false, &mut read);
+        read.iter()
+            .filter_map(|(name, is_negated)| Some(levels.get(*name)? + usize::from(*is_negated)))
+            .max()
+            .unwrap_or(0)
+    };
+    while let Some(rule) = rules.iter().find(|rule| level(rule, &levels) > levels[&rule.head.predicate]) {
+        let (name, raised): (&String, usize) = (&rule.head.predicate, level(rule, &levels));
+        if raised > rules.len() {
+            return Err(
+                Problem::new(format!("`{name}` is derived from its own negation")).at(rule.span.clone())
+            );
+        }
+        levels.insert(name.clone(), raised);
+    }
+    let mut strata: BTreeMap<usize, Vec<Rule>> = BTreeMap::new();
+    rules.into_iter().for_each(|rule| strata.entry(levels[&rule.head.predicate]).or_default().push(rule));
+    Ok(strata.into_values().collect())
+}

@@ -1,0 +1,228 @@
+//! Conditions and effects.
+
+use storm_world::Problem;
+
+use super::{Task, unsupported};
+use crate::sexp::{Form, Sexp};
+
+#[derive(Clone, Debug)]
+pub(crate) struct Variable {
+    pub(crate) name: String,
+    /// Any of these.
+    pub(crate) types: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum Term {
+    Name(String),
+    /// Its position among those in scope: the parameters, and then those of quantifiers.
+    Variable(usize),
+    /// A literal as an argument, as `intends` takes.
+    Nested(Vec<Term>),
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Pattern {
+    pub(crate) predicate: String,
+    pub(crate) terms: Vec<Term>,
+}
+
+#[derive(Clone, Debug)]
+pub(super) enum Formula {
+    Atom(Pattern),
+    Not(Box<Formula>),
+    And(Vec<Formula>),
+    Or(Vec<Formula>),
+    Forall(Vec<Variable>, Box<Formula>),
+    Exists(Vec<Variable>, Box<Formula>),
+}
+
+/// One literal of an effect, with the `forall` and `when` around it.
+#[derive(Clone, Debug)]
+pub(crate) struct Change {
+    pub(crate) pattern: Pattern,
+    pub(crate) adds: bool,
+    pub(super) variables: Vec<Variable>,
+    /// Each sees only so many variables: those that are declared around it.
+    pub(super) conditions: Vec<(usize, Formula)>,
+}
+
+impl Default for Formula {
+    fn default() -> Self {
+        Self::And(Vec::new())
+    }
+}
+
+impl Change {
+    pub(crate) fn is_plain(&self) -> bool {
+        self.variables.is_empty() && self.conditions.is_empty()
+    }
+}
+
+/// `a b - t c - (either u v) d`
+pub(super) fn typed(items: &[Sexp]) -> Result<Vec<(&Sexp, Vec<String>)>, Problem> {
+    let (mut all, mut settled): (Vec<(&Sexp, Vec<String>)>, usize) = (Vec::new(), 0);
+    let mut items = items.iter();
+    while let Some(item) = items.next() {
+        let types: Vec<String> = match item.name()?.strip_prefix('-') {
+            None => {
+                all.push((item, vec!["object".to_owned()]));
+                continue;
+            }
+            Some("") => {
+                let named: &Sexp = items.next().ok_or_else(|| item.fault("a type must follow this `-`"))?;
+                match named.call() {
+                    Some((word, any)) if word == "either" => {
+                        any.iter().map(Sexp::name).collect::<Result<_, _>>()?
+                    }
+                    _ => vec![named.name()?],
+                }
+            }
+            Some(joined) => vec![joined.to_owned()],
+        };
+        all[settled..].iter_mut().for_each(|(_, own)| own.clone_from(&types));
+        settled = all.len();
+    }
+    Ok(all)
+}
+
+pub(super) fn variables(items: &[Sexp]) -> Result<Vec<Variable>, Problem> {
+    let variable = |(item, types): (&Sexp, Vec<String>)| match item.name()? {
+        name if name.starts_with('?') => Ok(Variable { name, types }),
+        name => Err(item.fault(format!("a variable starts with `?`, and `{name}` does not"))),
+    };
+    typed(items)?.into_iter().map(variable).collect()
+}
+
+fn feature(word: &str) -> Option<&'static str> {
+    Some(match word {
+        "<" | ">" | "<=" | ">=" | "increase" | "decrease" | "assign" | "scale-up" | "scale-down" => {
+            "numeric fluents"
+        }
+        "preference" => "preferences",
+        "probabilistic" | "oneof" | "unknown" => "uncertainty",
+        _ => return None,
+    })
+}
+
+impl Task {
+    fn term(&mut self, item: &Sexp, scope: &[Variable]) -> Result<Term, Problem> {
+        match &item.form {
+            Form::List(items) => {
+                items.iter().map(|item| self.term(item, scope)).collect::<Result<_, _>>().map(Term::Nested)
+            }
+            Form::Word(word) if word.starts_with('?') => {
+                let name: String = word.to_lowercase();
+                let unknown = || {
+                    Problem::unknown("variable", word, scope.iter().map(|own| &own.name))
+                        .at(item.span.clone())
+                };
+                scope.iter().rposition(|own| own.name == name).map(Term::Variable).ok_or_else(unknown)
+            }
+            Form::Word(_) => self.remember(item).map(Term::Name),
+        }
+    }
+
+    pub(super) fn pattern(&mut self, item: &Sexp, scope: &[Variable]) -> Result<Pattern, Problem> {
+        let (predicate, arguments) =
+            item.call().ok_or_else(|| item.fault("expected a literal, such as `(at ?x ?y)`"))?;
+        if let Some(feature) = feature(&predicate) {
+            return Err(unsupported(item, feature));
+        }
+        let is_number =
+            |own: &Sexp| own.word().is_none_or(|word| word.parse::<f64>().is_ok_and(f64::is_finite));
+        if predicate == "="
+            && arguments.iter().any(|own| own.word().is_none())
+            && arguments.iter().all(is_number)
+        {
+            return Err(unsupported(item, "numeric fluents"));
+        }
+        if predicate == "=" && arguments.iter().any(|own| own.word().is_none()) {
+            return Err(unsupported(item, "object fluents"));
+        }
+        if ["and", "or", "not", "imply", "forall", "exists", "when"].contains(&predicate.as_str())
+            || (predicate == "=" && arguments.len() != 2)
+        {
+            return Err(item.fault(format!("this `{predicate}` is malformed, or cannot stand here")));
+        }
+        self.remember(&item.list()?[0])?;
+        Ok(Pattern {
+            predicate,
+            terms: arguments.iter().map(|own| self.term(own, scope)).collect::<Result<_, _>>()?,
+        })
+    }
+
+    pub(super) fn formula(&mut self, item: &Sexp, scope: &[Variable]) -> Result<Formula, Problem> {
+        let Some((word, rest)) = item.call() else {
+            return if item.list()?.is_empty() {
+                Ok(Formula::default())
+            } else {
+                self.pattern(item, scope).map(Formula::Atom)
+            };
+        };
+        let mut all = |items: &[Sexp]| {
+            items.iter().map(|own| self.formula(own, scope)).collect::<Result<Vec<Formula>, _>>()
+        };
+        Ok(match (word.as_str(), rest) {
+            ("and", _) => Formula::And(all(rest)?),
+            ("or", _) => Formula::Or(all(rest)?),
+            ("not", [inner]) => Formula::Not(Box::new(self.formula(inner, scope)?)),
+            ("imply", [one, other]) => Formula::Or(vec![
+                Formula::Not(Box::new(self.formula(one, scope)?)),
+                self.formula(other, scope)?,
+            ]),
+            ("forall" | "exists", [declared, body]) => {
+                let own: Vec<Variable> = variables(declared.list()?)?;
+                let body: Box<Formula> = Box::new(self.formula(body, &[scope, &own].concat())?);
+                if word == "forall" { Formula::Forall(own, body) } else { Formula::Exists(own, body) }
+            }
+            _ => Formula::Atom(self.pattern(item, scope)?),
+        })
+    }
+
+    pub(super) fn effect(&mut self, item: &Sexp, scope: &[Variable]) -> Result<Vec<Change>, Problem> {
+        let literal = |pattern: Pattern, adds: bool| {
+            vec![Change { pattern, adds, variables: Vec::new(), conditions: Vec::new() }]
+        };
+        if item.list()?.is_empty() {
+            return Ok(Vec::new());
+        }
+        let (word, rest): (String, &[Sexp]) = item.call().unwrap_or_default();
+        Ok(match (word.as_str(), rest) {
+            ("and", _) => {
+                rest.iter().map(|own| self.effect(own, scope)).collect::<Result<Vec<_>, _>>()?.concat()
+            }
+            ("not", [inner]) => literal(self.pattern(inner, scope)?, false),
+            // What a plan costs does not change what happens in it.
+            ("increase", [cost, _]) if cost.spell().eq_ignore_ascii_case("(total-cost)") => Vec::new(),
+            ("when", [condition, inner]) => {
+                let (condition, mut changes) = (self.formula(condition, scope)?, self.effect(inner, scope)?);
+                changes
+                    .iter_mut()
+                    .for_each(|change| change.conditions.push((scope.len(), condition.clone())));
+                changes
+            }
+            ("forall", [declared, inner]) => {
+                let own: Vec<Variable> = variables(declared.list()?)?;
+                let mut changes: Vec<Change> = self.effect(inner, &[scope, &own].concat())?;
+                changes
+                    .iter_mut()
+                    .for_each(|change| change.variables = [&own[..], &change.variables].concat());
+                changes
+            }
+            _ => literal(self.pattern(item, scope)?, true),
+        })
+    }
+}
+
+impl Formula {
+    /// Each predicate in it, with whether it is under a negation.
+    pub(super) fn predicates<'a>(&'a self, is_negated: bool, found: &mut Vec<(&'a str, bool)>) {
+        match self {
+            Self::Atom(pattern) => found.push((&pattern.predicate, is_negated)),
+            Self::Not(inner) => inner.predicates(!is_negated, found),
+            Self::And(all) | Self::Or(all) => all.iter().for_each(|own| own.predicates(is_negated, found)),
+            Self::Forall(_, inner) | Self::Exists(_, inner) => inner.predicates(is_negated, found),
+        }
+    }
+}

@@ -1,0 +1,157 @@
+//! PDDL as people write it. Names are kept in lower case, and shown as they were typed.
+
+mod check;
+mod domain;
+mod formula;
+mod problem;
+mod state;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+pub use check::Checked;
+pub(crate) use check::{Flaw, Passage};
+pub(crate) use formula::{Change, Term};
+use formula::{Formula, Pattern, Variable};
+use storm_world::Problem;
+
+use crate::sexp::Sexp;
+
+/// A predicate and its arguments.
+pub(crate) type Atom = Vec<String>;
+
+/// A domain, and then a problem in it.
+#[derive(Default)]
+pub struct Task {
+    pub name: String,
+    /// Each type's parents.
+    types: BTreeMap<String, Vec<String>>,
+    /// In the order of their declaration.
+    pub(crate) objects: Vec<String>,
+    object_types: BTreeMap<String, Vec<String>>,
+    spellings: BTreeMap<String, String>,
+    pub(crate) schemas: Vec<Schema>,
+    /// Each stratum reads only earlier ones negatively.
+    derived: Vec<Vec<Rule>>,
+    axioms: Vec<Axiom>,
+    pub(crate) start: BTreeSet<Atom>,
+    functions: BTreeMap<Atom, f64>,
+    goal: Formula,
+}
+
+pub(crate) struct Schema {
+    pub(crate) name: String,
+    pub(crate) parameters: Vec<Variable>,
+    /// Glaive's `:agents`, as positions among the parameters.
+    pub(crate) agents: Vec<usize>,
+    /// One that takes no time has only a start.
+    start: Moment,
+    end: Moment,
+    invariant: Formula,
+    duration: Option<Sexp>,
+}
+
+#[derive(Default)]
+struct Moment {
+    condition: Formula,
+    changes: Vec<Change>,
+}
+
+struct Rule {
+    head: Pattern,
+    variables: Vec<Variable>,
+    body: Formula,
+    span: std::ops::Range<usize>,
+}
+
+/// It is applied after each step, for as long as that changes anything.
+struct Axiom {
+    changes: Vec<Change>,
+}
+
+impl Schema {
+    pub(crate) fn changes(&self) -> impl Iterator<Item = &Change> {
+        self.start.changes.iter().chain(&self.end.changes)
+    }
+
+    pub(crate) fn parameter_names(&self) -> Vec<&str> {
+        self.parameters.iter().map(|parameter| parameter.name.as_str()).collect()
+    }
+}
+
+impl Task {
+    /// Whether its files have this name, in lower case, for anything.
+    pub fn mentions(&self, name: &str) -> bool {
+        self.spellings.contains_key(name)
+    }
+
+    /// As it was first typed.
+    pub(crate) fn spell<'a>(&'a self, name: &'a str) -> &'a str {
+        self.spellings.get(name).map_or(name, String::as_str)
+    }
+
+    pub(crate) fn spell_atom(&self, atom: &Atom) -> String {
+        format!("({})", atom.iter().map(|name| self.spell(name)).collect::<Vec<&str>>().join(" "))
+    }
+
+    /// Its own types first, and then their ancestors.
+    pub(crate) fn types_of(&self, object: &str) -> Vec<&str> {
+        let mut all: Vec<&str> =
+            self.object_types.get(object).into_iter().flatten().map(String::as_str).collect();
+        let mut done: usize = 0;
+        while let Some(own) = all.get(done) {
+            let parents = self.types.get(*own).into_iter().flatten().map(String::as_str);
+            let new: Vec<&str> = parents.filter(|parent| !all.contains(parent)).collect();
+            all.extend(new);
+            done += 1;
+        }
+        all
+    }
+
+    fn fits(&self, object: &str, variable: &Variable) -> bool {
+        let own: Vec<&str> = self.types_of(object);
+        variable.types.iter().any(|wanted| wanted == "object" || own.contains(&wanted.as_str()))
+    }
+
+    fn remember(&mut self, item: &Sexp) -> Result<String, Problem> {
+        let name: String = item.name()?;
+        self.spellings.entry(name.clone()).or_insert_with(|| item.spell());
+        Ok(name)
+    }
+
+    fn add_object(&mut self, name: String, types: Vec<String>) {
+        if !self.object_types.contains_key(&name) {
+            self.objects.push(name.clone());
+        }
+        self.object_types.entry(name).or_default().extend(types);
+    }
+
+    fn add_objects(&mut self, items: &[Sexp]) -> Result<(), Problem> {
+        for (item, types) in formula::typed(items)? {
+            // An object is shown as it is declared, even if a type has the same name.
+            self.spellings.insert(item.name()?, item.spell());
+            self.add_object(item.name()?, types);
+        }
+        Ok(())
+    }
+}
+
+/// The name and the sections of `(define (KIND NAME) …)`.
+fn definition(text: &str, kind: &str) -> Result<(String, Vec<Sexp>), Problem> {
+    let whole: Vec<Sexp> = Sexp::parse(text, 0..text.len())?;
+    let definitions = whole.iter().filter_map(Sexp::call).filter(|(name, _)| name == "define");
+    let mut headed = definitions.filter_map(|(_, rest)| Some((rest.first()?.call()?, &rest[1..]))).peekable();
+    let other: Option<String> = headed.peek().map(|((own, _), _)| format!("it defines a {own}"));
+    match headed.find(|((own, _), _)| own == kind) {
+        Some(((_, name), sections)) => {
+            Ok((name.first().map(Sexp::spell).unwrap_or_default(), sections.to_vec()))
+        }
+        None => Err(Problem::new(format!("this file has no `(define ({kind} …) …)`"))
+            .help(other)
+            .at(0..text.len().min(1))),
+    }
+}
+
+fn unsupported(item: &Sexp, feature: &str) -> Problem {
+    let word: String = item.call().map_or_else(|| item.spell(), |(word, _)| word);
+    item.fault(format!("Storm does not support {feature} (`{word}`)"))
+}

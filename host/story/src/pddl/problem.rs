@@ -1,0 +1,80 @@
+//! Reads a problem.
+
+use storm_world::Problem;
+
+use super::formula::{Pattern, Term};
+use super::{Task, definition, unsupported};
+use crate::sexp::Sexp;
+
+fn number(item: &Sexp) -> Option<f64> {
+    item.word()?.parse().ok().filter(|number: &f64| number.is_finite())
+}
+
+impl Task {
+    pub fn read_problem(mut self, text: &str) -> Result<Self, Problem> {
+        let (name, sections): (String, Vec<Sexp>) = definition(text, "problem")?;
+        for section in &sections {
+            let (word, items) =
+                section.call().ok_or_else(|| section.fault("expected a section, such as `(:init …)`"))?;
+            match (word.as_str(), items) {
+                (":domain" | ":requirements" | ":metric" | ":length", _) => {}
+                (":objects", _) => self.add_objects(items)?,
+                (":init", _) => items.iter().try_for_each(|item| self.add_fact(item))?,
+                (":goal", [goal]) => self.goal = self.formula(goal, &[])?,
+                (":goal", _) => {
+                    return Err(section.fault("a goal is one condition").or_help("join several with `and`"));
+                }
+                (":constraints", _) => return Err(unsupported(section, "trajectory constraints")),
+                _ => return Err(unsupported(section, "this section of a problem")),
+            }
+        }
+        Ok(Self { name, ..self })
+    }
+
+    fn add_fact(&mut self, item: &Sexp) -> Result<(), Problem> {
+        let (word, rest): (String, &[Sexp]) = item.call().unwrap_or_default();
+        match (word.as_str(), rest) {
+            ("and", _) => rest.iter().try_for_each(|own| self.add_fact(own))?,
+            // Whatever is not listed is false already.
+            ("not", [_]) => {}
+            ("=", [function, value]) => {
+                let value: f64 = number(value).ok_or_else(|| unsupported(item, "object fluents"))?;
+                let key = function.list().unwrap_or(std::slice::from_ref(function)).iter().map(Sexp::name);
+                self.functions.insert(key.collect::<Result<_, _>>()?, value);
+            }
+            ("at", [time, fact]) if number(time).is_some() && fact.word().is_none() => {
+                return Err(unsupported(item, "timed initial literals"));
+            }
+            _ => {
+                let pattern: Pattern = self.pattern(item, &[])?;
+                for term in &pattern.terms {
+                    if let Term::Name(name) = term {
+                        self.add_object(name.clone(), Vec::new());
+                    }
+                }
+                self.start.insert(pattern.ground(&[]));
+            }
+        }
+        Ok(())
+    }
+
+    /// The value of a duration's expression, if the problem gives all that it needs.
+    pub(super) fn quantity(&self, item: &Sexp, bound: &dyn Fn(String) -> String) -> Option<f64> {
+        let Some((word, rest)) = item.call() else { return number(item) };
+        let combine: fn(f64, f64) -> f64 = match word.as_str() {
+            "+" => |one, other| one + other,
+            "-" => |one, other| one - other,
+            "*" => |one, other| one * other,
+            "/" => |one, other| one / other,
+            _ => {
+                let key = item.list().ok()?.iter().map(|own| own.name().ok().map(bound));
+                return self.functions.get(&key.collect::<Option<Vec<String>>>()?).copied();
+            }
+        };
+        rest.iter()
+            .map(|own| self.quantity(own, bound))
+            .collect::<Option<Vec<f64>>>()?
+            .into_iter()
+            .reduce(combine)
+    }
+}

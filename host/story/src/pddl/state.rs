@@ -1,0 +1,229 @@
+//! What is true, and how conditions and effects meet that.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use storm_world::Problem;
+
+use super::formula::{Change, Formula, Pattern, Term, Variable};
+use super::{Atom, Task};
+use crate::limits::LITERALS;
+
+/// Atoms, each with what it has become.
+pub(crate) type Changes = BTreeMap<Atom, bool>;
+
+pub(super) struct State<'a> {
+    task: &'a Task,
+    pub(super) atoms: BTreeSet<Atom>,
+    /// Those that have been looked at since this was last emptied.
+    pub(super) read: BTreeSet<Atom>,
+    /// The objects of each list of types.
+    ranges: BTreeMap<Vec<String>, Vec<&'a str>>,
+    work: u64,
+}
+
+impl Term {
+    fn ground(&self, bound: &[&str]) -> String {
+        match self {
+            Self::Name(name) => name.clone(),
+            Self::Variable(position) => bound.get(*position).copied().unwrap_or("?").to_owned(),
+            Self::Nested(terms) => {
+                format!("({})", terms.iter().map(|own| own.ground(bound)).collect::<Vec<String>>().join(" "))
+            }
+        }
+    }
+}
+
+impl Pattern {
+    pub(super) fn ground(&self, bound: &[&str]) -> Atom {
+        [self.predicate.clone()].into_iter().chain(self.terms.iter().map(|term| term.ground(bound))).collect()
+    }
+}
+
+impl<'a> State<'a> {
+    pub(super) fn first(task: &'a Task) -> Result<Self, Problem> {
+        let mut state: Self =
+            Self { task, atoms: task.start.clone(), read: BTreeSet::new(), ranges: BTreeMap::new(), work: 0 };
+        state.apply(Changes::new())?;
+        Ok(state)
+    }
+
+    fn spend(&mut self) -> Result<(), Problem> {
+        self.work += 1;
+        match self.work > LITERALS {
+            true => Err(Problem::new(format!(
+                "checking this plan takes more than {LITERALS} literals, which is the limit"
+            ))
+            .or_help("give types to the variables of quantifiers, axioms and derived predicates")),
+            false => Ok(()),
+        }
+    }
+
+    /// Binds the variables in every way, until `visit` gives something.
+    fn search<Found>(
+        &mut self,
+        variables: &[Variable],
+        bound: &mut Vec<&'a str>,
+        visit: &mut impl FnMut(&mut Self, &mut Vec<&'a str>) -> Result<Option<Found>, Problem>,
+    ) -> Result<Option<Found>, Problem> {
+        let Some((first, rest)) = variables.split_first() else { return visit(self, bound) };
+        let task: &Task = self.task;
+        let fitting =
+            || task.objects.iter().map(String::as_str).filter(|object| task.fits(object, first)).collect();
+        for object in self.ranges.entry(first.types.clone()).or_insert_with(fitting).clone() {
+            self.spend()?;
+            bound.push(object);
+            let found: Option<Found> = self.search(rest, bound, visit)?;
+            bound.pop();
+            if found.is_some() {
+                return Ok(found);
+            }
+        }
+        Ok(None)
+    }
+
+    fn holds(&mut self, formula: &Formula, bound: &mut Vec<&'a str>) -> Result<bool, Problem> {
+        Ok(match formula {
+            Formula::Atom(pattern) => {
+                self.spend()?;
+                let atom: Atom = pattern.ground(bound);
+                let is_true: bool =
+                    if atom[0] == "=" { atom[1] == atom[2] } else { self.atoms.contains(&atom) };
+                self.read.insert(atom);
+                is_true
+            }
+            Formula::Not(inner) => !self.holds(inner, bound)?,
+            Formula::And(all) | Formula::Or(all) => {
+                let decisive: bool = matches!(formula, Formula::Or(_));
+                for own in all {
+                    if self.holds(own, bound)? == decisive {
+                        return Ok(decisive);
+                    }
+                }
+                !decisive
+            }
+            Formula::Forall(variables, inner) | Formula::Exists(variables, inner) => {
+                let decisive: bool = matches!(formula, Formula::Exists(..));
+                let mut decides = |state: &mut Self, bound: &mut Vec<&'a str>| {
+                    Ok((state.holds(inner, bound)? == decisive).then_some(()))
+                };
+                self.search(variables, bound, &mut decides)?.is_some() == decisive
+            }
+        })
+    }
+
+    /// The smallest part of it that is false, in words, with the atoms that this part looked at.
+    pub(super) fn falsehood(
+        &mut self,
+        formula: &Formula,
+        bound: &mut Vec<&'a str>,
+    ) -> Result<Option<(String, BTreeSet<Atom>)>, Problem> {
+        match formula {
+            Formula::And(all) => {
+                all.iter().find_map(|own| self.falsehood(own, bound).transpose()).transpose()
+            }
+            Formula::Forall(variables, inner) => {
+                self.search(variables, bound, &mut |state, bound| state.falsehood(inner, bound))
+            }
+            _ => {
+                let earlier: BTreeSet<Atom> = std::mem::take(&mut self.read);
+                let is_true: bool = self.holds(formula, bound)?;
+                let own: BTreeSet<Atom> = std::mem::replace(&mut self.read, earlier);
+                self.read.extend(own.iter().cloned());
+                Ok((!is_true).then(|| (self.spell(formula, bound), own)))
+            }
+        }
+    }
+
+    fn spell(&self, formula: &Formula, bound: &[&str]) -> String {
+        let all = |word: &str, all: &[Formula]| {
+            all.iter().fold(format!("({word}"), |text, own| text + " " + &self.spell(own, bound)) + ")"
+        };
+        match formula {
+            Formula::Atom(pattern) => self.task.spell_atom(&pattern.ground(bound)),
+            Formula::Not(inner) => all("not", std::slice::from_ref(inner)),
+            Formula::And(own) => all("and", own),
+            Formula::Or(own) => all("or", own),
+            Formula::Forall(variables, inner) | Formula::Exists(variables, inner) => {
+                let word: &str = if matches!(formula, Formula::Forall(..)) { "forall" } else { "exists" };
+                let names: Vec<&str> = variables.iter().map(|variable| variable.name.as_str()).collect();
+                format!("({word} ({}) {})", names.join(" "), self.spell(inner, &[bound, &names].concat()))
+            }
+        }
+    }
+
+    /// What is both added and deleted is added.
+    pub(super) fn outcome(
+        &mut self,
+        changes: &[Change],
+        bound: &mut Vec<&'a str>,
+    ) -> Result<Changes, Problem> {
+        let mut outcome: Changes = Changes::new();
+        for change in changes {
+            self.search::<()>(&change.variables, bound, &mut |state, bound| {
+                for (seen, condition) in &change.conditions {
+                    if !state.holds(condition, &mut bound[..*seen].to_vec())? {
+                        return Ok(None);
+                    }
+                }
+                *outcome.entry(change.pattern.ground(bound)).or_default() |= change.adds;
+                Ok(None)
+            })?;
+        }
+        Ok(outcome)
+    }
+
+    /// Gives what has really changed, with all that follows from it.
+    pub(super) fn apply(&mut self, outcome: Changes) -> Result<Changes, Problem> {
+        let (read, mut changed): (BTreeSet<Atom>, Changes) = (std::mem::take(&mut self.read), Changes::new());
+        self.set(outcome, &mut changed);
+        let mut is_settled: bool = false;
+        while !is_settled {
+            self.derive(&mut changed)?;
+            is_settled = true;
+            for axiom in &self.task.axioms {
+                self.spend()?;
+                let implied: Changes = self.outcome(&axiom.changes, &mut Vec::new())?;
+                is_settled &= !self.set(implied, &mut changed);
+            }
+        }
+        self.read = read;
+        Ok(changed)
+    }
+
+    /// Gives whether any was otherwise. One that changes back is no longer `changed`.
+    fn set(&mut self, outcome: Changes, changed: &mut Changes) -> bool {
+        let news: Changes =
+            outcome.into_iter().filter(|(atom, is_true)| self.atoms.contains(atom) != *is_true).collect();
+        for (atom, is_true) in &news {
+            _ = if *is_true { self.atoms.insert(atom.clone()) } else { self.atoms.remove(atom) };
+            if changed.remove(atom).is_none() {
+                changed.insert(atom.clone(), *is_true);
+            }
+        }
+        !news.is_empty()
+    }
+
+    fn derive(&mut self, changed: &mut Changes) -> Result<(), Problem> {
+        for stratum in &self.task.derived {
+            let is_own = |atom: &&Atom| stratum.iter().any(|rule| rule.head.predicate == atom[0]);
+            let mut outcome: Changes =
+                self.atoms.iter().filter(is_own).map(|atom| (atom.clone(), false)).collect();
+            self.set(std::mem::take(&mut outcome), changed);
+            loop {
+                for rule in stratum {
+                    self.search::<()>(&rule.variables, &mut Vec::new(), &mut |state, bound| {
+                        let atom: Atom = rule.head.ground(bound);
+                        let is_new: bool = !state.atoms.contains(&atom) && state.holds(&rule.body, bound)?;
+                        outcome.extend(is_new.then_some((atom, true)));
+                        Ok(None)
+                    })?;
+                    self.read.clear();
+                }
+                if !self.set(std::mem::take(&mut outcome), changed) {
+                    break;
+                }
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,77 @@
+//! `(define (plan …) (:steps …))`, with or without the orderings and causal links of a CPOCL plan.
+
+use std::collections::BTreeSet;
+
+use storm_world::Problem;
+
+use super::{Call, Ordering, Plan};
+use crate::sexp::Sexp;
+
+pub(super) fn read(text: &str) -> Result<Plan, Problem> {
+    let whole: Vec<Sexp> = Sexp::parse(text, 0..text.len())?;
+    let sections: Vec<(String, &[Sexp])> = whole
+        .iter()
+        .filter_map(Sexp::call)
+        .flat_map(|(_, sections)| sections)
+        .filter_map(Sexp::call)
+        .collect();
+    let section = |name: &str| sections.iter().find(|(own, _)| own == name).map(|(_, items)| *items);
+    let Some(listed) = section(":steps") else {
+        let kind: &str = sections.first().map_or("file", |(kind, _)| kind);
+        let help: Option<String> =
+            ["domain", "problem"].contains(&kind).then(|| format!("give it with `--{kind}`"));
+        return Err(Problem::new(format!("this is a PDDL {kind}, and has no `:steps`")).help(help).at(0..1));
+    };
+    let is_partial: bool = section(":orderings").is_some() || section(":causal-links").is_some();
+    // For each that is listed, its position among those that happen.
+    let (mut plan, mut positions): (Plan, Vec<Option<usize>>) = Default::default();
+    for (number, item) in listed.iter().enumerate() {
+        let is_bound =
+            |name: &str| (name == "start" && number == 0) || (name == "end" && number + 1 == listed.len());
+        let happens: bool = item.call().is_none_or(|(name, rest)| {
+            name != "non-executed" && !(is_partial && rest.is_empty() && is_bound(&name))
+        });
+        positions.push(happens.then_some(plan.steps.len()));
+        if happens {
+            plan.steps.push(Call::of(item.list()?, item.span.clone())?);
+        }
+    }
+    let pairs = [":orderings", ":causal-links"].into_iter().filter_map(section).flatten();
+    let pairs: Vec<Ordering> = pairs.map(|pair| ordering(pair, listed.len())).collect::<Result<_, _>>()?;
+    crate::order::sort(listed.len(), &pairs, |step| listed[step].spell())?;
+    Ok(Plan { orderings: is_partial.then(|| through_unperformed(&pairs, &positions)), ..plan })
+}
+
+/// `(0 4)`, or `(0 LITERAL 4)`.
+fn ordering(pair: &Sexp, count: usize) -> Result<Ordering, Problem> {
+    let number = |item: &Sexp| {
+        let number: Option<usize> = item.word().and_then(|word| word.parse().ok());
+        number
+            .filter(|number| *number < count)
+            .ok_or_else(|| item.fault(format!("there is no step `{}`", item.spell())))
+    };
+    match pair.list()? {
+        [before, .., after] => {
+            Ok(Ordering { before: number(before)?, after: number(after)?, span: pair.span.clone() })
+        }
+        _ => Err(pair.fault("an ordering has the numbers of two steps")),
+    }
+}
+
+/// What comes before a step that never happens still comes before what follows that.
+fn through_unperformed(pairs: &[Ordering], positions: &[Option<usize>]) -> Vec<Ordering> {
+    let mut from: Vec<Vec<&Ordering>> = vec![Vec::new(); positions.len()];
+    pairs.iter().for_each(|pair| from[pair.before].push(pair));
+    let mut kept: Vec<Ordering> = Vec::new();
+    for (own, before) in from.iter().zip(positions).filter_map(|(own, position)| Some((own, (*position)?))) {
+        let (mut open, mut seen): (Vec<&Ordering>, BTreeSet<usize>) = (own.clone(), BTreeSet::new());
+        while let Some(pair) = open.pop() {
+            match positions[pair.after] {
+                _ if !seen.insert(pair.after) => {}
+                Some(after) => kept.push(Ordering { before, after, span: pair.span.clone() }),
+                None => open.extend(&from[pair.after]),
+            }
+        }
+    }
+    kept
+}

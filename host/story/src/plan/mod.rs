@@ -1,0 +1,137 @@
+//! What planners print, recognised by its content.
+
+mod glaive;
+mod lines;
+
+use std::ops::Range;
+
+use storm_world::Problem;
+
+use crate::limits::STEPS;
+use crate::sexp::Sexp;
+
+/// The steps that are meant to be performed, as the file has them.
+#[derive(Clone, Debug, Default)]
+pub struct Plan {
+    pub steps: Vec<Call>,
+    /// Pairs of positions, the earlier first. None for a plain sequence.
+    pub orderings: Option<Vec<Ordering>>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Ordering {
+    pub before: usize,
+    pub after: usize,
+    pub span: Range<usize>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Word {
+    pub text: String,
+    pub span: Range<usize>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Call {
+    pub action: Word,
+    pub arguments: Vec<Word>,
+    pub span: Range<usize>,
+    /// In a temporal plan.
+    pub start: Option<f64>,
+    pub duration: Option<f64>,
+}
+
+impl Plan {
+    pub fn read(text: &str) -> Result<Self, Problem> {
+        let mut written =
+            text.lines().map(str::trim).filter(|line| !line.is_empty() && !line.starts_with(';'));
+        let opening: String = written.by_ref().take(2).collect::<String>().replace(char::is_whitespace, "");
+        let plan: Self = if opening.to_lowercase().starts_with("(define(") {
+            glaive::read(text)?
+        } else {
+            lines::read(text)?
+        };
+        match plan.steps.get(STEPS) {
+            Some(step) => {
+                Err(Problem::new(format!("a story can have {STEPS} steps at most")).at(step.span.clone()))
+            }
+            None => Ok(plan),
+        }
+    }
+
+    /// Positions in an order that respects the plan's, and is otherwise that of time and of the file.
+    pub fn sequence(&self) -> Result<Vec<usize>, Problem> {
+        let mut positions: Vec<usize> = (0..self.steps.len()).collect();
+        let start = |position: &usize| self.steps[*position].start.unwrap_or(0.0);
+        positions.sort_by(|one, other| start(one).total_cmp(&start(other)));
+        match &self.orderings {
+            Some(orderings) => {
+                crate::order::sort(self.steps.len(), orderings, |step| self.steps[step].spell())
+            }
+            None => Ok(positions),
+        }
+    }
+}
+
+impl Call {
+    /// `act a b`, `(act a b)` or `act(a, b)`, within a longer text.
+    pub fn read(text: &str, span: Range<usize>) -> Result<Self, Problem> {
+        // Each comma becomes one space, so that spans still count.
+        let spaced: String = text[span.clone()].replace(',', " ");
+        let shift = |problem: Problem| problem.shifted(span.start);
+        let items: Vec<Sexp> = Sexp::parse(&spaced, 0..spaced.len()).map_err(shift)?;
+        let words: Vec<Sexp> = match items.as_slice() {
+            [only] if only.word().is_none() => only.list().map_err(shift)?.to_vec(),
+            [name, list] if name.word().is_some() && list.word().is_none() => {
+                [std::slice::from_ref(name), list.list().map_err(shift)?].concat()
+            }
+            _ => items,
+        };
+        let mut call: Self = Self::of(&words, 0..spaced.len()).map_err(shift)?;
+        for word in call.arguments.iter_mut().chain([&mut call.action]) {
+            word.span = word.span.start + span.start..word.span.end + span.start;
+        }
+        Ok(Self { span, ..call })
+    }
+
+    fn of(items: &[Sexp], span: Range<usize>) -> Result<Self, Problem> {
+        let word = |item: &Sexp| Word { text: item.spell(), span: item.span.clone() };
+        match items.split_first() {
+            Some((action, arguments)) if action.word().is_some() => Ok(Self {
+                action: word(action),
+                arguments: arguments.iter().map(word).collect(),
+                span,
+                start: None,
+                duration: None,
+            }),
+            _ => Err(Problem::new("expected one step, such as `(walk ana saloon)`").at(span)),
+        }
+    }
+
+    pub fn spell(&self) -> String {
+        let words = [&self.action].into_iter().chain(&self.arguments).map(|word| word.text.as_str());
+        format!("({})", words.collect::<Vec<&str>>().join(" "))
+    }
+
+    /// Fails unless it has one argument for each of these.
+    pub fn require_count(&self, parameters: &[&str]) -> Result<(), Problem> {
+        if self.arguments.len() == parameters.len() {
+            return Ok(());
+        }
+        let (name, wanted, given): (&str, usize, usize) =
+            (&self.action.text, parameters.len(), self.arguments.len());
+        let plural: &str = if wanted == 1 { "" } else { "s" };
+        let problem: Problem =
+            Problem::new(format!("`{name}` takes {wanted} argument{plural}, and is given {given}"));
+        Err(problem
+            .help((wanted > 0).then(|| format!("they are {}", parameters.join(", "))))
+            .at(self.span.clone()))
+    }
+}
+
+impl Word {
+    /// As names are matched.
+    pub fn key(&self) -> String {
+        self.text.to_lowercase()
+    }
+}

@@ -1,0 +1,93 @@
+//! Parenthesised text, as PDDL and most plans are.
+
+use std::ops::Range;
+
+use storm_world::Problem;
+
+use crate::limits::NESTING;
+
+#[derive(Clone, Debug)]
+pub(crate) struct Sexp {
+    pub(crate) form: Form,
+    pub(crate) span: Range<usize>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Form {
+    /// As it was typed.
+    Word(String),
+    List(Vec<Sexp>),
+}
+
+impl Sexp {
+    /// The spans count from the start of `text`, of which only `within` is read.
+    pub(crate) fn parse(text: &str, within: Range<usize>) -> Result<Vec<Self>, Problem> {
+        let (mut open, mut items): (Vec<(usize, Vec<Self>)>, Vec<Self>) = Default::default();
+        let mut at: usize = within.start;
+        while let Some(next) = text[at..within.end].chars().next() {
+            let (start, rest): (usize, &str) = (at, &text[at + next.len_utf8()..within.end]);
+            at += next.len_utf8();
+            match next {
+                ';' => at += rest.find('\n').unwrap_or(rest.len()),
+                '(' if open.len() == NESTING => {
+                    return Err(
+                        Problem::new(format!("parentheses can nest {NESTING} deep at most")).at(start..at)
+                    );
+                }
+                '(' => open.push((start, std::mem::take(&mut items))),
+                ')' => {
+                    let (from, outer) =
+                        open.pop().ok_or_else(|| Problem::new("this `)` closes nothing").at(start..at))?;
+                    let inner: Vec<Self> = std::mem::replace(&mut items, outer);
+                    items.push(Self { form: Form::List(inner), span: from..at });
+                }
+                _ if next.is_whitespace() => {}
+                _ => {
+                    at += rest
+                        .find(|end: char| end.is_whitespace() || "();?".contains(end))
+                        .unwrap_or(rest.len());
+                    items.push(Self { form: Form::Word(text[start..at].to_owned()), span: start..at });
+                }
+            }
+        }
+        open.pop().map_or(Ok(items), |(start, _)| {
+            Err(Problem::new("this `(` is never closed").at(start..start + 1))
+        })
+    }
+
+    pub(crate) fn word(&self) -> Option<&str> {
+        if let Form::Word(word) = &self.form { Some(word) } else { None }
+    }
+
+    /// A word in lower case, in which names are matched.
+    pub(crate) fn name(&self) -> Result<String, Problem> {
+        self.word().map(str::to_lowercase).ok_or_else(|| self.fault("expected a name, found a list"))
+    }
+
+    pub(crate) fn list(&self) -> Result<&[Self], Problem> {
+        match &self.form {
+            Form::List(items) => Ok(items),
+            Form::Word(word) => Err(self.fault(format!("expected a list in parentheses, found `{word}`"))),
+        }
+    }
+
+    /// A list's first word in lower case, and what follows that.
+    pub(crate) fn call(&self) -> Option<(String, &[Self])> {
+        let (first, rest) = self.list().ok()?.split_first()?;
+        Some((first.name().ok()?, rest))
+    }
+
+    pub(crate) fn fault(&self, message: impl Into<String>) -> Problem {
+        Problem::new(message).at(self.span.clone())
+    }
+
+    /// With single spaces and no comments.
+    pub(crate) fn spell(&self) -> String {
+        match &self.form {
+            Form::Word(word) => word.clone(),
+            Form::List(items) => {
+                format!("({})", items.iter().map(Self::spell).collect::<Vec<String>>().join(" "))
+            }
+        }
+    }
+}

@@ -1,0 +1,100 @@
+//! Makes an English sentence of an action's name: `take-thing-off-sleeper` is "?person takes ?thing off ?sleeper".
+
+use std::collections::BTreeSet;
+
+use super::Stager;
+use super::lexicon::{Role, words};
+use super::recipes::Sample;
+
+fn third_person(verb: &str) -> String {
+    let ends = |endings: &[&str]| endings.iter().any(|ending| verb.ends_with(ending));
+    match verb.strip_suffix('y') {
+        Some(stem) if !ends(&["ay", "ey", "oy", "uy"]) => format!("{stem}ies"),
+        _ if ends(&["ss", "sh", "ch", "x", "z", "o"]) => format!("{verb}es"),
+        _ if ends(&["s"]) => verb.to_owned(),
+        _ => format!("{verb}s"),
+    }
+}
+
+impl Stager<'_> {
+    /// The argument that a word of the action's name stands for: by its parameter's name, or else by its type.
+    fn stands_for(&self, sample: &Sample<'_>, word: &str, said: &BTreeSet<usize>) -> Option<usize> {
+        let open = || {
+            (0..sample.roles.len()).filter(|own| {
+                !said.contains(own) && sample.roles[*own].is_some_and(|role| role != Role::Place)
+            })
+        };
+        let is_typed = |own: &usize| self.task.types_of(&sample.passage.arguments[*own]).contains(&word);
+        open().find(|own| words(&sample.variable(*own)) == [word]).or_else(|| open().find(is_typed))
+    }
+
+    pub(super) fn caption(&self, sample: &Sample<'_>, agent: Option<usize>, target: Option<usize>) -> String {
+        let Some((verb, rest)) = sample.words.split_first() else { return sample.schema.name.clone() };
+        let (variable, destination) = (|own: usize| sample.variable(own), sample.destination());
+        let mut said: BTreeSet<usize> = agent.into_iter().collect();
+        let is_noun: bool = self.task.objects.contains(verb) && rest.is_empty();
+        let is_plain_going: bool = destination.is_some() && self.lexicon.is(verb, "going");
+        let mut sentence: Vec<String> = match agent {
+            Some(agent) if is_noun => vec![format!("{verb}:"), variable(agent)],
+            Some(agent) if is_plain_going => vec![variable(agent), "goes".to_owned()],
+            Some(agent) => vec![variable(agent), third_person(verb)],
+            None => vec![verb.clone()],
+        };
+        // What the action's name spells out needs no saying again.
+        let is_spelled = |own: &usize| {
+            Some(*own) != agent
+                && words(&sample.passage.arguments[*own]).iter().all(|word| rest.contains(word))
+        };
+        said.extend((0..sample.roles.len()).filter(is_spelled).filter(|_| !rest.is_empty()));
+        for word in rest.iter().filter(|_| !is_plain_going) {
+            let argument: Option<usize> = self.stands_for(sample, word, &said);
+            sentence.push(argument.map_or(word.clone(), variable));
+            said.extend(argument);
+        }
+        let is_open: bool =
+            rest.last().is_none_or(|word| self.lexicon.is(word, "particles")) && !is_noun && !is_plain_going;
+        let gives: bool = self.lexicon.is(verb, "giving");
+        let handed = sample
+            .handed()
+            .find(|shift| (shift.from == agent) == gives || agent.is_none())
+            .or(sample.handed().next());
+        let is_on_person: bool = sample.passage.changed.len() > 2 * sample.shifts.len()
+            && target.is_some_and(|own| sample.is(own, Role::Person));
+        let mount = || {
+            (0..sample.roles.len())
+                .find(|own| sample.roles[*own].is_some_and(Role::is_mount) && !said.contains(own))
+        };
+        let object: Option<usize> = handed
+            .filter(|_| !is_on_person)
+            .map(|shift| shift.thing)
+            .or(target)
+            .or_else(mount)
+            .filter(|own| !said.contains(own));
+        let place =
+            || (0..sample.roles.len()).find(|own| sample.is(*own, Role::Place) && !said.contains(own));
+        match object
+            .or_else(|| place().filter(|_| is_open && destination.is_none() && sample.shifts.is_empty()))
+        {
+            Some(object)
+                if is_open && sentence.last().is_none_or(|word| word != "to" || destination.is_none()) =>
+            {
+                sentence.push(variable(object))
+            }
+            Some(object) if !is_plain_going => sentence.push(format!("({})", variable(object))),
+            _ => {}
+        }
+        said.extend(object);
+        if let Some(shift) = handed.filter(|_| !is_on_person) {
+            let (word, other): (&str, Option<usize>) =
+                if shift.to == agent { ("from", shift.from) } else { ("to", shift.to) };
+            let other: Option<usize> =
+                other.filter(|own| !said.contains(own) && !sample.is(*own, Role::Place));
+            sentence.extend(other.map(|own| format!("{word} {}", variable(own))));
+        }
+        if let Some(destination) = destination {
+            sentence.pop_if(|word| word == "to");
+            sentence.push(format!("to {}", variable(destination)));
+        }
+        sentence.join(" ")
+    }
+}

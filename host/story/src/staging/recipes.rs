@@ -1,0 +1,170 @@
+//! Guesses each action's agent, target and gesture, from the first step that uses it.
+
+use super::Stager;
+use super::lexicon::{Role, meaning_of, words};
+use super::picture::Facts;
+use crate::mapping::{Mapping, Recipe};
+use crate::pddl::{Passage, Schema};
+
+/// What a step does to one of its arguments. All are positions among those.
+#[derive(Clone, Copy)]
+pub(super) struct Shift {
+    pub(super) thing: usize,
+    pub(super) from: Option<usize>,
+    pub(super) to: Option<usize>,
+}
+
+/// One step, as a sample of its action.
+pub(super) struct Sample<'a> {
+    pub(super) schema: &'a Schema,
+    pub(super) passage: &'a Passage,
+    pub(super) roles: Vec<Option<Role>>,
+    pub(super) shifts: Vec<Shift>,
+    /// The words of the action's name.
+    pub(super) words: Vec<String>,
+}
+
+impl Sample<'_> {
+    pub(super) fn is(&self, position: usize, role: Role) -> bool {
+        self.roles[position] == Some(role)
+    }
+
+    pub(super) fn variable(&self, position: usize) -> String {
+        self.schema.parameters[position].name.clone()
+    }
+
+    pub(super) fn handed(&self) -> impl Iterator<Item = &Shift> {
+        self.shifts.iter().filter(|shift| self.is(shift.thing, Role::Prop))
+    }
+
+    pub(super) fn destination(&self) -> Option<usize> {
+        let moves = self.shifts.iter().filter(|shift| !self.is(shift.thing, Role::Prop));
+        let journeys = moves.filter(|shift| shift.from.is_some_and(|from| self.is(from, Role::Place)));
+        journeys.filter_map(|shift| shift.to).find(|to| self.is(*to, Role::Place))
+    }
+}
+
+impl Stager<'_> {
+    pub(super) fn guess_recipes(&mut self, given: &Mapping) {
+        let mut facts: Facts = Facts::first(self);
+        for passage in &self.checked.passages {
+            let (schema, arguments): (&Schema, &[String]) =
+                (&self.task.schemas[passage.schema], &passage.arguments);
+            let holder = |facts: &Facts, thing: &str| facts.holder(self, thing).map(str::to_owned);
+            let before: Vec<Option<String>> = arguments.iter().map(|own| holder(&facts, own)).collect();
+            facts.follow(self, passage);
+            if self.mapping.actions.contains_key(&schema.name) {
+                continue;
+            }
+            let position =
+                |name: &Option<String>| arguments.iter().position(|own| Some(own) == name.as_ref());
+            let shift = |(thing, from): (usize, &Option<String>)| {
+                let to: Option<String> = holder(&facts, &arguments[thing]);
+                (to != *from && self.role(&arguments[thing]).is_some()).then(|| Shift {
+                    thing,
+                    from: position(from),
+                    to: position(&to),
+                })
+            };
+            let guess: Recipe = self.guess_recipe(&Sample {
+                schema,
+                passage,
+                roles: arguments.iter().map(|own| self.role(own)).collect(),
+                shifts: before.iter().enumerate().filter_map(shift).collect(),
+                words: words(self.task.spell(&schema.name)),
+            });
+            let recipe: Recipe =
+                given.actions.get(&schema.name).cloned().map_or(guess.clone(), |own| own.or(guess));
+            self.mapping.actions.insert(schema.name.clone(), recipe);
+        }
+    }
+
+    fn agent(&self, sample: &Sample<'_>) -> Option<usize> {
+        let gives: bool = sample.words.iter().any(|word| self.lexicon.is(word, "giving"));
+        let acts =
+            |own: usize| sample.handed().any(|shift| if gives { shift.from } else { shift.to } == Some(own));
+        let suffers = |own: usize| {
+            let mut changed = sample
+                .passage
+                .changed
+                .keys()
+                .filter(|atom| atom.get(1) == Some(&sample.passage.arguments[own]));
+            changed.any(|atom| {
+                self.mapping.predicates.get(&atom[0]).is_some_and(|meaning| meaning.whereabouts().is_none())
+            })
+        };
+        let is_able = |own: &usize| match sample.roles[*own] {
+            Some(Role::Vehicle) => sample.shifts.iter().any(|shift| shift.thing == *own),
+            role => role.is_some_and(Role::moves),
+        };
+        let likeliest = (0..sample.roles.len())
+            .filter(is_able)
+            .min_by_key(|own| (sample.is(*own, Role::Vehicle), suffers(*own), !acts(*own)));
+        sample.schema.agents.iter().copied().find(is_able).or(likeliest)
+    }
+
+    fn guess_recipe(&self, sample: &Sample<'_>) -> Recipe {
+        let agent: Option<usize> = self.agent(sample);
+        let is_other = |own: &usize| {
+            agent.is_none_or(|agent| sample.passage.arguments[*own] != sample.passage.arguments[agent])
+        };
+        let of_role = |role: Role| (0..sample.roles.len()).filter(is_other).find(|own| sample.is(*own, role));
+        let handed: Option<usize> = sample.handed().next().map(|shift| shift.thing);
+        let is_journey: bool = sample.destination().is_some();
+        let target: Option<usize> = match is_journey {
+            true => of_role(Role::Person),
+            false => of_role(Role::Person)
+                .or(handed)
+                .or([Role::Prop, Role::Animal, Role::Vehicle].into_iter().find_map(of_role)),
+        };
+        let named = sample
+            .words
+            .iter()
+            .chain([&sample.words.concat()])
+            .find_map(|word| meaning_of(&self.lexicon.gestures, word));
+        let is_talk: bool = target.is_none_or(|target| sample.is(target, Role::Person));
+        let usual: Option<&str> = sample.shifts.is_empty().then_some(if is_talk { "talk" } else { "reach" });
+        Recipe {
+            variables: Some(sample.schema.parameters.iter().map(|own| own.name.clone()).collect()),
+            lines: None,
+            agent: agent.map(|own| sample.variable(own)),
+            target: target.map(|own| sample.variable(own)),
+            gesture: named.or(usual).map(str::to_owned),
+            caption: Some(self.caption(sample, agent, target)),
+        }
+    }
+}
+
+impl Recipe {
+    /// What it leaves out is as the guess has it, in its own names for the variables.
+    fn or(self, guess: Self) -> Self {
+        let (theirs, own): (Vec<String>, Vec<String>) =
+            (guess.variables.unwrap_or_default(), self.variables.clone().unwrap_or_default());
+        let names: &[String] =
+            if self.variables.is_some() && self.lines.is_none() || own.len() == theirs.len() {
+                &own
+            } else {
+                &theirs
+            };
+        let renamed = |text: Option<String>| {
+            text.map(|text| {
+                crate::mapping::substitute(&text, &theirs, |at| names.get(at).cloned().unwrap_or_default())
+            })
+        };
+        let passed_on = |line: String| {
+            if self.variables.is_none() && !line.contains(' ') {
+                format!("{line} {}", theirs.join(" "))
+            } else {
+                line
+            }
+        };
+        Self {
+            lines: self.lines.clone().map(|lines| lines.into_iter().map(passed_on).collect()),
+            agent: self.agent.or(renamed(guess.agent)),
+            target: self.target.or(renamed(guess.target)),
+            gesture: self.gesture.or(guess.gesture),
+            caption: self.caption.or(renamed(guess.caption)),
+            variables: self.variables.or(Some(theirs.clone())),
+        }
+    }
+}

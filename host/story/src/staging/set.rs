@@ -1,0 +1,221 @@
+//! Lays the places out from their connections, and writes the scenario.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use toml::{Table, Value};
+
+use super::Stager;
+use super::blocking::{Blocker, WINGS, stage_name, surface_part};
+use super::lexicon::Role;
+use super::picture::Facts;
+use crate::draft::quote;
+
+/// Between the middles of two neighbouring places, in metres.
+const SPACING: f64 = 14.0;
+const FLOORS: [&str; 8] =
+    ["#c9b48a", "#a9bb8c", "#b9a3a0", "#9db4bd", "#cdbf7e", "#b0a6c4", "#c4a07c", "#93b3a4"];
+
+type Cell = (i32, i32);
+
+/// Pairs of places that the start relates, or that the story goes between.
+fn connections<'a>(stager: &'a Stager<'_>) -> BTreeSet<[&'a str; 2]> {
+    let place = |name: &str| {
+        stager
+            .roles
+            .get_key_value(name)
+            .filter(|(_, role)| **role == Role::Place)
+            .map(|(own, _)| own.as_str())
+    };
+    let pair = |one: &str, other: &str| {
+        Some([place(one.min(other))?, place(one.max(other))?]).filter(|[one, other]| one != other)
+    };
+    let mut by_predicate: BTreeMap<&str, BTreeSet<[&str; 2]>> = BTreeMap::new();
+    for atom in stager.checked.start.iter().filter(|atom| atom.len() == 3) {
+        by_predicate.entry(&atom[0]).or_default().extend(pair(&atom[1], &atom[2]));
+    }
+    // What relates nearly every place to every other, as `above` does, is no map.
+    let places: usize = stager.roles.values().filter(|role| **role == Role::Place).count();
+    let mut all: BTreeSet<[&str; 2]> =
+        by_predicate.into_values().filter(|pairs| pairs.len() <= 3 * places).flatten().collect();
+    let (mut facts, is_mapped): (Facts, bool) = (Facts::first(stager), !all.is_empty());
+    for passage in stager.checked.passages.iter().filter(|_| !is_mapped) {
+        let before: Vec<Option<String>> =
+            passage.arguments.iter().map(|own| facts.holder(stager, own).map(str::to_owned)).collect();
+        facts.follow(stager, passage);
+        all.extend(
+            passage
+                .arguments
+                .iter()
+                .zip(before)
+                .filter_map(|(own, from)| pair(&from?, facts.holder(stager, own)?)),
+        );
+    }
+    all
+}
+
+/// Each place in turn takes the free cell that is nearest to its neighbours. The best connected go first.
+fn lay_out<'a>(places: &[&'a str], links: &BTreeSet<[&'a str; 2]>) -> BTreeMap<&'a str, Cell> {
+    let mut neighbours: BTreeMap<&str, Vec<&str>> = BTreeMap::new();
+    for [one, other] in links.iter().flat_map(|[one, other]| [[*one, *other], [*other, *one]]) {
+        neighbours.entry(one).or_default().push(other);
+    }
+    let (mut cells, mut free): (BTreeMap<&str, Cell>, BTreeSet<Cell>) = (BTreeMap::new(), [(0, 0)].into());
+    let mut taken: BTreeSet<Cell> = BTreeSet::new();
+    loop {
+        let around = |place: &str| neighbours.get(place).into_iter().flatten();
+        let open = places.iter().rev().filter(|place| !cells.contains_key(**place));
+        let Some(place) = open
+            .max_by_key(|place| (around(place).any(|own| cells.contains_key(own)), around(place).count()))
+        else {
+            return cells;
+        };
+        let cost = |(x, z): &Cell| {
+            let apart = |(other_x, other_z): &Cell| (x - other_x).pow(2) + (z - other_z).pow(2);
+            20 * around(place).filter_map(|own| cells.get(own)).map(apart).sum::<i32>() + x * x + 2 * z * z
+        };
+        let (x, z): Cell = free.iter().copied().min_by_key(cost).unwrap_or_default();
+        cells.insert(place, (x, z));
+        taken.insert((x, z));
+        free.extend((-1..=1).flat_map(|across| (-1..=1).map(move |along| (x + across, z + along))));
+        free.retain(|cell| !taken.contains(cell));
+    }
+}
+
+fn table<const COUNT: usize>(entries: [(&str, Value); COUNT]) -> Value {
+    Value::Table(entries.into_iter().map(|(key, value)| (key.to_owned(), value)).collect())
+}
+
+fn at([x, z]: [f64; 2], height: f64) -> Value {
+    vec![x, height, z].into()
+}
+
+fn road([from, to]: [[f64; 2]; 2]) -> Value {
+    let (across, along): (f64, f64) = (to[0] - from[0], to[1] - from[1]);
+    let look: Value = table([
+        ("shape", "box".into()),
+        ("size", vec![2.2, 0.006, (across * across + along * along).sqrt()].into()),
+        ("color", "#a39274".into()),
+    ]);
+    let turn: f64 = libm::atan2(across, along).to_degrees();
+    table([
+        ("at", at([from[0].midpoint(to[0]), from[1].midpoint(to[1])], 0.0)),
+        ("turn", turn.into()),
+        ("look", look),
+    ])
+}
+
+/// The spots of a place where its people start: a ring at the front, and then others within it.
+fn stance([x, z]: [f64; 2], count: usize) -> ([f64; 2], f64) {
+    const SPOTS: [[f64; 2]; 10] = [
+        [-1.6, 0.0],
+        [1.6, 0.0],
+        [-3.2, 2.0],
+        [3.2, 2.0],
+        [0.0, 3.2],
+        [-3.4, -1.4],
+        [3.4, -1.4],
+        [-1.6, 3.8],
+        [1.6, 3.8],
+        [0.0, 1.2],
+    ];
+    let ([across, along], round): ([f64; 2], f64) =
+        (SPOTS[count % SPOTS.len()], (count / SPOTS.len() % 5) as f64);
+    (
+        [x + across * (1.0 - 0.17 * round), z + along - 0.6 * round],
+        libm::atan2(-across, 1.5 - along).to_degrees(),
+    )
+}
+
+pub(super) fn build(stager: &Stager<'_>, blocker: &Blocker<'_>) -> String {
+    let places: Vec<&str> =
+        stager.roles.iter().filter(|(_, role)| **role == Role::Place).map(|(own, _)| own.as_str()).collect();
+    let links: BTreeSet<[&str; 2]> = connections(stager);
+    let cells: BTreeMap<&str, Cell> = lay_out(&places, &links);
+    let centre = |place: &str| [f64::from(cells[place].0) * SPACING, f64::from(cells[place].1) * SPACING];
+    let reach: f64 =
+        cells.values().map(|(x, z)| f64::from(x.abs().max(z.abs())) * SPACING).fold(0.0, f64::max) + SPACING;
+    let wings: [f64; 2] = [0.0, -reach - 900.0];
+    let kind = |object: &str| Value::from(format!("drama:{}", stager.mapping.objects[object]));
+    let (mut objects, mut start): (Table, Vec<String>) = Default::default();
+    objects.insert(
+        WINGS.to_owned(),
+        table([
+            ("at", at(wings, 0.0)),
+            ("size", vec![60.0, 0.0, 60.0].into()),
+            ("look", Vec::<f64>::new().into()),
+        ]),
+    );
+    objects.insert("(ground)".to_owned(), table([("is", "drama:ground".into())]));
+    for (number, [one, other]) in links.iter().enumerate() {
+        objects.insert(format!("(road {number})"), road([centre(one), centre(other)]));
+    }
+    for (place, color) in places.iter().zip(FLOORS.iter().cycle()) {
+        let look: Value = table([
+            ("shape", "box".into()),
+            ("size", vec![10.0, 0.02, 10.0].into()),
+            ("color", (*color).into()),
+        ]);
+        let parts: Value = table([("floor", table([("look", look)]))]);
+        objects.insert(
+            stage_name(place),
+            table([
+                ("is", kind(place)),
+                ("label", stager.task.spell(place).into()),
+                ("at", at(centre(place), 0.0)),
+                ("parts", parts),
+            ]),
+        );
+    }
+    let (mut crowds, mut in_hand): (BTreeMap<&str, usize>, BTreeSet<&str>) = Default::default();
+    for (thing, role) in stager.roles.iter().filter(|(_, role)| **role != Role::Place) {
+        let mut own: Table =
+            [("is".to_owned(), kind(thing)), ("label".to_owned(), stager.task.spell(thing).into())]
+                .into_iter()
+                .collect();
+        let (name, holder): (String, Option<&str>) =
+            (quote(&stage_name(thing)), blocker.first.get(thing).map(String::as_str));
+        let place: Option<&str> = holder.filter(|own| stager.is(own, Role::Place));
+        let count: &mut usize = crowds.entry(place.filter(|_| role.moves()).unwrap_or(WINGS)).or_default();
+        let (spot, turn): ([f64; 2], f64) =
+            stance(place.map_or(wings, centre), std::mem::replace(count, *count + 1));
+        match holder.map(|holder| (holder, stager.role(holder))) {
+            Some((holder, Some(Role::Person))) => {
+                start.push(format!(
+                    "{}({}, {name})",
+                    if in_hand.insert(holder) { "holds" } else { "stows" },
+                    quote(&stage_name(holder))
+                ));
+            }
+            Some((holder, _)) if *role == Role::Prop => {
+                _ = own.insert("on".to_owned(), (stage_name(holder) + surface_part(stager, holder)).into())
+            }
+            Some((holder, _)) if place.is_none() => {
+                start.push(format!("rides({name}, {})", quote(&stage_name(holder))))
+            }
+            _ => own.extend([("at".to_owned(), at(spot, 0.0)), ("turn".to_owned(), turn.into())]),
+        }
+        objects.insert(stage_name(thing), own.into());
+    }
+    for (place, name) in &blocker.porters {
+        let [x, z]: [f64; 2] = centre(place);
+        objects.insert(
+            name.clone(),
+            table([
+                ("is", "drama:robot".into()),
+                ("label", "porter".into()),
+                ("at", at([x - 2.2, z - 2.2], 0.0)),
+            ]),
+        );
+    }
+    let camera: Value =
+        table([("at", vec![0.0, 0.9 * reach, 1.6 * reach].into()), ("target", vec![0.0, 0.0, 0.0].into())]);
+    let scenario: Value = table([
+        ("title", stager.task.name.as_str().into()),
+        ("imports", vec!["drama"].into()),
+        ("quiet", true.into()),
+        ("start", start.into()),
+        ("objects", objects.into()),
+        ("cameras", table([("overview", camera)])),
+    ]);
+    toml::to_string(&scenario).unwrap_or_default()
+}

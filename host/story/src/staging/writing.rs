@@ -1,0 +1,64 @@
+//! Writes the guesses as a mapping that can be edited and given back.
+
+use std::fmt::Write;
+
+use super::Stager;
+
+fn text(own: &str) -> String {
+    toml::Value::from(own).to_string()
+}
+
+fn key(name: &str, variables: &[String]) -> String {
+    let whole: String =
+        variables.iter().fold(name.to_owned(), |whole, variable| format!("{whole} {variable}"));
+    let is_bare: bool = whole.chars().all(|next| next.is_ascii_alphanumeric() || matches!(next, '_' | '-'));
+    if is_bare { whole } else { text(&whole) }
+}
+
+impl Stager<'_> {
+    pub(super) fn write_mapping(&self) -> String {
+        let types: Vec<&str> = self.lexicon.type_names().collect();
+        let mut file: String =
+            "# How the story is staged. Edit what is wrong, and give this file to `--map`.\n\n".to_owned();
+        file += "[objects]\n# Each is one of these:\n";
+        types.chunks(12).for_each(|row| _ = writeln!(file, "# {}", row.join(", ")));
+        for (name, kind) in &self.mapping.objects {
+            _ = writeln!(file, "{} = {}", key(self.task.spell(name), &[]), text(kind));
+        }
+        file += "\n[predicates]\n# Where a thing is, or one of a person's states: alive, asleep, bound, hiding.\n";
+        for (name, meaning) in &self.mapping.predicates {
+            _ = writeln!(
+                file,
+                "{} = {}",
+                key(self.task.spell(name), &meaning.variables),
+                text(&meaning.text)
+            );
+        }
+        file +=
+            "\n# Walks, takes, gives and falls follow from the predicates. A gesture comes before them.\n";
+        for (name, recipe) in &self.mapping.actions {
+            _ = writeln!(
+                file,
+                "[actions.{}]",
+                key(self.task.spell(name), recipe.variables.as_deref().unwrap_or_default())
+            );
+            let fields = [
+                ("agent", &recipe.agent),
+                ("target", &recipe.target),
+                ("gesture", &recipe.gesture),
+                ("caption", &recipe.caption),
+            ];
+            for (field, value) in
+                fields.into_iter().filter_map(|(field, value)| Some((field, value.as_ref()?)))
+            {
+                _ = writeln!(file, "{field} = {}", text(value));
+            }
+            recipe
+                .lines
+                .iter()
+                .for_each(|lines| _ = writeln!(file, "do = {}", toml::Value::from(lines.clone())));
+            file.push('\n');
+        }
+        file.trim_end().to_owned() + "\n"
+    }
+}

@@ -1,0 +1,81 @@
+//! What the film is about at each moment, and where that is.
+
+use glam::{Vec3, Vec3Swizzles};
+use storm_protocol::{Showing, TICKS_PER_SECOND, ThingId};
+
+use super::SHORTEST_SHOT;
+use crate::scene::Scene;
+
+/// Further apart than this, in metres, two cannot share a shot.
+const COMPANY: f32 = 7.0;
+
+/// The step that is shown, and since which tick.
+#[derive(Default)]
+pub(super) struct Attention(Option<(Showing, f64)>);
+
+/// How the subject of a shot stands at one moment.
+#[derive(Clone, Copy)]
+pub(super) struct Subject {
+    pub(super) thing: ThingId,
+    /// Or the middle of what has none.
+    pub(super) head: Vec3,
+    /// Where a camera aims, which follows the head without its jolts.
+    pub(super) aim: Vec3,
+    pub(super) facing: Vec3,
+    /// How much room it takes up, with what it rides, where a standing person is 1.
+    pub(super) bulk: f32,
+    pub(super) is_moving: bool,
+    /// Whom or what it deals with, while that is near: where, and whether that is a standing figure.
+    pub(super) partner: Option<(ThingId, Vec3, bool)>,
+    pub(super) place: Option<ThingId>,
+}
+
+impl Attention {
+    /// The step that finishes next, unless the shot would be too short.
+    pub(super) fn turn(&mut self, tick: f64, showings: &[Showing]) -> Option<&Showing> {
+        let is_held: bool = self.0.as_ref().is_some_and(|(_, since)| {
+            (0.0..SHORTEST_SHOT * f64::from(TICKS_PER_SECOND)).contains(&(tick - since))
+        });
+        let due = showings.iter().filter(|showing| showing.is_due(tick)).min_by_key(|showing| showing.until);
+        if let Some(next) = due.filter(|next| !is_held && self.0.as_ref().is_none_or(|(own, _)| own != *next))
+        {
+            self.0 = Some((next.clone(), tick));
+        }
+        self.0.as_ref().map(|(showing, _)| showing)
+    }
+}
+
+impl Subject {
+    pub(super) fn of(scene: &Scene, showing: &Showing) -> Self {
+        let (thing, head): (ThingId, Vec3) = (showing.agent, scene.head(showing.agent));
+        let bearers = || std::iter::successors(Some(thing), |own| scene.body(*own)?.carrier).take(8);
+        let partner = |other: ThingId| {
+            let at: Vec3 = scene.head(other);
+            let is_apart: bool =
+                (0.45..COMPANY).contains(&at.xz().distance(head.xz())) && scene.body(other).is_some();
+            is_apart.then(|| (other, at, scene.is_figure(other) && at.y > 1.2))
+        };
+        let is_within = |(id, own): &(ThingId, &storm_protocol::Thing)| {
+            own.is_place && (scene.pose(*id).inverse() * head).xz().abs().cmple(own.size.xz() / 2.0).all()
+        };
+        let places = scene.stage.all().filter(is_within);
+        Self {
+            thing,
+            head,
+            aim: head,
+            facing: (scene.stance(thing).rotation * Vec3::Z).with_y(0.0).normalize_or(Vec3::Z),
+            bulk: bearers()
+                .filter_map(|own| scene.own_bounds(own))
+                .map(|bounds| bounds.size().max_element() / 1.8)
+                .fold(head.y / 1.7, f32::max)
+                .clamp(0.7, 3.0),
+            is_moving: bearers().any(|own| scene.body(own).is_some_and(|body| body.pace > 0.0)),
+            partner: showing.target.and_then(partner),
+            place: places
+                .min_by(|one, other| {
+                    one.1.size.xz().element_product().total_cmp(&other.1.size.xz().element_product())
+                })
+                .map(|(id, _)| id),
+        }
+    }
+}

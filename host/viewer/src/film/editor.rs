@@ -1,0 +1,319 @@
+//! Chooses the cuts of a whole film by dynamic programming, once the run is known. It needs no graphics.
+
+use std::collections::BTreeSet;
+use std::ops::Range;
+use std::sync::Arc;
+
+use glam::Vec3;
+use storm_protocol::{Frame, Showing, Stage, TICKS_PER_SECOND, ThingId, Viewpoint};
+
+use super::SHORTEST_SHOT;
+use super::attention::{Attention, Subject};
+use super::judge::Judge;
+use super::obstacles::Obstacles;
+use super::rules::{Cut, Edge};
+use super::setups::Setup;
+use crate::Angle;
+use crate::scene::Scene;
+
+/// In seconds: how often views are judged, how far apart cuts may fall, and how long a shot holds its interest.
+const SAMPLE: f64 = 0.17;
+const SLOT: f64 = 0.5;
+const STALE: f32 = 7.0;
+const SLOTS_IN_A_SHOT: usize = 60;
+/// In metres. Every generated camera is nearer to its subject than this.
+const REACH: f32 = 22.0;
+
+/// A run, and how it is to be filmed.
+pub struct Reel<'a> {
+    pub stage: Arc<Stage>,
+    /// Gives a frame for each of the ticks, as often as it is asked.
+    pub frames: &'a dyn Fn() -> Box<dyn Iterator<Item = Frame> + 'a>,
+    pub ticks: Range<u64>,
+    pub showings: Vec<Showing>,
+    /// Pictures in a second.
+    pub rate: u32,
+    pub aspect: f32,
+    /// With one, there are no cuts.
+    pub angle: Option<Angle>,
+}
+
+/// One picture of a film.
+#[derive(Clone)]
+pub struct Exposure {
+    pub tick: f64,
+    /// From 1.
+    pub shot: usize,
+    pub kind: &'static str,
+    pub view: Viewpoint,
+    /// The step that the camera is on.
+    pub showing: Option<Arc<Showing>>,
+    pub head: Vec3,
+    pub partner: Option<(ThingId, Vec3)>,
+    pub place: Option<ThingId>,
+    /// Its place is new to the viewer, or was left for another.
+    pub names_place: bool,
+}
+
+/// The pictures in which one step is shown.
+struct Segment {
+    pictures: Range<usize>,
+    setups: Vec<Setup>,
+    /// For each slot, its first picture and what each setup costs in it.
+    slots: Vec<(usize, Vec<f32>)>,
+}
+
+/// The best way to end a shot with some setup at some slot: its cost, and the slot and the setup of the shot before.
+#[derive(Clone, Copy)]
+struct Ending {
+    cost: f32,
+    start: usize,
+    earlier: usize,
+}
+
+impl Reel<'_> {
+    pub fn pictures(&self) -> usize {
+        ((self.ticks.end - self.ticks.start) * u64::from(self.rate)).div_ceil(TICKS_PER_SECOND.into()).max(1)
+            as usize
+    }
+
+    fn tick_of(&self, picture: usize) -> f64 {
+        self.ticks.start as f64 + picture as f64 * f64::from(TICKS_PER_SECOND) / f64::from(self.rate)
+    }
+
+    fn pictures_in(&self, seconds: f64) -> usize {
+        (seconds * f64::from(self.rate)).ceil().max(1.0) as usize
+    }
+
+    /// Calls `show` for each picture, with the frames that it lies between, until that fails.
+    pub fn play<Error>(
+        &self,
+        mut show: impl FnMut(usize, [&Frame; 2], f64) -> Result<(), Error>,
+    ) -> Result<(), Error> {
+        let mut frames = (self.frames)();
+        let Some(first) = frames.next() else { return Ok(()) };
+        let mut pair: [Frame; 2] = [first.clone(), first];
+        for picture in 0..self.pictures() {
+            let tick: f64 = self.tick_of(picture);
+            while let Some(next) = ((pair[1].tick as f64) < tick).then(|| frames.next()).flatten() {
+                pair = [std::mem::take(&mut pair[1]), next];
+            }
+            show(picture, [&pair[0], &pair[1]], tick.min(pair[1].tick as f64))?;
+        }
+        Ok(())
+    }
+
+    fn watch(&self, mut look: impl FnMut(usize, &Scene)) {
+        let mut scene: Scene = Scene::new(self.stage.clone());
+        _ = self.play::<()>(|picture, [from, to], tick| {
+            scene.update(from, to, tick);
+            look(picture, &scene);
+            Ok(())
+        });
+    }
+
+    /// The step that each picture is on. The first step has those before it too, and the last shot is never short.
+    fn schedule(&self) -> Vec<Arc<Showing>> {
+        let (mut attention, mut shown): (Attention, Vec<Arc<Showing>>) = Default::default();
+        let last_cut: usize = self.pictures().saturating_sub(self.pictures_in(SHORTEST_SHOT));
+        for picture in 0..self.pictures() {
+            let own: Option<&Showing> = attention.turn(self.tick_of(picture), &self.showings);
+            let kept: Option<Arc<Showing>> =
+                shown.last().filter(|last| picture > last_cut || Some(&***last) == own).cloned();
+            kept.or_else(|| own.cloned().map(Arc::new))
+                .into_iter()
+                .for_each(|own| shown.resize(picture + 1, own));
+        }
+        shown
+    }
+
+    /// One exposure for each picture.
+    pub fn edit(&self) -> Vec<Exposure> {
+        let (shown, angle): (Vec<Arc<Showing>>, Angle) = (self.schedule(), self.angle.unwrap_or_default());
+        let (mut subjects, mut film): (Vec<Subject>, Vec<Exposure>) = Default::default();
+        let is_cut: bool = self.angle.is_none() && !shown.is_empty();
+        self.watch(|picture, scene| {
+            let subject: Option<Subject> = shown.get(picture).map(|showing| Subject::of(scene, showing));
+            let follows: bool = !is_cut && matches!(angle, Angle::Follow(_) | Angle::FirstPerson(_));
+            let view: Viewpoint = film
+                .last()
+                .filter(|_| !follows)
+                .map_or_else(|| angle.viewpoint(scene, self.aspect), |last| last.view);
+            film.push(Exposure {
+                tick: self.tick_of(picture),
+                shot: 1,
+                kind: "fixed",
+                view,
+                showing: shown.get(picture).cloned(),
+                head: subject.map_or(view.target, |own| own.head),
+                partner: subject.and_then(|own| own.partner).map(|(thing, at, _)| (thing, at)),
+                place: subject.and_then(|own| own.place),
+                names_place: false,
+            });
+            subjects.extend(subject);
+        });
+        if is_cut {
+            let mut segments: Vec<Segment> = self.segments(&shown, &mut subjects);
+            self.judge(&mut segments, &subjects);
+            for (number, (pictures, setup)) in (1..).zip(self.cut(&segments, &subjects)) {
+                let before: Option<ThingId> = pictures.start.checked_sub(1).and_then(|last| film[last].place);
+                for picture in pictures {
+                    let own: &mut Exposure = &mut film[picture];
+                    (own.shot, own.kind, own.view) =
+                        (number, setup.kind.name(), setup.view(&subjects[picture]));
+                    own.names_place = own.place != before;
+                }
+            }
+        }
+        film
+    }
+
+    /// It also smooths the subjects' aims, since only here is it known where each step's pictures end.
+    fn segments(&self, shown: &[Arc<Showing>], subjects: &mut [Subject]) -> Vec<Segment> {
+        let mut start: usize = 0;
+        let segment = |run: &[Arc<Showing>]| {
+            let pictures: Range<usize> = start..start + run.len();
+            start = pictures.end;
+            let (own, half): (&mut [Subject], usize) =
+                (&mut subjects[pictures.clone()], self.pictures_in(0.45));
+            for _ in 0..2 {
+                let aims: Vec<Vec3> = own.iter().map(|subject| subject.aim).collect();
+                for (position, subject) in own.iter_mut().enumerate() {
+                    // Past its ends the track is mirrored through them, so that a walker is not left behind there.
+                    let mirrored = |at: isize| {
+                        let (last, end): (isize, isize) =
+                            (aims.len() as isize - 1, at.clamp(0, aims.len() as isize - 1));
+                        2.0 * aims[end as usize] - aims[(2 * end - at).clamp(0, last) as usize]
+                    };
+                    let window =
+                        (-(half as isize)..=half as isize).map(|offset| mirrored(position as isize + offset));
+                    subject.aim = window.sum::<Vec3>() / (2 * half + 1) as f32;
+                }
+            }
+            let slots: usize = (pictures.len() / self.pictures_in(SLOT)).max(1);
+            let setups: Vec<Setup> = self.propose(own);
+            let slots = (0..slots)
+                .map(|slot| (pictures.start + slot * pictures.len() / slots, vec![0.0; setups.len()]));
+            Segment { slots: slots.collect(), setups, pictures }
+        };
+        shown.chunk_by(Arc::ptr_eq).map(segment).collect()
+    }
+
+    fn propose(&self, track: &[Subject]) -> Vec<Setup> {
+        let last: &Subject = &track[track.len() - 1];
+        let travels: bool = track.iter().any(|own| own.aim.distance(last.aim) > 2.0);
+        // Cameras stand where the subject ends up, and at a few spots on its way there.
+        let mut anchors: Vec<&Subject> = vec![last];
+        for own in track.iter().rev() {
+            let is_new: bool = anchors
+                .iter()
+                .all(|other| other.aim.distance(own.aim) > 4.0 || (other.is_moving && !own.is_moving));
+            anchors.extend((is_new && anchors.len() < 5).then_some(own));
+        }
+        anchors.extend(track.first().filter(|_| anchors.len() == 5));
+        let mut setups: Vec<Setup> = anchors.iter().flat_map(|anchor| Setup::standing(anchor)).collect();
+        setups.extend(Setup::wide(last, false));
+        if travels {
+            setups.extend(Setup::following(last).chain(Setup::wide(last, true)));
+        } else if track.iter().all(|own| own.aim.distance(last.aim) < 0.45) {
+            setups = setups.into_iter().map(|setup| setup.locked(last)).collect();
+        }
+        let is_near =
+            |setup: &Setup| track.iter().any(|own| setup.view(own).eye.distance(own.head) < 2.0 * REACH);
+        setups.extend(Setup::authored(&self.stage).filter(is_near));
+        setups
+    }
+
+    fn judge(&self, segments: &mut [Segment], subjects: &[Subject]) {
+        let (mut seen, mut own): (BTreeSet<Option<ThingId>>, usize) = Default::default();
+        let every: usize = self.pictures_in(SAMPLE);
+        self.watch(|picture, scene| {
+            own += usize::from(picture == segments[own].pictures.end);
+            let (Segment { pictures, setups, slots }, subject) = (&mut segments[own], &subjects[picture]);
+            let needs_wide: bool = (picture == 0 || subject.place.is_some()) && seen.insert(subject.place);
+            if !(picture - pictures.start).is_multiple_of(every) && !needs_wide && picture + 1 < pictures.end
+            {
+                return;
+            }
+            let reach: f32 =
+                setups.iter().map(|setup| setup.view(subject).eye.distance(subject.head)).fold(0.0, f32::max)
+                    + 1.0;
+            let judge: Judge<'_> = Judge {
+                obstacles: Obstacles::around(scene, subject.head, reach),
+                subject,
+                aspect: self.aspect,
+                needs_wide,
+            };
+            let slot: usize = slots.partition_point(|(start, _)| *start <= picture) - 1;
+            for (cost, setup) in slots[slot].1.iter_mut().zip(setups) {
+                *cost += judge.cost(setup) * every as f32 / self.rate as f32;
+            }
+        });
+    }
+
+    /// Each shot's pictures and camera. A shot never spans two segments.
+    fn cut(&self, segments: &[Segment], subjects: &[Subject]) -> Vec<(Range<usize>, Setup)> {
+        let slots: Vec<(&Segment, usize)> =
+            segments.iter().flat_map(|own| (0..own.slots.len()).map(move |slot| (own, slot))).collect();
+        let first =
+            |slot: usize| slots.get(slot).map_or(subjects.len(), |(segment, own)| segment.slots[*own].0);
+        // For each slot and each of its segment's setups: the best way to start a shot there, and to end one after it.
+        let mut starts: Vec<Vec<(f32, usize)>> = Vec::new();
+        let mut ends: Vec<Vec<Ending>> = Vec::new();
+        for (slot, (segment, own)) in slots.iter().enumerate() {
+            starts.push(match slot.checked_sub(1) {
+                None => vec![(0.0, 0); segment.setups.len()],
+                Some(last) => best_cuts(
+                    &Cut([&subjects[first(slot) - 1], &subjects[first(slot)]]),
+                    (&slots[last].0.setups, &ends[last]),
+                    &segment.setups,
+                ),
+            });
+            let end = |setup: usize| {
+                let (mut best, mut sum): (Ending, f32) =
+                    (Ending { cost: f32::INFINITY, start: slot, earlier: 0 }, 0.0);
+                for back in (0..=*own).take(SLOTS_IN_A_SHOT) {
+                    sum += segment.slots[own - back].1[setup];
+                    let (length, (before, earlier)) =
+                        (first(slot + 1) - first(slot - back), starts[slot - back][setup]);
+                    let cost: f32 = before
+                        + sum
+                        + 0.15 * (length as f32 / self.rate as f32 - STALE).max(0.0).powi(2)
+                        + 4.0 * (self.rate as f32 / length as f32).powi(2);
+                    if cost < best.cost
+                        && length >= self.pictures_in(SHORTEST_SHOT).min(segment.pictures.len())
+                    {
+                        best = Ending { cost, start: slot - back, earlier };
+                    }
+                }
+                best
+            };
+            ends.push((0..segment.setups.len()).map(end).collect());
+        }
+        let cheapest = |all: &Vec<Ending>| {
+            (0..all.len()).min_by(|one, other| all[*one].cost.total_cmp(&all[*other].cost))
+        };
+        let (mut end, mut setup): (usize, usize) = (slots.len(), ends.last().and_then(cheapest).unwrap_or(0));
+        let mut shots: Vec<(Range<usize>, Setup)> = Vec::new();
+        while let Some(last) = end.checked_sub(1) {
+            let Ending { start, earlier, .. } = ends[last][setup];
+            shots.push((first(start)..first(end), slots[last].0.setups[setup]));
+            (end, setup) = (start, earlier);
+        }
+        shots.reverse();
+        shots
+    }
+}
+
+/// For each setup after a cut: the least that all before it can cost, and the setup that this ends with.
+fn best_cuts(cut: &Cut<'_>, (earlier, endings): (&[Setup], &[Ending]), later: &[Setup]) -> Vec<(f32, usize)> {
+    let open = earlier.iter().zip(endings).enumerate().filter(|(_, (_, ending))| ending.cost.is_finite());
+    let before: Vec<(usize, Edge, f32)> =
+        open.map(|(position, (setup, ending))| (position, cut.edge(setup, false), ending.cost)).collect();
+    let best = |setup: &Setup| {
+        let after: Edge = cut.edge(setup, true);
+        let all = before.iter().map(|(position, edge, cost)| (cost + cut.cost(edge, &after), *position));
+        all.min_by(|one, other| one.0.total_cmp(&other.0)).unwrap_or((f32::INFINITY, 0))
+    };
+    later.iter().map(best).collect()
+}

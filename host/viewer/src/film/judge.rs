@@ -1,0 +1,97 @@
+//! How good one view of a subject is. Costs are for each second, and lower is better.
+
+use glam::{Vec2, Vec3};
+use storm_protocol::{ThingId, Viewpoint};
+
+use super::attention::Subject;
+use super::obstacles::Obstacles;
+use super::setups::{Kind, Setup, frame_height};
+
+/// What breaking a rule costs, from the gravest.
+const INSIDE: f32 = 100_000.0;
+const NOT_WIDE: f32 = 2_000.0;
+pub(super) const HIDDEN: f32 = 60.0;
+/// In metres: what a camera keeps clear around it, and how high a picture is at its subject if it is wide.
+const CLEARANCE: f32 = 0.35;
+pub(super) const WIDE: f32 = 6.0;
+
+pub(super) struct Judge<'a> {
+    pub(super) obstacles: Obstacles,
+    pub(super) subject: &'a Subject,
+    pub(super) aspect: f32,
+    /// Its place has not been seen yet.
+    pub(super) needs_wide: bool,
+}
+
+/// Right, up and forwards.
+fn axes(view: Viewpoint) -> [Vec3; 3] {
+    let forward: Vec3 = (view.target - view.eye).normalize_or(Vec3::NEG_Z);
+    let right: Vec3 = forward.cross(Vec3::Y).normalize_or(Vec3::X);
+    [right, right.cross(forward), forward]
+}
+
+impl Judge<'_> {
+    /// From -1 to 1 within the picture.
+    fn on_screen(&self, view: Viewpoint, point: Vec3) -> Option<Vec2> {
+        let [x, y, depth]: [f32; 3] = axes(view).map(|axis| axis.dot(point - view.eye));
+        (depth > 0.3).then(|| Vec2::new(x / self.aspect, y) / depth / (view.fov / 2.0).tan())
+    }
+
+    fn shows(&self, view: Viewpoint, point: Vec3, excused: &[ThingId]) -> bool {
+        self.on_screen(view, point).is_some_and(|at| at.abs().max_element() < 0.9)
+            && !self.obstacles.hide(view.eye, point, excused)
+    }
+
+    pub(super) fn shows_head(&self, view: Viewpoint) -> bool {
+        self.shows(view, self.subject.head, &[self.subject.thing])
+    }
+
+    pub(super) fn cost(&self, setup: &Setup) -> f32 {
+        let (subject, view): (&Subject, Viewpoint) = (self.subject, setup.view(self.subject));
+        let (height, clearance): (f32, f32) =
+            (frame_height(view, subject.head), self.obstacles.clearance(view.eye));
+        let breaches: [(bool, f32); 3] = [
+            (clearance < CLEARANCE, INSIDE),
+            (self.needs_wide && height < WIDE, NOT_WIDE),
+            (!self.shows_head(view), HIDDEN),
+        ];
+        let breached: f32 = breaches.iter().filter(|(is_so, _)| *is_so).map(|(_, cost)| cost).sum();
+        if breaches[0].0 || breaches[2].0 {
+            return breached + 5.0;
+        }
+        let ([right, ..], back): ([Vec3; 3], Vec3) =
+            (axes(view), (view.eye - subject.head).normalize_or(Vec3::Z));
+        let ideal: f32 = subject.bulk
+            * if subject.is_moving {
+                4.2
+            } else {
+                subject.partner.map_or(2.4, |(_, at, _)| 2.2 + 0.4 * at.distance(subject.head))
+            };
+        let own: [ThingId; 2] = [subject.thing, subject.partner.map_or(subject.thing, |(other, ..)| other)];
+        let beside = |side: f32| {
+            let ahead: Vec3 = view.eye.lerp(view.target + right * side * 0.3 * height * self.aspect, 0.6);
+            self.obstacles.hide(view.eye, ahead, &own)
+        };
+        let faults: [(bool, f32); 7] = [
+            (subject.partner.is_some_and(|(_, at, _)| !self.shows(view, at, &own[1..])), 1.3),
+            (!self.shows(view, subject.head - Vec3::Y * (0.3 * subject.head.y).min(0.6), &own[..1]), 0.6),
+            (
+                [1.0, -1.0].iter().any(|side| {
+                    self.obstacles.hide(view.eye, subject.head + right * 0.16 * *side, &own[..1])
+                }),
+                1.5,
+            ),
+            (beside(1.0), 0.5),
+            (beside(-1.0), 0.5),
+            (clearance < 0.7, 0.3),
+            (subject.partner.is_some() && !matches!(setup.kind, Kind::TwoShot | Kind::OverShoulder), 0.25),
+        ];
+        breached
+            + faults.iter().filter(|(is_so, _)| *is_so).map(|(_, cost)| cost).sum::<f32>()
+            + (height / ideal).ln().abs()
+            + 0.45 * (0.5 - subject.facing.dot(back)).max(0.0)
+            + 1.2 * (back.y - 0.35).max(0.0)
+            + 0.4 * (view.fov - 0.7).max(0.0)
+            - 0.5 * setup.weight.ln()
+    }
+}

@@ -1,0 +1,91 @@
+//! Cuts while a story plays, taking the best shot for the present moment.
+
+use std::collections::BTreeSet;
+
+use storm_protocol::{Frame, Showing, TICKS_PER_SECOND, ThingId, Viewpoint};
+
+use super::SHORTEST_SHOT;
+use super::attention::{Attention, Subject};
+use super::judge::{HIDDEN, Judge};
+use super::obstacles::Obstacles;
+use super::rules::Cut;
+use super::setups::Setup;
+use crate::scene::Scene;
+
+/// Added to the cost of the shot that is running, against what a cut costs.
+const STALENESS: f32 = 0.4;
+/// In seconds.
+const SECOND_THOUGHTS: f64 = 0.5;
+
+#[derive(Default)]
+pub(crate) struct Operator {
+    attention: Attention,
+    shot: Option<Shot>,
+    seen: BTreeSet<Option<ThingId>>,
+    take: u32,
+}
+
+struct Shot {
+    setup: Setup,
+    showing: Showing,
+    subject: Subject,
+    /// In seconds: when it began, and when it was last weighed against the others.
+    since: f64,
+    weighed: f64,
+}
+
+impl Operator {
+    pub(crate) fn showing(&self) -> Option<&Showing> {
+        self.shot.as_ref().map(|shot| &shot.showing)
+    }
+
+    /// None until a story has a step to show. `step` is the time since the last picture.
+    pub(crate) fn view(&mut self, scene: &Scene, frame: &Frame, aspect: f32, step: f32) -> Option<Viewpoint> {
+        if std::mem::replace(&mut self.take, frame.take) != frame.take {
+            (self.attention, self.shot) = Default::default();
+        }
+        let now: f64 = frame.tick as f64 / f64::from(TICKS_PER_SECOND);
+        let showing: Showing = self.attention.turn(frame.tick as f64, &frame.showings)?.clone();
+        let mut subject: Subject = Subject::of(scene, &showing);
+        let same: Option<&mut Shot> = self.shot.as_mut().filter(|shot| shot.showing == showing);
+        let is_same: bool = same.is_some();
+        if let Some(shot) = same {
+            subject.aim =
+                shot.subject.aim.lerp(subject.head, 1.0 - (-4.0 * step * frame.clock.speed.max(1.0)).exp());
+            shot.subject = subject;
+            if now - shot.since < SHORTEST_SHOT || now - shot.weighed < SECOND_THOUGHTS {
+                return Some(shot.setup.view(&subject));
+            }
+            shot.weighed = now;
+        }
+        let needs_wide: bool =
+            self.seen.insert(subject.place) && (subject.place.is_some() || self.shot.is_none());
+        let judge: Judge<'_> = Judge {
+            obstacles: Obstacles::around(scene, subject.head, 30.0),
+            subject: &subject,
+            aspect,
+            needs_wide,
+        };
+        let cost = |setup: &Setup| {
+            let cut = |shot: &Shot| {
+                let cut: Cut<'_> = Cut([&shot.subject, &subject]);
+                cut.cost(&cut.edge(&shot.setup, false), &cut.edge(setup, true)).min(HIDDEN / 2.0)
+            };
+            judge.cost(setup) + self.shot.as_ref().map_or(0.0, cut)
+        };
+        let moving = Setup::following(&subject).filter(|_| subject.is_moving);
+        let all = Setup::standing(&subject)
+            .into_iter()
+            .filter(|_| !subject.is_moving)
+            .chain(moving)
+            .chain(Setup::wide(&subject, subject.is_moving));
+        let (least, setup): (f32, Setup) = all
+            .chain(Setup::authored(&scene.stage))
+            .map(|own| (cost(&own), own))
+            .min_by(|one, other| one.0.total_cmp(&other.0))?;
+        if !is_same || self.shot.as_ref().is_some_and(|shot| judge.cost(&shot.setup) + STALENESS > least) {
+            self.shot = Some(Shot { setup, showing, subject, since: now, weighed: now });
+        }
+        self.shot.as_ref().map(|shot| shot.setup.view(&subject))
+    }
+}

@@ -1,0 +1,97 @@
+//! What can hide a subject, or have a camera inside it: a box around each shape as it is drawn.
+
+use glam::{Affine3A, Vec2, Vec3};
+use storm_protocol::{ThingId, Viewpoint};
+
+use crate::camera::{Lens, Ray};
+use crate::scene::{Drawing, Scene, View};
+
+struct Obstacle {
+    /// From the world to the unit box.
+    inverse: Affine3A,
+    centre: Vec3,
+    size: Vec3,
+    radius: f32,
+    thing: ThingId,
+    /// A solid's own box keeps cameras out, but may not be all that it looks like.
+    hides: bool,
+}
+
+pub(super) struct Obstacles(Vec<Obstacle>);
+
+impl Obstacles {
+    /// Those within `reach` of a point.
+    pub(super) fn around(scene: &Scene, point: Vec3, reach: f32) -> Self {
+        let (view, screen): (Viewpoint, Vec2) =
+            (Viewpoint { eye: point + 3.0, target: point, fov: 0.7 }, Vec2::splat(720.0));
+        let lens: Lens = Lens { view, screen, low: Vec2::ZERO, high: screen };
+        let drawing: Drawing =
+            scene.draw(&View { lens: &lens, wearer: None, subject: None, cuts_away: false });
+        let shapes =
+            drawing.shapes.iter().flatten().filter_map(|shape| Some((shape.matrix, shape.thing?, true)));
+        let rigid = drawing.rigid.values().flatten().map(|(_, thing)| *thing);
+        let mut modelled: Vec<ThingId> =
+            rigid.chain(drawing.deformed.values().flatten().map(|copy| copy.thing)).collect();
+        modelled.sort_unstable();
+        modelled.dedup();
+        let models = modelled.into_iter().filter_map(|thing| {
+            let bounds = scene.own_bounds(thing)?;
+            Some((
+                Affine3A::from_translation(bounds.centre())
+                    * Affine3A::from_scale(bounds.size().max(Vec3::splat(1e-3))),
+                thing,
+                true,
+            ))
+        });
+        let solids = scene.blocks().iter().filter(|block| block.is_solid).map(|block| {
+            (
+                block.pose.matrix() * Affine3A::from_scale((2.0 * block.half).max(Vec3::splat(1e-3))),
+                block.thing,
+                false,
+            )
+        });
+        let obstacle = |(matrix, thing, hides): (Affine3A, ThingId, bool)| {
+            let axes = matrix.matrix3;
+            let (centre, size): (Vec3, Vec3) = (
+                matrix.translation.into(),
+                Vec3::new(axes.x_axis.length(), axes.y_axis.length(), axes.z_axis.length()),
+            );
+            let (radius, top): (f32, f32) = (
+                size.length() / 2.0,
+                centre.y + (axes.x_axis.y.abs() + axes.y_axis.y.abs() + axes.z_axis.y.abs()) / 2.0,
+            );
+            (top > 0.08 && radius > 0.02 && centre.distance(point) < reach + radius).then(|| Obstacle {
+                inverse: matrix.inverse(),
+                centre,
+                size,
+                radius,
+                thing,
+                hides,
+            })
+        };
+        Self(shapes.chain(models).chain(solids).filter_map(obstacle).collect())
+    }
+
+    /// In metres, up to 1.
+    pub(super) fn clearance(&self, eye: Vec3) -> f32 {
+        let near = self.0.iter().filter(|own| own.centre.distance_squared(eye) < (own.radius + 1.0).powi(2));
+        let gap = |own: &Obstacle| {
+            ((own.inverse.transform_point3(eye).abs() - 0.5).max(Vec3::ZERO) * own.size).length()
+        };
+        near.map(gap).fold(eye.y.min(1.0), f32::min)
+    }
+
+    /// Whether anything stands between two points, other than what is excused.
+    pub(super) fn hide(&self, eye: Vec3, point: Vec3, excused: &[ThingId]) -> bool {
+        let (way, length): (Vec3, f32) = (point - eye).normalize_and_length();
+        self.0.iter().any(|own| {
+            let along: f32 = (own.centre - eye).dot(way).clamp(0.0, length);
+            let local =
+                || Ray { origin: own.inverse.transform_point3(eye), way: own.inverse.transform_vector3(way) };
+            (eye + way * along).distance_squared(own.centre) < own.radius * own.radius
+                && own.hides
+                && !excused.contains(&own.thing)
+                && local().enters(Vec3::splat(0.5)).is_some_and(|distance| distance < length)
+        })
+    }
+}

@@ -1,0 +1,162 @@
+//! The cameras that might film a subject.
+
+use std::f32::consts::TAU;
+
+use glam::{Quat, Vec3};
+use storm_protocol::{Stage, Viewpoint};
+
+use super::attention::Subject;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Kind {
+    Wide,
+    TwoShot,
+    OverShoulder,
+    Close,
+    Medium,
+    Follow,
+    Authored,
+}
+
+#[derive(Clone, Copy)]
+enum Mount {
+    /// It stands there, and turns to keep its subject in frame.
+    Tripod(Vec3),
+    /// It keeps this offset from its subject.
+    Dolly(Vec3),
+    Locked(Viewpoint),
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Setup {
+    pub(super) kind: Kind,
+    /// The author's, or 1.
+    pub(super) weight: f32,
+    mount: Mount,
+    fov: f32,
+    /// It aims this far from its subject, to leave room for a partner.
+    lead: Vec3,
+}
+
+impl Kind {
+    pub(super) fn name(self) -> &'static str {
+        match self {
+            Self::Wide => "wide",
+            Self::TwoShot => "two-shot",
+            Self::OverShoulder => "over the shoulder",
+            Self::Close => "close",
+            Self::Medium => "medium",
+            Self::Follow => "follow",
+            Self::Authored => "authored",
+        }
+    }
+}
+
+/// How many metres the picture is high, at a point.
+pub(super) fn frame_height(view: Viewpoint, point: Vec3) -> f32 {
+    2.0 * view.eye.distance(point) * (view.fov / 2.0).tan()
+}
+
+fn turned(way: Vec3, degrees: f32) -> Vec3 {
+    Quat::from_rotation_y(degrees.to_radians()) * way
+}
+
+impl Setup {
+    pub(super) fn view(&self, subject: &Subject) -> Viewpoint {
+        let eye: Vec3 = match self.mount {
+            Mount::Locked(view) => return view,
+            Mount::Tripod(eye) => eye,
+            Mount::Dolly(offset) => subject.aim.with_y(0.0) + offset,
+        };
+        let view: Viewpoint = Viewpoint { eye, target: subject.aim + self.lead, fov: self.fov };
+        // The head goes on the upper third, unless that would fill the picture with floor.
+        let drop: f32 = (0.2 * frame_height(view, subject.aim)).min(0.45 * subject.aim.y);
+        Viewpoint { target: view.target - Vec3::Y * drop, ..view }
+    }
+
+    /// The same, no longer turning, for a subject that stays where it is.
+    pub(super) fn locked(self, subject: &Subject) -> Self {
+        Self { mount: Mount::Locked(self.view(subject)), ..self }
+    }
+
+    fn new(kind: Kind, mount: Mount, fov: f32) -> Self {
+        Self { kind, weight: 1.0, mount, fov, lead: Vec3::ZERO }
+    }
+
+    pub(super) fn authored(stage: &Stage) -> impl Iterator<Item = Self> {
+        let weighted = stage.cameras.iter().zip(&stage.camera_weights).filter(|(_, weight)| **weight > 0.0);
+        weighted.map(|((_, view), weight)| Self {
+            weight: *weight,
+            ..Self::new(Kind::Authored, Mount::Locked(*view), view.fov)
+        })
+    }
+
+    /// From far out, and from near by with a short lens, as a room needs.
+    pub(super) fn wide(subject: &Subject, follows: bool) -> impl Iterator<Item = Self> {
+        let (foot, bulk): (Vec3, f32) = (subject.aim.with_y(0.0), subject.bulk.max(1.0).sqrt());
+        [(10.5, 3.6, 0.72), (5.8, 3.0, 1.0), (6.0, 8.5, 0.8)].into_iter().flat_map(
+            move |(distance, height, fov): (f32, f32, f32)| {
+                (0..10).map(move |step| {
+                    let offset: Vec3 =
+                        (Quat::from_rotation_y(TAU * (step as f32 + 0.3) / 10.0) * Vec3::Z * distance
+                            + Vec3::Y * height)
+                            * bulk;
+                    Self::new(
+                        Kind::Wide,
+                        if follows { Mount::Dolly(offset) } else { Mount::Tripod(foot + offset) },
+                        fov,
+                    )
+                })
+            },
+        )
+    }
+
+    pub(super) fn following(subject: &Subject) -> impl Iterator<Item = Self> {
+        let bulk: f32 = subject.bulk.max(1.0);
+        (0..12).map(move |step| {
+            let offset: Vec3 = (turned(Vec3::Z, 30.0 * step as f32 + 10.0) * 4.6 + Vec3::Y * 1.9) * bulk;
+            Self::new(Kind::Follow, Mount::Dolly(offset), 0.7)
+        })
+    }
+
+    /// Those that stand around a subject, and around it and its partner.
+    pub(super) fn standing(subject: &Subject) -> Vec<Self> {
+        let Subject { aim, facing, bulk, .. } = *subject;
+        let lift = |at: Vec3, rise: f32| at.with_y((aim.y + rise).max(1.5 + rise));
+        let mut all: Vec<Self> = Vec::new();
+        for degrees in [20.0, -20.0, 55.0, -55.0, 90.0, -90.0, 140.0, -140.0] {
+            all.push(Self::new(
+                Kind::Close,
+                Mount::Tripod(lift(aim + turned(facing, degrees) * 2.5 * bulk, 0.1)),
+                0.62,
+            ));
+            all.push(Self::new(
+                Kind::Medium,
+                Mount::Tripod(lift(aim + turned(facing, degrees) * 3.9 * bulk, 0.45)),
+                0.7,
+            ));
+        }
+        let Some((_, other, is_standing)) = subject.partner else { return all };
+        let (line, apart): (Vec3, f32) =
+            ((other - aim).with_y(0.0).normalize_or(facing), other.distance(aim));
+        for degrees in [50.0, -50.0, 75.0, -75.0, 100.0, -100.0] {
+            for (distance, rise, fov) in [(2.9, 0.3, 0.7), (2.0, 0.9, 0.9)] {
+                let eye: Vec3 =
+                    lift(aim.midpoint(other) + turned(line, degrees) * (distance * bulk + 0.6 * apart), rise);
+                all.push(Self {
+                    lead: (other - aim) * Vec3::new(0.5, 0.3, 0.5),
+                    ..Self::new(Kind::TwoShot, Mount::Tripod(eye), fov)
+                });
+            }
+        }
+        for side in [1.0, -1.0].into_iter().filter(|_| is_standing) {
+            let eye: Vec3 =
+                other + line * 1.5 + turned(line, 90.0 * side) * (0.75 + 0.7 / apart) + Vec3::Y * 0.2;
+            all.push(Self {
+                lead: (other - aim) * 0.25,
+                ..Self::new(Kind::OverShoulder, Mount::Tripod(eye), 0.62)
+            });
+        }
+        all
+    }
+}
