@@ -101,7 +101,10 @@ fn list_names_every_scenario_that_can_be_run() {
         .iter()
         .map(|scenario| scenario["name"].clone())
         .collect();
-    assert_eq!(names[..5], ["dungeon/keep", "market/crowd_10k", "market/crowd_1k", "market/village", "western/town"]);
+    assert_eq!(
+        names[..5],
+        ["dungeon/keep", "market/crowd_10k", "market/crowd_1k", "market/village", "western/town"]
+    );
     assert_eq!(
         names[5..],
         ["bridge", "gestures", "hydraulics", "nailing", "noise", "plug"]

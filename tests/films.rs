@@ -38,24 +38,29 @@ impl Line {
         let forward = (self.point("target") - self.point("eye")).normalize();
         let right = forward.cross(DVec3::Y).normalize();
         let half = self.to_head().dot(forward) * libm::tan(self.number("fov").to_radians() / 2.0);
-        self.to_head().dot(right).abs() < half * self.number("aspect") && self.to_head().dot(right.cross(forward)).abs() < half
+        self.to_head().dot(right).abs() < half * self.number("aspect")
+            && self.to_head().dot(right.cross(forward)).abs() < half
     }
 
     /// Of the line from `one` to `other`. It is 0 within a few degrees of that.
     fn side(&self, one: DVec3, other: DVec3) -> f64 {
         let out = (self.point("eye") - one.midpoint(other)).xz().normalize();
-        Some((other - one).xz().normalize().perp_dot(out)).filter(|sine| sine.abs() > 0.06).map_or(0.0, f64::signum)
+        Some((other - one).xz().normalize().perp_dot(out))
+            .filter(|sine| sine.abs() > 0.06)
+            .map_or(0.0, f64::signum)
     }
 }
 
 fn breaches_of_a_cut(before: &Line, after: &Line) -> Vec<&'static str> {
     let [is_same, has_same_partner] = ["subject", "partner"].map(|key| before.0[key] == after.0[key]);
-    let has_turned = before.to_head().normalize().dot(after.to_head().normalize()) <= libm::cos(30f64.to_radians());
+    let has_turned =
+        before.to_head().normalize().dot(after.to_head().normalize()) <= libm::cos(30f64.to_radians());
     let is_resized = before.height().max(after.height()) >= 2.0 * before.height().min(after.height());
     let is_pair = !before.0["partner"].is_null() && is_same && has_same_partner;
     let is_reverse = before.0["partner"] == after.0["subject"] && after.0["partner"] == before.0["subject"];
     let side = |own: &Line| own.side(own.point("head"), own.point("partner_head"));
-    let crosses = (is_pair && side(before) * side(after) < 0.0) || (is_reverse && side(before) * side(after) > 0.0);
+    let crosses =
+        (is_pair && side(before) * side(after) < 0.0) || (is_reverse && side(before) * side(after) > 0.0);
     let rules = [(is_same && !has_turned && !is_resized, "30 degrees"), (crosses, "180 degrees")];
     rules.into_iter().filter(|(is_broken, _)| *is_broken).map(|(_, rule)| rule).collect()
 }
@@ -72,9 +77,13 @@ fn assert_rules_hold(name: &str, desk: &Desk, run: &Run) {
     }
     let shots: Vec<&[Line]> = log.chunk_by(|one, other| one.0["shot"] == other.0["shot"]).collect();
     for (position, shot) in shots.iter().enumerate() {
-        let mut broken = position.checked_sub(1).map_or(Vec::new(), |last| breaches_of_a_cut(shots[last].last().unwrap(), &shot[0]));
+        let mut broken = position
+            .checked_sub(1)
+            .map_or(Vec::new(), |last| breaches_of_a_cut(shots[last].last().unwrap(), &shot[0]));
         broken.extend((shot.len() < 36).then_some("length"));
-        let mut firsts = shot.iter().filter(|line| line.0["place"].as_str().is_some_and(|own| seen.insert(own.to_owned())));
+        let mut firsts = shot
+            .iter()
+            .filter(|line| line.0["place"].as_str().is_some_and(|own| seen.insert(own.to_owned())));
         broken.extend(firsts.by_ref().filter(|line| line.height() < 5.9).map(|_| "establishing"));
         breaches.extend(broken.iter().map(|rule| format!("{rule} at {} s", shot[0].0["time"])));
     }
@@ -86,7 +95,11 @@ fn assert_rules_hold(name: &str, desk: &Desk, run: &Run) {
 fn the_rules_hold_for_our_stories() {
     for name in ["western/holdup", "western/last_round", "western/jailbreak", "dungeon/rescue"] {
         let desk = Desk::new();
-        assert_rules_hold(name, &desk, &desk.storm(&["story", name, "--shots", "shots.jsonl", "--json"]).exits(0));
+        assert_rules_hold(
+            name,
+            &desk,
+            &desk.storm(&["story", name, "--shots", "shots.jsonl", "--json"]).exits(0),
+        );
     }
 }
 
@@ -96,7 +109,11 @@ fn the_rules_hold_for_the_published_narratives() {
     for name in ["aladdin", "basketball", "gme-bank", "heist", "raiders", "western", "wilf"] {
         let (desk, folder) = (Desk::new(), corpus.join(name));
         let plan = ["plan.glaive", "sas_plan"].into_iter().find(|own| folder.join(own).exists()).unwrap();
-        assert_rules_hold(name, &desk, &perform_published(&desk, &folder, plan, &["--shots", "shots.jsonl"]).exits(0));
+        assert_rules_hold(
+            name,
+            &desk,
+            &perform_published(&desk, &folder, plan, &["--shots", "shots.jsonl"]).exits(0),
+        );
     }
 }
 
@@ -107,19 +124,34 @@ fn rendered_pixels_show_the_subject_s_head_and_no_camera_is_in_a_solid() {
     }
     let scenario = load("western".as_ref());
     let mut session = Session::start(&scenario, Options::default(), |_, _| {}).unwrap();
-    Script::compile(scenario.script.as_ref().unwrap(), &scenario).unwrap().lines.iter().for_each(|line| _ = session.execute(line));
+    Script::compile(scenario.script.as_ref().unwrap(), &scenario)
+        .unwrap()
+        .lines
+        .iter()
+        .for_each(|line| _ = session.execute(line));
     let (edition, last) = (session.edition().clone(), session.world().tick());
     let (presenter, stage) = (edition.presenter(), edition.presenter().stage.clone());
-    let frames = || -> Box<dyn Iterator<Item = Frame>> { Box::new(session.recent(last).map(|world| presenter.frame(&world))) };
+    let frames = || -> Box<dyn Iterator<Item = Frame>> {
+        Box::new(session.recent(last).map(|world| presenter.frame(&world)))
+    };
     let (showings, aspect) = (session.showings(), 16.0 / 9.0);
-    let reel = Reel { stage: stage.clone(), frames: &frames, ticks: 0..last, showings, rate: 24, aspect, angle: None };
+    let reel = Reel {
+        stage: stage.clone(),
+        frames: &frames,
+        ticks: 0..last,
+        showings,
+        rate: 24,
+        aspect,
+        angle: None,
+    };
     let (exposures, mut seen) = (reel.edit(), Vec::new());
     let mut photographer = Photographer::new(stage.clone(), [480, 270], Some(Quality::Low)).unwrap();
     let played = reel.play::<()>(|picture, pair, tick| {
         let own = &exposures[picture];
         photographer.show_between(pair, tick);
         for (id, thing) in stage.all().filter(|(_, thing)| thing.is_solid) {
-            let local = pair[1].body(id).unwrap().pose.inverse() * own.view.eye - glam::Vec3::Y * thing.size.y / 2.0;
+            let local =
+                pair[1].body(id).unwrap().pose.inverse() * own.view.eye - glam::Vec3::Y * thing.size.y / 2.0;
             assert!(!local.abs().cmplt(thing.size / 2.0).all(), "the camera is in {}", thing.name);
         }
         if picture % 12 == 0 {
@@ -131,12 +163,19 @@ fn rendered_pixels_show_the_subject_s_head_and_no_camera_is_in_a_solid() {
     });
     let visible = seen.iter().filter(|is_seen| **is_seen).count();
     println!("the head is seen in {visible} of {} frames", seen.len());
-    assert!(played.is_ok() && seen.len() > 300 && 20 * visible >= 19 * seen.len(), "{visible} of {}", seen.len());
+    assert!(
+        played.is_ok() && seen.len() > 300 && 20 * visible >= 19 * seen.len(),
+        "{visible} of {}",
+        seen.len()
+    );
 }
 
 fn film(desk: &Desk, more: &[&str]) -> Run {
     desk.write("s.toml", "steps = [{ do = 'die kid', caption = '<i>The Kid</i> falls' }, 'talk jesse kid']");
-    desk.storm(&[&["story", "s.toml", "--size", "320x180", "--rate", "2", "--quality", "low", "--json"], more].concat())
+    desk.storm(
+        &[&["story", "s.toml", "--size", "320x180", "--rate", "2", "--quality", "low", "--json"], more]
+            .concat(),
+    )
 }
 
 #[test]
@@ -145,9 +184,11 @@ fn a_story_that_fails_is_filmed_up_to_there_with_captions_subtitles_and_a_storyb
         return;
     }
     let desk = Desk::new();
-    let frames = film(&desk, &["--film", "frames", "--stills", "board"]).exits(1).end()["frames"].as_u64().unwrap();
+    let frames =
+        film(&desk, &["--film", "frames", "--stills", "board"]).exits(1).end()["frames"].as_u64().unwrap();
     assert_eq!(desk.picture(&format!("frames/frame_{frames:05}.png")).dimensions(), (320, 180));
-    let [subtitles, page] = ["frames/subtitles.srt", "board/index.html"].map(|own| fs::read_to_string(desk.path(own)).unwrap());
+    let [subtitles, page] =
+        ["frames/subtitles.srt", "board/index.html"].map(|own| fs::read_to_string(desk.path(own)).unwrap());
     assert_says(subtitles, &["1\n00:00:01,", "‹i›The Kid‹/i› falls", "`kid.alive` is false"]);
     assert_says(page, &["step_001.png", "&lt;i&gt;The Kid", "<svg", "is false"]);
     film(&desk, &["--stills", "plain", "--no-captions"]).exits(1);

@@ -34,7 +34,8 @@ fn perform(desk: &Desk, more: &[&str]) -> Run {
 }
 
 pub(crate) fn perform_published(desk: &Desk, folder: &Path, plan: &str, more: &[&str]) -> Run {
-    let [plan, domain, problem] = [plan, "domain.pddl", "problem.pddl"].map(|own| folder.join(own).display().to_string());
+    let [plan, domain, problem] =
+        [plan, "domain.pddl", "problem.pddl"].map(|own| folder.join(own).display().to_string());
     desk.storm(&[&["story", &plan, "--domain", &domain, "--problem", &problem, "--json"], more].concat())
 }
 
@@ -65,7 +66,8 @@ fn a_false_literal_comes_with_its_step_its_line_and_its_cause() {
     let end = perform(&errands(&format!("; a comment\n{PLAN}(go home bo mill)")), &[]).exits(1).end();
     assert_eq!([&end["failed_step"], &end["line"], &end["cause"], &end["steps"]], [5, 6, 4, 4]);
     assert_eq!(end["condition"], "(alive Bo)");
-    let short = perform(&errands("(go mill ada home)\n(grab axe ada mill)\n(rampage ada mill)"), &[]).exits(1).end();
+    let short =
+        perform(&errands("(go mill ada home)\n(grab axe ada mill)\n(rampage ada mill)"), &[]).exits(1).end();
     assert_says(&short["message"], &["the goal is not reached", "(not (alive Bo))"]);
     assert_eq!([&short["steps"], &short["failed_step"]], [&Value::from(3), &Value::Null]);
 }
@@ -95,10 +97,16 @@ fn the_guessed_mapping_follows_effects_and_can_be_edited_and_given_back() {
     let desk = errands(PLAN);
     let guessed = perform(&desk, &["--write-map", "map.toml"]).exits(0);
     let map = fs::read_to_string(desk.path("map.toml")).unwrap();
-    assert_says(map, &["\"has ?holder ?thing\" = \"?thing with ?holder\"", "agent = \"?w\"", "?w goes to ?to"]);
+    assert_says(
+        map,
+        &["\"has ?holder ?thing\" = \"?thing with ?holder\"", "agent = \"?w\"", "?w goes to ?to"],
+    );
     assert_eq!(perform(&desk, &["--map", "map.toml"]).exits(0).end()["hash"], guessed.end()["hash"]);
     desk.replace("map.toml", "?w goes to ?to", "?w hikes to ?to");
-    assert_eq!(perform(&desk, &["--map", "map.toml"]).exits(0).events("step_started")[0]["caption"], "Ada hikes to Mill");
+    assert_eq!(
+        perform(&desk, &["--map", "map.toml"]).exits(0).events("step_started")[0]["caption"],
+        "Ada hikes to Mill"
+    );
     assert_says(&perform(&desk, &["--write-map", "map.toml"]).exits(2).stdout, &["is there already"]);
 }
 
@@ -114,7 +122,10 @@ fn a_checked_plan_can_be_performed_in_an_authored_world() {
     let run = perform(&desk, &["--world", "western", "--map", "map.toml"]).exits(0);
     assert_eq!(run.events("step_started").last().unwrap()["caption"], "the Kid dies");
     desk.replace("map.toml", "'die kid'", "'talk ?w kid'");
-    assert_eq!(perform(&desk, &["--world", "western", "--map", "map.toml"]).exits(1).end()["condition"], "!kid.alive");
+    assert_eq!(
+        perform(&desk, &["--world", "western", "--map", "map.toml"]).exits(1).end()["condition"],
+        "!kid.alive"
+    );
 }
 
 #[test]
@@ -125,7 +136,8 @@ fn every_published_plan_gets_the_validator_s_verdict() {
     let checked: Vec<Vec<&str>> = rows.filter(|row| row[3] != "not-checked").collect();
     assert!(checked.len() >= 30);
     for row in checked {
-        let run = perform_published(&desk, &corpus.join(row[0]), row[1], &[]).exits(i32::from(row[3] != "valid"));
+        let run =
+            perform_published(&desk, &corpus.join(row[0]), row[1], &[]).exits(i32::from(row[3] != "valid"));
         let (key, expected) = match row[3].split_once(':') {
             None => ("steps", row[2]),
             Some(("step", number)) => ("failed_step", number),
@@ -144,6 +156,14 @@ fn a_published_sabre_plan_is_performed_through_a_mapping() {
         'snakebite ?who ?at' = ['pose ?who crouch', 'make ?who.wounded']\n'die ?who ?of ?at' = 'die ?who'\n\
         'tie_up ?who ?other ?at' = ['address ?who ?other reach', 'make ?other.bound']\n'take ?who ?item ?from ?at' = 'take ?who ?item'\n";
     let desk = Desk::with(&[("map.toml", map), ("state.toml", "facts = ['stows(Carl, Antivenom)']")]);
-    let run = desk.storm(&["story", plan.to_str().unwrap(), "--map", "map.toml", "--state", "state.toml", "--json"]);
+    let run = desk.storm(&[
+        "story",
+        plan.to_str().unwrap(),
+        "--map",
+        "map.toml",
+        "--state",
+        "state.toml",
+        "--json",
+    ]);
     assert_eq!(run.exits(0).end()["steps"], 8);
 }

@@ -27,7 +27,10 @@ pub(crate) fn overlap(one: &(u64, u64, String), other: &(u64, u64, String)) -> b
 pub(crate) fn assert_one_thing_at_a_time(run: &Run) {
     let spans = spans(run);
     for (number, one) in &spans {
-        assert!(spans.range(number + 1..).all(|(_, other)| one.2 != other.2 || !overlap(one, other)), "step {number}");
+        assert!(
+            spans.range(number + 1..).all(|(_, other)| one.2 != other.2 || !overlap(one, other)),
+            "step {number}"
+        );
     }
 }
 
@@ -59,7 +62,10 @@ fn the_long_story_keeps_its_order_and_overlaps_the_rest() {
 
 #[test]
 fn unordered_steps_of_one_body_take_turns_and_others_run_together() {
-    let run = perform("[steps]\na = 'walk jesse saloon'\nb = 'walk jesse bank'\nc = 'talk kid jesse'\nd = 'walk rose store'", &[]);
+    let run = perform(
+        "[steps]\na = 'walk jesse saloon'\nb = 'walk jesse bank'\nc = 'talk kid jesse'\nd = 'walk rose store'",
+        &[],
+    );
     let spans = spans(&run.exits(0));
     assert!([(1, 2), (1, 3), (2, 3)].iter().all(|(one, other)| !overlap(&spans[one], &spans[other])));
     assert!(overlap(&spans[&1], &spans[&4]));
@@ -86,7 +92,10 @@ fn a_failure_names_the_step_the_condition_and_the_step_that_made_it_false() {
     let story = "[steps]\nwander = 'walk rose street'\nfall = 'die kid'\nchat = { do = 'talk jesse kid', after = ['fall'] }";
     let end = perform(story, &[]).exits(1).end();
     assert_eq!([&end["failed_step"], &end["line"], &end["cause"], &end["steps"]], [3, 4, 2, 2]);
-    assert_says(&end["message"], &["chat (talk jesse kid)", "`kid.alive` is false", "fall (die kid), made it false"]);
+    assert_says(
+        &end["message"],
+        &["chat (talk jesse kid)", "`kid.alive` is false", "fall (die kid), made it false"],
+    );
 }
 
 #[test]
@@ -121,7 +130,10 @@ fn a_new_action_is_content_and_its_effects_are_confirmed() {
         [actions.nap]\nparameters.who = 'character'\ntree = 'Pose'\neffects = ['who.asleep']\n";
     let desk = Desk::with(&[("w.toml", world), ("good", "(faint ada)"), ("bad", "(nap ada)")]);
     assert_says(desk.storm(&["story", "good", "--world", "w.toml"]).exits(0).stdout, &["ada faints"]);
-    assert_says(desk.storm(&["story", "bad", "--world", "w.toml"]).exits(1).stderr, &["`ada.asleep` is false afterwards"]);
+    assert_says(
+        desk.storm(&["story", "bad", "--world", "w.toml"]).exits(1).stderr,
+        &["`ada.asleep` is false afterwards"],
+    );
 }
 
 #[test]
@@ -133,7 +145,10 @@ fn the_worlds_pass_their_own_tests() {
 
 #[test]
 fn the_drawing_of_the_order_keeps_captions_as_text() {
-    let desk = Desk::with(&[("s.toml", "steps = [{ do = 'die kid', caption = '<b>A & B</b>' }, 'take jesse rope']")]);
+    let desk = Desk::with(&[(
+        "s.toml",
+        "steps = [{ do = 'die kid', caption = '<b>A & B</b>' }, 'take jesse rope']",
+    )]);
     desk.storm(&["story", "s.toml", "--graph", "order.svg"]).exits(0);
     let drawing = fs::read_to_string(desk.path("order.svg")).unwrap();
     assert_says(&drawing, &["&lt;b&gt;A &amp; B", "Jesse takes a rope"]);

@@ -31,6 +31,7 @@ pub struct Photographer {
     renderer: Renderer,
     window: Window,
     quality: Quality,
+    has_titled: bool,
 }
 
 impl Photographer {
@@ -41,7 +42,13 @@ impl Photographer {
         let mut window: Window =
             guarded(|| pollster::block_on(Window::new_headless_with_setup(width, height, setup)))
                 .map_err(|_| Lack::Adapter)?;
-        Ok(Self { scene: Scene::new(stage), renderer: Renderer::new(&mut window, quality), window, quality })
+        Ok(Self {
+            scene: Scene::new(stage),
+            renderer: Renderer::new(&mut window, quality),
+            window,
+            quality,
+            has_titled: false,
+        })
     }
 
     /// Moves on to a frame. Figures blend and hoses swing, so a picture is best after a second or two of them.
@@ -64,6 +71,10 @@ impl Photographer {
         let angle: Angle = angle
             .filter(|own| matches!(own, Angle::Follow(_) | Angle::FirstPerson(_)))
             .unwrap_or(Angle::Fixed(exposure.view));
+        // Text is not drawn until the interface has been through one picture.
+        if titles.is_some() && !std::mem::replace(&mut self.has_titled, true) {
+            self.film(exposure, None, titles)?;
+        }
         let (lens, scene): (Lens, &Scene) = (self.lens(angle), &self.scene);
         if let Some((showing, notice)) = titles {
             self.window.draw_ui(|context| {

@@ -32,9 +32,11 @@ fn play(name: &str, crowd: &mut dyn Crowd) -> f64 {
     time.as_secs_f64() * 1e9 / (AGENTS * TICKS) as f64
 }
 
+type Maker<'a> = &'a dyn Fn() -> Box<dyn Crowd + 'a>;
+
 fn main() -> Fallible<()> {
     let (scenario, world) = ours::scenario(&mut Loader::new(Compiler::new(None)?))?;
-    let engines: [(&str, &dyn Fn() -> Box<dyn Crowd>); 3] = [
+    let engines: [(&str, Maker<'_>); 3] = [
         ("Storm, with sandboxed leaves", &|| Box::new(ours::Storm::new(&scenario, &world))),
         ("bonsai-bt 0.14, typed state", &|| Box::new(bonsai::Bonsai::new())),
         ("A bare native interpreter", &|| Box::new(floor::Floor::new())),

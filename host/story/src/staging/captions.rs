@@ -17,6 +17,18 @@ fn third_person(verb: &str) -> String {
 }
 
 impl Stager<'_> {
+    /// The words of an action's name, with `tieup` as two.
+    pub(super) fn wording(&self, action: &str) -> Vec<String> {
+        let split = |word: String| {
+            let is_joint = |at: &usize| {
+                self.lexicon.is(&word[..*at], "phrasal") && self.lexicon.is(&word[*at..], "particles")
+            };
+            let joint: Option<usize> = word.char_indices().map(|(at, _)| at).find(is_joint);
+            joint.map_or(vec![word.clone()], |at| vec![word[..at].to_owned(), word[at..].to_owned()])
+        };
+        words(self.task.spell(action)).into_iter().flat_map(split).collect()
+    }
+
     /// The argument that a word of the action's name stands for: by its parameter's name, or else by its type.
     fn stands_for(&self, sample: &Sample<'_>, word: &str, said: &BTreeSet<usize>) -> Option<usize> {
         let open = || {
@@ -34,10 +46,14 @@ impl Stager<'_> {
         let mut said: BTreeSet<usize> = agent.into_iter().collect();
         let is_noun: bool = self.task.objects.contains(verb) && rest.is_empty();
         let is_plain_going: bool = destination.is_some() && self.lexicon.is(verb, "going");
-        let mut sentence: Vec<String> = match agent {
-            Some(agent) if is_noun => vec![format!("{verb}:"), variable(agent)],
-            Some(agent) if is_plain_going => vec![variable(agent), "goes".to_owned()],
-            Some(agent) => vec![variable(agent), third_person(verb)],
+        // `shoot-person` leaves it to an argument to say whom.
+        let rest: &[String] =
+            if matches!(rest, [only] if self.lexicon.is(only, "vague")) { &[] } else { rest };
+        let extra = || self.extra().filter(|own| *own != super::STAGEHAND).cloned();
+        let mut sentence: Vec<String> = match agent.map(variable).or_else(extra) {
+            Some(actor) if is_noun => vec![format!("{verb}:"), actor],
+            Some(actor) if is_plain_going => vec![actor, "goes".to_owned()],
+            Some(actor) => vec![actor, third_person(verb)],
             None => vec![verb.clone()],
         };
         // What the action's name spells out needs no saying again.

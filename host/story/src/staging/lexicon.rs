@@ -24,7 +24,7 @@ pub struct Lexicon {
     pub states: Vec<(String, Vec<String>)>,
     /// By action.
     pub gestures: Vec<(String, Vec<String>)>,
-    /// `giving`, `going` and `particles`.
+    /// Kinds of word that captions need to tell apart.
     pub grammar: Vec<(String, Vec<String>)>,
 }
 

@@ -83,6 +83,11 @@ impl Stager<'_> {
         self.roles.get(object).copied()
     }
 
+    /// Whoever acts and is no object of the story, as in `at-robby`.
+    fn extra(&self) -> Option<&String> {
+        self.roles.keys().find(|own| self.is(own, Role::Person) && !self.task.objects.contains(own))
+    }
+
     fn is(&self, object: &str, role: Role) -> bool {
         self.role(object) == Some(role)
     }

@@ -29,11 +29,12 @@ impl<'a> Stager<'a> {
         self.checked.start.iter().chain(added.map(|(atom, _)| atom))
     }
 
-    /// `at`, `holds` or `inside`, if its name says so: `at`, `lift-at`, `has-car`, but not `in-city`.
+    /// `at`, `holds` or `inside`, if its name says so: `at`, `lift-at`, `has-car`, but not `in-city` or `held-up`.
     pub(super) fn hint(&self, predicate: &str) -> Option<&'a str> {
         let (own, list): (Vec<String>, _) = (words(self.task.spell(predicate)), &self.lexicon.whereabouts);
         let first: Option<&str> = meaning_of(list, own.first()?).filter(|meaning| *meaning != "inside");
-        meaning_of(list, own.last()?).or(first)
+        meaning_of(list, own.last()?)
+            .or(first.filter(|_| own.last().is_some_and(|word| !self.lexicon.is(word, "particles"))))
     }
 
     /// Of each thing that the start gives a place under this reading, how many places.
@@ -162,11 +163,9 @@ impl<'a> Stager<'a> {
             .filter_map(|atom| Some(atom.get(1 + accepted.get(atom[0].as_str())?)?.as_str()))
             .collect();
         for (predicate, thing) in &accepted {
-            let mut holders = self
-                .atoms()
-                .filter(|atom| atom.len() == 3 && atom[0] == *predicate)
-                .map(|atom| atom[2 - thing].as_str());
-            let is_nowhere: bool = holders.all(|holder| !placed.contains(holder));
+            let own = self.atoms().filter(|atom| atom.len() == 3 && atom[0] == *predicate);
+            let holders: BTreeSet<&str> = own.map(|atom| atom[2 - thing].as_str()).collect();
+            let is_nowhere: bool = 4 * holders.intersection(&placed).count() < holders.len();
             let (holder, text): (&str, String) = match self.hint(predicate) {
                 Some("holds") if is_nowhere && roaming.is_some() => {
                     ("?holder", format!("?thing with {hand}"))

@@ -1,7 +1,7 @@
 //! Guesses each action's agent, target and gesture, from the first step that uses it.
 
 use super::Stager;
-use super::lexicon::{Role, meaning_of, words};
+use super::lexicon::{Role, meaning_of};
 use super::picture::Facts;
 use crate::mapping::{Mapping, Recipe};
 use crate::pddl::{Passage, Schema};
@@ -20,6 +20,8 @@ pub(super) struct Sample<'a> {
     pub(super) passage: &'a Passage,
     pub(super) roles: Vec<Option<Role>>,
     pub(super) shifts: Vec<Shift>,
+    /// Where it takes the extra.
+    pub(super) roamed: Option<usize>,
     /// The words of the action's name.
     pub(super) words: Vec<String>,
 }
@@ -40,7 +42,7 @@ impl Sample<'_> {
     pub(super) fn destination(&self) -> Option<usize> {
         let moves = self.shifts.iter().filter(|shift| !self.is(shift.thing, Role::Prop));
         let journeys = moves.filter(|shift| shift.from.is_some_and(|from| self.is(from, Role::Place)));
-        journeys.filter_map(|shift| shift.to).find(|to| self.is(*to, Role::Place))
+        journeys.filter_map(|shift| shift.to).find(|to| self.is(*to, Role::Place)).or(self.roamed)
     }
 }
 
@@ -52,7 +54,8 @@ impl Stager<'_> {
                 (&self.task.schemas[passage.schema], &passage.arguments);
             let holder = |facts: &Facts, thing: &str| facts.holder(self, thing).map(str::to_owned);
             let before: Vec<Option<String>> = arguments.iter().map(|own| holder(&facts, own)).collect();
-            facts.follow(self, passage);
+            let roamer: Option<String> =
+                facts.follow(self, passage).into_iter().find(|own| Some(own) == self.extra());
             if self.mapping.actions.contains_key(&schema.name) {
                 continue;
             }
@@ -71,7 +74,8 @@ impl Stager<'_> {
                 passage,
                 roles: arguments.iter().map(|own| self.role(own)).collect(),
                 shifts: before.iter().enumerate().filter_map(shift).collect(),
-                words: words(self.task.spell(&schema.name)),
+                roamed: position(&roamer.and_then(|own| holder(&facts, &own))),
+                words: self.wording(&schema.name),
             });
             let recipe: Recipe =
                 given.actions.get(&schema.name).cloned().map_or(guess.clone(), |own| own.or(guess));

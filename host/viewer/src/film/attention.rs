@@ -79,3 +79,30 @@ impl Subject {
         }
     }
 }
+
+/// Smooths a track's aims over `half` pictures either way. Where it leaps, as into the wings, the camera keeps to the
+/// longest stretch that is in a place.
+pub(super) fn steady(track: &mut [Subject], half: usize, leap: f32) {
+    let stretches = track.chunk_by(|one, other| one.head.distance(other.head) < leap);
+    let placed = stretches.scan(0, |end: &mut usize, own| {
+        *end += own.len();
+        Some(((own.iter().any(|subject| subject.place.is_some()), own.len()), *end - own.len()..*end))
+    });
+    let Some((_, kept)) = placed.max_by_key(|(worth, _)| *worth) else { return };
+    for position in 0..track.len() {
+        track[position] = track[position.clamp(kept.start, kept.end - 1)];
+    }
+    let (half, last): (isize, isize) = (half as isize, track.len() as isize - 1);
+    for _ in 0..2 {
+        let aims: Vec<Vec3> = track.iter().map(|subject| subject.aim).collect();
+        // Past its ends the track is mirrored through them, so that a walker is not left behind there.
+        let mirrored = |at: isize| {
+            let end: isize = at.clamp(0, last);
+            2.0 * aims[end as usize] - aims[(2 * end - at).clamp(0, last) as usize]
+        };
+        for (position, subject) in (0..).zip(track.iter_mut()) {
+            subject.aim =
+                (position - half..=position + half).map(mirrored).sum::<Vec3>() / (2 * half + 1) as f32;
+        }
+    }
+}

@@ -1,4 +1,4 @@
-//! Chooses the cuts of a whole film by dynamic programming, once the run is known. It needs no graphics.
+//! Proposes and judges the cameras of a whole film, once the run is known. It needs no graphics.
 
 use std::collections::BTreeSet;
 use std::ops::Range;
@@ -8,21 +8,22 @@ use glam::Vec3;
 use storm_protocol::{Frame, Showing, Stage, TICKS_PER_SECOND, ThingId, Viewpoint};
 
 use super::SHORTEST_SHOT;
-use super::attention::{Attention, Subject};
+use super::attention::{Attention, Subject, steady};
+use super::cutting::Segment;
 use super::judge::Judge;
 use super::obstacles::Obstacles;
-use super::rules::{Cut, Edge};
 use super::setups::Setup;
 use crate::Angle;
 use crate::scene::Scene;
 
-/// In seconds: how often views are judged, how far apart cuts may fall, and how long a shot holds its interest.
+/// In seconds: how often views are judged, and how far apart cuts may fall.
 const SAMPLE: f64 = 0.17;
 const SLOT: f64 = 0.5;
-const STALE: f32 = 7.0;
-const SLOTS_IN_A_SHOT: usize = 60;
 /// In metres. Every generated camera is nearer to its subject than this.
 const REACH: f32 = 22.0;
+/// In metres and in metres a second. Whoever moves further between two pictures has been put elsewhere.
+const LEAP: f32 = 3.0;
+const GALLOP: f32 = 10.0;
 
 /// A run, and how it is to be filmed.
 pub struct Reel<'a> {
@@ -55,22 +56,6 @@ pub struct Exposure {
     pub names_place: bool,
 }
 
-/// The pictures in which one step is shown.
-struct Segment {
-    pictures: Range<usize>,
-    setups: Vec<Setup>,
-    /// For each slot, its first picture and what each setup costs in it.
-    slots: Vec<(usize, Vec<f32>)>,
-}
-
-/// The best way to end a shot with some setup at some slot: its cost, and the slot and the setup of the shot before.
-#[derive(Clone, Copy)]
-struct Ending {
-    cost: f32,
-    start: usize,
-    earlier: usize,
-}
-
 impl Reel<'_> {
     pub fn pictures(&self) -> usize {
         ((self.ticks.end - self.ticks.start) * u64::from(self.rate)).div_ceil(TICKS_PER_SECOND.into()).max(1)
@@ -81,7 +66,7 @@ impl Reel<'_> {
         self.ticks.start as f64 + picture as f64 * f64::from(TICKS_PER_SECOND) / f64::from(self.rate)
     }
 
-    fn pictures_in(&self, seconds: f64) -> usize {
+    pub(super) fn pictures_in(&self, seconds: f64) -> usize {
         (seconds * f64::from(self.rate)).ceil().max(1.0) as usize
     }
 
@@ -174,22 +159,8 @@ impl Reel<'_> {
         let segment = |run: &[Arc<Showing>]| {
             let pictures: Range<usize> = start..start + run.len();
             start = pictures.end;
-            let (own, half): (&mut [Subject], usize) =
-                (&mut subjects[pictures.clone()], self.pictures_in(0.45));
-            for _ in 0..2 {
-                let aims: Vec<Vec3> = own.iter().map(|subject| subject.aim).collect();
-                for (position, subject) in own.iter_mut().enumerate() {
-                    // Past its ends the track is mirrored through them, so that a walker is not left behind there.
-                    let mirrored = |at: isize| {
-                        let (last, end): (isize, isize) =
-                            (aims.len() as isize - 1, at.clamp(0, aims.len() as isize - 1));
-                        2.0 * aims[end as usize] - aims[(2 * end - at).clamp(0, last) as usize]
-                    };
-                    let window =
-                        (-(half as isize)..=half as isize).map(|offset| mirrored(position as isize + offset));
-                    subject.aim = window.sum::<Vec3>() / (2 * half + 1) as f32;
-                }
-            }
+            let own: &mut [Subject] = &mut subjects[pictures.clone()];
+            steady(own, self.pictures_in(0.45), LEAP + GALLOP / self.rate as f32);
             let slots: usize = (pictures.len() / self.pictures_in(SLOT)).max(1);
             let setups: Vec<Setup> = self.propose(own);
             let slots = (0..slots)
@@ -250,70 +221,4 @@ impl Reel<'_> {
             }
         });
     }
-
-    /// Each shot's pictures and camera. A shot never spans two segments.
-    fn cut(&self, segments: &[Segment], subjects: &[Subject]) -> Vec<(Range<usize>, Setup)> {
-        let slots: Vec<(&Segment, usize)> =
-            segments.iter().flat_map(|own| (0..own.slots.len()).map(move |slot| (own, slot))).collect();
-        let first =
-            |slot: usize| slots.get(slot).map_or(subjects.len(), |(segment, own)| segment.slots[*own].0);
-        // For each slot and each of its segment's setups: the best way to start a shot there, and to end one after it.
-        let mut starts: Vec<Vec<(f32, usize)>> = Vec::new();
-        let mut ends: Vec<Vec<Ending>> = Vec::new();
-        for (slot, (segment, own)) in slots.iter().enumerate() {
-            starts.push(match slot.checked_sub(1) {
-                None => vec![(0.0, 0); segment.setups.len()],
-                Some(last) => best_cuts(
-                    &Cut([&subjects[first(slot) - 1], &subjects[first(slot)]]),
-                    (&slots[last].0.setups, &ends[last]),
-                    &segment.setups,
-                ),
-            });
-            let end = |setup: usize| {
-                let (mut best, mut sum): (Ending, f32) =
-                    (Ending { cost: f32::INFINITY, start: slot, earlier: 0 }, 0.0);
-                for back in (0..=*own).take(SLOTS_IN_A_SHOT) {
-                    sum += segment.slots[own - back].1[setup];
-                    let (length, (before, earlier)) =
-                        (first(slot + 1) - first(slot - back), starts[slot - back][setup]);
-                    let cost: f32 = before
-                        + sum
-                        + 0.15 * (length as f32 / self.rate as f32 - STALE).max(0.0).powi(2)
-                        + 4.0 * (self.rate as f32 / length as f32).powi(2);
-                    if cost < best.cost
-                        && length >= self.pictures_in(SHORTEST_SHOT).min(segment.pictures.len())
-                    {
-                        best = Ending { cost, start: slot - back, earlier };
-                    }
-                }
-                best
-            };
-            ends.push((0..segment.setups.len()).map(end).collect());
-        }
-        let cheapest = |all: &Vec<Ending>| {
-            (0..all.len()).min_by(|one, other| all[*one].cost.total_cmp(&all[*other].cost))
-        };
-        let (mut end, mut setup): (usize, usize) = (slots.len(), ends.last().and_then(cheapest).unwrap_or(0));
-        let mut shots: Vec<(Range<usize>, Setup)> = Vec::new();
-        while let Some(last) = end.checked_sub(1) {
-            let Ending { start, earlier, .. } = ends[last][setup];
-            shots.push((first(start)..first(end), slots[last].0.setups[setup]));
-            (end, setup) = (start, earlier);
-        }
-        shots.reverse();
-        shots
-    }
-}
-
-/// For each setup after a cut: the least that all before it can cost, and the setup that this ends with.
-fn best_cuts(cut: &Cut<'_>, (earlier, endings): (&[Setup], &[Ending]), later: &[Setup]) -> Vec<(f32, usize)> {
-    let open = earlier.iter().zip(endings).enumerate().filter(|(_, (_, ending))| ending.cost.is_finite());
-    let before: Vec<(usize, Edge, f32)> =
-        open.map(|(position, (setup, ending))| (position, cut.edge(setup, false), ending.cost)).collect();
-    let best = |setup: &Setup| {
-        let after: Edge = cut.edge(setup, true);
-        let all = before.iter().map(|(position, edge, cost)| (cost + cut.cost(edge, &after), *position));
-        all.min_by(|one, other| one.0.total_cmp(&other.0)).unwrap_or((f32::INFINITY, 0))
-    };
-    later.iter().map(best).collect()
 }

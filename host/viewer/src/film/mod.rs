@@ -1,9 +1,11 @@
 //! Cameras that work by themselves: which step to show, from where, and when to cut.
 //!
 //! `attention` says what is shown at each moment. `setups` proposes cameras for it, `judge` scores them, and
-//! `rules` says which may follow which. `editor` finds the best sequence for a whole film, and `live` the best next shot.
+//! `rules` says which may follow which. `editor` and `cutting` find the best sequence for a whole film,
+//! and `live` the best next shot.
 
 mod attention;
+mod cutting;
 mod editor;
 mod judge;
 mod live;

@@ -73,8 +73,11 @@ pub(crate) fn paint(
             false,
         );
     }
-    for thing in showing.into_iter().flat_map(|own| &own.named).filter(|thing| scene.body(**thing).is_some())
-    {
+    // A mount's name would cover its rider.
+    let mount =
+        showing.and_then(|own| scene.body(own.agent)?.carrier).and_then(|seat| scene.stage.thing(seat).owner);
+    let is_apart = |thing: &&ThingId| scene.body(**thing).is_some() && Some(**thing) != mount;
+    for thing in showing.into_iter().flat_map(|own| &own.named).filter(is_apart) {
         let is_figure: bool = scene.is_figure(*thing);
         let top: Vec3 = if is_figure {
             scene.head(*thing) + Vec3::Y * 0.24

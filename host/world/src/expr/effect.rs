@@ -91,26 +91,32 @@ impl Effect {
             Form::Call(callee, arguments) => match &callee.form {
                 Form::Member(object, command) => send(object, command, arguments, text, scope),
                 Form::Name(name) if name == "inside" => {
-                    let Node::Function(Function::Inside, _) = Checker::new(scope.clone()).check(&syntax)?.node else {
+                    let Node::Function(Function::Inside, _) =
+                        Checker::new(scope.clone()).check(&syntax)?.node
+                    else {
                         return Fact::of_call(callee, arguments, text, scope).map(Self::Start);
                     };
-                    let object = |at: usize| Expression::from_syntax(&arguments[at], text, scope, Some(&ValueType::OBJECT));
+                    let object = |at: usize| {
+                        Expression::from_syntax(&arguments[at], text, scope, Some(&ValueType::OBJECT))
+                    };
                     Ok(Self::Place([object(0)?, object(1)?]))
                 }
                 _ => Fact::of_call(callee, arguments, text, scope).map(Self::Start),
             },
             Form::Member(..) => flag(&syntax, true, scope),
-            Form::Unary("!", operand) if matches!(operand.form, Form::Member(..)) => flag(operand, false, scope),
+            Form::Unary("!", operand) if matches!(operand.form, Form::Member(..)) => {
+                flag(operand, false, scope)
+            }
             Form::Unary("!", operand) => {
                 let Node::Predicate(kind, nodes) = Checker::new(scope.clone()).check(operand)?.node else {
-                    return Err(Problem::new("only a relation or a flag can be made false with `!`").at(syntax.span));
+                    return Err(
+                        Problem::new("only a relation or a flag can be made false with `!`").at(syntax.span)
+                    );
                 };
                 scope.catalog()?.find_started(scope.pack, &scope.catalog()?.kind(kind).name.full)?;
                 Ok(Self::End(kind, nodes.into_iter().map(|node| node.map(object_expression)).collect()))
             }
-            _ => Err(Problem::new("this changes nothing")
-                .or_help(FORMS)
-                .at(syntax.span)),
+            _ => Err(Problem::new("this changes nothing").or_help(FORMS).at(syntax.span)),
         }
     }
 }

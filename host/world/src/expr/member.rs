@@ -25,7 +25,9 @@ impl<'a> Checker<'a> {
             // In `plug.thread.torque`, `thread` only says where to look for `torque`.
             if let Some((next, whole)) = path.last().copied() {
                 object = object.or_convert(&ValueType::OBJECT);
-                if let Some(candidate) = self.qualified(&object, own, next).map_err(|problem| locate(problem, whole))? {
+                if let Some(candidate) =
+                    self.qualified(&object, own, next).map_err(|problem| locate(problem, whole))?
+                {
                     object = self.qualified_field(object, candidate, own, next)?;
                     path.pop();
                     continue;

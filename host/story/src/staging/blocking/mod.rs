@@ -1,5 +1,8 @@
 //! Works out who does what in a step, so that the stage comes to agree with the logic.
 
+mod bodies;
+mod props;
+
 use std::collections::{BTreeMap, BTreeSet};
 
 use storm_world::Problem;
@@ -157,166 +160,9 @@ impl<'a> Blocker<'a> {
         self.step.parts.push(DraftPart::Do(vec![call]));
     }
 
-    fn porter(&mut self, place: &str) -> String {
-        let name: String = self
-            .porters
-            .entry(place.to_owned())
-            .or_insert_with(|| format!("(porter at {})", stage_name(place)))
-            .clone();
-        self.stage.insert(name.clone(), place.to_owned());
-        name
-    }
-
-    /// What a prop lies on when it is with this holder.
-    fn surface(&self, holder: &str) -> String {
-        stage_name(holder) + surface_part(self.stager, holder)
-    }
-
-    /// Puts a thing where the logic has it, with nobody seen to do so.
-    fn conjure(&mut self, thing: &str, holder: Option<&str>) {
-        let own: String = quoted(thing);
-        self.bodies.extend(
-            [thing]
-                .into_iter()
-                .chain(holder.filter(|own| !self.stager.is(own, Role::Place)))
-                .map(str::to_owned),
-        );
-        self.step.parts.push(DraftPart::Make(
-            match holder.map(|holder| (holder, self.stager.role(holder))) {
-                None => format!("inside({own}, {})", quote(WINGS)),
-                Some((holder, Some(Role::Person))) => format!("stows({}, {own})", quoted(holder)),
-                Some((holder, _)) if self.stager.is(thing, Role::Prop) => {
-                    format!("on({own}, {}{})", quoted(holder), surface_part(self.stager, holder))
-                }
-                Some((holder, Some(Role::Place))) => format!("inside({own}, {})", quoted(holder)),
-                Some((holder, _)) => format!("rides({own}, {})", quoted(holder)),
-            },
-        ));
-    }
-
     fn is_on_foot(&self, object: &str) -> bool {
         self.stager.is(object, Role::Person)
             && self.stage.get(object).is_some_and(|holder| self.stager.is(holder, Role::Place))
-    }
-
-    fn gesture(&mut self, agent: &str, target: Option<&str>, sign: &str, tool: Option<&str>) {
-        tool.into_iter().for_each(|tool| self.perform("draw", &[agent, tool]));
-        let is_apart = |target: &&str| {
-            self.place_of(target).is_some() && self.stage.get(*target).is_none_or(|holder| holder != agent)
-        };
-        match target.filter(is_apart).filter(|target| !self.stager.is(target, Role::Place)) {
-            Some(target) if self.are_together(agent, target) && self.is_on_foot(agent) => {
-                self.perform(
-                    if self.is_on_foot(target) { "address" } else { "handle" },
-                    &[agent, target, sign],
-                );
-            }
-            Some(target) if self.stage.get(agent).is_none_or(|holder| holder != target) => {
-                // Whoever is meant is far off, and goes on with their own business.
-                let bodies: BTreeSet<String> = self.bodies.clone();
-                self.perform("signal", &[agent, target, sign]);
-                self.bodies = bodies;
-            }
-            _ => self.perform("pose", &[agent, sign]),
-        }
-    }
-
-    /// Gives who is left carrying it, when it has to be put down after a journey.
-    fn hand_over(
-        &mut self,
-        thing: &str,
-        to: Option<&str>,
-        agent: Option<&str>,
-        goal: Option<&str>,
-    ) -> Option<String> {
-        let from: Option<String> = self.stage.get(thing).cloned();
-        self.bodies.extend(from.clone().filter(|own| !self.stager.is(own, Role::Place)));
-        let giver: Option<&str> = from.as_deref().filter(|own| self.is_on_foot(own));
-        let Some((to, place)) = to.zip(self.place_of(thing)).filter(|(to, _)| self.place_of(to).is_some())
-        else {
-            self.conjure(thing, to);
-            if let Some(to) = to.filter(|to| agent == Some(to) && self.is_on_foot(to)) {
-                self.perform("draw", &[to, thing]);
-            }
-            return None;
-        };
-        let is_near: bool = self.are_together(thing, to);
-        match (self.stager.is(to, Role::Person), giver) {
-            (true, Some(giver)) if is_near && agent == Some(giver) && self.is_on_foot(to) => {
-                self.perform("give", &[giver, thing, to])
-            }
-            (true, _) if self.is_on_foot(to) && (is_near || agent == Some(to)) => {
-                self.perform("take", &[to, thing]);
-                self.strayed.extend((!is_near).then(|| to.to_owned()));
-            }
-            (false, _) if is_near || goal == Some(to) => {
-                let helper =
-                    giver.or(agent.filter(|own| self.is_on_foot(own) && self.are_together(own, thing)));
-                if !is_near && helper.is_none() {
-                    self.conjure(thing, Some(to));
-                    return None;
-                }
-                let handler: String = helper.map_or_else(|| self.porter(&place), str::to_owned);
-                self.step.agent.get_or_insert_with(|| stage_name(&handler));
-                self.perform("take", &[&handler, thing]);
-                if !is_near {
-                    return Some(handler);
-                }
-                self.bodies.extend(Some(to.to_owned()).filter(|own| !self.stager.is(own, Role::Place)));
-                self.perform("put", &[&handler, thing, &self.surface(to)]);
-            }
-            _ => self.conjure(thing, Some(to)),
-        }
-        None
-    }
-
-    fn travel(&mut self, moves: &BTreeMap<&str, String>, arguments: &[String]) {
-        let (mut journeys, mut boardings): (Vec<Call>, Vec<[&str; 2]>) = Default::default();
-        let mut ridden: BTreeSet<&str> = BTreeSet::new();
-        let (people, mounts): (Vec<_>, Vec<_>) =
-            moves.iter().partition(|(thing, _)| self.stager.is(thing, Role::Person));
-        for (thing, to) in people.into_iter().chain(mounts) {
-            if self.place_of(thing).is_none() || self.place_of(to).is_none() {
-                self.conjure(thing, Some(to));
-                continue;
-            }
-            if let Some(vehicle) =
-                self.stage.get(*thing).filter(|holder| !self.stager.is(holder, Role::Place)).cloned()
-            {
-                self.perform("dismount", &[thing, &vehicle]);
-            }
-            let is_at_hand = |mount: &&String| {
-                let is_bound_elsewhere: bool =
-                    self.facts.holders(mount).any(|own| self.stager.is(own, Role::Place) && own != to);
-                self.stager.role(mount).is_some_and(Role::is_mount)
-                    && self.are_together(thing, mount)
-                    && !is_bound_elsewhere
-                    && !ridden.contains(mount.as_str())
-            };
-            match arguments.iter().find(is_at_hand).filter(|_| self.stager.is(thing, Role::Person)) {
-                _ if !self.stager.is(to, Role::Place) => boardings.push([thing, to]),
-                _ if ridden.contains(thing) || self.are_together(thing, to) => {}
-                Some(mount) => {
-                    journeys.push(self.call("ride", &[thing, mount, to]));
-                    ridden.insert(mount);
-                }
-                None => journeys.push(self.call("walk", &[thing, to])),
-            }
-        }
-        let arrivals: Vec<(String, String)> = journeys
-            .iter()
-            .filter(|call| call.arguments.len() == 3)
-            .filter_map(|call| {
-                let own =
-                    |word: &Word| self.stager.roles.keys().find(|own| stage_name(own) == word.text).cloned();
-                own(&call.arguments[1]).zip(own(&call.arguments[2]))
-            })
-            .collect();
-        self.step.parts.extend((!journeys.is_empty()).then_some(DraftPart::Do(journeys)));
-        boardings.iter().for_each(|pair| self.perform("mount", pair));
-        self.stage.extend(
-            arrivals.into_iter().chain(moves.iter().map(|(thing, to)| (thing.to_string(), to.clone()))),
-        );
     }
 
     /// With the bodies that it needs.
@@ -329,9 +175,7 @@ impl<'a> Blocker<'a> {
             Some(recipe.fill(text.as_ref()?, call).to_lowercase()).filter(|own| stager.role(own).is_some())
         };
         let touched: Vec<String> = self.facts.follow(stager, passage);
-        let is_extra = |own: &&String| stager.is(own, Role::Person) && !stager.task.objects.contains(own);
-        let agent: Option<String> =
-            fill(&recipe.agent).or_else(|| stager.roles.keys().find(is_extra).cloned());
+        let agent: Option<String> = fill(&recipe.agent).or_else(|| stager.extra().cloned());
         let target: Option<String> = fill(&recipe.target).filter(|own| Some(own) != agent.as_ref());
         let caption = |text: &String| {
             substitute(text, variables, |position| stager.task.spell(&passage.arguments[position]).to_owned())

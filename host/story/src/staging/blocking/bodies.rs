@@ -1,0 +1,81 @@
+//! How people and mounts make gestures and journeys.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::{Blocker, stage_name};
+use crate::draft::DraftPart;
+use crate::plan::{Call, Word};
+use crate::staging::lexicon::Role;
+
+impl Blocker<'_> {
+    pub(super) fn gesture(&mut self, agent: &str, target: Option<&str>, sign: &str, tool: Option<&str>) {
+        tool.into_iter().for_each(|tool| self.perform("draw", &[agent, tool]));
+        let is_apart = |target: &&str| {
+            self.place_of(target).is_some() && self.stage.get(*target).is_none_or(|holder| holder != agent)
+        };
+        match target.filter(is_apart).filter(|target| !self.stager.is(target, Role::Place)) {
+            Some(target) if self.are_together(agent, target) && self.is_on_foot(agent) => {
+                self.perform(
+                    if self.is_on_foot(target) { "address" } else { "handle" },
+                    &[agent, target, sign],
+                );
+            }
+            Some(target) if self.stage.get(agent).is_none_or(|holder| holder != target) => {
+                // Whoever is meant is far off, and goes on with their own business.
+                let bodies: BTreeSet<String> = self.bodies.clone();
+                self.perform("signal", &[agent, target, sign]);
+                self.bodies = bodies;
+            }
+            _ => self.perform("pose", &[agent, sign]),
+        }
+    }
+
+    pub(super) fn travel(&mut self, moves: &BTreeMap<&str, String>, arguments: &[String]) {
+        let (mut journeys, mut boardings): (Vec<Call>, Vec<[&str; 2]>) = Default::default();
+        let mut ridden: BTreeSet<&str> = BTreeSet::new();
+        let (people, mounts): (Vec<_>, Vec<_>) =
+            moves.iter().partition(|(thing, _)| self.stager.is(thing, Role::Person));
+        for (thing, to) in people.into_iter().chain(mounts) {
+            if self.place_of(thing).is_none() || self.place_of(to).is_none() {
+                self.conjure(thing, Some(to));
+                continue;
+            }
+            if let Some(vehicle) =
+                self.stage.get(*thing).filter(|holder| !self.stager.is(holder, Role::Place)).cloned()
+            {
+                self.perform("dismount", &[thing, &vehicle]);
+            }
+            let is_at_hand = |mount: &&String| {
+                let is_bound_elsewhere: bool =
+                    self.facts.holders(mount).any(|own| self.stager.is(own, Role::Place) && own != to);
+                self.stager.role(mount).is_some_and(Role::is_mount)
+                    && self.are_together(thing, mount)
+                    && !is_bound_elsewhere
+                    && !ridden.contains(mount.as_str())
+            };
+            match arguments.iter().find(is_at_hand).filter(|_| self.stager.is(thing, Role::Person)) {
+                _ if !self.stager.is(to, Role::Place) => boardings.push([thing, to]),
+                _ if ridden.contains(thing) || self.are_together(thing, to) => {}
+                Some(mount) => {
+                    journeys.push(self.call("ride", &[thing, mount, to]));
+                    ridden.insert(mount);
+                }
+                None => journeys.push(self.call("walk", &[thing, to])),
+            }
+        }
+        let arrivals: Vec<(String, String)> = journeys
+            .iter()
+            .filter(|call| call.arguments.len() == 3)
+            .filter_map(|call| {
+                let own =
+                    |word: &Word| self.stager.roles.keys().find(|own| stage_name(own) == word.text).cloned();
+                own(&call.arguments[1]).zip(own(&call.arguments[2]))
+            })
+            .collect();
+        self.step.parts.extend((!journeys.is_empty()).then_some(DraftPart::Do(journeys)));
+        boardings.iter().for_each(|pair| self.perform("mount", pair));
+        self.stage.extend(
+            arrivals.into_iter().chain(moves.iter().map(|(thing, to)| (thing.to_string(), to.clone()))),
+        );
+    }
+}

@@ -1,0 +1,93 @@
+//! How props change hands and places.
+
+use super::{Blocker, WINGS, quoted, stage_name, surface_part};
+use crate::draft::{DraftPart, quote};
+use crate::staging::lexicon::Role;
+
+impl Blocker<'_> {
+    pub(super) fn porter(&mut self, place: &str) -> String {
+        let name: String = self
+            .porters
+            .entry(place.to_owned())
+            .or_insert_with(|| format!("(porter at {})", stage_name(place)))
+            .clone();
+        self.stage.insert(name.clone(), place.to_owned());
+        name
+    }
+
+    /// What a prop lies on when it is with this holder.
+    pub(super) fn surface(&self, holder: &str) -> String {
+        stage_name(holder) + surface_part(self.stager, holder)
+    }
+
+    /// Puts a thing where the logic has it, with nobody seen to do so.
+    pub(super) fn conjure(&mut self, thing: &str, holder: Option<&str>) {
+        let own: String = quoted(thing);
+        self.bodies.extend(
+            [thing]
+                .into_iter()
+                .chain(holder.filter(|own| !self.stager.is(own, Role::Place)))
+                .map(str::to_owned),
+        );
+        self.step.parts.push(DraftPart::Make(
+            match holder.map(|holder| (holder, self.stager.role(holder))) {
+                None => format!("inside({own}, {})", quote(WINGS)),
+                Some((holder, Some(Role::Person))) => format!("stows({}, {own})", quoted(holder)),
+                Some((holder, _)) if self.stager.is(thing, Role::Prop) => {
+                    format!("on({own}, {}{})", quoted(holder), surface_part(self.stager, holder))
+                }
+                Some((holder, Some(Role::Place))) => format!("inside({own}, {})", quoted(holder)),
+                Some((holder, _)) => format!("rides({own}, {})", quoted(holder)),
+            },
+        ));
+    }
+
+    /// Gives who is left carrying it, when it has to be put down after a journey.
+    pub(super) fn hand_over(
+        &mut self,
+        thing: &str,
+        to: Option<&str>,
+        agent: Option<&str>,
+        goal: Option<&str>,
+    ) -> Option<String> {
+        let from: Option<String> = self.stage.get(thing).cloned();
+        self.bodies.extend(from.clone().filter(|own| !self.stager.is(own, Role::Place)));
+        let giver: Option<&str> = from.as_deref().filter(|own| self.is_on_foot(own));
+        let Some((to, place)) = to.zip(self.place_of(thing)).filter(|(to, _)| self.place_of(to).is_some())
+        else {
+            self.conjure(thing, to);
+            if let Some(to) = to.filter(|to| agent == Some(to) && self.is_on_foot(to)) {
+                self.perform("draw", &[to, thing]);
+            }
+            return None;
+        };
+        let is_near: bool = self.are_together(thing, to);
+        match (self.stager.is(to, Role::Person), giver) {
+            (true, Some(giver)) if is_near && agent == Some(giver) && self.is_on_foot(to) => {
+                self.perform("give", &[giver, thing, to])
+            }
+            (true, _) if self.is_on_foot(to) && (is_near || agent == Some(to)) => {
+                self.perform("take", &[to, thing]);
+                self.strayed.extend((!is_near).then(|| to.to_owned()));
+            }
+            (false, _) if is_near || goal == Some(to) => {
+                let helper =
+                    giver.or(agent.filter(|own| self.is_on_foot(own) && self.are_together(own, thing)));
+                if !is_near && helper.is_none() {
+                    self.conjure(thing, Some(to));
+                    return None;
+                }
+                let handler: String = helper.map_or_else(|| self.porter(&place), str::to_owned);
+                self.step.agent.get_or_insert_with(|| stage_name(&handler));
+                self.perform("take", &[&handler, thing]);
+                if !is_near {
+                    return Some(handler);
+                }
+                self.bodies.extend(Some(to.to_owned()).filter(|own| !self.stager.is(own, Role::Place)));
+                self.perform("put", &[&handler, thing, &self.surface(to)]);
+            }
+            _ => self.conjure(thing, Some(to)),
+        }
+        None
+    }
+}

@@ -1,0 +1,96 @@
+//! Chooses the best sequence of shots, by dynamic programming.
+
+use std::ops::Range;
+
+use super::attention::Subject;
+use super::rules::{Cut, Edge};
+use super::setups::Setup;
+use super::{Reel, SHORTEST_SHOT};
+
+/// In seconds: how long a shot holds its interest.
+const STALE: f32 = 7.0;
+const SLOTS_IN_A_SHOT: usize = 60;
+
+/// The pictures in which one step is shown.
+pub(super) struct Segment {
+    pub(super) pictures: Range<usize>,
+    pub(super) setups: Vec<Setup>,
+    /// For each slot, its first picture and what each setup costs in it.
+    pub(super) slots: Vec<(usize, Vec<f32>)>,
+}
+
+/// The best way to end a shot with some setup at some slot: its cost, and the slot and the setup of the shot before.
+#[derive(Clone, Copy)]
+struct Ending {
+    cost: f32,
+    start: usize,
+    earlier: usize,
+}
+
+impl Reel<'_> {
+    /// Each shot's pictures and camera. A shot never spans two segments.
+    pub(super) fn cut(&self, segments: &[Segment], subjects: &[Subject]) -> Vec<(Range<usize>, Setup)> {
+        let slots: Vec<(&Segment, usize)> =
+            segments.iter().flat_map(|own| (0..own.slots.len()).map(move |slot| (own, slot))).collect();
+        let first =
+            |slot: usize| slots.get(slot).map_or(subjects.len(), |(segment, own)| segment.slots[*own].0);
+        // For each slot and each of its segment's setups: the best way to start a shot there, and to end one after it.
+        let mut starts: Vec<Vec<(f32, usize)>> = Vec::new();
+        let mut ends: Vec<Vec<Ending>> = Vec::new();
+        for (slot, (segment, own)) in slots.iter().enumerate() {
+            starts.push(match slot.checked_sub(1) {
+                None => vec![(0.0, 0); segment.setups.len()],
+                Some(last) => best_cuts(
+                    &Cut([&subjects[first(slot) - 1], &subjects[first(slot)]]),
+                    (&slots[last].0.setups, &ends[last]),
+                    &segment.setups,
+                ),
+            });
+            let end = |setup: usize| {
+                let (mut best, mut sum): (Ending, f32) =
+                    (Ending { cost: f32::INFINITY, start: slot, earlier: 0 }, 0.0);
+                for back in (0..=*own).take(SLOTS_IN_A_SHOT) {
+                    sum += segment.slots[own - back].1[setup];
+                    let (length, (before, earlier)) =
+                        (first(slot + 1) - first(slot - back), starts[slot - back][setup]);
+                    let cost: f32 = before
+                        + sum
+                        + 0.15 * (length as f32 / self.rate as f32 - STALE).max(0.0).powi(2)
+                        + 4.0 * (self.rate as f32 / length as f32).powi(2);
+                    if cost < best.cost
+                        && length >= self.pictures_in(SHORTEST_SHOT).min(segment.pictures.len())
+                    {
+                        best = Ending { cost, start: slot - back, earlier };
+                    }
+                }
+                best
+            };
+            ends.push((0..segment.setups.len()).map(end).collect());
+        }
+        let cheapest = |all: &Vec<Ending>| {
+            (0..all.len()).min_by(|one, other| all[*one].cost.total_cmp(&all[*other].cost))
+        };
+        let (mut end, mut setup): (usize, usize) = (slots.len(), ends.last().and_then(cheapest).unwrap_or(0));
+        let mut shots: Vec<(Range<usize>, Setup)> = Vec::new();
+        while let Some(last) = end.checked_sub(1) {
+            let Ending { start, earlier, .. } = ends[last][setup];
+            shots.push((first(start)..first(end), slots[last].0.setups[setup]));
+            (end, setup) = (start, earlier);
+        }
+        shots.reverse();
+        shots
+    }
+}
+
+/// For each setup after a cut: the least that all before it can cost, and the setup that this ends with.
+fn best_cuts(cut: &Cut<'_>, (earlier, endings): (&[Setup], &[Ending]), later: &[Setup]) -> Vec<(f32, usize)> {
+    let open = earlier.iter().zip(endings).enumerate().filter(|(_, (_, ending))| ending.cost.is_finite());
+    let before: Vec<(usize, Edge, f32)> =
+        open.map(|(position, (setup, ending))| (position, cut.edge(setup, false), ending.cost)).collect();
+    let best = |setup: &Setup| {
+        let after: Edge = cut.edge(setup, true);
+        let all = before.iter().map(|(position, edge, cost)| (cost + cut.cost(edge, &after), *position));
+        all.min_by(|one, other| one.0.total_cmp(&other.0)).unwrap_or((f32::INFINITY, 0))
+    };
+    later.iter().map(best).collect()
+}
