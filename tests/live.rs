@@ -279,3 +279,19 @@ wrench = { is = "wrench" }
     assert_eq!(acts("ana pat block"), ["ana reach block ana.left_hand -"]);
     assert_eq!(acts("ana screw plug"), ["ana turn plug ana.right_hand wrench", "ben sit - - -"]);
 }
+
+#[test]
+fn a_story_is_shown_step_by_step_comes_out_as_a_script_and_can_be_told_again() {
+    let desk = Desk::with(&[("s.plan", "(take jesse rope)\n(die kid)")]);
+    let (scenario, line) = (load("western".as_ref()), format!("story '{}'", desk.path("s.plan").display()));
+    let script =
+        storm_runtime::Script::compile(&storm_pack::SourceFile::new("s", &line, 1), &scenario).unwrap();
+    let live = Live::start(&scenario, Options::default(), Some(script)).unwrap();
+    let mut watcher = Watcher { live, log: Vec::new(), plot: Vec::new() };
+    let captions = |frame: Frame| frame.showings.into_iter().map(|own| own.caption).collect::<Vec<String>>();
+    assert_eq!(captions(watcher.obey(Command::Pause(false), 60)), ["Jesse takes a rope", "The Kid dies"]);
+    watcher.obey(Command::Pause(false), 900);
+    watcher.assert_replays(&desk, "western");
+    desk.write("s.plan", "(die rose)");
+    assert_eq!(captions(watcher.obey(Command::PlayScript, 60)), ["Rose dies"]);
+}

@@ -53,7 +53,9 @@ fn a_half_screwed_plug_keeps_its_turns_and_is_finished_by_the_new_code() {
 
 #[test]
 fn reloading_the_same_content_at_any_tick_changes_nothing() {
-    for name in ["workshop", "workshop/nailing", "workshop/noise", &file("plugins/examples/electrics")] {
+    for name in
+        ["workshop", "workshop/nailing", "workshop/noise", "dungeon", &file("plugins/examples/electrics")]
+    {
         let (scenario, again) = (load(name.as_ref()), load(name.as_ref()));
         let script = || Script::compile(scenario.script.as_ref().unwrap(), &scenario).unwrap();
         let mut plain = Session::start(&scenario, Options::default(), |_, _| {}).unwrap();

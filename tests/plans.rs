@@ -120,7 +120,7 @@ fn a_checked_plan_can_be_performed_in_an_authored_world() {
          'go ?to ?w ?from' = 'walk ?w ?to'\n'grab ?i ?w ?p' = 'take ?w ?i'\n'rampage ?w ?p' = 'die kid'\n",
     );
     let run = perform(&desk, &["--world", "western", "--map", "map.toml"]).exits(0);
-    assert_eq!(run.events("step_started").last().unwrap()["caption"], "the Kid dies");
+    assert_eq!(run.events("step_started").last().unwrap()["caption"], "The Kid dies");
     desk.replace("map.toml", "'die kid'", "'talk ?w kid'");
     assert_eq!(
         perform(&desk, &["--world", "western", "--map", "map.toml"]).exits(1).end()["condition"],
@@ -144,6 +144,7 @@ fn every_published_plan_gets_the_validator_s_verdict() {
             Some(_) => ("line", row[4].split([' ', ':']).nth(1).unwrap()),
         };
         assert_eq!(run.end()[key].to_string(), expected, "{row:?}");
+        assert!(!run.stderr.contains("not shown"), "{row:?}: {}", run.stderr);
         assert_one_thing_at_a_time(&run);
     }
 }
@@ -166,4 +167,21 @@ fn a_published_sabre_plan_is_performed_through_a_mapping() {
         "--json",
     ]);
     assert_eq!(run.exits(0).end()["steps"], 8);
+}
+
+#[test]
+fn an_odd_cast_leaves_the_verdict_alone() {
+    let desk = errands(PLAN);
+    // She is made a horse, which has no hand for the axe.
+    desk.write("map.toml", "[objects]\nada = 'horse'");
+    assert_eq!(perform(&desk, &["--map", "map.toml"]).exits(0).end()["steps"], 4);
+}
+
+#[test]
+fn an_old_encoding_is_passed_over_in_a_comment_and_nowhere_else() {
+    let desk = errands(PLAN);
+    desk.write("d.pddl", [b"; Jos\xe9\n", DOMAIN.as_bytes()].concat());
+    perform(&desk, &[]).exits(0);
+    desk.write("d.pddl", [DOMAIN.as_bytes(), b"\xe9"].concat());
+    assert_says(perform(&desk, &[]).exits(2).stdout, &["not UTF-8"]);
 }

@@ -129,7 +129,7 @@ fn a_new_action_is_content_and_its_effects_are_confirmed() {
         [actions.faint]\nparameters.who = 'character'\ntree = 'Die'\neffects = ['!who.alive']\ncaption = '{who} faints'\n\
         [actions.nap]\nparameters.who = 'character'\ntree = 'Pose'\neffects = ['who.asleep']\n";
     let desk = Desk::with(&[("w.toml", world), ("good", "(faint ada)"), ("bad", "(nap ada)")]);
-    assert_says(desk.storm(&["story", "good", "--world", "w.toml"]).exits(0).stdout, &["ada faints"]);
+    assert_says(desk.storm(&["story", "good", "--world", "w.toml"]).exits(0).stdout, &["Ada faints"]);
     assert_says(
         desk.storm(&["story", "bad", "--world", "w.toml"]).exits(1).stderr,
         &["`ada.asleep` is false afterwards"],
@@ -153,4 +153,16 @@ fn the_drawing_of_the_order_keeps_captions_as_text() {
     let drawing = fs::read_to_string(desk.path("order.svg")).unwrap();
     assert_says(&drawing, &["&lt;b&gt;A &amp; B", "Jesse takes a rope"]);
     assert_says(desk.storm(&["story", "s.toml", "--graph", "s.toml"]).exits(2).stderr, &["own files"]);
+}
+
+#[test]
+fn a_sequence_waits_for_the_doors_of_what_its_objects_are_in() {
+    let door = "deputy jail.cell.door";
+    let cell = format!(
+        "steps = ['open {door}', 'walk kid jail.cell', 'close {door}', 'talk jesse kid', 'open {door}', 'walk kid saloon']"
+    );
+    assert_eq!(perform(&cell, &[]).exits(0).end()["steps"], 6);
+    let safe = "steps = ['unlock banker bank.safe safe_key', 'open banker bank.safe', 'take jesse gold', 'close banker bank.safe']";
+    let spans = spans(&perform(safe, &[]).exits(0));
+    assert!(spans[&2].1 <= spans[&3].0 && spans[&3].1 <= spans[&4].0);
 }

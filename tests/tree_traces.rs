@@ -75,7 +75,8 @@ fn every_published_file_passes_the_check() {
     };
     let names =
         manifest.lines().filter_map(|row| row.split('\t').next()).filter(|name| name.ends_with(".xml"));
-    assert!(names.map(check).count() > 30);
+    let ends: Vec<_> = names.map(check).collect();
+    assert!(ends.len() > 30);
     let unknown = check("nav2/nav2_bt_navigator/behavior_trees/follow_point.xml")["unknown"].to_string();
     assert!(
         unknown.contains("PipelineSequence")

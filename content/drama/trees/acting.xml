@@ -67,7 +67,11 @@
 
   <BehaviorTree ID="Accost" _description="One goes up to another, who turns to them if they can.">
     <Sequence>
-      <GoTo actor="{who}" goal="{other}" within="{apart}"/>
+      <Fallback>
+        <GoTo actor="{who}" goal="{other}" within="{apart}"/>
+        <GoTo name="up to the bars" actor="{who}" spot="{other.position}" within="2.5 m"/>
+        <GoTo name="within earshot" actor="{who}" spot="{other.position}" within="4 m"/>
+      </Fallback>
       <Parallel>
         <LookAt actor="{who}" sight="{other}" time="0.4 s"/>
         <LookAt actor="{other}" sight="{who}" time="0.4 s" _skipIf="!other.alive || other.asleep"/>

@@ -49,7 +49,10 @@
     <Sequence>
       <SubTree ID="Accost" who="{=}" other="{=}" apart="1.4 m"/>
       <Race>
-        <talk actor="{who}" listener="{other}"/>
+        <Fallback>
+          <talk actor="{who}" listener="{other}"/>
+          <Gesture name="through the bars" actor="{who}" signs="talk" at="{other}" time="0 s"/>
+        </Fallback>
         <Sleep msec="3200"/>
       </Race>
     </Sequence>
@@ -93,8 +96,12 @@
     </Sequence>
   </BehaviorTree>
 
-  <BehaviorTree ID="Untie" _description="Frees somebody.">
-    <bind actor="{who}" victim="{=}" tight="false"/>
+  <BehaviorTree ID="Untie" _description="Frees somebody, and takes the rope off them.">
+    <Sequence>
+      <bind actor="{who}" victim="{=}" tight="false"/>
+      <Script code="coil := first(near in nearby(rope, victim, 3 m): stows(victim, near))"/>
+      <SubTree ID="Take" who="{=}" item="{coil}" _skipIf="!coil"/>
+    </Sequence>
   </BehaviorTree>
 
   <BehaviorTree ID="Arrest" _description="Goes up to somebody, and binds them.">

@@ -174,6 +174,12 @@ impl Session<'_> {
                             agent: step.agent.map(|agent| self.world().name(agent)),
                         }
                     }
+                    News::Improvised(step, reason) => {
+                        let (number, label): (usize, &str) =
+                            (story.steps[step].number(), story.steps[step].label());
+                        tracing::warn!("step {number}, {label}, is not shown in full: {reason}");
+                        continue;
+                    }
                     News::Finished(step) => {
                         self.history.chronicle.end(story.steps[step].number(), now);
                         Report::StepFinished(own(&story.steps[step]))

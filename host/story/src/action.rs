@@ -71,7 +71,9 @@ pub(crate) fn holds(world: &World, condition: &Expression, arguments: &[Value]) 
 
 impl Action {
     pub(crate) fn words(&self, world: &World, arguments: &[Value]) -> String {
-        world.fill(&self.caption, arguments.to_vec()).words(Audience::Trainee)
+        let words: String = world.fill(&self.caption, arguments.to_vec()).words(Audience::Trainee);
+        // Labels such as "the sheriff" are written for the middle of a sentence.
+        words.chars().take(1).flat_map(char::to_uppercase).chain(words.chars().skip(1)).collect()
     }
 
     /// A condition, with the arguments in place of the parameters.

@@ -51,6 +51,8 @@ pub(crate) struct DraftStep {
     pub(crate) parts: Vec<DraftPart>,
     /// What must hold once it is over.
     pub(crate) checks: Vec<String>,
+    /// The staging has made its performance up, so that going wrong is no fault of the story's.
+    pub(crate) is_guessed: bool,
     pub(crate) agent: Option<String>,
     pub(crate) target: Option<String>,
     /// Other objects that a viewer should be able to tell.
@@ -62,6 +64,8 @@ pub(crate) enum DraftPart {
     /// Actions that are performed together.
     Do(Vec<Call>),
     Make(String),
+    /// A check, and the fact to make if that is false.
+    Mend(String, String),
 }
 
 #[derive(Clone, Debug)]
@@ -136,7 +140,9 @@ impl Draft {
                 .map_err(|fault| faults.push(fault))
                 .unwrap_or_default();
             let check = |(atom, is_true): (&Atom, &bool)| {
-                fact(atom).map(|fact| if *is_true { fact } else { negated(&fact) })
+                // What is picked up is no longer at its place in the logic, though it is still in the room.
+                let own: String = fact(atom).filter(|fact| *is_true || !fact.starts_with("inside("))?;
+                Some(if *is_true { own } else { negated(&own) })
             };
             steps.push(DraftStep { checks: passage.changed.iter().filter_map(check).collect(), ..step });
         }

@@ -37,6 +37,7 @@ pub struct Step {
     pub(crate) before: Vec<usize>,
     pub(crate) parts: Vec<Part>,
     pub(crate) checks: Vec<Expression>,
+    pub(crate) is_guessed: bool,
     pub agent: Option<ObjectId>,
     pub target: Option<ObjectId>,
     /// Those that a viewer should be able to tell.
@@ -48,6 +49,8 @@ pub struct Step {
 pub(crate) enum Part {
     Do(Vec<Beat>),
     Make(Decree),
+    /// It is made only if the check is false.
+    Mend(Expression, Decree),
 }
 
 /// One performance of one of the world's actions.
@@ -163,16 +166,16 @@ impl Troupe<'_> {
         let here = |text: &str, problem: Problem| {
             problem.within(format_args!("in `{}`", text.replace('`', ""))).at(draft.heading.span.clone())
         };
+        let check = |text: &String| {
+            Expression::compile(text, &scope, Some(&ValueType::FLAG)).map_err(|problem| here(text, problem))
+        };
+        let decree = |fact: &String| Decree::compile(fact, &scope).map_err(|problem| here(fact, problem));
         let part = |part: &DraftPart| match part {
             DraftPart::Do(calls) => {
                 calls.iter().map(|call| self.beat(call)).collect::<Result<_, _>>().map(Part::Do)
             }
-            DraftPart::Make(fact) => {
-                Decree::compile(fact, &scope).map(Part::Make).map_err(|problem| here(fact, problem))
-            }
-        };
-        let check = |text: &String| {
-            Expression::compile(text, &scope, Some(&ValueType::FLAG)).map_err(|problem| here(text, problem))
+            DraftPart::Make(fact) => decree(fact).map(Part::Make),
+            DraftPart::Mend(wanted, fact) => Ok(Part::Mend(check(wanted)?, decree(fact)?)),
         };
         let find =
             |name: &String| self.find_object(name).map_err(|problem| problem.at(draft.heading.span.clone()));
@@ -181,6 +184,7 @@ impl Troupe<'_> {
             caption: draft.caption.clone(),
             after: draft.after.clone(),
             before: Vec::new(),
+            is_guessed: draft.is_guessed,
             parts: draft.parts.iter().map(part).collect::<Result<_, _>>()?,
             checks: draft.checks.iter().map(check).collect::<Result<_, _>>()?,
             agent: draft.agent.as_ref().map(find).transpose()?,

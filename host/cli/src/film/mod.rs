@@ -48,6 +48,11 @@ fn captioned(exposure: &Exposure) -> Option<&Showing> {
     exposure.showing.as_deref().filter(|own| own.from as f64 <= exposure.tick && own.is_due(exposure.tick))
 }
 
+fn progress(work: &str, length: u64) -> ProgressBar {
+    let style = ProgressStyle::with_template(&format!("{work} {{bar:36}} {{percent}}%, {{eta}} to go"));
+    ProgressBar::new(length).with_style(style.unwrap_or(ProgressStyle::default_bar()))
+}
+
 impl<'a> Order<'a> {
     /// Finds out before anything is performed that it could not be filmed.
     pub(crate) fn new(film: Option<&'a Path>, filming: &'a Filming) -> Result<Self, Failure> {
@@ -101,8 +106,12 @@ impl<'a> Order<'a> {
         if first > last {
             return Err(Problem::new(format!("--from is past the end of the run, at {}", clock(last))).into());
         }
+        // Editing goes through the run twice.
+        let editing: ProgressBar = progress("editing", 2 * (last - first));
         let frames = || -> Box<dyn Iterator<Item = Frame>> {
-            Box::new(session.recent(last - first).map(|world| presenter.frame(&world)))
+            Box::new(
+                session.recent(last - first).inspect(|_| editing.inc(1)).map(|world| presenter.frame(&world)),
+            )
         };
         let reel: Reel<'_> = Reel {
             stage: presenter.stage.clone(),
@@ -120,7 +129,9 @@ impl<'a> Order<'a> {
             ));
             return Err(problem.or_help("lower `--rate`, or film a part with `--from` or `--for`").into());
         }
+        editing.reset();
         let exposures: Vec<Exposure> = reel.edit();
+        editing.finish_and_clear();
         self.filming
             .shots
             .iter()
@@ -171,9 +182,7 @@ impl<'a> Order<'a> {
             .as_deref()
             .map(|folder| Storyboard::new(folder, reel, exposures))
             .transpose()?;
-        let style = ProgressStyle::with_template("filming {bar:36} {pos}/{len} frames, {eta} to go");
-        let bar: ProgressBar = ProgressBar::new(exposures.len() as u64)
-            .with_style(style.unwrap_or(ProgressStyle::default_bar()));
+        let bar: ProgressBar = progress("filming", exposures.len() as u64);
         reel.play(|number, frames, tick| -> Result<(), Failure> {
             photographer.show_between(frames, tick);
             let exposure: &Exposure = &exposures[number];

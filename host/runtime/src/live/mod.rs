@@ -41,6 +41,8 @@ pub struct Live {
     are_files_broken: bool,
     /// The lines that have yet to be played.
     script: VecDeque<Line>,
+    /// If the window was opened on a story, that takes the place of the scenario's own script.
+    story: Option<Arc<SourceFile>>,
     /// The line that is being shown, and the tick after which it began.
     playing: Option<(Line, u64)>,
     speed: f32,
@@ -80,6 +82,7 @@ impl Live {
             troubles: Vec::new(),
             are_files_broken: false,
             playing: None,
+            story: script.as_ref().and_then(Script::lone_story),
             script: script.map(|script| script.lines.into()).unwrap_or_default(),
             speed: 1.0,
             is_paused: false,
@@ -183,7 +186,8 @@ impl Live {
 
     fn play_own_script(&mut self) {
         let latest: Arc<Edition> = self.playhead.latest().clone();
-        if let Some(file) = latest.scenario.script.as_ref().filter(|_| latest.presenter().stage.has_script) {
+        let file: Option<Arc<SourceFile>> = self.story.clone().or_else(|| latest.scenario.script.clone());
+        if let Some(file) = file.as_ref().filter(|_| latest.presenter().stage.has_script) {
             self.playhead.restart();
             (self.script, self.playing, self.is_paused) = (self.compile(file).into(), None, false);
         }

@@ -136,10 +136,18 @@ fn statement(origin: &Origin, scenario: &Scenario) -> Result<Statement, Problem>
 impl Script {
     /// One that performs a story, and does nothing else.
     pub fn of_story(telling: Telling, told: Arc<Told>, scenario: &Scenario) -> Self {
-        let text: String = format!("story {}", quote(&told.file.name));
+        let text: String = stories::spell(&telling);
         let origin: Origin = Origin { span: 0..text.len(), file: SourceFile::new("the command", &text, 1) };
         let (statement, content) = (Statement::Story(telling, told), Arc::downgrade(&scenario.content));
         Self { lines: vec![Line { origin, number: 1, statement, content, elapsed: 0 }] }
+    }
+
+    /// Its file, if all that it does is to perform one story.
+    pub(crate) fn lone_story(&self) -> Option<Arc<SourceFile>> {
+        match &self.lines[..] {
+            [Line { origin, statement: Statement::Story(..), .. }] => Some(origin.file.clone()),
+            _ => None,
+        }
     }
 
     /// Its stories' files, and the saves that it loads before making them. These have to come with it.

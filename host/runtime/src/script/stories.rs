@@ -6,8 +6,8 @@ use std::sync::Arc;
 use storm_pack::{Diagnostic, Location, Manuscript, Origin, Scenario, Telling};
 use storm_world::Problem;
 
-use super::Statement;
 use super::cursor::Cursor;
+use super::{Statement, quote};
 
 const KEYS: [&str; 4] = ["map", "state", "domain", "problem"];
 
@@ -25,6 +25,14 @@ pub(super) fn parse(cursor: &mut Cursor<'_>) -> Result<Telling, Problem> {
         return Err(Problem::new("`domain` and `problem` go together"));
     }
     Ok(Telling { script, map, state, pddl: domain.zip(problem).map(Into::into) })
+}
+
+pub(super) fn spell(telling: &Telling) -> String {
+    let [domain, problem] = [0, 1].map(|own| telling.pddl.as_ref().map(|files| &files[own]));
+    let files = KEYS.iter().zip([telling.map.as_ref(), telling.state.as_ref(), domain, problem]);
+    let more: String =
+        files.filter_map(|(key, file)| Some(format!(" {key}={}", quote(&file?.to_string())))).collect();
+    format!("story {}{more}", quote(&telling.script.to_string()))
 }
 
 /// The files of a pack's own script start from its folder, and stay in the pack.

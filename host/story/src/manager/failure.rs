@@ -47,7 +47,13 @@ impl Failure {
     }
 
     pub(super) fn of_logic(flaw: &DraftFlaw) -> Self {
-        Self::of_step(flaw.step.as_ref()).of_condition(flaw.condition.clone(), flaw.cause.as_ref())
+        let (failure, condition): (Self, String) =
+            (Self::of_step(flaw.step.as_ref()), flaw.condition.clone());
+        if condition.contains(" ?duration ") {
+            let reason: String = format!("its duration in the plan does not meet `{condition}`");
+            return Self { condition: Some(condition), ..failure.because(&reason) };
+        }
+        failure.of_condition(condition, flaw.cause.as_ref())
     }
 
     pub(super) fn of_opening(decree: &Decree, reason: &Phrase) -> Self {

@@ -31,6 +31,8 @@ pub enum Direction {
 pub enum News {
     Started(usize, String),
     Finished(usize),
+    /// Why a guessed performance has gone wrong. The story goes on.
+    Improvised(usize, String),
 }
 
 pub struct Manager<'a> {
@@ -53,7 +55,11 @@ impl<'a> Manager<'a> {
     /// With a `progress`, it goes on from there.
     pub fn new(story: &'a Story, troupe: Troupe<'a>, progress: Option<Progress>) -> Self {
         let progress: Progress = progress.map_or_else(|| Progress::first(story), Progress::without_marks);
-        Self { performer: Performer { story, troupe, progress }, trail: Trail::default(), news: Vec::new() }
+        Self {
+            performer: Performer { story, troupe, progress, mishaps: Vec::new() },
+            trail: Trail::default(),
+            news: Vec::new(),
+        }
     }
 
     pub fn progress(&self) -> &Progress {
@@ -61,7 +67,8 @@ impl<'a> Manager<'a> {
     }
 
     pub fn news(&mut self) -> Vec<News> {
-        std::mem::take(&mut self.news)
+        let mishaps = self.performer.mishaps.drain(..).map(|(step, reason)| News::Improvised(step, reason));
+        mishaps.chain(self.news.drain(..)).collect()
     }
 
     /// Once the story is over: how many steps were performed, and why it failed if it did.
@@ -179,7 +186,8 @@ impl<'a> Manager<'a> {
                 .as_ref()
                 .is_some_and(|(number, ..)| *number != self.performer.story.steps[step].number())
         };
-        if rehearsal.progress.failure.as_ref().is_some_and(is_upset) {
+        let has_upset: bool = rehearsal.mishaps.iter().any(|(other, _)| *other != step);
+        if has_upset || rehearsal.progress.failure.as_ref().is_some_and(is_upset) {
             ticks_in(LANDING_GAP_SECONDS)
         } else {
             0

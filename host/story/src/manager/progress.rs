@@ -3,9 +3,12 @@
 use std::collections::BTreeMap;
 
 use imbl::OrdSet;
-use storm_world::ObjectId;
+use storm_behavior::{Billing, Happening, Outcome};
+use storm_sim::Tick;
+use storm_world::{Audience, ObjectId, Phrase, World};
 
 use super::Failure;
+use crate::limits::ACTION_SECONDS;
 use crate::story::Story;
 
 /// Cloning is cheap, however long the story.
@@ -63,5 +66,37 @@ impl Progress {
     pub(super) fn without_marks(mut self) -> Self {
         self.running.values_mut().for_each(|running| running.marks.clear());
         self
+    }
+}
+
+impl Running {
+    /// `has_asked` is whether the tick carried this step's direction. It gives the first thing that has gone wrong.
+    pub(super) fn hear(&mut self, world: &World, tick: &Tick, has_asked: bool) -> Result<(), String> {
+        let (mut faults, words): (Vec<String>, _) =
+            (Vec::new(), |reason: &Phrase| reason.words(Audience::Author));
+        if has_asked {
+            self.started += 1;
+            faults.extend(tick.decrees.iter().filter_map(|own| own.as_ref().err().map(words)));
+            faults.extend(tick.wishes.iter().filter_map(|own| own.as_ref().err().map(words)));
+            self.events.extend(tick.wishes.iter().flatten());
+        }
+        for happening in &tick.happenings {
+            let (event, fault): (&Billing, Option<String>) = match happening {
+                Happening::Finished { event, outcome: Outcome::Success, .. } => (event, None),
+                Happening::Finished { event, reason, .. } => {
+                    (event, reason.clone().or_else(|| Some(format!("its tree {} has failed", event.tree))))
+                }
+                Happening::Dropped { event, reason } => (event, Some(words(reason))),
+                _ => continue,
+            };
+            if self.events.extract_if(.., |own| *own == event.number).count() > 0 {
+                faults.extend(fault);
+            }
+        }
+        if world.tick() > self.deadline {
+            self.events.clear();
+            faults.push(format!("it has not finished after {ACTION_SECONDS} s"));
+        }
+        faults.into_iter().next().map_or(Ok(()), Err)
     }
 }

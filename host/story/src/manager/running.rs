@@ -1,8 +1,8 @@
 //! Takes the steps that have started through their parts.
 
-use storm_behavior::{Happening, Outcome, Wish};
+use storm_behavior::Wish;
 use storm_sim::Tick;
-use storm_world::{Audience, Expression, ObjectId, Value, World, ticks_in};
+use storm_world::{Expression, ObjectId, Value, World, ticks_in};
 
 use super::progress::Running;
 use super::{Direction, Failure, Progress};
@@ -24,6 +24,8 @@ pub(super) struct Performer<'a> {
     pub(super) story: &'a Story,
     pub(super) troupe: Troupe<'a>,
     pub(super) progress: Progress,
+    /// What has gone wrong in steps whose performance is a guess, and has been passed over.
+    pub(super) mishaps: Vec<(usize, String)>,
 }
 
 impl<'a> Performer<'a> {
@@ -42,6 +44,25 @@ impl<'a> Performer<'a> {
         };
         self.progress.running.keys().all(|other| self.story.steps[*other].claims.is_disjoint(claims))
             && self.beats(step, 0).iter().all(has_marks)
+            && !(self.story.is_sequence && self.would_overtake(step, world))
+    }
+
+    /// Whether it or an earlier step may change something that the other's objects are in or on, such as a safe or a cell.
+    fn would_overtake(&self, step: usize, world: &World) -> bool {
+        let whole = |object: ObjectId| self.troupe.content.with_owners(object).last().unwrap_or(object);
+        let encloses = |outer: ObjectId, inner: ObjectId| {
+            world.with_carriers(inner).any(|own| own == outer)
+                || (!world.is_humanoid(outer)
+                    && world.pose(inner).is_some_and(|pose| world.covers(outer, pose.position)))
+        };
+        let affects = |one: &Step, other: &Step| {
+            one.claims.iter().any(|claim| other.objects().any(|object| encloses(whole(*claim), object)))
+        };
+        let first: usize =
+            self.progress.ready.iter().chain(self.progress.running.keys()).copied().min().unwrap_or(step);
+        let (own, mut earlier) =
+            (&self.story.steps[step], (first..step).filter(|own| !self.progress.done.contains(own)));
+        earlier.any(|other| affects(own, &self.story.steps[other]) || affects(&self.story.steps[other], own))
     }
 
     /// The first that no step has, and if there is one, that nobody else stands on. None while steps have them all.
@@ -112,14 +133,16 @@ impl<'a> Performer<'a> {
 
     pub(super) fn direct(&mut self, world: &World) -> Option<Direction> {
         for (step, running) in self.progress.running.clone() {
-            let direction: Result<Option<Direction>, String> =
-                match self.story.steps[step].parts.get(running.part) {
-                    Some(Part::Make(decree)) => Ok(Some(Direction::Make(decree.clone()))),
-                    Some(Part::Do(beats)) => {
-                        beats.get(running.started).map_or(Ok(None), |beat| self.wish(step, beat, world))
-                    }
-                    None => Ok(None),
-                };
+            let direction: Result<Option<Direction>, String> = match self.story.steps[step]
+                .parts
+                .get(running.part)
+            {
+                Some(Part::Make(decree) | Part::Mend(_, decree)) => Ok(Some(Direction::Make(decree.clone()))),
+                Some(Part::Do(beats)) => {
+                    beats.get(running.started).map_or(Ok(None), |beat| self.wish(step, beat, world))
+                }
+                None => Ok(None),
+            };
             match direction {
                 Ok(None) => {}
                 Ok(direction) => {
@@ -159,9 +182,13 @@ impl<'a> Performer<'a> {
             let heard: Result<(), String> = running.hear(world, tick, asking == Some(step));
             self.progress.running.insert(step, running);
             match heard {
-                Err(reason) => self.fail(step, world, |failure| failure.because(&reason)),
-                Ok(()) => finished.extend(self.go_on(step, world).then_some(step)),
+                Err(reason) if !self.story.steps[step].is_guessed => {
+                    self.fail(step, world, |failure| failure.because(&reason));
+                    continue;
+                }
+                heard => self.mishaps.extend(heard.err().map(|reason| (step, reason))),
             }
+            finished.extend(self.go_on(step, world).then_some(step));
         }
         finished
     }
@@ -193,9 +220,18 @@ impl<'a> Performer<'a> {
                         .lasts_until
                         .max(world.tick() + if beats.is_empty() { ticks_in(SETTLING_SECONDS) } else { 0 });
                     let deadline: u64 = world.tick() + ticks_in(ACTION_SECONDS);
+                    let is_needless =
+                        |part: &&Part| matches!(part, Part::Mend(check, _) if holds(world, check, &[]));
+                    let skipped: usize =
+                        step.parts[running.part + 1..].iter().take_while(is_needless).count();
                     self.progress.running.insert(
                         position,
-                        Running { part: running.part + 1, lasts_until, deadline, ..Running::default() },
+                        Running {
+                            part: running.part + 1 + skipped,
+                            lasts_until,
+                            deadline,
+                            ..Running::default()
+                        },
                     );
                 }
             }
@@ -205,8 +241,12 @@ impl<'a> Performer<'a> {
             return false;
         }
         if let Some(check) = step.checks.iter().find(|check| !holds(world, check, &[])) {
-            self.fail(position, world, |failure| failure.of_effect(check.text().replace('`', "")));
-            return false;
+            let check: String = check.text().replace('`', "");
+            if !step.is_guessed {
+                self.fail(position, world, |failure| failure.of_effect(check));
+                return false;
+            }
+            self.mishaps.push((position, format!("`{check}` is false afterwards")));
         }
         let progress: &mut Progress = &mut self.progress;
         progress.running.remove(&position);
@@ -217,42 +257,5 @@ impl<'a> Performer<'a> {
         };
         progress.ready.extend(step.before.iter().filter(is_ready).copied());
         true
-    }
-}
-
-impl Running {
-    /// `has_asked` is whether the tick carried this step's direction.
-    fn hear(&mut self, world: &World, tick: &Tick, has_asked: bool) -> Result<(), String> {
-        if has_asked {
-            self.started += 1;
-            tick.decrees
-                .iter()
-                .try_for_each(Clone::clone)
-                .map_err(|reason| reason.words(Audience::Author))?;
-            let number =
-                tick.wishes.first().cloned().transpose().map_err(|reason| reason.words(Audience::Author))?;
-            self.events.extend(number);
-        }
-        for happening in &tick.happenings {
-            match happening {
-                Happening::Finished { event, outcome, reason } if self.events.contains(&event.number) => {
-                    self.events.retain(|own| *own != event.number);
-                    if *outcome != Outcome::Success {
-                        return Err(reason
-                            .clone()
-                            .unwrap_or_else(|| format!("its tree {} has failed", event.tree)));
-                    }
-                }
-                Happening::Dropped { event, reason } if self.events.contains(&event.number) => {
-                    return Err(reason.words(Audience::Author));
-                }
-                _ => {}
-            }
-        }
-        if world.tick() > self.deadline {
-            Err(format!("it has not finished after {ACTION_SECONDS} s"))
-        } else {
-            Ok(())
-        }
     }
 }

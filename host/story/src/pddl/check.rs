@@ -53,6 +53,11 @@ struct Checker<'a> {
 }
 
 impl Task {
+    fn knows_type(&self, name: &String) -> bool {
+        self.types.contains_key(name)
+            || self.types.values().chain(self.object_types.values()).any(|own| own.contains(name))
+    }
+
     /// Spans are the plan's.
     pub fn check(&self, plan: &Plan) -> Result<Checked, Vec<Problem>> {
         let (mut steps, mut faults): (Vec<Bound<'_>>, Vec<Problem>) = Default::default();
@@ -93,6 +98,12 @@ impl Task {
                     Problem::unknown("object", &name, &self.objects)
                 }
                 name if self.fits(&name, parameter) => continue,
+                _ if let Some(own) = parameter.types.iter().find(|own| !self.knows_type(own)) => {
+                    Problem::new(format!(
+                        "the domain gives {} the type `{own}`, which it does not declare and no object has",
+                        parameter.name
+                    ))
+                }
                 _ => Problem::new(format!(
                     "`{}` is not of the type {}, which {} needs",
                     word.text,

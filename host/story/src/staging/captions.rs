@@ -40,6 +40,21 @@ impl Stager<'_> {
         open().find(|own| words(&sample.variable(*own)) == [word]).or_else(|| open().find(is_typed))
     }
 
+    /// For an object that the action's name leaves no room for. One that the step does nothing to is left out.
+    fn aside(&self, sample: &Sample<'_>, object: usize) -> Option<String> {
+        let (name, variable): (&String, String) =
+            (&sample.passage.arguments[object], sample.variable(object));
+        let changed =
+            || sample.passage.changed.iter().filter(|(atom, _)| atom[0] != "intends" && atom.contains(name));
+        let has_lost: bool = changed()
+            .any(|(atom, is_true)| !is_true && self.placing(atom).is_some_and(|[_, own]| own == *name));
+        changed().next().map(|_| match sample.roles[object] {
+            Some(role) if role.is_mount() && sample.destination().is_some() => format!("on {variable}"),
+            Some(Role::Person) if has_lost => format!("from {variable}"),
+            _ => format!("({variable})"),
+        })
+    }
+
     pub(super) fn caption(&self, sample: &Sample<'_>, agent: Option<usize>, target: Option<usize>) -> String {
         let Some((verb, rest)) = sample.words.split_first() else { return sample.schema.name.clone() };
         let (variable, destination) = (|own: usize| sample.variable(own), sample.destination());
@@ -74,7 +89,8 @@ impl Stager<'_> {
             .handed()
             .find(|shift| (shift.from == agent) == gives || agent.is_none())
             .or(sample.handed().next());
-        let is_on_person: bool = sample.passage.changed.len() > 2 * sample.shifts.len()
+        let is_on_person: bool = sample.passage.changed.keys().filter(|atom| atom[0] != "intends").count()
+            > 2 * sample.shifts.len()
             && target.is_some_and(|own| sample.is(own, Role::Person));
         let mount = || {
             (0..sample.roles.len())
@@ -96,7 +112,7 @@ impl Stager<'_> {
             {
                 sentence.push(variable(object))
             }
-            Some(object) if !is_plain_going => sentence.push(format!("({})", variable(object))),
+            Some(object) if !is_plain_going => sentence.extend(self.aside(sample, object)),
             _ => {}
         }
         said.extend(object);
@@ -107,7 +123,7 @@ impl Stager<'_> {
                 other.filter(|own| !said.contains(own) && !sample.is(*own, Role::Place));
             sentence.extend(other.map(|own| format!("{word} {}", variable(own))));
         }
-        if let Some(destination) = destination {
+        if let Some(destination) = destination.filter(|own| is_plain_going || !said.contains(own)) {
             sentence.pop_if(|word| word == "to");
             sentence.push(format!("to {}", variable(destination)));
         }

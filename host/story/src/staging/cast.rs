@@ -120,7 +120,8 @@ impl Stager<'_> {
         let any: Option<Role> = named(&[Role::Person, Role::Animal, Role::Vehicle, Role::Prop]);
         Some(match () {
             () if is(&found.places) => Role::Place,
-            () if is(&found.agents) || !self.task.objects.contains(object) => Role::Person,
+            () if is(&found.agents) => Role::Person,
+            () if !self.task.objects.contains(object) => named(&[Role::Vehicle]).unwrap_or(Role::Person),
             () if is(&found.owners) => named(&[Role::Person, Role::Vehicle]).unwrap_or(Role::Person),
             () if is(&found.movers) && is(&found.containers) => {
                 named(&[Role::Vehicle, Role::Animal]).unwrap_or(Role::Vehicle)

@@ -85,7 +85,9 @@ impl Stager<'_> {
 
     /// Whoever acts and is no object of the story, as in `at-robby`.
     fn extra(&self) -> Option<&String> {
-        self.roles.keys().find(|own| self.is(own, Role::Person) && !self.task.objects.contains(own))
+        self.roles
+            .keys()
+            .find(|own| self.role(own).is_some_and(Role::moves) && !self.task.objects.contains(own))
     }
 
     fn is(&self, object: &str, role: Role) -> bool {

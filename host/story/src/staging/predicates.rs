@@ -29,12 +29,12 @@ impl<'a> Stager<'a> {
         self.checked.start.iter().chain(added.map(|(atom, _)| atom))
     }
 
-    /// `at`, `holds` or `inside`, if its name says so: `at`, `lift-at`, `has-car`, but not `in-city` or `held-up`.
+    /// `at`, `holds` or `inside`, if its name says so: `at`, `lift-at`, `has-car`, but not `in-city`, `held-up` or `has-proposed`.
     pub(super) fn hint(&self, predicate: &str) -> Option<&'a str> {
         let (own, list): (Vec<String>, _) = (words(self.task.spell(predicate)), &self.lexicon.whereabouts);
         let first: Option<&str> = meaning_of(list, own.first()?).filter(|meaning| *meaning != "inside");
-        meaning_of(list, own.last()?)
-            .or(first.filter(|_| own.last().is_some_and(|word| !self.lexicon.is(word, "particles"))))
+        let is_idiom = |word: &String| self.lexicon.is(word, "particles") || word.ends_with("ed");
+        meaning_of(list, own.last()?).or(first.filter(|_| !own.last().is_some_and(is_idiom)))
     }
 
     /// Of each thing that the start gives a place under this reading, how many places.
@@ -147,7 +147,9 @@ impl<'a> Stager<'a> {
             .find(is_roaming)
             .map(|(own, _)| own.pattern.predicate.as_str());
         let is_name = |word: &String| {
-            meaning_of(&self.lexicon.whereabouts, word).is_none() && !self.task.objects.contains(word)
+            meaning_of(&self.lexicon.whereabouts, word).is_none()
+                && !self.lexicon.is(word, "vague")
+                && !self.task.objects.contains(word)
         };
         let hand: String =
             roaming.and_then(|own| words(own).into_iter().find(is_name)).unwrap_or(STAGEHAND.to_owned());
@@ -176,7 +178,7 @@ impl<'a> Stager<'a> {
             add(predicate, &if *thing == 0 { ["?thing", holder] } else { [holder, "?thing"] }, text);
         }
         for predicate in unary {
-            let is_held: bool = self.hint(predicate) == Some("holds");
+            let is_held: bool = self.hint(predicate) == Some("holds") || roaming.is_some();
             add(
                 predicate,
                 &["?thing"],

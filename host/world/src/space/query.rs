@@ -54,7 +54,7 @@ impl World {
     }
 
     /// Whether a point is over or under an object's box.
-    pub(crate) fn covers(&self, area: ObjectId, point: DVec3) -> bool {
+    pub fn covers(&self, area: ObjectId, point: DVec3) -> bool {
         self.volume(area).is_some_and(|volume| volume.footprint().distance(point.xz()) <= TOUCH)
     }
 

@@ -99,6 +99,11 @@ impl World {
             _ => free,
         };
         let (start, room): (DVec2, f64) = (own.position.xz(), BERTH * own.radius);
+        // Between somebody and a solid it can step to and fro, and each step forwards would undo the count.
+        let has_turned_back: bool =
+            (stride.to - start).dot(journey.velocity) < 0.0 && !PUSHING.contains(&journey.delay);
+        let stride: Stride =
+            Stride { delay: if has_turned_back { journey.delay + 1 } else { stride.delay }, ..stride };
         let solids: Vec<Footprint> = self.obstacles(own.object, volume, stride.to, room);
         // Having given way to somebody, it may be on a line that grazes a solid. It slides along that.
         let slid = |to: DVec2, solid: &Footprint| {

@@ -227,7 +227,13 @@ impl<'a> Blocker<'a> {
             self.bodies.insert(subject);
             self.step.parts.push(DraftPart::Make(fact));
         }
-        self.step.checks = changes.iter().filter_map(|(thing, _)| self.check(thing)).collect();
+        for (thing, _) in &changes {
+            let Some(check) = self.check(thing) else { continue };
+            let fact: String = self.placement(thing, self.stage.get(*thing).map(String::as_str));
+            self.step.parts.push(DraftPart::Mend(check.clone(), fact));
+            self.step.checks.push(check);
+        }
+        self.step.is_guessed = recipe.lines.is_none();
         if self.step.agent.is_none() {
             self.step.agent = self.step.named.first().cloned().or(self.home().as_deref().map(stage_name));
         }

@@ -22,24 +22,22 @@ impl Blocker<'_> {
 
     /// Puts a thing where the logic has it, with nobody seen to do so.
     pub(super) fn conjure(&mut self, thing: &str, holder: Option<&str>) {
+        let bearer: Option<&str> = holder.filter(|own| !self.stager.is(own, Role::Place));
+        self.bodies.extend([thing].into_iter().chain(bearer).map(str::to_owned));
+        self.step.parts.push(DraftPart::Make(self.placement(thing, holder)));
+    }
+
+    pub(super) fn placement(&self, thing: &str, holder: Option<&str>) -> String {
         let own: String = quoted(thing);
-        self.bodies.extend(
-            [thing]
-                .into_iter()
-                .chain(holder.filter(|own| !self.stager.is(own, Role::Place)))
-                .map(str::to_owned),
-        );
-        self.step.parts.push(DraftPart::Make(
-            match holder.map(|holder| (holder, self.stager.role(holder))) {
-                None => format!("inside({own}, {})", quote(WINGS)),
-                Some((holder, Some(Role::Person))) => format!("stows({}, {own})", quoted(holder)),
-                Some((holder, _)) if self.stager.is(thing, Role::Prop) => {
-                    format!("on({own}, {}{})", quoted(holder), surface_part(self.stager, holder))
-                }
-                Some((holder, Some(Role::Place))) => format!("inside({own}, {})", quoted(holder)),
-                Some((holder, _)) => format!("rides({own}, {})", quoted(holder)),
-            },
-        ));
+        match holder.map(|holder| (holder, self.stager.role(holder))) {
+            None => format!("inside({own}, {})", quote(WINGS)),
+            Some((holder, Some(Role::Person))) => format!("stows({}, {own})", quoted(holder)),
+            Some((holder, _)) if self.stager.is(thing, Role::Prop) => {
+                format!("on({own}, {}{})", quoted(holder), surface_part(self.stager, holder))
+            }
+            Some((holder, Some(Role::Place))) => format!("inside({own}, {})", quoted(holder)),
+            Some((holder, _)) => format!("rides({own}, {})", quoted(holder)),
+        }
     }
 
     /// Gives who is left carrying it, when it has to be put down after a journey.
@@ -62,6 +60,11 @@ impl Blocker<'_> {
             return None;
         };
         let is_near: bool = self.are_together(thing, to);
+        // Nothing can be set down on what somebody is carrying.
+        let mut bearers =
+            std::iter::successors(self.stage.get(to), |own| self.stage.get(*own)).take(self.stage.len());
+        let is_carried: bool =
+            self.stager.is(to, Role::Prop) && bearers.any(|own| self.stager.is(own, Role::Person));
         match (self.stager.is(to, Role::Person), giver) {
             (true, Some(giver)) if is_near && agent == Some(giver) && self.is_on_foot(to) => {
                 self.perform("give", &[giver, thing, to])
@@ -82,6 +85,10 @@ impl Blocker<'_> {
                 self.perform("take", &[&handler, thing]);
                 if !is_near {
                     return Some(handler);
+                }
+                if is_carried {
+                    self.conjure(thing, Some(to));
+                    return None;
                 }
                 self.bodies.extend(Some(to.to_owned()).filter(|own| !self.stager.is(own, Role::Place)));
                 self.perform("put", &[&handler, thing, &self.surface(to)]);
