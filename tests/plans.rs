@@ -185,3 +185,16 @@ fn an_old_encoding_is_passed_over_in_a_comment_and_nowhere_else() {
     desk.write("d.pddl", [DOMAIN.as_bytes(), b"\xe9"].concat());
     assert_says(perform(&desk, &[]).exits(2).stdout, &["not UTF-8"]);
 }
+
+#[test]
+fn a_staged_step_that_goes_wrong_is_mended_and_told_of() {
+    let desk = errands(PLAN);
+    // The step is checked to end at the mill, though nobody walks there.
+    desk.write("map.toml", "[actions]\n'go ?to ?w ?from' = 'pose ?w wave'");
+    assert_eq!(perform(&desk, &["--map", "map.toml"]).exits(0).end()["steps"], 4);
+    desk.write("map.toml", "[predicates]\n'has ?w ?i' = 'holds(?w, mill)'");
+    assert_says(
+        perform(&desk, &["--map", "map.toml"]).exits(0).stderr,
+        &["step 3", "is not shown in full", "graspable"],
+    );
+}

@@ -89,8 +89,9 @@ impl Stager<'_> {
             .handed()
             .find(|shift| (shift.from == agent) == gives || agent.is_none())
             .or(sample.handed().next());
-        let is_on_person: bool = sample.passage.changed.keys().filter(|atom| atom[0] != "intends").count()
-            > 2 * sample.shifts.len()
+        let is_on_person: bool = !self.lexicon.is(verb, "taking")
+            && sample.passage.changed.keys().filter(|atom| atom[0] != "intends").count()
+                > 2 * sample.shifts.len()
             && target.is_some_and(|own| sample.is(own, Role::Person));
         let mount = || {
             (0..sample.roles.len())

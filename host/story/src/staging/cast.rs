@@ -25,14 +25,15 @@ struct Evidence {
 }
 
 impl Stager<'_> {
+    /// The predicates of one argument that hold of it at the start.
+    fn said_of(&self, object: &str) -> Vec<&str> {
+        let own = self.checked.start.iter().filter(|atom| atom.len() == 2 && atom[1] == object);
+        own.map(|atom| atom[0].as_str()).collect()
+    }
+
     /// Its name, that name's words from the last, and then the same of its types and of what the start says that it is.
     fn clues(&self, object: &str) -> Vec<String> {
-        let said = self
-            .checked
-            .start
-            .iter()
-            .filter(|atom| atom.len() == 2 && atom[1] == object)
-            .map(|atom| atom[0].as_str());
+        let said: Vec<&str> = self.said_of(object);
         let names = [object].into_iter().chain(self.task.types_of(object)).chain(said);
         let own = |name: &str| {
             let own: Vec<String> = words(self.task.spell(name));
@@ -89,12 +90,7 @@ impl Stager<'_> {
     /// What has a place's own type is a place, and in a domain with no types, what is said to be the same.
     fn add_neighbours(&self, found: &mut Evidence) {
         let kinds = |object: &str| -> Vec<&str> {
-            let said = self
-                .checked
-                .start
-                .iter()
-                .filter(|atom| atom.len() == 2 && atom[1] == object)
-                .map(|atom| atom[0].as_str());
+            let said: Vec<&str> = self.said_of(object);
             self.task.types_of(object).into_iter().filter(|own| *own != "object").chain(said).collect()
         };
         let of_things: BTreeSet<&str> = found.things.iter().flat_map(|thing| kinds(thing)).collect();

@@ -60,7 +60,7 @@ impl World {
             if let Some(spot) = facing.filter(|spot| is_clear(start, *spot, &obstacles, clearance)) {
                 return Some(vec![spot]);
             }
-            let sides = (0..DIRECTIONS).filter(|_| exact.is_none()).filter_map(|step| {
+            let sides = (0..DIRECTIONS).filter_map(|step| {
                 let direction: DVec2 = DVec2::from_angle(TAU * f64::from(step) / f64::from(DIRECTIONS));
                 standing_spot(
                     target,
@@ -69,7 +69,6 @@ impl World {
                     fits,
                 )
             });
-            let stands: Vec<DVec2> = facing.into_iter().chain(sides).collect();
             let mut on_the_way: Vec<&Footprint> = obstacles.iter().collect();
             let aside = |obstacle: &Footprint| obstacle.distance(start) + obstacle.distance(end);
             on_the_way.sort_by(|one, other| aside(one).total_cmp(&aside(other)));
@@ -77,13 +76,11 @@ impl World {
                 .iter()
                 .take(OBSTACLES_AT_MOST)
                 .flat_map(|obstacle| obstacle.grown(clearance + 0.02).corners());
-            search(
-                start,
-                &corners.filter(|corner| is_open(*corner)).collect::<Vec<DVec2>>(),
-                &stands,
-                &obstacles,
-                clearance,
-            )
+            let corners: Vec<DVec2> = corners.filter(|corner| is_open(*corner)).collect();
+            let way_to = |stands: &[DVec2]| search(start, &corners, stands, &obstacles, clearance);
+            // A spot that is walled in can still be come near to.
+            let near = || way_to(&facing.into_iter().chain(sides).collect::<Vec<DVec2>>());
+            exact.and_then(|spot| way_to(&[spot])).or_else(near)
         })
     }
 
