@@ -163,7 +163,7 @@ fn gestures_change_a_figure_s_outline_and_working_ones_touch_their_target() {
     };
     let figures: String = storm_protocol::GESTURES.iter().enumerate().map(figure).collect();
     let scenario = format!(
-        "cameras.side = {{ at = [5.5, 4.4, 100], target = [5.5, 4.4, 0], fov = 6 }}\n[objects]\n{figures}"
+        "cameras.side = {{ at = [5.5, 5.4, 100], target = [5.5, 5.4, 0], fov = 6.6 }}\n[objects]\n{figures}"
     );
     let shot = Desk::with(&[("s.toml", &scenario)]).shoot("s.toml", "--at 0.6s");
     let size = |name: &str| [2, 3].map(|far| shot.extent(name)[far] - shot.extent(name)[far - 2]);
