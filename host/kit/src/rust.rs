@@ -36,12 +36,15 @@ fn target(folder: &Path) -> Result<&'static str, BuildError> {
 }
 
 /// Panic messages carry paths, and a file that is shipped must not say where it was built.
-fn remapping() -> Value {
+fn remapping(folder: &Path) -> Value {
     let home: PathBuf =
         env::var_os("CARGO_HOME").map_or(env::home_dir().unwrap_or_default().join(".cargo"), PathBuf::from);
     let registries = fs::read_dir(home.join("registry").join("src")).into_iter().flatten().flatten();
     let mut remapped: Vec<(PathBuf, &str)> = registries.map(|registry| (registry.path(), "crates")).collect();
     remapped.push((home, "cargo"));
+    // What a build script generates is in there.
+    let built: PathBuf = folder.join(env::var_os("CARGO_TARGET_DIR").unwrap_or("target".into()));
+    remapped.extend(std::path::absolute(built).map(|built| (built, "target")));
     remapped.sort();
     remapped.iter().map(|(from, to)| format!("--remap-path-prefix={}={to}", from.display())).collect()
 }
@@ -51,7 +54,7 @@ pub(crate) fn build(folder: &Path, progress: Progress) -> Result<Vec<(PathBuf, P
     let target: &str = target(folder)?;
     let mut cargo: Command = command(&CARGO);
     cargo.args(["build", "--release", "--message-format", "json-render-diagnostics", "--target", target]);
-    cargo.arg("--config").arg(format!("target.{target}.rustflags = {}", remapping()));
+    cargo.arg("--config").arg(format!("target.{target}.rustflags = {}", remapping(folder)));
     cargo.args((progress == Progress::Silent).then_some("--quiet"));
     let module = |line: &str| {
         let message: Value = serde_json::from_str(line).ok()?;
