@@ -83,6 +83,11 @@ impl Step {
 }
 
 impl Troupe<'_> {
+    /// What an object is a part of, or else itself.
+    pub(crate) fn whole(self, object: ObjectId) -> ObjectId {
+        self.content.with_owners(object).last().unwrap_or(object)
+    }
+
     /// Planners change the case of names, and write `-` for `_`.
     pub fn find_object(self, name: &str) -> Result<ObjectId, Problem> {
         let plain = |name: &str| name.to_lowercase().replace(['-', ' '], "_");
@@ -225,7 +230,7 @@ impl Story {
             return Err(faults);
         }
         // A step may change whatever it casts, and so the whole that this is a part of.
-        let whole = |object: ObjectId| troupe.content.with_owners(object).last().unwrap_or(object);
+        let whole = |object: ObjectId| troupe.whole(object);
         let mut deriver: Deriver<ObjectId> = Deriver::new();
         for position in 0..steps.len() {
             let step: &mut Step = &mut steps[position];

@@ -89,6 +89,10 @@ pub(crate) enum Manner {
 }
 
 impl Line {
+    fn new(origin: Origin, number: usize, statement: Statement, scenario: &Scenario) -> Self {
+        Self { origin, number, statement, content: Arc::downgrade(&scenario.content), elapsed: 0 }
+    }
+
     /// Whether it puts another moment in place of the present.
     pub(crate) fn is_jump(&self) -> bool {
         matches!(self.statement, Statement::Load(_) | Statement::Rewind(_))
@@ -138,8 +142,7 @@ impl Script {
     pub fn of_story(telling: Telling, told: Arc<Told>, scenario: &Scenario) -> Self {
         let text: String = stories::spell(&telling);
         let origin: Origin = Origin { span: 0..text.len(), file: SourceFile::new("the command", &text, 1) };
-        let (statement, content) = (Statement::Story(telling, told), Arc::downgrade(&scenario.content));
-        Self { lines: vec![Line { origin, number: 1, statement, content, elapsed: 0 }] }
+        Self { lines: vec![Line::new(origin, 1, Statement::Story(telling, told), scenario)] }
     }
 
     /// Its file, if all that it does is to perform one story.
@@ -180,25 +183,13 @@ impl Script {
                 None if text.is_empty() => continue,
                 None => statement(&origin, scenario),
             };
+            let statement: Result<Statement, Vec<Diagnostic>> = match statement {
+                Ok(Statement::Tell(telling)) => stories::read(telling, &origin, scenario),
+                other => other.map_err(|problem| vec![origin.report_in(text, problem)]),
+            };
             match statement {
-                Ok(Statement::Tell(telling)) => match stories::read(telling, &origin, scenario) {
-                    Ok(statement) => lines.push(Line {
-                        origin,
-                        number,
-                        statement,
-                        content: Arc::downgrade(&scenario.content),
-                        elapsed: 0,
-                    }),
-                    Err(faults) => diagnostics.extend(faults),
-                },
-                Ok(statement) => lines.push(Line {
-                    origin,
-                    number,
-                    statement,
-                    content: Arc::downgrade(&scenario.content),
-                    elapsed: 0,
-                }),
-                Err(problem) => diagnostics.push(origin.report_in(text, problem)),
+                Ok(statement) => lines.push(Line::new(origin, number, statement, scenario)),
+                Err(faults) => diagnostics.extend(faults),
             }
         }
         if diagnostics.is_empty() { Ok(Self { lines }) } else { Err(diagnostics) }

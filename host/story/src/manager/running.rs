@@ -49,14 +49,15 @@ impl<'a> Performer<'a> {
 
     /// Whether it or an earlier step may change something that the other's objects are in or on, such as a safe or a cell.
     fn would_overtake(&self, step: usize, world: &World) -> bool {
-        let whole = |object: ObjectId| self.troupe.content.with_owners(object).last().unwrap_or(object);
         let encloses = |outer: ObjectId, inner: ObjectId| {
             world.with_carriers(inner).any(|own| own == outer)
                 || (!world.is_humanoid(outer)
                     && world.pose(inner).is_some_and(|pose| world.covers(outer, pose.position)))
         };
         let affects = |one: &Step, other: &Step| {
-            one.claims.iter().any(|claim| other.objects().any(|object| encloses(whole(*claim), object)))
+            one.claims
+                .iter()
+                .any(|claim| other.objects().any(|object| encloses(self.troupe.whole(*claim), object)))
         };
         let first: usize =
             self.progress.ready.iter().chain(self.progress.running.keys()).copied().min().unwrap_or(step);
