@@ -171,7 +171,6 @@ stops_leaking = { $self } ne fuit plus, après avoir perdu { $spilled }
 too_short = { $self_owner } ne mesure que { $self_owner_hose_length } et n’atteint pas { $hole }
 tether = { $self } relie { $ends }
 taut = { $self } manque de longueur : { $pulled } échappe des mains
-valving = { $actor } { $value2 } { $valve }
 word-opens = ouvre
 word-closes = ferme
 already_open = { $valve } est déjà en position ouverte
