@@ -201,8 +201,8 @@ fn a_trainee_s_frames_menus_and_plots_hold_no_hidden_field() {
     let text = plug_scenario().replace("with.thread.size = \"M16\" }", "with.thread = { size = \"M16\", rated_torque = \"37 Nm\" }, hidden = [\"thread.size\", \"thread.rated_torque\"] }");
     let scenario =
         Desk::with(&[("s.toml", &format!("start = ['holds(ana, small_plug)']\n{text}"))]).load("s.toml");
-    for (player, is_shown) in [(None, true), (Some("ana".to_owned()), false)] {
-        let mut watcher = Watcher::of(&scenario, Options { player, ..Options::default() });
+    for (players, is_shown) in [(vec![], true), (vec!["ana".to_owned()], false)] {
+        let mut watcher = Watcher::of(&scenario, Options { players, ..Options::default() });
         let frame = watcher.obey(
             Command::Watch {
                 actor: Some(watcher.id("ana")),

@@ -35,6 +35,7 @@ mod reloading;
 mod spelling;
 mod stories;
 mod support;
+mod training;
 mod tree_debugging;
 mod tree_files;
 mod tree_rules;

@@ -219,7 +219,8 @@ fn code_that_fails_in_its_migration_or_on_the_scene_is_not_taken() {
         let scenario = desk.load("s.toml");
         let reports = std::cell::RefCell::new(String::new());
         let mut session = Session::start(&scenario, Options::default(), |tick, report| {
-            *reports.borrow_mut() += &report.timed(tick, storm_world::Audience::Author)
+            *reports.borrow_mut() +=
+                &report.timed(tick, &storm_language::Voice::english(storm_world::Audience::Author))
         })
         .unwrap();
         (0..10).for_each(|_| _ = session.idle());

@@ -43,7 +43,7 @@ fn breakpoints_pause_the_present_and_the_past_and_change_nothing() {
 
 #[test]
 fn a_trainee_is_sent_no_tree() {
-    let options = Options { player: Some("ben".to_owned()), ..Options::default() };
+    let options = Options { players: vec!["ben".to_owned()], ..Options::default() };
     let mut watcher = Watcher::of(&pack(&xml(BODY, ""), SCENE).load("s.toml"), options);
     let frame = watcher.obey(Command::Trees(Some(watcher.id("ana"))), 5);
     assert!(!frame.has_trees && frame.trees.is_none());

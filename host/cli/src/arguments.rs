@@ -1,6 +1,7 @@
 use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
+use storm_training::{Mode, USUAL_BUDGET};
 
 /// A host for interactive 3D scenarios.
 #[derive(Parser)]
@@ -22,7 +23,7 @@ pub(crate) enum Command {
     Run(Run),
     /// Type script lines at a prompt, with completion and history. It reloads on save
     #[command(after_help = "Example:\n  storm shell workshop/plug")]
-    Shell(Play),
+    Shell(Shell),
     /// Open a scenario in a 3D window, and work in it with the mouse. It reloads on save
     #[command(
         after_help = "Examples:\n  storm view workshop\n  storm view workshop/plug --camera follow --write-script job.script"
@@ -43,11 +44,27 @@ pub(crate) enum Command {
         after_help = "Examples:\n  storm story western/holdup --film holdup.mp4\n  storm story sas_plan --domain domain.pddl --problem problem.pddl --stills board"
     )]
     Story(Box<Story>),
-    /// Report every fault in a pack or a scenario, and in its scripts
+    /// Show that a scenario's procedure can be finished, or where it sticks
+    #[command(
+        after_help = "Examples:\n  storm verify workshop/filter\n  storm verify job.toml -o job.script"
+    )]
+    Verify(Verify),
+    /// Run a recording again, and check that it comes out the same
+    #[command(
+        after_help = "Example:\n  storm run workshop/filter --demo --record a.rec && storm replay a.rec --view"
+    )]
+    Replay(Replay),
+    /// Write the debrief of a recording, as one HTML page or as xAPI statements
+    #[command(after_help = "Examples:\n  storm report a.rec -o a.html\n  storm report a.rec --xapi")]
+    Report(Debrief),
+    /// Report every fault in a pack or a scenario, and in its scripts, and list missing translations
     #[command(after_help = "Example:\n  storm check my_pack")]
     Check {
         /// A pack's folder, a bundle, a TOML file, or a built-in name
         path: PathBuf,
+        /// List what this language lacks, besides those that it has catalogues for
+        #[arg(long = "lang", value_name = "TAG")]
+        language: Option<String>,
     },
     /// Run each scenario's own script, and the scripts under `tests`
     #[command(after_help = "Example:\n  storm test workshop")]
@@ -185,9 +202,83 @@ pub(crate) struct Play {
     /// The seed of all chance, in place of the scenario's own
     #[arg(long, value_name = "N")]
     pub(crate) seed: Option<u64>,
-    /// Play this actor alone, as a trainee who sees no hidden field
+    /// Play this role or actor, as a trainee who sees no hidden field. Virtual teammates take the other roles
     #[arg(long = "as", value_name = "ROLE")]
-    pub(crate) player: Option<String>,
+    pub(crate) players: Vec<String>,
+    /// The tutor's: demonstrate, guide, practise or assess. Default practise
+    #[arg(long, value_parser = mode)]
+    pub(crate) mode: Option<Mode>,
+    #[command(flatten)]
+    pub(crate) language: Language,
+}
+
+#[derive(Args)]
+pub(crate) struct Language {
+    /// The language of labels, steps, refusals and hints, such as `fr`
+    #[arg(long = "lang", value_name = "TAG")]
+    pub(crate) tag: Option<String>,
+}
+
+#[derive(Args)]
+pub(crate) struct Record {
+    /// Record the run to this file as it happens, for `replay` and `report`
+    #[arg(long = "record", value_name = "FILE")]
+    pub(crate) file: Option<PathBuf>,
+    /// Whose attempt the recording is of
+    #[arg(long, value_name = "NAME", requires = "file")]
+    pub(crate) trainee: Option<String>,
+}
+
+#[derive(Args)]
+pub(crate) struct Shell {
+    #[command(flatten)]
+    pub(crate) play: Play,
+    #[command(flatten)]
+    pub(crate) record: Record,
+}
+
+#[derive(Args)]
+pub(crate) struct Verify {
+    /// A TOML file, a pack's folder, a bundle, or a built-in name such as `workshop/filter`
+    pub(crate) scenario: PathBuf,
+    /// The seed of all chance, in place of the scenario's own
+    #[arg(long, value_name = "N")]
+    pub(crate) seed: Option<u64>,
+    /// How many interactions may be tried for one step
+    #[arg(long, value_name = "N", default_value_t = USUAL_BUDGET)]
+    pub(crate) budget: usize,
+    /// Write the script that finishes to this file
+    #[arg(short, long, value_name = "FILE")]
+    pub(crate) output: Option<PathBuf>,
+    #[command(flatten)]
+    pub(crate) language: Language,
+}
+
+#[derive(Args)]
+pub(crate) struct Replay {
+    /// What `--record` wrote
+    pub(crate) file: PathBuf,
+    /// Watch it in the window
+    #[arg(long)]
+    pub(crate) view: bool,
+    #[command(flatten)]
+    pub(crate) picture: Picture,
+    #[command(flatten)]
+    pub(crate) language: Language,
+}
+
+#[derive(Args)]
+pub(crate) struct Debrief {
+    /// What `--record` wrote
+    pub(crate) file: PathBuf,
+    /// The page to write. Default the recording's name with `.html`
+    #[arg(short, long, value_name = "F.html")]
+    pub(crate) output: Option<PathBuf>,
+    /// Print the attempt as a JSON array of xAPI statements, and write a page only with -o
+    #[arg(long)]
+    pub(crate) xapi: bool,
+    #[command(flatten)]
+    pub(crate) language: Language,
 }
 
 #[derive(Args)]
@@ -203,6 +294,11 @@ pub(crate) struct Run {
     /// Reload files as they are saved. With no --for and no `--script -`, go on in real time until Ctrl-C
     #[arg(long)]
     pub(crate) watch: bool,
+    /// Have the procedure demonstrated, in place of the scenario's own script, or after --script
+    #[arg(long, conflicts_with = "players")]
+    pub(crate) demo: bool,
+    #[command(flatten)]
+    pub(crate) record: Record,
     /// Report how long ticks took
     #[arg(long)]
     pub(crate) stats: bool,
@@ -232,6 +328,11 @@ pub(crate) struct View {
     /// On closing, write what was done to this new file, as a script that leads to the same state
     #[arg(long, value_name = "FILE")]
     pub(crate) write_script: Option<PathBuf>,
+    /// The same as `--mode demonstrate`
+    #[arg(long, conflicts_with = "mode")]
+    pub(crate) demo: bool,
+    #[command(flatten)]
+    pub(crate) record: Record,
     #[command(flatten)]
     pub(crate) picture: Picture,
 }
@@ -311,6 +412,10 @@ pub(crate) struct Story {
     #[arg(long, value_name = "N")]
     pub(crate) seed: Option<u64>,
     #[command(flatten)]
+    pub(crate) record: Record,
+    #[command(flatten)]
+    pub(crate) language: Language,
+    #[command(flatten)]
     pub(crate) filming: Filming,
 }
 
@@ -356,6 +461,10 @@ pub(crate) struct New {
     pub(crate) from: Option<PathBuf>,
     #[command(flatten)]
     pub(crate) frame: Frame,
+}
+
+pub(crate) fn mode(text: &str) -> Result<Mode, String> {
+    Mode::named(text).ok_or_else(|| format!("there is {}", Mode::ALL.map(Mode::name).join(", ")))
 }
 
 fn size(text: &str) -> Result<[u32; 2], String> {

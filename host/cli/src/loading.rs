@@ -1,16 +1,19 @@
 //! Loads scenarios and their scripts, gathering the faults of both.
 
+use std::fs::File;
+use std::io::Read;
 use std::path::{self, Path, PathBuf};
 use std::sync::Arc;
 
 use storm_kit::{BuildError, Project};
 use storm_pack::{Diagnostic, Loaded, Loader, Location, Scenario, SourceFile, Sources, Target};
+use storm_recording::Recording;
 use storm_runtime::{Edition, Options, Reloader, Script};
 use storm_sandbox::{Compiler, usual_cache};
 use storm_world::Problem;
 
 use crate::Failure;
-use crate::arguments::Play;
+use crate::arguments::{Play, Record};
 
 /// Which script goes with a scenario.
 pub(crate) enum Choice {
@@ -86,6 +89,34 @@ pub(crate) struct Provenance {
     sources: Sources,
 }
 
+impl Playable {
+    pub(crate) fn require_procedure(&self) -> Result<(), Problem> {
+        let problem: Problem = Problem::new(format!("`{}` has no procedure", self.scenario.file));
+        self.scenario.procedure.as_ref().map(drop).ok_or_else(|| {
+            problem.or_help("give it a `[procedure]`, or do the job in `storm shell` and `draft` one")
+        })
+    }
+
+    /// The file to record to, if there is to be one. Only an earlier recording is replaced, and only once the run can start.
+    pub(crate) fn recording(&mut self, record: &Record) -> Result<Option<File>, Failure> {
+        let Some(path) = &record.file else { return Ok(None) };
+        self.options.trainee = record.trainee.clone();
+        Edition::new(&self.scenario, &self.options)?;
+        crate::files::require_place(path)?;
+        let mut start: Vec<u8> = Vec::new();
+        _ = File::open(path)
+            .ok()
+            .filter(|_| path.is_file())
+            .map(|file| file.take(64).read_to_end(&mut start));
+        if !start.is_empty() && !Recording::is_one(&start) {
+            let problem: Problem =
+                Problem::new(format!("`{}` is there already, and is not a recording", path.display()));
+            return Err(problem.or_help("choose another name").into());
+        }
+        Ok(Some(File::create(path).map_err(|error| crate::files::unwritable(path, error))?))
+    }
+}
+
 impl Provenance {
     pub(crate) fn watch(self, edition: &Edition, options: &Options) -> Reloader {
         Reloader::start(self.loader, self.file, self.sources, edition, options.clone())
@@ -93,7 +124,13 @@ impl Provenance {
 }
 
 pub(crate) fn load_play(play: &Play, choice: &Choice) -> Result<Playable, Failure> {
-    let options: Options = Options { seed: play.seed, player: play.player.clone(), ..Options::default() };
+    let options: Options = Options {
+        seed: play.seed,
+        players: play.players.clone(),
+        mode: play.mode.unwrap_or_default(),
+        language: play.language.tag.clone(),
+        ..Options::default()
+    };
     load_scenario(Target::find(&play.scenario)?.scenario()?, choice, options)
 }
 

@@ -89,7 +89,10 @@ fn main() -> ExitCode {
         #[cfg(not(feature = "viewer"))]
         Command::View(_) | Command::Shot(_) | Command::Film(_) => Err(Failure::no_viewer()),
         Command::Story(story) => commands::story(story, &output),
-        Command::Check { path } => commands::check(path, &output),
+        Command::Verify(verify) => commands::verify(verify, &output),
+        Command::Replay(replay) => commands::replay(replay, &output),
+        Command::Report(report) => commands::report(report, &output),
+        Command::Check { path, language } => commands::check(path, language.as_deref(), &output),
         Command::Test { pack } => commands::test(pack, &output),
         Command::List => Ok(commands::list(&output)),
         Command::Doc { name, pack } => commands::doc(name.as_deref(), pack, &output),

@@ -8,7 +8,7 @@ use crate::{Diagnostic, Location, Origin, SourceFile, Sources};
 
 const FORMAT: u64 = 1;
 
-const LIBRARY_KEYS: [&str; 12] = [
+const LIBRARY_KEYS: [&str; 13] = [
     "format",
     "imports",
     "plugins",
@@ -21,10 +21,23 @@ const LIBRARY_KEYS: [&str; 12] = [
     "triggers",
     "directors",
     "actions",
+    "procedures",
 ];
 const MANIFEST_KEYS: [&str; 5] = ["name", "version", "title", "about", "default"];
-const SCENARIO_KEYS: [&str; 11] = [
-    "name", "title", "about", "script", "seed", "horizon", "quiet", "play_as", "start", "objects", "cameras",
+const SCENARIO_KEYS: [&str; 13] = [
+    "name",
+    "title",
+    "about",
+    "script",
+    "seed",
+    "horizon",
+    "quiet",
+    "play_as",
+    "start",
+    "objects",
+    "cameras",
+    "procedure",
+    "faults",
 ];
 
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -65,7 +65,7 @@ impl Import {
             };
             pack.confine(file).map_err(|problem| self.name.report(help(problem)))?;
         }
-        found.or_else(|| Target::at(&Location::built_in(&self.name.value)).ok()?).ok_or_else(|| {
+        found.or_else(|| Target::at(&sources.built_in(&self.name.value)).ok()?).ok_or_else(|| {
             let nearby = path.folder().entries().into_iter().chain(Location::built_in("").entries());
             let known = nearby.filter(|entry| entry.has_extension("toml") || entry.join(MANIFEST).is_file());
             let problem: Problem =

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use storm_world::Problem;
 
 use crate::document::{Document, Purpose};
+use crate::location::Store;
 use crate::tree::{Log, Text};
 use crate::{Bundle, Diagnostic, Location};
 
@@ -101,6 +102,11 @@ impl Target {
     pub(crate) fn at(location: &Location) -> Result<Option<Self>, Problem> {
         if let Some(file) = location.on_disk().filter(|file| Bundle::is_at(file)) {
             return Bundle::open(file).map(|root| Some(Self::Pack(root)));
+        }
+        if matches!(location, Location::Stored(Store::Archive(_), _))
+            && let Some(bytes) = location.read(u64::MAX - 1).ok().filter(|own| own.starts_with(b"PK\x03\x04"))
+        {
+            return Bundle::of_bytes(location, &bytes).map(|root| Some(Self::Pack(root)));
         }
         Ok(match location.is_file() {
             true if location.name() == MANIFEST => Some(Self::Pack(location.folder())),

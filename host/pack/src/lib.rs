@@ -3,11 +3,14 @@
 //! Internal to Storm. Loading goes on past each fault, so that one pass reports them all.
 
 mod appearance;
+mod archive;
 mod behavior;
 mod blueprint;
 mod bundle;
+mod catalogues;
 mod copies;
 mod declared;
+mod defects;
 mod diagnostic;
 mod document;
 mod import;
@@ -17,6 +20,7 @@ mod loader;
 mod location;
 mod objects;
 mod packs;
+mod procedure;
 mod quantity;
 mod sources;
 mod story;
@@ -24,6 +28,7 @@ mod tree;
 mod types;
 
 pub use appearance::{Appearances, Cues, ModelFrame, ReadModel, Staged, read_model, shown};
+pub use archive::Archive;
 pub use behavior::LoneTrees;
 pub use blueprint::Blueprint;
 pub use bundle::{Bundle, Packed, pack_up};

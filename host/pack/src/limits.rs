@@ -10,3 +10,6 @@ pub const PARTS: usize = 100_000;
 pub const PIECES: u64 = 10_000;
 pub const BUNDLE_BYTES: u64 = 2 << 30;
 pub const TREE_FILES: usize = 10_000;
+/// Of a procedure, with its repeats and sub-procedures spelled out.
+pub const STEPS: usize = 10_000;
+pub const PICTURE_BYTES: u64 = 16 << 20;

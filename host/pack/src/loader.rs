@@ -4,6 +4,8 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 use storm_behavior::Repertoire;
+use storm_language::Catalogue;
+use storm_procedure::Procedure;
 use storm_sandbox::limits::FILE_BYTES;
 use storm_sandbox::{Compiler, Plugin};
 use storm_story::{Actions, Troupe};
@@ -18,7 +20,8 @@ use crate::packs::Packs;
 use crate::tree::{Item, Log, Text};
 use crate::types::Types;
 use crate::{
-    Appearances, Blueprint, Diagnostic, Location, Origin, SourceFile, Sources, Target, behavior, quantity,
+    Appearances, Archive, Blueprint, Diagnostic, Location, Origin, SourceFile, Sources, Target, behavior,
+    quantity,
 };
 
 /// Loads content, compiling each plugin once however many scenarios use it.
@@ -36,6 +39,11 @@ pub struct Scenario {
     pub content: Arc<Content>,
     pub repertoire: Arc<Repertoire>,
     pub actions: Actions,
+    pub procedure: Option<Arc<Procedure>>,
+    pub catalogues: Vec<Catalogue>,
+    /// What it was loaded from, and all that was read for it but its models.
+    pub file: Location,
+    pub sources: Sources,
     pub plugins: Vec<Arc<Plugin>>,
     /// What it plays when it is given no other script.
     pub script: Option<Arc<SourceFile>>,
@@ -68,9 +76,15 @@ enum Provider<'a> {
 }
 
 impl Scenario {
+    /// As it would be typed if its pack were built in: `pack/scenario`.
+    pub fn name(&self) -> String {
+        let pack: Option<Location> = crate::layout::enclosing_pack(&self.file);
+        pack.map(|own| format!("{}/", own.identity().name())).unwrap_or_default() + &self.file.stem()
+    }
+
     /// What a simulation starts from.
-    pub fn setting(&self) -> (Arc<Content>, Arc<Repertoire>) {
-        (self.content.clone(), self.repertoire.clone())
+    pub fn setting(&self) -> (Arc<Content>, Arc<Repertoire>, Option<Arc<Procedure>>) {
+        (self.content.clone(), self.repertoire.clone(), self.procedure.clone())
     }
 
     pub fn troupe(&self) -> Troupe<'_> {
@@ -91,8 +105,22 @@ impl Loader {
 
     /// A pack loads as its library alone, with no objects.
     pub fn load(&mut self, target: &Target) -> Loaded {
+        self.load_from(target, Sources::default())
+    }
+
+    /// Nothing outside the archive is read.
+    pub fn load_archive(&mut self, archive: &Arc<Archive>) -> Result<Arc<Scenario>, Vec<Diagnostic>> {
+        let (file, built_in): (Location, Location) =
+            archive.open().map_err(|problem| vec![problem.into()])?;
+        let mut sources: Sources = Sources::default();
+        sources.built_in = Some(built_in);
+        let Loaded { scenario, diagnostics, .. } = self.load_from(&Target::Scenario(file), sources);
+        scenario.filter(|_| diagnostics.is_empty()).ok_or(diagnostics)
+    }
+
+    fn load_from(&mut self, target: &Target, sources: Sources) -> Loaded {
         let mut log: Log = Log::default();
-        let mut packs: Packs = Packs::gather(target, &mut log);
+        let mut packs: Packs = Packs::gather_from(target, sources, &mut log);
         let mut sources: Sources = std::mem::take(&mut packs.sources);
         let (mut of_packs, mut unloaded): (Log, Log) = (std::mem::take(&mut log), Log::default());
         Diagnostic::tidy(&mut of_packs.0);
@@ -102,7 +130,7 @@ impl Loader {
         Diagnostic::tidy(&mut log.0);
         // What a missing plugin or pack provides is reported as unknown, so those go first.
         Loaded {
-            scenario: scenario.map(Arc::new),
+            scenario: scenario.map(|own| Arc::new(Scenario { sources: sources.clone(), ..own })),
             unloaded: unloaded.0.len(),
             diagnostics: [unloaded.0, of_packs.0, log.0].concat(),
             sources,
@@ -140,11 +168,16 @@ impl Loader {
         content.horizon = log.read(root, "horizon", quantity::metres).unwrap_or(Content::DEFAULT_HORIZON);
         let own_facts: Vec<Text> = log.texts(root, "start");
         let fact_origins: Vec<Origin> = objects.connect(&mut content, own_facts, log);
+        content.defects = crate::defects::read(root, &content, log);
         let own: Option<&Item> = matches!(target, Target::Scenario(_)).then_some(root);
         let repertoire: Repertoire =
             behavior::assemble(packs, (&content, own), &objects.blueprints, sources, log);
         Some(Scenario {
             actions: crate::story::actions(packs, &content, &repertoire, log),
+            procedure: crate::procedure::read(packs, &content, own, sources, log),
+            catalogues: crate::catalogues::read_all(packs, sources, log),
+            file: target.location().clone(),
+            sources: Sources::default(),
             repertoire: Arc::new(repertoire),
             title: log.string(root, "title").unwrap_or_else(|| target.location().stem()),
             about: log.string(root, "about").unwrap_or_default(),

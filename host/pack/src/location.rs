@@ -5,7 +5,7 @@ use std::{fmt, fs, io};
 
 use storm_world::Problem;
 
-use crate::Bundle;
+use crate::{Archive, Bundle, archive};
 
 static BUILT_IN: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/content.rs"));
 
@@ -25,12 +25,17 @@ pub enum Store {
     Bundle(Arc<Bundle>),
     /// One file that Storm has written, with its name.
     Generated(Arc<(String, String)>),
+    /// What a recording holds.
+    Archive(Arc<Archive>),
 }
 
 impl Store {
     fn files(&self) -> Box<dyn Iterator<Item = (&str, &[u8])> + '_> {
         match self {
             Self::BuiltIn => Box::new(BUILT_IN.iter().copied()),
+            Self::Archive(archive) => {
+                Box::new(archive.files.iter().map(|(name, bytes)| (name.as_str(), &**bytes)))
+            }
             Self::Generated(file) => Box::new([(file.0.as_str(), file.1.as_bytes())].into_iter()),
             Self::Bundle(bundle) => {
                 Box::new(bundle.files.iter().map(|(name, bytes)| (name.as_str(), bytes.as_slice())))
@@ -44,8 +49,9 @@ impl Location {
         Self::Stored(Store::BuiltIn, String::new()).join(path)
     }
 
-    pub(crate) fn is_built_in(&self) -> bool {
+    pub fn is_built_in(&self) -> bool {
         matches!(self, Self::Stored(Store::BuiltIn, _))
+            || matches!(self, Self::Stored(Store::Archive(_), path) if path.starts_with(archive::BUILT_IN))
     }
 
     pub fn on_disk(&self) -> Option<&Path> {
@@ -57,6 +63,11 @@ impl Location {
         let relative: String = relative.replace('\\', "/");
         match self {
             Self::Disk(path) => Self::Disk(path.join(relative)),
+            Self::Stored(store @ Store::Archive(_), path)
+                if !path.is_empty() && (relative.starts_with('/') || relative.get(1..3) == Some(":/")) =>
+            {
+                Self::Stored(store.clone(), String::new()).join(&format!("{}/{relative}", archive::DISK))
+            }
             Self::Stored(store, _) if relative.starts_with('/') => {
                 Self::Stored(store.clone(), format!("..{relative}"))
             }
@@ -227,7 +238,7 @@ fn on_disk(path: &Path) -> &Path {
     if path.as_os_str().is_empty() { Path::new(".") } else { path }
 }
 
-fn without_dots(path: &Path) -> PathBuf {
+pub(crate) fn without_dots(path: &Path) -> PathBuf {
     let mut plain: PathBuf = PathBuf::new();
     for step in path.components() {
         if step == Component::ParentDir { _ = plain.pop() } else { plain.push(step) }
@@ -240,6 +251,10 @@ impl fmt::Display for Location {
         match self {
             Self::Disk(path) => on_disk(path).display().fmt(formatter),
             Self::Stored(Store::BuiltIn | Store::Generated(_), path) => formatter.write_str(path),
+            Self::Stored(Store::Archive(_), path) => {
+                let inner: Option<&str> = path.strip_prefix(archive::DISK);
+                formatter.write_str(inner.or(path.split_once('/').map(|(_, inner)| inner)).unwrap_or(path))
+            }
             Self::Stored(Store::Bundle(bundle), path) => {
                 write!(formatter, "{}/{path}", bundle.path.display())
             }

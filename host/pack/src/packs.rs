@@ -30,15 +30,20 @@ pub(crate) struct Packs {
 impl Packs {
     /// The target's own pack is the last.
     pub(crate) fn gather(target: &Target, log: &mut Log) -> Self {
+        Self::gather_from(target, Sources::default(), log)
+    }
+
+    /// `sources` have read nothing yet, and say where the built-in packs are.
+    pub(crate) fn gather_from(target: &Target, sources: Sources, log: &mut Log) -> Self {
         let mut packs: Self = Self {
             packs: vec![Pack::host()],
             documents: Vec::new(),
             is_garbled: false,
-            sources: Sources::default(),
+            sources,
             loaded: Vec::new(),
             trail: Vec::new(),
         };
-        packs.add(&Target::Pack(Location::built_in(STANDARD)), None, None, log);
+        packs.add(&Target::Pack(packs.sources.built_in(STANDARD)), None, None, log);
         packs.add(target, None, None, log);
         packs
     }

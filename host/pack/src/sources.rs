@@ -22,6 +22,10 @@ pub struct Digest {
 pub struct Sources {
     /// None for a file that was looked for and could not be read.
     digests: BTreeMap<Location, Option<Digest>>,
+    /// What the files on disk held, since they may have changed by the time that a recording needs them.
+    kept: BTreeMap<Location, Arc<[u8]>>,
+    /// Where the built-in packs are, if not in this program.
+    pub(crate) built_in: Option<Location>,
     /// Those in which any new file with this extension would be loaded.
     folders: BTreeSet<(Location, &'static str)>,
     /// Each pack, with a file that it has used.
@@ -61,6 +65,7 @@ impl Sources {
         let bytes: std::io::Result<Cow<'static, [u8]>> = file.read(bytes_at_most);
         self.digests.insert(file.clone(), bytes.as_deref().ok().map(Digest::of));
         let bytes: Cow<'static, [u8]> = bytes.map_err(|error| file.unreadable(&error))?;
+        self.kept.extend(file.on_disk().map(|_| (file.clone(), Arc::from(&*bytes))));
         self.uses.extend(pack.map(|pack| (pack.clone(), file.clone())));
         Ok(bytes)
     }
@@ -95,9 +100,22 @@ impl Sources {
         *self.digests.get(file)?
     }
 
+    pub(crate) fn built_in(&self, path: &str) -> Location {
+        self.built_in.as_ref().map_or_else(|| Location::built_in(path), |root| root.join(path))
+    }
+
+    /// Each file that was read, as it was then.
+    pub(crate) fn contents(&self) -> impl Iterator<Item = (&Location, Result<Arc<[u8]>, Problem>)> {
+        let stored =
+            |file: &Location| file.read(u64::MAX - 1).map(Arc::from).map_err(|error| file.unreadable(&error));
+        let files = self.digests.iter().filter(|(_, digest)| digest.is_some()).map(|(file, _)| file);
+        files.map(move |file| (file, self.kept.get(file).cloned().map_or_else(|| stored(file), Ok)))
+    }
+
     pub fn absorb(&mut self, other: &Self) {
-        let Self { digests, folders, uses, packs, imports, plugins } = other.clone();
+        let Self { digests, kept, folders, uses, packs, imports, plugins, .. } = other.clone();
         self.digests.extend(digests);
+        self.kept.extend(kept);
         self.folders.extend(folders);
         self.uses.extend(uses);
         self.packs.extend(packs);
@@ -110,7 +128,7 @@ impl Sources {
         let on_disk = |(file, digest): (&Location, &Option<Digest>)| match file {
             Location::Disk(path) => Some((path.clone(), *digest)),
             Location::Stored(Store::Bundle(bundle), _) => Some((bundle.path.clone(), Some(bundle.digest))),
-            Location::Stored(Store::BuiltIn | Store::Generated(_), _) => None,
+            Location::Stored(Store::BuiltIn | Store::Generated(_) | Store::Archive(_), _) => None,
         };
         self.digests.iter().filter_map(on_disk).collect()
     }

@@ -1,6 +1,6 @@
 use serde::{Deserialize, Serialize};
 
-use crate::{Dial, Pose, Relation, Resource, Sheet, ThingId, Trees};
+use crate::{Dial, Lesson, Pose, Relation, Resource, Sheet, ThingId, Trees};
 
 /// Those that every figure can make. `docs/looks.md` describes each.
 pub const GESTURES: [&str; 22] = [
@@ -25,6 +25,7 @@ pub struct Frame {
     /// There are trees that this viewer may ask to see.
     pub has_trees: bool,
     pub trees: Option<Trees>,
+    pub lesson: Option<Lesson>,
     /// The steps of a story that a camera may be on.
     pub showings: Vec<Showing>,
     /// Why the files as they were last saved are not what is running.
@@ -42,6 +43,8 @@ pub struct Clock {
     pub is_looking_back: bool,
     /// A script has lines left, or has led further than this frame.
     pub is_scripted: bool,
+    /// It cannot be paused, hurried or wound back.
+    pub is_locked: bool,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]

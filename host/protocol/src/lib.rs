@@ -3,6 +3,7 @@
 //! Internal to Storm. A [`Stage`] comes first and says what never changes. Each [`Frame`] is one tick.
 
 mod frame;
+mod lesson;
 mod look;
 mod message;
 mod panel;
@@ -11,10 +12,11 @@ mod stage;
 mod trees;
 
 pub use frame::{Act, Body, Clock, Frame, GESTURES, Showing};
+pub use lesson::{Check, Lesson, Mark, Verdict};
 pub use look::{
     Color, Dial, Form, Hat, Joint, Look, ModelUse, Outfit, PALETTE, Piece, Primitive, Style, palette,
 };
-pub use message::{Command, Link, Update};
+pub use message::{Command, Edit, Link, Spot, Update};
 pub use panel::{
     Entry, FieldName, Menu, MenuItem, Parameter, Reading, Relation, Resource, Section, Sheet, Tone,
 };

@@ -42,6 +42,30 @@ pub enum Command {
     },
     /// Pauses at the last tick before this one that met a breakpoint.
     BackToBreak,
+    Hint,
+    BackToStep,
+    Answer(String),
+    /// Changes the scenario's file, which is then reloaded.
+    Edit(Edit),
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum Edit {
+    /// An object of this type.
+    Add(String, Spot),
+    Move(ThingId, Spot),
+    /// By so many degrees.
+    Turn(ThingId, f32),
+    Set(FieldName, String),
+    Remove(ThingId),
+    Undo,
+}
+
+/// A point in the world, on the ground or on a thing.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Spot {
+    pub position: Vec3,
+    pub on: Option<ThingId>,
 }
 
 /// To a viewer.

@@ -24,6 +24,7 @@ pub struct Section {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Reading {
     pub name: String,
+    pub label: String,
     pub words: String,
     /// For a number, which can be plotted.
     pub unit: Option<String>,
@@ -40,6 +41,7 @@ pub struct FieldName {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Resource {
     pub thing: ThingId,
+    pub label: String,
     /// `free`, `busy` or `holding`.
     pub state: String,
     pub held: Option<ThingId>,
@@ -76,12 +78,12 @@ pub struct MenuItem {
 
 impl MenuItem {
     /// Ends all that the actor has asked for.
-    pub fn stop(actor: &str) -> Self {
+    pub fn stop(title: &str, words: String) -> Self {
         Self {
-            verb: "Stop".to_owned(),
-            title: "Stop".to_owned(),
+            verb: title.to_owned(),
+            title: title.to_owned(),
             others: Vec::new(),
-            words: format!("{actor} stops"),
+            words,
             line: Some(String::new()),
             interrupts: true,
             parameters: Vec::new(),
@@ -92,6 +94,7 @@ impl MenuItem {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Parameter {
     pub name: String,
+    pub label: String,
     /// What it is unless something is typed.
     pub usual: String,
     /// It is added to a bare number.
@@ -114,5 +117,6 @@ pub enum Tone {
     Action,
     Notice,
     Answer,
+    Success,
     Trouble,
 }

@@ -30,6 +30,12 @@ pub struct Stage {
     /// The verbs and keywords of a script line, for completion.
     pub words: Vec<String>,
     pub has_script: bool,
+    /// The viewer's own words, in the reader's language. Some have `{name}` for a value.
+    pub texts: BTreeMap<String, String>,
+    /// PNG and JPEG files that steps show.
+    pub pictures: Vec<Vec<u8>>,
+    /// For an author: the types that can be added, each with what it is.
+    pub library: Vec<(String, String)>,
     /// Why some things are placeholders.
     pub problems: Vec<String>,
 }
@@ -95,6 +101,10 @@ impl Stage {
     /// The one that is wished for if it may be commanded, or else the first.
     pub fn actor_for(&self, wish: Option<ThingId>) -> Option<ThingId> {
         wish.filter(|actor| self.actors.contains(actor)).or(self.actors.first().copied())
+    }
+
+    pub fn text<'a>(&'a self, id: &'a str) -> &'a str {
+        self.texts.get(id).map_or(id, String::as_str)
     }
 
     pub fn thing(&self, id: ThingId) -> &Thing {

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use storm_behavior::{Trace, Visit};
 use storm_sim::{Input, Moment, Simulation};
+use storm_training::Ledger;
 use storm_world::TICKS_PER_SECOND;
 
 use crate::Edition;
@@ -41,6 +42,7 @@ pub(crate) struct History {
     lines: BTreeMap<u64, String>,
     origin: u64,
     pub(crate) chronicle: Chronicle,
+    pub(crate) ledger: Ledger,
 }
 
 impl History {
@@ -56,6 +58,7 @@ impl History {
             lines: BTreeMap::new(),
             origin: moment.tick(),
             chronicle: Chronicle::default(),
+            ledger: Ledger::default(),
         }
     }
 
@@ -70,6 +73,12 @@ impl History {
 
     /// A script that leads to the same state at `end`, unless there have been reloads.
     pub(crate) fn transcript(&self, end: u64) -> Vec<String> {
+        self.readable_transcript(end, &BTreeMap::new())
+    }
+
+    /// `ends` has the tick in which each input's request was carried out. If nothing else is asked before that,
+    /// its line waits for it.
+    pub(crate) fn readable_transcript(&self, end: u64, ends: &BTreeMap<u64, u64>) -> Vec<String> {
         let (mut script, mut reached): (Vec<String>, u64) = (Vec::new(), self.origin);
         let wait = |ticks: u64| (ticks > 0).then(|| format!("wait {ticks} tick"));
         if self
@@ -83,8 +92,15 @@ impl History {
             );
         }
         for (tick, line) in &self.lines {
-            script.extend(wait(tick.saturating_sub(reached + 1)).into_iter().chain([line.clone()]));
-            reached = *tick;
+            script.extend(wait(tick.saturating_sub(reached + 1)));
+            let done: Option<u64> =
+                ends.get(tick).copied().filter(|done| self.next_input(*tick).is_none_or(|next| next > *done));
+            let whole: Option<&str> = line
+                .trim_start_matches("try ")
+                .strip_prefix("begin ")
+                .filter(|own| done.is_some() && !own.contains(" & "));
+            script.push(whole.unwrap_or(line).to_owned());
+            reached = whole.and(done).unwrap_or(*tick);
         }
         script.extend(wait(end.saturating_sub(reached)));
         script
@@ -97,6 +113,11 @@ impl History {
     /// The next tick after this one that anything was asked in.
     pub(crate) fn next_input(&self, tick: u64) -> Option<u64> {
         self.inputs.range(tick + 1..).next().map(|(tick, _)| *tick)
+    }
+
+    /// The last tick up to this one that anything was asked in.
+    pub(crate) fn last_input(&self, tick: u64) -> Option<u64> {
+        self.inputs.range(..=tick).next_back().map(|(tick, _)| *tick)
     }
 
     fn checkpoint(&self, tick: u64) -> &Checkpoint {
@@ -177,6 +198,7 @@ impl History {
         self.inputs.split_off(&(tick + 1));
         self.lines.split_off(&(tick + 1));
         self.chronicle.forget_after(tick);
+        self.ledger.forget_after(tick);
     }
 
     pub(crate) fn return_to(&mut self, tick: u64) -> Simulation {

@@ -2,13 +2,18 @@
 //!
 //! Internal to Storm.
 
+mod editing;
 mod edition;
 mod history;
+pub mod json;
+mod lesson;
 mod live;
 mod narration;
+mod options;
 mod orders;
 mod performing;
 mod presenter;
+mod record;
 mod reload;
 mod report;
 mod saves;
@@ -19,11 +24,14 @@ mod starting;
 mod statements;
 
 pub use edition::Edition;
+pub use lesson::{Blockage, Checklist, Hint, Move, News, Standing, StepName};
 pub use live::{Live, Outcome};
-pub use narration::wrap;
+pub use narration::{narrate, wrap};
+pub use options::Options;
 pub use presenter::Presenter;
+pub use record::{Divergence, ReplayError};
 pub use reload::{Reload, Reloader};
-pub use report::{Answer, Ending, Report, StepTitle};
+pub use report::{Answer, Catalogues, Ending, Report, StepTitle};
 pub use script::{KEYWORDS, Line, Script, duration, spell_name};
-pub use session::{Options, Session, Verdict};
+pub use session::{Session, Verdict};
 pub use sheet::{Section, Sheet};

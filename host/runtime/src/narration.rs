@@ -1,9 +1,10 @@
 //! Reports as lines that a person reads.
 
 use storm_behavior::{Billing, Outcome, Row, Source, Status, TreeView};
+use storm_language::Voice;
 use storm_pack::Diagnostic;
 use storm_protocol::{Tone, clock};
-use storm_world::{Audience, Datum, Phrase};
+use storm_world::{Datum, Phrase};
 
 use crate::{Answer, Report, Sheet};
 
@@ -37,8 +38,8 @@ pub fn wrap(
 
 impl Report {
     /// As a timeline has it. Empty for what a reader does not need to see.
-    pub fn timed(&self, tick: u64, audience: Audience) -> String {
-        match narrate(self, audience) {
+    pub fn timed(&self, tick: u64, voice: &Voice) -> String {
+        match narrate(self, voice) {
             None => String::new(),
             Some((Tone::Heading, text)) => format!("\n{text}"),
             Some((_, text)) => format!("{:>7}  {}", clock(tick), text.replace('\n', &format!("\n{INDENT}"))),
@@ -47,17 +48,21 @@ impl Report {
 }
 
 /// Any lines after the first are details.
-pub(crate) fn narrate(report: &Report, audience: Audience) -> Option<(Tone, String)> {
-    let words = |phrase: &Phrase| phrase.words(audience);
+pub fn narrate(report: &Report, voice: &Voice) -> Option<(Tone, String)> {
+    let words = |phrase: &Phrase| voice.say(phrase);
     let cannot = |actor: &str, request: &str, reason: &Phrase| {
-        format!("{actor} cannot {request}: {} [{}]", words(reason), reason.code)
+        let text: String =
+            voice.text("cannot", &[("actor", actor), ("request", request), ("reason", &words(reason))]);
+        format!("{text} [{}]", reason.code)
     };
     let cast = |event: &Billing| match event.cast.is_empty() {
         true => String::new(),
-        false => format!(": {}", Datum::List(event.cast.clone()).words(audience)),
+        false => format!(": {}", voice.datum(&Datum::List(event.cast.clone()))),
     };
     let mut details: Vec<String> = Vec::new();
     let text: String = match report {
+        Report::Recorded(told) => return told.line.clone(),
+        Report::Lesson(news) => return news.line(voice),
         Report::Heading(text) => text.clone(),
         Report::Began { description, is_requested: true } => words(description),
         Report::Ended { failure: Some(reason), is_requested: true, .. } if &*reason.code == "stopped" => {
@@ -66,10 +71,13 @@ pub(crate) fn narrate(report: &Report, audience: Audience) -> Option<(Tone, Stri
         Report::Ended { description, is_requested: true, failure: Some(reason) }
             if &*reason.code == "displaced" =>
         {
-            format!("  no longer: {}", words(description))
+            format!("  {}", voice.text("no-longer", &[("what", &words(description))]))
         }
         Report::Ended { description, is_requested: true, failure: Some(reason) } => {
-            format!("  broken off: {} ({})", words(description), words(reason))
+            format!(
+                "  {}",
+                voice.text("broken-off", &[("what", &words(description)), ("reason", &words(reason))])
+            )
         }
         Report::Began { .. } | Report::Ended { .. } => return None,
         Report::Notice(phrase) => format!("  {}", words(phrase)),
@@ -77,7 +85,7 @@ pub(crate) fn narrate(report: &Report, audience: Audience) -> Option<(Tone, Stri
             "FAULT in the plugin {}, stepping `{}` for {}: {}",
             fault.plugin, fault.kind, fault.object, fault.cause
         ),
-        Report::Reloaded { files, notes } => {
+        Report::Reloaded { files, notes, .. } => {
             let left_out: usize = notes.len().saturating_sub(NOTES_SHOWN);
             details.extend(
                 notes
@@ -137,7 +145,15 @@ pub(crate) fn narrate(report: &Report, audience: Audience) -> Option<(Tone, Stri
             Ok(Answer::Nothing) => return None,
             Ok(Answer::Confirmed) => format!("  ok: {}", after_keyword(text)),
             Ok(Answer::Remark(remark)) => remark.clone(),
-            Ok(Answer::Value(value)) => format!("  {} = {}", after_keyword(text), value.words(audience)),
+            Ok(Answer::Hint(hint)) => {
+                details.extend(hint.line());
+                hint.words(voice)
+            }
+            Ok(Answer::Checklist(list)) => {
+                details = list.lines(voice);
+                list.standing.words(voice)
+            }
+            Ok(Answer::Value(value)) => format!("  {} = {}", after_keyword(text), voice.datum(value)),
             Ok(Answer::Why { actor, request, reason: Some(reason) }) => {
                 format!("why: {}", cannot(actor, request, reason))
             }
@@ -151,10 +167,10 @@ pub(crate) fn narrate(report: &Report, audience: Audience) -> Option<(Tone, Stri
                 format!("{} {}", after_keyword(text), if trees.is_empty() { "runs no tree" } else { "runs:" })
             }
             Ok(Answer::Sheet(sheet)) => {
-                details = sheet_lines(sheet, audience);
+                details = sheet_lines(sheet, voice);
                 let kind: String =
                     sheet.type_name.as_ref().map(|name| format!(" ({name})")).unwrap_or_default();
-                format!("{}{kind}, at {}", sheet.label, sheet.position.words(audience))
+                format!("{}{kind}, at {}", sheet.label, voice.datum(&sheet.position))
             }
         },
     };
@@ -211,13 +227,13 @@ fn tree_lines(view: &TreeView) -> Vec<String> {
     lines
 }
 
-fn sheet_lines(sheet: &Sheet, audience: Audience) -> Vec<String> {
+fn sheet_lines(sheet: &Sheet, voice: &Voice) -> Vec<String> {
     let mut lines: Vec<String> = Vec::new();
     let mut row = |name: &str, items: Vec<String>, separator: &str| {
         lines.extend((!items.is_empty()).then(|| wrap(&format!("{name:<10} "), items, separator, 11)));
     };
     for section in &sheet.capacities {
-        let fields = section.fields.iter().map(|(name, value)| format!("{name} {}", value.words(audience)));
+        let fields = section.fields.iter().map(|(name, value)| format!("{name} {}", voice.datum(value)));
         row(
             &section.capacity,
             section.is_suspended.then(|| "SUSPENDED".to_owned()).into_iter().chain(fields).collect(),
@@ -231,6 +247,6 @@ fn sheet_lines(sheet: &Sheet, audience: Audience) -> Vec<String> {
     };
     row("resources", sheet.resources.iter().map(resource).collect(), ", ");
     row("parts", sheet.parts.clone(), ", ");
-    row("relations", sheet.relations.iter().map(|relation| relation.words(audience)).collect(), "; ");
+    row("relations", sheet.relations.iter().map(|relation| voice.say(relation)).collect(), "; ");
     lines
 }

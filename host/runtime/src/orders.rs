@@ -62,6 +62,7 @@ impl Session<'_> {
         if reasons.as_ref().is_ok_and(Vec::is_empty) {
             self.withheld = None;
             self.simulation = self.history.return_to(start);
+            self.record_return();
             return Err("this was not refused".to_owned().into());
         }
         self.release_withheld();
@@ -120,8 +121,9 @@ impl Session<'_> {
             reasons.push(session.refuse(request, reason, manner))
         };
         // What is refused outright costs no time, so that trying something leaves no trace.
+        self.slips.clear();
         requests.retain(|(request, _)| {
-            self.simulation.why_not(request).map(|refusal| refuse(self, request, refusal.reason)).is_none()
+            self.screen(request).map(|reason| refuse(self, request, reason)).is_none()
         });
         if requests.is_empty() {
             return Ok(reasons);

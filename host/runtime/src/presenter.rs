@@ -2,18 +2,19 @@
 
 use std::sync::Arc;
 
-use storm_pack::{Cues, Diagnostic, Scenario, Sources, Staged, shown};
+use storm_language::Voice;
+use storm_pack::{Blueprint, Cues, Diagnostic, Scenario, Sources, Staged, shown};
 use storm_protocol::{Act, Body, Frame, Pose, Stage, ThingId};
 use storm_world::declarations::Placement;
 use storm_world::{Audience, Expression, Gesture, ObjectId, Performance, Value, World};
 
-use crate::KEYWORDS;
+use crate::{Edition, KEYWORDS};
 
 const _: () = assert!(storm_protocol::TICKS_PER_SECOND == storm_world::TICKS_PER_SECOND);
 
 pub struct Presenter {
     scenario: Arc<Scenario>,
-    pub(crate) audience: Audience,
+    pub(crate) voice: Voice,
     pub stage: Arc<Stage>,
     /// Of models, whose things have become placeholders.
     pub faults: Vec<Diagnostic>,
@@ -26,20 +27,37 @@ pub(crate) fn thing_id(world: &World, object: ObjectId) -> Option<ThingId> {
 }
 
 impl Presenter {
-    pub(crate) fn new(scenario: &Arc<Scenario>, world: &World, player: Option<ObjectId>) -> Self {
+    pub(crate) fn new(edition: &Edition, players: &[ObjectId], voice: Voice) -> Self {
+        let (scenario, world): (&Arc<Scenario>, &World) = (&edition.scenario, &edition.outset.world);
         let Staged { mut stage, faults, sources } = scenario.stage(world);
-        if let Some(player) = player {
-            stage.actors.retain(|actor| actor.index() == player.slot());
+        stage.title = edition.title(&voice);
+        stage.about = voice.language.translation("about").unwrap_or(stage.about);
+        stage.things.iter_mut().for_each(|thing| thing.label = voice.label(&thing.name, &thing.label));
+        stage.texts = voice.language.texts("ui-", &["actor", "thing", "count"]);
+        stage.pictures =
+            scenario.procedure.iter().flat_map(|own| &own.pictures).map(|own| own.bytes.clone()).collect();
+        if players.is_empty() {
+            let is_thing = |(_, plan): &&(_, Arc<Blueprint>)| plan.makeup.size != glam::DVec3::ZERO;
+            stage.library = scenario
+                .types
+                .iter()
+                .filter(is_thing)
+                .map(|(name, plan)| (name.short.clone(), plan.doc.clone()))
+                .collect();
+            stage.library.sort();
+            stage.library.dedup_by(|one, other| one.0 == other.0);
+        } else {
+            stage.actors.retain(|actor| players.iter().any(|own| own.slot() == actor.index()));
             // The scenario's script commands others too.
             stage.has_script = false;
         }
         let verbs = world.catalog().verbs().map(|verb| verb.name.as_str());
         let trees = scenario.repertoire.trees.iter().map(|tree| tree.name.short.as_str());
-        stage.words = verbs.chain(trees).chain(KEYWORDS).chain(["stop"]).map(str::to_owned).collect();
+        stage.words =
+            verbs.chain(trees).chain(KEYWORDS).chain(["stop", "answer"]).map(str::to_owned).collect();
         stage.agents =
             scenario.repertoire.agents.iter().filter_map(|(agent, _)| thing_id(world, *agent)).collect();
-        let audience: Audience = if player.is_some() { Audience::Trainee } else { Audience::Author };
-        Self { scenario: scenario.clone(), audience, stage: Arc::new(stage), faults, sources }
+        Self { scenario: scenario.clone(), voice, stage: Arc::new(stage), faults, sources }
     }
 
     /// With its bodies alone.
@@ -83,7 +101,7 @@ impl Presenter {
             acts: Vec::new(),
             doing: undertaking
                 .and_then(|relation| world.describe(relation))
-                .map(|phrase| phrase.words(self.audience)),
+                .map(|phrase| self.voice.say(&phrase)),
         })
     }
 

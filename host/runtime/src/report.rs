@@ -1,9 +1,11 @@
 use storm_behavior::{Billing, Happening, Outcome, Source, TreeView};
+use storm_language::{Catalogue, Language, Voice};
 use storm_pack::Diagnostic;
+use storm_recording::Told;
 use storm_world::{Datum, Fault, ObjectId, Phrase, World};
 
-use crate::Sheet;
 use crate::orders::spell_request;
+use crate::{Checklist, Hint, News, Sheet};
 
 /// What a session has to tell, as data. Each comes with the tick at which it happened.
 #[derive(Clone, Debug)]
@@ -25,6 +27,8 @@ pub enum Report {
     Reloaded {
         files: Vec<String>,
         notes: Vec<String>,
+        /// The edit may have changed the translations.
+        catalogues: Catalogues,
     },
     ReloadFailed(Vec<Diagnostic>),
     /// `request` is the script line for it, without parameters.
@@ -61,6 +65,9 @@ pub enum Report {
     },
     StepFinished(StepTitle),
     StoryEnded(Ending),
+    Lesson(News),
+    /// As a recording has it.
+    Recorded(Told),
     /// A node or a trigger could not do its work.
     Trouble {
         source: Source,
@@ -91,7 +98,25 @@ pub struct Ending {
     pub failed_step: Option<StepTitle>,
 }
 
+#[derive(Clone)]
+pub struct Catalogues(pub(crate) Vec<Catalogue>);
+
+impl std::fmt::Debug for Catalogues {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        formatter.debug_list().entries(self.0.iter().map(|own| &own.file)).finish()
+    }
+}
+
 impl Report {
+    /// Keeps a listener's words in step with reloads.
+    pub fn update(&self, voice: &mut Voice) {
+        if let Self::Reloaded { catalogues, .. } = self
+            && let Ok(language) = Language::new(&voice.language.tag, &catalogues.0)
+        {
+            voice.language = language.into();
+        }
+    }
+
     pub fn is_fault(&self) -> bool {
         matches!(self, Self::Fault(_) | Self::Trouble { .. })
     }
@@ -125,6 +150,8 @@ pub enum Answer {
     Value(Datum),
     Sheet(Box<Sheet>),
     Trees(Vec<TreeView>),
+    Hint(Box<Hint>),
+    Checklist(Box<Checklist>),
     /// Each offer's verb, and its targets as a script would write them.
     Offers {
         actor: String,

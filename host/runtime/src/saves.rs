@@ -1,13 +1,13 @@
 //! Saves as files.
 
-use std::borrow::Cow;
 use std::error::Error;
 use std::fs::File;
 use std::io::{Read, Write};
 use std::path::{Path, PathBuf};
 
 use storm_pack::Location;
-use storm_sim::Simulation;
+use storm_sim::{SaveError, Simulation};
+use storm_training::Ledger;
 use tempfile::NamedTempFile;
 
 use crate::history::History;
@@ -35,8 +35,11 @@ fn write(path: &Path, bytes: &[u8]) -> Result<(), Box<dyn Error>> {
 
 impl Session<'_> {
     pub(crate) fn save(&mut self, file: &Location) -> Result<Answer, String> {
-        let written: Result<(), Box<dyn Error>> =
-            self.simulation.save().map_err(Box::from).and_then(|bytes| match file.on_disk() {
+        let written: Result<(), Box<dyn Error>> = self
+            .simulation
+            .save_with(Some(&self.history.ledger).filter(|own| !own.is_empty()))
+            .map_err(Box::from)
+            .and_then(|bytes| match file.on_disk() {
                 Some(path) => write(path, &bytes),
                 None => {
                     self.kept_saves.insert(file.clone(), bytes);
@@ -48,15 +51,23 @@ impl Session<'_> {
     }
 
     pub(crate) fn load(&mut self, file: &Location) -> Result<Answer, String> {
-        let bytes: Cow<'_, [u8]> = match self.kept_saves.get(file) {
-            Some(kept) => kept.into(),
-            None => file.read(SAVE_BYTES_AT_MOST).map_err(|error| file.unreadable(&error).message)?,
+        let bytes: Vec<u8> = match self.kept_saves.get(file) {
+            Some(kept) => kept.clone(),
+            None => {
+                file.read(SAVE_BYTES_AT_MOST).map_err(|error| file.unreadable(&error).message)?.into_owned()
+            }
         };
-        let loaded: Simulation =
-            self.simulation.load(&bytes).map_err(|error| format!("cannot load `{file}`: {error}"))?;
-        (self.history, self.simulation) = (History::starting_at(loaded.moment(), self.edition()), loaded);
-        self.has_declined = false;
+        self.load_bytes(&bytes).map_err(|error| format!("cannot load `{file}`: {error}"))?;
+        self.record_load(&bytes);
         self.history.note(self.world().tick(), format!("load {}", crate::script::quote(&file.to_string())));
         Ok(Answer::Remark(format!("loaded {file}")))
+    }
+
+    pub(crate) fn load_bytes(&mut self, bytes: &[u8]) -> Result<(), SaveError> {
+        let (loaded, ledger): (Simulation, Option<Ledger>) = self.simulation.load_with(bytes)?;
+        (self.history, self.simulation) = (History::starting_at(loaded.moment(), self.edition()), loaded);
+        (self.history.ledger, self.has_declined) = (ledger.unwrap_or_default(), false);
+        self.forget_plans();
+        Ok(())
     }
 }

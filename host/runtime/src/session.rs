@@ -1,39 +1,23 @@
 //! A running scenario: its ticks, its past, and who hears of them.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::fs::File;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 
 use storm_behavior::{Happening, Trace, Visit};
 use storm_pack::{Diagnostic, Location, Scenario, SourceFile};
-use storm_sandbox::Audit;
+use storm_procedure::{Milestone, Progress};
 use storm_sim::{Input, Moment, Simulation, Tick};
+use storm_training::{Mistake, Plan};
 use storm_world::{Audience, Event, ObjectId, World};
 
 use crate::history::History;
+use crate::lesson::{Crew, Move};
+use crate::record::Recorder;
 use crate::script::{Line, Script, Statement};
-use crate::{Answer, Edition, Reloader, Report};
-
-#[derive(Clone, Default)]
-pub struct Options {
-    pub seed: Option<u64>,
-    /// The only actor who may be commanded. Whoever plays one is a trainee, and sees no hidden field.
-    pub player: Option<String>,
-    /// The run stops after this many ticks, even in the middle of a line.
-    pub duration: Option<u64>,
-    pub measures_ticks: bool,
-    /// It listens in on every call to its plugin.
-    pub audit: Option<Audit>,
-    /// Setting this fails the line that is running, at its next tick.
-    pub interruption: Arc<AtomicBool>,
-}
-
-impl Options {
-    pub fn audience(&self) -> Audience {
-        if self.player.is_some() { Audience::Trainee } else { Audience::Author }
-    }
-}
+use crate::{Answer, Edition, Options, Reloader, Report};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Verdict {
@@ -72,7 +56,15 @@ pub struct Session<'a> {
     pub(crate) last_event: Option<u64>,
     /// While a story is performed: the events that it has started, which its steps stand for in a timeline.
     pub(crate) story_events: Option<BTreeSet<u64>>,
-    listener: Box<dyn FnMut(u64, Report) + 'a>,
+    pub(crate) recorder: Option<Recorder>,
+    pub(crate) crew: Crew,
+    /// What each actor was last advised, less what they have done of it.
+    pub(crate) advised: BTreeMap<ObjectId, Plan>,
+    /// Mistakes that the next tick carries out.
+    pub(crate) slips: Vec<(Mistake, Move)>,
+    /// The tick that the last one led to.
+    last_tick: u64,
+    pub(crate) listener: Box<dyn FnMut(u64, Report) + 'a>,
     /// While this is set, reports wait here, since what they tell may yet be undone.
     pub(crate) withheld: Option<Vec<(u64, Report)>>,
     ticks_run: u64,
@@ -86,15 +78,46 @@ impl<'a> Session<'a> {
         options: Options,
         listener: impl FnMut(u64, Report) + 'a,
     ) -> Result<Self, Vec<Diagnostic>> {
-        Ok(Self::open(Edition::new(scenario, &options)?, options, listener))
+        Self::recorded(Edition::new(scenario, &options)?, options, None, listener)
     }
 
-    pub(crate) fn open(
+    /// With a file, it writes its recording there.
+    pub fn recorded(
+        edition: Arc<Edition>,
+        options: Options,
+        file: Option<File>,
+        listener: impl FnMut(u64, Report) + 'a,
+    ) -> Result<Self, Vec<Diagnostic>> {
+        let mut session: Self = Self::unopened(edition, options, listener);
+        file.map_or(Ok(()), |file| session.start_recording(file)).map_err(|problem| vec![problem.into()])?;
+        session.open();
+        Ok(session)
+    }
+
+    /// Tells how the run starts.
+    pub(crate) fn open(&mut self) {
+        let edition: Arc<Edition> = self.edition().clone();
+        self.narrate(&edition.outset.events, &[]);
+        if let Some(procedure) = edition.scenario.procedure.clone() {
+            let (progress, milestones): (Progress, Vec<Milestone>) = Progress::start(procedure, self.world());
+            self.tell_milestones(&milestones, &progress);
+        }
+        self.flush_recording();
+    }
+
+    pub(crate) fn start_afresh(&mut self, edition: Arc<Edition>) {
+        (self.simulation, self.history) =
+            (edition.simulate(edition.first.clone()), History::starting_at(&edition.first, &edition));
+        (self.latest, self.has_declined, self.last_event) = (edition, false, None);
+        self.forget_plans();
+    }
+
+    pub(crate) fn unopened(
         edition: Arc<Edition>,
         options: Options,
         listener: impl FnMut(u64, Report) + 'a,
     ) -> Self {
-        let mut session: Self = Self {
+        Self {
             simulation: edition.simulate(edition.first.clone()),
             history: History::starting_at(&edition.first, &edition),
             options,
@@ -105,13 +128,16 @@ impl<'a> Session<'a> {
             results: Vec::new(),
             last_event: None,
             story_events: None,
+            recorder: None,
+            crew: Crew::default(),
+            advised: BTreeMap::new(),
+            slips: Vec::new(),
+            last_tick: 0,
             listener: Box::new(listener),
             withheld: None,
             ticks_run: 0,
             tick_times: Vec::new(),
-        };
-        session.narrate(&edition.outset.events, &[]);
-        session
+        }
     }
 
     pub fn world(&self) -> &World {
@@ -176,7 +202,16 @@ impl<'a> Session<'a> {
             Err(Halt::OutOfTime) => return Verdict::OutOfTime,
         };
         self.report(Report::Done { line: line.number, text: line.origin.text().to_owned(), outcome });
+        self.flush_recording();
         verdict
+    }
+
+    /// The teammates take every role, and finish the procedure if they can.
+    pub fn run_demonstration(&mut self) -> Result<(), String> {
+        match self.demonstrate() {
+            Err(Halt::Failed(message)) => Err(message),
+            _ => Ok(()),
+        }
     }
 
     /// Lets the rest of the run's duration pass, if it was given one.
@@ -221,14 +256,19 @@ impl<'a> Session<'a> {
         let tick: u64 = self.world().tick();
         match &mut self.withheld {
             Some(withheld) => withheld.push((tick, report)),
-            None => (self.listener)(tick, report),
+            None => self.publish(tick, report),
         }
     }
 
     pub(crate) fn release_withheld(&mut self) {
         for (tick, report) in self.withheld.take().unwrap_or_default() {
-            (self.listener)(tick, report);
+            self.publish(tick, report);
         }
+    }
+
+    fn publish(&mut self, tick: u64, report: Report) {
+        self.record_report(tick, &report);
+        (self.listener)(tick, report);
     }
 
     /// The failures of the `awaited` relations, and of those that `input` starts, are the caller's to report.
@@ -243,15 +283,25 @@ impl<'a> Session<'a> {
         if self.options.interruption.swap(false, Ordering::Relaxed) {
             return Err("this was interrupted".to_owned().into());
         }
+        if self.last_tick != self.world().tick() {
+            self.forget_plans();
+        }
+        let of_crew: Option<(Input, String)> = input.is_empty().then(|| self.crew_input()).flatten();
+        let input: &Input = of_crew.as_ref().map_or(input, |(own, _)| own);
         #[expect(
             clippy::disallowed_methods,
             reason = "the time is only reported, and never reaches the simulation"
         )]
         let started: Option<Instant> = self.options.measures_ticks.then(Instant::now);
-        let tick: Tick = self.simulation.traced_tick(input, trace);
+        let mut tick: Tick = self.simulation.traced_tick(input, trace);
         self.history.record(input, self.simulation.moment());
         self.tick_times.extend(started.map(|started| started.elapsed()));
-        self.ticks_run += 1;
+        (self.ticks_run, self.last_tick) = (self.ticks_run + 1, self.world().tick());
+        self.record_tick(input);
+        if let Some((_, line)) = &of_crew {
+            self.history.note(self.last_tick, line.clone());
+            tick.verdicts.clear();
+        }
         let awaited: Vec<ObjectId> = awaited.iter().chain(tick.verdicts.iter().flatten()).copied().collect();
         self.story_events.iter_mut().for_each(|events| events.extend(tick.wishes.iter().flatten()));
         // A leaf fails once the world has had its turn, and all else that trees do comes before that.
@@ -259,6 +309,8 @@ impl<'a> Session<'a> {
         self.tell(tick.happenings.iter().filter(|happening| !is_late(happening)));
         self.narrate(&tick.events, &awaited);
         self.tell(tick.happenings.iter().filter(is_late));
+        self.follow_lesson(input, &tick);
+        self.flush_recording();
         Ok(tick)
     }
 
@@ -285,7 +337,7 @@ impl<'a> Session<'a> {
                 }
                 Event::Notice(phrase) => Report::Notice(phrase),
                 Event::Fault(fault) => Report::Fault(fault),
-                Event::Established { .. } => continue,
+                Event::Established { .. } | Event::Performed(_) => continue,
             });
         }
     }

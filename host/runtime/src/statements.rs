@@ -1,7 +1,13 @@
 //! What each statement of the script language does.
 
+use storm_pack::Diagnostic;
+use storm_procedure::Charge;
 use storm_sim::Input;
-use storm_world::{Audience, Datum, Expression, ObjectId, Offer, Value, format_number, seconds_in};
+use storm_training::Mode;
+use storm_world::{
+    Audience, Closure, Datum, Decree, Defect, Expression, ObjectId, Offer, Phrase, Problem, Value,
+    format_number, seconds_in,
+};
 
 use crate::script::Statement;
 use crate::session::Halt;
@@ -27,7 +33,13 @@ impl Session<'_> {
                 self.history.note(self.world().tick(), line);
             }
             Statement::Start(start, manner) => self.start_event(start, manner, elapsed > 0)?,
-            Statement::Make(_) | Statement::Story(..) if self.audience() == Audience::Trainee => {
+            Statement::Make(_)
+            | Statement::Story(..)
+            | Statement::Inject(_)
+            | Statement::Demo
+            | Statement::Draft(_)
+                if self.audience() == Audience::Trainee =>
+            {
                 return Err("only an author can change the world from outside".to_owned().into());
             }
             Statement::Make(decree) => self.make(decree)?,
@@ -63,38 +75,83 @@ impl Session<'_> {
             Statement::Why(order) => return self.why(order),
             Statement::Save(path) => return Ok(self.save(path)?),
             Statement::Load(path) => return Ok(self.load(path)?),
-            Statement::Rewind(ticks) => return Ok(self.rewind(*ticks)),
-            Statement::Hint => {
-                return Err("hints lead through a procedure, and this scenario has none".to_owned().into());
+            Statement::Rewind(ticks) => {
+                self.require_help()?;
+                let present: u64 = self.world().tick();
+                let step = || {
+                    self.require_procedure()
+                        .map(|_| self.start_of_step(self.moment(), self.edition().players.first().copied()))
+                };
+                return Ok(
+                    self.rewind_to(ticks.map_or_else(step, |ticks| Ok(present.saturating_sub(ticks)))?)
+                );
             }
+            Statement::Hint(actor, is_exact) => return Ok(self.hint(*actor, *is_exact)?),
+            Statement::Checklist => return Ok(self.checklist()?),
+            Statement::Reply(actor, text) => self.reply(*actor, text)?,
+            Statement::Demo => self.require_help().map_err(Halt::from).and_then(|()| self.demonstrate())?,
+            Statement::Draft(name) => return Ok(self.draft(name)?),
+            Statement::Inject(name) => self.inject(name)?,
         }
         Ok(Answer::Nothing)
     }
 
-    fn rewind(&mut self, ticks: u64) -> Answer {
-        let (present, wanted): (u64, u64) = (self.world().tick(), self.world().tick().saturating_sub(ticks));
+    /// Brings about one of the scenario's faults. It takes a tick.
+    pub(crate) fn inject(&mut self, name: &str) -> Result<(), Halt> {
+        let defects: &[Defect] = &self.world().content().defects;
+        let unknown =
+            || Diagnostic::from(Problem::unknown("fault", name, defects.iter().map(|own| &own.name))).brief();
+        let decrees: Vec<Decree> =
+            defects.iter().find(|own| own.name == name).ok_or_else(unknown)?.effects.clone();
+        let refusal: Option<Phrase> =
+            self.tick(&Input { decrees, ..Input::default() }, &[])?.decrees.into_iter().find_map(Result::err);
+        self.history.note(self.world().tick(), format!("inject {}", spell_name(name)));
+        refusal.map_or(Ok(()), |reason| {
+            Err(format!("this cannot be: {}", reason.words(Audience::Author)).into())
+        })
+    }
+
+    pub(crate) fn rewind_to(&mut self, wanted: u64) -> Answer {
+        let present: u64 = self.world().tick();
         (self.simulation, self.has_declined) = (self.history.return_to(wanted), false);
         let reached: u64 = self.world().tick();
+        self.forget_plans();
+        self.record_return();
+        if reached < present && self.moment().progress.is_some() {
+            self.charge(reached, Charge::Rewind, None);
+        }
         // Whoever goes back to the very start means to start afresh.
         if reached == 0 {
             self.catch_up();
         }
-        let limit: &str = if reached > wanted { ", which is as far as the past is kept" } else { "" };
-        Answer::Remark(format!("went back {} s{limit}", format_number(seconds_in(present - reached))))
+        let voice = &self.edition().voice;
+        let time: String = format!("{} s", voice.number(format_number(seconds_in(present - reached))));
+        Answer::Remark(
+            voice.text(if reached > wanted { "went-back-to-limit" } else { "went-back" }, &[("time", &time)]),
+        )
+    }
+
+    pub(crate) fn require_own(&self, actor: ObjectId) -> Result<(), String> {
+        let (players, voice) = (&self.edition().players, &self.edition().voice);
+        if players.is_empty() || players.contains(&actor) {
+            return Ok(());
+        }
+        let own: Datum = Datum::List(players.iter().map(|own| self.world().mention(*own)).collect());
+        Err(voice.text("not-your-actor", &[("actor", &voice.datum(&own))]))
     }
 
     pub(crate) fn commanded(&self, actor: ObjectId) -> Result<ObjectId, String> {
-        match self.edition().player {
-            Some(player) if player != actor => {
-                Err(format!("you play {}, and cannot command anyone else", self.world().name(player)))
-            }
-            _ => Ok(actor),
+        if self.options.mode == Mode::Demonstrate
+            && self.moment().progress.as_ref().is_some_and(|own| !own.is_finished())
+        {
+            return Err(self.edition().voice.text("only-watch", &[]));
         }
+        self.require_own(actor).map(|()| actor)
     }
 
     pub(crate) fn evaluate(&self, expression: &Expression) -> Result<Value, String> {
-        self.world()
-            .evaluate(expression, self.audience())
+        Closure { expression, slots: &self.lesson_slots() }
+            .value(self.world(), self.audience())
             .map_err(|error| format!("`{}` cannot be worked out: {error}", expression.text()))
     }
 

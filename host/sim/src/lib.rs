@@ -10,9 +10,10 @@ use std::sync::Arc;
 pub use moment::Moment;
 pub use save::{SAVE_FORMAT, SaveError, is_save};
 use storm_behavior::{Behavior, Direction, Happening, Repertoire, Trace, Turn, Visit, Wish};
+use storm_procedure::{Milestone, Procedure, Progress};
 use storm_world::{
-    Choice, Content, Decree, Engine, Event, FalseFact, ObjectId, Offer, Outset, Phrase, Plugins, Refusal,
-    Request, Value, World,
+    Choice, Content, Decree, Deed, Engine, Event, FalseFact, ObjectId, Offer, Outset, Phrase, Plugins,
+    Refusal, Request, Value, World,
 };
 
 /// A moment, and the plugin instances that it alone uses.
@@ -33,6 +34,8 @@ pub struct Input {
     pub writes: Vec<(ObjectId, Vec<(String, Value)>)>,
     /// These come before all else.
     pub decrees: Vec<Decree>,
+    /// To the procedure's questions, as they were typed.
+    pub answers: Vec<(ObjectId, String)>,
 }
 
 #[derive(Debug)]
@@ -44,6 +47,7 @@ pub struct Tick {
     pub decrees: Vec<Result<(), Phrase>>,
     pub events: Vec<Event>,
     pub happenings: Vec<Happening>,
+    pub milestones: Vec<Milestone>,
     /// Of a tick that was traced.
     pub visits: Vec<Visit>,
 }
@@ -55,17 +59,18 @@ impl Input {
             && self.wishes.is_empty()
             && self.writes.is_empty()
             && self.decrees.is_empty()
+            && self.answers.is_empty()
     }
 }
 
 impl Simulation {
     pub fn start(
-        (content, repertoire): (Arc<Content>, Arc<Repertoire>),
+        (content, repertoire, procedure): (Arc<Content>, Arc<Repertoire>, Option<Arc<Procedure>>),
         seed: u64,
         mut plugins: Box<dyn Plugins>,
     ) -> Result<(Self, Vec<Event>), Vec<FalseFact>> {
         let Outset { world, events, .. } = Outset::new(content, seed, plugins.as_mut())?;
-        Ok((Self { moment: Moment::first(world, repertoire), plugins }, events))
+        Ok((Self { moment: Moment::first(world, repertoire, procedure), plugins }, events))
     }
 
     /// `plugins` are those of the moment's content.
@@ -113,7 +118,15 @@ impl Simulation {
                 (verdicts, turn, decrees)
             });
         verdicts.truncate(input.requests.len());
+        let Moment { world, progress, .. } = &mut self.moment;
+        let milestones = progress.as_mut().map(|progress| {
+            let deeds = events
+                .iter()
+                .filter_map(|own| if let Event::Performed(deed) = own { Some(deed) } else { None });
+            progress.observe(world, &deeds.collect::<Vec<&Deed>>(), &input.answers)
+        });
         Tick {
+            milestones: milestones.unwrap_or_default(),
             verdicts,
             wishes: turn.wishes,
             decrees,
@@ -151,12 +164,20 @@ impl Simulation {
         Self { moment, plugins: self.plugins.fresh() }
     }
 
+    /// Goes to another moment of the same content, and keeps its plugin instances. That is for a search:
+    /// a run that matters takes fresh ones, from [`Simulation::at`].
+    pub fn jump(&mut self, moment: Moment) {
+        self.moment = moment;
+    }
+
     /// A digest of the whole state. It does not depend on how the files were spelled or ordered.
     pub fn hash(&self) -> String {
         let mut hasher: blake3::Hasher = blake3::Hasher::new();
         hasher.update(&serde_json::to_vec(&self.world().snapshot()).unwrap_or_default());
         let trees = Some(self.moment.behavior.record().for_hashing()).filter(|record| !record.is_empty());
         trees.iter().for_each(|record| _ = hasher.update(&serde_json::to_vec(record).unwrap_or_default()));
+        let progress: Option<storm_procedure::Record> = self.moment.progress.as_ref().map(Progress::record);
+        progress.iter().for_each(|record| _ = hasher.update(&serde_json::to_vec(record).unwrap_or_default()));
         hasher.finalize().to_hex()[..32].to_owned()
     }
 }

@@ -1,6 +1,7 @@
 use std::sync::Arc;
 
 use storm_behavior::{Behavior, Repertoire};
+use storm_procedure::{Procedure, Progress};
 use storm_world::{ObjectId, World};
 
 /// All the state of a run at one tick. Cloning is cheap, and gives an independent copy.
@@ -8,22 +9,33 @@ use storm_world::{ObjectId, World};
 pub struct Moment {
     pub world: World,
     pub behavior: Behavior,
+    /// Of the scenario's procedure, if it has one.
+    pub progress: Option<Progress>,
 }
 
 impl Moment {
-    pub fn first(world: World, repertoire: Arc<Repertoire>) -> Self {
-        Self { behavior: Behavior::start(repertoire, &world), world }
+    pub fn first(world: World, repertoire: Arc<Repertoire>, procedure: Option<Arc<Procedure>>) -> Self {
+        let progress: Option<Progress> = procedure.map(|procedure| Progress::start(procedure, &world).0);
+        Self { behavior: Behavior::start(repertoire, &world), progress, world }
     }
 
     pub fn tick(&self) -> u64 {
         self.world.tick()
     }
 
-    /// Takes its trees and events into edited content, given what its world has become there.
-    pub fn migrated(&self, mut world: World, repertoire: Arc<Repertoire>) -> Self {
+    /// Takes its trees, its events and its progress into edited content, given what its world has become there.
+    pub fn migrated(
+        &self,
+        mut world: World,
+        repertoire: Arc<Repertoire>,
+        procedure: Option<Arc<Procedure>>,
+    ) -> Self {
         let edited = world.content().clone();
         let successor = |object: ObjectId| self.world.content().successor(&edited, object);
+        let record: storm_procedure::Record =
+            self.progress.as_ref().map(Progress::record).unwrap_or_default();
         Self {
+            progress: procedure.map(|procedure| Progress::restore(procedure, &record, &world, &successor)),
             behavior: Behavior::restore(repertoire, &mut world, (&self.behavior.record(), &successor), true),
             world,
         }

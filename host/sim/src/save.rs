@@ -1,7 +1,9 @@
 //! A save is JSON: a format number, and the state with every field under its name.
 
+use serde::de::{DeserializeOwned, IgnoredAny};
 use serde::{Deserialize, Serialize};
 use storm_behavior::{Behavior, Record};
+use storm_procedure::Progress;
 use storm_world::{ObjectId, RestoreError, Snapshot, World};
 
 use crate::{Moment, Simulation};
@@ -21,11 +23,15 @@ pub enum SaveError {
 }
 
 #[derive(Serialize, Deserialize)]
-struct Save {
+struct Save<Charges> {
     storm_save: u32,
     state: Snapshot,
     #[serde(default, skip_serializing_if = "Record::is_empty")]
     behavior: Record,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    procedure: Option<storm_procedure::Record>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    charges: Option<Charges>,
 }
 
 /// Whether the start of a file is that of a save, of any format.
@@ -35,15 +41,29 @@ pub fn is_save(start: &[u8]) -> bool {
 
 impl Simulation {
     pub fn save(&self) -> Result<Vec<u8>, SaveError> {
+        self.save_with(None::<()>)
+    }
+
+    /// `charges` are what the score follows from. They are no part of the state.
+    pub fn save_with(&self, charges: Option<impl Serialize>) -> Result<Vec<u8>, SaveError> {
         Ok(serde_json::to_vec(&Save {
             storm_save: SAVE_FORMAT,
             state: self.world().snapshot(),
             behavior: self.moment.behavior.record(),
+            charges,
+            procedure: self.moment.progress.as_ref().map(Progress::record),
         })?)
     }
 
     /// The saved moment, in this simulation's content.
     pub fn load(&self, bytes: &[u8]) -> Result<Self, SaveError> {
+        self.load_with::<IgnoredAny>(bytes).map(|(loaded, _)| loaded)
+    }
+
+    pub fn load_with<Charges: DeserializeOwned>(
+        &self,
+        bytes: &[u8],
+    ) -> Result<(Self, Option<Charges>), SaveError> {
         // The format is read alone first, since a newer state may have any shape.
         #[derive(Deserialize)]
         struct Header {
@@ -58,7 +78,7 @@ impl Simulation {
             Some(newer) if newer > SAVE_FORMAT => return Err(SaveError::Newer(newer)),
             _ => return Err(SaveError::Foreign),
         }
-        let (save, content, repertoire): (Save, _, _) =
+        let (save, content, repertoire): (Save<Charges>, _, _) =
             (serde_json::from_slice(bytes)?, self.world().content(), self.moment.behavior.repertoire());
         let mut world: World = World::restore(content, &save.state, self.plugins.fresh().as_mut())?;
         if let Some(tree) = save.behavior.missing_tree(repertoire) {
@@ -67,6 +87,13 @@ impl Simulation {
         let successor = |saved: ObjectId| save.state.successor(content, saved);
         let behavior: Behavior =
             Behavior::restore(repertoire.clone(), &mut world, (&save.behavior, &successor), false);
-        Ok(self.at(Moment { world, behavior }))
+        let (procedure, record) =
+            (self.moment.progress.as_ref().map(Progress::procedure), save.procedure.unwrap_or_default());
+        if let Some(step) = record.missing_step(procedure.map(AsRef::as_ref)) {
+            return Err(RestoreError::Unknown(format!("the step `{step}`")).into());
+        }
+        let progress: Option<Progress> =
+            procedure.map(|own| Progress::restore(own.clone(), &record, &world, &successor));
+        Ok((self.at(Moment { world, behavior, progress }), save.charges))
     }
 }

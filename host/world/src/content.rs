@@ -6,7 +6,7 @@ use std::sync::Arc;
 use glam::DVec3;
 
 use crate::catalog::{Catalog, Formation, InterfaceId, KindId, Name, PackId};
-use crate::{Expression, Fact, ObjectId, Pose, Value};
+use crate::{Decree, Expression, Fact, ObjectId, Pose, Value};
 
 pub struct Content {
     pub catalog: Catalog,
@@ -17,6 +17,8 @@ pub struct Content {
     pub objects: Vec<ObjectSpec>,
     /// What is true at first.
     pub facts: Vec<Fact>,
+    /// What can go wrong with the equipment.
+    pub defects: Vec<Defect>,
     /// How far, in metres, `offers` looks.
     pub horizon: f64,
     pub(crate) solids: Vec<ObjectId>,
@@ -25,6 +27,16 @@ pub struct Content {
     names: BTreeMap<String, ObjectId>,
     /// For each kind, the make-up of an object that has only that kind: a relation.
     relation_makeups: Vec<Arc<Makeup>>,
+}
+
+/// A fault in the scenario's equipment, which the seed draws or a trainer injects.
+#[derive(Debug)]
+pub struct Defect {
+    pub name: String,
+    pub label: String,
+    pub effects: Vec<Decree>,
+    /// The run starts with one of those that have this.
+    pub is_drawn: bool,
 }
 
 /// What objects of one type, with the same additions, have in common.
@@ -103,10 +115,21 @@ impl Content {
             types,
             objects,
             facts: Vec::new(),
+            defects: Vec::new(),
             horizon: Self::DEFAULT_HORIZON,
             names,
             relation_makeups,
         }
+    }
+
+    /// Consecutive seeds give each defect once, in an order that cannot be guessed.
+    pub fn drawn_defect(&self, seed: u64) -> Option<&Defect> {
+        let mut drawn: Vec<&Defect> = self.defects.iter().filter(|defect| defect.is_drawn).collect();
+        let round: u64 = seed.checked_div(drawn.len() as u64)?;
+        drawn.sort_by_cached_key(|defect| {
+            *blake3::hash(format!("{round} {}", defect.name).as_bytes()).as_bytes()
+        });
+        drawn.get((seed % drawn.len() as u64) as usize).copied()
     }
 
     pub fn find(&self, name: &str) -> Option<ObjectId> {

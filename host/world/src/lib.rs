@@ -9,6 +9,7 @@ mod engine;
 mod expr;
 mod gesture;
 pub mod limits;
+pub mod means;
 mod phrase;
 pub mod plugin;
 mod problem;
@@ -21,17 +22,17 @@ mod value;
 mod world;
 
 pub use catalog::Catalog;
-pub use content::{Content, Joint, Makeup, ObjectSpec, Support};
+pub use content::{Content, Defect, Joint, Makeup, ObjectSpec, Support};
 pub use engine::{
-    Choice, Cue, Engine, Event, FalseFact, Fault, Migration, MigrationError, NodeAnswers, NodeColumn,
+    Choice, Cue, Deed, Engine, Event, FalseFact, Fault, Migration, MigrationError, NodeAnswers, NodeColumn,
     NodeRows, Offer, Outset, Refusal, Reply, Request, Setting,
 };
 pub use expr::{
-    Audience, Decree, EvalError, Expression, Fact, Scope, Syntax, Template, constant, flag_in, list_items,
-    quoted,
+    Audience, Closure, Decree, EvalError, Expression, Fact, Scope, Syntax, Template, constant, flag_in,
+    list_items, quoted,
 };
 pub use gesture::{Gesture, Performance};
-pub use phrase::{Argument, Datum, Phrase};
+pub use phrase::{Argument, Datum, Home, Phrase};
 pub use plugin::Plugins;
 pub use problem::{Problem, find_named};
 pub use rows::RowOutcome;

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use glam::DVec3;
 
-use crate::catalog::KindId;
+use crate::catalog::{KindId, PackId};
 use crate::expr::Evaluator;
 use crate::state::Stage;
 use crate::{Audience, ObjectId, Unit, Value, World, format_number};
@@ -14,8 +14,22 @@ use crate::{Audience, ObjectId, Unit, Value, World, format_number};
 pub struct Phrase {
     pub code: Arc<str>,
     /// The English words, with `{name}` for each argument.
-    pub(crate) pattern: Arc<str>,
+    pub pattern: Arc<str>,
     pub arguments: Vec<Argument>,
+    pub home: Home,
+}
+
+/// Who declared some words. Codes are each pack's own, and each of its kinds may word one in its own way.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Home {
+    pub pack: PackId,
+    pub kind: Option<Arc<str>>,
+}
+
+impl Default for Home {
+    fn default() -> Self {
+        Self { pack: PackId::HOST, kind: None }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -53,6 +67,7 @@ const ENGINE_WORDINGS: &[(&str, &str)] = &[
     ("not_held", "{holder} is not holding {object}"),
     ("nothing_held", "{holder} holds no {interface}"),
     ("no_resource", "{owner} has no {interface}"),
+    ("too_few", "this takes one more {interface} than {owner} has"),
     ("unfilled", "nothing can serve as its {role}"),
     ("busy", "{object} is busy: {blockers}"),
     ("in_use", "{object} is in use: {blockers}"),
@@ -77,6 +92,20 @@ const ENGINE_WORDINGS: &[(&str, &str)] = &[
     ("called_off", "{problem}"),
     ("in_event", "{object} is in {event}"),
     ("no_cast", "{parameter} has nobody"),
+    ("hidden_field", "it depends on a hidden field"),
+    ("no_means", "nothing that anyone here can do makes `{goal}` true"),
+    ("no_effect", "{attempt}, but that does not bring it about"),
+    ("endless", "it does not come to an end"),
+    ("wrong_order", "that is not what comes next"),
+    ("wrong_role", "that is {actor}'s part"),
+    ("wrong_tool", "{tool} is the wrong tool for this step"),
+    ("wrong_value", "that value does not meet this step"),
+    ("wrong_answer", "{answer} is not the right answer"),
+    ("no_question", "there is no question to answer now"),
+    ("no_choice", "{answer} is not one of {choices}"),
+    ("late", "this step has taken more than {limit}"),
+    ("out_of_time", "the job has taken more than {limit}"),
+    ("no_more_tries", "there are no more tries at this question"),
 ];
 
 impl Phrase {
@@ -89,6 +118,7 @@ impl Phrase {
             code: Arc::from(code),
             pattern: Arc::from(pattern.unwrap_or(code)),
             arguments: arguments.map(argument).into(),
+            home: Home::default(),
         }
     }
 
@@ -98,16 +128,21 @@ impl Phrase {
     }
 
     pub fn words(&self, audience: Audience) -> String {
+        self.filled(|argument| match argument.hidden && audience == Audience::Trainee {
+            true => "(hidden)".to_owned(),
+            false => argument.datum.words(audience),
+        })
+    }
+
+    /// Its English pattern, with these words for the arguments.
+    pub fn filled(&self, word: impl Fn(&Argument) -> String) -> String {
         let mut words: String = String::new();
         let mut rest: &str = &self.pattern;
         while let Some((before, after)) = rest.split_once('{') {
             let (name, after) = after.split_once('}').unwrap_or((after, ""));
+            let argument: Option<&Argument> = self.arguments.iter().find(|argument| *argument.name == *name);
             words += before;
-            match self.arguments.iter().find(|argument| *argument.name == *name) {
-                Some(argument) if argument.hidden && audience == Audience::Trainee => words += "(hidden)",
-                Some(argument) => words += &argument.datum.words(audience),
-                None => words += name,
-            }
+            words += &argument.map_or_else(|| name.to_owned(), &word);
             rest = after;
         }
         words + rest

@@ -69,7 +69,7 @@ impl Storm {
         };
         Self {
             simulation: Simulation::resume(
-                Moment::first(world.clone(), scenario.repertoire.clone()),
+                Moment::first(world.clone(), scenario.repertoire.clone(), None),
                 Box::new(counter),
             ),
             counts,

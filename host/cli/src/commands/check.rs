@@ -4,6 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use serde_json::json;
+use storm_language::Voice;
 use storm_pack::{Diagnostic, Loaded, Loader, Scenario, Sources, Target, Test};
 use storm_runtime::{Options, Report, Script, Session, Verdict};
 use storm_world::{Audience, Fault, Problem};
@@ -29,7 +30,7 @@ pub(super) struct Suite {
     pub(super) sources: Sources,
 }
 
-fn cases(path: &Path) -> Result<Vec<Case>, Failure> {
+fn suite(path: &Path) -> Result<(Suite, Target), Failure> {
     let found: Target = Target::find(path)?;
     let target: Target = found.owner().unwrap_or(found);
     if target.location().has_extension("xml") {
@@ -45,7 +46,7 @@ fn cases(path: &Path) -> Result<Vec<Case>, Failure> {
     }
     let suite: Suite = gather(&target, &mut loader()?)?;
     warn_if_outdated(&suite.sources);
-    Ok(suite.cases)
+    Ok((suite, target))
 }
 
 pub(super) fn gather(target: &Target, loader: &mut Loader) -> Result<Suite, Vec<Diagnostic>> {
@@ -94,14 +95,23 @@ fn start(name: &str, scenario: &Arc<Scenario>) -> Result<(), Vec<Diagnostic>> {
     if faults.is_empty() { Ok(()) } else { Err(faults) }
 }
 
-pub(crate) fn check(path: &Path, output: &Output) -> Result<bool, Failure> {
-    let cases: Vec<Case> = cases(path)?;
+pub(crate) fn check(path: &Path, language: Option<&str>, output: &Output) -> Result<bool, Failure> {
+    let (Suite { library, cases, .. }, target): (Suite, Target) = suite(path)?;
+    let mut scenarios: Vec<Arc<Scenario>> = cases.iter().map(|case| case.scenario.clone()).collect();
+    scenarios.dedup_by(|one, other| one.file == other.file);
+    scenarios.extend(library.filter(|_| scenarios.is_empty()));
+    let untranslated: usize = super::translations::report(&scenarios, target.location(), language, output)?;
+    let missing: String = if untranslated > 0 {
+        format!(" Translations are missing for {untranslated} messages.")
+    } else {
+        String::new()
+    };
     let scripts: usize = cases.iter().filter(|case| case.script.is_some()).count();
     let plural: &str = if scripts == 1 { "" } else { "s" };
     output.end(
         true,
-        json!({ "errors": 0, "scripts": scripts }),
-        &format!("No faults in {}, or in its {scripts} script{plural}.", path.display()),
+        json!({ "errors": 0, "scripts": scripts, "untranslated": untranslated }),
+        &format!("No faults in {}, or in its {scripts} script{plural}.{missing}", path.display()),
     );
     Ok(true)
 }
@@ -122,7 +132,7 @@ pub(super) fn run_case(case: &Case, options: Options) -> Result<Ran, Failure> {
 
 pub(crate) fn test(path: &Path, output: &Output) -> Result<bool, Failure> {
     let (mut passed, mut failed): (usize, usize) = (0, 0);
-    for case in cases(path)?.iter().filter(|case| case.script.is_some()) {
+    for case in suite(path)?.0.cases.iter().filter(|case| case.script.is_some()) {
         let (name, (ok, hash, reports)): (&str, Ran) = (&case.name, run_case(case, Options::default())?);
         output.print(
             &json!({ "event": "test", "name": name, "ok": ok, "hash": hash }),
@@ -130,7 +140,7 @@ pub(crate) fn test(path: &Path, output: &Output) -> Result<bool, Failure> {
         );
         for (position, (tick, report)) in reports.iter().enumerate().filter(|_| !ok) {
             if position + REPORTS_SHOWN >= reports.len() || report.is_fault() {
-                output.report(*tick, report, Audience::Author);
+                output.report(*tick, report, &Voice::english(Audience::Author));
             }
         }
         *if ok { &mut passed } else { &mut failed } += 1;

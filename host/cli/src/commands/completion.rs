@@ -26,7 +26,11 @@ impl Names {
             word.rsplit_once('.').and_then(|(owner, _)| content.spec(content.find(owner)?));
         let mut names: Vec<String> = Vec::new();
         if earlier.len() == 1 && !is_expression {
-            return catalog.verbs().map(|verb| verb.name.clone()).chain(["stop".to_owned()]).collect();
+            return catalog
+                .verbs()
+                .map(|verb| verb.name.clone())
+                .chain(["stop", "answer"].map(str::to_owned))
+                .collect();
         }
         let level = content
             .objects

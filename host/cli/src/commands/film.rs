@@ -1,6 +1,6 @@
 use std::cell::RefCell;
 
-use serde_json::{Value, json};
+use serde_json::Value;
 use storm_pack::Location;
 use storm_runtime::{Options, Report, Session, Verdict};
 use storm_world::Problem;
@@ -17,12 +17,13 @@ pub(crate) fn film(arguments: &Film, output: &Output) -> Result<bool, Failure> {
     let choice: Choice =
         arguments.script.clone().map_or(Choice::Own, |file| Choice::File(Location::Disk(file)));
     let Playable { scenario, script, options, .. } = load_play(&arguments.play, &choice)?;
-    if script.is_none() && arguments.duration.is_none() {
+    if script.is_none() && options.mode != storm_training::Mode::Demonstrate && arguments.duration.is_none() {
         return Err(Problem::new("this scenario has no script, so nothing says how long its film is")
             .or_help("give `--for 30s`, or `--script`")
             .into());
     }
-    let (audience, failure): (_, RefCell<Option<String>>) = (options.audience(), RefCell::default());
+    let (voice, failure): (_, RefCell<Option<String>>) = (options.voice(&scenario)?, RefCell::default());
+    let is_demo: bool = options.mode == storm_training::Mode::Demonstrate && scenario.procedure.is_some();
     let mut session: Session<'_> =
         Session::start(&scenario, Options { duration: arguments.duration, ..options }, |tick, report| {
             if let Report::Done { text, outcome: Err(message), .. } = &report {
@@ -34,16 +35,18 @@ pub(crate) fn film(arguments: &Film, output: &Output) -> Result<bool, Failure> {
                     | Report::Refused { is_expected: false, .. }
                     | Report::Done { outcome: Err(_), .. }
             ) {
-                output.report(tick, &report, audience);
+                output.report(tick, &report, &voice);
             }
         })?;
     order.check_camera(&session)?;
-    let has_passed: bool = script.is_none_or(|script| play(&mut session, &script) != Verdict::Failed);
+    let has_passed: bool = match is_demo {
+        true => session.run_demonstration().is_ok(),
+        false => script.is_none_or(|script| play(&mut session, &script) != Verdict::Failed),
+    };
     if has_passed {
         session.run_out();
     }
-    let state: Value =
-        json!({ "tick": session.world().tick(), "time": session.world().seconds(), "hash": session.hash() });
+    let state: Value = serde_json::json!({ "tick": session.world().tick(), "time": session.world().seconds(), "hash": session.hash() });
     let notice: Option<String> = failure.take();
     let written: Value = order.fulfil(
         &mut session,

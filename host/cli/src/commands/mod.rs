@@ -15,12 +15,15 @@ mod picture;
 mod plugin;
 #[cfg(feature = "viewer")]
 mod preview;
+mod replay;
 mod run;
 mod shell;
 #[cfg(feature = "viewer")]
 mod shot;
 mod story;
+mod translations;
 mod tree;
+mod verify;
 #[cfg(feature = "viewer")]
 mod view;
 
@@ -30,9 +33,11 @@ pub(crate) use doc::doc;
 pub(crate) use list::list;
 pub(crate) use new::new;
 pub(crate) use plugin::plugin;
+pub(crate) use replay::{replay, report};
 pub(crate) use run::run;
 pub(crate) use shell::shell;
 pub(crate) use story::story;
 pub(crate) use tree::tree;
+pub(crate) use verify::verify;
 #[cfg(feature = "viewer")]
 pub(crate) use {film::film, shot::shot, view::view};

@@ -1,48 +1,61 @@
+use std::fs::File;
 use std::io::{self, BufRead};
 use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
-use serde_json::{Value, json};
+use serde_json::Value;
+use storm_language::Voice;
 use storm_pack::{Diagnostic, Location, Scenario, SourceFile};
-use storm_runtime::{Options, Report, Script, Session, Verdict};
-use storm_world::{Audience, Problem, seconds_in};
+use storm_runtime::{Edition, Options, Report, Script, Session, Standing, Verdict};
+use storm_training::Mode;
+use storm_world::{Problem, seconds_in};
 
 use super::feed::Feed;
 use crate::Failure;
 use crate::arguments::Run;
 use crate::loading::{Choice, Playable, Provenance, load_play};
-use crate::output::{Output, clock, wrap};
+use crate::output::{Output, clock, json, wrap};
 
 pub(crate) fn run(arguments: &Run, output: &Output) -> Result<bool, Failure> {
     let is_piped: bool = arguments.script.as_deref() == Some(Path::new("-"));
+    let is_demo: bool = arguments.demo || arguments.play.mode == Some(Mode::Demonstrate);
     let choice: Choice = match &arguments.script {
-        None => Choice::Own,
-        Some(_) if is_piped => Choice::None,
-        Some(file) => Choice::File(Location::Disk(file.clone())),
+        None if !is_demo => Choice::Own,
+        Some(file) if !is_piped => Choice::File(Location::Disk(file.clone())),
+        _ => Choice::None,
     };
-    let Playable { scenario, script, options, origin } = load_play(&arguments.play, &choice)?;
-    if script.is_none() && !is_piped && arguments.duration.is_none() && !arguments.watch {
+    let mut playable: Playable = load_play(&arguments.play, &choice)?;
+    if is_demo {
+        playable.require_procedure()?;
+    } else if playable.script.is_none() && !is_piped && arguments.duration.is_none() && !arguments.watch {
+        let other: &str = if playable.scenario.procedure.is_some() { "--demo" } else { "--for" };
         tracing::info!(
-            "this scenario has no script, so nothing happens: try --script, --for or `storm shell`"
+            "this scenario has no script, so nothing happens: try --script, {other} or `storm shell`"
         );
     }
+    let file: Option<File> = playable.recording(&arguments.record)?;
+    let Playable { scenario, script, options, origin } = playable;
     let options: Options =
         Options { duration: arguments.duration, measures_ticks: arguments.stats, ..options };
-    let mut session: Session<'_> = open(&scenario, &options, arguments.watch.then_some(origin), output)?;
-    let has_passed: bool = match script {
+    let mut session: Session<'_> =
+        open(&scenario, &options, arguments.watch.then_some(origin), file, output)?;
+    let mut has_passed: bool = match script {
         Some(script) => play(&mut session, &script) != Verdict::Failed,
         None => !is_piped || answer_standard_input(&mut session, output)?,
     };
+    if let Some(Err(message)) = (is_demo && has_passed).then(|| session.run_demonstration()) {
+        output.errors(&[Problem::new(message).into()]);
+        has_passed = false;
+    }
     if has_passed || is_piped {
         session.run_out();
     }
     if arguments.watch && !is_piped && arguments.duration.is_none() {
         go_on(&mut session, &options);
     }
-    close(&session, has_passed, arguments.stats, output);
-    Ok(has_passed)
+    close(&mut session, has_passed, arguments.stats, output)
 }
 
 /// Lets time pass as it does on the wall, until Ctrl-C.
@@ -68,13 +81,17 @@ pub(super) fn open<'a>(
     scenario: &Arc<Scenario>,
     options: &Options,
     origin: Option<Provenance>,
+    file: Option<File>,
     output: &'a Output,
 ) -> Result<Session<'a>, Failure> {
-    let audience: Audience = options.audience();
-    output.text(&scenario.title);
-    output.text(&wrap("", scenario.about.split_whitespace(), " ", 0));
-    let mut session: Session<'a> = Session::start(scenario, options.clone(), move |tick, report| {
-        output.report(tick, &report, audience)
+    let edition: Arc<Edition> = Edition::new(scenario, options)?;
+    let mut voice: Voice = edition.voice.clone();
+    output.text(&edition.title(&voice));
+    let about: String = voice.language.translation("about").unwrap_or_else(|| scenario.about.clone());
+    output.text(&wrap("", about.split_whitespace(), " ", 0));
+    let mut session: Session<'a> = Session::recorded(edition, options.clone(), file, move |tick, report| {
+        report.update(&mut voice);
+        output.report(tick, &report, &voice)
     })?;
     if let Some(origin) = origin {
         session.watch(origin.watch(session.edition(), options));
@@ -112,7 +129,7 @@ pub(super) fn answer(
             text: origin.file.text.trim().to_owned(),
             outcome: Err(message),
         };
-        output.report(session.world().tick(), &done, Audience::Author);
+        output.report(session.world().tick(), &done, &session.edition().voice);
     }
     Verdict::Failed
 }
@@ -134,22 +151,51 @@ pub(super) fn answer_standard_input(session: &mut Session<'_>, output: &Output) 
     Ok(has_passed)
 }
 
-pub(super) fn close(session: &Session<'_>, has_passed: bool, shows_times: bool, output: &Output) {
+pub(super) fn cut_short(error: String) -> Failure {
+    Failure::Machine(
+        Problem::new(format!("the recording is cut short: {error}"))
+            .or_help("what it has up to there can be replayed"),
+    )
+}
+
+/// Adds how the procedure stands to the last line.
+pub(super) fn add_standing(
+    standing: Option<&Standing>,
+    voice: &Voice,
+    details: &mut Value,
+    text: &mut String,
+) {
+    if let Some(standing) = standing {
+        *details = json::merged(details.take(), standing.json(voice));
+        *text += &format!("\n{}", standing.words(voice));
+    }
+}
+
+pub(super) fn close(
+    session: &mut Session<'_>,
+    has_passed: bool,
+    shows_times: bool,
+    output: &Output,
+) -> Result<bool, Failure> {
+    session.end_recording(has_passed).map_or(Ok(()), |error| Err(cut_short(error)))?;
     let (tick, hash): (u64, String) = (session.world().tick(), session.hash());
-    let mut details: Value = json!({ "tick": tick, "time": session.world().seconds(), "hash": hash });
+    let mut details: Value =
+        serde_json::json!({ "tick": tick, "time": session.world().seconds(), "hash": hash });
     let mut text: String = format!(
         "\n{} at {} (tick {tick}, state {hash})",
         if has_passed { "Done" } else { "Failed" },
         clock(tick)
     );
+    add_standing(session.standing().as_ref(), &session.edition().voice, &mut details, &mut text);
     if shows_times {
         let mut times: Vec<f64> =
             session.tick_times().iter().map(Duration::as_secs_f64).map(|seconds| seconds * 1e3).collect();
         times.sort_by(f64::total_cmp);
         let mean: f64 = times.iter().sum::<f64>() / times.len().max(1) as f64 + 0.0;
         let p99: f64 = times.get((times.len() * 99).div_ceil(100).saturating_sub(1)).copied().unwrap_or(0.0);
-        details["tick_ms"] = json!({ "mean": mean, "p99": p99 });
+        details["tick_ms"] = serde_json::json!({ "mean": mean, "p99": p99 });
         text += &format!("\nA tick took {mean:.3} ms on average, and {p99:.3} ms at the 99th percentile");
     }
     output.end(has_passed, details, &text);
+    Ok(has_passed)
 }

@@ -13,7 +13,7 @@ use super::completion::Names;
 use super::feed::Feed;
 use super::run::{answer, answer_standard_input, catch_interruptions, close, open};
 use crate::Failure;
-use crate::arguments::Play;
+use crate::arguments::Shell;
 use crate::loading::{Choice, Playable, load_play};
 use crate::output::{Output, clock};
 
@@ -25,22 +25,26 @@ const HELP: &str = "\
   wait 2 s, wait until EXPRESSION   let time pass; it stands still between lines
   start TREE name=value …           begin an event, and wait until it is over
   trees AGENT, set AGENT name=value see an agent's trees, or set an entry
+  checklist, hint ACTOR             where the procedure stands; what to do next
+  ACTOR answer TEXT, rewind step    answer its question; start the step again
+  draft NAME                        save what has been done as a procedure and a test
   ACTOR stop, rewind 5 s, save FILE, load FILE, expect EXPRESSION, quit";
 
-pub(crate) fn shell(arguments: &Play, output: &Output) -> Result<bool, Failure> {
-    let Playable { scenario, options, origin, .. } = load_play(arguments, &Choice::None)?;
+pub(crate) fn shell(arguments: &Shell, output: &Output) -> Result<bool, Failure> {
+    let mut playable: Playable = load_play(&arguments.play, &Choice::None)?;
+    let file: Option<std::fs::File> = playable.recording(&arguments.record)?;
+    let Playable { scenario, options, origin, .. } = playable;
     if std::io::stdin().is_terminal() {
         catch_interruptions(&options);
     }
-    let mut session: Session<'_> = open(&scenario, &options, Some(origin), output)?;
+    let mut session: Session<'_> = open(&scenario, &options, Some(origin), file, output)?;
     let has_passed: bool = match std::io::stdin().is_terminal() {
         true => converse(&mut session, output)
             .map(|()| true)
             .map_err(|error| Failure::Machine(Problem::new(format!("the terminal failed: {error}"))))?,
         false => answer_standard_input(&mut session, output)?,
     };
-    close(&session, has_passed, false, output);
-    Ok(has_passed)
+    close(&mut session, has_passed, false, output)
 }
 
 fn converse(session: &mut Session<'_>, output: &Output) -> rustyline::Result<()> {

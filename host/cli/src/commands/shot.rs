@@ -7,7 +7,7 @@ use storm_pack::{Diagnostic, Location};
 use storm_protocol::{Frame, Stage};
 use storm_runtime::{Edition, Options, Presenter, Report, Session, Verdict};
 use storm_viewer::{Angle, Photographer};
-use storm_world::{Audience, Problem, TICKS_PER_SECOND};
+use storm_world::{Problem, TICKS_PER_SECOND};
 
 use super::run::play;
 use crate::Failure;
@@ -39,8 +39,8 @@ pub(crate) fn shot(arguments: &Shot, output: &Output) -> Result<bool, Failure> {
     }
     let choice: Choice = match (&arguments.script, arguments.at) {
         (Some(file), _) => Choice::File(Location::Disk(file.clone())),
-        (None, Some(_)) => Choice::Own,
-        (None, None) => Choice::None,
+        (None, Some(_)) if arguments.play.mode != Some(storm_training::Mode::Demonstrate) => Choice::Own,
+        (None, _) => Choice::None,
     };
     let Playable { scenario, script, options, .. } = load_play(&arguments.play, &choice)?;
     let options: Options = Options { duration: arguments.at, ..options };
@@ -62,8 +62,7 @@ pub(crate) fn shot(arguments: &Shot, output: &Output) -> Result<bool, Failure> {
     if has_passed {
         session.run_out();
     }
-    let audience: Audience = options.audience();
-    troubles.borrow().iter().for_each(|(tick, report)| output.report(*tick, report, audience));
+    troubles.borrow().iter().for_each(|(tick, report)| output.report(*tick, report, &edition.voice));
     let frames = session.recent(LEAD_IN_TICKS).map(|world| presenter.frame(&world));
     let taken: Result<Value, Failure> = take(arguments, &presenter.stage, frames, angle, output);
     if !presenter.faults.is_empty() {

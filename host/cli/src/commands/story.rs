@@ -3,11 +3,11 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use serde_json::{Value, json};
+use serde_json::Value;
 use storm_pack::{Diagnostic, Location, Manuscript, Target, Telling, Told};
-use storm_runtime::{Ending, Options, Report, Script, Session};
+use storm_runtime::{Edition, Ending, Options, Report, Script, Session};
 use storm_story::Draft;
-use storm_world::{Audience, Problem};
+use storm_world::Problem;
 
 use super::run::play;
 use crate::arguments::Story;
@@ -30,17 +30,22 @@ pub(crate) fn story(arguments: &Story, output: &Output) -> Result<bool, Failure>
     }
     let (mut playable, told): (Playable, Arc<Told>) = prepare(arguments, &telling, output)?;
     let script: Script = Script::of_story(telling, told.clone(), &playable.scenario);
+    let file: Option<std::fs::File> = playable.recording(&arguments.record)?;
     if arguments.view {
         playable.script = Some(script);
         #[cfg(feature = "viewer")]
-        return super::view::show(playable, &arguments.filming.picture, None, output);
+        return super::view::show(playable, file, &arguments.filming.picture, None, output);
         #[cfg(not(feature = "viewer"))]
         return Err(Failure::no_viewer());
     }
     let story: storm_story::Story = told.bind(&playable.scenario)?;
+    let voice: storm_language::Voice = playable.options.voice(&playable.scenario)?;
     let (ending, captions): (RefCell<Option<Ending>>, RefCell<BTreeMap<usize, String>>) = Default::default();
-    let mut session: Session<'_> =
-        Session::start(&playable.scenario, playable.options.clone(), |tick, report| {
+    let mut session: Session<'_> = Session::recorded(
+        Edition::new(&playable.scenario, &playable.options)?,
+        playable.options.clone(),
+        file,
+        |tick, report| {
             match &report {
                 Report::StoryEnded(own) => return drop(ending.replace(Some(own.clone()))),
                 Report::Done { .. } => return,
@@ -49,13 +54,17 @@ pub(crate) fn story(arguments: &Story, output: &Output) -> Result<bool, Failure>
                 }
                 _ => {}
             }
-            output.report(tick, &report, Audience::Author);
-        })?;
+            output.report(tick, &report, &voice);
+        },
+    )?;
     #[cfg(feature = "viewer")]
     order.check_camera(&session)?;
     output.text(&story.title);
     play(&mut session, &script);
     let ending: Ending = ending.take().ok_or_else(|| Problem::new("the story was interrupted"))?;
+    session
+        .end_recording(ending.failure.is_none())
+        .map_or(Ok(()), |error| Err(super::run::cut_short(error)))?;
     let (tick, hash): (u64, String) = (session.world().tick(), session.hash());
     if let Some(failure) = &ending.failure {
         let origin = failure.step.as_ref().map(|(.., span)| told.origin(span.clone()));
@@ -66,7 +75,7 @@ pub(crate) fn story(arguments: &Story, output: &Output) -> Result<bool, Failure>
     arguments.graph.iter().try_for_each(|path| write_whole(path, drawing().as_bytes()))?;
     let details: Value = json::merged(
         json::ending(&ending),
-        json!({ "tick": tick, "time": storm_world::seconds_in(tick), "hash": hash }),
+        serde_json::json!({ "tick": tick, "time": storm_world::seconds_in(tick), "hash": hash }),
     );
     #[cfg(feature = "viewer")]
     let details: Value = {
@@ -125,8 +134,11 @@ fn prepare(arguments: &Story, telling: &Telling, output: &Output) -> Result<(Pla
             manuscript.stage().map(|(world, mapping, draft)| (world, Some((mapping, draft))))?
         }
     };
-    let playable: Playable =
-        load_scenario(world, &Choice::None, Options { seed: arguments.seed, ..Options::default() })?;
+    let playable: Playable = load_scenario(
+        world,
+        &Choice::None,
+        Options { seed: arguments.seed, language: arguments.language.tag.clone(), ..Options::default() },
+    )?;
     let (mapping, staged): (Option<String>, Option<Draft>) = guessed.unzip();
     let told: Told = manuscript.tell(&playable.scenario, staged)?;
     match (mapping, &arguments.write_map) {
@@ -139,7 +151,7 @@ fn prepare(arguments: &Story, telling: &Telling, output: &Output) -> Result<(Pla
         }
         (Some(mapping), Some(path)) => write_whole(path, mapping.as_bytes())?,
         (Some(mapping), None) if telling.map.is_none() => {
-            output.print(&json!({ "event": "mapping", "toml": mapping }), &mapping)
+            output.print(&serde_json::json!({ "event": "mapping", "toml": mapping }), &mapping)
         }
         _ => {}
     }

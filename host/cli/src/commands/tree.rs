@@ -6,6 +6,7 @@ use std::sync::Arc;
 use serde_json::json;
 use storm_behavior::palette::{self, Listing};
 use storm_behavior::{Contact, Happening, Status, Trace, Visit};
+use storm_language::Voice;
 use storm_pack::{Loader, Location, LoneTrees, Sources, Target};
 use storm_runtime::Report;
 use storm_sandbox::Sandbox;
@@ -71,7 +72,7 @@ fn run(
         );
     }
     let started = Simulation::start(
-        (trees.content, Arc::new(trees.repertoire)),
+        (trees.content, Arc::new(trees.repertoire), None),
         seed,
         Box::new(Sandbox::new(&trees.plugins)),
     );
@@ -81,11 +82,13 @@ fn run(
         let Tick { visits, happenings, .. } = simulation.traced_tick(&Input::default(), Trace::All);
         for happening in happenings {
             match happening {
-                Happening::Fault(fault) => output.report(number, &Report::Fault(fault), Audience::Author),
+                Happening::Fault(fault) => {
+                    output.report(number, &Report::Fault(fault), &Voice::english(Audience::Author))
+                }
                 other => tracing::warn!(
                     "{}",
                     Report::from_tree(other, simulation.world(), false)
-                        .timed(number, Audience::Author)
+                        .timed(number, &Voice::english(Audience::Author))
                         .trim()
                 ),
             }

@@ -7,13 +7,16 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc;
 
-use serde_json::json;
+use serde_json::{Value, json};
+use storm_language::Voice;
 use storm_pack::{Diagnostic, Location};
 use storm_protocol::{Link, Stage};
 use storm_runtime::{Live, Outcome, Reloader};
+use storm_training::Mode;
 use storm_viewer::Settings;
 use storm_world::Problem;
 
+use super::run::{add_standing, cut_short};
 use crate::Failure;
 use crate::arguments::{Picture, View};
 use crate::files::require_place;
@@ -23,7 +26,7 @@ use crate::output::{Output, clock};
 /// A window that has stopped drawing holds the run up, and does not fill the memory with frames.
 const UPDATES_AT_MOST: usize = 256;
 
-type Started = Result<(Arc<Stage>, Vec<Diagnostic>), Vec<Diagnostic>>;
+type Started = Result<(Arc<Stage>, Vec<Diagnostic>), Failure>;
 
 pub(crate) fn view(arguments: &View, output: &Output) -> Result<bool, Failure> {
     if let Some(path) = &arguments.write_script {
@@ -38,59 +41,95 @@ pub(crate) fn view(arguments: &View, output: &Output) -> Result<bool, Failure> {
         arguments.script.clone().map_or(Choice::Own, |file| Choice::File(Location::Disk(file)));
     let mut playable: Playable = load_play(&arguments.play, &choice)?;
     playable.script.take_if(|_| arguments.script.is_none());
-    show(playable, &arguments.picture, arguments.write_script.as_deref(), output)
+    if arguments.demo {
+        playable.require_procedure()?;
+        playable.options.mode = Mode::Demonstrate;
+    }
+    // Whoever chooses a mode has come to be trained.
+    if arguments.play.mode.is_some_and(|mode| mode != Mode::Demonstrate)
+        && arguments.play.players.is_empty()
+        && arguments.script.is_none()
+    {
+        playable
+            .options
+            .players
+            .extend(playable.scenario.procedure.iter().map(|own| own.roles[0].name.clone()));
+    }
+    let file: Option<File> = playable.recording(&arguments.record)?;
+    show(playable, file, &arguments.picture, arguments.write_script.as_deref(), output)
 }
 
 /// Its script, if it has one, plays as the window opens.
 pub(super) fn show(
     playable: Playable,
+    file: Option<File>,
     picture: &Picture,
     transcript: Option<&Path>,
     output: &Output,
 ) -> Result<bool, Failure> {
     let Playable { scenario, script, options, origin } = playable;
-    let (closing, interruption): (Arc<AtomicBool>, Arc<AtomicBool>) =
-        (Arc::default(), options.interruption.clone());
-    let ((commands, heard), (sent, updates), (started, start)) =
-        (mpsc::channel(), mpsc::sync_channel(UPDATES_AT_MOST), mpsc::channel::<Started>());
-    let (scenario, seed) = (&scenario, options.seed);
-    let outcome: Option<Outcome> = std::thread::scope(|scope| -> Result<_, Failure> {
-        let link: Link = Link { commands, updates };
-        let run = scope.spawn(move || {
-            let mut live: Live = Live::start(scenario, options.clone(), script)
-                .map_err(|faults| started.send(Err(faults)))
-                .ok()?;
-            let reloader: Reloader = origin.watch(live.edition(), &options);
-            started.send(Ok((live.presenter().stage.clone(), live.presenter().faults.clone()))).ok()?;
-            live.serve(&heard, &sent, &reloader, |tick, report| {
-                output.report(tick, report, options.audience())
-            });
-            Some(live.outcome())
-        });
-        let (stage, faults): (Arc<Stage>, Vec<Diagnostic>) = start.recv().unwrap_or(Err(Vec::new()))?;
-        output.errors(&faults);
-        let settings: Settings = Settings {
-            size: picture.size,
-            angle: picture.angle(&stage)?,
-            quality: picture.quality(),
-            closing: closing.clone(),
-        };
-        // Without the handler Ctrl-C would end the program before the script is written.
-        _ = ctrlc::set_handler(move || closing.store(true, Ordering::Relaxed));
-        let shown = storm_viewer::open(link, settings);
-        interruption.store(true, Ordering::Relaxed);
-        shown.map(|()| run.join().ok().flatten()).map_err(Failure::from)
-    })?;
-    let Outcome { tick, hash, script } = outcome.ok_or_else(|| Problem::new("the run stopped by itself"))?;
+    let (seed, interruption): (Option<u64>, Arc<AtomicBool>) = (options.seed, options.interruption.clone());
+    let start = move || {
+        let live: Live = Live::recorded(&scenario, options.clone(), script, file)?;
+        let reloader: Reloader = origin.watch(live.edition(), &options);
+        Ok((live, Some(reloader)))
+    };
+    let (Outcome { tick, hash, script, standing }, voice, loss) =
+        present(start, &interruption, picture, output)?;
     let written = transcript.map(|path| write_script(path, &script, seed)).transpose();
     if written.is_err() {
         output.print(&json!({ "event": "script", "script": script }), &script.join("\n"));
     }
     written?;
-    let details =
+    loss.map_or(Ok(()), |error| Err(cut_short(error)))?;
+    let mut details: Value =
         json!({ "tick": tick, "time": storm_world::seconds_in(tick), "hash": hash, "script": script });
-    output.end(true, details, &format!("Closed at {} (tick {tick}, state {hash})", clock(tick)));
+    let mut text: String = format!("Closed at {} (tick {tick}, state {hash})", clock(tick));
+    add_standing(standing.as_ref(), &voice, &mut details, &mut text);
+    output.end(true, details, &text);
     Ok(true)
+}
+
+/// Gives how the run stood as the window closed, and why its recording is not whole, if it is not.
+pub(super) fn present(
+    start: impl FnOnce() -> Result<(Live, Option<Reloader>), Failure> + Send,
+    interruption: &AtomicBool,
+    picture: &Picture,
+    output: &Output,
+) -> Result<(Outcome, Voice, Option<String>), Failure> {
+    let ((commands, heard), (sent, updates), (started, has_started)) =
+        (mpsc::channel(), mpsc::sync_channel(UPDATES_AT_MOST), mpsc::channel::<Started>());
+    let outcome = std::thread::scope(|scope| -> Result<_, Failure> {
+        let link: Link = Link { commands, updates };
+        let run = scope.spawn(move || {
+            let (mut live, reloader): (Live, Option<Reloader>) =
+                start().map_err(|failure| started.send(Err(failure))).ok()?;
+            started.send(Ok((live.presenter().stage.clone(), live.presenter().faults.clone()))).ok()?;
+            let voice: Voice = live.edition().voice.clone();
+            live.serve(&heard, &sent, reloader.as_ref(), |tick, report| output.report(tick, report, &voice));
+            Some((live.outcome(), voice, live.end_recording()))
+        });
+        let (stage, faults): (Arc<Stage>, Vec<Diagnostic>) =
+            has_started.recv().unwrap_or(Err(Vec::new().into()))?;
+        output.errors(&faults);
+        let shown: Result<(), Failure> = open_window(link, &stage, picture);
+        interruption.store(true, Ordering::Relaxed);
+        shown.map(|()| run.join().ok().flatten())
+    })?;
+    Ok(outcome.ok_or_else(|| Problem::new("the run stopped by itself"))?)
+}
+
+pub(super) fn open_window(link: Link, stage: &Stage, picture: &Picture) -> Result<(), Failure> {
+    let closing: Arc<AtomicBool> = Arc::default();
+    let settings: Settings = Settings {
+        size: picture.size,
+        angle: picture.angle(stage)?,
+        quality: picture.quality(),
+        closing: closing.clone(),
+    };
+    // Without the handler Ctrl-C would end the program before the script is written.
+    _ = ctrlc::set_handler(move || closing.store(true, Ordering::Relaxed));
+    Ok(storm_viewer::open(link, settings)?)
 }
 
 fn write_script(path: &Path, lines: &[String], seed: Option<u64>) -> Result<(), Problem> {

@@ -1,17 +1,16 @@
 //! Results go to standard output, as text or as JSON lines. Errors in text go to standard error.
 
 pub(crate) mod graph;
-pub(crate) mod json;
 
 use std::io::{self, IsTerminal, Write};
 use std::sync::Mutex;
 
-use serde_json::{Value, json};
+use serde_json::Value;
+use storm_language::Voice;
 use storm_pack::Diagnostic;
 pub(crate) use storm_protocol::clock;
 use storm_runtime::Report;
-pub(crate) use storm_runtime::wrap;
-use storm_world::Audience;
+pub(crate) use storm_runtime::{json, wrap};
 
 pub(crate) struct Output {
     is_json: bool,
@@ -63,14 +62,14 @@ impl Output {
         self.print(&Value::Null, text);
     }
 
-    pub(crate) fn report(&self, tick: u64, report: &Report, audience: Audience) {
+    pub(crate) fn report(&self, tick: u64, report: &Report, voice: &Voice) {
         match report {
-            _ if self.is_json => self.print(&json::event(tick, report, audience), ""),
+            _ if self.is_json => self.print(&json::event(tick, report, voice), ""),
             Report::ReloadFailed(diagnostics) => {
                 self.errors(diagnostics);
-                self.text(&Report::ReloadFailed(Vec::new()).timed(tick, audience));
+                self.text(&Report::ReloadFailed(Vec::new()).timed(tick, voice));
             }
-            _ => self.text(&report.timed(tick, audience)),
+            _ => self.text(&report.timed(tick, voice)),
         }
     }
 
@@ -78,7 +77,10 @@ impl Output {
         let is_coloured: bool = io::stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none();
         for diagnostic in diagnostics {
             if self.is_json {
-                self.print(&json::merged(json!({ "event": "error" }), json::diagnostic(diagnostic)), "");
+                self.print(
+                    &json::merged(serde_json::json!({ "event": "error" }), json::diagnostic(diagnostic)),
+                    "",
+                );
             } else {
                 _ = self.write(io::stderr().lock(), &(diagnostic.render(is_coloured) + "\n"));
             }
@@ -87,7 +89,7 @@ impl Output {
 
     /// The last line. `details` are more keys for its JSON form.
     pub(crate) fn end(&self, ok: bool, details: Value, text: &str) {
-        self.print(&json::merged(json!({ "event": "end", "ok": ok }), details), text);
+        self.print(&json::merged(serde_json::json!({ "event": "end", "ok": ok }), details), text);
     }
 }
 

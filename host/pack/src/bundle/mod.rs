@@ -62,7 +62,12 @@ impl Bundle {
     pub(crate) fn open(path: &Path) -> Result<Location, Problem> {
         let file: Location = Location::Disk(path.to_owned());
         let bytes = file.read(BUNDLE_BYTES).map_err(|error| file.unreadable(&error))?;
-        let bundle: Self = Self::read(path, &bytes)
+        Self::of_bytes(&file, &bytes)
+    }
+
+    pub(crate) fn of_bytes(file: &Location, bytes: &[u8]) -> Result<Location, Problem> {
+        let path: PathBuf = file.on_disk().map_or_else(|| file.to_string().into(), Path::to_owned);
+        let bundle: Self = Self::read(&path, bytes)
             .map_err(|problem| problem.within(format_args!("cannot use the bundle `{file}`")))?;
         let root: String = bundle.manifest.pack.clone();
         Ok(Location::Stored(Store::Bundle(Arc::new(bundle)), root))
@@ -122,6 +127,12 @@ impl Bundle {
             return Err(damaged(&"its pack is missing"));
         }
         Ok(Self { path: path.to_owned(), digest: Digest::of(bytes), manifest, files })
+    }
+
+    /// A file that holds the same.
+    pub(crate) fn bytes(&self) -> Result<Vec<u8>, Problem> {
+        let files = self.files.iter().map(|(name, bytes)| (name.clone(), bytes.as_slice().into()));
+        writing::archive(&self.manifest, &files.collect()).map_err(|error| Problem::new(error.to_string()))
     }
 
     /// The pack that one of its files means by an import.

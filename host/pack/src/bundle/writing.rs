@@ -100,7 +100,7 @@ pub fn pack_up(root: &Location, mut sources: Sources) -> Result<Packed, Problem>
     })
 }
 
-fn archive(
+pub(super) fn archive(
     manifest: &Manifest,
     files: &BTreeMap<String, Cow<'_, [u8]>>,
 ) -> Result<Vec<u8>, Box<dyn std::error::Error>> {

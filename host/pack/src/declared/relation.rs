@@ -1,5 +1,6 @@
 use storm_world::declarations::{
     Access, Attachment, Condition, Field, Kind, Parameter, Placement, Recipe, Relation, Role, Source, Verb,
+    Wording,
 };
 
 use super::{condition, expression, field};
@@ -98,6 +99,8 @@ pub(super) fn verb(name: &Text, table: &Item, log: &mut Log) -> Kind {
             "conditions",
             "effects",
             "gesture",
+            "notice",
+            "changes",
         ],
     );
     let actor: Role = Role {
@@ -146,6 +149,7 @@ pub(super) fn verb(name: &Text, table: &Item, log: &mut Log) -> Kind {
         reach: reached.map(|role| (role, within)),
         parameters,
         conditions,
+        changes: log.texts(table, "changes").into_iter().map(|text| text.value).collect(),
         ..Verb::default()
     };
     let recipe: Recipe = Recipe {
@@ -163,6 +167,11 @@ pub(super) fn verb(name: &Text, table: &Item, log: &mut Log) -> Kind {
         name: format!("doing_{}", name.value),
         doc,
         fields,
+        wordings: log
+            .string(table, "notice")
+            .map(|text| Wording { code: format!("{}_notice", name.value), text })
+            .into_iter()
+            .collect(),
         gestures: gestures(table, log),
         relation: Some(relation),
         ..Kind::default()

@@ -45,6 +45,7 @@ impl Live {
         let same = |thing: Option<ThingId>| stage.successor(&earlier.presenter().stage, thing?);
         self.focus.actor = stage.actor_for(same(self.focus.actor));
         self.focus.selected = same(self.focus.selected);
+        self.coach = super::Coach::default();
         self.debugger.agent = same(self.debugger.agent);
         (self.asked, self.is_stage_unsent, self.restagings) = (None, true, self.restagings + 1);
     }

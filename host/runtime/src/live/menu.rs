@@ -1,10 +1,11 @@
 //! Menus, and the script lines that clicks come down to.
 
 use glam::Vec3;
+use storm_language::Voice;
 use storm_protocol::{MenuItem, Parameter};
 use storm_sim::{Input, Simulation};
 use storm_world::catalog::{self, Field, InterfaceId, Verb};
-use storm_world::{Audience, Catalog, Choice, Dimension, ObjectId, Scalar, Value, World};
+use storm_world::{Audience, Catalog, Choice, Dimension, ObjectId, Phrase, Scalar, Value, World};
 
 use crate::presenter::thing_id;
 use crate::script::quote;
@@ -18,20 +19,21 @@ pub(super) fn items(
     simulation: &mut Simulation,
     actor: ObjectId,
     thing: ObjectId,
-    audience: Audience,
+    voice: &Voice,
 ) -> Vec<MenuItem> {
-    let mut items: Vec<(bool, MenuItem)> = list(simulation, actor, thing, audience);
+    let mut items: Vec<(bool, MenuItem)> = list(simulation, actor, thing, voice);
     if !simulation.world().undertakings(actor).is_empty() {
         let mut stopped: Simulation = simulation.fork();
         stopped.tick(&Input { stops: vec![actor], ..Input::default() });
-        for (is_general, item) in list(&mut stopped, actor, thing, audience) {
+        for (is_general, item) in list(&mut stopped, actor, thing, voice) {
             if item.line.is_some() && items.iter().all(|(_, other)| other.line != item.line) {
                 items.retain(|(_, other)| other.line.is_some() || !item.title.starts_with(&other.title));
                 items.push((is_general, MenuItem { interrupts: true, ..item }));
             }
         }
-        let label: &str = simulation.world().content().spec(actor).map_or("", |spec| &spec.label);
-        items.extend((thing == actor).then(|| (false, MenuItem::stop(label))));
+        let words: String =
+            voice.say(&Phrase::engine("stopped", [("actor", simulation.world().mention(actor))]));
+        items.extend((thing == actor).then(|| (false, MenuItem::stop(&voice.verb("stop"), words))));
     }
     items.sort_by_cached_key(|(is_general, item)| (item.line.is_none(), *is_general, item.title.clone()));
     let mut merged: Vec<MenuItem> = Vec::new();
@@ -49,7 +51,7 @@ fn list(
     simulation: &mut Simulation,
     actor: ObjectId,
     thing: ObjectId,
-    audience: Audience,
+    voice: &Voice,
 ) -> Vec<(bool, MenuItem)> {
     let (world, choices): (&World, Vec<Choice<'_>>) = simulation.choices(actor, thing);
     let catalog: &Catalog = world.catalog();
@@ -57,17 +59,16 @@ fn list(
         let targets = || targets.iter().flatten().copied();
         let others = targets()
             .filter(|target| *target != thing)
-            .filter_map(|other| Some(world.content().spec(other)?.label.clone()));
-        let mut name = verb.name.chars().map(|next| if next == '_' { ' ' } else { next });
-        let action: String = name.next().into_iter().flat_map(char::to_uppercase).chain(name).collect();
+            .filter_map(|other| world.content().spec(other).map(|own| voice.label(&own.name, &own.label)));
+        let action: String = voice.verb(&verb.name);
         let words = [spell_name(&world.name(actor)), verb.name.clone()]
             .into_iter()
             .chain(targets().map(|target| spell_name(&world.name(target))));
         let line: String = format!("begin {}", words.collect::<Vec<String>>().join(" "));
         let (words, line, fields): (String, Option<String>, Vec<Value>) = match outcome {
-            Ok((phrase, fields)) => (phrase.words(audience), Some(line), fields),
+            Ok((phrase, fields)) => (voice.say(&phrase), Some(line), fields),
             Err(reason) => (
-                reason.words(audience),
+                voice.say(&reason),
                 (&*reason.code == "missing_parameter" && targets().count() == verb.targets.len())
                     .then_some(line),
                 Vec::new(),
@@ -77,13 +78,15 @@ fn list(
             let field: &Field = &catalog.kind(verb.kind).fields[parameter.column];
             let is_text: bool = field.value_type.is(Scalar::Text);
             // A default may come from a hidden field.
-            let usual: Option<&Value> = fields.get(parameter.column).filter(|_| audience == Audience::Author);
+            let usual: Option<&Value> =
+                fields.get(parameter.column).filter(|_| voice.audience == Audience::Author);
             (line.is_some() && (is_text || parameter.default.is_none() || parameter.drives.is_some())).then(
                 || Parameter {
                     name: field.name.clone(),
+                    label: voice.word(&field.name),
                     usual: usual.map_or_else(
                         || field.value_type.unit.symbol(),
-                        |value| world.datum(value, &field.value_type.unit).words(audience),
+                        |value| world.datum(value, &field.value_type.unit).words(voice.audience),
                     ),
                     unit: field.value_type.unit.symbol(),
                     is_text,

@@ -3,6 +3,7 @@
 //! A script line is carried out at once, as far into the future as it leads. The viewer's moment then
 //! follows through the recorded inputs. So a script, a scrub and a click are all the same kind of run.
 
+mod coach;
 mod debugger;
 mod editions;
 mod menu;
@@ -12,14 +13,19 @@ mod playhead;
 mod plot;
 
 use std::collections::VecDeque;
+use std::fs::File;
 use std::sync::Arc;
 
 use storm_behavior::{Behavior, Visit};
-use storm_pack::{Diagnostic, Scenario, SourceFile};
+use storm_pack::{Diagnostic, Loader, Scenario, SourceFile};
 use storm_protocol::{Clock, Command, Frame, Menu, ThingId, Tone, Update};
+use storm_recording::Recording;
+use storm_training::{Action, Mode};
 use storm_world::{Audience, ObjectId};
 
-use crate::{Edition, Line, Options, Presenter, Script, Verdict};
+use crate::editing::Editor;
+use crate::{Edition, Line, Move, Options, Presenter, ReplayError, Script, Session, Standing, Verdict};
+use coach::Coach;
 use debugger::Debugger;
 use panels::Focus;
 use playhead::Playhead;
@@ -52,11 +58,16 @@ pub struct Live {
     menu: Option<Menu>,
     plot: Option<Plot>,
     debugger: Debugger,
+    coach: Coach,
+    editor: Editor,
+    /// It shows a recording, which is not to be changed.
+    is_replay: bool,
 }
 
 /// How a run stood when its viewer left.
 pub struct Outcome {
     pub tick: u64,
+    pub standing: Option<Standing>,
     pub hash: String,
     /// With the same seed, this leads to the same hash.
     pub script: Vec<String>,
@@ -72,10 +83,43 @@ impl Live {
         options: Options,
         script: Option<Script>,
     ) -> Result<Self, Vec<Diagnostic>> {
+        Self::recorded(scenario, options, script, None)
+    }
+
+    /// With a file, it writes its recording there.
+    pub fn recorded(
+        scenario: &Arc<Scenario>,
+        options: Options,
+        script: Option<Script>,
+        file: Option<File>,
+    ) -> Result<Self, Vec<Diagnostic>> {
         let edition: Arc<Edition> = Edition::new(scenario, &options)?;
-        Ok(Self {
+        Ok(Self::of(Playhead::start(|listener| Session::recorded(edition, options, file, listener))?, script))
+    }
+
+    /// It is at the recording's start, with all that follows to be played.
+    pub fn replay(recording: &Recording, loader: &mut Loader, options: Options) -> Result<Self, ReplayError> {
+        let mut playhead: Playhead =
+            Playhead::start(|listener| Session::replay(recording, loader, options, listener))?;
+        playhead.show_recorded(&storm_recording::Attempt::of(&recording.entries).log);
+        Ok(Self { is_replay: true, ..Self::of(playhead, None) })
+    }
+
+    /// Gives why the recording is not whole, if it is not.
+    pub fn end_recording(&mut self) -> Option<String> {
+        self.playhead.session.end_recording(true)
+    }
+
+    /// Whether time cannot be paused or wound back.
+    fn is_locked(&self) -> bool {
+        !self.is_replay && self.playhead.session.is_assessing()
+    }
+
+    fn of(playhead: Playhead, script: Option<Script>) -> Self {
+        let edition: Arc<Edition> = playhead.edition().clone();
+        Self {
             focus: Focus { actor: edition.presenter().stage.actors.first().copied(), ..Focus::default() },
-            playhead: Playhead::start(edition.clone(), options),
+            playhead,
             staged: edition,
             restagings: 0,
             is_stage_unsent: false,
@@ -90,7 +134,10 @@ impl Live {
             menu: None,
             plot: None,
             debugger: Debugger::default(),
-        })
+            coach: Coach::default(),
+            editor: Editor::default(),
+            is_replay: false,
+        }
     }
 
     /// That of the moment shown.
@@ -110,6 +157,29 @@ impl Live {
         let count: usize = self.presenter().stage.things.len();
         let known = |thing: Option<ThingId>| thing.filter(|thing| thing.index() < count);
         match command {
+            Command::Seek(_) | Command::Step(_) | Command::BackToStep | Command::PlayScript
+                if self.is_locked() => {}
+            Command::Hint | Command::BackToStep | Command::PlayScript | Command::Edit(_)
+                if self.is_replay => {}
+            Command::Hint => self.coach.is_asked = true,
+            Command::BackToStep if self.playhead.session.require_help().is_err() => {}
+            Command::BackToStep => {
+                self.playhead.back_to_step(self.focus.actor.map(object));
+                (self.script, self.playing, self.coach) = Default::default();
+            }
+            Command::Answer(text) => {
+                let line = |actor: ThingId| {
+                    Move::of(&Action::Answer(object(actor), text), self.playhead.world()).line
+                };
+                self.focus.actor.map(line).iter().for_each(|line| self.answer(line));
+            }
+            Command::Edit(_) if self.presenter().voice.audience == Audience::Trainee => {}
+            Command::Edit(edit) => {
+                match self.editor.apply(&edit, &self.staged.scenario.file, self.playhead.world()) {
+                    Ok(done) => self.playhead.remark(Tone::Answer, done),
+                    Err(problem) => self.playhead.remark(Tone::Trouble, problem),
+                }
+            }
             Command::Watch { actor, selected, all_relations } => {
                 let actor: Option<ThingId> =
                     actor.filter(|actor| self.presenter().stage.actors.contains(actor));
@@ -151,12 +221,13 @@ impl Live {
             Command::Seek(tick) => self.playhead.seek(tick),
             Command::Plot(field) => {
                 let field = field.filter(|field| field.thing.index() < count);
-                self.plot = field
-                    .and_then(|field| Plot::of(&field, self.playhead.world(), self.presenter().audience));
+                self.plot = field.and_then(|field| {
+                    Plot::of(&field, self.playhead.world(), self.presenter().voice.audience)
+                });
             }
             // A tree may read hidden fields.
             Command::Trees(_) | Command::Break { .. } | Command::BackToBreak
-                if self.presenter().audience == Audience::Trainee => {}
+                if self.presenter().voice.audience == Audience::Trainee => {}
             Command::Trees(agent) => self.debugger.agent = known(agent),
             Command::Break { place, when } => self.debugger.set(place, when),
             Command::BackToBreak => self.back_to_breakpoint(),
@@ -177,6 +248,9 @@ impl Live {
     /// Whoever changes the run takes over from the script.
     fn answer(&mut self, text: &str) {
         for line in self.compile(&SourceFile::new("the prompt", text, 1)) {
+            if self.is_replay && (line.moves_on() || line.is_jump()) {
+                return self.playhead.remark(Tone::Notice, self.staged.voice.text("only-replay", &[]));
+            }
             if self.playhead.execute(&line, false).1 {
                 (self.script, self.playing) = Default::default();
                 self.is_paused = line.is_jump() && self.is_paused;
@@ -195,6 +269,10 @@ impl Live {
 
     /// Moves on by one tick. Gives whether that met a breakpoint, and so paused.
     pub fn advance(&mut self) -> bool {
+        if self.is_replay && self.playhead.is_at_end() {
+            self.is_paused = true;
+            return true;
+        }
         while self.playhead.is_at_end()
             && let Some(line) = self.script.pop_front()
         {
@@ -214,6 +292,20 @@ impl Live {
         self.meet_breakpoints(visits)
     }
 
+    /// Whether the run must wait for its teammates to decide. The window and its menus go on meanwhile.
+    pub fn is_thinking(&self) -> bool {
+        self.playhead.is_at_end() && self.playhead.session.is_thinking()
+    }
+
+    /// Takes up the hints that are ready. Gives whether the frame has changed.
+    pub fn attend(&mut self) -> bool {
+        let actor: Option<ThingId> = self
+            .focus
+            .actor
+            .filter(|_| !self.is_replay && self.playhead.session.options.mode != Mode::Demonstrate);
+        actor.is_some_and(|actor| self.playhead.attend(&mut self.coach, object(actor)))
+    }
+
     pub fn frame(&self) -> Frame {
         let mut frame: Frame = self.presenter().frame(self.playhead.world());
         let (first, last): (u64, u64) = self.playhead.span();
@@ -223,16 +315,21 @@ impl Live {
             speed: self.speed,
             is_paused: self.is_paused,
             is_looking_back: self.playhead.is_looking_back(),
-            is_scripted: !self.script.is_empty(),
+            is_scripted: !self.script.is_empty() || self.is_replay,
+            is_locked: self.is_locked(),
         };
         frame.take = self.playhead.take() + self.restagings;
         let behavior: &Behavior = &self.playhead.moment().behavior;
-        frame.has_trees = self.presenter().audience == Audience::Author && !behavior.is_dormant();
+        frame.has_trees = self.presenter().voice.audience == Audience::Author && !behavior.is_dormant();
         frame.trees = self.debugger.describe(self.playhead.moment(), self.playhead.take());
         frame.showings =
             self.playhead.run().0.chronicle.showings(self.playhead.world().content(), frame.tick, frame.tick);
+        let (session, voice) = (&self.playhead.session, &self.presenter().voice);
+        frame.lesson =
+            self.coach.lesson(session, self.playhead.moment(), self.focus.actor.map(object), voice);
+        frame.lesson.iter_mut().for_each(|lesson| lesson.offers_help &= !self.is_replay);
         frame.troubles = self.troubles.clone();
-        self.focus.describe(self.playhead.world(), self.presenter().audience, &mut frame);
+        self.focus.describe(self.playhead.world(), voice, &mut frame);
         frame
     }
 
@@ -244,7 +341,7 @@ impl Live {
                 self.playhead.simulation(),
                 object(actor),
                 object(thing),
-                self.staged.presenter().audience,
+                &self.staged.presenter().voice,
             )
         });
         let menu: Menu = Menu { thing, items: items.unwrap_or_default() };

@@ -25,8 +25,8 @@ impl Live {
         &mut self,
         commands: &Receiver<Command>,
         updates: &SyncSender<Update>,
-        reloader: &Reloader,
-        announce: impl Fn(u64, &Report),
+        reloader: Option<&Reloader>,
+        announce: impl FnMut(u64, &Report),
     ) {
         _ = self.serve_until_gone(commands, updates, reloader, announce);
     }
@@ -35,8 +35,8 @@ impl Live {
         &mut self,
         commands: &Receiver<Command>,
         updates: &SyncSender<Update>,
-        reloader: &Reloader,
-        announce: impl Fn(u64, &Report),
+        reloader: Option<&Reloader>,
+        mut announce: impl FnMut(u64, &Report),
     ) -> Result<(), SendError<Update>> {
         updates.send(Update::Stage(self.presenter().stage.clone()))?;
         updates.send(Update::Frame(Arc::new(self.frame())))?;
@@ -57,13 +57,14 @@ impl Live {
                 (Instant::now(), f64::from(TICKS_PER_SECOND) * f64::from(self.speed));
             owed += if self.is_paused { -owed } else { (now - counted).as_secs_f64() * rate };
             (owed, counted) = (owed.min(1.0 + DEBT_SECONDS * rate), now);
-            while owed >= 1.0 && now.elapsed() < SHORTEST_FRAME {
+            while owed >= 1.0 && !self.is_thinking() && now.elapsed() < SHORTEST_FRAME {
                 (owed, is_stale) = (if self.advance() { 0.0 } else { owed - 1.0 }, true);
             }
+            is_stale |= self.attend();
             if are_chores_due {
                 tidied = now;
             }
-            reloader.poll().into_iter().for_each(|reload| self.reload(reload));
+            reloader.and_then(Reloader::poll).into_iter().for_each(|reload| self.reload(reload));
             for (tick, report) in self.announcements() {
                 announce(tick, &report);
                 is_stale = true;

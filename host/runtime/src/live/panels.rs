@@ -1,7 +1,8 @@
 //! What a frame says of the chosen actor and the selected thing.
 
+use storm_language::Voice;
 use storm_protocol::{Frame, Reading, Relation, Resource, Section, ThingId};
-use storm_world::{Audience, Datum, ObjectId, Value, World};
+use storm_world::{Datum, ObjectId, Value, World};
 
 use super::object;
 use crate::Sheet;
@@ -18,10 +19,14 @@ pub(super) struct Focus {
 }
 
 impl Focus {
-    pub(super) fn describe(&self, world: &World, audience: Audience, frame: &mut Frame) {
+    pub(super) fn describe(&self, world: &World, voice: &Voice, frame: &mut Frame) {
         let resource = |part: ObjectId| {
             Some(Resource {
                 thing: thing_id(world, part)?,
+                label: world
+                    .content()
+                    .spec(part)
+                    .map(|own| voice.label("", own.short_name()).replace('_', " "))?,
                 state: world.occupation(part).to_owned(),
                 held: world.held_by(part).first().and_then(|(held, _)| thing_id(world, *held)),
             })
@@ -32,13 +37,13 @@ impl Focus {
             .flat_map(|actor| world.resources(object(actor)))
             .filter_map(resource)
             .collect();
-        frame.sheet = self.selected.and_then(|thing| sheet(thing, world, audience));
+        frame.sheet = self.selected.and_then(|thing| sheet(thing, world, voice));
         let relation = |relation: ObjectId| {
             let (_, roles): (_, &[Value]) =
                 world.roles(relation).filter(|_| !world.is_structural(relation))?;
             let participants = roles.iter().flat_map(Value::objects).filter(|each| !world.is_resource(*each));
             Some(Relation {
-                words: world.describe(relation)?.words(audience),
+                words: voice.say(&world.describe(relation)?),
                 participants: participants.filter_map(|each| thing_id(world, each)).collect(),
             })
         };
@@ -51,23 +56,24 @@ impl Focus {
     }
 }
 
-fn sheet(thing: ThingId, world: &World, audience: Audience) -> Option<storm_protocol::Sheet> {
-    let sheet: Sheet = Sheet::of(object(thing), world, audience)?;
+fn sheet(thing: ThingId, world: &World, voice: &Voice) -> Option<storm_protocol::Sheet> {
+    let sheet: Sheet = Sheet::of(object(thing), world, voice.audience)?;
     let reading = |(name, datum): (String, Datum)| Reading {
-        words: datum.words(audience),
+        words: voice.datum(&datum),
+        label: voice.word(&name).replace('_', " "),
         unit: if let Datum::Quantity(_, unit) = datum { Some(unit.symbol()) } else { None },
         name,
     };
     let section = |section: crate::Section| Section {
-        capacity: section.capacity,
+        capacity: voice.word(&section.capacity),
         is_suspended: section.is_suspended,
         readings: section.fields.into_iter().map(reading).collect(),
     };
     Some(storm_protocol::Sheet {
         thing,
         type_name: sheet.type_name,
-        position: sheet.position.words(audience),
+        position: voice.datum(&sheet.position),
         sections: sheet.capacities.into_iter().map(section).collect(),
-        relations: sheet.relations.iter().map(|phrase| phrase.words(audience)).collect(),
+        relations: sheet.relations.iter().map(|phrase| voice.say(phrase)).collect(),
     })
 }

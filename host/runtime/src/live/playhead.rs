@@ -5,18 +5,23 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use storm_behavior::{Trace, Visit};
+use storm_language::Voice;
+use storm_procedure::Charge;
 use storm_protocol::{Entry, Tone, Update, clock};
 use storm_sim::{Moment, Simulation};
-use storm_world::{Audience, World};
+use storm_world::{ObjectId, World};
 
 use super::Outcome;
+use super::coach::Coach;
 use crate::history::History;
 use crate::narration::narrate;
-use crate::{Edition, Line, Options, Reload, Report, Session, Verdict};
+use crate::{Answer, Edition, Line, Reload, Report, Session, Verdict};
+
+type Listener = Box<dyn FnMut(u64, Report)>;
 
 pub(super) struct Playhead {
     /// At the end of the run so far.
-    session: Session<'static>,
+    pub(super) session: Session<'static>,
     /// The moment that is shown, while that is earlier.
     past: Option<Simulation>,
     reports: Rc<RefCell<Vec<(u64, Report)>>>,
@@ -34,13 +39,14 @@ pub(super) struct Playhead {
 }
 
 impl Playhead {
-    pub(super) fn start(edition: Arc<Edition>, options: Options) -> Self {
+    /// `open` is given who is to hear its reports.
+    pub(super) fn start<Error>(
+        open: impl FnOnce(Listener) -> Result<Session<'static>, Error>,
+    ) -> Result<Self, Error> {
         let reports: Rc<RefCell<Vec<(u64, Report)>>> = Rc::default();
         let heard: Rc<RefCell<Vec<(u64, Report)>>> = reports.clone();
-        let session: Session<'static> =
-            Session::open(edition, options, move |tick, report| heard.borrow_mut().push((tick, report)));
         let mut playhead: Self = Self {
-            session,
+            session: open(Box::new(move |tick, report| heard.borrow_mut().push((tick, report))))?,
             past: None,
             reports,
             log: Vec::new(),
@@ -51,12 +57,51 @@ impl Playhead {
             rewritten: Some(0),
         };
         playhead.log_reports(true);
-        playhead
+        Ok(playhead)
     }
 
     pub(super) fn restart(&mut self) {
-        *self =
-            Self { take: self.take + 1, ..Self::start(self.latest().clone(), self.session.options.clone()) };
+        self.session.start_afresh(self.latest().clone());
+        if let Some(Err(problem)) =
+            self.session.recorder.take().map(|own| self.session.continue_recording(own))
+        {
+            tracing::error!("the recording has stopped: {problem}");
+        }
+        self.session.open();
+        (self.past, self.take, self.seen, self.rewritten) = (None, self.take + 1, 0, Some(0));
+        self.drop_log(0);
+        self.log_reports(true);
+    }
+
+    /// Goes back to the start of a run that has been replayed, whose log this is.
+    pub(super) fn show_recorded(&mut self, log: &[storm_recording::Told]) {
+        let entry = |told: &storm_recording::Told| {
+            told.line.clone().map(|(tone, text)| Entry {
+                tick: told.tick,
+                tone,
+                text: text.trim_start().to_owned(),
+            })
+        };
+        self.log = log.iter().filter_map(entry).collect();
+        self.log.sort_by_key(|entry| entry.tick);
+        self.seek(0);
+    }
+
+    /// Gives whether there is news.
+    pub(super) fn attend(&mut self, coach: &mut Coach, actor: ObjectId) -> bool {
+        let has_news: bool = coach.attend(&mut self.session, self.past.as_ref(), actor);
+        self.log_reports(true);
+        has_news
+    }
+
+    /// To the start of the step that is shown, in place of what came after.
+    pub(super) fn back_to_step(&mut self, actor: Option<ObjectId>) {
+        let tick: u64 = self.session.start_of_step(self.moment(), actor);
+        let Answer::Remark(remark) = self.session.rewind_to(tick) else { return };
+        (self.past, self.take, self.seen, self.rewritten) = (None, self.take + 1, tick, Some(0));
+        self.drop_log(tick + 1);
+        self.log_reports(true);
+        self.remark(Tone::Answer, remark);
     }
 
     pub(super) fn latest(&self) -> &Arc<Edition> {
@@ -107,7 +152,12 @@ impl Playhead {
 
     pub(super) fn outcome(&self) -> Outcome {
         let tick: u64 = self.session.world().tick();
-        Outcome { tick, hash: self.session.hash(), script: self.session.history.transcript(tick) }
+        Outcome {
+            standing: self.session.standing(),
+            tick,
+            hash: self.session.hash(),
+            script: self.session.history.transcript(tick),
+        }
     }
 
     pub(super) fn advance(&mut self, trace: Trace) -> Vec<Visit> {
@@ -155,6 +205,15 @@ impl Playhead {
             self.drop_log(if first == last { 0 } else { last + 1 });
             self.seen = last;
         } else if has_changed {
+            // Doing something else in the past is a way of winding back.
+            if before.progress.is_some()
+                && future
+                    .as_ref()
+                    .and_then(|(_, history)| history.next_input(before.tick()))
+                    .is_some_and(|own| own <= self.seen)
+            {
+                self.session.charge(before.tick(), Charge::Rewind, None);
+            }
             if future.is_some() {
                 self.rewritten = Some(self.rewritten.unwrap_or(u64::MAX).min(before.tick() + 1));
             }
@@ -222,7 +281,7 @@ impl Playhead {
     }
 
     fn log_reports(&mut self, is_scripted: bool) {
-        let audience: Audience = self.session.audience();
+        let (voice, is_assessing): (Voice, bool) = (self.latest().voice.clone(), self.session.is_assessing());
         let mut was_refused: bool = false;
         for (tick, report) in self.reports.take() {
             let entry: Option<(Tone, String)> = match &report {
@@ -230,7 +289,8 @@ impl Playhead {
                 Report::Done { outcome: Err(message), .. } if !is_scripted => {
                     (!was_refused).then(|| (Tone::Trouble, message.clone()))
                 }
-                _ => narrate(&report, audience),
+                Report::Lesson(news) if is_assessing && news.is_help() => None,
+                _ => narrate(&report, &voice),
             };
             was_refused |= matches!(report, Report::Refused { is_expected: false, .. });
             if let Some((tone, text)) = entry {

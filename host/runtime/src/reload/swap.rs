@@ -8,7 +8,7 @@ use storm_sim::{Input, Moment, Simulation, Tick};
 use storm_world::{Event, Fault, Migration, MigrationError, Plugins, Problem};
 
 use super::Reload;
-use crate::{Edition, Report, Session};
+use crate::{Catalogues, Edition, Report, Session};
 
 struct Reloaded {
     moment: Moment,
@@ -49,7 +49,10 @@ impl Session<'_> {
                 }
                 self.history.record_reload(&moment, &edition);
                 self.simulation = edition.simulate(moment);
-                self.report(Report::Reloaded { files, notes });
+                self.record_reload();
+                self.forget_plans();
+                let catalogues: Catalogues = Catalogues(edition.scenario.catalogues.clone());
+                self.report(Report::Reloaded { files, notes, catalogues });
                 self.narrate(&events, &[]);
             }
             Err(diagnostic) => self.report(Report::ReloadFailed(vec![diagnostic])),
@@ -91,9 +94,15 @@ impl Session<'_> {
                 events: new.outset.events.clone(),
                 notes: migrated.map(|migration| migration.notes).unwrap_or_default(),
             },
-            Ok(Migration { world, events, notes }) => {
-                Reloaded { moment: self.moment().migrated(world, scenario.repertoire.clone()), events, notes }
-            }
+            Ok(Migration { world, events, notes }) => Reloaded {
+                moment: self.moment().migrated(
+                    world,
+                    scenario.repertoire.clone(),
+                    scenario.procedure.clone(),
+                ),
+                events,
+                notes,
+            },
             Err(MigrationError::Misfit(problem)) => return Err(problem.into()),
             Err(MigrationError::Fact(fact)) => {
                 let help: Option<String> =

@@ -13,9 +13,28 @@ pub use parse::duration;
 use storm_pack::{Diagnostic, Location, Origin, Scenario, SourceFile, Telling, Told};
 use storm_world::{Content, Decree, Expression, ObjectId, Problem};
 
-pub const KEYWORDS: [&str; 17] = [
-    "wait", "expect", "show", "offers", "why", "refuse", "try", "begin", "save", "load", "rewind", "hint",
-    "start", "set", "trees", "make", "story",
+pub const KEYWORDS: [&str; 21] = [
+    "wait",
+    "expect",
+    "show",
+    "offers",
+    "why",
+    "refuse",
+    "try",
+    "begin",
+    "save",
+    "load",
+    "rewind",
+    "hint",
+    "start",
+    "set",
+    "trees",
+    "make",
+    "story",
+    "checklist",
+    "demo",
+    "draft",
+    "inject",
 ];
 
 /// Lines whose names, types and units have been checked against a scenario.
@@ -51,8 +70,15 @@ pub(crate) enum Statement {
     Why(Order),
     Save(Location),
     Load(Location),
-    Rewind(u64),
-    Hint,
+    /// With no time, to the start of the step.
+    Rewind(Option<u64>),
+    /// With whether it must name the very action.
+    Hint(ObjectId, bool),
+    Checklist,
+    Reply(ObjectId, String),
+    Demo,
+    Draft(String),
+    Inject(String),
     Make(Decree),
     /// Its files are read once it is known where they start from.
     Tell(Telling),
@@ -107,6 +133,9 @@ impl Line {
                 | Statement::Start(..)
                 | Statement::Set(..)
                 | Statement::Make(_)
+                | Statement::Reply(..)
+                | Statement::Demo
+                | Statement::Inject(_)
                 | Statement::Story(..)
                 | Statement::Wait(_)
                 | Statement::WaitUntil(..)

@@ -27,9 +27,37 @@ fn ticks(syntax: &Syntax) -> Result<u64, Problem> {
     Err(Problem::new("a time must be between nothing and a week").at(syntax.span.clone()))
 }
 
+/// With a procedure, a line can also read how that stands, by any of these names that no object has.
+pub(super) fn scope(scenario: &Scenario) -> Scope<'_> {
+    let names = [
+        ("procedure", ValueType::TEXT),
+        ("score", ValueType::NUMBER),
+        ("mistakes", ValueType::NUMBER),
+        ("step", ValueType::TEXT),
+    ];
+    let present = names.into_iter().filter(|_| scenario.procedure.is_some());
+    present.fold(Scope::of_scenario(&scenario.content), |scope, (name, kind)| {
+        scope.with(if scenario.content.find(name).is_some() { "" } else { name }, kind)
+    })
+}
+
+/// `ACTOR answer TEXT`, unless a verb has that name.
+fn reply(cursor: &mut Cursor<'_>, scenario: &Scenario) -> Option<Statement> {
+    let actor: ObjectId = object(cursor, &scope(scenario)).ok().filter(|_| cursor.keyword("answer"))?;
+    let rest: &str = cursor.rest();
+    let whole = storm_world::quoted(rest).ok().flatten().filter(|(_, length)| *length == rest.len());
+    let text: String = whole.map_or_else(|| rest.to_owned(), |(text, _)| text);
+    scenario
+        .content
+        .catalog
+        .verbs()
+        .all(|verb| verb.name != "answer")
+        .then_some(Statement::Reply(actor, text))
+}
+
 pub(super) fn statement(text: &str, scenario: &Scenario) -> Result<Statement, Problem> {
     let content: &Content = &scenario.content;
-    let (mut cursor, scope): (Cursor<'_>, Scope<'_>) = (Cursor::new(text), Scope::of_scenario(content));
+    let (mut cursor, scope): (Cursor<'_>, Scope<'_>) = (Cursor::new(text), scope(scenario));
     let condition = |cursor: &mut Cursor<'_>| {
         cursor.expression(|syntax, source| Expression::explainable(syntax, source, &scope))
     };
@@ -43,7 +71,19 @@ pub(super) fn statement(text: &str, scenario: &Scenario) -> Result<Statement, Pr
             )
         }
         Some("wait") => Statement::Wait(time(&mut cursor)?),
-        Some("rewind") => Statement::Rewind(time(&mut cursor)?),
+        Some("rewind") if cursor.keyword("step") => Statement::Rewind(None),
+        Some("rewind") => Statement::Rewind(Some(time(&mut cursor)?)),
+        Some("checklist") => Statement::Checklist,
+        Some("demo") => Statement::Demo,
+        Some("draft") => Statement::Draft(cursor.path()?),
+        Some("inject") => {
+            let (name, known): (Word, _) =
+                (cursor.word("the name of a fault")?, content.defects.iter().map(|own| &own.name));
+            if known.clone().all(|own| *own != name.text) {
+                return Err(Problem::unknown("fault", &name.text, known).at(name.span));
+            }
+            Statement::Inject(name.text)
+        }
         Some("expect") => Statement::Expect(condition(&mut cursor)?),
         Some("show") => match cursor
             .attempt(|cursor| object(cursor, &scope).ok().filter(|_| cursor.rest().is_empty()))
@@ -54,14 +94,14 @@ pub(super) fn statement(text: &str, scenario: &Scenario) -> Result<Statement, Pr
             ),
         },
         Some("offers") => Statement::Offers(object(&mut cursor, &scope)?),
-        Some("hint") => object(&mut cursor, &scope).map(|_| Statement::Hint)?,
-        Some("why") => Statement::Why(order(&mut cursor, content)?),
+        Some("hint") => Statement::Hint(object(&mut cursor, &scope)?, cursor.keyword("exact")),
+        Some("why") => Statement::Why(order(&mut cursor, scenario)?),
         Some("save") => return path(&mut cursor).map(Location::Disk).map(Statement::Save),
         Some("load") => return path(&mut cursor).map(Location::Disk).map(Statement::Load),
         Some("trees") => Statement::ShowTrees(object(&mut cursor, &scope)?),
         Some("make") => {
             let fact: &str = cursor.rest();
-            return Decree::compile(fact, &scope)
+            return Decree::compile(fact, &Scope::of_scenario(content))
                 .map(Statement::Make)
                 .map_err(|problem| problem.shifted(text.len() - fact.len()));
         }
@@ -78,10 +118,13 @@ pub(super) fn statement(text: &str, scenario: &Scenario) -> Result<Statement, Pr
             return if cursor.keyword("start") {
                 trees::start(cursor, manner, scenario)
             } else {
-                orders(cursor, manner, content)
+                orders(cursor, manner, scenario)
             };
         }
         None => {
+            if let Some(statement) = cursor.attempt(|cursor| reply(cursor, scenario)) {
+                return Ok(statement);
+            }
             let stop = |mut piece: Cursor<'_>| {
                 object(&mut piece, &scope).ok().filter(|_| piece.keyword("stop") && piece.rest().is_empty())
             };
@@ -89,7 +132,7 @@ pub(super) fn statement(text: &str, scenario: &Scenario) -> Result<Statement, Pr
                 content.catalog.verbs().any(|verb| verb.name == "stop" && verb.targets.is_empty());
             return match cursor.split().into_iter().map(stop).collect::<Option<Vec<ObjectId>>>() {
                 Some(actors) if !is_taken => Ok(Statement::Stop(actors)),
-                _ => orders(Cursor::new(text), Manner::Plain, content),
+                _ => orders(Cursor::new(text), Manner::Plain, scenario),
             };
         }
     };
@@ -108,10 +151,10 @@ fn path(cursor: &mut Cursor<'_>) -> Result<PathBuf, Problem> {
     if word.is_quoted { cursor.finish().map(|()| PathBuf::from(word.text)) } else { Ok(PathBuf::from(rest)) }
 }
 
-fn orders(cursor: Cursor<'_>, mut manner: Manner, content: &Content) -> Result<Statement, Problem> {
+fn orders(cursor: Cursor<'_>, mut manner: Manner, scenario: &Scenario) -> Result<Statement, Problem> {
     let mut orders: Vec<Order> = Vec::new();
     for mut piece in cursor.split() {
-        orders.push(order(&mut piece, content)?);
+        orders.push(order(&mut piece, scenario)?);
         if manner == Manner::Refuse(None) && piece.keyword("because") {
             manner = Manner::Refuse(Some(piece.word("a refusal's code")?.text));
         }
@@ -120,8 +163,8 @@ fn orders(cursor: Cursor<'_>, mut manner: Manner, content: &Content) -> Result<S
     Ok(Statement::Do(orders, manner))
 }
 
-fn order(cursor: &mut Cursor<'_>, content: &Content) -> Result<Order, Problem> {
-    let (scope, catalog) = (Scope::of_scenario(content), &content.catalog);
+fn order(cursor: &mut Cursor<'_>, scenario: &Scenario) -> Result<Order, Problem> {
+    let (scope, catalog) = (scope(scenario), &scenario.content.catalog);
     let first: Word = cursor.word("an actor")?;
     let actor: ObjectId = scope.find_object(&first.text).map_err(|problem| {
         let keyword: Option<String> =
@@ -138,7 +181,7 @@ fn order(cursor: &mut Cursor<'_>, content: &Content) -> Result<Order, Problem> {
                 Problem::new("`stop` takes nothing, and shares a line only with other stops").at(name.span)
             );
         }
-        let known = catalog.verbs().map(|verb| verb.name.as_str()).chain(["stop"]);
+        let known = catalog.verbs().map(|verb| verb.name.as_str()).chain(["stop", "answer"]);
         let advice: String = format!("`offers {}` lists what can be done", first.text);
         return Err(Problem::unknown("verb", &name.text, known).or_help(&advice).at(name.span));
     }

@@ -5,7 +5,7 @@ use storm_pack::Scenario;
 use storm_world::{Expression, ObjectId, Problem, Scalar, Scope, ValueType, constant};
 
 use super::cursor::{Cursor, Word};
-use super::parse::{object, setting};
+use super::parse::{object, scope, setting};
 use super::{Manner, Start, Statement};
 
 /// An object can stand for its position.
@@ -28,8 +28,7 @@ pub(super) fn start(
     mut manner: Manner,
     scenario: &Scenario,
 ) -> Result<Statement, Problem> {
-    let (repertoire, scope): (&Repertoire, Scope<'_>) =
-        (&scenario.repertoire, Scope::of_scenario(&scenario.content));
+    let (repertoire, scope): (&Repertoire, Scope<'_>) = (&scenario.repertoire, scope(scenario));
     let name: Word = cursor.word("the name of a tree")?;
     let tree: usize = repertoire
         .find(&scenario.content, scenario.content.pack, &name.text)
@@ -59,7 +58,7 @@ pub(super) fn start(
 }
 
 pub(super) fn set(cursor: &mut Cursor<'_>, scenario: &Scenario) -> Result<Statement, Problem> {
-    let scope: Scope<'_> = Scope::of_scenario(&scenario.content);
+    let scope: Scope<'_> = scope(scenario);
     let (agent, mut entries): (ObjectId, Vec<(String, Expression)>) = (object(cursor, &scope)?, Vec::new());
     while let Some(name) = cursor.parameter() {
         let lacking = || {

@@ -53,14 +53,14 @@ impl Viewer {
         let past: &[Entry] = self.playback.past();
         egui::ScrollArea::vertical().id_salt("log").auto_shrink(false).stick_to_bottom(true).show(ui, |ui| {
             if past.is_empty() {
-                ui.weak("What happens is logged here.");
+                ui.weak(self.say("log-empty"));
             }
             (ui.spacing_mut().item_spacing.y, ui.spacing_mut().interact_size.y) = (2.0, 14.0);
             for Entry { tick, tone, text } in &past[past.len().saturating_sub(ENTRIES_AT_MOST)..] {
                 ui.horizontal_top(|ui| {
                     let time: egui::Label = egui::Label::new(RichText::new(clock(*tick)).small().weak())
                         .sense(egui::Sense::click());
-                    if ui.add_sized([40.0, 14.0], time).on_hover_text("Go back to this moment").clicked() {
+                    if ui.add_sized([40.0, 14.0], time).on_hover_text(self.say("go-back")).clicked() {
                         self.playback.send(Command::Pause(true));
                         self.playback.send(Command::Seek(*tick));
                     }
@@ -78,16 +78,12 @@ impl Viewer {
         let has_focus: bool = ui.memory(|memory| memory.has_focus(id));
         let [up, down, tab] = [Key::ArrowUp, Key::ArrowDown, Key::Tab]
             .map(|key| has_focus && ui.input_mut(|input| input.consume_key(Modifiers::NONE, key)));
-        let example: String = self
-            .watch
-            .actor
-            .map(|actor| format!(", such as: offers {}", self.scene.stage.thing(actor).name))
-            .unwrap_or_default();
+        let actor: &str = self.watch.actor.map_or("…", |actor| &self.scene.stage.thing(actor).name);
+        let example: String = self.scene.stage.text("prompt").replace("{actor}", actor);
         let field: TextEdit<'_> =
             TextEdit::singleline(&mut console.text).id(id).lock_focus(true).desired_width(f32::INFINITY);
-        let response: Response = ui.add(field.hint_text(
-            RichText::new(format!("A script line{example}")).italics().color(egui::Color32::GRAY),
-        ));
+        let response: Response =
+            ui.add(field.hint_text(RichText::new(example).italics().color(egui::Color32::GRAY)));
         // After the field, which takes in what was typed earlier in this frame.
         if up || down {
             console.recall(if up { 1 } else { -1 });

@@ -36,7 +36,11 @@ impl Viewer {
                     ui.heading(&stage.title);
                     ui.weak(&stage.about);
                     let whole = stage.all().filter(|(_, thing)| thing.owner.is_none() && !thing.is_inert);
-                    self.links(ui, "Things", whole.map(|(id, _)| id).take(THINGS_AT_MOST).collect());
+                    self.links(
+                        ui,
+                        stage.text("things"),
+                        whole.map(|(id, _)| id).take(THINGS_AT_MOST).collect(),
+                    );
                 }
             }
         });
@@ -66,19 +70,20 @@ impl Viewer {
             resources.iter().partition(|resource| hands.contains(&resource.thing));
         ui.horizontal(|ui| {
             ui.heading(self.label(actor));
-            if self.scene.body(actor).is_some_and(|body| body.doing.is_some()) && ui.button("Stop").clicked()
+            if self.scene.body(actor).is_some_and(|body| body.doing.is_some())
+                && ui.button(self.say("stop")).clicked()
             {
                 self.playback
-                    .send(Command::Choose { item: MenuItem::stop(self.label(actor)), values: Vec::new() });
+                    .send(Command::Choose { item: MenuItem::stop("", String::new()), values: Vec::new() });
             }
         });
         egui::Grid::new("hands").num_columns(2).min_col_width(84.0).min_row_height(16.0).show(ui, |ui| {
             for resource in own {
-                ui.weak(self.short_name(resource.thing));
-                let joining: &str = if resource.state == "busy" { " with" } else { "" };
-                let held: String =
-                    resource.held.map(|held| format!("{joining} {}", self.label(held))).unwrap_or_default();
-                let text: String = format!("{}{held}", resource.state);
+                ui.weak(&resource.label);
+                let id: String =
+                    format!("{}{}", resource.state, if resource.held.is_some() { "-with" } else { "" });
+                let text: String =
+                    self.say(&id).replace("{thing}", resource.held.map_or("", |held| self.label(held)));
                 let response: Response = ui.add(
                     egui::Label::new(RichText::new(&text).color(color(resource)))
                         .wrap()
@@ -96,7 +101,7 @@ impl Viewer {
             // The others are of interest only while they are busy.
             for resource in others.into_iter().filter(|resource| resource.state != "free") {
                 ui.label(
-                    RichText::new(format!("{} {}", self.short_name(resource.thing), resource.state))
+                    RichText::new(format!("{} {}", resource.label, self.say(&resource.state)))
                         .small()
                         .color(color(resource)),
                 );
@@ -122,16 +127,16 @@ impl Viewer {
     fn sheet(&mut self, ui: &mut Ui, sheet: &Sheet) {
         let stage: Arc<Stage> = self.scene.stage.clone();
         ui.horizontal(|ui| {
-            if ui.small_button("⏴").on_hover_text("Back").clicked() {
+            if ui.small_button("⏴").on_hover_text(self.say("back")).clicked() {
                 self.watch.selected =
                     stage.thing(sheet.thing).owner.filter(|owner| !stage.thing(*owner).is_inert);
             }
             ui.add(egui::Label::new(RichText::new(self.label(sheet.thing)).heading()).truncate());
         });
         let kind: String = sheet.type_name.as_ref().map(|name| format!("{name}, ")).unwrap_or_default();
-        ui.label(RichText::new(format!("{kind}at {}", sheet.position)).small().weak());
+        ui.label(RichText::new(format!("{kind}{}", sheet.position)).small().weak());
         let parts = stage.all().filter(|(_, thing)| thing.owner == Some(sheet.thing) && !thing.is_inert);
-        self.links(ui, "Parts", parts.map(|(id, _)| id).take(THINGS_AT_MOST).collect());
+        self.links(ui, stage.text("parts"), parts.map(|(id, _)| id).take(THINGS_AT_MOST).collect());
         for (position, section) in sheet
             .sections
             .iter()
@@ -140,7 +145,7 @@ impl Viewer {
         {
             theme::caption(ui, &section.capacity);
             if section.is_suspended {
-                ui.colored_label(theme::TROUBLE, "suspended after a fault");
+                ui.colored_label(theme::TROUBLE, self.say("suspended"));
             }
             egui::Grid::new(position)
                 .num_columns(2)
@@ -149,18 +154,12 @@ impl Viewer {
                 .spacing([6.0, 2.0])
                 .show(ui, |ui| {
                     for reading in &section.readings {
-                        ui.weak(reading.name.replace('_', " "));
+                        ui.weak(&reading.label);
+                        let field: FieldName =
+                            FieldName { thing: sheet.thing, section: position, field: reading.name.clone() };
                         match &reading.unit {
-                            Some(unit) => self.number(
-                                ui,
-                                &reading.words,
-                                FieldName {
-                                    thing: sheet.thing,
-                                    section: position,
-                                    field: reading.name.clone(),
-                                },
-                                unit,
-                            ),
+                            _ if self.editor.is_open => self.editable(ui, reading, field),
+                            Some(unit) => self.number(ui, &reading.words, field, unit),
                             None => drop(ui.add(egui::Label::new(&reading.words).wrap())),
                         }
                         ui.end_row();
@@ -170,7 +169,7 @@ impl Viewer {
     }
 
     fn number(&mut self, ui: &mut Ui, words: &str, field: FieldName, unit: &str) {
-        let response: Response = ui.link(words).on_hover_text("Plot this over time");
+        let response: Response = ui.link(words).on_hover_text(self.say("plot"));
         announce(ui, "number", &field.field, response.rect.center());
         if response.clicked() {
             self.playback.plot.clear();
@@ -181,8 +180,10 @@ impl Viewer {
 
     fn plot(&mut self, ui: &mut Ui, tick: u64) {
         let Some((field, unit)) = &self.plotted else { return };
-        let unit: String = if unit.is_empty() { String::new() } else { format!(" in {unit}") };
-        let title: String = format!("{}.{}{unit}, over seconds", self.label(field.thing), field.field);
+        let unit: String = if unit.is_empty() { String::new() } else { format!(" ({unit})") };
+        let title: String = self
+            .say("plotted")
+            .replace("{thing}", &format!("{}.{}{unit}", self.label(field.thing), field.field));
         ui.add_space(4.0);
         ui.horizontal(|ui| {
             if ui.small_button("×").clicked() {

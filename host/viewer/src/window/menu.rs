@@ -6,7 +6,7 @@ use kiss3d::egui::text::LayoutJob;
 use kiss3d::egui::{
     self, Button, Color32, FontId, Key, Pos2, Rect, Response, RichText, TextEdit, TextFormat, Ui,
 };
-use storm_protocol::{Command, MenuItem, ThingId};
+use storm_protocol::{Command, MenuItem, Stage, ThingId};
 
 use super::{Viewer, announce, theme};
 use crate::Angle;
@@ -57,7 +57,7 @@ impl Popup {
         &mut self,
         ui: &mut Ui,
         items: &'a [MenuItem],
-        actor: &str,
+        (actor, stage): (&str, &Stage),
     ) -> Option<(&'a MenuItem, Vec<String>)> {
         let (possible, refused) = items.split_at(items.partition_point(|item| item.line.is_some()));
         let mut chosen: Option<(&MenuItem, Vec<String>)> = None;
@@ -68,7 +68,7 @@ impl Popup {
                 && row(
                     ui,
                     &format!("{verb} {}", if is_open { "⏷" } else { "⏵" }),
-                    &format!("one of {}", group.len()),
+                    &stage.text("one-of").replace("{count}", &group.len().to_string()),
                     true,
                 )
                 .clicked()
@@ -76,21 +76,24 @@ impl Popup {
                 self.unfolded = (!is_open).then(|| verb.clone());
             }
             for item in group.iter().filter(|_| is_open || !is_long) {
-                chosen = self.item(ui, item, actor).map(|values| (item, values)).or(chosen);
+                chosen = self.item(ui, item, (actor, stage)).map(|values| (item, values)).or(chosen);
             }
         }
         if !refused.is_empty() {
-            theme::caption(ui, "Not now");
-            refused.iter().for_each(|item| drop(self.item(ui, item, actor)));
+            theme::caption(ui, stage.text("not-now"));
+            refused.iter().for_each(|item| drop(self.item(ui, item, (actor, stage))));
         }
         chosen
     }
 
     /// Gives what was typed, if the item is chosen.
-    fn item(&mut self, ui: &mut Ui, item: &MenuItem, actor: &str) -> Option<Vec<String>> {
+    fn item(&mut self, ui: &mut Ui, item: &MenuItem, (actor, stage): (&str, &Stage)) -> Option<Vec<String>> {
         let is_costly: bool = item.interrupts && item.line.as_ref().is_some_and(|line| !line.is_empty());
-        let words: String =
-            if is_costly { format!("{} ({actor} stops first)", item.words) } else { item.words.clone() };
+        let words: String = if is_costly {
+            format!("{} ({})", item.words, stage.text("stops-first").replace("{actor}", actor))
+        } else {
+            item.words.clone()
+        };
         let response: Response = row(ui, &item.title, &words, item.line.is_some());
         self.previewed.extend(item.others.iter().filter(|_| response.contains_pointer()));
         let mut is_chosen: bool = response.clicked();
@@ -100,7 +103,7 @@ impl Popup {
                 self.typed.entry((item.title.clone(), parameter.name.clone())).or_default();
             ui.horizontal(|ui| {
                 ui.add_space(8.0);
-                ui.weak(&parameter.name);
+                ui.weak(&parameter.label);
                 let field: Response = ui.add(
                     TextEdit::singleline(typed)
                         .hint_text(RichText::new(&parameter.usual).italics())
@@ -142,7 +145,7 @@ impl Viewer {
                 ui.heading(self.label(thing));
                 ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| {
                     is_done |= ui.small_button("×").clicked();
-                    if ui.small_button("Zoom to").clicked() {
+                    if ui.small_button(self.say("zoom-to")).clicked() {
                         self.rig.go(Angle::Close(thing));
                         is_done = true;
                     }
@@ -154,17 +157,18 @@ impl Viewer {
                 .show(ui, |ui| {
                     if self.watch.actor != Some(thing)
                         && self.scene.stage.actors.contains(&thing)
-                        && row(ui, &format!("Play as {}", self.label(thing)), "", true).clicked()
+                        && row(ui, &format!("{} {}", self.say("play-as"), self.label(thing)), "", true)
+                            .clicked()
                     {
                         (self.watch.actor, is_done) = (Some(thing), true);
                     }
                     if menu.items.is_empty() && self.watch.actor == Some(thing) {
                         ui.label(
-                            RichText::new(format!("You play {actor}. Click on a thing, or on the floor."))
+                            RichText::new(self.say("you-play").replace("{actor}", &actor))
                                 .color(theme::QUIET),
                         );
                     }
-                    if let Some((item, values)) = popup.items(ui, &menu.items, &actor) {
+                    if let Some((item, values)) = popup.items(ui, &menu.items, (&actor, &self.scene.stage)) {
                         self.playback.send(Command::Choose { item: item.clone(), values });
                         (self.has_acted, is_done) = (true, true);
                     }

@@ -1,7 +1,9 @@
 //! The window: the scene, the pointer and the panels.
 
 mod console;
+mod editor;
 mod inspector;
+mod lesson;
 mod menu;
 mod overlay;
 mod playback;
@@ -27,6 +29,8 @@ use crate::gpu::{Marks, Renderer, guarded, require_display};
 use crate::scene::{Drawing, Scene, View};
 use crate::{Angle, Lack, Quality};
 use console::Console;
+use editor::Editor;
+use lesson::LessonPanel;
 use menu::Popup;
 use playback::Playback;
 use pointer::Pointed;
@@ -66,6 +70,8 @@ struct Viewer {
     plotted: Option<(FieldName, String)>,
     console: Console,
     trees: TreePanel,
+    lesson: LessonPanel,
+    editor: Editor,
     shows_names: bool,
     /// Whether the user has changed the run, and so knows how to, and has something to lose.
     has_acted: bool,
@@ -165,6 +171,8 @@ impl Viewer {
             plotted: None,
             console: Console::default(),
             trees: TreePanel::default(),
+            lesson: LessonPanel::default(),
+            editor: Editor::default(),
             shows_names: playback.stage.agents.len() <= NAMED_CROWD,
             has_acted: false,
             scrubbing: None,
@@ -190,6 +198,8 @@ impl Viewer {
             .take()
             .and_then(|(field, unit)| Some((FieldName { thing: same(Some(field.thing))?, ..field }, unit)));
         (self.trees.agent, self.trees.asked) = (same(self.trees.agent), same(self.trees.asked));
+        self.lesson.pictures.clear();
+        self.editor.placing.take_if(|own| matches!(own, editor::Placing::Moved(_)));
         self.rig.restage(same);
         self.rig.follow_cameras(&earlier.cameras, &stage.cameras);
         (self.pointed, self.popup, self.operator) = Default::default();
@@ -205,9 +215,19 @@ impl Viewer {
         &self.scene.stage.thing(thing).label
     }
 
+    fn say<'a>(&'a self, id: &'a str) -> &'a str {
+        self.scene.stage.text(id)
+    }
+
+    /// The thing that the tutor points at.
+    fn indicated(&self) -> Option<ThingId> {
+        self.playback.frame().lesson.as_ref()?.highlight.filter(|thing| self.scene.body(*thing).is_some())
+    }
+
     fn highlight(&self, thing: ThingId) -> u8 {
         let meant: ThingId = self.scene.stage.meant_by(thing);
         let is_lit: bool = self.pointed == Some(Pointed::Thing(meant))
+            || self.indicated() == Some(meant)
             || self
                 .popup
                 .as_ref()
@@ -230,7 +250,9 @@ impl Viewer {
         Panel::top("toolbar").frame(theme::panel()).show(ui, |ui| self.toolbar(ui));
         Panel::bottom("timeline").frame(theme::panel()).resizable(false).show(ui, |ui| self.timeline(ui));
         if ui.available_width() >= NARROWEST {
-            let width: f32 = (0.3 * ui.available_width()).clamp(250.0, 380.0);
+            let share: f32 =
+                if self.playback.frame().lesson.is_some() && !self.lesson.is_closed { 0.22 } else { 0.3 };
+            let width: f32 = (share * ui.available_width()).clamp(250.0, 380.0);
             Panel::right("side")
                 .frame(theme::panel())
                 .resizable(false)
@@ -244,6 +266,15 @@ impl Viewer {
                 .resizable(false)
                 .exact_size(width)
                 .show(ui, |ui| self.tree_panel(ui));
+        } else {
+            let (width, frame) =
+                ((0.32 * ui.available_width()).clamp(190.0, 310.0), self.playback.frame().clone());
+            let panel: Panel = Panel::left("left").frame(theme::panel()).resizable(false).exact_size(width);
+            match frame.lesson.as_ref().filter(|_| !self.lesson.is_closed) {
+                _ if self.editor.is_open => drop(panel.show(ui, |ui| self.editor_panel(ui))),
+                Some(lesson) => drop(panel.show(ui, |ui| self.lesson_panel(ui, lesson))),
+                None => {}
+            }
         }
         let area: Rect = ui.available_rect_before_wrap();
         let response: Response = ui.allocate_rect(area, Sense::click_and_drag());

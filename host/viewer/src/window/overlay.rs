@@ -66,6 +66,7 @@ impl Viewer {
             Tags { painter: ui.painter_at(area.rect), area: area.rect, taken: Vec::new(), cards: Vec::new() };
         let place =
             |point: Vec3| lens.pixel_of(point).map(|Vec2 { x, y }| Pos2::new(x, y) / ui.pixels_per_point());
+        let (mut under, mut is_tagged): (Option<ThingId>, bool) = (None, false);
         self.news(ui, &mut tags);
         // Small things must stay in sight, so no tag may cover them.
         let named: Vec<(ThingId, Pos2)> = self
@@ -77,12 +78,30 @@ impl Viewer {
         let small = named.iter().filter(|(thing, _)| !is_bulky(*thing));
         tags.taken
             .extend(small.map(|(_, at)| Rect::from_center_size(*at + vec2(0.0, 4.0), vec2(22.0, 22.0))));
+        if let Some((thing, at)) =
+            self.indicated().and_then(|thing| Some((thing, place(self.centre(thing))?)))
+        {
+            let pulse: f32 = (ui.input(|input| input.time) % 1.2 / 1.2) as f32;
+            tags.painter.circle_stroke(at, 17.0, Stroke::new(5.0, BACKING));
+            tags.painter.circle_stroke(at, 17.0, Stroke::new(2.5, theme::LINK));
+            tags.painter.circle_stroke(
+                at,
+                17.0 + 16.0 * pulse,
+                Stroke::new(2.0, theme::LINK.gamma_multiply(1.0 - pulse)),
+            );
+            announce(ui, "indicated", &self.scene.stage.thing(thing).name, at);
+            let tag: Option<Rect> = tags.pin(at - vec2(0.0, 10.0), self.label(thing), theme::LINK, false);
+            // A part may be too small to hit, or lie inside its whole.
+            let pointer: Option<Pos2> = area.hover_pos().or(area.interact_pointer_pos());
+            under = pointer
+                .filter(|own| own.distance(at) < 17.0 || tag.is_some_and(|tag| tag.contains(*own)))
+                .map(|_| thing);
+        }
         for thing in self.popup.iter().flat_map(|popup| &popup.previewed) {
             let Some(at) = place(self.centre(*thing)) else { continue };
             tags.painter.circle_stroke(at, 11.0, Stroke::new(2.5, theme::ACCENT));
             tags.pin(at, self.label(*thing), theme::ACCENT, false);
         }
-        let (mut under, mut is_tagged): (Option<ThingId>, bool) = (None, false);
         for (thing, at) in named {
             place(self.scene.whole_bounds(thing).centre())
                 .into_iter()
@@ -90,12 +109,10 @@ impl Viewer {
             let doing: Option<&String> = self.scene.body(thing).and_then(|body| body.doing.as_ref());
             let is_lit: bool = self.watch.actor == Some(thing) || self.pointed == Some(Pointed::Thing(thing));
             let text: &str = doing.map_or(self.label(thing), String::as_str);
-            let Some(rect) = self
-                .shows_names
-                .then(|| {
+            let Some(rect) =
+                self.shows_names.then_some(()).filter(|()| self.indicated() != Some(thing)).and_then(|()| {
                     tags.pin(at, text, if is_lit { theme::ACCENT } else { theme::TEXT }, is_bulky(thing))
                 })
-                .flatten()
             else {
                 continue;
             };
@@ -195,15 +212,16 @@ impl Viewer {
         }
         let mut bottom: Pos2 = tags.area.center_bottom() - vec2(0.0, 10.0);
         if frame.clock.is_paused && frame.clock.is_looking_back {
-            let advice: &str =
-                "This is the past. Play to see it again, or act to carry on differently from here.";
+            let advice: &str = self.say("past");
             bottom.y = tags.banner(Align2::CENTER_BOTTOM, bottom, advice, theme::TEXT).top() - 4.0;
         }
-        if let Some(actor) = self.watch.actor.filter(|_| !self.has_acted && !is_watching) {
-            let advice: String = format!(
-                "Click a thing to see what {} can do with it, or the floor to walk there.",
-                self.label(actor)
-            );
+        if let Some(actor) = self.watch.actor.filter(|_| {
+            !self.has_acted
+                && !is_watching
+                && !self.editor.is_open
+                && frame.lesson.as_ref().is_none_or(|own| !own.is_watched)
+        }) {
+            let advice: String = self.say("first-advice").replace("{actor}", self.label(actor));
             bottom.y = tags.banner(Align2::CENTER_BOTTOM, bottom, &advice, theme::TEXT).top() - 4.0;
         }
         let fresh = past

@@ -2,7 +2,7 @@
 
 use glam::{Vec2, Vec3};
 use kiss3d::egui::{Pos2, Response, Ui};
-use storm_protocol::{Command, ThingId};
+use storm_protocol::{Command, Spot, ThingId};
 
 use super::Viewer;
 use crate::camera::{Lens, Ray};
@@ -40,7 +40,18 @@ impl Viewer {
         };
         self.pointed = at.and_then(|at| named.map(Pointed::Thing).or_else(|| under(at)));
         let Some(at) = at.filter(|_| is_clicked) else { return };
+        if self.place(self.spot(
+            lens.ray_through(Vec2::new(at.x, at.y) * ui.pixels_per_point()),
+            lens,
+            drawing,
+        )) {
+            return;
+        }
         match self.pointed {
+            pointed if self.editor.is_open => {
+                self.watch.selected =
+                    if let Some(Pointed::Thing(thing)) = pointed { Some(thing) } else { None };
+            }
             Some(Pointed::Thing(thing)) => self.open_popup(thing, at),
             // A click that dismisses a menu does nothing else.
             _ if self.popup.is_some() => self.close_popup(),
@@ -49,6 +60,17 @@ impl Viewer {
                 self.has_acted = true;
             }
             _ => self.watch.selected = None,
+        }
+    }
+
+    /// Where something would be put.
+    fn spot(&self, ray: Ray, lens: &Lens, drawing: &Drawing) -> Option<Spot> {
+        match self.under(ray, lens, drawing)? {
+            Pointed::Ground(position) => Some(Spot { position, on: None }),
+            Pointed::Thing(thing) => Some(Spot {
+                position: ray.at(self.scene.pick(drawing, ray, lens.pixel_angle())?.1),
+                on: Some(thing),
+            }),
         }
     }
 

@@ -47,6 +47,7 @@ pub(super) fn tone(tone: Tone) -> Color32 {
         Tone::Action => TEXT,
         Tone::Notice => LINK,
         Tone::Answer => QUIET,
+        Tone::Success => GOOD,
         Tone::Trouble => TROUBLE,
     }
 }

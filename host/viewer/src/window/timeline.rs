@@ -13,20 +13,24 @@ const FIRST_SPAN: u64 = 30;
 impl Viewer {
     pub(super) fn timeline(&mut self, ui: &mut Ui) {
         let (tick, time): (u64, Clock) = (self.playback.frame().tick, self.playback.frame().clock.clone());
+        let stage = self.scene.stage.clone();
         ui.horizontal(|ui| {
+            if time.is_locked {
+                ui.disable();
+            }
             let buttons: [(&str, &str, Command); 3] = [
-                ("⏴", "One tick back", Command::Step(-1)),
+                ("⏴", stage.text("tick-back"), Command::Step(-1)),
                 if time.is_paused {
-                    ("Play", "Space", Command::Pause(false))
+                    (stage.text("play"), stage.text("key-space"), Command::Pause(false))
                 } else {
-                    ("Pause", "Space", Command::Pause(true))
+                    (stage.text("pause"), stage.text("key-space"), Command::Pause(true))
                 },
-                ("⏵", "One tick on", Command::Step(1)),
+                ("⏵", stage.text("tick-on"), Command::Step(1)),
             ];
             for (position, (text, help, command)) in buttons.into_iter().enumerate() {
                 ui.spacing_mut().interact_size.x = 0.0;
                 let is_main: bool = position == 1;
-                let size: egui::Vec2 = vec2(if is_main { 62.0 } else { 28.0 }, 22.0);
+                let size: egui::Vec2 = vec2(if is_main { 70.0 } else { 28.0 }, 22.0);
                 let layout: egui::Layout = egui::Layout::centered_and_justified(egui::Direction::TopDown);
                 let response: Response = ui
                     .allocate_ui_with_layout(size, layout, |ui| button(ui, text, is_main && time.is_paused))

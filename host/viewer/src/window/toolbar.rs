@@ -8,25 +8,27 @@ use super::{Viewer, announce};
 use crate::Angle;
 
 const MODES: [(Mode, &str); 3] =
-    [(Mode::Orbit, "Orbit"), (Mode::Follow, "Follow"), (Mode::FirstPerson, "First person")];
+    [(Mode::Orbit, "orbit"), (Mode::Follow, "follow"), (Mode::FirstPerson, "first-person")];
 /// With more than this many, actors are in a list.
 const ACTOR_BUTTONS: usize = 4;
-const HELP: [(&str, &str); 15] = [
-    ("Click a thing", "What can be done with it"),
-    ("Click the floor", "Walk there"),
-    ("Click a blue number", "Plot it over time"),
-    ("Drag", "Look around"),
-    ("Right-drag", "Move sideways"),
-    ("Wheel", "Zoom"),
-    ("F", "Zoom to the selected thing"),
-    ("Home", "The opening view"),
-    ("C", "Next camera"),
-    ("N", "Next actor"),
-    ("T", "The trees of whoever was clicked"),
-    ("Space", "Pause"),
-    ("Left, Right", "One tick back or on"),
-    ("Enter", "Type a script line"),
-    ("Esc", "Close the menu, then deselect"),
+/// Each has a message `help-NAME`, with the gesture and its meaning on two lines.
+const HELP: [&str; 16] = [
+    "thing",
+    "floor",
+    "number",
+    "drag",
+    "right-drag",
+    "wheel",
+    "zoom",
+    "home",
+    "camera",
+    "actor",
+    "hint",
+    "trees",
+    "pause",
+    "tick",
+    "line",
+    "close",
 ];
 
 /// A button that programs can find.
@@ -38,20 +40,21 @@ pub(super) fn button(ui: &mut Ui, text: &str, is_on: bool) -> Response {
 
 impl Viewer {
     pub(super) fn toolbar(&mut self, ui: &mut Ui) {
+        let stage = self.scene.stage.clone();
         ui.horizontal_wrapped(|ui| {
             self.actor_buttons(ui);
-            ui.weak("Camera");
+            ui.weak(stage.text("camera"));
             for (mode, name) in
                 MODES.into_iter().take(if self.watch.actor.is_some() { MODES.len() } else { 1 })
             {
-                if button(ui, name, self.rig.mode == mode).clicked() {
+                if button(ui, stage.text(name), self.rig.mode == mode).clicked() {
                     self.rig.switch(mode);
                 }
             }
-            if self.has_story && button(ui, "Film", self.rig.mode == Mode::Film).clicked() {
+            if self.has_story && button(ui, stage.text("film"), self.rig.mode == Mode::Film).clicked() {
                 self.rig.switch(Mode::Film);
             }
-            ui.menu_button("Views", |ui| {
+            ui.menu_button(stage.text("views"), |ui| {
                 let own =
                     self.scene.stage.cameras.iter().map(|(name, view)| (name.as_str(), Angle::Fixed(*view)));
                 let usual = ["wide", "top"]
@@ -62,17 +65,32 @@ impl Viewer {
                     .for_each(|(_, angle)| self.rig.go(angle));
             });
             ui.separator();
-            ui.weak("Show");
-            self.shows_names ^= button(ui, "Names", self.shows_names).clicked();
-            self.watch.all_relations ^= button(ui, "Relations", self.watch.all_relations).clicked();
+            ui.weak(stage.text("show"));
+            self.shows_names ^= button(ui, stage.text("names"), self.shows_names).clicked();
+            self.watch.all_relations ^=
+                button(ui, stage.text("relations"), self.watch.all_relations).clicked();
             if self.playback.frame().has_trees || self.trees.is_open {
                 self.trees.is_open ^= button(ui, "Trees", self.trees.is_open).clicked();
             }
+            if self.playback.frame().lesson.is_some()
+                && button(ui, stage.text("procedure"), !self.lesson.is_closed && !self.editor.is_open)
+                    .clicked()
+            {
+                self.lesson.is_closed = !self.lesson.is_closed && !self.editor.is_open;
+                (self.editor.is_open, self.trees.is_open) = (false, false);
+            }
             ui.separator();
+            if !stage.library.is_empty() && button(ui, stage.text("edit"), self.editor.is_open).clicked() {
+                (self.editor.is_open, self.editor.placing, self.trees.is_open) =
+                    (!self.editor.is_open, None, false);
+                self.close_popup();
+            }
             self.script_button(ui);
-            ui.menu_button("Help", |ui| {
+            ui.menu_button(stage.text("help"), |ui| {
                 egui::Grid::new("help").spacing([14.0, 4.0]).show(ui, |ui| {
-                    for (gesture, meaning) in HELP {
+                    for id in HELP.map(|own| format!("help-{own}")) {
+                        let (gesture, meaning): (&str, &str) =
+                            stage.text(&id).split_once('\n').unwrap_or_default();
                         ui.weak(gesture);
                         ui.label(meaning);
                         ui.end_row();
@@ -91,7 +109,7 @@ impl Viewer {
                 .filter(|actor| button(ui, &stage.thing(**actor).label, **actor == chosen).clicked());
             clicked.for_each(|actor| self.watch.actor = Some(*actor));
         };
-        ui.weak("Play as");
+        ui.weak(stage.text("play-as"));
         if stage.actors.len() <= ACTOR_BUTTONS {
             choose(ui, &stage.actors);
         } else {
@@ -108,17 +126,13 @@ impl Viewer {
     }
 
     fn script_button(&mut self, ui: &mut Ui) {
-        const WATCH: &str = "Watch the job";
+        let watch: &str = self.say("watch");
         let is_asked: bool = match (self.scene.stage.has_script, self.has_acted) {
             (false, _) => false,
-            (true, false) => button(ui, WATCH, self.playback.frame().clock.is_scripted).clicked(),
+            (true, false) => button(ui, watch, self.playback.frame().clock.is_scripted).clicked(),
             (true, true) => {
-                ui.menu_button(WATCH, |ui| {
-                    ui.add(
-                        egui::Button::new("Yes: start again, and lose what I have done")
-                            .fill(super::theme::RAISED),
-                    )
-                    .clicked()
+                ui.menu_button(watch, |ui| {
+                    ui.add(egui::Button::new(self.say("watch-anyway")).fill(super::theme::RAISED)).clicked()
                 })
                 .inner
                     == Some(true)
@@ -137,7 +151,8 @@ impl Viewer {
         }
         let pressed = |key: Key| context.input_mut(|input| input.consume_key(Modifiers::NONE, key));
         let is_paused: bool = self.playback.frame().clock.is_paused;
-        let commands: [(Key, Command); 3] = [
+        let commands: [(Key, Command); 4] = [
+            (Key::H, Command::Hint),
             (Key::Space, Command::Pause(!is_paused)),
             (Key::ArrowLeft, Command::Step(-1)),
             (Key::ArrowRight, Command::Step(1)),
@@ -164,7 +179,7 @@ impl Viewer {
             self.watch.actor = later.nth(1).or(actors.first()).copied();
         }
         self.trees.is_open ^= pressed(Key::T) && (self.playback.frame().has_trees || self.trees.is_open);
-        if pressed(Key::Escape) {
+        if pressed(Key::Escape) && self.editor.placing.take().is_none() {
             self.watch.selected = self.watch.selected.filter(|_| self.popup.is_some());
             self.close_popup();
         }

@@ -1,6 +1,7 @@
 //! The `storm` pack: what the host offers to plugins by name.
 
-use super::{Field, Interface, Name};
+use super::{Field, Interface, InterfaceId, Name};
+use crate::means::Aspect;
 use crate::{Dimension, Problem, Unit, Value, ValueType, find_named};
 
 /// A field of `storm:object`. The host computes these; no table stores them.
@@ -61,6 +62,10 @@ impl Intrinsic {
         Self::State,
         Self::Event,
     ];
+
+    pub(crate) fn aspect(self) -> Aspect {
+        Aspect::Field(InterfaceId::OBJECT, self as usize)
+    }
 
     fn field(self) -> Field {
         let degrees: ValueType = ValueType { unit: Unit::parse("deg").unwrap_or(ANGLE.unit), ..ANGLE };

@@ -3,10 +3,12 @@
 use super::link::{Entry, Faults, require_identifier};
 use super::link_relation::link_conditions;
 use super::{
-    Catalog, Field, Formation, Guard, InterfaceId, Kind, KindId, Parameter, Relation, Source, Topic, Verb,
+    Catalog, Field, Formation, Guard, InterfaceId, Intrinsic, Kind, KindId, Parameter, Relation, Source,
+    Topic, Verb,
 };
 use crate::catalog::Condition;
 use crate::expr::{Effect, Expression, Fact, Scope};
+use crate::means::Aspect;
 use crate::{Dimension, Problem, ValueType, declarations};
 
 impl Catalog {
@@ -36,9 +38,11 @@ impl Catalog {
             .iter()
             .filter_map(|set| self.parameter(kind, &fixed(set), &scope, faults))
             .collect();
-        for change in &declared.changes {
-            faults.keep_in(change, self.check_change(kind, change));
-        }
+        let stated = declared.changes.iter().filter_map(|own| faults.keep_in(own, self.aspect(kind, own)));
+        let effects = kind.relation.recipe.iter().flat_map(|recipe| &recipe.effects);
+        let driven = parameters.iter().filter_map(|parameter| parameter.driven);
+        let mut aspects: Vec<Aspect> = stated.chain(effects.flat_map(|own| self.changes_of(own))).collect();
+        aspects.extend(driven.filter(|own| !aspects.contains(own)).collect::<Vec<Aspect>>());
         let mut reach: Option<(usize, Expression)> = None;
         if let Some((role, text)) = &declared.reach {
             let length: ValueType = ValueType::quantity(Dimension::LENGTH);
@@ -51,7 +55,6 @@ impl Catalog {
             .iter()
             .map(|role| faults.keep_in(role, kind.relation.role_position(role)))
             .collect();
-        let effects = kind.relation.recipe.iter().flat_map(|recipe| &recipe.effects);
         let verb: Verb = Verb {
             name: declared.name.clone(),
             doc: declared.doc.clone(),
@@ -62,12 +65,8 @@ impl Catalog {
             sets,
             conditions,
             guards: Vec::new(),
-            changes: declared
-                .changes
-                .iter()
-                .cloned()
-                .chain(effects.flat_map(|effect| self.changes_of(effect)))
-                .collect(),
+            changes: aspects.iter().map(|aspect| self.spell_aspect(*aspect)).collect(),
+            aspects,
             checked: declared.checked,
             approaches: declared.approaches,
             is_unlisted: declared.unlisted || declared.approaches,
@@ -85,9 +84,8 @@ impl Catalog {
     ) -> Option<Parameter> {
         let column: usize = faults.keep(Field::position(&kind.fields, &declared.name))?;
         let value_type: &ValueType = &kind.fields[column].value_type;
-        if let Some(driven) = &declared.drives {
-            faults.keep_in(driven, self.check_change(kind, driven));
-        }
+        let driven: Option<Aspect> =
+            declared.drives.as_ref().and_then(|own| faults.keep_in(own, self.aspect(kind, own)));
         let mut compile = |text: &Option<String>| {
             text.as_ref()
                 .and_then(|text| faults.keep_in(text, Expression::compile(text, scope, Some(value_type))))
@@ -98,35 +96,40 @@ impl Catalog {
             minimum: compile(&declared.minimum),
             maximum: compile(&declared.maximum),
             drives: declared.drives.clone(),
+            driven,
         })
     }
 
     /// A verb declared in TOML need not say what it changes: its effects do.
-    fn changes_of(&self, effect: &Effect) -> Vec<String> {
-        let fields = |id: InterfaceId| {
-            self.interface(id)
-                .fields
-                .iter()
-                .map(move |field| format!("{}.{}", self.interface(id).name, field.name))
-        };
+    fn changes_of(&self, effect: &Effect) -> Vec<Aspect> {
         match effect {
-            Effect::Assign { interface, field, .. } => fields(*interface).skip(*field).take(1).collect(),
-            Effect::Send { topic: Topic::Command(interface, _), .. } => fields(*interface).collect(),
-            Effect::Send { .. } | Effect::Place(_) => Vec::new(),
-            Effect::Start(Fact { kind, .. }) | Effect::End(kind, _) => {
-                vec![self.kind(*kind).name.short.clone()]
+            Effect::Assign { interface, field, .. } => vec![Aspect::Field(*interface, *field)],
+            Effect::Send { topic: Topic::Command(interface, _), .. } => {
+                (0..self.interface(*interface).fields.len())
+                    .map(|own| Aspect::Field(*interface, own))
+                    .collect()
             }
+            Effect::Place(_) => vec![Intrinsic::Position.aspect()],
+            Effect::Send { .. } => Vec::new(),
+            Effect::Start(Fact { kind, .. }) | Effect::End(kind, _) => vec![Aspect::Relation(*kind)],
         }
     }
 
-    fn check_change(&self, kind: &Kind, change: &str) -> Result<(), Problem> {
-        match change.rsplit_once('.') {
-            Some((interface, field)) => {
-                let fields: &[Field] =
-                    &self.interface(self.find_interface(kind.name.pack, interface)?).fields;
-                Field::position(fields, field).map(|_| ())
+    fn aspect(&self, kind: &Kind, change: &str) -> Result<Aspect, Problem> {
+        let Some((interface, field)) = change.rsplit_once('.') else {
+            return self.find_relation(kind.name.pack, change).map(Aspect::Relation);
+        };
+        let interface: InterfaceId = self.find_interface(kind.name.pack, interface)?;
+        Field::position(&self.interface(interface).fields, field).map(|own| Aspect::Field(interface, own))
+    }
+
+    fn spell_aspect(&self, aspect: Aspect) -> String {
+        match aspect {
+            Aspect::Field(id, field) => {
+                format!("{}.{}", self.interface(id).name, self.interface(id).fields[field].name)
             }
-            None => self.find_relation(kind.name.pack, change).map(|_| ()),
+            Aspect::Relation(kind) | Aspect::Private(kind) => self.kind(kind).name.short.clone(),
+            Aspect::Time => "time".to_owned(),
         }
     }
 

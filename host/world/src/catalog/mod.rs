@@ -23,6 +23,8 @@ pub(crate) use relation::{Attachment, Formation, Guard, Recipe, Source};
 pub use relation::{Condition, Parameter, Relation, Role, Verb};
 pub use verb_form::VerbForm;
 
+use crate::Template;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct InterfaceId(u32);
 
@@ -84,6 +86,19 @@ impl Catalog {
 
     pub(crate) fn all_verbs(&self) -> impl Iterator<Item = (VerbId, &Verb)> {
         (0..).map(VerbId).zip(&self.verbs)
+    }
+
+    /// All the words that a kind can have the engine say.
+    pub fn templates(&self, id: KindId) -> Vec<&Template> {
+        let (kind, relation): (&Kind, &Relation) = (self.kind(id), self.relation(id));
+        let conditions = self.verbs.iter().filter(|verb| verb.kind == id).flat_map(|verb| &verb.conditions);
+        let guards = self.verbs.iter().flat_map(|verb| &verb.guards).filter(|guard| guard.capacity == id);
+        let conditions = conditions.chain(guards.map(|guard| &guard.condition));
+        let refusals =
+            conditions.chain(&relation.requires).chain(&relation.lasts_while).map(|own| &own.otherwise);
+        let of_roles = relation.roles.iter().flat_map(|role| role.lacking.iter().chain(&role.occupied));
+        let phrase = Some(&relation.phrase).filter(|_| relation.formation == Formation::Started);
+        phrase.into_iter().chain(refusals).chain(of_roles).chain(&kind.wordings).collect()
     }
 
     /// How a verb is written in a script: `screw PART [torque=…]`.

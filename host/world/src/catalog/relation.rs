@@ -1,6 +1,7 @@
 use super::{InterfaceId, KindId};
 use crate::declarations::{Access, Placement};
 use crate::expr::{Effect, Expression, Template};
+use crate::means::Aspect;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) enum Formation {
@@ -21,7 +22,7 @@ pub struct Relation {
     pub phrase: Template,
     pub(crate) symmetric: bool,
     pub(crate) attachment: Option<Attachment>,
-    pub(crate) lends: bool,
+    pub lends: bool,
     /// One of its verbs has.
     pub(crate) has_reach: bool,
     pub requires: Vec<Condition>,
@@ -92,6 +93,8 @@ pub struct Verb {
     pub conditions: Vec<Condition>,
     pub(crate) guards: Vec<Guard>,
     pub changes: Vec<String>,
+    /// The same, resolved.
+    pub aspects: Vec<Aspect>,
     pub(crate) checked: bool,
     pub(crate) approaches: bool,
     /// Offers and menus leave it out.
@@ -106,6 +109,7 @@ pub struct Parameter {
     pub minimum: Option<Expression>,
     pub maximum: Option<Expression>,
     pub drives: Option<String>,
+    pub driven: Option<Aspect>,
 }
 
 /// A capacity's condition on a verb. In it, `self` is the object that has the capacity.
@@ -117,6 +121,11 @@ pub(crate) struct Guard {
 }
 
 impl Relation {
+    /// Whether it is one thing lying on another.
+    pub fn is_resting(&self) -> bool {
+        self.attachment.is_some_and(|own| own.placement == Placement::Top)
+    }
+
     pub(crate) fn actor_role(&self) -> Option<usize> {
         self.roles.iter().position(|role| matches!(role.source, Source::Actor))
     }

@@ -1,5 +1,5 @@
 use crate::catalog::KindId;
-use crate::{ObjectId, Phrase};
+use crate::{Deed, ObjectId, Phrase};
 
 /// Something that happened in a tick. What was rolled back leaves no event but its fault.
 #[derive(Clone, Debug, PartialEq)]
@@ -22,6 +22,8 @@ pub enum Event {
         /// Why it did not finish.
         failure: Option<Phrase>,
     },
+    /// It follows the event in which the request finishes or is established.
+    Performed(Deed),
     Notice(Phrase),
     Fault(Fault),
 }

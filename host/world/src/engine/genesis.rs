@@ -51,6 +51,10 @@ impl Outset {
             }
         }
         engine.transact(&[]);
+        for effect in content.drawn_defect(seed).into_iter().flat_map(|defect| &defect.effects) {
+            let refusal: Option<Phrase> = engine.decree(effect).err();
+            engine.events.extend(refusal.map(Event::Notice));
+        }
         engine.step_activities();
         engine.settle();
         let mut events: Vec<Event> = engine.events;

@@ -35,7 +35,7 @@ impl World {
     }
 
     /// What a humanoid holds, and the parts that come with that, each with the relation that lends it.
-    pub(super) fn lent_to(&self, humanoid: ObjectId) -> Vec<(ObjectId, ObjectId)> {
+    pub(crate) fn lent_to(&self, humanoid: ObjectId) -> Vec<(ObjectId, ObjectId)> {
         let mut lent: Vec<(ObjectId, ObjectId)> = Vec::new();
         for (object, loan) in self.resources(humanoid).into_iter().flat_map(|resource| self.held_by(resource))
         {

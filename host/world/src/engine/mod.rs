@@ -7,6 +7,7 @@ mod binding;
 mod changes;
 mod choices;
 mod columns;
+mod deed;
 mod event;
 mod genesis;
 mod humanoid;
@@ -28,7 +29,9 @@ mod vetting;
 use std::collections::{BTreeMap, BTreeSet};
 
 pub use assessment::{Refusal, Request, Setting};
+pub(crate) use binding::Prospect;
 pub use choices::Choice;
+pub use deed::Deed;
 pub use event::{Event, Fault};
 pub use genesis::{FalseFact, Outset};
 pub use migration::{Migration, MigrationError};

@@ -10,7 +10,7 @@ use crate::limits::EXTENT;
 use crate::plugin::Trap;
 use crate::space::{Body, Journey};
 use crate::state::{Instance, Link, State};
-use crate::{ObjectId, Phrase, Pose, Value};
+use crate::{Deed, ObjectId, Phrase, Pose, Value};
 
 fn forbidden(what: impl Into<String>) -> Objection {
     Objection::Trap(Trap(what.into()))
@@ -153,10 +153,17 @@ impl Engine<'_> {
         let body: Option<(ObjectId, Body)> =
             target.and_then(|target| Some((target, self.world.state.space.body(target)?)));
         match (operation, body) {
-            (Operation::Finish, _) => self.end_passing(own, None)?,
+            (Operation::Finish, _) => {
+                let deed: Option<Deed> = self.world.deed(own).filter(|_| self.world.exists(own));
+                self.end_passing(own, None)?;
+                self.events.extend(deed.map(Event::Performed));
+            }
             (Operation::Fail, _) => self.end_passing(own, Some(self.word(instance, &arguments[0])?))?,
             (Operation::Notice, _) => self.events.push(Event::Notice(self.word(instance, &arguments[0])?)),
-            (Operation::Establish, _) => self.events.push(Event::Established { relation: own }),
+            (Operation::Establish, _) => {
+                self.events.push(Event::Established { relation: own });
+                self.events.extend(self.world.deed(own).map(Event::Performed));
+            }
             (Operation::End, _) => target.map_or(Ok(()), |target| self.end_passing(target, None))?,
             (_, None) if target.is_none() => {}
             (_, None) => return Err(forbidden("it tried to move a relation")),

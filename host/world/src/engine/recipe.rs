@@ -1,10 +1,10 @@
 //! Steps the relations that are declared in TOML, which have a duration and effects in place of code.
 //! A decree is one such effect by itself.
 
-use super::Engine;
 use super::batch::{Due, Outgoing, Step};
 use super::binding::unworkable;
 use super::rounds::Objection;
+use super::{Engine, Event};
 use crate::catalog::{Kind, KindId, Operation, Topic};
 use crate::expr::{Effect, Evaluator};
 use crate::space::Body;
@@ -32,6 +32,11 @@ impl Engine<'_> {
         for effect in &recipe.effects {
             self.take_effect(Some(own), effect, &mut outbox).map_err(Objection::Refused)?;
         }
+        // Its words are filled in before it ends, while it still has its roles.
+        let notice = content.catalog.kind(own.kind).wordings.first();
+        let notice =
+            notice.map(|own_words| own_words.fill(&mut self.world.evaluator(own.object, own.kind), 0));
+        self.events.extend(notice.map(Event::Notice));
         Ok(Step { outbox, ..Step::default() })
     }
 
@@ -96,7 +101,7 @@ impl Engine<'_> {
                     object.ok_or_else(|| Phrase::engine("unfilled", [("role", Datum::text("target"))]))?;
                 let stored: Option<(KindId, usize)> = world
                     .locate(object, *interface, *field)
-                    .filter(|(kind, _)| catalog.kind(*kind).code.is_none());
+                    .filter(|(kind, _)| own.is_none() || catalog.kind(*kind).code.is_none());
                 let (kind, column) = stored.ok_or_else(|| world.inapplicable(object, *interface))?;
                 let valid: Result<(), Problem> = catalog.kind(kind).fields[column].validate(&value);
                 valid.map_err(|problem| {
@@ -106,6 +111,10 @@ impl Engine<'_> {
                     )
                 })?;
                 self.write(Instance { kind, object }, [(column, value)]);
+                // As after an edit, its plugin works out what follows from the new value.
+                if catalog.kind(kind).code.is_some() {
+                    self.world.state.stir(Instance { kind, object }, reason::CHANGE);
+                }
             }
             Effect::Send { object, topic, arguments } => {
                 let arguments: Vec<Option<Value>> =

@@ -75,7 +75,8 @@ impl Fact {
 
 impl Decree {
     pub fn compile(text: &str, scope: &Scope<'_>) -> Result<Self, Problem> {
-        Ok(Self { effect: Arc::new(Effect::compile(text, scope)?), text: text.trim().into() })
+        let scope: Scope<'_> = Scope { edits: true, ..scope.clone() };
+        Ok(Self { effect: Arc::new(Effect::compile(text, &scope)?), text: text.trim().into() })
     }
 
     pub fn text(&self) -> &str {
@@ -125,7 +126,7 @@ fn object_expression(root: Node) -> Expression {
     Expression {
         root,
         value_type: ValueType::OBJECT,
-        is_loose: false,
+        known: Known::Nothing,
         text: "".into(),
         last_slot: 0,
         witnesses: Vec::new(),
@@ -168,7 +169,7 @@ fn assigning(
     let (catalog, (interface, field)) = (scope.catalog()?, candidates[0]);
     let mut implementers =
         catalog.kinds().filter(|(_, kind)| kind.columns_of(interface).is_some()).peekable();
-    if implementers.peek().is_none() || implementers.all(|(_, kind)| kind.code.is_some()) {
+    if implementers.peek().is_none() || (!scope.edits && implementers.all(|(_, kind)| kind.code.is_some())) {
         let name: &Name = &catalog.interface(interface).name;
         return Err(Problem::new(format!("only its own plugin writes the fields of `{name}`"))
             .help(format!("send it a command instead: `storm doc {name}` lists them"))

@@ -62,12 +62,7 @@ impl World {
         expression: &Expression,
         slots: impl Iterator<Item = Option<Value>>,
     ) -> Result<Value, EvalError> {
-        let mut evaluator: Evaluator<'_> = Evaluator::new(Some(self), Vec::new());
-        for (position, slot) in slots.enumerate() {
-            evaluator.unset_slots.extend(slot.is_none().then_some(position));
-            evaluator.slots.push(slot.unwrap_or_default());
-        }
-        evaluator.value(expression)
+        Evaluator::with_slots(self, slots).value(expression)
     }
 }
 
@@ -84,8 +79,21 @@ impl<'a> Evaluator<'a> {
     }
 
     pub(crate) fn value(&mut self, expression: &Expression) -> Result<Value, EvalError> {
+        self.node_value(&expression.root)
+    }
+
+    pub(super) fn node_value(&mut self, node: &Node) -> Result<Value, EvalError> {
         (self.read_hidden, self.steps_left) = (false, EVALUATION_STEPS);
-        self.eval(&expression.root)
+        self.eval(node)
+    }
+
+    pub(super) fn with_slots(world: &'a World, slots: impl Iterator<Item = Option<Value>>) -> Self {
+        let mut evaluator: Self = Self::new(Some(world), Vec::new());
+        for (position, slot) in slots.enumerate() {
+            evaluator.unset_slots.extend(slot.is_none().then_some(position));
+            evaluator.slots.push(slot.unwrap_or_default());
+        }
+        evaluator
     }
 
     pub(super) fn world(&self) -> Result<&'a World, EvalError> {
@@ -218,13 +226,8 @@ impl<'a> Evaluator<'a> {
         Err(lacks(world, object, name))
     }
 
-    fn quantified(
-        &mut self,
-        quantifier: Quantifier,
-        domain: &Domain,
-        condition: Option<&Node>,
-    ) -> Result<Value, EvalError> {
-        let items: Vec<Value> = match domain {
+    fn domain(&mut self, domain: &Domain) -> Result<Vec<Value>, EvalError> {
+        Ok(match domain {
             Domain::List(list) => self.eval(list)?.items().to_vec(),
             Domain::Class(class) => {
                 let world: &World = self.world()?;
@@ -232,7 +235,21 @@ impl<'a> Evaluator<'a> {
                 self.steps_left = self.steps_left.saturating_sub(spent);
                 world.objects().filter(|object| is_in(world, *object, class)).map(Value::object).collect()
             }
-        };
+        })
+    }
+
+    pub(super) fn items(&mut self, domain: &Domain) -> Result<Vec<Value>, EvalError> {
+        self.steps_left = EVALUATION_STEPS;
+        self.domain(domain)
+    }
+
+    fn quantified(
+        &mut self,
+        quantifier: Quantifier,
+        domain: &Domain,
+        condition: Option<&Node>,
+    ) -> Result<Value, EvalError> {
+        let items: Vec<Value> = self.domain(domain)?;
         let mut count: u32 = 0;
         for item in items {
             self.slots.push(item.clone());

@@ -8,7 +8,9 @@ mod lexer;
 mod loose;
 mod member;
 mod node;
+mod reading;
 mod scope;
+mod shortfall;
 mod syntax;
 mod template;
 
@@ -22,6 +24,7 @@ pub use lexer::quoted;
 pub use loose::{flag_in, list_items};
 use node::Node;
 pub use scope::Scope;
+pub use shortfall::{Atom, Closure};
 pub use syntax::Syntax;
 pub use template::Template;
 
@@ -32,7 +35,7 @@ use crate::{Problem, Value, ValueType};
 pub struct Expression {
     root: Node,
     value_type: ValueType,
-    is_loose: bool,
+    known: scope::Known,
     text: Arc<str>,
     last_slot: usize,
     /// The operands that explain a false condition, with how each was written.
@@ -59,7 +62,7 @@ impl Expression {
         Ok(Self {
             root: typed.node,
             value_type: typed.value_type,
-            is_loose: typed.known == scope::Known::Loose,
+            known: typed.known,
             text: Arc::from(source.get(syntax.span.clone()).unwrap_or_default()),
             last_slot: checker.last_slot,
             witnesses: Vec::new(),
@@ -91,7 +94,7 @@ impl Expression {
 
     /// Whether its type shows only as it is evaluated.
     pub fn is_loose(&self) -> bool {
-        self.is_loose
+        self.known == scope::Known::Loose
     }
 
     pub fn witnesses(&self) -> &[Self] {

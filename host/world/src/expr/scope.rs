@@ -1,17 +1,19 @@
 use crate::catalog::{Catalog, InterfaceId, Kind, KindId, PackId};
-use crate::{Content, ObjectId, ObjectSpec, Problem, ValueType};
+use crate::{Content, Expression, Home, ObjectId, ObjectSpec, Problem, ValueType};
 
 /// The names that an expression can use.
 #[derive(Clone)]
 pub struct Scope<'a> {
-    catalog: Option<&'a Catalog>,
+    pub(super) catalog: Option<&'a Catalog>,
     /// Only scenarios and scripts can name objects and types.
     pub(super) content: Option<&'a Content>,
     pub(super) pack: PackId,
     pub(super) slots: Vec<Slot>,
     /// Names are tried as parts of this object, and of its owners, before they are tried alone.
     pub(super) inside: Option<ObjectId>,
-    role_count: usize,
+    /// It is an author's, who may set any public field, as editing the file would.
+    pub(super) edits: bool,
+    pub(super) role_count: usize,
 }
 
 #[derive(Clone)]
@@ -49,6 +51,7 @@ impl<'a> Scope<'a> {
             pack: PackId::HOST,
             slots: Vec::new(),
             inside: None,
+            edits: false,
             role_count: 0,
         }
     }
@@ -114,6 +117,22 @@ impl<'a> Scope<'a> {
     pub fn with_like(mut self, name: &str, example: ObjectId) -> Self {
         self.slots.push(Slot::new(name, ValueType::OBJECT, Known::Like(example)));
         self
+    }
+
+    /// Adds a slot that holds what this expression gives.
+    pub fn with_result(mut self, name: &str, expression: &Expression) -> Self {
+        self.slots.push(Slot::new(name, expression.value_type.clone(), expression.known));
+        self
+    }
+
+    /// Where the translations of its words are looked for.
+    pub(super) fn home(&self) -> Home {
+        let own = self
+            .slots
+            .first()
+            .and_then(|slot| if let Known::Own(kind) = slot.known { Some(kind) } else { None });
+        let kind = own.zip(self.catalog).map(|(kind, catalog)| catalog.kind(kind).name.short.as_str().into());
+        Home { pack: self.pack, kind }
     }
 
     /// Adds a slot that may hold anything.

@@ -50,6 +50,19 @@ impl Syntax {
         }
     }
 
+    /// The units that a text is written in, as far as it can be read.
+    pub fn units_in(text: &str) -> Vec<Unit> {
+        let (mut units, mut position): (Vec<Unit>, usize) = (Vec::new(), 0);
+        while let Some((token, span)) = next_token(text, position).ok().filter(|(own, _)| *own != Token::End)
+        {
+            position = span.end;
+            if let Token::Number(_, unit) = token {
+                units.push(unit);
+            }
+        }
+        units
+    }
+
     /// Reads as much of `text` as is an expression, and says where that ends.
     pub fn parse_start(text: &str) -> Result<(Self, usize), Problem> {
         let (token, span) = next_token(text, 0)?;

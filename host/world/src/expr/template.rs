@@ -1,7 +1,7 @@
 use std::sync::Arc;
 
 use super::{Evaluator, Expression, Scope};
-use crate::phrase::{Argument, Datum, Phrase};
+use crate::phrase::{Argument, Datum, Home, Phrase};
 use crate::{Problem, Value, World, declarations};
 
 /// Words with `{expression}`s in them, under a stable code.
@@ -11,7 +11,8 @@ pub struct Template {
     /// As it was written.
     pub text: Arc<str>,
     /// With each expression replaced by its argument's name, as a translation would have it.
-    pattern: Arc<str>,
+    pub pattern: Arc<str>,
+    pub home: Home,
     arguments: Vec<(Arc<str>, Expression)>,
 }
 
@@ -50,6 +51,7 @@ impl Template {
             code: Arc::from(wording.code.as_str()),
             text: Arc::from(text),
             pattern: Arc::from(pattern),
+            home: scope.home(),
             arguments,
         })
     }
@@ -70,6 +72,7 @@ impl Template {
         Phrase {
             code: self.code.clone(),
             pattern: self.pattern.clone(),
+            home: self.home.clone(),
             arguments: self.arguments.iter().map(&mut argument).collect(),
         }
     }

@@ -2,7 +2,8 @@
 
 use triomphe::Arc;
 
-use super::{Instance, State};
+use super::{Instance, Link, Stage, State};
+use crate::ObjectId;
 
 /// Why an instance steps. The bits are part of the plugin contract.
 pub(crate) mod reason {
@@ -23,6 +24,26 @@ impl State {
             *self.table_mut(instance.kind).timers.at(row) = tick;
             Arc::make_mut(self.agenda.entry(tick).or_insert_with(|| Arc::new(Vec::new()))).push(instance);
         }
+    }
+
+    pub(crate) fn is_due(&self, instance: Instance) -> bool {
+        self.timer(instance) > self.tick || self.stirred.contains_key(&instance)
+    }
+
+    /// Whether a relation goes on by itself, as opposed to lasting until something ends it.
+    pub(crate) fn is_under_way(&self, relation: ObjectId) -> bool {
+        let Some(bond) = self.bond(relation) else { return false };
+        let mut children = self.ties(relation).iter().filter(|tie| tie.link == Link::Parent);
+        bond.stage == Stage::Approaching
+            || self.is_due(Instance { kind: bond.kind, object: relation })
+            || self.space.journeys.values().any(|journey| journey.relation == relation)
+            || children.any(|tie| self.is_under_way(tie.relation))
+    }
+
+    /// The next tick in which anything steps or moves.
+    pub(crate) fn next_due(&self) -> Option<u64> {
+        let is_astir: bool = !self.stirred.is_empty() || !self.space.journeys.is_empty();
+        is_astir.then_some(self.tick + 1).or(self.agenda.get_min().map(|(tick, _)| *tick))
     }
 
     pub(crate) fn stir(&mut self, instance: Instance, reason: u8) {

@@ -221,7 +221,9 @@ impl Examiner<'_> {
             };
             let troubles = reports.iter().filter(|(_, report)| is_trouble(report)).take(3);
             let told: String = troubles
-                .map(|(tick, report)| format!("\n{}", report.timed(*tick, options.audience())))
+                .map(|(tick, report)| {
+                    format!("\n{}", report.timed(*tick, &storm_language::Voice::english(options.audience())))
+                })
                 .collect();
             if has_passed { passed += 1 } else { faults.push(format!("{}:{told}", case.name)) }
         }

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::{Binder, Binding};
-use crate::catalog::{Field, Parameter};
+use crate::catalog::{Field, Guard, Parameter};
 use crate::space::Space;
 use crate::state::Bond;
 use crate::{Datum, ObjectId, Phrase, Value};
@@ -27,7 +27,7 @@ impl Binder<'_> {
         }
     }
 
-    fn set_fields(&mut self, progress: u32) -> Option<()> {
+    pub(super) fn set_fields(&mut self, progress: u32) -> Option<()> {
         let first: usize = 1 + self.kind.relation.roles.len();
         for (column, field) in self.kind.fields.iter().enumerate() {
             self.evaluator.slots[first + column] =
@@ -109,15 +109,16 @@ impl Binder<'_> {
         None
     }
 
+    /// The participants that have the capacity which a guard belongs to.
+    pub(super) fn guarded(&self, guard: &Guard) -> Vec<ObjectId> {
+        let roles: Range<usize> = guard.role.map_or(0..self.kind.relation.roles.len(), |role| role..role + 1);
+        let objects = roles.flat_map(|role| self.evaluator.slots[1 + role].objects());
+        objects.filter(|object| self.world.state.row(*object, guard.capacity).is_some()).collect()
+    }
+
     fn test_guards(&mut self, mut progress: u32) -> Option<u32> {
-        let roles: usize = self.kind.relation.roles.len();
         for guard in self.verb.into_iter().flat_map(|verb| &verb.guards) {
-            let guarded: Range<usize> = guard.role.map_or(0..roles, |role| role..role + 1);
-            let objects: Vec<ObjectId> =
-                guarded.flat_map(|role| self.evaluator.slots[1 + role].objects()).collect();
-            for object in
-                objects.into_iter().filter(|object| self.world.state.row(*object, guard.capacity).is_some())
-            {
+            for object in self.guarded(guard) {
                 self.evaluator.slots[0] = Value::object(object);
                 let passed: Option<u32> = self.test(&guard.condition, progress);
                 self.evaluator.slots[0] = Value::Object(None);

@@ -1,7 +1,10 @@
 //! Fills a relation's roles. Requests, offers, `why`, starting facts and plugins all come through here.
 
 mod completion;
+mod relaxed;
 mod wording;
+
+pub(crate) use relaxed::Prospect;
 
 use super::Refusal;
 use crate::catalog::{Condition, InterfaceId, Kind, KindId, Role, Source, Verb};
@@ -227,6 +230,10 @@ impl<'a> Binder<'a> {
         } else {
             return true;
         };
+        if let (true, Source::Resource(owner)) = (is_repeated, &role.source) {
+            self.refuse(progress, &[], |this| this.too_few(*owner, role));
+            return false;
+        }
         self.refuse(progress, &[], |_| Phrase::engine(code, [("object", world.mention(object))]));
         false
     }

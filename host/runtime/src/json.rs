@@ -2,31 +2,34 @@
 
 use serde_json::{Map, Value, json};
 use storm_behavior::{Billing, Row, Source, TreeView};
+use storm_language::Voice;
 use storm_pack::{Diagnostic, Origin};
-use storm_runtime::{Answer, Ending, Report, Sheet, StepTitle};
 use storm_world::{Audience, Datum, Phrase, Unit, seconds_in};
 
-pub(crate) fn merged(mut base: Value, more: Value) -> Value {
+use crate::{Answer, Ending, Report, Sheet, StepTitle};
+
+pub fn merged(mut base: Value, more: Value) -> Value {
     if let (Some(base), Value::Object(more)) = (base.as_object_mut(), more) {
         base.extend(more);
     }
     base
 }
 
-pub(super) fn diagnostic(diagnostic: &Diagnostic) -> Value {
+pub fn diagnostic(diagnostic: &Diagnostic) -> Value {
     let origin: Option<&Origin> = diagnostic.origin.as_ref();
     let (file, line) = (origin.map(|origin| &origin.file.name), origin.map(Origin::line));
     // The suggestion is in the message too, since that is all that some readers show.
     json!({ "message": diagnostic.brief(), "file": file, "line": line, "help": diagnostic.help })
 }
 
-pub(super) fn event(tick: u64, report: &Report, audience: Audience) -> Value {
+pub fn event(tick: u64, report: &Report, voice: &Voice) -> Value {
     let worded = |phrase: &Phrase, key: &str| {
-        let (words, values): (String, Map<String, Value>) =
-            (phrase.words(audience), values(phrase, audience));
+        let (words, values): (String, Map<String, Value>) = (voice.say(phrase), values(phrase, voice));
         json!({ "code": *phrase.code, key: words, "values": values })
     };
     let (event, details): (&str, Value) = match report {
+        Report::Recorded(told) => return told.json.clone(),
+        Report::Lesson(news) => news.json(voice),
         Report::Heading(text) => ("heading", json!({ "text": text })),
         Report::Began { description, is_requested } => {
             ("began", merged(worded(description, "text"), json!({ "requested": is_requested })))
@@ -38,12 +41,13 @@ pub(super) fn event(tick: u64, report: &Report, audience: Audience) -> Value {
                 merged(worded(description, "text"), json!({ "requested": is_requested, "failure": failure })),
             )
         }
-        Report::Started(event) => ("started", billing(event)),
-        Report::Finished { event, outcome, reason } => {
-            ("finished", merged(billing(event), json!({ "outcome": outcome.name(), "reason": reason })))
-        }
+        Report::Started(event) => ("started", billing(event, voice)),
+        Report::Finished { event, outcome, reason } => (
+            "finished",
+            merged(billing(event, voice), json!({ "outcome": outcome.name(), "reason": reason })),
+        ),
         Report::Dropped { event, reason, .. } => {
-            ("dropped", merged(billing(event), worded(reason, "reason")))
+            ("dropped", merged(billing(event, voice), worded(reason, "reason")))
         }
         Report::LeafFailed { source, actor, request, reason, .. } => {
             let details: Value = json!({ "actor": actor, "request": request, "expected": true });
@@ -62,7 +66,7 @@ pub(super) fn event(tick: u64, report: &Report, audience: Audience) -> Value {
             "fault",
             json!({ "plugin": fault.plugin, "kind": fault.kind, "object": fault.object, "message": fault.cause }),
         ),
-        Report::Reloaded { files, notes } => ("reloaded", json!({ "files": files, "notes": notes })),
+        Report::Reloaded { files, notes, .. } => ("reloaded", json!({ "files": files, "notes": notes })),
         Report::ReloadFailed(diagnostics) => {
             let errors: Vec<Value> = diagnostics.iter().map(diagnostic).collect();
             (
@@ -82,8 +86,10 @@ pub(super) fn event(tick: u64, report: &Report, audience: Audience) -> Value {
                 Err(message) => json!({ "message": message }),
                 Ok(Answer::Nothing | Answer::Confirmed) => Value::Null,
                 Ok(Answer::Remark(message)) => json!({ "message": message }),
-                Ok(Answer::Value(value)) => json!({ "result": datum(value, audience) }),
-                Ok(Answer::Sheet(shown)) => json!({ "result": sheet(shown, audience) }),
+                Ok(Answer::Hint(hint)) => json!({ "result": hint.json(voice) }),
+                Ok(Answer::Checklist(list)) => json!({ "result": list.json(voice) }),
+                Ok(Answer::Value(value)) => json!({ "result": datum(value, voice) }),
+                Ok(Answer::Sheet(shown)) => json!({ "result": sheet(shown, voice) }),
                 Ok(Answer::Trees(trees)) => json!({ "result": trees.iter().map(tree).collect::<Value>() }),
                 Ok(Answer::Offers { actor, offers }) => {
                     let line = |(verb, targets): &(String, Vec<String>)| {
@@ -113,7 +119,7 @@ fn step(step: &StepTitle) -> Value {
     json!({ "step": step.number, "label": step.label, "file": step.file, "line": step.line })
 }
 
-pub(crate) fn ending(Ending { performed, failure, failed_step }: &Ending) -> Value {
+pub fn ending(Ending { performed, failure, failed_step }: &Ending) -> Value {
     let failure: Option<Value> = failure
         .as_ref()
         .map(|own| json!({ "message": own.message, "condition": own.condition, "cause": own.cause }));
@@ -123,8 +129,8 @@ pub(crate) fn ending(Ending { performed, failure, failed_step }: &Ending) -> Val
     merged(merged(json!({ "steps": performed }), step.unwrap_or_default()), failure.unwrap_or_default())
 }
 
-fn billing(event: &Billing) -> Value {
-    let cast: Value = event.cast.iter().map(|member| datum(member, Audience::Trainee)).collect();
+fn billing(event: &Billing, voice: &Voice) -> Value {
+    let cast: Value = event.cast.iter().map(|member| datum(member, voice)).collect();
     json!({ "tree": event.tree, "cast": cast, "number": event.number })
 }
 
@@ -144,12 +150,13 @@ fn tree(view: &TreeView) -> Value {
     })
 }
 
-fn values(phrase: &Phrase, audience: Audience) -> Map<String, Value> {
-    let shown = phrase.arguments.iter().filter(|argument| !argument.hidden || audience == Audience::Author);
-    shown.map(|argument| (argument.name.to_string(), datum(&argument.datum, audience))).collect()
+pub(crate) fn values(phrase: &Phrase, voice: &Voice) -> Map<String, Value> {
+    let shown =
+        phrase.arguments.iter().filter(|argument| !argument.hidden || voice.audience == Audience::Author);
+    shown.map(|argument| (argument.name.to_string(), datum(&argument.datum, voice))).collect()
 }
 
-fn datum(given: &Datum, audience: Audience) -> Value {
+pub(crate) fn datum(given: &Datum, voice: &Voice) -> Value {
     let measured = |value: Value, si: Value, unit: &Unit| {
         if unit.symbol().is_empty() {
             value
@@ -165,14 +172,14 @@ fn datum(given: &Datum, audience: Audience) -> Value {
             measured(json!(si.to_array().map(|each| unit.express(each))), json!(si.to_array()), unit)
         }
         Datum::Text(text) | Datum::Object { name: text, .. } => json!(text),
-        Datum::Relation(phrase) => json!(phrase.words(audience)),
-        Datum::List(items) => items.iter().map(|item| datum(item, audience)).collect(),
+        Datum::Relation(phrase) => json!(voice.say(phrase)),
+        Datum::List(items) => items.iter().map(|item| datum(item, voice)).collect(),
     }
 }
 
-fn sheet(sheet: &Sheet, audience: Audience) -> Value {
+fn sheet(sheet: &Sheet, voice: &Voice) -> Value {
     let fields = |fields: &[(String, Datum)]| {
-        fields.iter().map(|(name, value)| (name.clone(), datum(value, audience))).collect::<Value>()
+        fields.iter().map(|(name, value)| (name.clone(), datum(value, voice))).collect::<Value>()
     };
     let suspended = sheet
         .capacities
@@ -189,11 +196,11 @@ fn sheet(sheet: &Sheet, audience: Audience) -> Value {
         "name": sheet.name,
         "label": sheet.label,
         "type": sheet.type_name,
-        "position": datum(&sheet.position, audience),
+        "position": datum(&sheet.position, voice),
         "capacities": capacities.collect::<Value>(),
         "suspended": suspended.collect::<Value>(),
         "resources": resources.collect::<Value>(),
         "parts": sheet.parts,
-        "relations": sheet.relations.iter().map(|relation| relation.words(audience)).collect::<Value>(),
+        "relations": sheet.relations.iter().map(|relation| voice.say(relation)).collect::<Value>(),
     })
 }

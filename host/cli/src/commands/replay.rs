@@ -1,0 +1,145 @@
+//! `replay` and `report`: the two things to do with a recording.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use serde_json::{Value, json};
+use storm_language::{Language, Voice};
+use storm_pack::Location;
+use storm_recording::xapi::{Learner, statements};
+use storm_recording::{Attempt, Header, Recording};
+use storm_runtime::{Divergence, Options, ReplayError, Session};
+use storm_world::{Audience, Problem, seconds_in};
+
+use super::run::add_standing;
+use crate::Failure;
+use crate::arguments::{Debrief, Replay};
+use crate::files::{require_place, write_whole};
+use crate::loading::loader;
+use crate::output::{Output, clock};
+
+const RECORDING_BYTES_AT_MOST: u64 = 8 << 30;
+
+fn read(path: &Path) -> Result<Recording, Problem> {
+    let file: Location = Location::Disk(path.to_owned());
+    let bytes = file.read(RECORDING_BYTES_AT_MOST).map_err(|error| file.unreadable(&error))?;
+    let recording: Recording =
+        Recording::read(&bytes).map_err(|error| Problem::new(format!("cannot use `{file}`: {error}")))?;
+    if !recording.has_ended() {
+        tracing::warn!(
+            "`{file}` has no end: it was cut short, or is still being written. What it has is used"
+        );
+    }
+    Ok(recording)
+}
+
+fn explain(Divergence { tick, agreed }: &Divergence, header: &Header) -> Problem {
+    let earlier: String = agreed.map(|own| format!(", and was the same at tick {own}")).unwrap_or_default();
+    let help: String = match header.storm == env!("CARGO_PKG_VERSION") {
+        true => "the file has been changed since it was recorded".to_owned(),
+        false => format!(
+            "it was recorded by Storm {}, whose results may differ; `storm report` needs no replay",
+            header.storm
+        ),
+    };
+    Problem::new(format!("the run differs from its recording at tick {tick} ({}){earlier}", clock(*tick)))
+        .help(help)
+}
+
+pub(crate) fn replay(arguments: &Replay, output: &Output) -> Result<bool, Failure> {
+    let recording: Recording = read(&arguments.file)?;
+    let mut options: Options = Options::of_recording(&recording);
+    options.language = arguments.language.tag.clone().or(options.language);
+    if arguments.view {
+        return watch(&recording, options, arguments, output);
+    }
+    let voice: Voice = Voice::english(options.audience());
+    output.text(&recording.header.title);
+    let session: Session<'_> = match Session::replay(&recording, &mut loader()?, options, |tick, report| {
+        output.report(tick, &report, &voice)
+    }) {
+        Ok(session) => session,
+        Err(ReplayError::Damaged(diagnostics)) => return Err(diagnostics.into()),
+        Err(ReplayError::Diverged(divergence)) => {
+            output.errors(&[explain(&divergence, &recording.header).into()]);
+            output.end(false, json!({ "differs_at": divergence.tick, "agreed_at": divergence.agreed }), "");
+            return Ok(false);
+        }
+    };
+    let (tick, hash, is_whole): (u64, String, bool) =
+        (session.world().tick(), session.hash(), recording.has_ended());
+    let mut details: Value =
+        json!({ "tick": tick, "time": seconds_in(tick), "hash": hash, "recovered": !is_whole });
+    let mut text: String = format!(
+        "\n{} {} (tick {tick}, state {hash})",
+        if is_whole { "Replayed to" } else { "Recovered up to" },
+        clock(tick)
+    );
+    add_standing(session.standing().as_ref(), &session.edition().voice, &mut details, &mut text);
+    output.end(true, details, &text);
+    Ok(true)
+}
+
+#[cfg(feature = "viewer")]
+fn watch(
+    recording: &Recording,
+    options: Options,
+    arguments: &Replay,
+    output: &Output,
+) -> Result<bool, Failure> {
+    let start = || match storm_runtime::Live::replay(recording, &mut loader()?, options) {
+        Ok(live) => Ok((live, None)),
+        Err(ReplayError::Damaged(diagnostics)) => Err(diagnostics.into()),
+        Err(ReplayError::Diverged(divergence)) => Err(explain(&divergence, &recording.header).into()),
+    };
+    let (outcome, ..) = super::view::present(start, &Default::default(), &arguments.picture, output)?;
+    output.end(
+        true,
+        json!({ "tick": outcome.tick, "time": seconds_in(outcome.tick), "hash": outcome.hash }),
+        "",
+    );
+    Ok(true)
+}
+
+#[cfg(not(feature = "viewer"))]
+fn watch(_: &Recording, _: Options, _: &Replay, _: &Output) -> Result<bool, Failure> {
+    Err(Failure::no_viewer())
+}
+
+pub(crate) fn report(arguments: &Debrief, output: &Output) -> Result<bool, Failure> {
+    let recording: Recording = read(&arguments.file)?;
+    let usual: Option<PathBuf> = (!arguments.xapi).then(|| arguments.file.with_extension("html"));
+    let page: Option<PathBuf> = arguments.output.clone().or(usual);
+    if let Some(path) = &page {
+        require_place(path)?;
+        if std::fs::read(path).is_ok_and(|own| !own.is_empty() && !own.trim_ascii_start().starts_with(b"<")) {
+            return Err(Problem::new(format!("`{}` is there already, and is not a page", path.display()))
+                .or_help("choose another name with -o")
+                .into());
+        }
+        let own = || Ok(Language::new(&recording.header.language, &[]).unwrap_or_default());
+        let language: Language =
+            arguments.language.tag.as_ref().map_or_else(own, |tag| Language::new(tag, &[]))?;
+        let voice: Voice = Voice { audience: Audience::Author, language: Arc::new(language) };
+        write_whole(path, storm_recording::debrief(&recording, &voice).as_bytes())?;
+    }
+    let attempt: Attempt = Attempt::of(&recording.entries);
+    let standing = attempt.standing.as_ref();
+    let mut details: Value = json!({ "file": page, "procedure": standing.map(|own| &own.procedure), "score": standing.map(|own| own.score) });
+    let mut text: String = page.map(|path| format!("Wrote {}.", path.display())).unwrap_or_default();
+    if arguments.xapi {
+        let all = statements(&recording.header, &attempt, &Learner::of(&recording.header), true).into_iter();
+        details["statements"] = all.map(|(_, statement)| statement).collect();
+        // A control character that JSON need not escape would otherwise be replaced on its way out.
+        let escaped = |own: char| {
+            if own.is_control() && own != '\n' {
+                format!("\\u{:04x}", u32::from(own))
+            } else {
+                own.to_string()
+            }
+        };
+        text = format!("{:#}", details["statements"]).chars().map(escaped).collect();
+    }
+    output.end(true, details, &text);
+    Ok(true)
+}

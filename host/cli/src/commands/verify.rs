@@ -1,0 +1,216 @@
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use serde_json::{Value, json};
+use storm_language::Voice;
+use storm_pack::{Scenario, Target};
+use storm_procedure::{Procedure, Progress};
+use storm_runtime::{Blockage, Move, Options, Session, StepName};
+use storm_sim::Moment;
+use storm_training::{Doubt, Impasse, Planner, Proof, Verdict};
+use storm_world::{Defect, Problem, seconds_in};
+
+use crate::Failure;
+use crate::arguments::Verify;
+use crate::files::{require_place, write_whole};
+use crate::loading::{Choice, Playable, load_scenario};
+use crate::output::{Output, clock, json::merged};
+
+const PREAMBLE: &str = "# Found by `storm verify`.";
+
+/// One run's proof, with the fault that it was for.
+struct Case<'a> {
+    seed: u64,
+    defect: Option<&'a Defect>,
+    proof: Proof,
+}
+
+pub(crate) fn verify(arguments: &Verify, output: &Output) -> Result<bool, Failure> {
+    if let Some(path) = &arguments.output {
+        require_place(path)?;
+        if std::fs::read(path).is_ok_and(|own| !own.is_empty() && !own.starts_with(PREAMBLE.as_bytes())) {
+            return Err(Problem::new(format!("`{}` is there already", path.display()))
+                .or_help("choose another name")
+                .into());
+        }
+    }
+    let options: Options = Options { language: arguments.language.tag.clone(), ..Options::default() };
+    let playable: Playable =
+        load_scenario(Target::find(&arguments.scenario)?.scenario()?, &Choice::None, options)?;
+    playable.require_procedure()?;
+    let (scenario, voice): (&Arc<Scenario>, Voice) =
+        (&playable.scenario, playable.options.voice(&playable.scenario)?);
+    let (mut cases, mut expansions): (Vec<Case<'_>>, usize) = (Vec::new(), 0);
+    for seed in seeds(scenario, arguments.seed) {
+        let session: Session<'_> =
+            Session::start(scenario, Options { seed: Some(seed), ..Options::default() }, |_, _| {})?;
+        let mut planner: Planner = session.planner(arguments.budget);
+        cases.push(Case { seed, defect: scenario.content.drawn_defect(seed), proof: planner.verify(true) });
+        expansions += planner.expansions;
+    }
+    // The script is for the first seed, unless another shows a way to get stuck.
+    let shown: &Case<'_> =
+        cases.iter().find(|case| !matches!(case.proof.verdict, Verdict::Finishable)).unwrap_or(&cases[0]);
+    let lines: Vec<(Option<String>, Vec<String>)> = script(&shown.proof, &voice);
+    let commented =
+        lines.iter().flat_map(|(step, own)| step.iter().map(|step| format!("# {step}")).chain(own.clone()));
+    let listing: String = commented.map(|line| line + "\n").collect();
+    output.text(&listing);
+    let warnings: usize = warn(&cases, arguments.seed.is_none(), &voice, output);
+    let lines: Vec<String> = lines.into_iter().flat_map(|(_, own)| own).collect();
+    let details: Value = json!({ "seed": shown.seed, "fault": shown.defect.map(|own| &own.name), "expansions": expansions, "warnings": warnings });
+    let (impasse, is_certain): (&Impasse, bool) = match &shown.proof.verdict {
+        Verdict::Stuck(impasse) => (impasse, true),
+        Verdict::Undecided(impasse) => (impasse, false),
+        Verdict::Finishable => {
+            let seed: String = if shown.seed == scenario.seed {
+                String::new()
+            } else {
+                format!(" Run it with --seed {}.", shown.seed)
+            };
+            let text: String = format!("{PREAMBLE}{seed}\n{listing}expect procedure == \"complete\"\n");
+            arguments.output.iter().try_for_each(|path| write_whole(path, text.as_bytes()))?;
+            let (tick, faults): (u64, String) = (
+                shown.proof.end.tick(),
+                if cases.len() > 1 {
+                    format!(", and with each of its {} faults", cases.len())
+                } else {
+                    String::new()
+                },
+            );
+            let text: String = format!(
+                "# Finishable in {} and {} lines{faults}. {expansions} interactions were tried.",
+                clock(tick),
+                lines.len()
+            );
+            output.end(
+                true,
+                merged(
+                    json!({ "verdict": "finishable", "script": lines, "time": seconds_in(tick) }),
+                    details,
+                ),
+                &text,
+            );
+            return Ok(true);
+        }
+    };
+    let Some(blockage) = blockage(impasse, is_certain, &shown.proof.end) else { return Ok(false) };
+    let context: String = shown
+        .defect
+        .map(|own| format!(" With the fault `{}`, which --seed {} draws.", own.name, shown.seed))
+        .unwrap_or_default();
+    let (verdict, advice): (&str, String) = match is_certain {
+        true => ("Stuck", String::new()),
+        false => (
+            "Undecided",
+            format!(
+                "\nIts budget of {} interactions ran out: raise --budget, or split the step.",
+                arguments.budget
+            ),
+        ),
+    };
+    let step: &StepName = &blockage.step;
+    let text: String = format!(
+        "{verdict} at the step `{}` ({}:{}): {}{context}{}{advice}",
+        step.id,
+        step.file,
+        step.line,
+        step.words(&voice),
+        refusals(&blockage, &voice)
+    );
+    output.end(false, merged(merged(blockage.json(&voice), json!({ "so_far": lines })), details), &text);
+    Ok(false)
+}
+
+/// The scenario's own seed, and unless one is given, another for each fault that can be drawn.
+fn seeds(scenario: &Scenario, given: Option<u64>) -> Vec<u64> {
+    let drawn = |seed: u64| scenario.content.drawn_defect(seed).map(|own| &own.name);
+    let count: u64 =
+        scenario.content.defects.iter().filter(|own| own.is_drawn && given.is_none()).count() as u64;
+    let first: u64 = given.unwrap_or(scenario.seed);
+    [first].into_iter().chain((0..count).filter(|seed| drawn(*seed) != drawn(first))).collect()
+}
+
+/// Each step's words, and its lines.
+fn script(proof: &Proof, voice: &Voice) -> Vec<(Option<String>, Vec<String>)> {
+    let piece = |(plan, moment): &(storm_training::Plan, Moment)| {
+        let say = moment.progress.as_ref().and_then(|progress| progress.say(plan.step, &moment.world));
+        (
+            say.map(|own| voice.say(&own).replace(['\n', '\r'], " ")),
+            plan.actions.iter().map(|own| Move::of(own, &moment.world).line).collect(),
+        )
+    };
+    proof.plans.iter().map(piece).collect()
+}
+
+fn blockage(impasse: &Impasse, is_certain: bool, moment: &Moment) -> Option<Blockage> {
+    Some(Blockage::of(impasse, is_certain, moment.progress.as_ref()?, &moment.world))
+}
+
+fn refusals(blockage: &Blockage, voice: &Voice) -> String {
+    let line = |(action, reason): &(Option<Move>, storm_world::Phrase)| {
+        let request: String = action.as_ref().map(|own| format!("{}: ", own.line)).unwrap_or_default();
+        format!("\n  {request}{} [{}]", voice.say(reason), reason.code)
+    };
+    blockage.obstacles.iter().map(line).collect()
+}
+
+/// Gives how many there are. With `is_every_fault`, the cases cover all that the scenario can start with.
+fn warn(cases: &[Case<'_>], is_every_fault: bool, voice: &Voice, output: &Output) -> usize {
+    let end: &Moment = &cases[0].proof.end;
+    let Some(progress): Option<&Progress> = end.progress.as_ref() else { return 0 };
+    let procedure: &Procedure = progress.procedure();
+    let is_ever_done = |step: usize| cases.iter().any(|case| case.proof.done.contains(&step));
+    let mut warnings: Vec<(usize, &str, String)> = Vec::new();
+    for doubt in cases.iter().flat_map(|case| &case.proof.doubts) {
+        warnings.extend(match doubt {
+            Doubt::Blocked(step, ..) | Doubt::Overtaken(step) if cases.len() > 1 && is_ever_done(*step) => {
+                None
+            }
+            Doubt::Blocked(step, impasse, is_certain) => blockage(impasse, *is_certain, end).map(|own| {
+                let verdict: &str = if *is_certain {
+                    "can never be taken to the end"
+                } else {
+                    "may lead nowhere: the budget ran out"
+                };
+                (*step, "dead_branch", format!("{verdict}, at `{}`{}", own.step.id, refusals(&own, voice)))
+            }),
+            Doubt::Overtaken(step) => Some((
+                *step,
+                "dead_branch",
+                "can never be taken: on the way to it, another branch is".to_owned(),
+            )),
+            Doubt::TrueAtStart(step) => {
+                Some((*step, "true_at_start", "is done before anybody has acted".to_owned()))
+            }
+            Doubt::Late(step, reason) => {
+                Some((*step, "late", format!("was late even for the planner: {}", voice.say(reason))))
+            }
+        });
+    }
+    let is_complete: bool = cases.iter().all(|case| matches!(case.proof.verdict, Verdict::Finishable));
+    let is_skipped = |step: &usize| {
+        procedure.steps[*step].when.is_some()
+            && !is_ever_done(*step)
+            && procedure.steps[*step].parent.is_some_and(is_ever_done)
+    };
+    let untaken = (0..procedure.steps.len()).filter(|_| is_complete && is_every_fault).filter(is_skipped);
+    warnings.extend(
+        untaken.map(|step| {
+            (step, "dead_branch", "is never taken: its `when` was false in every run".to_owned())
+        }),
+    );
+    let mut told: BTreeSet<(&str, usize)> = BTreeSet::new();
+    for (step, code, message) in warnings {
+        let step: &storm_procedure::Step = &procedure.steps[step];
+        if told.insert((&step.file, step.line)) {
+            let message: String = format!("the step `{}` {message}", step.id);
+            let event: Value = json!({ "event": "warning", "code": code, "step": step.id, "message": message, "file": step.file, "line": step.line });
+            output.print(
+                &event,
+                &format!("# Warning, {}:{}: {}", step.file, step.line, message.replace('\n', "\n#")),
+            );
+        }
+    }
+    told.len()
+}

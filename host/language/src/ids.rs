@@ -1,0 +1,23 @@
+//! The ids under which things are looked for.
+
+use storm_world::Home;
+
+/// A name as a piece of an id, which Fluent limits to ASCII letters, digits, `-` and `_`.
+pub fn slug(name: &str) -> String {
+    let piece = |next: char| match next {
+        _ if next.is_ascii_alphanumeric() || next == '_' => next.to_string(),
+        _ if next.is_ascii() => "-".to_owned(),
+        _ => format!("u{:X}", u32::from(next)),
+    };
+    name.chars().map(piece).collect()
+}
+
+/// The more special first.
+pub(crate) fn of_phrase(code: &str, home: &Home) -> Vec<String> {
+    let special = home.kind.iter().filter(|kind| ***kind != *code).map(|kind| format!("{kind}-{code}"));
+    special.chain([code.to_owned()]).map(|id| slug(&id)).collect()
+}
+
+pub(crate) fn of_label(name: &str) -> String {
+    format!("label-{}", slug(name))
+}

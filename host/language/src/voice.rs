@@ -1,0 +1,122 @@
+//! Puts the engine's data into words for one reader.
+
+use std::sync::Arc;
+
+use fluent_bundle::FluentArgs;
+use storm_world::catalog::PackId;
+use storm_world::{Argument, Audience, Datum, Phrase};
+
+use crate::{Language, ids};
+
+/// A language, and whether hidden fields may be told.
+#[derive(Clone)]
+pub struct Voice {
+    pub audience: Audience,
+    pub language: Arc<Language>,
+}
+
+impl Voice {
+    pub fn english(audience: Audience) -> Self {
+        Self { audience, language: Arc::default() }
+    }
+
+    /// One of the host's own messages.
+    pub fn text(&self, id: &str, arguments: &[(&str, &str)]) -> String {
+        self.language.text(id, arguments)
+    }
+
+    /// What has no translation is left as it was written, with its values in this language.
+    pub fn say(&self, phrase: &Phrase) -> String {
+        let word = |argument: &Argument| match argument.hidden && self.audience == Audience::Trainee {
+            true => self.text("hidden", &[]),
+            false => self.datum(&argument.datum),
+        };
+        let mut arguments: FluentArgs<'_> = FluentArgs::new();
+        phrase.arguments.iter().for_each(|argument| arguments.set(&*argument.name, word(argument)));
+        let ids: Vec<String> = ids::of_phrase(&phrase.code, &phrase.home);
+        self.language.find(&ids, None, phrase.home.pack, &arguments).unwrap_or_else(|| phrase.filled(word))
+    }
+
+    pub fn datum(&self, datum: &Datum) -> String {
+        const LISTED_AT_MOST: usize = 12;
+        match datum {
+            Datum::Nothing => self.text("none", &[]),
+            Datum::Flag(flag) => self.text(if *flag { "true" } else { "false" }, &[]),
+            Datum::Quantity(..) => self.number(datum.words(self.audience)),
+            Datum::Vector(..) => datum.words(self.audience),
+            Datum::Text(text) => self.word(text),
+            Datum::Object { name, label } => self.named(name, label, Some("in-text")),
+            Datum::Relation(phrase) => self.say(phrase),
+            Datum::List(items) => {
+                let words: Vec<String> = items.iter().map(|item| self.datum(item)).collect();
+                match words.as_slice() {
+                    // A whole network's members would bury what is being said of them.
+                    many if many.len() > LISTED_AT_MOST && matches!(items[0], Datum::Object { .. }) => self
+                        .text(
+                            "list-more",
+                            &[("first", &many[..8].join(", ")), ("count", &(many.len() - 8).to_string())],
+                        ),
+                    [] => self.text("none", &[]),
+                    [only] => only.clone(),
+                    [others @ .., last] => {
+                        self.text("list", &[("first", &others.join(", ")), ("last", last)])
+                    }
+                }
+            }
+        }
+    }
+
+    /// A number, with this language's decimal mark.
+    pub fn number(&self, english: String) -> String {
+        if self.language.has_decimal_comma { english.replacen('.', ",", 1) } else { english }
+    }
+
+    /// A text value, or the name of a capacity, a field or a role.
+    pub fn word(&self, word: &str) -> String {
+        let is_short: bool = word.len() < 64;
+        is_short
+            .then(|| self.language.translation(&format!("word-{word}")))
+            .flatten()
+            .unwrap_or_else(|| word.to_owned())
+    }
+
+    /// A verb as a menu has it.
+    pub fn verb(&self, verb: &str) -> String {
+        self.language.translation(&format!("verb-{verb}")).unwrap_or_else(|| {
+            let mut letters = verb.chars().map(|next| if next == '_' { ' ' } else { next });
+            letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
+        })
+    }
+
+    /// An object's label when it stands alone.
+    pub fn label(&self, name: &str, label: &str) -> String {
+        self.named(name, label, None)
+    }
+
+    pub fn has_label(&self, name: &str, label: &str) -> bool {
+        let piece: &str = label.rsplit('.').next().unwrap_or(label);
+        self.found(&[name, label, piece], None).is_some()
+    }
+
+    fn found(&self, names: &[&str], form: Option<&str>) -> Option<String> {
+        let ids: Vec<String> = names.iter().map(|name| ids::of_label(name)).collect();
+        let find = |form: Option<&str>| self.language.find(&ids, form, PackId::HOST, &FluentArgs::new());
+        form.and_then(|form| find(Some(form))).or_else(|| find(None))
+    }
+
+    /// A part with no label of its own is called after its owner.
+    fn named(&self, name: &str, label: &str, form: Option<&str>) -> String {
+        self.found(&[name, label], form).unwrap_or_else(|| {
+            match name.rsplit_once('.').zip(label.rsplit_once('.')) {
+                Some(((owner, _), (owner_label, part))) => {
+                    let (part, owner): (String, String) = (
+                        self.found(&[part], form).unwrap_or_else(|| part.to_owned()),
+                        self.named(owner, owner_label, None),
+                    );
+                    self.text("part-of", &[("owner", &owner), ("part", &part)])
+                }
+                None => label.to_owned(),
+            }
+        })
+    }
+}

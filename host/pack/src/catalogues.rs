@@ -1,0 +1,138 @@
+//! Finds translations: a pack's in `lang/TAG.ftl`, and a scenario's own beside it as `NAME.TAG.ftl`.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use storm_language::{Catalogue, Language, Voice, language_tag, slug};
+use storm_procedure::{Task, Words};
+use storm_world::catalog::PackId;
+use storm_world::{Catalog, ObjectId, ObjectSpec, Template};
+
+use crate::document::{Document, Purpose};
+use crate::packs::Packs;
+use crate::tree::Log;
+use crate::{Location, Origin, Scenario, SourceFile, Sources};
+
+const FOLDER: &str = "lang";
+const EXTENSION: &str = "ftl";
+
+pub(crate) fn read_all(packs: &Packs, sources: &mut Sources, log: &mut Log) -> Vec<Catalogue> {
+    let mut catalogues: Vec<Catalogue> = Vec::new();
+    for (pack, document) in &packs.documents {
+        let (folder, prefix): (Location, String) = match document.purpose {
+            Purpose::Manifest => (document.location.folder().join(FOLDER), String::new()),
+            Purpose::Scenario => (document.location.folder(), format!("{}.", document.location.stem())),
+            Purpose::Library => continue,
+        };
+        for file in sources.list(&folder, EXTENSION) {
+            if let Some(tag) = file.stem().strip_prefix(&prefix) {
+                catalogues.extend(read(&file, tag, *pack, document, sources, log));
+            }
+        }
+    }
+    catalogues
+}
+
+fn read(
+    file: &Location,
+    tag: &str,
+    pack: PackId,
+    document: &Document,
+    sources: &mut Sources,
+    log: &mut Log,
+) -> Option<Catalogue> {
+    let tag: String = log.keep(language_tag(tag).map_err(|problem| problem.within(file).into()))?;
+    let text: Arc<SourceFile> = log.keep(sources.read_text(file, document.pack.as_ref()))?;
+    let report = |problem: storm_world::Problem| {
+        Origin { file: text.clone(), span: problem.span.clone() }.report(problem)
+    };
+    Catalogue::parse(tag, file.to_string(), pack, &text.text)
+        .map_err(|all| log.0.extend(all.into_iter().map(report)))
+        .ok()
+}
+
+impl Scenario {
+    /// All that it can have the engine or the tutor say.
+    fn templates(&self) -> Vec<&Template> {
+        let catalog: &Catalog = &self.content.catalog;
+        let mut words: Vec<&Words> = Vec::new();
+        if let Some(procedure) = &self.procedure {
+            for step in &procedure.steps {
+                words.extend(step.say.iter().chain(&step.hint));
+                if let Task::Ask(question) = &step.task {
+                    words.extend(question.choices.iter().map(|(_, own)| own));
+                }
+            }
+            words.extend(
+                procedure
+                    .rules
+                    .iter()
+                    .map(|rule| &rule.say)
+                    .chain(procedure.plots.iter().map(|(title, _)| title)),
+            );
+        }
+        let of_kinds = catalog.kinds().flat_map(|(id, _)| catalog.templates(id));
+        let has_words = |own: &&Template| {
+            own.pattern
+                .split('{')
+                .any(|piece| piece.rsplit('}').next().is_some_and(|text| text.contains(char::is_alphabetic)))
+        };
+        words.into_iter().map(|own| &own.template).chain(of_kinds).filter(has_words).collect()
+    }
+
+    /// The id of each message that a language lacks, with the words that it would stand for.
+    pub fn untranslated(&self, voice: &Voice) -> Vec<(String, String)> {
+        let (language, content): (&Language, _) = (&voice.language, &self.content);
+        let roles = self
+            .procedure
+            .iter()
+            .flat_map(|own| &own.roles)
+            .filter(|role| content.find(&role.name).is_none());
+        let roles = roles.map(|role| (format!("word-{}", role.name), role.name.clone()));
+        let verbs = content
+            .catalog
+            .verbs()
+            .filter(|verb| !verb.is_unlisted)
+            .map(|verb| (format!("verb-{}", verb.name), voice.verb(&verb.name)));
+        let headings = [("title", &self.title), ("about", &self.about)]
+            .map(|(id, text)| (id.to_owned(), text.trim().replace('\n', " ")));
+        let plain = headings
+            .into_iter()
+            .chain(roles)
+            .chain(verbs)
+            .filter(|(id, text)| !text.is_empty() && language.translation(id).is_none());
+        // People keep their names, and letters and numbers that name parts are the same in any language.
+        let is_named = |(position, spec): &(usize, &ObjectSpec)| {
+            let is_personal: bool =
+                content.with_owners(ObjectId::authored(*position)).any(|own| content.is_humanoid(own));
+            let piece: &str = spec.label.rsplit('.').next().unwrap_or_default();
+            !is_personal
+                && !spec.makeup.kinds.is_empty()
+                && (spec.owner.is_none() || (piece.len() > 1 && !piece.contains(char::is_numeric)))
+        };
+        let labels = content
+            .objects
+            .iter()
+            .enumerate()
+            .filter(is_named)
+            .filter(|(_, spec)| !voice.has_label(&spec.name, &spec.label));
+        let labels = labels.map(|(_, spec)| (format!("label-{}", spec.name), spec.label.clone()));
+        let messages = self.templates().into_iter().filter_map(|own| language.lacking(own));
+        let mut seen: BTreeSet<String> = BTreeSet::new();
+        let all = plain
+            .chain(labels)
+            .map(|(id, text)| (slug(&id), text))
+            .chain(messages)
+            .chain(language.lacking_from_host());
+        all.filter(|(id, _)| seen.insert(id.clone())).collect()
+    }
+
+    /// The ids that its messages are looked for under, besides those of labels, verbs and words.
+    pub fn message_ids(&self) -> Vec<String> {
+        self.templates()
+            .into_iter()
+            .flat_map(Language::ids_of)
+            .chain(["title", "about"].map(str::to_owned))
+            .collect()
+    }
+}

@@ -1,0 +1,28 @@
+//! The table `faults`: what can go wrong with a scenario's equipment.
+
+use storm_world::{Content, Decree, Defect, Problem, Scope};
+
+use crate::tree::{Item, Log};
+
+pub(crate) fn read(scenario: &Item, content: &Content, log: &mut Log) -> Vec<Defect> {
+    let mut defects: Vec<Defect> = Vec::new();
+    for (name, table) in log.entries(scenario, "faults") {
+        log.allow_only(table, &["label", "effects", "drawn"]);
+        if table.get("effects").is_none() {
+            log.0.push(name.report(
+                Problem::new("a fault needs `effects`").or_help("write `effects = []` for a sound machine"),
+            ));
+        }
+        let compile = |text: &crate::tree::Text| {
+            Decree::compile(&text.value, &Scope::of_scenario(content)).map_err(|own| text.report(own))
+        };
+        defects.push(Defect {
+            name: name.value.clone(),
+            label: log.string(table, "label").unwrap_or_else(|| name.value.replace('_', " ")),
+            effects: log.texts(table, "effects").iter().filter_map(|text| log.keep(compile(text))).collect(),
+            is_drawn: log.read(table, "drawn", Item::flag).unwrap_or(false),
+        });
+    }
+    defects.sort_by(|one, other| one.name.cmp(&other.name));
+    defects
+}

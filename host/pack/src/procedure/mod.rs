@@ -1,0 +1,263 @@
+//! The tables `procedure` and `procedures`. A reusable one is checked anew with each use's arguments.
+
+mod outline;
+mod steps;
+mod tasks;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use outline::Outline;
+use storm_procedure::{Charge, Formula, Procedure, Role, Rule, Scoring, Severity, Variable, Words};
+use storm_world::catalog::PackId;
+use storm_world::declarations::Wording;
+use storm_world::{Content, Expression, ObjectId, Problem, Scope, Syntax, Template, ValueType};
+
+use crate::packs::Packs;
+use crate::quantity::expression_text;
+use crate::tree::{Item, Log, Text, Toml, named};
+use crate::{Diagnostic, Location, Sources};
+
+struct Builder<'a> {
+    content: &'a Content,
+    library: &'a [Outline<'a>],
+    sources: &'a mut Sources,
+    log: &'a mut Log,
+    procedure: Procedure,
+    pictures: Vec<Location>,
+    /// The reusable procedures that are being spelled out, one within another.
+    trail: Vec<String>,
+    /// How often each id has been given.
+    ids: BTreeMap<String, usize>,
+    is_keep_settled: BTreeSet<usize>,
+    is_full: bool,
+}
+
+/// The variables that an expression can name.
+#[derive(Clone)]
+struct Names<'a> {
+    pack: PackId,
+    scope: Scope<'a>,
+    variables: Vec<usize>,
+    /// Those that stand for a role, each with its position.
+    roles: Vec<(String, usize)>,
+}
+
+/// `own` is the scenario's file, if one is being loaded.
+pub(crate) fn read(
+    packs: &Packs,
+    content: &Content,
+    own: Option<&Item>,
+    sources: &mut Sources,
+    log: &mut Log,
+) -> Option<Arc<Procedure>> {
+    let library: Vec<Outline<'_>> = Outline::library(packs, content, log);
+    let document =
+        packs.documents.iter().find(|(pack, _)| *pack == content.pack).map(|(_, document)| document)?;
+    let table: &Item = own?.get("procedure")?;
+    let outline: Outline<'_> = Outline::main(table, document, log)?;
+    let procedure: Procedure = Procedure {
+        steps: Vec::new(),
+        roles: Vec::new(),
+        rules: Vec::new(),
+        variables: Vec::new(),
+        scoring: table.get("score").map(|own| scoring(own, log)).unwrap_or_default(),
+        plots: Vec::new(),
+        pictures: Vec::new(),
+        units: Vec::new(),
+    };
+    let faults: usize = log.0.len();
+    let mut builder: Builder<'_> = Builder {
+        content,
+        library: &library,
+        sources,
+        log,
+        procedure,
+        pictures: Vec::new(),
+        trail: Vec::new(),
+        ids: BTreeMap::new(),
+        is_keep_settled: BTreeSet::new(),
+        is_full: false,
+    };
+    let mut names: Names<'_> = builder.roles(table)?;
+    builder.plots(table, &names);
+    builder.whole(&outline, &mut names);
+    (builder.log.0.len() == faults).then(|| Arc::new(builder.procedure))
+}
+
+fn scoring(table: &Item, log: &mut Log) -> Scoring {
+    let keys: Vec<&str> = Charge::ALL.iter().map(|own| own.1).chain(["pass"]).collect();
+    log.allow_only(table, &keys);
+    let share = |item: &Item| match crate::quantity::quantity(item, &ValueType::NUMBER)?.as_number() {
+        share if (0.0..=1.0).contains(&share) => Ok(share),
+        _ => Err(item.origin.report(
+            Problem::new("this is a share of the score, from 0 to 1").or_help("write `0.05` or `\"5 %\"`"),
+        )),
+    };
+    Scoring {
+        pass: log.read(table, "pass", share).unwrap_or(Scoring::default().pass),
+        costs: Charge::ALL.map(|(_, name, usual)| log.read(table, name, share).unwrap_or(usual)),
+    }
+}
+
+impl<'a> Builder<'a> {
+    fn names(&self, pack: PackId) -> Names<'a> {
+        Names { pack, scope: Scope::of_pack_in(self.content, pack), variables: Vec::new(), roles: Vec::new() }
+    }
+
+    /// With none given, each person in the scenario has a role of their own name.
+    fn roles(&mut self, table: &Item) -> Option<Names<'a>> {
+        let (content, mut names): (&Content, Names<'a>) = (self.content, self.names(self.content.pack));
+        let everyone =
+            (0..content.objects.len()).map(ObjectId::authored).filter(|own| content.is_humanoid(*own));
+        let entries: &[(Text, Item)] = self.log.entries(table, "roles");
+        if entries.is_empty() {
+            let role = |actor: ObjectId| Role { name: content.objects[actor.slot()].name.clone(), actor };
+            self.procedure.roles = everyone.map(role).collect();
+            names.roles = self.procedure.roles.iter().map(|own| own.name.clone()).zip(0..).collect();
+        }
+        for (name, item) in entries {
+            let text: Text = self.log.keep(item.text())?;
+            let actor: ObjectId =
+                self.log.keep(names.scope.find_object(&text.value).map_err(|own| text.report(own)))?;
+            if !content.is_humanoid(actor) {
+                self.log.0.push(
+                    text.report(Problem::new(format!("{} cannot act, so cannot have a role", text.value))),
+                );
+            }
+            let quoted: Text = Text { value: format!("`{}`", text.value), ..text };
+            let definition: Formula = self.formula(&quoted, &self.names(content.pack), None)?;
+            names.roles.push((name.value.clone(), self.procedure.roles.len()));
+            self.procedure.roles.push(Role { name: name.value.clone(), actor });
+            self.declare(&name.value, "", definition, false, &mut names);
+        }
+        if self.procedure.roles.is_empty() {
+            self.log.0.push(
+                table.origin.report(Problem::new(
+                    "a procedure needs somebody to do it, and this scenario has nobody",
+                )),
+            );
+        }
+        Some(names)
+    }
+
+    /// A list of expressions, or a table of them by title.
+    fn plots(&mut self, table: &Item, names: &Names<'_>) {
+        let listed: Vec<(Text, Text)> = self.titled(table, "plots");
+        for (number, (title, text)) in (1..).zip(listed) {
+            let plot: Option<Formula> = self.formula(&text, names, None);
+            if plot.as_ref().is_some_and(|own| !own.expression.value_type().is_numeric()) {
+                self.log.0.push(text.report(Problem::new("only a number can be plotted")));
+            }
+            let title: Option<Words> = self.words(&title, format!("plot-{number}"), names);
+            self.procedure.plots.extend(title.zip(plot));
+        }
+    }
+
+    /// A table of texts by key, or a list in which each text is its own key.
+    fn titled(&mut self, table: &Item, key: &str) -> Vec<(Text, Text)> {
+        match table.get(key).map(|own| &own.value) {
+            Some(Toml::Table(entries)) => entries
+                .iter()
+                .filter_map(|(key, own)| Some((key.clone(), self.log.keep(own.text())?)))
+                .collect(),
+            _ => self.log.texts(table, key).into_iter().map(|own| (own.clone(), own)).collect(),
+        }
+    }
+
+    /// `id`, or `id#2` and so on where that is taken.
+    fn unique(&mut self, id: String) -> String {
+        let count: &mut usize = self.ids.entry(id.clone()).or_default();
+        *count += 1;
+        if *count == 1 { id } else { format!("{id}#{count}") }
+    }
+
+    fn declare(
+        &mut self,
+        name: &str,
+        step: &str,
+        definition: Formula,
+        is_bound_late: bool,
+        names: &mut Names<'a>,
+    ) -> usize {
+        let (position, id): (usize, String) =
+            (self.procedure.variables.len(), self.unique(format!("{step}/{name}")));
+        names.scope = names.scope.clone().with_result(name, &definition.expression);
+        names.variables.push(position);
+        self.procedure.variables.push(Variable { id, definition, is_bound_late });
+        position
+    }
+
+    fn formula(&mut self, text: &Text, names: &Names<'_>, wanted: Option<&ValueType>) -> Option<Formula> {
+        for unit in Syntax::units_in(&text.value) {
+            self.procedure.units.extend((!self.procedure.units.contains(&unit)).then_some(unit));
+        }
+        let expression =
+            Expression::compile(&text.value, &names.scope, wanted).map_err(|own| text.report(own));
+        Some(Formula { expression: self.log.keep(expression)?, scope: names.variables.as_slice().into() })
+    }
+
+    fn formula_at(
+        &mut self,
+        table: &Item,
+        key: &str,
+        names: &Names<'_>,
+        wanted: Option<&ValueType>,
+    ) -> Option<Formula> {
+        let text: Text = self.log.read(table, key, expression_text)?;
+        self.formula(&text, names, wanted)
+    }
+
+    /// `id` is what a catalogue has its translation under.
+    fn words(&mut self, text: &Text, id: String, names: &Names<'_>) -> Option<Words> {
+        let wording: Wording = Wording { code: id, text: text.value.trim().to_owned() };
+        let template = Template::compile(&wording, &names.scope)
+            .map_err(|own| text.origin.report_in(&wording.text, own));
+        Some(Words { template: self.log.keep(template)?, scope: names.variables.as_slice().into() })
+    }
+
+    /// `whole` is the step that the outline has become, and `find` gives one of its own by name.
+    fn rules(
+        &mut self,
+        outline: &Outline<'_>,
+        whole: usize,
+        names: &Names<'_>,
+        find: &dyn Fn(&str) -> Vec<usize>,
+    ) {
+        const SEVERITIES: [(&str, Severity); 3] =
+            [("minor", Severity::Minor), ("serious", Severity::Serious), ("critical", Severity::Critical)];
+        for (name, table) in self.log.entries(outline.table, "rules") {
+            let key: &str = if table.get("never").is_some() { "never" } else { "always" };
+            let condition: Option<Formula> = self.formula_at(table, key, names, Some(&ValueType::FLAG));
+            let say: Text = self.log.read(table, "say", Item::text).unwrap_or_else(|| name.clone());
+            let say: Option<Words> = self.words(&say, outline.message_id("rule", &name.value), names);
+            let severity =
+                self.log.read(table, "severity", |item| named("severity", &item.text()?, &SEVERITIES));
+            let steps: Vec<usize> = match table.get("during") {
+                Some(_) => self.log.texts(table, "during").iter().flat_map(|own| find(&own.value)).collect(),
+                None => vec![whole],
+            };
+            for (during, (condition, say)) in
+                steps.into_iter().zip(std::iter::repeat(condition.zip(say)).map_while(|own| own))
+            {
+                let id: String = self.unique(format!("{}!{}", self.procedure.steps[during].id, name.value));
+                let severity: Severity = severity.unwrap_or(Severity::Serious);
+                self.procedure.rules.push(Rule {
+                    id,
+                    condition,
+                    is_safe_when: key == "always",
+                    severity,
+                    say,
+                    during,
+                });
+            }
+        }
+    }
+}
+
+fn positive(item: &Item) -> Result<u32, Diagnostic> {
+    match item.value {
+        Toml::Number(number) if (1.0..=1e6).contains(&number) && number.fract() == 0.0 => Ok(number as u32),
+        _ => Err(item.expected("a whole number from 1")),
+    }
+}

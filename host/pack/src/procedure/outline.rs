@@ -1,0 +1,185 @@
+//! The shape of a procedure's table: its keys, and which steps name which. That is checked even if nothing uses it.
+
+use storm_world::catalog::Name;
+use storm_world::{Content, Problem};
+
+use crate::document::Document;
+use crate::packs::Packs;
+use crate::tree::{Item, Log, Text};
+
+pub(super) const GROUPS: [&str; 3] = ["sequence", "any_order", "one_of"];
+const COMMON_KEYS: [&str; 6] = ["doc", "steps", "rules", "sequence", "any_order", "one_of"];
+const MAIN_KEYS: [&str; 4] = ["roles", "time_limit", "score", "plots"];
+const LIBRARY_KEYS: [&str; 2] = ["parameters", "say"];
+const RULE_KEYS: [&str; 5] = ["never", "always", "severity", "say", "during"];
+const STEP_KEYS: [&str; 12] = [
+    "say",
+    "hint",
+    "role",
+    "optional",
+    "when",
+    "time_limit",
+    "picture",
+    "tool",
+    "allows",
+    "keep",
+    "bind",
+    "repeat",
+];
+/// Each kind of step, by the key that makes it one, with the keys that only it has.
+const KINDS: [(&str, &[&str]); 7] = [
+    ("sequence", &[]),
+    ("any_order", &[]),
+    ("one_of", &[]),
+    ("run", &["with"]),
+    ("ask", &["answer", "choices", "within", "tries"]),
+    ("do", &["goal", "times"]),
+    ("goal", &["hold"]),
+];
+
+pub(super) struct Outline<'a> {
+    /// None for the scenario's own.
+    pub(super) name: Option<Name>,
+    pub(super) table: &'a Item,
+    pub(super) document: &'a Document,
+    pub(super) steps: &'a [(Text, Item)],
+    is_sound: bool,
+}
+
+/// The key that says what kind of step a table is.
+pub(super) fn kind_of(step: &Item) -> Option<&'static str> {
+    KINDS.iter().map(|own| own.0).find(|key| step.get(key).is_some())
+}
+
+impl<'a> Outline<'a> {
+    pub(super) fn library(packs: &'a Packs, content: &Content, log: &mut Log) -> Vec<Self> {
+        let mut library: Vec<Self> = Vec::new();
+        for (pack, document) in &packs.documents {
+            for (name, table) in log.entries(&document.root, "procedures") {
+                let own: Name = content.catalog.name(*pack, &name.value);
+                if library.iter().flat_map(|other| &other.name).any(|other| other.full == own.full) {
+                    log.0.push(name.report(Problem::new(format!("the procedure `{own}` is defined twice"))));
+                    continue;
+                }
+                library.push(Self::checked(Some(own), table, document, &LIBRARY_KEYS, log));
+            }
+        }
+        library
+    }
+
+    pub(super) fn main(table: &'a Item, document: &'a Document, log: &mut Log) -> Option<Self> {
+        Some(Self::checked(None, table, document, &MAIN_KEYS, log)).filter(Self::is_sound)
+    }
+
+    pub(super) fn is_sound(&self) -> bool {
+        self.is_sound
+    }
+
+    pub(super) fn step(&self, name: &str) -> Option<&'a (Text, Item)> {
+        self.steps.iter().find(|(own, _)| own.value == name)
+    }
+
+    /// A scenario has its own catalogue, and a pack's procedures share one.
+    pub(super) fn message_id(&self, what: &str, name: &str) -> String {
+        self.name.as_ref().map_or_else(|| format!("{what}-{name}"), |own| format!("{what}-{own}-{name}"))
+    }
+
+    fn checked(
+        name: Option<Name>,
+        table: &'a Item,
+        document: &'a Document,
+        own_keys: &[&str],
+        log: &mut Log,
+    ) -> Self {
+        let faults: usize = log.0.len();
+        log.allow_only(table, &[own_keys, &COMMON_KEYS].concat());
+        let outline: Self =
+            Self { name, table, document, steps: log.entries(table, "steps"), is_sound: false };
+        if table.table().is_ok() && GROUPS.iter().filter(|key| table.get(key).is_some()).count() != 1 {
+            let problem: Problem =
+                Problem::new("a procedure needs one list of its steps: `sequence`, `any_order` or `one_of`");
+            log.0.push(table.origin.report(problem));
+        }
+        outline.steps.iter().for_each(|(name, step)| outline.check_step(name, step, log));
+        for (name, rule) in log.entries(table, "rules") {
+            log.allow_only(rule, &RULE_KEYS);
+            if rule.get("never").is_some() == rule.get("always").is_some() {
+                log.0.push(name.report(Problem::new("a rule needs either `never` or `always`")));
+            }
+            log.texts(rule, "during").iter().for_each(|step| _ = outline.require(step, log));
+        }
+        let mut reached: Vec<String> = Vec::new();
+        outline.follow(table, &mut Vec::new(), &mut reached, log);
+        // A name that is misspelt leaves its step out too, which is the same fault.
+        for (name, _) in outline
+            .steps
+            .iter()
+            .filter(|(own, _)| log.0.len() == faults && !reached.contains(&own.value))
+            .collect::<Vec<_>>()
+        {
+            let problem: Problem =
+                Problem::new(format!("the step `{}` is in no list, so it would never come", name.value));
+            log.0.push(name.report(problem.or_help("add it to a `sequence`, an `any_order` or a `one_of`")));
+        }
+        Self { is_sound: log.0.len() == faults, ..outline }
+    }
+
+    fn check_step(&self, name: &Text, step: &Item, log: &mut Log) {
+        let Some(own_keys) = kind_of(step).and_then(|kind| KINDS.iter().find(|own| own.0 == kind)) else {
+            let all: Vec<&str> = KINDS
+                .iter()
+                .flat_map(|own| own.1.iter().chain([&own.0]))
+                .chain(&STEP_KEYS)
+                .copied()
+                .collect();
+            let faults: usize = log.0.len();
+            log.allow_only(step, &all);
+            let problem: Problem =
+                Problem::new("a step needs a `goal`, a `do`, an `ask`, a `run`, or a list of other steps");
+            return log.0.extend((log.0.len() == faults).then(|| name.report(problem)));
+        };
+        let (kind, extra): (&str, &[&str]) = *own_keys;
+        let rivals: Vec<&str> =
+            KINDS.iter().map(|own| own.0).filter(|key| *key != kind && !extra.contains(key)).collect();
+        if let Some((rival, item)) = rivals.iter().find_map(|key| Some((key, step.get(key)?))) {
+            let problem: Problem = Problem::new(format!("a step cannot have both `{kind}` and `{rival}`"));
+            return log.0.push(item.origin.report(problem.or_help("make two steps of it")));
+        }
+        log.allow_only(step, &[&[kind], extra, &STEP_KEYS].concat());
+        if let Some(Ok(other)) = step.get("keep").map(Item::text) {
+            self.require(&other, log);
+        }
+    }
+
+    fn require(&self, name: &Text, log: &mut Log) -> Option<&'a Item> {
+        let unknown = || {
+            name.report(Problem::unknown("step", &name.value, self.steps.iter().map(|(own, _)| &own.value)))
+        };
+        log.keep(self.step(&name.value).map(|(_, step)| step).ok_or_else(unknown))
+    }
+
+    fn follow(&self, group: &Item, trail: &mut Vec<String>, reached: &mut Vec<String>, log: &mut Log) {
+        for key in GROUPS {
+            if let Some(list) = group.get(key).filter(|list| list.items().is_empty()) {
+                log.0.push(list.origin.report(Problem::new("this lists no steps")));
+            }
+            for name in log.texts(group, key) {
+                if trail.contains(&name.value) {
+                    let cycle: String = [trail.join(" → "), name.value.clone()].join(" → ");
+                    log.0.push(name.report(Problem::new(format!("a step cannot be within itself: {cycle}"))));
+                } else if trail.len() >= crate::limits::NESTING {
+                    log.0.push(name.report(Problem::new(format!(
+                        "steps can nest {} deep at most",
+                        crate::limits::NESTING
+                    ))));
+                } else if let Some(step) = self.require(&name, log).filter(|_| !reached.contains(&name.value))
+                {
+                    reached.push(name.value.clone());
+                    trail.push(name.value);
+                    self.follow(step, trail, reached, log);
+                    trail.pop();
+                }
+            }
+        }
+    }
+}

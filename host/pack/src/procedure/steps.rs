@@ -1,0 +1,348 @@
+//! Spells out groups, repeats and sub-procedures.
+
+use storm_procedure::{Formula, Keep, Step, Task};
+use storm_world::{Problem, Syntax, Value, ValueType, constant};
+
+use super::outline::{GROUPS, Outline, kind_of};
+use super::{Builder, Names, positive};
+use crate::limits::{NESTING, STEPS};
+use crate::quantity::{expression_text, ticks};
+use crate::tree::{Item, Text, Toml};
+
+/// One use of an outline.
+struct Use<'a> {
+    outline: &'a Outline<'a>,
+    /// Each of its steps, by name.
+    made: Vec<(String, usize)>,
+    /// Each step that says how long it is kept, after those within it.
+    kept: Vec<(usize, Kept)>,
+}
+
+/// What a step takes from the groups that it is in.
+#[derive(Clone, Default)]
+struct Inherited {
+    parent: Option<usize>,
+    prefix: String,
+    role: Option<usize>,
+    tool: Option<Formula>,
+}
+
+impl<'a> Builder<'a> {
+    pub(super) fn whole(&mut self, outline: &'a Outline<'a>, names: &mut Names<'a>) {
+        let whole: usize = self.add(String::new(), outline.table, &Inherited::default());
+        self.procedure.steps[whole].time_limit = self.log.read(outline.table, "time_limit", ticks);
+        self.procedure.steps[whole].takes = names.variables.clone();
+        self.spell_out(outline, whole, &Inherited::default(), names);
+    }
+
+    fn add(&mut self, id: String, table: &Item, inherited: &Inherited) -> usize {
+        let (position, id): (usize, String) = (self.procedure.steps.len(), self.unique(id));
+        inherited.parent.into_iter().for_each(|parent| self.procedure.steps[parent].children.push(position));
+        self.procedure.steps.push(Step {
+            id,
+            parent: inherited.parent,
+            end: position + 1,
+            role: inherited.role,
+            tool: inherited.tool.clone(),
+            file: table.origin.file.name.clone(),
+            line: table.origin.line(),
+            ..Step::default()
+        });
+        position
+    }
+
+    /// Makes a step the group that an outline's own list gives.
+    fn spell_out(
+        &mut self,
+        outline: &'a Outline<'a>,
+        whole: usize,
+        inherited: &Inherited,
+        names: &mut Names<'a>,
+    ) {
+        let mut using: Use<'a> = Use { outline, made: Vec::new(), kept: Vec::new() };
+        self.group(outline.table, whole, inherited, names, &mut using);
+        let find = |name: &str| {
+            using.made.iter().filter(|own| own.0 == name).map(|own| own.1).collect::<Vec<usize>>()
+        };
+        for (step, kept) in &using.kept {
+            let until: &Text = match kept {
+                Kept::Until(until) => until,
+                Kept::Flag(flag) => {
+                    self.keep(*step, if *flag { Keep::ToTheEnd } else { Keep::No });
+                    continue;
+                }
+            };
+            match find(&until.value).into_iter().find(|other| *other >= self.procedure.steps[*step].end) {
+                Some(other) => self.keep(*step, Keep::Until(other)),
+                None => self.log.0.push(
+                    until.report(Problem::new(format!("`{}` does not come after this step", until.value))),
+                ),
+            }
+        }
+        self.rules(outline, whole, names, &find);
+    }
+
+    /// A step that says otherwise has been marked already, since it was finished first.
+    fn keep(&mut self, step: usize, keep: Keep) {
+        for own in
+            self.procedure.span(step).filter(|own| self.is_keep_settled.insert(*own)).collect::<Vec<usize>>()
+        {
+            let is_state: bool = matches!(self.procedure.steps[own].task, Task::Reach);
+            self.procedure.steps[own].keep = if is_state { keep } else { Keep::No };
+        }
+    }
+
+    fn group(
+        &mut self,
+        table: &Item,
+        position: usize,
+        inherited: &Inherited,
+        names: &mut Names<'a>,
+        using: &mut Use<'a>,
+    ) {
+        let tasks: [Task; 3] = [Task::Sequence, Task::AnyOrder, Task::OneOf];
+        let Some((key, task)) = GROUPS.into_iter().zip(tasks).find(|(key, _)| table.get(key).is_some())
+        else {
+            return;
+        };
+        self.procedure.steps[position].task = task;
+        for name in self.log.texts(table, key) {
+            if let Some((name, table)) = using.outline.step(&name.value).filter(|_| self.has_room(&name)) {
+                self.step(
+                    name,
+                    table,
+                    &Inherited { parent: Some(position), ..inherited.clone() },
+                    names,
+                    using,
+                );
+            }
+        }
+        self.procedure.steps[position].end = self.procedure.steps.len();
+    }
+
+    fn has_room(&mut self, at: &Text) -> bool {
+        let is_full: bool = self.procedure.steps.len() >= STEPS;
+        if is_full && !std::mem::replace(&mut self.is_full, true) {
+            self.log.0.push(at.report(Problem::new(format!(
+                "with its repeats spelled out, a procedure can have {STEPS} steps at most"
+            ))));
+        }
+        !is_full
+    }
+
+    fn step(
+        &mut self,
+        name: &Text,
+        table: &'a Item,
+        inherited: &Inherited,
+        names: &mut Names<'a>,
+        using: &mut Use<'a>,
+    ) {
+        let mut inherited: Inherited = inherited.clone();
+        let role = |item: &Item| {
+            let own: Text = item.text()?;
+            let found = names.roles.iter().find(|(role, _)| *role == own.value).map(|(_, role)| *role);
+            found.ok_or_else(|| {
+                own.report(Problem::unknown("role", &own.value, names.roles.iter().map(|(role, _)| role)))
+            })
+        };
+        inherited.role = self.log.read(table, "role", role).or(inherited.role);
+        inherited.tool = self.tool(table, names).or(inherited.tool);
+        let position: usize = self.add(format!("{}{}", inherited.prefix, name.value), table, &inherited);
+        using.made.push((name.value.clone(), position));
+        let when: Option<Formula> = self.formula_at(table, "when", names, Some(&ValueType::FLAG));
+        let allows: Vec<Text> = self.log.texts(table, "allows");
+        let allows: Vec<Formula> =
+            allows.iter().filter_map(|own| self.formula(own, names, Some(&ValueType::OBJECT))).collect();
+        let step: &mut Step = &mut self.procedure.steps[position];
+        (step.when, step.allows, step.line) = (when, allows, name.origin.line());
+        step.is_optional = self.log.read(table, "optional", Item::flag).unwrap_or(false);
+        step.time_limit = self.log.read(table, "time_limit", ticks);
+        match table.get("repeat") {
+            Some(repeat) => self.repeat((name, table, repeat), position, &inherited, names, using),
+            None => self.body(name, table, position, &inherited, names, using),
+        }
+        self.procedure.steps[position].end = self.procedure.steps.len();
+        match table.get("keep").map(|own| (own, &own.value)) {
+            Some((_, Toml::Flag(flag))) => using.kept.push((position, Kept::Flag(*flag))),
+            Some((item, _)) => {
+                using.kept.extend(self.log.keep(item.text()).map(|own| (position, Kept::Until(own))))
+            }
+            None => {}
+        }
+    }
+
+    fn body(
+        &mut self,
+        name: &Text,
+        table: &'a Item,
+        position: usize,
+        inherited: &Inherited,
+        names: &mut Names<'a>,
+        using: &mut Use<'a>,
+    ) {
+        self.describe(name, table, position, names, using.outline);
+        match kind_of(table) {
+            Some("run") => self.run(table, position, inherited, names),
+            Some("goal" | "do" | "ask") => self.task(name, table, position, names, using.outline),
+            _ => self.group(table, position, inherited, names, using),
+        }
+        let id: String = self.procedure.steps[position].id.clone();
+        for (variable, item) in self.log.entries(table, "bind") {
+            let text: Option<Text> = self.log.keep(expression_text(item));
+            if let Some(definition) = text.and_then(|text| self.formula(&text, names, None)) {
+                let variable: usize = self.declare(&variable.value, &id, definition, true, names);
+                self.procedure.steps[position].binds.push(variable);
+            }
+        }
+    }
+
+    fn repeat(
+        &mut self,
+        (name, table, repeat): (&Text, &'a Item, &Item),
+        position: usize,
+        inherited: &Inherited,
+        names: &mut Names<'a>,
+        using: &mut Use<'a>,
+    ) {
+        let id: String = self.procedure.steps[position].id.clone();
+        let within = |prefix: String| Inherited { parent: Some(position), prefix, ..inherited.clone() };
+        if repeat.get("until").is_some() {
+            self.log.allow_only(repeat, &["until"]);
+            let pass: usize = self.add(format!("{id}.pass"), table, &within(inherited.prefix.clone()));
+            self.body(name, table, pass, inherited, names, using);
+            let until: Option<Formula> = self.formula_at(repeat, "until", names, Some(&ValueType::FLAG));
+            return self.procedure.steps[position].task = until.map(Task::Repeat).unwrap_or_default();
+        }
+        for (number, value) in (1..).zip(self.passes(repeat)) {
+            if !self.has_room(name) {
+                return;
+            }
+            let inherited: Inherited = within(format!("{id}.{number}."));
+            let pass: usize = self.add(format!("{id}.{number}"), table, &inherited);
+            if let Some((variable, definition)) =
+                value.and_then(|(variable, text)| Some((variable, self.formula(&text, names, None)?)))
+            {
+                let variable: usize = self.declare(&variable, &inherited.prefix, definition, false, names);
+                self.procedure.steps[pass].takes.push(variable);
+            }
+            self.body(name, table, pass, &inherited, names, using);
+        }
+    }
+
+    /// For each pass, the name of its variable and the value, if it has one.
+    fn passes(&mut self, repeat: &Item) -> Vec<Option<(String, Text)>> {
+        if repeat.table().is_err() {
+            return vec![None; self.log.keep(positive(repeat)).unwrap_or(0) as usize];
+        }
+        let is_list: bool = repeat.get("in").is_some();
+        self.log.allow_only(repeat, if is_list { &["for", "in"] } else { &["for", "from", "to", "by"] });
+        let range = ["from", "to", "by"].map(|key| self.log.read(repeat, key, expression_text));
+        let values: Option<Vec<Text>> = match (repeat.get("in"), range) {
+            (Some(list), _) => list.items().iter().map(|item| self.log.keep(expression_text(item))).collect(),
+            (None, [Some(from), Some(to), Some(by)]) => self.log.keep(steps_between(&from, &to, &by)),
+            _ => None,
+        };
+        let Some((variable, values)) = self.log.string(repeat, "for").zip(values) else {
+            let help: &str = "write a number, `{ until = … }`, `{ for = \"x\", in = […] }` or `{ for = \"x\", from = …, to = …, by = … }`";
+            self.log
+                .0
+                .push(repeat.origin.report(Problem::new("this does not say how to repeat").or_help(help)));
+            return Vec::new();
+        };
+        values.into_iter().map(|value| Some((variable.clone(), value))).collect()
+    }
+
+    fn run(&mut self, table: &Item, position: usize, inherited: &Inherited, names: &Names<'a>) {
+        let Some(name) = self.log.read(table, "run", Item::text) else { return };
+        let all = self.library.iter().filter_map(|own| Some((own, own.name.as_ref()?)));
+        let found = self.content.catalog.resolve("procedure", names.pack, &name.value, all);
+        let found: Option<&Outline<'_>> = self.log.keep(found.map_err(|own| name.report(own)));
+        let Some((outline, own)) =
+            found.filter(|own| own.is_sound()).and_then(|own| Some((own, own.name.as_ref()?)))
+        else {
+            return;
+        };
+        if self.trail.contains(&own.full) || self.trail.len() >= NESTING {
+            return self.log.0.push(name.report(Problem::new(format!(
+                "the procedure `{own}` cannot run itself, or nest {NESTING} deep"
+            ))));
+        }
+        let (parameters, given): (Vec<Text>, &[(Text, Item)]) =
+            (self.log.texts(outline.table, "parameters"), self.log.entries(table, "with"));
+        for (stray, _) in given.iter().filter(|(key, _)| parameters.iter().all(|own| own.value != key.value))
+        {
+            self.log.0.push(stray.report(Problem::unknown(
+                "parameter",
+                &stray.value,
+                parameters.iter().map(|own| &own.value),
+            )));
+        }
+        let (mut inner, id): (Names<'a>, String) =
+            (self.names(own.pack), self.procedure.steps[position].id.clone());
+        for parameter in &parameters {
+            let lacking =
+                || Err(name.report(Problem::new(format!("`{own}` needs `with.{}`", parameter.value))));
+            let item: Option<&Item> =
+                given.iter().find(|(key, _)| key.value == parameter.value).map(|(_, item)| item);
+            let Some(text) = self.log.keep(item.map_or_else(lacking, expression_text)) else { return };
+            let Some(definition) = self.formula(&text, names, None) else { return };
+            inner.roles.extend(
+                names
+                    .roles
+                    .iter()
+                    .find(|role| role.0 == text.value)
+                    .map(|role| (parameter.value.clone(), role.1)),
+            );
+            let variable: usize = self.declare(&parameter.value, &id, definition, false, &mut inner);
+            self.procedure.steps[position].takes.push(variable);
+        }
+        if let Some(say) =
+            self.log.read(outline.table, "say", Item::text).filter(|_| table.get("say").is_none())
+        {
+            self.procedure.steps[position].say = self.words(&say, format!("procedure-{own}"), &inner);
+        }
+        let faults: usize = self.log.0.len();
+        self.trail.push(own.full.clone());
+        self.spell_out(
+            outline,
+            position,
+            &Inherited { prefix: format!("{id}."), ..inherited.clone() },
+            &mut inner,
+        );
+        self.trail.pop();
+        let place: String = format!("{}:{}", name.origin.file.name, name.origin.line());
+        self.log.0[faults..]
+            .iter_mut()
+            .for_each(|fault| fault.message += &format!(" (as it is run at {place})"));
+    }
+}
+
+/// How a step's `keep` is written.
+enum Kept {
+    Flag(bool),
+    Until(Text),
+}
+
+fn steps_between(from: &Text, to: &Text, by: &Text) -> Result<Vec<Text>, crate::Diagnostic> {
+    let read = |text: &Text, wanted: Option<&ValueType>| {
+        Syntax::parse(&text.value)
+            .and_then(|syntax| constant(&syntax, wanted))
+            .map_err(|own| text.report(own))
+    };
+    let (first, kind): (Value, ValueType) = read(from, None)?;
+    let [first, last, step]: [f64; 3] =
+        [first, read(to, Some(&kind))?.0, read(by, Some(&kind))?.0].map(|own| own.as_number());
+    let count: f64 = (last - first) / step;
+    if !(0.0..STEPS as f64).contains(&count) || (count - count.round()).abs() > 1e-6 {
+        return Err(by.report(Problem::new(format!(
+            "steps of this size do not lead from {} to {}",
+            from.value, to.value
+        ))));
+    }
+    let value = |pass: usize| Text {
+        value: kind.unit.display(first + pass as f64 * step),
+        origin: from.origin.clone(),
+    };
+    Ok((0..=count.round() as usize).map(value).collect())
+}

@@ -1,0 +1,184 @@
+//! What one step asks for, and what it shows.
+
+use storm_procedure::{Formula, Picture, Question, Task, Words};
+use storm_world::catalog::Verb;
+use storm_world::{Expression, Problem, Scalar, Syntax, ValueType};
+
+use super::outline::Outline;
+use super::{Builder, Names, positive};
+use crate::limits::PICTURE_BYTES;
+use crate::quantity::{expression_text, quantity, ticks};
+use crate::tree::{Item, Text};
+use crate::{Diagnostic, Location};
+
+impl Builder<'_> {
+    pub(super) fn describe(
+        &mut self,
+        name: &Text,
+        table: &Item,
+        position: usize,
+        names: &Names<'_>,
+        outline: &Outline<'_>,
+    ) {
+        let is_leaf: bool = table.get("goal").or(table.get("do")).is_some();
+        let plain: Option<Text> =
+            is_leaf.then(|| Text { value: name.value.replace(['_', '{', '}'], " "), ..name.clone() });
+        let say: Option<Text> = self
+            .log
+            .read(table, "ask", Item::text)
+            .or_else(|| self.log.read(table, "say", Item::text))
+            .or(plain);
+        self.procedure.steps[position].say =
+            say.and_then(|own| self.words(&own, outline.message_id("step", &name.value), names));
+        let hint: Option<Text> = self.log.read(table, "hint", Item::text);
+        self.procedure.steps[position].hint =
+            hint.and_then(|own| self.words(&own, outline.message_id("hint", &name.value), names));
+        let picture: Option<Text> = self.log.read(table, "picture", Item::text);
+        self.procedure.steps[position].picture = picture.and_then(|path| self.picture(&path, outline));
+    }
+
+    fn picture(&mut self, path: &Text, outline: &Outline<'_>) -> Option<usize> {
+        let file: Location = outline.document.path(path);
+        if let Some(known) = self.pictures.iter().position(|own| *own == file) {
+            return Some(known);
+        }
+        let bytes = self.sources.read(&file, outline.document.pack.as_ref(), PICTURE_BYTES);
+        let bytes: Vec<u8> = self.log.keep(bytes.map_err(|own| path.report(own)))?.into_owned();
+        let media_type: Result<&str, Diagnostic> = match bytes.as_slice() {
+            [0x89, b'P', b'N', b'G', ..] => Ok("image/png"),
+            [0xff, 0xd8, 0xff, ..] => Ok("image/jpeg"),
+            _ => Err(path.report(Problem::new(format!("`{file}` is neither a PNG nor a JPEG picture")))),
+        };
+        self.procedure.pictures.push(Picture { media_type: self.log.keep(media_type)?, bytes });
+        self.pictures.push(file);
+        Some(self.pictures.len() - 1)
+    }
+
+    /// Objects or types, any of which will do.
+    pub(super) fn tool(&mut self, table: &Item, names: &Names<'_>) -> Option<Formula> {
+        let tools: Vec<Text> = self.log.texts(table, "tool");
+        let names: Names<'_> =
+            Names { scope: names.scope.clone().with("the tool", ValueType::OBJECT), ..names.clone() };
+        let test = |own: &Text| {
+            let by_name: String = format!("`the tool` == {}", own.value);
+            let by_type: String = format!("is(`the tool`, {})", own.value);
+            let compile = |text: &str| Expression::compile(text, &names.scope, Some(&ValueType::FLAG));
+            match (compile(&by_name), compile(&by_type)) {
+                (Ok(_), _) => Ok(by_name),
+                (_, Ok(_)) => Ok(by_type),
+                (Err(problem), _) => Err(own.origin.report(problem)),
+            }
+        };
+        let tests: Vec<String> = tools.iter().map(|own| self.log.keep(test(own))).collect::<Option<_>>()?;
+        self.formula(&Text { value: tests.join(" || "), origin: tools.first()?.origin.clone() }, &names, None)
+    }
+
+    pub(super) fn task(
+        &mut self,
+        name: &Text,
+        table: &Item,
+        position: usize,
+        names: &Names<'_>,
+        outline: &Outline<'_>,
+    ) {
+        let task: Option<Task> = match (table.get("do"), table.get("ask")) {
+            (Some(_), _) => self.deed(table, names),
+            (_, Some(_)) => self.question(name, table, names, outline).map(Task::Ask),
+            _ => Some(Task::Reach),
+        };
+        let goal: Option<Formula> = self.formula_at(table, "goal", names, Some(&ValueType::FLAG));
+        let step = &mut self.procedure.steps[position];
+        (step.task, step.goal) = (task.unwrap_or(Task::Reach), goal);
+        step.hold = self.log.read(table, "hold", ticks).unwrap_or(0);
+    }
+
+    /// A verb and its targets, as in a script's line.
+    fn deed(&mut self, table: &Item, names: &Names<'_>) -> Option<Task> {
+        let text: Text = self.log.read(table, "do", Item::text)?;
+        let (verb, mut rest): (&str, &str) =
+            text.value.trim().split_once(char::is_whitespace).unwrap_or((text.value.trim(), ""));
+        let catalog = &self.content.catalog;
+        let overloads: Vec<&Verb> = catalog.verbs().filter(|own| own.name == verb).collect();
+        if overloads.is_empty() {
+            let problem: Problem = Problem::unknown("verb", verb, catalog.verbs().map(|own| &own.name));
+            self.log.0.push(text.report(problem.or_help("write the verb and its targets, with no actor")));
+            return None;
+        }
+        let mut targets: Vec<Formula> = Vec::new();
+        while !rest.trim().is_empty() {
+            let length =
+                Syntax::parse_start(rest).map(|(_, length)| length).map_err(|own| text.origin.report(own));
+            let (target, later): (&str, &str) = rest.split_at(self.log.keep(length)?);
+            if target.contains('=') {
+                self.log.0.push(text.report(
+                    Problem::new("a step's `do` takes no values").or_help("state the result as its `goal`"),
+                ));
+                return None;
+            }
+            let target: Text = Text { value: target.trim().to_owned(), origin: text.origin.clone() };
+            targets.push(self.formula(&target, names, Some(&ValueType::OBJECT))?);
+            rest = later;
+        }
+        if overloads.iter().all(|own| own.targets.len() != targets.len()) {
+            let usages: Vec<String> =
+                overloads.iter().map(|own| format!("`{}`", catalog.usage(own))).collect();
+            let problem: Problem = Problem::new(format!("`{verb}` does not take these targets"));
+            self.log.0.push(text.report(problem.help(format!("write {}", usages.join(" or ")))));
+        }
+        Some(Task::Do {
+            verb: verb.to_owned(),
+            targets,
+            times: self.log.read(table, "times", positive).unwrap_or(1),
+        })
+    }
+
+    fn question(
+        &mut self,
+        name: &Text,
+        table: &Item,
+        names: &Names<'_>,
+        outline: &Outline<'_>,
+    ) -> Option<Question> {
+        let listed: Vec<(Text, Text)> = self.titled(table, "choices");
+        let mut choices: Vec<(String, Words)> = Vec::new();
+        for (key, text) in &listed {
+            let id: String = outline.message_id("choice", &format!("{}-{}", name.value, key.value));
+            choices.push((key.value.clone(), self.words(text, id, names)?));
+        }
+        let lacking = || Err(name.report(Problem::new("a question needs an `answer`")));
+        let mut text: Text = self.log.keep(table.get("answer").map_or_else(lacking, expression_text))?;
+        let is_choice = |own: &str| listed.iter().any(|(key, _)| key.value == own);
+        if is_choice(&text.value) {
+            text.value = format!("'{}'", text.value.replace('\'', "\\'"));
+        } else if !listed.is_empty() {
+            let quoted = text.value.split(['\'', '"']).skip(1).step_by(2);
+            let is_word: bool = text.value.chars().all(|next| next.is_alphanumeric() || next == '_');
+            let results = quoted.filter(|_| !text.value.contains("=="));
+            let stray: Option<&str> =
+                results.chain(is_word.then_some(text.value.as_str())).find(|own| !is_choice(own));
+            if let Some(stray) =
+                stray.filter(|_| !is_word || Expression::compile(&text.value, &names.scope, None).is_err())
+            {
+                self.log.0.push(text.report(Problem::unknown(
+                    "choice",
+                    stray,
+                    listed.iter().map(|(key, _)| &key.value),
+                )));
+                return None;
+            }
+        }
+        let answer: Formula = self.formula(&text, names, (!listed.is_empty()).then_some(&ValueType::TEXT))?;
+        let kind: &ValueType = answer.expression.value_type();
+        if kind.is_list || kind.scalar == Scalar::Vector {
+            self.log.0.push(text.report(Problem::new(format!("an answer cannot be {kind}"))));
+        }
+        let within: Option<f64> =
+            self.log.read(table, "within", |own| quantity(own, kind)).map(|own| own.as_number().abs());
+        Some(Question {
+            choices,
+            within: within.unwrap_or(0.0),
+            tries: self.log.read(table, "tries", positive),
+            answer,
+        })
+    }
+}

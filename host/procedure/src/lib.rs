@@ -1,0 +1,18 @@
+//! Procedures, and how far a run has come in one.
+//!
+//! Internal to Storm. No I/O. [`Progress`] is part of a run's state: it reads the world after each tick, and
+//! never changes it.
+
+mod model;
+mod progress;
+mod question;
+mod record;
+mod scoring;
+mod tracking;
+
+pub use model::{Formula, Keep, Picture, Procedure, Role, Rule, Severity, Step, Task, Variable, Words};
+pub use progress::{Progress, Stage, Standing};
+pub use question::Question;
+pub use record::Record;
+pub use scoring::{Charge, Scoring};
+pub use tracking::Milestone;

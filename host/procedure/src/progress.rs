@@ -1,0 +1,241 @@
+//! How far a run has come, and the questions that can be asked of that.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+use storm_world::means::Read;
+use storm_world::{
+    Audience, Closure, Datum, EvalError, ObjectId, Phrase, Value, World, is_default, seconds_in,
+};
+
+use crate::{Formula, Keep, Procedure, Step, Task, Words};
+
+/// Cloning is cheap, and gives an independent copy.
+#[derive(Clone)]
+pub struct Progress {
+    pub(crate) procedure: Arc<Procedure>,
+    pub(crate) steps: Arc<Vec<Standing>>,
+    pub(crate) values: Arc<Vec<Option<Value>>>,
+    /// For each rule, whether it is being broken.
+    pub(crate) breaches: Arc<Vec<bool>>,
+    pub(crate) failure: Option<Failure>,
+}
+
+/// Why an attempt has failed. It names what it is about, so that it outlasts edits.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Failure {
+    Rule(String),
+    /// With the limit, in ticks.
+    Time(u64),
+    Tries,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Stage {
+    #[default]
+    Waiting,
+    Open,
+    Done,
+    Skipped,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Standing {
+    pub stage: Stage,
+    /// The tick at which it opened.
+    pub since: u64,
+    /// Its strokes so far, or its wrong answers.
+    #[serde(skip_serializing_if = "is_default")]
+    pub count: u32,
+    /// Its goal is to be kept, and has stopped holding.
+    #[serde(skip_serializing_if = "is_default")]
+    pub is_undone: bool,
+    #[serde(skip_serializing_if = "is_default")]
+    pub(crate) is_answered: bool,
+    #[serde(skip_serializing_if = "is_default")]
+    pub(crate) is_late: bool,
+    #[serde(skip_serializing_if = "is_default")]
+    pub(crate) holds_since: Option<u64>,
+}
+
+impl Progress {
+    pub fn procedure(&self) -> &Arc<Procedure> {
+        &self.procedure
+    }
+
+    pub fn standing(&self, step: usize) -> &Standing {
+        &self.steps[step]
+    }
+
+    /// Whether all its steps are done, even if the attempt has failed.
+    pub fn is_finished(&self) -> bool {
+        self.steps[0].stage == Stage::Done
+    }
+
+    pub fn has_failed(&self) -> bool {
+        self.failure.is_some()
+    }
+
+    /// `complete`, `incomplete` or `failed`.
+    pub fn status(&self) -> &'static str {
+        match (self.has_failed(), self.is_finished()) {
+            (true, _) => "failed",
+            (false, true) => "complete",
+            (false, false) => "incomplete",
+        }
+    }
+
+    pub fn failure(&self, world: &World) -> Option<Phrase> {
+        Some(match self.failure.as_ref()? {
+            Failure::Rule(id) => match self.procedure.rules.iter().find(|rule| rule.id == *id) {
+                Some(rule) => self.fill(&rule.say, world),
+                None => Phrase::engine("called_off", [("problem", Datum::text(id))]),
+            },
+            Failure::Time(limit) => Phrase::engine("out_of_time", [("limit", time(*limit))]),
+            Failure::Tries => Phrase::engine("no_more_tries", []),
+        })
+    }
+
+    /// A parameter that has yet to be taken has the value that it would take now.
+    pub fn slots(&self, scope: &[usize], world: &World) -> Vec<Option<Value>> {
+        let value = |variable: &usize| {
+            let own = &self.procedure.variables[*variable];
+            let early =
+                || (!own.is_bound_late).then(|| self.value(&own.definition, world, Audience::Author).ok())?;
+            self.values[*variable].clone().or_else(early)
+        };
+        scope.iter().map(value).collect()
+    }
+
+    /// Lends a formula with the present values of its variables.
+    pub fn with<Output>(
+        &self,
+        formula: &Formula,
+        world: &World,
+        using: impl FnOnce(Closure<'_>) -> Output,
+    ) -> Output {
+        using(Closure { expression: &formula.expression, slots: &self.slots(&formula.scope, world) })
+    }
+
+    pub fn value(&self, formula: &Formula, world: &World, audience: Audience) -> Result<Value, EvalError> {
+        self.with(formula, world, |closure| closure.value(world, audience))
+    }
+
+    pub fn holds(&self, formula: &Formula, world: &World) -> bool {
+        self.with(formula, world, |closure| closure.holds(world))
+    }
+
+    /// What has yet to be bound is left as dots.
+    pub fn fill(&self, words: &Words, world: &World) -> Phrase {
+        let slots = self.slots(&words.scope, world).into_iter().map(Option::unwrap_or_default);
+        let mut phrase: Phrase = world.fill(&words.template, slots.collect());
+        let unknown = phrase.arguments.iter_mut().filter(|argument| argument.datum == Datum::Nothing);
+        unknown.for_each(|argument| argument.datum = Datum::text('…'));
+        phrase
+    }
+
+    /// A group may have none.
+    pub fn say(&self, step: usize, world: &World) -> Option<Phrase> {
+        self.procedure.steps[step].say.as_ref().map(|words| self.fill(words, world))
+    }
+
+    pub fn reads(&self, step: usize, world: &World) -> Vec<Read> {
+        let goal: Option<&Formula> = self.procedure.steps[step].goal.as_ref();
+        goal.map(|goal| self.with(goal, world, |closure| closure.reads(world))).unwrap_or_default()
+    }
+
+    /// None while one of them has yet to be bound.
+    pub fn objects(&self, formulas: &[Formula], world: &World) -> Option<Vec<ObjectId>> {
+        formulas.iter().map(|own| self.value(own, world, Audience::Author).ok()?.as_object()).collect()
+    }
+
+    /// Whether a step may be done with this tool.
+    pub fn suits(&self, step: usize, tool: ObjectId, world: &World) -> bool {
+        self.procedure.steps[step].tool.as_ref().is_none_or(|test| {
+            let mut slots: Vec<Option<Value>> = self.slots(&test.scope, world);
+            slots.push(Some(Value::object(tool)));
+            Closure { expression: &test.expression, slots: &slots }.holds(world)
+        })
+    }
+
+    pub fn has_begun(&self, step: usize) -> bool {
+        let mut leaves = self.procedure.span(step).filter(|own| self.procedure.steps[*own].is_leaf());
+        leaves.any(|own| self.steps[own].stage == Stage::Done || self.steps[own].count > 0)
+    }
+
+    /// Whether it is in an optional step that has not been begun.
+    pub fn is_optional(&self, step: usize) -> bool {
+        self.procedure
+            .with_groups(step)
+            .any(|own| self.procedure.steps[own].is_optional && !self.has_begun(own))
+    }
+
+    /// The steps that can be done now, with the optional ones last.
+    pub fn due(&self) -> Vec<usize> {
+        let mut due: Vec<usize> =
+            self.procedure.leaves().filter(|own| self.steps[*own].stage == Stage::Open).collect();
+        due.sort_by_cached_key(|step| self.is_optional(*step));
+        due
+    }
+
+    /// Those that have to be done again before any other counts.
+    pub fn undone(&self) -> impl Iterator<Item = usize> {
+        (0..self.steps.len()).filter(|step| self.steps[*step].is_undone)
+    }
+
+    /// The rules that are being broken.
+    pub fn breaches(&self) -> impl Iterator<Item = usize> {
+        (0..self.breaches.len()).filter(|rule| self.breaches[*rule])
+    }
+
+    /// The step that an actor would say they are at.
+    pub fn current(&self, actor: Option<ObjectId>) -> Option<usize> {
+        let mut all: Vec<usize> = self.undone().chain(self.due()).collect();
+        all.retain(|step| !self.is_finished() || self.steps[*step].is_undone);
+        let is_own = |step: &&usize| actor.is_none_or(|actor| self.procedure.is_for(**step, actor));
+        all.iter().find(|step| is_own(step) && !self.is_optional(**step)).or(all.first()).copied()
+    }
+
+    /// The question that an actor can answer now.
+    pub fn question(&self, actor: ObjectId) -> Option<(usize, &crate::Question)> {
+        self.due().into_iter().find_map(|step| match &self.procedure.steps[step].task {
+            Task::Ask(question) if self.procedure.is_for(step, actor) => Some((step, question)),
+            _ => None,
+        })
+    }
+
+    /// The share of the required steps that are done. Of a choice that is still open, the shortest way counts.
+    pub fn share_done(&self) -> f64 {
+        let (done, all): (usize, usize) = self.tally(0);
+        if self.is_finished() { 1.0 } else { done as f64 / all.max(done + 1) as f64 }
+    }
+
+    /// How many of the required steps within this one are done, and how many there are.
+    pub fn tally(&self, position: usize) -> (usize, usize) {
+        let (step, standing): (&Step, &Standing) = (&self.procedure.steps[position], &self.steps[position]);
+        let within = step.children.iter().filter(|own| !self.procedure.steps[**own].is_optional);
+        let within = within.map(|own| self.tally(*own)).filter(|(_, all)| *all > 0);
+        match step.task {
+            _ if standing.stage == Stage::Skipped => (0, 0),
+            _ if step.is_leaf() => (usize::from(standing.stage == Stage::Done && !standing.is_undone), 1),
+            Task::OneOf => within.min_by_key(|(_, all)| *all).unwrap_or_default(),
+            _ => within.fold((0, 0), |sum, own| (sum.0 + own.0, sum.1 + own.1)),
+        }
+    }
+
+    pub(crate) fn is_kept(&self, step: usize) -> bool {
+        self.steps[step].stage == Stage::Done
+            && match self.procedure.steps[step].keep {
+                Keep::No => false,
+                Keep::Until(other) => self.steps[other].stage == Stage::Waiting,
+                Keep::ToTheEnd => !self.is_finished(),
+            }
+    }
+}
+
+pub(crate) fn time(ticks: u64) -> Datum {
+    Datum::Quantity(seconds_in(ticks), storm_world::Unit::si(storm_world::Dimension::TIME))
+}

@@ -1,0 +1,59 @@
+use storm_world::{Datum, Phrase, Scalar, Syntax, Value, ValueType, World, constant};
+
+use crate::{Formula, Words};
+
+pub struct Question {
+    /// Each with the name that a script gives it.
+    pub choices: Vec<(String, Words)>,
+    pub answer: Formula,
+    /// How far off a number may be.
+    pub within: f64,
+    /// After so many wrong answers, the attempt fails.
+    pub tries: Option<u32>,
+}
+
+impl Question {
+    /// What a typed answer means, or why it can mean nothing.
+    pub fn read(&self, text: &str, world: &World) -> Result<Value, Phrase> {
+        let (text, wanted): (&str, &ValueType) = (text.trim(), self.answer.expression.value_type());
+        if !self.choices.is_empty() {
+            let found = self.choices.iter().find(|(name, _)| name.to_lowercase() == text.to_lowercase());
+            return found.map(|(name, _)| Value::text(name)).ok_or_else(|| {
+                let names: Datum =
+                    Datum::List(self.choices.iter().map(|(name, _)| Datum::text(name)).collect());
+                Phrase::engine("no_choice", [("answer", Datum::text(text)), ("choices", names)])
+            });
+        }
+        let value: Result<Value, String> = match (wanted.scalar, text.to_lowercase().as_str()) {
+            (Scalar::Text, _) => Ok(Value::text(text)),
+            (Scalar::Flag, word @ ("yes" | "no")) => Ok(Value::Flag(word == "yes")),
+            (Scalar::Object, _) => {
+                world.content().find(text).map(Value::object).ok_or_else(|| format!("there is no `{text}`"))
+            }
+            _ => {
+                let read = Syntax::parse(text).and_then(|syntax| constant(&syntax, Some(wanted)));
+                read.map(|(value, _)| value).map_err(|problem| problem.message)
+            }
+        };
+        value.map_err(|problem| Phrase::engine("bad_parameter", [("problem", Datum::Text(problem))]))
+    }
+
+    pub(crate) fn is_right(&self, given: &Value, right: &Value, world: &World) -> bool {
+        match (given, right) {
+            (Value::Number(given), Value::Number(right)) => {
+                (given - right).abs() <= self.within.max(1e-4 * right.abs()) * (1.0 + 1e-9)
+            }
+            (Value::Text(given), _) => given.to_lowercase() == self.spell(right, world).to_lowercase(),
+            _ => given == right,
+        }
+    }
+
+    /// As it is typed.
+    pub fn spell(&self, answer: &Value, world: &World) -> String {
+        match answer {
+            Value::Number(si) => self.answer.expression.value_type().unit.display(*si),
+            Value::Flag(flag) => if *flag { "yes" } else { "no" }.to_owned(),
+            other => world.spell(other),
+        }
+    }
+}

@@ -1,0 +1,75 @@
+//! Progress with everything under its name: for saves, reloads and the hash.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+use storm_world::{ObjectId, Value, World};
+
+use crate::progress::Failure;
+use crate::{Procedure, Progress, Stage, Standing};
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Record {
+    /// Those that are still waiting are left out.
+    steps: BTreeMap<String, Standing>,
+    values: BTreeMap<String, Value>,
+    breaches: Vec<String>,
+    failure: Option<Failure>,
+}
+
+impl Record {
+    /// A step that it has reached, and that the procedure lacks.
+    pub fn missing_step(&self, procedure: Option<&Procedure>) -> Option<&str> {
+        let is_known = |id: &str| procedure.is_some_and(|own| own.steps.iter().any(|step| step.id == id));
+        self.steps.keys().map(String::as_str).rfind(|id| !is_known(id))
+    }
+}
+
+impl Progress {
+    pub fn record(&self) -> Record {
+        let procedure: &Procedure = &self.procedure;
+        let steps =
+            procedure.steps.iter().zip(self.steps.iter()).filter(|(_, own)| own.stage != Stage::Waiting);
+        let values = procedure.variables.iter().zip(self.values.iter());
+        let mut breaches: Vec<String> =
+            self.breaches().map(|rule| procedure.rules[rule].id.clone()).collect();
+        breaches.sort();
+        Record {
+            steps: steps.map(|(step, own)| (step.id.clone(), own.clone())).collect(),
+            values: values.filter_map(|(variable, own)| Some((variable.id.clone(), own.clone()?))).collect(),
+            breaches,
+            failure: self.failure.clone(),
+        }
+    }
+
+    /// Steps that are new take their turns from the next tick, unless their group is done.
+    pub fn restore(
+        procedure: Arc<Procedure>,
+        record: &Record,
+        world: &World,
+        successor: &impl Fn(ObjectId) -> Option<ObjectId>,
+    ) -> Self {
+        if record.steps.is_empty() {
+            return Self::start(procedure, world).0;
+        }
+        let mut progress: Self = Self::blank(procedure.clone());
+        let standing = |step: &crate::Step| record.steps.get(&step.id).cloned().unwrap_or_default();
+        progress.steps = Arc::new(procedure.steps.iter().map(standing).collect());
+        progress.breaches =
+            Arc::new(procedure.rules.iter().map(|rule| record.breaches.contains(&rule.id)).collect());
+        progress.failure = record.failure.clone();
+        for (position, variable) in procedure.variables.iter().enumerate() {
+            let value: Option<Value> = record.values.get(&variable.id).map(|own| own.map_objects(successor));
+            // What names no field is a setting, which follows an edit.
+            let is_setting: bool = !variable.is_bound_late
+                && progress.with(&variable.definition, world, |closure| closure.reads(world).is_empty());
+            let fresh = || progress.value(&variable.definition, world, storm_world::Audience::Author).ok();
+            let value: Option<Value> = value.and_then(|own| if is_setting { fresh() } else { Some(own) });
+            Arc::make_mut(&mut progress.values)[position] =
+                value.filter(|own| variable.definition.expression.value_type().admits(own));
+        }
+        progress
+    }
+}

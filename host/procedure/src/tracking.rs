@@ -1,0 +1,307 @@
+//! Moves a procedure on as the world changes.
+
+use std::cell::OnceCell;
+use std::sync::Arc;
+
+use storm_world::{Audience, Datum, Deed, ObjectId, Phrase, Value, World};
+
+use crate::progress::{Failure, time};
+use crate::{Formula, Procedure, Progress, Severity, Stage, Standing, Step, Task};
+
+/// What a tick has meant for the procedure. The numbers are positions of steps, or for a breach, of a rule.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Milestone {
+    Opened(usize),
+    /// One more stroke, short of the last.
+    Counted(usize),
+    Done(usize),
+    Skipped(usize),
+    Undone(usize),
+    Restored(usize),
+    Late(usize, Phrase),
+    WrongAnswer(usize, ObjectId, Phrase),
+    Breach(usize),
+    Failed,
+}
+
+struct Tracker<'a> {
+    progress: &'a mut Progress,
+    procedure: &'a Procedure,
+    world: &'a World,
+    driven: OnceCell<Option<World>>,
+    milestones: Vec<Milestone>,
+}
+
+impl Progress {
+    /// With the milestones of getting to its first steps.
+    pub fn start(procedure: Arc<Procedure>, world: &World) -> (Self, Vec<Milestone>) {
+        let mut progress: Self = Self::blank(procedure);
+        let milestones: Vec<Milestone> = progress.observe(world, &[], &[]);
+        (progress, milestones)
+    }
+
+    pub(crate) fn blank(procedure: Arc<Procedure>) -> Self {
+        Self {
+            steps: Arc::new(vec![Standing::default(); procedure.steps.len()]),
+            values: Arc::new(vec![None; procedure.variables.len()]),
+            breaches: Arc::new(vec![false; procedure.rules.len()]),
+            failure: None,
+            procedure,
+        }
+    }
+
+    /// `world` is as a tick has left it, in which these were done and these answers given.
+    pub fn observe(
+        &mut self,
+        world: &World,
+        deeds: &[&Deed],
+        answers: &[(ObjectId, String)],
+    ) -> Vec<Milestone> {
+        let procedure: Arc<Procedure> = self.procedure.clone();
+        let mut tracker: Tracker<'_> = Tracker {
+            progress: self,
+            procedure: &procedure,
+            world,
+            driven: OnceCell::new(),
+            milestones: Vec::new(),
+        };
+        tracker.open(0);
+        tracker.watch_rules();
+        tracker.watch_kept_goals();
+        if tracker.progress.undone().next().is_none() {
+            deeds.iter().for_each(|deed| tracker.count(deed));
+            answers.iter().for_each(|(actor, text)| tracker.mark(*actor, text));
+            tracker.settle(0);
+            // An optional step stays open after its group is done.
+            (0..procedure.steps.len())
+                .filter(|own| procedure.steps[*own].is_optional)
+                .for_each(|own| tracker.settle(own));
+        }
+        tracker.watch_time();
+        tracker.milestones
+    }
+}
+
+impl Tracker<'_> {
+    fn stage(&self, step: usize) -> Stage {
+        self.progress.steps[step].stage
+    }
+
+    fn edit(&mut self, step: usize) -> &mut Standing {
+        &mut Arc::make_mut(&mut self.progress.steps)[step]
+    }
+
+    fn fail(&mut self, failure: Failure) {
+        if self.progress.failure.is_none() {
+            self.progress.failure = Some(failure);
+            self.milestones.push(Milestone::Failed);
+        }
+    }
+
+    fn watch_rules(&mut self) {
+        for (position, rule) in self.procedure.rules.iter().enumerate() {
+            let value = || self.progress.value(&rule.condition, self.world, Audience::Author);
+            let is_broken: bool = self.stage(rule.during) == Stage::Open
+                && value().is_ok_and(|value| value.is_true() != rule.is_safe_when);
+            if is_broken == self.progress.breaches[position] {
+                continue;
+            }
+            Arc::make_mut(&mut self.progress.breaches)[position] = is_broken;
+            self.milestones.extend(is_broken.then_some(Milestone::Breach(position)));
+            if is_broken && rule.severity == Severity::Critical {
+                self.fail(Failure::Rule(rule.id.clone()));
+            }
+        }
+    }
+
+    fn watch_kept_goals(&mut self) {
+        for (position, step) in self.procedure.steps.iter().enumerate() {
+            let Some(goal) = &step.goal else { continue };
+            let is_undone: bool = self.progress.is_kept(position) && !self.progress.holds(goal, self.world);
+            if is_undone != self.progress.steps[position].is_undone {
+                self.edit(position).is_undone = is_undone;
+                self.milestones.push(if is_undone {
+                    Milestone::Undone(position)
+                } else {
+                    Milestone::Restored(position)
+                });
+            }
+        }
+    }
+
+    fn watch_time(&mut self) {
+        for (position, step) in self.procedure.steps.iter().enumerate() {
+            let standing: &Standing = &self.progress.steps[position];
+            let is_running: bool = standing.stage == Stage::Open && !standing.is_late;
+            let Some(limit) =
+                step.time_limit.filter(|limit| is_running && self.world.tick() > standing.since + limit)
+            else {
+                continue;
+            };
+            self.edit(position).is_late = true;
+            match position {
+                0 => self.fail(Failure::Time(limit)),
+                _ => self
+                    .milestones
+                    .push(Milestone::Late(position, Phrase::engine("late", [("limit", time(limit))]))),
+            }
+        }
+    }
+
+    /// One deed counts for one step.
+    fn count(&mut self, deed: &Deed) {
+        for position in self.progress.due() {
+            let step: &Step = &self.procedure.steps[position];
+            if let Task::Do { verb, targets, times } = &step.task
+                && self.procedure.is_for(position, deed.actor)
+                && self
+                    .progress
+                    .objects(targets, self.world)
+                    .is_some_and(|own| deed.is(verb, &own, self.world))
+                && step.goal.as_ref().is_none_or(|goal| self.progress.holds(goal, self.world))
+            {
+                self.edit(position).count += 1;
+                let is_last: bool = self.progress.steps[position].count >= *times;
+                return self.milestones.extend((!is_last).then_some(Milestone::Counted(position)));
+            }
+        }
+    }
+
+    fn mark(&mut self, actor: ObjectId, text: &str) {
+        let Some((position, _)) = self.progress.question(actor) else { return };
+        let Task::Ask(question) = &self.procedure.steps[position].task else { return };
+        let right: Option<Value> = self.progress.value(&question.answer, self.world, Audience::Author).ok();
+        let both: Option<(Value, Value)> = question.read(text, self.world).ok().zip(right);
+        if both.is_some_and(|(given, right)| question.is_right(&given, &right, self.world)) {
+            return self.edit(position).is_answered = true;
+        }
+        self.edit(position).count += 1;
+        let reason: Phrase = Phrase::engine("wrong_answer", [("answer", Datum::text(text))]);
+        self.milestones.push(Milestone::WrongAnswer(position, actor, reason));
+        if question.tries.is_some_and(|tries| self.progress.steps[position].count >= tries) {
+            self.fail(Failure::Tries);
+        }
+    }
+
+    fn assign(&mut self, variables: &[usize]) {
+        for variable in variables {
+            let definition: &Formula = &self.procedure.variables[*variable].definition;
+            let value: Option<Value> = self.progress.value(definition, self.world, Audience::Author).ok();
+            Arc::make_mut(&mut self.progress.values)[*variable] = value;
+        }
+    }
+
+    fn open(&mut self, position: usize) {
+        let step: &Step = &self.procedure.steps[position];
+        if self.stage(position) != Stage::Waiting {
+            return;
+        }
+        self.assign(&step.takes);
+        if step.when.as_ref().is_some_and(|when| !self.progress.holds(when, self.world)) {
+            return self.skip(position);
+        }
+        *self.edit(position) =
+            Standing { stage: Stage::Open, since: self.world.tick(), ..Standing::default() };
+        self.milestones.push(Milestone::Opened(position));
+    }
+
+    fn skip(&mut self, position: usize) {
+        for own in self.procedure.span(position) {
+            if matches!(self.stage(own), Stage::Waiting | Stage::Open) {
+                self.edit(own).stage = Stage::Skipped;
+                self.milestones.push(Milestone::Skipped(own));
+            }
+        }
+    }
+
+    /// Opens a step, takes it as far as it goes, and gives whether its group may go on past it.
+    fn pass(&mut self, position: usize) -> bool {
+        self.open(position);
+        self.settle(position);
+        self.stage(position) != Stage::Open
+            || (self.procedure.steps[position].is_optional && !self.progress.has_begun(position))
+    }
+
+    fn settle(&mut self, position: usize) {
+        let step: &Step = &self.procedure.steps[position];
+        if self.stage(position) != Stage::Open {
+            return;
+        }
+        let is_done: bool = match &step.task {
+            Task::Sequence => step.children.iter().all(|child| self.pass(*child)),
+            Task::AnyOrder => step.children.iter().filter(|child| !self.pass(**child)).count() == 0,
+            Task::OneOf => self.choose(&step.children),
+            Task::Repeat(until) => self.repeat(step.children[0], until),
+            Task::Reach => self.is_reached(position),
+            Task::Do { times, .. } => self.progress.steps[position].count >= *times,
+            Task::Ask(_) => self.progress.steps[position].is_answered,
+        };
+        if is_done {
+            self.assign(&step.binds);
+            self.edit(position).stage = Stage::Done;
+            self.milestones.push(Milestone::Done(position));
+            self.pass_over_options(position);
+        }
+    }
+
+    /// The first branch to be begun is the one that is taken.
+    fn choose(&mut self, branches: &[usize]) -> bool {
+        let taken: Option<usize> = branches.iter().copied().find(|branch| {
+            self.pass(*branch);
+            self.progress.has_begun(*branch) || self.stage(*branch) == Stage::Done
+        });
+        let others = branches.iter().filter(|other| taken.is_some_and(|taken| taken != **other));
+        others.for_each(|other| self.skip(*other));
+        branches.iter().all(|branch| self.stage(*branch) != Stage::Open)
+    }
+
+    fn repeat(&mut self, body: usize, until: &Formula) -> bool {
+        let is_new: bool = self.stage(body) == Stage::Waiting;
+        if (is_new || !self.progress.has_begun(body)) && self.progress.holds(until, self.world) {
+            self.skip(body);
+            return true;
+        }
+        if !self.pass(body) || self.progress.holds(until, self.world) {
+            return self.stage(body) != Stage::Open;
+        }
+        // A pass that takes no time would otherwise go round for ever.
+        if self.progress.steps[body].since < self.world.tick() {
+            self.procedure.span(body).for_each(|own| *self.edit(own) = Standing::default());
+            self.pass(body);
+        }
+        false
+    }
+
+    /// A value on its way to another does not count for the range that it passes through.
+    fn is_reached(&mut self, position: usize) -> bool {
+        let step: &Step = &self.procedure.steps[position];
+        let holds = |world: &World| step.goal.as_ref().is_none_or(|goal| self.progress.holds(goal, world));
+        let is_met: bool =
+            holds(self.world) && self.driven.get_or_init(|| self.world.as_driven()).iter().all(holds);
+        let earlier: Option<u64> = self.progress.steps[position].holds_since;
+        let since: Option<u64> = earlier.or(Some(self.world.tick())).filter(|_| is_met);
+        if since != earlier && step.hold > 0 {
+            self.edit(position).holds_since = since;
+        }
+        since.is_some_and(|since| self.world.tick() >= since + step.hold)
+    }
+
+    /// Work on a later step is the end of the chance to do an optional one.
+    fn pass_over_options(&mut self, done: usize) {
+        let (procedure, tick): (&Procedure, u64) = (self.procedure, self.world.tick());
+        if !procedure.steps[done].is_leaf() || self.progress.steps[done].since == tick {
+            return;
+        }
+        for option in
+            (0..done).filter(|own| procedure.steps[*own].is_optional && procedure.steps[*own].end <= done)
+        {
+            let shared: Option<usize> =
+                procedure.with_groups(option).find(|group| procedure.steps[*group].end > done);
+            let is_earlier: bool =
+                shared.is_some_and(|group| matches!(procedure.steps[group].task, Task::Sequence));
+            if is_earlier && self.stage(option) == Stage::Open && !self.progress.has_begun(option) {
+                self.skip(option);
+            }
+        }
+    }
+}

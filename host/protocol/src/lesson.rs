@@ -1,0 +1,58 @@
+//! A procedure as the trainee's panel shows it, already in words.
+
+use serde::{Deserialize, Serialize};
+
+use crate::ThingId;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Lesson {
+    pub mode: String,
+    /// Empty in an assessment, until it is over.
+    pub checklist: Vec<Check>,
+    /// What to do now, or how it has ended.
+    pub instruction: String,
+    pub outcome: Option<Verdict>,
+    /// A position in [`crate::Stage::pictures`].
+    pub picture: Option<usize>,
+    /// While there is a question: each choice's name and words. With none, the answer is typed.
+    pub choices: Option<Vec<(String, String)>>,
+    pub hint: Option<String>,
+    /// The thing to turn to.
+    pub highlight: Option<ThingId>,
+    /// A hint has been asked for, and is being worked out.
+    pub is_thinking: bool,
+    pub offers_help: bool,
+    /// It is being demonstrated.
+    pub is_watched: bool,
+    pub score: Option<String>,
+    /// How the score is made up, a line each.
+    pub rule: Vec<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Verdict {
+    Passed,
+    NotPassed,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Check {
+    pub depth: usize,
+    pub text: String,
+    pub mark: Mark,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Mark {
+    Waiting,
+    Open,
+    Done,
+    Skipped,
+    Undone,
+}
+
+impl Mark {
+    pub fn name(self) -> &'static str {
+        ["waiting", "open", "done", "skipped", "undone"][self as usize]
+    }
+}

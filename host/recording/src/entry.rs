@@ -1,0 +1,203 @@
+//! The lines of a recording. Everything is by name, and keys that are not known are ignored.
+
+use std::collections::BTreeMap;
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use storm_protocol::Tone;
+
+/// The first line.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Header {
+    pub storm_recording: u32,
+    /// The version of Storm, which is the engine's revision.
+    pub storm: String,
+    pub id: String,
+    pub started: Timestamp,
+    pub scenario: String,
+    pub title: String,
+    pub seed: u64,
+    pub mode: String,
+    pub language: String,
+    /// The roles or actors that people played. With none, an author played all.
+    pub players: Vec<String>,
+    pub trainee: Option<String>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(tag = "is", rename_all = "snake_case")]
+pub enum Entry {
+    /// Bytes that later entries name by their BLAKE3 hash: deflated, then in base 64.
+    File {
+        hash: String,
+        data: String,
+    },
+    /// The run begins, or begins again, at tick 0.
+    Start(Content),
+    Reload(Content),
+    Outline(Outline),
+    Input(Input),
+    Event(Told),
+    /// What came after this tick is undone.
+    Back {
+        tick: u64,
+    },
+    /// The run goes on from a save, which is one of the files.
+    Load {
+        tick: u64,
+        save: String,
+    },
+    Charge {
+        tick: u64,
+        charge: String,
+        step: Option<String>,
+    },
+    Standing(Standing),
+    /// One number for each plot, in its own unit.
+    Sample {
+        tick: u64,
+        values: Vec<Option<f64>>,
+    },
+    Hash {
+        tick: u64,
+        hash: String,
+    },
+    /// A classroom has carried out a trainee's command.
+    Receipt {
+        tick: u64,
+        trainee: String,
+        number: u64,
+    },
+    End {
+        tick: u64,
+        hash: String,
+        ok: bool,
+    },
+    /// From a later Storm.
+    #[serde(other)]
+    Unknown,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Content {
+    pub tick: u64,
+    pub main: String,
+    /// The hash of each, by its path.
+    pub files: BTreeMap<String, String>,
+}
+
+/// All that reached the world in the tick that it names.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Input {
+    pub tick: u64,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub stops: Vec<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub requests: Vec<Call>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub events: Vec<Call>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub entries: Vec<Call>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub effects: Vec<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub answers: Vec<(String, String)>,
+}
+
+/// A request, an event to start, or entries to set.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Call {
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub actor: String,
+    /// A verb, or a tree.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub name: String,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub targets: Vec<String>,
+    /// Numbers are in SI units.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub values: Vec<(String, Value)>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub priority: Option<i64>,
+}
+
+/// An event as `--json` has it, and as the timeline does.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Told {
+    pub tick: u64,
+    /// Since the recording began, on the wall.
+    pub millis: u64,
+    pub json: Value,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub line: Option<(Tone, String)>,
+}
+
+/// What a debrief needs to know of the procedure.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Outline {
+    pub steps: Vec<OutlineStep>,
+    pub plots: Vec<Plot>,
+    /// Each as its media type and the hash of its file.
+    pub pictures: Vec<(String, String)>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct OutlineStep {
+    pub id: String,
+    pub text: String,
+    pub depth: usize,
+    pub is_group: bool,
+    pub is_optional: bool,
+    pub role: Option<String>,
+    pub picture: Option<usize>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Plot {
+    pub title: String,
+    pub unit: String,
+}
+
+/// How the attempt stands. One follows each change.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Standing {
+    pub tick: u64,
+    /// `complete`, `incomplete` or `failed`.
+    pub procedure: String,
+    pub score: f64,
+    pub share_done: f64,
+    pub pass: f64,
+    pub passed: bool,
+    pub failure: Option<String>,
+    pub charges: Vec<Tally>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Tally {
+    pub charge: String,
+    pub count: usize,
+    pub cost: f64,
+}
+
+impl Entry {
+    pub fn tick(&self) -> Option<u64> {
+        match self {
+            Self::Start(Content { tick, .. })
+            | Self::Reload(Content { tick, .. })
+            | Self::Input(Input { tick, .. })
+            | Self::Event(Told { tick, .. })
+            | Self::Standing(Standing { tick, .. })
+            | Self::Back { tick }
+            | Self::Load { tick, .. }
+            | Self::Charge { tick, .. }
+            | Self::Sample { tick, .. }
+            | Self::Hash { tick, .. }
+            | Self::Receipt { tick, .. }
+            | Self::End { tick, .. } => Some(*tick),
+            Self::File { .. } | Self::Outline(_) | Self::Unknown => None,
+        }
+    }
+}

@@ -1,0 +1,18 @@
+//! Recordings, and the debriefs that are made from them.
+//!
+//! Internal to Storm. `docs/recordings.md` has the format. Nothing here simulates: a debrief reads the events.
+
+mod attempt;
+mod entry;
+mod page;
+mod reading;
+mod writing;
+pub mod xapi;
+
+pub use attempt::{Attempt, Incident, StepRun};
+pub use entry::{Call, Content, Entry, Header, Input, Outline, OutlineStep, Plot, Standing, Tally, Told};
+pub use page::debrief;
+pub use reading::{ReadError, Recording};
+pub use writing::{Writer, fresh_id, now};
+
+pub const FORMAT: u32 = 1;

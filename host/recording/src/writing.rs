@@ -1,0 +1,118 @@
+#![expect(clippy::disallowed_methods, reason = "the clock only dates what is recorded")]
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs::File;
+use std::io::{self, Seek, SeekFrom, Write};
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, Mutex};
+use std::time::SystemTime;
+
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
+use jiff::Timestamp;
+
+use crate::{Entry, Header, Recording};
+
+/// A class starts many recordings of the same files, and deflating them is most of the cost of that.
+static PACKED: Mutex<BTreeMap<String, Arc<str>>> = Mutex::new(BTreeMap::new());
+const PACKED_BYTES_AT_MOST: usize = 32 << 20;
+
+/// Appends whole lines. After a failure it writes nothing more, so what is there stays a true beginning.
+pub struct Writer {
+    file: File,
+    started: Timestamp,
+    pending: Vec<u8>,
+    /// How long the file is, in whole lines.
+    length: u64,
+    files: BTreeSet<String>,
+    error: Option<io::Error>,
+}
+
+pub fn now() -> Timestamp {
+    Timestamp::try_from(SystemTime::now()).unwrap_or_default()
+}
+
+/// A UUID that no other recording has.
+pub fn fresh_id() -> String {
+    static COUNT: AtomicU64 = AtomicU64::new(0);
+    let salt: u64 = std::hash::BuildHasher::hash_one(&std::hash::RandomState::new(), 0);
+    crate::xapi::id_from(&format!("{} {salt} {}", now(), COUNT.fetch_add(1, Ordering::Relaxed)))
+}
+
+impl Writer {
+    pub fn start(file: File, header: &Header) -> Self {
+        let mut pending: Vec<u8> = serde_json::to_vec(header).unwrap_or_default();
+        pending.push(b'\n');
+        Self { file, started: header.started, pending, length: 0, files: BTreeSet::new(), error: None }
+    }
+
+    /// Goes on with the file that `recording` was read from, less any line that was cut short.
+    pub fn resume(mut file: File, recording: &Recording) -> io::Result<Self> {
+        file.set_len(recording.length)?;
+        file.seek(SeekFrom::End(0))?;
+        let files: BTreeSet<String> = recording.files.keys().cloned().collect();
+        Ok(Self {
+            file,
+            started: recording.header.started,
+            pending: Vec::new(),
+            length: recording.length,
+            files,
+            error: None,
+        })
+    }
+
+    pub fn millis(&self) -> u64 {
+        u64::try_from(now().duration_since(self.started).as_millis()).unwrap_or(0)
+    }
+
+    /// It reaches the file at the next [`Writer::flush`].
+    pub fn add(&mut self, entry: &Entry) {
+        if self.error.is_none() && serde_json::to_writer(&mut self.pending, entry).is_ok() {
+            self.pending.push(b'\n');
+        }
+    }
+
+    /// Gives its hash. The same bytes are stored once.
+    pub fn add_file(&mut self, bytes: &[u8]) -> String {
+        let hash: String = blake3::hash(bytes).to_hex().to_string();
+        if self.files.insert(hash.clone()) {
+            let known: Option<Arc<str>> = PACKED.lock().ok().and_then(|packed| packed.get(&hash).cloned());
+            let data: Arc<str> = known
+                .unwrap_or_else(|| STANDARD.encode(miniz_oxide::deflate::compress_to_vec(bytes, 3)).into());
+            if let Ok(mut packed) = PACKED.lock()
+                && packed.values().chain([&data]).map(|own| own.len()).sum::<usize>() < PACKED_BYTES_AT_MOST
+            {
+                packed.insert(hash.clone(), data.clone());
+            }
+            self.add(&Entry::File { hash: hash.clone(), data: data.to_string() });
+        }
+        hash
+    }
+
+    pub fn flush(&mut self) {
+        if self.pending.is_empty() || self.error.is_some() {
+            return;
+        }
+        match self.file.write_all(&self.pending) {
+            Ok(()) => self.length += self.pending.len() as u64,
+            Err(error) => {
+                _ = self.file.set_len(self.length);
+                self.error = Some(error);
+            }
+        }
+        self.pending = Vec::new();
+    }
+
+    /// Returns once all is on the disk itself.
+    pub fn sync(&mut self) {
+        self.flush();
+        // What is not a file, such as a pipe, has nothing to wait for.
+        let failure: Option<io::Error> =
+            self.file.sync_data().err().filter(|own| own.kind() != io::ErrorKind::InvalidInput);
+        self.error = self.error.take().or(failure);
+    }
+
+    pub fn error(&self) -> Option<&io::Error> {
+        self.error.as_ref()
+    }
+}

@@ -1,0 +1,245 @@
+//! Edits a scenario's file for the viewer, and leaves the rest of it as it was written.
+
+use std::path::Path;
+
+use glam::DVec3;
+use storm_pack::Location;
+use storm_pack::limits::TEXT_FILE_BYTES;
+use storm_protocol::{Edit, FieldName, Spot, ThingId};
+use storm_world::catalog::{Field, Kind};
+use storm_world::{ObjectId, ObjectSpec, Pose, Scalar, Syntax, World, constant};
+use toml_edit::{Array, DocumentMut, InlineTable, Item, Table, TableLike, Value};
+
+/// A TOML file, with what it takes to write it back in the same form.
+pub(crate) struct Manuscript {
+    pub(crate) document: DocumentMut,
+    has_mark: bool,
+    has_returns: bool,
+}
+
+impl Manuscript {
+    pub(crate) fn read(file: &Location) -> Result<Self, String> {
+        let bytes = file.read(TEXT_FILE_BYTES).map_err(|error| file.unreadable(&error).message)?;
+        let whole: &str = str::from_utf8(&bytes).map_err(|_| format!("save `{file}` as UTF-8 first"))?;
+        let text: &str = whole.trim_start_matches('\u{feff}');
+        let document = text
+            .replace("\r\n", "\n")
+            .parse()
+            .map_err(|_| format!("`{file}` is not valid TOML now: mend it first"))?;
+        Ok(Self { document, has_mark: text.len() < whole.len(), has_returns: text.contains("\r\n") })
+    }
+
+    pub(crate) fn bytes(&self) -> Vec<u8> {
+        let text: String =
+            self.document.to_string().replace('\n', if self.has_returns { "\r\n" } else { "\n" });
+        format!("{}{text}", if self.has_mark { "\u{feff}" } else { "" }).into_bytes()
+    }
+}
+
+/// For each edit that can be undone, the file before it and after it.
+#[derive(Default)]
+pub(crate) struct Editor(Vec<(Vec<u8>, Vec<u8>)>);
+
+impl Editor {
+    /// Gives what was done, in words.
+    pub(crate) fn apply(&mut self, edit: &Edit, file: &Location, world: &World) -> Result<String, String> {
+        let path: &Path = file.on_disk().ok_or(
+            "this scenario is built in or bundled, so it cannot be edited: start your own with `storm new`",
+        )?;
+        let before: Vec<u8> = std::fs::read(path).map_err(|error| file.unreadable(&error).message)?;
+        let write = |bytes: &[u8]| {
+            let real = path.canonicalize().and_then(|real| storm_kit::replace_file(&real, bytes));
+            real.map_err(|error| format!("cannot write `{file}`: {error}"))
+        };
+        if let Edit::Undo = edit {
+            let (earlier, _) = self
+                .0
+                .pop()
+                .filter(|(_, after)| *after == before)
+                .ok_or("there is no edit to undo, or the file has been changed since")?;
+            return write(&earlier).map(|()| format!("took back the last edit of {file}"));
+        }
+        let mut manuscript: Manuscript = Manuscript::read(file)?;
+        let objects: &mut Item = manuscript.document.entry("objects").or_insert(Item::Table(Table::new()));
+        let done: String =
+            change(edit, objects.as_table_like_mut().ok_or("`objects` is not a table")?, world)?;
+        write(&manuscript.bytes())?;
+        self.0.push((before, manuscript.bytes()));
+        Ok(format!("{done} in {file}"))
+    }
+}
+
+fn change(edit: &Edit, objects: &mut dyn TableLike, world: &World) -> Result<String, String> {
+    let spec = |thing: &ThingId| world.content().objects.get(thing.index()).ok_or("that is no longer there");
+    let whole = |thing: &ThingId| {
+        let object: Option<ObjectId> = world.content().with_owners(ObjectId::authored(thing.index())).last();
+        object.and_then(|object| world.content().spec(object)).ok_or("that is no longer there")
+    };
+    Ok(match edit {
+        Edit::Add(kind, spot) => {
+            let plain: &str = kind.rsplit(':').next().unwrap_or(kind);
+            let mut names =
+                (1..).map(|count| if count == 1 { plain.to_owned() } else { format!("{plain}_{count}") });
+            let name: String = names
+                .find(|own| !objects.contains_key(own) && world.content().find(own).is_none())
+                .unwrap_or_default();
+            let mut table: InlineTable = InlineTable::from_iter([("is", kind)]);
+            place(&mut table, spot, None, world)?;
+            table.fmt();
+            objects.insert(&name, Item::Value(table.into()));
+            format!("added {name}")
+        }
+        Edit::Move(thing, spot) => {
+            let own: &ObjectSpec = whole(thing)?;
+            place(entry(objects, own)?, spot, Some(own), world)?;
+            format!("moved {}", own.name)
+        }
+        Edit::Turn(thing, degrees) => {
+            let own: &ObjectSpec = whole(thing)?;
+            let table: &mut dyn TableLike = entry(objects, own)?;
+            let number = |item: &Item| item.as_float().or(item.as_integer().map(|whole| whole as f64));
+            let earlier: f64 = table
+                .get("turn")
+                .map_or(Some(0.0), number)
+                .ok_or("its `turn` is more than one number, so edit that in the file")?;
+            set(table, "turn", rounded((earlier + f64::from(*degrees)).rem_euclid(360.0)));
+            format!("turned {}", own.name)
+        }
+        Edit::Set(name, text) => {
+            let (own, (kind, field)): (&ObjectSpec, (&Kind, &Field)) =
+                (spec(&name.thing)?, field_of(name, world)?);
+            let value: Value = field_value(field, text.trim(), world)?;
+            let parts = own.name.split('.').skip(1).flat_map(|part| ["parts", part]);
+            let mut table: &mut dyn TableLike = entry(objects, whole(&name.thing)?)?;
+            for key in parts.chain(["with", &kind.name.short]) {
+                table = within(table, key)?;
+            }
+            set(table, &field.name, value);
+            format!("set {}.{}", own.name, field.name)
+        }
+        Edit::Remove(thing) => {
+            entry(objects, whole(thing)?)?;
+            objects.remove(&whole(thing)?.name);
+            format!("removed {}", whole(thing)?.name)
+        }
+        Edit::Undo => String::new(),
+    })
+}
+
+fn entry<'a>(objects: &'a mut dyn TableLike, spec: &ObjectSpec) -> Result<&'a mut dyn TableLike, String> {
+    let table = objects.get_mut(&spec.name).and_then(Item::as_table_like_mut);
+    table.ok_or_else(|| {
+        format!(
+            "{} has no entry of its own in the file: it is one of a `count`, or has just been removed",
+            spec.name
+        )
+    })
+}
+
+/// What is new is written with dotted keys.
+fn within<'a>(table: &'a mut dyn TableLike, key: &str) -> Result<&'a mut dyn TableLike, String> {
+    if !table.get(key).is_some_and(Item::is_table_like) {
+        let mut inner: InlineTable = InlineTable::new();
+        inner.set_dotted(true);
+        make_room(table);
+        table.insert(key, Item::Value(inner.into()));
+    }
+    table.get_mut(key).and_then(Item::as_table_like_mut).ok_or_else(|| format!("`{key}` is not a table"))
+}
+
+/// The last value of an inline table has the space before its brace, which would end up before a comma.
+fn make_room(table: &mut dyn TableLike) {
+    for (_, item) in table.iter_mut() {
+        match item {
+            Item::Value(Value::InlineTable(inner)) if inner.is_dotted() => make_room(inner),
+            Item::Value(value) if value.decor().suffix().and_then(|own| own.as_str()) == Some(" ") => {
+                value.decor_mut().set_suffix("")
+            }
+            _ => {}
+        }
+    }
+}
+
+/// A value that is replaced leaves its comment to the new one.
+fn set(table: &mut dyn TableLike, key: &str, mut value: Value) {
+    match table.get_mut(key).and_then(Item::as_value_mut) {
+        Some(earlier) => {
+            *value.decor_mut() = earlier.decor().clone();
+            *earlier = value;
+        }
+        None => {
+            make_room(table);
+            table.insert(key, Item::Value(value));
+        }
+    }
+}
+
+fn rounded(number: f64) -> Value {
+    let number: f64 = (number * 100.0).round() / 100.0 + 0.0;
+    if number.fract() == 0.0 { (number as i64).into() } else { number.into() }
+}
+
+fn place(
+    table: &mut dyn TableLike,
+    spot: &Spot,
+    own: Option<&ObjectSpec>,
+    world: &World,
+) -> Result<(), String> {
+    let mut at: DVec3 =
+        Some(spot.position.as_dvec3().with_y(0.0)).filter(|own| own.is_finite()).ok_or("that is no place")?;
+    match spot
+        .on
+        .map(|thing| ObjectId::authored(thing.index()))
+        .and_then(|base| Some((world.content().spec(base)?, world.pose(base)?)))
+    {
+        Some((base, pose)) => {
+            let mut beneath =
+                std::iter::successors(Some(base), |above| world.content().spec(above.beneath()?));
+            if beneath.any(|below| own.is_some_and(|own| own.name == below.name)) {
+                return Err("a thing cannot be put on itself".to_owned());
+            }
+            let half: DVec3 = (base.makeup.size / 2.0 - 0.01).max(DVec3::ZERO);
+            at = pose.inverse().then(Pose::at(at)).position.clamp(-half, half).with_y(0.0);
+            set(table, "on", base.name.as_str().into());
+        }
+        None => drop(table.remove("on")),
+    }
+    set(table, "at", at.to_array().into_iter().map(rounded).collect::<Array>().into());
+    Ok(())
+}
+
+fn field_of<'a>(name: &FieldName, world: &'a World) -> Result<(&'a Kind, &'a Field), String> {
+    let kind =
+        world.content().objects.get(name.thing.index()).and_then(|spec| spec.makeup.kinds.get(name.section));
+    let kind: &Kind = world.catalog().kind(*kind.ok_or("that is no longer there")?);
+    Ok((kind, &kind.fields[Field::position(&kind.fields, &name.field).map_err(|problem| problem.message)?]))
+}
+
+/// It is checked first, so that a slip never reaches the file.
+fn field_value(field: &Field, text: &str, world: &World) -> Result<Value, String> {
+    let (kind, explain) =
+        (&field.value_type, |problem: storm_world::Problem| storm_pack::Diagnostic::from(problem).brief());
+    if kind.is_list || kind.scalar == Scalar::Vector {
+        return Err(format!("`{}` is {kind}, so edit it in the file", field.name));
+    }
+    let bare: Option<f64> = text.parse().ok();
+    let spelled: String =
+        if bare.is_some() { format!("{text} {}", kind.unit.symbol()) } else { text.to_owned() };
+    let value: storm_world::Value = match kind.scalar {
+        Scalar::Text => storm_world::Value::text(text),
+        Scalar::Object => storm_world::Value::object(
+            storm_world::Scope::of_scenario(world.content()).find_object(text).map_err(explain)?,
+        ),
+        _ => Syntax::parse(&spelled).and_then(|syntax| constant(&syntax, Some(kind))).map_err(explain)?.0,
+    };
+    field.validate(&value).map_err(explain)?;
+    Ok(match value {
+        storm_world::Value::Flag(flag) => flag.into(),
+        storm_world::Value::Number(number) if kind.unit.symbol().is_empty() && number.fract() == 0.0 => {
+            (number as i64).into()
+        }
+        storm_world::Value::Number(number) if kind.unit.symbol().is_empty() => number.into(),
+        storm_world::Value::Number(_) => spelled.into(),
+        _ => text.into(),
+    })
+}

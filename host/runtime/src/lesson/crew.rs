@@ -1,0 +1,147 @@
+//! Virtual teammates. They think on a thread of their own, from one moment, and act a fixed time after it,
+//! so how long the thinking takes has no effect on the run.
+
+use std::thread::{self, JoinHandle};
+
+use storm_procedure::Progress;
+use storm_sim::{Input, Tick};
+use storm_training::{Action, Decision, Mode, Outcome, Plan, Planner, USUAL_BUDGET};
+use storm_world::{Event, ObjectId, TICKS_PER_SECOND, ticks_in};
+
+use super::{Blockage, Move, News};
+use crate::orders::PATIENCE_SECONDS;
+use crate::session::Halt;
+use crate::{Report, Session};
+
+const REACTION: u64 = TICKS_PER_SECOND as u64 / 3;
+
+#[derive(Default)]
+pub(crate) struct Crew {
+    /// The tick from which it takes effect, and whether anything has happened that it did not foresee.
+    thought: Option<(u64, JoinHandle<Decision>, bool)>,
+    /// It has thought since the last thing happened, and need not again before this tick.
+    rests_until: u64,
+    pub(crate) plan: Option<Plan>,
+    is_stuck: bool,
+    /// The script's line `demo` is running.
+    has_all_roles: bool,
+}
+
+impl Session<'_> {
+    /// Those who have a role that no person has.
+    pub(crate) fn teammates(&self) -> Vec<ObjectId> {
+        let (Some(progress), people) = (&self.moment().progress, &self.edition().players) else {
+            return Vec::new();
+        };
+        let mut actors: Vec<ObjectId> = progress.procedure().actors();
+        if !self.crew.has_all_roles && self.options.mode != Mode::Demonstrate {
+            actors.retain(|actor| !people.is_empty() && !people.contains(actor));
+        }
+        actors
+    }
+
+    /// Whether the next tick would have to wait for the teammates to decide.
+    pub fn is_thinking(&self) -> bool {
+        self.crew.thought.as_ref().is_some_and(|(due, thread, is_stale)| {
+            !is_stale && self.world().tick() + 1 >= *due && !thread.is_finished()
+        })
+    }
+
+    /// What a teammate asks of the next tick, with its line. A person's input goes first.
+    pub(crate) fn crew_input(&mut self) -> Option<(Input, String)> {
+        let next: u64 = self.world().tick() + 1;
+        let (_, thread, is_stale) = self.crew.thought.take_if(|(due, ..)| next >= *due)?;
+        if is_stale {
+            return None;
+        }
+        let Decision { action, outcome } = thread.join().ok()?;
+        let was_stuck: bool = std::mem::replace(
+            &mut self.crew.is_stuck,
+            matches!(outcome, Some(Outcome::Stuck(_) | Outcome::Undecided(_))),
+        );
+        match (outcome, &self.moment().progress) {
+            (Some(Outcome::Found(plan)), _) => self.crew.plan = Some(plan),
+            (
+                Some(ref outcome @ (Outcome::Stuck(ref impasse) | Outcome::Undecided(ref impasse))),
+                Some(progress),
+            ) if !was_stuck => {
+                let blockage: Blockage =
+                    Blockage::of(impasse, matches!(outcome, Outcome::Stuck(_)), progress, self.world());
+                self.report(Report::Lesson(News::Stuck(blockage)));
+            }
+            _ => {}
+        }
+        self.crew.rests_until = match &action {
+            Some(Action::Wait(ticks)) => next + ticks.saturating_sub(2 * REACTION),
+            Some(_) => 0,
+            None => u64::MAX,
+        };
+        let action: Action = action.filter(|own| own.actor().is_some())?;
+        let is_request: bool = matches!(action, Action::Request(_));
+        Some((
+            action.input(),
+            format!("{}{}", if is_request { "try begin " } else { "" }, Move::of(&action, self.world()).line),
+        ))
+    }
+
+    /// Lets the teammates see what a tick has brought, and sets them thinking if they have cause.
+    pub(crate) fn brief_crew(&mut self, input: &Input, tick: &Tick) {
+        let teammates: Vec<ObjectId> = self.teammates();
+        if teammates.is_empty() || self.moment().progress.as_ref().is_none_or(Progress::is_finished) {
+            return;
+        }
+        let has_ended =
+            |event: &Event| matches!(event, Event::Performed(_) | Event::Ended { is_requested: true, .. });
+        let is_news: bool = !input.is_empty() || !tick.milestones.is_empty();
+        if is_news || tick.events.iter().any(has_ended) {
+            self.crew.rests_until = 0;
+            self.crew.thought.iter_mut().for_each(|(.., is_stale)| *is_stale = true);
+        }
+        let now: u64 = self.world().tick();
+        if self.crew.thought.is_none()
+            && now >= self.crew.rests_until
+            && !teammates.iter().any(|own| self.world().is_at_work(*own))
+        {
+            let (mut planner, plan): (Planner, Option<Plan>) =
+                (Planner::new(&self.simulation, USUAL_BUDGET), self.crew.plan.clone());
+            self.crew.thought = Some((
+                now + REACTION,
+                thread::spawn(move || planner.decide(&teammates, plan.as_ref())),
+                false,
+            ));
+        }
+    }
+
+    /// After a jump or a reload, what was planned is about another world.
+    pub(crate) fn forget_plans(&mut self) {
+        self.crew = Crew { has_all_roles: self.crew.has_all_roles, ..Crew::default() };
+        self.advised.clear();
+    }
+
+    /// The teammates take every role, until the procedure is finished or they are stuck.
+    pub(crate) fn demonstrate(&mut self) -> Result<(), Halt> {
+        let progress: &Progress = self.require_procedure()?;
+        let is_open: bool = !progress.is_finished();
+        self.crew = Crew { has_all_roles: true, ..Crew::default() };
+        self.announce_open_steps();
+        let (mut result, mut idle): (Result<(), Halt>, u64) = (Ok(()), 0);
+        while is_open
+            && result.is_ok()
+            && !self.crew.is_stuck
+            && !self.moment().progress.as_ref().is_none_or(Progress::is_finished)
+        {
+            result = self
+                .tick(&Input::default(), &[])
+                .map(|tick| idle = if tick.milestones.is_empty() { idle + 1 } else { 0 });
+            if idle > 2 * ticks_in(PATIENCE_SECONDS) {
+                result = Err("the demonstration has done no step for two hours".to_owned().into());
+            }
+        }
+        self.crew = Crew::default();
+        result
+    }
+
+    pub(crate) fn announces_steps(&self) -> bool {
+        self.crew.has_all_roles || matches!(self.options.mode, Mode::Demonstrate | Mode::Guide)
+    }
+}

@@ -1,0 +1,145 @@
+//! The line `draft`: what has been done so far, as a scenario with a procedure, and a test of that.
+
+use std::collections::BTreeMap;
+use std::fs::File;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use storm_pack::{Location, Scenario, Target};
+use storm_sim::{Input, Simulation, Tick};
+use storm_training::showing::{Drafted, Shown, draft, spell};
+use storm_world::{Event, ObjectId, World};
+use toml_edit::{Array, DocumentMut, Item, Table, value};
+
+use crate::editing::Manuscript;
+use crate::{Answer, Session};
+
+const NOTE: &str =
+    "\n# A draft, from one way of doing the job. Reword the steps, group them, and add the safety rules.\n";
+
+impl Session<'_> {
+    pub(crate) fn draft(&mut self, name: &str) -> Result<Answer, String> {
+        let scenario: &Scenario = &self.edition().scenario;
+        let stem: &str = name.strip_suffix(".toml").unwrap_or(name);
+        if stem.is_empty() || stem.contains(['/', '\\']) {
+            return Err(
+                "give a name alone: the draft goes beside its scenario, whose paths it keeps".to_owned()
+            );
+        }
+        if self.history.edition_start(self.world().tick()) > 0 {
+            return Err("the run has been loaded or edited on the way: rewind to the start, and do the job from there".to_owned());
+        }
+        let (shown, ends): (Vec<Shown>, BTreeMap<u64, u64>) = self.shown();
+        let steps: Vec<Drafted> = draft(&shown);
+        if steps.is_empty() {
+            return Err("nothing has been done yet that could be a step".to_owned());
+        }
+        let mut manuscript: Manuscript = Manuscript::read(&scenario.file)?;
+        adopt(&mut manuscript.document, scenario)?;
+        manuscript.document.insert("procedure", Item::Table(procedure(&steps, self.world())));
+        let lines = self.history.readable_transcript(self.world().tick(), &ends).into_iter();
+        let script: String =
+            lines.chain(["expect procedure == \"complete\"".to_owned()]).map(|line| line + "\n").collect();
+        if self.world().seed() != scenario.seed {
+            manuscript.document.insert("seed", value(self.world().seed() as i64));
+        }
+        let folder: PathBuf =
+            scenario.file.on_disk().and_then(Path::parent).map(Path::to_owned).unwrap_or_default();
+        let files: [(PathBuf, Vec<u8>); 2] = [
+            (folder.join(format!("{stem}.toml")), manuscript.bytes()),
+            (folder.join(format!("{stem}.script")), script.into_bytes()),
+        ];
+        if let Some((path, _)) = files.iter().find(|(path, _)| path.exists()) {
+            return Err(format!("`{}` is there already: choose another name", path.display()));
+        }
+        for (path, bytes) in &files {
+            let written = File::create_new(path).and_then(|mut file| file.write_all(bytes));
+            written.map_err(|error| format!("cannot write `{}`: {error}", path.display()))?;
+        }
+        let [scenario, script] = files.map(|(path, _)| path.display().to_string());
+        Ok(Answer::Remark(format!("wrote {scenario}, with {} steps, and its test {script}", steps.len())))
+    }
+
+    /// Each request that was carried out, and for the tick of each, the tick in which it was.
+    fn shown(&self) -> (Vec<Shown>, BTreeMap<u64, u64>) {
+        let (mut past, idle): (Simulation, Input) = (self.history.visit(0), Input::default());
+        let (mut shown, mut ends): (Vec<Shown>, BTreeMap<u64, u64>) = Default::default();
+        let mut asked: BTreeMap<(ObjectId, String), World> = BTreeMap::new();
+        for number in 1..=self.world().tick() {
+            let input: &Input = self.history.input_at(number).unwrap_or(&idle);
+            asked.extend(
+                input.requests.iter().map(|own| ((own.actor, own.verb.clone()), past.world().clone())),
+            );
+            let Tick { events, .. } = past.tick(input);
+            for deed in events
+                .into_iter()
+                .filter_map(|own| if let Event::Performed(deed) = own { Some(deed) } else { None })
+            {
+                if let Some(before) = asked.remove(&(deed.actor, deed.verb.clone())) {
+                    ends.insert(before.tick() + 1, number);
+                    shown.push(Shown { deed, before, after: past.world().clone() });
+                }
+            }
+        }
+        (shown, ends)
+    }
+}
+
+/// Makes the copy of a scenario stand by itself.
+fn adopt(document: &mut DocumentMut, scenario: &Scenario) -> Result<(), String> {
+    ["procedure", "script"].into_iter().for_each(|key| drop(document.remove(key)));
+    let pack: Option<Location> = Target::Scenario(scenario.file.clone()).pack();
+    match pack.filter(|_| scenario.file.on_disk().is_none()) {
+        Some(pack) if pack.is_built_in() => {
+            let mut imports: Array =
+                document.get("imports").and_then(Item::as_array).cloned().unwrap_or_default();
+            imports.push(pack.name());
+            document.insert("imports", value(imports));
+        }
+        None if scenario.file.on_disk().is_some() => {}
+        _ => {
+            return Err(
+                "a draft goes beside its scenario, so that must be a file or a built-in one".to_owned()
+            );
+        }
+    }
+    Ok(())
+}
+
+fn procedure(steps: &[Drafted], world: &World) -> Table {
+    let label =
+        |object: &ObjectId| world.content().spec(*object).map(|spec| spec.label.clone()).unwrap_or_default();
+    let is_team: bool = steps.iter().any(|step| step.deed.actor != steps[0].deed.actor);
+    let (mut all, mut order): (Table, Array) = Default::default();
+    for Drafted { deed, goal, times } in steps {
+        let target: String =
+            deed.targets.first().map(|own| format!("_{}", world.name(*own))).unwrap_or_default();
+        let plain: String = (deed.verb.clone() + &target).replace(|own: char| !own.is_alphanumeric(), "_");
+        let id: String = (1..)
+            .map(|count| if count == 1 { plain.clone() } else { format!("{plain}_{count}") })
+            .find(|id| !all.contains_key(id))
+            .unwrap_or_default();
+        let verb: String = storm_language::Voice::english(storm_world::Audience::Author).verb(&deed.verb);
+        let say: String =
+            format!("{verb} {}", deed.targets.iter().map(label).collect::<Vec<String>>().join(", "));
+        let mut step: Table = Table::new();
+        step.insert("say", value(format!("{}.", say.trim().replace(['{', '}'], ""))));
+        match goal {
+            Some(goal) => drop(step.insert("goal", value(goal))),
+            None => {
+                let targets = deed.targets.iter().map(|own| format!(" {}", spell(&world.name(*own))));
+                step.insert("do", value(deed.verb.clone() + &targets.collect::<String>()));
+                step.extend((*times > 1).then(|| ("times", value(i64::from(*times)))));
+            }
+        }
+        step.extend(is_team.then(|| ("role", value(world.name(deed.actor)))));
+        order.push_formatted(toml_edit::Value::from(&id).decorated("\n    ", ""));
+        all.insert(&id, Item::Table(step));
+    }
+    order.set_trailing("\n");
+    order.set_trailing_comma(true);
+    all.set_implicit(true);
+    let mut table: Table = Table::from_iter([("sequence", value(order)), ("steps", Item::Table(all))]);
+    table.decor_mut().set_prefix(NOTE);
+    table
+}

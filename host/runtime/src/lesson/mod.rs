@@ -1,0 +1,16 @@
+//! A session's procedure: the tutor, hints, the teammates, and what there is to tell of them.
+
+mod checklist;
+mod crew;
+mod drafting;
+mod hint;
+mod moves;
+mod news;
+mod tutoring;
+
+pub(crate) use checklist::depth;
+pub use checklist::{Checklist, Standing};
+pub(crate) use crew::Crew;
+pub use hint::{Blockage, Hint};
+pub use moves::Move;
+pub use news::{News, StepName};

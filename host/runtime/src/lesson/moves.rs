@@ -1,0 +1,107 @@
+use storm_language::Voice;
+use storm_training::Action;
+use storm_world::{
+    Datum, ObjectId, Scalar, Setting, TICKS_PER_SECOND, Value, World, format_number, seconds_in,
+};
+
+use crate::script::quote;
+use crate::spell_name;
+
+/// An action, as a script line and in words.
+#[derive(Clone, Debug)]
+pub struct Move {
+    pub line: String,
+    pub actor: Option<Datum>,
+    verb: String,
+    targets: Vec<Datum>,
+    values: Vec<(String, Datum)>,
+}
+
+fn spell_value(Setting { value, value_type, .. }: &Setting, world: &World) -> String {
+    match (value, value_type.scalar) {
+        (Value::Text(text), _) => quote(text),
+        (Value::Object(Some(object)), _) => storm_training::showing::spell(&world.name(*object)),
+        (Value::Vector(vector), Scalar::Vector) => {
+            format!("[{}]", vector.to_array().map(|si| value_type.unit.display(si)).join(", "))
+        }
+        (Value::Number(si), _) => value_type.unit.display(*si),
+        (other, _) => world.spell(other),
+    }
+}
+
+impl Move {
+    pub fn of(action: &Action, world: &World) -> Self {
+        let name = |object: &ObjectId| spell_name(&world.name(*object));
+        let plain = |line: String, verb: &str, values: Vec<(String, Datum)>| Self {
+            line,
+            actor: action.actor().map(|actor| world.mention(actor)),
+            verb: verb.to_owned(),
+            targets: Vec::new(),
+            values,
+        };
+        match action {
+            Action::Request(request) => {
+                let words = [name(&request.actor), request.verb.clone()]
+                    .into_iter()
+                    .chain(request.targets.iter().map(name));
+                let settings =
+                    request.settings.iter().map(|own| format!("{}={}", own.name, spell_value(own, world)));
+                let values = request
+                    .settings
+                    .iter()
+                    .map(|own| (own.name.clone(), world.datum(&own.value, &own.value_type.unit)));
+                Self {
+                    targets: request.targets.iter().map(|target| world.mention(*target)).collect(),
+                    ..plain(
+                        words.chain(settings).collect::<Vec<String>>().join(" "),
+                        &request.verb,
+                        values.collect(),
+                    )
+                }
+            }
+            Action::Stop(actor) => plain(format!("{} stop", name(actor)), "stop", Vec::new()),
+            Action::Answer(actor, text) => {
+                let is_plain: bool = !text.contains(['#', '"', '\'', '`', '&']);
+                let spelled: String = if is_plain { text.clone() } else { quote(text) };
+                plain(
+                    format!("{} answer {spelled}", name(actor)),
+                    "answer",
+                    vec![(String::new(), Datum::text(text))],
+                )
+            }
+            Action::Wait(ticks) => {
+                let seconds: String = format!("{} s", format_number(seconds_in(*ticks)));
+                let is_exact: bool = (2 * ticks).is_multiple_of(u64::from(TICKS_PER_SECOND));
+                let line: String =
+                    if is_exact { format!("wait {seconds}") } else { format!("wait {ticks} tick") };
+                plain(
+                    line,
+                    "wait",
+                    vec![(String::new(), Datum::Text(format!("{} s", seconds_in(*ticks).ceil())))],
+                )
+            }
+        }
+    }
+
+    /// As a menu would have it: `Screw: nut 3 (torque 20 ft-lb)`.
+    pub fn words(&self, voice: &Voice) -> String {
+        let label = |target: &Datum| match target {
+            Datum::Object { name, label } => voice.label(name, label),
+            other => voice.datum(other),
+        };
+        let values = self
+            .values
+            .iter()
+            .map(|(name, value)| format!("{} {}", voice.word(name), voice.datum(value)).trim().to_owned());
+        let (targets, values): (Vec<String>, Vec<String>) =
+            (self.targets.iter().map(label).collect(), values.collect());
+        let objects: String = match (targets.join(" → "), values.join(", ")) {
+            (targets, values) if targets.is_empty() || values.is_empty() => targets + &values,
+            (targets, values) => format!("{targets} ({values})"),
+        };
+        match objects.is_empty() {
+            true => voice.verb(&self.verb),
+            false => voice.text("move", &[("verb", &voice.verb(&self.verb)), ("objects", &objects)]),
+        }
+    }
+}

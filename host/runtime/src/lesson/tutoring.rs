@@ -1,0 +1,281 @@
+//! Watches over a trainee: blocks or notes mistakes, gives hints, and keeps the score.
+
+use storm_procedure::{Charge, Milestone, Progress, Stage};
+use storm_sim::{Input, Moment, Tick};
+use storm_training::{Action, Advice, Mistake, Mode, Plan, Planner, USUAL_BUDGET};
+use storm_world::{Audience, Deed, Event, ObjectId, Phrase, Request, Value};
+
+use super::{Checklist, Hint, Move, News, Standing, StepName};
+use crate::session::Halt;
+use crate::{Answer, Report, Session};
+
+impl Session<'_> {
+    pub fn standing(&self) -> Option<Standing> {
+        Standing::of(self.moment(), &self.history.ledger)
+    }
+
+    /// It starts from the present moment.
+    pub fn planner(&self, budget: usize) -> Planner {
+        Planner::new(&self.simulation, budget)
+    }
+
+    pub(crate) fn require_procedure(&self) -> Result<&Progress, String> {
+        self.moment()
+            .progress
+            .as_ref()
+            .ok_or_else(|| "this needs a procedure, and this scenario has none".to_owned())
+    }
+
+    /// Whether somebody is being assessed, and the procedure is still under way.
+    pub fn is_assessing(&self) -> bool {
+        self.options.mode == Mode::Assess
+            && self.moment().progress.as_ref().is_some_and(|own| own.status() == "incomplete")
+    }
+
+    pub(crate) fn require_help(&self) -> Result<(), String> {
+        let is_barred: bool = self.options.mode == Mode::Assess && self.moment().progress.is_some();
+        if is_barred { Err(self.edition().voice.text("no-help", &[])) } else { Ok(()) }
+    }
+
+    /// The values of `procedure`, `score`, `mistakes` and `step` in a script's expressions.
+    pub(crate) fn lesson_slots(&self) -> Vec<Option<Value>> {
+        let Some((progress, standing)) = self.moment().progress.as_ref().zip(self.standing()) else {
+            return Vec::new();
+        };
+        let step: &str = progress.current(None).map_or("", |step| &progress.procedure().steps[step].id);
+        let is_told: bool = !self.is_assessing() || self.audience() == Audience::Author;
+        let private = [
+            Value::Number(standing.score.value),
+            Value::Number(standing.score.mistakes() as f64),
+            Value::text(step),
+        ];
+        [Some(Value::text(standing.status))]
+            .into_iter()
+            .chain(private.map(|own| is_told.then_some(own)))
+            .collect()
+    }
+
+    pub(crate) fn charge(&mut self, tick: u64, charge: Charge, step: Option<String>) {
+        self.record_charge(tick, charge, step.clone());
+        self.history.ledger.charge(tick, charge, step);
+        self.record_standing();
+    }
+
+    fn note_mistake(&mut self, mistake: Mistake, doing: Option<Move>, is_blocked: bool) {
+        let Some(progress) = &self.moment().progress else { return };
+        let Mistake { charge, reason, step, actor } = mistake;
+        let step: Option<String> = step.map(|step| progress.procedure().steps[step].id.clone());
+        // What has been prevented has harmed nobody.
+        let charge: Charge = if is_blocked && charge == Charge::Critical { Charge::Serious } else { charge };
+        let actor = actor.map(|actor| self.world().mention(actor));
+        let news: News = News::Mistake {
+            charge,
+            reason,
+            step: step.clone(),
+            actor,
+            doing: doing.map(Box::new),
+            is_blocked,
+        };
+        self.report(Report::Lesson(news));
+        self.charge(self.world().tick(), charge, step);
+    }
+
+    /// Why a request is not to be carried out. A mistake that is let through waits for its tick, so that
+    /// going back to just before that undoes it.
+    pub(crate) fn screen(&mut self, request: &Request) -> Option<Phrase> {
+        let refusal: Option<Phrase> = self.simulation.why_not(request).map(|refusal| refusal.reason);
+        if self.moment().progress.as_ref().is_none_or(Progress::is_finished) {
+            return refusal;
+        }
+        let is_guided: bool = self.options.mode == Mode::Guide;
+        let mistake: Option<Mistake> = match &refusal {
+            Some(reason) => Mistake::of_refusal(request, reason, self.moment()),
+            None => Planner::new(&self.simulation, USUAL_BUDGET).judge(
+                request,
+                is_guided,
+                self.advised.get(&request.actor),
+            ),
+        };
+        let Some(mistake) = mistake else { return refusal };
+        let doing: Move = Move::of(&Action::Request(request.clone()), self.world());
+        if refusal.is_none() && !is_guided {
+            self.slips.push((mistake, doing));
+            return None;
+        }
+        let reason: Phrase = mistake.reason.clone();
+        self.note_mistake(mistake, Some(doing), true);
+        Some(reason)
+    }
+
+    pub(crate) fn follow_lesson(&mut self, input: &Input, tick: &Tick) {
+        let Some(progress) = self.moment().progress.clone() else { return };
+        let deeds: Vec<&Deed> = tick
+            .events
+            .iter()
+            .filter_map(|own| if let Event::Performed(deed) = own { Some(deed) } else { None })
+            .collect();
+        let world = self.simulation.world();
+        self.advised
+            .values_mut()
+            .chain(&mut self.crew.plan)
+            .for_each(|plan| plan.follow(input, &deeds, world));
+        for (mistake, doing) in std::mem::take(&mut self.slips) {
+            self.note_mistake(mistake, Some(doing), false);
+        }
+        self.tell_milestones(&tick.milestones, &progress);
+        self.brief_crew(input, tick);
+    }
+
+    pub(crate) fn tell_milestones(&mut self, milestones: &[Milestone], progress: &Progress) {
+        for milestone in milestones {
+            let (state, step): (&str, usize) = match *milestone {
+                Milestone::Opened(step) => ("open", step),
+                Milestone::Counted(step) => ("counted", step),
+                Milestone::Done(step) => ("done", step),
+                Milestone::Skipped(step) => ("skipped", step),
+                Milestone::Undone(step) => ("undone", step),
+                Milestone::Restored(step) => ("restored", step),
+                _ => {
+                    let doing: Option<Move> = self.culprit();
+                    let mistake: Option<Mistake> = Mistake::of_milestone(milestone, progress, self.world());
+                    mistake.into_iter().for_each(|own| {
+                        self.note_mistake(
+                            own.clone(),
+                            doing.clone().filter(|_| own.charge != Charge::Time),
+                            false,
+                        )
+                    });
+                    continue;
+                }
+            };
+            // What is done at once needs no announcing.
+            let is_announced: bool = self.announces_steps() && progress.standing(step).stage == Stage::Open;
+            if step > 0 {
+                self.report(Report::Lesson(News::Step {
+                    state,
+                    step: StepName::of(step, progress, self.world()),
+                    is_announced,
+                }));
+            }
+        }
+        if !milestones.is_empty() {
+            self.record_standing();
+        }
+        if milestones.contains(&Milestone::Failed) || milestones.contains(&Milestone::Done(0)) {
+            self.standing()
+                .into_iter()
+                .for_each(|standing| self.report(Report::Lesson(News::Outcome(standing))));
+        }
+    }
+
+    /// The last thing that anybody asked for.
+    fn culprit(&self) -> Option<Move> {
+        let input: &Input = self.history.input_at(self.history.last_input(self.world().tick())?)?;
+        let answer = || input.answers.first().map(|(actor, text)| Action::Answer(*actor, text.clone()));
+        Some(Move::of(&input.requests.first().cloned().map(Action::Request).or_else(answer)?, self.world()))
+    }
+
+    pub(crate) fn announce_open_steps(&mut self) {
+        let Some(progress) = self
+            .moment()
+            .progress
+            .clone()
+            .filter(|_| self.options.mode != Mode::Demonstrate && self.options.mode != Mode::Guide)
+        else {
+            return;
+        };
+        let open = (1..progress.procedure().steps.len())
+            .filter(|step| progress.standing(*step).stage == Stage::Open);
+        self.tell_milestones(&open.map(Milestone::Opened).collect::<Vec<Milestone>>(), &progress);
+    }
+
+    pub(crate) fn checklist(&self) -> Result<Answer, String> {
+        self.require_procedure()?;
+        if self.is_assessing() && self.audience() == Audience::Trainee {
+            return Ok(Answer::Remark(
+                self.standing()
+                    .map(|own| own.rule(&self.edition().voice, false).join(" · "))
+                    .unwrap_or_default(),
+            ));
+        }
+        Ok(Checklist::of(self.moment(), &self.history.ledger)
+            .map_or(Answer::Nothing, |own| Answer::Checklist(Box::new(own))))
+    }
+
+    pub(crate) fn hint(&mut self, actor: ObjectId, is_exact: bool) -> Result<Answer, String> {
+        self.require_procedure().and_then(|_| self.require_help()).and_then(|()| self.require_own(actor))?;
+        let advice: Advice =
+            Planner::new(&self.simulation, USUAL_BUDGET).advise(actor, self.advised.get(&actor));
+        Ok(Answer::Hint(Box::new(self.give_hint(actor, &advice, is_exact, &self.moment().clone()))))
+    }
+
+    pub(crate) fn plan_for(&self, actor: ObjectId) -> Option<Plan> {
+        self.advised.get(&actor).cloned()
+    }
+
+    pub(crate) fn remember(&mut self, actor: ObjectId, advice: &Advice) {
+        if let Advice::Next(next) = advice {
+            self.advised.insert(actor, next.plan.clone());
+        }
+    }
+
+    /// Each hint for a step goes further than the last, and each is charged.
+    pub(crate) fn give_hint(
+        &mut self,
+        actor: ObjectId,
+        advice: &Advice,
+        is_exact: bool,
+        moment: &Moment,
+    ) -> Hint {
+        let mut level: usize = Hint::EXACT;
+        self.remember(actor, advice);
+        if let (Advice::Next(next), Some(progress)) = (advice, &moment.progress) {
+            let step: &str = &progress.procedure().steps[next.step].id;
+            let given: usize = self.history.ledger.hints_for(step);
+            if !is_exact && self.options.mode != Mode::Guide {
+                level = level.min(given + 1);
+            }
+            (0..level.saturating_sub(given).max(1))
+                .take(if is_exact { Hint::EXACT } else { 1 })
+                .for_each(|_| self.charge(moment.tick(), Charge::Hint, Some(step.to_owned())));
+        }
+        Hint::of(advice, level, actor, &self.teammates(), moment)
+    }
+
+    pub(crate) fn reply(&mut self, actor: ObjectId, text: &str) -> Result<(), Halt> {
+        let question = self
+            .require_procedure()?
+            .question(self.commanded(actor)?)
+            .ok_or_else(|| Phrase::engine("no_question", []));
+        if let Err(reason) = question.and_then(|(_, question)| question.read(text, self.world())) {
+            return Err(self.edition().voice.say(&reason).into());
+        }
+        let action: Action = Action::Answer(actor, text.to_owned());
+        self.tick(&action.input(), &[])?;
+        self.history.note(self.world().tick(), Move::of(&action, self.world()).line);
+        Ok(())
+    }
+
+    /// The tick at which the present step opened. If nothing has been done since, that of the step before.
+    pub(crate) fn start_of_step(&self, moment: &Moment, actor: Option<ObjectId>) -> u64 {
+        let Some(progress) = &moment.progress else { return moment.tick() };
+        let opened = |progress: &Progress| {
+            progress
+                .due()
+                .into_iter()
+                .find(|step| actor.is_none_or(|own| progress.procedure().is_for(*step, own)))
+        };
+        let since: u64 = opened(progress)
+            .or(progress.current(None))
+            .map_or(moment.tick(), |step| progress.standing(step).since);
+        if self.history.last_input(moment.tick()).is_some_and(|last| last > since) {
+            return since;
+        }
+        let earlier = progress
+            .procedure()
+            .leaves()
+            .map(|step| progress.standing(step).since)
+            .filter(|own| *own < since);
+        earlier.max().unwrap_or(0)
+    }
+}

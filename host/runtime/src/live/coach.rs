@@ -1,0 +1,148 @@
+//! The lesson's panel for one viewer. Hints are worked out on a thread of their own, so the run goes on meanwhile.
+
+use std::thread::{self, JoinHandle};
+
+use storm_language::Voice;
+use storm_procedure::{Procedure, Progress};
+use storm_protocol::{Lesson, ThingId, Verdict};
+use storm_sim::{Moment, Simulation};
+use storm_training::{Advice, Mode, Plan, Planner, USUAL_BUDGET};
+use storm_world::{ObjectId, World};
+
+use crate::{Answer, Checklist, Hint, Report, Session, Standing, StepName, spell_name};
+
+/// Advice holds while this stays the same: the actor, the last input, whether anyone is at work, and the step.
+type Situation = (ObjectId, Option<u64>, bool, Option<usize>);
+
+#[derive(Default)]
+pub(crate) struct Coach {
+    pub(crate) is_asked: bool,
+    pondering: Option<(Situation, JoinHandle<Advice>)>,
+    /// With what has been told of it.
+    advice: Option<(Situation, Advice, Option<Hint>)>,
+}
+
+fn situation(session: &Session<'_>, moment: &Moment, actor: ObjectId) -> Option<Situation> {
+    let progress: &Progress = moment.progress.as_ref()?;
+    let is_busy: bool = progress.procedure().actors().into_iter().any(|own| moment.world.is_at_work(own));
+    Some((actor, session.history.last_input(moment.tick()), is_busy, progress.current(Some(actor))))
+}
+
+impl Coach {
+    /// `past` is the moment that is shown, if that is not the session's own. Gives whether there is news.
+    pub(crate) fn attend(
+        &mut self,
+        session: &mut Session<'_>,
+        past: Option<&Simulation>,
+        actor: ObjectId,
+    ) -> bool {
+        let moment: Moment = past.unwrap_or(&session.simulation).moment().clone();
+        let Some(now) = situation(session, &moment, actor).filter(|_| session.require_help().is_ok()) else {
+            return std::mem::take(&mut self.is_asked);
+        };
+        let mut has_news: bool = self.advice.take_if(|(then, ..)| *then != now).is_some();
+        if let Some((then, thread)) = self.pondering.take_if(|(_, thread)| thread.is_finished())
+            && let (true, Ok(advice)) = (then == now, thread.join())
+        {
+            session.remember(actor, &advice);
+            let pointer: Option<Hint> = (session.options.mode == Mode::Guide)
+                .then(|| Hint::of(&advice, 2, actor, &session.teammates(), &moment));
+            (self.advice, has_news) = (
+                Some((now, advice, pointer.filter(|own| !matches!(own, Hint::Finished | Hint::Busy)))),
+                true,
+            );
+        }
+        match &mut self.advice {
+            Some((_, advice, told)) if std::mem::take(&mut self.is_asked) => {
+                let hint: &Hint = told.insert(session.give_hint(actor, advice, false, &moment));
+                let text: String = format!("hint {}", spell_name(&moment.world.name(actor)));
+                session.report(Report::Done {
+                    line: 1,
+                    text,
+                    outcome: Ok(Answer::Hint(Box::new(hint.clone()))),
+                });
+                has_news = true;
+            }
+            None if self.pondering.is_none()
+                && (self.is_asked
+                    || (session.options.mode == Mode::Guide && !moment.world.is_at_work(actor))) =>
+            {
+                let (mut planner, plan): (Planner, Option<Plan>) = (
+                    Planner::new(past.unwrap_or(&session.simulation), USUAL_BUDGET),
+                    session.plan_for(actor),
+                );
+                self.pondering = Some((now, thread::spawn(move || planner.advise(actor, plan.as_ref()))));
+            }
+            _ => {}
+        }
+        has_news
+    }
+
+    pub(crate) fn lesson(
+        &self,
+        session: &Session<'_>,
+        moment: &Moment,
+        actor: Option<ObjectId>,
+        voice: &Voice,
+    ) -> Option<Lesson> {
+        let (progress, world, mode): (&Progress, &World, Mode) =
+            (moment.progress.as_ref()?, &moment.world, session.options.mode);
+        let (procedure, list): (&Procedure, Checklist) =
+            (progress.procedure(), Checklist::of(moment, &session.history.ledger)?);
+        let standing: &Standing = &list.standing;
+        let is_over: bool = standing.status != "incomplete";
+        let is_silent: bool = mode == Mode::Assess && !is_over;
+        let question =
+            actor.and_then(|actor| progress.question(actor)).filter(|_| progress.undone().next().is_none());
+        let step: Option<usize> = question
+            .map(|(step, _)| step)
+            .or(progress.current(actor).filter(|_| !is_silent))
+            .filter(|_| !is_over);
+        let instruction = |step: usize| {
+            let words: String = StepName::of(step, progress, world).words(voice);
+            match procedure.actor_of(step).filter(|own| Some(*own) != actor || mode == Mode::Demonstrate) {
+                _ if progress.standing(step).is_undone => voice.text("hint-again", &[("step", &words)]),
+                Some(other) if procedure.roles.len() > 1 => {
+                    voice.text("turn-of", &[("actor", &voice.datum(&world.mention(other))), ("step", &words)])
+                }
+                _ => words,
+            }
+        };
+        let hint: Option<&Hint> = self.advice.as_ref().and_then(|(.., told)| told.as_ref());
+        let choices = |question: &storm_procedure::Question| {
+            question
+                .choices
+                .iter()
+                .map(|(name, words)| (name.clone(), voice.say(&progress.fill(words, world))))
+                .collect()
+        };
+        Some(Lesson {
+            mode: voice.text(&format!("mode-{}", mode.name()), &[]),
+            checklist: if is_silent { Vec::new() } else { list.checks(voice) },
+            instruction: step.map_or_else(
+                || if is_over { standing.words(voice) } else { voice.text("on-your-own", &[]) },
+                instruction,
+            ),
+            outcome: is_over.then_some(if standing.score.has_passed {
+                Verdict::Passed
+            } else {
+                Verdict::NotPassed
+            }),
+            picture: step
+                .and_then(|step| procedure.with_groups(step).find_map(|own| procedure.steps[own].picture)),
+            choices: question
+                .filter(|_| mode != Mode::Demonstrate && !is_over)
+                .map(|(_, question)| choices(question)),
+            hint: hint.map(|hint| hint.words(voice)),
+            highlight: hint
+                .and_then(Hint::object)
+                .and_then(|name| world.content().find(name))
+                .map(|own| ThingId(own.slot() as u32)),
+            is_thinking: self.is_asked,
+            is_watched: mode == Mode::Demonstrate,
+            offers_help: matches!(mode, Mode::Guide | Mode::Practise),
+            score: (!is_silent).then(|| standing.score_words(voice)),
+            rule: standing.rule(voice, !is_silent),
+        })
+    }
+}

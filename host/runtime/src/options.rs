@@ -1,0 +1,42 @@
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+
+use storm_language::{Language, Voice};
+use storm_pack::{Diagnostic, Scenario};
+use storm_sandbox::Audit;
+use storm_training::Mode;
+use storm_world::Audience;
+
+#[derive(Clone, Default)]
+pub struct Options {
+    pub seed: Option<u64>,
+    /// The roles or actors that may be commanded. Whoever plays one is a trainee, and sees no hidden field.
+    pub players: Vec<String>,
+    pub mode: Mode,
+    pub language: Option<String>,
+    /// Whose attempt a recording is of.
+    pub trainee: Option<String>,
+    /// What has been recorded is summed up as the run goes.
+    pub follows_attempt: bool,
+    /// The run stops after this many ticks, even in the middle of a line.
+    pub duration: Option<u64>,
+    pub measures_ticks: bool,
+    /// It listens in on every call to its plugin.
+    pub audit: Option<Audit>,
+    /// Setting this fails the line that is running, at its next tick.
+    pub interruption: Arc<AtomicBool>,
+}
+
+impl Options {
+    pub fn audience(&self) -> Audience {
+        if self.players.is_empty() { Audience::Author } else { Audience::Trainee }
+    }
+
+    pub fn voice(&self, scenario: &Scenario) -> Result<Voice, Vec<Diagnostic>> {
+        let language = Language::new(self.language.as_deref().unwrap_or("en"), &scenario.catalogues);
+        Ok(Voice {
+            audience: self.audience(),
+            language: Arc::new(language.map_err(|problem| vec![problem.into()])?),
+        })
+    }
+}

@@ -1,0 +1,158 @@
+//! Makes a run again from its recording alone, and holds it to the recorded hashes.
+
+use std::collections::BTreeMap;
+use std::fs::File;
+use std::sync::Arc;
+
+use storm_pack::{Archive, Diagnostic, Loader};
+use storm_procedure::Charge;
+use storm_recording::{Attempt, Content, Entry, Recording, Writer};
+use storm_sim::Input;
+use storm_training::Mode;
+use storm_world::{Problem, ticks_in};
+
+use super::Recorder;
+use super::inputs::resolved;
+use crate::{Edition, Options, Reload, Report, Session};
+
+/// No run is recorded for longer than this without a hash.
+const LONGEST_GAP_SECONDS: f64 = 2.0 * 3600.0;
+
+pub enum ReplayError {
+    Damaged(Vec<Diagnostic>),
+    Diverged(Divergence),
+}
+
+/// Where the run first differs from what was recorded.
+#[derive(Debug)]
+pub struct Divergence {
+    pub tick: u64,
+    /// The last tick at which the two were seen to agree.
+    pub agreed: Option<u64>,
+}
+
+impl<Cause: std::fmt::Display> From<(&str, Cause)> for ReplayError {
+    fn from((what, cause): (&str, Cause)) -> Self {
+        Self::Damaged(vec![Problem::new(format!("{what}: {cause}")).into()])
+    }
+}
+
+fn edition(
+    content: &Content,
+    recording: &Recording,
+    loader: &mut Loader,
+    options: &Options,
+) -> Result<Arc<Edition>, ReplayError> {
+    let file =
+        |(path, hash): (&String, &String)| recording.file(hash).map(|bytes| (path.clone(), bytes.into()));
+    let files: BTreeMap<String, Arc<[u8]>> = content
+        .files
+        .iter()
+        .map(file)
+        .collect::<Result<_, _>>()
+        .map_err(|own| ("the recording is damaged", own))?;
+    let scenario = loader.load_archive(&Arc::new(Archive { main: content.main.clone(), files }));
+    scenario.and_then(|scenario| Edition::new(&scenario, options)).map_err(ReplayError::Damaged)
+}
+
+impl Options {
+    /// Those that a run was recorded with.
+    pub fn of_recording(recording: &Recording) -> Self {
+        let header = &recording.header;
+        Self {
+            seed: Some(header.seed),
+            players: header.players.clone(),
+            mode: Mode::named(&header.mode).unwrap_or_default(),
+            language: Some(header.language.clone()),
+            trainee: header.trainee.clone(),
+            ..Self::default()
+        }
+    }
+}
+
+impl<'a> Session<'a> {
+    /// `listener` hears each event as it was recorded, once the run has come to it.
+    pub fn replay(
+        recording: &Recording,
+        loader: &mut Loader,
+        options: Options,
+        listener: impl FnMut(u64, Report) + 'a,
+    ) -> Result<Self, ReplayError> {
+        let Some(Entry::Start(first)) = recording.entries.first() else {
+            return Err(("the recording is damaged", "it has no start").into());
+        };
+        let mut session: Self =
+            Self::unopened(edition(first, recording, loader, &options)?, options, listener);
+        let mut agreed: Option<u64> = None;
+        for entry in &recording.entries[1..] {
+            session.follow_entry(entry, recording, loader, agreed)?;
+            if let Entry::Hash { tick, hash } | Entry::End { tick, hash, .. } = entry {
+                if session.world().tick() != *tick || session.hash() != *hash {
+                    return Err(ReplayError::Diverged(Divergence { tick: *tick, agreed }));
+                }
+                agreed = Some(*tick);
+            }
+        }
+        Ok(session)
+    }
+
+    /// What is asked of a moment that has been shown is dated before the end of the run, and moves nothing.
+    fn follow_entry(
+        &mut self,
+        entry: &Entry,
+        recording: &Recording,
+        loader: &mut Loader,
+        agreed: Option<u64>,
+    ) -> Result<(), ReplayError> {
+        let diverged = |tick: u64| ReplayError::Diverged(Divergence { tick, agreed });
+        let reach: u64 = match entry {
+            Entry::Input(input) => input.tick.saturating_sub(1),
+            Entry::Back { .. } | Entry::Load { .. } | Entry::Start(_) => 0,
+            other => other.tick().unwrap_or(0),
+        };
+        if reach > self.world().tick() + ticks_in(LONGEST_GAP_SECONDS) {
+            return Err(("the recording is damaged", format!("it leaps to tick {reach}")).into());
+        }
+        while self.world().tick() < reach {
+            self.tick_silently(&Input::default());
+        }
+        match entry {
+            Entry::Start(content) => self.start_afresh(edition(content, recording, loader, &self.options)?),
+            Entry::Reload(content) => {
+                let edition: Arc<Edition> = edition(content, recording, loader, &self.options)?;
+                self.withheld = Some(Vec::new());
+                self.reload(Reload::Ready { edition, files: Vec::new() });
+                self.withheld = None;
+            }
+            Entry::Input(input) => {
+                self.tick_silently(&resolved(input, self.moment()).ok_or_else(|| diverged(input.tick))?)
+            }
+            Entry::Event(told) => (self.listener)(told.tick, Report::Recorded(told.clone())),
+            Entry::Back { tick } => self.simulation = self.history.return_to(*tick),
+            Entry::Load { save, .. } => {
+                let bytes: Vec<u8> = recording.file(save).map_err(|own| ("the recording is damaged", own))?;
+                self.load_bytes(&bytes).map_err(|own| ("the save in the recording cannot be loaded", own))?;
+            }
+            Entry::Charge { tick, charge, step } => {
+                let known = Charge::ALL.iter().filter(|own| own.1 == charge);
+                known.for_each(|(charge, ..)| self.history.ledger.charge(*tick, *charge, step.clone()));
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn tick_silently(&mut self, input: &Input) {
+        self.simulation.tick(input);
+        self.history.record(input, self.simulation.moment());
+    }
+
+    /// A session that has been replayed from this recording goes on with it, in its file.
+    pub fn resume_recording(&mut self, file: File, recording: &Recording) -> std::io::Result<()> {
+        let mut recorder: Recorder =
+            Recorder::new(Writer::resume(file, recording)?, recording.header.clone(), self.world().tick());
+        recorder.attempt = self.options.follows_attempt.then(|| Attempt::of(&recording.entries));
+        self.recorder = Some(recorder);
+        Ok(())
+    }
+}

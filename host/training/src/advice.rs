@@ -1,0 +1,95 @@
+//! What one person should do next.
+
+use storm_procedure::Progress;
+use storm_sim::Moment;
+use storm_world::{ObjectId, World};
+
+use crate::{Action, Impasse, Outcome, Plan, Planner};
+
+#[derive(Clone, Debug)]
+pub enum Advice {
+    Finished,
+    /// The person is in the middle of something, or the team is about to finish.
+    Busy,
+    Next(Next),
+    Stuck(Impasse),
+    Undecided(Impasse),
+}
+
+#[derive(Clone, Debug)]
+pub struct Next {
+    pub plan: Plan,
+    /// The step that the action is for, which may be an earlier one that has been undone.
+    pub step: usize,
+    pub action: Action,
+}
+
+impl Next {
+    /// The thing to turn to.
+    pub fn object(&self) -> Option<ObjectId> {
+        if let Action::Request(request) = &self.action { request.targets.last().copied() } else { None }
+    }
+}
+
+impl Planner {
+    /// The first of these steps that can be done, or else what the first runs into.
+    pub(crate) fn plan_any(
+        &mut self,
+        moment: &Moment,
+        steps: &[usize],
+        leads: &[ObjectId],
+        earlier: Option<&Plan>,
+    ) -> Option<Outcome> {
+        let mut steps: Vec<usize> = steps.to_vec();
+        steps.sort_by_key(|step| earlier.is_none_or(|plan| plan.step != *step));
+        let mut failure: Option<Outcome> = None;
+        for step in steps {
+            match self.plan(moment, step, leads, earlier) {
+                found @ Outcome::Found(_) => return Some(found),
+                open @ Outcome::Undecided(_) if !matches!(failure, Some(Outcome::Undecided(_))) => {
+                    failure = Some(open)
+                }
+                other => failure = failure.or(Some(other)),
+            }
+        }
+        failure
+    }
+
+    /// It is for the moment that the planner was made from.
+    pub fn advise(&mut self, actor: ObjectId, earlier: Option<&Plan>) -> Advice {
+        let now: Moment = self.moment().clone();
+        let Some(procedure) = now.progress.as_ref().filter(|own| !own.is_finished()).map(Progress::procedure)
+        else {
+            return Advice::Finished;
+        };
+        if now.world.is_at_work(actor) {
+            return Advice::Busy;
+        }
+        let moment: Moment = self.settle(&now, &procedure.actors());
+        let Some(progress) = &moment.progress else { return Advice::Finished };
+        let mut due: Vec<usize> = required(progress);
+        due.sort_by_key(|step| !procedure.is_for(*step, actor));
+        match self.plan_any(&moment, &due, &[actor], earlier) {
+            Some(Outcome::Found(plan)) => {
+                let action: Action = self.first_action(&plan, &now, &moment.world);
+                Advice::Next(Next { step: progress.undone().next().unwrap_or(plan.step), action, plan })
+            }
+            Some(Outcome::Stuck(impasse)) => Advice::Stuck(impasse),
+            Some(Outcome::Undecided(impasse)) => Advice::Undecided(impasse),
+            None => Advice::Busy,
+        }
+    }
+
+    /// A plan that starts from others' finished work has to wait for that.
+    fn first_action(&self, plan: &Plan, now: &Moment, settled: &World) -> Action {
+        match plan.actions.first() {
+            Some(action) if settled.tick() == now.tick() => action.clone(),
+            _ => Action::Wait((settled.tick() - now.tick()).max(1)),
+        }
+    }
+}
+
+/// The steps that can be done now, less the optional ones.
+pub(crate) fn required(progress: &Progress) -> Vec<usize> {
+    progress.due().into_iter().filter(|step| !progress.is_optional(*step)).collect()
+}

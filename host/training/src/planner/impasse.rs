@@ -1,0 +1,184 @@
+//! Says why a step cannot be done.
+
+use std::collections::BTreeSet;
+
+use storm_sim::Moment;
+use storm_world::means::Need;
+use storm_world::{Audience, Datum, ObjectId, Phrase, Value, World};
+
+use super::graph::{Graph, HOPELESS, Node, Route, Tree, Want};
+use crate::Action;
+
+const OBSTACLES_AT_MOST: usize = 6;
+
+#[derive(Clone, Debug)]
+pub struct Impasse {
+    pub step: usize,
+    /// The most telling first.
+    pub obstacles: Vec<Obstacle>,
+    /// What has been changed for good, and is in the way.
+    pub damaged: Vec<ObjectId>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Obstacle {
+    /// What it stands in the way of.
+    pub action: Option<Action>,
+    pub reason: Phrase,
+}
+
+/// What a search has run into.
+#[derive(Default)]
+pub(super) struct Findings {
+    /// Each with its rank.
+    obstacles: Vec<(u8, Obstacle)>,
+    /// Each with the key of the need that it keeps from being met.
+    damaged: Vec<(String, ObjectId)>,
+    /// The keys of the needs that were met at some time.
+    pub(super) met: BTreeSet<String>,
+}
+
+const DAMAGE: u8 = 0;
+const DEAD_END: u8 = 1;
+const MET_ON_THE_WAY: u8 = 2;
+const LAST_RESORT: u8 = 3;
+
+impl Findings {
+    pub(super) fn note(&mut self, action: Option<&Action>, reason: Phrase) {
+        self.obstacles.push((MET_ON_THE_WAY, Obstacle { action: action.cloned(), reason }));
+    }
+
+    pub(super) fn note_last(&mut self, reason: Option<Phrase>) {
+        self.obstacles.extend(reason.map(|reason| (LAST_RESORT, Obstacle { action: None, reason })));
+    }
+
+    /// With `is_first`, it is the moment that the search began at, and all that it lacks is worth telling.
+    pub(super) fn examine(&mut self, graph: &Graph, world: &World, is_first: bool) {
+        Examination { findings: self, graph, world, is_first, visited: BTreeSet::new() }.enter(
+            &graph.root,
+            None,
+            0,
+        );
+    }
+
+    pub(super) fn conclude(mut self, moment: &Moment, step: usize) -> Impasse {
+        self.damaged.retain(|(key, _)| !self.met.contains(key));
+        let damaged: BTreeSet<ObjectId> = self.damaged.into_iter().map(|(_, object)| object).collect();
+        self.obstacles.sort_by_key(|(rank, _)| *rank);
+        let (mut said, best): (BTreeSet<String>, Option<u8>) =
+            (BTreeSet::new(), self.obstacles.first().map(|own| own.0));
+        // Beside damage, the rest is only what follows from it.
+        self.obstacles.retain(|(rank, own)| {
+            (*rank == DAMAGE || best != Some(DAMAGE)) && said.insert(own.reason.words(Audience::Author))
+        });
+        let mut obstacles: Vec<Obstacle> =
+            self.obstacles.into_iter().map(|(_, own)| own).take(OBSTACLES_AT_MOST).collect();
+        if let (true, Some(progress)) = (obstacles.is_empty(), &moment.progress) {
+            let goal = progress.procedure().steps[progress.undone().next().unwrap_or(step)].goal.as_ref();
+            let reason: Phrase = match goal.filter(|goal| !progress.holds(goal, &moment.world)) {
+                Some(goal) => Phrase::engine("no_means", [("goal", Datum::text(goal.expression.text()))]),
+                None => Phrase::engine("hidden_field", []),
+            };
+            obstacles.push(Obstacle { action: None, reason });
+        }
+        Impasse { step, obstacles, damaged: damaged.into_iter().collect() }
+    }
+}
+
+struct Examination<'a> {
+    findings: &'a mut Findings,
+    graph: &'a Graph,
+    world: &'a World,
+    is_first: bool,
+    visited: BTreeSet<usize>,
+}
+
+impl Examination<'_> {
+    /// Past this many ways within ways, what is lacking has little to do with the step.
+    const DEPTH_AT_MOST: usize = 4;
+
+    fn enter(&mut self, tree: &Tree, action: Option<&Action>, depth: usize) {
+        match tree {
+            Tree::All(parts) | Tree::Any(parts) => {
+                let is_hopeless: bool = self.graph.cost(tree) >= HOPELESS;
+                let is_to_blame =
+                    |part: &&Tree| !is_hopeless || depth > 0 || self.graph.cost(part) >= HOPELESS;
+                let parts: Vec<&Tree> = parts.iter().filter(is_to_blame).collect();
+                parts.into_iter().for_each(|part| self.enter(part, action, depth));
+            }
+            Tree::Because(reason, inner) => {
+                let damaged: usize = self.findings.damaged.len();
+                self.note_damage(inner);
+                let is_hopeless: bool = self.graph.cost(inner) >= HOPELESS;
+                let rank: Option<u8> = match (self.findings.damaged.len() > damaged, is_hopeless) {
+                    (true, _) => Some(DAMAGE),
+                    (false, true) => Some(DEAD_END),
+                    (false, false) => self.is_first.then_some(LAST_RESORT),
+                };
+                let obstacle: Obstacle = Obstacle { action: action.cloned(), reason: reason.clone() };
+                self.findings.obstacles.extend(rank.map(|rank| (rank, obstacle)));
+                self.enter(inner, action, depth);
+            }
+            Tree::Node(position) if depth < Self::DEPTH_AT_MOST && self.visited.insert(*position) => {
+                if depth == 0 {
+                    self.note_damage(tree);
+                }
+                for route in self.likeliest(&self.graph.nodes[*position]) {
+                    self.enter(&route.lacks, route.action.as_ref(), depth + 1);
+                }
+            }
+            Tree::Node(_) => {}
+        }
+    }
+
+    /// Of a need's ways, those that come nearest to working. The others would only add noise.
+    fn likeliest<'n>(&self, node: &'n Node) -> Vec<&'n Route> {
+        let rank = |route: &Route| {
+            (route.is_indirect, self.dead_ends(&route.lacks), route.own_cost + self.size(&route.lacks))
+        };
+        let routes =
+            || node.routes.iter().flatten().filter(|route| !matches!(route.action, Some(Action::Wait(_))));
+        let best = routes().map(rank).min();
+        routes().filter(|route| Some(rank(route)) == best).take(2).collect()
+    }
+
+    fn dead_ends(&self, tree: &Tree) -> u32 {
+        match tree {
+            Tree::All(parts) => parts.iter().map(|part| self.dead_ends(part)).sum(),
+            other => u32::from(self.graph.cost(other) >= HOPELESS),
+        }
+    }
+
+    fn size(&self, tree: &Tree) -> u32 {
+        if let Tree::All(parts) = tree { parts.iter().map(|part| self.size(part)).sum() } else { 1 }
+    }
+
+    /// Damage is a flag that has changed since the start, and that nothing can change back unless it has
+    /// changed back already.
+    fn note_damage(&mut self, tree: &Tree) {
+        for position in leaves(tree) {
+            let node: &Node = &self.graph.nodes[position];
+            let Want::Need(need @ Need::Truth(_)) = &node.want else { continue };
+            let rests_on_itself = |route: &Route| {
+                leaves(&route.lacks).into_iter().any(|own| self.graph.nodes[own].key == node.key)
+            };
+            if !node.routes.as_ref().is_some_and(|routes| routes.iter().all(rests_on_itself)) {
+                continue;
+            }
+            for (object, interface, field) in self.world.fields_read(need) {
+                let is_flag: bool = matches!(self.world.read(object, interface, field), Some(Value::Flag(_)));
+                if is_flag && !self.world.is_as_authored(object, interface, field) {
+                    self.findings.damaged.push((node.key.clone(), object));
+                }
+            }
+        }
+    }
+}
+
+fn leaves(tree: &Tree) -> Vec<usize> {
+    match tree {
+        Tree::All(parts) | Tree::Any(parts) => parts.iter().flat_map(leaves).collect(),
+        Tree::Because(_, inner) => leaves(inner),
+        Tree::Node(position) => vec![*position],
+    }
+}

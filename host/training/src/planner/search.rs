@@ -1,0 +1,361 @@
+//! Follows the best-looking action from each moment, and comes back to the others in order of how much
+//! worse they looked.
+
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet, BinaryHeap};
+
+use storm_procedure::{Milestone, Progress, Rule};
+use storm_sim::Moment;
+use storm_world::means::{Need, Shortfall};
+use storm_world::{Datum, ObjectId, Phrase, World};
+
+use super::graph::{Brief, Candidate, Graph, HOPELESS, Want, key_of};
+use super::impasse::Findings;
+use super::{Outcome, Plan, Planner, Rehearsal};
+use crate::Action;
+
+/// Actions in a row that only might help.
+const GUESSES_AT_MOST: u32 = 4;
+/// A wait that has not met its need counts if it has closed this share of the gap.
+const WORTH_WAITING: f64 = 0.2;
+
+pub(super) struct Search<'a> {
+    planner: &'a mut Planner,
+    brief: Brief,
+    places: Vec<Place>,
+    /// The least penalty first, and of equals the latest.
+    queue: BinaryHeap<(Reverse<u32>, usize)>,
+    tasks: Vec<Option<Task>>,
+    seen: BTreeSet<String>,
+    findings: Findings,
+    /// How often it has learned something. What was worked out before that is worked out again.
+    lessons: usize,
+    spent: usize,
+    is_cut_short: bool,
+}
+
+/// A moment that the search has come to.
+struct Place {
+    moment: Moment,
+    /// The place before, and what led from there.
+    origin: Option<(usize, Vec<Action>)>,
+    /// The need that this met, if it did.
+    met: Option<String>,
+    penalty: u32,
+    guesses: u32,
+    waits: u32,
+    touched: BTreeSet<ObjectId>,
+    graph: Option<(Graph, usize)>,
+    tried: BTreeSet<(String, String)>,
+    /// One way to meet a need is enough.
+    settled: BTreeSet<String>,
+}
+
+enum Task {
+    /// A place, and the slack to look within.
+    Survey(usize, u32),
+    /// With the count of lessons when it was chosen.
+    Try(usize, Box<Candidate>, usize),
+}
+
+impl<'a> Search<'a> {
+    pub(super) fn new(
+        planner: &'a mut Planner,
+        moment: &Moment,
+        step: usize,
+        leads: &[ObjectId],
+        makes_safe: bool,
+    ) -> Self {
+        let procedure = moment.progress.as_ref().map(Progress::procedure);
+        let leads: Vec<ObjectId> =
+            procedure.and_then(|own| own.actor_of(step)).map_or_else(|| leads.to_vec(), |own| vec![own]);
+        let mut actors: Vec<ObjectId> = leads.clone();
+        actors.extend(procedure.iter().flat_map(|own| own.actors()).filter(|actor| !leads.contains(actor)));
+        let brief: Brief = Brief {
+            step,
+            leads,
+            actors,
+            makes_safe,
+            failures: BTreeSet::new(),
+            precautions: BTreeMap::new(),
+        };
+        let mut search: Self = Self {
+            planner,
+            brief,
+            places: Vec::new(),
+            queue: BinaryHeap::new(),
+            tasks: Vec::new(),
+            seen: BTreeSet::new(),
+            findings: Findings::default(),
+            lessons: 0,
+            spent: 0,
+            is_cut_short: false,
+        };
+        search.arrive(Place::at(moment.clone()));
+        search
+    }
+
+    pub(super) fn run(mut self) -> Outcome {
+        while let Some((_, position)) = self.queue.pop() {
+            match self.tasks[position].take() {
+                Some(Task::Survey(place, slack)) => self.survey(place, slack),
+                Some(Task::Try(place, candidate, lessons)) if lessons < self.lessons => {
+                    let is_surveyed: bool =
+                        self.places[place].graph.as_ref().is_some_and(|own| own.1 == self.lessons);
+                    if !is_surveyed {
+                        self.survey(place, candidate.slack);
+                    }
+                }
+                Some(Task::Try(..)) if self.spent >= self.planner.budget => return self.give_up(true),
+                Some(Task::Try(place, candidate, _)) => {
+                    if let Some(last) = self.attempt(place, &candidate) {
+                        return Outcome::Found(Plan {
+                            step: self.brief.step,
+                            actions: self.shortened(place, last),
+                        });
+                    }
+                }
+                None => {}
+            }
+        }
+        let is_undecided: bool = self.is_cut_short;
+        self.give_up(is_undecided)
+    }
+
+    fn give_up(mut self, is_undecided: bool) -> Outcome {
+        let moment: Moment = self.places[0].moment.clone();
+        self.examine(&moment, true);
+        let impasse = self.findings.conclude(&moment, self.brief.step);
+        if is_undecided { Outcome::Undecided(impasse) } else { Outcome::Stuck(impasse) }
+    }
+
+    /// Notes what is in the way at a moment.
+    fn examine(&mut self, moment: &Moment, is_first: bool) {
+        let Some(progress) = &moment.progress else { return };
+        let mut graph: Graph = Graph::new(&moment.world, progress, &self.brief);
+        graph.open_up(&moment.world, progress, &self.brief);
+        self.findings.examine(&graph, &moment.world, is_first);
+    }
+
+    fn push(&mut self, penalty: u32, task: Task) {
+        self.queue.push((Reverse(penalty), self.tasks.len()));
+        self.tasks.push(Some(task));
+    }
+
+    /// Gives whether the place is new. Two are alike if verbs have made the same of them.
+    fn arrive(&mut self, place: Place) -> bool {
+        let world: &World = &place.moment.world;
+        let first: &World = self.places.first().map_or(world, |own| &own.moment.world);
+        let conditions = place.touched.iter().map(|object| (object, world.condition(*object)));
+        let changed: Vec<_> = conditions.filter(|(object, own)| *own != first.condition(**object)).collect();
+        let standing = place.moment.progress.as_ref().map(|progress| {
+            let needs: Vec<String> =
+                Graph::new(world, progress, &self.brief).nodes.into_iter().map(|own| own.key).collect();
+            (needs, progress.standing(self.brief.step).count)
+        });
+        let is_new: bool = self.seen.insert(format!("{changed:?}{standing:?}{}", place.waits));
+        if is_new {
+            self.push(place.penalty, Task::Survey(self.places.len(), 0));
+            self.places.push(place);
+        }
+        is_new
+    }
+
+    fn survey(&mut self, position: usize, slack: u32) {
+        let place: &mut Place = &mut self.places[position];
+        let (world, Some(progress)) = (&place.moment.world, &place.moment.progress) else { return };
+        place.graph.take_if(|(_, lessons)| *lessons < self.lessons);
+        let (graph, _) =
+            place.graph.get_or_insert_with(|| (Graph::new(world, progress, &self.brief), self.lessons));
+        let (mut candidates, has_more): (Vec<Candidate>, bool) =
+            graph.candidates(slack, world, progress, &self.brief);
+        self.is_cut_short |= graph.is_cut_short();
+        candidates.retain(|own| !place.tried.contains(&own.keys) && !place.settled.contains(&own.keys.0));
+        let penalty: u32 = place.penalty;
+        if has_more {
+            self.push(penalty + slack + 1, Task::Survey(position, (2 * slack + 2).min(HOPELESS)));
+        }
+        for candidate in candidates.into_iter().rev() {
+            self.push(penalty + candidate.slack, Task::Try(position, Box::new(candidate), self.lessons));
+        }
+    }
+
+    /// Gives the last actions of a plan, if this is the end of one.
+    fn attempt(&mut self, position: usize, candidate: &Candidate) -> Option<Vec<Action>> {
+        let (place, step): (&mut Place, usize) = (&mut self.places[position], self.brief.step);
+        let is_spent: bool =
+            candidate.is_tentative && place.guesses >= GUESSES_AT_MOST && candidate.action.actor().is_some();
+        if is_spent
+            || place.settled.contains(&candidate.keys.0)
+            || !place.tried.insert(candidate.keys.clone())
+        {
+            return None;
+        }
+        (self.spent, self.planner.expansions) = (self.spent + 1, self.planner.expansions + 1);
+        let before: Moment = place.moment.clone();
+        let need: Option<&Need> = if let Want::Need(need) = &candidate.want { Some(need) } else { None };
+        let (mut result, mut actions): (Rehearsal, Vec<Action>) = match &candidate.action {
+            Action::Wait(at_least) => {
+                let result: Rehearsal = self.planner.await_need(&before, need, *at_least, step);
+                let ticks: u64 = result.moment.tick() - before.tick();
+                (result, vec![Action::Wait(ticks)])
+            }
+            action => (self.planner.rehearse(&before, action, Some(step)), vec![action.clone()]),
+        };
+        let share: f64 = if candidate.action.actor().is_some() { 1.0 } else { 1.0 - WORTH_WAITING };
+        let helps = |own: &Rehearsal| match need {
+            Some(need) => own.moment.world.gap(need) < share * before.world.gap(need),
+            None => own.milestones.contains(&Milestone::Counted(step)),
+        };
+        if result.objection().is_none() {
+            let later: Rehearsal = self.planner.aftermath(&result);
+            let is_slow: bool =
+                !result.does(step) && (later.does(step) || (!helps(&result) && helps(&later)));
+            if is_slow || later.objection().is_some() {
+                actions.push(Action::Wait(later.moment.tick() - result.moment.tick()));
+                result = Rehearsal { description: result.description, ..later };
+            }
+        }
+        if let Some(reason) = result.objection() {
+            self.learn(position, candidate, &result, reason);
+        } else if result.does(step) {
+            return Some(actions);
+        } else {
+            let has_helped: bool = helps(&result);
+            self.go_on(position, candidate, (result, actions), has_helped);
+        }
+        None
+    }
+
+    fn go_on(
+        &mut self,
+        position: usize,
+        candidate: &Candidate,
+        (result, actions): (Rehearsal, Vec<Action>),
+        has_helped: bool,
+    ) {
+        let is_wait: bool = candidate.action.actor().is_none();
+        if !has_helped && (is_wait || !candidate.is_tentative) {
+            if !is_wait {
+                let attempt: Option<Datum> = result.description.map(|own| Datum::Relation(Box::new(own)));
+                self.findings.note_last(attempt.map(|own| Phrase::engine("no_effect", [("attempt", own)])));
+                self.examine(&result.moment, false);
+                self.rule_out(position, candidate);
+            }
+            return;
+        }
+        let (before, world): (&Place, &World) = (&self.places[position], &result.moment.world);
+        let is_met: bool = matches!(&candidate.want, Want::Need(need) if world.gap(need) == 0.0);
+        self.findings.met.extend(is_met.then(|| candidate.keys.0.clone()));
+        let is_guess: bool = candidate.is_tentative && !is_met && !is_wait;
+        let place: Place = Place {
+            origin: Some((position, actions)),
+            met: is_met.then(|| candidate.keys.0.clone()),
+            penalty: before.penalty + candidate.slack + u32::from(is_guess && !has_helped),
+            guesses: if candidate.is_tentative && is_met { 0 } else { before.guesses + u32::from(is_guess) },
+            waits: before.waits + u32::from(is_wait),
+            touched: before
+                .touched
+                .iter()
+                .chain(&candidate.involved)
+                .copied()
+                .chain(candidate.action.actor())
+                .collect(),
+            ..Place::at(result.moment)
+        };
+        if self.arrive(place) && !is_guess && !is_wait {
+            self.places[position].settled.insert(candidate.keys.0.clone());
+        }
+    }
+
+    fn rule_out(&mut self, position: usize, candidate: &Candidate) {
+        self.brief.failures.insert(candidate.keys.clone());
+        self.reconsider(position);
+    }
+
+    fn reconsider(&mut self, position: usize) {
+        self.lessons += 1;
+        self.push(self.places[position].penalty, Task::Survey(position, 0));
+    }
+
+    /// From a breach it learns what would have had to be so beforehand.
+    fn learn(&mut self, position: usize, candidate: &Candidate, result: &Rehearsal, reason: Phrase) {
+        self.findings.note(Some(&candidate.action), reason.clone());
+        if candidate.action.actor().is_none() {
+            return;
+        }
+        let before: &World = &self.places[position].moment.world;
+        let precaution: Option<Shortfall> = result.breach.as_ref().and_then(|(rule, moment)| {
+            let progress: &Progress = moment.progress.as_ref()?;
+            let rule: &Rule = &progress.procedure().rules[*rule];
+            let safe: Shortfall = progress.with(&rule.condition, &moment.world, |own| {
+                own.shortfall_of(&moment.world, rule.is_safe_when)
+            });
+            // What was so already is what the action itself undoes.
+            Some(safe.map(&|need| {
+                if before.gap(need) > 0.0 { Shortfall::Need(need.clone()) } else { Shortfall::HOPELESS }
+            }))
+        });
+        match precaution.filter(|own| !own.needs().is_empty()) {
+            Some(precaution) => {
+                self.brief
+                    .precautions
+                    .entry(key_of(&candidate.action))
+                    .or_default()
+                    .push(precaution.because(|| reason));
+                self.reconsider(position);
+            }
+            // What is unsafe only by its consequences may be safe from another place.
+            None if result.breach.is_some() => {}
+            None => self.rule_out(position, candidate),
+        }
+    }
+
+    /// The way to a place and on to the end, less the actions that it can do without.
+    fn shortened(&mut self, position: usize, last: Vec<Action>) -> Vec<Action> {
+        let mut path: Vec<usize> =
+            std::iter::successors(Some(position), |own| Some(self.places[*own].origin.as_ref()?.0)).collect();
+        path.reverse();
+        let led = |own: &usize| self.places[*own].origin.iter().flat_map(|(_, actions)| actions.clone());
+        let mut actions: Vec<Action> = path.iter().flat_map(led).chain(last).collect();
+        let mut needs: BTreeSet<String> = BTreeSet::new();
+        let is_straight =
+            |own: &Place| own.penalty == 0 && own.met.clone().is_none_or(|need| needs.insert(need));
+        if path.iter().map(|own| &self.places[*own]).all(is_straight) {
+            return actions;
+        }
+        let (mut moment, mut kept, step): (Moment, usize, usize) =
+            (self.places[0].moment.clone(), 0, self.brief.step);
+        while kept + 1 < actions.len() {
+            // Picking a thing up and putting it down again can only go together.
+            let shorter = [1, 2]
+                .into_iter()
+                .find_map(|count| self.planner.confirm(&moment, step, actions.get(kept + count..)?));
+            match shorter {
+                Some(rest) => drop(actions.splice(kept.., rest)),
+                None => {
+                    (moment, kept) =
+                        (self.planner.rehearse(&moment, &actions[kept], Some(step)).moment, kept + 1)
+                }
+            }
+        }
+        actions
+    }
+}
+
+impl Place {
+    fn at(moment: Moment) -> Self {
+        Self {
+            moment,
+            origin: None,
+            met: None,
+            penalty: 0,
+            guesses: 0,
+            waits: 0,
+            touched: BTreeSet::new(),
+            graph: None,
+            tried: BTreeSet::new(),
+            settled: BTreeSet::new(),
+        }
+    }
+}

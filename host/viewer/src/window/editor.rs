@@ -1,0 +1,120 @@
+//! The author's panel: adds objects, moves them and sets their fields. Each change is written to the scenario's file.
+
+use std::collections::BTreeMap;
+
+use kiss3d::egui::{self, Key, Response, RichText, TextEdit, Ui};
+use storm_protocol::{Command, Edit, FieldName, Reading, Spot, ThingId};
+
+use super::toolbar::button;
+use super::{Viewer, announce, theme};
+
+#[derive(Default)]
+pub(super) struct Editor {
+    pub(super) is_open: bool,
+    /// What the next click on the scene puts there.
+    pub(super) placing: Option<Placing>,
+    filter: String,
+    name: String,
+    /// What is being typed into a field.
+    typed: BTreeMap<(ThingId, usize, String), String>,
+}
+
+#[derive(Clone, PartialEq)]
+pub(super) enum Placing {
+    New(String),
+    Moved(ThingId),
+}
+
+impl Viewer {
+    pub(super) fn editor_panel(&mut self, ui: &mut Ui) {
+        let stage = self.scene.stage.clone();
+        theme::caption(ui, "Save what has been done as a procedure");
+        ui.horizontal(|ui| {
+            let field: Response = ui.add(
+                TextEdit::singleline(&mut self.editor.name)
+                    .hint_text("name")
+                    .desired_width(ui.available_width() - 64.0),
+            );
+            announce(ui, "field", "draft", field.rect.center());
+            if button(ui, "Draft", false).clicked() {
+                self.playback.send(Command::Line(format!(
+                    "draft \"{}\"",
+                    self.editor.name.trim().replace(['"', '\\'], "")
+                )));
+            }
+        });
+        theme::caption(ui, "Change the scene's file");
+        let selected: Option<ThingId> = self.watch.selected.and_then(|thing| stage.with_owners(thing).last());
+        ui.horizontal_wrapped(|ui| {
+            let mut edit: Option<Edit> = button(ui, "Undo", false).clicked().then_some(Edit::Undo);
+            if let Some(thing) = selected {
+                if button(ui, "Move", self.editor.placing == Some(Placing::Moved(thing))).clicked() {
+                    self.editor.placing = Some(Placing::Moved(thing));
+                }
+                let others: [(&str, Edit); 3] = [
+                    ("+15°", Edit::Turn(thing, 15.0)),
+                    ("-15°", Edit::Turn(thing, -15.0)),
+                    ("Remove", Edit::Remove(thing)),
+                ];
+                edit = others
+                    .into_iter()
+                    .filter(|(text, _)| button(ui, text, false).clicked())
+                    .map(|(_, own)| own)
+                    .last()
+                    .or(edit);
+            }
+            edit.into_iter().for_each(|edit| self.playback.send(Command::Edit(edit)));
+        });
+        let advice: String = match (&self.editor.placing, selected) {
+            (Some(_), _) => "Click on the floor, or on a thing to put it on.".to_owned(),
+            (None, Some(thing)) => {
+                format!("{}: its fields can be typed over on the right.", self.label(thing))
+            }
+            (None, None) => "Click on a thing to change it, or on a type to add one.".to_owned(),
+        };
+        ui.add(egui::Label::new(RichText::new(advice).small().weak()).wrap());
+        theme::caption(ui, "Library");
+        let field: Response = ui.add(
+            TextEdit::singleline(&mut self.editor.filter).hint_text("filter").desired_width(f32::INFINITY),
+        );
+        announce(ui, "field", "filter", field.rect.center());
+        let wanted: String = self.editor.filter.trim().to_lowercase();
+        egui::ScrollArea::vertical().id_salt("library").auto_shrink(false).show(ui, |ui| {
+            ui.horizontal_wrapped(|ui| {
+                for (name, doc) in
+                    stage.library.iter().filter(|(name, _)| name.to_lowercase().contains(&wanted))
+                {
+                    let placing: Option<Placing> = Some(Placing::New(name.clone()));
+                    if button(ui, name, self.editor.placing == placing).on_hover_text(doc).clicked() {
+                        self.editor.placing = placing;
+                    }
+                }
+            });
+        });
+    }
+
+    /// Gives whether the click was for this.
+    pub(super) fn place(&mut self, spot: Option<Spot>) -> bool {
+        let Some(placing) = self.editor.placing.take() else { return false };
+        let edit = |spot: Spot| match placing {
+            Placing::New(kind) => Edit::Add(kind, spot),
+            Placing::Moved(thing) => Edit::Move(thing, spot),
+        };
+        spot.map(edit).into_iter().for_each(|edit| self.playback.send(Command::Edit(edit)));
+        true
+    }
+
+    /// It shows the running value until it is typed over, and Enter writes it.
+    pub(super) fn editable(&mut self, ui: &mut Ui, reading: &Reading, field: FieldName) {
+        let key: (ThingId, usize, String) = (field.thing, field.section, field.field.clone());
+        let mut text: String = self.editor.typed.remove(&key).unwrap_or_else(|| reading.words.clone());
+        let response: Response =
+            ui.add(TextEdit::singleline(&mut text).id_salt(&key).desired_width(ui.available_width()));
+        announce(ui, "field", &field.field, response.rect.center());
+        if response.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter)) {
+            self.playback.send(Command::Edit(Edit::Set(field, text)));
+        } else if response.has_focus() {
+            self.editor.typed.insert(key, text);
+        }
+    }
+}

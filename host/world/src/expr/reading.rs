@@ -1,0 +1,130 @@
+//! What an expression reads, through every branch, and the values that it compares those with.
+
+use super::Evaluator;
+use super::node::{Function, Node};
+use crate::catalog::{Intrinsic, KindId};
+use crate::means::{Aspect, Read};
+use crate::{ObjectId, Value, World};
+
+impl Node {
+    fn children(&self) -> Vec<&Self> {
+        match self {
+            Self::Constant(_) | Self::Slot { .. } | Self::Quantified(..) => Vec::new(),
+            Self::List(items) | Self::Vector(items) | Self::Function(_, items) => items.iter().collect(),
+            Self::Axis(inner, _)
+            | Self::Field(inner, _)
+            | Self::Own(inner, ..)
+            | Self::Child(inner, _)
+            | Self::Test(inner, _)
+            | Self::Convert(inner, _)
+            | Self::Unary(_, inner) => vec![inner],
+            Self::Predicate(_, arguments) => arguments.iter().flatten().collect(),
+            Self::Nearby(_, arguments) => arguments.iter().collect(),
+            Self::LooseBinary(_, left, right) | Self::Binary(_, left, right) => vec![left, right],
+            Self::Choice(test, then, otherwise) => vec![test, then, otherwise],
+        }
+    }
+}
+
+impl Evaluator<'_> {
+    /// Calls `visit` on a node and, while that gives true, on all within it. A quantifier's condition is
+    /// visited once for each item.
+    pub(super) fn walk(&mut self, node: &Node, visit: &mut impl FnMut(&mut Self, &Node) -> bool) {
+        if !visit(self, node) {
+            return;
+        }
+        node.children().into_iter().for_each(|child| self.walk(child, visit));
+        if let Node::Quantified(_, domain, Some(condition)) = node {
+            for item in self.items(domain).unwrap_or_default() {
+                self.slots.push(item);
+                self.walk(condition, visit);
+                self.slots.pop();
+            }
+        }
+    }
+
+    pub(super) fn reads(&mut self, node: &Node) -> Vec<Read> {
+        let mut reads: Vec<Read> = Vec::new();
+        self.walk(node, &mut |this, node| {
+            reads.extend(this.own_reads(node));
+            true
+        });
+        reads.sort_unstable();
+        reads.dedup();
+        reads
+    }
+
+    fn own_reads(&mut self, node: &Node) -> Vec<Read> {
+        let Ok(world) = self.world() else { return Vec::new() };
+        // What has yet to be bound could be any object. What is none is no object at all.
+        let mut find = |node: &Node| -> Option<Option<ObjectId>> {
+            self.node_value(node).map_or(Some(None), |value| value.as_object().map(Some))
+        };
+        let read = |object: Option<ObjectId>, aspect: Aspect| Read { object, aspect };
+        match node {
+            Node::Field(object, candidates) => {
+                let Some(object) = find(object) else { return Vec::new() };
+                let present =
+                    candidates.iter().filter(|own| object.is_none_or(|object| world.has(object, own.0)));
+                present.map(|(interface, field)| read(object, Aspect::Field(*interface, *field))).collect()
+            }
+            Node::Own(object, kind, column) => find(object)
+                .map(|object| read(object, own_aspect(world, *kind, *column)))
+                .into_iter()
+                .collect(),
+            Node::Predicate(kind, arguments) => {
+                let mut objects: Vec<Option<ObjectId>> =
+                    arguments.iter().flatten().filter_map(find).collect();
+                objects.sort_by_key(|object| object.is_some_and(|object| world.is_humanoid(object)));
+                let Some(Some(subject)) = objects.first() else {
+                    return vec![read(None, Aspect::Relation(*kind))];
+                };
+                let whole = [*subject].into_iter().chain(world.content.all_parts(*subject));
+                whole.map(|object| read(Some(object), Aspect::Relation(*kind))).collect()
+            }
+            Node::Function(Function::Time, _) => vec![read(None, Aspect::Time)],
+            Node::Function(Function::Distance | Function::Inside, arguments) => {
+                let objects = arguments.iter().filter_map(find);
+                objects.map(|object| read(object, Intrinsic::Position.aspect())).collect()
+            }
+            _ => Vec::new(),
+        }
+    }
+
+    /// The values of the largest pieces of a comparison that read none of `changing`, where another piece does.
+    /// Then the present values of what changes.
+    pub(super) fn comparands(&mut self, root: &Node, changing: &[Read]) -> (Vec<Value>, Vec<Value>) {
+        let depends =
+            |this: &mut Self, node: &Node| this.reads(node).iter().any(|read| changing.contains(read));
+        let (mut values, mut present): (Vec<Value>, Vec<Value>) = Default::default();
+        self.walk(root, &mut |this, node| {
+            let is_logic: bool =
+                matches!(node, Node::Binary("&&" | "||", ..) | Node::Unary("!", _) | Node::Quantified(..));
+            if is_logic || !depends(this, node) {
+                return is_logic;
+            }
+            this.walk(node, &mut |this, piece| {
+                let is_open: bool = depends(this, piece);
+                let is_leaf: bool = matches!(piece, Node::Field(..) | Node::Own(..));
+                let value: Option<Value> = this.node_value(piece).ok().filter(|_| !this.read_hidden);
+                // A field's present value counts too, for a parameter that is added to it.
+                if is_open {
+                    present.extend(value.filter(|_| is_leaf))
+                } else {
+                    values.extend(value)
+                }
+                is_open && !is_leaf
+            });
+            false
+        });
+        (values, present)
+    }
+}
+
+fn own_aspect(world: &World, kind: KindId, column: usize) -> Aspect {
+    let mut facets = world.catalog().kind(kind).facets.iter();
+    let public = facets.find_map(|(interface, columns)| {
+        Some(Aspect::Field(*interface, columns.iter().position(|own| *own == column)?))
+    });
+    public.unwrap_or(Aspect::Private(kind))
+}

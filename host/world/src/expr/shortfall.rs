@@ -1,0 +1,205 @@
+//! Takes a condition apart into what would have to change for it to hold.
+
+use std::sync::Arc;
+
+use super::node::{Function, Node, Quantifier};
+use super::syntax::COMPARISONS;
+use super::{Evaluator, Expression};
+use crate::means::{Need, Read, Shortfall};
+use crate::{Audience, EvalError, ObjectId, Phrase, Value, World};
+
+/// An expression, with a value for each slot of its scope that has one yet.
+#[derive(Clone, Copy)]
+pub struct Closure<'a> {
+    pub expression: &'a Expression,
+    pub slots: &'a [Option<Value>],
+}
+
+/// A comparison or a flag, with the values of its slots and the result that is wanted.
+#[derive(Debug)]
+pub struct Atom {
+    node: Node,
+    slots: Vec<Value>,
+    is_wanted: bool,
+    pub(crate) key: String,
+}
+
+impl Closure<'_> {
+    fn evaluator<'w>(&self, world: &'w World) -> Evaluator<'w> {
+        Evaluator::with_slots(world, self.slots.iter().cloned())
+    }
+
+    pub fn value(&self, world: &World, audience: Audience) -> Result<Value, EvalError> {
+        let mut evaluator: Evaluator<'_> = self.evaluator(world);
+        let value: Result<Value, EvalError> = evaluator.value(self.expression);
+        if evaluator.read_hidden && audience == Audience::Trainee { Err(EvalError::Hidden) } else { value }
+    }
+
+    /// What cannot be worked out does not hold.
+    pub fn holds(&self, world: &World) -> bool {
+        self.value(world, Audience::Author).is_ok_and(|value| value.is_true())
+    }
+
+    pub fn shortfall(&self, world: &World) -> Shortfall {
+        self.shortfall_of(world, true)
+    }
+
+    /// What would have to change for it to have this result.
+    pub fn shortfall_of(&self, world: &World, is_wanted: bool) -> Shortfall {
+        self.evaluator(world).shortfall(self.expression, is_wanted)
+    }
+
+    pub fn reads(&self, world: &World) -> Vec<Read> {
+        self.evaluator(world).reads(&self.expression.root)
+    }
+
+    pub(crate) fn comparands(&self, world: &World, changing: &[Read]) -> Vec<Value> {
+        self.evaluator(world).comparands(&self.expression.root, changing).0
+    }
+}
+
+impl Atom {
+    fn evaluator<'w>(&self, world: &'w World) -> Evaluator<'w> {
+        Evaluator::new(Some(world), self.slots.clone())
+    }
+
+    pub(crate) fn reads(&self, world: &World) -> Vec<Read> {
+        self.evaluator(world).reads(&self.node)
+    }
+
+    pub(crate) fn objects(&self, world: &World) -> Vec<ObjectId> {
+        let mut objects: Vec<ObjectId> = Vec::new();
+        self.evaluator(world).walk(&self.node, &mut |this, node| {
+            let object: Option<ObjectId> = this.node_value(node).ok().and_then(|value| value.as_object());
+            objects.extend(object.filter(|object| !objects.contains(object)));
+            object.is_none()
+        });
+        self.reads(world).into_iter().filter_map(|read| read.object).for_each(|object| {
+            objects.extend((!objects.contains(&object)).then_some(object));
+        });
+        objects
+    }
+
+    /// What it compares these with, and how far each of those is from their present values.
+    pub(crate) fn comparands(&self, world: &World, changing: &[Read]) -> Vec<Value> {
+        let (named, present): (Vec<Value>, Vec<Value>) =
+            self.evaluator(world).comparands(&self.node, changing);
+        let is_number = |value: &&Value| matches!(value, Value::Number(_));
+        let steps = named.iter().filter(is_number).flat_map(|bound| {
+            present
+                .iter()
+                .filter(is_number)
+                .map(|now| Value::Number((bound.as_number() - now.as_number()).abs()))
+        });
+        named.iter().cloned().chain(steps).collect()
+    }
+
+    pub(crate) fn gap(&self, world: &World) -> f64 {
+        let mut evaluator: Evaluator<'_> = self.evaluator(world);
+        if evaluator.is(&self.node, self.is_wanted) {
+            return 0.0;
+        }
+        let Node::Binary(_, left, right) = &self.node else { return 1.0 };
+        match (evaluator.node_value(left), evaluator.node_value(right)) {
+            (Ok(Value::Number(one)), Ok(Value::Number(other))) => (one - other).abs().max(f64::MIN_POSITIVE),
+            _ => 1.0,
+        }
+    }
+}
+
+impl Evaluator<'_> {
+    pub(crate) fn shortfall(&mut self, expression: &Expression, is_wanted: bool) -> Shortfall {
+        self.lack(&expression.root, is_wanted)
+    }
+
+    fn is(&mut self, node: &Node, is_wanted: bool) -> bool {
+        self.node_value(node).is_ok_and(|value| value.is_true()) == is_wanted
+    }
+
+    fn lack(&mut self, node: &Node, is_wanted: bool) -> Shortfall {
+        let (false, Ok(world)) = (self.is(node, is_wanted), self.world()) else { return Shortfall::NONE };
+        let joined = |is_all: bool, parts: Vec<Shortfall>| {
+            if is_all { Shortfall::all(parts) } else { Shortfall::any(parts) }
+        };
+        match node {
+            Node::Unary("!", inner) if self.node_value(inner).is_ok() => self.lack(inner, !is_wanted),
+            Node::Binary(operator @ ("&&" | "||"), left, right) => {
+                let parts: Vec<Shortfall> = vec![self.lack(left, is_wanted), self.lack(right, is_wanted)];
+                joined((*operator == "&&") == is_wanted, parts)
+            }
+            Node::Choice(test, then, otherwise) => Shortfall::any([
+                Shortfall::all([self.lack(test, true), self.lack(then, is_wanted)]),
+                Shortfall::all([self.lack(test, false), self.lack(otherwise, is_wanted)]),
+            ]),
+            Node::Quantified(quantifier, ..) if *quantifier != Quantifier::Count => {
+                joined((*quantifier == Quantifier::All) == is_wanted, self.each(node, is_wanted))
+            }
+            Node::Binary(operator, left, right)
+                if COMPARISONS.contains(operator)
+                    && matches!(**left, Node::Quantified(Quantifier::Count, ..)) =>
+            {
+                let [count, bound] =
+                    [left, right].map(|side| self.node_value(side).map_or(0.0, |own| own.as_number()));
+                let must_rise: bool =
+                    count < bound || (count == bound && operator.starts_with('>') == is_wanted);
+                Shortfall::Any(self.each(left, must_rise).into_iter().filter(|own| !own.is_none()).collect())
+            }
+            Node::Predicate(kind, arguments) => {
+                let value =
+                    |argument: &Option<Node>| argument.as_ref().map(|own| self.node_value(own)).transpose();
+                match arguments.iter().map(value).collect::<Result<Vec<Option<Value>>, EvalError>>() {
+                    Ok(pattern) if is_wanted => {
+                        Shortfall::Need(Need::Relation { kind: *kind, pattern, is_wanted })
+                    }
+                    Ok(pattern) => {
+                        Shortfall::all(world.matching(*kind, &pattern).into_iter().map(|own| world.over(own)))
+                    }
+                    Err(_) => self.atom(node, is_wanted),
+                }
+            }
+            Node::Function(Function::Idle, actor) if is_wanted => {
+                let actor: Option<ObjectId> = self.node_value(&actor[0]).ok().and_then(|own| own.as_object());
+                Shortfall::all(
+                    actor.into_iter().flat_map(|own| world.undertakings(own)).map(|own| world.over(own)),
+                )
+            }
+            _ => match self.node_value(node).ok().and_then(|value| value.as_object()) {
+                Some(relation) if world.is_passing(relation) => world.over(relation),
+                _ => self.atom(node, is_wanted),
+            },
+        }
+    }
+
+    /// For each item of a quantifier.
+    fn each(&mut self, quantified: &Node, is_wanted: bool) -> Vec<Shortfall> {
+        let Node::Quantified(_, domain, Some(condition)) = quantified else {
+            return vec![Shortfall::HOPELESS];
+        };
+        let items: Vec<Value> = self.items(domain).unwrap_or_default();
+        let lack = |item: Value| {
+            self.slots.push(item);
+            let shortfall: Shortfall = self.lack(condition, is_wanted);
+            self.slots.pop();
+            shortfall
+        };
+        items.into_iter().map(lack).collect()
+    }
+
+    /// What reads a hidden field gives no lead, or a hint would give it away.
+    fn atom(&mut self, node: &Node, is_wanted: bool) -> Shortfall {
+        if self.node_value(node).is_ok() && self.read_hidden {
+            return Shortfall::HOPELESS.because(|| Phrase::engine("hidden_field", []));
+        }
+        let (given, mut key): (usize, String) = (self.slots.len(), format!("{is_wanted}{node:?}"));
+        self.walk(node, &mut |this, piece| {
+            if let Node::Slot { position, .. } = piece
+                && *position < given
+            {
+                key += &format!("{:?}", this.slots[*position]);
+            }
+            true
+        });
+        let atom: Atom = Atom { node: node.clone(), slots: self.slots.clone(), is_wanted, key };
+        Shortfall::Need(Need::Truth(Arc::new(atom)))
+    }
+}

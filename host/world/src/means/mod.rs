@@ -1,0 +1,230 @@
+//! What stands between a world and a condition, and the requests that might change that.
+//!
+//! All of it comes from what verbs and capacities declare. It only proposes: a planner tries each way on a fork.
+
+mod causes;
+mod forecast;
+mod values;
+mod ways;
+
+use std::sync::Arc;
+
+pub use forecast::Forecast;
+pub use ways::{Inquiry, Means, Way};
+
+use crate::catalog::{Formation, InterfaceId, KindId, Relation};
+pub use crate::expr::Atom;
+use crate::{ObjectId, Phrase, Value, World};
+
+/// Something that a verb can change, and that an expression can read.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Aspect {
+    Field(InterfaceId, usize),
+    Relation(KindId),
+    /// A field that only this kind's own code knows.
+    Private(KindId),
+    Time,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Read {
+    /// None where it could be any.
+    pub object: Option<ObjectId>,
+    pub aspect: Aspect,
+}
+
+/// One thing that is not as it must be. It can be asked of any moment of the same content.
+#[derive(Clone, Debug)]
+pub enum Need {
+    /// In the pattern, `None` fits anything.
+    Relation {
+        kind: KindId,
+        pattern: Vec<Option<Value>>,
+        is_wanted: bool,
+    },
+    Held {
+        holder: ObjectId,
+        item: ObjectId,
+    },
+    /// The object must be in some relation that has this interface.
+    Joined {
+        object: ObjectId,
+        interface: InterfaceId,
+    },
+    Truth(Arc<Atom>),
+}
+
+/// All that must change for a condition to hold.
+#[derive(Clone, Debug)]
+pub enum Shortfall {
+    /// With none, nothing is lacking.
+    All(Vec<Self>),
+    /// With none, nothing will do.
+    Any(Vec<Self>),
+    Need(Need),
+    /// With the refusal that it causes.
+    Because(Phrase, Box<Self>),
+}
+
+impl Shortfall {
+    pub const NONE: Self = Self::All(Vec::new());
+    pub const HOPELESS: Self = Self::Any(Vec::new());
+
+    pub fn all(parts: impl IntoIterator<Item = Self>) -> Self {
+        Self::All(parts.into_iter().filter(|part| !part.is_none()).collect())
+    }
+
+    pub fn any(parts: impl IntoIterator<Item = Self>) -> Self {
+        let parts: Vec<Self> = parts.into_iter().collect();
+        if parts.iter().any(Self::is_none) { Self::NONE } else { Self::Any(parts) }
+    }
+
+    pub fn because(self, reason: impl FnOnce() -> Phrase) -> Self {
+        if self.is_none() { self } else { Self::Because(reason(), Box::new(self)) }
+    }
+
+    pub fn is_none(&self) -> bool {
+        matches!(self, Self::All(parts) if parts.is_empty())
+    }
+
+    /// The fewest needs that would make it up.
+    pub fn size(&self) -> usize {
+        match self {
+            Self::All(parts) => parts.iter().map(Self::size).sum(),
+            Self::Any(parts) => parts.iter().map(Self::size).min().unwrap_or(1),
+            Self::Need(_) => 1,
+            Self::Because(_, inner) => inner.size(),
+        }
+    }
+
+    pub fn needs(&self) -> Vec<&Need> {
+        match self {
+            Self::All(parts) | Self::Any(parts) => parts.iter().flat_map(Self::needs).collect(),
+            Self::Need(need) => vec![need],
+            Self::Because(_, inner) => inner.needs(),
+        }
+    }
+
+    /// With each need replaced.
+    pub fn map(&self, replace: &impl Fn(&Need) -> Self) -> Self {
+        match self {
+            Self::All(parts) => Self::all(parts.iter().map(|part| part.map(replace))),
+            Self::Any(parts) => Self::any(parts.iter().map(|part| part.map(replace))),
+            Self::Need(need) => replace(need),
+            Self::Because(reason, inner) => inner.map(replace).because(|| reason.clone()),
+        }
+    }
+}
+
+impl Need {
+    /// The same for the same need, at any moment.
+    pub fn key(&self) -> String {
+        match self {
+            Self::Truth(atom) => atom.key.clone(),
+            other => format!("{other:?}"),
+        }
+    }
+}
+
+impl World {
+    /// How far a need is from being met, in a measure of its own. At zero it is met.
+    pub fn gap(&self, need: &Need) -> f64 {
+        let is_met: bool = match need {
+            Need::Relation { kind, pattern, is_wanted } => {
+                self.matching(*kind, pattern).is_empty() != *is_wanted
+            }
+            Need::Held { holder, item } => self.lent_to(*holder).iter().any(|(lent, _)| lent == item),
+            Need::Joined { object, interface } => {
+                self.relations_of(*object).into_iter().any(|relation| self.has(relation, *interface))
+            }
+            Need::Truth(atom) => return atom.gap(self),
+        };
+        f64::from(u8::from(!is_met))
+    }
+
+    /// The objects that a need is about, the chief one first.
+    pub fn concerned(&self, need: &Need) -> Vec<ObjectId> {
+        let mut objects: Vec<ObjectId> = match need {
+            Need::Relation { pattern, .. } => pattern.iter().flatten().flat_map(Value::objects).collect(),
+            Need::Held { holder, item } => vec![*item, *holder],
+            Need::Joined { object, .. } => vec![*object],
+            Need::Truth(atom) => atom.objects(self),
+        };
+        objects.retain(|object| self.content.spec(*object).is_some() && !self.is_resource(*object));
+        objects.sort_by_key(|object| self.content.is_humanoid(*object));
+        objects
+    }
+
+    /// The stored fields that a need reads, each with its object.
+    pub fn fields_read(&self, need: &Need) -> Vec<(ObjectId, InterfaceId, usize)> {
+        let Need::Truth(atom) = need else { return Vec::new() };
+        let stored = |read: Read| match read.aspect {
+            Aspect::Field(interface, field) if interface != InterfaceId::OBJECT => {
+                Some((read.object?, interface, field))
+            }
+            _ => None,
+        };
+        atom.reads(self).into_iter().filter_map(stored).collect()
+    }
+
+    /// Whether a field has the value that the scenario's files give it.
+    pub fn is_as_authored(&self, object: ObjectId, interface: InterfaceId, field: usize) -> bool {
+        self.locate(object, interface, field).zip(self.content.spec(object)).is_none_or(
+            |((kind, column), spec)| {
+                let default: &Value = &self.catalog().kind(kind).fields[column].default;
+                self.state.cell(object, kind, column) == Some(spec.setting(kind, column).unwrap_or(default))
+            },
+        )
+    }
+
+    /// What verbs have made of an object: the relations that it is in, and the fields that they declare.
+    /// What it rests on is left out, since one place to put a thing down is as good as another.
+    pub fn condition(&self, object: ObjectId) -> Vec<String> {
+        let mut facts: Vec<String> = Vec::new();
+        for bond in self.relations_of(object).into_iter().filter_map(|relation| self.state.bond(relation)) {
+            let relation: &Relation = self.catalog().relation(bond.kind);
+            if relation.formation == Formation::Started && !relation.is_resting() {
+                let lasting = bond
+                    .participants()
+                    .filter(|own| self.content.spec(*own).is_some() && !self.is_resource(*own));
+                facts.push(format!("{:?}{:?}", bond.kind, lasting.collect::<Vec<ObjectId>>()));
+            }
+        }
+        for aspect in self.catalog().verbs().flat_map(|verb| &verb.aspects) {
+            if let Aspect::Field(interface, field) = *aspect
+                && interface != InterfaceId::OBJECT
+                && let Some(value) =
+                    self.read(object, interface, field).filter(|own| !matches!(own, Value::List(_)))
+            {
+                facts.push(format!("{aspect:?}{}", self.spell(&value)));
+            }
+        }
+        facts.sort_unstable();
+        facts.dedup();
+        facts
+    }
+
+    /// That a relation ends. It is named by its roles, since it may have another id in a fork.
+    pub(crate) fn over(&self, relation: ObjectId) -> Shortfall {
+        let Some(bond) = self.state.bond(relation) else { return Shortfall::NONE };
+        let lasting = |role: &Value| {
+            role.as_object().filter(|object| self.content.spec(*object).is_some()).map(Value::object)
+        };
+        let pattern: Vec<Option<Value>> = bond.roles.iter().map(lasting).collect();
+        Shortfall::Need(Need::Relation { kind: bond.kind, pattern, is_wanted: false })
+    }
+
+    /// Whether something that the actor has asked for is still going on towards its end.
+    pub fn is_at_work(&self, actor: ObjectId) -> bool {
+        self.undertakings(actor).into_iter().any(|relation| self.state.is_under_way(relation))
+    }
+
+    /// The next tick in which anything steps or moves by itself.
+    pub fn next_due(&self) -> Option<u64> {
+        self.state.next_due()
+    }
+
+    pub fn reads_time(&self, need: &Need) -> bool {
+        matches!(need, Need::Truth(atom) if atom.reads(self).iter().any(|read| read.aspect == Aspect::Time))
+    }
+}

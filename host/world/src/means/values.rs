@@ -1,0 +1,82 @@
+//! The values that a request's parameters could be given: those that the goal and the need name.
+
+use super::{Aspect, Inquiry};
+use crate::catalog::{Field, Parameter, Verb};
+use crate::{Scalar, Setting, Unit, Value, World, format_number};
+
+const COMBINATIONS_AT_MOST: usize = 48;
+
+impl World {
+    /// The defaults come first. `named` are the values that conditions compare with.
+    pub(super) fn settings(&self, verb: &Verb, named: &[Value], inquiry: &Inquiry<'_>) -> Vec<Vec<Setting>> {
+        let has_recipe: bool = self.catalog().relation(verb.kind).recipe.is_some();
+        let is_open = |parameter: &&Parameter| {
+            has_recipe || parameter.default.is_none() || matches!(parameter.driven, Some(Aspect::Field(..)))
+        };
+        let mut combinations: Vec<Vec<Setting>> = vec![Vec::new()];
+        for parameter in verb.parameters.iter().filter(is_open) {
+            let field: &Field = &self.catalog().kind(verb.kind).fields[parameter.column];
+            let given = candidates(field, named, inquiry.units).into_iter().map(Some);
+            let options: Vec<Option<Setting>> = parameter.default.iter().map(|_| None).chain(given).collect();
+            let extended = combinations.iter().flat_map(|earlier| {
+                options.iter().map(|option| earlier.iter().chain(option).cloned().collect())
+            });
+            combinations = extended.take(COMBINATIONS_AT_MOST).collect();
+        }
+        combinations
+    }
+}
+
+fn candidates(field: &Field, named: &[Value], units: &[Unit]) -> Vec<Setting> {
+    let setting = |value: Value, unit: &Unit| Setting {
+        name: field.name.clone(),
+        value,
+        value_type: crate::ValueType { unit: unit.clone(), ..field.value_type.clone() },
+    };
+    let own: &Unit = &field.value_type.unit;
+    let all: Vec<Setting> = match field.value_type.scalar {
+        _ if field.value_type.is_list => Vec::new(),
+        Scalar::Flag => [true, false].map(|flag| setting(Value::Flag(flag), own)).into(),
+        Scalar::Text if !field.choices.is_empty() => {
+            field.choices.iter().map(|choice| setting(Value::text(choice), own)).collect()
+        }
+        Scalar::Number | Scalar::Integer => {
+            let written = |si: f64| {
+                let (si, unit): (f64, &Unit) = as_written(si, own, units);
+                setting(Value::Number(si), unit)
+            };
+            numbers(named).into_iter().map(written).collect()
+        }
+        _ => named.iter().map(|value| setting(value.clone(), own)).collect(),
+    };
+    let mut distinct: Vec<Setting> = Vec::new();
+    for setting in all.into_iter().filter(|setting| field.validate(&setting.value).is_ok()) {
+        if distinct.iter().all(|other| other.value != setting.value) {
+            distinct.push(setting);
+        }
+    }
+    distinct
+}
+
+/// The middle of a range goes before its ends. Values just past a bound are for `<` and `>`.
+fn numbers(named: &[Value]) -> Vec<f64> {
+    let mut bounds: Vec<f64> = Vec::new();
+    for number in named.iter().filter(|value| matches!(value, Value::Number(_))).map(Value::as_number) {
+        bounds.extend((!bounds.contains(&number)).then_some(number));
+    }
+    bounds.truncate(6);
+    let pairs =
+        || bounds.iter().enumerate().flat_map(|(at, one)| bounds[..at].iter().map(|other| (*one, *other)));
+    let is_range = |(one, other): &(f64, f64)| (one - other).abs() < 0.5 * one.abs().max(other.abs());
+    let middles = pairs().filter(is_range).map(|(one, other)| one.midpoint(other));
+    let beyond = bounds.iter().flat_map(|bound| [bound * 1.1, bound * 0.9, bound + 1.0]);
+    let others = pairs().flat_map(|(one, other)| [one.midpoint(other), (one - other).abs()]);
+    middles.chain(bounds.iter().copied()).chain(beyond).chain(others).collect()
+}
+
+/// The value that a script gets from it, in whichever unit gives the shortest number.
+fn as_written<'a>(si: f64, own: &'a Unit, units: &'a [Unit]) -> (f64, &'a Unit) {
+    let alike = units.iter().chain([own]).filter(|unit| unit.dimension == own.dimension);
+    let unit: &Unit = alike.min_by_key(|unit| format_number(unit.express(si)).len()).unwrap_or(own);
+    (format_number(unit.express(si)).parse().map_or(si, |number: f64| unit.to_si(number)), unit)
+}

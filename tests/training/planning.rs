@@ -1,0 +1,183 @@
+//! `verify`, `--demo`, and the way back from mistakes.
+
+use std::cell::RefCell;
+use std::sync::Arc;
+
+use serde_json::Value;
+use storm_language::Voice;
+use storm_pack::{Scenario, SourceFile};
+use storm_runtime::{Options, Session, json};
+use storm_world::Audience;
+
+use super::{bench, copy_of};
+use crate::support::{Desk, assert_says, file, load};
+
+const SHIPPED: [&str; 4] = ["workshop/filter", "workshop/wheel", "workshop/diagnosis", "workshop/hydraulics"];
+
+#[test]
+fn verify_finds_a_script_that_finishes_without_a_mistake() {
+    let others = [file("plugins/examples/electrics/demo.toml"), file("tests/scenarios/espresso.toml")];
+    for scenario in SHIPPED.map(str::to_owned).iter().chain(&others) {
+        let desk = Desk::new();
+        let proof = desk.storm(&["verify", scenario, "--json", "-o", "found.script"]).exits(0).end();
+        assert!(proof["verdict"] == "finishable" && proof["warnings"] == 0, "{proof}");
+        let end = desk.storm(&["run", scenario, "--script", "found.script", "--json"]).exits(0).end();
+        assert!(end["procedure"] == "complete" && end["score"] == 1.0, "{scenario}: {end}");
+    }
+}
+
+#[test]
+fn each_procedure_is_demonstrated() {
+    for scenario in SHIPPED {
+        let end = Desk::new().storm(&["run", scenario, "--demo", "--json"]).exits(0).end();
+        assert!(end["procedure"] == "complete" && end["score"] == 1.0, "{scenario}: {end}");
+    }
+}
+
+#[test]
+fn each_seed_hides_a_fault_that_the_gauges_find() {
+    let answer = |seed| {
+        let end = Desk::new().storm(&["verify", "workshop/diagnosis", "--seed", seed, "--json"]).exits(0).end();
+        let fault = end["fault"].as_str().unwrap().to_owned();
+        assert_says(&end["script"], &[&format!("ana answer {fault}")]);
+        fault
+    };
+    let faults: std::collections::BTreeSet<String> = ["0", "1", "2"].map(answer).into();
+    assert_eq!(faults.len(), 3);
+}
+
+fn stuck(desk: &Desk) -> Value {
+    let end = desk.storm(&["verify", "s.toml", "--json"]).exits(1).end();
+    assert_eq!(end["verdict"], "stuck", "{end}");
+    end
+}
+
+#[test]
+fn without_its_wrench_a_job_is_stuck() {
+    let desk = copy_of("filter");
+    desk.replace("s.toml", "\nwrench = ", "\n# wrench = ");
+    desk.replace("s.toml", "\nspanner = ", "\n# spanner = ");
+    let end = stuck(&desk);
+    assert_eq!(end["step"], "unscrew");
+    assert_says(&end["refusals"], &["24 mm wrench is 24 mm", "needs 32 mm"]);
+}
+
+#[test]
+fn with_one_hand_where_two_are_needed_a_job_is_stuck() {
+    for (name, step, why) in [("filter", "unscrew", "hand"), ("wheel", "wheel_off", "takes two hands")] {
+        let desk = copy_of(name);
+        desk.replace("s.toml", r#"is = "fitter","#, r#"is = "fitter", parts.left_hand = false,"#);
+        let end = stuck(&desk);
+        assert_eq!(end["step"], step);
+        assert_says(&end["refusals"], &[why]);
+    }
+}
+
+#[test]
+fn a_rule_that_bars_the_only_way_is_the_reason() {
+    let desk = bench(
+        "sequence = ['red']\nsteps.red = { say = 'Light it.', goal = 'red.lit' }\n\
+        rules.no = { never = 'red.lit', say = 'Red is forbidden.', severity = 'minor' }",
+    );
+    assert_says(&stuck(&desk)["refusals"], &["Red is forbidden."]);
+}
+
+#[test]
+fn a_budget_that_runs_out_proves_nothing() {
+    let desk = bench("sequence = ['pump']\nsteps.pump = { say = 'Pump.', goal = 'bellows.strokes >= 30' }");
+    let end = desk.storm(&["verify", "s.toml", "--json", "--budget", "10"]).exits(1).end();
+    assert_eq!(end["verdict"], "undecided");
+    desk.storm(&["verify", "s.toml"]).exits(0);
+}
+
+#[test]
+fn a_branch_that_can_never_be_taken_is_warned_of() {
+    let desk = bench(
+        "one_of = ['suck', 'red']\nsteps.red = { say = 'Light it.', goal = 'red.lit' }\n\
+        steps.suck = { say = 'Pump backwards.', goal = 'bellows.strokes < 0' }",
+    );
+    let warnings = desk.storm(&["verify", "s.toml", "--json"]).exits(0).events("warning");
+    assert!(warnings.len() == 1 && warnings[0]["step"] == "suck", "{warnings:?}");
+}
+
+/// A scripted person, who is told what JSON tells.
+struct Trainee<'a> {
+    session: Session<'a>,
+    said: &'a RefCell<Value>,
+}
+
+impl Trainee<'_> {
+    fn says(&mut self, line: &str) -> Value {
+        let script = self.session.compile(&SourceFile::new("line", line, 1)).unwrap();
+        self.session.execute(&script.lines[0]);
+        self.said.take()
+    }
+
+    fn hint(&mut self) -> Value {
+        self.says("hint ana exact")["result"].take()
+    }
+
+    /// Gives the last hint.
+    fn follows_hints(&mut self, at_most: u64) -> Value {
+        let mut hint = self.hint();
+        for _ in 0..at_most {
+            match hint["verdict"].as_str().unwrap() {
+                "next" => assert_eq!(self.says(hint["do"].as_str().unwrap())["ok"], true, "{hint}"),
+                "busy" => drop(self.says("wait 1 s")),
+                _ => break,
+            }
+            hint = self.hint();
+        }
+        hint
+    }
+}
+
+/// Goes part of the way, errs, and then follows the hints. Gives the last hint and the errors.
+fn recover(scenario: &Arc<Scenario>, seed: u64, length: u64) -> (Value, Vec<String>) {
+    let mut state = seed.wrapping_mul(0x9e37_79b9_7f4a_7c15) | 1;
+    let mut below = |bound: u64| {
+        state = state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
+        (state >> 33) % bound
+    };
+    let (said, voice) = (RefCell::new(Value::Null), Voice::english(Audience::Author));
+    let session = Session::start(scenario, Options { seed: Some(seed), ..Options::default() }, |tick, report| {
+        said.replace(json::event(tick, &report, &voice));
+    });
+    let mut trainee = Trainee { session: session.unwrap(), said: &said };
+    let done = below(length);
+    trainee.follows_hints(done);
+    let mut errors = vec![format!("after {done} hints")];
+    for _ in 0..=below(6) {
+        let offers: Vec<String> = serde_json::from_value(trainee.says("offers ana")["result"].take()).unwrap();
+        // A verb first, or nearly all errors would be picking things up.
+        let verb = |offer: &String| offer.split(' ').nth(1).unwrap().to_owned();
+        let verbs: Vec<String> = offers.iter().map(verb).collect::<std::collections::BTreeSet<_>>().into_iter().collect();
+        let chosen = &verbs[below(verbs.len() as u64) as usize];
+        let offers: Vec<&String> = offers.iter().filter(|offer| verb(offer) == *chosen).collect();
+        let mut line = offers[below(offers.len() as u64) as usize].clone();
+        if chosen == "screw" {
+            line += ["", " torque=8", " torque=70", " torque=400"][below(4) as usize];
+        }
+        trainee.says(&format!("try {line}"));
+        errors.push(line);
+    }
+    (trainee.follows_hints(400), errors)
+}
+
+#[test]
+fn from_200_states_of_error_the_hints_finish_or_name_the_damage() {
+    let (mut finished, mut damaged, mut lost) = (0, 0, Vec::new());
+    for (name, count, length) in [("filter", 90, 30), ("wheel", 20, 100), ("diagnosis", 40, 8), ("hydraulics", 50, 30)] {
+        let scenario = load(format!("workshop/{name}").as_ref());
+        for seed in 0..count {
+            match recover(&scenario, seed, length) {
+                (hint, _) if hint["verdict"] == "finished" => finished += 1,
+                (hint, _) if hint["verdict"] == "stuck" && !hint["damaged"][0].is_null() => damaged += 1,
+                (hint, errors) => lost.push(format!("{name} {seed}: {errors:?}\n  {hint}")),
+            }
+        }
+    }
+    assert!(lost.is_empty(), "{}", lost.join("\n"));
+    println!("{finished} finished, {damaged} named the damage");
+    assert!(finished > 100 && damaged > 0);
+}
