@@ -107,7 +107,7 @@ fn list_names_every_scenario_that_can_be_run() {
     );
     assert_eq!(
         names[5..],
-        ["bridge", "gestures", "hydraulics", "nailing", "noise", "plug"]
+        ["bridge", "diagnosis", "filter", "gestures", "hydraulics", "nailing", "noise", "plug", "wheel"]
             .map(|name| format!("workshop/{name}"))
     );
 }

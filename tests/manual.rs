@@ -8,18 +8,26 @@ fn page(name: &str) -> String {
     fs::read_to_string(repository().join(name)).unwrap()
 }
 
+/// Makes a new pack with the files that a text shows, and gives what its tests say.
+fn test_pack(pack: &str, text: &str) -> String {
+    let desk = Desk::new();
+    desk.storm(&["new", pack]).exits(0);
+    // A block that belongs in a file starts with a comment that names it.
+    let named =
+        code_blocks(text).into_iter().filter_map(|(_, block)| block.strip_prefix("# ")?.split_once('\n'));
+    named.filter(|(name, _)| name.starts_with(pack)).for_each(|(name, block)| desk.write(name, block));
+    desk.storm(&["test", pack]).exits(0).stdout
+}
+
 #[test]
 fn the_author_s_guide_makes_a_pack_whose_tests_pass() {
-    let (desk, guide) = (Desk::new(), page("docs/authoring.md"));
-    desk.storm(&["new", "garage"]).exits(0);
-    // A block that belongs in a file starts with a comment that names it.
-    for (name, text) in code_blocks(&guide)
-        .into_iter()
-        .filter_map(|(_, text)| text.strip_prefix("# garage/")?.split_once('\n'))
-    {
-        desk.write(&format!("garage/{name}"), text);
-    }
-    assert_says(desk.storm(&["test", "garage"]).exits(0).stdout, &["service.toml", "0 failed"]);
+    assert_says(test_pack("garage", &page("docs/authoring.md")), &["service.toml", "0 failed"]);
+}
+
+#[test]
+fn the_pages_on_procedures_and_translations_make_a_pack_whose_tests_pass() {
+    let pages = page("docs/procedures.md") + &page("docs/translations.md");
+    assert_says(test_pack("depot", &pages), &["engine_left_on.script", "0 failed"]);
 }
 
 #[test]

@@ -26,7 +26,7 @@ label-rig-load-a = entrée de la vanne de charge
 label-rig-load-b = sortie de la vanne de charge
     .in-text = la sortie de la vanne de charge
 
-step-start = Démarrer la pompe.
+step-start = Démarrer la pompe et la laisser se stabiliser.
 step-readings = Mesurer en charge
 step-before = Lire le manomètre amont, vanne de charge ouverte.
 step-after = Lire le manomètre aval, vanne de charge ouverte.

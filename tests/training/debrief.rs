@@ -22,7 +22,8 @@ fn a_skipped_lockout_fails_the_assessment_and_the_report_says_why() {
 
 #[test]
 fn markup_stays_text_in_a_browser() {
-    const MARKUP: &str = "</title></svg></td><img src=x onerror=alert(1)><script>document.write(6*7)</script>&lt;";
+    const MARKUP: &str =
+        "</title></svg></td><img src=x onerror=alert(1)><script>document.write(6*7)</script>&lt;";
     let desk = bench(&format!(
         "roles.worker = 'ana'\nsequence = ['red', 'green']\nplots = {{ '{MARKUP} plot' = 'bellows.strokes' }}\n\
         steps.red = {{ say = '{MARKUP} step', hint = '{MARKUP} hint', goal = 'red.lit' }}\n\
@@ -41,8 +42,10 @@ fn markup_stays_text_in_a_browser() {
         return skip("there is no chromium");
     };
     // The browser writes text with escapes, and elements without.
-    let (document, as_text) =
-        (String::from_utf8(output.stdout).unwrap(), MARKUP.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;"));
+    let (document, as_text) = (
+        String::from_utf8(output.stdout).unwrap(),
+        MARKUP.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;"),
+    );
     for place in ["name", "title", "step", "hint", "rule", "plot"] {
         assert_says(&document, &[&format!("{as_text} {place}")]);
     }

@@ -70,7 +70,8 @@ fn play_with(desk: &Desk, scenario: &str, flags: &[&str], script: &str) -> Run {
 
 /// Each step that came to this state, in order.
 fn steps(run: &Run, state: &str) -> Vec<String> {
-    let own = run.events("step").into_iter().filter(|event| event["state"] == state && event["group"] == false);
+    let own =
+        run.events("step").into_iter().filter(|event| event["state"] == state && event["group"] == false);
     own.map(|event| event["step"].as_str().unwrap().to_owned()).collect()
 }
 

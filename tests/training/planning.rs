@@ -37,7 +37,8 @@ fn each_procedure_is_demonstrated() {
 #[test]
 fn each_seed_hides_a_fault_that_the_gauges_find() {
     let answer = |seed| {
-        let end = Desk::new().storm(&["verify", "workshop/diagnosis", "--seed", seed, "--json"]).exits(0).end();
+        let end =
+            Desk::new().storm(&["verify", "workshop/diagnosis", "--seed", seed, "--json"]).exits(0).end();
         let fault = end["fault"].as_str().unwrap().to_owned();
         assert_says(&end["script"], &[&format!("ana answer {fault}")]);
         fault
@@ -80,6 +81,7 @@ fn a_rule_that_bars_the_only_way_is_the_reason() {
         rules.no = { never = 'red.lit', say = 'Red is forbidden.', severity = 'minor' }",
     );
     assert_says(&stuck(&desk)["refusals"], &["Red is forbidden."]);
+    desk.storm(&["run", "s.toml", "--demo"]).exits(1);
 }
 
 #[test]
@@ -140,18 +142,21 @@ fn recover(scenario: &Arc<Scenario>, seed: u64, length: u64) -> (Value, Vec<Stri
         (state >> 33) % bound
     };
     let (said, voice) = (RefCell::new(Value::Null), Voice::english(Audience::Author));
-    let session = Session::start(scenario, Options { seed: Some(seed), ..Options::default() }, |tick, report| {
-        said.replace(json::event(tick, &report, &voice));
-    });
+    let session =
+        Session::start(scenario, Options { seed: Some(seed), ..Options::default() }, |tick, report| {
+            said.replace(json::event(tick, &report, &voice));
+        });
     let mut trainee = Trainee { session: session.unwrap(), said: &said };
     let done = below(length);
     trainee.follows_hints(done);
     let mut errors = vec![format!("after {done} hints")];
     for _ in 0..=below(6) {
-        let offers: Vec<String> = serde_json::from_value(trainee.says("offers ana")["result"].take()).unwrap();
+        let offers: Vec<String> =
+            serde_json::from_value(trainee.says("offers ana")["result"].take()).unwrap();
         // A verb first, or nearly all errors would be picking things up.
         let verb = |offer: &String| offer.split(' ').nth(1).unwrap().to_owned();
-        let verbs: Vec<String> = offers.iter().map(verb).collect::<std::collections::BTreeSet<_>>().into_iter().collect();
+        let verbs: Vec<String> =
+            offers.iter().map(verb).collect::<std::collections::BTreeSet<_>>().into_iter().collect();
         let chosen = &verbs[below(verbs.len() as u64) as usize];
         let offers: Vec<&String> = offers.iter().filter(|offer| verb(offer) == *chosen).collect();
         let mut line = offers[below(offers.len() as u64) as usize].clone();
@@ -167,7 +172,9 @@ fn recover(scenario: &Arc<Scenario>, seed: u64, length: u64) -> (Value, Vec<Stri
 #[test]
 fn from_200_states_of_error_the_hints_finish_or_name_the_damage() {
     let (mut finished, mut damaged, mut lost) = (0, 0, Vec::new());
-    for (name, count, length) in [("filter", 90, 30), ("wheel", 20, 100), ("diagnosis", 40, 8), ("hydraulics", 50, 30)] {
+    for (name, count, length) in
+        [("filter", 90, 30), ("wheel", 20, 100), ("diagnosis", 40, 8), ("hydraulics", 50, 30)]
+    {
         let scenario = load(format!("workshop/{name}").as_ref());
         for seed in 0..count {
             match recover(&scenario, seed, length) {

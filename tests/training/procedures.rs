@@ -51,7 +51,8 @@ fn a_choice_takes_one_branch_and_an_optional_step_may_be_left_out() {
 
 #[test]
 fn a_step_may_need_ten_strokes() {
-    let desk = bench("sequence = ['pump']\nsteps.pump = { say = 'Pump.', do = 'stroke bellows', times = 10 }");
+    let desk =
+        bench("sequence = ['pump']\nsteps.pump = { say = 'Pump.', do = 'stroke bellows', times = 10 }");
     let after = |count| desk.play("s.toml", &"ana stroke bellows\n".repeat(count)).exits(0).end();
     assert_eq!([&after(9)["procedure"], &after(10)["procedure"]], ["incomplete", "complete"]);
 }
@@ -124,10 +125,14 @@ steps.size = { ask = "How thick is it?", answer = "size", within = "0.1 mm" }"#,
     let things = "caliper = { is = 'caliper', at = [0, 0.9, 0.4] }\n\
         shaft = { at = [0.2, 0.9, 0.5], with.inspectable.finding = 'scored', with.measurable.dimension = '24.93 mm' }";
     desk.replace("s.toml", "[objects]", &format!("[objects]\n{things}"));
-    let script = "ana inspect shaft\nana grasp caliper\nana measure shaft\nana answer 25.2 mm\nana answer 2.495 cm";
+    let script =
+        "ana inspect shaft\nana grasp caliper\nana measure shaft\nana answer 25.2 mm\nana answer 2.495 cm";
     let run = play_with(&desk, "s.toml", &["--as", "worker"], script).exits(0);
     assert_says(&run.stdout, &["shaft: scored", "shaft measures 24.95 mm"]);
-    assert_eq!((charges(&run), run.end()["procedure"].as_str()), (vec!["value".to_owned()], Some("complete")));
+    assert_eq!(
+        (charges(&run), run.end()["procedure"].as_str()),
+        (vec!["value".to_owned()], Some("complete"))
+    );
     desk.storm(&["verify", "s.toml"]).exits(0);
 }
 

@@ -39,7 +39,11 @@ fn teammates_trees_stories_and_saves_are_replayed() {
         let name = format!("{number}.rec");
         let end = desk.piping(&[arguments, &["--json", "--record", &name]].concat(), script).exits(0).end();
         _ = fs::remove_file(desk.path("s.save"));
-        assert_eq!(desk.storm(&["replay", &name, "--json"]).exits(0).end()["hash"], end["hash"], "{arguments:?}");
+        assert_eq!(
+            desk.storm(&["replay", &name, "--json"]).exits(0).end()["hash"],
+            end["hash"],
+            "{arguments:?}"
+        );
     }
 }
 
@@ -66,10 +70,14 @@ fn a_file_cut_short_anywhere_is_recovered_or_refused_clearly() {
 fn a_run_that_is_killed_has_recorded_what_it_answered() {
     use std::io::{BufRead, BufReader, Write};
     let desk = copy_of("filter");
-    let mut child = desk.command(&["run", "s.toml", "--script", "-", "--json", "--record", "a.rec"]).spawn().unwrap();
+    let mut child =
+        desk.command(&["run", "s.toml", "--script", "-", "--json", "--record", "a.rec"]).spawn().unwrap();
     child.stdin.as_mut().unwrap().write_all(b"ana switch_off pump\nwait 1 s\n").unwrap();
     let lines = BufReader::new(child.stdout.take().unwrap()).lines();
-    assert_eq!(lines.map(Result::unwrap).filter(|line| line.contains(r#""event":"done""#)).take(2).count(), 2);
+    assert_eq!(
+        lines.map(Result::unwrap).filter(|line| line.contains(r#""event":"done""#)).take(2).count(),
+        2
+    );
     child.kill().unwrap();
     child.wait().unwrap();
     assert_eq!(super::steps(&desk.storm(&["replay", "a.rec", "--json"]).exits(0), "done").len(), 1);
@@ -83,7 +91,10 @@ fn a_changed_or_newer_recording_is_told_and_none_is_overwritten() {
     assert_ne!(play_with(&desk, "s.toml", &["--record", "s.toml"], "wait 1 s").status, 0);
     desk.storm(&["check", "s.toml"]).exits(0);
     desk.write("changed.rec", text.replace(r#""verb":"switch_off""#, r#""verb":"switch_on""#));
-    assert_says(desk.storm(&["replay", "changed.rec"]).exits(1).stderr, &["differs from its recording at tick"]);
+    assert_says(
+        desk.storm(&["replay", "changed.rec"]).exits(1).stderr,
+        &["differs from its recording at tick"],
+    );
     desk.write("newer.rec", text.replacen(r#""format":1"#, r#""format":2"#, 1));
     assert_says(desk.storm(&["replay", "newer.rec"]).stderr, &["newer"]);
 }

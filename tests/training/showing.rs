@@ -17,7 +17,10 @@ fn a_job_done_once_becomes_a_procedure_and_its_test() {
     let draft = fs::read_to_string(desk.path("mine.toml")).unwrap();
     assert_says(&draft, &["[procedure]", "35 Nm"]);
     assert!(!draft.contains("grasp"), "fetching is implicit:\n{draft}");
-    assert_eq!(desk.storm(&["run", "mine.toml", "--script", "mine.script", "--json"]).exits(0).end()["score"], 1.0);
+    assert_eq!(
+        desk.storm(&["run", "mine.toml", "--script", "mine.script", "--json"]).exits(0).end()["score"],
+        1.0
+    );
     desk.storm(&["verify", "mine.toml"]).exits(0);
     assert_says(desk.play("workshop/plug", job).exits(1).stdout, &["is there already"]);
 }
@@ -31,7 +34,8 @@ fn edits_in_the_window_reach_the_file_and_keep_its_comments() {
     let (bench, wrench) = (watcher.id("bench"), watcher.id("wrench"));
     let world = crate::support::start(&desk.load("s.toml"));
     let kinds = &world.world().content().objects[wrench.index()].makeup.kinds;
-    let section = kinds.iter().position(|kind| &*world.world().catalog().kind(*kind).name.short == "wrench").unwrap();
+    let section =
+        kinds.iter().position(|kind| &*world.world().catalog().kind(*kind).name.short == "wrench").unwrap();
     let size = FieldName { thing: wrench, section, field: "size".to_owned() };
     let edits = [
         Edit::Add("padlock".to_owned(), Spot { position: Vec3::new(-1.0, 0.0, 1.0), on: None }),

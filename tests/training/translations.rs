@@ -14,8 +14,8 @@ fn the_workshop_lacks_no_french() {
 #[test]
 fn a_language_changes_the_words_and_not_the_run() {
     let script = "hint ana\ntry ana open unit.bleed\nana switch_off pump\ntry ana switch_off pump\nchecklist";
-    let [english, french] =
-        ["en", "fr_FR.UTF-8"].map(|tag| play_with(&Desk::new(), "workshop/filter", &["--lang", tag], script).exits(0));
+    let [english, french] = ["en", "fr_FR.UTF-8"]
+        .map(|tag| play_with(&Desk::new(), "workshop/filter", &["--lang", tag], script).exits(0));
     assert_eq!(english.end()["hash"], french.end()["hash"]);
     for (event, key) in [("step", "text"), ("refused", "reason"), ("mistake", "reason"), ("began", "text")] {
         assert_ne!(english.events(event)[0][key], french.events(event)[0][key]);
@@ -26,11 +26,15 @@ fn a_language_changes_the_words_and_not_the_run() {
 #[test]
 fn check_lists_what_a_catalogue_lacks() {
     let desk = bench(ONE);
-    let lacking = || format!("{:?}", desk.storm(&["check", "s.toml", "--lang", "fr", "--json"]).events("untranslated"));
+    let lacking =
+        || format!("{:?}", desk.storm(&["check", "s.toml", "--lang", "fr", "--json"]).events("untranslated"));
     assert_says(lacking(), &["step-red", "Light the red lamp."]);
     desk.write("s.fr.ftl", "\u{feff}step-red = Allumez la lampe rouge.\r\n");
     assert!(!lacking().contains("step-red"));
-    assert_says(play_with(&desk, "s.toml", &["--lang", "fr"], "checklist").stdout, &["Allumez la lampe rouge."]);
+    assert_says(
+        play_with(&desk, "s.toml", &["--lang", "fr"], "checklist").stdout,
+        &["Allumez la lampe rouge."],
+    );
 }
 
 #[test]

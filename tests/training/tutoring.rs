@@ -16,15 +16,19 @@ rules.dark = { never = "bellows.strokes > 0 && !red.lit", say = "Pumped in the d
 
 /// Opens the filter with the pump merely switched off.
 pub(super) const NO_LOCKOUT: &str = "ana switch_off pump\nana grasp wrench\nana grasp spanner\n\
-    ana hold unit.head\nana unscrew bowl\nwait 3 s";
+    ana steady unit.head\nana unscrew bowl\nwait 3 s";
 
 #[test]
 fn guiding_blocks_a_mistake_and_practice_lets_it_happen() {
     let desk = bench(TWO);
     let script = "refuse ana light blue because wrong_order\nrefuse ben light red because wrong_role\n\
         refuse ana stroke bellows\nexpect !blue.lit && bellows.strokes == 0 && procedure == 'incomplete'";
-    assert_says(play_with(&desk, "s.toml", &["--mode", "guide"], script).exits(0).stdout, &["Pumped in the dark."]);
-    let run = desk.play("s.toml", "ana light blue\nana stroke bellows\nexpect blue.lit && bellows.strokes == 1");
+    assert_says(
+        play_with(&desk, "s.toml", &["--mode", "guide"], script).exits(0).stdout,
+        &["Pumped in the dark."],
+    );
+    let run =
+        desk.play("s.toml", "ana light blue\nana stroke bellows\nexpect blue.lit && bellows.strokes == 1");
     assert_eq!(charges(&run), ["order", "critical"]);
     assert!(run.end()["procedure"] == "failed" && run.end()["score"] == 0.0);
 }
@@ -36,8 +40,11 @@ fn hints_go_from_vague_to_exact_and_an_assessment_has_none() {
     assert!(hints[0]["text"] == "It is on the left." && hints[0]["object"].is_null());
     assert!(hints[1]["object"] == "red" && hints[1]["do"].is_null());
     assert_eq!(hints[2]["do"], "ana light red");
+    let flags = ["--mode", "assess", "--as", "first"];
+    let run = play_with(&desk, "s.toml", &flags, "ana light blue\nana light red").exits(0);
+    assert!(charges(&run).is_empty() && run.events("step").is_empty() && run.end()["mistakes"] == 1);
     for line in ["hint ana", "rewind step", "rewind 1 s", "demo"] {
-        let run = play_with(&desk, "s.toml", &["--mode", "assess", "--as", "first"], line);
+        let run = play_with(&desk, "s.toml", &flags, line);
         assert_ne!(run.status, 0, "{line}");
     }
 }
@@ -67,7 +74,8 @@ fn two_valid_orders_of_the_filter_change_get_the_same_score() {
     parts.swap(element, element + 1);
     // Any good spare will do.
     let other = parts.join("\n\n").replace("element_b", "element_c").replace("seal_a", "seal_b");
-    let runs = [script, other].map(|own| play_with(&Desk::new(), "workshop/filter", &["--mode", "assess"], &own).exits(0));
+    let runs = [script, other]
+        .map(|own| play_with(&Desk::new(), "workshop/filter", &["--mode", "assess"], &own).exits(0));
     assert_ne!(steps(&runs[0], "done"), steps(&runs[1], "done"));
     assert!(runs.iter().all(|run| run.end()["score"] == 1.0), "{}", runs[1].end());
 }
@@ -80,7 +88,8 @@ fn a_filter_opened_under_pressure_sprays_oil() {
 
 #[test]
 fn a_teammate_takes_the_other_role_and_waits_for_their_turn() {
-    let script = "wait 10 s\nexpect !green.lit\nana light red\nwait until green.lit within 10 s\nana light blue";
+    let script =
+        "wait 10 s\nexpect !green.lit\nana light red\nwait until green.lit within 10 s\nana light blue";
     let runs = [0, 1].map(|_| play_with(&bench(TWO), "s.toml", &["--as", "first"], script).exits(0).end());
     assert!(runs[0]["score"] == 1.0 && runs[0]["hash"] == runs[1]["hash"]);
 }
@@ -105,7 +114,8 @@ fn the_window_and_a_headless_run_give_the_same_log() {
     let mut rest = headless.as_str();
     assert_says(watcher.log.join("\n"), &["MISTAKE (order)", "✓ Light the green lamp."]);
     for line in watcher.log.iter().filter(|line| !line.contains("begin ana")) {
-        rest = rest.split_once(line.trim()).unwrap_or_else(|| panic!("`{line}` is not next in\n{headless}")).1;
+        rest =
+            rest.split_once(line.trim()).unwrap_or_else(|| panic!("`{line}` is not next in\n{headless}")).1;
     }
 }
 

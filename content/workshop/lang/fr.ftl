@@ -156,9 +156,3 @@ word-across = goujon suivant en étoile
 word-stroke = course
 word-applied = serré
 word-lift = levée
-
-## Notices of the standard pack
-
-# Each shares its id with the action that gives it. The action lacks these values, so it takes the standard pack's words.
-reading = { $gauge } indique { $value2 }
-blow = un coup enfonce { $nail } à { $depth } sur { $nail_length }

@@ -30,6 +30,7 @@ mode-demonstrate = Demonstration
 mode-guide = Guided
 mode-practise = Practice
 mode-assess = Assessment
+alternative = one way of several
 optional = optional
 undone = undone: { $step }
 mistake = MISTAKE ({ $kind }): { $reason }

@@ -14,7 +14,7 @@ pub fn slug(name: &str) -> String {
 
 /// The more special first.
 pub(crate) fn of_phrase(code: &str, home: &Home) -> Vec<String> {
-    let special = home.kind.iter().filter(|kind| ***kind != *code).map(|kind| format!("{kind}-{code}"));
+    let special = home.kind.iter().map(|kind| format!("{kind}-{code}"));
     special.chain([code.to_owned()]).map(|id| slug(&id)).collect()
 }
 

@@ -157,7 +157,10 @@ impl Language {
         names.for_each(|name| arguments.set(name, "…"));
         let ids: Vec<String> = ids::of_phrase(&template.code, &template.home);
         let is_there: bool = self.find(&ids, None, template.home.pack, &arguments).is_some();
-        (!is_there).then(|| (ids[0].clone(), as_fluent(&template.pattern)))
+        // A kind's own name is the id of its phrase, unless another of its messages has taken that.
+        let is_plain: bool = template.home.kind.as_deref() == Some(&*template.code)
+            && !self.layers.iter().any(|(_, layer)| layer.bundle.has_message(&template.code));
+        (!is_there).then(|| (ids[usize::from(is_plain)].clone(), as_fluent(&template.pattern)))
     }
 
     /// Every id that these words could be given under.

@@ -37,6 +37,12 @@ impl Voice {
         self.language.find(&ids, None, phrase.home.pack, &arguments).unwrap_or_else(|| phrase.filled(word))
     }
 
+    /// With a capital and a full stop.
+    pub fn sentence(&self, phrase: &Phrase) -> String {
+        let words: String = self.say(phrase);
+        capitalised(&words) + if words.ends_with(['.', '!', '?']) { "" } else { "." }
+    }
+
     pub fn datum(&self, datum: &Datum) -> String {
         const LISTED_AT_MOST: usize = 12;
         match datum {
@@ -71,6 +77,16 @@ impl Voice {
         if self.language.has_decimal_comma { english.replacen('.', ",", 1) } else { english }
     }
 
+    /// A number, or a yes or no, that the reader has typed, as a script would have it.
+    pub fn in_english(&self, typed: &str) -> String {
+        match typed.trim().to_lowercase() {
+            word if word == self.text("true", &[]).to_lowercase() => "yes".to_owned(),
+            word if word == self.text("false", &[]).to_lowercase() => "no".to_owned(),
+            _ if self.language.has_decimal_comma => typed.replacen(',', ".", 1),
+            _ => typed.to_owned(),
+        }
+    }
+
     /// A text value, or the name of a capacity, a field or a role.
     pub fn word(&self, word: &str) -> String {
         let is_short: bool = word.len() < 64;
@@ -82,10 +98,9 @@ impl Voice {
 
     /// A verb as a menu has it.
     pub fn verb(&self, verb: &str) -> String {
-        self.language.translation(&format!("verb-{verb}")).unwrap_or_else(|| {
-            let mut letters = verb.chars().map(|next| if next == '_' { ' ' } else { next });
-            letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
-        })
+        self.language
+            .translation(&format!("verb-{verb}"))
+            .unwrap_or_else(|| capitalised(&verb.replace('_', " ")))
     }
 
     /// An object's label when it stands alone.
@@ -119,4 +134,9 @@ impl Voice {
             }
         })
     }
+}
+
+fn capitalised(words: &str) -> String {
+    let mut letters = words.chars();
+    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
 }

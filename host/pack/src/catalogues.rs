@@ -72,12 +72,7 @@ impl Scenario {
             );
         }
         let of_kinds = catalog.kinds().flat_map(|(id, _)| catalog.templates(id));
-        let has_words = |own: &&Template| {
-            own.pattern
-                .split('{')
-                .any(|piece| piece.rsplit('}').next().is_some_and(|text| text.contains(char::is_alphabetic)))
-        };
-        words.into_iter().map(|own| &own.template).chain(of_kinds).filter(has_words).collect()
+        words.into_iter().map(|own| &own.template).chain(of_kinds).collect()
     }
 
     /// The id of each message that a language lacks, with the words that it would stand for.
@@ -117,7 +112,12 @@ impl Scenario {
             .filter(is_named)
             .filter(|(_, spec)| !voice.has_label(&spec.name, &spec.label));
         let labels = labels.map(|(_, spec)| (format!("label-{}", spec.name), spec.label.clone()));
-        let messages = self.templates().into_iter().filter_map(|own| language.lacking(own));
+        let has_words = |own: &&Template| {
+            own.pattern
+                .split('{')
+                .any(|piece| piece.rsplit('}').next().is_some_and(|text| text.contains(char::is_alphabetic)))
+        };
+        let messages = self.templates().into_iter().filter(has_words).filter_map(|own| language.lacking(own));
         let mut seen: BTreeSet<String> = BTreeSet::new();
         let all = plain
             .chain(labels)
@@ -129,8 +129,11 @@ impl Scenario {
 
     /// The ids that its messages are looked for under, besides those of labels, verbs and words.
     pub fn message_ids(&self) -> Vec<String> {
+        let catalog: &Catalog = &self.content.catalog;
         self.templates()
             .into_iter()
+            .chain(catalog.kinds().map(|(id, _)| &catalog.relation(id).phrase))
+            .chain(catalog.nodes().flat_map(|(_, node)| &node.wordings))
             .flat_map(Language::ids_of)
             .chain(["title", "about"].map(str::to_owned))
             .collect()

@@ -1,5 +1,6 @@
 //! How far a run has come, and the questions that can be asked of that.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
@@ -101,11 +102,27 @@ impl Progress {
 
     /// A parameter that has yet to be taken has the value that it would take now.
     pub fn slots(&self, scope: &[usize], world: &World) -> Vec<Option<Value>> {
+        self.slots_with(scope, world, &mut BTreeMap::new())
+    }
+
+    /// Each definition has all the earlier ones in its scope, so `foreseen` keeps them from being worked out again.
+    fn slots_with(
+        &self,
+        scope: &[usize],
+        world: &World,
+        foreseen: &mut BTreeMap<usize, Option<Value>>,
+    ) -> Vec<Option<Value>> {
         let value = |variable: &usize| {
-            let own = &self.procedure.variables[*variable];
-            let early =
-                || (!own.is_bound_late).then(|| self.value(&own.definition, world, Audience::Author).ok())?;
-            self.values[*variable].clone().or_else(early)
+            let own: &crate::Variable = &self.procedure.variables[*variable];
+            if own.is_bound_late || self.values[*variable].is_some() {
+                return self.values[*variable].clone();
+            }
+            if !foreseen.contains_key(variable) {
+                let slots: Vec<Option<Value>> = self.slots_with(&own.definition.scope, world, foreseen);
+                let closure: Closure<'_> = Closure { expression: &own.definition.expression, slots: &slots };
+                foreseen.insert(*variable, closure.value(world, Audience::Author).ok());
+            }
+            foreseen[variable].clone()
         };
         scope.iter().map(value).collect()
     }

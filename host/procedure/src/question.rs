@@ -19,14 +19,16 @@ impl Question {
         if !self.choices.is_empty() {
             let found = self.choices.iter().find(|(name, _)| name.to_lowercase() == text.to_lowercase());
             return found.map(|(name, _)| Value::text(name)).ok_or_else(|| {
-                let names: Datum =
-                    Datum::List(self.choices.iter().map(|(name, _)| Datum::text(name)).collect());
+                let names: Datum = Datum::List(
+                    self.choices.iter().map(|(name, _)| Datum::text(format!("`{name}`"))).collect(),
+                );
                 Phrase::engine("no_choice", [("answer", Datum::text(text)), ("choices", names)])
             });
         }
         let value: Result<Value, String> = match (wanted.scalar, text.to_lowercase().as_str()) {
             (Scalar::Text, _) => Ok(Value::text(text)),
             (Scalar::Flag, word @ ("yes" | "no")) => Ok(Value::Flag(word == "yes")),
+            (Scalar::Flag, word) if !matches!(word, "true" | "false") => Err("answer yes or no".to_owned()),
             (Scalar::Object, _) => {
                 world.content().find(text).map(Value::object).ok_or_else(|| format!("there is no `{text}`"))
             }

@@ -268,7 +268,10 @@ impl<'a> Session<'a> {
 
     fn publish(&mut self, tick: u64, report: Report) {
         self.record_report(tick, &report);
-        (self.listener)(tick, report);
+        let is_help: bool = matches!(&report, Report::Lesson(news) if news.is_help());
+        if !(is_help && self.is_assessing() && self.audience() == Audience::Trainee) {
+            (self.listener)(tick, report);
+        }
     }
 
     /// The failures of the `awaited` relations, and of those that `input` starts, are the caller's to report.

@@ -33,11 +33,10 @@ impl Session<'_> {
                 self.history.note(self.world().tick(), line);
             }
             Statement::Start(start, manner) => self.start_event(start, manner, elapsed > 0)?,
-            Statement::Make(_)
-            | Statement::Story(..)
-            | Statement::Inject(_)
-            | Statement::Demo
-            | Statement::Draft(_)
+            Statement::Demo | Statement::Draft(_) if self.audience() == Audience::Trainee => {
+                return Err("this line is for authors, and you play a role".to_owned().into());
+            }
+            Statement::Make(_) | Statement::Story(..) | Statement::Inject(_)
                 if self.audience() == Audience::Trainee =>
             {
                 return Err("only an author can change the world from outside".to_owned().into());
@@ -125,7 +124,10 @@ impl Session<'_> {
             self.catch_up();
         }
         let voice = &self.edition().voice;
-        let time: String = format!("{} s", voice.number(format_number(seconds_in(present - reached))));
+        let time: String = format!(
+            "{} s",
+            voice.number(format_number((seconds_in(present - reached) * 100.0).round() / 100.0))
+        );
         Answer::Remark(
             voice.text(if reached > wanted { "went-back-to-limit" } else { "went-back" }, &[("time", &time)]),
         )

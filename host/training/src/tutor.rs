@@ -208,7 +208,16 @@ impl Planner {
         let moves_on = |own: &Milestone| matches!(own, Milestone::Done(_) | Milestone::Restored(_));
         let is_safer: bool =
             after.moment.progress.iter().any(|own| own.breaches().count() < progress.breaches().count());
-        if is_safer || (any_way && after.milestones.iter().any(moves_on)) {
+        let changed = |is_met: bool| {
+            let done =
+                progress.procedure().leaves().filter(|own| progress.standing(*own).stage == Stage::Done);
+            done.filter_map(|own| progress.procedure().steps[own].goal.as_ref()).any(|goal| {
+                progress.holds(goal, &moment.world) != is_met
+                    && progress.holds(goal, &after.moment.world) == is_met
+            })
+        };
+        let is_repair: bool = changed(true) && !changed(false);
+        if is_safer || is_repair || (any_way && after.milestones.iter().any(moves_on)) {
             return true;
         }
         let (deed, leads): (Deed, [ObjectId; 1]) = (Deed::of(request), [request.actor]);

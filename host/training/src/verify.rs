@@ -40,6 +40,8 @@ pub enum Doubt {
     /// The step is done as soon as it opens, in a run that has done nothing yet.
     TrueAtStart(usize),
     Late(usize, Phrase),
+    /// A rule of this step is broken before anybody has acted.
+    UnsafeAtStart(usize, Phrase),
 }
 
 #[derive(Default)]
@@ -66,6 +68,10 @@ impl Planner {
             let is_done = |step: &usize| progress.standing(*step).stage == Stage::Done;
             trial.done.extend((0..progress.procedure().steps.len()).filter(is_done));
             doubts.extend(progress.procedure().leaves().filter(is_done).map(Doubt::TrueAtStart));
+            let broken = progress.breaches().map(|rule| &progress.procedure().rules[rule]);
+            doubts.extend(
+                broken.map(|own| Doubt::UnsafeAtStart(own.during, progress.fill(&own.say, &first.world))),
+            );
         }
         let (verdict, plans, end): Run = self.finish(first, None, &mut trial);
         doubts.extend(

@@ -103,10 +103,7 @@ pub(crate) fn verify(arguments: &Verify, output: &Output) -> Result<bool, Failur
         true => ("Stuck", String::new()),
         false => (
             "Undecided",
-            format!(
-                "\nIts budget of {} interactions ran out: raise --budget, or split the step.",
-                arguments.budget
-            ),
+            format!("\nIts budget ({}) ran out: raise --budget, or split the step.", arguments.budget),
         ),
     };
     let step: &StepName = &blockage.step;
@@ -183,6 +180,9 @@ fn warn(cases: &[Case<'_>], is_every_fault: bool, voice: &Voice, output: &Output
             Doubt::TrueAtStart(step) => {
                 Some((*step, "true_at_start", "is done before anybody has acted".to_owned()))
             }
+            Doubt::UnsafeAtStart(step, rule) => {
+                Some((*step, "unsafe_at_start", format!("starts with a rule broken: {}", voice.say(rule))))
+            }
             Doubt::Late(step, reason) => {
                 Some((*step, "late", format!("was late even for the planner: {}", voice.say(reason))))
             }
@@ -204,7 +204,10 @@ fn warn(cases: &[Case<'_>], is_every_fault: bool, voice: &Voice, output: &Output
     for (step, code, message) in warnings {
         let step: &storm_procedure::Step = &procedure.steps[step];
         if told.insert((&step.file, step.line)) {
-            let message: String = format!("the step `{}` {message}", step.id);
+            let message: String = match step.parent {
+                Some(_) => format!("the step `{}` {message}", step.id),
+                None => format!("the procedure {message}"),
+            };
             let event: Value = json!({ "event": "warning", "code": code, "step": step.id, "message": message, "file": step.file, "line": step.line });
             output.print(
                 &event,

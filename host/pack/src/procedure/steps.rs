@@ -218,7 +218,8 @@ impl<'a> Builder<'a> {
             if !self.has_room(name) {
                 return;
             }
-            let inherited: Inherited = within(format!("{id}.{number}."));
+            let (inherited, outer): (Inherited, Names<'a>) =
+                (within(format!("{id}.{number}.")), names.clone());
             let pass: usize = self.add(format!("{id}.{number}"), table, &inherited);
             if let Some((variable, definition)) =
                 value.and_then(|(variable, text)| Some((variable, self.formula(&text, names, None)?)))
@@ -227,6 +228,11 @@ impl<'a> Builder<'a> {
                 self.procedure.steps[pass].takes.push(variable);
             }
             self.body(name, table, pass, &inherited, names, using);
+            // What a pass binds is for later steps too. Otherwise its variable ends with it.
+            let declared: &[usize] = &names.variables[outer.variables.len()..];
+            if declared.iter().all(|own| !self.procedure.variables[*own].is_bound_late) {
+                *names = outer;
+            }
         }
     }
 

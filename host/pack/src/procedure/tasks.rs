@@ -167,7 +167,13 @@ impl Builder<'_> {
                 return None;
             }
         }
-        let answer: Formula = self.formula(&text, names, (!listed.is_empty()).then_some(&ValueType::TEXT))?;
+        let Some(answer) = self.formula(&text, names, (!listed.is_empty()).then_some(&ValueType::TEXT))
+        else {
+            let help: &str =
+                "an answer is a choice's name, or an expression such as `true`, `5 mm` or `'SAE 30'`";
+            self.log.0.last_mut().into_iter().for_each(|fault| fault.help = Some(help.to_owned()));
+            return None;
+        };
         let kind: &ValueType = answer.expression.value_type();
         if kind.is_list || kind.scalar == Scalar::Vector {
             self.log.0.push(text.report(Problem::new(format!("an answer cannot be {kind}"))));

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 use storm_language::Voice;
-use storm_procedure::{Procedure, Progress, Stage};
+use storm_procedure::{Procedure, Progress, Stage, Task};
 use storm_protocol::{Check, Mark};
 use storm_sim::Moment;
 use storm_training::{Ledger, Score};
@@ -30,7 +30,8 @@ struct Item {
     step: StepName,
     depth: usize,
     mark: Mark,
-    is_optional: bool,
+    /// The id of what is noted beside it.
+    note: Option<&'static str>,
 }
 
 fn percent(share: f64, voice: &Voice) -> String {
@@ -61,7 +62,7 @@ impl Standing {
             [voice.text(&format!("outcome-{outcome}"), &[]), self.score_words(voice)].map(|own| own + ".");
         sentences
             .into_iter()
-            .chain(self.failure.as_ref().map(|own| voice.say(own)))
+            .chain(self.failure.as_ref().map(|own| voice.sentence(own)))
             .collect::<Vec<String>>()
             .join(" ")
     }
@@ -119,7 +120,10 @@ impl Checklist {
         let item = |step: usize| Item {
             step: StepName::of(step, progress, &moment.world),
             depth: depth(procedure, step),
-            is_optional: procedure.steps[step].is_optional,
+            note: match procedure.steps[step].parent.map(|group| &procedure.steps[group].task) {
+                Some(Task::OneOf) => Some("alternative"),
+                _ => procedure.steps[step].is_optional.then_some("optional"),
+            },
             mark: match progress.standing(step).stage {
                 _ if progress.standing(step).is_undone => Mark::Undone,
                 Stage::Waiting => Mark::Waiting,
@@ -139,7 +143,7 @@ impl Checklist {
         let is_team: bool = roles.clone().next().is_some_and(|first| roles.any(|other| other != first));
         let check = |item: &Item| {
             let role = item.step.role.iter().filter(|_| is_team).map(|role| voice.word(role));
-            let notes = role.chain(item.is_optional.then(|| voice.text("optional", &[])));
+            let notes = role.chain(item.note.map(|id| voice.text(id, &[])));
             Check {
                 depth: item.depth,
                 mark: item.mark,

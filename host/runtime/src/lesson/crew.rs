@@ -137,8 +137,8 @@ impl Session<'_> {
                 result = Err("the demonstration has done no step for two hours".to_owned().into());
             }
         }
-        self.crew = Crew::default();
-        result
+        let is_stuck: bool = std::mem::take(&mut self.crew).is_stuck;
+        if is_stuck { Err("the demonstration has found no way on".to_owned().into()) } else { result }
     }
 
     pub(crate) fn announces_steps(&self) -> bool {

@@ -1,9 +1,10 @@
 //! Watches over a trainee: blocks or notes mistakes, gives hints, and keeps the score.
 
-use storm_procedure::{Charge, Milestone, Progress, Stage};
+use storm_language::Voice;
+use storm_procedure::{Charge, Milestone, Progress, Question, Stage};
 use storm_sim::{Input, Moment, Tick};
 use storm_training::{Action, Advice, Mistake, Mode, Plan, Planner, USUAL_BUDGET};
-use storm_world::{Audience, Deed, Event, ObjectId, Phrase, Request, Value};
+use storm_world::{Audience, Datum, Deed, Event, ObjectId, Phrase, Request, Value};
 
 use super::{Checklist, Hint, Move, News, Standing, StepName};
 use crate::session::Halt;
@@ -102,7 +103,12 @@ impl Session<'_> {
             self.slips.push((mistake, doing));
             return None;
         }
-        let reason: Phrase = mistake.reason.clone();
+        let reason: Phrase = match mistake.charge {
+            Charge::Minor | Charge::Serious | Charge::Critical => {
+                Phrase::engine("would_break", [("rule", Datum::Relation(Box::new(mistake.reason.clone())))])
+            }
+            _ => mistake.reason.clone(),
+        };
         self.note_mistake(mistake, Some(doing), true);
         Some(reason)
     }
@@ -119,6 +125,10 @@ impl Session<'_> {
             .values_mut()
             .chain(&mut self.crew.plan)
             .for_each(|plan| plan.follow(input, &deeds, world));
+        for (actor, text) in &input.answers {
+            let values = [("actor", self.world().mention(*actor)), ("answer", Datum::text(text))];
+            self.report(Report::Notice(Phrase::engine("answered", values)));
+        }
         for (mistake, doing) in std::mem::take(&mut self.slips) {
             self.note_mistake(mistake, Some(doing), false);
         }
@@ -247,10 +257,14 @@ impl Session<'_> {
             .require_procedure()?
             .question(self.commanded(actor)?)
             .ok_or_else(|| Phrase::engine("no_question", []));
-        if let Err(reason) = question.and_then(|(_, question)| question.read(text, self.world())) {
-            return Err(self.edition().voice.say(&reason).into());
-        }
-        let action: Action = Action::Answer(actor, text.to_owned());
+        let voice: &Voice = &self.edition().voice;
+        let understood = |(_, question): (usize, &Question)| {
+            let mut spellings = [text.to_owned(), voice.in_english(text)].into_iter();
+            let found: Option<String> = spellings.find(|own| question.read(own, self.world()).is_ok());
+            found.map_or_else(|| question.read(text, self.world()).map(|_| text.to_owned()), Ok)
+        };
+        let text: String = question.and_then(understood).map_err(|reason| voice.say(&reason))?;
+        let action: Action = Action::Answer(actor, text);
         self.tick(&action.input(), &[])?;
         self.history.note(self.world().tick(), Move::of(&action, self.world()).line);
         Ok(())

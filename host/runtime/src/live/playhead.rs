@@ -281,7 +281,7 @@ impl Playhead {
     }
 
     fn log_reports(&mut self, is_scripted: bool) {
-        let (voice, is_assessing): (Voice, bool) = (self.latest().voice.clone(), self.session.is_assessing());
+        let voice: Voice = self.latest().voice.clone();
         let mut was_refused: bool = false;
         for (tick, report) in self.reports.take() {
             let entry: Option<(Tone, String)> = match &report {
@@ -289,7 +289,6 @@ impl Playhead {
                 Report::Done { outcome: Err(message), .. } if !is_scripted => {
                     (!was_refused).then(|| (Tone::Trouble, message.clone()))
                 }
-                Report::Lesson(news) if is_assessing && news.is_help() => None,
                 _ => narrate(&report, &voice),
             };
             was_refused |= matches!(report, Report::Refused { is_expected: false, .. });

@@ -192,7 +192,13 @@ impl Graph {
             !way.involved.iter().any(|object| worked.contains(object))
                 || way.tools.iter().all(|tool| progress.suits(brief.step, *tool, world))
         };
-        let routes = ways.into_iter().filter(suits).map(|way| self.route(way, world, brief, &context));
+        let (mut ways, unsuited): (Vec<Way>, Vec<Way>) = ways.into_iter().partition(suits);
+        // If the step's `tool` bars every way, that is the thing to tell.
+        if let Some(way) = unsuited.into_iter().next().filter(|_| ways.iter().all(|own| own.distance > 0)) {
+            let reason = || Phrase::engine("wrong_tool", [("tool", world.mention(way.tools[0]))]);
+            ways.push(Way { shortfall: Shortfall::HOPELESS.because(reason), ..way.clone() });
+        }
+        let routes = ways.into_iter().map(|way| self.route(way, world, brief, &context));
         self.nodes[position].routes = Some(routes.collect());
     }
 

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use storm_procedure::Task;
 use storm_sim::Moment;
 use storm_world::means::Need;
 use storm_world::{Audience, Datum, ObjectId, Phrase, Value, World};
@@ -67,17 +68,20 @@ impl Findings {
         self.obstacles.sort_by_key(|(rank, _)| *rank);
         let (mut said, best): (BTreeSet<String>, Option<u8>) =
             (BTreeSet::new(), self.obstacles.first().map(|own| own.0));
-        // Beside damage, the rest is only what follows from it.
-        self.obstacles.retain(|(rank, own)| {
-            (*rank == DAMAGE || best != Some(DAMAGE)) && said.insert(own.reason.words(Audience::Author))
-        });
+        // Beside damage, the rest is only what follows from it. Beside a real obstacle, what is easily met is noise.
+        let worst: u8 = best.map_or(LAST_RESORT, |best| if best == DEAD_END { MET_ON_THE_WAY } else { best });
+        self.obstacles
+            .retain(|(rank, own)| *rank <= worst && said.insert(own.reason.words(Audience::Author)));
         let mut obstacles: Vec<Obstacle> =
             self.obstacles.into_iter().map(|(_, own)| own).take(OBSTACLES_AT_MOST).collect();
         if let (true, Some(progress)) = (obstacles.is_empty(), &moment.progress) {
             let goal = progress.procedure().steps[progress.undone().next().unwrap_or(step)].goal.as_ref();
             let reason: Phrase = match goal.filter(|goal| !progress.holds(goal, &moment.world)) {
                 Some(goal) => Phrase::engine("no_means", [("goal", Datum::text(goal.expression.text()))]),
-                None => Phrase::engine("hidden_field", []),
+                None => match &progress.procedure().steps[step].task {
+                    Task::Do { verb, .. } => Phrase::engine("no_targets", [("verb", Datum::text(verb))]),
+                    _ => Phrase::engine("hidden_field", []),
+                },
             };
             obstacles.push(Obstacle { action: None, reason });
         }
@@ -162,7 +166,9 @@ impl Examination<'_> {
             let rests_on_itself = |route: &Route| {
                 leaves(&route.lacks).into_iter().any(|own| self.graph.nodes[own].key == node.key)
             };
-            if !node.routes.as_ref().is_some_and(|routes| routes.iter().all(rests_on_itself)) {
+            let is_final =
+                |routes: &Vec<Route>| routes.iter().all(|own| own.is_indirect || rests_on_itself(own));
+            if !node.routes.as_ref().is_some_and(is_final) {
                 continue;
             }
             for (object, interface, field) in self.world.fields_read(need) {

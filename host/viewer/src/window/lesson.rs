@@ -39,14 +39,14 @@ fn mark(ui: &mut Ui, mark: Mark, color: Color32) {
     let (centre, stroke): (egui::Pos2, Stroke) = (response.rect.center(), Stroke::new(1.7, color));
     match mark {
         Mark::Done => {
-            drop(painter.line(
+            _ = painter.line(
                 [(-4.5, 0.0), (-1.5, 3.5), (4.5, -4.0)].map(|(x, y)| centre + vec2(x, y)).into(),
                 stroke,
-            ))
+            )
         }
-        Mark::Open | Mark::Undone => drop(painter.circle_filled(centre, 4.5, color)),
-        Mark::Waiting => drop(painter.circle_stroke(centre, 4.0, Stroke::new(1.0, color))),
-        Mark::Skipped => drop(painter.hline(centre.x - 4.0..=centre.x + 4.0, centre.y, stroke)),
+        Mark::Open | Mark::Undone => _ = painter.circle_filled(centre, 4.5, color),
+        Mark::Waiting => _ = painter.circle_stroke(centre, 4.0, Stroke::new(1.0, color)),
+        Mark::Skipped => _ = painter.hline(centre.x - 4.0..=centre.x + 4.0, centre.y, stroke),
     }
 }
 

@@ -292,6 +292,10 @@ impl World {
         let is_second: bool = request.targets.first().is_some_and(|first| !aim.subjects.contains(first));
         way.detour =
             (2 * strays + 2 * way.involved.iter().filter(is_person).count()) as u32 + u32::from(is_second);
+        // To be rid of a relation, the plainest verb will do: any other also starts something.
+        if let Need::Relation { is_wanted: false, .. } = aim.need {
+            way.detour += request.targets.len().saturating_sub(1) as u32;
+        }
         way.distance = aim.distance;
         if !missing.is_empty() && !joints.is_empty() {
             let undone: Shortfall = Shortfall::all(joints.iter().map(|joint| self.over(*joint)));
