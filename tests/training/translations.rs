@@ -44,3 +44,15 @@ fn a_bad_catalogue_or_an_unknown_language_is_explained() {
     desk.write("s.fr.ftl", "title = Lampes\nstep-red Allumez\n");
     assert_says(desk.storm(&["check", "s.toml"]).stderr, &["s.fr.ftl:2", "not Fluent"]);
 }
+
+#[test]
+fn a_catalogue_is_reloaded_and_another_scenario_s_is_no_hindrance() {
+    let desk = bench(ONE);
+    desk.write("other.fr.ftl", "title = Autre\n");
+    let mut run = crate::watching::Watching::start(&desk, "s.toml");
+    desk.write("s.fr.ftl", "title = Lampes\n");
+    assert_says(&run.outcome("reloaded")["files"], &["s.fr.ftl"]);
+    run.play("ana light red");
+    run.edit("s.toml", "Light the red lamp.", "Light it.");
+    run.play("expect procedure == 'complete'");
+}

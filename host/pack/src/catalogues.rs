@@ -24,10 +24,8 @@ pub(crate) fn read_all(packs: &Packs, sources: &mut Sources, log: &mut Log) -> V
             Purpose::Scenario => (document.location.folder(), format!("{}.", document.location.stem())),
             Purpose::Library => continue,
         };
-        for file in sources.list(&folder, EXTENSION) {
-            if let Some(tag) = file.stem().strip_prefix(&prefix) {
-                catalogues.extend(read(&file, tag, *pack, document, sources, log));
-            }
+        for file in sources.list_named(&folder, &prefix, EXTENSION) {
+            catalogues.extend(read(&file, &file.stem()[prefix.len()..], *pack, document, sources, log));
         }
     }
     catalogues
@@ -41,8 +39,8 @@ fn read(
     sources: &mut Sources,
     log: &mut Log,
 ) -> Option<Catalogue> {
-    let tag: String = log.keep(language_tag(tag).map_err(|problem| problem.within(file).into()))?;
     let text: Arc<SourceFile> = log.keep(sources.read_text(file, document.pack.as_ref()))?;
+    let tag: String = log.keep(language_tag(tag).map_err(|problem| problem.within(file).into()))?;
     let report = |problem: storm_world::Problem| {
         Origin { file: text.clone(), span: problem.span.clone() }.report(problem)
     };

@@ -26,8 +26,8 @@ pub struct Sources {
     kept: BTreeMap<Location, Arc<[u8]>>,
     /// Where the built-in packs are, if not in this program.
     pub(crate) built_in: Option<Location>,
-    /// Those in which any new file with this extension would be loaded.
-    folders: BTreeSet<(Location, &'static str)>,
+    /// Those in which any new file would be loaded, if its name has this start and this extension.
+    folders: BTreeSet<(Location, String, &'static str)>,
     /// Each pack, with a file that it has used.
     pub(crate) uses: BTreeSet<(Location, Location)>,
     pub(crate) packs: BTreeMap<Location, Release>,
@@ -92,8 +92,18 @@ impl Sources {
     }
 
     pub(crate) fn list(&mut self, folder: &Location, extension: &'static str) -> Vec<Location> {
-        self.folders.insert((folder.clone(), extension));
-        folder.files(extension)
+        self.list_named(folder, "", extension)
+    }
+
+    /// The caller must read each: one that is listed and not read would look like a save that never ends.
+    pub(crate) fn list_named(
+        &mut self,
+        folder: &Location,
+        start: &str,
+        extension: &'static str,
+    ) -> Vec<Location> {
+        self.folders.insert((folder.clone(), start.to_owned(), extension));
+        named(folder, start, extension)
     }
 
     pub(crate) fn digest(&self, file: &Location) -> Option<Digest> {
@@ -134,7 +144,7 @@ impl Sources {
     }
 
     pub fn folders(&self) -> impl Iterator<Item = PathBuf> {
-        self.folders.iter().filter_map(|(folder, _)| folder.on_disk().map(PathBuf::from))
+        self.folders.iter().filter_map(|(folder, ..)| folder.on_disk().map(PathBuf::from))
     }
 
     /// The files that those folders would give now.
@@ -142,8 +152,12 @@ impl Sources {
         let files = self
             .folders
             .iter()
-            .filter(|(folder, _)| folder.on_disk().is_some())
-            .flat_map(|(folder, extension)| folder.files(extension));
+            .filter(|(folder, ..)| folder.on_disk().is_some())
+            .flat_map(|(folder, start, extension)| named(folder, start, extension));
         files.filter_map(|file| file.on_disk().map(PathBuf::from))
     }
+}
+
+fn named(folder: &Location, start: &str, extension: &str) -> Vec<Location> {
+    folder.files(extension).into_iter().filter(|file| file.stem().starts_with(start)).collect()
 }

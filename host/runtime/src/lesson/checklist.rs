@@ -139,7 +139,7 @@ impl Checklist {
     }
 
     pub(crate) fn checks(&self, voice: &Voice) -> Vec<Check> {
-        let mut roles = self.items.iter().map(|item| &item.step.role);
+        let mut roles = self.items.iter().filter_map(|item| item.step.role.as_ref());
         let is_team: bool = roles.clone().next().is_some_and(|first| roles.any(|other| other != first));
         let check = |item: &Item| {
             let role = item.step.role.iter().filter(|_| is_team).map(|role| voice.word(role));

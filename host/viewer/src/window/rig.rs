@@ -10,6 +10,7 @@ use crate::Angle;
 use crate::camera::{EYES_FOV, close_up, from_eyes, over_shoulder};
 use crate::scene::Scene;
 
+const NARROWEST: f32 = 1.35;
 const RADIANS_A_POINT: f32 = 0.006;
 const DISTANCES: (f32, f32) = (0.15, 500.0);
 
@@ -166,7 +167,13 @@ impl Rig {
                 ..view
             };
         }
-        *self.shown.insert(view)
+        self.shown = Some(view);
+        // Panels that narrow the picture must not cut off the sides of the scene.
+        let widening: f32 = (NARROWEST / aspect).clamp(1.0, 2.0);
+        match self.mode {
+            Mode::Orbit => Viewpoint { fov: 2.0 * ((view.fov / 2.0).tan() * widening).atan(), ..view },
+            _ => view,
+        }
     }
 }
 
