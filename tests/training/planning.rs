@@ -102,6 +102,19 @@ fn a_branch_that_can_never_be_taken_is_warned_of() {
     assert!(warnings.len() == 1 && warnings[0]["step"] == "suck", "{warnings:?}");
 }
 
+#[test]
+fn a_hint_names_a_stripped_thread_and_leads_back_from_an_open_valve() {
+    let strip = "ana grasp wrench & ben grasp spanner\nana grasp supply.a\nana insert supply.a pump.outlet\n\
+        ben steady pump.outlet\nana screw supply.a torque=400 Nm\ndemo\nhint ana";
+    let hint = Desk::new().play("workshop/hydraulics", strip).results().remove(0);
+    assert_says(&hint["text"], &["Damaged:", "stripped"]);
+    let script = Desk::new().storm(&["verify", "workshop/hydraulics", "--json"]).end()["script"].clone();
+    let lines = script.as_array().unwrap().iter().map(|line| format!("{}\n", line.as_str().unwrap()));
+    let start: String = lines.take_while(|line| !line.contains("read")).collect();
+    let run = Desk::new().play("workshop/hydraulics", &format!("{start}ana open unit.bleed\nhint ana\ndemo"));
+    assert_eq!(run.exits(0).results()[0]["verdict"], "next");
+}
+
 /// A scripted person, who is told what JSON tells.
 struct Trainee<'a> {
     session: Session<'a>,
@@ -161,7 +174,7 @@ fn recover(scenario: &Arc<Scenario>, seed: u64, length: u64) -> (Value, Vec<Stri
         let offers: Vec<&String> = offers.iter().filter(|offer| verb(offer) == *chosen).collect();
         let mut line = offers[below(offers.len() as u64) as usize].clone();
         if chosen == "screw" {
-            line += ["", " torque=8", " torque=70", " torque=400"][below(4) as usize];
+            line += ["", " torque=8 Nm", " torque=70 Nm", " torque=400 Nm"][below(4) as usize];
         }
         trainee.says(&format!("try {line}"));
         errors.push(line);

@@ -153,7 +153,7 @@ fn a_run_saved_with_a_plug_half_turned_resumes_identically() {
         steps.in = { say = 'Start it.', goal = 'engaged(plug)' }\n\
         steps.tight = { say = 'Tighten it.', goal = 'plug.torque > 30 Nm' }";
     let desk = Desk::with(&[("s.toml", &(plug_scenario() + procedure))]);
-    let start = "ana grasp plug\nana insert plug block\nana grasp wrench\nhint ana\nbegin ana screw plug torque=35\n\
+    let start = "ana grasp plug\nana insert plug block\nana grasp wrench\nhint ana\nbegin ana screw plug torque=35 Nm\n\
         wait until plug.turns > 1\nexpect step == 'tight'\nsave half.save\n";
     let whole = desk.play("s.toml", &format!("{start}wait 20 s")).exits(0).end();
     let resumed = desk.play("s.toml", "load half.save\nwait 20 s").exits(0).end();

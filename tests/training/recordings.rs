@@ -90,7 +90,7 @@ fn a_changed_or_newer_recording_is_told_and_none_is_overwritten() {
     let text = fs::read_to_string(desk.path("a.rec")).unwrap();
     assert_ne!(play_with(&desk, "s.toml", &["--record", "s.toml"], "wait 1 s").status, 0);
     desk.storm(&["check", "s.toml"]).exits(0);
-    desk.write("changed.rec", text.replace(r#""verb":"switch_off""#, r#""verb":"switch_on""#));
+    desk.write("changed.rec", text.replace(r#""name":"switch_off""#, r#""name":"switch_on""#));
     assert_says(
         desk.storm(&["replay", "changed.rec"]).exits(1).stderr,
         &["differs from its recording at tick"],

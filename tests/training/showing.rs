@@ -12,7 +12,8 @@ use crate::support::{Desk, assert_says};
 #[test]
 fn a_job_done_once_becomes_a_procedure_and_its_test() {
     let desk = Desk::new();
-    let job = "ana grasp plug\nana insert plug block\nana grasp wrench\nana screw plug torque=35\ndraft mine";
+    let job =
+        "ana grasp plug\nana insert plug block\nana grasp wrench\nana screw plug torque=35 Nm\ndraft mine";
     desk.play("workshop/plug", job).exits(0);
     let draft = fs::read_to_string(desk.path("mine.toml")).unwrap();
     assert_says(&draft, &["[procedure]", "35 Nm"]);

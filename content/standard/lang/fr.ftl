@@ -123,6 +123,7 @@ unscrewed = on a dévissé { $part }
 unknown_size = { $self } a un filetage inconnu, { $size }, et prend donc les valeurs du M12 : renseignez pitch, head et rated_torque
 strips = le filetage foire sur { $self } : il ne supporte pas plus de { $strip_torque }
 no_tool = { $actor } n’a aucun outil en main pour tourner { $part }
+steadies-wrong_tool = { $tool } fait { $tool_size }, mais il faut { $part_head } pour { $part }
 screwing-wrong_tool = { $tool } fait { $tool_size }, mais il faut { $part_head } pour { $part }
 unscrewing-wrong_tool = { $tool } fait { $tool_size }, mais il faut { $part_head } pour { $part }
 needs_backup = { $hole } tourne en même temps : il faut une contre-clé

@@ -57,7 +57,7 @@ impl Session<'_> {
             written.map_err(|error| format!("cannot write `{}`: {error}", path.display()))?;
         }
         let [scenario, script] = files.map(|(path, _)| path.display().to_string());
-        Ok(Answer::Remark(format!("wrote {scenario}, with {} steps, and its test {script}", steps.len())))
+        Ok(Answer::Remark(format!("wrote {scenario} and its test {script}")))
     }
 
     /// Each request that was carried out, and for the tick of each, the tick in which it was.

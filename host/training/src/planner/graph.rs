@@ -4,6 +4,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use storm_procedure::{Formula, Procedure, Progress, Step, Task};
+use storm_world::catalog::InterfaceId;
 use storm_world::means::{Inquiry, Means, Need, Shortfall, Way};
 use storm_world::{Audience, Closure, ObjectId, Phrase, Value, World};
 
@@ -296,17 +297,21 @@ impl Graph {
         }
     }
 
-    /// Looks into the first needs, however hopeless, so that an impasse can say what they lack.
-    pub(super) fn open_up(&mut self, world: &World, progress: &Progress, brief: &Brief) {
-        const NEEDS_SHOWN: usize = 40;
-        let mut position: usize = 0;
-        while position < self.nodes.len().min(NEEDS_SHOWN) {
-            if self.nodes[position].routes.is_none() {
-                self.expand(position, world, progress, brief);
-            }
-            position += 1;
-        }
+    pub(super) fn open_up(&mut self, closed: &[usize], world: &World, progress: &Progress, brief: &Brief) {
+        closed.iter().for_each(|position| self.expand(*position, world, progress, brief));
         self.price(brief);
+    }
+}
+
+impl Want {
+    /// The objects with a flag that it reads, and that has changed since the start.
+    pub(super) fn altered(&self, world: &World) -> Vec<ObjectId> {
+        let Self::Need(need) = self else { return Vec::new() };
+        let is_altered = |(object, interface, field): &(ObjectId, InterfaceId, usize)| {
+            matches!(world.read(*object, *interface, *field), Some(Value::Flag(_)))
+                && !world.is_as_authored(*object, *interface, *field)
+        };
+        world.fields_read(need).into_iter().filter(is_altered).map(|(object, ..)| object).collect()
     }
 }
 

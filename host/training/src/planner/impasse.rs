@@ -4,10 +4,9 @@ use std::collections::BTreeSet;
 
 use storm_procedure::Task;
 use storm_sim::Moment;
-use storm_world::means::Need;
-use storm_world::{Audience, Datum, ObjectId, Phrase, Value, World};
+use storm_world::{Audience, Datum, ObjectId, Phrase, World};
 
-use super::graph::{Graph, HOPELESS, Node, Route, Tree, Want};
+use super::graph::{Graph, HOPELESS, Node, Route, Tree};
 use crate::Action;
 
 const OBSTACLES_AT_MOST: usize = 6;
@@ -49,27 +48,41 @@ impl Findings {
         self.obstacles.push((MET_ON_THE_WAY, Obstacle { action: action.cloned(), reason }));
     }
 
+    pub(super) fn has_cause(&self) -> bool {
+        self.obstacles.iter().any(|(rank, _)| *rank <= MET_ON_THE_WAY)
+    }
+
+    pub(super) fn forget_last_resorts(&mut self) {
+        self.obstacles.retain(|(rank, own)| *rank < LAST_RESORT || own.action.is_none());
+    }
+
     pub(super) fn note_last(&mut self, reason: Option<Phrase>) {
         self.obstacles.extend(reason.map(|reason| (LAST_RESORT, Obstacle { action: None, reason })));
     }
 
     /// With `is_first`, it is the moment that the search began at, and all that it lacks is worth telling.
-    pub(super) fn examine(&mut self, graph: &Graph, world: &World, is_first: bool) {
-        Examination { findings: self, graph, world, is_first, visited: BTreeSet::new() }.enter(
-            &graph.root,
-            None,
-            0,
-        );
+    /// Gives the needs that it came to and that have yet to be looked into.
+    pub(super) fn examine(&mut self, graph: &Graph, world: &World, is_first: bool) -> Vec<usize> {
+        let (visited, closed, trail) = Default::default();
+        let mut examination: Examination<'_> =
+            Examination { findings: self, graph, world, is_first, visited, closed, trail };
+        examination.enter(&graph.root, None, 0);
+        examination.closed.into_iter().collect()
     }
 
     pub(super) fn conclude(mut self, moment: &Moment, step: usize) -> Impasse {
         self.damaged.retain(|(key, _)| !self.met.contains(key));
         let damaged: BTreeSet<ObjectId> = self.damaged.into_iter().map(|(_, object)| object).collect();
+        self.obstacles.retain(|(rank, _)| *rank != DAMAGE || !damaged.is_empty());
         self.obstacles.sort_by_key(|(rank, _)| *rank);
         let (mut said, best): (BTreeSet<String>, Option<u8>) =
             (BTreeSet::new(), self.obstacles.first().map(|own| own.0));
         // Beside damage, the rest is only what follows from it. Beside a real obstacle, what is easily met is noise.
-        let worst: u8 = best.map_or(LAST_RESORT, |best| if best == DEAD_END { MET_ON_THE_WAY } else { best });
+        let worst: u8 = match best {
+            Some(DAMAGE) => DAMAGE,
+            Some(DEAD_END) => MET_ON_THE_WAY,
+            _ => LAST_RESORT,
+        };
         self.obstacles
             .retain(|(rank, own)| *rank <= worst && said.insert(own.reason.words(Audience::Author)));
         let mut obstacles: Vec<Obstacle> =
@@ -95,6 +108,9 @@ struct Examination<'a> {
     world: &'a World,
     is_first: bool,
     visited: BTreeSet<usize>,
+    closed: BTreeSet<usize>,
+    /// The keys of the needs that the present one is for.
+    trail: Vec<&'a str>,
 }
 
 impl Examination<'_> {
@@ -111,25 +127,33 @@ impl Examination<'_> {
                 parts.into_iter().for_each(|part| self.enter(part, action, depth));
             }
             Tree::Because(reason, inner) => {
-                let damaged: usize = self.findings.damaged.len();
-                self.note_damage(inner);
-                let is_hopeless: bool = self.graph.cost(inner) >= HOPELESS;
-                let rank: Option<u8> = match (self.findings.damaged.len() > damaged, is_hopeless) {
-                    (true, _) => Some(DAMAGE),
-                    (false, true) => Some(DEAD_END),
-                    (false, false) => self.is_first.then_some(LAST_RESORT),
+                let told: usize = self.findings.obstacles.len();
+                self.look_for_damage(tree, action);
+                self.enter(inner, action, depth);
+                let is_explained: bool =
+                    self.findings.obstacles[told..].iter().any(|(rank, _)| *rank <= DEAD_END);
+                let rank: Option<u8> = match self.graph.cost(inner) >= HOPELESS {
+                    true => Some(if is_explained { MET_ON_THE_WAY } else { DEAD_END }),
+                    false => self.is_first.then_some(LAST_RESORT),
                 };
                 let obstacle: Obstacle = Obstacle { action: action.cloned(), reason: reason.clone() };
                 self.findings.obstacles.extend(rank.map(|rank| (rank, obstacle)));
-                self.enter(inner, action, depth);
             }
             Tree::Node(position) if depth < Self::DEPTH_AT_MOST && self.visited.insert(*position) => {
+                let graph: &Graph = self.graph;
+                let node: &Node = &graph.nodes[*position];
+                self.closed.extend(node.routes.is_none().then_some(*position));
                 if depth == 0 {
                     self.note_damage(tree);
                 }
-                for route in self.likeliest(&self.graph.nodes[*position]) {
+                for route in node.routes.iter().flatten().filter(|route| !route.is_indirect) {
+                    self.look_for_damage(&route.lacks, route.action.as_ref());
+                }
+                self.trail.push(&node.key);
+                for route in self.likeliest(node) {
                     self.enter(&route.lacks, route.action.as_ref(), depth + 1);
                 }
+                self.trail.pop();
             }
             Tree::Node(_) => {}
         }
@@ -138,12 +162,38 @@ impl Examination<'_> {
     /// Of a need's ways, those that come nearest to working. The others would only add noise.
     fn likeliest<'n>(&self, node: &'n Node) -> Vec<&'n Route> {
         let rank = |route: &Route| {
-            (route.is_indirect, self.dead_ends(&route.lacks), route.own_cost + self.size(&route.lacks))
+            let has_failed: bool = node.cost >= HOPELESS && self.graph.cost(&route.lacks) < HOPELESS;
+            let is_circular: bool = leaves(&route.lacks)
+                .into_iter()
+                .any(|own| self.trail.contains(&self.graph.nodes[own].key.as_str()));
+            (
+                route.is_indirect,
+                is_circular || has_failed,
+                self.dead_ends(&route.lacks),
+                route.own_cost + self.size(&route.lacks),
+            )
         };
         let routes =
             || node.routes.iter().flatten().filter(|route| !matches!(route.action, Some(Action::Wait(_))));
         let best = routes().map(rank).min();
         routes().filter(|route| Some(rank(route)) == best).take(2).collect()
+    }
+
+    fn look_for_damage(&mut self, tree: &Tree, action: Option<&Action>) {
+        match tree {
+            Tree::All(parts) | Tree::Any(parts) => {
+                parts.iter().for_each(|part| self.look_for_damage(part, action))
+            }
+            Tree::Because(reason, inner) => {
+                let known: usize = self.findings.damaged.len();
+                self.note_damage(inner);
+                if self.findings.damaged.len() > known {
+                    let obstacle: Obstacle = Obstacle { action: action.cloned(), reason: reason.clone() };
+                    self.findings.obstacles.push((DAMAGE, obstacle));
+                }
+            }
+            Tree::Node(_) => {}
+        }
     }
 
     fn dead_ends(&self, tree: &Tree) -> u32 {
@@ -162,20 +212,15 @@ impl Examination<'_> {
     fn note_damage(&mut self, tree: &Tree) {
         for position in leaves(tree) {
             let node: &Node = &self.graph.nodes[position];
-            let Want::Need(need @ Need::Truth(_)) = &node.want else { continue };
+            let altered: Vec<ObjectId> = node.want.altered(self.world);
+            self.closed.extend((node.routes.is_none() && !altered.is_empty()).then_some(position));
             let rests_on_itself = |route: &Route| {
                 leaves(&route.lacks).into_iter().any(|own| self.graph.nodes[own].key == node.key)
             };
             let is_final =
                 |routes: &Vec<Route>| routes.iter().all(|own| own.is_indirect || rests_on_itself(own));
-            if !node.routes.as_ref().is_some_and(is_final) {
-                continue;
-            }
-            for (object, interface, field) in self.world.fields_read(need) {
-                let is_flag: bool = matches!(self.world.read(object, interface, field), Some(Value::Flag(_)));
-                if is_flag && !self.world.is_as_authored(object, interface, field) {
-                    self.findings.damaged.push((node.key.clone(), object));
-                }
+            if node.routes.as_ref().is_some_and(is_final) {
+                self.findings.damaged.extend(altered.into_iter().map(|object| (node.key.clone(), object)));
             }
         }
     }

@@ -83,7 +83,12 @@ impl Planner {
         earlier: Option<&Plan>,
     ) -> Outcome {
         let earlier: Option<&[Action]> = earlier.filter(|plan| plan.step == step).map(|plan| &*plan.actions);
-        if let Some(actions) = earlier.and_then(|actions| self.confirm(moment, step, actions)) {
+        // A wait that is no longer needed would pass every time, and so never run out.
+        let sooner: Option<&[Action]> =
+            if let Some([Action::Wait(_), rest @ ..]) = earlier { Some(rest) } else { None };
+        if let Some(actions) =
+            sooner.into_iter().chain(earlier).find_map(|own| self.confirm(moment, step, own))
+        {
             return Outcome::Found(Plan { step, actions });
         }
         let is_unsafe: bool = moment.progress.iter().any(|progress| progress.breaches().next().is_some());

@@ -125,6 +125,16 @@ impl<'a> Search<'a> {
     fn give_up(mut self, is_undecided: bool) -> Outcome {
         let moment: Moment = self.places[0].moment.clone();
         self.examine(&moment, true);
+        // Where each need can be met but not all at once, it is the furthest place that shows why.
+        if !self.findings.has_cause() && self.places.len() > 1 {
+            let depth = |own: &usize| {
+                std::iter::successors(Some(*own), |at| Some(self.places[*at].origin.as_ref()?.0)).count()
+            };
+            let furthest: usize = (0..self.places.len()).max_by_key(depth).unwrap_or(0);
+            self.findings.forget_last_resorts();
+            self.examine(&self.places[furthest].moment.clone(), true);
+            self.examine(&moment, true);
+        }
         let impasse = self.findings.conclude(&moment, self.brief.step);
         if is_undecided { Outcome::Undecided(impasse) } else { Outcome::Stuck(impasse) }
     }
@@ -133,7 +143,10 @@ impl<'a> Search<'a> {
     fn examine(&mut self, moment: &Moment, is_first: bool) {
         let Some(progress) = &moment.progress else { return };
         let mut graph: Graph = Graph::new(&moment.world, progress, &self.brief);
-        graph.open_up(&moment.world, progress, &self.brief);
+        // Only what an explanation comes to is looked into, however hopeless it is.
+        while let closed @ [_, ..] = &*Findings::default().examine(&graph, &moment.world, is_first) {
+            graph.open_up(closed, &moment.world, progress, &self.brief);
+        }
         self.findings.examine(&graph, &moment.world, is_first);
     }
 
@@ -235,7 +248,22 @@ impl<'a> Search<'a> {
         has_helped: bool,
     ) {
         let is_wait: bool = candidate.action.actor().is_none();
-        if !has_helped && (is_wait || !candidate.is_tentative) {
+        // Nothing counts while an earlier step is undone, and that may have come about by itself meanwhile.
+        let undone = |moment: &Moment| moment.progress.iter().flat_map(Progress::undone).count();
+        let is_overtaken: bool = matches!(candidate.want, Want::Task)
+            && undone(&result.moment) > undone(&self.places[position].moment);
+        // Nor does it say anything against a deed that it was tried too early.
+        let is_early = |moment: &Moment| {
+            let lacks_goal = |progress: &Progress| {
+                let goal = progress.procedure().steps[self.brief.step].goal.as_ref();
+                goal.is_some_and(|goal| !progress.holds(goal, &moment.world))
+            };
+            undone(moment) > 0 || moment.progress.as_ref().is_some_and(lacks_goal)
+        };
+        if !has_helped && matches!(candidate.want, Want::Task) && is_early(&self.places[position].moment) {
+            return;
+        }
+        if !has_helped && !is_overtaken && (is_wait || !candidate.is_tentative) {
             if !is_wait {
                 let attempt: Option<Datum> = result.description.map(|own| Datum::Relation(Box::new(own)));
                 self.findings.note_last(attempt.map(|own| Phrase::engine("no_effect", [("attempt", own)])));
