@@ -27,7 +27,7 @@ fn every_test_scenario_passes() {
 
 #[test]
 fn the_workshop_s_own_scripts_pass_from_any_folder() {
-    assert_eq!(Desk::new().storm(&["test", "workshop", "--json"]).exits(0).end()["passed"], 6);
+    assert_eq!(Desk::new().storm(&["test", "workshop", "--json"]).exits(0).end()["passed"], 9);
 }
 
 #[test]
@@ -52,11 +52,14 @@ fn the_default_timeline_tells_the_job_in_order() {
 }
 
 #[test]
-fn every_standard_capacity_and_relation_is_a_wasm_component() {
+fn every_standard_capacity_and_relation_is_a_wasm_component_or_content() {
     let scenario = crate::support::load("workshop".as_ref());
     let plugins: Vec<&str> = scenario.plugins.iter().map(|plugin| plugin.description.name.as_str()).collect();
     assert_eq!(plugins.len(), 11);
-    assert!(scenario.content.catalog.kinds().all(|(_, kind)| plugins.contains(&kind.provider.as_str())));
+    let kinds = scenario.content.catalog.kinds();
+    let declared = kinds.filter(|(_, kind)| !plugins.contains(&kind.provider.as_str()));
+    // None is the host's: the rest are declared in TOML, as any pack's can be.
+    declared.for_each(|(_, kind)| assert!(kind.provider.ends_with(".toml"), "{}", kind.provider));
 }
 
 #[test]

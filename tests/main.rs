@@ -4,6 +4,7 @@
 
 mod arbitration;
 mod bundles;
+mod classroom;
 mod commands;
 mod confinement;
 mod contract;

@@ -1,7 +1,7 @@
 use std::fs;
 use std::io::Write;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::{Child, Command, Stdio};
 use std::sync::{Arc, LazyLock, Mutex};
 
 use serde_json::Value;
@@ -39,6 +39,15 @@ pub(crate) fn reference(path: &str) -> Option<PathBuf> {
 /// One of the committed testing and example plugins.
 pub(crate) fn plugin(name: &str) -> Vec<u8> {
     fs::read(file(&format!("tests/scenarios/plugins/{name}.wasm"))).unwrap()
+}
+
+/// A process that ends with the test.
+pub(crate) struct Stopped(pub(crate) Child);
+
+impl Drop for Stopped {
+    fn drop(&mut self) {
+        _ = (self.0.kill(), self.0.wait());
+    }
 }
 
 /// An empty folder to run `storm` in.

@@ -1,29 +1,22 @@
 //! The window itself, on a virtual display, with real mouse and key events.
 
 use std::io::{BufRead, BufReader};
-use std::process::{Child, Command, Stdio};
+use std::process::{Command, Stdio};
 use std::sync::mpsc::{self, Receiver};
 use std::sync::{Mutex, MutexGuard};
 use std::time::Duration;
 
 use image::{Rgb, RgbImage};
-use serde_json::Value;
+use serde_json::{Value, json};
 
+use crate::classroom::Class;
 use crate::gltf::textured_cube;
 use crate::graphics::{BLUE, GREEN, MAGENTA, RED, can_draw, pure};
-use crate::support::{Desk, assert_says, skip};
+use crate::support::{Desk, Stopped, assert_says, skip};
 
 const SIZE: [u32; 2] = [1000, 640];
 /// Waiting is counted in frames, so that a slow machine only makes a test slower.
 const FRAMES_OF_PATIENCE: u32 = 1500;
-
-struct Stopped(Child);
-
-impl Drop for Stopped {
-    fn drop(&mut self) {
-        _ = (self.0.kill(), self.0.wait());
-    }
-}
 
 struct Window<'a> {
     desk: &'a Desk,
@@ -61,9 +54,8 @@ impl<'a> Window<'a> {
         };
         let display =
             format!(":{}", BufReader::new(server.0.stdout.take()?).lines().next().unwrap().unwrap());
-        let mut storm = desk.command(
-            &[&["view", "--json", "--size", &format!("{}x{}", SIZE[0], SIZE[1])], arguments].concat(),
-        );
+        let mut storm =
+            desk.command(&[arguments, &["--json", "--size", &format!("{}x{}", SIZE[0], SIZE[1])]].concat());
         storm.env("DISPLAY", &display).env_remove("WAYLAND_DISPLAY").env("WINIT_X11_SCALE_FACTOR", "1");
         let mut storm = can_draw()
             .then(|| Stopped(storm.env("STORM_LOG", "storm=info,storm_viewer=trace").spawn().unwrap()))?;
@@ -169,7 +161,8 @@ impl<'a> Window<'a> {
 #[test]
 fn clicking_through_nailing_gives_the_same_hash_with_no_window() {
     let desk = Desk::new();
-    let Some(mut window) = Window::open(&desk, &["workshop/nailing", "--write-script", "clicks.script"])
+    let Some(mut window) =
+        Window::open(&desk, &["view", "workshop/nailing", "--write-script", "clicks.script"])
     else {
         return;
     };
@@ -204,7 +197,7 @@ fn clicking_through_nailing_gives_the_same_hash_with_no_window() {
 #[test]
 fn one_can_scrub_back_and_carry_on_as_someone_else() {
     let desk = Desk::new();
-    let Some(mut window) = Window::open(&desk, &["workshop/noise"]) else { return };
+    let Some(mut window) = Window::open(&desk, &["view", "workshop/noise"]) else { return };
     window.click("field \"prompt\"");
     for keys in ["a n a space s w i t c h underscore o f Tab", "space e n g Tab", "Return"] {
         window.xdotool(&format!("key {keys}"));
@@ -235,7 +228,7 @@ fn the_window_shows_a_placeholder_and_redraws_a_model_when_its_files_are_saved()
     let desk = Desk::with(&[("s.toml", scenario), ("one/m.gltf", "{")]);
     desk.write_model("other", "m.gltf", &textured_cube("skin.png"));
     desk.write_texture("other/skin.png", BLUE);
-    let Some(mut window) = Window::open(&desk, &["s.toml"]) else { return };
+    let Some(mut window) = Window::open(&desk, &["view", "s.toml"]) else { return };
     let has = |screen: &RgbImage, color| pure(screen, color).len() > 3000;
     window.shows(|screen| has(screen, MAGENTA) && has(screen, BLUE));
     desk.write_texture("one/skin.png", RED);
@@ -258,7 +251,7 @@ fn the_window_follows_edits_and_shows_why_one_is_not_taken() {
         cube("one", "#0000ff", 1)
     );
     let desk = Desk::with(&[("s.toml", &scene)]);
-    let Some(mut window) = Window::open(&desk, &["s.toml"]) else { return };
+    let Some(mut window) = Window::open(&desk, &["view", "s.toml"]) else { return };
     let has = |screen: &RgbImage, color| pure(screen, color).len() > 2000;
     window.click("thing \"ana");
     desk.write("s.toml", scene.clone() + &cube("aaa", "#00ff00", -1));
@@ -278,7 +271,7 @@ fn a_click_beside_a_node_pauses_the_run_there() {
     let body = "<Sequence><Sleep name='rest' msec='300'/><Script name='count' code='laps += 1'/></Sequence>";
     let scene = "objects.ana = { is = 'human', behavior = { tree = 'T', with.laps = 0 } }";
     let desk = crate::trees::pack(&crate::trees::xml(body, ""), scene);
-    let Some(mut window) = Window::open(&desk, &["s.toml"]) else { return };
+    let Some(mut window) = Window::open(&desk, &["view", "s.toml"]) else { return };
     window.click("button \"Trees\"");
     window.find("node \"rest RUNNING\"");
     window.click("node \"count");
@@ -289,4 +282,29 @@ fn a_click_beside_a_node_pauses_the_run_there() {
     window.click("button \"Back to the last time\"");
     window.find("hit \"count\"");
     assert_ne!(laps(&mut window), before);
+}
+
+#[test]
+fn a_trainee_s_window_plays_the_server_s_world_and_outlasts_its_restart() {
+    let (office, desk) = (Desk::new(), Desk::new());
+    let mut class = Class::serve(&office, &["workshop/filter", "--mode", "guide"]);
+    let Some(mut window) = Window::open(&desk, &["join", &class.join_url(), "--name", "Zoé"]) else {
+        return;
+    };
+    window.click("field \"prompt\"");
+    for keys in ["a n a space s w i t c h underscore o f f space p u m p", "Return"] {
+        window.xdotool(&format!("key {keys}"));
+        window.settle();
+    }
+    window.find("log \"ana switches pump off\"");
+    class.order(json!({ "order": "message", "text": "Lock it next" }));
+    window.find("banner \"Trainer: Lock it next\"");
+    class.kill();
+    window.find("banner \"The connection is lost");
+    class = Class::serve(&office, &["workshop/filter"]);
+    window.click("thing \"padlock\"");
+    window.click("choice \"Grasp");
+    window.find("hand \"holding padlock\"");
+    let end = window.close();
+    assert_eq!(class.replay(&class.row("Zoé"))["hash"], end["hash"]);
 }

@@ -49,3 +49,7 @@ rule-loose = Un raccord de flexible était desserré alors que la pompe tournait
 
 plot-1 = En amont du filtre
 plot-2 = En aval du filtre
+
+fault-filter = Filtre colmaté
+fault-pump = Pompe usée
+fault-relief = Le limiteur de pression s’ouvre trop tôt

@@ -67,3 +67,6 @@ rule-spill = Le filtre s’est vidé sans bac en dessous.
 
 plot-1 = Pression du circuit
 plot-2 = Huile perdue au filtre
+
+fault-bad_seal = Le joint de rechange A est entaillé
+fault-bad_element = L’élément de rechange B est endommagé

@@ -17,3 +17,6 @@ rule-open_port = La pompe a tourné alors que la ligne de pression était ouvert
 
 plot-1 = Pression dans le banc
 plot-2 = Fuite à l’entrée
+
+fault-bleed_open = Vanne de purge restée ouverte
+fault-power_cut = La pompe disjoncte

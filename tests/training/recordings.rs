@@ -95,6 +95,6 @@ fn a_changed_or_newer_recording_is_told_and_none_is_overwritten() {
         desk.storm(&["replay", "changed.rec"]).exits(1).stderr,
         &["differs from its recording at tick"],
     );
-    desk.write("newer.rec", text.replacen(r#""format":1"#, r#""format":2"#, 1));
+    desk.write("newer.rec", text.replacen(r#""storm_recording":1"#, r#""storm_recording":2"#, 1));
     assert_says(desk.storm(&["replay", "newer.rec"]).stderr, &["newer"]);
 }

@@ -92,6 +92,8 @@ fn main() -> ExitCode {
         Command::Verify(verify) => commands::verify(verify, &output),
         Command::Replay(replay) => commands::replay(replay, &output),
         Command::Report(report) => commands::report(report, &output),
+        Command::Serve(serve) => commands::serve(serve, &output),
+        Command::Join(join) => commands::join(join, &output),
         Command::Check { path, language } => commands::check(path, language.as_deref(), &output),
         Command::Test { pack } => commands::test(pack, &output),
         Command::List => Ok(commands::list(&output)),

@@ -96,6 +96,10 @@ impl Voice {
             .unwrap_or_else(|| word.to_owned())
     }
 
+    pub fn fault(&self, defect: &storm_world::Defect) -> String {
+        self.language.translation(&format!("fault-{}", defect.name)).unwrap_or_else(|| defect.label.clone())
+    }
+
     /// A verb as a menu has it.
     pub fn verb(&self, verb: &str) -> String {
         self.language

@@ -89,8 +89,10 @@ impl Scenario {
             .map(|verb| (format!("verb-{}", verb.name), voice.verb(&verb.name)));
         let headings = [("title", &self.title), ("about", &self.about)]
             .map(|(id, text)| (id.to_owned(), text.trim().replace('\n', " ")));
+        let faults = content.defects.iter().map(|own| (format!("fault-{}", own.name), own.label.clone()));
         let plain = headings
             .into_iter()
+            .chain(faults)
             .chain(roles)
             .chain(verbs)
             .filter(|(id, text)| !text.is_empty() && language.translation(id).is_none());
@@ -133,6 +135,7 @@ impl Scenario {
             .chain(catalog.kinds().map(|(id, _)| &catalog.relation(id).phrase))
             .chain(catalog.nodes().flat_map(|(_, node)| &node.wordings))
             .flat_map(Language::ids_of)
+            .chain(self.content.defects.iter().map(|own| slug(&format!("fault-{}", own.name))))
             .chain(["title", "about"].map(str::to_owned))
             .collect()
     }

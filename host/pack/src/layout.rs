@@ -149,6 +149,11 @@ impl Target {
         }
     }
 
+    /// The scenarios of the pack that it is or is in.
+    pub fn neighbours(&self) -> Vec<Location> {
+        self.pack().iter().flat_map(scenarios).collect()
+    }
+
     /// The scenario or pack that a script or a file of types belongs to.
     pub fn owner(&self) -> Option<Self> {
         let Self::Scenario(file) = self else { return None };

@@ -10,6 +10,7 @@ pub const GESTURES: [&str; 22] = [
 
 /// One tick.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Frame {
     pub tick: u64,
     /// It changes whenever this frame does not follow from the one before, so that nothing is blended across.
@@ -30,9 +31,12 @@ pub struct Frame {
     pub showings: Vec<Showing>,
     /// Why the files as they were last saved are not what is running.
     pub troubles: Vec<String>,
+    /// What a classroom has to say: a trainer's message, or why time stands still.
+    pub notices: Vec<String>,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Clock {
     /// The ticks between which one can seek.
     pub first: u64,
@@ -45,9 +49,11 @@ pub struct Clock {
     pub is_scripted: bool,
     /// It cannot be paused, hurried or wound back.
     pub is_locked: bool,
+    /// Only the present can be shown.
+    pub is_present_only: bool,
 }
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Body {
     pub pose: Pose,
     /// What it moves with.

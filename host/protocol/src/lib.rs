@@ -2,6 +2,7 @@
 //!
 //! Internal to Storm. A [`Stage`] comes first and says what never changes. Each [`Frame`] is one tick.
 
+mod bytes;
 mod frame;
 mod lesson;
 mod look;

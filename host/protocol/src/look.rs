@@ -1,7 +1,7 @@
 use glam::{Affine3A, Vec3};
 use serde::{Deserialize, Serialize};
 
-use crate::{Pose, ThingId};
+use crate::{Body, Pose, ThingId};
 
 /// sRGB.
 pub type Color = [u8; 3];
@@ -142,6 +142,21 @@ pub struct ModelUse {
 }
 
 impl Piece {
+    /// From its own space to that of its thing, as the dials have it.
+    pub fn frame(&self, body: &Body) -> Affine3A {
+        let moved: Affine3A = self.joint.map_or(Affine3A::IDENTITY, |joint| match joint.pivot {
+            Some(pivot) => {
+                Affine3A::from_translation(pivot)
+                    * Affine3A::from_axis_angle(joint.axis, body.dial(joint.amount))
+                    * Affine3A::from_translation(-pivot)
+            }
+            None => Affine3A::from_translation(joint.axis * body.dial(joint.amount)),
+        });
+        let scale: Vec3 =
+            self.scale.map_or(Vec3::ONE, |dials| Vec3::from(dials.map(|dial| body.dial(dial).max(1e-4))));
+        Affine3A::from_scale(self.stretch) * moved * self.pose.matrix() * Affine3A::from_scale(scale)
+    }
+
     pub fn plain(form: Form) -> Self {
         Self {
             form,

@@ -8,6 +8,7 @@ use crate::{Entry, FieldName, Frame, Menu, MenuItem, Stage, ThingId, When};
 
 /// From a viewer to whatever runs the scenario.
 #[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Command {
     /// What frames should describe, besides bodies.
     Watch {
@@ -49,6 +50,21 @@ pub enum Command {
     Edit(Edit),
 }
 
+impl Command {
+    /// Whether it may change the run, as opposed to what is shown of it.
+    pub fn acts(&self) -> bool {
+        matches!(
+            self,
+            Self::Choose { .. }
+                | Self::Go(_)
+                | Self::Line(_)
+                | Self::Hint
+                | Self::BackToStep
+                | Self::Answer(_)
+        )
+    }
+}
+
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Edit {
     /// An object of this type.
@@ -70,6 +86,7 @@ pub struct Spot {
 
 /// To a viewer.
 #[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Update {
     /// It holds from the next frame on. After a reload, things may have other ids.
     Stage(Arc<Stage>),

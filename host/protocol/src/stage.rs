@@ -12,6 +12,7 @@ pub struct ThingId(pub u32);
 
 /// All that is needed to draw a scenario's frames, without its pack.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Stage {
     pub title: String,
     pub about: String,
@@ -33,6 +34,7 @@ pub struct Stage {
     /// The viewer's own words, in the reader's language. Some have `{name}` for a value.
     pub texts: BTreeMap<String, String>,
     /// PNG and JPEG files that steps show.
+    #[serde(with = "crate::bytes")]
     pub pictures: Vec<Vec<u8>>,
     /// For an author: the types that can be added, each with what it is.
     pub library: Vec<(String, String)>,
@@ -77,8 +79,10 @@ pub struct Viewpoint {
 /// A glTF or GLB file, with the files that it names.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct ModelFiles {
+    #[serde(with = "crate::bytes")]
     pub bytes: Vec<u8>,
     /// By the path that the model gives.
+    #[serde(with = "crate::bytes")]
     pub resources: BTreeMap<String, Vec<u8>>,
 }
 

@@ -8,7 +8,7 @@ use serde_json::Value;
 use storm_protocol::Tone;
 
 /// The first line.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Header {
     pub storm_recording: u32,
     /// The version of Storm, which is the engine's revision.
@@ -63,11 +63,10 @@ pub enum Entry {
         tick: u64,
         hash: String,
     },
-    /// A classroom has carried out a trainee's command.
-    Receipt {
+    Receipt(Receipt),
+    /// A classroom can go on from here.
+    Mark {
         tick: u64,
-        trainee: String,
-        number: u64,
     },
     End {
         tick: u64,
@@ -122,6 +121,17 @@ pub struct Call {
     pub values: Vec<(String, Value)>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub priority: Option<i64>,
+}
+
+/// A classroom has taken a trainee's command.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Receipt {
+    pub trainee: String,
+    pub number: u64,
+    pub has_failed: bool,
+    /// What its line still waits for.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub pending: Option<Value>,
 }
 
 /// An event as `--json` has it, and as the timeline does.
@@ -182,6 +192,13 @@ pub struct Tally {
     pub cost: f64,
 }
 
+impl OutlineStep {
+    /// With no role, every step is.
+    pub fn is_for(&self, role: Option<&str>) -> bool {
+        self.role.as_deref().zip(role).is_none_or(|(own, role)| own == role)
+    }
+}
+
 impl Entry {
     pub fn tick(&self) -> Option<u64> {
         match self {
@@ -195,9 +212,9 @@ impl Entry {
             | Self::Charge { tick, .. }
             | Self::Sample { tick, .. }
             | Self::Hash { tick, .. }
-            | Self::Receipt { tick, .. }
+            | Self::Mark { tick }
             | Self::End { tick, .. } => Some(*tick),
-            Self::File { .. } | Self::Outline(_) | Self::Unknown => None,
+            Self::File { .. } | Self::Outline(_) | Self::Receipt(_) | Self::Unknown => None,
         }
     }
 }

@@ -10,7 +10,9 @@ mod writing;
 pub mod xapi;
 
 pub use attempt::{Attempt, Incident, StepRun};
-pub use entry::{Call, Content, Entry, Header, Input, Outline, OutlineStep, Plot, Standing, Tally, Told};
+pub use entry::{
+    Call, Content, Entry, Header, Input, Outline, OutlineStep, Plot, Receipt, Standing, Tally, Told,
+};
 pub use page::debrief;
 pub use reading::{ReadError, Recording};
 pub use writing::{Writer, fresh_id, now};

@@ -78,6 +78,17 @@ impl Recording {
         }
     }
 
+    /// Up to its last mark or end. What follows was never acknowledged, and may be half of a command.
+    pub fn read_committed(bytes: &[u8]) -> Result<Self, ReadError> {
+        let is_commit = |line: &&[u8]| {
+            line.ends_with(b"\n")
+                && [&br#"{"is":"mark""#[..], br#"{"is":"end""#].iter().any(|own| line.starts_with(own))
+        };
+        let lines = bytes.split_inclusive(|byte| *byte == b'\n');
+        let length: usize = lines.rev().skip_while(|line| !is_commit(line)).map(<[u8]>::len).sum();
+        if length == 0 { Err(ReadError::Empty) } else { Self::read(&bytes[..length]) }
+    }
+
     /// Whether the run was closed, as opposed to cut short.
     pub fn has_ended(&self) -> bool {
         matches!(self.entries.last(), Some(Entry::End { .. }))

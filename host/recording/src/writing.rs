@@ -112,6 +112,10 @@ impl Writer {
         self.error = self.error.take().or(failure);
     }
 
+    pub fn length(&self) -> u64 {
+        self.length
+    }
+
     pub fn error(&self) -> Option<&io::Error> {
         self.error.as_ref()
     }

@@ -21,6 +21,8 @@ pub struct Learner {
     pub actor: Value,
     pub activity: String,
     pub registration: String,
+    /// As the outline has it. The steps of other roles are not theirs.
+    pub role: Option<String>,
     /// Of a cmi5 launch.
     pub launch: Option<Launch>,
 }
@@ -51,6 +53,7 @@ impl Learner {
             actor: json!({ "objectType": "Agent", "name": name, "account": { "homePage": HOME, "name": account } }),
             activity: activity_of(&header.scenario),
             registration: header.id.clone(),
+            role: None,
             launch: None,
         }
     }
@@ -163,17 +166,18 @@ impl Author<'_> {
         // Being shown the job, or led through it, proves nothing.
         if standing.procedure != "incomplete" && ["practise", "assess"].contains(&self.header.mode.as_str()) {
             let mastery: Option<f64> = self.learner.launch.as_ref().and_then(|launch| launch.mastery_score);
-            let has_passed: bool = mastery.map_or(standing.passed, |least| standing.score >= least);
+            let has_passed: bool = mastery
+                .map_or(standing.passed, |least| standing.score >= least && standing.procedure == "complete");
             let result: Value =
                 json!({ "success": has_passed, "score": { "scaled": standing.score }, "duration": time });
-            let mut statement: Value =
-                self.of_session(if has_passed { "passed" } else { "failed" }, Some(result));
+            let verb: &str = if has_passed { "passed" } else { "failed" };
+            let mut statement: Value = self.of_session(verb, Some(result));
             if let (Some(least), None | Some(Value::Object(_))) =
                 (mastery, statement["context"].get("extensions"))
             {
                 statement["context"]["extensions"][format!("{CMI5}/extensions/masteryscore")] = json!(least);
             }
-            all.push(("judged", statement));
+            all.push((verb, statement));
         }
         all
     }
@@ -194,7 +198,9 @@ impl Author<'_> {
             self.statement(&format!("{HOME}/verb/{verb}"), object(step), Some(result), &[])
         };
         let mut all: Vec<(u64, String, Value)> = Vec::new();
-        for (position, step, run) in attempt.leaves() {
+        for (position, step, run) in
+            attempt.leaves().filter(|(_, step, _)| step.is_for(self.learner.role.as_deref()))
+        {
             let result =
                 |done: u64| json!({ "duration": duration(done.saturating_sub(run.opened.unwrap_or(done))) });
             all.extend(run.done.map(|done| {

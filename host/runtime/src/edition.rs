@@ -76,7 +76,9 @@ impl Edition {
             Ok(actor) if scenario.content.is_humanoid(actor) => Ok(actor),
             Ok(_) => Err(Problem::new(format!("{name} cannot act"))),
             Err(_) if roles().next().is_some() => {
-                Err(Problem::unknown("role", name, roles().map(|role| &role.name)))
+                let actors =
+                    roles().filter_map(|role| scenario.content.spec(role.actor)).map(|own| &own.name);
+                Err(Problem::unknown("role", name, roles().map(|role| &role.name).chain(actors)))
             }
             Err(problem) => Err(problem),
         }

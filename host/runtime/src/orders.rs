@@ -3,12 +3,14 @@
 use storm_sim::{Input, Tick};
 use storm_world::{Event, ObjectId, Phrase, Request, Setting, World, ticks_in};
 
+use crate::party::Waiting;
 use crate::script::{Manner, Order};
 use crate::session::Halt;
 use crate::{Answer, Report, Session, spell_name};
 
 /// A line that has had no result by then has met a plugin that will never give one.
 pub(crate) const PATIENCE_SECONDS: f64 = 3600.0;
+pub(crate) const NO_RESULT: &str = "this has neither finished nor been established after an hour";
 
 /// The actor, and the verb with its targets.
 pub(crate) fn spell_request(request: &Request, world: &World) -> (String, String) {
@@ -58,7 +60,13 @@ impl Session<'_> {
         // A refusal may come only at the end of a walk. If none comes, it is as if nothing was asked.
         let start: u64 = self.world().tick();
         self.withheld = Some(Vec::new());
-        let reasons: Result<Vec<Phrase>, Halt> = self.perform(requests, manner);
+        let reasons: Result<Vec<Phrase>, Halt> = if self.company.as_ref().is_some_and(|own| own.is_shared) {
+            // The others' time cannot be taken back, so only what is refused outright counts.
+            Ok(requests.iter().filter_map(|(request, _)| self.refuse_outright(request, manner)).collect())
+        } else {
+            self.perform(requests, manner)
+        };
+        self.slips.clear();
         if reasons.as_ref().is_ok_and(Vec::is_empty) {
             self.withheld = None;
             self.simulation = self.history.return_to(start);
@@ -110,6 +118,10 @@ impl Session<'_> {
         reason
     }
 
+    fn refuse_outright(&mut self, request: &Request, manner: &Manner) -> Option<Phrase> {
+        self.screen(request).map(|reason| self.refuse(request, reason, manner))
+    }
+
     /// Gives the reasons for which any were refused or broken off.
     fn perform(
         &mut self,
@@ -117,13 +129,10 @@ impl Session<'_> {
         manner: &Manner,
     ) -> Result<Vec<Phrase>, Halt> {
         let mut reasons: Vec<Phrase> = Vec::new();
-        let mut refuse = |session: &mut Self, request: &Request, reason: Phrase| {
-            reasons.push(session.refuse(request, reason, manner))
-        };
         // What is refused outright costs no time, so that trying something leaves no trace.
         self.slips.clear();
         requests.retain(|(request, _)| {
-            self.screen(request).map(|reason| refuse(self, request, reason)).is_none()
+            self.refuse_outright(request, manner).map(|reason| reasons.push(reason)).is_none()
         });
         if requests.is_empty() {
             return Ok(reasons);
@@ -143,7 +152,7 @@ impl Session<'_> {
         for (request, verdict) in input.requests.into_iter().zip(tick.verdicts) {
             match verdict {
                 Ok(relation) => awaited.push((relation, request)),
-                Err(refusal) => refuse(self, &request, refusal.reason),
+                Err(refusal) => reasons.push(self.refuse(&request, refusal.reason, manner)),
             }
         }
         reasons.extend(self.await_results(awaited, tick.events, manner)?);
@@ -178,9 +187,12 @@ impl Session<'_> {
             if awaited.is_empty() || matches!(manner, Manner::Begin | Manner::TryBegin) {
                 return Ok(reasons);
             }
+            if !matches!(manner, Manner::Refuse(_)) {
+                self.defer(|| Waiting::results(&awaited, self.world()))?;
+            }
             let relations: Vec<ObjectId> = awaited.iter().map(|(relation, _)| *relation).collect();
             events = self.tick(&Input::default(), &relations)?.events;
         }
-        Err("this has neither finished nor been established after an hour".to_owned().into())
+        Err(NO_RESULT.to_owned().into())
     }
 }

@@ -7,6 +7,7 @@ use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 
 use storm_behavior::{Happening, Trace, Visit};
+use storm_language::Voice;
 use storm_pack::{Diagnostic, Location, Scenario, SourceFile};
 use storm_procedure::{Milestone, Progress};
 use storm_sim::{Input, Moment, Simulation, Tick};
@@ -15,6 +16,7 @@ use storm_world::{Audience, Event, ObjectId, World};
 
 use crate::history::History;
 use crate::lesson::{Crew, Move};
+use crate::party::{Company, Waiting};
 use crate::record::Recorder;
 use crate::script::{Line, Script, Statement};
 use crate::{Answer, Edition, Options, Reloader, Report};
@@ -31,6 +33,8 @@ pub enum Verdict {
 pub(crate) enum Halt {
     Failed(String),
     OutOfTime,
+    /// In a party, no line keeps time to itself.
+    Deferred(Waiting),
 }
 
 impl From<String> for Halt {
@@ -58,6 +62,7 @@ pub struct Session<'a> {
     pub(crate) story_events: Option<BTreeSet<u64>>,
     pub(crate) recorder: Option<Recorder>,
     pub(crate) crew: Crew,
+    pub(crate) company: Option<Company>,
     /// What each actor was last advised, less what they have done of it.
     pub(crate) advised: BTreeMap<ObjectId, Plan>,
     /// Mistakes that the next tick carries out.
@@ -130,6 +135,7 @@ impl<'a> Session<'a> {
             story_events: None,
             recorder: None,
             crew: Crew::default(),
+            company: None,
             advised: BTreeMap::new(),
             slips: Vec::new(),
             last_tick: 0,
@@ -194,12 +200,27 @@ impl<'a> Session<'a> {
         self.options.audience()
     }
 
+    /// That of whoever has given the line.
+    pub(crate) fn voice(&self) -> &Voice {
+        self.company.as_ref().map_or(&self.edition().voice, |company| &company.voice)
+    }
+
+    /// The actors that the line may command. With none, it may command all.
+    pub(crate) fn own_actors(&self) -> &[ObjectId] {
+        self.company.as_ref().map_or(&self.edition().players, |company| std::slice::from_ref(&company.actor))
+    }
+
     pub fn execute(&mut self, line: &Line) -> Verdict {
-        let (outcome, verdict): (Result<Answer, String>, Verdict) = match self.perform_line(line) {
+        let result: Result<Answer, Halt> = self.perform_line(line);
+        self.conclude(line, result)
+    }
+
+    pub(crate) fn conclude(&mut self, line: &Line, result: Result<Answer, Halt>) -> Verdict {
+        let (outcome, verdict): (Result<Answer, String>, Verdict) = match result {
             Ok(_) if matches!(line.statement, Statement::Heading(_)) => return Verdict::Passed,
             Ok(answer) => (Ok(answer), Verdict::Passed),
             Err(Halt::Failed(message)) => (Err(message), Verdict::Failed),
-            Err(Halt::OutOfTime) => return Verdict::OutOfTime,
+            Err(Halt::OutOfTime | Halt::Deferred(_)) => return Verdict::OutOfTime,
         };
         self.report(Report::Done { line: line.number, text: line.origin.text().to_owned(), outcome });
         self.flush_recording();
@@ -236,6 +257,7 @@ impl<'a> Session<'a> {
     /// A wait names no object, so it alone can have a reload in the middle.
     pub(crate) fn wait(&mut self, ticks: u64) -> Result<(), Halt> {
         for _ in 0..ticks {
+            self.defer(|| Waiting::Time { until: self.world().tick() + ticks })?;
             self.take_reloads();
             self.catch_up();
             self.tick(&Input::default(), &[])?;
@@ -243,7 +265,7 @@ impl<'a> Session<'a> {
         Ok(())
     }
 
-    fn perform_line(&mut self, line: &Line) -> Result<Answer, Halt> {
+    pub(crate) fn perform_line(&mut self, line: &Line) -> Result<Answer, Halt> {
         self.take_reloads();
         if line.moves_on() {
             self.catch_up();
@@ -305,7 +327,12 @@ impl<'a> Session<'a> {
             self.history.note(self.last_tick, line.clone());
             tick.verdicts.clear();
         }
-        let awaited: Vec<ObjectId> = awaited.iter().chain(tick.verdicts.iter().flatten()).copied().collect();
+        let mut awaited: Vec<ObjectId> =
+            awaited.iter().chain(tick.verdicts.iter().flatten()).copied().collect();
+        if let Some(company) = &mut self.company {
+            awaited.extend(&company.awaited);
+            company.events.clone_from(&tick.events);
+        }
         self.story_events.iter_mut().for_each(|events| events.extend(tick.wishes.iter().flatten()));
         // A leaf fails once the world has had its turn, and all else that trees do comes before that.
         let is_late = |happening: &&Happening| matches!(happening, Happening::Refused { .. });

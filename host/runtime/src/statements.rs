@@ -9,6 +9,7 @@ use storm_world::{
     format_number, seconds_in,
 };
 
+use crate::party::Waiting;
 use crate::script::Statement;
 use crate::session::Halt;
 use crate::{Answer, Report, Session, Sheet, spell_name};
@@ -79,7 +80,7 @@ impl Session<'_> {
                 let present: u64 = self.world().tick();
                 let step = || {
                     self.require_procedure()
-                        .map(|_| self.start_of_step(self.moment(), self.edition().players.first().copied()))
+                        .map(|_| self.start_of_step(self.moment(), self.own_actors().first().copied()))
                 };
                 return Ok(
                     self.rewind_to(ticks.map_or_else(step, |ticks| Ok(present.saturating_sub(ticks)))?)
@@ -110,12 +111,17 @@ impl Session<'_> {
         })
     }
 
-    pub(crate) fn rewind_to(&mut self, wanted: u64) -> Answer {
-        let present: u64 = self.world().tick();
+    /// It costs nothing.
+    pub(crate) fn return_to(&mut self, wanted: u64) {
         (self.simulation, self.has_declined) = (self.history.return_to(wanted), false);
-        let reached: u64 = self.world().tick();
         self.forget_plans();
         self.record_return();
+    }
+
+    pub(crate) fn rewind_to(&mut self, wanted: u64) -> Answer {
+        let present: u64 = self.world().tick();
+        self.return_to(wanted);
+        let reached: u64 = self.world().tick();
         if reached < present && self.moment().progress.is_some() {
             self.charge(reached, Charge::Rewind, None);
         }
@@ -123,7 +129,7 @@ impl Session<'_> {
         if reached == 0 {
             self.catch_up();
         }
-        let voice = &self.edition().voice;
+        let voice = self.voice();
         let time: String = format!(
             "{} s",
             voice.number(format_number((seconds_in(present - reached) * 100.0).round() / 100.0))
@@ -134,7 +140,7 @@ impl Session<'_> {
     }
 
     pub(crate) fn require_own(&self, actor: ObjectId) -> Result<(), String> {
-        let (players, voice) = (&self.edition().players, &self.edition().voice);
+        let (players, voice) = (self.own_actors(), self.voice());
         if players.is_empty() || players.contains(&actor) {
             return Ok(());
         }
@@ -146,7 +152,7 @@ impl Session<'_> {
         if self.options.mode == Mode::Demonstrate
             && self.moment().progress.as_ref().is_some_and(|own| !own.is_finished())
         {
-            return Err(self.edition().voice.text("only-watch", &[]));
+            return Err(self.voice().text("only-watch", &[]));
         }
         self.require_own(actor).map(|()| actor)
     }
@@ -169,18 +175,26 @@ impl Session<'_> {
 
     fn wait_until(&mut self, condition: &Expression, patience: u64) -> Result<(), Halt> {
         let deadline: u64 = self.world().tick() + patience;
-        while !self.evaluate(condition)?.is_true() {
-            if self.world().tick() >= deadline {
-                return Err(format!(
-                    "this is still false after {} s{}",
-                    format_number(seconds_in(patience)),
-                    self.evidence(condition)
-                )
-                .into());
-            }
+        while !self.has_come(condition, patience, deadline)? {
+            self.defer(|| Waiting::Condition { deadline })?;
             self.tick(&Input::default(), &[])?;
         }
         Ok(())
+    }
+
+    /// It is an error once the deadline has passed.
+    pub(crate) fn has_come(
+        &self,
+        condition: &Expression,
+        patience: u64,
+        deadline: u64,
+    ) -> Result<bool, String> {
+        let is_true: bool = self.evaluate(condition)?.is_true();
+        if is_true || self.world().tick() < deadline {
+            return Ok(is_true);
+        }
+        let time: String = format_number(seconds_in(patience));
+        Err(format!("this is still false after {time} s{}", self.evidence(condition)))
     }
 
     fn offers(&mut self, actor: ObjectId) -> Answer {

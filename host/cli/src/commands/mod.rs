@@ -8,6 +8,7 @@ mod draft;
 mod feed;
 #[cfg(feature = "viewer")]
 mod film;
+mod join;
 mod list;
 mod new;
 #[cfg(feature = "viewer")]
@@ -17,6 +18,7 @@ mod plugin;
 mod preview;
 mod replay;
 mod run;
+mod serve;
 mod shell;
 #[cfg(feature = "viewer")]
 mod shot;
@@ -30,11 +32,13 @@ mod view;
 pub(crate) use bundle::bundle;
 pub(crate) use check::{check, test};
 pub(crate) use doc::doc;
+pub(crate) use join::join;
 pub(crate) use list::list;
 pub(crate) use new::new;
 pub(crate) use plugin::plugin;
 pub(crate) use replay::{replay, report};
 pub(crate) use run::run;
+pub(crate) use serve::serve;
 pub(crate) use shell::shell;
 pub(crate) use story::story;
 pub(crate) use tree::tree;

@@ -24,7 +24,7 @@ use crate::loading::{Choice, Playable, load_play};
 use crate::output::{Output, clock};
 
 /// A window that has stopped drawing holds the run up, and does not fill the memory with frames.
-const UPDATES_AT_MOST: usize = 256;
+pub(super) const UPDATES_AT_MOST: usize = 256;
 
 type Started = Result<(Arc<Stage>, Vec<Diagnostic>), Failure>;
 

@@ -22,7 +22,7 @@ pub(crate) struct Crew {
     /// It has thought since the last thing happened, and need not again before this tick.
     rests_until: u64,
     pub(crate) plan: Option<Plan>,
-    is_stuck: bool,
+    pub(crate) is_stuck: bool,
     /// The script's line `demo` is running.
     has_all_roles: bool,
 }

@@ -35,7 +35,7 @@ impl Session<'_> {
 
     pub(crate) fn require_help(&self) -> Result<(), String> {
         let is_barred: bool = self.options.mode == Mode::Assess && self.moment().progress.is_some();
-        if is_barred { Err(self.edition().voice.text("no-help", &[])) } else { Ok(()) }
+        if is_barred { Err(self.voice().text("no-help", &[])) } else { Ok(()) }
     }
 
     /// The values of `procedure`, `score`, `mistakes` and `step` in a script's expressions.
@@ -203,9 +203,7 @@ impl Session<'_> {
         self.require_procedure()?;
         if self.is_assessing() && self.audience() == Audience::Trainee {
             return Ok(Answer::Remark(
-                self.standing()
-                    .map(|own| own.rule(&self.edition().voice, false).join(" · "))
-                    .unwrap_or_default(),
+                self.standing().map(|own| own.rule(self.voice(), false).join(" · ")).unwrap_or_default(),
             ));
         }
         Ok(Checklist::of(self.moment(), &self.history.ledger)
@@ -257,7 +255,7 @@ impl Session<'_> {
             .require_procedure()?
             .question(self.commanded(actor)?)
             .ok_or_else(|| Phrase::engine("no_question", []));
-        let voice: &Voice = &self.edition().voice;
+        let voice: &Voice = self.voice();
         let understood = |(_, question): (usize, &Question)| {
             let mut spellings = [text.to_owned(), voice.in_english(text)].into_iter();
             let found: Option<String> = spellings.find(|own| question.read(own, self.world()).is_ok());

@@ -15,7 +15,7 @@ use crate::spell_name;
 const LEEWAY: f32 = 0.6;
 
 /// What is possible comes first, and within that, what is special to this thing.
-pub(super) fn items(
+pub(crate) fn items(
     simulation: &mut Simulation,
     actor: ObjectId,
     thing: ObjectId,
@@ -118,7 +118,7 @@ fn list(
     choices.into_iter().filter(|choice| spot_parameter(catalog, choice.verb).is_none()).map(item).collect()
 }
 
-pub(super) fn lines(
+pub(crate) fn lines(
     world: &World,
     actor: Option<ObjectId>,
     item: &MenuItem,
@@ -152,7 +152,7 @@ fn spot_parameter<'a>(catalog: &'a Catalog, verb: &Verb) -> Option<&'a str> {
 }
 
 /// To the spot itself, or else to as near it as there is room.
-pub(super) fn walk(simulation: &mut Simulation, actor: ObjectId, spot: Vec3) -> Option<String> {
+pub(crate) fn walk(simulation: &mut Simulation, actor: ObjectId, spot: Vec3) -> Option<String> {
     let world: World = simulation.world().clone();
     let (verb, parameter): (&Verb, &str) =
         world.catalog().verbs().find_map(|verb| Some((verb, spot_parameter(world.catalog(), verb)?)))?;

@@ -3,14 +3,15 @@
 //! A script line is carried out at once, as far into the future as it leads. The viewer's moment then
 //! follows through the recorded inputs. So a script, a scrub and a click are all the same kind of run.
 
-mod coach;
+pub(crate) mod coach;
 mod debugger;
 mod editions;
-mod menu;
+pub(crate) mod log;
+pub(crate) mod menu;
 mod pacing;
-mod panels;
+pub(crate) mod panels;
 mod playhead;
-mod plot;
+pub(crate) mod plot;
 
 use std::collections::VecDeque;
 use std::fs::File;
@@ -73,7 +74,7 @@ pub struct Outcome {
     pub script: Vec<String>,
 }
 
-fn object(thing: ThingId) -> ObjectId {
+pub(crate) fn object(thing: ThingId) -> ObjectId {
     ObjectId::authored(thing.index())
 }
 
@@ -287,7 +288,7 @@ impl Live {
         self.playing.take_if(|_| self.playhead.is_at_end());
         self.restage();
         if let Some(plot) = &mut self.plot {
-            plot.extend(&mut self.playhead, 1);
+            self.playhead.extend(plot, 1);
         }
         self.meet_breakpoints(visits)
     }
@@ -317,6 +318,7 @@ impl Live {
             is_looking_back: self.playhead.is_looking_back(),
             is_scripted: !self.script.is_empty() || self.is_replay,
             is_locked: self.is_locked(),
+            is_present_only: false,
         };
         frame.take = self.playhead.take() + self.restagings;
         let behavior: &Behavior = &self.playhead.moment().behavior;
@@ -352,7 +354,7 @@ impl Live {
     pub fn news(&mut self) -> Vec<Update> {
         const TICKS_AT_A_TIME: u64 = 90;
         let plot: Option<Update> = self.plot.as_mut().and_then(|plot| {
-            plot.extend(&mut self.playhead, TICKS_AT_A_TIME);
+            self.playhead.extend(plot, TICKS_AT_A_TIME);
             plot.news()
         });
         let stage: Option<Update> =

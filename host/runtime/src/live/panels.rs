@@ -12,14 +12,14 @@ use crate::presenter::thing_id;
 const RELATIONS_AT_MOST: usize = 200;
 
 #[derive(Default)]
-pub(super) struct Focus {
-    pub(super) actor: Option<ThingId>,
-    pub(super) selected: Option<ThingId>,
-    pub(super) all_relations: bool,
+pub(crate) struct Focus {
+    pub(crate) actor: Option<ThingId>,
+    pub(crate) selected: Option<ThingId>,
+    pub(crate) all_relations: bool,
 }
 
 impl Focus {
-    pub(super) fn describe(&self, world: &World, voice: &Voice, frame: &mut Frame) {
+    pub(crate) fn describe(&self, world: &World, voice: &Voice, frame: &mut Frame) {
         let resource = |part: ObjectId| {
             Some(Resource {
                 thing: thing_id(world, part)?,

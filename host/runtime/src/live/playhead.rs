@@ -5,7 +5,6 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use storm_behavior::{Trace, Visit};
-use storm_language::Voice;
 use storm_procedure::Charge;
 use storm_protocol::{Entry, Tone, Update, clock};
 use storm_sim::{Moment, Simulation};
@@ -13,8 +12,9 @@ use storm_world::{ObjectId, World};
 
 use super::Outcome;
 use super::coach::Coach;
+use super::log::Log;
+use super::plot::Plot;
 use crate::history::History;
-use crate::narration::narrate;
 use crate::{Answer, Edition, Line, Reload, Report, Session, Verdict};
 
 type Listener = Box<dyn FnMut(u64, Report)>;
@@ -25,10 +25,7 @@ pub(super) struct Playhead {
     /// The moment that is shown, while that is earlier.
     past: Option<Simulation>,
     reports: Rc<RefCell<Vec<(u64, Report)>>>,
-    /// In order of tick.
-    log: Vec<Entry>,
-    /// The first entry that the viewer does not have as it now is.
-    unsent: Option<usize>,
+    log: Log,
     take: u32,
     /// The latest moment that has been shown. A line may have led further.
     seen: u64,
@@ -49,8 +46,7 @@ impl Playhead {
             session: open(Box::new(move |tick, report| heard.borrow_mut().push((tick, report))))?,
             past: None,
             reports,
-            log: Vec::new(),
-            unsent: Some(0),
+            log: Log::of(Vec::new()),
             take: 0,
             seen: 0,
             announcements: Vec::new(),
@@ -69,7 +65,7 @@ impl Playhead {
         }
         self.session.open();
         (self.past, self.take, self.seen, self.rewritten) = (None, self.take + 1, 0, Some(0));
-        self.drop_log(0);
+        self.log.drop_from(0);
         self.log_reports(true);
     }
 
@@ -82,8 +78,7 @@ impl Playhead {
                 text: text.trim_start().to_owned(),
             })
         };
-        self.log = log.iter().filter_map(entry).collect();
-        self.log.sort_by_key(|entry| entry.tick);
+        self.log = Log::of(log.iter().filter_map(entry).collect());
         self.seek(0);
     }
 
@@ -99,7 +94,7 @@ impl Playhead {
         let tick: u64 = self.session.start_of_step(self.moment(), actor);
         let Answer::Remark(remark) = self.session.rewind_to(tick) else { return };
         (self.past, self.take, self.seen, self.rewritten) = (None, self.take + 1, tick, Some(0));
-        self.drop_log(tick + 1);
+        self.log.drop_from(tick + 1);
         self.log_reports(true);
         self.remark(Tone::Answer, remark);
     }
@@ -202,7 +197,7 @@ impl Playhead {
             self.take += 1;
             self.rewritten = Some(0);
             let (first, last): (u64, u64) = self.span();
-            self.drop_log(if first == last { 0 } else { last + 1 });
+            self.log.drop_from(if first == last { 0 } else { last + 1 });
             self.seen = last;
         } else if has_changed {
             // Doing something else in the past is a way of winding back.
@@ -217,7 +212,7 @@ impl Playhead {
             if future.is_some() {
                 self.rewritten = Some(self.rewritten.unwrap_or(u64::MAX).min(before.tick() + 1));
             }
-            self.drop_log(before.tick() + 1);
+            self.log.drop_from(before.tick() + 1);
             self.seen = before.tick();
             self.past = Some(self.session.simulation.at(before));
         } else if let Some((end, history)) = future {
@@ -234,7 +229,7 @@ impl Playhead {
         if let Some(past) = self.past.take() {
             self.session.simulation = past;
             self.session.history.forget_after(tick);
-            self.drop_log(tick + 1);
+            self.log.drop_from(tick + 1);
         }
         self.seen = tick;
         self.rewritten = Some(self.rewritten.unwrap_or(u64::MAX).min(tick));
@@ -256,7 +251,7 @@ impl Playhead {
         let has_applied: bool = has_loaded && !self.session.has_declined;
         let has_cut: bool = has_applied && future.is_some();
         if has_applied && self.past.is_none() {
-            self.drop_log(tick + 1);
+            self.log.drop_from(tick + 1);
             self.cut();
         } else if has_applied {
             let (first, last): (u64, u64) = self.span();
@@ -277,46 +272,23 @@ impl Playhead {
     }
 
     pub(super) fn remark(&mut self, tone: Tone, text: String) {
-        self.insert(Entry { tick: self.world().tick(), tone, text });
+        self.log.add(self.world().tick(), tone, text);
     }
 
     fn log_reports(&mut self, is_scripted: bool) {
-        let voice: Voice = self.latest().voice.clone();
-        let mut was_refused: bool = false;
-        for (tick, report) in self.reports.take() {
-            let entry: Option<(Tone, String)> = match &report {
-                // A line that was just typed needs no repeating, nor a refusal that was just explained.
-                Report::Done { outcome: Err(message), .. } if !is_scripted => {
-                    (!was_refused).then(|| (Tone::Trouble, message.clone()))
-                }
-                _ => narrate(&report, &voice),
-            };
-            was_refused |= matches!(report, Report::Refused { is_expected: false, .. });
-            if let Some((tone, text)) = entry {
-                self.insert(Entry { tick, tone, text: text.trim_start().to_owned() });
-            }
-            if matches!(report, Report::Reloaded { .. } | Report::ReloadFailed(_)) {
-                self.announcements.push((tick, report));
-            }
-        }
-    }
-
-    fn insert(&mut self, entry: Entry) {
-        let position: usize = self.log.partition_point(|earlier| earlier.tick <= entry.tick);
-        self.log.insert(position, entry);
-        self.mark(position);
-    }
-
-    fn drop_log(&mut self, from_tick: u64) {
-        self.log.truncate(self.log.partition_point(|entry| entry.tick < from_tick));
-        self.mark(self.log.len());
-    }
-
-    fn mark(&mut self, position: usize) {
-        self.unsent = Some(self.unsent.unwrap_or(position).min(position));
+        let mut reports: Vec<(u64, Report)> = self.reports.take();
+        self.log.hear(&reports, &self.session.latest.voice, is_scripted);
+        reports.retain(|(_, report)| matches!(report, Report::Reloaded { .. } | Report::ReloadFailed(_)));
+        self.announcements.extend(reports);
     }
 
     pub(super) fn news(&mut self) -> Option<Update> {
-        self.unsent.take().map(|kept| Update::Log { kept, entries: self.log[kept..].to_vec() })
+        self.log.news()
+    }
+
+    /// Takes up to `ticks` more samples.
+    pub(super) fn extend(&mut self, plot: &mut Plot, ticks: u64) {
+        self.rewritten.take().into_iter().for_each(|tick| plot.forget_from(tick));
+        plot.extend(&self.session, ticks);
     }
 }

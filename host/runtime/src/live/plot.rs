@@ -7,9 +7,9 @@ use storm_world::catalog::{Field, KindId};
 use storm_world::{Audience, ObjectId, Unit, World, seconds_in};
 
 use super::object;
-use super::playhead::Playhead;
+use crate::Session;
 
-pub(super) struct Plot {
+pub(crate) struct Plot {
     /// The object, the kind and the field, by name, since a reload changes their ids.
     names: [String; 3],
     unit: Unit,
@@ -23,7 +23,7 @@ pub(super) struct Plot {
 }
 
 impl Plot {
-    pub(super) fn of(name: &FieldName, world: &World, audience: Audience) -> Option<Self> {
+    pub(crate) fn of(name: &FieldName, world: &World, audience: Audience) -> Option<Self> {
         let object: ObjectId = object(name.thing);
         let kind: KindId = *world.content().spec(object)?.makeup.kinds.get(name.section)?;
         let fields: &[Field] = &world.catalog().kind(kind).fields;
@@ -41,14 +41,19 @@ impl Plot {
         })
     }
 
-    /// Takes up to `ticks` more samples.
-    pub(super) fn extend(&mut self, playhead: &mut Playhead, ticks: u64) {
-        if let Some(tick) = playhead.rewritten.take().filter(|tick| *tick < self.next_tick) {
+    /// The run has changed from this tick on.
+    pub(crate) fn forget_from(&mut self, tick: u64) {
+        if tick < self.next_tick {
             self.points.retain(|point| point[0] < seconds_in(tick));
             // The end of a level stretch may have gone too, so the tick before is sampled again.
             (self.next_tick, self.surveyor, self.unsent) = (tick.saturating_sub(1), None, Some(0));
         }
-        let ((first, last), (history, end)) = (playhead.span(), playhead.run());
+    }
+
+    /// Takes up to `ticks` more samples.
+    pub(crate) fn extend(&mut self, session: &Session<'_>, ticks: u64) {
+        let (history, end) = (&session.history, &session.simulation);
+        let (first, last): (u64, u64) = (history.first_tick(), end.world().tick());
         let start: u64 = self.next_tick.max(first);
         for tick in start..(start + ticks).min(last + 1) {
             match &mut self.surveyor {
@@ -88,7 +93,7 @@ impl Plot {
         self.points.push(point);
     }
 
-    pub(super) fn news(&mut self) -> Option<Update> {
+    pub(crate) fn news(&mut self) -> Option<Update> {
         self.unsent.take().map(|kept| Update::Plot { kept, points: self.points[kept..].to_vec() })
     }
 }

@@ -5,4 +5,4 @@ mod recorder;
 mod replay;
 
 pub(crate) use recorder::Recorder;
-pub use replay::{Divergence, ReplayError};
+pub use replay::{Divergence, ReplayError, recorded_scenario};

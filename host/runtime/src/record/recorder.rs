@@ -5,7 +5,7 @@ use storm_language::Voice;
 use storm_pack::{Archive, Sources};
 use storm_procedure::{Charge, Formula, Procedure, Progress};
 use storm_recording::{
-    Attempt, Content, Entry, FORMAT, Header, Outline, OutlineStep, Plot, Tally, Told, Writer,
+    Attempt, Content, Entry, FORMAT, Header, Outline, OutlineStep, Plot, Receipt, Tally, Told, Writer,
 };
 use storm_sim::{Input, Moment};
 use storm_world::{Audience, Problem, TICKS_PER_SECOND};
@@ -248,19 +248,24 @@ impl Session<'_> {
         self.recorder.as_ref()?.writer.error().map(ToString::to_string)
     }
 
-    /// Notes that a command has been carried out, and returns once that is on the disk.
-    pub fn acknowledge(&mut self, trainee: &str, number: u64) -> Result<(), String> {
+    pub(crate) fn recorded_bytes(&self) -> u64 {
+        self.recorder.as_ref().map_or(0, |recorder| recorder.writer.length())
+    }
+
+    /// Marks a point that the run can go on from, and returns once that is on the disk.
+    pub(crate) fn commit(&mut self, receipts: Vec<Receipt>) -> Result<(), String> {
         let tick: u64 = self.world().tick();
         self.record_return();
         if let Some(recorder) = &mut self.recorder {
-            recorder.add(&Entry::Receipt { tick, trainee: trainee.to_owned(), number });
+            receipts.into_iter().for_each(|receipt| recorder.add(&Entry::Receipt(receipt)));
+            recorder.add(&Entry::Mark { tick });
             recorder.writer.sync();
         }
         self.recording_error().map_or(Ok(()), Err)
     }
 
     /// What has been recorded, if the options ask to follow that.
-    pub fn attempt(&self) -> Option<(&Header, &Attempt)> {
+    pub(crate) fn attempt(&self) -> Option<(&Header, &Attempt)> {
         self.recorder.as_ref().and_then(|recorder| Some((&recorder.header, recorder.attempt.as_ref()?)))
     }
 

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::fs::File;
 use std::sync::Arc;
 
-use storm_pack::{Archive, Diagnostic, Loader};
+use storm_pack::{Archive, Diagnostic, Loader, Scenario};
 use storm_procedure::Charge;
 use storm_recording::{Attempt, Content, Entry, Recording, Writer};
 use storm_sim::Input;
@@ -37,12 +37,14 @@ impl<Cause: std::fmt::Display> From<(&str, Cause)> for ReplayError {
     }
 }
 
-fn edition(
+/// Gives the scenario that some content of the recording is.
+pub(crate) type Scenarios<'a> = dyn FnMut(&Content) -> Result<Arc<Scenario>, ReplayError> + 'a;
+
+pub fn recorded_scenario(
     content: &Content,
     recording: &Recording,
     loader: &mut Loader,
-    options: &Options,
-) -> Result<Arc<Edition>, ReplayError> {
+) -> Result<Arc<Scenario>, ReplayError> {
     let file =
         |(path, hash): (&String, &String)| recording.file(hash).map(|bytes| (path.clone(), bytes.into()));
     let files: BTreeMap<String, Arc<[u8]>> = content
@@ -51,8 +53,17 @@ fn edition(
         .map(file)
         .collect::<Result<_, _>>()
         .map_err(|own| ("the recording is damaged", own))?;
-    let scenario = loader.load_archive(&Arc::new(Archive { main: content.main.clone(), files }));
-    scenario.and_then(|scenario| Edition::new(&scenario, options)).map_err(ReplayError::Damaged)
+    loader
+        .load_archive(&Arc::new(Archive { main: content.main.clone(), files }))
+        .map_err(ReplayError::Damaged)
+}
+
+fn edition(
+    content: &Content,
+    scenarios: &mut Scenarios<'_>,
+    options: &Options,
+) -> Result<Arc<Edition>, ReplayError> {
+    Edition::new(&scenarios(content)?, options).map_err(ReplayError::Damaged)
 }
 
 impl Options {
@@ -78,14 +89,27 @@ impl<'a> Session<'a> {
         options: Options,
         listener: impl FnMut(u64, Report) + 'a,
     ) -> Result<Self, ReplayError> {
+        Self::replay_with(
+            recording,
+            &mut |content| recorded_scenario(content, recording, loader),
+            options,
+            listener,
+        )
+    }
+
+    pub(crate) fn replay_with(
+        recording: &Recording,
+        scenarios: &mut Scenarios<'_>,
+        options: Options,
+        listener: impl FnMut(u64, Report) + 'a,
+    ) -> Result<Self, ReplayError> {
         let Some(Entry::Start(first)) = recording.entries.first() else {
             return Err(("the recording is damaged", "it has no start").into());
         };
-        let mut session: Self =
-            Self::unopened(edition(first, recording, loader, &options)?, options, listener);
+        let mut session: Self = Self::unopened(edition(first, scenarios, &options)?, options, listener);
         let mut agreed: Option<u64> = None;
         for entry in &recording.entries[1..] {
-            session.follow_entry(entry, recording, loader, agreed)?;
+            session.follow_entry(entry, recording, scenarios, agreed)?;
             if let Entry::Hash { tick, hash } | Entry::End { tick, hash, .. } = entry {
                 if session.world().tick() != *tick || session.hash() != *hash {
                     return Err(ReplayError::Diverged(Divergence { tick: *tick, agreed }));
@@ -101,7 +125,7 @@ impl<'a> Session<'a> {
         &mut self,
         entry: &Entry,
         recording: &Recording,
-        loader: &mut Loader,
+        scenarios: &mut Scenarios<'_>,
         agreed: Option<u64>,
     ) -> Result<(), ReplayError> {
         let diverged = |tick: u64| ReplayError::Diverged(Divergence { tick, agreed });
@@ -117,9 +141,9 @@ impl<'a> Session<'a> {
             self.tick_silently(&Input::default());
         }
         match entry {
-            Entry::Start(content) => self.start_afresh(edition(content, recording, loader, &self.options)?),
+            Entry::Start(content) => self.start_afresh(edition(content, scenarios, &self.options)?),
             Entry::Reload(content) => {
-                let edition: Arc<Edition> = edition(content, recording, loader, &self.options)?;
+                let edition: Arc<Edition> = edition(content, scenarios, &self.options)?;
                 self.withheld = Some(Vec::new());
                 self.reload(Reload::Ready { edition, files: Vec::new() });
                 self.withheld = None;
@@ -148,7 +172,7 @@ impl<'a> Session<'a> {
     }
 
     /// A session that has been replayed from this recording goes on with it, in its file.
-    pub fn resume_recording(&mut self, file: File, recording: &Recording) -> std::io::Result<()> {
+    pub(crate) fn resume_recording(&mut self, file: File, recording: &Recording) -> std::io::Result<()> {
         let mut recorder: Recorder =
             Recorder::new(Writer::resume(file, recording)?, recording.header.clone(), self.world().tick());
         recorder.attempt = self.options.follows_attempt.then(|| Attempt::of(&recording.entries));

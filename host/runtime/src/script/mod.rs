@@ -166,6 +166,16 @@ fn statement(origin: &Origin, scenario: &Scenario) -> Result<Statement, Problem>
     Ok(statement)
 }
 
+/// The keyword, if the line has one that is only for authors. It can be told without reading the rest, whose
+/// faults would name files and secrets.
+pub(crate) fn authors_keyword(line: &str) -> Option<&'static str> {
+    const FOR_AUTHORS: [&str; 10] =
+        ["save", "load", "story", "make", "inject", "start", "set", "trees", "demo", "draft"];
+    let mut cursor: cursor::Cursor<'_> = cursor::Cursor::new(cursor::without_comment(line).trim());
+    while ["refuse", "try", "begin"].iter().any(|manner| cursor.keyword(manner)) {}
+    FOR_AUTHORS.into_iter().find(|keyword| cursor.keyword(keyword))
+}
+
 impl Script {
     /// One that performs a story, and does nothing else.
     pub fn of_story(telling: Telling, told: Arc<Told>, scenario: &Scenario) -> Self {

@@ -248,21 +248,7 @@ impl Scene {
 
     /// From a piece's own frame to the world.
     fn piece_frame(&self, thing: ThingId, piece: &Piece, body: &Body) -> Affine3A {
-        let moved: Affine3A = piece.joint.map_or(Affine3A::IDENTITY, |joint| match joint.pivot {
-            Some(pivot) => {
-                Affine3A::from_translation(pivot)
-                    * Affine3A::from_axis_angle(joint.axis, body.dial(joint.amount))
-                    * Affine3A::from_translation(-pivot)
-            }
-            None => Affine3A::from_translation(joint.axis * body.dial(joint.amount)),
-        });
-        let scale: Vec3 =
-            piece.scale.map_or(Vec3::ONE, |dials| Vec3::from(dials.map(|dial| body.dial(dial).max(1e-4))));
-        self.stance(thing).matrix()
-            * Affine3A::from_scale(piece.stretch)
-            * moved
-            * piece.pose.matrix()
-            * Affine3A::from_scale(scale)
+        self.stance(thing).matrix() * piece.frame(body)
     }
 }
 

@@ -206,7 +206,8 @@ impl Viewer {
         let lead: Option<&str> = frame.troubles.first().map(|_| "Not reloaded: the version before goes on.");
         let troubles = frame.troubles.iter().chain(&self.scene.stage.problems).take(3).map(String::as_str);
         let problems = lead.into_iter().chain(troubles).map(|problem| (problem, theme::TROUBLE));
-        for (text, color) in problems.chain(heading) {
+        let notices = frame.notices.iter().map(|notice| (notice.as_str(), theme::ACCENT));
+        for (text, color) in problems.chain(notices).chain(heading) {
             announce(ui, "banner", text, top);
             top.y = tags.banner(Align2::CENTER_TOP, top, text, color).bottom() + 4.0;
         }

@@ -30,6 +30,9 @@ impl Viewer {
             for (position, (text, help, command)) in buttons.into_iter().enumerate() {
                 ui.spacing_mut().interact_size.x = 0.0;
                 let is_main: bool = position == 1;
+                if time.is_present_only && !is_main {
+                    continue;
+                }
                 let size: egui::Vec2 = vec2(if is_main { 70.0 } else { 28.0 }, 22.0);
                 let layout: egui::Layout = egui::Layout::centered_and_justified(egui::Direction::TopDown);
                 let response: Response = ui
@@ -85,7 +88,7 @@ impl Viewer {
         );
         announce(ui, "timeline", "start", track.left_center());
 
-        if let Some(at) = response.interact_pointer_pos() {
+        if let Some(at) = response.interact_pointer_pos().filter(|_| !time.is_present_only) {
             if self.scrubbing.is_none() {
                 self.scrubbing = Some(time.is_paused);
                 self.playback.send(Command::Pause(true));

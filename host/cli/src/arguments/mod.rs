@@ -1,6 +1,9 @@
+mod classroom;
+
 use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
+pub(crate) use classroom::{Join, Serve};
 use storm_training::{Mode, USUAL_BUDGET};
 
 /// A host for interactive 3D scenarios.
@@ -57,6 +60,16 @@ pub(crate) enum Command {
     /// Write the debrief of a recording, as one HTML page or as xAPI statements
     #[command(after_help = "Examples:\n  storm report a.rec -o a.html\n  storm report a.rec --xapi")]
     Report(Debrief),
+    /// Hold a class: run each trainee's world, record every attempt, and serve the trainer's page
+    #[command(
+        after_help = "Examples:\n  storm serve workshop\n  storm serve workshop/filter --mode assess --roster class.csv --host 0.0.0.0"
+    )]
+    Serve(Box<Serve>),
+    /// Join a class by its link, in a window or with a script. It needs no copy of the pack
+    #[command(
+        after_help = "Examples:\n  storm join LINK --name \"Your name\"\n  storm join LINK --script job.script"
+    )]
+    Join(Join),
     /// Report every fault in a pack or a scenario, and in its scripts, and list missing translations
     #[command(after_help = "Example:\n  storm check my_pack")]
     Check {

@@ -1,0 +1,158 @@
+//! What the whole server shares: the register, the rooms, and the way to an LRS.
+
+mod admission;
+mod orders;
+
+use std::collections::BTreeMap;
+use std::sync::{Arc, Mutex};
+
+pub(crate) use orders::Order;
+use storm_language::Voice;
+use storm_pack::Loader;
+use storm_world::Problem;
+
+use crate::learning::Outbox;
+use crate::library::Library;
+use crate::register::{Assignment, Register, Sitting};
+use crate::room::Room;
+use crate::store::Store;
+use crate::wire::Refusal;
+use crate::{Settings, StartError, lock, roster};
+
+pub(crate) struct Class {
+    pub(crate) settings: Settings,
+    /// What links start with.
+    pub(crate) url: String,
+    pub(crate) store: Store,
+    pub(crate) library: Library,
+    pub(crate) outbox: Arc<Outbox>,
+    register: Mutex<Arc<Register>>,
+    /// Whoever changes the register holds this, so that readers never wait for the disk.
+    pen: Mutex<()>,
+    /// One for each attempt, by its id.
+    rooms: Mutex<BTreeMap<String, Arc<Room>>>,
+}
+
+/// A class that has been read and checked, and has no address yet.
+pub(crate) struct Unopened {
+    pub(crate) settings: Settings,
+    pub(crate) register: Register,
+    store: Store,
+    library: Library,
+}
+
+impl From<Refusal> for StartError {
+    fn from(refusal: Refusal) -> Self {
+        Self::Machine(Problem::new(refusal.message))
+    }
+}
+
+impl Unopened {
+    pub(crate) fn read(settings: Settings, loader: Loader) -> Result<Self, StartError> {
+        let mut library: Library = Library::open(loader, &settings.scenario, &settings.language)?;
+        library.titles[0]
+            .assignment(settings.mode, settings.role.as_deref(), &[])
+            .map_err(|own| own.within("--as"))?;
+        let store: Store = Store::open(&settings.data)?;
+        let mut register: Register = store.read_register()?.map_or_else(Register::fresh, Ok)?;
+        if let Some(path) = &settings.roster {
+            roster::merge(path, &settings, &mut library, &mut register)?;
+        }
+        // One that is gone is reported to whoever is to start it.
+        for trainee in &register.trainees {
+            _ = library.find_or_load(&trainee.assignment.scenario, ".".as_ref());
+        }
+        Ok(Self { settings, register, store, library })
+    }
+
+    pub(crate) fn open(self, url: String) -> Result<Arc<Class>, StartError> {
+        let Self { settings, register, store, library } = self;
+        store.write_register(&register).map_err(Refusal::storage)?;
+        let outbox: Arc<Outbox> =
+            Outbox::open(&store.path("outbox.jsonl"), settings.lrs.clone()).map_err(Refusal::storage)?;
+        let (register, pen, rooms) = (Mutex::new(Arc::new(register)), Mutex::default(), Mutex::default());
+        let class: Arc<Class> =
+            Arc::new(Class { settings, url, store, library, outbox, register, pen, rooms });
+        for sitting in &class.register().attempts {
+            class.room(sitting).recall(&class);
+        }
+        Ok(class)
+    }
+}
+
+impl Class {
+    pub(crate) fn register(&self) -> Arc<Register> {
+        lock(&self.register).clone()
+    }
+
+    /// It counts only once it is on the disk.
+    pub(crate) fn change<Made>(
+        &self,
+        change: impl FnOnce(&mut Register) -> Result<Made, Refusal>,
+    ) -> Result<Made, Refusal> {
+        let _pen = lock(&self.pen);
+        let mut register: Register = Register::clone(&self.register());
+        let made: Made = change(&mut register)?;
+        self.store
+            .write_register(&register)
+            .map_err(Refusal::storage)
+            .inspect_err(|own| tracing::error!("{}", own.message))?;
+        *lock(&self.register) = Arc::new(register);
+        Ok(made)
+    }
+
+    /// The same, for a change that the rooms of these trainees have to follow.
+    pub(crate) fn change_for<Made>(
+        self: &Arc<Self>,
+        trainees: &[String],
+        change: impl FnOnce(&mut Register) -> Result<Made, Refusal>,
+    ) -> Result<Made, Refusal> {
+        let (before, made): (Arc<Register>, Made) = (self.register(), self.change(change)?);
+        let after: Arc<Register> = self.register();
+        let teams = trainees.iter().filter_map(|id| after.trainee(id).ok()?.assignment.team.as_ref());
+        let teams: Vec<&String> = teams.collect();
+        let is_touched = |own: &&crate::register::Trainee| {
+            trainees.contains(&own.id) || own.assignment.team.as_ref().is_some_and(|own| teams.contains(&own))
+        };
+        for trainee in before.trainees.iter().filter(is_touched) {
+            let Some(sitting) = trainee.attempt.as_ref().and_then(|id| before.sitting(id)) else { continue };
+            let room: Arc<Room> = self.room(sitting);
+            room.nudge();
+            if after.trainee(&trainee.id).is_ok_and(|own| own.attempt != trainee.attempt) {
+                self.report_from_disk(sitting);
+            }
+        }
+        Ok(made)
+    }
+
+    pub(crate) fn room(&self, sitting: &Sitting) -> Arc<Room> {
+        lock(&self.rooms)
+            .entry(sitting.id.clone())
+            .or_insert_with(|| Arc::new(Room::new(sitting.clone())))
+            .clone()
+    }
+
+    /// That of the trainee's present attempt, with their seat in it.
+    pub(crate) fn room_of(&self, register: &Register, trainee: &str) -> Option<(Arc<Room>, usize)> {
+        let sitting: &Sitting = register.sitting(register.trainee(trainee).ok()?.attempt.as_ref()?)?;
+        Some((self.room(sitting), sitting.places.iter().position(|place| place.trainee == trainee)?))
+    }
+
+    /// The trainer's.
+    pub(crate) fn voice(&self) -> &Voice {
+        &self.library.titles[0].voice
+    }
+
+    pub(crate) fn link(&self, kind: &str, token: &crate::register::Token) -> String {
+        format!("{}/{kind}/{}", self.url, token.as_str())
+    }
+
+    /// What somebody gets who has been given nothing else.
+    pub(crate) fn usual_assignment(&self, role: Option<&str>) -> Result<Assignment, Refusal> {
+        let role: Option<&str> = role.or(self.settings.role.as_deref());
+        Ok(Assignment {
+            seed: self.settings.seed,
+            ..self.library.titles[0].assignment(self.settings.mode, role, &[])?
+        })
+    }
+}

@@ -1,0 +1,213 @@
+//! A connection to a class that mends itself, and sends again whatever was not acknowledged.
+
+#![expect(clippy::disallowed_methods, reason = "the clock only times the network")]
+
+use std::collections::VecDeque;
+use std::io::ErrorKind;
+use std::net::{TcpStream, ToSocketAddrs};
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use serde_json::Value;
+use storm_protocol::Stage;
+use tungstenite::http::Uri;
+use tungstenite::protocol::WebSocketConfig;
+use tungstenite::stream::MaybeTlsStream;
+use tungstenite::{Error, HandshakeError, Message, WebSocket};
+
+use crate::wire::{Hello, MESSAGE_BYTES_AT_MOST, PROTOCOL, Refusal, ToClient, ToServer, Welcome, encode};
+
+/// The server pings more often than this.
+const SILENCE: Duration = Duration::from_secs(35);
+const CONNECTING: Duration = Duration::from_secs(10);
+/// A stage has every model in it.
+const STAGE_BYTES_AT_MOST: usize = 1 << 30;
+
+#[derive(Debug)]
+pub enum JoinError {
+    NotALink,
+    /// Trying again may help.
+    Unreachable(String),
+    Refused(Refusal),
+}
+
+/// What a trainee is told as it happens.
+pub enum Event<'a> {
+    /// As `--json` has it, and as a timeline does.
+    Told(&'a Value, &'a str),
+    /// For a window, before its first frame and whenever it is given another scenario.
+    Staged(&'a Arc<Stage>),
+    Lost(&'a str),
+    Resumed(&'a Welcome),
+}
+
+struct Socket {
+    frames: WebSocket<MaybeTlsStream<TcpStream>>,
+    /// The same, for setting how long a read waits.
+    stream: TcpStream,
+    heard: Instant,
+}
+
+pub struct Connection {
+    /// The link, less its token.
+    base: String,
+    hello: Hello,
+    socket: Socket,
+    pub welcome: Welcome,
+    /// The number of the last command.
+    last: u64,
+    unacknowledged: VecDeque<(u64, String)>,
+}
+
+fn unreachable(cause: impl ToString) -> JoinError {
+    JoinError::Unreachable(cause.to_string())
+}
+
+impl Socket {
+    fn dial(link: &str) -> Result<Self, JoinError> {
+        let uri: Uri = link.replacen("http", "ws", 1).parse().map_err(|_| JoinError::NotALink)?;
+        let port: u16 = uri.port_u16().unwrap_or(if uri.scheme_str() == Some("wss") { 443 } else { 80 });
+        let mut addresses = (uri.host().unwrap_or_default().trim_matches(['[', ']']), port)
+            .to_socket_addrs()
+            .map_err(unreachable)?;
+        let mut cause: String = "it has no address".to_owned();
+        let stream = addresses.find_map(|own| {
+            TcpStream::connect_timeout(&own, CONNECTING).map_err(|error| cause = error.to_string()).ok()
+        });
+        let stream: TcpStream = stream.ok_or(JoinError::Unreachable(cause))?;
+        let prepared = stream
+            .set_nodelay(true)
+            .and(stream.set_read_timeout(Some(CONNECTING)))
+            .and(stream.set_write_timeout(Some(SILENCE)));
+        let own: TcpStream = prepared.and_then(|()| stream.try_clone()).map_err(unreachable)?;
+        let config: WebSocketConfig = WebSocketConfig::default()
+            .max_message_size(Some(STAGE_BYTES_AT_MOST))
+            .max_frame_size(Some(STAGE_BYTES_AT_MOST));
+        crate::choose_ciphers();
+        match tungstenite::client_tls_with_config(uri, own, Some(config), None) {
+            Ok((frames, _)) => Ok(Self { frames, stream, heard: Instant::now() }),
+            Err(HandshakeError::Failure(Error::Http(response))) if response.status() == 403 => {
+                let said: Option<Refusal> =
+                    response.body().as_ref().and_then(|body| serde_json::from_slice(body).ok());
+                Err(JoinError::Refused(
+                    said.unwrap_or_else(|| Refusal::new("token", "this link is not one of this class")),
+                ))
+            }
+            Err(HandshakeError::Failure(Error::Http(response))) => {
+                Err(unreachable(format!("it answered {}, and not as a class does", response.status())))
+            }
+            Err(HandshakeError::Failure(error)) => Err(unreachable(error)),
+            Err(HandshakeError::Interrupted(_)) => Err(unreachable("it does not answer")),
+        }
+    }
+
+    /// A failure shows at the next read.
+    fn send(&mut self, text: &str) {
+        _ = self.frames.send(Message::text(text));
+    }
+
+    fn receive(&mut self, patience: Duration) -> Result<Option<ToClient>, JoinError> {
+        self.stream.set_read_timeout(Some(patience)).map_err(unreachable)?;
+        let message: Message = match self.frames.read() {
+            Err(Error::Io(error))
+                if matches!(
+                    error.kind(),
+                    ErrorKind::WouldBlock | ErrorKind::TimedOut | ErrorKind::Interrupted
+                ) =>
+            {
+                return if self.heard.elapsed() < SILENCE {
+                    Ok(None)
+                } else {
+                    Err(unreachable("it has stopped answering"))
+                };
+            }
+            other => other.map_err(|_| unreachable("the connection has ended"))?,
+        };
+        self.heard = Instant::now();
+        let Message::Text(text) = message else { return Ok(None) };
+        match serde_json::from_str(&text) {
+            Ok(ToClient::Refused(refusal)) if refusal.code == "slow" => Err(unreachable(refusal.message)),
+            Ok(ToClient::Refused(refusal)) => Err(JoinError::Refused(refusal)),
+            Ok(message) => Ok(Some(message)),
+            Err(error) => Err(JoinError::Refused(Refusal::new(
+                "protocol",
+                format!("the server's message cannot be read: {error}"),
+            ))),
+        }
+    }
+
+    fn greet(link: &str, hello: &Hello) -> Result<(Self, Welcome), JoinError> {
+        let mut socket: Self = Self::dial(link)?;
+        socket.send(&encode(&ToServer::Hello(hello.clone())));
+        loop {
+            if let Some(ToClient::Welcome(welcome)) = socket.receive(SILENCE)? {
+                return Ok((socket, welcome));
+            }
+        }
+    }
+}
+
+impl Connection {
+    pub fn open(link: &str, hello: Hello, has_window: bool) -> Result<Self, JoinError> {
+        let link: &str = link.trim().trim_end_matches('/');
+        let is_link = |(base, _): &(&str, &str)| {
+            base.ends_with("/join") && ["http://", "https://"].iter().any(|own| base.starts_with(own))
+        };
+        let (base, _) = link.rsplit_once('/').filter(is_link).ok_or(JoinError::NotALink)?;
+        let hello: Hello = Hello { protocol: PROTOCOL, window: has_window, ..hello };
+        let (socket, welcome): (Socket, Welcome) = Socket::greet(link, &hello)?;
+        let hello: Hello = Hello { again: false, role: None, language: None, ..hello };
+        Ok(Self {
+            base: base.to_owned(),
+            hello,
+            socket,
+            last: welcome.acknowledged,
+            welcome,
+            unacknowledged: VecDeque::new(),
+        })
+    }
+
+    /// The trainee's own, which leads back to this attempt.
+    pub fn link(&self) -> String {
+        format!("{}/{}", self.base, self.welcome.token)
+    }
+
+    /// One try. Gives whether it is still the same attempt.
+    pub(super) fn reconnect(&mut self) -> Result<bool, JoinError> {
+        let (socket, welcome): (Socket, Welcome) = Socket::greet(&self.link(), &self.hello)?;
+        let is_same: bool = welcome.attempt == self.welcome.attempt;
+        self.unacknowledged.retain(|(number, _)| is_same && *number > welcome.acknowledged);
+        self.last = self.unacknowledged.back().map_or(welcome.acknowledged, |(number, _)| *number);
+        (self.socket, self.welcome) = (socket, welcome);
+        self.unacknowledged.iter().for_each(|(_, text)| self.socket.send(text));
+        Ok(is_same)
+    }
+
+    /// For what may be lost.
+    pub(super) fn send(&mut self, message: &ToServer) {
+        self.socket.send(&encode(message));
+    }
+
+    /// For what may not. Gives its number.
+    pub(super) fn command(&mut self, message: impl FnOnce(u64) -> ToServer) -> Result<u64, Refusal> {
+        let text: String = encode(&message(self.last + 1));
+        if text.len() > MESSAGE_BYTES_AT_MOST {
+            return Err(Refusal::new(
+                "too_large",
+                format!("a message has at most {MESSAGE_BYTES_AT_MOST} bytes"),
+            ));
+        }
+        self.last += 1;
+        self.socket.send(&text);
+        self.unacknowledged.push_back((self.last, text));
+        Ok(self.last)
+    }
+
+    pub(super) fn receive(&mut self, patience: Duration) -> Result<Option<ToClient>, JoinError> {
+        let message: Option<ToClient> = self.socket.receive(patience)?;
+        if let Some(ToClient::Ack { number }) = message {
+            self.unacknowledged.retain(|(own, _)| *own > number);
+        }
+        Ok(message)
+    }
+}

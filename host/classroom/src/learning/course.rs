@@ -1,0 +1,68 @@
+//! The cmi5 course package: one unit for each scenario that has a procedure.
+
+use std::io::{Cursor, Write};
+
+use maud::{Markup, PreEscaped, html};
+use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
+use serde_json::json;
+use storm_recording::xapi::{HOME, activity_of};
+use storm_training::Mode;
+use zip::write::SimpleFileOptions;
+use zip::{CompressionMethod, DateTime, ZipWriter};
+
+use crate::class::Class;
+use crate::library::Title;
+use crate::wire::Refusal;
+
+fn described(title: &str, about: &str, language: &str) -> Markup {
+    // XML has no way to write most control characters.
+    let plain = |text: &str| text.replace(char::is_control, " ").trim().to_owned();
+    html! {
+        title { langstring lang=(language) { (plain(title)) } }
+        description { langstring lang=(language) { (plain(if about.trim().is_empty() { title } else { about })) } }
+    }
+}
+
+fn about(title: &Title) -> String {
+    title.voice.language.translation("about").unwrap_or_else(|| title.scenario.about.clone())
+}
+
+/// With `only`, it has that scenario alone.
+pub(crate) fn course(class: &Class, only: Option<&str>, mode: Mode) -> Result<Vec<u8>, Refusal> {
+    let only: Option<&Title> = only.map(|name| class.library.find(name)).transpose()?;
+    let titles = class.library.titles.iter().filter(|own| only.is_none_or(|only| only.name == own.name));
+    let units: Vec<(&Title, f64)> =
+        titles.filter_map(|own| Some((own, own.scenario.procedure.as_ref()?.scoring.pass))).collect();
+    let (first, _) =
+        units.first().ok_or_else(|| Refusal::wrong("a course needs a scenario that has a procedure"))?;
+    let (register, language) = (class.register(), &class.settings.language);
+    let (launch, is_graded): (String, bool) =
+        (class.link("launch", &register.course_token), matches!(mode, Mode::Practise | Mode::Assess));
+    let pack: &str = first.name.split('/').next().unwrap_or_default();
+    let xml: Markup = html! {
+        (PreEscaped("<?xml version=\"1.0\" encoding=\"utf-8\"?>\n"))
+        courseStructure xmlns="https://w3id.org/xapi/profiles/cmi5/v1/CourseStructure.xsd" {
+            course id=(format!("{HOME}/course/{}", register.id)) {
+                @if units.len() == 1 { (described(&first.words(), &about(first), language)) } @else { (described(pack, "", language)) }
+            }
+            @for (title, pass) in &units {
+                au id=(activity_of(&title.name)) moveOn=(if is_graded { "CompletedAndPassed" } else { "Completed" })
+                    masteryScore=[is_graded.then(|| format!("{pass:.4}"))] launchMethod="AnyWindow" {
+                    (described(&title.words(), &about(title), language))
+                    url { (launch) "?scenario=" (utf8_percent_encode(&title.name, NON_ALPHANUMERIC)) }
+                    launchParameters { (json!({ "scenario": title.name, "mode": mode.name() })) }
+                }
+            }
+        }
+    };
+    let options: SimpleFileOptions = SimpleFileOptions::default()
+        .compression_method(CompressionMethod::Stored)
+        .last_modified_time(DateTime::DEFAULT);
+    let mut writer: ZipWriter<Cursor<Vec<u8>>> = ZipWriter::new(Cursor::default());
+    let written =
+        writer.start_file("cmi5.xml", options).and_then(|()| Ok(writer.write_all(xml.0.as_bytes())?));
+    written
+        .and_then(|()| writer.finish())
+        .map(Cursor::into_inner)
+        .map_err(|error| Refusal::new("server", error.to_string()))
+}

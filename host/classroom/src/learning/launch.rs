@@ -1,0 +1,188 @@
+//! A cmi5 launch: the LMS sends a browser here, and the server asks the LMS who that is.
+
+use std::sync::Arc;
+
+use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
+use serde::Deserialize;
+use serde_json::Value;
+use storm_recording::xapi::{Launch, Learner, id_from};
+use storm_training::Mode;
+
+use super::http::{Reply, request, resource};
+use crate::Lrs;
+use crate::class::Class;
+use crate::library::{Title, mode_named};
+use crate::register::{Assignment, LmsSession, Register, Token, Trainee, check_name};
+use crate::settings::{is_loopback, origin_of};
+use crate::wire::Refusal;
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct LaunchQuery {
+    endpoint: String,
+    fetch: String,
+    actor: String,
+    registration: String,
+    activity_id: String,
+    /// Ours, for an LMS that drops a unit's parameters.
+    scenario: Option<String>,
+}
+
+fn from_lms(what: &str, cause: impl std::fmt::Display) -> Refusal {
+    Refusal::new("lms", format!("the LMS did not give {what}: {cause}"))
+}
+
+impl LaunchQuery {
+    /// It works once.
+    fn fetch_authorization(&self) -> Result<String, Refusal> {
+        let reply: Reply =
+            request(&self.fetch, None, Some(String::new())).map_err(|cause| from_lms("a token", cause))?;
+        let token: Option<String> =
+            reply.json().and_then(|own| Some(format!("Basic {}", own["auth-token"].as_str()?)));
+        token.ok_or_else(|| from_lms("a token", reply.words()))
+    }
+
+    fn read(&self, name: &str, keys: &[(&str, &str)], authorization: &str) -> Result<Reply, String> {
+        let pair =
+            |(key, value): &(&str, &str)| format!("{key}={}", utf8_percent_encode(value, NON_ALPHANUMERIC));
+        let query: Vec<String> = keys.iter().chain([&("agent", self.actor.as_str())]).map(pair).collect();
+        request(&format!("{}?{}", resource(&self.endpoint, name), query.join("&")), Some(authorization), None)
+    }
+
+    /// `LMS.LaunchData`, and the learner's languages, best first.
+    fn launch_data(&self, authorization: &str) -> Result<(Value, Vec<String>), Refusal> {
+        let keys = [
+            ("stateId", "LMS.LaunchData"),
+            ("activityId", &self.activity_id),
+            ("registration", &self.registration),
+        ];
+        let reply: Reply = self
+            .read("activities/state", &keys, authorization)
+            .map_err(|own| from_lms("its launch data", own))?;
+        let data: Value = reply
+            .json()
+            .filter(Value::is_object)
+            .ok_or_else(|| from_lms("its launch data", reply.words()))?;
+        let profile = self.read("agents/profile", &[("profileId", "cmi5LearnerPreferences")], authorization);
+        let profile: Value = profile.ok().and_then(|own| own.json()).unwrap_or_default();
+        let languages = profile["languagePreference"].as_str().unwrap_or_default().split(',');
+        Ok((data, languages.map(|tag| tag.trim().to_owned()).collect()))
+    }
+}
+
+impl Class {
+    /// The server makes requests to what a launch names, so only origins that it has been told of may be named.
+    fn require_lms(&self, url: &str) -> Result<(), Refusal> {
+        let origin: String = origin_of(url)?;
+        let is_a_trial: bool = self.settings.url.is_none() && is_loopback(&self.url) && is_loopback(&origin);
+        let lrs: Option<String> = self.settings.lrs.as_ref().and_then(|own| origin_of(&own.endpoint).ok());
+        if is_a_trial || self.settings.lms.iter().chain(&lrs).any(|own| *own == origin) {
+            return Ok(());
+        }
+        Err(Refusal::new(
+            "origin",
+            format!("this class takes no launch from {origin}: its server needs `--lms {origin}`"),
+        ))
+    }
+
+    /// Gives the trainee's own token.
+    pub(crate) fn launch(self: &Arc<Self>, query: &LaunchQuery) -> Result<Token, Refusal> {
+        [&query.endpoint, &query.fetch].into_iter().try_for_each(|url| self.require_lms(url))?;
+        let actor: Value = serde_json::from_str(&query.actor)
+            .ok()
+            .filter(Value::is_object)
+            .ok_or_else(|| Refusal::wrong("`actor` is not an xAPI agent"))?;
+        let account: Value = ["account", "mbox", "mbox_sha1sum", "openid"]
+            .map(|key| &actor[key])
+            .map(|own| {
+                if own.is_object() { serde_json::json!([own["homePage"], own["name"]]) } else { own.clone() }
+            })
+            .into();
+        let whom: String =
+            format!("{} {account} {} {}", origin_of(&query.endpoint)?, query.registration, query.activity_id);
+        let (id, fetched): (String, String) = (format!("lms-{}", id_from(&whom)), id_from(&query.fetch));
+        let register: Arc<Register> = self.register();
+        // The page has been loaded again.
+        if let Some(trainee) = register
+            .trainee(&id)
+            .ok()
+            .filter(|own| own.launch.as_ref().is_some_and(|own| own.fetched == fetched))
+        {
+            return Ok(trainee.token.clone());
+        }
+        let authorization: String = query.fetch_authorization()?;
+        let (data, languages): (Value, Vec<String>) = query.launch_data(&authorization)?;
+        let (title, mode): (&Title, Mode) = self.unit(query, &data)?;
+        let launch: Launch = Launch {
+            context_template: data["contextTemplate"].clone(),
+            mastery_score: data["masteryScore"].as_f64(),
+            is_for_credit: data["launchMode"].as_str().is_none_or(|own| own == "Normal"),
+        };
+        let names = [&actor["name"], &actor["account"]["name"]].into_iter().filter_map(Value::as_str);
+        let name: String = names.map(str::trim).find(|own| check_name(own).is_ok()).unwrap_or(&id).to_owned();
+        let (activity, registration): (String, String) =
+            (query.activity_id.clone(), query.registration.clone());
+        let session: LmsSession = LmsSession {
+            id: storm_recording::fresh_id(),
+            fetched,
+            learner: Learner { actor, activity, registration, role: None, launch: Some(launch) },
+            scenario: title.name.clone(),
+            title: title.words(),
+            started: storm_recording::now(),
+            return_url: data["returnURL"].as_str().filter(|own| origin_of(own).is_ok()).map(str::to_owned),
+            is_over: false,
+            concluded: None,
+        };
+        let lrs: Lrs = Lrs { endpoint: query.endpoint.clone(), authorization: Some(authorization) };
+        self.outbox.add_address(&session.id, lrs).map_err(Refusal::storage)?;
+        let language: Option<String> = languages.into_iter().find(|tag| title.check_language(tag).is_ok());
+        let seed: Option<u64> = self.settings.seed;
+        let assignment: Assignment = Assignment { seed, ..title.assignment(mode, None, &[])? };
+        let token: Token = self.change_for(std::slice::from_ref(&id), |register| {
+            enter(register, &id, &name, language, assignment, &session)
+        })?;
+        self.outbox.queue(&session.id, session.bookend("initialized", &self.settings.language));
+        Ok(token)
+    }
+
+    /// The LMS's own word counts before the address, which a trainee could edit.
+    fn unit(&self, query: &LaunchQuery, data: &Value) -> Result<(&Title, Mode), Refusal> {
+        let unit: Value = data["launchParameters"]
+            .as_str()
+            .and_then(|own| serde_json::from_str(own).ok())
+            .unwrap_or_default();
+        let scenario: Option<&str> = unit["scenario"].as_str().or(query.scenario.as_deref());
+        let title: &Title = scenario.map_or(Ok(&self.library.titles[0]), |name| self.library.find(name))?;
+        Ok((title, unit["mode"].as_str().map_or(Ok(self.settings.mode), mode_named)?))
+    }
+}
+
+/// An attempt goes on from one launch to the next, unless its outcome has been told or it was only browsed.
+fn enter(
+    register: &mut Register,
+    id: &str,
+    name: &str,
+    language: Option<String>,
+    assignment: Assignment,
+    session: &LmsSession,
+) -> Result<Token, Refusal> {
+    if register.trainee(id).is_err() {
+        register.enrol(Some(id), name, assignment.clone())?;
+    }
+    let trainee: &mut Trainee = register.trainee_mut(id)?;
+    let is_for_credit =
+        |own: &LmsSession| own.learner.launch.as_ref().is_some_and(|launch| launch.is_for_credit);
+    let earlier: Option<LmsSession> = trainee.launch.replace(session.clone());
+    let goes_on: bool = earlier.is_some_and(|own| {
+        is_for_credit(&own) == is_for_credit(session)
+            && (own.concluded.is_none() || own.concluded != trainee.attempt)
+    }) && (&trainee.assignment.scenario, &trainee.assignment.mode)
+        == (&assignment.scenario, &assignment.mode);
+    trainee.language = language.or(trainee.language.take());
+    let token: Token = trainee.token.clone();
+    if !goes_on {
+        trainee.assignment = assignment;
+        register.end_attempt_of(id)?;
+    }
+    Ok(token)
+}

@@ -1,0 +1,34 @@
+//! A class: the server that runs each trainee's world, the trainer's page, the client, and results for an LMS.
+//!
+//! Internal to Storm. `docs/classroom.md` is the manual, and `docs/protocol.md` has what goes over the wire.
+
+mod class;
+pub mod client;
+mod learning;
+mod library;
+mod register;
+mod results;
+mod room;
+mod roster;
+mod server;
+mod settings;
+mod store;
+mod wire;
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+pub use server::{Invitation, Server};
+pub use settings::{Lrs, Settings, StartError};
+
+/// One room's panic must not take the class with it.
+fn lock<Inner>(mutex: &Mutex<Inner>) -> MutexGuard<'_, Inner> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+#[allow(
+    deprecated,
+    reason = "the provider that replaces it needs more than a C compiler to build on some systems"
+)]
+fn choose_ciphers() {
+    _ = rustls::crypto::ring::default_provider().install_default();
+}

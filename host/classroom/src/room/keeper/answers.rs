@@ -1,0 +1,141 @@
+//! What a room tells its guests, once the round is on the disk.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use storm_protocol::{Frame, Stage};
+use storm_runtime::{Heard, Standing};
+
+use super::Keeper;
+use crate::register::{Place, Register, Sitting};
+use crate::room::Guest;
+use crate::room::pace::now;
+use crate::wire::{Farewell, PROTOCOL, Picture, Refusal, ToClient, Welcome};
+
+const BACKLOG_AT_MOST: usize = 1000;
+const MENU_INTERVAL: Duration = Duration::from_millis(250);
+const MESSAGE_SHOWN_FOR: Duration = Duration::from_secs(30);
+
+impl Keeper<'_> {
+    pub(super) fn answer(&mut self) -> Result<(), Refusal> {
+        self.replies.drain(..).for_each(|(reply, outcome)| _ = reply.send(outcome));
+        let are_menus_due: bool = self.tidied.elapsed() >= MENU_INTERVAL;
+        if are_menus_due {
+            self.tidied = now();
+        }
+        for seat in 0..self.chairs.len() {
+            let chair = &mut self.chairs[seat];
+            chair.backlog.extend(self.party.take_heard(seat));
+            let Some(mut guest) = chair.guest.take() else {
+                chair.backlog.drain(..chair.backlog.len().saturating_sub(BACKLOG_AT_MOST));
+                continue;
+            };
+            let looks_at_menu: bool = std::mem::take(&mut chair.has_spoken) || are_menus_due;
+            self.write_to(seat, &mut guest, looks_at_menu);
+            let (has_room, is_leaving): (bool, bool) = (guest.send(), guest.is_leaving);
+            self.chairs[seat].guest = Some(guest);
+            if is_leaving {
+                self.see_off(seat)?;
+            } else if !has_room {
+                self.dismiss(seat, "slow", "this connection has fallen too far behind");
+            }
+        }
+        Ok(())
+    }
+
+    fn write_to(&mut self, seat: usize, guest: &mut Guest, looks_at_menu: bool) {
+        let number: u64 = self.party.receipt(seat).0;
+        if !guest.is_welcome {
+            self.welcome(seat, guest);
+        } else if guest.acknowledged != number {
+            guest.add(&ToClient::Ack { number });
+        }
+        (guest.is_welcome, guest.acknowledged) = (true, number);
+        for heard in std::mem::take(&mut self.chairs[seat].backlog)
+            .into_iter()
+            .filter(|_| guest.picture.is_none())
+            .collect::<Vec<Heard>>()
+        {
+            guest.add(&match heard {
+                Heard::Event(json, text) => ToClient::Event { json, text },
+                Heard::Done { number, ok } => ToClient::Done { number, ok },
+            });
+        }
+        if guest.has_window && guest.keeps_up() {
+            // A hint is charged, so it is on the disk by the next round.
+            self.needs_commit |= self.party.attend(seat);
+            guest.add_frame(self.frame(seat));
+            self.party
+                .news(seat, looks_at_menu)
+                .into_iter()
+                .for_each(|update| guest.add(&ToClient::Update { update }));
+        }
+    }
+
+    fn welcome(&mut self, seat: usize, guest: &mut Guest) {
+        let stage: Option<Arc<Stage>> = guest.has_window.then(|| self.party.open_window(seat));
+        let (register, sitting): (Arc<Register>, &Sitting) = (self.class.register(), &self.room.sitting);
+        let (Place { trainee, role, .. }, (acknowledged, has_failed)) =
+            (&sitting.places[seat], self.party.receipt(seat));
+        guest.add(&ToClient::Welcome(Welcome {
+            protocol: PROTOCOL,
+            token: guest.token.clone(),
+            trainee: trainee.clone(),
+            name: register.trainee(trainee).map(|own| own.name.clone()).unwrap_or_default(),
+            attempt: sitting.id.clone(),
+            scenario: sitting.scenario.clone(),
+            title: self.party.title(seat),
+            mode: sitting.mode.clone(),
+            role: role.clone(),
+            language: self.party.voice(seat).language.tag.clone(),
+            tick: self.party.world().tick(),
+            acknowledged,
+            waiting: self.party.is_waiting(seat),
+            ok: !has_failed,
+        }));
+        if let Some(stage) = stage {
+            guest.picture = Some(Picture::blank(stage.things.len()));
+            guest.add(&ToClient::Stage { stage });
+        }
+    }
+
+    fn frame(&self, seat: usize) -> Frame {
+        let mut frame: Frame = self.party.frame(seat);
+        let say = |id: &str| self.party.voice(seat).text(id, &[]);
+        if self.is_paused {
+            (frame.clock.is_paused, frame.clock.is_locked) = (true, true);
+            frame.notices.push(say("trainer-paused"));
+        }
+        frame.notices.extend(self.party.is_spent().then(|| say("attempt-spent")));
+        let is_away = |other: &usize| *other != seat && self.chairs[*other].guest.is_none();
+        for other in (0..self.chairs.len()).filter(is_away) {
+            let role: String = self.party.voice(seat).word(&self.room.sitting.places[other].role);
+            frame.notices.push(self.party.voice(seat).text("partner-away", &[("role", &role)]));
+        }
+        let message =
+            self.chairs[seat].message.iter().filter(|(_, since)| since.elapsed() < MESSAGE_SHOWN_FOR);
+        frame.notices.extend(message.map(|(text, _)| text.clone()));
+        frame
+    }
+
+    fn see_off(&mut self, seat: usize) -> Result<(), Refusal> {
+        self.close(&|own| own == seat)?;
+        self.chairs[seat].has_left = true;
+        let guest: Option<Guest> = self.vacate(seat);
+        self.sum_up();
+        let voice = self.party.voice(seat);
+        // How an assessment is going is not for whoever is being assessed.
+        let standing: Option<Standing> = self.party.standing();
+        let is_told: bool = !self.party.is_assessing();
+        let farewell: Farewell = Farewell {
+            tick: self.party.world().tick(),
+            hash: self.party.hash(),
+            standing: standing.as_ref().map(|own| {
+                if is_told { own.json(voice) } else { serde_json::json!({ "procedure": own.status }) }
+            }),
+            text: standing.filter(|_| is_told).map(|own| own.words(voice)),
+        };
+        guest.into_iter().for_each(|guest| guest.part(ToClient::Bye(farewell.clone())));
+        Ok(())
+    }
+}

@@ -1,0 +1,167 @@
+//! What a room does about each letter and command.
+
+use std::sync::Arc;
+
+use super::Keeper;
+use crate::lock;
+use crate::register::{Register, Trainee};
+use crate::room::pace::now;
+use crate::room::{Guest, Intervention, Letter, plan};
+use crate::wire::{Refusal, ToServer};
+
+impl Keeper<'_> {
+    pub(super) fn read(&mut self, letter: Letter) {
+        let seat_of = |connection: u64| {
+            self.chairs
+                .iter()
+                .position(|chair| chair.guest.as_ref().is_some_and(|own| own.connection == connection))
+        };
+        match letter {
+            Letter::Arrive(seat, guest) => self.receive(seat, *guest),
+            Letter::Say(connection, message, permit) => {
+                if let Some(guest) = seat_of(connection).and_then(|seat| self.chairs[seat].guest.as_mut()) {
+                    guest.inbox.push_back((message, permit));
+                }
+            }
+            Letter::Depart(connection) => _ = seat_of(connection).and_then(|seat| self.vacate(seat)),
+            Letter::Nudge => self.follow_register(),
+            Letter::Intervene(seat, intervention, reply) => {
+                let outcome: Result<(), Refusal> = match intervention {
+                    Intervention::Inject(fault) => self.party.inject(&fault).map_err(Refusal::wrong),
+                    Intervention::Rewind(ticks) => {
+                        self.party.wind_back(seat, ticks);
+                        Ok(())
+                    }
+                };
+                self.needs_commit = true;
+                self.replies.push((reply, outcome));
+            }
+            Letter::DrawPlan(reply) => {
+                let ((stage, frame), seats) = (self.party.overview(), 0..self.chairs.len());
+                let svg: String = plan::draw(
+                    &stage,
+                    &frame,
+                    &seats.filter_map(|seat| self.party.actor(seat)).collect::<Vec<_>>(),
+                );
+                *lock(&self.room.plan) = Some((self.room.summary().revision, svg.into()));
+                _ = reply.send(());
+            }
+        }
+    }
+
+    pub(super) fn vacate(&mut self, seat: usize) -> Option<Guest> {
+        self.party.close_window(seat);
+        (self.needs_commit, self.needs_summary) =
+            (self.needs_commit || self.party.world().tick() != self.committed.0, true);
+        self.chairs[seat].guest.take()
+    }
+
+    pub(super) fn dismiss(&mut self, seat: usize, code: &str, message: &str) {
+        self.vacate(seat).into_iter().for_each(|guest| guest.dismiss(Refusal::new(code, message)));
+    }
+
+    fn receive(&mut self, seat: usize, guest: Guest) {
+        self.dismiss(seat, "replaced", "this link has been opened somewhere else");
+        let register: Arc<Register> = self.class.register();
+        let wish: Option<&str> = register
+            .trainee(&self.room.sitting.places[seat].trainee)
+            .ok()
+            .and_then(|own| own.language.as_deref());
+        // A scenario that they have been given since may lack their language.
+        _ = wish
+            .into_iter()
+            .chain([self.class.settings.language.as_str()])
+            .find(|tag| self.party.set_language(seat, tag).is_ok());
+        (self.chairs[seat].guest, self.chairs[seat].has_left) = (Some(guest), false);
+        if self.is_paused {
+            self.party.tell(seat, "paused", self.party.voice(seat).text("trainer-paused", &[]));
+        }
+        self.follow_register();
+    }
+
+    pub(super) fn follow_register(&mut self) {
+        let (register, sitting): (Arc<Register>, _) = (self.class.register(), &self.room.sitting);
+        let members: Vec<&Trainee> =
+            sitting.places.iter().filter_map(|place| register.trainee(&place.trainee).ok()).collect();
+        self.is_over = members.iter().any(|own| own.attempt.as_ref() != Some(&sitting.id));
+        let is_paused: bool = members.iter().any(|own| own.is_paused);
+        let has_changed: bool = std::mem::replace(&mut self.is_paused, is_paused) != is_paused;
+        for (seat, trainee) in members.into_iter().enumerate() {
+            let Some(guest) = &self.chairs[seat].guest else { continue };
+            if !trainee.token.is(&guest.token) {
+                self.dismiss(seat, "token", "the trainer has replaced this link");
+            } else if self.is_over {
+                self.dismiss(seat, "reassigned", "the trainer has given you another attempt");
+            } else {
+                if has_changed {
+                    let event: &str = if is_paused { "paused" } else { "resumed" };
+                    self.party.tell(
+                        seat,
+                        event,
+                        self.party.voice(seat).text(&format!("trainer-{event}"), &[]),
+                    );
+                }
+                self.hand_over_messages(seat, trainee);
+            }
+        }
+    }
+
+    fn hand_over_messages(&mut self, seat: usize, trainee: &Trainee) {
+        if trainee.unread.is_empty() {
+            return;
+        }
+        let unread =
+            self.class.change(|register| Ok(std::mem::take(&mut register.trainee_mut(&trainee.id)?.unread)));
+        for text in unread.unwrap_or_default() {
+            let words: String = self.party.voice(seat).text("trainer-says", &[("text", &text)]);
+            self.party.note("trainer-says", &[("text", &text)]);
+            self.party.tell(seat, "message", words.clone());
+            (self.chairs[seat].message, self.needs_commit) = (Some((words, now())), true);
+        }
+    }
+
+    /// Gives whether there was a command whose turn had come.
+    pub(super) fn obey_next(&mut self, seat: usize) -> bool {
+        let (is_held, last): (bool, u64) =
+            (self.is_paused || self.party.is_waiting(seat), self.party.receipt(seat).0);
+        let chair = &mut self.chairs[seat];
+        let Some(guest) = chair.guest.as_mut().filter(|guest| guest.is_welcome && !guest.is_leaving) else {
+            return false;
+        };
+        let has_window: bool = guest.has_window;
+        let is_ready =
+            |(message, _): &mut (ToServer, _)| has_window || !is_held || matches!(message, ToServer::Leave);
+        let Some((message, _permit)) = guest.inbox.pop_front_if(is_ready) else { return false };
+        chair.has_spoken = true;
+        match message {
+            ToServer::Leave => guest.is_leaving = true,
+            // It was sent again after a reconnection.
+            ToServer::Line { number, .. } | ToServer::Command { number: Some(number), .. }
+                if number <= last => {}
+            ToServer::Line { number, .. } | ToServer::Command { number: Some(number), .. }
+                if number > last + 1 =>
+            {
+                self.dismiss(
+                    seat,
+                    "malformed",
+                    &format!("the next command has the number {}, not {number}", last + 1),
+                );
+            }
+            ToServer::Line { number, line, text } if !has_window => {
+                self.party.say(seat, number, line.unwrap_or(number as usize).min(1 << 30), &text)
+            }
+            ToServer::Command { number: Some(number), .. } if has_window && self.is_paused => {
+                self.party.take_command(seat, number)
+            }
+            ToServer::Command { number, command } if has_window && number.is_some() == command.acts() => {
+                self.party.obey(seat, number, command)
+            }
+            _ => self.dismiss(
+                seat,
+                "malformed",
+                "after its hello a script sends `line`, and a window `command`, with a number if that acts",
+            ),
+        }
+        true
+    }
+}

@@ -1,0 +1,78 @@
+//! Starts an attempt, or brings it back from its recording.
+
+use std::fs::File;
+use std::sync::Arc;
+
+use storm_pack::Diagnostic;
+use storm_runtime::{Divergence, Member, Options, Party, ReplayError};
+
+use super::{Chair, Keeper};
+use crate::class::Class;
+use crate::library::{Title, mode_named};
+use crate::register::{Place, Register, Sitting};
+use crate::room::Room;
+use crate::room::pace::{Pace, now};
+use crate::wire::Refusal;
+
+fn unavailable(cause: impl std::fmt::Display) -> Refusal {
+    Refusal::new("unavailable", format!("this attempt cannot be run: {cause}"))
+}
+
+fn first(faults: &[Diagnostic]) -> Refusal {
+    unavailable(faults.first().map(Diagnostic::brief).unwrap_or_default())
+}
+
+fn party(sitting: &Sitting, class: &Class) -> Result<Party, Refusal> {
+    // Each has their own language once they are here.
+    let member = |place: &Place| Member { id: place.trainee.clone(), role: place.role.clone() };
+    let members: Vec<Member> = sitting.places.iter().map(member).collect();
+    let recording = class.store.read_recording(&sitting.id).map_err(unavailable)?;
+    let file: File =
+        class.store.open_recording(&sitting.id, recording.is_none()).map_err(Refusal::storage)?;
+    if let Some(recording) = recording {
+        let resumed =
+            Party::resume(&recording, |content| class.library.recorded(content, &recording), &members, file);
+        return resumed.map_err(|error| match error {
+            ReplayError::Damaged(faults) => first(&faults),
+            ReplayError::Diverged(Divergence { tick, .. }) => unavailable(format!(
+                "at tick {tick} it differs from its recording, which Storm {} made",
+                recording.header.storm
+            )),
+        });
+    }
+    let title: &Title = class.library.find(&sitting.scenario).map_err(|own| first(&[own.into()]))?;
+    let register: Arc<Register> = class.register();
+    let names: Vec<&str> =
+        members.iter().filter_map(|own| Some(register.trainee(&own.id).ok()?.name.as_str())).collect();
+    let options: Options = Options {
+        seed: sitting.seed,
+        mode: mode_named(&sitting.mode)?,
+        language: Some(class.settings.language.clone()),
+        trainee: Some(names.join(", ")),
+        ..Options::default()
+    };
+    Party::start(&title.scenario, options, &members, file).map_err(|faults| first(&faults))
+}
+
+impl<'a> Keeper<'a> {
+    pub(in crate::room) fn open(room: &'a Room, class: &'a Class) -> Result<Self, Refusal> {
+        let party: Party = party(&room.sitting, class)?;
+        let mut keeper: Self = Self {
+            room,
+            class,
+            chairs: room.sitting.places.iter().map(|_| Chair::default()).collect(),
+            pace: Pace::new(),
+            is_paused: false,
+            is_over: false,
+            needs_commit: true,
+            committed: (party.world().tick(), now()),
+            needs_summary: true,
+            reported: None,
+            replies: Vec::new(),
+            tidied: now(),
+            party,
+        };
+        keeper.follow_register();
+        Ok(keeper)
+    }
+}

@@ -1,0 +1,137 @@
+//! Brings a roster into the register. Those whom it has already keep their links and their attempts.
+
+mod table;
+
+use std::path::Path;
+use std::sync::Arc;
+
+use storm_pack::{Diagnostic, Location, Origin, SourceFile};
+use storm_training::Mode;
+use storm_world::Problem;
+use table::{Row, Table};
+
+use crate::Settings;
+use crate::library::{Library, Title, mode_named};
+use crate::register::{Assignment, Register, Trainee, check_name};
+use crate::wire::Refusal;
+
+const BYTES_AT_MOST: u64 = 8 << 20;
+
+struct Listed {
+    id: String,
+    name: String,
+    language: Option<String>,
+    assignment: Assignment,
+}
+
+/// It gives every fault, and with any the register is not to be kept.
+pub(crate) fn merge(
+    path: &Path,
+    settings: &Settings,
+    library: &mut Library,
+    register: &mut Register,
+) -> Result<(), Vec<Diagnostic>> {
+    let file: Location = Location::Disk(path.to_owned());
+    let bytes = file.read(BYTES_AT_MOST).map_err(|error| vec![file.unreadable(&error).into()])?;
+    let Table { text, mut rows, ignored, mut faults } = Table::read(&bytes)
+        .map_err(|cause| vec![Problem::new(format!("`{file}` is not a roster: {cause}")).into()])?;
+    if !ignored.is_empty() {
+        tracing::warn!("the roster's columns {ignored:?} are not used");
+    }
+    // Those who have named their roles have them before the rest of their team are given any.
+    rows.sort_by_key(|row| row.cell("role").is_none());
+    let mut all: Vec<(usize, Listed)> = Vec::new();
+    for row in &rows {
+        match listed(row, &all, path.parent().unwrap_or(path), settings, library) {
+            Ok(listed) => all.push((row.line, listed)),
+            Err(refusal) => faults.push((row.line, refusal.message)),
+        }
+    }
+    all.sort_by_key(|(line, _)| *line);
+    faults.extend(
+        all.into_iter().filter_map(|(line, listed)| Some((line, enter(listed, register).err()?.message))),
+    );
+    faults.sort();
+    let source: Arc<SourceFile> = SourceFile::new(&file.to_string(), &text, 1);
+    let report = |(line, message): (usize, String)| {
+        let start: usize = source.text.split_inclusive('\n').take(line - 1).map(str::len).sum();
+        let length: usize = source.text[start..].lines().next().map_or(0, str::len);
+        Diagnostic::from(Problem::new(message))
+            .or_at(&Origin { file: source.clone(), span: start..start + length })
+    };
+    if faults.is_empty() { Ok(()) } else { Err(faults.into_iter().map(report).collect()) }
+}
+
+fn language_tag(cell: &str) -> Result<String, Problem> {
+    match cell.to_lowercase().as_str() {
+        "english" | "anglais" => Ok("en".to_owned()),
+        "french" | "français" | "francais" => Ok("fr".to_owned()),
+        _ => storm_language::language_tag(cell),
+    }
+}
+
+fn listed(
+    row: &Row,
+    earlier: &[(usize, Listed)],
+    folder: &Path,
+    settings: &Settings,
+    library: &mut Library,
+) -> Result<Listed, Refusal> {
+    let id: &str = row
+        .cell("id")
+        .or(row.cell("name"))
+        .ok_or_else(|| Refusal::wrong("this row has neither an id nor a name"))?;
+    let name: &str = row.cell("name").unwrap_or(id);
+    [id, name].into_iter().try_for_each(check_name)?;
+    if let Some((line, _)) = earlier.iter().find(|(_, own)| own.id == id) {
+        return Err(Refusal::wrong(format!("line {line} has the id `{id}` too")));
+    }
+    let team: Option<String> = row.cell("team").map(str::to_owned);
+    let mates: Vec<&Assignment> = earlier
+        .iter()
+        .map(|(_, own)| &own.assignment)
+        .filter(|own| team.is_some() && own.team == team)
+        .collect();
+    let usual: String = mates.first().map_or(&library.titles[0].name, |own| &own.scenario).clone();
+    let is_own: bool = row.cell("scenario").is_none() && team.is_none();
+    let title: &Title = library
+        .find_or_load(row.cell("scenario").unwrap_or(&usual), folder)
+        .map_err(|faults| Refusal::wrong(faults.first().map(Diagnostic::brief).unwrap_or_default()))?;
+    let mode: Mode = match row.cell("mode") {
+        Some(name) => mode_named(name)?,
+        None => mates.first().and_then(|own| mode_named(&own.mode).ok()).unwrap_or(settings.mode),
+    };
+    let seed: Option<u64> = match row.cell("seed") {
+        Some(text) => Some(
+            text.parse().map_err(|_| Refusal::wrong(format!("the seed `{text}` is not a whole number")))?,
+        ),
+        None => mates.first().map_or(settings.seed, |own| own.seed),
+    };
+    if mates
+        .iter()
+        .any(|own| (own.scenario.as_str(), own.mode.as_str(), own.seed) != (&title.name, mode.name(), seed))
+    {
+        return Err(Refusal::wrong("a team has one scenario, one mode and one seed"));
+    }
+    let taken: Vec<String> = mates.iter().map(|own| own.role.clone()).collect();
+    let role: Option<&str> = row.cell("role").or(settings.role.as_deref().filter(|_| is_own));
+    let language: Option<String> = row.cell("language").map(language_tag).transpose()?;
+    language.iter().try_for_each(|tag| title.check_language(tag))?;
+    let assignment: Assignment = Assignment { team, seed, ..title.assignment(mode, role, &taken)? };
+    Ok(Listed { id: id.to_owned(), name: name.to_owned(), language, assignment })
+}
+
+fn enter(Listed { id, name, language, assignment }: Listed, register: &mut Register) -> Result<(), Refusal> {
+    if register.trainee(&id).is_err() {
+        register.enrol(Some(&id), &name, assignment.clone())?;
+    }
+    let trainee: &mut Trainee = register.trainee_mut(&id)?;
+    (trainee.name, trainee.language) = (name, language.or(trainee.language.take()));
+    if trainee.listed.replace(assignment.clone()).as_ref() != Some(&assignment)
+        && trainee.assignment != assignment
+    {
+        trainee.assignment = assignment;
+        register.end_attempt_of(&id)?;
+    }
+    Ok(())
+}

@@ -1,0 +1,182 @@
+//! Reads a roster's rows, however a spreadsheet has saved them.
+
+use std::borrow::Cow;
+
+use csv::{ReaderBuilder, StringRecord};
+use encoding_rs::{Encoding, WINDOWS_1252};
+
+/// Each with its other headings.
+const COLUMNS: [&[&str]; 8] = [
+    &["id", "identifiant", "matricule"],
+    &["name", "full name", "nom"],
+    &["language", "lang", "langue"],
+    &["scenario", "scénario"],
+    &["role", "rôle"],
+    &["mode"],
+    &["team", "équipe", "equipe"],
+    &["seed", "graine"],
+];
+
+#[derive(Debug, PartialEq)]
+pub(super) struct Row {
+    pub(super) line: usize,
+    cells: [Option<String>; COLUMNS.len()],
+}
+
+pub(super) struct Table {
+    pub(super) text: String,
+    pub(super) rows: Vec<Row>,
+    pub(super) ignored: Vec<String>,
+    /// Each with its line.
+    pub(super) faults: Vec<(usize, String)>,
+}
+
+impl Row {
+    /// None if it is empty.
+    pub(super) fn cell(&self, name: &str) -> Option<&str> {
+        self.cells[column(name)?].as_deref()
+    }
+}
+
+fn tidy(cell: &str) -> &str {
+    cell.trim_matches(|next: char| next.is_whitespace() || matches!(next, '\u{feff}' | '\u{200b}'))
+}
+
+fn column(heading: &str) -> Option<usize> {
+    let heading: String = tidy(heading).trim_matches('"').to_lowercase();
+    COLUMNS.iter().position(|names| names.contains(&heading.as_str()))
+}
+
+/// What is neither marked nor UTF-8 is what a western Windows saves as plain CSV.
+fn decode(bytes: &[u8]) -> Cow<'_, str> {
+    let unmarked = || match bytes {
+        [1..=255, 0, ..] => encoding_rs::UTF_16LE,
+        [0, 1..=255, ..] => encoding_rs::UTF_16BE,
+        _ if std::str::from_utf8(bytes).is_ok() => encoding_rs::UTF_8,
+        _ => WINDOWS_1252,
+    };
+    Encoding::for_bom(bytes).map_or_else(unmarked, |(encoding, _)| encoding).decode(bytes).0
+}
+
+fn records(text: &str, delimiter: u8) -> Vec<(usize, StringRecord)> {
+    let mut reader = ReaderBuilder::new()
+        .has_headers(false)
+        .flexible(true)
+        .delimiter(delimiter)
+        .from_reader(text.as_bytes());
+    let line = |record: &StringRecord| {
+        // A record's position is before the blank lines that precede it.
+        let (line, start) =
+            record.position().map_or((1, 0), |own| (own.line() as usize, own.byte() as usize));
+        line + text.bytes().skip(start).take_while(|byte| *byte == b'\n').count()
+    };
+    reader.records().flatten().map(|record| (line(&record), record)).collect()
+}
+
+/// A quote that follows a delimiter and spaces opens a cell, as people who type `a, "b, c"` mean it to.
+fn close_up(text: &str, delimiter: u8) -> String {
+    let (mut closed, mut is_quoted): (String, bool) = Default::default();
+    for next in text.chars() {
+        if next == '"' && !is_quoted && closed.trim_end_matches(' ').ends_with([char::from(delimiter), '\n'])
+        {
+            closed.truncate(closed.trim_end_matches(' ').len());
+        }
+        is_quoted ^= next == '"';
+        closed.push(next);
+    }
+    closed
+}
+
+impl Table {
+    /// The headings are in the row that has the most known ones, with whichever delimiter gives that.
+    pub(super) fn read(bytes: &[u8]) -> Result<Self, String> {
+        if bytes.starts_with(b"PK\x03\x04") || bytes.starts_with(b"\xd0\xcf\x11\xe0") {
+            return Err("it is a workbook: save it as CSV".to_owned());
+        }
+        let text: String = decode(bytes).replace("\r\n", "\n").replace('\r', "\n");
+        let reading = |delimiter: u8| {
+            let mut all: Vec<(usize, StringRecord)> = records(&close_up(&text, delimiter), delimiter);
+            let known = |record: &StringRecord| record.iter().filter_map(column).count();
+            let names_people = |record: &StringRecord| record.iter().filter_map(column).any(|own| own < 2);
+            let headings = all.iter().enumerate().filter(|(_, (_, record))| names_people(record));
+            let (first, count) =
+                headings.map(|(at, (_, record))| (at, known(record))).rev().max_by_key(|own| own.1)?;
+            Some((count, all.split_off(first)))
+        };
+        let best = [b'|', b'\t', b';', b',']
+            .into_iter()
+            .filter_map(reading)
+            .max_by_key(|(count, all)| (*count, all[0].1.len()));
+        let (_, all) = best.ok_or("it has no row of headings with `id` or `name`: the columns are id, name, language, scenario and role")?;
+        let mut table: Self = Self { text, rows: Vec::new(), ignored: Vec::new(), faults: Vec::new() };
+        let (first, headings) = &all[0];
+        let columns: Vec<Option<usize>> = headings.iter().map(column).collect();
+        for (position, heading) in headings.iter().map(tidy).enumerate() {
+            match columns[position] {
+                None => table.ignored.extend((!heading.is_empty()).then(|| heading.to_owned())),
+                own if columns[..position].contains(&own) => {
+                    table.faults.push((*first, format!("there are two columns for `{heading}`")))
+                }
+                _ => {}
+            }
+        }
+        for (line, record) in
+            all[1..].iter().filter(|(_, record)| record.iter().any(|cell| !tidy(cell).is_empty()))
+        {
+            if record.iter().map(column).eq(columns.iter().copied()) {
+                continue;
+            }
+            if record.iter().skip(columns.len()).any(|cell| !tidy(cell).is_empty()) {
+                table.faults.push((
+                    *line,
+                    "this row has more cells than there are headings: put a name with a comma in quotes"
+                        .to_owned(),
+                ));
+                continue;
+            }
+            let cell = |own: usize| {
+                let cell: &str = tidy(record.get(columns.iter().position(|each| *each == Some(own))?)?);
+                (!cell.is_empty()).then(|| cell.to_owned())
+            };
+            table.rows.push(Row { line: *line, cells: std::array::from_fn(cell) });
+        }
+        Ok(table)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn cells(bytes: &[u8]) -> Vec<[Option<String>; 8]> {
+        let table = Table::read(bytes).unwrap();
+        assert_eq!(table.faults, []);
+        table.rows.into_iter().map(|row| row.cells).collect()
+    }
+
+    #[test]
+    fn a_roster_reads_the_same_however_it_was_saved() {
+        let clean = cells("id,name,language\n007,\"Zoé, cadette\",fr\n8,B,\n".as_bytes());
+        assert_eq!(clean[0][..3], ["007", "Zoé, cadette", "fr"].map(|own| Some(own.to_owned())));
+        let saved = "Class of May, group 2;;\r\n;;\r\nID ; Name;Language\r\n007;Zoé, cadette;fr\r\n;;\r\n\r\n8;B;\r\n;;";
+        let wide: Vec<u8> = format!("\u{feff}{}", saved.replace(';', "\t"))
+            .encode_utf16()
+            .flat_map(u16::to_le_bytes)
+            .collect();
+        for bytes in [
+            format!("\u{feff}{saved}").into_bytes(),
+            format!("sep=;\r{}", saved.replace("\r\n", "\r")).into_bytes(),
+            WINDOWS_1252.encode(saved).0.into_owned(),
+            wide,
+            "Langue,Nom,Mail,Identifiant\nfr, \"Zoé, cadette\",z@example.com,007\n,B,,8".into(),
+        ] {
+            assert_eq!(cells(&bytes), clean, "{}", String::from_utf8_lossy(&bytes));
+        }
+    }
+
+    #[test]
+    fn a_row_that_does_not_fit_is_named_by_its_line() {
+        assert_eq!(Table::read(b"id,name\n\n\n1,Doe, J\n").unwrap().faults[0].0, 4);
+        assert!(Table::read(b"1,A\n2,B\n").is_err());
+    }
+}

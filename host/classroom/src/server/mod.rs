@@ -1,0 +1,218 @@
+//! The one port that trainees, the trainer and an LMS all come to.
+
+mod overview;
+mod pages;
+mod socket;
+mod trainee;
+mod trainer;
+
+use std::io::ErrorKind;
+use std::net::{IpAddr, SocketAddr, TcpListener};
+use std::sync::Arc;
+
+use axum::Router;
+use axum::http::header::{
+    CACHE_CONTROL, CONTENT_SECURITY_POLICY, HOST, ORIGIN, REFERRER_POLICY, X_CONTENT_TYPE_OPTIONS,
+};
+use axum::http::{HeaderMap, HeaderValue, StatusCode};
+use axum::response::{IntoResponse, Json, Response};
+use axum::routing::get;
+use axum::serve::ListenerExt;
+use serde::Serialize;
+use storm_pack::Loader;
+use storm_training::Mode;
+use storm_world::Problem;
+use tokio::runtime::Runtime;
+
+use crate::class::{Class, Unopened};
+use crate::register::{Register, Trainee};
+use crate::settings::{is_loopback, origin_of};
+use crate::wire::Refusal;
+use crate::{Settings, StartError};
+
+const USUAL_PORT: u16 = 7878;
+const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data: blob:; connect-src 'self'; base-uri 'none'";
+
+/// It serves until it is dropped. All that it has acknowledged is on the disk, so it needs no other closing.
+pub struct Server {
+    class: Arc<Class>,
+    runtime: Option<Runtime>,
+}
+
+#[derive(Serialize)]
+pub struct Invitation {
+    pub id: String,
+    pub name: String,
+    pub language: String,
+    pub scenario: String,
+    pub role: String,
+    pub join_url: String,
+}
+
+/// Links that were given out go on working if it has the port that it had.
+fn listen(host: &str, wish: Option<u16>, earlier: Option<u16>) -> Result<TcpListener, StartError> {
+    let (host, port): (&str, u16) = (host.trim_matches(['[', ']']), wish.or(earlier).unwrap_or(USUAL_PORT));
+    let again: Option<TcpListener> =
+        earlier.filter(|_| port == 0).and_then(|own| TcpListener::bind((host, own)).ok());
+    again.map_or_else(|| TcpListener::bind((host, port)), Ok).map_err(|error| {
+        let problem: Problem = Problem::new(format!("cannot listen on {host}, port {port}: {error}"));
+        let is_taken: bool = error.kind() == ErrorKind::AddrInUse;
+        StartError::Machine(problem.or_help(if is_taken {
+            "choose another with --port"
+        } else {
+            "--host is one of this machine's addresses, or 0.0.0.0 for all"
+        }))
+    })
+}
+
+fn url_of(address: SocketAddr) -> String {
+    let ip: IpAddr = address.ip();
+    if ip.is_unspecified() {
+        format!("http://{}:{}", gethostname::gethostname().to_string_lossy(), address.port())
+    } else {
+        format!("http://{address}")
+    }
+}
+
+impl Server {
+    pub fn start(mut settings: Settings, loader: Loader) -> Result<Self, StartError> {
+        for (flag, url) in
+            [("--url", settings.url.as_ref()), ("--lrs", settings.lrs.as_ref().map(|own| &own.endpoint))]
+        {
+            url.into_iter().try_for_each(|url| origin_of(url).map(drop).map_err(|own| own.within(flag)))?;
+        }
+        settings.lms = settings
+            .lms
+            .iter()
+            .map(|url| origin_of(url))
+            .collect::<Result<_, _>>()
+            .map_err(|own| own.within("--lms"))?;
+        let mut class: Unopened = Unopened::read(settings, loader)?;
+        let listener: TcpListener = listen(&class.settings.host, class.settings.port, class.register.port)?;
+        let unable = |error: std::io::Error| {
+            StartError::Machine(Problem::new(format!("cannot start the server: {error}")))
+        };
+        let address: SocketAddr =
+            listener.set_nonblocking(true).and_then(|()| listener.local_addr()).map_err(unable)?;
+        class.register.port = Some(address.port());
+        let url: String = class
+            .settings
+            .url
+            .as_ref()
+            .map_or_else(|| url_of(address), |own| own.trim_end_matches('/').to_owned());
+        if !is_loopback(&url) && !url.starts_with("https:") {
+            tracing::warn!(
+                "links and results cross the network unencrypted: docs/classroom.md says how to add TLS"
+            );
+        }
+        let class: Arc<Class> = class.open(url)?;
+        let runtime: Runtime =
+            tokio::runtime::Builder::new_multi_thread().enable_all().build().map_err(unable)?;
+        let listener: tokio::net::TcpListener =
+            runtime.block_on(async { tokio::net::TcpListener::from_std(listener) }).map_err(unable)?;
+        let listener = listener.tap_io(|stream| _ = stream.set_nodelay(true));
+        runtime.spawn(axum::serve(listener, router(class.clone())).into_future());
+        Ok(Self { class, runtime: Some(runtime) })
+    }
+
+    pub fn title(&self) -> String {
+        self.class.library.titles[0].words()
+    }
+
+    pub fn trainer_url(&self) -> String {
+        self.class.link("trainer", &self.class.register().trainer_token)
+    }
+
+    pub fn join_url(&self) -> String {
+        self.class.link("join", &self.class.register().join_token)
+    }
+
+    pub fn invitations(&self) -> Vec<Invitation> {
+        let register: Arc<Register> = self.class.register();
+        let invite = |own: &Trainee| Invitation {
+            id: own.id.clone(),
+            name: own.name.clone(),
+            language: own.language.clone().unwrap_or_else(|| self.class.settings.language.clone()),
+            scenario: own.assignment.scenario.clone(),
+            role: own.assignment.role.clone(),
+            join_url: self.class.link("join", &own.token),
+        };
+        register.trainees.iter().map(invite).collect()
+    }
+
+    /// The cmi5 package, as a ZIP file.
+    pub fn course(&self, mode: Mode) -> Result<Vec<u8>, Problem> {
+        crate::learning::course(&self.class, None, mode).map_err(|refusal| Problem::new(refusal.message))
+    }
+}
+
+impl Drop for Server {
+    fn drop(&mut self) {
+        self.runtime.take().into_iter().for_each(Runtime::shutdown_background);
+    }
+}
+
+fn router(class: Arc<Class>) -> Router {
+    let guarded = |mut response: Response| async {
+        // Addresses hold tokens, so they are neither passed on nor kept.
+        for (name, value) in [
+            (CONTENT_SECURITY_POLICY, POLICY),
+            (REFERRER_POLICY, "same-origin"),
+            (CACHE_CONTROL, "no-store"),
+            (X_CONTENT_TYPE_OPTIONS, "nosniff"),
+        ] {
+            response.headers_mut().entry(name).or_insert(HeaderValue::from_static(value));
+        }
+        response
+    };
+    Router::new()
+        .route("/assets/{name}", get(pages::asset))
+        .merge(trainee::routes())
+        .merge(trainer::routes(class.clone()))
+        .fallback(pages::nothing)
+        .layer(axum::middleware::map_response(guarded))
+        .with_state(class)
+}
+
+/// A page of another site may not use a link, even one that it knows. Programs send no origin.
+fn require_origin(class: &Class, headers: &HeaderMap) -> Result<(), Refusal> {
+    let Some(origin) = headers.get(ORIGIN) else { return Ok(()) };
+    let host: &str = headers.get(HOST).and_then(|own| own.to_str().ok()).unwrap_or_default();
+    let own = [class.url.clone(), format!("http://{host}"), format!("https://{host}")];
+    if own.iter().filter_map(|url| origin_of(url).ok()).any(|own| origin == own.as_str()) {
+        return Ok(());
+    }
+    Err(Refusal::new("origin", "a page of another site cannot use this class"))
+}
+
+fn wrong_token() -> Refusal {
+    Refusal::new("token", "this link is not one of this class")
+}
+
+/// For what reads the disk or waits for a room, which the threads that serve sockets must not.
+async fn aside<Made: Send + 'static>(
+    work: impl FnOnce() -> Result<Made, Refusal> + Send + 'static,
+) -> Result<Made, Refusal> {
+    tokio::task::spawn_blocking(work)
+        .await
+        .unwrap_or_else(|error| Err(Refusal::new("server", error.to_string())))
+}
+
+impl Refusal {
+    fn status(&self) -> StatusCode {
+        match self.code.as_str() {
+            "token" | "origin" => StatusCode::FORBIDDEN,
+            "missing" => StatusCode::NOT_FOUND,
+            "storage" => StatusCode::INSUFFICIENT_STORAGE,
+            "lms" => StatusCode::BAD_GATEWAY,
+            "server" | "unavailable" => StatusCode::INTERNAL_SERVER_ERROR,
+            _ => StatusCode::BAD_REQUEST,
+        }
+    }
+}
+
+impl IntoResponse for Refusal {
+    fn into_response(self) -> Response {
+        (self.status(), Json(self)).into_response()
+    }
+}

@@ -1,0 +1,117 @@
+//! What the trainer's page shows, as JSON.
+
+use std::sync::Arc;
+
+use serde_json::{Value, json};
+use storm_runtime::json::merged;
+use storm_training::Mode;
+
+use crate::class::Class;
+use crate::library::Title;
+use crate::register::{Register, Sitting, Trainee};
+use crate::room::Summary;
+
+/// What stays the same while the server runs.
+pub(super) fn setup(class: &Class) -> Value {
+    let scenario = |title: &Title| {
+        let roles: Value =
+            title.roles.iter().map(|role| json!({ "name": role, "label": title.voice.word(role) })).collect();
+        let faults = title
+            .scenario
+            .content
+            .defects
+            .iter()
+            .map(|own| json!({ "name": own.name, "label": title.voice.fault(own) }));
+        json!({
+            "name": title.name,
+            "title": title.words(),
+            "has_procedure": title.scenario.procedure.is_some(),
+            "roles": roles,
+            "faults": faults.collect::<Value>(),
+        })
+    };
+    let language = &class.voice().language;
+    json!({
+        "language": language.tag,
+        "texts": language.texts("class-", &["count", "name"]),
+        "charges": language.texts("charge-", &[]),
+        "mode": class.settings.mode.name(),
+        "modes": Mode::ALL.map(|mode| json!({ "name": mode.name(), "label": language.text(&format!("mode-{}", mode.name()), &[]) })),
+        "scenarios": class.library.titles.iter().map(scenario).collect::<Value>(),
+        "lrs": class.settings.lrs.as_ref().map(|own| &own.endpoint),
+        "lms": class.settings.lms,
+    })
+}
+
+fn row(class: &Class, register: &Register, trainee: &Trainee) -> Value {
+    let assignment = &trainee.assignment;
+    let own: Value = json!({
+        "id": trainee.id,
+        "name": trainee.name,
+        "language": trainee.language.as_ref().unwrap_or(&class.settings.language),
+        "scenario": assignment.scenario,
+        "mode": assignment.mode,
+        "role": assignment.role,
+        "join_url": class.link("join", &trainee.token),
+        "paused": trainee.is_paused,
+        "unread": trainee.unread.len(),
+        "present": false,
+        "attempt": null,
+    });
+    let Some((room, seat)) = class.room_of(register, &trainee.id) else { return own };
+    let (summary, places): (Arc<Summary>, _) = (room.summary(), &room.sitting.places);
+    let partners = places
+        .iter()
+        .filter(|place| place.trainee != trainee.id)
+        .filter_map(|place| register.trainee(&place.trainee).ok());
+    let is_present: bool = summary.present.get(seat) == Some(&true);
+    let more: Value = json!({
+        "present": is_present,
+        "attempt": room.sitting.id,
+        "revision": summary.revision,
+        "partners": partners.map(|own| own.name.as_str()).collect::<Value>(),
+        "seed": summary.seed,
+        "seconds": summary.seconds(),
+        "outcome": summary.outcome(),
+        "score": summary.standing.as_ref().map(|own| own.score),
+        "failure": summary.standing.as_ref().map(|own| &own.failure),
+        "step": summary.step_of(&places[seat].role_word).map(|own| json!({ "id": own.id, "text": own.text, "role": own.role })),
+        "steps_done": summary.steps_done(),
+        "steps": summary.steps.iter().filter(|own| own.state != "skipped").count(),
+        "mistakes": summary.mistakes.len(),
+        "hints": summary.hints,
+        "stuck": summary.stuck(seat).filter(|_| is_present && assignment.mode != Mode::Demonstrate.name()),
+        "trouble": summary.trouble,
+    });
+    merged(own, more)
+}
+
+fn detail(class: &Class, register: &Register, id: &str) -> Value {
+    let summary: Arc<Summary> =
+        class.room_of(register, id).map(|(room, _)| room.summary()).unwrap_or_default();
+    let attempt = |sitting: &Sitting| {
+        let own: Arc<Summary> = class.room(sitting).summary();
+        let score: Option<f64> = own.standing.as_ref().map(|own| own.score);
+        Some(
+            json!({ "id": sitting.id, "title": own.title, "mode": sitting.mode, "started": own.started?, "outcome": own.outcome(), "score": score }),
+        )
+    };
+    let attempts = register
+        .attempts
+        .iter()
+        .rev()
+        .filter(|sitting| sitting.places.iter().any(|place| place.trainee == id));
+    json!({ "id": id, "steps": summary.steps, "mistakes": summary.mistakes, "attempts": attempts.filter_map(attempt).collect::<Value>() })
+}
+
+/// With a trainee's id, it also has their steps, mistakes and attempts.
+pub(super) fn state(class: &Class, chosen: Option<&str>) -> Value {
+    let register: Arc<Register> = class.register();
+    json!({
+        "join_url": class.link("join", &register.join_token),
+        "paused": register.is_paused,
+        "trainees": register.trainees.iter().map(|own| row(class, &register, own)).collect::<Value>(),
+        "detail": chosen.map(|id| detail(class, &register, id)),
+        "statements": class.outbox.tally(),
+    })
+}

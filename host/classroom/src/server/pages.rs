@@ -1,0 +1,128 @@
+//! The pages, and the files that they load. All are in the binary.
+
+use std::sync::Arc;
+
+use axum::extract::{Path, State};
+use axum::http::StatusCode;
+use axum::http::header::CONTENT_TYPE;
+use axum::response::{Html, IntoResponse, Response};
+use maud::{DOCTYPE, Markup, html};
+use storm_language::Language;
+
+use crate::class::Class;
+use crate::library::Title;
+use crate::register::{Register, Trainee};
+use crate::wire::Refusal;
+
+macro_rules! assets {
+    ($($name:literal),*) => { &[$(($name, include_str!(concat!("../../page/", $name)))),*] };
+}
+
+const ASSETS: &[(&str, &str)] = assets![
+    "icon.svg",
+    "page.css",
+    "elements.js",
+    "invitation.js",
+    "trainer.js",
+    "server.js",
+    "cards.js",
+    "plan.js",
+    "detail.js",
+    "dialogs.js",
+    "results.js"
+];
+
+pub(super) async fn asset(Path(name): Path<String>) -> Response {
+    let media_type: &str = match name.rsplit('.').next() {
+        Some("css") => "text/css; charset=utf-8",
+        Some("svg") => "image/svg+xml",
+        _ => "text/javascript; charset=utf-8",
+    };
+    let found = ASSETS.iter().find(|(own, _)| *own == name);
+    found.map_or_else(
+        || StatusCode::NOT_FOUND.into_response(),
+        |(_, text)| ([(CONTENT_TYPE, media_type)], *text).into_response(),
+    )
+}
+
+pub(super) async fn nothing() -> impl IntoResponse {
+    (
+        StatusCode::NOT_FOUND,
+        "This is a Storm classroom. It opens only by the link that your trainer gives you.\n",
+    )
+}
+
+/// Addresses are relative, so that a proxy may put the class under any path.
+fn page(language: &Language, title: &str, script: Option<&str>, body: Markup) -> Html<String> {
+    let page: Markup = html! {
+        (DOCTYPE)
+        html lang=(language.tag) {
+            head {
+                meta charset="utf-8";
+                meta name="viewport" content="width=device-width, initial-scale=1";
+                title { (title) " · Storm" }
+                link rel="icon" href="../assets/icon.svg";
+                link rel="stylesheet" href="../assets/page.css";
+                @if let Some(name) = script { script type="module" src={ "../assets/" (name) } {} }
+            }
+            body { (body) }
+        }
+    };
+    Html(page.into_string())
+}
+
+pub(super) async fn trainer(State(class): State<Arc<Class>>) -> Html<String> {
+    let language: &Language = &class.voice().language;
+    page(
+        language,
+        &language.text("class-title", &[]),
+        Some("trainer.js"),
+        html! { noscript { (language.text("class-needs-script", &[])) } },
+    )
+}
+
+pub(super) fn refusal(class: &Class, refusal: &Refusal) -> Response {
+    let language: &Language = &class.voice().language;
+    let title: String = language.text("join-refused", &[]);
+    let body: Markup =
+        html! { main.sheet { p.kicker { "Storm" } h1 { (title) } p.cause { (refusal.message) } } };
+    (refusal.status(), page(language, &title, None, body)).into_response()
+}
+
+/// How to join with this token, which is the class's or a trainee's.
+pub(super) fn invitation(class: &Class, token: &str) -> Response {
+    let register: Arc<Register> = class.register();
+    let trainee: Option<&Trainee> = register.holder_of(token);
+    let title: &Title = trainee
+        .and_then(|own| class.library.find(&own.assignment.scenario).ok())
+        .unwrap_or(&class.library.titles[0]);
+    let own: Option<Language> =
+        trainee.and_then(|own| Language::new(own.language.as_ref()?, &title.scenario.catalogues).ok());
+    let language: &Language = own.as_ref().unwrap_or(&title.voice.language);
+    let say = |id: &str| language.text(id, &[]);
+    let heading: String = language.translation("title").unwrap_or_else(|| title.scenario.title.clone());
+    let link: String = class.link("join", trainee.map_or(&register.join_token, |own| &own.token));
+    let name: String =
+        if trainee.is_some() { String::new() } else { format!(" --name \"{}\"", say("join-your-name")) };
+    let body: Markup = html! {
+        main.sheet {
+            p.kicker { "Storm" @if let Some(trainee) = trainee { " · " bdi { (trainee.name) } } }
+            h1 { (heading) }
+            p.quiet { (language.translation("about").unwrap_or_else(|| title.scenario.about.clone())) }
+            h2 { (say("join-how")) }
+            .command {
+                code #command { "storm join " (link) (name) }
+                button #copy type="button" data-done=(say("class-copied")) { (say("class-copy")) }
+            }
+            p.quiet { (say(if trainee.is_some() { "join-own-link" } else { "join-class-link" })) }
+            @if let Some(session) = trainee.and_then(|own| own.launch.as_ref()) {
+                h2 { (say("join-results")) }
+                @if session.is_over { p { (say("join-session-over")) } } @else { p { (say("join-session")) } }
+                @if !session.is_over || session.return_url.is_some() {
+                    form method="post" action={ "../join/" (token) } { button.primary { (say("join-exit")) } }
+                }
+            }
+        }
+    };
+    page(language, &heading, Some("invitation.js"), body).into_response()
+}

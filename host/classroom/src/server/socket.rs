@@ -1,0 +1,164 @@
+//! One trainee's WebSocket. It holds a client to the limits, and carries messages to and from their room.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::time::Duration;
+
+use axum::extract::ws::{CloseFrame, Message, WebSocket, close_code};
+use futures_util::stream::{SplitSink, SplitStream};
+use futures_util::{SinkExt, StreamExt};
+use tokio::sync::{Semaphore, mpsc, oneshot};
+use tokio::time::{Instant, Interval, interval, sleep_until, timeout};
+
+use super::aside;
+use crate::class::Class;
+use crate::room::{Guest, Letter, OUTBOX_BATCHES, Room};
+use crate::wire::{Hello, MESSAGE_BYTES_AT_MOST, Refusal, ToClient, ToServer, encode};
+
+/// So many messages may come at once, and after those one in each interval.
+const BURST: u32 = 200;
+const INTERVAL: Duration = Duration::from_millis(10);
+/// With so many waiting in the room, no more are read.
+const IN_FLIGHT: usize = 64;
+const PINGS: Duration = Duration::from_secs(10);
+/// A client that says or reads nothing for so long has gone.
+const SILENCE: Duration = Duration::from_secs(45);
+const PATIENCE: Duration = Duration::from_secs(10);
+
+type Sink = SplitSink<WebSocket, Message>;
+type Stream = SplitStream<WebSocket>;
+
+/// None once the client has gone, and `Some(None)` for a ping or a pong.
+async fn receive(stream: &mut Stream, patience: Duration) -> Result<Option<Option<ToServer>>, Refusal> {
+    let malformed = |cause: &dyn std::fmt::Display| {
+        Refusal::new(
+            "malformed",
+            format!(
+                "this is not a message of the protocol: {}",
+                cause.to_string().chars().take(200).collect::<String>()
+            ),
+        )
+    };
+    match timeout(patience, stream.next()).await {
+        Ok(Some(Ok(Message::Text(text)))) => {
+            serde_json::from_str(&text).map(|own| Some(Some(own))).map_err(|own| malformed(&own))
+        }
+        Ok(Some(Ok(Message::Binary(_)))) => Err(malformed(&"it is not text")),
+        Ok(Some(Ok(Message::Ping(_) | Message::Pong(_)))) => Ok(Some(None)),
+        Ok(Some(Err(error))) => match error.into_inner().downcast_ref() {
+            Some(tungstenite::Error::Capacity(_)) => {
+                Err(Refusal::new("too_large", format!("a message has at most {MESSAGE_BYTES_AT_MOST} bytes")))
+            }
+            Some(cause @ tungstenite::Error::Utf8(_)) => Err(malformed(cause)),
+            _ => Ok(None),
+        },
+        _ => Ok(None),
+    }
+}
+
+async fn send(sink: &mut Sink, messages: impl IntoIterator<Item = Message>) -> Option<()> {
+    let all = async {
+        for message in messages {
+            sink.feed(message).await.ok()?;
+        }
+        sink.flush().await.ok()
+    };
+    timeout(SILENCE, all).await.ok()?
+}
+
+async fn part(mut sink: Sink, last: ToClient) {
+    let code: u16 = match &last {
+        ToClient::Refused(refusal) if refusal.code == "too_large" => close_code::SIZE,
+        ToClient::Refused(_) => close_code::POLICY,
+        _ => close_code::NORMAL,
+    };
+    let close: Message = Message::Close(Some(CloseFrame { code, reason: Default::default() }));
+    if send(&mut sink, [Message::text(encode(&last)), close]).await.is_some() {
+        // Closing a socket with bytes unread may discard what was just sent.
+        tokio::time::sleep(Duration::from_secs(1)).await;
+    }
+}
+
+async fn greet(
+    stream: &mut Stream,
+    class: &Arc<Class>,
+    token: String,
+) -> Result<(Arc<Room>, usize, String, bool), Refusal> {
+    let Some(Some(ToServer::Hello(hello))) = receive(stream, PATIENCE).await? else {
+        return Err(Refusal::new("malformed", "the first message must be `hello`"));
+    };
+    let (class, hello): (Arc<Class>, Hello) = (class.clone(), hello);
+    aside(move || class.admit(&token, &hello).map(|(room, seat, own)| (room, seat, own, hello.window))).await
+}
+
+pub(super) async fn attend(socket: WebSocket, class: Arc<Class>, token: String) {
+    static CONNECTIONS: AtomicU64 = AtomicU64::new(0);
+    let (mut sink, mut stream): (Sink, Stream) = socket.split();
+    let (room, seat, token, has_window) = match greet(&mut stream, &class, token).await {
+        Ok(admitted) => admitted,
+        Err(refusal) => return part(sink, ToClient::Refused(refusal)).await,
+    };
+    let connection: u64 = CONNECTIONS.fetch_add(1, Ordering::Relaxed);
+    let ((outbox, mut batches), (parting, last_word)) = (mpsc::channel(OUTBOX_BATCHES), oneshot::channel());
+    let notices: mpsc::WeakSender<Vec<String>> = outbox.downgrade();
+    room.post(
+        &class,
+        Letter::Arrive(seat, Box::new(Guest::new(connection, token, has_window, outbox, parting))),
+    );
+    let last: Option<ToClient> = tokio::select! {
+        refusal = read(&mut stream, &room, connection, notices) => refusal.map(ToClient::Refused),
+        has_ended = write(&mut sink, &mut batches) => if has_ended.is_some() { last_word.await.ok() } else { None },
+    };
+    room.post_if_awake(Letter::Depart(connection));
+    if let Some(last) = last {
+        part(sink, last).await;
+    }
+}
+
+/// Gives why it will read no more, if the client is there to be told.
+async fn read(
+    stream: &mut Stream,
+    room: &Room,
+    connection: u64,
+    notices: mpsc::WeakSender<Vec<String>>,
+) -> Option<Refusal> {
+    let permits: Arc<Semaphore> = Arc::new(Semaphore::new(IN_FLIGHT));
+    let (mut due, mut notices): (Instant, Option<_>) = (Instant::now(), Some(notices));
+    loop {
+        due = due.max(Instant::now()) + INTERVAL;
+        if due > Instant::now() + INTERVAL * BURST {
+            _ = notices
+                .take()
+                .and_then(|own| own.upgrade())
+                .map(|own| own.try_send(vec![encode(&ToClient::Throttled)]));
+            sleep_until(due - INTERVAL * BURST).await;
+        }
+        match receive(stream, SILENCE).await {
+            Ok(message) => {
+                if let Some(message) = message? {
+                    room.post_if_awake(Letter::Say(
+                        connection,
+                        message,
+                        permits.clone().acquire_owned().await.ok()?,
+                    ));
+                }
+            }
+            Err(refusal) => return Some(refusal),
+        }
+    }
+}
+
+/// Something if the room has let the guest go, and none if the client has gone.
+async fn write(sink: &mut Sink, batches: &mut mpsc::Receiver<Vec<String>>) -> Option<()> {
+    let mut pings: Interval = interval(PINGS);
+    pings.reset();
+    loop {
+        tokio::select! {
+            batch = batches.recv() => match batch {
+                Some(batch) => send(sink, batch.into_iter().map(Message::text)).await?,
+                None => return Some(()),
+            },
+            _ = pings.tick() => send(sink, [Message::Ping(Default::default())]).await?,
+        }
+    }
+}

@@ -1,0 +1,79 @@
+//! The routes that a trainee's link and a course's launch lead to.
+
+use std::sync::Arc;
+
+use axum::Router;
+use axum::extract::rejection::QueryRejection;
+use axum::extract::ws::rejection::WebSocketUpgradeRejection;
+use axum::extract::{Path, Query, State, WebSocketUpgrade};
+use axum::http::HeaderMap;
+use axum::response::{IntoResponse, Redirect, Response};
+use axum::routing::get;
+
+use super::{aside, pages, require_origin, socket, wrong_token};
+use crate::class::Class;
+use crate::learning::LaunchQuery;
+use crate::register::{Register, Token, Trainee};
+use crate::wire::{MESSAGE_BYTES_AT_MOST, Refusal};
+
+pub(super) fn routes() -> Router<Arc<Class>> {
+    Router::new().route("/join/{token}", get(join).post(exit)).route("/launch/{token}", get(launch))
+}
+
+/// A browser gets a page that says how to join, and a client gets its socket.
+async fn join(
+    State(class): State<Arc<Class>>,
+    Path(token): Path<String>,
+    headers: HeaderMap,
+    upgrade: Result<WebSocketUpgrade, WebSocketUpgradeRejection>,
+) -> Result<Response, Refusal> {
+    let is_known: bool = class.admits(&token);
+    let Ok(upgrade) = upgrade else {
+        return Ok(if is_known {
+            pages::invitation(&class, &token)
+        } else {
+            pages::refusal(&class, &wrong_token())
+        });
+    };
+    require_origin(&class, &headers)?;
+    is_known.then_some(()).ok_or_else(wrong_token)?;
+    let upgrade = upgrade
+        .max_message_size(MESSAGE_BYTES_AT_MOST)
+        .max_frame_size(MESSAGE_BYTES_AT_MOST)
+        .read_buffer_size(4096);
+    Ok(upgrade.on_upgrade(move |own| socket::attend(own, class, token)))
+}
+
+/// Ends a cmi5 session.
+async fn exit(State(class): State<Arc<Class>>, Path(token): Path<String>, headers: HeaderMap) -> Response {
+    let own: Arc<Class> = class.clone();
+    let ended = aside(move || {
+        require_origin(&own, &headers)?;
+        let register: Arc<Register> = own.register();
+        let trainee: &Trainee = register.holder_of(&token).ok_or_else(wrong_token)?;
+        own.end_session(&trainee.id)?;
+        Ok(Redirect::to(trainee.launch.as_ref().and_then(|own| own.return_url.as_deref()).unwrap_or(&token)))
+    });
+    ended.await.map_or_else(|refusal| pages::refusal(&class, &refusal), IntoResponse::into_response)
+}
+
+async fn launch(
+    State(class): State<Arc<Class>>,
+    Path(token): Path<String>,
+    query: Result<Query<LaunchQuery>, QueryRejection>,
+) -> Response {
+    let own: Arc<Class> = class.clone();
+    let launched: Result<Token, Refusal> = aside(move || {
+        own.register().course_token.is(&token).then_some(()).ok_or_else(wrong_token)?;
+        own.launch(
+            &query
+                .map_err(|fault| Refusal::wrong(format!("this is not a cmi5 launch: {}", fault.body_text())))?
+                .0,
+        )
+    })
+    .await;
+    launched.map_or_else(
+        |refusal| pages::refusal(&class, &refusal),
+        |token| pages::invitation(&class, token.as_str()),
+    )
+}

@@ -1,0 +1,131 @@
+//! The routes behind the trainer's token.
+
+use std::sync::Arc;
+
+use axum::body::Bytes;
+use axum::extract::{DefaultBodyLimit, Path, Query, Request, State};
+use axum::http::header::{CONTENT_DISPOSITION, CONTENT_SECURITY_POLICY, CONTENT_TYPE};
+use axum::middleware::{Next, from_fn_with_state};
+use axum::response::{Html, IntoResponse, Response};
+use axum::routing::{get, post};
+use axum::{Json, Router};
+use serde::Deserialize;
+use serde_json::{Value, json};
+use storm_recording::Recording;
+use storm_training::Mode;
+
+use super::{aside, overview, pages, require_origin, wrong_token};
+use crate::class::{Class, Order};
+use crate::library::mode_named;
+use crate::register::Sitting;
+use crate::results;
+use crate::wire::Refusal;
+
+const ORDER_BYTES_AT_MOST: usize = 512 << 10;
+const CSV: &str = "text/csv; charset=utf-8";
+
+#[derive(Deserialize)]
+struct Wishes {
+    trainee: Option<String>,
+    scenario: Option<String>,
+    mode: Option<String>,
+}
+
+pub(super) fn routes(class: Arc<Class>) -> Router<Arc<Class>> {
+    Router::new()
+        .route("/trainer/{token}", get(pages::trainer))
+        .route("/trainer/{token}/orders", post(order).layer(DefaultBodyLimit::max(ORDER_BYTES_AT_MOST)))
+        .route("/trainer/{token}/{name}", get(of_class))
+        .route("/trainer/{token}/attempts/{id}/{name}", get(of_attempt))
+        .route_layer(from_fn_with_state(class, guard))
+}
+
+async fn guard(State(class): State<Arc<Class>>, request: Request, next: Next) -> Response {
+    let mut steps = request.uri().path().split('/').skip(2);
+    let is_trainer: bool = steps.next().is_some_and(|token| class.register().trainer_token.is(token));
+    match require_origin(&class, request.headers()).and(is_trainer.then_some(()).ok_or_else(wrong_token)) {
+        Ok(()) => next.run(request).await,
+        Err(refusal) if steps.next().is_none() => pages::refusal(&class, &refusal),
+        Err(refusal) => refusal.into_response(),
+    }
+}
+
+async fn order(State(class): State<Arc<Class>>, body: Bytes) -> Result<Json<Value>, Refusal> {
+    let order: Order = serde_json::from_slice(&body)
+        .map_err(|error| Refusal::wrong(format!("this is not an order: {error}")))?;
+    aside(move || class.obey(order)).await.map(|()| Json(json!({ "ok": true })))
+}
+
+fn download(name: &str, media_type: &str, bytes: Vec<u8>) -> Response {
+    (
+        [
+            (CONTENT_TYPE, media_type.to_owned()),
+            (CONTENT_DISPOSITION, format!("attachment; filename=\"{name}\"")),
+        ],
+        bytes,
+    )
+        .into_response()
+}
+
+fn missing() -> Refusal {
+    Refusal::new("missing", "the class has no such thing")
+}
+
+async fn of_class(
+    State(class): State<Arc<Class>>,
+    Path((_, name)): Path<(String, String)>,
+    Query(wishes): Query<Wishes>,
+) -> Result<Response, Refusal> {
+    aside(move || {
+        Ok(match name.as_str() {
+            "setup" => Json(overview::setup(&class)).into_response(),
+            "state" => Json(overview::state(&class, wishes.trainee.as_deref())).into_response(),
+            "results" => Json(results::by_step(&class)).into_response(),
+            "results.csv" => download(&name, CSV, results::attempts_csv(&class)),
+            "steps.csv" => download(&name, CSV, results::steps_csv(&class)),
+            "links.csv" => download(&name, CSV, results::links_csv(&class)),
+            "course.zip" => {
+                let mode: Mode = wishes.mode.as_deref().map_or(Ok(class.settings.mode), mode_named)?;
+                let only: Option<&str> = wishes.scenario.as_deref().filter(|own| !own.is_empty());
+                download(&name, "application/zip", crate::learning::course(&class, only, mode)?)
+            }
+            _ => return Err(missing()),
+        })
+    })
+    .await
+}
+
+async fn of_attempt(
+    State(class): State<Arc<Class>>,
+    Path((_, id, name)): Path<(String, String, String)>,
+) -> Result<Response, Refusal> {
+    aside(move || {
+        let sitting: Sitting = class.register().sitting(&id).ok_or_else(missing)?.clone();
+        Ok(match name.as_str() {
+            "plan.svg" => (
+                [(CONTENT_TYPE, "image/svg+xml")],
+                class.room(&sitting).plan(&class).ok_or_else(missing)?.to_string(),
+            )
+                .into_response(),
+            "debrief" => {
+                let recording: Recording = class
+                    .store
+                    .read_recording(&id)
+                    .map_err(|own| Refusal::new("server", own))?
+                    .ok_or_else(missing)?;
+                let policy: &str = "default-src 'none'; style-src 'unsafe-inline'; img-src data:";
+                (
+                    [(CONTENT_SECURITY_POLICY, policy)],
+                    Html(storm_recording::debrief(&recording, class.voice())),
+                )
+                    .into_response()
+            }
+            "recording" => {
+                let bytes: Vec<u8> = std::fs::read(class.store.recording_path(&id)).map_err(|_| missing())?;
+                download(&format!("{id}.rec"), "application/octet-stream", bytes)
+            }
+            _ => return Err(missing()),
+        })
+    })
+    .await
+}

@@ -1,0 +1,93 @@
+use std::path::PathBuf;
+
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
+use storm_pack::Diagnostic;
+use storm_training::Mode;
+use storm_world::Problem;
+
+pub struct Settings {
+    /// What trainees do unless they are given something else.
+    pub scenario: PathBuf,
+    pub mode: Mode,
+    pub role: Option<String>,
+    pub seed: Option<u64>,
+    /// The trainer's, the recordings', and that of trainees who choose none.
+    pub language: String,
+    pub host: String,
+    /// With none, the one that the class last had.
+    pub port: Option<u16>,
+    /// Where others reach it, if that is through a proxy.
+    pub url: Option<String>,
+    pub data: PathBuf,
+    pub roster: Option<PathBuf>,
+    pub lrs: Option<Lrs>,
+    /// The origins that may launch a course.
+    pub lms: Vec<String>,
+}
+
+#[derive(Clone)]
+pub struct Lrs {
+    pub endpoint: String,
+    /// The whole value of the header.
+    pub authorization: Option<String>,
+}
+
+impl Lrs {
+    /// `credentials` are `NAME:PASSWORD`, or a header's whole value, such as `Bearer …`.
+    pub fn new(endpoint: &str, credentials: Option<&str>) -> Self {
+        let header = |own: &str| match own.split_once(' ') {
+            Some((scheme, _)) if !scheme.contains(':') => own.to_owned(),
+            _ if own.contains(':') => format!("Basic {}", STANDARD.encode(own)),
+            _ => format!("Basic {own}"),
+        };
+        let endpoint: &str = endpoint.trim_end_matches('/');
+        Self {
+            endpoint: endpoint.strip_suffix("/statements").unwrap_or(endpoint).to_owned(),
+            authorization: credentials.map(str::trim).filter(|own| !own.is_empty()).map(header),
+        }
+    }
+}
+
+pub enum StartError {
+    Input(Vec<Diagnostic>),
+    Machine(Problem),
+}
+
+impl From<Vec<Diagnostic>> for StartError {
+    fn from(diagnostics: Vec<Diagnostic>) -> Self {
+        Self::Input(diagnostics)
+    }
+}
+
+impl From<Problem> for StartError {
+    fn from(problem: Problem) -> Self {
+        Self::Input(vec![problem.into()])
+    }
+}
+
+/// The scheme, host and port of an HTTP address, as an `Origin` header has them.
+pub(crate) fn origin_of(url: &str) -> Result<String, Problem> {
+    let wrong = || Problem::new(format!("`{url}` is not an address that starts with http:// or https://"));
+    let uri: ureq::http::Uri = url.parse().map_err(|_| wrong())?;
+    let (scheme, usual): (&str, u16) = match uri.scheme_str() {
+        Some("http") => ("http", 80),
+        Some("https") => ("https", 443),
+        _ => return Err(wrong()),
+    };
+    if uri.authority().is_some_and(|own| own.as_str().contains('@')) {
+        return Err(Problem::new("an address must not have a name or password in it"));
+    }
+    let host: String = uri.host().filter(|host| !host.is_empty()).ok_or_else(wrong)?.to_ascii_lowercase();
+    let port: String =
+        uri.port_u16().filter(|port| *port != usual).map(|port| format!(":{port}")).unwrap_or_default();
+    Ok(format!("{scheme}://{host}{port}"))
+}
+
+/// Whether an HTTP address is one of this machine alone.
+pub(crate) fn is_loopback(url: &str) -> bool {
+    let uri: Option<ureq::http::Uri> = url.parse().ok();
+    let host: &str =
+        uri.as_ref().and_then(ureq::http::Uri::host).unwrap_or_default().trim_matches(['[', ']']);
+    host == "localhost" || host.parse::<std::net::IpAddr>().is_ok_and(|own| own.is_loopback())
+}

@@ -1,0 +1,86 @@
+//! Frames, sent as what differs from the last one that was sent.
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+use storm_protocol::{Body, Frame};
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct Changes {
+    /// The frame's keys that have new values.
+    set: Map<String, Value>,
+    /// Each with its position. None is for a thing that is gone.
+    bodies: Vec<(usize, Option<Body>)>,
+}
+
+/// The last frame, as both ends have it.
+pub(crate) struct Picture {
+    keys: Map<String, Value>,
+    bodies: Vec<Option<Body>>,
+}
+
+impl Picture {
+    /// For a stage with so many things.
+    pub(crate) fn blank(things: usize) -> Self {
+        Self { keys: Map::new(), bodies: vec![None; things] }
+    }
+
+    /// It becomes that frame. None if it was that already.
+    pub(crate) fn changes_to(&mut self, mut frame: Frame) -> Option<Changes> {
+        let mut bodies: Vec<(usize, Option<Body>)> = Vec::new();
+        for (position, (own, body)) in
+            self.bodies.iter_mut().zip(std::mem::take(&mut frame.bodies)).enumerate()
+        {
+            if *own != body {
+                own.clone_from(&body);
+                bodies.push((position, body));
+            }
+        }
+        let Ok(Value::Object(mut set)) = serde_json::to_value(frame) else { return None };
+        set.retain(|key, value| key != "bodies" && self.keys.get(key) != Some(value));
+        self.keys.extend(set.clone());
+        (!set.is_empty() || !bodies.is_empty()).then_some(Changes { set, bodies })
+    }
+
+    pub(crate) fn apply(&mut self, changes: Changes) -> Result<Frame, serde_json::Error> {
+        self.keys.extend(changes.set);
+        for (position, body) in changes.bodies {
+            self.bodies.get_mut(position).into_iter().for_each(|own| own.clone_from(&body));
+        }
+        Ok(Frame { bodies: self.bodies.clone(), ..Frame::deserialize(&self.keys)? })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_what_differs_is_sent_and_the_frame_comes_back_whole() {
+        let body = |pace| Some(Body { pace, ..Body::default() });
+        let frames = [
+            Frame {
+                tick: 1,
+                bodies: vec![body(0.0), body(1.0), body(0.5)],
+                notices: vec!["a".into()],
+                ..Frame::default()
+            },
+            Frame {
+                tick: 2,
+                bodies: vec![body(0.0), body(1.1), None],
+                notices: vec!["a".into()],
+                ..Frame::default()
+            },
+        ];
+        let (mut server, mut client) = (Picture::blank(3), Picture::blank(3));
+        let mut sizes = Vec::new();
+        for frame in &frames {
+            let changes = server.changes_to(frame.clone()).unwrap();
+            sizes.push((changes.set.len(), changes.bodies.len()));
+            let received =
+                client.apply(serde_json::from_str(&crate::wire::encode(&changes)).unwrap()).unwrap();
+            assert_eq!(crate::wire::encode(&received), crate::wire::encode(frame));
+        }
+        assert_eq!(sizes[1], (1, 2));
+        assert!(server.changes_to(frames[1].clone()).is_none());
+    }
+}

@@ -1,0 +1,139 @@
+//! What a trainee's client and the server say to each other: one JSON object in each WebSocket message.
+
+mod changes;
+
+use std::sync::Arc;
+
+pub(crate) use changes::{Changes, Picture};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use storm_protocol::{Command, Stage, Update};
+
+pub(crate) const PROTOCOL: u32 = 1;
+pub(crate) const MESSAGE_BYTES_AT_MOST: usize = 16 << 10;
+
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(tag = "is", rename_all = "snake_case")]
+pub(crate) enum ToServer {
+    Hello(Hello),
+    Line {
+        number: u64,
+        /// Where it stands in its script.
+        #[serde(default)]
+        line: Option<usize>,
+        text: String,
+    },
+    /// One that acts has a number.
+    Command {
+        #[serde(default)]
+        number: Option<u64>,
+        command: Command,
+    },
+    Leave,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Hello {
+    pub(crate) protocol: u32,
+    /// These two count only with the class's link.
+    pub name: Option<String>,
+    pub role: Option<String>,
+    pub language: Option<String>,
+    #[serde(default)]
+    pub(crate) window: bool,
+    /// It asks for a new attempt in place of the present one.
+    #[serde(default)]
+    pub again: bool,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(tag = "is", rename_all = "snake_case")]
+pub(crate) enum ToClient {
+    Welcome(Welcome),
+    /// All commands up to this one are on the disk.
+    Ack {
+        number: u64,
+    },
+    Event {
+        json: Value,
+        text: String,
+    },
+    Done {
+        number: u64,
+        ok: bool,
+    },
+    Stage {
+        stage: Arc<Stage>,
+    },
+    Frame(Changes),
+    Update {
+        update: Update,
+    },
+    /// Messages are read more slowly from here on.
+    Throttled,
+    Bye(Farewell),
+    /// The connection ends after this.
+    Refused(Refusal),
+    /// From a later Storm.
+    #[serde(other)]
+    Unknown,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Welcome {
+    pub(crate) protocol: u32,
+    /// The trainee's own, which leads back to this attempt.
+    pub(crate) token: String,
+    pub trainee: String,
+    pub name: String,
+    pub attempt: String,
+    pub scenario: String,
+    pub title: String,
+    pub mode: String,
+    pub role: String,
+    pub language: String,
+    pub tick: u64,
+    /// The number of the last command, whether its line still waits, and whether it has passed.
+    pub acknowledged: u64,
+    pub(crate) waiting: bool,
+    pub(crate) ok: bool,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Farewell {
+    pub tick: u64,
+    pub hash: String,
+    /// The keys that `run` ends with, if there is a procedure.
+    pub standing: Option<Value>,
+    pub text: Option<String>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Refusal {
+    pub code: String,
+    pub message: String,
+}
+
+impl Refusal {
+    pub(crate) fn new(code: &str, message: impl Into<String>) -> Self {
+        Self { code: code.to_owned(), message: message.into() }
+    }
+
+    pub(crate) fn wrong(message: impl Into<String>) -> Self {
+        Self::new("request", message)
+    }
+
+    pub(crate) fn storage(cause: impl std::fmt::Display) -> Self {
+        Self::new("storage", format!("the server cannot write to its data folder: {cause}"))
+    }
+}
+
+impl From<storm_world::Problem> for Refusal {
+    fn from(problem: storm_world::Problem) -> Self {
+        Self::wrong(storm_pack::Diagnostic::from(problem).brief())
+    }
+}
+
+pub(crate) fn encode(message: &impl Serialize) -> String {
+    serde_json::to_string(message).unwrap_or_default()
+}

@@ -1,0 +1,191 @@
+//! How a class's cost grows from 30 trainees to 300: `cargo bench --bench classroom`.
+//!
+//! The server is the real one, with its disk and its sockets. The clients are threads beside it.
+
+#![expect(clippy::disallowed_methods, reason = "this is a benchmark")]
+
+use std::error::Error;
+use std::io::{BufRead, BufReader};
+use std::net::TcpStream;
+use std::process::{Child, Command, Stdio};
+use std::sync::Barrier;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
+
+use serde_json::{Value, json};
+use storm_world::TICKS_PER_SECOND;
+use tempfile::TempDir;
+use tungstenite::stream::MaybeTlsStream;
+use tungstenite::{Message, WebSocket};
+
+type Fallible<Item> = Result<Item, Box<dyn Error + Send + Sync>>;
+
+const JOB: &str = include_str!("../../../content/workshop/filter.script");
+const WATCHED: Duration = Duration::from_secs(15);
+
+struct Class {
+    server: Child,
+    link: String,
+    _data: TempDir,
+}
+
+impl Class {
+    fn serve() -> Fallible<Self> {
+        let (data, mut command): (TempDir, Command) =
+            (TempDir::new()?, Command::new(env!("CARGO_BIN_EXE_storm")));
+        command.args(["serve", "workshop/filter", "--port", "0", "--json"]).current_dir(&data);
+        let mut server: Child = command.stdout(Stdio::piped()).spawn()?;
+        let line: String =
+            BufReader::new(server.stdout.as_mut().ok_or("no output")?).lines().next().ok_or("no line")??;
+        let link: String =
+            serde_json::from_str::<Value>(&line)?["join_url"].as_str().ok_or(line)?.replacen("http", "ws", 1);
+        Ok(Self { server, link, _data: data })
+    }
+
+    /// Each joins, and all start their work together.
+    fn all<Made: Send>(
+        &self,
+        count: usize,
+        has_window: bool,
+        work: impl Fn(Client) -> Fallible<Made> + Sync,
+    ) -> Fallible<Vec<Made>> {
+        let clients: Vec<Client> =
+            (0..count).map(|_| Client::join(self, has_window)).collect::<Fallible<_>>()?;
+        let (start, work): (&Barrier, _) = (&Barrier::new(count), &work);
+        std::thread::scope(|scope| {
+            let begin = |client: Client| {
+                scope.spawn(move || {
+                    start.wait();
+                    work(client)
+                })
+            };
+            let threads: Vec<_> = clients.into_iter().map(begin).collect();
+            threads.into_iter().map(|own| own.join().map_err(|_| "a client has panicked")?).collect()
+        })
+    }
+}
+
+impl Drop for Class {
+    fn drop(&mut self) {
+        _ = (self.server.kill(), self.server.wait());
+    }
+}
+
+struct Client {
+    socket: WebSocket<MaybeTlsStream<TcpStream>>,
+    bytes: usize,
+}
+
+impl Client {
+    fn join(class: &Class, has_window: bool) -> Fallible<Self> {
+        let mut client: Self = Self { socket: tungstenite::connect(&class.link)?.0, bytes: 0 };
+        client.send(json!({ "is": "hello", "protocol": 1, "window": has_window }))?;
+        client.until(if has_window { "frame" } else { "welcome" })?;
+        // Its world stands until all have joined.
+        has_window
+            .then(|| client.send(json!({ "is": "command", "command": { "pause": true } })))
+            .transpose()?;
+        Ok(client)
+    }
+
+    fn send(&mut self, message: Value) -> Fallible<()> {
+        Ok(self.socket.send(Message::text(message.to_string()))?)
+    }
+
+    fn until(&mut self, kind: &str) -> Fallible<Value> {
+        let start: String = format!("{{\"is\":\"{kind}\"");
+        loop {
+            let Message::Text(text) = self.socket.read()? else { continue };
+            self.bytes += text.len();
+            if text.starts_with(&start) {
+                return Ok(serde_json::from_str(&text)?);
+            }
+        }
+    }
+}
+
+/// Microseconds on the wall for each tick of the whole class, which races through the job.
+fn scripted(class: &Class, count: usize) -> Fallible<f64> {
+    let runs: Vec<(f64, f64)> = class.all(count, false, |mut client| {
+        let started: Instant = Instant::now();
+        for (number, text) in
+            (1_u64..).zip(JOB.lines().filter(|line| !line.is_empty() && !line.starts_with('#')))
+        {
+            client.send(json!({ "is": "line", "number": number, "text": text }))?;
+            (client.until("done")?["ok"] == true).then_some(()).ok_or(text)?;
+        }
+        client.send(json!({ "is": "leave" }))?;
+        let ticks: f64 = client.until("bye")?["tick"].as_f64().ok_or("no tick")?;
+        Ok((started.elapsed().as_secs_f64(), ticks))
+    })?;
+    Ok(runs.iter().map(|(seconds, ticks)| seconds * 1e6 / ticks).fold(0.0, f64::max))
+}
+
+/// The same for 30, beside one who sends without a pause and one who never reads.
+fn disturbed() -> Fallible<f64> {
+    let (class, is_over): (Class, AtomicBool) = (Class::serve()?, AtomicBool::new(false));
+    let (mut deaf, mut flood): (Client, Client) = (Client::join(&class, true)?, Client::join(&class, false)?);
+    deaf.send(json!({ "is": "command", "command": { "pause": false } }))?;
+    std::thread::scope(|scope| {
+        let mut numbers = (1_u64..).take_while(|_| !is_over.load(Ordering::Relaxed));
+        scope.spawn(move || {
+            numbers.try_for_each(|number| {
+                flood.send(json!({ "is": "line", "number": number, "text": "offers ana" }))
+            })
+        });
+        let time: Fallible<f64> = scripted(&class, 30);
+        is_over.store(true, Ordering::Relaxed);
+        drop(class);
+        time
+    })
+}
+
+/// Each walks to and fro in a window. Gives the slowest world's share of real time, and the kilobytes a second for each.
+fn watched(count: usize) -> Fallible<(f64, f64)> {
+    let runs: Vec<(f64, f64)> = Class::serve()?.all(count, true, |mut client| {
+        client.send(json!({ "is": "command", "command": { "pause": false } }))?;
+        let (started, bytes): (Instant, usize) = (Instant::now(), client.bytes);
+        let (mut walks, mut ticks): (u64, Vec<f64>) = (0, Vec::new());
+        while started.elapsed() < WATCHED {
+            if started.elapsed().as_secs() >= 3 * walks {
+                walks += 1;
+                client.send(json!({ "is": "command", "number": walks, "command": { "go": [if walks % 2 == 0 { -2 } else { 1 }, 0, 0.5] } }))?;
+            }
+            ticks.extend(client.until("frame")?["set"]["tick"].as_f64());
+        }
+        let (seconds, passed): (f64, f64) = (started.elapsed().as_secs_f64(), ticks.last().ok_or("no frames")? - ticks[0]);
+        Ok((passed / seconds / f64::from(TICKS_PER_SECOND), (client.bytes - bytes) as f64 / seconds / 1e3))
+    })?;
+    Ok((
+        runs.iter().map(|own| own.0).fold(f64::MAX, f64::min),
+        runs.iter().map(|own| own.1).sum::<f64>() / count as f64,
+    ))
+}
+
+fn main() -> Fallible<()> {
+    let mut samples: [Vec<f64>; 3] = Default::default();
+    for _ in 0..3 {
+        let round: [f64; 3] =
+            [scripted(&Class::serve()?, 30)?, scripted(&Class::serve()?, 300)?, disturbed()?];
+        samples.iter_mut().zip(round).for_each(|(all, own)| all.push(own));
+    }
+    let [few, many, beset]: [f64; 3] = samples.map(|mut all| {
+        all.sort_by(f64::total_cmp);
+        all[1]
+    });
+    println!(
+        "A tick of 300 scripted trainees over one of 30: {many:.0} µs, {few:.0} µs, ratio {:.2}",
+        many / few
+    );
+    println!(
+        "30 with a flood and a deaf client over without: {beset:.0} µs, {few:.0} µs, ratio {:.2}",
+        beset / few
+    );
+    for count in [30, 100, 300] {
+        let (share, kilobytes): (f64, f64) = watched(count)?;
+        println!(
+            "{count} windows: the slowest world keeps {share:.2} of real time, and each gets {kilobytes:.1} kB/s"
+        );
+    }
+    Ok(())
+}

@@ -1,0 +1,68 @@
+use std::path::PathBuf;
+
+use clap::Args;
+
+use super::{Language, Picture};
+
+#[derive(Args)]
+pub(crate) struct Serve {
+    /// What trainees do unless they are given something else. The other scenarios of its pack can be assigned too
+    pub(crate) scenario: PathBuf,
+    /// The address to listen on. With 0.0.0.0, other machines can join
+    #[arg(long, value_name = "ADDR", default_value = "127.0.0.1")]
+    pub(crate) host: String,
+    /// 0 takes a free one. Default: the one that the class last had, or 7878
+    #[arg(long, value_name = "N")]
+    pub(crate) port: Option<u16>,
+    /// The folder that holds the class and its recordings. A class that is there goes on
+    #[arg(long, value_name = "DIR", default_value = "storm-class")]
+    pub(crate) data: PathBuf,
+    /// The trainees, who each get a link. Columns: id, name, language, scenario, role, mode, team, seed
+    #[arg(long, value_name = "CSV")]
+    pub(crate) roster: Option<PathBuf>,
+    /// The tutor's: demonstrate, guide, practise or assess. Default practise
+    #[arg(long, value_parser = super::mode)]
+    pub(crate) mode: Option<storm_training::Mode>,
+    /// The role or actor that trainees play, if not the first
+    #[arg(long = "as", value_name = "ROLE")]
+    pub(crate) role: Option<String>,
+    /// The seed of all chance, in place of the scenario's own
+    #[arg(long, value_name = "N")]
+    pub(crate) seed: Option<u64>,
+    #[command(flatten)]
+    pub(crate) language: Language,
+    /// What links start with, if others reach the server by another name or through a proxy
+    #[arg(long)]
+    pub(crate) url: Option<String>,
+    /// Send xAPI statements to this endpoint. STORM_LRS_AUTH has `NAME:PASSWORD`, or a whole Authorization header
+    #[arg(long, value_name = "URL")]
+    pub(crate) lrs: Option<String>,
+    /// Take cmi5 launches from this origin, such as `https://lms.example.com`. It can be repeated
+    #[arg(long, value_name = "ORIGIN")]
+    pub(crate) lms: Vec<String>,
+    /// Write the cmi5 course package for an LMS to this ZIP file
+    #[arg(long, value_name = "FILE")]
+    pub(crate) course: Option<PathBuf>,
+}
+
+#[derive(Args)]
+pub(crate) struct Join {
+    /// The class's link, or your own
+    pub(crate) url: String,
+    /// Give these lines, with no window. `-` reads them from standard input
+    #[arg(long, value_name = "FILE")]
+    pub(crate) script: Option<PathBuf>,
+    /// What the trainer knows you by, if you join by the class's link
+    #[arg(long)]
+    pub(crate) name: Option<String>,
+    /// The role to play, if you join by the class's link
+    #[arg(long = "as", value_name = "ROLE")]
+    pub(crate) role: Option<String>,
+    /// Start a new attempt, in place of going on with the last
+    #[arg(long)]
+    pub(crate) again: bool,
+    #[command(flatten)]
+    pub(crate) language: Language,
+    #[command(flatten)]
+    pub(crate) picture: Picture,
+}

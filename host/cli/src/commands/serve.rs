@@ -1,0 +1,68 @@
+use std::sync::mpsc;
+
+use serde_json::{Value, json};
+use storm_classroom::{Invitation, Lrs, Server, Settings, StartError};
+use storm_training::Mode;
+
+use crate::Failure;
+use crate::arguments::Serve;
+use crate::files::{require_place, write_whole};
+use crate::loading::loader;
+use crate::output::Output;
+
+pub(crate) fn serve(arguments: &Serve, output: &Output) -> Result<bool, Failure> {
+    arguments.course.iter().try_for_each(|path| require_place(path))?;
+    let mode: Mode = arguments.mode.unwrap_or_default();
+    let credentials: Option<String> = std::env::var("STORM_LRS_AUTH").ok();
+    let settings: Settings = Settings {
+        scenario: arguments.scenario.clone(),
+        mode,
+        role: arguments.role.clone(),
+        seed: arguments.seed,
+        language: arguments.language.tag.clone().unwrap_or_else(|| "en".to_owned()),
+        host: arguments.host.clone(),
+        port: arguments.port,
+        url: arguments.url.clone(),
+        data: arguments.data.clone(),
+        roster: arguments.roster.clone(),
+        lrs: arguments.lrs.as_deref().map(|endpoint| Lrs::new(endpoint, credentials.as_deref())),
+        lms: arguments.lms.clone(),
+    };
+    let (stop, stopped) = mpsc::channel::<()>();
+    let server: Server = Server::start(settings, loader()?).map_err(|error| match error {
+        StartError::Input(diagnostics) => Failure::Input(diagnostics),
+        StartError::Machine(problem) => Failure::Machine(problem),
+    })?;
+    if let Some(path) = &arguments.course {
+        write_whole(path, &server.course(mode)?)?;
+    }
+    // Without the handler Ctrl-C ends the program all the same, and loses nothing.
+    let handler: mpsc::Sender<()> = stop.clone();
+    _ = ctrlc::set_handler(move || _ = handler.send(()));
+    announce(&server, arguments, output);
+    _ = stopped.recv();
+    output.end(true, Value::Null, "The class is closed. The same command goes on with it.");
+    Ok(true)
+}
+
+fn announce(server: &Server, arguments: &Serve, output: &Output) {
+    let (trainer, join, trainees): (String, String, Vec<Invitation>) =
+        (server.trainer_url(), server.join_url(), server.invitations());
+    let mut text: String = format!(
+        "{}\n\nThe trainer's page:  {trainer}\nAnybody can join:    storm join {join}\n",
+        server.title()
+    );
+    for (position, own) in trainees.iter().enumerate() {
+        text += &format!(
+            "{}  {}  {}\n",
+            if position == 0 { "\nEach trainee's own link:\n" } else { "" },
+            own.join_url,
+            own.name
+        );
+    }
+    text += &format!("\nAttempts are recorded in {}. Ctrl-C closes the class.", arguments.data.display());
+    output.print(
+        &json!({ "event": "listening", "trainer_url": trainer, "join_url": join, "trainees": trainees }),
+        &text,
+    );
+}

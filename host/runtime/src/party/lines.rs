@@ -1,0 +1,135 @@
+//! The members' lines: which are let in, and when each is over.
+
+use storm_pack::{Diagnostic, SourceFile};
+use storm_world::Event;
+
+use super::{Heard, Party, Waiting};
+use crate::script::authors_keyword;
+use crate::session::Halt;
+use crate::{Answer, Line, Report, Script, Verdict};
+
+impl Party {
+    /// The number of the member's last command, and whether that has failed.
+    pub fn receipt(&self, seat: usize) -> (u64, bool) {
+        (self.seats[seat].receipt.number, self.seats[seat].receipt.has_failed)
+    }
+
+    /// Whether the member's last line needs more time.
+    pub fn is_waiting(&self, seat: usize) -> bool {
+        self.seats[seat].pending.is_some()
+    }
+
+    /// Whether what it needs that time for is an interaction.
+    pub fn is_acting(&self, seat: usize) -> bool {
+        matches!(self.seats[seat].pending, Some((_, Waiting::Results { .. })))
+    }
+
+    /// Takes the command with this number: a script's line, which has `line` for its own number there.
+    pub fn say(&mut self, seat: usize, number: u64, line: usize, text: &str) {
+        self.take_command(seat, number);
+        self.carry_out(seat, line, text);
+        if !self.is_waiting(seat) {
+            self.finish(seat);
+        }
+    }
+
+    /// It counts as taken, whatever comes of it.
+    pub fn take_command(&mut self, seat: usize, number: u64) {
+        let own = &mut self.seats[seat];
+        (own.receipt.number, own.receipt.has_failed, own.pending) = (number, false, None);
+    }
+
+    fn read(&self, seat: usize, number: usize, text: &str) -> Result<Option<Line>, String> {
+        let voice = self.voice(seat);
+        if text.contains('\n') {
+            return Err("a command is one line".to_owned());
+        }
+        if let Some(keyword) = authors_keyword(text) {
+            return Err(voice.text("for-authors", &[("keyword", keyword)]));
+        }
+        let line: Option<Line> =
+            Script::compile(&SourceFile::new("the line", text, number), &self.session.edition().scenario)
+                .map_err(|faults| faults.iter().map(Diagnostic::brief).collect::<Vec<String>>().join("\n"))?
+                .lines
+                .pop();
+        if self.seats.len() > 1 && line.as_ref().is_some_and(Line::is_jump) {
+            return Err(voice.text("shared-time", &[]));
+        }
+        Ok(line)
+    }
+
+    pub(super) fn carry_out(&mut self, seat: usize, number: usize, text: &str) {
+        self.pass_on(None);
+        self.listen_to(seat);
+        let read: Result<Option<Line>, String> = if self.is_spent() {
+            Err(self.voice(seat).text("attempt-spent", &[]))
+        } else {
+            self.read(seat, number, text)
+        };
+        let line: Line = match read {
+            Ok(Some(line)) => line,
+            Ok(None) => return,
+            // It has not reached the world, so the recording need not have it.
+            Err(message) => {
+                let done: Report =
+                    Report::Done { line: number, text: text.trim().to_owned(), outcome: Err(message) };
+                self.seats[seat].receipt.has_failed = true;
+                return self.seats[seat].hear(&[(self.session.world().tick(), done)], true);
+            }
+        };
+        let mut pending = None;
+        match self.session.perform_line(&line) {
+            Err(Halt::Deferred(waiting)) => pending = Some((line, waiting)),
+            result => {
+                if line.is_jump() && result.is_ok() {
+                    self.follow_jump();
+                }
+                self.seats[seat].receipt.has_failed = self.session.conclude(&line, result) != Verdict::Passed;
+            }
+        }
+        self.settle(Some(seat));
+        // A window shows how it goes on, and nobody there waits.
+        self.seats[seat].pending = pending.filter(|_| self.seats[seat].window.is_none());
+    }
+
+    /// Ends the lines that the last tick has brought to an end.
+    pub(super) fn settle(&mut self, speaker: Option<usize>) {
+        self.pass_on(speaker);
+        let events: Vec<Event> =
+            self.session.company.as_mut().map(|own| std::mem::take(&mut own.events)).unwrap_or_default();
+        for seat in 0..self.seats.len() {
+            let Some((line, mut waiting)) = self.seats[seat].pending.take() else { continue };
+            self.listen_to(seat);
+            let is_over: Result<bool, String> = self.session.has_waited(&line, &mut waiting, &events);
+            self.pass_on(Some(seat));
+            match is_over {
+                Ok(false) => self.seats[seat].pending = Some((line, waiting)),
+                Ok(true) if self.seats[seat].receipt.has_failed => {
+                    self.end(seat, &line, Err("this was refused".to_owned()))
+                }
+                other => self.end(seat, &line, other.map(|_| Answer::Nothing)),
+            }
+        }
+    }
+
+    /// Every line that waits fails, with the message that has this id.
+    pub(super) fn break_off(&mut self, id: &str) {
+        for seat in 0..self.seats.len() {
+            if let Some((line, _)) = self.seats[seat].pending.take() {
+                self.end(seat, &line, Err(self.voice(seat).text(id, &[])));
+            }
+        }
+    }
+
+    fn end(&mut self, seat: usize, line: &Line, result: Result<Answer, String>) {
+        self.seats[seat].receipt.has_failed =
+            self.session.conclude(line, result.map_err(Halt::Failed)) != Verdict::Passed;
+        self.pass_on(Some(seat));
+        self.finish(seat);
+    }
+
+    fn finish(&mut self, seat: usize) {
+        let (number, has_failed): (u64, bool) = self.receipt(seat);
+        self.seats[seat].heard.push(Heard::Done { number, ok: !has_failed });
+    }
+}

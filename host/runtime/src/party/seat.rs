@@ -1,0 +1,140 @@
+//! One person's place in a party.
+
+use std::cell::OnceCell;
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use storm_language::Voice;
+use storm_pack::{Diagnostic, Scenario, SourceFile};
+use storm_protocol::{Menu, ThingId};
+use storm_recording::Receipt;
+use storm_world::{ObjectId, Problem};
+
+use super::Waiting;
+use crate::live::coach::Coach;
+use crate::live::log::Log;
+use crate::live::panels::Focus;
+use crate::live::plot::Plot;
+use crate::{Answer, Edition, Hint, Line, News, Options, Presenter, Report, Script, json};
+
+const LOG_ENTRIES_AT_MOST: usize = 2000;
+
+#[derive(Clone, Debug)]
+pub struct Member {
+    pub id: String,
+    pub role: String,
+}
+
+/// What a member's script is told.
+pub enum Heard {
+    /// As `--json` has it, and as a timeline does.
+    Event(Value, String),
+    /// The line with this number is over.
+    Done { number: u64, ok: bool },
+}
+
+pub(super) struct Seat {
+    pub(super) actor: ObjectId,
+    pub(super) voice: Voice,
+    /// Of the last command that was taken.
+    pub(super) receipt: Receipt,
+    /// The same, as the recording last had it.
+    pub(super) recorded: Receipt,
+    pub(super) pending: Option<(Line, Waiting)>,
+    pub(super) heard: Vec<Heard>,
+    /// Their last hint found no way on.
+    pub(super) is_blocked: bool,
+    pub(super) log: Log,
+    pub(super) window: Option<Window>,
+    pub(super) presenter: OnceCell<Presenter>,
+}
+
+#[derive(Default)]
+pub(super) struct Window {
+    pub(super) focus: Focus,
+    pub(super) asked: Option<ThingId>,
+    pub(super) menu: Option<Menu>,
+    pub(super) plot: Option<Plot>,
+    pub(super) coach: Coach,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Pending {
+    line: usize,
+    text: String,
+    #[serde(flatten)]
+    waiting: Waiting,
+}
+
+impl Seat {
+    pub(super) fn new(member: &Member, edition: &Edition) -> Result<Self, Vec<Diagnostic>> {
+        let receipt: Receipt = Receipt { trainee: member.id.clone(), ..Receipt::default() };
+        Ok(Self {
+            actor: Edition::find_player(&edition.scenario, &member.role)
+                .map_err(|own: Problem| vec![own.into()])?,
+            voice: edition.voice.clone(),
+            recorded: receipt.clone(),
+            receipt,
+            pending: None,
+            heard: Vec::new(),
+            is_blocked: false,
+            log: Log::of(Vec::new()),
+            window: None,
+            presenter: OnceCell::new(),
+        })
+    }
+
+    pub(super) fn voice(language: &str, scenario: &Scenario) -> Result<Voice, Vec<Diagnostic>> {
+        let options: Options = Options { language: Some(language.to_owned()), ..Options::default() };
+        Ok(Voice { audience: storm_world::Audience::Trainee, ..options.voice(scenario)? })
+    }
+
+    /// The receipt, if the recording does not have it as it now is.
+    pub(super) fn fresh_receipt(&mut self) -> Option<Receipt> {
+        self.receipt.pending = self.pending.as_ref().and_then(|(line, waiting)| {
+            let text: String = line.origin.text().to_owned();
+            serde_json::to_value(Pending { line: line.number, text, waiting: waiting.clone() }).ok()
+        });
+        (self.receipt != self.recorded).then(|| {
+            self.recorded = self.receipt.clone();
+            self.receipt.clone()
+        })
+    }
+
+    pub(super) fn restore(&mut self, receipt: &Receipt, scenario: &Scenario) {
+        (self.receipt, self.recorded) = (receipt.clone(), receipt.clone());
+        self.pending = receipt.pending.clone().and_then(|pending| {
+            let Pending { line, text, waiting } = serde_json::from_value(pending).ok()?;
+            Some((
+                Script::compile(&SourceFile::new("the line", &text, line), scenario).ok()?.lines.pop()?,
+                waiting,
+            ))
+        });
+    }
+
+    /// What answers a line is only for whoever gave it.
+    pub(super) fn hear(&mut self, reports: &[(u64, Report)], is_speaker: bool) {
+        let is_answer = |report: &Report| {
+            matches!(report, Report::Done { .. } | Report::Refused { .. } | Report::Heading(_))
+        };
+        let reports = reports.iter().filter(|(_, report)| is_speaker || !is_answer(report));
+        self.log.hear(reports.clone(), &self.voice, self.window.is_none());
+        self.log.limit(LOG_ENTRIES_AT_MOST);
+        for (tick, report) in reports {
+            match report {
+                Report::Refused { is_expected: false, .. } => self.receipt.has_failed = true,
+                Report::Done { outcome: Ok(Answer::Hint(hint)), .. } => {
+                    self.is_blocked = matches!(**hint, Hint::Blocked(_));
+                }
+                Report::Lesson(News::Step { state: "done", .. }) => self.is_blocked = false,
+                _ => {}
+            }
+            if self.window.is_none() {
+                self.heard.push(Heard::Event(
+                    json::event(*tick, report, &self.voice),
+                    report.timed(*tick, &self.voice),
+                ));
+            }
+        }
+    }
+}

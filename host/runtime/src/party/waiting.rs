@@ -1,0 +1,97 @@
+//! Lines that wait without holding up the others.
+
+use serde::{Deserialize, Serialize};
+use storm_language::Voice;
+use storm_world::{Event, ObjectId, Request, World, ticks_in};
+
+use crate::orders::{NO_RESULT, PATIENCE_SECONDS, spell_request};
+use crate::script::{Manner, Statement};
+use crate::session::Halt;
+use crate::{Line, Report, Session};
+
+/// What a session knows of its party.
+pub(crate) struct Company {
+    /// Those of whoever has given the line.
+    pub(crate) actor: ObjectId,
+    pub(crate) voice: Voice,
+    pub(crate) is_shared: bool,
+    /// The relations that lines wait for.
+    pub(crate) awaited: Vec<ObjectId>,
+    /// Those of the last tick.
+    pub(crate) events: Vec<Event>,
+}
+
+/// A recording holds this, so that the line can go on after a restart.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(tag = "for", rename_all = "snake_case")]
+pub(crate) enum Waiting {
+    Time {
+        until: u64,
+    },
+    Condition {
+        deadline: u64,
+    },
+    /// Each relation with its actor, and the words of its request.
+    Results {
+        deadline: u64,
+        relations: Vec<(ObjectId, (String, String))>,
+    },
+}
+
+impl Waiting {
+    pub(crate) fn results(awaited: &[(ObjectId, Request)], world: &World) -> Self {
+        Self::Results {
+            deadline: world.tick() + ticks_in(PATIENCE_SECONDS),
+            relations: awaited.iter().map(|(own, request)| (*own, spell_request(request, world))).collect(),
+        }
+    }
+
+    pub(super) fn relations(&self) -> Vec<ObjectId> {
+        let Self::Results { relations, .. } = self else { return Vec::new() };
+        relations.iter().map(|(own, _)| *own).collect()
+    }
+}
+
+impl Session<'_> {
+    /// In a party, this hands the rest of a line over.
+    pub(crate) fn defer(&self, waiting: impl FnOnce() -> Waiting) -> Result<(), Halt> {
+        if self.company.is_some() { Err(Halt::Deferred(waiting())) } else { Ok(()) }
+    }
+
+    /// Whether the line's wait is over, after a tick with these events.
+    pub(super) fn has_waited(
+        &mut self,
+        line: &Line,
+        waiting: &mut Waiting,
+        events: &[Event],
+    ) -> Result<bool, String> {
+        let now: u64 = self.world().tick();
+        match (waiting, &line.statement) {
+            (Waiting::Time { until }, _) => Ok(now >= *until),
+            (Waiting::Condition { deadline }, Statement::WaitUntil(condition, patience)) => {
+                self.has_come(condition, *patience, *deadline)
+            }
+            (Waiting::Results { deadline, relations }, Statement::Do(_, manner)) => {
+                for event in events {
+                    let (Event::Established { relation } | Event::Ended { relation, .. }) = event else {
+                        continue;
+                    };
+                    let Some(position) = relations.iter().position(|(own, _)| own == relation) else {
+                        continue;
+                    };
+                    let (_, (actor, request)) = relations.remove(position);
+                    if let Event::Ended { failure: Some(reason), .. } = event {
+                        let is_expected: bool = *manner == Manner::Try;
+                        self.report(Report::Refused { actor, request, reason: reason.clone(), is_expected });
+                    }
+                }
+                if relations.is_empty() || now < *deadline {
+                    Ok(relations.is_empty())
+                } else {
+                    Err(NO_RESULT.to_owned())
+                }
+            }
+            _ => Ok(true),
+        }
+    }
+}
