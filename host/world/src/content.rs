@@ -1,7 +1,7 @@
 //! A scenario as its files describe it. It does not change during a run.
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use glam::DVec3;
 
@@ -25,6 +25,8 @@ pub struct Content {
     /// The humanoids, each with its radius.
     pub(crate) people: Vec<(ObjectId, f64)>,
     names: BTreeMap<String, ObjectId>,
+    /// Joints are added after the rest, so this is worked out when a run first asks.
+    jointed: OnceLock<Vec<bool>>,
     /// For each kind, the make-up of an object that has only that kind: a relation.
     relation_makeups: Vec<Arc<Makeup>>,
 }
@@ -118,6 +120,7 @@ impl Content {
             defects: Vec::new(),
             horizon: Self::DEFAULT_HORIZON,
             names,
+            jointed: OnceLock::new(),
             relation_makeups,
         }
     }
@@ -130,6 +133,14 @@ impl Content {
             *blake3::hash(format!("{round} {}", defect.name).as_bytes()).as_bytes()
         });
         drawn.get((seed % drawn.len() as u64) as usize).copied()
+    }
+
+    /// Whether it or one of its parts has a joint. None for a relation.
+    pub(crate) fn has_joints(&self, object: ObjectId) -> Option<bool> {
+        let has = |spec: &ObjectSpec| {
+            spec.joint.is_some() || spec.parts.iter().any(|part| self.objects[part.slot()].joint.is_some())
+        };
+        self.jointed.get_or_init(|| self.objects.iter().map(has).collect()).get(object.slot()).copied()
     }
 
     pub fn find(&self, name: &str) -> Option<ObjectId> {

@@ -17,6 +17,7 @@ mod rows;
 mod space;
 mod state;
 mod suggest;
+mod threads;
 mod units;
 mod value;
 mod world;

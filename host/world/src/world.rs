@@ -47,7 +47,7 @@ impl World {
     }
 
     pub fn exists(&self, object: ObjectId) -> bool {
-        self.state.entity(object).is_some() && self.state.stage(object) != Some(Stage::Ended)
+        self.state.entity(object).is_some_and(|entity| entity.stage() != Some(Stage::Ended))
     }
 
     /// For a relation, the name of its kind.

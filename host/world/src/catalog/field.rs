@@ -119,6 +119,15 @@ impl Field {
             && self.maximum.is_none_or(|most| number <= most)
     }
 
+    /// The same for many, with no branch for each.
+    pub(crate) fn admits_numbers(&self, numbers: &[f64]) -> bool {
+        let (least, most): (f64, f64) = (self.minimum.unwrap_or(f64::MIN), self.maximum.unwrap_or(f64::MAX));
+        match self.value_type.is(Scalar::Number) {
+            true => numbers.iter().fold(true, |all, number| all & (*number >= least) & (*number <= most)),
+            false => numbers.iter().all(|number| self.admits_number(*number)),
+        }
+    }
+
     pub fn validate(&self, value: &Value) -> Result<(), Problem> {
         if !self.value_type.admits(value) {
             let fault: String =

@@ -2,19 +2,24 @@
 
 use super::Engine;
 use crate::catalog::{Catalog, InterfaceId, Intrinsic, View};
-use crate::state::{Instance, Link, Tie, reason};
+use crate::state::{Instance, Link, reason};
 use crate::{ObjectId, Value};
 
 impl Engine<'_> {
     /// Writes an instance's fields, each given with its column.
     pub(super) fn write(&mut self, instance: Instance, writes: impl IntoIterator<Item = (usize, Value)>) {
         let Some(row) = self.world.state.row(instance.object, instance.kind) else { return };
-        let catalog: &Catalog = &self.content.catalog;
         let mut changed: u128 = 0;
         for (column, value) in writes {
             *self.world.state.table_mut(instance.kind).columns[column].at(row) = value;
             changed |= 1 << column;
         }
+        self.fields_changed(instance, changed);
+    }
+
+    /// `changed` has a bit for each column.
+    pub(super) fn fields_changed(&mut self, instance: Instance, changed: u128) {
+        let catalog: &Catalog = &self.content.catalog;
         if changed != 0 {
             self.notify(instance.object, |view| {
                 let columns: Option<&[usize]> = catalog.kind(instance.kind).columns_of(view.interface);
@@ -55,21 +60,18 @@ impl Engine<'_> {
         let watches = |kind, role: Option<usize>| {
             catalog.kind(kind).views.iter().any(|view| view.watched && view.role == role && is_affected(view))
         };
-        let siblings = entity
-            .makeup
-            .kinds
-            .iter()
-            .filter(|kind| watches(**kind, None))
-            .map(|kind| Instance { kind: *kind, object });
-        let ties: &[Tie] = state.ties(object);
-        let relations =
-            ties.iter().filter(|tie| matches!(tie.link, Link::Role(role) if watches(tie.kind, Some(role))));
-        let watchers: Vec<Instance> =
-            siblings.chain(relations.map(|tie| Instance { kind: tie.kind, object: tie.relation })).collect();
-        let has_joint =
-            |object: &ObjectId| self.content.spec(*object).is_none_or(|spec| spec.joint.is_some());
-        let has_dependents: bool = ties.iter().any(|tie| self.is_reviewed(tie))
-            || self.content.parts(object).iter().chain([&object]).any(has_joint);
+        let mut watchers: Vec<Instance> = Vec::new();
+        for kind in entity.makeup.kinds.iter().copied().filter(|kind| watches(*kind, None)) {
+            watchers.push(Instance { kind, object });
+        }
+        // A relation has conditions of its own.
+        let mut has_dependents: bool = self.content.has_joints(object).unwrap_or(true);
+        for tie in state.ties(object) {
+            has_dependents |= self.is_reviewed(tie);
+            if matches!(tie.link, Link::Role(role) if watches(tie.kind, Some(role))) {
+                watchers.push(Instance { kind: tie.kind, object: tie.relation });
+            }
+        }
         if has_dependents {
             self.world.state.unsettled.insert(object);
         }

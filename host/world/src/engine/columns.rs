@@ -43,6 +43,15 @@ pub(super) fn push(column: &mut Column, value: &Value) {
     }
 }
 
+pub(super) fn extend(column: &mut Column, values: &[Value]) {
+    match (column, values) {
+        (Column { cells: Cells::Numbers(numbers), ends: None }, [Value::Number(_), ..]) => {
+            numbers.extend(values.iter().map(Value::as_number));
+        }
+        (column, _) => values.iter().for_each(|value| push(column, value)),
+    }
+}
+
 #[inline]
 pub(super) fn push_number(column: &mut Column, number: f64) {
     if let Cells::Numbers(numbers) = &mut column.cells {

@@ -16,6 +16,7 @@ mod migration;
 mod nodes;
 mod offers;
 mod operations;
+mod outcome;
 mod rearrangement;
 mod recipe;
 mod revision;

@@ -2,7 +2,8 @@
 
 use glam::{DQuat, DVec3, Vec3Swizzles};
 
-use super::batch::{Due, Outgoing, Step};
+use super::batch::Due;
+use super::outcome::Outgoing;
 use super::rounds::Objection;
 use super::{Engine, Event, Letter};
 use crate::catalog::{Field, InterfaceId, Kind, KindId, Operation, Topic};
@@ -17,18 +18,13 @@ fn forbidden(what: impl Into<String>) -> Objection {
 }
 
 impl Engine<'_> {
-    pub(super) fn apply(&mut self, due: &Due, step: Step, is_vetoed: bool) -> Result<(), Objection> {
+    pub(super) fn post_outbox(
+        &mut self,
+        due: &Due,
+        mut outbox: Vec<Outgoing>,
+        is_vetoed: bool,
+    ) -> Result<(), Objection> {
         let instance: Instance = due.instance;
-        // An earlier step of this round may have ended it.
-        if !due.is_farewell && !self.world.exists(instance.object) {
-            return Ok(());
-        }
-        let is_declared: bool = self.content.catalog.kind(instance.kind).code.is_none();
-        let Step { writes, timer, mut outbox } = if is_declared { self.follow_recipe(due)? } else { step };
-        self.write(instance, writes);
-        if timer > 0 {
-            self.world.state.set_timer(instance, self.world.state.tick + u64::from(timer));
-        }
         // A relation that is done lets go of its claims before it starts what follows from it.
         outbox.sort_by_key(|outgoing| {
             !matches!(outgoing.topic, Topic::Operation(Operation::Finish | Operation::Fail))

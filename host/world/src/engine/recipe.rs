@@ -1,8 +1,9 @@
 //! Steps the relations that are declared in TOML, which have a duration and effects in place of code.
 //! A decree is one such effect by itself.
 
-use super::batch::{Due, Outgoing, Step};
+use super::batch::Due;
 use super::binding::unworkable;
+use super::outcome::Outgoing;
 use super::rounds::Objection;
 use super::{Engine, Event};
 use crate::catalog::{Kind, KindId, Operation, Topic};
@@ -12,16 +13,17 @@ use crate::state::{Instance, reason};
 use crate::{Content, Datum, Decree, Expression, Fact, ObjectId, Phrase, Pose, Problem, Value, World};
 
 impl Engine<'_> {
-    pub(super) fn follow_recipe(&mut self, due: &Due) -> Result<Step, Objection> {
+    pub(super) fn follow_recipe(&mut self, due: &Due) -> Result<Vec<Outgoing>, Objection> {
         let (content, own): (&Content, Instance) = (self.content, due.instance);
-        let Some(recipe) = &content.catalog.relation(own.kind).recipe else { return Ok(Step::default()) };
+        let Some(recipe) = &content.catalog.relation(own.kind).recipe else { return Ok(Vec::new()) };
         if due.reasons & reason::TIMER == 0 {
             let seconds: f64 = evaluate(&mut self.world.evaluator(own.object, own.kind), &recipe.duration)
                 .map_err(Objection::Refused)?
                 .as_number();
             let timer: u32 = u32::try_from(crate::ticks_in(seconds)).unwrap_or(u32::MAX);
             if timer > 0 {
-                return Ok(Step { timer, ..Step::default() });
+                self.world.state.set_timer(own, self.world.state.tick + u64::from(timer));
+                return Ok(Vec::new());
             }
         }
         let mut outbox: Vec<Outgoing> = vec![Outgoing {
@@ -37,7 +39,7 @@ impl Engine<'_> {
         let notice =
             notice.map(|own_words| own_words.fill(&mut self.world.evaluator(own.object, own.kind), 0));
         self.events.extend(notice.map(Event::Notice));
-        Ok(Step { outbox, ..Step::default() })
+        Ok(outbox)
     }
 
     pub fn decree(&mut self, decree: &Decree) -> Result<(), Phrase> {

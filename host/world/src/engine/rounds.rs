@@ -7,7 +7,8 @@
 use std::collections::BTreeSet;
 
 use super::assessment::plugin_fault;
-use super::batch::{Due, Row, Step};
+use super::batch::Due;
+use super::outcome::{Outgoing, Steps};
 use super::{Engine, Event, Fault, Letter, Pending};
 use crate::catalog::{HostEvent, Kind, KindId, Topic};
 use crate::limits::{BATCH_ROWS, ROUNDS_PER_PHASE};
@@ -21,6 +22,13 @@ pub(super) enum Objection {
     Trap(Trap),
     /// The world did not allow what the step asked for.
     Refused(Phrase),
+}
+
+enum Stepped<'a> {
+    /// Of a kind that has no code.
+    Declared(&'a [Due]),
+    Accepted(&'a [Due], Steps),
+    Trapped(&'a Due, Trap),
 }
 
 struct Setback {
@@ -81,16 +89,11 @@ impl Engine<'_> {
             }
             self.round += 1;
             // Every call comes before any write, so each round reads only the one before it.
-            let mut steps: Vec<Result<Step, Trap>> = Vec::with_capacity(round.len());
+            let mut batches: Vec<Stepped<'_>> = Vec::new();
             for same_kind in round.chunk_by(|one, other| one.instance.kind == other.instance.kind) {
-                same_kind.chunks(BATCH_ROWS).for_each(|batch| self.step_batch(batch, &mut steps));
+                same_kind.chunks(BATCH_ROWS).for_each(|batch| self.step_batch(batch, &mut batches));
             }
-            for (due, step) in round.iter().zip(steps) {
-                let applied: Result<(), Objection> = step
-                    .map_err(Objection::Trap)
-                    .and_then(|step| self.apply(due, step, vetoed.contains(&due.instance)));
-                setbacks.extend(applied.err().map(|objection| self.setback(due, objection)));
-            }
+            batches.into_iter().for_each(|batch| self.apply(batch, vetoed, &mut setbacks));
             // What follows a failed step is not to be trusted, so no further blame is given.
             if !setbacks.is_empty() {
                 return setbacks;
@@ -109,63 +112,93 @@ impl Engine<'_> {
     /// Sorted by kind and object, with each one's letters sorted by sender.
     fn take_round(&mut self, due: &[(Instance, u8)]) -> Vec<Due> {
         let mut mail: Vec<Letter> = std::mem::take(&mut self.pending.mail);
-        mail.sort_by_key(|letter| letter.sender);
+        mail.sort_by_key(|letter| (letter.receiver, letter.sender));
         let begun =
             std::mem::take(&mut self.pending.begun).into_iter().map(|instance| (instance, reason::CREATED));
-        let woken = due.iter().copied().chain(begun).map(|(instance, reasons)| (instance, reasons, None));
-        let mut entries: Vec<(Instance, u8, Option<Letter>)> =
-            woken.chain(mail.into_iter().map(|letter| (letter.receiver, 0, Some(letter)))).collect();
-        entries.sort_by_key(|entry| entry.0);
-        let mut round: Vec<Due> = Vec::new();
-        for (instance, reasons, letter) in entries {
-            if let Some(missed) = self.world.state.suspended.get_mut(&instance) {
-                *missed |= reasons;
+        let addressed = mail.iter().map(|letter| (letter.receiver, 0));
+        let mut woken: Vec<(Instance, u8)> = due.iter().copied().chain(begun).chain(addressed).collect();
+        woken.sort_by_key(|(instance, _)| *instance);
+        let (mut mail, state) = (mail.into_iter().peekable(), &mut self.world.state);
+        let mut round: Vec<Due> = Vec::with_capacity(woken.len());
+        for same in woken.chunk_by(|one, other| one.0 == other.0) {
+            let (instance, reasons): (Instance, u8) =
+                (same[0].0, same.iter().fold(0, |all, own| all | own.1));
+            let mut letters: Vec<Letter> = Vec::new();
+            while let Some(letter) = mail.next_if(|letter| letter.receiver == instance) {
+                letters.push(letter);
             }
-            let state: &State = &self.world.state;
-            let stage: Option<Stage> = state.stage(instance.object);
-            let is_farewell: bool = stage == Some(Stage::Ended);
-            let is_told: bool =
-                letter.as_ref().is_some_and(|letter| letter.topic == Topic::Event(HostEvent::Ended));
-            let inherits: bool =
-                letter.as_ref().is_some_and(|letter| matches!(letter.topic, Topic::Earlier(_)));
-            let is_waiting: bool =
-                state.suspended.contains_key(&instance) || stage == Some(Stage::Approaching);
-            if state.entity(instance.object).is_none()
-                || (is_waiting && !inherits)
-                || (is_farewell && (!is_told || self.pending.silenced.contains(&instance)))
-            {
+            let is_suspended: bool = !state.suspended.is_empty()
+                && state.suspended.get_mut(&instance).map(|missed| *missed |= reasons).is_some();
+            let found = state
+                .entity(instance.object)
+                .and_then(|entity| Some((entity.row(instance.kind)?, entity.stage())));
+            let Some((row, stage)) = found else { continue };
+            let (is_farewell, is_waiting): (bool, bool) =
+                (stage == Some(Stage::Ended), is_suspended || stage == Some(Stage::Approaching));
+            if !is_waiting && !is_farewell {
+                round.push(Due { instance, row, reasons, letters, is_farewell });
                 continue;
             }
-            match round.last_mut().filter(|last| last.instance == instance) {
-                Some(last) => {
-                    last.reasons |= reasons;
-                    last.letters.extend(letter);
-                }
-                None => {
-                    round.push(Due { instance, reasons, letters: letter.into_iter().collect(), is_farewell })
-                }
-            }
+            letters.retain(|letter| match letter.topic {
+                Topic::Earlier(_) => !is_farewell,
+                Topic::Event(HostEvent::Ended) => !is_waiting && !self.pending.silenced.contains(&instance),
+                _ => false,
+            });
+            round.extend((!letters.is_empty()).then_some(Due {
+                instance,
+                row,
+                reasons: 0,
+                letters,
+                is_farewell,
+            }));
         }
         round
     }
 
     /// After a trap the batch is halved, until only the instances that fail alone are blamed.
-    fn step_batch(&mut self, batch: &[Due], steps: &mut Vec<Result<Step, Trap>>) {
+    fn step_batch<'d>(&mut self, batch: &'d [Due], stepped: &mut Vec<Stepped<'d>>) {
         let id: KindId = batch[0].instance.kind;
-        let kind: &Kind = self.content.catalog.kind(id);
-        if kind.code.is_none() {
-            return steps.extend(batch.iter().map(|_| Ok(Step::default())));
+        if self.content.catalog.kind(id).code.is_none() {
+            return stepped.push(Stepped::Declared(batch));
         }
-        let rows: Vec<Row<'_>> = batch.iter().map(Row::Live).collect();
         let outcome: Result<Outcome, Trap> =
-            self.world.call(id, &rows, self.round).and_then(|call| self.plugins.step(call));
-        match outcome.and_then(|outcome| self.world.accept(id, batch, &outcome)) {
-            Ok(accepted) => steps.extend(accepted.into_iter().map(Ok)),
-            Err(trap) if batch.len() == 1 => steps.push(Err(trap)),
-            Err(_) => {
+            self.world.step_call(id, batch, self.round).and_then(|call| self.plugins.step(call));
+        match (outcome.and_then(|outcome| self.world.accept(id, batch, outcome)), batch) {
+            (Ok(steps), _) => stepped.push(Stepped::Accepted(batch, steps)),
+            (Err(trap), [culprit]) => stepped.push(Stepped::Trapped(culprit, trap)),
+            (Err(_), _) => {
                 let (first, second): (&[Due], &[Due]) = batch.split_at(batch.len() / 2);
-                self.step_batch(first, steps);
-                self.step_batch(second, steps);
+                self.step_batch(first, stepped);
+                self.step_batch(second, stepped);
+            }
+        }
+    }
+
+    /// An instance's messages find the writes of those before it made, and its own, and no others.
+    fn apply(&mut self, stepped: Stepped<'_>, vetoed: &BTreeSet<Instance>, setbacks: &mut Vec<Setback>) {
+        let mut post = |engine: &mut Self, due: &Due, outbox: Result<Vec<Outgoing>, Objection>| {
+            let posted =
+                outbox.and_then(|outbox| engine.post_outbox(due, outbox, vetoed.contains(&due.instance)));
+            setbacks.extend(posted.err().map(|objection| engine.setback(due, objection)));
+        };
+        match stepped {
+            Stepped::Trapped(due, trap) => post(self, due, Err(Objection::Trap(trap))),
+            Stepped::Declared(batch) => {
+                for due in batch {
+                    let outbox = if self.is_alive(due) { self.follow_recipe(due) } else { Ok(Vec::new()) };
+                    post(self, due, outbox);
+                }
+            }
+            Stepped::Accepted(batch, mut steps) => {
+                let mut first: usize = 0;
+                for (place, outbox) in std::mem::take(&mut steps.outboxes) {
+                    self.store(batch, &mut steps, first..place + 1);
+                    if self.is_alive(&batch[place]) {
+                        post(self, &batch[place], Ok(outbox));
+                    }
+                    first = place + 1;
+                }
+                self.store(batch, &mut steps, first..batch.len());
             }
         }
     }

@@ -9,12 +9,14 @@ use crate::catalog::HostEvent;
 use crate::limits::EXTENT;
 use crate::space::{Body, Crowd, Journey, Person, Space, Stride, Verdict, Volume};
 use crate::state::Instance;
-use crate::{Makeup, ObjectId, Pose, seconds_in};
+use crate::threads::spread;
+use crate::{Makeup, ObjectId, Pose, World, seconds_in};
 
 /// The cosine and sine of 24 degrees: two turns a second.
 const TURN_PER_TICK: DVec2 = DVec2::new(0.913_545_457_642_601, 0.406_736_643_075_8);
 /// A goal that moves this many metres gets a new path.
 const GOAL_DRIFT: f64 = 0.5;
+const WALKERS_FOR_A_THREAD: usize = 512;
 
 impl Engine<'_> {
     /// Plans a journey, or plans it again from where the walker is now.
@@ -60,12 +62,11 @@ impl Engine<'_> {
         if self.world.state.space.journeys.is_empty() {
             return;
         }
-        let (crowd, mut neighbours): (Crowd, Vec<Person>) = (Crowd::of(self.world), Vec::new());
-        let stride = |(walker, journey): (&ObjectId, &Journey)| {
-            let body: Option<Body> =
-                self.world.state.space.body(*walker).filter(|body| body.carrier.is_none());
+        let (crowd, world): (Crowd, &World) = (Crowd::of(self.world), self.world);
+        let stride = |neighbours: &mut Vec<Person>, (walker, journey): (&ObjectId, &Journey)| {
+            let body: Option<Body> = world.state.space.body(*walker).filter(|body| body.carrier.is_none());
             let stride = |body: Body| {
-                let makeup: &Makeup = &self.content.objects[walker.slot()].makeup;
+                let makeup: &Makeup = &world.content.objects[walker.slot()].makeup;
                 let own: Person = Person {
                     object: *walker,
                     position: body.frame.position,
@@ -73,13 +74,13 @@ impl Engine<'_> {
                     radius: makeup.radius(),
                     is_walking: true,
                 };
-                crowd.neighbours(&own, &mut neighbours);
-                self.world.stride(&own, Volume { pose: body.frame, size: makeup.size }, journey, &neighbours)
+                crowd.neighbours(&own, neighbours);
+                world.stride(&own, Volume { pose: body.frame, size: makeup.size }, journey, neighbours)
             };
             (*walker, body.map(stride).ok_or(journey.relation))
         };
         let strides: Vec<(ObjectId, Result<Stride, ObjectId>)> =
-            self.world.state.space.journeys.iter().map(stride).collect();
+            spread(world.state.space.journeys.iter().collect(), WALKERS_FOR_A_THREAD, stride);
         for (walker, stride) in strides {
             match stride {
                 Ok(stride) => self.advance(walker, &stride),

@@ -5,7 +5,6 @@ use std::collections::BTreeMap;
 
 use super::Refusal;
 use super::assessment::{Plan, plugin_fault, requested};
-use super::batch::Row;
 use super::binding::{Binder, Binding, Given, unworkable};
 use crate::catalog::{Field, Kind, KindId};
 use crate::expr::Evaluator;
@@ -114,10 +113,9 @@ impl World {
             let kind: &Kind = self.catalog().kind(id);
             let mut groups: Vec<&[usize]> = positions.chunks(BATCH_ROWS).collect();
             while let Some(group) = groups.pop() {
-                let rows: Vec<Row<'_>> =
-                    group.iter().map(|position| Row::Prospect(bindings[*position])).collect();
+                let rows: Vec<&Binding> = group.iter().map(|position| bindings[*position]).collect();
                 let answers =
-                    self.call(id, &rows, 0).and_then(|call| plugins.check(call)).and_then(|answers| {
+                    self.check_call(id, &rows).and_then(|call| plugins.check(call)).and_then(|answers| {
                         let is_valid: bool = answers.len() == rows.len()
                             && answers.iter().all(|answer| *answer as usize <= kind.wordings.len());
                         if is_valid {

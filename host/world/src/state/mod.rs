@@ -15,11 +15,11 @@ use triomphe::Arc;
 pub(crate) use bond::{Bond, Link, Stage, Tie};
 pub(crate) use inheritance::Bequest;
 pub(crate) use merge::{Merged, Successors};
-pub(crate) use paged::{Lists, Paged};
+pub(crate) use paged::{Lists, Paged, adjoins};
 pub use restore::RestoreError;
 pub(crate) use schedule::reason;
 pub use snapshot::{Snapshot, is_default};
-use table::Table;
+pub(crate) use table::Table;
 
 use crate::catalog::KindId;
 use crate::space::Space;
@@ -69,6 +69,16 @@ pub(crate) struct State {
     pub(crate) events: OrdMap<ObjectId, Value>,
 }
 
+impl Entity {
+    pub(crate) fn row(&self, kind: KindId) -> Option<usize> {
+        self.rows.iter().find(|(own, _)| *own == kind).map(|(_, row)| *row as usize)
+    }
+
+    pub(crate) fn stage(&self) -> Option<Stage> {
+        self.bond.as_ref().map(|bond| bond.stage)
+    }
+}
+
 impl State {
     pub(crate) fn new(content: &Content, seed: u64) -> Self {
         Self {
@@ -91,6 +101,7 @@ impl State {
         }
     }
 
+    #[inline]
     pub(crate) fn entity(&self, id: ObjectId) -> Option<&Entity> {
         self.entities.get(id.slot())?.as_deref().filter(|entity| entity.id == id)
     }
@@ -146,7 +157,7 @@ impl State {
     }
 
     pub(crate) fn row(&self, object: ObjectId, kind: KindId) -> Option<usize> {
-        self.entity(object)?.rows.iter().find(|(own, _)| *own == kind).map(|(_, row)| *row as usize)
+        self.entity(object)?.row(kind)
     }
 
     pub(crate) fn table(&self, kind: KindId) -> &Table {

@@ -17,14 +17,30 @@ impl<Item> Default for Paged<Item> {
     }
 }
 
+/// Whether one index follows another on the same page.
+pub(crate) fn adjoins(index: usize, next: usize) -> bool {
+    next == index + 1 && !next.is_multiple_of(FANOUT)
+}
+
 impl<Item: Clone + Default> Paged<Item> {
+    #[inline]
     pub(crate) fn get(&self, index: usize) -> Option<&Item> {
-        let page: &Page<Item> = self.shelves.get(index / FANOUT / FANOUT)?.get(index / FANOUT % FANOUT)?;
-        Some(&page[index % FANOUT])
+        self.onwards(index).first()
+    }
+
+    /// From `index` to the end of its page.
+    #[inline]
+    pub(crate) fn onwards(&self, index: usize) -> &[Item] {
+        let page = self.shelves.get(index / FANOUT / FANOUT).and_then(|own| own.get(index / FANOUT % FANOUT));
+        page.map_or(&[], |page| &page[index % FANOUT..])
     }
 
     /// Grows to include `index`.
     pub(crate) fn at(&mut self, index: usize) -> &mut Item {
+        &mut self.onwards_mut(index)[0]
+    }
+
+    pub(crate) fn onwards_mut(&mut self, index: usize) -> &mut [Item] {
         let (shelf, page): (usize, usize) = (index / FANOUT / FANOUT, index / FANOUT % FANOUT);
         let shelves: &mut Vec<_> = Arc::make_mut(&mut self.shelves);
         if shelves.len() <= shelf {
@@ -34,7 +50,7 @@ impl<Item: Clone + Default> Paged<Item> {
         if pages.len() <= page {
             pages.resize_with(page + 1, || Arc::new(std::array::from_fn(|_| Item::default())));
         }
-        &mut Arc::make_mut(&mut pages[page])[index % FANOUT]
+        &mut Arc::make_mut(&mut pages[page])[index % FANOUT..]
     }
 }
 

@@ -2,8 +2,9 @@
 
 use triomphe::Arc;
 
-use super::{Instance, Link, Stage, State};
+use super::{Instance, Link, Stage, State, adjoins};
 use crate::ObjectId;
+use crate::catalog::KindId;
 
 /// Why an instance steps. The bits are part of the plugin contract.
 pub(crate) mod reason {
@@ -21,9 +22,20 @@ impl State {
     /// An earlier timer's entry stays on the agenda, and is dropped when it turns out to be stale.
     pub(crate) fn set_timer(&mut self, instance: Instance, tick: u64) {
         if let Some(row) = self.row(instance.object, instance.kind) {
-            *self.table_mut(instance.kind).timers.at(row) = tick;
-            Arc::make_mut(self.agenda.entry(tick).or_insert_with(|| Arc::new(Vec::new()))).push(instance);
+            self.set_timers(row, tick, std::iter::once(instance));
         }
+    }
+
+    /// For instances of one kind, whose rows start with this one and adjoin.
+    pub(crate) fn set_timers(
+        &mut self,
+        row: usize,
+        tick: u64,
+        instances: impl ExactSizeIterator<Item = Instance> + Clone,
+    ) {
+        let Some(first) = instances.clone().next() else { return };
+        self.table_mut(first.kind).timers.onwards_mut(row)[..instances.len()].fill(tick);
+        Arc::make_mut(self.agenda.entry(tick).or_insert_with(|| Arc::new(Vec::new()))).extend(instances);
     }
 
     pub(crate) fn is_due(&self, instance: Instance) -> bool {
@@ -66,19 +78,27 @@ impl State {
     /// Takes the instances that are due and `is_wanted`, with their reasons.
     pub(crate) fn take_due(&mut self, is_wanted: impl Fn(Instance) -> bool) -> Vec<(Instance, u8)> {
         let mut due: Vec<(Instance, u8)> = self.take_stirred(&is_wanted);
-        let Some(listed) = self.agenda.remove(&self.tick) else { return due };
-        let (rung, others): (Vec<Instance>, Vec<Instance>) =
-            listed.iter().partition(|instance| is_wanted(**instance));
-        if !others.is_empty() {
-            self.agenda.insert(self.tick, Arc::new(others));
-        }
-        for instance in rung {
-            if let Some(row) = self.row(instance.object, instance.kind)
+        let has_any: bool =
+            self.agenda.get(&self.tick).is_some_and(|listed| listed.iter().any(|own| is_wanted(*own)));
+        let Some(listed) = has_any.then(|| self.agenda.remove(&self.tick)).flatten() else { return due };
+        let (mut rows, mut others): (Vec<(KindId, usize)>, Vec<Instance>) =
+            (Vec::with_capacity(listed.len()), Vec::new());
+        due.reserve(listed.len());
+        for instance in listed.iter().copied() {
+            if !is_wanted(instance) {
+                others.push(instance);
+            } else if let Some(row) = self.row(instance.object, instance.kind)
                 && self.table(instance.kind).timers.get(row) == Some(&self.tick)
             {
-                *self.table_mut(instance.kind).timers.at(row) = 0;
+                rows.push((instance.kind, row));
                 due.push((instance, reason::TIMER));
             }
+        }
+        for stretch in rows.chunk_by(|one, next| one.0 == next.0 && adjoins(one.1, next.1)) {
+            self.table_mut(stretch[0].0).timers.onwards_mut(stretch[0].1)[..stretch.len()].fill(0);
+        }
+        if !others.is_empty() {
+            self.agenda.insert(self.tick, Arc::new(others));
         }
         due
     }
