@@ -177,3 +177,15 @@ fn chance_follows_the_seed_and_the_name_and_nothing_else() {
     let after = |line: &str| desk.play("busy.toml", &format!("{line}\nshow die.draw\n")).results();
     assert_eq!(after("begin ana grasp box"), after("wait 1 tick"));
 }
+
+#[test]
+fn a_crowd_ends_the_same_on_any_number_of_threads() {
+    let hashes = ["1", "2", "5"].map(|threads| {
+        let desk = Desk::new();
+        let mut command = desk.command(&["run", "market/crowd_10k", "--for", "2s", "--json"]);
+        let output = command.env("STORM_THREADS", threads).output().unwrap();
+        assert!(output.status.success());
+        String::from_utf8(output.stdout).unwrap()
+    });
+    assert!(hashes[0].contains("\"hash\"") && hashes[0] == hashes[1] && hashes[0] == hashes[2]);
+}

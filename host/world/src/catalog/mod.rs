@@ -36,6 +36,10 @@ pub struct KindId(u32);
 pub(crate) struct VerbId(u32);
 
 impl InterfaceId {
+    pub(crate) fn index(self) -> usize {
+        self.0 as usize
+    }
+
     /// `storm:object`, which the host implements for every object.
     pub const OBJECT: Self = Self(0);
 }

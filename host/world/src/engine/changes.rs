@@ -5,6 +5,11 @@ use crate::catalog::{Catalog, InterfaceId, Intrinsic, View};
 use crate::state::{Instance, Link, reason};
 use crate::{ObjectId, Value};
 
+fn shows(view: &View, changed: &[Intrinsic]) -> bool {
+    view.interface == InterfaceId::OBJECT
+        && view.fields.iter().any(|field| changed.contains(&Intrinsic::ALL[*field]))
+}
+
 impl Engine<'_> {
     /// Writes an instance's fields, each given with its column.
     pub(super) fn write(&mut self, instance: Instance, writes: impl IntoIterator<Item = (usize, Value)>) {
@@ -31,15 +36,19 @@ impl Engine<'_> {
     }
 
     pub(super) fn intrinsic_changed(&mut self, object: ObjectId, changed: &[Intrinsic]) {
-        self.notify(object, |view| {
-            view.interface == InterfaceId::OBJECT
-                && view.fields.iter().any(|field| changed.contains(&Intrinsic::ALL[*field]))
-        });
+        self.notify(object, |view| shows(view, changed));
     }
 
     pub(super) fn moved(&mut self, object: ObjectId) {
+        if self.world.state.space.is_unheeded(object) {
+            return;
+        }
+        let mut is_heeded: bool = false;
         for object in self.world.state.space.load(object) {
-            self.intrinsic_changed(object, &[Intrinsic::Position, Intrinsic::Heading]);
+            is_heeded |= self.notify(object, |view| shows(view, &[Intrinsic::Position, Intrinsic::Heading]));
+        }
+        if !is_heeded {
+            self.world.state.space.mark_unheeded(object);
         }
     }
 
@@ -54,9 +63,10 @@ impl Engine<'_> {
         self.world.state.stir(relation, reason::CHANGE);
     }
 
-    fn notify(&mut self, object: ObjectId, is_affected: impl Fn(&View) -> bool) {
+    /// Gives whether anything had to hear of it.
+    fn notify(&mut self, object: ObjectId, is_affected: impl Fn(&View) -> bool) -> bool {
         let (state, catalog) = (&self.world.state, &self.content.catalog);
-        let Some(entity) = state.entity(object) else { return };
+        let Some(entity) = state.entity(object) else { return false };
         let watches = |kind, role: Option<usize>| {
             catalog.kind(kind).views.iter().any(|view| view.watched && view.role == role && is_affected(view))
         };
@@ -75,8 +85,7 @@ impl Engine<'_> {
         if has_dependents {
             self.world.state.unsettled.insert(object);
         }
-        for watcher in watchers {
-            self.world.state.stir(watcher, reason::CHANGE);
-        }
+        watchers.iter().for_each(|watcher| self.world.state.stir(*watcher, reason::CHANGE));
+        has_dependents || !watchers.is_empty()
     }
 }

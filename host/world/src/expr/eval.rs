@@ -155,7 +155,7 @@ impl<'a> Evaluator<'a> {
                 let radius: f64 = arguments[1].as_number().clamp(0.0, 2.0 * EXTENT);
                 Value::list(
                     world
-                        .nearby_where(self.position(&arguments[0])?, radius, is_wanted)
+                        .nearby_with(self.position(&arguments[0])?, radius, class.traits(), is_wanted)
                         .into_iter()
                         .map(Value::object),
                 )

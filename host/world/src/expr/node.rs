@@ -1,4 +1,5 @@
 use crate::catalog::{InterfaceId, KindId};
+use crate::space::Traits;
 use crate::{Value, ValueType};
 
 #[derive(Clone, Debug)]
@@ -37,6 +38,15 @@ pub(super) enum Node {
 pub(super) enum Class {
     Type(String),
     Interface(InterfaceId),
+}
+
+impl Class {
+    pub(super) fn traits(&self) -> Traits {
+        match self {
+            Self::Type(name) => Traits::of_type(name),
+            Self::Interface(interface) => Traits::of_interface(*interface),
+        }
+    }
 }
 
 #[derive(Clone, Debug)]

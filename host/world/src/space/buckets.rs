@@ -4,7 +4,7 @@ use glam::DVec2;
 
 const CELL: f64 = 4.0;
 
-type Cell = (i32, i32);
+pub(super) type Cell = (i32, i32);
 
 pub(super) struct Buckets {
     /// Where each bucket's entries start, and the last ends. The count of buckets is a power of two.
@@ -12,9 +12,14 @@ pub(super) struct Buckets {
     entries: Vec<(Cell, u32)>,
 }
 
+pub(super) fn cell(point: DVec2) -> Cell {
+    // `floor` is a call on most processors that Rust builds for.
+    let floor = |cells: f64| (cells as i32).saturating_sub(i32::from(cells < f64::from(cells as i32)));
+    (floor(point.x / CELL), floor(point.y / CELL))
+}
+
 /// Those that a square about `centre` touches.
 pub(super) fn cells(centre: DVec2, half: f64) -> impl Iterator<Item = Cell> {
-    let cell = |point: DVec2| ((point.x / CELL).floor() as i32, (point.y / CELL).floor() as i32);
     let (first, last): (Cell, Cell) = (cell(centre - half), cell(centre + half));
     (first.0..=last.0).flat_map(move |x| (first.1..=last.1).map(move |z| (x, z)))
 }

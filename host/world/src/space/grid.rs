@@ -1,81 +1,107 @@
+//! Finds what may be near a place without looking at what is far.
+
 use glam::DVec2;
-use imbl::{OrdMap, OrdSet};
 use triomphe::Arc;
 
+use super::Traits;
+use super::buckets::{Cell, cell};
 use crate::ObjectId;
+use crate::state::Paged;
 
-const CELL: f64 = 4.0;
+/// The grid wraps around after so many cells, so that a cell is found with no search.
+const SIDE: i32 = 1024;
+/// A page holds a square with this side, so an empty one is passed over at once.
+const TILE: i32 = 8;
 /// An object that covers more cells than this along a side is listed once, as being everywhere.
 const CELLS_AT_MOST: i32 = 16;
-
-type Cell = (i32, i32);
+const EVERYWHERE: usize = (SIDE * SIDE) as usize;
 
 /// The first and last cell that a circle touches.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Cover(Cell, Cell);
 
-/// Finds what may be near a place without looking at what is far.
+/// An object, with the traits of all that it carries.
+type Entry = (ObjectId, Traits);
+
 #[derive(Clone, Default)]
-pub(super) struct Grid {
-    cells: OrdMap<Cell, Arc<Vec<ObjectId>>>,
-    everywhere: OrdSet<ObjectId>,
+pub(super) struct Grid(Paged<Option<Arc<Vec<Entry>>>>);
+
+/// Neighbours share a page, and neighbouring pages a shelf. The origin is in the middle of the first shelf.
+fn index((x, z): Cell) -> usize {
+    let [x, z]: [i32; 2] = [x, z].map(|own| own.wrapping_add(32) & (SIDE - 1));
+    let square = |shift: i32, side: i32| ((x >> shift) % side * side + (z >> shift) % side) as usize;
+    (square(6, SIDE / 64) * 64 + square(3, TILE)) * 64 + square(0, TILE)
 }
 
 impl Cover {
     pub(super) fn of(centre: DVec2, radius: f64) -> Self {
-        let cell = |point: DVec2| ((point.x / CELL).floor() as i32, (point.y / CELL).floor() as i32);
         Self(cell(centre - radius), cell(centre + radius))
-    }
-
-    fn is_vast(self) -> bool {
-        self.1.0.saturating_sub(self.0.0) > CELLS_AT_MOST
     }
 
     fn cells(self) -> impl Iterator<Item = Cell> {
         (self.0.0..=self.1.0).flat_map(move |x| (self.0.1..=self.1.1).map(move |z| (x, z)))
     }
+
+    fn listed_at(self) -> impl Iterator<Item = usize> {
+        let is_vast: bool = self.1.0.saturating_sub(self.0.0) > CELLS_AT_MOST;
+        (!is_vast).then(|| self.cells().map(index)).into_iter().flatten().chain(is_vast.then_some(EVERYWHERE))
+    }
 }
 
 impl Grid {
-    pub(super) fn insert(&mut self, object: ObjectId, cover: Cover) {
-        if cover.is_vast() {
-            self.everywhere.insert(object);
-            return;
-        }
-        for cell in cover.cells() {
-            Arc::make_mut(self.cells.entry(cell).or_insert_with(|| Arc::new(Vec::new()))).push(object);
+    pub(super) fn insert(&mut self, object: ObjectId, cover: Cover, traits: Traits) {
+        for index in cover.listed_at() {
+            Arc::make_mut(self.0.at(index).get_or_insert_with(|| Arc::new(Vec::new())))
+                .push((object, traits));
         }
     }
 
     pub(super) fn remove(&mut self, object: ObjectId, cover: Cover) {
-        if cover.is_vast() {
-            self.everywhere.remove(&object);
-            return;
-        }
-        for cell in cover.cells() {
-            let Some(objects) = self.cells.get_mut(&cell) else { continue };
-            Arc::make_mut(objects).retain(|other| *other != object);
-            if objects.is_empty() {
-                self.cells.remove(&cell);
-            }
+        for index in cover.listed_at() {
+            self.0
+                .at(index)
+                .iter_mut()
+                .for_each(|listed| Arc::make_mut(listed).retain(|(other, _)| *other != object));
         }
     }
 
-    pub(super) fn find(&self, cover: Cover) -> Vec<ObjectId> {
-        let Cover(first, last) = cover;
-        let mut found: Vec<ObjectId> = self.everywhere.iter().copied().collect();
-        let mut from: Option<Cell> = Some(first);
-        // Skips from one occupied column of cells to the next, so a huge circle costs no more than the map.
-        while let Some(((x, _), _)) =
-            from.filter(|from| *from <= last).and_then(|from| self.cells.range(from..=last).next())
-        {
-            found.extend(
-                self.cells.range((*x, first.1)..=(*x, last.1)).flat_map(|(_, objects)| objects.iter()),
-            );
-            from = x.checked_add(1).map(|x| (x, first.1));
+    pub(super) fn find(&self, Cover(first, last): Cover, wanted: Traits) -> Vec<ObjectId> {
+        let mut found: Vec<ObjectId> = Vec::new();
+        let mut look = |index: usize| {
+            for (object, traits) in self.0.get(index).into_iter().flatten().flat_map(|listed| listed.iter()) {
+                found.extend(traits.may_have(wanted).then_some(*object));
+            }
+        };
+        look(EVERYWHERE);
+        let last: Cell = (last.0.min(first.0 + SIDE - 1), last.1.min(first.1 + SIDE - 1));
+        let tile = |(x, z): Cell| (x.div_euclid(TILE), z.div_euclid(TILE));
+        let corners = Cover(tile(first), tile(last)).cells().map(|(x, z)| (x * TILE, z * TILE));
+        for (x, z) in corners.filter(|corner| self.0.get(index(*corner)).is_some()) {
+            let within: Cover =
+                Cover((x.max(first.0), z.max(first.1)), (last.0.min(x + TILE - 1), last.1.min(z + TILE - 1)));
+            within.cells().map(index).for_each(&mut look);
         }
         found.sort_unstable();
         found.dedup();
         found
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn what_a_circle_touches_is_found_anywhere_and_at_any_size() {
+        let (object, [own, other]) = (ObjectId::authored(0), ["a:own", "a:other"].map(Traits::of_type));
+        for spot in [0.0, -0.1, -128.0, 3968.0, -1e6].map(|x| DVec2::new(x, -0.7 * x)) {
+            for (size, distance) in [(0.3, 0.0), (0.3, 50.0), (200.0, 190.0), (0.3, 2e6)] {
+                let (mut grid, circle) = (Grid::default(), Cover::of(spot + DVec2::X * distance, distance));
+                grid.insert(object, Cover::of(spot, size), own);
+                assert_eq!((grid.find(circle, own), grid.find(circle, other)), (vec![object], Vec::new()));
+                grid.remove(object, Cover::of(spot, size));
+                assert_eq!(grid.find(circle, Traits::NONE), []);
+            }
+        }
     }
 }

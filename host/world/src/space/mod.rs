@@ -10,6 +10,7 @@ mod placement;
 mod pose;
 mod query;
 mod stride;
+mod traits;
 
 use std::sync::{Arc, OnceLock};
 
@@ -23,6 +24,7 @@ use grid::{Cover, Grid};
 use obstacles::Obstacles;
 pub use pose::Pose;
 pub(crate) use stride::{Journey, Stride, Verdict};
+pub(crate) use traits::Traits;
 
 use crate::limits::EXTENT;
 use crate::state::{Lists, Paged};
@@ -51,6 +53,11 @@ struct Listing {
     cover: Option<Cover>,
     /// It is solid, or has carried something that is.
     bears_solid: bool,
+    traits: Traits,
+    /// Of all that it has ever carried.
+    below: Traits,
+    /// Nothing has to hear when it moves. Until that has been found out, this is false.
+    is_unheeded: bool,
 }
 
 #[derive(Clone, Default)]
@@ -102,13 +109,16 @@ impl Space {
 
     /// The object and everything that moves with it.
     pub(crate) fn load(&self, object: ObjectId) -> Vec<ObjectId> {
-        self.loads(vec![object])
+        self.loads(vec![object], Traits::NONE)
     }
 
-    fn loads(&self, mut load: Vec<ObjectId>) -> Vec<ObjectId> {
+    /// It looks into those that may carry something with these traits.
+    fn loads(&self, mut load: Vec<ObjectId>, wanted: Traits) -> Vec<ObjectId> {
         let mut next: usize = 0;
         while let Some(carrier) = load.get(next).copied() {
-            load.extend(self.carried(carrier));
+            if wanted == Traits::NONE || self.listing(carrier).below.may_have(wanted) {
+                load.extend(self.carried(carrier));
+            }
             next += 1;
         }
         load
@@ -118,7 +128,31 @@ impl Space {
         let listing: &mut Listing = self.listings.at(object.slot());
         (listing.radius, listing.bears_solid) =
             ((makeup.size * DVec3::new(0.5, 1.0, 0.5)).length(), makeup.solid);
+        listing.traits = Traits::of(makeup);
         self.set(object, body);
+    }
+
+    fn listing(&self, object: ObjectId) -> Listing {
+        self.listings.get(object.slot()).copied().unwrap_or_default()
+    }
+
+    pub(crate) fn is_unheeded(&self, object: ObjectId) -> bool {
+        self.listing(object).is_unheeded
+    }
+
+    pub(crate) fn mark_unheeded(&mut self, object: ObjectId) {
+        self.listings.at(object.slot()).is_unheeded = true;
+    }
+
+    /// Something may now have to hear when this moves, and so when its carriers do.
+    pub(crate) fn heed(&mut self, object: ObjectId) {
+        let mut next: Option<ObjectId> = Some(object);
+        while let Some(object) = next {
+            if self.is_unheeded(object) {
+                self.listings.at(object.slot()).is_unheeded = false;
+            }
+            next = self.body(object).and_then(|body| body.carrier);
+        }
     }
 
     /// The new carrier must not be among what `object` carries.
@@ -132,6 +166,7 @@ impl Space {
             if let Some(carrier) = body.carrier {
                 self.carried.insert(carrier.slot(), object);
                 self.list(object, None);
+                self.heed(carrier);
             }
         }
         self.widen_carriers(object);
@@ -145,36 +180,42 @@ impl Space {
     }
 
     fn widen_carriers(&mut self, mut object: ObjectId) {
-        if self.listings.at(object.slot()).bears_solid {
+        if self.listing(object).bears_solid {
             self.obstacles = Arc::default();
         }
         while let Some(body) = self.body(object) {
-            let (position, Listing { radius, bears_solid, .. }) =
-                (body.frame.apply(body.shift.position), *self.listings.at(object.slot()));
+            let (position, own): (DVec3, Listing) =
+                (body.frame.apply(body.shift.position), self.listing(object));
             let Some(carrier) = body.carrier else {
-                return self.list(object, Some(Cover::of(position.xz(), radius)));
+                return self.list(object, Some(Cover::of(position.xz(), own.radius)));
             };
+            let below: Traits = self.listing(carrier).below.with(own.traits).with(own.below);
+            if below != self.listing(carrier).below {
+                // The grid has its traits, so it is listed anew.
+                self.list(carrier, None);
+            }
             let listing: &mut Listing = self.listings.at(carrier.slot());
-            listing.radius = listing.radius.max(position.length() + radius);
-            listing.bears_solid |= bears_solid;
+            listing.radius = listing.radius.max(position.length() + own.radius);
+            (listing.bears_solid, listing.below) = (listing.bears_solid || own.bears_solid, below);
             object = carrier;
         }
     }
 
     fn list(&mut self, object: ObjectId, cover: Option<Cover>) {
-        let earlier: Option<Cover> = std::mem::replace(&mut self.listings.at(object.slot()).cover, cover);
+        let Listing { cover: earlier, traits, below, .. } = self.listing(object);
         if earlier != cover {
+            self.listings.at(object.slot()).cover = cover;
             earlier.into_iter().for_each(|earlier| self.grid.remove(object, earlier));
-            cover.into_iter().for_each(|cover| self.grid.insert(object, cover));
+            cover.into_iter().for_each(|cover| self.grid.insert(object, cover, traits.with(below)));
         }
     }
 
     /// Everything that may be within `radius` of a spot on the ground. Which of the farther objects
     /// come along depends on history, so callers must test each exactly.
-    fn candidates(&self, centre: DVec2, radius: f64) -> Vec<ObjectId> {
+    fn candidates(&self, centre: DVec2, radius: f64, wanted: Traits) -> Vec<ObjectId> {
         let (mut small, mut large): (Vec<ObjectId>, Vec<ObjectId>) = (Vec::new(), Vec::new());
         let mut open: Vec<(ObjectId, Option<Pose>)> =
-            self.grid.find(Cover::of(centre, radius)).into_iter().map(|root| (root, None)).collect();
+            self.grid.find(Cover::of(centre, radius), wanted).into_iter().map(|root| (root, None)).collect();
         while let Some((object, outer)) = open.pop() {
             let (Some(body), Some(listing)) = (self.body(object), self.listings.get(object.slot())) else {
                 continue;
@@ -192,7 +233,8 @@ impl Space {
                 large.push(object);
             }
         }
-        large.extend(self.loads(small));
+        large.extend(self.loads(small, wanted));
+        large.retain(|object| wanted == Traits::NONE || self.listing(*object).traits.may_have(wanted));
         large
     }
 

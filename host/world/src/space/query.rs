@@ -4,7 +4,7 @@ use glam::{DVec2, DVec3, Vec3Swizzles};
 
 use super::geometry::Volume;
 use crate::catalog::InterfaceId;
-use crate::space::Space;
+use crate::space::{Space, Traits};
 use crate::{ObjectId, World};
 
 /// Gaps smaller than this are contact.
@@ -26,7 +26,7 @@ impl World {
         radius: f64,
         is_wanted: impl Fn(ObjectId) -> bool,
     ) -> Vec<(ObjectId, Volume)> {
-        let mut candidates: Vec<ObjectId> = self.state.space.candidates(centre, radius);
+        let mut candidates: Vec<ObjectId> = self.state.space.candidates(centre, radius, Traits::NONE);
         candidates.retain(|object| is_wanted(*object));
         candidates.sort_unstable();
         let volumes = candidates.into_iter().filter_map(|object| Some((object, self.volume(object)?)));
@@ -35,7 +35,9 @@ impl World {
 
     /// The objects with an interface whose positions are within `radius` of a point, nearest first.
     pub(crate) fn nearby(&self, centre: DVec3, radius: f64, interface: InterfaceId) -> Vec<ObjectId> {
-        self.nearby_where(centre, radius, |object| self.has(object, interface))
+        self.nearby_with(centre, radius, Traits::of_interface(interface), |object| {
+            self.has(object, interface)
+        })
     }
 
     pub fn nearby_where(
@@ -44,8 +46,23 @@ impl World {
         radius: f64,
         is_wanted: impl Fn(ObjectId) -> bool,
     ) -> Vec<ObjectId> {
-        let candidates =
-            self.state.space.candidates(centre.xz(), radius).into_iter().filter(|object| is_wanted(*object));
+        self.nearby_with(centre, radius, Traits::NONE, is_wanted)
+    }
+
+    /// All that are wanted must have these traits.
+    pub(crate) fn nearby_with(
+        &self,
+        centre: DVec3,
+        radius: f64,
+        traits: Traits,
+        is_wanted: impl Fn(ObjectId) -> bool,
+    ) -> Vec<ObjectId> {
+        let candidates = self
+            .state
+            .space
+            .candidates(centre.xz(), radius, traits)
+            .into_iter()
+            .filter(|object| is_wanted(*object));
         let measured =
             candidates.filter_map(|object| Some((self.pose(object)?.position.distance(centre), object)));
         let mut found: Vec<(f64, ObjectId)> = measured.filter(|(distance, _)| *distance <= radius).collect();

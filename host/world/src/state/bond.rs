@@ -96,6 +96,7 @@ impl State {
         if bond.stage != Stage::Ended {
             for (object, tie) in bond.ties(relation, catalog) {
                 self.ties.insert(object.slot(), tie);
+                self.space.heed(object);
             }
         }
         if let Some(entity) = self.entities.at(relation.slot()) {

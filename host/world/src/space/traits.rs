@@ -1,0 +1,41 @@
+//! A Bloom filter over types and interfaces, by which a search passes over most of what it does not want.
+
+use crate::Makeup;
+use crate::catalog::InterfaceId;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct Traits([u64; 3]);
+
+impl Traits {
+    /// Everything has these.
+    pub(crate) const NONE: Self = Self([0; 3]);
+
+    fn of_key(key: u64) -> Self {
+        let mixed: u64 = (key ^ (key >> 29)).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+        Self([58, 52, 46].map(|shift| 1 << ((mixed >> shift) & 63)))
+    }
+
+    pub(crate) fn of_type(full_name: &str) -> Self {
+        Self::of_key(
+            full_name.bytes().fold(0, |key, byte| (key ^ u64::from(byte)).wrapping_mul(0x0100_0000_01b3)),
+        )
+    }
+
+    pub(crate) fn of_interface(interface: InterfaceId) -> Self {
+        if interface == InterfaceId::OBJECT { Self::NONE } else { Self::of_key(interface.index() as u64) }
+    }
+
+    pub(super) fn of(makeup: &Makeup) -> Self {
+        let types = makeup.lineage.iter().map(|name| Self::of_type(&name.full));
+        types.chain(makeup.interfaces().map(Self::of_interface)).fold(Self::NONE, Self::with)
+    }
+
+    pub(super) fn with(self, other: Self) -> Self {
+        Self(std::array::from_fn(|word| self.0[word] | other.0[word]))
+    }
+
+    /// It can be true by chance, but never false.
+    pub(super) fn may_have(self, wanted: Self) -> bool {
+        self.with(wanted) == self
+    }
+}
