@@ -1,5 +1,6 @@
 //! Shows what a picture costs, as ratios measured in one run: `cargo bench --bench viewer`.
 
+#[expect(dead_code, reason = "this benchmark weighs nothing")]
 mod measure;
 
 use std::hint::black_box;

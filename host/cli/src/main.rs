@@ -19,6 +19,10 @@ use storm_pack::Diagnostic;
 use storm_world::Problem;
 use tracing_subscriber::EnvFilter;
 
+/// A tick makes and drops many small things, which the system's allocator is slower at.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// Why a command could not do its work.
 enum Failure {
     /// The input is wrong.
@@ -77,6 +81,9 @@ fn main() -> ExitCode {
         Err(error) => error.exit(),
     };
     let output: Output = Output::new(arguments.json);
+    if let Err(problem) = limit_threads() {
+        return fail(&output, &[problem.into()], 2);
+    }
     let has_passed: Result<bool, Failure> = match &arguments.command {
         Command::Run(run) => commands::run(run, &output),
         Command::Shell(play) => commands::shell(play, &output),
@@ -100,6 +107,8 @@ fn main() -> ExitCode {
         Command::Doc { name, pack } => commands::doc(name.as_deref(), pack, &output),
         Command::New(new) => commands::new(new, &output),
         Command::Bundle { pack, output: file } => commands::bundle(pack, file, &output),
+        Command::Completions { shell } => Ok(commands::completions(*shell, &output)),
+        Command::Schemas { folder } => commands::schemas(folder, &output),
         Command::Tree(command) => commands::tree(command, &output),
         Command::Plugin(command) => commands::plugin(command, &output),
     };
@@ -109,6 +118,15 @@ fn main() -> ExitCode {
         Err(Failure::Input(diagnostics)) => fail(&output, &diagnostics, 2),
         Err(Failure::Machine(problem)) => fail(&output, &[problem.into()], 3),
     }
+}
+
+fn limit_threads() -> Result<(), Problem> {
+    let Some(text) = std::env::var("STORM_THREADS").ok().filter(|own| !own.is_empty()) else { return Ok(()) };
+    let count: Option<usize> = text.trim().parse().ok().filter(|count| (1..=1024).contains(count));
+    let count: usize = count
+        .ok_or_else(|| Problem::new(format!("STORM_THREADS is a number from 1 to 1024, not `{text}`")))?;
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(count).build_global();
+    pool.map_err(|error| Problem::new(format!("cannot start {count} threads: {error}")))
 }
 
 fn fail(output: &Output, diagnostics: &[Diagnostic], status: u8) -> ExitCode {

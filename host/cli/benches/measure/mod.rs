@@ -1,5 +1,7 @@
 //! How the benchmarks load a scenario and take a ratio.
 
+pub(crate) mod heap;
+
 use std::error::Error;
 use std::sync::Arc;
 use std::time::Instant;
@@ -20,22 +22,29 @@ pub(crate) fn load(loader: &mut Loader, text: &str) -> Fallible<Arc<Scenario>> {
 }
 
 pub(crate) fn heading() {
-    println!("{:<58}{:>12}{:>12}{:>8}", "", "first, µs", "second, µs", "ratio");
+    println!("{:<64}{:>12}{:>12}{:>8}", "", "first, µs", "second, µs", "ratio");
 }
 
 /// Prints the medians of interleaved samples, each the mean of `repeats` runs, after one to warm up.
 pub(crate) fn compare(what: &str, repeats: u32, mut first: impl FnMut(), mut second: impl FnMut()) {
-    #[expect(clippy::disallowed_methods, reason = "this is a benchmark")]
-    let sample = |work: &mut dyn FnMut()| {
-        let started: Instant = Instant::now();
-        (0..repeats).for_each(|_| work());
-        started.elapsed().as_secs_f64() * 1e6 / f64::from(repeats)
-    };
+    let sample =
+        |work: &mut dyn FnMut()| microseconds(|| (0..repeats).for_each(|_| work())) / f64::from(repeats);
     let samples: (Vec<f64>, Vec<f64>) =
         (0..=SAMPLES).map(|_| (sample(&mut first), sample(&mut second))).unzip();
     let [first, second] = <[Vec<f64>; 2]>::from(samples).map(|mut times| {
         times[1..].sort_by(f64::total_cmp);
         times[1 + SAMPLES / 2]
     });
-    println!("{what:<58}{first:>12.1}{second:>12.1}{:>8.3}", first / second);
+    print_row(what, first, second);
+}
+
+pub(crate) fn print_row(what: &str, first: f64, second: f64) {
+    println!("{what:<64}{first:>12.2}{second:>12.2}{:>8.3}", first / second);
+}
+
+#[expect(clippy::disallowed_methods, reason = "this is a benchmark")]
+pub(crate) fn microseconds(work: impl FnOnce()) -> f64 {
+    let started: Instant = Instant::now();
+    work();
+    started.elapsed().as_secs_f64() * 1e6
 }

@@ -2,7 +2,6 @@
 
 mod bonsai;
 mod floor;
-mod heap;
 #[expect(dead_code, reason = "this benchmark takes its own samples")]
 #[path = "../measure/mod.rs"]
 mod measure;
@@ -11,7 +10,7 @@ mod workload;
 
 use std::time::{Duration, Instant};
 
-use measure::Fallible;
+use measure::{Fallible, heap};
 use storm_pack::Loader;
 use storm_sandbox::Compiler;
 use workload::{AGENTS, Crowd, EXPECTED, TICKS, senses};
@@ -51,7 +50,7 @@ fn main() -> Fallible<()> {
     println!("{AGENTS} agents for {TICKS} ticks. Each engine gave {EXPECTED:?}.");
     println!("{:<32}{:>20}{:>18}", "", "ns per agent-tick", "bytes per agent");
     for ((name, make), time) in engines.into_iter().zip(medians) {
-        let bytes: f64 = heap::bytes_of(|| {
+        let (_, bytes): (_, f64) = heap::weigh(|| {
             let mut crowd: Box<dyn Crowd> = make();
             play(name, crowd.as_mut());
             crowd

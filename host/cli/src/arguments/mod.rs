@@ -74,6 +74,7 @@ pub(crate) enum Command {
     #[command(after_help = "Example:\n  storm check my_pack")]
     Check {
         /// A pack's folder, a bundle, a TOML file, or a built-in name
+        #[arg(default_value = ".")]
         path: PathBuf,
         /// List what this language lacks, besides those that it has catalogues for
         #[arg(long = "lang", value_name = "TAG")]
@@ -83,6 +84,7 @@ pub(crate) enum Command {
     #[command(after_help = "Example:\n  storm test workshop")]
     Test {
         /// A pack's folder, a bundle, a TOML file, or a built-in name
+        #[arg(default_value = ".")]
         pack: PathBuf,
     },
     /// List the built-in scenarios
@@ -119,6 +121,16 @@ pub(crate) enum Command {
     /// Check or dry-run a file of behavior trees, or export the nodes for Groot2
     #[command(subcommand, after_help = "Example:\n  storm tree check patrol.xml")]
     Tree(TreeCommand),
+    /// Print the script with which a shell completes Storm's commands and flags
+    #[command(after_help = "Example:\n  source <(storm completions bash)")]
+    Completions { shell: clap_complete::Shell },
+    /// Write JSON Schemas of the TOML formats, with which editors complete and check them
+    #[command(after_help = "Example:\n  storm schemas my_pack/.schemas")]
+    Schemas {
+        /// The folder to write them to
+        #[arg(default_value = ".schemas")]
+        folder: PathBuf,
+    },
 }
 
 #[derive(Subcommand)]
@@ -284,10 +296,10 @@ pub(crate) struct Replay {
 pub(crate) struct Debrief {
     /// What `--record` wrote
     pub(crate) file: PathBuf,
-    /// The page to write. Default the recording's name with `.html`
-    #[arg(short, long, value_name = "F.html")]
+    /// The file to write. Default the recording's name with `.html`
+    #[arg(short, long, value_name = "FILE")]
     pub(crate) output: Option<PathBuf>,
-    /// Print the attempt as a JSON array of xAPI statements, and write a page only with -o
+    /// Print the attempt as a JSON array of xAPI statements. -o takes them, unless it names an `.html` page
     #[arg(long)]
     pub(crate) xapi: bool,
     #[command(flatten)]

@@ -5,6 +5,7 @@ mod check;
 mod completion;
 mod doc;
 mod draft;
+mod editors;
 mod feed;
 #[cfg(feature = "viewer")]
 mod film;
@@ -32,6 +33,7 @@ mod view;
 pub(crate) use bundle::bundle;
 pub(crate) use check::{check, test};
 pub(crate) use doc::doc;
+pub(crate) use editors::{completions, schemas};
 pub(crate) use join::join;
 pub(crate) use list::list;
 pub(crate) use new::new;

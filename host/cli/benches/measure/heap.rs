@@ -2,9 +2,11 @@
 
 #![expect(unsafe_code, reason = "an allocator cannot be written without it")]
 
-use std::alloc::{GlobalAlloc, Layout, System};
+use std::alloc::{GlobalAlloc, Layout};
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicIsize};
+
+use mimalloc::MiMalloc;
 
 static IS_COUNTING: AtomicBool = AtomicBool::new(false);
 static BYTES: AtomicIsize = AtomicIsize::new(0);
@@ -20,29 +22,29 @@ fn count(bytes: isize) {
     }
 }
 
-// SAFETY: every call goes to the system's allocator as it came.
+// SAFETY: every call goes to the product's own allocator as it came.
 unsafe impl GlobalAlloc for Counting {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
         count(layout.size() as isize);
-        unsafe { System.alloc(layout) }
+        unsafe { MiMalloc.alloc(layout) }
     }
 
     unsafe fn dealloc(&self, pointer: *mut u8, layout: Layout) {
         count(-(layout.size() as isize));
-        unsafe { System.dealloc(pointer, layout) }
+        unsafe { MiMalloc.dealloc(pointer, layout) }
     }
 
     unsafe fn realloc(&self, pointer: *mut u8, layout: Layout, size: usize) -> *mut u8 {
         count(size as isize - layout.size() as isize);
-        unsafe { System.realloc(pointer, layout, size) }
+        unsafe { MiMalloc.realloc(pointer, layout, size) }
     }
 }
 
-/// Of what `make` gives, while that is still there.
-pub(crate) fn bytes_of<Made>(make: impl FnOnce() -> Made) -> f64 {
+/// What `make` gives, with the bytes that it holds.
+pub(crate) fn weigh<Made>(make: impl FnOnce() -> Made) -> (Made, f64) {
     BYTES.store(0, Relaxed);
     IS_COUNTING.store(true, Relaxed);
-    let _made: Made = make();
+    let made: Made = make();
     IS_COUNTING.store(false, Relaxed);
-    BYTES.load(Relaxed) as f64
+    (made, BYTES.load(Relaxed) as f64)
 }

@@ -1,49 +1,62 @@
-//! Shows how the engine's costs grow, as ratios measured in one run: `cargo bench --bench engine`.
-
-mod measure;
+//! Batches, idle objects, offers, forks and networks.
 
 use std::fmt::Write;
 use std::hint::black_box;
 use std::sync::Arc;
 
-use measure::{Fallible, compare, heading, load};
 use storm_pack::{Loader, Scenario};
-use storm_sandbox::{Compiler, Sandbox};
-use storm_sim::{Input, Simulation};
+use storm_runtime::Session;
+use storm_sandbox::Sandbox;
+use storm_sim::{Input, Moment, Simulation};
 use storm_world::plugin::{Batch, Call, Cells, Column, Outcome, Trap};
-use storm_world::{ObjectId, Plugins};
+use storm_world::{ObjectId, Plugins, TICKS_PER_SECOND};
+
+use crate::measure::{Fallible, compare, load};
+use crate::{built_in, perform, resume, start, tick};
 
 const DRIFT: &str =
     concat!("plugins = ['", env!("CARGO_MANIFEST_DIR"), "/../../tests/scenarios/plugins/drift.wasm']\n");
 
-fn main() -> Fallible<()> {
-    let mut loader: Loader = Loader::new(Compiler::new(None)?);
-    heading();
-
-    let drifting: Arc<Scenario> = load(&mut loader, &format!("{DRIFT}[objects]\n{}", drifters(10_000)))?;
-    let (mut batched, mut single): (Simulation, Simulation) =
-        (start(&drifting)?, start_with(&drifting, Box::new(OneAtATime(Sandbox::new(&drifting.plugins))))?);
-    compare(
-        "A tick of 10,000 light capacities, over one call each",
-        2,
-        || tick(&mut batched),
-        || tick(&mut single),
-    );
+/// A session cannot be given other plugins, so both sides keep their history by hand: a copy for each second.
+pub(crate) fn batches(loader: &mut Loader) -> Fallible<()> {
+    let scenario: Arc<Scenario> = load(loader, &format!("{DRIFT}[objects]\n{}", drifters(10_000)))?;
+    let mut batched: Simulation = resume(&start(&scenario)?);
+    let mut single: Simulation =
+        Simulation::resume(batched.moment().clone(), Box::new(OneAtATime(Sandbox::new(&scenario.plugins))));
+    let (mut one, mut other): (Vec<Moment>, Vec<Moment>) = Default::default();
+    let tick = |simulation: &mut Simulation, history: &mut Vec<Moment>| {
+        assert_eq!(simulation.tick(&Input::default()).events, []);
+        history.extend(
+            simulation
+                .world()
+                .tick()
+                .is_multiple_of(TICKS_PER_SECOND.into())
+                .then(|| simulation.moment().clone()),
+        );
+    };
+    let what: &str = "A tick of 10,000 light capacities, over one call each";
+    compare(what, TICKS_PER_SECOND, || tick(&mut batched, &mut one), || tick(&mut single, &mut other));
     assert_eq!(batched.hash(), single.hash());
+    Ok(())
+}
 
+pub(crate) fn idle(loader: &mut Loader) -> Fallible<()> {
     let busy = |idle: usize| format!("{DRIFT}[objects]\n{}{}", drifters(100), scattered(idle));
-    let (mut crowded, mut bare): (Simulation, Simulation) =
-        (start(&*load(&mut loader, &busy(100_000))?)?, start(&*load(&mut loader, &busy(0))?)?);
+    let (mut crowded, mut bare): (Session<'_>, Session<'_>) =
+        (start(&load(loader, &busy(100_000))?)?, start(&load(loader, &busy(0))?)?);
     compare(
         "A tick of 100 with 100,000 idle objects, over without",
-        200,
+        600,
         || tick(&mut crowded),
         || tick(&mut bare),
     );
+    Ok(())
+}
 
+pub(crate) fn offers(loader: &mut Loader) -> Fallible<()> {
     let [large, small] = [100_000, 1_000].map(|count| {
         let simulation: Simulation =
-            start(&*load(&mut loader, &format!("[objects]\nana.is = 'human'\n{}", scattered(count)))?)?;
+            resume(&start(&load(loader, &format!("[objects]\nana.is = 'human'\n{}", scattered(count)))?)?);
         let ana: ObjectId = simulation.world().content().find("ana").ok_or("no actor")?;
         Fallible::Ok((simulation, ana))
     });
@@ -55,23 +68,46 @@ fn main() -> Fallible<()> {
         || drop(large.offers(in_large)),
         || drop(small.offers(in_small)),
     );
-
-    let (mut large, mut small): (Simulation, Simulation) =
-        (start(&*load(&mut loader, &grid(23))?)?, start(&*load(&mut loader, &grid(8))?)?);
-    compare("A tick of a grid of 1,012 hoses, over one of 112", 2, || tick(&mut large), || tick(&mut small));
     Ok(())
 }
 
-fn start(scenario: &Scenario) -> Fallible<Simulation> {
-    start_with(scenario, Box::new(Sandbox::new(&scenario.plugins)))
+/// Both sides make the same tick again and again. The fork is also dropped.
+pub(crate) fn forks(loader: &mut Loader) -> Fallible<()> {
+    let scenario: Arc<Scenario> = built_in(loader, "workshop")?;
+    let script: &str = scenario
+        .script
+        .as_ref()
+        .and_then(|own| own.text.split_once("wait 4 s"))
+        .ok_or("no pump is started")?
+        .0;
+    for (state, wait) in [("raising the pressure", "0.5 s"), ("holding it", "60 s")] {
+        let mut session: Session<'_> = start(&scenario)?;
+        perform(&mut session, &format!("{script}wait {wait}\nexpect pump.on"))?;
+        let (parent, mut ordinary): (Simulation, Simulation) = (resume(&session), resume(&session));
+        let again = || {
+            ordinary.jump(parent.moment().clone());
+            black_box(ordinary.tick(&Input::default()));
+        };
+        compare(
+            &format!("A fork and its tick, over a tick, with the pump {state}"),
+            200,
+            || drop(parent.fork().tick(&Input::default())),
+            again,
+        );
+    }
+    Ok(())
 }
 
-fn start_with(scenario: &Scenario, plugins: Box<dyn Plugins>) -> Fallible<Simulation> {
-    Ok(Simulation::start(scenario.setting(), 0, plugins).map_err(|_| "a starting fact is false")?.0)
-}
-
-fn tick(simulation: &mut Simulation) {
-    assert_eq!(black_box(simulation.tick(&Input::default())).events, []);
+pub(crate) fn networks(loader: &mut Loader) -> Fallible<()> {
+    let (mut large, mut small): (Session<'_>, Session<'_>) =
+        (start(&load(loader, &grid(23))?)?, start(&load(loader, &grid(8))?)?);
+    compare(
+        "A tick of a looped grid of 1,012 hoses, over one of 112",
+        4,
+        || tick(&mut large),
+        || tick(&mut small),
+    );
+    Ok(())
 }
 
 fn drifters(count: usize) -> String {

@@ -1,0 +1,120 @@
+//! The market: its time against bonsai-bt's bare tick, its memory, and how much life there is in it.
+
+use glam::{DVec2, Vec3Swizzles};
+use storm_behavior::Happening;
+use storm_pack::Loader;
+use storm_runtime::Session;
+use storm_sim::{Input, Simulation, Tick};
+use storm_world::{Event, ObjectId, TICKS_PER_SECOND, World};
+
+use crate::bonsai::Bonsai;
+use crate::measure::{Fallible, heap, microseconds, print_row};
+use crate::workload::{AGENTS, Crowd, EXPECTED, TICKS, senses};
+use crate::{built_in, resume, start, tick};
+
+const WARMING_SECONDS: u32 = 30;
+const SECONDS: u32 = 20;
+/// Two people whose centres are nearer than this are seen to overlap.
+const OVERLAP: f64 = 0.35;
+
+fn play(session: &mut Session<'_>, seconds: u32) {
+    (0..seconds * TICKS_PER_SECOND).for_each(|_| tick(session));
+}
+
+/// With its bytes on the heap, content and history included.
+fn warmed(loader: &mut Loader, name: &str, seconds: u32) -> Fallible<(Session<'static>, f64)> {
+    built_in(loader, "market")?;
+    let (session, bytes) = heap::weigh(|| {
+        let mut session: Session<'static> = start(&built_in(loader, name)?)?;
+        play(&mut session, seconds);
+        Fallible::Ok(session)
+    });
+    Ok((session?, bytes))
+}
+
+/// Microseconds for one agent's tick. Writing the senses is not timed.
+fn bonsai() -> f64 {
+    let mut crowd: Bonsai = Bonsai::new();
+    let timed = |tick: usize| {
+        (0..AGENTS).for_each(|agent| crowd.sense(agent, senses(agent, tick)));
+        microseconds(|| crowd.tick())
+    };
+    let time: f64 = (0..TICKS).map(timed).sum();
+    assert_eq!(crowd.counts(), EXPECTED);
+    time / (AGENTS * TICKS) as f64
+}
+
+fn overlapping(world: &World, people: &[ObjectId]) -> usize {
+    let mut spots: Vec<DVec2> =
+        people.iter().filter_map(|own| Some(world.pose(*own)?.position.xz())).collect();
+    spots.sort_by(|one, other| one.x.total_cmp(&other.x));
+    let near = |(place, own): (usize, &DVec2)| {
+        let others = spots[place + 1..].iter().take_while(|other| other.x - own.x < OVERLAP);
+        others.filter(|other| other.distance(*own) < OVERLAP).count()
+    };
+    2 * spots.iter().enumerate().map(near).sum::<usize>()
+}
+
+/// Over the same ticks as are timed, for each head: the share that walks, arrivals and events a minute, and the share that overlaps.
+fn life(mut simulation: Simulation) -> [f64; 4] {
+    let content = simulation.world().content().clone();
+    let people: Vec<ObjectId> =
+        simulation.world().objects().filter(|own| content.is_humanoid(*own)).collect();
+    let (mut counts, ticks): ([usize; 4], u32) = ([0; 4], SECONDS * TICKS_PER_SECOND);
+    for _ in 0..ticks {
+        let Tick { events, happenings, .. } = simulation.tick(&Input::default());
+        let is_arrival = |event: &&Event| matches!(event, Event::Ended { description, failure: None, .. } if ["walking", "approaching", "going"].contains(&&*description.code));
+        counts[0] += people.iter().filter(|own| simulation.world().pace(**own) > 0.0).count();
+        counts[1] += events.iter().filter(is_arrival).count();
+        counts[2] += happenings.iter().filter(|own| matches!(own, Happening::Started(_))).count();
+        counts[3] += overlapping(simulation.world(), &people);
+    }
+    let (percent, minutes): (f64, f64) = (f64::from(ticks) / 100.0, f64::from(SECONDS) / 60.0);
+    std::array::from_fn(|place| {
+        counts[place] as f64 / people.len() as f64 / [percent, minutes, minutes, percent][place]
+    })
+}
+
+pub(crate) fn crowds(loader: &mut Loader) -> Fallible<()> {
+    let (mut small, small_bytes): (Session<'_>, f64) = warmed(loader, "market/crowd_1k", WARMING_SECONDS)?;
+    let (mut large, large_bytes): (Session<'_>, f64) = warmed(loader, "market/crowd_10k", WARMING_SECONDS)?;
+    let lives: [[f64; 4]; 2] = [&large, &small].map(|own| life(resume(own)));
+    let (mut alone, mut shared): (Simulation, Simulation) = (resume(&large), resume(&large));
+    let (mut totals, rounds): ([f64; 3], u32) = ([0.0; 3], 5);
+    for _ in 0..rounds {
+        let [large, small] = [&mut large, &mut small].map(|own| microseconds(|| play(own, SECONDS / rounds)));
+        totals.iter_mut().zip([large, small, bonsai()]).for_each(|(total, own)| *total += own);
+    }
+    let [large_tick, small_tick]: [f64; 2] =
+        [totals[0], totals[1]].map(|own| own / f64::from(SECONDS * TICKS_PER_SECOND));
+    print_row(
+        "A tick of crowd_10k for each villager, over bonsai-bt's",
+        large_tick / 10_000.0,
+        totals[2] / f64::from(rounds),
+    );
+    print_row("A tick of crowd_10k, over one of crowd_1k", large_tick, small_tick);
+    print_row("  the same in memory (MB)", large_bytes / 1e6, small_bytes / 1e6);
+    for (place, what) in
+        ["walking (%)", "arrivals (a minute)", "events (a minute)", "overlapping (%)"].iter().enumerate()
+    {
+        print_row(&format!("  for each head: {what}"), lives[0][place], lives[1][place]);
+    }
+
+    let cores: usize = std::thread::available_parallelism()?.get();
+    let pool: rayon::ThreadPool = rayon::ThreadPoolBuilder::new().num_threads(cores).build()?;
+    let step = |own: &mut Simulation| (0..5).for_each(|_| drop(own.tick(&Input::default())));
+    let times: (Vec<f64>, Vec<f64>) = (0..20)
+        .map(|_| (microseconds(|| pool.install(|| step(&mut shared))), microseconds(|| step(&mut alone))))
+        .unzip();
+    assert_eq!(shared.hash(), alone.hash());
+    let [many, one]: [f64; 2] = <[Vec<f64>; 2]>::from(times).map(|own| own.iter().sum::<f64>() / 100.0);
+    print_row(&format!("A tick of crowd_10k on {cores} threads, over on one"), many, one);
+    Ok(())
+}
+
+pub(crate) fn hour(loader: &mut Loader) -> Fallible<()> {
+    let [hour, minutes] =
+        [3600, 300].map(|seconds| warmed(loader, "market", seconds).map(|(_, bytes)| bytes / 1e6));
+    print_row("The market's memory after an hour, over five minutes (MB)", hour?, minutes?);
+    Ok(())
+}
