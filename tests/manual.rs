@@ -46,8 +46,6 @@ fn the_pages_on_trees_and_events_make_a_pack_whose_tests_pass() {
 #[test]
 fn the_page_on_stories_makes_a_pack_whose_tests_pass() {
     let (desk, text) = (Desk::new(), page("docs/stories.md"));
-    desk.write("tale/pack.toml", "name = 'tale'\nversion = '0.1.0'\nimports = ['western']\ndefault = 'town'");
-    desk.write("tale/town.toml", page("content/western/town.toml"));
     let named =
         code_blocks(&text).into_iter().filter_map(|(_, block)| block.strip_prefix("# ")?.split_once('\n'));
     named.for_each(|(name, block)| desk.write(name, block));

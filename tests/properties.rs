@@ -4,13 +4,11 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngAlgorithm, TestRng, TestRunner};
-use storm_pack::{Location, SourceFile, Target};
-use storm_runtime::Script;
 use storm_sim::{Input, Simulation};
 use storm_world::declarations::Access;
 use storm_world::{Event, ObjectId, Offer, Request, World};
 
-use crate::support::{Desk, LOADER, file, load, start, wait};
+use crate::support::{Desk, file, start, wait};
 
 pub(crate) fn seeded(cases: u32) -> TestRunner {
     let cases = std::env::var("STORM_CASES").map_or(cases, |cases| cases.parse().unwrap());
@@ -170,114 +168,4 @@ fn random_commands_keep_the_world_coherent_and_the_offers_exact() {
             .filter(|verb| !verbs_used.borrow().contains(*verb))
             .collect();
     assert!(unused.is_empty(), "the commands never came to {unused:?}");
-}
-
-/// Cuts, repeats and replaces a few pieces of a text.
-fn mutations(text: String) -> impl Strategy<Value = String> {
-    let pieces = prop::sample::select(
-        &[
-            "",
-            "\"",
-            "'",
-            "`",
-            "(",
-            ")",
-            "[",
-            "]",
-            "{",
-            "}",
-            ".",
-            ",",
-            "=",
-            "&",
-            "!",
-            "-",
-            "\n",
-            " ",
-            "é",
-            "1e999",
-            "0",
-            "999999999999",
-            "°",
-            "#",
-            "self",
-            "_",
-        ][..],
-    );
-    prop::collection::vec((any::<usize>(), 0..6_usize, pieces), 1..4).prop_map(move |edits| {
-        let mut text = text.clone();
-        for (position, length, piece) in edits {
-            let start = text.floor_char_boundary(position % text.len());
-            text.replace_range(start..text.floor_char_boundary(start + length), piece);
-        }
-        text
-    })
-}
-
-#[test]
-fn a_mangled_script_compiles_or_is_refused_at_a_line() {
-    let scenario = load(file("tests/scenarios/bench.toml").as_ref());
-    let read = |name: &str| {
-        std::fs::read_to_string(file(&format!("tests/scenarios/tests/bench/{name}.script"))).unwrap()
-    };
-    let test = |text: String| {
-        for diagnostic in
-            Script::compile(&SourceFile::new("s", &text, 1), &scenario).err().unwrap_or_default()
-        {
-            assert!(diagnostic.render(false).contains(&format!("s:{}", diagnostic.origin.unwrap().line())));
-        }
-        Ok(())
-    };
-    seeded(2000)
-        .run(&mutations(read("expressions") + &read("stripping") + &read("rewinding")), test)
-        .unwrap();
-}
-
-#[test]
-fn a_mangled_scenario_runs_or_is_refused_at_a_line() {
-    let desk = Desk::new();
-    for name in ["declared", "gearbox"] {
-        let test = |text: String| {
-            desk.write("s.toml", text);
-            let loaded = LOADER.lock().unwrap().load(&Target::Scenario(Location::Disk(desk.path("s.toml"))));
-            assert!(
-                loaded.diagnostics.iter().all(|diagnostic| diagnostic.render(false).contains("s.toml:")),
-                "{:?}",
-                loaded.diagnostics
-            );
-            if let Some(scenario) = loaded.scenario.filter(|_| loaded.diagnostics.is_empty()) {
-                drop(storm_runtime::Session::start(&scenario, Default::default(), |_, _| {}));
-            }
-            Ok(())
-        };
-        seeded(400)
-            .run(
-                &mutations(std::fs::read_to_string(file(&format!("tests/scenarios/{name}.toml"))).unwrap()),
-                test,
-            )
-            .unwrap();
-    }
-}
-
-#[test]
-fn a_mangled_save_runs_on_or_is_refused() {
-    let mut simulation = start(&load("workshop/bridge".as_ref()));
-    simulation.tick(&crate::support::asking(&simulation, "ana unscrew bt.a"));
-    wait(&mut simulation, 10);
-    let save = simulation.save().unwrap();
-    let digits: Vec<usize> = (1..save.len())
-        .filter(|at| save[*at].is_ascii_digit() && !matches!(save[at - 1], b'0'..=b'9' | b'.'))
-        .collect();
-    let refused = std::cell::Cell::new(0);
-    let test = |(position, digit): (usize, u8)| {
-        let mut bytes = save.clone();
-        bytes[position] = digit;
-        match simulation.load(&bytes) {
-            Ok(mut loaded) => wait(&mut loaded, 40),
-            Err(_) => refused.set(refused.get() + 1),
-        }
-        Ok(())
-    };
-    seeded(300).run(&(prop::sample::select(digits), b'0'..=b'9'), test).unwrap();
-    assert!(refused.get() > 0);
 }

@@ -77,3 +77,9 @@ fn characters_pasted_from_a_document_are_named() {
     let desk = Desk::with(&[("s.toml", "format =\u{a0}1\ntitle = “Pump”\n")]);
     assert_says(desk.storm(&["check", "s.toml"]).exits(2).stderr, &["no-break space", "curly quotes"]);
 }
+
+#[test]
+fn signs_from_a_typeset_manual_are_read() {
+    let script = "expect −40 ℃ == -40 ℉ && 2 k\u{2126} == 2000 ohm && 3 N•m == 3 Nm";
+    Desk::new().play("workshop/plug", script).exits(0);
+}

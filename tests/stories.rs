@@ -166,3 +166,10 @@ fn a_sequence_waits_for_the_doors_of_what_its_objects_are_in() {
     let spans = spans(&perform(safe, &[]).exits(0));
     assert!(spans[&2].1 <= spans[&3].0 && spans[&3].1 <= spans[&4].0);
 }
+
+#[test]
+fn a_story_and_a_scenario_taken_for_each_other_are_told_apart() {
+    let desk = Desk::new();
+    assert_says(desk.storm(&["run", "western/holdup"]).exits(2).stderr, &["storm story western/holdup"]);
+    assert_says(desk.storm(&["story", "western"]).exits(2).stderr, &["is a pack", "holdup`"]);
+}

@@ -213,3 +213,16 @@ pub(crate) fn plug_scenario() -> String {
     let text = fs::read_to_string(file("content/workshop/plug.toml")).unwrap();
     format!("imports = ['workshop']\n{}", text.split("[cameras]").next().unwrap())
 }
+
+/// Runs a script under `tests`, which needs that package, and demands that it pass. Gives whether it could be run.
+#[track_caller]
+pub(crate) fn node(package: &str, script: &str, arguments: &[&str]) -> bool {
+    let probe = Command::new("node").args(["-e", &format!("require.resolve('{package}')")]).output();
+    if !probe.is_ok_and(|own| own.status.success()) {
+        skip(&format!("node, or {package} in NODE_PATH, is missing"));
+        return false;
+    }
+    let output = Command::new("node").arg(file(&format!("tests/{script}"))).args(arguments).output().unwrap();
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&[output.stdout, output.stderr].concat()));
+    true
+}

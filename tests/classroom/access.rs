@@ -124,3 +124,15 @@ fn a_link_that_is_replaced_or_opened_elsewhere_ends_its_connection() {
     assert_eq!(Socket::dial(&link, None).err(), Some(403));
     assert_eq!(Socket::greet(&class.link("A"), "A", false).1["attempt"], welcome["attempt"]);
 }
+
+#[test]
+fn neighbours_have_different_hidden_faults_unless_a_seed_is_given() {
+    for (flags, seeds) in [(&[][..], [0, 1, 2]), (&["--seed", "7"], [7, 7, 7])] {
+        let desk = Desk::new();
+        let class = Class::serve(&desk, &[&["workshop/diagnosis"], flags].concat());
+        for (name, seed) in ["A", "B", "C"].into_iter().zip(seeds) {
+            crate::classroom::join(&class.join_url(), &["--name", name], "wait 1 s").exits(0);
+            assert_eq!(class.row(name)["seed"], seed);
+        }
+    }
+}

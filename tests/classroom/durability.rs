@@ -85,7 +85,7 @@ fn a_full_disk_is_named_and_damages_nothing() {
     let bytes = fs::read(&earlier).unwrap();
     class.kill();
 
-    let storm = desk.command(&["serve", "workshop/filter", "--json"]);
+    let storm = desk.command(&["serve", "workshop/filter", "--port", "0", "--json"]);
     let mut limited = std::process::Command::new("sh");
     limited.args(["-c", &format!("trap '' XFSZ; ulimit -f {}; exec \"$@\"", bytes.len() / 512 + 30), "sh"]);
     limited.arg(storm.get_program()).args(storm.get_args()).current_dir(desk.path(""));

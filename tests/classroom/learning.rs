@@ -6,8 +6,8 @@ use serde_json::{Value, json};
 
 use super::clients::Pipe;
 use super::lms::{Lms, verb};
-use super::{Class, eventually, http, job, join, node, text};
-use crate::support::{Desk, assert_says};
+use super::{Class, eventually, http, job, join, text};
+use crate::support::{Desk, assert_says, node};
 
 const COURSE: [&str; 3] = ["workshop/filter", "--course", "course.zip"];
 const NO_LOCKOUT: &str =
@@ -31,7 +31,7 @@ fn validate(desk: &Desk, statements: &[Value]) {
     desk.write("statements.json", json!(statements).to_string());
     node(
         "@learninglocker/xapi-validation",
-        "validate.cjs",
+        "classroom/validate.cjs",
         &[&desk.path("statements.json").display().to_string()],
     );
 }
@@ -139,6 +139,11 @@ fn a_record_store_gets_each_statement_once_when_its_password_has_been_put_right(
     let recording = format!("storm-class/attempts/{}.rec", text(&class.row("A")["attempt"]));
     let printed: Vec<Value> =
         serde_json::from_str(&desk.storm(&["report", &recording, "--xapi"]).exits(0).stdout).unwrap();
+    desk.storm(&["report", &recording, "--xapi", "-o", "a.json"]).exits(0);
+    assert_eq!(
+        printed,
+        serde_json::from_slice::<Vec<Value>>(&std::fs::read(desk.path("a.json")).unwrap()).unwrap()
+    );
     let sent = lms.records().statements.clone();
     assert_eq!(printed.iter().map(verb).collect::<Vec<_>>(), sent.iter().map(verb).collect::<Vec<_>>());
     validate(&desk, &[printed, sent].concat());

@@ -14,7 +14,7 @@ use std::time::Duration;
 
 use serde_json::Value;
 
-use crate::support::{Desk, Run, Stopped, file, skip};
+use crate::support::{Desk, Run, Stopped, file};
 
 /// Only a test that fails waits so long.
 const PATIENCE: Duration = Duration::from_secs(180);
@@ -79,7 +79,7 @@ impl<'a> Class<'a> {
             .clone()
     }
 
-    fn link(&self, name: &str) -> String {
+    pub(crate) fn link(&self, name: &str) -> String {
         text(&self.row(name)["join_url"])
     }
 
@@ -95,7 +95,7 @@ fn text(value: &Value) -> String {
 }
 
 /// From an empty folder.
-fn join(link: &str, flags: &[&str], script: &str) -> Run {
+pub(crate) fn join(link: &str, flags: &[&str], script: &str) -> Run {
     Desk::with(&[("a.script", script)])
         .storm(&[&["join", link, "--script", "a.script", "--json"], flags].concat())
 }
@@ -145,21 +145,4 @@ fn eventually(mut holds: impl FnMut() -> bool) {
         std::thread::sleep(pause * u32::from(number > 0));
         holds()
     }));
-}
-
-/// Runs a script of this folder, which needs that package, and demands that it pass. Gives whether it could be run.
-#[track_caller]
-fn node(package: &str, script: &str, arguments: &[&str]) -> bool {
-    let probe = Command::new("node").args(["-e", &format!("require.resolve('{package}')")]).output();
-    if !probe.is_ok_and(|own| own.status.success()) {
-        skip(&format!("node, or {package} in NODE_PATH, is missing"));
-        return false;
-    }
-    let output = Command::new("node")
-        .arg(file(&format!("tests/classroom/{script}")))
-        .args(arguments)
-        .output()
-        .unwrap();
-    assert!(output.status.success(), "{}", String::from_utf8_lossy(&[output.stdout, output.stderr].concat()));
-    true
 }

@@ -43,7 +43,7 @@ async function use(browser) {
   await confirm("Rewind");
 
   const [debrief] = await Promise.all([context.waitForEvent("page"), panel.getByRole("link", { name: "Debrief" }).first().click()]);
-  await debrief.getByText(`Trainer: ${name}`).waitFor({ state: "attached" });
+  await debrief.getByText(name).first().waitFor();
   await debrief.goto(await panel.locator("code").textContent());
   await debrief.getByText(name).waitFor();
   await debrief.close();

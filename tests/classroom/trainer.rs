@@ -3,8 +3,8 @@
 use serde_json::{Value, json};
 
 use super::clients::Pipe;
-use super::{Class, job, join, node, text};
-use crate::support::{Desk, assert_says, skip};
+use super::{Class, job, join, text};
+use crate::support::{Desk, assert_says, node, skip};
 
 const MARKUP: &str = "<img src=x onerror=alert(1)>&amp;";
 
@@ -67,7 +67,7 @@ fn a_trainer_pauses_writes_injects_rewinds_and_assigns() {
     trainee.perform(&["expect pump.on", "wait 3 min"]);
     assert_eq!((&class.row("A")["stuck"], &class.row("A")["score"]), (&json!("idle"), &json!(0.0)));
     let debrief = class.read(&format!("attempts/{}/debrief", text(&class.row("A")["attempt"])));
-    assert_says(debrief, &["Trainer: Look up", "Spare O-ring A is cut"]);
+    assert_says(debrief, &["wound this attempt back", "Spare O-ring A is cut"]);
     class.replay(&class.row("A"));
 
     class.order(json!({ "order": "assign", "scenario": "workshop/wheel", "mode": "assess" }));
@@ -102,7 +102,7 @@ fn the_page_works_in_a_browser_and_shows_names_as_text() {
     join(&class.join_url(), &["--name", "Done"], &job("filter").join("\n")).exits(0);
     let mut trainee = Pipe::open(&class.join_url(), &["--name", MARKUP]);
     trainee.perform(&["wait 40 s", "hint", "hint", "hint"]);
-    if node("playwright-core", "page.cjs", &[&text(&class.listening["trainer_url"]), MARKUP]) {
+    if node("playwright-core", "classroom/page.cjs", &[&text(&class.listening["trainer_url"]), MARKUP]) {
         assert_eq!(trainee.until("message")["text"], format!("Trainer: {MARKUP}"));
         _ = ["paused", "resumed", "rewound"].map(|event| trainee.until(event));
         assert_eq!(

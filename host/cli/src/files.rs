@@ -18,6 +18,16 @@ pub(crate) fn require_place(path: &Path) -> Result<(), Problem> {
     }
 }
 
+/// Only an earlier file of the same `kind`, known by how it starts, may be written over.
+pub(crate) fn require_replaceable(path: &Path, start: &[u8], kind: &str) -> Result<(), Problem> {
+    require_place(path)?;
+    match fs::read(path).is_ok_and(|own| !own.is_empty() && !own.trim_ascii_start().starts_with(start)) {
+        true => Err(Problem::new(format!("`{}` is there already, and is not {kind}", path.display()))
+            .or_help("choose another name with -o")),
+        false => Ok(()),
+    }
+}
+
 pub(crate) fn unwritable(path: &Path, error: impl std::fmt::Display) -> Problem {
     Problem::new(format!("cannot write `{}`: {error}", path.display()))
 }

@@ -27,6 +27,15 @@ fn command(tool: &Tool) -> Command {
 }
 
 fn target(folder: &Path) -> Result<&'static str, BuildError> {
+    let named: Option<PathBuf> =
+        env::var_os("STORM_WASM_TOOLCHAIN").filter(|own| !own.is_empty()).map(PathBuf::from);
+    if let Some(named) = named.filter(|own| !own.join(format!("rustc{}", env::consts::EXE_SUFFIX)).is_file())
+    {
+        return Err(BuildError::Missing {
+            what: format!("a `rustc` in `{}`", named.display()),
+            remedy: "set STORM_WASM_TOOLCHAIN to a toolchain's `bin` folder, or unset it".to_owned(),
+        });
+    }
     let root: String = RUSTC.run(command(&RUSTC).args(["--print", "sysroot"]), folder, Progress::Silent)?;
     let is_there = |target: &&str| Path::new(root.trim()).join("lib/rustlib").join(target).is_dir();
     TARGETS.into_iter().find(is_there).ok_or_else(|| BuildError::Missing {

@@ -7,7 +7,7 @@ use storm_world::Problem;
 use crate::document::{Document, Purpose};
 use crate::location::Store;
 use crate::tree::{Log, Text};
-use crate::{Bundle, Diagnostic, Location};
+use crate::{Bundle, Diagnostic, Location, Telling};
 
 pub(crate) const MANIFEST: &str = "pack.toml";
 pub(crate) const TYPES: &str = "types";
@@ -74,6 +74,10 @@ impl Target {
         }
         if on_disk.has_extension("toml") {
             return Err(on_disk.unreadable(&std::io::ErrorKind::NotFound.into()).into());
+        }
+        if !text.is_empty() && Telling::find(name).is_file() {
+            let problem: Problem = Problem::new(format!("`{text}` is a story, not a scenario"));
+            return Err(problem.help(format!("perform it with `storm story {text}`")).into());
         }
         let built_in =
             built_in_scenarios().into_iter().flat_map(|(name, file, _)| [name, file.folder().to_string()]);

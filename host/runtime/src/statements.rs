@@ -158,9 +158,13 @@ impl Session<'_> {
     }
 
     pub(crate) fn evaluate(&self, expression: &Expression) -> Result<Value, String> {
-        Closure { expression, slots: &self.lesson_slots() }
-            .value(self.world(), self.audience())
-            .map_err(|error| format!("`{}` cannot be worked out: {error}", expression.text()))
+        Closure { expression, slots: &self.lesson_slots() }.value(self.world(), self.audience()).map_err(
+            |error| match error {
+                // The lesson's are the only slots here.
+                storm_world::EvalError::Unset(_) => self.voice().text("no-help", &[]),
+                _ => format!("`{}` cannot be worked out: {error}", expression.text()),
+            },
+        )
     }
 
     /// The values that a condition came to.

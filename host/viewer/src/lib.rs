@@ -13,6 +13,6 @@ mod window;
 
 pub use camera::{Angle, AngleError};
 pub use film::{Exposure, Reel};
-pub use gpu::{Lack, Quality};
+pub use gpu::{Lack, Quality, require_display};
 pub use shot::{Photographer, Picture, Sighting};
 pub use window::{Settings, open};

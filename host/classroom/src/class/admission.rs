@@ -124,6 +124,10 @@ impl Class {
             .filter(|own| own.id != id && is_mate(own))
             .map(|own| own.id.clone())
             .collect();
+        // Seeds in turn, so that neither a neighbour nor a second try has the same hidden fault.
+        let earlier: usize = register.attempts.iter().filter(|own| own.scenario == scenario).count();
+        let next: u64 = title.scenario.seed.wrapping_add(earlier as u64);
+        let seed: Option<u64> = seed.or(title.scenario.content.drawn_defect(next).map(|_| next));
         let mut sitting: Sitting = Sitting {
             id: storm_recording::fresh_id(),
             scenario: scenario.clone(),

@@ -100,7 +100,6 @@ impl Class {
         }
     }
 
-    /// Without a seed each world gets its own, so that neighbours do not have the same hidden fault.
     fn assign(
         self: &Arc<Self>,
         ids: &[String],
@@ -110,17 +109,15 @@ impl Class {
         together: bool,
         seed: Option<u64>,
     ) -> Result<(), Refusal> {
-        let draw = || seed.or_else(|| getrandom::u32().ok().map(|own| u64::from(own % 1_000_000)));
-        let (team, shared): (Option<String>, Option<u64>) =
-            (together.then(storm_recording::fresh_id), draw());
+        let (team, seed): (Option<String>, Option<u64>) =
+            (together.then(storm_recording::fresh_id), seed.or(self.settings.seed));
         self.change_for(ids, |register| {
             let mut taken: Vec<String> = Vec::new();
             for id in ids {
                 let own: Assignment = title.assignment(mode, role.filter(|_| taken.is_empty()), &taken)?;
                 taken.extend(together.then(|| own.role.clone()));
                 register.end_attempt_of(id)?;
-                register.trainee_mut(id)?.assignment =
-                    Assignment { team: team.clone(), seed: if together { shared } else { draw() }, ..own };
+                register.trainee_mut(id)?.assignment = Assignment { team: team.clone(), seed, ..own };
             }
             Ok(())
         })

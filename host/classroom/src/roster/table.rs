@@ -175,6 +175,22 @@ mod tests {
     }
 
     #[test]
+    fn any_bytes_are_read_or_refused_at_a_line_that_they_have() {
+        let pieces: Vec<&[u8]> =
+            b"id|name|,|;|\t|\"|\n|\r| |a|\xe9|\xff\xfe|\0".split(|byte| *byte == b'|').collect();
+        let test = |pieces: Vec<&[u8]>| {
+            if let Ok(table) = Table::read(&pieces.concat()) {
+                let mut lines =
+                    table.rows.iter().map(|row| row.line).chain(table.faults.iter().map(|fault| fault.0));
+                assert!(lines.all(|line| (1..=table.text.lines().count()).contains(&line)));
+            }
+            Ok(())
+        };
+        let rosters = proptest::collection::vec(proptest::sample::select(pieces), 0..30);
+        proptest::test_runner::TestRunner::deterministic().run(&rosters, test).unwrap();
+    }
+
+    #[test]
     fn a_row_that_does_not_fit_is_named_by_its_line() {
         assert_eq!(Table::read(b"id,name\n\n\n1,Doe, J\n").unwrap().faults[0].0, 4);
         assert!(Table::read(b"1,A\n2,B\n").is_err());

@@ -10,6 +10,7 @@ use crate::class::Class;
 use crate::library::Title;
 use crate::register::{Register, Sitting, Trainee};
 use crate::room::Summary;
+use crate::wire::Refusal;
 
 /// What stays the same while the server runs.
 pub(super) fn setup(class: &Class) -> Value {
@@ -105,13 +106,14 @@ fn detail(class: &Class, register: &Register, id: &str) -> Value {
 }
 
 /// With a trainee's id, it also has their steps, mistakes and attempts.
-pub(super) fn state(class: &Class, chosen: Option<&str>) -> Value {
+pub(super) fn state(class: &Class, chosen: Option<&str>) -> Result<Value, Refusal> {
     let register: Arc<Register> = class.register();
-    json!({
+    chosen.filter(|id| !id.is_empty()).map(|id| register.trainee(id)).transpose()?;
+    Ok(json!({
         "join_url": class.link("join", &register.join_token),
         "paused": register.is_paused,
         "trainees": register.trainees.iter().map(|own| row(class, &register, own)).collect::<Value>(),
         "detail": chosen.map(|id| detail(class, &register, id)),
         "statements": class.outbox.tally(),
-    })
+    }))
 }

@@ -79,7 +79,7 @@ async fn of_class(
     aside(move || {
         Ok(match name.as_str() {
             "setup" => Json(overview::setup(&class)).into_response(),
-            "state" => Json(overview::state(&class, wishes.trainee.as_deref())).into_response(),
+            "state" => Json(overview::state(&class, wishes.trainee.as_deref())?).into_response(),
             "results" => Json(results::by_step(&class)).into_response(),
             "results.csv" => download(&name, CSV, results::attempts_csv(&class)),
             "steps.csv" => download(&name, CSV, results::steps_csv(&class)),

@@ -149,6 +149,8 @@ fn in_window(_: &Join, _: &Output) -> Result<Option<Farewell>, Failure> {
 fn in_window(arguments: &Join, output: &Output) -> Result<Option<Farewell>, Failure> {
     use storm_protocol::{Link, Stage};
 
+    // Joining enrols, so what cannot work is found out first.
+    storm_viewer::require_display()?;
     let mut connection: Connection = connect(arguments, output)?;
     let ((commands, heard), (sent, updates)) =
         (mpsc::channel(), mpsc::sync_channel(super::view::UPDATES_AT_MOST));

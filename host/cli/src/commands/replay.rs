@@ -14,7 +14,7 @@ use storm_world::{Audience, Problem, seconds_in};
 use super::run::add_standing;
 use crate::Failure;
 use crate::arguments::{Debrief, Replay};
-use crate::files::{require_place, write_whole};
+use crate::files::{require_replaceable, write_whole};
 use crate::loading::loader;
 use crate::output::{Output, clock};
 
@@ -108,15 +108,15 @@ fn watch(_: &Recording, _: Options, _: &Replay, _: &Output) -> Result<bool, Fail
 
 pub(crate) fn report(arguments: &Debrief, output: &Output) -> Result<bool, Failure> {
     let recording: Recording = read(&arguments.file)?;
-    let usual: Option<PathBuf> = (!arguments.xapi).then(|| arguments.file.with_extension("html"));
-    let page: Option<PathBuf> = arguments.output.clone().or(usual);
+    let is_page =
+        |path: &PathBuf| path.extension().is_some_and(|own| own.eq_ignore_ascii_case("html") || own == "htm");
+    let (page, statements_file): (Option<PathBuf>, Option<PathBuf>) = match arguments.output.clone() {
+        Some(path) if arguments.xapi && !is_page(&path) => (None, Some(path)),
+        None if !arguments.xapi => (Some(arguments.file.with_extension("html")), None),
+        given => (given, None),
+    };
     if let Some(path) = &page {
-        require_place(path)?;
-        if std::fs::read(path).is_ok_and(|own| !own.is_empty() && !own.trim_ascii_start().starts_with(b"<")) {
-            return Err(Problem::new(format!("`{}` is there already, and is not a page", path.display()))
-                .or_help("choose another name with -o")
-                .into());
-        }
+        require_replaceable(path, b"<", "a page")?;
         let own = || Ok(Language::new(&recording.header.language, &[]).unwrap_or_default());
         let language: Language =
             arguments.language.tag.as_ref().map_or_else(own, |tag| Language::new(tag, &[]))?;
@@ -139,6 +139,11 @@ pub(crate) fn report(arguments: &Debrief, output: &Output) -> Result<bool, Failu
             }
         };
         text = format!("{:#}", details["statements"]).chars().map(escaped).collect();
+    }
+    if let Some(path) = statements_file {
+        require_replaceable(&path, b"[\n  {", "a list of statements")?;
+        write_whole(&path, format!("{text}\n").as_bytes())?;
+        (details["file"], text) = (json!(path), format!("Wrote {}.", path.display()));
     }
     output.end(true, details, &text);
     Ok(true)

@@ -106,7 +106,7 @@ pub(crate) fn story(arguments: &Story, output: &Output) -> Result<bool, Failure>
 fn telling(arguments: &Story) -> Result<Telling, Problem> {
     let find = |path: &Option<PathBuf>| path.as_deref().map(Telling::find);
     let telling: Telling = Telling {
-        script: Telling::find(&arguments.script),
+        script: Telling::find_story(&arguments.script)?,
         map: find(&arguments.map),
         state: find(&arguments.state),
         pddl: find(&arguments.domain).zip(find(&arguments.problem)).map(Into::into),
@@ -149,7 +149,10 @@ fn prepare(arguments: &Story, telling: &Telling, output: &Output) -> Result<(Pla
             let help: &str = "it may have your edits: give it to `--map`, or choose another name";
             return Err(Problem::new(format!("`{}` is there already", path.display())).or_help(help).into());
         }
-        (Some(mapping), Some(path)) => write_whole(path, mapping.as_bytes())?,
+        (Some(mapping), Some(path)) => {
+            write_whole(path, mapping.as_bytes())?;
+            output.text(&format!("Wrote {}.", path.display()));
+        }
         (Some(mapping), None) if telling.map.is_none() => {
             output.print(&serde_json::json!({ "event": "mapping", "toml": mapping }), &mapping)
         }

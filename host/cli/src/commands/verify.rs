@@ -8,11 +8,11 @@ use storm_procedure::{Procedure, Progress};
 use storm_runtime::{Blockage, Move, Options, Session, StepName};
 use storm_sim::Moment;
 use storm_training::{Doubt, Impasse, Planner, Proof, Verdict};
-use storm_world::{Defect, Problem, seconds_in};
+use storm_world::{Defect, seconds_in};
 
 use crate::Failure;
 use crate::arguments::Verify;
-use crate::files::{require_place, write_whole};
+use crate::files::{require_replaceable, write_whole};
 use crate::loading::{Choice, Playable, load_scenario};
 use crate::output::{Output, clock, json::merged};
 
@@ -27,12 +27,7 @@ struct Case<'a> {
 
 pub(crate) fn verify(arguments: &Verify, output: &Output) -> Result<bool, Failure> {
     if let Some(path) = &arguments.output {
-        require_place(path)?;
-        if std::fs::read(path).is_ok_and(|own| !own.is_empty() && !own.starts_with(PREAMBLE.as_bytes())) {
-            return Err(Problem::new(format!("`{}` is there already", path.display()))
-                .or_help("choose another name")
-                .into());
-        }
+        require_replaceable(path, PREAMBLE.as_bytes(), "a script that `verify` wrote")?;
     }
     let options: Options = Options { language: arguments.language.tag.clone(), ..Options::default() };
     let playable: Playable =
@@ -78,8 +73,10 @@ pub(crate) fn verify(arguments: &Verify, output: &Output) -> Result<bool, Failur
                     String::new()
                 },
             );
+            let written: String =
+                arguments.output.iter().map(|path| format!("\n# Wrote {}.", path.display())).collect();
             let text: String = format!(
-                "# Finishable in {} and {} lines{faults}. {expansions} interactions were tried.",
+                "# Finishable in {} and {} lines{faults}. {expansions} interactions were tried.{written}",
                 clock(tick),
                 lines.len()
             );

@@ -146,6 +146,10 @@ impl<'a> Outline<'a> {
             return log.0.push(item.origin.report(problem.or_help("make two steps of it")));
         }
         log.allow_only(step, &[&[kind], extra, &STEP_KEYS].concat());
+        let both = step.get("say").filter(|_| kind == "ask");
+        log.0.extend(both.map(|own| {
+            own.origin.report(Problem::new("a question's words are its `ask`, so it takes no `say`"))
+        }));
         if let Some(Ok(other)) = step.get("keep").map(Item::text) {
             self.require(&other, log);
         }

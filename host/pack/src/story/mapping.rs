@@ -150,7 +150,7 @@ impl MapFile {
             .filter_map(|key| Some((key, pattern(key).ok()?)))
             .filter(|(_, (name, _))| !task.mentions(name))
         {
-            log.0.push(key.report(Problem::new(format!("the domain has no `{name}`"))));
+            log.0.push(key.report(Problem::new(format!("the domain has no `{name}` in use"))));
         }
     }
 }

@@ -14,7 +14,7 @@ use storm_world::{Decree, Problem, Scope};
 
 use crate::layout::{STORIES, enclosing_pack};
 use crate::tree::{Item, Log, Text};
-use crate::{Diagnostic, Location, Origin, Scenario, SourceFile, Sources, Store, document};
+use crate::{Diagnostic, Location, Origin, Scenario, SourceFile, Sources, Store, Target, document};
 
 const LEXICON: &str = "drama/staging/words.toml";
 const USUAL_WORLD: &str = "western";
@@ -102,7 +102,7 @@ fn lexicon(log: &mut Log) -> Option<Lexicon> {
 }
 
 impl Telling {
-    /// A file, or a built-in one such as `western/holdup`.
+    /// A file, or one among a pack's `stories`, named as `western/holdup` is.
     pub fn find(name: &Path) -> Location {
         let text: String = name.to_string_lossy().replace('\\', "/");
         let inner: String = text.replacen('/', &format!("/{STORIES}/"), 1);
@@ -111,7 +111,25 @@ impl Telling {
             .flat_map(|own| [own.clone(), format!("{own}.toml")])
             .map(|own| Location::built_in(&own));
         let on_disk: Location = Location::Disk(name.to_owned());
-        [on_disk.clone()].into_iter().chain(built_in).find(Location::is_file).unwrap_or(on_disk)
+        let in_pack: Location = on_disk.folder().join(STORIES).join(&format!("{}.toml", on_disk.name()));
+        [on_disk.clone(), in_pack].into_iter().chain(built_in).find(Location::is_file).unwrap_or(on_disk)
+    }
+
+    /// The same, but for a pack it says which stories there are.
+    pub fn find_story(name: &Path) -> Result<Location, Problem> {
+        let file: Location = Self::find(name);
+        let Some(Ok(Target::Pack(pack))) = (!file.is_file()).then(|| Target::find(name)) else {
+            return Ok(file);
+        };
+        let stories = pack.join(STORIES).files("toml").into_iter();
+        let names: Vec<String> =
+            stories.map(|own| format!("`{}`", name.join(own.stem()).display())).collect();
+        Err(Problem::new(format!("`{}` is a pack, not a story", name.display())).help(
+            match names.is_empty() {
+                true => format!("it has none under `{STORIES}`"),
+                false => format!("it has {}", names.join(", ")),
+            },
+        ))
     }
 
     /// The pack whose `stories` it is among, or else the usual one.

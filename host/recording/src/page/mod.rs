@@ -48,7 +48,7 @@ impl Page<'_> {
                 }
                 body {
                     (self.heading())
-                    @if !self.recording.has_ended() { p.note { (self.say("report-unfinished")) } }
+                    @if !self.recording.has_ended() && attempt.standing.as_ref().is_none_or(|own| own.procedure == "incomplete") { p.note { (self.say("report-unfinished")) } }
                     @if let Some(standing) = &attempt.standing {
                         (self.verdict(standing))
                         (self.steps())

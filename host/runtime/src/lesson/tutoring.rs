@@ -210,8 +210,12 @@ impl Session<'_> {
             .map_or(Answer::Nothing, |own| Answer::Checklist(Box::new(own))))
     }
 
-    pub(crate) fn hint(&mut self, actor: ObjectId, is_exact: bool) -> Result<Answer, String> {
-        self.require_procedure().and_then(|_| self.require_help()).and_then(|()| self.require_own(actor))?;
+    pub(crate) fn hint(&mut self, actor: Option<ObjectId>, is_exact: bool) -> Result<Answer, String> {
+        self.require_procedure().and_then(|_| self.require_help())?;
+        let first = || self.edition().scenario.procedure.as_ref()?.roles.first().map(|role| role.actor);
+        let actor: ObjectId =
+            actor.or(self.own_actors().first().copied()).or_else(first).ok_or("say whom the hint is for")?;
+        self.require_own(actor)?;
         let advice: Advice =
             Planner::new(&self.simulation, USUAL_BUDGET).advise(actor, self.advised.get(&actor));
         Ok(Answer::Hint(Box::new(self.give_hint(actor, &advice, is_exact, &self.moment().clone()))))

@@ -73,7 +73,8 @@ pub(crate) enum Statement {
     /// With no time, to the start of the step.
     Rewind(Option<u64>),
     /// With whether it must name the very action.
-    Hint(ObjectId, bool),
+    /// With no actor, it is for whoever plays.
+    Hint(Option<ObjectId>, bool),
     Checklist,
     Reply(ObjectId, String),
     Demo,

@@ -94,7 +94,13 @@ pub(super) fn statement(text: &str, scenario: &Scenario) -> Result<Statement, Pr
             ),
         },
         Some("offers") => Statement::Offers(object(&mut cursor, &scope)?),
-        Some("hint") => Statement::Hint(object(&mut cursor, &scope)?, cursor.keyword("exact")),
+        Some("hint") => {
+            let is_named: bool = !["", "exact"].contains(&cursor.rest().trim());
+            Statement::Hint(
+                is_named.then(|| object(&mut cursor, &scope)).transpose()?,
+                cursor.keyword("exact"),
+            )
+        }
         Some("why") => Statement::Why(order(&mut cursor, scenario)?),
         Some("save") => return path(&mut cursor).map(Location::Disk).map(Statement::Save),
         Some("load") => return path(&mut cursor).map(Location::Disk).map(Statement::Load),

@@ -66,7 +66,7 @@ impl Quality {
     }
 }
 
-pub(crate) fn require_display() -> Result<(), Lack> {
+pub fn require_display() -> Result<(), Lack> {
     let is_named = |variable: &str| std::env::var_os(variable).is_some_and(|value| !value.is_empty());
     let needs_name: bool = cfg!(all(unix, not(target_os = "macos")));
     (!needs_name || is_named("DISPLAY") || is_named("WAYLAND_DISPLAY")).then_some(()).ok_or(Lack::Display)

@@ -16,8 +16,9 @@ use kiss3d::light::Light;
 use kiss3d::post_processing::Tonemap;
 use kiss3d::scene::SceneNode3d;
 use kiss3d::window::Window;
+pub(crate) use machine::guarded;
+pub use machine::require_display;
 pub use machine::{Lack, Quality};
-pub(crate) use machine::{guarded, require_display};
 use storm_model::Surface;
 use storm_protocol::{Color, Primitive, ThingId};
 

@@ -20,6 +20,8 @@ const SYMBOLS: [&str; 33] = [
     "/", "!", "~", "&", "|", "^", "?", ":", "(", ")", "[", "]", ",", ".", ";",
 ];
 
+const UNIT_SIGNS: [char; 4] = ['°', '%', '℃', '℉'];
+
 /// Words that may follow a number in a script without being its unit.
 const SCRIPT_WORDS: [&str; 2] = ["because", "within"];
 
@@ -42,6 +44,10 @@ pub(super) fn next_token(text: &str, start: usize) -> Result<(Token, Range<usize
     if rest[sign..].starts_with(|first: char| first.is_alphabetic() || first == '_') {
         let length: usize = sign + length_while(&rest[sign..], |next| next.is_alphanumeric() || next == '_');
         return Ok((Token::Name(rest[..length].to_owned()), start..start + length));
+    }
+    // The minus sign of a typeset manual.
+    if first == '−' {
+        return Ok((Token::Symbol("-"), start..start + first.len_utf8()));
     }
     match SYMBOLS.iter().find(|symbol| rest.starts_with(**symbol)) {
         Some(symbol) => Ok((Token::Symbol(symbol), start..start + symbol.len())),
@@ -123,11 +129,11 @@ fn number(text: &str) -> Result<(f64, usize), Problem> {
 
 /// One factor of a unit. A word before `=` or `(` is a parameter or a function instead.
 fn unit_word(text: &str) -> &str {
-    if !text.starts_with(|first: char| first.is_alphabetic() || matches!(first, '°' | '%')) {
+    if !text.starts_with(|first: char| first.is_alphabetic() || UNIT_SIGNS.contains(&first)) {
         return "";
     }
     let mut length: usize =
-        length_while(text, |next| next.is_alphanumeric() || matches!(next, '°' | '%' | '_'));
+        length_while(text, |next| next.is_alphanumeric() || next == '_' || UNIT_SIGNS.contains(&next));
     if text[length..].starts_with('^') && text[length + 1..].starts_with(['2', '3', '4']) {
         length += 2;
     }

@@ -83,7 +83,7 @@ impl Unit {
     }
 
     pub(crate) fn is_joiner(character: char) -> bool {
-        matches!(character, '·' | '⋅' | '*' | '-' | '.') || character.is_whitespace()
+        matches!(character, '·' | '⋅' | '•' | '∙' | '*' | '-' | '.') || character.is_whitespace()
     }
 
     /// Rounded to 14 digits, so that every spelling of a quantity gives the same bits.

@@ -29,10 +29,11 @@ const SYMBOLS: &[(&[&str], f64, Dimension)] = &[
     (&["Ah"], 3600.0, CHARGE),
     (&["V"], 1.0, Dimension::VOLTAGE),
     (&["mV"], 1e-3, Dimension::VOLTAGE),
-    (&["Mohm", "MΩ"], 1e6, Dimension::RESISTANCE),
-    (&["mohm", "mΩ"], 1e-3, Dimension::RESISTANCE),
-    (&["Ω"], 1.0, Dimension::RESISTANCE),
-    (&["kΩ"], 1e3, Dimension::RESISTANCE),
+    (&["Mohm", "MΩ", "M\u{2126}"], 1e6, Dimension::RESISTANCE),
+    (&["mohm", "mΩ", "m\u{2126}"], 1e-3, Dimension::RESISTANCE),
+    // The ohm sign is another character than the letter.
+    (&["Ω", "\u{2126}"], 1.0, Dimension::RESISTANCE),
+    (&["kΩ", "k\u{2126}"], 1e3, Dimension::RESISTANCE),
     (&["mL", "ml"], 1e-6, Dimension::VOLUME),
     (&["K"], 1.0, Dimension::TEMPERATURE),
     (&["%"], 0.01, Dimension::NONE),
@@ -104,8 +105,8 @@ pub(super) fn lookup(name: &str) -> Result<Option<(f64, Dimension)>, UnitError> 
 /// The scale and offset of a temperature that stands alone.
 pub(super) fn temperature(text: &str) -> Result<Option<(f64, f64)>, UnitError> {
     match text {
-        "°C" | "degC" => Ok(Some((1.0, 0.0))),
-        "°F" | "degF" => Ok(Some((5.0 / 9.0, -160.0 / 9.0))),
+        "°C" | "℃" | "ºC" | "degC" => Ok(Some((1.0, 0.0))),
+        "°F" | "℉" | "ºF" | "degF" => Ok(Some((5.0 / 9.0, -160.0 / 9.0))),
         "K" => Err(UnitError::Ambiguous(text.to_owned(), "write temperatures and their differences in `°C`")),
         _ => Ok(None),
     }

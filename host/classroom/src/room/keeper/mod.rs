@@ -68,6 +68,7 @@ impl Keeper<'_> {
         let outcome: Result<(), Refusal> = self.rounds(letters);
         if let Err(refusal) = &outcome {
             // Those who hear of it may come back at once, and must find the room asleep.
+            self.room.publish_trouble(&refusal.message);
             *lock(&self.room.mailbox) = None;
             self.chairs
                 .iter_mut()
