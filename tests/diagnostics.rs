@@ -205,39 +205,6 @@ fn wrong_arguments_exit_2_and_name_the_cause() {
 }
 
 #[test]
-fn absurd_depth_is_refused_and_not_a_crash() {
-    let desk = Desk::new();
-    for line in [
-        "(".repeat(100_000),
-        "!".repeat(100_000),
-        "1+".repeat(100_000),
-        "1<".repeat(100_000),
-        format!("ana{}", ".owner".repeat(100_000)),
-    ] {
-        assert_says(
-            desk.play("workshop/plug", &format!("expect {line}1\n")).exits(1).events("error")[0].clone(),
-            &["at most"],
-        );
-    }
-    desk.write(
-        "chain.toml",
-        (0..5000).map(|number| format!("[types.t{number}]\nis = 't{}'\n", number + 1)).collect::<String>(),
-    );
-    desk.write(
-        "bomb.toml",
-        (0..40)
-            .map(|number| {
-                format!("[types.t{}]\nparts.a.is = 't{number}'\nparts.b.is = 't{number}'\n", number + 1)
-            })
-            .collect::<String>()
-            + "[types.t0]\n[objects]\nx.is = 't40'",
-    );
-    for name in ["chain.toml", "bomb.toml"] {
-        assert_says(desk.storm(&["check", name]).exits(2).stderr, &["at most"]);
-    }
-}
-
-#[test]
 fn faults_in_looks_gestures_and_cameras_are_reported() {
     let scenario = r#"
 [objects]

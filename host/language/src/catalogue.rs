@@ -1,3 +1,4 @@
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use fluent_bundle::FluentResource;
@@ -5,6 +6,9 @@ use fluent_syntax::ast::Entry;
 use storm_world::Problem;
 use storm_world::catalog::PackId;
 use unic_langid::LanguageIdentifier;
+
+/// In one message. Fluent's parser goes a level down the stack for each, with no limit of its own.
+const BRACKETS: usize = 500;
 
 /// One `.ftl` file.
 #[derive(Clone)]
@@ -27,9 +31,27 @@ pub fn language_tag(text: &str) -> Result<String, Problem> {
         })
 }
 
+fn require_shallow(text: &str) -> Result<(), Problem> {
+    let is_id =
+        |own: &str| own.trim_end().chars().all(|next| next.is_ascii_alphanumeric() || "-_".contains(next));
+    let (mut start, mut brackets): (usize, usize) = (0, 0);
+    for line in text.split_inclusive('\n') {
+        let is_new: bool = line.starts_with('#') || line.split_once('=').is_some_and(|(own, _)| is_id(own));
+        brackets = if is_new { 0 } else { brackets } + line.matches(['{', '(']).count();
+        if brackets > BRACKETS {
+            return Err(
+                Problem::new(format!("a message can have {BRACKETS} brackets at most")).at(start..start + 1)
+            );
+        }
+        start += line.len();
+    }
+    Ok(())
+}
+
 impl Catalogue {
     /// The spans of the problems count from the start of `text`.
     pub fn parse(tag: String, file: String, pack: PackId, text: &str) -> Result<Self, Vec<Problem>> {
+        require_shallow(text).map_err(|problem| vec![problem])?;
         let resource: FluentResource = FluentResource::try_new(text.to_owned()).map_err(|(_, errors)| {
             let problem = |error: fluent_syntax::parser::ParserError| {
                 let start: usize = text.floor_char_boundary(error.pos.start);
@@ -39,13 +61,12 @@ impl Catalogue {
             errors.into_iter().map(problem).collect::<Vec<Problem>>()
         })?;
         let catalogue: Self = Self { tag, file, pack, resource: Arc::new(resource) };
-        let ids: Vec<&str> = catalogue.ids().collect();
-        let repeated =
-            ids.iter().enumerate().filter(|(position, id)| ids[..*position].contains(id)).map(|(_, id)| {
-                // The parser lends pieces of its own copy of the text.
-                let start: usize = id.as_ptr().addr() - catalogue.resource.source().as_ptr().addr();
-                Problem::new(format!("`{id}` is given twice")).at(start..start + id.len())
-            });
+        let mut seen: BTreeSet<&str> = BTreeSet::new();
+        let repeated = catalogue.ids().filter(|id| !seen.insert(id)).map(|id| {
+            // The parser lends pieces of its own copy of the text.
+            let start: usize = id.as_ptr().addr() - catalogue.resource.source().as_ptr().addr();
+            Problem::new(format!("`{id}` is given twice")).at(start..start + id.len())
+        });
         let repeated: Vec<Problem> = repeated.collect();
         if repeated.is_empty() { Ok(catalogue) } else { Err(repeated) }
     }

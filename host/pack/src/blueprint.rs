@@ -31,6 +31,8 @@ pub struct Blueprint {
     pub(crate) is_broken: bool,
     /// How many objects it has besides itself.
     pub(crate) part_count: usize,
+    /// The longest chain of types and parts that it is made from.
+    pub(crate) depth: usize,
 }
 
 #[derive(Clone)]
@@ -51,7 +53,7 @@ impl Blueprint {
     /// Applies all that a table says but `is` and `parts`.
     pub(crate) fn apply(&mut self, table: &Item, pack: PackId, catalog: &Catalog, log: &mut Log) {
         self.doc = log.string(table, "doc").unwrap_or_else(|| std::mem::take(&mut self.doc));
-        self.label = log.string(table, "label").or(self.label.take());
+        self.label = log.read(table, "label", label).or(self.label.take());
         self.at = log.read(table, "at", quantity::position).or(self.at);
         self.turn = log.read(table, "turn", quantity::turn).unwrap_or(self.turn);
         self.loose = log.read(table, "loose", Item::flag).unwrap_or(self.loose);
@@ -178,6 +180,11 @@ impl Blueprint {
             Field::position(&catalog.kind(kind).fields, field).map_err(|problem| path.report(problem))?,
         ))
     }
+}
+
+fn label(item: &Item) -> Result<String, Diagnostic> {
+    let text: Text = item.text()?;
+    crate::objects::require_short("label", &text).map(|()| text.value)
 }
 
 pub(crate) fn joint(table: &Item, pack: PackId, other_keys: &[&str], log: &mut Log) -> Option<JointText> {

@@ -85,6 +85,9 @@ impl From<Problem> for Diagnostic {
 }
 
 impl Diagnostic {
+    /// A reader may stop after this many. Each can cost a search of all names for the nearest.
+    pub const ENOUGH: usize = 200;
+
     pub fn or_at(self, origin: &Origin) -> Self {
         Self { origin: self.origin.or_else(|| Some(origin.clone())), ..self }
     }

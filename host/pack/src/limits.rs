@@ -2,6 +2,9 @@
 
 pub const TEXT_FILE_BYTES: u64 = 64 << 20;
 pub const OBJECTS: usize = 2_000_000;
+pub const TYPES: usize = 20_000;
+/// In characters, of an object's name or label. Every copy and every part repeats them.
+pub const NAME: usize = 200;
 /// Of types that inherit from or contain one another, and of imports.
 pub const NESTING: usize = 64;
 /// A type and all its parts, however deep.

@@ -9,7 +9,7 @@ use storm_world::{
 
 use crate::blueprint::JointText;
 use crate::copies::Copies;
-use crate::limits::OBJECTS;
+use crate::limits::{NAME, OBJECTS};
 use crate::tree::{Item, Log, Text};
 use crate::types::Types;
 use crate::{Blueprint, Diagnostic, Origin};
@@ -24,11 +24,18 @@ pub(crate) struct Objects {
     pub(crate) broken: Vec<String>,
 }
 
+pub(crate) fn require_short(what: &str, text: &Text) -> Result<(), Diagnostic> {
+    match text.value.chars().nth(NAME) {
+        Some(_) => Err(text.report(Problem::new(format!("a {what} can have {NAME} characters at most")))),
+        None => Ok(()),
+    }
+}
+
 pub(crate) fn require_name(name: &Text) -> Result<(), Diagnostic> {
     let is_sound: bool = !name.value.trim().is_empty()
         && !name.value.contains(|next: char| next == '.' || next == '`' || next.is_control());
     if is_sound {
-        Ok(())
+        require_short("name", name)
     } else {
         Err(name
             .origin
@@ -44,6 +51,9 @@ impl Objects {
         let (mut objects, mut groups): (Self, Vec<Copies>) = Default::default();
         for (name, table) in &entries {
             log.keep(require_name(name));
+            if require_short("name", name).is_err() {
+                continue;
+            }
             if table.table().is_err() {
                 let help: String =
                     "write `{ is = \"TYPE\" }`; the file's own keys, such as `start`, go above every table"
@@ -120,6 +130,9 @@ impl Objects {
     pub(crate) fn connect(&self, content: &mut Content, own_facts: Vec<Text>, log: &mut Log) -> Vec<Origin> {
         let mut facts: Vec<(Fact, Origin)> = Vec::new();
         let mut compile = |text: &Text, scope: &Scope<'_>, log: &mut Log| {
+            if log.has_enough() {
+                return;
+            }
             let fact: Result<Fact, Diagnostic> =
                 Fact::compile(&text.value, scope).map_err(|problem| text.report(problem));
             let mentions_broken: bool =
@@ -132,6 +145,9 @@ impl Objects {
         for (position, blueprint) in
             self.blueprints.iter().enumerate().filter(|(_, blueprint)| !blueprint.is_broken)
         {
+            if log.has_enough() {
+                break;
+            }
             let object: ObjectId = ObjectId::authored(position);
             blueprint
                 .facts
@@ -158,6 +174,9 @@ impl Objects {
         }
         own_facts.iter().for_each(|text| compile(text, &Scope::of_scenario(content), log));
         for (object, name) in &self.supports {
+            if log.has_enough() {
+                break;
+            }
             log.keep(self.put_on(content, *object, name));
         }
         let origins: Vec<Origin>;

@@ -36,6 +36,10 @@ pub(crate) struct Text {
 pub(crate) struct Log(pub(crate) Vec<Diagnostic>);
 
 impl Log {
+    pub(crate) fn has_enough(&self) -> bool {
+        self.0.len() >= Diagnostic::ENOUGH
+    }
+
     pub(crate) fn keep<Value>(&mut self, result: Result<Value, Diagnostic>) -> Option<Value> {
         result.map_err(|diagnostic| self.0.push(diagnostic)).ok()
     }

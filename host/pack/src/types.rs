@@ -8,7 +8,7 @@ use storm_world::{Catalog, Problem};
 
 use crate::Blueprint;
 use crate::declared::has_own_capacity;
-use crate::limits::{NESTING, PARTS};
+use crate::limits::{NESTING, PARTS, TYPES};
 use crate::packs::Packs;
 use crate::tree::{Item, Log, Text, Toml};
 
@@ -28,14 +28,23 @@ pub(crate) struct Types<'a> {
     trail: Vec<usize>,
 }
 
+fn too_deep() -> Problem {
+    Problem::new(format!("types can nest {NESTING} deep at most"))
+}
+
 impl<'a> Types<'a> {
     pub(crate) fn gather(packs: &'a Packs, catalog: &'a Catalog, log: &mut Log) -> Self {
         let mut definitions: Vec<(Name, &Item)> = Vec::new();
-        for (pack, document) in &packs.documents {
+        let mut seen: BTreeMap<String, &Item> = BTreeMap::new();
+        'all: for (pack, document) in &packs.documents {
             for (name, table) in log.entries(&document.root, "types") {
+                if definitions.len() == TYPES {
+                    log.0.push(name.report(Problem::new(format!("there can be {TYPES} types at most"))));
+                    break 'all;
+                }
                 let own: Name = catalog.name(*pack, &name.value);
-                match definitions.iter().find(|(other, _)| other.full == own.full) {
-                    Some((_, first)) => {
+                match seen.get(&own.full) {
+                    Some(first) => {
                         let help: String = format!(
                             "the other is in `{}`, on line {}",
                             first.origin.file.name,
@@ -47,7 +56,10 @@ impl<'a> Types<'a> {
                             ),
                         );
                     }
-                    None => definitions.push((own, table)),
+                    None => {
+                        seen.insert(own.full.clone(), table);
+                        definitions.push((own, table));
+                    }
                 }
             }
         }
@@ -79,6 +91,12 @@ impl<'a> Types<'a> {
         self.trail.push(position);
         let mut blueprint: Blueprint = self.derive(Blueprint::default(), table, &TYPE_KEYS, name.pack, log);
         self.trail.pop();
+        blueprint.depth += 1;
+        // The trail stays short when each type comes after the one that it is made from.
+        if blueprint.depth > NESTING {
+            log.0.extend((!blueprint.is_broken).then(|| table.origin.report(too_deep())));
+            blueprint = Blueprint { is_broken: true, ..Blueprint::default() };
+        }
         Arc::make_mut(&mut blueprint.makeup).lineage.insert(0, name);
         self.resolved[position].insert(Arc::new(blueprint)).clone()
     }
@@ -110,11 +128,7 @@ impl<'a> Types<'a> {
             return Err(Problem::new(format!("{what}: {}", cycle.join(" → ")))
                 .help("a type cannot be made from itself".to_owned()));
         }
-        if self.trail.len() >= NESTING {
-            Err(Problem::new(format!("types can nest {NESTING} deep at most")))
-        } else {
-            Ok(position)
-        }
+        if self.trail.len() >= NESTING { Err(too_deep()) } else { Ok(position) }
     }
 
     /// `base` is what the table adds to, unless it has an `is`.
@@ -175,6 +189,9 @@ impl<'a> Types<'a> {
             return owner.part_count -= removed.map_or(0, |(_, part)| 1 + part.part_count);
         }
         log.keep(crate::objects::require_name(name));
+        if crate::objects::require_short("name", name).is_err() {
+            return;
+        }
         let base: Blueprint = position.map(|position| (*owner.parts[position].1).clone()).unwrap_or_default();
         let before: usize = position.map_or(0, |_| 1 + base.part_count);
         let part: Blueprint = self.derive(base, item, &PART_KEYS, pack, log);
@@ -185,6 +202,7 @@ impl<'a> Types<'a> {
         }
         owner.part_count = owner.part_count + 1 + part.part_count - before;
         owner.is_broken |= part.is_broken;
+        owner.depth = owner.depth.max(part.depth + usize::from(item.get("is").is_none()));
         match position {
             Some(position) => owner.parts[position].1 = Arc::new(part),
             None => owner.parts.push((name.value.clone(), Arc::new(part))),

@@ -75,7 +75,12 @@ impl Output {
 
     pub(crate) fn errors(&self, diagnostics: &[Diagnostic]) {
         let is_coloured: bool = io::stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none();
-        for diagnostic in diagnostics {
+        let more: Option<Diagnostic> = (diagnostics.len() >= Diagnostic::ENOUGH).then(|| Diagnostic {
+            message: format!("only the first {} errors are shown", Diagnostic::ENOUGH),
+            help: None,
+            origin: None,
+        });
+        for diagnostic in diagnostics.iter().take(Diagnostic::ENOUGH).chain(&more) {
             if self.is_json {
                 self.print(
                     &json::merged(serde_json::json!({ "event": "error" }), json::diagnostic(diagnostic)),

@@ -231,6 +231,9 @@ impl Script {
                 Ok(statement) => lines.push(Line::new(origin, number, statement, scenario)),
                 Err(faults) => diagnostics.extend(faults),
             }
+            if diagnostics.len() >= Diagnostic::ENOUGH {
+                break;
+            }
         }
         if diagnostics.is_empty() { Ok(Self { lines }) } else { Err(diagnostics) }
     }

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use storm_world::{Problem, format_number};
 
 use super::formula::Formula;
-use super::state::{Changes, State};
+use super::state::{Changes, State, require_room};
 use super::{Atom, Schema, Task};
 use crate::plan::{Call, Plan};
 
@@ -123,7 +123,7 @@ impl Task {
         let mut checker: Checker<'_> = Checker::new(self)?;
         let start: BTreeSet<Atom> = checker.state.atoms.clone();
         let mut flaw: Option<Flaw> = if is_temporal { Checker::new(self)?.in_time(steps)? } else { None };
-        let mut passages: Vec<Passage> = Vec::new();
+        let (mut passages, mut kept): (Vec<Passage>, usize) = (Vec::new(), 0);
         // A temporal plan has had its verdict. It is performed as a sequence all the same.
         for step in steps {
             let mut changed: Changes = Changes::new();
@@ -145,6 +145,8 @@ impl Task {
             }
             let (position, schema, read) =
                 (step.position, step.schema, std::mem::take(&mut checker.state.read));
+            kept += read.len() + changed.len();
+            require_room(kept)?;
             passages.push(Passage { position, schema, arguments: step.arguments.clone(), read, changed });
         }
         if flaw.is_none() && !is_temporal {

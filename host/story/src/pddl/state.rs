@@ -1,12 +1,13 @@
 //! What is true, and how conditions and effects meet that.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
 
 use storm_world::Problem;
 
 use super::formula::{Change, Formula, Pattern, Term, Variable};
 use super::{Atom, Task};
-use crate::limits::LITERALS;
+use crate::limits::{ATOMS, LITERALS};
 
 /// Atoms, each with what it has become.
 pub(crate) type Changes = BTreeMap<Atom, bool>;
@@ -17,8 +18,18 @@ pub(super) struct State<'a> {
     /// Those that have been looked at since this was last emptied.
     pub(super) read: BTreeSet<Atom>,
     /// The objects of each list of types.
-    ranges: BTreeMap<Vec<String>, Vec<&'a str>>,
+    ranges: BTreeMap<Vec<String>, Rc<[&'a str]>>,
     work: u64,
+}
+
+/// The count of literals alone would let the memory fill first.
+pub(super) fn require_room(atoms: usize) -> Result<(), Problem> {
+    if atoms > ATOMS { Err(too_large(format!("{ATOMS} facts"))) } else { Ok(()) }
+}
+
+fn too_large(limit: String) -> Problem {
+    Problem::new(format!("checking this plan takes more than {limit}, which is the limit"))
+        .or_help("give types to the variables of quantifiers, axioms and derived predicates")
 }
 
 impl Term {
@@ -49,13 +60,8 @@ impl<'a> State<'a> {
 
     fn spend(&mut self) -> Result<(), Problem> {
         self.work += 1;
-        match self.work > LITERALS {
-            true => Err(Problem::new(format!(
-                "checking this plan takes more than {LITERALS} literals, which is the limit"
-            ))
-            .or_help("give types to the variables of quantifiers, axioms and derived predicates")),
-            false => Ok(()),
-        }
+        require_room(self.atoms.len().max(self.read.len()))?;
+        if self.work > LITERALS { Err(too_large(format!("{LITERALS} literals"))) } else { Ok(()) }
     }
 
     /// Binds the variables in every way, until `visit` gives something.
@@ -69,7 +75,8 @@ impl<'a> State<'a> {
         let task: &Task = self.task;
         let fitting =
             || task.objects.iter().map(String::as_str).filter(|object| task.fits(object, first)).collect();
-        for object in self.ranges.entry(first.types.clone()).or_insert_with(fitting).clone() {
+        let range: Rc<[&str]> = self.ranges.entry(first.types.clone()).or_insert_with(fitting).clone();
+        for object in range.iter().copied() {
             self.spend()?;
             bound.push(object);
             let found: Option<Found> = self.search(rest, bound, visit)?;
@@ -166,7 +173,7 @@ impl<'a> State<'a> {
                     }
                 }
                 *outcome.entry(change.pattern.ground(bound)).or_default() |= change.adds;
-                Ok(None)
+                require_room(outcome.len()).map(|()| None)
             })?;
         }
         Ok(outcome)
@@ -215,9 +222,9 @@ impl<'a> State<'a> {
                         let atom: Atom = rule.head.ground(bound);
                         let is_new: bool = !state.atoms.contains(&atom) && state.holds(&rule.body, bound)?;
                         outcome.extend(is_new.then_some((atom, true)));
-                        Ok(None)
+                        state.read.clear();
+                        require_room(outcome.len()).map(|()| None)
                     })?;
-                    self.read.clear();
                 }
                 if !self.set(std::mem::take(&mut outcome), changed) {
                     break;
