@@ -48,6 +48,11 @@ fn a_vast_scenario_is_refused() {
     let many = "is = 'thing', count = 1000000, area = [9000, 9000]";
     for (text, limit) in [
         (chain("is"), "nest 64 deep"),
+        (
+            lines(1001, |own| format!("objects.x{} = {{ is = 'thing', on = 'x{own}' }}\n", own + 1))
+                + "objects.x0.is = 'thing'",
+            "pile can have 1000",
+        ),
         (chain("parts.a.is"), "nest 64 deep"),
         (lines(20_001, |own| format!("[types.t{own}]\n")), "20000 types"),
         ("[objects]\nx = { is = 'thing', count = 4000000000, area = [9, 9] }".to_owned(), "2000000 objects"),
@@ -81,6 +86,22 @@ fn a_vast_effect_is_refused() {
     let desk = Desk::with(&[("d.pddl", domain), ("p.pddl", &problem), ("plan", "(go)")]);
     let run = desk.storm(&["story", "plan", "--domain", "d.pddl", "--problem", "p.pddl"]).exits(2);
     assert_says(run.stderr, &["1000000 facts"]);
+}
+
+#[test]
+fn a_tree_that_doubles_at_each_level_is_refused_once() {
+    let tree = |own: usize| {
+        let twice = format!("<SubTree ID='t{}'/>", own + 1).repeat(2);
+        format!("<BehaviorTree ID='t{own}'><Sequence>{twice}</Sequence></BehaviorTree>")
+    };
+    let text = format!(
+        "<root BTCPP_format='4'>{}<BehaviorTree ID='t60'><AlwaysSuccess/></BehaviorTree></root>",
+        lines(60, tree)
+    );
+    let errors =
+        Desk::with(&[("t.xml", &text)]).storm(&["tree", "check", "t.xml", "--json"]).exits(2).events("error");
+    assert_eq!(errors.len(), 1);
+    assert_says(&errors[0]["message"], &["50000 nodes"]);
 }
 
 #[test]

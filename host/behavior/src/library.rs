@@ -3,6 +3,7 @@
 use storm_world::catalog::{Name, PackId};
 use storm_world::{Content, Problem};
 
+use crate::limits::TREES;
 use crate::xml::Element;
 use crate::{Parameter, TreeFile};
 
@@ -32,8 +33,14 @@ pub struct Library<'a> {
 impl<'a> Library<'a> {
     pub fn new(content: &'a Content, files: &'a [(PackId, TreeFile)], flaws: &mut Vec<Flaw>) -> Self {
         let mut library: Self = Self { content, files, definitions: Vec::new() };
-        for (file, (_, own)) in files.iter().enumerate() {
-            own.trees().for_each(|element| library.define(file, element, flaws));
+        let all =
+            || files.iter().enumerate().flat_map(|(file, (_, own))| own.trees().map(move |own| (file, own)));
+        match all().nth(TREES) {
+            Some((file, element)) => {
+                let problem: Problem = Problem::new(format!("there can be {TREES} trees at most"));
+                flaws.push(Flaw { file, problem: problem.at(element.span.clone()) });
+            }
+            None => all().for_each(|(file, element)| library.define(file, element, flaws)),
         }
         library
     }

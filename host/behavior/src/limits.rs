@@ -5,6 +5,7 @@ use storm_world::TICKS_PER_SECOND;
 /// Of elements, and of nodes through all their subtrees.
 pub const NESTING: usize = 200;
 pub const FOR_EACH_NESTING: u8 = 8;
+pub const TREES: usize = 10_000;
 pub const CHILDREN: usize = 4000;
 /// With every use of a subtree spelled out: in one tree, and in all of a scenario's.
 pub const NODES_PER_TREE: usize = 50_000;

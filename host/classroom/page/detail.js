@@ -41,7 +41,8 @@ function step(own) {
 /** @param {object} own */
 function mistake(own) {
   const notes = [make("small.bad", {}, setup.charges[own.charge] ?? own.charge), own.undone && make("small", {}, say("undone"))];
-  return make("li", {}, make("span", {}, own.text, notes), make("time", {}, clock(own.seconds)));
+  const doing = own.doing && make(".quiet", {}, own.doing);
+  return make("li", {}, make("span", {}, own.text, notes, doing), make("time", {}, clock(own.seconds)));
 }
 
 /** @param {object} own */

@@ -6,7 +6,7 @@
  * @param {...unknown} children Nodes, strings and lists of them. What is false or absent is left out.
  * @returns {HTMLElement}
  */
-export function make(selector, properties = {}, ...children) {
+export function make(selector = "div", properties = {}, ...children) {
   const [tag, ...classes] = selector.split(".");
   const element = Object.assign(document.createElement(tag || "div"), properties);
   element.classList.add(...classes);

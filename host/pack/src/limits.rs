@@ -9,6 +9,8 @@ pub const NAME: usize = 200;
 pub const NESTING: usize = 64;
 /// A type and all its parts, however deep.
 pub const PARTS: usize = 100_000;
+/// Of things that start on top of one another.
+pub const PILE: usize = 1000;
 /// Of one look, with its repeats.
 pub const PIECES: u64 = 10_000;
 pub const BUNDLE_BYTES: u64 = 2 << 30;

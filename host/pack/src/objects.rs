@@ -9,7 +9,7 @@ use storm_world::{
 
 use crate::blueprint::JointText;
 use crate::copies::Copies;
-use crate::limits::{NAME, OBJECTS};
+use crate::limits::{NAME, OBJECTS, PILE};
 use crate::tree::{Item, Log, Text};
 use crate::types::Types;
 use crate::{Blueprint, Diagnostic, Origin};
@@ -178,6 +178,10 @@ impl Objects {
                 break;
             }
             log.keep(self.put_on(content, *object, name));
+        }
+        let pile = |top: ObjectId| std::iter::successors(Some(top), |above| content.spec(*above)?.beneath());
+        if let Some((_, name)) = self.supports.iter().find(|(top, _)| pile(*top).nth(PILE).is_some()) {
+            log.0.push(name.report(Problem::new(format!("a pile can have {PILE} objects at most"))));
         }
         let origins: Vec<Origin>;
         (content.facts, origins) = facts.into_iter().unzip();

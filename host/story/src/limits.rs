@@ -6,5 +6,7 @@ pub const STEPS: usize = 10_000;
 pub(crate) const LITERALS: u64 = 30_000_000;
 /// Atoms that are true at once, and that all of a plan's steps read or change.
 pub(crate) const ATOMS: usize = 1_000_000;
+/// Of a problem that is given a world of its own.
+pub(crate) const STAGED: usize = 2000;
 /// For one performance of an action.
 pub(crate) const ACTION_SECONDS: f64 = 600.0;

@@ -27,6 +27,8 @@ pub struct Content {
     names: BTreeMap<String, ObjectId>,
     /// Joints are added after the rest, so this is worked out when a run first asks.
     jointed: OnceLock<Vec<bool>>,
+    /// For each kind, whether any other watches its fields on the object that they share.
+    watched: Vec<bool>,
     /// For each kind, the make-up of an object that has only that kind: a relation.
     relation_makeups: Vec<Arc<Makeup>>,
 }
@@ -105,6 +107,11 @@ impl Content {
             Arc::new(makeup)
         };
         let relation_makeups: Vec<Arc<Makeup>> = catalog.kinds().map(makeup).collect();
+        let views = catalog.kinds().flat_map(|(_, kind)| &kind.views);
+        let seen: Vec<InterfaceId> =
+            views.filter(|view| view.watched && view.role.is_none()).map(|view| view.interface).collect();
+        let watched: Vec<bool> =
+            catalog.kinds().map(|(_, kind)| kind.interfaces().any(|own| seen.contains(&own))).collect();
         let names: BTreeMap<String, ObjectId> = named.collect();
         let all = || (0..objects.len()).map(ObjectId::authored).zip(objects.iter().map(|spec| &spec.makeup));
         let is_humanoid = |kind: &KindId| catalog.relation(*kind).formation == Formation::Humanoid;
@@ -121,6 +128,7 @@ impl Content {
             horizon: Self::DEFAULT_HORIZON,
             names,
             jointed: OnceLock::new(),
+            watched,
             relation_makeups,
         }
     }
@@ -141,6 +149,10 @@ impl Content {
             spec.joint.is_some() || spec.parts.iter().any(|part| self.objects[part.slot()].joint.is_some())
         };
         self.jointed.get_or_init(|| self.objects.iter().map(has).collect()).get(object.slot()).copied()
+    }
+
+    pub(crate) fn is_watched(&self, kind: KindId) -> bool {
+        self.watched[kind.index()]
     }
 
     pub fn find(&self, name: &str) -> Option<ObjectId> {

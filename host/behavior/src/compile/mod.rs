@@ -207,6 +207,8 @@ impl<'a> Compiler<'a> {
             _ => return false,
         };
         self.report(site, Problem::new(fault).at(element.span.clone()));
+        // Each tree that uses this one would be spelled out up to the limit again.
+        self.findings.nodes = NODES + 1;
         false
     }
 
@@ -233,16 +235,16 @@ impl<'a> Compiler<'a> {
         site: &Site,
     ) -> Result<Provider, Problem> {
         let (catalog, pack): (&Catalog, PackId) = (self.catalog(), self.pack(site));
-        let tree: Result<usize, Problem> = self.library.find(pack, tag);
-        let is_own: bool = tree.as_ref().is_ok_and(|tree| self.library.definitions[*tree].name.pack == pack);
-        let tree: Result<Provider, Problem> = tree.map(Provider::Tree);
-        let plugin: Result<NodeId, Problem> = catalog.find_node(pack, tag);
-        if is_subtree && (is_own || tree.is_err()) {
-            return tree;
-        }
         if let Some(builtin) = builtin::original(tag).filter(|_| !is_subtree) {
             return Ok(Provider::Builtin(builtin));
         }
+        let tree: Result<usize, Problem> = self.library.find(pack, tag);
+        let is_own: bool = tree.as_ref().is_ok_and(|tree| self.library.definitions[*tree].name.pack == pack);
+        let tree: Result<Provider, Problem> = tree.map(Provider::Tree);
+        if is_subtree && (is_own || tree.is_err()) {
+            return tree;
+        }
+        let plugin: Result<NodeId, Problem> = catalog.find_node(pack, tag);
         // `<Action ID="X">` inside the tree X means a node of that name.
         if is_own && element.tag == tag {
             return tree;

@@ -53,6 +53,7 @@ pub(crate) struct Slip {
     seconds: f64,
     charge: String,
     text: String,
+    doing: Option<String>,
     undone: bool,
 }
 
@@ -81,6 +82,7 @@ impl Summary {
             seconds: seconds_in(own.tick),
             charge: own.charge.clone(),
             text: own.text.clone(),
+            doing: own.request.clone(),
             undone: own.is_undone,
         };
         let last: u64 = attempt.steps.iter().filter_map(|run| run.done).max().unwrap_or(0);

@@ -87,6 +87,14 @@ fn close_up(text: &str, delimiter: u8) -> String {
     closed
 }
 
+/// A sum under the rows, or the fence around a table that was pasted from Markdown.
+fn is_footer(record: &StringRecord) -> bool {
+    let mut cells = record.iter().map(tidy).filter(|cell| !cell.is_empty());
+    let first: String = cells.next().unwrap_or_default().trim_end_matches([':', ' ']).to_lowercase();
+    ["total", "totals", "grand total", "total général", "```"].contains(&first.as_str())
+        && cells.all(|cell| !cell.contains(char::is_alphabetic))
+}
+
 impl Table {
     /// The headings are in the row that has the most known ones, with whichever delimiter gives that.
     pub(super) fn read(bytes: &[u8]) -> Result<Self, String> {
@@ -123,7 +131,7 @@ impl Table {
         for (line, record) in
             all[1..].iter().filter(|(_, record)| record.iter().any(|cell| !tidy(cell).is_empty()))
         {
-            if record.iter().map(column).eq(columns.iter().copied()) {
+            if record.iter().map(column).eq(columns.iter().copied()) || is_footer(record) {
                 continue;
             }
             if record.iter().skip(columns.len()).any(|cell| !tidy(cell).is_empty()) {
@@ -158,7 +166,7 @@ mod tests {
     fn a_roster_reads_the_same_however_it_was_saved() {
         let clean = cells("id,name,language\n007,\"Zoé, cadette\",fr\n8,B,\n".as_bytes());
         assert_eq!(clean[0][..3], ["007", "Zoé, cadette", "fr"].map(|own| Some(own.to_owned())));
-        let saved = "Class of May, group 2;;\r\n;;\r\nID ; Name;Language\r\n007;Zoé, cadette;fr\r\n;;\r\n\r\n8;B;\r\n;;";
+        let saved = "Class of May, group 2;;\r\n;;\r\nID ; Name;Language\r\n007;Zoé, cadette;fr\r\n;;\r\n\r\n8;B;\r\n;;\r\nTotal:;2;";
         let wide: Vec<u8> = format!("\u{feff}{}", saved.replace(';', "\t"))
             .encode_utf16()
             .flat_map(u16::to_le_bytes)

@@ -20,6 +20,7 @@ use picture::Facts;
 use storm_world::Problem;
 
 use crate::draft::{Draft, DraftStep};
+use crate::limits::STAGED;
 use crate::mapping::Mapping;
 use crate::pddl::{Checked, Task};
 use crate::plan::Plan;
@@ -55,6 +56,10 @@ impl Staging {
         given: &Mapping,
         lexicon: &Lexicon,
     ) -> Result<Self, Vec<Problem>> {
+        if task.objects.len() > STAGED {
+            let message: String = format!("a problem can have {STAGED} objects at most, to be staged");
+            return Err(vec![Problem::new(message)]);
+        }
         let mut stager: Stager<'_> =
             Stager { task, plan, checked, lexicon, mapping: Mapping::default(), roles: BTreeMap::new() };
         stager.guess_predicates();

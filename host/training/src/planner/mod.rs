@@ -82,6 +82,18 @@ impl Planner {
         leads: &[ObjectId],
         earlier: Option<&Plan>,
     ) -> Outcome {
+        self.plan_until(None, moment, step, leads, earlier)
+    }
+
+    /// Once `sought` is known to be on the way, that alone is given as the plan.
+    pub(crate) fn plan_until(
+        &mut self,
+        sought: Option<&Deed>,
+        moment: &Moment,
+        step: usize,
+        leads: &[ObjectId],
+        earlier: Option<&Plan>,
+    ) -> Outcome {
         let earlier: Option<&[Action]> = earlier.filter(|plan| plan.step == step).map(|plan| &*plan.actions);
         // A wait that is no longer needed would pass every time, and so never run out.
         let sooner: Option<&[Action]> =
@@ -93,9 +105,9 @@ impl Planner {
         }
         let is_unsafe: bool = moment.progress.iter().any(|progress| progress.breaches().next().is_some());
         // A rule that can never be kept again must not stand in the way of the rest.
-        match is_unsafe.then(|| Search::new(self, moment, step, leads, true).run()) {
+        match is_unsafe.then(|| Search::new(self, moment, step, leads, true).run(sought)) {
             Some(found @ Outcome::Found(_)) => found,
-            _ => Search::new(self, moment, step, leads, false).run(),
+            _ => Search::new(self, moment, step, leads, false).run(sought),
         }
     }
 

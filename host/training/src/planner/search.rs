@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, BTreeSet, BinaryHeap};
 use storm_procedure::{Milestone, Progress, Rule};
 use storm_sim::Moment;
 use storm_world::means::{Need, Shortfall};
-use storm_world::{Datum, ObjectId, Phrase, World};
+use storm_world::{Datum, Deed, ObjectId, Phrase, World};
 
 use super::graph::{Brief, Candidate, Graph, HOPELESS, Want, key_of};
 use super::impasse::Findings;
@@ -32,6 +32,8 @@ pub(super) struct Search<'a> {
     lessons: usize,
     spent: usize,
     is_cut_short: bool,
+    /// The search ends as soon as this turns out to help.
+    sought: Option<&'a Deed>,
 }
 
 /// A moment that the search has come to.
@@ -90,12 +92,14 @@ impl<'a> Search<'a> {
             lessons: 0,
             spent: 0,
             is_cut_short: false,
+            sought: None,
         };
         search.arrive(Place::at(moment.clone()));
         search
     }
 
-    pub(super) fn run(mut self) -> Outcome {
+    pub(super) fn run(mut self, sought: Option<&'a Deed>) -> Outcome {
+        self.sought = sought;
         while let Some((_, position)) = self.queue.pop() {
             match self.tasks[position].take() {
                 Some(Task::Survey(place, slack)) => self.survey(place, slack),
@@ -109,10 +113,9 @@ impl<'a> Search<'a> {
                 Some(Task::Try(..)) if self.spent >= self.planner.budget => return self.give_up(true),
                 Some(Task::Try(place, candidate, _)) => {
                     if let Some(last) = self.attempt(place, &candidate) {
-                        return Outcome::Found(Plan {
-                            step: self.brief.step,
-                            actions: self.shortened(place, last),
-                        });
+                        let actions: Vec<Action> =
+                            if self.is_sought(&candidate) { last } else { self.shortened(place, last) };
+                        return Outcome::Found(Plan { step: self.brief.step, actions });
                     }
                 }
                 None => {}
@@ -120,6 +123,11 @@ impl<'a> Search<'a> {
         }
         let is_undecided: bool = self.is_cut_short;
         self.give_up(is_undecided)
+    }
+
+    fn is_sought(&self, candidate: &Candidate) -> bool {
+        let world: &World = &self.places[0].moment.world;
+        !candidate.is_tentative && self.sought.is_some_and(|deed| candidate.action.is(deed, world))
     }
 
     fn give_up(mut self, is_undecided: bool) -> Outcome {
@@ -231,7 +239,7 @@ impl<'a> Search<'a> {
         }
         if let Some(reason) = result.objection() {
             self.learn(position, candidate, &result, reason);
-        } else if result.does(step) {
+        } else if result.does(step) || (helps(&result) && self.is_sought(candidate)) {
             return Some(actions);
         } else {
             let has_helped: bool = helps(&result);

@@ -25,7 +25,12 @@ impl Engine<'_> {
     /// `changed` has a bit for each column.
     pub(super) fn fields_changed(&mut self, instance: Instance, changed: u128) {
         let catalog: &Catalog = &self.content.catalog;
-        if changed != 0 {
+        let is_heeded = || {
+            self.content.is_watched(instance.kind)
+                || !self.world.state.ties(instance.object).is_empty()
+                || self.content.has_joints(instance.object) != Some(false)
+        };
+        if changed != 0 && is_heeded() {
             self.notify(instance.object, |view| {
                 let columns: Option<&[usize]> = catalog.kind(instance.kind).columns_of(view.interface);
                 columns.is_some_and(|columns| {

@@ -8,7 +8,7 @@ use super::columns::{decode, object};
 use crate::catalog::{Field, Kind, KindId, Port, Topic};
 use crate::limits::{MESSAGES_PER_PARTICIPANT, MESSAGES_PER_STEP};
 use crate::plugin::{Cells, Column, Messages, Outcome, Trap};
-use crate::state::{State, Table};
+use crate::state::{Paged, State};
 use crate::{ObjectId, Value, World};
 
 /// A message from a step. Arguments that the plugin does not know of are `None`.
@@ -63,7 +63,13 @@ impl Written {
         }
     }
 
-    fn store(&self, first: usize, stored: &mut [Value], changed: &[u128], bit: u128) {
+    fn store(&self, first: usize, (column, row): (&mut Paged<Value>, usize), changed: &[u128], bit: u128) {
+        if let Self::Numbers(numbers) = self
+            && changed.iter().all(|own| own & bit != 0)
+        {
+            return column.fill(row, changed.len(), |place| Value::Number(numbers[first + place] + 0.0));
+        }
+        let stored: &mut [Value] = column.onwards_mut(row);
         let cells =
             (first..).zip(stored).zip(changed).filter(|(_, own)| *own & bit != 0).map(|(cell, _)| cell);
         match self {
@@ -80,11 +86,12 @@ impl Engine<'_> {
     /// Writes the fields and sets the timers of those at these places.
     pub(super) fn store(&mut self, due: &[Due], steps: &mut Steps, places: Range<usize>) {
         let mut first: usize = places.start;
+        let has_lost_some: bool = self.world.state.removed > 0 || !self.pending.ended.is_empty();
         for stretch in stretches(&due[places]) {
             let (changed, timers) =
                 (&mut steps.changed[first..][..stretch.len()], &mut steps.timers[first..][..stretch.len()]);
             for ((due, changed), timer) in stretch.iter().zip(&mut *changed).zip(&mut *timers) {
-                if !self.is_alive(due) {
+                if has_lost_some && !self.is_alive(due) {
                     (*changed, *timer) = (0, 0);
                 }
                 self.fields_changed(due.instance, *changed);
@@ -93,13 +100,9 @@ impl Engine<'_> {
                 (changed.iter().fold(0, |all, own| all | own), &mut self.world.state);
             for (position, written) in steps.columns.iter().filter(|(position, _)| any & (1 << position) != 0)
             {
-                let table: &mut Table = state.table_mut(stretch[0].instance.kind);
-                written.store(
-                    first,
-                    table.columns[*position].onwards_mut(stretch[0].row),
-                    changed,
-                    1 << position,
-                );
+                let column: &mut Paged<Value> =
+                    &mut state.table_mut(stretch[0].instance.kind).columns[*position];
+                written.store(first, (column, stretch[0].row), changed, 1 << position);
             }
             let mut rest: &[Due] = stretch;
             for same in timers.chunk_by(|one, next| one == next) {

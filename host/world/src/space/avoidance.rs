@@ -5,7 +5,7 @@
 
 use glam::{DVec2, DVec3, Vec3Swizzles};
 
-use super::buckets::{Buckets, cells};
+use super::buckets::{Buckets, Cell, cell, cells};
 use super::geometry::Footprint;
 use crate::{ObjectId, World};
 
@@ -29,10 +29,7 @@ pub(crate) struct Person {
 }
 
 /// The people of one moment.
-pub(crate) struct Crowd {
-    people: Vec<Person>,
-    buckets: Buckets,
-}
+pub(crate) struct Crowd(Buckets<Person>);
 
 /// The velocities on the side of `point` to which `normal` leads.
 #[derive(Clone, Copy)]
@@ -57,11 +54,10 @@ impl Crowd {
                 is_walking: journey.is_some(),
             })
         };
-        let people: Vec<Person> = world.content.people.iter().filter_map(person).collect();
-        let placed = (0..)
-            .zip(&people)
-            .flat_map(|(index, one)| cells(one.position.xz(), 0.0).map(move |cell| (cell, index)));
-        Self { buckets: Buckets::new(placed.collect()), people }
+        let mut placed: Vec<(Cell, Person)> = Vec::with_capacity(world.content.people.len());
+        placed
+            .extend(world.content.people.iter().filter_map(person).map(|own| (cell(own.position.xz()), own)));
+        Self(Buckets::new(placed))
     }
 
     /// Nearest first.
@@ -69,8 +65,9 @@ impl Crowd {
         let apart = |other: &Person| other.position.distance_squared(own.position);
         found.clear();
         for cell in cells(own.position.xz(), SIGHT) {
-            let others = self.buckets.at(cell).map(|index| &self.people[index]);
-            found.extend(others.filter(|other| other.object != own.object && apart(other) < SIGHT * SIGHT));
+            let near =
+                self.0.at(cell).filter(|other| apart(other) < SIGHT * SIGHT && other.object != own.object);
+            near.for_each(|other| found.push(*other));
         }
         found.sort_by(|one, other| apart(one).total_cmp(&apart(other)));
         found.truncate(NEIGHBOURS_AT_MOST);

@@ -6,10 +6,11 @@ const CELL: f64 = 4.0;
 
 pub(super) type Cell = (i32, i32);
 
-pub(super) struct Buckets {
+pub(super) struct Buckets<Item> {
     /// Where each bucket's entries start, and the last ends. The count of buckets is a power of two.
     starts: Vec<u32>,
-    entries: Vec<(Cell, u32)>,
+    /// They hold what a search tests, so that it reads one stretch of memory for each cell.
+    entries: Vec<(Cell, Item)>,
 }
 
 pub(super) fn cell(point: DVec2) -> Cell {
@@ -34,13 +35,13 @@ fn bucket((x, z): Cell, count: usize) -> usize {
     ((x as u32).wrapping_mul(0x9e37_79b1) >> 8).wrapping_add(z as u32) as usize & (count - 1)
 }
 
-impl Buckets {
-    pub(super) fn new(items: Vec<(Cell, u32)>) -> Self {
+impl<Item: Copy> Buckets<Item> {
+    pub(super) fn new(items: Vec<(Cell, Item)>) -> Self {
         let count: usize = items.len().next_power_of_two();
         let mut starts: Vec<u32> = vec![0; count + 1];
         items.iter().for_each(|(cell, _)| starts[bucket(*cell, count)] += 1);
         (1..=count).for_each(|bucket| starts[bucket] += starts[bucket - 1]);
-        let mut entries: Vec<(Cell, u32)> = items.clone();
+        let mut entries: Vec<(Cell, Item)> = items.clone();
         for item in items.into_iter().rev() {
             let start: &mut u32 = &mut starts[bucket(item.0, count)];
             *start -= 1;
@@ -50,10 +51,10 @@ impl Buckets {
     }
 
     /// In the order in which they were given.
-    pub(super) fn at(&self, cell: Cell) -> impl Iterator<Item = usize> {
+    pub(super) fn at(&self, cell: Cell) -> impl Iterator<Item = &Item> {
         let bucket: usize = bucket(cell, self.starts.len() - 1);
-        let entries: &[(Cell, u32)] =
+        let entries: &[(Cell, Item)] =
             &self.entries[self.starts[bucket] as usize..self.starts[bucket + 1] as usize];
-        entries.iter().filter(move |entry| entry.0 == cell).map(|entry| entry.1 as usize)
+        entries.iter().filter(move |entry| entry.0 == cell).map(|entry| &entry.1)
     }
 }

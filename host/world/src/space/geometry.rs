@@ -87,6 +87,11 @@ impl Footprint {
         self.nearest(point).distance(point)
     }
 
+    /// The same as testing [`Self::distance`], but quick for most of what is farther.
+    pub(super) fn is_within(self, point: DVec2, reach: f64) -> bool {
+        (self.local(point).abs() - self.half).max_element() <= reach + 1e-6 && self.distance(point) <= reach
+    }
+
     pub(super) fn radius(self) -> f64 {
         self.half.length()
     }

@@ -229,13 +229,18 @@ impl Space {
                 small.push(object);
             } else {
                 let pose: Pose = outer.map_or(body.local(), |outer| outer.then(body.local()));
-                open.extend(self.carried(object).iter().map(|part| (*part, Some(pose))));
+                let parts = self.carried(object).iter().filter(|part| self.may_bear(**part, wanted));
+                open.extend(parts.map(|part| (*part, Some(pose))));
                 large.push(object);
             }
         }
         large.extend(self.loads(small, wanted));
         large.retain(|object| wanted == Traits::NONE || self.listing(*object).traits.may_have(wanted));
         large
+    }
+
+    fn may_bear(&self, object: ObjectId, wanted: Traits) -> bool {
+        self.listings.get(object.slot()).is_some_and(|own| own.traits.with(own.below).may_have(wanted))
     }
 
     /// Puts in a saved body. [`Space::reindex`] must follow.

@@ -20,7 +20,7 @@ struct Obstacle {
 
 pub(super) struct Obstacles {
     all: Vec<Obstacle>,
-    buckets: Buckets,
+    buckets: Buckets<(Footprint, usize)>,
     everywhere: Vec<usize>,
 }
 
@@ -36,7 +36,7 @@ impl Obstacles {
             .partition(|position| cell_count(all[*position].footprint.radius()) > CELLS_AT_MOST);
         let covered = local.into_iter().flat_map(|position| {
             let footprint: Footprint = all[position].footprint;
-            cells(footprint.centre, footprint.radius()).map(move |cell| (cell, position as u32))
+            cells(footprint.centre, footprint.radius()).map(move |cell| (cell, (footprint, position)))
         });
         Self { buckets: Buckets::new(covered.collect()), all, everywhere }
     }
@@ -54,13 +54,17 @@ impl World {
     ) -> Vec<Footprint> {
         let Obstacles { all, buckets, everywhere } =
             self.state.space.obstacles.get_or_init(|| Obstacles::of(self));
-        let is_near = |position: &usize| all[*position].footprint.distance(centre) <= radius + 1e-6;
+        let reach: f64 = radius + 1e-6;
+        let touches = |footprint: Footprint| footprint.is_within(centre, reach);
+        let is_near = |position: &usize| touches(all[*position].footprint);
         let mut found: Vec<usize> = Vec::new();
         if cell_count(radius) > all.len() as f64 {
             found.extend((0..all.len()).filter(is_near));
         } else {
             found.extend(everywhere.iter().copied().filter(is_near));
-            cells(centre, radius + 1e-6).for_each(|cell| found.extend(buckets.at(cell).filter(is_near)));
+            for cell in cells(centre, reach) {
+                buckets.at(cell).filter(|own| touches(own.0)).for_each(|own| found.push(own.1));
+            }
             found.sort_unstable();
             found.dedup();
         }

@@ -41,6 +41,21 @@ impl<Item: Clone + Default> Paged<Item> {
     }
 
     pub(crate) fn onwards_mut(&mut self, index: usize) -> &mut [Item] {
+        &mut Arc::make_mut(self.page(index))[index % FANOUT..]
+    }
+
+    /// Sets `count` items of one page. All of a page that is shared is made anew, and not copied first.
+    pub(crate) fn fill(&mut self, index: usize, count: usize, item: impl Fn(usize) -> Item) {
+        let page: &mut Page<Item> = self.page(index);
+        if count == FANOUT && !page.is_unique() {
+            *page = Arc::new(std::array::from_fn(item));
+        } else {
+            let cells: &mut [Item] = &mut Arc::make_mut(page)[index % FANOUT..][..count];
+            cells.iter_mut().enumerate().for_each(|(place, cell)| *cell = item(place));
+        }
+    }
+
+    fn page(&mut self, index: usize) -> &mut Page<Item> {
         let (shelf, page): (usize, usize) = (index / FANOUT / FANOUT, index / FANOUT % FANOUT);
         let shelves: &mut Vec<_> = Arc::make_mut(&mut self.shelves);
         if shelves.len() <= shelf {
@@ -50,7 +65,7 @@ impl<Item: Clone + Default> Paged<Item> {
         if pages.len() <= page {
             pages.resize_with(page + 1, || Arc::new(std::array::from_fn(|_| Item::default())));
         }
-        &mut Arc::make_mut(&mut pages[page])[index % FANOUT..]
+        &mut pages[page]
     }
 }
 
@@ -97,5 +112,8 @@ mod tests {
         *original.at(3) = 4;
         assert_eq!((copy.get(10_000), copy.get(3)), (Some(&1), None));
         assert_eq!((original.get(10_000), original.get(3)), (Some(&2), Some(&4)));
+        original.fill(9920, FANOUT, |place| place as u32);
+        original.fill(9921, 2, |_| 7);
+        assert_eq!((&original.onwards(9920)[..4], copy.get(9923)), (&[0, 7, 7, 3][..], Some(&0)));
     }
 }
