@@ -225,7 +225,9 @@ impl Planner {
         due.sort_by_key(|step| earlier.is_none_or(|plan| plan.step != *step));
         let mut is_any_open: bool = false;
         for step in due.into_iter().take(STEPS_LOOKED_INTO) {
-            let Outcome::Found(plan) = self.plan_until(Some(&deed), moment, step, &leads, earlier) else { continue };
+            let Outcome::Found(plan) = self.plan_until(Some(&deed), moment, step, &leads, earlier) else {
+                continue;
+            };
             is_any_open = true;
             if plan.actions.iter().any(|action| action.is(&deed, &moment.world)) {
                 return true;

@@ -103,7 +103,11 @@ fn listed(
     };
     let seed: Option<u64> = match row.cell("seed") {
         Some(text) => Some(
-            text.split_once('.').filter(|(_, rest)| ["0", "00"].contains(rest)).map_or(text, |(whole, _)| whole).parse().map_err(|_| Refusal::wrong(format!("the seed `{text}` is not a whole number")))?,
+            text.split_once('.')
+                .filter(|(_, rest)| ["0", "00"].contains(rest))
+                .map_or(text, |(whole, _)| whole)
+                .parse()
+                .map_err(|_| Refusal::wrong(format!("the seed `{text}` is not a whole number")))?,
         ),
         None => mates.first().map_or(settings.seed, |own| own.seed),
     };
