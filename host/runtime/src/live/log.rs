@@ -43,7 +43,8 @@ impl Log {
 
     pub(crate) fn add(&mut self, tick: u64, tone: Tone, text: String) {
         let position: usize = self.entries.partition_point(|earlier| earlier.tick <= tick);
-        self.entries.insert(position, Entry { tick, tone, text });
+        // The window's fonts have only the heavy tick.
+        self.entries.insert(position, Entry { tick, tone, text: text.replace('✓', "✔") });
         self.mark(position);
     }
 
