@@ -8,8 +8,7 @@ use std::error::Error;
 use std::io::{BufRead, BufReader};
 use std::net::TcpStream;
 use std::process::{Child, Command, Stdio};
-use std::sync::Barrier;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
@@ -42,24 +41,27 @@ impl Class {
         Ok(Self { server, link, _data: data })
     }
 
-    /// Each joins, and all start their work together.
+    /// All join at once, and start their work together.
     fn all<Made: Send>(
         &self,
         count: usize,
         has_window: bool,
         work: impl Fn(Client) -> Fallible<Made> + Sync,
     ) -> Fallible<Vec<Made>> {
-        let clients: Vec<Client> =
-            (0..count).map(|_| Client::join(self, has_window)).collect::<Fallible<_>>()?;
-        let (start, work): (&Barrier, _) = (&Barrier::new(count), &work);
+        let joined: AtomicUsize = AtomicUsize::new(0);
+        let attend = || {
+            let client: Fallible<Client> = Client::join(self, has_window);
+            joined.fetch_add(1, Ordering::Relaxed);
+            let mut client: Client = client?;
+            while joined.load(Ordering::Relaxed) < count {
+                // The server drops whoever is silent.
+                client.socket.send(Message::Pong(Default::default()))?;
+                std::thread::sleep(Duration::from_millis(100));
+            }
+            work(client)
+        };
         std::thread::scope(|scope| {
-            let begin = |client: Client| {
-                scope.spawn(move || {
-                    start.wait();
-                    work(client)
-                })
-            };
-            let threads: Vec<_> = clients.into_iter().map(begin).collect();
+            let threads: Vec<_> = (0..count).map(|_| scope.spawn(attend)).collect();
             threads.into_iter().map(|own| own.join().map_err(|_| "a client has panicked")?).collect()
         })
     }
@@ -167,6 +169,7 @@ fn main() -> Fallible<()> {
     for _ in 0..3 {
         let round: [f64; 3] =
             [scripted(&Class::serve()?, 30)?, scripted(&Class::serve()?, 300)?, disturbed()?];
+        eprintln!("A round, in µs: {round:.0?}");
         samples.iter_mut().zip(round).for_each(|(all, own)| all.push(own));
     }
     let [few, many, beset]: [f64; 3] = samples.map(|mut all| {

@@ -74,8 +74,8 @@ async fn part(mut sink: Sink, last: ToClient) {
     };
     let close: Message = Message::Close(Some(CloseFrame { code, reason: Default::default() }));
     if send(&mut sink, [Message::text(encode(&last)), close]).await.is_some() {
-        // Closing a socket with bytes unread may discard what was just sent.
-        tokio::time::sleep(Duration::from_secs(1)).await;
+        // Closing a socket with bytes unread may discard what was just sent, and a slow client has yet to answer a ping.
+        tokio::time::sleep(if code == close_code::NORMAL { PATIENCE } else { Duration::from_secs(1) }).await;
     }
 }
 

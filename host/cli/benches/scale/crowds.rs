@@ -14,6 +14,7 @@ use crate::{built_in, resume, start, tick};
 
 const WARMING_SECONDS: u32 = 30;
 const SECONDS: u32 = 20;
+const BUDGET_MEGABYTES: f64 = 100.0;
 /// Two people whose centres are nearer than this are seen to overlap.
 const OVERLAP: f64 = 0.35;
 
@@ -115,6 +116,7 @@ pub(crate) fn crowds(loader: &mut Loader) -> Fallible<()> {
 pub(crate) fn hour(loader: &mut Loader) -> Fallible<()> {
     let [hour, minutes] =
         [3600, 300].map(|seconds| warmed(loader, "market", seconds).map(|(_, bytes)| bytes / 1e6));
-    print_row("The market's memory after an hour, over five minutes (MB)", hour?, minutes?);
-    Ok(())
+    let hour: f64 = hour?;
+    print_row("The market's memory after an hour, over five minutes (MB)", hour, minutes?);
+    Ok((hour <= BUDGET_MEGABYTES).then_some(()).ok_or("the market is over its memory budget")?)
 }
