@@ -43,8 +43,7 @@ impl Log {
 
     pub(crate) fn add(&mut self, tick: u64, tone: Tone, text: String) {
         let position: usize = self.entries.partition_point(|earlier| earlier.tick <= tick);
-        // The window's fonts have only the heavy tick.
-        self.entries.insert(position, Entry { tick, tone, text: text.replace('✓', "✔") });
+        self.entries.insert(position, Entry { tick, tone, text });
         self.mark(position);
     }
 

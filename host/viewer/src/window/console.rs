@@ -65,7 +65,10 @@ impl Viewer {
                         self.playback.send(Command::Seek(*tick));
                     }
                     let line: Response = ui.add(
-                        egui::Label::new(RichText::new(text).size(12.5).color(theme::tone(*tone))).wrap(),
+                        egui::Label::new(
+                            RichText::new(theme::drawable(text)).size(12.5).color(theme::tone(*tone)),
+                        )
+                        .wrap(),
                     );
                     announce(ui, "log", text, line.rect.center());
                 });

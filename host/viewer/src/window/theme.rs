@@ -57,3 +57,8 @@ pub(super) fn caption(ui: &mut Ui, text: &str) {
     ui.add_space(4.0);
     ui.label(RichText::new(text).small().color(ACCENT));
 }
+
+/// The window's fonts have only the heavy tick.
+pub(super) fn drawable(text: &str) -> String {
+    text.replace('✓', "✔")
+}
