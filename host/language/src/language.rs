@@ -10,9 +10,18 @@ use storm_world::{Phrase, Problem, Template};
 
 use crate::{Catalogue, ids, language_tag};
 
+/// A language's tag, and its files joined into one catalogue.
+macro_rules! built_in {
+    ($tag:literal) => {
+        built_in!($tag: "run", "results", "class", "delivery")
+    };
+    ($tag:literal: $($topic:literal),*) => {
+        ($tag, concat!($(include_str!(concat!("../catalogues/", $tag, "/", $topic, ".ftl")), "\n"),*))
+    };
+}
+
 /// The languages that the host speaks. The first is the one that the others fall back to.
-pub const BUILT_IN: [(&str, &str); 2] =
-    [("en", include_str!("../catalogues/en.ftl")), ("fr", include_str!("../catalogues/fr.ftl"))];
+pub const BUILT_IN: [(&str, &str); 2] = [built_in!("en"), built_in!("fr")];
 
 pub struct Language {
     pub tag: String,

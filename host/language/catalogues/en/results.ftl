@@ -1,0 +1,31 @@
+## The debrief
+
+report-title = Debrief
+report-unfinished = This recording has no end: the run was cut short, or is still going on.
+report-trainee = Trainee
+report-role = Role
+report-mode = Mode
+report-date = Started
+report-duration = Duration
+report-left-at = The first step that is not done: { $step }
+report-steps = Steps
+report-step = Step
+report-took = Took
+report-mistakes = Mistakes
+report-hints = Hints
+report-none = None.
+report-blocked = prevented
+report-undone = undone by going back
+report-doing = Action: { $action }
+report-during = Step: { $step }
+report-followed = What followed:
+report-plots = Measurements
+report-score = Score
+report-count = Times
+report-each = Each
+report-total = Total
+report-log = Everything that happened
+state-done = Done
+state-open = Not finished
+state-waiting = Not reached
+state-skipped = Left out

@@ -1,0 +1,31 @@
+## The debrief
+
+report-title = Bilan
+report-unfinished = Cet enregistrement n’a pas de fin : l’exercice a été interrompu, ou il est encore en cours.
+report-trainee = Stagiaire
+report-role = Rôle
+report-mode = Mode
+report-date = Début
+report-duration = Durée
+report-left-at = Première étape non réalisée : { $step }
+report-steps = Étapes
+report-step = Étape
+report-took = Temps passé
+report-mistakes = Erreurs
+report-hints = Indices
+report-none = Néant.
+report-blocked = action bloquée
+report-undone = annulation par retour en arrière
+report-doing = Action : { $action }
+report-during = Étape : { $step }
+report-followed = Conséquences :
+report-plots = Mesures
+report-score = Note
+report-count = Nombre
+report-each = Par unité
+report-total = Total
+report-log = Déroulement complet
+state-done = Réalisée
+state-open = Non terminée
+state-waiting = Non atteinte
+state-skipped = Omise
