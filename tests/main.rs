@@ -15,6 +15,7 @@ mod editors;
 mod edits;
 mod events;
 mod faults;
+mod files;
 #[cfg(feature = "viewer")]
 mod films;
 #[cfg(feature = "viewer")]
@@ -40,12 +41,17 @@ mod reloading;
 mod spelling;
 mod stories;
 mod support;
+mod temporal_plans;
+mod threads;
 mod training;
 mod tree_debugging;
 mod tree_files;
+mod tree_reference;
 mod tree_rules;
 mod tree_traces;
 mod trees;
+mod trust;
+mod verbs;
 mod wasi;
 mod watching;
 #[cfg(feature = "viewer")]

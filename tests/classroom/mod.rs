@@ -3,7 +3,9 @@
 mod access;
 mod attempts;
 mod clients;
+mod delivery;
 mod durability;
+mod figures;
 mod learning;
 mod lms;
 mod trainer;

@@ -52,6 +52,8 @@ pub enum Entry {
         tick: u64,
         charge: String,
         step: Option<String>,
+        /// Who is charged. A charge with no actor falls on the whole team.
+        actor: Option<String>,
     },
     Standing(Standing),
     /// One number for each plot, in its own unit.

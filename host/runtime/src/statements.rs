@@ -123,7 +123,7 @@ impl Session<'_> {
         self.return_to(wanted);
         let reached: u64 = self.world().tick();
         if reached < present && self.moment().progress.is_some() {
-            self.charge(reached, Charge::Rewind, None);
+            self.charge(reached, Charge::Rewind, None, self.own_actors().first().copied());
         }
         // Whoever goes back to the very start means to start afresh.
         if reached == 0 {

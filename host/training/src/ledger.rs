@@ -11,6 +11,8 @@ struct Entry {
     tick: u64,
     charge: Charge,
     step: Option<String>,
+    /// Who is charged. A charge with no actor falls on the whole team.
+    actor: Option<String>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -30,8 +32,8 @@ impl Ledger {
         self.0.is_empty()
     }
 
-    pub fn charge(&mut self, tick: u64, charge: Charge, step: Option<String>) {
-        self.0.push(Entry { tick, charge, step });
+    pub fn charge(&mut self, tick: u64, charge: Charge, step: Option<String>, actor: Option<String>) {
+        self.0.push(Entry { tick, charge, step, actor });
     }
 
     /// Going back undoes mistakes along with the world, but what was learned from help is not unlearned.

@@ -56,9 +56,16 @@ impl Session<'_> {
             .collect()
     }
 
-    pub(crate) fn charge(&mut self, tick: u64, charge: Charge, step: Option<String>) {
-        self.record_charge(tick, charge, step.clone());
-        self.history.ledger.charge(tick, charge, step);
+    pub(crate) fn charge(
+        &mut self,
+        tick: u64,
+        charge: Charge,
+        step: Option<String>,
+        actor: Option<ObjectId>,
+    ) {
+        let actor = actor.map(|actor| self.world().name(actor));
+        self.record_charge(tick, charge, step.clone(), actor.clone());
+        self.history.ledger.charge(tick, charge, step, actor);
         self.record_standing();
     }
 
@@ -68,17 +75,16 @@ impl Session<'_> {
         let step: Option<String> = step.map(|step| progress.procedure().steps[step].id.clone());
         // What has been prevented has harmed nobody.
         let charge: Charge = if is_blocked && charge == Charge::Critical { Charge::Serious } else { charge };
-        let actor = actor.map(|actor| self.world().mention(actor));
         let news: News = News::Mistake {
             charge,
             reason,
             step: step.clone(),
-            actor,
+            actor: actor.map(|actor| self.world().mention(actor)),
             doing: doing.map(Box::new),
             is_blocked,
         };
         self.report(Report::Lesson(news));
-        self.charge(self.world().tick(), charge, step);
+        self.charge(self.world().tick(), charge, step, actor);
     }
 
     /// Why a request is not to be carried out. A mistake that is let through waits for its tick, so that
@@ -249,7 +255,7 @@ impl Session<'_> {
             }
             (0..level.saturating_sub(given).max(1))
                 .take(if is_exact { Hint::EXACT } else { 1 })
-                .for_each(|_| self.charge(moment.tick(), Charge::Hint, Some(step.to_owned())));
+                .for_each(|_| self.charge(moment.tick(), Charge::Hint, Some(step.to_owned()), Some(actor)));
         }
         Hint::of(advice, level, actor, &self.teammates(), moment)
     }

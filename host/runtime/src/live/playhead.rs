@@ -207,7 +207,8 @@ impl Playhead {
                     .and_then(|(_, history)| history.next_input(before.tick()))
                     .is_some_and(|own| own <= self.seen)
             {
-                self.session.charge(before.tick(), Charge::Rewind, None);
+                let actor = self.session.own_actors().first().copied();
+                self.session.charge(before.tick(), Charge::Rewind, None, actor);
             }
             if future.is_some() {
                 self.rewritten = Some(self.rewritten.unwrap_or(u64::MAX).min(before.tick() + 1));

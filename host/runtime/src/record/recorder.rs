@@ -178,9 +178,20 @@ impl Session<'_> {
         }
     }
 
-    pub(crate) fn record_charge(&mut self, tick: u64, charge: Charge, step: Option<String>) {
+    pub(crate) fn record_charge(
+        &mut self,
+        tick: u64,
+        charge: Charge,
+        step: Option<String>,
+        actor: Option<String>,
+    ) {
         self.recorder.iter_mut().for_each(|own| {
-            own.add(&Entry::Charge { tick, charge: charge.name().to_owned(), step: step.clone() })
+            own.add(&Entry::Charge {
+                tick,
+                charge: charge.name().to_owned(),
+                step: step.clone(),
+                actor: actor.clone(),
+            })
         });
     }
 

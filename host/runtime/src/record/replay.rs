@@ -157,9 +157,11 @@ impl<'a> Session<'a> {
                 let bytes: Vec<u8> = recording.file(save).map_err(|own| ("the recording is damaged", own))?;
                 self.load_bytes(&bytes).map_err(|own| ("the save in the recording cannot be loaded", own))?;
             }
-            Entry::Charge { tick, charge, step } => {
+            Entry::Charge { tick, charge, step, actor } => {
                 let known = Charge::ALL.iter().filter(|own| own.1 == charge);
-                known.for_each(|(charge, ..)| self.history.ledger.charge(*tick, *charge, step.clone()));
+                known.for_each(|(charge, ..)| {
+                    self.history.ledger.charge(*tick, *charge, step.clone(), actor.clone())
+                });
             }
             _ => {}
         }

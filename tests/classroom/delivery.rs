@@ -1,0 +1,1 @@
+//! Each outcome reaches an unreliable LMS exactly once.

@@ -1,0 +1,1 @@
+//! The page, the CSV files, the debrief and the statements agree.

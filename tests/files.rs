@@ -1,0 +1,1 @@
+//! No command overwrites, loses or litters a user's files.

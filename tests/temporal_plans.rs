@@ -1,0 +1,1 @@
+//! Verdicts on plans whose actions take time.

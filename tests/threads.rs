@@ -1,0 +1,1 @@
+//! Thread designations, and which threads mate.

@@ -1,0 +1,1 @@
+//! Trees behave as they do in BehaviorTree.CPP.

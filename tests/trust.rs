@@ -1,0 +1,1 @@
+//! Nothing is built or loaded from a place that the user has not chosen.

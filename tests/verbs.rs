@@ -1,0 +1,1 @@
+//! Verbs act on the object that was named.
