@@ -10,6 +10,8 @@ pub struct Settings {
     /// What trainees do unless they are given something else.
     pub scenario: PathBuf,
     pub mode: Mode,
+    /// The mode of a course package, and of a launch that names none.
+    pub course_mode: Mode,
     pub role: Option<String>,
     pub seed: Option<u64>,
     /// The trainer's, the recordings', and that of trainees who choose none.
@@ -24,6 +26,10 @@ pub struct Settings {
     pub lrs: Option<Lrs>,
     /// The origins that may launch a course.
     pub lms: Vec<String>,
+    /// The modes that count for credit, besides `assess`.
+    pub credit: Vec<String>,
+    /// Replaces the home page of the trainees' accounts.
+    pub home_page: Option<String>,
 }
 
 #[derive(Clone)]

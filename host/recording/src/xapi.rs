@@ -47,6 +47,22 @@ pub fn activity_of(scenario: &str) -> String {
     format!("{HOME}/scenario/{}", steps.join("/"))
 }
 
+/// The home page of the accounts of one class, so that two classes' ids never name one person.
+pub fn home_page_of_class(class: &str) -> String {
+    format!("{HOME}/class/{class}")
+}
+
+/// What `storm report --xapi` prints. `credit` has the modes that count besides `assess`.
+pub fn of_recording(
+    recording: &crate::Recording,
+    _credit: &[String],
+    _home_page: Option<&str>,
+) -> Vec<Value> {
+    let header = &recording.header;
+    let all = statements(header, &Attempt::of(&recording.entries), &Learner::of(header), true);
+    all.into_iter().map(|(_, statement)| statement).collect()
+}
+
 impl Learner {
     pub fn new(account: &str, name: &str, header: &Header) -> Self {
         Self {

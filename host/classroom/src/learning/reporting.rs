@@ -45,6 +45,11 @@ impl LmsSession {
 }
 
 impl Class {
+    /// What the trainer's page shows of the statements.
+    pub(crate) fn deliveries(&self) -> impl serde::Serialize + use<> {
+        self.outbox.tally()
+    }
+
     /// `has_gone` says which seats have left the attempt.
     pub(crate) fn report(
         &self,

@@ -20,7 +20,7 @@ pub(crate) struct Serve {
     /// The trainees, who each get a link. Columns: id, name, language, scenario, role, mode, team, seed
     #[arg(long, value_name = "CSV")]
     pub(crate) roster: Option<PathBuf>,
-    /// The tutor's: demonstrate, guide, practise or assess. Default practise
+    /// The tutor's: demonstrate, guide, practise or assess. Default practise, and assess for a course
     #[arg(long, value_parser = super::mode)]
     pub(crate) mode: Option<storm_training::Mode>,
     /// The role or actor that trainees play, if not the first
@@ -43,6 +43,24 @@ pub(crate) struct Serve {
     /// Write the cmi5 course package for an LMS to this ZIP file
     #[arg(long, value_name = "FILE")]
     pub(crate) course: Option<PathBuf>,
+    #[command(flatten)]
+    pub(crate) reporting: Reporting,
+}
+
+#[derive(Args)]
+pub(crate) struct Reporting {
+    /// Let attempts in this mode pass or fail in xAPI statements, as assessments do. It can be repeated
+    #[arg(long, value_name = "MODE", value_parser = ["guide", "practise", "assess"])]
+    pub(crate) credit: Vec<String>,
+    /// The home page of trainees' xAPI accounts, if their ids are your organisation's. Default: one for each class or recording
+    #[arg(long, value_name = "URL", value_parser = home_page)]
+    pub(crate) home_page: Option<String>,
+}
+
+fn home_page(url: &str) -> Result<String, &'static str> {
+    let rest = url.strip_prefix("https://").or(url.strip_prefix("http://"));
+    let is_address = rest.is_some_and(|rest| !rest.is_empty() && !rest.contains(char::is_whitespace));
+    is_address.then(|| url.to_owned()).ok_or("write an address, such as https://people.example.com")
 }
 
 #[derive(Args)]

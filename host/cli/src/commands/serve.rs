@@ -13,10 +13,13 @@ use crate::output::Output;
 pub(crate) fn serve(arguments: &Serve, output: &Output) -> Result<bool, Failure> {
     arguments.course.iter().try_for_each(|path| require_place(path))?;
     let mode: Mode = arguments.mode.unwrap_or_default();
+    // Only an assessment can be passed.
+    let course_mode = arguments.mode.unwrap_or(Mode::Assess);
     let credentials: Option<String> = std::env::var("STORM_LRS_AUTH").ok();
     let settings: Settings = Settings {
         scenario: arguments.scenario.clone(),
         mode,
+        course_mode,
         role: arguments.role.clone(),
         seed: arguments.seed,
         language: arguments.language.tag.clone().unwrap_or_else(|| "en".to_owned()),
@@ -27,6 +30,8 @@ pub(crate) fn serve(arguments: &Serve, output: &Output) -> Result<bool, Failure>
         roster: arguments.roster.clone(),
         lrs: arguments.lrs.as_deref().map(|endpoint| Lrs::new(endpoint, credentials.as_deref())),
         lms: arguments.lms.clone(),
+        credit: arguments.reporting.credit.clone(),
+        home_page: arguments.reporting.home_page.clone(),
     };
     let (stop, stopped) = mpsc::channel::<()>();
     let server: Server = Server::start(settings, loader()?).map_err(|error| match error {
@@ -34,7 +39,7 @@ pub(crate) fn serve(arguments: &Serve, output: &Output) -> Result<bool, Failure>
         StartError::Machine(problem) => Failure::Machine(problem),
     })?;
     if let Some(path) = &arguments.course {
-        write_whole(path, &server.course(mode)?)?;
+        write_whole(path, &server.course(course_mode)?)?;
     }
     // Without the handler Ctrl-C ends the program all the same, and loses nothing.
     let handler: mpsc::Sender<()> = stop.clone();
