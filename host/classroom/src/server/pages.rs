@@ -27,6 +27,7 @@ const ASSETS: &[(&str, &str)] = assets![
     "server.js",
     "cards.js",
     "plan.js",
+    "table.js",
     "detail.js",
     "dialogs.js",
     "results.js"
