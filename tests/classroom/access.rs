@@ -126,13 +126,35 @@ fn a_link_that_is_replaced_or_opened_elsewhere_ends_its_connection() {
 }
 
 #[test]
-fn neighbours_have_different_hidden_faults_unless_a_seed_is_given() {
-    for (flags, seeds) in [(&[][..], [0, 1, 2]), (&["--seed", "7"], [7, 7, 7])] {
+fn hidden_faults_are_spread_evenly_and_differ_from_class_to_class_unless_a_seed_is_given() {
+    let draw = |flags: &[&str], count: usize| {
         let desk = Desk::new();
         let class = Class::serve(&desk, &[&["workshop/diagnosis"], flags].concat());
-        for (name, seed) in ["A", "B", "C"].into_iter().zip(seeds) {
-            crate::classroom::join(&class.join_url(), &["--name", name], "wait 1 s").exits(0);
-            assert_eq!(class.row(name)["seed"], seed);
-        }
+        let attempt = |number: usize| {
+            let name = format!("Trainee {number}");
+            let sent = join(&class.join_url(), &["--name", &name], "wait 1 s\nchecklist").exits(0).stdout;
+            let row = class.row(&name);
+            let (seed, fault) = (row["seed"].as_u64().unwrap(), text(&row["faults"][0]["name"]));
+            assert!(seed == 7 || !sent.contains(&seed.to_string()), "{sent}");
+            // An attempt with a seed of the trainer's leaves no gap in the others' turn.
+            if number == 0 {
+                let scenario = "workshop/diagnosis";
+                class.order(json!({
+                    "order": "assign", "trainees": [row["id"]], "scenario": scenario, "mode": "guide", "seed": 7,
+                }));
+                join(&class.link(&name), &[], "").exits(0);
+            }
+            (seed, fault)
+        };
+        (0..count).map(attempt).collect::<Vec<_>>()
+    };
+    let drawn = draw(&[], 6);
+    for round in drawn.chunks(3) {
+        let mut faults: Vec<_> = round.iter().map(|(_, fault)| fault).collect();
+        faults.sort();
+        assert_eq!(faults, ["filter", "pump", "relief"]);
     }
+    assert_ne!(draw(&[], 1)[0].0, drawn[0].0);
+    let given = draw(&["--seed", "7"], 2);
+    assert!(given[0].0 == 7 && given[0] == given[1]);
 }

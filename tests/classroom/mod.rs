@@ -5,9 +5,12 @@ mod attempts;
 mod clients;
 mod delivery;
 mod durability;
+mod enrolment;
 mod figures;
+mod folder;
 mod learning;
 mod lms;
+mod orders;
 mod trainer;
 
 use std::io::{BufRead, BufReader, Lines};
@@ -68,6 +71,14 @@ impl<'a> Class<'a> {
     pub(crate) fn order(&self, order: Value) {
         let (status, body) = http(&self.address("orders"), Some(&order.to_string()), &[]);
         assert_eq!(status, 200, "{body}");
+    }
+
+    /// Why the order is refused.
+    #[track_caller]
+    fn refusal(&self, order: Value) -> String {
+        let (status, body) = http(&self.address("orders"), Some(&order.to_string()), &[]);
+        assert_eq!(status, 400, "{body}");
+        body
     }
 
     /// What the trainer sees of whoever has this name.

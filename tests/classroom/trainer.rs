@@ -71,8 +71,8 @@ fn a_trainer_pauses_writes_injects_rewinds_and_assigns() {
     class.replay(&class.row("A"));
 
     class.order(json!({ "order": "assign", "scenario": "workshop/wheel", "mode": "assess" }));
-    assert_says(trainee.until("error"), &["another attempt"]);
-    let joined = join(&class.link("A"), &[], "").exits(0).events("joined").remove(0);
+    assert_says(trainee.until("reassigned"), &["another attempt"]);
+    let joined = trainee.until("joined");
     assert_eq!((&joined["scenario"], &joined["mode"]), (&json!("workshop/wheel"), &json!("assess")));
     assert_says(join(&class.link("A"), &["--again"], "").exits(2).stdout, &["only the trainer"]);
 }
@@ -114,4 +114,27 @@ fn the_page_works_in_a_browser_and_shows_names_as_text() {
             (&json!("fitter"), &json!("helper"))
         );
     }
+}
+
+#[cfg(unix)]
+#[test]
+fn a_french_page_on_a_tablet_has_no_english_keeps_the_focus_and_shows_a_hung_server() {
+    if std::process::Command::new("chromium").arg("--version").output().is_err() {
+        return skip("there is no chromium");
+    }
+    let roster = "name,scenario,team\nA,diagnosis,\nB,hydraulics,red\nC,hydraulics,red\nD,filter,\n";
+    let desk = Desk::with(&[("r.csv", roster)]);
+    let arguments = ["workshop/filter", "--roster", "r.csv", "--lang", "fr"];
+    let mut class = Class::serve(&desk, &arguments);
+    join(&class.link("A"), &[], "ana switch_on pump\nwait 5 s\nhint").exits(0);
+    join(&class.link("D"), &[], "ana switch_off pump").exits(0);
+    let lost = desk.path(&format!("storm-class/attempts/{}.rec", text(&class.row("D")["attempt"])));
+    class.kill();
+    std::fs::remove_file(lost).unwrap();
+    class = Class::serve(&desk, &arguments);
+    let _frozen = Pipe::open(&class.link("B"), &[]);
+    class.order(json!({ "order": "pause", "trainees": ["C"], "paused": true }));
+    class.order(json!({ "order": "message", "trainees": ["C"], "text": "Bonjour" }));
+    let (address, server) = (text(&class.listening["trainer_url"]), class.server.0.id().to_string());
+    node("playwright-core", "classroom/french.cjs", &[&address, &server]);
 }

@@ -4,11 +4,16 @@ import { bar, clock, figure, make, percent, refresh } from "./elements.js";
 import { Plan } from "./plan.js";
 import { labelOf, say, scenarioNamed, setup } from "./server.js";
 
-const TONES = { passed: "good", not_passed: "bad", failed: "bad", incomplete: "quiet" };
+const TONES = { passed: "good", not_passed: "bad", failed: "bad", incomplete: "quiet", interrupted: "quiet", unknown: "quiet", demonstrated: "quiet" };
 
 /** @param {{outcome?: string}} trainee */
 export function isFinished({ outcome }) {
   return Boolean(outcome) && outcome !== "incomplete";
+}
+
+/** Whether no order may change the attempt. @param {object} trainee */
+export function isSealed(trainee) {
+  return trainee.mode === "assess" && isFinished(trainee);
 }
 
 /** @param {string} outcome */
@@ -19,9 +24,10 @@ export function outcomeBadge(outcome) {
 /** The one thing that a trainer most needs to know. @param {object} trainee */
 export function badge(trainee) {
   const own = (tone, id) => make(`span.badge.${tone}`, {}, say(id));
+  if (trainee.removed) return own("quiet", "removed");
+  if (isFinished(trainee)) return outcomeBadge(trainee.outcome);
   if (trainee.trouble) return own("bad", "trouble");
   if (trainee.paused) return own("quiet", "paused");
-  if (isFinished(trainee)) return outcomeBadge(trainee.outcome);
   if (trainee.stuck) return own("warn", "stuck");
   if (trainee.present) return own("busy", "working");
   return own("quiet", trainee.attempt ? "away" : "not-joined");
@@ -42,6 +48,17 @@ export function concern(trainee) {
   return trainee.stuck && make("p.concern.warn", {}, say(`stuck-${trainee.stuck.replace("_", "-")}`));
 }
 
+/** What only the trainer knows: whose pause holds them, their faults, and messages that wait. @param {object} trainee */
+export function notes({ paused_by: pausedBy, paused_partners: pausedPartners, faults = [], unread }) {
+  const note = (tone, id, values) => make(`p.concern.${tone}`, {}, say(id, values));
+  return [
+    pausedBy === "trainer" && note("busy", "paused-by-trainer"),
+    pausedBy === "partner" && note("busy", "paused-by-partner", { name: pausedPartners.join(", ") }),
+    faults.map(({ label, injected }) => note("fault", injected ? "fault-injected" : "fault-drawn", { name: label })),
+    unread > 0 && note("busy", "unread", { count: unread }),
+  ];
+}
+
 /** @param {object} trainee */
 export function figures(trainee) {
   return make(
@@ -49,6 +66,7 @@ export function figures(trainee) {
     {},
     figure(say("steps"), trainee.steps ? `${trainee.steps_done}/${trainee.steps}` : "–"),
     figure(say("mistakes"), trainee.mistakes ?? "–", trainee.mistakes ? ".bad" : ""),
+    figure(say("hints"), trainee.hints ?? "–"),
     figure(say("score"), percent(trainee.score)),
     figure(say("time"), clock(trainee.seconds)),
   );
@@ -75,7 +93,7 @@ export class Card {
     refresh(this.#badge, trainee, () => badge(trainee));
     refresh(this.#body, trainee, () => [
       make("p.quiet.line", { title: assignment(trainee) }, assignment(trainee)),
-      make(".now", {}, trainee.step && make("p.step", {}, trainee.step.text), concern(trainee)),
+      make(".now", {}, trainee.step && make("p.step", {}, trainee.step.text), concern(trainee), notes(trainee)),
       bar(trainee.steps ? trainee.steps_done / trainee.steps : 0, isFinished(trainee) ? `.${TONES[trainee.outcome]}` : ""),
       figures(trainee),
     ]);

@@ -1,6 +1,6 @@
 // The panel for the trainee who has been chosen.
 
-import { assignment, badge, concern, figures, outcomeBadge } from "./cards.js";
+import { assignment, badge, concern, figures, isSealed, notes, outcomeBadge } from "./cards.js";
 import * as dialogs from "./dialogs.js";
 import { button, clock, make, percent, refresh } from "./elements.js";
 import { Plan } from "./plan.js";
@@ -15,11 +15,16 @@ function debrief(attempt, kind = "") {
 function actions(trainee, everybody) {
   const pause = () => dialogs.give({ order: "pause", trainees: [trainee.id], paused: !trainee.paused });
   const hasFaults = scenarioNamed(trainee.scenario).faults.length > 0;
+  const latest = () => everybody().find(({ id }) => id === trainee.id) ?? trainee;
+  const isOpen = trainee.attempt && !isSealed(trainee);
+  const partners = trainee.paused_partners ?? [];
+  const resume = partners.length > 0 ? say("resume-with", { name: partners.join(", ") }) : say("resume");
+  if (trainee.removed) return button(say("restore"), () => dialogs.give({ order: "restore", trainee: trainee.id }), ".primary");
   return [
     button(say("message"), () => dialogs.message(trainee)),
-    button(say(trainee.paused ? "resume" : "pause"), pause),
-    trainee.attempt && button(say("rewind"), () => dialogs.rewind(trainee)),
-    trainee.attempt && hasFaults && button(say("inject"), () => dialogs.inject(trainee)),
+    button(trainee.paused ? resume : say("pause"), pause),
+    isOpen && button(say("rewind"), () => dialogs.rewind(latest())),
+    isOpen && hasFaults && button(say("inject"), () => dialogs.inject(trainee)),
     button(say("assign"), () => dialogs.assign(trainee, everybody())),
     trainee.attempt && debrief(trainee.attempt, ".button"),
   ];
@@ -40,7 +45,7 @@ function step(own) {
 
 /** @param {object} own */
 function mistake(own) {
-  const notes = [make("small.bad", {}, setup.charges[own.charge] ?? own.charge), own.undone && make("small", {}, say("undone"))];
+  const notes = [make("small.bad", {}, setup.charges[own.charge] ?? own.charge), own.undone && make("small", {}, say("undone")), own.shared && make("small", {}, say("shared"))];
   const doing = own.doing && make(".quiet", {}, own.doing);
   return make("li", {}, make("span", {}, own.text, notes, doing), make("time", {}, clock(own.seconds)));
 }
@@ -53,38 +58,64 @@ function attempt(own) {
   return make("li", {}, make("span", {}, own.title, about, debrief(own.id), " · ", recording), outcomeBadge(own.outcome));
 }
 
+/** The messages that have not reached them. @param {string} trainee @param {string[]} messages */
+function unread(trainee, messages) {
+  const list = section("unread-list", "ul.rows", messages.map((text) => make("li", {}, make("span", { dir: "auto" }, text))));
+  return list && [list, button(say("unsend"), () => dialogs.give({ order: "unsend", trainee }), ".plain")];
+}
+
 export class Detail {
   #plan = new Plan();
-  #parts = { name: make("h2", { dir: "auto" }), badge: make("span"), standing: make(), actions: make(".actions"), lists: make(), link: make() };
+  #parts = { name: make("h2", { dir: "auto", id: "chosen", tabIndex: -1 }), badge: make("span"), standing: make(), actions: make(".actions"), lists: make(), link: make() };
 
   /** @param {() => void} close @param {() => object[]} everybody */
   constructor(close, everybody) {
     const { name, badge, standing, actions, lists, link } = this.#parts;
     const header = make("header", {}, name, badge, Object.assign(button("×", close, ".close"), { ariaLabel: say("close") }));
     this.element = make("aside.detail", { hidden: true }, header, actions, this.#plan.element, standing, lists, link);
+    this.element.setAttribute("aria-labelledby", name.id);
     this.everybody = everybody;
+  }
+
+  focus() {
+    this.element.scrollTop = 0;
+    this.#parts.name.focus({ preventScroll: true });
   }
 
   /** @param {?object} trainee @param {?object} detail */
   show(trainee, detail) {
     this.element.hidden = !trainee;
     if (!trainee) return;
-    const { id, paused, scenario, mode, role, join_url: link } = trainee;
+    const { id, name, paused, removed, scenario, mode, role, join_url: link } = trainee;
     const [parts, own] = [this.#parts, detail?.id === id ? detail : null];
     this.#plan.follow(trainee);
     refresh(parts.name, trainee.name, () => trainee.name);
     refresh(parts.badge, trainee, () => badge(trainee));
-    refresh(parts.standing, trainee, () => [make("p.quiet", {}, assignment(trainee)), concern(trainee), figures(trainee)]);
-    refresh(parts.actions, [id, paused, scenario, mode, role, trainee.attempt], () => actions(trainee, this.everybody));
+    refresh(parts.standing, trainee, () => [
+      make("p.quiet", {}, assignment(trainee)),
+      isSealed(trainee) && make("p.quiet", {}, say("sealed")),
+      concern(trainee),
+      notes(trainee),
+      figures(trainee),
+    ]);
+    const offered = [id, name, paused, removed, scenario, mode, role, trainee.attempt, trainee.paused_partners, isSealed(trainee)];
+    refresh(parts.actions, offered, () => actions(trainee, this.everybody));
     refresh(parts.lists, own, () => own && [
+      unread(id, own.unread),
       section("mistakes", "ul.rows", own.mistakes.map(mistake)),
       section("steps", "ol.rows.steps", own.steps.map(step)),
       section("attempts", "ul.rows", own.attempts.map(attempt)),
     ]);
-    refresh(parts.link, link, () => [
+    refresh(parts.link, [link, name, removed, trainee.partners], () => !removed && [
       make("h3", {}, say("own-link")),
       dialogs.copyable(link),
-      button(say("renew"), () => dialogs.renew(trainee), ".plain"),
+      make(
+        ".actions.enrolment",
+        {},
+        button(say("renew"), () => dialogs.renew(trainee)),
+        button(say("rename"), () => dialogs.rename(trainee)),
+        button(say("remove"), () => dialogs.remove(trainee, this.everybody())),
+      ),
     ]);
   }
 }

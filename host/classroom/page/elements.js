@@ -73,7 +73,7 @@ export function clock(seconds) {
 
 /** @param {?number} share */
 export function percent(share) {
-  return share?.toLocaleString(document.documentElement.lang, { style: "percent" }) ?? "–";
+  return share?.toLocaleString(document.documentElement.lang, { style: "percent", maximumFractionDigits: 1 }) ?? "–";
 }
 
 /**

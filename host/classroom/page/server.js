@@ -1,5 +1,11 @@
 // The trainer's routes, and the words that they supply.
 
+/** The server gives up on an attempt that does not answer before this. */
+const ORDER_PATIENCE_MS = 40_000;
+
+/** An answer of the server's, in the page's language. The browser's own errors are in the browser's. */
+class Refusal extends Error {}
+
 /** @param {string} path */
 export function address(path) {
   return `${location.pathname}/${path}`;
@@ -8,12 +14,23 @@ export function address(path) {
 /** @param {string} path @param {RequestInit} [options] */
 export async function ask(path, options) {
   const response = await fetch(address(path), options);
-  const body = await response.json().catch(() => ({ message: `${response.status} ${response.statusText}` }));
-  if (!response.ok) throw new Error(body.message);
-  return body;
+  if (response.ok) return response.json();
+  const refusal = await response.json().catch(() => ({}));
+  throw new Refusal(refusal.message ?? say("server-error", { count: response.status }));
 }
 
-export const setup = await ask("setup");
+/** The page has no words until this comes, so it keeps asking. */
+async function askForSetup() {
+  for (;;) {
+    try {
+      return await ask("setup", { signal: AbortSignal.timeout(ORDER_PATIENCE_MS) });
+    } catch {
+      await new Promise((resolve) => setTimeout(resolve, 1000));
+    }
+  }
+}
+
+export const setup = await askForSetup();
 
 /** @param {string} id @param {Record<string, unknown>} values */
 export function say(id, values = {}) {
@@ -24,9 +41,9 @@ export function say(id, values = {}) {
 export async function order(body) {
   const options = { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) };
   try {
-    await ask("orders", options);
+    await ask("orders", { ...options, signal: AbortSignal.timeout(ORDER_PATIENCE_MS) });
   } catch (error) {
-    throw error instanceof TypeError ? new Error(say("unreachable")) : error;
+    throw error instanceof Refusal ? error : new Error(say("unanswered"));
   }
   dispatchEvent(new Event("ordered"));
 }

@@ -3,6 +3,7 @@
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use storm_recording::xapi::Learner;
+use unicode_normalization::UnicodeNormalization;
 
 use crate::wire::Refusal;
 
@@ -20,6 +21,12 @@ pub(crate) struct Register {
     pub(crate) port: Option<u16>,
     /// Whoever comes now starts paused.
     pub(crate) is_paused: bool,
+    /// Of the trainees' xAPI accounts. A class of release 0.1 has none, and keeps the one that all shared.
+    #[serde(default)]
+    pub(crate) home_page: Option<String>,
+    #[serde(default)]
+    pub(crate) assigned_to_all: Option<ClassAssignment>,
+    /// Those who have been removed stay here, so that their results keep their names and no id is given twice.
     pub(crate) trainees: Vec<Trainee>,
     /// Oldest first.
     pub(crate) attempts: Vec<Sitting>,
@@ -36,11 +43,31 @@ pub(crate) struct Trainee {
     pub(crate) listed: Option<Assignment>,
     /// With none, one starts when they join.
     pub(crate) attempt: Option<String>,
+    /// By an order for them, or for the class. A partner's pause stops their world too.
     pub(crate) is_paused: bool,
+    /// While the class is paused: they have a pause of their own, which outlasts it.
+    #[serde(default)]
+    pub(crate) stays_paused: bool,
     /// The trainer's messages that have not reached them.
     pub(crate) unread: Vec<String>,
     /// The last, if they come from an LMS.
     pub(crate) launch: Option<LmsSession>,
+    /// The name that they joined or were listed by, if the trainer has given them another.
+    #[serde(default)]
+    pub(crate) renamed_from: Option<String>,
+    /// If they enrolled by the class's link, a hash that stands for the machine that they used.
+    #[serde(default)]
+    pub(crate) machine: Option<String>,
+    #[serde(default)]
+    pub(crate) is_removed: bool,
+}
+
+/// What the trainer last assigned to all, which those who join later get too.
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct ClassAssignment {
+    pub(crate) assignment: Assignment,
+    /// What the command line gave at the time. A later one that gives something else is the newer wish.
+    pub(crate) in_place_of: Assignment,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -110,23 +137,31 @@ impl Token {
 }
 
 pub(crate) fn check_name(name: &str) -> Result<(), Refusal> {
-    match name {
-        "" => Err(Refusal::wrong("a name cannot be empty")),
-        _ if name.chars().count() > NAME_LENGTH_AT_MOST => {
-            Err(Refusal::wrong(format!("a name or an id has at most {NAME_LENGTH_AT_MOST} characters")))
-        }
-        _ if name.contains(char::is_control) => {
-            Err(Refusal::wrong("a name or an id is one line of plain text"))
-        }
-        _ => Ok(()),
-    }
+    let fault = match name {
+        "" => "refused-name-empty",
+        _ if name.chars().count() > NAME_LENGTH_AT_MOST => "refused-name-long",
+        _ if name.contains(char::is_control) => "refused-name-lines",
+        _ => return Ok(()),
+    };
+    Err(Refusal::said("request", fault, &[("count", &NAME_LENGTH_AT_MOST.to_string())]))
+}
+
+/// People do not type their names with the same case, spaces or encoding of accents each time.
+pub(crate) fn is_same_name(one: &str, other: &str) -> bool {
+    let plain = |name: &str| {
+        name.nfkc().collect::<String>().to_lowercase().split_whitespace().collect::<Vec<_>>().join(" ")
+    };
+    plain(one) == plain(other)
 }
 
 impl Register {
     pub(crate) fn fresh() -> Result<Self, Refusal> {
+        let id = storm_recording::fresh_id();
         Ok(Self {
             storm_class: FORMAT,
-            id: storm_recording::fresh_id(),
+            home_page: Some(storm_recording::xapi::home_page_of_class(&id)),
+            assigned_to_all: None,
+            id,
             trainer_token: Token::fresh()?,
             join_token: Token::fresh()?,
             course_token: Token::fresh()?,
@@ -146,7 +181,23 @@ impl Register {
     }
 
     pub(crate) fn holder_of(&self, token: &str) -> Option<&Trainee> {
-        self.trainees.iter().find(|own| own.token.is(token))
+        self.enrolled().find(|own| own.token.is(token))
+    }
+
+    /// All but those who have been removed.
+    pub(crate) fn enrolled(&self) -> impl Iterator<Item = &Trainee> {
+        self.trainees.iter().filter(|trainee| !trainee.is_removed)
+    }
+
+    /// Those whose present attempt this is.
+    pub(crate) fn members_of(&self, attempt: &str) -> impl Iterator<Item = &Trainee> {
+        self.trainees.iter().filter(move |trainee| trainee.attempt.as_deref() == Some(attempt))
+    }
+
+    /// The others who share the trainee's present attempt.
+    pub(crate) fn partners_of(&self, trainee: &Trainee) -> Vec<&Trainee> {
+        let members = trainee.attempt.iter().flat_map(|attempt| self.members_of(attempt));
+        members.filter(|member| member.id != trainee.id).collect()
     }
 
     pub(crate) fn sitting(&self, id: &str) -> Option<&Sitting> {
@@ -162,7 +213,11 @@ impl Register {
     ) -> Result<&mut Trainee, Refusal> {
         id.into_iter().chain([name]).try_for_each(check_name)?;
         if self.trainees.len() >= TRAINEES_AT_MOST {
-            return Err(Refusal::new("full", format!("a class has at most {TRAINEES_AT_MOST} trainees")));
+            return Err(Refusal::said(
+                "full",
+                "refused-class-full",
+                &[("count", &TRAINEES_AT_MOST.to_string())],
+            ));
         }
         let guest = || format!("guest-{}-{}", self.id.get(..8).unwrap_or_default(), self.trainees.len() + 1);
         let id: String = id.map_or_else(guest, str::to_owned);
@@ -180,17 +235,58 @@ impl Register {
             is_paused: self.is_paused,
             unread: Vec::new(),
             launch: None,
+            stays_paused: false,
+            renamed_from: None,
+            machine: None,
+            is_removed: false,
         }))
     }
 
-    /// The trainee's attempt is over, and so is that of those who shared it.
-    pub(crate) fn end_attempt_of(&mut self, id: &str) -> Result<(), Refusal> {
-        let attempt: Option<String> = self.trainee(id)?.attempt.clone();
-        self.trainees.iter_mut().filter(|own| own.attempt == attempt).for_each(|own| own.attempt = None);
+    /// Takes a row of the roster. A row that is as it was undoes nothing that the trainer has done since.
+    pub(crate) fn enter_listed(
+        &mut self,
+        id: &str,
+        name: String,
+        language: Option<String>,
+        assignment: Assignment,
+    ) -> Result<(), Refusal> {
+        if self.trainee(id).is_err() {
+            let for_all = self.assigned_to_all.as_ref().filter(|all| all.in_place_of == assignment);
+            let first = for_all.map_or(&assignment, |all| &all.assignment).clone();
+            self.enrol(Some(id), &name, first)?.listed = Some(assignment.clone());
+        }
+        let trainee = self.trainee_mut(id)?;
+        if trainee.renamed_from.as_ref() != Some(&name) {
+            (trainee.name, trainee.renamed_from) = (name, None);
+        }
+        trainee.language = language.or(trainee.language.take());
+        if trainee.listed.replace(assignment.clone()).as_ref() != Some(&assignment)
+            && trainee.assignment != assignment
+        {
+            trainee.assignment = assignment;
+            if trainee.attempt.take().is_some() {
+                tracing::warn!(
+                    "the roster and the flags give {} something new, so their last attempt stays only in the results",
+                    trainee.name
+                );
+            }
+        }
         Ok(())
+    }
+
+    /// The trainee's part in their attempt is over. Those who shared it go on.
+    pub(crate) fn end_attempt_of(&mut self, id: &str) -> Result<(), Refusal> {
+        self.trainee_mut(id)?.attempt = None;
+        Ok(())
+    }
+
+    /// The trainee's id, and those of their partners.
+    pub(crate) fn with_partners(&self, id: &str) -> Result<Vec<String>, Refusal> {
+        let trainee = self.trainee(id)?;
+        Ok([trainee].into_iter().chain(self.partners_of(trainee)).map(|member| member.id.clone()).collect())
     }
 }
 
 fn nobody(id: &str) -> Refusal {
-    Refusal::wrong(format!("nobody has the id `{id}`"))
+    Refusal::said("request", "refused-nobody", &[("id", id)])
 }

@@ -3,20 +3,46 @@
 use std::fs::{self, File, OpenOptions, TryLockError};
 use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
+use std::sync::Mutex;
+use std::time::SystemTime;
 
-use storm_recording::{ReadError, Recording};
+use serde::{Deserialize, Serialize};
+use storm_recording::{Attempt, Header, ReadError, Recording, Standing};
 use storm_world::Problem;
 
-use crate::StartError;
 use crate::register::{FORMAT, Register};
+use crate::wire::Refusal;
+use crate::{StartError, lock};
 
 const REGISTER: &str = "class.json";
+const RESTORE_REGISTER: &str = "put it back from a backup, or start a new class with another --data. \
+    Nothing here has been changed, and `storm report` reads each recording in `attempts`";
 
 pub(crate) struct Store {
     folder: PathBuf,
     /// The system lets go of it however the server ends.
     _lock: File,
+    /// Checkpoints are rewritten in place, so a reader waits for the writer.
+    checkpoints: Mutex<()>,
 }
+
+/// How far an attempt had come when it was last acknowledged. A recording that falls short of this has been
+/// damaged, which its own bytes cannot tell from an attempt that was merely interrupted.
+#[derive(Default, Serialize, Deserialize)]
+pub(crate) struct Checkpoint {
+    pub(crate) bytes: u64,
+    pub(crate) header: Option<Header>,
+    pub(crate) standing: Option<Standing>,
+}
+
+impl Checkpoint {
+    pub(crate) fn of(bytes: u64, header: &Header, attempt: &Attempt) -> Self {
+        Self { bytes, header: Some(header.clone()), standing: attempt.standing.clone() }
+    }
+}
+
+/// A file's length and the time of its last change. None if there is no file.
+pub(crate) type Stamp = Option<(u64, Option<SystemTime>)>;
 
 /// For a file that holds tokens or results, and so is its owner's alone.
 pub(crate) fn private() -> OpenOptions {
@@ -40,7 +66,9 @@ impl Store {
                 folder.display()
             )))
         };
-        fs::create_dir_all(folder.join("attempts")).map_err(unusable)?;
+        for name in ["attempts", "checkpoints"] {
+            fs::create_dir_all(folder.join(name)).map_err(unusable)?;
+        }
         let lock: File = private().open(folder.join("lock")).map_err(unusable)?;
         match lock.try_lock() {
             Err(TryLockError::WouldBlock) => {
@@ -49,7 +77,7 @@ impl Store {
                     .into())
             }
             // Some network drives have no locks.
-            _ => Ok(Self { folder: folder.to_owned(), _lock: lock }),
+            _ => Ok(Self { folder: folder.to_owned(), _lock: lock, checkpoints: Mutex::default() }),
         }
     }
 
@@ -57,19 +85,35 @@ impl Store {
         self.folder.join(name)
     }
 
+    fn has_had_a_class(&self) -> bool {
+        let has_files = |name: &str| fs::read_dir(self.path(name)).is_ok_and(|mut all| all.next().is_some());
+        self.path("outbox.jsonl").exists() || !self.recordings().is_empty() || has_files("checkpoints")
+    }
+
+    /// The ids of the attempts that have a file.
+    pub(crate) fn recordings(&self) -> Vec<String> {
+        let files = fs::read_dir(self.path("attempts")).into_iter().flatten().flatten();
+        let ids = files.filter_map(|file| Some(file.file_name().to_str()?.strip_suffix(".rec")?.to_owned()));
+        // Some systems put a hidden file beside each one that they copy.
+        ids.filter(|id| !id.starts_with('.')).collect()
+    }
+
     pub(crate) fn read_register(&self) -> Result<Option<Register>, Problem> {
         let path: PathBuf = self.path(REGISTER);
         let unreadable = |cause: &dyn std::fmt::Display| {
-            Problem::new(format!("cannot read `{}`: {cause}", path.display()))
+            Problem::new(format!("cannot read `{}`: {cause}", path.display())).or_help(RESTORE_REGISTER)
         };
         let bytes: Vec<u8> = match fs::read(&path) {
+            Err(error) if error.kind() == ErrorKind::NotFound && self.has_had_a_class() => {
+                return Err(unreadable(&"it is missing, and the folder has a class's other files"));
+            }
             Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),
             other => other.map_err(|error| unreadable(&error))?,
         };
         let text: &[u8] = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes);
         let json: serde_json::Value = serde_json::from_slice(text).map_err(|error| unreadable(&error))?;
         if json["storm_class"].as_u64().is_some_and(|format| format > FORMAT.into()) {
-            return Err(unreadable(&"it is from a newer Storm"));
+            return Err(unreadable(&"it is from a newer Storm").help("update Storm".to_owned()));
         }
         serde_json::from_value(json).map(Some).map_err(|error| unreadable(&error))
     }
@@ -100,20 +144,64 @@ impl Store {
         Ok(file)
     }
 
-    /// As far as it was acknowledged. None if nothing was.
-    pub(crate) fn read_recording(&self, attempt: &str) -> Result<Option<Recording>, String> {
-        let unreadable =
-            |cause: &dyn std::fmt::Display| format!("cannot read the recording {attempt}.rec: {cause}");
-        let bytes: Vec<u8> = match fs::read(self.recording_path(attempt)) {
-            Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),
-            other => other.map_err(|error| unreadable(&error))?,
+    pub(crate) fn recording_stamp(&self, attempt: &str) -> Stamp {
+        fs::metadata(self.recording_path(attempt)).ok().map(|file| (file.len(), file.modified().ok()))
+    }
+
+    /// As far as it was acknowledged. None if nothing was, and an error if any of that is lost.
+    pub(crate) fn read_recording(&self, attempt: &str) -> Result<Option<Recording>, Refusal> {
+        let path = self.recording_path(attempt);
+        let fault = |id: &str, cause: &dyn std::fmt::Display| {
+            let file = format!("attempts/{attempt}.rec");
+            Refusal::said("unavailable", id, &[("file", &file), ("cause", &cause.to_string())])
         };
-        match Recording::read_committed(&bytes) {
-            Err(ReadError::Empty) if bytes.contains(&b'\n') && !Recording::is_one(&bytes) => {
-                Err(unreadable(&ReadError::Foreign))
+        // The checkpoint is written last, so it is read first.
+        let acknowledged = self.read_checkpoint(attempt).map(|checkpoint| checkpoint.bytes);
+        let bytes = match fs::read(&path) {
+            Ok(bytes) => bytes,
+            Err(error) if error.kind() != ErrorKind::NotFound => {
+                return Err(fault("recording-damaged", &error));
             }
-            Err(ReadError::Empty) => Ok(None),
-            other => other.map(Some).map_err(|error| unreadable(&error)),
+            Err(_) if acknowledged == Some(0) => return Ok(None),
+            Err(error) => return Err(fault("recording-missing", &error)),
+        };
+        // With no checkpoint, half a line is the only sign of a cut: the server writes whole lines.
+        let is_whole = |length: u64| acknowledged.map_or(bytes.ends_with(b"\n"), |bytes| length >= bytes);
+        match Recording::read_committed(&bytes) {
+            Ok(recording) if is_whole(bytes.len() as u64) => Ok(Some(recording)),
+            Err(ReadError::Empty) if bytes.contains(&b'\n') && !Recording::is_one(&bytes) => {
+                Err(fault("recording-damaged", &ReadError::Foreign))
+            }
+            Err(ReadError::Empty) if acknowledged == Some(0) => Ok(None),
+            Ok(_) | Err(ReadError::Empty) => Err(fault("recording-cut-short", &"")),
+            Err(error) => Err(fault("recording-damaged", &error)),
+        }
+    }
+
+    fn checkpoint_path(&self, attempt: &str) -> PathBuf {
+        self.path("checkpoints").join(format!("{attempt}.json"))
+    }
+
+    pub(crate) fn read_checkpoint(&self, attempt: &str) -> Option<Checkpoint> {
+        let _turn = lock(&self.checkpoints);
+        let bytes = fs::read(self.checkpoint_path(attempt)).ok()?;
+        // A crash may leave the end of a longer one behind it.
+        serde_json::Deserializer::from_slice(&bytes).into_iter().next()?.ok()
+    }
+
+    /// It does not wait for the disk: a checkpoint that lags behind its recording raises no false alarm.
+    pub(crate) fn write_checkpoint(&self, attempt: &str, checkpoint: &Checkpoint) -> io::Result<()> {
+        let bytes = serde_json::to_vec(checkpoint)?;
+        let _turn = lock(&self.checkpoints);
+        let mut file = private().open(self.checkpoint_path(attempt))?;
+        file.write_all(&bytes)?;
+        file.set_len(bytes.len() as u64)
+    }
+
+    /// The same, for an attempt that can go on with its earlier checkpoint.
+    pub(crate) fn keep_checkpoint(&self, attempt: &str, checkpoint: &Checkpoint) {
+        if let Err(error) = self.write_checkpoint(attempt, checkpoint) {
+            tracing::warn!("cannot write the checkpoint of attempt {attempt}: {error}");
         }
     }
 }

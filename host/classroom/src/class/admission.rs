@@ -2,12 +2,15 @@
 
 use std::sync::Arc;
 
+use storm_language::Language;
 use storm_training::Mode;
 
 use super::Class;
+use super::seeds::next_seed;
 use crate::library::Title;
-use crate::register::{Assignment, Place, Register, Sitting, Trainee};
+use crate::register::{Assignment, Place, Register, Sitting, Trainee, is_same_name};
 use crate::room::Room;
+use crate::store::Checkpoint;
 use crate::wire::{Hello, PROTOCOL, Refusal};
 
 const ATTEMPTS_EACH_AT_MOST: usize = 200;
@@ -18,11 +21,21 @@ impl Class {
         register.join_token.is(token) || register.holder_of(token).is_some()
     }
 
-    /// Gives the room, the seat, and the trainee's own token.
+    /// The refusal in the language that a link's user asks for or has chosen before, or else in the class's.
+    pub(crate) fn refusal_for(&self, token: &str, wish: Option<&str>, refusal: &Refusal) -> Refusal {
+        let register = self.register();
+        let tag = wish.or_else(|| register.holder_of(token)?.language.as_deref());
+        let language =
+            tag.and_then(|tag| Language::new(tag, &self.library.titles[0].scenario.catalogues).ok());
+        refusal.in_language(language.as_ref().unwrap_or(&self.voice().language))
+    }
+
+    /// Gives the room, the seat, and the trainee's own token. `address` says where the connection comes from.
     pub(crate) fn admit(
         self: &Arc<Self>,
         token: &str,
         hello: &Hello,
+        address: &str,
     ) -> Result<(Arc<Room>, usize, String), Refusal> {
         if hello.protocol != PROTOCOL {
             let older: &str = if hello.protocol > PROTOCOL { "server" } else { "client" };
@@ -33,25 +46,53 @@ impl Class {
             return Err(Refusal::new("protocol", message));
         }
         let register: Arc<Register> = self.register();
-        let known: Option<&Trainee> = register.holder_of(token);
+        let machine = format!("{address} {}", hello.machine.as_deref().unwrap_or_default());
+        let machine = blake3::hash(machine.as_bytes()).to_string();
+        let known: Option<&Trainee> = self.recognise(&register, token, hello, &machine)?;
         let is_settled = |own: &&Trainee| {
             own.attempt.is_some()
                 && !hello.again
                 && (hello.language.is_none() || hello.language == own.language)
         };
-        known.into_iter().try_for_each(|trainee| self.check_wishes(&register, trainee, hello))?;
         let id: String = match known.filter(is_settled) {
             Some(trainee) => trainee.id.clone(),
             None => {
                 let ids: Vec<String> = known.iter().map(|own| own.id.clone()).collect();
-                self.change_for(&ids, |register| self.seat(register, token, hello))?
+                self.change_for(&ids, |register| self.seat(register, token, hello, &machine))?
             }
         };
         let register: Arc<Register> = self.register();
-        let (room, seat) = self
-            .room_of(&register, &id)
-            .ok_or_else(|| Refusal::new("reassigned", "the trainer has given you another attempt"))?;
+        let (room, seat) = self.room_of(&register, &id).ok_or_else(Refusal::reassigned)?;
         Ok((room, seat, register.trainee(&id)?.token.as_str().to_owned()))
+    }
+
+    /// Whom the link is for, or none for a newcomer.
+    ///
+    /// By the class's link a name leads back to a trainee, but only from the machine that enrolled them.
+    /// Anybody could otherwise take over a classmate's attempt by typing their name.
+    fn recognise<'a>(
+        &self,
+        register: &'a Register,
+        token: &str,
+        hello: &Hello,
+        machine: &str,
+    ) -> Result<Option<&'a Trainee>, Refusal> {
+        let mut known = register.holder_of(token);
+        if known.is_none() && !register.join_token.is(token) {
+            return Err(Refusal::wrong_token());
+        }
+        if let (None, Some(name)) = (known, &hello.name) {
+            let has_name = |trainee: &&Trainee| is_same_name(&trainee.name, name);
+            let had_name =
+                |trainee: &&Trainee| trainee.renamed_from.iter().any(|old| is_same_name(old, name));
+            let local = || register.enrolled().filter(|trainee| trainee.machine.as_deref() == Some(machine));
+            known = local().find(has_name).or_else(|| local().find(had_name));
+            if let (None, Some(namesake)) = (known, register.enrolled().find(has_name)) {
+                return Err(Refusal::said("request", "refused-has-joined", &[("name", &namesake.name)]));
+            }
+        }
+        known.into_iter().try_for_each(|trainee| self.check_wishes(register, trainee, hello))?;
+        Ok(known)
     }
 
     fn check_wishes(&self, register: &Register, trainee: &Trainee, hello: &Hello) -> Result<(), Refusal> {
@@ -59,31 +100,40 @@ impl Class {
         if let (Some(wish), Ok(title)) = (&hello.role, self.library.find(scenario))
             && title.assignment(Mode::default(), Some(wish), &[])?.role != *role
         {
-            return Err(Refusal::wrong(format!("your role is `{role}`, and only the trainer can change it")));
+            return Err(Refusal::said("request", "refused-role", &[("role", role)]));
         }
         let is_under_way: bool =
             self.room_of(register, &trainee.id).is_some_and(|(room, _)| !room.summary().is_finished());
         if hello.again && is_under_way && (team.is_some() || mode == Mode::Assess.name()) {
-            return Err(Refusal::wrong("only the trainer can break off an assessment or a team's attempt"));
+            return Err(Refusal::said("request", "refused-again", &[]));
         }
         Ok(())
     }
 
-    fn seat(&self, register: &mut Register, token: &str, hello: &Hello) -> Result<String, Refusal> {
-        let id: String = match register.holder_of(token) {
+    fn seat(
+        &self,
+        register: &mut Register,
+        token: &str,
+        hello: &Hello,
+        machine: &str,
+    ) -> Result<String, Refusal> {
+        let id: String = match self.recognise(register, token, hello, machine)? {
             Some(trainee) => trainee.id.clone(),
-            None if register.join_token.is(token) => {
+            None => {
                 let number: String = (register.trainees.len() + 1).to_string();
                 let name: String = hello.name.as_deref().map_or_else(
                     || self.voice().text("guest", &[("number", &number)]),
                     |own| own.trim().to_owned(),
                 );
-                register.enrol(None, &name, self.usual_assignment(hello.role.as_deref())?)?.id.clone()
+                let assignment = self.usual_assignment(register, hello.role.as_deref())?;
+                let trainee = register.enrol(None, &name, assignment)?;
+                trainee.machine = Some(machine.to_owned());
+                trainee.id.clone()
             }
-            None => return Err(Refusal::new("token", "this link is not one of this class")),
         };
         if hello.again {
-            register.end_attempt_of(&id)?;
+            // A team that has finished starts again together.
+            register.with_partners(&id)?.iter().try_for_each(|member| register.end_attempt_of(member))?;
         }
         let trainee: &mut Trainee = register.trainee_mut(&id)?;
         if let Some(tag) = &hello.language {
@@ -102,32 +152,27 @@ impl Class {
     /// For the trainee and their team.
     fn begin_attempt(&self, register: &mut Register, id: &str) -> Result<(), Refusal> {
         let Assignment { scenario, mode, team, seed, .. } = register.trainee(id)?.assignment.clone();
-        let title: &Title = self.library.find(&scenario).map_err(|_| {
-            Refusal::new(
-                "unavailable",
-                format!("the server no longer has {scenario}: ask the trainer to assign a scenario"),
-            )
-        })?;
+        let title: &Title = self
+            .library
+            .find(&scenario)
+            .map_err(|_| Refusal::said("unavailable", "refused-scenario-gone", &[("scenario", &scenario)]))?;
         let has_place = |sitting: &&Sitting| sitting.places.iter().any(|place| place.trainee == id);
         if register.attempts.iter().filter(has_place).count() >= ATTEMPTS_EACH_AT_MOST {
-            return Err(Refusal::new(
+            return Err(Refusal::said(
                 "full",
-                format!("a trainee has at most {ATTEMPTS_EACH_AT_MOST} attempts in one class"),
+                "refused-attempts",
+                &[("count", &ATTEMPTS_EACH_AT_MOST.to_string())],
             ));
         }
         let is_mate = |own: &Trainee| {
             team.is_some() && own.assignment.team == team && own.assignment.scenario == scenario
         };
         let mates: Vec<String> = register
-            .trainees
-            .iter()
+            .enrolled()
             .filter(|own| own.id != id && is_mate(own))
             .map(|own| own.id.clone())
             .collect();
-        // Seeds in turn, so that neither a neighbour nor a second try has the same hidden fault.
-        let earlier: usize = register.attempts.iter().filter(|own| own.scenario == scenario).count();
-        let next: u64 = title.scenario.seed.wrapping_add(earlier as u64);
-        let seed: Option<u64> = seed.or(title.scenario.content.drawn_defect(next).map(|_| next));
+        let seed: Option<u64> = seed.or_else(|| next_seed(register, title));
         let mut sitting: Sitting = Sitting {
             id: storm_recording::fresh_id(),
             scenario: scenario.clone(),
@@ -147,6 +192,7 @@ impl Class {
                 });
             }
         }
+        self.store.write_checkpoint(&sitting.id, &Checkpoint::default()).map_err(Refusal::storage)?;
         register.attempts.push(sitting);
         Ok(())
     }

@@ -1,7 +1,9 @@
 //! What the whole server shares: the register, the rooms, and the way to an LRS.
 
 mod admission;
+mod assigning;
 mod orders;
+mod seeds;
 
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex};
@@ -26,6 +28,10 @@ pub(crate) struct Class {
     pub(crate) store: Store,
     pub(crate) library: Library,
     pub(crate) outbox: Arc<Outbox>,
+    /// How many recordings the register does not know, as happens when an older one is put back.
+    pub(crate) stray_recordings: usize,
+    /// What the command line gives a trainee.
+    served: Assignment,
     register: Mutex<Arc<Register>>,
     /// Whoever changes the register holds this, so that readers never wait for the disk.
     pen: Mutex<()>,
@@ -39,6 +45,7 @@ pub(crate) struct Unopened {
     pub(crate) register: Register,
     store: Store,
     library: Library,
+    served: Assignment,
 }
 
 impl From<Refusal> for StartError {
@@ -50,11 +57,16 @@ impl From<Refusal> for StartError {
 impl Unopened {
     pub(crate) fn read(settings: Settings, loader: Loader) -> Result<Self, StartError> {
         let mut library: Library = Library::open(loader, &settings.scenario, &settings.language)?;
-        library.titles[0]
+        let served = library.titles[0]
             .assignment(settings.mode, settings.role.as_deref(), &[])
             .map_err(|own| own.within("--as"))?;
+        let served = Assignment { seed: settings.seed, ..served };
         let store: Store = Store::open(&settings.data)?;
         let mut register: Register = store.read_register()?.map_or_else(Register::fresh, Ok)?;
+        register.home_page = settings.home_page.clone().or(register.home_page.take());
+        register.assigned_to_all.take_if(|all| {
+            all.in_place_of != served || library.find_or_load(&all.assignment.scenario, ".".as_ref()).is_err()
+        });
         if let Some(path) = &settings.roster {
             roster::merge(path, &settings, &mut library, &mut register)?;
         }
@@ -62,17 +74,31 @@ impl Unopened {
         for trainee in &register.trainees {
             _ = library.find_or_load(&trainee.assignment.scenario, ".".as_ref());
         }
-        Ok(Self { settings, register, store, library })
+        Ok(Self { settings, register, store, library, served })
     }
 
     pub(crate) fn open(self, url: String) -> Result<Arc<Class>, StartError> {
-        let Self { settings, register, store, library } = self;
+        let Self { settings, register, store, library, served } = self;
+        let stray_recordings = store.recordings().iter().filter(|id| register.sitting(id).is_none()).count();
+        if stray_recordings > 0 {
+            tracing::warn!("class.json does not list {stray_recordings} of the recordings in `attempts`");
+        }
         store.write_register(&register).map_err(Refusal::storage)?;
         let outbox: Arc<Outbox> =
             Outbox::open(&store.path("outbox.jsonl"), settings.lrs.clone()).map_err(Refusal::storage)?;
         let (register, pen, rooms) = (Mutex::new(Arc::new(register)), Mutex::default(), Mutex::default());
-        let class: Arc<Class> =
-            Arc::new(Class { settings, url, store, library, outbox, register, pen, rooms });
+        let class: Arc<Class> = Arc::new(Class {
+            settings,
+            url,
+            store,
+            library,
+            outbox,
+            stray_recordings,
+            served,
+            register,
+            pen,
+            rooms,
+        });
         for sitting in &class.register().attempts {
             class.room(sitting).recall(&class);
         }
@@ -145,14 +171,5 @@ impl Class {
 
     pub(crate) fn link(&self, kind: &str, token: &crate::register::Token) -> String {
         format!("{}/{kind}/{}", self.url, token.as_str())
-    }
-
-    /// What somebody gets who has been given nothing else.
-    pub(crate) fn usual_assignment(&self, role: Option<&str>) -> Result<Assignment, Refusal> {
-        let role: Option<&str> = role.or(self.settings.role.as_deref());
-        Ok(Assignment {
-            seed: self.settings.seed,
-            ..self.library.titles[0].assignment(self.settings.mode, role, &[])?
-        })
     }
 }

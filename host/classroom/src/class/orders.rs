@@ -3,17 +3,17 @@
 use std::sync::Arc;
 
 use serde::Deserialize;
-use storm_training::Mode;
 use storm_world::ticks_in;
 
 use super::Class;
-use crate::library::{Title, mode_named};
-use crate::register::{Assignment, Register, Token};
+use super::assigning::Task;
+use crate::library::mode_named;
+use crate::register::{Register, Token, check_name, is_same_name};
 use crate::room::Intervention;
 use crate::wire::Refusal;
 
 const MESSAGE_LENGTH_AT_MOST: usize = 500;
-const UNREAD_AT_MOST: usize = 20;
+const UNREAD_AT_MOST: usize = 100;
 
 /// Without `trainees`, it is for the whole class.
 #[derive(Deserialize)]
@@ -37,6 +37,10 @@ pub(crate) enum Order {
         trainees: Option<Vec<String>>,
         text: String,
     },
+    /// Takes back the messages that have not reached the trainee.
+    Unsend {
+        trainee: String,
+    },
     Inject {
         trainee: String,
         fault: String,
@@ -45,9 +49,24 @@ pub(crate) enum Order {
     Rewind {
         trainee: String,
         seconds: Option<f64>,
+        /// Without this, the faults that were injected since are brought about again.
+        #[serde(default)]
+        undo_faults: bool,
     },
     Add {
         name: String,
+    },
+    Rename {
+        trainee: String,
+        name: String,
+    },
+    /// Their link stops working, and their results stay.
+    Remove {
+        trainee: String,
+    },
+    /// Undoes a removal.
+    Restore {
+        trainee: String,
     },
     /// The old link stops working. Without `trainee`, it is the class's.
     NewLink {
@@ -57,85 +76,102 @@ pub(crate) enum Order {
 
 impl Class {
     pub(crate) fn obey(self: &Arc<Self>, order: Order) -> Result<(), Refusal> {
-        let everybody = || self.register().trainees.iter().map(|own| own.id.clone()).collect::<Vec<String>>();
         match order {
             Order::Assign { trainees, scenario, mode, role, together, seed } => {
-                let ids: Vec<String> = trainees.unwrap_or_else(everybody);
-                self.assign(
-                    &ids,
-                    self.library.find(&scenario)?,
-                    mode_named(&mode)?,
-                    role.as_deref(),
+                let task = Task {
+                    title: self.library.find(&scenario)?,
+                    mode: mode_named(&mode)?,
+                    role: role.as_deref(),
+                    seed: seed.or(self.settings.seed),
                     together,
-                    seed,
-                )
+                };
+                let is_for_all = trainees.is_none();
+                self.assign(&self.addressees(trainees)?, is_for_all, &task)
             }
+            Order::Pause { trainees: None, paused } => self.change_for(&self.addressees(None)?, |register| {
+                pause_class(register, paused);
+                Ok(())
+            }),
             Order::Pause { trainees, paused } => {
-                let (is_for_all, ids): (bool, Vec<String>) =
-                    (trainees.is_none(), trainees.unwrap_or_else(everybody));
-                self.change_for(&ids, |register| {
-                    register.is_paused = if is_for_all { paused } else { register.is_paused };
-                    ids.iter().try_for_each(|id| pause(register, id, paused))
-                })
+                let ids = self.addressees(trainees)?;
+                self.change_for(&ids, |register| ids.iter().try_for_each(|id| pause(register, id, paused)))
             }
-            Order::Message { trainees, text } => {
-                self.message(&trainees.unwrap_or_else(everybody), text.trim())
+            Order::Message { trainees, text } => self.message(&self.addressees(trainees)?, text.trim()),
+            Order::Unsend { trainee } => {
+                self.change(|register| register.trainee_mut(&trainee).map(|trainee| trainee.unread.clear()))
             }
             Order::Inject { trainee, fault } => self.intervene(&trainee, Intervention::Inject(fault)),
             Order::Rewind { seconds: Some(..0.0), .. } => {
-                Err(Refusal::wrong("a time to go back by cannot be negative"))
+                Err(Refusal::said("request", "refused-negative-time", &[]))
             }
-            Order::Rewind { trainee, seconds } => {
-                self.intervene(&trainee, Intervention::Rewind(seconds.map(|own| ticks_in(own.min(1e6)))))
+            Order::Rewind { trainee, seconds, undo_faults } => {
+                let ticks = seconds.map(|seconds| ticks_in(seconds.min(1e6)));
+                self.intervene(&trainee, Intervention::Rewind { ticks, undoes_faults: undo_faults })
             }
-            Order::Add { name } => self
-                .change(|register| register.enrol(None, name.trim(), self.usual_assignment(None)?).map(drop)),
+            Order::Add { name } => self.change(|register| {
+                require_free_name(register, name.trim(), None)?;
+                let assignment = self.usual_assignment(register, None)?;
+                register.enrol(None, name.trim(), assignment).map(drop)
+            }),
+            Order::Rename { trainee, name } => self.change_for(std::slice::from_ref(&trainee), |register| {
+                require_free_name(register, name.trim(), Some(&trainee))?;
+                let trainee = register.trainee_mut(&trainee)?;
+                let earlier = std::mem::replace(&mut trainee.name, name.trim().to_owned());
+                trainee.renamed_from.get_or_insert(earlier);
+                Ok(())
+            }),
+            Order::Remove { trainee } => {
+                self.change_for(std::slice::from_ref(&trainee), |register| remove(register, &trainee))
+            }
+            Order::Restore { trainee } => self
+                .change(|register| register.trainee_mut(&trainee).map(|trainee| trainee.is_removed = false)),
             Order::NewLink { trainee: None } => {
                 self.change(|register| Token::fresh().map(|token| register.join_token = token))
             }
             Order::NewLink { trainee: Some(id) } => self.change_for(std::slice::from_ref(&id), |register| {
-                register.trainee_mut(&id)?.token = Token::fresh()?;
+                let trainee = register.trainee_mut(&id)?;
+                // Otherwise whoever had the old link could get the new one by the class's link.
+                (trainee.token, trainee.machine) = (Token::fresh()?, None);
                 Ok(())
             }),
         }
     }
 
-    fn assign(
-        self: &Arc<Self>,
-        ids: &[String],
-        title: &Title,
-        mode: Mode,
-        role: Option<&str>,
-        together: bool,
-        seed: Option<u64>,
-    ) -> Result<(), Refusal> {
-        let (team, seed): (Option<String>, Option<u64>) =
-            (together.then(storm_recording::fresh_id), seed.or(self.settings.seed));
-        self.change_for(ids, |register| {
-            let mut taken: Vec<String> = Vec::new();
-            for id in ids {
-                let own: Assignment = title.assignment(mode, role.filter(|_| taken.is_empty()), &taken)?;
-                taken.extend(together.then(|| own.role.clone()));
-                register.end_attempt_of(id)?;
-                register.trainee_mut(id)?.assignment = Assignment { team: team.clone(), seed, ..own };
+    /// The ids that an order is for, each once.
+    fn addressees(&self, named: Option<Vec<String>>) -> Result<Vec<String>, Refusal> {
+        let register = self.register();
+        let Some(named) = named else {
+            return Ok(register.enrolled().map(|trainee| trainee.id.clone()).collect());
+        };
+        let mut ids = Vec::new();
+        for id in named {
+            let trainee = register.trainee(&id)?;
+            if trainee.is_removed {
+                return Err(Refusal::said("request", "refused-is-removed", &[("name", &trainee.name)]));
             }
-            Ok(())
-        })
+            if !ids.contains(&id) {
+                ids.push(id);
+            }
+        }
+        Ok(ids)
     }
 
     fn message(self: &Arc<Self>, ids: &[String], text: &str) -> Result<(), Refusal> {
         if !(1..=MESSAGE_LENGTH_AT_MOST).contains(&text.chars().count()) {
-            return Err(Refusal::wrong(format!(
-                "a message has from 1 to {MESSAGE_LENGTH_AT_MOST} characters"
-            )));
+            let count = MESSAGE_LENGTH_AT_MOST.to_string();
+            return Err(Refusal::said("request", "refused-message-length", &[("count", &count)]));
         }
         self.change_for(ids, |register| {
-            ids.iter().try_for_each(|id| {
-                let unread: &mut Vec<String> = &mut register.trainee_mut(id)?.unread;
-                unread.push(text.replace(char::is_control, " "));
-                unread.drain(..unread.len().saturating_sub(UNREAD_AT_MOST));
-                Ok(())
-            })
+            for id in ids {
+                let trainee = register.trainee_mut(id)?;
+                if trainee.unread.len() >= UNREAD_AT_MOST {
+                    let count = UNREAD_AT_MOST.to_string();
+                    let values = [("name", trainee.name.as_str()), ("count", &count)];
+                    return Err(Refusal::said("full", "refused-unread", &values));
+                }
+                trainee.unread.push(text.replace(char::is_control, " "));
+            }
+            Ok(())
         })
     }
 
@@ -144,18 +180,47 @@ impl Class {
         let name: &str = &register.trainee(trainee)?.name;
         let (room, seat) = self
             .room_of(&register, trainee)
-            .ok_or_else(|| Refusal::wrong(format!("{name} has not started")))?;
+            .ok_or_else(|| Refusal::said("request", "refused-not-started", &[("name", name)]))?;
         room.intervene(self, seat, intervention)
     }
 }
 
-/// Those who share a world share its time.
+/// Two cards of one name could not be told apart. `holder` may have it already.
+fn require_free_name(register: &Register, name: &str, holder: Option<&str>) -> Result<(), Refusal> {
+    check_name(name)?;
+    let mut others = register.enrolled().filter(|trainee| Some(trainee.id.as_str()) != holder);
+    match others.find(|trainee| is_same_name(&trainee.name, name)) {
+        Some(namesake) => Err(Refusal::said("request", "refused-name-taken", &[("name", &namesake.name)])),
+        None => Ok(()),
+    }
+}
+
+/// Somebody who works alone keeps their attempt, in case they are restored. A team cannot wait for that.
+fn remove(register: &mut Register, id: &str) -> Result<(), Refusal> {
+    if !register.partners_of(register.trainee(id)?).is_empty() {
+        register.end_attempt_of(id)?;
+    }
+    register.trainee_mut(id)?.is_removed = true;
+    Ok(())
+}
+
+/// The pauses that trainees had of their own are kept through the class's.
+fn pause_class(register: &mut Register, is_paused: bool) {
+    let was_paused = std::mem::replace(&mut register.is_paused, is_paused);
+    for trainee in &mut register.trainees {
+        if !was_paused {
+            trainee.stays_paused = trainee.is_paused;
+        }
+        trainee.is_paused = is_paused || trainee.stays_paused;
+    }
+}
+
+/// One member's pause stops a shared world, so resuming any of them resumes all.
 fn pause(register: &mut Register, id: &str, is_paused: bool) -> Result<(), Refusal> {
-    let attempt: Option<String> = register.trainee(id)?.attempt.clone();
-    let together = register
-        .trainees
-        .iter_mut()
-        .filter(|own| own.id == id || (attempt.is_some() && own.attempt == attempt));
-    together.for_each(|own| own.is_paused = is_paused);
+    let ids = if is_paused { vec![id.to_owned()] } else { register.with_partners(id)? };
+    for id in ids {
+        let trainee = register.trainee_mut(&id)?;
+        (trainee.is_paused, trainee.stays_paused) = (is_paused, is_paused);
+    }
     Ok(())
 }

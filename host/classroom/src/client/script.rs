@@ -14,6 +14,12 @@ pub struct Scripted<Listener> {
     pub listener: Listener,
 }
 
+impl JoinError {
+    fn is_reassignment(&self) -> bool {
+        matches!(self, Self::Refused(refusal) if refusal.code == "reassigned")
+    }
+}
+
 impl<Listener: FnMut(Event<'_>)> Scripted<Listener> {
     /// `line` is its number in its script. Gives whether it has passed, once it is over and on the server's disk.
     pub fn say(&mut self, line: usize, text: &str) -> Result<bool, JoinError> {
@@ -36,7 +42,7 @@ impl<Listener: FnMut(Event<'_>)> Scripted<Listener> {
         Ok(())
     }
 
-    pub fn leave(mut self) -> Result<Farewell, JoinError> {
+    pub fn leave(&mut self) -> Result<Farewell, JoinError> {
         self.connection.send(&ToServer::Leave);
         loop {
             match self.next(Duration::from_secs(1))? {
@@ -45,6 +51,27 @@ impl<Listener: FnMut(Event<'_>)> Scripted<Listener> {
                 _ => {}
             }
         }
+    }
+
+    /// After a refusal with the code `reassigned`, joins the trainee's new attempt.
+    pub fn move_on(&mut self) -> Result<(), JoinError> {
+        match self.connection.reconnect() {
+            Err(error) if error.is_reassignment() || matches!(error, JoinError::Unreachable(_)) => {
+                self.reconnect(error).map(drop)
+            }
+            other => other.map(drop),
+        }
+    }
+
+    /// Keeps trying, and fails with `error` if that is in vain. Gives whether it is still the same attempt.
+    fn reconnect(&mut self, error: JoinError) -> Result<bool, JoinError> {
+        let mut tries = (0..TRIES).map(|_| {
+            std::thread::sleep(PAUSE);
+            self.connection.reconnect()
+        });
+        let is_final =
+            |error: &JoinError| !matches!(error, JoinError::Unreachable(_)) && !error.is_reassignment();
+        tries.find(|outcome| outcome.as_ref().err().is_none_or(is_final)).unwrap_or(Err(error))
     }
 
     /// A welcome means that the connection has been mended.
@@ -59,16 +86,8 @@ impl<Listener: FnMut(Event<'_>)> Scripted<Listener> {
             }
         };
         (self.listener)(Event::Lost(&cause));
-        let mut tries = (0..TRIES).map(|_| {
-            std::thread::sleep(PAUSE);
-            self.connection.reconnect()
-        });
-        let found = tries.find(|own| !matches!(own, Err(JoinError::Unreachable(_))));
-        if !found.unwrap_or(Err(JoinError::Unreachable(cause)))? {
-            return Err(JoinError::Refused(Refusal::new(
-                "reassigned",
-                "the trainer has given you another attempt",
-            )));
+        if !self.reconnect(JoinError::Unreachable(cause))? {
+            return Err(JoinError::Refused(Refusal::reassigned()));
         }
         (self.listener)(Event::Resumed(&self.connection.welcome));
         Ok(Some(ToClient::Welcome(self.connection.welcome.clone())))

@@ -1,24 +1,28 @@
 //! A room is one attempt. While anybody needs it, a thread of its own runs it, so that none waits for another.
 
+mod faults;
 mod guest;
 mod keeper;
 mod pace;
 mod plan;
+mod recall;
 mod summary;
 
 use std::sync::mpsc::{self, Receiver, SendError, Sender};
 use std::sync::{Arc, Mutex};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
+use faults::HiddenFault;
 pub(crate) use guest::{Guest, OUTBOX_BATCHES};
 use keeper::Keeper;
-use storm_recording::Attempt;
+use pace::now;
 pub(crate) use summary::{StepResult, Summary};
 use tokio::sync::OwnedSemaphorePermit;
 
 use crate::class::Class;
 use crate::lock;
 use crate::register::Sitting;
+use crate::store::Stamp;
 use crate::wire::{Refusal, ToServer};
 
 /// The planner and the expression language recurse.
@@ -32,6 +36,11 @@ pub(crate) struct Room {
     summary: Mutex<Arc<Summary>>,
     /// The last one that was drawn, with the summary's revision.
     plan: Mutex<Option<(u64, Arc<str>)>>,
+    faults: Mutex<Vec<HiddenFault>>,
+    /// When its thread last began a round.
+    heartbeat: Mutex<Instant>,
+    /// Its recording, as that was when its trouble was found.
+    troubled_file: Mutex<Stamp>,
 }
 
 pub(crate) enum Letter {
@@ -47,24 +56,19 @@ pub(crate) enum Letter {
 
 pub(crate) enum Intervention {
     Inject(String),
-    Rewind(Option<u64>),
+    Rewind { ticks: Option<u64>, undoes_faults: bool },
 }
 
 impl Room {
     pub(crate) fn new(sitting: Sitting) -> Self {
-        Self { sitting, mailbox: Mutex::default(), summary: Mutex::default(), plan: Mutex::default() }
-    }
-
-    /// Reads how it stood when the server last ran, and queues what an LRS has not been told.
-    pub(crate) fn recall(&self, class: &Class) {
-        match class.store.read_recording(&self.sitting.id) {
-            Ok(None) => {}
-            Ok(Some(recording)) => {
-                let attempt: Attempt = Attempt::of(&recording.entries);
-                self.publish(Summary::of(&recording.header, &attempt));
-                class.report(&self.sitting, &recording.header, &attempt, &|_| recording.has_ended());
-            }
-            Err(message) => self.publish_trouble(&message),
+        Self {
+            sitting,
+            mailbox: Mutex::default(),
+            summary: Mutex::default(),
+            plan: Mutex::default(),
+            faults: Mutex::default(),
+            heartbeat: Mutex::new(now()),
+            troubled_file: Mutex::default(),
         }
     }
 
@@ -77,16 +81,21 @@ impl Room {
         *own = Arc::new(Summary { revision: own.revision + 1, ..summary });
     }
 
-    fn publish_trouble(&self, message: &str) {
+    /// Why it cannot go on, in the trainer's language. A thread that has stopped making rounds counts too.
+    pub(crate) fn trouble(&self, class: &Class) -> Option<String> {
+        let is_awake = lock(&self.mailbox).is_some();
+        let is_hung = is_awake && lock(&self.heartbeat).elapsed() >= PATIENCE;
+        self.summary().trouble.clone().or_else(|| is_hung.then(|| class.voice().text("refused-silent", &[])))
+    }
+
+    fn publish_trouble(&self, class: &Class, refusal: &Refusal) {
         let earlier: Arc<Summary> = self.summary();
-        if earlier.trouble.as_deref() != Some(message) {
-            tracing::error!("attempt {}: {message}", self.sitting.id);
+        let message = refusal.in_language(&class.voice().language).message;
+        if earlier.trouble.as_ref() != Some(&message) {
+            tracing::error!("attempt {}: {}", self.sitting.id, refusal.message);
         }
-        self.publish(Summary {
-            trouble: Some(message.to_owned()),
-            present: Vec::new(),
-            ..Summary::clone(&earlier)
-        });
+        *lock(&self.troubled_file) = class.store.recording_stamp(&self.sitting.id);
+        self.publish(Summary { trouble: Some(message), present: Vec::new(), ..Summary::clone(&earlier) });
     }
 
     /// It wakes the room if need be.
@@ -97,13 +106,15 @@ impl Room {
             None => Err(SendError(letter)),
         };
         let Err(SendError(letter)) = sent else { return };
-        let ((sender, letters), room, class) = (mpsc::channel(), self.clone(), class.clone());
+        let ((sender, letters), room, shared) = (mpsc::channel(), self.clone(), class.clone());
+        *lock(&self.heartbeat) = now();
         _ = sender.send(letter);
         let thread = std::thread::Builder::new().name("room".to_owned()).stack_size(STACK_BYTES);
-        *mailbox = match thread.spawn(move || room.keep(&class, &letters)) {
+        *mailbox = match thread.spawn(move || room.keep(&shared, &letters)) {
             Ok(_) => Some(sender),
             Err(error) => {
-                self.publish_trouble(&format!("the server cannot start another thread: {error}"));
+                let refusal = Refusal::said("server", "refused-thread", &[("cause", &error.to_string())]);
+                self.publish_trouble(class, &refusal);
                 None
             }
         };
@@ -129,8 +140,7 @@ impl Room {
     ) -> Result<(), Refusal> {
         let (reply, answer) = mpsc::channel();
         self.post(class, Letter::Intervene(seat, intervention, reply));
-        let silence =
-            || self.summary().trouble.clone().unwrap_or_else(|| "the attempt does not answer".to_owned());
+        let silence = || self.trouble(class).unwrap_or_else(|| class.voice().text("refused-silent", &[]));
         answer.recv_timeout(PATIENCE).unwrap_or_else(|_| Err(Refusal::new("server", silence())))
     }
 
@@ -149,12 +159,13 @@ impl Room {
 
     fn keep(&self, class: &Class, letters: &Receiver<Letter>) {
         let Err(refusal) = Keeper::open(self, class).and_then(|keeper| keeper.run(letters)) else { return };
-        self.publish_trouble(&refusal.message);
+        self.publish_trouble(class, &refusal);
         // The next letter wakes it afresh, from what is on the disk.
         *lock(&self.mailbox) = None;
         for letter in letters.try_iter() {
             if let Letter::Arrive(_, guest) = letter {
-                guest.dismiss(refusal.clone());
+                let refusal = class.refusal_for(&guest.token, None, &refusal);
+                guest.dismiss(refusal);
             }
         }
     }

@@ -12,7 +12,7 @@ use table::{Row, Table};
 
 use crate::Settings;
 use crate::library::{Library, Title, mode_named};
-use crate::register::{Assignment, Register, Trainee, check_name};
+use crate::register::{Assignment, Register, check_name};
 use crate::wire::Refusal;
 
 const BYTES_AT_MOST: u64 = 8 << 20;
@@ -126,16 +126,5 @@ fn listed(
 }
 
 fn enter(Listed { id, name, language, assignment }: Listed, register: &mut Register) -> Result<(), Refusal> {
-    if register.trainee(&id).is_err() {
-        register.enrol(Some(&id), &name, assignment.clone())?;
-    }
-    let trainee: &mut Trainee = register.trainee_mut(&id)?;
-    (trainee.name, trainee.language) = (name, language.or(trainee.language.take()));
-    if trainee.listed.replace(assignment.clone()).as_ref() != Some(&assignment)
-        && trainee.assignment != assignment
-    {
-        trainee.assignment = assignment;
-        register.end_attempt_of(&id)?;
-    }
-    Ok(())
+    register.enter_listed(&id, name, language, assignment)
 }

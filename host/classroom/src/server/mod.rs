@@ -1,5 +1,6 @@
 //! The one port that trainees, the trainer and an LMS all come to.
 
+mod exit;
 mod overview;
 mod pages;
 mod socket;
@@ -111,7 +112,8 @@ impl Server {
         let listener: tokio::net::TcpListener =
             runtime.block_on(async { tokio::net::TcpListener::from_std(listener) }).map_err(unable)?;
         let listener = listener.tap_io(|stream| _ = stream.set_nodelay(true));
-        runtime.spawn(axum::serve(listener, router(class.clone())).into_future());
+        let service = router(class.clone()).into_make_service_with_connect_info::<SocketAddr>();
+        runtime.spawn(axum::serve(listener, service).into_future());
         Ok(Self { class, runtime: Some(runtime) })
     }
 
@@ -137,7 +139,7 @@ impl Server {
             role: own.assignment.role.clone(),
             join_url: self.class.link("join", &own.token),
         };
-        register.trainees.iter().map(invite).collect()
+        register.enrolled().map(invite).collect()
     }
 
     /// The cmi5 package, as a ZIP file.
@@ -182,11 +184,11 @@ fn require_origin(class: &Class, headers: &HeaderMap) -> Result<(), Refusal> {
     if own.iter().filter_map(|url| origin_of(url).ok()).any(|own| origin == own.as_str()) {
         return Ok(());
     }
-    Err(Refusal::new("origin", "a page of another site cannot use this class"))
+    Err(Refusal::said("origin", "refused-origin", &[]))
 }
 
 fn wrong_token() -> Refusal {
-    Refusal::new("token", "this link is not one of this class")
+    Refusal::wrong_token()
 }
 
 /// For what reads the disk or waits for a room, which the threads that serve sockets must not.

@@ -44,8 +44,22 @@ pub(super) fn setup(class: &Class) -> Value {
     })
 }
 
+/// Whose pause stops the trainee's world. One that Resume all would leave in place comes first.
+fn paused_by(register: &Register, trainee: &Trainee, partners: &[&Trainee]) -> Option<&'static str> {
+    let has_own_pause = |member: &Trainee| member.is_paused && (member.stays_paused || !register.is_paused);
+    if has_own_pause(trainee) {
+        Some("trainer")
+    } else if partners.iter().any(|partner| has_own_pause(partner)) {
+        Some("partner")
+    } else {
+        (trainee.is_paused || partners.iter().any(|partner| partner.is_paused)).then_some("class")
+    }
+}
+
 fn row(class: &Class, register: &Register, trainee: &Trainee) -> Value {
     let assignment = &trainee.assignment;
+    let partners = register.partners_of(trainee);
+    let paused_by = paused_by(register, trainee, &partners);
     let own: Value = json!({
         "id": trainee.id,
         "name": trainee.name,
@@ -54,23 +68,23 @@ fn row(class: &Class, register: &Register, trainee: &Trainee) -> Value {
         "mode": assignment.mode,
         "role": assignment.role,
         "join_url": class.link("join", &trainee.token),
-        "paused": trainee.is_paused,
+        "paused": paused_by.is_some(),
+        "paused_by": paused_by,
         "unread": trainee.unread.len(),
         "present": false,
         "attempt": null,
     });
     let Some((room, seat)) = class.room_of(register, &trainee.id) else { return own };
     let (summary, places): (Arc<Summary>, _) = (room.summary(), &room.sitting.places);
-    let partners = places
-        .iter()
-        .filter(|place| place.trainee != trainee.id)
-        .filter_map(|place| register.trainee(&place.trainee).ok());
+    let paused_partners = partners.iter().filter(|partner| partner.is_paused);
     let is_present: bool = summary.present.get(seat) == Some(&true);
     let more: Value = json!({
         "present": is_present,
         "attempt": room.sitting.id,
         "revision": summary.revision,
-        "partners": partners.map(|own| own.name.as_str()).collect::<Value>(),
+        "partners": partners.iter().map(|partner| partner.name.as_str()).collect::<Value>(),
+        "paused_partners": paused_partners.map(|partner| partner.name.as_str()).collect::<Value>(),
+        "faults": room.faults(),
         "seed": summary.seed,
         "seconds": summary.seconds(),
         "outcome": summary.outcome(),
@@ -82,7 +96,7 @@ fn row(class: &Class, register: &Register, trainee: &Trainee) -> Value {
         "mistakes": summary.mistakes.len(),
         "hints": summary.hints,
         "stuck": summary.stuck(seat).filter(|_| is_present && assignment.mode != Mode::Demonstrate.name()),
-        "trouble": summary.trouble,
+        "trouble": room.trouble(class),
     });
     merged(own, more)
 }
@@ -102,18 +116,43 @@ fn detail(class: &Class, register: &Register, id: &str) -> Value {
         .iter()
         .rev()
         .filter(|sitting| sitting.places.iter().any(|place| place.trainee == id));
-    json!({ "id": id, "steps": summary.steps, "mistakes": summary.mistakes, "attempts": attempts.filter_map(attempt).collect::<Value>() })
+    let unread = register.trainee(id).map(|trainee| &trainee.unread).ok();
+    json!({ "id": id, "unread": unread, "steps": summary.steps, "mistakes": summary.mistakes, "attempts": attempts.filter_map(attempt).collect::<Value>() })
+}
+
+/// What is wrong with the class's records, in the trainer's language.
+fn troubles(class: &Class, register: &Register) -> Vec<Value> {
+    let of_attempt = |sitting: &Sitting| {
+        let room = class.room(sitting);
+        room.recheck(class);
+        let message = room.trouble(class)?;
+        let members = sitting.places.iter().filter_map(|place| register.trainee(&place.trainee).ok());
+        let names: Value = members.map(|member| member.name.as_str()).collect();
+        Some(json!({ "attempt": sitting.id, "names": names, "message": message }))
+    };
+    let strays = (class.stray_recordings > 0).then(|| {
+        let message =
+            class.voice().text("recordings-stray", &[("count", &class.stray_recordings.to_string())]);
+        json!({ "attempt": null, "names": [], "message": message })
+    });
+    strays.into_iter().chain(register.attempts.iter().filter_map(of_attempt)).collect()
 }
 
 /// With a trainee's id, it also has their steps, mistakes and attempts.
 pub(super) fn state(class: &Class, chosen: Option<&str>) -> Result<Value, Refusal> {
     let register: Arc<Register> = class.register();
     chosen.filter(|id| !id.is_empty()).map(|id| register.trainee(id)).transpose()?;
+    let troubles = troubles(class, &register);
+    let usual = class.usual_assignment(&register, None)?;
+    let removed = register.trainees.iter().filter(|trainee| trainee.is_removed);
     Ok(json!({
         "join_url": class.link("join", &register.join_token),
         "paused": register.is_paused,
-        "trainees": register.trainees.iter().map(|own| row(class, &register, own)).collect::<Value>(),
+        "trainees": register.enrolled().map(|own| row(class, &register, own)).collect::<Value>(),
+        "removed": removed.map(|trainee| row(class, &register, trainee)).collect::<Value>(),
+        "newcomers": { "scenario": usual.scenario, "mode": usual.mode, "role": usual.role },
+        "troubles": troubles,
         "detail": chosen.map(|id| detail(class, &register, id)),
-        "statements": class.outbox.tally(),
+        "statements": class.deliveries(),
     }))
 }

@@ -30,6 +30,7 @@ const ASSETS: &[(&str, &str)] = assets![
     "table.js",
     "detail.js",
     "dialogs.js",
+    "delivery.js",
     "results.js"
 ];
 
@@ -46,15 +47,12 @@ pub(super) async fn asset(Path(name): Path<String>) -> Response {
     )
 }
 
-pub(super) async fn nothing() -> impl IntoResponse {
-    (
-        StatusCode::NOT_FOUND,
-        "This is a Storm classroom. It opens only by the link that your trainer gives you.\n",
-    )
+pub(super) async fn nothing(State(class): State<Arc<Class>>) -> Response {
+    refusal(&class, &Refusal::said("missing", "refused-no-link", &[]))
 }
 
 /// Addresses are relative, so that a proxy may put the class under any path.
-fn page(language: &Language, title: &str, script: Option<&str>, body: Markup) -> Html<String> {
+pub(super) fn page(language: &Language, title: &str, script: Option<&str>, body: Markup) -> Html<String> {
     let page: Markup = html! {
         (DOCTYPE)
         html lang=(language.tag) {
@@ -78,24 +76,33 @@ pub(super) async fn trainer(State(class): State<Arc<Class>>) -> Html<String> {
         language,
         &language.text("class-title", &[]),
         Some("trainer.js"),
-        html! { noscript { (language.text("class-needs-script", &[])) } },
+        html! {
+            noscript { (language.text("class-needs-script", &[])) }
+            p.empty { (language.text("class-loading", &[])) }
+        },
     )
 }
 
 pub(super) fn refusal(class: &Class, refusal: &Refusal) -> Response {
     let language: &Language = &class.voice().language;
     let title: String = language.text("join-refused", &[]);
-    let body: Markup =
-        html! { main.sheet { p.kicker { "Storm" } h1 { (title) } p.cause { (refusal.message) } } };
+    let body: Markup = html! { main.sheet { p.kicker { "Storm" } h1 { (title) } p.cause { (refusal.in_language(language).message) } } };
     (refusal.status(), page(language, &title, None, body)).into_response()
 }
 
 /// How to join with this token, which is the class's or a trainee's.
 pub(super) fn invitation(class: &Class, token: &str) -> Response {
+    // An LMS may launch somebody who has been removed, and they must not be shown the class's link.
+    if !class.admits(token) {
+        return refusal(class, &Refusal::said("token", "refused-removed", &[]));
+    }
     let register: Arc<Register> = class.register();
     let trainee: Option<&Trainee> = register.holder_of(token);
+    let usual = register.assigned_to_all.as_ref().map(|all| &all.assignment);
     let title: &Title = trainee
-        .and_then(|own| class.library.find(&own.assignment.scenario).ok())
+        .map(|trainee| &trainee.assignment)
+        .or(usual)
+        .and_then(|assignment| class.library.find(&assignment.scenario).ok())
         .unwrap_or(&class.library.titles[0]);
     let own: Option<Language> =
         trainee.and_then(|own| Language::new(own.language.as_ref()?, &title.scenario.catalogues).ok());

@@ -83,18 +83,23 @@ async fn greet(
     stream: &mut Stream,
     class: &Arc<Class>,
     token: String,
+    address: String,
 ) -> Result<(Arc<Room>, usize, String, bool), Refusal> {
     let Some(Some(ToServer::Hello(hello))) = receive(stream, PATIENCE).await? else {
         return Err(Refusal::new("malformed", "the first message must be `hello`"));
     };
     let (class, hello): (Arc<Class>, Hello) = (class.clone(), hello);
-    aside(move || class.admit(&token, &hello).map(|(room, seat, own)| (room, seat, own, hello.window))).await
+    aside(move || match class.admit(&token, &hello, &address) {
+        Ok((room, seat, token)) => Ok((room, seat, token, hello.window)),
+        Err(refusal) => Err(class.refusal_for(&token, hello.language.as_deref(), &refusal)),
+    })
+    .await
 }
 
-pub(super) async fn attend(socket: WebSocket, class: Arc<Class>, token: String) {
+pub(super) async fn attend(socket: WebSocket, class: Arc<Class>, token: String, address: String) {
     static CONNECTIONS: AtomicU64 = AtomicU64::new(0);
     let (mut sink, mut stream): (Sink, Stream) = socket.split();
-    let (room, seat, token, has_window) = match greet(&mut stream, &class, token).await {
+    let (room, seat, token, has_window) = match greet(&mut stream, &class, token, address).await {
         Ok(admitted) => admitted,
         Err(refusal) => return part(sink, ToClient::Refused(refusal)).await,
     };

@@ -1,29 +1,33 @@
 //! The routes that a trainee's link and a course's launch lead to.
 
+use std::net::SocketAddr;
 use std::sync::Arc;
 
 use axum::Router;
 use axum::extract::rejection::QueryRejection;
 use axum::extract::ws::rejection::WebSocketUpgradeRejection;
-use axum::extract::{Path, Query, State, WebSocketUpgrade};
+use axum::extract::{ConnectInfo, Path, Query, State, WebSocketUpgrade};
 use axum::http::HeaderMap;
-use axum::response::{IntoResponse, Redirect, Response};
+use axum::response::Response;
 use axum::routing::get;
 
 use super::{aside, pages, require_origin, socket, wrong_token};
 use crate::class::Class;
 use crate::learning::LaunchQuery;
-use crate::register::{Register, Token, Trainee};
+use crate::register::Token;
 use crate::wire::{MESSAGE_BYTES_AT_MOST, Refusal};
 
 pub(super) fn routes() -> Router<Arc<Class>> {
-    Router::new().route("/join/{token}", get(join).post(exit)).route("/launch/{token}", get(launch))
+    Router::new()
+        .route("/join/{token}", get(join).post(super::exit::exit))
+        .route("/launch/{token}", get(launch))
 }
 
 /// A browser gets a page that says how to join, and a client gets its socket.
 async fn join(
     State(class): State<Arc<Class>>,
     Path(token): Path<String>,
+    ConnectInfo(peer): ConnectInfo<SocketAddr>,
     headers: HeaderMap,
     upgrade: Result<WebSocketUpgrade, WebSocketUpgradeRejection>,
 ) -> Result<Response, Refusal> {
@@ -41,20 +45,10 @@ async fn join(
         .max_message_size(MESSAGE_BYTES_AT_MOST)
         .max_frame_size(MESSAGE_BYTES_AT_MOST)
         .read_buffer_size(4096);
-    Ok(upgrade.on_upgrade(move |own| socket::attend(own, class, token)))
-}
-
-/// Ends a cmi5 session.
-async fn exit(State(class): State<Arc<Class>>, Path(token): Path<String>, headers: HeaderMap) -> Response {
-    let own: Arc<Class> = class.clone();
-    let ended = aside(move || {
-        require_origin(&own, &headers)?;
-        let register: Arc<Register> = own.register();
-        let trainee: &Trainee = register.holder_of(&token).ok_or_else(wrong_token)?;
-        own.end_session(&trainee.id)?;
-        Ok(Redirect::to(trainee.launch.as_ref().and_then(|own| own.return_url.as_deref()).unwrap_or(&token)))
-    });
-    ended.await.map_or_else(|refusal| pages::refusal(&class, &refusal), IntoResponse::into_response)
+    // Behind a proxy, every connection has the proxy's address.
+    let forwarded = headers.get("x-forwarded-for").and_then(|value| value.to_str().ok());
+    let address = format!("{} {}", peer.ip(), forwarded.unwrap_or_default());
+    Ok(upgrade.on_upgrade(move |own| socket::attend(own, class, token, address)))
 }
 
 async fn launch(
@@ -67,7 +61,9 @@ async fn launch(
         own.register().course_token.is(&token).then_some(()).ok_or_else(wrong_token)?;
         own.launch(
             &query
-                .map_err(|fault| Refusal::wrong(format!("this is not a cmi5 launch: {}", fault.body_text())))?
+                .map_err(|fault| {
+                    Refusal::said("request", "refused-launch", &[("cause", &fault.body_text())])
+                })?
                 .0,
         )
     })

@@ -46,14 +46,23 @@ async fn guard(State(class): State<Arc<Class>>, request: Request, next: Next) ->
     match require_origin(&class, request.headers()).and(is_trainer.then_some(()).ok_or_else(wrong_token)) {
         Ok(()) => next.run(request).await,
         Err(refusal) if steps.next().is_none() => pages::refusal(&class, &refusal),
-        Err(refusal) => refusal.into_response(),
+        Err(refusal) => refusal.in_language(&class.voice().language).into_response(),
     }
+}
+
+/// Does the work aside, and words any refusal for the trainer.
+async fn answer<Made: Send + 'static>(
+    class: &Arc<Class>,
+    work: impl FnOnce(Arc<Class>) -> Result<Made, Refusal> + Send + 'static,
+) -> Result<Made, Refusal> {
+    let shared = class.clone();
+    aside(move || work(shared)).await.map_err(|refusal| refusal.in_language(&class.voice().language))
 }
 
 async fn order(State(class): State<Arc<Class>>, body: Bytes) -> Result<Json<Value>, Refusal> {
     let order: Order = serde_json::from_slice(&body)
         .map_err(|error| Refusal::wrong(format!("this is not an order: {error}")))?;
-    aside(move || class.obey(order)).await.map(|()| Json(json!({ "ok": true })))
+    answer(&class, move |class| class.obey(order)).await.map(|()| Json(json!({ "ok": true })))
 }
 
 fn download(name: &str, media_type: &str, bytes: Vec<u8>) -> Response {
@@ -68,7 +77,7 @@ fn download(name: &str, media_type: &str, bytes: Vec<u8>) -> Response {
 }
 
 fn missing() -> Refusal {
-    Refusal::new("missing", "the class has no such thing")
+    Refusal::said("missing", "refused-missing", &[])
 }
 
 async fn of_class(
@@ -76,7 +85,7 @@ async fn of_class(
     Path((_, name)): Path<(String, String)>,
     Query(wishes): Query<Wishes>,
 ) -> Result<Response, Refusal> {
-    aside(move || {
+    answer(&class, move |class| {
         Ok(match name.as_str() {
             "setup" => Json(overview::setup(&class)).into_response(),
             "state" => Json(overview::state(&class, wishes.trainee.as_deref())?).into_response(),
@@ -85,7 +94,7 @@ async fn of_class(
             "steps.csv" => download(&name, CSV, results::steps_csv(&class)),
             "links.csv" => download(&name, CSV, results::links_csv(&class)),
             "course.zip" => {
-                let mode: Mode = wishes.mode.as_deref().map_or(Ok(class.settings.mode), mode_named)?;
+                let mode: Mode = wishes.mode.as_deref().map_or(Ok(class.settings.course_mode), mode_named)?;
                 let only: Option<&str> = wishes.scenario.as_deref().filter(|own| !own.is_empty());
                 download(&name, "application/zip", crate::learning::course(&class, only, mode)?)
             }
@@ -99,7 +108,8 @@ async fn of_attempt(
     State(class): State<Arc<Class>>,
     Path((_, id, name)): Path<(String, String, String)>,
 ) -> Result<Response, Refusal> {
-    aside(move || {
+    let is_page = name == "debrief";
+    let answered = answer(&class, move |class| {
         let sitting: Sitting = class.register().sitting(&id).ok_or_else(missing)?.clone();
         Ok(match name.as_str() {
             "plan.svg" => (
@@ -108,11 +118,7 @@ async fn of_attempt(
             )
                 .into_response(),
             "debrief" => {
-                let recording: Recording = class
-                    .store
-                    .read_recording(&id)
-                    .map_err(|own| Refusal::new("server", own))?
-                    .ok_or_else(missing)?;
+                let recording: Recording = class.store.read_recording(&id)?.ok_or_else(missing)?;
                 let policy: &str = "default-src 'none'; style-src 'unsafe-inline'; img-src data:";
                 (
                     [(CONTENT_SECURITY_POLICY, policy)],
@@ -127,5 +133,6 @@ async fn of_attempt(
             _ => return Err(missing()),
         })
     })
-    .await
+    .await;
+    answered.or_else(|refusal| if is_page { Ok(pages::refusal(&class, &refusal)) } else { Err(refusal) })
 }

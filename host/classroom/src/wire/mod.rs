@@ -1,10 +1,12 @@
 //! What a trainee's client and the server say to each other: one JSON object in each WebSocket message.
 
 mod changes;
+mod refusal;
 
 use std::sync::Arc;
 
 pub(crate) use changes::{Changes, Picture};
+pub use refusal::Refusal;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use storm_protocol::{Command, Stage, Update};
@@ -44,6 +46,17 @@ pub struct Hello {
     /// It asks for a new attempt in place of the present one.
     #[serde(default)]
     pub again: bool,
+    /// With the class's link, this tells somebody who comes back from a namesake on another machine.
+    pub(crate) machine: Option<String>,
+}
+
+impl Hello {
+    /// The names of the machine and its user are hashed, since the server only compares them.
+    pub fn of_this_machine() -> Self {
+        let user = ["USER", "USERNAME"].into_iter().find_map(std::env::var_os).unwrap_or_default();
+        let names = format!("{} {}", gethostname::gethostname().display(), user.display());
+        Self { machine: Some(blake3::hash(names.as_bytes()).to_string()), ..Self::default() }
+    }
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -106,32 +119,6 @@ pub struct Farewell {
     /// The keys that `run` ends with, if there is a procedure.
     pub standing: Option<Value>,
     pub text: Option<String>,
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Refusal {
-    pub code: String,
-    pub message: String,
-}
-
-impl Refusal {
-    pub(crate) fn new(code: &str, message: impl Into<String>) -> Self {
-        Self { code: code.to_owned(), message: message.into() }
-    }
-
-    pub(crate) fn wrong(message: impl Into<String>) -> Self {
-        Self::new("request", message)
-    }
-
-    pub(crate) fn storage(cause: impl std::fmt::Display) -> Self {
-        Self::new("storage", format!("the server cannot write to its data folder: {cause}"))
-    }
-}
-
-impl From<storm_world::Problem> for Refusal {
-    fn from(problem: storm_world::Problem) -> Self {
-        Self::wrong(storm_pack::Diagnostic::from(problem).brief())
-    }
 }
 
 pub(crate) fn encode(message: &impl Serialize) -> String {

@@ -2,7 +2,7 @@ use std::io::{self, BufRead};
 use std::path::Path;
 use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
 use storm_classroom::client::{Connection, Event, Farewell, Hello, JoinError, Scripted, Welcome};
@@ -13,6 +13,14 @@ use crate::Failure;
 use crate::arguments::Join;
 use crate::output::{Output, clock, json::merged};
 
+/// A line that is given this shortly before a new attempt is heard of may be an answer to the trainer's order.
+const CROSSING: Duration = Duration::from_secs(2);
+/// Standard input is read so far ahead, to know when each line was given.
+const LINES_AHEAD: usize = 4096;
+
+/// A line of standard input, and when it was read.
+type Typed = (Instant, Result<Arc<SourceFile>, Diagnostic>);
+
 impl From<JoinError> for Failure {
     fn from(error: JoinError) -> Self {
         match error {
@@ -22,9 +30,10 @@ impl From<JoinError> for Failure {
             JoinError::Unreachable(cause) => {
                 Self::Machine(Problem::new(format!("cannot reach the class: {cause}")))
             }
-            JoinError::Refused(refusal)
-                if ["storage", "server", "unavailable"].contains(&refusal.code.as_str()) =>
-            {
+            JoinError::Refused(refusal) if refusal.code == "unavailable" => {
+                Self::Machine(Problem::new(refusal.message))
+            }
+            JoinError::Refused(refusal) if ["storage", "server"].contains(&refusal.code.as_str()) => {
                 Self::Machine(
                     Problem::new(refusal.message)
                         .or_help("all that was acknowledged is kept: join again by your own link"),
@@ -56,10 +65,15 @@ pub(crate) fn join(arguments: &Join, output: &Output) -> Result<bool, Failure> {
 }
 
 fn connect(arguments: &Join, output: &Output) -> Result<Connection, Failure> {
-    let mut hello: Hello = Hello::default();
+    let mut hello: Hello = Hello::of_this_machine();
     (hello.name, hello.role, hello.language, hello.again) =
         (arguments.name.clone(), arguments.role.clone(), arguments.language.tag.clone(), arguments.again);
     let connection: Connection = Connection::open(&arguments.url, hello, arguments.script.is_none())?;
+    announce(&connection, output);
+    Ok(connection)
+}
+
+fn announce(connection: &Connection, output: &Output) {
     let (
         Welcome { trainee, name, attempt, scenario, title, mode, role, language, tick, acknowledged, .. },
         link,
@@ -73,7 +87,6 @@ fn connect(arguments: &Join, output: &Output) -> Result<Connection, Failure> {
         &event,
         &format!("{title}\n{name} as {role} ({mode}{since})\nTo come back: storm join {link}"),
     );
-    Ok(connection)
 }
 
 fn tell(event: Event<'_>, output: &Output) {
@@ -102,39 +115,93 @@ fn follow_script(
         connection: connect(arguments, output)?,
         listener: |event: Event<'_>| tell(event, output),
     };
-    let is_empty = |text: &str| {
-        text.trim().is_empty() || (text.trim().starts_with('#') && !text.trim().starts_with("##"))
+    let Some(file) = file else {
+        return Prompt { trainee, output, reassigned: None }.follow(&standard_input());
     };
     let mut has_passed: bool = true;
-    if let Some(file) = file {
-        for (number, text) in (1..).zip(file.text.lines()).filter(|(_, text)| !is_empty(text)) {
-            has_passed = has_passed && trainee.say(number, text)?;
-        }
-    } else {
-        let lines: Receiver<Result<Arc<SourceFile>, Diagnostic>> = standard_input();
-        loop {
-            match lines.recv_timeout(Duration::from_millis(100)) {
-                Ok(Ok(line)) => {
-                    has_passed &=
-                        is_empty(&line.text) || trainee.say(line.first_line, line.text.trim_end())?
-                }
-                Ok(Err(fault)) => {
-                    output.errors(&[fault]);
-                    has_passed = false;
-                }
-                Err(RecvTimeoutError::Timeout) => trainee.listen()?,
-                Err(RecvTimeoutError::Disconnected) => break,
-            }
-        }
+    for (number, text) in (1..).zip(file.text.lines()).filter(|(_, text)| !is_empty(text)) {
+        has_passed = has_passed && trainee.say(number, text)?;
     }
     Ok((has_passed, Some(trainee.leave()?)))
 }
 
-fn standard_input() -> Receiver<Result<Arc<SourceFile>, Diagnostic>> {
-    let (sender, lines) = mpsc::sync_channel(1);
+fn is_empty(text: &str) -> bool {
+    text.trim().is_empty() || (text.trim().starts_with('#') && !text.trim().starts_with("##"))
+}
+
+#[expect(clippy::disallowed_methods, reason = "the clock only tells which attempt a line was meant for")]
+fn now() -> Instant {
+    Instant::now()
+}
+
+/// A trainee who gives lines on standard input, and who follows the trainer from one attempt to the next.
+struct Prompt<'a, Listener> {
+    trainee: Scripted<Listener>,
+    output: &'a Output,
+    /// When they last heard that the trainer had given them another attempt.
+    reassigned: Option<Instant>,
+}
+
+impl<Listener: FnMut(Event<'_>)> Prompt<'_, Listener> {
+    fn follow(&mut self, lines: &Receiver<Typed>) -> Result<(bool, Option<Farewell>), Failure> {
+        let mut has_passed = true;
+        loop {
+            match lines.recv_timeout(Duration::from_millis(100)) {
+                Ok((given, Ok(line))) => has_passed &= is_empty(&line.text) || self.say(&line, given)?,
+                Ok((_, Err(fault))) => {
+                    self.output.errors(&[fault]);
+                    has_passed = false;
+                }
+                Err(RecvTimeoutError::Timeout) => _ = self.unless_reassigned(Scripted::listen)?,
+                Err(RecvTimeoutError::Disconnected) => {
+                    if let Some(farewell) = self.unless_reassigned(Scripted::leave)? {
+                        return Ok((has_passed, Some(farewell)));
+                    }
+                }
+            }
+        }
+    }
+
+    /// A line that was meant for an earlier attempt fails, since it could be a mistake in this one.
+    fn say(&mut self, line: &SourceFile, given: Instant) -> Result<bool, JoinError> {
+        let (number, text) = (line.first_line, line.text.trim_end());
+        while self.reassigned.is_none_or(|heard| heard < given + CROSSING) {
+            if let Some(ok) = self.unless_reassigned(|trainee| trainee.say(number, text))? {
+                return Ok(ok);
+            }
+        }
+        let message = "this was given for the earlier attempt";
+        self.output.print(
+            &json!({ "event": "done", "ok": false, "line": number, "text": text, "message": message }),
+            &format!("FAILED, line {number}: {text}\n  {message}"),
+        );
+        Ok(false)
+    }
+
+    /// Gives none if the trainer has given another attempt meanwhile, which it has then joined.
+    fn unless_reassigned<Made>(
+        &mut self,
+        act: impl FnOnce(&mut Scripted<Listener>) -> Result<Made, JoinError>,
+    ) -> Result<Option<Made>, JoinError> {
+        match act(&mut self.trainee) {
+            Err(JoinError::Refused(refusal)) if refusal.code == "reassigned" => {
+                self.reassigned = Some(now());
+                let event = json!({ "event": "reassigned", "message": refusal.message });
+                self.output.print(&event, &format!("\n{}", refusal.message));
+                self.trainee.move_on()?;
+                announce(&self.trainee.connection, self.output);
+                Ok(None)
+            }
+            other => other.map(Some),
+        }
+    }
+}
+
+fn standard_input() -> Receiver<Typed> {
+    let (sender, lines) = mpsc::sync_channel(LINES_AHEAD);
     std::thread::spawn(move || {
         let mut all = (1..).zip(io::stdin().lock().split(b'\n').map_while(Result::ok));
-        all.all(|(number, bytes)| sender.send(SourceFile::decode("<stdin>", &bytes, number)).is_ok())
+        all.all(|(number, bytes)| sender.send((now(), SourceFile::decode("<stdin>", &bytes, number))).is_ok())
     });
     lines
 }

@@ -42,7 +42,7 @@ impl Party {
     fn read(&self, seat: usize, number: usize, text: &str) -> Result<Option<Line>, String> {
         let voice = self.voice(seat);
         if text.contains('\n') {
-            return Err("a command is one line".to_owned());
+            return Err(voice.text("command-one-line", &[]));
         }
         if let Some(keyword) = authors_keyword(text) {
             return Err(voice.text("for-authors", &[("keyword", keyword)]));
@@ -78,6 +78,7 @@ impl Party {
             }
         };
         let mut pending = None;
+        let injections = if line.is_jump() { self.injections() } else { Vec::new() };
         match self.session.perform_line(&line) {
             Err(Halt::Deferred(waiting)) => pending = Some((line, waiting)),
             result => {
@@ -85,6 +86,7 @@ impl Party {
                     self.follow_jump();
                 }
                 self.seats[seat].receipt.has_failed = self.session.conclude(&line, result) != Verdict::Passed;
+                self.inject_again(injections);
             }
         }
         self.settle(Some(seat));
@@ -105,7 +107,7 @@ impl Party {
             match is_over {
                 Ok(false) => self.seats[seat].pending = Some((line, waiting)),
                 Ok(true) if self.seats[seat].receipt.has_failed => {
-                    self.end(seat, &line, Err("this was refused".to_owned()))
+                    self.end(seat, &line, Err(self.voice(seat).text("line-refused", &[])))
                 }
                 other => self.end(seat, &line, other.map(|_| Answer::Nothing)),
             }

@@ -3,6 +3,7 @@
 //! A line takes one tick at most. What it then waits for comes about as the party's owner lets time pass.
 //! A script that is alone therefore makes the same ticks as it would in a session of its own.
 
+mod interventions;
 mod lines;
 mod seat;
 mod waiting;
@@ -23,7 +24,6 @@ use storm_world::{TICKS_PER_SECOND, World};
 pub(crate) use waiting::{Company, Waiting};
 
 use crate::presenter::thing_id;
-use crate::session::Halt;
 use crate::{Answer, Edition, Options, ReplayError, Report, Session, Standing};
 use seat::Seat;
 
@@ -112,6 +112,7 @@ impl Party {
             is_shared: self.seats.len() > 1,
             awaited: pending.flat_map(|(_, waiting)| waiting.relations()).collect(),
             events: Vec::new(),
+            vacated: self.seats.iter().filter(|seat| seat.has_withdrawn).map(|seat| seat.actor).collect(),
         });
     }
 
@@ -159,6 +160,10 @@ impl Party {
     /// Whether it has run or recorded as much as it may.
     pub fn is_spent(&self) -> bool {
         self.world().tick() >= TICKS_AT_MOST || self.session.recorded_bytes() >= RECORDED_BYTES_AT_MOST
+    }
+
+    pub fn recorded_bytes(&self) -> u64 {
+        self.session.recorded_bytes()
     }
 
     /// Whether the next tick would have to wait for the teammates to decide.
@@ -220,8 +225,11 @@ impl Party {
         self.seats[seat].is_blocked || self.session.crew.is_stuck
     }
 
-    /// Puts a remark into the recording, and tells no member.
+    /// Puts a remark into the recording, and tells no member. A finished assessment takes no more.
     pub fn note(&mut self, id: &str, arguments: &[(&str, &str)]) {
+        if self.is_sealed() {
+            return;
+        }
         let text: String = self.session.edition().voice.text(id, arguments);
         let report: Report = Report::Done { line: 0, text: id.to_owned(), outcome: Ok(Answer::Remark(text)) };
         self.session.record_report(self.world().tick(), &report);
@@ -235,38 +243,6 @@ impl Party {
             seat.heard.push(Heard::Event(json, format!("{:>7}  {text}", storm_protocol::clock(tick))));
         }
         seat.log.add(tick, Tone::Notice, text);
-    }
-
-    /// Brings about one of the scenario's faults. The members see only what comes of it.
-    pub fn inject(&mut self, fault: &str) -> Result<(), String> {
-        self.listen_to(0);
-        let result: Result<(), Halt> = self.session.inject(fault);
-        self.settle(None);
-        if let Err(Halt::Failed(message)) = result {
-            return Err(message);
-        }
-        let label: Option<String> = self
-            .world()
-            .content()
-            .defects
-            .iter()
-            .find(|own| own.name == fault)
-            .map(|own| self.session.edition().voice.fault(own));
-        self.note("trainer-injected", &[("fault", &label.unwrap_or_default())]);
-        Ok(())
-    }
-
-    /// By so many ticks, or else to the start of the member's step. It is not charged.
-    pub fn wind_back(&mut self, seat: usize, ticks: Option<u64>) {
-        let start = || self.session.start_of_step(self.session.moment(), Some(self.seats[seat].actor));
-        let tick: u64 = ticks.map_or_else(start, |ticks| self.world().tick().saturating_sub(ticks));
-        self.session.return_to(tick);
-        self.follow_jump();
-        self.note("trainer-rewound", &[]);
-        for seat in 0..self.seats.len() {
-            self.tell(seat, "rewound", self.voice(seat).text("trainer-rewound", &[]));
-        }
-        self.break_off("trainer-rewound");
     }
 
     fn follow_jump(&mut self) {

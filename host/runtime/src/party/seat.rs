@@ -44,6 +44,7 @@ pub(super) struct Seat {
     pub(super) heard: Vec<Heard>,
     /// Their last hint found no way on.
     pub(super) is_blocked: bool,
+    pub(super) has_withdrawn: bool,
     pub(super) log: Log,
     pub(super) window: Option<Window>,
     pub(super) presenter: OnceCell<Presenter>,
@@ -78,6 +79,7 @@ impl Seat {
             pending: None,
             heard: Vec::new(),
             is_blocked: false,
+            has_withdrawn: false,
             log: Log::of(Vec::new()),
             window: None,
             presenter: OnceCell::new(),

@@ -19,6 +19,8 @@ pub(crate) struct Company {
     pub(crate) awaited: Vec<ObjectId>,
     /// Those of the last tick.
     pub(crate) events: Vec<Event>,
+    /// The actors of members who have left for good.
+    pub(crate) vacated: Vec<ObjectId>,
 }
 
 /// A recording holds this, so that the line can go on after a restart.
@@ -53,6 +55,11 @@ impl Waiting {
 }
 
 impl Session<'_> {
+    /// Whether the person who played this actor has left the party for good.
+    pub(crate) fn has_vacated(&self, actor: ObjectId) -> bool {
+        self.company.as_ref().is_some_and(|company| company.vacated.contains(&actor))
+    }
+
     /// In a party, this hands the rest of a line over.
     pub(crate) fn defer(&self, waiting: impl FnOnce() -> Waiting) -> Result<(), Halt> {
         if self.company.is_some() { Err(Halt::Deferred(waiting())) } else { Ok(()) }

@@ -37,7 +37,7 @@ impl Keeper<'_> {
             if is_leaving {
                 self.see_off(seat)?;
             } else if !has_room {
-                self.dismiss(seat, "slow", "this connection has fallen too far behind");
+                self.dismiss(seat, &Refusal::said("slow", "refused-slow", &[]));
             }
         }
         Ok(())
@@ -107,13 +107,15 @@ impl Keeper<'_> {
             frame.notices.push(say("trainer-paused"));
         }
         frame.notices.extend(self.party.is_spent().then(|| say("attempt-spent")));
-        let is_away = |other: &usize| *other != seat && self.chairs[*other].guest.is_none();
+        let is_away = |other: &usize| {
+            *other != seat && self.chairs[*other].guest.is_none() && !self.party.has_withdrawn(*other)
+        };
         for other in (0..self.chairs.len()).filter(is_away) {
             let role: String = self.party.voice(seat).word(&self.room.sitting.places[other].role);
             frame.notices.push(self.party.voice(seat).text("partner-away", &[("role", &role)]));
         }
         let message =
-            self.chairs[seat].message.iter().filter(|(_, since)| since.elapsed() < MESSAGE_SHOWN_FOR);
+            self.chairs[seat].messages.iter().filter(|(_, since)| since.elapsed() < MESSAGE_SHOWN_FOR);
         frame.notices.extend(message.map(|(text, _)| text.clone()));
         frame
     }

@@ -5,7 +5,6 @@ use std::sync::Arc;
 use super::Keeper;
 use crate::lock;
 use crate::register::{Register, Trainee};
-use crate::room::pace::now;
 use crate::room::{Guest, Intervention, Letter, plan};
 use crate::wire::{Refusal, ToServer};
 
@@ -26,13 +25,7 @@ impl Keeper<'_> {
             Letter::Depart(connection) => _ = seat_of(connection).and_then(|seat| self.vacate(seat)),
             Letter::Nudge => self.follow_register(),
             Letter::Intervene(seat, intervention, reply) => {
-                let outcome: Result<(), Refusal> = match intervention {
-                    Intervention::Inject(fault) => self.party.inject(&fault).map_err(Refusal::wrong),
-                    Intervention::Rewind(ticks) => {
-                        self.party.wind_back(seat, ticks);
-                        Ok(())
-                    }
-                };
+                let outcome = self.intervene(seat, intervention);
                 self.needs_commit = true;
                 self.replies.push((reply, outcome));
             }
@@ -56,12 +49,28 @@ impl Keeper<'_> {
         self.chairs[seat].guest.take()
     }
 
-    pub(super) fn dismiss(&mut self, seat: usize, code: &str, message: &str) {
-        self.vacate(seat).into_iter().for_each(|guest| guest.dismiss(Refusal::new(code, message)));
+    pub(super) fn dismiss(&mut self, seat: usize, refusal: &Refusal) {
+        if let Some(guest) = self.vacate(seat) {
+            guest.dismiss(refusal.in_language(&self.party.voice(seat).language));
+        }
+    }
+
+    fn intervene(&mut self, seat: usize, intervention: Intervention) -> Result<(), Refusal> {
+        match intervention {
+            _ if self.party.is_sealed() => Err(Refusal::said("request", "refused-sealed", &[])),
+            Intervention::Inject(fault) => self
+                .party
+                .inject(&fault)
+                .map_err(|cause| Refusal::said("request", "refused-fault", &[("cause", &cause)])),
+            Intervention::Rewind { ticks, undoes_faults } => {
+                self.party.wind_back(seat, ticks, undoes_faults);
+                Ok(())
+            }
+        }
     }
 
     fn receive(&mut self, seat: usize, guest: Guest) {
-        self.dismiss(seat, "replaced", "this link has been opened somewhere else");
+        self.dismiss(seat, &Refusal::said("replaced", "refused-opened-elsewhere", &[]));
         let register: Arc<Register> = self.class.register();
         let wish: Option<&str> = register
             .trainee(&self.room.sitting.places[seat].trainee)
@@ -76,22 +85,52 @@ impl Keeper<'_> {
         if self.is_paused {
             self.party.tell(seat, "paused", self.party.voice(seat).text("trainer-paused", &[]));
         }
+        for other in 0..self.chairs.len() {
+            if self.party.has_withdrawn(other) {
+                self.tell_of_withdrawal(seat, other);
+            }
+        }
         self.follow_register();
+    }
+
+    /// The rest of the team goes on without this member.
+    fn withdraw(&mut self, seat: usize) {
+        self.party.withdraw(seat);
+        self.needs_commit = true;
+        for other in 0..self.chairs.len() {
+            if other != seat && self.chairs[other].guest.is_some() {
+                self.tell_of_withdrawal(other, seat);
+            }
+        }
+    }
+
+    fn tell_of_withdrawal(&mut self, seat: usize, leaver: usize) {
+        let voice = self.party.voice(seat);
+        let text =
+            voice.text("partner-left", &[("role", &voice.word(&self.room.sitting.places[leaver].role))]);
+        self.party.tell(seat, "partner_left", text.clone());
+        self.chairs[seat].show(text);
     }
 
     pub(super) fn follow_register(&mut self) {
         let (register, sitting): (Arc<Register>, _) = (self.class.register(), &self.room.sitting);
         let members: Vec<&Trainee> =
             sitting.places.iter().filter_map(|place| register.trainee(&place.trainee).ok()).collect();
-        self.is_over = members.iter().any(|own| own.attempt.as_ref() != Some(&sitting.id));
-        let is_paused: bool = members.iter().any(|own| own.is_paused);
+        self.is_over = register.members_of(&sitting.id).next().is_none();
+        let is_paused: bool = register.members_of(&sitting.id).any(|member| member.is_paused);
         let has_changed: bool = std::mem::replace(&mut self.is_paused, is_paused) != is_paused;
         for (seat, trainee) in members.into_iter().enumerate() {
+            let has_moved_on = trainee.attempt.as_ref() != Some(&sitting.id);
+            if has_moved_on && !self.is_over && !self.party.has_withdrawn(seat) {
+                self.withdraw(seat);
+            }
             let Some(guest) = &self.chairs[seat].guest else { continue };
-            if !trainee.token.is(&guest.token) {
-                self.dismiss(seat, "token", "the trainer has replaced this link");
-            } else if self.is_over {
-                self.dismiss(seat, "reassigned", "the trainer has given you another attempt");
+            if trainee.is_removed {
+                self.dismiss(seat, &Refusal::said("token", "refused-removed", &[]));
+            } else if !trainee.token.is(&guest.token) {
+                self.dismiss(seat, &Refusal::said("token", "refused-link-replaced", &[]));
+            } else if has_moved_on {
+                self.dismiss(seat, &Refusal::reassigned());
             } else {
                 if has_changed {
                     let event: &str = if is_paused { "paused" } else { "resumed" };
@@ -116,7 +155,8 @@ impl Keeper<'_> {
             let words: String = self.party.voice(seat).text("trainer-says", &[("text", &text)]);
             self.party.note("trainer-says", &[("text", &text)]);
             self.party.tell(seat, "message", words.clone());
-            (self.chairs[seat].message, self.needs_commit) = (Some((words, now())), true);
+            self.chairs[seat].show(words);
+            self.needs_commit = true;
         }
     }
 
@@ -143,8 +183,7 @@ impl Keeper<'_> {
             {
                 self.dismiss(
                     seat,
-                    "malformed",
-                    &format!("the next command has the number {}, not {number}", last + 1),
+                    &Refusal::new("malformed", format!("the next command has the number {}, not {number}", last + 1)),
                 );
             }
             ToServer::Line { number, line, text } if !has_window => {
@@ -158,8 +197,8 @@ impl Keeper<'_> {
             }
             _ => self.dismiss(
                 seat,
-                "malformed",
-                "after its hello a script sends `line`, and a window `command`, with a number if that acts",
+                &Refusal::new("malformed",
+                "after its hello a script sends `line`, and a window `command`, with a number if that acts"),
             ),
         }
         true

@@ -14,6 +14,7 @@ use super::pace::{Gait, Pace, now};
 use super::{Guest, Letter, Room, Summary};
 use crate::class::Class;
 use crate::lock;
+use crate::store::Checkpoint;
 use crate::wire::Refusal;
 
 /// After so much work, a round answers whatever is left to do.
@@ -23,6 +24,8 @@ const COMMIT_INTERVAL: Duration = Duration::from_secs(1);
 /// With nothing to do, it looks up this often. A viewer's hints come from another thread.
 const GLANCES: (Duration, Duration) = (Duration::from_millis(50), Duration::from_secs(1));
 const ACTION_SPEED: f32 = 50.0;
+/// A window has room for so many banners. Its log has every message.
+const MESSAGES_SHOWN: usize = 3;
 const IDLE_BEFORE_SLEEP: Duration = Duration::from_secs(120);
 
 type Outcome = Result<(), Refusal>;
@@ -34,7 +37,7 @@ pub(super) struct Keeper<'a> {
     chairs: Vec<Chair>,
     pace: Pace,
     is_paused: bool,
-    /// The trainer has moved its members on.
+    /// The trainer has moved all its members on.
     is_over: bool,
     /// The run has changed since the last commit, and that cannot wait.
     needs_commit: bool,
@@ -56,10 +59,17 @@ struct Chair {
     has_left: bool,
     /// What a script has missed while it was away.
     backlog: VecDeque<Heard>,
-    /// The trainer's last message, and when it was shown.
-    message: Option<(String, Instant)>,
+    /// The trainer's last few messages, each with when it was first shown.
+    messages: Vec<(String, Instant)>,
     /// Its viewer has said something in this round.
     has_spoken: bool,
+}
+
+impl Chair {
+    fn show(&mut self, message: String) {
+        self.messages.push((message, now()));
+        self.messages.drain(..self.messages.len().saturating_sub(MESSAGES_SHOWN));
+    }
 }
 
 impl Keeper<'_> {
@@ -68,12 +78,9 @@ impl Keeper<'_> {
         let outcome: Result<(), Refusal> = self.rounds(letters);
         if let Err(refusal) = &outcome {
             // Those who hear of it may come back at once, and must find the room asleep.
-            self.room.publish_trouble(&refusal.message);
+            self.room.publish_trouble(self.class, refusal);
             *lock(&self.room.mailbox) = None;
-            self.chairs
-                .iter_mut()
-                .filter_map(|chair| chair.guest.take())
-                .for_each(|guest| guest.dismiss(refusal.clone()));
+            (0..self.chairs.len()).for_each(|seat| self.dismiss(seat, refusal));
             self.replies.drain(..).for_each(|(reply, _)| _ = reply.send(Err(refusal.clone())));
         }
         outcome
@@ -82,6 +89,7 @@ impl Keeper<'_> {
     fn rounds(&mut self, letters: &Receiver<Letter>) -> Result<(), Refusal> {
         let (mut needed, mut first): (Instant, Option<Letter>) = (now(), None);
         loop {
+            *lock(&self.room.heartbeat) = now();
             first.into_iter().chain(letters.try_iter()).for_each(|letter| self.read(letter));
             let has_more: bool = self.work();
             self.commit()?;
@@ -122,8 +130,9 @@ impl Keeper<'_> {
             self.party.speed().map_or(Gait::Still, Gait::Steady)
         } else if !seats.clone().any(|seat| self.party.is_waiting(seat)) {
             Gait::Still
-        } else if seats.all(|seat| self.party.is_waiting(seat) || self.chairs[seat].has_left)
-            && self.guests().all(Guest::keeps_up)
+        } else if seats.all(|seat| {
+            self.party.is_waiting(seat) || self.chairs[seat].has_left || self.party.has_withdrawn(seat)
+        }) && self.guests().all(Guest::keeps_up)
         {
             Gait::Racing
         } else {
@@ -157,6 +166,7 @@ impl Keeper<'_> {
         let is_due: bool = tick != self.committed.0 && self.committed.1.elapsed() >= COMMIT_INTERVAL;
         if std::mem::take(&mut self.needs_commit) || is_due || self.party.has_receipts() {
             self.party.commit().map_err(Refusal::storage)?;
+            self.keep_checkpoint();
             (self.committed, self.needs_summary) = ((tick, now()), true);
         }
         if std::mem::take(&mut self.needs_summary) {
@@ -165,8 +175,17 @@ impl Keeper<'_> {
         Ok(())
     }
 
+    fn keep_checkpoint(&self) {
+        if let Some((header, attempt)) = self.party.attempt() {
+            let checkpoint = Checkpoint::of(self.party.recorded_bytes(), header, attempt);
+            self.class.store.keep_checkpoint(&self.room.sitting.id, &checkpoint);
+        }
+    }
+
     fn sum_up(&mut self) {
         let Some((header, attempt)) = self.party.attempt() else { return };
+        let content = self.party.world().content();
+        self.room.publish_faults(self.class, content, header.seed, &self.party.injected_effects());
         let summary: Summary = Summary {
             present: self.chairs.iter().map(|chair| chair.guest.is_some()).collect(),
             dead_ends: (0..self.chairs.len()).map(|seat| self.party.is_at_dead_end(seat)).collect(),
@@ -184,6 +203,7 @@ impl Keeper<'_> {
     /// Ends the recording for now. `has_gone` says which seats are done with it.
     fn close(&mut self, has_gone: &dyn Fn(usize) -> bool) -> Result<(), Refusal> {
         self.party.close().map_err(Refusal::storage)?;
+        self.keep_checkpoint();
         self.committed = (self.party.world().tick(), now());
         if let Some((header, attempt)) = self.party.attempt() {
             self.class.report(&self.room.sitting, header, attempt, has_gone);

@@ -15,7 +15,7 @@ use crate::room::pace::{Pace, now};
 use crate::wire::Refusal;
 
 fn unavailable(cause: impl std::fmt::Display) -> Refusal {
-    Refusal::new("unavailable", format!("this attempt cannot be run: {cause}"))
+    Refusal::said("unavailable", "refused-cannot-run", &[("cause", &cause.to_string())])
 }
 
 fn first(faults: &[Diagnostic]) -> Refusal {
@@ -26,7 +26,7 @@ fn party(sitting: &Sitting, class: &Class) -> Result<Party, Refusal> {
     // Each has their own language once they are here.
     let member = |place: &Place| Member { id: place.trainee.clone(), role: place.role.clone() };
     let members: Vec<Member> = sitting.places.iter().map(member).collect();
-    let recording = class.store.read_recording(&sitting.id).map_err(unavailable)?;
+    let recording = class.store.read_recording(&sitting.id)?;
     let file: File =
         class.store.open_recording(&sitting.id, recording.is_none()).map_err(Refusal::storage)?;
     if let Some(recording) = recording {

@@ -1,0 +1,100 @@
+//! Gives trainees a scenario, alone or in teams.
+
+use std::sync::Arc;
+
+use storm_training::Mode;
+
+use super::Class;
+use crate::library::Title;
+use crate::register::{Assignment, ClassAssignment, Register};
+use crate::wire::Refusal;
+
+/// What an `assign` order gives.
+pub(super) struct Task<'a> {
+    pub(super) title: &'a Title,
+    pub(super) mode: Mode,
+    /// In a team, this is the first member's role.
+    pub(super) role: Option<&'a str>,
+    pub(super) seed: Option<u64>,
+    pub(super) together: bool,
+}
+
+/// Trainees who are to share a world, and the team's name. Somebody who works alone has no team.
+type Group = (Option<String>, Vec<String>);
+
+impl Class {
+    /// With `is_for_all`, those who join later get the task too.
+    pub(super) fn assign(
+        self: &Arc<Self>,
+        ids: &[String],
+        is_for_all: bool,
+        task: &Task<'_>,
+    ) -> Result<(), Refusal> {
+        let Task { title, mode, role, seed, together } = *task;
+        if together && ids.len() > title.roles.len() {
+            let count = title.roles.len().to_string();
+            return Err(Refusal::said("request", "refused-team-size", &[("count", &count)]));
+        }
+        let keeps_casting = is_for_all && role.is_none() && !together;
+        self.change_for(ids, |register| {
+            let groups = if together {
+                vec![(Some(storm_recording::fresh_id()), ids.to_vec())]
+            } else if keeps_casting {
+                teams_that_fit(register, title)
+            } else {
+                ids.iter().map(|id| (None, vec![id.clone()])).collect()
+            };
+            for (team, members) in groups {
+                let mut taken = Vec::new();
+                for id in members {
+                    let earlier = &register.trainee(&id)?.assignment;
+                    let wish = if keeps_casting && earlier.scenario == title.name {
+                        Some(earlier.role.as_str()).filter(|_| title.roles.contains(&earlier.role))
+                    } else {
+                        role.filter(|_| taken.is_empty())
+                    };
+                    let assignment = title.assignment(mode, wish, &taken)?;
+                    taken.push(assignment.role.clone());
+                    register.end_attempt_of(&id)?;
+                    register.trainee_mut(&id)?.assignment =
+                        Assignment { team: team.clone(), seed, ..assignment };
+                }
+            }
+            if is_for_all {
+                let assignment = Assignment { seed, ..title.assignment(mode, role, &[])? };
+                register.assigned_to_all =
+                    Some(ClassAssignment { assignment, in_place_of: self.served.clone() });
+            }
+            Ok(())
+        })
+    }
+
+    /// What somebody gets who has been given nothing else.
+    pub(crate) fn usual_assignment(
+        &self,
+        register: &Register,
+        role: Option<&str>,
+    ) -> Result<Assignment, Refusal> {
+        let mut usual = register.assigned_to_all.as_ref().map_or(&self.served, |all| &all.assignment).clone();
+        if role.is_some() {
+            usual.role = self.library.find(&usual.scenario)?.assignment(Mode::default(), role, &[])?.role;
+        }
+        Ok(usual)
+    }
+}
+
+/// The class in its present teams. A team with more members than the scenario has roles is split up.
+fn teams_that_fit(register: &Register, title: &Title) -> Vec<Group> {
+    let mut groups: Vec<Group> = Vec::new();
+    for trainee in register.enrolled() {
+        let size = |team: &String| {
+            register.enrolled().filter(|other| other.assignment.team.as_ref() == Some(team)).count()
+        };
+        let team = trainee.assignment.team.clone().filter(|team| size(team) <= title.roles.len());
+        match groups.iter_mut().find(|(other, _)| team.is_some() && *other == team) {
+            Some((_, members)) => members.push(trainee.id.clone()),
+            None => groups.push((team, vec![trainee.id.clone()])),
+        }
+    }
+    groups
+}

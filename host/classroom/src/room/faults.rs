@@ -1,0 +1,66 @@
+//! The hidden faults of an attempt, for the trainer.
+
+use serde::Serialize;
+use storm_language::Voice;
+use storm_recording::{Entry, Recording};
+use storm_world::{Content, Defect};
+
+use super::Room;
+use crate::class::Class;
+use crate::lock;
+
+#[derive(Clone, Serialize)]
+pub(crate) struct HiddenFault {
+    name: String,
+    label: String,
+    /// The trainer brought it about. Otherwise the seed drew it.
+    injected: bool,
+}
+
+impl Room {
+    pub(crate) fn faults(&self) -> Vec<HiddenFault> {
+        lock(&self.faults).clone()
+    }
+
+    /// A run knows an injection only by the text of its effects, which is what `injections` has.
+    pub(super) fn publish_faults(
+        &self,
+        class: &Class,
+        content: &Content,
+        seed: u64,
+        injections: &[Vec<String>],
+    ) {
+        let voice: &Voice =
+            class.library.find(&self.sitting.scenario).map_or(class.voice(), |title| &title.voice);
+        let describe = |defect: &Defect, injected: bool| HiddenFault {
+            name: defect.name.clone(),
+            label: voice.fault(defect),
+            injected,
+        };
+        let is_injected = |defect: &&Defect| {
+            injections.iter().any(|effects| defect.effects.iter().map(|effect| effect.text()).eq(effects))
+        };
+        let drawn = content.drawn_defect(seed).map(|defect| describe(defect, false));
+        let injected = content.defects.iter().filter(is_injected).map(|defect| describe(defect, true));
+        *lock(&self.faults) = drawn.into_iter().chain(injected).collect();
+    }
+
+    /// The faults are those of the files that the attempt began with, whatever the pack has become.
+    pub(super) fn recall_faults(&self, class: &Class, recording: &Recording) {
+        let mut injections = Vec::new();
+        for entry in &recording.entries {
+            match entry {
+                Entry::Input(input) if !input.effects.is_empty() => injections.push(input),
+                Entry::Back { tick } => injections.retain(|input| input.tick <= *tick),
+                _ => {}
+            }
+        }
+        let injections: Vec<_> = injections.into_iter().map(|input| input.effects.clone()).collect();
+        if (self.sitting.seed.is_some() || !injections.is_empty())
+            && let Some(Entry::Start(content)) = recording.entries.first()
+            && let Ok(scenario) = class.library.recorded(content, recording)
+        {
+            self.publish_faults(class, &scenario.content, recording.header.seed, &injections);
+        }
+    }
+}

@@ -1,0 +1,50 @@
+//! Finds out from the disk how a sleeping room's attempt stands.
+
+use storm_recording::{Attempt, Entry};
+
+use super::{Room, Summary};
+use crate::class::Class;
+use crate::lock;
+use crate::store::Checkpoint;
+
+impl Room {
+    /// Reads how it stood when the server last ran, and queues what an LRS has not been told.
+    pub(crate) fn recall(&self, class: &Class) {
+        let id = &self.sitting.id;
+        match class.store.read_recording(id) {
+            Ok(None) => {}
+            Ok(Some(recording)) => {
+                let attempt = Attempt::of(&recording.entries);
+                // A folder of release 0.1 has no checkpoints until now.
+                if class.store.read_checkpoint(id).is_none_or(|checkpoint| checkpoint.bytes == 0) {
+                    class.store.keep_checkpoint(id, &Checkpoint::of(1, &recording.header, &attempt));
+                }
+                if class.register().members_of(id).next().is_some() {
+                    self.recall_faults(class, &recording);
+                }
+                self.publish(Summary::of(&recording.header, &attempt));
+                class.report(&self.sitting, &recording.header, &attempt, &|_| recording.has_ended());
+            }
+            Err(refusal) => {
+                if let Some(Checkpoint { header: Some(header), standing: Some(standing), .. }) =
+                    class.store.read_checkpoint(id)
+                {
+                    self.publish(Summary::of(&header, &Attempt::of(&[Entry::Standing(standing)])));
+                }
+                self.publish_trouble(class, &refusal);
+            }
+        }
+    }
+
+    /// Takes up a recording that has been put back since it was found to be in trouble.
+    pub(crate) fn recheck(&self, class: &Class) {
+        let is_asleep = lock(&self.mailbox).is_none();
+        if is_asleep && self.summary().trouble.is_some() {
+            let stamp = class.store.recording_stamp(&self.sitting.id);
+            let has_changed = std::mem::replace(&mut *lock(&self.troubled_file), stamp) != stamp;
+            if has_changed {
+                self.recall(class);
+            }
+        }
+    }
+}

@@ -1,0 +1,68 @@
+//! Why the server will not do something.
+
+use std::sync::LazyLock;
+
+use serde::{Deserialize, Serialize};
+use storm_language::Language;
+
+static ENGLISH: LazyLock<Language> = LazyLock::new(Language::default);
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Refusal {
+    pub code: String,
+    pub message: String,
+    #[serde(skip)]
+    wording: Option<Box<Wording>>,
+}
+
+/// A catalogue's message and its values, kept until the reader's language is known.
+#[derive(Clone, Debug)]
+struct Wording {
+    id: String,
+    values: Vec<(String, String)>,
+}
+
+impl Refusal {
+    /// For a message that only a programmer reads, or that is in its reader's language already.
+    pub(crate) fn new(code: &str, message: impl Into<String>) -> Self {
+        Self { code: code.to_owned(), message: message.into(), wording: None }
+    }
+
+    /// For a catalogue's message. It is in English until [`Refusal::in_language`] translates it.
+    pub(crate) fn said(code: &str, id: &str, values: &[(&str, &str)]) -> Self {
+        let wording = Wording {
+            id: id.to_owned(),
+            values: values.iter().map(|(name, value)| ((*name).to_owned(), (*value).to_owned())).collect(),
+        };
+        Self { wording: Some(Box::new(wording)), ..Self::new(code, ENGLISH.text(id, values)) }
+    }
+
+    pub(crate) fn wrong(message: impl Into<String>) -> Self {
+        Self::new("request", message)
+    }
+
+    pub(crate) fn storage(cause: impl std::fmt::Display) -> Self {
+        Self::said("storage", "refused-storage", &[("cause", &cause.to_string())])
+    }
+
+    pub(crate) fn wrong_token() -> Self {
+        Self::said("token", "refused-token", &[])
+    }
+
+    pub(crate) fn reassigned() -> Self {
+        Self::said("reassigned", "refused-reassigned", &[])
+    }
+
+    pub(crate) fn in_language(&self, language: &Language) -> Self {
+        let Some(wording) = &self.wording else { return self.clone() };
+        let values: Vec<_> =
+            wording.values.iter().map(|(name, value)| (name.as_str(), value.as_str())).collect();
+        Self::new(&self.code, language.text(&wording.id, &values))
+    }
+}
+
+impl From<storm_world::Problem> for Refusal {
+    fn from(problem: storm_world::Problem) -> Self {
+        Self::wrong(storm_pack::Diagnostic::from(problem).brief())
+    }
+}

@@ -1,0 +1,90 @@
+//! What the trainer does to a party's run.
+
+use storm_sim::Input;
+use storm_training::Mode;
+use storm_world::Decree;
+
+use super::Party;
+use crate::session::Halt;
+
+/// The effects of an injected fault, and the tick that they reached the world in.
+pub(super) type Injection = (u64, Vec<Decree>);
+
+impl Party {
+    /// Whether it is a finished assessment, which nobody may alter.
+    pub fn is_sealed(&self) -> bool {
+        self.session.options.mode == Mode::Assess
+            && self.session.moment().progress.is_some()
+            && !self.session.is_assessing()
+    }
+
+    /// Brings about one of the scenario's faults. The members see only what comes of it.
+    pub fn inject(&mut self, fault: &str) -> Result<(), String> {
+        self.listen_to(0);
+        let result: Result<(), Halt> = self.session.inject(fault);
+        self.settle(None);
+        if let Err(Halt::Failed(message)) = result {
+            return Err(message);
+        }
+        let label: Option<String> = self
+            .world()
+            .content()
+            .defects
+            .iter()
+            .find(|own| own.name == fault)
+            .map(|own| self.session.edition().voice.fault(own));
+        self.note("trainer-injected", &[("fault", &label.unwrap_or_default())]);
+        Ok(())
+    }
+
+    /// Only the trainer changes a party's world from outside, so every input with effects is an injection.
+    pub(super) fn injections(&self) -> Vec<Injection> {
+        let history = &self.session.history;
+        std::iter::successors(history.next_input(0), |tick| history.next_input(*tick))
+            .filter_map(|tick| Some((tick, history.input_at(tick)?.decrees.clone())))
+            .filter(|(_, effects)| !effects.is_empty())
+            .collect()
+    }
+
+    /// The text of each injected fault's effects.
+    pub fn injected_effects(&self) -> Vec<Vec<String>> {
+        let spell = |effects: Vec<Decree>| effects.iter().map(|effect| effect.text().to_owned()).collect();
+        self.injections().into_iter().map(|(_, effects)| spell(effects)).collect()
+    }
+
+    /// Brings back the faults that a rewind has just gone past. Each takes a tick.
+    pub(super) fn inject_again(&mut self, injections: Vec<Injection>) {
+        let reached = self.world().tick();
+        for (_, decrees) in injections.into_iter().filter(|(tick, _)| *tick > reached) {
+            _ = self.session.tick(&Input { decrees, ..Input::default() }, &[]);
+        }
+    }
+
+    /// By so many ticks, or else to the start of the member's step. It is not charged.
+    pub fn wind_back(&mut self, seat: usize, ticks: Option<u64>, undoes_faults: bool) {
+        let start = || self.session.start_of_step(self.session.moment(), Some(self.seats[seat].actor));
+        let tick: u64 = ticks.map_or_else(start, |ticks| self.world().tick().saturating_sub(ticks));
+        let injections = if undoes_faults { Vec::new() } else { self.injections() };
+        self.session.return_to(tick);
+        self.follow_jump();
+        self.note("trainer-rewound", &[]);
+        for seat in 0..self.seats.len() {
+            self.tell(seat, "rewound", self.voice(seat).text("trainer-rewound", &[]));
+        }
+        self.break_off("trainer-rewound");
+        self.listen_to(0);
+        self.inject_again(injections);
+        self.pass_on(None);
+    }
+
+    /// The member has left for good, and a virtual teammate takes their role.
+    pub fn withdraw(&mut self, seat: usize) {
+        (self.seats[seat].has_withdrawn, self.seats[seat].pending) = (true, None);
+        self.session.forget_plans();
+        self.listen_to(0);
+    }
+
+    pub fn has_withdrawn(&self, seat: usize) -> bool {
+        self.seats[seat].has_withdrawn
+    }
+}
