@@ -3,9 +3,11 @@
 use std::fs;
 use std::process::Command;
 
+use serde_json::json;
+
 use super::tutoring::NO_LOCKOUT;
 use super::{bench, play_with};
-use crate::support::{Desk, assert_says, skip};
+use crate::support::{Desk, assert_says, file, skip};
 
 #[test]
 fn a_skipped_lockout_fails_the_assessment_and_the_report_says_why() {
@@ -50,4 +52,86 @@ fn markup_stays_text_in_a_browser() {
         assert_says(&document, &[&format!("{as_text} {place}")]);
     }
     assert!(!document.contains("<img") && !document.contains("<script"), "{document}");
+}
+
+const TWO_LAMPS: &str = "roles.worker = 'ana'\nsequence = ['red', 'sum']\n\
+    steps.red = { say = 'Red.', goal = 'red.lit' }\nsteps.sum = { ask = 'Two and two?', answer = '4' }";
+
+/// An assessment with one mistake, as the lines of its recording.
+fn assessed(desk: &Desk) -> Vec<String> {
+    let flags = ["--mode", "assess", "--as", "worker", "--record", "a.rec"];
+    play_with(desk, "s.toml", &flags, "ana light red\nana answer 5\nana answer 4\nwait 2 s").exits(0);
+    fs::read_to_string(desk.path("a.rec")).unwrap().lines().map(str::to_owned).collect()
+}
+
+#[test]
+fn any_one_damaged_line_is_named_and_gives_the_true_result_or_none() {
+    let desk = bench(TWO_LAMPS);
+    let lines = assessed(&desk);
+    let is_file = |position: &usize| *position > 1 && lines[*position].starts_with(r#"{"is":"file""#);
+    let mut unknown = Vec::new();
+    for position in (0..lines.len()).filter(|position| !is_file(position)) {
+        let mut damaged = lines.clone();
+        damaged[position].replace_range(2..12, "\0\0\0\0");
+        desk.write("d.rec", damaged.join("\n") + "\n");
+        let run = desk.storm(&["report", "d.rec", "--json"]).exits(0);
+        let (end, page) = (run.end(), fs::read_to_string(desk.path("d.html")).unwrap());
+        assert_eq!(end["damaged"], json!([position + 1]));
+        assert_says(&run.stderr, &[&format!("line {} is damaged", position + 1)]);
+        assert_says(&page, &[&format!("Line {} of this recording is damaged", position + 1)]);
+        if end["score"].is_null() {
+            assert!(end["procedure"].is_null() && page.contains("The result is not known"), "{end}");
+            unknown.push(position);
+        } else {
+            assert_eq!(json!([end["procedure"], end["score"]]), json!(["complete", 0.95]), "line {position}");
+        }
+    }
+    let last_standing = lines.iter().rposition(|line| line.starts_with(r#"{"is":"standing""#)).unwrap();
+    // The line after it tells the outcome. Until then, another standing might follow.
+    assert_eq!(unknown, [0, last_standing, last_standing + 1]);
+    assert_says(desk.storm(&["replay", "d.rec"]).exits(2).stderr, &["is damaged", "storm report"]);
+}
+
+#[test]
+fn nothing_that_follows_an_assessment_s_outcome_changes_its_figures() {
+    let desk = bench(TWO_LAMPS);
+    let lines = assessed(&desk);
+    let figures = |lines: &[String]| {
+        desk.write("b.rec", lines.join("\n") + "\n");
+        desk.storm(&["report", "b.rec", "--json"]).exits(0).end()["members"][0].take()
+    };
+    let first = |piece: &str| lines.iter().find(|line| line.contains(piece)).unwrap().clone();
+    let expected = figures(&lines);
+    assert_eq!(json!([expected["outcome"], expected["mistakes"]]), json!(["passed", 1]));
+    let sequels = [
+        vec![r#"{"is":"back","tick":0}"#.to_owned(), first(r#""is":"standing""#)],
+        vec![first(r#""is":"start""#), first(r#""is":"outline""#), first(r#""is":"standing""#)],
+        vec![first(r#""event":"mistake""#), r#"{"is":"mark","tick":9000}"#.to_owned()],
+    ];
+    for sequel in sequels {
+        assert_eq!(figures(&[lines.clone(), sequel].concat()), expected);
+    }
+}
+
+#[test]
+fn a_recording_of_release_0_1_has_its_figures() {
+    let desk = Desk::new();
+    let old =
+        file("tests/fixtures/release-0.1/storm-class/attempts/ef0f68a9-8704-4a6b-a722-68d60ef8d86e.rec");
+    let end = desk.storm(&["report", &old, "-o", "a.html", "--json"]).exits(0).end();
+    let figures = &end["members"][0];
+    assert_eq!(
+        json!([figures["outcome"], figures["steps"], figures["hints"], end["damaged"]]),
+        json!(["incomplete", 16, 1, []])
+    );
+}
+
+#[test]
+fn a_french_debrief_names_the_role_in_french() {
+    let desk = Desk::new();
+    let flags = ["--lang", "fr", "--as", "fitter", "--record", "a.rec"];
+    play_with(&desk, "workshop/hydraulics", &flags, "hint ana exact").exits(0);
+    desk.storm(&["report", "a.rec"]).exits(0);
+    let page = fs::read_to_string(desk.path("a.html")).unwrap();
+    assert!(page.contains("compte pour 3 indices") && !page.contains("fitter"), "{page}");
 }

@@ -1,89 +1,209 @@
 //! The class's results: by attempt, by step, and as CSV.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
+use jiff::Timestamp;
 use serde::Serialize;
+use storm_recording::{Figures, Incident, Outcome, StepFigures, StepState};
+use storm_training::Mode;
 
 use crate::class::Class;
 use crate::register::{Place, Register, Sitting, Trainee};
-use crate::room::{StepResult, Summary};
+use crate::room::Summary;
 
-/// How all the attempts at one scenario have gone.
-#[derive(Default, Serialize)]
+/// One person's result in one attempt.
+struct Record<'a> {
+    sitting: &'a Sitting,
+    seat: usize,
+    name: &'a str,
+    summary: Arc<Summary>,
+}
+
+/// How all the attempts at one scenario have gone. Each member of a team counts as an attempt.
+#[derive(Serialize)]
 pub(crate) struct ByStep {
     scenario: String,
     title: String,
     attempts: usize,
+    /// Those that were passed, not passed or failed.
     finished: usize,
     passed: usize,
     /// Of those that are finished.
     mean_score: Option<f64>,
     steps: Vec<StepTotal>,
+    /// Also those whose outcome is unknown, which the totals leave out.
+    results: Vec<ResultRow>,
 }
 
-#[derive(Default, Serialize)]
+#[derive(Serialize)]
 struct StepTotal {
     id: String,
     text: String,
     reached: usize,
     done: usize,
+    skipped: usize,
     median_seconds: Option<f64>,
+    mistakes: usize,
+    hints: usize,
+    /// How many people have made a mistake here.
+    erred: usize,
+    /// Those people, each with the last attempt in which they did.
+    erred_in: Vec<Person>,
+}
+
+#[derive(Serialize)]
+struct Person {
+    trainee: String,
+    name: String,
+    attempt: String,
+}
+
+#[derive(Serialize)]
+struct ResultRow {
+    #[serde(flatten)]
+    person: Person,
+    mode: String,
+    started: Option<Timestamp>,
+    outcome: Outcome,
+    score: Option<f64>,
+    seconds: f64,
+    steps_done: usize,
+    steps: usize,
     mistakes: usize,
     hints: usize,
 }
 
-fn started<'a>(
-    class: &'a Class,
-    register: &'a Register,
-) -> impl Iterator<Item = (&'a Sitting, Arc<Summary>)> {
-    register
-        .attempts
-        .iter()
-        .map(|sitting| (sitting, class.room(sitting).summary()))
-        .filter(|(_, own)| own.started.is_some())
+impl Record<'_> {
+    fn place(&self) -> &Place {
+        &self.sitting.places[self.seat]
+    }
+
+    fn figures(&self) -> &Figures {
+        self.summary.figures(self.seat)
+    }
+
+    /// Nothing of its recording could be read.
+    fn is_lost(&self) -> bool {
+        self.summary.started.is_none() && self.summary.trouble.is_some()
+    }
+
+    fn outcome(&self) -> Outcome {
+        if self.is_lost() { Outcome::Unknown } else { self.figures().outcome }
+    }
+
+    fn step(&self, id: &str) -> Option<&StepFigures> {
+        self.figures().steps.iter().find(|step| step.id == id)
+    }
+
+    /// How many of these mistakes are a partner's too.
+    fn shared<'a>(&self, mistakes: impl Iterator<Item = &'a Incident>) -> usize {
+        mistakes.filter(|mistake| mistake.seat.is_none() && self.sitting.places.len() > 1).count()
+    }
+
+    fn person(&self) -> Person {
+        Person {
+            trainee: self.place().trainee.clone(),
+            name: self.name.to_owned(),
+            attempt: self.sitting.id.clone(),
+        }
+    }
+
+    fn row(&self) -> ResultRow {
+        let figures = self.figures();
+        ResultRow {
+            person: self.person(),
+            mode: self.sitting.mode.clone(),
+            started: self.summary.started,
+            outcome: self.outcome(),
+            score: figures.score,
+            seconds: figures.seconds(),
+            steps_done: figures.steps_done,
+            steps: figures.steps_total,
+            mistakes: figures.mistakes.len(),
+            hints: figures.hint_count(),
+        }
+    }
 }
 
-fn total(id: &str, summaries: &[Arc<Summary>]) -> StepTotal {
-    let runs: Vec<&StepResult> =
-        summaries.iter().filter_map(|own| own.steps.iter().find(|step| step.id == id)).collect();
-    let mut times: Vec<f64> = runs.iter().filter_map(|run| run.seconds).collect();
+/// Oldest first, without demonstrations and empty attempts.
+fn records<'a>(class: &Class, register: &'a Register) -> Vec<Record<'a>> {
+    let mut records = Vec::new();
+    for sitting in register.attempts.iter().filter(|sitting| sitting.mode != Mode::Demonstrate.name()) {
+        let summary = class.room(sitting).summary();
+        for (seat, place) in sitting.places.iter().enumerate() {
+            let name = register.trainee(&place.trainee).map_or("", |trainee| &trainee.name);
+            records.push(Record { sitting, seat, name, summary: summary.clone() });
+        }
+    }
+    records.retain(|record| record.figures().is_result || record.is_lost());
+    records
+}
+
+fn total(step: &StepFigures, records: &[&Record<'_>]) -> StepTotal {
+    let runs: Vec<_> = records.iter().filter_map(|record| Some((*record, record.step(&step.id)?))).collect();
+    let in_state = |state: StepState| runs.iter().filter(|(_, run)| run.state == state).count();
+    // Partners have the same times, and some of the same incidents. Each counts once.
+    let times: BTreeMap<&str, f64> =
+        runs.iter().filter_map(|(record, run)| Some((record.sitting.id.as_str(), run.seconds()?))).collect();
+    let mut times: Vec<f64> = times.into_values().collect();
     times.sort_by(f64::total_cmp);
+    let count = |list: fn(&Figures) -> &Vec<Incident>| -> usize {
+        let mut seen = BTreeSet::new();
+        for (record, run) in &runs {
+            let incidents =
+                list(record.figures()).iter().filter(|incident| incident.step == Some(run.position));
+            seen.extend(incidents.map(|incident| (&record.sitting.id, incident.number, incident.count)));
+        }
+        seen.iter().map(|(.., count)| count).sum()
+    };
+    let erring = runs.iter().filter(|(_, run)| run.mistakes > 0);
+    let people: BTreeMap<_, _> =
+        erring.map(|(record, _)| ((record.name, &record.place().trainee), record.person())).collect();
     StepTotal {
-        id: id.to_owned(),
-        text: runs.first().map(|run| run.wording.clone()).unwrap_or_default(),
-        reached: runs.iter().filter(|run| matches!(run.state, "open" | "done")).count(),
-        done: times.len(),
+        id: step.id.clone(),
+        text: step.wording.clone(),
+        reached: in_state(StepState::Open) + in_state(StepState::Done),
+        done: in_state(StepState::Done),
+        skipped: in_state(StepState::Skipped),
         median_seconds: times.get(times.len() / 2).map(|upper| (upper + times[(times.len() - 1) / 2]) / 2.0),
-        mistakes: runs.iter().map(|run| run.mistakes).sum(),
-        hints: runs.iter().map(|run| run.hints).sum(),
+        mistakes: count(|figures| &figures.mistakes),
+        hints: count(|figures| &figures.hints),
+        erred: people.len(),
+        erred_in: people.into_values().collect(),
+    }
+}
+
+fn sum_up(scenario: &str, records: &[Record<'_>]) -> ByStep {
+    let known: Vec<_> = records.iter().filter(|record| record.outcome() != Outcome::Unknown).collect();
+    let graded = known.iter().filter(|record| record.outcome().is_graded());
+    let scores: Vec<f64> = graded.filter_map(|record| record.figures().score).collect();
+    // The pack may have been edited between attempts. The latest order leads, and earlier steps follow.
+    let mut ids = BTreeSet::new();
+    let steps =
+        known.iter().rev().flat_map(|record| &record.figures().steps).filter(|step| ids.insert(&step.id));
+    let titled = records.iter().rfind(|record| !record.is_lost());
+    ByStep {
+        scenario: scenario.to_owned(),
+        title: titled.map_or(scenario, |record| &record.summary.title).to_owned(),
+        attempts: known.len(),
+        finished: scores.len(),
+        passed: known.iter().filter(|record| record.outcome() == Outcome::Passed).count(),
+        mean_score: (!scores.is_empty()).then(|| scores.iter().sum::<f64>() / scores.len() as f64),
+        steps: steps.map(|step| total(step, &known)).collect(),
+        results: records.iter().map(Record::row).collect(),
     }
 }
 
 pub(crate) fn by_step(class: &Class) -> Vec<ByStep> {
-    let (register, mut groups): (Arc<Register>, BTreeMap<&str, Vec<Arc<Summary>>>);
-    (register, groups) = (class.register(), BTreeMap::new());
-    // A demonstration is nobody's result.
-    for (sitting, summary) in started(class, &register)
-        .filter(|(sitting, own)| own.standing.is_some() && sitting.mode != "demonstrate")
-    {
-        groups.entry(&sitting.scenario).or_default().push(summary);
+    let register = class.register();
+    let mut groups: BTreeMap<&str, Vec<Record<'_>>> = BTreeMap::new();
+    for record in records(class, &register) {
+        if record.summary.has_procedure || record.outcome() == Outcome::Unknown {
+            groups.entry(&record.sitting.scenario).or_default().push(record);
+        }
     }
-    let sum_up = |(scenario, summaries): (&str, Vec<Arc<Summary>>)| {
-        let finished = summaries.iter().filter(|own| own.is_finished());
-        let scores: Vec<f64> = finished.filter_map(|own| Some(own.standing.as_ref()?.score)).collect();
-        let latest: &Summary = summaries.last()?;
-        Some(ByStep {
-            scenario: scenario.to_owned(),
-            title: latest.title.clone(),
-            attempts: summaries.len(),
-            finished: scores.len(),
-            passed: summaries.iter().filter(|own| own.outcome() == "passed").count(),
-            mean_score: (!scores.is_empty()).then(|| scores.iter().sum::<f64>() / scores.len() as f64),
-            steps: latest.steps.iter().map(|step| total(&step.id, &summaries)).collect(),
-        })
-    };
-    groups.into_iter().filter_map(sum_up).collect()
+    groups.iter().map(|(scenario, records)| sum_up(scenario, records)).collect()
 }
 
 /// A spreadsheet would take some starts for a formula. An apostrophe before them keeps it text.
@@ -104,49 +224,77 @@ fn csv(headings: &str, rows: impl Iterator<Item = Vec<String>>) -> Vec<u8> {
     writer.into_inner().unwrap_or_default()
 }
 
-/// For each trainee in each attempt: the cells that say which that is, then each row of `rest`.
-fn table(class: &Class, headings: &str, rest: impl Fn(&Summary) -> Vec<Vec<String>>) -> Vec<u8> {
-    let (register, mut rows): (Arc<Register>, Vec<Vec<String>>) = (class.register(), Vec::new());
-    for (sitting, summary) in started(class, &register) {
-        for Place { trainee, role, .. } in &sitting.places {
-            let name: &str = register.trainee(trainee).map_or("", |own| &own.name);
-            let whose =
-                [trainee, name, &sitting.id, &sitting.scenario, &sitting.mode, role].map(str::to_owned);
-            rows.extend(rest(&summary).into_iter().map(|row| [whose.to_vec(), row].concat()));
-        }
-    }
-    csv(&format!("id,name,attempt,scenario,mode,role,{headings}"), rows.into_iter())
+/// For each result: the cells that say whose it is, then each row of `rest`.
+fn table(class: &Class, headings: &str, rest: impl Fn(&Record<'_>) -> Vec<Vec<String>>) -> Vec<u8> {
+    let register = class.register();
+    let rows = records(class, &register).into_iter().flat_map(|record| {
+        let Place { trainee, role, .. } = record.place();
+        let sitting = record.sitting;
+        let whose =
+            [trainee, record.name, &sitting.id, &sitting.scenario, &sitting.mode, role].map(str::to_owned);
+        rest(&record).into_iter().map(move |row| [whose.to_vec(), row].concat())
+    });
+    csv(&format!("id,name,attempt,scenario,mode,role,{headings}"), rows)
+}
+
+/// To a hundredth, as in the statements.
+fn seconds_cell(seconds: f64) -> String {
+    format!("{seconds:.2}")
+}
+
+/// A score has up to four decimals, and rounding it could lift it to the pass mark.
+fn score_cell(score: f64) -> String {
+    let exact = format!("{score:.4}");
+    exact.strip_suffix('0').unwrap_or(&exact).to_owned()
 }
 
 pub(crate) fn attempts_csv(class: &Class) -> Vec<u8> {
-    table(class, "seed,started,outcome,score,seconds,steps_done,steps,mistakes,hints", |own| {
-        vec![vec![
-            own.seed.to_string(),
-            own.started.map(|time| format!("{time:.0}")).unwrap_or_default(),
-            own.outcome().to_owned(),
-            own.standing.as_ref().map(|own| format!("{:.3}", own.score)).unwrap_or_default(),
-            format!("{:.1}", own.seconds()),
-            own.steps_done().to_string(),
-            own.steps.len().to_string(),
-            own.mistakes.len().to_string(),
-            own.hints.to_string(),
-        ]]
+    let headings =
+        "seed,started,outcome,score,seconds,steps_done,steps,mistakes,hints,mistakes_undone,mistakes_shared";
+    table(class, headings, |record| {
+        let figures = record.figures();
+        let outcome = record.outcome();
+        // What is not known is left blank, so that no sum takes it for a zero.
+        let known = |cell: String| if outcome == Outcome::Unknown { String::new() } else { cell };
+        let counts = [
+            figures.steps_done,
+            figures.steps_total,
+            figures.mistakes.len(),
+            figures.hint_count(),
+            figures.undone(),
+            record.shared(figures.mistakes.iter()),
+        ];
+        let mut row = vec![
+            record.summary.started.map(|_| record.summary.seed.to_string()).unwrap_or_default(),
+            record.summary.started.map(|time| format!("{time:.0}")).unwrap_or_default(),
+            outcome.name().to_owned(),
+            figures.score.map(score_cell).unwrap_or_default(),
+            known(seconds_cell(figures.seconds())),
+        ];
+        row.extend(counts.map(|count| known(count.to_string())));
+        vec![row]
     })
 }
 
 pub(crate) fn steps_csv(class: &Class) -> Vec<u8> {
-    let row = |step: &StepResult| {
-        let seconds: String = step.seconds.map(|own| format!("{own:.1}")).unwrap_or_default();
-        vec![
-            step.id.clone(),
-            step.text.clone(),
-            step.state.to_owned(),
-            seconds,
-            step.mistakes.to_string(),
-            step.hints.to_string(),
-        ]
-    };
-    table(class, "step,text,state,seconds,mistakes,hints", |own| own.steps.iter().map(row).collect())
+    table(class, "step,text,state,seconds,mistakes,hints,mistakes_shared,step_role,optional", |record| {
+        let figures = record.figures();
+        let row = |step: &StepFigures| {
+            let mistakes = figures.mistakes.iter().filter(|mistake| mistake.step == Some(step.position));
+            vec![
+                step.id.clone(),
+                step.text.clone(),
+                step.state.name().to_owned(),
+                step.seconds().map(seconds_cell).unwrap_or_default(),
+                step.mistakes.to_string(),
+                step.hints.to_string(),
+                record.shared(mistakes).to_string(),
+                step.role.clone().unwrap_or_default(),
+                u8::from(step.is_optional).to_string(),
+            ]
+        };
+        figures.steps.iter().filter(|_| record.outcome() != Outcome::Unknown).map(row).collect()
+    })
 }
 
 pub(crate) fn links_csv(class: &Class) -> Vec<u8> {

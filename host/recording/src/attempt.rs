@@ -1,17 +1,22 @@
 //! What a recording's events come to: when each step was done, and what went wrong.
 
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use storm_protocol::TICKS_PER_SECOND;
 
-use crate::{Entry, Outline, OutlineStep, Standing, Told};
+use crate::{Entry, Figures, Header, Member, Outline, OutlineStep, Standing, StepState, Told};
 
 /// What happens for so long after the next action begins still counts as following from a mistake.
 const AFTERMATH: u64 = 2 * TICKS_PER_SECOND as u64;
 const CONSEQUENCES_AT_MOST: usize = 4;
 
-/// It is built up entry by entry.
+/// It is built up entry by entry. [`Attempt::figures`] gives what there is to report of it.
 #[derive(Default)]
 pub struct Attempt {
+    /// By seat. Empty outside a class, and in a recording of release 0.1.
+    pub members: Vec<Member>,
     pub outline: Outline,
     /// One for each step of the outline.
     pub steps: Vec<StepRun>,
@@ -23,11 +28,35 @@ pub struct Attempt {
     pub standing: Option<Standing>,
     pub tick: u64,
     pub millis: u64,
+    /// The tick and the real time of the outcome.
+    pub(crate) end: Option<(u64, u64)>,
+    /// Those who have asked for something, or answered.
+    pub(crate) actors: BTreeSet<String>,
+    /// By seat, the figures with which members left.
+    pub(crate) left: BTreeMap<usize, Figures>,
+    pub(crate) is_demonstration: bool,
+    /// A damaged line may have held a later standing.
+    pub(crate) is_doubtful: bool,
+    mode: String,
+    phase: Phase,
+    /// The charges of the hint that is about to be told, and who has asked for it.
+    hint_charges: (usize, Option<String>),
     /// Each change to a step, with its position.
     changes: Vec<(usize, Told)>,
     /// The tick after which nothing more follows from the last mistake, once that is known.
     aftermath: Option<u64>,
     has_action_ended: bool,
+}
+
+/// Only an assessment gets past the first phase.
+#[derive(Clone, Copy, Default, PartialEq)]
+enum Phase {
+    #[default]
+    Open,
+    /// Its figures are final. The log and the plots still show what follows.
+    Concluded,
+    /// The run has gone back since, and is another story.
+    Closed,
 }
 
 #[derive(Clone, Default)]
@@ -41,8 +70,15 @@ pub struct StepRun {
 }
 
 /// A mistake or a hint.
-#[derive(Clone)]
+#[derive(Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Incident {
+    /// Its position among the attempt's mistakes, or among its hints.
+    pub number: usize,
+    /// Whose it is. With none, it falls on everybody.
+    pub seat: Option<usize>,
+    /// How many times it was charged. Only an exact hint is charged more than once.
+    pub count: usize,
     pub tick: u64,
     pub millis: u64,
     /// For a mistake, what it is charged as.
@@ -62,15 +98,70 @@ fn text(json: &Value, key: &str) -> Option<String> {
 }
 
 impl Attempt {
+    pub fn new(header: &Header) -> Self {
+        Self::in_mode(header.mode.clone())
+    }
+
+    fn in_mode(mode: String) -> Self {
+        Self { is_demonstration: mode == "demonstrate", mode, ..Self::default() }
+    }
+
     pub fn of(entries: &[Entry]) -> Self {
         let mut attempt: Self = Self::default();
         entries.iter().for_each(|entry| attempt.add(entry));
         attempt
     }
 
+    /// Whether the procedure is complete or has failed.
+    pub fn is_finished(&self) -> bool {
+        self.standing.as_ref().is_some_and(Standing::is_finished)
+    }
+
     pub fn add(&mut self, entry: &Entry) {
+        let is_jump = matches!(entry, Entry::Start(_) | Entry::Back { .. } | Entry::Load { .. });
+        if self.mode == "assess" && self.phase != Phase::Closed {
+            let is_later = self.end.is_some_and(|(end, _)| entry.tick().is_some_and(|tick| tick > end));
+            if is_jump && (self.end.is_some() || self.phase == Phase::Concluded) {
+                self.phase = Phase::Closed;
+            } else if is_later {
+                self.phase = Phase::Concluded;
+            }
+        }
+        match (self.phase, entry) {
+            // Somebody has been renamed.
+            (_, Entry::Team { members }) if members.len() == self.members.len() => {
+                self.members = members.clone()
+            }
+            (_, Entry::Left { trainee, .. }) => self.see_off(trainee),
+            (Phase::Closed, _) => return,
+            (_, Entry::Sample { tick, values }) => self.samples.push((*tick, values.clone())),
+            (phase, Entry::Event(told)) => {
+                if phase == Phase::Open {
+                    self.count(told);
+                }
+                self.hear(told);
+            }
+            (Phase::Open, _) => self.follow(entry),
+            (Phase::Concluded, _) => {}
+        }
+        self.tick = self.tick.max(entry.tick().unwrap_or(0));
+    }
+
+    fn see_off(&mut self, id: &str) {
+        if let Some(seat) = self.members.iter().position(|member| member.id == id) {
+            let figures = Figures { has_left: true, ..self.figures(seat) };
+            self.left.insert(seat, figures);
+        }
+    }
+
+    pub fn has_left(&self, id: &str) -> bool {
+        self.left.keys().any(|seat| self.members.get(*seat).is_some_and(|member| member.id == id))
+    }
+
+    fn follow(&mut self, entry: &Entry) {
         match entry {
-            Entry::Start(_) => *self = Self::default(),
+            Entry::Start(_) => *self = Self::in_mode(std::mem::take(&mut self.mode)),
+            Entry::Team { members } => self.members = members.clone(),
             Entry::Outline(outline) => {
                 let position = |earlier: usize| {
                     outline.steps.iter().position(|own| own.id == self.outline.steps[earlier].id)
@@ -85,12 +176,21 @@ impl Attempt {
                 self.recount();
             }
             Entry::Back { tick } | Entry::Load { tick, .. } => self.go_back(*tick),
-            Entry::Event(told) => self.hear(told),
-            Entry::Standing(standing) => self.standing = Some(standing.clone()),
-            Entry::Sample { tick, values } => self.samples.push((*tick, values.clone())),
+            Entry::Input(input) => {
+                let requesters = input.requests.iter().map(|request| &request.actor);
+                self.actors.extend(requesters.chain(input.answers.iter().map(|(actor, _)| actor)).cloned());
+            }
+            Entry::Charge { charge, actor, .. } if charge == "hint" => {
+                self.hint_charges = (self.hint_charges.0 + 1, actor.clone());
+            }
+            Entry::Standing(standing) => {
+                self.end = standing.is_finished().then(|| self.end.unwrap_or((standing.tick, self.millis)));
+                self.standing = Some(standing.clone());
+                self.is_doubtful = false;
+            }
+            Entry::Damaged => self.is_doubtful = true,
             _ => {}
         }
-        self.tick = self.tick.max(entry.tick().unwrap_or(0));
     }
 
     fn go_back(&mut self, tick: u64) {
@@ -99,6 +199,7 @@ impl Attempt {
         self.samples.retain(|(own, _)| *own <= tick);
         self.mistakes.iter_mut().for_each(|own| own.is_undone |= own.tick > tick);
         (self.tick, self.aftermath) = (tick, Some(0));
+        self.end.take_if(|(end, _)| *end > tick);
         self.recount();
     }
 
@@ -107,43 +208,82 @@ impl Attempt {
         self.changes.iter().for_each(|(step, told)| self.steps[*step].change(told));
     }
 
-    fn hear(&mut self, told: &Told) {
-        let json: &Value = &told.json;
-        let find =
-            |id: &Value| self.outline.steps.iter().position(|own| Some(own.id.as_str()) == id.as_str());
-        let incident = |json: &Value, key: &str| Incident {
+    fn position_of(&self, id: &Value) -> Option<usize> {
+        self.outline.steps.iter().position(|step| Some(step.id.as_str()) == id.as_str())
+    }
+
+    /// What is charged to a group, such as its time limit, is counted with the step that was being worked on.
+    fn step_to_charge(&self, id: &Value) -> Option<usize> {
+        let named = self.position_of(id);
+        named.filter(|step| !self.outline.steps[*step].is_group).or_else(|| {
+            let from = || self.leaves().map(|(position, ..)| position).filter(|step| Some(*step) > named);
+            from().find(|step| self.state_of(*step) == StepState::Open).or_else(|| from().next_back())
+        })
+    }
+
+    fn incident(&self, told: &Told, json: &Value, key: &str, actor: Option<&str>) -> Incident {
+        Incident {
+            number: 0,
+            seat: self.members.iter().position(|member| Some(member.actor.as_str()) == actor),
+            count: 1,
             tick: told.tick,
             millis: told.millis,
             charge: text(json, "charge").unwrap_or_default(),
             text: text(json, key).unwrap_or_default(),
-            step: find(&json["step"]),
+            step: self.step_to_charge(&json["step"]),
             request: text(json, "doing"),
             is_blocked: json["blocked"] == true,
             is_undone: false,
             consequences: Vec::new(),
-        };
-        let (event, is_requested): (&str, bool) =
-            (json["event"].as_str().unwrap_or_default(), json["requested"] == true);
-        match event {
+        }
+    }
+
+    /// Takes from an event what bears on the figures.
+    fn count(&mut self, told: &Told) {
+        let json = &told.json;
+        match json["event"].as_str().unwrap_or_default() {
             "mistake" => {
-                let mistake: Incident = incident(json, "reason");
-                (self.aftermath, self.has_action_ended) = (mistake.is_blocked.then_some(0), false);
-                self.mistakes.push(mistake);
+                let mistake = self.incident(told, json, "reason", json["actor"].as_str());
+                self.aftermath = mistake.is_blocked.then_some(0);
+                self.has_action_ended = false;
+                self.mistakes.push(Incident { number: self.mistakes.len(), ..mistake });
             }
-            "done" if json["result"]["level"].is_u64() => self.hints.push(incident(&json["result"], "text")),
+            "done" if json["result"]["level"].is_u64() => {
+                let (count, actor) = std::mem::take(&mut self.hint_charges);
+                let hint = self.incident(told, &json["result"], "text", actor.as_deref());
+                self.hints.push(Incident { number: self.hints.len(), count: count.max(1), ..hint });
+            }
+            // An author has had the rest of the job done for them.
+            "done" if json["ok"] == true && json["text"] == "demo" => self.is_demonstration = true,
             "step" => {
-                if let Some(step) = find(&json["step"]) {
+                if let Some(step) = self.position_of(&json["step"]) {
                     self.steps[step].change(told);
                     self.changes.push((step, told.clone()));
                 }
             }
+            "outcome" => {
+                self.end.iter_mut().filter(|(end, _)| *end == told.tick).for_each(|end| end.1 = told.millis);
+                if self.mode == "assess" {
+                    self.phase = Phase::Concluded;
+                }
+            }
+            _ => {}
+        }
+    }
+
+    /// Logs an event, and notes it as a consequence of the last mistake if it may be one.
+    fn hear(&mut self, told: &Told) {
+        let json = &told.json;
+        let event = json["event"].as_str().unwrap_or_default();
+        let is_requested = json["requested"] == true;
+        match event {
             "ended" if is_requested => self.has_action_ended = true,
             "began" if is_requested && self.has_action_ended => {
                 _ = self.aftermath.get_or_insert(told.tick + AFTERMATH)
             }
             _ => {}
         }
-        let follows: bool = matches!(event, "notice" | "fault") || json["state"] == "undone";
+        let follows: bool = matches!(event, "notice" | "fault" | "breach") || json["state"] == "undone";
         if let (Some(mistake), Some((_, line))) = (self.mistakes.last_mut(), &told.line)
             && follows
             && self.aftermath.is_none_or(|last| told.tick <= last)
@@ -156,9 +296,23 @@ impl Attempt {
     }
 
     /// The steps that are not groups.
-    pub fn leaves(&self) -> impl Iterator<Item = (usize, &OutlineStep, &StepRun)> {
+    pub fn leaves(&self) -> impl DoubleEndedIterator<Item = (usize, &OutlineStep, &StepRun)> {
         let all = self.outline.steps.iter().zip(&self.steps).enumerate();
         all.filter(|(_, (step, _))| !step.is_group).map(|(position, (step, run))| (position, step, run))
+    }
+
+    pub(crate) fn state_of(&self, step: usize) -> StepState {
+        let states =
+            self.standing.as_ref().and_then(|standing| standing.steps.as_ref()).map(|count| &count.states);
+        let recorded = states.filter(|states| states.len() == self.steps.len());
+        recorded.and_then(|states| StepState::of_initial(states.as_bytes()[step])).unwrap_or(
+            match self.steps[step] {
+                StepRun { done: Some(_), .. } => StepState::Done,
+                StepRun { is_skipped: true, .. } => StepState::Skipped,
+                StepRun { opened: Some(_), .. } => StepState::Open,
+                _ => StepState::Waiting,
+            },
+        )
     }
 
     pub fn text_of(&self, step: usize) -> &str {

@@ -37,6 +37,15 @@ pub enum Entry {
     Start(Content),
     Reload(Content),
     Outline(Outline),
+    /// Who has each seat of a class.
+    Team {
+        members: Vec<Member>,
+    },
+    /// A member has left a team that goes on without them.
+    Left {
+        tick: u64,
+        trainee: String,
+    },
     Input(Input),
     Event(Told),
     /// What came after this tick is undone.
@@ -54,6 +63,9 @@ pub enum Entry {
         step: Option<String>,
         /// Who is charged. A charge with no actor falls on the whole team.
         actor: Option<String>,
+        /// What it was for, so that the same mistake is not charged again.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        causes: Vec<String>,
     },
     Standing(Standing),
     /// One number for each plot, in its own unit.
@@ -75,6 +87,9 @@ pub enum Entry {
         hash: String,
         ok: bool,
     },
+    /// It stands where a line could not be read, and is never written.
+    #[serde(skip)]
+    Damaged,
     /// From a later Storm.
     #[serde(other)]
     Unknown,
@@ -86,6 +101,15 @@ pub struct Content {
     pub main: String,
     /// The hash of each, by its path.
     pub files: BTreeMap<String, String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Member {
+    pub id: String,
+    pub name: String,
+    /// In the run's language, as the outline's steps have it.
+    pub role: String,
+    pub actor: String,
 }
 
 /// All that reached the world in the tick that it names.
@@ -154,6 +178,9 @@ pub struct Outline {
     pub plots: Vec<Plot>,
     /// Each as its media type and the hash of its file.
     pub pictures: Vec<(String, String)>,
+    /// The roles that people play, in the run's language.
+    #[serde(default)]
+    pub played: Vec<String>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -179,12 +206,35 @@ pub struct Standing {
     pub tick: u64,
     /// `complete`, `incomplete` or `failed`.
     pub procedure: String,
+    /// This, `passed` and `charges` count everybody's charges.
     pub score: f64,
+    pub passed: bool,
+    pub charges: Vec<Tally>,
     pub share_done: f64,
     pub pass: f64,
-    pub passed: bool,
     pub failure: Option<String>,
+    pub steps: Option<StepCount>,
+    /// One for each seat, if there are several.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub members: Vec<Grade>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Grade {
+    pub score: f64,
+    pub passed: bool,
+    /// The procedure has failed, and only partners are to blame.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub interrupted: bool,
     pub charges: Vec<Tally>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct StepCount {
+    pub done: usize,
+    pub total: usize,
+    /// The initial of each outlined step's state. No event tells of the steps that a repeat or a load resets.
+    pub states: String,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -192,6 +242,22 @@ pub struct Tally {
     pub charge: String,
     pub count: usize,
     pub cost: f64,
+}
+
+impl Standing {
+    pub fn is_finished(&self) -> bool {
+        self.procedure != "incomplete"
+    }
+
+    pub(crate) fn grade_of(&self, seat: usize) -> Grade {
+        let whole = || Grade {
+            score: self.score,
+            passed: self.passed,
+            interrupted: false,
+            charges: self.charges.clone(),
+        };
+        self.members.get(seat).cloned().unwrap_or_else(whole)
+    }
 }
 
 impl OutlineStep {
@@ -214,9 +280,15 @@ impl Entry {
             | Self::Charge { tick, .. }
             | Self::Sample { tick, .. }
             | Self::Hash { tick, .. }
+            | Self::Left { tick, .. }
             | Self::Mark { tick }
             | Self::End { tick, .. } => Some(*tick),
-            Self::File { .. } | Self::Outline(_) | Self::Receipt(_) | Self::Unknown => None,
+            Self::File { .. }
+            | Self::Outline(_)
+            | Self::Team { .. }
+            | Self::Damaged
+            | Self::Receipt(_)
+            | Self::Unknown => None,
         }
     }
 }

@@ -4,6 +4,7 @@
 
 mod attempt;
 mod entry;
+mod figures;
 mod page;
 mod reading;
 mod writing;
@@ -11,8 +12,10 @@ pub mod xapi;
 
 pub use attempt::{Attempt, Incident, StepRun};
 pub use entry::{
-    Call, Content, Entry, Header, Input, Outline, OutlineStep, Plot, Receipt, Standing, Tally, Told,
+    Call, Content, Entry, Grade, Header, Input, Member, Outline, OutlineStep, Plot, Receipt, Standing,
+    StepCount, Tally, Told,
 };
+pub use figures::{Figures, Outcome, StepFigures, StepState};
 pub use page::debrief;
 pub use reading::{ReadError, Recording};
 pub use writing::{Writer, fresh_id, now};

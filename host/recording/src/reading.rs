@@ -4,18 +4,21 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use serde::Deserialize;
 
-use crate::{Entry, FORMAT, Header};
+use crate::{Attempt, Entry, FORMAT, Header, Told};
 
 const FILE_BYTES_AT_MOST: usize = 2 << 30;
+const LINES_LISTED_AT_MOST: usize = 20;
 
 pub struct Recording {
     pub header: Header,
     /// All but the files.
     pub entries: Vec<Entry>,
+    /// The numbers of the lines that [`Recording::salvage`] could not read. Without line 1 the header is blank.
+    pub damaged: Vec<usize>,
     /// By hash, still packed.
     pub(crate) files: BTreeMap<String, String>,
     /// The bytes that its whole lines take.
-    pub(crate) length: u64,
+    pub length: u64,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -38,44 +41,95 @@ impl Recording {
         start.strip_prefix("\u{feff}".as_bytes()).unwrap_or(start).starts_with(b"{\"storm_recording\"")
     }
 
-    /// A last line that was cut short is left out.
+    /// A last line that was cut short is left out, and a damaged one is an error.
     pub fn read(bytes: &[u8]) -> Result<Self, ReadError> {
+        if !Self::is_one(bytes) {
+            return Err(ReadError::Foreign);
+        }
+        Self::parse(bytes, |line, error| Err(ReadError::Damaged(line, error.to_string())))
+    }
+
+    /// Reads past damaged lines. What it gives can be reported on, but not replayed or resumed.
+    pub fn salvage(bytes: &[u8]) -> Result<Self, ReadError> {
+        let is_start =
+            |line: &[u8]| matches!(serde_json::from_slice(line), Ok(Entry::File { .. } | Entry::Start(_)));
+        if !Self::is_one(bytes) && !bytes.split(|byte| *byte == b'\n').nth(1).is_some_and(is_start) {
+            return Err(ReadError::Foreign);
+        }
+        Self::parse(bytes, |_, _| Ok(()))
+    }
+
+    fn parse(
+        bytes: &[u8],
+        on_damage: impl Fn(usize, serde_json::Error) -> Result<(), ReadError>,
+    ) -> Result<Self, ReadError> {
         #[derive(Deserialize)]
         struct Version {
             storm_recording: u32,
         }
-        if !Self::is_one(bytes) {
-            return Err(ReadError::Foreign);
-        }
         let mut lines = bytes.split_inclusive(|byte| *byte == b'\n');
-        let whole: &[u8] = lines.next().filter(|line| line.ends_with(b"\n")).ok_or(ReadError::Empty)?;
-        let first: &[u8] = whole.strip_prefix("\u{feff}".as_bytes()).unwrap_or(whole);
-        let damaged = |line: usize, error: serde_json::Error| ReadError::Damaged(line, error.to_string());
-        let format: u32 =
-            serde_json::from_slice::<Version>(first).map_err(|own| damaged(1, own))?.storm_recording;
-        if format > FORMAT {
+        let whole = lines.next().filter(|line| line.ends_with(b"\n")).ok_or(ReadError::Empty)?;
+        let first = whole.strip_prefix("\u{feff}".as_bytes()).unwrap_or(whole);
+        if let Ok(Version { storm_recording: format }) = serde_json::from_slice(first)
+            && format > FORMAT
+        {
             return Err(ReadError::Newer(format));
         }
-        let header: Header = serde_json::from_slice(first).map_err(|own| damaged(1, own))?;
-        let mut recording: Self =
-            Self { header, entries: Vec::new(), files: BTreeMap::new(), length: whole.len() as u64 };
+        let mut recording = Self {
+            header: Header::default(),
+            entries: Vec::new(),
+            damaged: Vec::new(),
+            files: BTreeMap::new(),
+            length: whole.len() as u64,
+        };
+        match serde_json::from_slice(first) {
+            Ok(header) => recording.header = header,
+            Err(error) => {
+                on_damage(1, error)?;
+                recording.damaged.push(1);
+            }
+        }
         for (number, line) in (2..).zip(lines) {
-            let is_whole: bool = line.ends_with(b"\n");
+            let is_whole = line.ends_with(b"\n");
             match serde_json::from_slice::<Entry>(line) {
                 Ok(Entry::File { hash, data }) if is_whole => drop(recording.files.insert(hash, data)),
                 Ok(entry) if is_whole || matches!(entry, Entry::End { .. }) => recording.entries.push(entry),
                 Err(error) if is_whole && !line.trim_ascii().is_empty() => {
-                    return Err(damaged(number, error));
+                    on_damage(number, error)?;
+                    recording.damaged.push(number);
+                    recording.entries.push(Entry::Damaged);
                 }
                 _ => {}
             }
             recording.length += if is_whole { line.len() as u64 } else { 0 };
         }
-        if matches!(recording.entries.first(), Some(Entry::Start(_))) {
-            Ok(recording)
-        } else {
-            Err(ReadError::Empty)
+        match recording.entries.first() {
+            Some(Entry::Start(_) | Entry::Damaged) => Ok(recording),
+            _ => Err(ReadError::Empty),
         }
+    }
+
+    pub fn has_header(&self) -> bool {
+        self.damaged.first() != Some(&1)
+    }
+
+    /// The first few damaged lines' numbers, for a message.
+    pub fn damaged_lines(&self) -> String {
+        let listed: Vec<_> = self.damaged.iter().take(LINES_LISTED_AT_MOST).map(usize::to_string).collect();
+        listed.join(", ") + if self.damaged.len() > listed.len() { "…" } else { "" }
+    }
+
+    pub fn attempt(&self) -> Attempt {
+        let mut attempt = Attempt::new(&self.header);
+        self.entries.iter().for_each(|entry| attempt.add(entry));
+        // With no mode, a demonstration would pass for a trainee's work.
+        attempt.is_doubtful |= !self.has_header();
+        attempt
+    }
+
+    /// What the timeline said, less what was undone. Unlike an assessment's own log, it follows every rewind.
+    pub fn log(&self) -> Vec<Told> {
+        Attempt::of(&self.entries).log
     }
 
     /// Up to its last mark or end. What follows was never acknowledged, and may be half of a command.

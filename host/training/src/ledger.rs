@@ -1,10 +1,20 @@
 //! What an attempt has been charged for, and the score that follows.
 
 use serde::{Deserialize, Serialize};
-use storm_procedure::{Charge, Progress, Scoring};
+use storm_procedure::{Charge, Progress, Task};
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Ledger(Vec<Entry>);
+/// A save holds only the charges.
+#[derive(Clone, Default, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct Ledger {
+    entries: Vec<Entry>,
+    /// The actors of the people who are scored apart, by seat. Empty unless there are several.
+    #[serde(skip)]
+    members: Vec<String>,
+    /// The tick and the progress with which an assessment ended.
+    #[serde(skip)]
+    sealed: Option<(u64, Progress)>,
+}
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 struct Entry {
@@ -13,6 +23,9 @@ struct Entry {
     step: Option<String>,
     /// Who is charged. A charge with no actor falls on the whole team.
     actor: Option<String>,
+    /// What it was for, so that the same mistake is not charged again.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    causes: Vec<String>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -22,46 +35,132 @@ pub struct Score {
     pub share_done: f64,
     /// It is complete, and at or above the pass mark.
     pub has_passed: bool,
+    /// The procedure has failed, and only partners are to blame.
+    pub is_interrupted: bool,
     pub pass: f64,
     /// Every kind of charge, with how often it was made and what each costs.
     pub charges: Vec<(Charge, usize, f64)>,
 }
 
+impl Entry {
+    /// Whether it is a cause of failure: a critical rule, or a wrong answer to a question with no tries left.
+    /// Past the procedure's time limit nothing is, since the attempt had failed already.
+    fn is_fatal(&self, progress: &Progress) -> bool {
+        let steps = &progress.procedure().steps;
+        let has_no_tries = |position: usize| match &steps[position].task {
+            Task::Ask(question) => {
+                question.tries.is_some_and(|tries| progress.standing(position).count >= tries)
+            }
+            _ => false,
+        };
+        let is_in_time =
+            steps[0].time_limit.is_none_or(|limit| self.tick <= progress.standing(0).since + limit);
+        is_in_time
+            && match self.charge {
+                Charge::Critical => true,
+                Charge::Value => steps
+                    .iter()
+                    .position(|step| Some(&step.id) == self.step.as_ref())
+                    .is_some_and(has_no_tries),
+                _ => false,
+            }
+    }
+}
+
 impl Ledger {
     pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
+        self.entries.is_empty()
+    }
+
+    /// Scores these actors apart from each other.
+    pub fn split(&mut self, actors: Vec<String>) {
+        self.members = if actors.len() > 1 { actors } else { Vec::new() };
+    }
+
+    pub fn seat_of(&self, actor: &str) -> Option<usize> {
+        self.members.iter().position(|member| member == actor)
+    }
+
+    /// From now on nothing is charged, and the score is that of this progress.
+    pub fn seal(&mut self, progress: &Progress, tick: u64) {
+        self.sealed.get_or_insert_with(|| (tick, progress.clone()));
+    }
+
+    /// The progress that is graded at a tick, whose own progress this is.
+    pub fn graded<'a>(&'a self, progress: &'a Progress, tick: u64) -> &'a Progress {
+        self.sealed.as_ref().filter(|(end, _)| *end <= tick).map_or(progress, |(_, sealed)| sealed)
     }
 
     pub fn charge(&mut self, tick: u64, charge: Charge, step: Option<String>, actor: Option<String>) {
-        self.0.push(Entry { tick, charge, step, actor });
+        self.charge_for(tick, charge, step, actor, Vec::new());
+    }
+
+    pub fn charge_for(
+        &mut self,
+        tick: u64,
+        charge: Charge,
+        step: Option<String>,
+        actor: Option<String>,
+        causes: Vec<String>,
+    ) {
+        if self.sealed.is_none() {
+            self.entries.push(Entry { tick, charge, step, actor, causes });
+        }
+    }
+
+    /// Whether one of the actor's charges that still stand was for this.
+    pub fn has_cause(&self, cause: &str, actor: Option<&str>) -> bool {
+        self.entries
+            .iter()
+            .any(|entry| entry.actor.as_deref() == actor && entry.causes.iter().any(|known| known == cause))
     }
 
     /// Going back undoes mistakes along with the world, but what was learned from help is not unlearned.
     pub fn forget_after(&mut self, tick: u64) {
-        self.0.retain(|entry| entry.tick <= tick || !entry.charge.is_mistake());
-        self.0.iter_mut().for_each(|entry| entry.tick = entry.tick.min(tick));
+        self.sealed.take_if(|(end, _)| *end > tick);
+        self.entries.retain(|entry| entry.tick <= tick || !entry.charge.is_mistake());
+        self.entries.iter_mut().for_each(|entry| entry.tick = entry.tick.min(tick));
     }
 
     pub fn hints_for(&self, step: &str) -> usize {
-        self.0
+        self.entries
             .iter()
             .filter(|entry| entry.charge == Charge::Hint && entry.step.as_deref() == Some(step))
             .count()
     }
 
-    /// As it stood at a tick, whose progress this is.
+    /// With everybody's charges, as it stood at a tick, whose progress this is.
     pub fn score(&self, progress: &Progress, tick: u64) -> Score {
-        let scoring: &Scoring = &progress.procedure().scoring;
-        let count =
-            |charge: Charge| self.0.iter().filter(|own| own.charge == charge && own.tick <= tick).count();
-        let charges: Vec<(Charge, usize, f64)> =
+        self.score_with(progress, tick, |_| true)
+    }
+
+    /// One for each seat, with every charge but those of the other members. Empty unless it has been split.
+    pub fn member_scores(&self, progress: &Progress, tick: u64) -> Vec<Score> {
+        let whose = |entry: &Entry| self.seat_of(entry.actor.as_deref()?);
+        (0..self.members.len())
+            .map(|seat| {
+                self.score_with(progress, tick, |entry| whose(entry).is_none_or(|whose| whose == seat))
+            })
+            .collect()
+    }
+
+    fn score_with(&self, progress: &Progress, tick: u64, counts: impl Fn(&Entry) -> bool) -> Score {
+        let progress = self.graded(progress, tick);
+        let scoring = &progress.procedure().scoring;
+        let (own, partners): (Vec<&Entry>, Vec<&Entry>) =
+            self.entries.iter().filter(|entry| entry.tick <= tick).partition(|entry| counts(entry));
+        let count = |charge: Charge| own.iter().filter(|entry| entry.charge == charge).count();
+        let charges: Vec<_> =
             Charge::ALL.iter().map(|(charge, ..)| (*charge, count(*charge), scoring.cost(*charge))).collect();
         let lost: f64 = charges.iter().map(|(_, count, cost)| *count as f64 * cost).sum();
-        let share_done: f64 = progress.share_done();
-        let left: f64 = if progress.has_failed() { 0.0 } else { (share_done - lost).clamp(0.0, 1.0) };
-        let value: f64 = (left * 1e4).round() / 1e4;
-        let has_passed: bool = progress.status() == "complete" && value >= scoring.pass;
-        Score { value, share_done, has_passed, pass: scoring.pass, charges }
+        let is_to_blame = |entries: &[&Entry]| entries.iter().any(|entry| entry.is_fatal(progress));
+        let is_interrupted = progress.has_failed() && is_to_blame(&partners) && !is_to_blame(&own);
+        let share_done = progress.share_done();
+        let left =
+            if progress.has_failed() && !is_interrupted { 0.0 } else { (share_done - lost).clamp(0.0, 1.0) };
+        let value = (left * 1e4).round() / 1e4;
+        let has_passed = progress.status() == "complete" && value >= scoring.pass;
+        Score { value, share_done, has_passed, is_interrupted, pass: scoring.pass, charges }
     }
 }
 

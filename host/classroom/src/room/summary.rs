@@ -1,33 +1,52 @@
 //! How an attempt stands, for the trainer.
 
+use std::sync::LazyLock;
+
 use jiff::Timestamp;
-use serde::Serialize;
-use storm_recording::{Attempt, Header, Incident, OutlineStep, Standing, StepRun};
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+use storm_recording::{
+    Attempt, Figures, Header, Incident, Outcome, OutlineStep, Standing, StepFigures, StepRun, StepState,
+};
+use storm_training::Mode;
 use storm_world::{TICKS_PER_SECOND, seconds_in};
 
 /// Somebody is stuck after so long without finishing a step, or after so many mistakes and hints since the last.
 const STUCK_AFTER_TICKS: u64 = 120 * TICKS_PER_SECOND as u64;
 const STUCK_AFTER_INCIDENTS: usize = 3;
 
-#[derive(Clone, Default)]
+/// What only a running server knows is not stored.
+#[derive(Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
 pub(crate) struct Summary {
     /// It grows with each one of the same room.
+    #[serde(skip)]
     pub(crate) revision: u64,
     pub(crate) started: Option<Timestamp>,
     pub(crate) title: String,
     pub(crate) seed: u64,
     pub(crate) tick: u64,
-    /// None without a procedure.
+    pub(crate) has_procedure: bool,
+    pub(super) is_demonstration: bool,
+    /// By seat. A team's recording of release 0.1 gives one for all.
+    pub(super) seats: Vec<Figures>,
+    #[serde(skip)]
     pub(crate) standing: Option<Standing>,
+    #[serde(skip)]
     pub(crate) steps: Vec<StepResult>,
+    #[serde(skip)]
     pub(crate) mistakes: Vec<Slip>,
+    #[serde(skip)]
     pub(crate) hints: usize,
-    /// When the last step was done, and the mistakes and hints since.
-    pub(super) progressed: (u64, usize),
+    /// When the last step was done.
+    pub(super) progressed: u64,
     /// For each seat. They are empty while the room sleeps.
+    #[serde(skip)]
     pub(crate) present: Vec<bool>,
+    #[serde(skip)]
     pub(super) dead_ends: Vec<bool>,
     /// Why it cannot go on.
+    #[serde(skip)]
     pub(crate) trouble: Option<String>,
 }
 
@@ -85,9 +104,6 @@ impl Summary {
             doing: own.request.clone(),
             undone: own.is_undone,
         };
-        let last: u64 = attempt.steps.iter().filter_map(|run| run.done).max().unwrap_or(0);
-        let since =
-            attempt.mistakes.iter().chain(&attempt.hints).filter(|own| own.tick >= last && !own.is_undone);
         Self {
             started: Some(header.started),
             title: header.title.clone(),
@@ -97,13 +113,87 @@ impl Summary {
             steps: attempt.leaves().map(step).collect(),
             mistakes: attempt.mistakes.iter().map(slip).collect(),
             hints: attempt.hints.len(),
-            progressed: (last, since.count()),
+            has_procedure: attempt.standing.is_some(),
+            is_demonstration: header.mode == Mode::Demonstrate.name(),
+            seats: (0..attempt.seats()).map(|seat| attempt.figures(seat)).collect(),
+            progressed: attempt.steps.iter().filter_map(|run| run.done).max().unwrap_or(0),
             ..Self::default()
         }
     }
 
+    pub(crate) fn figures(&self, seat: usize) -> &Figures {
+        static BLANK: LazyLock<Figures> = LazyLock::new(Figures::default);
+        self.seats.get(seat).or(self.seats.first()).unwrap_or(&BLANK)
+    }
+
     pub(crate) fn is_finished(&self) -> bool {
-        self.standing.as_ref().is_some_and(|own| own.procedure != "incomplete")
+        self.seats.iter().any(|figures| figures.outcome.is_finished() && !figures.has_left)
+            || (!self.seats.is_empty() && self.seats.iter().all(|figures| figures.outcome.is_finished()))
+    }
+
+    /// It changes whenever there is more to report: the steps done, the mistakes, the hints, and the end.
+    pub(crate) fn progress_key(&self) -> (usize, usize, usize, bool) {
+        let sum = |count: fn(&Figures) -> usize| self.seats.iter().map(count).sum();
+        (
+            sum(|figures| figures.steps_done),
+            sum(|figures| figures.mistakes.len()),
+            sum(Figures::hint_count),
+            self.is_finished(),
+        )
+    }
+
+    /// The figures on a member's card. `role` is in the recording's language.
+    pub(crate) fn card(&self, seat: usize, role: &str) -> Value {
+        let figures = self.figures(seat);
+        let open = figures
+            .steps
+            .iter()
+            .filter(|step| step.state == StepState::Open && figures.outcome == Outcome::Incomplete);
+        // The role's own, or else the one that it waits for.
+        let step = open
+            .min_by_key(|step| (step.is_optional, step.role.as_deref().is_some_and(|whose| whose != role)));
+        json!({
+            "seconds": figures.seconds(),
+            "outcome": figures.outcome,
+            "score": figures.score.filter(|_| !self.is_demonstration),
+            "failure": figures.failure,
+            "step": step.map(|step| json!({ "id": step.id, "text": step.text, "role": step.role })),
+            "steps_done": figures.steps_done,
+            "steps": figures.steps_total,
+            "mistakes": figures.mistakes.len(),
+            "hints": figures.hint_count(),
+            "is_result": figures.is_result,
+        })
+    }
+
+    /// A member's steps and mistakes, for their panel.
+    pub(crate) fn detail(&self, seat: usize) -> Value {
+        let step = |step: &StepFigures| {
+            json!({
+                "id": step.id,
+                "text": step.text,
+                "role": step.role,
+                "state": step.state,
+                "seconds": step.seconds(),
+                "mistakes": step.mistakes,
+                "hints": step.hints,
+            })
+        };
+        let mistake = |mistake: &Incident| {
+            json!({
+                "seconds": seconds_in(mistake.tick),
+                "charge": mistake.charge,
+                "text": mistake.text,
+                "doing": mistake.request,
+                "undone": mistake.is_undone,
+                "shared": mistake.seat.is_none() && self.seats.len() > 1,
+            })
+        };
+        let figures = self.figures(seat);
+        json!({
+            "steps": figures.steps.iter().map(step).collect::<Value>(),
+            "mistakes": figures.mistakes.iter().map(mistake).collect::<Value>(),
+        })
     }
 
     /// `passed`, `not_passed`, `failed` or `incomplete`.
@@ -133,13 +223,16 @@ impl Summary {
 
     /// Why they need the trainer: `dead_end`, `struggling` or `idle`.
     pub(crate) fn stuck(&self, seat: usize) -> Option<&'static str> {
-        let (since, incidents): (u64, usize) = self.progressed;
+        let figures = self.figures(seat);
+        let since = self.progressed;
+        let all = figures.mistakes.iter().chain(&figures.hints);
+        let incidents = all.filter(|incident| incident.tick >= since && !incident.is_undone).count();
         let causes = [
             ("dead_end", self.dead_ends.get(seat) == Some(&true)),
             ("struggling", incidents >= STUCK_AFTER_INCIDENTS),
             ("idle", self.tick.saturating_sub(since) >= STUCK_AFTER_TICKS),
         ];
-        let is_under_way: bool = self.standing.is_some() && !self.is_finished();
+        let is_under_way: bool = self.has_procedure && figures.outcome == Outcome::Incomplete;
         causes.into_iter().find(|(_, holds)| *holds && is_under_way).map(|(cause, _)| cause)
     }
 }

@@ -6,8 +6,7 @@ use std::sync::Arc;
 use serde_json::{Value, json};
 use storm_language::{Language, Voice};
 use storm_pack::Location;
-use storm_recording::xapi::{Learner, statements};
-use storm_recording::{Attempt, Header, Recording};
+use storm_recording::{Attempt, Header, Outcome, ReadError, Recording, xapi};
 use storm_runtime::{Divergence, Options, ReplayError, Session};
 use storm_world::{Audience, Problem, seconds_in};
 
@@ -20,12 +19,23 @@ use crate::output::{Output, clock};
 
 const RECORDING_BYTES_AT_MOST: u64 = 8 << 30;
 
-fn read(path: &Path) -> Result<Recording, Problem> {
+fn read(path: &Path, reader: fn(&[u8]) -> Result<Recording, ReadError>) -> Result<Recording, Problem> {
     let file: Location = Location::Disk(path.to_owned());
     let bytes = file.read(RECORDING_BYTES_AT_MOST).map_err(|error| file.unreadable(&error))?;
-    let recording: Recording =
-        Recording::read(&bytes).map_err(|error| Problem::new(format!("cannot use `{file}`: {error}")))?;
-    if !recording.has_ended() {
+    let recording = reader(&bytes).map_err(|error| {
+        let problem = Problem::new(format!("cannot use `{file}`: {error}"));
+        match error {
+            ReadError::Damaged(..) => problem.or_help("`storm report` can use the rest"),
+            _ => problem,
+        }
+    })?;
+    if !recording.damaged.is_empty() {
+        let (lines, verb) = if recording.damaged.len() == 1 { ("line", "is") } else { ("lines", "are") };
+        tracing::warn!(
+            "`{file}`: {lines} {} {verb} damaged. The rest is used, so steps, mistakes and hints may be missing",
+            recording.damaged_lines()
+        );
+    } else if !recording.has_ended() {
         tracing::warn!(
             "`{file}` has no end: it was cut short, or is still being written. What it has is used"
         );
@@ -47,7 +57,7 @@ fn explain(Divergence { tick, agreed }: &Divergence, header: &Header) -> Problem
 }
 
 pub(crate) fn replay(arguments: &Replay, output: &Output) -> Result<bool, Failure> {
-    let recording: Recording = read(&arguments.file)?;
+    let recording: Recording = read(&arguments.file, Recording::read)?;
     let mut options: Options = Options::of_recording(&recording);
     options.language = arguments.language.tag.clone().or(options.language);
     if arguments.view {
@@ -75,7 +85,18 @@ pub(crate) fn replay(arguments: &Replay, output: &Output) -> Result<bool, Failur
         if is_whole { "Replayed to" } else { "Recovered up to" },
         clock(tick)
     );
-    add_standing(session.standing().as_ref(), &session.edition().voice, &mut details, &mut text);
+    let voice = &session.edition().voice;
+    let attempt = recording.attempt();
+    if attempt.seats() > 1 {
+        details["procedure"] = json!(session.standing().map(|standing| standing.status));
+        details["members"] = members(&attempt);
+        for (seat, member) in attempt.members.iter().enumerate() {
+            let standing = session.standing_of(seat).filter(|_| !attempt.has_left(&member.id));
+            text.extend(standing.map(|standing| format!("\n{} – {}", member.name, standing.words(voice))));
+        }
+    } else {
+        add_standing(session.standing().as_ref(), voice, &mut details, &mut text);
+    }
     output.end(true, details, &text);
     Ok(true)
 }
@@ -106,13 +127,46 @@ fn watch(_: &Recording, _: Options, _: &Replay, _: &Output) -> Result<bool, Fail
     Err(Failure::no_viewer())
 }
 
+/// One person's figures, as the trainer's page has them.
+fn figures(attempt: &Attempt, seat: usize) -> Value {
+    let figures = attempt.figures(seat);
+    json!({
+        "name": attempt.members.get(seat).map(|member| &member.name),
+        "outcome": figures.outcome,
+        "score": figures.score,
+        "seconds": figures.seconds(),
+        "steps_done": figures.steps_done,
+        "steps": figures.steps_total,
+        "mistakes": figures.mistakes.len(),
+        "hints": figures.hint_count(),
+    })
+}
+
+fn members(attempt: &Attempt) -> Value {
+    (0..attempt.seats()).map(|seat| figures(attempt, seat)).collect()
+}
+
 pub(crate) fn report(arguments: &Debrief, output: &Output) -> Result<bool, Failure> {
-    let recording: Recording = read(&arguments.file)?;
+    let (details, text) = report_on(&arguments.file, arguments)?;
+    output.end(true, details, &text);
+    Ok(true)
+}
+
+/// Writes what is asked for, and gives what to say of that, as JSON and as text.
+fn report_on(file: &Path, arguments: &Debrief) -> Result<(Value, String), Failure> {
+    let recording = read(file, Recording::salvage)?;
+    if arguments.xapi && !recording.has_header() {
+        let message = format!(
+            "cannot make statements of `{}`: line 1 is damaged, and it says whose they are",
+            file.display()
+        );
+        return Err(Problem::new(message).or_help("the debrief can still be written, without --xapi").into());
+    }
     let is_page =
         |path: &PathBuf| path.extension().is_some_and(|own| own.eq_ignore_ascii_case("html") || own == "htm");
     let (page, statements_file): (Option<PathBuf>, Option<PathBuf>) = match arguments.output.clone() {
         Some(path) if arguments.xapi && !is_page(&path) => (None, Some(path)),
-        None if !arguments.xapi => (Some(arguments.file.with_extension("html")), None),
+        None if !arguments.xapi => (Some(file.with_extension("html")), None),
         given => (given, None),
     };
     if let Some(path) = &page {
@@ -123,13 +177,22 @@ pub(crate) fn report(arguments: &Debrief, output: &Output) -> Result<bool, Failu
         let voice: Voice = Voice { audience: Audience::Author, language: Arc::new(language) };
         write_whole(path, storm_recording::debrief(&recording, &voice).as_bytes())?;
     }
-    let attempt: Attempt = Attempt::of(&recording.entries);
-    let standing = attempt.standing.as_ref();
-    let mut details: Value = json!({ "file": page, "procedure": standing.map(|own| &own.procedure), "score": standing.map(|own| own.score) });
+    let attempt = recording.attempt();
+    let first = attempt.figures(0);
+    let is_certain = first.outcome != Outcome::Unknown;
+    if !is_certain {
+        tracing::warn!("the result of `{}` is not known: a damaged line may have changed it", file.display());
+    }
+    let mut details = json!({
+        "file": page,
+        "procedure": attempt.standing.as_ref().filter(|_| is_certain).map(|standing| &standing.procedure),
+        "score": first.score.filter(|_| attempt.seats() == 1),
+        "members": members(&attempt),
+        "damaged": recording.damaged,
+    });
     let mut text: String = page.map(|path| format!("Wrote {}.", path.display())).unwrap_or_default();
     if arguments.xapi {
-        let all = statements(&recording.header, &attempt, &Learner::of(&recording.header), true).into_iter();
-        details["statements"] = all.map(|(_, statement)| statement).collect();
+        details["statements"] = xapi::of_recording(&recording, &[], None).into();
         // A control character that JSON need not escape would otherwise be replaced on its way out.
         let escaped = |own: char| {
             if own.is_control() && own != '\n' {
@@ -145,6 +208,5 @@ pub(crate) fn report(arguments: &Debrief, output: &Output) -> Result<bool, Failu
         write_whole(&path, format!("{text}\n").as_bytes())?;
         (details["file"], text) = (json!(path), format!("Wrote {}.", path.display()));
     }
-    output.end(true, details, &text);
-    Ok(true)
+    Ok((details, text))
 }

@@ -29,3 +29,26 @@ state-done = Done
 state-open = Not finished
 state-waiting = Not reached
 state-skipped = Left out
+report-team = The whole team
+report-left-team = Left the team at { $time }. What followed does not count for them.
+report-counts-as = counts as { $count } hints
+report-undone-count = { $count } undone
+report-damaged = { $count ->
+        [1] Line { $lines } of this recording is damaged, and was left out.
+       *[other] { $count } lines of this recording are damaged, and were left out: { $lines }.
+    } Steps, mistakes and hints may be missing from this page.
+report-last-readable = A damaged line may have changed the result. The last score that can be read is { $share }, at { $time }.
+outcome-interrupted = Procedure interrupted by a partner’s mistake: neither passed nor failed
+outcome-demonstrated = Demonstration: not graded
+outcome-unknown = The result is not known
+
+## The results on the trainer's page. It fills in the values itself, so these cannot choose a plural.
+
+class-interrupted = Interrupted
+class-demonstrated = Demonstrated
+class-unknown = Result unknown
+class-shared = whole team
+class-results-erred = People who erred
+class-results-outcome = Outcome
+class-results-debrief-of = Debrief of { $name }
+class-results-unknown = Left out of these totals because the recording is missing or damaged: { $name }.

@@ -1,6 +1,9 @@
 //! The debrief: one page that needs no other file, and has no script.
 
 mod chart;
+mod verdict;
+
+use std::collections::BTreeMap;
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
@@ -8,7 +11,7 @@ use maud::{DOCTYPE, Markup, PreEscaped, html};
 use storm_language::Voice;
 use storm_protocol::clock;
 
-use crate::{Attempt, Header, Incident, OutlineStep, Recording, Standing, StepRun};
+use crate::{Attempt, Figures, Header, Incident, OutlineStep, Recording, StepRun, StepState};
 
 const STYLE: &str = include_str!("debrief.css");
 const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; img-src data:";
@@ -16,12 +19,16 @@ const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; img-src dat
 struct Page<'a> {
     recording: &'a Recording,
     attempt: Attempt,
+    /// By seat. There is at least one.
+    figures: Vec<Figures>,
     voice: &'a Voice,
 }
 
 /// What was said during the run stays in the language of the run.
 pub fn debrief(recording: &Recording, voice: &Voice) -> String {
-    Page { recording, attempt: Attempt::of(&recording.entries), voice }.whole().into_string()
+    let attempt = recording.attempt();
+    let figures = (0..attempt.seats()).map(|seat| attempt.figures(seat)).collect();
+    Page { recording, attempt, figures, voice }.whole().into_string()
 }
 
 impl Page<'_> {
@@ -32,6 +39,38 @@ impl Page<'_> {
     fn percent(&self, share: f64) -> String {
         let number: String = self.voice.number(((share * 1e3).round() / 10.0).to_string());
         self.voice.text("percent", &[("number", &number)])
+    }
+
+    fn clock(&self, tick: u64) -> String {
+        self.voice.number(clock(tick))
+    }
+
+    /// That of whoever stayed the longest.
+    fn duration(&self) -> u64 {
+        self.figures.iter().map(|figures| figures.ticks).max().unwrap_or(0)
+    }
+
+    /// Whose something is, with their role. None for somebody who works alone.
+    fn name_of(&self, seat: Option<usize>) -> Option<String> {
+        (self.figures.len() > 1).then(|| match seat.map(|seat| (seat, self.attempt.members.get(seat))) {
+            Some((_, Some(member))) => format!("{} ({})", member.name, member.role),
+            Some((seat, None)) => self.recording.header.players.get(seat).cloned().unwrap_or_default(),
+            None => self.say("report-team"),
+        })
+    }
+
+    fn notes(&self) -> Markup {
+        let recording = self.recording;
+        let count = recording.damaged.len().to_string();
+        html! {
+            @if !recording.damaged.is_empty() {
+                p.note id="report-damaged" role="alert" {
+                    (self.voice.text("report-damaged", &[("count", &count), ("lines", &recording.damaged_lines())]))
+                }
+            } @else if !recording.has_ended() && !self.attempt.is_finished() {
+                p.note { (self.say("report-unfinished")) }
+            }
+        }
     }
 
     fn whole(&self) -> Markup {
@@ -48,14 +87,14 @@ impl Page<'_> {
                 }
                 body {
                     (self.heading())
-                    @if !self.recording.has_ended() && attempt.standing.as_ref().is_none_or(|own| own.procedure == "incomplete") { p.note { (self.say("report-unfinished")) } }
+                    (self.notes())
                     @if let Some(standing) = &attempt.standing {
-                        (self.verdict(standing))
+                        @for seat in 0..self.figures.len() { (self.verdict(standing, seat)) }
                         (self.steps())
-                        (self.incidents("report-mistakes", &attempt.mistakes))
-                        (self.incidents("report-hints", &attempt.hints))
+                        (self.incidents("report-mistakes", |figures| &figures.mistakes))
+                        (self.incidents("report-hints", |figures| &figures.hints))
                         (self.plots())
-                        (self.score(standing))
+                        @for seat in 0..self.figures.len() { (self.score(seat)) }
                     }
                     (self.log())
                 }
@@ -65,15 +104,23 @@ impl Page<'_> {
 
     fn heading(&self) -> Markup {
         let header: &Header = &self.recording.header;
+        let names: Vec<_> = self.attempt.members.iter().map(|member| member.name.as_str()).collect();
+        let played = &self.attempt.outline.played;
+        let roles = if played.is_empty() { &header.players } else { played };
+        let has_header = self.recording.has_header();
         let facts: [(&str, Option<String>); 5] = [
-            ("report-trainee", header.trainee.clone()),
-            ("report-role", (!header.players.is_empty()).then(|| header.players.join(", "))),
+            (
+                "report-trainee",
+                if names.is_empty() { header.trainee.clone() } else { Some(names.join(", ")) },
+            ),
+            ("report-role", (!roles.is_empty()).then(|| roles.join(", "))),
             (
                 "report-mode",
-                self.attempt.standing.as_ref().map(|_| self.say(&format!("mode-{}", header.mode))),
+                (has_header && self.attempt.standing.is_some())
+                    .then(|| self.say(&format!("mode-{}", header.mode))),
             ),
-            ("report-date", Some(header.started.strftime("%Y-%m-%d %H:%M UTC").to_string())),
-            ("report-duration", Some(clock(self.attempt.tick))),
+            ("report-date", has_header.then(|| header.started.strftime("%Y-%m-%d %H:%M UTC").to_string())),
+            ("report-duration", Some(self.clock(self.duration()))),
         ];
         html! {
             header {
@@ -86,38 +133,13 @@ impl Page<'_> {
         }
     }
 
-    fn verdict(&self, standing: &Standing) -> Markup {
-        let outcome: &str = match standing.procedure.as_str() {
-            "complete" if standing.passed => "passed",
-            "complete" => "below",
-            other => other,
-        };
-        let next = self
-            .attempt
-            .leaves()
-            .find(|(_, step, run)| run.done.is_none() && !run.is_skipped && !step.is_optional);
-        html! {
-            section id="verdict" class={ "verdict " (outcome) } {
-                p.score { (self.percent(standing.score)) }
-                div {
-                    h2 { (self.say(&format!("outcome-{outcome}"))) }
-                    @if let Some(failure) = &standing.failure { p id="failure" { (failure) } }
-                    @if let Some((step, ..)) = next.filter(|_| standing.procedure != "complete") {
-                        p { (self.voice.text("report-left-at", &[("step", self.attempt.text_of(step))])) }
-                    }
-                    p.quiet { (self.voice.text("score-pass", &[("share", &self.percent(standing.pass))])) }
-                }
-            }
-        }
-    }
-
     fn steps(&self) -> Markup {
         let all = self.attempt.outline.steps.iter().zip(&self.attempt.steps).enumerate();
         html! {
             section {
                 h2 { (self.say("report-steps")) }
                 table.steps {
-                    thead { tr { th {} th { (self.say("report-step")) } th.number { (self.say("report-took")) } th { (chart::axis(self.attempt.tick)) } } }
+                    thead { tr { th {} th { (self.say("report-step")) } th.number { (self.say("report-took")) } th { (chart::axis(self.duration())) } } }
                     tbody { @for (position, (step, run)) in all { (self.step(position, step, run)) } }
                 }
             }
@@ -125,15 +147,22 @@ impl Page<'_> {
     }
 
     fn step(&self, position: usize, step: &OutlineStep, run: &StepRun) -> Markup {
-        let (state, mark): (&str, &str) = match (run.done, run.opened) {
-            _ if run.is_skipped => ("skipped", "–"),
-            (Some(_), _) => ("done", "✓"),
-            (None, Some(_)) => ("open", "●"),
-            (None, None) => ("waiting", "○"),
+        let state = self.attempt.state_of(position);
+        let mark = match state {
+            StepState::Skipped => "–",
+            StepState::Done => "✓",
+            StepState::Open => "●",
+            StepState::Waiting => "○",
         };
-        let place = |tick: u64| 100.0 * tick.min(self.attempt.tick) as f64 / self.attempt.tick.max(1) as f64;
-        let span: Option<(u64, u64)> =
-            run.opened.filter(|_| !run.is_skipped).map(|from| (from, run.done.unwrap_or(self.attempt.tick)));
+        let end = self.duration();
+        let place = |tick: u64| 100.0 * tick.min(end) as f64 / end.max(1) as f64;
+        let until = match state {
+            StepState::Done => run.done,
+            StepState::Open => Some(end),
+            StepState::Waiting | StepState::Skipped => None,
+        };
+        let span = run.opened.or(run.done).zip(until);
+        let state = state.name();
         let picture = step.picture.and_then(|own| self.attempt.outline.pictures.get(own));
         let picture = picture.filter(|(kind, _)| ["image/png", "image/jpeg"].contains(&kind.as_str()));
         let is_first: bool =
@@ -150,10 +179,10 @@ impl Page<'_> {
                         img alt="" src={ "data:" (kind) ";base64," (STANDARD.encode(bytes)) };
                     }
                 }
-                td.number { @if let Some((from, until)) = span { (clock(until.saturating_sub(from))) } }
+                td.number { @if let Some((from, until)) = span { (self.clock(until.saturating_sub(from))) } }
                 td.lane { div {
                     @if let Some((from, until)) = span {
-                        span.bar style=(format!("left:{:.2}%;width:{:.2}%", place(from), place(until) - place(from))) {}
+                        span.bar style=(format!("left:{:.2}%;width:{:.2}%", place(from), (place(until) - place(from)).max(0.0))) {}
                     }
                     @for (class, incidents) in marks { @for own in incidents.iter().filter(|own| own.step == Some(position) && !own.is_undone) {
                         span.pin.(class) title=(own.text) style=(format!("left:{:.2}%", place(own.tick))) {}
@@ -163,18 +192,23 @@ impl Page<'_> {
         }
     }
 
-    fn incidents(&self, id: &str, incidents: &[Incident]) -> Markup {
+    fn incidents(&self, id: &str, list: fn(&Figures) -> &Vec<Incident>) -> Markup {
+        // One that falls on the whole team is in each member's list.
+        let incidents: BTreeMap<usize, &Incident> =
+            self.figures.iter().flat_map(list).map(|incident| (incident.number, incident)).collect();
         html! {
             section id=(id) {
                 h2 { (self.say(id)) }
                 @if incidents.is_empty() { p.quiet { (self.say("report-none")) } }
-                @for own in incidents {
+                @for own in incidents.values() {
                     article.(own.charge).undone[own.is_undone] {
-                        time { (clock(own.tick)) }
+                        time { (self.clock(own.tick)) }
                         div {
+                            @if let Some(name) = self.name_of(own.seat) { p.member { (name) } }
                             p {
                                 @if !own.charge.is_empty() { span.kind { (self.say(&format!("charge-{}", own.charge))) } " " }
                                 strong { (own.text) }
+                                @if own.count > 1 { " " span.tag { (self.voice.text("report-counts-as", &[("count", &own.count.to_string())])) } }
                                 @if own.is_blocked { " " span.tag { (self.say("report-blocked")) } }
                                 @if own.is_undone { " " span.tag { (self.say("report-undone")) } }
                             }
@@ -207,36 +241,12 @@ impl Page<'_> {
         }
     }
 
-    fn score(&self, standing: &Standing) -> Markup {
-        html! {
-            section {
-                h2 { (self.say("report-score")) }
-                p.quiet { (self.say("score-rule")) }
-                table.tally {
-                    thead { tr { th {} @for id in ["report-count", "report-each", "report-total"] { th.number { (self.say(id)) } } } }
-                    tbody {
-                        tr { td { (self.say("score-steps")) } td {} td {} td.number { (self.percent(standing.share_done)) } }
-                        @for tally in &standing.charges {
-                            tr.quiet[tally.count == 0] {
-                                td { (self.say(&format!("charge-{}", tally.charge))) }
-                                td.number { (tally.count) }
-                                td.number { "−" (self.percent(tally.cost)) }
-                                td.number { @if tally.count > 0 { "−" (self.percent(tally.cost * tally.count as f64)) } }
-                            }
-                        }
-                    }
-                    tfoot { tr { td { (self.say("report-score")) } td {} td {} td.number { (self.percent(standing.score)) } } }
-                }
-            }
-        }
-    }
-
     fn log(&self) -> Markup {
         html! {
             details open[self.attempt.standing.is_none()] {
                 summary { (self.say("report-log")) }
                 table.log { @for told in &self.attempt.log { @if let Some((tone, text)) = &told.line {
-                    tr.(format!("{tone:?}").to_lowercase()) { td.number { (clock(told.tick)) } td { (text.trim()) } }
+                    tr.(format!("{tone:?}").to_lowercase()) { td.number { (self.clock(told.tick)) } td { (text.trim()) } }
                 } } }
             }
         }

@@ -4,6 +4,7 @@ use serde_json::{Value, json};
 use storm_language::Voice;
 use storm_procedure::{Procedure, Progress, Stage, Task};
 use storm_protocol::{Check, Mark};
+use storm_recording::Outcome;
 use storm_sim::Moment;
 use storm_training::{Ledger, Score};
 use storm_world::{Phrase, format_number};
@@ -17,6 +18,8 @@ pub struct Standing {
     pub status: &'static str,
     pub score: Score,
     pub failure: Option<Phrase>,
+    /// Each member's own score, by seat. Empty unless several people share the run.
+    pub members: Vec<Score>,
 }
 
 #[derive(Clone, Debug)]
@@ -40,12 +43,22 @@ fn percent(share: f64, voice: &Voice) -> String {
 
 impl Standing {
     pub(crate) fn of(moment: &Moment, ledger: &Ledger) -> Option<Self> {
-        let progress: &Progress = moment.progress.as_ref()?;
+        let progress = ledger.graded(moment.progress.as_ref()?, moment.tick());
         Some(Self {
             status: progress.status(),
             score: ledger.score(progress, moment.tick()),
             failure: progress.failure(&moment.world),
+            members: ledger.member_scores(progress, moment.tick()),
         })
+    }
+
+    /// With the score of whoever has this seat.
+    pub fn for_member(&self, seat: usize) -> Self {
+        Self { score: self.members.get(seat).unwrap_or(&self.score).clone(), ..self.clone() }
+    }
+
+    pub fn outcome(&self) -> Outcome {
+        Outcome::of(self.status, self.score.has_passed, self.score.is_interrupted)
     }
 
     pub fn score_words(&self, voice: &Voice) -> String {
@@ -53,13 +66,8 @@ impl Standing {
     }
 
     pub fn words(&self, voice: &Voice) -> String {
-        let outcome: &str = match self.status {
-            "complete" if self.score.has_passed => "passed",
-            "complete" => "below",
-            other => other,
-        };
         let sentences =
-            [voice.text(&format!("outcome-{outcome}"), &[]), self.score_words(voice)].map(|own| own + ".");
+            [voice.text(&self.outcome().message(), &[]), self.score_words(voice)].map(|own| own + ".");
         sentences
             .into_iter()
             .chain(self.failure.as_ref().map(|own| voice.sentence(own)))
@@ -91,6 +99,7 @@ impl Standing {
             .map(|(charge, count, _)| (charge.name(), json!(count)));
         json!({
             "procedure": self.status,
+            "outcome": self.outcome(),
             "score": self.score.value,
             "passed": self.score.has_passed,
             "mistakes": self.score.mistakes(),

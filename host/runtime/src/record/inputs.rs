@@ -93,8 +93,12 @@ pub(super) fn resolved(input: &storm_recording::Input, moment: &Moment) -> Optio
                 .filter(|verb| verb.name == call.name && verb.targets.len() == call.targets.len())
         };
         let setting = |(name, value): (String, Value)| {
-            let field = overloads().flat_map(fields).find(|field| field.name == name)?;
-            Some(Setting { name, value, value_type: field.value_type.clone() })
+            let value_type = match overloads().flat_map(fields).find(|field| field.name == name) {
+                Some(field) => field.value_type.clone(),
+                // The tool to use is no parameter of the verb.
+                None => value.as_object().map(|_| storm_world::ValueType::OBJECT)?,
+            };
+            Some(Setting { name, value, value_type })
         };
         Some(Request {
             actor: content.find(&call.actor)?,

@@ -1,5 +1,6 @@
 //! Writes a session's recording as it goes, and makes a session of one.
 
+mod grades;
 mod inputs;
 mod recorder;
 mod replay;

@@ -5,7 +5,7 @@ use storm_language::Voice;
 use storm_pack::{Archive, Sources};
 use storm_procedure::{Charge, Formula, Procedure, Progress};
 use storm_recording::{
-    Attempt, Content, Entry, FORMAT, Header, Outline, OutlineStep, Plot, Receipt, Tally, Told, Writer,
+    Attempt, Content, Entry, FORMAT, Header, Member, Outline, OutlineStep, Plot, Receipt, Told, Writer,
 };
 use storm_sim::{Input, Moment};
 use storm_world::{Audience, Problem, TICKS_PER_SECOND};
@@ -13,7 +13,7 @@ use storm_world::{Audience, Problem, TICKS_PER_SECOND};
 use super::inputs::by_name;
 use crate::lesson::depth;
 use crate::narration::narrate;
-use crate::{Edition, Report, Session, json};
+use crate::{Edition, News, Report, Session, json};
 
 const TICKS_PER_SAMPLE: u64 = 3;
 /// A world of so many objects is hashed once a second, and a larger one that much more seldom.
@@ -24,21 +24,35 @@ pub(crate) struct Recorder {
     pub(crate) header: Header,
     /// What its entries come to, for whoever wants to know as it goes.
     pub(crate) attempt: Option<Attempt>,
+    /// As the recording last named them.
+    pub(super) members: Vec<Member>,
     /// That of the last moment that it knows of.
     tick: u64,
     /// The last sample, and its tick if it has not been written since it was level with the one before.
     sample: (Vec<Option<f64>>, Option<u64>),
-    standing: storm_recording::Standing,
+    pub(super) standing: storm_recording::Standing,
 }
 
 impl Recorder {
     pub(super) fn new(writer: Writer, header: Header, tick: u64) -> Self {
-        Self { writer, header, attempt: None, tick, sample: Default::default(), standing: Default::default() }
+        Self {
+            writer,
+            header,
+            attempt: None,
+            members: Vec::new(),
+            tick,
+            sample: Default::default(),
+            standing: Default::default(),
+        }
     }
 
     pub(crate) fn add(&mut self, entry: &Entry) {
         self.writer.add(entry);
         self.attempt.iter_mut().for_each(|attempt| attempt.add(entry));
+    }
+
+    pub(super) fn has_left(&self, id: &str) -> bool {
+        self.attempt.as_ref().is_some_and(|attempt| attempt.has_left(id))
     }
 
     /// A run that has been wound back shows that by going on from an earlier tick.
@@ -60,7 +74,7 @@ impl Recorder {
         })
     }
 
-    fn outline(&mut self, moment: &Moment, voice: &Voice) {
+    fn outline(&mut self, moment: &Moment, voice: &Voice, played: Vec<String>) {
         let Some(progress) = &moment.progress else { return };
         let procedure: &Procedure = progress.procedure();
         let step = |(position, step): (usize, &storm_procedure::Step)| {
@@ -89,6 +103,7 @@ impl Recorder {
                 .iter()
                 .map(|own| (own.media_type.to_owned(), self.writer.add_file(&own.bytes)))
                 .collect(),
+            played,
         };
         self.add(&Entry::Outline(outline));
     }
@@ -128,7 +143,7 @@ impl Session<'_> {
             trainee: self.options.trainee.clone(),
         };
         let mut recorder: Recorder = Recorder::new(Writer::start(file, &header), header, 0);
-        recorder.attempt = self.options.follows_attempt.then(Attempt::default);
+        recorder.attempt = self.options.follows_attempt.then(|| Attempt::new(&recorder.header));
         self.continue_recording(recorder)
     }
 
@@ -136,12 +151,16 @@ impl Session<'_> {
     pub(crate) fn continue_recording(&mut self, mut recorder: Recorder) -> Result<(), Problem> {
         let content: Content = recorder.content(self.edition(), 0)?;
         recorder.add(&Entry::Start(content));
-        recorder.outline(self.moment(), &self.edition().voice);
+        recorder.outline(self.moment(), &self.edition().voice, self.played_roles());
         (recorder.tick, recorder.sample, recorder.standing) = Default::default();
         recorder.add(&Entry::Hash { tick: 0, hash: self.hash() });
         self.recorder = Some(recorder);
         self.record_standing();
         Ok(())
+    }
+
+    fn played_roles(&self) -> Vec<String> {
+        self.edition().players.iter().map(|actor| self.role_word(*actor)).collect()
     }
 
     pub(crate) fn record_tick(&mut self, input: &Input) {
@@ -167,14 +186,28 @@ impl Session<'_> {
 
     pub(crate) fn record_report(&mut self, tick: u64, report: &Report) {
         let voice: &Voice = &self.history.edition_at(self.simulation.world().tick()).voice;
-        if let Some(recorder) = &mut self.recorder {
-            let millis: u64 = recorder.writer.millis();
-            recorder.add(&Entry::Event(Told {
-                tick,
-                millis,
-                json: json::event(tick, report, voice),
-                line: narrate(report, voice),
-            }));
+        let Some(recorder) = &mut self.recorder else { return };
+        let millis = recorder.writer.millis();
+        let told = |report: &Report| Told {
+            tick,
+            millis,
+            json: json::event(tick, report, voice),
+            line: narrate(report, voice),
+        };
+        match report {
+            // A team has no score, so each member's outcome is told.
+            Report::Lesson(News::Outcome(standing)) if !standing.members.is_empty() => {
+                for (seat, member) in recorder.members.clone().iter().enumerate() {
+                    if recorder.has_left(&member.id) {
+                        continue;
+                    }
+                    let mut told = told(&Report::Lesson(News::Outcome(standing.for_member(seat))));
+                    told.json["actor"] = member.actor.as_str().into();
+                    told.line = told.line.map(|(tone, words)| (tone, format!("{} – {words}", member.name)));
+                    recorder.add(&Entry::Event(told));
+                }
+            }
+            _ => recorder.add(&Entry::Event(told(report))),
         }
     }
 
@@ -191,27 +224,13 @@ impl Session<'_> {
                 charge: charge.name().to_owned(),
                 step: step.clone(),
                 actor: actor.clone(),
+                causes: Vec::new(),
             })
         });
     }
 
     pub(crate) fn record_standing(&mut self) {
-        let Some(standing) = self.recorder.as_ref().and_then(|_| self.standing()) else { return };
-        let tally = |(charge, count, cost): &(Charge, usize, f64)| Tally {
-            charge: charge.name().to_owned(),
-            count: *count,
-            cost: *cost,
-        };
-        let entry = storm_recording::Standing {
-            tick: self.world().tick(),
-            procedure: standing.status.to_owned(),
-            score: standing.score.value,
-            share_done: standing.score.share_done,
-            pass: standing.score.pass,
-            passed: standing.score.has_passed,
-            failure: standing.failure.map(|own| self.edition().voice.say(&own)),
-            charges: standing.score.charges.iter().map(tally).collect(),
-        };
+        let Some(entry) = self.recorder.as_ref().and_then(|_| self.standing_entry()) else { return };
         if let Some(recorder) = self
             .recorder
             .as_mut()
@@ -231,13 +250,15 @@ impl Session<'_> {
 
     pub(crate) fn record_reload(&mut self) {
         let (tick, edition): (u64, Arc<Edition>) = (self.world().tick(), self.edition().clone());
+        let played = self.played_roles();
         let Some(recorder) = &mut self.recorder else { return };
         recorder.go_to(tick);
         match recorder.content(&edition, tick) {
             Ok(content) => recorder.add(&Entry::Reload(content)),
             Err(problem) => tracing::error!("the recording lacks this reload: {problem}"),
         }
-        recorder.outline(self.simulation.moment(), &edition.voice);
+        recorder.outline(self.simulation.moment(), &edition.voice, played);
+        self.record_standing();
     }
 
     pub(crate) fn record_load(&mut self, bytes: &[u8]) {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use storm_pack::{Archive, Diagnostic, Loader, Scenario};
 use storm_procedure::Charge;
-use storm_recording::{Attempt, Content, Entry, Recording, Writer};
+use storm_recording::{Content, Entry, Recording, Writer};
 use storm_sim::Input;
 use storm_training::Mode;
 use storm_world::{Problem, ticks_in};
@@ -151,16 +151,28 @@ impl<'a> Session<'a> {
             Entry::Input(input) => {
                 self.tick_silently(&resolved(input, self.moment()).ok_or_else(|| diverged(input.tick))?)
             }
-            Entry::Event(told) => (self.listener)(told.tick, Report::Recorded(told.clone())),
+            Entry::Team { members } => self.split_ledger(members),
+            Entry::Event(told) => {
+                if told.json["event"] == "outcome" {
+                    self.seal_assessment();
+                }
+                (self.listener)(told.tick, Report::Recorded(told.clone()));
+            }
             Entry::Back { tick } => self.simulation = self.history.return_to(*tick),
             Entry::Load { save, .. } => {
                 let bytes: Vec<u8> = recording.file(save).map_err(|own| ("the recording is damaged", own))?;
                 self.load_bytes(&bytes).map_err(|own| ("the save in the recording cannot be loaded", own))?;
             }
-            Entry::Charge { tick, charge, step, actor } => {
+            Entry::Charge { tick, charge, step, actor, causes } => {
                 let known = Charge::ALL.iter().filter(|own| own.1 == charge);
                 known.for_each(|(charge, ..)| {
-                    self.history.ledger.charge(*tick, *charge, step.clone(), actor.clone())
+                    self.history.ledger.charge_for(
+                        *tick,
+                        *charge,
+                        step.clone(),
+                        actor.clone(),
+                        causes.clone(),
+                    )
                 });
             }
             _ => {}
@@ -177,7 +189,14 @@ impl<'a> Session<'a> {
     pub(crate) fn resume_recording(&mut self, file: File, recording: &Recording) -> std::io::Result<()> {
         let mut recorder: Recorder =
             Recorder::new(Writer::resume(file, recording)?, recording.header.clone(), self.world().tick());
-        recorder.attempt = self.options.follows_attempt.then(|| Attempt::of(&recording.entries));
+        recorder.attempt = self.options.follows_attempt.then(|| recording.attempt());
+        for entry in &recording.entries {
+            match entry {
+                Entry::Team { members } => recorder.members = members.clone(),
+                Entry::Standing(standing) => recorder.standing = standing.clone(),
+                _ => {}
+            }
+        }
         self.recorder = Some(recorder);
         Ok(())
     }
