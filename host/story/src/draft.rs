@@ -74,6 +74,7 @@ pub(crate) struct DraftFlaw {
     pub(crate) step: Option<Heading>,
     pub(crate) condition: String,
     pub(crate) cause: Option<Heading>,
+    pub(crate) reason: Option<String>,
 }
 
 /// What one step has to wait for another over.
@@ -159,9 +160,14 @@ impl Draft {
         steps: Vec<DraftStep>,
         bodies: impl Fn(usize) -> Vec<String>,
     ) -> Self {
-        let flaw = |Flaw { step, condition, cause }: &Flaw| {
+        let flaw = |Flaw { step, condition, cause, reason }: &Flaw| {
             let heading = |position: &Option<usize>| position.map(|position| Heading::of(plan, position));
-            DraftFlaw { step: heading(step), condition: condition.clone(), cause: heading(cause) }
+            DraftFlaw {
+                step: heading(step),
+                condition: condition.clone(),
+                cause: heading(cause),
+                reason: reason.clone(),
+            }
         };
         let mut draft: Self = Self {
             title: task.name.clone(),

@@ -49,9 +49,9 @@ impl Failure {
     pub(super) fn of_logic(flaw: &DraftFlaw) -> Self {
         let (failure, condition): (Self, String) =
             (Self::of_step(flaw.step.as_ref()), flaw.condition.clone());
-        if condition.contains(" ?duration ") {
-            let reason: String = format!("its duration in the plan does not meet `{condition}`");
-            return Self { condition: Some(condition), ..failure.because(&reason) };
+        if let Some(reason) = &flaw.reason {
+            let cause = flaw.cause.as_ref().map(|cause| cause.number);
+            return Self { condition: Some(condition), cause, ..failure.because(reason) };
         }
         failure.of_condition(condition, flaw.cause.as_ref())
     }

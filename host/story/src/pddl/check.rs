@@ -2,15 +2,12 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use storm_world::{Problem, format_number};
+use storm_world::Problem;
 
 use super::formula::Formula;
 use super::state::{Changes, State, require_room};
-use super::{Atom, Schema, Task};
+use super::{Atom, Moment, Schema, Task, timeline};
 use crate::plan::{Call, Plan};
-
-/// Planners round their times.
-const TOLERANCE: f64 = 0.01;
 
 pub struct Checked {
     pub(crate) start: BTreeSet<Atom>,
@@ -35,18 +32,21 @@ pub(crate) struct Flaw {
     pub(crate) condition: String,
     /// The step that made it false, unless it never was true.
     pub(crate) cause: Option<usize>,
+    /// What is wrong, unless it is just that the condition is false.
+    pub(crate) reason: Option<String>,
 }
 
-struct Bound<'a> {
-    position: usize,
+pub(super) struct Bound<'a> {
+    pub(super) position: usize,
     schema: usize,
+    pub(super) definition: &'a Schema,
     arguments: Vec<String>,
-    call: &'a Call,
+    pub(super) call: &'a Call,
 }
 
-struct Checker<'a> {
-    task: &'a Task,
-    state: State<'a>,
+pub(super) struct Checker<'a> {
+    pub(super) task: &'a Task,
+    pub(super) state: State<'a>,
     /// How many changes had come before each atom's last, and which step made that.
     writers: BTreeMap<Atom, (usize, usize)>,
     changes: usize,
@@ -68,7 +68,7 @@ impl Task {
         if faults.is_empty() { self.follow(&steps).map_err(|fault| vec![fault]) } else { Err(faults) }
     }
 
-    fn bind<'a>(&self, position: usize, call: &'a Call) -> Result<Bound<'a>, Problem> {
+    fn bind<'a>(&'a self, position: usize, call: &'a Call) -> Result<Bound<'a>, Problem> {
         let named = self.schemas.iter().enumerate().filter(|(_, schema)| schema.name == call.action.key());
         let known = self.schemas.iter().map(|schema| &schema.name);
         let mut fault: Problem =
@@ -79,6 +79,7 @@ impl Task {
                     return Ok(Bound {
                         position,
                         schema,
+                        definition: own,
                         arguments: call.arguments.iter().map(|word| word.key()).collect(),
                         call,
                     });
@@ -117,9 +118,7 @@ impl Task {
     }
 
     fn follow(&self, steps: &[Bound<'_>]) -> Result<Checked, Problem> {
-        let is_temporal: bool = steps
-            .iter()
-            .any(|step| step.call.duration.is_some() && self.schemas[step.schema].duration.is_some());
+        let is_temporal = timeline::is_temporal(steps);
         let mut checker: Checker<'_> = Checker::new(self)?;
         let start: BTreeSet<Atom> = checker.state.atoms.clone();
         let mut flaw: Option<Flaw> = if is_temporal { Checker::new(self)?.in_time(steps)? } else { None };
@@ -127,14 +126,16 @@ impl Task {
         // A temporal plan has had its verdict. It is performed as a sequence all the same.
         for step in steps {
             let mut changed: Changes = Changes::new();
-            let schema: &Schema = &self.schemas[step.schema];
+            let schema: &Schema = step.definition;
             for (moment, invariant) in [(&schema.start, None), (&schema.end, Some(&schema.invariant))] {
-                for condition in invariant.into_iter().chain([&moment.condition]) {
-                    let own: Option<Flaw> = checker.test(condition, Some(step))?;
-                    flaw = flaw.or(own.filter(|_| !is_temporal));
+                // What a step relies on throughout orders the performance too.
+                if let Some(invariant) = invariant {
+                    checker.test(invariant, Some(step))?;
                 }
+                let found = checker.test_moment(moment, step)?;
+                flaw = flaw.or(found.filter(|_| !is_temporal));
                 let outcome: Changes = checker.state.outcome(&moment.changes, &mut step.names())?;
-                for (atom, is_true) in checker.apply(outcome, step)? {
+                for (atom, is_true) in checker.apply(vec![(outcome, step)])? {
                     if changed.remove(&atom).is_none() {
                         changed.insert(atom, is_true);
                     }
@@ -157,8 +158,12 @@ impl Task {
 }
 
 impl Bound<'_> {
-    fn names(&self) -> Vec<&str> {
+    pub(super) fn names(&self) -> Vec<&str> {
         self.arguments.iter().map(String::as_str).collect()
+    }
+
+    pub(super) fn flaw(&self, condition: String, reason: String) -> Flaw {
+        Flaw { step: Some(self.position), condition, cause: None, reason: Some(reason) }
     }
 }
 
@@ -167,73 +172,55 @@ impl<'a> Checker<'a> {
         Ok(Self { task, state: State::first(task)?, writers: BTreeMap::new(), changes: 0 })
     }
 
-    fn test(&mut self, condition: &Formula, step: Option<&'a Bound<'_>>) -> Result<Option<Flaw>, Problem> {
+    pub(super) fn test(
+        &mut self,
+        condition: &Formula,
+        step: Option<&'a Bound<'_>>,
+    ) -> Result<Option<Flaw>, Problem> {
         let falsehood = self.state.falsehood(condition, &mut step.map(Bound::names).unwrap_or_default())?;
         Ok(falsehood.map(|(condition, atoms)| {
             let cause: Option<usize> =
                 atoms.iter().filter_map(|atom| self.writers.get(atom)).max().map(|(_, step)| *step);
-            Flaw { step: step.map(|step| step.position), condition, cause }
+            Flaw { step: step.map(|step| step.position), condition, cause, reason: None }
         }))
     }
 
-    fn apply(&mut self, outcome: Changes, step: &Bound<'_>) -> Result<Changes, Problem> {
-        let changed: Changes = self.state.apply(outcome)?;
+    pub(super) fn test_moment(
+        &mut self,
+        moment: &Moment,
+        step: &'a Bound<'_>,
+    ) -> Result<Option<Flaw>, Problem> {
+        if let Some(flaw) = self.test(&moment.condition, Some(step))? {
+            return Ok(Some(flaw));
+        }
+        let read = self.state.outcome(&moment.costs, &mut step.names())?;
+        let undefined = read.keys().find(|function| !self.task.functions.contains_key(*function));
+        Ok(undefined.map(|function| self.undefined(step, function, "cost")))
+    }
+
+    pub(super) fn undefined(&self, step: &Bound<'_>, function: &Atom, what: &str) -> Flaw {
+        let function = self.task.spell_atom(function);
+        let reason = format!("`{function}` has no value in the problem, so the step has no {what}");
+        step.flaw(function, reason)
+    }
+
+    /// The outcomes of steps that happen together, and do not interfere.
+    pub(super) fn apply(&mut self, outcomes: Vec<(Changes, &Bound<'_>)>) -> Result<Changes, Problem> {
+        let mut authors = BTreeMap::new();
+        let mut together = Changes::new();
+        let mut last = 0;
+        for (outcome, step) in outcomes {
+            authors.extend(outcome.keys().map(|atom| (atom.clone(), step.position)));
+            together.extend(outcome);
+            last = step.position;
+        }
+        let changed = self.state.apply(together)?;
         self.changes += 1;
-        self.writers.extend(changed.keys().map(|atom| (atom.clone(), (self.changes, step.position))));
+        // What is derived is put down to the step that changed something directly.
+        let deriver = changed.keys().filter_map(|atom| authors.get(atom).copied()).max().unwrap_or(last);
+        for atom in changed.keys() {
+            self.writers.insert(atom.clone(), (self.changes, authors.get(atom).copied().unwrap_or(deriver)));
+        }
         Ok(changed)
-    }
-
-    fn test_duration(&self, step: &Bound<'_>) -> Option<Flaw> {
-        let schema: &Schema = &self.task.schemas[step.schema];
-        let Some((word, [_, value])) = schema.duration.as_ref()?.call() else { return None };
-        let bound = |name: String| {
-            schema
-                .parameters
-                .iter()
-                .position(|own| own.name == name)
-                .map_or(name, |at| step.arguments[at].clone())
-        };
-        let (wanted, given): (f64, f64) = (self.task.quantity(value, &bound)?, step.call.duration?);
-        let is_false: bool =
-            (given > wanted + TOLERANCE && word != ">=") || (given < wanted - TOLERANCE && word != "<=");
-        let condition: String = format!("({word} ?duration {})", format_number(wanted));
-        (is_false && word != "and").then_some(Flaw { step: Some(step.position), condition, cause: None })
-    }
-
-    /// Starts and ends in the order of their times. What happens at one instant sees the same state.
-    fn in_time(mut self, steps: &'a [Bound<'_>]) -> Result<Option<Flaw>, Problem> {
-        let span = |step: &Bound<'_>| {
-            let instant = |time: f64| (time * 1e7).round() as i64;
-            let start: f64 = step.call.start.unwrap_or(0.0);
-            (instant(start), instant(start + step.call.duration.unwrap_or(0.0)))
-        };
-        let mut instants: BTreeMap<i64, Vec<(&Bound<'_>, bool)>> = BTreeMap::new();
-        for step in steps {
-            instants.entry(span(step).0).or_default().push((step, true));
-            instants.entry(span(step).1).or_default().push((step, false));
-        }
-        let mut running: Vec<&Bound<'_>> = Vec::new();
-        for (instant, all) in instants {
-            let mut outcomes: Vec<(Changes, &Bound<'_>)> = Vec::new();
-            for (step, is_start) in all {
-                let schema: &Schema = &self.task.schemas[step.schema];
-                let moment = if is_start { &schema.start } else { &schema.end };
-                if let Some(flaw) =
-                    self.test(&moment.condition, Some(step))?.or_else(|| self.test_duration(step))
-                {
-                    return Ok(Some(flaw));
-                }
-                outcomes.push((self.state.outcome(&moment.changes, &mut step.names())?, step));
-                running.extend(is_start.then_some(step));
-            }
-            outcomes.into_iter().try_for_each(|(outcome, step)| self.apply(outcome, step).map(drop))?;
-            running.retain(|step| span(step).1 > instant);
-            for step in &running {
-                if let Some(flaw) = self.test(&self.task.schemas[step.schema].invariant, Some(step))? {
-                    return Ok(Some(flaw));
-                }
-            }
-        }
-        self.test(&self.task.goal, None)
     }
 }

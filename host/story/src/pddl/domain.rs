@@ -58,7 +58,10 @@ impl Task {
                 section.call().ok_or_else(|| section.fault("expected a section, such as `(:action …)`"))?;
             match word.as_str() {
                 // What is used decides, since published domains declare both more and less than they use.
-                ":requirements" | ":predicates" | ":functions" => {}
+                ":requirements" | ":predicates" => {}
+                ":functions" => {
+                    task.function_names.extend(items.iter().filter_map(|item| Some(item.call()?.0)))
+                }
                 ":types" => {
                     for (item, parents) in typed(items)? {
                         task.types.entry(item.name()?).or_default().extend(parents);
@@ -98,12 +101,21 @@ impl Task {
             conditions.entry(when).or_default().push(self.formula(item, &parameters)?);
         }
         for (when, item) in parts(":effect")? {
-            let moment: &mut Moment = if when == "start" { &mut start } else { &mut end };
-            moment.changes.extend(self.effect(item, &parameters)?);
+            let moment: &mut Moment = match when.as_str() {
+                "start" => &mut start,
+                "end" => &mut end,
+                _ => return Err(item.fault("an effect happens `at start` or `at end`, not `over all`")),
+            };
+            for change in self.effect(item, &parameters)? {
+                if change.is_cost { moment.costs.push(change) } else { moment.changes.push(change) }
+            }
         }
         let mut condition = |when: &str| Formula::And(conditions.remove(when).unwrap_or_default());
         (start.condition, end.condition) = (condition("start"), condition("end"));
-        let (name, duration) = (self.remember(name)?, keyed.0.get(":duration").copied().cloned());
+        let name = self.remember(name)?;
+        let constraints =
+            keyed.0.get(":duration").map(|item| self.constraints(item, &parameters)).transpose()?;
+        let duration = is_durative.then(|| constraints.unwrap_or_default());
         self.schemas.push(Schema {
             name,
             parameters,
@@ -132,6 +144,7 @@ impl Task {
             keyed.0.get(":context").map(|item| self.formula(item, &own)).transpose()?;
         let mut changes: Vec<Change> =
             keyed.0.get(":implies").map_or(Ok(Vec::new()), |item| self.effect(item, &own))?;
+        changes.retain(|change| !change.is_cost);
         for change in &mut changes {
             change.variables = [&own[..], &change.variables].concat();
             change.conditions.extend(context.clone().map(|context| (own.len(), context)));

@@ -2,6 +2,7 @@
 
 use storm_world::Problem;
 
+use super::duration::TOTAL_COST;
 use super::{Task, unsupported};
 use crate::sexp::{Form, Sexp};
 
@@ -42,6 +43,8 @@ pub(super) enum Formula {
 pub(crate) struct Change {
     pub(crate) pattern: Pattern,
     pub(crate) adds: bool,
+    /// The pattern is no literal, but a function that a cost reads.
+    pub(super) is_cost: bool,
     pub(super) variables: Vec<Variable>,
     /// Each sees only so many variables: those that are declared around it.
     pub(super) conditions: Vec<(usize, Formula)>,
@@ -131,9 +134,12 @@ impl Task {
         }
         let is_number =
             |own: &Sexp| own.word().is_none_or(|word| word.parse::<f64>().is_ok_and(f64::is_finite));
+        // A function with no arguments may be written without its parentheses.
+        let is_function =
+            |argument: &Sexp| argument.name().is_ok_and(|name| self.function_names.contains(&name));
         if predicate == "="
-            && arguments.iter().any(|own| own.word().is_none())
-            && arguments.iter().all(is_number)
+            && arguments.iter().any(|argument| argument.word().is_none() || is_function(argument))
+            && arguments.iter().all(|argument| is_number(argument) || is_function(argument))
         {
             return Err(unsupported(item, "numeric fluents"));
         }
@@ -181,8 +187,12 @@ impl Task {
     }
 
     pub(super) fn effect(&mut self, item: &Sexp, scope: &[Variable]) -> Result<Vec<Change>, Problem> {
-        let literal = |pattern: Pattern, adds: bool| {
-            vec![Change { pattern, adds, variables: Vec::new(), conditions: Vec::new() }]
+        let literal = |pattern: Pattern, adds: bool| Change {
+            pattern,
+            adds,
+            is_cost: false,
+            variables: Vec::new(),
+            conditions: Vec::new(),
         };
         if item.list()?.is_empty() {
             return Ok(Vec::new());
@@ -192,9 +202,13 @@ impl Task {
             ("and", _) => {
                 rest.iter().map(|own| self.effect(own, scope)).collect::<Result<Vec<_>, _>>()?.concat()
             }
-            ("not", [inner]) => literal(self.pattern(inner, scope)?, false),
-            // What a plan costs does not change what happens in it.
-            ("increase", [cost, _]) if cost.spell().eq_ignore_ascii_case("(total-cost)") => Vec::new(),
+            ("not", [inner]) => vec![literal(self.pattern(inner, scope)?, false)],
+            // What a plan costs does not change what happens in it, so long as the cost has a value.
+            ("increase", [total, cost]) if total.spell().eq_ignore_ascii_case(&format!("({TOTAL_COST})")) => {
+                let cost = self.quantity(cost, scope)?;
+                let read = cost.functions().into_iter().filter(|function| function.predicate != TOTAL_COST);
+                read.map(|function| Change { is_cost: true, ..literal(function.clone(), true) }).collect()
+            }
             ("when", [condition, inner]) => {
                 let (condition, mut changes) = (self.formula(condition, scope)?, self.effect(inner, scope)?);
                 changes
@@ -210,7 +224,7 @@ impl Task {
                     .for_each(|change| change.variables = [&own[..], &change.variables].concat());
                 changes
             }
-            _ => literal(self.pattern(item, scope)?, true),
+            _ => vec![literal(self.pattern(item, scope)?, true)],
         })
     }
 }

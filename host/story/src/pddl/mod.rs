@@ -2,14 +2,17 @@
 
 mod check;
 mod domain;
+mod duration;
 mod formula;
 mod problem;
 mod state;
+mod timeline;
 
 use std::collections::{BTreeMap, BTreeSet};
 
 pub use check::Checked;
 pub(crate) use check::{Flaw, Passage};
+use duration::Constraint;
 pub(crate) use formula::{Change, Term};
 use formula::{Formula, Pattern, Variable};
 use storm_world::Problem;
@@ -34,6 +37,8 @@ pub struct Task {
     derived: Vec<Vec<Rule>>,
     axioms: Vec<Axiom>,
     pub(crate) start: BTreeSet<Atom>,
+    /// The names in `:functions`.
+    function_names: BTreeSet<String>,
     functions: BTreeMap<Atom, f64>,
     goal: Formula,
 }
@@ -47,13 +52,16 @@ pub(crate) struct Schema {
     start: Moment,
     end: Moment,
     invariant: Formula,
-    duration: Option<Sexp>,
+    /// None unless it is a durative action.
+    duration: Option<Vec<Constraint>>,
 }
 
 #[derive(Default)]
 struct Moment {
     condition: Formula,
     changes: Vec<Change>,
+    /// The functions that its costs read. It is not applicable where one has no value.
+    costs: Vec<Change>,
 }
 
 struct Rule {

@@ -2,13 +2,10 @@
 
 use storm_world::Problem;
 
+use super::duration::number;
 use super::formula::{Pattern, Term};
 use super::{Task, definition, unsupported};
 use crate::sexp::Sexp;
-
-fn number(item: &Sexp) -> Option<f64> {
-    item.word()?.parse().ok().filter(|number: &f64| number.is_finite())
-}
 
 impl Task {
     pub fn read_problem(mut self, text: &str) -> Result<Self, Problem> {
@@ -56,25 +53,5 @@ impl Task {
             }
         }
         Ok(())
-    }
-
-    /// The value of a duration's expression, if the problem gives all that it needs.
-    pub(super) fn quantity(&self, item: &Sexp, bound: &dyn Fn(String) -> String) -> Option<f64> {
-        let Some((word, rest)) = item.call() else { return number(item) };
-        let combine: fn(f64, f64) -> f64 = match word.as_str() {
-            "+" => |one, other| one + other,
-            "-" => |one, other| one - other,
-            "*" => |one, other| one * other,
-            "/" => |one, other| one / other,
-            _ => {
-                let key = item.list().ok()?.iter().map(|own| own.name().ok().map(bound));
-                return self.functions.get(&key.collect::<Option<Vec<String>>>()?).copied();
-            }
-        };
-        rest.iter()
-            .map(|own| self.quantity(own, bound))
-            .collect::<Option<Vec<f64>>>()?
-            .into_iter()
-            .reduce(combine)
     }
 }

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use storm_world::Problem;
 
 use super::formula::{Change, Formula, Pattern, Term, Variable};
-use super::{Atom, Task};
+use super::{Atom, Moment, Task};
 use crate::limits::{ATOMS, LITERALS};
 
 /// Atoms, each with what it has become.
@@ -158,6 +158,84 @@ impl<'a> State<'a> {
         }
     }
 
+    fn fires(&mut self, change: &Change, bound: &[&'a str]) -> Result<bool, Problem> {
+        for (seen, condition) in &change.conditions {
+            if !self.holds(condition, &mut bound[..*seen].to_vec())? {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
+    /// Every atom in a moment's condition and in those of its effects that fire, whether or not it decides
+    /// them, and all that those atoms are derived from.
+    pub(super) fn dependencies(
+        &mut self,
+        moment: &Moment,
+        bound: &mut Vec<&'a str>,
+    ) -> Result<BTreeSet<Atom>, Problem> {
+        let mut open = BTreeSet::new();
+        self.mentions(&moment.condition, bound, &mut open)?;
+        for change in
+            moment.changes.iter().chain(&moment.costs).filter(|change| !change.conditions.is_empty())
+        {
+            self.search::<()>(&change.variables, bound, &mut |state, bound| {
+                if state.fires(change, bound)? {
+                    for (seen, condition) in &change.conditions {
+                        state.mentions(condition, &mut bound[..*seen].to_vec(), &mut open)?;
+                    }
+                }
+                Ok(None)
+            })?;
+        }
+        let task = self.task;
+        let mut found = BTreeSet::new();
+        while let Some(atom) = open.pop_first() {
+            if !found.insert(atom.clone()) {
+                continue;
+            }
+            require_room(found.len())?;
+            let objects = atom[1..].iter().filter_map(|name| task.object_types.get_key_value(name));
+            let mut arguments: Vec<&'a str> = objects.map(|(name, _)| name.as_str()).collect();
+            for rule in task.derived.iter().flatten() {
+                let fits = || {
+                    arguments
+                        .iter()
+                        .zip(&rule.variables)
+                        .all(|(object, variable)| task.fits(object, variable))
+                };
+                if rule.head.predicate == atom[0] && rule.variables.len() == arguments.len() && fits() {
+                    self.mentions(&rule.body, &mut arguments, &mut open)?;
+                }
+            }
+        }
+        Ok(found)
+    }
+
+    fn mentions(
+        &mut self,
+        formula: &Formula,
+        bound: &mut Vec<&'a str>,
+        found: &mut BTreeSet<Atom>,
+    ) -> Result<(), Problem> {
+        match formula {
+            Formula::Atom(pattern) => {
+                self.spend()?;
+                found.insert(pattern.ground(bound));
+                require_room(found.len())
+            }
+            Formula::Not(inner) => self.mentions(inner, bound, found),
+            Formula::And(all) | Formula::Or(all) => {
+                all.iter().try_for_each(|part| self.mentions(part, bound, found))
+            }
+            Formula::Forall(variables, inner) | Formula::Exists(variables, inner) => self
+                .search::<()>(variables, bound, &mut |state, bound| {
+                    state.mentions(inner, bound, found).map(|()| None)
+                })
+                .map(drop),
+        }
+    }
+
     /// What is both added and deleted is added.
     pub(super) fn outcome(
         &mut self,
@@ -167,10 +245,8 @@ impl<'a> State<'a> {
         let mut outcome: Changes = Changes::new();
         for change in changes {
             self.search::<()>(&change.variables, bound, &mut |state, bound| {
-                for (seen, condition) in &change.conditions {
-                    if !state.holds(condition, &mut bound[..*seen].to_vec())? {
-                        return Ok(None);
-                    }
+                if !state.fires(change, bound)? {
+                    return Ok(None);
                 }
                 *outcome.entry(change.pattern.ground(bound)).or_default() |= change.adds;
                 require_room(outcome.len()).map(|()| None)

@@ -1,0 +1,210 @@
+//! The verdict on a plan whose steps overlap, by PDDL 2.1: the starts and ends of steps are grouped into
+//! happenings, and all that is in one happening sees the same state and must not interfere.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use storm_world::Problem;
+
+use super::check::{Bound, Checker, Flaw};
+use super::duration::{Breach, spell_time};
+use super::state::Changes;
+use super::{Atom, Moment};
+
+/// Times that are closer than this are one instant, as in VAL with a tolerance of 0.001. VAL's default
+/// would refuse LPG's plans, which set steps 0.0002 apart. The margin is for rounding in a sum of times.
+const SEPARATION: f64 = 0.0001 - 1e-8;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Edge {
+    Start,
+    End,
+    /// All of a step that takes no time.
+    Whole,
+}
+
+/// The start or the end of a step.
+#[derive(Clone, Copy)]
+struct Point<'a> {
+    time: f64,
+    /// The step's place in the order of performance.
+    rank: usize,
+    step: &'a Bound<'a>,
+    edge: Edge,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Use {
+    Reads,
+    Adds,
+    Deletes,
+}
+
+/// For each atom, the first point of a happening to use it in each way.
+#[derive(Default)]
+struct Claims<'a>(BTreeMap<Atom, BTreeMap<Use, Point<'a>>>);
+
+/// Whether a plan has to be judged in time, and not as a sequence.
+pub(super) fn is_temporal(steps: &[Bound<'_>]) -> bool {
+    steps.iter().any(|step| step.definition.duration.is_some())
+        || steps.windows(2).any(|pair| {
+            let starts = pair[0].call.start.zip(pair[1].call.start);
+            starts.is_some_and(|(first, second)| (second - first).abs() < SEPARATION)
+        })
+}
+
+fn happenings<'a>(steps: &'a [Bound<'a>]) -> Vec<Vec<Point<'a>>> {
+    let mut points = Vec::new();
+    // As in VAL, steps that have no time start at 1, 2, 3 and so on.
+    let mut untimed = 0.0;
+    for (rank, step) in steps.iter().enumerate() {
+        let time = step.call.start.unwrap_or_else(|| {
+            untimed += 1.0;
+            untimed
+        });
+        if step.definition.duration.is_none() {
+            points.push(Point { time, rank, step, edge: Edge::Whole });
+        } else {
+            points.push(Point { time, rank, step, edge: Edge::Start });
+            points.push(Point {
+                time: time + step.call.duration.unwrap_or(0.0),
+                rank,
+                step,
+                edge: Edge::End,
+            });
+        }
+    }
+    points.sort_by(|one, other| one.time.total_cmp(&other.time));
+    let mut happenings: Vec<Vec<Point<'a>>> = Vec::new();
+    for point in points {
+        match happenings.last_mut() {
+            Some(last) if point.time - last[0].time < SEPARATION => last.push(point),
+            _ => happenings.push(vec![point]),
+        }
+    }
+    // Of two steps that interfere, the one that would be performed later is at fault.
+    happenings.iter_mut().for_each(|happening| happening.sort_by_key(|point| point.rank));
+    happenings
+}
+
+impl<'a> Point<'a> {
+    fn moment(&self) -> &'a Moment {
+        if self.edge == Edge::End { &self.step.definition.end } else { &self.step.definition.start }
+    }
+
+    fn when(&self) -> &'static str {
+        match self.edge {
+            Edge::Start => " as it starts",
+            Edge::End => " as it ends",
+            Edge::Whole => "",
+        }
+    }
+}
+
+impl Use {
+    fn verb(self) -> &'static str {
+        match self {
+            Self::Reads => "depends on",
+            Self::Adds => "adds",
+            Self::Deletes => "deletes",
+        }
+    }
+}
+
+impl<'a> Checker<'a> {
+    pub(super) fn in_time(mut self, steps: &'a [Bound<'a>]) -> Result<Option<Flaw>, Problem> {
+        // Steps that are under way, by rank. An invariant holds between a step's start and its end, not at them.
+        let mut running = BTreeSet::new();
+        for happening in happenings(steps) {
+            let mut claims = Claims::default();
+            let mut outcomes = Vec::new();
+            for point in &happening {
+                let outcome = self.state.outcome(&point.moment().changes, &mut point.step.names())?;
+                let mut flaw = if point.edge == Edge::Start { self.test_duration(point.step) } else { None };
+                if flaw.is_none() && happening.len() > 1 {
+                    flaw = self.claim(*point, &outcome, &mut claims)?;
+                }
+                if flaw.is_none() {
+                    flaw = self.test_moment(point.moment(), point.step)?;
+                }
+                if flaw.is_some() {
+                    return Ok(flaw);
+                }
+                outcomes.push((outcome, point.step));
+                if point.edge == Edge::Start {
+                    running.insert(point.rank);
+                } else {
+                    running.remove(&point.rank);
+                }
+            }
+            self.apply(outcomes)?;
+            for step in running.iter().map(|rank| &steps[*rank]) {
+                if let Some(flaw) = self.test(&step.definition.invariant, Some(step))? {
+                    return Ok(Some(flaw));
+                }
+            }
+        }
+        self.test(&self.task.goal, None)
+    }
+
+    fn test_duration(&self, step: &Bound<'_>) -> Option<Flaw> {
+        let Some(duration) = step.call.duration else {
+            let reason =
+                "its action takes time, and the plan gives no duration, as in `0: (walk ana saloon) [2]`";
+            return Some(step.flaw("?duration".to_owned(), reason.to_owned()));
+        };
+        let mut constraints = step.definition.duration.iter().flatten();
+        Some(
+            match constraints
+                .find_map(|constraint| constraint.test(self.task, &step.names(), duration).err())?
+            {
+                Breach::Unmet(condition) => {
+                    let reason = format!(
+                        "its duration in the plan, {}, does not meet `{condition}`",
+                        spell_time(duration)
+                    );
+                    step.flaw(condition, reason)
+                }
+                Breach::Undefined(function) => self.undefined(step, &function, "duration"),
+                Breach::DividesByZero => step
+                    .flaw("?duration".to_owned(), "its duration divides by zero, so it has none".to_owned()),
+            },
+        )
+    }
+
+    /// Two points of a happening may use an atom only in the same way, whether or not that changes its truth.
+    fn claim(
+        &mut self,
+        point: Point<'a>,
+        outcome: &Changes,
+        claims: &mut Claims<'a>,
+    ) -> Result<Option<Flaw>, Problem> {
+        let read = self.state.dependencies(point.moment(), &mut point.step.names())?;
+        let written =
+            outcome.iter().map(|(atom, adds)| (atom.clone(), if *adds { Use::Adds } else { Use::Deletes }));
+        let uses: Vec<(Atom, Use)> = read.into_iter().map(|atom| (atom, Use::Reads)).chain(written).collect();
+        for (atom, usage) in &uses {
+            let mut earlier = claims.0.get(atom).into_iter().flatten();
+            if let Some((other_usage, other)) = earlier.find(|(other_usage, _)| *other_usage != usage) {
+                let condition = self.task.spell_atom(atom);
+                let reason = format!(
+                    "at time {} it {} `{condition}`{}, which step {}, {}, {}{}. They cannot happen at the same instant",
+                    spell_time(point.time),
+                    usage.verb(),
+                    point.when(),
+                    other.step.position + 1,
+                    other.step.call.spell(),
+                    other_usage.verb(),
+                    other.when(),
+                );
+                return Ok(Some(Flaw {
+                    cause: Some(other.step.position),
+                    ..point.step.flaw(condition, reason)
+                }));
+            }
+        }
+        for (atom, usage) in uses {
+            claims.0.entry(atom).or_default().entry(usage).or_insert(point);
+        }
+        Ok(None)
+    }
+}
