@@ -16,7 +16,7 @@ fn mocks(text: &str) -> String {
 }
 
 #[track_caller]
-fn runs(body: &str, more: &str, expected: &str) {
+pub(crate) fn runs(body: &str, more: &str, expected: &str) {
     assert_traces(&Desk::with(&[("t.xml", &mocks(&xml(body, more)))]), "t.xml", expected);
 }
 
@@ -26,9 +26,9 @@ fn runs_with_plugin(body: &str, expected: &str) {
 }
 
 #[test]
-fn a_skipped_child_of_parallel_stays_skipped_and_hangs_nothing() {
-    runs("<Parallel>(.a KS)(.b RRS)</Parallel>", "", "R a b | R b | S b");
-    runs("<Parallel success_count='2'>(.a K)(.b RS)</Parallel>", "", "R a b | F b");
+fn a_skipped_child_of_parallel_hangs_nothing() {
+    runs("<Parallel>(.a K)(.b RRS)</Parallel>", "", "R a b | R a b | S a b");
+    runs("<Parallel success_count='2'>(.a K)(.b RS)</Parallel>", "", "R a b | F a b");
     runs("<ParallelAll>(.a K)(.b K)</ParallelAll>", "", "K a b");
 }
 

@@ -107,15 +107,31 @@ pub(crate) struct Formula {
     pub(crate) slots: Vec<Option<Slot>>,
 }
 
-/// Each statement, with the entry that it sets.
-pub(crate) type Script = Vec<(Option<Slot>, Formula)>;
+pub(crate) type Script = Vec<Statement>;
+
+/// An expression, taken apart as far as its assignments.
+pub(crate) enum Statement {
+    /// It sets nothing.
+    Value(Formula),
+    Set(Slot, Box<Statement>),
+    /// `test ? then : otherwise`
+    Choice(Box<[Statement; 3]>),
+    /// The expression's slots are the values of the operands.
+    Operation(Expression, Vec<Statement>),
+}
+
+pub(crate) struct Condition {
+    /// The statements before the test.
+    pub(crate) setup: Script,
+    pub(crate) test: Formula,
+}
 
 /// `_skipIf`, `_onSuccess` and their kin.
 #[derive(Default)]
 pub(crate) struct Hooks {
     /// Tested as it starts. The first that holds is its result.
-    pub(crate) shortcuts: Vec<(Formula, Status)>,
-    pub(crate) lasts_while: Option<Formula>,
+    pub(crate) shortcuts: Vec<(Condition, Status)>,
+    pub(crate) lasts_while: Option<Condition>,
     pub(crate) on_success: Script,
     pub(crate) on_failure: Script,
     pub(crate) on_halted: Script,
@@ -178,7 +194,7 @@ pub(crate) enum Op {
         then_skip: Input,
     },
     Precondition {
-        test: Formula,
+        test: Condition,
         otherwise: Input,
     },
     Equal {
@@ -188,6 +204,8 @@ pub(crate) enum Op {
     Loop {
         queue: Input,
         item: ValueType,
+        /// What is left of a queue that was copied from an entry.
+        copy: Slot,
         value: Option<Slot>,
         if_empty: Input,
     },
@@ -206,11 +224,11 @@ pub(crate) enum Op {
     },
     Constant(Status),
     Script(Script),
-    Test(Formula),
+    Test(Condition),
     Set(Slot, Input),
     Unset(Slot),
     Sleep(Time),
-    WaitUntil(Formula, Time),
+    WaitUntil(Condition, Time),
     Mock(Vec<Status>),
     StartEvent {
         tree: usize,

@@ -126,10 +126,10 @@ impl<'a> Compiler<'a> {
                 ],
                 otherwise: self.status(site, &ports["return_on_mismatch"])?,
             },
-            "LoopInt" => self.queue(&ports, site, WHOLE)?,
-            "LoopBool" => self.queue(&ports, site, ValueType::FLAG)?,
-            "LoopDouble" => self.queue(&ports, site, ValueType::NUMBER)?,
-            "LoopString" => self.queue(&ports, site, ValueType::TEXT)?,
+            "LoopInt" => self.queue(&ports, site, node, WHOLE)?,
+            "LoopBool" => self.queue(&ports, site, node, ValueType::FLAG)?,
+            "LoopDouble" => self.queue(&ports, site, node, ValueType::NUMBER)?,
+            "LoopString" => self.queue(&ports, site, node, ValueType::TEXT)?,
             "SkipUnlessUpdated" => self.updated(&ports, site, Skipped)?,
             "WaitValueUpdate" => self.updated(&ports, site, Running)?,
             "WasEntryUpdated" => self.updated(&ports, site, Failure)?,
@@ -172,6 +172,9 @@ impl<'a> Compiler<'a> {
             _ => None,
         };
         word.map(|name| self.add_word(site, node, name, 0.0));
+        if let Op::Repeat { again_on: Success, rounds: Input::Entry(_) | Input::Formula(_) } = op {
+            self.add_word(site, node, "limit", 0.0);
+        }
         Some(op)
     }
 
@@ -203,11 +206,12 @@ impl<'a> Compiler<'a> {
         }
     }
 
-    fn queue(&mut self, ports: &Ports, site: &Site, item: ValueType) -> Option<Op> {
+    fn queue(&mut self, ports: &Ports, site: &Site, node: Index, item: ValueType) -> Option<Op> {
         Some(Op::Loop {
             queue: self.input(site, &ports["queue"], Some(&item.clone().listed(true)))?,
             value: ports.get("value").and_then(|port| self.output(site, port, None)),
             if_empty: self.status(site, &ports["if_empty"])?,
+            copy: self.add_private(site, node, "copy", None),
             item,
         })
     }

@@ -4,6 +4,7 @@ mod boards;
 mod builtins;
 mod leaves;
 mod ports;
+mod scripts;
 mod subtrees;
 
 use std::collections::{BTreeMap, VecDeque};

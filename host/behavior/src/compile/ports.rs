@@ -1,4 +1,4 @@
-//! What stands in an attribute: a constant, an entry, an expression or a script.
+//! What stands in an attribute: a constant, an entry or an expression.
 
 use storm_world::catalog::PackId;
 use storm_world::{
@@ -8,10 +8,10 @@ use storm_world::{
 
 use super::{Compiler, Setting, Site};
 use crate::Flaw;
-use crate::program::{Formula, Hooks, Input, Script, Slot, Status, Time};
+use crate::program::{Condition, Formula, Hooks, Input, Script, Slot, Status, Time};
 use crate::xml::{Attribute, Element};
 
-const AGENT: &str = "self";
+pub(super) const AGENT: &str = "self";
 const HOOKS: [&str; 8] =
     ["_failureIf", "_successIf", "_skipIf", "_while", "_onSuccess", "_onFailure", "_onHalted", "_post"];
 
@@ -122,10 +122,20 @@ impl Compiler<'_> {
         }
     }
 
+    /// `n-1` and `a/b` are arithmetic if their operands are entries, unless the whole is an entry too.
+    pub(super) fn names_entry(&self, site: &Site, text: &str) -> bool {
+        let is_arithmetic = |syntax: Syntax| {
+            let mut names = Vec::new();
+            syntax.gather_names(&|_| false, &mut names);
+            !names.is_empty() && names.iter().all(|name| self.knows(site, name))
+        };
+        is_key(text) && (self.knows(site, text) || !Syntax::parse(text).is_ok_and(is_arithmetic))
+    }
+
     fn reference(&mut self, site: &Site, inner: &str, wanted: Option<&ValueType>) -> Result<Input, Problem> {
         let (input, found): (Input, Option<ValueType>) = match inner {
             AGENT => (Input::Agent, Some(ValueType::OBJECT)),
-            _ if is_key(inner) => {
+            _ if self.names_entry(site, inner) => {
                 let slot: Slot = self.slot(site, inner);
                 (Input::Entry(slot), self.entry(site, slot).value_type.clone())
             }
@@ -212,7 +222,7 @@ impl Compiler<'_> {
     }
 
     /// A name is an entry, unless only an object of the scenario has it.
-    fn formula(
+    pub(super) fn formula(
         &mut self,
         site: &Site,
         syntax: &Syntax,
@@ -241,36 +251,7 @@ impl Compiler<'_> {
                 };
             }
         }
-        Ok(Formula { expression: Expression::from_syntax(syntax, source, &scope, wanted)?, slots })
-    }
-
-    pub(super) fn condition(&mut self, site: &Site, port: &Attribute) -> Option<Formula> {
-        let text: &str = port.value.trim_end().trim_end_matches(';');
-        let formula =
-            Syntax::parse(text).and_then(|syntax| self.formula(site, &syntax, text, Some(&ValueType::FLAG)));
-        self.keep(site, formula.map_err(|problem| port.locate(problem)))
-    }
-
-    pub(super) fn script(&mut self, site: &Site, port: &Attribute) -> Option<Script> {
-        let statement = |syntax: &Syntax| match syntax.as_assignment() {
-            Some((AGENT, _)) => Err(Problem::new("`self` cannot be set").at(syntax.span.clone())),
-            Some((name, value)) => {
-                let slot: Slot = self.slot(site, name);
-                let wanted: Option<ValueType> = self.entry(site, slot).value_type.clone();
-                Ok((Some(slot), self.formula(site, &value, &port.value, wanted.as_ref())?))
-            }
-            None => self.formula(site, syntax, &port.value, None).map(|formula| (None, formula)).map_err(
-                |problem| match problem.message.starts_with("this assigns") {
-                    true => Problem::new("a tree sets only its own entries")
-                        .or_help("change the world with a verb")
-                        .at(problem.span),
-                    false => problem,
-                },
-            ),
-        };
-        let script: Result<Script, Problem> =
-            Syntax::parse_all(&port.value).and_then(|all| all.iter().map(statement).collect());
-        self.keep(site, script.map_err(|problem| port.locate(problem)))
+        Ok(Formula { expression: Expression::of_tree(syntax, source, &scope, wanted)?, slots })
     }
 
     pub(super) fn hooks(&mut self, element: &Element, site: &Site) -> Option<Box<Hooks>> {
@@ -293,9 +274,9 @@ impl Compiler<'_> {
             HOOKS.map(|name| element.attribute(name).filter(|hook| !hook.value.trim().is_empty()));
         given.iter().flatten().next()?;
         let results = given.into_iter().zip([Status::Failure, Status::Success, Status::Skipped]);
-        let shortcuts: Vec<(Formula, Status)> =
+        let shortcuts: Vec<(Condition, Status)> =
             results.filter_map(|(hook, result)| Some((self.condition(site, hook?)?, result))).collect();
-        let lasts_while: Option<Formula> = given[3].and_then(|hook| self.condition(site, hook));
+        let lasts_while: Option<Condition> = given[3].and_then(|hook| self.condition(site, hook));
         let [on_success, on_failure, on_halted, post]: [Script; 4] = [4, 5, 6, 7]
             .map(|position| given[position].and_then(|hook| self.script(site, hook)).unwrap_or_default());
         Some(Box::new(Hooks { shortcuts, lasts_while, on_success, on_failure, on_halted, post }))

@@ -65,6 +65,9 @@ impl<'a> Compiler<'a> {
         if let Some(wanted) = wanted.filter(|wanted| port.value.is_empty() && wanted.scalar != Scalar::Text) {
             return Some(Input::Constant(wanted.zero()));
         }
+        if let Some(number) = plain_number(&port.value).filter(|_| wanted.is_none()) {
+            return Some(Input::Constant(Value::Number(number)));
+        }
         let input: Input = self.input(site, port, wanted)?;
         if let (Input::Constant(value), Some(Part::Actor)) =
             (&input, parameter.and_then(|parameter| parameter.part))
@@ -162,7 +165,8 @@ impl<'a> Compiler<'a> {
         is_old: bool,
     ) -> Option<(Slot, Input)> {
         let wanted: Option<&ValueType> = parameter.and_then(|parameter| parameter.value_type.as_ref());
-        if let Some(key) = braced(port).or(is_old.then_some(port.value.trim())).filter(|key| is_key(key)) {
+        let bare = Some(port.value.trim()).filter(|key| is_old && is_key(key));
+        if let Some(key) = braced(port).filter(|key| self.names_entry(outer, key)).or(bare) {
             let slot: Slot = self.slot(outer, key);
             let own: Option<ValueType> = self.entry(outer, slot).value_type.clone();
             // An object that stands for its position is converted, so it cannot be shared.
@@ -264,6 +268,12 @@ impl<'a> Compiler<'a> {
         self.bodies.push_back((&element.children[0], inner, place));
         Some(Op::ForEach { items, body, item, index, is_race })
     }
+}
+
+/// Digits that a number would lose, as those of a long id, stay a text.
+fn plain_number(text: &str) -> Option<f64> {
+    let number: f64 = text.parse().ok()?;
+    (!text.starts_with('+') && number.abs() < 1e15).then_some(number + 0.0)
 }
 
 /// A tree that declares its parameters takes no others, unless it uses them all the same.

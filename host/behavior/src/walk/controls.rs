@@ -20,6 +20,8 @@ impl Walk<'_, '_> {
             Op::Parallel { .. } | Op::ParallelAll { .. } | Op::Race => {
                 if is_start {
                     self.forget_children(index);
+                } else if !matches!(node.op, Op::Race) {
+                    self.forget_skips(index);
                 }
                 self.next_together(index, 0)?
             }
@@ -92,10 +94,13 @@ impl Walk<'_, '_> {
             }
             Op::Shuffle { order, .. } => self.next_shuffled(index, order, 1),
             Op::Race if status == Success || status == Failure => self.finish(index, status),
-            Op::Parallel { .. } if status != Running => match self.parallel_verdict(index)? {
-                Some(verdict) => self.finish(index, verdict),
-                None => self.next_together(index, position + 1)?,
-            },
+            // A threshold of 0 is met as soon as the first child has been ticked.
+            Op::Parallel { .. } if status != Running || position == 0 => {
+                match self.parallel_verdict(index)? {
+                    Some(verdict) => self.finish(index, verdict),
+                    None => self.next_together(index, position + 1)?,
+                }
+            }
             Op::Parallel { .. } | Op::ParallelAll { .. } | Op::Race => {
                 self.next_together(index, position + 1)?
             }
@@ -161,6 +166,15 @@ impl Walk<'_, '_> {
         }
     }
 
+    /// A child that was skipped has not finished, so it is tried again on each tick.
+    fn forget_skips(&mut self, index: Index) {
+        for child in &self.node(index).children {
+            if self.mark(*child).is(Skipped) {
+                self.mark(*child).set_status(Status::Idle);
+            }
+        }
+    }
+
     fn tally(&mut self, index: Index, status: Status) -> usize {
         self.node(index).children.iter().filter(|child| self.mark(**child).is(status)).count()
     }
@@ -200,6 +214,9 @@ impl Walk<'_, '_> {
             }
             _ => self.parallel_verdict(index)?.unwrap_or(Failure),
         };
+        if status == Running && !matches!(node.op, Op::Race) && self.tally(index, Skipped) > 0 {
+            return Ok(self.busy(index));
+        }
         Ok(Step::Leave(index, status))
     }
 

@@ -8,6 +8,8 @@ use crate::program::{Index, Input, Op, Slot, Time};
 
 /// The count of a decorator that has got as far as its child.
 const PASSED: usize = 1;
+/// As a number of rounds. Any other that is negative means none.
+const FOR_EVER: f64 = -1.0;
 
 impl Walk<'_, '_> {
     pub(super) fn enter_decorator(&mut self, index: Index, is_start: bool) -> Result<Step, Trouble> {
@@ -22,11 +24,17 @@ impl Walk<'_, '_> {
                     _ => Some(self.finish(index, self.status(otherwise)?)),
                 }
             }
-            _ if has_passed => None,
-            Op::Repeat { again_on, rounds } if is_start => {
-                *self.word(index) = 0.0;
-                (self.number(rounds)? == 0.0).then_some(Step::Leave(index, *again_on))
+            Op::Repeat { again_on, rounds } => {
+                if is_start {
+                    *self.word(index) = 0.0;
+                }
+                let limit = self.number(rounds)?;
+                if let Some(kept) = self.kept_limit(index) {
+                    *kept = limit;
+                }
+                (limit != FOR_EVER && *self.word(index) >= limit).then(|| self.finish(index, *again_on))
             }
+            _ if has_passed => None,
             Op::Delay(time) => {
                 (!self.has_waited(index, time, is_start)?).then_some(Step::Leave(index, Running))
             }
@@ -37,14 +45,14 @@ impl Walk<'_, '_> {
                     (false, seen) => Some(Step::Leave(index, Status::of(seen > 0.0))),
                 }
             }
-            Op::Precondition { test, otherwise } if !self.evaluate(test)?.is_true() => {
+            Op::Precondition { test, otherwise } if !self.holds(test)? => {
                 Some(self.give(index, self.status(otherwise)?))
             }
             Op::Updated { entry, otherwise } => {
                 (!self.is_updated(index, *entry)).then(|| self.give(index, *otherwise))
             }
-            Op::Loop { queue, item, value, if_empty } => {
-                match self.take_next(index, queue, item, is_start)? {
+            Op::Loop { queue, item, copy, value, if_empty } => {
+                match self.take_next(index, queue, item, *copy, is_start)? {
                     Some(next) => value.map_or(Ok(()), |slot| self.write(slot, next)).map(|()| None)?,
                     None => Some(self.give(index, self.status(if_empty)?)),
                 }
@@ -69,15 +77,22 @@ impl Walk<'_, '_> {
         status: Status,
         is_at_once: bool,
     ) -> Result<Step, Trouble> {
+        let kept_limit = self.kept_limit(index).map(std::mem::take);
         Ok(match (&self.node(index).op, status) {
             (_, Running) => Step::Leave(index, Running),
             (Op::Map { success, .. }, Success) => self.give(index, *success),
             (Op::Map { failure, .. }, Failure) => self.give(index, *failure),
             (Op::Map { skipped, .. }, _) => self.give(index, *skipped),
             (Op::Repeat { again_on, rounds }, _) if status == *again_on => {
-                let rounds: f64 = self.number(rounds)?;
-                *self.word(index) += if rounds < 0.0 { 0.0 } else { 1.0 };
-                match rounds < 0.0 || *self.word(index) < rounds {
+                let limit = match kept_limit {
+                    Some(kept) => kept,
+                    None => self.number(rounds)?,
+                };
+                // A count that nothing can ever be compared with would only make equal states differ.
+                if limit != FOR_EVER || !matches!(rounds, Input::Constant(_)) {
+                    *self.word(index) += 1.0;
+                }
+                match limit == FOR_EVER || *self.word(index) < limit {
                     // This is what keeps a loop from hanging a tick.
                     true if is_at_once => self.busy(index),
                     true => Step::Enter(index + 1),
@@ -94,6 +109,18 @@ impl Walk<'_, '_> {
             }
             _ => Step::Leave(index, status),
         })
+    }
+
+    /// A `Repeat` goes by the number of cycles that it read before its child ran in this tick, whereas a retry
+    /// reads its number again. So one whose number can change keeps it in the word after its count, until its
+    /// child has answered.
+    fn kept_limit(&mut self, index: Index) -> Option<&mut f64> {
+        let word = self.words + self.node(index).word as usize + 1;
+        let can_change = matches!(
+            self.node(index).op,
+            Op::Repeat { again_on: Success, rounds: Input::Entry(_) | Input::Formula(_) }
+        );
+        can_change.then(|| &mut self.phase.memory.words[word])
     }
 
     /// For a result that may be `Running`, with nothing to wait for but the next tick.
@@ -135,20 +162,26 @@ impl Walk<'_, '_> {
         version.is_some_and(|version| std::mem::replace(self.word(index), version) != version)
     }
 
-    /// A queue in an entry is used up. Any other is gone through from the front at each start.
+    /// A list in an entry is used up. A text there is copied, as in BehaviorTree.CPP, so the child may change it.
+    /// Any other queue is gone through from the front at each start.
     fn take_next(
         &mut self,
         index: Index,
         queue: &Input,
         item: &ValueType,
+        copy: Slot,
         is_start: bool,
     ) -> Result<Option<Value>, Trouble> {
-        if self.read_if_set(queue)?.is_none() {
-            return Ok(None);
+        if is_start {
+            self.phase.memory.values[self.values + copy.index as usize] = None;
         }
+        let copied = Input::Entry(copy);
+        let queue = if self.entry(copy).is_some() { &copied } else { queue };
+        let Some(stored) = self.read_if_set(queue)? else { return Ok(None) };
         let all: Value = self.read(queue, &item.clone().listed(true))?;
         if let (Input::Entry(slot), Some((first, rest))) = (queue, all.items().split_first()) {
-            return self.write(*slot, Value::list(rest.iter().cloned())).map(|()| Some(first.clone()));
+            let slot = if matches!(stored, Value::List(_)) { *slot } else { copy };
+            return self.write(slot, Value::list(rest.iter().cloned())).map(|()| Some(first.clone()));
         }
         let taken: f64 = if is_start { 0.0 } else { *self.word(index) };
         let next: Option<Value> = all.items().get(taken as usize).cloned();

@@ -13,7 +13,7 @@ impl Walk<'_, '_> {
         let status: Status = match &self.node(index).op {
             Op::Constant(status) => *status,
             Op::Script(script) => self.perform(script).map(|()| Success)?,
-            Op::Test(test) => Status::of(self.evaluate(test)?.is_true()),
+            Op::Test(test) => Status::of(self.holds(test)?),
             Op::Set(slot, input) => match self.read_if_set(input)? {
                 Some(value) => self.write(*slot, value).map(|()| Success)?,
                 None => Status::Failure,
@@ -26,7 +26,7 @@ impl Walk<'_, '_> {
             Op::Updated { entry, .. } => Status::of(self.is_updated(index, *entry)),
             Op::Sleep(time) if self.has_waited(index, time, is_start)? => Success,
             Op::WaitUntil(test, every) if is_start || self.has_waited(index, every, false)? => {
-                match self.evaluate(test)?.is_true() {
+                match self.holds(test)? {
                     true => Success,
                     false if self.has_waited(index, every, true)? => return Ok(self.busy(index)),
                     false => Running,

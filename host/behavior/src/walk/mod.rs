@@ -171,14 +171,13 @@ impl<'a> Walk<'a, '_> {
 
     fn before(&mut self, node: Index, hooks: &Hooks, is_start: bool) -> Result<Option<Step>, Trouble> {
         for (test, result) in hooks.shortcuts.iter().filter(|_| is_start) {
-            if self.evaluate(test)?.is_true() {
+            if self.holds(test)? {
                 return Ok(Some(Step::Leave(node, *result)));
             }
         }
         let Some(test) = &hooks.lasts_while else { return Ok(None) };
         self.task().wake = 0;
-        Ok((!self.evaluate(test)?.is_true())
-            .then(|| self.halting([node], Step::Leave(node, Status::Skipped))))
+        Ok((!self.holds(test)?).then(|| self.halting([node], Step::Leave(node, Status::Skipped))))
     }
 
     #[inline]

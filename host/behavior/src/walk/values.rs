@@ -3,7 +3,7 @@
 use storm_world::{EvalError, Value, ValueType, World, ticks_in};
 
 use super::{Trouble, Walk};
-use crate::program::{Formula, Input, Script, Slot, Status, Time};
+use crate::program::{Condition, Formula, Input, Script, Slot, Statement, Status, Time};
 
 /// About thirty years.
 const LONGEST_SECONDS: f64 = 1e9;
@@ -20,10 +20,12 @@ impl Walk<'_, '_> {
     fn unset(&self, slot: Slot) -> Trouble {
         let name: &str = &self.phase.memory.locate(self.phase.programs, self.run, slot).1.name;
         let is_object: bool = self.phase.world.content().find(name).is_some();
-        format!(
-            "`{name}` is not set{}",
-            if is_object { "; to name the object, leave out the braces" } else { "" }
-        )
+        let help = match name.contains(['-', '/']) && !name.starts_with('/') {
+            _ if is_object => "; to name the object, leave out the braces",
+            true => "; if it is arithmetic, put spaces around the sign",
+            false => "",
+        };
+        format!("`{name}` is not set{help}")
     }
 
     pub(super) fn read_if_set(&self, input: &Input) -> Result<Option<Value>, Trouble> {
@@ -66,14 +68,8 @@ impl Walk<'_, '_> {
 
     /// The position of the first case that is the same text or the same number, or else past the last.
     pub(super) fn first_equal(&self, value: &Value, cases: &[Input]) -> Result<usize, Trouble> {
-        let world: &World = self.phase.world;
-        let number = |value: &Value| world.convert(value, &ValueType::NUMBER);
         for (position, case) in cases.iter().enumerate() {
-            let is_equal = |case: Value| {
-                world.spell(&case) == world.spell(value)
-                    || number(&case).is_some_and(|case| Some(case) == number(value))
-            };
-            if self.read_if_set(case)?.is_some_and(is_equal) {
+            if self.read_if_set(case)?.is_some_and(|case| self.phase.world.is_same_case(value, &case)) {
                 return Ok(position);
             }
         }
@@ -98,11 +94,36 @@ impl Walk<'_, '_> {
         )
     }
 
+    pub(super) fn holds(&mut self, condition: &Condition) -> Result<bool, Trouble> {
+        self.perform(&condition.setup)?;
+        Ok(self.evaluate(&condition.test)?.is_true())
+    }
+
     pub(super) fn perform(&mut self, script: &Script) -> Result<(), Trouble> {
-        for (slot, formula) in script {
-            let value: Value = self.evaluate(formula)?;
-            slot.map_or(Ok(()), |slot| self.write(slot, value))?;
+        script.iter().try_for_each(|statement| self.execute(statement).map(drop))
+    }
+
+    fn execute(&mut self, statement: &Statement) -> Result<Value, Trouble> {
+        match statement {
+            Statement::Value(formula) => self.evaluate(formula),
+            Statement::Set(slot, value) => {
+                let value = self.execute(value)?;
+                self.write(*slot, value)?;
+                self.read_any(&Input::Entry(*slot))
+            }
+            Statement::Choice(parts) => {
+                let [test, then, otherwise] = &**parts;
+                let test = self.execute(test)?;
+                let holds =
+                    self.phase.world.convert(&test, &ValueType::FLAG).is_some_and(|flag| flag.is_true());
+                self.execute(if holds { then } else { otherwise })
+            }
+            Statement::Operation(operation, operands) => {
+                let values: Vec<Value> =
+                    operands.iter().map(|operand| self.execute(operand)).collect::<Result<_, _>>()?;
+                let result = self.phase.world.evaluate_with(operation, values.into_iter().map(Some));
+                result.map_err(|error| format!("`{}` cannot be worked out: {error}", operation.text()))
+            }
         }
-        Ok(())
     }
 }

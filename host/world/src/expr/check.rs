@@ -1,5 +1,6 @@
 //! Gives every piece of an expression a type and a unit, or says why it has none.
 
+use super::mixed;
 use super::node::Node;
 use super::scope::{Known, Scope, Slot};
 use super::syntax::{COMPARISONS, Form, Syntax};
@@ -24,7 +25,7 @@ impl Typed {
     /// What is loose takes this type when it is evaluated.
     pub(super) fn or_convert(self, wanted: &ValueType) -> Self {
         match self.is_loose() {
-            true => Self::new(Node::Convert(Box::new(self.node), wanted.clone()), wanted.clone()),
+            true => self.converted(wanted.clone()),
             false => self,
         }
     }
@@ -43,11 +44,17 @@ pub(super) struct Checker<'a> {
     pub(super) last_slot: usize,
     /// Slots past these are the variables of quantifiers.
     given_slots: usize,
+    /// Whether the rules in `mixed` apply.
+    is_tree: bool,
 }
 
 impl<'a> Checker<'a> {
     pub(super) fn new(scope: Scope<'a>) -> Self {
-        Self { given_slots: scope.slots.len(), scope, last_slot: 0 }
+        Self { given_slots: scope.slots.len(), scope, last_slot: 0, is_tree: false }
+    }
+
+    pub(super) fn of_tree(scope: Scope<'a>) -> Self {
+        Self { is_tree: true, ..Self::new(scope) }
     }
 
     pub(super) fn check(&mut self, syntax: &Syntax) -> Result<Typed, Problem> {
@@ -82,10 +89,16 @@ impl<'a> Checker<'a> {
             Form::Binary(operator, left, right) => self.binary(operator, left, right),
             Form::Choice(test, then, otherwise) => {
                 let test: Node = self.check_as(test, &ValueType::FLAG)?.node;
-                let (then, otherwise) = self.alike(then, otherwise)?;
-                let known: Known = if then.is_loose() { Known::Loose } else { Known::Nothing };
+                let (then, otherwise) = self.operands(then, otherwise, self.is_tree)?;
+                let may_differ = self.is_tree
+                    && then.is_plain()
+                    && (otherwise.is_loose() || !then.value_type.agrees_with(&otherwise.value_type));
+                let (value_type, known) = match then.is_loose() || may_differ {
+                    true => (ValueType::NUMBER, Known::Loose),
+                    false => (then.value_type, Known::Nothing),
+                };
                 let node: Node = Node::Choice(Box::new(test), Box::new(then.node), Box::new(otherwise.node));
-                Ok(Typed { node, value_type: then.value_type, known })
+                Ok(Typed { node, value_type, known })
             }
             Form::Each(..) => Err(Problem::new("`in` belongs inside `any`, `all`, `count` or `first`")),
             Form::Assignment(..) => Err(Problem::new("this assigns, and a condition cannot")
@@ -121,7 +134,10 @@ impl<'a> Checker<'a> {
             }
             _ => {}
         }
-        let typed: Typed = self.check(syntax)?;
+        let mut typed: Typed = self.check(syntax)?;
+        if self.is_tree && expected.agrees_with(&ValueType::NUMBER) {
+            typed = typed.counted();
+        }
         fit(typed.or_convert(expected), syntax, expected)
     }
 
@@ -149,7 +165,10 @@ impl<'a> Checker<'a> {
     }
 
     pub(super) fn number(&mut self, syntax: &Syntax) -> Result<Typed, Problem> {
-        let typed: Typed = self.check(syntax)?;
+        let mut typed: Typed = self.check(syntax)?;
+        if self.is_tree {
+            typed = typed.counted();
+        }
         // It is a number now, but its dimension is still open.
         if typed.is_loose() {
             return Ok(Typed { known: Known::Loose, ..typed.or_convert(&ValueType::NUMBER) });
@@ -162,6 +181,11 @@ impl<'a> Checker<'a> {
 
     /// Two operands of one type. A literal takes its type from the other side.
     pub(super) fn alike(&mut self, left: &Syntax, right: &Syntax) -> Result<(Typed, Typed), Problem> {
+        self.operands(left, right, false)
+    }
+
+    /// With `may_mix`, two plain operands each keep their own type.
+    fn operands(&mut self, left: &Syntax, right: &Syntax, may_mix: bool) -> Result<(Typed, Typed), Problem> {
         let is_literal =
             |syntax: &Syntax| is_bare_number(syntax) || matches!(syntax.form, Form::Text(_) | Form::List(_));
         let is_swapped: bool = is_literal(left) && !is_literal(right);
@@ -171,8 +195,14 @@ impl<'a> Checker<'a> {
             Scalar::Integer => ValueType { scalar: Scalar::Number, ..typed.value_type.clone() },
             _ => typed.value_type.clone(),
         };
+        let may_mix = may_mix && leading.is_plain();
         let (leading, following): (Typed, Typed) =
-            match leading.is_loose().then(|| self.check(following)).transpose()? {
+            match (may_mix || leading.is_loose()).then(|| self.check(following)).transpose()? {
+                Some(other) if may_mix && other.is_plain() => (leading, other),
+                Some(other) if !leading.is_loose() => {
+                    let other = fit(other, following, &widened(&leading));
+                    (leading, other.map_err(|problem| locate(problem, following))?)
+                }
                 Some(other) if other.is_loose() => (leading, other),
                 // Beside a bare number, it may still be a quantity.
                 Some(other) if is_bare_number(following) => (leading, Typed { known: Known::Loose, ..other }),
@@ -192,6 +222,12 @@ impl<'a> Checker<'a> {
                 self.check_as(right, &ValueType::FLAG)?,
                 ValueType::FLAG,
             ),
+            // A conversion keeps the digits that a number shown to a reader would lose.
+            ".." if self.is_tree => (
+                self.check(left)?.converted(ValueType::TEXT),
+                self.check(right)?.converted(ValueType::TEXT),
+                ValueType::TEXT,
+            ),
             ".." => (self.check(left)?, self.check(right)?, ValueType::TEXT),
             "*" | "/" => {
                 let (left, right) = (self.number(left)?, self.number(right)?);
@@ -203,13 +239,9 @@ impl<'a> Checker<'a> {
                 (left, right, ValueType { unit, ..ValueType::NUMBER })
             }
             _ => {
-                let (left, right) = self.alike(left, right)?;
-                if left.is_loose() {
-                    let node: Node = Node::LooseBinary(operator, Box::new(left.node), Box::new(right.node));
-                    return Ok(match COMPARISONS.contains(&operator) {
-                        true => Typed::new(node, ValueType::FLAG),
-                        false => Typed { node, value_type: ValueType::NUMBER, known: Known::Loose },
-                    });
+                let (left, right) = self.operands(left, right, self.is_tree)?;
+                if self.is_tree && left.is_plain() && right.is_plain() {
+                    return mixed::binary(operator, left, right);
                 }
                 let operands: &ValueType = &left.value_type;
                 let is_allowed: bool = match operator {

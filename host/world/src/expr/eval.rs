@@ -3,7 +3,7 @@ use std::cmp::Ordering;
 use glam::DVec3;
 
 use super::Expression;
-use super::loose::{common_type, spell};
+use super::loose::{are_close, common_type, spell, truth_as_flag};
 use super::node::{Class, Domain, Function, Node, Quantifier};
 use crate::catalog::{InterfaceId, KindId};
 use crate::limits::{EVALUATION_STEPS, EXTENT, TEXT_BYTES};
@@ -166,15 +166,7 @@ impl<'a> Evaluator<'a> {
             }
             Node::LooseBinary(operator, left, right) => {
                 let (left, right): (Value, Value) = (self.eval(left)?, self.eval(right)?);
-                match common_type(operator, &left, &right)
-                    .map(|own| (self.convert(&left, &own), self.convert(&right, &own)))
-                {
-                    Some((Ok(left), Ok(right))) => self.binary(operator, &left, &right)?,
-                    Some((Err(error), _) | (_, Err(error))) if !["==", "!="].contains(operator) => {
-                        return Err(error);
-                    }
-                    _ => self.binary(operator, &left, &right)?,
-                }
+                self.loose_binary(operator, &left, &right)?
             }
             Node::Unary("!", operand) => Value::Flag(!self.eval(operand)?.is_true()),
             Node::Unary("~", operand) => Value::Number(!(self.eval(operand)?.as_number() as i64) as f64),
@@ -309,6 +301,24 @@ impl<'a> Evaluator<'a> {
             .pose(object)
             .map(|pose| pose.position)
             .ok_or_else(|| lacks(world, object, "position"))
+    }
+
+    /// Values that cannot be given one type are unequal, and any other operator fails on them.
+    fn loose_binary(&self, operator: &str, left: &Value, right: &Value) -> Result<Value, EvalError> {
+        let (left, right) = (truth_as_flag(left, right), truth_as_flag(right, left));
+        let is_equality = matches!(operator, "==" | "!=");
+        let converted = common_type(operator, &left, &right)
+            .map(|common| (self.convert(&left, &common), self.convert(&right, &common)));
+        match converted {
+            Some((Ok(Value::Number(left)), Ok(Value::Number(right))))
+                if is_equality && are_close(left, right) =>
+            {
+                Ok(Value::Flag(operator == "=="))
+            }
+            Some((Ok(left), Ok(right))) => self.binary(operator, &left, &right),
+            Some((Err(error), _) | (_, Err(error))) if !is_equality => Err(error),
+            _ => self.binary(operator, &left, &right),
+        }
     }
 
     fn binary(&self, operator: &str, left: &Value, right: &Value) -> Result<Value, EvalError> {

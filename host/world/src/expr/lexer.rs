@@ -1,5 +1,6 @@
 use std::ops::Range;
 
+use super::syntax::ASSIGNMENTS;
 use crate::{Problem, Unit, UnitError};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -127,7 +128,7 @@ fn number(text: &str) -> Result<(f64, usize), Problem> {
     Ok((number, end))
 }
 
-/// One factor of a unit. A word before `=` or `(` is a parameter or a function instead.
+/// One factor of a unit. A word that is assigned to or called is a name instead.
 fn unit_word(text: &str) -> &str {
     if !text.starts_with(|first: char| first.is_alphabetic() || UNIT_SIGNS.contains(&first)) {
         return "";
@@ -138,8 +139,9 @@ fn unit_word(text: &str) -> &str {
         length += 2;
     }
     let after: &str = text[length..].trim_start();
-    let is_parameter: bool = after.starts_with('=') && !after.starts_with("==");
-    if is_parameter || text[length..].starts_with('(') { "" } else { &text[..length] }
+    let is_assigned =
+        ASSIGNMENTS.iter().any(|operator| after.starts_with(operator)) && !after.starts_with("==");
+    if is_assigned || text[length..].starts_with('(') { "" } else { &text[..length] }
 }
 
 /// Takes further factors as long as one joiner, and no other space, leads to a known unit.

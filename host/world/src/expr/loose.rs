@@ -19,6 +19,31 @@ pub(super) fn number_in(text: &str) -> Option<f64> {
     plain.or_else(|| Some(quantity()?.0.as_number())).map(|number| number + 0.0)
 }
 
+pub(super) fn is_numeral(text: &str) -> bool {
+    matches!(text, "true" | "false") || number_in(text).is_some()
+}
+
+/// Equality as BehaviorTree.CPP has it.
+pub(super) fn are_close(one: f64, other: f64) -> bool {
+    (one - other).abs() <= f64::from(f32::EPSILON)
+}
+
+/// The texts `true` and `false` are flags where they meet a number or a flag.
+pub(super) fn truth_as_flag(value: &Value, other: &Value) -> Value {
+    match (value.as_text(), other) {
+        (text @ ("true" | "false"), Value::Number(_) | Value::Flag(_)) => Value::Flag(text == "true"),
+        _ => value.clone(),
+    }
+}
+
+/// Six decimals, as BehaviorTree.CPP writes, with no trailing zeros.
+fn numeral(number: f64) -> String {
+    if number.abs() < 1e-4 {
+        return format_number(number);
+    }
+    format!("{number:.6}").trim_end_matches('0').trim_end_matches('.').to_owned()
+}
+
 pub fn flag_in(text: &str) -> Option<bool> {
     match text.trim().to_lowercase().as_str() {
         "true" => Some(true),
@@ -48,10 +73,14 @@ impl World {
         let converted: Value = match (wanted.scalar, value) {
             (Scalar::Flag, Value::Text(text)) => Value::Flag(flag_in(text).unwrap_or(!text.is_empty())),
             (Scalar::Flag, other) => Value::Flag(other.is_true()),
+            (Scalar::Text, Value::Number(number)) => Value::text(numeral(*number)),
             (Scalar::Text, other) => Value::text(spell(other, Some(self))),
             (Scalar::Number | Scalar::Integer, Value::Flag(_)) => Value::Number(value.as_number()),
-            (Scalar::Number | Scalar::Integer, Value::Text(text)) => Value::Number(number_in(text)?),
+            (Scalar::Number | Scalar::Integer, Value::Text(text)) => {
+                Value::Number(number_in(text).or_else(|| text.parse::<bool>().ok().map(f64::from))?)
+            }
             (Scalar::Object, Value::Text(name)) => Value::object(self.content.find(name.trim())?),
+            (Scalar::Object, Value::Number(number)) => Value::object(self.content.find(&numeral(*number))?),
             (Scalar::Vector, Value::Object(object)) => Value::vector(self.pose((*object)?)?.position),
             (Scalar::Vector, Value::Text(text)) => vector(list_items(text).map(number_in))?,
             (Scalar::Vector, Value::List(items)) => {
@@ -60,6 +89,20 @@ impl World {
             _ => return None,
         };
         wanted.admits(&converted).then_some(converted)
+    }
+
+    /// Whether a `Switch` takes the two for the same: as texts, or as numbers. Two texts are not read as
+    /// quantities, so `5m` is not `5`.
+    pub fn is_same_case(&self, one: &Value, other: &Value) -> bool {
+        let are_texts = matches!((one, other), (Value::Text(_), Value::Text(_)));
+        let number = |value: &Value| match value {
+            Value::Text(text) if are_texts => text.parse().ok(),
+            Value::Text(text) => number_in(text),
+            Value::Number(_) | Value::Flag(_) => Some(value.as_number()),
+            _ => None,
+        };
+        self.convert(one, &ValueType::TEXT) == self.convert(other, &ValueType::TEXT)
+            || number(one).zip(number(other)).is_some_and(|(one, other)| are_close(one, other))
     }
 
     /// With no unit, as `..` joins it.
@@ -85,13 +128,19 @@ pub(super) fn spell(value: &Value, world: Option<&World>) -> String {
     }
 }
 
-/// The type in which an operator takes two values, neither of which had one beforehand.
+/// The type in which an operator of a tree takes two values.
 pub(super) fn common_type(operator: &str, left: &Value, right: &Value) -> Option<ValueType> {
     let either = |is: fn(&Value) -> bool| is(left) || is(right);
+    let both = |is: fn(&Value) -> bool| is(left) && is(right);
+    let is_countable =
+        |value: &Value| matches!(value, Value::Flag(_)) || number_in(value.as_text()).is_some();
     match operator {
-        "-" => Some(ValueType::NUMBER),
+        "&" | "|" | "^" if both(|value| matches!(value, Value::Flag(_))) => Some(ValueType::FLAG),
+        "-" | "&" | "|" | "^" => Some(ValueType::NUMBER),
         _ if either(|value| matches!(value, Value::Number(_))) => Some(ValueType::NUMBER),
-        _ if either(|value| matches!(value, Value::Flag(_))) => Some(ValueType::FLAG),
+        _ if either(|value| matches!(value, Value::Flag(_))) => {
+            Some(if operator == "+" || both(is_countable) { ValueType::NUMBER } else { ValueType::FLAG })
+        }
         _ if either(|value| matches!(value, Value::Text(_))) => Some(ValueType::TEXT),
         _ => None,
     }

@@ -7,10 +7,12 @@ mod eval;
 mod lexer;
 mod loose;
 mod member;
+mod mixed;
 mod node;
 mod reading;
 mod scope;
 mod shortfall;
+mod statement;
 mod syntax;
 mod template;
 
@@ -54,7 +56,25 @@ impl Expression {
         scope: &Scope<'_>,
         expected: Option<&ValueType>,
     ) -> Result<Self, Problem> {
-        let mut checker: check::Checker<'_> = check::Checker::new(scope.clone());
+        Self::checked(check::Checker::new(scope.clone()), syntax, source, expected)
+    }
+
+    /// Like `from_syntax`, but flags, numbers and texts mix as they do in BehaviorTree.CPP.
+    pub fn of_tree(
+        syntax: &Syntax,
+        source: &str,
+        scope: &Scope<'_>,
+        expected: Option<&ValueType>,
+    ) -> Result<Self, Problem> {
+        Self::checked(check::Checker::of_tree(scope.clone()), syntax, source, expected)
+    }
+
+    fn checked(
+        mut checker: check::Checker<'_>,
+        syntax: &Syntax,
+        source: &str,
+        expected: Option<&ValueType>,
+    ) -> Result<Self, Problem> {
         let typed: check::Typed = match expected {
             Some(expected) => checker.check_as(syntax, expected)?,
             None => checker.check(syntax)?,

@@ -29,10 +29,10 @@ pub(crate) enum Form {
     Assignment(&'static str, Box<Syntax>, Box<Syntax>),
 }
 
-const ASSIGNMENTS: [&str; 6] = ["=", ":=", "+=", "-=", "*=", "/="];
+pub(super) const ASSIGNMENTS: [&str; 6] = ["=", ":=", "+=", "-=", "*=", "/="];
 pub(super) const COMPARISONS: [&str; 6] = ["==", "!=", "<", "<=", ">", ">="];
 
-/// From the loosest to the tightest, as in BehaviorTree.CPP.
+/// From the loosest to the tightest.
 const PRECEDENCE: [&[&str]; 8] =
     [&["||"], &["&&"], &COMPARISONS, &["|", "^"], &["&"], &[".."], &["+", "-"], &["*", "/"]];
 
@@ -40,12 +40,9 @@ impl Syntax {
     pub fn parse(text: &str) -> Result<Self, Problem> {
         let (syntax, end) = Self::parse_start(text)?;
         let (token, span) = next_token(text, end)?;
-        let before: Option<char> = text[..span.start].chars().next_back();
-        let is_in_number: bool = before.is_some_and(|digit| digit.is_ascii_digit())
-            && text[span.end..].starts_with(|digit: char| digit.is_ascii_digit());
         match token {
             Token::End => Ok(syntax),
-            Token::Symbol(",") if is_in_number => Err(Problem::ambiguous_comma().at(span)),
+            Token::Symbol(",") if is_between_digits(text, &span) => Err(Problem::ambiguous_comma().at(span)),
             _ => Err(Problem::new(format!("unexpected `{}`", &text[span.clone()])).at(span)),
         }
     }
@@ -65,24 +62,32 @@ impl Syntax {
 
     /// Reads as much of `text` as is an expression, and says where that ends.
     pub fn parse_start(text: &str) -> Result<(Self, usize), Problem> {
-        let (token, span) = next_token(text, 0)?;
-        let mut parser: Parser<'_> = Parser { text, token, span, consumed: 0, depth: 0, count: 0 };
+        let mut parser = Parser::new(text, false)?;
         let syntax: Self = parser.expression()?;
         Ok((syntax, parser.consumed))
     }
 
-    /// Statements that `;` separates.
+    /// The statements of a tree's script. A statement needs no `;` before it if it starts a line or assigns.
+    /// Any other is more likely a slip, such as a missing operator.
     pub fn parse_all(text: &str) -> Result<Vec<Self>, Problem> {
-        let (token, span) = next_token(text, 0)?;
-        let mut parser: Parser<'_> = Parser { text, token, span, consumed: 0, depth: 0, count: 0 };
+        let mut parser = Parser::new(text, true)?;
         let mut statements: Vec<Self> = Vec::new();
+        let mut is_separated = true;
         while parser.token != Token::End {
-            if parser.take(&[";"])?.is_none() {
-                statements.push(parser.expression()?);
-                if !matches!(parser.token, Token::End | Token::Symbol(";")) {
-                    return Err(parser.expected("`;` or the end"));
-                }
+            if parser.take(&[";"])?.is_some() {
+                is_separated = true;
+                continue;
             }
+            let statement = if is_separated || parser.starts_line() {
+                parser.expression()?
+            } else if parser.token == Token::Symbol(",") && is_between_digits(text, &parser.span) {
+                return Err(Problem::ambiguous_comma().at(parser.span));
+            } else {
+                let slip = parser.expected("`;` or the end");
+                parser.expression().ok().filter(Self::assigns).ok_or(slip)?
+            };
+            statements.push(statement);
+            is_separated = false;
         }
         Ok(statements)
     }
@@ -152,8 +157,15 @@ impl Syntax {
     }
 }
 
+fn is_between_digits(text: &str, span: &Range<usize>) -> bool {
+    text[..span.start].ends_with(|digit: char| digit.is_ascii_digit())
+        && text[span.end..].starts_with(|digit: char| digit.is_ascii_digit())
+}
+
 struct Parser<'a> {
     text: &'a str,
+    /// In a script, what starts a line is not the unit or the arguments of what ended the line before.
+    is_script: bool,
     token: Token,
     span: Range<usize>,
     /// Where the last token that was taken ends.
@@ -162,14 +174,33 @@ struct Parser<'a> {
     count: usize,
 }
 
-impl Parser<'_> {
+impl<'a> Parser<'a> {
+    fn new(text: &'a str, is_script: bool) -> Result<Self, Problem> {
+        let mut parser =
+            Self { text, is_script, token: Token::End, span: 0..0, consumed: 0, depth: 0, count: 0 };
+        (parser.token, parser.span) = parser.following()?;
+        Ok(parser)
+    }
+
+    fn following(&self) -> Result<(Token, Range<usize>), Problem> {
+        let rest = self.text[self.span.end..].trim_start();
+        let is_number = rest.starts_with(|first: char| first.is_ascii_digit() || first == '.');
+        let later_lines =
+            rest.find('\n').filter(|_| self.is_script && is_number).map_or(0, |end| rest.len() - end);
+        next_token(&self.text[..self.text.len() - later_lines], self.span.end)
+    }
+
+    fn starts_line(&self) -> bool {
+        self.is_script && self.text[self.consumed..self.span.start].contains('\n')
+    }
+
     fn advance(&mut self) -> Result<Token, Problem> {
         self.count += 1;
         if self.count > EXPRESSION_TOKENS {
             return Err(self.problem(format!("an expression can have {EXPRESSION_TOKENS} tokens at most")));
         }
         self.consumed = self.span.end;
-        let (token, span) = next_token(self.text, self.span.end)?;
+        let (token, span) = self.following()?;
         self.span = span;
         Ok(std::mem::replace(&mut self.token, token))
     }
@@ -271,7 +302,7 @@ impl Parser<'_> {
     fn postfix(&mut self) -> Result<Syntax, Problem> {
         let mut syntax: Syntax = self.primary()?;
         let start: usize = syntax.span.start;
-        while let Some(symbol) = self.take(&[".", "("])? {
+        while let Some(symbol) = self.take(if self.starts_line() { &["."] } else { &[".", "("] })? {
             let form: Form = match (symbol, self.token.clone()) {
                 ("(", _) => Form::Call(Box::new(syntax), self.items(")")?),
                 (_, Token::Name(name) | Token::QuotedName(name) | Token::Text(name)) => {
