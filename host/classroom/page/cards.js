@@ -59,14 +59,14 @@ export function notes({ paused_by: pausedBy, paused_partners: pausedPartners, fa
   ];
 }
 
-/** @param {object} trainee */
-export function figures(trainee) {
+/** A card has no room for the hints. @param {object} trainee @param {boolean} [hasHints] */
+export function figures(trainee, hasHints = false) {
   return make(
     ".figures",
     {},
     figure(say("steps"), trainee.steps ? `${trainee.steps_done}/${trainee.steps}` : "–"),
     figure(say("mistakes"), trainee.mistakes ?? "–", trainee.mistakes ? ".bad" : ""),
-    figure(say("hints"), trainee.hints ?? "–"),
+    hasHints && figure(say("hints"), trainee.hints ?? "–"),
     figure(say("score"), percent(trainee.score)),
     figure(say("time"), clock(trainee.seconds)),
   );

@@ -16,7 +16,7 @@ function actions(trainee, everybody) {
   const pause = () => dialogs.give({ order: "pause", trainees: [trainee.id], paused: !trainee.paused });
   const hasFaults = scenarioNamed(trainee.scenario).faults.length > 0;
   const latest = () => everybody().find(({ id }) => id === trainee.id) ?? trainee;
-  const isOpen = trainee.attempt && !isSealed(trainee);
+  const isOpen = trainee.attempt && !trainee.trouble && !isSealed(trainee);
   const partners = trainee.paused_partners ?? [];
   const resume = partners.length > 0 ? say("resume-with", { name: partners.join(", ") }) : say("resume");
   if (trainee.removed) return button(say("restore"), () => dialogs.give({ order: "restore", trainee: trainee.id }), ".primary");
@@ -96,9 +96,9 @@ export class Detail {
       isSealed(trainee) && make("p.quiet", {}, say("sealed")),
       concern(trainee),
       notes(trainee),
-      figures(trainee),
+      figures(trainee, true),
     ]);
-    const offered = [id, name, paused, removed, scenario, mode, role, trainee.attempt, trainee.paused_partners, isSealed(trainee)];
+    const offered = [id, name, paused, removed, scenario, mode, role, trainee.attempt, trainee.paused_partners, trainee.trouble, isSealed(trainee)];
     refresh(parts.actions, offered, () => actions(trainee, this.everybody));
     refresh(parts.lists, own, () => own && [
       unread(id, own.unread),

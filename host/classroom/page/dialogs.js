@@ -64,7 +64,8 @@ export function assign(trainee, all) {
   const titles = setup.scenarios.map((own) => ({ name: own.name, label: own.title }));
   const [scenario, casting] = [choice("scenario", titles, trainee?.scenario), make(".casting")];
   const others = all.filter((own) => own.id !== trainee?.id).map((own) => ({ name: own.id, label: own.name }));
-  const partner = (place) => field(say("partner"), choice(`partner${place}`, [{ name: "", label: say("virtual") }, ...others]));
+  const mates = all.filter(({ id, attempt }) => attempt && attempt === trainee?.attempt && id !== trainee.id);
+  const partner = (place) => field(say("partner"), choice(`partner${place}`, [{ name: "", label: say("virtual") }, ...others], mates[place]?.id));
   scenario.onchange = () => {
     const { roles } = scenarioNamed(scenario.value);
     const partners = trainee && others.length > 0 && roles.slice(1, 4).map((_, place) => partner(place));

@@ -18,9 +18,9 @@ export class Plan {
     observer.observe(this.element);
   }
 
-  /** @param {{attempt: ?string, revision?: number}} trainee */
-  follow({ attempt, revision }) {
-    this.#wanted = attempt && address(`attempts/${attempt}/plan.svg?revision=${revision}`);
+  /** @param {{attempt: ?string, revision?: number, trouble?: ?string}} trainee */
+  follow({ attempt, revision, trouble }) {
+    this.#wanted = trouble ? false : attempt && address(`attempts/${attempt}/plan.svg?revision=${revision}`);
     this.#load();
   }
 
@@ -28,7 +28,7 @@ export class Plan {
   async #load() {
     if (this.#isLoading || !this.#isInSight || this.#shown === this.#wanted) return;
     this.#shown = this.#wanted;
-    if (!this.#wanted) return this.element.replaceChildren(make("span", {}, say("no-attempt")));
+    if (!this.#wanted) return this.element.replaceChildren(make("span", {}, say(this.#wanted === false ? "trouble" : "no-attempt")));
     this.#isLoading = true;
     const picture = make("img", { src: this.#wanted, alt: say("plan") });
     await picture.decode().then(() => this.element.replaceChildren(picture), () => (this.#shown = undefined));
