@@ -110,6 +110,31 @@ fn a_partner_goes_on_with_a_virtual_teammate_when_the_other_is_assigned_or_remov
 }
 
 #[test]
+fn somebody_who_has_left_a_team_does_not_get_its_pass() {
+    let desk = Desk::with(&[("r.csv", TEAM)]);
+    let mut class = Class::serve(&desk, &["workshop/hydraulics", "--roster", "r.csv"]);
+    join(&class.link("A"), &[], "").exits(0);
+    // The room is asleep when the fitter leaves it.
+    class.kill();
+    class = Class::serve(&desk, &["workshop/hydraulics", "--roster", "r.csv"]);
+    class.order(
+        json!({ "order": "assign", "trainees": ["a"], "scenario": "workshop/filter", "mode": "guide" }),
+    );
+
+    let mut helper = Pipe::open(&class.link("B"), &[]);
+    helper.until("partner_left");
+    for _ in 0..200 {
+        if class.row("B")["outcome"] != "incomplete" {
+            break;
+        }
+        let hint = helper.say("hint exact");
+        helper.say(hint["result"]["do"].as_str().unwrap_or("wait 2 s"));
+    }
+    assert!(class.row("B")["steps_done"] == class.row("B")["steps"], "{}", class.row("B"));
+    assert_eq!(class.get("state?trainee=a")["detail"]["attempts"][0]["outcome"], "incomplete");
+}
+
+#[test]
 fn resume_all_leaves_one_person_s_pause_in_place() {
     let desk = Desk::with(&[("r.csv", "id\na\nb\nc\n")]);
     let class = Class::serve(&desk, &["workshop/nailing", "--roster", "r.csv"]);

@@ -7,10 +7,11 @@ use std::sync::Mutex;
 use std::time::SystemTime;
 
 use serde::{Deserialize, Serialize};
-use storm_recording::{Attempt, Header, ReadError, Recording, Standing};
+use storm_recording::{ReadError, Recording};
 use storm_world::Problem;
 
 use crate::register::{FORMAT, Register};
+use crate::room::Summary;
 use crate::wire::Refusal;
 use crate::{StartError, lock};
 
@@ -31,13 +32,18 @@ pub(crate) struct Store {
 #[derive(Default, Serialize, Deserialize)]
 pub(crate) struct Checkpoint {
     pub(crate) bytes: u64,
-    pub(crate) header: Option<Header>,
-    pub(crate) standing: Option<Standing>,
+    /// It is read apart, so that the length still counts if another release has stored another shape.
+    #[serde(default)]
+    summary: serde_json::Value,
 }
 
 impl Checkpoint {
-    pub(crate) fn of(bytes: u64, header: &Header, attempt: &Attempt) -> Self {
-        Self { bytes, header: Some(header.clone()), standing: attempt.standing.clone() }
+    pub(crate) fn of(bytes: u64, summary: &Summary) -> Self {
+        Self { bytes, summary: serde_json::to_value(summary).unwrap_or_default() }
+    }
+
+    pub(crate) fn into_summary(self) -> Option<Summary> {
+        serde_json::from_value(self.summary).ok()
     }
 }
 
@@ -168,7 +174,7 @@ impl Store {
         // With no checkpoint, half a line is the only sign of a cut: the server writes whole lines.
         let is_whole = |length: u64| acknowledged.map_or(bytes.ends_with(b"\n"), |bytes| length >= bytes);
         match Recording::read_committed(&bytes) {
-            Ok(recording) if is_whole(bytes.len() as u64) => Ok(Some(recording)),
+            Ok(recording) if is_whole(recording.length) => Ok(Some(recording)),
             Err(ReadError::Empty) if bytes.contains(&b'\n') && !Recording::is_one(&bytes) => {
                 Err(fault("recording-damaged", &ReadError::Foreign))
             }
@@ -176,6 +182,12 @@ impl Store {
             Ok(_) | Err(ReadError::Empty) => Err(fault("recording-cut-short", &"")),
             Err(error) => Err(fault("recording-damaged", &error)),
         }
+    }
+
+    /// What can be read of a recording that has damaged lines. It is for reports, and cannot be gone on with.
+    pub(crate) fn salvage_recording(&self, attempt: &str) -> Option<Recording> {
+        let recording = Recording::salvage(&fs::read(self.recording_path(attempt)).ok()?).ok()?;
+        Some(recording).filter(|recording| !recording.damaged.is_empty())
     }
 
     fn checkpoint_path(&self, attempt: &str) -> PathBuf {

@@ -16,7 +16,7 @@ use faults::HiddenFault;
 pub(crate) use guest::{Guest, OUTBOX_BATCHES};
 use keeper::Keeper;
 use pace::now;
-pub(crate) use summary::{StepResult, Summary};
+pub(crate) use summary::Summary;
 use tokio::sync::OwnedSemaphorePermit;
 
 use crate::class::Class;

@@ -1,7 +1,5 @@
 //! Finds out from the disk how a sleeping room's attempt stands.
 
-use storm_recording::{Attempt, Entry};
-
 use super::{Room, Summary};
 use crate::class::Class;
 use crate::lock;
@@ -14,23 +12,29 @@ impl Room {
         match class.store.read_recording(id) {
             Ok(None) => {}
             Ok(Some(recording)) => {
-                let attempt = Attempt::of(&recording.entries);
-                // A folder of release 0.1 has no checkpoints until now.
-                if class.store.read_checkpoint(id).is_none_or(|checkpoint| checkpoint.bytes == 0) {
-                    class.store.keep_checkpoint(id, &Checkpoint::of(1, &recording.header, &attempt));
+                let attempt = recording.attempt();
+                let summary = Summary::of(&recording.header, &attempt);
+                // A folder of release 0.1 has no checkpoints, and a crash can leave one behind its recording.
+                if class
+                    .store
+                    .read_checkpoint(id)
+                    .is_none_or(|checkpoint| checkpoint.bytes < recording.length)
+                {
+                    class.store.keep_checkpoint(id, &Checkpoint::of(recording.length, &summary));
                 }
                 if class.register().members_of(id).next().is_some() {
                     self.recall_faults(class, &recording);
                 }
-                self.publish(Summary::of(&recording.header, &attempt));
+                self.publish(summary);
                 class.report(&self.sitting, &recording.header, &attempt, &|_| recording.has_ended());
             }
             Err(refusal) => {
-                if let Some(Checkpoint { header: Some(header), standing: Some(standing), .. }) =
-                    class.store.read_checkpoint(id)
-                {
-                    self.publish(Summary::of(&header, &Attempt::of(&[Entry::Standing(standing)])));
-                }
+                let salvaged = || {
+                    let recording = class.store.salvage_recording(id)?;
+                    Some(Summary::of(&recording.header, &recording.attempt()))
+                };
+                let kept = class.store.read_checkpoint(id).and_then(Checkpoint::into_summary);
+                self.publish(kept.or_else(salvaged).unwrap_or_default());
                 self.publish_trouble(class, &refusal);
             }
         }

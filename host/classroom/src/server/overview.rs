@@ -86,38 +86,35 @@ fn row(class: &Class, register: &Register, trainee: &Trainee) -> Value {
         "paused_partners": paused_partners.map(|partner| partner.name.as_str()).collect::<Value>(),
         "faults": room.faults(),
         "seed": summary.seed,
-        "seconds": summary.seconds(),
-        "outcome": summary.outcome(),
-        "score": summary.standing.as_ref().map(|own| own.score),
-        "failure": summary.standing.as_ref().map(|own| &own.failure),
-        "step": summary.step_of(&places[seat].role_word).map(|own| json!({ "id": own.id, "text": own.text, "role": own.role })),
-        "steps_done": summary.steps_done(),
-        "steps": summary.steps.iter().filter(|own| own.state != "skipped").count(),
-        "mistakes": summary.mistakes.len(),
-        "hints": summary.hints,
         "stuck": summary.stuck(seat).filter(|_| is_present && assignment.mode != Mode::Demonstrate.name()),
         "trouble": room.trouble(class),
     });
-    merged(own, more)
+    // With no figures left of it, an attempt must not look as if it had only just begun.
+    if summary.started.is_none() && summary.trouble.is_some() {
+        return merged(merged(own, more), json!({ "outcome": "unknown" }));
+    }
+    merged(merged(own, more), summary.card(seat, &places[seat].role_word))
 }
 
 fn detail(class: &Class, register: &Register, id: &str) -> Value {
-    let summary: Arc<Summary> =
-        class.room_of(register, id).map(|(room, _)| room.summary()).unwrap_or_default();
+    let (summary, seat) =
+        class.room_of(register, id).map(|(room, seat)| (room.summary(), seat)).unwrap_or_default();
     let attempt = |sitting: &Sitting| {
-        let own: Arc<Summary> = class.room(sitting).summary();
-        let score: Option<f64> = own.standing.as_ref().map(|own| own.score);
-        Some(
-            json!({ "id": sitting.id, "title": own.title, "mode": sitting.mode, "started": own.started?, "outcome": own.outcome(), "score": score }),
-        )
+        let seat = sitting.places.iter().position(|place| place.trainee == id)?;
+        let summary = class.room(sitting).summary();
+        let card = summary.card(seat, &sitting.places[seat].role_word);
+        Some(json!({
+            "id": sitting.id,
+            "title": summary.title,
+            "mode": sitting.mode,
+            "started": summary.started?,
+            "outcome": card["outcome"],
+            "score": card["score"],
+        }))
     };
-    let attempts = register
-        .attempts
-        .iter()
-        .rev()
-        .filter(|sitting| sitting.places.iter().any(|place| place.trainee == id));
+    let attempts: Value = register.attempts.iter().rev().filter_map(attempt).collect();
     let unread = register.trainee(id).map(|trainee| &trainee.unread).ok();
-    json!({ "id": id, "unread": unread, "steps": summary.steps, "mistakes": summary.mistakes, "attempts": attempts.filter_map(attempt).collect::<Value>() })
+    merged(json!({ "id": id, "unread": unread, "attempts": attempts }), summary.detail(seat))
 }
 
 /// What is wrong with the class's records, in the trainer's language.

@@ -11,7 +11,7 @@ use axum::routing::{get, post};
 use axum::{Json, Router};
 use serde::Deserialize;
 use serde_json::{Value, json};
-use storm_recording::Recording;
+use storm_recording::{Entry, Recording};
 use storm_training::Mode;
 
 use super::{aside, overview, pages, require_origin, wrong_token};
@@ -104,6 +104,27 @@ async fn of_class(
     .await
 }
 
+/// It has the names that its trainees have at present.
+fn recording_to_debrief(class: &Class, sitting: &Sitting) -> Result<Recording, Refusal> {
+    let mut recording = match class.store.read_recording(&sitting.id) {
+        Ok(recording) => recording.ok_or_else(missing)?,
+        Err(refusal) => class.store.salvage_recording(&sitting.id).ok_or(refusal)?,
+    };
+    let register = class.register();
+    let name_of = |id: &str| register.trainee(id).map(|trainee| trainee.name.clone());
+    let names: Vec<_> =
+        sitting.places.iter().map(|place| name_of(&place.trainee)).collect::<Result<_, _>>()?;
+    recording.header.trainee = Some(names.join(", "));
+    for entry in &mut recording.entries {
+        if let Entry::Team { members } = entry {
+            for member in members {
+                member.name = name_of(&member.id)?;
+            }
+        }
+    }
+    Ok(recording)
+}
+
 async fn of_attempt(
     State(class): State<Arc<Class>>,
     Path((_, id, name)): Path<(String, String, String)>,
@@ -118,7 +139,7 @@ async fn of_attempt(
             )
                 .into_response(),
             "debrief" => {
-                let recording: Recording = class.store.read_recording(&id)?.ok_or_else(missing)?;
+                let recording = recording_to_debrief(&class, &sitting)?;
                 let policy: &str = "default-src 'none'; style-src 'unsafe-inline'; img-src data:";
                 (
                     [(CONTENT_SECURITY_POLICY, policy)],

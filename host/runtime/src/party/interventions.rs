@@ -80,6 +80,7 @@ impl Party {
     /// The member has left for good, and a virtual teammate takes their role.
     pub fn withdraw(&mut self, seat: usize) {
         (self.seats[seat].has_withdrawn, self.seats[seat].pending) = (true, None);
+        self.session.record_leaving(&self.seats[seat].receipt.trainee);
         self.session.forget_plans();
         self.listen_to(0);
     }

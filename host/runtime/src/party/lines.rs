@@ -74,7 +74,7 @@ impl Party {
                 let done: Report =
                     Report::Done { line: number, text: text.trim().to_owned(), outcome: Err(message) };
                 self.seats[seat].receipt.has_failed = true;
-                return self.seats[seat].hear(&[(self.session.world().tick(), done)], true);
+                return self.seats[seat].hear(&[(self.session.world().tick(), done)], seat, true);
             }
         };
         let mut pending = None;

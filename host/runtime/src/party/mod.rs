@@ -66,7 +66,7 @@ impl Party {
             Session::recorded(edition, options, Some(file), move |tick, report| {
                 heard.borrow_mut().push((tick, report))
             })?;
-        Ok(Self::of(session, reports, seats))
+        Ok(Self::of(session, reports, members, seats))
     }
 
     /// Goes on from where a recording ends, in its file. `scenarios` gives the scenario that its content is.
@@ -94,10 +94,12 @@ impl Party {
             });
             last.into_iter().for_each(|receipt| seat.restore(receipt, &scenario));
         }
-        Ok(Self::of(session, reports, seats))
+        Ok(Self::of(session, reports, members, seats))
     }
 
-    fn of(session: Session<'static>, reports: Reports, seats: Vec<Seat>) -> Self {
+    fn of(mut session: Session<'static>, reports: Reports, members: &[Member], seats: Vec<Seat>) -> Self {
+        let people = members.iter().zip(&seats);
+        session.enrol(people.map(|(member, seat)| (member.id.as_str(), member.name.as_str(), seat.actor)));
         let mut party: Self = Self { session, reports, seats, take: 0, speed: 1.0, is_paused: false };
         party.listen_to(0);
         party
@@ -119,7 +121,7 @@ impl Party {
     fn pass_on(&mut self, speaker: Option<usize>) {
         let reports: Vec<(u64, Report)> = self.reports.take();
         for (position, seat) in self.seats.iter_mut().enumerate() {
-            seat.hear(&reports, speaker == Some(position));
+            seat.hear(&reports, position, speaker == Some(position));
         }
     }
 
@@ -131,8 +133,8 @@ impl Party {
         self.session.hash()
     }
 
-    pub fn standing(&self) -> Option<Standing> {
-        self.session.standing()
+    pub fn standing(&self, seat: usize) -> Option<Standing> {
+        self.session.standing_of(seat)
     }
 
     pub fn attempt(&self) -> Option<(&Header, &Attempt)> {

@@ -22,6 +22,7 @@ const LOG_ENTRIES_AT_MOST: usize = 2000;
 #[derive(Clone, Debug)]
 pub struct Member {
     pub id: String,
+    pub name: String,
     pub role: String,
 }
 
@@ -114,15 +115,22 @@ impl Seat {
         });
     }
 
-    /// What answers a line is only for whoever gave it.
-    pub(super) fn hear(&mut self, reports: &[(u64, Report)], is_speaker: bool) {
+    /// What answers a line is only for whoever gave it, and each member hears their own outcome.
+    pub(super) fn hear(&mut self, reports: &[(u64, Report)], seat: usize, is_speaker: bool) {
         let is_answer = |report: &Report| {
             matches!(report, Report::Done { .. } | Report::Refused { .. } | Report::Heading(_))
         };
-        let reports = reports.iter().filter(|(_, report)| is_speaker || !is_answer(report));
-        self.log.hear(reports.clone(), &self.voice, self.window.is_none());
+        let for_member = |(tick, report): &(u64, Report)| match report {
+            Report::Lesson(News::Outcome(team)) => {
+                (*tick, Report::Lesson(News::Outcome(team.for_member(seat))))
+            }
+            other => (*tick, other.clone()),
+        };
+        let reports: Vec<_> =
+            reports.iter().filter(|(_, report)| is_speaker || !is_answer(report)).map(for_member).collect();
+        self.log.hear(reports.iter(), &self.voice, self.window.is_none());
         self.log.limit(LOG_ENTRIES_AT_MOST);
-        for (tick, report) in reports {
+        for (tick, report) in &reports {
             match report {
                 Report::Refused { is_expected: false, .. } => self.receipt.has_failed = true,
                 Report::Done { outcome: Ok(Answer::Hint(hint)), .. } => {

@@ -127,7 +127,7 @@ impl Keeper<'_> {
         self.sum_up();
         let voice = self.party.voice(seat);
         // How an assessment is going is not for whoever is being assessed.
-        let standing: Option<Standing> = self.party.standing();
+        let standing: Option<Standing> = self.party.standing(seat);
         let is_told: bool = !self.party.is_assessing();
         let farewell: Farewell = Farewell {
             tick: self.party.world().tick(),

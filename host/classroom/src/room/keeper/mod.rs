@@ -43,6 +43,8 @@ pub(super) struct Keeper<'a> {
     needs_commit: bool,
     /// The tick of the last commit, and when that was.
     committed: (u64, Instant),
+    /// How long the recording was then. What has been written since is lost in a crash.
+    committed_bytes: u64,
     /// Who is here has changed since the last summary.
     needs_summary: bool,
     /// What the statements for an LRS were last made from.
@@ -166,20 +168,13 @@ impl Keeper<'_> {
         let is_due: bool = tick != self.committed.0 && self.committed.1.elapsed() >= COMMIT_INTERVAL;
         if std::mem::take(&mut self.needs_commit) || is_due || self.party.has_receipts() {
             self.party.commit().map_err(Refusal::storage)?;
-            self.keep_checkpoint();
+            self.committed_bytes = self.party.recorded_bytes();
             (self.committed, self.needs_summary) = ((tick, now()), true);
         }
         if std::mem::take(&mut self.needs_summary) {
             self.sum_up();
         }
         Ok(())
-    }
-
-    fn keep_checkpoint(&self) {
-        if let Some((header, attempt)) = self.party.attempt() {
-            let checkpoint = Checkpoint::of(self.party.recorded_bytes(), header, attempt);
-            self.class.store.keep_checkpoint(&self.room.sitting.id, &checkpoint);
-        }
     }
 
     fn sum_up(&mut self) {
@@ -191,7 +186,10 @@ impl Keeper<'_> {
             dead_ends: (0..self.chairs.len()).map(|seat| self.party.is_at_dead_end(seat)).collect(),
             ..Summary::of(header, attempt)
         };
-        let state = (summary.steps_done(), summary.mistakes.len(), summary.hints, summary.is_finished());
+        self.class
+            .store
+            .keep_checkpoint(&self.room.sitting.id, &Checkpoint::of(self.committed_bytes, &summary));
+        let state = summary.progress_key();
         if self.reported.replace(state) != Some(state) && self.party.world().tick() == self.committed.0 {
             self.class.report(&self.room.sitting, header, attempt, &|_| false);
         } else if self.party.world().tick() != self.committed.0 {
@@ -203,7 +201,7 @@ impl Keeper<'_> {
     /// Ends the recording for now. `has_gone` says which seats are done with it.
     fn close(&mut self, has_gone: &dyn Fn(usize) -> bool) -> Result<(), Refusal> {
         self.party.close().map_err(Refusal::storage)?;
-        self.keep_checkpoint();
+        self.committed_bytes = self.party.recorded_bytes();
         self.committed = (self.party.world().tick(), now());
         if let Some((header, attempt)) = self.party.attempt() {
             self.class.report(&self.room.sitting, header, attempt, has_gone);

@@ -24,7 +24,12 @@ fn first(faults: &[Diagnostic]) -> Refusal {
 
 fn party(sitting: &Sitting, class: &Class) -> Result<Party, Refusal> {
     // Each has their own language once they are here.
-    let member = |place: &Place| Member { id: place.trainee.clone(), role: place.role.clone() };
+    let register: Arc<Register> = class.register();
+    let member = |place: &Place| Member {
+        id: place.trainee.clone(),
+        name: register.trainee(&place.trainee).map(|trainee| trainee.name.clone()).unwrap_or_default(),
+        role: place.role.clone(),
+    };
     let members: Vec<Member> = sitting.places.iter().map(member).collect();
     let recording = class.store.read_recording(&sitting.id)?;
     let file: File =
@@ -41,9 +46,7 @@ fn party(sitting: &Sitting, class: &Class) -> Result<Party, Refusal> {
         });
     }
     let title: &Title = class.library.find(&sitting.scenario).map_err(|own| first(&[own.into()]))?;
-    let register: Arc<Register> = class.register();
-    let names: Vec<&str> =
-        members.iter().filter_map(|own| Some(register.trainee(&own.id).ok()?.name.as_str())).collect();
+    let names: Vec<&str> = members.iter().map(|member| member.name.as_str()).collect();
     let options: Options = Options {
         seed: sitting.seed,
         mode: mode_named(&sitting.mode)?,
@@ -66,6 +69,7 @@ impl<'a> Keeper<'a> {
             is_over: false,
             needs_commit: true,
             committed: (party.world().tick(), now()),
+            committed_bytes: party.recorded_bytes(),
             needs_summary: true,
             reported: None,
             replies: Vec::new(),
