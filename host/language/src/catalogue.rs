@@ -7,6 +7,8 @@ use storm_world::Problem;
 use storm_world::catalog::PackId;
 use unic_langid::LanguageIdentifier;
 
+use crate::numbers::with_numeric_selectors;
+
 /// In one message. Fluent's parser goes a level down the stack for each, with no limit of its own.
 const BRACKETS: usize = 500;
 
@@ -60,20 +62,27 @@ impl Catalogue {
             };
             errors.into_iter().map(problem).collect::<Vec<Problem>>()
         })?;
-        let catalogue: Self = Self { tag, file, pack, resource: Arc::new(resource) };
         let mut seen: BTreeSet<&str> = BTreeSet::new();
-        let repeated = catalogue.ids().filter(|id| !seen.insert(id)).map(|id| {
+        let repeated = message_ids(&resource).filter(|id| !seen.insert(id)).map(|id| {
             // The parser lends pieces of its own copy of the text.
-            let start: usize = id.as_ptr().addr() - catalogue.resource.source().as_ptr().addr();
+            let start: usize = id.as_ptr().addr() - resource.source().as_ptr().addr();
             Problem::new(format!("`{id}` is given twice")).at(start..start + id.len())
         });
         let repeated: Vec<Problem> = repeated.collect();
-        if repeated.is_empty() { Ok(catalogue) } else { Err(repeated) }
+        if repeated.is_empty() { Ok(Self::new(tag, file, pack, resource)) } else { Err(repeated) }
+    }
+
+    pub(crate) fn new(tag: String, file: String, pack: PackId, resource: FluentResource) -> Self {
+        Self { tag, file, pack, resource: Arc::new(with_numeric_selectors(resource)) }
     }
 
     pub fn ids(&self) -> impl Iterator<Item = &str> {
-        self.resource
-            .entries()
-            .filter_map(|entry| if let Entry::Message(own) = entry { Some(own.id.name) } else { None })
+        message_ids(&self.resource)
     }
+}
+
+fn message_ids(resource: &FluentResource) -> impl Iterator<Item = &str> {
+    resource
+        .entries()
+        .filter_map(|entry| if let Entry::Message(message) = entry { Some(message.id.name) } else { None })
 }

@@ -1,14 +1,14 @@
 //! The catalogues that serve one reader, and looking a message up in them.
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use fluent_bundle::concurrent::FluentBundle;
 use fluent_bundle::{FluentArgs, FluentError, FluentResource};
 use storm_world::catalog::PackId;
 use storm_world::{Phrase, Problem, Template};
 
-use crate::{Catalogue, ids, language_tag};
+use crate::{Catalogue, ids, language_tag, numbers};
 
 /// A language's tag, and its files joined into one catalogue.
 macro_rules! built_in {
@@ -36,16 +36,12 @@ struct Layer {
     catalogue: Catalogue,
 }
 
-fn built_in(position: usize) -> Catalogue {
-    let (tag, text): (&str, &str) = BUILT_IN[position];
-    let resource: FluentResource = FluentResource::try_new(text.to_owned()).unwrap_or_else(|(own, _)| own);
-    Catalogue {
-        tag: tag.to_owned(),
-        file: format!("{tag}.ftl"),
-        pack: PackId::HOST,
-        resource: Arc::new(resource),
-    }
-}
+static BUILT_IN_CATALOGUES: LazyLock<[Catalogue; BUILT_IN.len()]> = LazyLock::new(|| {
+    BUILT_IN.map(|(tag, text)| {
+        let resource = FluentResource::try_new(text.to_owned()).unwrap_or_else(|(readable, _)| readable);
+        Catalogue::new(tag.to_owned(), format!("{tag}.ftl"), PackId::HOST, resource)
+    })
+});
 
 impl Layer {
     fn of(catalogue: Catalogue) -> Self {
@@ -53,6 +49,8 @@ impl Layer {
             FluentBundle::new_concurrent(vec![catalogue.tag.parse().unwrap_or_default()]);
         // Terminals and the viewer's font would show the marks.
         bundle.set_use_isolating(false);
+        // It fails only for a name that is taken.
+        _ = bundle.add_function(numbers::NUMBER, numbers::number);
         bundle.add_resource_overriding(catalogue.resource.clone());
         Self { bundle, catalogue }
     }
@@ -73,7 +71,7 @@ impl Default for Language {
         Self {
             tag: "en".to_owned(),
             layers: Vec::new(),
-            fallback: Layer::of(built_in(0)),
+            fallback: Layer::of(BUILT_IN_CATALOGUES[0].clone()),
             has_decimal_comma: false,
         }
     }
@@ -83,8 +81,7 @@ impl Language {
     /// A region with no catalogue of its own takes its language's.
     pub fn new(tag: &str, catalogues: &[Catalogue]) -> Result<Self, Problem> {
         let tag: String = language_tag(tag)?;
-        let all: Vec<Catalogue> =
-            (0..BUILT_IN.len()).map(built_in).chain(catalogues.iter().cloned()).collect();
+        let all: Vec<Catalogue> = BUILT_IN_CATALOGUES.iter().chain(catalogues).cloned().collect();
         let serves = |own: &&Catalogue| tag == own.tag || tag.starts_with(&format!("{}-", own.tag));
         let mut serving: Vec<&Catalogue> = all.iter().filter(serves).collect();
         if serving.is_empty() {
@@ -98,8 +95,14 @@ impl Language {
         serving.sort_by_key(|own| (own.pack, own.tag.len()));
         let layers: Vec<(PackId, Layer)> =
             serving.into_iter().rev().map(|own| (own.pack, Layer::of(own.clone()))).collect();
-        let language: Self = Self { tag, layers, ..Self::default() };
-        Ok(Self { has_decimal_comma: language.text("decimal-mark", &[]) == ",", ..language })
+        let mut language: Self = Self { tag, layers, ..Self::default() };
+        language.has_decimal_comma = language.text("decimal-mark", &[]) == ",";
+        if language.has_decimal_comma {
+            for (_, layer) in &mut language.layers {
+                layer.bundle.set_formatter(Some(numbers::with_decimal_comma));
+            }
+        }
+        Ok(language)
     }
 
     /// One that has no catalogue yet.
@@ -126,15 +129,10 @@ impl Language {
         self.find(&[crate::slug(id)], None, PackId::HOST, &FluentArgs::new())
     }
 
-    /// One of the host's own messages. A whole number is given as one, so that plurals can follow it.
+    /// One of the host's own messages.
     pub fn text(&self, id: &str, given: &[(&str, &str)]) -> String {
         let mut arguments: FluentArgs<'_> = FluentArgs::new();
-        for (name, value) in given {
-            match value.parse::<u32>().ok().filter(|number| number.to_string() == *value) {
-                Some(number) => arguments.set(*name, number),
-                None => arguments.set(*name, *value),
-            }
-        }
+        given.iter().for_each(|(name, value)| arguments.set(*name, *value));
         let own: Option<String> = self.find(&[id.to_owned()], None, PackId::HOST, &arguments);
         own.or_else(|| self.fallback.format(id, None, &arguments)).unwrap_or_else(|| id.to_owned())
     }

@@ -6,6 +6,7 @@
 mod catalogue;
 mod ids;
 mod language;
+mod numbers;
 mod voice;
 
 pub use catalogue::{Catalogue, language_tag};
