@@ -1,6 +1,6 @@
 //! Objects take up boxes, and stand on rectangles.
 
-use glam::{DVec2, DVec3, Vec3Swizzles};
+use glam::{DVec2, DVec3, IVec2, Vec3Swizzles};
 
 use super::Pose;
 
@@ -99,6 +99,12 @@ impl Footprint {
     pub(super) fn corners(self) -> [DVec2; 4] {
         [(1.0, 1.0), (-1.0, 1.0), (-1.0, -1.0), (1.0, -1.0)]
             .map(|sign| self.world(self.half * DVec2::from(sign)))
+    }
+
+    /// Evenly spaced points, with this many steps from the middle to each side.
+    pub(super) fn grid(self, steps: i32) -> impl Iterator<Item = DVec2> {
+        let cells = (-steps..=steps).flat_map(move |x| (-steps..=steps).map(move |z| IVec2::new(x, z)));
+        cells.map(move |cell| self.world(self.half * cell.as_dvec2() / f64::from(steps)))
     }
 
     pub(super) fn blocks(self, start: DVec2, end: DVec2) -> bool {

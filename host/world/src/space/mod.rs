@@ -1,5 +1,6 @@
 //! Poses, attachment, neighbours, support and paths.
 
+mod area;
 mod avoidance;
 mod buckets;
 mod geometry;

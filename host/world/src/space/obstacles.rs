@@ -7,7 +7,7 @@ use super::geometry::{Footprint, Volume};
 use crate::{ObjectId, World};
 
 /// Walkers step over what is lower than this.
-const STEP_HEIGHT: f64 = 0.15;
+pub(super) const STEP_HEIGHT: f64 = 0.15;
 /// One that covers more is listed once, as being everywhere.
 const CELLS_AT_MOST: f64 = 256.0;
 

@@ -30,20 +30,28 @@ impl World {
             Some(goal) => self.volume(goal)?.footprint(),
             None => Footprint::point(place),
         };
-        let arrives = |spot: DVec2| match goal {
-            Some(goal) => self.reaches_from(walker, spot, goal, within),
-            None => spot.distance(place) <= within + 1e-6,
+        let area = goal.and_then(|goal| self.area_to_enter(walker, goal, within));
+        let arrives = |spot: DVec2| match (&area, goal) {
+            (Some(area), _) => area.interior.distance(spot) <= 1e-6,
+            (None, Some(goal)) => self.reaches_from(walker, spot, goal, within),
+            (None, None) => spot.distance(place) <= within + 1e-6,
         };
-        if arrives(start) {
+        // Somebody who is on the way into an area goes on past its doorway.
+        let is_standing_in =
+            area.is_some() && target.contains(start) && !self.state.space.journeys.contains_key(&walker);
+        if is_standing_in || arrives(start) {
             return Some(Vec::new());
         }
-        let end: DVec2 = target.nearest(start);
+        // The way into an area may be on any of its sides.
+        let (end, breadth) =
+            if area.is_some() { (target.centre, target.radius()) } else { (target.nearest(start), 0.0) };
         // People are avoided on the way. Here they only decide where to stand, if there is a choice.
         let people: Vec<(DVec2, f64)> =
             goal.map(|_| self.bystanders(walker, target, within)).unwrap_or_default();
         let polite: Option<(f64, &[(DVec2, f64)])> = (!people.is_empty()).then_some((DETOURS[0], &people));
         polite.into_iter().chain(DETOURS.map(|detour| (detour, &[][..]))).find_map(|(detour, people)| {
-            let (centre, radius): (DVec2, f64) = (start.midpoint(end), start.distance(end) / 2.0 + detour);
+            let (centre, radius): (DVec2, f64) =
+                (start.midpoint(end), start.distance(end) / 2.0 + detour + breadth);
             let obstacles: Vec<Footprint> = self.obstacles(walker, own, centre, radius + clearance);
             let is_open = |spot: DVec2| {
                 spot.distance(centre) <= radius
@@ -55,7 +63,10 @@ impl World {
                     && arrives(spot)
             };
             let exact: Option<DVec2> = Some(place).filter(|place| goal.is_none() && fits(*place));
-            let facing: Option<DVec2> = exact.or_else(|| standing_spot(target, start, within, fits));
+            let facing: Option<DVec2> = match &area {
+                Some(area) => Some(area.interior.nearest(start)).filter(|spot| fits(*spot)),
+                None => exact.or_else(|| standing_spot(target, start, within, fits)),
+            };
             // Most walks are straight, and trying the other sides would cost many times more.
             if let Some(spot) = facing.filter(|spot| is_clear(start, *spot, &obstacles, clearance)) {
                 return Some(vec![spot]);
@@ -79,7 +90,14 @@ impl World {
             let corners: Vec<DVec2> = corners.filter(|corner| is_open(*corner)).collect();
             let way_to = |stands: &[DVec2]| search(start, &corners, stands, &obstacles, clearance);
             // A spot that is walled in can still be come near to.
-            let near = || way_to(&facing.into_iter().chain(sides).collect::<Vec<DVec2>>());
+            let near = || {
+                let mut stands = Vec::from_iter(facing);
+                match &area {
+                    Some(area) => stands.extend(area.spots.iter().filter(|spot| fits(**spot))),
+                    None => stands.extend(sides),
+                }
+                way_to(&stands)
+            };
             exact.and_then(|spot| way_to(&[spot])).or_else(near)
         })
     }

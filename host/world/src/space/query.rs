@@ -140,6 +140,7 @@ impl World {
     }
 
     /// Whether an actor standing at `spot` is near enough to a target, with no wall between them.
+    /// An area is reached by standing in it.
     pub(super) fn reaches_from(&self, actor: ObjectId, spot: DVec2, target: ObjectId, reach: f64) -> bool {
         let (Some(own), Some(other)) = (self.volume(actor), self.volume(target)) else { return true };
         let space: &Space = &self.state.space;
@@ -150,6 +151,9 @@ impl World {
         let rise: f64 = (other.bottom() - own.top()).max(own.bottom() - other.top()).max(0.0);
         if DVec2::new(nearest.distance(spot), rise).length() > reach {
             return false;
+        }
+        if self.area_to_enter(actor, target, reach).is_some() {
+            return nearest.distance(spot) <= TOUCH;
         }
         let shoulder: DVec3 = DVec3::new(spot.x, own.bottom() + 0.8 * own.size.y, spot.y);
         let grip: DVec3 = DVec3::new(nearest.x, shoulder.y.max(other.bottom()).min(other.top()), nearest.y);
