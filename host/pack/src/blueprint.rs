@@ -9,7 +9,7 @@ use storm_world::{Catalog, Dimension, Makeup, Problem, Scalar, Value, ValueType}
 use crate::appearance::Appearance;
 use crate::behavior::HabitText;
 use crate::tree::{Item, Log, Text, Toml, named};
-use crate::{Diagnostic, quantity};
+use crate::{Diagnostic, Origin, quantity};
 
 #[derive(Clone, Default)]
 pub struct Blueprint {
@@ -26,6 +26,8 @@ pub struct Blueprint {
     pub(crate) habit: Option<Arc<HabitText>>,
     /// Fields that name objects, which can be found only once the scenario is complete.
     pub(crate) references: Vec<(KindId, usize, Vec<Text>)>,
+    /// Where each capacity was named, and where each of its fields was set. Later entries override earlier ones.
+    pub(crate) origins: Vec<(KindId, Option<String>, Origin)>,
     pub(crate) facts: Vec<(PackId, Text)>,
     /// Something that it is made from could not be read, so it lacks what its author expects.
     pub(crate) is_broken: bool,
@@ -101,11 +103,23 @@ impl Blueprint {
             return self.references.retain(|reference| reference.0 != kind);
         }
         log.keep(self.add(kind, catalog).map_err(|problem| name.report(problem)));
+        self.origins.push((kind, None, name.origin.clone()));
         if !matches!(item.value, Toml::Flag(true)) {
             for (key, value) in log.keep(item.table()).unwrap_or_default() {
+                self.origins.push((kind, Some(key.value.clone()), value.origin.clone()));
                 log.keep(self.set(kind, key, value, catalog));
             }
         }
+    }
+
+    /// Where the first of these fields that has been set was set, or else where the capacity was named.
+    pub(crate) fn origin_of<'a>(
+        &'a self,
+        kind: KindId,
+        fields: impl Iterator<Item = &'a str>,
+    ) -> Option<&'a Origin> {
+        let find = |field| self.origins.iter().rfind(|entry| entry.0 == kind && entry.1.as_deref() == field);
+        fields.map(Some).chain([None]).find_map(find).map(|(.., origin)| origin)
     }
 
     /// By its own name, or by that of an interface that it gives to this object.

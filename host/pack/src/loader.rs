@@ -9,10 +9,10 @@ use storm_procedure::Procedure;
 use storm_sandbox::limits::FILE_BYTES;
 use storm_sandbox::{Compiler, Plugin};
 use storm_story::{Actions, Troupe};
-use storm_world::catalog::{Module, Name, PackId};
-use storm_world::{Audience, Catalog, Content, FalseFact, Problem};
+use storm_world::catalog::{Module, Name, Outline, PackId};
+use storm_world::{Audience, Catalog, Claim, Content, FalseFact, Problem};
 
-use crate::declared::Declared;
+use crate::declared::{Declared, outline};
 use crate::document::Document;
 use crate::layout::SCRIPT;
 use crate::objects::Objects;
@@ -52,6 +52,8 @@ pub struct Scenario {
     /// The names of objects whose definitions have faults.
     pub broken: Vec<String>,
     fact_origins: Vec<Origin>,
+    /// For each object.
+    blueprints: Vec<Arc<Blueprint>>,
 }
 
 /// A scenario may run only if there are no diagnostics. With some, scripts can still be checked against it.
@@ -94,7 +96,17 @@ impl Scenario {
     /// It cannot be `what`: "true at the start", for one.
     pub fn explain(&self, fact: &FalseFact, what: &str) -> Diagnostic {
         let reason: String = fact.reason.words(Audience::Author);
-        self.fact_origins[fact.position].report(Problem::new(format!("this cannot be {what}: {reason}")))
+        match fact.claim {
+            Claim::Fact(position) => {
+                self.fact_origins[position].report(Problem::new(format!("this cannot be {what}: {reason}")))
+            }
+            Claim::Settings(object, kind) => {
+                // The reason's values tell which field is at fault.
+                let fields = fact.reason.arguments.iter().map(|argument| &*argument.name);
+                let origin = self.blueprints[object.slot()].origin_of(kind, fields).cloned();
+                Diagnostic { origin, ..Problem::new(reason).into() }
+            }
+        }
     }
 }
 
@@ -182,6 +194,7 @@ impl Loader {
             title: log.string(root, "title").unwrap_or_else(|| target.location().stem()),
             about: log.string(root, "about").unwrap_or_default(),
             seed: log.read(root, "seed", Item::whole_number).unwrap_or(0),
+            blueprints: objects.blueprints.clone(),
             appearances: Appearances::bind(objects.blueprints, &content, root, packs, log),
             content: Arc::new(content),
             plugins: listed.into_iter().map(|listed| listed.plugin).collect(),
@@ -257,7 +270,13 @@ impl Loader {
         let (mut modules, mut providers): (Vec<Module>, Vec<Provider<'_>>) = Default::default();
         for (position, Listed { pack, path, file, plugin }) in listed.iter().enumerate() {
             let (origin, description) = (file.to_string(), plugin.description.clone());
-            modules.push(Module { pack: *pack, plugin: Some(position), origin, description });
+            modules.push(Module {
+                pack: *pack,
+                plugin: Some(position),
+                origin,
+                description,
+                outline: Outline::default(),
+            });
             providers.push(Provider::Plugin(path));
         }
         for (pack, document) in &packs.documents {
@@ -268,6 +287,7 @@ impl Loader {
                 plugin: None,
                 origin,
                 description: declared.description.clone(),
+                outline: outline(&document.root),
             });
             providers.push(Provider::Toml(declared));
         }

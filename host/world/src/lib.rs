@@ -25,8 +25,8 @@ mod world;
 pub use catalog::Catalog;
 pub use content::{Content, Defect, Joint, Makeup, ObjectSpec, Support};
 pub use engine::{
-    Choice, Cue, Deed, Engine, Event, FalseFact, Fault, Migration, MigrationError, NodeAnswers, NodeColumn,
-    NodeRows, Offer, Outset, Refusal, Reply, Request, Setting,
+    Choice, Claim, Cue, Deed, Engine, Event, FalseFact, Fault, Migration, MigrationError, NodeAnswers,
+    NodeColumn, NodeRows, Offer, Outset, Refusal, Reply, Request, Setting,
 };
 pub use expr::{
     Audience, Closure, Decree, EvalError, Expression, Fact, Scope, Syntax, Template, constant, flag_in,

@@ -1,5 +1,6 @@
 //! `check` and `test`. Both load everything in a pack; `test` then runs it.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -72,7 +73,22 @@ pub(super) fn gather(target: &Target, loader: &mut Loader) -> Result<Suite, Vec<
         }
     }
     Diagnostic::tidy(&mut diagnostics);
+    drop_repeats(&mut diagnostics);
     if diagnostics.is_empty() { Ok(Suite { library, cases, sources }) } else { Err(diagnostics) }
+}
+
+/// Scenarios in different folders reach one file by different paths, and each reports its faults.
+fn drop_repeats(diagnostics: &mut Vec<Diagnostic>) {
+    let mut seen = BTreeSet::new();
+    diagnostics.retain(|diagnostic| {
+        let Some(origin) = &diagnostic.origin else { return true };
+        let name = Path::new(&origin.file.name);
+        // The name of a bundled file goes on past the bundle.
+        let file = name
+            .ancestors()
+            .find_map(|path| Some(path.canonicalize().ok()?.join(name.strip_prefix(path).ok()?)));
+        seen.insert((file.unwrap_or_else(|| name.to_owned()), origin.span.start, diagnostic.message.clone()))
+    });
 }
 
 /// Whether the starting facts can be true, and the plugins can take their settings, shows only by starting.

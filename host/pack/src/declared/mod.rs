@@ -2,9 +2,11 @@
 //! that a plugin gives, and are linked by the same code.
 
 mod field;
+mod outline;
 mod relation;
 
 use field::{FIELD_KEYS, field};
+pub(crate) use outline::outline;
 use relation::{relation, verb};
 use storm_world::Problem;
 use storm_world::catalog::LinkError;

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::{Catalog, Command, Field, Interface, Intrinsic, KindId, Pack, PackId};
+use super::{Catalog, Command, Field, Interface, Intrinsic, KindId, Outline, Pack, PackId};
 use crate::{Problem, declarations};
 
 /// One plugin, or the declarations of one TOML file.
@@ -14,6 +14,7 @@ pub struct Module {
     /// The file that it comes from.
     pub origin: String,
     pub description: declarations::Description,
+    pub outline: Outline,
 }
 
 #[derive(Clone, Debug)]
@@ -74,6 +75,7 @@ impl Catalog {
 
         let mut definers: Vec<&str> = vec!["the host"];
         for (position, module) in modules.iter().enumerate() {
+            catalog.add_outline(module.pack, &module.outline);
             for declared in &module.description.interfaces {
                 let mut faults: Faults = Faults::default();
                 if faults.keep(catalog.define_interface(module, declared, &definers)).is_some() {

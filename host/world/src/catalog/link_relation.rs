@@ -191,10 +191,14 @@ pub(super) fn link_conditions(
 ) -> Vec<Condition> {
     let mut link = |declared: &declarations::Condition| {
         let (text, otherwise): (&str, &declarations::Wording) = (&declared.expression, &declared.otherwise);
-        let expression: Option<Expression> =
-            faults.keep_in(text, Expression::compile(text, scope, Some(&ValueType::FLAG)));
-        let otherwise: Template = faults.keep_in(&otherwise.text, Template::compile(otherwise, scope))?;
-        let expression: Expression = expression?;
+        let expression = Expression::compile(text, scope, Some(&ValueType::FLAG));
+        let template = Template::compile(otherwise, scope);
+        // A message often shows what its condition reads, and so repeats its fault.
+        let is_echo =
+            matches!((&expression, &template), (Err(one), Err(other)) if one.message == other.message);
+        let expression = faults.keep_in(text, expression);
+        let otherwise = if is_echo { None } else { faults.keep_in(&otherwise.text, template) };
+        let (expression, otherwise) = expression.zip(otherwise)?;
         let stage: usize = expression.last_slot().max(otherwise.last_slot()).min(scope.role_count() + 1);
         Some(Condition { expression, otherwise, stage })
     };

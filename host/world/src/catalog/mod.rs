@@ -9,6 +9,7 @@ mod link_relation;
 mod link_verb;
 mod names;
 mod node;
+mod outline;
 mod relation;
 mod verb_form;
 
@@ -19,11 +20,12 @@ pub use kind::{Command, Interface, Kind};
 pub use link::{LinkError, Module};
 pub use names::{Name, Pack, PackId};
 pub use node::{NodeId, NodeKind};
+pub use outline::Outline;
 pub(crate) use relation::{Attachment, Formation, Guard, Recipe, Source};
 pub use relation::{Condition, Parameter, Relation, Role, Verb};
 pub use verb_form::VerbForm;
 
-use crate::Template;
+use crate::{ObjectId, Setting, Template};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct InterfaceId(u32);
@@ -58,6 +60,9 @@ pub struct Catalog {
     /// Those of an importing pack come before those that it imports.
     verbs: Vec<Verb>,
     nodes: Vec<NodeKind>,
+    /// Each with the parts that its own table lists.
+    types: Vec<(Name, Vec<String>)>,
+    parts: Vec<(PackId, String)>,
     /// What may be meant, but is more likely a slip.
     pub warnings: Vec<crate::Problem>,
 }
@@ -114,6 +119,20 @@ impl Catalog {
             if parameter.default.is_some() { format!("[{name}=…]") } else { format!("{name}=…") }
         });
         std::iter::once(verb.name.clone()).chain(targets).chain(parameters).collect::<Vec<String>>().join(" ")
+    }
+
+    /// The held things that a verb uses without naming them, with their positions among its roles.
+    pub fn tool_roles<'a>(&'a self, verb: &'a Verb) -> impl Iterator<Item = (usize, &'a Role)> {
+        let roles = self.relation(verb.kind).roles.iter().enumerate();
+        roles.filter(|(position, role)| {
+            matches!(role.source, Source::Held(_)) && !verb.targets.contains(position)
+        })
+    }
+
+    /// The role and the object of a setting that names a tool, as `tool=spanner` does.
+    pub(crate) fn named_tool(&self, verb: &Verb, setting: &Setting) -> Option<(usize, ObjectId)> {
+        let (position, _) = self.tool_roles(verb).find(|(_, role)| role.name == setting.name)?;
+        Some((position, setting.value.as_object()?))
     }
 
     /// A capacity answers with a relation that has no roles.

@@ -71,19 +71,15 @@ impl World {
                 [("actor", self.mention(request.actor))],
             )));
         }
-        let mut verbs = self
-            .catalog()
-            .all_verbs()
-            .filter(|(_, verb)| verb.name == request.verb && !verb.approaches)
-            .peekable();
-        let mut best: Refusal = Refusal::new(match verbs.peek() {
-            Some((_, verb)) => {
+        let namesake = self.catalog().verbs().find(|verb| verb.name == request.verb);
+        let mut best: Refusal = Refusal::new(match namesake {
+            Some(verb) => {
                 Phrase::engine("wrong_targets", [("usage", Datum::Text(self.catalog().usage(verb)))])
             }
             None => Phrase::engine("unknown_verb", [("verb", Datum::text(&request.verb))]),
         });
         let mut is_first: bool = true;
-        for (id, _) in verbs.filter(|(_, verb)| verb.targets.len() == request.targets.len()) {
+        for (id, _) in self.overloads(&request.verb, &request.targets) {
             let outcomes: Vec<Result<Plan, Refusal>> = match self.bind_request(id, request, protected) {
                 Ok(bindings) => self.vet(bindings, protected, plugins),
                 Err(refusal) => vec![Err(refusal)],
@@ -132,6 +128,9 @@ impl World {
         let applies =
             |refusal: Refusal| Refusal { progress: refusal.progress + verb.targets.len() as u32, ..refusal };
         for setting in &request.settings {
+            if binder.name_tool(setting) {
+                continue;
+            }
             let column: usize =
                 parameter_column(kind, verb, setting).map_err(|reason| applies(Refusal::new(reason)))?;
             binder.settings[column] = Some(setting.value.clone());

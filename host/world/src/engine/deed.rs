@@ -1,4 +1,4 @@
-use crate::catalog::{Relation, Source, Verb};
+use crate::catalog::{InterfaceId, Verb, VerbId};
 use crate::{ObjectId, Request, World};
 
 /// A request that has been carried out: it has finished, or has been established.
@@ -14,16 +14,25 @@ impl Deed {
         Self { actor: request.actor, verb: request.verb.clone(), targets: request.targets.clone() }
     }
 
-    /// Whether it is this verb on these objects, or on parts of them.
+    /// Whether it is this verb on these objects, or on the parts that they stand for.
     pub fn is(&self, verb: &str, targets: &[ObjectId], world: &World) -> bool {
-        let covers = |(whole, target): (&ObjectId, &ObjectId)| {
-            [(whole, target), (target, whole)]
-                .into_iter()
-                .any(|(outer, inner)| world.content.with_owners(*inner).any(|own| own == *outer))
+        if self.verb != verb {
+            return false;
+        }
+        // Either side may have gone since, so this goes by what the objects are made of.
+        let stands_for = |whole: ObjectId, part: ObjectId, interface: InterfaceId| {
+            let makeup = world.content.spec(whole).map(|spec| &spec.makeup);
+            let is_bearer = makeup.is_some_and(|makeup| makeup.provider(interface).is_some());
+            whole == part || (!is_bearer && world.content.with_owners(part).any(|owner| owner == whole))
         };
-        self.verb == verb
-            && self.targets.len() == targets.len()
-            && targets.iter().zip(&self.targets).all(covers)
+        let is_same = |(id, overload): (VerbId, &Verb)| {
+            let pairs = targets.iter().zip(&self.targets);
+            world.overloads(verb, &self.targets).iter().any(|(other, _)| *other == id)
+                && pairs.zip(world.target_interfaces(overload)).all(|((named, done), interface)| {
+                    stands_for(*named, *done, interface) || stands_for(*done, *named, interface)
+                })
+        };
+        self.targets == targets || world.overloads(verb, targets).into_iter().any(is_same)
     }
 }
 
@@ -41,18 +50,26 @@ impl World {
 
     /// Whether a request was refused for the tool that its actor holds, where another would have done.
     pub fn is_wrong_tool(&self, request: &Request) -> bool {
+        let catalog = self.catalog();
+        let overloads = self.overloads(&request.verb, &request.targets);
+        let mut named = None;
+        let mut with_any_tool = request.clone();
+        with_any_tool.settings.retain(|setting| {
+            let tool = overloads.iter().find_map(|(_, verb)| catalog.named_tool(verb, setting));
+            named = named.or(tool.map(|(_, object)| object));
+            tool.is_none()
+        });
         let is_held = |tool: ObjectId| self.lent_to(request.actor).iter().any(|(item, _)| *item == tool);
-        // For each way: whether its tool is in hand, and how much it lacks besides fetching that.
+        let is_meant =
+            |tool| named.is_none_or(|named| self.content.with_owners(tool).any(|owner| owner == named));
+        // For each way: whether its tool is the one in use, and how much it lacks besides fetching that.
         let mut ways: Vec<(bool, usize)> = Vec::new();
-        for (verb, prospect) in self.prospects_of(request) {
-            let relation: &Relation = self.catalog().relation(verb.kind);
-            let is_tool = |role: &usize| {
-                matches!(relation.roles[*role].source, Source::Held(_)) && !verb.targets.contains(role)
-            };
+        for (verb, prospect) in self.prospects_of(&with_any_tool) {
             if let Some(tool) =
-                (0..relation.roles.len()).find(is_tool).and_then(|role| prospect.roles[role].as_object())
+                catalog.tool_roles(verb).next().and_then(|(role, _)| prospect.roles[role].as_object())
             {
-                ways.push((is_held(tool), prospect.shortfall.size() - usize::from(!is_held(tool))));
+                let lacks = prospect.shortfall.size() - usize::from(!is_held(tool));
+                ways.push((is_held(tool) && is_meant(tool), lacks));
             }
         }
         let least = |in_hand: bool| ways.iter().filter(|way| way.0 == in_hand).map(|way| way.1).min();

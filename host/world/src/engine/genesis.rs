@@ -11,12 +11,19 @@ use crate::space::Body;
 use crate::state::{Bond, Instance, State, reason};
 use crate::{Content, ObjectId, ObjectSpec, Phrase, Plugins, Pose, Value, World};
 
-/// A starting fact that the world does not allow.
+/// Something that a scenario says of its start, and that the world does not allow.
 #[derive(Clone, Debug)]
 pub struct FalseFact {
-    /// Its position in [`Content::facts`].
-    pub position: usize,
+    pub claim: Claim,
     pub reason: Phrase,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Claim {
+    /// By its position in [`Content::facts`].
+    Fact(usize),
+    /// The fields that an object gives to one of its capacities.
+    Settings(ObjectId, KindId),
 }
 
 /// How a scenario starts. A reload compares two of these to tell what the author has edited.
@@ -37,6 +44,9 @@ impl Outset {
         // Capacities go first, so that facts find the fields that capacities work out for themselves.
         engine.step_activities();
         engine.step_relations();
+        if !engine.pending.rejections.is_empty() {
+            return Err(engine.pending.rejections);
+        }
         let bare: World = engine.world.clone();
         let mut false_facts: Vec<FalseFact> = Vec::new();
         let mut started: Vec<(ObjectId, usize)> = Vec::new();
@@ -47,7 +57,7 @@ impl Outset {
                 engine.start(fact.kind, &arguments, None, None).map_err(|refusal| refusal.reason)
             }) {
                 Ok(relation) => started.push((relation, position)),
-                Err(reason) => false_facts.push(FalseFact { position, reason }),
+                Err(reason) => false_facts.push(FalseFact { claim: Claim::Fact(position), reason }),
             }
         }
         engine.transact(&[]);
@@ -63,7 +73,7 @@ impl Outset {
                 && let Some((_, position)) = started.iter().find(|(other, _)| other == relation)
                 && &*reason.code != "plugin_fault"
             {
-                false_facts.push(FalseFact { position: *position, reason: reason.clone() });
+                false_facts.push(FalseFact { claim: Claim::Fact(*position), reason: reason.clone() });
             }
         }
         events.retain(|event| matches!(event, Event::Fault(_) | Event::Notice(_)));

@@ -6,7 +6,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::revision::{Revision, Statement};
-use super::{Engine, Event, FalseFact, Letter, Outset};
+use super::{Claim, Engine, Event, FalseFact, Letter, Outset};
 use crate::space::{Body, Space};
 use crate::state::{Bequest, Instance, Merged, Snapshot, Successors, Tie, reason};
 use crate::{Content, Fault, ObjectId, Phrase, Plugins, Problem, RestoreError, Value, World};
@@ -146,7 +146,7 @@ impl Engine<'_> {
         }
         if self.world.matching(fact.kind, roles).is_empty() {
             self.start(fact.kind, &fact.arguments, None, None)
-                .map_err(|refusal| FalseFact { position: fact.position, reason: refusal.reason })?;
+                .map_err(|refusal| FalseFact { claim: Claim::Fact(fact.position), reason: refusal.reason })?;
         }
         Ok(())
     }

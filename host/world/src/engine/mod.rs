@@ -17,6 +17,7 @@ mod nodes;
 mod offers;
 mod operations;
 mod outcome;
+mod overloads;
 mod rearrangement;
 mod recipe;
 mod revision;
@@ -34,7 +35,7 @@ pub(crate) use binding::Prospect;
 pub use choices::Choice;
 pub use deed::Deed;
 pub use event::{Event, Fault};
-pub use genesis::{FalseFact, Outset};
+pub use genesis::{Claim, FalseFact, Outset};
 pub use migration::{Migration, MigrationError};
 pub use nodes::{Cue, NodeAnswers, NodeColumn, NodeRows, Reply};
 pub use offers::Offer;
@@ -68,6 +69,8 @@ struct Pending {
     silenced: BTreeSet<Instance>,
     /// Who started each relation that is new in this phase.
     origins: BTreeMap<ObjectId, Instance>,
+    /// Capacities that have failed while the world is being set up.
+    rejections: Vec<FalseFact>,
 }
 
 #[derive(Clone)]

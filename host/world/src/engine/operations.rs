@@ -5,12 +5,12 @@ use glam::{DQuat, DVec3, Vec3Swizzles};
 use super::batch::Due;
 use super::outcome::Outgoing;
 use super::rounds::Objection;
-use super::{Engine, Event, Letter};
+use super::{Claim, Engine, Event, FalseFact, Letter};
 use crate::catalog::{Field, InterfaceId, Kind, KindId, Operation, Topic};
 use crate::limits::EXTENT;
 use crate::plugin::Trap;
 use crate::space::{Body, Journey};
-use crate::state::{Instance, Link, State};
+use crate::state::{Instance, Link, State, reason};
 use crate::{Deed, ObjectId, Phrase, Pose, Value};
 
 fn forbidden(what: impl Into<String>) -> Objection {
@@ -36,10 +36,29 @@ impl Engine<'_> {
                 Topic::Start { kind, is_child } => {
                     self.start_for(due, kind, is_child, &outgoing.arguments)?
                 }
+                Topic::Operation(Operation::Fail) if self.is_being_set_up(due) => {
+                    self.reject(instance, outgoing)?
+                }
                 Topic::Operation(operation) => self.operate(instance, operation, outgoing)?,
                 Topic::Event(_) | Topic::Earlier(_) => return Err(forbidden("only the host sends events")),
             }
         }
+        Ok(())
+    }
+
+    /// Whether this is the first step of a capacity that the scenario starts with.
+    fn is_being_set_up(&self, due: &Due) -> bool {
+        self.world.state.tick == 0
+            && due.reasons & reason::CREATED != 0
+            && self.content.spec(due.instance.object).is_some()
+    }
+
+    /// A capacity that fails in its first step cannot work with its settings, so the scenario is at fault.
+    fn reject(&mut self, instance: Instance, failure: Outgoing) -> Result<(), Objection> {
+        let reason = self.word(instance, &self.complete(failure.topic, failure.arguments)[0])?;
+        self.pending
+            .rejections
+            .push(FalseFact { claim: Claim::Settings(instance.object, instance.kind), reason });
         Ok(())
     }
 

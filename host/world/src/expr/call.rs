@@ -119,26 +119,24 @@ impl Checker<'_> {
             return Err(Problem::new("expected the name of a type or an interface").at(syntax.span.clone()));
         };
         let catalog: &Catalog = self.scope.catalog()?;
-        let content = self.scope.content.filter(|_| may_be_type);
-        if let Some(content) = content
-            && let Ok(found) =
-                catalog.resolve("type", self.scope.pack, name, content.types.iter().map(|name| (name, name)))
-        {
-            let example: Option<usize> =
-                content.objects.iter().position(|spec| spec.makeup.is_a(&found.full));
-            let known: Known =
-                example.map_or(Known::Nothing, |position| Known::Like(ObjectId::authored(position)));
+        let types = || catalog.type_names().filter(|_| may_be_type);
+        let found = catalog.resolve("type", self.scope.pack, name, types().map(|name| (name, name)));
+        let interface = catalog.find_interface(self.scope.pack, name).ok();
+        // Verbs and guards deal in interfaces, so there a type comes first only if it is the pack's own name.
+        let comes_first = |found: &&Name| {
+            self.scope.content.is_some()
+                || interface.is_none_or(|id| catalog.shadows(found.pack, catalog.interface(id).name.pack))
+        };
+        if let Some(found) = found.ok().filter(comes_first) {
+            let mut objects = self.scope.content.iter().flat_map(|content| &content.objects);
+            let example = objects.position(|spec| spec.makeup.is_a(&found.full));
+            let known = example.map_or(Known::Nothing, |position| Known::Like(ObjectId::authored(position)));
             return Ok((Class::Type(found.full.clone()), known));
         }
-        catalog
-            .find_interface(self.scope.pack, name)
-            .map(|id| (Class::Interface(id), Known::Implements(id)))
-            .map_err(|_| {
-                let types = content.into_iter().flat_map(|content| &content.types);
-                let known = types.chain(catalog.interfaces().map(|(_, interface)| &interface.name));
-                Problem::unknown("type or interface", name, known.map(|name| &name.short))
-                    .at(syntax.span.clone())
-            })
+        interface.map(|id| (Class::Interface(id), Known::Implements(id))).ok_or_else(|| {
+            let known = types().chain(catalog.interfaces().map(|(_, interface)| &interface.name));
+            Problem::unknown("type or interface", name, known.map(|name| &name.short)).at(syntax.span.clone())
+        })
     }
 
     fn domain(&mut self, syntax: &Syntax) -> Result<(Domain, ValueType, Known), Problem> {

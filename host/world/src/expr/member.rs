@@ -32,6 +32,15 @@ impl<'a> Checker<'a> {
                     path.pop();
                     continue;
                 }
+                // In `x.head.torque`, `head` cannot be the field, which is a length.
+                let leads_on =
+                    |field: Typed| field.value_type.is(Scalar::Object) || field.value_type.is(Scalar::Vector);
+                if self.may_have_part(&object, own)
+                    && !self.member_of(object.clone(), own).is_ok_and(leads_on)
+                {
+                    object = child(object, own);
+                    continue;
+                }
             }
             object = self.member_of(object, own).map_err(|problem| locate(problem, syntax))?;
         }
@@ -78,7 +87,8 @@ impl<'a> Checker<'a> {
         named.retain(|interface| present.contains(interface));
         let found: Option<Candidate> = candidates(catalog, &named, name).into_iter().next();
         let is_member: bool = !candidates(catalog, &present, qualifier).is_empty()
-            || self.role(object.known, qualifier).is_some();
+            || self.role(object.known, qualifier).is_some()
+            || self.may_have_part(object, qualifier);
         if found.is_none() && !named.is_empty() && !is_member {
             return Err(Problem::unknown("field", name, field_names(catalog, &named)));
         }
@@ -95,7 +105,27 @@ impl<'a> Checker<'a> {
     ) -> Result<Typed, Problem> {
         let own: Typed = self.field(object.clone(), vec![candidate])?;
         let linked = self.member_of(object.clone(), qualifier).and_then(|other| self.member_of(other, name));
+        let has_interface = match object.known {
+            Known::Implements(interface) => interface == candidate.0,
+            Known::Own(kind) => self.scope.catalog()?.kind(kind).columns_of(candidate.0).is_some(),
+            _ => false,
+        };
         Ok(match linked {
+            // `x.switch.on` stays one field, of `x` or else of its part `switch`, so that it can be assigned.
+            Ok(Typed { node: Node::Field(part, of_part), value_type, .. })
+                if self.may_have_part(&object, qualifier) && matches!(*part, Node::Child(..)) =>
+            {
+                if has_interface || !value_type.agrees_with(&own.value_type) {
+                    return Ok(own);
+                }
+                let test = Node::Test(Box::new(object.node.clone()), Class::Interface(candidate.0));
+                let bearer = Node::Choice(test.into(), object.node.into(), part);
+                let others = of_part.into_iter().filter(|other| *other != candidate);
+                Typed::new(
+                    Node::Field(bearer.into(), [candidate].into_iter().chain(others).collect()),
+                    own.value_type,
+                )
+            }
             Ok(linked)
                 if self.spec(object.known).is_none() && linked.value_type.agrees_with(&own.value_type) =>
             {
@@ -108,6 +138,16 @@ impl<'a> Checker<'a> {
 
     fn part(&self, known: Known, name: &str) -> Option<Known> {
         self.scope.content?.find(&format!("{}.{name}", self.spec(known)?.name)).map(Known::Like)
+    }
+
+    /// For an object whose type shows only in the run: whether anything has a part of this name.
+    fn may_have_part(&self, object: &Typed, name: &str) -> bool {
+        object.value_type.is(Scalar::Object)
+            && self.spec(object.known).is_none()
+            && self
+                .scope
+                .catalog
+                .is_some_and(|catalog| catalog.part_names(self.scope.pack).any(|part| part == name))
     }
 
     /// The type of a role, in the relations that the object may be.
@@ -157,6 +197,10 @@ impl<'a> Checker<'a> {
         }
         let interfaces: Vec<InterfaceId> = self.interfaces(object.known)?;
         let found: Vec<Candidate> = candidates(catalog, &interfaces, name);
+        let is_own_part = matches!(object.known, Known::Own(kind) if catalog.type_has_part(kind, name));
+        if is_own_part || (found.is_empty() && self.may_have_part(&object, name)) {
+            return Ok(child(object, name));
+        }
         if found.is_empty() {
             return Err(self.missing(object.known, &interfaces, name));
         }
@@ -202,8 +246,9 @@ impl<'a> Checker<'a> {
         let (Ok(catalog), Some(content), Some(spec)) =
             (self.scope.catalog(), self.scope.content, self.spec(known))
         else {
-            let names =
-                self.scope.catalog().map(|catalog| field_names(catalog, interfaces)).unwrap_or_default();
+            let names = self.scope.catalog.into_iter().flat_map(|catalog| {
+                field_names(catalog, interfaces).into_iter().chain(catalog.part_names(self.scope.pack))
+            });
             return Problem::unknown("field", name, names);
         };
         let mut kinds = spec.makeup.kinds.iter().map(|kind| catalog.kind(*kind));
@@ -214,6 +259,10 @@ impl<'a> Checker<'a> {
         Problem::new(format!("{} has no field or part `{name}`", spec.name))
             .help(crate::suggestion(name, field_names(catalog, interfaces).into_iter().chain(parts)))
     }
+}
+
+fn child(owner: Typed, name: &str) -> Typed {
+    Typed::new(Node::Child(Box::new(owner.node), name.to_owned()), ValueType::OBJECT)
 }
 
 fn candidates(catalog: &Catalog, interfaces: &[InterfaceId], name: &str) -> Vec<Candidate> {

@@ -5,7 +5,7 @@ use crate::{Content, Expression, Home, ObjectId, ObjectSpec, Problem, ValueType}
 #[derive(Clone)]
 pub struct Scope<'a> {
     pub(super) catalog: Option<&'a Catalog>,
-    /// Only scenarios and scripts can name objects and types.
+    /// Only scenarios and scripts can name objects.
     pub(super) content: Option<&'a Content>,
     pub(super) pack: PackId,
     pub(super) slots: Vec<Slot>,

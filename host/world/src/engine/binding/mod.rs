@@ -12,7 +12,7 @@ use crate::declarations::Access;
 use crate::expr::Evaluator;
 use crate::limits::RELATIONS_PER_OBJECT;
 use crate::state::{Bond, Stage};
-use crate::{Datum, EvalError, Expression, ObjectId, Phrase, Value, World};
+use crate::{Datum, EvalError, Expression, ObjectId, Phrase, Setting, Value, World};
 
 /// What the caller says of one role.
 #[derive(Clone)]
@@ -79,6 +79,15 @@ impl<'a> Binder<'a> {
             found: Vec::new(),
             refusal: None,
         }
+    }
+
+    /// Takes a setting such as `tool=spanner` as the thing to fill that role with. Gives whether it was one.
+    pub(super) fn name_tool(&mut self, setting: &Setting) -> bool {
+        let tool = self.verb.and_then(|verb| self.world.catalog().named_tool(verb, setting));
+        if let Some((role, object)) = tool {
+            self.given[role] = Given::Named(object);
+        }
+        tool.is_some()
     }
 
     /// Gives at least one binding, or a refusal.

@@ -29,6 +29,9 @@ impl World {
             .iter()
             .zip(targets)
             .for_each(|(role, target)| binder.given[*role] = Given::Named(*target));
+        for setting in settings {
+            binder.name_tool(setting);
+        }
         for (field, value) in binder.kind.fields.iter().zip(&mut binder.settings) {
             let fits =
                 |own: &&Setting| own.name == field.name && own.value_type.agrees_with(&field.value_type);
@@ -41,17 +44,13 @@ impl World {
 
     /// Through each verb of that name that its targets are fit for.
     pub(crate) fn prospects_of(&self, request: &Request) -> Vec<(&Verb, Prospect)> {
-        let applies = |verb: &Verb| {
-            let needs = verb.targets.iter().map(|role| self.catalog().relation(verb.kind).roles[*role].needs);
-            verb.name == request.verb
-                && verb.targets.len() == request.targets.len()
-                && needs.zip(&request.targets).all(|(needs, target)| !self.bearers(*target, needs).is_empty())
-        };
+        let mut overloads = self.overloads(&request.verb, &request.targets);
+        overloads.retain(|(_, verb)| self.parts_needed(verb, &request.targets).is_some());
         let own = |(id, verb)| {
             let prospects = self.prospects(id, request.actor, &request.targets, &request.settings);
             prospects.into_iter().map(move |prospect| (verb, prospect))
         };
-        self.catalog().all_verbs().filter(|(_, verb)| applies(verb)).flat_map(own).collect()
+        overloads.into_iter().flat_map(own).collect()
     }
 }
 
