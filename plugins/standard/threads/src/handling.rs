@@ -7,7 +7,7 @@ use crate::joint::{Joint, StartEngaged, require_mating};
 
 const CHANGES: [&str; 4] = ["engaged", "thread.mate", "holds", "graspable.holder"];
 
-/// Engages a held part with a thread of the same size. The part leaves the hand.
+/// Engages a held part with a thread that it mates with. The part leaves the hand.
 #[derive(Relation)]
 #[storm(phrase = "{actor} inserts {part} into {hole}", sends(StartEngaged))]
 pub(crate) struct Inserting {

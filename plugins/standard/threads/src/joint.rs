@@ -6,6 +6,8 @@ use storm_sdk::events::{ChildEnded, Ended};
 use storm_sdk::prelude::*;
 use storm_sdk::standard::{Advance, Thread};
 
+use crate::size::is_left_hand;
+
 /// Two threads that are engaged.
 #[derive(Default, Interface)]
 #[storm(id = "engaged@1", commands(Twist))]
@@ -40,7 +42,9 @@ struct StartScrewedChild {
 pub(crate) fn require_mating(kind: &mut Declaration) {
     let gender: &str = "{part} and {hole} both have {part.external ? 'an outer' : 'an inner'} thread";
     kind.requires("part.external != hole.external", "same_gender", gender);
-    kind.requires("part.size == hole.size", "wrong_size", "{part} is {part.size}, {hole} is {hole.size}");
+    let fits = "part.size == hole.size || \
+                (has(part, thread_form) && any(other in part.thread_form.also_fits: other == hole.size))";
+    kind.requires(fits, "wrong_size", "{part} is {part.size}, {hole} is {hole.size}");
 }
 
 pub(crate) fn seat_turns(part: &Thread, hole: &Thread) -> f64 {
@@ -87,7 +91,8 @@ impl Engaged {
             hole.id,
             Advance { mate: part.id, turns, torque: self.torque, strips: strips && !part_is_weaker },
         );
-        cx.shift(part.id, [0.0, -part.pitch * turns, 0.0], -TAU * turns);
+        let spin = if is_left_hand(&part.size) { TAU * turns } else { -TAU * turns };
+        cx.shift(part.id, [0.0, -part.pitch * turns, 0.0], spin);
     }
 }
 
