@@ -181,11 +181,11 @@ fn an_odd_cast_leaves_the_verdict_alone() {
 }
 
 #[test]
-fn an_old_encoding_is_passed_over_in_a_comment_and_nowhere_else() {
+fn a_domain_in_an_old_encoding_is_read() {
     let desk = errands(PLAN);
     desk.write("d.pddl", [b"; Jos\xe9\n", DOMAIN.as_bytes()].concat());
     perform(&desk, &[]).exits(0);
-    desk.write("d.pddl", [DOMAIN.as_bytes(), b"\xe9"].concat());
+    desk.write("d.pddl", [DOMAIN.as_bytes(), b"\0"].concat());
     assert_says(perform(&desk, &[]).exits(2).stdout, &["not UTF-8"]);
 }
 

@@ -56,9 +56,13 @@ fn units_and_the_order_of_objects_make_no_difference_but_values_do() {
 }
 
 #[test]
-fn another_encoding_is_refused_at_its_line() {
+fn a_legacy_encoding_is_read_with_a_warning_and_what_is_not_text_is_refused() {
     let desk = Desk::new();
     desk.write("s.toml", b"format = 1\ntitle = \"caf\xe9\"\n");
+    let run = desk.storm(&["run", "s.toml"]).exits(0);
+    assert_says(run.stdout, &["café"]);
+    assert_eq!(run.stderr.matches("`s.toml` is read as windows-1252").count(), 1);
+    desk.write("s.toml", b"format = 1\ntitle = \"\0\"\n");
     assert_says(desk.storm(&["check", "s.toml"]).exits(2).stderr, &["s.toml:2", "save the file as UTF-8"]);
 }
 

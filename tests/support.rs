@@ -50,8 +50,8 @@ impl Drop for Stopped {
     }
 }
 
-/// An empty folder to run `storm` in.
-pub(crate) struct Desk(TempDir);
+/// An empty folder to run `storm` in, and another for its settings.
+pub(crate) struct Desk(TempDir, TempDir);
 
 #[derive(Debug)]
 pub(crate) struct Run {
@@ -62,7 +62,7 @@ pub(crate) struct Run {
 
 impl Desk {
     pub(crate) fn new() -> Self {
-        Self(TempDir::new().unwrap())
+        Self(TempDir::new().unwrap(), TempDir::new().unwrap())
     }
 
     pub(crate) fn with(files: &[(&str, &str)]) -> Self {
@@ -100,6 +100,7 @@ impl Desk {
     pub(crate) fn command(&self, arguments: &[&str]) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_storm"));
         command.args(arguments).current_dir(self.0.path()).env("STORM_CACHE", CACHE).env_remove("STORM_LOG");
+        command.env("STORM_CONFIG", self.1.path());
         // The crates that every Rust plugin needs are built once, not for each run of the tests.
         command.env("CARGO_TARGET_DIR", concat!(env!("CARGO_TARGET_TMPDIR"), "/plugin-builds"));
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
@@ -138,6 +139,17 @@ impl Desk {
 }
 
 impl Run {
+    /// Runs a command with no input. One that a signal ends has the status -1.
+    pub(crate) fn of(command: &mut Command) -> Self {
+        let output = command.stdin(Stdio::null()).output().unwrap();
+        let text = |bytes| String::from_utf8(bytes).unwrap();
+        Self {
+            status: output.status.code().unwrap_or(-1),
+            stdout: text(output.stdout),
+            stderr: text(output.stderr),
+        }
+    }
+
     #[track_caller]
     pub(crate) fn exits(self, status: i32) -> Self {
         assert_eq!(self.status, status, "\n{}\n{}", self.stdout, self.stderr);

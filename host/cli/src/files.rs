@@ -1,10 +1,36 @@
 //! The files and folders that commands write.
 
-use std::fs;
-use std::io::{self, Write};
-use std::path::{self, Path, PathBuf};
+mod kind;
+pub(crate) mod recording;
 
+use std::fs;
+use std::io::{self, ErrorKind};
+use std::path::{self, Path};
+
+pub(crate) use kind::{Kind, PROOF_PREAMBLE};
+#[cfg(feature = "viewer")]
+pub(crate) use kind::{MEDIA_SIGNATURE, STORYBOARD_SIGNATURE};
+use storm_files::{Batch, WriteError};
+pub(crate) use storm_kit::shell_word;
 use storm_world::Problem;
+
+use crate::Failure;
+
+impl From<WriteError> for Failure {
+    fn from(error: WriteError) -> Self {
+        let problem = Problem::new(error.to_string());
+        match error.cause.kind() {
+            ErrorKind::StorageFull | ErrorKind::QuotaExceeded | ErrorKind::FileTooLarge => {
+                Self::Machine(problem.or_help("make room, or write to another disk"))
+            }
+            _ => problem.into(),
+        }
+    }
+}
+
+pub(crate) fn unwritable(path: &Path, cause: io::Error) -> Failure {
+    WriteError { path: path.to_owned(), cause }.into()
+}
 
 /// Finds out before the work is done that its result could not be written.
 pub(crate) fn require_place(path: &Path) -> Result<(), Problem> {
@@ -28,35 +54,8 @@ pub(crate) fn require_replaceable(path: &Path, start: &[u8], kind: &str) -> Resu
     }
 }
 
-pub(crate) fn unwritable(path: &Path, error: impl std::fmt::Display) -> Problem {
-    Problem::new(format!("cannot write `{}`: {error}", path.display()))
-}
-
-/// A file that takes the place of an earlier one only once it is whole.
-pub(crate) struct Pending {
-    path: PathBuf,
-    pub(crate) file: tempfile::NamedTempFile,
-}
-
-impl Pending {
-    pub(crate) fn new(path: &Path) -> Result<Self, Problem> {
-        let real: PathBuf =
-            path.canonicalize().or_else(|_| path::absolute(path)).map_err(|error| unwritable(path, error))?;
-        // Made as any file is, since a temporary one would be private.
-        let file =
-            tempfile::Builder::new().make_in(real.parent().unwrap_or(&real), |own| fs::File::create_new(own));
-        Ok(Self { file: file.map_err(|error| unwritable(path, error))?, path: real })
-    }
-
-    pub(crate) fn keep(self) -> Result<(), Problem> {
-        self.file.persist(&self.path).map(drop).map_err(|error| unwritable(&self.path, error.error))
-    }
-}
-
-pub(crate) fn write_whole(path: &Path, bytes: &[u8]) -> Result<(), Problem> {
-    let mut pending: Pending = Pending::new(path)?;
-    pending.file.write_all(bytes).map_err(|error| unwritable(path, error))?;
-    pending.keep()
+pub(crate) fn write_whole(path: &Path, bytes: &[u8]) -> Result<(), Failure> {
+    Ok(storm_files::write(path, bytes)?)
 }
 
 /// Fills a folder that is empty or new. `files` is given the folder's own name. A hidden file that is
@@ -64,37 +63,24 @@ pub(crate) fn write_whole(path: &Path, bytes: &[u8]) -> Result<(), Problem> {
 pub(crate) fn populate(
     folder: &Path,
     files: impl FnOnce(&str) -> Vec<(String, Vec<u8>)>,
-) -> Result<Vec<String>, Problem> {
+) -> Result<Vec<String>, Failure> {
     let is_visible = |entry: fs::DirEntry| !entry.file_name().as_encoded_bytes().starts_with(b".");
     if folder.is_file() || fs::read_dir(folder).is_ok_and(|entries| entries.flatten().any(is_visible)) {
         return Err(Problem::new(format!(
             "`{}` is there already, and is not an empty folder",
             folder.display()
         ))
-        .or_help("choose another name"));
+        .or_help("choose another name")
+        .into());
     }
-    let write = || -> io::Result<Vec<String>> {
-        fs::create_dir_all(folder)?;
-        let real: PathBuf = folder.canonicalize()?;
-        let mut written: Vec<String> = Vec::new();
-        for (path, bytes) in
-            files(&folder.file_name().or(real.file_name()).unwrap_or_default().to_string_lossy())
-        {
-            let file: PathBuf = folder.join(&path);
-            if !file.exists() {
-                fs::create_dir_all(file.parent().unwrap_or(folder))?;
-                fs::write(file, bytes)?;
-                written.push(path);
-            }
-        }
-        Ok(written)
-    };
-    write().map_err(|error| Problem::new(format!("cannot create `{}`: {error}", folder.display())))
-}
-
-/// A path as it can be typed into a shell.
-pub(crate) fn shell_word(path: &Path) -> String {
-    let text: String = path.display().to_string();
-    let is_plain: bool = text.chars().all(|next| next.is_alphanumeric() || "_-./".contains(next));
-    if is_plain { text } else { format!("'{}'", text.replace('\'', "'\\''")) }
+    let real = folder.canonicalize().unwrap_or_default();
+    let name = folder.file_name().or(real.file_name()).unwrap_or_default().to_string_lossy();
+    let mut batch = Batch::default();
+    let mut written = Vec::new();
+    for (path, bytes) in files(&name).into_iter().filter(|(path, _)| !folder.join(path).exists()) {
+        batch.write_new(&folder.join(&path), &bytes)?;
+        written.push(path);
+    }
+    batch.commit()?;
+    Ok(written)
 }

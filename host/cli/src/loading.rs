@@ -1,15 +1,14 @@
 //! Loads scenarios and their scripts, gathering the faults of both.
 
 use std::fs::File;
-use std::io::Read;
 use std::path::{self, Path, PathBuf};
 use std::sync::Arc;
 
 use storm_kit::{BuildError, Project};
 use storm_pack::{Diagnostic, Loaded, Loader, Location, Scenario, SourceFile, Sources, Target};
-use storm_recording::Recording;
 use storm_runtime::{Edition, Options, Reloader, Script};
-use storm_sandbox::{Compiler, usual_cache};
+use storm_sandbox::Compiler;
+use storm_training::Mode;
 use storm_world::Problem;
 
 use crate::Failure;
@@ -26,8 +25,9 @@ pub(crate) enum Choice {
 }
 
 pub(crate) fn loader() -> Result<Loader, Failure> {
-    let cache: Option<PathBuf> =
-        std::env::var_os("STORM_CACHE").and_then(|folder| path::absolute(folder).ok()).or_else(usual_cache);
+    let cache: Option<PathBuf> = std::env::var_os("STORM_CACHE")
+        .and_then(|folder| path::absolute(folder).ok())
+        .or_else(storm_files::cache_folder);
     Compiler::new(cache.as_deref())
         .map(Loader::new)
         .map_err(|error| Failure::Machine(Problem::new(error.to_string())))
@@ -97,23 +97,12 @@ impl Playable {
         })
     }
 
-    /// The file to record to, if there is to be one. Only an earlier recording is replaced, and only once the run can start.
+    /// The file to record to, if there is to be one. It is made only once the run can start.
     pub(crate) fn recording(&mut self, record: &Record) -> Result<Option<File>, Failure> {
         let Some(path) = &record.file else { return Ok(None) };
         self.options.trainee = record.trainee.clone();
         Edition::new(&self.scenario, &self.options)?;
-        crate::files::require_place(path)?;
-        let mut start: Vec<u8> = Vec::new();
-        _ = File::open(path)
-            .ok()
-            .filter(|_| path.is_file())
-            .map(|file| file.take(64).read_to_end(&mut start));
-        if !start.is_empty() && !Recording::is_one(&start) {
-            let problem: Problem =
-                Problem::new(format!("`{}` is there already, and is not a recording", path.display()));
-            return Err(problem.or_help("choose another name").into());
-        }
-        Ok(Some(File::create(path).map_err(|error| crate::files::unwritable(path, error))?))
+        crate::files::recording::create(path).map(Some)
     }
 }
 
@@ -131,7 +120,19 @@ pub(crate) fn load_play(play: &Play, choice: &Choice) -> Result<Playable, Failur
         language: play.language.tag.clone(),
         ..Options::default()
     };
-    load_scenario(Target::find(&play.scenario)?.scenario()?, choice, options)
+    let mut playable = load_scenario(Target::find(&play.scenario)?.scenario()?, choice, options)?;
+    let is_trainee = !play.players.is_empty() || play.mode.is_some_and(|mode| mode != Mode::Demonstrate);
+    // With the scenario's own seed, a trainee would meet the same fault in every attempt.
+    if is_trainee && play.seed.is_none() && draws_faults(&playable.scenario) {
+        let seed = getrandom::u32()
+            .map_err(|error| Failure::Machine(Problem::new(format!("cannot draw a seed: {error}"))))?;
+        playable.options.seed = Some(seed.into());
+    }
+    Ok(playable)
+}
+
+pub(crate) fn draws_faults(scenario: &Scenario) -> bool {
+    scenario.content.drawn_defect(0).is_some()
 }
 
 pub(crate) fn load_scenario(file: Location, choice: &Choice, options: Options) -> Result<Playable, Failure> {

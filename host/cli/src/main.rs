@@ -6,8 +6,10 @@ mod files;
 #[cfg(feature = "viewer")]
 mod film;
 mod loading;
+mod memory;
 mod models;
 mod output;
+mod signals;
 
 use std::io::IsTerminal;
 use std::process::ExitCode;
@@ -19,9 +21,8 @@ use storm_pack::Diagnostic;
 use storm_world::Problem;
 use tracing_subscriber::EnvFilter;
 
-/// A tick makes and drops many small things, which the system's allocator is slower at.
 #[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+static ALLOCATOR: memory::Allocator = memory::Allocator;
 
 /// Why a command could not do its work.
 enum Failure {
@@ -81,6 +82,10 @@ fn main() -> ExitCode {
         Err(error) => error.exit(),
     };
     let output: Output = Output::new(arguments.json);
+    memory::prepare(arguments.json);
+    if !matches!(arguments.command, Command::Serve(_)) {
+        signals::install();
+    }
     if let Err(problem) = limit_threads() {
         return fail(&output, &[problem.into()], 2);
     }
@@ -112,6 +117,9 @@ fn main() -> ExitCode {
         Command::Tree(command) => commands::tree(command, &output),
         Command::Plugin(command) => commands::plugin(command, &output),
     };
+    if matches!(has_passed, Err(Failure::Machine(_))) {
+        arguments.command.recording().into_iter().for_each(files::recording::remove_if_empty);
+    }
     match has_passed {
         Ok(true) => ExitCode::SUCCESS,
         Ok(false) => ExitCode::from(1),
@@ -121,12 +129,18 @@ fn main() -> ExitCode {
 }
 
 fn limit_threads() -> Result<(), Problem> {
-    let Some(text) = std::env::var("STORM_THREADS").ok().filter(|own| !own.is_empty()) else { return Ok(()) };
-    let count: Option<usize> = text.trim().parse().ok().filter(|count| (1..=1024).contains(count));
-    let count: usize = count
-        .ok_or_else(|| Problem::new(format!("STORM_THREADS is a number from 1 to 1024, not `{text}`")))?;
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(count).build_global();
-    pool.map_err(|error| Problem::new(format!("cannot start {count} threads: {error}")))
+    let parse = |text: String| {
+        let count = text.trim().parse().ok().filter(|count| (1..=1024).contains(count));
+        count.ok_or_else(|| Problem::new(format!("STORM_THREADS is a number from 1 to 1024, not `{text}`")))
+    };
+    let chosen =
+        std::env::var("STORM_THREADS").ok().filter(|text| !text.is_empty()).map(parse).transpose()?;
+    let affordable = memory::affordable_threads();
+    let Some(count) = chosen.into_iter().chain(affordable).min() else { return Ok(()) };
+    match rayon::ThreadPoolBuilder::new().num_threads(count).build_global() {
+        Err(_) if affordable.is_some() => memory::exhausted(),
+        pool => pool.map_err(|error| Problem::new(format!("cannot start {count} threads: {error}"))),
+    }
 }
 
 fn fail(output: &Output, diagnostics: &[Diagnostic], status: u8) -> ExitCode {

@@ -1,6 +1,7 @@
 use std::io;
 use std::path::PathBuf;
 
+use crate::shell_word;
 use crate::tool::folder_of;
 
 #[derive(Debug, thiserror::Error)]
@@ -13,6 +14,8 @@ pub enum BuildError {
     /// `output` is empty if it has been shown already.
     #[error("{tool} could not build `{}`{}{output}", folder.display(), if output.is_empty() { "" } else { ":\n" })]
     Failed { tool: &'static str, folder: PathBuf, output: String },
+    #[error("`{}` is not trusted, so its plugin is not built: a build runs code from it, outside the sandbox", .0.display())]
+    Untrusted(PathBuf),
     #[error("the crate in `{}` made no wasm module", .0.display())]
     NoModule(PathBuf),
     #[error("`{}` cannot be made into a component: {}", .0.display(), .1)]
@@ -34,7 +37,11 @@ impl BuildError {
             Self::NoModule(_) => {
                 Some("its `Cargo.toml` needs `crate-type = [\"cdylib\"]` under `[lib]`".to_owned())
             }
-            Self::Stale(file) => Some(format!("run `storm plugin build {}`", folder_of(file).display())),
+            Self::Stale(file) => Some(format!("run `storm plugin build {}`", shell_word(folder_of(file)))),
+            Self::Untrusted(folder) => Some(format!(
+                "if you trust its author, run `storm plugin trust {0}` once, or `storm plugin build {0}`",
+                shell_word(folder)
+            )),
             Self::Unlisted(..) => Some("list that under `plugins` in its place".to_owned()),
             _ => None,
         }

@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{self, Path, PathBuf};
 use std::process::Command;
 
-use tempfile::TempDir;
+use storm_files::Scratch;
 
 use crate::tool::Tool;
 use crate::{BuildError, Progress};
@@ -32,7 +32,7 @@ pub(crate) fn python(folder: &Path) -> Result<Vec<u8>, BuildError> {
 fn build(tool: &Tool, own: &[&str], arguments: &str, folder: &Path) -> Result<Vec<u8>, BuildError> {
     let mut copies = own.iter().filter_map(|bin| path::absolute(folder.join(bin).join(tool.name)).ok());
     let program: PathBuf = copies.find(|copy| copy.is_file()).unwrap_or(tool.name.into());
-    let scratch: TempDir = TempDir::new().map_err(|error| BuildError::Io(std::env::temp_dir(), error))?;
+    let scratch = Scratch::new().map_err(|error| BuildError::Io(std::env::temp_dir(), error))?;
     let component: PathBuf = scratch.path().join("plugin.wasm");
     let ran =
         tool.run(Command::new(program).args(arguments.split(' ')).arg(&component), folder, Progress::Silent);

@@ -9,8 +9,9 @@ pub mod repository;
 mod rust;
 mod scaffold;
 mod tool;
+mod trust;
 
 pub use error::BuildError;
 pub use project::{Language, Project};
 pub use scaffold::scaffold;
-pub use tool::{Progress, replace_file};
+pub use tool::{Progress, shell_word};

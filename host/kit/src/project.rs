@@ -1,12 +1,12 @@
 //! A folder with a plugin's sources. Its component lies in it, under the folder's name.
 
 use std::ffi::OsString;
-use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
+use std::{fs, io};
 
 use crate::tool::folder_of;
-use crate::{BuildError, Progress, interpreted, replace_file, rust};
+use crate::{BuildError, Progress, interpreted, rust, trust};
 
 /// What toolchains leave behind, and nobody edits.
 const GENERATED: [&str; 4] = ["target", "node_modules", "__pycache__", "venv"];
@@ -25,6 +25,8 @@ pub struct Project {
     folder: PathBuf,
     name: OsString,
     language: Language,
+    /// The user has trusted it in this run, whether or not that could be recorded.
+    has_consent: bool,
 }
 
 impl Language {
@@ -47,7 +49,7 @@ impl Project {
         let name: Option<OsString> =
             folder.file_name().or(real.as_deref().and_then(Path::file_name)).map(OsString::from);
         let (language, name) = language.zip(name).ok_or_else(|| BuildError::NoProject(folder.to_owned()))?;
-        Ok(Self { folder: folder.to_owned(), name, language })
+        Ok(Self { folder: folder.to_owned(), name, language, has_consent: false })
     }
 
     /// The project that builds a file, if it lies in one.
@@ -110,14 +112,32 @@ impl Project {
         })
     }
 
-    /// A build that fails leaves the component as it was.
+    /// Lets it be built, in this run and in later ones. After an error, it can be built in this run alone.
+    pub fn trust(&mut self) -> io::Result<()> {
+        self.has_consent = true;
+        trust::grant(&self.folder)
+    }
+
+    pub fn revoke_trust(&mut self) -> io::Result<()> {
+        self.has_consent = false;
+        trust::revoke(&self.folder)
+    }
+
+    pub fn require_trust(&self) -> Result<(), BuildError> {
+        let is_trusted = self.has_consent || trust::is_granted(&self.folder);
+        is_trusted.then_some(()).ok_or_else(|| BuildError::Untrusted(self.folder.clone()))
+    }
+
+    /// It must be trusted. A build that fails leaves the component as it was.
     pub fn build(&self, progress: Progress) -> Result<PathBuf, BuildError> {
+        self.require_trust()?;
         let bytes: Vec<u8> = match self.language {
             Language::Rust => rust::component(&self.folder, &rust::build(&self.folder, progress)?)?,
             Language::JavaScript => interpreted::javascript(&self.folder)?,
             Language::Python => interpreted::python(&self.folder)?,
         };
-        replace_file(&self.component(), &bytes).map_err(|error| BuildError::Io(self.component(), error))?;
+        storm_files::write(&self.component(), &bytes)
+            .map_err(|error| BuildError::Io(error.path, error.cause))?;
         Ok(self.component())
     }
 }

@@ -1,7 +1,6 @@
-//! Runs a toolchain's program, and puts what it made in place.
+//! Runs a toolchain's program.
 
-use std::fs;
-use std::io::{self, Write};
+use std::io;
 use std::path::Path;
 use std::process::{Command, Output, Stdio};
 
@@ -53,10 +52,9 @@ pub(crate) fn folder_of(file: &Path) -> &Path {
     file.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }
 
-/// Whoever reads the file sees the old one or all of the new one.
-pub fn replace_file(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    // A temporary file is private to its owner unless it is created like any other.
-    let mut file = tempfile::Builder::new().make_in(folder_of(path), |path| fs::File::create_new(path))?;
-    file.write_all(bytes)?;
-    file.persist(path).map(drop).map_err(|error| error.error)
+/// A path as it can be typed into a shell.
+pub fn shell_word(path: &Path) -> String {
+    let text: String = path.display().to_string();
+    let is_plain: bool = text.chars().all(|next| next.is_alphanumeric() || "_-./".contains(next));
+    if is_plain { text } else { format!("'{}'", text.replace('\'', "'\\''")) }
 }

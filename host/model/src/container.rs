@@ -59,10 +59,10 @@ pub(crate) fn fetch<'a>(files: &'a ModelFiles, uri: &str) -> Result<Cow<'a, [u8]
 
 /// The document, and a GLB's own buffer.
 pub(crate) fn parse(bytes: &[u8]) -> Result<(Root, Option<&[u8]>), ModelError> {
-    let bytes: &[u8] = bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(bytes);
     let (text, buffer): (&[u8], Option<&[u8]>) =
         if bytes.starts_with(b"glTF") { chunks(bytes)? } else { (bytes, None) };
-    let mut document: Value = serde_json::from_slice(text).map_err(|error| match buffer {
+    let text = storm_files::decode(text).text;
+    let mut document: Value = serde_json::from_str(&text).map_err(|error| match buffer {
         Some(_) => ModelError::corrupt(error.to_string()),
         None => foreign(bytes).unwrap_or_else(|| ModelError::NotGltf(error.to_string())),
     })?;

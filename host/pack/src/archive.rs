@@ -1,16 +1,17 @@
 //! All the files that one load has read, the built-in ones too, so that it can be done again anywhere.
 
+mod roots;
+
 use std::collections::BTreeMap;
-use std::path::{self, Component, Path, PathBuf};
 use std::sync::Arc;
 
+use roots::Roots;
 use storm_world::Problem;
 
-use crate::location::{Store, without_dots};
+use crate::location::Store;
 use crate::{Bundle, Location, Sources};
 
 pub(crate) const BUILT_IN: &str = "built-in";
-pub(crate) const DISK: &str = "disk";
 
 #[derive(Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Archive {
@@ -20,41 +21,49 @@ pub struct Archive {
     pub files: BTreeMap<String, Arc<[u8]>>,
 }
 
-fn disk_key(path: &Path) -> String {
-    let whole: PathBuf = without_dots(&path::absolute(path).unwrap_or_else(|_| path.to_owned()));
-    let steps = whole
-        .components()
-        .filter(|step| *step != Component::RootDir)
-        .map(|step| step.as_os_str().to_string_lossy());
-    steps.fold(DISK.to_owned(), |key, step| format!("{key}/{step}"))
+fn bundle_key(bundle: &Bundle, roots: &Roots) -> String {
+    bundle.archived_at.clone().unwrap_or_else(|| roots.key(&bundle.path))
 }
 
-fn key(file: &Location) -> String {
+fn key(file: &Location, roots: &Roots) -> String {
     match file {
-        Location::Disk(path) => disk_key(path),
+        Location::Disk(path) => roots.key(path),
         Location::Stored(Store::BuiltIn, path) => format!("{BUILT_IN}/{path}"),
         Location::Stored(Store::Generated(_), path) => format!("generated/{path}"),
         Location::Stored(Store::Archive(_), path) => path.clone(),
-        Location::Stored(Store::Bundle(bundle), path) => format!("{}/{path}", disk_key(&bundle.path)),
+        Location::Stored(Store::Bundle(bundle), path) => format!("{}/{path}", bundle_key(bundle, roots)),
     }
 }
 
 impl Archive {
     /// `sources` are all that was read for the scenario in `file`.
     pub fn of(file: &Location, sources: &Sources) -> Result<Self, Problem> {
+        let roots = Roots::of(file, sources);
         let mut files: BTreeMap<String, Arc<[u8]>> = BTreeMap::new();
         for (file, bytes) in sources.contents() {
             match file {
                 Location::Stored(Store::Bundle(bundle), _)
-                    if !files.contains_key(&disk_key(&bundle.path)) =>
+                    if !files.contains_key(&bundle_key(bundle, &roots)) =>
                 {
-                    files.insert(disk_key(&bundle.path), bundle.bytes()?.into());
+                    files.insert(bundle_key(bundle, &roots), bundle.bytes()?.into());
                 }
                 Location::Stored(Store::Bundle(_), _) => {}
-                _ => drop(files.insert(key(file), bytes?)),
+                _ => drop(files.insert(key(file, &roots), bytes?)),
             }
         }
-        Ok(Self { main: key(file), files })
+        Ok(Self { main: key(file, &roots), files })
+    }
+
+    /// Where it keeps the file or folder that one of its files names by an absolute path.
+    pub(crate) fn locate(&self, absolute: &str) -> String {
+        let is_held = |key: &String| {
+            let mut rests = self.files.keys().filter_map(|path| path.strip_prefix(key.as_str()));
+            rests.any(|rest| rest.is_empty() || rest.starts_with('/'))
+        };
+        roots::possible_keys(absolute)
+            .into_iter()
+            .find(is_held)
+            .unwrap_or_else(|| format!("missing/{absolute}"))
     }
 
     /// Its scenario, and the folder that stands for the built-in packs.

@@ -1,7 +1,9 @@
+use std::collections::BTreeSet;
 use std::ops::Range;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
+use storm_files::Decoded;
 use storm_world::Problem;
 use unicode_normalization::UnicodeNormalization;
 
@@ -38,18 +40,29 @@ impl SourceFile {
         Arc::new(Self { name: name.to_owned(), text, first_line, home: None })
     }
 
-    /// Reads UTF-8, or what a byte-order mark announces.
+    /// Refuses what is not text, and warns if the encoding had to be guessed.
     pub fn decode(name: &str, bytes: &[u8], first_line: usize) -> Result<Arc<Self>, Diagnostic> {
-        let (text, _, is_malformed) = encoding_rs::UTF_8.decode(bytes);
+        let Decoded { text, guessed, is_malformed } = storm_files::decode(bytes);
         let file: Arc<Self> = Self::new(name, &text, first_line);
         let fault: Option<(usize, char)> = file
             .text
             .char_indices()
             .find(|(_, next)| *next == '\0' || (is_malformed && *next == char::REPLACEMENT_CHARACTER));
-        let Some((position, character)) = fault else { return Ok(file) };
+        let Some((position, character)) = fault else {
+            guessed.into_iter().for_each(|encoding| Self::warn_of_guess(name, encoding));
+            return Ok(file);
+        };
         let problem: Problem =
             Problem::new("this is not UTF-8 text").help("save the file as UTF-8".to_owned());
         Err(Origin { file, span: position..position + character.len_utf8() }.report(problem))
+    }
+
+    /// A file is read many times in a run, and one warning is enough.
+    pub fn warn_of_guess(name: &str, encoding: &str) {
+        static WARNED: Mutex<BTreeSet<String>> = Mutex::new(BTreeSet::new());
+        if WARNED.lock().is_ok_and(|mut warned| warned.insert(name.to_owned())) {
+            tracing::warn!("`{name}` is read as {encoding}. If any letters look wrong, save it as UTF-8");
+        }
     }
 }
 

@@ -63,10 +63,10 @@ impl Location {
         let relative: String = relative.replace('\\', "/");
         match self {
             Self::Disk(path) => Self::Disk(path.join(relative)),
-            Self::Stored(store @ Store::Archive(_), path)
+            Self::Stored(store @ Store::Archive(archive), path)
                 if !path.is_empty() && (relative.starts_with('/') || relative.get(1..3) == Some(":/")) =>
             {
-                Self::Stored(store.clone(), String::new()).join(&format!("{}/{relative}", archive::DISK))
+                Self::Stored(store.clone(), String::new()).join(&archive.locate(&relative))
             }
             Self::Stored(store, _) if relative.starts_with('/') => {
                 Self::Stored(store.clone(), format!("..{relative}"))
@@ -252,8 +252,7 @@ impl fmt::Display for Location {
             Self::Disk(path) => on_disk(path).display().fmt(formatter),
             Self::Stored(Store::BuiltIn | Store::Generated(_), path) => formatter.write_str(path),
             Self::Stored(Store::Archive(_), path) => {
-                let inner: Option<&str> = path.strip_prefix(archive::DISK);
-                formatter.write_str(inner.or(path.split_once('/').map(|(_, inner)| inner)).unwrap_or(path))
+                formatter.write_str(path.split_once('/').map_or(path, |(_, inner)| inner))
             }
             Self::Stored(Store::Bundle(bundle), path) => {
                 write!(formatter, "{}/{path}", bundle.path.display())

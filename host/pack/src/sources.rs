@@ -114,12 +114,15 @@ impl Sources {
         self.built_in.as_ref().map_or_else(|| Location::built_in(path), |root| root.join(path))
     }
 
+    pub(crate) fn files(&self) -> impl Iterator<Item = &Location> {
+        self.digests.iter().filter(|(_, digest)| digest.is_some()).map(|(file, _)| file)
+    }
+
     /// Each file that was read, as it was then.
     pub(crate) fn contents(&self) -> impl Iterator<Item = (&Location, Result<Arc<[u8]>, Problem>)> {
         let stored =
             |file: &Location| file.read(u64::MAX - 1).map(Arc::from).map_err(|error| file.unreadable(&error));
-        let files = self.digests.iter().filter(|(_, digest)| digest.is_some()).map(|(file, _)| file);
-        files.map(move |file| (file, self.kept.get(file).cloned().map_or_else(|| stored(file), Ok)))
+        self.files().map(move |file| (file, self.kept.get(file).cloned().map_or_else(|| stored(file), Ok)))
     }
 
     pub fn absorb(&mut self, other: &Self) {

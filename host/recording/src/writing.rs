@@ -1,5 +1,7 @@
 #![expect(clippy::disallowed_methods, reason = "the clock only dates what is recorded")]
 
+mod paths;
+
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs::File;
 use std::io::{self, Seek, SeekFrom, Write};
@@ -67,6 +69,10 @@ impl Writer {
 
     /// It reaches the file at the next [`Writer::flush`].
     pub fn add(&mut self, entry: &Entry) {
+        let entry = match entry {
+            Entry::Event(event) => &Entry::Event(paths::without_folders(event.clone())),
+            other => other,
+        };
         if self.error.is_none() && serde_json::to_writer(&mut self.pending, entry).is_ok() {
             self.pending.push(b'\n');
         }

@@ -13,26 +13,29 @@ use toml_edit::{Array, DocumentMut, InlineTable, Item, Table, TableLike, Value};
 /// A TOML file, with what it takes to write it back in the same form.
 pub(crate) struct Manuscript {
     pub(crate) document: DocumentMut,
-    has_mark: bool,
+    /// Its byte-order mark, which may be empty.
+    mark: Vec<u8>,
     has_returns: bool,
 }
 
 impl Manuscript {
     pub(crate) fn read(file: &Location) -> Result<Self, String> {
         let bytes = file.read(TEXT_FILE_BYTES).map_err(|error| file.unreadable(&error).message)?;
-        let whole: &str = str::from_utf8(&bytes).map_err(|_| format!("save `{file}` as UTF-8 first"))?;
-        let text: &str = whole.trim_start_matches('\u{feff}');
+        let text = storm_files::decode(&bytes).text;
+        // It is written back as UTF-8, which must not change the lines that were not edited.
+        let mark =
+            bytes.strip_suffix(text.as_bytes()).ok_or_else(|| format!("save `{file}` as UTF-8 first"))?;
         let document = text
             .replace("\r\n", "\n")
             .parse()
             .map_err(|_| format!("`{file}` is not valid TOML now: mend it first"))?;
-        Ok(Self { document, has_mark: text.len() < whole.len(), has_returns: text.contains("\r\n") })
+        Ok(Self { document, mark: mark.to_vec(), has_returns: text.contains("\r\n") })
     }
 
     pub(crate) fn bytes(&self) -> Vec<u8> {
         let text: String =
             self.document.to_string().replace('\n', if self.has_returns { "\r\n" } else { "\n" });
-        format!("{}{text}", if self.has_mark { "\u{feff}" } else { "" }).into_bytes()
+        [&self.mark, text.as_bytes()].concat()
     }
 }
 
@@ -47,10 +50,7 @@ impl Editor {
             "this scenario is built in or bundled, so it cannot be edited: start your own with `storm new`",
         )?;
         let before: Vec<u8> = std::fs::read(path).map_err(|error| file.unreadable(&error).message)?;
-        let write = |bytes: &[u8]| {
-            let real = path.canonicalize().and_then(|real| storm_kit::replace_file(&real, bytes));
-            real.map_err(|error| format!("cannot write `{file}`: {error}"))
-        };
+        let write = |bytes: &[u8]| storm_files::write(path, bytes).map_err(|error| error.to_string());
         if let Edit::Undo = edit {
             let (earlier, _) = self
                 .0

@@ -2,13 +2,13 @@
 
 use std::error::Error;
 use std::fs::File;
-use std::io::{Read, Write};
+use std::io::Read;
 use std::path::{Path, PathBuf};
 
+use storm_files::decode;
 use storm_pack::Location;
 use storm_sim::{SaveError, Simulation};
 use storm_training::Ledger;
-use tempfile::NamedTempFile;
 
 use crate::history::History;
 use crate::{Answer, Session};
@@ -22,15 +22,11 @@ fn write(path: &Path, bytes: &[u8]) -> Result<(), Box<dyn Error>> {
     if path.is_file() {
         File::open(&path)?.take(64).read_to_end(&mut start)?;
     }
-    if path.exists() && !(path.is_file() && (start.is_empty() || storm_sim::is_save(&start))) {
+    if path.exists() && !(path.is_file() && (start.is_empty() || storm_sim::is_save(&decode(&start).text))) {
         return Err("something that is not a save is there already".into());
     }
-    let folder: &Path = path.parent().filter(|folder| folder.is_dir()).ok_or("there is no such folder")?;
-    let mut file: NamedTempFile = NamedTempFile::new_in(folder)?;
-    file.write_all(bytes)?;
-    file.as_file().sync_all()?;
-    file.persist(&path).map_err(|error| error.error)?;
-    Ok(())
+    path.parent().filter(|folder| folder.is_dir()).ok_or("there is no such folder")?;
+    Ok(storm_files::write(&path, bytes).map_err(|error| error.cause)?)
 }
 
 impl Session<'_> {
@@ -64,7 +60,8 @@ impl Session<'_> {
     }
 
     pub(crate) fn load_bytes(&mut self, bytes: &[u8]) -> Result<(), SaveError> {
-        let (loaded, ledger): (Simulation, Option<Ledger>) = self.simulation.load_with(bytes)?;
+        let (loaded, ledger): (Simulation, Option<Ledger>) =
+            self.simulation.load_with(decode(bytes).text.as_bytes())?;
         (self.history, self.simulation) = (History::starting_at(loaded.moment(), self.edition()), loaded);
         (self.history.ledger, self.has_declined) = (ledger.unwrap_or_default(), false);
         self.forget_plans();

@@ -2,14 +2,13 @@
 //!
 //! wasmtime's own cache has no checksum, so it could run code that a disk has damaged.
 
-use std::env;
 use std::fs::{self, File};
 use std::hash::{DefaultHasher, Hash, Hasher};
-use std::io::{self, Write};
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use tempfile::NamedTempFile;
+use storm_files::{FolderError, is_private, private_folder};
 use wasmtime::Engine;
 use wasmtime::component::Component;
 
@@ -23,22 +22,19 @@ pub(crate) struct Cache {
     engine: u64,
 }
 
-/// Where this system keeps its users' caches.
-pub fn usual_cache() -> Option<PathBuf> {
-    let named = |variable: &str| env::var_os(variable).map(PathBuf::from).filter(|path| path.is_absolute());
-    let caches: PathBuf = match env::consts::OS {
-        "windows" => named("LOCALAPPDATA")?,
-        "macos" => env::home_dir()?.join("Library/Caches"),
-        _ => named("XDG_CACHE_HOME").or_else(|| Some(env::home_dir()?.join(".cache")))?,
-    };
-    Some(caches.join("storm"))
-}
-
 impl Cache {
-    pub(crate) fn new(folder: &Path, engine: &Engine) -> Self {
+    /// Machine code runs outside the sandbox, so a folder that others can write to is not used at all.
+    pub(crate) fn open(folder: &Path, engine: &Engine) -> Option<Self> {
+        let explain = |error: &FolderError| match error {
+            FolderError::Shared(_) => tracing::warn!(
+                "plugins are compiled afresh, since {error}: make it yours alone, or set STORM_CACHE to a folder that is"
+            ),
+            FolderError::Io(_) => tracing::debug!("compiled code is not being cached: {error}"),
+        };
+        let folder = private_folder(folder).inspect_err(explain).ok()?;
         let mut hasher: DefaultHasher = DefaultHasher::new();
         engine.precompile_compatibility_hash().hash(&mut hasher);
-        Self { folder: folder.to_owned(), engine: hasher.finish() }
+        Some(Self { folder, engine: hasher.finish() })
     }
 
     fn path(&self, source: &blake3::Hash) -> PathBuf {
@@ -47,7 +43,15 @@ impl Cache {
 
     pub(crate) fn get(&self, engine: &Engine, source: &blake3::Hash) -> Option<Component> {
         let path: PathBuf = self.path(source);
-        let entry: Vec<u8> = fs::read(&path).ok()?;
+        let mut file = File::open(&path).ok()?;
+        // Somebody else may have put it there before the folder was made private.
+        if !file.metadata().is_ok_and(|metadata| is_private(&metadata)) {
+            tracing::info!("other users can write to `{}`, so its plugin is compiled again", path.display());
+            _ = fs::remove_file(&path);
+            return None;
+        }
+        let mut entry = Vec::new();
+        file.read_to_end(&mut entry).ok()?;
         let sound = entry.split_first_chunk().filter(|(sum, code)| checksum(source, code) == **sum);
         let Some((_, code)) = sound else {
             tracing::info!("`{}` is damaged, so its plugin is compiled again", path.display());
@@ -59,7 +63,7 @@ impl Cache {
         )]
         let _: io::Result<()> =
             File::options().append(true).open(&path).and_then(|file| file.set_modified(SystemTime::now()));
-        // SAFETY: the checksum shows that this is what `put` wrote, in a folder that is the user's own.
+        // SAFETY: the checksum shows that this is what `put` wrote, in a file that only this user can write.
         #[expect(unsafe_code, reason = "wasmtime cannot verify machine code")]
         unsafe { Component::deserialize(engine, code) }.ok()
     }
@@ -67,11 +71,8 @@ impl Cache {
     pub(crate) fn put(&self, source: &blake3::Hash, component: &Component) {
         let store = || -> wasmtime::Result<()> {
             let code: Vec<u8> = component.serialize()?;
-            fs::create_dir_all(&self.folder)?;
-            let mut file: NamedTempFile = NamedTempFile::new_in(&self.folder)?;
-            file.write_all(checksum(source, &code).as_bytes())?;
-            file.write_all(&code)?;
-            file.persist(self.path(source))?;
+            let entry = [checksum(source, &code).as_bytes(), code.as_slice()].concat();
+            storm_files::write_private(&self.path(source), &entry)?;
             Ok(self.trim()?)
         };
         _ = store().inspect_err(|error| tracing::debug!("compiled code is not being cached: {error:#}"));

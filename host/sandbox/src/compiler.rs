@@ -11,7 +11,7 @@ use crate::bindings::{self, PluginPre};
 use crate::cache::Cache;
 use crate::imports::HostState;
 use crate::limits::{FILE_BYTES, STACK_BYTES};
-use crate::{guest, wasi};
+use crate::{address_space, guest, wasi};
 
 const PACKAGE: &str = "storm:plugin/";
 const VERSION: &str = "0.1.";
@@ -62,11 +62,12 @@ impl Compiler {
         config.consume_fuel(true).max_wasm_stack(STACK_BYTES);
         // These two are the only ways in which wasm's results can differ between machines.
         config.cranelift_nan_canonicalization(true).wasm_relaxed_simd(false);
+        address_space::configure(&mut config);
         let unsupported = |error: wasmtime::Error| LoadError::Unsupported(format!("{error:#}"));
         let engine: Engine = Engine::new(&config).map_err(unsupported)?;
         let mut linker: Linker<HostState> = Linker::new(&engine);
         bindings::Plugin::add_to_linker::<_, HasSelf<_>>(&mut linker, |state| state).map_err(unsupported)?;
-        Ok(Self { cache: cache.map(|folder| Cache::new(folder, &engine)), engine, linker })
+        Ok(Self { cache: cache.and_then(|folder| Cache::open(folder, &engine)), engine, linker })
     }
 
     /// What it logs before it has said its name goes under `file_name`.
@@ -96,6 +97,7 @@ impl Compiler {
             return Ok(cached);
         }
         let component: Component = Component::from_binary(&self.engine, bytes)
+            .inspect_err(address_space::check)
             .map_err(|error| LoadError::Invalid(error.root_cause().to_string()))?;
         self.cache.iter().for_each(|cache| cache.put(hash, &component));
         Ok(component)

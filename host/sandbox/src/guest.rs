@@ -13,7 +13,7 @@ use crate::limits::{
     FUEL_PER_CALL, FUEL_PER_CELL, FUEL_PER_ROW, OUTPUT_BYTES_PER_CALL, OUTPUT_BYTES_PER_CELL,
     QUERIES_PER_CALL, QUERIES_PER_ROW,
 };
-use crate::{Plugin, Usage, columns, description};
+use crate::{Plugin, Usage, address_space, columns, description};
 
 pub(crate) struct Guest {
     plugin: Arc<Plugin>,
@@ -103,6 +103,7 @@ fn refill(store: &mut Store<HostState>, rows: usize, cells: usize) -> Result<u64
 }
 
 fn explain(error: &wasmtime::Error, last_error: Option<String>) -> Trap {
+    address_space::check(error);
     let cause: String = error.root_cause().to_string();
     Trap(match error.downcast_ref::<wasmtime::Trap>() {
         Some(wasmtime::Trap::OutOfFuel) => "it ran out of fuel, as an endless loop does".to_owned(),

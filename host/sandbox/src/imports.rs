@@ -172,6 +172,12 @@ impl ResourceLimiter for HostState {
         Ok(true)
     }
 
+    /// Otherwise the plugin would only see that it has no memory, and would be blamed for the crash.
+    fn memory_grow_failed(&mut self, error: wasmtime::Error) -> Result<()> {
+        crate::address_space::check(&error);
+        Ok(())
+    }
+
     fn table_growing(&mut self, current: usize, desired: usize, _maximum: Option<usize>) -> Result<bool> {
         self.table_elements = self.table_elements.saturating_add(desired - current);
         if self.table_elements > TABLE_ELEMENTS {

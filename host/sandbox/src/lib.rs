@@ -2,6 +2,7 @@
 //!
 //! Internal to Storm.
 
+pub mod address_space;
 mod audit;
 mod bindings;
 mod cache;
@@ -16,7 +17,6 @@ mod wasi;
 use std::sync::Arc;
 
 pub use audit::{Audit, Cost, Findings};
-pub use cache::usual_cache;
 pub use compiler::{Compiler, LoadError, Plugin};
 use guest::Guest;
 use storm_world::Plugins;

@@ -35,8 +35,8 @@ struct Save<Charges> {
 }
 
 /// Whether the start of a file is that of a save, of any format.
-pub fn is_save(start: &[u8]) -> bool {
-    String::from_utf8_lossy(start).contains("\"storm_save\"")
+pub fn is_save(start: &str) -> bool {
+    start.trim_start().strip_prefix('{').is_some_and(|keys| keys.trim_start().starts_with("\"storm_save\""))
 }
 
 impl Simulation {
@@ -69,7 +69,6 @@ impl Simulation {
         struct Header {
             storm_save: Option<u32>,
         }
-        let bytes: &[u8] = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
         if !bytes.trim_ascii_start().starts_with(b"{") {
             return Err(SaveError::Foreign);
         }

@@ -33,8 +33,9 @@ pub(crate) fn merge(
 ) -> Result<(), Vec<Diagnostic>> {
     let file: Location = Location::Disk(path.to_owned());
     let bytes = file.read(BYTES_AT_MOST).map_err(|error| vec![file.unreadable(&error).into()])?;
-    let Table { text, mut rows, ignored, mut faults } = Table::read(&bytes)
+    let Table { text, guessed, mut rows, ignored, mut faults } = Table::read(&bytes)
         .map_err(|cause| vec![Problem::new(format!("`{file}` is not a roster: {cause}")).into()])?;
+    guessed.into_iter().for_each(|encoding| SourceFile::warn_of_guess(&file.to_string(), encoding));
     if !ignored.is_empty() {
         tracing::warn!("the roster's columns {ignored:?} are not used");
     }

@@ -1,9 +1,7 @@
 //! Reads a roster's rows, however a spreadsheet has saved them.
 
-use std::borrow::Cow;
-
 use csv::{ReaderBuilder, StringRecord};
-use encoding_rs::{Encoding, WINDOWS_1252};
+use storm_files::Decoded;
 
 /// Each with its other headings.
 const COLUMNS: [&[&str]; 8] = [
@@ -25,6 +23,8 @@ pub(super) struct Row {
 
 pub(super) struct Table {
     pub(super) text: String,
+    /// The name of its encoding, if that had to be guessed.
+    pub(super) guessed: Option<&'static str>,
     pub(super) rows: Vec<Row>,
     pub(super) ignored: Vec<String>,
     /// Each with its line.
@@ -45,17 +45,6 @@ fn tidy(cell: &str) -> &str {
 fn column(heading: &str) -> Option<usize> {
     let heading: String = tidy(heading).trim_matches('"').to_lowercase();
     COLUMNS.iter().position(|names| names.contains(&heading.as_str()))
-}
-
-/// What is neither marked nor UTF-8 is what a western Windows saves as plain CSV.
-fn decode(bytes: &[u8]) -> Cow<'_, str> {
-    let unmarked = || match bytes {
-        [1..=255, 0, ..] => encoding_rs::UTF_16LE,
-        [0, 1..=255, ..] => encoding_rs::UTF_16BE,
-        _ if std::str::from_utf8(bytes).is_ok() => encoding_rs::UTF_8,
-        _ => WINDOWS_1252,
-    };
-    Encoding::for_bom(bytes).map_or_else(unmarked, |(encoding, _)| encoding).decode(bytes).0
 }
 
 fn records(text: &str, delimiter: u8) -> Vec<(usize, StringRecord)> {
@@ -101,7 +90,13 @@ impl Table {
         if bytes.starts_with(b"PK\x03\x04") || bytes.starts_with(b"\xd0\xcf\x11\xe0") {
             return Err("it is a workbook: save it as CSV".to_owned());
         }
-        let text: String = decode(bytes).replace("\r\n", "\n").replace('\r', "\n");
+        let Decoded { text, guessed, .. } = storm_files::decode(bytes);
+        if text.contains('\0') {
+            return Err(
+                "it is not text, or is UTF-16 with no byte-order mark: save it as CSV in UTF-8".to_owned()
+            );
+        }
+        let text: String = text.replace("\r\n", "\n").replace('\r', "\n");
         let reading = |delimiter: u8| {
             let mut all: Vec<(usize, StringRecord)> = records(&close_up(&text, delimiter), delimiter);
             let known = |record: &StringRecord| record.iter().filter_map(column).count();
@@ -116,7 +111,8 @@ impl Table {
             .filter_map(reading)
             .max_by_key(|(count, all)| (*count, all[0].1.len()));
         let (_, all) = best.ok_or("it has no row of headings with `id` or `name`: the columns are id, name, language, scenario and role")?;
-        let mut table: Self = Self { text, rows: Vec::new(), ignored: Vec::new(), faults: Vec::new() };
+        let mut table: Self =
+            Self { text, guessed, rows: Vec::new(), ignored: Vec::new(), faults: Vec::new() };
         let (first, headings) = &all[0];
         let columns: Vec<Option<usize>> = headings.iter().map(column).collect();
         for (position, heading) in headings.iter().map(tidy).enumerate() {
@@ -174,7 +170,7 @@ mod tests {
         for bytes in [
             format!("\u{feff}{saved}").into_bytes(),
             format!("sep=;\r{}", saved.replace("\r\n", "\r")).into_bytes(),
-            WINDOWS_1252.encode(saved).0.into_owned(),
+            encoding_rs::WINDOWS_1252.encode(saved).0.into_owned(),
             wide,
             "Langue,Nom,Mail,Identifiant\nfr, \"Zoé, cadette\",z@example.com,007\n,B,,8".into(),
         ] {

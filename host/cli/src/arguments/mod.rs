@@ -1,9 +1,9 @@
 mod classroom;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
-pub(crate) use classroom::{Join, Serve};
+pub(crate) use classroom::{Join, Reporting, Serve};
 use storm_training::{Mode, USUAL_BUDGET};
 
 /// A host for interactive 3D scenarios.
@@ -133,6 +133,20 @@ pub(crate) enum Command {
     },
 }
 
+impl Command {
+    /// The file that `--record` names.
+    pub(crate) fn recording(&self) -> Option<&Path> {
+        let record = match self {
+            Self::Run(Run { record, .. })
+            | Self::Shell(Shell { record, .. })
+            | Self::View(View { record, .. }) => record,
+            Self::Story(story) => &story.record,
+            _ => return None,
+        };
+        record.file.as_deref()
+    }
+}
+
 #[derive(Subcommand)]
 pub(crate) enum TreeCommand {
     /// Report every fault in a file of trees, and list the nodes that nothing provides
@@ -190,14 +204,24 @@ pub(crate) enum PluginCommand {
         #[arg(long, value_enum, default_value_t = Template::Rust, ignore_case = true)]
         template: Template,
     },
-    /// Make the component, `DIR/<name of DIR>.wasm`
+    /// Make the component, `DIR/<name of DIR>.wasm`. This runs code from the folder, and so trusts it
     #[command(after_help = "Example:\n  storm plugin build bearing")]
     Build {
         /// The plugin's folder
         #[arg(value_name = "DIR", default_value = ".")]
         folder: PathBuf,
     },
-    /// Check that a plugin is fit to ship, and say what it costs. It is built first if its sources are newer
+    /// Let Storm build in a plugin's folder, which runs code from it outside the sandbox. `new` and `build` imply it
+    #[command(after_help = "Examples:\n  storm plugin trust bearing\n  storm plugin trust bearing --revoke")]
+    Trust {
+        /// The plugin's folder
+        #[arg(value_name = "DIR", default_value = ".")]
+        folder: PathBuf,
+        /// Stop trusting it
+        #[arg(long)]
+        revoke: bool,
+    },
+    /// Check that a plugin is fit to ship, and say what it costs. It is built first if its sources are newer, and its folder is trusted
     #[command(after_help = "Example:\n  storm plugin test bearing")]
     Test {
         /// The plugin's folder; or a pack, a bundle or a component
@@ -215,7 +239,6 @@ pub(crate) enum PluginCommand {
 #[derive(Clone, Copy, ValueEnum)]
 pub(crate) enum Template {
     Rust,
-    #[value(alias = "javascript")]
     Js,
     Python,
 }
@@ -246,7 +269,7 @@ pub(crate) struct Language {
 
 #[derive(Args)]
 pub(crate) struct Record {
-    /// Record the run to this file as it happens, for `replay` and `report`
+    /// Record the run to this file as it happens, for `replay` and `report`. An earlier recording is kept, as `NAME.1.rec`
     #[arg(long = "record", value_name = "FILE")]
     pub(crate) file: Option<PathBuf>,
     /// Whose attempt the recording is of
@@ -296,6 +319,9 @@ pub(crate) struct Replay {
 pub(crate) struct Debrief {
     /// What `--record` wrote
     pub(crate) file: PathBuf,
+    /// More recordings, each of which gets its own page. One that cannot be read does not stop the others
+    #[arg(value_name = "MORE", conflicts_with_all = ["output", "xapi"])]
+    pub(crate) more: Vec<PathBuf>,
     /// The file to write. Default the recording's name with `.html`
     #[arg(short, long, value_name = "FILE")]
     pub(crate) output: Option<PathBuf>,
@@ -304,6 +330,8 @@ pub(crate) struct Debrief {
     pub(crate) xapi: bool,
     #[command(flatten)]
     pub(crate) language: Language,
+    #[command(flatten)]
+    pub(crate) reporting: Reporting,
 }
 
 #[derive(Args)]

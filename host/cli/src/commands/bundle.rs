@@ -1,23 +1,19 @@
 use std::path::Path;
 
 use serde_json::{Map, Value, json};
+use storm_files::Scratch;
 use storm_pack::limits::BUNDLE_BYTES;
-use storm_pack::{Bundle, Diagnostic, Loader, Location, Packed, Sources, Target, pack_up};
+use storm_pack::{Diagnostic, Loader, Location, Packed, Sources, Target, pack_up};
 use storm_world::Problem;
 
 use super::check::{Suite, gather};
 use crate::Failure;
-use crate::files::{require_place, shell_word};
+use crate::files::{Kind, shell_word, unwritable};
 use crate::loading::{loader, require_current};
 use crate::output::Output;
 
 pub(crate) fn bundle(path: &Path, file: &Path, output: &Output) -> Result<bool, Failure> {
-    require_place(file)?;
-    if file.metadata().is_ok_and(|about| about.len() > 0) && !Bundle::is_at(file) {
-        return Err(Problem::new(format!("`{}` is there already, and is not a bundle", file.display()))
-            .or_help("choose another name")
-            .into());
-    }
+    Kind::Bundle.check(file)?;
     let target: Target = Target::find(path)?;
     let root: Location = target.pack().filter(|_| matches!(target, Target::Pack(_))).ok_or_else(|| {
         Problem::new(format!("`{}` is not a pack", path.display()))
@@ -29,17 +25,15 @@ pub(crate) fn bundle(path: &Path, file: &Path, output: &Output) -> Result<bool, 
     let Packed { bytes, hash, packs, files } = pack_up(&root, everything(suite, &root)?)?;
 
     // What only worked in place, such as a path from the root of the disk, shows when the bundle is tried.
-    let unwritable =
-        |error: std::io::Error| Problem::new(format!("cannot write `{}`: {error}", file.display()));
-    let scratch: tempfile::TempDir = tempfile::tempdir().map_err(unwritable)?;
+    let scratch = Scratch::new().map_err(|error| unwritable(&std::env::temp_dir(), error))?;
     let trial = scratch.path().join("bundle");
-    std::fs::write(&trial, &bytes).map_err(unwritable)?;
+    std::fs::write(&trial, &bytes).map_err(|error| unwritable(&std::env::temp_dir(), error))?;
     gather(&Target::find(&trial)?, &mut loader).map_err(|faults| {
         let within =
             |fault: Diagnostic| Diagnostic { message: format!("once bundled: {}", fault.message), ..fault };
         faults.into_iter().map(within).collect::<Vec<Diagnostic>>()
     })?;
-    storm_kit::replace_file(file, &bytes).map_err(unwritable)?;
+    Kind::Bundle.write(file, &bytes)?;
 
     let listed: Vec<String> = packs
         .iter()

@@ -5,10 +5,11 @@ use std::path::Path;
 use clap::CommandFactory;
 use clap_complete::Shell;
 use serde_json::{Value, json};
+use storm_files::Batch;
 
 use crate::Failure;
 use crate::arguments::Arguments;
-use crate::files::{unwritable, write_whole};
+use crate::files::Kind;
 use crate::output::Output;
 use crate::output::json::merged;
 
@@ -36,17 +37,12 @@ fn self_contained(schema: &str) -> String {
 }
 
 pub(crate) fn schemas(folder: &Path, output: &Output) -> Result<bool, Failure> {
-    std::fs::create_dir_all(folder).map_err(|error| unwritable(folder, error))?;
-    let is_foreign = |name: &&str| {
-        std::fs::read_to_string(folder.join(name)).is_ok_and(|own| !own.contains("json-schema.org"))
-    };
-    let names: Vec<&str> = SCHEMAS.iter().map(|(name, _)| *name).collect();
-    if let Some(name) = names.iter().copied().find(is_foreign) {
-        return Err(unwritable(&folder.join(name), "it is there already, and is not a schema").into());
+    let mut batch = Batch::default();
+    for (name, text) in SCHEMAS {
+        Kind::Schema.add(&mut batch, &folder.join(name), self_contained(text).as_bytes())?;
     }
-    SCHEMAS
-        .iter()
-        .try_for_each(|(name, text)| write_whole(&folder.join(name), self_contained(text).as_bytes()))?;
+    batch.commit()?;
+    let names: Vec<&str> = SCHEMAS.iter().map(|(name, _)| *name).collect();
     let text: String = format!(
         "Wrote the schemas. Start a scenario with the line `#:schema {}`.",
         folder.join("scenario.json").display()

@@ -38,7 +38,7 @@ pub(crate) fn film(arguments: &Film, output: &Output) -> Result<bool, Failure> {
                 output.report(tick, &report, &voice);
             }
         })?;
-    order.check_camera(&session)?;
+    order.check_camera(session.edition())?;
     let has_passed: bool = match is_demo {
         true => session.run_demonstration().is_ok(),
         false => script.is_none_or(|script| play(&mut session, &script) != Verdict::Failed),
@@ -50,6 +50,7 @@ pub(crate) fn film(arguments: &Film, output: &Output) -> Result<bool, Failure> {
     let notice: Option<String> = failure.take();
     let written: Value = order.fulfil(
         &mut session,
+        storm_files::Batch::default(),
         Credits { title: &scenario.title, notice: notice.as_deref(), graph: None },
         output,
     )?;

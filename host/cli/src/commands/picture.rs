@@ -9,7 +9,13 @@ use crate::arguments::Picture;
 
 impl From<Lack> for Failure {
     fn from(lack: Lack) -> Self {
-        Self::Machine(Problem::new(lack.to_string()).or_help(lack.help()))
+        // A driver that has no room to load looks like one that is missing.
+        let limit = crate::memory::described_limit().filter(|_| !matches!(lack, Lack::Display));
+        Self::Machine(match limit {
+            Some(limit) => Problem::new(format!("Storm cannot draw, perhaps because {limit}: {lack}"))
+                .or_help(&format!("raise that limit, as with `ulimit -v unlimited`, or {}", lack.help())),
+            None => Problem::new(lack.to_string()).or_help(lack.help()),
+        })
     }
 }
 

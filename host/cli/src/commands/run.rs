@@ -15,7 +15,7 @@ use storm_world::{Problem, seconds_in};
 use super::feed::Feed;
 use crate::Failure;
 use crate::arguments::Run;
-use crate::loading::{Choice, Playable, Provenance, load_play};
+use crate::loading::{Choice, Playable, Provenance, draws_faults, load_play};
 use crate::output::{Output, clock, json, wrap};
 
 pub(crate) fn run(arguments: &Run, output: &Output) -> Result<bool, Failure> {
@@ -70,10 +70,10 @@ fn go_on(session: &mut Session<'_>, options: &Options) {
     }
 }
 
-/// Without the handler Ctrl-C ends the program instead of the line, which is no reason not to start.
+/// Ctrl-C then ends the line that is running, and not the program.
 pub(super) fn catch_interruptions(options: &Options) {
     let interruption: Arc<AtomicBool> = options.interruption.clone();
-    _ = ctrlc::set_handler(move || interruption.store(true, Ordering::Relaxed));
+    crate::signals::on_interrupt(move || interruption.store(true, Ordering::Relaxed));
 }
 
 /// With an `origin`, it reloads.
@@ -171,6 +171,11 @@ pub(super) fn add_standing(
     }
 }
 
+/// Where faults are drawn, it takes the seed to repeat an attempt.
+pub(super) fn seed_remark(scenario: &Scenario, seed: u64) -> String {
+    if draws_faults(scenario) { format!(", seed {seed}") } else { String::new() }
+}
+
 pub(super) fn close(
     session: &mut Session<'_>,
     has_passed: bool,
@@ -179,10 +184,12 @@ pub(super) fn close(
 ) -> Result<bool, Failure> {
     session.end_recording(has_passed).map_or(Ok(()), |error| Err(cut_short(error)))?;
     let (tick, hash): (u64, String) = (session.world().tick(), session.hash());
+    let seed = session.world().seed();
     let mut details: Value =
-        serde_json::json!({ "tick": tick, "time": session.world().seconds(), "hash": hash });
+        serde_json::json!({ "tick": tick, "time": session.world().seconds(), "hash": hash, "seed": seed });
+    let remark = seed_remark(&session.edition().scenario, seed);
     let mut text: String = format!(
-        "\n{} at {} (tick {tick}, state {hash})",
+        "\n{} at {} (tick {tick}, state {hash}{remark})",
         if has_passed { "Done" } else { "Failed" },
         clock(tick)
     );

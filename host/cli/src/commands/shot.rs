@@ -12,8 +12,8 @@ use storm_world::{Problem, TICKS_PER_SECOND};
 use super::run::play;
 use crate::Failure;
 use crate::arguments::Shot;
-use crate::files::require_place;
-use crate::film::write_png;
+use crate::files::Kind;
+use crate::film::encode_png;
 use crate::loading::{Choice, Playable, load_play};
 use crate::output::{Output, clock};
 
@@ -30,7 +30,7 @@ pub(crate) fn shot(arguments: &Shot, output: &Output) -> Result<bool, Failure> {
         ))
         .into());
     }
-    require_place(path)?;
+    Kind::Picture.check(path)?;
     if storm_model::is_model(&arguments.play.scenario.to_string_lossy()) {
         return super::preview::preview(arguments, output);
     }
@@ -90,7 +90,7 @@ pub(super) fn take(
     let (size, path): ([u32; 2], &Path) = (arguments.picture.size.unwrap_or(USUAL_SIZE), &arguments.output);
     let mut photographer: Photographer = Photographer::new(stage.clone(), size, arguments.picture.quality())?;
     frames.for_each(|frame| photographer.show(&frame));
-    write_png(path, &photographer.picture(angle)?)?;
+    Kind::Picture.write(path, &encode_png(&photographer.picture(angle)?)?)?;
     if output.is_json() {
         for (thing, seen) in photographer.sightings(angle)? {
             let name: &str = &stage.thing(thing).name;

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use serde_json::Value;
+use storm_files::Batch;
 use storm_pack::{Diagnostic, Location, Manuscript, Target, Telling, Told};
 use storm_runtime::{Edition, Ending, Options, Report, Script, Session};
 use storm_story::Draft;
@@ -11,13 +12,14 @@ use storm_world::Problem;
 
 use super::run::play;
 use crate::arguments::Story;
-use crate::files::{require_place, write_whole};
+use crate::files::{Kind, require_place};
 use crate::loading::{Choice, Playable, load_scenario};
 use crate::output::{Output, clock, graph, json};
 use crate::{Failure, arguments};
 
 pub(crate) fn story(arguments: &Story, output: &Output) -> Result<bool, Failure> {
     let telling: Telling = telling(arguments)?;
+    arguments.graph.iter().try_for_each(|path| Kind::Graph.check(path))?;
     #[cfg(feature = "viewer")]
     let order = crate::film::Order::new(arguments.film.as_deref(), &arguments.filming)?;
     #[cfg(not(feature = "viewer"))]
@@ -30,22 +32,24 @@ pub(crate) fn story(arguments: &Story, output: &Output) -> Result<bool, Failure>
     }
     let (mut playable, told): (Playable, Arc<Told>) = prepare(arguments, &telling, output)?;
     let script: Script = Script::of_story(telling, told.clone(), &playable.scenario);
-    let file: Option<std::fs::File> = playable.recording(&arguments.record)?;
+    #[cfg(feature = "viewer")]
     if arguments.view {
+        if arguments.record.file.is_some() {
+            storm_viewer::require_display()?;
+        }
+        let file = playable.recording(&arguments.record)?;
         playable.script = Some(script);
-        #[cfg(feature = "viewer")]
         return super::view::show(playable, file, &arguments.filming.picture, None, output);
-        #[cfg(not(feature = "viewer"))]
-        return Err(Failure::no_viewer());
     }
     let story: storm_story::Story = told.bind(&playable.scenario)?;
     let voice: storm_language::Voice = playable.options.voice(&playable.scenario)?;
     let (ending, captions): (RefCell<Option<Ending>>, RefCell<BTreeMap<usize, String>>) = Default::default();
-    let mut session: Session<'_> = Session::recorded(
-        Edition::new(&playable.scenario, &playable.options)?,
-        playable.options.clone(),
-        file,
-        |tick, report| {
+    let edition = Edition::new(&playable.scenario, &playable.options)?;
+    #[cfg(feature = "viewer")]
+    order.check_camera(&edition)?;
+    let file = playable.recording(&arguments.record)?;
+    let mut session: Session<'_> =
+        Session::recorded(edition, playable.options.clone(), file, |tick, report| {
             match &report {
                 Report::StoryEnded(own) => return drop(ending.replace(Some(own.clone()))),
                 Report::Done { .. } => return,
@@ -55,10 +59,7 @@ pub(crate) fn story(arguments: &Story, output: &Output) -> Result<bool, Failure>
                 _ => {}
             }
             output.report(tick, &report, &voice);
-        },
-    )?;
-    #[cfg(feature = "viewer")]
-    order.check_camera(&session)?;
+        })?;
     output.text(&story.title);
     play(&mut session, &script);
     let ending: Ending = ending.take().ok_or_else(|| Problem::new("the story was interrupted"))?;
@@ -72,7 +73,10 @@ pub(crate) fn story(arguments: &Story, output: &Output) -> Result<bool, Failure>
     }
     let drawing =
         || graph::draw(&story, &captions.borrow(), ending.failed_step.as_ref().map(|step| step.number));
-    arguments.graph.iter().try_for_each(|path| write_whole(path, drawing().as_bytes()))?;
+    let mut batch = Batch::default();
+    arguments.graph.iter().try_for_each(|path| Kind::Graph.add(&mut batch, path, drawing().as_bytes()))?;
+    #[cfg(not(feature = "viewer"))]
+    batch.commit()?;
     let details: Value = json::merged(
         json::ending(&ending),
         serde_json::json!({ "tick": tick, "time": storm_world::seconds_in(tick), "hash": hash }),
@@ -84,6 +88,7 @@ pub(crate) fn story(arguments: &Story, output: &Output) -> Result<bool, Failure>
             details,
             order.fulfil(
                 &mut session,
+                batch,
                 crate::film::Credits { title: &story.title, notice, graph: Some(&drawing) },
                 output,
             )?,
@@ -143,14 +148,15 @@ fn prepare(arguments: &Story, telling: &Telling, output: &Output) -> Result<(Pla
     let told: Told = manuscript.tell(&playable.scenario, staged)?;
     match (mapping, &arguments.write_map) {
         (Some(mapping), Some(path))
-            if std::fs::read(path)
-                .is_ok_and(|earlier| !earlier.is_empty() && earlier != mapping.as_bytes()) =>
+            if path.is_file()
+                && !std::fs::read(path)
+                    .is_ok_and(|earlier| earlier.is_empty() || earlier == mapping.as_bytes()) =>
         {
             let help: &str = "it may have your edits: give it to `--map`, or choose another name";
             return Err(Problem::new(format!("`{}` is there already", path.display())).or_help(help).into());
         }
         (Some(mapping), Some(path)) => {
-            write_whole(path, mapping.as_bytes())?;
+            storm_files::write(path, mapping.as_bytes())?;
             output.text(&format!("Wrote {}.", path.display()));
         }
         (Some(mapping), None) if telling.map.is_none() => {

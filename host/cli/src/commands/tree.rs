@@ -15,7 +15,7 @@ use storm_world::{Audience, Problem};
 
 use crate::Failure;
 use crate::arguments::{TreeCommand, TreeFile};
-use crate::files::require_place;
+use crate::files::Kind;
 use crate::loading::{Choice, load, loader};
 use crate::output::{Output, wrap};
 
@@ -130,16 +130,7 @@ fn export(pack: &Path, file: Option<&Path>, output: &Output) -> Result<bool, Fai
         output.end(true, json!({ "nodes": listings.len(), "xml": xml }), xml.trim_end());
         return Ok(true);
     };
-    require_place(file)?;
-    if std::fs::read(file)
-        .is_ok_and(|earlier| !earlier.is_empty() && !palette::is_palette(&String::from_utf8_lossy(&earlier)))
-    {
-        return Err(Problem::new(format!("`{}` is there already, and is not a palette", file.display()))
-            .or_help("choose another name")
-            .into());
-    }
-    storm_kit::replace_file(file, xml.as_bytes())
-        .map_err(|error| Problem::new(format!("cannot write `{}`: {error}", file.display())))?;
+    Kind::Palette.write(file, xml.as_bytes())?;
     let text: String =
         format!("Wrote {} nodes to {}. In Groot2, import it as models.", listings.len(), file.display());
     output.end(true, json!({ "nodes": listings.len(), "file": file.display().to_string() }), &text);

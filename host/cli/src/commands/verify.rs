@@ -12,11 +12,9 @@ use storm_world::{Defect, seconds_in};
 
 use crate::Failure;
 use crate::arguments::Verify;
-use crate::files::{require_replaceable, write_whole};
+use crate::files::{Kind, PROOF_PREAMBLE};
 use crate::loading::{Choice, Playable, load_scenario};
 use crate::output::{Output, clock, json::merged};
-
-const PREAMBLE: &str = "# Found by `storm verify`.";
 
 /// One run's proof, with the fault that it was for.
 struct Case<'a> {
@@ -27,7 +25,7 @@ struct Case<'a> {
 
 pub(crate) fn verify(arguments: &Verify, output: &Output) -> Result<bool, Failure> {
     if let Some(path) = &arguments.output {
-        require_replaceable(path, PREAMBLE.as_bytes(), "a script that `verify` wrote")?;
+        Kind::Proof.check(path)?;
     }
     let options: Options = Options { language: arguments.language.tag.clone(), ..Options::default() };
     let playable: Playable =
@@ -63,8 +61,8 @@ pub(crate) fn verify(arguments: &Verify, output: &Output) -> Result<bool, Failur
             } else {
                 format!(" Run it with --seed {}.", shown.seed)
             };
-            let text: String = format!("{PREAMBLE}{seed}\n{listing}expect procedure == \"complete\"\n");
-            arguments.output.iter().try_for_each(|path| write_whole(path, text.as_bytes()))?;
+            let text: String = format!("{PROOF_PREAMBLE}{seed}\n{listing}expect procedure == \"complete\"\n");
+            arguments.output.iter().try_for_each(|path| Kind::Proof.write(path, text.as_bytes()))?;
             let (tick, faults): (u64, String) = (
                 shown.proof.end.tick(),
                 if cases.len() > 1 {

@@ -1,13 +1,13 @@
 //! The window takes the main thread, as systems require, and the run has a thread of its own.
 
 use std::fs::File;
-use std::io::Write;
 use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc;
 
 use serde_json::{Value, json};
+use storm_files::Batch;
 use storm_language::Voice;
 use storm_pack::{Diagnostic, Location};
 use storm_protocol::{Link, Stage};
@@ -16,7 +16,7 @@ use storm_training::Mode;
 use storm_viewer::Settings;
 use storm_world::Problem;
 
-use super::run::{add_standing, cut_short};
+use super::run::{add_standing, cut_short, seed_remark};
 use crate::Failure;
 use crate::arguments::{Picture, View};
 use crate::files::require_place;
@@ -36,6 +36,7 @@ pub(crate) fn view(arguments: &View, output: &Output) -> Result<bool, Failure> {
                 .or_help("choose another name")
                 .into());
         }
+        Batch::default().create(path)?;
     }
     let choice: Choice =
         arguments.script.clone().map_or(Choice::Own, |file| Choice::File(Location::Disk(file)));
@@ -55,6 +56,9 @@ pub(crate) fn view(arguments: &View, output: &Output) -> Result<bool, Failure> {
             .players
             .extend(playable.scenario.procedure.iter().map(|own| own.roles[0].name.clone()));
     }
+    if arguments.record.file.is_some() {
+        storm_viewer::require_display()?;
+    }
     let file: Option<File> = playable.recording(&arguments.record)?;
     show(playable, file, &arguments.picture, arguments.write_script.as_deref(), output)
 }
@@ -69,6 +73,8 @@ pub(super) fn show(
 ) -> Result<bool, Failure> {
     let Playable { scenario, script, options, origin } = playable;
     let (seed, interruption): (Option<u64>, Arc<AtomicBool>) = (options.seed, options.interruption.clone());
+    let used_seed = seed.unwrap_or(scenario.seed);
+    let remark = seed_remark(&scenario, used_seed);
     let start = move || {
         let live: Live = Live::recorded(&scenario, options.clone(), script, file)?;
         let reloader: Reloader = origin.watch(live.edition(), &options);
@@ -82,9 +88,8 @@ pub(super) fn show(
     }
     written?;
     loss.map_or(Ok(()), |error| Err(cut_short(error)))?;
-    let mut details: Value =
-        json!({ "tick": tick, "time": storm_world::seconds_in(tick), "hash": hash, "script": script });
-    let mut text: String = format!("Closed at {} (tick {tick}, state {hash})", clock(tick));
+    let mut details: Value = json!({ "tick": tick, "time": storm_world::seconds_in(tick), "hash": hash, "seed": used_seed, "script": script });
+    let mut text: String = format!("Closed at {} (tick {tick}, state {hash}{remark})", clock(tick));
     add_standing(standing.as_ref(), &voice, &mut details, &mut text);
     output.end(true, details, &text);
     Ok(true)
@@ -128,13 +133,14 @@ pub(super) fn open_window(link: Link, stage: &Stage, picture: &Picture) -> Resul
         closing: closing.clone(),
     };
     // Without the handler Ctrl-C would end the program before the script is written.
-    _ = ctrlc::set_handler(move || closing.store(true, Ordering::Relaxed));
+    crate::signals::on_interrupt(move || closing.store(true, Ordering::Relaxed));
     Ok(storm_viewer::open(link, settings)?)
 }
 
-fn write_script(path: &Path, lines: &[String], seed: Option<u64>) -> Result<(), Problem> {
+fn write_script(path: &Path, lines: &[String], seed: Option<u64>) -> Result<(), Failure> {
     let note: Option<String> = seed.map(|seed| format!("# Run this with --seed {seed}."));
     let text: String = note.iter().chain(lines).map(|line| format!("{line}\n")).collect();
-    let written = File::create_new(path).and_then(|mut file| file.write_all(text.as_bytes()));
-    written.map_err(|error| Problem::new(format!("cannot write `{}`: {error}", path.display())))
+    let mut batch = Batch::default();
+    batch.write_new(path, text.as_bytes())?;
+    Ok(batch.commit()?)
 }

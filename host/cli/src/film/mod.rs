@@ -1,6 +1,7 @@
 //! Makes what was asked for of a run that is over: a film, its subtitles, its shot log and a storyboard.
 
 mod doings;
+mod folder;
 mod logs;
 mod sink;
 mod storyboard;
@@ -11,7 +12,8 @@ use std::sync::Arc;
 use indicatif::{ProgressBar, ProgressStyle};
 use serde_json::{Value, json};
 use sink::Sink;
-pub(crate) use sink::write_png;
+pub(crate) use sink::encode_png;
+use storm_files::Batch;
 use storm_protocol::{Frame, Showing};
 use storm_runtime::{Edition, Presenter, Session};
 use storm_viewer::{Angle, Exposure, Photographer, Picture, Reel};
@@ -20,7 +22,7 @@ use storyboard::Storyboard;
 
 use crate::Failure;
 use crate::arguments::Filming;
-use crate::files::{require_place, write_whole};
+use crate::files::Kind;
 use crate::output::{Output, clock};
 
 /// Why a run failed stays on the screen for this long.
@@ -58,8 +60,11 @@ impl<'a> Order<'a> {
     pub(crate) fn new(film: Option<&'a Path>, filming: &'a Filming) -> Result<Self, Failure> {
         let film: Option<(&Path, sink::Format)> =
             film.map(|path| sink::Format::of(path).map(|format| (path, format))).transpose()?;
-        filming.shots.iter().try_for_each(|path| require_place(path))?;
-        filming.stills.iter().try_for_each(|folder| sink::require_folder(folder))?;
+        filming.shots.iter().try_for_each(|path| Kind::ShotLog.check(path))?;
+        if let Some(folder) = &filming.stills {
+            Kind::Storyboard.require_replaceable(&folder.join(storyboard::PAGE))?;
+            folder::STILLS.check(folder)?;
+        }
         let is_gif: bool = matches!(film, Some((_, sink::Format::Gif)));
         let size: [u32; 2] = filming.picture.size.unwrap_or(if is_gif { [640, 360] } else { [1280, 720] });
         Ok(Self { film, filming, size, rate: filming.rate.unwrap_or(if is_gif { 10 } else { 24 }) })
@@ -73,23 +78,25 @@ impl<'a> Order<'a> {
         self.filming.picture.camera.as_ref().map(|_| self.filming.picture.angle(&presenter.stage)).transpose()
     }
 
-    pub(crate) fn check_camera(&self, session: &Session<'_>) -> Result<(), Failure> {
+    pub(crate) fn check_camera(&self, edition: &Edition) -> Result<(), Failure> {
         if self.draws() || self.filming.shots.is_some() {
-            let presenter: &Presenter = session.edition().presenter();
+            let presenter: &Presenter = edition.presenter();
             self.angle(presenter)?;
             presenter.faults.is_empty().then_some(()).ok_or_else(|| presenter.faults.clone())?;
         }
         Ok(self.draws().then(storm_viewer::Quality::of_adapter).transpose().map(drop)?)
     }
 
-    /// Gives more keys for the `end` event.
+    /// Adds its files to the batch and commits that, so a failure changes no file. Gives more keys for the `end` event.
     pub(crate) fn fulfil(
         &self,
         session: &mut Session<'_>,
+        mut batch: Batch,
         credits: Credits<'_>,
         output: &Output,
     ) -> Result<Value, Failure> {
         if !self.draws() && self.filming.shots.is_none() {
+            batch.commit()?;
             return Ok(Value::Null);
         }
         let ended: u64 = session.world().tick();
@@ -132,21 +139,27 @@ impl<'a> Order<'a> {
         editing.reset();
         let exposures: Vec<Exposure> = reel.edit();
         editing.finish_and_clear();
-        self.filming
-            .shots
-            .iter()
-            .try_for_each(|path| write_whole(path, logs::shots(&reel, &exposures).as_bytes()))?;
-        if self.draws() {
-            self.shoot(&reel, &exposures, (&credits, ended))?;
+        if let Some(path) = &self.filming.shots {
+            Kind::ShotLog.add(&mut batch, path, logs::shots(&reel, &exposures).as_bytes())?;
         }
+        if let Some((film, format)) = &self.film {
+            let path = format.subtitles(film);
+            let text = logs::subtitles(&reel, &exposures, credits.notice.map(|text| (text, ended)));
+            let loses_nothing =
+                || std::fs::read(&path).is_ok_and(|old| old.is_empty() || old == text.as_bytes());
+            if path.is_file() && !format.has_earlier_film(film) && !loses_nothing() {
+                return Err(Kind::Subtitles.occupied(&path).into());
+            }
+            Kind::Subtitles.add(&mut batch, &path, text.as_bytes())?;
+        }
+        if self.draws() {
+            self.shoot(&reel, &exposures, (&credits, ended), &mut batch)?;
+        }
+        batch.commit()?;
         let shots: usize = exposures.last().map_or(0, |last| last.shot);
         let mut details: Value = json!({ "frames": exposures.len(), "shots": shots, "rate": self.rate });
         if let Some((path, format)) = &self.film {
             let subtitles = format.subtitles(path);
-            write_whole(
-                &subtitles,
-                logs::subtitles(&reel, &exposures, credits.notice.map(|text| (text, ended))).as_bytes(),
-            )?;
             (details["film"], details["subtitles"]) =
                 (json!(path.to_string_lossy()), json!(subtitles.to_string_lossy()));
             output.text(&format!(
@@ -168,20 +181,17 @@ impl<'a> Order<'a> {
         reel: &Reel<'_>,
         exposures: &[Exposure],
         (credits, ended): (&Credits<'_>, u64),
+        batch: &mut Batch,
     ) -> Result<(), Failure> {
         let mut photographer: Photographer =
             Photographer::new(reel.stage.clone(), self.size, self.filming.picture.quality())?;
         let mut sink: Option<Sink> = self
             .film
             .as_ref()
-            .map(|(path, format)| Sink::open(path, format, self.size, self.rate))
+            .map(|(path, format)| Sink::open(path, format, self.size, self.rate, batch))
             .transpose()?;
-        let mut board: Option<Storyboard<'_>> = self
-            .filming
-            .stills
-            .as_deref()
-            .map(|folder| Storyboard::new(folder, reel, exposures))
-            .transpose()?;
+        let board: Option<Storyboard<'_>> =
+            self.filming.stills.as_deref().map(|folder| Storyboard::new(folder, reel, exposures));
         let bar: ProgressBar = progress("filming", exposures.len() as u64);
         reel.play(|number, frames, tick| -> Result<(), Failure> {
             photographer.show_between(frames, tick);
@@ -190,8 +200,8 @@ impl<'a> Order<'a> {
                 let notice: Option<&str> = credits.notice.filter(|_| tick >= ended as f64);
                 let titles = (!self.filming.no_captions).then_some((captioned(exposure), notice));
                 let picture: Picture = photographer.film(exposure, reel.angle, titles)?;
-                board.iter().try_for_each(|board| board.take(number, &picture))?;
-                sink.iter_mut().try_for_each(|sink| sink.add(picture.clone()))?;
+                board.iter().try_for_each(|board| board.take(number, &picture, batch))?;
+                sink.iter_mut().try_for_each(|sink| sink.add(picture.clone(), batch))?;
             }
             bar.inc(1);
             // Where nobody sees a bar, as in a log, it tells of each tenth.
@@ -204,7 +214,7 @@ impl<'a> Order<'a> {
             Ok(())
         })?;
         bar.finish_and_clear();
-        board.take().map(|board| board.finish(credits)).transpose()?;
-        Ok(sink.map_or(Ok(()), Sink::finish)?)
+        board.map(|board| board.finish(credits, batch)).transpose()?;
+        sink.map_or(Ok(()), Sink::finish)
     }
 }

@@ -1,15 +1,18 @@
 //! Where a film's pictures go: to ffmpeg, into a GIF, or into a folder.
 
-use std::io::{BufWriter, Cursor, Read, Seek, Write};
+use std::fs::File;
+use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
+use std::thread::{self, JoinHandle};
 
-use image::codecs::png::{CompressionType, PngEncoder};
+use storm_files::Batch;
 use storm_viewer::Picture;
 use storm_world::Problem;
 
+use super::folder::FRAMES;
 use crate::Failure;
-use crate::files::{Pending, require_place, unwritable, write_whole};
+use crate::files::{Kind, MEDIA_SIGNATURE, unwritable};
 
 /// Each extension, with ffmpeg's name for its container and the encoders that may fill that, the best first.
 const CONTAINERS: [(&str, &str, &[&str]); 4] = [
@@ -36,8 +39,8 @@ pub(super) struct Sink {
 }
 
 enum Outlet {
-    Video { ffmpeg: Running, complaints: std::fs::File, pending: Pending },
-    Gif { encoder: gif::Encoder<BufWriter<std::fs::File>>, shown: Option<Picture>, pending: Pending },
+    Video { ffmpeg: Running, complaints: Option<JoinHandle<String>> },
+    Gif { encoder: gif::Encoder<BufWriter<File>>, shown: Option<Picture> },
     Frames,
 }
 
@@ -50,43 +53,33 @@ impl Drop for Running {
     }
 }
 
-pub(crate) fn write_png(path: &Path, picture: &Picture) -> Result<(), Problem> {
-    let mut bytes: Cursor<Vec<u8>> = Cursor::default();
-    let encoder = PngEncoder::new_with_quality(&mut bytes, CompressionType::Default, Default::default());
-    picture.write_with_encoder(encoder).map_err(|error| unwritable(path, error))?;
-    write_whole(path, bytes.get_ref())
+pub(crate) fn encode_png(picture: &Picture) -> Result<Vec<u8>, Problem> {
+    let encode = || -> Result<Vec<u8>, png::EncodingError> {
+        let mut bytes = Vec::new();
+        let mut encoder = png::Encoder::new(&mut bytes, picture.width(), picture.height());
+        encoder.set_color(png::ColorType::Rgb);
+        encoder.add_text_chunk("Comment".to_owned(), MEDIA_SIGNATURE.to_owned())?;
+        let mut writer = encoder.write_header()?;
+        writer.write_image_data(picture)?;
+        writer.finish()?;
+        Ok(bytes)
+    };
+    encode().map_err(|error| Problem::new(format!("cannot encode the picture: {error}")))
 }
 
-pub(super) fn require_folder(folder: &Path) -> Result<(), Problem> {
-    match (folder.is_dir(), folder.exists()) {
-        (true, _) => Ok(()),
-        (false, true) => Err(unwritable(folder, "it is a file, and not a folder")),
-        (false, false) => require_place(folder),
+fn gif_failure(path: &Path, error: gif::EncodingError) -> Failure {
+    match error {
+        gif::EncodingError::Io(error) => unwritable(path, error),
+        other => unwritable(path, io::Error::other(other)),
     }
-}
-
-/// Makes the folder, and takes away the numbered pictures of an earlier run. Nothing else in it is touched.
-pub(super) fn prepare_folder(folder: &Path, prefix: &str) -> Result<(), Problem> {
-    let is_ours = |name: &str| {
-        let number: Option<&str> = name.strip_prefix(prefix).and_then(|rest| rest.strip_suffix(".png"));
-        number.is_some_and(|number| number.len() >= 3 && number.bytes().all(|digit| digit.is_ascii_digit()))
-    };
-    let prepare = || -> std::io::Result<()> {
-        std::fs::create_dir_all(folder)?;
-        let earlier = std::fs::read_dir(folder)?
-            .flatten()
-            .filter(|entry| is_ours(&entry.file_name().to_string_lossy()));
-        earlier.into_iter().try_for_each(|entry| std::fs::remove_file(entry.path()))
-    };
-    prepare().map_err(|error| unwritable(folder, error))
 }
 
 impl Format {
     pub(super) fn of(path: &Path) -> Result<Self, Failure> {
         let extension: Option<String> =
             path.extension().filter(|_| !path.is_dir()).map(|own| own.to_string_lossy().to_lowercase());
-        let Some(extension) = extension else { return Ok(require_folder(path).map(|()| Self::Frames)?) };
-        require_place(path)?;
+        let Some(extension) = extension else { return FRAMES.check(path).map(|()| Self::Frames) };
+        Kind::Film.check(path)?;
         if extension == "gif" {
             return Ok(Self::Gif);
         }
@@ -112,30 +105,46 @@ impl Format {
     pub(super) fn subtitles(&self, film: &Path) -> PathBuf {
         if let Self::Frames = self { film.join("subtitles.srt") } else { film.with_extension("srt") }
     }
+
+    /// SubRip has no place for a signature, so subtitles count as Storm's only beside a film that is.
+    pub(super) fn has_earlier_film(&self, film: &Path) -> bool {
+        if let Self::Frames = self {
+            return Kind::Picture.is_at(&film.join(FRAMES.name(1)));
+        }
+        let extensions = CONTAINERS.iter().map(|(extension, ..)| *extension).chain(["gif"]);
+        Kind::Film.is_at(film)
+            || extensions.map(|extension| film.with_extension(extension)).any(|film| Kind::Film.is_at(&film))
+    }
 }
 
 impl Sink {
+    /// What it makes takes its place when the batch is committed.
     pub(super) fn open(
         path: &Path,
         format: &Format,
         [width, height]: [u32; 2],
         rate: u32,
-    ) -> Result<Self, Problem> {
-        let failed = |error: &dyn std::fmt::Display| unwritable(path, error);
+        batch: &mut Batch,
+    ) -> Result<Self, Failure> {
+        Kind::Film.require_replaceable(path)?;
         let outlet: Outlet = match format {
-            Format::Frames => prepare_folder(path, "frame_").map(|()| Outlet::Frames)?,
+            Format::Frames => {
+                FRAMES.retire(path, batch);
+                Outlet::Frames
+            }
             Format::Gif => {
-                let pending: Pending = Pending::new(path)?;
-                let file: BufWriter<std::fs::File> =
-                    BufWriter::new(pending.file.reopen().map_err(|error| failed(&error))?);
-                let mut encoder = gif::Encoder::new(file, width as u16, height as u16, &[])
-                    .map_err(|error| failed(&error))?;
-                encoder.set_repeat(gif::Repeat::Infinite).map_err(|error| failed(&error))?;
-                Outlet::Gif { encoder, shown: None, pending }
+                let file = BufWriter::new(batch.create(path)?.0);
+                let start = || {
+                    let mut encoder = gif::Encoder::new(file, width as u16, height as u16, &[])?;
+                    encoder.set_repeat(gif::Repeat::Infinite)?;
+                    encoder
+                        .write_raw_extension(gif::Extension::Comment.into(), &[MEDIA_SIGNATURE.as_bytes()])?;
+                    Ok(encoder)
+                };
+                Outlet::Gif { encoder: start().map_err(|error| gif_failure(path, error))?, shown: None }
             }
             Format::Video(container, encoder) => {
-                let (pending, complaints) =
-                    (Pending::new(path)?, tempfile::tempfile().map_err(|error| failed(&error))?);
+                let (_, waiting) = batch.create(path)?;
                 let mut ffmpeg: Command = Command::new("ffmpeg");
                 ffmpeg.args(["-loglevel", "error", "-y", "-f", "rawvideo", "-pix_fmt", "rgb24"]);
                 ffmpeg.args(["-s", &format!("{width}x{height}"), "-r", &rate.to_string(), "-i", "-"]);
@@ -143,56 +152,66 @@ impl Sink {
                 ffmpeg.args(["-vf", "pad=ceil(iw/2)*2:ceil(ih/2)*2", "-pix_fmt", "yuv420p", "-c:v", encoder]);
                 ffmpeg.args(if *encoder == "libx264" { ["-crf", "20"] } else { ["-b:v", "4M"] });
                 ffmpeg
-                    .args(["-f", container])
-                    .arg(pending.file.path())
-                    .stdin(Stdio::piped())
-                    .stdout(Stdio::null());
-                let ffmpeg = complaints
-                    .try_clone()
-                    .and_then(|own| ffmpeg.stderr(own).spawn())
-                    .map_err(|error| failed(&error))?;
-                Outlet::Video { ffmpeg: Running(ffmpeg), complaints, pending }
+                    .args(["-metadata", &format!("comment={MEDIA_SIGNATURE}"), "-f", container])
+                    .arg(waiting);
+                ffmpeg.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::piped());
+                let mut ffmpeg = ffmpeg.spawn().map_err(|error| unwritable(path, error))?;
+                // A pipe, since a full disk would have no room for the complaint about itself.
+                let listen = |pipe| thread::spawn(|| io::read_to_string(pipe).unwrap_or_default());
+                Outlet::Video { complaints: ffmpeg.stderr.take().map(listen), ffmpeg: Running(ffmpeg) }
             }
         };
         Ok(Self { path: path.to_owned(), rate, count: 0, outlet })
     }
 
-    pub(super) fn add(&mut self, picture: Picture) -> Result<(), Problem> {
+    pub(super) fn add(&mut self, picture: Picture, batch: &mut Batch) -> Result<(), Failure> {
         self.count += 1;
         match &mut self.outlet {
-            Outlet::Frames => write_png(&self.path.join(format!("frame_{:05}.png", self.count)), &picture),
-            Outlet::Video { ffmpeg, complaints, .. } => {
+            Outlet::Frames => Kind::Picture.add(
+                batch,
+                &self.path.join(FRAMES.name(self.count as usize)),
+                &encode_png(&picture)?,
+            ),
+            Outlet::Video { ffmpeg, complaints } => {
                 let sent = ffmpeg.0.stdin.iter_mut().try_for_each(|input| input.write_all(&picture));
-                sent.map_err(|_| complaint(&self.path, ffmpeg, complaints))
+                sent.or_else(|error| {
+                    conclude(&self.path, ffmpeg, complaints.take()).and(Err(unwritable(&self.path, error)))
+                })
             }
-            Outlet::Gif { encoder, shown, .. } => {
+            Outlet::Gif { encoder, shown } => {
                 let (mut frame, hundredths) =
                     (changes(&picture, shown), |count: u32| (100 * count + self.rate / 2) / self.rate);
                 frame.delay = (hundredths(self.count) - hundredths(self.count - 1)) as u16;
-                encoder.write_frame(&frame).map_err(|error| unwritable(&self.path, error))
+                encoder.write_frame(&frame).map_err(|error| gif_failure(&self.path, error))
             }
         }
     }
 
-    pub(super) fn finish(self) -> Result<(), Problem> {
+    pub(super) fn finish(self) -> Result<(), Failure> {
         match self.outlet {
             Outlet::Frames => Ok(()),
-            Outlet::Gif { encoder, pending, .. } => {
-                let mut file = encoder.into_inner().map_err(|error| unwritable(&self.path, error))?;
-                file.flush().map_err(|error| unwritable(&self.path, error)).and_then(|()| pending.keep())
+            Outlet::Gif { encoder, .. } => {
+                let mut file = encoder.into_inner().map_err(|error| gif_failure(&self.path, error))?;
+                file.flush().map_err(|error| unwritable(&self.path, error))
             }
-            Outlet::Video { mut ffmpeg, mut complaints, pending } => match ffmpeg.0.wait() {
-                Ok(status) if status.success() => pending.keep(),
-                _ => Err(complaint(&self.path, &mut ffmpeg, &mut complaints)),
-            },
+            Outlet::Video { mut ffmpeg, complaints } => conclude(&self.path, &mut ffmpeg, complaints),
         }
     }
 }
 
-fn complaint(path: &Path, ffmpeg: &mut Running, complaints: &mut std::fs::File) -> Problem {
-    let mut said: String = String::new();
-    _ = (ffmpeg.0.wait(), complaints.rewind(), complaints.read_to_string(&mut said));
-    unwritable(path, format_args!("ffmpeg has failed: {}", said.trim()))
+/// Waits for ffmpeg. Some versions exit with 0 after a write has failed, so any error that it logs is a failure.
+fn conclude(
+    path: &Path,
+    ffmpeg: &mut Running,
+    complaints: Option<JoinHandle<String>>,
+) -> Result<(), Failure> {
+    let status = ffmpeg.0.wait().map_err(|error| unwritable(path, error))?;
+    let said = complaints.and_then(|listener| listener.join().ok()).unwrap_or_default();
+    if status.success() && !said.contains("Error") {
+        return Ok(());
+    }
+    let message = format!("cannot write `{}`: ffmpeg has failed ({status})\n{said}", path.display());
+    Err(Failure::Machine(Problem::new(message.trim_end())))
 }
 
 /// What has not changed since it was last drawn is left transparent, which keeps a GIF small and steady.

@@ -4,18 +4,19 @@ use std::collections::BTreeMap;
 use std::fmt::Write;
 use std::path::Path;
 
+use storm_files::Batch;
 use storm_protocol::Showing;
 use storm_viewer::{Exposure, Picture, Reel};
-use storm_world::Problem;
 
 use super::Credits;
-use super::sink::{prepare_folder, write_png};
-use crate::files::write_whole;
+use super::folder::STILLS;
+use super::sink::encode_png;
+use crate::Failure;
+use crate::files::{Kind, STORYBOARD_SIGNATURE};
 use crate::output::clock;
 use crate::output::graph::escaped;
 
 pub(super) const PAGE: &str = "index.html";
-const SIGNATURE: &str = r#"<meta name="generator" content="Storm">"#;
 /// A still is from so many ticks before its step finishes, when the deed is being done.
 const BEFORE_THE_END: f64 = 20.0;
 const STYLE: &str = "body { margin: 2rem auto; padding: 0 1rem; max-width: 82rem; font: 16px/1.4 sans-serif; color: #1d2730; background: #f6f4ef }
@@ -34,47 +35,33 @@ pub(super) struct Storyboard<'a> {
 }
 
 fn file_name(showing: &Showing) -> String {
-    format!("step_{:03}.png", showing.step)
+    STILLS.name(showing.step)
 }
 
 impl<'a> Storyboard<'a> {
-    pub(super) fn new(
-        folder: &'a Path,
-        reel: &'a Reel<'_>,
-        exposures: &'a [Exposure],
-    ) -> Result<Self, Problem> {
-        let page = folder.join(PAGE);
-        if std::fs::read(&page).is_ok_and(|earlier| !String::from_utf8_lossy(&earlier).contains(SIGNATURE)) {
-            return Err(Problem::new(format!(
-                "`{}` is there already, and is not a storyboard",
-                page.display()
-            ))
-            .or_help("choose another folder"));
-        }
-        prepare_folder(folder, "step_")?;
+    pub(super) fn new(folder: &'a Path, reel: &'a Reel<'_>, exposures: &'a [Exposure]) -> Self {
         let still = |showing: &'a Showing| {
             let own = exposures.iter().enumerate().filter(|(_, own)| own.showing.as_deref() == Some(showing));
             let (number, exposure) =
                 own.min_by_key(|(_, own)| (own.tick + BEFORE_THE_END - showing.until as f64).abs() as u64)?;
             Some((number, (showing, exposure)))
         };
-        Ok(Self { folder, stills: reel.showings.iter().filter_map(still).collect() })
+        Self { folder, stills: reel.showings.iter().filter_map(still).collect() }
     }
 
     pub(super) fn wants(&self, picture: usize) -> bool {
         self.stills.contains_key(&picture)
     }
 
-    pub(super) fn take(&self, number: usize, picture: &Picture) -> Result<(), Problem> {
-        self.stills
-            .get(&number)
-            .map_or(Ok(()), |(showing, _)| write_png(&self.folder.join(file_name(showing)), picture))
+    pub(super) fn take(&self, number: usize, picture: &Picture, batch: &mut Batch) -> Result<(), Failure> {
+        let Some((showing, _)) = self.stills.get(&number) else { return Ok(()) };
+        Kind::Picture.add(batch, &self.folder.join(file_name(showing)), &encode_png(picture)?)
     }
 
-    pub(super) fn finish(self, credits: &Credits<'_>) -> Result<(), Problem> {
+    pub(super) fn finish(self, credits: &Credits<'_>, batch: &mut Batch) -> Result<(), Failure> {
         let title: String = escaped(credits.title);
         let mut page: String = format!(
-            "<!doctype html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n{SIGNATURE}\n<meta name=\"viewport\" content=\"width=device-width\">\n\
+            "<!doctype html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n{STORYBOARD_SIGNATURE}\n<meta name=\"viewport\" content=\"width=device-width\">\n\
              <title>{title}</title>\n<style>\n{STYLE}\n</style>\n<h1>{title}</h1>\n<main>\n"
         );
         for (showing, exposure) in self.stills.values() {
@@ -95,6 +82,7 @@ impl<'a> Storyboard<'a> {
                 .graph
                 .map(|graph| format!("<h2>The order</h2>\n<div class=\"order\">{}</div>\n", graph())),
         );
-        write_whole(&self.folder.join(PAGE), (page + "</html>\n").as_bytes())
+        STILLS.retire(self.folder, batch);
+        Kind::Storyboard.add(batch, &self.folder.join(PAGE), (page + "</html>\n").as_bytes())
     }
 }

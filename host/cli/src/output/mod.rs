@@ -54,6 +54,7 @@ impl Output {
         };
         // Whoever was reading has gone, as `head` does, so there is nobody left to tell.
         if self.write(io::stdout().lock(), &line).is_err() {
+            storm_files::remove_all_scratch();
             std::process::exit(1);
         }
     }

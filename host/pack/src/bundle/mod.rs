@@ -39,6 +39,8 @@ struct Manifest {
 #[derive(Debug)]
 pub struct Bundle {
     pub(crate) path: PathBuf,
+    /// Its path in the recording that it came from, if it came from one.
+    pub(crate) archived_at: Option<String>,
     pub(crate) digest: Digest,
     manifest: Manifest,
     pub(crate) files: BTreeMap<String, Vec<u8>>,
@@ -67,8 +69,11 @@ impl Bundle {
 
     pub(crate) fn of_bytes(file: &Location, bytes: &[u8]) -> Result<Location, Problem> {
         let path: PathBuf = file.on_disk().map_or_else(|| file.to_string().into(), Path::to_owned);
-        let bundle: Self = Self::read(&path, bytes)
+        let mut bundle: Self = Self::read(&path, bytes)
             .map_err(|problem| problem.within(format_args!("cannot use the bundle `{file}`")))?;
+        if let Location::Stored(Store::Archive(_), archived_at) = file {
+            bundle.archived_at = Some(archived_at.clone());
+        }
         let root: String = bundle.manifest.pack.clone();
         Ok(Location::Stored(Store::Bundle(Arc::new(bundle)), root))
     }
@@ -126,7 +131,7 @@ impl Bundle {
         if !files.contains_key(&format!("{}/{}", manifest.pack, crate::layout::MANIFEST)) {
             return Err(damaged(&"its pack is missing"));
         }
-        Ok(Self { path: path.to_owned(), digest: Digest::of(bytes), manifest, files })
+        Ok(Self { path: path.to_owned(), archived_at: None, digest: Digest::of(bytes), manifest, files })
     }
 
     /// A file that holds the same.

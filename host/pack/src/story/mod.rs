@@ -56,17 +56,6 @@ fn locate(file: &Arc<SourceFile>, problems: Vec<Problem>) -> Vec<Diagnostic> {
     diagnostics
 }
 
-/// Old domains have their authors' names in Latin-1. That is only in comments, so nothing is misread.
-fn planner_text(file: &Location) -> Result<Arc<SourceFile>, Vec<Diagnostic>> {
-    Sources::default().read_text(file, None).or_else(|fault| {
-        let is_clean = |line: &str| {
-            !line.split(';').next().unwrap_or_default().contains(['\0', char::REPLACEMENT_CHARACTER])
-        };
-        let read: Option<Arc<SourceFile>> = fault.origin.as_ref().map(|origin| origin.file.clone());
-        read.filter(|own| own.text.lines().all(is_clean)).ok_or_else(|| vec![fault])
-    })
-}
-
 fn is_toml(file: &SourceFile) -> bool {
     let mut lines = file.text.lines().map(str::trim_start);
     let is_ours = |line: &str| {
@@ -169,8 +158,7 @@ impl Manuscript {
         }
         let mut logic: Option<(Task, Checked)> = None;
         if let Some([domain, problem]) = &telling.pddl {
-            let (domain, problem): (Arc<SourceFile>, Arc<SourceFile>) =
-                (planner_text(domain)?, planner_text(problem)?);
+            let (domain, problem): (Arc<SourceFile>, Arc<SourceFile>) = (text(domain)?, text(problem)?);
             let task: Task = Task::read_domain(&domain.text).map_err(|fault| locate(&domain, vec![fault]))?;
             let task: Task =
                 task.read_problem(&problem.text).map_err(|fault| locate(&problem, vec![fault]))?;

@@ -12,7 +12,7 @@ use std::sync::{Arc, Weak};
 use std::thread::{self, Thread};
 use std::time::{Duration, Instant};
 
-use storm_kit::{Progress, Project};
+use storm_kit::{BuildError, Progress, Project};
 use storm_pack::{Diagnostic, Digest, Loaded, Loader, Location, Sources, Target};
 use storm_world::Problem;
 
@@ -165,13 +165,21 @@ impl Worker {
 
     fn build(&self, now: &Survey) -> Result<(), Vec<Diagnostic>> {
         let changed: Vec<PathBuf> = differences(&self.sent, now);
+        let explain =
+            |error: BuildError| Diagnostic::from(Problem::new(error.to_string()).help(error.help()));
+        let is_source = |file: &PathBuf| self.projects.iter().any(|project| project.is_source(file));
         for project in
             self.projects.iter().filter(|project| changed.iter().any(|file| project.is_source(file)))
         {
-            tracing::info!("building {}", project.component().display());
-            project
-                .build(Progress::Silent)
-                .map_err(|error| vec![Problem::new(error.to_string()).help(error.help()).into()])?;
+            match project.require_trust().map_err(explain) {
+                Ok(()) => {
+                    tracing::info!("building {}", project.component().display());
+                    project.build(Progress::Silent).map_err(|error| vec![explain(error)])?;
+                }
+                Err(untrusted) if changed.iter().all(is_source) => return Err(vec![untrusted]),
+                // The other files that were saved need no trust, so they are loaded.
+                Err(untrusted) => tracing::warn!("{}", untrusted.brief()),
+            }
         }
         Ok(())
     }

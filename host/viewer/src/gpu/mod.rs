@@ -14,6 +14,7 @@ use glam::{Affine3A, Mat4, Quat, Vec3};
 use kiss3d::glamx::Pose3;
 use kiss3d::light::Light;
 use kiss3d::post_processing::Tonemap;
+use kiss3d::resource::{MaterialManager2d, MeshManager2d};
 use kiss3d::scene::SceneNode3d;
 use kiss3d::window::Window;
 pub(crate) use machine::guarded;
@@ -65,6 +66,9 @@ pub(crate) struct Renderer {
 impl Renderer {
     pub(crate) fn new(window: &mut Window, quality: Quality) -> Self {
         let error: Arc<OnceLock<String>> = machine::catch_errors();
+        // kiss3d makes these with its first frame. A window that is dropped before that panics without them.
+        MeshManager2d::get_global_manager(|_| ());
+        MaterialManager2d::get_global_manager(|_| ());
         window.set_tonemap(Tonemap::None);
         window.set_shadow_atlas_layers(1);
         window.set_shadow_resolution(quality.shadow_side());

@@ -4,6 +4,7 @@ use std::path::{self, Path, PathBuf};
 use std::sync::Arc;
 
 use serde_json::{Value, json};
+use storm_files::Scratch;
 use storm_kit::Project;
 use storm_pack::{Diagnostic, Loaded, Loader, Location, Scenario, Target};
 use storm_runtime::{Options, Report, Session};
@@ -11,7 +12,6 @@ use storm_sandbox::limits::MEMORY_BYTES;
 use storm_sandbox::{Audit, Cost, Findings, Plugin};
 use storm_world::catalog::Kind;
 use storm_world::{Problem, TICKS_PER_SECOND, declarations};
-use tempfile::TempDir;
 
 use crate::Failure;
 use crate::commands::check::{Case, gather, run_case};
@@ -24,7 +24,7 @@ const PROBE_TICKS: u32 = 2 * TICKS_PER_SECOND;
 struct Examiner<'a> {
     output: &'a Output,
     loader: Loader,
-    scratch: TempDir,
+    scratch: Scratch,
     failed: usize,
 }
 
@@ -32,7 +32,7 @@ pub(super) fn test(path: &Path, output: &Output) -> Result<bool, Failure> {
     if let Some(project) = Project::at(path).ok().filter(Project::is_stale) {
         super::compile(&project, output)?;
     }
-    let scratch: TempDir = TempDir::new().map_err(|error| {
+    let scratch = Scratch::new().map_err(|error| {
         Failure::Machine(Problem::new(format!("there is no room for temporary files: {error}")))
     })?;
     let mut examiner: Examiner<'_> = Examiner { output, loader: loader()?, scratch, failed: 0 };

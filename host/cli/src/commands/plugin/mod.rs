@@ -29,6 +29,7 @@ pub(crate) fn plugin(command: &PluginCommand, output: &Output) -> Result<bool, F
     match command {
         PluginCommand::New { folder, template } => new(folder, *template, output),
         PluginCommand::Build { folder } => build(folder, output),
+        PluginCommand::Trust { folder, revoke } => set_trust(folder, !revoke, output),
         PluginCommand::Test { folder } => conformance::test(folder, output),
         PluginCommand::Info { file } => info::info(file, output),
     }
@@ -41,6 +42,7 @@ fn new(folder: &Path, template: Template, output: &Output) -> Result<bool, Failu
         Template::Python => (Language::Python, "plugin.py"),
     };
     let files: Vec<String> = populate(folder, |name| storm_kit::scaffold(name, language))?;
+    trusted(folder)?;
     let word: String = shell_word(folder);
     let text: String = format!(
         "Created {}. The plugin is {source}, its scenario demo.toml, and its scripts demo.script and tests/.\n\
@@ -51,8 +53,37 @@ fn new(folder: &Path, template: Template, output: &Output) -> Result<bool, Failu
     Ok(true)
 }
 
+/// The project in a folder that the user has started or asked to build, which shows that they trust it.
+fn trusted(folder: &Path) -> Result<Project, BuildError> {
+    let mut project = Project::at(folder)?;
+    if let Err(error) = project.trust() {
+        tracing::warn!(
+            "saving will not build `{}`, since trust in it cannot be recorded: {error}",
+            folder.display()
+        );
+    }
+    Ok(project)
+}
+
+fn set_trust(folder: &Path, is_trusted: bool, output: &Output) -> Result<bool, Failure> {
+    let mut project = Project::at(folder)?;
+    let (recorded, text) = match is_trusted {
+        true => (project.trust(), "is trusted: saving its sources builds it"),
+        false => (project.revoke_trust(), "is not trusted: only `storm plugin build` builds it"),
+    };
+    recorded.map_err(|error| {
+        let problem =
+            Problem::new(format!("cannot record whether `{}` is trusted: {error}", folder.display()));
+        Failure::Machine(
+            problem.or_help("set STORM_CONFIG to the absolute path of a folder that is yours alone"),
+        )
+    })?;
+    output.end(true, json!({ "trusted": is_trusted }), &format!("{} {text}.", folder.display()));
+    Ok(true)
+}
+
 fn build(folder: &Path, output: &Output) -> Result<bool, Failure> {
-    let component: PathBuf = compile(&Project::at(folder)?, output)?;
+    let component: PathBuf = compile(&trusted(folder)?, output)?;
     // This shows at once whether it can describe itself, and leaves it compiled for whatever comes next.
     let plugin: Arc<Plugin> = loader()?.plugin(&Location::Disk(component.clone()))?;
     let (name, version): (&str, &str) = (&plugin.description.name, &plugin.description.version);
@@ -66,6 +97,7 @@ fn build(folder: &Path, output: &Output) -> Result<bool, Failure> {
 }
 
 fn compile(project: &Project, output: &Output) -> Result<PathBuf, BuildError> {
+    project.require_trust()?;
     tracing::info!("building {}", project.component().display());
     project.build(if output.is_json() { Progress::Silent } else { Progress::Shown })
 }

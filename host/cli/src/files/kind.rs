@@ -1,0 +1,140 @@
+//! Tells Storm's outputs from a user's own files. An output replaces only an earlier one of its kind.
+
+use std::fs::File;
+use std::io::{self, Read, Seek, SeekFrom};
+use std::path::Path;
+
+use storm_files::Batch;
+use storm_world::Problem;
+
+use super::{require_place, unwritable};
+use crate::Failure;
+
+/// Pictures and films carry this in their metadata, since nothing else tells them from a user's own.
+pub(crate) const MEDIA_SIGNATURE: &str = "Made by Storm";
+pub(crate) const STORYBOARD_SIGNATURE: &str = r#"<meta name="generator" content="Storm">"#;
+pub(crate) const PROOF_PREAMBLE: &str = "# Found by `storm verify`.";
+
+#[derive(Clone, Copy)]
+#[cfg_attr(not(feature = "viewer"), expect(dead_code, reason = "only the viewer makes pictures and films"))]
+pub(crate) enum Kind {
+    Bundle,
+    Course,
+    Debrief,
+    Film,
+    Graph,
+    Palette,
+    Picture,
+    Proof,
+    Recording,
+    Schema,
+    ShotLog,
+    Statements,
+    Storyboard,
+    Subtitles,
+}
+
+fn contains(bytes: &[u8], text: &str) -> bool {
+    bytes.windows(text.len()).any(|window| window == text.as_bytes())
+}
+
+impl Kind {
+    fn name(self) -> &'static str {
+        match self {
+            Self::Bundle => "a bundle",
+            Self::Course => "a course that Storm made",
+            Self::Debrief => "a debrief",
+            Self::Film => "a film that Storm made",
+            Self::Graph => "a graph that Storm drew",
+            Self::Palette => "a palette that Storm wrote",
+            Self::Picture => "a picture that Storm made",
+            Self::Proof => "a script that `verify` wrote",
+            Self::Recording => "a recording",
+            Self::Schema => "a schema of Storm's",
+            Self::ShotLog => "a shot log",
+            Self::Statements => "a list of Storm's statements",
+            Self::Storyboard => "a storyboard",
+            Self::Subtitles => "the subtitles of a film that Storm made",
+        }
+    }
+
+    /// The start of a file, and for a film its end too, since MP4 keeps its metadata there.
+    fn excerpt(self, path: &Path) -> io::Result<Vec<u8>> {
+        let length = match self {
+            Self::Picture => 128,
+            Self::Palette => 16 << 20,
+            _ => 64 << 10,
+        };
+        let mut file = File::open(path)?;
+        let mut bytes = Vec::new();
+        (&file).take(length).read_to_end(&mut bytes)?;
+        if matches!(self, Self::Film) {
+            file.seek(SeekFrom::Start(file.metadata()?.len().saturating_sub(length)))?;
+            file.read_to_end(&mut bytes)?;
+        }
+        Ok(bytes)
+    }
+
+    fn matches(self, excerpt: &[u8]) -> bool {
+        let is = |start: &str, marks: &[&str]| {
+            excerpt.starts_with(start.as_bytes()) && marks.iter().all(|mark| contains(excerpt, mark))
+        };
+        match self {
+            Self::Bundle => is("PK\x03\x04", &["storm-bundle.json"]),
+            Self::Course => is("PK\x03\x04", &["cmi5.xml", "//storm.invalid/"]),
+            Self::Debrief => {
+                is("<!DOCTYPE html>", &["default-src 'none'; style-src 'unsafe-inline'; img-src data:"])
+            }
+            // A film's signature may follow any of several headers, but text that quotes it has no zero byte.
+            Self::Film | Self::Picture => is("", &[MEDIA_SIGNATURE, "\0"]),
+            Self::Graph => is("<svg ", &[r#"<marker id="tip" viewBox="0 0 8 8" refX="7""#]),
+            Self::Palette => {
+                is("<?xml", &[r#"ID="ForEach""#])
+                    && storm_behavior::palette::is_palette(&storm_files::decode(excerpt).text)
+            }
+            Self::Proof => is(PROOF_PREAMBLE, &[]),
+            Self::Recording => storm_recording::Recording::is_one(excerpt),
+            Self::Schema => is("{", &["json-schema.org", r#""title": "Storm "#]),
+            Self::ShotLog => is(r#"{"time":"#, &[r#","shot":"#, r#","eye":["#]),
+            Self::Statements => is("[\n  {", &[r#""verb""#, "//storm.invalid/"]) || excerpt == b"[]\n",
+            Self::Storyboard => is("<!doctype html>", &[STORYBOARD_SIGNATURE]),
+            Self::Subtitles => is("1\n", &[" --> "]),
+        }
+    }
+
+    /// Whether an earlier output of this kind is at a path.
+    pub(crate) fn is_at(self, path: &Path) -> bool {
+        path.is_file() && self.excerpt(path).is_ok_and(|excerpt| self.matches(&excerpt))
+    }
+
+    pub(crate) fn occupied(self, path: &Path) -> Problem {
+        Problem::new(format!("`{}` is there already, and is not {}", path.display(), self.name()))
+            .or_help("choose another name, or move that file away")
+    }
+
+    /// An empty file holds nothing that could be lost.
+    pub(crate) fn require_replaceable(self, path: &Path) -> Result<(), Failure> {
+        if !path.is_file() {
+            return Ok(());
+        }
+        let excerpt = self.excerpt(path).map_err(|error| unwritable(path, error))?;
+        if excerpt.is_empty() || self.matches(&excerpt) { Ok(()) } else { Err(self.occupied(path).into()) }
+    }
+
+    /// Finds out before the work is done that its result could not be written.
+    pub(crate) fn check(self, path: &Path) -> Result<(), Failure> {
+        require_place(path)?;
+        self.add(&mut Batch::default(), path, &[])
+    }
+
+    pub(crate) fn add(self, batch: &mut Batch, path: &Path, bytes: &[u8]) -> Result<(), Failure> {
+        self.require_replaceable(path)?;
+        Ok(batch.write(path, bytes)?)
+    }
+
+    pub(crate) fn write(self, path: &Path, bytes: &[u8]) -> Result<(), Failure> {
+        require_place(path)?;
+        self.require_replaceable(path)?;
+        Ok(storm_files::write(path, bytes)?)
+    }
+}

@@ -1,0 +1,53 @@
+//! A folder of numbered pictures: a film's frames, or a storyboard's stills.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use storm_files::Batch;
+use storm_world::Problem;
+
+use crate::Failure;
+use crate::files::{Kind, require_place};
+
+#[derive(Clone, Copy)]
+pub(super) struct Numbering {
+    prefix: &'static str,
+    digits: usize,
+}
+
+pub(super) const FRAMES: Numbering = Numbering { prefix: "frame_", digits: 5 };
+pub(super) const STILLS: Numbering = Numbering { prefix: "step_", digits: 3 };
+
+impl Numbering {
+    pub(super) fn name(self, number: usize) -> String {
+        format!("{}{number:0digits$}.png", self.prefix, digits = self.digits)
+    }
+
+    /// Finds out before the work is done that pictures could not be written to a folder.
+    pub(super) fn check(self, folder: &Path) -> Result<(), Failure> {
+        match (folder.is_dir(), folder.exists()) {
+            (true, _) => {}
+            (false, true) => {
+                let message = format!("cannot write `{}`: it is a file, and not a folder", folder.display());
+                return Err(Problem::new(message).into());
+            }
+            (false, false) => require_place(folder)?,
+        }
+        Kind::Picture.add(&mut Batch::default(), &folder.join(self.name(1)), &[])
+    }
+
+    /// Has the batch remove an earlier run's pictures, once the new ones are in place. Other files stay.
+    pub(super) fn retire(self, folder: &Path, batch: &mut Batch) {
+        let is_numbered = |path: &PathBuf| {
+            let name = path.file_name().unwrap_or_default().to_string_lossy();
+            let number =
+                name.strip_prefix(self.prefix).and_then(|rest| rest.strip_suffix(".png")?.parse().ok());
+            number.is_some_and(|number| self.name(number) == name)
+        };
+        let paths = fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
+        paths
+            .filter(is_numbered)
+            .filter(|path| Kind::Picture.is_at(path))
+            .for_each(|path| batch.remove(path));
+    }
+}

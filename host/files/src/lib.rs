@@ -1,0 +1,13 @@
+//! Decodes text, writes files atomically, and finds the user's own folders.
+//!
+//! Internal to Storm.
+
+mod atomic;
+mod private;
+mod scratch;
+mod text;
+
+pub use atomic::{Batch, WriteError, write, write_private};
+pub use private::{FolderError, cache_folder, config_folder, is_private, private_folder};
+pub use scratch::{Scratch, remove_all_scratch};
+pub use text::{Decoded, decode};

@@ -1,0 +1,95 @@
+//! Names files from the disk without saying where on the disk they were, which could show a user's name.
+//!
+//! A file is named by its path from a *root*: the deepest folder from which the content still loads. The
+//! scenario's own root is `disk`. Another root is reached only by an absolute path that the content spells out,
+//! so it is named by a hash of its path, which a replay can work out again.
+
+use std::collections::BTreeSet;
+use std::path::{self, Component, Path, PathBuf};
+
+use crate::layout::enclosing_pack;
+use crate::location::{Store, without_dots};
+use crate::{Location, Sources};
+
+const DISK: &str = "disk";
+
+pub(super) struct Roots {
+    /// Absolute paths, of which none is within another.
+    folders: Vec<PathBuf>,
+    scenario: Option<PathBuf>,
+}
+
+fn plain(path: &Path) -> PathBuf {
+    without_dots(&path::absolute(Path::new(".").join(path)).unwrap_or_else(|_| path.to_owned()))
+}
+
+fn parent(path: &Path) -> PathBuf {
+    plain(&path.join(".."))
+}
+
+/// The file on disk that holds something, as it was spelled.
+fn holder(location: &Location) -> Option<&Path> {
+    match location {
+        Location::Disk(path) => Some(path),
+        Location::Stored(Store::Bundle(bundle), _) if bundle.archived_at.is_none() => Some(&bundle.path),
+        Location::Stored(..) => None,
+    }
+}
+
+fn steps(path: &Path) -> Vec<String> {
+    let named = path.components().filter(|step| *step != Component::RootDir);
+    named.map(|step| step.as_os_str().to_string_lossy().into_owned()).collect()
+}
+
+fn foreign_key(root: &[String], rest: &[String]) -> String {
+    let hash = blake3::hash(root.join("/").as_bytes()).to_hex();
+    [&[format!("elsewhere-{}", &hash[..16])], rest].concat().join("/")
+}
+
+fn own_key(rest: &[String]) -> String {
+    [&[DISK.to_owned()], rest].concat().join("/")
+}
+
+/// The keys that an absolute path may have been given, the likeliest first.
+pub(super) fn possible_keys(absolute: &str) -> Vec<String> {
+    let steps = steps(&without_dots(Path::new(absolute)));
+    let splits = || (0..steps.len()).map(|depth| steps.split_at(depth));
+    splits()
+        .map(|(root, rest)| foreign_key(root, rest))
+        .chain(splits().map(|(_, rest)| own_key(rest)))
+        .collect()
+}
+
+impl Roots {
+    pub(super) fn of(scenario: &Location, sources: &Sources) -> Self {
+        // How the user spelled the way to the scenario is of no account, but each `..` of the content's own is.
+        let homes: Vec<Location> = [scenario.folder()].into_iter().chain(enclosing_pack(scenario)).collect();
+        let homes: Vec<&Path> = homes.iter().filter_map(holder).collect();
+        let mut needed = BTreeSet::new();
+        for file in sources.files().filter_map(holder) {
+            let is_spelled_by_content = |way: &&Path| !homes.iter().any(|home| home.starts_with(way));
+            let climbs = file.ancestors().filter(|way| way.ends_with("..")).filter(is_spelled_by_content);
+            let is_scenario = Some(file) == holder(scenario);
+            needed.extend(climbs.filter(|_| !is_scenario).map(plain).chain([parent(file)]));
+        }
+        // A pack with no `name` is named after its folder, so that folder's name is kept.
+        needed.extend(sources.packs.keys().filter_map(Location::on_disk).map(parent));
+        let is_outermost =
+            |folder: &&PathBuf| !folder.ancestors().skip(1).any(|outer| needed.contains(outer));
+        Self {
+            folders: needed.iter().filter(is_outermost).cloned().collect(),
+            scenario: holder(scenario).map(plain),
+        }
+    }
+
+    pub(super) fn key(&self, file: &Path) -> String {
+        let file = plain(file);
+        let root =
+            self.folders.iter().find(|root| file.starts_with(root)).cloned().unwrap_or_else(|| parent(&file));
+        let rest = steps(file.strip_prefix(&root).unwrap_or(&file));
+        match self.scenario.as_ref().is_some_and(|scenario| scenario.starts_with(&root)) {
+            true => own_key(&rest),
+            false => foreign_key(&steps(&root), &rest),
+        }
+    }
+}
