@@ -4,6 +4,7 @@ use std::fs;
 
 use serde_json::json;
 
+use super::clients::Pipe;
 use super::{Class, http, job, join, text};
 use crate::support::{Desk, assert_says, file};
 
@@ -49,6 +50,20 @@ fn a_recording_that_is_missing_or_cut_short_keeps_its_pass_and_is_left_alone() {
     assert_eq!(fs::read_to_string(&path).unwrap(), garbled);
     fs::write(&path, &whole).unwrap();
     assert_eq!(class.get("state")["troubles"], json!([]));
+}
+
+#[test]
+fn nothing_is_acknowledged_into_a_recording_that_is_deleted_while_it_is_open() {
+    let desk = Desk::new();
+    let class = Class::serve(&desk, &["workshop/nailing"]);
+    let mut trainee = Pipe::open(&class.join_url(), &["--name", "A"]);
+    trainee.perform(&["ana grasp hammer"]);
+    let path = desk.path(&format!("storm-class/attempts/{}.rec", text(&class.row("A")["attempt"])));
+    fs::rename(&path, desk.path("moved.rec")).unwrap();
+    assert_says(trainee.until("error"), &["is missing"]);
+    assert_says(&class.row("A")["trouble"], &["is missing"]);
+    fs::rename(desk.path("moved.rec"), &path).unwrap();
+    join(&class.link("A"), &[], "expect holds(ana, hammer)").exits(0);
 }
 
 #[test]

@@ -64,6 +64,12 @@ fn settle(folder: &Path) {
     _ = File::open(folder).and_then(|folder| folder.sync_all());
 }
 
+/// `id` is that of the message.
+fn recording_fault(attempt: &str, id: &str, cause: &dyn std::fmt::Display) -> Refusal {
+    let file = format!("attempts/{attempt}.rec");
+    Refusal::said("unavailable", id, &[("file", &file), ("cause", &cause.to_string())])
+}
+
 impl Store {
     pub(crate) fn open(folder: &Path) -> Result<Self, StartError> {
         let unusable = |error: io::Error| {
@@ -154,13 +160,21 @@ impl Store {
         fs::metadata(self.recording_path(attempt)).ok().map(|file| (file.len(), file.modified().ok()))
     }
 
+    /// An open file takes writes even after it has been deleted or cut, so its writer has to look.
+    pub(crate) fn require_length(&self, attempt: &str, bytes: u64) -> Result<(), Refusal> {
+        match fs::metadata(self.recording_path(attempt)) {
+            Ok(file) if file.len() < bytes => Err(recording_fault(attempt, "recording-cut-short", &"")),
+            Err(error) if error.kind() == ErrorKind::NotFound => {
+                Err(recording_fault(attempt, "recording-missing", &error))
+            }
+            _ => Ok(()),
+        }
+    }
+
     /// As far as it was acknowledged. None if nothing was, and an error if any of that is lost.
     pub(crate) fn read_recording(&self, attempt: &str) -> Result<Option<Recording>, Refusal> {
         let path = self.recording_path(attempt);
-        let fault = |id: &str, cause: &dyn std::fmt::Display| {
-            let file = format!("attempts/{attempt}.rec");
-            Refusal::said("unavailable", id, &[("file", &file), ("cause", &cause.to_string())])
-        };
+        let fault = |id: &str, cause: &dyn std::fmt::Display| recording_fault(attempt, id, cause);
         // The checkpoint is written last, so it is read first.
         let acknowledged = self.read_checkpoint(attempt).map(|checkpoint| checkpoint.bytes);
         let bytes = match fs::read(&path) {

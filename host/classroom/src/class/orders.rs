@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use serde::Deserialize;
-use storm_world::ticks_in;
+use storm_training::Mode;
+use storm_world::{Problem, ticks_in};
 
 use super::Class;
 use super::assigning::Task;
@@ -78,9 +79,13 @@ impl Class {
     pub(crate) fn obey(self: &Arc<Self>, order: Order) -> Result<(), Refusal> {
         match order {
             Order::Assign { trainees, scenario, mode, role, together, seed } => {
+                let title = self.library.find(&scenario).map_err(unknown("scenario", &scenario))?;
+                if let Some(role) = &role {
+                    title.assignment(Mode::default(), Some(role), &[]).map_err(unknown("role", role))?;
+                }
                 let task = Task {
-                    title: self.library.find(&scenario)?,
-                    mode: mode_named(&mode)?,
+                    title,
+                    mode: mode_named(&mode).map_err(unknown("mode", &mode))?,
                     role: role.as_deref(),
                     seed: seed.or(self.settings.seed),
                     together,
@@ -182,6 +187,14 @@ impl Class {
             .room_of(&register, trainee)
             .ok_or_else(|| Refusal::said("request", "refused-not-started", &[("name", name)]))?;
         room.intervene(self, seat, intervention)
+    }
+}
+
+/// Makes the refusal for a name that the class does not know. `what` is the end of its message's id.
+fn unknown(what: &str, name: &str) -> impl FnOnce(Problem) -> Refusal {
+    move |problem| {
+        let cause = Refusal::from(problem).message;
+        Refusal::said("request", &format!("refused-unknown-{what}"), &[("name", name), ("cause", &cause)])
     }
 }
 

@@ -60,9 +60,9 @@ async fn answer<Made: Send + 'static>(
 }
 
 async fn order(State(class): State<Arc<Class>>, body: Bytes) -> Result<Json<Value>, Refusal> {
-    let order: Order = serde_json::from_slice(&body)
-        .map_err(|error| Refusal::wrong(format!("this is not an order: {error}")))?;
-    answer(&class, move |class| class.obey(order)).await.map(|()| Json(json!({ "ok": true })))
+    let order: Result<Order, Refusal> = serde_json::from_slice(&body)
+        .map_err(|error| Refusal::said("request", "refused-order", &[("cause", &error.to_string())]));
+    answer(&class, move |class| class.obey(order?)).await.map(|()| Json(json!({ "ok": true })))
 }
 
 fn download(name: &str, media_type: &str, bytes: Vec<u8>) -> Response {

@@ -25,7 +25,7 @@ join-session = They go to your learning system as you work. Come back here when 
 join-session-over = This session is over. Launch the course again for another.
 join-exit = Finish and return to the course
 
-## Refusals. A `cause` comes in English, so other languages leave it to the server's log.
+## Refusals. A `cause` comes in English, so other languages leave it out.
 
 refused-token = this link is not one of this class
 refused-no-link = This is a Storm classroom. It opens only by the link that your trainer gives you.
@@ -50,6 +50,10 @@ refused-name-taken = { $name } is in the class already
 refused-nobody = nobody has the id `{ $id }`
 refused-is-removed = { $name } has been removed from the class
 refused-not-started = { $name } has not started
+refused-order = this is not an order: { $cause }
+refused-unknown-scenario = { $cause }
+refused-unknown-mode = { $cause }
+refused-unknown-role = { $cause }
 refused-team-size = a team has at most as many members as the scenario has roles, which is { $count }
 refused-message-length = a message has from 1 to { $count } characters
 refused-unread = { $count } messages are waiting for { $name }: withdraw them first

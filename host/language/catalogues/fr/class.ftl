@@ -25,7 +25,7 @@ join-session = Ils parviennent à votre plateforme de formation au fil de votre 
 join-session-over = Cette session est terminée. Relancez le cours pour en ouvrir une autre.
 join-exit = Terminer et revenir au cours
 
-## Refusals. A `cause` comes in English, so other languages leave it to the server's log.
+## Refusals. A `cause` comes in English, so other languages leave it out.
 
 refused-token = ce lien n’est pas un lien de cette classe
 refused-no-link = Ceci est une salle de classe Storm. Elle ne s’ouvre qu’avec le lien que vous donne votre formateur.
@@ -50,6 +50,10 @@ refused-name-taken = { $name } fait déjà partie de la classe
 refused-nobody = personne n’a l’identifiant `{ $id }`
 refused-is-removed = { $name } ne fait plus partie de la classe
 refused-not-started = { $name } n’a pas commencé
+refused-order = le serveur ne comprend pas cet ordre. Si la page est ouverte depuis longtemps, rechargez-la
+refused-unknown-scenario = le serveur n’a pas le scénario `{ $name }`
+refused-unknown-mode = le mode `{ $name }` n’existe pas
+refused-unknown-role = ce scénario n’a pas le rôle `{ $name }`
 refused-team-size = une équipe ne peut pas compter plus de membres que le scénario n’a de rôles, soit { $count }
 refused-message-length = un message compte de 1 à { $count } caractères
 refused-unread = { $count } messages attendent { $name } : retirez-les d’abord

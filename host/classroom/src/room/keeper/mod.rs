@@ -93,6 +93,7 @@ impl Keeper<'_> {
         loop {
             *lock(&self.room.heartbeat) = now();
             first.into_iter().chain(letters.try_iter()).for_each(|letter| self.read(letter));
+            self.class.store.require_length(&self.room.sitting.id, self.party.recorded_bytes())?;
             let has_more: bool = self.work();
             self.commit()?;
             self.answer()?;
