@@ -88,6 +88,12 @@ fn a_walk_to_a_room_ends_inside_it() {
 }
 
 #[test]
+fn a_thing_that_is_let_into_a_wall_is_reached_from_its_own_side() {
+    let scenario = room([8.0, 0.01, 8.0], 0.9) + "light = { is = 'switch', at = [0, 1.2, -3.9] }\n";
+    passes(&scenario, "ida switch_on light\nexpect light.on && inside(ida, kitchen)");
+}
+
+#[test]
 fn a_walk_to_a_room_with_no_way_in_is_refused() {
     let script = "refuse ida walk kitchen because no_path\nrefuse ida sweep kitchen because no_path";
     passes(&room([8.0, 0.01, 8.0], 0.0), script);

@@ -160,8 +160,12 @@ impl World {
         let is_wall = |object: ObjectId| {
             self.is_solid(object) && ![actor, space.root(target)].contains(&space.root(object))
         };
+        let centre = other.centre().with_y(grip.y);
         let passes_through = |volume: &Volume| {
-            volume.crossing(shoulder, grip).is_some_and(|(enter, leave)| enter > 0.0 && leave < 1.0)
+            let crossing = |end| volume.crossing(shoulder, end).filter(|(enter, _)| *enter > 0.0);
+            let comes_out = |(_, leave): (f64, f64)| leave < 1.0;
+            // What is let into one face of a wall is reached from that side only.
+            crossing(grip).is_some_and(|span| comes_out(span) || crossing(centre).is_some_and(comes_out))
         };
         let walls = self.around(spot.midpoint(nearest), spot.distance(nearest) / 2.0 + TOUCH, is_wall);
         !walls.iter().any(|(_, volume)| passes_through(volume))
