@@ -5,15 +5,15 @@ use std::io::read_to_string;
 use serde_json::{Value, json};
 
 use super::clients::Pipe;
-use super::lms::{Lms, verb};
+use super::lms::{Fault, Lms, verb};
 use super::{Class, eventually, http, job, join, text};
 use crate::support::{Desk, assert_says, node};
 
-const COURSE: [&str; 3] = ["workshop/filter", "--course", "course.zip"];
-const NO_LOCKOUT: &str =
+pub(super) const COURSE: [&str; 3] = ["workshop/filter", "--course", "course.zip"];
+pub(super) const NO_LOCKOUT: &str =
     "ana grasp wrench\nana grasp spanner\nana steady unit.head\ntry ana unscrew bowl\nwait 2 s";
 
-fn course(desk: &Desk) -> String {
+pub(super) fn course(desk: &Desk) -> String {
     let mut package = zip::ZipArchive::new(std::fs::File::open(desk.path("course.zip")).unwrap()).unwrap();
     read_to_string(package.by_name("cmi5.xml").unwrap()).unwrap()
 }
@@ -24,10 +24,14 @@ fn open(launch: &str) -> String {
     let (status, page) = http(launch, None, &[]);
     assert_eq!(status, 200, "{page}");
     assert_says(&page, &["lang=\"fr-FR\"", "Learner &lt;b&gt;1"]);
+    link_on(&page)
+}
+
+pub(super) fn link_on(page: &str) -> String {
     page.split("storm join ").nth(1).unwrap().split('<').next().unwrap().to_owned()
 }
 
-fn validate(desk: &Desk, statements: &[Value]) {
+pub(super) fn validate(desk: &Desk, statements: &[Value]) {
     desk.write("statements.json", json!(statements).to_string());
     node(
         "@learninglocker/xapi-validation",
@@ -36,7 +40,7 @@ fn validate(desk: &Desk, statements: &[Value]) {
     );
 }
 
-fn delivered(class: &Class<'_>) -> Value {
+pub(super) fn delivered(class: &Class<'_>) -> Value {
     eventually(|| class.get("state")["statements"]["waiting"] == 0);
     class.get("state")["statements"].take()
 }
@@ -44,7 +48,8 @@ fn delivered(class: &Class<'_>) -> Value {
 #[test]
 fn an_lms_accepts_a_whole_attempt_across_its_own_outage_and_the_server_s() {
     let (desk, lms, lines) = (Desk::new(), Lms::start(), job("filter"));
-    let mut class = Class::serve(&desk, &COURSE);
+    let practice = [&COURSE[..], &["--mode", "practise", "--credit", "practise"]].concat();
+    let mut class = Class::serve(&desk, &practice);
     let launch = lms.launch(&course(&desk), "Normal");
     let link = open(&launch);
     assert_eq!(open(&launch), link, "the page can be loaded again");
@@ -52,17 +57,17 @@ fn an_lms_accepts_a_whole_attempt_across_its_own_outage_and_the_server_s() {
     trainee.perform(&lines[..6]);
     delivered(&class);
 
-    lms.records().is_failing = true;
+    let mut first = Some(Fault::After(503));
+    lms.fail(move |_| first.take().or(Some(Fault::Status(503))));
     trainee.perform(&["hint"]);
     trainee.perform(&lines[6..20]);
-    eventually(|| lms.records().turned_away > 1);
-    assert_says(&class.get("state")["statements"]["trouble"], &["503"]);
+    eventually(|| class.get("state")["statements"]["trouble"].to_string().contains("HTTP 503"));
     class.kill();
-    class = Class::serve(&desk, &COURSE);
+    class = Class::serve(&desk, &practice);
     trainee.perform(&lines[20..]);
     trainee.perform(&["rewind step", "ana inspect unit.head"]);
     assert_eq!(trainee.leave()["passed"], true);
-    lms.records().is_failing = false;
+    lms.recover();
 
     assert_eq!(delivered(&class)["rejected"], 0);
     assert_eq!(lms.verbs(), "initialized completed passed terminated");
@@ -78,14 +83,14 @@ fn an_lms_accepts_a_whole_attempt_across_its_own_outage_and_the_server_s() {
 #[test]
 fn browsing_failing_passing_and_coming_back_each_keep_to_the_rules() {
     let (desk, lms, whole) = (Desk::new(), Lms::start(), job("filter").join("\n"));
-    let class = Class::serve(&desk, &[&COURSE[..], &["--mode", "assess"]].concat());
+    let class = Class::serve(&desk, &COURSE);
     let mut expected = String::new();
     for (mode, script, verbs) in [
         ("Browse", whole.as_str(), ""),
         ("Normal", NO_LOCKOUT, "failed "),
         ("Normal", "wait 1 s", ""),
         ("Normal", &whole, "completed passed "),
-        ("Normal", NO_LOCKOUT, ""),
+        ("Normal", NO_LOCKOUT, "scored "),
     ] {
         let link = open(&lms.launch(&course(&desk), mode));
         join(&link, &[], script).exits(0);
@@ -121,6 +126,8 @@ fn a_record_store_gets_each_statement_once_when_its_password_has_been_put_right(
             "--port",
             "0",
             "--json",
+            "--credit",
+            "practise",
             "--lrs",
             &format!("{}/xapi", lms.origin),
         ]);
@@ -137,14 +144,17 @@ fn a_record_store_gets_each_statement_once_when_its_password_has_been_put_right(
         assert_eq!(lms.verbs(), "initialized completed passed terminated");
     }
     let recording = format!("storm-class/attempts/{}.rec", text(&class.row("A")["attempt"]));
-    let printed: Vec<Value> =
-        serde_json::from_str(&desk.storm(&["report", &recording, "--xapi"]).exits(0).stdout).unwrap();
-    desk.storm(&["report", &recording, "--xapi", "-o", "a.json"]).exits(0);
+    let printed: Vec<Value> = serde_json::from_str(
+        &desk.storm(&["report", &recording, "--xapi", "--credit", "practise"]).exits(0).stdout,
+    )
+    .unwrap();
+    desk.storm(&["report", &recording, "--xapi", "--credit", "practise", "-o", "a.json"]).exits(0);
     assert_eq!(
         printed,
         serde_json::from_slice::<Vec<Value>>(&std::fs::read(desk.path("a.json")).unwrap()).unwrap()
     );
     let sent = lms.records().statements.clone();
-    assert_eq!(printed.iter().map(verb).collect::<Vec<_>>(), sent.iter().map(verb).collect::<Vec<_>>());
+    let ids = |all: &[Value]| all.iter().map(|statement| statement["id"].clone()).collect::<Vec<_>>();
+    assert_eq!(ids(&printed), ids(&sent));
     validate(&desk, &[printed, sent].concat());
 }

@@ -2,9 +2,11 @@ use std::path::PathBuf;
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
+use hyper_util::client::proxy::matcher::Matcher;
 use storm_pack::Diagnostic;
 use storm_training::Mode;
 use storm_world::Problem;
+use ureq::{Proxy, ProxyProtocol};
 
 pub struct Settings {
     /// What trainees do unless they are given something else.
@@ -96,4 +98,32 @@ pub(crate) fn is_loopback(url: &str) -> bool {
     let host: &str =
         uri.as_ref().and_then(ureq::http::Uri::host).unwrap_or_default().trim_matches(['[', ']']);
     host == "localhost" || host.parse::<std::net::IpAddr>().is_ok_and(|own| own.is_loopback())
+}
+
+/// The HTTP proxy that the environment names for this address's scheme, unless `NO_PROXY` excepts its host.
+pub(crate) fn proxy_for(url: &str) -> Option<Proxy> {
+    // The matcher applies `*` to names, and not to IP addresses.
+    let is_off =
+        std::env::var("NO_PROXY").or_else(|_| std::env::var("no_proxy")).is_ok_and(|hosts| hosts == "*");
+    // A proxy's loopback is not this machine's.
+    if is_off || is_loopback(url) {
+        return None;
+    }
+    let found = Matcher::from_env().intercept(&url.parse().ok()?)?;
+    let protocol = match found.uri().scheme_str()? {
+        "http" => ProxyProtocol::Http,
+        "https" => ProxyProtocol::Https,
+        _ => return None,
+    };
+    let mut proxy = Proxy::builder(protocol).host(found.uri().host()?);
+    if let Some(port) = found.uri().port_u16() {
+        proxy = proxy.port(port);
+    }
+    if let Some(header) = found.basic_auth() {
+        let credentials =
+            String::from_utf8(STANDARD.decode(header.as_bytes().strip_prefix(b"Basic ")?).ok()?).ok()?;
+        let (name, password) = credentials.split_once(':')?;
+        proxy = proxy.username(name).password(password);
+    }
+    proxy.build().ok()
 }

@@ -1,16 +1,15 @@
-//! An attempt as xAPI 1.0.3 statements. Each id follows from the attempt and from what the statement says,
-//! so making them again gives the same, and sending one twice does no harm.
+//! An attempt as xAPI 1.0.3 statements. Each id follows from the attempt, the trainee's id and what the statement
+//! is about, so making them again gives the same ids, and sending one twice does no harm.
 
-use jiff::{SignedDuration, Timestamp};
+use jiff::SignedDuration;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use storm_protocol::TICKS_PER_SECOND;
 
-use crate::{Attempt, Header, Standing, now};
+use crate::{Attempt, Figures, Header, Outcome, Recording, StepState, now};
 
-const ADL: &str = "http://adlnet.gov/expapi";
-const CMI5: &str = "https://w3id.org/xapi/cmi5/context";
+pub const ADL: &str = "http://adlnet.gov/expapi";
 /// Storm has no web address, so its own identifiers are under a name that is reserved for that.
 pub const HOME: &str = "https://storm.invalid/xapi";
 const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.');
@@ -33,6 +32,28 @@ pub struct Launch {
     pub mastery_score: Option<f64>,
     /// Otherwise it is only browsed or reviewed.
     pub is_for_credit: bool,
+    /// What satisfies the unit, such as `CompletedAndPassed`.
+    #[serde(default)]
+    pub move_on: Option<String>,
+}
+
+/// One member's part in an attempt.
+pub struct Report<'a> {
+    pub header: &'a Header,
+    pub attempt: &'a Attempt,
+    pub seat: usize,
+    /// The trainee's id. Unlike a display name, it never changes.
+    pub member: &'a str,
+    pub learner: &'a Learner,
+    /// The modes that count for credit, besides `assess`.
+    pub credit: &'a [String],
+}
+
+/// A statement that has no id or timestamp yet.
+struct Draft {
+    millis: u64,
+    key: String,
+    statement: Value,
 }
 
 /// A UUID that is always the same for the same text.
@@ -52,189 +73,188 @@ pub fn home_page_of_class(class: &str) -> String {
     format!("{HOME}/class/{class}")
 }
 
-/// What `storm report --xapi` prints. `credit` has the modes that count besides `assess`.
-pub fn of_recording(
-    recording: &crate::Recording,
-    _credit: &[String],
-    _home_page: Option<&str>,
-) -> Vec<Value> {
+/// Outside an assessment, hints give the answers and going back undoes a violation, so a pass proves little.
+pub fn counts_for_credit(mode: &str, credit: &[String]) -> bool {
+    mode == "assess" || credit.iter().any(|chosen| chosen == mode)
+}
+
+/// The verb with this IRI, which ends in its name.
+pub fn verb(iri: &str) -> Value {
+    json!({ "id": iri, "display": { "en": iri.rsplit('/').next() } })
+}
+
+pub fn activity(id: &str, kind: &str, language: &str, name: &str) -> Value {
+    let definition = json!({ "type": format!("{ADL}/activities/{kind}"), "name": { language: name } });
+    json!({ "objectType": "Activity", "id": id, "definition": definition })
+}
+
+pub fn duration(ticks: u64) -> String {
+    format!("PT{:.2}S", ticks as f64 / f64::from(TICKS_PER_SECOND))
+}
+
+/// Every member's statements. With no home page, the accounts belong to this recording alone.
+pub fn of_recording(recording: &Recording, credit: &[String], home_page: Option<&str>) -> Vec<Value> {
     let header = &recording.header;
-    let all = statements(header, &Attempt::of(&recording.entries), &Learner::of(header), true);
-    all.into_iter().map(|(_, statement)| statement).collect()
+    let attempt = recording.attempt();
+    let home_page = home_page.map_or_else(|| format!("{HOME}/recording/{}", header.id), str::to_owned);
+    let mut members: Vec<_> =
+        attempt.members.iter().map(|member| (member.id.as_str(), member.name.as_str())).collect();
+    if members.is_empty() {
+        let name = header.trainee.as_ref().or(header.players.first()).map_or("anonymous", String::as_str);
+        members.push((name, name));
+    }
+    let of_member = |(seat, (member, name))| {
+        let learner = Learner::new(&home_page, member, name, header);
+        Report { header, attempt: &attempt, seat, member, learner: &learner, credit }.statements(true)
+    };
+    members.into_iter().enumerate().flat_map(of_member).map(|(_, statement)| statement).collect()
 }
 
 impl Learner {
-    pub fn new(account: &str, name: &str, header: &Header) -> Self {
+    pub fn new(home_page: &str, account: &str, name: &str, header: &Header) -> Self {
+        let account = json!({ "homePage": home_page, "name": account });
         Self {
-            actor: json!({ "objectType": "Agent", "name": name, "account": { "homePage": HOME, "name": account } }),
+            actor: json!({ "objectType": "Agent", "name": name, "account": account }),
             activity: activity_of(&header.scenario),
             registration: header.id.clone(),
             role: None,
             launch: None,
         }
     }
+}
 
-    /// Whoever the recording names.
-    pub fn of(header: &Header) -> Self {
-        let name: &str =
-            header.trainee.as_deref().or(header.players.first().map(String::as_str)).unwrap_or("anonymous");
-        Self::new(name, name, header)
+impl Launch {
+    /// Whether the unit was made to be passed, and not only to be gone through.
+    pub fn is_graded(&self) -> bool {
+        self.mastery_score.is_some()
+            || matches!(self.move_on.as_deref(), Some("Passed" | "CompletedAndPassed"))
+    }
+
+    fn is_satisfied_by_completion(&self) -> bool {
+        matches!(self.move_on.as_deref(), Some("Completed" | "CompletedOrPassed"))
     }
 }
 
-fn duration(ticks: u64) -> String {
-    format!("PT{:.2}S", ticks as f64 / f64::from(TICKS_PER_SECOND))
-}
-
-struct Author<'a> {
-    header: &'a Header,
-    learner: &'a Learner,
-}
-
-/// In order, each with what it is of: no two of an attempt have the same. The outcome is told once there is one,
-/// and with `is_over`, so is the end.
-pub fn statements(
-    header: &Header,
-    attempt: &Attempt,
-    learner: &Learner,
-    is_over: bool,
-) -> Vec<(String, Value)> {
-    let author: Author<'_> = Author { header, learner };
-    let mut all: Vec<(u64, String, Value)> =
-        vec![(0, "initialized".to_owned(), author.of_session("initialized", None))];
-    if learner.launch.as_ref().is_none_or(|launch| launch.is_for_credit) {
-        all.extend(author.of_steps(attempt));
-        all.sort_by_key(|(millis, ..)| *millis);
-        let outcome = attempt.standing.iter().flat_map(|standing| author.of_outcome(standing));
-        all.extend(outcome.map(|(key, statement)| (attempt.millis, key.to_owned(), statement)));
-    }
-    let last = || author.of_session("terminated", Some(json!({ "duration": duration(attempt.tick) })));
-    all.extend(is_over.then(|| (attempt.millis, "terminated".to_owned(), last())));
-    let stamp = |(millis, key, mut statement): (u64, String, Value)| {
-        let time: Timestamp =
-            header.started.checked_add(SignedDuration::from_millis(millis as i64)).unwrap_or(header.started);
-        statement["id"] = json!(id_from(&format!("{} {} {key}", header.id, learner.actor)));
-        statement["timestamp"] = json!(format!("{:.3}", time.min(now())));
-        (key, statement)
-    };
-    all.into_iter().map(stamp).collect()
-}
-
-impl Author<'_> {
-    fn activity(&self, id: &str, kind: &str, name: &str) -> Value {
-        let definition: Value =
-            json!({ "type": format!("{ADL}/activities/{kind}"), "name": { &self.header.language: name } });
-        json!({ "objectType": "Activity", "id": id, "definition": definition })
+impl Report<'_> {
+    /// In order, each with a key that no other of this report has. `is_over` says that the member has left.
+    pub fn statements(&self, is_over: bool) -> Vec<(String, Value)> {
+        let figures = self.attempt.figures(self.seat);
+        let mut drafts = vec![self.about_attempt(0, "initialized", None)];
+        if figures.is_result {
+            drafts.extend(self.of_work(&figures));
+            drafts.sort_by_key(|draft| draft.millis);
+        }
+        let time = duration(figures.ticks);
+        if self.is_completed(&figures) {
+            let result = json!({ "completion": true, "duration": time });
+            drafts.push(self.about_attempt(figures.millis, "completed", Some(result)));
+        }
+        drafts.extend(self.verdict(&figures, is_over));
+        if is_over {
+            let millis = self.attempt.millis.max(figures.millis);
+            drafts.push(self.about_attempt(millis, "terminated", Some(json!({ "duration": time }))));
+        }
+        drafts.into_iter().map(|draft| self.stamp(draft)).collect()
     }
 
-    /// `verb` is an IRI, which ends in its name.
-    fn statement(&self, verb: &str, object: Value, result: Option<Value>, categories: &[&str]) -> Value {
-        let template =
-            self.learner.launch.as_ref().map(|launch| &launch.context_template).filter(|own| own.is_object());
-        let mut context: Value = template.cloned().unwrap_or_else(|| json!({}));
-        context["registration"] = json!(self.learner.registration);
-        let mut add = |kind: &str, id: String| {
-            if !context["contextActivities"].is_object() {
-                context["contextActivities"] = json!({});
+    fn is_for_credit(&self) -> bool {
+        counts_for_credit(&self.header.mode, self.credit)
+    }
+
+    fn is_completed(&self, figures: &Figures) -> bool {
+        let is_done = figures.is_result && figures.outcome.is_complete();
+        match &self.learner.launch {
+            Some(launch) if launch.is_graded() => {
+                is_done && (self.is_for_credit() || !launch.is_satisfied_by_completion())
             }
-            let list: &mut Value = &mut context["contextActivities"][kind];
-            let mut items: Vec<Value> = match list.take() {
-                Value::Array(items) => items,
-                Value::Null => Vec::new(),
-                one => vec![one],
-            };
-            items.push(json!({ "objectType": "Activity", "id": id }));
-            *list = Value::Array(items);
+            // A unit that only shows the job is completed by watching it.
+            Some(_) if self.header.mode == "demonstrate" => matches!(figures.outcome, Outcome::Demonstrated),
+            _ => is_done,
+        }
+    }
+
+    fn verdict(&self, figures: &Figures, is_over: bool) -> Option<Draft> {
+        let is_graded = figures.is_result && figures.outcome.is_graded() && self.is_for_credit();
+        let score = figures.score.filter(|_| is_graded)?;
+        let has_passed = match self.learner.launch.as_ref().and_then(|launch| launch.mastery_score) {
+            Some(least) => figures.outcome.is_complete() && score >= least,
+            None => matches!(figures.outcome, Outcome::Passed),
         };
-        for category in categories.iter().filter(|_| self.learner.launch.is_some()) {
-            add("category", format!("{CMI5}/categories/{category}"));
+        // Outside an assessment, going back may yet turn a failure into a pass.
+        let is_final = has_passed || is_over || self.header.mode == "assess";
+        let result = json!({ "success": has_passed, "score": { "scaled": score }, "duration": duration(figures.ticks) });
+        let name = if has_passed { "passed" } else { "failed" };
+        is_final.then(|| self.about_attempt(figures.millis, name, Some(result)))
+    }
+
+    /// The steps, mistakes and hints.
+    fn of_work(&self, figures: &Figures) -> Vec<Draft> {
+        let mut drafts = Vec::new();
+        let mut add = |millis, key, name: &str, step, result| {
+            let statement = self.statement(&format!("{HOME}/verb/{name}"), step, result);
+            drafts.push(Draft { millis, key, statement });
+        };
+        let role = self.learner.role.as_deref();
+        for step in &figures.steps {
+            // A recording that names no members cannot tell whose a step is.
+            let is_own = step.is_own && self.attempt.outline.steps[step.position].is_for(role);
+            if is_own && step.state == StepState::Done {
+                let result = step.ticks.map(|ticks| json!({ "duration": duration(ticks) }));
+                add(step.millis, format!("step {}", step.id), "performed", Some(step.position), result);
+            }
         }
-        if object["id"] != self.learner.activity.as_str() {
-            add("parent", self.learner.activity.clone());
+        for mistake in &figures.mistakes {
+            let details = json!({
+                format!("{HOME}/extension/charge"): mistake.charge,
+                format!("{HOME}/extension/blocked"): mistake.is_blocked,
+            });
+            let result = json!({ "response": mistake.text, "extensions": details });
+            add(mistake.millis, format!("mistake {}", mistake.number), "erred", mistake.step, Some(result));
         }
-        let verb: Value = json!({ "id": verb, "display": { "en": verb.rsplit('/').next() } });
-        let mut statement: Value =
-            json!({ "actor": self.learner.actor, "verb": verb, "object": object, "context": context });
-        result.into_iter().for_each(|result| statement["result"] = result);
+        for hint in &figures.hints {
+            // An exact hint is charged as several, and counting statements must give the same figure.
+            for charge in 1..=hint.count {
+                let suffix = if charge == 1 { String::new() } else { format!(".{charge}") };
+                let key = format!("hint {}{suffix}", hint.number);
+                add(hint.millis, key, "consulted", hint.step, Some(json!({ "response": hint.text })));
+            }
+        }
+        drafts
+    }
+
+    fn about_attempt(&self, millis: u64, name: &str, result: Option<Value>) -> Draft {
+        let statement = self.statement(&format!("{ADL}/verbs/{name}"), None, result);
+        Draft { millis, key: name.to_owned(), statement }
+    }
+
+    /// With no step, it is about the whole scenario.
+    fn statement(&self, iri: &str, step: Option<usize>, result: Option<Value>) -> Value {
+        let Learner { actor, activity: unit, registration, .. } = self.learner;
+        let language = &self.header.language;
+        let mut context = json!({ "registration": registration });
+        let object = match step {
+            Some(step) => {
+                context["contextActivities"] =
+                    json!({ "parent": [{ "objectType": "Activity", "id": unit }] });
+                let name = utf8_percent_encode(&self.attempt.outline.steps[step].id, ESCAPED);
+                let id = format!("{}/step/{name}", unit.trim_end_matches('/'));
+                activity(&id, "objective", language, self.attempt.text_of(step))
+            }
+            None => activity(unit, "simulation", language, &self.header.title),
+        };
+        let mut statement =
+            json!({ "actor": actor, "verb": verb(iri), "object": object, "context": context });
+        if let Some(result) = result {
+            statement["result"] = result;
+        }
         statement
     }
 
-    fn of_session(&self, verb: &str, result: Option<Value>) -> Value {
-        let moves_on: bool =
-            result.as_ref().is_some_and(|own| own.get("success").or(own.get("completion")).is_some());
-        let object: Value = self.activity(&self.learner.activity, "simulation", &self.header.title);
-        self.statement(
-            &format!("{ADL}/verbs/{verb}"),
-            object,
-            result,
-            &["cmi5", "moveon"][..1 + usize::from(moves_on)],
-        )
-    }
-
-    fn of_outcome(&self, standing: &Standing) -> Vec<(&'static str, Value)> {
-        let (mut all, time): (Vec<(&str, Value)>, String) = (Vec::new(), duration(standing.tick));
-        if standing.procedure == "complete" {
-            all.push((
-                "completed",
-                self.of_session("completed", Some(json!({ "completion": true, "duration": time }))),
-            ));
-        }
-        // Being shown the job, or led through it, proves nothing.
-        if standing.procedure != "incomplete" && ["practise", "assess"].contains(&self.header.mode.as_str()) {
-            let mastery: Option<f64> = self.learner.launch.as_ref().and_then(|launch| launch.mastery_score);
-            let has_passed: bool = mastery
-                .map_or(standing.passed, |least| standing.score >= least && standing.procedure == "complete");
-            let result: Value =
-                json!({ "success": has_passed, "score": { "scaled": standing.score }, "duration": time });
-            let verb: &str = if has_passed { "passed" } else { "failed" };
-            let mut statement: Value = self.of_session(verb, Some(result));
-            if let (Some(least), None | Some(Value::Object(_))) =
-                (mastery, statement["context"].get("extensions"))
-            {
-                statement["context"]["extensions"][format!("{CMI5}/extensions/masteryscore")] = json!(least);
-            }
-            all.push((verb, statement));
-        }
-        all
-    }
-
-    fn of_steps(&self, attempt: &Attempt) -> Vec<(u64, String, Value)> {
-        let object = |step: Option<usize>| match step {
-            Some(step) => {
-                let id = utf8_percent_encode(&attempt.outline.steps[step].id, ESCAPED);
-                self.activity(
-                    &format!("{}/step/{id}", self.learner.activity.trim_end_matches('/')),
-                    "objective",
-                    attempt.text_of(step),
-                )
-            }
-            None => self.activity(&self.learner.activity, "simulation", &self.header.title),
-        };
-        let own = |verb: &str, step: Option<usize>, result: Value| {
-            self.statement(&format!("{HOME}/verb/{verb}"), object(step), Some(result), &[])
-        };
-        let mut all: Vec<(u64, String, Value)> = Vec::new();
-        for (position, step, run) in
-            attempt.leaves().filter(|(_, step, _)| step.is_for(self.learner.role.as_deref()))
-        {
-            let result =
-                |done: u64| json!({ "duration": duration(done.saturating_sub(run.opened.unwrap_or(done))) });
-            all.extend(run.done.map(|done| {
-                (run.millis, format!("step {}", step.id), own("performed", Some(position), result(done)))
-            }));
-        }
-        for (number, mistake) in attempt.mistakes.iter().enumerate() {
-            let details: Value = json!({ format!("{HOME}/extension/charge"): mistake.charge, format!("{HOME}/extension/blocked"): mistake.is_blocked });
-            let result: Value = json!({ "response": mistake.text, "extensions": details });
-            all.push((mistake.millis, format!("mistake {number}"), own("erred", mistake.step, result)));
-        }
-        for (number, hint) in attempt.hints.iter().enumerate() {
-            all.push((
-                hint.millis,
-                format!("hint {number}"),
-                own("consulted", hint.step, json!({ "response": hint.text })),
-            ));
-        }
-        all
+    fn stamp(&self, Draft { millis, key, mut statement }: Draft) -> (String, Value) {
+        let started = self.header.started;
+        let time = started.checked_add(SignedDuration::from_millis(millis as i64)).unwrap_or(started);
+        statement["id"] = id_from(&format!("{} {} {key}", self.header.id, self.member)).into();
+        statement["timestamp"] = format!("{:.3}", time.min(now())).into();
+        (key, statement)
     }
 }

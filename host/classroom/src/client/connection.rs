@@ -2,9 +2,11 @@
 
 #![expect(clippy::disallowed_methods, reason = "the clock only times the network")]
 
+mod route;
+
 use std::collections::VecDeque;
 use std::io::ErrorKind;
-use std::net::{TcpStream, ToSocketAddrs};
+use std::net::TcpStream;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -19,7 +21,6 @@ use crate::wire::{Hello, MESSAGE_BYTES_AT_MOST, PROTOCOL, Refusal, ToClient, ToS
 
 /// The server pings more often than this.
 const SILENCE: Duration = Duration::from_secs(35);
-const CONNECTING: Duration = Duration::from_secs(10);
 /// A stage has every model in it.
 const STAGE_BYTES_AT_MOST: usize = 1 << 30;
 
@@ -42,8 +43,8 @@ pub enum Event<'a> {
 }
 
 struct Socket {
-    frames: WebSocket<MaybeTlsStream<TcpStream>>,
-    /// The same, for setting how long a read waits.
+    frames: WebSocket<MaybeTlsStream<Box<dyn route::Route>>>,
+    /// The socket under them, for setting how long a read waits.
     stream: TcpStream,
     heard: Instant,
 }
@@ -67,24 +68,12 @@ impl Socket {
     fn dial(link: &str) -> Result<Self, JoinError> {
         let uri: Uri = link.replacen("http", "ws", 1).parse().map_err(|_| JoinError::NotALink)?;
         let port: u16 = uri.port_u16().unwrap_or(if uri.scheme_str() == Some("wss") { 443 } else { 80 });
-        let mut addresses = (uri.host().unwrap_or_default().trim_matches(['[', ']']), port)
-            .to_socket_addrs()
-            .map_err(unreachable)?;
-        let mut cause: String = "it has no address".to_owned();
-        let stream = addresses.find_map(|own| {
-            TcpStream::connect_timeout(&own, CONNECTING).map_err(|error| cause = error.to_string()).ok()
-        });
-        let stream: TcpStream = stream.ok_or(JoinError::Unreachable(cause))?;
-        let prepared = stream
-            .set_nodelay(true)
-            .and(stream.set_read_timeout(Some(CONNECTING)))
-            .and(stream.set_write_timeout(Some(SILENCE)));
-        let own: TcpStream = prepared.and_then(|()| stream.try_clone()).map_err(unreachable)?;
+        crate::choose_ciphers();
+        let (stream, route) = route::open(link, uri.host().unwrap_or_default(), port).map_err(unreachable)?;
         let config: WebSocketConfig = WebSocketConfig::default()
             .max_message_size(Some(STAGE_BYTES_AT_MOST))
             .max_frame_size(Some(STAGE_BYTES_AT_MOST));
-        crate::choose_ciphers();
-        match tungstenite::client_tls_with_config(uri, own, Some(config), None) {
+        match tungstenite::client_tls_with_config(uri, route, Some(config), None) {
             Ok((frames, _)) => Ok(Self { frames, stream, heard: Instant::now() }),
             Err(HandshakeError::Failure(Error::Http(response))) if response.status() == 403 => {
                 let said: Option<Refusal> =

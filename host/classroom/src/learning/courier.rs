@@ -1,60 +1,154 @@
-//! Delivers the statements for one address, in order, for as long as that takes.
+//! Sends statements to a record store, and works out what its answer means.
 
 use std::time::Duration;
 
 use serde_json::Value;
+use storm_language::Language;
 
-use super::http::{Reply, request, resource};
-use super::outbox::{LRS, Outbox};
+use super::http::{Failure, Reply, request, resource};
+use super::journal::LRS;
+use super::queue::id_of;
 use crate::Lrs;
 
-const BATCH: usize = 50;
-const PAUSES: (Duration, Duration) = (Duration::from_millis(250), Duration::from_secs(30));
+/// What one request sends.
+pub(super) struct Parcel {
+    pub(super) to: String,
+    pub(super) lrs: Lrs,
+    pub(super) statements: Vec<Value>,
+    /// An earlier request may have stored one of them.
+    pub(super) is_in_doubt: bool,
+    /// The endpoint is known to be a record store.
+    pub(super) is_store: bool,
+}
 
-pub(super) fn deliver(outbox: &Outbox, to: &str, lrs: &Lrs) {
-    let url: String = resource(&lrs.endpoint, "statements");
-    // One statement that is bad, or known already, has its whole batch refused. Then they go one by one.
-    let (mut singly, mut pause): (usize, Duration) = (0, PAUSES.0);
-    loop {
-        let batch: Vec<Value> = outbox.next(to, if singly > 0 { 1 } else { BATCH });
-        if batch.is_empty() {
-            return;
-        }
-        let trouble: Option<String> =
-            match request(&url, lrs.authorization.as_deref(), Some(crate::wire::encode(&batch))) {
-                Ok(Reply { status: 400 | 409 | 413, .. }) if batch.len() > 1 => {
-                    singly = batch.len();
-                    continue;
+pub(super) enum Answer {
+    Stored,
+    /// No statement would have fared better.
+    Failed {
+        trouble: Trouble,
+        may_be_stored: bool,
+        retry_after: Option<Duration>,
+    },
+    /// One statement that is bad, or known already, has its whole batch refused.
+    BatchRefused {
+        may_be_stored: bool,
+    },
+    /// The store works, and refuses this one statement. With `is_absent`, it has said that it lacks it.
+    Refused {
+        status: u16,
+        why: String,
+        is_absent: bool,
+    },
+}
+
+/// Why statements are not delivered. Each has the other side's own words.
+#[derive(Clone, PartialEq)]
+pub(super) enum Trouble {
+    Unavailable(String),
+    NotAStore(String),
+    Denied(String),
+    Refused(String),
+}
+
+impl Trouble {
+    pub(super) fn detail(&self) -> &str {
+        let (Self::Unavailable(detail)
+        | Self::NotAStore(detail)
+        | Self::Denied(detail)
+        | Self::Refused(detail)) = self;
+        detail
+    }
+
+    /// `queue` is the name of the queue that has this trouble.
+    pub(super) fn words(&self, queue: &str, endpoint: &str, language: &Language) -> String {
+        let id = match self {
+            Self::NotAStore(_) if queue == LRS => "delivery-not-a-store",
+            Self::Unavailable(_) | Self::NotAStore(_) => "delivery-unavailable",
+            Self::Denied(_) if queue == LRS => "delivery-denied",
+            Self::Denied(_) => "delivery-lapsed",
+            Self::Refused(_) if queue == LRS => "delivery-refused",
+            Self::Refused(_) => "delivery-refused-in-session",
+        };
+        language.text(id, &[("endpoint", endpoint), ("answer", self.detail())])
+    }
+}
+
+impl Parcel {
+    pub(super) fn send(&self) -> Answer {
+        let reply = match self.post(&self.statements) {
+            Ok(reply) => reply,
+            Err(failure) => {
+                let trouble = Trouble::Unavailable(failure.cause);
+                return Answer::Failed { trouble, may_be_stored: failure.was_sent, retry_after: None };
+            }
+        };
+        let may_be_stored = matches!(reply.status, 200..300 | 500..);
+        let failed = |trouble: fn(String) -> Trouble| Answer::Failed {
+            trouble: trouble(reply.words()),
+            may_be_stored,
+            retry_after: reply.retry_after,
+        };
+        match reply.status {
+            _ if self.is_receipt(&reply, &self.statements) => Answer::Stored,
+            200..300 if self.look_up() == Some(true) => Answer::Stored,
+            ..400 | 404 | 405 => failed(Trouble::NotAStore),
+            401 => failed(Trouble::Denied),
+            407 | 408 | 429 | 501.. => failed(Trouble::Unavailable),
+            _ if reply.retry_after.is_some() => failed(Trouble::Unavailable),
+            _ if self.statements.len() > 1 => Answer::BatchRefused { may_be_stored },
+            status => {
+                let is_stored = (status == 409 || self.is_in_doubt).then(|| self.look_up()).flatten();
+                match status {
+                    _ if is_stored == Some(true) => Answer::Stored,
+                    _ if self.is_statement_at_fault(&reply) => {
+                        Answer::Refused { status, why: reply.words(), is_absent: is_stored == Some(false) }
+                    }
+                    403 => failed(Trouble::Denied),
+                    500 => failed(Trouble::Unavailable),
+                    _ => failed(Trouble::NotAStore),
                 }
-                Ok(Reply { status: 200..300 | 409, .. }) => {
-                    outbox.settle(to, &batch, None);
-                    None
-                }
-                // An LRS's password can be put right, but a session's token cannot.
-                Ok(reply)
-                    if matches!(reply.status, 400 | 413)
-                        || (matches!(reply.status, 401 | 403) && to != LRS) =>
-                {
-                    let why: String = format!("{} rejected a statement: {}", lrs.endpoint, reply.words());
-                    tracing::warn!("{why}");
-                    outbox.settle(to, &batch, Some(&why));
-                    None
-                }
-                Ok(reply) => Some(reply.words()),
-                Err(cause) => Some(cause),
-            };
-        let trouble: Option<String> =
-            trouble.map(|cause| format!("cannot deliver to {}, and will try again: {cause}", lrs.endpoint));
-        let is_news: bool = outbox.set_trouble(to, trouble.clone());
-        match trouble {
-            None => (singly, pause) = (singly.saturating_sub(1), PAUSES.0),
-            Some(message) => {
-                if is_news {
-                    tracing::warn!("{message}");
-                }
-                std::thread::sleep(pause);
-                pause = (pause * 2).min(PAUSES.1);
             }
         }
+    }
+
+    fn post(&self, statements: &[Value]) -> Result<Reply, Failure> {
+        let body = crate::wire::encode(&statements);
+        request(&resource(&self.lrs.endpoint, "statements"), self.lrs.authorization.as_deref(), Some(body))
+    }
+
+    /// A store lists the ids that it has taken. Any web server can answer 200, so a bare one is not enough.
+    fn is_receipt(&self, reply: &Reply, statements: &[Value]) -> bool {
+        let ids = reply.json().and_then(|json| serde_json::from_value::<Vec<String>>(json).ok());
+        let is_listed =
+            |ids: &[String], statement| ids.iter().any(|id| id.eq_ignore_ascii_case(id_of(statement)));
+        // A store may leave out the ids that it had already.
+        let is_store = self.is_store || reply.is_xapi;
+        match ids {
+            Some(ids) => is_store || statements.iter().all(|statement| is_listed(&ids, statement)),
+            None => is_store && matches!(reply.status, 200 | 204) && reply.text.trim().is_empty(),
+        }
+    }
+
+    /// Whether the store has the last statement, if it will say. Credentials often allow only writing.
+    fn look_up(&self) -> Option<bool> {
+        let id = id_of(self.statements.last()?);
+        let url = resource(&self.lrs.endpoint, &format!("statements?statementId={id}"));
+        let reply = request(&url, self.lrs.authorization.as_deref(), None).ok()?;
+        if reply.json().is_some_and(|statement| id_of(&statement).eq_ignore_ascii_case(id)) {
+            return Some(true);
+        }
+        (reply.status == 404 && reply.is_xapi).then_some(false)
+    }
+
+    /// A 403, a 500 or an unknown server's 400 may be the answer to everything. An empty batch shows whether it is.
+    fn is_statement_at_fault(&self, reply: &Reply) -> bool {
+        if (self.is_store || reply.is_xapi) && !matches!(reply.status, 403 | 500) {
+            return true;
+        }
+        self.post(&[]).is_ok_and(|probe| {
+            // Some stores find an empty batch malformed, which they check only once they have let it in.
+            self.is_receipt(&probe, &[])
+                || (matches!(probe.status, 400 | 422) && probe.status != reply.status)
+        })
     }
 }

@@ -5,7 +5,7 @@ use std::io::{Cursor, Write};
 use maud::{Markup, PreEscaped, html};
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::json;
-use storm_recording::xapi::{HOME, activity_of};
+use storm_recording::xapi::{HOME, activity_of, counts_for_credit};
 use storm_training::Mode;
 use zip::write::SimpleFileOptions;
 use zip::{CompressionMethod, DateTime, ZipWriter};
@@ -34,10 +34,12 @@ pub(crate) fn course(class: &Class, only: Option<&str>, mode: Mode) -> Result<Ve
     let units: Vec<(&Title, f64)> =
         titles.filter_map(|own| Some((own, own.scenario.procedure.as_ref()?.scoring.pass))).collect();
     let (first, _) =
-        units.first().ok_or_else(|| Refusal::wrong("a course needs a scenario that has a procedure"))?;
+        units.first().ok_or_else(|| Refusal::said("request", "course-no-procedure", &[]))?;
     let (register, language) = (class.register(), &class.settings.language);
-    let (launch, is_graded): (String, bool) =
-        (class.link("launch", &register.course_token), matches!(mode, Mode::Practise | Mode::Assess));
+    let (launch, is_graded): (String, bool) = (
+        class.link("launch", &register.course_token),
+        counts_for_credit(mode.name(), &class.settings.credit),
+    );
     let pack: &str = first.name.split('/').next().unwrap_or_default();
     let xml: Markup = html! {
         (PreEscaped("<?xml version=\"1.0\" encoding=\"utf-8\"?>\n"))

@@ -1,19 +1,48 @@
 //! Requests to an LRS or an LMS.
 
+use std::io::ErrorKind;
 use std::sync::OnceLock;
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
 use serde_json::Value;
-use ureq::http::{Request, Response};
+use ureq::http::{HeaderMap, Request};
 use ureq::tls::{Certificate, RootCerts, TlsConfig};
-use ureq::{Agent, Body};
+use ureq::{Agent, Error};
+
+use crate::settings::proxy_for;
 
 const PATIENCE: Duration = Duration::from_secs(15);
+/// A slip in a store's `Retry-After` must not keep results back for days.
+const LONGEST_RETRY_AFTER: Duration = Duration::from_secs(60 * 60);
+const VERSION_HEADER: &str = "X-Experience-API-Version";
 const REPLY_BYTES_AT_MOST: u64 = 1 << 20;
 
 pub(super) struct Reply {
     pub(super) status: u16,
     pub(super) text: String,
+    /// It has the header that a record store puts on every reply.
+    pub(super) is_xapi: bool,
+    pub(super) retry_after: Option<Duration>,
+}
+
+/// A request that got no whole reply.
+pub(super) struct Failure {
+    pub(super) cause: String,
+    /// The other side may have acted on it.
+    pub(super) was_sent: bool,
+}
+
+impl From<Error> for Failure {
+    fn from(error: Error) -> Self {
+        let was_sent = match &error {
+            Error::Io(error) => error.kind() != ErrorKind::ConnectionRefused,
+            Error::Http(_) | Error::HostNotFound | Error::ConnectionFailed | Error::ConnectProxyFailed(_) => {
+                false
+            }
+            _ => true,
+        };
+        Self { cause: error.to_string(), was_sent }
+    }
 }
 
 fn agent() -> &'static Agent {
@@ -36,23 +65,41 @@ fn agent() -> &'static Agent {
 }
 
 /// With a body it is a POST.
-pub(super) fn request(url: &str, authorization: Option<&str>, body: Option<String>) -> Result<Reply, String> {
-    let mut request = Request::builder().uri(url).header("X-Experience-API-Version", "1.0.3");
+pub(super) fn request(
+    url: &str,
+    authorization: Option<&str>,
+    body: Option<String>,
+) -> Result<Reply, Failure> {
+    let mut request =
+        Request::builder().uri(url).header(VERSION_HEADER, "1.0.3").header("Accept", "application/json, */*");
     if let Some(value) = authorization {
         request = request.header("Authorization", value);
     }
-    let response: Result<Response<Body>, ureq::Error> = match body {
-        Some(body) => request
-            .method("POST")
-            .header("Content-Type", "application/json")
-            .body(body)
-            .map(|own| agent().run(own)),
-        None => request.body(()).map(|own| agent().run(own)),
-    }
-    .map_err(|error| error.to_string())?;
-    let mut response: Response<Body> = response.map_err(|error| error.to_string())?;
-    let text = response.body_mut().with_config().limit(REPLY_BYTES_AT_MOST).lossy_utf8(true).read_to_string();
-    Ok(Reply { status: response.status().as_u16(), text: text.map_err(|error| error.to_string())? })
+    let proxy = proxy_for(url);
+    let mut response = match body {
+        Some(body) => {
+            let request = request.method("POST").header("Content-Type", "application/json").body(body);
+            agent().run(agent().configure_request(request.map_err(Error::from)?).proxy(proxy).build())
+        }
+        None => agent()
+            .run(agent().configure_request(request.body(()).map_err(Error::from)?).proxy(proxy).build()),
+    }?;
+    let body = response.body_mut().with_config().limit(REPLY_BYTES_AT_MOST).lossy_utf8(true);
+    Ok(Reply {
+        text: body.read_to_string()?,
+        status: response.status().as_u16(),
+        is_xapi: response.headers().contains_key(VERSION_HEADER),
+        retry_after: retry_after(response.headers()).map(|wait| wait.min(LONGEST_RETRY_AFTER)),
+    })
+}
+
+/// A number of seconds or a date. A date is by the other side's clock, which may differ from ours.
+fn retry_after(headers: &HeaderMap) -> Option<Duration> {
+    let header = |name: &str| Some(headers.get(name)?.to_str().ok()?.trim());
+    let date = |name: &str| httpdate::parse_http_date(header(name)?).ok();
+    let seconds = header("Retry-After")?.parse().ok().map(Duration::from_secs);
+    let now = date("Date").unwrap_or_else(|| SystemTime::from(storm_recording::now()));
+    seconds.or_else(|| date("Retry-After")?.duration_since(now).ok())
 }
 
 /// A resource of an xAPI endpoint.
@@ -68,6 +115,6 @@ impl Reply {
     pub(super) fn words(&self) -> String {
         let start: String =
             self.text.chars().map(|own| if own.is_control() { ' ' } else { own }).take(200).collect();
-        format!("it answered {} {start}", self.status).trim_end().to_owned()
+        format!("HTTP {} {start}", self.status).trim_end().to_owned()
     }
 }

@@ -1,6 +1,7 @@
 //! A cmi5 launch: the LMS sends a browser here, and the server asks the LMS who that is.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::Deserialize;
@@ -9,12 +10,19 @@ use storm_recording::xapi::{Launch, Learner, id_from};
 use storm_training::Mode;
 
 use super::http::{Reply, request, resource};
+use super::outbox::Due;
+use super::session::trainee_id;
 use crate::Lrs;
 use crate::class::Class;
 use crate::library::{Title, mode_named};
 use crate::register::{Assignment, LmsSession, Register, Token, Trainee, check_name};
 use crate::settings::{is_loopback, origin_of};
 use crate::wire::Refusal;
+
+const READ_TRIES: usize = 3;
+const READ_PAUSE: Duration = Duration::from_millis(250);
+/// The learner's browser is waiting.
+const LONGEST_READ_PAUSE: Duration = Duration::from_secs(5);
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -28,25 +36,40 @@ pub(crate) struct LaunchQuery {
     scenario: Option<String>,
 }
 
-fn from_lms(what: &str, cause: impl std::fmt::Display) -> Refusal {
-    Refusal::new("lms", format!("the LMS did not give {what}: {cause}"))
+fn from_lms(message: &str, cause: String) -> Refusal {
+    Refusal::said("lms", message, &[("cause", &cause)])
 }
 
 impl LaunchQuery {
     /// It works once.
     fn fetch_authorization(&self) -> Result<String, Refusal> {
-        let reply: Reply =
-            request(&self.fetch, None, Some(String::new())).map_err(|cause| from_lms("a token", cause))?;
+        let reply: Reply = request(&self.fetch, None, Some(String::new()))
+            .map_err(|failure| from_lms("launch-no-token", failure.cause))?;
         let token: Option<String> =
             reply.json().and_then(|own| Some(format!("Basic {}", own["auth-token"].as_str()?)));
-        token.ok_or_else(|| from_lms("a token", reply.words()))
+        token.ok_or_else(|| from_lms("launch-no-token", reply.words()))
     }
 
+    /// The launch has spent its token by now, so a passing failure is worth another try.
     fn read(&self, name: &str, keys: &[(&str, &str)], authorization: &str) -> Result<Reply, String> {
         let pair =
             |(key, value): &(&str, &str)| format!("{key}={}", utf8_percent_encode(value, NON_ALPHANUMERIC));
         let query: Vec<String> = keys.iter().chain([&("agent", self.actor.as_str())]).map(pair).collect();
-        request(&format!("{}?{}", resource(&self.endpoint, name), query.join("&")), Some(authorization), None)
+        let url = format!("{}?{}", resource(&self.endpoint, name), query.join("&"));
+        let mut outcome = request(&url, Some(authorization), None);
+        for _ in 1..READ_TRIES {
+            let pause = match &outcome {
+                Ok(reply) if !matches!(reply.status, 408 | 429 | 500..) => break,
+                Ok(reply) => reply.retry_after.unwrap_or(READ_PAUSE),
+                Err(_) => READ_PAUSE,
+            };
+            if pause > LONGEST_READ_PAUSE {
+                break;
+            }
+            std::thread::sleep(pause);
+            outcome = request(&url, Some(authorization), None);
+        }
+        outcome.map_err(|failure| failure.cause)
     }
 
     /// `LMS.LaunchData`, and the learner's languages, best first.
@@ -58,11 +81,11 @@ impl LaunchQuery {
         ];
         let reply: Reply = self
             .read("activities/state", &keys, authorization)
-            .map_err(|own| from_lms("its launch data", own))?;
+            .map_err(|own| from_lms("launch-no-data", own))?;
         let data: Value = reply
             .json()
             .filter(Value::is_object)
-            .ok_or_else(|| from_lms("its launch data", reply.words()))?;
+            .ok_or_else(|| from_lms("launch-no-data", reply.words()))?;
         let profile = self.read("agents/profile", &[("profileId", "cmi5LearnerPreferences")], authorization);
         let profile: Value = profile.ok().and_then(|own| own.json()).unwrap_or_default();
         let languages = profile["languagePreference"].as_str().unwrap_or_default().split(',');
@@ -79,10 +102,7 @@ impl Class {
         if is_a_trial || self.settings.lms.iter().chain(&lrs).any(|own| *own == origin) {
             return Ok(());
         }
-        Err(Refusal::new(
-            "origin",
-            format!("this class takes no launch from {origin}: its server needs `--lms {origin}`"),
-        ))
+        Err(Refusal::said("origin", "launch-origin", &[("origin", &origin)]))
     }
 
     /// Gives the trainee's own token.
@@ -91,16 +111,9 @@ impl Class {
         let actor: Value = serde_json::from_str(&query.actor)
             .ok()
             .filter(Value::is_object)
-            .ok_or_else(|| Refusal::wrong("`actor` is not an xAPI agent"))?;
-        let account: Value = ["account", "mbox", "mbox_sha1sum", "openid"]
-            .map(|key| &actor[key])
-            .map(|own| {
-                if own.is_object() { serde_json::json!([own["homePage"], own["name"]]) } else { own.clone() }
-            })
-            .into();
-        let whom: String =
-            format!("{} {account} {} {}", origin_of(&query.endpoint)?, query.registration, query.activity_id);
-        let (id, fetched): (String, String) = (format!("lms-{}", id_from(&whom)), id_from(&query.fetch));
+            .ok_or_else(|| Refusal::said("request", "launch-actor", &[]))?;
+        let id = trainee_id(&origin_of(&query.endpoint)?, &actor, &query.registration, &query.activity_id);
+        let fetched = id_from(&query.fetch);
         let register: Arc<Register> = self.register();
         // The page has been loaded again.
         if let Some(trainee) = register
@@ -117,6 +130,7 @@ impl Class {
             context_template: data["contextTemplate"].clone(),
             mastery_score: data["masteryScore"].as_f64(),
             is_for_credit: data["launchMode"].as_str().is_none_or(|own| own == "Normal"),
+            move_on: data["moveOn"].as_str().map(str::to_owned),
         };
         let names = [&actor["name"], &actor["account"]["name"]].into_iter().filter_map(Value::as_str);
         let name: String = names.map(str::trim).find(|own| check_name(own).is_ok()).unwrap_or(&id).to_owned();
@@ -138,10 +152,16 @@ impl Class {
         let language: Option<String> = languages.into_iter().find(|tag| title.check_language(tag).is_ok());
         let seed: Option<u64> = self.settings.seed;
         let assignment: Assignment = Assignment { seed, ..title.assignment(mode, None, &[])? };
+        if let Ok(trainee) = self.register().trainee(&id)
+            && let Some(earlier) = &trainee.launch
+        {
+            // The LMS has abandoned that session, so it is not terminated.
+            self.conclude(trainee, earlier, false)?;
+        }
         let token: Token = self.change_for(std::slice::from_ref(&id), |register| {
             enter(register, &id, &name, language, assignment, &session)
         })?;
-        self.outbox.queue(&session.id, session.bookend("initialized", &self.settings.language));
+        self.outbox.tell_lms(&id, &session, Due::default(), false, &self.settings.language);
         Ok(token)
     }
 
@@ -153,7 +173,7 @@ impl Class {
             .unwrap_or_default();
         let scenario: Option<&str> = unit["scenario"].as_str().or(query.scenario.as_deref());
         let title: &Title = scenario.map_or(Ok(&self.library.titles[0]), |name| self.library.find(name))?;
-        Ok((title, unit["mode"].as_str().map_or(Ok(self.settings.mode), mode_named)?))
+        Ok((title, unit["mode"].as_str().map_or(Ok(self.settings.course_mode), mode_named)?))
     }
 }
 
@@ -170,11 +190,9 @@ fn enter(
         register.enrol(Some(id), name, assignment.clone())?;
     }
     let trainee: &mut Trainee = register.trainee_mut(id)?;
-    let is_for_credit =
-        |own: &LmsSession| own.learner.launch.as_ref().is_some_and(|launch| launch.is_for_credit);
     let earlier: Option<LmsSession> = trainee.launch.replace(session.clone());
     let goes_on: bool = earlier.is_some_and(|own| {
-        is_for_credit(&own) == is_for_credit(session)
+        own.is_for_credit() == session.is_for_credit()
             && (own.concluded.is_none() || own.concluded != trainee.attempt)
     }) && (&trainee.assignment.scenario, &trainee.assignment.mode)
         == (&assignment.scenario, &assignment.mode);

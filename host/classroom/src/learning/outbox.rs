@@ -1,231 +1,337 @@
-//! The statements that have yet to be delivered. `outbox.jsonl` has each change to that, and only grows.
-//!
-//! A statement's id says what it is about, so one that has been queued once is never queued again.
+//! The queues of a class, their journal, and a courier's thread for each queue that has something to send.
 
-use std::collections::{BTreeMap, BTreeSet, VecDeque};
-use std::fs::File;
-use std::io::{self, Read, Seek, SeekFrom, Write};
+#![expect(clippy::disallowed_methods, reason = "the clock only times the network")]
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::io;
 use std::path::Path;
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
 
-use jiff::{SignedDuration, Timestamp};
-use serde::{Deserialize, Serialize};
 use serde_json::Value;
+use storm_language::Language;
 
-use crate::store::private;
+use super::courier::{Answer, Parcel, Trouble};
+use super::journal::{Journal, LRS, Line};
+use super::queue::{Queue, id_of, verb_of};
+use super::schedule::Next;
+use super::session::{Session, in_context, trainee_id};
+use crate::register::LmsSession;
+use crate::settings::origin_of;
 use crate::{Lrs, lock};
 
-/// The address of the LRS that the server was given. Any other is the id of a cmi5 session.
-pub(super) const LRS: &str = "lrs";
-const ANY_SESSION: &str = "cmi5";
+/// How long a learner's browser waits for the LMS to take `terminated`.
+const ENDING_PATIENCE: Duration = Duration::from_secs(20);
 
 pub(crate) struct Outbox {
     state: Mutex<State>,
+    changed: Condvar,
 }
 
-#[derive(Serialize, Deserialize)]
-#[serde(tag = "is", rename_all = "snake_case")]
-enum Line {
-    Address { to: String, endpoint: String, authorization: Option<String> },
-    Queued { to: String, statement: Value },
-    Delivered { to: String, id: String },
-    Rejected { to: String, id: String, why: String },
+pub(super) struct State {
+    journal: Journal,
+    /// The LRS's, and each registration's under its trainee's id.
+    pub(super) queues: BTreeMap<String, Queue>,
+    /// The LRS if the server has been given one, and each session.
+    addresses: BTreeMap<String, Lrs>,
+    /// The queue of each session that has begun.
+    registrations: BTreeMap<String, String>,
 }
 
-struct State {
-    file: File,
-    /// What the file lacks, since the disk was full.
-    unwritten: Vec<u8>,
-    addresses: BTreeMap<String, Address>,
-    /// Ids, each with where it has gone.
-    seen: BTreeSet<(String, String)>,
-    tally: Tally,
-}
-
+/// The statements of one attempt, each with its key.
 #[derive(Default)]
-struct Address {
-    /// None for an LRS that the server has not been given this time.
-    lrs: Option<Lrs>,
-    queue: VecDeque<Value>,
-    has_courier: bool,
-    /// A session takes nothing after `terminated`, and its statements are dated in order.
-    is_closed: bool,
-    last: Timestamp,
-    /// Why the last try failed.
-    trouble: Option<String>,
+pub(super) struct Due {
+    pub(super) recording: String,
+    pub(super) statements: Vec<(String, Value)>,
 }
 
-#[derive(Clone, Default, Serialize)]
-pub(crate) struct Tally {
-    waiting: usize,
-    delivered: usize,
-    rejected: usize,
-    /// Why those that wait do so, or else why the last was rejected.
-    trouble: Option<String>,
-}
-
-pub(super) fn id_of(statement: &Value) -> String {
-    statement["id"].as_str().unwrap_or_default().to_owned()
-}
-
-/// The sessions of an LMS share one record store.
-fn scope(address: &str) -> String {
-    if address == LRS { LRS } else { ANY_SESSION }.to_owned()
+/// How things stand once a learner has asked to leave.
+#[derive(PartialEq)]
+pub(crate) enum Ending {
+    Terminated,
+    /// The session had its one verdict already, so a pass waits for the next launch.
+    PassHeld,
+    /// The LMS takes nothing more in this session.
+    Lapsed,
+    /// The LMS has not answered yet.
+    Pending,
 }
 
 impl State {
+    /// The address that a queue sends to.
+    pub(super) fn address<'a>(&'a self, queue: &'a str) -> Option<(&'a str, &'a Lrs)> {
+        let to = self.queues.get(queue)?.session.as_ref().map_or(queue, |session| &session.id);
+        Some((to, self.addresses.get(to)?))
+    }
+
+    fn queue_of(&mut self, to: &str) -> Option<&mut Queue> {
+        let name = if to == LRS { LRS } else { self.registrations.get(to)? };
+        Some(self.queues.entry(name.to_owned()).or_default())
+    }
+
+    fn begin_session(&mut self, to: &str, initialized: &Value) {
+        let Some(origin) = self.addresses.get(to).and_then(|lrs| origin_of(&lrs.endpoint).ok()) else {
+            return;
+        };
+        let registration = initialized["context"]["registration"].as_str().unwrap_or_default();
+        let activity = initialized["object"]["id"].as_str().unwrap_or_default();
+        let name = trainee_id(&origin, &initialized["actor"], registration, activity);
+        self.queues.entry(name.clone()).or_default().open(Session::new(to, initialized));
+        self.registrations.insert(to.to_owned(), name);
+    }
+
     fn follow(&mut self, line: Line) {
-        let (Line::Address { to, .. }
-        | Line::Queued { to, .. }
-        | Line::Delivered { to, .. }
-        | Line::Rejected { to, .. }) = &line;
-        let address: &mut Address = self.addresses.entry(to.clone()).or_default();
         match line {
-            Line::Address { endpoint, authorization, .. } => {
-                address.lrs = Some(Lrs { endpoint, authorization })
+            Line::Address { to, endpoint, authorization } => {
+                self.addresses.insert(to, Lrs { endpoint, authorization });
             }
+            Line::Held { queue, statement } => _ = self.queues.entry(queue).or_default().hold(statement),
             Line::Queued { to, statement } => {
-                self.seen.insert((scope(&to), id_of(&statement)));
-                address.is_closed |= to != LRS && statement["verb"]["display"]["en"] == "terminated";
-                address.last =
-                    statement["timestamp"].as_str().and_then(|own| own.parse().ok()).unwrap_or(address.last);
-                address.queue.push_back(statement);
+                if to != LRS && !self.registrations.contains_key(&to) && verb_of(&statement) == "initialized"
+                {
+                    self.begin_session(&to, &statement);
+                }
+                if let Some(queue) = self.queue_of(&to) {
+                    queue.enqueue(&to, statement);
+                }
             }
-            Line::Delivered { id, .. } => {
-                address.queue.pop_front_if(|own| own["id"] == id);
-                self.tally.delivered += 1;
+            Line::Delivered { to, id } => {
+                let has_address = self.addresses.contains_key(&to);
+                if let Some(queue) = self.queue_of(&to) {
+                    queue.pace.is_store |= has_address;
+                    queue.mark_delivered(&to, &id);
+                }
             }
             Line::Rejected { to, id, why } => {
-                address.queue.pop_front_if(|own| own["id"] == id);
-                // What a session that has lapsed could not tell, the next one can.
-                self.seen.remove(&(scope(&to), id.clone()));
-                self.seen.insert((to, id));
-                (self.tally.rejected, self.tally.trouble) = (self.tally.rejected + 1, Some(why));
+                if let Some(queue) = self.queue_of(&to) {
+                    queue.mark_rejected(&id, why);
+                }
             }
         }
     }
 
     fn add(&mut self, line: Line) {
-        self.unwritten.extend(crate::wire::encode(&line).bytes().chain([b'\n']));
+        self.journal.add(&line);
         self.follow(line);
     }
 
-    /// Whole lines or nothing. What is lost here is made again from the recordings at the next start.
-    fn flush(&mut self) {
-        let Ok(length) = self.file.seek(SeekFrom::End(0)) else { return };
-        match self.file.write_all(&self.unwritten) {
-            Ok(()) => self.unwritten.clear(),
-            Err(_) => _ = self.file.set_len(length),
-        }
+    /// Those that the queue has never been given.
+    fn news(&self, queue: &str, Due { recording, statements }: Due) -> Vec<Value> {
+        let is_known = |key: &str, statement: &Value| {
+            self.queues.get(queue).is_some_and(|known| {
+                known.known.contains(id_of(statement))
+                    || (queue != LRS && key == "completed" && known.has("completed"))
+                    || known
+                        .former_actors
+                        .ids(&recording, key, statement)
+                        .iter()
+                        .any(|id| known.known.contains(id))
+            })
+        };
+        let news = statements.into_iter().filter(|(key, statement)| !is_known(key, statement));
+        news.map(|(_, statement)| statement).collect()
     }
+
+    fn session(&mut self, queue: &str, id: &str) -> Option<&mut Session> {
+        self.queues.get_mut(queue)?.session.as_mut().filter(|session| session.id == id)
+    }
+}
+
+/// What one LRS has answered says nothing of another, so a corrected address is sent everything.
+fn forget_other_stores(lines: &mut Vec<Line>) {
+    let is_address = |line: &Line| matches!(line, Line::Address { to, .. } if to == LRS);
+    let (Some(first), Some(last)) = (lines.iter().position(is_address), lines.iter().rposition(is_address))
+    else {
+        return;
+    };
+    // A journal from release 0.1 names no LRS, so its answers are taken to be from the first that is named.
+    if first == last {
+        return;
+    }
+    let present = lines.split_off(last);
+    lines.retain(|line| !matches!(line, Line::Delivered { to, .. } | Line::Rejected { to, .. } if to == LRS));
+    lines.extend(present);
 }
 
 impl Outbox {
     pub(crate) fn open(path: &Path, lrs: Option<Lrs>) -> io::Result<Arc<Self>> {
-        let (mut file, mut bytes): (File, Vec<u8>) = (private().open(path)?, Vec::new());
-        file.read_to_end(&mut bytes)?;
-        bytes.truncate(bytes.iter().rposition(|byte| *byte == b'\n').map_or(0, |last| last + 1));
-        file.set_len(bytes.len() as u64)?;
-        let mut state: State = State {
-            file,
-            unwritten: Vec::new(),
+        let (mut journal, mut lines) = Journal::open(path)?;
+        let earlier = lines.iter().rev().find_map(|line| match line {
+            Line::Address { to, endpoint, .. } if to == LRS => Some(endpoint),
+            _ => None,
+        });
+        if let Some(lrs) = lrs.as_ref().filter(|lrs| earlier != Some(&lrs.endpoint)) {
+            let line =
+                Line::Address { to: LRS.to_owned(), endpoint: lrs.endpoint.clone(), authorization: None };
+            journal.add(&line);
+            lines.push(line);
+        }
+        forget_other_stores(&mut lines);
+        let mut state = State {
+            journal,
+            queues: BTreeMap::new(),
             addresses: BTreeMap::new(),
-            seen: BTreeSet::new(),
-            tally: Tally::default(),
+            registrations: BTreeMap::new(),
         };
-        bytes
-            .split(|byte| *byte == b'\n')
-            .filter_map(|line| serde_json::from_slice(line).ok())
-            .for_each(|line| state.follow(line));
-        state.addresses.entry(LRS.to_owned()).or_default().lrs = lrs;
-        let names: Vec<String> = state.addresses.keys().cloned().collect();
-        let outbox: Arc<Self> = Arc::new(Self { state: Mutex::new(state) });
-        names.iter().for_each(|name| outbox.queue(name, Vec::new()));
+        lines.into_iter().for_each(|line| state.follow(line));
+        state.addresses.remove(LRS);
+        state.addresses.extend(lrs.map(|lrs| (LRS.to_owned(), lrs)));
+        // The server may have been stopped while it waited for an answer.
+        for item in state.queues.values_mut().flat_map(|queue| &mut queue.pending) {
+            item.is_in_doubt = item.was_queued;
+        }
+        let names: BTreeSet<_> = state.queues.keys().cloned().collect();
+        let outbox = Arc::new(Self { state: Mutex::new(state), changed: Condvar::new() });
+        names.iter().for_each(|name| outbox.dispatch(outbox.state(), name));
         Ok(outbox)
     }
 
+    pub(super) fn state(&self) -> MutexGuard<'_, State> {
+        lock(&self.state)
+    }
+
+    /// A session's token can be fetched only once, so this returns when it is on the disk.
     pub(super) fn add_address(&self, to: &str, Lrs { endpoint, authorization }: Lrs) -> io::Result<()> {
-        let mut state = lock(&self.state);
+        let mut state = self.state();
         state.add(Line::Address { to: to.to_owned(), endpoint, authorization });
-        state.flush();
-        state.file.sync_data()
+        state.journal.flush()?;
+        state.journal.handle()?.sync_data()
     }
 
-    pub(super) fn has_seen(&self, to: &str, id: &str) -> bool {
-        lock(&self.state).seen.contains(&(scope(to), id.to_owned()))
-    }
-
-    pub(super) fn queue(self: &Arc<Self>, to: &str, statements: Vec<Value>) {
-        let mut state = lock(&self.state);
-        for mut statement in statements {
-            let Some(address) = state.addresses.get(to).filter(|own| !own.is_closed) else { return };
-            if [scope(to), to.to_owned()]
-                .into_iter()
-                .any(|own| state.seen.contains(&(own, id_of(&statement))))
-            {
-                continue;
-            }
-            if to != LRS {
-                let next: Timestamp =
-                    address.last.checked_add(SignedDuration::from_millis(1)).unwrap_or(address.last);
-                statement["timestamp"] = format!("{:.3}", storm_recording::now().max(next)).into();
-            }
-            state.add(Line::Queued { to: to.to_owned(), statement });
+    pub(super) fn tell_lrs(self: &Arc<Self>, due: Due) {
+        let mut state = self.state();
+        for statement in state.news(LRS, due) {
+            state.add(Line::Queued { to: LRS.to_owned(), statement });
         }
-        state.flush();
-        if let Some(address) =
-            state.addresses.get_mut(to).filter(|own| !own.has_courier && !own.queue.is_empty())
-            && let Some(lrs) = address.lrs.clone()
+        self.dispatch(state, LRS);
+    }
+
+    /// The launch may be over, or overtaken by another: what is due is kept all the same.
+    pub(super) fn tell_lms(
+        self: &Arc<Self>,
+        trainee: &str,
+        launch: &LmsSession,
+        due: Due,
+        is_over: bool,
+        language: &str,
+    ) {
+        let mut state = self.state();
+        let learner = &launch.learner;
+        if state.addresses.contains_key(&launch.id) && !state.registrations.contains_key(&launch.id) {
+            let statement = in_context(&launch.bookend("initialized", language), learner);
+            state.add(Line::Queued { to: launch.id.clone(), statement });
+        }
+        for statement in state.news(trainee, due) {
+            state.add(Line::Held { queue: trainee.to_owned(), statement });
+        }
+        let mut ends_session = false;
+        if let Some(session) = state.session(trainee, &launch.id) {
+            session.learner = Some(learner.clone());
+            ends_session = is_over && !session.is_ending;
+        }
+        while let Some(queue) = state.queues.get(trainee)
+            && let Some((statement, session)) = queue.next_to_adopt(ends_session).zip(queue.session.as_ref())
         {
-            let (outbox, to): (Arc<Self>, String) = (self.clone(), to.to_owned());
-            address.has_courier = std::thread::Builder::new()
-                .spawn(move || super::courier::deliver(&outbox, &to, &lrs))
-                .is_ok();
+            let to = session.id.clone();
+            state.add(Line::Queued { to, statement });
+        }
+        if let Some(session) = state.session(trainee, &launch.id).filter(|_| ends_session) {
+            let statement = session.adopt(&launch.bookend("terminated", language), learner);
+            state.add(Line::Queued { to: launch.id.clone(), statement });
+        }
+        self.dispatch(state, trainee);
+    }
+
+    /// Returns when the LMS has `terminated`, or there is no more use in waiting.
+    pub(super) fn await_ending(&self, trainee: &str, session: &str) -> Ending {
+        let ending = |state: &State| {
+            let Some(queue) = state.queues.get(trainee) else { return Ending::Lapsed };
+            match queue.session.as_ref().filter(|latest| latest.id == session) {
+                Some(latest) if latest.is_terminated => {
+                    let is_pass_held =
+                        queue.pending.iter().any(|item| item.verb() == "passed" && !item.was_queued);
+                    if is_pass_held && latest.has_verdict { Ending::PassHeld } else { Ending::Terminated }
+                }
+                Some(latest) if !latest.is_closed && !queue.pace.is_locked_out() => Ending::Pending,
+                _ => Ending::Lapsed,
+            }
+        };
+        let mut state = self.state();
+        if let Some(queue) = state.queues.get_mut(trainee) {
+            queue.pace.hurry();
+        }
+        self.changed.notify_all();
+        let waited =
+            self.changed.wait_timeout_while(state, ENDING_PATIENCE, |state| ending(state) == Ending::Pending);
+        ending(&waited.unwrap_or_else(PoisonError::into_inner).0)
+    }
+
+    /// Writes the journal, and sees that the queue has a courier if it needs one.
+    fn dispatch(self: &Arc<Self>, mut state: MutexGuard<'_, State>, name: &str) {
+        // What a full disk loses is made again from the recordings at the next start.
+        _ = state.journal.flush();
+        self.changed.notify_all();
+        if let Some(queue) = state.queues.get_mut(name)
+            && !queue.has_courier
+            && queue.pending.iter().any(|item| item.queued.is_some())
+        {
+            let (outbox, name) = (self.clone(), name.to_owned());
+            let thread = std::thread::Builder::new().name("courier".to_owned());
+            queue.has_courier = thread.spawn(move || outbox.deliver(&name)).is_ok();
         }
     }
 
-    /// The oldest. With none left, the courier's work is over.
-    pub(super) fn next(&self, to: &str, count: usize) -> Vec<Value> {
-        let mut state = lock(&self.state);
-        let file: Option<File> = state.file.try_clone().ok();
-        let Some(address) = state.addresses.get_mut(to) else { return Vec::new() };
-        address.has_courier = !address.queue.is_empty();
-        let batch: Vec<Value> = address.queue.iter().take(count).cloned().collect();
-        drop(state);
-        // What is sent again after a crash must be the same as what was sent before.
-        _ = file.map(|file| file.sync_data());
-        batch
-    }
-
-    /// With a reason, they have been rejected for good.
-    pub(super) fn settle(&self, to: &str, batch: &[Value], rejection: Option<&str>) {
-        let mut state = lock(&self.state);
-        for (to, id) in batch.iter().map(|statement| (to.to_owned(), id_of(statement))) {
-            state.add(match rejection {
-                Some(why) => Line::Rejected { to, id, why: why.to_owned() },
-                None => Line::Delivered { to, id },
-            });
+    /// One courier serves all the sessions of a registration, so no statement is on its way in two at once.
+    fn deliver(&self, name: &str) {
+        while let Some(parcel) = self.await_parcel(name) {
+            // What is sent again after a crash must be the same as what was sent before.
+            let journal = self.state().journal.handle();
+            _ = journal.and_then(|file| file.sync_data());
+            self.settle(name, &parcel, parcel.send());
         }
-        state.flush();
     }
 
-    /// Gives whether that is news.
-    pub(super) fn set_trouble(&self, to: &str, trouble: Option<String>) -> bool {
-        let mut state = lock(&self.state);
-        state
-            .addresses
-            .get_mut(to)
-            .is_some_and(|own| std::mem::replace(&mut own.trouble, trouble.clone()) != trouble)
-    }
-
-    pub(crate) fn tally(&self) -> Tally {
-        let state = lock(&self.state);
-        let trouble: Option<String> =
-            state.addresses.values().find_map(|own| own.trouble.clone()).or(state.tally.trouble.clone());
-        Tally {
-            waiting: state.addresses.values().map(|own| own.queue.len()).sum(),
-            trouble,
-            ..state.tally.clone()
+    fn await_parcel(&self, name: &str) -> Option<Parcel> {
+        let mut state = self.state();
+        loop {
+            let now = Instant::now();
+            let queue = state.queues.get(name)?;
+            match state.address(name).map_or(Next::Nothing, |(to, lrs)| queue.next(to, lrs, now)) {
+                Next::Send(parcel) => return Some(parcel),
+                Next::Wait(time) => {
+                    state = self
+                        .changed
+                        .wait_timeout(state, time - now)
+                        .unwrap_or_else(PoisonError::into_inner)
+                        .0;
+                }
+                Next::Nothing => {
+                    state.queues.get_mut(name)?.has_courier = false;
+                    return None;
+                }
+            }
         }
+    }
+
+    fn settle(&self, name: &str, parcel: &Parcel, answer: Answer) {
+        let mut state = self.state();
+        let Some(queue) = state.queues.get_mut(name) else { return };
+        let warn = |trouble: &Trouble| {
+            tracing::warn!("{}", trouble.words(name, &parcel.lrs.endpoint, &Language::default()));
+        };
+        if let Answer::Failed { trouble, .. } = &answer
+            && queue.pace.trouble.as_ref().map(std::mem::discriminant)
+                != Some(std::mem::discriminant(trouble))
+        {
+            warn(trouble);
+        }
+        for line in queue.hear(parcel, answer, Instant::now()) {
+            if let Line::Rejected { why, .. } = &line {
+                warn(&Trouble::Refused(why.clone()));
+            }
+            state.add(line);
+        }
+        _ = state.journal.flush();
+        self.changed.notify_all();
     }
 }

@@ -1,55 +1,34 @@
 //! Which statements an attempt is due, and where they go.
 
-use std::sync::Arc;
+use std::time::Duration;
 
-use serde_json::Value;
-use storm_recording::xapi::{Learner, id_from, statements};
-use storm_recording::{Attempt, Header, Recording};
-use storm_world::ticks_in;
+use jiff::Timestamp;
+use storm_recording::xapi::{HOME, Learner, Report};
+use storm_recording::{Attempt, Header};
 
-use super::outbox::LRS;
+use super::outbox::{Due, Ending};
+use super::queue::is_bookend;
 use crate::class::Class;
-use crate::register::{LmsSession, Place, Register, Sitting, Trainee};
+use crate::register::{LmsSession, Sitting, Trainee};
 use crate::wire::Refusal;
 
-fn is_finished(attempt: &Attempt) -> bool {
-    attempt.standing.as_ref().is_some_and(|own| own.procedure != "incomplete")
+/// One trainee's place in an attempt.
+struct Part<'a> {
+    sitting: &'a Sitting,
+    seat: usize,
+    header: &'a Header,
+    attempt: &'a Attempt,
 }
 
-impl LmsSession {
-    /// `initialized` and `terminated`, which are about the session and not about an attempt.
-    pub(super) fn bookend(&self, verb: &str, language: &str) -> Vec<Value> {
-        let header: Header = Header {
-            id: self.id.clone(),
-            started: self.started,
-            title: self.title.clone(),
-            language: language.to_owned(),
-            ..Header::default()
-        };
-        let mut time: Attempt = Attempt::default();
-        time.tick = ticks_in(storm_recording::now().duration_since(self.started).as_secs_f64().max(0.0));
-        statements(&header, &time, &self.learner, true)
-            .into_iter()
-            .filter(|(key, _)| key == verb)
-            .map(|(_, own)| own)
-            .collect()
-    }
-
-    /// For what is told once in a registration, whatever the attempt.
-    fn lasting_id(&self, verb: &str) -> String {
-        id_from(&format!(
-            "{} {} {} {verb}",
-            self.learner.registration, self.learner.activity, self.learner.actor
-        ))
+impl Part<'_> {
+    /// The time of the outcome, or else of the last event.
+    fn last_worked(&self) -> Timestamp {
+        let elapsed = Duration::from_millis(self.attempt.figures(self.seat).millis);
+        self.header.started.checked_add(elapsed).unwrap_or(self.header.started)
     }
 }
 
 impl Class {
-    /// What the trainer's page shows of the statements.
-    pub(crate) fn deliveries(&self) -> impl serde::Serialize + use<> {
-        self.outbox.tally()
-    }
-
     /// `has_gone` says which seats have left the attempt.
     pub(crate) fn report(
         &self,
@@ -58,87 +37,114 @@ impl Class {
         attempt: &Attempt,
         has_gone: &dyn Fn(usize) -> bool,
     ) {
-        let register: Arc<Register> = self.register();
+        let register = self.register();
         for (seat, place) in sitting.places.iter().enumerate() {
             let Ok(trainee) = register.trainee(&place.trainee) else { continue };
-            let is_present: bool = trainee.attempt.as_ref() == Some(&sitting.id);
-            let is_over: bool = !is_present || (is_finished(attempt) && has_gone(seat));
-            match &trainee.launch {
-                Some(session) if is_present && !session.is_over => {
-                    _ = self.tell_lms(trainee, session, Some((sitting, place, header, attempt)), is_over);
+            let part = Part { sitting, seat, header, attempt };
+            let is_present = trainee.attempt.as_ref() == Some(&sitting.id);
+            let is_over = !is_present || (attempt.is_finished() && has_gone(seat));
+            match trainee.launch.as_ref().filter(|session| session.scenario == sitting.scenario) {
+                // An attempt that ended before this launch was reported then, and may only have been browsed.
+                Some(session) if !is_present && part.last_worked() < session.started => {}
+                Some(session) => {
+                    let due = self.due_in_session(session, &part, is_over);
+                    let ends_session = is_present && is_over;
+                    self.tell_lms(trainee, session, due, ends_session);
+                    if ends_session {
+                        _ = self.note_ending(trainee, session, true, Some(&sitting.id));
+                    }
                 }
                 None if self.settings.lrs.is_some() => {
-                    let learner: Learner = Learner {
-                        role: Some(place.role_word.clone()),
-                        ..Learner::new(&trainee.id, &trainee.name, header)
-                    };
-                    // Until it is over, going back may yet turn a failure into a pass.
-                    let due = statements(header, attempt, &learner, is_over)
-                        .into_iter()
-                        .filter(|(key, _)| is_over || key != "failed");
-                    self.outbox.queue(LRS, due.map(|(_, statement)| statement).collect());
+                    let home_page = register.home_page.as_deref().unwrap_or(HOME);
+                    let learner = Learner::new(home_page, &trainee.id, &trainee.name, header);
+                    self.outbox.tell_lrs(self.due(learner, &part, is_over));
                 }
-                _ => {}
+                None => {}
             }
         }
     }
 
     pub(crate) fn report_from_disk(&self, sitting: &Sitting) {
         if let Ok(Some(recording)) = self.store.read_recording(&sitting.id) {
-            self.report(sitting, &recording.header, &Attempt::of(&recording.entries), &|_| false);
+            self.report(sitting, &recording.header, &recording.attempt(), &|_| false);
         }
     }
 
-    /// Tells the LMS what there is to tell, and that the session is over.
-    pub(crate) fn end_session(&self, id: &str) -> Result<(), Refusal> {
-        let register: Arc<Register> = self.register();
-        let trainee: &Trainee = register.trainee(id)?;
-        let Some(session) = trainee.launch.as_ref().filter(|own| !own.is_over) else { return Ok(()) };
-        let sitting: Option<&Sitting> = trainee.attempt.as_ref().and_then(|own| register.sitting(own));
-        let recording: Option<Recording> = sitting.and_then(|own| self.store.read_recording(&own.id).ok()?);
-        let attempt: Attempt = recording.as_ref().map(|own| Attempt::of(&own.entries)).unwrap_or_default();
-        let all = sitting.zip(recording.as_ref()).and_then(|(sitting, recording)| {
-            Some((sitting, sitting.places.iter().find(|own| own.trainee == id)?, &recording.header, &attempt))
-        });
-        self.tell_lms(trainee, session, all, true)
+    /// Tells the LMS what there is to tell and that the session is over, and waits for its answer.
+    pub(crate) fn end_session(&self, trainee: &Trainee) -> Result<Ending, Refusal> {
+        let Some(session) = &trainee.launch else { return Ok(Ending::Terminated) };
+        self.conclude(trainee, session, true)?;
+        Ok(self.outbox.await_ending(&trainee.id, &session.id))
     }
 
-    fn tell_lms(
+    /// Reports the trainee's present attempt as it stands. If that is finished, its outcome is final.
+    pub(super) fn conclude(
         &self,
         trainee: &Trainee,
         session: &LmsSession,
-        attempt: Option<(&Sitting, &Place, &Header, &Attempt)>,
-        is_over: bool,
+        ends_session: bool,
     ) -> Result<(), Refusal> {
-        let (mut due, mut concluded): (Vec<Value>, Option<String>) = Default::default();
-        if let Some((sitting, place, header, attempt)) =
-            attempt.filter(|own| own.0.scenario == session.scenario)
+        let register = self.register();
+        let sitting = trainee.attempt.as_ref().and_then(|id| register.sitting(id));
+        let (mut due, mut concluded) = (Due::default(), None);
+        if let Some(sitting) = sitting.filter(|sitting| sitting.scenario == session.scenario)
+            && let Some(seat) = sitting.places.iter().position(|place| place.trainee == trainee.id)
+            && let Ok(Some(recording)) = self.store.read_recording(&sitting.id)
         {
-            let learner: Learner = Learner { role: Some(place.role_word.clone()), ..session.learner.clone() };
-            let may_fail: bool = is_over && !self.outbox.has_seen(&session.id, &session.lasting_id("passed"));
-            for (key, mut statement) in statements(header, attempt, &learner, false) {
-                match key.as_str() {
-                    "initialized" => continue,
-                    "failed" if !may_fail => continue,
-                    "completed" | "passed" => statement["id"] = session.lasting_id(&key).into(),
-                    _ => {}
-                }
-                due.push(statement);
-            }
-            concluded = is_finished(attempt).then(|| sitting.id.clone());
+            let attempt = recording.attempt();
+            let part = Part { sitting, seat, header: &recording.header, attempt: &attempt };
+            due = self.due_in_session(session, &part, true);
+            concluded = attempt.is_finished().then_some(&sitting.id);
         }
-        let language: &str = &self.settings.language;
-        // The first is there already, unless the server was stopped just as the session began.
-        let first: Vec<Value> = session.bookend("initialized", language);
-        let last: Vec<Value> = if is_over { session.bookend("terminated", language) } else { Vec::new() };
-        self.outbox.queue(&session.id, [first, due, last].concat());
-        if !is_over {
+        self.tell_lms(trainee, session, due, ends_session);
+        self.note_ending(trainee, session, ends_session, concluded)
+    }
+
+    fn due(&self, learner: Learner, part: &Part<'_>, is_over: bool) -> Due {
+        let Part { sitting, seat, header, attempt } = *part;
+        let place = &sitting.places[seat];
+        let learner = &Learner { role: Some(place.role_word.clone()), ..learner };
+        let report =
+            Report { header, attempt, seat, member: &place.trainee, learner, credit: &self.settings.credit };
+        Due { recording: header.id.clone(), statements: report.statements(is_over) }
+    }
+
+    fn due_in_session(&self, session: &LmsSession, part: &Part<'_>, is_over: bool) -> Due {
+        if !session.is_for_credit() {
+            return Due::default();
+        }
+        let mut due = self.due(session.learner.clone(), part, is_over);
+        // A session has its own beginning and end, whatever attempts it spans.
+        due.statements.retain(|(key, _)| !is_bookend(key));
+        due
+    }
+
+    fn tell_lms(&self, trainee: &Trainee, session: &LmsSession, due: Due, ends_session: bool) {
+        self.outbox.tell_lms(
+            &trainee.id,
+            session,
+            due,
+            ends_session || session.is_over,
+            &self.settings.language,
+        );
+    }
+
+    fn note_ending(
+        &self,
+        trainee: &Trainee,
+        session: &LmsSession,
+        ends_session: bool,
+        concluded: Option<&String>,
+    ) -> Result<(), Refusal> {
+        if (session.is_over || !ends_session) && session.concluded.as_ref() == concluded {
             return Ok(());
         }
         self.change(|register| {
-            let same =
-                register.trainee_mut(&trainee.id)?.launch.iter_mut().filter(|own| own.id == session.id);
-            same.for_each(|own| (own.is_over, own.concluded) = (true, concluded.clone()));
+            let latest = register.trainee_mut(&trainee.id)?.launch.as_mut();
+            if let Some(latest) = latest.filter(|latest| latest.id == session.id) {
+                latest.is_over |= ends_session;
+                latest.concluded = concluded.cloned();
+            }
             Ok(())
         })
     }

@@ -4,10 +4,17 @@ use std::sync::Arc;
 
 use axum::extract::{Path, State};
 use axum::http::HeaderMap;
+use axum::http::header::REFRESH;
 use axum::response::{IntoResponse, Redirect, Response};
+use maud::html;
+use storm_language::Language;
 
 use super::{aside, pages, require_origin, wrong_token};
 use crate::class::Class;
+use crate::learning::Ending;
+use crate::register::Trainee;
+
+const READING_SECONDS: u32 = 20;
 
 pub(super) async fn exit(
     State(class): State<Arc<Class>>,
@@ -19,9 +26,41 @@ pub(super) async fn exit(
         require_origin(&shared, &headers)?;
         let register = shared.register();
         let trainee = register.holder_of(&token).ok_or_else(wrong_token)?;
-        shared.end_session(&trainee.id)?;
+        let ending = shared.end_session(trainee)?;
         let return_url = trainee.launch.as_ref().and_then(|session| session.return_url.as_deref());
-        Ok(Redirect::to(return_url.unwrap_or(&token)))
+        Ok(match ending {
+            Ending::Terminated => Redirect::to(return_url.unwrap_or(&token)).into_response(),
+            _ => notice(&shared, trainee, &ending, return_url),
+        })
     });
-    ended.await.map_or_else(|refusal| pages::refusal(&class, &refusal), IntoResponse::into_response)
+    ended.await.unwrap_or_else(|refusal| pages::refusal(&class, &refusal))
+}
+
+/// Says why the LMS will not show the learner's result yet.
+fn notice(class: &Class, trainee: &Trainee, ending: &Ending, return_url: Option<&str>) -> Response {
+    let preferred = trainee.language.as_ref().and_then(|tag| Language::new(tag, &[]).ok());
+    let language = preferred.as_ref().unwrap_or(&class.voice().language);
+    let say = |id: &str| language.text(id, &[]);
+    let id = match ending {
+        Ending::PassHeld => "exit-pass-held",
+        Ending::Lapsed => "exit-lapsed",
+        Ending::Pending | Ending::Terminated => "exit-pending",
+    };
+    let title = say(&format!("{id}-title"));
+    let body = html! {
+        main.sheet {
+            p.kicker { "Storm · " bdi { (trainee.name) } }
+            h1 { (title) }
+            p { (say(id)) }
+            form.actions method="post" {
+                @if *ending == Ending::Pending { button.primary { (say("exit-retry")) } }
+                @if let Some(url) = return_url { a.button href=(url) { (say("exit-return")) } }
+            }
+        }
+    };
+    // cmi5 has a unit return to the LMS once it has terminated.
+    let refresh = return_url
+        .filter(|_| *ending == Ending::PassHeld)
+        .map(|url| [(REFRESH, format!("{READING_SECONDS}; url={url}"))]);
+    (refresh, pages::page(language, &title, None, body)).into_response()
 }

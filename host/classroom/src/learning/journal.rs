@@ -1,0 +1,78 @@
+//! `outbox.jsonl`, which has each change to the outbox and only grows.
+
+use std::fs::File;
+use std::io::{self, Read, Seek, SeekFrom, Write};
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::store::private;
+
+/// The address, and the queue, of the LRS that the server was given. Any other address is a cmi5 session's id.
+pub(super) const LRS: &str = "lrs";
+
+#[derive(Serialize, Deserialize)]
+#[serde(tag = "is", rename_all = "snake_case")]
+pub(super) enum Line {
+    Address {
+        to: String,
+        endpoint: String,
+        authorization: Option<String>,
+    },
+    /// It is due to a registration, and no session has taken it yet.
+    Held {
+        queue: String,
+        statement: Value,
+    },
+    /// Exactly as it is sent, since a store refuses a second statement that differs under the same id.
+    Queued {
+        to: String,
+        statement: Value,
+    },
+    Delivered {
+        to: String,
+        id: String,
+    },
+    Rejected {
+        to: String,
+        id: String,
+        why: String,
+    },
+}
+
+pub(super) struct Journal {
+    file: File,
+    /// What the file lacks, since the disk was full.
+    unwritten: Vec<u8>,
+}
+
+impl Journal {
+    /// A last line that was cut short is removed.
+    pub(super) fn open(path: &Path) -> io::Result<(Self, Vec<Line>)> {
+        let mut file = private().open(path)?;
+        let mut bytes = Vec::new();
+        file.read_to_end(&mut bytes)?;
+        bytes.truncate(bytes.iter().rposition(|byte| *byte == b'\n').map_or(0, |last| last + 1));
+        file.set_len(bytes.len() as u64)?;
+        let lines = bytes.split(|byte| *byte == b'\n').filter_map(|line| serde_json::from_slice(line).ok());
+        Ok((Self { file, unwritten: Vec::new() }, lines.collect()))
+    }
+
+    pub(super) fn add(&mut self, line: &Line) {
+        self.unwritten.extend(crate::wire::encode(line).bytes().chain([b'\n']));
+    }
+
+    /// Writes whole lines or nothing. What could not be written is tried again at the next call.
+    pub(super) fn flush(&mut self) -> io::Result<()> {
+        let length = self.file.seek(SeekFrom::End(0))?;
+        self.file.write_all(&self.unwritten).inspect_err(|_| _ = self.file.set_len(length))?;
+        self.unwritten.clear();
+        Ok(())
+    }
+
+    /// A second handle, so that nobody waits for the outbox's lock while the disk is synchronised.
+    pub(super) fn handle(&self) -> io::Result<File> {
+        self.file.try_clone()
+    }
+}

@@ -1,0 +1,187 @@
+//! The statements that one destination is owed: the LRS, or one learner's registration in an LMS.
+//!
+//! A registration outlives its sessions, so what one session could not deliver is held for the next.
+
+use std::collections::BTreeSet;
+
+use jiff::Timestamp;
+use serde_json::Value;
+
+use super::courier::Trouble;
+use super::journal::LRS;
+use super::migration::FormerActors;
+use super::schedule::{Pace, Tries};
+use super::session::Session;
+
+#[derive(Default)]
+pub(super) struct Queue {
+    /// Oldest first.
+    pub(super) pending: Vec<Item>,
+    /// The latest, if this is a registration's queue.
+    pub(super) session: Option<Session>,
+    pub(super) pace: Pace,
+    pub(super) has_courier: bool,
+    /// The id of every statement that it has been given.
+    pub(super) known: BTreeSet<String>,
+    pub(super) former_actors: FormerActors,
+    pub(super) delivered: usize,
+    /// The sessions whose `terminated` the LMS would not take.
+    pub(super) unterminated: usize,
+    /// The verbs that have been delivered.
+    pub(super) verbs: BTreeSet<String>,
+    /// The passes and failures that cmi5 had no room for, and that arrived as `scored`.
+    pub(super) scored: Vec<Value>,
+}
+
+pub(super) struct Item {
+    pub(super) statement: Value,
+    /// As it is sent. None while it is held for a session.
+    pub(super) queued: Option<Value>,
+    pub(super) was_queued: bool,
+    pub(super) tries: Tries,
+    /// Why this statement in particular was refused.
+    pub(super) refusal: Option<Trouble>,
+    /// It may have been stored by a request whose answer never came.
+    pub(super) is_in_doubt: bool,
+}
+
+pub(super) fn id_of(statement: &Value) -> &str {
+    statement["id"].as_str().unwrap_or_default()
+}
+
+/// The last part of its verb's IRI.
+pub(super) fn verb_of(statement: &Value) -> &str {
+    statement["verb"]["id"].as_str().and_then(|iri| iri.rsplit('/').next()).unwrap_or_default()
+}
+
+pub(super) fn time_of(statement: &Value) -> Timestamp {
+    statement["timestamp"].as_str().and_then(|time| time.parse().ok()).unwrap_or_default()
+}
+
+pub(super) fn is_verdict(verb: &str) -> bool {
+    matches!(verb, "passed" | "failed")
+}
+
+pub(super) fn is_outcome(verb: &str) -> bool {
+    is_verdict(verb) || verb == "completed"
+}
+
+pub(super) fn is_bookend(verb: &str) -> bool {
+    matches!(verb, "initialized" | "terminated")
+}
+
+impl Item {
+    /// The verb that it is due with.
+    pub(super) fn verb(&self) -> &str {
+        verb_of(&self.statement)
+    }
+
+    /// The verb that it is sent with.
+    pub(super) fn queued_verb(&self) -> &str {
+        self.queued.as_ref().map_or("", verb_of)
+    }
+}
+
+impl Queue {
+    /// Whether a statement with this verb has been delivered or is yet to be.
+    pub(super) fn has(&self, verb: &str) -> bool {
+        self.verbs.contains(verb) || self.pending.iter().any(|item| item.verb() == verb)
+    }
+
+    pub(super) fn position(&self, id: &str) -> Option<usize> {
+        self.pending.iter().position(|item| id_of(&item.statement) == id)
+    }
+
+    pub(super) fn hold(&mut self, statement: Value) -> &mut Item {
+        self.known.insert(id_of(&statement).to_owned());
+        let item = Item {
+            statement,
+            queued: None,
+            was_queued: false,
+            tries: Tries::default(),
+            refusal: None,
+            is_in_doubt: false,
+        };
+        self.pending.push_mut(item)
+    }
+
+    /// `to` is the address that is to be sent exactly this.
+    pub(super) fn enqueue(&mut self, to: &str, statement: Value) {
+        let is_current = match &mut self.session {
+            Some(session) if session.id == to => {
+                session.note(&statement);
+                true
+            }
+            session => session.is_none(),
+        };
+        let position = self.position(id_of(&statement));
+        if position.is_none() {
+            self.former_actors.note(&statement);
+            // Release 0.1 queued `completed` again when a learner's display name changed.
+            if self.session.is_some() && verb_of(&statement) == "completed" {
+                self.pending.retain(|item| item.verb() != "completed");
+                if self.verbs.contains("completed") {
+                    return;
+                }
+            }
+        }
+        let item = match position {
+            Some(position) => &mut self.pending[position],
+            None => self.hold(statement.clone()),
+        };
+        let is_last = is_current && to != LRS && verb_of(&statement) == "terminated";
+        (item.queued, item.was_queued, item.refusal) = (is_current.then_some(statement), true, None);
+        // An outcome that was refused earlier in the session gets a last chance in it.
+        for item in self.pending.iter_mut().filter(|item| is_last && is_outcome(item.verb())) {
+            item.tries = Tries::default();
+        }
+    }
+
+    /// An LMS abandons a registration's session when it launches another.
+    pub(super) fn open(&mut self, session: Session) {
+        self.withdraw();
+        self.session = Some(session);
+    }
+
+    /// Holds what the session has not delivered.
+    fn withdraw(&mut self) {
+        self.pending.retain(|item| !is_bookend(item.verb()));
+        for item in &mut self.pending {
+            (item.queued, item.tries) = (None, Tries::default());
+        }
+        self.pace.start_afresh();
+    }
+
+    /// Gives whether this statement ends the session.
+    fn close_if_last(&mut self, verb: &str) -> bool {
+        let Some(session) = self.session.as_mut().filter(|_| verb == "terminated") else { return false };
+        session.is_closed = true;
+        self.withdraw();
+        true
+    }
+
+    pub(super) fn mark_delivered(&mut self, to: &str, id: &str) {
+        let Some(position) = self.position(id) else { return };
+        let item = self.pending.remove(position);
+        let verb = verb_of(item.queued.as_ref().unwrap_or(&item.statement)).to_owned();
+        if let Some(session) = self.session.as_mut().filter(|session| session.id == to) {
+            session.has_verdict |= is_verdict(&verb);
+            session.is_terminated |= verb == "terminated";
+        }
+        if verb != item.verb() {
+            self.scored.push(item.statement);
+        }
+        self.close_if_last(&verb);
+        self.verbs.insert(verb);
+        self.delivered += 1;
+    }
+
+    /// It stays pending, since whatever the store objects to may yet be put right.
+    pub(super) fn mark_rejected(&mut self, id: &str, why: String) {
+        let Some(position) = self.position(id) else { return };
+        let item = &mut self.pending[position];
+        item.refusal = Some(Trouble::Refused(why));
+        let verb = item.verb().to_owned();
+        self.unterminated += usize::from(self.close_if_last(&verb));
+    }
+}

@@ -1,0 +1,211 @@
+//! The rules of cmi5: which held statements a session may take, and the form that they have in it.
+
+use jiff::{SignedDuration, Timestamp};
+use serde_json::{Value, json};
+use storm_recording::xapi::{self, ADL, HOME, Learner, id_from};
+use storm_world::ticks_in;
+
+use super::queue::{Item, Queue, is_bookend, is_outcome, is_verdict, time_of, verb_of};
+use crate::register::LmsSession;
+
+const CMI5: &str = "https://w3id.org/xapi/cmi5/context";
+
+pub(super) struct Session {
+    pub(super) id: String,
+    /// None after a restart, until the register has been asked.
+    pub(super) learner: Option<Learner>,
+    started: Timestamp,
+    /// The latest timestamp. cmi5 orders a session's statements by them.
+    latest: Timestamp,
+    /// `passed` or `failed` has been delivered in it.
+    pub(super) has_verdict: bool,
+    /// `terminated` has been queued, so it takes nothing more.
+    pub(super) is_ending: bool,
+    /// Nothing more is sent with its token.
+    pub(super) is_closed: bool,
+    /// The LMS has `terminated`.
+    pub(super) is_terminated: bool,
+}
+
+/// What a session does with a held statement.
+enum Use {
+    Send,
+    /// A verdict that can never count is recorded under a verb that cmi5 has no rule for.
+    SendAsScore,
+    Hold,
+}
+
+pub(super) fn is_defined(verb: &str) -> bool {
+    is_bookend(verb) || is_outcome(verb)
+}
+
+/// The id of the trainee, and the name of the queue, of a registration. The display name has no part in it.
+pub(super) fn trainee_id(origin: &str, actor: &Value, registration: &str, activity: &str) -> String {
+    let identifier = |key| match &actor[key] {
+        account @ Value::Object(_) => json!([account["homePage"], account["name"]]),
+        other => other.clone(),
+    };
+    let account = Value::from(["account", "mbox", "mbox_sha1sum", "openid"].map(identifier));
+    format!("lms-{}", id_from(&format!("{origin} {account} {registration} {activity}")))
+}
+
+impl LmsSession {
+    /// Otherwise the unit is only browsed or reviewed.
+    pub(super) fn is_for_credit(&self) -> bool {
+        self.learner.launch.as_ref().is_some_and(|launch| launch.is_for_credit)
+    }
+
+    /// `initialized` or `terminated`, which are about the session and not about an attempt.
+    pub(super) fn bookend(&self, verb: &str, language: &str) -> Value {
+        let now = storm_recording::now();
+        let mut statement = json!({
+            "id": id_from(&format!("{} {verb}", self.id)),
+            "timestamp": format!("{:.3}", if verb == "initialized" { self.started } else { now }),
+            "verb": xapi::verb(&format!("{ADL}/verbs/{verb}")),
+            "object": xapi::activity(&self.learner.activity, "simulation", language, &self.title),
+        });
+        if verb == "terminated" {
+            let ticks = ticks_in(now.duration_since(self.started).as_secs_f64().max(0.0));
+            statement["result"] = json!({ "duration": xapi::duration(ticks) });
+        }
+        statement
+    }
+}
+
+impl Session {
+    pub(super) fn new(id: &str, initialized: &Value) -> Self {
+        Self {
+            id: id.to_owned(),
+            learner: None,
+            started: time_of(initialized),
+            latest: time_of(initialized),
+            has_verdict: false,
+            is_ending: false,
+            is_closed: false,
+            is_terminated: false,
+        }
+    }
+
+    /// The statement has been queued in this session.
+    pub(super) fn note(&mut self, statement: &Value) {
+        self.latest = self.latest.max(time_of(statement));
+        self.is_ending |= verb_of(statement) == "terminated";
+    }
+
+    /// The statement as this session sends it. It keeps its id, so no two sessions can both store it.
+    pub(super) fn adopt(&self, statement: &Value, learner: &Learner) -> Value {
+        let mut adopted = in_context(statement, learner);
+        let occurred = time_of(statement);
+        let earliest = self.latest.checked_add(SignedDuration::from_millis(1)).unwrap_or(self.latest);
+        adopted["timestamp"] = format!("{:.3}", occurred.max(earliest)).into();
+        if occurred < self.started {
+            object_at(&mut adopted["context"], "extensions")[format!("{HOME}/extension/occurred")] =
+                statement["timestamp"].clone();
+        }
+        adopted
+    }
+}
+
+/// An LMS's template may lack the key, or have something else there.
+fn object_at<'a>(parent: &'a mut Value, key: &str) -> &'a mut Value {
+    let child = &mut parent[key];
+    if !child.is_object() {
+        *child = json!({});
+    }
+    child
+}
+
+fn add_activity(context: &mut Value, kind: &str, id: &str) {
+    let list = &mut object_at(context, "contextActivities")[kind];
+    let mut activities = match list.take() {
+        Value::Array(activities) => activities,
+        Value::Null => Vec::new(),
+        one => vec![one],
+    };
+    if activities.iter().all(|activity| activity["id"] != id) {
+        activities.push(json!({ "objectType": "Activity", "id": id }));
+    }
+    *list = activities.into();
+}
+
+/// With the launch's actor, context template and mastery score.
+pub(super) fn in_context(statement: &Value, learner: &Learner) -> Value {
+    let verb = verb_of(statement);
+    let mut placed = statement.clone();
+    placed["actor"] = learner.actor.clone();
+    placed["context"] = learner.launch.as_ref().map(|launch| launch.context_template.clone()).into();
+    let context = object_at(&mut placed, "context");
+    context["registration"] = learner.registration.as_str().into();
+    if is_defined(verb) {
+        add_activity(context, "category", &format!("{CMI5}/categories/cmi5"));
+    }
+    if is_outcome(verb) {
+        add_activity(context, "category", &format!("{CMI5}/categories/moveon"));
+    }
+    if statement["object"]["id"] != learner.activity.as_str() {
+        add_activity(context, "parent", &learner.activity);
+    }
+    if let Some(least) = learner.launch.as_ref().and_then(|launch| launch.mastery_score)
+        && let Some(score) = statement["result"]["score"]["scaled"].as_f64()
+    {
+        if (score >= least) == (verb == "passed") {
+            object_at(context, "extensions")[format!("{CMI5}/extensions/masteryscore")] = least.into();
+        } else if let Some(result) = placed["result"].as_object_mut() {
+            // cmi5 forbids a score that contradicts its verdict, as one judged by an earlier launch's mark may.
+            result.shift_remove("score");
+            result.insert("extensions".to_owned(), json!({ format!("{HOME}/extension/score"): score }));
+        }
+    }
+    placed
+}
+
+fn as_score(verdict: &Value) -> Value {
+    let result = &verdict["result"];
+    let mut statement = verdict.clone();
+    statement["verb"] = xapi::verb(&format!("{HOME}/verb/scored"));
+    statement["result"] = json!({
+        "duration": result["duration"],
+        "extensions": {
+            format!("{HOME}/extension/success"): result["success"],
+            format!("{HOME}/extension/score"): result["score"]["scaled"],
+        },
+    });
+    statement
+}
+
+impl Queue {
+    /// The oldest held statement that the session can take, as it is to be sent.
+    pub(super) fn next_to_adopt(&self, is_last_chance: bool) -> Option<Value> {
+        let session = self.session.as_ref().filter(|session| !session.is_ending)?;
+        let learner = session.learner.as_ref()?;
+        learner.launch.as_ref().filter(|launch| launch.is_for_credit)?;
+        let mut held = self.pending.iter().enumerate().filter(|(_, item)| item.queued.is_none());
+        held.find_map(|(position, item)| match self.use_of(session, position, is_last_chance) {
+            Use::Send => Some(session.adopt(&item.statement, learner)),
+            Use::SendAsScore => Some(session.adopt(&as_score(&item.statement), learner)),
+            Use::Hold => None,
+        })
+    }
+
+    /// A session has one verdict at most. A registration has one pass at most, and no failure after it.
+    fn use_of(&self, session: &Session, position: usize, is_last_chance: bool) -> Use {
+        let item = &self.pending[position];
+        let has = |items: &[Item], verb: &str| items.iter().any(|other| other.verb() == verb);
+        let has_verdict =
+            || session.has_verdict || self.pending.iter().any(|other| is_verdict(other.queued_verb()));
+        match item.verb() {
+            "passed" if self.verbs.contains("passed") || has(&self.pending[..position], "passed") => {
+                Use::SendAsScore
+            }
+            "passed" if has_verdict() => Use::Hold,
+            "failed"
+                if self.has("passed") || has_verdict() || has(&self.pending[position + 1..], "failed") =>
+            {
+                Use::SendAsScore
+            }
+            // An earlier session's failure must not take the place of a pass that this one may bring.
+            "failed" if time_of(&item.statement) < session.started && !is_last_chance => Use::Hold,
+            _ => Use::Send,
+        }
+    }
+}

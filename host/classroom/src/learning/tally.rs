@@ -1,0 +1,150 @@
+//! What the trainer's page says of the statements: the counts, and each outcome that has not arrived as such.
+
+use serde::Serialize;
+use serde_json::Value;
+use storm_language::Language;
+use storm_recording::xapi::counts_for_credit;
+use storm_training::Mode;
+
+use super::courier::Trouble;
+use super::journal::LRS;
+use super::queue::{Item, Queue, id_of, is_outcome, verb_of};
+use crate::class::Class;
+
+#[derive(Default, Serialize)]
+pub(crate) struct Tally {
+    waiting: usize,
+    delivered: usize,
+    rejected: usize,
+    /// Why those that wait do so, or else why one was rejected.
+    trouble: Option<String>,
+    /// What counts for credit.
+    notes: Vec<String>,
+    missing: Vec<Missing>,
+}
+
+#[derive(Serialize)]
+struct Missing {
+    /// The statement's.
+    id: String,
+    name: String,
+    title: String,
+    verb: String,
+    score: Option<f64>,
+    time: Value,
+    /// `waiting`, `held`, `rejected` or `scored`.
+    state: &'static str,
+    why: String,
+}
+
+impl Missing {
+    fn new(statement: &Value, state: &'static str, why: String) -> Self {
+        let actor = &statement["actor"];
+        let names = [&actor["name"], &actor["account"]["name"], &actor["mbox"]];
+        let titles = statement["object"]["definition"]["name"].as_object();
+        Self {
+            id: id_of(statement).to_owned(),
+            name: names.into_iter().find_map(Value::as_str).unwrap_or_default().to_owned(),
+            title: titles.and_then(|titles| titles.values().next()?.as_str()).unwrap_or_default().to_owned(),
+            verb: verb_of(statement).to_owned(),
+            score: statement["result"]["score"]["scaled"].as_f64(),
+            time: statement["timestamp"].clone(),
+            state,
+            why,
+        }
+    }
+}
+
+/// One queue, in the trainer's language.
+struct Review<'a> {
+    name: &'a str,
+    queue: &'a Queue,
+    /// None if there is nowhere to send to.
+    endpoint: Option<&'a str>,
+    language: &'a Language,
+}
+
+impl Review<'_> {
+    fn words(&self, trouble: &Trouble) -> String {
+        trouble.words(self.name, self.endpoint.unwrap_or("LRS"), self.language)
+    }
+
+    /// Its state, and the reason for that.
+    fn explain(&self, item: &Item) -> (&'static str, String) {
+        let say = |id: &str| self.language.text(id, &[]);
+        let session = self.queue.session.as_ref();
+        let is_open = session.is_some_and(|session| !session.is_ending);
+        match (&item.refusal, &self.queue.pace.trouble) {
+            (Some(refusal), _) if item.is_in_doubt => {
+                ("rejected", format!("{} {}", self.words(refusal), say("delivery-in-doubt")))
+            }
+            (Some(refusal), _) => ("rejected", self.words(refusal)),
+            _ if self.name == LRS && self.endpoint.is_none() => ("waiting", say("delivery-no-lrs")),
+            _ if item.queued.is_none() => match item.verb() {
+                "failed" if is_open => ("held", say("delivery-at-end")),
+                "passed" if session.is_some_and(|session| session.has_verdict) => {
+                    ("held", say("delivery-one-verdict"))
+                }
+                _ => ("held", say("delivery-next-launch")),
+            },
+            (_, Some(trouble @ Trouble::Denied(_))) if session.is_some() => ("held", self.words(trouble)),
+            (_, Some(trouble)) => ("waiting", self.words(trouble)),
+            _ => ("waiting", say("delivery-on-its-way")),
+        }
+    }
+
+    fn add_to(&self, tally: &mut Tally) {
+        let queue = self.queue;
+        let rejected = queue.pending.iter().filter(|item| item.refusal.is_some()).count();
+        tally.delivered += queue.delivered;
+        tally.rejected += rejected + queue.unterminated;
+        tally.waiting += queue.pending.len() - rejected;
+        for item in queue.pending.iter().filter(|item| is_outcome(item.verb())) {
+            let (state, why) = self.explain(item);
+            tally.missing.push(Missing::new(&item.statement, state, why));
+        }
+        let scored = |verdict| Missing::new(verdict, "scored", self.language.text("delivery-scored", &[]));
+        tally.missing.extend(queue.scored.iter().map(scored));
+    }
+}
+
+impl Class {
+    pub(crate) fn deliveries(&self) -> Tally {
+        let language = &*self.voice().language;
+        let mut tally = Tally { notes: self.notes_on_credit(language), ..Tally::default() };
+        let state = self.outbox.state();
+        let mut reviews = Vec::new();
+        for (name, queue) in &state.queues {
+            let endpoint = state.address(name).map(|(_, lrs)| lrs.endpoint.as_str());
+            reviews.push(Review { name, queue, endpoint, language });
+        }
+        reviews.iter().for_each(|review| review.add_to(&mut tally));
+        let outage =
+            reviews.iter().find_map(|review| Some(review.words(review.queue.pace.trouble.as_ref()?)));
+        tally.trouble = outage.or_else(|| {
+            reviews.iter().find_map(|review| {
+                Some(review.words(review.queue.pending.iter().find_map(|item| item.refusal.as_ref())?))
+            })
+        });
+        tally.missing.sort_by_key(|missing| missing.state == "scored");
+        tally
+    }
+
+    fn notes_on_credit(&self, language: &Language) -> Vec<String> {
+        let counts = |mode: &str| counts_for_credit(mode, &self.settings.credit);
+        let modes = Mode::ALL.map(Mode::name).into_iter().filter(|mode| counts(mode));
+        let modes: Vec<_> = modes.map(|mode| language.text(&format!("mode-{mode}"), &[])).collect();
+        let mut notes = vec![language.text("delivery-credit", &[("modes", &modes.join(", "))])];
+        let register = self.register();
+        let cannot_pass = register.enrolled().filter(|trainee| {
+            let launch = trainee.launch.as_ref().and_then(|session| session.learner.launch.as_ref());
+            launch.is_some_and(|launch| launch.is_for_credit && launch.is_graded())
+                && !counts(&trainee.assignment.mode)
+        });
+        let names: Vec<_> = cannot_pass.map(|trainee| trainee.name.as_str()).collect();
+        if !names.is_empty() {
+            notes.push(language.text("delivery-cannot-pass", &[("names", &names.join(", "))]));
+        }
+        notes
+    }
+}
