@@ -127,11 +127,13 @@ fn a_recording_of_release_0_1_has_its_figures() {
 }
 
 #[test]
-fn a_french_debrief_names_the_role_in_french() {
+fn a_french_debrief_has_no_english() {
     let desk = Desk::new();
     let flags = ["--lang", "fr", "--as", "fitter", "--record", "a.rec"];
-    play_with(&desk, "workshop/hydraulics", &flags, "hint ana exact").exits(0);
+    play_with(&desk, "workshop/hydraulics", &flags, "hint ana exact\nshow pump\nana switch_off pump")
+        .exits(1);
     desk.storm(&["report", "a.rec"]).exits(0);
     let page = fs::read_to_string(desk.path("a.html")).unwrap();
-    assert!(page.contains("compte pour 3 indices") && !page.contains("fitter"), "{page}");
+    assert_says(&page, &["monteur", "compte pour 3 indices", "a échoué"]);
+    assert!(!["fitter", "FAILED", "refused", "power_unit"].iter().any(|word| page.contains(word)), "{page}");
 }

@@ -299,5 +299,5 @@ pub(crate) fn steps_csv(class: &Class) -> Vec<u8> {
 
 pub(crate) fn links_csv(class: &Class) -> Vec<u8> {
     let row = |own: &Trainee| vec![own.id.clone(), own.name.clone(), class.link("join", &own.token)];
-    csv("id,name,link", class.register().trainees.iter().map(row))
+    csv("id,name,link", class.register().enrolled().map(row))
 }

@@ -5,9 +5,7 @@ use std::sync::LazyLock;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
-use storm_recording::{
-    Attempt, Figures, Header, Incident, Outcome, OutlineStep, Standing, StepFigures, StepRun, StepState,
-};
+use storm_recording::{Attempt, Figures, Header, Incident, Outcome, StepFigures, StepState};
 use storm_training::Mode;
 use storm_world::{TICKS_PER_SECOND, seconds_in};
 
@@ -30,14 +28,6 @@ pub(crate) struct Summary {
     pub(super) is_demonstration: bool,
     /// By seat. A team's recording of release 0.1 gives one for all.
     pub(super) seats: Vec<Figures>,
-    #[serde(skip)]
-    pub(crate) standing: Option<Standing>,
-    #[serde(skip)]
-    pub(crate) steps: Vec<StepResult>,
-    #[serde(skip)]
-    pub(crate) mistakes: Vec<Slip>,
-    #[serde(skip)]
-    pub(crate) hints: usize,
     /// When the last step was done.
     pub(super) progressed: u64,
     /// For each seat. They are empty while the room sleeps.
@@ -50,69 +40,13 @@ pub(crate) struct Summary {
     pub(crate) trouble: Option<String>,
 }
 
-#[derive(Clone, Serialize)]
-pub(crate) struct StepResult {
-    pub(crate) id: String,
-    pub(crate) text: String,
-    /// As it was before this attempt chose among things.
-    #[serde(skip)]
-    pub(crate) wording: String,
-    pub(crate) role: Option<String>,
-    /// `waiting`, `open`, `done` or `skipped`.
-    pub(crate) state: &'static str,
-    pub(crate) seconds: Option<f64>,
-    pub(crate) mistakes: usize,
-    pub(crate) hints: usize,
-    #[serde(skip)]
-    is_optional: bool,
-}
-
-#[derive(Clone, Serialize)]
-pub(crate) struct Slip {
-    seconds: f64,
-    charge: String,
-    text: String,
-    doing: Option<String>,
-    undone: bool,
-}
-
 impl Summary {
     pub(crate) fn of(header: &Header, attempt: &Attempt) -> Self {
-        let step = |(position, step, run): (usize, &OutlineStep, &StepRun)| {
-            let count = |all: &[Incident]| all.iter().filter(|own| own.step == Some(position)).count();
-            StepResult {
-                id: step.id.clone(),
-                text: attempt.text_of(position).to_owned(),
-                wording: step.text.clone(),
-                role: step.role.clone(),
-                state: match (run.done, run.opened) {
-                    (Some(_), _) => "done",
-                    _ if run.is_skipped => "skipped",
-                    (_, Some(_)) => "open",
-                    _ => "waiting",
-                },
-                seconds: run.done.map(|done| seconds_in(done.saturating_sub(run.opened.unwrap_or(done)))),
-                mistakes: count(&attempt.mistakes),
-                hints: count(&attempt.hints),
-                is_optional: step.is_optional,
-            }
-        };
-        let slip = |own: &Incident| Slip {
-            seconds: seconds_in(own.tick),
-            charge: own.charge.clone(),
-            text: own.text.clone(),
-            doing: own.request.clone(),
-            undone: own.is_undone,
-        };
         Self {
             started: Some(header.started),
             title: header.title.clone(),
             seed: header.seed,
             tick: attempt.tick,
-            standing: attempt.standing.clone(),
-            steps: attempt.leaves().map(step).collect(),
-            mistakes: attempt.mistakes.iter().map(slip).collect(),
-            hints: attempt.hints.len(),
             has_procedure: attempt.standing.is_some(),
             is_demonstration: header.mode == Mode::Demonstrate.name(),
             seats: (0..attempt.seats()).map(|seat| attempt.figures(seat)).collect(),
@@ -194,31 +128,6 @@ impl Summary {
             "steps": figures.steps.iter().map(step).collect::<Value>(),
             "mistakes": figures.mistakes.iter().map(mistake).collect::<Value>(),
         })
-    }
-
-    /// `passed`, `not_passed`, `failed` or `incomplete`.
-    pub(crate) fn outcome(&self) -> &'static str {
-        match self.standing.as_ref().map(|own| (own.procedure.as_str(), own.passed)) {
-            Some(("complete", true)) => "passed",
-            Some(("complete", false)) => "not_passed",
-            Some(("failed", _)) => "failed",
-            _ => "incomplete",
-        }
-    }
-
-    /// How long the job took, or has taken so far.
-    pub(crate) fn seconds(&self) -> f64 {
-        seconds_in(self.standing.as_ref().filter(|_| self.is_finished()).map_or(self.tick, |own| own.tick))
-    }
-
-    pub(crate) fn steps_done(&self) -> usize {
-        self.steps.iter().filter(|step| step.state == "done").count()
-    }
-
-    /// The role's own, or else the one that it waits for.
-    pub(crate) fn step_of(&self, role: &str) -> Option<&StepResult> {
-        let open = self.steps.iter().filter(|step| step.state == "open" && !self.is_finished());
-        open.min_by_key(|step| (step.is_optional, step.role.as_deref().is_some_and(|own| own != role)))
     }
 
     /// Why they need the trainer: `dead_end`, `struggling` or `idle`.

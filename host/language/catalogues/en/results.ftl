@@ -29,6 +29,7 @@ state-done = Done
 state-open = Not finished
 state-waiting = Not reached
 state-skipped = Left out
+report-line-failed = This command failed: { $command }
 report-team = The whole team
 report-left-team = Left the team at { $time }. What followed does not count for them.
 report-counts-as = counts as { $count } hints

@@ -29,6 +29,7 @@ state-done = Réalisée
 state-open = Non terminée
 state-waiting = Non atteinte
 state-skipped = Omise
+report-line-failed = Cette commande a échoué : { $command }
 report-team = Toute l’équipe
 report-left-team = A quitté l’équipe à { $time }. La suite n’entre pas dans son résultat.
 report-counts-as = compte pour { $count } indices
@@ -38,11 +39,11 @@ report-undone-count = { $count ->
     }
 report-damaged = { $count ->
         [1] La ligne { $lines } de cet enregistrement est endommagée et a été ignorée.
-       *[other] { $count } lignes de cet enregistrement sont endommagées et ont été ignorées : { $lines }.
+       *[other] { $count } lignes de cet enregistrement sont endommagées et ont été ignorées : { $lines }.
     } Il peut manquer à cette page des étapes, des erreurs et des indices.
 report-last-readable = Une ligne endommagée a pu modifier le résultat. La dernière note lisible est de { $share }, à { $time }.
-outcome-interrupted = Procédure interrompue par l’erreur d’un partenaire : ni réussite ni échec
-outcome-demonstrated = Démonstration : sans note
+outcome-interrupted = Procédure interrompue par l’erreur d’un partenaire : ni réussite ni échec
+outcome-demonstrated = Démonstration : sans note
 outcome-unknown = Le résultat est inconnu
 
 ## The results on the trainer's page. It fills in the values itself, so these cannot choose a plural.
@@ -54,4 +55,4 @@ class-shared = toute l’équipe
 class-results-erred = Stagiaires ayant fait une erreur
 class-results-outcome = Résultat
 class-results-debrief-of = Bilan de { $name }
-class-results-unknown = Hors de ces totaux, car l’enregistrement est absent ou endommagé : { $name }.
+class-results-unknown = Hors de ces totaux, car l’enregistrement est absent ou endommagé : { $name }.

@@ -8,6 +8,7 @@ use std::collections::BTreeMap;
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use maud::{DOCTYPE, Markup, PreEscaped, html};
+use serde_json::Value;
 use storm_language::Voice;
 use storm_protocol::clock;
 
@@ -241,12 +242,25 @@ impl Page<'_> {
         }
     }
 
+    /// The console reports failed lines and answers look-ups in English, so other pages give only the command.
+    fn log_line(&self, event: &Value, said: &str) -> String {
+        let is_english = self.voice.language.tag.split('-').next() == Some("en");
+        let is_translated = event["message"].is_string() || event["result"]["verdict"].is_string();
+        match event["text"].as_str().filter(|_| event["event"] == "done" && !is_english) {
+            Some(command) if event["ok"] == false => {
+                self.voice.text("report-line-failed", &[("command", command)])
+            }
+            Some(command) if !is_translated => format!("> {command}"),
+            _ => said.trim().to_owned(),
+        }
+    }
+
     fn log(&self) -> Markup {
         html! {
             details open[self.attempt.standing.is_none()] {
                 summary { (self.say("report-log")) }
                 table.log { @for told in &self.attempt.log { @if let Some((tone, text)) = &told.line {
-                    tr.(format!("{tone:?}").to_lowercase()) { td.number { (self.clock(told.tick)) } td { (text.trim()) } }
+                    tr.(format!("{tone:?}").to_lowercase()) { td.number { (self.clock(told.tick)) } td { (self.log_line(&told.json, text)) } }
                 } } }
             }
         }
