@@ -38,6 +38,8 @@ label-seal_b = joint torique de rechange B
 
 # What an inspection finds.
 word-dark-with-sludge--but-no-metal-in-the-pleats = noirci par les boues, mais sans limaille dans les plis
+word-flattened-and-hard = aplati et durci
+word-it-is-cut = il est coupé
 word-its-pleats-are-crushed = ses plis sont écrasés
 
 step-open_up = Ouvrir le filtre

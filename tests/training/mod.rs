@@ -1,6 +1,9 @@
 //! Procedures, the planner, the tutor, and what is kept of an attempt.
 
+mod assessing;
 mod debrief;
+mod marking;
+mod mistakes;
 mod planning;
 mod procedures;
 mod recordings;

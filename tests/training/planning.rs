@@ -27,14 +27,6 @@ fn verify_finds_a_script_that_finishes_without_a_mistake() {
 }
 
 #[test]
-fn each_procedure_is_demonstrated() {
-    for scenario in SHIPPED {
-        let end = Desk::new().storm(&["run", scenario, "--demo", "--json"]).exits(0).end();
-        assert!(end["procedure"] == "complete" && end["score"] == 1.0, "{scenario}: {end}");
-    }
-}
-
-#[test]
 fn each_seed_hides_a_fault_that_the_gauges_find() {
     let answer = |seed| {
         let end =
@@ -200,4 +192,49 @@ fn from_200_states_of_error_the_hints_finish_or_name_the_damage() {
     assert!(lost.is_empty(), "{}", lost.join("\n"));
     println!("{finished} finished, {damaged} named the damage");
     assert!(finished > 100 && damaged > 0);
+}
+
+/// What each person began, in words.
+fn demonstration(desk: &Desk, scenario: &str) -> Vec<String> {
+    let run = desk.storm(&["run", scenario, "--demo", "--json"]).exits(0);
+    assert!(run.end()["procedure"] == "complete" && run.end()["score"] == 1.0, "{scenario}: {}", run.end());
+    assert!(!run.stdout.contains("lands on"), "{}", run.stdout);
+    let requested = run.events("began").into_iter().filter(|event| event["requested"] == true);
+    requested.map(|event| event["text"].as_str().unwrap().to_owned()).collect()
+}
+
+#[test]
+fn each_procedure_is_demonstrated_with_nothing_dropped_or_refitted() {
+    for scenario in SHIPPED {
+        let actions = demonstration(&Desk::new(), scenario);
+        let is_needless =
+            |action: &&String| ["lets go", "fits old", "fits flat"].iter().any(|sign| action.contains(sign));
+        assert_eq!(actions.iter().find(is_needless), None, "{actions:#?}");
+    }
+}
+
+#[test]
+fn the_tool_that_is_meant_does_the_turning() {
+    let meant = [("workshop/filter", "with 32 mm wrench"), ("workshop/hydraulics", "with wrench")];
+    for (scenario, tool) in meant {
+        let mut turning = demonstration(&Desk::new(), scenario);
+        turning.retain(|action| action.contains("screws") || action.contains("tightens"));
+        assert!(turning.len() > 1 && turning.iter().all(|action| action.ends_with(tool)), "{turning:#?}");
+    }
+    let actions = demonstration(&super::mistakes::bolts(3, "sequence = ['s0', 's1', 's2']"), "s.toml");
+    assert_eq!(
+        actions.iter().filter(|action| action.contains("picks up")).collect::<Vec<_>>(),
+        ["ana picks up wrench"]
+    );
+}
+
+#[test]
+fn a_tool_goes_back_to_the_surface_that_it_came_from() {
+    let scenario = "[objects]\nana = { is = 'human', at = [0, 0, 1] }\nbench.is = 'bench'\n\
+        crate = { is = 'crate', at = [3, 0, 0] }\ncaliper = { is = 'caliper', on = 'bench' }\n\
+        pin = { is = 'thing', on = 'crate', with.measurable.dimension = '12 mm' }\nbox = { is = 'thing', on = 'crate' }\n\
+        [procedure]\nsequence = ['measure', 'take']\nsteps.measure.do = 'measure pin'\n\
+        steps.take.goal = 'holds(ana, pin) && holds(ana, box)'";
+    let actions = demonstration(&Desk::with(&[("s.toml", scenario)]), "s.toml");
+    assert!(actions.len() == 5 && actions.contains(&"ana puts caliper on bench".to_owned()), "{actions:#?}");
 }

@@ -6,6 +6,7 @@
 mod model;
 mod progress;
 mod question;
+mod readings;
 mod record;
 mod scoring;
 mod tracking;

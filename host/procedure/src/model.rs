@@ -16,6 +16,8 @@ pub struct Procedure {
     pub scoring: Scoring,
     /// What a debrief plots, each with its title.
     pub plots: Vec<(Words, Formula)>,
+    /// What a trainee may read although it could not be seen by eye.
+    pub visible: Vec<Formula>,
     pub pictures: Vec<Picture>,
     /// Those that its author writes in, so that hints use them too.
     pub units: Vec<Unit>,
@@ -78,7 +80,7 @@ pub struct Step {
     pub picture: Option<usize>,
     /// Whether a tool will do, which has one more slot.
     pub tool: Option<Formula>,
-    /// Objects that may be worked on during it, beside those that its goal needs.
+    /// Objects that may be worked on or with during it, beside those that its goal needs.
     pub allows: Vec<Formula>,
     /// The variables that get their values as it opens, and those that do as it is done.
     pub takes: Vec<usize>,

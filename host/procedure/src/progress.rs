@@ -60,6 +60,12 @@ pub struct Standing {
     pub(crate) is_late: bool,
     #[serde(skip_serializing_if = "is_default")]
     pub(crate) holds_since: Option<u64>,
+    /// A fault has come about since the step bound its reading.
+    #[serde(skip_serializing_if = "is_default")]
+    pub is_outdated: bool,
+    /// The answer to its question before such a fault, which stays right until a reading is taken again.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) answer_as_read: Option<Value>,
 }
 
 impl Progress {

@@ -7,6 +7,7 @@ use crate::Severity;
 #[serde(rename_all = "snake_case")]
 pub enum Charge {
     Order,
+    Part,
     Tool,
     Value,
     Time,
@@ -23,13 +24,14 @@ pub struct Scoring {
     /// The least score that passes.
     pub pass: f64,
     /// In the order of [`Charge::ALL`].
-    pub costs: [f64; 9],
+    pub costs: [f64; 10],
 }
 
 impl Charge {
     /// Each with its name, and what it costs unless the author says otherwise.
-    pub const ALL: [(Self, &str, f64); 9] = [
+    pub const ALL: [(Self, &str, f64); 10] = [
         (Self::Order, "order", 0.05),
+        (Self::Part, "part", 0.05),
         (Self::Tool, "tool", 0.03),
         (Self::Value, "value", 0.05),
         (Self::Time, "time", 0.05),
@@ -52,7 +54,7 @@ impl Charge {
         matches!(self, Self::Minor | Self::Serious | Self::Critical)
     }
 
-    /// For a mistake: `order`, `tool`, `value`, `time` or `safety`.
+    /// For a mistake: `order`, `part`, `tool`, `value`, `time` or `safety`.
     pub fn kind(self) -> &'static str {
         if self.is_safety() { "safety" } else { self.name() }
     }

@@ -150,19 +150,33 @@ impl Tracker<'_> {
 
     /// One deed counts for one step.
     fn count(&mut self, deed: &Deed) {
-        for position in self.progress.due() {
-            let step: &Step = &self.procedure.steps[position];
-            if let Task::Do { verb, targets, times } = &step.task
-                && self.procedure.is_for(position, deed.actor)
-                && self
-                    .progress
-                    .objects(targets, self.world)
-                    .is_some_and(|own| deed.is(verb, &own, self.world))
-                && step.goal.as_ref().is_none_or(|goal| self.progress.holds(goal, self.world))
-            {
-                self.edit(position).count += 1;
-                let is_last: bool = self.progress.steps[position].count >= *times;
-                return self.milestones.extend((!is_last).then_some(Milestone::Counted(position)));
+        let asking =
+            self.progress.due().into_iter().find(|step| self.progress.is_asked(*step, deed, self.world));
+        let Some(position) = asking else { return self.read_again(deed) };
+        self.edit(position).count += 1;
+        let count = self.progress.steps[position].count;
+        if matches!(self.procedure.steps[position].task, Task::Do { times, .. } if count < times) {
+            self.milestones.push(Milestone::Counted(position));
+        }
+    }
+
+    /// A new reading may change which steps apply.
+    fn read_again(&mut self, deed: &Deed) {
+        let earlier = self.progress.clone();
+        if !self.progress.read_again(deed, self.world) {
+            return;
+        }
+        for (position, step) in self.procedure.steps.iter().enumerate() {
+            let is_reached = step.parent.is_some_and(|group| self.stage(group) == Stage::Open);
+            let Some(when) = step.when.as_ref().filter(|_| is_reached) else { continue };
+            match (
+                self.stage(position),
+                earlier.holds(when, self.world),
+                self.progress.holds(when, self.world),
+            ) {
+                (Stage::Skipped, false, true) => self.progress.reopen(position),
+                (Stage::Open, true, false) if !self.progress.has_begun(position) => self.skip(position),
+                _ => {}
             }
         }
     }
@@ -170,9 +184,10 @@ impl Tracker<'_> {
     fn mark(&mut self, actor: ObjectId, text: &str) {
         let Some((position, _)) = self.progress.question(actor) else { return };
         let Task::Ask(question) = &self.procedure.steps[position].task else { return };
-        let right: Option<Value> = self.progress.value(&question.answer, self.world, Audience::Author).ok();
-        let both: Option<(Value, Value)> = question.read(text, self.world).ok().zip(right);
-        if both.is_some_and(|(given, right)| question.is_right(&given, &right, self.world)) {
+        let answers = self.progress.right_answers(position, question, self.world);
+        let is_right =
+            |given: Value| answers.iter().any(|right| question.is_right(&given, right, self.world));
+        if question.read(text, self.world).is_ok_and(is_right) {
             return self.edit(position).is_answered = true;
         }
         self.edit(position).count += 1;

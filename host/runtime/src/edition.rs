@@ -6,7 +6,10 @@ use storm_language::Voice;
 use storm_pack::{Diagnostic, Scenario};
 use storm_sandbox::{Audit, Sandbox};
 use storm_sim::{Moment, Simulation};
-use storm_world::{ObjectId, Outset, Plugins, Problem, Scope};
+use storm_training::Sight;
+use storm_world::catalog::KindId;
+use storm_world::means::{Aspect, Read};
+use storm_world::{Audience, ObjectId, Outset, Plugins, Problem, Scope, World};
 
 use crate::{Options, Presenter};
 
@@ -19,6 +22,7 @@ pub struct Edition {
     pub voice: Voice,
     audit: Option<Audit>,
     presenter: OnceLock<Presenter>,
+    sight: OnceLock<Sight>,
 }
 
 fn plugins(scenario: &Scenario, audit: Option<&Audit>) -> Box<dyn Plugins> {
@@ -36,14 +40,15 @@ impl Edition {
         let players: Vec<ObjectId> = options.players.iter().map(find).collect::<Result<_, _>>()?;
         let (seed, audit): (u64, Option<Audit>) =
             (options.seed.unwrap_or(scenario.seed), options.audit.clone());
-        let outset: Outset = Outset::new(
-            scenario.content.clone(),
-            seed,
-            plugins(scenario, audit.as_ref()).as_mut(),
-        )
-        .map_err(|facts| {
-            facts.iter().map(|fact| scenario.explain(fact, "true at the start")).collect::<Vec<Diagnostic>>()
-        })?;
+        let outset: Outset =
+            Outset::new(scenario.content.clone(), seed, plugins(scenario, audit.as_ref()).as_mut()).map_err(
+                |facts| {
+                    let mut diagnostics: Vec<_> =
+                        facts.iter().map(|fact| scenario.explain(fact, "true at the start")).collect();
+                    Diagnostic::tidy(&mut diagnostics);
+                    diagnostics
+                },
+            )?;
         let first: Moment =
             Moment::first(outset.world.clone(), scenario.repertoire.clone(), scenario.procedure.clone());
         Ok(Arc::new(Self {
@@ -54,12 +59,35 @@ impl Edition {
             voice: options.voice(scenario)?,
             audit,
             presenter: OnceLock::new(),
+            sight: OnceLock::new(),
         }))
     }
 
     /// Models are read at the first call.
     pub fn presenter(&self) -> &Presenter {
         self.presenter.get_or_init(|| Presenter::new(self, &self.players, self.voice.clone()))
+    }
+
+    /// What limits a trainee's view. An author has no such limit, and nor has a scenario without a procedure.
+    pub(crate) fn sight(&self, audience: Audience) -> Option<&Sight> {
+        let progress = self.first.progress.as_ref().filter(|_| audience == Audience::Trainee)?;
+        Some(self.sight.get_or_init(|| {
+            let objects = (0..self.scenario.content.objects.len()).map(ObjectId::authored);
+            let cues = objects.filter_map(|object| self.scenario.appearances.cues(object));
+            Sight::new(progress, &self.first.world, cues.flat_map(|cues| cues.dials.iter().flatten()))
+        }))
+    }
+
+    /// Whether a field may be shown. It is given by its object, its capacity and its column.
+    pub(crate) fn shows(
+        &self,
+        (object, kind, column): (ObjectId, KindId, usize),
+        world: &World,
+        audience: Audience,
+    ) -> bool {
+        let read = Read { object: Some(object), aspect: Aspect::of_column(world.catalog(), kind, column) };
+        (audience == Audience::Author || !world.is_hidden(object, kind, column))
+            && self.sight(audience).is_none_or(|sight| sight.shows(&read, world))
     }
 
     pub fn title(&self, voice: &Voice) -> String {

@@ -10,7 +10,7 @@ use storm_world::Audience;
 #[derive(Clone, Default)]
 pub struct Options {
     pub seed: Option<u64>,
-    /// The roles or actors that may be commanded. Whoever plays one is a trainee, and sees no hidden field.
+    /// The roles or actors that may be commanded. Whoever plays one is a trainee, and sees only what a person could.
     pub players: Vec<String>,
     pub mode: Mode,
     pub language: Option<String>,

@@ -29,7 +29,12 @@ impl Session<'_> {
                 value_type: expression.value_type().clone(),
             });
         }
-        Ok(Request { actor: order.actor, verb: order.verb.clone(), targets: order.targets.clone(), settings })
+        Ok(self.equipped(Request {
+            actor: order.actor,
+            verb: order.verb.clone(),
+            targets: order.targets.clone(),
+            settings,
+        }))
     }
 
     fn spell_fully(&self, request: &Request, order: &Order) -> String {
@@ -40,7 +45,7 @@ impl Session<'_> {
 
     pub(crate) fn why(&mut self, order: &Order) -> Result<Answer, Halt> {
         let request: Request = self.request(order)?;
-        let reason: Option<Phrase> = self.simulation.why_not(&request).map(|refusal| refusal.reason);
+        let reason = self.refusal(&request);
         let (actor, request): (String, String) = spell_request(&request, self.world());
         Ok(Answer::Why { actor, request, reason })
     }

@@ -11,11 +11,11 @@ use storm_language::Voice;
 use storm_pack::{Diagnostic, Location, Scenario, SourceFile};
 use storm_procedure::{Milestone, Progress};
 use storm_sim::{Input, Moment, Simulation, Tick};
-use storm_training::{Mistake, Plan};
+use storm_training::{Mistake, Plan, Sight};
 use storm_world::{Audience, Event, ObjectId, World};
 
 use crate::history::History;
-use crate::lesson::{Crew, Move};
+use crate::lesson::{Crew, ForeseenBreach, Move};
 use crate::party::{Company, Waiting};
 use crate::record::Recorder;
 use crate::script::{Line, Script, Statement};
@@ -67,6 +67,7 @@ pub struct Session<'a> {
     pub(crate) advised: BTreeMap<ObjectId, Plan>,
     /// Mistakes that the next tick carries out.
     pub(crate) slips: Vec<(Mistake, Move)>,
+    pub(crate) foreseen: Vec<ForeseenBreach>,
     /// The tick that the last one led to.
     last_tick: u64,
     pub(crate) listener: Box<dyn FnMut(u64, Report) + 'a>,
@@ -138,6 +139,7 @@ impl<'a> Session<'a> {
             company: None,
             advised: BTreeMap::new(),
             slips: Vec::new(),
+            foreseen: Vec::new(),
             last_tick: 0,
             listener: Box::new(listener),
             withheld: None,
@@ -288,12 +290,20 @@ impl<'a> Session<'a> {
         }
     }
 
-    fn publish(&mut self, tick: u64, report: Report) {
+    fn publish(&mut self, tick: u64, mut report: Report) {
         self.record_report(tick, &report);
-        let is_help: bool = matches!(&report, Report::Lesson(news) if news.is_help());
-        if !(is_help && self.is_assessing() && self.audience() == Audience::Trainee) {
-            (self.listener)(tick, report);
+        match &mut report {
+            _ if !self.is_withholding() => {}
+            Report::Lesson(news) if news.is_help() => return,
+            Report::Refused { reason, .. }
+            | Report::LeafFailed { reason, .. }
+            | Report::Ended { failure: Some(reason), .. }
+            | Report::Done { outcome: Ok(Answer::Why { reason: Some(reason), .. }), .. } => {
+                Sight::conceal(reason)
+            }
+            _ => {}
         }
+        (self.listener)(tick, report);
     }
 
     /// The failures of the `awaited` relations, and of those that `input` starts, are the caller's to report.

@@ -4,6 +4,8 @@ use glam::DVec3;
 use storm_world::catalog::Kind;
 use storm_world::{Audience, Datum, Dimension, ObjectId, ObjectSpec, Phrase, Unit, Value, World};
 
+use crate::Edition;
+
 #[derive(Clone, Debug)]
 pub struct Sheet {
     pub name: String,
@@ -27,7 +29,7 @@ pub struct Section {
 }
 
 impl Sheet {
-    pub(crate) fn of(object: ObjectId, world: &World, audience: Audience) -> Option<Self> {
+    pub(crate) fn of(object: ObjectId, edition: &Edition, world: &World, audience: Audience) -> Option<Self> {
         let spec: &ObjectSpec = world.content().spec(object).filter(|_| world.exists(object))?;
         let short_name = |part: ObjectId| {
             world.content().spec(part).map(|spec| spec.short_name().to_owned()).unwrap_or_default()
@@ -37,7 +39,7 @@ impl Sheet {
             let shown = kind.fields.iter().enumerate().filter(|(column, field)| {
                 kind.is_public(*column)
                     && !field.detail
-                    && (audience == Audience::Author || !world.is_hidden(object, *id, *column))
+                    && edition.shows((object, *id, *column), world, audience)
             });
             let fields = shown.filter_map(|(column, field)| {
                 Some((

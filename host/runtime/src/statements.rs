@@ -61,12 +61,13 @@ impl Session<'_> {
                 return Err(format!("this is false{}", self.evidence(condition)).into());
             }
             Statement::Show(expression) => {
+                self.require_in_sight(expression)?;
                 return Ok(Answer::Value(
                     self.world().datum(&self.evaluate(expression)?, &expression.value_type().unit),
                 ));
             }
             Statement::ShowObject(object) => {
-                let sheet: Option<Sheet> = Sheet::of(*object, self.world(), self.audience());
+                let sheet: Option<Sheet> = Sheet::of(*object, self.edition(), self.world(), self.audience());
                 return Ok(Answer::Sheet(Box::new(
                     sheet.ok_or_else(|| format!("{} is gone", self.world().name(*object)))?,
                 )));
@@ -123,7 +124,7 @@ impl Session<'_> {
         self.return_to(wanted);
         let reached: u64 = self.world().tick();
         if reached < present && self.moment().progress.is_some() {
-            self.charge(reached, Charge::Rewind, None, self.own_actors().first().copied());
+            self.charge_for(reached, Charge::Rewind, None, self.own_actors().first().copied(), Vec::new());
         }
         // Whoever goes back to the very start means to start afresh.
         if reached == 0 {
@@ -157,7 +158,20 @@ impl Session<'_> {
         self.require_own(actor).map(|()| actor)
     }
 
+    /// A trainee reads only what a person standing there could see.
+    fn require_in_sight(&self, expression: &Expression) -> Result<(), String> {
+        let Some(sight) = self.edition().sight(self.audience()) else { return Ok(()) };
+        let reads = Closure { expression, slots: &self.lesson_slots() }.reads(self.world());
+        match reads.iter().all(|read| sight.shows(read, self.world())) {
+            true => Ok(()),
+            false => Err(self.voice().text("out-of-sight", &[("expression", expression.text())])),
+        }
+    }
+
     pub(crate) fn evaluate(&self, expression: &Expression) -> Result<Value, String> {
+        if self.is_withholding() {
+            self.require_in_sight(expression)?;
+        }
         Closure { expression, slots: &self.lesson_slots() }.value(self.world(), self.audience()).map_err(
             |error| match error {
                 // The lesson's are the only slots here.

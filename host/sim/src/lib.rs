@@ -97,6 +97,9 @@ impl Simulation {
 
     pub fn traced_tick(&mut self, input: &Input, trace: Trace) -> Tick {
         input.writes.iter().for_each(|(agent, entries)| self.write(*agent, entries));
+        if let Some(progress) = self.moment.progress.as_mut().filter(|_| !input.decrees.is_empty()) {
+            progress.outdate_readings(&self.moment.world);
+        }
         let behavior: &mut Behavior = &mut self.moment.behavior;
         let ((mut verdicts, turn, decrees), events) =
             Engine::tick(&mut self.moment.world, self.plugins.as_mut(), |engine| {

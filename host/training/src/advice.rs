@@ -65,7 +65,7 @@ impl Planner {
         if now.world.is_at_work(actor) {
             return Advice::Busy;
         }
-        let moment: Moment = self.settle(&now, &procedure.actors());
+        let moment: Moment = self.settle(&now, &procedure.actors()).moment;
         let Some(progress) = &moment.progress else { return Advice::Finished };
         let mut due: Vec<usize> = required(progress);
         due.sort_by_key(|step| !procedure.is_for(*step, actor));

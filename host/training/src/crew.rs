@@ -2,11 +2,12 @@
 
 use storm_procedure::Progress;
 use storm_sim::Moment;
-use storm_world::ObjectId;
+use storm_world::{Deed, ObjectId};
 
 use crate::advice::required;
 use crate::planner::Rehearsal;
-use crate::tutor::Claims;
+use crate::trial::bears_on;
+use crate::tutor::open_steps;
 use crate::{Action, Outcome, Plan, Planner};
 
 #[derive(Clone, Debug, Default)]
@@ -27,7 +28,7 @@ impl Planner {
         };
         let (actors, mut people): (Vec<ObjectId>, Vec<ObjectId>) = (procedure.actors(), procedure.actors());
         people.retain(|actor| !crew.contains(actor));
-        let moment: Moment = self.settle(&now, &actors);
+        let moment: Moment = self.settle(&now, &actors).moment;
         let mut due: Vec<usize> = moment.progress.as_ref().map(required).unwrap_or_default();
         let is_theirs = |step: &usize| procedure.actor_of(*step).is_some_and(|actor| crew.contains(&actor));
         if !people.is_empty() && due.iter().any(is_theirs) {
@@ -49,9 +50,15 @@ impl Planner {
             return Some(first.clone());
         }
         let action @ Action::Request(request) = plan.actions.iter().find(is_theirs)? else { return None };
-        let claims: Claims = Claims::on(request, now.progress.as_ref()?, &now.world)?;
-        let is_next: bool = plan.actions.first() == Some(action) && claims.is_in_turn();
-        if now.world.is_at_work(request.actor) || !(is_next || claims.is_preparation()) {
+        let (progress, forecast) = (now.progress.as_ref()?, now.world.forecast(request)?);
+        let deed = Deed::of(request);
+        let has_say = |step: usize| bears_on(&deed, &forecast, step, progress, &now.world);
+        let is_claimed = !forecast.changes_nothing() && progress.procedure().leaves().any(has_say);
+        let mut own_steps =
+            open_steps(progress).into_iter().filter(|step| progress.procedure().is_for(*step, request.actor));
+        let is_next = plan.actions.first() == Some(action) && (!is_claimed || own_steps.any(has_say));
+        let is_preparation = !is_claimed && !forecast.changes_nothing();
+        if now.world.is_at_work(request.actor) || !(is_next || is_preparation) {
             return None;
         }
         let rehearsal: Rehearsal = self.rehearse(now, action, Some(plan.step));

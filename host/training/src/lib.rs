@@ -5,16 +5,22 @@
 mod action;
 mod advice;
 mod crew;
+mod judge;
 mod ledger;
 mod planner;
+mod relevance;
 pub mod showing;
+mod sight;
+mod trial;
 mod tutor;
 mod verify;
 
 pub use action::Action;
 pub use advice::{Advice, Next};
 pub use crew::Decision;
+pub use judge::{Judgement, with_allowed_tool};
 pub use ledger::{Ledger, Score};
 pub use planner::{Impasse, Obstacle, Outcome, Plan, Planner, USUAL_BUDGET};
+pub use sight::{Sight, judged_parameters};
 pub use tutor::{Mistake, Mode};
 pub use verify::{Doubt, Proof, Verdict};

@@ -63,6 +63,7 @@ pub(crate) fn read(
         variables: Vec::new(),
         scoring: table.get("score").map(|own| scoring(own, log)).unwrap_or_default(),
         plots: Vec::new(),
+        visible: Vec::new(),
         pictures: Vec::new(),
         units: Vec::new(),
     };
@@ -81,6 +82,7 @@ pub(crate) fn read(
     };
     let mut names: Names<'_> = builder.roles(table)?;
     builder.plots(table, &names);
+    builder.procedure.visible = builder.formulas_at(table, "visible", &names, None);
     builder.whole(&outline, &mut names);
     (builder.log.0.len() == faults).then(|| Arc::new(builder.procedure))
 }
@@ -206,6 +208,17 @@ impl<'a> Builder<'a> {
     ) -> Option<Formula> {
         let text: Text = self.log.read(table, key, expression_text)?;
         self.formula(&text, names, wanted)
+    }
+
+    fn formulas_at(
+        &mut self,
+        table: &Item,
+        key: &str,
+        names: &Names<'_>,
+        wanted: Option<&ValueType>,
+    ) -> Vec<Formula> {
+        let texts = self.log.texts(table, key);
+        texts.iter().filter_map(|text| self.formula(text, names, wanted)).collect()
     }
 
     /// `id` is what a catalogue has its translation under.

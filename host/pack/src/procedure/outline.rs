@@ -9,7 +9,7 @@ use crate::tree::{Item, Log, Text};
 
 pub(super) const GROUPS: [&str; 3] = ["sequence", "any_order", "one_of"];
 const COMMON_KEYS: [&str; 6] = ["doc", "steps", "rules", "sequence", "any_order", "one_of"];
-const MAIN_KEYS: [&str; 4] = ["roles", "time_limit", "score", "plots"];
+const MAIN_KEYS: [&str; 6] = ["roles", "time_limit", "score", "plots", "allows", "visible"];
 const LIBRARY_KEYS: [&str; 2] = ["parameters", "say"];
 const RULE_KEYS: [&str; 5] = ["never", "always", "severity", "say", "during"];
 const STEP_KEYS: [&str; 12] = [

@@ -32,6 +32,8 @@ impl<'a> Builder<'a> {
         let whole: usize = self.add(String::new(), outline.table, &Inherited::default());
         self.procedure.steps[whole].time_limit = self.log.read(outline.table, "time_limit", ticks);
         self.procedure.steps[whole].takes = names.variables.clone();
+        self.procedure.steps[whole].allows =
+            self.formulas_at(outline.table, "allows", names, Some(&ValueType::OBJECT));
         self.spell_out(outline, whole, &Inherited::default(), names);
     }
 
@@ -151,9 +153,7 @@ impl<'a> Builder<'a> {
         let position: usize = self.add(format!("{}{}", inherited.prefix, name.value), table, &inherited);
         using.made.push((name.value.clone(), position));
         let when: Option<Formula> = self.formula_at(table, "when", names, Some(&ValueType::FLAG));
-        let allows: Vec<Text> = self.log.texts(table, "allows");
-        let allows: Vec<Formula> =
-            allows.iter().filter_map(|own| self.formula(own, names, Some(&ValueType::OBJECT))).collect();
+        let allows = self.formulas_at(table, "allows", names, Some(&ValueType::OBJECT));
         let step: &mut Step = &mut self.procedure.steps[position];
         (step.when, step.allows, step.line) = (when, allows, name.origin.line());
         step.is_optional = self.log.read(table, "optional", Item::flag).unwrap_or(false);

@@ -35,7 +35,8 @@ impl Session<'_> {
         };
         let mut actors: Vec<ObjectId> = progress.procedure().actors();
         if !self.crew.has_all_roles && self.options.mode != Mode::Demonstrate {
-            actors.retain(|actor| !people.is_empty() && !people.contains(actor));
+            actors
+                .retain(|actor| !people.is_empty() && (!people.contains(actor) || self.has_vacated(*actor)));
         }
         actors
     }

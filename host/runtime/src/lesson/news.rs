@@ -22,6 +22,8 @@ pub enum News {
         doing: Option<Box<super::Move>>,
         is_blocked: bool,
     },
+    /// A rule that is broken by an action that has been charged already.
+    Breach(Phrase),
     /// All its steps are done, or it has failed.
     Outcome(Standing),
     /// The teammates have found no way on.
@@ -87,6 +89,9 @@ impl News {
                 let kind: String = voice.text(&format!("charge-{}", charge.name()), &[]);
                 (Tone::Trouble, voice.text("mistake", &[("kind", &kind), ("reason", &voice.say(reason))]))
             }
+            Self::Breach(reason) => {
+                (Tone::Trouble, format!("  {}", voice.text("breach", &[("reason", &voice.say(reason))])))
+            }
             Self::Outcome(standing) => {
                 (if standing.score.has_passed { Tone::Success } else { Tone::Trouble }, standing.words(voice))
             }
@@ -96,6 +101,7 @@ impl News {
 
     /// The name of its event, and its keys.
     pub(crate) fn json(&self, voice: &Voice) -> (&'static str, Value) {
+        let why = |reason: &Phrase| json!({ "code": *reason.code, "reason": voice.say(reason), "values": values(reason, voice) });
         match self {
             Self::Step { state, step, .. } => {
                 let text: Option<String> = step.say.as_ref().map(|say| voice.say(say));
@@ -106,7 +112,6 @@ impl News {
                 )
             }
             Self::Mistake { charge, reason, step, actor, doing, is_blocked } => {
-                let why: Value = json!({ "code": *reason.code, "reason": voice.say(reason), "values": values(reason, voice) });
                 let details: Value = json!({
                     "kind": charge.kind(),
                     "charge": charge.name(),
@@ -116,8 +121,9 @@ impl News {
                     "doing": doing.as_ref().map(|own| own.words(voice)),
                     "blocked": is_blocked,
                 });
-                ("mistake", merged(details, why))
+                ("mistake", merged(details, why(reason)))
             }
+            Self::Breach(reason) => ("breach", why(reason)),
             Self::Outcome(standing) => ("outcome", standing.json(voice)),
             Self::Stuck(blockage) => ("stuck", blockage.json(voice)),
         }

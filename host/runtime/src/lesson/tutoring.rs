@@ -1,18 +1,18 @@
-//! Watches over a trainee: blocks or notes mistakes, gives hints, and keeps the score.
+//! Follows a trainee through the steps, and gives hints.
 
 use storm_language::Voice;
 use storm_procedure::{Charge, Milestone, Progress, Question, Stage};
 use storm_sim::{Input, Moment, Tick};
-use storm_training::{Action, Advice, Mistake, Mode, Plan, Planner, USUAL_BUDGET};
-use storm_world::{Audience, Datum, Deed, Event, ObjectId, Phrase, Request, Value};
+use storm_training::{Action, Advice, Mode, Plan, Planner, USUAL_BUDGET};
+use storm_world::{Audience, Datum, Deed, Event, ObjectId, Phrase, Value};
 
-use super::{Checklist, Hint, Move, News, Standing, StepName};
+use super::{Hint, Move, News, Standing, StepName};
 use crate::session::Halt;
 use crate::{Answer, Report, Session};
 
 impl Session<'_> {
     pub fn standing(&self) -> Option<Standing> {
-        Standing::of(self.moment(), &self.history.ledger)
+        self.own_standing()
     }
 
     /// It starts from the present moment.
@@ -33,6 +33,11 @@ impl Session<'_> {
             && self.moment().progress.as_ref().is_some_and(|own| own.status() == "incomplete")
     }
 
+    /// Whether a trainee is to be told no more than they could see.
+    pub(crate) fn is_withholding(&self) -> bool {
+        self.is_assessing() && self.audience() == Audience::Trainee
+    }
+
     pub(crate) fn require_help(&self) -> Result<(), String> {
         let is_barred: bool = self.options.mode == Mode::Assess && self.moment().progress.is_some();
         if is_barred { Err(self.voice().text("no-help", &[])) } else { Ok(()) }
@@ -44,7 +49,7 @@ impl Session<'_> {
             return Vec::new();
         };
         let step: &str = progress.current(None).map_or("", |step| &progress.procedure().steps[step].id);
-        let is_told: bool = !self.is_assessing() || self.audience() == Audience::Author;
+        let is_told = !self.is_withholding();
         let private = [
             Value::Number(standing.score.value),
             Value::Number(standing.score.mistakes() as f64),
@@ -54,69 +59,6 @@ impl Session<'_> {
             .into_iter()
             .chain(private.map(|own| is_told.then_some(own)))
             .collect()
-    }
-
-    pub(crate) fn charge(
-        &mut self,
-        tick: u64,
-        charge: Charge,
-        step: Option<String>,
-        actor: Option<ObjectId>,
-    ) {
-        let actor = actor.map(|actor| self.world().name(actor));
-        self.record_charge(tick, charge, step.clone(), actor.clone());
-        self.history.ledger.charge(tick, charge, step, actor);
-        self.record_standing();
-    }
-
-    fn note_mistake(&mut self, mistake: Mistake, doing: Option<Move>, is_blocked: bool) {
-        let Some(progress) = &self.moment().progress else { return };
-        let Mistake { charge, reason, step, actor } = mistake;
-        let step: Option<String> = step.map(|step| progress.procedure().steps[step].id.clone());
-        // What has been prevented has harmed nobody.
-        let charge: Charge = if is_blocked && charge == Charge::Critical { Charge::Serious } else { charge };
-        let news: News = News::Mistake {
-            charge,
-            reason,
-            step: step.clone(),
-            actor: actor.map(|actor| self.world().mention(actor)),
-            doing: doing.map(Box::new),
-            is_blocked,
-        };
-        self.report(Report::Lesson(news));
-        self.charge(self.world().tick(), charge, step, actor);
-    }
-
-    /// Why a request is not to be carried out. A mistake that is let through waits for its tick, so that
-    /// going back to just before that undoes it.
-    pub(crate) fn screen(&mut self, request: &Request) -> Option<Phrase> {
-        let refusal: Option<Phrase> = self.simulation.why_not(request).map(|refusal| refusal.reason);
-        if self.moment().progress.as_ref().is_none_or(Progress::is_finished) {
-            return refusal;
-        }
-        let is_guided: bool = self.options.mode == Mode::Guide;
-        let mistake: Option<Mistake> = match &refusal {
-            Some(reason) => Mistake::of_refusal(request, reason, self.moment()),
-            None => Planner::new(&self.simulation, USUAL_BUDGET).judge(
-                request,
-                is_guided,
-                self.advised.get(&request.actor),
-            ),
-        };
-        let Some(mistake) = mistake else { return refusal };
-        let doing: Move = Move::of(&Action::Request(request.clone()), self.world());
-        if refusal.is_none() && !is_guided {
-            self.slips.push((mistake, doing));
-            return None;
-        }
-        let reason: Phrase = match mistake.charge {
-            Charge::Minor | Charge::Serious | Charge::Critical => {
-                Phrase::engine("would_break", [("rule", Datum::Relation(Box::new(mistake.reason.clone())))])
-            }
-            _ => mistake.reason.clone(),
-        };
-        self.note_mistake(mistake, Some(doing), true);
-        Some(reason)
     }
 
     pub(crate) fn follow_lesson(&mut self, input: &Input, tick: &Tick) {
@@ -152,15 +94,7 @@ impl Session<'_> {
                 Milestone::Undone(step) => ("undone", step),
                 Milestone::Restored(step) => ("restored", step),
                 _ => {
-                    let doing: Option<Move> = self.culprit();
-                    let mistake: Option<Mistake> = Mistake::of_milestone(milestone, progress, self.world());
-                    mistake.into_iter().for_each(|own| {
-                        self.note_mistake(
-                            own.clone(),
-                            doing.clone().filter(|_| own.charge != Charge::Time),
-                            false,
-                        )
-                    });
+                    self.note_milestone(milestone, progress);
                     continue;
                 }
             };
@@ -181,14 +115,8 @@ impl Session<'_> {
             self.standing()
                 .into_iter()
                 .for_each(|standing| self.report(Report::Lesson(News::Outcome(standing))));
+            self.seal_assessment();
         }
-    }
-
-    /// The last thing that anybody asked for.
-    fn culprit(&self) -> Option<Move> {
-        let input: &Input = self.history.input_at(self.history.last_input(self.world().tick())?)?;
-        let answer = || input.answers.first().map(|(actor, text)| Action::Answer(*actor, text.clone()));
-        Some(Move::of(&input.requests.first().cloned().map(Action::Request).or_else(answer)?, self.world()))
     }
 
     pub(crate) fn announce_open_steps(&mut self) {
@@ -207,12 +135,13 @@ impl Session<'_> {
 
     pub(crate) fn checklist(&self) -> Result<Answer, String> {
         self.require_procedure()?;
-        if self.is_assessing() && self.audience() == Audience::Trainee {
+        if self.is_withholding() {
             return Ok(Answer::Remark(
                 self.standing().map(|own| own.rule(self.voice(), false).join(" · ")).unwrap_or_default(),
             ));
         }
-        Ok(Checklist::of(self.moment(), &self.history.ledger)
+        Ok(self
+            .checklist_of(self.moment(), self.own_actors().first().copied())
             .map_or(Answer::Nothing, |own| Answer::Checklist(Box::new(own))))
     }
 
@@ -253,9 +182,17 @@ impl Session<'_> {
             if !is_exact && self.options.mode != Mode::Guide {
                 level = level.min(given + 1);
             }
-            (0..level.saturating_sub(given).max(1))
-                .take(if is_exact { Hint::EXACT } else { 1 })
-                .for_each(|_| self.charge(moment.tick(), Charge::Hint, Some(step.to_owned()), Some(actor)));
+            (0..level.saturating_sub(given).max(1)).take(if is_exact { Hint::EXACT } else { 1 }).for_each(
+                |_| {
+                    self.charge_for(
+                        moment.tick(),
+                        Charge::Hint,
+                        Some(step.to_owned()),
+                        Some(actor),
+                        Vec::new(),
+                    )
+                },
+            );
         }
         Hint::of(advice, level, actor, &self.teammates(), moment)
     }
@@ -290,7 +227,15 @@ impl Session<'_> {
         let since: u64 = opened(progress)
             .or(progress.current(None))
             .map_or(moment.tick(), |step| progress.standing(step).since);
-        if self.history.last_input(moment.tick()).is_some_and(|last| last > since) {
+        // A fault that the trainer has brought about is not something that the trainee has done.
+        let inputs = std::iter::successors(self.history.last_input(moment.tick()), |tick| {
+            self.history.last_input(tick.checked_sub(1)?)
+        });
+        let mut recent =
+            inputs.take_while(|tick| *tick > since).filter_map(|tick| self.history.input_at(tick));
+        if recent
+            .any(|input| !(input.requests.is_empty() && input.answers.is_empty() && input.stops.is_empty()))
+        {
             return since;
         }
         let earlier = progress

@@ -88,7 +88,7 @@ impl Coach {
         let (progress, world, mode): (&Progress, &World, Mode) =
             (moment.progress.as_ref()?, &moment.world, session.options.mode);
         let (procedure, list): (&Procedure, Checklist) =
-            (progress.procedure(), Checklist::of(moment, &session.history.ledger)?);
+            (progress.procedure(), session.checklist_of(moment, actor)?);
         let standing: &Standing = &list.standing;
         let is_over: bool = standing.status != "incomplete";
         let is_silent: bool = mode == Mode::Assess && !is_over;

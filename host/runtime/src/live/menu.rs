@@ -4,8 +4,11 @@ use glam::Vec3;
 use storm_language::Voice;
 use storm_protocol::{MenuItem, Parameter};
 use storm_sim::{Input, Simulation};
+use storm_training::{Sight, judged_parameters};
 use storm_world::catalog::{self, Field, InterfaceId, Verb};
-use storm_world::{Audience, Catalog, Choice, Dimension, ObjectId, Phrase, Scalar, Value, World};
+use storm_world::{
+    Audience, Catalog, Choice, Datum, Dimension, ObjectId, Phrase, Request, Scalar, Value, World,
+};
 
 use crate::presenter::thing_id;
 use crate::script::quote;
@@ -15,17 +18,18 @@ use crate::spell_name;
 const LEEWAY: f32 = 0.6;
 
 /// What is possible comes first, and within that, what is special to this thing.
-pub(crate) fn items(
+pub(crate) fn entries(
     simulation: &mut Simulation,
     actor: ObjectId,
     thing: ObjectId,
     voice: &Voice,
+    is_assessed: bool,
 ) -> Vec<MenuItem> {
-    let mut items: Vec<(bool, MenuItem)> = list(simulation, actor, thing, voice);
+    let mut items: Vec<(bool, MenuItem)> = list(simulation, actor, thing, voice, is_assessed);
     if !simulation.world().undertakings(actor).is_empty() {
         let mut stopped: Simulation = simulation.fork();
         stopped.tick(&Input { stops: vec![actor], ..Input::default() });
-        for (is_general, item) in list(&mut stopped, actor, thing, voice) {
+        for (is_general, item) in list(&mut stopped, actor, thing, voice, is_assessed) {
             if item.line.is_some() && items.iter().all(|(_, other)| other.line != item.line) {
                 items.retain(|(_, other)| other.line.is_some() || !item.title.starts_with(&other.title));
                 items.push((is_general, MenuItem { interrupts: true, ..item }));
@@ -52,7 +56,9 @@ fn list(
     actor: ObjectId,
     thing: ObjectId,
     voice: &Voice,
+    is_assessed: bool,
 ) -> Vec<(bool, MenuItem)> {
+    let assessment = simulation.moment().progress.clone().filter(|_| is_assessed);
     let (world, choices): (&World, Vec<Choice<'_>>) = simulation.choices(actor, thing);
     let catalog: &Catalog = world.catalog();
     let item = |Choice { verb, targets, outcome }: Choice<'_>| {
@@ -65,6 +71,22 @@ fn list(
             .into_iter()
             .chain(targets().map(|target| spell_name(&world.name(target))));
         let line: String = format!("begin {}", words.collect::<Vec<String>>().join(" "));
+        let request =
+            Request { actor, verb: verb.name.clone(), targets: targets().collect(), settings: Vec::new() };
+        let judged: Vec<_> =
+            assessment.iter().flat_map(|progress| judged_parameters(&request, progress, world)).collect();
+        // What the default value would come to is not told, since the trainee has to give their own.
+        let is_about_default = |reason: &Phrase| matches!(&*reason.code, "too_low" | "too_high");
+        let outcome = match (outcome, judged.first()) {
+            (outcome, Some(name)) if outcome.as_ref().err().is_none_or(is_about_default) => {
+                Err(Phrase::engine("missing_parameter", [("parameter", Datum::text(name))]))
+            }
+            (Err(mut reason), _) if is_assessed => {
+                Sight::conceal(&mut reason);
+                Err(reason)
+            }
+            (outcome, _) => outcome,
+        };
         let (words, line, fields): (String, Option<String>, Vec<Value>) = match outcome {
             Ok((phrase, fields)) => (voice.say(&phrase), Some(line), fields),
             Err(reason) => (
@@ -80,18 +102,18 @@ fn list(
             // A default may come from a hidden field.
             let usual: Option<&Value> =
                 fields.get(parameter.column).filter(|_| voice.audience == Audience::Author);
-            (line.is_some() && (is_text || parameter.default.is_none() || parameter.drives.is_some())).then(
-                || Parameter {
-                    name: field.name.clone(),
-                    label: voice.word(&field.name),
-                    usual: usual.map_or_else(
-                        || field.value_type.unit.symbol(),
-                        |value| world.datum(value, &field.value_type.unit).words(voice.audience),
-                    ),
-                    unit: field.value_type.unit.symbol(),
-                    is_text,
-                },
-            )
+            let is_asked =
+                parameter.default.is_none() || parameter.drives.is_some() || judged.contains(&field.name);
+            (line.is_some() && (is_text || is_asked)).then(|| Parameter {
+                name: field.name.clone(),
+                label: voice.word(&field.name),
+                usual: usual.map_or_else(
+                    || field.value_type.unit.symbol(),
+                    |value| world.datum(value, &field.value_type.unit).words(voice.audience),
+                ),
+                unit: field.value_type.unit.symbol(),
+                is_text,
+            })
         };
         let is_general: bool = verb
             .targets
@@ -167,7 +189,7 @@ pub(crate) fn walk(simulation: &mut Simulation, actor: ObjectId, spot: Vec3) -> 
             value_type: value_type.clone(),
         };
         simulation
-            .why_not(&storm_world::Request {
+            .why_not(&Request {
                 actor,
                 verb: verb.name.clone(),
                 targets: Vec::new(),

@@ -102,7 +102,7 @@ impl Live {
     pub fn replay(recording: &Recording, loader: &mut Loader, options: Options) -> Result<Self, ReplayError> {
         let mut playhead: Playhead =
             Playhead::start(|listener| Session::replay(recording, loader, options, listener))?;
-        playhead.show_recorded(&storm_recording::Attempt::of(&recording.entries).log);
+        playhead.show_recorded(&recording.log());
         Ok(Self { is_replay: true, ..Self::of(playhead, None) })
     }
 
@@ -252,6 +252,9 @@ impl Live {
             if self.is_replay && (line.moves_on() || line.is_jump()) {
                 return self.playhead.remark(Tone::Notice, self.staged.voice.text("only-replay", &[]));
             }
+            if line.moves_on() && self.playhead.is_before_verdict() {
+                return self.playhead.remark(Tone::Notice, self.staged.voice.text("no-help", &[]));
+            }
             if self.playhead.execute(&line, false).1 {
                 (self.script, self.playing) = Default::default();
                 self.is_paused = line.is_jump() && self.is_paused;
@@ -331,19 +334,21 @@ impl Live {
             self.coach.lesson(session, self.playhead.moment(), self.focus.actor.map(object), voice);
         frame.lesson.iter_mut().for_each(|lesson| lesson.offers_help &= !self.is_replay);
         frame.troubles = self.troubles.clone();
-        self.focus.describe(self.playhead.world(), voice, &mut frame);
+        self.focus.fill_panels(&self.staged, self.playhead.world(), voice, &mut frame);
         frame
     }
 
     /// The menu that was asked for, if it is not as it was last given.
     pub fn changed_menu(&mut self) -> Option<Menu> {
         let (actor, thing): (Option<ThingId>, ThingId) = (self.focus.actor, self.asked?);
+        let is_assessed = self.playhead.session.is_assessing();
         let items = actor.map(|actor| {
-            menu::items(
+            menu::entries(
                 self.playhead.simulation(),
                 object(actor),
                 object(thing),
                 &self.staged.presenter().voice,
+                is_assessed,
             )
         });
         let menu: Menu = Menu { thing, items: items.unwrap_or_default() };

@@ -5,8 +5,8 @@ use storm_protocol::{Frame, Reading, Relation, Resource, Section, ThingId};
 use storm_world::{Datum, ObjectId, Value, World};
 
 use super::object;
-use crate::Sheet;
 use crate::presenter::thing_id;
+use crate::{Edition, Sheet};
 
 /// More could not be told apart on a screen.
 const RELATIONS_AT_MOST: usize = 200;
@@ -19,7 +19,7 @@ pub(crate) struct Focus {
 }
 
 impl Focus {
-    pub(crate) fn describe(&self, world: &World, voice: &Voice, frame: &mut Frame) {
+    pub(crate) fn fill_panels(&self, edition: &Edition, world: &World, voice: &Voice, frame: &mut Frame) {
         let resource = |part: ObjectId| {
             Some(Resource {
                 thing: thing_id(world, part)?,
@@ -37,7 +37,7 @@ impl Focus {
             .flat_map(|actor| world.resources(object(actor)))
             .filter_map(resource)
             .collect();
-        frame.sheet = self.selected.and_then(|thing| sheet(thing, world, voice));
+        frame.sheet = self.selected.and_then(|thing| sheet(thing, edition, world, voice));
         let relation = |relation: ObjectId| {
             let (_, roles): (_, &[Value]) =
                 world.roles(relation).filter(|_| !world.is_structural(relation))?;
@@ -56,8 +56,8 @@ impl Focus {
     }
 }
 
-fn sheet(thing: ThingId, world: &World, voice: &Voice) -> Option<storm_protocol::Sheet> {
-    let sheet: Sheet = Sheet::of(object(thing), world, voice.audience)?;
+fn sheet(thing: ThingId, edition: &Edition, world: &World, voice: &Voice) -> Option<storm_protocol::Sheet> {
+    let sheet: Sheet = Sheet::of(object(thing), edition, world, voice.audience)?;
     let reading = |(name, datum): (String, Datum)| Reading {
         words: voice.datum(&datum),
         label: voice.word(&name).replace('_', " "),

@@ -117,6 +117,11 @@ impl Playhead {
         self.world().tick() < self.seen
     }
 
+    /// Whether acting at the moment shown would take back the end of an assessment.
+    pub(super) fn is_before_verdict(&self) -> bool {
+        self.past.is_some() && self.session.require_help().is_err() && !self.session.is_assessing()
+    }
+
     pub(super) fn moment(&self) -> &Moment {
         self.past.as_ref().map_or(self.session.moment(), Simulation::moment)
     }
@@ -208,7 +213,7 @@ impl Playhead {
                     .is_some_and(|own| own <= self.seen)
             {
                 let actor = self.session.own_actors().first().copied();
-                self.session.charge(before.tick(), Charge::Rewind, None, actor);
+                self.session.charge_for(before.tick(), Charge::Rewind, None, actor, Vec::new());
             }
             if future.is_some() {
                 self.rewritten = Some(self.rewritten.unwrap_or(u64::MAX).min(before.tick() + 1));

@@ -7,7 +7,7 @@ use storm_world::catalog::{Field, KindId};
 use storm_world::{Audience, ObjectId, Unit, World, seconds_in};
 
 use super::object;
-use crate::Session;
+use crate::{Edition, Session};
 
 pub(crate) struct Plot {
     /// The object, the kind and the field, by name, since a reload changes their ids.
@@ -28,9 +28,7 @@ impl Plot {
         let kind: KindId = *world.content().spec(object)?.makeup.kinds.get(name.section)?;
         let fields: &[Field] = &world.catalog().kind(kind).fields;
         let column: usize = Field::position(fields, &name.field).ok()?;
-        let is_shown: bool = world.catalog().kind(kind).is_public(column)
-            && (audience == Audience::Author || !world.is_hidden(object, kind, column));
-        is_shown.then(|| Self {
+        world.catalog().kind(kind).is_public(column).then(|| Self {
             names: [world.name(object), world.catalog().kind(kind).name.full.clone(), name.field.clone()],
             unit: fields[column].value_type.unit.clone(),
             audience,
@@ -61,14 +59,16 @@ impl Plot {
                 Some(surveyor) => drop(history.replay(surveyor, Trace::None)),
                 None => self.surveyor = Some(history.visit(tick)),
             }
-            if let Some(value) = self.sample(self.surveyor.as_ref().unwrap_or(end).world()) {
+            if let Some(value) =
+                self.sample(history.edition_at(tick), self.surveyor.as_ref().unwrap_or(end).world())
+            {
                 self.push([seconds_in(tick), self.unit.express(value)]);
             }
             self.next_tick = tick + 1;
         }
     }
 
-    fn sample(&self, world: &World) -> Option<f64> {
+    fn sample(&self, edition: &Edition, world: &World) -> Option<f64> {
         let [object, kind, field] = &self.names;
         let object: ObjectId = world.content().find(object)?;
         let kind: KindId = *world
@@ -81,7 +81,7 @@ impl Plot {
         let column: usize = world.catalog().kind(kind).fields.iter().position(|own| own.name == *field)?;
         world
             .field(object, kind, column)
-            .filter(|_| self.audience == Audience::Author || !world.is_hidden(object, kind, column))
+            .filter(|_| edition.shows((object, kind, column), world, self.audience))
             .map(|value| value.as_number())
     }
 

@@ -114,7 +114,7 @@ impl Party {
         if let Some(window) = &own.window {
             frame.lesson =
                 window.coach.lesson(&self.session, self.session.moment(), Some(own.actor), &own.voice);
-            window.focus.describe(self.world(), &own.voice, &mut frame);
+            window.focus.fill_panels(self.session.edition(), self.world(), &own.voice, &mut frame);
         }
         frame
     }
@@ -128,7 +128,14 @@ impl Party {
             plot.news()
         });
         let menu: Option<Update> = window.asked.filter(|_| looks_at_menu).and_then(|thing| {
-            let items = menu::items(&mut self.session.simulation, own.actor, object(thing), &own.voice);
+            let is_assessed = self.session.is_assessing();
+            let items = menu::entries(
+                &mut self.session.simulation,
+                own.actor,
+                object(thing),
+                &own.voice,
+                is_assessed,
+            );
             let menu: Menu = Menu { thing, items };
             (window.menu.as_ref() != Some(&menu)).then(|| Update::Menu(window.menu.insert(menu).clone()))
         });

@@ -229,7 +229,9 @@ fn order(cursor: &mut Cursor<'_>, scenario: &Scenario) -> Result<Order, Problem>
     let fields = fitting.iter().flat_map(|verb| {
         verb.parameters.iter().map(|parameter| &catalog.kind(verb.kind).fields[parameter.column])
     });
-    let fields: Vec<&Field> = fields.collect();
+    let tool_roles = fitting.iter().flat_map(|verb| catalog.tool_roles(verb));
+    let tools: Vec<_> = tool_roles.map(|(_, role)| Field::plain(&role.name, ValueType::OBJECT)).collect();
+    let fields: Vec<&Field> = fields.chain(&tools).collect();
     while let Some(name) = parameter {
         let unknown = || {
             Problem::unknown("parameter", &name.text, fields.iter().map(|field| &field.name))

@@ -1,9 +1,10 @@
 //! What a step needs at one moment, the ways to meet each need, what those need in turn, and so on.
 //! It is grown only as far as the search looks.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
 use storm_procedure::{Formula, Procedure, Progress, Step, Task};
+use storm_sim::Moment;
 use storm_world::catalog::InterfaceId;
 use storm_world::means::{Inquiry, Means, Need, Shortfall, Way};
 use storm_world::{Audience, Closure, ObjectId, Phrase, Value, World};
@@ -27,6 +28,18 @@ pub(super) struct Brief {
     pub(super) failures: BTreeSet<(String, String)>,
     /// By request: what must be so beforehand, or it breaks a rule.
     pub(super) precautions: BTreeMap<String, Vec<Shortfall>>,
+}
+
+impl Brief {
+    pub(super) fn new(moment: &Moment, step: usize, leads: &[ObjectId], makes_safe: bool) -> Self {
+        let procedure = moment.progress.as_ref().map(Progress::procedure);
+        let role = procedure.and_then(|procedure| procedure.actor_of(step));
+        let leads = role.map_or_else(|| leads.to_vec(), |actor| vec![actor]);
+        let helpers =
+            procedure.iter().flat_map(|procedure| procedure.actors()).filter(|actor| !leads.contains(actor));
+        let actors = leads.iter().copied().chain(helpers).collect();
+        Self { step, leads, actors, makes_safe, failures: BTreeSet::new(), precautions: BTreeMap::new() }
+    }
 }
 
 pub(super) enum Tree {
@@ -62,6 +75,7 @@ pub(super) struct Route {
     involved: Vec<ObjectId>,
     pub(super) own_cost: u32,
     pub(super) is_indirect: bool,
+    strays: bool,
 }
 
 /// An action that can be taken now.
@@ -224,6 +238,7 @@ impl Graph {
             own_cost: route.own_cost + way.detour + effort,
             involved: way.involved,
             is_indirect: way.distance > 0,
+            strays: way.strays,
             ..route
         }
     }
@@ -282,19 +297,45 @@ impl Graph {
                 brief,
                 bound: slack,
                 reached: BTreeMap::new(),
+                later: BTreeSet::new(),
                 found: Vec::new(),
                 has_more: false,
             };
             descent.enter(&descent.graph.root, 0);
-            let Descent { reached, mut found, has_more, .. } = descent;
-            let closed: Vec<usize> =
-                reached.into_keys().filter(|own| self.nodes[*own].routes.is_none()).collect();
+            let Descent { reached, later: mut closed, mut found, has_more, .. } = descent;
+            closed.extend(reached.into_keys());
+            closed.retain(|position| self.nodes[*position].routes.is_none());
             if closed.is_empty() {
                 found.sort_by_key(|candidate| candidate.slack);
                 return (found, has_more);
             }
             closed.into_iter().for_each(|position| self.expand(position, world, progress, brief));
         }
+    }
+
+    /// Every action that the goal leads to without a guess or an unrelated object, with the need that it is for.
+    pub(super) fn direct_ways(
+        &mut self,
+        world: &World,
+        progress: &Progress,
+        brief: &Brief,
+    ) -> Vec<(Action, Need)> {
+        let mut ways = Vec::new();
+        let mut pending = VecDeque::from(self.root.leaves());
+        while let Some(position) = pending.pop_front().filter(|_| self.nodes.len() <= NEEDS_AT_MOST) {
+            if self.nodes[position].routes.is_some() {
+                continue;
+            }
+            self.expand(position, world, progress, brief);
+            let node = &self.nodes[position];
+            for route in node.routes.iter().flatten().filter(|route| !route.is_indirect && !route.strays) {
+                pending.extend(route.lacks.leaves());
+                if let (Some(action), Want::Need(need)) = (&route.action, &node.want) {
+                    ways.push((action.clone(), need.clone()));
+                }
+            }
+        }
+        ways
     }
 
     pub(super) fn open_up(&mut self, closed: &[usize], world: &World, progress: &Progress, brief: &Brief) {
@@ -325,11 +366,21 @@ impl Route {
             lacks,
             involved: Vec::new(),
             is_indirect: false,
+            strays: false,
         }
     }
 }
 
 impl Tree {
+    /// The positions of its nodes.
+    pub(super) fn leaves(&self) -> Vec<usize> {
+        match self {
+            Self::All(parts) | Self::Any(parts) => parts.iter().flat_map(Self::leaves).collect(),
+            Self::Because(_, inner) => inner.leaves(),
+            Self::Node(position) => vec![*position],
+        }
+    }
+
     pub(super) fn is_met(&self) -> bool {
         matches!(self, Self::All(parts) if parts.iter().all(Self::is_met))
     }
@@ -342,6 +393,8 @@ struct Descent<'a> {
     bound: u32,
     /// Each node with the least slack that it has been reached with.
     reached: BTreeMap<usize, u32>,
+    /// The nodes that those ways will need in their turn.
+    later: BTreeSet<usize>,
     found: Vec<Candidate>,
     has_more: bool,
 }
@@ -364,6 +417,8 @@ impl Descent<'_> {
             }
             Tree::All(parts) => {
                 for (position, part) in parts.iter().filter(|part| !part.is_met()).enumerate() {
+                    // A way is begun only once its other needs are known not to be hopeless.
+                    self.later.extend(part.leaves());
                     self.enter(part, slack + if position > 0 { OUT_OF_TURN } else { 0 });
                 }
             }

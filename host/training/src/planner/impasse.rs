@@ -163,7 +163,9 @@ impl Examination<'_> {
     fn likeliest<'n>(&self, node: &'n Node) -> Vec<&'n Route> {
         let rank = |route: &Route| {
             let has_failed: bool = node.cost >= HOPELESS && self.graph.cost(&route.lacks) < HOPELESS;
-            let is_circular: bool = leaves(&route.lacks)
+            let is_circular: bool = route
+                .lacks
+                .leaves()
                 .into_iter()
                 .any(|own| self.trail.contains(&self.graph.nodes[own].key.as_str()));
             (
@@ -210,12 +212,12 @@ impl Examination<'_> {
     /// Damage is a flag that has changed since the start, and that nothing can change back unless it has
     /// changed back already.
     fn note_damage(&mut self, tree: &Tree) {
-        for position in leaves(tree) {
+        for position in tree.leaves() {
             let node: &Node = &self.graph.nodes[position];
             let altered: Vec<ObjectId> = node.want.altered(self.world);
             self.closed.extend((node.routes.is_none() && !altered.is_empty()).then_some(position));
             let rests_on_itself = |route: &Route| {
-                leaves(&route.lacks).into_iter().any(|own| self.graph.nodes[own].key == node.key)
+                route.lacks.leaves().into_iter().any(|own| self.graph.nodes[own].key == node.key)
             };
             let is_final =
                 |routes: &Vec<Route>| routes.iter().all(|own| own.is_indirect || rests_on_itself(own));
@@ -223,13 +225,5 @@ impl Examination<'_> {
                 self.findings.damaged.extend(altered.into_iter().map(|object| (node.key.clone(), object)));
             }
         }
-    }
-}
-
-fn leaves(tree: &Tree) -> Vec<usize> {
-    match tree {
-        Tree::All(parts) | Tree::Any(parts) => parts.iter().flat_map(leaves).collect(),
-        Tree::Because(_, inner) => leaves(inner),
-        Tree::Node(position) => vec![*position],
     }
 }

@@ -2,18 +2,22 @@
 //!
 //! From each moment it works back from the goal, through what verbs lack, to the requests that can be made now
 //! (`graph`). It tries the most promising on a fork (`rehearsal`), and learns from those that fail (`search`).
+//! Last, it drops the actions that the plan can do without (`pruning`).
 
 mod graph;
 mod impasse;
+mod pruning;
 mod rehearsal;
 mod search;
 
 pub use impasse::{Impasse, Obstacle};
 pub(crate) use rehearsal::{BEAT, Rehearsal};
 use storm_sim::{Input, Moment, Simulation};
+use storm_world::means::Need;
 use storm_world::{Deed, ObjectId, World};
 
 use crate::Action;
+use graph::{Brief, Graph};
 use search::Search;
 
 /// Interactions that may be tried for one step.
@@ -82,55 +86,29 @@ impl Planner {
         leads: &[ObjectId],
         earlier: Option<&Plan>,
     ) -> Outcome {
-        self.plan_until(None, moment, step, leads, earlier)
-    }
-
-    /// Once `sought` is known to be on the way, that alone is given as the plan.
-    pub(crate) fn plan_until(
-        &mut self,
-        sought: Option<&Deed>,
-        moment: &Moment,
-        step: usize,
-        leads: &[ObjectId],
-        earlier: Option<&Plan>,
-    ) -> Outcome {
         let earlier: Option<&[Action]> = earlier.filter(|plan| plan.step == step).map(|plan| &*plan.actions);
         // A wait that is no longer needed would pass every time, and so never run out.
         let sooner: Option<&[Action]> =
             if let Some([Action::Wait(_), rest @ ..]) = earlier { Some(rest) } else { None };
-        if let Some(actions) =
-            sooner.into_iter().chain(earlier).find_map(|own| self.confirm(moment, step, own))
-        {
-            return Outcome::Found(Plan { step, actions });
+        let mut remembered = sooner.into_iter().chain(earlier);
+        if let Some(done) = remembered.find_map(|actions| self.follow_through(moment, step, actions, None)) {
+            return Outcome::Found(Plan {
+                step,
+                actions: done.into_iter().map(|(_, action)| action).collect(),
+            });
         }
         let is_unsafe: bool = moment.progress.iter().any(|progress| progress.breaches().next().is_some());
         // A rule that can never be kept again must not stand in the way of the rest.
-        match is_unsafe.then(|| Search::new(self, moment, step, leads, true).run(sought)) {
+        match is_unsafe.then(|| Search::new(self, moment, step, leads, true).run()) {
             Some(found @ Outcome::Found(_)) => found,
-            _ => Search::new(self, moment, step, leads, false).run(sought),
+            _ => Search::new(self, moment, step, leads, false).run(),
         }
     }
 
-    /// As many of these as it takes to do the step, if they do it.
-    fn confirm(&mut self, moment: &Moment, step: usize, actions: &[Action]) -> Option<Vec<Action>> {
-        let (mut moment, mut done): (Moment, Vec<Action>) = (moment.clone(), Vec::new());
-        for action in actions {
-            let rehearsal: Rehearsal = self.rehearse(&moment, action, Some(step));
-            let is_done: bool = rehearsal.does(step);
-            if rehearsal.objection().is_some()
-                || (is_done && self.aftermath(&rehearsal).objection().is_some())
-            {
-                return None;
-            }
-            done.push(match action {
-                Action::Wait(_) => Action::Wait(rehearsal.moment.tick() - moment.tick()),
-                other => other.clone(),
-            });
-            if is_done {
-                return Some(done);
-            }
-            moment = rehearsal.moment;
-        }
-        None
+    /// The actions that are declared to meet a need of the step, or a need of one of those, each with that need.
+    pub(crate) fn declared_ways(moment: &Moment, step: usize, leads: &[ObjectId]) -> Vec<(Action, Need)> {
+        let Some(progress) = &moment.progress else { return Vec::new() };
+        let brief = Brief::new(moment, step, leads, false);
+        Graph::new(&moment.world, progress, &brief).direct_ways(&moment.world, progress, &brief)
     }
 }

@@ -134,8 +134,16 @@ impl Planner {
         self.rehearse(&rehearsal.moment, &Action::Wait(if is_still { 0 } else { BEAT }), None)
     }
 
+    /// An action and what follows it, as one.
+    pub(crate) fn rehearse_with_aftermath(&mut self, moment: &Moment, action: &Action) -> Rehearsal {
+        let mut rehearsal = self.rehearse(moment, action, None);
+        let later = self.aftermath(&rehearsal);
+        rehearsal.milestones.extend(later.milestones);
+        Rehearsal { moment: later.moment, breach: rehearsal.breach.or(later.breach), ..rehearsal }
+    }
+
     /// Until nobody is at work, so that a plan starts from what their work leads to.
-    pub(crate) fn settle(&mut self, moment: &Moment, actors: &[ObjectId]) -> Moment {
+    pub(crate) fn settle(&mut self, moment: &Moment, actors: &[ObjectId]) -> Rehearsal {
         let mut rehearsal: Rehearsal = Rehearsal::at(moment);
         self.simulation.jump(moment.clone());
         for _ in 0..LONGEST_ACTION {
@@ -144,7 +152,7 @@ impl Planner {
             }
             self.tick(&Input::default(), &mut rehearsal);
         }
-        self.ended(rehearsal).moment
+        self.ended(rehearsal)
     }
 
     /// Lets time pass for as long as that brings a need nearer, or else for `at_least` so many ticks.

@@ -2,15 +2,16 @@
 //! worse they looked.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, BTreeSet, BinaryHeap};
+use std::collections::{BTreeSet, BinaryHeap};
 
 use storm_procedure::{Milestone, Progress, Rule};
 use storm_sim::Moment;
 use storm_world::means::{Need, Shortfall};
-use storm_world::{Datum, Deed, ObjectId, Phrase, World};
+use storm_world::{Datum, ObjectId, Phrase, World};
 
 use super::graph::{Brief, Candidate, Graph, HOPELESS, Want, key_of};
 use super::impasse::Findings;
+use super::pruning::Equipped;
 use super::{Outcome, Plan, Planner, Rehearsal};
 use crate::Action;
 
@@ -32,8 +33,6 @@ pub(super) struct Search<'a> {
     lessons: usize,
     spent: usize,
     is_cut_short: bool,
-    /// The search ends as soon as this turns out to help.
-    sought: Option<&'a Deed>,
 }
 
 /// A moment that the search has come to.
@@ -41,8 +40,6 @@ struct Place {
     moment: Moment,
     /// The place before, and what led from there.
     origin: Option<(usize, Vec<Action>)>,
-    /// The need that this met, if it did.
-    met: Option<String>,
     penalty: u32,
     guesses: u32,
     waits: u32,
@@ -68,22 +65,9 @@ impl<'a> Search<'a> {
         leads: &[ObjectId],
         makes_safe: bool,
     ) -> Self {
-        let procedure = moment.progress.as_ref().map(Progress::procedure);
-        let leads: Vec<ObjectId> =
-            procedure.and_then(|own| own.actor_of(step)).map_or_else(|| leads.to_vec(), |own| vec![own]);
-        let mut actors: Vec<ObjectId> = leads.clone();
-        actors.extend(procedure.iter().flat_map(|own| own.actors()).filter(|actor| !leads.contains(actor)));
-        let brief: Brief = Brief {
-            step,
-            leads,
-            actors,
-            makes_safe,
-            failures: BTreeSet::new(),
-            precautions: BTreeMap::new(),
-        };
         let mut search: Self = Self {
             planner,
-            brief,
+            brief: Brief::new(moment, step, leads, makes_safe),
             places: Vec::new(),
             queue: BinaryHeap::new(),
             tasks: Vec::new(),
@@ -92,14 +76,12 @@ impl<'a> Search<'a> {
             lessons: 0,
             spent: 0,
             is_cut_short: false,
-            sought: None,
         };
         search.arrive(Place::at(moment.clone()));
         search
     }
 
-    pub(super) fn run(mut self, sought: Option<&'a Deed>) -> Outcome {
-        self.sought = sought;
+    pub(super) fn run(mut self) -> Outcome {
         while let Some((_, position)) = self.queue.pop() {
             match self.tasks[position].take() {
                 Some(Task::Survey(place, slack)) => self.survey(place, slack),
@@ -113,8 +95,7 @@ impl<'a> Search<'a> {
                 Some(Task::Try(..)) if self.spent >= self.planner.budget => return self.give_up(true),
                 Some(Task::Try(place, candidate, _)) => {
                     if let Some(last) = self.attempt(place, &candidate) {
-                        let actions: Vec<Action> =
-                            if self.is_sought(&candidate) { last } else { self.shortened(place, last) };
+                        let actions = self.shortened(place, last);
                         return Outcome::Found(Plan { step: self.brief.step, actions });
                     }
                 }
@@ -123,11 +104,6 @@ impl<'a> Search<'a> {
         }
         let is_undecided: bool = self.is_cut_short;
         self.give_up(is_undecided)
-    }
-
-    fn is_sought(&self, candidate: &Candidate) -> bool {
-        let world: &World = &self.places[0].moment.world;
-        !candidate.is_tentative && self.sought.is_some_and(|deed| candidate.action.is(deed, world))
     }
 
     fn give_up(mut self, is_undecided: bool) -> Outcome {
@@ -239,7 +215,7 @@ impl<'a> Search<'a> {
         }
         if let Some(reason) = result.objection() {
             self.learn(position, candidate, &result, reason);
-        } else if result.does(step) || (helps(&result) && self.is_sought(candidate)) {
+        } else if result.does(step) {
             return Some(actions);
         } else {
             let has_helped: bool = helps(&result);
@@ -286,7 +262,6 @@ impl<'a> Search<'a> {
         let is_guess: bool = candidate.is_tentative && !is_met && !is_wait;
         let place: Place = Place {
             origin: Some((position, actions)),
-            met: is_met.then(|| candidate.keys.0.clone()),
             penalty: before.penalty + candidate.slack + u32::from(is_guess && !has_helped),
             guesses: if candidate.is_tentative && is_met { 0 } else { before.guesses + u32::from(is_guess) },
             waits: before.waits + u32::from(is_wait),
@@ -349,33 +324,15 @@ impl<'a> Search<'a> {
 
     /// The way to a place and on to the end, less the actions that it can do without.
     fn shortened(&mut self, position: usize, last: Vec<Action>) -> Vec<Action> {
-        let mut path: Vec<usize> =
-            std::iter::successors(Some(position), |own| Some(self.places[*own].origin.as_ref()?.0)).collect();
-        path.reverse();
-        let led = |own: &usize| self.places[*own].origin.iter().flat_map(|(_, actions)| actions.clone());
-        let mut actions: Vec<Action> = path.iter().flat_map(led).chain(last).collect();
-        let mut needs: BTreeSet<String> = BTreeSet::new();
-        let is_straight =
-            |own: &Place| own.penalty == 0 && own.met.clone().is_none_or(|need| needs.insert(need));
-        if path.iter().map(|own| &self.places[*own]).all(is_straight) {
-            return actions;
+        let mut legs = vec![(position, &last)];
+        while let Some((earlier, actions)) = &self.places[legs[legs.len() - 1].0].origin {
+            legs.push((*earlier, actions));
         }
-        let (mut moment, mut kept, step): (Moment, usize, usize) =
-            (self.places[0].moment.clone(), 0, self.brief.step);
-        while kept + 1 < actions.len() {
-            // Picking a thing up and putting it down again can only go together.
-            let shorter = [1, 2]
-                .into_iter()
-                .find_map(|count| self.planner.confirm(&moment, step, actions.get(kept + count..)?));
-            match shorter {
-                Some(rest) => drop(actions.splice(kept.., rest)),
-                None => {
-                    (moment, kept) =
-                        (self.planner.rehearse(&moment, &actions[kept], Some(step)).moment, kept + 1)
-                }
-            }
+        let mut actions = Vec::new();
+        for (place, leg) in legs.into_iter().rev() {
+            actions.extend(leg.iter().map(|action| Equipped::at(&self.places[place].moment.world, action)));
         }
-        actions
+        self.planner.pruned(&self.places[0].moment, self.brief.step, actions)
     }
 }
 
@@ -384,7 +341,6 @@ impl Place {
         Self {
             moment,
             origin: None,
-            met: None,
             penalty: 0,
             guesses: 0,
             waits: 0,

@@ -1,10 +1,11 @@
 //! What a request is declared to do, told without carrying it out.
 
 use super::{Aspect, Read};
-use crate::catalog::{Kind, Source, Verb};
+use crate::catalog::{InterfaceId, Role, Source, Topic, Verb};
+use crate::declarations::Access;
 use crate::engine::Prospect;
 use crate::expr::{Effect, Evaluator};
-use crate::{ObjectId, Request, Value, World};
+use crate::{Closure, Datum, Decree, Expression, ObjectId, Request, Value, World};
 
 /// A field of an object, and what it is to become.
 pub(super) type Write = (ObjectId, Aspect, Value);
@@ -65,36 +66,116 @@ impl World {
 
     /// What a request would do, by the way of filling its roles that lacks least.
     pub fn forecast(&self, request: &Request) -> Option<Forecast> {
-        let (verb, prospect): (&Verb, Prospect) =
+        let (verb, prospect) =
             self.prospects_of(request).into_iter().min_by_key(|(_, prospect)| prospect.shortfall.size())?;
-        let kind: &Kind = self.catalog().kind(verb.kind);
-        let driven: Vec<Write> = self.driven(verb, &prospect.roles, &prospect.fields);
-        let is_tool = |role: &usize| {
-            matches!(kind.relation.roles[*role].source, Source::Held(_)) && !verb.targets.contains(role)
+        let writes = self.writes(verb, &prospect.roles, &prospect.fields);
+        let adjustments = self.adjustments(verb, &prospect, &writes);
+        let is_set = |(object, aspect, _): &&Write| {
+            let field = Read { object: Some(*object), aspect: *aspect };
+            adjustments.iter().any(|adjustment| adjustment.is_absolute && adjustment.field == field)
         };
-        let tools =
-            (0..prospect.roles.len()).filter(is_tool).filter_map(|role| prospect.roles[role].as_object());
+        let mut involved: Vec<_> = prospect.roles.iter().flat_map(Value::objects).collect();
+        for (object, ..) in &writes {
+            involved.extend((!involved.contains(object)).then_some(*object));
+        }
         Some(Forecast {
             aspects: verb.aspects.clone(),
-            involved: prospect.roles.iter().flat_map(Value::objects).collect(),
-            tools: tools.collect(),
-            driven: driven
-                .iter()
-                .map(|(object, aspect, _)| Read { object: Some(*object), aspect: *aspect })
-                .collect(),
-            arrived: self.supposing(&driven),
+            involved,
+            tools: self.tools_of(verb, &prospect.roles),
+            is_observation: self.is_observation(verb),
+            arrived: self.supposing(&writes.iter().filter(is_set).cloned().collect::<Vec<_>>()),
+            adjustments,
         })
+    }
+
+    /// A parameter decides a write if the write comes out differently with another value.
+    pub(super) fn adjustments(&self, verb: &Verb, prospect: &Prospect, writes: &[Write]) -> Vec<Adjustment> {
+        let mut adjustments = Vec::new();
+        for parameter in &verb.parameters {
+            let field = &self.catalog().kind(verb.kind).fields[parameter.column];
+            let value = &prospect.fields[parameter.column];
+            let mut fields = prospect.fields.clone();
+            fields[parameter.column] = match value {
+                Value::Flag(flag) => Value::Flag(!flag),
+                Value::Number(number) => Value::Number(if *number == 0.0 { 1.0 } else { number / 2.0 }),
+                Value::Text(text) => Value::text(format!("not {text}")),
+                _ => continue,
+            };
+            let varied = self.writes(verb, &prospect.roles, &fields);
+            let repeated = self.supposing(writes).writes(verb, &prospect.roles, &prospect.fields);
+            let decided = writes.iter().filter(|write| !varied.contains(write));
+            adjustments.extend(decided.map(|write| Adjustment {
+                parameter: field.name.clone(),
+                value: self.datum(value, &field.value_type.unit),
+                field: Read { object: Some(write.0), aspect: write.1 },
+                is_absolute: repeated.contains(write),
+            }));
+        }
+        adjustments
+    }
+
+    /// Whether a verb only notes down what it finds, as inspecting and measuring do. Such a verb only assigns fields,
+    /// and either copies hidden ones, or tells the actor something and claims none of the equipment.
+    pub fn is_observation(&self, verb: &Verb) -> bool {
+        let kind = self.catalog().kind(verb.kind);
+        let Some(recipe) = &kind.relation.recipe else { return false };
+        let is_personal =
+            |role: &Role| matches!(role.source, Source::Actor | Source::Resource(_) | Source::Held(_));
+        let only_tells = !kind.wordings.is_empty()
+            && kind.relation.roles.iter().all(|role| is_personal(role) || role.access == Access::Shared);
+        let is_hidden = |aspect: &Aspect| matches!(aspect, Aspect::Field(interface, field) if self.catalog().interface(*interface).fields[*field].hidden);
+        recipe.effects.iter().all(|effect| match effect {
+            Effect::Assign { interface, field, value, .. } => {
+                let sources = self.aspects_read(value, verb);
+                !sources.contains(&Aspect::Field(*interface, *field))
+                    && (only_tells || sources.iter().any(is_hidden))
+            }
+            _ => false,
+        })
+    }
+
+    /// What one of a verb's expressions can read, whichever objects fill the roles.
+    pub fn aspects_read(&self, expression: &Expression, verb: &Verb) -> Vec<Aspect> {
+        let kind = self.catalog().kind(verb.kind);
+        let slots = vec![None; 1 + kind.relation.roles.len() + kind.fields.len()];
+        Closure { expression, slots: &slots }.reads(self).into_iter().map(|read| read.aspect).collect()
+    }
+
+    /// The fields that one of the scenario's faults can change.
+    pub fn fault_fields(&self) -> Vec<Aspect> {
+        let effects = self.content.defects.iter().flat_map(|defect| &defect.effects);
+        let fields = |decree: &Decree| match *decree.effect {
+            Effect::Assign { interface, field, .. } => vec![Aspect::Field(interface, field)],
+            Effect::Send { topic: Topic::Command(interface, _), .. } => {
+                let count = self.catalog().interface(interface).fields.len();
+                (0..count).map(|field| Aspect::Field(interface, field)).collect()
+            }
+            _ => Vec::new(),
+        };
+        effects.flat_map(fields).collect()
     }
 }
 
 pub struct Forecast {
-    aspects: Vec<Aspect>,
-    involved: Vec<ObjectId>,
+    pub(super) aspects: Vec<Aspect>,
+    /// The objects that fill its roles, and those that it writes to.
+    pub involved: Vec<ObjectId>,
     /// What it uses without naming it.
     pub tools: Vec<ObjectId>,
-    pub driven: Vec<Read>,
-    /// A copy to evaluate on, in which the driven fields have arrived.
+    pub adjustments: Vec<Adjustment>,
+    pub(super) is_observation: bool,
+    /// A copy to evaluate on, in which the absolute adjustments have been made.
     pub arrived: World,
+}
+
+/// A field whose new value depends on one of a request's parameters, such as a torque.
+pub struct Adjustment {
+    pub parameter: String,
+    /// The parameter's value, whether it was given or is the default.
+    pub value: Datum,
+    pub field: Read,
+    /// The field is set to a value, as opposed to being raised or lowered by one.
+    pub is_absolute: bool,
 }
 
 impl Forecast {
@@ -104,6 +185,11 @@ impl Forecast {
     }
 
     pub fn changes_nothing(&self) -> bool {
-        self.aspects.is_empty()
+        self.aspects.is_empty() || self.is_observation
+    }
+
+    /// Whether it can do no more than move its actor.
+    pub fn only_moves(&self) -> bool {
+        self.aspects.iter().all(|aspect| matches!(aspect, Aspect::Field(InterfaceId::OBJECT, _)))
     }
 }

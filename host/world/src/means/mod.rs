@@ -3,18 +3,22 @@
 //! All of it comes from what verbs and capacities declare. It only proposes: a planner tries each way on a fork.
 
 mod causes;
+mod changes;
 mod forecast;
+mod resting;
+mod tools;
 mod values;
 mod ways;
 
 use std::sync::Arc;
 
-pub use forecast::Forecast;
+pub use changes::{Change, Link};
+pub use forecast::{Adjustment, Forecast};
 pub use ways::{Inquiry, Means, Way};
 
 use crate::catalog::{Formation, InterfaceId, KindId, Relation};
 pub use crate::expr::Atom;
-use crate::{ObjectId, Phrase, Value, World};
+use crate::{Catalog, ObjectId, Phrase, Value, World};
 
 /// Something that a verb can change, and that an expression can read.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -24,6 +28,16 @@ pub enum Aspect {
     /// A field that only this kind's own code knows.
     Private(KindId),
     Time,
+}
+
+impl Aspect {
+    /// The field that a kind keeps in one of its columns.
+    pub fn of_column(catalog: &Catalog, kind: KindId, column: usize) -> Self {
+        let public = catalog.kind(kind).facets.iter().find_map(|(interface, columns)| {
+            Some(Self::Field(*interface, columns.iter().position(|other| *other == column)?))
+        });
+        public.unwrap_or(Self::Private(kind))
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

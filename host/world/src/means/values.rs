@@ -2,6 +2,7 @@
 
 use super::{Aspect, Inquiry};
 use crate::catalog::{Field, Parameter, Verb};
+use crate::engine::Prospect;
 use crate::{Scalar, Setting, Unit, Value, World, format_number};
 
 const COMBINATIONS_AT_MOST: usize = 48;
@@ -25,14 +26,43 @@ impl World {
         }
         combinations
     }
+
+    /// Spells out each default that decides a field, so that a hint tells it and a plan also serves in an assessment.
+    pub(super) fn with_defaults(
+        &self,
+        verb: &Verb,
+        prospect: &Prospect,
+        mut settings: Vec<Setting>,
+        inquiry: &Inquiry<'_>,
+    ) -> Vec<Setting> {
+        let adjustments =
+            self.adjustments(verb, prospect, &self.writes(verb, &prospect.roles, &prospect.fields));
+        for parameter in &verb.parameters {
+            let field = &self.catalog().kind(verb.kind).fields[parameter.column];
+            if adjustments.iter().any(|adjustment| adjustment.parameter == field.name)
+                && settings.iter().all(|setting| setting.name != field.name)
+            {
+                let (value, unit) = match &prospect.fields[parameter.column] {
+                    Value::Number(si) => {
+                        let (si, unit) = as_written(*si, &field.value_type.unit, inquiry.units);
+                        (Value::Number(si), unit)
+                    }
+                    other => (other.clone(), &field.value_type.unit),
+                };
+                settings.push(setting_of(field, value, unit));
+            }
+        }
+        settings
+    }
+}
+
+fn setting_of(field: &Field, value: Value, unit: &Unit) -> Setting {
+    let value_type = crate::ValueType { unit: unit.clone(), ..field.value_type.clone() };
+    Setting { name: field.name.clone(), value, value_type }
 }
 
 fn candidates(field: &Field, named: &[Value], units: &[Unit]) -> Vec<Setting> {
-    let setting = |value: Value, unit: &Unit| Setting {
-        name: field.name.clone(),
-        value,
-        value_type: crate::ValueType { unit: unit.clone(), ..field.value_type.clone() },
-    };
+    let setting = |value: Value, unit: &Unit| setting_of(field, value, unit);
     let own: &Unit = &field.value_type.unit;
     let all: Vec<Setting> = match field.value_type.scalar {
         _ if field.value_type.is_list => Vec::new(),

@@ -48,6 +48,8 @@ pub struct Way {
     pub distance: u32,
     /// How far it strays from the objects that are in question.
     pub detour: u32,
+    /// One of its targets is none of those objects.
+    pub strays: bool,
 }
 
 /// What a verb must change, and on what.
@@ -63,7 +65,15 @@ struct Aim<'a> {
 
 impl Way {
     fn plain(means: Means, shortfall: Shortfall) -> Self {
-        Self { means, shortfall, involved: Vec::new(), tools: Vec::new(), distance: 0, detour: 0 }
+        Self {
+            means,
+            shortfall,
+            involved: Vec::new(),
+            tools: Vec::new(),
+            distance: 0,
+            detour: 0,
+            strays: false,
+        }
     }
 }
 
@@ -118,14 +128,18 @@ impl World {
 
     /// For a request that is wanted for its own sake.
     pub fn ways_to_do(&self, verb: &str, targets: &[ObjectId], inquiry: &Inquiry<'_>) -> Vec<Way> {
-        let overloads = self.catalog().all_verbs().filter(|(_, own)| own.name == verb && !own.approaches);
         let mut ways: Vec<Way> = Vec::new();
-        for (id, own) in overloads.filter(|(_, own)| own.targets.len() == targets.len()) {
+        for (id, own) in self.overloads(verb, targets) {
             let roles = own.targets.iter().map(|role| self.catalog().relation(own.kind).roles[*role].needs);
             let bearers = targets.iter().zip(roles).map(|(target, needs)| self.bearers(*target, needs));
             for (actor, targets) in with_actors(inquiry, product(bearers)) {
-                let valued = self.valued(id, actor, &targets, None, inquiry).into_iter();
-                ways.extend(valued.map(|(request, prospect)| self.way(own, request, prospect)));
+                let mut fitted = Vec::new();
+                for (request, prospect) in self.valued(id, actor, &targets, None, inquiry) {
+                    let fit = self.fit(own, &prospect);
+                    fitted.push((self.way(own, request, prospect), fit));
+                }
+                self.prefer_exact_tools(own, &mut fitted, false);
+                ways.extend(fitted.into_iter().map(|(way, _)| way));
             }
         }
         ways
@@ -225,7 +239,9 @@ impl World {
         }
         let mut ways: Vec<Way> = Vec::new();
         for (actor, targets) in with_actors(inquiry, self.groundings(verb, aim, inquiry)) {
+            let mut fitted = Vec::new();
             for (request, prospect) in self.valued(id, actor, &targets, Some(aim), inquiry) {
+                let fit = self.fit(verb, &prospect);
                 let writes: Vec<Write> = self.writes(verb, &prospect.roles, &prospect.fields);
                 let rivals: Vec<ObjectId> = self.joints(verb, &prospect);
                 let way: Way = self.way(verb, request, prospect);
@@ -233,9 +249,11 @@ impl World {
                     way.involved.contains(object) || writes.iter().any(|(own, ..)| own == object)
                 };
                 if aim.subjects.is_empty() || aim.subjects.iter().any(touches) {
-                    ways.extend(self.steered(way, aim, &rivals, inquiry));
+                    fitted.extend(self.steered(verb, way, aim, &rivals, inquiry).map(|way| (way, fit)));
                 }
             }
+            self.prefer_exact_tools(verb, &mut fitted, aim.aspect == Aspect::Relation(verb.kind));
+            ways.extend(fitted.into_iter().map(|(way, _)| way));
         }
         ways
     }
@@ -270,6 +288,7 @@ impl World {
     /// Drops a way that would join the subject to the wrong partner, or has it undo such a joint first.
     fn steered(
         &self,
+        verb: &Verb,
         mut way: Way,
         aim: &Aim<'_>,
         joints: &[ObjectId],
@@ -292,9 +311,15 @@ impl World {
         let is_second: bool = request.targets.first().is_some_and(|first| !aim.subjects.contains(first));
         way.detour =
             (2 * strays + 2 * way.involved.iter().filter(is_person).count()) as u32 + u32::from(is_second);
-        // To be rid of a relation, the plainest verb will do: any other also starts something.
-        if let Need::Relation { is_wanted: false, .. } = aim.need {
-            way.detour += request.targets.len().saturating_sub(1) as u32;
+        way.strays = strays > 0;
+        if let Need::Relation { kind, is_wanted: false, .. } = aim.need {
+            way.detour = match aim.subjects.first() {
+                Some(thing) if self.catalog().relation(*kind).lends => {
+                    self.disposal_detour(*thing, verb, request)
+                }
+                // To be rid of any other relation, the plainest verb will do: the rest also start something.
+                _ => way.detour + request.targets.len().saturating_sub(1) as u32,
+            };
         }
         way.distance = aim.distance;
         if !missing.is_empty() && !joints.is_empty() {
@@ -305,12 +330,9 @@ impl World {
     }
 
     fn way(&self, verb: &Verb, request: Request, prospect: Prospect) -> Way {
-        let roles = self.catalog().relation(verb.kind).roles.iter().zip(&prospect.roles).enumerate();
-        let tools = roles
-            .filter(|(at, (role, _))| matches!(role.source, Source::Held(_)) && !verb.targets.contains(at));
         let involved = prospect.roles.iter().flat_map(Value::objects);
         Way {
-            tools: tools.filter_map(|(_, (_, tool))| tool.as_object()).collect(),
+            tools: self.tools_of(verb, &prospect.roles),
             involved: involved.filter(|object| self.content.spec(*object).is_some()).collect(),
             ..Way::plain(Means::Request(request), prospect.shortfall)
         }
@@ -361,14 +383,14 @@ impl World {
             let prospects: Vec<Prospect> = bound(&settings);
             let request: Request =
                 Request { actor, verb: verb.name.clone(), targets: targets.to_vec(), settings };
-            prospects.into_iter().map(move |prospect| (request.clone(), prospect))
+            self.naming_tools(verb, &request, prospects)
         };
         let atom: Option<&Atom> = match aim {
             Some(Aim { need: Need::Truth(atom), distance: 0, .. }) => Some(atom),
             _ => None,
         };
         if verb.parameters.is_empty() && atom.is_none() {
-            return offer(Vec::new()).collect();
+            return offer(Vec::new());
         }
         let Some(plain) = bound(&[]).into_iter().next() else { return Vec::new() };
         let writes: Vec<Write> = self.writes(verb, &plain.roles, &plain.fields);
@@ -407,7 +429,8 @@ impl World {
             };
             one.0.total_cmp(&other.0).then(rank(one).cmp(&rank(other)))
         });
-        judged.into_iter().take(1).flat_map(|(.., settings)| offer(settings)).collect()
+        let best = judged.into_iter().take(1).map(|(.., settings)| settings);
+        best.flat_map(|settings| offer(self.with_defaults(verb, &plain, settings, inquiry))).collect()
     }
 }
 

@@ -1,0 +1,110 @@
+//! Keeps what a `do` step has bound up to date, so that the latest reading is the one that counts.
+
+use std::sync::Arc;
+
+use storm_world::{Audience, Deed, Value, World};
+
+use crate::{Progress, Question, Stage, Standing, Task};
+
+impl Progress {
+    /// Call this before a fault is brought about, since the fault may outdate every reading so far.
+    pub fn outdate_readings(&mut self, world: &World) {
+        let procedure = self.procedure.clone();
+        let is_reading = |step: &usize| matches!(procedure.steps[*step].task, Task::Do { .. });
+        let done = procedure.leaves().filter(|step| self.steps[*step].stage == Stage::Done);
+        let readings: Vec<_> = done.filter(is_reading).collect();
+        for step in readings.iter().filter(|step| !procedure.steps[**step].binds.is_empty()) {
+            Arc::make_mut(&mut self.steps)[*step].is_outdated = true;
+        }
+        for step in self.due().into_iter().filter(|_| !readings.is_empty()) {
+            if let (Task::Ask(question), None) =
+                (&procedure.steps[step].task, &self.steps[step].answer_as_read)
+            {
+                let answer = self.value(&question.answer, world, Audience::Author).ok();
+                Arc::make_mut(&mut self.steps)[step].answer_as_read =
+                    answer.filter(|value| value.as_object().is_none());
+            }
+        }
+    }
+
+    /// Whether a deed is the one that a `do` step asks for, done by the right person while its goal holds.
+    pub(crate) fn is_asked(&self, step: usize, deed: &Deed, world: &World) -> bool {
+        self.names(step, deed, world)
+            && self.procedure.is_for(step, deed.actor)
+            && self.procedure.steps[step].goal.as_ref().is_none_or(|goal| self.holds(goal, world))
+    }
+
+    /// Whether a `do` step names this verb and these targets.
+    pub fn names(&self, step: usize, deed: &Deed, world: &World) -> bool {
+        matches!(&self.procedure.steps[step].task, Task::Do { verb, targets, .. }
+            if *verb == deed.verb && self.objects(targets, world).is_some_and(|objects| deed.is(verb, &objects, world)))
+    }
+
+    /// Takes a deed that repeats a finished step as a new reading. Gives whether any variable was bound again.
+    pub(crate) fn read_again(&mut self, deed: &Deed, world: &World) -> bool {
+        let procedure = self.procedure.clone();
+        let mut done = (0..self.steps.len()).rev().filter(|step| self.steps[*step].stage == Stage::Done);
+        let Some(reading) = done.find(|step| self.is_asked(*step, deed, world)) else { return false };
+        if self.steps.iter().any(|standing| standing.answer_as_read.is_some()) {
+            Arc::make_mut(&mut self.steps).iter_mut().for_each(|standing| standing.answer_as_read = None);
+        }
+        // Once later work has changed the equipment, the reading records how things were before that work.
+        let has_followed = |step: &usize| match self.steps[*step].stage {
+            Stage::Open => true,
+            Stage::Done => *step > reading,
+            Stage::Waiting | Stage::Skipped => false,
+        };
+        let is_work = |step: usize| match procedure.steps[step].task {
+            Task::Ask(_) => false,
+            Task::Do { .. } => procedure.steps[step].binds.is_empty(),
+            _ => true,
+        };
+        let is_current =
+            self.steps[reading].is_outdated || !procedure.leaves().filter(has_followed).any(is_work);
+        let is_renewed = is_current && !procedure.steps[reading].binds.is_empty();
+        if is_renewed {
+            self.bind_again(reading, world);
+        }
+        is_renewed
+    }
+
+    /// A variable that is only worked out from others follows them.
+    fn bind_again(&mut self, step: usize, world: &World) {
+        let procedure = self.procedure.clone();
+        let binds = &procedure.steps[step].binds;
+        for (position, variable) in procedure.variables.iter().enumerate() {
+            let is_derived = || {
+                self.values[position].is_some()
+                    && variable.definition.scope.iter().any(|source| binds.contains(source))
+                    && self.with(&variable.definition, world, |closure| closure.reads(world).is_empty())
+            };
+            if binds.contains(&position) || is_derived() {
+                let value = self.value(&variable.definition, world, Audience::Author).ok();
+                Arc::make_mut(&mut self.values)[position] = value;
+            }
+        }
+    }
+
+    /// The answer by the latest readings. Until outdated ones are taken again, what the instruments show is right too.
+    pub(crate) fn right_answers(&self, step: usize, question: &Question, world: &World) -> Vec<Value> {
+        let mut present = self.clone();
+        for outdated in (0..self.steps.len()).filter(|position| self.steps[*position].is_outdated) {
+            if self.procedure.steps[outdated].goal.as_ref().is_none_or(|goal| self.holds(goal, world)) {
+                present.bind_again(outdated, world);
+            }
+        }
+        let answers =
+            [self, &present].map(|progress| progress.value(&question.answer, world, Audience::Author));
+        answers.into_iter().flatten().chain(self.steps[step].answer_as_read.clone()).collect()
+    }
+
+    /// Gives a skipped step its turn again, ahead of the later steps of its group. It is too late once one of those is done.
+    pub(crate) fn reopen(&mut self, step: usize) {
+        let procedure = self.procedure.clone();
+        let Some(group) = procedure.steps[step].parent.map(|parent| &procedure.steps[parent]) else { return };
+        let end = if matches!(group.task, Task::Sequence) { group.end } else { procedure.steps[step].end };
+        if (step..end).all(|later| self.steps[later].stage != Stage::Done) {
+            Arc::make_mut(&mut self.steps)[step..end].fill(Standing::default());
+        }
+    }
+}

@@ -1,0 +1,164 @@
+//! Blocks a trainee's mistakes or lets them happen, and charges each one once.
+
+use storm_procedure::{Charge, Milestone, Progress};
+use storm_sim::Input;
+use storm_training::{
+    Action, Judgement, Mistake, Mode, Planner, USUAL_BUDGET, judged_parameters, with_allowed_tool,
+};
+use storm_world::{Datum, Phrase, Request, TICKS_PER_SECOND};
+
+use super::{Move, News};
+use crate::{Report, Session};
+
+/// A rule may be broken this much later than in its rehearsal, since other people act meanwhile.
+const LEEWAY: u64 = TICKS_PER_SECOND as u64;
+
+/// A rule that an accepted request is about to break.
+pub(crate) struct ForeseenBreach {
+    rule: String,
+    /// The ticks in which the request is to blame for it.
+    ticks: std::ops::RangeInclusive<u64>,
+    /// None if the request is charged for something graver.
+    charge: Option<(Mistake, Move)>,
+}
+
+impl Session<'_> {
+    /// Picks among the tools in hand, where the step says which it allows.
+    pub(crate) fn equipped(&self, request: Request) -> Request {
+        match &self.moment().progress {
+            Some(progress) => with_allowed_tool(request, progress, self.world()),
+            None => request,
+        }
+    }
+
+    /// Why the world would refuse a request. In an assessment, a value that a step judges has no default.
+    pub(crate) fn refusal(&mut self, request: &Request) -> Option<Phrase> {
+        let progress = self.moment().progress.as_ref().filter(|_| self.is_assessing());
+        let mut judged =
+            progress.into_iter().flat_map(|progress| judged_parameters(request, progress, self.world()));
+        let missing = judged.find(|name| request.settings.iter().all(|setting| setting.name != *name));
+        match missing {
+            Some(name) => Some(Phrase::engine("missing_parameter", [("parameter", Datum::Text(name))])),
+            None => self.simulation.why_not(request).map(|refusal| refusal.reason),
+        }
+    }
+
+    /// Why a request is not to be carried out. A mistake that is let through waits for its tick, so that
+    /// going back to just before that undoes it.
+    pub(crate) fn screen(&mut self, request: &Request) -> Option<Phrase> {
+        let refusal = self.refusal(request);
+        if self.moment().progress.as_ref().is_none_or(Progress::is_finished) {
+            return refusal;
+        }
+        let doing = Move::of(&Action::Request(request.clone()), self.world());
+        if let Some(reason) = refusal {
+            let mistake = Mistake::of_refusal(request, &reason, self.moment());
+            if let Some(mistake) = mistake.filter(|_| &*reason.code != "missing_parameter") {
+                self.note_mistake(mistake, Some(doing), true);
+            }
+            return Some(reason);
+        }
+        let is_guided = self.options.mode == Mode::Guide;
+        let judgement = Planner::new(&self.simulation, USUAL_BUDGET).judge(
+            request,
+            &self.edition().first.world,
+            is_guided,
+            self.advised.get(&request.actor),
+        );
+        if !is_guided {
+            self.let_through(judgement, &doing);
+            return None;
+        }
+        let mistake = judgement.breaches.into_iter().map(|(_, breach)| breach).next().or(judgement.mistake)?;
+        let reason = match mistake.charge.is_safety() {
+            true => {
+                Phrase::engine("would_break", [("rule", Datum::Relation(Box::new(mistake.reason.clone())))])
+            }
+            false => mistake.reason.clone(),
+        };
+        self.note_mistake(mistake, Some(doing), true);
+        Some(reason)
+    }
+
+    /// One action is one mistake, so only the costliest of its faults is charged.
+    fn let_through(&mut self, Judgement { mistake, breaches, horizon }: Judgement, doing: &Move) {
+        let Some(procedure) = self.moment().progress.as_ref().map(|progress| progress.procedure().clone())
+        else {
+            return;
+        };
+        let mut mistake = mistake.filter(|mistake| !self.is_charged(mistake));
+        let now = self.world().tick();
+        self.foreseen.retain(|breach| breach.ticks.contains(&now));
+        let cost = |mistake: &Mistake| procedure.scoring.cost(mistake.charge);
+        for (rank, (rule, breach)) in breaches.into_iter().enumerate() {
+            let is_costliest = rank == 0
+                && (breach.charge == Charge::Critical
+                    || mistake.as_ref().is_none_or(|other| cost(other) <= cost(&breach)));
+            let charge = is_costliest.then(|| {
+                let follows =
+                    mistake.take().into_iter().flat_map(|lesser| [lesser.causes, lesser.follows].concat());
+                // Each time that a rule really comes to be broken is a mistake of its own.
+                (Mistake { causes: Vec::new(), follows: follows.collect(), ..breach }, doing.clone())
+            });
+            let rule = procedure.rules[rule].id.clone();
+            self.foreseen.retain(|earlier| earlier.rule != rule);
+            self.foreseen.push(ForeseenBreach { rule, ticks: now..=horizon + LEEWAY, charge });
+        }
+        self.slips.extend(mistake.map(|mistake| (mistake, doing.clone())));
+    }
+
+    fn is_charged(&self, mistake: &Mistake) -> bool {
+        let actor = mistake.actor.map(|actor| self.world().name(actor));
+        mistake.causes.iter().any(|cause| self.history.ledger.has_cause(cause, actor.as_deref()))
+    }
+
+    pub(super) fn note_mistake(&mut self, mistake: Mistake, doing: Option<Move>, is_blocked: bool) {
+        let Some(progress) = self.moment().progress.as_ref().filter(|_| !self.is_charged(&mistake)) else {
+            return;
+        };
+        let Mistake { charge, reason, step, actor, causes, follows } = mistake;
+        let step = step.map(|step| progress.procedure().steps[step].id.clone());
+        // What has been prevented has harmed nobody, and has nothing that could follow from it.
+        let charge = if is_blocked && charge == Charge::Critical { Charge::Serious } else { charge };
+        let causes = if is_blocked { causes } else { [causes, follows].concat() };
+        self.report(Report::Lesson(News::Mistake {
+            charge,
+            reason,
+            step: step.clone(),
+            actor: actor.map(|actor| self.world().mention(actor)),
+            doing: doing.map(Box::new),
+            is_blocked,
+        }));
+        self.charge_for(self.world().tick(), charge, step, actor, causes);
+    }
+
+    /// Charges a late step, a wrong answer or a broken rule.
+    pub(super) fn note_milestone(&mut self, milestone: &Milestone, progress: &Progress) {
+        let Some(mistake) = Mistake::of_milestone(milestone, progress, self.world()) else { return };
+        let now = self.world().tick();
+        let is_this = |breach: &ForeseenBreach| {
+            matches!(milestone, Milestone::Breach(rule) if progress.procedure().rules[*rule].id == breach.rule)
+                && breach.ticks.contains(&now)
+        };
+        match self.foreseen.iter().position(is_this).map(|position| self.foreseen.remove(position).charge) {
+            Some(Some((foreseen, doing))) => {
+                self.note_mistake(Mistake { reason: mistake.reason, ..foreseen }, Some(doing), false)
+            }
+            Some(None) => self.report(Report::Lesson(News::Breach(mistake.reason))),
+            None => {
+                let culprit = self.culprit().filter(|_| mistake.charge != Charge::Time);
+                let actor = mistake.actor.or(culprit.as_ref().and_then(Action::actor));
+                let doing = culprit.map(|action| Move::of(&action, self.world()));
+                self.note_mistake(Mistake { actor, ..mistake }, doing, false);
+            }
+        }
+    }
+
+    /// The last thing that anybody asked for.
+    fn culprit(&self) -> Option<Action> {
+        let input: &Input = self.history.input_at(self.history.last_input(self.world().tick())?)?;
+        let answer = || input.answers.first().map(|(actor, text)| Action::Answer(*actor, text.clone()));
+        let stop = || input.stops.first().copied().map(Action::Stop);
+        input.requests.first().cloned().map(Action::Request).or_else(answer).or_else(stop)
+    }
+}

@@ -1,0 +1,265 @@
+//! Tells a mistake from another valid way, before it is made, by trying the request on a fork.
+
+use std::cmp::Reverse;
+
+use storm_procedure::{Charge, Milestone, Progress};
+use storm_world::means::{Adjustment, Aspect, Change, Forecast, Read};
+use storm_world::{Datum, Deed, ObjectId, Phrase, Request, World};
+
+use crate::planner::Rehearsal;
+use crate::trial::{Trial, touches};
+use crate::tutor::{occasion, open_steps};
+use crate::{Action, Mistake, Outcome, Plan, Planner};
+
+#[derive(Debug, Default)]
+pub struct Judgement {
+    /// The request's mistake of order, part, tool or value.
+    pub mistake: Option<Mistake>,
+    /// The rules that it would break, the gravest first.
+    pub breaches: Vec<(usize, Mistake)>,
+    /// The tick by which those rules would have been broken.
+    pub horizon: u64,
+}
+
+/// Of the tools in hand, a trainee is taken to use one that their step allows.
+pub fn with_allowed_tool(request: Request, progress: &Progress, world: &World) -> Request {
+    let mut steps = open_steps(progress);
+    steps.retain(|step| progress.procedure().steps[*step].tool.is_some());
+    let Some(forecast) = steps.first().and_then(|_| world.forecast(&request)) else { return request };
+    steps.retain(|step| touches(&Deed::of(&request), &forecast, *step, progress, world));
+    let choices = if steps.is_empty() { Vec::new() } else { world.tool_choices(&request) };
+    let is_allowed = |(_, tools): &(Request, Vec<ObjectId>)| {
+        steps.iter().any(|step| tools.iter().all(|tool| progress.suits(*step, *tool, world)))
+    };
+    choices.into_iter().find(is_allowed).map_or(request, |(chosen, _)| chosen)
+}
+
+fn broken_rules(rehearsal: &Rehearsal) -> Vec<usize> {
+    let rule =
+        |milestone: &Milestone| if let Milestone::Breach(rule) = milestone { Some(*rule) } else { None };
+    rehearsal.milestones.iter().filter_map(rule).collect()
+}
+
+impl Planner {
+    /// It is for the moment that the planner was made from. `start` is the world as the job began.
+    ///
+    /// A rule that is broken on a mere walk shows by itself, so it is looked for only with `foresees_all`.
+    pub fn judge(
+        &mut self,
+        request: &Request,
+        start: &World,
+        foresees_all: bool,
+        earlier: Option<&Plan>,
+    ) -> Judgement {
+        let now = self.moment().clone();
+        let Some(progress) = now.progress.as_ref().filter(|progress| !progress.is_finished()) else {
+            return Judgement::default();
+        };
+        let is_idle = |forecast: Forecast| forecast.only_moves() && forecast.tools.is_empty();
+        if !foresees_all && now.world.forecast(request).is_none_or(is_idle) {
+            return Judgement::default();
+        }
+        let action = Action::Request(request.clone());
+        let actual = self.rehearse_with_aftermath(&now, &action);
+        // What work that is already under way brings about is no doing of this request.
+        let settled = self.settle(&now, &progress.procedure().actors());
+        let mut rules = broken_rules(&actual);
+        rules.retain(|rule| !broken_rules(&settled).contains(rule));
+        let breach = |rule: usize| {
+            let then = actual
+                .breach
+                .as_ref()
+                .filter(|(first, _)| *first == rule)
+                .map_or(&actual.moment, |(_, at)| at);
+            let found =
+                Mistake::of_milestone(&Milestone::Breach(rule), then.progress.as_ref()?, &then.world)?;
+            let step = progress.current(Some(request.actor));
+            let cause =
+                format!("rule {} in {}", progress.procedure().rules[rule].id, occasion(step, progress));
+            Some((rule, Mistake { step, actor: Some(request.actor), causes: vec![cause], ..found }))
+        };
+        let mut breaches: Vec<_> = rules.into_iter().filter_map(breach).collect();
+        breaches.sort_by_key(|(_, mistake)| Reverse(mistake.charge as usize));
+        let horizon = actual.moment.tick();
+        let afterwards = (settled.moment.tick() > now.tick())
+            .then(|| self.rehearse_with_aftermath(&settled.moment, &action))
+            .filter(|rehearsal| rehearsal.refusal.is_none());
+        let (before, rehearsal) = afterwards.map_or((&now, actual), |rehearsal| (&settled.moment, rehearsal));
+        let mistake = Trial::new(request, before, rehearsal, start)
+            .and_then(|trial| self.find_mistake(&trial, earlier));
+        Judgement { mistake, breaches, horizon }
+    }
+
+    fn find_mistake(&mut self, trial: &Trial<'_>, earlier: Option<&Plan>) -> Option<Mistake> {
+        if let Some(mistake) = self.wrong_value(trial, earlier) {
+            return Some(mistake);
+        }
+        let is_in_order =
+            trial.is_allowed() || trial.is_only_handling() || self.is_on_the_way(trial, earlier);
+        if is_in_order { trial.wrong_tool() } else { Some(trial.out_of_order()) }
+    }
+
+    /// A value that misses every open step that it bears on. One step that it meets is enough.
+    fn wrong_value(&mut self, trial: &Trial<'_>, earlier: Option<&Plan>) -> Option<Mistake> {
+        let missed = trial.own_steps().into_iter().filter_map(|step| Some((step, trial.missed_value(step)?)));
+        let missed: Vec<_> = missed.map(|(step, given)| Some((step, given?))).collect::<Option<_>>()?;
+        let (step, given) = missed.into_iter().next()?;
+        let planned = match self.plan(trial.before, step, &[trial.request.actor], earlier) {
+            Outcome::Found(plan) => self.planned_value(trial, &plan, &given.parameter),
+            Outcome::Stuck(_) | Outcome::Undecided(_) => None,
+        };
+        // The way to the step's value may lead through another.
+        if planned.as_ref() == Some(&given.value) {
+            return None;
+        }
+        let goal = trial.progress.procedure().steps[step].goal.as_ref()?;
+        let wanted = planned.unwrap_or_else(|| Datum::text(format!("`{}`", goal.expression.text())));
+        let value = as_typed(trial.request, given, &trial.before.world);
+        let values = [("parameter", Datum::text(&given.parameter)), ("value", value), ("wanted", wanted)];
+        Some(trial.mistake(
+            Charge::Value,
+            Phrase::engine("wrong_value", values),
+            Some(step),
+            &format!("{:?}", given.value),
+        ))
+    }
+
+    /// What a plan gives this parameter, where it first does the same deed.
+    fn planned_value(&self, trial: &Trial<'_>, plan: &Plan, parameter: &str) -> Option<Datum> {
+        let world = &trial.before.world;
+        let Action::Request(request) = plan.actions.iter().find(|action| action.is(&trial.deed, world))?
+        else {
+            return None;
+        };
+        let forecast = world.forecast(request)?;
+        let adjustment = forecast.adjustments.iter().find(|adjustment| adjustment.parameter == parameter)?;
+        let given = trial.forecast.adjustments.iter().find(|other| other.parameter == parameter)?;
+        Some(if adjustment.value == given.value {
+            given.value.clone()
+        } else {
+            as_typed(request, adjustment, world)
+        })
+    }
+}
+
+/// In the unit that the request gave it in.
+fn as_typed(request: &Request, adjustment: &Adjustment, world: &World) -> Datum {
+    let setting = request.settings.iter().find(|setting| setting.name == adjustment.parameter);
+    setting.map_or_else(
+        || adjustment.value.clone(),
+        |setting| world.datum(&setting.value, &setting.value_type.unit),
+    )
+}
+
+impl Trial<'_> {
+    /// None if no parameter bears on the step. Otherwise the adjustment that misses it, if one does.
+    fn missed_value(&self, step: usize) -> Option<Option<&Adjustment>> {
+        let reads = self.progress.reads(step, &self.before.world);
+        let mut judged: Vec<_> =
+            self.forecast.adjustments.iter().filter(|adjustment| reads.contains(&adjustment.field)).collect();
+        let goal = self.progress.procedure().steps[step].goal.as_ref().filter(|_| !judged.is_empty())?;
+        let arrived = &self.forecast.arrived;
+        let shortfall = self.progress.with(goal, arrived, |closure| closure.shortfall(arrived));
+        let lacking = shortfall.needs().into_iter().flat_map(|need| arrived.fields_read(need));
+        let lacking: Vec<_> = lacking
+            .map(|(object, interface, field)| Read {
+                object: Some(object),
+                aspect: Aspect::Field(interface, field),
+            })
+            .collect();
+        judged.retain(|adjustment| adjustment.is_absolute && lacking.contains(&adjustment.field));
+        Some(judged.first().copied())
+    }
+
+    /// A tool that none of the steps that it works on allows.
+    fn wrong_tool(&self) -> Option<Mistake> {
+        let world = &self.before.world;
+        let mut steps = self.own_steps();
+        steps.retain(|step| if self.changes.is_empty() { self.advances(*step) } else { self.touches(*step) });
+        let barred = |step: &usize| {
+            let tool = self.forecast.tools.iter().find(|tool| !self.progress.suits(*step, **tool, world))?;
+            Some((*step, *tool))
+        };
+        let (step, tool) = steps.iter().map(barred).collect::<Option<Vec<_>>>()?.into_iter().next()?;
+        Some(Mistake {
+            charge: Charge::Tool,
+            reason: Phrase::engine("wrong_tool", [("tool", world.mention(tool))]),
+            step: Some(step),
+            actor: Some(self.request.actor),
+            causes: vec![format!("tool {} in {}", world.name(tool), occasion(Some(step), self.progress))],
+            follows: Vec::new(),
+        })
+    }
+
+    /// Says what is wrong with a request that leads to no open step.
+    fn out_of_order(&self) -> Mistake {
+        let (procedure, world) = (self.progress.procedure(), &self.before.world);
+        let open = open_steps(self.progress);
+        let subject = self.request.targets.first().copied().unwrap_or(self.request.actor);
+        let current = self.progress.current(Some(self.request.actor));
+        let words = |step: Option<usize>| {
+            let say = step.and_then(|step| self.progress.say(step, world));
+            say.map_or(Datum::Nothing, |phrase| Datum::Relation(Box::new(phrase)))
+        };
+        let is_anothers = |step: &usize| !procedure.is_for(*step, self.request.actor);
+        let anothers = open
+            .iter()
+            .copied()
+            .filter(is_anothers)
+            .find(|step| self.advances(*step) || self.brings_closer(*step));
+        let joins = self.changes.iter().any(|change| matches!(change, Change::Started(_)));
+        if let (&[part, place], None, true) = (&self.request.targets[..], anothers, joins && !self.is_early())
+        {
+            let about = |object: ObjectId| open.iter().copied().find(|step| self.is_about(*step, object));
+            let step = about(part).or_else(|| about(place)).or(current);
+            let values =
+                [("part", world.mention(part)), ("place", world.mention(place)), ("step", words(step))];
+            return self.mistake(Charge::Part, Phrase::engine("wrong_place", values), step, "");
+        }
+        let reason = match anothers.and_then(|step| procedure.actor_of(step)) {
+            Some(owner) => Phrase::engine("wrong_role", [("actor", world.mention(owner))]),
+            None => {
+                Phrase::engine("wrong_order", [("object", world.mention(subject)), ("step", words(current))])
+            }
+        };
+        // A step that is done before its turn is one mistake, however many actions it takes.
+        let later =
+            self.waiting_steps().find(|step| self.brings_closer(*step) || self.is_about(*step, subject));
+        let early = anothers.or(later).map(|step| format!("early {}", procedure.steps[step].id));
+        let causes: Vec<_> = early.into_iter().chain([self.subject_cause()]).collect();
+        Mistake {
+            charge: Charge::Order,
+            reason,
+            step: current,
+            actor: Some(self.request.actor),
+            causes,
+            follows: Vec::new(),
+        }
+    }
+
+    /// More work on the same thing during the same step carries the mistake on, or puts it right.
+    fn subject_cause(&self) -> String {
+        let subject = self.request.targets.first().copied().unwrap_or(self.request.actor);
+        let step = self.progress.current(Some(self.request.actor));
+        format!("work on {} in {}", self.before.world.name(subject), occasion(step, self.progress))
+    }
+
+    fn mistake(&self, charge: Charge, reason: Phrase, step: Option<usize>, detail: &str) -> Mistake {
+        let targets: Vec<_> =
+            self.request.targets.iter().map(|target| self.before.world.name(*target)).collect();
+        let cause = format!(
+            "{} {} {detail} in {}",
+            self.request.verb,
+            targets.join(" "),
+            occasion(step, self.progress)
+        );
+        Mistake {
+            charge,
+            reason,
+            step,
+            actor: Some(self.request.actor),
+            causes: vec![cause],
+            follows: vec![self.subject_cause()],
+        }
+    }
+}

@@ -1,0 +1,90 @@
+//! Takes the needless moves out of a plan, by action elimination.
+
+use storm_sim::Moment;
+use storm_world::{ObjectId, World};
+
+use super::Planner;
+use crate::Action;
+
+/// An action, with the tools that it was chosen to be done with.
+#[derive(Clone, PartialEq)]
+pub(super) struct Equipped {
+    action: Action,
+    tools: Vec<ObjectId>,
+}
+
+impl Equipped {
+    pub(super) fn at(world: &World, action: &Action) -> Self {
+        let forecast = if let Action::Request(request) = action { world.forecast(request) } else { None };
+        Self { action: action.clone(), tools: forecast.map(|forecast| forecast.tools).unwrap_or_default() }
+    }
+}
+
+impl Planner {
+    /// Leaves out each action in turn, with those that then cannot be done as planned, and keeps the result
+    /// if it still does the step. A long plan is pruned only as far as the budget goes.
+    pub(super) fn pruned(&mut self, start: &Moment, step: usize, mut plan: Vec<Equipped>) -> Vec<Action> {
+        let (mut moment, mut kept, mut trials_left) = (start.clone(), 0, self.budget);
+        while kept + 1 < plan.len() && trials_left > 0 {
+            let is_repeat = kept > 0 && plan[kept] == plan[kept - 1];
+            let rest = if is_repeat { &[] } else { &plan[kept + 1..] };
+            trials_left = trials_left.saturating_sub(rest.len());
+            let actions: Vec<_> = rest.iter().map(|planned| planned.action.clone()).collect();
+            let is_as_planned =
+                |position: usize, world: &World| Equipped::at(world, &actions[position]) == rest[position];
+            match self.follow_through(&moment, step, &actions, Some(&is_as_planned)) {
+                Some(done) => {
+                    let shorter: Vec<_> = done
+                        .into_iter()
+                        .map(|(position, action)| Equipped { action, ..rest[position].clone() })
+                        .collect();
+                    plan.splice(kept.., shorter);
+                }
+                None => {
+                    moment = self.rehearse(&moment, &plan[kept].action, Some(step)).moment;
+                    kept += 1;
+                }
+            }
+        }
+        plan.into_iter().map(|planned| planned.action).collect()
+    }
+
+    /// As many of these actions as it takes to do the step, each with its position, if they do it.
+    /// With a `filter`, those that fail it or are refused are left out.
+    pub(super) fn follow_through(
+        &mut self,
+        moment: &Moment,
+        step: usize,
+        actions: &[Action],
+        filter: Option<&Filter<'_>>,
+    ) -> Option<Vec<(usize, Action)>> {
+        let (mut moment, mut done) = (moment.clone(), Vec::new());
+        for (position, action) in actions.iter().enumerate() {
+            if filter.is_some_and(|admits| !admits(position, &moment.world)) {
+                continue;
+            }
+            let rehearsal = self.rehearse(&moment, action, Some(step));
+            if filter.is_some() && rehearsal.refusal.is_some() && rehearsal.breach.is_none() {
+                continue;
+            }
+            let is_done = rehearsal.does(step);
+            if rehearsal.objection().is_some()
+                || (is_done && self.aftermath(&rehearsal).objection().is_some())
+            {
+                return None;
+            }
+            let taken = match action {
+                Action::Wait(_) => Action::Wait(rehearsal.moment.tick() - moment.tick()),
+                other => other.clone(),
+            };
+            done.push((position, taken));
+            if is_done {
+                return Some(done);
+            }
+            moment = rehearsal.moment;
+        }
+        None
+    }
+}
+
+type Filter<'a> = dyn Fn(usize, &World) -> bool + 'a;

@@ -1,0 +1,141 @@
+//! Whether a change to the equipment leads to an open step, by the planner's way or by another.
+
+use storm_procedure::Stage;
+use storm_sim::Moment;
+use storm_world::means::Change;
+
+use crate::trial::Trial;
+use crate::tutor::open_steps;
+use crate::{Action, Outcome, Plan, Planner};
+
+/// So many open steps are always planned. The rest are planned only if the verbs' declarations link them to the request.
+const STEPS_ALWAYS_PLANNED: usize = 6;
+
+/// The actions of a plan that change the equipment, and their changes.
+type Work = Vec<Vec<Change>>;
+
+impl Planner {
+    pub(crate) fn is_on_the_way(&mut self, trial: &Trial<'_>, earlier: Option<&Plan>) -> bool {
+        // A wrong part can meet half of a goal, so fitting one is never taken on trust.
+        let is_plain = trial.request.targets.len() < 2
+            && trial.progress.undone().next().is_none()
+            && !trial.undoes_a_step();
+        let is_progress = |step: usize| trial.advances(step) || (is_plain && trial.brings_closer(step));
+        if trial.own_steps().into_iter().any(is_progress) || trial.is_repair() {
+            return true;
+        }
+        let mut steps = open_steps(trial.progress);
+        // An undone step is part of the plan for every other.
+        steps.retain(|step| !trial.progress.standing(*step).is_undone || trial.progress.due().is_empty());
+        steps.sort_by_cached_key(|step| {
+            (earlier.is_none_or(|plan| plan.step != *step), !trial.touches(*step))
+        });
+        let mut has_way = false;
+        for (rank, step) in steps.into_iter().enumerate() {
+            if rank >= STEPS_ALWAYS_PLANNED && !trial.touches(step) && !self.is_declared_way(trial, step) {
+                continue;
+            }
+            match self.serves(trial, step, earlier) {
+                Some(true) => return true,
+                Some(false) => has_way = true,
+                None if trial.touches(step) || self.is_declared_way(trial, step) => return true,
+                None => {}
+            }
+        }
+        // With no known way on, only what plainly belongs elsewhere can be called wrong.
+        !has_way && !trial.is_early() && !trial.undoes_a_step()
+    }
+
+    /// None if the planner knows no way to do the step.
+    fn serves(&mut self, trial: &Trial<'_>, step: usize, earlier: Option<&Plan>) -> Option<bool> {
+        let leads = [trial.request.actor];
+        let mut work = Work::new();
+        // What a hint has advised is right, even where a fresh plan would go another way.
+        for advised in earlier.filter(|plan| plan.step == step).map(Some).into_iter().chain([None]) {
+            let Outcome::Found(plan) = self.plan(trial.before, step, &leads, advised) else { return None };
+            let Some(rest) = self.work_unless_next(trial.before, &plan, Some(trial)) else {
+                return Some(true);
+            };
+            work = rest;
+        }
+        // Anyone may help with a step, but what it asks for itself is left to its role.
+        if !trial.progress.procedure().is_for(step, trial.request.actor) && trial.bears_on(step) {
+            return Some(false);
+        }
+        let is_past =
+            trial.after.progress.as_ref().is_some_and(|after| after.standing(step).stage != Stage::Open);
+        if is_past || trial.changes.is_empty() {
+            return Some(is_past && !trial.changes.is_empty());
+        }
+        let Outcome::Found(plan) = self.plan(&trial.after, step, &leads, None) else { return Some(false) };
+        let rest = self.work_unless_next(&trial.after, &plan, None)?;
+        let is_planned = |change: &Change| work.iter().flatten().any(|planned| change.is_part_of(planned));
+        let is_reversed = |change: &Change| rest.iter().flatten().any(|later| change.is_reversed_by(later));
+        let is_setback = rest.len() > work.len();
+        Some(
+            rest.len() < work.len()
+                || (!is_setback && (trial.changes.iter().all(is_planned) || trial.is_tidying()))
+                || (!(is_setback && trial.changes.iter().any(is_reversed))
+                    && self.is_declared_way(trial, step)),
+        )
+    }
+
+    /// A plan's changes to the equipment. None if it comes to the trial's request before it makes any.
+    fn work_unless_next(&mut self, from: &Moment, plan: &Plan, trial: Option<&Trial<'_>>) -> Option<Work> {
+        let (mut moment, mut work) = (from.clone(), Work::new());
+        for action in &plan.actions {
+            let forecast =
+                if let Action::Request(request) = action { moment.world.forecast(request) } else { None };
+            let is_same = |trial: &Trial<'_>| {
+                let given = trial.forecast.adjustments.iter().map(|adjustment| &adjustment.value);
+                let planned = forecast.iter().flat_map(|forecast| &forecast.adjustments);
+                action.is(&trial.deed, &moment.world) && given.eq(planned.map(|adjustment| &adjustment.value))
+            };
+            if work.is_empty() && trial.is_some_and(is_same) {
+                return None;
+            }
+            let next = self.rehearse(&moment, action, None).moment;
+            let changes = forecast.map(|forecast| moment.world.changes(&forecast, &next.world));
+            work.extend(changes.filter(|changes| !changes.is_empty()));
+            moment = next;
+        }
+        Some(work)
+    }
+
+    /// Whether the verbs' declarations lead from the step straight to this request, and it does what they promise.
+    fn is_declared_way(&self, trial: &Trial<'_>, step: usize) -> bool {
+        let (before, after) = (&trial.before.world, &trial.after.world);
+        let ways = Self::declared_ways(trial.before, step, &[trial.request.actor]);
+        ways.iter().any(|(action, need)| action.is(&trial.deed, before) && after.gap(need) < before.gap(need))
+    }
+}
+
+impl Trial<'_> {
+    fn effects_on_done_steps(&self) -> Vec<[bool; 2]> {
+        let done = self
+            .progress
+            .procedure()
+            .leaves()
+            .filter(|step| self.progress.standing(*step).stage == Stage::Done);
+        done.filter_map(|step| self.effect_on(step)).collect()
+    }
+
+    /// Whether it mends a broken rule or an earlier step, or sets up a reading that a fault has outdated.
+    fn is_repair(&self) -> bool {
+        let breaches = self.progress.breaches().count();
+        let is_safer = self.after.progress.as_ref().is_some_and(|after| after.breaches().count() < breaches);
+        let effects = self.effects_on_done_steps();
+        let mut outdated =
+            self.progress.procedure().leaves().filter(|step| self.progress.standing(*step).is_outdated);
+        is_safer
+            || (effects.contains(&[false, true]) && !effects.contains(&[true, false]) && !self.is_early())
+            || outdated.any(|step| self.effect_on(step) == Some([false, true]))
+    }
+
+    /// Whether it only puts things back as they were at first, where no step has a say.
+    fn is_tidying(&self) -> bool {
+        self.changes.iter().all(|change| change.leads_towards(self.start))
+            && !self.effects_on_done_steps().contains(&[true, false])
+            && !self.is_early()
+    }
+}

@@ -1,0 +1,169 @@
+//! A request that has been tried on a fork, and how it relates to each step.
+
+use storm_procedure::{Milestone, Progress, Stage, Task};
+use storm_sim::Moment;
+use storm_world::means::{Change, Forecast};
+use storm_world::{Deed, ObjectId, Request, World};
+
+use crate::planner::Rehearsal;
+use crate::tutor::open_steps;
+
+pub(crate) struct Trial<'a> {
+    pub(crate) request: &'a Request,
+    pub(crate) deed: Deed,
+    pub(crate) forecast: Forecast,
+    pub(crate) before: &'a Moment,
+    pub(crate) progress: &'a Progress,
+    pub(crate) after: Moment,
+    pub(crate) milestones: Vec<Milestone>,
+    pub(crate) changes: Vec<Change>,
+    /// The world as the job began.
+    pub(crate) start: &'a World,
+}
+
+/// Whether a step names a deed, or reads something that the deed is declared to change.
+pub(crate) fn bears_on(
+    deed: &Deed,
+    forecast: &Forecast,
+    step: usize,
+    progress: &Progress,
+    world: &World,
+) -> bool {
+    progress.names(step, deed, world)
+        || progress.reads(step, world).iter().any(|read| forecast.may_change(read))
+}
+
+/// Whether a step names a deed, or is about an object that the deed works on.
+pub(crate) fn touches(
+    deed: &Deed,
+    forecast: &Forecast,
+    step: usize,
+    progress: &Progress,
+    world: &World,
+) -> bool {
+    let mut objects = progress.reads(step, world).into_iter().filter_map(|read| read.object);
+    progress.names(step, deed, world) || objects.any(|object| forecast.involved.contains(&object))
+}
+
+impl<'a> Trial<'a> {
+    pub(crate) fn new(
+        request: &'a Request,
+        before: &'a Moment,
+        rehearsal: Rehearsal,
+        start: &'a World,
+    ) -> Option<Self> {
+        let forecast = before.world.forecast(request)?;
+        Some(Self {
+            request,
+            deed: Deed::of(request),
+            changes: before.world.changes(&forecast, &rehearsal.moment.world),
+            forecast,
+            before,
+            progress: before.progress.as_ref().filter(|progress| !progress.is_finished())?,
+            after: rehearsal.moment,
+            milestones: rehearsal.milestones,
+            start,
+        })
+    }
+
+    /// The open steps that its actor may do.
+    pub(crate) fn own_steps(&self) -> Vec<usize> {
+        let mut steps = open_steps(self.progress);
+        steps.retain(|step| self.progress.procedure().is_for(*step, self.request.actor));
+        steps
+    }
+
+    /// Whether a step's goal holds before it, and after it.
+    pub(crate) fn effect_on(&self, step: usize) -> Option<[bool; 2]> {
+        let goal = self.progress.procedure().steps[step].goal.as_ref()?;
+        Some([&self.before.world, &self.after.world].map(|world| self.progress.holds(goal, world)))
+    }
+
+    /// Whether it finishes a step, counts as one of its strokes, or puts it right.
+    pub(crate) fn advances(&self, step: usize) -> bool {
+        let signs = [Milestone::Done(step), Milestone::Counted(step), Milestone::Restored(step)];
+        signs.iter().any(|sign| self.milestones.contains(sign))
+    }
+
+    pub(crate) fn undoes_a_step(&self) -> bool {
+        self.milestones.iter().any(|milestone| matches!(milestone, Milestone::Undone(_)))
+    }
+
+    pub(crate) fn bears_on(&self, step: usize) -> bool {
+        bears_on(&self.deed, &self.forecast, step, self.progress, &self.before.world)
+    }
+
+    /// Whether a step reads anything of this object.
+    pub(crate) fn is_about(&self, step: usize, object: ObjectId) -> bool {
+        self.progress.reads(step, &self.before.world).iter().any(|read| read.object == Some(object))
+    }
+
+    pub(crate) fn touches(&self, step: usize) -> bool {
+        touches(&self.deed, &self.forecast, step, self.progress, &self.before.world)
+    }
+
+    /// Whether a step names it, or lacks less after it.
+    pub(crate) fn brings_closer(&self, step: usize) -> bool {
+        let lack = |world: &World| {
+            let goal = self.progress.procedure().steps[step].goal.as_ref()?;
+            Some(self.progress.with(goal, world, |closure| closure.shortfall(world)).size())
+        };
+        match self.progress.procedure().steps[step].task {
+            Task::Do { .. } => self.progress.names(step, &self.deed, &self.before.world),
+            _ => self.touches(step) && lack(&self.after.world) < lack(&self.before.world),
+        }
+    }
+
+    pub(crate) fn waiting_steps(&self) -> impl Iterator<Item = usize> {
+        self.progress
+            .procedure()
+            .leaves()
+            .filter(|step| self.progress.standing(*step).stage == Stage::Waiting)
+    }
+
+    /// Whether it does work that belongs to a step whose turn has not come.
+    pub(crate) fn is_early(&self) -> bool {
+        self.waiting_steps().any(|step| self.brings_closer(step))
+    }
+
+    pub(crate) fn is_allowed(&self) -> bool {
+        let (progress, world) = (self.progress, &self.before.world);
+        let is_open = |step: &usize| {
+            progress.standing(*step).stage == Stage::Open || progress.standing(*step).is_undone
+        };
+        let open = (0..progress.procedure().steps.len()).filter(is_open);
+        let formulas = open.flat_map(|step| &progress.procedure().steps[step].allows);
+        let allowed: Vec<_> = formulas
+            .filter_map(|formula| progress.objects(std::slice::from_ref(formula), world))
+            .flatten()
+            .collect();
+        let mut wholes =
+            self.forecast.involved.iter().flat_map(|object| world.content().with_owners(*object));
+        wholes.any(|whole| allowed.contains(&whole))
+    }
+
+    /// Fetching, holding, putting down and looking are free, unless a step is about that very thing.
+    pub(crate) fn is_only_handling(&self) -> bool {
+        let is_anothers = |step: &usize| !self.progress.procedure().is_for(*step, self.request.actor);
+        let is_placed = |thing: &ObjectId| {
+            let [start, before, after] =
+                [self.start, &self.before.world, &self.after.world].map(|world| world.support_of(*thing));
+            after.is_some() && after != before && after != start
+        };
+        let places_early = || {
+            self.request.targets.iter().any(is_placed)
+                && self
+                    .waiting_steps()
+                    .any(|step| self.bears_on(step) && self.effect_on(step) == Some([false, true]))
+        };
+        self.changes.is_empty()
+            && (self.forecast.changes_nothing()
+                || self.forecast.only_moves()
+                || !(self.undoes_a_step()
+                    || open_steps(self.progress)
+                        .into_iter()
+                        .filter(is_anothers)
+                        .any(|step| self.advances(step))
+                    || places_early()))
+    }
+}

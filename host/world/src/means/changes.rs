@@ -1,0 +1,127 @@
+//! What a request has changed in the equipment, apart from fetching, holding, putting down and looking.
+
+use std::collections::BTreeSet;
+
+use super::{Aspect, Forecast};
+use crate::catalog::{InterfaceId, KindId};
+use crate::{ObjectId, Value, World};
+
+/// A relation, named by its participants so that it can be compared between forks.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Link {
+    kind: KindId,
+    participants: Vec<ObjectId>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Change {
+    Started(Link),
+    Ended(Link),
+    Set { object: ObjectId, field: (InterfaceId, usize), before: Value, after: Value },
+}
+
+impl Change {
+    /// Whether `other` makes this change too, or goes further in the same direction.
+    pub fn is_part_of(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Set { before, after, .. }, Self::Set { after: end, .. }) if self.shares_field(other) => {
+                match (before, after, end) {
+                    (Value::Number(before), Value::Number(after), Value::Number(end)) => {
+                        (after - before) * (end - after) >= 0.0
+                    }
+                    _ => after == end,
+                }
+            }
+            _ => self == other,
+        }
+    }
+
+    /// Whether `later` takes this change back, wholly or in part.
+    pub fn is_reversed_by(&self, later: &Self) -> bool {
+        match (self, later) {
+            (Self::Started(link), Self::Ended(other)) | (Self::Ended(link), Self::Started(other)) => {
+                link == other
+            }
+            (Self::Set { .. }, Self::Set { .. }) => self.shares_field(later) && !self.is_part_of(later),
+            _ => false,
+        }
+    }
+
+    /// Whether it brings the equipment closer to how it is in `other`.
+    pub fn leads_towards(&self, other: &World) -> bool {
+        match self {
+            Self::Started(link) => other.links(&link.participants).contains(link),
+            Self::Ended(link) => !other.links(&link.participants).contains(link),
+            Self::Set { object, field: (interface, field), before, after } => {
+                match (before, after, other.read(*object, *interface, *field)) {
+                    (Value::Number(before), Value::Number(after), Some(Value::Number(target))) => {
+                        (after - target).abs() < (before - target).abs()
+                    }
+                    (_, _, target) => target.as_ref() == Some(after),
+                }
+            }
+        }
+    }
+
+    fn shares_field(&self, other: &Self) -> bool {
+        matches!((self, other), (Self::Set { object, field, .. }, Self::Set { object: second, field: same, .. })
+            if (object, field) == (second, same))
+    }
+}
+
+impl World {
+    /// What differs in `after`, among the objects and fields that a request was forecast to touch.
+    pub fn changes(&self, forecast: &Forecast, after: &Self) -> Vec<Change> {
+        let mut objects = forecast.involved.clone();
+        objects.retain(|object| self.content.spec(*object).is_some() && !self.is_personal(*object));
+        let [old, new] = [self, after].map(|world| world.links(&objects));
+        let ended = old.difference(&new).cloned().map(Change::Ended);
+        let mut changes: Vec<_> = ended.chain(new.difference(&old).cloned().map(Change::Started)).collect();
+        objects.retain(|object| !forecast.is_observation && !forecast.tools.contains(object));
+        for object in objects {
+            let set = |aspect: &Aspect| self.change_of_field(object, *aspect, after);
+            changes.extend(forecast.aspects.iter().filter_map(set));
+        }
+        changes
+    }
+
+    fn change_of_field(&self, object: ObjectId, aspect: Aspect, later: &Self) -> Option<Change> {
+        let Aspect::Field(interface, field) = aspect else { return None };
+        if interface == InterfaceId::OBJECT || self.catalog().interface(interface).fields[field].detail {
+            return None;
+        }
+        let before = self.read(object, interface, field)?;
+        let after = later.read(object, interface, field)?;
+        // A field that names a person only says who has the object.
+        let is_holder = before.objects().chain(after.objects()).any(|named| self.is_personal(named));
+        (before != after && !is_holder).then_some(Change::Set {
+            object,
+            field: (interface, field),
+            before,
+            after,
+        })
+    }
+
+    /// The lasting relations of these objects, leaving out where they lie and what people are doing with them.
+    fn links(&self, objects: &[ObjectId]) -> BTreeSet<Link> {
+        let link = |relation: ObjectId| {
+            let bond = self.state.bond(relation).filter(|_| self.is_passing(relation))?;
+            let definition = self.catalog().relation(bond.kind);
+            let carrier =
+                definition.attachment.and_then(|attachment| bond.roles[attachment.carrier].as_object());
+            let mut family = std::iter::successors(Some(relation), |child| self.parent_of(*child));
+            let is_handling = definition.lends
+                || definition.is_resting()
+                || carrier.is_some_and(|carrier| self.is_personal(carrier))
+                || family.any(|member| self.verb_of(member).is_some());
+            let participants = bond.participants().filter(|object| self.content.spec(*object).is_some());
+            (!is_handling).then(|| Link { kind: bond.kind, participants: participants.collect() })
+        };
+        objects.iter().flat_map(|object| self.relations_of(*object)).filter_map(link).collect()
+    }
+
+    /// Whether it is a person, or a part of one.
+    pub(super) fn is_personal(&self, object: ObjectId) -> bool {
+        self.content.with_owners(object).any(|whole| self.content.is_humanoid(whole))
+    }
+}

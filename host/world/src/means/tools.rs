@@ -1,0 +1,140 @@
+//! Chooses between tools: one that is made for a part goes before one that is adjustable.
+
+use std::collections::BTreeSet;
+
+use super::{Means, Way};
+use crate::catalog::Verb;
+use crate::engine::Prospect;
+use crate::expr::Evaluator;
+use crate::{Closure, ObjectId, Request, Setting, Value, ValueType, World};
+
+/// It outweighs putting one tool down and fetching another.
+const MAKESHIFT_DETOUR: u32 = 8;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Fit {
+    /// It meets the verb's conditions for this part, or the verb takes no tool.
+    Exact,
+    /// It meets one of them whatever the part is.
+    Adjustable,
+    Wrong,
+}
+
+impl World {
+    pub(super) fn tools_of(&self, verb: &Verb, roles: &[Value]) -> Vec<ObjectId> {
+        self.catalog().tool_roles(verb).filter_map(|(position, _)| roles[position].as_object()).collect()
+    }
+
+    /// It goes by the conditions that compare a tool with something else.
+    pub(super) fn fit(&self, verb: &Verb, prospect: &Prospect) -> Fit {
+        let tools = self.tools_of(verb, &prospect.roles);
+        let is_tool = |object: ObjectId| tools.contains(&object);
+        let slots = |roles: Vec<Value>| -> Vec<Value> {
+            [Value::Object(None)].into_iter().chain(roles).chain(prospect.fields.iter().cloned()).collect()
+        };
+        let whole: Vec<_> = slots(prospect.roles.clone()).into_iter().map(Some).collect();
+        let keep_tool = |role: &Value| {
+            if role.as_object().is_some_and(is_tool) { role.clone() } else { Value::Object(None) }
+        };
+        let tools_alone = slots(prospect.roles.iter().map(keep_tool).collect());
+        let mut worst = Fit::Exact;
+        for condition in verb.conditions.iter().filter(|_| !tools.is_empty()) {
+            let closure = Closure { expression: &condition.expression, slots: &whole };
+            let read: Vec<_> = closure.reads(self).into_iter().filter_map(|read| read.object).collect();
+            if read.iter().copied().all(is_tool) || !read.iter().copied().any(is_tool) {
+                continue;
+            }
+            let alone = Evaluator::new(Some(self), tools_alone.clone()).value(&condition.expression);
+            worst = worst.max(match (closure.holds(self), alone.is_ok_and(|value| value.is_true())) {
+                (false, _) => Fit::Wrong,
+                (true, true) => Fit::Adjustable,
+                (true, false) => Fit::Exact,
+            });
+        }
+        worst
+    }
+
+    /// Adds a detour to the ways that use the less suitable tools. All of them are ways to make one request.
+    ///
+    /// With `is_lasting`, the verb ties its tool up. The only exact tool is then left for the part that is to be worked on.
+    pub(super) fn prefer_exact_tools(&self, verb: &Verb, ways: &mut [(Way, Fit)], is_lasting: bool) {
+        let Some(Means::Request(request)) = ways.first().map(|(way, _)| way.means.clone()) else { return };
+        let is_available = |tool: &ObjectId| {
+            self.with_carriers(*tool).all(|carrier| carrier == request.actor || !self.is_humanoid(carrier))
+        };
+        let exact = ways.iter().filter(|(_, fit)| *fit == Fit::Exact).flat_map(|(way, _)| &way.tools);
+        let exact: BTreeSet<_> = exact.copied().filter(is_available).collect();
+        let Some(first) = exact.first().filter(|_| ways.iter().any(|(_, fit)| *fit == Fit::Adjustable))
+        else {
+            return;
+        };
+        let is_reserved = is_lasting && exact.len() == 1 && self.is_made_for_mate(*first, verb, &request);
+        let worse = if is_reserved { Fit::Exact } else { Fit::Adjustable };
+        for (way, _) in ways.iter_mut().filter(|(_, fit)| *fit == worse) {
+            way.detour += MAKESHIFT_DETOUR;
+        }
+    }
+
+    /// Whether another verb has an exact use for the tool on something that is joined to the request's target.
+    fn is_made_for_mate(&self, tool: ObjectId, verb: &Verb, request: &Request) -> bool {
+        let relations = request.targets.iter().flat_map(|target| self.relations_of(*target));
+        let bonds =
+            relations.filter(|relation| self.is_passing(*relation)).filter_map(|id| self.state.bond(id));
+        let mates: BTreeSet<_> = bonds
+            .flat_map(|bond| bond.participants())
+            .filter(|mate| !request.targets.contains(mate))
+            .collect();
+        let mut others = self.catalog().all_verbs().filter(|(_, other)| {
+            other.kind != verb.kind
+                && other.targets.len() == 1
+                && self.catalog().tool_roles(other).next().is_some()
+        });
+        others.any(|(id, other)| {
+            let needs = self.catalog().relation(other.kind).roles[other.targets[0]].needs;
+            let parts = mates.iter().filter(|mate| self.has(**mate, needs));
+            parts.flat_map(|part| self.prospects(id, request.actor, &[*part], &[])).any(|prospect| {
+                self.tools_of(other, &prospect.roles).contains(&tool)
+                    && self.fit(other, &prospect) == Fit::Exact
+            })
+        })
+    }
+
+    /// The request for each prospect. The engine takes the first that lacks nothing, so the others name their tools.
+    pub(super) fn naming_tools(
+        &self,
+        verb: &Verb,
+        request: &Request,
+        prospects: Vec<Prospect>,
+    ) -> Vec<(Request, Prospect)> {
+        let usual =
+            prospects.iter().find(|prospect| prospect.shortfall.is_none()).map(|first| first.roles.clone());
+        let name = |prospect: Prospect| {
+            let mut request = request.clone();
+            for (position, role) in self.catalog().tool_roles(verb) {
+                let tool = &prospect.roles[position];
+                if prospect.shortfall.is_none()
+                    && usual.as_ref().is_some_and(|roles| roles[position] != *tool)
+                {
+                    let name = role.name.clone();
+                    request.settings.push(Setting {
+                        name,
+                        value: tool.clone(),
+                        value_type: ValueType::OBJECT,
+                    });
+                }
+            }
+            (request, prospect)
+        };
+        prospects.into_iter().map(name).collect()
+    }
+
+    /// The request with each of the tools in hand that could serve it. The engine's own choice comes first.
+    pub fn tool_choices(&self, request: &Request) -> Vec<(Request, Vec<ObjectId>)> {
+        let mut ready = self.prospects_of(request);
+        ready.retain(|(_, prospect)| prospect.shortfall.is_none());
+        let Some(&(verb, _)) = ready.first() else { return Vec::new() };
+        let prospects = ready.into_iter().filter(|(other, _)| std::ptr::eq(*other, verb));
+        let named = self.naming_tools(verb, request, prospects.map(|(_, prospect)| prospect).collect());
+        named.into_iter().map(|(request, prospect)| (request, self.tools_of(verb, &prospect.roles))).collect()
+    }
+}
