@@ -32,7 +32,8 @@ pub(crate) fn unwritable(path: &Path, cause: io::Error) -> Failure {
     WriteError { path: path.to_owned(), cause }.into()
 }
 
-/// Finds out before the work is done that its result could not be written.
+/// Checks that the path is in an existing folder and is not itself a folder, so that a command fails before
+/// doing its work.
 pub(crate) fn require_place(path: &Path) -> Result<(), Problem> {
     let has_folder: bool = path::absolute(path).is_ok_and(|path| path.parent().is_some_and(Path::is_dir));
     match (has_folder, path.is_dir()) {
@@ -44,10 +45,11 @@ pub(crate) fn require_place(path: &Path) -> Result<(), Problem> {
     }
 }
 
-/// Only an earlier file of the same `kind`, known by how it starts, may be written over.
+/// Refuses to overwrite a file unless it is empty or begins with `start`. `kind` names the expected file in
+/// the message.
 pub(crate) fn require_replaceable(path: &Path, start: &[u8], kind: &str) -> Result<(), Problem> {
     require_place(path)?;
-    match fs::read(path).is_ok_and(|own| !own.is_empty() && !own.trim_ascii_start().starts_with(start)) {
+    match fs::read(path).is_ok_and(|contents| !contents.is_empty() && !contents.trim_ascii_start().starts_with(start)) {
         true => Err(Problem::new(format!("`{}` is there already, and is not {kind}", path.display()))
             .or_help("choose another name with -o")),
         false => Ok(()),
@@ -58,8 +60,8 @@ pub(crate) fn write_whole(path: &Path, bytes: &[u8]) -> Result<(), Failure> {
     Ok(storm_files::write(path, bytes)?)
 }
 
-/// Fills a folder that is empty or new. `files` is given the folder's own name. A hidden file that is
-/// there already, such as a `.gitignore`, is left as it is.
+/// Fills a folder that is empty or new. `files` receives the folder's name. An existing hidden file, such as
+/// a `.gitignore`, is left as it is.
 pub(crate) fn populate(
     folder: &Path,
     files: impl FnOnce(&str) -> Vec<(String, Vec<u8>)>,

@@ -1,4 +1,4 @@
-//! Loads scenarios and their scripts, gathering the faults of both.
+//! Loads scenarios and their scripts, and gathers the diagnostics of both.
 
 use std::fs::File;
 use std::path::{self, Path, PathBuf};
@@ -16,10 +16,11 @@ use crate::arguments::{Play, Record};
 
 /// Which script goes with a scenario.
 pub(crate) enum Choice {
+    /// The scenario's own script.
     Own,
-    /// The user names it, so it may use any file.
+    /// A script that the user names, which may use any file.
     File(Location),
-    /// It belongs to the scenario's pack.
+    /// A script of the scenario's pack, which may use only that pack's files.
     Test(Location),
     None,
 }
@@ -51,13 +52,14 @@ pub(crate) fn load(
         Choice::None => None,
     };
     let Some(scenario) = scenario else { return Err(diagnostics) };
-    // A line about an object that could not be built would only repeat that fault.
-    let is_echo = |diagnostic: &Diagnostic| {
+    // An error about an object that could not be built would only repeat the error in the object's
+    // definition.
+    let is_consequence = |diagnostic: &Diagnostic| {
         scenario.broken.iter().any(|name| diagnostic.message.starts_with(&format!("{name} has no")))
     };
     let script = file.map(|file| Script::compile(&file, &scenario)).transpose();
     let script: Option<Script> = script
-        .map_err(|faults| diagnostics.extend(faults.into_iter().filter(|fault| !is_echo(fault))))
+        .map_err(|errors| diagnostics.extend(errors.into_iter().filter(|error| !is_consequence(error))))
         .ok()
         .flatten();
     if diagnostics.is_empty() { Ok((scenario, script)) } else { Err(diagnostics) }
@@ -82,7 +84,7 @@ pub(crate) struct Playable {
     pub(crate) origin: Provenance,
 }
 
-/// What it takes to load a scenario again.
+/// What is needed to load a scenario again.
 pub(crate) struct Provenance {
     loader: Loader,
     file: Location,
@@ -97,7 +99,7 @@ impl Playable {
         })
     }
 
-    /// The file to record to, if there is to be one. It is made only once the run can start.
+    /// Creates the file to record to, if `--record` was given. It first checks that the run can start.
     pub(crate) fn recording(&mut self, record: &Record) -> Result<Option<File>, Failure> {
         let Some(path) = &record.file else { return Ok(None) };
         self.options.trainee = record.trainee.clone();
@@ -107,8 +109,8 @@ impl Playable {
 }
 
 impl Provenance {
-    pub(crate) fn watch(self, edition: &Edition, options: &Options) -> Reloader {
-        Reloader::start(self.loader, self.file, self.sources, edition, options.clone())
+    pub(crate) fn watch(self, version: &Edition, options: &Options) -> Reloader {
+        Reloader::start(self.loader, self.file, self.sources, version, options.clone())
     }
 }
 

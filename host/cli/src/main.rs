@@ -28,7 +28,7 @@ static ALLOCATOR: memory::Allocator = memory::Allocator;
 enum Failure {
     /// The input is wrong.
     Input(Vec<Diagnostic>),
-    /// This machine lacks something.
+    /// This machine lacks something, such as a program, a display or disk space.
     Machine(Problem),
 }
 

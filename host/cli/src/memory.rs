@@ -1,4 +1,4 @@
-//! The allocator, and what the program does when a limit on its address space leaves it no memory.
+//! The allocator, and a clean exit when memory or address space runs out.
 
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::io::{self, Write};
@@ -11,19 +11,21 @@ use storm_world::Problem;
 
 use crate::output::json;
 
-/// Each thread that compiles needs room of its own, so a limit allows one thread for so many bytes.
+/// Each thread that compiles plugins needs address space, so under a limit there is one thread for this many
+/// bytes.
 const BYTES_PER_THREAD: u64 = 512 << 20;
-/// A panic is put down to the limit if even this much cannot be had.
+/// A panic is reported as running out of memory if this many bytes cannot be allocated.
 const PROBE_BYTES: usize = 32 << 20;
 
-/// Whether it is JSON, and the text. It is put into words beforehand, since that takes memory.
+/// The out-of-memory message, and whether it is JSON. It is formatted in advance, since formatting allocates.
 static LAST_WORDS: OnceLock<(bool, String)> = OnceLock::new();
 
-/// mimalloc is quicker at the many small things that a tick makes and drops. But it reserves address space a
-/// gibibyte at a time, which would leave plugins none under a limit, so the system's allocator is used there.
+/// Uses mimalloc, which is faster at a tick's many small allocations. Under a limit on address space it uses
+/// the system's allocator, because mimalloc reserves a gibibyte at a time and would leave none for plugins.
 pub(crate) struct Allocator;
 
-/// It is asked only once, so that memory always goes back to the allocator that it came from.
+/// Whether the address space is limited. The answer is cached, so that memory always returns to the allocator
+/// that it came from.
 fn is_limited() -> bool {
     static IS_LIMITED: OnceLock<bool> = OnceLock::new();
     *IS_LIMITED.get_or_init(|| address_space::limit().is_some())
@@ -33,7 +35,7 @@ fn or_exit(memory: *mut u8) -> *mut u8 {
     if memory.is_null() { exhausted() } else { memory }
 }
 
-// SAFETY: each call goes on unchanged to one of two allocators, and to the same one for the whole process.
+// SAFETY: each call is passed unchanged to one of two allocators, and to the same one for the whole process.
 #[expect(unsafe_code, reason = "an allocator cannot be written without it")]
 unsafe impl GlobalAlloc for Allocator {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
@@ -62,7 +64,7 @@ unsafe impl GlobalAlloc for Allocator {
     }
 }
 
-/// The limit in words, if there is one.
+/// Describes the limit on address space for a message, if there is a limit.
 pub(crate) fn described_limit() -> Option<String> {
     address_space::limit().map(|bytes| format!("its address space is limited to {} MiB", bytes >> 20))
 }
@@ -73,7 +75,8 @@ pub(crate) fn affordable_threads() -> Option<usize> {
     address_space::limit().map(|bytes| (bytes / BYTES_PER_THREAD).clamp(1, cores as u64) as usize)
 }
 
-/// Makes each way of running out of memory end in one message, and in exit status 3. No thread may have started.
+/// Makes every way of running out of memory end in one message and exit status 3. Call it before any thread
+/// starts.
 pub(crate) fn prepare(is_json: bool) {
     let problem = match described_limit() {
         Some(limit) => Problem::new(format!("Storm has run out of memory: {limit}"))
@@ -81,38 +84,38 @@ pub(crate) fn prepare(is_json: bool) {
         None => Problem::new("Storm has run out of memory: the system refuses it more"),
     };
     let diagnostic = Diagnostic::from(problem);
-    let words = if is_json {
+    let message = if is_json {
         let error = json::merged(serde_json::json!({ "event": "error" }), json::diagnostic(&diagnostic));
         format!("{error}\n{}\n", serde_json::json!({ "event": "end", "ok": false, "errors": 1 }))
     } else {
         diagnostic.render(false) + "\n"
     };
-    // Standard output makes its buffer when it is first used.
+    // Standard output allocates its buffer on first use, so use it while there is memory.
     _ = io::stdout().flush();
-    _ = LAST_WORDS.set((is_json, words));
+    _ = LAST_WORDS.set((is_json, message));
     address_space::on_exhaustion(exhausted);
     if !is_limited() {
         return;
     }
-    // SAFETY: it only sets an option. Without it glibc reserves 64 MiB for each thread.
+    // SAFETY: the call only sets an option. Without that option, glibc reserves 64 MiB for each thread.
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
     #[expect(unsafe_code, reason = "the option has no safe interface")]
     let _ = unsafe { libc::mallopt(libc::M_ARENA_MAX, 1) };
     // Libraries panic when they cannot start a thread or map a stack.
-    let usual = std::panic::take_hook();
+    let default_hook = std::panic::take_hook();
     std::panic::set_hook(Box::new(move |panic| {
         drop(std::hint::black_box(Vec::<u8>::with_capacity(PROBE_BYTES)));
-        usual(panic);
+        default_hook(panic);
     }));
 }
 
-/// It allocates nothing.
+/// Prints the out-of-memory message and exits, without allocating.
 pub(crate) fn exhausted() -> ! {
     static SAID: Once = Once::new();
     SAID.call_once(|| {
         _ = match LAST_WORDS.get() {
-            Some((true, words)) => io::stdout().write_all(words.as_bytes()),
-            Some((false, words)) => io::stderr().write_all(words.as_bytes()),
+            Some((true, message)) => io::stdout().write_all(message.as_bytes()),
+            Some((false, message)) => io::stderr().write_all(message.as_bytes()),
             None => io::stderr().write_all(b"error: Storm has run out of address space: see `ulimit -v`\n"),
         };
     });

@@ -8,14 +8,15 @@ use storm_world::Problem;
 
 use crate::arguments::Frame;
 
-/// Few models are this many metres long, and most that seem so are in millimetres.
+/// A model that would be longer than this many metres is assumed to be in millimetres.
 const IMPLAUSIBLE: f32 = 50.0;
 
+/// A model, with the unit and the up axis that it is read in.
 pub(crate) struct Opened {
     pub(crate) read: ReadModel,
     pub(crate) frame: ModelFrame,
     pub(crate) unit: String,
-    /// Nobody named the unit, and it is not glTF's own.
+    /// The user named no unit, and millimetres were assumed from the model's size.
     pub(crate) is_guessed: bool,
 }
 

@@ -8,7 +8,7 @@ type Handler = Box<dyn FnMut() + Send>;
 
 static ON_INTERRUPT: Mutex<Option<Handler>> = Mutex::new(None);
 
-/// If a handler cannot be set, its signal still ends the program, which is no reason not to start.
+/// A failure to set a handler is ignored, since the signal then still ends the program.
 pub(crate) fn install() {
     _ = ctrlc::set_handler(|| match &mut *ON_INTERRUPT.lock().unwrap_or_else(PoisonError::into_inner) {
         Some(handler) => handler(),
@@ -18,7 +18,7 @@ pub(crate) fn install() {
     watch_for_termination();
 }
 
-/// From here on, Ctrl-C calls this and does not end the program.
+/// Makes Ctrl-C call `handler` instead of ending the program.
 pub(crate) fn on_interrupt(handler: impl FnMut() + Send + 'static) {
     *ON_INTERRUPT.lock().unwrap_or_else(PoisonError::into_inner) = Some(Box::new(handler));
 }
@@ -26,12 +26,13 @@ pub(crate) fn on_interrupt(handler: impl FnMut() + Send + 'static) {
 #[cfg(unix)]
 fn watch_for_termination() {
     use signal_hook::consts::{SIGTERM, SIGXFSZ};
-    // With SIGXFSZ caught, a write past the limit on a file's size fails as one to a full disk does.
+    // With SIGXFSZ caught, a write past the file size limit returns an error instead of killing the program.
     let Ok(mut signals) = signal_hook::iterator::Signals::new([SIGTERM, SIGXFSZ]) else { return };
     std::thread::spawn(move || signals.forever().filter(|signal| *signal == SIGTERM).for_each(die));
 }
 
-/// A shell stops its loop or its script only if the program has died of the signal itself.
+/// Cleans up and raises the signal again, because a shell stops its loop or script only if the signal killed
+/// the program.
 fn die(signal: i32) {
     storm_files::remove_all_scratch();
     _ = signal_hook::low_level::emulate_default_handler(signal);

@@ -1,4 +1,4 @@
-//! The one atomic write. A reader sees the old file or the whole new one, and a failure leaves nothing behind.
+//! Atomic writes. A reader sees the old file or the whole new one, and a failure leaves nothing behind.
 
 use std::collections::btree_map::{BTreeMap, Entry};
 use std::fs::{self, File};
@@ -16,18 +16,21 @@ pub struct WriteError {
     pub cause: io::Error,
 }
 
-/// Files that take their places together, once all of them are whole. Dropping it changes nothing on the disk.
+/// Files that move to their destinations together, once all are complete. Dropping a batch without a commit
+/// changes nothing on the disk.
 #[derive(Default)]
 pub struct Batch {
-    /// By destination, with links followed.
+    /// Keyed by destination, with links followed.
     files: BTreeMap<PathBuf, Staged>,
-    /// By the folder that each is in. A rename cannot cross file systems, so files wait near their destinations.
+    /// Temporary folders, keyed by their parents. A rename cannot cross file systems, so files are staged
+    /// near their destinations.
     scratch: BTreeMap<PathBuf, Scratch>,
     obsolete: Vec<PathBuf>,
 }
 
+/// A file that waits in a temporary folder for the commit.
 struct Staged {
-    /// The destination as the caller spelled it.
+    /// The destination as the caller wrote it, for messages.
     path: PathBuf,
     temporary: TempPath,
     may_replace: bool,
@@ -66,7 +69,7 @@ fn resolve(path: &Path) -> io::Result<(PathBuf, PathBuf)> {
 }
 
 impl Batch {
-    /// Gives an empty file, and the path at which it waits for [`Batch::commit`].
+    /// Returns an empty file, and the temporary path that it has until the commit.
     pub fn create(&mut self, path: &Path) -> Result<(File, PathBuf), WriteError> {
         self.stage(path, true).map_err(failed(path))
     }
@@ -75,12 +78,12 @@ impl Batch {
         self.stage(path, true).and_then(|(mut file, _)| file.write_all(bytes)).map_err(failed(path))
     }
 
-    /// The commit fails if anything is at this path by then.
+    /// Adds a file that must be new: the commit fails if anything is at this path by then.
     pub fn write_new(&mut self, path: &Path, bytes: &[u8]) -> Result<(), WriteError> {
         self.stage(path, false).and_then(|(mut file, _)| file.write_all(bytes)).map_err(failed(path))
     }
 
-    /// Deletes a file once the others are in place, unless one of them has replaced it.
+    /// Deletes a file after the batch's files are in place, unless one of them has replaced it.
     pub fn remove(&mut self, path: PathBuf) {
         self.obsolete.push(path);
     }
@@ -92,7 +95,7 @@ impl Batch {
             _ if self.files.contains_key(&destination) => {
                 return Err(io::Error::other("two outputs have this name"));
             }
-            // A rename would take the place of a device or a pipe, and would ignore a file's permissions.
+            // A rename would replace a device or a pipe, and would ignore a file's permissions.
             Some(earlier) if !earlier.is_file() => {
                 return Err(io::Error::other("it is not an ordinary file"));
             }
@@ -109,19 +112,20 @@ impl Batch {
             }
         };
         let _uninterrupted = scratch::lock();
-        // It is made as any file is, since tempfile's own mode would keep the result private.
+        // The file gets the default permissions, since tempfile's would make the result private.
         let created = tempfile::Builder::new().make_in(scratch.path(), |path| File::create_new(path))?;
         let (file, temporary) = created.into_parts();
         if let Some(earlier) = earlier {
             // Some file systems have no permissions to set.
             _ = file.set_permissions(earlier.permissions());
         }
-        let waiting = temporary.to_path_buf();
+        let temporary_path = temporary.to_path_buf();
         self.files.insert(destination, Staged { path: path.to_owned(), temporary, may_replace });
-        Ok((file, waiting))
+        Ok((file, temporary_path))
     }
 
-    /// Makes any folders that are missing. It returns once the files are on the disk itself.
+    /// Moves the files into place, and makes any missing folders. Returns once the files are synced to the
+    /// disk.
     pub fn commit(mut self) -> Result<(), WriteError> {
         for Staged { path, temporary, .. } in self.files.values() {
             File::options()
@@ -141,13 +145,15 @@ impl Batch {
         }
         self.obsolete.iter().try_for_each(|path| fs::remove_file(path).map_err(failed(path)))?;
         drop(uninterrupted);
-        // A new name is on the disk only once its folder is. Not every system can be asked for that.
+        // A new name is durable only once its folder is synced. Some systems cannot sync a folder, so errors
+        // are ignored.
         self.scratch.keys().for_each(|folder| _ = File::open(folder).and_then(|folder| folder.sync_all()));
         Ok(())
     }
 }
 
-/// New names go first: they can fail on a full disk, and unlike a replacement they can be taken back.
+/// Moves staged files to their destinations. New files go first: they can fail on a full disk, and unlike a
+/// replacement they can be undone.
 fn place(files: BTreeMap<PathBuf, Staged>, added: &mut Vec<PathBuf>) -> Result<(), WriteError> {
     let (replacing, adding): (Vec<_>, Vec<_>) =
         files.into_iter().partition(|(destination, staged)| staged.may_replace && destination.exists());

@@ -1,4 +1,5 @@
-//! The user's own folders. They hold what decides which code runs, so nobody else may be able to change them.
+//! The user's cache and settings folders. Their contents decide which code runs, so no other user may be able
+//! to change them.
 
 use std::fs::{DirBuilder, Metadata};
 use std::path::{Path, PathBuf};
@@ -6,7 +7,7 @@ use std::{env, error, fmt, io};
 
 #[derive(Debug)]
 pub enum FolderError {
-    /// Other users can write to this: the folder itself, or one that it is in.
+    /// Other users can write to this path, which is the folder or one of its ancestors.
     Shared(PathBuf),
     Io(io::Error),
 }
@@ -22,7 +23,8 @@ pub fn config_folder() -> Option<PathBuf> {
         .or_else(|| usual_folder("APPDATA", "Library/Application Support", ("XDG_CONFIG_HOME", ".config")))
 }
 
-/// A relative path is ignored, since it could lead into a stranger's pack.
+/// The path in an environment variable. A relative path is ignored, since it could lead into an untrusted
+/// pack.
 fn named_by(variable: &str) -> Option<PathBuf> {
     env::var_os(variable).map(PathBuf::from).filter(|path| path.is_absolute())
 }
@@ -37,7 +39,7 @@ fn usual_folder(windows: &str, macos: &str, (variable, unix): (&str, &str)) -> O
     Some(parent.join("storm"))
 }
 
-/// Makes a folder if it is missing, and checks that no other user can change it. Gives its real path.
+/// Makes a folder if it is missing, and checks that no other user can change it. Returns its canonical path.
 pub fn private_folder(folder: &Path) -> Result<PathBuf, FolderError> {
     let mut builder = DirBuilder::new();
     #[cfg(unix)]
@@ -61,7 +63,7 @@ pub fn is_private(metadata: &Metadata) -> bool {
     metadata.uid() == rustix::process::geteuid().as_raw() && metadata.mode() & 0o022 == 0
 }
 
-/// Whether other users are unable to swap what this user keeps in a folder for something else.
+/// Whether other users are unable to replace this user's entries in a folder.
 #[cfg(unix)]
 fn protects_entries(folder: &Metadata) -> bool {
     use std::os::unix::fs::MetadataExt;

@@ -1,4 +1,4 @@
-//! Temporary folders. They are listed, since a signal ends the program without running destructors.
+//! Temporary folders. A global list tracks them, since a signal ends the program without running destructors.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -10,12 +10,14 @@ static FOLDERS: Mutex<BTreeSet<PathBuf>> = Mutex::new(BTreeSet::new());
 /// A temporary folder that is removed when it is dropped, or by [`remove_all_scratch`].
 pub struct Scratch(PathBuf);
 
-/// [`remove_all_scratch`] waits for this lock, so work that is done under it is never cut short.
+/// Locks the list of folders. `remove_all_scratch` waits for this lock, so a signal never interrupts work
+/// that holds it.
 pub(crate) fn lock() -> MutexGuard<'static, BTreeSet<PathBuf>> {
     FOLDERS.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-/// For a program that is about to exit. Any thread that then tries to write a file waits for ever.
+/// Removes every temporary folder before the program exits. The lock stays held, so any thread that then
+/// writes a file blocks for ever.
 pub fn remove_all_scratch() {
     let folders = lock();
     folders.iter().for_each(|folder| _ = fs::remove_dir_all(folder));
@@ -23,7 +25,7 @@ pub fn remove_all_scratch() {
 }
 
 impl Scratch {
-    /// Makes one in the system's temporary folder.
+    /// Makes a folder in the system's temporary folder.
     pub fn new() -> io::Result<Self> {
         Self::within(&env::temp_dir())
     }

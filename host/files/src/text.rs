@@ -1,4 +1,4 @@
-//! The one place where a user's bytes become text.
+//! Decodes the bytes of users' files into text.
 
 use std::borrow::Cow;
 
@@ -11,9 +11,9 @@ const SAMPLE_BYTES: usize = 16 << 10;
 pub struct Decoded<'a> {
     /// The text, without its byte-order mark.
     pub text: Cow<'a, str>,
-    /// The name of the encoding, unless it is UTF-8 or UTF-16. Any other is a guess, which can be wrong.
+    /// The name of the guessed encoding, which can be wrong. None for UTF-8 and UTF-16.
     pub guessed: Option<&'static str>,
-    /// Whether some bytes made no character, and became U+FFFD.
+    /// Whether some bytes were invalid, and were replaced with U+FFFD.
     pub is_malformed: bool,
 }
 

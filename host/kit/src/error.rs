@@ -1,3 +1,4 @@
+//! Why a plugin cannot be built, and the advice that goes with each error.
 use std::io;
 use std::path::PathBuf;
 

@@ -28,16 +28,17 @@ pub(crate) fn python(folder: &Path) -> Result<Vec<u8>, BuildError> {
     build(&COMPONENTIZE_PY, &[".venv/bin", "venv/bin"], arguments, folder)
 }
 
-/// A copy of the tool in one of the project's `own` folders goes before that on the path.
-fn build(tool: &Tool, own: &[&str], arguments: &str, folder: &Path) -> Result<Vec<u8>, BuildError> {
-    let mut copies = own.iter().filter_map(|bin| path::absolute(folder.join(bin).join(tool.name)).ok());
+/// Prefers a copy of the tool in one of the project's `local_folders` to the copy on the PATH.
+fn build(tool: &Tool, local_folders: &[&str], arguments: &str, folder: &Path) -> Result<Vec<u8>, BuildError> {
+    let mut copies = local_folders.iter().filter_map(|bin| path::absolute(folder.join(bin).join(tool.name)).ok());
     let program: PathBuf = copies.find(|copy| copy.is_file()).unwrap_or(tool.name.into());
     let scratch = Scratch::new().map_err(|error| BuildError::Io(std::env::temp_dir(), error))?;
     let component: PathBuf = scratch.path().join("plugin.wasm");
     let ran =
         tool.run(Command::new(program).args(arguments.split(' ')).arg(&component), folder, Progress::Silent);
     if let Err(BuildError::Failed { tool, folder, output }) = ran {
-        // What follows is the backtrace of the interpreter itself, which would bury the author's.
+        // The text after "Caused by:" is the interpreter's backtrace, which would bury the error in the
+        // author's code.
         let output: String = output.split("\nCaused by:").next().unwrap_or_default().trim_end().to_owned();
         return Err(BuildError::Failed { tool, folder, output });
     }

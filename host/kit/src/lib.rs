@@ -1,4 +1,4 @@
-//! The plugin kit: starts a partner's project, and builds it into a component.
+//! The plugin kit: creates a plugin project, and builds it into a component.
 //!
 //! Internal to Storm.
 

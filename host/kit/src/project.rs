@@ -1,4 +1,4 @@
-//! A folder with a plugin's sources. Its component lies in it, under the folder's name.
+//! A folder with a plugin's sources. The built component is in that folder, and is named after it.
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
@@ -8,10 +8,10 @@ use std::{fs, io};
 use crate::tool::folder_of;
 use crate::{BuildError, Progress, interpreted, rust, trust};
 
-/// What toolchains leave behind, and nobody edits.
+/// Folders that toolchains generate, which hold no sources.
 const GENERATED: [&str; 4] = ["target", "node_modules", "__pycache__", "venv"];
 const DEPTH: usize = 12;
-/// A copy or a checkout writes its files in any order.
+/// A copy or a checkout writes files in any order, so a component may be this much older than its sources.
 const COPYING_TIME: Duration = Duration::from_secs(2);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -21,11 +21,12 @@ pub enum Language {
     Python,
 }
 
+/// A plugin's source folder, and its language.
 pub struct Project {
     folder: PathBuf,
     name: OsString,
     language: Language,
-    /// The user has trusted it in this run, whether or not that could be recorded.
+    /// The user has trusted the folder in this process, whether or not that could be recorded.
     has_consent: bool,
 }
 
@@ -52,7 +53,7 @@ impl Project {
         Ok(Self { folder: folder.to_owned(), name, language, has_consent: false })
     }
 
-    /// The project that builds a file, if it lies in one.
+    /// The project that builds this component, if there is one.
     pub fn of_component(file: &Path) -> Option<Self> {
         Self::at(folder_of(file)).ok().filter(|project| project.component().file_name() == file.file_name())
     }
@@ -63,12 +64,12 @@ impl Project {
         self.folder.join(name)
     }
 
-    /// Goes by the path alone, so that it holds for a file that has been deleted.
+    /// Looks only at the path, so that it also works for a deleted file.
     pub fn is_source(&self, file: &Path) -> bool {
         let (marker, extension): (&str, &str) = self.language.files();
         file.starts_with(&self.folder)
             && (file.ends_with(marker)
-                || file.extension().is_some_and(|own| own == extension || own == "wit"))
+                || file.extension().is_some_and(|actual| actual == extension || actual == "wit"))
     }
 
     pub fn sources(&self) -> Vec<PathBuf> {
@@ -98,13 +99,14 @@ impl Project {
             < self.sources().iter().map(modified).max().flatten()
     }
 
-    /// Why one of the components that a pack lists is not what the sources beside it would give.
+    /// The error for the first listed component that is older than the sources beside it, or that they do not
+    /// build.
     pub fn outdated(listed: &[&Path]) -> Option<BuildError> {
         listed.iter().find_map(|file| {
             let project: Self = Self::at(folder_of(file)).ok()?;
-            let is_own = |other: &&Path| other.file_name() == project.component().file_name();
-            match listed.iter().any(is_own) {
-                true => (is_own(file) && project.lags_by(COPYING_TIME))
+            let is_built_here = |other: &&Path| other.file_name() == project.component().file_name();
+            match listed.iter().any(is_built_here) {
+                true => (is_built_here(file) && project.lags_by(COPYING_TIME))
                     .then(|| BuildError::Stale(file.to_path_buf())),
                 false => (project.component().is_file())
                     .then(|| BuildError::Unlisted(file.to_path_buf(), project.component())),
@@ -112,7 +114,7 @@ impl Project {
         })
     }
 
-    /// Lets it be built, in this run and in later ones. After an error, it can be built in this run alone.
+    /// Allows builds in this process and in later ones. If recording that fails, only this process may build.
     pub fn trust(&mut self) -> io::Result<()> {
         self.has_consent = true;
         trust::grant(&self.folder)
@@ -128,7 +130,7 @@ impl Project {
         is_trusted.then_some(()).ok_or_else(|| BuildError::Untrusted(self.folder.clone()))
     }
 
-    /// It must be trusted. A build that fails leaves the component as it was.
+    /// Builds the component, if the folder is trusted. A failed build leaves the component as it was.
     pub fn build(&self, progress: Progress) -> Result<PathBuf, BuildError> {
         self.require_trust()?;
         let bytes: Vec<u8> = match self.language {

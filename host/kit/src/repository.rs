@@ -6,7 +6,8 @@ use std::path::{Path, PathBuf};
 
 use crate::{BuildError, Progress, rust};
 
-/// Each folder of plugin crates, and where their components go. A crate that is a pack keeps its own.
+/// Each folder of plugin crates, and where their components go. A crate that is also a pack keeps its
+/// component in its own folder.
 const GROUPS: [(&str, &str); 3] = [
     ("plugins/standard", "content/standard/plugins"),
     ("plugins/examples", "tests/scenarios/plugins"),
@@ -40,7 +41,7 @@ impl Source {
         Ok(sources)
     }
 
-    /// Whether the committed component was built from the sources, SDK and WIT as they are now.
+    /// Whether the committed component was built from the current sources, SDK and WIT.
     pub fn is_fresh(&self, repository: &Path) -> io::Result<bool> {
         Ok(fs::read_to_string(self.stamp())?.trim() == self.hash(repository)?)
     }
@@ -51,11 +52,11 @@ impl Source {
 
     fn hash(&self, repository: &Path) -> io::Result<String> {
         let mut hasher: blake3::Hasher = blake3::Hasher::new();
-        let own: [PathBuf; 3] = ["Cargo.toml", "build.rs", "src"].map(|name| self.folder.join(name));
+        let crate_sources: [PathBuf; 3] = ["Cargo.toml", "build.rs", "src"].map(|name| self.folder.join(name));
         for path in SHARED_SOURCES
             .map(|shared| repository.join(shared))
             .iter()
-            .chain(&own)
+            .chain(&crate_sources)
             .filter(|path| path.exists())
         {
             hash_path(path, &mut hasher)?;

@@ -9,14 +9,14 @@ use serde_json::Value;
 use crate::tool::Tool;
 use crate::{BuildError, Progress};
 
-/// The first that the toolchain has is used.
+/// The first of these targets that is installed is used.
 const TARGETS: [&str; 2] = ["wasm32-unknown-unknown", "wasm32-wasip2"];
 const INSTALL: &str =
     "install Rust from https://rustup.rs, then run `rustup target add wasm32-unknown-unknown`";
 const CARGO: Tool = Tool { name: "cargo", remedy: INSTALL };
 const RUSTC: Tool = Tool { name: "rustc", remedy: INSTALL };
 
-/// `STORM_WASM_TOOLCHAIN` can name the `bin` folder of a toolchain to use in place of the usual one.
+/// `STORM_WASM_TOOLCHAIN` can name the `bin` folder of a toolchain to use in place of the default.
 fn command(tool: &Tool) -> Command {
     let mut command: Command = Command::new(tool.name);
     if let Some(folder) = env::var_os("STORM_WASM_TOOLCHAIN") {
@@ -28,8 +28,8 @@ fn command(tool: &Tool) -> Command {
 
 fn target(folder: &Path) -> Result<&'static str, BuildError> {
     let named: Option<PathBuf> =
-        env::var_os("STORM_WASM_TOOLCHAIN").filter(|own| !own.is_empty()).map(PathBuf::from);
-    if let Some(named) = named.filter(|own| !own.join(format!("rustc{}", env::consts::EXE_SUFFIX)).is_file())
+        env::var_os("STORM_WASM_TOOLCHAIN").filter(|value| !value.is_empty()).map(PathBuf::from);
+    if let Some(named) = named.filter(|bin| !bin.join(format!("rustc{}", env::consts::EXE_SUFFIX)).is_file())
     {
         return Err(BuildError::Missing {
             what: format!("a `rustc` in `{}`", named.display()),
@@ -44,21 +44,22 @@ fn target(folder: &Path) -> Result<&'static str, BuildError> {
     })
 }
 
-/// Panic messages carry paths, and a file that is shipped must not say where it was built.
+/// Flags that remap source paths. Panic messages contain paths, and a shipped file must not reveal where it
+/// was built.
 fn remapping(folder: &Path) -> Value {
     let home: PathBuf =
         env::var_os("CARGO_HOME").map_or(env::home_dir().unwrap_or_default().join(".cargo"), PathBuf::from);
     let registries = fs::read_dir(home.join("registry").join("src")).into_iter().flatten().flatten();
     let mut remapped: Vec<(PathBuf, &str)> = registries.map(|registry| (registry.path(), "crates")).collect();
     remapped.push((home, "cargo"));
-    // What a build script generates is in there.
+    // Code that build scripts generate is in the target folder.
     let built: PathBuf = folder.join(env::var_os("CARGO_TARGET_DIR").unwrap_or("target".into()));
     remapped.extend(std::path::absolute(built).map(|built| (built, "target")));
     remapped.sort();
     remapped.iter().map(|(from, to)| format!("--remap-path-prefix={}={to}", from.display())).collect()
 }
 
-/// Builds the crate or the workspace in a folder. Gives each crate's folder, with its wasm file.
+/// Builds the crate or the workspace in a folder. Returns each crate's folder, with its wasm file.
 pub(crate) fn build(folder: &Path, progress: Progress) -> Result<Vec<(PathBuf, PathBuf)>, BuildError> {
     let target: &str = target(folder)?;
     let mut cargo: Command = command(&CARGO);
@@ -80,10 +81,10 @@ pub(crate) fn build(folder: &Path, progress: Progress) -> Result<Vec<(PathBuf, P
     Ok(CARGO.run(&mut cargo, folder, progress)?.lines().filter_map(module).collect())
 }
 
-/// The component of the crate in a folder, from what [`build`] gave.
+/// Makes the component of the crate in a folder. `built` is the result of `build`.
 pub(crate) fn component(folder: &Path, built: &[(PathBuf, PathBuf)]) -> Result<Vec<u8>, BuildError> {
-    let own = built.iter().find(|(other, _)| folder.canonicalize().is_ok_and(|folder| folder == *other));
-    let (_, file) = own.ok_or_else(|| BuildError::NoModule(folder.to_owned()))?;
+    let found = built.iter().find(|(other, _)| folder.canonicalize().is_ok_and(|folder| folder == *other));
+    let (_, file) = found.ok_or_else(|| BuildError::NoModule(folder.to_owned()))?;
     let bytes: Vec<u8> = fs::read(file).map_err(|error| BuildError::Io(file.clone(), error))?;
     // The linker of `wasm32-wasip2` makes a component by itself.
     if !bytes.starts_with(b"\0asm\x01\0\0\0") {

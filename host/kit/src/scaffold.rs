@@ -15,10 +15,10 @@ const RUST_MANIFEST: &str = include_str!("../../../plugins/templates/Cargo.templ
 const RUST_LOCK: &str = include_str!("../../../plugins/Cargo.lock");
 
 const PLACEHOLDER: &str = "my_plugin";
-/// Storm's own packs and crates have these.
+/// Names that Storm's own packs and crates use.
 const TAKEN: [&str; 6] = ["storm", "standard", "local", "workshop", "storm_sdk", "storm_sdk_macros"];
 
-/// Each file's path from `root`, and its text.
+/// The text files under `folder`, each as its path from `root` and its text.
 fn texts(folder: &Dir<'_>, root: &Dir<'_>) -> Vec<(String, String)> {
     let text = |entry: &DirEntry<'_>| match entry {
         DirEntry::Dir(inner) if inner.path().ends_with("__pycache__") => Vec::new(),
@@ -36,19 +36,21 @@ fn texts(folder: &Dir<'_>, root: &Dir<'_>) -> Vec<(String, String)> {
     folder.entries().iter().flat_map(text).collect()
 }
 
-/// In a project, the SDK's crates have no workspace of Storm's to inherit from.
+/// Rewrites an SDK crate's manifest without inherited keys, since a project has no Storm workspace to inherit
+/// from.
 fn standalone(manifest: &str) -> String {
-    let own = |line: &str| match line.strip_suffix(".workspace = true") {
+    let rewrite = |line: &str| match line.strip_suffix(".workspace = true") {
         Some("version") => Some(format!("version = \"{}\"\n", env!("CARGO_PKG_VERSION"))),
         Some("edition") => Some("edition = \"2024\"\n".to_owned()),
         Some("license") => Some(format!("license = \"{}\"\n", env!("CARGO_PKG_LICENSE"))),
         Some(_) => None,
         None => Some(format!("{line}\n")),
     };
-    manifest.lines().take_while(|line| *line != "[lints]").filter_map(own).collect()
+    manifest.lines().take_while(|line| *line != "[lints]").filter_map(rewrite).collect()
 }
 
-/// `folder_name` names the component, and as far as it can, the plugin and its pack.
+/// The files of a new project. `folder_name` names the component, and a simplified form of it names the
+/// plugin and its pack.
 pub fn scaffold(folder_name: &str, language: Language) -> Vec<(String, Vec<u8>)> {
     let plain: String = folder_name.nfkd().filter(|next| !is_combining_mark(*next)).collect();
     let words = plain.split(|next: char| !next.is_ascii_alphanumeric() && next != '-');
@@ -71,15 +73,15 @@ pub fn scaffold(folder_name: &str, language: Language) -> Vec<(String, Vec<u8>)>
         let pieces = text.split("\"my_plugin.wasm\"").map(|piece| piece.replace(PLACEHOLDER, &name));
         (path, pieces.collect::<Vec<String>>().join(&component))
     };
-    let own = [template, "common"]
+    let template_files = [template, "common"]
         .into_iter()
         .filter_map(|folder| TEMPLATES.get_dir(folder))
         .flat_map(|folder| texts(folder, folder));
-    let layer = texts(sdk, sdk).into_iter().map(|(path, text)| {
+    let sdk_files = texts(sdk, sdk).into_iter().map(|(path, text)| {
         (format!("{sdk_folder}/{path}"), if path.ends_with("Cargo.toml") { standalone(&text) } else { text })
     });
     let wit = texts(&WIT, &WIT).into_iter().map(|(path, text)| (format!("wit/{path}"), text));
     let lock: Option<(String, String)> =
         (language == Language::Rust).then(|| ("Cargo.lock".to_owned(), RUST_LOCK.to_owned()));
-    own.map(named).chain(layer).chain(wit).chain(lock).map(|(path, text)| (path, text.into_bytes())).collect()
+    template_files.map(named).chain(sdk_files).chain(wit).chain(lock).map(|(path, text)| (path, text.into_bytes())).collect()
 }

@@ -6,22 +6,24 @@ use std::process::{Command, Output, Stdio};
 
 use crate::BuildError;
 
+/// Whether a build's messages are shown while it runs.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Progress {
     /// The program's messages go to standard error as they come.
     Shown,
-    /// They are kept, and given only if it fails.
+    /// The messages are captured, and returned only if the program fails.
     Silent,
 }
 
+/// An external program that a build needs.
 pub(crate) struct Tool {
     pub(crate) name: &'static str,
-    /// How to install it.
+    /// How to install the program.
     pub(crate) remedy: &'static str,
 }
 
 impl Tool {
-    /// Gives its standard output.
+    /// Runs the command in a folder, and returns its standard output.
     pub(crate) fn run(
         &self,
         command: &mut Command,
@@ -52,7 +54,7 @@ pub(crate) fn folder_of(file: &Path) -> &Path {
     file.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }
 
-/// A path as it can be typed into a shell.
+/// A path, quoted if necessary so that it can be typed into a shell.
 pub fn shell_word(path: &Path) -> String {
     let text: String = path.display().to_string();
     let is_plain: bool = text.chars().all(|next| next.is_alphanumeric() || "_-./".contains(next));

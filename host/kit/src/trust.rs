@@ -1,14 +1,14 @@
 //! The folders in which the user lets Storm build.
 //!
-//! The record is among the user's settings, where no pack can write. Each folder has a file of its own there,
-//! so two commands at once cannot lose each other's entries. Trust does not extend to the folders within one.
+//! Trust is recorded among the user's settings, where no pack can write. Each folder has a separate file
+//! there, so two commands at once cannot lose each other's entries. Trust does not extend to subfolders.
 
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use storm_files::{config_folder, is_private, private_folder};
 
-/// The file that records trust in a folder, and the folder's real path, which that file holds.
+/// The file that records trust in a folder, and the folder's canonical path, which that file holds.
 fn record(folder: &Path) -> io::Result<(PathBuf, Vec<u8>)> {
     let settings = config_folder().ok_or_else(|| io::Error::other("there is no home folder"))?;
     let records = private_folder(&settings.join("trusted")).map_err(io::Error::other)?;

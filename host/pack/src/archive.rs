@@ -1,4 +1,5 @@
-//! All the files that one load has read, the built-in ones too, so that it can be done again anywhere.
+//! All the files that one load has read, including built-in files, so that the load can be repeated on any
+//! machine.
 
 mod roots;
 
@@ -13,11 +14,12 @@ use crate::{Bundle, Location, Sources};
 
 pub(crate) const BUILT_IN: &str = "built-in";
 
+/// The copy of a scenario's files that a recording holds.
 #[derive(Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Archive {
-    /// The path of the scenario. It may lead on into a bundle.
+    /// The path of the scenario, which may be inside a bundle.
     pub main: String,
-    /// Each path starts with where the file came from.
+    /// Each path starts with a folder that shows where the file came from, such as `disk` or `built-in`.
     pub files: BTreeMap<String, Arc<[u8]>>,
 }
 
@@ -36,7 +38,7 @@ fn key(file: &Location, roots: &Roots) -> String {
 }
 
 impl Archive {
-    /// `sources` are all that was read for the scenario in `file`.
+    /// `sources` are the files that were read for the scenario in `file`.
     pub fn of(file: &Location, sources: &Sources) -> Result<Self, Problem> {
         let roots = Roots::of(file, sources);
         let mut files: BTreeMap<String, Arc<[u8]>> = BTreeMap::new();
@@ -54,7 +56,7 @@ impl Archive {
         Ok(Self { main: key(file, &roots), files })
     }
 
-    /// Where it keeps the file or folder that one of its files names by an absolute path.
+    /// The archive's path for a file or folder that the content names by an absolute path.
     pub(crate) fn locate(&self, absolute: &str) -> String {
         let is_held = |key: &String| {
             let mut rests = self.files.keys().filter_map(|path| path.strip_prefix(key.as_str()));
@@ -66,13 +68,13 @@ impl Archive {
             .unwrap_or_else(|| format!("missing/{absolute}"))
     }
 
-    /// Its scenario, and the folder that stands for the built-in packs.
+    /// Returns the scenario, and the folder that holds the archived built-in packs.
     pub(crate) fn open(self: &Arc<Self>) -> Result<(Location, Location), Problem> {
         let at = |path: &str| Location::Stored(Store::Archive(self.clone()), path.to_owned());
         let bundle = self
             .files
             .iter()
-            .find_map(|(own, bytes)| Some((own, bytes, self.main.strip_prefix(own)?.strip_prefix('/')?)));
+            .find_map(|(path, bytes)| Some((path, bytes, self.main.strip_prefix(path)?.strip_prefix('/')?)));
         let main: Location = match bundle {
             Some((path, bytes, inner)) => Bundle::of_bytes(&at(path), bytes)?.folder().join(inner),
             None => at(&self.main),

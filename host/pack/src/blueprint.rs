@@ -1,4 +1,4 @@
-//! What a type, an object or a part comes to, once everything that it inherits is applied.
+//! The definition of a type, an object or a part, with everything that it inherits applied.
 
 use std::sync::Arc;
 
@@ -11,6 +11,7 @@ use crate::behavior::HabitText;
 use crate::tree::{Item, Log, Text, Toml, named};
 use crate::{Diagnostic, Origin, quantity};
 
+/// A resolved definition, from which any number of objects can be made.
 #[derive(Clone, Default)]
 pub struct Blueprint {
     pub makeup: Arc<Makeup>,
@@ -24,19 +25,20 @@ pub struct Blueprint {
     pub(crate) loose: bool,
     pub(crate) joint: Option<JointText>,
     pub(crate) habit: Option<Arc<HabitText>>,
-    /// Fields that name objects, which can be found only once the scenario is complete.
+    /// Fields that name objects, which can be resolved only once the scenario is complete.
     pub(crate) references: Vec<(KindId, usize, Vec<Text>)>,
     /// Where each capacity was named, and where each of its fields was set. Later entries override earlier ones.
     pub(crate) origins: Vec<(KindId, Option<String>, Origin)>,
     pub(crate) facts: Vec<(PackId, Text)>,
-    /// Something that it is made from could not be read, so it lacks what its author expects.
+    /// A type, part or capacity that it is made from could not be read, so it is incomplete.
     pub(crate) is_broken: bool,
-    /// How many objects it has besides itself.
+    /// The number of its parts, at any depth.
     pub(crate) part_count: usize,
-    /// The longest chain of types and parts that it is made from.
+    /// The length of the longest chain of types and parts that it is made from.
     pub(crate) depth: usize,
 }
 
+/// A joint as it is written, before its expression is compiled.
 #[derive(Clone)]
 pub(crate) struct JointText {
     pub(crate) axis: DVec3,
@@ -52,7 +54,7 @@ impl JointText {
 }
 
 impl Blueprint {
-    /// Applies all that a table says but `is` and `parts`.
+    /// Applies every key of a table except `is` and `parts`.
     pub(crate) fn apply(&mut self, table: &Item, pack: PackId, catalog: &Catalog, log: &mut Log) {
         self.doc = log.string(table, "doc").unwrap_or_else(|| std::mem::take(&mut self.doc));
         self.label = log.read(table, "label", label).or(self.label.take());
@@ -97,7 +99,7 @@ impl Blueprint {
             log.keep(self.find_capacity(&name.value, pack, catalog).map_err(|problem| name.report(problem)));
         let Some(kind) = found else { return self.is_broken = true };
         if matches!(item.value, Toml::Flag(false)) {
-            let kinds: Vec<KindId> = self.makeup.kinds.iter().copied().filter(|own| *own != kind).collect();
+            let kinds: Vec<KindId> = self.makeup.kinds.iter().copied().filter(|other| *other != kind).collect();
             Arc::make_mut(&mut self.makeup).set_kinds(catalog, kinds);
             self.settings.retain(|setting| setting.0 != kind);
             return self.references.retain(|reference| reference.0 != kind);
@@ -112,7 +114,7 @@ impl Blueprint {
         }
     }
 
-    /// Where the first of these fields that has been set was set, or else where the capacity was named.
+    /// Where the first of these fields that has a setting was set, or else where the capacity was named.
     pub(crate) fn origin_of<'a>(
         &'a self,
         kind: KindId,
@@ -122,7 +124,7 @@ impl Blueprint {
         fields.map(Some).chain([None]).find_map(find).map(|(.., origin)| origin)
     }
 
-    /// By its own name, or by that of an interface that it gives to this object.
+    /// Finds a capacity by its name, or by the name of an interface that it implements on this object.
     fn find_capacity(&self, name: &str, pack: PackId, catalog: &Catalog) -> Result<KindId, Problem> {
         let provider = || self.makeup.provider(catalog.find_interface(pack, name).ok()?);
         match catalog.find_capacity(pack, name) {
@@ -144,7 +146,7 @@ impl Blueprint {
             ))
         });
         let composite =
-            self.makeup.kinds.iter().find(|own| added.is_composite() && catalog.kind(**own).is_composite());
+            self.makeup.kinds.iter().find(|other| added.is_composite() && catalog.kind(**other).is_composite());
         if let Some((rival, clash)) =
             shared.or(composite.map(|rival| (*rival, "make it a relation over its parts".to_owned())))
         {

@@ -50,7 +50,7 @@ fn read(
 }
 
 impl Scenario {
-    /// All that it can have the engine or the tutor say.
+    /// Every message template that the engine or the tutor can show for this scenario.
     fn templates(&self) -> Vec<&Template> {
         let catalog: &Catalog = &self.content.catalog;
         let mut words: Vec<&Words> = Vec::new();
@@ -58,7 +58,7 @@ impl Scenario {
             for step in &procedure.steps {
                 words.extend(step.say.iter().chain(&step.hint));
                 if let Task::Ask(question) = &step.task {
-                    words.extend(question.choices.iter().map(|(_, own)| own));
+                    words.extend(question.choices.iter().map(|(_, choice)| choice));
                 }
             }
             words.extend(
@@ -70,36 +70,36 @@ impl Scenario {
             );
         }
         let of_kinds = catalog.kinds().flat_map(|(id, _)| catalog.templates(id));
-        words.into_iter().map(|own| &own.template).chain(of_kinds).collect()
+        words.into_iter().map(|wording| &wording.template).chain(of_kinds).collect()
     }
 
-    /// The id of each message that a language lacks, with the words that it would stand for.
-    pub fn untranslated(&self, voice: &Voice) -> Vec<(String, String)> {
-        let (language, content): (&Language, _) = (&voice.language, &self.content);
+    /// The id of each message that a language lacks, with the untranslated text.
+    pub fn untranslated(&self, localizer: &Voice) -> Vec<(String, String)> {
+        let (language, content): (&Language, _) = (&localizer.language, &self.content);
         let roles = self
             .procedure
             .iter()
-            .flat_map(|own| &own.roles)
+            .flat_map(|procedure| &procedure.roles)
             .filter(|role| content.find(&role.name).is_none());
         let roles = roles.map(|role| (format!("word-{}", role.name), role.name.clone()));
         let verbs = content
             .catalog
             .verbs()
             .filter(|verb| !verb.is_unlisted)
-            .map(|verb| (format!("verb-{}", verb.name), voice.verb(&verb.name)));
+            .map(|verb| (format!("verb-{}", verb.name), localizer.verb(&verb.name)));
         let headings = [("title", &self.title), ("about", &self.about)]
             .map(|(id, text)| (id.to_owned(), text.trim().replace('\n', " ")));
-        let faults = content.defects.iter().map(|own| (format!("fault-{}", own.name), own.label.clone()));
+        let faults = content.defects.iter().map(|fault| (format!("fault-{}", fault.name), fault.label.clone()));
         let plain = headings
             .into_iter()
             .chain(faults)
             .chain(roles)
             .chain(verbs)
             .filter(|(id, text)| !text.is_empty() && language.translation(id).is_none());
-        // People keep their names, and letters and numbers that name parts are the same in any language.
-        let is_named = |(position, spec): &(usize, &ObjectSpec)| {
+        // People's names need no translation, and nor do letters and numbers that name parts.
+        let needs_translation = |(position, spec): &(usize, &ObjectSpec)| {
             let is_personal: bool =
-                content.with_owners(ObjectId::authored(*position)).any(|own| content.is_humanoid(own));
+                content.with_owners(ObjectId::authored(*position)).any(|owner| content.is_humanoid(owner));
             let piece: &str = spec.label.rsplit('.').next().unwrap_or_default();
             !is_personal
                 && !spec.makeup.kinds.is_empty()
@@ -109,15 +109,15 @@ impl Scenario {
             .objects
             .iter()
             .enumerate()
-            .filter(is_named)
-            .filter(|(_, spec)| !voice.has_label(&spec.name, &spec.label));
+            .filter(needs_translation)
+            .filter(|(_, spec)| !localizer.has_label(&spec.name, &spec.label));
         let labels = labels.map(|(_, spec)| (format!("label-{}", spec.name), spec.label.clone()));
-        let has_words = |own: &&Template| {
-            own.pattern
+        let has_words = |template: &&Template| {
+            template.pattern
                 .split('{')
                 .any(|piece| piece.rsplit('}').next().is_some_and(|text| text.contains(char::is_alphabetic)))
         };
-        let messages = self.templates().into_iter().filter(has_words).filter_map(|own| language.lacking(own));
+        let messages = self.templates().into_iter().filter(has_words).filter_map(|template| language.lacking(template));
         let mut seen: BTreeSet<String> = BTreeSet::new();
         let all = plain
             .chain(labels)
@@ -127,7 +127,8 @@ impl Scenario {
         all.filter(|(id, _)| seen.insert(id.clone())).collect()
     }
 
-    /// The ids that its messages are looked for under, besides those of labels, verbs and words.
+    /// The ids that the scenario's messages are looked up by, except those with a `label-`, `verb-` or
+    /// `word-` prefix.
     pub fn message_ids(&self) -> Vec<String> {
         let catalog: &Catalog = &self.content.catalog;
         self.templates()
@@ -135,7 +136,7 @@ impl Scenario {
             .chain(catalog.kinds().map(|(id, _)| &catalog.relation(id).phrase))
             .chain(catalog.nodes().flat_map(|(_, node)| &node.wordings))
             .flat_map(Language::ids_of)
-            .chain(self.content.defects.iter().map(|own| slug(&format!("fault-{}", own.name))))
+            .chain(self.content.defects.iter().map(|fault| slug(&format!("fault-{}", fault.name))))
             .chain(["title", "about"].map(str::to_owned))
             .collect()
     }

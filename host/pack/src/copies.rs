@@ -1,4 +1,4 @@
-//! Objects that are given by a count and an area.
+//! Places the copies of an object that has a `count` and an `area`.
 
 use std::collections::BTreeSet;
 use std::f64::consts::TAU;
@@ -10,24 +10,25 @@ use storm_world::{ObjectId, ObjectSpec, Pose, Problem};
 use crate::tree::{Item, Log, Text, named};
 use crate::{Diagnostic, quantity};
 
-/// What scattered things leave between them, in metres.
+/// The gap between scattered objects, in metres.
 const GAP: f64 = 0.3;
 const CELLS_AT_MOST: f64 = 4e6;
 const TRIES: u32 = 200;
 
+/// The copies of one entry of `objects`, and how to lay them out.
 pub(crate) struct Copies {
     pub(crate) count: usize,
-    /// Its width and depth, about the object's `at`.
+    /// The width and depth of the area, which is centred on the object's `at`.
     area: DVec2,
     is_grid: bool,
-    /// Otherwise each that is scattered faces its own way.
+    /// The author gave a `turn`. Otherwise each scattered copy faces a random direction.
     is_turned: bool,
     name: Text,
     pub(crate) objects: Vec<ObjectId>,
 }
 
 impl Copies {
-    /// None for a single object.
+    /// Returns None for a single object.
     pub(crate) fn read(name: &Text, table: &Item, log: &mut Log) -> Option<Self> {
         let area = |item: &Item| match item
             .items()
@@ -58,7 +59,7 @@ impl Copies {
         })
     }
 
-    /// Grids go first, so that what is scattered can keep clear of them.
+    /// Grids are placed first, so that scattered objects can keep clear of them.
     pub(crate) fn place_all(all: &[Self], specs: &mut [ObjectSpec], log: &mut Log) {
         let (grids, scattered): (Vec<&Self>, Vec<&Self>) =
             all.iter().filter(|copies| copies.count > 0).partition(|copies| copies.is_grid);
@@ -84,7 +85,8 @@ impl Copies {
         }
     }
 
-    /// Each place follows from the object's name, so that raising the count moves none of the others.
+    /// Each position comes from a hash of the object's name, so that raising the count moves none of the
+    /// earlier copies.
     fn scatter(&self, specs: &mut [ObjectSpec], unplaced: &BTreeSet<ObjectId>) -> Result<(), Diagnostic> {
         let Some(first) = self.objects.first().map(|object| &specs[object.slot()]) else { return Ok(()) };
         let (room, corner): (f64, DVec2) =

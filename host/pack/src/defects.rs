@@ -5,7 +5,7 @@ use storm_world::{Content, Decree, Defect, Problem, Scope};
 use crate::tree::{Item, Log};
 
 pub(crate) fn read(scenario: &Item, content: &Content, log: &mut Log) -> Vec<Defect> {
-    let mut defects: Vec<Defect> = Vec::new();
+    let mut faults: Vec<Defect> = Vec::new();
     for (name, table) in log.entries(scenario, "faults") {
         log.allow_only(table, &["label", "effects", "drawn"]);
         if table.get("effects").is_none() {
@@ -14,15 +14,15 @@ pub(crate) fn read(scenario: &Item, content: &Content, log: &mut Log) -> Vec<Def
             ));
         }
         let compile = |text: &crate::tree::Text| {
-            Decree::compile(&text.value, &Scope::of_scenario(content)).map_err(|own| text.report(own))
+            Decree::compile(&text.value, &Scope::of_scenario(content)).map_err(|problem| text.report(problem))
         };
-        defects.push(Defect {
+        faults.push(Defect {
             name: name.value.clone(),
             label: log.string(table, "label").unwrap_or_else(|| name.value.replace('_', " ")),
             effects: log.texts(table, "effects").iter().filter_map(|text| log.keep(compile(text))).collect(),
             is_drawn: log.read(table, "drawn", Item::flag).unwrap_or(false),
         });
     }
-    defects.sort_by(|one, other| one.name.cmp(&other.name));
-    defects
+    faults.sort_by(|one, other| one.name.cmp(&other.name));
+    faults
 }

@@ -1,3 +1,4 @@
+//! Errors in authors' files, with their positions in the source.
 use std::collections::BTreeSet;
 use std::ops::Range;
 use std::sync::{Arc, Mutex};
@@ -9,23 +10,25 @@ use unicode_normalization::UnicodeNormalization;
 
 use crate::Location;
 
+/// The text of a file, which diagnostics quote.
 #[derive(Debug)]
 pub struct SourceFile {
     pub name: String,
     pub text: String,
-    /// The number of its first line. Lines from a pipe each come as a file of their own.
+    /// The number of the first line. Each line from a pipe is a separate `SourceFile`.
     pub first_line: usize,
-    /// For a file of a pack: its own folder, and the pack's.
+    /// For a file in a pack: the file's folder, and the pack's folder.
     pub home: Option<(Location, Location)>,
 }
 
-/// A piece of a file.
+/// A span of text in a file.
 #[derive(Clone, Debug)]
 pub struct Origin {
     pub file: Arc<SourceFile>,
     pub span: Range<usize>,
 }
 
+/// An error to show to an author, with advice and a position where those are known.
 #[derive(Clone, Debug)]
 pub struct Diagnostic {
     pub message: String,
@@ -34,7 +37,7 @@ pub struct Diagnostic {
 }
 
 impl SourceFile {
-    /// Line endings and the encoding of accents are made uniform, so that nothing later has to care.
+    /// Normalizes line endings and Unicode composition, so that later code sees only one form.
     pub fn new(name: &str, text: &str, first_line: usize) -> Arc<Self> {
         let text: String = text.replace("\r\n", "\n").replace('\r', "\n").nfc().collect();
         Arc::new(Self { name: name.to_owned(), text, first_line, home: None })
@@ -44,11 +47,11 @@ impl SourceFile {
     pub fn decode(name: &str, bytes: &[u8], first_line: usize) -> Result<Arc<Self>, Diagnostic> {
         let Decoded { text, guessed, is_malformed } = storm_files::decode(bytes);
         let file: Arc<Self> = Self::new(name, &text, first_line);
-        let fault: Option<(usize, char)> = file
+        let invalid: Option<(usize, char)> = file
             .text
             .char_indices()
             .find(|(_, next)| *next == '\0' || (is_malformed && *next == char::REPLACEMENT_CHARACTER));
-        let Some((position, character)) = fault else {
+        let Some((position, character)) = invalid else {
             guessed.into_iter().for_each(|encoding| Self::warn_of_guess(name, encoding));
             return Ok(file);
         };
@@ -76,12 +79,13 @@ impl Origin {
         self.file.text.get(self.span.clone()).unwrap_or_default()
     }
 
-    /// For a problem with this piece as a whole.
+    /// Makes a diagnostic that points at this whole span.
     pub fn report(&self, problem: Problem) -> Diagnostic {
         Diagnostic { message: problem.message, help: problem.help, origin: Some(self.clone()) }
     }
 
-    /// For a problem whose span counts from `text`, which this piece holds, perhaps between quotes.
+    /// Makes a diagnostic for a problem whose span is relative to `text`. This origin contains `text`,
+    /// perhaps between quotes.
     pub fn report_in(&self, text: &str, problem: Problem) -> Diagnostic {
         let Some(start) = self.text().find(text).filter(|_| problem.span != (0..0)) else {
             return self.report(problem);
@@ -98,23 +102,24 @@ impl From<Problem> for Diagnostic {
 }
 
 impl Diagnostic {
-    /// A reader may stop after this many. Each can cost a search of all names for the nearest.
+    /// Loading may stop after this many diagnostics, since each can cost a search of all names for a
+    /// suggestion.
     pub const ENOUGH: usize = 200;
 
     pub fn or_at(self, origin: &Origin) -> Self {
         Self { origin: self.origin.or_else(|| Some(origin.clone())), ..self }
     }
 
-    /// By file and position, each once.
+    /// Sorts by file and position, and removes duplicates.
     pub fn tidy(diagnostics: &mut Vec<Self>) {
-        let key = |one: &Self| {
+        let key = |diagnostic: &Self| {
             (
-                one.origin.as_ref().map(|origin| (origin.file.name.clone(), origin.span.start)),
-                one.message.clone(),
+                diagnostic.origin.as_ref().map(|origin| (origin.file.name.clone(), origin.span.start)),
+                diagnostic.message.clone(),
             )
         };
         diagnostics.sort_by_cached_key(key);
-        diagnostics.dedup_by_key(|one| key(one));
+        diagnostics.dedup_by_key(|diagnostic| key(diagnostic));
     }
 
     /// The message and the help, on one line.
@@ -122,7 +127,7 @@ impl Diagnostic {
         self.help.iter().fold(self.message.clone(), |message, help| format!("{message}; {help}"))
     }
 
-    /// The same with its file and line, and no more of a long message than fits a banner.
+    /// The message and the help, after the file and line. A long message is cut to fit a banner.
     pub fn headline(&self) -> String {
         let place: Option<String> =
             self.origin.as_ref().map(|origin| format!("{}:{}: ", origin.file.name, origin.line()));
@@ -134,7 +139,7 @@ impl Diagnostic {
     pub fn render(&self, is_coloured: bool) -> String {
         let mut group: Group<'_> = Group::with_title(Level::ERROR.primary_title(self.message.as_str()));
         if let Some(origin) = &self.origin {
-            // Only the first line of a long piece is worth showing.
+            // Only the first line of a long span is shown.
             let text: &str = &origin.file.text;
             let start: usize = text.floor_char_boundary(origin.span.start);
             let line_start: usize = text[..start].rfind('\n').map_or(0, |newline| newline + 1);

@@ -1,3 +1,4 @@
+//! Reads one TOML file, and checks its format and its top-level keys.
 use std::sync::Arc;
 
 use storm_world::Problem;
@@ -40,6 +41,7 @@ const SCENARIO_KEYS: [&str; 13] = [
     "faults",
 ];
 
+/// What a file is for, which decides the top-level keys that it may have.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Purpose {
     Manifest,
@@ -50,13 +52,13 @@ pub(crate) enum Purpose {
 /// One TOML file of a format that this Storm reads.
 pub(crate) struct Document {
     pub(crate) location: Location,
-    /// The folder that its paths must stay in. A lone file has none.
+    /// The folder that the file's paths must stay in. A file outside any pack has none.
     pub(crate) pack: Option<Location>,
     pub(crate) purpose: Purpose,
     pub(crate) root: Item,
 }
 
-/// Refuses a format that this Storm does not read.
+/// Parses TOML, and refuses a format that this Storm does not read.
 pub(crate) fn parse(file: &Arc<SourceFile>, log: &mut Log) -> Option<Item> {
     let root: Item = Item::parse(file).map_err(|diagnostics| log.0.extend(diagnostics)).ok()?;
     if let Some((item, format)) = root.get("format").zip(log.read(&root, "format", Item::whole_number))
@@ -73,7 +75,7 @@ pub(crate) fn parse(file: &Arc<SourceFile>, log: &mut Log) -> Option<Item> {
 }
 
 impl Document {
-    /// `mention` is where the file is asked for, in case it cannot be read.
+    /// `mention` is where another file names this one. An error in reading is reported there.
     pub(crate) fn read(
         location: &Location,
         purpose: Purpose,
@@ -84,19 +86,19 @@ impl Document {
     ) -> Option<Self> {
         let file: Result<Arc<SourceFile>, Diagnostic> = sources
             .read_text(location, pack)
-            .map_err(|diagnostic| mention.into_iter().fold(diagnostic, |one, at| one.or_at(at)));
+            .map_err(|diagnostic| mention.into_iter().fold(diagnostic, |diagnostic, at| diagnostic.or_at(at)));
         let file: Arc<SourceFile> = log.keep(file)?;
         let root: Item = parse(&file, log)?;
-        let own: &[&str] = match purpose {
+        let extra_keys: &[&str] = match purpose {
             Purpose::Manifest => &MANIFEST_KEYS,
             Purpose::Library => &[],
             Purpose::Scenario => &SCENARIO_KEYS,
         };
-        log.allow_only(&root, &[own, &LIBRARY_KEYS].concat());
+        log.allow_only(&root, &[extra_keys, &LIBRARY_KEYS].concat());
         Some(Self { location: location.clone(), pack: pack.cloned(), purpose, root })
     }
 
-    /// For a look at one file, which is not part of a load.
+    /// Reads one file outside a load, so that it is not added to any `Sources`.
     pub(crate) fn peek(location: &Location, purpose: Purpose, log: &mut Log) -> Option<Self> {
         Self::read(location, purpose, enclosing_pack(location).as_ref(), None, &mut Sources::default(), log)
     }

@@ -1,4 +1,4 @@
-//! One entry of `imports`: what it names, and which versions of that will do.
+//! One entry of `imports`: the pack or file that it names, and the versions that it accepts.
 
 use semver::{Version, VersionReq};
 use storm_world::Problem;
@@ -15,7 +15,7 @@ pub(crate) struct Import {
     version: Option<(Text, VersionReq)>,
 }
 
-/// A pack's own version, in which a missing number is zero.
+/// Reads a pack's `version`. A missing minor or patch number is zero.
 pub(crate) fn version(item: &Item) -> Result<Version, Diagnostic> {
     let text: Text = item.text()?;
     let mut spellings = ["", ".0", ".0.0"].into_iter().map(|zeros| text.value.trim().to_owned() + zeros);
@@ -40,15 +40,15 @@ impl Import {
                 .map_err(|_| text.report(problem.or_help("write `1.2`, `=1.2.3` or `>=1.2, <3`")))?;
             Ok((text, parsed))
         };
-        let lacking =
+        let missing =
             || Err(item.origin.report(Problem::new("an import needs a `pack`: a path, or a built-in name")));
         Some(Self {
             version: log.read(item, "version", requirement),
-            name: log.keep(item.get("pack").map_or_else(lacking, Item::text))?,
+            name: log.keep(item.get("pack").map_or_else(missing, Item::text))?,
         })
     }
 
-    /// Another pack is the one thing outside itself that a pack may name.
+    /// Finds the imported pack or file. Outside its own folder, a pack may name only other packs.
     pub(crate) fn find(&self, from: &Document, sources: &mut Sources) -> Result<Target, Diagnostic> {
         let mut path: Location = from.path(&self.name);
         if let Location::Stored(store @ Store::Bundle(bundle), file) = &from.location
@@ -75,7 +75,8 @@ impl Import {
         })
     }
 
-    /// A built-in pack never breaks what was written for it, so any later version of it will do.
+    /// Checks the imported pack's version. Built-in packs are backward compatible, so any later version of
+    /// one is accepted.
     pub(crate) fn accept(&self, release: &Release, is_built_in: bool) -> Result<(), Diagnostic> {
         let Some((text, required)) = &self.version else { return Ok(()) };
         let is_met = |version: &Version| {

@@ -16,6 +16,7 @@ const TESTS: &str = "tests";
 pub(crate) const STORIES: &str = "stories";
 pub(crate) const SCRIPT: &str = "script";
 
+/// What to load: a pack's folder, or a scenario's file.
 #[derive(Clone, Debug)]
 pub enum Target {
     Pack(Location),
@@ -26,11 +27,11 @@ pub enum Target {
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Test {
     pub scenario: Location,
-    /// None for the scenario's own.
+    /// None for the scenario's own script.
     pub script: Option<Location>,
 }
 
-/// Each one's name, file, and whether it is its pack's default.
+/// Each built-in scenario's name and file, and whether it is its pack's default.
 pub fn built_in_scenarios() -> Vec<(String, Location, bool)> {
     let mut all: Vec<(String, Location, bool)> = Vec::new();
     for pack in Location::built_in("").entries() {
@@ -45,7 +46,8 @@ pub fn built_in_scenarios() -> Vec<(String, Location, bool)> {
 }
 
 impl Target {
-    /// What is on disk comes before what is built in, unless it is not a pack or a scenario at all.
+    /// Resolves a name from the command line. A pack or scenario on disk takes precedence over a built-in
+    /// one.
     pub fn find(name: &Path) -> Result<Self, Diagnostic> {
         let text: String = name.to_string_lossy().replace('\\', "/").trim_end_matches('/').to_owned();
         let on_disk: Location = Location::Disk(name.to_owned());
@@ -90,7 +92,8 @@ impl Target {
         Err(problem.or_help("`storm list` shows the built-in scenarios").into())
     }
 
-    /// A scenario of the bundle's own pack, or as messages spell it, of any pack in it.
+    /// Finds a scenario inside a bundle. `inner` starts from the main pack, or with a pack's name, as it does
+    /// in messages.
     fn within_bundle(file: &Path, inner: &str) -> Result<Self, Diagnostic> {
         let root: Location = Bundle::open(file)?;
         let spellings =
@@ -108,7 +111,7 @@ impl Target {
             return Bundle::open(file).map(|root| Some(Self::Pack(root)));
         }
         if matches!(location, Location::Stored(Store::Archive(_), _))
-            && let Some(bytes) = location.read(u64::MAX - 1).ok().filter(|own| own.starts_with(b"PK\x03\x04"))
+            && let Some(bytes) = location.read(u64::MAX - 1).ok().filter(|bytes| bytes.starts_with(b"PK\x03\x04"))
         {
             return Bundle::of_bytes(location, &bytes).map(|root| Some(Self::Pack(root)));
         }
@@ -119,7 +122,7 @@ impl Target {
         })
     }
 
-    /// The folder of the pack that it is or is in, if there is a `pack.toml`.
+    /// The folder of the target's pack, if there is a `pack.toml`.
     pub fn pack(&self) -> Option<Location> {
         match self {
             Self::Pack(folder) => folder.join(MANIFEST).is_file().then(|| folder.clone()),
@@ -153,7 +156,7 @@ impl Target {
         }
     }
 
-    /// The scenarios of the pack that it is or is in.
+    /// The scenarios of the target's pack.
     pub fn neighbours(&self) -> Vec<Location> {
         self.pack().iter().flat_map(scenarios).collect()
     }
@@ -172,13 +175,13 @@ impl Target {
 
     /// Every scenario with its own script, then the scripts under `tests`.
     pub fn tests(&self) -> (Vec<Test>, Vec<Diagnostic>) {
-        let own = |scenario: Location| Test { scenario, script: None };
+        let with_own_script = |scenario: Location| Test { scenario, script: None };
         let folder: &Location = match self {
-            Self::Scenario(file) => return (vec![own(file.clone())], Vec::new()),
+            Self::Scenario(file) => return (vec![with_own_script(file.clone())], Vec::new()),
             Self::Pack(folder) => folder,
         };
         let (all, tests): (Vec<Location>, Location) = (scenarios(folder), folder.join(TESTS));
-        let mut found: Vec<Test> = all.iter().cloned().chain(tests.files("toml")).map(own).collect();
+        let mut found: Vec<Test> = all.iter().cloned().chain(tests.files("toml")).map(with_own_script).collect();
         let mut log: Log = Log::default();
         let for_default: Vec<Location> =
             tests.files(SCRIPT).into_iter().filter(|script| !script.sibling("toml").is_file()).collect();
@@ -189,9 +192,9 @@ impl Target {
                         .into_iter()
                         .map(|script| Test { scenario: scenario.clone(), script: Some(script) }),
                 ),
-                // Several scenarios need no default until something asks for it.
+                // A pack with several scenarios needs a default only if a test script runs on the default.
                 Err(diagnostics) => log.0.extend(
-                    diagnostics.into_iter().filter(|one| one.origin.is_some() || !for_default.is_empty()),
+                    diagnostics.into_iter().filter(|diagnostic| diagnostic.origin.is_some() || !for_default.is_empty()),
                 ),
             }
         }
@@ -228,7 +231,7 @@ fn scenarios(pack: &Location) -> Vec<Location> {
         .collect()
 }
 
-/// The pack whose folder the file is in, or whose `tests`, `types`, `trees` or `stories`.
+/// The pack that holds a file, either directly or under its `tests`, `types`, `trees` or `stories`.
 pub(crate) fn enclosing_pack(file: &Location) -> Option<Location> {
     let is_pack = |folder: &Location| folder.join(MANIFEST).is_file();
     let folders: Vec<Location> =

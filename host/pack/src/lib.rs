@@ -1,6 +1,6 @@
-//! Files in, checked content or diagnostics out.
+//! Loads packs and scenarios from files, and returns checked content or diagnostics.
 //!
-//! Internal to Storm. Loading goes on past each fault, so that one pass reports them all.
+//! Internal to Storm. Loading continues after each error, so that one pass reports them all.
 
 mod appearance;
 mod archive;

@@ -1,3 +1,4 @@
+//! Loads a pack or a scenario: reads its files, compiles and links its plugins, and builds its content.
 use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
@@ -27,11 +28,12 @@ use crate::{
 /// Loads content, compiling each plugin once however many scenarios use it.
 pub struct Loader {
     compiler: Compiler,
-    /// The latest that each file gave.
+    /// The latest plugin that was compiled from each file.
     compiled: BTreeMap<Location, Arc<Plugin>>,
     warned: BTreeSet<String>,
 }
 
+/// Everything that is needed to run and show a scenario.
 pub struct Scenario {
     pub title: String,
     pub about: String,
@@ -41,30 +43,32 @@ pub struct Scenario {
     pub actions: Actions,
     pub procedure: Option<Arc<Procedure>>,
     pub catalogues: Vec<Catalogue>,
-    /// What it was loaded from, and all that was read for it but its models.
+    /// The scenario's file. `sources` has every file that was read for it, except models.
     pub file: Location,
     pub sources: Sources,
     pub plugins: Vec<Arc<Plugin>>,
-    /// What it plays when it is given no other script.
+    /// The script to play when no other is given.
     pub script: Option<Arc<SourceFile>>,
     pub types: Vec<(Name, Arc<Blueprint>)>,
     pub appearances: Appearances,
-    /// The names of objects whose definitions have faults.
+    /// The names of objects whose definitions have errors.
     pub broken: Vec<String>,
     fact_origins: Vec<Origin>,
-    /// For each object.
+    /// Indexed by object.
     blueprints: Vec<Arc<Blueprint>>,
 }
 
-/// A scenario may run only if there are no diagnostics. With some, scripts can still be checked against it.
+/// The result of a load. The scenario may run only if there are no diagnostics, but scripts can be checked
+/// against it either way.
 pub struct Loaded {
     pub scenario: Option<Arc<Scenario>>,
     pub diagnostics: Vec<Diagnostic>,
-    /// So many of them, at the front, are of plugins that did not load.
+    /// How many diagnostics, at the front of the list, are about plugins that did not load.
     pub unloaded: usize,
     pub sources: Sources,
 }
 
+/// A compiled plugin, and the entry of `plugins` that names it.
 struct Listed {
     pack: PackId,
     path: Text,
@@ -72,16 +76,17 @@ struct Listed {
     plugin: Arc<Plugin>,
 }
 
+/// Where a module's declarations came from, for locating link errors.
 enum Provider<'a> {
     Plugin(&'a Text),
     Toml(Declared),
 }
 
 impl Scenario {
-    /// As it would be typed if its pack were built in: `pack/scenario`.
+    /// The name that the scenario would have if its pack were built in: `pack/scenario`.
     pub fn name(&self) -> String {
         let pack: Option<Location> = crate::layout::enclosing_pack(&self.file);
-        pack.map(|own| format!("{}/", own.identity().name())).unwrap_or_default() + &self.file.stem()
+        pack.map(|folder| format!("{}/", folder.identity().name())).unwrap_or_default() + &self.file.stem()
     }
 
     /// What a simulation starts from.
@@ -93,7 +98,8 @@ impl Scenario {
         Troupe { content: &self.content, repertoire: &self.repertoire, actions: &self.actions }
     }
 
-    /// It cannot be `what`: "true at the start", for one.
+    /// Makes a diagnostic for a fact or a setting that does not hold. `what` completes "this cannot be", as
+    /// in "true at the start".
     pub fn explain(&self, fact: &FalseFact, what: &str) -> Diagnostic {
         let reason: String = fact.reason.words(Audience::Author);
         match fact.claim {
@@ -101,7 +107,7 @@ impl Scenario {
                 self.fact_origins[position].report(Problem::new(format!("this cannot be {what}: {reason}")))
             }
             Claim::Settings(object, kind) => {
-                // The reason's values tell which field is at fault.
+                // The reason's arguments name the field that is wrong.
                 let fields = fact.reason.arguments.iter().map(|argument| &*argument.name);
                 let origin = self.blueprints[object.slot()].origin_of(kind, fields).cloned();
                 Diagnostic { origin, ..Problem::new(reason).into() }
@@ -120,7 +126,7 @@ impl Loader {
         self.load_from(target, Sources::default())
     }
 
-    /// Nothing outside the archive is read.
+    /// Loads the scenario in an archive, and reads nothing outside the archive.
     pub fn load_archive(&mut self, archive: &Arc<Archive>) -> Result<Arc<Scenario>, Vec<Diagnostic>> {
         let (file, built_in): (Location, Location) =
             archive.open().map_err(|problem| vec![problem.into()])?;
@@ -134,22 +140,22 @@ impl Loader {
         let mut log: Log = Log::default();
         let mut packs: Packs = Packs::gather_from(target, sources, &mut log);
         let mut sources: Sources = std::mem::take(&mut packs.sources);
-        let (mut of_packs, mut unloaded): (Log, Log) = (std::mem::take(&mut log), Log::default());
-        Diagnostic::tidy(&mut of_packs.0);
+        let (mut pack_log, mut plugin_log): (Log, Log) = (std::mem::take(&mut log), Log::default());
+        Diagnostic::tidy(&mut pack_log.0);
         let scenario: Option<Scenario> = (!packs.is_garbled)
-            .then(|| self.compile(&packs, &mut sources, &mut unloaded))
+            .then(|| self.compile(&packs, &mut sources, &mut plugin_log))
             .and_then(|listed| self.assemble(&packs, target, listed, &mut sources, &mut log));
         Diagnostic::tidy(&mut log.0);
-        // What a missing plugin or pack provides is reported as unknown, so those go first.
+        // Errors about plugins and packs go first, because they cause later errors about unknown names.
         Loaded {
-            scenario: scenario.map(|own| Arc::new(Scenario { sources: sources.clone(), ..own })),
-            unloaded: unloaded.0.len(),
-            diagnostics: [unloaded.0, of_packs.0, log.0].concat(),
+            scenario: scenario.map(|scenario| Arc::new(Scenario { sources: sources.clone(), ..scenario })),
+            unloaded: plugin_log.0.len(),
+            diagnostics: [plugin_log.0, pack_log.0, log.0].concat(),
             sources,
         }
     }
 
-    /// A scenario's title and what it is about, without loading the rest.
+    /// A scenario's `title` and `about`, without loading the rest.
     pub fn summary(file: &Location) -> (String, String) {
         let mut log: Log = Log::default();
         let document: Option<Document> = Document::peek(file, crate::document::Purpose::Scenario, &mut log);
@@ -170,7 +176,7 @@ impl Loader {
         let catalog: Catalog = self.link(packs, &listed, log)?;
         let pack: PackId = packs.last();
         let (_, document) =
-            packs.documents.iter().find(|(own, _)| *own == pack).or(packs.documents.first())?;
+            packs.documents.iter().find(|(other, _)| *other == pack).or(packs.documents.first())?;
         let root: &Item = &document.root;
         let mut resolver: Types<'_> = Types::gather(packs, &catalog, log);
         let types: Vec<(Name, Arc<Blueprint>)> = resolver.all(log);
@@ -178,19 +184,19 @@ impl Loader {
         let names: Vec<Name> = types.iter().map(|(name, _)| name.clone()).collect();
         let mut content: Content = Content::new(catalog, pack, names, std::mem::take(&mut objects.specs));
         content.horizon = log.read(root, "horizon", quantity::metres).unwrap_or(Content::DEFAULT_HORIZON);
-        let own_facts: Vec<Text> = log.texts(root, "start");
-        let fact_origins: Vec<Origin> = objects.connect(&mut content, own_facts, log);
+        let scenario_facts: Vec<Text> = log.texts(root, "start");
+        let fact_origins: Vec<Origin> = objects.connect(&mut content, scenario_facts, log);
         content.defects = crate::defects::read(root, &content, log);
-        let own: Option<&Item> = matches!(target, Target::Scenario(_)).then_some(root);
-        let repertoire: Repertoire =
-            behavior::assemble(packs, (&content, own), &objects.blueprints, sources, log);
+        let scenario_root: Option<&Item> = matches!(target, Target::Scenario(_)).then_some(root);
+        let tree_set: Repertoire =
+            behavior::assemble(packs, (&content, scenario_root), &objects.blueprints, sources, log);
         Some(Scenario {
-            actions: crate::story::actions(packs, &content, &repertoire, log),
-            procedure: crate::procedure::read(packs, &content, own, sources, log),
+            actions: crate::story::actions(packs, &content, &tree_set, log),
+            procedure: crate::procedure::read(packs, &content, scenario_root, sources, log),
             catalogues: crate::catalogues::read_all(packs, sources, log),
             file: target.location().clone(),
             sources: Sources::default(),
-            repertoire: Arc::new(repertoire),
+            repertoire: Arc::new(tree_set),
             title: log.string(root, "title").unwrap_or_else(|| target.location().stem()),
             about: log.string(root, "about").unwrap_or_default(),
             seed: log.read(root, "seed", Item::whole_number).unwrap_or(0),
@@ -221,7 +227,7 @@ impl Loader {
         Some((catalog, types, listed.into_iter().map(|listed| listed.plugin).collect()))
     }
 
-    /// One component by itself, linked to nothing.
+    /// Compiles one component by itself, without linking it.
     pub fn plugin(&mut self, file: &Location) -> Result<Arc<Plugin>, Problem> {
         let bytes = file.read(FILE_BYTES as u64).map_err(|error| unbuilt(file, file.unreadable(&error)))?;
         let plugin: Arc<Plugin> = self.compile_one(file, &bytes)?;
@@ -260,7 +266,8 @@ impl Loader {
         };
         let compiled: Vec<Result<Listed, Diagnostic>> = files.into_par_iter().map(compile).collect();
         let listed: Vec<Listed> = compiled.into_iter().filter_map(|listed| log.keep(listed)).collect();
-        // Each version of a bundle is a place of its own, and would otherwise stay in memory for ever.
+        // Each version of a bundle is a different location, so its plugins would otherwise stay in memory for
+        // ever.
         self.compiled.retain(|file, _| file.on_disk().is_some() || file.is_built_in());
         self.compiled.extend(listed.iter().map(|listed| (listed.file.clone(), listed.plugin.clone())));
         listed
@@ -295,14 +302,15 @@ impl Loader {
         for warning in catalog.warnings.iter().filter(|warning| self.warned.insert(warning.message.clone())) {
             tracing::warn!("{warning}; {}", warning.help.as_deref().unwrap_or("is its pack imported?"));
         }
-        let mut is_sound: bool = true;
+        let mut is_linked: bool = true;
         for (module, provider) in providers.iter().enumerate() {
-            let mut own = errors.iter().filter(|error| error.module == module).cloned();
+            let mut module_errors = errors.iter().filter(|error| error.module == module).cloned();
             match provider {
-                Provider::Toml(declared) => log.0.extend(own.map(|error| declared.locate(error))),
-                // What fails after a plugin's first fault, there or in content, mostly fails because of it.
+                Provider::Toml(declared) => log.0.extend(module_errors.map(|error| declared.locate(error))),
+                // Only a plugin's first error is reported, because most later errors, in it or in content,
+                // follow from that one.
                 Provider::Plugin(path) => {
-                    let Some(error) = own.next() else { continue };
+                    let Some(error) = module_errors.next() else { continue };
                     let place: String = error.text.map(|text| format!(", at `{text}`")).unwrap_or_default();
                     let plugin: &str = &modules[module].description.name;
                     let mut problem: Problem = error.problem;
@@ -312,15 +320,15 @@ impl Loader {
                     log.0.push(path.origin.report(
                         problem.within(format_args!("the plugin {plugin}, in `{}`{place}", error.item)),
                     ));
-                    is_sound = false;
+                    is_linked = false;
                 }
             }
         }
-        is_sound.then_some(catalog)
+        is_linked.then_some(catalog)
     }
 }
 
-/// `storm plugin build` names a component after its folder.
+/// Suggests a build if a missing component is named after its folder, as `storm plugin build` names it.
 fn unbuilt(file: &Location, problem: Problem) -> Problem {
     let folder: Location = file.folder();
     match !file.is_file() && folder.on_disk().is_some() && folder.identity().name() == file.stem() {

@@ -1,3 +1,4 @@
+//! One kind of path for files on disk, in the built-in packs, in bundles and in recordings.
 use std::borrow::Cow;
 use std::path::{self, Component, Path, PathBuf};
 use std::sync::Arc;
@@ -13,19 +14,19 @@ static BUILT_IN: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/content.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Location {
     Disk(PathBuf),
-    /// Its path in the store has no `.`, and `..` only at the start, where it leads to nothing.
+    /// A path in a store. It has no `.`, and `..` only at the start, where it matches no file.
     Stored(Store, String),
 }
 
-/// Files that cannot be written.
+/// A read-only set of files in memory.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Store {
-    /// What is under `content/`.
+    /// The files under `content/`, which are embedded in the program.
     BuiltIn,
     Bundle(Arc<Bundle>),
-    /// One file that Storm has written, with its name.
+    /// One file that Storm has generated, as its name and its text.
     Generated(Arc<(String, String)>),
-    /// What a recording holds.
+    /// The files in a recording.
     Archive(Arc<Archive>),
 }
 
@@ -109,14 +110,14 @@ impl Location {
     }
 
     pub fn has_extension(&self, extension: &str) -> bool {
-        self.name().rsplit_once('.').is_some_and(|(_, own)| own.eq_ignore_ascii_case(extension))
+        self.name().rsplit_once('.').is_some_and(|(_, actual)| actual.eq_ignore_ascii_case(extension))
     }
 
     pub(crate) fn sibling(&self, extension: &str) -> Self {
         self.folder().join(&format!("{}.{extension}", self.stem()))
     }
 
-    /// The same for every way of spelling the path, whether or not anything is there.
+    /// The canonical location, which is the same however the path is written. The file need not exist.
     pub(crate) fn identity(&self) -> Self {
         let Self::Disk(path) = self else { return self.clone() };
         let path: PathBuf = path::absolute(on_disk(path)).unwrap_or_else(|_| path.clone());
@@ -126,7 +127,7 @@ impl Location {
         Self::Disk(without_dots(&resolved.unwrap_or(path)))
     }
 
-    /// Whether something is this folder or lies within it, once links are followed.
+    /// Whether `inner` is this folder or lies within it, once links are followed.
     pub(crate) fn contains(&self, inner: &Self) -> bool {
         self.identity().path_to(&inner.identity()).is_some()
     }
@@ -141,7 +142,7 @@ impl Location {
             .or_help("a pack uses only its own files: copy it in"))
     }
 
-    /// The way from this folder down to something in it, going by the spelling alone.
+    /// The relative path from this folder to a location within it, without following links.
     pub(crate) fn path_to(&self, inner: &Self) -> Option<String> {
         let plain = |path: &PathBuf| path::absolute(on_disk(path)).ok().map(|path| without_dots(&path));
         let (folder, inner): (PathBuf, PathBuf) = match (self, inner) {
@@ -155,7 +156,8 @@ impl Location {
         Some(steps.collect::<Vec<Cow<'_, str>>>().join("/"))
     }
 
-    /// The same place in its bundle as that now is on disk.
+    /// Reads the bundle from the disk again, and returns the same location in it. Other locations are
+    /// unchanged.
     pub fn reopened(&self) -> Result<Self, Problem> {
         let Self::Stored(Store::Bundle(bundle), path) = self else { return Ok(self.clone()) };
         Ok(Bundle::open(&bundle.path)?.join(path.split_once('/').map_or("", |(_, inner)| inner)))
@@ -175,7 +177,7 @@ impl Location {
         }
     }
 
-    /// Sorted, and without the hidden files that editors leave.
+    /// The folder's entries, sorted, and without the hidden files that editors leave.
     pub(crate) fn entries(&self) -> Vec<Self> {
         let mut names: Vec<String> = match self {
             Self::Disk(path) => {
@@ -222,7 +224,7 @@ impl Location {
         Ok(bytes)
     }
 
-    /// Says why the file could not be read, and what may have been meant.
+    /// Explains why the file could not be read, and suggests a similar name if the file is missing.
     pub fn unreadable(&self, error: &io::Error) -> Problem {
         if error.kind() != io::ErrorKind::NotFound {
             return Problem::new(format!("cannot read `{self}`: {error}"));

@@ -1,4 +1,4 @@
-//! Turns a scenario's objects into content: parts spelled out, and names found.
+//! Turns a scenario's objects into content, by expanding their parts and resolving names.
 
 use std::sync::Arc;
 
@@ -14,13 +14,13 @@ use crate::tree::{Item, Log, Text};
 use crate::types::Types;
 use crate::{Blueprint, Diagnostic, Origin};
 
-/// The objects, and for each what is left to resolve once they all have names.
+/// The expanded objects, with the references that can be resolved only once all objects exist.
 #[derive(Default)]
 pub(crate) struct Objects {
     pub(crate) specs: Vec<ObjectSpec>,
     pub(crate) blueprints: Vec<Arc<Blueprint>>,
     supports: Vec<(ObjectId, Text)>,
-    /// The names of those whose definitions have faults.
+    /// The names of objects whose definitions have errors.
     pub(crate) broken: Vec<String>,
 }
 
@@ -32,9 +32,9 @@ pub(crate) fn require_short(what: &str, text: &Text) -> Result<(), Diagnostic> {
 }
 
 pub(crate) fn require_name(name: &Text) -> Result<(), Diagnostic> {
-    let is_sound: bool = !name.value.trim().is_empty()
+    let is_valid: bool = !name.value.trim().is_empty()
         && !name.value.contains(|next: char| next == '.' || next == '`' || next.is_control());
-    if is_sound {
+    if is_valid {
         require_short("name", name)
     } else {
         Err(name
@@ -44,7 +44,7 @@ pub(crate) fn require_name(name: &Text) -> Result<(), Diagnostic> {
 }
 
 impl Objects {
-    /// They are taken in the order of their names, so the order in the file has no effect on a run.
+    /// Objects are added in the order of their names, so the order in the file has no effect on a run.
     pub(crate) fn expand(scenario: &Item, pack: PackId, types: &mut Types<'_>, log: &mut Log) -> Self {
         let mut entries: Vec<&(Text, Item)> = log.entries(scenario, "objects").iter().collect();
         entries.sort_by_key(|(name, _)| &name.value);
@@ -73,14 +73,14 @@ impl Objects {
             objects.broken.extend(blueprint.is_broken.then(|| name.value.clone()));
             let blueprint: Arc<Blueprint> = Arc::new(blueprint);
             if let Some(mut copies) = copies {
-                for own in (1..=count).map(|number| format!("{}_{number}", name.value)) {
-                    if let Ok(position) = entries.binary_search_by_key(&&own, |(name, _)| &name.value) {
+                for copy_name in (1..=count).map(|number| format!("{}_{number}", name.value)) {
+                    if let Ok(position) = entries.binary_search_by_key(&&copy_name, |(name, _)| &name.value) {
                         log.0.push(entries[position].0.report(Problem::new(format!(
                             "one of the copies of `{}` has this name",
                             name.value
                         ))));
                     }
-                    copies.objects.push(objects.add(&own, &own, None, blueprint.clone()));
+                    copies.objects.push(objects.add(&copy_name, &copy_name, None, blueprint.clone()));
                 }
                 groups.push(copies);
                 continue;
@@ -114,20 +114,21 @@ impl Objects {
             settings: blueprint.settings.clone(),
         });
         self.blueprints.push(blueprint.clone());
-        for (part, plan) in &blueprint.parts {
+        for (part, part_blueprint) in &blueprint.parts {
             let part: ObjectId = self.add(
                 &format!("{name}.{part}"),
                 &format!("{label}.{part}"),
                 Some(ObjectId::authored(position)),
-                plan.clone(),
+                part_blueprint.clone(),
             );
             self.specs[position].parts.push(part);
         }
         ObjectId::authored(position)
     }
 
-    /// Gives where each of the content's facts was written.
-    pub(crate) fn connect(&self, content: &mut Content, own_facts: Vec<Text>, log: &mut Log) -> Vec<Origin> {
+    /// Resolves the objects' facts, joints, references and supports. Returns where each of the content's
+    /// facts was written.
+    pub(crate) fn connect(&self, content: &mut Content, scenario_facts: Vec<Text>, log: &mut Log) -> Vec<Origin> {
         let mut facts: Vec<(Fact, Origin)> = Vec::new();
         let mut compile = |text: &Text, scope: &Scope<'_>, log: &mut Log| {
             if log.has_enough() {
@@ -172,7 +173,7 @@ impl Objects {
             content.objects[position].joint = joint;
             content.objects[position].settings.extend(settings);
         }
-        own_facts.iter().for_each(|text| compile(text, &Scope::of_scenario(content), log));
+        scenario_facts.iter().for_each(|text| compile(text, &Scope::of_scenario(content), log));
         for (object, name) in &self.supports {
             if log.has_enough() {
                 break;

@@ -1,4 +1,4 @@
-//! Follows imports, giving each pack a place after those that it needs.
+//! Follows imports, and orders the packs so that each comes after the packs that it imports.
 
 use storm_world::Problem;
 use storm_world::catalog::{Pack, PackId};
@@ -15,25 +15,26 @@ const STANDARD: &str = "standard";
 /// A scenario's own declarations belong to a pack of this name, whatever its file is called.
 const LOCAL: &str = "local";
 
+/// The packs that one load needs, and their TOML files.
 pub(crate) struct Packs {
     pub(crate) packs: Vec<Pack>,
     /// In the order of their packs.
     pub(crate) documents: Vec<(PackId, Document)>,
-    /// A file was not TOML at all, so much that seems to be missing may be in it.
+    /// A file could not be read or parsed, so names that seem to be missing may be defined in it.
     pub(crate) is_garbled: bool,
     pub(crate) sources: Sources,
     loaded: Vec<(Location, PackId, Release)>,
-    /// The imports being followed.
+    /// The chain of imports that is being followed, for finding cycles.
     trail: Vec<Location>,
 }
 
 impl Packs {
-    /// The target's own pack is the last.
+    /// Reads the target and its imports. The target's pack is the last.
     pub(crate) fn gather(target: &Target, log: &mut Log) -> Self {
         Self::gather_from(target, Sources::default(), log)
     }
 
-    /// `sources` have read nothing yet, and say where the built-in packs are.
+    /// `sources` must have no files yet. It only says where the built-in packs are.
     pub(crate) fn gather_from(target: &Target, sources: Sources, log: &mut Log) -> Self {
         let mut packs: Self = Self {
             packs: vec![Pack::host()],
@@ -52,14 +53,14 @@ impl Packs {
         PackId(self.packs.len() - 1)
     }
 
-    /// For a file that belongs to none, and sees all.
+    /// Adds an empty pack that imports all the others, for a file that belongs to no pack.
     pub(crate) fn add_empty(&mut self) -> PackId {
         self.packs
             .push(Pack { name: LOCAL.to_owned(), imports: (1..self.packs.len()).map(PackId).collect() });
         self.last()
     }
 
-    /// `importer` is the pack that imports it, to which a lone file then belongs.
+    /// `importer` is the importing pack. If the target is a single file, the file belongs to that pack.
     fn add(
         &mut self,
         target: &Target,
@@ -107,7 +108,7 @@ impl Packs {
             *other == release && release.version.is_some() && mention.is_some() && name != STANDARD
         };
         if let Some((place, id, _)) = self.loaded.iter().find(|(.., other)| is_copy(other)) {
-            let first = self.documents.iter().filter(|(own, _)| own == id).map(|(_, document)| document);
+            let first = self.documents.iter().filter(|(other, _)| other == id).map(|(_, document)| document);
             if fingerprint(first) != fingerprint(documents.iter()) {
                 let problem: Problem = Problem::new(format!(
                     "`{}` and `{place}` are the same version of `{name}`, but they differ",
@@ -120,11 +121,11 @@ impl Packs {
             return Some((*id, release));
         }
         let rival = self.loaded.iter().find(|(.., other)| other.name == name && name != STANDARD);
-        if let (Some((place, id, Release { version: Some(other), .. })), Some(own), Some(at)) =
+        if let (Some((place, id, Release { version: Some(other), .. })), Some(this_version), Some(at)) =
             (rival, &release.version, mention)
         {
             let problem: Problem = Problem::new(format!(
-                "`{}` is version {own} of `{name}`, and `{place}` is version {other}",
+                "`{}` is version {this_version} of `{name}`, and `{place}` is version {other}",
                 target.location()
             ));
             log.0.push(at.report(
@@ -239,7 +240,7 @@ impl Packs {
     }
 }
 
-/// Of a pack's declarations and its code.
+/// A hash of a pack's declarations and its plugins.
 fn fingerprint<'a>(documents: impl Iterator<Item = &'a Document>) -> blake3::Hash {
     let mut hasher: blake3::Hasher = blake3::Hasher::new();
     for document in documents {

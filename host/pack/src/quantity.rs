@@ -32,7 +32,7 @@ pub(crate) fn quantity(item: &Item, expected: &ValueType) -> Result<Value, Diagn
     })
 }
 
-/// For any type but objects, which have names only once the scenario is complete.
+/// Reads a value of any type but an object, since objects can be resolved only once the scenario is complete.
 pub(crate) fn value(item: &Item, expected: &ValueType) -> Result<Value, Diagnostic> {
     if expected.is_list {
         let each: ValueType = expected.clone().listed(false);
@@ -69,7 +69,7 @@ pub(crate) fn three(
     }
 }
 
-/// A bare number is in SI units.
+/// Reads a quantity that must lie within the world's extent. A bare number is in SI units.
 fn bounded(item: &Item, dimension: Dimension) -> Result<f64, Diagnostic> {
     let number: f64 = match item.value {
         Toml::Number(number) => number,
@@ -106,9 +106,9 @@ pub(crate) fn size(item: &Item) -> Result<DVec3, Diagnostic> {
     }
 }
 
-/// Degrees about Y, or about each of X, Y and Z.
+/// Reads degrees about Y, or about each of X, Y and Z, and returns radians.
 pub(crate) fn turn(item: &Item) -> Result<DVec3, Diagnostic> {
-    // The same rounding as a quantity's, so that `90` and `"90 deg"` give the same bits.
+    // A bare number is parsed as a quantity, so that `90` and `"90 deg"` give the same bits.
     let radians = |item: &Item| match item.value {
         Toml::Number(degrees) if degrees.is_finite() => bounded(
             &Item { value: Toml::Text(format!("{degrees} deg")), origin: item.origin.clone() },
@@ -119,7 +119,7 @@ pub(crate) fn turn(item: &Item) -> Result<DVec3, Diagnostic> {
     if matches!(item.value, Toml::List(_)) { three(item, radians) } else { Ok(DVec3::Y * radians(item)?) }
 }
 
-/// From a table's `at` and `turn`.
+/// Reads a pose from a table's `at` and `turn`.
 pub(crate) fn pose(table: &Item, log: &mut Log) -> Pose {
     Pose::turned(
         log.read(table, "at", position).unwrap_or_default(),

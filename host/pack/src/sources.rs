@@ -1,4 +1,4 @@
-//! What a load has read or looked for. A reload watches these files, and a bundle holds them.
+//! The files that a load has read or looked for. A reload watches these files, and a bundle holds them.
 
 use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
@@ -11,32 +11,37 @@ use crate::limits::TEXT_FILE_BYTES;
 use crate::location::Store;
 use crate::{Diagnostic, Location, SourceFile};
 
+/// A summary of a file's contents, for detecting changes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Digest {
     pub(crate) hash: blake3::Hash,
-    /// The line ends of a text. Other files have none.
+    /// The number of line ends in a text file. None for a binary file.
     pub lines: Option<usize>,
 }
 
+/// Reads files for a load, and remembers each of them.
 #[derive(Clone, Default)]
 pub struct Sources {
     /// None for a file that was looked for and could not be read.
     digests: BTreeMap<Location, Option<Digest>>,
-    /// What the files on disk held, since they may have changed by the time that a recording needs them.
+    /// The contents of the files on disk, since the files may change before a recording needs them.
     kept: BTreeMap<Location, Arc<[u8]>>,
     /// Where the built-in packs are, if not in this program.
     pub(crate) built_in: Option<Location>,
-    /// Those in which any new file would be loaded, if its name has this start and this extension.
+    /// Folders that were listed, each with a name prefix and an extension. A new file that matches would be
+    /// loaded.
     folders: BTreeSet<(Location, String, &'static str)>,
     /// Each pack, with a file that it has used.
     pub(crate) uses: BTreeSet<(Location, Location)>,
     pub(crate) packs: BTreeMap<Location, Release>,
-    /// By the pack and the file that import, and what that file says: the pack that was found.
+    /// The pack that each import found, keyed by the importing pack, the importing file and the import's
+    /// text.
     pub(crate) imports: BTreeMap<(Location, Location, String), Location>,
-    /// The components that were listed, whether or not they are there.
+    /// The components that were listed, whether or not they exist.
     pub plugins: BTreeSet<Location>,
 }
 
+/// A pack's name and version.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Release {
     pub(crate) name: String,
@@ -54,7 +59,7 @@ impl Digest {
 }
 
 impl Sources {
-    /// The file must lie within `pack`, if there is one.
+    /// Reads a file and records it. The file must lie within `pack`, if there is one.
     pub fn read(
         &mut self,
         file: &Location,
@@ -83,7 +88,7 @@ impl Sources {
         Ok(text)
     }
 
-    /// Whether a file is there. If it is not, its arrival is a change.
+    /// Whether a file exists. A missing file is recorded, so that creating it causes a reload.
     pub(crate) fn has(&mut self, file: &Location) -> bool {
         if !file.is_file() {
             self.digests.entry(file.clone()).or_default();
@@ -95,15 +100,16 @@ impl Sources {
         self.list_named(folder, "", extension)
     }
 
-    /// The caller must read each: one that is listed and not read would look like a save that never ends.
+    /// Lists a folder and records it. The caller must read every file in the list, since the reloader takes
+    /// an unread file for a new one, and would reload for ever.
     pub(crate) fn list_named(
         &mut self,
         folder: &Location,
-        start: &str,
+        prefix: &str,
         extension: &'static str,
     ) -> Vec<Location> {
-        self.folders.insert((folder.clone(), start.to_owned(), extension));
-        named(folder, start, extension)
+        self.folders.insert((folder.clone(), prefix.to_owned(), extension));
+        named(folder, prefix, extension)
     }
 
     pub(crate) fn digest(&self, file: &Location) -> Option<Digest> {
@@ -118,7 +124,7 @@ impl Sources {
         self.digests.iter().filter(|(_, digest)| digest.is_some()).map(|(file, _)| file)
     }
 
-    /// Each file that was read, as it was then.
+    /// Each file that was read, with the contents that it had then.
     pub(crate) fn contents(&self) -> impl Iterator<Item = (&Location, Result<Arc<[u8]>, Problem>)> {
         let stored =
             |file: &Location| file.read(u64::MAX - 1).map(Arc::from).map_err(|error| file.unreadable(&error));
@@ -136,7 +142,7 @@ impl Sources {
         self.plugins.extend(plugins);
     }
 
-    /// The files on disk, as they were when they were read. A bundle counts as one.
+    /// The files on disk, with their digests from when they were read. A bundle counts as one file.
     pub fn on_disk(&self) -> BTreeMap<PathBuf, Option<Digest>> {
         let on_disk = |(file, digest): (&Location, &Option<Digest>)| match file {
             Location::Disk(path) => Some((path.clone(), *digest)),
@@ -150,17 +156,17 @@ impl Sources {
         self.folders.iter().filter_map(|(folder, ..)| folder.on_disk().map(PathBuf::from))
     }
 
-    /// The files that those folders would give now.
+    /// The matching files that the listed folders currently hold.
     pub fn listed(&self) -> impl Iterator<Item = PathBuf> {
         let files = self
             .folders
             .iter()
             .filter(|(folder, ..)| folder.on_disk().is_some())
-            .flat_map(|(folder, start, extension)| named(folder, start, extension));
+            .flat_map(|(folder, prefix, extension)| named(folder, prefix, extension));
         files.filter_map(|file| file.on_disk().map(PathBuf::from))
     }
 }
 
-fn named(folder: &Location, start: &str, extension: &str) -> Vec<Location> {
-    folder.files(extension).into_iter().filter(|file| file.stem().starts_with(start)).collect()
+fn named(folder: &Location, prefix: &str, extension: &str) -> Vec<Location> {
+    folder.files(extension).into_iter().filter(|file| file.stem().starts_with(prefix)).collect()
 }

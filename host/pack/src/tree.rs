@@ -1,4 +1,4 @@
-//! TOML in which every key and value knows where it was written.
+//! A TOML tree in which every key and value keeps its position in the source.
 
 use std::sync::Arc;
 
@@ -8,6 +8,7 @@ use toml::de::{DeTable, DeValue};
 
 use crate::{Diagnostic, Origin, SourceFile};
 
+/// A TOML value, and where it was written.
 #[derive(Clone, Debug)]
 pub(crate) struct Item {
     pub(crate) value: Toml,
@@ -31,7 +32,7 @@ pub(crate) struct Text {
     pub(crate) origin: Origin,
 }
 
-/// Collects diagnostics, so that reading can go on past each.
+/// Collects diagnostics, so that reading can continue after an error.
 #[derive(Default)]
 pub(crate) struct Log(pub(crate) Vec<Diagnostic>);
 
@@ -40,11 +41,13 @@ impl Log {
         self.0.len() >= Diagnostic::ENOUGH
     }
 
+    /// Returns the value, or records the diagnostic and returns None.
     pub(crate) fn keep<Value>(&mut self, result: Result<Value, Diagnostic>) -> Option<Value> {
         result.map_err(|diagnostic| self.0.push(diagnostic)).ok()
     }
 
-    /// Reads the value of a key, if the table has it and it is sound.
+    /// Reads the value of a key. Returns None if the key is absent, or if the value has an error, which is
+    /// recorded.
     pub(crate) fn read<'a, Value>(
         &mut self,
         table: &'a Item,
@@ -68,7 +71,7 @@ impl Log {
         self.read(table, key, Item::text).map(|text| text.value)
     }
 
-    /// Reports each key that is not known, so that nothing is ignored in silence.
+    /// Reports each unknown key, so that nothing is silently ignored.
     pub(crate) fn allow_only(&mut self, table: &Item, known: &[&str]) {
         for (key, _) in self.keep(table.table()).unwrap_or_default() {
             if !known.contains(&key.value.as_str()) {
@@ -101,7 +104,7 @@ impl Item {
             origin.report(Problem::new(error.message()).help(lookalike(&origin)))
         };
         let mut diagnostics: Vec<Diagnostic> = errors.iter().take(100).map(report).collect();
-        // One slip upsets the parser several times on its line.
+        // One mistake can cause several parser errors on its line, so only the first is kept.
         diagnostics.dedup_by_key(|diagnostic| diagnostic.origin.as_ref().map(Origin::line));
         Err(diagnostics)
     }
@@ -120,7 +123,7 @@ impl Item {
 
     pub(crate) fn get(&self, key: &str) -> Option<&Self> {
         let Toml::Table(entries) = &self.value else { return None };
-        entries.iter().find(|(own, _)| own.value == key).map(|(_, item)| item)
+        entries.iter().find(|(name, _)| name.value == key).map(|(_, item)| item)
     }
 
     pub(crate) fn table(&self) -> Result<&[(Text, Self)], Diagnostic> {
@@ -151,7 +154,8 @@ impl Item {
     }
 }
 
-/// Text pasted from a document brings characters that look right and are not.
+/// Advice for a line with curly quotes or no-break spaces, which often come with text that is pasted from a
+/// document.
 fn lookalike(origin: &Origin) -> Option<String> {
     let line: &str = origin.file.text.lines().nth(origin.line() - origin.file.first_line)?;
     let help = |character: char| match character {
@@ -186,7 +190,7 @@ fn convert(spanned: &Spanned<DeValue<'_>>, file: &Arc<SourceFile>) -> Item {
     Item { value, origin: Origin { file: file.clone(), span: spanned.span() } }
 }
 
-/// The entry of a fixed list that a text names.
+/// Looks a text up in a fixed list of names.
 pub(crate) fn named<Value: Copy>(
     what: &str,
     text: &Text,

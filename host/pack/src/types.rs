@@ -18,13 +18,14 @@ const TYPE_KEYS: [&str; 2] = ["fields", "guards"];
 const PART_KEYS: [&str; 4] = ["at", "turn", "loose", "joint"];
 const OBJECT_KEYS: [&str; 6] = ["at", "turn", "on", "count", "area", "layout"];
 
+/// The definitions of all types. Each is resolved into a blueprint once, when it is first needed.
 pub(crate) struct Types<'a> {
     catalog: &'a Catalog,
     definitions: Vec<(Name, &'a Item)>,
     resolved: Vec<Option<Arc<Blueprint>>>,
-    /// What each name has turned out to mean in each pack.
+    /// The definition that each name has resolved to in each pack.
     found: BTreeMap<(PackId, String), usize>,
-    /// The types being resolved.
+    /// The chain of types that is being resolved, for finding cycles.
     trail: Vec<usize>,
 }
 
@@ -42,8 +43,8 @@ impl<'a> Types<'a> {
                     log.0.push(name.report(Problem::new(format!("there can be {TYPES} types at most"))));
                     break 'all;
                 }
-                let own: Name = catalog.name(*pack, &name.value);
-                match seen.get(&own.full) {
+                let qualified: Name = catalog.name(*pack, &name.value);
+                match seen.get(&qualified.full) {
                     Some(first) => {
                         let help: String = format!(
                             "the other is in `{}`, on line {}",
@@ -52,13 +53,13 @@ impl<'a> Types<'a> {
                         );
                         log.0.push(
                             name.report(
-                                Problem::new(format!("the type `{own}` is defined twice")).help(help),
+                                Problem::new(format!("the type `{qualified}` is defined twice")).help(help),
                             ),
                         );
                     }
                     None => {
-                        seen.insert(own.full.clone(), table);
-                        definitions.push((own, table));
+                        seen.insert(qualified.full.clone(), table);
+                        definitions.push((qualified, table));
                     }
                 }
             }
@@ -72,7 +73,7 @@ impl<'a> Types<'a> {
         }
     }
 
-    /// Resolves them all, so that a fault shows even in a type that nothing uses yet.
+    /// Resolves every type, so that an error is reported even in a type that nothing uses yet.
     pub(crate) fn all(&mut self, log: &mut Log) -> Vec<(Name, Arc<Blueprint>)> {
         (0..self.definitions.len())
             .map(|position| (self.definitions[position].0.clone(), self.resolve(position, log)))
@@ -92,7 +93,8 @@ impl<'a> Types<'a> {
         let mut blueprint: Blueprint = self.derive(Blueprint::default(), table, &TYPE_KEYS, name.pack, log);
         self.trail.pop();
         blueprint.depth += 1;
-        // The trail stays short when each type comes after the one that it is made from.
+        // The depth is checked separately, because the stack stays short if each type is defined after its
+        // parent.
         if blueprint.depth > NESTING {
             log.0.extend((!blueprint.is_broken).then(|| table.origin.report(too_deep())));
             blueprint = Blueprint { is_broken: true, ..Blueprint::default() };
@@ -131,17 +133,17 @@ impl<'a> Types<'a> {
         if self.trail.len() >= NESTING { Err(too_deep()) } else { Ok(position) }
     }
 
-    /// `base` is what the table adds to, unless it has an `is`.
+    /// Builds a blueprint from a table. The table adds to `base`, unless it has an `is`.
     fn derive(
         &mut self,
         base: Blueprint,
         table: &Item,
-        own_keys: &[&str],
+        extra_keys: &[&str],
         pack: PackId,
         log: &mut Log,
     ) -> Blueprint {
-        log.allow_only(table, &[own_keys, &COMMON_KEYS, &crate::appearance::KEYS].concat());
-        let is_type: bool = own_keys == TYPE_KEYS;
+        log.allow_only(table, &[extra_keys, &COMMON_KEYS, &crate::appearance::KEYS].concat());
+        let is_type: bool = extra_keys == TYPE_KEYS;
         let mut blueprint: Blueprint = base;
         if let Some(name) = log.read(table, "is", Item::text) {
             let parent: Option<usize> =
@@ -159,8 +161,8 @@ impl<'a> Types<'a> {
                 ..parent
             };
         }
-        if let Some(own) = self.trail.last().filter(|_| is_type && has_own_capacity(table))
-            && let Ok(kind) = self.catalog.find_capacity(pack, &self.definitions[*own].0.full)
+        if let Some(current) = self.trail.last().filter(|_| is_type && has_own_capacity(table))
+            && let Ok(kind) = self.catalog.find_capacity(pack, &self.definitions[*current].0.full)
         {
             log.keep(blueprint.add(kind, self.catalog).map_err(|problem| table.origin.report(problem)));
         }
@@ -172,10 +174,11 @@ impl<'a> Types<'a> {
     }
 
     fn part(&mut self, owner: &mut Blueprint, name: &Text, item: &Item, pack: PackId, log: &mut Log) {
-        let position: Option<usize> = owner.parts.iter().position(|(own, _)| *own == name.value);
+        let position: Option<usize> = owner.parts.iter().position(|(part_name, _)| *part_name == name.value);
         let unknown =
-            || name.report(Problem::unknown("part", &name.value, owner.parts.iter().map(|(own, _)| own)));
-        // A table that gives a part no type, shape or place can only mean one that exists.
+            || name.report(Problem::unknown("part", &name.value, owner.parts.iter().map(|(part_name, _)| part_name)));
+        // A table with no type, shape or position, and a name like an existing part's, is probably a misspelt
+        // override.
         let is_new_part: bool = ["is", "size", "at", "look"].iter().any(|key| item.get(key).is_some());
         if position.is_none()
             && !is_new_part

@@ -1,3 +1,4 @@
+//! The arguments of `serve` and `join`, and the xAPI options that `report` shares.
 use std::path::PathBuf;
 
 use clap::Args;

@@ -1,3 +1,4 @@
+//! The command line. Doc comments in these types are the help text that users see.
 mod classroom;
 
 use std::path::{Path, PathBuf};
@@ -531,10 +532,10 @@ fn size(text: &str) -> Result<[u32; 2], String> {
 }
 
 fn duration(text: &str) -> Result<u64, String> {
-    // As timelines print it.
-    let spelled: Option<String> =
+    // Timelines print times as `MINUTES:SECONDS`, so that form is accepted too.
+    let expanded: Option<String> =
         text.split_once(':').map(|(minutes, seconds)| format!("{minutes} min + {seconds} s"));
-    storm_runtime::duration(spelled.as_deref().unwrap_or(text)).map_err(|problem| {
+    storm_runtime::duration(expanded.as_deref().unwrap_or(text)).map_err(|problem| {
         problem.help.map_or(problem.message.clone(), |help| format!("{}; {help}", problem.message))
     })
 }

@@ -1,3 +1,4 @@
+//! `storm bundle`: writes a pack and its imports as one file.
 use std::path::Path;
 
 use serde_json::{Map, Value, json};
@@ -24,14 +25,14 @@ pub(crate) fn bundle(path: &Path, file: &Path, output: &Output) -> Result<bool, 
     require_current(&suite.sources)?;
     let Packed { bytes, hash, packs, files } = pack_up(&root, everything(suite, &root)?)?;
 
-    // What only worked in place, such as a path from the root of the disk, shows when the bundle is tried.
+    // Loading a trial copy catches content that works only in its original folder, such as an absolute path.
     let scratch = Scratch::new().map_err(|error| unwritable(&std::env::temp_dir(), error))?;
     let trial = scratch.path().join("bundle");
     std::fs::write(&trial, &bytes).map_err(|error| unwritable(&std::env::temp_dir(), error))?;
-    gather(&Target::find(&trial)?, &mut loader).map_err(|faults| {
-        let within =
-            |fault: Diagnostic| Diagnostic { message: format!("once bundled: {}", fault.message), ..fault };
-        faults.into_iter().map(within).collect::<Vec<Diagnostic>>()
+    gather(&Target::find(&trial)?, &mut loader).map_err(|diagnostics| {
+        let prefixed =
+            |diagnostic: Diagnostic| Diagnostic { message: format!("once bundled: {}", diagnostic.message), ..diagnostic };
+        diagnostics.into_iter().map(prefixed).collect::<Vec<Diagnostic>>()
     })?;
     Kind::Bundle.write(file, &bytes)?;
 
@@ -55,14 +56,15 @@ pub(crate) fn bundle(path: &Path, file: &Path, output: &Output) -> Result<bool, 
     Ok(true)
 }
 
-/// What the pack's scenarios and tests have read, and what they have not needed yet.
+/// The files that the pack's scenarios and tests have read, plus the models and script inputs that loading
+/// skips.
 fn everything(Suite { library, cases, mut sources }: Suite, root: &Location) -> Result<Sources, Failure> {
     let scenarios = library.iter().chain(cases.iter().map(|case| &case.scenario));
-    let mut faults: Vec<Diagnostic> =
+    let mut diagnostics: Vec<Diagnostic> =
         scenarios.flat_map(|scenario| scenario.read_all_models(&mut sources)).collect();
     for file in cases.iter().flat_map(|case| &case.script).flat_map(|script| script.needed_files()) {
-        faults.extend(sources.read(file, Some(root), BUNDLE_BYTES).err().map(Diagnostic::from));
+        diagnostics.extend(sources.read(file, Some(root), BUNDLE_BYTES).err().map(Diagnostic::from));
     }
-    Diagnostic::tidy(&mut faults);
-    if faults.is_empty() { Ok(sources) } else { Err(faults.into()) }
+    Diagnostic::tidy(&mut diagnostics);
+    if diagnostics.is_empty() { Ok(sources) } else { Err(diagnostics.into()) }
 }

@@ -15,17 +15,19 @@ use crate::Failure;
 use crate::loading::{Choice, load, loader, warn_if_outdated};
 use crate::output::Output;
 
-/// How much of a failed test's timeline is shown.
+/// How many of a failed test's last reports are shown.
 const REPORTS_SHOWN: usize = 24;
 
+/// A loaded scenario, and the script that tests it if there is one.
 pub(super) struct Case {
     pub(super) name: String,
     pub(super) scenario: Arc<Scenario>,
     pub(super) script: Option<Script>,
 }
 
+/// The loaded scenarios and tests of one pack or scenario file.
 pub(super) struct Suite {
-    /// A pack by itself, with no objects.
+    /// The pack loaded by itself, with no objects.
     pub(super) library: Option<Arc<Scenario>>,
     pub(super) cases: Vec<Case>,
     pub(super) sources: Sources,
@@ -69,7 +71,7 @@ pub(super) fn gather(target: &Target, loader: &mut Loader) -> Result<Suite, Vec<
         );
         match loaded.and_then(|(scenario, script)| start(&name, &scenario).map(|()| (scenario, script))) {
             Ok((scenario, script)) => cases.push(Case { name, scenario, script }),
-            Err(faults) => diagnostics.extend(faults),
+            Err(errors) => diagnostics.extend(errors),
         }
     }
     Diagnostic::tidy(&mut diagnostics);
@@ -77,13 +79,14 @@ pub(super) fn gather(target: &Target, loader: &mut Loader) -> Result<Suite, Vec<
     if diagnostics.is_empty() { Ok(Suite { library, cases, sources }) } else { Err(diagnostics) }
 }
 
-/// Scenarios in different folders reach one file by different paths, and each reports its faults.
+/// Drops duplicate diagnostics. Scenarios in different folders reach one file by different paths, and each
+/// reports the file's errors.
 fn drop_repeats(diagnostics: &mut Vec<Diagnostic>) {
     let mut seen = BTreeSet::new();
     diagnostics.retain(|diagnostic| {
         let Some(origin) = &diagnostic.origin else { return true };
         let name = Path::new(&origin.file.name);
-        // The name of a bundled file goes on past the bundle.
+        // A bundled file's path continues inside the bundle, so only its start can be canonicalized.
         let file = name
             .ancestors()
             .find_map(|path| Some(path.canonicalize().ok()?.join(name.strip_prefix(path).ok()?)));
@@ -91,13 +94,13 @@ fn drop_repeats(diagnostics: &mut Vec<Diagnostic>) {
     });
 }
 
-/// Whether the starting facts can be true, and the plugins can take their settings, shows only by starting.
-/// Models are read here too.
+/// Starts the scenario and reads its models. Only a start shows whether the starting facts can hold, and
+/// whether the plugins accept their settings.
 fn start(name: &str, scenario: &Arc<Scenario>) -> Result<(), Vec<Diagnostic>> {
-    let mut faults: Vec<Diagnostic> = Vec::new();
+    let mut diagnostics: Vec<Diagnostic> = Vec::new();
     let session: Session<'_> = Session::start(scenario, Options::default(), |_, report| {
         if let Report::Fault(Fault { plugin, kind, object, cause }) = report {
-            faults.push(
+            diagnostics.push(
                 Problem::new(format!(
                     "{name}: at the start, the plugin {plugin} fails in `{kind}` for {object}: {cause}"
                 ))
@@ -105,10 +108,10 @@ fn start(name: &str, scenario: &Arc<Scenario>) -> Result<(), Vec<Diagnostic>> {
             );
         }
     })?;
-    let of_models: Vec<Diagnostic> = scenario.stage(session.world()).faults;
+    let model_errors: Vec<Diagnostic> = scenario.stage(session.world()).faults;
     drop(session);
-    faults.extend(of_models);
-    if faults.is_empty() { Ok(()) } else { Err(faults) }
+    diagnostics.extend(model_errors);
+    if diagnostics.is_empty() { Ok(()) } else { Err(diagnostics) }
 }
 
 pub(crate) fn check(path: &Path, language: Option<&str>, output: &Output) -> Result<bool, Failure> {
@@ -132,7 +135,7 @@ pub(crate) fn check(path: &Path, language: Option<&str>, output: &Output) -> Res
     Ok(true)
 }
 
-/// Whether it passed, its final hash, and its reports.
+/// Whether a test passed, its final hash, and its reports with their ticks.
 type Ran = (bool, String, Vec<(u64, Report)>);
 
 pub(super) fn run_case(case: &Case, options: Options) -> Result<Ran, Failure> {
@@ -142,7 +145,7 @@ pub(super) fn run_case(case: &Case, options: Options) -> Result<Ran, Failure> {
     let has_passed: bool = case.script.iter().all(|script| play(&mut session, script) == Verdict::Passed);
     let hash: String = session.hash();
     drop(session);
-    // A run survives a plugin's fault or a node's trouble, but a test must not pass with one.
+    // A run survives a plugin failure or an error in a tree node, but a test must fail on either.
     Ok((has_passed && !reports.iter().any(|(_, report)| report.is_fault()), hash, reports))
 }
 

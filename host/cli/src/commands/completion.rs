@@ -1,3 +1,4 @@
+//! Tab completion for `storm shell`.
 use std::sync::{Arc, Mutex};
 
 use rustyline::Context;
@@ -7,7 +8,8 @@ use storm_runtime::{KEYWORDS, spell_name};
 use storm_world::catalog::{InterfaceId, Verb};
 use storm_world::{Catalog, Content, ObjectSpec};
 
-/// Completes keywords, verbs, trees, objects, parts, fields and parameters, by where the word stands.
+/// Completes keywords, verbs, trees, objects, parts, fields and parameters, according to the word's position
+/// in the line.
 pub(super) struct Names(pub(super) Arc<Mutex<Arc<Scenario>>>);
 
 impl Names {
@@ -75,14 +77,15 @@ impl Names {
     }
 }
 
-/// In a line that starts a tree or sets entries: the tree, the parameters, and objects as their values.
+/// The candidates in a `start` or `set` line: trees, parameters, and objects as values. None for any other
+/// line.
 fn tree_names(scenario: &Scenario, before: &str) -> Option<Vec<String>> {
-    let (content, repertoire) = (&scenario.content, &scenario.repertoire);
+    let (content, tree_set) = (&scenario.content, &scenario.repertoire);
     let words: Vec<&str> =
         before.split_whitespace().skip_while(|word| ["try", "begin", "refuse"].contains(word)).collect();
     let setting = |name: &str| format!("{name}=");
     Some(match words.as_slice() {
-        ["start"] => repertoire.trees.iter().map(|tree| spell_name(&tree.name.short)).collect(),
+        ["start"] => tree_set.trees.iter().map(|tree| spell_name(&tree.name.short)).collect(),
         ["start" | "set", _, ..] if before.trim_end().ends_with(['=', '[', ',']) => content
             .objects
             .iter()
@@ -90,11 +93,11 @@ fn tree_names(scenario: &Scenario, before: &str) -> Option<Vec<String>> {
             .map(|spec| spell_name(&spec.name))
             .collect(),
         ["start", tree, ..] => {
-            let tree: usize = repertoire.find(content, content.pack, tree).ok()?;
-            let own = repertoire.trees[tree].parameters.iter().map(|parameter| parameter.name.as_str());
-            own.chain(["priority"]).map(setting).collect()
+            let tree: usize = tree_set.find(content, content.pack, tree).ok()?;
+            let parameters = tree_set.trees[tree].parameters.iter().map(|parameter| parameter.name.as_str());
+            parameters.chain(["priority"]).map(setting).collect()
         }
-        ["set", agent, ..] => repertoire.own_entries(content.find(agent)?).map(setting).collect(),
+        ["set", agent, ..] => tree_set.own_entries(content.find(agent)?).map(setting).collect(),
         _ => return None,
     })
 }
@@ -119,13 +122,14 @@ impl Completer for Names {
         names.retain(|name| name.trim_start_matches('`').starts_with(word));
         names.sort();
         names.dedup();
-        // Nothing is put after what may go on: a call, a parameter, or in an expression, an object's fields.
-        let goes_on = |name: &str| {
+        // No space follows a name that may continue: a call, a parameter, or an object in an expression,
+        // where a field may follow.
+        let may_continue = |name: &str| {
             name.ends_with(['(', '='])
-                || (is_expression(before) && self.0.lock().is_ok_and(|own| own.content.find(name).is_some()))
+                || (is_expression(before) && self.0.lock().is_ok_and(|scenario| scenario.content.find(name).is_some()))
         };
         let pair = |name: String| Pair {
-            replacement: format!("{name}{}", if goes_on(&name) { "" } else { " " }),
+            replacement: format!("{name}{}", if may_continue(&name) { "" } else { " " }),
             display: name,
         };
         Ok((before.len(), names.into_iter().map(pair).collect()))

@@ -1,4 +1,4 @@
-//! A reference made from what the loaded plugins and packs declare.
+//! `storm doc`: a reference made from what the loaded plugins and packs declare.
 
 use std::path::Path;
 
@@ -13,16 +13,17 @@ use crate::Failure;
 use crate::loading::{Choice, load, loader};
 use crate::output::{Output, wrap};
 
+/// The reference entry for one type, capacity, verb or other declaration.
 struct Page {
     category: &'static str,
     name: String,
-    /// Its full name, or how it is written.
+    /// The full name, or the usage of a verb or an action.
     heading: String,
     doc: String,
     sections: Vec<Section>,
 }
 
-/// A titled list of terms, each with what is said of it.
+/// A titled list of terms, each with its description.
 type Section = (&'static str, Vec<(String, String)>);
 
 pub(crate) fn doc(name: Option<&str>, pack: &Path, output: &Output) -> Result<bool, Failure> {
@@ -73,13 +74,13 @@ fn print(page: &Page, output: &Output) {
     for (title, rows) in page.sections.iter().filter(|(_, rows)| !rows.is_empty()) {
         let width: usize = rows.iter().map(|(term, _)| term.chars().count()).max().unwrap_or(0).min(28);
         text += &format!("  {title}:\n");
-        for (term, said) in rows {
+        for (term, description) in rows {
             text +=
-                wrap(&format!("    {term:<width$}  "), said.split_whitespace(), " ", width + 6).trim_end();
+                wrap(&format!("    {term:<width$}  "), description.split_whitespace(), " ", width + 6).trim_end();
             text.push('\n');
         }
         event[title.replace(' ', "_")] =
-            rows.iter().map(|(term, said)| json!({ "name": term, "text": said })).collect();
+            rows.iter().map(|(term, description)| json!({ "name": term, "text": description })).collect();
     }
     output.print(&event, &text);
 }
@@ -88,7 +89,7 @@ fn pages(scenario: &Scenario) -> Vec<Page> {
     let catalog: &Catalog = &scenario.content.catalog;
     let types =
         scenario.types.iter().map(|(name, blueprint)| type_page(&name.short, &name.full, blueprint, catalog));
-    // An interface that goes by its only implementer's name is described with it.
+    // An interface that shares its name with a kind is described on that kind's page.
     let separate = catalog
         .interfaces()
         .filter(|(_, interface)| !catalog.kinds().any(|(_, kind)| kind.name.full == interface.name.full));
@@ -228,8 +229,8 @@ fn kind_page(id: KindId, catalog: &Catalog) -> Page {
         .iter()
         .enumerate()
         .filter(|(column, field)| !field.detail && (kind.is_public(*column) || !field.doc.is_empty()));
-    let needs_it = |verb: &&Verb| {
-        catalog.relation(verb.kind).roles.iter().any(|role| kind.interfaces().any(|own| own == role.needs))
+    let needs_kind = |verb: &&Verb| {
+        catalog.relation(verb.kind).roles.iter().any(|role| kind.interfaces().any(|interface| interface == role.needs))
     };
     let sections: Vec<Section> = vec![
         ("roles", role_rows(relation, catalog)),
@@ -245,7 +246,7 @@ fn kind_page(id: KindId, catalog: &Catalog) -> Page {
         ),
         (
             "used by",
-            catalog.verbs().filter(needs_it).map(|verb| (catalog.usage(verb), String::new())).collect(),
+            catalog.verbs().filter(needs_kind).map(|verb| (catalog.usage(verb), String::new())).collect(),
         ),
     ];
     let doc: String = format!("{} (From {}.)", kind.doc, kind.provider);
@@ -277,12 +278,12 @@ fn verb_page(verb: &Verb, catalog: &Catalog) -> Page {
     let (kind, relation): (&Kind, &Relation) = (catalog.kind(verb.kind), catalog.relation(verb.kind));
     let parameter = |parameter: &storm_world::catalog::Parameter| {
         let field: &Field = &kind.fields[parameter.column];
-        let said = |label: &str, expression: &Option<Expression>| {
+        let clause = |label: &str, expression: &Option<Expression>| {
             expression.as_ref().map(|given| format!(", {label} {}", given.text())).unwrap_or_default()
         };
-        let range: String = said("by default", &parameter.default)
-            + &said("from", &parameter.minimum)
-            + &said("up to", &parameter.maximum);
+        let range: String = clause("by default", &parameter.default)
+            + &clause("from", &parameter.minimum)
+            + &clause("up to", &parameter.maximum);
         let drives: String =
             parameter.drives.as_ref().map(|driven| format!(" Drives {driven}.")).unwrap_or_default();
         (field.name.clone(), format!("{} It is {}{range}.{drives}", field.doc, field.value_type))
@@ -313,7 +314,7 @@ fn verb_page(verb: &Verb, catalog: &Catalog) -> Page {
 }
 
 fn action_page(action: &storm_story::Action, scenario: &Scenario) -> Page {
-    let listed = |all: &[Expression]| all.iter().map(|own| (own.text().to_owned(), String::new())).collect();
+    let listed = |expressions: &[Expression]| expressions.iter().map(|expression| (expression.text().to_owned(), String::new())).collect();
     let names = action.parameters.iter().map(|(name, _)| name.to_uppercase());
     Page {
         category: "action",

@@ -9,11 +9,11 @@ use storm_world::Problem;
 
 use crate::models::Opened;
 
-/// Below this, a sub-assembly is one part.
+/// A sub-assembly that is nested deeper than this becomes a single part.
 const DEPTH_AT_MOST: usize = 6;
-/// What is no larger than this, in metres, starts on the bench.
+/// The largest model, in metres, that starts on the bench.
 const BENCH_SIZED: f32 = 0.8;
-/// Expressions and the drafted scenario have other uses for these.
+/// Names that parts cannot have, because expressions or the drafted scenario use them.
 const TAKEN: [&str; 13] = [
     "self",
     "true",
@@ -30,16 +30,17 @@ const TAKEN: [&str; 13] = [
     "graspable",
 ];
 
-/// Its surfaces, and its matrix within a part, rounded.
+/// A node's surfaces, and its rounded matrix within a part.
 type PlacedMesh = (Vec<usize>, [i64; 12]);
 
+/// Writes the TOML of a type from a model's node tree.
 struct Drafter<'a> {
     opened: &'a Opened,
     rest: Stance,
     text: String,
-    /// The name of each shape, by its meshes and how they lie.
+    /// The name of each shape, keyed by its meshes and their placement.
     shapes: BTreeMap<Vec<PlacedMesh>, String>,
-    /// The first part that comes off.
+    /// The first removable part, which the drafted script takes off and puts back.
     example: Option<String>,
 }
 
@@ -61,7 +62,7 @@ fn triple(vector: Vec3) -> String {
     )
 }
 
-/// A name that TOML, scripts and expressions all take as it is.
+/// Makes a unique name that needs no quoting in TOML, scripts or expressions.
 fn identifier(name: &str, taken: &mut BTreeSet<String>) -> String {
     let lower: String = name.to_lowercase();
     let words: Vec<&str> =
@@ -86,7 +87,7 @@ fn identifier(name: &str, taken: &mut BTreeSet<String>) -> String {
     name
 }
 
-/// Each file's path in the pack, and its bytes.
+/// The drafted files, each as its path in the pack and its bytes.
 pub(super) fn files(opened: &Opened, file_name: &str, stem: &str) -> Result<Vec<(String, Vec<u8>)>, Problem> {
     let (model, name): (&Model, String) = (&opened.read.model, identifier(stem, &mut BTreeSet::new()));
     let mut drafter: Drafter<'_> =
@@ -95,16 +96,16 @@ pub(super) fn files(opened: &Opened, file_name: &str, stem: &str) -> Result<Vec<
     let is_small: bool = bounds.size().max_element() <= BENCH_SIZED;
     let frame: String =
         format!("unit = {}{}", quoted(&opened.unit), if opened.frame.is_z_up { ", up = \"z\"" } else { "" });
-    let own: String = key(&name);
+    let type_key: String = key(&name);
     drafter.text = format!(
         "# A draft from the model's node tree. The largest part at each level is fixed, and the others come off.\n\
          # Give them their masses (with.weight.mass), and say what holds or hides them (with.seat.bolts, with.covered.by).\n\
-         format = 1\n\n[types.{own}]\nsize = {}\nsolid = {}\nlook = {{ model = {}, {frame} }}\n",
+         format = 1\n\n[types.{type_key}]\nsize = {}\nsolid = {}\nlook = {{ model = {}, {frame} }}\n",
         triple(bounds.size()),
         !is_small,
         quoted(&format!("../models/{file_name}")),
     );
-    // A skin is one surface over many nodes, and does not come apart.
+    // A skinned mesh is one surface over many nodes, so it cannot be taken apart.
     let tops =
         model.order.iter().copied().filter(|node| model.nodes[*node].parent.is_none() && !model.is_skinned());
     let (children, has_mesh): (Vec<usize>, bool) = drafter.unwrapped(tops.collect(), false);
@@ -115,7 +116,7 @@ pub(super) fn files(opened: &Opened, file_name: &str, stem: &str) -> Result<Vec<
     } else {
         format!("at = [{:.1}, 0, 0]", -1.6 - bounds.size().x / 2.0)
     };
-    // She has to reach the middle of it from outside.
+    // The actor must be able to reach the middle of the model from outside it.
     let needed: f32 = 0.5 + bounds.size().x.min(bounds.size().z) / 2.0 + (bounds.size().y - 1.75).max(0.0);
     let reach: String = if is_small || needed < 0.9 {
         String::new()
@@ -123,7 +124,7 @@ pub(super) fn files(opened: &Opened, file_name: &str, stem: &str) -> Result<Vec<
         format!(", with.humanoid.reach = \"{:.1} m\"", needed.min(100.0))
     };
     let scenario: String = format!(
-        "format = 1\ntitle = {}\n\n[objects]\nana = {{ is = \"human\", at = [1.3, 0, 0.6], turn = -70{reach} }}\nbench = {{ is = \"bench\" }}\n{own} = {{ is = \"{name}\", {place} }}\n",
+        "format = 1\ntitle = {}\n\n[objects]\nana = {{ is = \"human\", at = [1.3, 0, 0.6], turn = -70{reach} }}\nbench = {{ is = \"bench\" }}\n{type_key} = {{ is = \"{name}\", {place} }}\n",
         quoted(&format!("Take apart {stem}"))
     );
     let script: String = drafter.example.map_or_else(
@@ -160,7 +161,8 @@ impl Drafter<'_> {
             .unwrap_or(Bounds { low: Vec3::ZERO, high: Vec3::ZERO })
     }
 
-    /// Parts that are the same meshes, turned the same way, fit one another's seats.
+    /// The name of a part's shape. Parts with the same meshes in the same orientation share it, and so fit
+    /// one another's seats.
     fn shape(&mut self, node: usize, name: String) -> String {
         let (model, origin): (&Model, glam::Vec4) =
             (&self.opened.read.model, self.rest.matrices[node].w_axis.with_w(0.0));
@@ -173,8 +175,8 @@ impl Drafter<'_> {
         quoted(self.shapes.entry(model.subtree(node).into_iter().map(mesh).collect()).or_insert(name))
     }
 
-    /// Exporters wrap a body in groups that hold nothing else. Gives the children with meshes below
-    /// those, and whether a mesh was passed on the way.
+    /// Skips the single-child groups that exporters wrap around a body. Returns the children with meshes
+    /// below those groups, and whether a skipped node had a mesh.
     fn unwrapped(&self, mut children: Vec<usize>, mut has_mesh: bool) -> (Vec<usize>, bool) {
         let model: &Model = self.model();
         loop {
@@ -187,7 +189,8 @@ impl Drafter<'_> {
         }
     }
 
-    /// Follows the table of their owner, whose names from the type down are `path`, and whose position is `origin`.
+    /// Appends the parts of an owner, whose table must be the last in the text. `path` names the owner from
+    /// the type down, and `origin` is the owner's position.
     fn parts(&mut self, path: &[&str], children: &[usize], owner_has_mesh: bool, origin: Vec3) {
         let (model, mut taken): (&Model, BTreeSet<String>) = (&self.opened.read.model, BTreeSet::new());
         let part = |node: &usize| {
@@ -209,17 +212,17 @@ impl Drafter<'_> {
             self.text += &format!("start = [\n{facts}]\n");
         }
         for (node, name, bounds) in &parts {
-            let (own, inner): (&str, Vec<&str>) = (&model.nodes[*node].name, [path, &[name]].concat());
+            let (node_name, inner): (&str, Vec<&str>) = (&model.nodes[*node].name, [path, &[name]].concat());
             let (table, at, shape): (String, String, String) = (
                 inner.iter().map(|name| key(name)).collect::<Vec<String>>().join(".parts."),
                 triple(bounds.foot() - origin),
                 self.shape(*node, inner[1..].join(" ")),
             );
-            let is_unique: bool = own.is_ascii()
-                && !own.is_empty()
-                && model.order.iter().filter(|other| model.nodes[**other].name.ends_with(own)).count() == 1;
+            let is_unique: bool = node_name.is_ascii()
+                && !node_name.is_empty()
+                && model.order.iter().filter(|other| model.nodes[**other].name.ends_with(node_name)).count() == 1;
             let (label, size): (&str, String) =
-                (if own.trim().is_empty() { name } else { own }, triple(bounds.size()));
+                (if node_name.trim().is_empty() { name } else { node_name }, triple(bounds.size()));
             if Some(*node) != fixed {
                 let seat: String = format!(
                     "{}.parts.{}",
@@ -232,7 +235,7 @@ impl Drafter<'_> {
                 );
                 self.example.get_or_insert_with(|| inner.join("."));
             }
-            let reference: String = if is_unique { quoted(own) } else { node.to_string() };
+            let reference: String = if is_unique { quoted(node_name) } else { node.to_string() };
             self.text += &format!(
                 "\n[types.{table}]\nlabel = {}\nat = {at}\nsize = {size}\nlook.node = {reference}\n",
                 quoted(label)

@@ -1,4 +1,4 @@
-//! What shells and editors need to know of Storm.
+//! `storm completions` and `storm schemas`: support for shells and editors.
 
 use std::path::Path;
 
@@ -29,7 +29,7 @@ pub(crate) fn completions(shell: Shell, output: &Output) -> bool {
     true
 }
 
-/// Taplo follows no reference to another file.
+/// Inlines the shared definitions, because Taplo does not follow references to other files.
 fn self_contained(schema: &str) -> String {
     let [schema, definitions]: [Value; 2] = [schema, DEFINITIONS]
         .map(|text| serde_json::from_str(&text.replace("definitions.json#", "#")).unwrap_or_default());

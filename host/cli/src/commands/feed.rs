@@ -1,14 +1,16 @@
-//! Lines that come from another thread, so that reloads apply while the run waits for the next.
+//! Reads input lines on another thread, so that reloads apply while the run waits for the next line.
 
 use std::sync::mpsc::{self, Receiver, SyncSender, TryRecvError};
 use std::thread::{self, Thread};
 
 use storm_runtime::Session;
 
+/// The receiving end, on the run's thread.
 pub(super) struct Feed<Item>(Receiver<Item>);
 
+/// The sending end, which wakes the run's thread after each item.
 pub(super) struct Feeder<Item> {
-    /// It goes before the last wake-up, which is how the end is told.
+    /// Dropped before the last wake-up, so that the reader then finds the channel closed.
     sender: Option<SyncSender<Item>>,
     reader: Thread,
 }
@@ -21,7 +23,8 @@ impl<Item: Send + 'static> Feed<Item> {
         Self(receiver)
     }
 
-    /// None once the other thread is done. `meanwhile` runs after each chance of a reload.
+    /// Waits for an item, applying reloads. Returns None once the other thread is done. `meanwhile` runs
+    /// after each check for reloads.
     pub(super) fn next(
         &self,
         session: &mut Session<'_>,
@@ -40,7 +43,7 @@ impl<Item: Send + 'static> Feed<Item> {
 }
 
 impl<Item> Feeder<Item> {
-    /// Gives whether anyone is still reading.
+    /// Returns whether the receiver still exists.
     pub(super) fn send(&self, item: Item) -> bool {
         let is_read: bool = self.sender.as_ref().is_some_and(|sender| sender.send(item).is_ok());
         self.reader.unpark();

@@ -1,3 +1,4 @@
+//! `storm film`: runs a scenario and then films the run.
 use std::cell::RefCell;
 
 use serde_json::Value;
@@ -13,7 +14,7 @@ use crate::loading::{Choice, Playable, load_play};
 use crate::output::{Output, json};
 
 pub(crate) fn film(arguments: &Film, output: &Output) -> Result<bool, Failure> {
-    let order: Order<'_> = Order::new(Some(&arguments.output), &arguments.filming)?;
+    let job: Order<'_> = Order::new(Some(&arguments.output), &arguments.filming)?;
     let choice: Choice =
         arguments.script.clone().map_or(Choice::Own, |file| Choice::File(Location::Disk(file)));
     let Playable { scenario, script, options, .. } = load_play(&arguments.play, &choice)?;
@@ -22,7 +23,7 @@ pub(crate) fn film(arguments: &Film, output: &Output) -> Result<bool, Failure> {
             .or_help("give `--for 30s`, or `--script`")
             .into());
     }
-    let (voice, failure): (_, RefCell<Option<String>>) = (options.voice(&scenario)?, RefCell::default());
+    let (localizer, failure): (_, RefCell<Option<String>>) = (options.voice(&scenario)?, RefCell::default());
     let is_demo: bool = options.mode == storm_training::Mode::Demonstrate && scenario.procedure.is_some();
     let mut session: Session<'_> =
         Session::start(&scenario, Options { duration: arguments.duration, ..options }, |tick, report| {
@@ -35,10 +36,10 @@ pub(crate) fn film(arguments: &Film, output: &Output) -> Result<bool, Failure> {
                     | Report::Refused { is_expected: false, .. }
                     | Report::Done { outcome: Err(_), .. }
             ) {
-                output.report(tick, &report, &voice);
+                output.report(tick, &report, &localizer);
             }
         })?;
-    order.check_camera(session.edition())?;
+    job.check_camera(session.edition())?;
     let has_passed: bool = match is_demo {
         true => session.run_demonstration().is_ok(),
         false => script.is_none_or(|script| play(&mut session, &script) != Verdict::Failed),
@@ -48,7 +49,7 @@ pub(crate) fn film(arguments: &Film, output: &Output) -> Result<bool, Failure> {
     }
     let state: Value = serde_json::json!({ "tick": session.world().tick(), "time": session.world().seconds(), "hash": session.hash() });
     let notice: Option<String> = failure.take();
-    let written: Value = order.fulfil(
+    let written: Value = job.fulfil(
         &mut session,
         storm_files::Batch::default(),
         Credits { title: &scenario.title, notice: notice.as_deref(), graph: None },

@@ -1,3 +1,4 @@
+//! `storm join`: takes part in a class, in a window or with a script.
 use std::io::{self, BufRead};
 use std::path::Path;
 use std::sync::Arc;
@@ -13,9 +14,10 @@ use crate::Failure;
 use crate::arguments::Join;
 use crate::output::{Output, clock, json::merged};
 
-/// A line that is given this shortly before a new attempt is heard of may be an answer to the trainer's order.
+/// A line that was read less than this long before the news of a reassignment counts as meant for the new
+/// attempt, since it may be a response to the trainer's order.
 const CROSSING: Duration = Duration::from_secs(2);
-/// Standard input is read so far ahead, to know when each line was given.
+/// How many lines of standard input are read ahead, so that each gets the time at which it was entered.
 const LINES_AHEAD: usize = 4096;
 
 /// A line of standard input, and when it was read.
@@ -45,11 +47,11 @@ impl From<JoinError> for Failure {
 }
 
 pub(crate) fn join(arguments: &Join, output: &Output) -> Result<bool, Failure> {
-    let (has_passed, farewell): (bool, Option<Farewell>) = match arguments.script.as_deref() {
+    let (has_passed, goodbye): (bool, Option<Farewell>) = match arguments.script.as_deref() {
         Some(path) => follow_script(path, arguments, output)?,
         None => (true, in_window(arguments, output)?),
     };
-    let Some(Farewell { tick, hash, standing, text }) = farewell else {
+    let Some(Farewell { tick, hash, standing, text }) = goodbye else {
         output.end(has_passed, Value::Null, "Closed. Your own link leads back to this attempt.");
         return Ok(has_passed);
     };
@@ -95,14 +97,15 @@ fn tell(event: Event<'_>, output: &Output) {
         Event::Staged(_) => {}
         Event::Lost(cause) => output
             .print(&json!({ "event": "disconnected", "message": cause }), &format!("Disconnected: {cause}.")),
-        Event::Resumed(own) => {
-            let event: Value = json!({ "event": "reconnected", "attempt": own.attempt, "tick": own.tick, "acknowledged": own.acknowledged });
-            output.print(&event, &format!("Connected again, at {}.", clock(own.tick)));
+        Event::Resumed(welcome) => {
+            let event: Value = json!({ "event": "reconnected", "attempt": welcome.attempt, "tick": welcome.tick, "acknowledged": welcome.acknowledged });
+            output.print(&event, &format!("Connected again, at {}.", clock(welcome.tick)));
         }
     }
 }
 
-/// A file stops at its first line that fails. Standard input goes on, as it does for `run`.
+/// Sends a script's lines. A file stops at its first line that fails. Standard input continues, as it does
+/// for `run`.
 fn follow_script(
     path: &Path,
     arguments: &Join,
@@ -134,11 +137,11 @@ fn now() -> Instant {
     Instant::now()
 }
 
-/// A trainee who gives lines on standard input, and who follows the trainer from one attempt to the next.
+/// A trainee who enters lines on standard input, and who joins each new attempt that the trainer assigns.
 struct Prompt<'a, Listener> {
     trainee: Scripted<Listener>,
     output: &'a Output,
-    /// When they last heard that the trainer had given them another attempt.
+    /// When the news of the latest reassignment arrived.
     reassigned: Option<Instant>,
 }
 
@@ -147,25 +150,26 @@ impl<Listener: FnMut(Event<'_>)> Prompt<'_, Listener> {
         let mut has_passed = true;
         loop {
             match lines.recv_timeout(Duration::from_millis(100)) {
-                Ok((given, Ok(line))) => has_passed &= is_empty(&line.text) || self.say(&line, given)?,
-                Ok((_, Err(fault))) => {
-                    self.output.errors(&[fault]);
+                Ok((entered_at, Ok(line))) => has_passed &= is_empty(&line.text) || self.say(&line, entered_at)?,
+                Ok((_, Err(diagnostic))) => {
+                    self.output.errors(&[diagnostic]);
                     has_passed = false;
                 }
                 Err(RecvTimeoutError::Timeout) => _ = self.unless_reassigned(Scripted::listen)?,
                 Err(RecvTimeoutError::Disconnected) => {
-                    if let Some(farewell) = self.unless_reassigned(Scripted::leave)? {
-                        return Ok((has_passed, Some(farewell)));
+                    if let Some(goodbye) = self.unless_reassigned(Scripted::leave)? {
+                        return Ok((has_passed, Some(goodbye)));
                     }
                 }
             }
         }
     }
 
-    /// A line that was meant for an earlier attempt fails, since it could be a mistake in this one.
-    fn say(&mut self, line: &SourceFile, given: Instant) -> Result<bool, JoinError> {
+    /// Sends a line. A line that was meant for an earlier attempt fails unsent, since it could count as a
+    /// mistake in the current attempt.
+    fn say(&mut self, line: &SourceFile, entered_at: Instant) -> Result<bool, JoinError> {
         let (number, text) = (line.first_line, line.text.trim_end());
-        while self.reassigned.is_none_or(|heard| heard < given + CROSSING) {
+        while self.reassigned.is_none_or(|reassigned_at| reassigned_at < entered_at + CROSSING) {
             if let Some(ok) = self.unless_reassigned(|trainee| trainee.say(number, text))? {
                 return Ok(ok);
             }
@@ -178,7 +182,8 @@ impl<Listener: FnMut(Event<'_>)> Prompt<'_, Listener> {
         Ok(false)
     }
 
-    /// Gives none if the trainer has given another attempt meanwhile, which it has then joined.
+    /// Runs `act`. If the trainer has assigned another attempt meanwhile, joins that attempt and returns
+    /// None.
     fn unless_reassigned<Made>(
         &mut self,
         act: impl FnOnce(&mut Scripted<Listener>) -> Result<Made, JoinError>,
@@ -216,23 +221,23 @@ fn in_window(_: &Join, _: &Output) -> Result<Option<Farewell>, Failure> {
 fn in_window(arguments: &Join, output: &Output) -> Result<Option<Farewell>, Failure> {
     use storm_protocol::{Link, Stage};
 
-    // Joining enrols, so what cannot work is found out first.
+    // Joining enrols the trainee, so check for a display first.
     storm_viewer::require_display()?;
     let mut connection: Connection = connect(arguments, output)?;
-    let ((commands, heard), (sent, updates)) =
+    let ((commands, command_receiver), (update_sender, updates)) =
         (mpsc::channel(), mpsc::sync_channel(super::view::UPDATES_AT_MOST));
-    let (staged, stages) = mpsc::channel::<Arc<Stage>>();
+    let (stage_sender, stages) = mpsc::channel::<Arc<Stage>>();
     std::thread::scope(|scope| {
         let relay = scope.spawn(move || {
-            storm_classroom::client::relay(&mut connection, &heard, &sent, |event| match event {
-                Event::Staged(stage) => _ = staged.send(stage.clone()),
+            storm_classroom::client::relay(&mut connection, &command_receiver, &update_sender, |event| match event {
+                Event::Staged(stage) => _ = stage_sender.send(stage.clone()),
                 other => tell(other, output),
             })
         });
         let link: Link = Link { commands, updates };
         let shown: Result<(), Failure> =
             stages.recv().map_or(Ok(()), |stage| super::view::open_window(link, &stage, &arguments.picture));
-        let farewell: Option<Farewell> = relay.join().unwrap_or(Ok(None))?;
-        shown.map(|()| farewell)
+        let goodbye: Option<Farewell> = relay.join().unwrap_or(Ok(None))?;
+        shown.map(|()| goodbye)
     })
 }

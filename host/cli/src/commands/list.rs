@@ -1,3 +1,4 @@
+//! `storm list`: the built-in scenarios.
 use serde_json::{Value, json};
 use storm_pack::{Loader, built_in_scenarios};
 

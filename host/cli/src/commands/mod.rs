@@ -1,4 +1,4 @@
-//! Each command gives whether what it ran passed.
+//! The commands. Each returns whether the script, test or check that it ran passed.
 
 mod bundle;
 mod check;

@@ -1,3 +1,4 @@
+//! `storm new`: starts a pack from the template, or from a model.
 use std::path::PathBuf;
 
 use serde_json::json;

@@ -1,4 +1,4 @@
-//! What the commands that draw have in common.
+//! Camera and quality options, and graphics errors, for the commands that draw.
 
 use storm_protocol::Stage;
 use storm_viewer::{Angle, Lack, Quality};
@@ -8,13 +8,13 @@ use crate::Failure;
 use crate::arguments::Picture;
 
 impl From<Lack> for Failure {
-    fn from(lack: Lack) -> Self {
-        // A driver that has no room to load looks like one that is missing.
-        let limit = crate::memory::described_limit().filter(|_| !matches!(lack, Lack::Display));
+    fn from(error: Lack) -> Self {
+        // A driver that has too little address space to load is reported as missing, so mention any limit.
+        let limit = crate::memory::described_limit().filter(|_| !matches!(error, Lack::Display));
         Self::Machine(match limit {
-            Some(limit) => Problem::new(format!("Storm cannot draw, perhaps because {limit}: {lack}"))
-                .or_help(&format!("raise that limit, as with `ulimit -v unlimited`, or {}", lack.help())),
-            None => Problem::new(lack.to_string()).or_help(lack.help()),
+            Some(limit) => Problem::new(format!("Storm cannot draw, perhaps because {limit}: {error}"))
+                .or_help(&format!("raise that limit, as with `ulimit -v unlimited`, or {}", error.help())),
+            None => Problem::new(error.to_string()).or_help(error.help()),
         })
     }
 }

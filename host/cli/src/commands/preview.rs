@@ -1,4 +1,4 @@
-//! `storm shot MODEL`: a picture of a model, and what it holds.
+//! `storm shot MODEL`: draws a model, and lists its nodes and clips.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -16,7 +16,7 @@ use crate::arguments::Shot;
 use crate::models::{self, Opened};
 use crate::output::{Output, wrap};
 
-/// Whatever its true size, it is shown at this one, which suits the ground and the shadows.
+/// Every model is scaled to this size, which suits the ground and the shadows.
 const SHOWN_METRES: f32 = 1.5;
 const NAMES_AT_MOST: usize = 200;
 
@@ -28,7 +28,7 @@ pub(super) fn preview(arguments: &Shot, output: &Output) -> Result<bool, Failure
     let model: &Model = &opened.read.model;
     let names = || model.clips.iter().map(|clip| clip.name.as_str());
     let named = |name: &String| {
-        let clip: Option<usize> = names().position(|own| own == name || own.ends_with(&format!("|{name}")));
+        let clip: Option<usize> = names().position(|clip_name| clip_name == name || clip_name.ends_with(&format!("|{name}")));
         clip.ok_or_else(|| {
             Problem::unknown("clip", name, names()).or_help("`storm shot MODEL` lists a model's clips")
         })
@@ -66,7 +66,7 @@ fn stage(Opened { read, frame, .. }: &Opened, name: String, clip: Option<usize>,
             bones: Vec::new(),
         },
     );
-    // It is never drawn, and makes the camera leave room for where the clip has taken the model.
+    // This box is never drawn. It makes the camera leave room for wherever the clip has moved the model.
     let room: Piece = Piece {
         pose: Pose::at(Vec3::Y * size.y / 2.0),
         when: Some(Dial(0)),

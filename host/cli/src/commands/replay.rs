@@ -1,4 +1,4 @@
-//! `replay` and `report`: the two things to do with a recording.
+//! `replay` and `report`: the commands that read a recording.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -44,7 +44,7 @@ fn read(path: &Path, reader: fn(&[u8]) -> Result<Recording, ReadError>) -> Resul
 }
 
 fn explain(Divergence { tick, agreed }: &Divergence, header: &Header) -> Problem {
-    let earlier: String = agreed.map(|own| format!(", and was the same at tick {own}")).unwrap_or_default();
+    let earlier: String = agreed.map(|agreed_tick| format!(", and was the same at tick {agreed_tick}")).unwrap_or_default();
     let help: String = match header.storm == env!("CARGO_PKG_VERSION") {
         true => "the file has been changed since it was recorded".to_owned(),
         false => format!(
@@ -63,10 +63,10 @@ pub(crate) fn replay(arguments: &Replay, output: &Output) -> Result<bool, Failur
     if arguments.view {
         return watch(&recording, options, arguments, output);
     }
-    let voice: Voice = Voice::english(options.audience());
+    let localizer: Voice = Voice::english(options.audience());
     output.text(&recording.header.title);
     let session: Session<'_> = match Session::replay(&recording, &mut loader()?, options, |tick, report| {
-        output.report(tick, &report, &voice)
+        output.report(tick, &report, &localizer)
     }) {
         Ok(session) => session,
         Err(ReplayError::Damaged(diagnostics)) => return Err(diagnostics.into()),
@@ -85,17 +85,17 @@ pub(crate) fn replay(arguments: &Replay, output: &Output) -> Result<bool, Failur
         if is_whole { "Replayed to" } else { "Recovered up to" },
         clock(tick)
     );
-    let voice = &session.edition().voice;
+    let localizer = &session.edition().voice;
     let attempt = recording.attempt();
     if attempt.seats() > 1 {
         details["procedure"] = json!(session.standing().map(|standing| standing.status));
         details["members"] = members(&attempt);
         for (seat, member) in attempt.members.iter().enumerate() {
             let standing = session.standing_of(seat).filter(|_| !attempt.has_left(&member.id));
-            text.extend(standing.map(|standing| format!("\n{} – {}", member.name, standing.words(voice))));
+            text.extend(standing.map(|standing| format!("\n{} – {}", member.name, standing.words(localizer))));
         }
     } else {
-        add_standing(session.standing().as_ref(), voice, &mut details, &mut text);
+        add_standing(session.standing().as_ref(), localizer, &mut details, &mut text);
     }
     output.end(true, details, &text);
     Ok(true)
@@ -127,7 +127,7 @@ fn watch(_: &Recording, _: Options, _: &Replay, _: &Output) -> Result<bool, Fail
     Err(Failure::no_viewer())
 }
 
-/// One person's figures, as the trainer's page has them.
+/// One person's results, as the trainer's page shows them.
 fn figures(attempt: &Attempt, seat: usize) -> Value {
     let figures = attempt.figures(seat);
     json!({
@@ -152,7 +152,8 @@ pub(crate) fn report(arguments: &Debrief, output: &Output) -> Result<bool, Failu
     Ok(true)
 }
 
-/// Writes what is asked for, and gives what to say of that, as JSON and as text.
+/// Writes the debrief or the statements of one recording. Returns the command's last line, as JSON and as
+/// text.
 fn report_on(file: &Path, arguments: &Debrief) -> Result<(Value, String), Failure> {
     let recording = read(file, Recording::salvage)?;
     if arguments.xapi && !recording.has_header() {
@@ -163,7 +164,7 @@ fn report_on(file: &Path, arguments: &Debrief) -> Result<(Value, String), Failur
         return Err(Problem::new(message).or_help("the debrief can still be written, without --xapi").into());
     }
     let is_page =
-        |path: &PathBuf| path.extension().is_some_and(|own| own.eq_ignore_ascii_case("html") || own == "htm");
+        |path: &PathBuf| path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("html") || extension == "htm");
     let (page, statements_file): (Option<PathBuf>, Option<PathBuf>) = match arguments.output.clone() {
         Some(path) if arguments.xapi && !is_page(&path) => (None, Some(path)),
         None if !arguments.xapi => (Some(file.with_extension("html")), None),
@@ -171,11 +172,11 @@ fn report_on(file: &Path, arguments: &Debrief) -> Result<(Value, String), Failur
     };
     if let Some(path) = &page {
         require_replaceable(path, b"<", "a page")?;
-        let own = || Ok(Language::new(&recording.header.language, &[]).unwrap_or_default());
+        let recorded_language = || Ok(Language::new(&recording.header.language, &[]).unwrap_or_default());
         let language: Language =
-            arguments.language.tag.as_ref().map_or_else(own, |tag| Language::new(tag, &[]))?;
-        let voice: Voice = Voice { audience: Audience::Author, language: Arc::new(language) };
-        write_whole(path, storm_recording::debrief(&recording, &voice).as_bytes())?;
+            arguments.language.tag.as_ref().map_or_else(recorded_language, |tag| Language::new(tag, &[]))?;
+        let localizer: Voice = Voice { audience: Audience::Author, language: Arc::new(language) };
+        write_whole(path, storm_recording::debrief(&recording, &localizer).as_bytes())?;
     }
     let attempt = recording.attempt();
     let first = attempt.figures(0);
@@ -193,12 +194,12 @@ fn report_on(file: &Path, arguments: &Debrief) -> Result<(Value, String), Failur
     let mut text: String = page.map(|path| format!("Wrote {}.", path.display())).unwrap_or_default();
     if arguments.xapi {
         details["statements"] = xapi::of_recording(&recording, &[], None).into();
-        // A control character that JSON need not escape would otherwise be replaced on its way out.
-        let escaped = |own: char| {
-            if own.is_control() && own != '\n' {
-                format!("\\u{:04x}", u32::from(own))
+        // Printing replaces control characters, so escape those that JSON leaves unescaped.
+        let escaped = |character: char| {
+            if character.is_control() && character != '\n' {
+                format!("\\u{:04x}", u32::from(character))
             } else {
-                own.to_string()
+                character.to_string()
             }
         };
         text = format!("{:#}", details["statements"]).chars().map(escaped).collect();

@@ -1,3 +1,4 @@
+//! `storm run`, and the session handling that other commands share with it.
 use std::fs::File;
 use std::io::{self, BufRead};
 use std::path::Path;
@@ -58,7 +59,7 @@ pub(crate) fn run(arguments: &Run, output: &Output) -> Result<bool, Failure> {
     close(&mut session, has_passed, arguments.stats, output)
 }
 
-/// Lets time pass as it does on the wall, until Ctrl-C.
+/// Advances the run in real time, until Ctrl-C.
 #[expect(clippy::disallowed_methods, reason = "the clock only paces the run")]
 fn go_on(session: &mut Session<'_>, options: &Options) {
     catch_interruptions(options);
@@ -70,13 +71,14 @@ fn go_on(session: &mut Session<'_>, options: &Options) {
     }
 }
 
-/// Ctrl-C then ends the line that is running, and not the program.
+/// Makes Ctrl-C interrupt the running line instead of ending the program.
 pub(super) fn catch_interruptions(options: &Options) {
     let interruption: Arc<AtomicBool> = options.interruption.clone();
     crate::signals::on_interrupt(move || interruption.store(true, Ordering::Relaxed));
 }
 
-/// With an `origin`, it reloads.
+/// Prints the scenario's heading and starts a session. With an `origin`, the session reloads files as they
+/// are saved.
 pub(super) fn open<'a>(
     scenario: &Arc<Scenario>,
     options: &Options,
@@ -84,14 +86,14 @@ pub(super) fn open<'a>(
     file: Option<File>,
     output: &'a Output,
 ) -> Result<Session<'a>, Failure> {
-    let edition: Arc<Edition> = Edition::new(scenario, options)?;
-    let mut voice: Voice = edition.voice.clone();
-    output.text(&edition.title(&voice));
-    let about: String = voice.language.translation("about").unwrap_or_else(|| scenario.about.clone());
+    let version: Arc<Edition> = Edition::new(scenario, options)?;
+    let mut localizer: Voice = version.voice.clone();
+    output.text(&version.title(&localizer));
+    let about: String = localizer.language.translation("about").unwrap_or_else(|| scenario.about.clone());
     output.text(&wrap("", about.split_whitespace(), " ", 0));
-    let mut session: Session<'a> = Session::recorded(edition, options.clone(), file, move |tick, report| {
-        report.update(&mut voice);
-        output.report(tick, &report, &voice)
+    let mut session: Session<'a> = Session::recorded(version, options.clone(), file, move |tick, report| {
+        report.update(&mut localizer);
+        output.report(tick, &report, &localizer)
     })?;
     if let Some(origin) = origin {
         session.watch(origin.watch(session.edition(), options));
@@ -99,17 +101,18 @@ pub(super) fn open<'a>(
     Ok(session)
 }
 
-/// Stops at the first line that does not pass.
+/// Runs a script, and stops at the first line that does not pass.
 pub(super) fn play(session: &mut Session<'_>, script: &Script) -> Verdict {
     script
         .lines
         .iter()
         .map(|line| session.execute(line))
-        .find(|verdict| *verdict != Verdict::Passed)
+        .find(|result| *result != Verdict::Passed)
         .unwrap_or(Verdict::Passed)
 }
 
-/// Answers one line from a pipe or a prompt. A line that is wrong fails like any other, and the run goes on.
+/// Compiles and runs one line from a pipe or a prompt. A line that does not compile fails like any other, and
+/// the run continues.
 pub(super) fn answer(
     session: &mut Session<'_>,
     line: Result<Arc<SourceFile>, Diagnostic>,
@@ -158,24 +161,26 @@ pub(super) fn cut_short(error: String) -> Failure {
     )
 }
 
-/// Adds how the procedure stands to the last line.
+/// Adds the procedure's progress and score to the last line of output.
 pub(super) fn add_standing(
     standing: Option<&Standing>,
-    voice: &Voice,
+    localizer: &Voice,
     details: &mut Value,
     text: &mut String,
 ) {
     if let Some(standing) = standing {
-        *details = json::merged(details.take(), standing.json(voice));
-        *text += &format!("\n{}", standing.words(voice));
+        *details = json::merged(details.take(), standing.json(localizer));
+        *text += &format!("\n{}", standing.words(localizer));
     }
 }
 
-/// Where faults are drawn, it takes the seed to repeat an attempt.
+/// Mentions the seed if the scenario draws an equipment fault at random, since repeating the attempt then
+/// needs the seed.
 pub(super) fn seed_remark(scenario: &Scenario, seed: u64) -> String {
     if draws_faults(scenario) { format!(", seed {seed}") } else { String::new() }
 }
 
+/// Ends the recording and prints the last line of output.
 pub(super) fn close(
     session: &mut Session<'_>,
     has_passed: bool,

@@ -1,3 +1,4 @@
+//! `storm serve`: runs a class until Ctrl-C.
 use std::sync::mpsc;
 
 use serde_json::{Value, json};
@@ -13,7 +14,7 @@ use crate::output::Output;
 pub(crate) fn serve(arguments: &Serve, output: &Output) -> Result<bool, Failure> {
     arguments.course.iter().try_for_each(|path| require_place(path))?;
     let mode: Mode = arguments.mode.unwrap_or_default();
-    // Only an assessment can be passed.
+    // A course defaults to assessment, because that is the mode in which an attempt can pass.
     let course_mode = arguments.mode.unwrap_or(Mode::Assess);
     let credentials: Option<String> = std::env::var("STORM_LRS_AUTH").ok();
     let settings: Settings = Settings {
@@ -41,7 +42,7 @@ pub(crate) fn serve(arguments: &Serve, output: &Output) -> Result<bool, Failure>
     if let Some(path) = &arguments.course {
         write_whole(path, &server.course(course_mode)?)?;
     }
-    // Without the handler Ctrl-C ends the program all the same, and loses nothing.
+    // If the handler cannot be set, Ctrl-C still ends the program, and no data is lost.
     let handler: mpsc::Sender<()> = stop.clone();
     _ = ctrlc::set_handler(move || _ = handler.send(()));
     announce(&server, arguments, output);
@@ -57,12 +58,12 @@ fn announce(server: &Server, arguments: &Serve, output: &Output) {
         "{}\n\nThe trainer's page:  {trainer}\nAnybody can join:    storm join {join}\n",
         server.title()
     );
-    for (position, own) in trainees.iter().enumerate() {
+    for (position, trainee) in trainees.iter().enumerate() {
         text += &format!(
             "{}  {}  {}\n",
             if position == 0 { "\nEach trainee's own link:\n" } else { "" },
-            own.join_url,
-            own.name
+            trainee.join_url,
+            trainee.name
         );
     }
     text += &format!("\nAttempts are recorded in {}. Ctrl-C closes the class.", arguments.data.display());

@@ -1,3 +1,4 @@
+//! `storm shell`: runs script lines from a prompt.
 use std::io::IsTerminal;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, mpsc};
@@ -66,9 +67,9 @@ fn converse(session: &mut Session<'_>, output: &Output) -> rustyline::Result<()>
         .find(|object| world.is_humanoid(*object))
         .map_or("ACTOR".to_owned(), |actor| spell_name(&world.name(actor)));
     output.text(&format!("\nTry `offers {actor}`. Tab completes, `help` lists the rest, and `quit` leaves."));
-    let (prompts, asked) = mpsc::channel::<String>();
+    let (prompts, prompt_receiver) = mpsc::channel::<String>();
     let lines: Feed<rustyline::Result<String>> = Feed::from(move |feeder| {
-        for prompt in asked {
+        for prompt in prompt_receiver {
             let line: rustyline::Result<String> = editor.readline(&prompt);
             history.iter().for_each(|file| _ = editor.append_history(file));
             feeder.send(line);
@@ -76,7 +77,7 @@ fn converse(session: &mut Session<'_>, output: &Output) -> rustyline::Result<()>
     });
     for number in 1.. {
         _ = prompts.send(format!("{}> ", clock(session.world().tick())));
-        // What a reload has to say goes above the line that is being typed.
+        // A reload's messages are buffered, and printed above the line that is being typed.
         output.hold(printer.is_some());
         let line: Option<rustyline::Result<String>> = lines.next(session, |session| {
             scenario.lock().into_iter().for_each(|mut known| *known = session.edition().scenario.clone());

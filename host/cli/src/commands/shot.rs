@@ -1,3 +1,4 @@
+//! `storm shot`: draws one picture of a scenario.
 use std::cell::RefCell;
 use std::path::Path;
 use std::sync::Arc;
@@ -18,7 +19,8 @@ use crate::loading::{Choice, Playable, load_play};
 use crate::output::{Output, clock};
 
 const USUAL_SIZE: [u32; 2] = [1280, 720];
-/// Shown first and not drawn, so that figures have stepped up to their work and hoses have swung.
+/// How many ticks are animated before the picture is drawn, so that figures are in position and hoses have
+/// settled.
 const LEAD_IN_TICKS: u64 = 3 * TICKS_PER_SECOND as u64;
 
 pub(crate) fn shot(arguments: &Shot, output: &Output) -> Result<bool, Failure> {
@@ -55,21 +57,21 @@ pub(crate) fn shot(arguments: &Shot, output: &Output) -> Result<bool, Failure> {
             troubles.borrow_mut().push((tick, report));
         }
     })?;
-    let edition: Arc<Edition> = session.edition().clone();
-    let presenter: &Presenter = edition.presenter();
+    let version: Arc<Edition> = session.edition().clone();
+    let presenter: &Presenter = version.presenter();
     let angle: Angle = arguments.picture.angle(&presenter.stage)?;
     let has_passed: bool = script.is_none_or(|script| play(&mut session, &script) != Verdict::Failed);
     if has_passed {
         session.run_out();
     }
-    troubles.borrow().iter().for_each(|(tick, report)| output.report(*tick, report, &edition.voice));
+    troubles.borrow().iter().for_each(|(tick, report)| output.report(*tick, report, &version.voice));
     let frames = session.recent(LEAD_IN_TICKS).map(|world| presenter.frame(&world));
     let taken: Result<Value, Failure> = take(arguments, &presenter.stage, frames, angle, output);
     if !presenter.faults.is_empty() {
         let written: Option<String> =
             taken.is_ok().then(|| format!("`{}` shows a placeholder for it", path.display()));
         let explained =
-            |fault: &Diagnostic| Diagnostic { help: fault.help.clone().or(written.clone()), ..fault.clone() };
+            |diagnostic: &Diagnostic| Diagnostic { help: diagnostic.help.clone().or(written.clone()), ..diagnostic.clone() };
         return Err(presenter.faults.iter().map(explained).collect::<Vec<Diagnostic>>().into());
     }
     let (mut details, tick): (Value, u64) = (taken?, session.world().tick());
@@ -79,7 +81,7 @@ pub(crate) fn shot(arguments: &Shot, output: &Output) -> Result<bool, Failure> {
     Ok(has_passed)
 }
 
-/// Draws the last of the frames and writes it. Gives the keys of the `end` event.
+/// Draws the last of the frames and writes the PNG. Returns extra keys for the `end` event.
 pub(super) fn take(
     arguments: &Shot,
     stage: &Arc<Stage>,
@@ -88,16 +90,16 @@ pub(super) fn take(
     output: &Output,
 ) -> Result<Value, Failure> {
     let (size, path): ([u32; 2], &Path) = (arguments.picture.size.unwrap_or(USUAL_SIZE), &arguments.output);
-    let mut photographer: Photographer = Photographer::new(stage.clone(), size, arguments.picture.quality())?;
-    frames.for_each(|frame| photographer.show(&frame));
-    Kind::Picture.write(path, &encode_png(&photographer.picture(angle)?)?)?;
+    let mut renderer: Photographer = Photographer::new(stage.clone(), size, arguments.picture.quality())?;
+    frames.for_each(|frame| renderer.show(&frame));
+    Kind::Picture.write(path, &encode_png(&renderer.picture(angle)?)?)?;
     if output.is_json() {
-        for (thing, seen) in photographer.sightings(angle)? {
+        for (thing, seen) in renderer.sightings(angle)? {
             let name: &str = &stage.thing(thing).name;
             output.print(&json!({ "event": "seen", "object": name, "pixels": seen.pixels, "centre": seen.centre, "box": seen.extent }), "");
         }
     }
     Ok(
-        json!({ "file": path.to_string_lossy(), "width": size[0], "height": size[1], "nodes": photographer.node_count() }),
+        json!({ "file": path.to_string_lossy(), "width": size[0], "height": size[1], "nodes": renderer.node_count() }),
     )
 }

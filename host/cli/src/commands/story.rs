@@ -1,3 +1,4 @@
+//! `storm story`: performs a story or a plan, and then draws, films or shows it.
 use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -18,20 +19,20 @@ use crate::output::{Output, clock, graph, json};
 use crate::{Failure, arguments};
 
 pub(crate) fn story(arguments: &Story, output: &Output) -> Result<bool, Failure> {
-    let telling: Telling = telling(arguments)?;
+    let story_files: Telling = telling(arguments)?;
     arguments.graph.iter().try_for_each(|path| Kind::Graph.check(path))?;
     #[cfg(feature = "viewer")]
-    let order = crate::film::Order::new(arguments.film.as_deref(), &arguments.filming)?;
+    let job = crate::film::Order::new(arguments.film.as_deref(), &arguments.filming)?;
     #[cfg(not(feature = "viewer"))]
     if arguments.view
         || [&arguments.film, &arguments.filming.shots, &arguments.filming.stills]
             .iter()
-            .any(|own| own.is_some())
+            .any(|path| path.is_some())
     {
         return Err(Failure::no_viewer());
     }
-    let (mut playable, told): (Playable, Arc<Told>) = prepare(arguments, &telling, output)?;
-    let script: Script = Script::of_story(telling, told.clone(), &playable.scenario);
+    let (mut playable, bound_story): (Playable, Arc<Told>) = prepare(arguments, &story_files, output)?;
+    let script: Script = Script::of_story(story_files, bound_story.clone(), &playable.scenario);
     #[cfg(feature = "viewer")]
     if arguments.view {
         if arguments.record.file.is_some() {
@@ -41,24 +42,24 @@ pub(crate) fn story(arguments: &Story, output: &Output) -> Result<bool, Failure>
         playable.script = Some(script);
         return super::view::show(playable, file, &arguments.filming.picture, None, output);
     }
-    let story: storm_story::Story = told.bind(&playable.scenario)?;
-    let voice: storm_language::Voice = playable.options.voice(&playable.scenario)?;
+    let story: storm_story::Story = bound_story.bind(&playable.scenario)?;
+    let localizer: storm_language::Voice = playable.options.voice(&playable.scenario)?;
     let (ending, captions): (RefCell<Option<Ending>>, RefCell<BTreeMap<usize, String>>) = Default::default();
-    let edition = Edition::new(&playable.scenario, &playable.options)?;
+    let version = Edition::new(&playable.scenario, &playable.options)?;
     #[cfg(feature = "viewer")]
-    order.check_camera(&edition)?;
+    job.check_camera(&version)?;
     let file = playable.recording(&arguments.record)?;
     let mut session: Session<'_> =
-        Session::recorded(edition, playable.options.clone(), file, |tick, report| {
+        Session::recorded(version, playable.options.clone(), file, |tick, report| {
             match &report {
-                Report::StoryEnded(own) => return drop(ending.replace(Some(own.clone()))),
+                Report::StoryEnded(ended) => return drop(ending.replace(Some(ended.clone()))),
                 Report::Done { .. } => return,
                 Report::StepStarted { step, caption, .. } => {
                     drop(captions.borrow_mut().insert(step.number, caption.clone()))
                 }
                 _ => {}
             }
-            output.report(tick, &report, &voice);
+            output.report(tick, &report, &localizer);
         })?;
     output.text(&story.title);
     play(&mut session, &script);
@@ -68,7 +69,7 @@ pub(crate) fn story(arguments: &Story, output: &Output) -> Result<bool, Failure>
         .map_or(Ok(()), |error| Err(super::run::cut_short(error)))?;
     let (tick, hash): (u64, String) = (session.world().tick(), session.hash());
     if let Some(failure) = &ending.failure {
-        let origin = failure.step.as_ref().map(|(.., span)| told.origin(span.clone()));
+        let origin = failure.step.as_ref().map(|(.., span)| bound_story.origin(span.clone()));
         output.errors(&[Diagnostic { message: failure.message.clone(), help: None, origin }]);
     }
     let drawing =
@@ -86,7 +87,7 @@ pub(crate) fn story(arguments: &Story, output: &Output) -> Result<bool, Failure>
         let notice: Option<&str> = ending.failure.as_ref().map(|failure| failure.message.as_str());
         json::merged(
             details,
-            order.fulfil(
+            job.fulfil(
                 &mut session,
                 batch,
                 crate::film::Credits { title: &story.title, notice, graph: Some(&drawing) },
@@ -94,12 +95,12 @@ pub(crate) fn story(arguments: &Story, output: &Output) -> Result<bool, Failure>
             )?,
         )
     };
-    let (verdict, plural): (&str, &str) = (
+    let (status, plural): (&str, &str) = (
         if ending.failure.is_some() { "Failed" } else { "Done" },
         if ending.performed == 1 { "" } else { "s" },
     );
     let text: String = format!(
-        "\n{verdict} at {}, after {} step{plural} (tick {tick}, state {hash})",
+        "\n{status} at {}, after {} step{plural} (tick {tick}, state {hash})",
         clock(tick),
         ending.performed
     );
@@ -107,10 +108,10 @@ pub(crate) fn story(arguments: &Story, output: &Output) -> Result<bool, Failure>
     Ok(ending.failure.is_none())
 }
 
-/// It also makes sure that nothing is written over what is read.
+/// Finds the story's files, and checks that no output would overwrite one of them.
 fn telling(arguments: &Story) -> Result<Telling, Problem> {
     let find = |path: &Option<PathBuf>| path.as_deref().map(Telling::find);
-    let telling: Telling = Telling {
+    let story_files: Telling = Telling {
         script: Telling::find_story(&arguments.script)?,
         map: find(&arguments.map),
         state: find(&arguments.state),
@@ -120,23 +121,23 @@ fn telling(arguments: &Story) -> Result<Telling, Problem> {
     for path in [&arguments.graph, &arguments.write_map, shots].into_iter().flatten() {
         require_place(path)?;
         let is_same = |read: &Path| {
-            read.canonicalize().is_ok_and(|read| path.canonicalize().is_ok_and(|own| own == read))
+            read.canonicalize().is_ok_and(|read| path.canonicalize().is_ok_and(|written| written == read))
         };
-        if telling.files().filter_map(Location::on_disk).any(is_same) {
+        if story_files.files().filter_map(Location::on_disk).any(is_same) {
             return Err(Problem::new(format!("`{}` is one of the story's own files", path.display()))
                 .or_help("choose another name"));
         }
     }
-    Ok(telling)
+    Ok(story_files)
 }
 
-fn prepare(arguments: &Story, telling: &Telling, output: &Output) -> Result<(Playable, Arc<Told>), Failure> {
-    let manuscript: Manuscript = Manuscript::read(telling)?;
-    let (world, guessed): (Location, Option<(String, Draft)>) = match (&arguments.world, &telling.pddl) {
+fn prepare(arguments: &Story, story_files: &Telling, output: &Output) -> Result<(Playable, Arc<Told>), Failure> {
+    let source: Manuscript = Manuscript::read(story_files)?;
+    let (world, guessed): (Location, Option<(String, Draft)>) = match (&arguments.world, &story_files.pddl) {
         (Some(world), _) => (Target::find(world)?.scenario()?, None),
-        (None, None) => (Target::Pack(telling.usual_world()).scenario()?, None),
+        (None, None) => (Target::Pack(story_files.usual_world()).scenario()?, None),
         (None, Some(_)) => {
-            manuscript.stage().map(|(world, mapping, draft)| (world, Some((mapping, draft))))?
+            source.stage().map(|(world, mapping, draft)| (world, Some((mapping, draft))))?
         }
     };
     let playable: Playable = load_scenario(
@@ -145,7 +146,7 @@ fn prepare(arguments: &Story, telling: &Telling, output: &Output) -> Result<(Pla
         Options { seed: arguments.seed, language: arguments.language.tag.clone(), ..Options::default() },
     )?;
     let (mapping, staged): (Option<String>, Option<Draft>) = guessed.unzip();
-    let told: Told = manuscript.tell(&playable.scenario, staged)?;
+    let bound_story: Told = source.tell(&playable.scenario, staged)?;
     match (mapping, &arguments.write_map) {
         (Some(mapping), Some(path))
             if path.is_file()
@@ -159,10 +160,10 @@ fn prepare(arguments: &Story, telling: &Telling, output: &Output) -> Result<(Pla
             storm_files::write(path, mapping.as_bytes())?;
             output.text(&format!("Wrote {}.", path.display()));
         }
-        (Some(mapping), None) if telling.map.is_none() => {
+        (Some(mapping), None) if story_files.map.is_none() => {
             output.print(&serde_json::json!({ "event": "mapping", "toml": mapping }), &mapping)
         }
         _ => {}
     }
-    Ok((playable, Arc::new(told)))
+    Ok((playable, Arc::new(bound_story)))
 }

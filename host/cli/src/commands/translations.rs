@@ -1,4 +1,4 @@
-//! The part of `check` that lists what catalogues lack, and what they have in vain.
+//! The part of `check` that lists the missing and the unused messages of catalogues.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
@@ -10,10 +10,11 @@ use storm_world::{Audience, Problem, suggestion};
 
 use crate::output::Output;
 
-/// Messages under these may be for any object, verb or value.
+/// An id with one of these prefixes may name any object, verb or value, so it is never reported as unused.
 const OPEN_PREFIXES: [&str; 3] = ["label-", "verb-", "word-"];
 
-/// It covers the languages that the pack or scenario at `home` has catalogues for, and `asked`. Gives how many are missing.
+/// Checks `asked`, and the languages that the pack or scenario at `home` has catalogues for. Returns how many
+/// messages are missing.
 pub(super) fn report(
     scenarios: &[Arc<Scenario>],
     home: &Location,
@@ -21,50 +22,51 @@ pub(super) fn report(
     output: &Output,
 ) -> Result<usize, Problem> {
     let folder: String = if home.is_file() { home.folder() } else { home.clone() }.join("").to_string();
-    let is_own = |own: &&Catalogue| match folder.trim_end_matches('/') {
-        "." => !own.file.starts_with("..") && Location::Disk(own.file.as_str().into()).is_file(),
-        folder => own.file.starts_with(folder),
+    let is_local = |catalogue: &&Catalogue| match folder.trim_end_matches('/') {
+        "." => !catalogue.file.starts_with("..") && Location::Disk(catalogue.file.as_str().into()).is_file(),
+        folder => catalogue.file.starts_with(folder),
     };
-    let own: BTreeMap<&str, &Catalogue> = scenarios
+    let catalogues: BTreeMap<&str, &Catalogue> = scenarios
         .iter()
-        .flat_map(|own| &own.catalogues)
-        .filter(is_own)
-        .map(|own| (own.file.as_str(), own))
+        .flat_map(|scenario| &scenario.catalogues)
+        .filter(is_local)
+        .map(|catalogue| (catalogue.file.as_str(), catalogue))
         .collect();
-    let mut tags: BTreeSet<String> = own.values().map(|catalogue| catalogue.tag.clone()).collect();
+    let mut tags: BTreeSet<String> = catalogues.values().map(|catalogue| catalogue.tag.clone()).collect();
     tags.extend(asked.map(language_tag).transpose()?);
     let mut missing: usize = 0;
     for tag in tags.iter().filter(|tag| *tag != "en") {
-        let mut told: BTreeSet<(String, String)> = BTreeSet::new();
+        let mut reported: BTreeSet<(String, String)> = BTreeSet::new();
         for scenario in scenarios {
             let language: Language =
                 Language::new(tag, &scenario.catalogues).unwrap_or_else(|_| Language::blank(tag));
-            let mut lacking: Vec<(String, String)> =
+            let mut untranslated: Vec<(String, String)> =
                 scenario.untranslated(&Voice { audience: Audience::Author, language: Arc::new(language) });
-            lacking.retain(|own| told.insert(own.clone()));
-            if !lacking.is_empty() {
+            untranslated.retain(|message| reported.insert(message.clone()));
+            if !untranslated.is_empty() {
                 output.text(&format!("# Missing in `{tag}`, for {}", scenario.file));
             }
-            for (id, text) in lacking {
+            for (id, text) in untranslated {
                 let event = json!({ "event": "untranslated", "language": tag, "id": id, "text": text, "scenario": scenario.file.to_string() });
                 output.print(&event, &format!("{id} = {}", text.replace('\n', " ")));
             }
         }
-        missing += told.len();
+        missing += reported.len();
     }
     let (known, host): (BTreeSet<String>, Language) =
-        (scenarios.iter().flat_map(|own| own.message_ids()).collect(), Language::default());
+        (scenarios.iter().flat_map(|scenario| scenario.message_ids()).collect(), Language::default());
     let is_used = |id: &str| {
-        known.contains(id) || host.is_host_id(id) || OPEN_PREFIXES.iter().any(|own| id.starts_with(own))
+        known.contains(id) || host.is_host_id(id) || OPEN_PREFIXES.iter().any(|prefix| id.starts_with(prefix))
     };
-    // A pack's own catalogue also serves the scenarios that are not being checked.
+    // When one scenario is checked, its pack's catalogues are skipped, because other scenarios may use their
+    // messages.
     for catalogue in
-        own.values().filter(|own| !home.is_file() || own.file.contains(&format!("{}.", home.stem())))
+        catalogues.values().filter(|catalogue| !home.is_file() || catalogue.file.contains(&format!("{}.", home.stem())))
     {
         for id in catalogue.ids().filter(|id| !is_used(id)) {
             let help: String = suggestion(id, &known)
-                .filter(|own| own.starts_with("did"))
-                .map(|own| format!("; {own}"))
+                .filter(|advice| advice.starts_with("did"))
+                .map(|advice| format!("; {advice}"))
                 .unwrap_or_default();
             let event =
                 json!({ "event": "warning", "code": "unused_message", "id": id, "file": catalogue.file });

@@ -58,12 +58,12 @@ fn run(
     output: &Output,
 ) -> Result<bool, Failure> {
     let mut trees: LoneTrees = read(file)?;
-    let lacking = || {
+    let no_main_tree = || {
         Problem::new(format!("`{}` has no main tree", file.file.display())).or_help("name one with `--tree`")
     };
     trees.run(match name {
         Some(name) => trees.repertoire.find(&trees.content, trees.content.pack, name)?,
-        None => trees.main.ok_or_else(lacking)?,
+        None => trees.main.ok_or_else(no_main_tree)?,
     });
     if !trees.unknown.is_empty() {
         tracing::info!(
@@ -79,11 +79,11 @@ fn run(
     let (mut simulation, _) = started.map_err(|_| Problem::new("the pack cannot start"))?;
     let mut status: Status = Status::Idle;
     for number in 1..=ticks {
-        let Tick { visits, happenings, .. } = simulation.traced_tick(&Input::default(), Trace::All);
-        for happening in happenings {
-            match happening {
-                Happening::Fault(fault) => {
-                    output.report(number, &Report::Fault(fault), &Voice::english(Audience::Author))
+        let Tick { visits, happenings: events, .. } = simulation.traced_tick(&Input::default(), Trace::All);
+        for event in events {
+            match event {
+                Happening::Fault(failure) => {
+                    output.report(number, &Report::Fault(failure), &Voice::english(Audience::Author))
                 }
                 other => tracing::warn!(
                     "{}",

@@ -1,3 +1,4 @@
+//! `storm verify`: has the planner find a way through the procedure, or the step at which it gets stuck.
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
@@ -16,7 +17,7 @@ use crate::files::{Kind, PROOF_PREAMBLE};
 use crate::loading::{Choice, Playable, load_scenario};
 use crate::output::{Output, clock, json::merged};
 
-/// One run's proof, with the fault that it was for.
+/// The proof for one seed, and the equipment fault that the seed draws.
 struct Case<'a> {
     seed: u64,
     defect: Option<&'a Defect>,
@@ -31,7 +32,7 @@ pub(crate) fn verify(arguments: &Verify, output: &Output) -> Result<bool, Failur
     let playable: Playable =
         load_scenario(Target::find(&arguments.scenario)?.scenario()?, &Choice::None, options)?;
     playable.require_procedure()?;
-    let (scenario, voice): (&Arc<Scenario>, Voice) =
+    let (scenario, localizer): (&Arc<Scenario>, Voice) =
         (&playable.scenario, playable.options.voice(&playable.scenario)?);
     let (mut cases, mut expansions): (Vec<Case<'_>>, usize) = (Vec::new(), 0);
     for seed in seeds(scenario, arguments.seed) {
@@ -41,17 +42,17 @@ pub(crate) fn verify(arguments: &Verify, output: &Output) -> Result<bool, Failur
         cases.push(Case { seed, defect: scenario.content.drawn_defect(seed), proof: planner.verify(true) });
         expansions += planner.expansions;
     }
-    // The script is for the first seed, unless another shows a way to get stuck.
+    // Show the script for the first seed, unless some seed cannot be finished.
     let shown: &Case<'_> =
         cases.iter().find(|case| !matches!(case.proof.verdict, Verdict::Finishable)).unwrap_or(&cases[0]);
-    let lines: Vec<(Option<String>, Vec<String>)> = script(&shown.proof, &voice);
+    let lines: Vec<(Option<String>, Vec<String>)> = script(&shown.proof, &localizer);
     let commented =
-        lines.iter().flat_map(|(step, own)| step.iter().map(|step| format!("# {step}")).chain(own.clone()));
+        lines.iter().flat_map(|(step, step_lines)| step.iter().map(|step| format!("# {step}")).chain(step_lines.clone()));
     let listing: String = commented.map(|line| line + "\n").collect();
     output.text(&listing);
-    let warnings: usize = warn(&cases, arguments.seed.is_none(), &voice, output);
-    let lines: Vec<String> = lines.into_iter().flat_map(|(_, own)| own).collect();
-    let details: Value = json!({ "seed": shown.seed, "fault": shown.defect.map(|own| &own.name), "expansions": expansions, "warnings": warnings });
+    let warnings: usize = warn(&cases, arguments.seed.is_none(), &localizer, output);
+    let lines: Vec<String> = lines.into_iter().flat_map(|(_, step_lines)| step_lines).collect();
+    let details: Value = json!({ "seed": shown.seed, "fault": shown.defect.map(|fault| &fault.name), "expansions": expansions, "warnings": warnings });
     let (impasse, is_certain): (&Impasse, bool) = match &shown.proof.verdict {
         Verdict::Stuck(impasse) => (impasse, true),
         Verdict::Undecided(impasse) => (impasse, false),
@@ -92,7 +93,7 @@ pub(crate) fn verify(arguments: &Verify, output: &Output) -> Result<bool, Failur
     let Some(blockage) = blockage(impasse, is_certain, &shown.proof.end) else { return Ok(false) };
     let context: String = shown
         .defect
-        .map(|own| format!(" With the fault `{}`, which --seed {} draws.", own.name, shown.seed))
+        .map(|fault| format!(" With the fault `{}`, which --seed {} draws.", fault.name, shown.seed))
         .unwrap_or_default();
     let (verdict, advice): (&str, String) = match is_certain {
         true => ("Stuck", String::new()),
@@ -107,48 +108,50 @@ pub(crate) fn verify(arguments: &Verify, output: &Output) -> Result<bool, Failur
         step.id,
         step.file,
         step.line,
-        step.words(&voice),
-        refusals(&blockage, &voice)
+        step.words(&localizer),
+        refusals(&blockage, &localizer)
     );
-    output.end(false, merged(merged(blockage.json(&voice), json!({ "so_far": lines })), details), &text);
+    output.end(false, merged(merged(blockage.json(&localizer), json!({ "so_far": lines })), details), &text);
     Ok(false)
 }
 
-/// The scenario's own seed, and unless one is given, another for each fault that can be drawn.
+/// The seeds to verify: `given` alone, or else the scenario's seed and one more for each other fault that can
+/// be drawn.
 fn seeds(scenario: &Scenario, given: Option<u64>) -> Vec<u64> {
-    let drawn = |seed: u64| scenario.content.drawn_defect(seed).map(|own| &own.name);
+    let drawn = |seed: u64| scenario.content.drawn_defect(seed).map(|fault| &fault.name);
     let count: u64 =
-        scenario.content.defects.iter().filter(|own| own.is_drawn && given.is_none()).count() as u64;
+        scenario.content.defects.iter().filter(|fault| fault.is_drawn && given.is_none()).count() as u64;
     let first: u64 = given.unwrap_or(scenario.seed);
     [first].into_iter().chain((0..count).filter(|seed| drawn(*seed) != drawn(first))).collect()
 }
 
-/// Each step's words, and its lines.
-fn script(proof: &Proof, voice: &Voice) -> Vec<(Option<String>, Vec<String>)> {
-    let piece = |(plan, moment): &(storm_training::Plan, Moment)| {
-        let say = moment.progress.as_ref().and_then(|progress| progress.say(plan.step, &moment.world));
+/// Each step's instruction, and the script lines that do the step.
+fn script(proof: &Proof, localizer: &Voice) -> Vec<(Option<String>, Vec<String>)> {
+    let piece = |(plan, state): &(storm_training::Plan, Moment)| {
+        let say = state.progress.as_ref().and_then(|progress| progress.say(plan.step, &state.world));
         (
-            say.map(|own| voice.say(&own).replace(['\n', '\r'], " ")),
-            plan.actions.iter().map(|own| Move::of(own, &moment.world).line).collect(),
+            say.map(|phrase| localizer.say(&phrase).replace(['\n', '\r'], " ")),
+            plan.actions.iter().map(|action| Move::of(action, &state.world).line).collect(),
         )
     };
     proof.plans.iter().map(piece).collect()
 }
 
-fn blockage(impasse: &Impasse, is_certain: bool, moment: &Moment) -> Option<Blockage> {
-    Some(Blockage::of(impasse, is_certain, moment.progress.as_ref()?, &moment.world))
+fn blockage(impasse: &Impasse, is_certain: bool, state: &Moment) -> Option<Blockage> {
+    Some(Blockage::of(impasse, is_certain, state.progress.as_ref()?, &state.world))
 }
 
-fn refusals(blockage: &Blockage, voice: &Voice) -> String {
+fn refusals(blockage: &Blockage, localizer: &Voice) -> String {
     let line = |(action, reason): &(Option<Move>, storm_world::Phrase)| {
-        let request: String = action.as_ref().map(|own| format!("{}: ", own.line)).unwrap_or_default();
-        format!("\n  {request}{} [{}]", voice.say(reason), reason.code)
+        let request: String = action.as_ref().map(|action| format!("{}: ", action.line)).unwrap_or_default();
+        format!("\n  {request}{} [{}]", localizer.say(reason), reason.code)
     };
     blockage.obstacles.iter().map(line).collect()
 }
 
-/// Gives how many there are. With `is_every_fault`, the cases cover all that the scenario can start with.
-fn warn(cases: &[Case<'_>], is_every_fault: bool, voice: &Voice, output: &Output) -> usize {
+/// Prints warnings about the procedure, and returns their number. `is_every_fault` means that the cases cover
+/// every fault that the scenario can start with.
+fn warn(cases: &[Case<'_>], is_every_fault: bool, localizer: &Voice, output: &Output) -> usize {
     let end: &Moment = &cases[0].proof.end;
     let Some(progress): Option<&Progress> = end.progress.as_ref() else { return 0 };
     let procedure: &Procedure = progress.procedure();
@@ -159,13 +162,13 @@ fn warn(cases: &[Case<'_>], is_every_fault: bool, voice: &Voice, output: &Output
             Doubt::Blocked(step, ..) | Doubt::Overtaken(step) if cases.len() > 1 && is_ever_done(*step) => {
                 None
             }
-            Doubt::Blocked(step, impasse, is_certain) => blockage(impasse, *is_certain, end).map(|own| {
-                let verdict: &str = if *is_certain {
+            Doubt::Blocked(step, impasse, is_certain) => blockage(impasse, *is_certain, end).map(|blocked| {
+                let summary: &str = if *is_certain {
                     "can never be taken to the end"
                 } else {
                     "may lead nowhere: the budget ran out"
                 };
-                (*step, "dead_branch", format!("{verdict}, at `{}`{}", own.step.id, refusals(&own, voice)))
+                (*step, "dead_branch", format!("{summary}, at `{}`{}", blocked.step.id, refusals(&blocked, localizer)))
             }),
             Doubt::Overtaken(step) => Some((
                 *step,
@@ -176,10 +179,10 @@ fn warn(cases: &[Case<'_>], is_every_fault: bool, voice: &Voice, output: &Output
                 Some((*step, "true_at_start", "is done before anybody has acted".to_owned()))
             }
             Doubt::UnsafeAtStart(step, rule) => {
-                Some((*step, "unsafe_at_start", format!("starts with a rule broken: {}", voice.say(rule))))
+                Some((*step, "unsafe_at_start", format!("starts with a rule broken: {}", localizer.say(rule))))
             }
             Doubt::Late(step, reason) => {
-                Some((*step, "late", format!("was late even for the planner: {}", voice.say(reason))))
+                Some((*step, "late", format!("was late even for the planner: {}", localizer.say(reason))))
             }
         });
     }
@@ -195,10 +198,10 @@ fn warn(cases: &[Case<'_>], is_every_fault: bool, voice: &Voice, output: &Output
             (step, "dead_branch", "is never taken: its `when` was false in every run".to_owned())
         }),
     );
-    let mut told: BTreeSet<(&str, usize)> = BTreeSet::new();
+    let mut reported: BTreeSet<(&str, usize)> = BTreeSet::new();
     for (step, code, message) in warnings {
         let step: &storm_procedure::Step = &procedure.steps[step];
-        if told.insert((&step.file, step.line)) {
+        if reported.insert((&step.file, step.line)) {
             let message: String = match step.parent {
                 Some(_) => format!("the step `{}` {message}", step.id),
                 None => format!("the procedure {message}"),
@@ -210,5 +213,5 @@ fn warn(cases: &[Case<'_>], is_every_fault: bool, voice: &Voice, output: &Output
             );
         }
     }
-    told.len()
+    reported.len()
 }

@@ -1,4 +1,5 @@
-//! The window takes the main thread, as systems require, and the run has a thread of its own.
+//! `storm view`. The window takes the main thread, as operating systems require, and the run has another
+//! thread.
 
 use std::fs::File;
 use std::path::Path;
@@ -23,7 +24,8 @@ use crate::files::require_place;
 use crate::loading::{Choice, Playable, load_play};
 use crate::output::{Output, clock};
 
-/// A window that has stopped drawing holds the run up, and does not fill the memory with frames.
+/// The channel is bounded, so that a window that has stopped drawing pauses the run instead of filling memory
+/// with frames.
 pub(super) const UPDATES_AT_MOST: usize = 256;
 
 type Started = Result<(Arc<Stage>, Vec<Diagnostic>), Failure>;
@@ -46,7 +48,7 @@ pub(crate) fn view(arguments: &View, output: &Output) -> Result<bool, Failure> {
         playable.require_procedure()?;
         playable.options.mode = Mode::Demonstrate;
     }
-    // Whoever chooses a mode has come to be trained.
+    // Choosing a training mode without `--as` means playing the first role.
     if arguments.play.mode.is_some_and(|mode| mode != Mode::Demonstrate)
         && arguments.play.players.is_empty()
         && arguments.script.is_none()
@@ -54,7 +56,7 @@ pub(crate) fn view(arguments: &View, output: &Output) -> Result<bool, Failure> {
         playable
             .options
             .players
-            .extend(playable.scenario.procedure.iter().map(|own| own.roles[0].name.clone()));
+            .extend(playable.scenario.procedure.iter().map(|procedure| procedure.roles[0].name.clone()));
     }
     if arguments.record.file.is_some() {
         storm_viewer::require_display()?;
@@ -63,7 +65,7 @@ pub(crate) fn view(arguments: &View, output: &Output) -> Result<bool, Failure> {
     show(playable, file, &arguments.picture, arguments.write_script.as_deref(), output)
 }
 
-/// Its script, if it has one, plays as the window opens.
+/// Opens a window on a scenario. The script, if there is one, plays as the window opens.
 pub(super) fn show(
     playable: Playable,
     file: Option<File>,
@@ -80,48 +82,49 @@ pub(super) fn show(
         let reloader: Reloader = origin.watch(live.edition(), &options);
         Ok((live, Some(reloader)))
     };
-    let (Outcome { tick, hash, script, standing }, voice, loss) =
+    let (Outcome { tick, hash, script, standing }, localizer, recording_error) =
         present(start, &interruption, picture, output)?;
     let written = transcript.map(|path| write_script(path, &script, seed)).transpose();
     if written.is_err() {
         output.print(&json!({ "event": "script", "script": script }), &script.join("\n"));
     }
     written?;
-    loss.map_or(Ok(()), |error| Err(cut_short(error)))?;
+    recording_error.map_or(Ok(()), |error| Err(cut_short(error)))?;
     let mut details: Value = json!({ "tick": tick, "time": storm_world::seconds_in(tick), "hash": hash, "seed": used_seed, "script": script });
     let mut text: String = format!("Closed at {} (tick {tick}, state {hash}{remark})", clock(tick));
-    add_standing(standing.as_ref(), &voice, &mut details, &mut text);
+    add_standing(standing.as_ref(), &localizer, &mut details, &mut text);
     output.end(true, details, &text);
     Ok(true)
 }
 
-/// Gives how the run stood as the window closed, and why its recording is not whole, if it is not.
+/// Runs until the window closes. Returns the run's summary, its localizer, and the error that cut its
+/// recording short, if any.
 pub(super) fn present(
     start: impl FnOnce() -> Result<(Live, Option<Reloader>), Failure> + Send,
     interruption: &AtomicBool,
     picture: &Picture,
     output: &Output,
 ) -> Result<(Outcome, Voice, Option<String>), Failure> {
-    let ((commands, heard), (sent, updates), (started, has_started)) =
+    let ((commands, command_receiver), (update_sender, updates), (start_sender, start_receiver)) =
         (mpsc::channel(), mpsc::sync_channel(UPDATES_AT_MOST), mpsc::channel::<Started>());
-    let outcome = std::thread::scope(|scope| -> Result<_, Failure> {
+    let summary = std::thread::scope(|scope| -> Result<_, Failure> {
         let link: Link = Link { commands, updates };
         let run = scope.spawn(move || {
             let (mut live, reloader): (Live, Option<Reloader>) =
-                start().map_err(|failure| started.send(Err(failure))).ok()?;
-            started.send(Ok((live.presenter().stage.clone(), live.presenter().faults.clone()))).ok()?;
-            let voice: Voice = live.edition().voice.clone();
-            live.serve(&heard, &sent, reloader.as_ref(), |tick, report| output.report(tick, report, &voice));
-            Some((live.outcome(), voice, live.end_recording()))
+                start().map_err(|failure| start_sender.send(Err(failure))).ok()?;
+            start_sender.send(Ok((live.presenter().stage.clone(), live.presenter().faults.clone()))).ok()?;
+            let localizer: Voice = live.edition().voice.clone();
+            live.serve(&command_receiver, &update_sender, reloader.as_ref(), |tick, report| output.report(tick, report, &localizer));
+            Some((live.outcome(), localizer, live.end_recording()))
         });
-        let (stage, faults): (Arc<Stage>, Vec<Diagnostic>) =
-            has_started.recv().unwrap_or(Err(Vec::new().into()))?;
-        output.errors(&faults);
+        let (stage, diagnostics): (Arc<Stage>, Vec<Diagnostic>) =
+            start_receiver.recv().unwrap_or(Err(Vec::new().into()))?;
+        output.errors(&diagnostics);
         let shown: Result<(), Failure> = open_window(link, &stage, picture);
         interruption.store(true, Ordering::Relaxed);
         shown.map(|()| run.join().ok().flatten())
     })?;
-    Ok(outcome.ok_or_else(|| Problem::new("the run stopped by itself"))?)
+    Ok(summary.ok_or_else(|| Problem::new("the run stopped by itself"))?)
 }
 
 pub(super) fn open_window(link: Link, stage: &Stage, picture: &Picture) -> Result<(), Failure> {

@@ -1,4 +1,5 @@
-//! Tells Storm's outputs from a user's own files. An output replaces only an earlier one of its kind.
+//! Distinguishes Storm's outputs from the user's files. An output may replace only an earlier output of the
+//! same kind.
 
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom};
@@ -10,11 +11,13 @@ use storm_world::Problem;
 use super::{require_place, unwritable};
 use crate::Failure;
 
-/// Pictures and films carry this in their metadata, since nothing else tells them from a user's own.
+/// Pictures and films carry this in their metadata, since nothing else distinguishes them from the user's
+/// files.
 pub(crate) const MEDIA_SIGNATURE: &str = "Made by Storm";
 pub(crate) const STORYBOARD_SIGNATURE: &str = r#"<meta name="generator" content="Storm">"#;
 pub(crate) const PROOF_PREAMBLE: &str = "# Found by `storm verify`.";
 
+/// A kind of file that Storm writes.
 #[derive(Clone, Copy)]
 #[cfg_attr(not(feature = "viewer"), expect(dead_code, reason = "only the viewer makes pictures and films"))]
 pub(crate) enum Kind {
@@ -85,7 +88,8 @@ impl Kind {
             Self::Debrief => {
                 is("<!DOCTYPE html>", &["default-src 'none'; style-src 'unsafe-inline'; img-src data:"])
             }
-            // A film's signature may follow any of several headers, but text that quotes it has no zero byte.
+            // The signature's position varies with the format. Requiring a zero byte rules out a text file
+            // that quotes it.
             Self::Film | Self::Picture => is("", &[MEDIA_SIGNATURE, "\0"]),
             Self::Graph => is("<svg ", &[r#"<marker id="tip" viewBox="0 0 8 8" refX="7""#]),
             Self::Palette => {
@@ -102,7 +106,7 @@ impl Kind {
         }
     }
 
-    /// Whether an earlier output of this kind is at a path.
+    /// Whether the path holds an earlier output of this kind.
     pub(crate) fn is_at(self, path: &Path) -> bool {
         path.is_file() && self.excerpt(path).is_ok_and(|excerpt| self.matches(&excerpt))
     }
@@ -112,7 +116,7 @@ impl Kind {
             .or_help("choose another name, or move that file away")
     }
 
-    /// An empty file holds nothing that could be lost.
+    /// Refuses to overwrite a file of another kind. An empty file may be overwritten, since nothing is lost.
     pub(crate) fn require_replaceable(self, path: &Path) -> Result<(), Failure> {
         if !path.is_file() {
             return Ok(());
@@ -121,7 +125,7 @@ impl Kind {
         if excerpt.is_empty() || self.matches(&excerpt) { Ok(()) } else { Err(self.occupied(path).into()) }
     }
 
-    /// Finds out before the work is done that its result could not be written.
+    /// Checks that this output could be written, so that a command fails before doing its work.
     pub(crate) fn check(self, path: &Path) -> Result<(), Failure> {
         require_place(path)?;
         self.add(&mut Batch::default(), path, &[])

@@ -1,4 +1,4 @@
-//! The file of `--record`. It is written as the run goes, so that a crash leaves what came before.
+//! The file of `--record`. It is written during the run, so that a crash leaves everything up to that point.
 
 use std::fs::{self, File};
 use std::io;
@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use super::{Kind, require_place, unwritable};
 use crate::Failure;
 
-/// An earlier recording at this path is kept under another name.
+/// Opens the file to record to. An earlier recording at this path is kept under another name.
 pub(crate) fn create(path: &Path) -> Result<File, Failure> {
     require_place(path)?;
     Kind::Recording.require_replaceable(path)?;
@@ -29,7 +29,7 @@ fn set_aside(path: &Path) -> io::Result<PathBuf> {
         let mut name = path.file_stem().unwrap_or_default().to_owned();
         name.push(format!(".{number}"));
         let kept = path.with_file_name(name).with_added_extension(path.extension().unwrap_or_default());
-        // A rename replaces whatever has the new name, so the name is taken first.
+        // A rename would replace an existing file, so the name is first reserved by creating it.
         match File::create_new(&kept).map(drop) {
             Err(error) if error.kind() == io::ErrorKind::AlreadyExists => continue,
             taken => taken?,
@@ -39,7 +39,7 @@ fn set_aside(path: &Path) -> io::Result<PathBuf> {
     }
 }
 
-/// A full disk can leave a recording without even its first line.
+/// Removes the empty file that is left when a full disk has no room for a recording's first line.
 pub(crate) fn remove_if_empty(path: &Path) {
     if path.symlink_metadata().is_ok_and(|metadata| metadata.is_file() && metadata.len() == 0) {
         _ = fs::remove_file(path);

@@ -1,12 +1,13 @@
-//! For a run with no story, takes what its actors are asked to do as the steps to show.
+//! Finds the steps to film in a run that has no story, from the requests that its actors carry out.
 
 use std::collections::BTreeMap;
 
 use storm_protocol::{Frame, Showing, Stage, TICKS_PER_SECOND, ThingId};
 
-/// Of several that finish within so many ticks, a camera can follow only the first.
+/// A step is dropped if it ends within this many ticks of the previous one, since the camera cannot follow
+/// both.
 const GAP: u64 = 12 * TICKS_PER_SECOND as u64 / 5;
-/// What is over sooner than this cannot be followed.
+/// A step that lasts fewer ticks than this is too short to film.
 const SHORTEST: u64 = TICKS_PER_SECOND as u64 / 3;
 
 pub(super) fn find(stage: &Stage, frames: impl Iterator<Item = Frame>) -> Vec<Showing> {
@@ -14,8 +15,8 @@ pub(super) fn find(stage: &Stage, frames: impl Iterator<Item = Frame>) -> Vec<Sh
     for frame in frames {
         for (agent, body) in stage.actors.iter().filter_map(|actor| Some((*actor, frame.body(*actor)?))) {
             ended.extend(
-                open.extract_if(agent..=agent, |_, own| Some(&own.caption) != body.doing.as_ref())
-                    .map(|(_, own)| own),
+                open.extract_if(agent..=agent, |_, showing| Some(&showing.caption) != body.doing.as_ref())
+                    .map(|(_, showing)| showing),
             );
             let Some(caption) = body.doing.clone() else { continue };
             let fresh = || Showing {
@@ -27,14 +28,14 @@ pub(super) fn find(stage: &Stage, frames: impl Iterator<Item = Frame>) -> Vec<Sh
                 from: frame.tick,
                 until: frame.tick,
             };
-            let own: &mut Showing = open.entry(agent).or_insert_with(fresh);
-            (own.until, own.target) =
-                (frame.tick, body.acts.iter().rev().find_map(|act| act.target).or(own.target));
+            let showing: &mut Showing = open.entry(agent).or_insert_with(fresh);
+            (showing.until, showing.target) =
+                (frame.tick, body.acts.iter().rev().find_map(|act| act.target).or(showing.target));
         }
     }
     ended.extend(open.into_values());
     let mut kept: Vec<Showing> = Vec::new();
-    for showing in ended.into_iter().filter(|own| own.until - own.from >= SHORTEST) {
+    for showing in ended.into_iter().filter(|showing| showing.until - showing.from >= SHORTEST) {
         if kept.last().is_none_or(|last| showing.until >= last.until + GAP) {
             kept.push(Showing { step: kept.len() + 1, ..showing });
         }

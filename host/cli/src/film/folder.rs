@@ -9,6 +9,7 @@ use storm_world::Problem;
 use crate::Failure;
 use crate::files::{Kind, require_place};
 
+/// How the pictures in a folder are named.
 #[derive(Clone, Copy)]
 pub(super) struct Numbering {
     prefix: &'static str,
@@ -23,7 +24,7 @@ impl Numbering {
         format!("{}{number:0digits$}.png", self.prefix, digits = self.digits)
     }
 
-    /// Finds out before the work is done that pictures could not be written to a folder.
+    /// Checks that pictures could be written to a folder, so that a command fails before doing its work.
     pub(super) fn check(self, folder: &Path) -> Result<(), Failure> {
         match (folder.is_dir(), folder.exists()) {
             (true, _) => {}

@@ -13,51 +13,52 @@ fn rounded(number: f64) -> f64 {
     (number * 1e4).round() / 1e4 + 0.0
 }
 
-/// One line of JSON for each picture. Times are those of the run.
+/// The shot log: one line of JSON for each picture. Times count from the start of the run.
 pub(super) fn shots(reel: &Reel<'_>, exposures: &[Exposure]) -> String {
     let (name, point) =
         (|thing: ThingId| &reel.stage.thing(thing).name, |at: Vec3| at.as_dvec3().to_array().map(rounded));
-    let line = |own: &Exposure| {
+    let line = |exposure: &Exposure| {
         let line: Value = json!({
-            "time": rounded(own.tick / f64::from(TICKS_PER_SECOND)),
-            "shot": own.shot,
-            "eye": point(own.view.eye),
-            "target": point(own.view.target),
-            "fov": rounded(own.view.fov.to_degrees().into()),
+            "time": rounded(exposure.tick / f64::from(TICKS_PER_SECOND)),
+            "shot": exposure.shot,
+            "eye": point(exposure.view.eye),
+            "target": point(exposure.view.target),
+            "fov": rounded(exposure.view.fov.to_degrees().into()),
             "aspect": rounded(reel.aspect.into()),
-            "subject": own.showing.as_ref().map(|showing| name(showing.agent)),
-            "head": point(own.head),
-            "steps": captioned(own).map(|showing| showing.step).as_slice(),
-            "kind": own.kind,
-            "place": own.place.map(name),
-            "partner": own.partner.map(|(thing, _)| name(thing)),
-            "partner_head": own.partner.map(|(_, at)| point(at)),
+            "subject": exposure.showing.as_ref().map(|showing| name(showing.agent)),
+            "head": point(exposure.head),
+            "steps": captioned(exposure).map(|showing| showing.step).as_slice(),
+            "kind": exposure.kind,
+            "place": exposure.place.map(name),
+            "partner": exposure.partner.map(|(thing, _)| name(thing)),
+            "partner_head": exposure.partner.map(|(_, at)| point(at)),
         });
         format!("{line}\n")
     };
     exposures.iter().map(line).collect()
 }
 
-/// In SubRip's format. A `notice` comes with the tick from which it is shown.
+/// The subtitles, in SubRip's format. A `notice` comes with the tick from which it is shown.
 pub(super) fn subtitles(reel: &Reel<'_>, exposures: &[Exposure], notice: Option<(&str, u64)>) -> String {
     let texts: Vec<Option<&str>> = exposures
         .iter()
-        .map(|own| {
+        .map(|exposure| {
             notice
-                .filter(|(_, from)| own.tick >= *from as f64)
+                .filter(|(_, from)| exposure.tick >= *from as f64)
                 .map(|(text, _)| text)
-                .or(captioned(own).map(|showing| showing.caption.as_str()))
+                .or(captioned(exposure).map(|showing| showing.caption.as_str()))
         })
         .collect();
     let stamp = |picture: usize| {
-        let all: usize = picture * 1000 / reel.rate as usize;
-        format!("{:02}:{:02}:{:02},{:03}", all / 3_600_000, all / 60_000 % 60, all / 1000 % 60, all % 1000)
+        let millis: usize = picture * 1000 / reel.rate as usize;
+        format!("{:02}:{:02}:{:02},{:03}", millis / 3_600_000, millis / 60_000 % 60, millis / 1000 % 60, millis % 1000)
     };
     let (mut file, mut start, mut count): (String, usize, usize) = Default::default();
     for run in texts.chunk_by(|one, other| one == other) {
         let from: usize = start;
         start += run.len();
-        // Players take angle brackets and braces for markup, and an arrow or an empty line for the next subtitle.
+        // Video players read angle brackets and braces as markup, and an arrow or an empty line as the next
+        // subtitle.
         let plain = |text: &str| {
             text.replace(char::is_control, " ")
                 .replace('<', "‹")

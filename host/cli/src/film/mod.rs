@@ -1,4 +1,4 @@
-//! Makes what was asked for of a run that is over: a film, its subtitles, its shot log and a storyboard.
+//! Makes the requested outputs from a finished run: a film, its subtitles, its shot log and a storyboard.
 
 mod doings;
 mod folder;
@@ -25,11 +25,12 @@ use crate::arguments::Filming;
 use crate::files::Kind;
 use crate::output::{Output, clock};
 
-/// Why a run failed stays on the screen for this long.
+/// How long the reason for a failed run stays on the screen.
 const NOTICE_TICKS: u64 = 4 * TICKS_PER_SECOND as u64;
-/// An hour at the usual rate.
+/// An hour at the default frame rate.
 const PICTURES_AT_MOST: usize = 86_400;
 
+/// The outputs to make from a run, with their picture size and frame rate.
 pub(crate) struct Order<'a> {
     film: Option<(&'a Path, sink::Format)>,
     filming: &'a Filming,
@@ -37,17 +38,18 @@ pub(crate) struct Order<'a> {
     rate: u32,
 }
 
+/// What a film and a storyboard show besides the run itself.
 pub(crate) struct Credits<'a> {
     pub(crate) title: &'a str,
     /// Why the run failed.
     pub(crate) notice: Option<&'a str>,
-    /// If the run is one story: its partial order, as SVG.
+    /// Draws the partial order as SVG, if the run is a single story.
     pub(crate) graph: Option<&'a dyn Fn() -> String>,
 }
 
-/// Whether a picture has its step's caption.
+/// The step whose caption a picture shows, if any.
 fn captioned(exposure: &Exposure) -> Option<&Showing> {
-    exposure.showing.as_deref().filter(|own| own.from as f64 <= exposure.tick && own.is_due(exposure.tick))
+    exposure.showing.as_deref().filter(|showing| showing.from as f64 <= exposure.tick && showing.is_due(exposure.tick))
 }
 
 fn progress(work: &str, length: u64) -> ProgressBar {
@@ -56,7 +58,7 @@ fn progress(work: &str, length: u64) -> ProgressBar {
 }
 
 impl<'a> Order<'a> {
-    /// Finds out before anything is performed that it could not be filmed.
+    /// Checks the output paths and the encoder, so that a command fails before the run starts.
     pub(crate) fn new(film: Option<&'a Path>, filming: &'a Filming) -> Result<Self, Failure> {
         let film: Option<(&Path, sink::Format)> =
             film.map(|path| sink::Format::of(path).map(|format| (path, format))).transpose()?;
@@ -78,21 +80,22 @@ impl<'a> Order<'a> {
         self.filming.picture.camera.as_ref().map(|_| self.filming.picture.angle(&presenter.stage)).transpose()
     }
 
-    pub(crate) fn check_camera(&self, edition: &Edition) -> Result<(), Failure> {
+    pub(crate) fn check_camera(&self, version: &Edition) -> Result<(), Failure> {
         if self.draws() || self.filming.shots.is_some() {
-            let presenter: &Presenter = edition.presenter();
+            let presenter: &Presenter = version.presenter();
             self.angle(presenter)?;
             presenter.faults.is_empty().then_some(()).ok_or_else(|| presenter.faults.clone())?;
         }
         Ok(self.draws().then(storm_viewer::Quality::of_adapter).transpose().map(drop)?)
     }
 
-    /// Adds its files to the batch and commits that, so a failure changes no file. Gives more keys for the `end` event.
+    /// Adds the job's files to the batch and commits it, so that a failure changes no file. Returns extra
+    /// keys for the `end` event.
     pub(crate) fn fulfil(
         &self,
         session: &mut Session<'_>,
         mut batch: Batch,
-        credits: Credits<'_>,
+        annotations: Credits<'_>,
         output: &Output,
     ) -> Result<Value, Failure> {
         if !self.draws() && self.filming.shots.is_none() {
@@ -100,14 +103,15 @@ impl<'a> Order<'a> {
             return Ok(Value::Null);
         }
         let ended: u64 = session.world().tick();
-        (0..NOTICE_TICKS).filter(|_| credits.notice.is_some()).for_each(|_| _ = session.idle());
-        let (session, edition): (&Session<'_>, Arc<Edition>) = (session, session.edition().clone());
-        let (presenter, last): (&Presenter, u64) = (edition.presenter(), session.world().tick());
-        let told: Vec<Showing> = session.showings();
-        // The facts of a story's starting state are made one by one, before its film begins.
-        let opening: u64 = told
+        (0..NOTICE_TICKS).filter(|_| annotations.notice.is_some()).for_each(|_| _ = session.idle());
+        let (session, version): (&Session<'_>, Arc<Edition>) = (session, session.edition().clone());
+        let (presenter, last): (&Presenter, u64) = (version.presenter(), session.world().tick());
+        let story_steps: Vec<Showing> = session.showings();
+        // A story's starting facts are applied one by one, so its film skips to a second before the first
+        // step.
+        let opening: u64 = story_steps
             .first()
-            .filter(|_| credits.graph.is_some())
+            .filter(|_| annotations.graph.is_some())
             .map_or(0, |first| first.from.saturating_sub(TICKS_PER_SECOND.into()));
         let first: u64 = self.filming.from.unwrap_or(opening);
         if first > last {
@@ -122,7 +126,7 @@ impl<'a> Order<'a> {
         };
         let reel: Reel<'_> = Reel {
             stage: presenter.stage.clone(),
-            showings: if told.is_empty() { doings::find(&presenter.stage, frames()) } else { told },
+            showings: if story_steps.is_empty() { doings::find(&presenter.stage, frames()) } else { story_steps },
             frames: &frames,
             ticks: first..last,
             rate: self.rate,
@@ -144,7 +148,7 @@ impl<'a> Order<'a> {
         }
         if let Some((film, format)) = &self.film {
             let path = format.subtitles(film);
-            let text = logs::subtitles(&reel, &exposures, credits.notice.map(|text| (text, ended)));
+            let text = logs::subtitles(&reel, &exposures, annotations.notice.map(|text| (text, ended)));
             let loses_nothing =
                 || std::fs::read(&path).is_ok_and(|old| old.is_empty() || old == text.as_bytes());
             if path.is_file() && !format.has_earlier_film(film) && !loses_nothing() {
@@ -153,7 +157,7 @@ impl<'a> Order<'a> {
             Kind::Subtitles.add(&mut batch, &path, text.as_bytes())?;
         }
         if self.draws() {
-            self.shoot(&reel, &exposures, (&credits, ended), &mut batch)?;
+            self.shoot(&reel, &exposures, (&annotations, ended), &mut batch)?;
         }
         batch.commit()?;
         let shots: usize = exposures.last().map_or(0, |last| last.shot);
@@ -180,10 +184,10 @@ impl<'a> Order<'a> {
         &self,
         reel: &Reel<'_>,
         exposures: &[Exposure],
-        (credits, ended): (&Credits<'_>, u64),
+        (annotations, ended): (&Credits<'_>, u64),
         batch: &mut Batch,
     ) -> Result<(), Failure> {
-        let mut photographer: Photographer =
+        let mut renderer: Photographer =
             Photographer::new(reel.stage.clone(), self.size, self.filming.picture.quality())?;
         let mut sink: Option<Sink> = self
             .film
@@ -194,17 +198,17 @@ impl<'a> Order<'a> {
             self.filming.stills.as_deref().map(|folder| Storyboard::new(folder, reel, exposures));
         let bar: ProgressBar = progress("filming", exposures.len() as u64);
         reel.play(|number, frames, tick| -> Result<(), Failure> {
-            photographer.show_between(frames, tick);
+            renderer.show_between(frames, tick);
             let exposure: &Exposure = &exposures[number];
             if sink.is_some() || board.as_ref().is_some_and(|board| board.wants(number)) {
-                let notice: Option<&str> = credits.notice.filter(|_| tick >= ended as f64);
+                let notice: Option<&str> = annotations.notice.filter(|_| tick >= ended as f64);
                 let titles = (!self.filming.no_captions).then_some((captioned(exposure), notice));
-                let picture: Picture = photographer.film(exposure, reel.angle, titles)?;
+                let picture: Picture = renderer.film(exposure, reel.angle, titles)?;
                 board.iter().try_for_each(|board| board.take(number, &picture, batch))?;
                 sink.iter_mut().try_for_each(|sink| sink.add(picture.clone(), batch))?;
             }
             bar.inc(1);
-            // Where nobody sees a bar, as in a log, it tells of each tenth.
+            // When the bar is hidden, as in a log file, progress is logged at each tenth.
             if bar.is_hidden()
                 && sink.is_some()
                 && (number + 1) * 10 / exposures.len() > number * 10 / exposures.len()
@@ -214,7 +218,7 @@ impl<'a> Order<'a> {
             Ok(())
         })?;
         bar.finish_and_clear();
-        board.map(|board| board.finish(credits, batch)).transpose()?;
+        board.map(|board| board.finish(annotations, batch)).transpose()?;
         sink.map_or(Ok(()), Sink::finish)
     }
 }

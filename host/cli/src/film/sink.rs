@@ -14,7 +14,7 @@ use super::folder::FRAMES;
 use crate::Failure;
 use crate::files::{Kind, MEDIA_SIGNATURE, unwritable};
 
-/// Each extension, with ffmpeg's name for its container and the encoders that may fill that, the best first.
+/// Each extension, with ffmpeg's name for its container and the suitable encoders, the best first.
 const CONTAINERS: [(&str, &str, &[&str]); 4] = [
     ("mp4", "mp4", &["libx264", "libopenh264", "mpeg4"]),
     ("mov", "mov", &["libx264", "libopenh264", "mpeg4"]),
@@ -31,6 +31,7 @@ pub(super) enum Format {
     Frames,
 }
 
+/// Writes a film's pictures one at a time.
 pub(super) struct Sink {
     path: PathBuf,
     rate: u32,
@@ -44,7 +45,7 @@ enum Outlet {
     Frames,
 }
 
-/// It does not outlive a film that has failed.
+/// A child process that is killed on drop, so that ffmpeg does not outlive a failed film.
 struct Running(Child);
 
 impl Drop for Running {
@@ -77,36 +78,37 @@ fn gif_failure(path: &Path, error: gif::EncodingError) -> Failure {
 impl Format {
     pub(super) fn of(path: &Path) -> Result<Self, Failure> {
         let extension: Option<String> =
-            path.extension().filter(|_| !path.is_dir()).map(|own| own.to_string_lossy().to_lowercase());
+            path.extension().filter(|_| !path.is_dir()).map(|extension| extension.to_string_lossy().to_lowercase());
         let Some(extension) = extension else { return FRAMES.check(path).map(|()| Self::Frames) };
         Kind::Film.check(path)?;
         if extension == "gif" {
             return Ok(Self::Gif);
         }
-        let Some((_, container, encoders)) = CONTAINERS.iter().find(|(own, ..)| *own == extension) else {
+        let Some((_, container, encoders)) = CONTAINERS.iter().find(|(known, ..)| *known == extension) else {
             let help: &str =
                 "end the name in `.mp4`, `.mkv`, `.mov`, `.webm` or `.gif`; for PNG frames, name a folder";
             return Err(Problem::new(format!("Storm cannot make a film as `.{extension}`"))
                 .or_help(help)
                 .into());
         };
-        let lack = |message: String| Failure::Machine(Problem::new(message).or_help(WITHOUT_FFMPEG));
+        let missing_tool = |message: String| Failure::Machine(Problem::new(message).or_help(WITHOUT_FFMPEG));
         let listed = Command::new("ffmpeg").args(["-hide_banner", "-encoders"]).stdin(Stdio::null()).output();
         let listed = listed.map_err(|error| {
-            lack(format!("a `.{extension}` needs the program ffmpeg, which cannot be run: {error}"))
+            missing_tool(format!("a `.{extension}` needs the program ffmpeg, which cannot be run: {error}"))
         })?;
         let known = String::from_utf8_lossy(&listed.stdout);
-        let encoder = encoders.iter().find(|own| known.split_whitespace().any(|word| word == **own));
+        let encoder = encoders.iter().find(|encoder| known.split_whitespace().any(|word| word == **encoder));
         encoder
             .map(|encoder| Self::Video(container, encoder))
-            .ok_or_else(|| lack(format!("this ffmpeg has no encoder for `.{extension}`")))
+            .ok_or_else(|| missing_tool(format!("this ffmpeg has no encoder for `.{extension}`")))
     }
 
     pub(super) fn subtitles(&self, film: &Path) -> PathBuf {
         if let Self::Frames = self { film.join("subtitles.srt") } else { film.with_extension("srt") }
     }
 
-    /// SubRip has no place for a signature, so subtitles count as Storm's only beside a film that is.
+    /// Whether a film that Storm made is at this path, in any format. SubRip has no place for a signature, so
+    /// subtitles count as Storm's only beside such a film.
     pub(super) fn has_earlier_film(&self, film: &Path) -> bool {
         if let Self::Frames = self {
             return Kind::Picture.is_at(&film.join(FRAMES.name(1)));
@@ -118,7 +120,7 @@ impl Format {
 }
 
 impl Sink {
-    /// What it makes takes its place when the batch is committed.
+    /// The files reach their destinations only when the batch is committed.
     pub(super) fn open(
         path: &Path,
         format: &Format,
@@ -144,21 +146,22 @@ impl Sink {
                 Outlet::Gif { encoder: start().map_err(|error| gif_failure(path, error))?, shown: None }
             }
             Format::Video(container, encoder) => {
-                let (_, waiting) = batch.create(path)?;
+                let (_, temporary_path) = batch.create(path)?;
                 let mut ffmpeg: Command = Command::new("ffmpeg");
                 ffmpeg.args(["-loglevel", "error", "-y", "-f", "rawvideo", "-pix_fmt", "rgb24"]);
                 ffmpeg.args(["-s", &format!("{width}x{height}"), "-r", &rate.to_string(), "-i", "-"]);
-                // Players want even sides, and colors in this form.
+                // Video players need even dimensions and this pixel format.
                 ffmpeg.args(["-vf", "pad=ceil(iw/2)*2:ceil(ih/2)*2", "-pix_fmt", "yuv420p", "-c:v", encoder]);
                 ffmpeg.args(if *encoder == "libx264" { ["-crf", "20"] } else { ["-b:v", "4M"] });
                 ffmpeg
                     .args(["-metadata", &format!("comment={MEDIA_SIGNATURE}"), "-f", container])
-                    .arg(waiting);
+                    .arg(temporary_path);
                 ffmpeg.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::piped());
                 let mut ffmpeg = ffmpeg.spawn().map_err(|error| unwritable(path, error))?;
-                // A pipe, since a full disk would have no room for the complaint about itself.
-                let listen = |pipe| thread::spawn(|| io::read_to_string(pipe).unwrap_or_default());
-                Outlet::Video { complaints: ffmpeg.stderr.take().map(listen), ffmpeg: Running(ffmpeg) }
+                // Errors go to a pipe and not to a file, since a full disk would have no room for the message
+                // that reports it.
+                let spawn_reader = |pipe| thread::spawn(|| io::read_to_string(pipe).unwrap_or_default());
+                Outlet::Video { complaints: ffmpeg.stderr.take().map(spawn_reader), ffmpeg: Running(ffmpeg) }
             }
         };
         Ok(Self { path: path.to_owned(), rate, count: 0, outlet })
@@ -203,18 +206,19 @@ impl Sink {
 fn conclude(
     path: &Path,
     ffmpeg: &mut Running,
-    complaints: Option<JoinHandle<String>>,
+    stderr_reader: Option<JoinHandle<String>>,
 ) -> Result<(), Failure> {
     let status = ffmpeg.0.wait().map_err(|error| unwritable(path, error))?;
-    let said = complaints.and_then(|listener| listener.join().ok()).unwrap_or_default();
-    if status.success() && !said.contains("Error") {
+    let errors = stderr_reader.and_then(|reader| reader.join().ok()).unwrap_or_default();
+    if status.success() && !errors.contains("Error") {
         return Ok(());
     }
-    let message = format!("cannot write `{}`: ffmpeg has failed ({status})\n{said}", path.display());
+    let message = format!("cannot write `{}`: ffmpeg has failed ({status})\n{errors}", path.display());
     Err(Failure::Machine(Problem::new(message.trim_end())))
 }
 
-/// What has not changed since it was last drawn is left transparent, which keeps a GIF small and steady.
+/// The next GIF frame. Pixels that have not changed since they were last drawn are transparent, which keeps
+/// the GIF small and free of flicker.
 fn changes(picture: &Picture, shown: &mut Option<Picture>) -> gif::Frame<'static> {
     const UNNOTICED: u8 = 3;
     let is_first: bool = shown.is_none();

@@ -17,7 +17,7 @@ use crate::output::clock;
 use crate::output::graph::escaped;
 
 pub(super) const PAGE: &str = "index.html";
-/// A still is from so many ticks before its step finishes, when the deed is being done.
+/// A still is taken this many ticks before its step finishes, while the action is under way.
 const BEFORE_THE_END: f64 = 20.0;
 const STYLE: &str = "body { margin: 2rem auto; padding: 0 1rem; max-width: 82rem; font: 16px/1.4 sans-serif; color: #1d2730; background: #f6f4ef }
 main { display: grid; grid-template-columns: repeat(auto-fill, minmax(18rem, 1fr)); gap: 1.2rem }
@@ -30,7 +30,7 @@ small { display: block; color: #66727d }
 
 pub(super) struct Storyboard<'a> {
     folder: &'a Path,
-    /// By picture.
+    /// Keyed by the number of the film's picture.
     stills: BTreeMap<usize, (&'a Showing, &'a Exposure)>,
 }
 
@@ -41,9 +41,9 @@ fn file_name(showing: &Showing) -> String {
 impl<'a> Storyboard<'a> {
     pub(super) fn new(folder: &'a Path, reel: &'a Reel<'_>, exposures: &'a [Exposure]) -> Self {
         let still = |showing: &'a Showing| {
-            let own = exposures.iter().enumerate().filter(|(_, own)| own.showing.as_deref() == Some(showing));
+            let candidates = exposures.iter().enumerate().filter(|(_, exposure)| exposure.showing.as_deref() == Some(showing));
             let (number, exposure) =
-                own.min_by_key(|(_, own)| (own.tick + BEFORE_THE_END - showing.until as f64).abs() as u64)?;
+                candidates.min_by_key(|(_, exposure)| (exposure.tick + BEFORE_THE_END - showing.until as f64).abs() as u64)?;
             Some((number, (showing, exposure)))
         };
         Self { folder, stills: reel.showings.iter().filter_map(still).collect() }
@@ -58,8 +58,8 @@ impl<'a> Storyboard<'a> {
         Kind::Picture.add(batch, &self.folder.join(file_name(showing)), &encode_png(picture)?)
     }
 
-    pub(super) fn finish(self, credits: &Credits<'_>, batch: &mut Batch) -> Result<(), Failure> {
-        let title: String = escaped(credits.title);
+    pub(super) fn finish(self, annotations: &Credits<'_>, batch: &mut Batch) -> Result<(), Failure> {
+        let title: String = escaped(annotations.title);
         let mut page: String = format!(
             "<!doctype html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n{STORYBOARD_SIGNATURE}\n<meta name=\"viewport\" content=\"width=device-width\">\n\
              <title>{title}</title>\n<style>\n{STYLE}\n</style>\n<h1>{title}</h1>\n<main>\n"
@@ -76,9 +76,9 @@ impl<'a> Storyboard<'a> {
             );
         }
         page += "</main>\n";
-        page.extend(credits.notice.map(|notice| format!("<p class=\"failure\">{}</p>\n", escaped(notice))));
+        page.extend(annotations.notice.map(|notice| format!("<p class=\"failure\">{}</p>\n", escaped(notice))));
         page.extend(
-            credits
+            annotations
                 .graph
                 .map(|graph| format!("<h2>The order</h2>\n<div class=\"order\">{}</div>\n", graph())),
         );

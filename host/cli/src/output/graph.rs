@@ -5,49 +5,50 @@ use std::fmt::Write;
 
 use storm_story::Story;
 
-/// In pixels: a step's box, and the room that it has.
+/// In pixels: the size of a step's box, and below, of the grid cell around it.
 const BOX: [usize; 2] = [236, 48];
 const CELL: [usize; 2] = [256, 76];
 const CHARACTERS: usize = 33;
 const TINTS: [&str; 8] =
     ["#dbe9f8", "#fbe6cc", "#dcf0dc", "#f3dcef", "#faf3c8", "#d8f0ee", "#e6e0f6", "#ece4da"];
 
-/// For HTML and XML alike.
+/// Escapes text for HTML or XML.
 pub(crate) fn escaped(text: &str) -> String {
     let plain: String = text.replace(char::is_control, " ");
     plain.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;")
 }
 
-/// Each step's predecessors, without those that come before another of them.
+/// Each step's predecessors, without those that another predecessor implies.
 fn direct_predecessors(story: &Story) -> Vec<Vec<usize>> {
     let direct = |step: &storm_story::Step| {
         let earliest: usize = step.after.first().copied().unwrap_or(0);
         let (mut open, mut implied): (Vec<usize>, BTreeSet<usize>) =
             (step.after.iter().copied().collect(), BTreeSet::new());
         while let Some(next) = open.pop() {
-            open.extend(story.steps[next].after.range(earliest..).filter(|own| implied.insert(**own)));
+            open.extend(story.steps[next].after.range(earliest..).filter(|earlier| implied.insert(**earlier)));
         }
         step.after.difference(&implied).copied().collect()
     };
     story.steps.iter().map(direct).collect()
 }
 
-/// Time runs down, and each agent has a tint. `captions` are by number; a step with none was not performed.
+/// Time runs downwards, and each agent has a tint. `captions` are keyed by step number; a step with no
+/// caption was not performed.
 pub(crate) fn draw(story: &Story, captions: &BTreeMap<usize, String>, failed: Option<usize>) -> String {
     let (before, mut taken): (Vec<Vec<usize>>, BTreeSet<[usize; 2]>) =
         (direct_predecessors(story), BTreeSet::new());
     let (mut cells, mut agents): (Vec<[usize; 2]>, Vec<_>) = Default::default();
     let (mut arrows, mut boxes): (String, String) = Default::default();
     for (step, before) in story.steps.iter().zip(&before) {
-        let row: usize = before.iter().map(|own| cells[*own][1] + 1).max().unwrap_or(0);
-        let own_thread =
-            before.iter().max_by_key(|own| (story.steps[**own].agent == step.agent, cells[**own][1]));
-        let wanted: usize = own_thread.map_or(0, |own| cells[*own][0]);
+        let row: usize = before.iter().map(|earlier| cells[*earlier][1] + 1).max().unwrap_or(0);
+        let parent_step =
+            before.iter().max_by_key(|earlier| (story.steps[**earlier].agent == step.agent, cells[**earlier][1]));
+        let wanted: usize = parent_step.map_or(0, |earlier| cells[*earlier][0]);
         let column: usize = (wanted..).find(|column| !taken.contains(&[*column, row])).unwrap_or(wanted);
         let corner = |[column, row]: [usize; 2]| [12 + column * CELL[0], 12 + row * CELL[1]];
         let [x, y]: [usize; 2] = corner([column, row]);
-        for [from_x, from_y] in before.iter().map(|own| corner(cells[*own])) {
-            // One that skips rows goes down beside the boxes, and not through them.
+        for [from_x, from_y] in before.iter().map(|earlier| corner(cells[*earlier])) {
+            // An arrow that skips rows runs beside the boxes, and not through them.
             let side: usize = from_x + BOX[0] + 10;
             let (start, end): ([usize; 2], [usize; 2]) =
                 ([from_x + BOX[0] / 2, from_y + BOX[1]], [x + BOX[0] / 2, y - 1]);
@@ -62,7 +63,7 @@ pub(crate) fn draw(story: &Story, captions: &BTreeMap<usize, String>, failed: Op
         cells.push([column, row]);
         taken.insert([column, row]);
         agents.extend((!agents.contains(&step.agent)).then_some(step.agent));
-        let tint: &str = TINTS[agents.iter().position(|own| *own == step.agent).unwrap_or(0) % TINTS.len()];
+        let tint: &str = TINTS[agents.iter().position(|agent| *agent == step.agent).unwrap_or(0) % TINTS.len()];
         let caption: Option<&String> = captions.get(&step.number());
         let (fill, stroke): (&str, &str) = match (failed == Some(step.number()), caption) {
             (true, _) => ("#ffd9d4", "#c0392b"),

@@ -12,9 +12,10 @@ pub(crate) use storm_protocol::clock;
 use storm_runtime::Report;
 pub(crate) use storm_runtime::{json, wrap};
 
+/// Prints a command's results in the form that the user chose.
 pub(crate) struct Output {
     is_json: bool,
-    /// While this is set, whatever would be printed gathers in it.
+    /// While this is set, output is appended to it instead of being printed.
     held: Mutex<Option<String>>,
 }
 
@@ -27,8 +28,8 @@ impl Output {
         self.is_json
     }
 
-    pub(crate) fn hold(&self, is_held: bool) {
-        self.held.lock().into_iter().for_each(|mut held| *held = is_held.then(String::new));
+    pub(crate) fn hold(&self, is_buffering: bool) {
+        self.held.lock().into_iter().for_each(|mut held| *held = is_buffering.then(String::new));
     }
 
     pub(crate) fn take_held(&self) -> Option<String> {
@@ -45,14 +46,14 @@ impl Output {
         }
     }
 
-    /// Prints whichever form was asked for. Empty text and null print nothing.
+    /// Prints the event under `--json`, and otherwise the text. Empty text and null print nothing.
     pub(crate) fn print(&self, event: &Value, text: &str) {
         let line: String = match self.is_json {
             true if !event.is_null() => event.to_string(),
             false if !text.is_empty() => printable(text),
             _ => return,
         };
-        // Whoever was reading has gone, as `head` does, so there is nobody left to tell.
+        // The reader has closed the pipe, as `head` does, so exit without a message.
         if self.write(io::stdout().lock(), &line).is_err() {
             storm_files::remove_all_scratch();
             std::process::exit(1);
@@ -63,14 +64,14 @@ impl Output {
         self.print(&Value::Null, text);
     }
 
-    pub(crate) fn report(&self, tick: u64, report: &Report, voice: &Voice) {
+    pub(crate) fn report(&self, tick: u64, report: &Report, localizer: &Voice) {
         match report {
-            _ if self.is_json => self.print(&json::event(tick, report, voice), ""),
+            _ if self.is_json => self.print(&json::event(tick, report, localizer), ""),
             Report::ReloadFailed(diagnostics) => {
                 self.errors(diagnostics);
-                self.text(&Report::ReloadFailed(Vec::new()).timed(tick, voice));
+                self.text(&Report::ReloadFailed(Vec::new()).timed(tick, localizer));
             }
-            _ => self.text(&report.timed(tick, voice)),
+            _ => self.text(&report.timed(tick, localizer)),
         }
     }
 
@@ -93,13 +94,13 @@ impl Output {
         }
     }
 
-    /// The last line. `details` are more keys for its JSON form.
+    /// Prints a command's last line. `details` are extra keys for its JSON form.
     pub(crate) fn end(&self, ok: bool, details: Value, text: &str) {
         self.print(&json::merged(serde_json::json!({ "event": "end", "ok": ok }), details), text);
     }
 }
 
-/// Users' text stays text: nothing in a label can move the cursor or redraw the terminal.
+/// Replaces control characters, so that a label in content cannot move the cursor or redraw the terminal.
 fn printable(text: &str) -> String {
     text.chars()
         .map(|next| if next.is_control() && next != '\n' { char::REPLACEMENT_CHARACTER } else { next })

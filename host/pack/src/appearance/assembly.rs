@@ -1,4 +1,4 @@
-//! Stages the pieces that are models: which nodes each object shows, and where.
+//! Works out which nodes of a model each object shows, and where.
 
 use std::collections::BTreeSet;
 use std::rc::Rc;
@@ -15,7 +15,7 @@ use super::{ReadModel, Staged, read_model, rigging};
 use crate::tree::{Log, Text};
 use crate::{Diagnostic, Location};
 
-/// A model as one object and its parts use it.
+/// A model that one object shares with its parts.
 #[derive(Clone)]
 pub(super) struct Assembly {
     model: u32,
@@ -39,7 +39,7 @@ impl Stager<'_> {
         read.clone().map_err(|problem| path.report(problem))
     }
 
-    /// The nodes that an object's parts show of a model, and so take out of its own look.
+    /// The nodes of a model that an object's parts show, which are left out of the object's own look.
     fn claimed(&mut self, object: ObjectId, assembly: &Assembly) -> BTreeSet<usize> {
         let mut claimed: BTreeSet<usize> = BTreeSet::new();
         for part in self.content().all_parts(object) {
@@ -73,7 +73,7 @@ impl Stager<'_> {
         self.assemblies.entry(object).or_default();
         let (index, read): (u32, Rc<ReadModel>) = match (&plan.file, &inherited) {
             (Some(file), _) => log.keep(self.read(file))?,
-            // If the owner's model is broken, that has been said.
+            // If the owner's model is broken, that error has already been reported.
             (None, Some(owners)) => owners.clone().map(|assembly| (assembly.model, assembly.read))?,
             (None, None) => {
                 return log.keep(Err(plan
@@ -93,21 +93,21 @@ impl Stager<'_> {
                 .origin
                 .report(Problem::new("this node has no mesh in it or below it"))));
         }
-        let own: Affine3A = self.within_top(object).matrix();
+        let object_matrix: Affine3A = self.within_top(object).matrix();
         let room: Vec3 = thing.size * if self.world.is_humanoid(object) { Vec3::Y } else { Vec3::ONE };
         let mut assembly: Assembly =
             Assembly { model: index, read: read.clone(), placement: Affine3A::IDENTITY };
         let claimed: BTreeSet<usize> = self.claimed(object, &assembly);
-        // A part's node stays where the assembly has it, wherever the part's own origin is.
+        // A part's node keeps its position in the assembly, wherever the part's origin is.
         let placement: Affine3A =
             match inherited.flatten().filter(|owners| owners.model == index && plan.node.is_some()) {
-                Some(owners) => own.inverse() * owners.placement,
+                Some(owners) => object_matrix.inverse() * owners.placement,
                 None if plan.node.is_some() && thing.owner.is_some() => {
-                    own.inverse() * plan.placement(model, &model.order, Vec3::ZERO)
+                    object_matrix.inverse() * plan.placement(model, &model.order, Vec3::ZERO)
                 }
                 None => plan.placement(model, if claimed.is_empty() { &nodes } else { &model.order }, room),
             };
-        assembly.placement = own * pose.matrix() * placement;
+        assembly.placement = object_matrix * pose.matrix() * placement;
         self.assemblies.insert(object, Some(assembly));
         nodes.retain(|node| !claimed.contains(node) && !model.nodes[*node].surfaces.is_empty());
         let short_name = |hand: ThingId| self.content().objects[hand.index()].short_name();

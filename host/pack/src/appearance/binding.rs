@@ -1,5 +1,5 @@
-//! Checks each object's look and gestures against the scenario. It reads no model, so a run with no
-//! window does not wait for them.
+//! Checks each object's look and gestures against the scenario. No model is read here, so a run without a
+//! window does not wait for models to load.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
@@ -16,22 +16,23 @@ use crate::packs::Packs;
 use crate::tree::{Item, Log, Text, Toml};
 use crate::{Blueprint, Location, SourceFile};
 
+/// The looks, gestures and cameras of a scenario.
 pub struct Appearances {
-    /// For each object.
+    /// Indexed by object.
     pub(super) blueprints: Vec<Arc<Blueprint>>,
     pub(super) cameras: Vec<(String, Viewpoint, f32)>,
     /// The actor that a viewer starts as.
     pub(super) first_actor: Option<ObjectId>,
-    /// Each file, with its own folder and its pack's.
+    /// Each TOML file, with its folder and its pack's folder.
     folders: Vec<(Arc<SourceFile>, Location, Option<Location>)>,
     pub(super) model_paths: Vec<Text>,
     cues: BTreeMap<ObjectId, Cues>,
 }
 
-/// What of an object's appearance follows the run.
+/// The parts of an object's appearance that depend on the simulation state.
 #[derive(Default)]
 pub struct Cues {
-    /// None stays at zero.
+    /// A dial with no expression stays at zero.
     pub dials: Vec<Option<Expression>>,
     pub gestures: Vec<Gesture>,
 }
@@ -48,9 +49,9 @@ impl Appearances {
         for (position, blueprint) in
             blueprints.iter().enumerate().filter(|(_, blueprint)| !blueprint.is_broken)
         {
-            let own: Cues = Cues::bind(&blueprint.appearance, content, ObjectId::authored(position), log);
-            if !own.dials.is_empty() || !own.gestures.is_empty() {
-                cues.insert(ObjectId::authored(position), own);
+            let object_cues: Cues = Cues::bind(&blueprint.appearance, content, ObjectId::authored(position), log);
+            if !object_cues.dials.is_empty() || !object_cues.gestures.is_empty() {
+                cues.insert(ObjectId::authored(position), object_cues);
             }
         }
         check_gesture_names(packs, &content.catalog, log);
@@ -62,9 +63,9 @@ impl Appearances {
                 document.pack.clone(),
             ));
             for path in model_paths(&document.root) {
-                let strayed: Option<Problem> =
+                let escape: Option<Problem> =
                     document.pack.as_ref().and_then(|pack| pack.confine(&document.path(&path)).err());
-                log.0.extend(strayed.map(|problem| path.report(problem)));
+                log.0.extend(escape.map(|problem| path.report(problem)));
                 paths.push(path);
             }
         }
@@ -108,7 +109,7 @@ impl Cues {
             }
         }
         if let Some((pack, list)) = &appearance.gestures {
-            // Faults in how they are written were reported when they were read.
+            // Errors in the gestures' tables were reported when the tables were first read.
             for (name, declared) in list.items().iter().filter_map(|item| gesture(item, &mut Log::default()))
             {
                 let compiled = Gesture::compile(&declared, &Scope::of_object(content, object, *pack));
@@ -122,14 +123,15 @@ impl Cues {
     }
 }
 
-/// A name must be the host's, or have a clip in some look. A plugin may know gestures that we do not.
+/// Each gesture name in TOML must be built in, or have a clip in some look. Plugins' gestures are not
+/// checked, since a plugin may use gestures that this host does not know.
 fn check_gesture_names(packs: &Packs, catalog: &Catalog, log: &mut Log) {
     fn under<'a>(item: &'a Item, key: &str, found: &mut Vec<&'a Item>) {
         match &item.value {
             Toml::List(items) => items.iter().for_each(|item| under(item, key, found)),
             Toml::Table(entries) => {
-                let is_open = |name: &str| !super::NAMED_BY_AUTHORS.contains(&name);
-                for (name, item) in entries.iter().filter(|(name, _)| is_open(&name.value)) {
+                let is_searched = |name: &str| !super::NAMED_BY_AUTHORS.contains(&name);
+                for (name, item) in entries.iter().filter(|(name, _)| is_searched(&name.value)) {
                     if name.value == key { found.push(item) } else { under(item, key, found) }
                 }
             }
@@ -151,12 +153,12 @@ fn check_gesture_names(packs: &Packs, catalog: &Catalog, log: &mut Log) {
         let problem: Problem = Problem::unknown("gesture", &name.value, &known);
         log.0.push(name.report(problem.or_help("a gesture of your own needs a model whose `clips` has it")));
     }
-    // A clip for a gesture that nothing makes is harmless, unless its name is a slip for one of ours.
+    // A clip for an unused gesture is harmless, unless its name looks like a misspelt built-in gesture.
     for name in mapped.into_iter().filter(|name| !GESTURES.contains(&name.value.as_str())) {
-        let is_slip: bool =
-            GESTURES.iter().any(|own| strsim::damerau_levenshtein(own, &name.value.to_lowercase()) <= 1);
+        let is_typo: bool =
+            GESTURES.iter().any(|built_in| strsim::damerau_levenshtein(built_in, &name.value.to_lowercase()) <= 1);
         let of_plugins = catalog.kinds().flat_map(|(_, kind)| &kind.gestures).map(|gesture| &gesture.name);
-        if is_slip
+        if is_typo
             && used.iter().map(|other| &other.value).chain(of_plugins).all(|other| *other != name.value)
         {
             log.0.push(name.report(Problem::unknown("gesture", &name.value, GESTURES)));

@@ -1,3 +1,4 @@
+//! The table `cameras`.
 use glam::Vec3;
 use storm_protocol::Viewpoint;
 use storm_world::Problem;
@@ -5,7 +6,7 @@ use storm_world::Problem;
 use crate::quantity;
 use crate::tree::{Item, Log, Toml};
 
-/// Each with its weight.
+/// Each camera's name, viewpoint and weight.
 pub(super) fn cameras(scenario: &Item, log: &mut Log) -> Vec<(String, Viewpoint, f32)> {
     let weight = |item: &Item| match item.value {
         Toml::Number(weight) if (0.0..=1000.0).contains(&weight) => Ok(weight as f32),
@@ -23,17 +24,17 @@ fn camera(table: &Item, log: &mut Log) -> Option<Viewpoint> {
     log.allow_only(table, &["at", "target", "fov", "weight"]);
     let fov = |item: &Item| {
         let radians: f32 = quantity::turn(item)?.y as f32;
-        let is_sound: bool = (1.0..=150.0).contains(&radians.to_degrees().round());
-        is_sound
+        let is_valid: bool = (1.0..=150.0).contains(&radians.to_degrees().round());
+        is_valid
             .then_some(radians)
             .ok_or_else(|| item.origin.report(Problem::new("expected 1 to 150 degrees")))
     };
     let fov: f32 = log.read(table, "fov", fov).unwrap_or(Viewpoint::USUAL_FOV);
-    let lack: Problem = Problem::new("a camera needs an `at`, and a `target` somewhere else");
+    let incomplete: Problem = Problem::new("a camera needs an `at`, and a `target` somewhere else");
     let points: Option<(&Item, &Item)> = table.get("at").zip(table.get("target"));
-    let (at, target): (&Item, &Item) = log.keep(points.ok_or_else(|| table.origin.report(lack.clone())))?;
+    let (at, target): (&Item, &Item) = log.keep(points.ok_or_else(|| table.origin.report(incomplete.clone())))?;
     let [eye, target]: [Option<Vec3>; 2] =
         [at, target].map(|item| Some(log.keep(quantity::position(item))?.as_vec3()));
     let viewpoint: Viewpoint = Viewpoint { eye: eye?, target: target?, fov };
-    log.keep((eye != target).then_some(viewpoint).ok_or_else(|| table.origin.report(lack)))
+    log.keep((eye != target).then_some(viewpoint).ok_or_else(|| table.origin.report(incomplete)))
 }

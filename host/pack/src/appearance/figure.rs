@@ -1,4 +1,5 @@
-//! Figures' outfits. What an author leaves open follows from the object's name, so a crowd is varied.
+//! Figures' outfits. Whatever an author leaves out is chosen from a hash of the object's name, so a crowd is
+//! varied.
 
 use storm_protocol::{Color, Hat, Outfit, Style, palette};
 
@@ -29,6 +30,7 @@ const HAIRS: [Color; 5] =
 const SHIRTS: [&str; 9] = ["red", "orange", "yellow", "green", "teal", "blue", "purple", "white", "cream"];
 const TROUSERS: [&str; 5] = ["navy", "iron", "brown", "black", "grey"];
 
+/// The parts of an outfit that the author has set.
 #[derive(Clone)]
 pub(super) struct Wardrobe {
     style: Style,

@@ -1,4 +1,4 @@
-//! How things look and are handled. None of it can change a run.
+//! How objects look, and how figures hold them. Nothing here can change a run.
 
 mod assembly;
 mod binding;
@@ -28,16 +28,17 @@ use piece::Plan;
 
 pub(crate) const KEYS: [&str; 8] = ["look", "grip", "tip", "lies", "arm", "worn", "place", "gesture"];
 
-/// These tables hold names that authors choose, and no looks or gestures.
+/// The keys of these tables are names that authors choose, so searches for models and gestures skip them.
 const NAMED_BY_AUTHORS: [&str; 4] = ["with", "fields", "roles", "parameters"];
 
-/// What a type, an object or a part says of it.
+/// The appearance that a type, an object or a part declares or inherits.
 #[derive(Clone, Default)]
 pub(crate) struct Appearance {
     look: Option<Arc<Plan>>,
     /// The size that the look was made for, if its table gave one.
     drawn_size: Option<DVec3>,
-    /// A capacity or a part has been taken away since the look was made, so the look may name what is gone.
+    /// A capacity or a part has been removed since the look was declared, so the look may name something that
+    /// is gone.
     is_outgrown: bool,
     grip: Option<Pose>,
     tip: Vec3,
@@ -49,7 +50,7 @@ pub(crate) struct Appearance {
 }
 
 impl Appearance {
-    /// `sizes` are the one inherited and the one that the table gives.
+    /// `sizes` are the inherited size, and the size that the table sets, if any.
     pub(crate) fn apply(&mut self, table: &Item, pack: PackId, sizes: (DVec3, Option<DVec3>), log: &mut Log) {
         let growth: Vec3 = sizes.1.map_or(Vec3::ONE, |size| ratio(size, sizes.0));
         let inherited: Option<Pose> = self.grip.map(|grip| Pose { position: grip.position * growth, ..grip });
@@ -75,7 +76,7 @@ impl Appearance {
     }
 }
 
-/// The gestures of a table, each a name or a table that says more.
+/// The gestures of a table. Each is written as a name, or as a table with more keys.
 pub(crate) fn gestures(table: &Item, log: &mut Log) -> Vec<declarations::Gesture> {
     table
         .get("gesture")
@@ -100,7 +101,7 @@ fn gesture(item: &Item, log: &mut Log) -> Option<(Text, declarations::Gesture)> 
     Some((name.clone(), declarations::Gesture { name: name.value, by, at, using, when, beat }))
 }
 
-/// Along an axis on which either is flat, nothing is stretched.
+/// The scale from `base` to `size`. It is 1 along any axis on which either is flat.
 fn ratio(size: DVec3, base: DVec3) -> Vec3 {
     DVec3::select(size.min(base).cmpgt(DVec3::ZERO), size / base, DVec3::ONE).as_vec3()
 }
@@ -109,6 +110,7 @@ fn pose(table: &Item, log: &mut Log) -> Pose {
     shown(quantity::pose(table, log))
 }
 
+/// Converts a world pose to the single-precision pose that viewers use.
 pub fn shown(pose: storm_world::Pose) -> Pose {
     Pose::new(pose.position.as_vec3(), pose.rotation.as_quat())
 }

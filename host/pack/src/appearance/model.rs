@@ -1,4 +1,4 @@
-//! A piece of a look that is a model, or one node of it: what it says, and where that puts the model.
+//! Reads a piece of a look that is a model or one node of a model, and works out its placement.
 
 use std::f32::consts::FRAC_PI_2;
 
@@ -12,9 +12,10 @@ use crate::{Diagnostic, Origin, quantity};
 pub(super) const KEYS: [&str; 13] = [
     "model", "node", "unit", "up", "fit", "size", "centred", "clips", "hands", "at", "turn", "joint", "scale",
 ];
-/// With whether the model must be stood up.
+/// Each name of an up axis, and whether it is Z.
 const UP_AXES: [(&str, bool); 4] = [("y", false), ("z", true), ("Y", false), ("Z", true)];
 
+/// A model piece as it is written, before the model is read.
 #[derive(Clone)]
 pub(super) struct ModelPlan {
     pub(super) origin: Origin,
@@ -29,10 +30,10 @@ pub(super) struct ModelPlan {
     is_centred: bool,
 }
 
-/// How a model's numbers are to be read.
+/// A model's unit of length and its up axis.
 #[derive(Clone, Copy, Debug)]
 pub struct Frame {
-    /// In one of its units.
+    /// The length of one of the model's units.
     pub metres: f32,
     pub is_z_up: bool,
 }
@@ -52,7 +53,7 @@ impl Frame {
         Affine3A::from_scale_rotation_translation(Vec3::splat(self.metres), rotation, Vec3::ZERO)
     }
 
-    /// Of some nodes, in metres and with Y up.
+    /// The bounds of some nodes, in metres and with Y up.
     pub fn bounds(self, model: &Model, stance: &Stance, nodes: &[usize]) -> Option<Bounds> {
         Bounds::of(
             model.bounds(stance, nodes)?.corners().map(|corner| self.matrix().transform_point3(corner)),
@@ -82,8 +83,8 @@ impl ModelPlan {
         }
     }
 
-    /// From the model's space to the piece's, so that `nodes` stand on its position. `room` is the
-    /// thing's size, in which a side of zero sets no limit.
+    /// The transform from the model's space to the piece's, so that `nodes` stand on the piece's position.
+    /// `room` is the object's size, in which a side of zero sets no limit.
     pub(super) fn placement(&self, model: &Model, nodes: &[usize], room: Vec3) -> Affine3A {
         let Some(bounds) = self.frame.bounds(model, &model.rest(), nodes) else { return self.frame.matrix() };
         let ratios = (self.size.unwrap_or(room) / bounds.size()).to_array().into_iter();
@@ -96,13 +97,13 @@ impl ModelPlan {
     }
 }
 
-/// One of a model's nodes or clips, by its name or its number. `all` has the numbers and names.
+/// Finds one of a model's nodes or clips, by its name or its number. `all` has the numbers and names.
 pub(super) fn find(what: &str, item: &Item, all: &[(usize, &str)]) -> Result<usize, Diagnostic> {
     let is_number: bool = matches!(item.value, Toml::Number(_));
     let wanted: String = if is_number { item.whole_number()?.to_string() } else { item.text()?.value };
     let is_meant = |(number, name): &&(usize, &str)| {
         // Exporters put the armature's name and a bar before a clip's.
-        let is_named: bool = *name == wanted || name.rsplit_once('|').is_some_and(|(_, own)| own == wanted);
+        let is_named: bool = *name == wanted || name.rsplit_once('|').is_some_and(|(_, short_name)| short_name == wanted);
         if is_number { number.to_string() == wanted } else { is_named }
     };
     match all.iter().filter(is_meant).collect::<Vec<_>>().as_slice() {
@@ -129,12 +130,13 @@ pub(super) fn find(what: &str, item: &Item, all: &[(usize, &str)]) -> Result<usi
     }
 }
 
-/// A bone and the mesh on it often share a name, so where `is_mesh` settles that, it does.
+/// A bone and the mesh on it often share a name, so `is_mesh` chooses between them when the name is
+/// ambiguous.
 pub(super) fn find_node(model: &Model, item: &Item, is_mesh: bool) -> Result<usize, Diagnostic> {
     let mut all: Vec<(usize, &str)> =
         model.order.iter().map(|node| (*node, model.nodes[*node].name.as_str())).collect();
-    find("node", item, &all).or_else(|fault| {
+    find("node", item, &all).or_else(|error| {
         all.retain(|(node, _)| model.nodes[*node].surfaces.is_empty() != is_mesh);
-        find("node", item, &all).map_err(|_| fault)
+        find("node", item, &all).map_err(|_| error)
     })
 }

@@ -14,7 +14,7 @@ use crate::limits::PIECES;
 use crate::quantity;
 use crate::tree::{Item, Log, Text, Toml, named};
 
-/// The key that tells each kind of piece, and that kind's own keys.
+/// The key that identifies each kind of piece, and the keys that the kind allows.
 const KINDS: [(&str, &[&str]); 6] = [
     ("shape", &["shape", "size", "color", "glow", "at", "turn", "joint", "scale", "repeat"]),
     ("figure", &figure::KEYS),
@@ -24,15 +24,15 @@ const KINDS: [(&str, &[&str]); 6] = [
     ("spray", &["spray", "pool", "color", "at"]),
 ];
 
-/// A look as it is written. Its names mean something only once it belongs to an object.
+/// A look as it is written. The names in it are resolved separately for each object that has the look.
 pub(super) struct Plan {
     pub(super) pack: PackId,
     pub(super) pieces: Vec<(Piece, Option<Pending>)>,
-    /// The expression of each [`Dial`].
+    /// The expression of each dial, and its expected type.
     pub(super) dials: Vec<(Text, ValueType)>,
 }
 
-/// What has yet to give a piece its form.
+/// The form of a piece, where it can be completed only for a particular object.
 #[derive(Clone)]
 pub(super) enum Pending {
     Figure(Wardrobe),
@@ -81,8 +81,8 @@ impl Plan {
 
     fn form(&mut self, kind: &str, table: &Item, log: &mut Log) -> Option<(Form, Option<Pending>)> {
         let mut require = |key: &str| {
-            let lack = || table.origin.report(Problem::new(format!("a `{kind}` needs a `{key}`")));
-            log.keep(table.get(key).ok_or_else(lack))
+            let missing = || table.origin.report(Problem::new(format!("a `{kind}` needs a `{key}`")));
+            log.keep(table.get(key).ok_or_else(missing))
         };
         let pending: Pending = match kind {
             "shape" => {
@@ -154,7 +154,7 @@ impl Plan {
     }
 }
 
-/// How many there are, and what takes each to the next.
+/// The number of copies, and the transform from each copy to the next.
 fn repetition(table: &Item, log: &mut Log) -> (u64, Pose) {
     log.allow_only(table, &["count", "step", "turn", "about"]);
     if table.table().is_ok() && table.get("count").is_none() {

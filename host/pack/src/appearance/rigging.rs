@@ -1,4 +1,5 @@
-//! Which clip is which gesture, and which bone is which hand. What an author leaves out is guessed by name.
+//! Matches a model's clips to gestures, and its bones to hands. Whatever an author leaves out is guessed from
+//! names.
 
 use glam::{Affine3A, Vec3};
 use storm_model::{Model, Stance};
@@ -8,7 +9,7 @@ use storm_world::Problem;
 use super::model::{ModelPlan, find, find_node};
 use crate::tree::{Log, Toml};
 
-/// For each gesture, how a word in its clip's name may start.
+/// For each gesture, the word prefixes that identify its clip.
 const CLIP_WORDS: [(&str, &[&str]); 9] = [
     ("idle", &["idle"]),
     ("walk", &["walk"]),
@@ -26,23 +27,24 @@ pub(super) fn clips(plan: &ModelPlan, model: &Model, log: &mut Log) -> Vec<(Stri
     let given = plan.clips.iter().filter(|(_, clip)| !matches!(clip.value, Toml::Flag(false)));
     let given = given
         .filter_map(|(gesture, clip)| Some((gesture.value.clone(), log.keep(find("clip", clip, &all))?)));
-    let open =
-        CLIP_WORDS.iter().filter(|(gesture, _)| !plan.clips.iter().any(|(own, _)| own.value == *gesture));
-    let guessed = open.filter_map(|(gesture, starts)| {
+    let unassigned =
+        CLIP_WORDS.iter().filter(|(gesture, _)| !plan.clips.iter().any(|(name, _)| name.value == *gesture));
+    let guessed = unassigned.filter_map(|(gesture, starts)| {
         let has = |name: &str, starts: &[&str]| {
             let name: String = name.to_lowercase();
             name.split(|next: char| !next.is_alphabetic())
                 .any(|word| starts.iter().any(|start| word.starts_with(start)))
         };
         let fitting = all.iter().filter(|(_, name)| has(name, starts));
-        // A lasting pose suits better than the move into it.
+        // Prefer a looping pose to the transition into that pose.
         let best = fitting.min_by_key(|(_, name)| (!has(name, &["idle", "neutral"]), name.len()))?;
         Some(((*gesture).to_owned(), best.0))
     });
     given.chain(guessed).map(|(gesture, clip)| (gesture, clip as u32)).collect()
 }
 
-/// `hands` has each one's name and place, and `placement` leads to the space of those places.
+/// `hands` has each hand's name and position. `placement` transforms the model into the space of those
+/// positions.
 pub(super) fn bones(
     plan: &ModelPlan,
     model: &Model,

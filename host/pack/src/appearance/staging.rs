@@ -1,4 +1,5 @@
-//! Builds what a viewer is sent first. A model that cannot be read becomes a placeholder.
+//! Builds the stage, which a viewer receives before any frame. A model that cannot be read becomes a
+//! placeholder.
 
 use std::collections::BTreeMap;
 use std::rc::Rc;
@@ -15,26 +16,28 @@ use super::{Appearance, Appearances, ReadModel, ratio, shown};
 use crate::tree::Log;
 use crate::{Diagnostic, Location, Scenario, Sources};
 
+/// A stage, and the errors from reading its models.
 pub struct Staged {
     pub stage: Stage,
-    /// Each names an object and its model.
+    /// Each diagnostic names an object and its model.
     pub faults: Vec<Diagnostic>,
-    /// What the models were read from.
+    /// The files that the models were read from.
     pub sources: Sources,
 }
 
+/// Builds a stage one object at a time.
 pub(super) struct Stager<'a> {
     pub(super) world: &'a World,
     pub(super) appearances: &'a Appearances,
     pub(super) staged: Staged,
     pub(super) models: BTreeMap<Location, Result<(u32, Rc<ReadModel>), Problem>>,
     pub(super) assemblies: BTreeMap<ObjectId, Option<Assembly>>,
-    /// Looks that are the same for every object of one plan and size.
+    /// Looks that every object with the same `LookSpec` and scale can share.
     shared: BTreeMap<(*const Plan, [u32; 3]), u32>,
 }
 
 impl Scenario {
-    /// `world` is any moment of a run of this scenario.
+    /// `world` may come from any tick of a run of this scenario.
     pub fn stage(&self, world: &World) -> Staged {
         let stage: Stage = Stage {
             title: self.title.clone(),
@@ -44,7 +47,7 @@ impl Scenario {
             has_script: self.script.is_some(),
             ..Stage::default()
         };
-        let mut stager: Stager<'_> = Stager {
+        let mut builder: Stager<'_> = Stager {
             world,
             appearances: &self.appearances,
             staged: Staged { stage, faults: Vec::new(), sources: Sources::default() },
@@ -56,8 +59,8 @@ impl Scenario {
             .objects
             .iter()
             .enumerate()
-            .for_each(|(position, spec)| stager.add(ObjectId::authored(position), spec));
-        let mut staged: Staged = stager.staged;
+            .for_each(|(position, spec)| builder.add(ObjectId::authored(position), spec));
+        let mut staged: Staged = builder.staged;
         staged.stage.actors.sort_by_key(|actor| Some(*actor) != self.appearances.first_actor.map(id));
         staged.stage.problems = staged.faults.iter().map(Diagnostic::brief).collect();
         staged
@@ -77,7 +80,7 @@ impl<'a> Stager<'a> {
         &self.appearances.blueprints[object.slot()].appearance
     }
 
-    /// Where a part starts within its outermost owner.
+    /// A part's starting pose, relative to its outermost owner.
     pub(super) fn within_top(&self, part: ObjectId) -> Pose {
         let specs = self.content().with_owners(part).filter_map(|each| self.content().spec(each));
         specs
@@ -114,7 +117,7 @@ impl<'a> Stager<'a> {
         self.staged.stage.things.push(thing);
     }
 
-    /// So that what takes up room is never invisible by oversight.
+    /// A default piece for an object with no look, so that nothing with a size is invisible by accident.
     fn stand_in(&self, object: ObjectId, spec: &ObjectSpec) -> Option<Piece> {
         if self.world.is_humanoid(object) {
             return Some(Piece::plain(Form::Figure(Wardrobe::ROBOT.outfit(&spec.name))));
@@ -154,9 +157,9 @@ impl<'a> Stager<'a> {
                 Some(Pending::Model(model)) => {
                     let mut log: Log = Log::default();
                     let used: Option<ModelUse> = self.model_use(object, thing, model, piece.pose, &mut log);
-                    let named = |fault: Diagnostic| Diagnostic {
-                        message: format!("{}: {}", thing.name, fault.message),
-                        ..fault
+                    let named = |diagnostic: Diagnostic| Diagnostic {
+                        message: format!("{}: {}", thing.name, diagnostic.message),
+                        ..diagnostic
                     };
                     self.staged.faults.extend(log.0.into_iter().map(named));
                     used.map_or(Form::Placeholder, Form::Model)

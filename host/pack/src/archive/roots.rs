@@ -1,8 +1,8 @@
-//! Names files from the disk without saying where on the disk they were, which could show a user's name.
+//! Names archived files without their absolute paths, which could reveal a user's name.
 //!
 //! A file is named by its path from a *root*: the deepest folder from which the content still loads. The
-//! scenario's own root is `disk`. Another root is reached only by an absolute path that the content spells out,
-//! so it is named by a hash of its path, which a replay can work out again.
+//! scenario's root is named `disk`. Any other root is reached only by an absolute path in the content, so it
+//! is named by a hash of its path, which a replay can compute again.
 
 use std::collections::BTreeSet;
 use std::path::{self, Component, Path, PathBuf};
@@ -27,7 +27,7 @@ fn parent(path: &Path) -> PathBuf {
     plain(&path.join(".."))
 }
 
-/// The file on disk that holds something, as it was spelled.
+/// The file on disk that holds a location, with its path as it was written: the file itself, or its bundle.
 fn holder(location: &Location) -> Option<&Path> {
     match location {
         Location::Disk(path) => Some(path),
@@ -62,13 +62,14 @@ pub(super) fn possible_keys(absolute: &str) -> Vec<String> {
 
 impl Roots {
     pub(super) fn of(scenario: &Location, sources: &Sources) -> Self {
-        // How the user spelled the way to the scenario is of no account, but each `..` of the content's own is.
+        // A `..` in the user's path to the scenario does not matter, but each `..` in the content moves the
+        // root up.
         let homes: Vec<Location> = [scenario.folder()].into_iter().chain(enclosing_pack(scenario)).collect();
         let homes: Vec<&Path> = homes.iter().filter_map(holder).collect();
         let mut needed = BTreeSet::new();
         for file in sources.files().filter_map(holder) {
-            let is_spelled_by_content = |way: &&Path| !homes.iter().any(|home| home.starts_with(way));
-            let climbs = file.ancestors().filter(|way| way.ends_with("..")).filter(is_spelled_by_content);
+            let is_from_content = |prefix: &&Path| !homes.iter().any(|home| home.starts_with(prefix));
+            let climbs = file.ancestors().filter(|prefix| prefix.ends_with("..")).filter(is_from_content);
             let is_scenario = Some(file) == holder(scenario);
             needed.extend(climbs.filter(|_| !is_scenario).map(plain).chain([parent(file)]));
         }

@@ -1,4 +1,4 @@
-//! A file of trees by itself, in a world that has only somebody to run them.
+//! Loads a file of trees by itself, in a world whose only object is an agent to run them.
 
 use std::sync::Arc;
 
@@ -13,6 +13,7 @@ use crate::packs::Packs;
 use crate::tree::Log;
 use crate::{Diagnostic, Loader, Location, Sources, Target};
 
+/// A file of trees that is compiled without a scenario, for `storm tree`.
 pub struct LoneTrees {
     pub content: Arc<Content>,
     pub plugins: Vec<Arc<Plugin>>,
@@ -20,22 +21,23 @@ pub struct LoneTrees {
     /// The node types and subtrees that nothing provides.
     pub unknown: Vec<String>,
     pub warnings: Vec<Diagnostic>,
-    /// The file's own trees.
+    /// The trees that the file itself defines.
     pub own: Vec<usize>,
-    /// The one that it names as its main tree, or else the first that no other uses.
+    /// The tree that the file names as its main tree, or else the first that no other tree uses.
     pub main: Option<usize>,
 }
 
 impl LoneTrees {
-    /// Gives the tree to the agent.
+    /// Makes this tree the agent's default tree.
     pub fn run(&mut self, tree: usize) {
-        let habit: Habit = Habit { tree, arguments: Vec::new(), pause: 0, variants: Arc::default() };
-        self.repertoire.agents = vec![(ObjectId::authored(0), Arc::new(habit))];
+        let default_tree: Habit = Habit { tree, arguments: Vec::new(), pause: 0, variants: Arc::default() };
+        self.repertoire.agents = vec![(ObjectId::authored(0), Arc::new(default_tree))];
     }
 }
 
 impl Loader {
-    /// It sees the nodes, verbs and trees of `pack`, or else of the pack that it is in, or else the standard ones.
+    /// The file can use the nodes, verbs and trees of `pack`, or else of its enclosing pack, or else of the
+    /// standard pack.
     pub fn lone_trees(
         &mut self,
         file: &Location,
@@ -46,21 +48,21 @@ impl Loader {
         let target: Target = pack.unwrap_or(Target::Pack(Location::built_in("standard")));
         let (mut log, mut sources): (Log, Sources) = Default::default();
         let mut packs: Packs = Packs::gather(&target, &mut log);
-        let own_pack: PackId = if setting == Setting::Stranger { packs.add_empty() } else { packs.last() };
+        let file_pack: PackId = if setting == Setting::Stranger { packs.add_empty() } else { packs.last() };
         let mut files: TreeFiles = super::gather(&packs, &mut sources, &mut log);
-        files.add((file.clone(), None), (own_pack, None), &mut sources, &mut log);
+        files.add((file.clone(), None), (file_pack, None), &mut sources, &mut log);
         let bare = self.bare(&packs, &mut sources, &mut log).filter(|_| log.0.is_empty());
         let (Some((catalog, types, plugins)), Some(position)) = (bare, files.position(file)) else {
             return Err(log.0);
         };
-        let content: Arc<Content> = Arc::new(Content::new(catalog, own_pack, types, vec![agent()]));
+        let content: Arc<Content> = Arc::new(Content::new(catalog, file_pack, types, vec![agent()]));
 
         let mut findings: Findings = Findings::default();
         let library: Library<'_> = Library::new(&content, &files.parsed, &mut findings.flaws);
-        let repertoire: Repertoire = Repertoire::compile(&library, setting, &mut findings);
+        let tree_set: Repertoire = Repertoire::compile(&library, setting, &mut findings);
         let mut unknown: Vec<String> = findings.unknown.into_keys().collect();
         let main: Option<usize> = match files.parsed[position].1.main_tree() {
-            Some(Mention { text, span }) => library.find(own_pack, text).ok().or_else(|| {
+            Some(Mention { text, span }) => library.find(file_pack, text).ok().or_else(|| {
                 let problem: Problem =
                     Problem::new(format!("the main tree `{text}` is not defined")).at(span);
                 findings.warnings.push(Flaw { file: position, problem });
@@ -69,21 +71,21 @@ impl Loader {
             }),
             None => library.tops(position).first().copied(),
         };
-        let located = |flaws: &[Flaw]| {
-            let mut diagnostics: Vec<Diagnostic> = flaws.iter().map(|flaw| files.locate(flaw)).collect();
+        let located = |errors: &[Flaw]| {
+            let mut diagnostics: Vec<Diagnostic> = errors.iter().map(|error| files.locate(error)).collect();
             Diagnostic::tidy(&mut diagnostics);
             diagnostics
         };
         if !findings.flaws.is_empty() {
             return Err(located(&findings.flaws));
         }
-        let own: Vec<usize> = library.defined_in(position).collect();
+        let defined: Vec<usize> = library.defined_in(position).collect();
         Ok(LoneTrees {
             warnings: located(&findings.warnings),
-            own,
+            own: defined,
             main,
             unknown,
-            repertoire,
+            repertoire: tree_set,
             plugins,
             content: content.clone(),
         })

@@ -1,4 +1,4 @@
-//! Reads files of trees, and those that they include.
+//! Reads files of trees, and the files that they include.
 
 use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
@@ -10,18 +10,19 @@ use crate::limits::TREE_FILES;
 use crate::tree::Log;
 use crate::{Diagnostic, Location, Origin, SourceFile, Sources};
 
+/// The parsed files of trees, with their texts for diagnostics.
 #[derive(Default)]
 pub(crate) struct TreeFiles {
     pub(crate) parsed: Vec<(PackId, TreeFile)>,
     texts: Vec<Arc<SourceFile>>,
-    /// A file may be included any number of times, and counts once.
+    /// The position of each file, so that a file that is included several times is read once.
     seen: BTreeMap<Location, usize>,
-    /// One could not be read, so much that seems to be missing may be in it.
+    /// A file could not be read or parsed, so names that seem to be missing may be defined in it.
     pub(crate) is_garbled: bool,
 }
 
 impl TreeFiles {
-    /// `folder` is that of the pack which the files must stay in.
+    /// Reads a file and its includes. `folder` is the pack's folder, which the files must stay in.
     pub(crate) fn add(
         &mut self,
         (file, mention): (Location, Option<Origin>),
@@ -42,7 +43,7 @@ impl TreeFiles {
                 .into()),
                 false => sources.read_text(&file, folder),
             };
-            let read = text.map_err(|fault| mention.iter().fold(fault, Diagnostic::or_at)).and_then(|text| {
+            let read = text.map_err(|diagnostic| mention.iter().fold(diagnostic, Diagnostic::or_at)).and_then(|text| {
                 let parsed = TreeFile::parse(&text.name, &text.text);
                 parsed
                     .map_err(|problem| {
@@ -71,9 +72,9 @@ impl TreeFiles {
         }
     }
 
-    pub(crate) fn locate(&self, flaw: &Flaw) -> Diagnostic {
-        Origin { file: self.texts[flaw.file].clone(), span: flaw.problem.span.clone() }
-            .report(flaw.problem.clone())
+    pub(crate) fn locate(&self, error: &Flaw) -> Diagnostic {
+        Origin { file: self.texts[error.file].clone(), span: error.problem.span.clone() }
+            .report(error.problem.clone())
     }
 
     /// The position of a file that has been read.

@@ -1,4 +1,4 @@
-//! The key `behavior`: the tree that an object runs when it is left alone.
+//! The key `behavior`: the default tree, which an object runs when it is in no smart event.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -10,6 +10,7 @@ use storm_world::{Content, ObjectId, Problem, Scalar, Scope, Value, ValueType};
 use crate::tree::{Item, Log, Text, Toml};
 use crate::{Blueprint, Diagnostic, quantity};
 
+/// An object's `behavior` as it is written, before its names are resolved.
 #[derive(Clone, Default)]
 pub(crate) struct HabitText {
     tree: Option<(PackId, Text)>,
@@ -19,14 +20,15 @@ pub(crate) struct HabitText {
 }
 
 impl HabitText {
-    /// Naming another tree drops the inherited arguments.
+    /// Applies a `behavior` key on top of the inherited one. Naming another tree drops the inherited
+    /// arguments.
     pub(crate) fn apply(
         inherited: Option<&Self>,
         item: &Item,
         pack: PackId,
         log: &mut Log,
     ) -> Option<Arc<Self>> {
-        let mut habit: Self = inherited.cloned().unwrap_or_default();
+        let mut spec: Self = inherited.cloned().unwrap_or_default();
         let tree: Option<Text> = match item.value {
             Toml::Flag(false) => return None,
             Toml::Table(_) => {
@@ -36,23 +38,24 @@ impl HabitText {
             _ => log.keep(item.text()),
         };
         if let Some(tree) = tree {
-            habit.arguments.retain(|_| habit.tree.as_ref().is_none_or(|(_, own)| own.value == tree.value));
-            habit.tree = Some((pack, tree));
-        } else if habit.tree.is_none() {
+            spec.arguments.retain(|_| spec.tree.as_ref().is_none_or(|(_, inherited_tree)| inherited_tree.value == tree.value));
+            spec.tree = Some((pack, tree));
+        } else if spec.tree.is_none() {
             log.0.push(item.origin.report(Problem::new("a behavior needs a `tree`")));
         }
         for (name, value) in log.entries(item, "with") {
-            habit.arguments.retain(|(own, _)| own.value != name.value);
-            habit.arguments.push((name.clone(), value.clone()));
+            spec.arguments.retain(|(earlier, _)| earlier.value != name.value);
+            spec.arguments.push((name.clone(), value.clone()));
         }
         for (name, other) in log.entries(item, "override") {
-            habit.overrides.extend(log.keep(other.text()).map(|other| (pack, name.clone(), other)));
+            spec.overrides.extend(log.keep(other.text()).map(|other| (pack, name.clone(), other)));
         }
-        habit.pause = log.read(item, "pause", quantity::ticks).or(habit.pause);
-        Some(Arc::new(habit))
+        spec.pause = log.read(item, "pause", quantity::ticks).or(spec.pause);
+        Some(Arc::new(spec))
     }
 }
 
+/// Resolves each object's `behavior`, and gives the object its default tree.
 pub(super) struct Habits<'a> {
     pub(super) library: &'a Library<'a>,
     pub(super) content: &'a Content,
@@ -68,18 +71,19 @@ impl Habits<'_> {
             blueprints.iter().enumerate().filter(|(_, blueprint)| !blueprint.is_broken)
         {
             let (object, Some(text)) = (ObjectId::authored(position), &blueprint.habit) else { continue };
-            // A name may mean one of each object's own parts.
-            let is_shareable = |habit: &Option<Arc<Habit>>| {
-                habit.as_ref().is_none_or(|habit| {
-                    habit.arguments.iter().all(|(_, value)| value.objects().next().is_none())
+            // An argument that names an object may mean a different part for each owner, so it cannot be
+            // shared.
+            let is_shareable = |default_tree: &Option<Arc<Habit>>| {
+                default_tree.as_ref().is_none_or(|default_tree| {
+                    default_tree.arguments.iter().all(|(_, value)| value.objects().next().is_none())
                 })
             };
             let known: Option<Option<Arc<Habit>>> =
                 shared.get(&Arc::as_ptr(text)).cloned().filter(is_shareable);
-            let habit: Option<Arc<Habit>> =
+            let default_tree: Option<Arc<Habit>> =
                 known.unwrap_or_else(|| self.habit(text, object, log).map(Arc::new));
-            self.repertoire.agents.extend(habit.clone().map(|habit| (object, habit)));
-            shared.insert(Arc::as_ptr(text), habit);
+            self.repertoire.agents.extend(default_tree.clone().map(|default_tree| (object, default_tree)));
+            shared.insert(Arc::as_ptr(text), default_tree);
         }
     }
 
@@ -92,7 +96,7 @@ impl Habits<'_> {
         let overrides = text
             .overrides
             .iter()
-            .filter_map(|(pack, own, other)| log.keep(find(pack, own)).zip(log.keep(find(pack, other))));
+            .filter_map(|(pack, original, replacement)| log.keep(find(pack, original)).zip(log.keep(find(pack, replacement))));
         let overrides: BTreeMap<usize, usize> = overrides.collect();
         for (pack, _, other) in &text.overrides {
             let absence =

@@ -1,4 +1,4 @@
-//! Trees, who runs them, and what starts them as events.
+//! Loads behavior trees, the objects' default trees, and the rules that start smart events.
 
 mod alone;
 mod files;
@@ -22,23 +22,24 @@ use crate::packs::Packs;
 use crate::tree::{Item, Log, Text, Toml};
 use crate::{Blueprint, Location, Sources};
 
-/// Those in each pack's folder of trees, and those that its files list.
+/// Reads the files in each pack's `trees` folder, and the files that its TOML lists.
 fn gather(packs: &Packs, sources: &mut Sources, log: &mut Log) -> TreeFiles {
     let mut files: TreeFiles = TreeFiles::default();
     for (pack, document) in &packs.documents {
         let folder: Option<Location> =
             (document.purpose == Purpose::Manifest).then(|| document.location.folder().join(TREES));
-        let own: Vec<Location> = folder.map(|folder| sources.list(&folder, "xml")).unwrap_or_default();
+        let in_folder: Vec<Location> = folder.map(|folder| sources.list(&folder, "xml")).unwrap_or_default();
         let listed: Vec<Text> = log.texts(&document.root, "trees");
         let listed = listed.iter().map(|path| (document.path(path), Some(path.origin.clone())));
-        for file in own.into_iter().map(|file| (file, None)).chain(listed) {
+        for file in in_folder.into_iter().map(|file| (file, None)).chain(listed) {
             files.add(file, (*pack, document.pack.as_ref()), sources, log);
         }
     }
     files
 }
 
-/// `root` is the scenario's own table. A pack by itself has none, and then nothing is started.
+/// `root` is the scenario's top-level table. A pack that is loaded by itself has none, and then gets no
+/// triggers.
 pub(crate) fn assemble(
     packs: &Packs,
     (content, root): (&Content, Option<&Item>),
@@ -51,24 +52,24 @@ pub(crate) fn assemble(
         return Repertoire::default();
     }
     let library: Library<'_> = Library::new(content, &files.parsed, &mut findings.flaws);
-    let mut repertoire: Repertoire = Repertoire::compile(&library, Setting::Scenario, &mut findings);
+    let mut tree_set: Repertoire = Repertoire::compile(&library, Setting::Scenario, &mut findings);
     Habits {
         library: &library,
         content,
-        repertoire: &mut repertoire,
+        repertoire: &mut tree_set,
         findings: &mut findings,
         variants: BTreeMap::new(),
     }
     .assign(blueprints, log);
 
-    // An importing pack's rule takes the place of one with the same name, and `false` takes that away.
+    // An importing pack's rule replaces an imported rule of the same name, and `false` removes that rule.
     let mut rules: BTreeMap<&str, Rule<'_>> = BTreeMap::new();
     for (pack, document) in &packs.documents {
         for (name, table) in log.entries(&document.root, "events") {
             if let Some(tree) =
                 log.keep(library.find(*pack, &name.value).map_err(|problem| name.report(problem)))
             {
-                repertoire.trees[tree].terms = rules::terms(repertoire.trees[tree].terms, table, log);
+                tree_set.trees[tree].terms = rules::terms(tree_set.trees[tree].terms, table, log);
             }
         }
         for (key, is_director) in [("triggers", false), ("directors", true)] {
@@ -81,26 +82,27 @@ pub(crate) fn assemble(
         }
     }
     if let Some(root) = root {
-        repertoire.is_quiet = log.read(root, "quiet", Item::flag).unwrap_or(false);
-        repertoire.triggers =
-            rules.values().filter_map(|rule| rule.read(content, &repertoire, &mut findings, log)).collect();
+        tree_set.is_quiet = log.read(root, "quiet", Item::flag).unwrap_or(false);
+        tree_set.triggers =
+            rules.values().filter_map(|rule| rule.read(content, &tree_set, &mut findings, log)).collect();
     }
-    log.0.extend(findings.flaws.iter().chain(findings.unknown.values()).map(|flaw| files.locate(flaw)));
-    repertoire
+    log.0.extend(findings.flaws.iter().chain(findings.unknown.values()).map(|error| files.locate(error)));
+    tree_set
 }
 
-/// A tree that is used must have what it needs. An object that it lacks is reported where the tree names it.
+/// Checks that a tree that is used has its objects and arguments. A missing object is reported where the tree
+/// names it.
 fn require_usable(
-    repertoire: &Repertoire,
+    tree_set: &Repertoire,
     (tree, mention): (usize, &Text),
     given: &[&str],
     findings: &mut Findings,
     log: &mut Log,
 ) {
-    match &repertoire.trees[tree].absence {
+    match &tree_set.trees[tree].absence {
         Some(absence) => findings.flaws.push(absence.clone()),
         None => {
-            _ = log.keep(repertoire.require_arguments(tree, given).map_err(|problem| mention.report(problem)))
+            _ = log.keep(tree_set.require_arguments(tree, given).map_err(|problem| mention.report(problem)))
         }
     }
 }

@@ -19,7 +19,7 @@ fn priority(item: &Item) -> Result<i64, Diagnostic> {
     }
 }
 
-/// What a table leaves out stays as an imported pack has it.
+/// Reads an entry of `events`. A key that it leaves out keeps the value from an imported pack.
 pub(super) fn terms(earlier: Terms, table: &Item, log: &mut Log) -> Terms {
     log.allow_only(table, &["priority", "crowd", "blocked", "patience", "afterwards"]);
     let mut choice = |key: &str, options: [&str; 2]| {
@@ -40,6 +40,7 @@ pub(super) fn terms(earlier: Terms, table: &Item, log: &mut Log) -> Terms {
     }
 }
 
+/// One entry of `triggers` or `directors`.
 pub(super) struct Rule<'a> {
     pub(super) name: &'a Text,
     pub(super) table: &'a Item,
@@ -48,11 +49,12 @@ pub(super) struct Rule<'a> {
 }
 
 impl Rule<'_> {
-    /// None also for one whose `around` is a type that the scenario has nothing of.
+    /// Returns None after an error, and also if `around` names only types that have no object in the
+    /// scenario.
     pub(super) fn read(
         &self,
         content: &Content,
-        repertoire: &Repertoire,
+        tree_set: &Repertoire,
         findings: &mut Findings,
         log: &mut Log,
     ) -> Option<Trigger> {
@@ -63,7 +65,7 @@ impl Rule<'_> {
         );
         let started: Text = log.keep(self.require("start", "the tree of its event").and_then(Item::text))?;
         let tree: usize = log.keep(
-            repertoire.find(content, pack, &started.value).map_err(|problem| started.report(problem)),
+            tree_set.find(content, pack, &started.value).map_err(|problem| started.report(problem)),
         )?;
         let anchors: Vec<Option<ObjectId>> = match table.get("around") {
             Some(item) => log.keep(self.anchors(item, content))?.into_iter().map(Some).collect(),
@@ -73,7 +75,7 @@ impl Rule<'_> {
         let when: Option<Expression> =
             log.read(table, "when", |item| expression(item, &scope, Some(&ValueType::FLAG)));
         let wanted =
-            |name: &Text| repertoire.argument_type(tree, &name.value).map_err(|problem| name.report(problem));
+            |name: &Text| tree_set.argument_type(tree, &name.value).map_err(|problem| name.report(problem));
 
         let mut castings: Vec<Casting> = Vec::new();
         for (name, item) in log.entries(table, "cast") {
@@ -85,8 +87,8 @@ impl Rule<'_> {
         for (name, item) in log.entries(table, "with") {
             let wanted: Option<&ValueType> = log.keep(wanted(name))?;
             let is_place: bool = wanted.is_some_and(|wanted| wanted.agrees_with(&ValueType::POSITION));
-            let as_object = |fault: Diagnostic| {
-                expression(item, &scope, Some(&ValueType::OBJECT)).ok().filter(|_| is_place).ok_or(fault)
+            let as_object = |error: Diagnostic| {
+                expression(item, &scope, Some(&ValueType::OBJECT)).ok().filter(|_| is_place).ok_or(error)
             };
             let argument: Expression = log.keep(expression(item, &scope, wanted).or_else(as_object))?;
             scope = scope.with(&name.value, argument.value_type().clone());
@@ -94,7 +96,7 @@ impl Rule<'_> {
         }
         let given = ["cast", "with"].into_iter().flat_map(|key| table.get(key)?.table().ok()).flatten();
         super::require_usable(
-            repertoire,
+            tree_set,
             (tree, &started),
             &given.map(|(name, _)| name.value.as_str()).collect::<Vec<&str>>(),
             findings,
@@ -128,19 +130,19 @@ impl Rule<'_> {
             .ok_or_else(|| self.name.report(Problem::new(format!("this needs `{key}`: {meaning}"))))
     }
 
-    /// The objects that are named, and all those of the types that are.
+    /// The objects that `around` names, either directly or by their type.
     fn anchors(&self, item: &Item, content: &Content) -> Result<Vec<ObjectId>, Diagnostic> {
         let mut anchors: Vec<ObjectId> = Vec::new();
         for name in item.items().iter().map(Item::text) {
             let name: Text = name?;
-            let types = content.types.iter().map(|own| (own, own));
+            let types = content.types.iter().map(|type_name| (type_name, type_name));
             match (
                 content.catalog.resolve::<&Name>("type or object", self.pack, &name.value, types),
                 content.find(&name.value),
             ) {
-                (Ok(own), _) => {
+                (Ok(type_name), _) => {
                     let all =
-                        content.objects.iter().enumerate().filter(|(_, spec)| spec.makeup.is_a(&own.full));
+                        content.objects.iter().enumerate().filter(|(_, spec)| spec.makeup.is_a(&type_name.full));
                     anchors.extend(all.map(|(position, _)| ObjectId::authored(position)));
                 }
                 (Err(problem), object) => anchors.push(object.ok_or_else(|| name.report(problem))?),
@@ -149,7 +151,7 @@ impl Rule<'_> {
         Ok(anchors)
     }
 
-    /// With the names that its expressions start from.
+    /// What fires the rule, and the scope that its expressions start with.
     fn cause<'c>(
         &self,
         content: &'c Content,

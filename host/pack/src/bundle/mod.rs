@@ -1,4 +1,4 @@
-//! A pack and those that it imports, as one zip file. Each has a folder of its name.
+//! A pack and the packs that it imports, as one zip file. Each pack is in a folder of its name.
 
 mod writing;
 
@@ -27,32 +27,32 @@ struct Manifest {
     storm_bundle: u64,
     /// The name of the pack that was bundled.
     pack: String,
-    /// By each pack's name.
+    /// Each pack's version, keyed by its name.
     versions: BTreeMap<String, Option<String>>,
-    /// By file, and by what it imports: the pack that is meant.
+    /// The pack that each import refers to, keyed by the importing file and then by the import's text.
     imports: BTreeMap<String, BTreeMap<String, String>>,
-    /// The BLAKE3 hash of each.
+    /// The BLAKE3 hash of each file.
     files: BTreeMap<String, String>,
 }
 
-/// All of it is in memory, and has been checked against its hashes. Nothing is ever unpacked.
+/// A bundle that is held in memory and has been checked against its hashes. It is never unpacked to the disk.
 #[derive(Debug)]
 pub struct Bundle {
     pub(crate) path: PathBuf,
-    /// Its path in the recording that it came from, if it came from one.
+    /// The bundle's path in a recording's archive, if it came from a recording.
     pub(crate) archived_at: Option<String>,
     pub(crate) digest: Digest,
     manifest: Manifest,
     pub(crate) files: BTreeMap<String, Vec<u8>>,
 }
 
-/// Whether a path can mean only a place within the folder that it starts from, on any system.
+/// Whether a relative path stays within its starting folder on every operating system.
 fn is_plain(path: &str) -> bool {
     !path.contains(['\\', ':', '\0']) && path.split('/').all(|step| !["", ".", ".."].contains(&step))
 }
 
 impl Bundle {
-    /// It is told by its first bytes, so its name does not matter.
+    /// Whether a file is a bundle. The first bytes decide, so the file's name does not matter.
     pub fn is_at(path: &Path) -> bool {
         let mut start: [u8; 4] = [0; 4];
         path.is_file()
@@ -60,7 +60,7 @@ impl Bundle {
             && start == *b"PK\x03\x04"
     }
 
-    /// Gives the folder of its own pack.
+    /// Reads a bundle, and returns the folder of its main pack.
     pub(crate) fn open(path: &Path) -> Result<Location, Problem> {
         let file: Location = Location::Disk(path.to_owned());
         let bytes = file.read(BUNDLE_BYTES).map_err(|error| file.unreadable(&error))?;
@@ -99,7 +99,8 @@ impl Bundle {
             if entry.is_symlink() || !is_plain(name.strip_suffix('/').unwrap_or(&name)) {
                 return Err(Problem::new(format!("its entry `{name}` could lead outside it")));
             }
-            // Entries that overlap could otherwise fill the memory.
+            // The total is limited to the file's size, since overlapping entries could otherwise fill the
+            // memory.
             let mut content: Vec<u8> = Vec::new();
             room -= entry
                 .take(room)
@@ -134,13 +135,13 @@ impl Bundle {
         Ok(Self { path: path.to_owned(), archived_at: None, digest: Digest::of(bytes), manifest, files })
     }
 
-    /// A file that holds the same.
+    /// Encodes the bundle as a zip file again.
     pub(crate) fn bytes(&self) -> Result<Vec<u8>, Problem> {
         let files = self.files.iter().map(|(name, bytes)| (name.clone(), bytes.as_slice().into()));
         writing::archive(&self.manifest, &files.collect()).map_err(|error| Problem::new(error.to_string()))
     }
 
-    /// The pack that one of its files means by an import.
+    /// The pack that an import in one of the bundle's files refers to.
     pub(crate) fn imported(&self, file: &str, import: &str) -> Option<&String> {
         self.manifest.imports.get(file)?.get(import)
     }

@@ -1,4 +1,5 @@
-//! The same files always give the same bytes: entries are sorted, not compressed, and have no dates.
+//! Writes a bundle. The same files always give the same bytes: entries are sorted, not compressed, and have
+//! no dates.
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
@@ -13,24 +14,25 @@ use crate::limits::BUNDLE_BYTES;
 use crate::sources::Release;
 use crate::{Digest, Location, Sources};
 
-/// Files that go along although nothing loads them.
+/// Files whose names start with one of these are bundled, although nothing loads them.
 const PAPERS: [&str; 5] = ["readme", "license", "licence", "copying", "notice"];
 
+/// An encoded bundle, and a summary of its contents.
 pub struct Packed {
     pub bytes: Vec<u8>,
     pub hash: String,
-    /// The name and version of each, the bundle's own first.
+    /// The name and version of each pack, the main pack first.
     pub packs: Vec<(String, Option<String>)>,
     pub files: Vec<String>,
 }
 
-/// `sources` is all that loading `root`, with its scenarios and tests, has read.
+/// `sources` are the files that were read to load `root`, with its scenarios and tests.
 pub fn pack_up(root: &Location, mut sources: Sources) -> Result<Packed, Problem> {
     for pack in sources.packs.clone().into_keys().filter(|pack| !pack.is_built_in()) {
-        let is_paper = |file: &Location| {
-            file.is_file() && PAPERS.iter().any(|paper| file.name().to_lowercase().starts_with(paper))
+        let is_document = |file: &Location| {
+            file.is_file() && PAPERS.iter().any(|prefix| file.name().to_lowercase().starts_with(prefix))
         };
-        for file in pack.entries().into_iter().filter(is_paper) {
+        for file in pack.entries().into_iter().filter(is_document) {
             sources.read(&file, Some(&pack), BUNDLE_BYTES)?;
         }
     }
@@ -49,8 +51,8 @@ pub fn pack_up(root: &Location, mut sources: Sources) -> Result<Packed, Problem>
                     .or_help("set `name` in its `pack.toml`")
             })
     };
-    let is_carried = |pack: &Location| !pack.is_built_in() || pack == root;
-    let place = |pack: &Location, file: &Location| -> Result<String, Problem> {
+    let is_bundled = |pack: &Location| !pack.is_built_in() || pack == root;
+    let bundled_path = |pack: &Location, file: &Location| -> Result<String, Problem> {
         let inner: Option<String> = pack.path_to(file).filter(|inner| is_plain(inner));
         let inner: String = inner
             .ok_or_else(|| Problem::new(format!("the path of `{file}` would not work on every system")))?;
@@ -59,9 +61,9 @@ pub fn pack_up(root: &Location, mut sources: Sources) -> Result<Packed, Problem>
     let mut manifest: Manifest =
         Manifest { storm_bundle: FORMAT, pack: release(root)?.name.clone(), ..Manifest::default() };
     let mut files: BTreeMap<String, Cow<'_, [u8]>> = BTreeMap::new();
-    for (pack, file) in sources.uses.iter().filter(|(pack, _)| is_carried(pack)) {
+    for (pack, file) in sources.uses.iter().filter(|(pack, _)| is_bundled(pack)) {
         let bytes: Cow<'_, [u8]> = file.read(BUNDLE_BYTES).map_err(|error| file.unreadable(&error))?;
-        let (name, digest): (String, Digest) = (place(pack, file)?, Digest::of(&bytes));
+        let (name, digest): (String, Digest) = (bundled_path(pack, file)?, Digest::of(&bytes));
         if sources.digest(file) != Some(digest) {
             return Err(Problem::new(format!("`{file}` changed while it was being bundled")));
         }
@@ -78,11 +80,11 @@ pub fn pack_up(root: &Location, mut sources: Sources) -> Result<Packed, Problem>
         files.insert(name, bytes);
     }
     for ((pack, file, import), found) in
-        sources.imports.iter().filter(|((pack, ..), found)| is_carried(pack) && !found.is_built_in())
+        sources.imports.iter().filter(|((pack, ..), found)| is_bundled(pack) && !found.is_built_in())
     {
         manifest
             .imports
-            .entry(place(pack, file)?)
+            .entry(bundled_path(pack, file)?)
             .or_default()
             .insert(import.clone(), release(found)?.name.clone());
     }

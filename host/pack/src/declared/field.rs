@@ -1,3 +1,4 @@
+//! Reads the declaration of a field.
 use storm_world::declarations::Field;
 use storm_world::{Scalar, Syntax, constant};
 
@@ -17,7 +18,7 @@ const SCALARS: [(&str, Scalar); 6] = [
     ("vector", Scalar::Vector),
 ];
 
-/// A field is its default value, or a table that says more.
+/// A field is written as its default value, or as a table with more keys.
 pub(super) fn field(name: &Text, item: &Item, keys: &[&str], log: &mut Log) -> Option<Field> {
     let is_table: bool = item.table().is_ok();
     if is_table {
@@ -47,7 +48,7 @@ pub(super) fn field(name: &Text, item: &Item, keys: &[&str], log: &mut Log) -> O
     Some(field)
 }
 
-/// A text that starts like a number is a quantity.
+/// Infers a field's type and unit from a sample value. A text that starts like a number is a quantity.
 fn infer(sample: &Item) -> Result<(Scalar, String), Diagnostic> {
     match &sample.value {
         Toml::Flag(_) => Ok((Scalar::Flag, String::new())),

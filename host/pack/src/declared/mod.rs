@@ -65,9 +65,9 @@ impl Declared {
             .flat_map(Item::items)
             .filter_map(|item| guard(name, item, log))
             .collect();
-        let (own, doc): (String, String) = (name.value.clone(), log.string(table, "doc").unwrap_or_default());
+        let (capacity_name, doc): (String, String) = (name.value.clone(), log.string(table, "doc").unwrap_or_default());
         self.description.interfaces.push(Interface {
-            name: own.clone(),
+            name: capacity_name.clone(),
             major: 1,
             doc: doc.clone(),
             fields: fields.clone(),
@@ -77,12 +77,12 @@ impl Declared {
             name,
             table,
             Kind {
-                name: own.clone(),
+                name: capacity_name.clone(),
                 doc,
                 fields,
                 guards,
                 gestures,
-                implements: vec![own],
+                implements: vec![capacity_name],
                 ..Kind::default()
             },
         );
@@ -97,7 +97,7 @@ impl Declared {
     }
 }
 
-/// A type with fields or guards has a capacity of its own name.
+/// A type with fields or guards also declares a capacity of the same name.
 pub(crate) fn has_own_capacity(table: &Item) -> bool {
     table.get("fields").or(table.get("guards")).is_some()
 }

@@ -1,4 +1,4 @@
-//! Lists a file's types and parts. Their faults are reported when they are resolved.
+//! Lists a file's types and parts. Errors in them are reported later, when the types are resolved.
 
 use storm_world::catalog::Outline;
 

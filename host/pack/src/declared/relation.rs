@@ -1,3 +1,4 @@
+//! The tables `relations` and `verbs`.
 use storm_world::declarations::{
     Access, Attachment, Condition, Field, Kind, Parameter, Placement, Recipe, Relation, Role, Source, Verb,
     Wording,
@@ -12,7 +13,7 @@ const ACCESSES: [(&str, Access); 3] =
 
 type MakeSource = fn(String) -> Source;
 
-/// A role is the name of an interface, or a table that says more.
+/// A role is written as the name of an interface, or as a table with more keys.
 fn role(name: &Text, item: &Item, default_access: Access, log: &mut Log) -> Role {
     let mut role: Role = Role {
         name: name.value.clone(),
@@ -72,7 +73,7 @@ pub(super) fn relation(name: &Text, table: &Item, log: &mut Log) -> Kind {
         roles,
         phrase: log.string(table, "phrase").unwrap_or(plain),
         symmetric: log.read(table, "symmetric", Item::flag).unwrap_or(false),
-        attachment: table.get("carries").map(|own| attachment(own, log)),
+        attachment: table.get("carries").map(|carries| attachment(carries, log)),
         ..Relation::default()
     };
     Kind {

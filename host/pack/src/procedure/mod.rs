@@ -1,4 +1,5 @@
-//! The tables `procedure` and `procedures`. A reusable one is checked anew with each use's arguments.
+//! The tables `procedure` and `procedures`. A reusable procedure is checked again with the arguments of each
+//! use.
 
 mod outline;
 mod steps;
@@ -18,6 +19,7 @@ use crate::quantity::expression_text;
 use crate::tree::{Item, Log, Text, Toml, named};
 use crate::{Diagnostic, Location, Sources};
 
+/// Expands a scenario's outline into a procedure.
 struct Builder<'a> {
     content: &'a Content,
     library: &'a [Outline<'a>],
@@ -25,10 +27,11 @@ struct Builder<'a> {
     log: &'a mut Log,
     procedure: Procedure,
     pictures: Vec<Location>,
-    /// The reusable procedures that are being spelled out, one within another.
+    /// The reusable procedures that are being expanded, outermost first.
     trail: Vec<String>,
-    /// How often each id has been given.
+    /// How many times each id has been used.
     ids: BTreeMap<String, usize>,
+    /// The steps whose `keep` has been set, which an enclosing group must not override.
     is_keep_settled: BTreeSet<usize>,
     is_full: bool,
 }
@@ -39,35 +42,35 @@ struct Names<'a> {
     pack: PackId,
     scope: Scope<'a>,
     variables: Vec<usize>,
-    /// Those that stand for a role, each with its position.
+    /// The names that stand for a role, each with the role's position.
     roles: Vec<(String, usize)>,
 }
 
-/// `own` is the scenario's file, if one is being loaded.
+/// `scenario` is the scenario's top-level table, if a scenario is being loaded.
 pub(crate) fn read(
     packs: &Packs,
     content: &Content,
-    own: Option<&Item>,
+    scenario: Option<&Item>,
     sources: &mut Sources,
     log: &mut Log,
 ) -> Option<Arc<Procedure>> {
     let library: Vec<Outline<'_>> = Outline::library(packs, content, log);
     let document =
         packs.documents.iter().find(|(pack, _)| *pack == content.pack).map(|(_, document)| document)?;
-    let table: &Item = own?.get("procedure")?;
+    let table: &Item = scenario?.get("procedure")?;
     let outline: Outline<'_> = Outline::main(table, document, log)?;
     let procedure: Procedure = Procedure {
         steps: Vec::new(),
         roles: Vec::new(),
         rules: Vec::new(),
         variables: Vec::new(),
-        scoring: table.get("score").map(|own| scoring(own, log)).unwrap_or_default(),
+        scoring: table.get("score").map(|score| scoring(score, log)).unwrap_or_default(),
         plots: Vec::new(),
         visible: Vec::new(),
         pictures: Vec::new(),
         units: Vec::new(),
     };
-    let faults: usize = log.0.len();
+    let errors_before: usize = log.0.len();
     let mut builder: Builder<'_> = Builder {
         content,
         library: &library,
@@ -84,11 +87,11 @@ pub(crate) fn read(
     builder.plots(table, &names);
     builder.procedure.visible = builder.formulas_at(table, "visible", &names, None);
     builder.whole(&outline, &mut names);
-    (builder.log.0.len() == faults).then(|| Arc::new(builder.procedure))
+    (builder.log.0.len() == errors_before).then(|| Arc::new(builder.procedure))
 }
 
 fn scoring(table: &Item, log: &mut Log) -> Scoring {
-    let keys: Vec<&str> = Charge::ALL.iter().map(|own| own.1).chain(["pass"]).collect();
+    let keys: Vec<&str> = Charge::ALL.iter().map(|charge| charge.1).chain(["pass"]).collect();
     log.allow_only(table, &keys);
     let share = |item: &Item| match crate::quantity::quantity(item, &ValueType::NUMBER)?.as_number() {
         share if (0.0..=1.0).contains(&share) => Ok(share),
@@ -98,7 +101,7 @@ fn scoring(table: &Item, log: &mut Log) -> Scoring {
     };
     Scoring {
         pass: log.read(table, "pass", share).unwrap_or(Scoring::default().pass),
-        costs: Charge::ALL.map(|(_, name, usual)| log.read(table, name, share).unwrap_or(usual)),
+        costs: Charge::ALL.map(|(_, name, default)| log.read(table, name, share).unwrap_or(default)),
     }
 }
 
@@ -107,21 +110,21 @@ impl<'a> Builder<'a> {
         Names { pack, scope: Scope::of_pack_in(self.content, pack), variables: Vec::new(), roles: Vec::new() }
     }
 
-    /// With none given, each person in the scenario has a role of their own name.
+    /// Reads `roles`. If there are none, each person in the scenario gets a role of the same name.
     fn roles(&mut self, table: &Item) -> Option<Names<'a>> {
         let (content, mut names): (&Content, Names<'a>) = (self.content, self.names(self.content.pack));
         let everyone =
-            (0..content.objects.len()).map(ObjectId::authored).filter(|own| content.is_humanoid(*own));
+            (0..content.objects.len()).map(ObjectId::authored).filter(|object| content.is_humanoid(*object));
         let entries: &[(Text, Item)] = self.log.entries(table, "roles");
         if entries.is_empty() {
             let role = |actor: ObjectId| Role { name: content.objects[actor.slot()].name.clone(), actor };
             self.procedure.roles = everyone.map(role).collect();
-            names.roles = self.procedure.roles.iter().map(|own| own.name.clone()).zip(0..).collect();
+            names.roles = self.procedure.roles.iter().map(|role| role.name.clone()).zip(0..).collect();
         }
         for (name, item) in entries {
             let text: Text = self.log.keep(item.text())?;
             let actor: ObjectId =
-                self.log.keep(names.scope.find_object(&text.value).map_err(|own| text.report(own)))?;
+                self.log.keep(names.scope.find_object(&text.value).map_err(|problem| text.report(problem)))?;
             if !content.is_humanoid(actor) {
                 self.log.0.push(
                     text.report(Problem::new(format!("{} cannot act, so cannot have a role", text.value))),
@@ -143,12 +146,12 @@ impl<'a> Builder<'a> {
         Some(names)
     }
 
-    /// A list of expressions, or a table of them by title.
+    /// Reads `plots`: a list of expressions, or a table of expressions by title.
     fn plots(&mut self, table: &Item, names: &Names<'_>) {
         let listed: Vec<(Text, Text)> = self.titled(table, "plots");
         for (number, (title, text)) in (1..).zip(listed) {
             let plot: Option<Formula> = self.formula(&text, names, None);
-            if plot.as_ref().is_some_and(|own| !own.expression.value_type().is_numeric()) {
+            if plot.as_ref().is_some_and(|formula| !formula.expression.value_type().is_numeric()) {
                 self.log.0.push(text.report(Problem::new("only a number can be plotted")));
             }
             let title: Option<Words> = self.words(&title, format!("plot-{number}"), names);
@@ -156,18 +159,18 @@ impl<'a> Builder<'a> {
         }
     }
 
-    /// A table of texts by key, or a list in which each text is its own key.
+    /// Reads a table of texts by key, or a list in which each text is its own key.
     fn titled(&mut self, table: &Item, key: &str) -> Vec<(Text, Text)> {
-        match table.get(key).map(|own| &own.value) {
+        match table.get(key).map(|item| &item.value) {
             Some(Toml::Table(entries)) => entries
                 .iter()
-                .filter_map(|(key, own)| Some((key.clone(), self.log.keep(own.text())?)))
+                .filter_map(|(key, item)| Some((key.clone(), self.log.keep(item.text())?)))
                 .collect(),
-            _ => self.log.texts(table, key).into_iter().map(|own| (own.clone(), own)).collect(),
+            _ => self.log.texts(table, key).into_iter().map(|text| (text.clone(), text)).collect(),
         }
     }
 
-    /// `id`, or `id#2` and so on where that is taken.
+    /// Returns `id`, or `id#2` and so on if `id` is taken.
     fn unique(&mut self, id: String) -> String {
         let count: &mut usize = self.ids.entry(id.clone()).or_default();
         *count += 1;
@@ -195,7 +198,7 @@ impl<'a> Builder<'a> {
             self.procedure.units.extend((!self.procedure.units.contains(&unit)).then_some(unit));
         }
         let expression =
-            Expression::compile(&text.value, &names.scope, wanted).map_err(|own| text.report(own));
+            Expression::compile(&text.value, &names.scope, wanted).map_err(|problem| text.report(problem));
         Some(Formula { expression: self.log.keep(expression)?, scope: names.variables.as_slice().into() })
     }
 
@@ -221,19 +224,20 @@ impl<'a> Builder<'a> {
         texts.iter().filter_map(|text| self.formula(text, names, wanted)).collect()
     }
 
-    /// `id` is what a catalogue has its translation under.
+    /// Compiles a message. `id` is the key of its translation in a catalogue.
     fn words(&mut self, text: &Text, id: String, names: &Names<'_>) -> Option<Words> {
         let wording: Wording = Wording { code: id, text: text.value.trim().to_owned() };
         let template = Template::compile(&wording, &names.scope)
-            .map_err(|own| text.origin.report_in(&wording.text, own));
+            .map_err(|problem| text.origin.report_in(&wording.text, problem));
         Some(Words { template: self.log.keep(template)?, scope: names.variables.as_slice().into() })
     }
 
-    /// `whole` is the step that the outline has become, and `find` gives one of its own by name.
+    /// `root_step` is the step that the outline has become. `find` returns the outline's steps that have a
+    /// given name.
     fn rules(
         &mut self,
         outline: &Outline<'_>,
-        whole: usize,
+        root_step: usize,
         names: &Names<'_>,
         find: &dyn Fn(&str) -> Vec<usize>,
     ) {
@@ -247,11 +251,11 @@ impl<'a> Builder<'a> {
             let severity =
                 self.log.read(table, "severity", |item| named("severity", &item.text()?, &SEVERITIES));
             let steps: Vec<usize> = match table.get("during") {
-                Some(_) => self.log.texts(table, "during").iter().flat_map(|own| find(&own.value)).collect(),
-                None => vec![whole],
+                Some(_) => self.log.texts(table, "during").iter().flat_map(|step| find(&step.value)).collect(),
+                None => vec![root_step],
             };
             for (during, (condition, say)) in
-                steps.into_iter().zip(std::iter::repeat(condition.zip(say)).map_while(|own| own))
+                steps.into_iter().zip(std::iter::repeat(condition.zip(say)).map_while(|pair| pair))
             {
                 let id: String = self.unique(format!("{}!{}", self.procedure.steps[during].id, name.value));
                 let severity: Severity = severity.unwrap_or(Severity::Serious);

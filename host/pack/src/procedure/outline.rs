@@ -1,4 +1,5 @@
-//! The shape of a procedure's table: its keys, and which steps name which. That is checked even if nothing uses it.
+//! Checks the structure of a procedure's table: its keys, and which steps name which. Unused procedures are
+//! checked too.
 
 use storm_world::catalog::Name;
 use storm_world::{Content, Problem};
@@ -26,7 +27,7 @@ const STEP_KEYS: [&str; 12] = [
     "bind",
     "repeat",
 ];
-/// Each kind of step, by the key that makes it one, with the keys that only it has.
+/// The key that identifies each kind of step, and the keys that only that kind has.
 const KINDS: [(&str, &[&str]); 7] = [
     ("sequence", &[]),
     ("any_order", &[]),
@@ -37,8 +38,9 @@ const KINDS: [(&str, &[&str]); 7] = [
     ("goal", &["hold"]),
 ];
 
+/// A procedure as it is written, before its steps are expanded.
 pub(super) struct Outline<'a> {
-    /// None for the scenario's own.
+    /// None for the scenario's main procedure.
     pub(super) name: Option<Name>,
     pub(super) table: &'a Item,
     pub(super) document: &'a Document,
@@ -48,7 +50,7 @@ pub(super) struct Outline<'a> {
 
 /// The key that says what kind of step a table is.
 pub(super) fn kind_of(step: &Item) -> Option<&'static str> {
-    KINDS.iter().map(|own| own.0).find(|key| step.get(key).is_some())
+    KINDS.iter().map(|entry| entry.0).find(|key| step.get(key).is_some())
 }
 
 impl<'a> Outline<'a> {
@@ -56,12 +58,12 @@ impl<'a> Outline<'a> {
         let mut library: Vec<Self> = Vec::new();
         for (pack, document) in &packs.documents {
             for (name, table) in log.entries(&document.root, "procedures") {
-                let own: Name = content.catalog.name(*pack, &name.value);
-                if library.iter().flat_map(|other| &other.name).any(|other| other.full == own.full) {
-                    log.0.push(name.report(Problem::new(format!("the procedure `{own}` is defined twice"))));
+                let qualified: Name = content.catalog.name(*pack, &name.value);
+                if library.iter().flat_map(|other| &other.name).any(|other| other.full == qualified.full) {
+                    log.0.push(name.report(Problem::new(format!("the procedure `{qualified}` is defined twice"))));
                     continue;
                 }
-                library.push(Self::checked(Some(own), table, document, &LIBRARY_KEYS, log));
+                library.push(Self::checked(Some(qualified), table, document, &LIBRARY_KEYS, log));
             }
         }
         library
@@ -76,23 +78,24 @@ impl<'a> Outline<'a> {
     }
 
     pub(super) fn step(&self, name: &str) -> Option<&'a (Text, Item)> {
-        self.steps.iter().find(|(own, _)| own.value == name)
+        self.steps.iter().find(|(key, _)| key.value == name)
     }
 
-    /// A scenario has its own catalogue, and a pack's procedures share one.
+    /// A reusable procedure's message ids include its name, because all the procedures of a pack share one
+    /// catalogue.
     pub(super) fn message_id(&self, what: &str, name: &str) -> String {
-        self.name.as_ref().map_or_else(|| format!("{what}-{name}"), |own| format!("{what}-{own}-{name}"))
+        self.name.as_ref().map_or_else(|| format!("{what}-{name}"), |procedure| format!("{what}-{procedure}-{name}"))
     }
 
     fn checked(
         name: Option<Name>,
         table: &'a Item,
         document: &'a Document,
-        own_keys: &[&str],
+        extra_keys: &[&str],
         log: &mut Log,
     ) -> Self {
-        let faults: usize = log.0.len();
-        log.allow_only(table, &[own_keys, &COMMON_KEYS].concat());
+        let errors_before: usize = log.0.len();
+        log.allow_only(table, &[extra_keys, &COMMON_KEYS].concat());
         let outline: Self =
             Self { name, table, document, steps: log.entries(table, "steps"), is_sound: false };
         if table.table().is_ok() && GROUPS.iter().filter(|key| table.get(key).is_some()).count() != 1 {
@@ -110,45 +113,45 @@ impl<'a> Outline<'a> {
         }
         let mut reached: Vec<String> = Vec::new();
         outline.follow(table, &mut Vec::new(), &mut reached, log);
-        // A name that is misspelt leaves its step out too, which is the same fault.
+        // Skipped after an earlier error, because a misspelt name also leaves its step out of every list.
         for (name, _) in outline
             .steps
             .iter()
-            .filter(|(own, _)| log.0.len() == faults && !reached.contains(&own.value))
+            .filter(|(name, _)| log.0.len() == errors_before && !reached.contains(&name.value))
             .collect::<Vec<_>>()
         {
             let problem: Problem =
                 Problem::new(format!("the step `{}` is in no list, so it would never come", name.value));
             log.0.push(name.report(problem.or_help("add it to a `sequence`, an `any_order` or a `one_of`")));
         }
-        Self { is_sound: log.0.len() == faults, ..outline }
+        Self { is_sound: log.0.len() == errors_before, ..outline }
     }
 
     fn check_step(&self, name: &Text, step: &Item, log: &mut Log) {
-        let Some(own_keys) = kind_of(step).and_then(|kind| KINDS.iter().find(|own| own.0 == kind)) else {
+        let Some(kind_entry) = kind_of(step).and_then(|kind| KINDS.iter().find(|entry| entry.0 == kind)) else {
             let all: Vec<&str> = KINDS
                 .iter()
-                .flat_map(|own| own.1.iter().chain([&own.0]))
+                .flat_map(|entry| entry.1.iter().chain([&entry.0]))
                 .chain(&STEP_KEYS)
                 .copied()
                 .collect();
-            let faults: usize = log.0.len();
+            let errors_before: usize = log.0.len();
             log.allow_only(step, &all);
             let problem: Problem =
                 Problem::new("a step needs a `goal`, a `do`, an `ask`, a `run`, or a list of other steps");
-            return log.0.extend((log.0.len() == faults).then(|| name.report(problem)));
+            return log.0.extend((log.0.len() == errors_before).then(|| name.report(problem)));
         };
-        let (kind, extra): (&str, &[&str]) = *own_keys;
+        let (kind, extra): (&str, &[&str]) = *kind_entry;
         let rivals: Vec<&str> =
-            KINDS.iter().map(|own| own.0).filter(|key| *key != kind && !extra.contains(key)).collect();
+            KINDS.iter().map(|entry| entry.0).filter(|key| *key != kind && !extra.contains(key)).collect();
         if let Some((rival, item)) = rivals.iter().find_map(|key| Some((key, step.get(key)?))) {
             let problem: Problem = Problem::new(format!("a step cannot have both `{kind}` and `{rival}`"));
             return log.0.push(item.origin.report(problem.or_help("make two steps of it")));
         }
         log.allow_only(step, &[&[kind], extra, &STEP_KEYS].concat());
         let both = step.get("say").filter(|_| kind == "ask");
-        log.0.extend(both.map(|own| {
-            own.origin.report(Problem::new("a question's words are its `ask`, so it takes no `say`"))
+        log.0.extend(both.map(|say| {
+            say.origin.report(Problem::new("a question's words are its `ask`, so it takes no `say`"))
         }));
         if let Some(Ok(other)) = step.get("keep").map(Item::text) {
             self.require(&other, log);
@@ -157,7 +160,7 @@ impl<'a> Outline<'a> {
 
     fn require(&self, name: &Text, log: &mut Log) -> Option<&'a Item> {
         let unknown = || {
-            name.report(Problem::unknown("step", &name.value, self.steps.iter().map(|(own, _)| &own.value)))
+            name.report(Problem::unknown("step", &name.value, self.steps.iter().map(|(key, _)| &key.value)))
         };
         log.keep(self.step(&name.value).map(|(_, step)| step).ok_or_else(unknown))
     }

@@ -1,4 +1,4 @@
-//! Spells out groups, repeats and sub-procedures.
+//! Expands groups, repeats and sub-procedures into steps.
 
 use storm_procedure::{Formula, Keep, Step, Task};
 use storm_world::{Problem, Syntax, Value, ValueType, constant};
@@ -9,16 +9,16 @@ use crate::limits::{NESTING, STEPS};
 use crate::quantity::{expression_text, ticks};
 use crate::tree::{Item, Text, Toml};
 
-/// One use of an outline.
+/// The state of expanding one use of an outline.
 struct Use<'a> {
     outline: &'a Outline<'a>,
-    /// Each of its steps, by name.
+    /// The name and position of each step that has been added.
     made: Vec<(String, usize)>,
-    /// Each step that says how long it is kept, after those within it.
+    /// Each step that has a `keep`. A group comes after the steps within it.
     kept: Vec<(usize, Kept)>,
 }
 
-/// What a step takes from the groups that it is in.
+/// What a step inherits from the groups that it is in.
 #[derive(Clone, Default)]
 struct Inherited {
     parent: Option<usize>,
@@ -29,12 +29,12 @@ struct Inherited {
 
 impl<'a> Builder<'a> {
     pub(super) fn whole(&mut self, outline: &'a Outline<'a>, names: &mut Names<'a>) {
-        let whole: usize = self.add(String::new(), outline.table, &Inherited::default());
-        self.procedure.steps[whole].time_limit = self.log.read(outline.table, "time_limit", ticks);
-        self.procedure.steps[whole].takes = names.variables.clone();
-        self.procedure.steps[whole].allows =
+        let root_step: usize = self.add(String::new(), outline.table, &Inherited::default());
+        self.procedure.steps[root_step].time_limit = self.log.read(outline.table, "time_limit", ticks);
+        self.procedure.steps[root_step].takes = names.variables.clone();
+        self.procedure.steps[root_step].allows =
             self.formulas_at(outline.table, "allows", names, Some(&ValueType::OBJECT));
-        self.spell_out(outline, whole, &Inherited::default(), names);
+        self.spell_out(outline, root_step, &Inherited::default(), names);
     }
 
     fn add(&mut self, id: String, table: &Item, inherited: &Inherited) -> usize {
@@ -53,20 +53,20 @@ impl<'a> Builder<'a> {
         position
     }
 
-    /// Makes a step the group that an outline's own list gives.
+    /// Makes `root_step` the outline's top-level group, and adds the outline's steps and rules.
     fn spell_out(
         &mut self,
         outline: &'a Outline<'a>,
-        whole: usize,
+        root_step: usize,
         inherited: &Inherited,
         names: &mut Names<'a>,
     ) {
-        let mut using: Use<'a> = Use { outline, made: Vec::new(), kept: Vec::new() };
-        self.group(outline.table, whole, inherited, names, &mut using);
+        let mut expansion: Use<'a> = Use { outline, made: Vec::new(), kept: Vec::new() };
+        self.group(outline.table, root_step, inherited, names, &mut expansion);
         let find = |name: &str| {
-            using.made.iter().filter(|own| own.0 == name).map(|own| own.1).collect::<Vec<usize>>()
+            expansion.made.iter().filter(|entry| entry.0 == name).map(|entry| entry.1).collect::<Vec<usize>>()
         };
-        for (step, kept) in &using.kept {
+        for (step, kept) in &expansion.kept {
             let until: &Text = match kept {
                 Kept::Until(until) => until,
                 Kept::Flag(flag) => {
@@ -81,16 +81,17 @@ impl<'a> Builder<'a> {
                 ),
             }
         }
-        self.rules(outline, whole, names, &find);
+        self.rules(outline, root_step, names, &find);
     }
 
-    /// A step that says otherwise has been marked already, since it was finished first.
+    /// Sets `keep` on a step and the steps within it. An inner step with its own `keep` was handled earlier,
+    /// and is skipped.
     fn keep(&mut self, step: usize, keep: Keep) {
-        for own in
-            self.procedure.span(step).filter(|own| self.is_keep_settled.insert(*own)).collect::<Vec<usize>>()
+        for inner in
+            self.procedure.span(step).filter(|inner| self.is_keep_settled.insert(*inner)).collect::<Vec<usize>>()
         {
-            let is_state: bool = matches!(self.procedure.steps[own].task, Task::Reach);
-            self.procedure.steps[own].keep = if is_state { keep } else { Keep::No };
+            let is_state: bool = matches!(self.procedure.steps[inner].task, Task::Reach);
+            self.procedure.steps[inner].keep = if is_state { keep } else { Keep::No };
         }
     }
 
@@ -100,7 +101,7 @@ impl<'a> Builder<'a> {
         position: usize,
         inherited: &Inherited,
         names: &mut Names<'a>,
-        using: &mut Use<'a>,
+        expansion: &mut Use<'a>,
     ) {
         let tasks: [Task; 3] = [Task::Sequence, Task::AnyOrder, Task::OneOf];
         let Some((key, task)) = GROUPS.into_iter().zip(tasks).find(|(key, _)| table.get(key).is_some())
@@ -109,13 +110,13 @@ impl<'a> Builder<'a> {
         };
         self.procedure.steps[position].task = task;
         for name in self.log.texts(table, key) {
-            if let Some((name, table)) = using.outline.step(&name.value).filter(|_| self.has_room(&name)) {
+            if let Some((name, table)) = expansion.outline.step(&name.value).filter(|_| self.has_room(&name)) {
                 self.step(
                     name,
                     table,
                     &Inherited { parent: Some(position), ..inherited.clone() },
                     names,
-                    using,
+                    expansion,
                 );
             }
         }
@@ -138,20 +139,20 @@ impl<'a> Builder<'a> {
         table: &'a Item,
         inherited: &Inherited,
         names: &mut Names<'a>,
-        using: &mut Use<'a>,
+        expansion: &mut Use<'a>,
     ) {
         let mut inherited: Inherited = inherited.clone();
         let role = |item: &Item| {
-            let own: Text = item.text()?;
-            let found = names.roles.iter().find(|(role, _)| *role == own.value).map(|(_, role)| *role);
+            let role_name: Text = item.text()?;
+            let found = names.roles.iter().find(|(role, _)| *role == role_name.value).map(|(_, role)| *role);
             found.ok_or_else(|| {
-                own.report(Problem::unknown("role", &own.value, names.roles.iter().map(|(role, _)| role)))
+                role_name.report(Problem::unknown("role", &role_name.value, names.roles.iter().map(|(role, _)| role)))
             })
         };
         inherited.role = self.log.read(table, "role", role).or(inherited.role);
         inherited.tool = self.tool(table, names).or(inherited.tool);
         let position: usize = self.add(format!("{}{}", inherited.prefix, name.value), table, &inherited);
-        using.made.push((name.value.clone(), position));
+        expansion.made.push((name.value.clone(), position));
         let when: Option<Formula> = self.formula_at(table, "when", names, Some(&ValueType::FLAG));
         let allows = self.formulas_at(table, "allows", names, Some(&ValueType::OBJECT));
         let step: &mut Step = &mut self.procedure.steps[position];
@@ -159,14 +160,14 @@ impl<'a> Builder<'a> {
         step.is_optional = self.log.read(table, "optional", Item::flag).unwrap_or(false);
         step.time_limit = self.log.read(table, "time_limit", ticks);
         match table.get("repeat") {
-            Some(repeat) => self.repeat((name, table, repeat), position, &inherited, names, using),
-            None => self.body(name, table, position, &inherited, names, using),
+            Some(repeat) => self.repeat((name, table, repeat), position, &inherited, names, expansion),
+            None => self.body(name, table, position, &inherited, names, expansion),
         }
         self.procedure.steps[position].end = self.procedure.steps.len();
-        match table.get("keep").map(|own| (own, &own.value)) {
-            Some((_, Toml::Flag(flag))) => using.kept.push((position, Kept::Flag(*flag))),
+        match table.get("keep").map(|item| (item, &item.value)) {
+            Some((_, Toml::Flag(flag))) => expansion.kept.push((position, Kept::Flag(*flag))),
             Some((item, _)) => {
-                using.kept.extend(self.log.keep(item.text()).map(|own| (position, Kept::Until(own))))
+                expansion.kept.extend(self.log.keep(item.text()).map(|until| (position, Kept::Until(until))))
             }
             None => {}
         }
@@ -179,13 +180,13 @@ impl<'a> Builder<'a> {
         position: usize,
         inherited: &Inherited,
         names: &mut Names<'a>,
-        using: &mut Use<'a>,
+        expansion: &mut Use<'a>,
     ) {
-        self.describe(name, table, position, names, using.outline);
+        self.describe(name, table, position, names, expansion.outline);
         match kind_of(table) {
             Some("run") => self.run(table, position, inherited, names),
-            Some("goal" | "do" | "ask") => self.task(name, table, position, names, using.outline),
-            _ => self.group(table, position, inherited, names, using),
+            Some("goal" | "do" | "ask") => self.task(name, table, position, names, expansion.outline),
+            _ => self.group(table, position, inherited, names, expansion),
         }
         let id: String = self.procedure.steps[position].id.clone();
         for (variable, item) in self.log.entries(table, "bind") {
@@ -203,14 +204,14 @@ impl<'a> Builder<'a> {
         position: usize,
         inherited: &Inherited,
         names: &mut Names<'a>,
-        using: &mut Use<'a>,
+        expansion: &mut Use<'a>,
     ) {
         let id: String = self.procedure.steps[position].id.clone();
         let within = |prefix: String| Inherited { parent: Some(position), prefix, ..inherited.clone() };
         if repeat.get("until").is_some() {
             self.log.allow_only(repeat, &["until"]);
             let pass: usize = self.add(format!("{id}.pass"), table, &within(inherited.prefix.clone()));
-            self.body(name, table, pass, inherited, names, using);
+            self.body(name, table, pass, inherited, names, expansion);
             let until: Option<Formula> = self.formula_at(repeat, "until", names, Some(&ValueType::FLAG));
             return self.procedure.steps[position].task = until.map(Task::Repeat).unwrap_or_default();
         }
@@ -227,16 +228,17 @@ impl<'a> Builder<'a> {
                 let variable: usize = self.declare(&variable, &inherited.prefix, definition, false, names);
                 self.procedure.steps[pass].takes.push(variable);
             }
-            self.body(name, table, pass, &inherited, names, using);
-            // What a pass binds is for later steps too. Otherwise its variable ends with it.
+            self.body(name, table, pass, &inherited, names, expansion);
+            // A variable that a pass binds stays in scope for later steps. If the pass binds none, its loop
+            // variable ends with it.
             let declared: &[usize] = &names.variables[outer.variables.len()..];
-            if declared.iter().all(|own| !self.procedure.variables[*own].is_bound_late) {
+            if declared.iter().all(|variable| !self.procedure.variables[*variable].is_bound_late) {
                 *names = outer;
             }
         }
     }
 
-    /// For each pass, the name of its variable and the value, if it has one.
+    /// For each pass of a repeat, the name and value of its loop variable, if there is one.
     fn passes(&mut self, repeat: &Item) -> Vec<Option<(String, Text)>> {
         if repeat.table().is_err() {
             return vec![None; self.log.keep(positive(repeat)).unwrap_or(0) as usize];
@@ -261,37 +263,37 @@ impl<'a> Builder<'a> {
 
     fn run(&mut self, table: &Item, position: usize, inherited: &Inherited, names: &Names<'a>) {
         let Some(name) = self.log.read(table, "run", Item::text) else { return };
-        let all = self.library.iter().filter_map(|own| Some((own, own.name.as_ref()?)));
+        let all = self.library.iter().filter_map(|outline| Some((outline, outline.name.as_ref()?)));
         let found = self.content.catalog.resolve("procedure", names.pack, &name.value, all);
-        let found: Option<&Outline<'_>> = self.log.keep(found.map_err(|own| name.report(own)));
-        let Some((outline, own)) =
-            found.filter(|own| own.is_sound()).and_then(|own| Some((own, own.name.as_ref()?)))
+        let found: Option<&Outline<'_>> = self.log.keep(found.map_err(|problem| name.report(problem)));
+        let Some((outline, procedure_name)) =
+            found.filter(|outline| outline.is_sound()).and_then(|outline| Some((outline, outline.name.as_ref()?)))
         else {
             return;
         };
-        if self.trail.contains(&own.full) || self.trail.len() >= NESTING {
+        if self.trail.contains(&procedure_name.full) || self.trail.len() >= NESTING {
             return self.log.0.push(name.report(Problem::new(format!(
-                "the procedure `{own}` cannot run itself, or nest {NESTING} deep"
+                "the procedure `{procedure_name}` cannot run itself, or nest {NESTING} deep"
             ))));
         }
         let (parameters, given): (Vec<Text>, &[(Text, Item)]) =
             (self.log.texts(outline.table, "parameters"), self.log.entries(table, "with"));
-        for (stray, _) in given.iter().filter(|(key, _)| parameters.iter().all(|own| own.value != key.value))
+        for (stray, _) in given.iter().filter(|(key, _)| parameters.iter().all(|parameter| parameter.value != key.value))
         {
             self.log.0.push(stray.report(Problem::unknown(
                 "parameter",
                 &stray.value,
-                parameters.iter().map(|own| &own.value),
+                parameters.iter().map(|parameter| &parameter.value),
             )));
         }
         let (mut inner, id): (Names<'a>, String) =
-            (self.names(own.pack), self.procedure.steps[position].id.clone());
+            (self.names(procedure_name.pack), self.procedure.steps[position].id.clone());
         for parameter in &parameters {
-            let lacking =
-                || Err(name.report(Problem::new(format!("`{own}` needs `with.{}`", parameter.value))));
+            let missing =
+                || Err(name.report(Problem::new(format!("`{procedure_name}` needs `with.{}`", parameter.value))));
             let item: Option<&Item> =
                 given.iter().find(|(key, _)| key.value == parameter.value).map(|(_, item)| item);
-            let Some(text) = self.log.keep(item.map_or_else(lacking, expression_text)) else { return };
+            let Some(text) = self.log.keep(item.map_or_else(missing, expression_text)) else { return };
             let Some(definition) = self.formula(&text, names, None) else { return };
             inner.roles.extend(
                 names
@@ -306,10 +308,10 @@ impl<'a> Builder<'a> {
         if let Some(say) =
             self.log.read(outline.table, "say", Item::text).filter(|_| table.get("say").is_none())
         {
-            self.procedure.steps[position].say = self.words(&say, format!("procedure-{own}"), &inner);
+            self.procedure.steps[position].say = self.words(&say, format!("procedure-{procedure_name}"), &inner);
         }
-        let faults: usize = self.log.0.len();
-        self.trail.push(own.full.clone());
+        let errors_before: usize = self.log.0.len();
+        self.trail.push(procedure_name.full.clone());
         self.spell_out(
             outline,
             position,
@@ -318,9 +320,9 @@ impl<'a> Builder<'a> {
         );
         self.trail.pop();
         let place: String = format!("{}:{}", name.origin.file.name, name.origin.line());
-        self.log.0[faults..]
+        self.log.0[errors_before..]
             .iter_mut()
-            .for_each(|fault| fault.message += &format!(" (as it is run at {place})"));
+            .for_each(|diagnostic| diagnostic.message += &format!(" (as it is run at {place})"));
     }
 }
 
@@ -334,11 +336,11 @@ fn steps_between(from: &Text, to: &Text, by: &Text) -> Result<Vec<Text>, crate::
     let read = |text: &Text, wanted: Option<&ValueType>| {
         Syntax::parse(&text.value)
             .and_then(|syntax| constant(&syntax, wanted))
-            .map_err(|own| text.report(own))
+            .map_err(|problem| text.report(problem))
     };
     let (first, kind): (Value, ValueType) = read(from, None)?;
     let [first, last, step]: [f64; 3] =
-        [first, read(to, Some(&kind))?.0, read(by, Some(&kind))?.0].map(|own| own.as_number());
+        [first, read(to, Some(&kind))?.0, read(by, Some(&kind))?.0].map(|value| value.as_number());
     let count: f64 = (last - first) / step;
     if !(0.0..STEPS as f64).contains(&count) || (count - count.round()).abs() > 1e-6 {
         return Err(by.report(Problem::new(format!(

@@ -1,4 +1,4 @@
-//! What one step asks for, and what it shows.
+//! Reads one step's task, and its instruction, hint and picture.
 
 use storm_procedure::{Formula, Picture, Question, Task, Words};
 use storm_world::catalog::Verb;
@@ -29,21 +29,21 @@ impl Builder<'_> {
             .or_else(|| self.log.read(table, "say", Item::text))
             .or(plain);
         self.procedure.steps[position].say =
-            say.and_then(|own| self.words(&own, outline.message_id("step", &name.value), names));
+            say.and_then(|text| self.words(&text, outline.message_id("step", &name.value), names));
         let hint: Option<Text> = self.log.read(table, "hint", Item::text);
         self.procedure.steps[position].hint =
-            hint.and_then(|own| self.words(&own, outline.message_id("hint", &name.value), names));
+            hint.and_then(|text| self.words(&text, outline.message_id("hint", &name.value), names));
         let picture: Option<Text> = self.log.read(table, "picture", Item::text);
         self.procedure.steps[position].picture = picture.and_then(|path| self.picture(&path, outline));
     }
 
     fn picture(&mut self, path: &Text, outline: &Outline<'_>) -> Option<usize> {
         let file: Location = outline.document.path(path);
-        if let Some(known) = self.pictures.iter().position(|own| *own == file) {
+        if let Some(known) = self.pictures.iter().position(|other| *other == file) {
             return Some(known);
         }
         let bytes = self.sources.read(&file, outline.document.pack.as_ref(), PICTURE_BYTES);
-        let bytes: Vec<u8> = self.log.keep(bytes.map_err(|own| path.report(own)))?.into_owned();
+        let bytes: Vec<u8> = self.log.keep(bytes.map_err(|problem| path.report(problem)))?.into_owned();
         let media_type: Result<&str, Diagnostic> = match bytes.as_slice() {
             [0x89, b'P', b'N', b'G', ..] => Ok("image/png"),
             [0xff, 0xd8, 0xff, ..] => Ok("image/jpeg"),
@@ -54,22 +54,22 @@ impl Builder<'_> {
         Some(self.pictures.len() - 1)
     }
 
-    /// Objects or types, any of which will do.
+    /// Reads `tool` as one condition. It lists objects or types, any of which is accepted.
     pub(super) fn tool(&mut self, table: &Item, names: &Names<'_>) -> Option<Formula> {
         let tools: Vec<Text> = self.log.texts(table, "tool");
         let names: Names<'_> =
             Names { scope: names.scope.clone().with("the tool", ValueType::OBJECT), ..names.clone() };
-        let test = |own: &Text| {
-            let by_name: String = format!("`the tool` == {}", own.value);
-            let by_type: String = format!("is(`the tool`, {})", own.value);
+        let test = |tool: &Text| {
+            let by_name: String = format!("`the tool` == {}", tool.value);
+            let by_type: String = format!("is(`the tool`, {})", tool.value);
             let compile = |text: &str| Expression::compile(text, &names.scope, Some(&ValueType::FLAG));
             match (compile(&by_name), compile(&by_type)) {
                 (Ok(_), _) => Ok(by_name),
                 (_, Ok(_)) => Ok(by_type),
-                (Err(problem), _) => Err(own.origin.report(problem)),
+                (Err(problem), _) => Err(tool.origin.report(problem)),
             }
         };
-        let tests: Vec<String> = tools.iter().map(|own| self.log.keep(test(own))).collect::<Option<_>>()?;
+        let tests: Vec<String> = tools.iter().map(|tool| self.log.keep(test(tool))).collect::<Option<_>>()?;
         self.formula(&Text { value: tests.join(" || "), origin: tools.first()?.origin.clone() }, &names, None)
     }
 
@@ -92,22 +92,22 @@ impl Builder<'_> {
         step.hold = self.log.read(table, "hold", ticks).unwrap_or(0);
     }
 
-    /// A verb and its targets, as in a script's line.
+    /// Reads `do`: a verb and its targets, written as in a script.
     fn deed(&mut self, table: &Item, names: &Names<'_>) -> Option<Task> {
         let text: Text = self.log.read(table, "do", Item::text)?;
         let (verb, mut rest): (&str, &str) =
             text.value.trim().split_once(char::is_whitespace).unwrap_or((text.value.trim(), ""));
         let catalog = &self.content.catalog;
-        let overloads: Vec<&Verb> = catalog.verbs().filter(|own| own.name == verb).collect();
+        let overloads: Vec<&Verb> = catalog.verbs().filter(|candidate| candidate.name == verb).collect();
         if overloads.is_empty() {
-            let problem: Problem = Problem::unknown("verb", verb, catalog.verbs().map(|own| &own.name));
+            let problem: Problem = Problem::unknown("verb", verb, catalog.verbs().map(|known| &known.name));
             self.log.0.push(text.report(problem.or_help("write the verb and its targets, with no actor")));
             return None;
         }
         let mut targets: Vec<Formula> = Vec::new();
         while !rest.trim().is_empty() {
             let length =
-                Syntax::parse_start(rest).map(|(_, length)| length).map_err(|own| text.origin.report(own));
+                Syntax::parse_start(rest).map(|(_, length)| length).map_err(|problem| text.origin.report(problem));
             let (target, later): (&str, &str) = rest.split_at(self.log.keep(length)?);
             if target.contains('=') {
                 self.log.0.push(text.report(
@@ -119,9 +119,9 @@ impl Builder<'_> {
             targets.push(self.formula(&target, names, Some(&ValueType::OBJECT))?);
             rest = later;
         }
-        if overloads.iter().all(|own| own.targets.len() != targets.len()) {
+        if overloads.iter().all(|overload| overload.targets.len() != targets.len()) {
             let usages: Vec<String> =
-                overloads.iter().map(|own| format!("`{}`", catalog.usage(own))).collect();
+                overloads.iter().map(|overload| format!("`{}`", catalog.usage(overload))).collect();
             let problem: Problem = Problem::new(format!("`{verb}` does not take these targets"));
             self.log.0.push(text.report(problem.help(format!("write {}", usages.join(" or ")))));
         }
@@ -145,9 +145,9 @@ impl Builder<'_> {
             let id: String = outline.message_id("choice", &format!("{}-{}", name.value, key.value));
             choices.push((key.value.clone(), self.words(text, id, names)?));
         }
-        let lacking = || Err(name.report(Problem::new("a question needs an `answer`")));
-        let mut text: Text = self.log.keep(table.get("answer").map_or_else(lacking, expression_text))?;
-        let is_choice = |own: &str| listed.iter().any(|(key, _)| key.value == own);
+        let missing = || Err(name.report(Problem::new("a question needs an `answer`")));
+        let mut text: Text = self.log.keep(table.get("answer").map_or_else(missing, expression_text))?;
+        let is_choice = |answer: &str| listed.iter().any(|(key, _)| key.value == answer);
         if is_choice(&text.value) {
             text.value = format!("'{}'", text.value.replace('\'', "\\'"));
         } else if !listed.is_empty() {
@@ -155,7 +155,7 @@ impl Builder<'_> {
             let is_word: bool = text.value.chars().all(|next| next.is_alphanumeric() || next == '_');
             let results = quoted.filter(|_| !text.value.contains("=="));
             let stray: Option<&str> =
-                results.chain(is_word.then_some(text.value.as_str())).find(|own| !is_choice(own));
+                results.chain(is_word.then_some(text.value.as_str())).find(|result| !is_choice(result));
             if let Some(stray) =
                 stray.filter(|_| !is_word || Expression::compile(&text.value, &names.scope, None).is_err())
             {
@@ -171,7 +171,7 @@ impl Builder<'_> {
         else {
             let help: &str =
                 "an answer is a choice's name, or an expression such as `true`, `5 mm` or `'SAE 30'`";
-            self.log.0.last_mut().into_iter().for_each(|fault| fault.help = Some(help.to_owned()));
+            self.log.0.last_mut().into_iter().for_each(|diagnostic| diagnostic.help = Some(help.to_owned()));
             return None;
         };
         let kind: &ValueType = answer.expression.value_type();
@@ -179,7 +179,7 @@ impl Builder<'_> {
             self.log.0.push(text.report(Problem::new(format!("an answer cannot be {kind}"))));
         }
         let within: Option<f64> =
-            self.log.read(table, "within", |own| quantity(own, kind)).map(|own| own.as_number().abs());
+            self.log.read(table, "within", |item| quantity(item, kind)).map(|value| value.as_number().abs());
         Some(Question {
             choices,
             within: within.unwrap_or(0.0),

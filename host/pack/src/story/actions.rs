@@ -19,14 +19,14 @@ struct Reader<'a> {
     pack: PackId,
 }
 
-pub(crate) fn actions(packs: &Packs, content: &Content, repertoire: &Repertoire, log: &mut Log) -> Actions {
+pub(crate) fn actions(packs: &Packs, content: &Content, tree_set: &Repertoire, log: &mut Log) -> Actions {
     let mut all: Vec<Action> = Vec::new();
-    // With no trees at all, their files have faults, which every action would only repeat.
-    for (pack, document) in packs.documents.iter().filter(|_| !repertoire.trees.is_empty()) {
+    // An empty tree set means that the tree files have errors, which every action would only repeat.
+    for (pack, document) in packs.documents.iter().filter(|_| !tree_set.trees.is_empty()) {
         for (name, table) in log.entries(&document.root, "actions") {
-            let action: Option<Action> = Reader { content, repertoire, pack: *pack }.action(name, table, log);
+            let action: Option<Action> = Reader { content, repertoire: tree_set, pack: *pack }.action(name, table, log);
             match action {
-                Some(own) if all.iter().any(|other| other.name.full == own.name.full) => {
+                Some(action) if all.iter().any(|other| other.name.full == action.name.full) => {
                     log.0.push(
                         name.report(Problem::new(format!("the action `{}` is declared twice", name.value))),
                     );
@@ -50,7 +50,7 @@ fn mark(name: &Text, item: &Item, scope: &Scope<'_>, log: &mut Log) -> Option<Ma
     let among = expression(&among, scope, &ValueType::OBJECT)
         .or_else(|_| expression(&among, scope, &ValueType::OBJECT.listed(true)));
     let only =
-        |own: &Item| expression(&own.text()?, &scope.clone().with("it", ValueType::OBJECT), &ValueType::FLAG);
+        |item: &Item| expression(&item.text()?, &scope.clone().with("it", ValueType::OBJECT), &ValueType::FLAG);
     Some(Mark { name: name.value.clone(), among: log.keep(among)?, only: log.read(item, "only", only) })
 }
 
@@ -61,11 +61,11 @@ impl Reader<'_> {
             "type or interface",
             self.pack,
             &name.value,
-            self.content.types.iter().map(|own| (own, own)),
+            self.content.types.iter().map(|type_name| (type_name, type_name)),
         );
         match (typed, catalog.find_interface(self.pack, &name.value)) {
             _ if name.value == "text" => Ok(Kind::Text),
-            (Ok(own), _) => Ok(Kind::Type(own.clone())),
+            (Ok(type_name), _) => Ok(Kind::Type(type_name.clone())),
             (Err(problem), interface) => interface.map(Kind::Interface).map_err(|_| name.report(problem)),
         }
     }
@@ -74,20 +74,20 @@ impl Reader<'_> {
         log.allow_only(table, &KEYS);
         let (mut parameters, mut scope): (Vec<(String, Kind)>, Scope<'_>) =
             (Vec::new(), Scope::of_pack_in(self.content, self.pack));
-        for (own, item) in log.entries(table, "parameters") {
+        for (parameter, item) in log.entries(table, "parameters") {
             let kind: Kind = log.keep(self.kind(item))?;
             scope = scope.with(
-                &own.value,
+                &parameter.value,
                 if matches!(kind, Kind::Text) { ValueType::TEXT } else { ValueType::OBJECT },
             );
-            parameters.push((own.value.clone(), kind));
+            parameters.push((parameter.value.clone(), kind));
         }
         let position = |item: &Item| {
-            let own: Text = item.text()?;
+            let parameter: Text = item.text()?;
             let found: Option<usize> =
-                parameters.iter().position(|(name, kind)| *name == own.value && !matches!(kind, Kind::Text));
+                parameters.iter().position(|(name, kind)| *name == parameter.value && !matches!(kind, Kind::Text));
             found.ok_or_else(|| {
-                own.report(Problem::unknown("parameter", &own.value, parameters.iter().map(|(name, _)| name)))
+                parameter.report(Problem::unknown("parameter", &parameter.value, parameters.iter().map(|(name, _)| name)))
             })
         };
         let conditions = |key: &str, log: &mut Log| -> Vec<Expression> {
@@ -99,10 +99,10 @@ impl Reader<'_> {
         let marks: Vec<Mark> = log
             .entries(table, "marks")
             .iter()
-            .filter_map(|(own, item)| mark(own, item, &scope, log))
+            .filter_map(|(name, item)| mark(name, item, &scope, log))
             .collect();
-        let lacking = || name.report(Problem::new("an action needs a `tree`, which performs it"));
-        let named: Text = log.keep(table.get("tree").ok_or_else(lacking).and_then(Item::text))?;
+        let missing = || name.report(Problem::new("an action needs a `tree`, which performs it"));
+        let named: Text = log.keep(table.get("tree").ok_or_else(missing).and_then(Item::text))?;
         let tree: usize = log.keep(
             self.repertoire
                 .find(self.content, self.pack, &named.value)
@@ -110,8 +110,8 @@ impl Reader<'_> {
         )?;
         let given: Vec<&str> = parameters
             .iter()
-            .map(|(own, _)| own.as_str())
-            .chain(marks.iter().map(|own| own.name.as_str()))
+            .map(|(name, _)| name.as_str())
+            .chain(marks.iter().map(|mark| mark.name.as_str()))
             .collect();
         let passing: &str = "an action passes its parameters and marks to its tree by name";
         let is_absent: bool = self.repertoire.trees[tree].absence.is_some();
@@ -123,7 +123,7 @@ impl Reader<'_> {
                 .map(|problem| named.report(problem.or_help(passing))),
         );
 
-        let listed: Vec<String> = parameters.iter().map(|(own, _)| format!("{{{own}}}")).collect();
+        let listed: Vec<String> = parameters.iter().map(|(name, _)| format!("{{{name}}}")).collect();
         let plain: Text = Text { value: format!("{} {}", name.value, listed.join(" ")), ..name.clone() };
         let caption: Text = log.read(table, "caption", Item::text).unwrap_or(plain);
         let wording: Wording = Wording { code: name.value.clone(), text: caption.value.clone() };
@@ -132,7 +132,7 @@ impl Reader<'_> {
             name: self.content.catalog.name(self.pack, &name.value),
             doc: log.string(table, "doc").unwrap_or_default(),
             agent,
-            target: log.read(table, "target", position).or((0..parameters.len()).find(|own| *own != agent)),
+            target: log.read(table, "target", position).or((0..parameters.len()).find(|index| *index != agent)),
             preconditions: conditions("preconditions", log),
             effects: conditions("effects", log),
             caption: log

@@ -1,4 +1,4 @@
-//! A mapping file.
+//! Reads a mapping file, which maps a story's names to a world's.
 
 use storm_story::{Call, Lexicon, Mapping, Meaning, Recipe, Task, Troupe};
 use storm_world::Problem;
@@ -9,18 +9,18 @@ use crate::tree::{Item, Log, Text, Toml};
 const GESTURES: [&str; 10] =
     ["talk", "point", "wave", "offer", "reach", "inspect", "aim", "crouch", "strike", "none"];
 
-/// With where its names were written, for checking them once the world is known.
+/// A mapping, and where its names were written, so that they can be checked once the world is known.
 #[derive(Default)]
 pub(super) struct MapFile {
     pub(super) mapping: Mapping,
     objects: Vec<[Text; 2]>,
     /// The keys of actions and predicates.
     keys: Vec<Text>,
-    /// Each with whether it is only the name of an action.
+    /// Each line that an action is mapped to, and whether the line is only an action's name.
     lines: Vec<(Text, bool)>,
 }
 
-/// `travel ?who ?from ?to`
+/// Reads a key such as `travel ?who ?from ?to` as its name and its variables.
 fn pattern(key: &Text) -> Result<(String, Vec<String>), Diagnostic> {
     let call: Call = Call::read(&key.value, 0..key.value.len()).map_err(|problem| key.report(problem))?;
     match call.arguments.iter().find(|word| !word.text.starts_with('?')) {
@@ -32,6 +32,7 @@ fn pattern(key: &Text) -> Result<(String, Vec<String>), Diagnostic> {
     }
 }
 
+/// Reads a text, and checks that it uses no other variables than these.
 fn bound(item: &Item, variables: &[String]) -> Result<Text, Diagnostic> {
     let text: Text = item.text()?;
     match Mapping::stray_variable(&text.value, variables) {
@@ -91,53 +92,54 @@ impl MapFile {
                 .map(|line| (line.clone(), variables.is_empty() && !line.value.contains([' ', '(']))),
         );
         let [agent, target, caption] = ["agent", "target", "caption"]
-            .map(|key| log.read(item, key, |own| bound(own, &variables)).map(|text| text.value));
+            .map(|key| log.read(item, key, |value| bound(value, &variables)).map(|text| text.value));
         let gesture =
-            |own: &Item| crate::tree::named("gesture", &own.text()?, &GESTURES.map(|name| (name, name)));
+            |value: &Item| crate::tree::named("gesture", &value.text()?, &GESTURES.map(|name| (name, name)));
         Recipe {
             lines: lines.map(|lines| lines.into_iter().map(|line| line.value).collect()),
             gesture: log.read(item, "gesture", gesture).map(str::to_owned),
-            variables: Some(variables).filter(|own| !own.is_empty()),
+            variables: Some(variables).filter(|variables| !variables.is_empty()),
             agent,
             target,
             caption,
         }
     }
 
-    /// What is mapped to must be in the world.
-    pub(super) fn check_world(&self, troupe: Troupe<'_>, has_objects: bool, log: &mut Log) {
+    /// Checks that the objects and actions that names are mapped to exist in the world.
+    pub(super) fn check_world(&self, context: Troupe<'_>, has_objects: bool, log: &mut Log) {
         for [_, value] in self.objects.iter().filter(|_| has_objects) {
-            log.keep(troupe.find_object(&value.value).map_err(|problem| value.report(problem)));
+            log.keep(context.find_object(&value.value).map_err(|problem| value.report(problem)));
         }
         for (line, is_bare) in self.lines.iter().filter(|(line, _)| !line.value.starts_with("make ")) {
             let check = || {
                 let call: Call = Call::read(&line.value, 0..line.value.len())?;
-                let action = troupe.actions.find(troupe.content, troupe.content.pack, &call.action.text);
-                let parameters = &troupe.actions.0
+                let action = context.actions.find(context.content, context.content.pack, &call.action.text);
+                let parameters = &context.actions.0
                     [action.map_err(|problem| problem.at(call.action.span.clone()))?]
                 .parameters;
                 let mut literals = call.arguments.iter().zip(parameters).filter(|(word, (_, kind))| {
                     has_objects && !word.text.starts_with('?') && !matches!(kind, storm_story::Kind::Text)
                 });
                 literals.try_for_each(|(word, _)| {
-                    troupe.find_object(&word.text).map(drop).map_err(|problem| problem.at(word.span.clone()))
+                    context.find_object(&word.text).map(drop).map_err(|problem| problem.at(word.span.clone()))
                 })?;
                 if *is_bare {
                     Ok(())
                 } else {
-                    call.require_count(&parameters.iter().map(|(own, _)| own.as_str()).collect::<Vec<&str>>())
+                    call.require_count(&parameters.iter().map(|(name, _)| name.as_str()).collect::<Vec<&str>>())
                 }
             };
             log.keep(check().map_err(|problem| line.report(problem)));
         }
     }
 
-    /// What is mapped from must be in the domain or the problem, and each object must have a type that can be staged.
+    /// Checks that each mapped name is in the domain or the problem, and that each object is mapped to a type
+    /// that can be staged.
     pub(super) fn check_staged(&self, task: &Task, cast: &[String], lexicon: &Lexicon, log: &mut Log) {
         for [key, value] in &self.objects {
             if !cast.contains(&key.value.to_lowercase()) {
                 log.0.push(key.report(Problem::unknown("object", &key.value, cast)));
-            } else if lexicon.type_names().all(|own| own != value.value) {
+            } else if lexicon.type_names().all(|type_name| type_name != value.value) {
                 let problem: Problem = Problem::unknown("type", &value.value, lexicon.type_names());
                 log.0.push(
                     value.report(problem.or_help("with no `--world`, each object is mapped to a type")),

@@ -29,7 +29,7 @@ pub struct Telling {
     pub pddl: Option<[Location; 2]>,
 }
 
-/// A story's files, read and not yet held against a world.
+/// A story's files, parsed but not yet checked against a world.
 pub struct Manuscript {
     file: Arc<SourceFile>,
     title: Option<String>,
@@ -40,7 +40,7 @@ pub struct Manuscript {
     logic: Option<(Task, Checked)>,
 }
 
-/// A story that its scenario can perform.
+/// A story that has been checked against the scenario that will perform it.
 pub struct Told {
     pub file: Arc<SourceFile>,
     draft: Draft,
@@ -91,20 +91,20 @@ fn lexicon(log: &mut Log) -> Option<Lexicon> {
 }
 
 impl Telling {
-    /// A file, or one among a pack's `stories`, named as `western/holdup` is.
+    /// Finds a file by its path, or among a pack's `stories` by a name such as `western/holdup`.
     pub fn find(name: &Path) -> Location {
         let text: String = name.to_string_lossy().replace('\\', "/");
         let inner: String = text.replacen('/', &format!("/{STORIES}/"), 1);
         let built_in = [&text, &inner]
             .into_iter()
-            .flat_map(|own| [own.clone(), format!("{own}.toml")])
-            .map(|own| Location::built_in(&own));
+            .flat_map(|path| [path.clone(), format!("{path}.toml")])
+            .map(|path| Location::built_in(&path));
         let on_disk: Location = Location::Disk(name.to_owned());
         let in_pack: Location = on_disk.folder().join(STORIES).join(&format!("{}.toml", on_disk.name()));
         [on_disk.clone(), in_pack].into_iter().chain(built_in).find(Location::is_file).unwrap_or(on_disk)
     }
 
-    /// The same, but for a pack it says which stories there are.
+    /// Like `find`, but if the name is a pack, returns an error that lists the pack's stories.
     pub fn find_story(name: &Path) -> Result<Location, Problem> {
         let file: Location = Self::find(name);
         let Some(Ok(Target::Pack(pack))) = (!file.is_file()).then(|| Target::find(name)) else {
@@ -112,7 +112,7 @@ impl Telling {
         };
         let stories = pack.join(STORIES).files("toml").into_iter();
         let names: Vec<String> =
-            stories.map(|own| format!("`{}`", name.join(own.stem()).display())).collect();
+            stories.map(|story| format!("`{}`", name.join(story.stem()).display())).collect();
         Err(Problem::new(format!("`{}` is a pack, not a story", name.display())).help(
             match names.is_empty() {
                 true => format!("it has none under `{STORIES}`"),
@@ -121,7 +121,7 @@ impl Telling {
         ))
     }
 
-    /// The pack whose `stories` it is among, or else the usual one.
+    /// The pack that holds the story, or else the default world.
     pub fn usual_world(&self) -> Location {
         enclosing_pack(&self.script).unwrap_or_else(|| Location::built_in(USUAL_WORLD))
     }
@@ -132,9 +132,9 @@ impl Telling {
 }
 
 impl Manuscript {
-    pub fn read(telling: &Telling) -> Result<Self, Vec<Diagnostic>> {
-        let text = |file: &Location| Sources::default().read_text(file, None).map_err(|fault| vec![fault]);
-        let (file, mut log): (Arc<SourceFile>, Log) = (text(&telling.script)?, Log::default());
+    pub fn read(files: &Telling) -> Result<Self, Vec<Diagnostic>> {
+        let text = |file: &Location| Sources::default().read_text(file, None).map_err(|error| vec![error]);
+        let (file, mut log): (Arc<SourceFile>, Log) = (text(&files.script)?, Log::default());
         let root: Option<Item> = is_toml(&file).then(|| document::parse(&file, &mut log)).flatten();
         let (plan, notes): (Plan, Vec<Notes>) = match &root {
             Some(root) => script::read(root, &mut log),
@@ -142,40 +142,41 @@ impl Manuscript {
             None => (Plan::read(&file.text).map_err(|problem| locate(&file, vec![problem]))?, Vec::new()),
         };
         let table = |file: &Option<Location>, log: &mut Log| -> Result<Option<Item>, Vec<Diagnostic>> {
-            Ok(file.as_ref().map(text).transpose()?.and_then(|own| document::parse(&own, log)))
+            Ok(file.as_ref().map(text).transpose()?.and_then(|source| document::parse(&source, log)))
         };
         let map: MapFile =
-            table(&telling.map, &mut log)?.map(|root| MapFile::read(&root, &mut log)).unwrap_or_default();
-        let state: Option<Item> = table(&telling.state, &mut log)?;
+            table(&files.map, &mut log)?.map(|root| MapFile::read(&root, &mut log)).unwrap_or_default();
+        let state: Option<Item> = table(&files.state, &mut log)?;
         state.iter().for_each(|root| log.allow_only(root, &["format", "facts"]));
         let state: Vec<Text> = state.map(|root| log.texts(&root, "facts")).unwrap_or_default();
         let title: Option<String> = root.and_then(|root| log.string(&root, "title"));
-        if plan.steps.is_empty() && telling.pddl.is_none() && log.0.is_empty() {
+        if plan.steps.is_empty() && files.pddl.is_none() && log.0.is_empty() {
             log.0.push(Problem::new(format!("`{}` has no steps", file.name)).into());
         }
         if !log.0.is_empty() {
             return Err(log.0);
         }
-        let mut logic: Option<(Task, Checked)> = None;
-        if let Some([domain, problem]) = &telling.pddl {
+        let mut pddl: Option<(Task, Checked)> = None;
+        if let Some([domain, problem]) = &files.pddl {
             let (domain, problem): (Arc<SourceFile>, Arc<SourceFile>) = (text(domain)?, text(problem)?);
-            let task: Task = Task::read_domain(&domain.text).map_err(|fault| locate(&domain, vec![fault]))?;
+            let task: Task = Task::read_domain(&domain.text).map_err(|error| locate(&domain, vec![error]))?;
             let task: Task =
-                task.read_problem(&problem.text).map_err(|fault| locate(&problem, vec![fault]))?;
-            let checked: Checked = task.check(&plan).map_err(|faults| locate(&file, faults))?;
-            logic = Some((task, checked));
+                task.read_problem(&problem.text).map_err(|error| locate(&problem, vec![error]))?;
+            let checked: Checked = task.check(&plan).map_err(|errors| locate(&file, errors))?;
+            pddl = Some((task, checked));
         }
-        Ok(Self { file, title, plan, notes, map, state, logic })
+        Ok(Self { file, title, plan, notes, map, state, logic: pddl })
     }
 
-    /// For one with PDDL: a scenario built for it, and the mapping that was guessed.
+    /// Builds a scenario for a story with PDDL. Returns the scenario, the guessed mapping as TOML, and the
+    /// draft.
     pub fn stage(&self) -> Result<(Location, String, Draft), Vec<Diagnostic>> {
         let mut log: Log = Log::default();
         let (Some((task, checked)), Some(lexicon)) = (&self.logic, lexicon(&mut log)) else {
             return Err(log.0);
         };
         let staging: Staging = Staging::new((task, &self.plan, checked), &self.map.mapping, &lexicon)
-            .map_err(|faults| locate(&self.file, faults))?;
+            .map_err(|errors| locate(&self.file, errors))?;
         self.map.check_staged(task, &staging.cast, &lexicon, &mut log);
         let name: String = "staged.toml".to_owned();
         let world: Location =
@@ -183,7 +184,7 @@ impl Manuscript {
         if log.0.is_empty() { Ok((world, staging.mapping, staging.draft)) } else { Err(log.0) }
     }
 
-    /// `staged` is the draft that came with the scenario, if that was built for it.
+    /// Checks the story against a scenario. `staged` is the draft from `stage`, if that built the scenario.
     pub fn tell(&self, scenario: &Scenario, staged: Option<Draft>) -> Result<Told, Vec<Diagnostic>> {
         let (mut log, is_staged): (Log, bool) = (Log::default(), staged.is_some());
         self.map.check_world(scenario.troupe(), !is_staged, &mut log);
@@ -201,16 +202,16 @@ impl Manuscript {
             }
             (None, None) => Draft::of_plan(&self.plan, &self.notes, &self.map.mapping),
         };
-        let mut draft: Draft = draft.map_err(|faults| locate(&self.file, faults))?;
+        let mut draft: Draft = draft.map_err(|errors| locate(&self.file, errors))?;
         draft.opening.extend(facts);
         let stem = || Location::Disk(self.file.name.clone().into()).stem();
         draft.title =
-            self.title.clone().or(Some(draft.title).filter(|own| !own.is_empty())).unwrap_or_else(stem);
-        let told: Told = Told { file: self.file.clone(), draft };
-        told.bind(scenario).map(|_| told)
+            self.title.clone().or(Some(draft.title).filter(|title| !title.is_empty())).unwrap_or_else(stem);
+        let story: Told = Told { file: self.file.clone(), draft };
+        story.bind(scenario).map(|_| story)
     }
 
-    /// One of the starting state's, in the world's names.
+    /// Rewrites a fact of the starting state with the world's names, and checks that it compiles.
     fn fact(&self, fact: &Text, scenario: &Scenario, is_staged: bool) -> Result<String, Diagnostic> {
         let is_part = |next: char| next.is_alphanumeric() || matches!(next, '_' | '-');
         let (mut renamed, mut rest): (String, &str) = (String::new(), &fact.value);
@@ -219,9 +220,9 @@ impl Manuscript {
                 rest.split_at(rest.find(|next| !is_part(next)).unwrap_or(rest.len()).max(first.len_utf8()));
             let is_object: bool =
                 !is_staged && !renamed.ends_with(['.', '`', '\'', '"']) && !later.starts_with('(');
-            let own: Option<&String> =
+            let mapped: Option<&String> =
                 self.map.mapping.objects.get(&word.to_lowercase()).filter(|_| is_object);
-            renamed += &own.map_or(word.to_owned(), |own| format!("`{own}`"));
+            renamed += &mapped.map_or(word.to_owned(), |object| format!("`{object}`"));
             rest = later;
         }
         let whole = |problem: Problem| if renamed == fact.value { problem } else { problem.at(0..0) };
@@ -232,9 +233,9 @@ impl Manuscript {
 }
 
 impl Told {
-    /// It is bound again whenever the scenario has been reloaded.
+    /// Resolves the story's names in a scenario. This is repeated after each reload.
     pub fn bind(&self, scenario: &Scenario) -> Result<Story, Vec<Diagnostic>> {
-        Story::bind(&self.draft, scenario.troupe()).map_err(|faults| locate(&self.file, faults))
+        Story::bind(&self.draft, scenario.troupe()).map_err(|errors| locate(&self.file, errors))
     }
 
     pub fn origin(&self, span: std::ops::Range<usize>) -> Origin {

@@ -1,4 +1,4 @@
-//! A story in TOML.
+//! Reads a story that is written in TOML.
 
 use storm_story::{Call, Notes, Ordering, Plan};
 use storm_world::Problem;
@@ -6,7 +6,7 @@ use storm_world::Problem;
 use crate::Diagnostic;
 use crate::tree::{Item, Log, Text, Toml};
 
-/// With spans that count from the start of the file.
+/// Reads one step's call, with spans that count from the start of the file.
 fn call(item: &Item) -> Result<Call, Diagnostic> {
     let text: Text = item.text()?;
     let mut call: Call =
@@ -21,7 +21,7 @@ fn call(item: &Item) -> Result<Call, Diagnostic> {
     Ok(call)
 }
 
-/// A list of steps is a sequence. A table of them has only the order that their `after`s give.
+/// A list of steps is a sequence. A table of steps is ordered only by their `after` keys.
 pub(super) fn read(root: &Item, log: &mut Log) -> (Plan, Vec<Notes>) {
     log.allow_only(root, &["format", "title", "about", "steps"]);
     let Some(steps) = root.get("steps") else {
@@ -41,10 +41,10 @@ pub(super) fn read(root: &Item, log: &mut Log) -> (Plan, Vec<Notes>) {
         if item.table().is_ok() {
             log.allow_only(item, &["do", "caption", "after"][..2 + usize::from(is_ordered)]);
         }
-        let lacking =
+        let missing =
             || item.origin.report(Problem::new("a step needs `do`, such as `do = \"walk ana saloon\"`"));
         let line: Result<&Item, Diagnostic> =
-            if item.table().is_ok() { item.get("do").ok_or_else(lacking) } else { Ok(item) };
+            if item.table().is_ok() { item.get("do").ok_or_else(missing) } else { Ok(item) };
         plan.steps.extend(log.keep(line.and_then(call)));
         notes.push(Notes { id: id.map(|id| id.value.clone()), caption: log.string(item, "caption") });
         for earlier in log.texts(item, "after").iter().filter(|_| is_ordered) {

@@ -1,4 +1,4 @@
-//! `plugin test`: runs a plugin's own scripts, and examines each call that they make to it.
+//! `plugin test`: runs a plugin's scripts, and audits each call that they make to the plugin.
 
 use std::path::{self, Path, PathBuf};
 use std::sync::Arc;
@@ -18,9 +18,10 @@ use crate::commands::check::{Case, gather, run_case};
 use crate::loading::loader;
 use crate::output::Output;
 
-/// How long a capacity that no script has used is left to run by itself.
+/// How long a capacity that no script uses is run by itself.
 const PROBE_TICKS: u32 = 2 * TICKS_PER_SECOND;
 
+/// Runs the checks on each plugin, and counts those that fail.
 struct Examiner<'a> {
     output: &'a Output,
     loader: Loader,
@@ -35,20 +36,20 @@ pub(super) fn test(path: &Path, output: &Output) -> Result<bool, Failure> {
     let scratch = Scratch::new().map_err(|error| {
         Failure::Machine(Problem::new(format!("there is no room for temporary files: {error}")))
     })?;
-    let mut examiner: Examiner<'_> = Examiner { output, loader: loader()?, scratch, failed: 0 };
-    let files: Vec<Location> = super::components(path, &mut examiner.loader)?;
+    let mut tester: Examiner<'_> = Examiner { output, loader: loader()?, scratch, failed: 0 };
+    let files: Vec<Location> = super::components(path, &mut tester.loader)?;
     let is_lone: bool = files == [Location::Disk(path.to_owned())];
     let suite: Option<Target> = if is_lone { None } else { Some(Target::find(path)?) };
     for file in files {
-        examiner.examine(&file, suite.as_ref(), path)?;
+        tester.examine(&file, suite.as_ref(), path)?;
     }
-    let verdict: String = match examiner.failed {
+    let summary: String = match tester.failed {
         0 => "It conforms.".to_owned(),
         1 => "1 check failed.".to_owned(),
         count => format!("{count} checks failed."),
     };
-    output.end(examiner.failed == 0, json!({ "failed": examiner.failed }), &verdict);
-    Ok(examiner.failed == 0)
+    output.end(tester.failed == 0, json!({ "failed": tester.failed }), &summary);
+    Ok(tester.failed == 0)
 }
 
 fn toml_text(text: impl ToString) -> String {
@@ -56,28 +57,29 @@ fn toml_text(text: impl ToString) -> String {
 }
 
 impl Examiner<'_> {
-    /// It passes if there are no `faults`.
-    fn judge(&mut self, check: &str, claim: &str, faults: Vec<String>) -> bool {
-        let ok: bool = faults.is_empty();
+    /// Prints the result of one check, which passes if `failures` is empty. Returns whether it passed.
+    fn judge(&mut self, check: &str, claim: &str, failures: Vec<String>) -> bool {
+        let ok: bool = failures.is_empty();
         let text: String = match ok {
             true => format!("ok      {check:<12}{claim}"),
             false => {
-                format!("FAILED  {check:<12}{}", faults.join("\n").replace('\n', &format!("\n{:20}", "")))
+                format!("FAILED  {check:<12}{}", failures.join("\n").replace('\n', &format!("\n{:20}", "")))
             }
         };
-        self.output.print(&json!({ "event": "check", "check": check, "ok": ok, "faults": faults }), &text);
+        self.output.print(&json!({ "event": "check", "check": check, "ok": ok, "faults": failures }), &text);
         self.failed += usize::from(!ok);
         ok
     }
 
-    /// A scenario that has the plugin, by way of its pack if it has one, and these objects.
+    /// Loads a temporary scenario that has these objects and the plugin. `is_lone` means that `path` is a
+    /// component, and not a pack to import.
     fn probe(&mut self, path: &Path, is_lone: bool, objects: &str) -> Result<Loaded, Failure> {
         let file: PathBuf = self.scratch.path().join("probe.toml");
-        let text = |whole: PathBuf| {
+        let text = |path: PathBuf| {
             format!(
                 "{} = [{}]\n[objects]\n{objects}",
                 if is_lone { "plugins" } else { "imports" },
-                toml_text(whole.display())
+                toml_text(path.display())
             )
         };
         let named: PathBuf =
@@ -149,8 +151,8 @@ impl Examiner<'_> {
             !is_imported,
             &objects,
         )?;
-        let stray: Vec<String> = scenario.map(|scenario| run_alone(&scenario, options)).unwrap_or_default();
-        self.calls(&audit, &plugin.description.kinds, stray);
+        let probe_failures: Vec<String> = scenario.map(|scenario| run_alone(&scenario, options)).unwrap_or_default();
+        self.calls(&audit, &plugin.description.kinds, probe_failures);
         self.output.text(" ");
         Ok(())
     }
@@ -203,11 +205,11 @@ impl Examiner<'_> {
     fn scripts(&mut self, suite: &Target, options: &Options) -> Result<(), Failure> {
         let cases: Vec<Case> = match gather(suite, &mut self.loader) {
             Ok(suite) => suite.cases,
-            Err(faults) => {
-                return Ok(_ = self.judge("scripts", "", faults.iter().map(Diagnostic::headline).collect()));
+            Err(diagnostics) => {
+                return Ok(_ = self.judge("scripts", "", diagnostics.iter().map(Diagnostic::headline).collect()));
             }
         };
-        let (mut passed, mut faults): (usize, Vec<String>) = (0, Vec::new());
+        let (mut passed, mut failures): (usize, Vec<String>) = (0, Vec::new());
         for case in cases.iter().filter(|case| case.script.is_some()) {
             let (has_passed, _, reports) = run_case(case, options.clone())?;
             let is_trouble = |report: &Report| {
@@ -220,24 +222,24 @@ impl Examiner<'_> {
                 )
             };
             let troubles = reports.iter().filter(|(_, report)| is_trouble(report)).take(3);
-            let told: String = troubles
+            let details: String = troubles
                 .map(|(tick, report)| {
                     format!("\n{}", report.timed(*tick, &storm_language::Voice::english(options.audience())))
                 })
                 .collect();
-            if has_passed { passed += 1 } else { faults.push(format!("{}:{told}", case.name)) }
+            if has_passed { passed += 1 } else { failures.push(format!("{}:{details}", case.name)) }
         }
-        self.judge("scripts", &format!("{} passed", count(passed, "script", "scripts")), faults);
+        self.judge("scripts", &format!("{} passed", count(passed, "script", "scripts")), failures);
         Ok(())
     }
 
-    /// `stray` are the faults of capacities that ran by themselves.
-    fn calls(&mut self, audit: &Audit, kinds: &[declarations::Kind], stray: Vec<String>) {
+    /// Checks the audited calls. `probe_failures` come from the capacities that were run by themselves.
+    fn calls(&mut self, audit: &Audit, kinds: &[declarations::Kind], probe_failures: Vec<String>) {
         let all: Vec<(&declarations::Kind, Findings)> =
             (0..).zip(kinds).map(|(entry, kind)| (kind, audit.findings(entry))).collect();
         let examined: String =
             count(all.iter().map(|(_, findings)| findings.examined as usize).sum(), "call", "calls");
-        let faults = |found: fn(&Findings) -> &Option<String>, meaning: &str| {
+        let failures = |found: fn(&Findings) -> &Option<String>, meaning: &str| {
             let each = all.iter().filter_map(|(kind, findings)| {
                 Some(format!("`{}`: {}: {meaning}", kind.name, found(findings).as_ref()?))
             });
@@ -246,15 +248,15 @@ impl Examiner<'_> {
         self.judge(
             "batches",
             &format!("an object steps alike alone and among others, in {examined}"),
-            faults(|findings| &findings.crosstalk, "one object's step depends on the others in its batch"),
+            failures(|findings| &findings.crosstalk, "one object's step depends on the others in its batch"),
         );
         self.judge(
             "instances",
             &format!("a fresh instance and a used one agree, in {examined}"),
-            faults(|findings| &findings.hidden_state, "it keeps state outside its fields"),
+            failures(|findings| &findings.hidden_state, "it keeps state outside its fields"),
         );
 
-        let (mut costs, mut excesses): (Vec<(&declarations::Kind, Cost)>, Vec<String>) = (Vec::new(), stray);
+        let (mut costs, mut excesses): (Vec<(&declarations::Kind, Cost)>, Vec<String>) = (Vec::new(), probe_failures);
         for (entry, kind) in (0..).zip(kinds) {
             match audit.cost(entry) {
                 Some(Ok(cost)) => costs.push((kind, cost)),
@@ -295,16 +297,16 @@ fn count(number: usize, one: &str, several: &str) -> String {
     format!("{number} {}", if number == 1 { one } else { several })
 }
 
-/// Gives its faults.
+/// Runs a scenario with no script, and returns its plugin failures as messages.
 fn run_alone(scenario: &Arc<Scenario>, options: Options) -> Vec<String> {
-    let mut faults: Vec<String> = Vec::new();
+    let mut failures: Vec<String> = Vec::new();
     let options: Options = Options { duration: Some(PROBE_TICKS.into()), ..options };
     let started = Session::start(scenario, options, |_, report| {
-        if let Report::Fault(fault) = report {
-            faults
-                .push(format!("`{}`, alone on an object and with its defaults: {}", fault.kind, fault.cause));
+        if let Report::Fault(failure) = report {
+            failures
+                .push(format!("`{}`, alone on an object and with its defaults: {}", failure.kind, failure.cause));
         }
     });
     started.into_iter().for_each(|mut session| session.run_out());
-    faults
+    failures
 }

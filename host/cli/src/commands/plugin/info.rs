@@ -1,4 +1,5 @@
-//! What a component says of itself. Nothing is linked, so it works where its needs are not met.
+//! `plugin info`: prints a component's description. Nothing is linked, so this works even if the component's
+//! dependencies are missing.
 
 use std::collections::BTreeSet;
 use std::path::Path;
@@ -13,7 +14,7 @@ use crate::Failure;
 use crate::loading::loader;
 use crate::output::{Output, wrap};
 
-/// A title, and what is listed under it.
+/// A title, and the items under it.
 type List = (&'static str, Vec<String>);
 
 pub(super) fn info(path: &Path, output: &Output) -> Result<bool, Failure> {
@@ -110,10 +111,10 @@ fn needs(plugin: &Plugin) -> Vec<List> {
         }
     }
     let unversioned = |id: &str| id.split('@').next().unwrap_or(id).to_owned();
-    used.retain(|id| !id.starts_with("storm:") && interfaces.iter().all(|own| own.name != unversioned(id)));
-    relations.retain(|name| kinds.iter().all(|own| own.name != *name));
-    let mut own_verbs = kinds.iter().flat_map(|kind| &kind.relation).flat_map(|relation| &relation.verbs);
-    own_verbs.by_ref().for_each(|verb| _ = guarded.remove(verb.name.as_str()));
+    used.retain(|id| !id.starts_with("storm:") && interfaces.iter().all(|interface| interface.name != unversioned(id)));
+    relations.retain(|name| kinds.iter().all(|kind| kind.name != *name));
+    let mut declared_verbs = kinds.iter().flat_map(|kind| &kind.relation).flat_map(|relation| &relation.verbs);
+    declared_verbs.by_ref().for_each(|verb| _ = guarded.remove(verb.name.as_str()));
     let listed = |names: BTreeSet<&str>| names.into_iter().map(str::to_owned).collect();
     vec![
         ("interfaces", listed(used)),

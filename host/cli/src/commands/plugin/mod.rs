@@ -1,4 +1,4 @@
-//! The partner's kit.
+//! `storm plugin`: the commands for plugin authors.
 
 mod conformance;
 mod info;
@@ -53,7 +53,8 @@ fn new(folder: &Path, template: Template, output: &Output) -> Result<bool, Failu
     Ok(true)
 }
 
-/// The project in a folder that the user has started or asked to build, which shows that they trust it.
+/// Opens a project and records trust in it. Creating a project or asking to build it shows that the user
+/// trusts its folder.
 fn trusted(folder: &Path) -> Result<Project, BuildError> {
     let mut project = Project::at(folder)?;
     if let Err(error) = project.trust() {
@@ -84,7 +85,8 @@ fn set_trust(folder: &Path, is_trusted: bool, output: &Output) -> Result<bool, F
 
 fn build(folder: &Path, output: &Output) -> Result<bool, Failure> {
     let component: PathBuf = compile(&trusted(folder)?, output)?;
-    // This shows at once whether it can describe itself, and leaves it compiled for whatever comes next.
+    // Loading checks at once that the plugin can describe itself, and fills the cache of compiled code for
+    // the next command.
     let plugin: Arc<Plugin> = loader()?.plugin(&Location::Disk(component.clone()))?;
     let (name, version): (&str, &str) = (&plugin.description.name, &plugin.description.version);
     let details = json!({ "file": component.display().to_string(), "name": name, "version": version, "bytes": plugin.size });
@@ -102,7 +104,8 @@ fn compile(project: &Project, output: &Output) -> Result<PathBuf, BuildError> {
     project.build(if output.is_json() { Progress::Silent } else { Progress::Shown })
 }
 
-/// The components that a path means: a file, a project's own, or those that a pack or a bundle lists.
+/// The components that a path refers to: the file itself, a project's component, or those that a pack or a
+/// bundle lists.
 fn components(path: &Path, loader: &mut Loader) -> Result<Vec<Location>, Failure> {
     let file: Location = Location::Disk(path.to_owned());
     if let Ok(project) = Project::at(path) {
@@ -114,11 +117,11 @@ fn components(path: &Path, loader: &mut Loader) -> Result<Vec<Location>, Failure
     }
     let target: Target = Target::find(path)?;
     let Loaded { sources, diagnostics, .. } = loader.load(&target);
-    let is_own =
+    let is_in_target =
         |file: &Location| target.pack().map_or(file.on_disk().is_some(), |pack| pack.confine(file).is_ok());
-    let own: Vec<Location> = sources.plugins.into_iter().filter(is_own).collect();
-    match (own.is_empty(), diagnostics.is_empty()) {
-        (false, _) => Ok(own),
+    let plugins: Vec<Location> = sources.plugins.into_iter().filter(is_in_target).collect();
+    match (plugins.is_empty(), diagnostics.is_empty()) {
+        (false, _) => Ok(plugins),
         (true, true) => Err(Problem::new(format!("`{}` has no plugin", path.display()))
             .or_help("start one with `storm plugin new DIR`")
             .into()),
