@@ -20,7 +20,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 pub use server::{Invitation, Server};
 pub use settings::{Lrs, Settings, StartError};
 
-/// One room's panic must not take the class with it.
+/// Ignores poisoning, so that one room's panic does not stop the whole class.
 fn lock<Inner>(mutex: &Mutex<Inner>) -> MutexGuard<'_, Inner> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -17,22 +17,23 @@ use crate::register::Assignment;
 /// The hash of each file, by its path.
 type Files = BTreeMap<String, String>;
 
-/// By the main file and all the files that a recording has.
+/// Scenarios loaded from recordings, by their main file and the hashes of all their files.
 type Recorded = BTreeMap<(String, Files), Arc<Scenario>>;
 
 pub(crate) struct Library {
     language: String,
-    /// The first is the class's own.
+    /// The first is the scenario that the command line names.
     pub(crate) titles: Vec<Title>,
     loader: Mutex<(Loader, Recorded)>,
 }
 
+/// A scenario that can be assigned.
 pub(crate) struct Title {
     pub(crate) name: String,
     pub(crate) scenario: Arc<Scenario>,
-    /// The trainer's.
+    /// The localizer for the trainer's language.
     pub(crate) voice: Voice,
-    /// Without a procedure, its actors.
+    /// The procedure's roles, or the scenario's actors if it has no procedure.
     pub(crate) roles: Vec<String>,
 }
 
@@ -49,26 +50,27 @@ impl Title {
         storm_language::Language::new(tag, &self.scenario.catalogues).map(drop)
     }
 
-    /// Its own name for a role or an actor. With none, the first that is not `taken`.
-    fn role(&self, wish: Option<&str>, taken: &[String]) -> Result<String, Problem> {
-        let Some(wish) = wish else {
+    /// Resolves a requested role or actor to the scenario's name for it. With no request, picks the first
+    /// role that is not `taken`.
+    fn role(&self, requested: Option<&str>, taken: &[String]) -> Result<String, Problem> {
+        let Some(requested) = requested else {
             let free: Option<&String> = self.roles.iter().find(|role| !taken.contains(role));
             return free
                 .cloned()
                 .ok_or_else(|| Problem::new(format!("{} has no role left to give", self.name)));
         };
         let is_meant = |role: &&String| {
-            [role.to_lowercase(), self.voice.word(role).to_lowercase()].contains(&wish.to_lowercase())
+            [role.to_lowercase(), self.voice.word(role).to_lowercase()].contains(&requested.to_lowercase())
         };
         let find = |name: &str| Edition::find_player(&self.scenario, name);
         let actor: ObjectId =
-            find(wish).or_else(|problem| find(self.roles.iter().find(is_meant).ok_or(problem)?))?;
+            find(requested).or_else(|problem| find(self.roles.iter().find(is_meant).ok_or(problem)?))?;
         let role: &str = self
             .roles
             .iter()
-            .find(|role| find(role).is_ok_and(|own| own == actor))
-            .map_or(wish, String::as_str);
-        if taken.iter().any(|own| own == role) {
+            .find(|role| find(role).is_ok_and(|player| player == actor))
+            .map_or(requested, String::as_str);
+        if taken.iter().any(|other| other == role) {
             return Err(Problem::new(format!("two of one team cannot both be `{role}`")));
         }
         Ok(role.to_owned())
@@ -87,19 +89,19 @@ impl Title {
 }
 
 impl Library {
-    /// With the scenario, it takes those of the same pack that load.
+    /// Loads the scenario, and every other scenario of its pack that loads without diagnostics.
     pub(crate) fn open(loader: Loader, scenario: &Path, language: &str) -> Result<Self, Vec<Diagnostic>> {
         let mut library: Self = Self {
             language: language.to_owned(),
             titles: Vec::new(),
             loader: Mutex::new((loader, BTreeMap::new())),
         };
-        let target: Target = Target::find(scenario).map_err(|own| vec![own])?;
-        let own: Location = target.scenario()?;
-        library.load(&own)?;
-        for file in target.neighbours().iter().filter(|file| **file != own) {
-            if let Some(fault) = library.load(file).err().and_then(|faults| faults.into_iter().next()) {
-                tracing::warn!("`{file}` cannot be assigned: {}", fault.brief());
+        let target: Target = Target::find(scenario).map_err(|diagnostic| vec![diagnostic])?;
+        let main: Location = target.scenario()?;
+        library.load(&main)?;
+        for file in target.neighbours().iter().filter(|file| **file != main) {
+            if let Some(diagnostic) = library.load(file).err().and_then(|diagnostics| diagnostics.into_iter().next()) {
+                tracing::warn!("`{file}` cannot be assigned: {}", diagnostic.brief());
             }
         }
         Ok(library)
@@ -109,38 +111,39 @@ impl Library {
         let Loaded { scenario, diagnostics, .. } = lock(&self.loader).0.load(&Target::Scenario(file.clone()));
         let scenario: Arc<Scenario> = scenario.filter(|_| diagnostics.is_empty()).ok_or(diagnostics)?;
         let (name, content) = (scenario.name(), &scenario.content);
-        if let Some(known) = self.titles.iter().position(|own| own.name == name) {
+        if let Some(known) = self.titles.iter().position(|entry| entry.name == name) {
             return Ok(known);
         }
         let actors =
-            (0..content.objects.len()).map(ObjectId::authored).filter(|own| content.is_humanoid(*own));
+            (0..content.objects.len()).map(ObjectId::authored).filter(|object| content.is_humanoid(*object));
         let roles: Vec<String> = match &scenario.procedure {
             Some(procedure) => procedure.roles.iter().map(|role| role.name.clone()).collect(),
-            None => actors.filter_map(|actor| content.spec(actor)).map(|own| own.name.clone()).collect(),
+            None => actors.filter_map(|actor| content.spec(actor)).map(|spec| spec.name.clone()).collect(),
         };
         if roles.is_empty() {
             return Err(vec![Problem::new(format!("{name} has nobody for a trainee to play")).into()]);
         }
-        let voice: Voice =
+        let localizer: Voice =
             Options { language: Some(self.language.clone()), ..Options::default() }.voice(&scenario)?;
-        self.titles.push(Title { name, scenario, voice, roles });
+        self.titles.push(Title { name, scenario, voice: localizer, roles });
         Ok(self.titles.len() - 1)
     }
 
-    /// By its full name, or by the last part of that.
+    /// Finds a scenario by its full name, or by the last segment of its name.
     pub(crate) fn find(&self, name: &str) -> Result<&Title, Problem> {
         let is_short =
-            |own: &&Title| own.name.rsplit('/').next().is_some_and(|last| last.eq_ignore_ascii_case(name));
-        let found: Option<&Title> = self.titles.iter().find(|own| own.name.eq_ignore_ascii_case(name));
+            |entry: &&Title| entry.name.rsplit('/').next().is_some_and(|last| last.eq_ignore_ascii_case(name));
+        let found: Option<&Title> = self.titles.iter().find(|entry| entry.name.eq_ignore_ascii_case(name));
         found
             .or_else(|| self.titles.iter().find(is_short))
-            .ok_or_else(|| Problem::unknown("scenario", name, self.titles.iter().map(|own| &own.name)))
+            .ok_or_else(|| Problem::unknown("scenario", name, self.titles.iter().map(|entry| &entry.name)))
     }
 
-    /// One that it has, or else one that a command could name, from `folder` or from here.
+    /// Finds a scenario in the library, or else loads it by path, relative to `folder` or to the working
+    /// directory.
     pub(crate) fn find_or_load(&mut self, name: &str, folder: &Path) -> Result<&Title, Vec<Diagnostic>> {
         let position: usize = match self.find(name) {
-            Ok(title) => self.titles.iter().position(|own| own.name == title.name).unwrap_or_default(),
+            Ok(title) => self.titles.iter().position(|entry| entry.name == title.name).unwrap_or_default(),
             Err(unknown) => {
                 let target = Target::find(&folder.join(name)).or_else(|_| Target::find(Path::new(name)));
                 self.load(&target.map_err(|_| vec![unknown.into()])?.scenario()?)?
@@ -149,7 +152,8 @@ impl Library {
         Ok(&self.titles[position])
     }
 
-    /// An attempt goes on with the files that it began with. A class's attempts mostly have the same.
+    /// The scenario in a recording, since an attempt continues with the files that it began with. It is
+    /// cached, as most attempts have the same files.
     pub(crate) fn recorded(
         &self,
         content: &Content,

@@ -19,14 +19,15 @@ pub(crate) struct Register {
     pub(crate) join_token: Token,
     pub(crate) course_token: Token,
     pub(crate) port: Option<u16>,
-    /// Whoever comes now starts paused.
+    /// The whole class is paused, so a newcomer starts paused.
     pub(crate) is_paused: bool,
-    /// Of the trainees' xAPI accounts. A class of release 0.1 has none, and keeps the one that all shared.
+    /// The home page of the trainees' xAPI accounts. A class from release 0.1 has none, and uses the default
+    /// that all classes shared.
     #[serde(default)]
     pub(crate) home_page: Option<String>,
     #[serde(default)]
     pub(crate) assigned_to_all: Option<ClassAssignment>,
-    /// Those who have been removed stay here, so that their results keep their names and no id is given twice.
+    /// Removed trainees stay here, so that their results keep their names and no id is reused.
     pub(crate) trainees: Vec<Trainee>,
     /// Oldest first.
     pub(crate) attempts: Vec<Sitting>,
@@ -39,18 +40,19 @@ pub(crate) struct Trainee {
     pub(crate) token: Token,
     pub(crate) language: Option<String>,
     pub(crate) assignment: Assignment,
-    /// What the roster last gave, so that reading it again undoes nothing that the trainer has assigned since.
+    /// The roster's last assignment, so that rereading the roster undoes nothing that the trainer has
+    /// assigned since.
     pub(crate) listed: Option<Assignment>,
-    /// With none, one starts when they join.
+    /// The id of the current attempt. If there is none, one starts when the trainee joins.
     pub(crate) attempt: Option<String>,
-    /// By an order for them, or for the class. A partner's pause stops their world too.
+    /// Paused individually or with the class. A partner's pause stops the trainee's world too.
     pub(crate) is_paused: bool,
-    /// While the class is paused: they have a pause of their own, which outlasts it.
+    /// The trainee is also paused individually, so they stay paused when the class resumes.
     #[serde(default)]
     pub(crate) stays_paused: bool,
-    /// The trainer's messages that have not reached them.
+    /// The trainer's messages that have not reached the trainee.
     pub(crate) unread: Vec<String>,
-    /// The last, if they come from an LMS.
+    /// The latest launch, if the trainee comes from an LMS.
     pub(crate) launch: Option<LmsSession>,
     /// The name that they joined or were listed by, if the trainer has given them another.
     #[serde(default)]
@@ -62,11 +64,12 @@ pub(crate) struct Trainee {
     pub(crate) is_removed: bool,
 }
 
-/// What the trainer last assigned to all, which those who join later get too.
+/// What the trainer last assigned to the whole class. Trainees who join later get it too.
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct ClassAssignment {
     pub(crate) assignment: Assignment,
-    /// What the command line gave at the time. A later one that gives something else is the newer wish.
+    /// The command line's assignment at the time. If the server is restarted with a different one, the
+    /// command line wins.
     pub(crate) in_place_of: Assignment,
 }
 
@@ -75,12 +78,12 @@ pub(crate) struct Assignment {
     pub(crate) scenario: String,
     pub(crate) mode: String,
     pub(crate) role: String,
-    /// Those who have the same share one world.
+    /// Trainees with the same team share one world.
     pub(crate) team: Option<String>,
     pub(crate) seed: Option<u64>,
 }
 
-/// An attempt, of which the rest is in its recording.
+/// The register's entry for an attempt. The rest of the attempt is in its recording.
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Sitting {
     pub(crate) id: String,
@@ -90,11 +93,12 @@ pub(crate) struct Sitting {
     pub(crate) places: Vec<Place>,
 }
 
+/// One trainee's role in an attempt. Its index in `places` is the trainee's seat.
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Place {
     pub(crate) trainee: String,
     pub(crate) role: String,
-    /// In the recording's language.
+    /// The role's label, in the recording's language.
     pub(crate) role_word: String,
 }
 
@@ -102,7 +106,7 @@ pub(crate) struct Place {
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct LmsSession {
     pub(crate) id: String,
-    /// The hash of the address that gave its token, which works only once.
+    /// The hash of the single-use URL that the session's token was fetched from.
     pub(crate) fetched: String,
     pub(crate) learner: Learner,
     pub(crate) scenario: String,
@@ -110,7 +114,7 @@ pub(crate) struct LmsSession {
     pub(crate) started: Timestamp,
     pub(crate) return_url: Option<String>,
     pub(crate) is_over: bool,
-    /// The attempt whose outcome it has told.
+    /// The attempt whose outcome this session has reported.
     pub(crate) concluded: Option<String>,
 }
 
@@ -126,7 +130,7 @@ impl Token {
         Ok(Self(format!("{:032x}", u128::from_le_bytes(bytes))))
     }
 
-    /// How long this takes says nothing of how near the guess is.
+    /// Compares in constant time, so that the timing does not reveal how close a guess is.
     pub(crate) fn is(&self, guess: &str) -> bool {
         blake3::hash(self.0.as_bytes()) == blake3::hash(guess.as_bytes())
     }
@@ -137,13 +141,13 @@ impl Token {
 }
 
 pub(crate) fn check_name(name: &str) -> Result<(), Refusal> {
-    let fault = match name {
+    let message_id = match name {
         "" => "refused-name-empty",
         _ if name.chars().count() > NAME_LENGTH_AT_MOST => "refused-name-long",
         _ if name.contains(char::is_control) => "refused-name-lines",
         _ => return Ok(()),
     };
-    Err(Refusal::said("request", fault, &[("count", &NAME_LENGTH_AT_MOST.to_string())]))
+    Err(Refusal::said("request", message_id, &[("count", &NAME_LENGTH_AT_MOST.to_string())]))
 }
 
 /// People do not type their names with the same case, spaces or encoding of accents each time.
@@ -173,23 +177,23 @@ impl Register {
     }
 
     pub(crate) fn trainee(&self, id: &str) -> Result<&Trainee, Refusal> {
-        self.trainees.iter().find(|own| own.id == id).ok_or_else(|| nobody(id))
+        self.trainees.iter().find(|trainee| trainee.id == id).ok_or_else(|| nobody(id))
     }
 
     pub(crate) fn trainee_mut(&mut self, id: &str) -> Result<&mut Trainee, Refusal> {
-        self.trainees.iter_mut().find(|own| own.id == id).ok_or_else(|| nobody(id))
+        self.trainees.iter_mut().find(|trainee| trainee.id == id).ok_or_else(|| nobody(id))
     }
 
     pub(crate) fn holder_of(&self, token: &str) -> Option<&Trainee> {
-        self.enrolled().find(|own| own.token.is(token))
+        self.enrolled().find(|trainee| trainee.token.is(token))
     }
 
-    /// All but those who have been removed.
+    /// The trainees who have not been removed.
     pub(crate) fn enrolled(&self) -> impl Iterator<Item = &Trainee> {
         self.trainees.iter().filter(|trainee| !trainee.is_removed)
     }
 
-    /// Those whose present attempt this is.
+    /// The trainees whose current attempt has this id.
     pub(crate) fn members_of(&self, attempt: &str) -> impl Iterator<Item = &Trainee> {
         self.trainees.iter().filter(move |trainee| trainee.attempt.as_deref() == Some(attempt))
     }
@@ -201,10 +205,11 @@ impl Register {
     }
 
     pub(crate) fn sitting(&self, id: &str) -> Option<&Sitting> {
-        self.attempts.iter().rfind(|own| own.id == id)
+        self.attempts.iter().rfind(|record| record.id == id)
     }
 
-    /// With no id, they get one that no other class gives, since an LRS knows them by it.
+    /// Adds a trainee. Without `id`, they get one that is unique across classes, since an LRS identifies them
+    /// by it.
     pub(crate) fn enrol(
         &mut self,
         id: Option<&str>,
@@ -242,7 +247,7 @@ impl Register {
         }))
     }
 
-    /// Takes a row of the roster. A row that is as it was undoes nothing that the trainer has done since.
+    /// Applies a row of the roster. An unchanged row undoes nothing that the trainer has done since.
     pub(crate) fn enter_listed(
         &mut self,
         id: &str,
@@ -274,7 +279,7 @@ impl Register {
         Ok(())
     }
 
-    /// The trainee's part in their attempt is over. Those who shared it go on.
+    /// Ends the trainee's part in their attempt. Their partners continue.
     pub(crate) fn end_attempt_of(&mut self, id: &str) -> Result<(), Refusal> {
         self.trainee_mut(id)?.attempt = None;
         Ok(())

@@ -26,13 +26,13 @@ pub(crate) struct ByStep {
     scenario: String,
     title: String,
     attempts: usize,
-    /// Those that were passed, not passed or failed.
+    /// How many attempts ended as passed, not passed or failed.
     finished: usize,
     passed: usize,
-    /// Of those that are finished.
+    /// The mean of the finished attempts.
     mean_score: Option<f64>,
     steps: Vec<StepTotal>,
-    /// Also those whose outcome is unknown, which the totals leave out.
+    /// Includes the attempts whose outcome is unknown, which the totals leave out.
     results: Vec<ResultRow>,
 }
 
@@ -83,7 +83,7 @@ impl Record<'_> {
         self.summary.figures(self.seat)
     }
 
-    /// Nothing of its recording could be read.
+    /// Whether none of the recording could be read.
     fn is_lost(&self) -> bool {
         self.summary.started.is_none() && self.summary.trouble.is_some()
     }
@@ -126,14 +126,14 @@ impl Record<'_> {
     }
 }
 
-/// Oldest first, without demonstrations and empty attempts.
+/// All results, oldest first, without demonstrations and empty attempts.
 fn records<'a>(class: &Class, register: &'a Register) -> Vec<Record<'a>> {
     let mut records = Vec::new();
-    for sitting in register.attempts.iter().filter(|sitting| sitting.mode != Mode::Demonstrate.name()) {
-        let summary = class.room(sitting).summary();
-        for (seat, place) in sitting.places.iter().enumerate() {
+    for attempt in register.attempts.iter().filter(|attempt| attempt.mode != Mode::Demonstrate.name()) {
+        let summary = class.room(attempt).summary();
+        for (seat, place) in attempt.places.iter().enumerate() {
             let name = register.trainee(&place.trainee).map_or("", |trainee| &trainee.name);
-            records.push(Record { sitting, seat, name, summary: summary.clone() });
+            records.push(Record { sitting: attempt, seat, name, summary: summary.clone() });
         }
     }
     records.retain(|record| record.figures().is_result || record.is_lost());
@@ -178,7 +178,8 @@ fn sum_up(scenario: &str, records: &[Record<'_>]) -> ByStep {
     let known: Vec<_> = records.iter().filter(|record| record.outcome() != Outcome::Unknown).collect();
     let graded = known.iter().filter(|record| record.outcome().is_graded());
     let scores: Vec<f64> = graded.filter_map(|record| record.figures().score).collect();
-    // The pack may have been edited between attempts. The latest order leads, and earlier steps follow.
+    // The pack may have been edited between attempts. The latest attempt's steps come first, and then steps
+    // that only earlier attempts had.
     let mut ids = BTreeSet::new();
     let steps =
         known.iter().rev().flat_map(|record| &record.figures().steps).filter(|step| ids.insert(&step.id));
@@ -206,14 +207,15 @@ pub(crate) fn by_step(class: &Class) -> Vec<ByStep> {
     groups.iter().map(|(scenario, records)| sum_up(scenario, records)).collect()
 }
 
-/// A spreadsheet would take some starts for a formula. An apostrophe before them keeps it text.
+/// Puts an apostrophe before a cell that a spreadsheet would take for a formula.
 fn as_text(cell: &str) -> String {
     let is_formula: bool = cell.trim_start().starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠'])
         || cell.starts_with(['\t', '\r', '\n']);
     format!("{}{cell}", if is_formula { "'" } else { "" })
 }
 
-/// With a byte-order mark, without which Excel misreads accents. Text is quoted, whatever delimiter its reader guesses.
+/// Writes CSV with a byte-order mark, without which Excel misreads accents. Text is always quoted, in case
+/// the reader guesses another delimiter.
 fn csv(headings: &str, rows: impl Iterator<Item = Vec<String>>) -> Vec<u8> {
     let start: Vec<u8> = format!("\u{feff}{headings}\r\n").into_bytes();
     let mut writer = csv::WriterBuilder::new()
@@ -224,20 +226,20 @@ fn csv(headings: &str, rows: impl Iterator<Item = Vec<String>>) -> Vec<u8> {
     writer.into_inner().unwrap_or_default()
 }
 
-/// For each result: the cells that say whose it is, then each row of `rest`.
+/// Writes CSV with the rows that `rest` makes for each result, each after the cells that identify the result.
 fn table(class: &Class, headings: &str, rest: impl Fn(&Record<'_>) -> Vec<Vec<String>>) -> Vec<u8> {
     let register = class.register();
     let rows = records(class, &register).into_iter().flat_map(|record| {
         let Place { trainee, role, .. } = record.place();
-        let sitting = record.sitting;
+        let attempt = record.sitting;
         let whose =
-            [trainee, record.name, &sitting.id, &sitting.scenario, &sitting.mode, role].map(str::to_owned);
+            [trainee, record.name, &attempt.id, &attempt.scenario, &attempt.mode, role].map(str::to_owned);
         rest(&record).into_iter().map(move |row| [whose.to_vec(), row].concat())
     });
     csv(&format!("id,name,attempt,scenario,mode,role,{headings}"), rows)
 }
 
-/// To a hundredth, as in the statements.
+/// Rounds to a hundredth, as the xAPI statements do.
 fn seconds_cell(seconds: f64) -> String {
     format!("{seconds:.2}")
 }
@@ -298,6 +300,6 @@ pub(crate) fn steps_csv(class: &Class) -> Vec<u8> {
 }
 
 pub(crate) fn links_csv(class: &Class) -> Vec<u8> {
-    let row = |own: &Trainee| vec![own.id.clone(), own.name.clone(), class.link("join", &own.token)];
+    let row = |trainee: &Trainee| vec![trainee.id.clone(), trainee.name.clone(), class.link("join", &trainee.token)];
     csv("id,name,link", class.register().enrolled().map(row))
 }

@@ -1,3 +1,4 @@
+//! The server's settings, and checks on URLs and proxies.
 use std::path::PathBuf;
 
 use base64::Engine;
@@ -16,12 +17,12 @@ pub struct Settings {
     pub course_mode: Mode,
     pub role: Option<String>,
     pub seed: Option<u64>,
-    /// The trainer's, the recordings', and that of trainees who choose none.
+    /// The language of the trainer, of the recordings, and of trainees who choose none.
     pub language: String,
     pub host: String,
-    /// With none, the one that the class last had.
+    /// If `None`, the port that the class last had.
     pub port: Option<u16>,
-    /// Where others reach it, if that is through a proxy.
+    /// The server's public URL, if it is behind a proxy.
     pub url: Option<String>,
     pub data: PathBuf,
     pub roster: Option<PathBuf>,
@@ -34,25 +35,26 @@ pub struct Settings {
     pub home_page: Option<String>,
 }
 
+/// A learning record store, which takes xAPI statements.
 #[derive(Clone)]
 pub struct Lrs {
     pub endpoint: String,
-    /// The whole value of the header.
+    /// The whole value of the `Authorization` header.
     pub authorization: Option<String>,
 }
 
 impl Lrs {
     /// `credentials` are `NAME:PASSWORD`, or a header's whole value, such as `Bearer …`.
     pub fn new(endpoint: &str, credentials: Option<&str>) -> Self {
-        let header = |own: &str| match own.split_once(' ') {
-            Some((scheme, _)) if !scheme.contains(':') => own.to_owned(),
-            _ if own.contains(':') => format!("Basic {}", STANDARD.encode(own)),
-            _ => format!("Basic {own}"),
+        let header = |value: &str| match value.split_once(' ') {
+            Some((scheme, _)) if !scheme.contains(':') => value.to_owned(),
+            _ if value.contains(':') => format!("Basic {}", STANDARD.encode(value)),
+            _ => format!("Basic {value}"),
         };
         let endpoint: &str = endpoint.trim_end_matches('/');
         Self {
             endpoint: endpoint.strip_suffix("/statements").unwrap_or(endpoint).to_owned(),
-            authorization: credentials.map(str::trim).filter(|own| !own.is_empty()).map(header),
+            authorization: credentials.map(str::trim).filter(|value| !value.is_empty()).map(header),
         }
     }
 }
@@ -83,7 +85,7 @@ pub(crate) fn origin_of(url: &str) -> Result<String, Problem> {
         Some("https") => ("https", 443),
         _ => return Err(wrong()),
     };
-    if uri.authority().is_some_and(|own| own.as_str().contains('@')) {
+    if uri.authority().is_some_and(|authority| authority.as_str().contains('@')) {
         return Err(Problem::new("an address must not have a name or password in it"));
     }
     let host: String = uri.host().filter(|host| !host.is_empty()).ok_or_else(wrong)?.to_ascii_lowercase();
@@ -92,12 +94,12 @@ pub(crate) fn origin_of(url: &str) -> Result<String, Problem> {
     Ok(format!("{scheme}://{host}{port}"))
 }
 
-/// Whether an HTTP address is one of this machine alone.
+/// Whether a URL's host is a loopback address.
 pub(crate) fn is_loopback(url: &str) -> bool {
     let uri: Option<ureq::http::Uri> = url.parse().ok();
     let host: &str =
         uri.as_ref().and_then(ureq::http::Uri::host).unwrap_or_default().trim_matches(['[', ']']);
-    host == "localhost" || host.parse::<std::net::IpAddr>().is_ok_and(|own| own.is_loopback())
+    host == "localhost" || host.parse::<std::net::IpAddr>().is_ok_and(|address| address.is_loopback())
 }
 
 /// The HTTP proxy that the environment names for this address's scheme, unless `NO_PROXY` excepts its host.

@@ -1,4 +1,4 @@
-//! The data folder.
+//! The class's data folder: the register, the recordings and their checkpoints.
 
 use std::fs::{self, File, OpenOptions, TryLockError};
 use std::io::{self, ErrorKind, Write};
@@ -21,18 +21,19 @@ const RESTORE_REGISTER: &str = "put it back from a backup, or start a new class 
 
 pub(crate) struct Store {
     folder: PathBuf,
-    /// The system lets go of it however the server ends.
+    /// Keeps a second server out. The system releases the lock however this server ends.
     _lock: File,
     /// Checkpoints are rewritten in place, so a reader waits for the writer.
     checkpoints: Mutex<()>,
 }
 
-/// How far an attempt had come when it was last acknowledged. A recording that falls short of this has been
-/// damaged, which its own bytes cannot tell from an attempt that was merely interrupted.
+/// How far an attempt had come when it was last acknowledged. A shorter recording is damaged. Without the
+/// checkpoint, it would look like an attempt that was only interrupted.
 #[derive(Default, Serialize, Deserialize)]
 pub(crate) struct Checkpoint {
     pub(crate) bytes: u64,
-    /// It is read apart, so that the length still counts if another release has stored another shape.
+    /// Parsed separately, so that `bytes` can still be read if another release stored the summary in another
+    /// form.
     #[serde(default)]
     summary: serde_json::Value,
 }
@@ -47,10 +48,10 @@ impl Checkpoint {
     }
 }
 
-/// A file's length and the time of its last change. None if there is no file.
+/// A file's length and modification time, or `None` if there is no file.
 pub(crate) type Stamp = Option<(u64, Option<SystemTime>)>;
 
-/// For a file that holds tokens or results, and so is its owner's alone.
+/// Options for a file that holds tokens or results, which only its owner may read.
 pub(crate) fn private() -> OpenOptions {
     let mut options: OpenOptions = OpenOptions::new();
     options.read(true).write(true).create(true);
@@ -59,12 +60,13 @@ pub(crate) fn private() -> OpenOptions {
     options
 }
 
-/// A new name is on the disk only once its folder is. Not every system can be asked for that.
+/// A new file name is durable only once its folder is synced. Not every system supports that, so errors are
+/// ignored.
 fn settle(folder: &Path) {
     _ = File::open(folder).and_then(|folder| folder.sync_all());
 }
 
-/// `id` is that of the message.
+/// The refusal for an unusable recording. `id` is the message's id.
 fn recording_fault(attempt: &str, id: &str, cause: &dyn std::fmt::Display) -> Refusal {
     let file = format!("attempts/{attempt}.rec");
     Refusal::said("unavailable", id, &[("file", &file), ("cause", &cause.to_string())])
@@ -130,7 +132,7 @@ impl Store {
         serde_json::from_value(json).map(Some).map_err(|error| unreadable(&error))
     }
 
-    /// The old one stays until the new one is whole.
+    /// Replaces the register atomically.
     pub(crate) fn write_register(&self, register: &Register) -> io::Result<()> {
         let draft: PathBuf = self.path("class.json.new");
         let written: io::Result<()> = private().truncate(true).open(&draft).and_then(|mut file| {
@@ -160,7 +162,8 @@ impl Store {
         fs::metadata(self.recording_path(attempt)).ok().map(|file| (file.len(), file.modified().ok()))
     }
 
-    /// An open file takes writes even after it has been deleted or cut, so its writer has to look.
+    /// Checks that the recording has not been deleted or truncated, since writes to an open file would still
+    /// succeed.
     pub(crate) fn require_length(&self, attempt: &str, bytes: u64) -> Result<(), Refusal> {
         match fs::metadata(self.recording_path(attempt)) {
             Ok(file) if file.len() < bytes => Err(recording_fault(attempt, "recording-cut-short", &"")),
@@ -171,34 +174,36 @@ impl Store {
         }
     }
 
-    /// As far as it was acknowledged. None if nothing was, and an error if any of that is lost.
+    /// Reads a recording as far as it was acknowledged. Returns `None` if nothing was acknowledged, and an
+    /// error if any acknowledged part is lost.
     pub(crate) fn read_recording(&self, attempt: &str) -> Result<Option<Recording>, Refusal> {
         let path = self.recording_path(attempt);
-        let fault = |id: &str, cause: &dyn std::fmt::Display| recording_fault(attempt, id, cause);
+        let unusable = |id: &str, cause: &dyn std::fmt::Display| recording_fault(attempt, id, cause);
         // The checkpoint is written last, so it is read first.
         let acknowledged = self.read_checkpoint(attempt).map(|checkpoint| checkpoint.bytes);
         let bytes = match fs::read(&path) {
             Ok(bytes) => bytes,
             Err(error) if error.kind() != ErrorKind::NotFound => {
-                return Err(fault("recording-damaged", &error));
+                return Err(unusable("recording-damaged", &error));
             }
             Err(_) if acknowledged == Some(0) => return Ok(None),
-            Err(error) => return Err(fault("recording-missing", &error)),
+            Err(error) => return Err(unusable("recording-missing", &error)),
         };
         // With no checkpoint, half a line is the only sign of a cut: the server writes whole lines.
         let is_whole = |length: u64| acknowledged.map_or(bytes.ends_with(b"\n"), |bytes| length >= bytes);
         match Recording::read_committed(&bytes) {
             Ok(recording) if is_whole(recording.length) => Ok(Some(recording)),
             Err(ReadError::Empty) if bytes.contains(&b'\n') && !Recording::is_one(&bytes) => {
-                Err(fault("recording-damaged", &ReadError::Foreign))
+                Err(unusable("recording-damaged", &ReadError::Foreign))
             }
             Err(ReadError::Empty) if acknowledged == Some(0) => Ok(None),
-            Ok(_) | Err(ReadError::Empty) => Err(fault("recording-cut-short", &"")),
-            Err(error) => Err(fault("recording-damaged", &error)),
+            Ok(_) | Err(ReadError::Empty) => Err(unusable("recording-cut-short", &"")),
+            Err(error) => Err(unusable("recording-damaged", &error)),
         }
     }
 
-    /// What can be read of a recording that has damaged lines. It is for reports, and cannot be gone on with.
+    /// Reads what it can of a recording that has damaged lines. The result is for reports, and cannot be
+    /// resumed.
     pub(crate) fn salvage_recording(&self, attempt: &str) -> Option<Recording> {
         let recording = Recording::salvage(&fs::read(self.recording_path(attempt)).ok()?).ok()?;
         Some(recording).filter(|recording| !recording.damaged.is_empty())
@@ -211,11 +216,11 @@ impl Store {
     pub(crate) fn read_checkpoint(&self, attempt: &str) -> Option<Checkpoint> {
         let _turn = lock(&self.checkpoints);
         let bytes = fs::read(self.checkpoint_path(attempt)).ok()?;
-        // A crash may leave the end of a longer one behind it.
+        // After a crash, the tail of a longer checkpoint may follow the JSON.
         serde_json::Deserializer::from_slice(&bytes).into_iter().next()?.ok()
     }
 
-    /// It does not wait for the disk: a checkpoint that lags behind its recording raises no false alarm.
+    /// The file is not synced, since a checkpoint that lags behind its recording raises no false alarm.
     pub(crate) fn write_checkpoint(&self, attempt: &str, checkpoint: &Checkpoint) -> io::Result<()> {
         let bytes = serde_json::to_vec(checkpoint)?;
         let _turn = lock(&self.checkpoints);
@@ -224,7 +229,8 @@ impl Store {
         file.set_len(bytes.len() as u64)
     }
 
-    /// The same, for an attempt that can go on with its earlier checkpoint.
+    /// Like `write_checkpoint`, but only logs a failure, since the attempt can continue with its earlier
+    /// checkpoint.
     pub(crate) fn keep_checkpoint(&self, attempt: &str, checkpoint: &Checkpoint) {
         if let Err(error) = self.write_checkpoint(attempt, checkpoint) {
             tracing::warn!("cannot write the checkpoint of attempt {attempt}: {error}");

@@ -13,9 +13,10 @@ use storm_protocol::ModelFiles;
 use crate::error::item;
 use crate::{ModelError, container};
 
-/// In all, since a small file can ask for one array many times.
+/// The limit for the whole file, since a small file can refer to one array many times.
 const NUMBERS_AT_MOST: u64 = 200_000_000;
 
+/// A parsed glTF document with its buffers.
 pub(crate) struct Source<'a> {
     pub(crate) root: Root,
     pub(crate) files: &'a ModelFiles,
@@ -32,10 +33,10 @@ pub(crate) fn valid<Value: Copy>(checked: &Checked<Value>, what: &str) -> Result
 
 impl<'a> Source<'a> {
     pub(crate) fn open(files: &'a ModelFiles) -> Result<Self, ModelError> {
-        let (root, own): (Root, Option<&[u8]>) = container::parse(&files.bytes)?;
+        let (root, embedded): (Root, Option<&[u8]>) = container::parse(&files.bytes)?;
         let buffers = root.buffers.iter().map(|buffer| match &buffer.uri {
             Some(uri) => container::fetch(files, uri),
-            None => Ok(Cow::Borrowed(own.unwrap_or_default())),
+            None => Ok(Cow::Borrowed(embedded.unwrap_or_default())),
         });
         Ok(Self {
             buffers: buffers.collect::<Result<_, _>>()?,
@@ -60,7 +61,7 @@ impl<'a> Source<'a> {
             .ok_or_else(|| ModelError::corrupt(format!("{name} is cut short")))
     }
 
-    /// Charges for numbers that are made, and not read.
+    /// Counts numbers against the file's limit. Callers use it for numbers that they generate.
     pub(crate) fn spend(&self, numbers: u64) -> Result<(), ModelError> {
         let left: Option<u64> = self.numbers_left.get().checked_sub(numbers);
         self.numbers_left.set(left.ok_or(ModelError::TooLarge("200 million numbers"))?);
@@ -73,13 +74,13 @@ impl<'a> Source<'a> {
         index: Index<Accessor>,
     ) -> Result<Vec<[f32; WIDTH]>, ModelError> {
         let (numbers, width): (Vec<f64>, usize) = self.numbers(index)?;
-        let item = |own: &[f64]| {
-            std::array::from_fn(|position| own.get(position).map_or(1.0, |number| *number as f32))
+        let item = |components: &[f64]| {
+            std::array::from_fn(|position| components.get(position).map_or(1.0, |number| *number as f32))
         };
         Ok(numbers.chunks_exact(width).map(item).collect())
     }
 
-    /// All of them in a row, and how many make an item.
+    /// All of an accessor's numbers as a flat list, and how many of them make an item.
     pub(crate) fn numbers(&self, index: Index<Accessor>) -> Result<(Vec<f64>, usize), ModelError> {
         let accessor: &Accessor = item(&self.root.accessors, index.value(), "accessor")?;
         let width: usize = valid(&accessor.type_, "accessor type")?.multiplicity();
@@ -100,8 +101,8 @@ impl<'a> Source<'a> {
             let values: Vec<f64> =
                 self.strided(values.buffer_view, values.byte_offset.0, kind, changed, width)?;
             for (place, value) in places.into_iter().zip(values.chunks_exact(width)) {
-                let own: Option<&mut [f64]> = numbers.chunks_exact_mut(width).nth(place as usize);
-                own.ok_or_else(|| ModelError::corrupt("a sparse accessor points past its end"))?
+                let target: Option<&mut [f64]> = numbers.chunks_exact_mut(width).nth(place as usize);
+                target.ok_or_else(|| ModelError::corrupt("a sparse accessor points past its end"))?
                     .copy_from_slice(value);
             }
         }
@@ -112,7 +113,7 @@ impl<'a> Source<'a> {
             ComponentType::U16 if accessor.normalized => 65535.0,
             _ => 1.0,
         };
-        // Exporters write NaN for the normals of flat triangles, and such files are otherwise sound.
+        // Exporters write NaN for the normals of degenerate triangles, and such files are otherwise valid.
         numbers.iter_mut().for_each(|number| *number = if number.is_finite() { *number / full } else { 0.0 });
         Ok((numbers, width))
     }

@@ -1,3 +1,4 @@
+//! Reads and samples animation clips.
 use glam::Vec3;
 use gltf::json::animation::{self, Interpolation, Property, Sampler};
 
@@ -7,7 +8,7 @@ use crate::tree::unit;
 use crate::{Local, ModelError};
 
 pub struct Clip {
-    /// Its number, if the file gives it no name.
+    /// The clip's index, if the file gives it no name.
     pub name: String,
     pub seconds: f32,
     channels: Vec<Channel>,
@@ -19,7 +20,7 @@ struct Channel {
     interpolation: Interpolation,
     /// Never empty.
     times: Vec<f32>,
-    /// A spline has three items for each time: a slope, the value and a slope.
+    /// A spline has three items for each time: the in-tangent, the value and the out-tangent.
     values: Vec<f32>,
     width: usize,
 }
@@ -41,7 +42,7 @@ pub(crate) fn read_all(source: &Source<'_>) -> Result<Vec<Clip>, ModelError> {
 }
 
 impl Clip {
-    /// Before its start and after its end, it holds still.
+    /// Poses the nodes at a time. Times outside the clip give its first or last pose.
     pub(crate) fn apply(&self, seconds: f32, locals: &mut [Local]) {
         for channel in &self.channels {
             let (local, value): (&mut Local, Vec<f32>) = (&mut locals[channel.node], channel.sample(seconds));
@@ -95,9 +96,9 @@ impl Channel {
         let terms: Vec<(usize, f32)> = match self.interpolation {
             Interpolation::Step => vec![(before, 1.0)],
             Interpolation::Linear => {
-                let agreement: f32 =
+                let dot: f32 =
                     item(before).iter().zip(item(after)).map(|(one, other)| one * other).sum();
-                let is_long_way: bool = self.property == Property::Rotation && agreement < 0.0;
+                let is_long_way: bool = self.property == Property::Rotation && dot < 0.0;
                 vec![(before, 1.0 - share), (after, if is_long_way { -share } else { share })]
             }
             Interpolation::CubicSpline => {

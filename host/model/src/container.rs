@@ -1,4 +1,4 @@
-//! Tells glTF from other formats, unwraps GLB, and finds the bytes behind each URI.
+//! Distinguishes glTF from other formats, unwraps GLB, and finds the bytes behind each URI.
 
 use std::borrow::Cow;
 use std::collections::BTreeSet;
@@ -11,10 +11,11 @@ use storm_protocol::ModelFiles;
 
 use crate::ModelError;
 
-/// Of a model, and of each file that it names.
+/// The size limit for a model, and for each file that it names.
 pub const FILE_BYTES: u64 = 512 << 20;
 
-/// Beyond these, only those that change how a surface is lit may be required: we light all alike.
+/// The extensions that a file may require. `KHR_materials_*` are accepted too, since all surfaces are lit
+/// alike.
 const EXTENSIONS: [&str; 5] = [
     "EXT_mesh_gpu_instancing",
     "EXT_texture_webp",
@@ -28,7 +29,7 @@ const ENDINGS: [&str; 14] =
 /// Whether a file's name is that of a 3D model, in any format.
 pub fn is_model(name: &str) -> bool {
     name.rsplit_once('.')
-        .is_some_and(|(_, ending)| ENDINGS.iter().any(|own| own.eq_ignore_ascii_case(ending)))
+        .is_some_and(|(_, ending)| ENDINGS.iter().any(|known| known.eq_ignore_ascii_case(ending)))
 }
 
 /// The files that a model needs, by path from its folder.
@@ -57,7 +58,7 @@ pub(crate) fn fetch<'a>(files: &'a ModelFiles, uri: &str) -> Result<Cow<'a, [u8]
     files.resources.get(&path).map(|bytes| Cow::Borrowed(bytes.as_slice())).ok_or(ModelError::Missing(path))
 }
 
-/// The document, and a GLB's own buffer.
+/// Returns the document, and the embedded buffer if the file is a GLB.
 pub(crate) fn parse(bytes: &[u8]) -> Result<(Root, Option<&[u8]>), ModelError> {
     let (text, buffer): (&[u8], Option<&[u8]>) =
         if bytes.starts_with(b"glTF") { chunks(bytes)? } else { (bytes, None) };
@@ -81,11 +82,11 @@ pub(crate) fn parse(bytes: &[u8]) -> Result<(Root, Option<&[u8]>), ModelError> {
     Ok((serde_json::from_value(document).map_err(|error| ModelError::corrupt(error.to_string()))?, buffer))
 }
 
-/// Fills in what the format lets a file leave out, and the parser does not.
+/// Fills in or removes what glTF lets a file leave out, but the parser requires.
 fn make_plain(document: &mut Value) {
-    let mut each = |key: &str, mend: &dyn Fn(&mut Value)| {
+    let mut each = |key: &str, fix: &dyn Fn(&mut Value)| {
         let items = document.get_mut(key).and_then(Value::as_array_mut).into_iter().flatten();
-        items.filter(|item| item.is_object()).for_each(mend);
+        items.filter(|item| item.is_object()).for_each(fix);
     };
     each("scenes", &|scene| {
         if scene["nodes"].is_null() {

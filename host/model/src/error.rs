@@ -1,4 +1,5 @@
-/// Each reads as the end of "cannot use the model X: ".
+//! The errors of reading a model, and advice on fixing them.
+/// Why a model cannot be read. Each message completes "cannot use the model X: ".
 #[derive(Clone, Debug, thiserror::Error)]
 pub enum ModelError {
     #[error("it is {0}, and Storm reads glTF and GLB")]
@@ -47,7 +48,7 @@ impl ModelError {
     }
 }
 
-/// The item that the file refers to by number.
+/// Looks up an item that the file refers to by index.
 pub(crate) fn item<'a, Item>(items: &'a [Item], index: usize, what: &str) -> Result<&'a Item, ModelError> {
     items
         .get(index)

@@ -1,6 +1,6 @@
 //! Reads glTF and GLB files into meshes, a node tree and clips, and poses them. It needs no graphics.
 //!
-//! Internal to Storm. Every index in a file is checked here, so a [`Model`] can be used without checks.
+//! Internal to Storm. Every index in a file is checked here, so a `Model` can be used without checks.
 
 mod accessor;
 mod clip;
@@ -25,9 +25,9 @@ use storm_protocol::ModelFiles;
 use accessor::Source;
 
 pub struct Model {
-    /// As the file numbers them.
+    /// In the file's order.
     pub nodes: Vec<Node>,
-    /// Those of the scene, each after its parent.
+    /// The indices of the scene's nodes, each after its parent.
     pub order: Vec<usize>,
     pub surfaces: Vec<Surface>,
     pub clips: Vec<Clip>,
@@ -38,15 +38,15 @@ pub struct Node {
     pub name: String,
     pub parent: Option<usize>,
     pub children: Vec<usize>,
-    /// Positions in [`Model::surfaces`].
+    /// Indices into the model's `surfaces`.
     pub surfaces: Vec<usize>,
-    /// Where its mesh is drawn within it: once, unless the file repeats it.
+    /// The transform of each instance of the node's mesh. There is one, unless the file uses instancing.
     pub copies: Vec<Mat4>,
     skin: Option<usize>,
     rest: Local,
 }
 
-/// A node within its parent.
+/// A node's transform within its parent, and its morph weights.
 #[derive(Clone, Debug)]
 struct Local {
     translation: Vec3,
@@ -79,7 +79,7 @@ impl Model {
         std::iter::successors(Some(node), |node| self.nodes[*node].parent)
     }
 
-    /// The node and all below it, each after its parent.
+    /// The node and its descendants, each after its parent.
     pub fn subtree(&self, node: usize) -> Vec<usize> {
         tree::descend(&self.nodes, vec![node])
     }

@@ -1,3 +1,4 @@
+//! Reads materials and their base color textures.
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -31,7 +32,7 @@ pub struct Material {
 pub enum Alpha {
     #[default]
     Opaque,
-    /// What is less opaque than this is not drawn.
+    /// Pixels whose alpha is below this cutoff are not drawn.
     Mask(f32),
     Blend,
 }
@@ -61,7 +62,7 @@ fn base(material: &json::Material) -> ([f32; 4], Option<&Info>) {
     }
 }
 
-/// Only base colors are drawn, so a missing normal map is no fault.
+/// The base color images. No others are drawn, so a missing normal map is not an error.
 pub(crate) fn used_images(root: &Root) -> impl Iterator<Item = usize> {
     root.materials
         .iter()
@@ -73,23 +74,23 @@ pub(crate) fn read_all(source: &Source<'_>) -> Result<Vec<Arc<Material>>, ModelE
     let read = |material: &json::Material| {
         let (color, info): ([f32; 4], Option<&Info>) = base(material);
         let extensions = material.extensions.as_ref();
-        let clearness: f64 = extensions
-            .and_then(|own| own.others.get("KHR_materials_transmission")?["transmissionFactor"].as_f64())
+        let transmission: f64 = extensions
+            .and_then(|extensions| extensions.others.get("KHR_materials_transmission")?["transmissionFactor"].as_f64())
             .unwrap_or(0.0);
         Ok(Arc::new(Material {
-            color: Vec4::from(color) * Vec3::ONE.extend(1.0 - 0.7 * clearness as f32),
-            // With a map, the factor alone would light the whole surface.
+            color: Vec4::from(color) * Vec3::ONE.extend(1.0 - 0.7 * transmission as f32),
+            // Emissive maps are not drawn, and the factor without its map would light the whole surface.
             glow: material
                 .emissive_texture
                 .as_ref()
                 .map_or(material.emissive_factor.0.into(), |_| Vec3::ZERO),
-            is_unlit: extensions.is_some_and(|own| own.unlit.is_some()),
+            is_unlit: extensions.is_some_and(|extensions| extensions.unlit.is_some()),
             alpha: match material.alpha_mode {
                 Checked::Valid(AlphaMode::Mask) => {
                     Alpha::Mask(material.alpha_cutoff.map_or(0.5, |cutoff| cutoff.0))
                 }
                 Checked::Valid(AlphaMode::Blend) => Alpha::Blend,
-                _ if clearness > 0.0 => Alpha::Blend,
+                _ if transmission > 0.0 => Alpha::Blend,
                 _ => Alpha::Opaque,
             },
             texture: info.map(|info| texture(source, info, &mut images)).transpose()?,
@@ -115,19 +116,19 @@ fn texture(
         Checked::Valid(WrappingMode::MirroredRepeat) => Wrap::Mirror,
         _ => Wrap::Repeat,
     };
-    let moved = info.extensions.as_ref().and_then(|extensions| extensions.texture_transform.as_ref());
+    let uv_transform = info.extensions.as_ref().and_then(|extensions| extensions.texture_transform.as_ref());
     Ok(Texture {
         image,
         wrap: sampler.map_or([Wrap::Repeat; 2], |sampler| [sampler.wrap_s, sampler.wrap_t].map(wrap)),
         is_pixelated: sampler
             .is_some_and(|sampler| sampler.mag_filter == Some(Checked::Valid(MagFilter::Nearest))),
-        coordinates: moved.and_then(|moved| moved.tex_coord).unwrap_or(info.tex_coord),
+        coordinates: uv_transform.and_then(|uv_transform| uv_transform.tex_coord).unwrap_or(info.tex_coord),
         // V runs downwards, so the format's anticlockwise turn is a negative angle.
-        transform: moved.map_or(Affine2::IDENTITY, |moved| {
+        transform: uv_transform.map_or(Affine2::IDENTITY, |uv_transform| {
             Affine2::from_scale_angle_translation(
-                Vec2::from(moved.scale.0),
-                -moved.rotation.0,
-                Vec2::from(moved.offset.0),
+                Vec2::from(uv_transform.scale.0),
+                -uv_transform.rotation.0,
+                Vec2::from(uv_transform.offset.0),
             )
         }),
     })

@@ -1,3 +1,4 @@
+//! Reads meshes as lists of triangles.
 use std::sync::Arc;
 
 use glam::{Vec2, Vec3, Vec4};
@@ -9,7 +10,7 @@ use crate::accessor::{Source, valid};
 use crate::error::item;
 use crate::{Bounds, Material, ModelError};
 
-/// Points and lines become solids this thick, as a share of their mesh's size.
+/// Points and lines are drawn as solids. This is half their thickness, as a fraction of the mesh's size.
 const STROKE: f32 = 0.012;
 
 /// Triangles of one material. Each list but `triangles` is empty, or as long as `positions`.
@@ -26,7 +27,7 @@ pub struct Surface {
     pub(crate) targets: Vec<[Vec<Vec3>; 2]>,
 }
 
-/// All surfaces, and for each mesh which are its own.
+/// Returns all surfaces, and the indices of each mesh's surfaces.
 pub(crate) fn read_all(
     source: &Source<'_>,
     materials: &[Arc<Material>],

@@ -1,4 +1,4 @@
-//! Where a model's nodes and vertices are, at rest or at a moment of a clip.
+//! Where a model's nodes and vertices are, at rest or at a time in a clip.
 
 use glam::{Mat4, Vec3};
 
@@ -8,7 +8,8 @@ use crate::{Local, Model, Node, Surface};
 #[derive(Clone, Debug)]
 pub struct Stance {
     locals: Vec<Local>,
-    /// In the model's space. Changing these moves the mesh, but not what [`Model::blend`] gives.
+    /// Each node's matrix in the model's space. Changing these moves the mesh, but `Model::blend` ignores
+    /// them.
     pub matrices: Vec<Mat4>,
 }
 
@@ -32,7 +33,7 @@ impl Bounds {
         self.low.midpoint(self.high)
     }
 
-    /// The middle of its base.
+    /// The centre of the bottom face.
     pub fn foot(self) -> Vec3 {
         self.centre().with_y(self.low.y)
     }
@@ -78,35 +79,35 @@ impl Model {
         Stance { locals, matrices }
     }
 
-    /// A surface's positions and normals in the model's space, if a skin or a morph target has moved them.
-    /// Otherwise its node's matrix places it.
-    pub fn deformed(&self, stance: &Stance, node: usize, surface: &Surface) -> Option<[Vec<Vec3>; 2]> {
+    /// A surface's positions and normals in the model's space, if a skin or a morph target has moved them. If
+    /// this is `None`, the node's matrix places the surface.
+    pub fn deformed(&self, pose: &Stance, node: usize, surface: &Surface) -> Option<[Vec<Vec3>; 2]> {
         let skin =
             self.nodes[node].skin.filter(|_| !surface.joints.is_empty() && !surface.weights.is_empty());
         let morphs =
-            surface.targets.iter().zip(&stance.locals[node].weights).filter(|(_, weight)| **weight != 0.0);
+            surface.targets.iter().zip(&pose.locals[node].weights).filter(|(_, weight)| **weight != 0.0);
         if skin.is_none() && morphs.clone().next().is_none() {
             return None;
         }
         let mut lists: [Vec<Vec3>; 2] = [surface.positions.clone(), surface.normals.clone()];
         for (target, weight) in morphs {
             for (list, moves) in lists.iter_mut().zip(target) {
-                list.iter_mut().zip(moves).for_each(|(own, moved)| *own += *moved * *weight);
+                list.iter_mut().zip(moves).for_each(|(vertex, moved)| *vertex += *moved * *weight);
             }
         }
         let joints = skin.into_iter().flat_map(|skin| &self.skins[skin].0);
-        let joints: Vec<Mat4> = joints.map(|(joint, bind)| stance.matrices[*joint] * *bind).collect();
+        let joints: Vec<Mat4> = joints.map(|(joint, bind)| pose.matrices[*joint] * *bind).collect();
         let [positions, normals] = &mut lists;
         for (vertex, position) in positions.iter_mut().enumerate() {
-            let mut matrix: Mat4 = stance.matrices[node];
+            let mut matrix: Mat4 = pose.matrices[node];
             if let Some(total) =
                 skin.map(|_| surface.weights[vertex].iter().sum::<f32>()).filter(|total| *total > 0.0)
             {
-                let pulls = surface.joints[vertex]
+                let influences = surface.joints[vertex]
                     .iter()
                     .zip(surface.weights[vertex])
                     .filter(|(_, weight)| *weight != 0.0);
-                matrix = pulls.map(|(joint, weight)| joints[*joint as usize] * (weight / total)).sum();
+                matrix = influences.map(|(joint, weight)| joints[*joint as usize] * (weight / total)).sum();
             }
             *position = matrix.transform_point3(*position);
             if let Some(normal) = normals.get_mut(vertex) {
@@ -116,19 +117,19 @@ impl Model {
         Some(lists)
     }
 
-    /// Of the meshes of some nodes, in the model's space. None if they have none.
-    pub fn bounds(&self, stance: &Stance, nodes: &[usize]) -> Option<Bounds> {
+    /// The bounds of these nodes' meshes in the model's space, or `None` if they have no mesh.
+    pub fn bounds(&self, pose: &Stance, nodes: &[usize]) -> Option<Bounds> {
         let mut corners: Vec<Vec3> = Vec::new();
         for index in nodes.iter().copied() {
             let node: &Node = &self.nodes[index];
             for surface in node.surfaces.iter().map(|surface| &self.surfaces[*surface]) {
                 let mut add = |bounds: Option<Bounds>| {
-                    corners.extend(bounds.iter().flat_map(|own| [own.low, own.high]))
+                    corners.extend(bounds.iter().flat_map(|bounds| [bounds.low, bounds.high]))
                 };
-                match self.deformed(stance, index, surface) {
+                match self.deformed(pose, index, surface) {
                     Some([positions, _]) => add(Bounds::of(positions)),
                     None => {
-                        node.copies.iter().map(|copy| stance.matrices[index] * *copy).for_each(|matrix| {
+                        node.copies.iter().map(|copy| pose.matrices[index] * *copy).for_each(|matrix| {
                             add(Bounds::of(
                                 surface.positions.iter().map(|point| matrix.transform_point3(*point)),
                             ));

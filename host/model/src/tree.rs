@@ -8,7 +8,7 @@ use crate::accessor::Source;
 use crate::error::item;
 use crate::{Local, ModelError, Node, Skin};
 
-/// The nodes, and the order of those in the scene.
+/// Returns all nodes, and the indices of the scene's nodes with each after its parent.
 pub(crate) fn read_nodes(
     source: &Source<'_>,
     meshes: &[Vec<usize>],
@@ -83,7 +83,7 @@ pub(crate) fn unit(rotation: [f32; 4]) -> Quat {
 
 fn copies(source: &Source<'_>, node: &json::Node) -> Result<Vec<Mat4>, ModelError> {
     let extension: Option<&Value> =
-        node.extensions.as_ref().and_then(|own| own.others.get("EXT_mesh_gpu_instancing"));
+        node.extensions.as_ref().and_then(|extensions| extensions.others.get("EXT_mesh_gpu_instancing"));
     let Some(extension) = extension else { return Ok(vec![Mat4::IDENTITY]) };
     let column = |name: &str| {
         extension["attributes"][name]

@@ -19,16 +19,18 @@ pub fn limit() -> Option<u64> {
     None
 }
 
-/// Sets what ends the program when the system has no memory for a plugin.
+/// Sets the function that ends the program when the system has no memory for a plugin.
 ///
-/// That is no fault of the plugin's. A run that went on with one would have a result that no replay repeats.
+/// This is not a plugin failure. If the run continued with the plugin suspended, no replay could reproduce
+/// its result.
 pub fn on_exhaustion(exit: fn() -> !) {
     _ = ON_EXHAUSTION.set(exit);
 }
 
-/// wasmtime reserves 4 GiB for each memory to spare itself bounds checks. Under a limit it does the checks.
+/// wasmtime reserves 4 GiB for each memory to avoid bounds checks. Under a limit, this makes it use the
+/// checks.
 pub(crate) fn configure(config: &mut Config) {
-    // The image that instances share is a file in memory, which `ulimit -f` would refuse.
+    // The copy-on-write memory image is an in-memory file, which `ulimit -f` would refuse.
     #[cfg(unix)]
     config.memory_init_cow(rustix::process::getrlimit(rustix::process::Resource::Fsize).current.is_none());
     if limit().is_some() {
@@ -39,7 +41,7 @@ pub(crate) fn configure(config: &mut Config) {
     }
 }
 
-/// Ends the program if this error is the system's refusal of memory.
+/// Ends the program if this error means that the system is out of memory.
 pub(crate) fn check(error: &wasmtime::Error) {
     let is_refusal = |cause: &(dyn std::error::Error + 'static)| {
         #[cfg(unix)]

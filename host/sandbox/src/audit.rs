@@ -1,5 +1,5 @@
-//! Checks that a plugin is a pure function of each row. It listens in on real runs, and puts their
-//! calls to other instances of the plugin, alone and in other company.
+//! Checks that a plugin is a pure function of each row. It intercepts the calls of real runs, and repeats
+//! them on fresh instances, with rows alone and in different batches.
 
 use std::collections::BTreeMap;
 use std::fmt::Debug;
@@ -15,15 +15,15 @@ use tracing::subscriber::{NoSubscriber, with_default};
 use crate::guest::Guest;
 use crate::{Plugin, Sandbox, Usage};
 
-/// Of each kind, so many calls are examined, and after that one in `STRIDE`.
+/// This many calls of each kind are examined, and after that one in every `STRIDE`.
 const FIRST_CALLS: u64 = 200;
 const STRIDE: u64 = 17;
 const ROWS_TRIED_ALONE: usize = 4;
-/// A relation that spans a network is never stepped a thousand at a time.
+/// Caps the batch that is timed, since a relation that spans a network is never stepped in a full batch.
 const CELLS_AT_MOST: usize = 200_000;
 const TIMINGS: usize = 5;
 
-/// What was found out about one capacity or relation.
+/// The audit's results for one capacity or relation.
 #[derive(Clone, Default)]
 pub struct Findings {
     pub calls: u64,
@@ -32,18 +32,18 @@ pub struct Findings {
     pub hidden_state: Option<String>,
     /// The first way in which a row's result depended on its batch.
     pub crosstalk: Option<String>,
-    /// The call that took most fuel for each row.
+    /// The call that used the most fuel per row, with that amount.
     costliest: Option<(u64, Call)>,
 }
 
-/// Of the costliest step that was seen, repeated to fill a batch.
+/// The cost of the costliest step that was seen, repeated to fill a batch.
 pub struct Cost {
     pub rows: usize,
     pub usage: Usage,
     pub time: Duration,
 }
 
-/// Copies share their findings.
+/// An audit of one plugin. Clones share their findings.
 #[derive(Clone)]
 pub struct Audit {
     plugin: Arc<Plugin>,
@@ -57,14 +57,15 @@ struct Audited {
     audit: Audit,
 }
 
-/// What a call gave, row by row.
+/// A call's result, row by row.
 type Answer<Row> = Result<Vec<Row>, Trap>;
 
-/// A number that is not one equals nothing, but is written the same way every time.
+/// Also compares the debug forms, since a NaN is not equal to itself but always prints the same.
 fn differ<Row: PartialEq + Debug>(one: &Row, other: &Row) -> bool {
     one != other && format!("{one:?}") != format!("{other:?}")
 }
 
+/// One row's result of `step` or of `check`, which the audit can recompute and compare.
 trait Verdict: PartialEq + Debug + Sized {
     fn ask(guest: &mut Guest, call: Call) -> Answer<Self>;
     fn difference(&self, other: &Self, kind: &Kind) -> String;
@@ -95,8 +96,8 @@ impl Verdict for u32 {
     }
 }
 
-fn by_row(outcome: Result<Outcome, Trap>, call: &Call) -> Answer<RowOutcome> {
-    outcome?.rows(&call.batch).ok_or_else(|| Trap("it returned malformed columns".to_owned()))
+fn by_row(output: Result<Outcome, Trap>, call: &Call) -> Answer<RowOutcome> {
+    output?.rows(&call.batch).ok_or_else(|| Trap("it returned malformed columns".to_owned()))
 }
 
 fn of_rows(call: &Call, rows: &[usize]) -> Option<Call> {
@@ -108,7 +109,7 @@ impl Audit {
         Self { plugin, findings: Arc::default() }
     }
 
-    /// It runs as a [`Sandbox`] does.
+    /// Makes a sandbox that runs the plugins as usual, and audits the calls to this one.
     pub fn sandbox(&self, plugins: &[Arc<Plugin>]) -> impl Plugins + use<> {
         Audited { sandbox: Sandbox::new(plugins), plugins: plugins.to_vec(), audit: self.clone() }
     }
@@ -117,13 +118,13 @@ impl Audit {
         self.lock().get(&entry).cloned().unwrap_or_default()
     }
 
-    /// None for a kind that has never stepped.
+    /// Measures a kind's cost. Returns `None` if the kind has never stepped.
     #[expect(clippy::disallowed_methods, reason = "the time is only reported")]
     pub fn cost(&self, entry: u32) -> Option<Result<Cost, Trap>> {
         let (_, call): (u64, Call) = self.findings(entry).costliest?;
-        let own: usize = call.batch.objects.len();
-        let rows: usize = (CELLS_AT_MOST * own / call.batch.cell_count().max(1)).clamp(own, BATCH_ROWS);
-        let full: Call = of_rows(&call, &(0..own).cycle().take(rows).collect::<Vec<usize>>())?;
+        let original_rows: usize = call.batch.objects.len();
+        let rows: usize = (CELLS_AT_MOST * original_rows / call.batch.cell_count().max(1)).clamp(original_rows, BATCH_ROWS);
+        let full: Call = of_rows(&call, &(0..original_rows).cycle().take(rows).collect::<Vec<usize>>())?;
         let mut guest: Guest = Guest::new(self.plugin.clone());
         let time = |_| {
             let (call, started): (Call, Instant) = (full.clone(), Instant::now());
@@ -153,7 +154,7 @@ impl Audit {
         };
         findings.examined += 1;
         let kind: &Kind = &self.plugin.description.kinds[call.entry as usize];
-        // The log has had these calls once already.
+        // Logging is off, since the original call has already been logged.
         let ask = |call: Call| {
             with_default(NoSubscriber::new(), || Row::ask(&mut Guest::new(self.plugin.clone()), call))
         };
@@ -163,8 +164,8 @@ impl Audit {
                 Ok(answer) => rows
                     .iter()
                     .zip(answer)
-                    .find(|(row, own)| differ(&expected.get(**row), &Some(*own)))
-                    .and_then(|(row, own)| Some(expected.get(*row)?.difference(own, kind)))?,
+                    .find(|(row, actual)| differ(&expected.get(**row), &Some(*actual)))
+                    .and_then(|(row, actual)| Some(expected.get(*row)?.difference(actual, kind)))?,
             };
             Some(format!("at tick {}, {how}", call.batch.tick))
         };
@@ -192,18 +193,18 @@ impl Audited {
 
 impl Plugins for Audited {
     fn step(&mut self, call: Call) -> Result<Outcome, Trap> {
-        let outcome: Result<Outcome, Trap> = self.sandbox.step(call.clone());
+        let output: Result<Outcome, Trap> = self.sandbox.step(call.clone());
         if self.is_audited(&call) {
-            self.audit.examine(&call, by_row(outcome.clone(), &call));
+            self.audit.examine(&call, by_row(output.clone(), &call));
             let fuel: u64 =
                 self.sandbox.stepping[call.plugin].usage.fuel / call.batch.objects.len().max(1) as u64;
             let mut all = self.audit.lock();
             let costliest: &mut Option<(u64, Call)> = &mut all.entry(call.entry).or_default().costliest;
-            if outcome.is_ok() && costliest.as_ref().is_none_or(|(most, _)| fuel > *most) {
+            if output.is_ok() && costliest.as_ref().is_none_or(|(most, _)| fuel > *most) {
                 *costliest = Some((fuel, call));
             }
         }
-        outcome
+        output
     }
 
     fn check(&mut self, call: Call) -> Result<Vec<u32>, Trap> {

@@ -1,3 +1,4 @@
+//! The bindings that wasmtime generates from the plugin contract.
 wasmtime::component::bindgen!({
     path: "../../wit",
     world: "plugin",

@@ -1,4 +1,4 @@
-//! Keeps compiled code between runs. Whatever goes wrong here only makes loading slower.
+//! Caches compiled code between runs. A failure here only makes loading slower.
 //!
 //! wasmtime's own cache has no checksum, so it could run code that a disk has damaged.
 
@@ -18,7 +18,7 @@ const EXTENSION: &str = "storm-code";
 
 pub(crate) struct Cache {
     folder: PathBuf,
-    /// Of the compiler's version and settings, and of the processor.
+    /// A hash of the compiler's version and settings, and of the processor's features.
     engine: u64,
 }
 
@@ -44,7 +44,7 @@ impl Cache {
     pub(crate) fn get(&self, engine: &Engine, source: &blake3::Hash) -> Option<Component> {
         let path: PathBuf = self.path(source);
         let mut file = File::open(&path).ok()?;
-        // Somebody else may have put it there before the folder was made private.
+        // Another user may have put the file there before the folder was made private.
         if !file.metadata().is_ok_and(|metadata| is_private(&metadata)) {
             tracing::info!("other users can write to `{}`, so its plugin is compiled again", path.display());
             _ = fs::remove_file(&path);
@@ -52,8 +52,8 @@ impl Cache {
         }
         let mut entry = Vec::new();
         file.read_to_end(&mut entry).ok()?;
-        let sound = entry.split_first_chunk().filter(|(sum, code)| checksum(source, code) == **sum);
-        let Some((_, code)) = sound else {
+        let verified = entry.split_first_chunk().filter(|(sum, code)| checksum(source, code) == **sum);
+        let Some((_, code)) = verified else {
             tracing::info!("`{}` is damaged, so its plugin is compiled again", path.display());
             return None;
         };
@@ -78,7 +78,7 @@ impl Cache {
         _ = store().inspect_err(|error| tracing::debug!("compiled code is not being cached: {error:#}"));
     }
 
-    /// Drops the entries that have gone unused for longest.
+    /// Removes the least recently used entries, until the cache is within its limit.
     fn trim(&self) -> io::Result<()> {
         let describe = |entry: fs::DirEntry| {
             let about: fs::Metadata =
@@ -99,7 +99,7 @@ impl Cache {
     }
 }
 
-/// It covers the source too, so that one entry cannot stand in for another.
+/// The checksum is keyed by the source's hash, so that one entry cannot be substituted for another.
 fn checksum(source: &blake3::Hash, code: &[u8]) -> blake3::Hash {
     blake3::keyed_hash(source.as_bytes(), code)
 }

@@ -1,4 +1,4 @@
-//! Moves batches into the generated types and outcomes out of them. No cell is copied.
+//! Converts batches to the generated types, and step outputs from them. No cell is copied.
 
 use storm_world::plugin::{Batch, Cells, Column, Messages, Outcome, Reading};
 
@@ -24,7 +24,7 @@ pub(crate) fn lower(batch: Batch) -> wit::Batch {
     }
 }
 
-pub(crate) fn lift(outcome: wit::Outcome) -> Outcome {
+pub(crate) fn lift(output: wit::Outcome) -> Outcome {
     let messages = |sent: wit::Messages| Messages {
         signature: sent.signature,
         rows: sent.rows,
@@ -33,9 +33,9 @@ pub(crate) fn lift(outcome: wit::Outcome) -> Outcome {
         arguments: sent.arguments.into_iter().map(lift_column).collect(),
     };
     Outcome {
-        fields: outcome.fields.into_iter().map(|column| column.map(lift_column)).collect(),
-        timers: outcome.timers,
-        outbox: outcome.outbox.into_iter().map(messages).collect(),
+        fields: output.fields.into_iter().map(|column| column.map(lift_column)).collect(),
+        timers: output.timers,
+        outbox: output.outbox.into_iter().map(messages).collect(),
     }
 }
 

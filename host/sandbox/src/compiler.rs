@@ -44,11 +44,11 @@ pub struct Compiler {
     cache: Option<Cache>,
 }
 
-/// Compiled code and what it says of itself. It holds no state, so worlds share it.
+/// Compiled code and its description. It holds no state, so worlds share it.
 pub struct Plugin {
     pub(crate) template: PluginPre<HostState>,
     pub description: Description,
-    /// Of its file.
+    /// The hash of the plugin's file.
     pub hash: blake3::Hash,
     pub size: usize,
     /// The WIT and WASI interfaces that it imports, with their versions.
@@ -70,7 +70,7 @@ impl Compiler {
         Ok(Self { cache: cache.and_then(|folder| Cache::open(folder, &engine)), engine, linker })
     }
 
-    /// What it logs before it has said its name goes under `file_name`.
+    /// Compiles and describes a plugin. Until its name is known, its log lines carry `file_name`.
     pub fn load(&self, file_name: &str, bytes: &[u8]) -> Result<Arc<Plugin>, LoadError> {
         match bytes {
             _ if bytes.len() > FILE_BYTES => return Err(LoadError::TooLarge),
@@ -103,7 +103,8 @@ impl Compiler {
         Ok(component)
     }
 
-    /// Gives its imports. wasmtime's own message for these faults names neither the version nor the rule.
+    /// Checks the names of imports and exports, and returns the imports. wasmtime's own errors would name
+    /// neither the version nor the rule.
     fn check_names(&self, shape: &types::Component) -> Result<Vec<String>, LoadError> {
         let imports: Vec<&str> = shape.imports(&self.engine).map(|(name, _)| name).collect();
         let is_wasi = |name: &str| name.starts_with(wasi::PACKAGE) && name.contains("@0.2.");

@@ -24,7 +24,7 @@ const SHAPES: [(&str, Shape); 4] = [
 ];
 
 fn extra<'a>(extras: &'a wit::Extras, key: &str) -> Option<&'a str> {
-    extras.iter().find(|(own, _)| own == key).map(|(_, value)| value.as_str())
+    extras.iter().find(|(name, _)| name == key).map(|(_, value)| value.as_str())
 }
 
 pub(crate) fn lift(given: wit::Description) -> Description {

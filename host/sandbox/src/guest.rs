@@ -95,7 +95,7 @@ pub(crate) fn describe(template: &PluginPre<HostState>, name: &str) -> Result<De
     described.map(description::lift).map_err(|error| explain(&error, last_error))
 }
 
-/// Gives the fuel that the call may use.
+/// Sets the fuel and output limits for a call, and returns the fuel allowed.
 fn refill(store: &mut Store<HostState>, rows: usize, cells: usize) -> Result<u64, Trap> {
     let fuel: u64 = FUEL_PER_CALL + FUEL_PER_ROW * rows as u64 + FUEL_PER_CELL * cells as u64;
     store.set_hostcall_fuel(OUTPUT_BYTES_PER_CALL + OUTPUT_BYTES_PER_CELL * cells);
@@ -110,7 +110,7 @@ fn explain(error: &wasmtime::Error, last_error: Option<String>) -> Trap {
         Some(wasmtime::Trap::StackOverflow) => {
             "it overflowed its stack, as endless recursion does".to_owned()
         }
-        // Compilers keep a second stack in memory, and lay it out so that an overflow ends like this.
+        // Compiled languages keep a second stack in linear memory, and overflowing it causes this trap.
         Some(wasmtime::Trap::MemoryOutOfBounds) if last_error.is_none() => {
             "it went outside its memory: its stack overflowed, as in endless recursion, or a pointer is bad"
                 .to_owned()

@@ -1,4 +1,4 @@
-//! All that a plugin can reach: a few questions about the world, a log, and capped memory.
+//! Everything that a plugin can reach: a few queries about the world, a log, and capped memory.
 
 use storm_world::plugin::Surroundings;
 use wasmtime::{ResourceLimiter, Result, bail};
@@ -18,7 +18,7 @@ pub(crate) struct HostState {
     last_error: Option<String>,
     tick: u64,
     system_calls: usize,
-    /// The unfinished lines of its standard output and error.
+    /// The unfinished lines of the plugin's standard output and standard error.
     printed: [Vec<u8>; 2],
     draws: u64,
     pub(crate) memory_bytes: usize,
@@ -47,13 +47,13 @@ impl HostState {
         (self.surroundings, self.queries_left, self.lines_logged) = (Some(surroundings), queries, 0);
     }
 
-    /// After a trap, gives the last error that was logged. Letting go of the world spares it a copy
-    /// when it next changes.
+    /// Ends a call, and returns the last error that it logged, which may explain a trap. It releases the
+    /// world, which would otherwise be copied when it next changes.
     pub(crate) fn end_call(&mut self, has_trapped: bool) -> Option<String> {
         self.surroundings = None;
         [false, true].into_iter().for_each(|is_error| _ = self.end_line(is_error));
         let (plugin, text): (&str, String) = (&self.plugin, self.last_error.take()?);
-        // The engine retries a failed batch in halves, and reports each culprit once.
+        // The engine retries a failed batch in halves, and itself reports each plugin failure once.
         if has_trapped {
             tracing::debug!(plugin, "{text}")
         } else {
@@ -74,13 +74,14 @@ impl HostState {
         Ok(())
     }
 
-    /// Every call gets the same, so that a fresh instance and a used one agree.
+    /// The next pseudo-random bytes. Every call gets the same sequence, so that a fresh instance and a used
+    /// one agree.
     pub(crate) fn noise(&mut self) -> [u8; 8] {
         self.draws += 1;
         *blake3::hash(&self.draws.to_le_bytes()).as_bytes().first_chunk().unwrap_or(&[0; 8])
     }
 
-    /// Standard output or error, which is logged a line at a time.
+    /// Takes bytes for standard output or standard error, which are logged a line at a time.
     pub(crate) fn print(&mut self, is_error: bool, bytes: impl Iterator<Item = u8>) -> Result<()> {
         for byte in bytes {
             let line: &mut Vec<u8> = &mut self.printed[usize::from(is_error)];
@@ -172,7 +173,7 @@ impl ResourceLimiter for HostState {
         Ok(true)
     }
 
-    /// Otherwise the plugin would only see that it has no memory, and would be blamed for the crash.
+    /// Exits if the system is out of memory. Otherwise the plugin would crash, and be blamed for it.
     fn memory_grow_failed(&mut self, error: wasmtime::Error) -> Result<()> {
         crate::address_space::check(&error);
         Ok(())

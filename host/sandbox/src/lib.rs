@@ -35,7 +35,7 @@ impl Sandbox {
     }
 }
 
-/// What the last step of a plugin took of its allowances.
+/// How much of its limits a plugin's last step used.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Usage {
     pub fuel: u64,

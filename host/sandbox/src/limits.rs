@@ -1,4 +1,4 @@
-//! What a plugin may use. `docs/limits.md` says what happens past each.
+//! The limits on a plugin. `docs/limits.md` says what happens past each one.
 
 pub const FILE_BYTES: usize = 64 << 20;
 /// For all of a plugin's memories together.
@@ -24,5 +24,5 @@ pub const LOG_LINES_PER_CALL: usize = 64;
 pub const LOG_LINE_CHARACTERS: usize = 1000;
 pub const SYSTEM_CALLS_PER_CALL: usize = 100_000;
 
-/// Of compiled code on disk.
+/// The limit on the cache of compiled code.
 pub const CACHE_BYTES: u64 = 2 << 30;

@@ -14,10 +14,10 @@ pub(crate) const PACKAGE: &str = "wasi:";
 const BYTES_AT_A_TIME: u64 = 1 << 16;
 const NANOSECONDS: u64 = 1_000_000_000;
 
-/// Every WASI resource. Only an output stream has a meaning: its number is that of its file.
+/// Stands for every WASI resource. Only an output stream's number means anything: it is the file descriptor.
 struct Inert;
 
-/// Defines whatever of WASI a component imports, whichever 0.2 version it names.
+/// Defines every WASI item that a component imports, for any 0.2 version.
 pub(crate) fn link(linker: &mut Linker<HostState>, shape: &Component, engine: &Engine) -> Result<()> {
     for (name, import) in shape.imports(engine).filter(|(name, _)| name.starts_with(PACKAGE)) {
         let ComponentItem::ComponentInstance(items) = import.ty else { continue };
@@ -45,7 +45,7 @@ pub(crate) fn link(linker: &mut Linker<HostState>, shape: &Component, engine: &E
     Ok(())
 }
 
-/// Gives the numbers of the resources among the arguments. A call must let go of each that it borrows.
+/// Releases the resources among the arguments, as a call must for each borrow, and returns their numbers.
 fn give_back(store: &mut StoreContextMut<'_, HostState>, arguments: &[Val]) -> Result<Vec<u32>> {
     let mut numbers: Vec<u32> = Vec::new();
     for argument in arguments {
@@ -66,7 +66,7 @@ fn answer(
     resources: &[u32],
 ) -> Result<Option<Val>> {
     let ok = |value: Option<Val>| Val::Result(Ok(value.map(Box::new)));
-    let moment = |nanoseconds: u64| {
+    let datetime = |nanoseconds: u64| {
         Val::Record(vec![
             ("seconds".to_owned(), Val::U64(nanoseconds / NANOSECONDS)),
             ("nanoseconds".to_owned(), Val::U32((nanoseconds % NANOSECONDS) as u32)),
@@ -101,8 +101,8 @@ fn answer(
         ("clocks/monotonic-clock", "now", _) => Val::U64(since_start(store.data().tick())),
         ("clocks/monotonic-clock", "resolution", _) => Val::U64(since_start(1)),
         ("clocks/monotonic-clock", ..) => bail!("it tried to sleep: set its timer instead"),
-        ("clocks/wall-clock", "now", _) => moment(since_start(store.data().tick())),
-        ("clocks/wall-clock", "resolution", _) => moment(since_start(1)),
+        ("clocks/wall-clock", "now", _) => datetime(since_start(store.data().tick())),
+        ("clocks/wall-clock", "resolution", _) => datetime(since_start(1)),
         ("random/insecure-seed", ..) => Val::Tuple(vec![Val::U64(1), Val::U64(2)]),
         ("random/random" | "random/insecure", _, []) => {
             Val::U64(u64::from_le_bytes(store.data_mut().noise()))
@@ -111,7 +111,8 @@ fn answer(
             let bytes = std::iter::repeat_with(|| store.data_mut().noise()).flatten();
             Val::List(bytes.take(*count as usize).map(Val::U8).collect())
         }
-        // With no folder at all, opening a file would fail inside the guest, and nobody would learn why.
+        // With no preopened folder, opening a file would fail inside the plugin, and the host could not say
+        // why.
         ("filesystem/preopens", ..) => {
             Val::List(vec![Val::Tuple(vec![handle(0)?, Val::String("/".to_owned())])])
         }

@@ -1,4 +1,4 @@
-//! Pictures, with no display.
+//! Renders pictures without a display.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -21,13 +21,15 @@ pub type Picture = RgbImage;
 pub struct Sighting {
     pub pixels: u64,
     pub centre: [f64; 2],
-    /// Left, top, right and bottom, all included.
+    /// Left, top, right and bottom, all inclusive.
     pub extent: [u32; 4],
 }
 
+/// Renders a stage to images.
 pub struct Photographer {
     scene: Scene,
-    // It holds the adapter's resources, so it is dropped before the window that owns the adapter.
+    // The renderer holds the adapter's resources, so it must be dropped before the window that owns the
+    // adapter.
     renderer: Renderer,
     window: Window,
     quality: Quality,
@@ -35,7 +37,7 @@ pub struct Photographer {
 }
 
 impl Photographer {
-    /// Nobody waits on a still picture's frame rate, so it has high quality unless it is told otherwise.
+    /// The default quality is high, since the frame rate does not matter for still pictures.
     pub fn new(stage: Arc<Stage>, [width, height]: [u32; 2], quality: Option<Quality>) -> Result<Self, Lack> {
         let quality: Quality = Quality::of_adapter().map(|_| quality.unwrap_or(Quality::High))?;
         let setup: CanvasSetup = CanvasSetup { samples: quality.samples(), ..CanvasSetup::default() };
@@ -51,29 +53,31 @@ impl Photographer {
         })
     }
 
-    /// Moves on to a frame. Figures blend and hoses swing, so a picture is best after a second or two of them.
+    /// Advances to a frame. Figures blend and hoses swing, so a picture looks best after a second or two of
+    /// frames.
     pub fn show(&mut self, frame: &Frame) {
         self.scene.update(frame, frame, frame.tick as f64);
     }
 
-    /// The same for a moment between two frames.
+    /// Like `show`, for a time between two frames.
     pub fn show_between(&mut self, [from, to]: [&Frame; 2], tick: f64) {
         self.scene.update(from, to, tick);
     }
 
-    /// One picture of a film. `titles` has the step whose caption it bears, and a notice to take that caption's place.
+    /// Renders one picture of a film. `titles` has the step whose caption is shown, and a notice that
+    /// replaces the caption.
     pub fn film(
         &mut self,
-        exposure: &Exposure,
+        film_frame: &Exposure,
         angle: Option<Angle>,
         titles: Option<(Option<&Showing>, Option<&str>)>,
     ) -> Result<Picture, Lack> {
         let angle: Angle = angle
-            .filter(|own| matches!(own, Angle::Follow(_) | Angle::FirstPerson(_)))
-            .unwrap_or(Angle::Fixed(exposure.view));
-        // Text is not drawn until the interface has been through one picture.
+            .filter(|angle| matches!(angle, Angle::Follow(_) | Angle::FirstPerson(_)))
+            .unwrap_or(Angle::Fixed(film_frame.view));
+        // egui draws no text in its first frame, so the first picture with titles is rendered twice.
         if titles.is_some() && !std::mem::replace(&mut self.has_titled, true) {
-            self.film(exposure, None, titles)?;
+            self.film(film_frame, None, titles)?;
         }
         let (lens, scene): (Lens, &Scene) = (self.lens(angle), &self.scene);
         if let Some((showing, notice)) = titles {
@@ -83,7 +87,7 @@ impl Photographer {
                     &painter,
                     (scene, &lens),
                     showing,
-                    exposure.place.filter(|_| exposure.names_place),
+                    film_frame.place.filter(|_| film_frame.names_place),
                     notice,
                 );
             });
@@ -120,7 +124,7 @@ impl Photographer {
         self.expose(angle, Marks::Colors(&|_| 0))
     }
 
-    /// Found by drawing each thing in a color that stands for it.
+    /// Where each thing shows, found by drawing each in a color that encodes its id.
     pub fn sightings(&mut self, angle: Angle) -> Result<BTreeMap<ThingId, Sighting>, Lack> {
         let ids: Picture = self.ids(angle)?;
         let mut sightings: BTreeMap<ThingId, Sighting> = BTreeMap::new();

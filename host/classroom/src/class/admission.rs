@@ -21,16 +21,18 @@ impl Class {
         register.join_token.is(token) || register.holder_of(token).is_some()
     }
 
-    /// The refusal in the language that a link's user asks for or has chosen before, or else in the class's.
-    pub(crate) fn refusal_for(&self, token: &str, wish: Option<&str>, refusal: &Refusal) -> Refusal {
+    /// Localizes a refusal for the link's user: in the language that they request, or else the one that they
+    /// chose before, or else the class's.
+    pub(crate) fn refusal_for(&self, token: &str, requested: Option<&str>, refusal: &Refusal) -> Refusal {
         let register = self.register();
-        let tag = wish.or_else(|| register.holder_of(token)?.language.as_deref());
+        let tag = requested.or_else(|| register.holder_of(token)?.language.as_deref());
         let language =
             tag.and_then(|tag| Language::new(tag, &self.library.titles[0].scenario.catalogues).ok());
         refusal.in_language(language.as_ref().unwrap_or(&self.voice().language))
     }
 
-    /// Gives the room, the seat, and the trainee's own token. `address` says where the connection comes from.
+    /// Returns the room, the seat and the trainee's personal token. `address` is where the connection comes
+    /// from.
     pub(crate) fn admit(
         self: &Arc<Self>,
         token: &str,
@@ -49,15 +51,15 @@ impl Class {
         let machine = format!("{address} {}", hello.machine.as_deref().unwrap_or_default());
         let machine = blake3::hash(machine.as_bytes()).to_string();
         let known: Option<&Trainee> = self.recognise(&register, token, hello, &machine)?;
-        let is_settled = |own: &&Trainee| {
-            own.attempt.is_some()
+        let is_settled = |trainee: &&Trainee| {
+            trainee.attempt.is_some()
                 && !hello.again
-                && (hello.language.is_none() || hello.language == own.language)
+                && (hello.language.is_none() || hello.language == trainee.language)
         };
         let id: String = match known.filter(is_settled) {
             Some(trainee) => trainee.id.clone(),
             None => {
-                let ids: Vec<String> = known.iter().map(|own| own.id.clone()).collect();
+                let ids: Vec<String> = known.iter().map(|trainee| trainee.id.clone()).collect();
                 self.change_for(&ids, |register| self.seat(register, token, hello, &machine))?
             }
         };
@@ -66,10 +68,10 @@ impl Class {
         Ok((room, seat, register.trainee(&id)?.token.as_str().to_owned()))
     }
 
-    /// Whom the link is for, or none for a newcomer.
+    /// Finds the trainee that a link is for. Returns `None` for a newcomer.
     ///
-    /// By the class's link a name leads back to a trainee, but only from the machine that enrolled them.
-    /// Anybody could otherwise take over a classmate's attempt by typing their name.
+    /// With the class's link, a name identifies a trainee only on the machine that enrolled them. Otherwise
+    /// anybody could take over a classmate's attempt by typing their name.
     fn recognise<'a>(
         &self,
         register: &'a Register,
@@ -97,8 +99,8 @@ impl Class {
 
     fn check_wishes(&self, register: &Register, trainee: &Trainee, hello: &Hello) -> Result<(), Refusal> {
         let Assignment { scenario, role, mode, team, .. } = &trainee.assignment;
-        if let (Some(wish), Ok(title)) = (&hello.role, self.library.find(scenario))
-            && title.assignment(Mode::default(), Some(wish), &[])?.role != *role
+        if let (Some(requested), Ok(title)) = (&hello.role, self.library.find(scenario))
+            && title.assignment(Mode::default(), Some(requested), &[])?.role != *role
         {
             return Err(Refusal::said("request", "refused-role", &[("role", role)]));
         }
@@ -110,6 +112,8 @@ impl Class {
         Ok(())
     }
 
+    /// Enrols a newcomer, applies the hello's requests, and begins an attempt if there is none. Returns the
+    /// trainee's id.
     fn seat(
         &self,
         register: &mut Register,
@@ -123,7 +127,7 @@ impl Class {
                 let number: String = (register.trainees.len() + 1).to_string();
                 let name: String = hello.name.as_deref().map_or_else(
                     || self.voice().text("guest", &[("number", &number)]),
-                    |own| own.trim().to_owned(),
+                    |name| name.trim().to_owned(),
                 );
                 let assignment = self.usual_assignment(register, hello.role.as_deref())?;
                 let trainee = register.enrol(None, &name, assignment)?;
@@ -149,14 +153,14 @@ impl Class {
         Ok(id)
     }
 
-    /// For the trainee and their team.
+    /// Begins one attempt for the trainee and the rest of their team.
     fn begin_attempt(&self, register: &mut Register, id: &str) -> Result<(), Refusal> {
         let Assignment { scenario, mode, team, seed, .. } = register.trainee(id)?.assignment.clone();
         let title: &Title = self
             .library
             .find(&scenario)
             .map_err(|_| Refusal::said("unavailable", "refused-scenario-gone", &[("scenario", &scenario)]))?;
-        let has_place = |sitting: &&Sitting| sitting.places.iter().any(|place| place.trainee == id);
+        let has_place = |record: &&Sitting| record.places.iter().any(|place| place.trainee == id);
         if register.attempts.iter().filter(has_place).count() >= ATTEMPTS_EACH_AT_MOST {
             return Err(Refusal::said(
                 "full",
@@ -164,16 +168,16 @@ impl Class {
                 &[("count", &ATTEMPTS_EACH_AT_MOST.to_string())],
             ));
         }
-        let is_mate = |own: &Trainee| {
-            team.is_some() && own.assignment.team == team && own.assignment.scenario == scenario
+        let is_mate = |other: &Trainee| {
+            team.is_some() && other.assignment.team == team && other.assignment.scenario == scenario
         };
         let mates: Vec<String> = register
             .enrolled()
-            .filter(|own| own.id != id && is_mate(own))
-            .map(|own| own.id.clone())
+            .filter(|other| other.id != id && is_mate(other))
+            .map(|other| other.id.clone())
             .collect();
         let seed: Option<u64> = seed.or_else(|| next_seed(register, title));
-        let mut sitting: Sitting = Sitting {
+        let mut record: Sitting = Sitting {
             id: storm_recording::fresh_id(),
             scenario: scenario.clone(),
             mode,
@@ -183,17 +187,17 @@ impl Class {
         for member in std::iter::once(id).chain(mates.iter().map(String::as_str)) {
             let trainee: &mut Trainee = register.trainee_mut(member)?;
             let role: String = trainee.assignment.role.clone();
-            if trainee.attempt.is_none() && sitting.places.iter().all(|place| place.role != role) {
-                trainee.attempt = Some(sitting.id.clone());
-                sitting.places.push(Place {
+            if trainee.attempt.is_none() && record.places.iter().all(|place| place.role != role) {
+                trainee.attempt = Some(record.id.clone());
+                record.places.push(Place {
                     trainee: member.to_owned(),
                     role_word: title.voice.word(&role),
                     role,
                 });
             }
         }
-        self.store.write_checkpoint(&sitting.id, &Checkpoint::default()).map_err(Refusal::storage)?;
-        register.attempts.push(sitting);
+        self.store.write_checkpoint(&record.id, &Checkpoint::default()).map_err(Refusal::storage)?;
+        register.attempts.push(record);
         Ok(())
     }
 }

@@ -9,7 +9,7 @@ use crate::library::Title;
 use crate::register::{Assignment, ClassAssignment, Register};
 use crate::wire::Refusal;
 
-/// What an `assign` order gives.
+/// The contents of an `assign` order.
 pub(super) struct Task<'a> {
     pub(super) title: &'a Title,
     pub(super) mode: Mode,
@@ -35,11 +35,11 @@ impl Class {
             let count = title.roles.len().to_string();
             return Err(Refusal::said("request", "refused-team-size", &[("count", &count)]));
         }
-        let keeps_casting = is_for_all && role.is_none() && !together;
+        let keeps_roles = is_for_all && role.is_none() && !together;
         self.change_for(ids, |register| {
             let groups = if together {
                 vec![(Some(storm_recording::fresh_id()), ids.to_vec())]
-            } else if keeps_casting {
+            } else if keeps_roles {
                 teams_that_fit(register, title)
             } else {
                 ids.iter().map(|id| (None, vec![id.clone()])).collect()
@@ -48,12 +48,12 @@ impl Class {
                 let mut taken = Vec::new();
                 for id in members {
                     let earlier = &register.trainee(&id)?.assignment;
-                    let wish = if keeps_casting && earlier.scenario == title.name {
+                    let requested = if keeps_roles && earlier.scenario == title.name {
                         Some(earlier.role.as_str()).filter(|_| title.roles.contains(&earlier.role))
                     } else {
                         role.filter(|_| taken.is_empty())
                     };
-                    let assignment = title.assignment(mode, wish, &taken)?;
+                    let assignment = title.assignment(mode, requested, &taken)?;
                     taken.push(assignment.role.clone());
                     register.end_attempt_of(&id)?;
                     register.trainee_mut(&id)?.assignment =
@@ -69,7 +69,7 @@ impl Class {
         })
     }
 
-    /// What somebody gets who has been given nothing else.
+    /// The assignment of a trainee who has not been given one individually.
     pub(crate) fn usual_assignment(
         &self,
         register: &Register,
@@ -83,7 +83,7 @@ impl Class {
     }
 }
 
-/// The class in its present teams. A team with more members than the scenario has roles is split up.
+/// Groups the class by its current teams. A team with more members than the scenario has roles is split up.
 fn teams_that_fit(register: &Register, title: &Title) -> Vec<Group> {
     let mut groups: Vec<Group> = Vec::new();
     for trainee in register.enrolled() {

@@ -1,4 +1,4 @@
-//! What the whole server shares: the register, the rooms, and the way to an LRS.
+//! What the whole server shares: the register, the rooms, and the outbox of xAPI statements.
 
 mod admission;
 mod assigning;
@@ -23,17 +23,18 @@ use crate::{Settings, StartError, lock, roster};
 
 pub(crate) struct Class {
     pub(crate) settings: Settings,
-    /// What links start with.
+    /// The base URL of every link.
     pub(crate) url: String,
     pub(crate) store: Store,
     pub(crate) library: Library,
     pub(crate) outbox: Arc<Outbox>,
-    /// How many recordings the register does not know, as happens when an older one is put back.
+    /// How many recordings the register does not list, as happens when an older register is restored.
     pub(crate) stray_recordings: usize,
-    /// What the command line gives a trainee.
+    /// The assignment that the command line gives.
     served: Assignment,
     register: Mutex<Arc<Register>>,
-    /// Whoever changes the register holds this, so that readers never wait for the disk.
+    /// Held while the register is changed and saved. It is a separate lock so that readers never wait for the
+    /// disk.
     pen: Mutex<()>,
     /// One for each attempt, by its id.
     rooms: Mutex<BTreeMap<String, Arc<Room>>>,
@@ -59,7 +60,7 @@ impl Unopened {
         let mut library: Library = Library::open(loader, &settings.scenario, &settings.language)?;
         let served = library.titles[0]
             .assignment(settings.mode, settings.role.as_deref(), &[])
-            .map_err(|own| own.within("--as"))?;
+            .map_err(|problem| problem.within("--as"))?;
         let served = Assignment { seed: settings.seed, ..served };
         let store: Store = Store::open(&settings.data)?;
         let mut register: Register = store.read_register()?.map_or_else(Register::fresh, Ok)?;
@@ -70,7 +71,7 @@ impl Unopened {
         if let Some(path) = &settings.roster {
             roster::merge(path, &settings, &mut library, &mut register)?;
         }
-        // One that is gone is reported to whoever is to start it.
+        // A scenario that no longer loads is reported when a trainee tries to start it.
         for trainee in &register.trainees {
             _ = library.find_or_load(&trainee.assignment.scenario, ".".as_ref());
         }
@@ -86,7 +87,7 @@ impl Unopened {
         store.write_register(&register).map_err(Refusal::storage)?;
         let outbox: Arc<Outbox> =
             Outbox::open(&store.path("outbox.jsonl"), settings.lrs.clone()).map_err(Refusal::storage)?;
-        let (register, pen, rooms) = (Mutex::new(Arc::new(register)), Mutex::default(), Mutex::default());
+        let (register, write_lock, rooms) = (Mutex::new(Arc::new(register)), Mutex::default(), Mutex::default());
         let class: Arc<Class> = Arc::new(Class {
             settings,
             url,
@@ -96,11 +97,11 @@ impl Unopened {
             stray_recordings,
             served,
             register,
-            pen,
+            pen: write_lock,
             rooms,
         });
-        for sitting in &class.register().attempts {
-            class.room(sitting).recall(&class);
+        for record in &class.register().attempts {
+            class.room(record).recall(&class);
         }
         Ok(class)
     }
@@ -111,60 +112,60 @@ impl Class {
         lock(&self.register).clone()
     }
 
-    /// It counts only once it is on the disk.
+    /// Changes the register. The change takes effect only once it is on the disk.
     pub(crate) fn change<Made>(
         &self,
         change: impl FnOnce(&mut Register) -> Result<Made, Refusal>,
     ) -> Result<Made, Refusal> {
-        let _pen = lock(&self.pen);
+        let _writing = lock(&self.pen);
         let mut register: Register = Register::clone(&self.register());
-        let made: Made = change(&mut register)?;
+        let value: Made = change(&mut register)?;
         self.store
             .write_register(&register)
             .map_err(Refusal::storage)
-            .inspect_err(|own| tracing::error!("{}", own.message))?;
+            .inspect_err(|refusal| tracing::error!("{}", refusal.message))?;
         *lock(&self.register) = Arc::new(register);
-        Ok(made)
+        Ok(value)
     }
 
-    /// The same, for a change that the rooms of these trainees have to follow.
+    /// Like `change`, and then notifies the rooms of these trainees and of their teams.
     pub(crate) fn change_for<Made>(
         self: &Arc<Self>,
         trainees: &[String],
         change: impl FnOnce(&mut Register) -> Result<Made, Refusal>,
     ) -> Result<Made, Refusal> {
-        let (before, made): (Arc<Register>, Made) = (self.register(), self.change(change)?);
+        let (before, value): (Arc<Register>, Made) = (self.register(), self.change(change)?);
         let after: Arc<Register> = self.register();
         let teams = trainees.iter().filter_map(|id| after.trainee(id).ok()?.assignment.team.as_ref());
         let teams: Vec<&String> = teams.collect();
-        let is_touched = |own: &&crate::register::Trainee| {
-            trainees.contains(&own.id) || own.assignment.team.as_ref().is_some_and(|own| teams.contains(&own))
+        let is_touched = |trainee: &&crate::register::Trainee| {
+            trainees.contains(&trainee.id) || trainee.assignment.team.as_ref().is_some_and(|team| teams.contains(&team))
         };
         for trainee in before.trainees.iter().filter(is_touched) {
-            let Some(sitting) = trainee.attempt.as_ref().and_then(|id| before.sitting(id)) else { continue };
-            let room: Arc<Room> = self.room(sitting);
+            let Some(record) = trainee.attempt.as_ref().and_then(|id| before.sitting(id)) else { continue };
+            let room: Arc<Room> = self.room(record);
             room.nudge();
-            if after.trainee(&trainee.id).is_ok_and(|own| own.attempt != trainee.attempt) {
-                self.report_from_disk(sitting);
+            if after.trainee(&trainee.id).is_ok_and(|updated| updated.attempt != trainee.attempt) {
+                self.report_from_disk(record);
             }
         }
-        Ok(made)
+        Ok(value)
     }
 
-    pub(crate) fn room(&self, sitting: &Sitting) -> Arc<Room> {
+    pub(crate) fn room(&self, record: &Sitting) -> Arc<Room> {
         lock(&self.rooms)
-            .entry(sitting.id.clone())
-            .or_insert_with(|| Arc::new(Room::new(sitting.clone())))
+            .entry(record.id.clone())
+            .or_insert_with(|| Arc::new(Room::new(record.clone())))
             .clone()
     }
 
-    /// That of the trainee's present attempt, with their seat in it.
+    /// The room of the trainee's current attempt, and their seat in it.
     pub(crate) fn room_of(&self, register: &Register, trainee: &str) -> Option<(Arc<Room>, usize)> {
-        let sitting: &Sitting = register.sitting(register.trainee(trainee).ok()?.attempt.as_ref()?)?;
-        Some((self.room(sitting), sitting.places.iter().position(|place| place.trainee == trainee)?))
+        let record: &Sitting = register.sitting(register.trainee(trainee).ok()?.attempt.as_ref()?)?;
+        Some((self.room(record), record.places.iter().position(|place| place.trainee == trainee)?))
     }
 
-    /// The trainer's.
+    /// The localizer for the trainer's language.
     pub(crate) fn voice(&self) -> &Voice {
         &self.library.titles[0].voice
     }

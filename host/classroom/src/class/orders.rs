@@ -16,7 +16,7 @@ use crate::wire::Refusal;
 const MESSAGE_LENGTH_AT_MOST: usize = 500;
 const UNREAD_AT_MOST: usize = 100;
 
-/// Without `trainees`, it is for the whole class.
+/// A trainer's order. Without `trainees`, it applies to the whole class.
 #[derive(Deserialize)]
 #[serde(tag = "order", rename_all = "snake_case", deny_unknown_fields)]
 pub(crate) enum Order {
@@ -25,7 +25,7 @@ pub(crate) enum Order {
         scenario: String,
         mode: String,
         role: Option<String>,
-        /// They share one world, and have its roles in turn.
+        /// The trainees share one world, and take its roles in order.
         #[serde(default)]
         together: bool,
         seed: Option<u64>,
@@ -46,11 +46,11 @@ pub(crate) enum Order {
         trainee: String,
         fault: String,
     },
-    /// Without `seconds`, to the start of the step.
+    /// Without `seconds`, rewinds to the start of the step.
     Rewind {
         trainee: String,
         seconds: Option<f64>,
-        /// Without this, the faults that were injected since are brought about again.
+        /// If false, the faults that were injected after that time are injected again.
         #[serde(default)]
         undo_faults: bool,
     },
@@ -61,7 +61,7 @@ pub(crate) enum Order {
         trainee: String,
         name: String,
     },
-    /// Their link stops working, and their results stay.
+    /// The trainee's link stops working, and their results stay.
     Remove {
         trainee: String,
     },
@@ -69,7 +69,7 @@ pub(crate) enum Order {
     Restore {
         trainee: String,
     },
-    /// The old link stops working. Without `trainee`, it is the class's.
+    /// The old link stops working. Without `trainee`, the class's link is replaced.
     NewLink {
         trainee: Option<String>,
     },
@@ -190,7 +190,7 @@ impl Class {
     }
 }
 
-/// Makes the refusal for a name that the class does not know. `what` is the end of its message's id.
+/// Makes the refusal for a name that the class does not know. `what` is the suffix of the message's id.
 fn unknown(what: &str, name: &str) -> impl FnOnce(Problem) -> Refusal {
     move |problem| {
         let cause = Refusal::from(problem).message;
@@ -198,7 +198,8 @@ fn unknown(what: &str, name: &str) -> impl FnOnce(Problem) -> Refusal {
     }
 }
 
-/// Two cards of one name could not be told apart. `holder` may have it already.
+/// The trainer could not distinguish two trainees with one name. `holder` is a trainee who may already have
+/// the name.
 fn require_free_name(register: &Register, name: &str, holder: Option<&str>) -> Result<(), Refusal> {
     check_name(name)?;
     let mut others = register.enrolled().filter(|trainee| Some(trainee.id.as_str()) != holder);
@@ -208,7 +209,8 @@ fn require_free_name(register: &Register, name: &str, holder: Option<&str>) -> R
     }
 }
 
-/// Somebody who works alone keeps their attempt, in case they are restored. A team cannot wait for that.
+/// A trainee who works alone keeps their attempt, in case they are restored. A team member leaves the
+/// attempt, so that the team can go on.
 fn remove(register: &mut Register, id: &str) -> Result<(), Refusal> {
     if !register.partners_of(register.trainee(id)?).is_empty() {
         register.end_attempt_of(id)?;
@@ -217,7 +219,7 @@ fn remove(register: &mut Register, id: &str) -> Result<(), Refusal> {
     Ok(())
 }
 
-/// The pauses that trainees had of their own are kept through the class's.
+/// A trainee who was paused individually stays paused when the class resumes.
 fn pause_class(register: &mut Register, is_paused: bool) {
     let was_paused = std::mem::replace(&mut register.is_paused, is_paused);
     for trainee in &mut register.trainees {

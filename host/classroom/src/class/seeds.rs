@@ -16,7 +16,7 @@ pub(super) fn next_seed(register: &Register, title: &Title) -> Option<u64> {
     let key = blake3::derive_key("Storm classroom seeds", secret.as_bytes());
     let random = key[..SEED_BYTES].iter().fold(0, |number, byte| number << 8 | u64::from(*byte));
     let start = random - random.checked_rem(faults)?;
-    let seeds = register.attempts.iter().filter(|sitting| sitting.scenario == title.name);
-    // Seeds that the trainer gave are passed over, or they would leave gaps in a round.
-    Some(seeds.fold(start, |next, sitting| next + u64::from(sitting.seed == Some(next))))
+    let seeds = register.attempts.iter().filter(|record| record.scenario == title.name);
+    // Seeds that the trainer chose are skipped, or they would leave gaps in a round.
+    Some(seeds.fold(start, |next, record| next + u64::from(record.seed == Some(next))))
 }

@@ -1,4 +1,4 @@
-//! A connection to a class that mends itself, and sends again whatever was not acknowledged.
+//! A connection to a class. On reconnecting, it resends the commands that were not acknowledged.
 
 #![expect(clippy::disallowed_methods, reason = "the clock only times the network")]
 
@@ -21,7 +21,7 @@ use crate::wire::{Hello, MESSAGE_BYTES_AT_MOST, PROTOCOL, Refusal, ToClient, ToS
 
 /// The server pings more often than this.
 const SILENCE: Duration = Duration::from_secs(35);
-/// A stage has every model in it.
+/// The limit is large because a stage includes every model.
 const STAGE_BYTES_AT_MOST: usize = 1 << 30;
 
 #[derive(Debug)]
@@ -32,11 +32,11 @@ pub enum JoinError {
     Refused(Refusal),
 }
 
-/// What a trainee is told as it happens.
+/// What the client reports to its listener.
 pub enum Event<'a> {
-    /// As `--json` has it, and as a timeline does.
+    /// An event of the run, as JSON for `--json` and as a line of the timeline.
     Told(&'a Value, &'a str),
-    /// For a window, before its first frame and whenever it is given another scenario.
+    /// A window's stage. It comes before the first frame, and whenever the trainee is given another scenario.
     Staged(&'a Arc<Stage>),
     Lost(&'a str),
     Resumed(&'a Welcome),
@@ -44,13 +44,13 @@ pub enum Event<'a> {
 
 struct Socket {
     frames: WebSocket<MaybeTlsStream<Box<dyn route::Route>>>,
-    /// The socket under them, for setting how long a read waits.
+    /// The underlying socket, for setting the read timeout.
     stream: TcpStream,
     heard: Instant,
 }
 
 pub struct Connection {
-    /// The link, less its token.
+    /// The link without its token.
     base: String,
     hello: Hello,
     socket: Socket,
@@ -76,10 +76,10 @@ impl Socket {
         match tungstenite::client_tls_with_config(uri, route, Some(config), None) {
             Ok((frames, _)) => Ok(Self { frames, stream, heard: Instant::now() }),
             Err(HandshakeError::Failure(Error::Http(response))) if response.status() == 403 => {
-                let said: Option<Refusal> =
+                let refusal: Option<Refusal> =
                     response.body().as_ref().and_then(|body| serde_json::from_slice(body).ok());
                 Err(JoinError::Refused(
-                    said.unwrap_or_else(|| Refusal::new("token", "this link is not one of this class")),
+                    refusal.unwrap_or_else(|| Refusal::new("token", "this link is not one of this class")),
                 ))
             }
             Err(HandshakeError::Failure(Error::Http(response))) => {
@@ -95,8 +95,8 @@ impl Socket {
         _ = self.frames.send(Message::text(text));
     }
 
-    fn receive(&mut self, patience: Duration) -> Result<Option<ToClient>, JoinError> {
-        self.stream.set_read_timeout(Some(patience)).map_err(unreachable)?;
+    fn receive(&mut self, timeout: Duration) -> Result<Option<ToClient>, JoinError> {
+        self.stream.set_read_timeout(Some(timeout)).map_err(unreachable)?;
         let message: Message = match self.frames.read() {
             Err(Error::Io(error))
                 if matches!(
@@ -140,7 +140,7 @@ impl Connection {
     pub fn open(link: &str, hello: Hello, has_window: bool) -> Result<Self, JoinError> {
         let link: &str = link.trim().trim_end_matches('/');
         let is_link = |(base, _): &(&str, &str)| {
-            base.ends_with("/join") && ["http://", "https://"].iter().any(|own| base.starts_with(own))
+            base.ends_with("/join") && ["http://", "https://"].iter().any(|scheme| base.starts_with(scheme))
         };
         let (base, _) = link.rsplit_once('/').filter(is_link).ok_or(JoinError::NotALink)?;
         let hello: Hello = Hello { protocol: PROTOCOL, window: has_window, ..hello };
@@ -156,12 +156,12 @@ impl Connection {
         })
     }
 
-    /// The trainee's own, which leads back to this attempt.
+    /// The trainee's personal link, which leads back to this attempt.
     pub fn link(&self) -> String {
         format!("{}/{}", self.base, self.welcome.token)
     }
 
-    /// One try. Gives whether it is still the same attempt.
+    /// Tries once to reconnect. Returns whether the attempt is still the same.
     pub(super) fn reconnect(&mut self) -> Result<bool, JoinError> {
         let (socket, welcome): (Socket, Welcome) = Socket::greet(&self.link(), &self.hello)?;
         let is_same: bool = welcome.attempt == self.welcome.attempt;
@@ -172,12 +172,12 @@ impl Connection {
         Ok(is_same)
     }
 
-    /// For what may be lost.
+    /// Sends a message that is not resent if it is lost.
     pub(super) fn send(&mut self, message: &ToServer) {
         self.socket.send(&encode(message));
     }
 
-    /// For what may not. Gives its number.
+    /// Sends a numbered command, and keeps it for resending until it is acknowledged. Returns its number.
     pub(super) fn command(&mut self, message: impl FnOnce(u64) -> ToServer) -> Result<u64, Refusal> {
         let text: String = encode(&message(self.last + 1));
         if text.len() > MESSAGE_BYTES_AT_MOST {
@@ -192,10 +192,10 @@ impl Connection {
         Ok(self.last)
     }
 
-    pub(super) fn receive(&mut self, patience: Duration) -> Result<Option<ToClient>, JoinError> {
-        let message: Option<ToClient> = self.socket.receive(patience)?;
+    pub(super) fn receive(&mut self, timeout: Duration) -> Result<Option<ToClient>, JoinError> {
+        let message: Option<ToClient> = self.socket.receive(timeout)?;
         if let Some(ToClient::Ack { number }) = message {
-            self.unacknowledged.retain(|(own, _)| *own > number);
+            self.unacknowledged.retain(|(pending, _)| *pending > number);
         }
         Ok(message)
     }

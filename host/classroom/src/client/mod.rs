@@ -1,4 +1,4 @@
-//! A trainee's end: a script's lines or a viewer's commands go up, and what comes of them comes down.
+//! The trainee's client. It sends a script's lines or a viewer's commands, and receives their results.
 
 mod connection;
 mod script;

@@ -1,11 +1,11 @@
-//! A trainee with no window, who gives one line at a time.
+//! A client with no window, which sends a script one line at a time.
 
 use std::time::Duration;
 
 use super::{Connection, Event, Farewell, JoinError, Refusal};
 use crate::wire::{ToClient, ToServer};
 
-/// A server that restarts within a minute loses no script.
+/// The retries last a minute, so a script survives a server restart within that time.
 const TRIES: usize = 240;
 const PAUSE: Duration = Duration::from_millis(250);
 
@@ -21,14 +21,15 @@ impl JoinError {
 }
 
 impl<Listener: FnMut(Event<'_>)> Scripted<Listener> {
-    /// `line` is its number in its script. Gives whether it has passed, once it is over and on the server's disk.
+    /// Sends a line, and waits until it has finished and is on the server's disk. Returns whether it passed.
+    /// `line` is its number in the script.
     pub fn say(&mut self, line: usize, text: &str) -> Result<bool, JoinError> {
         let message = |number: u64| ToServer::Line { number, line: Some(line), text: text.to_owned() };
-        let own: u64 = self.connection.command(message).map_err(JoinError::Refused)?;
+        let sent: u64 = self.connection.command(message).map_err(JoinError::Refused)?;
         loop {
             match self.next(Duration::from_secs(1))? {
-                Some(ToClient::Done { number, ok }) if number == own => return Ok(ok),
-                Some(ToClient::Welcome(welcome)) if welcome.acknowledged == own && !welcome.waiting => {
+                Some(ToClient::Done { number, ok }) if number == sent => return Ok(ok),
+                Some(ToClient::Welcome(welcome)) if welcome.acknowledged == sent && !welcome.waiting => {
                     return Ok(welcome.ok);
                 }
                 _ => {}
@@ -36,7 +37,7 @@ impl<Listener: FnMut(Event<'_>)> Scripted<Listener> {
         }
     }
 
-    /// Takes what has come meanwhile. Whoever has no line to give must do this now and then.
+    /// Handles the messages that have arrived. A caller with no line to send must call this regularly.
     pub fn listen(&mut self) -> Result<(), JoinError> {
         while self.next(Duration::from_millis(1))?.is_some() {}
         Ok(())
@@ -46,7 +47,7 @@ impl<Listener: FnMut(Event<'_>)> Scripted<Listener> {
         self.connection.send(&ToServer::Leave);
         loop {
             match self.next(Duration::from_secs(1))? {
-                Some(ToClient::Bye(farewell)) => return Ok(farewell),
+                Some(ToClient::Bye(goodbye)) => return Ok(goodbye),
                 Some(ToClient::Welcome(_)) => self.connection.send(&ToServer::Leave),
                 _ => {}
             }
@@ -63,7 +64,7 @@ impl<Listener: FnMut(Event<'_>)> Scripted<Listener> {
         }
     }
 
-    /// Keeps trying, and fails with `error` if that is in vain. Gives whether it is still the same attempt.
+    /// Retries, and fails with `error` if no try succeeds. Returns whether the attempt is still the same.
     fn reconnect(&mut self, error: JoinError) -> Result<bool, JoinError> {
         let mut tries = (0..TRIES).map(|_| {
             std::thread::sleep(PAUSE);
@@ -71,12 +72,12 @@ impl<Listener: FnMut(Event<'_>)> Scripted<Listener> {
         });
         let is_final =
             |error: &JoinError| !matches!(error, JoinError::Unreachable(_)) && !error.is_reassignment();
-        tries.find(|outcome| outcome.as_ref().err().is_none_or(is_final)).unwrap_or(Err(error))
+        tries.find(|result| result.as_ref().err().is_none_or(is_final)).unwrap_or(Err(error))
     }
 
-    /// A welcome means that the connection has been mended.
-    fn next(&mut self, patience: Duration) -> Result<Option<ToClient>, JoinError> {
-        let cause: String = match self.connection.receive(patience) {
+    /// Receives the next message, reconnecting if necessary. A welcome means that it has reconnected.
+    fn next(&mut self, timeout: Duration) -> Result<Option<ToClient>, JoinError> {
+        let cause: String = match self.connection.receive(timeout) {
             Err(JoinError::Unreachable(cause)) => cause,
             other => {
                 if let Ok(Some(ToClient::Event { json, text })) = &other {

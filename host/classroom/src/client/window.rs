@@ -1,4 +1,4 @@
-//! Stands between a viewer and the server, where a run of its own would be.
+//! Relays between a viewer and the server. To the viewer it looks like a local run.
 
 use std::mem::discriminant;
 use std::sync::Arc;
@@ -12,7 +12,7 @@ use crate::wire::{Picture, ToClient, ToServer};
 
 const POLL: Duration = Duration::from_millis(8);
 const PAUSE: Duration = Duration::from_millis(500);
-/// So many reads, of a tenth of a second at most, for the server's farewell.
+/// How many empty reads, each of a tenth of a second at most, to wait for the server's goodbye.
 const LAST_READS: usize = 100;
 
 struct Relay<'a> {
@@ -22,13 +22,13 @@ struct Relay<'a> {
     stage: Arc<Stage>,
     picture: Picture,
     frame: Frame,
-    /// Nothing is to be blended across a reconnection.
+    /// Counts reconnections, so that the viewer does not blend frames across one.
     connections: u32,
-    /// What the viewer last asked to be shown, of each kind. A new connection has to be told again.
+    /// The viewer's latest display request of each kind. They are resent after a reconnection.
     wishes: Vec<Command>,
 }
 
-/// Returns once the viewer has hung up, with the server's farewell if it gave one.
+/// Relays until the viewer disconnects. Returns the server's goodbye, if it sent one.
 pub fn relay(
     connection: &mut Connection,
     commands: &Receiver<Command>,
@@ -49,10 +49,10 @@ pub fn relay(
         loop {
             let notice: String = match error {
                 JoinError::Unreachable(_) => relay.stage.text("reconnecting").to_owned(),
-                JoinError::Refused(own)
-                    if ["reassigned", "storage", "unavailable"].contains(&own.code.as_str()) =>
+                JoinError::Refused(refusal)
+                    if ["reassigned", "storage", "unavailable"].contains(&refusal.code.as_str()) =>
                 {
-                    own.message
+                    refusal.message
                 }
                 other => return Err(other),
             };
@@ -69,12 +69,12 @@ pub fn relay(
         relay
             .wishes
             .iter()
-            .for_each(|own| relay.connection.send(&ToServer::Command { number: None, command: own.clone() }));
+            .for_each(|command| relay.connection.send(&ToServer::Command { number: None, command: command.clone() }));
     }
 }
 
 impl Relay<'_> {
-    /// Until the viewer hangs up.
+    /// Forwards commands and updates until the viewer disconnects.
     fn carry(&mut self, listener: &mut impl FnMut(Event<'_>)) -> Result<(), JoinError> {
         loop {
             match self.commands.try_recv() {
@@ -93,7 +93,7 @@ impl Relay<'_> {
                 Err(TryRecvError::Disconnected) => return Ok(()),
                 Err(TryRecvError::Empty) => {
                     let update: Option<Update> =
-                        self.connection.receive(POLL)?.map(|own| self.follow(own)).transpose()?.flatten();
+                        self.connection.receive(POLL)?.map(|message| self.follow(message)).transpose()?.flatten();
                     if let Some(Update::Stage(stage)) = &update {
                         listener(Event::Staged(stage));
                     }
@@ -103,10 +103,10 @@ impl Relay<'_> {
         }
     }
 
-    /// Gives whether the server has a use for it.
+    /// Keeps a display request for resending. Returns whether the server needs the command.
     fn remember(&mut self, command: &Command) -> bool {
         if matches!(command, Command::Watch { .. } | Command::Ask(_) | Command::Plot(_)) {
-            self.wishes.retain(|own| discriminant(own) != discriminant(command));
+            self.wishes.retain(|earlier| discriminant(earlier) != discriminant(command));
             self.wishes.push(command.clone());
             return true;
         }
@@ -117,7 +117,7 @@ impl Relay<'_> {
         Ok(match message {
             ToClient::Stage { stage } => {
                 self.picture = Picture::blank(stage.things.len());
-                // The viewer keeps what it has built, and where it looks.
+                // An unchanged stage is not passed on, so that the viewer keeps its meshes and its camera.
                 let is_same: bool = crate::wire::encode(&stage) == crate::wire::encode(&self.stage);
                 (!is_same).then(|| {
                     self.stage = stage.clone();
@@ -140,7 +140,8 @@ impl Relay<'_> {
         })
     }
 
-    /// Shows the last frame with a notice, for a while. Gives whether the viewer is still there.
+    /// Shows the last frame with a notice until it is time to retry. Returns whether the viewer is still
+    /// open.
     fn hold(&mut self, notice: String) -> bool {
         (self.frame.notices, self.frame.clock.is_paused, self.frame.clock.is_locked) =
             (vec![notice], true, true);
@@ -148,7 +149,7 @@ impl Relay<'_> {
             _ = self.updates.send(Update::Frame(Arc::new(self.frame.clone())));
         }
         loop {
-            // What is asked of a world that stands still would come as a surprise later.
+            // Actions are dropped, since it would surprise the trainee if they ran after the reconnection.
             match self.commands.recv_timeout(PAUSE) {
                 Ok(command) => _ = self.remember(&command),
                 Err(error) => return error == RecvTimeoutError::Timeout,
@@ -158,11 +159,11 @@ impl Relay<'_> {
 
     fn leave(&mut self) -> Option<Farewell> {
         self.connection.send(&ToServer::Leave);
-        let mut silences: usize = 0;
-        while silences < LAST_READS {
+        let mut empty_reads: usize = 0;
+        while empty_reads < LAST_READS {
             match self.connection.receive(Duration::from_millis(100)).ok()? {
-                Some(ToClient::Bye(farewell)) => return Some(farewell),
-                other => silences += usize::from(other.is_none()),
+                Some(ToClient::Bye(goodbye)) => return Some(goodbye),
+                other => empty_reads += usize::from(other.is_none()),
             }
         }
         None

@@ -10,30 +10,32 @@ use super::journal::LRS;
 use super::queue::id_of;
 use crate::Lrs;
 
-/// What one request sends.
+/// The statements that one request sends.
 pub(super) struct Parcel {
     pub(super) to: String,
     pub(super) lrs: Lrs,
     pub(super) statements: Vec<Value>,
-    /// An earlier request may have stored one of them.
+    /// An earlier request may have stored one of the statements.
     pub(super) is_in_doubt: bool,
     /// The endpoint is known to be a record store.
     pub(super) is_store: bool,
 }
 
+/// What a store's reply means for a batch.
 pub(super) enum Answer {
     Stored,
-    /// No statement would have fared better.
+    /// The failure does not depend on which statements were sent.
     Failed {
         trouble: Trouble,
         may_be_stored: bool,
         retry_after: Option<Duration>,
     },
-    /// One statement that is bad, or known already, has its whole batch refused.
+    /// One invalid or duplicate statement makes a store refuse the whole batch.
     BatchRefused {
         may_be_stored: bool,
     },
-    /// The store works, and refuses this one statement. With `is_absent`, it has said that it lacks it.
+    /// The store works, and refuses this one statement. `is_absent` means that the store has confirmed that
+    /// it lacks the statement.
     Refused {
         status: u16,
         why: String,
@@ -41,7 +43,7 @@ pub(super) enum Answer {
     },
 }
 
-/// Why statements are not delivered. Each has the other side's own words.
+/// Why statements are not delivered. Each variant has the text of the reply or of the network error.
 #[derive(Clone, PartialEq)]
 pub(super) enum Trouble {
     Unavailable(String),
@@ -59,7 +61,7 @@ impl Trouble {
         detail
     }
 
-    /// `queue` is the name of the queue that has this trouble.
+    /// The localized message. `queue` is the name of the queue that has this error.
     pub(super) fn words(&self, queue: &str, endpoint: &str, language: &Language) -> String {
         let id = match self {
             Self::NotAStore(_) if queue == LRS => "delivery-not-a-store",
@@ -78,13 +80,13 @@ impl Parcel {
         let reply = match self.post(&self.statements) {
             Ok(reply) => reply,
             Err(failure) => {
-                let trouble = Trouble::Unavailable(failure.cause);
-                return Answer::Failed { trouble, may_be_stored: failure.was_sent, retry_after: None };
+                let error = Trouble::Unavailable(failure.cause);
+                return Answer::Failed { trouble: error, may_be_stored: failure.was_sent, retry_after: None };
             }
         };
         let may_be_stored = matches!(reply.status, 200..300 | 500..);
-        let failed = |trouble: fn(String) -> Trouble| Answer::Failed {
-            trouble: trouble(reply.words()),
+        let failed = |make_error: fn(String) -> Trouble| Answer::Failed {
+            trouble: make_error(reply.words()),
             may_be_stored,
             retry_after: reply.retry_after,
         };
@@ -129,7 +131,8 @@ impl Parcel {
         }
     }
 
-    /// Whether the store has the last statement, if it will say. Credentials often allow only writing.
+    /// Asks whether the store has the last statement. Returns `None` if it does not say, as credentials often
+    /// allow only writing.
     fn look_up(&self) -> Option<bool> {
         let id = id_of(self.statements.last()?);
         let url = resource(&self.lrs.endpoint, &format!("statements?statementId={id}"));
@@ -140,13 +143,15 @@ impl Parcel {
         (reply.status == 404 && reply.is_xapi).then_some(false)
     }
 
-    /// A 403, a 500 or an unknown server's 400 may be the answer to everything. An empty batch shows whether it is.
+    /// Whether the statement itself caused the refusal. A server may answer every request with 403, 500 or
+    /// 400, and an empty batch shows whether it does.
     fn is_statement_at_fault(&self, reply: &Reply) -> bool {
         if (self.is_store || reply.is_xapi) && !matches!(reply.status, 403 | 500) {
             return true;
         }
         self.post(&[]).is_ok_and(|probe| {
-            // Some stores find an empty batch malformed, which they check only once they have let it in.
+            // Some stores reject an empty batch as malformed, but only after they have accepted the
+            // credentials.
             self.is_receipt(&probe, &[])
                 || (matches!(probe.status, 400 | 422) && probe.status != reply.status)
         })

@@ -27,12 +27,12 @@ fn about(title: &Title) -> String {
     title.voice.language.translation("about").unwrap_or_else(|| title.scenario.about.clone())
 }
 
-/// With `only`, it has that scenario alone.
+/// Builds the package as a ZIP file. With `only`, it has that scenario alone.
 pub(crate) fn course(class: &Class, only: Option<&str>, mode: Mode) -> Result<Vec<u8>, Refusal> {
     let only: Option<&Title> = only.map(|name| class.library.find(name)).transpose()?;
-    let titles = class.library.titles.iter().filter(|own| only.is_none_or(|only| only.name == own.name));
+    let titles = class.library.titles.iter().filter(|title| only.is_none_or(|only| only.name == title.name));
     let units: Vec<(&Title, f64)> =
-        titles.filter_map(|own| Some((own, own.scenario.procedure.as_ref()?.scoring.pass))).collect();
+        titles.filter_map(|title| Some((title, title.scenario.procedure.as_ref()?.scoring.pass))).collect();
     let (first, _) =
         units.first().ok_or_else(|| Refusal::said("request", "course-no-procedure", &[]))?;
     let (register, language) = (class.register(), &class.settings.language);

@@ -12,7 +12,7 @@ use ureq::{Agent, Error};
 use crate::settings::proxy_for;
 
 const PATIENCE: Duration = Duration::from_secs(15);
-/// A slip in a store's `Retry-After` must not keep results back for days.
+/// A wrong `Retry-After` from a store must not delay results for days.
 const LONGEST_RETRY_AFTER: Duration = Duration::from_secs(60 * 60);
 const VERSION_HEADER: &str = "X-Experience-API-Version";
 const REPLY_BYTES_AT_MOST: u64 = 1 << 20;
@@ -20,7 +20,7 @@ const REPLY_BYTES_AT_MOST: u64 = 1 << 20;
 pub(super) struct Reply {
     pub(super) status: u16,
     pub(super) text: String,
-    /// It has the header that a record store puts on every reply.
+    /// The reply has the version header that a record store always sends.
     pub(super) is_xapi: bool,
     pub(super) retry_after: Option<Duration>,
 }
@@ -28,7 +28,7 @@ pub(super) struct Reply {
 /// A request that got no whole reply.
 pub(super) struct Failure {
     pub(super) cause: String,
-    /// The other side may have acted on it.
+    /// The server may have received the request and acted on it.
     pub(super) was_sent: bool,
 }
 
@@ -50,11 +50,11 @@ fn agent() -> &'static Agent {
     AGENT.get_or_init(|| {
         crate::choose_ciphers();
         // An organisation's servers are often signed by its own authority, which only the system knows.
-        let own = rustls_native_certs::load_native_certs().certs;
-        let own: Vec<Certificate<'static>> =
-            own.iter().map(|each| Certificate::from_der(each).to_owned()).collect();
+        let native = rustls_native_certs::load_native_certs().certs;
+        let certificates: Vec<Certificate<'static>> =
+            native.iter().map(|der| Certificate::from_der(der).to_owned()).collect();
         let roots: RootCerts =
-            if own.is_empty() { RootCerts::WebPki } else { RootCerts::new_with_certs(&own) };
+            if certificates.is_empty() { RootCerts::WebPki } else { RootCerts::new_with_certs(&certificates) };
         // A redirection could lead away from the origins that are allowed.
         let config = Agent::config_builder()
             .timeout_global(Some(PATIENCE))
@@ -64,7 +64,7 @@ fn agent() -> &'static Agent {
     })
 }
 
-/// With a body it is a POST.
+/// Sends a POST if there is a body, and otherwise a GET.
 pub(super) fn request(
     url: &str,
     authorization: Option<&str>,
@@ -93,7 +93,8 @@ pub(super) fn request(
     })
 }
 
-/// A number of seconds or a date. A date is by the other side's clock, which may differ from ours.
+/// Reads `Retry-After`, which is a number of seconds or a date. A date is compared with the server's clock,
+/// which may differ from ours.
 fn retry_after(headers: &HeaderMap) -> Option<Duration> {
     let header = |name: &str| Some(headers.get(name)?.to_str().ok()?.trim());
     let date = |name: &str| httpdate::parse_http_date(header(name)?).ok();
@@ -102,7 +103,7 @@ fn retry_after(headers: &HeaderMap) -> Option<Duration> {
     seconds.or_else(|| date("Retry-After")?.duration_since(now).ok())
 }
 
-/// A resource of an xAPI endpoint.
+/// The URL of a resource of an xAPI endpoint.
 pub(super) fn resource(endpoint: &str, name: &str) -> String {
     format!("{}/{name}", endpoint.trim_end_matches('/'))
 }
@@ -112,9 +113,10 @@ impl Reply {
         serde_json::from_str(self.text.trim_start_matches('\u{feff}')).ok().filter(|_| self.status == 200)
     }
 
+    /// The status and the start of the body, for error messages.
     pub(super) fn words(&self) -> String {
         let start: String =
-            self.text.chars().map(|own| if own.is_control() { ' ' } else { own }).take(200).collect();
+            self.text.chars().map(|character| if character.is_control() { ' ' } else { character }).take(200).collect();
         format!("HTTP {} {start}", self.status).trim_end().to_owned()
     }
 }

@@ -1,4 +1,4 @@
-//! `outbox.jsonl`, which has each change to the outbox and only grows.
+//! `outbox.jsonl`, the append-only log of changes to the outbox.
 
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom, Write};
@@ -9,7 +9,8 @@ use serde_json::Value;
 
 use crate::store::private;
 
-/// The address, and the queue, of the LRS that the server was given. Any other address is a cmi5 session's id.
+/// The name of the address and of the queue of the server's own LRS. Any other address is named by a cmi5
+/// session's id.
 pub(super) const LRS: &str = "lrs";
 
 #[derive(Serialize, Deserialize)]
@@ -20,12 +21,12 @@ pub(super) enum Line {
         endpoint: String,
         authorization: Option<String>,
     },
-    /// It is due to a registration, and no session has taken it yet.
+    /// The statement is owed to a registration, and no session has taken it yet.
     Held {
         queue: String,
         statement: Value,
     },
-    /// Exactly as it is sent, since a store refuses a second statement that differs under the same id.
+    /// The statement exactly as it is sent, since a store refuses a different statement under the same id.
     Queued {
         to: String,
         statement: Value,
@@ -43,7 +44,7 @@ pub(super) enum Line {
 
 pub(super) struct Journal {
     file: File,
-    /// What the file lacks, since the disk was full.
+    /// Lines that are not in the file yet, for example because the disk was full.
     unwritten: Vec<u8>,
 }
 

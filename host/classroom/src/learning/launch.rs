@@ -32,7 +32,7 @@ pub(crate) struct LaunchQuery {
     actor: String,
     registration: String,
     activity_id: String,
-    /// Ours, for an LMS that drops a unit's parameters.
+    /// Storm's own parameter, for an LMS that drops a unit's launch parameters.
     scenario: Option<String>,
 }
 
@@ -41,24 +41,25 @@ fn from_lms(message: &str, cause: String) -> Refusal {
 }
 
 impl LaunchQuery {
-    /// It works once.
+    /// Fetches the session's token. The LMS gives it only once.
     fn fetch_authorization(&self) -> Result<String, Refusal> {
         let reply: Reply = request(&self.fetch, None, Some(String::new()))
             .map_err(|failure| from_lms("launch-no-token", failure.cause))?;
         let token: Option<String> =
-            reply.json().and_then(|own| Some(format!("Basic {}", own["auth-token"].as_str()?)));
+            reply.json().and_then(|json| Some(format!("Basic {}", json["auth-token"].as_str()?)));
         token.ok_or_else(|| from_lms("launch-no-token", reply.words()))
     }
 
-    /// The launch has spent its token by now, so a passing failure is worth another try.
+    /// Reads a document from the LMS. The launch cannot be repeated once its token is fetched, so transient
+    /// failures are retried.
     fn read(&self, name: &str, keys: &[(&str, &str)], authorization: &str) -> Result<Reply, String> {
         let pair =
             |(key, value): &(&str, &str)| format!("{key}={}", utf8_percent_encode(value, NON_ALPHANUMERIC));
         let query: Vec<String> = keys.iter().chain([&("agent", self.actor.as_str())]).map(pair).collect();
         let url = format!("{}?{}", resource(&self.endpoint, name), query.join("&"));
-        let mut outcome = request(&url, Some(authorization), None);
+        let mut result = request(&url, Some(authorization), None);
         for _ in 1..READ_TRIES {
-            let pause = match &outcome {
+            let pause = match &result {
                 Ok(reply) if !matches!(reply.status, 408 | 429 | 500..) => break,
                 Ok(reply) => reply.retry_after.unwrap_or(READ_PAUSE),
                 Err(_) => READ_PAUSE,
@@ -67,12 +68,12 @@ impl LaunchQuery {
                 break;
             }
             std::thread::sleep(pause);
-            outcome = request(&url, Some(authorization), None);
+            result = request(&url, Some(authorization), None);
         }
-        outcome.map_err(|failure| failure.cause)
+        result.map_err(|failure| failure.cause)
     }
 
-    /// `LMS.LaunchData`, and the learner's languages, best first.
+    /// Reads `LMS.LaunchData` and the learner's languages, in order of preference.
     fn launch_data(&self, authorization: &str) -> Result<(Value, Vec<String>), Refusal> {
         let keys = [
             ("stateId", "LMS.LaunchData"),
@@ -81,31 +82,31 @@ impl LaunchQuery {
         ];
         let reply: Reply = self
             .read("activities/state", &keys, authorization)
-            .map_err(|own| from_lms("launch-no-data", own))?;
+            .map_err(|cause| from_lms("launch-no-data", cause))?;
         let data: Value = reply
             .json()
             .filter(Value::is_object)
             .ok_or_else(|| from_lms("launch-no-data", reply.words()))?;
         let profile = self.read("agents/profile", &[("profileId", "cmi5LearnerPreferences")], authorization);
-        let profile: Value = profile.ok().and_then(|own| own.json()).unwrap_or_default();
+        let profile: Value = profile.ok().and_then(|reply| reply.json()).unwrap_or_default();
         let languages = profile["languagePreference"].as_str().unwrap_or_default().split(',');
         Ok((data, languages.map(|tag| tag.trim().to_owned()).collect()))
     }
 }
 
 impl Class {
-    /// The server makes requests to what a launch names, so only origins that it has been told of may be named.
+    /// The server sends requests to the URLs in a launch, so only configured origins are allowed.
     fn require_lms(&self, url: &str) -> Result<(), Refusal> {
         let origin: String = origin_of(url)?;
         let is_a_trial: bool = self.settings.url.is_none() && is_loopback(&self.url) && is_loopback(&origin);
-        let lrs: Option<String> = self.settings.lrs.as_ref().and_then(|own| origin_of(&own.endpoint).ok());
-        if is_a_trial || self.settings.lms.iter().chain(&lrs).any(|own| *own == origin) {
+        let lrs: Option<String> = self.settings.lrs.as_ref().and_then(|lrs| origin_of(&lrs.endpoint).ok());
+        if is_a_trial || self.settings.lms.iter().chain(&lrs).any(|allowed| *allowed == origin) {
             return Ok(());
         }
         Err(Refusal::said("origin", "launch-origin", &[("origin", &origin)]))
     }
 
-    /// Gives the trainee's own token.
+    /// Starts a cmi5 session. Returns the trainee's personal token.
     pub(crate) fn launch(self: &Arc<Self>, query: &LaunchQuery) -> Result<Token, Refusal> {
         [&query.endpoint, &query.fetch].into_iter().try_for_each(|url| self.require_lms(url))?;
         let actor: Value = serde_json::from_str(&query.actor)
@@ -115,11 +116,11 @@ impl Class {
         let id = trainee_id(&origin_of(&query.endpoint)?, &actor, &query.registration, &query.activity_id);
         let fetched = id_from(&query.fetch);
         let register: Arc<Register> = self.register();
-        // The page has been loaded again.
+        // The same fetch URL means that the browser has reloaded the page.
         if let Some(trainee) = register
             .trainee(&id)
             .ok()
-            .filter(|own| own.launch.as_ref().is_some_and(|own| own.fetched == fetched))
+            .filter(|trainee| trainee.launch.as_ref().is_some_and(|session| session.fetched == fetched))
         {
             return Ok(trainee.token.clone());
         }
@@ -129,11 +130,11 @@ impl Class {
         let launch: Launch = Launch {
             context_template: data["contextTemplate"].clone(),
             mastery_score: data["masteryScore"].as_f64(),
-            is_for_credit: data["launchMode"].as_str().is_none_or(|own| own == "Normal"),
+            is_for_credit: data["launchMode"].as_str().is_none_or(|launch_mode| launch_mode == "Normal"),
             move_on: data["moveOn"].as_str().map(str::to_owned),
         };
         let names = [&actor["name"], &actor["account"]["name"]].into_iter().filter_map(Value::as_str);
-        let name: String = names.map(str::trim).find(|own| check_name(own).is_ok()).unwrap_or(&id).to_owned();
+        let name: String = names.map(str::trim).find(|name| check_name(name).is_ok()).unwrap_or(&id).to_owned();
         let (activity, registration): (String, String) =
             (query.activity_id.clone(), query.registration.clone());
         let session: LmsSession = LmsSession {
@@ -143,7 +144,7 @@ impl Class {
             scenario: title.name.clone(),
             title: title.words(),
             started: storm_recording::now(),
-            return_url: data["returnURL"].as_str().filter(|own| origin_of(own).is_ok()).map(str::to_owned),
+            return_url: data["returnURL"].as_str().filter(|url| origin_of(url).is_ok()).map(str::to_owned),
             is_over: false,
             concluded: None,
         };
@@ -165,11 +166,12 @@ impl Class {
         Ok(token)
     }
 
-    /// The LMS's own word counts before the address, which a trainee could edit.
+    /// The scenario and mode to launch. The LMS's launch data takes precedence over the URL, which a trainee
+    /// could edit.
     fn unit(&self, query: &LaunchQuery, data: &Value) -> Result<(&Title, Mode), Refusal> {
         let unit: Value = data["launchParameters"]
             .as_str()
-            .and_then(|own| serde_json::from_str(own).ok())
+            .and_then(|text| serde_json::from_str(text).ok())
             .unwrap_or_default();
         let scenario: Option<&str> = unit["scenario"].as_str().or(query.scenario.as_deref());
         let title: &Title = scenario.map_or(Ok(&self.library.titles[0]), |name| self.library.find(name))?;
@@ -177,7 +179,8 @@ impl Class {
     }
 }
 
-/// An attempt goes on from one launch to the next, unless its outcome has been told or it was only browsed.
+/// Records a launch in the register. An attempt continues from one launch to the next, unless its outcome has
+/// been reported, or the scenario, the mode or the credit has changed.
 fn enter(
     register: &mut Register,
     id: &str,
@@ -191,9 +194,9 @@ fn enter(
     }
     let trainee: &mut Trainee = register.trainee_mut(id)?;
     let earlier: Option<LmsSession> = trainee.launch.replace(session.clone());
-    let goes_on: bool = earlier.is_some_and(|own| {
-        own.is_for_credit() == session.is_for_credit()
-            && (own.concluded.is_none() || own.concluded != trainee.attempt)
+    let goes_on: bool = earlier.is_some_and(|previous| {
+        previous.is_for_credit() == session.is_for_credit()
+            && (previous.concluded.is_none() || previous.concluded != trainee.attempt)
     }) && (&trainee.assignment.scenario, &trainee.assignment.mode)
         == (&assignment.scenario, &assignment.mode);
     trainee.language = language.or(trainee.language.take());

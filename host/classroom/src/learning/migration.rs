@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde_json::Value;
 use storm_recording::xapi::id_from;
 
-/// Each way that an actor has been written, by registration and account.
+/// Every form in which an actor has been written, by registration and account.
 #[derive(Default)]
 pub(super) struct FormerActors(BTreeMap<String, Vec<String>>);
 

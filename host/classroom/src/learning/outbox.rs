@@ -1,4 +1,4 @@
-//! The queues of a class, their journal, and a courier's thread for each queue that has something to send.
+//! A class's statement queues and their journal. Each queue that has something to send gets a sender thread.
 
 #![expect(clippy::disallowed_methods, reason = "the clock only times the network")]
 
@@ -20,7 +20,7 @@ use crate::register::LmsSession;
 use crate::settings::origin_of;
 use crate::{Lrs, lock};
 
-/// How long a learner's browser waits for the LMS to take `terminated`.
+/// How long a learner's browser waits for the LMS to accept `terminated`.
 const ENDING_PATIENCE: Duration = Duration::from_secs(20);
 
 pub(crate) struct Outbox {
@@ -30,11 +30,11 @@ pub(crate) struct Outbox {
 
 pub(super) struct State {
     journal: Journal,
-    /// The LRS's, and each registration's under its trainee's id.
+    /// The LRS's queue, and each registration's queue under its trainee's id.
     pub(super) queues: BTreeMap<String, Queue>,
-    /// The LRS if the server has been given one, and each session.
+    /// Where to send: the LRS, if the server has one, and each session's endpoint.
     addresses: BTreeMap<String, Lrs>,
-    /// The queue of each session that has begun.
+    /// The name of each begun session's queue, by the session's id.
     registrations: BTreeMap<String, String>,
 }
 
@@ -45,13 +45,13 @@ pub(super) struct Due {
     pub(super) statements: Vec<(String, Value)>,
 }
 
-/// How things stand once a learner has asked to leave.
+/// The state of a session after its learner has asked to leave.
 #[derive(PartialEq)]
 pub(crate) enum Ending {
     Terminated,
-    /// The session had its one verdict already, so a pass waits for the next launch.
+    /// The session has already sent `passed` or `failed`, so a pass waits for the next launch.
     PassHeld,
-    /// The LMS takes nothing more in this session.
+    /// The LMS accepts nothing more in this session.
     Lapsed,
     /// The LMS has not answered yet.
     Pending,
@@ -115,7 +115,7 @@ impl State {
         self.follow(line);
     }
 
-    /// Those that the queue has never been given.
+    /// The statements that the queue has never been given.
     fn news(&self, queue: &str, Due { recording, statements }: Due) -> Vec<Value> {
         let is_known = |key: &str, statement: &Value| {
             self.queues.get(queue).is_some_and(|known| {
@@ -128,8 +128,8 @@ impl State {
                         .any(|id| known.known.contains(id))
             })
         };
-        let news = statements.into_iter().filter(|(key, statement)| !is_known(key, statement));
-        news.map(|(_, statement)| statement).collect()
+        let unknown = statements.into_iter().filter(|(key, statement)| !is_known(key, statement));
+        unknown.map(|(_, statement)| statement).collect()
     }
 
     fn session(&mut self, queue: &str, id: &str) -> Option<&mut Session> {
@@ -137,14 +137,14 @@ impl State {
     }
 }
 
-/// What one LRS has answered says nothing of another, so a corrected address is sent everything.
+/// Drops the answers of earlier LRS addresses, so that a corrected address is sent every statement.
 fn forget_other_stores(lines: &mut Vec<Line>) {
     let is_address = |line: &Line| matches!(line, Line::Address { to, .. } if to == LRS);
     let (Some(first), Some(last)) = (lines.iter().position(is_address), lines.iter().rposition(is_address))
     else {
         return;
     };
-    // A journal from release 0.1 names no LRS, so its answers are taken to be from the first that is named.
+    // A journal from release 0.1 names no LRS, so its answers are attributed to the first LRS that is named.
     if first == last {
         return;
     }
@@ -206,7 +206,8 @@ impl Outbox {
         self.dispatch(state, LRS);
     }
 
-    /// The launch may be over, or overtaken by another: what is due is kept all the same.
+    /// Queues statements for a registration. They are kept even if the launch is over or another has replaced
+    /// it.
     pub(super) fn tell_lms(
         self: &Arc<Self>,
         trainee: &str,
@@ -242,7 +243,7 @@ impl Outbox {
         self.dispatch(state, trainee);
     }
 
-    /// Returns when the LMS has `terminated`, or there is no more use in waiting.
+    /// Waits until the LMS has accepted `terminated`, the session has lapsed, or the timeout has passed.
     pub(super) fn await_ending(&self, trainee: &str, session: &str) -> Ending {
         let ending = |state: &State| {
             let Some(queue) = state.queues.get(trainee) else { return Ending::Lapsed };
@@ -266,9 +267,9 @@ impl Outbox {
         ending(&waited.unwrap_or_else(PoisonError::into_inner).0)
     }
 
-    /// Writes the journal, and sees that the queue has a courier if it needs one.
+    /// Writes the journal, and starts a sender thread for the queue if it needs one.
     fn dispatch(self: &Arc<Self>, mut state: MutexGuard<'_, State>, name: &str) {
-        // What a full disk loses is made again from the recordings at the next start.
+        // If the disk is full, the lost statements are rebuilt from the recordings at the next start.
         _ = state.journal.flush();
         self.changed.notify_all();
         if let Some(queue) = state.queues.get_mut(name)
@@ -281,13 +282,14 @@ impl Outbox {
         }
     }
 
-    /// One courier serves all the sessions of a registration, so no statement is on its way in two at once.
+    /// The sender thread. One thread serves all the sessions of a registration, so no statement is sent in
+    /// two sessions at once.
     fn deliver(&self, name: &str) {
-        while let Some(parcel) = self.await_parcel(name) {
-            // What is sent again after a crash must be the same as what was sent before.
+        while let Some(batch) = self.await_parcel(name) {
+            // The journal is synced first, so that a statement that is resent after a crash is identical.
             let journal = self.state().journal.handle();
             _ = journal.and_then(|file| file.sync_data());
-            self.settle(name, &parcel, parcel.send());
+            self.settle(name, &batch, batch.send());
         }
     }
 
@@ -297,7 +299,7 @@ impl Outbox {
             let now = Instant::now();
             let queue = state.queues.get(name)?;
             match state.address(name).map_or(Next::Nothing, |(to, lrs)| queue.next(to, lrs, now)) {
-                Next::Send(parcel) => return Some(parcel),
+                Next::Send(batch) => return Some(batch),
                 Next::Wait(time) => {
                     state = self
                         .changed
@@ -313,11 +315,11 @@ impl Outbox {
         }
     }
 
-    fn settle(&self, name: &str, parcel: &Parcel, answer: Answer) {
+    fn settle(&self, name: &str, batch: &Parcel, answer: Answer) {
         let mut state = self.state();
         let Some(queue) = state.queues.get_mut(name) else { return };
-        let warn = |trouble: &Trouble| {
-            tracing::warn!("{}", trouble.words(name, &parcel.lrs.endpoint, &Language::default()));
+        let warn = |error: &Trouble| {
+            tracing::warn!("{}", error.words(name, &batch.lrs.endpoint, &Language::default()));
         };
         if let Answer::Failed { trouble, .. } = &answer
             && queue.pace.trouble.as_ref().map(std::mem::discriminant)
@@ -325,7 +327,7 @@ impl Outbox {
         {
             warn(trouble);
         }
-        for line in queue.hear(parcel, answer, Instant::now()) {
+        for line in queue.hear(batch, answer, Instant::now()) {
             if let Line::Rejected { why, .. } = &line {
                 warn(&Trouble::Refused(why.clone()));
             }

@@ -17,31 +17,32 @@ use super::session::Session;
 pub(super) struct Queue {
     /// Oldest first.
     pub(super) pending: Vec<Item>,
-    /// The latest, if this is a registration's queue.
+    /// The latest session, if this is a registration's queue.
     pub(super) session: Option<Session>,
     pub(super) pace: Pace,
     pub(super) has_courier: bool,
-    /// The id of every statement that it has been given.
+    /// The id of every statement that the queue has been given.
     pub(super) known: BTreeSet<String>,
     pub(super) former_actors: FormerActors,
     pub(super) delivered: usize,
-    /// The sessions whose `terminated` the LMS would not take.
+    /// How many sessions' `terminated` the LMS has refused.
     pub(super) unterminated: usize,
     /// The verbs that have been delivered.
     pub(super) verbs: BTreeSet<String>,
-    /// The passes and failures that cmi5 had no room for, and that arrived as `scored`.
+    /// The passes and failures that cmi5's rules did not allow, and that were delivered as `scored`.
     pub(super) scored: Vec<Value>,
 }
 
+/// A statement that has not been delivered yet.
 pub(super) struct Item {
     pub(super) statement: Value,
-    /// As it is sent. None while it is held for a session.
+    /// The statement as it is sent. `None` while it is held for a session.
     pub(super) queued: Option<Value>,
     pub(super) was_queued: bool,
     pub(super) tries: Tries,
     /// Why this statement in particular was refused.
     pub(super) refusal: Option<Trouble>,
-    /// It may have been stored by a request whose answer never came.
+    /// The statement may have been stored by a request whose answer never came.
     pub(super) is_in_doubt: bool,
 }
 
@@ -49,7 +50,7 @@ pub(super) fn id_of(statement: &Value) -> &str {
     statement["id"].as_str().unwrap_or_default()
 }
 
-/// The last part of its verb's IRI.
+/// The last segment of the IRI of the statement's verb.
 pub(super) fn verb_of(statement: &Value) -> &str {
     statement["verb"]["id"].as_str().and_then(|iri| iri.rsplit('/').next()).unwrap_or_default()
 }
@@ -71,19 +72,19 @@ pub(super) fn is_bookend(verb: &str) -> bool {
 }
 
 impl Item {
-    /// The verb that it is due with.
+    /// The statement's original verb.
     pub(super) fn verb(&self) -> &str {
         verb_of(&self.statement)
     }
 
-    /// The verb that it is sent with.
+    /// The verb that is sent, which may be `scored` in place of the original.
     pub(super) fn queued_verb(&self) -> &str {
         self.queued.as_ref().map_or("", verb_of)
     }
 }
 
 impl Queue {
-    /// Whether a statement with this verb has been delivered or is yet to be.
+    /// Whether a statement with this verb has been delivered or is pending.
     pub(super) fn has(&self, verb: &str) -> bool {
         self.verbs.contains(verb) || self.pending.iter().any(|item| item.verb() == verb)
     }
@@ -105,7 +106,7 @@ impl Queue {
         self.pending.push_mut(item)
     }
 
-    /// `to` is the address that is to be sent exactly this.
+    /// Queues a statement, in its final form, for the address `to`.
     pub(super) fn enqueue(&mut self, to: &str, statement: Value) {
         let is_current = match &mut self.session {
             Some(session) if session.id == to => {
@@ -131,7 +132,7 @@ impl Queue {
         };
         let is_last = is_current && to != LRS && verb_of(&statement) == "terminated";
         (item.queued, item.was_queued, item.refusal) = (is_current.then_some(statement), true, None);
-        // An outcome that was refused earlier in the session gets a last chance in it.
+        // An outcome that was refused earlier is tried again before the session ends.
         for item in self.pending.iter_mut().filter(|item| is_last && is_outcome(item.verb())) {
             item.tries = Tries::default();
         }
@@ -143,7 +144,7 @@ impl Queue {
         self.session = Some(session);
     }
 
-    /// Holds what the session has not delivered.
+    /// Takes back the statements that the session has not delivered, and holds them for the next session.
     fn withdraw(&mut self) {
         self.pending.retain(|item| !is_bookend(item.verb()));
         for item in &mut self.pending {
@@ -152,7 +153,7 @@ impl Queue {
         self.pace.start_afresh();
     }
 
-    /// Gives whether this statement ends the session.
+    /// Closes the session if the verb is `terminated`, and returns whether it did.
     fn close_if_last(&mut self, verb: &str) -> bool {
         let Some(session) = self.session.as_mut().filter(|_| verb == "terminated") else { return false };
         session.is_closed = true;
@@ -176,7 +177,7 @@ impl Queue {
         self.delivered += 1;
     }
 
-    /// It stays pending, since whatever the store objects to may yet be put right.
+    /// The statement stays pending, since the cause of the refusal may be fixed later.
     pub(super) fn mark_rejected(&mut self, id: &str, why: String) {
         let Some(position) = self.position(id) else { return };
         let item = &mut self.pending[position];

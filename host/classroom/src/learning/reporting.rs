@@ -1,4 +1,4 @@
-//! Which statements an attempt is due, and where they go.
+//! Works out which statements are due for an attempt, and where they go.
 
 use std::time::Duration;
 
@@ -32,26 +32,27 @@ impl Class {
     /// `has_gone` says which seats have left the attempt.
     pub(crate) fn report(
         &self,
-        sitting: &Sitting,
+        record: &Sitting,
         header: &Header,
         attempt: &Attempt,
         has_gone: &dyn Fn(usize) -> bool,
     ) {
         let register = self.register();
-        for (seat, place) in sitting.places.iter().enumerate() {
+        for (seat, place) in record.places.iter().enumerate() {
             let Ok(trainee) = register.trainee(&place.trainee) else { continue };
-            let part = Part { sitting, seat, header, attempt };
-            let is_present = trainee.attempt.as_ref() == Some(&sitting.id);
-            let is_over = !is_present || (attempt.is_finished() && has_gone(seat));
-            match trainee.launch.as_ref().filter(|session| session.scenario == sitting.scenario) {
-                // An attempt that ended before this launch was reported then, and may only have been browsed.
-                Some(session) if !is_present && part.last_worked() < session.started => {}
+            let part = Part { sitting: record, seat, header, attempt };
+            let is_current = trainee.attempt.as_ref() == Some(&record.id);
+            let is_over = !is_current || (attempt.is_finished() && has_gone(seat));
+            match trainee.launch.as_ref().filter(|session| session.scenario == record.scenario) {
+                // An attempt that ended before this launch has been reported already, and may not have been
+                // for credit.
+                Some(session) if !is_current && part.last_worked() < session.started => {}
                 Some(session) => {
                     let due = self.due_in_session(session, &part, is_over);
-                    let ends_session = is_present && is_over;
+                    let ends_session = is_current && is_over;
                     self.tell_lms(trainee, session, due, ends_session);
                     if ends_session {
-                        _ = self.note_ending(trainee, session, true, Some(&sitting.id));
+                        _ = self.note_ending(trainee, session, true, Some(&record.id));
                     }
                 }
                 None if self.settings.lrs.is_some() => {
@@ -64,20 +65,20 @@ impl Class {
         }
     }
 
-    pub(crate) fn report_from_disk(&self, sitting: &Sitting) {
-        if let Ok(Some(recording)) = self.store.read_recording(&sitting.id) {
-            self.report(sitting, &recording.header, &recording.attempt(), &|_| false);
+    pub(crate) fn report_from_disk(&self, record: &Sitting) {
+        if let Ok(Some(recording)) = self.store.read_recording(&record.id) {
+            self.report(record, &recording.header, &recording.attempt(), &|_| false);
         }
     }
 
-    /// Tells the LMS what there is to tell and that the session is over, and waits for its answer.
+    /// Sends the LMS the remaining statements and `terminated`, and waits for its answer.
     pub(crate) fn end_session(&self, trainee: &Trainee) -> Result<Ending, Refusal> {
         let Some(session) = &trainee.launch else { return Ok(Ending::Terminated) };
         self.conclude(trainee, session, true)?;
         Ok(self.outbox.await_ending(&trainee.id, &session.id))
     }
 
-    /// Reports the trainee's present attempt as it stands. If that is finished, its outcome is final.
+    /// Reports the trainee's current attempt. If the attempt is finished, its outcome is final.
     pub(super) fn conclude(
         &self,
         trainee: &Trainee,
@@ -85,24 +86,24 @@ impl Class {
         ends_session: bool,
     ) -> Result<(), Refusal> {
         let register = self.register();
-        let sitting = trainee.attempt.as_ref().and_then(|id| register.sitting(id));
+        let record = trainee.attempt.as_ref().and_then(|id| register.sitting(id));
         let (mut due, mut concluded) = (Due::default(), None);
-        if let Some(sitting) = sitting.filter(|sitting| sitting.scenario == session.scenario)
-            && let Some(seat) = sitting.places.iter().position(|place| place.trainee == trainee.id)
-            && let Ok(Some(recording)) = self.store.read_recording(&sitting.id)
+        if let Some(record) = record.filter(|record| record.scenario == session.scenario)
+            && let Some(seat) = record.places.iter().position(|place| place.trainee == trainee.id)
+            && let Ok(Some(recording)) = self.store.read_recording(&record.id)
         {
             let attempt = recording.attempt();
-            let part = Part { sitting, seat, header: &recording.header, attempt: &attempt };
+            let part = Part { sitting: record, seat, header: &recording.header, attempt: &attempt };
             due = self.due_in_session(session, &part, true);
-            concluded = attempt.is_finished().then_some(&sitting.id);
+            concluded = attempt.is_finished().then_some(&record.id);
         }
         self.tell_lms(trainee, session, due, ends_session);
         self.note_ending(trainee, session, ends_session, concluded)
     }
 
     fn due(&self, learner: Learner, part: &Part<'_>, is_over: bool) -> Due {
-        let Part { sitting, seat, header, attempt } = *part;
-        let place = &sitting.places[seat];
+        let Part { sitting: record, seat, header, attempt } = *part;
+        let place = &record.places[seat];
         let learner = &Learner { role: Some(place.role_word.clone()), ..learner };
         let report =
             Report { header, attempt, seat, member: &place.trainee, learner, credit: &self.settings.credit };
@@ -114,7 +115,7 @@ impl Class {
             return Due::default();
         }
         let mut due = self.due(session.learner.clone(), part, is_over);
-        // A session has its own beginning and end, whatever attempts it spans.
+        // `initialized` and `terminated` belong to the session, which may span several attempts.
         due.statements.retain(|(key, _)| !is_bookend(key));
         due
     }

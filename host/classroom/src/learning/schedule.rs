@@ -11,30 +11,31 @@ use crate::Lrs;
 const BATCH: usize = 50;
 const FIRST_PAUSE: Duration = Duration::from_millis(250);
 const LONGEST_PAUSE_IN_OUTAGE: Duration = Duration::from_secs(30);
-/// A refusal lasts until somebody puts something right.
+/// The pause is long because a refusal lasts until somebody fixes its cause.
 const LONGEST_PAUSE_AFTER_REFUSAL: Duration = Duration::from_secs(15 * 60);
-/// After so many refusals, a session leaves a statement to the next session.
+/// After this many refusals, a statement is left for the next session.
 const REFUSALS_IN_SESSION: u32 = 5;
-/// A statement that may have arrived, and is then refused so often as a duplicate would be, has arrived.
+/// A statement that may have arrived counts as delivered after it is refused as a duplicate this many times.
 const REFUSALS_OF_DUPLICATE: u32 = 3;
 
-/// How the destination as a whole is doing.
+/// The retry state of a destination as a whole.
 #[derive(Default)]
 pub(super) struct Pace {
     pub(super) trouble: Option<Trouble>,
-    /// It has answered as only a record store does.
+    /// The destination has given an answer that only a record store gives.
     pub(super) is_store: bool,
     failures: u32,
-    /// The failures in a row that were refusals of the credentials.
+    /// How many times in a row the credentials have been refused.
     denials: u32,
     resume_at: Option<Instant>,
-    /// What `Retry-After` asked for, which nothing shortens.
+    /// The time that `Retry-After` asked for. Nothing shortens this wait.
     not_before: Option<Instant>,
 }
 
+/// The retry state of one statement.
 #[derive(Default)]
 pub(super) struct Tries {
-    /// Its batch was refused, which says nothing of which statement was at fault.
+    /// The statement is sent alone, since a refused batch does not show which statement caused the refusal.
     goes_alone: bool,
     refusals: u32,
     duplicates: u32,
@@ -56,7 +57,7 @@ impl Pace {
         *self = Self { is_store: self.is_store, not_before: self.not_before, ..Self::default() };
     }
 
-    /// Somebody is waiting, so the next try comes at once.
+    /// Makes the next try immediate, because a learner is waiting.
     pub(super) fn hurry(&mut self) {
         (self.failures, self.denials, self.resume_at) = (0, 0, None);
     }
@@ -73,13 +74,13 @@ impl Queue {
         if self.session.is_none() {
             return queued.collect();
         }
-        // An LMS takes nothing before `initialized`, and nothing after `terminated`.
+        // An LMS accepts nothing before `initialized`, and nothing after `terminated`.
         let only = |verb: &str| queued.clone().filter(|item| item.verb() == verb).collect::<Vec<_>>();
         let is_worth_trying =
             |item: &&Item| item.verb() != "terminated" && item.tries.refusals < REFUSALS_IN_SESSION;
-        let stages =
+        let groups =
             [only("initialized"), queued.clone().filter(is_worth_trying).collect(), only("terminated")];
-        stages.into_iter().find(|stage| !stage.is_empty()).unwrap_or_default()
+        groups.into_iter().find(|group| !group.is_empty()).unwrap_or_default()
     }
 
     pub(super) fn next(&self, to: &str, lrs: &Lrs, now: Instant) -> Next {
@@ -92,7 +93,8 @@ impl Queue {
         {
             return Next::Wait(time);
         }
-        // An LMS may judge a whole request by the state before it, so cmi5's own verbs share a request with none.
+        // An LMS may check a whole request against the state before it, so each statement with a cmi5 verb is
+        // sent alone.
         let goes_alone =
             |item: &Item| item.tries.goes_alone || (self.session.is_some() && is_defined(item.queued_verb()));
         let mut due = candidates.into_iter().filter(|item| item.tries.retry_at <= Some(now));
@@ -109,16 +111,16 @@ impl Queue {
         })
     }
 
-    /// Gives the lines that the journal is to have for this answer.
-    pub(super) fn hear(&mut self, parcel: &Parcel, answer: Answer, now: Instant) -> Vec<Line> {
-        let ids: Vec<_> = parcel.statements.iter().map(id_of).collect();
+    /// Updates the retry state for an answer, and returns the lines to add to the journal.
+    pub(super) fn hear(&mut self, batch: &Parcel, answer: Answer, now: Instant) -> Vec<Line> {
+        let ids: Vec<_> = batch.statements.iter().map(id_of).collect();
         let delivered = || {
-            let line = |id: &&str| Line::Delivered { to: parcel.to.clone(), id: (*id).to_owned() };
+            let line = |id: &&str| Line::Delivered { to: batch.to.clone(), id: (*id).to_owned() };
             ids.iter().map(line).collect()
         };
-        let rejected = |why| vec![Line::Rejected { to: parcel.to.clone(), id: ids.concat(), why }];
+        let rejected = |why| vec![Line::Rejected { to: batch.to.clone(), id: ids.concat(), why }];
         let is_in_session = self.session.is_some();
-        let is_superseded = self.session.as_ref().is_some_and(|session| session.id != parcel.to);
+        let is_superseded = self.session.as_ref().is_some_and(|session| session.id != batch.to);
         let mut items = self.pending.iter_mut().filter(|item| ids.contains(&id_of(&item.statement)));
         match answer {
             Answer::Stored => {
@@ -132,22 +134,22 @@ impl Queue {
                     item.is_in_doubt |= may_be_stored;
                     is_last = is_in_session && item.verb() == "terminated";
                 }
-                let pace = &mut self.pace;
-                pace.not_before = retry_after.map(|wait| now + wait);
+                let backoff = &mut self.pace;
+                backoff.not_before = retry_after.map(|wait| now + wait);
                 if is_superseded {
                     return Vec::new();
                 }
                 let is_denied = matches!(trouble, Trouble::Denied(_));
-                pace.failures += 1;
-                pace.denials = if is_denied { pace.denials + 1 } else { 0 };
+                backoff.failures += 1;
+                backoff.denials = if is_denied { backoff.denials + 1 } else { 0 };
                 let longest = if is_denied { LONGEST_PAUSE_AFTER_REFUSAL } else { LONGEST_PAUSE_IN_OUTAGE };
-                pace.resume_at =
-                    Some(now + pause(if is_denied { pace.denials } else { pace.failures }, longest));
+                backoff.resume_at =
+                    Some(now + pause(if is_denied { backoff.denials } else { backoff.failures }, longest));
                 let why = trouble.detail().to_owned();
-                pace.trouble = Some(trouble);
+                backoff.trouble = Some(trouble);
                 // A token ends with its session, so a `terminated` that did arrive is denied the second time.
-                match is_last && pace.is_locked_out() {
-                    true if parcel.is_in_doubt => delivered(),
+                match is_last && backoff.is_locked_out() {
+                    true if batch.is_in_doubt => delivered(),
                     true => rejected(why),
                     false => Vec::new(),
                 }
@@ -163,22 +165,22 @@ impl Queue {
             Answer::Refused { status, why, is_absent } => {
                 let Some(item) = items.next() else { return Vec::new() };
                 item.is_in_doubt = !is_absent && (item.is_in_doubt || status >= 500);
-                let is_bookend = is_in_session && is_bookend(item.verb());
+                let is_boundary = is_in_session && is_bookend(item.verb());
                 let is_last = is_in_session && item.verb() == "terminated";
                 // An LMS refuses a second `initialized` by the rules of cmi5, and need not say 409.
-                let is_duplicate = item.is_in_doubt && (status == 409 || (is_bookend && status < 500));
+                let is_duplicate = item.is_in_doubt && (status == 409 || (is_boundary && status < 500));
                 let tries = &mut item.tries;
                 tries.goes_alone = true;
                 tries.refusals += 1;
                 tries.duplicates = if is_duplicate { tries.duplicates + 1 } else { 0 };
                 tries.retry_at = Some(now + pause(tries.refusals, LONGEST_PAUSE_AFTER_REFUSAL));
                 // `terminated` has no later session to wait for, so rejecting it is final.
-                let is_news =
+                let should_record =
                     if is_last { tries.refusals >= REFUSALS_IN_SESSION } else { item.refusal.is_none() };
                 let has_arrived = tries.duplicates >= REFUSALS_OF_DUPLICATE;
                 item.refusal = Some(Trouble::Refused(why.clone()));
                 self.pace.start_afresh();
-                match (has_arrived, is_news) {
+                match (has_arrived, should_record) {
                     (true, _) => delivered(),
                     (_, true) => rejected(why),
                     _ => Vec::new(),

@@ -12,25 +12,25 @@ const CMI5: &str = "https://w3id.org/xapi/cmi5/context";
 
 pub(super) struct Session {
     pub(super) id: String,
-    /// None after a restart, until the register has been asked.
+    /// `None` after a restart, until it is filled in from the register.
     pub(super) learner: Option<Learner>,
     started: Timestamp,
-    /// The latest timestamp. cmi5 orders a session's statements by them.
+    /// The latest timestamp in the session. cmi5 orders a session's statements by timestamp.
     latest: Timestamp,
-    /// `passed` or `failed` has been delivered in it.
+    /// `passed` or `failed` has been delivered in this session.
     pub(super) has_verdict: bool,
-    /// `terminated` has been queued, so it takes nothing more.
+    /// `terminated` has been queued, so the session takes no more statements.
     pub(super) is_ending: bool,
-    /// Nothing more is sent with its token.
+    /// Nothing more is sent with the session's token.
     pub(super) is_closed: bool,
-    /// The LMS has `terminated`.
+    /// The LMS has accepted `terminated`.
     pub(super) is_terminated: bool,
 }
 
 /// What a session does with a held statement.
 enum Use {
     Send,
-    /// A verdict that can never count is recorded under a verb that cmi5 has no rule for.
+    /// A pass or failure that can never count is recorded as `scored`, a verb that cmi5 has no rule for.
     SendAsScore,
     Hold,
 }
@@ -39,7 +39,8 @@ pub(super) fn is_defined(verb: &str) -> bool {
     is_bookend(verb) || is_outcome(verb)
 }
 
-/// The id of the trainee, and the name of the queue, of a registration. The display name has no part in it.
+/// The trainee id for a registration, which is also the name of its queue. It does not depend on the display
+/// name.
 pub(super) fn trainee_id(origin: &str, actor: &Value, registration: &str, activity: &str) -> String {
     let identifier = |key| match &actor[key] {
         account @ Value::Object(_) => json!([account["homePage"], account["name"]]),
@@ -50,12 +51,12 @@ pub(super) fn trainee_id(origin: &str, actor: &Value, registration: &str, activi
 }
 
 impl LmsSession {
-    /// Otherwise the unit is only browsed or reviewed.
+    /// False if the unit is only browsed or reviewed.
     pub(super) fn is_for_credit(&self) -> bool {
         self.learner.launch.as_ref().is_some_and(|launch| launch.is_for_credit)
     }
 
-    /// `initialized` or `terminated`, which are about the session and not about an attempt.
+    /// Makes `initialized` or `terminated`, which are about the session and not about an attempt.
     pub(super) fn bookend(&self, verb: &str, language: &str) -> Value {
         let now = storm_recording::now();
         let mut statement = json!({
@@ -86,7 +87,7 @@ impl Session {
         }
     }
 
-    /// The statement has been queued in this session.
+    /// Notes that the statement has been queued in this session.
     pub(super) fn note(&mut self, statement: &Value) {
         self.latest = self.latest.max(time_of(statement));
         self.is_ending |= verb_of(statement) == "terminated";
@@ -106,7 +107,7 @@ impl Session {
     }
 }
 
-/// An LMS's template may lack the key, or have something else there.
+/// The object at a key, which is created if the LMS's template lacks the key or has something else there.
 fn object_at<'a>(parent: &'a mut Value, key: &str) -> &'a mut Value {
     let child = &mut parent[key];
     if !child.is_object() {
@@ -128,7 +129,7 @@ fn add_activity(context: &mut Value, kind: &str, id: &str) {
     *list = activities.into();
 }
 
-/// With the launch's actor, context template and mastery score.
+/// The statement with the launch's actor, context template and mastery score.
 pub(super) fn in_context(statement: &Value, learner: &Learner) -> Value {
     let verb = verb_of(statement);
     let mut placed = statement.clone();
@@ -151,7 +152,8 @@ pub(super) fn in_context(statement: &Value, learner: &Learner) -> Value {
         if (score >= least) == (verb == "passed") {
             object_at(context, "extensions")[format!("{CMI5}/extensions/masteryscore")] = least.into();
         } else if let Some(result) = placed["result"].as_object_mut() {
-            // cmi5 forbids a score that contradicts its verdict, as one judged by an earlier launch's mark may.
+            // cmi5 forbids a score that contradicts its verb, which can happen if an earlier launch had
+            // another mastery score.
             result.shift_remove("score");
             result.insert("extensions".to_owned(), json!({ format!("{HOME}/extension/score"): score }));
         }
@@ -159,9 +161,9 @@ pub(super) fn in_context(statement: &Value, learner: &Learner) -> Value {
     placed
 }
 
-fn as_score(verdict: &Value) -> Value {
-    let result = &verdict["result"];
-    let mut statement = verdict.clone();
+fn as_score(original: &Value) -> Value {
+    let result = &original["result"];
+    let mut statement = original.clone();
     statement["verb"] = xapi::verb(&format!("{HOME}/verb/scored"));
     statement["result"] = json!({
         "duration": result["duration"],
@@ -187,23 +189,24 @@ impl Queue {
         })
     }
 
-    /// A session has one verdict at most. A registration has one pass at most, and no failure after it.
+    /// A session has one `passed` or `failed` at most. A registration has one pass at most, and no failure
+    /// after it.
     fn use_of(&self, session: &Session, position: usize, is_last_chance: bool) -> Use {
         let item = &self.pending[position];
         let has = |items: &[Item], verb: &str| items.iter().any(|other| other.verb() == verb);
-        let has_verdict =
+        let has_pass_or_fail =
             || session.has_verdict || self.pending.iter().any(|other| is_verdict(other.queued_verb()));
         match item.verb() {
             "passed" if self.verbs.contains("passed") || has(&self.pending[..position], "passed") => {
                 Use::SendAsScore
             }
-            "passed" if has_verdict() => Use::Hold,
+            "passed" if has_pass_or_fail() => Use::Hold,
             "failed"
-                if self.has("passed") || has_verdict() || has(&self.pending[position + 1..], "failed") =>
+                if self.has("passed") || has_pass_or_fail() || has(&self.pending[position + 1..], "failed") =>
             {
                 Use::SendAsScore
             }
-            // An earlier session's failure must not take the place of a pass that this one may bring.
+            // An earlier session's failure is held, so that it does not block a pass in this session.
             "failed" if time_of(&item.statement) < session.started && !is_last_chance => Use::Hold,
             _ => Use::Send,
         }

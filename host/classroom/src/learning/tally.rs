@@ -1,4 +1,5 @@
-//! What the trainer's page says of the statements: the counts, and each outcome that has not arrived as such.
+//! The delivery status on the trainer's page: counts of statements, and each outcome that has not been
+//! delivered under its own verb.
 
 use serde::Serialize;
 use serde_json::Value;
@@ -16,16 +17,16 @@ pub(crate) struct Tally {
     waiting: usize,
     delivered: usize,
     rejected: usize,
-    /// Why those that wait do so, or else why one was rejected.
+    /// Why statements are waiting, or else why one was rejected.
     trouble: Option<String>,
-    /// What counts for credit.
+    /// Notes on which modes count for credit.
     notes: Vec<String>,
     missing: Vec<Missing>,
 }
 
 #[derive(Serialize)]
 struct Missing {
-    /// The statement's.
+    /// The statement's id.
     id: String,
     name: String,
     title: String,
@@ -55,7 +56,7 @@ impl Missing {
     }
 }
 
-/// One queue, in the trainer's language.
+/// Describes one queue in the trainer's language.
 struct Review<'a> {
     name: &'a str,
     queue: &'a Queue,
@@ -65,31 +66,31 @@ struct Review<'a> {
 }
 
 impl Review<'_> {
-    fn words(&self, trouble: &Trouble) -> String {
-        trouble.words(self.name, self.endpoint.unwrap_or("LRS"), self.language)
+    fn words(&self, error: &Trouble) -> String {
+        error.words(self.name, self.endpoint.unwrap_or("LRS"), self.language)
     }
 
-    /// Its state, and the reason for that.
+    /// The state of an undelivered statement, and the reason for that state.
     fn explain(&self, item: &Item) -> (&'static str, String) {
-        let say = |id: &str| self.language.text(id, &[]);
+        let localize = |id: &str| self.language.text(id, &[]);
         let session = self.queue.session.as_ref();
         let is_open = session.is_some_and(|session| !session.is_ending);
         match (&item.refusal, &self.queue.pace.trouble) {
             (Some(refusal), _) if item.is_in_doubt => {
-                ("rejected", format!("{} {}", self.words(refusal), say("delivery-in-doubt")))
+                ("rejected", format!("{} {}", self.words(refusal), localize("delivery-in-doubt")))
             }
             (Some(refusal), _) => ("rejected", self.words(refusal)),
-            _ if self.name == LRS && self.endpoint.is_none() => ("waiting", say("delivery-no-lrs")),
+            _ if self.name == LRS && self.endpoint.is_none() => ("waiting", localize("delivery-no-lrs")),
             _ if item.queued.is_none() => match item.verb() {
-                "failed" if is_open => ("held", say("delivery-at-end")),
+                "failed" if is_open => ("held", localize("delivery-at-end")),
                 "passed" if session.is_some_and(|session| session.has_verdict) => {
-                    ("held", say("delivery-one-verdict"))
+                    ("held", localize("delivery-one-verdict"))
                 }
-                _ => ("held", say("delivery-next-launch")),
+                _ => ("held", localize("delivery-next-launch")),
             },
             (_, Some(trouble @ Trouble::Denied(_))) if session.is_some() => ("held", self.words(trouble)),
             (_, Some(trouble)) => ("waiting", self.words(trouble)),
-            _ => ("waiting", say("delivery-on-its-way")),
+            _ => ("waiting", localize("delivery-on-its-way")),
         }
     }
 
@@ -103,7 +104,7 @@ impl Review<'_> {
             let (state, why) = self.explain(item);
             tally.missing.push(Missing::new(&item.statement, state, why));
         }
-        let scored = |verdict| Missing::new(verdict, "scored", self.language.text("delivery-scored", &[]));
+        let scored = |statement| Missing::new(statement, "scored", self.language.text("delivery-scored", &[]));
         tally.missing.extend(queue.scored.iter().map(scored));
     }
 }

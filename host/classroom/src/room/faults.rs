@@ -13,7 +13,7 @@ use crate::lock;
 pub(crate) struct HiddenFault {
     name: String,
     label: String,
-    /// The trainer brought it about. Otherwise the seed drew it.
+    /// True if the trainer injected the fault, and false if the seed drew it.
     injected: bool,
 }
 
@@ -22,7 +22,8 @@ impl Room {
         lock(&self.faults).clone()
     }
 
-    /// A run knows an injection only by the text of its effects, which is what `injections` has.
+    /// Publishes the drawn and injected faults. A run knows an injection only by the text of its effects, so
+    /// `injections` has those texts.
     pub(super) fn publish_faults(
         &self,
         class: &Class,
@@ -30,11 +31,11 @@ impl Room {
         seed: u64,
         injections: &[Vec<String>],
     ) {
-        let voice: &Voice =
+        let localizer: &Voice =
             class.library.find(&self.sitting.scenario).map_or(class.voice(), |title| &title.voice);
         let describe = |defect: &Defect, injected: bool| HiddenFault {
             name: defect.name.clone(),
-            label: voice.fault(defect),
+            label: localizer.fault(defect),
             injected,
         };
         let is_injected = |defect: &&Defect| {
@@ -45,7 +46,8 @@ impl Room {
         *lock(&self.faults) = drawn.into_iter().chain(injected).collect();
     }
 
-    /// The faults are those of the files that the attempt began with, whatever the pack has become.
+    /// Publishes the faults from a recording. They come from the files that the attempt began with, even if
+    /// the pack has changed.
     pub(super) fn recall_faults(&self, class: &Class, recording: &Recording) {
         let mut injections = Vec::new();
         for entry in &recording.entries {

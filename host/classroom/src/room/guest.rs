@@ -7,9 +7,9 @@ use tokio::sync::{OwnedSemaphorePermit, mpsc, oneshot};
 
 use crate::wire::{Picture, Refusal, ToClient, ToServer, encode};
 
-/// Whoever is further behind than this is disconnected, and can come back.
+/// A client that is more than this many batches behind is disconnected, and can reconnect.
 pub(crate) const OUTBOX_BATCHES: usize = 512;
-/// Whoever is further behind than this gets no frame until they have caught up.
+/// A client that is this many batches behind gets no frames until it catches up.
 const BATCHES_BEHIND: usize = 8;
 
 pub(crate) struct Guest {
@@ -17,7 +17,7 @@ pub(crate) struct Guest {
     pub(super) token: String,
     pub(super) has_window: bool,
     outbox: mpsc::Sender<Vec<String>>,
-    /// The last word, which needs no room in the outbox.
+    /// Carries the final message, which must get through even if the outbox is full.
     parting: oneshot::Sender<ToClient>,
     pub(super) inbox: VecDeque<(ToServer, OwnedSemaphorePermit)>,
     pub(super) is_welcome: bool,
@@ -33,14 +33,14 @@ impl Guest {
         token: String,
         has_window: bool,
         outbox: mpsc::Sender<Vec<String>>,
-        parting: oneshot::Sender<ToClient>,
+        final_message: oneshot::Sender<ToClient>,
     ) -> Self {
         Self {
             connection,
             token,
             has_window,
             outbox,
-            parting,
+            parting: final_message,
             inbox: VecDeque::new(),
             is_welcome: false,
             is_leaving: false,
@@ -64,7 +64,7 @@ impl Guest {
         }
     }
 
-    /// Gives whether there was room for it.
+    /// Sends the batch. Returns false if the outbox is full.
     pub(super) fn send(&mut self) -> bool {
         self.batch.is_empty() || self.outbox.try_send(std::mem::take(&mut self.batch)).is_ok()
     }

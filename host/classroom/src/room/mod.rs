@@ -1,4 +1,4 @@
-//! A room is one attempt. While anybody needs it, a thread of its own runs it, so that none waits for another.
+//! A room is one attempt. While it is in use it runs on its own thread, so that no room waits for another.
 
 mod faults;
 mod guest;
@@ -31,24 +31,24 @@ const PATIENCE: Duration = Duration::from_secs(30);
 
 pub(crate) struct Room {
     pub(crate) sitting: Sitting,
-    /// None while it sleeps.
+    /// `None` while the room sleeps, which means that it has no thread.
     mailbox: Mutex<Option<Sender<Letter>>>,
     summary: Mutex<Arc<Summary>>,
-    /// The last one that was drawn, with the summary's revision.
+    /// The last floor plan that was drawn, with the summary's revision at the time.
     plan: Mutex<Option<(u64, Arc<str>)>>,
     faults: Mutex<Vec<HiddenFault>>,
-    /// When its thread last began a round.
+    /// When the room's thread last began a round.
     heartbeat: Mutex<Instant>,
-    /// Its recording, as that was when its trouble was found.
+    /// The recording's length and modification time when the room last failed.
     troubled_file: Mutex<Stamp>,
 }
 
+/// A message to a room's thread.
 pub(crate) enum Letter {
     Arrive(usize, Box<Guest>),
-    /// From a connection. The permit is given back once the message has been dealt with.
+    /// A client's message, with its connection's number. The permit is released once the message is handled.
     Say(u64, ToServer, OwnedSemaphorePermit),
     Depart(u64),
-    /// The register has changed.
     Nudge,
     Intervene(usize, Intervention, Sender<Result<(), Refusal>>),
     DrawPlan(Sender<()>),
@@ -60,9 +60,9 @@ pub(crate) enum Intervention {
 }
 
 impl Room {
-    pub(crate) fn new(sitting: Sitting) -> Self {
+    pub(crate) fn new(record: Sitting) -> Self {
         Self {
-            sitting,
+            sitting: record,
             mailbox: Mutex::default(),
             summary: Mutex::default(),
             plan: Mutex::default(),
@@ -77,11 +77,11 @@ impl Room {
     }
 
     fn publish(&self, summary: Summary) {
-        let mut own = lock(&self.summary);
-        *own = Arc::new(Summary { revision: own.revision + 1, ..summary });
+        let mut current = lock(&self.summary);
+        *current = Arc::new(Summary { revision: current.revision + 1, ..summary });
     }
 
-    /// Why it cannot go on, in the trainer's language. A thread that has stopped making rounds counts too.
+    /// Why the room cannot continue, in the trainer's language. A hung thread counts too.
     pub(crate) fn trouble(&self, class: &Class) -> Option<String> {
         let is_awake = lock(&self.mailbox).is_some();
         let is_hung = is_awake && lock(&self.heartbeat).elapsed() >= PATIENCE;
@@ -98,19 +98,19 @@ impl Room {
         self.publish(Summary { trouble: Some(message), present: Vec::new(), ..Summary::clone(&earlier) });
     }
 
-    /// It wakes the room if need be.
-    pub(crate) fn post(self: &Arc<Self>, class: &Arc<Class>, letter: Letter) {
+    /// Sends the room a message, and wakes the room if it sleeps.
+    pub(crate) fn post(self: &Arc<Self>, class: &Arc<Class>, message: Letter) {
         let mut mailbox = lock(&self.mailbox);
         let sent: Result<(), SendError<Letter>> = match &*mailbox {
-            Some(sender) => sender.send(letter),
-            None => Err(SendError(letter)),
+            Some(sender) => sender.send(message),
+            None => Err(SendError(message)),
         };
-        let Err(SendError(letter)) = sent else { return };
-        let ((sender, letters), room, shared) = (mpsc::channel(), self.clone(), class.clone());
+        let Err(SendError(message)) = sent else { return };
+        let ((sender, messages), room, shared) = (mpsc::channel(), self.clone(), class.clone());
         *lock(&self.heartbeat) = now();
-        _ = sender.send(letter);
+        _ = sender.send(message);
         let thread = std::thread::Builder::new().name("room".to_owned()).stack_size(STACK_BYTES);
-        *mailbox = match thread.spawn(move || room.keep(&shared, &letters)) {
+        *mailbox = match thread.spawn(move || room.keep(&shared, &messages)) {
             Ok(_) => Some(sender),
             Err(error) => {
                 let refusal = Refusal::said("server", "refused-thread", &[("cause", &error.to_string())]);
@@ -120,10 +120,10 @@ impl Room {
         };
     }
 
-    /// For what a sleeping room need not know.
-    pub(crate) fn post_if_awake(&self, letter: Letter) {
+    /// Sends a message that a sleeping room does not need.
+    pub(crate) fn post_if_awake(&self, message: Letter) {
         if let Some(sender) = &*lock(&self.mailbox) {
-            _ = sender.send(letter);
+            _ = sender.send(message);
         }
     }
 
@@ -131,7 +131,7 @@ impl Room {
         self.post_if_awake(Letter::Nudge);
     }
 
-    /// Returns once that is on the disk.
+    /// Injects a fault or rewinds. Returns once the change is on the disk.
     pub(crate) fn intervene(
         self: &Arc<Self>,
         class: &Arc<Class>,
@@ -140,8 +140,8 @@ impl Room {
     ) -> Result<(), Refusal> {
         let (reply, answer) = mpsc::channel();
         self.post(class, Letter::Intervene(seat, intervention, reply));
-        let silence = || self.trouble(class).unwrap_or_else(|| class.voice().text("refused-silent", &[]));
-        answer.recv_timeout(PATIENCE).unwrap_or_else(|_| Err(Refusal::new("server", silence())))
+        let no_answer = || self.trouble(class).unwrap_or_else(|| class.voice().text("refused-silent", &[]));
+        answer.recv_timeout(PATIENCE).unwrap_or_else(|_| Err(Refusal::new("server", no_answer())))
     }
 
     /// The world from above, as SVG.
@@ -157,13 +157,13 @@ impl Room {
         lock(&self.plan).as_ref().map(|(_, plan)| plan.clone())
     }
 
-    fn keep(&self, class: &Class, letters: &Receiver<Letter>) {
-        let Err(refusal) = Keeper::open(self, class).and_then(|keeper| keeper.run(letters)) else { return };
+    fn keep(&self, class: &Class, messages: &Receiver<Letter>) {
+        let Err(refusal) = Keeper::open(self, class).and_then(|worker| worker.run(messages)) else { return };
         self.publish_trouble(class, &refusal);
-        // The next letter wakes it afresh, from what is on the disk.
+        // The next message restarts the room from what is on the disk.
         *lock(&self.mailbox) = None;
-        for letter in letters.try_iter() {
-            if let Letter::Arrive(_, guest) = letter {
+        for message in messages.try_iter() {
+            if let Letter::Arrive(_, guest) = message {
                 let refusal = class.refusal_for(&guest.token, None, &refusal);
                 guest.dismiss(refusal);
             }

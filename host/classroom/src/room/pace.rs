@@ -1,22 +1,24 @@
-//! When a room's ticks happen. The clock has no say in what they do.
+//! Decides when a room's ticks happen. The wall clock never affects what they do.
 
 use std::time::{Duration, Instant};
 
 use storm_world::TICKS_PER_SECOND;
 
-/// A script that waits for a partner's next line lets the world stand for so long, and then lets it run.
+/// When a script waits for a partner's next line, the world stands still for this long before time passes.
 const COURTESY: Duration = Duration::from_secs(1);
-/// A room that cannot keep up slows down, and does not race afterwards.
+/// The most lag that a room catches up on. Beyond that it slows down, and does not race afterwards.
 const DEBT_SECONDS: f64 = 0.25;
 
+/// How fast time passes in a room.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Gait {
     Still,
-    /// Some wait for time to pass, and others have yet to say what they do. After a courtesy it has this speed.
+    /// Some scripts wait for time to pass, and others have not sent their next line. Time passes at this
+    /// speed after the grace period.
     Undecided(f32),
-    /// So many seconds for each on the wall.
+    /// This many simulated seconds for each real second.
     Steady(f32),
-    /// Nobody watches, and all wait.
+    /// No window is open and every script is waiting, so ticks run as fast as possible.
     Racing,
 }
 
@@ -47,23 +49,23 @@ impl Pace {
             }
     }
 
-    /// Whether a tick is due, which is then counted as made.
-    pub(super) fn takes_tick(&mut self, gait: Gait) -> bool {
-        if gait == Gait::Racing && self.gait == gait {
+    /// Returns whether a tick is due, and if so counts it as done.
+    pub(super) fn takes_tick(&mut self, tick_rate: Gait) -> bool {
+        if tick_rate == Gait::Racing && self.gait == tick_rate {
             return true;
         }
         let (now, rate): (Instant, f64) = (now(), self.rate());
         self.owed = (self.owed + (now - self.counted).as_secs_f64() * rate).min(1.0 + DEBT_SECONDS * rate);
         self.counted = now;
-        if std::mem::replace(&mut self.gait, gait) != gait {
+        if std::mem::replace(&mut self.gait, tick_rate) != tick_rate {
             (self.since, self.owed) = (now, 0.0);
         }
         let is_due: bool = self.owed >= 1.0;
         self.owed -= f64::from(u8::from(is_due));
-        is_due || gait == Gait::Racing
+        is_due || tick_rate == Gait::Racing
     }
 
-    /// How long until the next one. None if there will be none.
+    /// The time until the next tick, or `None` if time is stopped.
     pub(super) fn rest(&self) -> Option<Duration> {
         match (self.gait, self.rate()) {
             (Gait::Still, _) => None,

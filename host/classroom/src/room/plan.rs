@@ -4,10 +4,10 @@ use glam::{Affine3A, Vec2, Vec3, Vec3Swizzles};
 use maud::{Markup, html};
 use storm_protocol::{Body, Color, Form, Frame, Piece, Primitive, Stage, ThingId};
 
-/// The largest are kept.
+/// If there are more shapes, the largest are kept.
 const SHAPES_AT_MOST: usize = 500;
 const ACTORS_AT_MOST: usize = 200;
-/// What starts above this would hide the floor.
+/// Shapes that are wholly above this height are left out, since they would hide the floor.
 const CEILING: f32 = 2.3;
 const MARGIN: f32 = 0.9;
 const GREY: Color = [0x94, 0x99, 0xa0];
@@ -26,7 +26,7 @@ fn bounds(points: impl Iterator<Item = Vec2>) -> (Vec2, Vec2) {
     points.fold((Vec2::MAX, Vec2::MIN), |(least, most), point| (least.min(point), most.max(point)))
 }
 
-/// Andrew's monotone chain.
+/// The convex hull, by Andrew's monotone chain.
 fn hull(mut points: Vec<Vec2>) -> Vec<Vec2> {
     points.sort_by(|one, other| one.x.total_cmp(&other.x).then(one.y.total_cmp(&other.y)));
     let half = |points: &mut dyn Iterator<Item = &Vec2>| {
@@ -43,7 +43,7 @@ fn hull(mut points: Vec<Vec2>) -> Vec<Vec2> {
     [half(&mut points.iter()), half(&mut points.iter().rev())].concat()
 }
 
-/// Of a box or a drum that is centred on its frame.
+/// The outline of a box or a cylinder that is centred on `frame`.
 fn shape(frame: Affine3A, size: Vec3, is_round: bool, color: Color) -> Option<Shape> {
     let (sides, reach, first): (usize, f32, Vec2) =
         if is_round { (12, 0.5, Vec2::X) } else { (4, 0.5, Vec2::ONE) };
@@ -72,7 +72,7 @@ fn pieces<'a>(stage: &'a Stage, id: ThingId, body: &'a Body) -> impl Iterator<It
 fn shapes(stage: &Stage, frame: &Frame) -> Vec<Shape> {
     let mut all: Vec<Shape> = Vec::new();
     for (id, thing) in
-        stage.all().filter(|(id, _)| stage.with_owners(*id).all(|own| stage.thing(own).hands.is_empty()))
+        stage.all().filter(|(id, _)| stage.with_owners(*id).all(|owner| stage.thing(owner).hands.is_empty()))
     {
         let Some(body) = frame.body(id) else { continue };
         let middle: Affine3A = body.pose.matrix() * Affine3A::from_translation(Vec3::Y * thing.size.y / 2.0);
@@ -112,7 +112,7 @@ fn cords(stage: &Stage, frame: &Frame) -> Markup {
 /// `players` are the actors that people play.
 pub(super) fn draw(stage: &Stage, frame: &Frame, players: &[ThingId]) -> String {
     let present = || stage.all().filter_map(|(id, thing)| Some((id, thing, frame.body(id)?)));
-    // Floors and walls reach further than anything happens.
+    // Floors and walls extend beyond the area of interest, so they do not set the bounds.
     let of_interest = present().filter(|(_, thing, _)| !thing.is_inert && thing.size != Vec3::ZERO);
     let (least, most): (Vec2, Vec2) = bounds(of_interest.map(|(.., body)| body.pose.position.xz()));
     let (corner, size): (Vec2, Vec2) = if least.x <= most.x {
@@ -128,7 +128,7 @@ pub(super) fn draw(stage: &Stage, frame: &Frame, players: &[ThingId]) -> String 
         shape
             .outline
             .iter()
-            .map(|own| format!("{:.2},{:.2}", own.x, own.y))
+            .map(|point| format!("{:.2},{:.2}", point.x, point.y))
             .collect::<Vec<String>>()
             .join(" ")
     };

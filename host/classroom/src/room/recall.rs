@@ -1,4 +1,4 @@
-//! Finds out from the disk how a sleeping room's attempt stands.
+//! Reads the state of a sleeping room's attempt from the disk.
 
 use super::{Room, Summary};
 use crate::class::Class;
@@ -6,7 +6,7 @@ use crate::lock;
 use crate::store::Checkpoint;
 
 impl Room {
-    /// Reads how it stood when the server last ran, and queues what an LRS has not been told.
+    /// Publishes the summary from the recording, and queues the statements that an LRS has not been sent.
     pub(crate) fn recall(&self, class: &Class) {
         let id = &self.sitting.id;
         match class.store.read_recording(id) {
@@ -14,7 +14,8 @@ impl Room {
             Ok(Some(recording)) => {
                 let attempt = recording.attempt();
                 let summary = Summary::of(&recording.header, &attempt);
-                // A folder of release 0.1 has no checkpoints, and a crash can leave one behind its recording.
+                // A folder from release 0.1 has no checkpoints, and after a crash a checkpoint can lag behind
+                // its recording.
                 if class
                     .store
                     .read_checkpoint(id)
@@ -40,7 +41,7 @@ impl Room {
         }
     }
 
-    /// Takes up a recording that has been put back since it was found to be in trouble.
+    /// Reads a failed room's recording again if the file has changed, as when it is restored from a backup.
     pub(crate) fn recheck(&self, class: &Class) {
         let is_asleep = lock(&self.mailbox).is_none();
         if is_asleep && self.summary().trouble.is_some() {

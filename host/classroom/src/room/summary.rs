@@ -1,4 +1,4 @@
-//! How an attempt stands, for the trainer.
+//! An attempt's progress, for the trainer.
 
 use std::sync::LazyLock;
 
@@ -9,15 +9,16 @@ use storm_recording::{Attempt, Figures, Header, Incident, Outcome, StepFigures, 
 use storm_training::Mode;
 use storm_world::{TICKS_PER_SECOND, seconds_in};
 
-/// Somebody is stuck after so long without finishing a step, or after so many mistakes and hints since the last.
+/// A trainee is stuck after this long without finishing a step, or after this many mistakes and hints since
+/// the last step.
 const STUCK_AFTER_TICKS: u64 = 120 * TICKS_PER_SECOND as u64;
 const STUCK_AFTER_INCIDENTS: usize = 3;
 
-/// What only a running server knows is not stored.
+/// An attempt's progress. Fields that only a running server knows are not stored.
 #[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub(crate) struct Summary {
-    /// It grows with each one of the same room.
+    /// Increases with each summary that the room publishes.
     #[serde(skip)]
     pub(crate) revision: u64,
     pub(crate) started: Option<Timestamp>,
@@ -26,16 +27,16 @@ pub(crate) struct Summary {
     pub(crate) tick: u64,
     pub(crate) has_procedure: bool,
     pub(super) is_demonstration: bool,
-    /// By seat. A team's recording of release 0.1 gives one for all.
+    /// The figures of each seat. A team's recording from release 0.1 has one entry for all seats.
     pub(super) seats: Vec<Figures>,
-    /// When the last step was done.
+    /// The tick at which the last step was done.
     pub(super) progressed: u64,
-    /// For each seat. They are empty while the room sleeps.
+    /// Whether each seat is connected. This and `dead_ends` are empty while the room sleeps.
     #[serde(skip)]
     pub(crate) present: Vec<bool>,
     #[serde(skip)]
     pub(super) dead_ends: Vec<bool>,
-    /// Why it cannot go on.
+    /// Why the attempt cannot continue.
     #[serde(skip)]
     pub(crate) trouble: Option<String>,
 }
@@ -65,7 +66,7 @@ impl Summary {
             || (!self.seats.is_empty() && self.seats.iter().all(|figures| figures.outcome.is_finished()))
     }
 
-    /// It changes whenever there is more to report: the steps done, the mistakes, the hints, and the end.
+    /// A value that changes whenever there is more to report: steps done, mistakes, hints, or the end.
     pub(crate) fn progress_key(&self) -> (usize, usize, usize, bool) {
         let sum = |count: fn(&Figures) -> usize| self.seats.iter().map(count).sum();
         (
@@ -83,7 +84,7 @@ impl Summary {
             .steps
             .iter()
             .filter(|step| step.state == StepState::Open && figures.outcome == Outcome::Incomplete);
-        // The role's own, or else the one that it waits for.
+        // The role's own open step, or else the partner's step that it waits for.
         let step = open
             .min_by_key(|step| (step.is_optional, step.role.as_deref().is_some_and(|whose| whose != role)));
         json!({
@@ -130,7 +131,7 @@ impl Summary {
         })
     }
 
-    /// Why they need the trainer: `dead_end`, `struggling` or `idle`.
+    /// Why the member needs the trainer: `dead_end`, `struggling` or `idle`.
     pub(crate) fn stuck(&self, seat: usize) -> Option<&'static str> {
         let figures = self.figures(seat);
         let since = self.progressed;

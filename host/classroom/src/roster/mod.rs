@@ -1,4 +1,4 @@
-//! Brings a roster into the register. Those whom it has already keep their links and their attempts.
+//! Merges a roster into the register. Trainees who are already there keep their links and their attempts.
 
 mod table;
 
@@ -24,7 +24,7 @@ struct Listed {
     assignment: Assignment,
 }
 
-/// It gives every fault, and with any the register is not to be kept.
+/// Returns every error in the roster. After an error the register is partly changed, and must be discarded.
 pub(crate) fn merge(
     path: &Path,
     settings: &Settings,
@@ -33,26 +33,26 @@ pub(crate) fn merge(
 ) -> Result<(), Vec<Diagnostic>> {
     let file: Location = Location::Disk(path.to_owned());
     let bytes = file.read(BYTES_AT_MOST).map_err(|error| vec![file.unreadable(&error).into()])?;
-    let Table { text, guessed, mut rows, ignored, mut faults } = Table::read(&bytes)
+    let Table { text, guessed, mut rows, ignored, mut faults: errors } = Table::read(&bytes)
         .map_err(|cause| vec![Problem::new(format!("`{file}` is not a roster: {cause}")).into()])?;
     guessed.into_iter().for_each(|encoding| SourceFile::warn_of_guess(&file.to_string(), encoding));
     if !ignored.is_empty() {
         tracing::warn!("the roster's columns {ignored:?} are not used");
     }
-    // Those who have named their roles have them before the rest of their team are given any.
+    // Rows that name a role go first, so that the rest of their team get the roles that are left.
     rows.sort_by_key(|row| row.cell("role").is_none());
     let mut all: Vec<(usize, Listed)> = Vec::new();
     for row in &rows {
         match listed(row, &all, path.parent().unwrap_or(path), settings, library) {
             Ok(listed) => all.push((row.line, listed)),
-            Err(refusal) => faults.push((row.line, refusal.message)),
+            Err(refusal) => errors.push((row.line, refusal.message)),
         }
     }
     all.sort_by_key(|(line, _)| *line);
-    faults.extend(
+    errors.extend(
         all.into_iter().filter_map(|(line, listed)| Some((line, enter(listed, register).err()?.message))),
     );
-    faults.sort();
+    errors.sort();
     let source: Arc<SourceFile> = SourceFile::new(&file.to_string(), &text, 1);
     let report = |(line, message): (usize, String)| {
         let start: usize = source.text.split_inclusive('\n').take(line - 1).map(str::len).sum();
@@ -60,7 +60,7 @@ pub(crate) fn merge(
         Diagnostic::from(Problem::new(message))
             .or_at(&Origin { file: source.clone(), span: start..start + length })
     };
-    if faults.is_empty() { Ok(()) } else { Err(faults.into_iter().map(report).collect()) }
+    if errors.is_empty() { Ok(()) } else { Err(errors.into_iter().map(report).collect()) }
 }
 
 fn language_tag(cell: &str) -> Result<String, Problem> {
@@ -84,23 +84,23 @@ fn listed(
         .ok_or_else(|| Refusal::wrong("this row has neither an id nor a name"))?;
     let name: &str = row.cell("name").unwrap_or(id);
     [id, name].into_iter().try_for_each(check_name)?;
-    if let Some((line, _)) = earlier.iter().find(|(_, own)| own.id == id) {
+    if let Some((line, _)) = earlier.iter().find(|(_, entry)| entry.id == id) {
         return Err(Refusal::wrong(format!("line {line} has the id `{id}` too")));
     }
     let team: Option<String> = row.cell("team").map(str::to_owned);
     let mates: Vec<&Assignment> = earlier
         .iter()
-        .map(|(_, own)| &own.assignment)
-        .filter(|own| team.is_some() && own.team == team)
+        .map(|(_, entry)| &entry.assignment)
+        .filter(|assignment| team.is_some() && assignment.team == team)
         .collect();
-    let usual: String = mates.first().map_or(&library.titles[0].name, |own| &own.scenario).clone();
-    let is_own: bool = row.cell("scenario").is_none() && team.is_none();
+    let usual: String = mates.first().map_or(&library.titles[0].name, |mate| &mate.scenario).clone();
+    let uses_default_role: bool = row.cell("scenario").is_none() && team.is_none();
     let title: &Title = library
         .find_or_load(row.cell("scenario").unwrap_or(&usual), folder)
-        .map_err(|faults| Refusal::wrong(faults.first().map(Diagnostic::brief).unwrap_or_default()))?;
+        .map_err(|diagnostics| Refusal::wrong(diagnostics.first().map(Diagnostic::brief).unwrap_or_default()))?;
     let mode: Mode = match row.cell("mode") {
         Some(name) => mode_named(name)?,
-        None => mates.first().and_then(|own| mode_named(&own.mode).ok()).unwrap_or(settings.mode),
+        None => mates.first().and_then(|mate| mode_named(&mate.mode).ok()).unwrap_or(settings.mode),
     };
     let seed: Option<u64> = match row.cell("seed") {
         Some(text) => Some(
@@ -110,16 +110,16 @@ fn listed(
                 .parse()
                 .map_err(|_| Refusal::wrong(format!("the seed `{text}` is not a whole number")))?,
         ),
-        None => mates.first().map_or(settings.seed, |own| own.seed),
+        None => mates.first().map_or(settings.seed, |mate| mate.seed),
     };
     if mates
         .iter()
-        .any(|own| (own.scenario.as_str(), own.mode.as_str(), own.seed) != (&title.name, mode.name(), seed))
+        .any(|mate| (mate.scenario.as_str(), mate.mode.as_str(), mate.seed) != (&title.name, mode.name(), seed))
     {
         return Err(Refusal::wrong("a team has one scenario, one mode and one seed"));
     }
-    let taken: Vec<String> = mates.iter().map(|own| own.role.clone()).collect();
-    let role: Option<&str> = row.cell("role").or(settings.role.as_deref().filter(|_| is_own));
+    let taken: Vec<String> = mates.iter().map(|mate| mate.role.clone()).collect();
+    let role: Option<&str> = row.cell("role").or(settings.role.as_deref().filter(|_| uses_default_role));
     let language: Option<String> = row.cell("language").map(language_tag).transpose()?;
     language.iter().try_for_each(|tag| title.check_language(tag))?;
     let assignment: Assignment = Assignment { team, seed, ..title.assignment(mode, role, &taken)? };

@@ -3,7 +3,7 @@
 use csv::{ReaderBuilder, StringRecord};
 use storm_files::Decoded;
 
-/// Each with its other headings.
+/// The accepted headings of each column. The first is the column's name.
 const COLUMNS: [&[&str]; 8] = [
     &["id", "identifiant", "matricule"],
     &["name", "full name", "nom"],
@@ -23,16 +23,16 @@ pub(super) struct Row {
 
 pub(super) struct Table {
     pub(super) text: String,
-    /// The name of its encoding, if that had to be guessed.
+    /// The name of the file's encoding, if it had to be guessed.
     pub(super) guessed: Option<&'static str>,
     pub(super) rows: Vec<Row>,
     pub(super) ignored: Vec<String>,
-    /// Each with its line.
+    /// The errors, each with its line number.
     pub(super) faults: Vec<(usize, String)>,
 }
 
 impl Row {
-    /// None if it is empty.
+    /// The cell in the named column, or `None` if it is empty.
     pub(super) fn cell(&self, name: &str) -> Option<&str> {
         self.cells[column(name)?].as_deref()
     }
@@ -56,13 +56,13 @@ fn records(text: &str, delimiter: u8) -> Vec<(usize, StringRecord)> {
     let line = |record: &StringRecord| {
         // A record's position is before the blank lines that precede it.
         let (line, start) =
-            record.position().map_or((1, 0), |own| (own.line() as usize, own.byte() as usize));
+            record.position().map_or((1, 0), |position| (position.line() as usize, position.byte() as usize));
         line + text.bytes().skip(start).take_while(|byte| *byte == b'\n').count()
     };
     reader.records().flatten().map(|record| (line(&record), record)).collect()
 }
 
-/// A quote that follows a delimiter and spaces opens a cell, as people who type `a, "b, c"` mean it to.
+/// Removes spaces between a delimiter and an opening quote, so that `a, "b, c"` is read as two cells.
 fn close_up(text: &str, delimiter: u8) -> String {
     let (mut closed, mut is_quoted): (String, bool) = Default::default();
     for next in text.chars() {
@@ -76,7 +76,7 @@ fn close_up(text: &str, delimiter: u8) -> String {
     closed
 }
 
-/// A sum under the rows, or the fence around a table that was pasted from Markdown.
+/// Whether a row is a total, or the fence around a table that was pasted from Markdown.
 fn is_footer(record: &StringRecord) -> bool {
     let mut cells = record.iter().map(tidy).filter(|cell| !cell.is_empty());
     let first: String = cells.next().unwrap_or_default().trim_end_matches([':', ' ']).to_lowercase();
@@ -85,7 +85,7 @@ fn is_footer(record: &StringRecord) -> bool {
 }
 
 impl Table {
-    /// The headings are in the row that has the most known ones, with whichever delimiter gives that.
+    /// Reads a roster. It picks the delimiter and the heading row that give the most known headings.
     pub(super) fn read(bytes: &[u8]) -> Result<Self, String> {
         if bytes.starts_with(b"PK\x03\x04") || bytes.starts_with(b"\xd0\xcf\x11\xe0") {
             return Err("it is a workbook: save it as CSV".to_owned());
@@ -100,10 +100,10 @@ impl Table {
         let reading = |delimiter: u8| {
             let mut all: Vec<(usize, StringRecord)> = records(&close_up(&text, delimiter), delimiter);
             let known = |record: &StringRecord| record.iter().filter_map(column).count();
-            let names_people = |record: &StringRecord| record.iter().filter_map(column).any(|own| own < 2);
+            let names_people = |record: &StringRecord| record.iter().filter_map(column).any(|index| index < 2);
             let headings = all.iter().enumerate().filter(|(_, (_, record))| names_people(record));
             let (first, count) =
-                headings.map(|(at, (_, record))| (at, known(record))).rev().max_by_key(|own| own.1)?;
+                headings.map(|(at, (_, record))| (at, known(record))).rev().max_by_key(|candidate| candidate.1)?;
             Some((count, all.split_off(first)))
         };
         let best = [b'|', b'\t', b';', b',']
@@ -118,7 +118,7 @@ impl Table {
         for (position, heading) in headings.iter().map(tidy).enumerate() {
             match columns[position] {
                 None => table.ignored.extend((!heading.is_empty()).then(|| heading.to_owned())),
-                own if columns[..position].contains(&own) => {
+                index if columns[..position].contains(&index) => {
                     table.faults.push((*first, format!("there are two columns for `{heading}`")))
                 }
                 _ => {}
@@ -138,8 +138,8 @@ impl Table {
                 ));
                 continue;
             }
-            let cell = |own: usize| {
-                let cell: &str = tidy(record.get(columns.iter().position(|each| *each == Some(own))?)?);
+            let cell = |wanted: usize| {
+                let cell: &str = tidy(record.get(columns.iter().position(|each| *each == Some(wanted))?)?);
                 (!cell.is_empty()).then(|| cell.to_owned())
             };
             table.rows.push(Row { line: *line, cells: std::array::from_fn(cell) });
@@ -161,7 +161,7 @@ mod tests {
     #[test]
     fn a_roster_reads_the_same_however_it_was_saved() {
         let clean = cells("id,name,language\n007,\"Zoé, cadette\",fr\n8,B,\n".as_bytes());
-        assert_eq!(clean[0][..3], ["007", "Zoé, cadette", "fr"].map(|own| Some(own.to_owned())));
+        assert_eq!(clean[0][..3], ["007", "Zoé, cadette", "fr"].map(|cell| Some(cell.to_owned())));
         let saved = "Class of May, group 2;;\r\n;;\r\nID ; Name;Language\r\n007;Zoé, cadette;fr\r\n;;\r\n\r\n8;B;\r\n;;\r\nTotal:;2;";
         let wide: Vec<u8> = format!("\u{feff}{}", saved.replace(';', "\t"))
             .encode_utf16()
@@ -185,7 +185,7 @@ mod tests {
         let test = |pieces: Vec<&[u8]>| {
             if let Ok(table) = Table::read(&pieces.concat()) {
                 let mut lines =
-                    table.rows.iter().map(|row| row.line).chain(table.faults.iter().map(|fault| fault.0));
+                    table.rows.iter().map(|row| row.line).chain(table.faults.iter().map(|error| error.0));
                 assert!(lines.all(|line| (1..=table.text.lines().count()).contains(&line)));
             }
             Ok(())

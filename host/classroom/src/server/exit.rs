@@ -40,25 +40,25 @@ pub(super) async fn exit(
 fn notice(class: &Class, trainee: &Trainee, ending: &Ending, return_url: Option<&str>) -> Response {
     let preferred = trainee.language.as_ref().and_then(|tag| Language::new(tag, &[]).ok());
     let language = preferred.as_ref().unwrap_or(&class.voice().language);
-    let say = |id: &str| language.text(id, &[]);
+    let localize = |id: &str| language.text(id, &[]);
     let id = match ending {
         Ending::PassHeld => "exit-pass-held",
         Ending::Lapsed => "exit-lapsed",
         Ending::Pending | Ending::Terminated => "exit-pending",
     };
-    let title = say(&format!("{id}-title"));
+    let title = localize(&format!("{id}-title"));
     let body = html! {
         main.sheet {
             p.kicker { "Storm · " bdi { (trainee.name) } }
             h1 { (title) }
-            p { (say(id)) }
+            p { (localize(id)) }
             form.actions method="post" {
-                @if *ending == Ending::Pending { button.primary { (say("exit-retry")) } }
-                @if let Some(url) = return_url { a.button href=(url) { (say("exit-return")) } }
+                @if *ending == Ending::Pending { button.primary { (localize("exit-retry")) } }
+                @if let Some(url) = return_url { a.button href=(url) { (localize("exit-return")) } }
             }
         }
     };
-    // cmi5 has a unit return to the LMS once it has terminated.
+    // cmi5 requires a unit to return to the LMS once it has terminated.
     let refresh = return_url
         .filter(|_| *ending == Ending::PassHeld)
         .map(|url| [(REFRESH, format!("{READING_SECONDS}; url={url}"))]);

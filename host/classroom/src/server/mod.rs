@@ -1,4 +1,4 @@
-//! The one port that trainees, the trainer and an LMS all come to.
+//! The HTTP server. Trainees, the trainer and an LMS all use one port.
 
 mod exit;
 mod overview;
@@ -34,7 +34,8 @@ use crate::{Settings, StartError};
 const USUAL_PORT: u16 = 7878;
 const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data: blob:; connect-src 'self'; base-uri 'none'";
 
-/// It serves until it is dropped. All that it has acknowledged is on the disk, so it needs no other closing.
+/// Serves a class until it is dropped. Everything that it has acknowledged is on the disk, so it needs no
+/// other shutdown.
 pub struct Server {
     class: Arc<Class>,
     runtime: Option<Runtime>,
@@ -50,11 +51,11 @@ pub struct Invitation {
     pub join_url: String,
 }
 
-/// Links that were given out go on working if it has the port that it had.
-fn listen(host: &str, wish: Option<u16>, earlier: Option<u16>) -> Result<TcpListener, StartError> {
-    let (host, port): (&str, u16) = (host.trim_matches(['[', ']']), wish.or(earlier).unwrap_or(USUAL_PORT));
+/// Prefers the port that the class had before, so that links that were given out keep working.
+fn listen(host: &str, requested: Option<u16>, earlier: Option<u16>) -> Result<TcpListener, StartError> {
+    let (host, port): (&str, u16) = (host.trim_matches(['[', ']']), requested.or(earlier).unwrap_or(USUAL_PORT));
     let again: Option<TcpListener> =
-        earlier.filter(|_| port == 0).and_then(|own| TcpListener::bind((host, own)).ok());
+        earlier.filter(|_| port == 0).and_then(|earlier_port| TcpListener::bind((host, earlier_port)).ok());
     again.map_or_else(|| TcpListener::bind((host, port)), Ok).map_err(|error| {
         let problem: Problem = Problem::new(format!("cannot listen on {host}, port {port}: {error}"));
         let is_taken: bool = error.kind() == ErrorKind::AddrInUse;
@@ -78,16 +79,16 @@ fn url_of(address: SocketAddr) -> String {
 impl Server {
     pub fn start(mut settings: Settings, loader: Loader) -> Result<Self, StartError> {
         for (flag, url) in
-            [("--url", settings.url.as_ref()), ("--lrs", settings.lrs.as_ref().map(|own| &own.endpoint))]
+            [("--url", settings.url.as_ref()), ("--lrs", settings.lrs.as_ref().map(|lrs| &lrs.endpoint))]
         {
-            url.into_iter().try_for_each(|url| origin_of(url).map(drop).map_err(|own| own.within(flag)))?;
+            url.into_iter().try_for_each(|url| origin_of(url).map(drop).map_err(|problem| problem.within(flag)))?;
         }
         settings.lms = settings
             .lms
             .iter()
             .map(|url| origin_of(url))
             .collect::<Result<_, _>>()
-            .map_err(|own| own.within("--lms"))?;
+            .map_err(|problem| problem.within("--lms"))?;
         let mut class: Unopened = Unopened::read(settings, loader)?;
         let listener: TcpListener = listen(&class.settings.host, class.settings.port, class.register.port)?;
         let unable = |error: std::io::Error| {
@@ -100,7 +101,7 @@ impl Server {
             .settings
             .url
             .as_ref()
-            .map_or_else(|| url_of(address), |own| own.trim_end_matches('/').to_owned());
+            .map_or_else(|| url_of(address), |url| url.trim_end_matches('/').to_owned());
         if !is_loopback(&url) && !url.starts_with("https:") {
             tracing::warn!(
                 "links and results cross the network unencrypted: docs/classroom.md says how to add TLS"
@@ -131,13 +132,13 @@ impl Server {
 
     pub fn invitations(&self) -> Vec<Invitation> {
         let register: Arc<Register> = self.class.register();
-        let invite = |own: &Trainee| Invitation {
-            id: own.id.clone(),
-            name: own.name.clone(),
-            language: own.language.clone().unwrap_or_else(|| self.class.settings.language.clone()),
-            scenario: own.assignment.scenario.clone(),
-            role: own.assignment.role.clone(),
-            join_url: self.class.link("join", &own.token),
+        let invite = |trainee: &Trainee| Invitation {
+            id: trainee.id.clone(),
+            name: trainee.name.clone(),
+            language: trainee.language.clone().unwrap_or_else(|| self.class.settings.language.clone()),
+            scenario: trainee.assignment.scenario.clone(),
+            role: trainee.assignment.role.clone(),
+            join_url: self.class.link("join", &trainee.token),
         };
         register.enrolled().map(invite).collect()
     }
@@ -156,7 +157,7 @@ impl Drop for Server {
 
 fn router(class: Arc<Class>) -> Router {
     let guarded = |mut response: Response| async {
-        // Addresses hold tokens, so they are neither passed on nor kept.
+        // URLs contain tokens, so they must not be cached or sent to other sites as referrers.
         for (name, value) in [
             (CONTENT_SECURITY_POLICY, POLICY),
             (REFERRER_POLICY, "same-origin"),
@@ -176,12 +177,13 @@ fn router(class: Arc<Class>) -> Router {
         .with_state(class)
 }
 
-/// A page of another site may not use a link, even one that it knows. Programs send no origin.
+/// Refuses requests from another site's pages, even with a valid link. Programs send no origin, and are
+/// allowed.
 fn require_origin(class: &Class, headers: &HeaderMap) -> Result<(), Refusal> {
     let Some(origin) = headers.get(ORIGIN) else { return Ok(()) };
-    let host: &str = headers.get(HOST).and_then(|own| own.to_str().ok()).unwrap_or_default();
-    let own = [class.url.clone(), format!("http://{host}"), format!("https://{host}")];
-    if own.iter().filter_map(|url| origin_of(url).ok()).any(|own| origin == own.as_str()) {
+    let host: &str = headers.get(HOST).and_then(|value| value.to_str().ok()).unwrap_or_default();
+    let own_urls = [class.url.clone(), format!("http://{host}"), format!("https://{host}")];
+    if own_urls.iter().filter_map(|url| origin_of(url).ok()).any(|allowed| origin == allowed.as_str()) {
         return Ok(());
     }
     Err(Refusal::said("origin", "refused-origin", &[]))
@@ -191,7 +193,8 @@ fn wrong_token() -> Refusal {
     Refusal::wrong_token()
 }
 
-/// For what reads the disk or waits for a room, which the threads that serve sockets must not.
+/// Runs work that reads the disk or waits for a room on a blocking thread, so that it does not stall the
+/// sockets.
 async fn aside<Made: Send + 'static>(
     work: impl FnOnce() -> Result<Made, Refusal> + Send + 'static,
 ) -> Result<Made, Refusal> {

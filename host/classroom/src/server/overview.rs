@@ -12,7 +12,7 @@ use crate::register::{Register, Sitting, Trainee};
 use crate::room::Summary;
 use crate::wire::Refusal;
 
-/// What stays the same while the server runs.
+/// The data that does not change while the server runs.
 pub(super) fn setup(class: &Class) -> Value {
     let scenario = |title: &Title| {
         let roles: Value =
@@ -22,7 +22,7 @@ pub(super) fn setup(class: &Class) -> Value {
             .content
             .defects
             .iter()
-            .map(|own| json!({ "name": own.name, "label": title.voice.fault(own) }));
+            .map(|defect| json!({ "name": defect.name, "label": title.voice.fault(defect) }));
         json!({
             "name": title.name,
             "title": title.words(),
@@ -39,12 +39,12 @@ pub(super) fn setup(class: &Class) -> Value {
         "mode": class.settings.mode.name(),
         "modes": Mode::ALL.map(|mode| json!({ "name": mode.name(), "label": language.text(&format!("mode-{}", mode.name()), &[]) })),
         "scenarios": class.library.titles.iter().map(scenario).collect::<Value>(),
-        "lrs": class.settings.lrs.as_ref().map(|own| &own.endpoint),
+        "lrs": class.settings.lrs.as_ref().map(|lrs| &lrs.endpoint),
         "lms": class.settings.lms,
     })
 }
 
-/// Whose pause stops the trainee's world. One that Resume all would leave in place comes first.
+/// Whose pause stops the trainee's world. A pause that "Resume all" would leave in place takes precedence.
 fn paused_by(register: &Register, trainee: &Trainee, partners: &[&Trainee]) -> Option<&'static str> {
     let has_own_pause = |member: &Trainee| member.is_paused && (member.stays_paused || !register.is_paused);
     if has_own_pause(trainee) {
@@ -60,7 +60,7 @@ fn row(class: &Class, register: &Register, trainee: &Trainee) -> Value {
     let assignment = &trainee.assignment;
     let partners = register.partners_of(trainee);
     let paused_by = paused_by(register, trainee, &partners);
-    let own: Value = json!({
+    let basics: Value = json!({
         "id": trainee.id,
         "name": trainee.name,
         "language": trainee.language.as_ref().unwrap_or(&class.settings.language),
@@ -74,7 +74,7 @@ fn row(class: &Class, register: &Register, trainee: &Trainee) -> Value {
         "present": false,
         "attempt": null,
     });
-    let Some((room, seat)) = class.room_of(register, &trainee.id) else { return own };
+    let Some((room, seat)) = class.room_of(register, &trainee.id) else { return basics };
     let (summary, places): (Arc<Summary>, _) = (room.summary(), &room.sitting.places);
     let paused_partners = partners.iter().filter(|partner| partner.is_paused);
     let is_present: bool = summary.present.get(seat) == Some(&true);
@@ -89,24 +89,24 @@ fn row(class: &Class, register: &Register, trainee: &Trainee) -> Value {
         "stuck": summary.stuck(seat).filter(|_| is_present && assignment.mode != Mode::Demonstrate.name()),
         "trouble": room.trouble(class),
     });
-    // With no figures left of it, an attempt must not look as if it had only just begun.
+    // An attempt whose figures are lost must not look as if it had only just begun.
     if summary.started.is_none() && summary.trouble.is_some() {
-        return merged(merged(own, more), json!({ "outcome": "unknown" }));
+        return merged(merged(basics, more), json!({ "outcome": "unknown" }));
     }
-    merged(merged(own, more), summary.card(seat, &places[seat].role_word))
+    merged(merged(basics, more), summary.card(seat, &places[seat].role_word))
 }
 
 fn detail(class: &Class, register: &Register, id: &str) -> Value {
     let (summary, seat) =
         class.room_of(register, id).map(|(room, seat)| (room.summary(), seat)).unwrap_or_default();
-    let attempt = |sitting: &Sitting| {
-        let seat = sitting.places.iter().position(|place| place.trainee == id)?;
-        let summary = class.room(sitting).summary();
-        let card = summary.card(seat, &sitting.places[seat].role_word);
+    let attempt = |record: &Sitting| {
+        let seat = record.places.iter().position(|place| place.trainee == id)?;
+        let summary = class.room(record).summary();
+        let card = summary.card(seat, &record.places[seat].role_word);
         Some(json!({
-            "id": sitting.id,
+            "id": record.id,
             "title": summary.title,
-            "mode": sitting.mode,
+            "mode": record.mode,
             "started": summary.started?,
             "outcome": card["outcome"],
             "score": card["score"],
@@ -119,13 +119,13 @@ fn detail(class: &Class, register: &Register, id: &str) -> Value {
 
 /// What is wrong with the class's records, in the trainer's language.
 fn troubles(class: &Class, register: &Register) -> Vec<Value> {
-    let of_attempt = |sitting: &Sitting| {
-        let room = class.room(sitting);
+    let of_attempt = |record: &Sitting| {
+        let room = class.room(record);
         room.recheck(class);
         let message = room.trouble(class)?;
-        let members = sitting.places.iter().filter_map(|place| register.trainee(&place.trainee).ok());
+        let members = record.places.iter().filter_map(|place| register.trainee(&place.trainee).ok());
         let names: Value = members.map(|member| member.name.as_str()).collect();
-        Some(json!({ "attempt": sitting.id, "names": names, "message": message }))
+        Some(json!({ "attempt": record.id, "names": names, "message": message }))
     };
     let strays = (class.stray_recordings > 0).then(|| {
         let message =
@@ -135,7 +135,7 @@ fn troubles(class: &Class, register: &Register) -> Vec<Value> {
     strays.into_iter().chain(register.attempts.iter().filter_map(of_attempt)).collect()
 }
 
-/// With a trainee's id, it also has their steps, mistakes and attempts.
+/// The current state of the class. If a trainee is `chosen`, it also has their steps, mistakes and attempts.
 pub(super) fn state(class: &Class, chosen: Option<&str>) -> Result<Value, Refusal> {
     let register: Arc<Register> = class.register();
     chosen.filter(|id| !id.is_empty()).map(|id| register.trainee(id)).transpose()?;
@@ -145,7 +145,7 @@ pub(super) fn state(class: &Class, chosen: Option<&str>) -> Result<Value, Refusa
     Ok(json!({
         "join_url": class.link("join", &register.join_token),
         "paused": register.is_paused,
-        "trainees": register.enrolled().map(|own| row(class, &register, own)).collect::<Value>(),
+        "trainees": register.enrolled().map(|trainee| row(class, &register, trainee)).collect::<Value>(),
         "removed": removed.map(|trainee| row(class, &register, trainee)).collect::<Value>(),
         "newcomers": { "scenario": usual.scenario, "mode": usual.mode, "role": usual.role },
         "troubles": troubles,

@@ -40,7 +40,7 @@ pub(super) async fn asset(Path(name): Path<String>) -> Response {
         Some("svg") => "image/svg+xml",
         _ => "text/javascript; charset=utf-8",
     };
-    let found = ASSETS.iter().find(|(own, _)| *own == name);
+    let found = ASSETS.iter().find(|(asset, _)| *asset == name);
     found.map_or_else(
         || StatusCode::NOT_FOUND.into_response(),
         |(_, text)| ([(CONTENT_TYPE, media_type)], *text).into_response(),
@@ -51,7 +51,7 @@ pub(super) async fn nothing(State(class): State<Arc<Class>>) -> Response {
     refusal(&class, &Refusal::said("missing", "refused-no-link", &[]))
 }
 
-/// Addresses are relative, so that a proxy may put the class under any path.
+/// Wraps a body in a page. URLs are relative, so that a proxy may put the class under any path.
 pub(super) fn page(language: &Language, title: &str, script: Option<&str>, body: Markup) -> Html<String> {
     let page: Markup = html! {
         (DOCTYPE)
@@ -90,7 +90,7 @@ pub(super) fn refusal(class: &Class, refusal: &Refusal) -> Response {
     (refusal.status(), page(language, &title, None, body)).into_response()
 }
 
-/// How to join with this token, which is the class's or a trainee's.
+/// The page that says how to join with this token, which is the class's or a trainee's.
 pub(super) fn invitation(class: &Class, token: &str) -> Response {
     // An LMS may launch somebody who has been removed, and they must not be shown the class's link.
     if !class.admits(token) {
@@ -104,30 +104,30 @@ pub(super) fn invitation(class: &Class, token: &str) -> Response {
         .or(usual)
         .and_then(|assignment| class.library.find(&assignment.scenario).ok())
         .unwrap_or(&class.library.titles[0]);
-    let own: Option<Language> =
-        trainee.and_then(|own| Language::new(own.language.as_ref()?, &title.scenario.catalogues).ok());
-    let language: &Language = own.as_ref().unwrap_or(&title.voice.language);
-    let say = |id: &str| language.text(id, &[]);
+    let preferred: Option<Language> =
+        trainee.and_then(|trainee| Language::new(trainee.language.as_ref()?, &title.scenario.catalogues).ok());
+    let language: &Language = preferred.as_ref().unwrap_or(&title.voice.language);
+    let localize = |id: &str| language.text(id, &[]);
     let heading: String = language.translation("title").unwrap_or_else(|| title.scenario.title.clone());
-    let link: String = class.link("join", trainee.map_or(&register.join_token, |own| &own.token));
+    let link: String = class.link("join", trainee.map_or(&register.join_token, |trainee| &trainee.token));
     let name: String =
-        if trainee.is_some() { String::new() } else { format!(" --name \"{}\"", say("join-your-name")) };
+        if trainee.is_some() { String::new() } else { format!(" --name \"{}\"", localize("join-your-name")) };
     let body: Markup = html! {
         main.sheet {
             p.kicker { "Storm" @if let Some(trainee) = trainee { " · " bdi { (trainee.name) } } }
             h1 { (heading) }
             p.quiet { (language.translation("about").unwrap_or_else(|| title.scenario.about.clone())) }
-            h2 { (say("join-how")) }
+            h2 { (localize("join-how")) }
             .command {
                 code #command { "storm join " (link) (name) }
-                button #copy type="button" data-done=(say("class-copied")) { (say("class-copy")) }
+                button #copy type="button" data-done=(localize("class-copied")) { (localize("class-copy")) }
             }
-            p.quiet { (say(if trainee.is_some() { "join-own-link" } else { "join-class-link" })) }
-            @if let Some(session) = trainee.and_then(|own| own.launch.as_ref()) {
-                h2 { (say("join-results")) }
-                @if session.is_over { p { (say("join-session-over")) } } @else { p { (say("join-session")) } }
+            p.quiet { (localize(if trainee.is_some() { "join-own-link" } else { "join-class-link" })) }
+            @if let Some(session) = trainee.and_then(|trainee| trainee.launch.as_ref()) {
+                h2 { (localize("join-results")) }
+                @if session.is_over { p { (localize("join-session-over")) } } @else { p { (localize("join-session")) } }
                 @if !session.is_over || session.return_url.is_some() {
-                    form method="post" action={ "../join/" (token) } { button.primary { (say("join-exit")) } }
+                    form method="post" action={ "../join/" (token) } { button.primary { (localize("join-exit")) } }
                 }
             }
         }

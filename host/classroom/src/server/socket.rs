@@ -1,4 +1,4 @@
-//! One trainee's WebSocket. It holds a client to the limits, and carries messages to and from their room.
+//! One trainee's WebSocket. It enforces the limits, and carries messages to and from the trainee's room.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -15,21 +15,21 @@ use crate::class::Class;
 use crate::room::{Guest, Letter, OUTBOX_BATCHES, Room};
 use crate::wire::{Hello, MESSAGE_BYTES_AT_MOST, Refusal, ToClient, ToServer, encode};
 
-/// So many messages may come at once, and after those one in each interval.
+/// The rate limit: this many messages at once, and after that one in each interval.
 const BURST: u32 = 200;
 const INTERVAL: Duration = Duration::from_millis(10);
-/// With so many waiting in the room, no more are read.
+/// No more messages are read while this many wait in the room.
 const IN_FLIGHT: usize = 64;
 const PINGS: Duration = Duration::from_secs(10);
-/// A client that says or reads nothing for so long has gone.
+/// A client that sends or reads nothing for this long counts as gone.
 const SILENCE: Duration = Duration::from_secs(45);
 const PATIENCE: Duration = Duration::from_secs(10);
 
 type Sink = SplitSink<WebSocket, Message>;
 type Stream = SplitStream<WebSocket>;
 
-/// None once the client has gone, and `Some(None)` for a ping or a pong.
-async fn receive(stream: &mut Stream, patience: Duration) -> Result<Option<Option<ToServer>>, Refusal> {
+/// Returns `None` once the client has gone, and `Some(None)` for a ping or a pong.
+async fn receive(stream: &mut Stream, limit: Duration) -> Result<Option<Option<ToServer>>, Refusal> {
     let malformed = |cause: &dyn std::fmt::Display| {
         Refusal::new(
             "malformed",
@@ -39,9 +39,9 @@ async fn receive(stream: &mut Stream, patience: Duration) -> Result<Option<Optio
             ),
         )
     };
-    match timeout(patience, stream.next()).await {
+    match timeout(limit, stream.next()).await {
         Ok(Some(Ok(Message::Text(text)))) => {
-            serde_json::from_str(&text).map(|own| Some(Some(own))).map_err(|own| malformed(&own))
+            serde_json::from_str(&text).map(|message| Some(Some(message))).map_err(|error| malformed(&error))
         }
         Ok(Some(Ok(Message::Binary(_)))) => Err(malformed(&"it is not text")),
         Ok(Some(Ok(Message::Ping(_) | Message::Pong(_)))) => Ok(Some(None)),
@@ -74,7 +74,8 @@ async fn part(mut sink: Sink, last: ToClient) {
     };
     let close: Message = Message::Close(Some(CloseFrame { code, reason: Default::default() }));
     if send(&mut sink, [Message::text(encode(&last)), close]).await.is_some() {
-        // Closing a socket with bytes unread may discard what was just sent, and a slow client has yet to answer a ping.
+        // Closing a socket with unread bytes may discard what was just sent, and a slow client may still
+        // answer a ping.
         tokio::time::sleep(if code == close_code::NORMAL { PATIENCE } else { Duration::from_secs(1) }).await;
     }
 }
@@ -104,15 +105,15 @@ pub(super) async fn attend(socket: WebSocket, class: Arc<Class>, token: String, 
         Err(refusal) => return part(sink, ToClient::Refused(refusal)).await,
     };
     let connection: u64 = CONNECTIONS.fetch_add(1, Ordering::Relaxed);
-    let ((outbox, mut batches), (parting, last_word)) = (mpsc::channel(OUTBOX_BATCHES), oneshot::channel());
+    let ((outbox, mut batches), (final_sender, final_message)) = (mpsc::channel(OUTBOX_BATCHES), oneshot::channel());
     let notices: mpsc::WeakSender<Vec<String>> = outbox.downgrade();
     room.post(
         &class,
-        Letter::Arrive(seat, Box::new(Guest::new(connection, token, has_window, outbox, parting))),
+        Letter::Arrive(seat, Box::new(Guest::new(connection, token, has_window, outbox, final_sender))),
     );
     let last: Option<ToClient> = tokio::select! {
         refusal = read(&mut stream, &room, connection, notices) => refusal.map(ToClient::Refused),
-        has_ended = write(&mut sink, &mut batches) => if has_ended.is_some() { last_word.await.ok() } else { None },
+        has_ended = write(&mut sink, &mut batches) => if has_ended.is_some() { final_message.await.ok() } else { None },
     };
     room.post_if_awake(Letter::Depart(connection));
     if let Some(last) = last {
@@ -120,7 +121,8 @@ pub(super) async fn attend(socket: WebSocket, class: Arc<Class>, token: String, 
     }
 }
 
-/// Gives why it will read no more, if the client is there to be told.
+/// Passes the client's messages to the room. Returns the refusal that ended this, or `None` if the client has
+/// gone.
 async fn read(
     stream: &mut Stream,
     room: &Room,
@@ -134,8 +136,8 @@ async fn read(
         if due > Instant::now() + INTERVAL * BURST {
             _ = notices
                 .take()
-                .and_then(|own| own.upgrade())
-                .map(|own| own.try_send(vec![encode(&ToClient::Throttled)]));
+                .and_then(|weak| weak.upgrade())
+                .map(|sender| sender.try_send(vec![encode(&ToClient::Throttled)]));
             sleep_until(due - INTERVAL * BURST).await;
         }
         match receive(stream, SILENCE).await {
@@ -153,7 +155,8 @@ async fn read(
     }
 }
 
-/// Something if the room has let the guest go, and none if the client has gone.
+/// Sends the room's messages and pings. Returns `Some` if the room dropped the client, and `None` if the
+/// client has gone.
 async fn write(sink: &mut Sink, batches: &mut mpsc::Receiver<Vec<String>>) -> Option<()> {
     let mut pings: Interval = interval(PINGS);
     pings.reset();

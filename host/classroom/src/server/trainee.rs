@@ -48,7 +48,7 @@ async fn join(
     // Behind a proxy, every connection has the proxy's address.
     let forwarded = headers.get("x-forwarded-for").and_then(|value| value.to_str().ok());
     let address = format!("{} {}", peer.ip(), forwarded.unwrap_or_default());
-    Ok(upgrade.on_upgrade(move |own| socket::attend(own, class, token, address)))
+    Ok(upgrade.on_upgrade(move |web_socket| socket::attend(web_socket, class, token, address)))
 }
 
 async fn launch(
@@ -56,13 +56,13 @@ async fn launch(
     Path(token): Path<String>,
     query: Result<Query<LaunchQuery>, QueryRejection>,
 ) -> Response {
-    let own: Arc<Class> = class.clone();
+    let shared: Arc<Class> = class.clone();
     let launched: Result<Token, Refusal> = aside(move || {
-        own.register().course_token.is(&token).then_some(()).ok_or_else(wrong_token)?;
-        own.launch(
+        shared.register().course_token.is(&token).then_some(()).ok_or_else(wrong_token)?;
+        shared.launch(
             &query
-                .map_err(|fault| {
-                    Refusal::said("request", "refused-launch", &[("cause", &fault.body_text())])
+                .map_err(|rejection| {
+                    Refusal::said("request", "refused-launch", &[("cause", &rejection.body_text())])
                 })?
                 .0,
         )

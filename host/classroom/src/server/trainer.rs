@@ -41,16 +41,16 @@ pub(super) fn routes(class: Arc<Class>) -> Router<Arc<Class>> {
 }
 
 async fn guard(State(class): State<Arc<Class>>, request: Request, next: Next) -> Response {
-    let mut steps = request.uri().path().split('/').skip(2);
-    let is_trainer: bool = steps.next().is_some_and(|token| class.register().trainer_token.is(token));
+    let mut segments = request.uri().path().split('/').skip(2);
+    let is_trainer: bool = segments.next().is_some_and(|token| class.register().trainer_token.is(token));
     match require_origin(&class, request.headers()).and(is_trainer.then_some(()).ok_or_else(wrong_token)) {
         Ok(()) => next.run(request).await,
-        Err(refusal) if steps.next().is_none() => pages::refusal(&class, &refusal),
+        Err(refusal) if segments.next().is_none() => pages::refusal(&class, &refusal),
         Err(refusal) => refusal.in_language(&class.voice().language).into_response(),
     }
 }
 
-/// Does the work aside, and words any refusal for the trainer.
+/// Runs the work on a blocking thread, and localizes any refusal for the trainer.
 async fn answer<Made: Send + 'static>(
     class: &Arc<Class>,
     work: impl FnOnce(Arc<Class>) -> Result<Made, Refusal> + Send + 'static,
@@ -83,19 +83,19 @@ fn missing() -> Refusal {
 async fn of_class(
     State(class): State<Arc<Class>>,
     Path((_, name)): Path<(String, String)>,
-    Query(wishes): Query<Wishes>,
+    Query(query): Query<Wishes>,
 ) -> Result<Response, Refusal> {
     answer(&class, move |class| {
         Ok(match name.as_str() {
             "setup" => Json(overview::setup(&class)).into_response(),
-            "state" => Json(overview::state(&class, wishes.trainee.as_deref())?).into_response(),
+            "state" => Json(overview::state(&class, query.trainee.as_deref())?).into_response(),
             "results" => Json(results::by_step(&class)).into_response(),
             "results.csv" => download(&name, CSV, results::attempts_csv(&class)),
             "steps.csv" => download(&name, CSV, results::steps_csv(&class)),
             "links.csv" => download(&name, CSV, results::links_csv(&class)),
             "course.zip" => {
-                let mode: Mode = wishes.mode.as_deref().map_or(Ok(class.settings.course_mode), mode_named)?;
-                let only: Option<&str> = wishes.scenario.as_deref().filter(|own| !own.is_empty());
+                let mode: Mode = query.mode.as_deref().map_or(Ok(class.settings.course_mode), mode_named)?;
+                let only: Option<&str> = query.scenario.as_deref().filter(|scenario| !scenario.is_empty());
                 download(&name, "application/zip", crate::learning::course(&class, only, mode)?)
             }
             _ => return Err(missing()),
@@ -104,16 +104,16 @@ async fn of_class(
     .await
 }
 
-/// It has the names that its trainees have at present.
-fn recording_to_debrief(class: &Class, sitting: &Sitting) -> Result<Recording, Refusal> {
-    let mut recording = match class.store.read_recording(&sitting.id) {
+/// Reads a recording for the debrief, and puts the trainees' current names in it.
+fn recording_to_debrief(class: &Class, record: &Sitting) -> Result<Recording, Refusal> {
+    let mut recording = match class.store.read_recording(&record.id) {
         Ok(recording) => recording.ok_or_else(missing)?,
-        Err(refusal) => class.store.salvage_recording(&sitting.id).ok_or(refusal)?,
+        Err(refusal) => class.store.salvage_recording(&record.id).ok_or(refusal)?,
     };
     let register = class.register();
     let name_of = |id: &str| register.trainee(id).map(|trainee| trainee.name.clone());
     let names: Vec<_> =
-        sitting.places.iter().map(|place| name_of(&place.trainee)).collect::<Result<_, _>>()?;
+        record.places.iter().map(|place| name_of(&place.trainee)).collect::<Result<_, _>>()?;
     recording.header.trainee = Some(names.join(", "));
     for entry in &mut recording.entries {
         if let Entry::Team { members } = entry {
@@ -131,15 +131,15 @@ async fn of_attempt(
 ) -> Result<Response, Refusal> {
     let is_page = name == "debrief";
     let answered = answer(&class, move |class| {
-        let sitting: Sitting = class.register().sitting(&id).ok_or_else(missing)?.clone();
+        let record: Sitting = class.register().sitting(&id).ok_or_else(missing)?.clone();
         Ok(match name.as_str() {
             "plan.svg" => (
                 [(CONTENT_TYPE, "image/svg+xml")],
-                class.room(&sitting).plan(&class).ok_or_else(missing)?.to_string(),
+                class.room(&record).plan(&class).ok_or_else(missing)?.to_string(),
             )
                 .into_response(),
             "debrief" => {
-                let recording = recording_to_debrief(&class, &sitting)?;
+                let recording = recording_to_debrief(&class, &record)?;
                 let policy: &str = "default-src 'none'; style-src 'unsafe-inline'; img-src data:";
                 (
                     [(CONTENT_SECURITY_POLICY, policy)],

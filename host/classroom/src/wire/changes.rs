@@ -1,4 +1,4 @@
-//! Frames, sent as what differs from the last one that was sent.
+//! Delta encoding of frames: only what differs from the previous frame is sent.
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
@@ -8,30 +8,30 @@ use storm_protocol::{Body, Frame};
 pub(crate) struct Changes {
     /// The frame's keys that have new values.
     set: Map<String, Value>,
-    /// Each with its position. None is for a thing that is gone.
+    /// The changed bodies, each with its index. `None` is for a thing that is gone.
     bodies: Vec<(usize, Option<Body>)>,
 }
 
-/// The last frame, as both ends have it.
+/// The last frame, which both ends keep as the base for the next delta.
 pub(crate) struct Picture {
     keys: Map<String, Value>,
     bodies: Vec<Option<Body>>,
 }
 
 impl Picture {
-    /// For a stage with so many things.
+    /// An empty baseline for a stage with this many things.
     pub(crate) fn blank(things: usize) -> Self {
         Self { keys: Map::new(), bodies: vec![None; things] }
     }
 
-    /// It becomes that frame. None if it was that already.
+    /// Updates the baseline to `frame` and returns the delta, or `None` if nothing has changed.
     pub(crate) fn changes_to(&mut self, mut frame: Frame) -> Option<Changes> {
         let mut bodies: Vec<(usize, Option<Body>)> = Vec::new();
-        for (position, (own, body)) in
+        for (position, (previous, body)) in
             self.bodies.iter_mut().zip(std::mem::take(&mut frame.bodies)).enumerate()
         {
-            if *own != body {
-                own.clone_from(&body);
+            if *previous != body {
+                previous.clone_from(&body);
                 bodies.push((position, body));
             }
         }
@@ -44,7 +44,7 @@ impl Picture {
     pub(crate) fn apply(&mut self, changes: Changes) -> Result<Frame, serde_json::Error> {
         self.keys.extend(changes.set);
         for (position, body) in changes.bodies {
-            self.bodies.get_mut(position).into_iter().for_each(|own| own.clone_from(&body));
+            self.bodies.get_mut(position).into_iter().for_each(|previous| previous.clone_from(&body));
         }
         Ok(Frame { bodies: self.bodies.clone(), ..Frame::deserialize(&self.keys)? })
     }

@@ -1,4 +1,4 @@
-//! What a trainee's client and the server say to each other: one JSON object in each WebSocket message.
+//! The messages between a trainee's client and the server: one JSON object in each WebSocket message.
 
 mod changes;
 mod refusal;
@@ -20,12 +20,12 @@ pub(crate) enum ToServer {
     Hello(Hello),
     Line {
         number: u64,
-        /// Where it stands in its script.
+        /// The line's number in its script.
         #[serde(default)]
         line: Option<usize>,
         text: String,
     },
-    /// One that acts has a number.
+    /// A viewer's command. It has a number if it acts on the world.
     Command {
         #[serde(default)]
         number: Option<u64>,
@@ -37,16 +37,16 @@ pub(crate) enum ToServer {
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Hello {
     pub(crate) protocol: u32,
-    /// These two count only with the class's link.
+    /// The name and the role are used only with the class's link.
     pub name: Option<String>,
     pub role: Option<String>,
     pub language: Option<String>,
     #[serde(default)]
     pub(crate) window: bool,
-    /// It asks for a new attempt in place of the present one.
+    /// Asks for a new attempt in place of the current one.
     #[serde(default)]
     pub again: bool,
-    /// With the class's link, this tells somebody who comes back from a namesake on another machine.
+    /// With the class's link, this distinguishes a returning trainee from a namesake on another machine.
     pub(crate) machine: Option<String>,
 }
 
@@ -82,12 +82,12 @@ pub(crate) enum ToClient {
     Update {
         update: Update,
     },
-    /// Messages are read more slowly from here on.
+    /// The client has passed the rate limit, so the server reads its messages more slowly.
     Throttled,
     Bye(Farewell),
     /// The connection ends after this.
     Refused(Refusal),
-    /// From a later Storm.
+    /// A message that a newer Storm has added.
     #[serde(other)]
     Unknown,
 }
@@ -95,7 +95,7 @@ pub(crate) enum ToClient {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Welcome {
     pub(crate) protocol: u32,
-    /// The trainee's own, which leads back to this attempt.
+    /// The trainee's personal token, which leads back to this attempt.
     pub(crate) token: String,
     pub trainee: String,
     pub name: String,
@@ -106,17 +106,19 @@ pub struct Welcome {
     pub role: String,
     pub language: String,
     pub tick: u64,
-    /// The number of the last command, whether its line still waits, and whether it has passed.
+    /// The number of the last command. `waiting` says whether its line is still running, and `ok` whether it
+    /// passed.
     pub acknowledged: u64,
     pub(crate) waiting: bool,
     pub(crate) ok: bool,
 }
 
+/// The server's last message to a client that leaves.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Farewell {
     pub tick: u64,
     pub hash: String,
-    /// The keys that `run` ends with, if there is a procedure.
+    /// The result keys that `storm run` ends with, if the scenario has a procedure.
     pub standing: Option<Value>,
     pub text: Option<String>,
 }

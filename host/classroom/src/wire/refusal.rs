@@ -15,7 +15,7 @@ pub struct Refusal {
     wording: Option<Box<Wording>>,
 }
 
-/// A catalogue's message and its values, kept until the reader's language is known.
+/// A catalogue message's id and values, kept until the reader's language is known.
 #[derive(Clone, Debug)]
 struct Wording {
     id: String,
@@ -23,12 +23,12 @@ struct Wording {
 }
 
 impl Refusal {
-    /// For a message that only a programmer reads, or that is in its reader's language already.
+    /// Makes a refusal whose message only a programmer reads, or is already in its reader's language.
     pub(crate) fn new(code: &str, message: impl Into<String>) -> Self {
         Self { code: code.to_owned(), message: message.into(), wording: None }
     }
 
-    /// For a catalogue's message. It is in English until [`Refusal::in_language`] translates it.
+    /// Makes a refusal from a catalogue message. It is in English until `in_language` translates it.
     pub(crate) fn said(code: &str, id: &str, values: &[(&str, &str)]) -> Self {
         let wording = Wording {
             id: id.to_owned(),

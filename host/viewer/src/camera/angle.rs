@@ -17,20 +17,21 @@ const SIDES: [(&str, Vec3); 6] = [
     ("top", Vec3::Y),
 ];
 
+/// Where a camera is, or what it follows.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum Angle {
     /// The scenario's first camera, or else everything from above and in front.
     #[default]
     Opening,
     Fixed(Viewpoint),
-    /// From this direction: one thing, or everything.
+    /// Shows one thing, or everything, from this direction.
     Side(Vec3, Option<ThingId>),
     Close(ThingId),
     Follow(ThingId),
     FirstPerson(ThingId),
 }
 
-/// A name that means nothing, with those that would.
+/// An unknown name, with the names that are known.
 #[derive(Debug)]
 pub struct AngleError {
     pub what: &'static str,
@@ -39,13 +40,13 @@ pub struct AngleError {
 }
 
 impl Angle {
-    /// `NAME`, `NAME:THING`, a thing alone, or `X,Y,Z:X,Y,Z` for an eye and a target.
+    /// Parses `NAME`, `NAME:THING`, a thing's name, or `X,Y,Z:X,Y,Z` for an eye and a target.
     pub fn parse(text: &str, stage: &Stage) -> Result<Self, AngleError> {
         let things = || stage.things.iter().map(|thing| thing.name.clone());
         let find = |name: &str| stage.all().find(|(_, thing)| thing.name == name).map(|(id, _)| id);
         let (name, subject): (&str, Option<&str>) =
             text.split_once(':').map_or((text, None), |(name, subject)| (name, Some(subject)));
-        if let Some((_, view)) = stage.cameras.iter().find(|(own, _)| own == text) {
+        if let Some((_, view)) = stage.cameras.iter().find(|(camera_name, _)| camera_name == text) {
             return Ok(Self::Fixed(*view));
         }
         if let Some((eye, target)) =
@@ -58,24 +59,24 @@ impl Angle {
         let subject = || subject.map(|subject| find(subject).ok_or_else(|| unknown(subject))).transpose();
         let someone = || subject()?.or(stage.actors.first().copied()).ok_or_else(|| unknown("actor"));
         match (name, SIDES.iter().find(|side| side.0 == name), find(text)) {
-            (_, Some((_, way)), _) => Ok(Self::Side(*way, subject()?)),
+            (_, Some((_, direction)), _) => Ok(Self::Side(*direction, subject()?)),
             ("orbit", ..) => Ok(subject()?.map_or(Self::Opening, Self::Close)),
             ("follow", ..) => someone().map(Self::Follow),
             ("first-person" | "first_person", ..) => someone().map(Self::FirstPerson),
             (.., Some(thing)) => Ok(Self::Close(thing)),
             _ => {
-                let own = SIDES
+                let built_in = SIDES
                     .iter()
                     .map(|side| side.0)
                     .chain(["orbit", "follow", "first-person"])
                     .map(str::to_owned);
-                let known = stage.cameras.iter().map(|camera| camera.0.clone()).chain(own).chain(things());
+                let known = stage.cameras.iter().map(|camera| camera.0.clone()).chain(built_in).chain(things());
                 Err(AngleError { what: "camera", name: text.to_owned(), known: known.collect() })
             }
         }
     }
 
-    /// The actor whose eyes it is.
+    /// The actor through whose eyes the camera looks, if any.
     pub(crate) fn wearer(self) -> Option<ThingId> {
         if let Self::FirstPerson(actor) = self { Some(actor) } else { None }
     }
@@ -91,8 +92,8 @@ impl Angle {
         match self {
             Self::Opening => opening(scene, aspect),
             Self::Fixed(view) => view,
-            Self::Side(way, None) => frame(&scene.outline(), way, aspect, 1.1),
-            Self::Side(way, Some(thing)) => frame(&scene.whole_bounds(thing).corners(), way, aspect, 1.3),
+            Self::Side(direction, None) => frame(&scene.outline(), direction, aspect, 1.1),
+            Self::Side(direction, Some(thing)) => frame(&scene.whole_bounds(thing).corners(), direction, aspect, 1.3),
             Self::Close(thing) => close_up(scene, thing, WIDE, aspect),
             Self::Follow(actor) => over_shoulder(scene, actor),
             Self::FirstPerson(actor) => from_eyes(scene, actor),
@@ -112,7 +113,7 @@ fn opening(scene: &Scene, aspect: f32) -> Viewpoint {
     scene.stage.cameras.first().map_or_else(|| frame(&scene.outline(), WIDE, aspect, 1.1), |camera| camera.1)
 }
 
-/// From the side nearest to `preferred` on which least stands in the way.
+/// A close-up from the least obstructed side. Of equal sides, the one nearest to `preferred` wins.
 pub(crate) fn close_up(scene: &Scene, thing: ThingId, preferred: Vec3, aspect: f32) -> Viewpoint {
     let bounds: Bounds = scene.whole_bounds(thing);
     let corners: [Vec3; 8] = Bounds { low: bounds.low - 0.12, high: bounds.high + 0.12 }.corners();
@@ -133,33 +134,33 @@ pub(crate) fn over_shoulder(scene: &Scene, actor: ThingId) -> Viewpoint {
 
 pub(crate) fn from_eyes(scene: &Scene, actor: ThingId) -> Viewpoint {
     let eyes: Pose = scene.eyes(actor);
-    let way: Vec3 = eyes.rotation * Vec3::Z;
-    // Level eyes would miss the bench and the hands.
+    let forward: Vec3 = eyes.rotation * Vec3::Z;
+    // The view tilts down, since a level one would miss the bench and the hands.
     Viewpoint {
         eye: eyes.position,
-        target: eyes.position + 1.5 * way.with_y(way.y - 0.35 * (1.0 + way.y).powi(2).min(1.0)).normalize(),
+        target: eyes.position + 1.5 * forward.with_y(forward.y - 0.35 * (1.0 + forward.y).powi(2).min(1.0)).normalize(),
         fov: EYES_FOV,
     }
 }
 
-/// The nearest view from a direction that holds all the points, with a margin.
-fn frame(points: &[Vec3], way: Vec3, aspect: f32, margin: f32) -> Viewpoint {
-    let (way, fov): (Vec3, f32) = (way.normalize(), Viewpoint::USUAL_FOV);
-    let right: Vec3 = Vec3::Y.cross(way).normalize_or(Vec3::X);
+/// The closest view from a direction that contains all the points, with a margin.
+fn frame(points: &[Vec3], direction: Vec3, aspect: f32, margin: f32) -> Viewpoint {
+    let (direction, fov): (Vec3, f32) = (direction.normalize(), Viewpoint::USUAL_FOV);
+    let right: Vec3 = Vec3::Y.cross(direction).normalize_or(Vec3::X);
     let slope: f32 = (fov / 2.0).tan() / margin;
     // For each axis of the screen: where the two planes that touch the points from either side meet.
     let apex = |axis: Vec3, slope: f32| {
         let reach = |sign: f32| {
             points
                 .iter()
-                .map(|point| point.dot(way) + sign * point.dot(axis) / slope)
+                .map(|point| point.dot(direction) + sign * point.dot(axis) / slope)
                 .reduce(f32::max)
                 .unwrap_or(1.0)
         };
         (axis * slope * (reach(1.0) - reach(-1.0)) / 2.0, reach(1.0).midpoint(reach(-1.0)))
     };
-    let ((across, one), (up, other)) = (apex(right, slope * aspect), apex(way.cross(right), slope));
-    let depth: f32 = Bounds::of(points.iter().copied()).map_or(0.0, |bounds| bounds.centre().dot(way));
-    let target: Vec3 = across + up + way * depth;
-    Viewpoint { eye: target + way * (one.max(other) - depth).max(0.05), target, fov }
+    let ((across, one), (up, other)) = (apex(right, slope * aspect), apex(direction.cross(right), slope));
+    let depth: f32 = Bounds::of(points.iter().copied()).map_or(0.0, |bounds| bounds.centre().dot(direction));
+    let target: Vec3 = across + up + direction * depth;
+    Viewpoint { eye: target + direction * (one.max(other) - depth).max(0.05), target, fov }
 }

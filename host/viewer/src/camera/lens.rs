@@ -1,3 +1,4 @@
+//! The projection between the world and the screen, and rays for picking.
 use glam::camera::rh::proj::directx::perspective;
 use glam::camera::rh::view::look_to_quat;
 use glam::{Mat4, Quat, Vec2, Vec3, Vec4};
@@ -7,7 +8,8 @@ use kiss3d::glamx::Pose3;
 use kiss3d::window::Canvas;
 use storm_protocol::Viewpoint;
 
-/// A viewpoint, centred on the part of the screen that no panel covers. All is in pixels, from the top left.
+/// A viewpoint, centred on the part of the screen that no panel covers. `low` and `high` are that part's
+/// corners, in pixels from the top left.
 #[derive(Clone, Debug)]
 pub(crate) struct Lens {
     pub(crate) view: Viewpoint,
@@ -27,7 +29,8 @@ impl Ray {
         self.origin + self.way * distance
     }
 
-    /// How far along it enters a box about the origin, or zero from inside.
+    /// The distance at which the ray enters a box that is centred on the origin. It is zero from inside the
+    /// box.
     pub(crate) fn enters(self, half: Vec3) -> Option<f32> {
         let (one, other): (Vec3, Vec3) = ((-half - self.origin) / self.way, (half - self.origin) / self.way);
         let enter: f32 = one.min(other).max_element().max(0.0);
@@ -41,8 +44,8 @@ impl Lens {
     }
 
     pub(crate) fn rotation(&self) -> Quat {
-        let way: Vec3 = (self.view.target - self.view.eye).normalize_or(Vec3::NEG_Z);
-        look_to_quat(way, if way.y.abs() > 0.9999 { Vec3::NEG_Z } else { Vec3::Y }).inverse()
+        let forward: Vec3 = (self.view.target - self.view.eye).normalize_or(Vec3::NEG_Z);
+        look_to_quat(forward, if forward.y.abs() > 0.9999 { Vec3::NEG_Z } else { Vec3::Y }).inverse()
     }
 
     pub(crate) fn projection(&self) -> Mat4 {
@@ -63,7 +66,7 @@ impl Lens {
         2.0 * (self.view.fov / 2.0).tan() / (self.high.y - self.low.y).max(1.0)
     }
 
-    /// None for what is behind the camera.
+    /// Projects a point to the screen. Returns `None` if it is behind the camera.
     pub(crate) fn pixel_of(&self, point: Vec3) -> Option<Vec2> {
         let clip: Vec4 = self.matrix() * point.extend(1.0);
         (clip.w > 0.0).then(|| (Vec2::new(clip.x, -clip.y) / clip.w + 1.0) / 2.0 * self.screen)

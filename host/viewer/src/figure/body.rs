@@ -1,4 +1,4 @@
-//! Our own people and robot, from primitives.
+//! Draws the built-in people and robot from primitives.
 
 use glam::{Quat, Vec3};
 use storm_protocol::Primitive::{Box, Capsule, Cylinder, Sphere};
@@ -13,9 +13,9 @@ use crate::scene::Pen;
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Detail {
     Full,
-    /// Seen from its own eyes.
+    /// For a figure that is seen from its own eyes.
     Headless,
-    /// Few and simple shapes.
+    /// A few simple shapes.
     Distant,
 }
 
@@ -25,8 +25,8 @@ pub(super) fn draw(posture: &Posture, build: &Build, outfit: &Outfit, detail: De
     for (side, ankle) in [1.0, -1.0].into_iter().zip(posture.feet) {
         leg(posture.hips + Vec3::X * HIP_SIDE * side, ankle, outfit, detail, pen);
     }
-    for (own, hand) in build.arms.iter().zip(&posture.hands) {
-        arm(own, posture.shoulder(own), hand, outfit, detail, pen);
+    for (proportions, hand) in build.arms.iter().zip(&posture.hands) {
+        arm(proportions, posture.shoulder(proportions), hand, outfit, detail, pen);
     }
     if detail != Detail::Headless {
         let head: Pose = posture.head(build);
@@ -61,7 +61,7 @@ fn trunk(outfit: &Outfit, detail: Detail, pen: &mut Pen<'_>) {
     }
 }
 
-/// Two bones, and for a robot the joint between them.
+/// Draws two bones, and for a robot their joints too.
 fn limb(
     joints: [Vec3; 3],
     widths: [f32; 2],
@@ -88,7 +88,7 @@ fn leg(hip: Vec3, ankle: Vec3, outfit: &Outfit, detail: Detail, pen: &mut Pen<'_
     limb([hip, knee, ankle + Vec3::Y * 0.02], [0.155, 0.12], outfit.trousers, outfit, detail, pen);
     if detail != Detail::Distant {
         let color: Color = if outfit.style == Style::Robot { outfit.shirt } else { [0x3a, 0x2f, 0x2a] };
-        // A lifted foot trails its toes.
+        // A lifted foot points its toes down.
         let mut foot: Pen<'_> = pen.within(ankle, Quat::from_rotation_x(((ankle.y - ANKLE) * 3.0).min(0.6)));
         foot.shape(Box, [0.105, 0.055, 0.25], [0.0, 0.0275 - ANKLE, 0.055], color);
         foot.shape(Box, [0.1, 0.06, 0.14], [0.0, 0.075 - ANKLE, 0.005], color);

@@ -1,5 +1,5 @@
-//! Where a figure stands. The run lets an actor work from anywhere in reach and facing any way, so the
-//! figure turns and steps up to its work, and stays there until it walks.
+//! Where a figure stands. The simulation lets an actor work from anywhere in reach, facing in any direction.
+//! To look natural, the figure turns and steps up to its work, and stays there until it walks.
 
 use std::f32::consts::{PI, TAU};
 
@@ -9,27 +9,27 @@ use storm_protocol::{Act, Pose, ThingId};
 use super::gestures::Director;
 use crate::camera::Ray;
 
-/// How far in front of it a figure likes its hand to work.
+/// The preferred distance from a figure to its working hand, in metres.
 const ELBOW_ROOM: f32 = 0.42;
-/// From where the run has it.
+/// How far a figure may step from its position in the simulation.
 const FARTHEST: f32 = 1.1;
-/// What it keeps between its middle and something solid, and between itself and another figure.
+/// The distances that a figure keeps from solid things, and from other figures.
 const CLEARANCE: f32 = 0.19;
 const PERSONAL_SPACE: f32 = 0.52;
-/// It turns only its head by up to this many radians.
+/// Up to this angle in radians, a figure that looks at something turns only its head.
 const GLANCE: f32 = 0.7;
-/// In radians and metres a second.
+/// In radians a second and metres a second.
 const TURNING: f32 = 9.0;
 const STEPPING: f32 = 2.2;
 
-/// Within the pose that the run gives, in metres.
+/// A figure's offset from its pose in the simulation, in metres and radians.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Footing {
     pub(super) step: Vec3,
     yaw: f32,
 }
 
-/// A figure as others must allow for it, in the world.
+/// Another figure to keep clear of, in world coordinates.
 #[derive(Clone, Copy)]
 pub(crate) struct Neighbour {
     pub(crate) id: ThingId,
@@ -47,7 +47,7 @@ impl Footing {
         Pose::new(self.step, Quat::from_rotation_y(self.yaw))
     }
 
-    /// Gives whether there is still some way to go.
+    /// Moves towards `wanted`. Returns whether it is still on its way.
     pub(super) fn approach(&mut self, wanted: Self, seconds: f32) -> bool {
         self.step = self.step.move_towards(wanted.step, STEPPING * seconds);
         self.yaw =
@@ -57,12 +57,13 @@ impl Footing {
 }
 
 impl Director<'_> {
-    /// For the last act that has a target. `chosen` keeps the spot for as long as the acts stay the same.
+    /// The footing for the last act that has a target. `chosen` remembers the spot for as long as the acts
+    /// stay the same.
     pub(super) fn footing(&self, present: Footing, chosen: &mut Option<Vec3>) -> Footing {
         if self.body.pace > 0.0 || self.does("sit") || self.does("fall") {
             return Footing::default();
         }
-        // What is in its own hands turns with it, so turning to that would never end.
+        // A held thing turns with the figure, so turning towards it would never end.
         let is_apart = |target: ThingId| {
             target != self.id && self.build.arms.iter().all(|arm| self.held(arm) != Some(target))
         };
@@ -114,21 +115,21 @@ impl Director<'_> {
             })
     }
 
-    /// How far into another figure's room a point is.
+    /// How far a point intrudes into another figure's personal space.
     fn crowding(&self, step: Vec3, other: &Neighbour) -> f32 {
         let distance = |point: Vec3| (self.root * step).xz().distance(point.xz());
         (PERSONAL_SPACE * self.scale - distance(other.feet).min(distance(other.head))).max(0.0)
     }
 
-    /// Tries a fan of spots about the work.
+    /// Chooses where to stand, from a fan of spots around the work.
     fn place_to_work(&self, present: Vec3, spot: Vec3, comfortable: f32) -> Vec3 {
         let back: Vec3 = (present - spot).normalize_or(Vec3::NEG_Z);
-        let ways = (-5..=5).map(|turn: i8| Quat::from_rotation_y(0.3 * f32::from(turn)) * back);
-        let spots = ways
-            .flat_map(|way| [0.0, 0.1, 0.2, 0.3, 0.45].map(|further| spot + way * (comfortable + further)));
+        let directions = (-5..=5).map(|turn: i8| Quat::from_rotation_y(0.3 * f32::from(turn)) * back);
+        let spots = directions
+            .flat_map(|direction| [0.0, 0.1, 0.2, 0.3, 0.45].map(|further| spot + direction * (comfortable + further)));
         let cost = |step: &Vec3| {
             let others = self.around.neighbours.iter().filter(|other| other.id != self.id);
-            // Whoever is idle will make way, so crowding them costs less.
+            // An idle figure will step aside, so crowding it costs less.
             let crowding = others.map(|other| {
                 (self.crowding(*step, other) + self.crowding(step.lerp(spot, 0.4), other))
                     * if other.is_busy { 8.0 } else { 2.0 }
@@ -142,7 +143,7 @@ impl Director<'_> {
             .unwrap_or(present)
     }
 
-    /// Away from whoever needs the room, if that can be done.
+    /// A spot that is out of the way of busy figures, if there is one.
     fn making_way(&self, present: Vec3) -> Vec3 {
         let others = || self.around.neighbours.iter().filter(|other| other.id != self.id && other.is_busy);
         let crowding = |step: &Vec3| others().map(|other| self.crowding(*step, other)).sum::<f32>();

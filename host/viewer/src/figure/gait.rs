@@ -1,4 +1,4 @@
-//! What the legs and the trunk do.
+//! Poses the legs and the trunk for walking, running, crouching, sitting and falling.
 
 use std::f32::consts::{PI, TAU};
 
@@ -7,7 +7,7 @@ use glam::Vec3;
 use super::posture::{ANKLE, Build, Posture, SHIN, THIGH};
 use crate::scene::eased;
 
-/// Metres a second, for a figure of the usual height.
+/// In metres a second, for a figure of the standard height.
 pub(super) const WALKING: f32 = 1.4;
 pub(super) const RUNNING: f32 = 3.8;
 pub(super) const RUNS_FROM: f32 = 2.4;
@@ -15,8 +15,8 @@ pub(super) const RUNS_FROM: f32 = 2.4;
 const SEAT: f32 = 0.45;
 
 impl Posture {
-    /// The foot on the ground moves back at exactly `pace`, so it does not slide.
-    /// Gives how far the left arm swings forward, from -1 to 1.
+    /// Poses a stride. The foot on the ground moves back at exactly `pace`, so it does not slide. Returns how
+    /// far the left arm swings forward, from -1 to 1.
     pub(super) fn stride(&mut self, pace: f32, seconds: f64, offset: f32) -> f32 {
         let is_running: bool = pace > RUNS_FROM;
         let step: f32 = (0.3 + 0.24 * pace).min(1.3);
@@ -49,7 +49,7 @@ impl Posture {
         self.feet.iter_mut().for_each(|foot| foot.x = foot.x.signum() * (0.11 + 0.06 * depth));
     }
 
-    /// The seat is as high whatever the figure's `scale`, so a short one's feet dangle.
+    /// The seat's height does not depend on `scale`, so a short figure's feet dangle.
     pub(super) fn sit(&mut self, scale: f32) {
         self.hips = Vec3::Y * (SEAT / scale + 0.09);
         self.feet.iter_mut().for_each(|foot| *foot = Vec3::new(foot.x, ANKLE.max(self.hips.y - 0.465), 0.44));

@@ -1,4 +1,4 @@
-//! Turns a body's acts into the posture that they ask for at one moment.
+//! Turns a body's acts into the posture that they call for at one instant.
 
 use std::f32::consts::TAU;
 
@@ -9,11 +9,12 @@ use super::Surroundings;
 use super::gait::{RUNNING, RUNS_FROM, WALKING};
 use super::posture::{Arm, Build, Hand, Posture};
 
+/// Works out one figure's footing and posture for one frame.
 pub(super) struct Director<'a> {
     pub(super) id: ThingId,
     pub(super) body: &'a Body,
     pub(super) around: &'a Surroundings<'a>,
-    /// The gestures that a model's clips take care of.
+    /// The gestures for which the model has clips.
     pub(super) clipped: &'a [(String, u32)],
     pub(super) build: &'a Build,
     pub(super) scale: f32,
@@ -22,18 +23,18 @@ pub(super) struct Director<'a> {
     pub(super) offset: f32,
 }
 
-/// Those that need no hand on anything. Any other gesture with a target is work.
+/// The gestures that put no hand on anything. Any other gesture with a target is work.
 const FREE: [&str; 15] = [
     "idle", "walk", "run", "carry", "crouch", "sit", "ride", "fall", "look", "inspect", "talk", "point",
     "wave", "aim", "drink",
 ];
 
-/// In metres.
+/// A load that is wider than this, in metres, is carried with two hands.
 const WIDE: f32 = 0.35;
 
 /// Turns +Z to a direction, and keeps Y as near to `up` as it can.
-pub(super) fn facing(way: Vec3, up: Vec3) -> Quat {
-    let forward: Vec3 = way.normalize_or(Vec3::Z);
+pub(super) fn facing(direction: Vec3, up: Vec3) -> Quat {
+    let forward: Vec3 = direction.normalize_or(Vec3::Z);
     let left: Vec3 = up.cross(forward).normalize_or(Vec3::X);
     Quat::from_mat3(&glam::Mat3::from_cols(left, forward.cross(left), forward))
 }
@@ -55,7 +56,7 @@ impl Director<'_> {
         self.clipped.iter().any(|(gesture, _)| *gesture == act.gesture)
     }
 
-    /// A pose in the world, as the figure has it.
+    /// Converts a pose from the world's space to the figure's.
     pub(super) fn own(&self, pose: Pose) -> Pose {
         let pose: Pose = self.root.inverse() * pose;
         Pose { position: pose.position / self.scale, ..pose }
@@ -65,7 +66,7 @@ impl Director<'_> {
         (self.seconds - act.since as f64 / f64::from(TICKS_PER_SECOND)).max(0.0)
     }
 
-    /// From -1 to 1.
+    /// A sine wave from -1 to 1, with this period in seconds.
     pub(super) fn swing(&self, period: f32) -> f32 {
         (TAU * ((self.seconds / f64::from(period)).fract() as f32 + self.offset)).sin()
     }
@@ -82,11 +83,12 @@ impl Director<'_> {
         self.around.held.get(&arm.hand?).copied()
     }
 
-    /// The act's own, or else the first that is empty.
+    /// The index of the arm for an act: the act's hand, or else the first empty one. Aiming takes the first
+    /// that holds something.
     pub(super) fn arm_for(&self, act: &Act) -> usize {
         let arms = || self.build.arms.iter();
-        let own: Option<usize> = act.hand.and_then(|hand| arms().position(|arm| arm.hand == Some(hand)));
-        own.or_else(|| arms().position(|arm| self.held(arm).is_some() == (act.gesture == "aim"))).unwrap_or(0)
+        let named: Option<usize> = act.hand.and_then(|hand| arms().position(|arm| arm.hand == Some(hand)));
+        named.or_else(|| arms().position(|arm| self.held(arm).is_some() == (act.gesture == "aim"))).unwrap_or(0)
     }
 
     pub(super) fn posture(&self, is_shuffling: bool) -> Posture {
@@ -118,7 +120,7 @@ impl Director<'_> {
             posture.crouch(0.9, self.build);
             posture.lean = 0.5;
         }
-        // The trunk is settled first, since every arm hangs from it.
+        // The trunk is posed first, since every arm hangs from it.
         let tasks: Vec<(usize, Pose, Vec3)> =
             self.body.acts.iter().filter_map(|act| self.task(act, &mut posture)).collect();
         for (position, arm) in self.build.arms.iter().enumerate() {
@@ -148,7 +150,7 @@ impl Director<'_> {
             || posture.lean > 0.35
             || arm.side == 0.0
         {
-            // On the thigh, and so clear of whatever is being leant over.
+            // The hand rests on the thigh, clear of whatever the figure leans over.
             (posture.hips
                 + Vec3::new(
                     0.17 * arm.side,
@@ -171,24 +173,24 @@ impl Director<'_> {
     /// A wide thing is carried in front, with a free hand under its other end.
     fn share_load(&self, posture: &mut Posture) {
         let arms = || self.build.arms.iter().enumerate();
-        let load = arms().find_map(|(own, arm)| {
-            Some((own, self.around.stage.thing(self.held(arm)?)))
+        let load = arms().find_map(|(index, arm)| {
+            Some((index, self.around.stage.thing(self.held(arm)?)))
                 .filter(|(_, thing)| thing.grip.is_none() && thing.size.x > WIDE)
         });
-        let Some(((own, thing), (other, free))) = load.zip(arms().find(|(_, arm)| self.held(arm).is_none()))
+        let Some(((holding, thing), (other, free))) = load.zip(arms().find(|(_, arm)| self.held(arm).is_none()))
         else {
             return;
         };
-        let mut hand: Hand = posture.hands[own];
+        let mut hand: Hand = posture.hands[holding];
         hand.pose.position = hand.pose.position.with_x(0.0) + Vec3::new(0.0, 0.05, -0.04);
-        posture.hands[own] = hand;
+        posture.hands[holding] = hand;
         hand.pose.position +=
             Vec3::new(free.side * (thing.size.x / 2.0 - 0.06).min(0.3), -thing.size.y / 2.0 - 0.02, 0.07)
                 / self.scale;
         posture.hands[other] = hand;
     }
 
-    /// The gestures that touch nothing.
+    /// Poses the gestures that touch nothing.
     fn signal(&self, act: &Act, posture: &mut Posture) {
         let sight: Option<Vec3> = act.target.map(|target| self.own(Pose::at(self.sight(target))).position);
         if let Some(sight) = sight {
@@ -203,9 +205,9 @@ impl Director<'_> {
             return;
         };
         let shoulder: Vec3 = posture.shoulder(arm);
-        let way: Vec3 = sight.map_or(Vec3::Z, |sight| (sight - shoulder).normalize_or(Vec3::Z));
+        let direction: Vec3 = sight.map_or(Vec3::Z, |sight| (sight - shoulder).normalize_or(Vec3::Z));
         let offset: Vec3 = match act.gesture.as_str() {
-            "point" | "aim" => way * 0.96,
+            "point" | "aim" => direction * 0.96,
             "wave" => Vec3::new(arm.side * (0.42 + 0.2 * self.swing(act.beat.unwrap_or(0.6))), 0.55, 0.2),
             "talk" => {
                 Vec3::new(arm.side * (0.15 + 0.1 * self.swing(1.7)), -0.36 + 0.1 * self.swing(0.9), 0.52)
@@ -215,15 +217,15 @@ impl Director<'_> {
             }
             _ => return,
         };
-        let way: Vec3 = if act.gesture == "drink" { Vec3::new(0.0, 1.0, 0.7) } else { way };
-        let pose: Pose = Pose::new(shoulder + offset * arm.length, facing(way, Vec3::Y));
+        let direction: Vec3 = if act.gesture == "drink" { Vec3::new(0.0, 1.0, 0.7) } else { direction };
+        let pose: Pose = Pose::new(shoulder + offset * arm.length, facing(direction, Vec3::Y));
         posture.hands[position] = Hand { pose, firmness: 1.0, pointing: f32::from(act.gesture == "point") };
         if act.gesture == "aim" {
             // Both hands meet in front of the chest.
-            let middle: Vec3 = (shoulder + offset * arm.length * 0.88).with_x(way.x * 0.5);
+            let middle: Vec3 = (shoulder + offset * arm.length * 0.88).with_x(direction.x * 0.5);
             let arms = self.build.arms.iter().zip(&mut posture.hands).enumerate();
             for (_, (arm, hand)) in
-                arms.filter(|(own, (arm, _))| *own == position || self.held(arm).is_none())
+                arms.filter(|(index, (arm, _))| *index == position || self.held(arm).is_none())
             {
                 *hand = Hand {
                     pose: Pose { position: middle + Vec3::X * 0.025 * arm.side, ..pose },

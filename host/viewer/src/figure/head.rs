@@ -1,4 +1,4 @@
-//! Faces, hair and hats, about the middle of the head.
+//! Draws faces, hair and hats, relative to the centre of the head.
 
 use glam::{Quat, Vec3};
 use storm_protocol::Primitive::{Box, Capsule, Cylinder, Sphere, Wedge};

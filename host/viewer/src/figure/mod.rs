@@ -1,6 +1,6 @@
-//! Figures: what a body's gestures come to, blended over time, on our own shapes or on a user's model.
+//! Figures: a body's gestures as postures, blended over time, on the built-in shapes or on a user's model.
 //!
-//! All is worked out for a figure of [`HEIGHT`] at the origin that faces +Z, so that its left is +X.
+//! Postures are worked out for a figure of `HEIGHT` at the origin that faces +Z, so its left is +X.
 
 mod body;
 mod footing;
@@ -35,23 +35,24 @@ const FALL_SECONDS: f32 = 0.8;
 pub(crate) struct Surroundings<'a> {
     pub(crate) stage: &'a Stage,
     pub(crate) poses: &'a dyn Fn(ThingId) -> Pose,
-    /// By hand.
+    /// The thing that each hand holds.
     pub(crate) held: &'a BTreeMap<ThingId, ThingId>,
     pub(crate) blocks: &'a [Block],
     pub(crate) neighbours: &'a [Neighbour],
 }
 
+/// The animation state of one humanoid.
 pub(crate) struct Figure {
     build: Build,
     scale: f32,
     footing: Footing,
-    /// Where it has chosen to stand for its present work.
+    /// Where the figure has chosen to stand for its current work.
     workplace: Option<Vec3>,
     root: Pose,
     posture: Posture,
-    /// What is being blended from, and since when.
+    /// The posture that is being blended from, and when the blend began.
     fading: Option<(Posture, f64)>,
-    /// Changes whenever what it does changes, or it starts or stops stepping aside.
+    /// A hash of the figure's acts, and whether it is stepping aside. A change starts a blend.
     signature: (u64, bool),
     puppet: Option<Puppet>,
 }
@@ -76,7 +77,7 @@ impl Figure {
         }
     }
 
-    /// None for a model that has nothing to move.
+    /// Returns `None` for a model that has neither clips nor bones.
     pub(crate) fn of_model(thing: &Thing, used: &ModelUse, pose: Pose, model: &Model) -> Option<Self> {
         let mut figure: Self = Self::of_shapes(thing);
         figure.puppet = Some(Puppet::new(used, pose, figure.scale, model, &mut figure.build)?);
@@ -110,13 +111,13 @@ impl Figure {
         self.in_world(self.posture.head(&self.build)).position
     }
 
-    /// Where something is that it wears, given where that is as it stands upright.
+    /// The world pose of a worn thing, given its pose on the upright figure.
     pub(crate) fn worn(&self, upright: Pose) -> Pose {
         let from_hips: Vec3 = upright.position / self.scale - Vec3::Y * self.build.hips;
         self.in_world(self.posture.torso() * Pose { position: from_hips, ..upright })
     }
 
-    /// Each that the run knows of, in the world.
+    /// The world pose of each hand that exists in the simulation.
     pub(crate) fn hands(&self) -> impl Iterator<Item = (ThingId, Pose)> {
         self.build
             .arms
@@ -136,10 +137,10 @@ impl Figure {
         body: &Body,
         around: &Surroundings<'_>,
         model: Option<&Model>,
-        moment: Moment,
+        time: Moment,
     ) {
         let clipped: &[(String, u32)] = self.puppet.as_ref().map_or(&[], |puppet| &puppet.clips);
-        let mut director: Director<'_> = Director {
+        let mut poser: Director<'_> = Director {
             id,
             body,
             around,
@@ -147,41 +148,41 @@ impl Figure {
             build: &self.build,
             scale: self.scale,
             root: body.pose,
-            seconds: moment.seconds,
-            // So that a crowd does not breathe and step in time.
+            seconds: time.seconds,
+            // Each figure has its own phase, so that a crowd does not breathe and step in unison.
             offset: scatter(id.0),
         };
         let mut hasher: DefaultHasher = DefaultHasher::new();
         body.acts.iter().for_each(|act| (&act.gesture, act.target, act.hand).hash(&mut hasher));
-        self.build.arms.iter().for_each(|arm| director.held(arm).hash(&mut hasher));
+        self.build.arms.iter().for_each(|arm| poser.held(arm).hash(&mut hasher));
         body.pace.to_bits().hash(&mut hasher);
-        if moment.step.is_none() {
+        if time.step.is_none() {
             self.footing = Footing::default();
         }
-        self.workplace.take_if(|_| hasher.finish() != self.signature.0 || moment.step.is_none());
-        let wanted: Footing = director.footing(self.footing, &mut self.workplace);
-        let seconds: f32 = moment.step.unwrap_or(1.0);
+        self.workplace.take_if(|_| hasher.finish() != self.signature.0 || time.step.is_none());
+        let wanted: Footing = poser.footing(self.footing, &mut self.workplace);
+        let seconds: f32 = time.step.unwrap_or(1.0);
         let is_shuffling: bool = self.footing.approach(wanted, seconds) && body.pace == 0.0;
         self.root = body.pose * self.footing.pose();
-        director.root = self.root;
-        let target: Posture = director.posture(is_shuffling);
+        poser.root = self.root;
+        let target: Posture = poser.posture(is_shuffling);
 
         let signature: (u64, bool) = (hasher.finish(), is_shuffling);
         if std::mem::replace(&mut self.signature, signature) != signature {
-            self.fading = Some((self.posture.clone(), moment.seconds - f64::from(seconds)));
+            self.fading = Some((self.posture.clone(), time.seconds - f64::from(seconds)));
         }
         let share = |(from, start): &(Posture, f64)| {
-            (moment.seconds - start) as f32
+            (time.seconds - start) as f32
                 / if from.fall == target.fall { BLEND_SECONDS } else { FALL_SECONDS }
         };
-        self.fading.take_if(|fading| moment.step.is_none() || share(fading) >= 1.0);
+        self.fading.take_if(|fading| time.step.is_none() || share(fading) >= 1.0);
         self.posture = self
             .fading
             .as_ref()
             .map(|fading| fading.0.blend(&target, eased(share(fading))))
             .unwrap_or(target);
         match self.puppet.as_mut().zip(model) {
-            Some((puppet, model)) => puppet.follow(model, body, &self.build, &mut self.posture, moment),
+            Some((puppet, model)) => puppet.follow(model, body, &self.build, &mut self.posture, time),
             None => self.posture.keep_hands_in_reach(&self.build),
         }
     }

@@ -9,7 +9,7 @@ pub(super) const ANKLE: f32 = 0.075;
 pub(super) const THIGH: f32 = 0.435;
 pub(super) const SHIN: f32 = 0.425;
 pub(super) const HIP_SIDE: f32 = 0.095;
-/// An arm grows by up to this much, rather than leave its hand short of the work.
+/// An arm stretches by up to this factor, so that its hand reaches the work.
 pub(super) const STRETCH: f32 = 1.3;
 
 pub(super) struct Build {
@@ -21,9 +21,9 @@ pub(super) struct Arm {
     pub(super) hand: Option<ThingId>,
     /// 1 on the left, -1 on the right, and 0 in front.
     pub(super) side: f32,
-    /// From the hips.
+    /// Relative to the hips.
     pub(super) shoulder: Vec3,
-    /// To the middle of the hand.
+    /// From the shoulder to the middle of the hand.
     pub(super) length: f32,
 }
 
@@ -38,23 +38,24 @@ pub(super) struct Posture {
     pub(super) feet: [Vec3; 2],
     /// One for each arm.
     pub(super) hands: Vec<Hand>,
-    /// From 0 to 1, as are the next two.
+    /// How open the mouth is. This and `fall` are from 0 to 1.
     pub(super) mouth: f32,
     pub(super) fall: f32,
 }
 
 #[derive(Clone, Copy)]
 pub(super) struct Hand {
-    /// A held tool points along its Z.
+    /// A held tool points along this pose's Z.
     pub(super) pose: Pose,
-    /// At 0, a model's clip may do as it likes with the arm.
+    /// How much this pose overrides a model's clip, from 0 to 1.
     pub(super) firmness: f32,
-    /// How far the first finger is out.
+    /// How far the index finger is extended.
     pub(super) pointing: f32,
 }
 
 impl Build {
-    /// A figure with no hands in the run still has two arms. Further arms go below the first on their side.
+    /// The standard proportions. A figure with no hands in the simulation still has two arms. Extra arms go
+    /// below the first on their side.
     pub(super) fn usual(hands: &[(ThingId, Vec3)]) -> Self {
         let side = |place: &Vec3| if place.x.abs() < 0.02 { 0.0 } else { place.x.signum() };
         let mut sides: Vec<(Option<ThingId>, f32)> =
@@ -86,7 +87,7 @@ impl Posture {
         }
     }
 
-    /// Astride something that is where its feet would be.
+    /// Sits astride a mount that is at the figure's origin.
     pub(super) fn straddle(&mut self) {
         self.hips = Vec3::Y * 0.1;
         self.feet = [1.0, -1.0].map(|side| Vec3::new(0.43 * side, -0.58, 0.16));
@@ -104,7 +105,7 @@ impl Posture {
         self.torso() * (Vec3::Y * (1.5 - build.hips))
     }
 
-    /// Of its middle.
+    /// The pose of the centre of the head.
     pub(super) fn head(&self, build: &Build) -> Pose {
         let yaw: f32 = self.gaze.x.atan2(self.gaze.z).clamp(-1.3, 1.3);
         let pitch: f32 = (-self.gaze.normalize_or(Vec3::Z).y.asin() * 0.8).clamp(-0.7, 0.6 + self.lean / 2.0);
@@ -112,7 +113,7 @@ impl Posture {
             * Pose::at(Vec3::Y * 0.12)
     }
 
-    /// Tips the whole figure onto its back.
+    /// The transform that tips a falling figure onto its back.
     pub(super) fn tumble(&self) -> Pose {
         let fall: f32 = self.fall * self.fall;
         Pose::new(Vec3::new(0.0, 0.12, 0.45) * fall, Quat::from_rotation_x(-FRAC_PI_2 * fall))
@@ -130,7 +131,7 @@ impl Posture {
         let mix = |from: f32, to: f32| from + (to - from) * share;
         let hand = |(from, to): (&Hand, &Hand)| {
             let mut pose: Pose = from.pose.blend(to.pose, share);
-            // A hand that goes far goes up first, and so clears the edge of a bench.
+            // A hand that moves far follows an arc, so that it clears the edge of a bench.
             pose.position.y +=
                 0.8 * share * (1.0 - share) * (to.pose.position.z - from.pose.position.z).abs().min(0.6);
             Hand {

@@ -1,4 +1,4 @@
-//! A user's model as a figure: its clips play the gestures that they can, and its bones do the rest.
+//! Animates a user's model as a figure. Gestures with a clip play it, and the rest move the model's bones.
 
 use glam::{Mat4, Quat, Vec3};
 use storm_model::{Model, Stance};
@@ -10,7 +10,7 @@ use super::posture::{Arm, Build, Hand, Posture, STRETCH};
 use crate::scene::{Moment, eased};
 
 const BLEND_SECONDS: f32 = 0.25;
-/// From a hand's bone, which is at the wrist, to what it holds.
+/// The distance from a hand's bone, which is at the wrist, to what the hand holds.
 const PALM: f32 = 0.08;
 
 pub(super) struct Puppet {
@@ -29,7 +29,7 @@ pub(super) struct Puppet {
 }
 
 impl Puppet {
-    /// `build` takes the model's proportions, and keeps only the arms that have bones.
+    /// Sets `build` to the model's proportions, and keeps only the arms that have bones.
     pub(super) fn new(
         used: &ModelUse,
         pose: Pose,
@@ -70,24 +70,25 @@ impl Puppet {
         })
     }
 
-    /// The clip for what the body does, how fast to play it, and the tick that its time counts from.
+    /// Chooses the clip for what the body does. Returns its gesture, its index, its speed, and the tick that
+    /// its time counts from.
     fn choose(&self, body: &Body, posture: &Posture, build: &Build) -> Option<(&str, usize, f32, u64)> {
         let pace: f32 = body.pace / self.scale;
         let gaits =
             [("run", pace > RUNS_FROM, pace / RUNNING), ("walk", pace > 0.0, pace / WALKING)].into_iter();
         let acts = body.acts.iter().rev().map(|act| (act.gesture.as_str(), 1.0, act.since));
         let still = [("crouch", posture.hips.y < 0.75 * build.hips), ("idle", true)].into_iter();
-        let mut wishes = acts
+        let mut candidates = acts
             .clone()
             .filter(|(gesture, ..)| *gesture == "fall")
             .chain(gaits.filter(|gait| gait.1).map(|(gesture, _, rate)| (gesture, rate, 0)))
             .chain(acts.clone().filter(|(gesture, ..)| *gesture == "sit"))
             .chain(acts)
             .chain(still.filter(|pose| pose.1).map(|(gesture, _)| (gesture, 1.0, 0)));
-        wishes.find_map(|(wish, rate, since)| {
+        candidates.find_map(|(wanted, rate, since)| {
             self.clips
                 .iter()
-                .find(|(gesture, _)| gesture == wish)
+                .find(|(gesture, _)| gesture == wanted)
                 .map(|(gesture, clip)| (gesture.as_str(), *clip as usize, rate, since))
         })
     }
@@ -99,20 +100,20 @@ impl Puppet {
         body: &Body,
         build: &Build,
         posture: &mut Posture,
-        moment: Moment,
+        time: Moment,
     ) {
         let (gesture, clip, rate, since) =
             self.choose(body, posture, build).unwrap_or(("", usize::MAX, 1.0, 0));
         let (holds_end, is_low): (bool, bool) =
             (matches!(gesture, "fall" | "sit"), matches!(gesture, "fall" | "sit" | "crouch"));
-        if self.playing.0 != Some(clip) || moment.step.is_none() {
+        if self.playing.0 != Some(clip) || time.step.is_none() {
             self.fading = Some(self.stance.clone());
             self.playing =
-                (Some(clip), moment.step.map_or(f64::MIN, |step| moment.seconds - f64::from(step)));
+                (Some(clip), time.step.map_or(f64::MIN, |step| time.seconds - f64::from(step)));
         }
         let (age, length): (f64, f32) =
-            (moment.seconds - self.playing.1, model.clips.get(clip).map_or(0.0, |clip| clip.seconds));
-        let looped: f64 = ((moment.seconds - since as f64 / f64::from(TICKS_PER_SECOND)) * f64::from(rate))
+            (time.seconds - self.playing.1, model.clips.get(clip).map_or(0.0, |clip| clip.seconds));
+        let looped: f64 = ((time.seconds - since as f64 / f64::from(TICKS_PER_SECOND)) * f64::from(rate))
             .rem_euclid(f64::from(length.max(1e-3)));
         let stance: Stance =
             model.stance(Some(clip), if holds_end { age.min(length.into()) } else { looped } as f32);
@@ -124,7 +125,7 @@ impl Puppet {
             .unwrap_or(stance);
 
         if let Some(spine) = self.spine.filter(|_| body.pace == 0.0) {
-            // A low clip has its own lean.
+            // A clip for falling, sitting or crouching already leans.
             let lean: f32 = if is_low { (posture.lean - 0.5).max(0.0) } else { posture.lean };
             self.turn(model, spine, Quat::from_rotation_x(lean), self.at(spine));
         }
@@ -137,7 +138,7 @@ impl Puppet {
         self.placement.transform_point3(self.stance.matrices[node].w_axis.truncate())
     }
 
-    /// Turns a bone and all below it, and moves it to a point.
+    /// Rotates a bone and its descendants, and moves the bone to a point.
     fn turn(&mut self, model: &Model, bone: usize, rotation: Quat, to: Vec3) {
         let change: Mat4 =
             Mat4::from_rotation_translation(rotation, to) * Mat4::from_translation(-self.at(bone));
@@ -174,7 +175,7 @@ impl Puppet {
 fn spine(model: &Model, arms: &[[usize; 3]]) -> Option<usize> {
     let [[one, ..], [other, ..], ..] = arms else { return None };
     let chest: usize =
-        model.with_parents(*one).find(|bone| model.with_parents(*other).any(|own| own == *bone))?;
+        model.with_parents(*one).find(|bone| model.with_parents(*other).any(|ancestor| ancestor == *bone))?;
     let forks = |bone: &usize| {
         model.nodes[*bone].children.iter().filter(|child| !model.nodes[**child].children.is_empty()).count()
             > 1

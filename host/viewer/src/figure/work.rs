@@ -12,7 +12,8 @@ use crate::scene::{eased, resting};
 
 const DEEPEST_LEAN: f32 = 1.15;
 
-/// Unless a thing says otherwise, it is held from behind. What a hand would hide is held at the fingertips.
+/// Where a hand holds a thing. Without a grip, the thing is held from behind. A thing that the hand would
+/// hide is held at the fingertips.
 pub(crate) fn grip_of(thing: &Thing) -> Pose {
     let grip: Pose = thing.grip.unwrap_or(Pose::at(Vec3::new(0.0, thing.size.y / 2.0, -thing.size.z / 2.0)));
     let is_pinched: bool = thing.grip.is_none() || thing.size.max_element() < 0.1;
@@ -20,7 +21,7 @@ pub(crate) fn grip_of(thing: &Thing) -> Pose {
 }
 
 impl Director<'_> {
-    /// The hand at the moment that it does its work, and the spot that is worked on.
+    /// The hand's pose at the instant of contact, and the spot that is worked on.
     pub(super) fn contact(&self, act: &Act) -> Option<(Pose, Vec3)> {
         let arm: &Arm = self.build.arms.get(self.arm_for(act))?;
         let shoulder: Vec3 = Vec3::Y * self.build.hips + arm.shoulder;
@@ -58,16 +59,16 @@ impl Director<'_> {
                 Vec3::Y,
             ),
         };
-        let way: Vec3 =
+        let direction: Vec3 =
             (spot - shoulder).reject_from_normalized(up).normalize_or(up.any_orthonormal_vector());
-        let rotation: Quat = facing(way, up);
-        // A bare hand stops with its palm, and not its middle, on the thing.
+        let rotation: Quat = facing(direction, up);
+        // A bare hand touches the thing with its palm, and not with its centre.
         let tip: Vec3 =
             tool.map_or(Vec3::new(0.0, -0.02, 0.02), |tool| grip_of(tool).inverse() * tool.tip / self.scale);
         Some((Pose::new(spot - rotation * tip, rotation), spot))
     }
 
-    /// Bends the body to an act's work. Gives the arm, its hand at this moment, and the spot.
+    /// Bends the body towards an act's work. Returns the arm's index, the hand's current pose, and the spot.
     pub(super) fn task(&self, act: &Act, posture: &mut Posture) -> Option<(usize, Pose, Vec3)> {
         if let Some(target) = act.target.filter(|_| act.gesture == "inspect") {
             let head: Arm = Arm { hand: None, side: 0.0, shoulder: Vec3::Y * 0.7, length: 0.62 };
@@ -94,15 +95,15 @@ impl Director<'_> {
                 Pose::new(spot, turn) * Pose::at(-spot) * hand
             }
             "put" | "insert" => {
-                let way: Vec3 = act.landing.map_or(Vec3::Y, |landing| self.own(landing).rotation * Vec3::Y);
-                Pose::at(way * 0.07 * (1.0 - eased(self.age(act) as f32 / act.beat.unwrap_or(0.5)))) * hand
+                let direction: Vec3 = act.landing.map_or(Vec3::Y, |landing| self.own(landing).rotation * Vec3::Y);
+                Pose::at(direction * 0.07 * (1.0 - eased(self.age(act) as f32 / act.beat.unwrap_or(0.5)))) * hand
             }
             _ => hand,
         };
         Some((position, moved, spot))
     }
 
-    /// Leans, and for what is low also crouches, no more than the arm needs.
+    /// Leans, and also crouches for a low point, by the least amount that lets the arm reach.
     fn bend(&self, arm: &Arm, point: Vec3, posture: &mut Posture) {
         let (start, lowness): (Posture, f32) = (posture.clone(), ((0.8 - point.y) / 0.55).clamp(0.0, 1.0));
         let mut reaches_with = |effort: f32| {

@@ -1,4 +1,4 @@
-//! What the film is about at each moment, and where that is.
+//! Chooses the film's subject at each instant, and tracks where it is.
 
 use glam::{Vec3, Vec3Swizzles};
 use storm_protocol::{Showing, TICKS_PER_SECOND, ThingId};
@@ -6,38 +6,39 @@ use storm_protocol::{Showing, TICKS_PER_SECOND, ThingId};
 use super::SHORTEST_SHOT;
 use crate::scene::Scene;
 
-/// Further apart than this, in metres, two cannot share a shot.
+/// Two things that are further apart than this, in metres, cannot share a shot.
 const COMPANY: f32 = 7.0;
 
 /// The step that is shown, and since which tick.
 #[derive(Default)]
 pub(super) struct Attention(Option<(Showing, f64)>);
 
-/// How the subject of a shot stands at one moment.
+/// The state of a shot's subject at one instant.
 #[derive(Clone, Copy)]
 pub(super) struct Subject {
     pub(super) thing: ThingId,
-    /// Or the middle of what has none.
+    /// The head's position, or the centre of a thing that has no head.
     pub(super) head: Vec3,
-    /// Where a camera aims, which follows the head without its jolts.
+    /// Where a camera aims: the head's position, smoothed.
     pub(super) aim: Vec3,
     pub(super) facing: Vec3,
-    /// How much room it takes up, with what it rides, where a standing person is 1.
+    /// The subject's size, including what it rides. A standing person is 1.
     pub(super) bulk: f32,
     pub(super) is_moving: bool,
-    /// Whom or what it deals with, while that is near: where, and whether that is a standing figure.
+    /// The target of the subject's action while it is near: its id, its position, and whether it is a
+    /// standing figure.
     pub(super) partner: Option<(ThingId, Vec3, bool)>,
     pub(super) place: Option<ThingId>,
 }
 
 impl Attention {
-    /// The step that finishes next, unless the shot would be too short.
+    /// Turns to the step that finishes next, unless that would make the current shot too short.
     pub(super) fn turn(&mut self, tick: f64, showings: &[Showing]) -> Option<&Showing> {
         let is_held: bool = self.0.as_ref().is_some_and(|(_, since)| {
             (0.0..SHORTEST_SHOT * f64::from(TICKS_PER_SECOND)).contains(&(tick - since))
         });
         let due = showings.iter().filter(|showing| showing.is_due(tick)).min_by_key(|showing| showing.until);
-        if let Some(next) = due.filter(|next| !is_held && self.0.as_ref().is_none_or(|(own, _)| own != *next))
+        if let Some(next) = due.filter(|next| !is_held && self.0.as_ref().is_none_or(|(shown, _)| shown != *next))
         {
             self.0 = Some((next.clone(), tick));
         }
@@ -48,15 +49,15 @@ impl Attention {
 impl Subject {
     pub(super) fn of(scene: &Scene, showing: &Showing) -> Self {
         let (thing, head): (ThingId, Vec3) = (showing.agent, scene.head(showing.agent));
-        let bearers = || std::iter::successors(Some(thing), |own| scene.body(*own)?.carrier).take(8);
+        let carriers = || std::iter::successors(Some(thing), |carried| scene.body(*carried)?.carrier).take(8);
         let partner = |other: ThingId| {
             let at: Vec3 = scene.head(other);
             let is_apart: bool =
                 (0.45..COMPANY).contains(&at.xz().distance(head.xz())) && scene.body(other).is_some();
             is_apart.then(|| (other, at, scene.is_figure(other) && at.y > 1.2))
         };
-        let is_within = |(id, own): &(ThingId, &storm_protocol::Thing)| {
-            own.is_place && (scene.pose(*id).inverse() * head).xz().abs().cmple(own.size.xz() / 2.0).all()
+        let is_within = |(id, place): &(ThingId, &storm_protocol::Thing)| {
+            place.is_place && (scene.pose(*id).inverse() * head).xz().abs().cmple(place.size.xz() / 2.0).all()
         };
         let places = scene.stage.all().filter(is_within);
         Self {
@@ -64,12 +65,12 @@ impl Subject {
             head,
             aim: head,
             facing: (scene.stance(thing).rotation * Vec3::Z).with_y(0.0).normalize_or(Vec3::Z),
-            bulk: bearers()
-                .filter_map(|own| scene.own_bounds(own))
+            bulk: carriers()
+                .filter_map(|carrier| scene.own_bounds(carrier))
                 .map(|bounds| bounds.size().max_element() / 1.8)
                 .fold(head.y / 1.7, f32::max)
                 .clamp(0.7, 3.0),
-            is_moving: bearers().any(|own| scene.body(own).is_some_and(|body| body.pace > 0.0)),
+            is_moving: carriers().any(|carrier| scene.body(carrier).is_some_and(|body| body.pace > 0.0)),
             partner: showing.target.and_then(partner),
             place: places
                 .min_by(|one, other| {
@@ -80,13 +81,13 @@ impl Subject {
     }
 }
 
-/// Smooths a track's aims over `half` pictures either way. Where it leaps, as into the wings, the camera keeps to the
-/// longest stretch that is in a place.
+/// Smooths a track's aims over `half` pictures either way. If the subject jumps, as when it goes off stage,
+/// the camera keeps to the longest stretch that is inside a place.
 pub(super) fn steady(track: &mut [Subject], half: usize, leap: f32) {
     let stretches = track.chunk_by(|one, other| one.head.distance(other.head) < leap);
-    let placed = stretches.scan(0, |end: &mut usize, own| {
-        *end += own.len();
-        Some(((own.iter().any(|subject| subject.place.is_some()), own.len()), *end - own.len()..*end))
+    let placed = stretches.scan(0, |end: &mut usize, stretch| {
+        *end += stretch.len();
+        Some(((stretch.iter().any(|subject| subject.place.is_some()), stretch.len()), *end - stretch.len()..*end))
     });
     let Some((_, kept)) = placed.max_by_key(|(worth, _)| *worth) else { return };
     for position in 0..track.len() {
@@ -95,7 +96,7 @@ pub(super) fn steady(track: &mut [Subject], half: usize, leap: f32) {
     let (half, last): (isize, isize) = (half as isize, track.len() as isize - 1);
     for _ in 0..2 {
         let aims: Vec<Vec3> = track.iter().map(|subject| subject.aim).collect();
-        // Past its ends the track is mirrored through them, so that a walker is not left behind there.
+        // The track is mirrored past its ends, so that the average does not lag behind a walker there.
         let mirrored = |at: isize| {
             let end: isize = at.clamp(0, last);
             2.0 * aims[end as usize] - aims[(2 * end - at).clamp(0, last) as usize]

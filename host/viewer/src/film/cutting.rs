@@ -7,7 +7,7 @@ use super::rules::{Cut, Edge};
 use super::setups::Setup;
 use super::{Reel, SHORTEST_SHOT};
 
-/// In seconds: how long a shot holds its interest.
+/// A shot that lasts longer than this, in seconds, is penalized.
 const STALE: f32 = 7.0;
 const SLOTS_IN_A_SHOT: usize = 60;
 
@@ -19,7 +19,8 @@ pub(super) struct Segment {
     pub(super) slots: Vec<(usize, Vec<f32>)>,
 }
 
-/// The best way to end a shot with some setup at some slot: its cost, and the slot and the setup of the shot before.
+/// The best way to end a shot with some setup at some slot: its total cost, the slot where it starts, and the
+/// previous shot's setup.
 #[derive(Clone, Copy)]
 struct Ending {
     cost: f32,
@@ -31,13 +32,13 @@ impl Reel<'_> {
     /// Each shot's pictures and camera. A shot never spans two segments.
     pub(super) fn cut(&self, segments: &[Segment], subjects: &[Subject]) -> Vec<(Range<usize>, Setup)> {
         let slots: Vec<(&Segment, usize)> =
-            segments.iter().flat_map(|own| (0..own.slots.len()).map(move |slot| (own, slot))).collect();
+            segments.iter().flat_map(|segment| (0..segment.slots.len()).map(move |slot| (segment, slot))).collect();
         let first =
-            |slot: usize| slots.get(slot).map_or(subjects.len(), |(segment, own)| segment.slots[*own].0);
+            |slot: usize| slots.get(slot).map_or(subjects.len(), |(segment, index)| segment.slots[*index].0);
         // For each slot and each of its segment's setups: the best way to start a shot there, and to end one after it.
         let mut starts: Vec<Vec<(f32, usize)>> = Vec::new();
         let mut ends: Vec<Vec<Ending>> = Vec::new();
-        for (slot, (segment, own)) in slots.iter().enumerate() {
+        for (slot, (segment, index)) in slots.iter().enumerate() {
             starts.push(match slot.checked_sub(1) {
                 None => vec![(0.0, 0); segment.setups.len()],
                 Some(last) => best_cuts(
@@ -49,8 +50,8 @@ impl Reel<'_> {
             let end = |setup: usize| {
                 let (mut best, mut sum): (Ending, f32) =
                     (Ending { cost: f32::INFINITY, start: slot, earlier: 0 }, 0.0);
-                for back in (0..=*own).take(SLOTS_IN_A_SHOT) {
-                    sum += segment.slots[own - back].1[setup];
+                for back in (0..=*index).take(SLOTS_IN_A_SHOT) {
+                    sum += segment.slots[index - back].1[setup];
                     let (length, (before, earlier)) =
                         (first(slot + 1) - first(slot - back), starts[slot - back][setup]);
                     let cost: f32 = before
@@ -82,7 +83,8 @@ impl Reel<'_> {
     }
 }
 
-/// For each setup after a cut: the least that all before it can cost, and the setup that this ends with.
+/// For each setup after a cut: the least total cost up to the cut, and the earlier setup that gives that
+/// cost.
 fn best_cuts(cut: &Cut<'_>, (earlier, endings): (&[Setup], &[Ending]), later: &[Setup]) -> Vec<(f32, usize)> {
     let open = earlier.iter().zip(endings).enumerate().filter(|(_, (_, ending))| ending.cost.is_finite());
     let before: Vec<(usize, Edge, f32)> =

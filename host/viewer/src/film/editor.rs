@@ -1,4 +1,4 @@
-//! Proposes and judges the cameras of a whole film, once the run is known. It needs no graphics.
+//! Proposes and scores the cameras of a whole film, once the run is known. It needs no graphics.
 
 use std::collections::BTreeSet;
 use std::ops::Range;
@@ -16,34 +16,35 @@ use super::setups::Setup;
 use crate::Angle;
 use crate::scene::Scene;
 
-/// In seconds: how often views are judged, and how far apart cuts may fall.
+/// In seconds: how often views are scored, and the spacing of the points where a cut may fall.
 const SAMPLE: f64 = 0.17;
 const SLOT: f64 = 0.5;
 /// In metres. Every generated camera is nearer to its subject than this.
 const REACH: f32 = 22.0;
-/// In metres and in metres a second. Whoever moves further between two pictures has been put elsewhere.
+/// In metres and in metres a second. A subject that moves further than these allow between two pictures has
+/// been teleported.
 const LEAP: f32 = 3.0;
 const GALLOP: f32 = 10.0;
 
 /// A run, and how it is to be filmed.
 pub struct Reel<'a> {
     pub stage: Arc<Stage>,
-    /// Gives a frame for each of the ticks, as often as it is asked.
+    /// Makes an iterator with a frame for each tick. It is called once for each pass over the run.
     pub frames: &'a dyn Fn() -> Box<dyn Iterator<Item = Frame> + 'a>,
     pub ticks: Range<u64>,
     pub showings: Vec<Showing>,
-    /// Pictures in a second.
+    /// Pictures per second.
     pub rate: u32,
     pub aspect: f32,
-    /// With one, there are no cuts.
+    /// A fixed choice of camera. If there is one, the film has no cuts.
     pub angle: Option<Angle>,
 }
 
-/// One picture of a film.
+/// The camera and the titles for one picture of a film.
 #[derive(Clone)]
 pub struct Exposure {
     pub tick: f64,
-    /// From 1.
+    /// The shot's number, from 1.
     pub shot: usize,
     pub kind: &'static str,
     pub view: Viewpoint,
@@ -52,7 +53,7 @@ pub struct Exposure {
     pub head: Vec3,
     pub partner: Option<(ThingId, Vec3)>,
     pub place: Option<ThingId>,
-    /// Its place is new to the viewer, or was left for another.
+    /// Whether to show the place's name, because it differs from the previous shot's.
     pub names_place: bool,
 }
 
@@ -70,7 +71,8 @@ impl Reel<'_> {
         (seconds * f64::from(self.rate)).ceil().max(1.0) as usize
     }
 
-    /// Calls `show` for each picture, with the frames that it lies between, until that fails.
+    /// Calls `show` for each picture, with the two frames that the picture lies between. Stops at the first
+    /// error.
     pub fn play<Error>(
         &self,
         mut show: impl FnMut(usize, [&Frame; 2], f64) -> Result<(), Error>,
@@ -97,22 +99,23 @@ impl Reel<'_> {
         });
     }
 
-    /// The step that each picture is on. The first step has those before it too, and the last shot is never short.
+    /// The step that each picture shows. The first step also takes the pictures before it, and the last shot
+    /// is never too short.
     fn schedule(&self) -> Vec<Arc<Showing>> {
         let (mut attention, mut shown): (Attention, Vec<Arc<Showing>>) = Default::default();
         let last_cut: usize = self.pictures().saturating_sub(self.pictures_in(SHORTEST_SHOT));
         for picture in 0..self.pictures() {
-            let own: Option<&Showing> = attention.turn(self.tick_of(picture), &self.showings);
+            let current: Option<&Showing> = attention.turn(self.tick_of(picture), &self.showings);
             let kept: Option<Arc<Showing>> =
-                shown.last().filter(|last| picture > last_cut || Some(&***last) == own).cloned();
-            kept.or_else(|| own.cloned().map(Arc::new))
+                shown.last().filter(|last| picture > last_cut || Some(&***last) == current).cloned();
+            kept.or_else(|| current.cloned().map(Arc::new))
                 .into_iter()
-                .for_each(|own| shown.resize(picture + 1, own));
+                .for_each(|showing| shown.resize(picture + 1, showing));
         }
         shown
     }
 
-    /// One exposure for each picture.
+    /// Chooses the camera for each picture.
     pub fn edit(&self) -> Vec<Exposure> {
         let (shown, angle): (Vec<Arc<Showing>>, Angle) = (self.schedule(), self.angle.unwrap_or_default());
         let (mut subjects, mut film): (Vec<Subject>, Vec<Exposure>) = Default::default();
@@ -130,9 +133,9 @@ impl Reel<'_> {
                 kind: "fixed",
                 view,
                 showing: shown.get(picture).cloned(),
-                head: subject.map_or(view.target, |own| own.head),
-                partner: subject.and_then(|own| own.partner).map(|(thing, at, _)| (thing, at)),
-                place: subject.and_then(|own| own.place),
+                head: subject.map_or(view.target, |subject| subject.head),
+                partner: subject.and_then(|subject| subject.partner).map(|(thing, at, _)| (thing, at)),
+                place: subject.and_then(|subject| subject.place),
                 names_place: false,
             });
             subjects.extend(subject);
@@ -143,26 +146,26 @@ impl Reel<'_> {
             for (number, (pictures, setup)) in (1..).zip(self.cut(&segments, &subjects)) {
                 let before: Option<ThingId> = pictures.start.checked_sub(1).and_then(|last| film[last].place);
                 for picture in pictures {
-                    let own: &mut Exposure = &mut film[picture];
-                    (own.shot, own.kind, own.view) =
+                    let film_frame: &mut Exposure = &mut film[picture];
+                    (film_frame.shot, film_frame.kind, film_frame.view) =
                         (number, setup.kind.name(), setup.view(&subjects[picture]));
-                    own.names_place = own.place != before;
+                    film_frame.names_place = film_frame.place != before;
                 }
             }
         }
         film
     }
 
-    /// It also smooths the subjects' aims, since only here is it known where each step's pictures end.
+    /// Splits the film into one segment for each step, and smooths the subject's aim within each.
     fn segments(&self, shown: &[Arc<Showing>], subjects: &mut [Subject]) -> Vec<Segment> {
         let mut start: usize = 0;
         let segment = |run: &[Arc<Showing>]| {
             let pictures: Range<usize> = start..start + run.len();
             start = pictures.end;
-            let own: &mut [Subject] = &mut subjects[pictures.clone()];
-            steady(own, self.pictures_in(0.45), LEAP + GALLOP / self.rate as f32);
+            let track: &mut [Subject] = &mut subjects[pictures.clone()];
+            steady(track, self.pictures_in(0.45), LEAP + GALLOP / self.rate as f32);
             let slots: usize = (pictures.len() / self.pictures_in(SLOT)).max(1);
-            let setups: Vec<Setup> = self.propose(own);
+            let setups: Vec<Setup> = self.propose(track);
             let slots = (0..slots)
                 .map(|slot| (pictures.start + slot * pictures.len() / slots, vec![0.0; setups.len()]));
             Segment { slots: slots.collect(), setups, pictures }
@@ -172,35 +175,35 @@ impl Reel<'_> {
 
     fn propose(&self, track: &[Subject]) -> Vec<Setup> {
         let last: &Subject = &track[track.len() - 1];
-        let travels: bool = track.iter().any(|own| own.aim.distance(last.aim) > 2.0);
+        let travels: bool = track.iter().any(|subject| subject.aim.distance(last.aim) > 2.0);
         // Cameras stand where the subject ends up, and at a few spots on its way there.
         let mut anchors: Vec<&Subject> = vec![last];
-        for own in track.iter().rev() {
+        for subject in track.iter().rev() {
             let is_new: bool = anchors
                 .iter()
-                .all(|other| other.aim.distance(own.aim) > 4.0 || (other.is_moving && !own.is_moving));
-            anchors.extend((is_new && anchors.len() < 5).then_some(own));
+                .all(|other| other.aim.distance(subject.aim) > 4.0 || (other.is_moving && !subject.is_moving));
+            anchors.extend((is_new && anchors.len() < 5).then_some(subject));
         }
         anchors.extend(track.first().filter(|_| anchors.len() == 5));
         let mut setups: Vec<Setup> = anchors.iter().flat_map(|anchor| Setup::standing(anchor)).collect();
         setups.extend(Setup::wide(last, false));
         if travels {
             setups.extend(Setup::following(last).chain(Setup::wide(last, true)));
-        } else if track.iter().all(|own| own.aim.distance(last.aim) < 0.45) {
+        } else if track.iter().all(|subject| subject.aim.distance(last.aim) < 0.45) {
             setups = setups.into_iter().map(|setup| setup.locked(last)).collect();
         }
         let is_near =
-            |setup: &Setup| track.iter().any(|own| setup.view(own).eye.distance(own.head) < 2.0 * REACH);
+            |setup: &Setup| track.iter().any(|subject| setup.view(subject).eye.distance(subject.head) < 2.0 * REACH);
         setups.extend(Setup::authored(&self.stage).filter(is_near));
         setups
     }
 
     fn judge(&self, segments: &mut [Segment], subjects: &[Subject]) {
-        let (mut seen, mut own): (BTreeSet<Option<ThingId>>, usize) = Default::default();
+        let (mut seen, mut segment_index): (BTreeSet<Option<ThingId>>, usize) = Default::default();
         let every: usize = self.pictures_in(SAMPLE);
         self.watch(|picture, scene| {
-            own += usize::from(picture == segments[own].pictures.end);
-            let (Segment { pictures, setups, slots }, subject) = (&mut segments[own], &subjects[picture]);
+            segment_index += usize::from(picture == segments[segment_index].pictures.end);
+            let (Segment { pictures, setups, slots }, subject) = (&mut segments[segment_index], &subjects[picture]);
             let needs_wide: bool = (picture == 0 || subject.place.is_some()) && seen.insert(subject.place);
             if !(picture - pictures.start).is_multiple_of(every) && !needs_wide && picture + 1 < pictures.end
             {

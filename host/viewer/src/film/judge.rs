@@ -1,4 +1,4 @@
-//! How good one view of a subject is. Costs are for each second, and lower is better.
+//! Scores one view of a subject. Costs are per second, and lower is better.
 
 use glam::{Vec2, Vec3};
 use storm_protocol::{ThingId, Viewpoint};
@@ -7,11 +7,12 @@ use super::attention::Subject;
 use super::obstacles::Obstacles;
 use super::setups::{Kind, Setup, frame_height};
 
-/// What breaking a rule costs, from the gravest.
+/// The costs of breaking the rules, from the most serious.
 const INSIDE: f32 = 100_000.0;
 const NOT_WIDE: f32 = 2_000.0;
 pub(super) const HIDDEN: f32 = 60.0;
-/// In metres: what a camera keeps clear around it, and how high a picture is at its subject if it is wide.
+/// In metres: the space that a camera keeps clear, and the least height that a wide shot covers at its
+/// subject.
 const CLEARANCE: f32 = 0.35;
 pub(super) const WIDE: f32 = 6.0;
 
@@ -19,11 +20,11 @@ pub(super) struct Judge<'a> {
     pub(super) obstacles: Obstacles,
     pub(super) subject: &'a Subject,
     pub(super) aspect: f32,
-    /// Its place has not been seen yet.
+    /// The subject's place has not been shown yet, so the shot must be wide.
     pub(super) needs_wide: bool,
 }
 
-/// Right, up and forwards.
+/// The camera's right, up and forward axes.
 fn axes(view: Viewpoint) -> [Vec3; 3] {
     let forward: Vec3 = (view.target - view.eye).normalize_or(Vec3::NEG_Z);
     let right: Vec3 = forward.cross(Vec3::Y).normalize_or(Vec3::X);
@@ -31,7 +32,7 @@ fn axes(view: Viewpoint) -> [Vec3; 3] {
 }
 
 impl Judge<'_> {
-    /// From -1 to 1 within the picture.
+    /// Projects a point to the picture, whose edges are at -1 and 1.
     fn on_screen(&self, view: Viewpoint, point: Vec3) -> Option<Vec2> {
         let [x, y, depth]: [f32; 3] = axes(view).map(|axis| axis.dot(point - view.eye));
         (depth > 0.3).then(|| Vec2::new(x / self.aspect, y) / depth / (view.fov / 2.0).tan())
@@ -67,17 +68,17 @@ impl Judge<'_> {
             } else {
                 subject.partner.map_or(2.4, |(_, at, _)| 2.2 + 0.4 * at.distance(subject.head))
             };
-        let own: [ThingId; 2] = [subject.thing, subject.partner.map_or(subject.thing, |(other, ..)| other)];
+        let subjects: [ThingId; 2] = [subject.thing, subject.partner.map_or(subject.thing, |(other, ..)| other)];
         let beside = |side: f32| {
             let ahead: Vec3 = view.eye.lerp(view.target + right * side * 0.3 * height * self.aspect, 0.6);
-            self.obstacles.hide(view.eye, ahead, &own)
+            self.obstacles.hide(view.eye, ahead, &subjects)
         };
-        let faults: [(bool, f32); 7] = [
-            (subject.partner.is_some_and(|(_, at, _)| !self.shows(view, at, &own[1..])), 1.3),
-            (!self.shows(view, subject.head - Vec3::Y * (0.3 * subject.head.y).min(0.6), &own[..1]), 0.6),
+        let penalties: [(bool, f32); 7] = [
+            (subject.partner.is_some_and(|(_, at, _)| !self.shows(view, at, &subjects[1..])), 1.3),
+            (!self.shows(view, subject.head - Vec3::Y * (0.3 * subject.head.y).min(0.6), &subjects[..1]), 0.6),
             (
                 [1.0, -1.0].iter().any(|side| {
-                    self.obstacles.hide(view.eye, subject.head + right * 0.16 * *side, &own[..1])
+                    self.obstacles.hide(view.eye, subject.head + right * 0.16 * *side, &subjects[..1])
                 }),
                 1.5,
             ),
@@ -87,7 +88,7 @@ impl Judge<'_> {
             (subject.partner.is_some() && !matches!(setup.kind, Kind::TwoShot | Kind::OverShoulder), 0.25),
         ];
         breached
-            + faults.iter().filter(|(is_so, _)| *is_so).map(|(_, cost)| cost).sum::<f32>()
+            + penalties.iter().filter(|(is_so, _)| *is_so).map(|(_, cost)| cost).sum::<f32>()
             + (height / ideal).ln().abs()
             + 0.45 * (0.5 - subject.facing.dot(back)).max(0.0)
             + 1.2 * (back.y - 0.35).max(0.0)

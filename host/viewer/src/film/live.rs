@@ -1,4 +1,4 @@
-//! Cuts while a story plays, taking the best shot for the present moment.
+//! Cuts while a story plays, choosing the best shot for the current instant.
 
 use std::collections::BTreeSet;
 
@@ -12,9 +12,9 @@ use super::rules::Cut;
 use super::setups::Setup;
 use crate::scene::Scene;
 
-/// Added to the cost of the shot that is running, against what a cut costs.
+/// Added to the running shot's cost, to offset the cost of a cut.
 const STALENESS: f32 = 0.4;
-/// In seconds.
+/// How often the running shot is compared with the others, in seconds.
 const SECOND_THOUGHTS: f64 = 0.5;
 
 #[derive(Default)]
@@ -29,7 +29,7 @@ struct Shot {
     setup: Setup,
     showing: Showing,
     subject: Subject,
-    /// In seconds: when it began, and when it was last weighed against the others.
+    /// In seconds: when the shot began, and when it was last compared with the others.
     since: f64,
     weighed: f64,
 }
@@ -39,7 +39,7 @@ impl Operator {
         self.shot.as_ref().map(|shot| &shot.showing)
     }
 
-    /// None until a story has a step to show. `step` is the time since the last picture.
+    /// Returns `None` until a story has a step to show. `step` is the time since the last picture.
     pub(crate) fn view(&mut self, scene: &Scene, frame: &Frame, aspect: f32, step: f32) -> Option<Viewpoint> {
         if std::mem::replace(&mut self.take, frame.take) != frame.take {
             (self.attention, self.shot) = Default::default();
@@ -81,7 +81,7 @@ impl Operator {
             .chain(Setup::wide(&subject, subject.is_moving));
         let (least, setup): (f32, Setup) = all
             .chain(Setup::authored(&scene.stage))
-            .map(|own| (cost(&own), own))
+            .map(|candidate| (cost(&candidate), candidate))
             .min_by(|one, other| one.0.total_cmp(&other.0))?;
         if !is_same || self.shot.as_ref().is_some_and(|shot| judge.cost(&shot.setup) + STALENESS > least) {
             self.shot = Some(Shot { setup, showing, subject, since: now, weighed: now });

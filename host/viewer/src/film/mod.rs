@@ -1,8 +1,8 @@
-//! Cameras that work by themselves: which step to show, from where, and when to cut.
+//! Automatic cameras: which step to show, from where, and when to cut.
 //!
-//! `attention` says what is shown at each moment. `setups` proposes cameras for it, `judge` scores them, and
-//! `rules` says which may follow which. `editor` and `cutting` find the best sequence for a whole film,
-//! and `live` the best next shot.
+//! `attention` chooses what is shown at each instant. `setups` proposes cameras for it, `judge` scores them,
+//! and `rules` says which shot may follow which. `editor` and `cutting` find the best sequence for a whole
+//! film, and `live` finds the best next shot.
 
 mod attention;
 mod cutting;
@@ -18,5 +18,5 @@ pub use editor::{Exposure, Reel};
 pub(crate) use live::Operator;
 pub(crate) use titles::paint as paint_titles;
 
-/// In seconds. The rule is 1.5, and this leaves room for rounding to frames.
+/// In seconds. No shot may be shorter than 1.5, and the extra leaves room for rounding to frames.
 const SHORTEST_SHOT: f64 = 1.6;

@@ -1,4 +1,4 @@
-//! What can hide a subject, or have a camera inside it: a box around each shape as it is drawn.
+//! What can hide a subject or enclose a camera: a box around each shape as it is drawn.
 
 use glam::{Affine3A, Vec2, Vec3};
 use storm_protocol::{ThingId, Viewpoint};
@@ -13,14 +13,14 @@ struct Obstacle {
     size: Vec3,
     radius: f32,
     thing: ThingId,
-    /// A solid's own box keeps cameras out, but may not be all that it looks like.
+    /// False for a solid's collision box, which keeps cameras out but may be larger than what is drawn.
     hides: bool,
 }
 
 pub(super) struct Obstacles(Vec<Obstacle>);
 
 impl Obstacles {
-    /// Those within `reach` of a point.
+    /// The obstacles within `reach` of a point.
     pub(super) fn around(scene: &Scene, point: Vec3, reach: f32) -> Self {
         let (view, screen): (Viewpoint, Vec2) =
             (Viewpoint { eye: point + 3.0, target: point, fov: 0.7 }, Vec2::splat(720.0));
@@ -72,25 +72,25 @@ impl Obstacles {
         Self(shapes.chain(models).chain(solids).filter_map(obstacle).collect())
     }
 
-    /// In metres, up to 1.
+    /// The distance from the eye to the nearest obstacle or the ground, in metres, up to 1.
     pub(super) fn clearance(&self, eye: Vec3) -> f32 {
-        let near = self.0.iter().filter(|own| own.centre.distance_squared(eye) < (own.radius + 1.0).powi(2));
-        let gap = |own: &Obstacle| {
-            ((own.inverse.transform_point3(eye).abs() - 0.5).max(Vec3::ZERO) * own.size).length()
+        let near = self.0.iter().filter(|obstacle| obstacle.centre.distance_squared(eye) < (obstacle.radius + 1.0).powi(2));
+        let gap = |obstacle: &Obstacle| {
+            ((obstacle.inverse.transform_point3(eye).abs() - 0.5).max(Vec3::ZERO) * obstacle.size).length()
         };
         near.map(gap).fold(eye.y.min(1.0), f32::min)
     }
 
-    /// Whether anything stands between two points, other than what is excused.
+    /// Whether any obstacle but the `excused` things lies between two points.
     pub(super) fn hide(&self, eye: Vec3, point: Vec3, excused: &[ThingId]) -> bool {
-        let (way, length): (Vec3, f32) = (point - eye).normalize_and_length();
-        self.0.iter().any(|own| {
-            let along: f32 = (own.centre - eye).dot(way).clamp(0.0, length);
+        let (direction, length): (Vec3, f32) = (point - eye).normalize_and_length();
+        self.0.iter().any(|obstacle| {
+            let along: f32 = (obstacle.centre - eye).dot(direction).clamp(0.0, length);
             let local =
-                || Ray { origin: own.inverse.transform_point3(eye), way: own.inverse.transform_vector3(way) };
-            (eye + way * along).distance_squared(own.centre) < own.radius * own.radius
-                && own.hides
-                && !excused.contains(&own.thing)
+                || Ray { origin: obstacle.inverse.transform_point3(eye), way: obstacle.inverse.transform_vector3(direction) };
+            (eye + direction * along).distance_squared(obstacle.centre) < obstacle.radius * obstacle.radius
+                && obstacle.hides
+                && !excused.contains(&obstacle.thing)
                 && local().enters(Vec3::splat(0.5)).is_some_and(|distance| distance < length)
         })
     }

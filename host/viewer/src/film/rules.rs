@@ -7,11 +7,12 @@ use super::judge::WIDE;
 use super::setups::{Kind, Setup, frame_height};
 
 const BROKEN: f32 = 20_000.0;
-/// Cosines and a sine, each a little stricter than its rule.
+/// The cosine of the least turn at a cut, the sine within which a camera is on the pair's line, and the least
+/// ratio of sizes. Each is a little stricter than its rule.
 const TURNED_ENOUGH: f32 = 0.82;
 const NEUTRAL: f32 = 0.05;
 const RESIZED_ENOUGH: f32 = 2.1;
-/// In metres. Two subjects nearer than this are a pair, whatever they are doing.
+/// Two subjects that are nearer than this, in metres, are a pair whatever they are doing.
 const PAIRED: f32 = 7.0;
 
 /// One camera on one side of a cut.
@@ -21,7 +22,7 @@ pub(super) struct Edge {
     to_head: Vec3,
     forward: Vec3,
     height: f32,
-    /// Of the pair's line: 1, -1, or 0 for a neutral shot or no pair.
+    /// The camera's side of the pair's line: 1, -1, or 0 for a neutral shot or no pair.
     side: f32,
 }
 
@@ -29,13 +30,13 @@ pub(super) struct Edge {
 pub(super) struct Cut<'a>(pub(super) [&'a Subject; 2]);
 
 impl Cut<'_> {
-    /// The line between the pair that both shots are of, on one side of the cut.
+    /// The line between the pair that both shots show, before or after the cut.
     fn line(&self, is_after: bool) -> Option<[Vec3; 2]> {
         let [one, other] = self.0;
-        let partner = |own: &Subject| own.partner.map(|(thing, ..)| thing);
+        let partner = |subject: &Subject| subject.partner.map(|(thing, ..)| thing);
         match (one.thing == other.thing, self.0[usize::from(is_after)]) {
-            (true, own) => {
-                own.partner.filter(|_| partner(one) == partner(other)).map(|(_, at, _)| [own.head, at])
+            (true, subject) => {
+                subject.partner.filter(|_| partner(one) == partner(other)).map(|(_, at, _)| [subject.head, at])
             }
             (false, _) => (one.head.distance(other.head) < PAIRED).then_some([one.head, other.head]),
         }

@@ -20,21 +20,22 @@ pub(super) enum Kind {
 
 #[derive(Clone, Copy)]
 enum Mount {
-    /// It stands there, and turns to keep its subject in frame.
+    /// The camera stands at this point, and turns to keep its subject in frame.
     Tripod(Vec3),
-    /// It keeps this offset from its subject.
+    /// The camera keeps this offset from its subject.
     Dolly(Vec3),
     Locked(Viewpoint),
 }
 
+/// A candidate camera for a shot.
 #[derive(Clone, Copy)]
 pub(super) struct Setup {
     pub(super) kind: Kind,
-    /// The author's, or 1.
+    /// The author's weight for the camera, or 1 for a generated one.
     pub(super) weight: f32,
     mount: Mount,
     fov: f32,
-    /// It aims this far from its subject, to leave room for a partner.
+    /// The aim's offset from the subject, which leaves room for a partner.
     lead: Vec3,
 }
 
@@ -52,13 +53,13 @@ impl Kind {
     }
 }
 
-/// How many metres the picture is high, at a point.
+/// The height that the picture covers at a point's distance, in metres.
 pub(super) fn frame_height(view: Viewpoint, point: Vec3) -> f32 {
     2.0 * view.eye.distance(point) * (view.fov / 2.0).tan()
 }
 
-fn turned(way: Vec3, degrees: f32) -> Vec3 {
-    Quat::from_rotation_y(degrees.to_radians()) * way
+fn turned(direction: Vec3, degrees: f32) -> Vec3 {
+    Quat::from_rotation_y(degrees.to_radians()) * direction
 }
 
 impl Setup {
@@ -74,7 +75,7 @@ impl Setup {
         Viewpoint { target: view.target - Vec3::Y * drop, ..view }
     }
 
-    /// The same, no longer turning, for a subject that stays where it is.
+    /// A copy that does not turn, for a subject that stays in one spot.
     pub(super) fn locked(self, subject: &Subject) -> Self {
         Self { mount: Mount::Locked(self.view(subject)), ..self }
     }
@@ -91,7 +92,7 @@ impl Setup {
         })
     }
 
-    /// From far out, and from near by with a short lens, as a room needs.
+    /// Wide shots from far away, and from nearby with a wide lens for use indoors.
     pub(super) fn wide(subject: &Subject, follows: bool) -> impl Iterator<Item = Self> {
         let (foot, bulk): (Vec3, f32) = (subject.aim.with_y(0.0), subject.bulk.max(1.0).sqrt());
         [(10.5, 3.6, 0.72), (5.8, 3.0, 1.0), (6.0, 8.5, 0.8)].into_iter().flat_map(
@@ -119,7 +120,7 @@ impl Setup {
         })
     }
 
-    /// Those that stand around a subject, and around it and its partner.
+    /// Cameras on tripods around a subject, and around the subject and its partner.
     pub(super) fn standing(subject: &Subject) -> Vec<Self> {
         let Subject { aim, facing, bulk, .. } = *subject;
         let lift = |at: Vec3, rise: f32| at.with_y((aim.y + rise).max(1.5 + rise));

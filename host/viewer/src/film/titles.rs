@@ -1,4 +1,4 @@
-//! What is written on a picture: the caption, the place, and the names of those in the step.
+//! The text on a picture: the caption, the place, and the names of whoever is in the step.
 
 use glam::Vec3;
 use kiss3d::egui::{Align2, Color32, FontId, Painter, Pos2, Rect, vec2};
@@ -17,7 +17,8 @@ struct Titles<'a> {
 }
 
 impl Titles<'_> {
-    /// `share` is its size, where the picture is 1 high. With `yields`, it is left out rather than cover another.
+    /// `share` is the text's size as a fraction of the picture's height. With `yields`, text that would cover
+    /// other text is left out.
     fn write(
         &mut self,
         text: &str,
@@ -43,7 +44,7 @@ impl Titles<'_> {
     }
 }
 
-/// With a `notice`, that takes the caption's place.
+/// Paints the titles. A `notice` replaces the caption.
 pub(crate) fn paint(
     painter: &Painter,
     (scene, lens): (&Scene, &Lens),
@@ -56,7 +57,7 @@ pub(crate) fn paint(
     let (margin, label) = (0.035 * area.height(), |thing: ThingId| scene.stage.thing(thing).label.as_str());
     let caption: Option<(&str, Color32)> = notice
         .map(|text| (text, Color32::from_rgb(0xff, 0xa3, 0x94)))
-        .or(showing.map(|own| (own.caption.as_str(), Color32::WHITE)));
+        .or(showing.map(|showing| (showing.caption.as_str(), Color32::WHITE)));
     if let Some((text, color)) = caption.filter(|(text, _)| !text.is_empty()) {
         titles.write(
             text,
@@ -75,9 +76,9 @@ pub(crate) fn paint(
     }
     // A mount's name would cover its rider.
     let mount =
-        showing.and_then(|own| scene.body(own.agent)?.carrier).and_then(|seat| scene.stage.thing(seat).owner);
+        showing.and_then(|showing| scene.body(showing.agent)?.carrier).and_then(|seat| scene.stage.thing(seat).owner);
     let is_apart = |thing: &&ThingId| scene.body(**thing).is_some() && Some(**thing) != mount;
-    for thing in showing.into_iter().flat_map(|own| &own.named).filter(is_apart) {
+    for thing in showing.into_iter().flat_map(|showing| &showing.named).filter(is_apart) {
         let is_figure: bool = scene.is_figure(*thing);
         let top: Vec3 = if is_figure {
             scene.head(*thing) + Vec3::Y * 0.24

@@ -1,4 +1,4 @@
-//! One kiss3d node: a mesh, its finish, and all its instances.
+//! One kiss3d node: a mesh, its finish (material and texture), and all its instances.
 
 use std::any::Any;
 use std::cell::RefCell;
@@ -19,6 +19,7 @@ use kiss3d::scene::{InstanceData3d, InstancesBuffer3d, Object3d, ObjectData3d, S
 
 use super::shading::{Pass, Shading};
 
+/// The shader's uniform block for one finish.
 #[repr(C)]
 #[derive(Clone, Copy, Default, Pod, Zeroable)]
 pub(super) struct FinishBlock {
@@ -30,11 +31,11 @@ pub(super) struct FinishBlock {
     pub(super) padding: [f32; 2],
 }
 
-/// All of a vertex but its position, which kiss3d keeps for the shadow pass.
+/// A vertex's attributes except its position, which kiss3d keeps for the shadow pass.
 #[repr(C)]
 #[derive(Clone, Copy, Default, Pod, Zeroable)]
 pub(super) struct Detail {
-    /// Zero shades each facet flat.
+    /// A zero normal gives flat shading.
     pub(super) normal: [f32; 3],
     pub(super) coordinates: [f32; 2],
     pub(super) color: [f32; 4],
@@ -48,6 +49,7 @@ pub(super) struct Mesh {
     pub(super) triangles: Vec<[u32; 3]>,
 }
 
+/// How a batch's surface looks: its pipeline, its uniforms and its texture.
 pub(super) struct Finish {
     pub(super) pass: Pass,
     pub(super) block: FinishBlock,
@@ -86,7 +88,7 @@ impl Batch {
             Rc::new(RefCell::new(GpuMesh3d::new(Vec::new(), Vec::new(), None, None, true)));
         let mut object: Object3d =
             Object3d::new(mesh.clone(), kiss3d::color::WHITE, finish.image, Rc::new(RefCell::new(paint)));
-        // The shadow pass knows nothing of alpha, and would give glass or a leaf the shadow of a board.
+        // The shadow pass ignores alpha, and would give glass or a leaf a solid shadow.
         object.set_casts_shadows(
             matches!(finish.pass, Pass::Shape | Pass::Model) && finish.block.cutoff == 0.0,
         );
@@ -102,7 +104,7 @@ impl Batch {
         *self.details.borrow_mut().data_mut() = Some(details);
     }
 
-    /// Each with its mark: a linear color, and flags.
+    /// Sets each instance's transform and mark. A mark is a linear color and flags.
     pub(super) fn set_instances(&mut self, instances: impl Iterator<Item = (Affine3A, [f32; 4])>) {
         let instance = |(matrix, [red, green, blue, flags]): (Affine3A, [f32; 4])| InstanceData3d {
             position: matrix.translation.into(),

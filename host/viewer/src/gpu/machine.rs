@@ -1,4 +1,5 @@
-//! What this machine can draw with. kiss3d panics where something is missing, so we ask first.
+//! Checks what this machine can draw with. kiss3d panics when something is missing, so these checks come
+//! first.
 
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::{Arc, Mutex, OnceLock};
@@ -6,7 +7,7 @@ use std::sync::{Arc, Mutex, OnceLock};
 use kiss3d::context::Context;
 use kiss3d::window::NumSamples;
 
-/// Something that this machine does not have.
+/// Why this machine cannot draw.
 #[derive(Debug, thiserror::Error)]
 pub enum Lack {
     #[error("there is no graphics adapter")]
@@ -21,7 +22,7 @@ pub enum Lack {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Quality {
-    /// No smoothing of edges, and a small shadow map with hard edges.
+    /// No anti-aliasing, and a small shadow map with hard edges.
     Low,
     High,
 }
@@ -55,7 +56,7 @@ impl Quality {
         if self == Self::High { 4096 } else { 1536 }
     }
 
-    /// What suits the adapter that kiss3d will choose.
+    /// The quality that suits the adapter that kiss3d will choose.
     pub fn of_adapter() -> Result<Self, Lack> {
         let instance: wgpu::Instance =
             wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle());
@@ -82,12 +83,13 @@ pub(super) fn catch_errors() -> Arc<OnceLock<String>> {
     first
 }
 
-/// A dead display or a missing library shows only as a panic inside kiss3d, which this keeps quiet.
+/// Turns a panic into an error without printing it, since kiss3d reports a dead display or a missing library
+/// only by panicking.
 pub(crate) fn guarded<Opened>(open: impl FnOnce() -> Opened) -> Result<Opened, Lack> {
     let cause: Arc<Mutex<String>> = Arc::default();
-    let (usual, heard) = (panic::take_hook(), cause.clone());
+    let (previous_hook, hook_cause) = (panic::take_hook(), cause.clone());
     panic::set_hook(Box::new(move |panic| {
-        if let Ok(mut cause) = heard.lock() {
+        if let Ok(mut cause) = hook_cause.lock() {
             // What follows the colon is the library's own source location.
             panic
                 .payload_as_str()
@@ -97,6 +99,6 @@ pub(crate) fn guarded<Opened>(open: impl FnOnce() -> Opened) -> Result<Opened, L
         }
     }));
     let opened: Result<Opened, _> = panic::catch_unwind(AssertUnwindSafe(open));
-    panic::set_hook(usual);
+    panic::set_hook(previous_hook);
     opened.map_err(|_| Lack::Window(cause.lock().map(|cause| cause.to_lowercase()).unwrap_or_default()))
 }

@@ -1,4 +1,5 @@
-//! Draws a [`Drawing`]: one node for each primitive and for each surface of a model, however many things there are.
+//! Draws a `Drawing`, with one node for each primitive and for each surface of a model, however many things
+//! there are.
 
 mod batch;
 mod machine;
@@ -30,12 +31,12 @@ use shading::{FrameBlock, Pass, Shading};
 use surfaces::{Textures, plain};
 
 const TO_SUN: Vec3 = Vec3::new(0.55, 0.76, 0.35);
-/// kiss3d's directional light takes four shadow maps, and a spot light takes one. From this many times
-/// the radius that it covers, a spot's shadows look parallel.
+/// kiss3d's directional light takes four shadow maps and a spot light takes one, so the sun is a spot light.
+/// At this multiple of the radius that it covers, its shadows look parallel.
 const SUN_DISTANCE: f32 = 16.0;
-/// What kiss3d's last pass undoes.
+/// The gamma that kiss3d's last pass applies. Colors are made linear with it beforehand.
 const GAMMA: f32 = 2.2;
-/// Ids pass through 16-bit floats and that last pass, which leaves each channel six safe bits.
+/// Ids pass through 16-bit floats and kiss3d's last pass, which leaves six reliable bits in each channel.
 const ID_STEP: u8 = 4;
 
 /// How things are colored in one frame.
@@ -49,7 +50,7 @@ pub(crate) enum Marks<'a> {
 pub(crate) struct Renderer {
     root: SceneNode3d,
     sun: SceneNode3d,
-    /// What is translucent comes last.
+    /// The opaque layer, and then the translucent one.
     layers: [SceneNode3d; 2],
     shading: Rc<Shading>,
     quality: Quality,
@@ -59,7 +60,7 @@ pub(crate) struct Renderer {
     surfaces: BTreeMap<(SurfaceId, bool), Batch>,
     textures: Textures,
     error: Arc<OnceLock<String>>,
-    /// The middle and the radius of what has shadows.
+    /// The centre and the radius of the region that has shadows.
     shaded: (Vec3, f32),
 }
 
@@ -96,12 +97,12 @@ impl Renderer {
         }
     }
 
-    /// For when the stage has changed.
+    /// Drops the models' meshes and textures, for when the stage has changed.
     pub(crate) fn forget_models(&mut self) {
         (self.surfaces, self.textures) = Default::default();
     }
 
-    /// As kiss3d has them.
+    /// Counts the objects in kiss3d's scene graph.
     pub(crate) fn node_count(&self) -> usize {
         fn count(node: &SceneNode3d) -> usize {
             usize::from(node.data().has_object()) + node.data().children().iter().map(count).sum::<usize>()
@@ -109,7 +110,7 @@ impl Renderer {
         count(&self.root)
     }
 
-    /// Gives whether the window is still open.
+    /// Draws one frame. Returns whether the window is still open.
     pub(crate) fn render(
         &mut self,
         window: &mut Window,
@@ -192,7 +193,8 @@ impl Renderer {
         }
     }
 
-    /// Shadows cover what is around the camera's target. They move seldom, since each move makes their edges crawl.
+    /// Aims the shadows at the camera's target, and returns their radius. They move seldom, since each move
+    /// makes their edges shimmer.
     fn aim_sun(&mut self, lens: &Lens) -> f32 {
         let wanted: f32 = (1.3 * lens.distance() + 3.0).min(400.0);
         let (centre, radius): (Vec3, f32) = self.shaded;
@@ -229,7 +231,7 @@ impl Marks<'_> {
     }
 }
 
-/// The thing that a pixel of [`Marks::Ids`] stands for.
+/// The thing that a pixel stands for in a picture of ids.
 pub(crate) fn thing_in(pixel: Color) -> Option<ThingId> {
     let [low, middle, high]: [u32; 3] =
         pixel.map(|level| (u32::from(level) + u32::from(ID_STEP / 2)) / u32::from(ID_STEP));

@@ -31,40 +31,41 @@ pub(super) fn mesh(primitive: Primitive) -> (Mesh, f32) {
         ),
         Primitive::Sphere => (
             lathe(
-                &arc(-FRAC_PI_2, FRAC_PI_2, 6).map(|way| (way / 2.0, Vec2::ZERO)).collect::<Vec<_>>(),
+                &arc(-FRAC_PI_2, FRAC_PI_2, 6).map(|direction| (direction / 2.0, Vec2::ZERO)).collect::<Vec<_>>(),
                 10,
                 0.0,
             ),
             0.0,
         ),
         Primitive::Wedge => {
-            // Its high side is at the back.
+            // The wedge's high side is at the back.
             let mut mesh: Mesh = lathe(&straight(SQRT_2 / 2.0), 4, TAU / 8.0);
             mesh.positions.iter_mut().for_each(|point| point.y = point.y.min(-point.z));
             (mesh, 0.0)
         }
-        // Of these two, only shadows use the positions as they are.
+        // The shader reshapes the capsule and the torus, so only shadows use these positions unchanged.
         Primitive::Capsule => {
             let cap = |from: f32, height: f32| {
                 arc(from, from + FRAC_PI_2, 2)
-                    .map(move |way| (way * Vec2::new(0.5, 0.3) + Vec2::Y * height, way))
+                    .map(move |direction| (direction * Vec2::new(0.5, 0.3) + Vec2::Y * height, direction))
             };
             (lathe(&cap(-FRAC_PI_2, -0.2).chain(cap(0.0, 0.2)).collect::<Vec<_>>(), 8, TAU / 16.0), 1.0)
         }
         Primitive::Torus => {
-            let tube = arc(0.0, TAU, 6).map(|way| (way * Vec2::new(0.07, 0.5) + Vec2::X * 0.43, way));
+            let tube = arc(0.0, TAU, 6).map(|direction| (direction * Vec2::new(0.07, 0.5) + Vec2::X * 0.43, direction));
             (lathe(&tube.collect::<Vec<_>>(), 20, 0.0), 2.0)
         }
     }
 }
 
-/// Turns a profile about Y. It runs upwards on the outside, and has a radius, a height and a normal.
+/// Revolves a profile about Y. The profile runs upwards on the outside, and each point has a radius, a height
+/// and a normal.
 fn lathe(profile: &[(Vec2, Vec2)], sides: u32, first_angle: f32) -> Mesh {
     let mut mesh: Mesh = Mesh::default();
     for (point, normal) in profile {
         for side in 0..sides {
-            let way: Vec2 = Vec2::from_angle(first_angle + TAU * side as f32 / sides as f32);
-            let turned = |flat: &Vec2| Vec3::new(flat.x * way.x, flat.y, flat.x * way.y);
+            let direction: Vec2 = Vec2::from_angle(first_angle + TAU * side as f32 / sides as f32);
+            let turned = |flat: &Vec2| Vec3::new(flat.x * direction.x, flat.y, flat.x * direction.y);
             mesh.positions.push(turned(point));
             mesh.details.push(Detail { normal: turned(normal).into(), color: [1.0; 4], ..Detail::default() });
         }

@@ -30,7 +30,7 @@ pub(super) struct FrameBlock {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Pass {
     Backdrop,
-    /// Closed, and of one color.
+    /// A closed primitive of one color.
     Shape,
     Model,
     Translucent,
@@ -40,10 +40,10 @@ pub(super) struct Shading {
     module: wgpu::ShaderModule,
     layouts: [BindGroupLayout; 2],
     block: wgpu::Buffer,
-    /// With the shadow map that it was made for.
+    /// The frame's bind group, with the shadow map that it was made for.
     frame_group: RefCell<Option<(wgpu::TextureView, BindGroup)>>,
     pipelines: RefCell<BTreeMap<(Pass, u32), RenderPipeline>>,
-    /// What panels cover is not drawn.
+    /// Excludes the area that panels cover.
     scissor: Cell<[u32; 4]>,
 }
 
@@ -124,7 +124,8 @@ impl Shading {
         )
     }
 
-    /// Sets all but the second group and the buffers.
+    /// Sets the pipeline, the frame's bind group and the scissor. The caller sets the finish's group and the
+    /// buffers.
     pub(super) fn bind(
         &self,
         pass: Pass,

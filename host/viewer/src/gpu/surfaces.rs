@@ -12,7 +12,8 @@ use storm_model::{Alpha, Material, Surface, Wrap};
 use super::batch::{Detail, Finish, FinishBlock, Mesh};
 use super::shading::Pass;
 
-/// Each image is sent once. They are told apart by identity and never by name, so two cannot be confused.
+/// The uploaded images. They are keyed by address and never by name, so two images with one name cannot be
+/// confused.
 #[derive(Default)]
 pub(super) struct Textures(BTreeMap<*const RgbaImage, (Arc<RgbaImage>, Arc<Texture>)>);
 

@@ -12,7 +12,7 @@ const THINNEST: f32 = 0.045;
 #[derive(Clone, Copy)]
 pub(crate) struct Block {
     pub(crate) thing: ThingId,
-    /// Of its centre.
+    /// The pose of the box's centre.
     pub(crate) pose: Pose,
     pub(crate) half: Vec3,
     pub(crate) is_solid: bool,
@@ -34,7 +34,7 @@ pub(super) fn gather(scene: &Scene) -> Vec<Block> {
 }
 
 impl Block {
-    /// Thin, and taller than people.
+    /// Whether the block is solid, thin, and taller than a person.
     pub(super) fn is_wall(&self) -> bool {
         self.is_solid && self.half.y > 0.95 && self.half.min_element() < 0.3
     }
@@ -43,13 +43,14 @@ impl Block {
         self.pose.rotation.conjugate() * (point - self.pose.position)
     }
 
-    /// How far along a ray it begins, when grown by a margin.
+    /// The distance along a ray at which it enters the block, grown by a margin.
     pub(crate) fn met_by(&self, ray: Ray, margin: f32) -> Option<f32> {
         Ray { origin: self.local(ray.origin), way: self.pose.rotation.conjugate() * ray.way }
             .enters(self.half + margin)
     }
 
-    /// The nearest point that is a margin clear of it, if this one is not. Nothing is pushed out underneath.
+    /// Moves a point that is within a margin of the block to the nearest point outside, but never out
+    /// underneath. Returns `None` if it is already clear.
     pub(super) fn expel(&self, point: Vec3, margin: f32) -> Option<Vec3> {
         let mut local: Vec3 = self.local(point);
         let mut depth: Vec3 = self.half + margin - local.abs();
@@ -63,7 +64,7 @@ impl Block {
     }
 }
 
-/// The highest top below a point, with its block unless it is the ground.
+/// The height of the highest surface below a point, with its block unless that is the ground.
 pub(super) fn floor_under<'a>(
     point: Vec3,
     margin: f32,

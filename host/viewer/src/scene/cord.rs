@@ -14,16 +14,16 @@ const STEP_SECONDS: f32 = 1.0 / 60.0;
 const FALL_IN_A_STEP: f32 = 9.8 * STEP_SECONDS * STEP_SECONDS;
 const DAMPING: f32 = 0.94;
 const PASSES: usize = 10;
-/// It sleeps this many steps after its ends last moved.
+/// A cord stops being simulated this many steps after its ends last moved.
 const SETTLING_STEPS: u32 = 120;
-/// Shared among all cords that are laid out at once, so that a thousand do not stall a frame.
+/// The settling steps are shared among all cords, so that laying out a thousand does not stall a frame.
 const SETTLING_BUDGET: u32 = 2400;
-/// Stretched by more than this, it has snagged, and is laid out afresh.
+/// A cord that is stretched by more than this factor has snagged, and is laid out again.
 const SNAGGED: f32 = 1.3;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) struct Span {
-    /// It leaves each along Y.
+    /// The cord leaves each end along that end's Y.
     pub(super) ends: [Pose; 2],
     pub(super) length: f32,
     pub(super) width: f32,
@@ -38,7 +38,7 @@ pub(super) struct Cord {
 }
 
 impl Span {
-    /// It gives, rather than leave an end.
+    /// The length to draw. The cord stretches so that it always reaches both ends.
     fn length(&self) -> f32 {
         self.length.min(1e3).max(1.05 * self.ends[0].position.distance(self.ends[1].position)).max(0.05)
     }
@@ -100,7 +100,7 @@ fn evenly_spaced(path: &[Vec3], links: usize) -> Vec<Vec3> {
 }
 
 impl Cord {
-    /// `count` is how many cords the scene has.
+    /// Advances an `earlier` cord, or lays out a new one. `count` is how many cords the scene has.
     pub(super) fn hang(
         earlier: Option<Self>,
         span: Span,
@@ -141,7 +141,7 @@ impl Cord {
         cord
     }
 
-    /// Its ends move to the new span over the steps, so that a slow frame rate does not whip it.
+    /// Moves the ends to the new span gradually, so that a slow frame rate does not whip the cord.
     fn swing(&mut self, span: Span, steps: u32, blocks: &[Block]) {
         let from: [Pose; 2] = self.span.ends;
         for step in 1..=steps {
@@ -165,13 +165,14 @@ impl Cord {
         }
         let [one, other]: [Pose; 2] = self.span.ends;
         for pass in 0..PASSES {
-            // Next neighbours keep their distance. Those after them keep apart, which is its stiffness.
-            for (gap, firmness) in [(2, 0.2), (4, 0.04), (1, 0.5)] {
+            // Adjacent points keep their distance. Points 2 and 4 apart also push apart, which makes the cord
+            // stiff.
+            for (gap, stiffness) in [(2, 0.2), (4, 0.04), (1, 0.5)] {
                 for first in
                     (0..=last - gap).map(|first| if pass % 2 == 0 { first } else { last - gap - first })
                 {
                     let between: Vec3 = self.points[first + gap] - self.points[first];
-                    let pull: Vec3 = (between - between.normalize_or_zero() * link * gap as f32) * firmness;
+                    let pull: Vec3 = (between - between.normalize_or_zero() * link * gap as f32) * stiffness;
                     self.points[first] += pull;
                     self.points[first + gap] -= pull;
                 }
@@ -191,7 +192,7 @@ impl Cord {
             let point: Vec3 = blocks.iter().fold(free.with_y(free.y.max(margin)), |point, block| {
                 block.expel(point, margin).unwrap_or(point)
             });
-            // Friction: what lies on something stays where it was, unless it is pulled hard.
+            // Friction: a point that rests on something stays there, unless it is pulled hard.
             let held: Vec3 =
                 point.move_towards(self.earlier[position].with_y(point.y), 1.5 * (point.y - free.y).max(0.0));
             // A link can cross a corner with both its points outside.

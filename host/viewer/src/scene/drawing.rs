@@ -1,18 +1,18 @@
-//! All that one picture holds, as lists that need no graphics.
+//! Everything in one picture, as lists that need no graphics.
 
 use std::collections::BTreeMap;
 
 use glam::{Affine3A, Quat, Vec3};
 use storm_protocol::{Color, Primitive, ThingId};
 
-/// A position in the stage's models, and one in that model's surfaces.
+/// An index into the stage's models, and an index into that model's surfaces.
 pub(crate) type SurfaceId = (usize, usize);
 
 #[derive(Default)]
 pub(crate) struct Drawing {
-    /// For each primitive.
+    /// The instances of each primitive.
     pub(crate) shapes: [Vec<Shape>; 8],
-    /// Figures that stand in the way. They are seen through, and clicked through.
+    /// Figures that block the view. They are drawn see-through, and picking ignores them.
     pub(crate) ghosts: Vec<ThingId>,
     pub(crate) rigid: BTreeMap<SurfaceId, Vec<(Affine3A, ThingId)>>,
     pub(crate) deformed: BTreeMap<SurfaceId, Vec<Deformed>>,
@@ -23,18 +23,18 @@ pub(crate) struct Shape {
     pub(crate) matrix: Affine3A,
     pub(crate) color: Color,
     pub(crate) glows: bool,
-    /// None for what cannot be pointed at.
+    /// `None` for a shape that cannot be picked.
     pub(crate) thing: Option<ThingId>,
 }
 
-/// In the world.
+/// A skinned or morphed copy of a surface, in world coordinates.
 pub(crate) struct Deformed {
     pub(crate) positions: Vec<Vec3>,
     pub(crate) normals: Vec<Vec3>,
     pub(crate) thing: ThingId,
 }
 
-/// Adds one thing's shapes to a drawing, in some frame.
+/// Adds one thing's shapes to a drawing, relative to a transform.
 pub(crate) struct Pen<'a> {
     pub(crate) drawing: &'a mut Drawing,
     pub(crate) thing: Option<ThingId>,
@@ -65,7 +65,7 @@ impl Pen<'_> {
         centre: impl Into<Vec3>,
         color: Color,
     ) {
-        // A flat shape keeps a thickness, so that it has an inverse and can be pointed at.
+        // A flat shape keeps some thickness, so that its matrix has an inverse for picking.
         let size: Vec3 = size.into().max(Vec3::splat(1e-4));
         let matrix: Affine3A =
             self.frame * Affine3A::from_scale_rotation_translation(size, Quat::IDENTITY, centre.into());
@@ -77,7 +77,7 @@ impl Pen<'_> {
         });
     }
 
-    /// From one point to another. A capsule's ends are centred on them.
+    /// Draws a shape from one point to another. A capsule's caps are centred on the points.
     pub(crate) fn rod(&mut self, primitive: Primitive, [from, to]: [Vec3; 2], width: f32, color: Color) {
         let length: f32 = from.distance(to) + if primitive == Primitive::Capsule { width } else { 0.0 };
         let rotation: Quat = Quat::from_rotation_arc(Vec3::Y, (to - from).normalize_or(Vec3::Y));

@@ -1,4 +1,4 @@
-//! How much room things take up as they are drawn, for cameras and labels.
+//! The bounds of things as they are drawn, for cameras and labels.
 
 use std::collections::BTreeMap;
 
@@ -67,24 +67,25 @@ impl Scene {
         extent.into_iter().flat_map(Bounds::corners).map(move |corner| pose * corner).chain(cords)
     }
 
-    /// Of its own look, without its parts.
+    /// The bounds of the thing's own look, without its parts.
     pub(crate) fn own_bounds(&self, thing: ThingId) -> Option<Bounds> {
         Bounds::of(self.own_points(thing))
     }
 
-    /// With its parts, which follow it in the stage.
+    /// The bounds of the thing with its parts, which come straight after it in the stage.
     pub(crate) fn whole_bounds(&self, thing: ThingId) -> Bounds {
         let later = (thing.0..self.stage.things.len() as u32).map(ThingId);
-        let whole = later.take_while(|each| self.stage.with_owners(*each).any(|owner| owner == thing));
+        let whole = later.take_while(|part| self.stage.with_owners(*part).any(|owner| owner == thing));
         let position: Vec3 = self.pose(thing).position;
-        Bounds::of(whole.flat_map(|each| self.own_points(each)))
+        Bounds::of(whole.flat_map(|part| self.own_points(part)))
             .unwrap_or(Bounds { low: position, high: position })
     }
 
-    /// The point to write its name at.
+    /// The point at which to write the thing's name.
     pub(crate) fn anchor(&self, thing: ThingId) -> Vec3 {
         if let Some((_, cord)) = self.cords.range((thing, 0)..=(thing, usize::MAX)).next() {
-            // Its middle may be on the floor, behind something.
+            // A cord's middle may be on the floor behind something, so this takes a high point near the
+            // middle.
             let inner = cord.points[cord.points.len() / 4..].iter().take(cord.points.len() / 2).copied();
             return inner.max_by_key(|point| (point.y / 0.05) as i32).unwrap_or(cord.points[0]);
         }
@@ -97,7 +98,7 @@ impl Scene {
         bounds.foot() + Vec3::Y * bounds.size().y * share
     }
 
-    /// A wall, or shapes that take up no room in the run, such as a floor with all that belongs to it.
+    /// Whether a thing is a wall, or takes up no room in the simulation, as a floor and its parts do.
     fn is_scenery(&self, thing: ThingId) -> bool {
         let whole: ThingId = self.stage.with_owners(thing).last().unwrap_or(thing);
         let is_model: bool = self.stage.look(whole).is_some_and(|look| {
@@ -109,7 +110,7 @@ impl Scene {
             && (self.stage.thing(whole).size.min_element() == 0.0 || is_wall())
     }
 
-    /// Points around all that matters: scenery counts only where there is nothing else.
+    /// The points that a view of everything must contain. Scenery counts only if there is nothing else.
     pub(crate) fn outline(&self) -> Vec<Vec3> {
         let points = |takes_scenery: bool| {
             let things = self.stage.all().filter(|(id, _)| takes_scenery || !self.is_scenery(*id));
@@ -119,7 +120,7 @@ impl Scene {
         points(false).or_else(|| points(true)).unwrap_or_else(|| standing(Vec3::splat(2.0)).corners().into())
     }
 
-    /// Whether something solid, and lower than a wall that might be cut away, comes before the ray's end.
+    /// Whether a figure or a solid lies before the ray's end. Walls do not count, since they may be cut away.
     pub(crate) fn is_hidden(&self, thing: ThingId, ray: Ray) -> bool {
         let mut solids =
             self.blocks.iter().filter(|block| block.is_solid && block.thing != thing && !block.is_wall());
@@ -141,7 +142,7 @@ impl Scene {
             && [0.15, 0.3, 0.45, 0.6, 0.72, 0.85, 1.0].into_iter().any(is_met)
     }
 
-    /// How many other things stand between a point and this one.
+    /// How many other things lie between the eye and this thing.
     pub(crate) fn obstructions(&self, eye: Vec3, thing: ThingId) -> usize {
         let ray: Ray = Ray { origin: eye, way: self.whole_bounds(thing).centre() - eye };
         let is_in_the_way = |other: ThingId| {

@@ -10,18 +10,19 @@ use super::{Block, Drawing, Pen, Scene};
 use crate::camera::{Lens, Ray};
 use crate::figure::Detail;
 
-/// A figure that is less tall than this many pixels loses its face, hands and feet.
+/// A figure that is shorter than this many pixels is drawn without its face, hands and feet.
 const SMALL_FIGURE: f32 = 40.0;
-/// From further than this, in metres, one can see around a figure.
+/// Figures are made see-through only when the camera is nearer to its target than this, in metres.
 const CLOSE: f32 = 4.0;
 
 pub(crate) struct View<'a> {
     pub(crate) lens: &'a Lens,
-    /// Whose head the camera is in.
+    /// The actor whose head the camera is in.
     pub(crate) wearer: Option<ThingId>,
     /// The figure that the camera is on.
     pub(crate) subject: Option<ThingId>,
-    /// Walls between the camera and its target are left out, and from close by, figures are seen through.
+    /// Whether walls between the camera and its target are left out, and nearby figures in the way are
+    /// see-through.
     pub(crate) cuts_away: bool,
 }
 
@@ -91,9 +92,9 @@ impl Scene {
             Form::Model(_) if view.wearer == Some(id) => {}
             Form::Model(used) => match self.models.get(used.model as usize) {
                 Some(Some((model, rest))) => {
-                    let stance: Option<&Stance> =
+                    let pose: Option<&Stance> =
                         self.figures.get(&id).and_then(|figure| figure.stance_of(used.model as usize));
-                    draw_model(model, stance.unwrap_or(rest), used, frame * used.placement, id, drawing);
+                    draw_model(model, pose.unwrap_or(rest), used, frame * used.placement, id, drawing);
                 }
                 _ => placeholder(self.stage.thing(id).size, &mut drawing.pen(Some(id), frame)),
             },
@@ -138,7 +139,7 @@ impl View<'_> {
 
 fn draw_model(
     model: &Model,
-    stance: &Stance,
+    pose: &Stance,
     used: &ModelUse,
     frame: Affine3A,
     thing: ThingId,
@@ -150,14 +151,14 @@ fn draw_model(
         for surface in node.surfaces.iter().copied() {
             let id: (usize, usize) = (used.model as usize, surface);
             if let Some([mut positions, mut normals]) =
-                model.deformed(stance, index, &model.surfaces[surface])
+                model.deformed(pose, index, &model.surfaces[surface])
             {
                 positions.iter_mut().for_each(|position| *position = frame.transform_point3(*position));
                 normals.iter_mut().for_each(|normal| *normal = frame.transform_vector3(*normal));
                 drawing.deformed.entry(id).or_default().push(Deformed { positions, normals, thing });
             } else {
                 let place =
-                    |copy: &Mat4| (frame * Affine3A::from_mat4(stance.matrices[index] * *copy), thing);
+                    |copy: &Mat4| (frame * Affine3A::from_mat4(pose.matrices[index] * *copy), thing);
                 drawing.rigid.entry(id).or_default().extend(node.copies.iter().map(place));
             }
         }

@@ -1,5 +1,5 @@
-//! What is shown between two frames: where things are, how figures stand, and how hoses hang.
-//! It keeps only what smooths the picture, and nothing here reaches the run.
+//! What is shown between two frames: where things are, how figures stand, and how hoses hang. Its state only
+//! smooths the picture, and never affects the run.
 
 mod blocks;
 mod cord;
@@ -31,11 +31,11 @@ const NEIGHBOURHOOD: f32 = 2.0;
 
 pub(crate) struct Scene {
     pub(crate) stage: Arc<Stage>,
-    /// Each at rest.
+    /// Each model with its rest pose, or `None` if it cannot be read.
     models: Vec<Option<(Model, Stance)>>,
-    /// Of each thing's look, in its own frame.
+    /// The bounds of each thing's look, in the thing's own frame.
     extents: Vec<Option<Bounds>>,
-    /// With poses and dials for the moment shown.
+    /// The bodies, with poses and dials interpolated to the time that is shown.
     bodies: Vec<Option<Body>>,
     placing: Placing,
     figures: BTreeMap<ThingId, Figure>,
@@ -48,15 +48,15 @@ pub(crate) struct Scene {
     take: Option<u32>,
 }
 
-/// How time has moved since the scene was last updated.
+/// The time that is shown, and how far it has moved since the scene was last updated.
 #[derive(Clone, Copy)]
 pub(crate) struct Moment {
     pub(crate) seconds: f64,
-    /// None after a jump, across which nothing is blended.
+    /// The seconds since the last update. `None` after a jump, across which nothing is blended.
     pub(crate) step: Option<f32>,
 }
 
-/// Starts and ends gently.
+/// Smoothstep: eases in and out from 0 to 1.
 pub(crate) fn eased(share: f32) -> f32 {
     let share: f32 = share.clamp(0.0, 1.0);
     share * share * (3.0 - 2.0 * share)
@@ -79,8 +79,8 @@ impl Scene {
             figures: BTreeMap::new(),
             worn: stage
                 .all()
-                .filter(|(_, own)| own.is_worn)
-                .filter_map(|(id, own)| Some([id, own.owner?]))
+                .filter(|(_, thing)| thing.is_worn)
+                .filter_map(|(id, thing)| Some([id, thing.owner?]))
                 .collect(),
             cords: BTreeMap::new(),
             blocks: Vec::new(),
@@ -114,7 +114,7 @@ impl Scene {
         self.bodies.get(thing.index())?.as_ref()
     }
 
-    /// As it is drawn: a held thing is in the figure's hand.
+    /// The thing's pose as it is drawn, so a held thing is in the figure's hand.
     pub(crate) fn pose(&self, thing: ThingId) -> Pose {
         self.placing.pose(thing)
     }
@@ -129,7 +129,7 @@ impl Scene {
         self.figures.get(&thing).map_or_else(usual, Figure::eyes)
     }
 
-    /// A figure's, or else the middle of the thing.
+    /// A figure's head, or else the centre of the thing.
     pub(crate) fn head(&self, thing: ThingId) -> Vec3 {
         let middle = || self.own_bounds(thing).unwrap_or_else(|| self.whole_bounds(thing)).centre();
         self.figures.get(&thing).map_or_else(middle, Figure::head)
@@ -143,11 +143,11 @@ impl Scene {
         &self.blocks
     }
 
-    /// Shows `tick`, which lies from one frame to the other.
+    /// Shows `tick`, which lies between the two frames.
     pub(crate) fn update(&mut self, from: &Frame, to: &Frame, tick: f64) {
         let seconds: f64 = tick / f64::from(TICKS_PER_SECOND);
         let is_continuous: bool = self.take.replace(to.take) == Some(to.take) && seconds >= self.seconds;
-        let moment: Moment =
+        let time: Moment =
             Moment { seconds, step: is_continuous.then_some((seconds - self.seconds) as f32) };
         let share: f32 = if to.tick > from.tick {
             ((tick - from.tick as f64) / (to.tick - from.tick) as f64) as f32
@@ -159,20 +159,20 @@ impl Scene {
             self.stage.all().map(|(id, _)| Some(between(from.body(id), to.body(id)?, share))).collect();
         self.blocks = blocks::gather(self);
 
-        if moment.step.is_none() {
-            self.placing.update(&self.stage, &self.bodies, &BTreeMap::new(), moment);
+        if time.step.is_none() {
+            self.placing.update(&self.stage, &self.bodies, &BTreeMap::new(), time);
         }
-        let hands: BTreeMap<ThingId, Pose> = self.move_figures(moment);
-        self.placing.update(&self.stage, &self.bodies, &hands, moment);
-        self.hang_cords(moment);
+        let hands: BTreeMap<ThingId, Pose> = self.move_figures(time);
+        self.placing.update(&self.stage, &self.bodies, &hands, time);
+        self.hang_cords(time);
     }
 
-    /// Gives where their hands are, and what they wear.
-    fn move_figures(&mut self, moment: Moment) -> BTreeMap<ThingId, Pose> {
+    /// Animates the figures. Returns the poses of their hands and of what they wear.
+    fn move_figures(&mut self, time: Moment) -> BTreeMap<ThingId, Pose> {
         let neighbour = |(id, figure): (&ThingId, &Figure)| {
             let body: &Body = self.body(*id)?;
             let head: Vec3 = body.pose * (Vec3::Y * 0.92 * self.stage.thing(*id).size.y);
-            let (feet, head): (Vec3, Vec3) = moment
+            let (feet, head): (Vec3, Vec3) = time
                 .step
                 .map_or((body.pose.position, head), |_| (figure.root().position, figure.eyes().position));
             Some(Neighbour {
@@ -182,7 +182,7 @@ impl Scene {
                 is_busy: body.pace > 0.0 || body.acts.iter().any(|act| act.hand.is_some()),
             })
         };
-        // In order along X, so that each needs to look at only a strip of the others.
+        // Sorted along X, so that each figure checks only a strip of the others.
         let mut all: Vec<Neighbour> = self.figures.iter().filter_map(neighbour).collect();
         all.sort_by(|one, other| one.feet.x.total_cmp(&other.feet.x));
         let (held, mut hands): (BTreeMap<ThingId, ThingId>, BTreeMap<ThingId, Pose>) =
@@ -208,7 +208,7 @@ impl Scene {
             };
             let model: Option<&Model> =
                 figure.model().and_then(|model| Some(&self.models.get(model)?.as_ref()?.0));
-            figure.update(*id, body, &around, model, moment);
+            figure.update(*id, body, &around, model, time);
             hands.extend(figure.hands());
         }
         let worn = |[part, wearer]: &[ThingId; 2]| {
@@ -221,7 +221,7 @@ impl Scene {
         hands
     }
 
-    fn hang_cords(&mut self, moment: Moment) {
+    fn hang_cords(&mut self, time: Moment) {
         let pieces = self.stage.all().flat_map(|(id, _)| {
             let pieces = self.stage.look(id).into_iter().flat_map(|look| &look.pieces);
             pieces
@@ -241,7 +241,7 @@ impl Scene {
             let ends: [Pose; 2] =
                 ends.map(|end| self.pose(end) * Pose::at(Vec3::Y * self.stage.thing(end).size.y));
             let span: cord::Span = cord::Span { ends, length: body.dial(*length), width: *width };
-            let cord: Cord = Cord::hang(earlier.remove(key), span, &self.blocks, moment.step, pieces.len());
+            let cord: Cord = Cord::hang(earlier.remove(key), span, &self.blocks, time.step, pieces.len());
             self.cords.insert(*key, cord);
         }
     }
@@ -252,7 +252,7 @@ impl Scene {
     }
 }
 
-/// What cannot be blended is as the later frame has it.
+/// Interpolates a body. Whatever cannot be blended comes from the later frame.
 fn between(from: Option<&Body>, to: &Body, share: f32) -> Body {
     let mut body: Body = to.clone();
     if let Some(from) = from.filter(|from| share < 1.0 && from.carrier == to.carrier) {

@@ -1,4 +1,4 @@
-//! What the pointer is on.
+//! Finds the thing that a ray from the pointer hits.
 
 use glam::{Affine3A, Vec3, Vec3Swizzles};
 use storm_model::Bounds;
@@ -9,7 +9,7 @@ use crate::camera::Ray;
 
 /// A near miss by this many pixels still finds a small thing, such as a nail.
 const SLACK_PIXELS: f32 = 7.0;
-/// In metres.
+/// A thing is small if it is under this size, in metres.
 const SMALL: f32 = 0.4;
 
 /// A thing, and how far along the ray it is.
@@ -77,13 +77,13 @@ impl Scene {
     }
 }
 
-/// Distances along it stay as they were in the world.
+/// Transforms a ray into a shape's space. Distances along the ray stay the same as in the world.
 fn within(matrix: Affine3A, ray: Ray) -> Ray {
     let inverse: Affine3A = matrix.inverse();
     Ray { origin: inverse.transform_point3(ray.origin), way: inverse.transform_vector3(ray.way) }
 }
 
-/// Steps through the unit box until it is inside the shape.
+/// Marches the ray through the unit box, and returns the first distance that is inside the primitive.
 fn meets(primitive: Primitive, ray: Ray) -> Option<f32> {
     const STEPS: u32 = 24;
     let is_inside = |point: Vec3| {

@@ -1,4 +1,5 @@
-//! Where things are drawn. The run holds a thing at a fixed point by its holder; here it follows the hand.
+//! Where things are drawn. The simulation keeps a held thing at a fixed point on its holder, but it is drawn
+//! in the animated hand.
 
 use std::collections::BTreeMap;
 use std::f32::consts::FRAC_PI_2;
@@ -9,7 +10,7 @@ use storm_protocol::{Body, Pose, Stage, Thing, ThingId};
 use super::{Moment, eased};
 use crate::figure::grip_of;
 
-/// A thing that changes carrier jumps in the run, and glides for this long in the picture.
+/// A thing that changes carrier jumps in the simulation, but glides for this long in the picture.
 const GLIDE_SECONDS: f32 = 0.22;
 
 #[derive(Default)]
@@ -20,14 +21,14 @@ pub(super) struct Placing {
 #[derive(Clone, Copy, Default)]
 struct Place {
     pose: Pose,
-    /// As the run had it then.
+    /// The pose in the simulation at the last update.
     simulated: Pose,
     carrier: Option<ThingId>,
-    /// Where it set out from, and when.
+    /// The pose and the time at which the current glide began.
     glide: Option<(Pose, f64)>,
 }
 
-/// For each hand that holds something, that thing.
+/// The thing that each hand holds.
 pub(super) fn held_by_hands(bodies: &[Option<Body>]) -> BTreeMap<ThingId, ThingId> {
     let held = (0..)
         .map(ThingId)
@@ -36,7 +37,7 @@ pub(super) fn held_by_hands(bodies: &[Option<Body>]) -> BTreeMap<ThingId, ThingI
     held.collect()
 }
 
-/// How a loose thing rests within the box that the run gives it.
+/// How a loose thing rests within its box in the simulation.
 pub(crate) fn resting(thing: &Thing) -> Pose {
     let lying: Pose =
         Pose::new(Vec3::new(0.0, thing.size.z, thing.size.y) / 2.0, Quat::from_rotation_x(-FRAC_PI_2));
@@ -48,7 +49,8 @@ impl Placing {
         self.places.get(thing.index()).map(|place| place.pose).unwrap_or_default()
     }
 
-    /// Before this moment's update: as it was last drawn, and moved as the run has moved it since.
+    /// Predicts a thing's pose before this frame's update: where it was last drawn, plus its movement in the
+    /// simulation since.
     pub(super) fn foreseen(&self, thing: ThingId, body: &Body) -> Pose {
         let place: Option<&Place> = self
             .places
@@ -57,13 +59,13 @@ impl Placing {
         place.map_or(body.pose, |place| body.pose * place.simulated.inverse() * place.pose)
     }
 
-    /// `hands` has the hands that figures have moved.
+    /// Places every thing. `hands` has the poses of the figures' hands and of what they wear.
     pub(super) fn update(
         &mut self,
         stage: &Stage,
         bodies: &[Option<Body>],
         hands: &BTreeMap<ThingId, Pose>,
-        moment: Moment,
+        time: Moment,
     ) {
         self.places.resize(bodies.len(), Place::default());
         let body = |id: ThingId| bodies.get(id.index())?.as_ref();
@@ -72,41 +74,41 @@ impl Placing {
         for (id, _) in stage.all() {
             // A carrier is placed before what it carries.
             let mut next: Option<ThingId> = Some(id);
-            while let Some((id, own)) =
+            while let Some((id, current)) =
                 next.and_then(|id| Some((id, body(id)?))).filter(|(id, _)| !is_done[id.index()])
             {
                 is_done[id.index()] = true;
-                chain.push((id, own));
-                next = own.carrier;
+                chain.push((id, current));
+                next = current.carrier;
             }
-            for (id, own) in chain.drain(..).rev() {
+            for (id, current) in chain.drain(..).rev() {
                 let thing: &Thing = stage.thing(id);
                 let carried =
-                    |carrier: ThingId| Some(self.pose(carrier) * body(carrier)?.pose.inverse() * own.pose);
+                    |carrier: ThingId| Some(self.pose(carrier) * body(carrier)?.pose.inverse() * current.pose);
                 let is_loose: bool =
-                    !own.is_fastened && (own.carrier.is_none() || own.carrier != thing.owner);
-                let pose: Pose = match (hands.get(&id), own.carrier.and_then(|carrier| hands.get(&carrier))) {
+                    !current.is_fastened && (current.carrier.is_none() || current.carrier != thing.owner);
+                let pose: Pose = match (hands.get(&id), current.carrier.and_then(|carrier| hands.get(&carrier))) {
                     (Some(hand), _) => *hand,
-                    (_, Some(hand)) if own.is_held => *hand * grip_of(thing).inverse(),
+                    (_, Some(hand)) if current.is_held => *hand * grip_of(thing).inverse(),
                     _ => {
-                        own.carrier.and_then(carried).unwrap_or(own.pose)
+                        current.carrier.and_then(carried).unwrap_or(current.pose)
                             * if is_loose { resting(thing) } else { Pose::default() }
                     }
                 };
-                self.places[id.index()].move_to(pose, own, moment);
+                self.places[id.index()].move_to(pose, current, time);
             }
         }
     }
 }
 
 impl Place {
-    fn move_to(&mut self, pose: Pose, body: &Body, moment: Moment) {
+    fn move_to(&mut self, pose: Pose, body: &Body, time: Moment) {
         self.simulated = body.pose;
         if std::mem::replace(&mut self.carrier, body.carrier) != body.carrier {
-            self.glide = Some((self.pose, moment.seconds - f64::from(moment.step.unwrap_or(0.0))));
+            self.glide = Some((self.pose, time.seconds - f64::from(time.step.unwrap_or(0.0))));
         }
-        let share = |start: f64| (moment.seconds - start) as f32 / GLIDE_SECONDS;
-        self.glide = self.glide.filter(|(_, start)| moment.step.is_some() && share(*start) < 1.0);
+        let share = |start: f64| (time.seconds - start) as f32 / GLIDE_SECONDS;
+        self.glide = self.glide.filter(|(_, start)| time.step.is_some() && share(*start) < 1.0);
         self.pose = self.glide.map_or(pose, |(from, start)| from.blend(pose, eased(share(start))));
     }
 }

@@ -23,7 +23,7 @@ pub(super) struct Spray {
     pub(super) seed: u32,
 }
 
-/// A fixed number from 0 to 1 for each whole one.
+/// Hashes an integer to a number from 0 to 1.
 pub(crate) fn scatter(number: u32) -> f32 {
     let mixed: u32 = (number ^ 0x5bd1_e995).wrapping_mul(0x9e37_79b1);
     ((mixed ^ mixed >> 15).wrapping_mul(0x85eb_ca6b) >> 8) as f32 / (1 << 24) as f32
@@ -57,7 +57,7 @@ impl Spray {
                 pen.rod(Primitive::Capsule, [at(age), at(age + 0.012)], 0.011, self.color);
             }
         }
-        // What a top cannot hold runs off to the ground.
+        // Liquid that does not fit on a block's top runs off to the ground.
         let room: f32 = block
             .map_or(f32::MAX, |block| (block.half.xz() - block.local(self.source).xz().abs()).min_element());
         let area: f32 = self.pool.max(0.0) / POOL_DEPTH / PI;

@@ -6,7 +6,7 @@ use storm_protocol::{Command, Entry, clock};
 
 use super::{Viewer, announce, theme};
 
-/// Earlier ones show when the timeline is taken back to them.
+/// How many log entries are shown. Earlier ones appear when the timeline is moved back to them.
 const ENTRIES_AT_MOST: usize = 300;
 
 #[derive(Default)]
@@ -24,7 +24,7 @@ impl Console {
         self.text = self.history.get(self.history.len() - self.recalled).cloned().unwrap_or_default();
     }
 
-    /// As far as all the words that fit agree.
+    /// Completes the last word, as far as all the matching words agree.
     fn complete<'a>(&mut self, words: impl Iterator<Item = &'a str>) {
         let start: &str = self.text.rsplit([' ', '(', ',']).next().unwrap_or_default();
         let endings = words.filter_map(|word| word.strip_prefix(start));
@@ -87,7 +87,7 @@ impl Viewer {
             TextEdit::singleline(&mut console.text).id(id).lock_focus(true).desired_width(f32::INFINITY);
         let response: Response =
             ui.add(field.hint_text(RichText::new(example).italics().color(egui::Color32::GRAY)));
-        // After the field, which takes in what was typed earlier in this frame.
+        // This comes after the field, so that the text includes what was typed in this frame.
         if up || down {
             console.recall(if up { 1 } else { -1 });
         }

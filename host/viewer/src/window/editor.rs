@@ -11,7 +11,7 @@ use super::{Viewer, announce, theme};
 #[derive(Default)]
 pub(super) struct Editor {
     pub(super) is_open: bool,
-    /// What the next click on the scene puts there.
+    /// What the next click on the scene will place.
     pub(super) placing: Option<Placing>,
     filter: String,
     name: String,
@@ -59,7 +59,7 @@ impl Viewer {
                 edit = others
                     .into_iter()
                     .filter(|(text, _)| button(ui, text, false).clicked())
-                    .map(|(_, own)| own)
+                    .map(|(_, edit)| edit)
                     .last()
                     .or(edit);
             }
@@ -93,7 +93,8 @@ impl Viewer {
         });
     }
 
-    /// Gives whether the click was for this.
+    /// Places the pending object at a clicked spot. Returns whether there was one, and so whether the click
+    /// is used up.
     pub(super) fn place(&mut self, spot: Option<Spot>) -> bool {
         let Some(placing) = self.editor.placing.take() else { return false };
         let edit = |spot: Spot| match placing {
@@ -104,7 +105,7 @@ impl Viewer {
         true
     }
 
-    /// It shows the running value until it is typed over, and Enter writes it.
+    /// A text box that shows the field's current value until it is typed over. Enter writes the new value.
     pub(super) fn editable(&mut self, ui: &mut Ui, reading: &Reading, field: FieldName) {
         let key: (ThingId, usize, String) = (field.thing, field.section, field.field.clone());
         let mut text: String = self.editor.typed.remove(&key).unwrap_or_else(|| reading.words.clone());

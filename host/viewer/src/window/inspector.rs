@@ -10,7 +10,7 @@ use storm_protocol::{
 
 use super::{Viewer, announce, theme};
 
-/// Listed when nothing is selected.
+/// The limit on a list of things or of parts.
 const THINGS_AT_MOST: usize = 60;
 
 impl Viewer {
@@ -66,7 +66,7 @@ impl Viewer {
                 theme::ACCENT
             }
         };
-        let (own, others): (Vec<&Resource>, Vec<&Resource>) =
+        let (hand_resources, others): (Vec<&Resource>, Vec<&Resource>) =
             resources.iter().partition(|resource| hands.contains(&resource.thing));
         ui.horizontal(|ui| {
             ui.heading(self.label(actor));
@@ -78,7 +78,7 @@ impl Viewer {
             }
         });
         egui::Grid::new("hands").num_columns(2).min_col_width(84.0).min_row_height(16.0).show(ui, |ui| {
-            for resource in own {
+            for resource in hand_resources {
                 ui.weak(&resource.label);
                 let id: String =
                     format!("{}{}", resource.state, if resource.held.is_some() { "-with" } else { "" });
@@ -98,7 +98,7 @@ impl Viewer {
         });
         ui.horizontal(|ui| {
             ui.spacing_mut().item_spacing.x = 14.0;
-            // The others are of interest only while they are busy.
+            // Resources other than hands are shown only while they are not free.
             for resource in others.into_iter().filter(|resource| resource.state != "free") {
                 ui.label(
                     RichText::new(format!("{} {}", resource.label, self.say(&resource.state)))
@@ -168,8 +168,8 @@ impl Viewer {
         }
     }
 
-    fn number(&mut self, ui: &mut Ui, words: &str, field: FieldName, unit: &str) {
-        let response: Response = ui.link(words).on_hover_text(self.say("plot"));
+    fn number(&mut self, ui: &mut Ui, text: &str, field: FieldName, unit: &str) {
+        let response: Response = ui.link(text).on_hover_text(self.say("plot"));
         announce(ui, "number", &field.field, response.rect.center());
         if response.clicked() {
             self.playback.plot.clear();

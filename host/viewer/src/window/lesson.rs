@@ -17,7 +17,7 @@ const PICTURE_HEIGHT: f32 = 130.0;
 pub(super) struct LessonPanel {
     pub(super) is_closed: bool,
     typed: String,
-    /// None for one that cannot be read.
+    /// The decoded pictures, with `None` for one that cannot be read.
     pub(super) pictures: BTreeMap<usize, Option<TextureHandle>>,
     is_picture_large: bool,
     /// The instruction that the checklist was last scrolled to.
@@ -33,7 +33,7 @@ fn card(ui: &mut Ui, kind: &str, text: &str, size: f32, color: Color32) {
     announce(ui, kind, text, shown.response.rect.center());
 }
 
-/// Drawn, since the font has no tick.
+/// Draws a checklist mark with lines, since the font has no tick.
 fn mark(ui: &mut Ui, mark: Mark, color: Color32) {
     let (response, painter) = ui.allocate_painter(vec2(13.0, 16.0), Sense::hover());
     let (centre, stroke): (egui::Pos2, Stroke) = (response.rect.center(), Stroke::new(1.7, color));
@@ -51,7 +51,7 @@ fn mark(ui: &mut Ui, mark: Mark, color: Color32) {
 }
 
 fn check(ui: &mut Ui, check: &Check) -> Response {
-    let (sign, words): (Color32, Color32) = match check.mark {
+    let (mark_color, text_color): (Color32, Color32) = match check.mark {
         Mark::Done => (theme::GOOD, theme::QUIET),
         Mark::Open => (theme::ACCENT, theme::TEXT),
         Mark::Undone => (theme::TROUBLE, theme::TROUBLE),
@@ -59,8 +59,8 @@ fn check(ui: &mut Ui, check: &Check) -> Response {
     };
     let row = ui.horizontal_top(|ui| {
         ui.add_space(12.0 * check.depth as f32);
-        mark(ui, check.mark, sign);
-        ui.add(egui::Label::new(RichText::new(&check.text).size(13.0).color(words)).wrap());
+        mark(ui, check.mark, mark_color);
+        ui.add(egui::Label::new(RichText::new(&check.text).size(13.0).color(text_color)).wrap());
     });
     announce(ui, check.mark.name(), &check.text, row.response.rect.center());
     row.response
@@ -99,9 +99,9 @@ impl Viewer {
             let current: Option<usize> = lesson
                 .checklist
                 .iter()
-                .position(|own| lesson.instruction.contains(&own.text) && own.mark != Mark::Done);
-            for (position, own) in lesson.checklist.iter().enumerate() {
-                let row: Response = check(ui, own);
+                .position(|item| lesson.instruction.contains(&item.text) && item.mark != Mark::Done);
+            for (position, item) in lesson.checklist.iter().enumerate() {
+                let row: Response = check(ui, item);
                 if has_moved && current == Some(position) {
                     row.scroll_to_me(Some(egui::Align::Center));
                 }
@@ -117,7 +117,7 @@ impl Viewer {
             asks.then_some(Command::Hint)
                 .into_iter()
                 .chain(goes_back.then_some(Command::BackToStep))
-                .for_each(|own| self.playback.send(own));
+                .for_each(|command| self.playback.send(command));
         });
         match &lesson.hint {
             _ if lesson.is_thinking => card(ui, "thinking", self.say("thinking"), 14.0, theme::QUIET),
@@ -128,9 +128,9 @@ impl Viewer {
 
     fn question(&mut self, ui: &mut Ui, choices: &[(String, String)]) {
         let mut answer: Option<String> = None;
-        for (name, words) in choices {
+        for (name, label) in choices {
             let response: Response = ui.add(
-                egui::Button::new((words, egui::Atom::grow()))
+                egui::Button::new((label, egui::Atom::grow()))
                     .wrap()
                     .min_size(vec2(ui.available_width(), 0.0)),
             );
@@ -151,7 +151,7 @@ impl Viewer {
         answer.into_iter().for_each(|answer| self.playback.send(Command::Answer(answer)));
     }
 
-    /// A click makes it as wide as the panel.
+    /// Shows a step's picture. A click makes it as wide as the panel.
     fn picture(&mut self, ui: &mut Ui, position: usize) {
         let texture: &Option<TextureHandle> = self.lesson.pictures.entry(position).or_insert_with(|| {
             let decoded: image::DynamicImage =

@@ -1,4 +1,4 @@
-//! What the chosen actor can do with a thing, and greyed, what they cannot and why.
+//! The menu of what the chosen actor can do with a thing. Refused actions are greyed out, with the reason.
 
 use std::collections::BTreeMap;
 
@@ -12,21 +12,21 @@ use super::{Viewer, announce, theme};
 use crate::Angle;
 
 const WIDTH: f32 = 270.0;
-/// More items of one verb are folded into one row.
+/// If one verb has more items than this, they are folded into one row.
 const UNFOLDED_AT_MOST: usize = 3;
 
 pub(super) struct Popup {
     pub(super) thing: ThingId,
-    /// What the item under the pointer names.
+    /// The things that the item under the pointer names.
     pub(super) previewed: Vec<ThingId>,
     at: Pos2,
     /// The verb whose many items are shown.
     unfolded: Option<String>,
-    /// By item and parameter.
+    /// The typed values, by item and parameter.
     typed: BTreeMap<(String, String), String>,
 }
 
-fn row(ui: &mut Ui, title: &str, words: &str, is_possible: bool) -> Response {
+fn row(ui: &mut Ui, title: &str, detail: &str, is_possible: bool) -> Response {
     let mut text: LayoutJob = LayoutJob::default();
     let faint: Color32 = Color32::from_rgb(0x85, 0x8c, 0x98);
     text.append(
@@ -34,9 +34,9 @@ fn row(ui: &mut Ui, title: &str, words: &str, is_possible: bool) -> Response {
         0.0,
         TextFormat::simple(FontId::proportional(15.0), if is_possible { Color32::WHITE } else { faint }),
     );
-    if !words.is_empty() {
+    if !detail.is_empty() {
         let color: Color32 = if is_possible { Color32::from_rgb(0xc0, 0xc7, 0xd2) } else { faint };
-        text.append(&format!("\n{words}"), 0.0, TextFormat::simple(FontId::proportional(12.0), color));
+        text.append(&format!("\n{detail}"), 0.0, TextFormat::simple(FontId::proportional(12.0), color));
     }
     let sense: egui::Sense = if is_possible { egui::Sense::click() } else { egui::Sense::hover() };
     let button: Button<'_> =
@@ -45,14 +45,14 @@ fn row(ui: &mut Ui, title: &str, words: &str, is_possible: bool) -> Response {
     announce(
         ui,
         if is_possible { "choice" } else { "refusal" },
-        &format!("{title}: {words}"),
+        &format!("{title}: {detail}"),
         response.rect.center(),
     );
     response
 }
 
 impl Popup {
-    /// Gives the one that is chosen, with what was typed for it.
+    /// Shows the items. Returns the chosen one, with the values that were typed for it.
     fn items<'a>(
         &mut self,
         ui: &mut Ui,
@@ -86,15 +86,15 @@ impl Popup {
         chosen
     }
 
-    /// Gives what was typed, if the item is chosen.
+    /// Shows one item. Returns the typed values if it is chosen.
     fn item(&mut self, ui: &mut Ui, item: &MenuItem, (actor, stage): (&str, &Stage)) -> Option<Vec<String>> {
         let is_costly: bool = item.interrupts && item.line.as_ref().is_some_and(|line| !line.is_empty());
-        let words: String = if is_costly {
+        let detail: String = if is_costly {
             format!("{} ({})", item.words, stage.text("stops-first").replace("{actor}", actor))
         } else {
             item.words.clone()
         };
-        let response: Response = row(ui, &item.title, &words, item.line.is_some());
+        let response: Response = row(ui, &item.title, &detail, item.line.is_some());
         self.previewed.extend(item.others.iter().filter(|_| response.contains_pointer()));
         let mut is_chosen: bool = response.clicked();
         let mut values: Vec<String> = Vec::new();
@@ -130,7 +130,7 @@ impl Viewer {
     }
 
     pub(super) fn popup(&mut self, ui: &Ui, area: Rect) {
-        // It waits for its items, so that nothing moves under the pointer.
+        // The popup appears only once its items have arrived, so that nothing moves under the pointer.
         let Some(menu) = self.playback.menu.clone() else { return };
         let Some(mut popup) = self.popup.take_if(|popup| popup.thing == menu.thing) else { return };
         let (thing, actor): (ThingId, String) =

@@ -37,17 +37,17 @@ use pointer::Pointed;
 use rig::{Mode, Rig};
 use trees::TreePanel;
 
-/// Where a display does not pace frames, this does.
+/// Caps the frame rate where the display does not.
 const SHORTEST_FRAME: Duration = Duration::from_millis(8);
-/// While paused and left alone.
+/// The frame time while the run is paused and there is no input.
 const RESTING_FRAME: Duration = Duration::from_millis(120);
 /// A window that is narrower than this, in points, has no side panel.
 const NARROWEST: f32 = 600.0;
-/// The names of more agents than this would hide them, so they start out off.
+/// With more agents than this, names start switched off, since they would hide the agents.
 const NAMED_CROWD: usize = 12;
 
 pub struct Settings {
-    /// None takes a size that suits the adapter.
+    /// If `None`, the size suits the adapter.
     pub size: Option<[u32; 2]>,
     pub angle: Angle,
     pub quality: Option<Quality>,
@@ -60,20 +60,21 @@ struct Viewer {
     scene: Scene,
     rig: Rig,
     operator: Operator,
-    /// Whether a story has begun, and whether it then takes the camera.
+    /// Whether a story has begun, and whether a story takes over the camera when it begins.
     has_story: bool,
     yields_camera: bool,
     watch: Watch,
     pointed: Option<Pointed>,
     popup: Option<Popup>,
-    /// With its unit.
+    /// The plotted field, with its unit.
     plotted: Option<(FieldName, String)>,
     console: Console,
     trees: TreePanel,
     lesson: LessonPanel,
     editor: Editor,
     shows_names: bool,
-    /// Whether the user has changed the run, and so knows how to, and has something to lose.
+    /// Whether the user has changed the run. If so, they need no advice on how, and playing the script would
+    /// discard their work.
     has_acted: bool,
     /// While the timeline is being dragged: whether the run was paused before.
     scrubbing: Option<bool>,
@@ -91,7 +92,7 @@ fn now() -> Instant {
     Instant::now()
 }
 
-/// Returns when the window is closed, or when the other end hangs up.
+/// Runs the window until it is closed or the run disconnects.
 pub fn open(link: Link, settings: Settings) -> Result<(), Lack> {
     require_display()?;
     let suited: Quality = Quality::of_adapter()?;
@@ -109,7 +110,7 @@ pub fn open(link: Link, settings: Settings) -> Result<(), Lack> {
     theme::apply(window.egui_context());
     let mut renderer: Renderer = Renderer::new(&mut window, quality);
     let mut viewer: Viewer = Viewer::new(playback, settings.angle);
-    let (mut previous, mut stirred): (Instant, Instant) = (now(), now());
+    let (mut previous, mut last_active): (Instant, Instant) = (now(), now());
     while !settings.closing.load(Ordering::Relaxed) {
         let seconds: f32 = std::mem::replace(&mut previous, now()).elapsed().as_secs_f32();
         if !viewer.playback.advance(seconds) {
@@ -138,9 +139,9 @@ pub fn open(link: Link, settings: Settings) -> Result<(), Lack> {
         if !viewer.playback.frame().clock.is_paused
             || window.egui_context().input(|input| !input.events.is_empty())
         {
-            stirred = previous;
+            last_active = previous;
         }
-        let is_resting: bool = stirred.elapsed() > Duration::from_secs(3);
+        let is_resting: bool = last_active.elapsed() > Duration::from_secs(3);
         std::thread::sleep(
             if is_resting { RESTING_FRAME } else { SHORTEST_FRAME }.saturating_sub(previous.elapsed()),
         );
@@ -148,7 +149,7 @@ pub fn open(link: Link, settings: Settings) -> Result<(), Lack> {
     Ok(())
 }
 
-/// Says where something that can be clicked is, for programs that drive the window.
+/// Logs where a widget is, for programs that drive the window.
 fn announce(ui: &Ui, kind: &str, name: &str, at: egui::Pos2) {
     let at: egui::Pos2 = at * ui.pixels_per_point();
     tracing::trace!(target: "storm_viewer::layout", "{kind} {name:?} at {:.0} {:.0}", at.x, at.y);
@@ -182,7 +183,7 @@ impl Viewer {
         viewer
     }
 
-    /// After a reload, whatever was chosen is found again by its name.
+    /// Switches to a reloaded stage. Whatever was selected is found again by its name.
     fn restage(&mut self) {
         let earlier: Arc<Stage> =
             std::mem::replace(&mut self.scene, Scene::new(self.playback.stage.clone())).stage;
@@ -199,7 +200,7 @@ impl Viewer {
             .and_then(|(field, unit)| Some((FieldName { thing: same(Some(field.thing))?, ..field }, unit)));
         (self.trees.agent, self.trees.asked) = (same(self.trees.agent), same(self.trees.asked));
         self.lesson.pictures.clear();
-        self.editor.placing.take_if(|own| matches!(own, editor::Placing::Moved(_)));
+        self.editor.placing.take_if(|placing| matches!(placing, editor::Placing::Moved(_)));
         self.rig.restage(same);
         self.rig.follow_cameras(&earlier.cameras, &stage.cameras);
         (self.pointed, self.popup, self.operator) = Default::default();
@@ -232,7 +233,7 @@ impl Viewer {
                 .popup
                 .as_ref()
                 .is_some_and(|popup| popup.thing == meant || popup.previewed.contains(&meant));
-        // On something large, a little is plenty.
+        // A large thing needs only a faint highlight.
         if is_lit && !self.scene.stage.thing(meant).is_inert {
             1 + 3 * u8::from(self.scene.stage.thing(meant).size.max_element() < 0.5)
         } else {
@@ -240,7 +241,7 @@ impl Viewer {
         }
     }
 
-    /// Lays out the panels, answers the pointer and the keys, and gives what to draw between the panels.
+    /// Lays out the panels and handles the pointer and the keys. Returns what to draw between the panels.
     fn interact(&mut self, context: &Context, screen: Vec2, seconds: f32) -> (Lens, Drawing) {
         let watched: Watch = self.watch;
         let builder: egui::UiBuilder =
@@ -309,7 +310,7 @@ impl Viewer {
         (lens, drawing)
     }
 
-    /// Gives whether a story has the camera.
+    /// Moves the automatic camera. Returns whether it is in control.
     fn operate(&mut self, aspect: f32, seconds: f32) -> bool {
         let frame: &storm_protocol::Frame = self.playback.frame();
         if !frame.showings.is_empty() && !std::mem::replace(&mut self.has_story, true) && self.yields_camera {
@@ -337,7 +338,7 @@ impl Viewer {
         self.inspector(ui);
     }
 
-    /// Rings under the chosen actor, and where a click would send them.
+    /// Draws rings under the chosen actor, and where a click would send them.
     fn mark_ground(&self, drawing: &mut Drawing) {
         let Some(actor) = self.watch.actor.filter(|actor| self.scene.body(*actor).is_some()) else { return };
         let width: f32 = 1.5 * self.scene.stage.thing(actor).size.with_y(0.2).max_element();

@@ -1,4 +1,4 @@
-//! What is written over the scene: names, relations, and the latest news.
+//! The text over the scene: names, relations, and recent log entries.
 
 use std::sync::Arc;
 
@@ -10,7 +10,7 @@ use super::pointer::Pointed;
 use super::{Viewer, announce, theme};
 use crate::camera::{Lens, Ray};
 
-/// The nearest get them.
+/// Only this many things get name tags, nearest first.
 const NAMES_AT_MOST: usize = 40;
 const NEWS_SECONDS: u64 = 5;
 const BACKING: Color32 = Color32::from_rgba_premultiplied(0x12, 0x15, 0x1a, 0xd0);
@@ -20,7 +20,7 @@ struct Tags {
     painter: Painter,
     area: Rect,
     taken: Vec<Rect>,
-    /// Painted last, over every line.
+    /// The tags' boxes and text. They are painted last, over every line.
     cards: Vec<(Rect, Arc<Galley>)>,
 }
 
@@ -42,7 +42,8 @@ impl Tags {
         self.paint(align.anchor_size(at, size), galley)
     }
 
-    /// Above or below its point, as near as there is room, with a line to it. With `may_cover`, on it.
+    /// Places a tag at the nearest free spot above or below a point, with a line to the point. With
+    /// `may_cover`, the tag may be on the point.
     fn pin(&mut self, at: Pos2, text: &str, color: Color32, may_cover: bool) -> Option<Rect> {
         let (galley, size) = self.layout(text, 12.5, color, 260.0);
         let rows = may_cover.then_some(0.0).into_iter().chain([-24.0, 34.0, -45.0, 55.0, -66.0, -87.0]);
@@ -57,7 +58,7 @@ impl Tags {
 }
 
 impl Viewer {
-    /// Gives the thing whose name is under the pointer.
+    /// Draws the overlay. Returns the thing whose name is under the pointer.
     pub(super) fn overlay(&self, ui: &Ui, lens: &Lens, area: &Response, is_filmed: bool) -> Option<ThingId> {
         if is_filmed && self.playback.frame().troubles.is_empty() {
             return self.titles(ui, lens, area.rect);
@@ -94,7 +95,7 @@ impl Viewer {
             // A part may be too small to hit, or lie inside its whole.
             let pointer: Option<Pos2> = area.hover_pos().or(area.interact_pointer_pos());
             under = pointer
-                .filter(|own| own.distance(at) < 17.0 || tag.is_some_and(|tag| tag.contains(*own)))
+                .filter(|position| position.distance(at) < 17.0 || tag.is_some_and(|tag| tag.contains(*position)))
                 .map(|_| thing);
         }
         for thing in self.popup.iter().flat_map(|popup| &popup.previewed) {
@@ -123,7 +124,7 @@ impl Viewer {
                 .filter(|pointer| rect.contains(*pointer))
                 .map(|_| thing));
         }
-        for Relation { words, participants } in &self.playback.frame().relations {
+        for Relation { words: label, participants } in &self.playback.frame().relations {
             let points: Vec<Pos2> =
                 participants.iter().filter_map(|thing| place(self.centre(*thing))).collect();
             let hub: Pos2 = (points.iter().fold(egui::Vec2::ZERO, |sum, point| sum + point.to_vec2())
@@ -135,7 +136,7 @@ impl Viewer {
                 tags.painter.circle(*point, 3.0, theme::LINK, Stroke::new(1.0, BACKING));
             }
             if !points.is_empty() {
-                tags.pin(hub, words, theme::LINK, false);
+                tags.pin(hub, label, theme::LINK, false);
             }
         }
         if let (Some(Pointed::Thing(thing)), Some(pointer)) = (self.pointed, area.hover_pos()) {
@@ -156,8 +157,8 @@ impl Viewer {
         let failure: Option<&Entry> = last.filter(|entry| {
             entry.tone == Tone::Trouble && entry.tick + 2 * NEWS_SECONDS * u64::from(TICKS_PER_SECOND) > tick
         });
-        let showing = self.operator.showing().filter(|own| own.from <= tick && own.is_due(tick as f64));
-        showing.into_iter().for_each(|own| announce(ui, "caption", &own.caption, area.center_bottom()));
+        let showing = self.operator.showing().filter(|showing| showing.from <= tick && showing.is_due(tick as f64));
+        showing.into_iter().for_each(|showing| announce(ui, "caption", &showing.caption, area.center_bottom()));
         let notice: Option<&str> = failure.and_then(|entry| entry.text.lines().last());
         crate::film::paint_titles(&ui.painter_at(area), (&self.scene, lens), showing, None, notice);
         None
@@ -167,7 +168,7 @@ impl Viewer {
         self.scene.own_bounds(thing).map_or(self.scene.pose(thing).position, |bounds| bounds.centre())
     }
 
-    /// The whole things in sight that something can be done with: actors first, then the nearest.
+    /// The things that get name tags: those in sight that are neither parts nor inert. Actors come first.
     fn named(&self, lens: &Lens) -> Vec<ThingId> {
         let stage = &self.scene.stage;
         let is_on_screen = |point: Vec3| {
@@ -204,8 +205,8 @@ impl Viewer {
             .find(|entry| entry.tone == Tone::Heading && is_watching)
             .map(|entry| (entry.text.as_str(), theme::ACCENT));
         let lead: Option<&str> = frame.troubles.first().map(|_| "Not reloaded: the version before goes on.");
-        let troubles = frame.troubles.iter().chain(&self.scene.stage.problems).take(3).map(String::as_str);
-        let problems = lead.into_iter().chain(troubles).map(|problem| (problem, theme::TROUBLE));
+        let errors = frame.troubles.iter().chain(&self.scene.stage.problems).take(3).map(String::as_str);
+        let problems = lead.into_iter().chain(errors).map(|problem| (problem, theme::TROUBLE));
         let notices = frame.notices.iter().map(|notice| (notice.as_str(), theme::ACCENT));
         for (text, color) in problems.chain(notices).chain(heading) {
             announce(ui, "banner", text, top);
@@ -220,7 +221,7 @@ impl Viewer {
             !self.has_acted
                 && !is_watching
                 && !self.editor.is_open
-                && frame.lesson.as_ref().is_none_or(|own| !own.is_watched)
+                && frame.lesson.as_ref().is_none_or(|lesson| !lesson.is_watched)
         }) {
             let advice: String = self.say("first-advice").replace("{actor}", self.label(actor));
             bottom.y = tags.banner(Align2::CENTER_BOTTOM, bottom, &advice, theme::TEXT).top() - 4.0;

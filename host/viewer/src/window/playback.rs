@@ -1,4 +1,4 @@
-//! What has been received, and the moment between two frames that is shown.
+//! The frames that have been received, and the time between two of them that is shown.
 
 use std::collections::VecDeque;
 use std::sync::Arc;
@@ -11,9 +11,9 @@ use crate::scene::Scene;
 pub(super) struct Playback {
     link: Link,
     pub(super) stage: Arc<Stage>,
-    /// It waits for its first frame.
+    /// A new stage, which takes effect with its first frame.
     next_stage: Option<Arc<Stage>>,
-    /// Of one take, from the last that is not after the moment shown. Never empty.
+    /// The frames of one take, starting with the last one at or before the time shown. Never empty.
     frames: VecDeque<Arc<Frame>>,
     tick: f64,
     pub(super) log: Vec<Entry>,
@@ -42,21 +42,22 @@ impl Playback {
     }
 
     pub(super) fn send(&self, command: Command) {
-        // If the other end has gone, the next `advance` says so.
+        // If the run has disconnected, the next `advance` reports that.
         _ = self.link.commands.send(command);
     }
 
-    /// The latest.
+    /// The latest frame.
     pub(super) fn frame(&self) -> &Arc<Frame> {
         &self.frames[self.frames.len() - 1]
     }
 
-    /// The entries that have happened by now.
+    /// The log entries up to the latest frame's tick.
     pub(super) fn past(&self) -> &[Entry] {
         &self.log[..self.log.partition_point(|entry| entry.tick <= self.frame().tick)]
     }
 
-    /// Gives whether the other end is still there.
+    /// Takes the updates that have arrived, and advances the time shown. Returns whether the run is still
+    /// connected.
     pub(super) fn advance(&mut self, seconds: f32) -> bool {
         loop {
             match self.link.updates.try_recv() {
@@ -67,7 +68,7 @@ impl Playback {
         }
         let (latest, clock) = (self.frame().tick as f64, &self.frame().clock);
         let rate: f64 = f64::from(TICKS_PER_SECOND) * f64::from(clock.speed);
-        // It trails the run by up to two frames' worth, so that there is always a frame to move towards.
+        // The picture trails the run by up to two frames, so that there is always a frame to move towards.
         let lag: f64 = if clock.is_paused { 0.0 } else { 2.0 * (rate / 60.0).max(1.0) };
         self.tick = (self.tick + f64::from(seconds) * rate).clamp(latest - lag, latest);
         while self.frames.get(1).is_some_and(|next| next.tick as f64 <= self.tick) {
@@ -124,7 +125,7 @@ mod tests {
                 ..Frame::default()
             }))
         };
-        let ((host, updates), (commands, _heard)) = (mpsc::channel(), mpsc::channel());
+        let ((host, updates), (commands, _received)) = (mpsc::channel(), mpsc::channel());
         let stage = Arc::new(Stage { things: vec![Thing::default()], ..Stage::default() });
         [Update::Stage(stage.clone()), frame(0, 0, 0.0), frame(1, 0, 3.0)]
             .into_iter()

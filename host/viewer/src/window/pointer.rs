@@ -10,7 +10,7 @@ use crate::scene::Drawing;
 
 /// Scenery that is lower than this, such as paint or a mat, counts as ground.
 const FLAT: f32 = 0.03;
-/// Near the horizon, a pixel is a long walk.
+/// Limits a click on the ground, since near the horizon one pixel covers a long distance.
 const FARTHEST_WALK: f32 = 200.0;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -63,7 +63,7 @@ impl Viewer {
         }
     }
 
-    /// Where something would be put.
+    /// Where the editor would place an object.
     fn spot(&self, ray: Ray, lens: &Lens, drawing: &Drawing) -> Option<Spot> {
         match self.under(ray, lens, drawing)? {
             Pointed::Ground(position) => Some(Spot { position, on: None }),

@@ -19,35 +19,35 @@ pub(super) enum Mode {
     Orbit,
     Follow,
     FirstPerson,
-    /// It cuts by itself, to follow a story.
+    /// The camera cuts automatically, to follow a story.
     Film,
 }
 
 pub(super) struct Rig {
     pub(super) mode: Mode,
-    /// Where the orbit goes next.
+    /// The angle that the orbit camera goes to at its next update.
     wish: Option<Angle>,
     orbit: Viewpoint,
-    /// What the orbit was last sent to.
+    /// The thing that the orbit camera was last sent to.
     subject: Option<ThingId>,
-    /// How far the user has turned and zoomed a camera that goes with the actor.
+    /// How far the user has turned and zoomed a camera that follows the actor.
     turned: Vec2,
     zoom: f32,
     shown: Option<Viewpoint>,
 }
 
-/// About its target, and never under the ground or over the top.
+/// Turns and zooms a view about its target, but never under the ground or over the top.
 fn swung(view: Viewpoint, turn: Vec2, zoom: f32) -> Viewpoint {
     let offset: Vec3 = view.eye - view.target;
     let pitch: f32 = (offset.normalize_or(Vec3::Z).y.asin() + turn.y).clamp(0.02, 1.55);
-    let way: Vec3 =
+    let direction: Vec3 =
         Quat::from_rotation_y(offset.x.atan2(offset.z) - turn.x) * Quat::from_rotation_x(-pitch) * Vec3::Z;
-    Viewpoint { eye: view.target + way * (offset.length() * zoom).clamp(DISTANCES.0, DISTANCES.1), ..view }
+    Viewpoint { eye: view.target + direction * (offset.length() * zoom).clamp(DISTANCES.0, DISTANCES.1), ..view }
 }
 
 impl Rig {
     pub(super) fn new(angle: Angle) -> Self {
-        let (mode, wish): (Mode, Angle) = match angle {
+        let (mode, first_angle): (Mode, Angle) = match angle {
             Angle::Follow(_) => (Mode::Follow, Angle::Opening),
             Angle::FirstPerson(_) => (Mode::FirstPerson, Angle::Opening),
             angle => (Mode::Orbit, angle),
@@ -55,29 +55,30 @@ impl Rig {
         let orbit: Viewpoint = Viewpoint { eye: Vec3::ONE, target: Vec3::ZERO, fov: Viewpoint::USUAL_FOV };
         Self {
             mode,
-            wish: Some(wish),
+            wish: Some(first_angle),
             orbit,
-            subject: wish.subject(),
+            subject: first_angle.subject(),
             turned: Vec2::ZERO,
             zoom: 1.0,
             shown: None,
         }
     }
 
-    /// The camera stays where it is, and its subject gets the id that it now has.
+    /// After a reload, keeps the camera where it is and maps its subject to the new id.
     pub(super) fn restage(&mut self, same: impl Fn(Option<ThingId>) -> Option<ThingId>) {
         self.subject = same(self.subject);
-        self.wish = self.wish.take().map(|wish| match wish.subject() {
-            None => wish,
+        self.wish = self.wish.take().map(|angle| match angle.subject() {
+            None => angle,
             subject => same(subject).map_or(Angle::Opening, Angle::Close),
         });
     }
 
-    /// Whoever is looking through one of the scenario's cameras sees an edit of it.
+    /// If the view is from one of the scenario's cameras and that camera has been edited, moves to its new
+    /// viewpoint.
     pub(super) fn follow_cameras(&mut self, earlier: &[(String, Viewpoint)], edited: &[(String, Viewpoint)]) {
         let used = earlier.iter().filter(|(_, view)| view.target == self.orbit.target);
         let mut changed =
-            used.filter_map(|(name, view)| edited.iter().find(|(own, now)| own == name && now != view));
+            used.filter_map(|(name, view)| edited.iter().find(|(edited_name, now)| edited_name == name && now != view));
         self.wish = changed.next().map(|(_, view)| Angle::Fixed(*view)).or(self.wish.take());
     }
 
@@ -122,7 +123,7 @@ impl Rig {
         }
     }
 
-    /// Whoever takes the camera over goes on from there.
+    /// Jumps to a view. If the user takes over the camera, they continue from there.
     pub(super) fn cut_to(&mut self, view: Viewpoint) {
         (self.orbit, self.shown, self.wish, self.subject) = (view, Some(view), None, None);
     }
@@ -141,24 +142,24 @@ impl Rig {
             (Some(angle), _) => angle.viewpoint(scene, aspect),
             (None, _) => self.orbit,
         };
-        let (wanted, briskness): (Viewpoint, f32) = match (self.mode, actor) {
+        let (wanted, responsiveness): (Viewpoint, f32) = match (self.mode, actor) {
             (Mode::Follow, Some(actor)) => (swung(over_shoulder(scene, actor), self.turned, self.zoom), 3.0),
             (Mode::FirstPerson, Some(actor)) => {
-                // Whoever sets off looks where they are going.
+                // When the actor walks, the view turns back to face ahead.
                 if scene.body(actor).is_some_and(|body| body.pace > 0.0) {
                     self.turned *= (-3.0 * seconds).exp();
                 }
                 let view: Viewpoint = from_eyes(scene, actor);
-                let way: Vec3 = view.target - view.eye;
-                let pitch: f32 = (way.normalize().y.asin() + self.turned.y).clamp(-1.45, 1.2);
+                let forward: Vec3 = view.target - view.eye;
+                let pitch: f32 = (forward.normalize().y.asin() + self.turned.y).clamp(-1.45, 1.2);
                 let turn: Quat =
-                    Quat::from_rotation_y(way.x.atan2(way.z) + self.turned.x) * Quat::from_rotation_x(-pitch);
-                (Viewpoint { target: view.eye + turn * Vec3::Z * way.length(), fov: EYES_FOV, ..view }, 10.0)
+                    Quat::from_rotation_y(forward.x.atan2(forward.z) + self.turned.x) * Quat::from_rotation_x(-pitch);
+                (Viewpoint { target: view.eye + turn * Vec3::Z * forward.length(), fov: EYES_FOV, ..view }, 10.0)
             }
             _ => (self.orbit, 14.0),
         };
         let mut view: Viewpoint =
-            self.shown.map_or(wanted, |shown| glide(shown, wanted, 1.0 - (-briskness * seconds).exp()));
+            self.shown.map_or(wanted, |shown| glide(shown, wanted, 1.0 - (-responsiveness * seconds).exp()));
         if self.wearer(actor).is_some() {
             // Trailing behind the head would show the inside of the neck.
             view = Viewpoint {
@@ -177,7 +178,7 @@ impl Rig {
     }
 }
 
-/// Around the target, and not through it.
+/// Interpolates between two views, going around the target and not through it.
 fn glide(from: Viewpoint, to: Viewpoint, share: f32) -> Viewpoint {
     let [one, other]: [Vec3; 2] = [from, to].map(|view| view.eye - view.target);
     let turn: f32 = (other.x.atan2(other.z) - one.x.atan2(one.z) + PI).rem_euclid(TAU) - PI;

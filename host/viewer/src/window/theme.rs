@@ -1,3 +1,4 @@
+//! The window's colors, fonts and spacing.
 use kiss3d::egui::{self, Color32, Context, FontId, RichText, TextStyle, Ui};
 use storm_protocol::Tone;
 
@@ -58,7 +59,7 @@ pub(super) fn caption(ui: &mut Ui, text: &str) {
     ui.label(RichText::new(text).small().color(ACCENT));
 }
 
-/// The window's fonts have only the heavy tick.
+/// Replaces the light tick with the heavy one, which is the only one in the window's fonts.
 pub(super) fn drawable(text: &str) -> String {
     text.replace('✓', "✔")
 }

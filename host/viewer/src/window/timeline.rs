@@ -7,7 +7,8 @@ use super::toolbar::button;
 use super::{Viewer, announce, theme};
 
 const SPEEDS: [f32; 7] = [0.1, 0.25, 0.5, 1.0, 2.0, 4.0, 10.0];
-/// The bar spans this many seconds, and doubles when the run outgrows it, so that it stands still under the pointer.
+/// The bar spans this many seconds at first, and doubles when the run outgrows it. Growing steadily would
+/// move it under the pointer.
 const FIRST_SPAN: u64 = 30;
 
 impl Viewer {
@@ -95,7 +96,8 @@ impl Viewer {
             }
             self.playback.send(Command::Seek(tick_at(at)));
         } else if let Some(was_paused) = self.scrubbing.take() {
-            // In the past it stays paused, so that there is time to choose another way.
+            // After scrubbing into the past the run stays paused, so that the user has time to act
+            // differently.
             self.playback.send(Command::Pause(was_paused || tick < time.last));
         }
         if let Some(at) = response.hover_pos() {

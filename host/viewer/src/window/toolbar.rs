@@ -1,4 +1,4 @@
-//! The top bar, and the keys that stand for its buttons and the timeline's.
+//! The top bar, and the keyboard shortcuts for its buttons and the timeline's.
 
 use kiss3d::egui::{self, Context, Key, Modifiers, Response, Ui};
 use storm_protocol::{Command, ThingId};
@@ -9,7 +9,7 @@ use crate::Angle;
 
 const MODES: [(Mode, &str); 3] =
     [(Mode::Orbit, "orbit"), (Mode::Follow, "follow"), (Mode::FirstPerson, "first-person")];
-/// With more than this many, actors are in a list.
+/// With more actors than this, they are shown in a menu and not as buttons.
 const ACTOR_BUTTONS: usize = 4;
 /// Each has a message `help-NAME`, with the gesture and its meaning on two lines.
 const HELP: [&str; 16] = [
@@ -31,7 +31,7 @@ const HELP: [&str; 16] = [
     "close",
 ];
 
-/// A button that programs can find.
+/// A button whose position is logged, for programs that drive the window.
 pub(super) fn button(ui: &mut Ui, text: &str, is_on: bool) -> Response {
     let response: Response = ui.add(egui::Button::new(text).selected(is_on));
     announce(ui, "button", text, response.rect.center());
@@ -55,12 +55,12 @@ impl Viewer {
                 self.rig.switch(Mode::Film);
             }
             ui.menu_button(stage.text("views"), |ui| {
-                let own =
+                let authored =
                     self.scene.stage.cameras.iter().map(|(name, view)| (name.as_str(), Angle::Fixed(*view)));
                 let usual = ["wide", "top"]
                     .into_iter()
                     .filter_map(|name| Some((name, Angle::parse(name, &self.scene.stage).ok()?)));
-                own.chain(usual)
+                authored.chain(usual)
                     .filter(|(name, _)| ui.button(*name).clicked())
                     .for_each(|(_, angle)| self.rig.go(angle));
             });
@@ -88,7 +88,7 @@ impl Viewer {
             self.script_button(ui);
             ui.menu_button(stage.text("help"), |ui| {
                 egui::Grid::new("help").spacing([14.0, 4.0]).show(ui, |ui| {
-                    for id in HELP.map(|own| format!("help-{own}")) {
+                    for id in HELP.map(|topic| format!("help-{topic}")) {
                         let (gesture, meaning): (&str, &str) =
                             stage.text(&id).split_once('\n').unwrap_or_default();
                         ui.weak(gesture);

@@ -20,17 +20,17 @@ const INDENT: f32 = 9.0;
 pub(super) struct TreePanel {
     pub(super) is_open: bool,
     pub(super) agent: Option<ThingId>,
-    /// Whose trees were last asked for.
+    /// The agent whose trees were last requested.
     pub(super) asked: Option<ThingId>,
-    /// By place. Otherwise a subtree is folded while it is not running.
+    /// The user's choices, by node place. Without one, a subtree is folded while it is not running.
     unfolded: BTreeMap<String, bool>,
-    /// The tick and the take of the last hit that was scrolled to.
+    /// The tick and the take of the last breakpoint hit that was scrolled to.
     revealed: Option<(u64, u32)>,
 }
 
 enum Line<'a> {
     Title(&'a Tree),
-    /// With whether it is unfolded, if it has children, and whether its parent is running.
+    /// A node, whether it is unfolded (`None` if it has no children), and whether its parent is running.
     Node(&'a TreeNode, Option<bool>, bool),
 }
 
@@ -67,13 +67,13 @@ impl TreePanel {
 }
 
 impl Viewer {
-    /// It shows whoever was last clicked or played.
+    /// Makes the panel show the agent that was last clicked or played.
     pub(super) fn choose_agent(&mut self, actor: Option<ThingId>, selected: Option<ThingId>) {
         let stage = &self.scene.stage;
         let is_agent = |thing: &ThingId| stage.agents.contains(thing) || stage.actors.contains(thing);
         let picked: Option<ThingId> =
-            self.watch.selected.filter(|own| Some(*own) != selected).filter(is_agent);
-        let played: Option<ThingId> = self.watch.actor.filter(|own| Some(*own) != actor);
+            self.watch.selected.filter(|thing| Some(*thing) != selected).filter(is_agent);
+        let played: Option<ThingId> = self.watch.actor.filter(|thing| Some(*thing) != actor);
         self.trees.agent =
             played.or(picked).or(self.trees.agent).or(self.watch.actor).or(stage.agents.first().copied());
         let wanted: Option<ThingId> = self.trees.agent.filter(|_| self.trees.is_open);
@@ -137,7 +137,7 @@ impl Viewer {
             return;
         }
         let when: Option<When> =
-            trees.breakpoints.iter().find(|own| own.place == node.place).map(|own| own.when);
+            trees.breakpoints.iter().find(|breakpoint| breakpoint.place == node.place).map(|breakpoint| breakpoint.when);
         let fill: Color32 = match (is_hit, response.hovered()) {
             (true, _) => ui.visuals().selection.bg_fill,
             (_, true) => theme::RAISED,
@@ -202,23 +202,23 @@ fn title(ui: &mut Ui, tree: &Tree) {
     ui.add_space(3.0);
 }
 
-/// A result from before its parent last started is faint.
+/// Draws a node's row. A status from before its parent last started is faint.
 fn describe(ui: &Ui, rect: Rect, node: &TreeNode, (fold, is_current): (Option<bool>, bool)) {
     let strength: f32 = if is_current { 1.0 } else { 0.55 };
     let (font, status): (FontId, Color32) =
         (FontId::proportional(12.5), color(&node.status).gamma_multiply(strength));
-    let word: String = if node.status == "IDLE" { String::new() } else { node.status.to_lowercase() };
+    let status_text: String = if node.status == "IDLE" { String::new() } else { node.status.to_lowercase() };
     let right: Pos2 = rect.right_center() - vec2(10.0, 0.0);
     let taken: Rect =
-        ui.painter().text(right, egui::Align2::RIGHT_CENTER, word, FontId::proportional(11.0), status);
+        ui.painter().text(right, egui::Align2::RIGHT_CENTER, status_text, FontId::proportional(11.0), status);
     let indent: f32 = (INDENT * node.depth as f32).min(0.45 * rect.width());
     let left: Pos2 = rect.left_center() + vec2(GUTTER + indent + 11.0, 0.0);
     if let Some(is_unfolded) = fold {
         let arrow: &str = if is_unfolded { "⏷" } else { "⏵" };
         ui.painter().text(left, egui::Align2::RIGHT_CENTER, arrow, FontId::proportional(11.0), theme::QUIET);
     }
-    let own: Color32 = if node.is_active { status } else { theme::TEXT.gamma_multiply(strength) };
-    let mut job: LayoutJob = LayoutJob::single_section(node.title.clone(), TextFormat::simple(font, own));
+    let title_color: Color32 = if node.is_active { status } else { theme::TEXT.gamma_multiply(strength) };
+    let mut job: LayoutJob = LayoutJob::single_section(node.title.clone(), TextFormat::simple(font, title_color));
     job.append(
         &node.ports,
         5.0,
@@ -226,7 +226,7 @@ fn describe(ui: &Ui, rect: Rect, node: &TreeNode, (fold, is_current): (Option<bo
     );
     job.wrap = TextWrapping::truncate_at_width(taken.left() - left.x - 6.0);
     let galley: Arc<egui::Galley> = ui.painter().layout_job(job);
-    ui.painter().galley(left - vec2(0.0, galley.size().y / 2.0), galley, own);
+    ui.painter().galley(left - vec2(0.0, galley.size().y / 2.0), galley, title_color);
 }
 
 fn blackboard(ui: &mut Ui, tree: &Tree) {

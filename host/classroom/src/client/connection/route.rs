@@ -1,4 +1,4 @@
-//! The way to a class's server: straight there, or through a tunnel that a proxy opens.
+//! Opens a stream to a class's server, either directly or through a proxy's tunnel.
 
 use std::io::{self, Read, Write};
 use std::net::{TcpStream, ToSocketAddrs};
@@ -20,7 +20,7 @@ pub(super) trait Route: Read + Write + Send {}
 
 impl<Stream: Read + Write + Send> Route for Stream {}
 
-/// Gives the socket, whose timeouts can be set, and the stream that reaches the server over it.
+/// Returns the socket, for setting timeouts, and the stream that reaches the server over it.
 pub(super) fn open(link: &str, host: &str, port: u16) -> io::Result<(TcpStream, Box<dyn Route>)> {
     let Some(proxy) = proxy_for(link) else {
         let socket = connect(host, port)?;
@@ -35,11 +35,11 @@ pub(super) fn open(link: &str, host: &str, port: u16) -> io::Result<(TcpStream, 
 }
 
 fn connect(host: &str, port: u16) -> io::Result<TcpStream> {
-    let mut outcome = Err(io::Error::other("it has no address"));
+    let mut result = Err(io::Error::other("it has no address"));
     for address in (host.trim_matches(['[', ']']), port).to_socket_addrs()? {
-        outcome = outcome.or_else(|_| TcpStream::connect_timeout(&address, CONNECTING));
+        result = result.or_else(|_| TcpStream::connect_timeout(&address, CONNECTING));
     }
-    let socket = outcome?;
+    let socket = result?;
     socket.set_nodelay(true)?;
     socket.set_read_timeout(Some(CONNECTING))?;
     socket.set_write_timeout(Some(SILENCE))?;

@@ -1,4 +1,4 @@
-//! What a room tells its guests, once the round is on the disk.
+//! What a room sends to its clients, once the round is on the disk.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -18,20 +18,20 @@ const MESSAGE_SHOWN_FOR: Duration = Duration::from_secs(30);
 
 impl Keeper<'_> {
     pub(super) fn answer(&mut self) -> Result<(), Refusal> {
-        self.replies.drain(..).for_each(|(reply, outcome)| _ = reply.send(outcome));
+        self.replies.drain(..).for_each(|(reply, result)| _ = reply.send(outcome));
         let are_menus_due: bool = self.tidied.elapsed() >= MENU_INTERVAL;
         if are_menus_due {
             self.tidied = now();
         }
         for seat in 0..self.chairs.len() {
-            let chair = &mut self.chairs[seat];
-            chair.backlog.extend(self.party.take_heard(seat));
-            let Some(mut guest) = chair.guest.take() else {
-                chair.backlog.drain(..chair.backlog.len().saturating_sub(BACKLOG_AT_MOST));
+            let room_seat = &mut self.chairs[seat];
+            room_seat.backlog.extend(self.party.take_heard(seat));
+            let Some(mut guest) = room_seat.guest.take() else {
+                room_seat.backlog.drain(..room_seat.backlog.len().saturating_sub(BACKLOG_AT_MOST));
                 continue;
             };
-            let looks_at_menu: bool = std::mem::take(&mut chair.has_spoken) || are_menus_due;
-            self.write_to(seat, &mut guest, looks_at_menu);
+            let refreshes_menu: bool = std::mem::take(&mut room_seat.has_spoken) || are_menus_due;
+            self.write_to(seat, &mut guest, refreshes_menu);
             let (has_room, is_leaving): (bool, bool) = (guest.send(), guest.is_leaving);
             self.chairs[seat].guest = Some(guest);
             if is_leaving {
@@ -43,7 +43,7 @@ impl Keeper<'_> {
         Ok(())
     }
 
-    fn write_to(&mut self, seat: usize, guest: &mut Guest, looks_at_menu: bool) {
+    fn write_to(&mut self, seat: usize, guest: &mut Guest, refreshes_menu: bool) {
         let number: u64 = self.party.receipt(seat).0;
         if !guest.is_welcome {
             self.welcome(seat, guest);
@@ -51,22 +51,22 @@ impl Keeper<'_> {
             guest.add(&ToClient::Ack { number });
         }
         (guest.is_welcome, guest.acknowledged) = (true, number);
-        for heard in std::mem::take(&mut self.chairs[seat].backlog)
+        for output in std::mem::take(&mut self.chairs[seat].backlog)
             .into_iter()
             .filter(|_| guest.picture.is_none())
             .collect::<Vec<Heard>>()
         {
-            guest.add(&match heard {
+            guest.add(&match output {
                 Heard::Event(json, text) => ToClient::Event { json, text },
                 Heard::Done { number, ok } => ToClient::Done { number, ok },
             });
         }
         if guest.has_window && guest.keeps_up() {
-            // A hint is charged, so it is on the disk by the next round.
+            // A hint is a charge, so the next round must commit it.
             self.needs_commit |= self.party.attend(seat);
             guest.add_frame(self.frame(seat));
             self.party
-                .news(seat, looks_at_menu)
+                .news(seat, refreshes_menu)
                 .into_iter()
                 .for_each(|update| guest.add(&ToClient::Update { update }));
         }
@@ -74,18 +74,18 @@ impl Keeper<'_> {
 
     fn welcome(&mut self, seat: usize, guest: &mut Guest) {
         let stage: Option<Arc<Stage>> = guest.has_window.then(|| self.party.open_window(seat));
-        let (register, sitting): (Arc<Register>, &Sitting) = (self.class.register(), &self.room.sitting);
+        let (register, record): (Arc<Register>, &Sitting) = (self.class.register(), &self.room.sitting);
         let (Place { trainee, role, .. }, (acknowledged, has_failed)) =
-            (&sitting.places[seat], self.party.receipt(seat));
+            (&record.places[seat], self.party.receipt(seat));
         guest.add(&ToClient::Welcome(Welcome {
             protocol: PROTOCOL,
             token: guest.token.clone(),
             trainee: trainee.clone(),
-            name: register.trainee(trainee).map(|own| own.name.clone()).unwrap_or_default(),
-            attempt: sitting.id.clone(),
-            scenario: sitting.scenario.clone(),
+            name: register.trainee(trainee).map(|member| member.name.clone()).unwrap_or_default(),
+            attempt: record.id.clone(),
+            scenario: record.scenario.clone(),
             title: self.party.title(seat),
-            mode: sitting.mode.clone(),
+            mode: record.mode.clone(),
             role: role.clone(),
             language: self.party.voice(seat).language.tag.clone(),
             tick: self.party.world().tick(),
@@ -101,12 +101,12 @@ impl Keeper<'_> {
 
     fn frame(&self, seat: usize) -> Frame {
         let mut frame: Frame = self.party.frame(seat);
-        let say = |id: &str| self.party.voice(seat).text(id, &[]);
+        let localize = |id: &str| self.party.voice(seat).text(id, &[]);
         if self.is_paused {
             (frame.clock.is_paused, frame.clock.is_locked) = (true, true);
-            frame.notices.push(say("trainer-paused"));
+            frame.notices.push(localize("trainer-paused"));
         }
-        frame.notices.extend(self.party.is_spent().then(|| say("attempt-spent")));
+        frame.notices.extend(self.party.is_spent().then(|| localize("attempt-spent")));
         let is_away = |other: &usize| {
             *other != seat && self.chairs[*other].guest.is_none() && !self.party.has_withdrawn(*other)
         };
@@ -121,23 +121,23 @@ impl Keeper<'_> {
     }
 
     fn see_off(&mut self, seat: usize) -> Result<(), Refusal> {
-        self.close(&|own| own == seat)?;
+        self.close(&|other| other == seat)?;
         self.chairs[seat].has_left = true;
         let guest: Option<Guest> = self.vacate(seat);
         self.sum_up();
-        let voice = self.party.voice(seat);
-        // How an assessment is going is not for whoever is being assessed.
+        let localizer = self.party.voice(seat);
+        // A trainee who is being assessed must not see their score.
         let standing: Option<Standing> = self.party.standing(seat);
-        let is_told: bool = !self.party.is_assessing();
-        let farewell: Farewell = Farewell {
+        let shows_score: bool = !self.party.is_assessing();
+        let goodbye: Farewell = Farewell {
             tick: self.party.world().tick(),
             hash: self.party.hash(),
-            standing: standing.as_ref().map(|own| {
-                if is_told { own.json(voice) } else { serde_json::json!({ "procedure": own.status }) }
+            standing: standing.as_ref().map(|standing| {
+                if shows_score { standing.json(localizer) } else { serde_json::json!({ "procedure": standing.status }) }
             }),
-            text: standing.filter(|_| is_told).map(|own| own.words(voice)),
+            text: standing.filter(|_| shows_score).map(|standing| standing.words(localizer)),
         };
-        guest.into_iter().for_each(|guest| guest.part(ToClient::Bye(farewell.clone())));
+        guest.into_iter().for_each(|guest| guest.part(ToClient::Bye(goodbye.clone())));
         Ok(())
     }
 }

@@ -1,4 +1,4 @@
-//! What a room does about each letter and command.
+//! How a room handles each message and command.
 
 use std::sync::Arc;
 
@@ -9,13 +9,13 @@ use crate::room::{Guest, Intervention, Letter, plan};
 use crate::wire::{Refusal, ToServer};
 
 impl Keeper<'_> {
-    pub(super) fn read(&mut self, letter: Letter) {
+    pub(super) fn read(&mut self, room_message: Letter) {
         let seat_of = |connection: u64| {
             self.chairs
                 .iter()
-                .position(|chair| chair.guest.as_ref().is_some_and(|own| own.connection == connection))
+                .position(|seat| seat.guest.as_ref().is_some_and(|guest| guest.connection == connection))
         };
-        match letter {
+        match room_message {
             Letter::Arrive(seat, guest) => self.receive(seat, *guest),
             Letter::Say(connection, message, permit) => {
                 if let Some(guest) = seat_of(connection).and_then(|seat| self.chairs[seat].guest.as_mut()) {
@@ -25,9 +25,9 @@ impl Keeper<'_> {
             Letter::Depart(connection) => _ = seat_of(connection).and_then(|seat| self.vacate(seat)),
             Letter::Nudge => self.follow_register(),
             Letter::Intervene(seat, intervention, reply) => {
-                let outcome = self.intervene(seat, intervention);
+                let result = self.intervene(seat, intervention);
                 self.needs_commit = true;
-                self.replies.push((reply, outcome));
+                self.replies.push((reply, result));
             }
             Letter::DrawPlan(reply) => {
                 let ((stage, frame), seats) = (self.party.overview(), 0..self.chairs.len());
@@ -72,12 +72,12 @@ impl Keeper<'_> {
     fn receive(&mut self, seat: usize, guest: Guest) {
         self.dismiss(seat, &Refusal::said("replaced", "refused-opened-elsewhere", &[]));
         let register: Arc<Register> = self.class.register();
-        let wish: Option<&str> = register
+        let preferred: Option<&str> = register
             .trainee(&self.room.sitting.places[seat].trainee)
             .ok()
-            .and_then(|own| own.language.as_deref());
-        // A scenario that they have been given since may lack their language.
-        _ = wish
+            .and_then(|trainee| trainee.language.as_deref());
+        // The trainee may have been assigned a scenario that lacks their language.
+        _ = preferred
             .into_iter()
             .chain([self.class.settings.language.as_str()])
             .find(|tag| self.party.set_language(seat, tag).is_ok());
@@ -105,22 +105,24 @@ impl Keeper<'_> {
     }
 
     fn tell_of_withdrawal(&mut self, seat: usize, leaver: usize) {
-        let voice = self.party.voice(seat);
+        let localizer = self.party.voice(seat);
         let text =
-            voice.text("partner-left", &[("role", &voice.word(&self.room.sitting.places[leaver].role))]);
+            localizer.text("partner-left", &[("role", &localizer.word(&self.room.sitting.places[leaver].role))]);
         self.party.tell(seat, "partner_left", text.clone());
         self.chairs[seat].show(text);
     }
 
+    /// Applies changes in the register: pauses, removals, new links, reassignments and the trainer's
+    /// messages.
     pub(super) fn follow_register(&mut self) {
-        let (register, sitting): (Arc<Register>, _) = (self.class.register(), &self.room.sitting);
+        let (register, record): (Arc<Register>, _) = (self.class.register(), &self.room.sitting);
         let members: Vec<&Trainee> =
-            sitting.places.iter().filter_map(|place| register.trainee(&place.trainee).ok()).collect();
-        self.is_over = register.members_of(&sitting.id).next().is_none();
-        let is_paused: bool = register.members_of(&sitting.id).any(|member| member.is_paused);
+            record.places.iter().filter_map(|place| register.trainee(&place.trainee).ok()).collect();
+        self.is_over = register.members_of(&record.id).next().is_none();
+        let is_paused: bool = register.members_of(&record.id).any(|member| member.is_paused);
         let has_changed: bool = std::mem::replace(&mut self.is_paused, is_paused) != is_paused;
         for (seat, trainee) in members.into_iter().enumerate() {
-            let has_moved_on = trainee.attempt.as_ref() != Some(&sitting.id);
+            let has_moved_on = trainee.attempt.as_ref() != Some(&record.id);
             if has_moved_on && !self.is_over && !self.party.has_withdrawn(seat) {
                 self.withdraw(seat);
             }
@@ -152,30 +154,30 @@ impl Keeper<'_> {
         let unread =
             self.class.change(|register| Ok(std::mem::take(&mut register.trainee_mut(&trainee.id)?.unread)));
         for text in unread.unwrap_or_default() {
-            let words: String = self.party.voice(seat).text("trainer-says", &[("text", &text)]);
+            let localized: String = self.party.voice(seat).text("trainer-says", &[("text", &text)]);
             self.party.note("trainer-says", &[("text", &text)]);
-            self.party.tell(seat, "message", words.clone());
-            self.chairs[seat].show(words);
+            self.party.tell(seat, "message", localized.clone());
+            self.chairs[seat].show(localized);
             self.needs_commit = true;
         }
     }
 
-    /// Gives whether there was a command whose turn had come.
+    /// Executes the seat's next command, if one is ready. Returns whether there was one.
     pub(super) fn obey_next(&mut self, seat: usize) -> bool {
         let (is_held, last): (bool, u64) =
             (self.is_paused || self.party.is_waiting(seat), self.party.receipt(seat).0);
-        let chair = &mut self.chairs[seat];
-        let Some(guest) = chair.guest.as_mut().filter(|guest| guest.is_welcome && !guest.is_leaving) else {
+        let room_seat = &mut self.chairs[seat];
+        let Some(guest) = room_seat.guest.as_mut().filter(|guest| guest.is_welcome && !guest.is_leaving) else {
             return false;
         };
         let has_window: bool = guest.has_window;
         let is_ready =
             |(message, _): &mut (ToServer, _)| has_window || !is_held || matches!(message, ToServer::Leave);
         let Some((message, _permit)) = guest.inbox.pop_front_if(is_ready) else { return false };
-        chair.has_spoken = true;
+        room_seat.has_spoken = true;
         match message {
             ToServer::Leave => guest.is_leaving = true,
-            // It was sent again after a reconnection.
+            // A duplicate, which the client resent after a reconnection.
             ToServer::Line { number, .. } | ToServer::Command { number: Some(number), .. }
                 if number <= last => {}
             ToServer::Line { number, .. } | ToServer::Command { number: Some(number), .. }

@@ -1,4 +1,4 @@
-//! A room's thread. Each round takes letters, moves the world on, writes to the disk, and only then answers.
+//! A room's thread. Each round reads messages, advances the world, writes to the disk, and only then answers.
 
 mod answers;
 mod letters;
@@ -17,14 +17,15 @@ use crate::lock;
 use crate::store::Checkpoint;
 use crate::wire::Refusal;
 
-/// After so much work, a round answers whatever is left to do.
+/// A round stops working after this long and answers, even if work is left.
 const ROUND: Duration = Duration::from_millis(20);
-/// Time that passes with nothing asked is written to the disk this often.
+/// Ticks with no commands are committed to the disk this often.
 const COMMIT_INTERVAL: Duration = Duration::from_secs(1);
-/// With nothing to do, it looks up this often. A viewer's hints come from another thread.
+/// How often an idle room wakes, with and without a window. A window needs the shorter interval, since its
+/// hints come from another thread.
 const GLANCES: (Duration, Duration) = (Duration::from_millis(50), Duration::from_secs(1));
 const ACTION_SPEED: f32 = 50.0;
-/// A window has room for so many banners. Its log has every message.
+/// How many of the trainer's messages a window shows as banners. Its log has every message.
 const MESSAGES_SHOWN: usize = 3;
 const IDLE_BEFORE_SLEEP: Duration = Duration::from_secs(120);
 
@@ -37,24 +38,25 @@ pub(super) struct Keeper<'a> {
     chairs: Vec<Chair>,
     pace: Pace,
     is_paused: bool,
-    /// The trainer has moved all its members on.
+    /// The trainer has reassigned every member of the attempt.
     is_over: bool,
-    /// The run has changed since the last commit, and that cannot wait.
+    /// The run has a change that must be committed in this round.
     needs_commit: bool,
     /// The tick of the last commit, and when that was.
     committed: (u64, Instant),
-    /// How long the recording was then. What has been written since is lost in a crash.
+    /// The recording's length at the last commit. A crash loses whatever was written since.
     committed_bytes: u64,
-    /// Who is here has changed since the last summary.
+    /// The summary is stale, because of a commit or because a client has left.
     needs_summary: bool,
-    /// What the statements for an LRS were last made from.
+    /// The summary's progress key when xAPI statements were last made.
     reported: Option<(usize, usize, usize, bool)>,
-    /// Outcomes that the trainer is told after the commit.
+    /// The results of interventions, which are sent to the trainer after the commit.
     replies: Vec<(Sender<Outcome>, Outcome)>,
-    /// When menus were last looked at.
+    /// When the menus were last refreshed.
     tidied: Instant,
 }
 
+/// The room's state for one member of the attempt.
 #[derive(Default)]
 struct Chair {
     guest: Option<Guest>,
@@ -63,7 +65,7 @@ struct Chair {
     backlog: VecDeque<Heard>,
     /// The trainer's last few messages, each with when it was first shown.
     messages: Vec<(String, Instant)>,
-    /// Its viewer has said something in this round.
+    /// The client has sent a command in this round.
     has_spoken: bool,
 }
 
@@ -75,24 +77,24 @@ impl Chair {
 }
 
 impl Keeper<'_> {
-    /// Returns once the room sleeps, or when it cannot go on.
-    pub(super) fn run(mut self, letters: &Receiver<Letter>) -> Result<(), Refusal> {
-        let outcome: Result<(), Refusal> = self.rounds(letters);
-        if let Err(refusal) = &outcome {
-            // Those who hear of it may come back at once, and must find the room asleep.
+    /// Runs until the room goes to sleep or fails.
+    pub(super) fn run(mut self, messages: &Receiver<Letter>) -> Result<(), Refusal> {
+        let result: Result<(), Refusal> = self.rounds(messages);
+        if let Err(refusal) = &result {
+            // A dismissed client may reconnect at once, so the room must already be asleep.
             self.room.publish_trouble(self.class, refusal);
             *lock(&self.room.mailbox) = None;
             (0..self.chairs.len()).for_each(|seat| self.dismiss(seat, refusal));
             self.replies.drain(..).for_each(|(reply, _)| _ = reply.send(Err(refusal.clone())));
         }
-        outcome
+        result
     }
 
-    fn rounds(&mut self, letters: &Receiver<Letter>) -> Result<(), Refusal> {
+    fn rounds(&mut self, messages: &Receiver<Letter>) -> Result<(), Refusal> {
         let (mut needed, mut first): (Instant, Option<Letter>) = (now(), None);
         loop {
             *lock(&self.room.heartbeat) = now();
-            first.into_iter().chain(letters.try_iter()).for_each(|letter| self.read(letter));
+            first.into_iter().chain(messages.try_iter()).for_each(|message| self.read(message));
             self.class.store.require_length(&self.room.sitting.id, self.party.recorded_bytes())?;
             let has_more: bool = self.work();
             self.commit()?;
@@ -100,17 +102,17 @@ impl Keeper<'_> {
             if self.guests().next().is_some() || self.gait() != Gait::Still {
                 needed = now();
             }
-            let glance: Duration =
-                if self.guests().any(|own| own.has_window) { GLANCES.0 } else { GLANCES.1 };
+            let poll_interval: Duration =
+                if self.guests().any(|guest| guest.has_window) { GLANCES.0 } else { GLANCES.1 };
             let rest: Duration =
-                if has_more { Duration::ZERO } else { self.pace.rest().unwrap_or(glance).min(glance) };
+                if has_more { Duration::ZERO } else { self.pace.rest().unwrap_or(poll_interval).min(poll_interval) };
             // Waiting for the teammates' thread must not take a core from it.
             first =
-                letters.recv_timeout(if self.party.is_thinking() { rest.max(ROUND / 10) } else { rest }).ok();
+                messages.recv_timeout(if self.party.is_thinking() { rest.max(ROUND / 10) } else { rest }).ok();
             if first.is_none() && (self.is_over || needed.elapsed() >= IDLE_BEFORE_SLEEP) {
                 self.close(&|_| true)?;
                 let mut mailbox = lock(&self.room.mailbox);
-                first = letters.try_recv().ok();
+                first = messages.try_recv().ok();
                 if first.is_none() {
                     *mailbox = None;
                     return Ok(());
@@ -121,10 +123,11 @@ impl Keeper<'_> {
     }
 
     fn guests(&self) -> impl Iterator<Item = &Guest> {
-        self.chairs.iter().filter_map(|chair| chair.guest.as_ref())
+        self.chairs.iter().filter_map(|seat| seat.guest.as_ref())
     }
 
-    /// Between a lone script's lines no time passes, so it comes to the same hash as it does offline.
+    /// How fast time passes. No time passes between a lone script's lines, so it reaches the same hash as it
+    /// does offline.
     fn gait(&self) -> Gait {
         let mut seats = 0..self.chairs.len();
         if self.is_paused || self.is_over {
@@ -145,19 +148,19 @@ impl Keeper<'_> {
         }
     }
 
-    /// Gives whether it has stopped for lack of time.
+    /// Executes commands and runs ticks. Returns whether it stopped because the round's time was used up.
     fn work(&mut self) -> bool {
         let began: Instant = now();
         while began.elapsed() < ROUND {
-            // One command each, so that nobody's flood keeps a partner out.
-            let obeyed: usize = (0..self.chairs.len()).filter(|seat| self.obey_next(*seat)).count();
-            // A script that races has no frames to miss, so it may as well wait for the teammates in its tick.
-            let gait: Gait = self.gait();
+            // One command for each seat, so that a flood from one client cannot starve a partner.
+            let executed: usize = (0..self.chairs.len()).filter(|seat| self.obey_next(*seat)).count();
+            // At full speed there are no frames to miss, so the tick may block on the teammates' planning.
+            let rate: Gait = self.gait();
             let is_due: bool =
-                (gait == Gait::Racing || !self.party.is_thinking()) && self.pace.takes_tick(gait);
+                (rate == Gait::Racing || !self.party.is_thinking()) && self.pace.takes_tick(rate);
             if is_due {
                 self.party.tick();
-            } else if obeyed == 0 {
+            } else if executed == 0 {
                 return false;
             }
         }
@@ -183,7 +186,7 @@ impl Keeper<'_> {
         let content = self.party.world().content();
         self.room.publish_faults(self.class, content, header.seed, &self.party.injected_effects());
         let summary: Summary = Summary {
-            present: self.chairs.iter().map(|chair| chair.guest.is_some()).collect(),
+            present: self.chairs.iter().map(|seat| seat.guest.is_some()).collect(),
             dead_ends: (0..self.chairs.len()).map(|seat| self.party.is_at_dead_end(seat)).collect(),
             ..Summary::of(header, attempt)
         };
@@ -199,7 +202,7 @@ impl Keeper<'_> {
         self.room.publish(summary);
     }
 
-    /// Ends the recording for now. `has_gone` says which seats are done with it.
+    /// Closes the recording until the attempt resumes. `has_gone` says which seats have left the attempt.
     fn close(&mut self, has_gone: &dyn Fn(usize) -> bool) -> Result<(), Refusal> {
         self.party.close().map_err(Refusal::storage)?;
         self.committed_bytes = self.party.recorded_bytes();
