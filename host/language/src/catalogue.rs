@@ -1,3 +1,4 @@
+//! Parses and checks Fluent catalogues, and normalises language tags.
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
@@ -9,7 +10,8 @@ use unic_langid::LanguageIdentifier;
 
 use crate::numbers::with_numeric_selectors;
 
-/// In one message. Fluent's parser goes a level down the stack for each, with no limit of its own.
+/// The limit for one message. Fluent's parser recurses for each bracket with no limit, and could overflow the
+/// stack.
 const BRACKETS: usize = 500;
 
 /// One `.ftl` file.
@@ -21,13 +23,13 @@ pub struct Catalogue {
     pub(crate) resource: Arc<FluentResource>,
 }
 
-/// The usual spelling of a tag such as `fr`, `FR`, `pt_BR` or `fr_FR.UTF-8`.
+/// Normalises a tag such as `fr`, `FR`, `pt_BR` or `fr_FR.UTF-8`.
 pub fn language_tag(text: &str) -> Result<String, Problem> {
     let bare: &str = text.trim().split('.').next().unwrap_or_default();
     let parsed: Option<LanguageIdentifier> = bare.parse().ok();
     parsed
-        .filter(|own| (2..=3).contains(&own.language.as_str().len()) && !own.language.is_empty())
-        .map(|own| own.to_string())
+        .filter(|tag| (2..=3).contains(&tag.language.as_str().len()) && !tag.language.is_empty())
+        .map(|tag| tag.to_string())
         .ok_or_else(|| {
             Problem::new(format!("`{text}` is not a language tag")).or_help("write it like `fr` or `pt-BR`")
         })
@@ -35,10 +37,10 @@ pub fn language_tag(text: &str) -> Result<String, Problem> {
 
 fn require_shallow(text: &str) -> Result<(), Problem> {
     let is_id =
-        |own: &str| own.trim_end().chars().all(|next| next.is_ascii_alphanumeric() || "-_".contains(next));
+        |name: &str| name.trim_end().chars().all(|next| next.is_ascii_alphanumeric() || "-_".contains(next));
     let (mut start, mut brackets): (usize, usize) = (0, 0);
     for line in text.split_inclusive('\n') {
-        let is_new: bool = line.starts_with('#') || line.split_once('=').is_some_and(|(own, _)| is_id(own));
+        let is_new: bool = line.starts_with('#') || line.split_once('=').is_some_and(|(name, _)| is_id(name));
         brackets = if is_new { 0 } else { brackets } + line.matches(['{', '(']).count();
         if brackets > BRACKETS {
             return Err(
@@ -64,7 +66,7 @@ impl Catalogue {
         })?;
         let mut seen: BTreeSet<&str> = BTreeSet::new();
         let repeated = message_ids(&resource).filter(|id| !seen.insert(id)).map(|id| {
-            // The parser lends pieces of its own copy of the text.
+            // The ids are slices of the resource's source, so their addresses give their offsets.
             let start: usize = id.as_ptr().addr() - resource.source().as_ptr().addr();
             Problem::new(format!("`{id}` is given twice")).at(start..start + id.len())
         });

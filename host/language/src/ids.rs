@@ -1,4 +1,4 @@
-//! The ids under which things are looked for.
+//! The ids under which messages are looked up in catalogues.
 
 use storm_world::Home;
 
@@ -12,7 +12,7 @@ pub fn slug(name: &str) -> String {
     name.chars().map(piece).collect()
 }
 
-/// The more special first.
+/// The ids to try for a phrase, the most specific first.
 pub(crate) fn of_phrase(code: &str, home: &Home) -> Vec<String> {
     let special = home.kind.iter().map(|kind| format!("{kind}-{code}"));
     special.chain([code.to_owned()]).map(|id| slug(&id)).collect()

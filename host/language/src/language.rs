@@ -20,9 +20,10 @@ macro_rules! built_in {
     };
 }
 
-/// The languages that the host speaks. The first is the one that the others fall back to.
+/// The languages of the host's built-in catalogues. The first is the fallback for the others.
 pub const BUILT_IN: [(&str, &str); 2] = [built_in!("en"), built_in!("fr")];
 
+/// The catalogues for one language tag, in the order in which they are searched.
 pub struct Language {
     pub tag: String,
     /// A pack comes before those that it imports, a region before its language, and the host last.
@@ -47,15 +48,15 @@ impl Layer {
     fn of(catalogue: Catalogue) -> Self {
         let mut bundle: FluentBundle<Arc<FluentResource>> =
             FluentBundle::new_concurrent(vec![catalogue.tag.parse().unwrap_or_default()]);
-        // Terminals and the viewer's font would show the marks.
+        // Terminals and the viewer's font would show Unicode's isolation marks.
         bundle.set_use_isolating(false);
-        // It fails only for a name that is taken.
+        // This fails only if the function's name is already taken.
         _ = bundle.add_function(numbers::NUMBER, numbers::number);
         bundle.add_resource_overriding(catalogue.resource.clone());
         Self { bundle, catalogue }
     }
 
-    /// None also for a message that names a value which is not given.
+    /// Returns None if the message is missing, or uses an argument that is not given.
     fn format(&self, id: &str, attribute: Option<&str>, arguments: &FluentArgs<'_>) -> Option<String> {
         let message = self.bundle.get_message(id)?;
         let pattern =
@@ -78,23 +79,23 @@ impl Default for Language {
 }
 
 impl Language {
-    /// A region with no catalogue of its own takes its language's.
+    /// A regional tag such as `pt-BR` also uses the catalogues of its base language.
     pub fn new(tag: &str, catalogues: &[Catalogue]) -> Result<Self, Problem> {
         let tag: String = language_tag(tag)?;
         let all: Vec<Catalogue> = BUILT_IN_CATALOGUES.iter().chain(catalogues).cloned().collect();
-        let serves = |own: &&Catalogue| tag == own.tag || tag.starts_with(&format!("{}-", own.tag));
+        let serves = |catalogue: &&Catalogue| tag == catalogue.tag || tag.starts_with(&format!("{}-", catalogue.tag));
         let mut serving: Vec<&Catalogue> = all.iter().filter(serves).collect();
         if serving.is_empty() {
-            let mut known: Vec<&str> = all.iter().map(|own| own.tag.as_str()).collect();
+            let mut known: Vec<&str> = all.iter().map(|catalogue| catalogue.tag.as_str()).collect();
             known.sort_unstable();
             known.dedup();
             let help: String =
                 format!("there is `{}`; a pack adds one as `lang/{tag}.ftl`", known.join("`, `"));
             return Err(Problem::new(format!("there is no catalogue for the language `{tag}`")).help(help));
         }
-        serving.sort_by_key(|own| (own.pack, own.tag.len()));
+        serving.sort_by_key(|catalogue| (catalogue.pack, catalogue.tag.len()));
         let layers: Vec<(PackId, Layer)> =
-            serving.into_iter().rev().map(|own| (own.pack, Layer::of(own.clone()))).collect();
+            serving.into_iter().rev().map(|catalogue| (catalogue.pack, Layer::of(catalogue.clone()))).collect();
         let mut language: Self = Self { tag, layers, ..Self::default() };
         language.has_decimal_comma = language.text("decimal-mark", &[]) == ",";
         if language.has_decimal_comma {
@@ -105,12 +106,13 @@ impl Language {
         Ok(language)
     }
 
-    /// One that has no catalogue yet.
+    /// A language with no catalogues, so every message falls back to English.
     pub fn blank(tag: &str) -> Self {
         Self { tag: tag.to_owned(), ..Self::default() }
     }
 
-    /// In the packs from `home` on, since an earlier pack may mean something else by the same id.
+    /// Searches only `home` and the packs after it, since an earlier pack may use the same id for something
+    /// else.
     pub(crate) fn find(
         &self,
         ids: &[String],
@@ -124,7 +126,7 @@ impl Language {
             .find_map(|(layer, id)| layer.format(id, attribute, arguments))
     }
 
-    /// What a catalogue has for something that content names, such as `title`.
+    /// The translation of a text from a pack's content, such as `title`.
     pub fn translation(&self, id: &str) -> Option<String> {
         self.find(&[crate::slug(id)], None, PackId::HOST, &FluentArgs::new())
     }
@@ -133,19 +135,20 @@ impl Language {
     pub fn text(&self, id: &str, given: &[(&str, &str)]) -> String {
         let mut arguments: FluentArgs<'_> = FluentArgs::new();
         given.iter().for_each(|(name, value)| arguments.set(*name, *value));
-        let own: Option<String> = self.find(&[id.to_owned()], None, PackId::HOST, &arguments);
-        own.or_else(|| self.fallback.format(id, None, &arguments)).unwrap_or_else(|| id.to_owned())
+        let translated: Option<String> = self.find(&[id.to_owned()], None, PackId::HOST, &arguments);
+        translated.or_else(|| self.fallback.format(id, None, &arguments)).unwrap_or_else(|| id.to_owned())
     }
 
-    /// The host's messages whose ids start so, less that start. Each of `open` is left as `{name}`.
-    pub fn texts(&self, prefix: &str, open: &[&str]) -> BTreeMap<String, String> {
-        let marks: Vec<String> = open.iter().map(|name| format!("{{{name}}}")).collect();
-        let given: Vec<(&str, &str)> = open.iter().copied().zip(marks.iter().map(String::as_str)).collect();
-        let own = |id: &str| Some((id.strip_prefix(prefix)?.to_owned(), self.text(id, &given)));
-        self.fallback.catalogue.ids().filter_map(own).collect()
+    /// The host's messages whose ids start with `prefix`, keyed by the rest of the id. Each argument named in
+    /// `placeholders` is left as `{name}`.
+    pub fn texts(&self, prefix: &str, placeholders: &[&str]) -> BTreeMap<String, String> {
+        let marks: Vec<String> = placeholders.iter().map(|name| format!("{{{name}}}")).collect();
+        let given: Vec<(&str, &str)> = placeholders.iter().copied().zip(marks.iter().map(String::as_str)).collect();
+        let entry = |id: &str| Some((id.strip_prefix(prefix)?.to_owned(), self.text(id, &given)));
+        self.fallback.catalogue.ids().filter_map(entry).collect()
     }
 
-    /// The ids of the host's own messages that it lacks, each with its English.
+    /// The ids of the host's messages that have no translation in this language, each with its English text.
     pub fn lacking_from_host(&self) -> Vec<(String, String)> {
         let has = |id: &str| self.layers.iter().any(|(_, layer)| layer.bundle.has_message(id));
         let source = |id: &str| {
@@ -157,20 +160,22 @@ impl Language {
         self.fallback.catalogue.ids().filter(|id| !has(id)).map(source).chain(of_engine).collect()
     }
 
-    /// Unless it has these words: the id to give them under, and how they go now.
+    /// If the template has no translation, returns the id to translate it under and its source text as
+    /// Fluent.
     pub fn lacking(&self, template: &Template) -> Option<(String, String)> {
         let mut arguments: FluentArgs<'_> = FluentArgs::new();
         let names = template.pattern.split('{').skip(1).filter_map(|piece| Some(piece.split_once('}')?.0));
         names.for_each(|name| arguments.set(name, "…"));
         let ids: Vec<String> = ids::of_phrase(&template.code, &template.home);
         let is_there: bool = self.find(&ids, None, template.home.pack, &arguments).is_some();
-        // A kind's own name is the id of its phrase, unless another of its messages has taken that.
+        // A kind's main phrase takes the kind's bare name as its id, unless another message already has that
+        // id.
         let is_plain: bool = template.home.kind.as_deref() == Some(&*template.code)
             && !self.layers.iter().any(|(_, layer)| layer.bundle.has_message(&template.code));
         (!is_there).then(|| (ids[usize::from(is_plain)].clone(), as_fluent(&template.pattern)))
     }
 
-    /// Every id that these words could be given under.
+    /// Every id under which the template can be translated.
     pub fn ids_of(template: &Template) -> Vec<String> {
         ids::of_phrase(&template.code, &template.home)
     }

@@ -1,4 +1,4 @@
-//! Words in the reader's language, from Fluent catalogues.
+//! Localizes text with Fluent catalogues.
 //!
 //! Internal to Storm. Content and plugins are written in one language, and packs bring catalogues for others.
 //! The host's own words are in `catalogues/`.

@@ -16,7 +16,7 @@ const PLURAL_CATEGORIES: [&str; 5] = ["zero", "one", "two", "few", "many"];
 /// Fluent's plural rules overflow on many more.
 const DECIMALS_AT_MOST: usize = 15;
 
-/// The same messages, with each choice by number made ready for [`number`].
+/// Rewrites the messages so that each variable which selects by number is wrapped in `NUMBER`.
 pub(crate) fn with_numeric_selectors(resource: FluentResource) -> FluentResource {
     let mut body: Vec<_> = resource.entries().cloned().collect();
     let mut is_changed = false;

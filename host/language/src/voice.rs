@@ -1,4 +1,4 @@
-//! Puts the engine's data into words for one reader.
+//! Localizes the engine's phrases and values for one reader.
 
 use std::sync::Arc;
 
@@ -8,7 +8,7 @@ use storm_world::{Argument, Audience, Datum, Phrase};
 
 use crate::{Language, ids};
 
-/// A language, and whether hidden fields may be told.
+/// Formats text for one reader. The audience decides whether the values of hidden fields are shown.
 #[derive(Clone)]
 pub struct Voice {
     pub audience: Audience,
@@ -25,19 +25,19 @@ impl Voice {
         self.language.text(id, arguments)
     }
 
-    /// What has no translation is left as it was written, with its values in this language.
+    /// A phrase with no translation keeps its source text, but its values are still localized.
     pub fn say(&self, phrase: &Phrase) -> String {
-        let word = |argument: &Argument| match argument.hidden && self.audience == Audience::Trainee {
+        let format_argument = |argument: &Argument| match argument.hidden && self.audience == Audience::Trainee {
             true => self.text("hidden", &[]),
             false => self.datum(&argument.datum),
         };
         let mut arguments: FluentArgs<'_> = FluentArgs::new();
-        phrase.arguments.iter().for_each(|argument| arguments.set(&*argument.name, word(argument)));
+        phrase.arguments.iter().for_each(|argument| arguments.set(&*argument.name, format_argument(argument)));
         let ids: Vec<String> = ids::of_phrase(&phrase.code, &phrase.home);
-        self.language.find(&ids, None, phrase.home.pack, &arguments).unwrap_or_else(|| phrase.filled(word))
+        self.language.find(&ids, None, phrase.home.pack, &arguments).unwrap_or_else(|| phrase.filled(format_argument))
     }
 
-    /// With a capital and a full stop.
+    /// Localizes a phrase, and adds a capital letter and a full stop.
     pub fn sentence(&self, phrase: &Phrase) -> String {
         let words: String = self.say(phrase);
         capitalised(&words) + if words.ends_with(['.', '!', '?']) { "" } else { "." }
@@ -56,7 +56,7 @@ impl Voice {
             Datum::List(items) => {
                 let words: Vec<String> = items.iter().map(|item| self.datum(item)).collect();
                 match words.as_slice() {
-                    // A whole network's members would bury what is being said of them.
+                    // A long list, such as all members of a network, would bury the rest of the sentence.
                     many if many.len() > LISTED_AT_MOST && matches!(items[0], Datum::Object { .. }) => self
                         .text(
                             "list-more",
@@ -72,12 +72,12 @@ impl Voice {
         }
     }
 
-    /// A number, with this language's decimal mark.
+    /// Gives a formatted number this language's decimal mark.
     pub fn number(&self, english: String) -> String {
         if self.language.has_decimal_comma { english.replacen('.', ",", 1) } else { english }
     }
 
-    /// A number, or a yes or no, that the reader has typed, as a script would have it.
+    /// Converts a number, or a yes or no, from the reader's language into the form that scripts use.
     pub fn in_english(&self, typed: &str) -> String {
         match typed.trim().to_lowercase() {
             word if word == self.text("true", &[]).to_lowercase() => "yes".to_owned(),
@@ -87,7 +87,7 @@ impl Voice {
         }
     }
 
-    /// A text value, or the name of a capacity, a field or a role.
+    /// Translates a text value, or the name of a capacity, a field or a role.
     pub fn word(&self, word: &str) -> String {
         let is_short: bool = word.len() < 64;
         is_short
@@ -100,7 +100,7 @@ impl Voice {
         self.language.translation(&format!("fault-{}", defect.name)).unwrap_or_else(|| defect.label.clone())
     }
 
-    /// A verb as a menu has it.
+    /// A verb's label in menus.
     pub fn verb(&self, verb: &str) -> String {
         self.language
             .translation(&format!("verb-{verb}"))
@@ -123,7 +123,7 @@ impl Voice {
         form.and_then(|form| find(Some(form))).or_else(|| find(None))
     }
 
-    /// A part with no label of its own is called after its owner.
+    /// The object's label in a grammatical form. An untranslated part is named after its owner.
     fn named(&self, name: &str, label: &str, form: Option<&str>) -> String {
         self.found(&[name, label], form).unwrap_or_else(|| {
             match name.rsplit_once('.').zip(label.rsplit_once('.')) {

@@ -1,4 +1,4 @@
-//! Files travel in base 64. For `#[serde(with)]`.
+//! Serialises the contents of files as base 64. For use with `#[serde(with)]`.
 
 use std::collections::BTreeMap;
 

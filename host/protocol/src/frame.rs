@@ -1,72 +1,76 @@
+//! The part of a scene that changes from tick to tick.
 use serde::{Deserialize, Serialize};
 
 use crate::{Dial, Lesson, Pose, Relation, Resource, Sheet, ThingId, Trees};
 
-/// Those that every figure can make. `docs/looks.md` describes each.
+/// The gestures that every figure can make. `docs/looks.md` describes each.
 pub const GESTURES: [&str; 22] = [
     "idle", "walk", "run", "carry", "crouch", "sit", "ride", "fall", "look", "inspect", "talk", "point",
     "wave", "aim", "drink", "reach", "put", "insert", "offer", "strike", "turn", "steady",
 ];
 
-/// One tick.
+/// Everything that a viewer shows for one tick.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Frame {
     pub tick: u64,
-    /// It changes whenever this frame does not follow from the one before, so that nothing is blended across.
+    /// Changes whenever this frame does not follow from the previous frame, so that the viewer does not blend
+    /// them.
     pub take: u32,
     pub clock: Clock,
-    /// None for a thing that is gone.
+    /// By thing id. None for a thing that has been removed.
     pub bodies: Vec<Option<Body>>,
-    /// Of the selected thing.
+    /// The details of the selected thing.
     pub sheet: Option<Sheet>,
-    /// Of the chosen actor.
+    /// The chosen actor's resources, such as hands.
     pub resources: Vec<Resource>,
     pub relations: Vec<Relation>,
     /// There are trees that this viewer may ask to see.
     pub has_trees: bool,
     pub trees: Option<Trees>,
     pub lesson: Option<Lesson>,
-    /// The steps of a story that a camera may be on.
+    /// The story steps that a camera may be filming at this tick.
     pub showings: Vec<Showing>,
-    /// Why the files as they were last saved are not what is running.
+    /// The errors that stop the saved files from being reloaded.
     pub troubles: Vec<String>,
-    /// What a classroom has to say: a trainer's message, or why time stands still.
+    /// Notices from a classroom: a trainer's message, or why time is paused.
     pub notices: Vec<String>,
 }
 
+/// The playback position, and what the viewer may do with it.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Clock {
-    /// The ticks between which one can seek.
+    /// `first` and `last` bound the ticks that the viewer can seek to.
     pub first: u64,
     pub last: u64,
     pub speed: f32,
     pub is_paused: bool,
-    /// Later moments have been shown already.
+    /// Later ticks have been shown already.
     pub is_looking_back: bool,
-    /// A script has lines left, or has led further than this frame.
+    /// A script has lines left, or has already run past this frame.
     pub is_scripted: bool,
-    /// It cannot be paused, hurried or wound back.
+    /// The run cannot be paused, sped up or rewound.
     pub is_locked: bool,
     /// Only the present can be shown.
     pub is_present_only: bool,
 }
 
+/// The state of one thing in a frame.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Body {
     pub pose: Pose,
-    /// What it moves with.
+    /// The thing that this body moves with.
     pub carrier: Option<ThingId>,
     /// Its carrier is a hand that holds it.
     pub is_held: bool,
     pub is_fastened: bool,
-    /// How fast it walks, in metres a second.
+    /// The walking speed, in metres a second.
     pub pace: f32,
     pub dials: Vec<f32>,
-    /// Of two for one hand, the later is shown.
+    /// If two gestures use the same hand, the later gesture is shown.
     pub acts: Vec<Act>,
-    /// What it has been asked to do, in words.
+    /// A description of the request that this actor is carrying out.
     pub doing: Option<String>,
 }
 
@@ -80,29 +84,30 @@ pub struct Act {
     pub beat: Option<f32>,
     pub target: Option<ThingId>,
     pub hand: Option<ThingId>,
-    /// What that hand holds.
+    /// The thing that `hand` holds.
     pub tool: Option<ThingId>,
     /// Where the tool will be once it is put down or inserted.
     pub landing: Option<Pose>,
 }
 
-/// One step of a story, as a camera needs to know it.
+/// What a camera needs to know to film one step of a story.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Showing {
-    /// From 1.
+    /// The step's number, counted from 1.
     pub step: usize,
     pub caption: String,
     pub agent: ThingId,
     pub target: Option<ThingId>,
-    /// Those that get their names written over them.
+    /// The things that get a name label above them.
     pub named: Vec<ThingId>,
-    /// The ticks at which it starts and finishes.
+    /// The step starts at the tick `from`, and finishes at `until`.
     pub from: u64,
     pub until: u64,
 }
 
 impl Showing {
-    /// A camera may come to a step so many ticks before it starts, and stays for so many after it finishes.
+    /// A camera may move to a step `LEAD` ticks before it starts, and stays for `LINGER` ticks after it
+    /// finishes.
     pub const LEAD: u64 = 45;
     pub const LINGER: u64 = 15;
 

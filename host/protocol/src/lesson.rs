@@ -1,4 +1,4 @@
-//! A procedure as the trainee's panel shows it, already in words.
+//! A procedure as the trainee's panel shows it. All text is already localized.
 
 use serde::{Deserialize, Serialize};
 
@@ -9,20 +9,20 @@ pub struct Lesson {
     pub mode: String,
     /// Empty in an assessment, until it is over.
     pub checklist: Vec<Check>,
-    /// What to do now, or how it has ended.
+    /// What to do next, or how the procedure has ended.
     pub instruction: String,
     pub outcome: Option<Verdict>,
     /// A position in [`crate::Stage::pictures`].
     pub picture: Option<usize>,
-    /// While there is a question: each choice's name and words. With none, the answer is typed.
+    /// Set while a question is open: each choice's name and text. If the list is empty, the answer is typed.
     pub choices: Option<Vec<(String, String)>>,
     pub hint: Option<String>,
-    /// The thing to turn to.
+    /// The thing that the hint points to.
     pub highlight: Option<ThingId>,
     /// A hint has been asked for, and is being worked out.
     pub is_thinking: bool,
     pub offers_help: bool,
-    /// It is being demonstrated.
+    /// The procedure is being demonstrated, so the trainee only watches.
     pub is_watched: bool,
     pub score: Option<String>,
     /// How the score is made up, a line each.

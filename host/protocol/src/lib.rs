@@ -1,4 +1,5 @@
-//! What a viewer is sent, and what it may ask. All of it is serialisable, and none of it is the engine's.
+//! The updates that a viewer receives and the commands that it sends. All are serialisable, and none uses the
+//! engine's types.
 //!
 //! Internal to Storm. A [`Stage`] comes first and says what never changes. Each [`Frame`] is one tick.
 
@@ -27,7 +28,7 @@ pub use trees::{Breakpoint, Tree, TreeNode, Trees, When};
 
 pub const TICKS_PER_SECOND: u32 = 30;
 
-/// Minutes, seconds and tenths.
+/// Formats a tick count as minutes, seconds and tenths.
 pub fn clock(tick: u64) -> String {
     let tenths: u64 = tick / u64::from(TICKS_PER_SECOND / 10);
     format!("{}:{:02}.{}", tenths / 600, tenths / 10 % 60, tenths % 10)

@@ -1,3 +1,4 @@
+//! How things are drawn: shapes, figures, models and colours.
 use glam::{Affine3A, Vec3};
 use serde::{Deserialize, Serialize};
 
@@ -27,15 +28,16 @@ pub const PALETTE: [(&str, Color); 18] = [
     ("cream", [0xe9, 0xe0, 0xcc]),
 ];
 
-/// Grey, for a name that the palette lacks.
+/// Looks a colour up by name. An unknown name gives grey.
 pub fn palette(name: &str) -> Color {
     PALETTE.iter().find(|entry| entry.0 == name).unwrap_or(&PALETTE[1]).1
 }
 
-/// A number that follows fields: a position in [`crate::Body::dials`].
+/// A number that is computed from fields and drives a look. This is its index in `Body::dials`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Dial(pub u32);
 
+/// The pieces that a thing is drawn with.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Look {
     pub pieces: Vec<Piece>,
@@ -48,16 +50,16 @@ pub struct Piece {
     /// How much the whole look is stretched, for a thing of another size than its type.
     pub stretch: Vec3,
     pub color: Color,
-    /// It is drawn only while this is not zero.
+    /// The piece is drawn only while this dial is not zero.
     pub when: Option<Dial>,
     pub joint: Option<Joint>,
-    /// Along each of its own axes.
+    /// Scales the piece along each of its own axes.
     pub scale: Option<[Dial; 3]>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Form {
-    /// It fills a box about the piece's position.
+    /// A primitive that fills a box centred on the piece's position.
     Shape {
         primitive: Primitive,
         size: Vec3,
@@ -71,7 +73,7 @@ pub enum Form {
         length: Dial,
         width: f32,
     },
-    /// Drops fly at a strength from 0 to 1, and a pool of a volume gathers below.
+    /// Drops fly with a `strength` from 0 to 1, and gather below in a pool whose volume is `pool`.
     Spray {
         strength: Dial,
         pool: Option<Dial>,
@@ -83,7 +85,7 @@ pub enum Form {
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Joint {
     pub axis: Vec3,
-    /// It turns about this point, or else slides.
+    /// The piece turns about this point. With no pivot, it slides along the axis.
     pub pivot: Option<Vec3>,
     pub amount: Dial,
 }
@@ -131,18 +133,18 @@ pub struct Outfit {
 pub struct ModelUse {
     /// A position in [`crate::Stage::models`].
     pub model: u32,
-    /// Those whose meshes are drawn.
+    /// The nodes whose meshes are drawn.
     pub nodes: Vec<u32>,
     /// From the model's space to the piece's.
     pub placement: Affine3A,
-    /// For each gesture that has one, its clip.
+    /// The animation clip of each gesture that has a clip.
     pub clips: Vec<(String, u32)>,
-    /// For each hand that has one, its bone.
+    /// The bone of each hand that has a bone.
     pub bones: Vec<(ThingId, u32)>,
 }
 
 impl Piece {
-    /// From its own space to that of its thing, as the dials have it.
+    /// The transform from the piece's space to its thing's space, for the body's current dials.
     pub fn frame(&self, body: &Body) -> Affine3A {
         let moved: Affine3A = self.joint.map_or(Affine3A::IDENTITY, |joint| match joint.pivot {
             Some(pivot) => {

@@ -1,3 +1,4 @@
+//! The messages between a viewer and whatever runs the scenario.
 use std::sync::Arc;
 use std::sync::mpsc::{Receiver, Sender};
 
@@ -16,7 +17,7 @@ pub enum Command {
         selected: Option<ThingId>,
         all_relations: bool,
     },
-    /// Asks for this thing's menu, and for each change to it.
+    /// Subscribes to this thing's menu, which is sent again whenever it changes.
     Ask(Option<ThingId>),
     /// `values` has what was typed for each of the item's parameters.
     Choose {
@@ -34,14 +35,14 @@ pub enum Command {
     Speed(f32),
     Seek(u64),
     Plot(Option<FieldName>),
-    /// Whose trees frames should describe. Breakpoints hold for that agent.
+    /// Selects the agent whose trees frames describe. Breakpoints apply to that agent.
     Trees(Option<ThingId>),
     /// Sets or clears the breakpoint at a node's place.
     Break {
         place: String,
         when: Option<When>,
     },
-    /// Pauses at the last tick before this one that met a breakpoint.
+    /// Goes back to the latest earlier tick that hit a breakpoint, and pauses.
     BackToBreak,
     Hint,
     BackToStep,
@@ -51,7 +52,7 @@ pub enum Command {
 }
 
 impl Command {
-    /// Whether it may change the run, as opposed to what is shown of it.
+    /// Whether the command may change the run, and not only the view of it.
     pub fn acts(&self) -> bool {
         matches!(
             self,
@@ -67,10 +68,10 @@ impl Command {
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Edit {
-    /// An object of this type.
+    /// Adds an object of this type.
     Add(String, Spot),
     Move(ThingId, Spot),
-    /// By so many degrees.
+    /// Turns a thing by an angle in degrees.
     Turn(ThingId, f32),
     Set(FieldName, String),
     Remove(ThingId),
@@ -84,27 +85,28 @@ pub struct Spot {
     pub on: Option<ThingId>,
 }
 
-/// To a viewer.
+/// From whatever runs the scenario to a viewer.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Update {
-    /// It holds from the next frame on. After a reload, things may have other ids.
+    /// The stage applies from the next frame on. After a reload, things may have other ids.
     Stage(Arc<Stage>),
     Frame(Arc<Frame>),
     Menu(Menu),
-    /// The first `kept` entries stand, and these follow. They may run ahead of the frame.
+    /// Keep the first `kept` entries, and append these. They may be later than the current frame.
     Log {
         kept: usize,
         entries: Vec<Entry>,
     },
-    /// The same for the plotted field: seconds, and the value in its own unit.
+    /// Keep the first `kept` points, and append these. Each is a time in seconds and a value in the field's
+    /// unit.
     Plot {
         kept: usize,
         points: Vec<[f64; 2]>,
     },
 }
 
-/// A viewer's end of the connection. Either side ends it by hanging up.
+/// A viewer's end of the connection. Either side closes it by dropping its channels.
 pub struct Link {
     pub commands: Sender<Command>,
     pub updates: Receiver<Update>,

@@ -1,9 +1,10 @@
-//! What the panels show, already in words.
+//! What the viewer's panels show. All text is already localized.
 
 use serde::{Deserialize, Serialize};
 
 use crate::ThingId;
 
+/// The details of one thing: its fields and its relations.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Sheet {
     pub thing: ThingId,
@@ -26,7 +27,7 @@ pub struct Reading {
     pub name: String,
     pub label: String,
     pub words: String,
-    /// For a number, which can be plotted.
+    /// Set only for a number, which can be plotted.
     pub unit: Option<String>,
 }
 
@@ -62,14 +63,14 @@ pub struct Menu {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct MenuItem {
-    /// How its title starts. Items with one verb follow one another.
+    /// The start of the title. Items with the same verb are adjacent.
     pub verb: String,
     pub title: String,
-    /// Those that it names besides the menu's own thing.
+    /// The item's targets, other than the menu's own thing.
     pub others: Vec<ThingId>,
-    /// What would happen, or why it cannot.
+    /// What would happen, or why the request would be refused.
     pub words: String,
-    /// The script line that does it. None if it would be refused.
+    /// The script line that makes the request. None if the request would be refused.
     pub line: Option<String>,
     /// The actor must first stop what they are doing.
     pub interrupts: bool,
@@ -77,7 +78,7 @@ pub struct MenuItem {
 }
 
 impl MenuItem {
-    /// Ends all that the actor has asked for.
+    /// The item that cancels all of the actor's requests.
     pub fn stop(title: &str, words: String) -> Self {
         Self {
             verb: title.to_owned(),
@@ -95,9 +96,9 @@ impl MenuItem {
 pub struct Parameter {
     pub name: String,
     pub label: String,
-    /// What it is unless something is typed.
+    /// The value that is used if nothing is typed.
     pub usual: String,
-    /// It is added to a bare number.
+    /// The unit that is appended to a bare number.
     pub unit: String,
     /// What is typed is the value itself, and not an expression.
     pub is_text: bool,
@@ -111,6 +112,7 @@ pub struct Entry {
     pub text: String,
 }
 
+/// The category of a log entry, which decides its style.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Tone {
     Heading,

@@ -1,9 +1,10 @@
+//! A position with a rotation.
 use std::ops::Mul;
 
 use glam::{Affine3A, Quat, Vec3};
 use serde::{Deserialize, Serialize};
 
-/// Metres, with Y up. Unturned, a thing faces +Z.
+/// In metres, with Y up. With no rotation, a thing faces +Z.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Pose {
     pub position: Vec3,
@@ -36,7 +37,7 @@ impl Pose {
     }
 }
 
-/// Where something is that has the pose on the right within the frame on the left.
+/// Composes two poses: the right operand is relative to the left.
 impl Mul for Pose {
     type Output = Self;
 

@@ -1,3 +1,4 @@
+//! The part of a scene that stays the same from tick to tick.
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
@@ -16,7 +17,7 @@ pub struct ThingId(pub u32);
 pub struct Stage {
     pub title: String,
     pub about: String,
-    /// Each comes after its owner.
+    /// Each part comes after its owner.
     pub things: Vec<Thing>,
     pub looks: Vec<Look>,
     pub models: Vec<Arc<ModelFiles>>,
@@ -24,47 +25,49 @@ pub struct Stage {
     pub cameras: Vec<(String, Viewpoint)>,
     /// For each camera, how much the author would like a film to use it.
     pub camera_weights: Vec<f32>,
-    /// Those whom the viewer may command. It starts as the first.
+    /// The actors that the viewer may command. The first is selected at the start.
     pub actors: Vec<ThingId>,
-    /// Those that have a tree of their own, in order.
+    /// The things that have their own behavior tree, in order.
     pub agents: Vec<ThingId>,
     /// The verbs and keywords of a script line, for completion.
     pub words: Vec<String>,
     pub has_script: bool,
-    /// The viewer's own words, in the reader's language. Some have `{name}` for a value.
+    /// The viewer's interface texts, in the reader's language. Some contain `{name}` placeholders.
     pub texts: BTreeMap<String, String>,
     /// PNG and JPEG files that steps show.
     #[serde(with = "crate::bytes")]
     pub pictures: Vec<Vec<u8>>,
-    /// For an author: the types that can be added, each with what it is.
+    /// For an author: the types that can be added, each with its description.
     pub library: Vec<(String, String)>,
     /// Why some things are placeholders.
     pub problems: Vec<String>,
 }
 
+/// The fixed description of one object or part.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Thing {
     pub name: String,
     pub label: String,
     pub owner: Option<ThingId>,
-    /// Neither it nor a part of it has a capacity. Unless it is solid, a click on it means its owner.
+    /// Neither the thing nor any of its parts has a capacity. Unless it is solid, a click on it selects its
+    /// owner.
     pub is_inert: bool,
-    /// Its box, which stands on its position.
+    /// The size of the thing's box, whose base is at the thing's position.
     pub size: Vec3,
     pub is_solid: bool,
     /// A position in [`Stage::looks`].
     pub look: Option<u32>,
-    /// Where a hand takes it, and how that hand is turned.
+    /// Where a hand holds the thing, and how that hand is turned.
     pub grip: Option<Pose>,
-    /// The point that meets what it is used on.
+    /// The point of a tool that touches its target.
     pub tip: Vec3,
     /// It is drawn on its side while it is neither held nor fastened.
     pub lies: bool,
     /// A part that moves with its figure's trunk.
     pub is_worn: bool,
-    /// A film shows it from afar when a story first comes into it.
+    /// A film shows an establishing shot of the thing when a story first enters it.
     pub is_place: bool,
-    /// Its hands, each with where that is in its own frame.
+    /// The thing's hands, each with its position relative to the thing.
     pub hands: Vec<(ThingId, Vec3)>,
 }
 
@@ -97,14 +100,14 @@ impl Viewpoint {
 }
 
 impl Stage {
-    /// The thing that has the same name as one of an earlier stage.
+    /// Finds a thing of an earlier stage in this stage, by its name.
     pub fn successor(&self, earlier: &Self, thing: ThingId) -> Option<ThingId> {
-        self.all().find(|(_, own)| own.name == earlier.thing(thing).name).map(|(id, _)| id)
+        self.all().find(|(_, candidate)| candidate.name == earlier.thing(thing).name).map(|(id, _)| id)
     }
 
-    /// The one that is wished for if it may be commanded, or else the first.
-    pub fn actor_for(&self, wish: Option<ThingId>) -> Option<ThingId> {
-        wish.filter(|actor| self.actors.contains(actor)).or(self.actors.first().copied())
+    /// The preferred actor if it may be commanded, or else the first actor.
+    pub fn actor_for(&self, preferred: Option<ThingId>) -> Option<ThingId> {
+        preferred.filter(|actor| self.actors.contains(actor)).or(self.actors.first().copied())
     }
 
     pub fn text<'a>(&'a self, id: &'a str) -> &'a str {
@@ -128,7 +131,7 @@ impl Stage {
         std::iter::successors(Some(id), |id| self.thing(*id).owner)
     }
 
-    /// What a click on it means.
+    /// The thing that a click on `id` selects.
     pub fn meant_by(&self, id: ThingId) -> ThingId {
         let stands_alone = |thing: &Thing| !thing.is_inert || thing.is_solid || thing.owner.is_none();
         self.with_owners(id).find(|id| stands_alone(self.thing(*id))).unwrap_or(id)

@@ -1,4 +1,4 @@
-//! An agent's trees as they stand, and where a run pauses in them.
+//! The current state of an agent's behavior trees, and the breakpoints in them.
 
 use serde::{Deserialize, Serialize};
 
@@ -7,10 +7,10 @@ use crate::ThingId;
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Trees {
     pub agent: ThingId,
-    /// The event that it is cast in, and then its own tree.
+    /// The smart event that the agent is cast in, and then the agent's own tree.
     pub trees: Vec<Tree>,
     pub breakpoints: Vec<Breakpoint>,
-    /// The place of the breakpoint that this tick has met.
+    /// The place of the breakpoint that this tick has hit.
     pub hit: Option<String>,
 }
 
@@ -18,11 +18,11 @@ pub struct Trees {
 pub struct Tree {
     pub title: String,
     pub is_event: bool,
-    /// Why it is not running, or not all here.
+    /// Why the tree is not running, or is shown only in part.
     pub note: Option<String>,
-    /// Each comes before its descendants.
+    /// Each node comes before its descendants.
     pub nodes: Vec<TreeNode>,
-    /// Its blackboard: names, and values in words.
+    /// The tree's blackboard: names and formatted values.
     pub entries: Vec<(String, String)>,
 }
 
@@ -31,11 +31,11 @@ pub struct TreeNode {
     pub depth: usize,
     pub title: String,
     pub ports: String,
-    /// As BehaviorTree.CPP spells it: what it is doing, or else what it last came to.
+    /// The node's current or latest status, by BehaviorTree.CPP's name for it.
     pub status: String,
     pub is_active: bool,
     pub is_subtree: bool,
-    /// It tells the node from all others, and outlasts most edits.
+    /// Identifies the node uniquely, and stays the same across most edits.
     pub place: String,
     /// Its tag, file and line.
     pub source: String,
@@ -50,7 +50,7 @@ pub struct Breakpoint {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum When {
     Starts,
-    /// It succeeds, fails or is halted.
+    /// The node succeeds, fails or is halted.
     Ends,
     Fails,
 }

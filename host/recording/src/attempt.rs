@@ -1,4 +1,4 @@
-//! What a recording's events come to: when each step was done, and what went wrong.
+//! Summarises a recording's events: when each step was done, and what went wrong.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -8,21 +8,21 @@ use storm_protocol::TICKS_PER_SECOND;
 
 use crate::{Entry, Figures, Header, Member, Outline, OutlineStep, Standing, StepState, Told};
 
-/// What happens for so long after the next action begins still counts as following from a mistake.
+/// Events still count as consequences of a mistake for this many ticks after the next action begins.
 const AFTERMATH: u64 = 2 * TICKS_PER_SECOND as u64;
 const CONSEQUENCES_AT_MOST: usize = 4;
 
-/// It is built up entry by entry. [`Attempt::figures`] gives what there is to report of it.
+/// A summary of a recording, built up entry by entry. `Attempt::figures` gives each person's results.
 #[derive(Default)]
 pub struct Attempt {
     /// By seat. Empty outside a class, and in a recording of release 0.1.
     pub members: Vec<Member>,
     pub outline: Outline,
-    /// One for each step of the outline.
+    /// One for each step of the outline, in the same order.
     pub steps: Vec<StepRun>,
     pub mistakes: Vec<Incident>,
     pub hints: Vec<Incident>,
-    /// What the timeline said, less what was undone.
+    /// The events that have a line in the timeline, except those undone by a rewind.
     pub log: Vec<Told>,
     pub samples: Vec<(u64, Vec<Option<f64>>)>,
     pub standing: Option<Standing>,
@@ -30,20 +30,20 @@ pub struct Attempt {
     pub millis: u64,
     /// The tick and the real time of the outcome.
     pub(crate) end: Option<(u64, u64)>,
-    /// Those who have asked for something, or answered.
+    /// The actors who have made a request or answered a question.
     pub(crate) actors: BTreeSet<String>,
-    /// By seat, the figures with which members left.
+    /// By seat, the figures that members had when they left the team.
     pub(crate) left: BTreeMap<usize, Figures>,
     pub(crate) is_demonstration: bool,
     /// A damaged line may have held a later standing.
     pub(crate) is_doubtful: bool,
     mode: String,
     phase: Phase,
-    /// The charges of the hint that is about to be told, and who has asked for it.
+    /// The number of charges for the hint whose event comes next, and who asked for that hint.
     hint_charges: (usize, Option<String>),
-    /// Each change to a step, with its position.
+    /// Each event that changed a step, with the step's position in the outline.
     changes: Vec<(usize, Told)>,
-    /// The tick after which nothing more follows from the last mistake, once that is known.
+    /// The last tick whose events count as consequences of the latest mistake. None until that is known.
     aftermath: Option<u64>,
     has_action_ended: bool,
 }
@@ -53,15 +53,16 @@ pub struct Attempt {
 enum Phase {
     #[default]
     Open,
-    /// Its figures are final. The log and the plots still show what follows.
+    /// The figures are final. The log and the plots still show what follows.
     Concluded,
-    /// The run has gone back since, and is another story.
+    /// The run was rewound or restarted after it concluded, so later entries are ignored.
     Closed,
 }
 
+/// When one step was opened and done.
 #[derive(Clone, Default)]
 pub struct StepRun {
-    /// As it was last told, with its variables bound.
+    /// The step's text in its latest event, with its variables bound.
     pub text: Option<String>,
     pub opened: Option<u64>,
     pub done: Option<u64>,
@@ -75,20 +76,20 @@ pub struct StepRun {
 pub struct Incident {
     /// Its position among the attempt's mistakes, or among its hints.
     pub number: usize,
-    /// Whose it is. With none, it falls on everybody.
+    /// The member who is responsible. With no seat, the incident counts for everybody.
     pub seat: Option<usize>,
     /// How many times it was charged. Only an exact hint is charged more than once.
     pub count: usize,
     pub tick: u64,
     pub millis: u64,
-    /// For a mistake, what it is charged as.
+    /// For a mistake, the kind of charge.
     pub charge: String,
     pub text: String,
     pub step: Option<usize>,
     /// What was being done.
     pub request: Option<String>,
     pub is_blocked: bool,
-    /// The run was wound back to before it.
+    /// The run was rewound to before the incident.
     pub is_undone: bool,
     pub consequences: Vec<String>,
 }
@@ -135,11 +136,11 @@ impl Attempt {
             (_, Entry::Left { trainee, .. }) => self.see_off(trainee),
             (Phase::Closed, _) => return,
             (_, Entry::Sample { tick, values }) => self.samples.push((*tick, values.clone())),
-            (phase, Entry::Event(told)) => {
+            (phase, Entry::Event(recorded)) => {
                 if phase == Phase::Open {
-                    self.count(told);
+                    self.count(recorded);
                 }
-                self.hear(told);
+                self.hear(recorded);
             }
             (Phase::Open, _) => self.follow(entry),
             (Phase::Concluded, _) => {}
@@ -164,14 +165,14 @@ impl Attempt {
             Entry::Team { members } => self.members = members.clone(),
             Entry::Outline(outline) => {
                 let position = |earlier: usize| {
-                    outline.steps.iter().position(|own| own.id == self.outline.steps[earlier].id)
+                    outline.steps.iter().position(|step| step.id == self.outline.steps[earlier].id)
                 };
                 self.changes =
-                    self.changes.drain(..).filter_map(|(step, told)| Some((position(step)?, told))).collect();
+                    self.changes.drain(..).filter_map(|(step, recorded)| Some((position(step)?, recorded))).collect();
                 self.mistakes
                     .iter_mut()
                     .chain(&mut self.hints)
-                    .for_each(|own| own.step = own.step.and_then(position));
+                    .for_each(|incident| incident.step = incident.step.and_then(position));
                 self.outline = outline.clone();
                 self.recount();
             }
@@ -194,10 +195,10 @@ impl Attempt {
     }
 
     fn go_back(&mut self, tick: u64) {
-        self.changes.retain(|(_, told)| told.tick <= tick);
-        self.log.retain(|told| told.tick <= tick);
-        self.samples.retain(|(own, _)| *own <= tick);
-        self.mistakes.iter_mut().for_each(|own| own.is_undone |= own.tick > tick);
+        self.changes.retain(|(_, recorded)| recorded.tick <= tick);
+        self.log.retain(|recorded| recorded.tick <= tick);
+        self.samples.retain(|(sampled_at, _)| *sampled_at <= tick);
+        self.mistakes.iter_mut().for_each(|mistake| mistake.is_undone |= mistake.tick > tick);
         (self.tick, self.aftermath) = (tick, Some(0));
         self.end.take_if(|(end, _)| *end > tick);
         self.recount();
@@ -205,14 +206,14 @@ impl Attempt {
 
     fn recount(&mut self) {
         self.steps = vec![StepRun::default(); self.outline.steps.len()];
-        self.changes.iter().for_each(|(step, told)| self.steps[*step].change(told));
+        self.changes.iter().for_each(|(step, recorded)| self.steps[*step].change(recorded));
     }
 
     fn position_of(&self, id: &Value) -> Option<usize> {
         self.outline.steps.iter().position(|step| Some(step.id.as_str()) == id.as_str())
     }
 
-    /// What is charged to a group, such as its time limit, is counted with the step that was being worked on.
+    /// A charge on a group, such as for its time limit, is counted with the step that was being worked on.
     fn step_to_charge(&self, id: &Value) -> Option<usize> {
         let named = self.position_of(id);
         named.filter(|step| !self.outline.steps[*step].is_group).or_else(|| {
@@ -221,13 +222,13 @@ impl Attempt {
         })
     }
 
-    fn incident(&self, told: &Told, json: &Value, key: &str, actor: Option<&str>) -> Incident {
+    fn incident(&self, recorded: &Told, json: &Value, key: &str, actor: Option<&str>) -> Incident {
         Incident {
             number: 0,
             seat: self.members.iter().position(|member| Some(member.actor.as_str()) == actor),
             count: 1,
-            tick: told.tick,
-            millis: told.millis,
+            tick: recorded.tick,
+            millis: recorded.millis,
             charge: text(json, "charge").unwrap_or_default(),
             text: text(json, key).unwrap_or_default(),
             step: self.step_to_charge(&json["step"]),
@@ -238,31 +239,31 @@ impl Attempt {
         }
     }
 
-    /// Takes from an event what bears on the figures.
-    fn count(&mut self, told: &Told) {
-        let json = &told.json;
+    /// Updates the mistakes, hints, steps and outcome from an event.
+    fn count(&mut self, recorded: &Told) {
+        let json = &recorded.json;
         match json["event"].as_str().unwrap_or_default() {
             "mistake" => {
-                let mistake = self.incident(told, json, "reason", json["actor"].as_str());
+                let mistake = self.incident(recorded, json, "reason", json["actor"].as_str());
                 self.aftermath = mistake.is_blocked.then_some(0);
                 self.has_action_ended = false;
                 self.mistakes.push(Incident { number: self.mistakes.len(), ..mistake });
             }
             "done" if json["result"]["level"].is_u64() => {
                 let (count, actor) = std::mem::take(&mut self.hint_charges);
-                let hint = self.incident(told, &json["result"], "text", actor.as_deref());
+                let hint = self.incident(recorded, &json["result"], "text", actor.as_deref());
                 self.hints.push(Incident { number: self.hints.len(), count: count.max(1), ..hint });
             }
-            // An author has had the rest of the job done for them.
+            // An author has let the virtual teammates finish the job.
             "done" if json["ok"] == true && json["text"] == "demo" => self.is_demonstration = true,
             "step" => {
                 if let Some(step) = self.position_of(&json["step"]) {
-                    self.steps[step].change(told);
-                    self.changes.push((step, told.clone()));
+                    self.steps[step].change(recorded);
+                    self.changes.push((step, recorded.clone()));
                 }
             }
             "outcome" => {
-                self.end.iter_mut().filter(|(end, _)| *end == told.tick).for_each(|end| end.1 = told.millis);
+                self.end.iter_mut().filter(|(end, _)| *end == recorded.tick).for_each(|end| end.1 = recorded.millis);
                 if self.mode == "assess" {
                     self.phase = Phase::Concluded;
                 }
@@ -271,28 +272,28 @@ impl Attempt {
         }
     }
 
-    /// Logs an event, and notes it as a consequence of the last mistake if it may be one.
-    fn hear(&mut self, told: &Told) {
-        let json = &told.json;
+    /// Logs an event, and notes it as a consequence of the latest mistake if it could be a consequence.
+    fn hear(&mut self, recorded: &Told) {
+        let json = &recorded.json;
         let event = json["event"].as_str().unwrap_or_default();
         let is_requested = json["requested"] == true;
         match event {
             "ended" if is_requested => self.has_action_ended = true,
             "began" if is_requested && self.has_action_ended => {
-                _ = self.aftermath.get_or_insert(told.tick + AFTERMATH)
+                _ = self.aftermath.get_or_insert(recorded.tick + AFTERMATH)
             }
             _ => {}
         }
         let follows: bool = matches!(event, "notice" | "fault" | "breach") || json["state"] == "undone";
-        if let (Some(mistake), Some((_, line))) = (self.mistakes.last_mut(), &told.line)
+        if let (Some(mistake), Some((_, line))) = (self.mistakes.last_mut(), &recorded.line)
             && follows
-            && self.aftermath.is_none_or(|last| told.tick <= last)
+            && self.aftermath.is_none_or(|last| recorded.tick <= last)
             && mistake.consequences.len() < CONSEQUENCES_AT_MOST
         {
             mistake.consequences.push(line.trim().to_owned());
         }
-        self.log.extend(told.line.is_some().then(|| told.clone()));
-        self.millis = told.millis;
+        self.log.extend(recorded.line.is_some().then(|| recorded.clone()));
+        self.millis = recorded.millis;
     }
 
     /// The steps that are not groups.
@@ -321,14 +322,14 @@ impl Attempt {
 }
 
 impl StepRun {
-    fn change(&mut self, told: &Told) {
-        match told.json["state"].as_str().unwrap_or_default() {
-            "open" => (self.opened, self.done) = (self.opened.or(Some(told.tick)), None),
-            "done" | "restored" => (self.done, self.millis) = (Some(told.tick), told.millis),
+    fn change(&mut self, recorded: &Told) {
+        match recorded.json["state"].as_str().unwrap_or_default() {
+            "open" => (self.opened, self.done) = (self.opened.or(Some(recorded.tick)), None),
+            "done" | "restored" => (self.done, self.millis) = (Some(recorded.tick), recorded.millis),
             "undone" => self.done = None,
             "skipped" => self.is_skipped = true,
             _ => {}
         }
-        self.text = text(&told.json, "text").or(self.text.take());
+        self.text = text(&recorded.json, "text").or(self.text.take());
     }
 }

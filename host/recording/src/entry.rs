@@ -1,4 +1,4 @@
-//! The lines of a recording. Everything is by name, and keys that are not known are ignored.
+//! The lines of a recording. They refer to everything by name, and unknown keys are ignored.
 
 use std::collections::BTreeMap;
 
@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use storm_protocol::Tone;
 
-/// The first line.
+/// The first line of a recording.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Header {
     pub storm_recording: u32,
@@ -20,11 +20,12 @@ pub struct Header {
     pub seed: u64,
     pub mode: String,
     pub language: String,
-    /// The roles or actors that people played. With none, an author played all.
+    /// The roles or actors that people played. If this is empty, an author played them all.
     pub players: Vec<String>,
     pub trainee: Option<String>,
 }
 
+/// One line of a recording, after the header.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(tag = "is", rename_all = "snake_case")]
 pub enum Entry {
@@ -48,11 +49,11 @@ pub enum Entry {
     },
     Input(Input),
     Event(Told),
-    /// What came after this tick is undone.
+    /// A rewind: everything after this tick is undone.
     Back {
         tick: u64,
     },
-    /// The run goes on from a save, which is one of the files.
+    /// The run continues from a save. `save` is the hash of a `File` entry.
     Load {
         tick: u64,
         save: String,
@@ -63,7 +64,7 @@ pub enum Entry {
         step: Option<String>,
         /// Who is charged. A charge with no actor falls on the whole team.
         actor: Option<String>,
-        /// What it was for, so that the same mistake is not charged again.
+        /// Keys for what caused the charge, so that the same mistake is not charged again.
         #[serde(default, skip_serializing_if = "Vec::is_empty")]
         causes: Vec<String>,
     },
@@ -78,7 +79,7 @@ pub enum Entry {
         hash: String,
     },
     Receipt(Receipt),
-    /// A classroom can go on from here.
+    /// A commit point, from which a classroom can resume the run.
     Mark {
         tick: u64,
     },
@@ -87,19 +88,20 @@ pub enum Entry {
         hash: String,
         ok: bool,
     },
-    /// It stands where a line could not be read, and is never written.
+    /// Takes the place of a line that could not be read. It is never written.
     #[serde(skip)]
     Damaged,
-    /// From a later Storm.
+    /// An entry from a later version of Storm.
     #[serde(other)]
     Unknown,
 }
 
+/// The scenario's files, as they were loaded at a tick.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Content {
     pub tick: u64,
     pub main: String,
-    /// The hash of each, by its path.
+    /// The hash of each file, by its path.
     pub files: BTreeMap<String, String>,
 }
 
@@ -107,12 +109,12 @@ pub struct Content {
 pub struct Member {
     pub id: String,
     pub name: String,
-    /// In the run's language, as the outline's steps have it.
+    /// In the run's language, like the roles in the outline's steps.
     pub role: String,
     pub actor: String,
 }
 
-/// All that reached the world in the tick that it names.
+/// All the input that the simulation received in one tick.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Input {
@@ -131,7 +133,7 @@ pub struct Input {
     pub answers: Vec<(String, String)>,
 }
 
-/// A request, an event to start, or entries to set.
+/// A request, a smart event to start, or blackboard entries to set.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Call {
@@ -149,22 +151,22 @@ pub struct Call {
     pub priority: Option<i64>,
 }
 
-/// A classroom has taken a trainee's command.
+/// Records that a classroom has accepted a trainee's command.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Receipt {
     pub trainee: String,
     pub number: u64,
     pub has_failed: bool,
-    /// What its line still waits for.
+    /// What the command's script line is still waiting for.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub pending: Option<Value>,
 }
 
-/// An event as `--json` has it, and as the timeline does.
+/// An event in two forms: as `--json` prints it, and as a line of the timeline.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Told {
     pub tick: u64,
-    /// Since the recording began, on the wall.
+    /// Real time since the recording began.
     pub millis: u64,
     pub json: Value,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -176,7 +178,7 @@ pub struct Told {
 pub struct Outline {
     pub steps: Vec<OutlineStep>,
     pub plots: Vec<Plot>,
-    /// Each as its media type and the hash of its file.
+    /// Each picture's media type, and the hash of its file.
     pub pictures: Vec<(String, String)>,
     /// The roles that people play, in the run's language.
     #[serde(default)]
@@ -200,13 +202,13 @@ pub struct Plot {
     pub unit: String,
 }
 
-/// How the attempt stands. One follows each change.
+/// The attempt's status and score. A new standing is recorded after each change.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Standing {
     pub tick: u64,
     /// `complete`, `incomplete` or `failed`.
     pub procedure: String,
-    /// This, `passed` and `charges` count everybody's charges.
+    /// `score`, `passed` and `charges` count the charges of the whole team.
     pub score: f64,
     pub passed: bool,
     pub charges: Vec<Tally>,
@@ -214,7 +216,7 @@ pub struct Standing {
     pub pass: f64,
     pub failure: Option<String>,
     pub steps: Option<StepCount>,
-    /// One for each seat, if there are several.
+    /// A grade for each seat, if there are several seats.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub members: Vec<Grade>,
 }
@@ -233,10 +235,12 @@ pub struct Grade {
 pub struct StepCount {
     pub done: usize,
     pub total: usize,
-    /// The initial of each outlined step's state. No event tells of the steps that a repeat or a load resets.
+    /// The first letter of each outlined step's state. It is needed because no event reports the steps that a
+    /// repeat or a load resets.
     pub states: String,
 }
 
+/// How often one kind of charge was made, and what it costs each time.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Tally {
     pub charge: String,
@@ -261,9 +265,9 @@ impl Standing {
 }
 
 impl OutlineStep {
-    /// With no role, every step is.
+    /// Whether the step belongs to the role. This is true if either the step or the caller names no role.
     pub fn is_for(&self, role: Option<&str>) -> bool {
-        self.role.as_deref().zip(role).is_none_or(|(own, role)| own == role)
+        self.role.as_deref().zip(role).is_none_or(|(step_role, role)| step_role == role)
     }
 }
 

@@ -1,5 +1,5 @@
-//! One person's figures for an attempt. The trainer's page, the CSV files, the debrief and the statements all
-//! show these, and work out none of their own.
+//! One person's figures for an attempt. The trainer's page, the CSV files, the debrief and the xAPI
+//! statements all use these figures, so they always agree.
 
 use serde::{Deserialize, Serialize};
 use storm_protocol::TICKS_PER_SECOND;
@@ -32,13 +32,14 @@ pub enum StepState {
     Skipped,
 }
 
+/// One person's results in an attempt.
 #[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Figures {
     pub outcome: Outcome,
     /// False for a demonstration, and for an unfinished attempt in which this person has done nothing.
     pub is_result: bool,
-    /// They have left their team, and these are the figures of that moment.
+    /// The person has left the team, and the figures are from the time of leaving.
     pub has_left: bool,
     /// None without a procedure, or when the outcome is unknown.
     pub score: Option<f64>,
@@ -55,26 +56,26 @@ pub struct Figures {
     /// This person's and the whole team's, including those that were undone.
     pub mistakes: Vec<Incident>,
     pub hints: Vec<Incident>,
-    /// What the score starts from.
+    /// The share of the procedure that is done, which is the score before charges.
     pub share_done: f64,
-    /// What the score has lost.
+    /// The charges that are deducted from the score.
     pub charges: Vec<Tally>,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct StepFigures {
-    /// In the outline.
+    /// The step's position in the outline.
     pub position: usize,
     pub id: String,
     pub text: String,
     /// The text before this attempt bound its variables, which is the same for a whole class.
     pub wording: String,
     pub role: Option<String>,
-    /// It has this member's role, or none.
+    /// The step has this member's role, or no role.
     pub is_own: bool,
     pub is_optional: bool,
     pub state: StepState,
-    /// How long it took, once it is done. None too if that was before a save that the run loaded.
+    /// How long the step took. None if it is not done, or was done before a save that the run loaded.
     pub ticks: Option<u64>,
     /// Real time from the start of the recording to when it was done.
     pub millis: u64,
@@ -110,7 +111,7 @@ impl Outcome {
         }
     }
 
-    /// The id of its words in the catalogue.
+    /// The id of the outcome's message in the catalogue.
     pub fn message(self) -> String {
         format!("outcome-{}", if self == Self::NotPassed { "below" } else { self.name() })
     }
@@ -123,7 +124,7 @@ impl Outcome {
         matches!(self, Self::Passed | Self::NotPassed)
     }
 
-    /// Whether it is a verdict on the person's work.
+    /// Whether the outcome is a pass or a fail for the person's own work.
     pub fn is_graded(self) -> bool {
         self.is_complete() || self == Self::Failed
     }
@@ -134,7 +135,7 @@ impl StepState {
         ["waiting", "open", "done", "skipped"][self as usize]
     }
 
-    /// How a recorded standing spells it.
+    /// The letter that stands for this state in a recorded standing.
     pub fn initial(self) -> u8 {
         self.name().as_bytes()[0]
     }
@@ -151,7 +152,7 @@ impl Figures {
         seconds(self.ticks)
     }
 
-    /// As they were charged: an exact hint counts for the hints that it skips.
+    /// Counts hints as they were charged, so an exact hint also counts for the hints that it skips.
     pub fn hint_count(&self) -> usize {
         self.hints.iter().map(|hint| hint.count).sum()
     }

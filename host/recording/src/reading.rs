@@ -1,3 +1,4 @@
+//! Reads recordings, including truncated and damaged recordings.
 use std::collections::BTreeMap;
 
 use base64::Engine;
@@ -9,15 +10,16 @@ use crate::{Attempt, Entry, FORMAT, Header, Told};
 const FILE_BYTES_AT_MOST: usize = 2 << 30;
 const LINES_LISTED_AT_MOST: usize = 20;
 
+/// A recording that has been read into memory.
 pub struct Recording {
     pub header: Header,
-    /// All but the files.
+    /// Every entry except the `File` entries.
     pub entries: Vec<Entry>,
-    /// The numbers of the lines that [`Recording::salvage`] could not read. Without line 1 the header is blank.
+    /// The numbers of the lines that `salvage` could not read. If line 1 is among them, the header is blank.
     pub damaged: Vec<usize>,
-    /// By hash, still packed.
+    /// The embedded files by hash, still compressed.
     pub(crate) files: BTreeMap<String, String>,
-    /// The bytes that its whole lines take.
+    /// The length in bytes of the recording's complete lines.
     pub length: u64,
 }
 
@@ -41,7 +43,7 @@ impl Recording {
         start.strip_prefix("\u{feff}".as_bytes()).unwrap_or(start).starts_with(b"{\"storm_recording\"")
     }
 
-    /// A last line that was cut short is left out, and a damaged one is an error.
+    /// A truncated last line is ignored, but a damaged line is an error.
     pub fn read(bytes: &[u8]) -> Result<Self, ReadError> {
         if !Self::is_one(bytes) {
             return Err(ReadError::Foreign);
@@ -49,7 +51,7 @@ impl Recording {
         Self::parse(bytes, |line, error| Err(ReadError::Damaged(line, error.to_string())))
     }
 
-    /// Reads past damaged lines. What it gives can be reported on, but not replayed or resumed.
+    /// Reads past damaged lines. The result can be reported on, but not replayed or resumed.
     pub fn salvage(bytes: &[u8]) -> Result<Self, ReadError> {
         let is_start =
             |line: &[u8]| matches!(serde_json::from_slice(line), Ok(Entry::File { .. } | Entry::Start(_)));
@@ -127,16 +129,18 @@ impl Recording {
         attempt
     }
 
-    /// What the timeline said, less what was undone. Unlike an assessment's own log, it follows every rewind.
+    /// The timeline's events, except those undone by a rewind. Unlike an assessment's `Attempt::log`, this
+    /// follows every rewind.
     pub fn log(&self) -> Vec<Told> {
         Attempt::of(&self.entries).log
     }
 
-    /// Up to its last mark or end. What follows was never acknowledged, and may be half of a command.
+    /// Reads up to the last `Mark` or `End` entry. Later lines were never acknowledged, and may be half of a
+    /// command.
     pub fn read_committed(bytes: &[u8]) -> Result<Self, ReadError> {
         let is_commit = |line: &&[u8]| {
             line.ends_with(b"\n")
-                && [&br#"{"is":"mark""#[..], br#"{"is":"end""#].iter().any(|own| line.starts_with(own))
+                && [&br#"{"is":"mark""#[..], br#"{"is":"end""#].iter().any(|prefix| line.starts_with(prefix))
         };
         let lines = bytes.split_inclusive(|byte| *byte == b'\n');
         let length: usize = lines.rev().skip_while(|line| !is_commit(line)).map(<[u8]>::len).sum();
@@ -150,8 +154,8 @@ impl Recording {
 
     pub fn file(&self, hash: &str) -> Result<Vec<u8>, ReadError> {
         let packed: Option<Vec<u8>> = self.files.get(hash).and_then(|data| STANDARD.decode(data).ok());
-        let bytes = packed.and_then(|own| {
-            miniz_oxide::inflate::decompress_to_vec_with_limit(&own, FILE_BYTES_AT_MOST).ok()
+        let bytes = packed.and_then(|deflated| {
+            miniz_oxide::inflate::decompress_to_vec_with_limit(&deflated, FILE_BYTES_AT_MOST).ok()
         });
         bytes.filter(|bytes| blake3::hash(bytes).to_hex().as_str() == hash).ok_or(ReadError::File)
     }

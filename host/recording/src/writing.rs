@@ -1,3 +1,4 @@
+//! Writes a recording to its file.
 #![expect(clippy::disallowed_methods, reason = "the clock only dates what is recorded")]
 
 mod paths;
@@ -15,16 +16,18 @@ use jiff::Timestamp;
 
 use crate::{Entry, Header, Recording};
 
-/// A class starts many recordings of the same files, and deflating them is most of the cost of that.
+/// Compressed files by hash. A class starts many recordings of the same files, and compressing them is most
+/// of the cost.
 static PACKED: Mutex<BTreeMap<String, Arc<str>>> = Mutex::new(BTreeMap::new());
 const PACKED_BYTES_AT_MOST: usize = 32 << 20;
 
-/// Appends whole lines. After a failure it writes nothing more, so what is there stays a true beginning.
+/// Appends whole lines. After a failure it writes nothing more, so the file stays a valid prefix of the
+/// recording.
 pub struct Writer {
     file: File,
     started: Timestamp,
     pending: Vec<u8>,
-    /// How long the file is, in whole lines.
+    /// The length in bytes of the complete lines in the file.
     length: u64,
     files: BTreeSet<String>,
     error: Option<io::Error>,
@@ -48,7 +51,7 @@ impl Writer {
         Self { file, started: header.started, pending, length: 0, files: BTreeSet::new(), error: None }
     }
 
-    /// Goes on with the file that `recording` was read from, less any line that was cut short.
+    /// Continues the file that `recording` was read from, after removing any truncated last line.
     pub fn resume(mut file: File, recording: &Recording) -> io::Result<Self> {
         file.set_len(recording.length)?;
         file.seek(SeekFrom::End(0))?;
@@ -67,7 +70,7 @@ impl Writer {
         u64::try_from(now().duration_since(self.started).as_millis()).unwrap_or(0)
     }
 
-    /// It reaches the file at the next [`Writer::flush`].
+    /// Buffers an entry, which is written at the next flush.
     pub fn add(&mut self, entry: &Entry) {
         let entry = match entry {
             Entry::Event(event) => &Entry::Event(paths::without_folders(event.clone())),
@@ -78,7 +81,7 @@ impl Writer {
         }
     }
 
-    /// Gives its hash. The same bytes are stored once.
+    /// Embeds a file and returns its hash. Identical files are stored once.
     pub fn add_file(&mut self, bytes: &[u8]) -> String {
         let hash: String = blake3::hash(bytes).to_hex().to_string();
         if self.files.insert(hash.clone()) {
@@ -86,7 +89,7 @@ impl Writer {
             let data: Arc<str> = known
                 .unwrap_or_else(|| STANDARD.encode(miniz_oxide::deflate::compress_to_vec(bytes, 3)).into());
             if let Ok(mut packed) = PACKED.lock()
-                && packed.values().chain([&data]).map(|own| own.len()).sum::<usize>() < PACKED_BYTES_AT_MOST
+                && packed.values().chain([&data]).map(|compressed| compressed.len()).sum::<usize>() < PACKED_BYTES_AT_MOST
             {
                 packed.insert(hash.clone(), data.clone());
             }
@@ -109,12 +112,12 @@ impl Writer {
         self.pending = Vec::new();
     }
 
-    /// Returns once all is on the disk itself.
+    /// Flushes, and returns once the data is on the disk.
     pub fn sync(&mut self) {
         self.flush();
-        // What is not a file, such as a pipe, has nothing to wait for.
+        // A pipe or the like cannot be synced, which is not a failure.
         let failure: Option<io::Error> =
-            self.file.sync_data().err().filter(|own| own.kind() != io::ErrorKind::InvalidInput);
+            self.file.sync_data().err().filter(|error| error.kind() != io::ErrorKind::InvalidInput);
         self.error = self.error.take().or(failure);
     }
 

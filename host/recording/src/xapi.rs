@@ -10,19 +10,19 @@ use storm_protocol::TICKS_PER_SECOND;
 use crate::{Attempt, Figures, Header, Outcome, Recording, StepState, now};
 
 pub const ADL: &str = "http://adlnet.gov/expapi";
-/// Storm has no web address, so its own identifiers are under a name that is reserved for that.
+/// Storm has no web address, so its identifiers use the reserved domain `.invalid`.
 pub const HOME: &str = "https://storm.invalid/xapi";
 const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.');
 
-/// Whose results they are, and where they belong.
+/// The person whom statements are about, and the activity and registration that they belong to.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Learner {
     pub actor: Value,
     pub activity: String,
     pub registration: String,
-    /// As the outline has it. The steps of other roles are not theirs.
+    /// The learner's role, as the outline names it. The steps of other roles are not reported.
     pub role: Option<String>,
-    /// Of a cmi5 launch.
+    /// Set if the attempt was launched through cmi5.
     pub launch: Option<Launch>,
 }
 
@@ -30,7 +30,7 @@ pub struct Learner {
 pub struct Launch {
     pub context_template: Value,
     pub mastery_score: Option<f64>,
-    /// Otherwise it is only browsed or reviewed.
+    /// False if the unit is only browsed or reviewed.
     pub is_for_credit: bool,
     /// What satisfies the unit, such as `CompletedAndPassed`.
     #[serde(default)]
@@ -78,7 +78,7 @@ pub fn counts_for_credit(mode: &str, credit: &[String]) -> bool {
     mode == "assess" || credit.iter().any(|chosen| chosen == mode)
 }
 
-/// The verb with this IRI, which ends in its name.
+/// An xAPI verb. Its display name is the last segment of the IRI.
 pub fn verb(iri: &str) -> Value {
     json!({ "id": iri, "display": { "en": iri.rsplit('/').next() } })
 }
@@ -136,7 +136,8 @@ impl Launch {
 }
 
 impl Report<'_> {
-    /// In order, each with a key that no other of this report has. `is_over` says that the member has left.
+    /// The statements in order, each with a key that is unique in this report. `is_over` means that the
+    /// member has left.
     pub fn statements(&self, is_over: bool) -> Vec<(String, Value)> {
         let figures = self.attempt.figures(self.seat);
         let mut drafts = vec![self.about_attempt(0, "initialized", None)];
@@ -187,7 +188,7 @@ impl Report<'_> {
         is_final.then(|| self.about_attempt(figures.millis, name, Some(result)))
     }
 
-    /// The steps, mistakes and hints.
+    /// The statements about steps, mistakes and hints.
     fn of_work(&self, figures: &Figures) -> Vec<Draft> {
         let mut drafts = Vec::new();
         let mut add = |millis, key, name: &str, step, result| {
@@ -196,7 +197,7 @@ impl Report<'_> {
         };
         let role = self.learner.role.as_deref();
         for step in &figures.steps {
-            // A recording that names no members cannot tell whose a step is.
+            // In a recording that names no members, only the learner's role says which steps are theirs.
             let is_own = step.is_own && self.attempt.outline.steps[step.position].is_for(role);
             if is_own && step.state == StepState::Done {
                 let result = step.ticks.map(|ticks| json!({ "duration": duration(ticks) }));
@@ -227,7 +228,7 @@ impl Report<'_> {
         Draft { millis, key: name.to_owned(), statement }
     }
 
-    /// With no step, it is about the whole scenario.
+    /// With no step, the statement is about the whole scenario.
     fn statement(&self, iri: &str, step: Option<usize>, result: Option<Value>) -> Value {
         let Learner { actor, activity: unit, registration, .. } = self.learner;
         let language = &self.header.language;

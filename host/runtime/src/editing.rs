@@ -10,10 +10,10 @@ use storm_world::catalog::{Field, Kind};
 use storm_world::{ObjectId, ObjectSpec, Pose, Scalar, Syntax, World, constant};
 use toml_edit::{Array, DocumentMut, InlineTable, Item, Table, TableLike, Value};
 
-/// A TOML file, with what it takes to write it back in the same form.
+/// A TOML file, with the details needed to write it back in the same encoding and line endings.
 pub(crate) struct Manuscript {
     pub(crate) document: DocumentMut,
-    /// Its byte-order mark, which may be empty.
+    /// The file's byte-order mark, which may be empty.
     mark: Vec<u8>,
     has_returns: bool,
 }
@@ -22,7 +22,7 @@ impl Manuscript {
     pub(crate) fn read(file: &Location) -> Result<Self, String> {
         let bytes = file.read(TEXT_FILE_BYTES).map_err(|error| file.unreadable(&error).message)?;
         let text = storm_files::decode(&bytes).text;
-        // It is written back as UTF-8, which must not change the lines that were not edited.
+        // The file is written back as UTF-8, so another encoding would change the lines that were not edited.
         let mark =
             bytes.strip_suffix(text.as_bytes()).ok_or_else(|| format!("save `{file}` as UTF-8 first"))?;
         let document = text
@@ -39,12 +39,12 @@ impl Manuscript {
     }
 }
 
-/// For each edit that can be undone, the file before it and after it.
+/// An undo stack. For each edit, it holds the file's bytes before and after.
 #[derive(Default)]
 pub(crate) struct Editor(Vec<(Vec<u8>, Vec<u8>)>);
 
 impl Editor {
-    /// Gives what was done, in words.
+    /// Applies an edit to the file, and returns a description of what was done.
     pub(crate) fn apply(&mut self, edit: &Edit, file: &Location, world: &World) -> Result<String, String> {
         let path: &Path = file.on_disk().ok_or(
             "this scenario is built in or bundled, so it cannot be edited: start your own with `storm new`",
@@ -59,12 +59,12 @@ impl Editor {
                 .ok_or("there is no edit to undo, or the file has been changed since")?;
             return write(&earlier).map(|()| format!("took back the last edit of {file}"));
         }
-        let mut manuscript: Manuscript = Manuscript::read(file)?;
-        let objects: &mut Item = manuscript.document.entry("objects").or_insert(Item::Table(Table::new()));
+        let mut toml: Manuscript = Manuscript::read(file)?;
+        let objects: &mut Item = toml.document.entry("objects").or_insert(Item::Table(Table::new()));
         let done: String =
             change(edit, objects.as_table_like_mut().ok_or("`objects` is not a table")?, world)?;
-        write(&manuscript.bytes())?;
-        self.0.push((before, manuscript.bytes()));
+        write(&toml.bytes())?;
+        self.0.push((before, toml.bytes()));
         Ok(format!("{done} in {file}"))
     }
 }
@@ -81,7 +81,7 @@ fn change(edit: &Edit, objects: &mut dyn TableLike, world: &World) -> Result<Str
             let mut names =
                 (1..).map(|count| if count == 1 { plain.to_owned() } else { format!("{plain}_{count}") });
             let name: String = names
-                .find(|own| !objects.contains_key(own) && world.content().find(own).is_none())
+                .find(|candidate| !objects.contains_key(candidate) && world.content().find(candidate).is_none())
                 .unwrap_or_default();
             let mut table: InlineTable = InlineTable::from_iter([("is", kind)]);
             place(&mut table, spot, None, world)?;
@@ -90,32 +90,32 @@ fn change(edit: &Edit, objects: &mut dyn TableLike, world: &World) -> Result<Str
             format!("added {name}")
         }
         Edit::Move(thing, spot) => {
-            let own: &ObjectSpec = whole(thing)?;
-            place(entry(objects, own)?, spot, Some(own), world)?;
-            format!("moved {}", own.name)
+            let object: &ObjectSpec = whole(thing)?;
+            place(entry(objects, object)?, spot, Some(object), world)?;
+            format!("moved {}", object.name)
         }
         Edit::Turn(thing, degrees) => {
-            let own: &ObjectSpec = whole(thing)?;
-            let table: &mut dyn TableLike = entry(objects, own)?;
+            let object: &ObjectSpec = whole(thing)?;
+            let table: &mut dyn TableLike = entry(objects, object)?;
             let number = |item: &Item| item.as_float().or(item.as_integer().map(|whole| whole as f64));
             let earlier: f64 = table
                 .get("turn")
                 .map_or(Some(0.0), number)
                 .ok_or("its `turn` is more than one number, so edit that in the file")?;
             set(table, "turn", rounded((earlier + f64::from(*degrees)).rem_euclid(360.0)));
-            format!("turned {}", own.name)
+            format!("turned {}", object.name)
         }
         Edit::Set(name, text) => {
-            let (own, (kind, field)): (&ObjectSpec, (&Kind, &Field)) =
+            let (object, (kind, field)): (&ObjectSpec, (&Kind, &Field)) =
                 (spec(&name.thing)?, field_of(name, world)?);
             let value: Value = field_value(field, text.trim(), world)?;
-            let parts = own.name.split('.').skip(1).flat_map(|part| ["parts", part]);
+            let parts = object.name.split('.').skip(1).flat_map(|part| ["parts", part]);
             let mut table: &mut dyn TableLike = entry(objects, whole(&name.thing)?)?;
             for key in parts.chain(["with", &kind.name.short]) {
                 table = within(table, key)?;
             }
             set(table, &field.name, value);
-            format!("set {}.{}", own.name, field.name)
+            format!("set {}.{}", object.name, field.name)
         }
         Edit::Remove(thing) => {
             entry(objects, whole(thing)?)?;
@@ -136,7 +136,7 @@ fn entry<'a>(objects: &'a mut dyn TableLike, spec: &ObjectSpec) -> Result<&'a mu
     })
 }
 
-/// What is new is written with dotted keys.
+/// The table under `key`. If it is missing, it is created and written with dotted keys.
 fn within<'a>(table: &'a mut dyn TableLike, key: &str) -> Result<&'a mut dyn TableLike, String> {
     if !table.get(key).is_some_and(Item::is_table_like) {
         let mut inner: InlineTable = InlineTable::new();
@@ -147,12 +147,13 @@ fn within<'a>(table: &'a mut dyn TableLike, key: &str) -> Result<&'a mut dyn Tab
     table.get_mut(key).and_then(Item::as_table_like_mut).ok_or_else(|| format!("`{key}` is not a table"))
 }
 
-/// The last value of an inline table has the space before its brace, which would end up before a comma.
+/// Removes the space after an inline table's last value, which would end up before a comma once a key is
+/// added.
 fn make_room(table: &mut dyn TableLike) {
     for (_, item) in table.iter_mut() {
         match item {
             Item::Value(Value::InlineTable(inner)) if inner.is_dotted() => make_room(inner),
-            Item::Value(value) if value.decor().suffix().and_then(|own| own.as_str()) == Some(" ") => {
+            Item::Value(value) if value.decor().suffix().and_then(|suffix| suffix.as_str()) == Some(" ") => {
                 value.decor_mut().set_suffix("")
             }
             _ => {}
@@ -160,7 +161,7 @@ fn make_room(table: &mut dyn TableLike) {
     }
 }
 
-/// A value that is replaced leaves its comment to the new one.
+/// Sets a key. If a value is replaced, its comment is kept.
 fn set(table: &mut dyn TableLike, key: &str, mut value: Value) {
     match table.get_mut(key).and_then(Item::as_value_mut) {
         Some(earlier) => {
@@ -182,11 +183,11 @@ fn rounded(number: f64) -> Value {
 fn place(
     table: &mut dyn TableLike,
     spot: &Spot,
-    own: Option<&ObjectSpec>,
+    moved: Option<&ObjectSpec>,
     world: &World,
 ) -> Result<(), String> {
     let mut at: DVec3 =
-        Some(spot.position.as_dvec3().with_y(0.0)).filter(|own| own.is_finite()).ok_or("that is no place")?;
+        Some(spot.position.as_dvec3().with_y(0.0)).filter(|position| position.is_finite()).ok_or("that is no place")?;
     match spot
         .on
         .map(|thing| ObjectId::authored(thing.index()))
@@ -195,7 +196,7 @@ fn place(
         Some((base, pose)) => {
             let mut beneath =
                 std::iter::successors(Some(base), |above| world.content().spec(above.beneath()?));
-            if beneath.any(|below| own.is_some_and(|own| own.name == below.name)) {
+            if beneath.any(|below| moved.is_some_and(|object| object.name == below.name)) {
                 return Err("a thing cannot be put on itself".to_owned());
             }
             let half: DVec3 = (base.makeup.size / 2.0 - 0.01).max(DVec3::ZERO);
@@ -215,7 +216,7 @@ fn field_of<'a>(name: &FieldName, world: &'a World) -> Result<(&'a Kind, &'a Fie
     Ok((kind, &kind.fields[Field::position(&kind.fields, &name.field).map_err(|problem| problem.message)?]))
 }
 
-/// It is checked first, so that a slip never reaches the file.
+/// Parses and validates a typed value, so that an invalid value never reaches the file.
 fn field_value(field: &Field, text: &str, world: &World) -> Result<Value, String> {
     let (kind, explain) =
         (&field.value_type, |problem: storm_world::Problem| storm_pack::Diagnostic::from(problem).brief());
@@ -223,14 +224,14 @@ fn field_value(field: &Field, text: &str, world: &World) -> Result<Value, String
         return Err(format!("`{}` is {kind}, so edit it in the file", field.name));
     }
     let bare: Option<f64> = text.parse().ok();
-    let spelled: String =
+    let with_unit: String =
         if bare.is_some() { format!("{text} {}", kind.unit.symbol()) } else { text.to_owned() };
     let value: storm_world::Value = match kind.scalar {
         Scalar::Text => storm_world::Value::text(text),
         Scalar::Object => storm_world::Value::object(
             storm_world::Scope::of_scenario(world.content()).find_object(text).map_err(explain)?,
         ),
-        _ => Syntax::parse(&spelled).and_then(|syntax| constant(&syntax, Some(kind))).map_err(explain)?.0,
+        _ => Syntax::parse(&with_unit).and_then(|syntax| constant(&syntax, Some(kind))).map_err(explain)?.0,
     };
     field.validate(&value).map_err(explain)?;
     Ok(match value {
@@ -239,7 +240,7 @@ fn field_value(field: &Field, text: &str, world: &World) -> Result<Value, String
             (number as i64).into()
         }
         storm_world::Value::Number(number) if kind.unit.symbol().is_empty() => number.into(),
-        storm_world::Value::Number(_) => spelled.into(),
+        storm_world::Value::Number(_) => with_unit.into(),
         _ => text.into(),
     })
 }

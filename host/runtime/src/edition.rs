@@ -13,11 +13,12 @@ use storm_world::{Audience, ObjectId, Outset, Plugins, Problem, Scope, World};
 
 use crate::{Options, Presenter};
 
+/// A loaded scenario with its initial state. Each reload makes a new version.
 pub struct Edition {
     pub scenario: Arc<Scenario>,
     pub(crate) outset: Outset,
     pub(crate) first: Moment,
-    /// The actors that people play. With none, an author plays all.
+    /// The actors that people play. If this is empty, an author plays them all.
     pub(crate) players: Vec<ObjectId>,
     pub voice: Voice,
     audit: Option<Audit>,
@@ -40,7 +41,7 @@ impl Edition {
         let players: Vec<ObjectId> = options.players.iter().map(find).collect::<Result<_, _>>()?;
         let (seed, audit): (u64, Option<Audit>) =
             (options.seed.unwrap_or(scenario.seed), options.audit.clone());
-        let outset: Outset =
+        let initial: Outset =
             Outset::new(scenario.content.clone(), seed, plugins(scenario, audit.as_ref()).as_mut()).map_err(
                 |facts| {
                     let mut diagnostics: Vec<_> =
@@ -50,10 +51,10 @@ impl Edition {
                 },
             )?;
         let first: Moment =
-            Moment::first(outset.world.clone(), scenario.repertoire.clone(), scenario.procedure.clone());
+            Moment::first(initial.world.clone(), scenario.repertoire.clone(), scenario.procedure.clone());
         Ok(Arc::new(Self {
             scenario: scenario.clone(),
-            outset,
+            outset: initial,
             first,
             players,
             voice: options.voice(scenario)?,
@@ -68,7 +69,7 @@ impl Edition {
         self.presenter.get_or_init(|| Presenter::new(self, &self.players, self.voice.clone()))
     }
 
-    /// What limits a trainee's view. An author has no such limit, and nor has a scenario without a procedure.
+    /// The limits on what a trainee can see. None for an author, or for a scenario without a procedure.
     pub(crate) fn sight(&self, audience: Audience) -> Option<&Sight> {
         let progress = self.first.progress.as_ref().filter(|_| audience == Audience::Trainee)?;
         Some(self.sight.get_or_init(|| {
@@ -78,7 +79,7 @@ impl Edition {
         }))
     }
 
-    /// Whether a field may be shown. It is given by its object, its capacity and its column.
+    /// Whether the audience may see a field, which is identified by its object, its capacity and its column.
     pub(crate) fn shows(
         &self,
         (object, kind, column): (ObjectId, KindId, usize),
@@ -87,25 +88,25 @@ impl Edition {
     ) -> bool {
         let read = Read { object: Some(object), aspect: Aspect::of_column(world.catalog(), kind, column) };
         (audience == Audience::Author || !world.is_hidden(object, kind, column))
-            && self.sight(audience).is_none_or(|sight| sight.shows(&read, world))
+            && self.sight(audience).is_none_or(|visibility| visibility.shows(&read, world))
     }
 
-    pub fn title(&self, voice: &Voice) -> String {
-        voice.language.translation("title").unwrap_or_else(|| self.scenario.title.clone())
+    pub fn title(&self, localizer: &Voice) -> String {
+        localizer.language.translation("title").unwrap_or_else(|| self.scenario.title.clone())
     }
 
-    /// The actor that a role's name, or else an object's, stands for.
+    /// Finds an actor by the name of its role, or else by its object name.
     pub fn find_player(scenario: &Scenario, name: &str) -> Result<ObjectId, Problem> {
         let roles = || scenario.procedure.iter().flat_map(|procedure| &procedure.roles);
         let actor = roles()
             .find(|role| role.name == name)
-            .map_or_else(|| Scope::of_scenario(&scenario.content).find_object(name), |own| Ok(own.actor));
+            .map_or_else(|| Scope::of_scenario(&scenario.content).find_object(name), |role| Ok(role.actor));
         match actor {
             Ok(actor) if scenario.content.is_humanoid(actor) => Ok(actor),
             Ok(_) => Err(Problem::new(format!("{name} cannot act"))),
             Err(_) if roles().next().is_some() => {
                 let actors =
-                    roles().filter_map(|role| scenario.content.spec(role.actor)).map(|own| &own.name);
+                    roles().filter_map(|role| scenario.content.spec(role.actor)).map(|spec| &spec.name);
                 Err(Problem::unknown("role", name, roles().map(|role| &role.name).chain(actors)))
             }
             Err(problem) => Err(problem),
@@ -116,8 +117,8 @@ impl Edition {
         plugins(&self.scenario, self.audit.as_ref())
     }
 
-    /// It must be a moment of a run of this edition.
-    pub(crate) fn simulate(&self, moment: Moment) -> Simulation {
-        Simulation::resume(moment, self.plugins())
+    /// Resumes a simulation from a state, which must come from a run of this content version.
+    pub(crate) fn simulate(&self, state: Moment) -> Simulation {
+        Simulation::resume(state, self.plugins())
     }
 }

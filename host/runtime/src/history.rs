@@ -1,4 +1,4 @@
-//! The past of a run: a copy of the world now and then, and every input and reload in between.
+//! The past of a run: periodic checkpoints of the state, and every input and reload between them.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -11,15 +11,16 @@ use storm_world::TICKS_PER_SECOND;
 use crate::Edition;
 use crate::performing::Chronicle;
 
-/// Past this many, every other one is dropped, so memory stays level and rewinding far takes longer.
+/// Past this many, every second checkpoint is dropped. Memory then stays bounded, but a rewind takes longer.
 const CHECKPOINTS_AT_MOST: usize = 256;
-/// Each keeps its content and its code in memory, so what came before these is forgotten.
+/// Each content version keeps its content and its code in memory, so the history of older versions is
+/// dropped.
 const EDITIONS_AT_MOST: usize = 16;
 
-/// In a crowd, every agent has moved between any two, so they share little.
-fn checkpoints_at_most(moment: &Moment) -> usize {
+/// A crowd gets fewer checkpoints. Every agent moves between any two of them, so they share little memory.
+fn checkpoints_at_most(state: &Moment) -> usize {
     const AGENTS_KEPT: usize = 256_000;
-    (AGENTS_KEPT / moment.behavior.repertoire().agents.len().max(1))
+    (AGENTS_KEPT / state.behavior.repertoire().agents.len().max(1))
         .clamp(EDITIONS_AT_MOST + 8, CHECKPOINTS_AT_MOST)
 }
 
@@ -27,16 +28,18 @@ fn checkpoints_at_most(moment: &Moment) -> usize {
 struct Checkpoint {
     moment: Moment,
     edition: Arc<Edition>,
-    /// The tick before does not lead to it, so it cannot be dropped.
+    /// The checkpoint follows a start or a reload. Replaying earlier ticks cannot reproduce it, so it is
+    /// never thinned out.
     is_fresh_start: bool,
 }
 
+/// Can reproduce the state at any past tick, by replaying the inputs from a checkpoint.
 #[derive(Clone)]
 pub(crate) struct History {
     /// Never empty, and no two have the same tick.
     checkpoints: Vec<Checkpoint>,
     interval: u64,
-    /// By the tick that each led to.
+    /// Keyed by the tick count after the input was applied.
     inputs: BTreeMap<u64, Input>,
     /// The script line that gives each input, from the tick `origin` on.
     lines: BTreeMap<u64, String>,
@@ -46,17 +49,17 @@ pub(crate) struct History {
 }
 
 impl History {
-    pub(crate) fn starting_at(moment: &Moment, edition: &Arc<Edition>) -> Self {
+    pub(crate) fn starting_at(state: &Moment, version: &Arc<Edition>) -> Self {
         Self {
             checkpoints: vec![Checkpoint {
-                moment: moment.clone(),
-                edition: edition.clone(),
+                moment: state.clone(),
+                edition: version.clone(),
                 is_fresh_start: true,
             }],
             interval: u64::from(TICKS_PER_SECOND),
             inputs: BTreeMap::new(),
             lines: BTreeMap::new(),
-            origin: moment.tick(),
+            origin: state.tick(),
             chronicle: Chronicle::default(),
             ledger: Ledger::default(),
         }
@@ -66,7 +69,8 @@ impl History {
         self.checkpoints[0].moment.tick()
     }
 
-    /// `line` has just led to `tick`. At the first tick, it is what loaded that world.
+    /// Records the script line whose input led to `tick`. At the first tick, this is the line that loaded the
+    /// save.
     pub(crate) fn note(&mut self, tick: u64, line: String) {
         self.lines.insert(tick, line);
     }
@@ -76,8 +80,8 @@ impl History {
         self.readable_transcript(end, &BTreeMap::new())
     }
 
-    /// `ends` has the tick in which each input's request was carried out. If nothing else is asked before that,
-    /// its line waits for it.
+    /// Like `transcript`, but writes a line that waits for its request where no other input comes before the
+    /// request ends. `ends` maps the tick of each request to the tick in which it was completed.
     pub(crate) fn readable_transcript(&self, end: u64, ends: &BTreeMap<u64, u64>) -> Vec<String> {
         let (mut script, mut reached): (Vec<String>, u64) = (Vec::new(), self.origin);
         let wait = |ticks: u64| (ticks > 0).then(|| format!("wait {ticks} tick"));
@@ -98,7 +102,7 @@ impl History {
             let whole: Option<&str> = line
                 .trim_start_matches("try ")
                 .strip_prefix("begin ")
-                .filter(|own| done.is_some() && !own.contains(" & "));
+                .filter(|request| done.is_some() && !request.contains(" & "));
             script.push(whole.unwrap_or(line).to_owned());
             reached = whole.and(done).unwrap_or(*tick);
         }
@@ -110,12 +114,12 @@ impl History {
         self.inputs.get(&tick)
     }
 
-    /// The next tick after this one that anything was asked in.
+    /// The first tick after `tick` that has an input.
     pub(crate) fn next_input(&self, tick: u64) -> Option<u64> {
         self.inputs.range(tick + 1..).next().map(|(tick, _)| *tick)
     }
 
-    /// The last tick up to this one that anything was asked in.
+    /// The last tick up to and including `tick` that has an input.
     pub(crate) fn last_input(&self, tick: u64) -> Option<u64> {
         self.inputs.range(..=tick).next_back().map(|(tick, _)| *tick)
     }
@@ -129,38 +133,38 @@ impl History {
         &self.checkpoint(tick).edition
     }
 
-    /// The tick since which the content has been as it is at this one.
+    /// The tick at which the content version of `tick` came into use.
     pub(crate) fn edition_start(&self, tick: u64) -> u64 {
         let starts = self.checkpoints.iter().filter(|checkpoint| checkpoint.is_fresh_start);
         starts.map(|start| start.moment.tick()).rfind(|start| *start <= tick).unwrap_or(self.first_tick())
     }
 
-    /// `moment` is what `input` has just led to.
-    pub(crate) fn record(&mut self, input: &Input, moment: &Moment) {
+    /// Records a tick. `state` is the result of applying `input`.
+    pub(crate) fn record(&mut self, input: &Input, state: &Moment) {
         if !input.is_empty() {
-            self.inputs.insert(moment.tick(), input.clone());
+            self.inputs.insert(state.tick(), input.clone());
         }
-        let last: &Checkpoint = self.checkpoint(moment.tick());
-        if moment.tick() >= last.moment.tick() + self.interval {
+        let last: &Checkpoint = self.checkpoint(state.tick());
+        if state.tick() >= last.moment.tick() + self.interval {
             self.checkpoints.push(Checkpoint {
-                moment: moment.clone(),
+                moment: state.clone(),
                 edition: last.edition.clone(),
                 is_fresh_start: false,
             });
         }
-        if self.checkpoints.len() > checkpoints_at_most(moment) {
+        if self.checkpoints.len() > checkpoints_at_most(state) {
             let mut is_kept = [true, false].into_iter().cycle();
             self.checkpoints.retain(|checkpoint| is_kept.next() == Some(true) || checkpoint.is_fresh_start);
             self.interval *= 2;
         }
     }
 
-    /// `moment` takes the place of the last moment.
-    pub(crate) fn record_reload(&mut self, moment: &Moment, edition: &Arc<Edition>) {
-        self.checkpoints.retain(|checkpoint| checkpoint.moment.tick() < moment.tick());
+    /// Records a reload. `state` replaces the state at its tick.
+    pub(crate) fn record_reload(&mut self, state: &Moment, version: &Arc<Edition>) {
+        self.checkpoints.retain(|checkpoint| checkpoint.moment.tick() < state.tick());
         self.checkpoints.push(Checkpoint {
-            moment: moment.clone(),
-            edition: edition.clone(),
+            moment: state.clone(),
+            edition: version.clone(),
             is_fresh_start: true,
         });
         let starts = self.checkpoints.iter().enumerate().filter(|(_, checkpoint)| checkpoint.is_fresh_start);
@@ -170,22 +174,22 @@ impl History {
         }
     }
 
-    /// The simulation as it was at a tick, or at the earliest that is known.
+    /// Reconstructs the simulation at a tick, or at the earliest tick that is still known.
     pub(crate) fn visit(&self, tick: u64) -> Simulation {
-        let Checkpoint { moment, edition, .. } = self.checkpoint(tick);
-        let mut simulation: Simulation = edition.simulate(moment.clone());
+        let Checkpoint { moment: state, edition: version, .. } = self.checkpoint(tick);
+        let mut simulation: Simulation = version.simulate(state.clone());
         while simulation.world().tick() < tick {
             self.replay(&mut simulation, Trace::None);
         }
         simulation
     }
 
-    /// Takes a simulation of the past through its next tick.
+    /// Advances a simulation of the past by one recorded tick.
     pub(crate) fn replay(&self, past: &mut Simulation, trace: Trace) -> Vec<Visit> {
         let tick: u64 = past.world().tick() + 1;
         match self.checkpoint(tick) {
-            Checkpoint { moment, edition, is_fresh_start: true } if moment.tick() == tick => {
-                *past = edition.simulate(moment.clone());
+            Checkpoint { moment: state, edition: version, is_fresh_start: true } if state.tick() == tick => {
+                *past = version.simulate(state.clone());
                 Vec::new()
             }
             _ => past.traced_tick(self.inputs.get(&tick).unwrap_or(&Input::default()), trace).visits,

@@ -22,46 +22,46 @@ pub fn diagnostic(diagnostic: &Diagnostic) -> Value {
     json!({ "message": diagnostic.brief(), "file": file, "line": line, "help": diagnostic.help })
 }
 
-pub fn event(tick: u64, report: &Report, voice: &Voice) -> Value {
-    let worded = |phrase: &Phrase, key: &str| {
-        let (words, values): (String, Map<String, Value>) = (voice.say(phrase), values(phrase, voice));
+pub fn event(tick: u64, report: &Report, localizer: &Voice) -> Value {
+    let phrase_json = |phrase: &Phrase, key: &str| {
+        let (words, values): (String, Map<String, Value>) = (localizer.say(phrase), values(phrase, localizer));
         json!({ "code": *phrase.code, key: words, "values": values })
     };
     let (event, details): (&str, Value) = match report {
-        Report::Recorded(told) => return told.json.clone(),
-        Report::Lesson(news) => news.json(voice),
+        Report::Recorded(recorded) => return recorded.json.clone(),
+        Report::Lesson(lesson_event) => lesson_event.json(localizer),
         Report::Heading(text) => ("heading", json!({ "text": text })),
         Report::Began { description, is_requested } => {
-            ("began", merged(worded(description, "text"), json!({ "requested": is_requested })))
+            ("began", merged(phrase_json(description, "text"), json!({ "requested": is_requested })))
         }
         Report::Ended { description, is_requested, failure } => {
-            let failure: Option<Value> = failure.as_ref().map(|failure| worded(failure, "reason"));
+            let failure: Option<Value> = failure.as_ref().map(|failure| phrase_json(failure, "reason"));
             (
                 "ended",
-                merged(worded(description, "text"), json!({ "requested": is_requested, "failure": failure })),
+                merged(phrase_json(description, "text"), json!({ "requested": is_requested, "failure": failure })),
             )
         }
-        Report::Started(event) => ("started", billing(event, voice)),
+        Report::Started(event) => ("started", billing(event, localizer)),
         Report::Finished { event, outcome, reason } => (
             "finished",
-            merged(billing(event, voice), json!({ "outcome": outcome.name(), "reason": reason })),
+            merged(billing(event, localizer), json!({ "outcome": outcome.name(), "reason": reason })),
         ),
         Report::Dropped { event, reason, .. } => {
-            ("dropped", merged(billing(event, voice), worded(reason, "reason")))
+            ("dropped", merged(billing(event, localizer), phrase_json(reason, "reason")))
         }
         Report::LeafFailed { source, actor, request, reason, .. } => {
             let details: Value = json!({ "actor": actor, "request": request, "expected": true });
-            ("refused", merged(merged(worded(reason, "reason"), details), node(source)))
+            ("refused", merged(merged(phrase_json(reason, "reason"), details), node(source)))
         }
         Report::Trouble { source, agent, problem } => {
             ("trouble", merged(json!({ "message": problem, "agent": agent }), node(source)))
         }
-        Report::StepStarted { step: own, caption, agent } => {
-            ("step_started", merged(step(own), json!({ "caption": caption, "agent": agent })))
+        Report::StepStarted { step: title, caption, agent } => {
+            ("step_started", merged(step(title), json!({ "caption": caption, "agent": agent })))
         }
-        Report::StepFinished(own) => ("step_finished", step(own)),
-        Report::StoryEnded(own) => ("story_ended", ending(own)),
-        Report::Notice(phrase) => ("notice", worded(phrase, "text")),
+        Report::StepFinished(title) => ("step_finished", step(title)),
+        Report::StoryEnded(story_end) => ("story_ended", ending(story_end)),
+        Report::Notice(phrase) => ("notice", phrase_json(phrase, "text")),
         Report::Fault(fault) => (
             "fault",
             json!({ "plugin": fault.plugin, "kind": fault.kind, "object": fault.object, "message": fault.cause }),
@@ -77,7 +77,7 @@ pub fn event(tick: u64, report: &Report, voice: &Voice) -> Value {
         Report::Refused { actor, request, reason, is_expected } => (
             "refused",
             merged(
-                worded(reason, "reason"),
+                phrase_json(reason, "reason"),
                 json!({ "actor": actor, "request": request, "expected": is_expected }),
             ),
         ),
@@ -86,10 +86,10 @@ pub fn event(tick: u64, report: &Report, voice: &Voice) -> Value {
                 Err(message) => json!({ "message": message }),
                 Ok(Answer::Nothing | Answer::Confirmed) => Value::Null,
                 Ok(Answer::Remark(message)) => json!({ "message": message }),
-                Ok(Answer::Hint(hint)) => json!({ "result": hint.json(voice) }),
-                Ok(Answer::Checklist(list)) => json!({ "result": list.json(voice) }),
-                Ok(Answer::Value(value)) => json!({ "result": datum(value, voice) }),
-                Ok(Answer::Sheet(shown)) => json!({ "result": sheet(shown, voice) }),
+                Ok(Answer::Hint(hint)) => json!({ "result": hint.json(localizer) }),
+                Ok(Answer::Checklist(list)) => json!({ "result": list.json(localizer) }),
+                Ok(Answer::Value(value)) => json!({ "result": datum(value, localizer) }),
+                Ok(Answer::Sheet(shown)) => json!({ "result": sheet(shown, localizer) }),
                 Ok(Answer::Trees(trees)) => json!({ "result": trees.iter().map(tree).collect::<Value>() }),
                 Ok(Answer::Offers { actor, offers }) => {
                     let line = |(verb, targets): &(String, Vec<String>)| {
@@ -99,7 +99,7 @@ pub fn event(tick: u64, report: &Report, voice: &Voice) -> Value {
                 }
                 Ok(Answer::Why { reason, .. }) => {
                     let details: Value =
-                        reason.as_ref().map(|reason| worded(reason, "reason")).unwrap_or_default();
+                        reason.as_ref().map(|reason| phrase_json(reason, "reason")).unwrap_or_default();
                     json!({ "result": merged(json!({ "possible": reason.is_none() }), details) })
                 }
             };
@@ -122,15 +122,15 @@ fn step(step: &StepTitle) -> Value {
 pub fn ending(Ending { performed, failure, failed_step }: &Ending) -> Value {
     let failure: Option<Value> = failure
         .as_ref()
-        .map(|own| json!({ "message": own.message, "condition": own.condition, "cause": own.cause }));
+        .map(|failure| json!({ "message": failure.message, "condition": failure.condition, "cause": failure.cause }));
     let step: Option<Value> = failed_step.as_ref().map(
-        |own| json!({ "failed_step": own.number, "label": own.label, "file": own.file, "line": own.line }),
+        |title| json!({ "failed_step": title.number, "label": title.label, "file": title.file, "line": title.line }),
     );
     merged(merged(json!({ "steps": performed }), step.unwrap_or_default()), failure.unwrap_or_default())
 }
 
-fn billing(event: &Billing, voice: &Voice) -> Value {
-    let cast: Value = event.cast.iter().map(|member| datum(member, voice)).collect();
+fn billing(event: &Billing, localizer: &Voice) -> Value {
+    let cast: Value = event.cast.iter().map(|member| datum(member, localizer)).collect();
     json!({ "tree": event.tree, "cast": cast, "number": event.number })
 }
 
@@ -150,13 +150,13 @@ fn tree(view: &TreeView) -> Value {
     })
 }
 
-pub(crate) fn values(phrase: &Phrase, voice: &Voice) -> Map<String, Value> {
+pub(crate) fn values(phrase: &Phrase, localizer: &Voice) -> Map<String, Value> {
     let shown =
-        phrase.arguments.iter().filter(|argument| !argument.hidden || voice.audience == Audience::Author);
-    shown.map(|argument| (argument.name.to_string(), datum(&argument.datum, voice))).collect()
+        phrase.arguments.iter().filter(|argument| !argument.hidden || localizer.audience == Audience::Author);
+    shown.map(|argument| (argument.name.to_string(), datum(&argument.datum, localizer))).collect()
 }
 
-pub(crate) fn datum(given: &Datum, voice: &Voice) -> Value {
+pub(crate) fn datum(given: &Datum, localizer: &Voice) -> Value {
     let measured = |value: Value, si: Value, unit: &Unit| {
         if unit.symbol().is_empty() {
             value
@@ -172,14 +172,14 @@ pub(crate) fn datum(given: &Datum, voice: &Voice) -> Value {
             measured(json!(si.to_array().map(|each| unit.express(each))), json!(si.to_array()), unit)
         }
         Datum::Text(text) | Datum::Object { name: text, .. } => json!(text),
-        Datum::Relation(phrase) => json!(voice.say(phrase)),
-        Datum::List(items) => items.iter().map(|item| datum(item, voice)).collect(),
+        Datum::Relation(phrase) => json!(localizer.say(phrase)),
+        Datum::List(items) => items.iter().map(|item| datum(item, localizer)).collect(),
     }
 }
 
-fn sheet(sheet: &Sheet, voice: &Voice) -> Value {
+fn sheet(sheet: &Sheet, localizer: &Voice) -> Value {
     let fields = |fields: &[(String, Datum)]| {
-        fields.iter().map(|(name, value)| (name.clone(), datum(value, voice))).collect::<Value>()
+        fields.iter().map(|(name, value)| (name.clone(), datum(value, localizer))).collect::<Value>()
     };
     let suspended = sheet
         .capacities
@@ -196,11 +196,11 @@ fn sheet(sheet: &Sheet, voice: &Voice) -> Value {
         "name": sheet.name,
         "label": sheet.label,
         "type": sheet.type_name,
-        "position": datum(&sheet.position, voice),
+        "position": datum(&sheet.position, localizer),
         "capacities": capacities.collect::<Value>(),
         "suspended": suspended.collect::<Value>(),
         "resources": resources.collect::<Value>(),
         "parts": sheet.parts,
-        "relations": sheet.relations.iter().map(|relation| voice.say(relation)).collect::<Value>(),
+        "relations": sheet.relations.iter().map(|relation| localizer.say(relation)).collect::<Value>(),
     })
 }

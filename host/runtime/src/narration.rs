@@ -10,10 +10,10 @@ use crate::{Answer, Report, Sheet};
 
 const WIDTH: usize = 100;
 const NOTES_SHOWN: usize = 8;
-/// Lines that go on from the one before start under its text.
+/// Indents continuation lines to align with the text of the first line.
 const INDENT: &str = "           ";
 
-/// `lead`, then the items joined by `separator`, in lines that start with `indent` spaces.
+/// Writes `lead`, then the items joined by `separator`. Wrapped lines are indented by `indent` spaces.
 pub fn wrap(
     lead: &str,
     items: impl IntoIterator<Item = impl AsRef<str>>,
@@ -37,9 +37,9 @@ pub fn wrap(
 }
 
 impl Report {
-    /// As a timeline has it. Empty for what a reader does not need to see.
-    pub fn timed(&self, tick: u64, voice: &Voice) -> String {
-        match narrate(self, voice) {
+    /// The report's line in a timeline, with its time. Empty for a report that a reader does not need to see.
+    pub fn timed(&self, tick: u64, localizer: &Voice) -> String {
+        match narrate(self, localizer) {
             None => String::new(),
             Some((Tone::Heading, text)) => format!("\n{text}"),
             Some((_, text)) => format!("{:>7}  {}", clock(tick), text.replace('\n', &format!("\n{INDENT}"))),
@@ -47,22 +47,22 @@ impl Report {
     }
 }
 
-/// Any lines after the first are details.
-pub fn narrate(report: &Report, voice: &Voice) -> Option<(Tone, String)> {
-    let words = |phrase: &Phrase| voice.say(phrase);
+/// The tone and the text of a report, if it is shown. Any lines after the first are details.
+pub fn narrate(report: &Report, localizer: &Voice) -> Option<(Tone, String)> {
+    let words = |phrase: &Phrase| localizer.say(phrase);
     let cannot = |actor: &str, request: &str, reason: &Phrase| {
         let text: String =
-            voice.text("cannot", &[("actor", actor), ("request", request), ("reason", &words(reason))]);
+            localizer.text("cannot", &[("actor", actor), ("request", request), ("reason", &words(reason))]);
         format!("{text} [{}]", reason.code)
     };
     let cast = |event: &Billing| match event.cast.is_empty() {
         true => String::new(),
-        false => format!(": {}", voice.datum(&Datum::List(event.cast.clone()))),
+        false => format!(": {}", localizer.datum(&Datum::List(event.cast.clone()))),
     };
     let mut details: Vec<String> = Vec::new();
     let text: String = match report {
-        Report::Recorded(told) => return told.line.clone(),
-        Report::Lesson(news) => return news.line(voice),
+        Report::Recorded(recorded) => return recorded.line.clone(),
+        Report::Lesson(lesson_event) => return lesson_event.line(localizer),
         Report::Heading(text) => text.clone(),
         Report::Began { description, is_requested: true } => words(description),
         Report::Ended { failure: Some(reason), is_requested: true, .. } if &*reason.code == "stopped" => {
@@ -71,19 +71,19 @@ pub fn narrate(report: &Report, voice: &Voice) -> Option<(Tone, String)> {
         Report::Ended { description, is_requested: true, failure: Some(reason) }
             if &*reason.code == "displaced" =>
         {
-            format!("  {}", voice.text("no-longer", &[("what", &words(description))]))
+            format!("  {}", localizer.text("no-longer", &[("what", &words(description))]))
         }
         Report::Ended { description, is_requested: true, failure: Some(reason) } => {
             format!(
                 "  {}",
-                voice.text("broken-off", &[("what", &words(description)), ("reason", &words(reason))])
+                localizer.text("broken-off", &[("what", &words(description)), ("reason", &words(reason))])
             )
         }
         Report::Began { .. } | Report::Ended { .. } => return None,
         Report::Notice(phrase) => format!("  {}", words(phrase)),
-        Report::Fault(fault) => format!(
+        Report::Fault(failure) => format!(
             "FAULT in the plugin {}, stepping `{}` for {}: {}",
-            fault.plugin, fault.kind, fault.object, fault.cause
+            failure.plugin, failure.kind, failure.object, failure.cause
         ),
         Report::Reloaded { files, notes, .. } => {
             let left_out: usize = notes.len().saturating_sub(NOTES_SHOWN);
@@ -147,13 +147,13 @@ pub fn narrate(report: &Report, voice: &Voice) -> Option<(Tone, String)> {
             Ok(Answer::Remark(remark)) => remark.clone(),
             Ok(Answer::Hint(hint)) => {
                 details.extend(hint.line());
-                hint.words(voice)
+                hint.words(localizer)
             }
             Ok(Answer::Checklist(list)) => {
-                details = list.lines(voice);
-                list.standing.words(voice)
+                details = list.lines(localizer);
+                list.standing.words(localizer)
             }
-            Ok(Answer::Value(value)) => format!("  {} = {}", after_keyword(text), voice.datum(value)),
+            Ok(Answer::Value(value)) => format!("  {} = {}", after_keyword(text), localizer.datum(value)),
             Ok(Answer::Why { actor, request, reason: Some(reason) }) => {
                 format!("why: {}", cannot(actor, request, reason))
             }
@@ -167,10 +167,10 @@ pub fn narrate(report: &Report, voice: &Voice) -> Option<(Tone, String)> {
                 format!("{} {}", after_keyword(text), if trees.is_empty() { "runs no tree" } else { "runs:" })
             }
             Ok(Answer::Sheet(sheet)) => {
-                details = sheet_lines(sheet, voice);
+                details = sheet_lines(sheet, localizer);
                 let kind: String =
                     sheet.type_name.as_ref().map(|name| format!(" ({name})")).unwrap_or_default();
-                format!("{}{kind}, at {}", sheet.label, voice.datum(&sheet.position))
+                format!("{}{kind}, at {}", sheet.label, localizer.datum(&sheet.position))
             }
         },
     };
@@ -212,7 +212,7 @@ fn offer_lines(offers: &[(String, Vec<String>)]) -> Vec<String> {
     offers.chunk_by(|one, other| one.0 == other.0).map(entry).collect()
 }
 
-/// What is not running is shown without its descendants.
+/// A node that is not running is shown without its descendants.
 fn tree_lines(view: &TreeView) -> Vec<String> {
     let note: String = view.note.as_ref().map(|note| format!(" ({note})")).unwrap_or_default();
     let mut lines: Vec<String> =
@@ -227,13 +227,13 @@ fn tree_lines(view: &TreeView) -> Vec<String> {
     lines
 }
 
-fn sheet_lines(sheet: &Sheet, voice: &Voice) -> Vec<String> {
+fn sheet_lines(sheet: &Sheet, localizer: &Voice) -> Vec<String> {
     let mut lines: Vec<String> = Vec::new();
     let mut row = |name: &str, items: Vec<String>, separator: &str| {
         lines.extend((!items.is_empty()).then(|| wrap(&format!("{name:<10} "), items, separator, 11)));
     };
     for section in &sheet.capacities {
-        let fields = section.fields.iter().map(|(name, value)| format!("{name} {}", voice.datum(value)));
+        let fields = section.fields.iter().map(|(name, value)| format!("{name} {}", localizer.datum(value)));
         row(
             &section.capacity,
             section.is_suspended.then(|| "SUSPENDED".to_owned()).into_iter().chain(fields).collect(),
@@ -247,6 +247,6 @@ fn sheet_lines(sheet: &Sheet, voice: &Voice) -> Vec<String> {
     };
     row("resources", sheet.resources.iter().map(resource).collect(), ", ");
     row("parts", sheet.parts.clone(), ", ");
-    row("relations", sheet.relations.iter().map(|relation| voice.say(relation)).collect(), "; ");
+    row("relations", sheet.relations.iter().map(|relation| localizer.say(relation)).collect(), "; ");
     lines
 }

@@ -1,3 +1,4 @@
+//! The options that a session is started with.
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
@@ -14,14 +15,14 @@ pub struct Options {
     pub players: Vec<String>,
     pub mode: Mode,
     pub language: Option<String>,
-    /// Whose attempt a recording is of.
+    /// The trainee's name, for the recording's header.
     pub trainee: Option<String>,
-    /// What has been recorded is summed up as the run goes.
+    /// Keeps a summary of the recording up to date during the run.
     pub follows_attempt: bool,
     /// The run stops after this many ticks, even in the middle of a line.
     pub duration: Option<u64>,
     pub measures_ticks: bool,
-    /// It listens in on every call to its plugin.
+    /// Observes every call to the audited plugin.
     pub audit: Option<Audit>,
     /// Setting this fails the line that is running, at its next tick.
     pub interruption: Arc<AtomicBool>,

@@ -1,4 +1,4 @@
-//! Makes a line's requests, and waits for what comes of them.
+//! Makes a script line's requests, and waits for their results.
 
 use storm_sim::{Input, Tick};
 use storm_world::{Event, ObjectId, Phrase, Request, Setting, World, ticks_in};
@@ -8,11 +8,12 @@ use crate::script::{Manner, Order};
 use crate::session::Halt;
 use crate::{Answer, Report, Session, spell_name};
 
-/// A line that has had no result by then has met a plugin that will never give one.
+/// A line that has no result after this long is taken to be waiting on a plugin that will never give a
+/// result.
 pub(crate) const PATIENCE_SECONDS: f64 = 3600.0;
 pub(crate) const NO_RESULT: &str = "this has neither finished nor been established after an hour";
 
-/// The actor, and the verb with its targets.
+/// Formats a request for a script, as two strings: the actor, and the verb with its targets.
 pub(crate) fn spell_request(request: &Request, world: &World) -> (String, String) {
     let name = |object: &ObjectId| spell_name(&world.name(*object));
     let words = std::iter::once(request.verb.clone()).chain(request.targets.iter().map(name));
@@ -20,9 +21,9 @@ pub(crate) fn spell_request(request: &Request, world: &World) -> (String, String
 }
 
 impl Session<'_> {
-    fn request(&self, order: &Order) -> Result<Request, String> {
+    fn request(&self, request_line: &Order) -> Result<Request, String> {
         let mut settings: Vec<Setting> = Vec::new();
-        for (name, expression) in &order.settings {
+        for (name, expression) in &request_line.settings {
             settings.push(Setting {
                 name: name.clone(),
                 value: self.evaluate(expression)?,
@@ -30,46 +31,47 @@ impl Session<'_> {
             });
         }
         Ok(self.equipped(Request {
-            actor: order.actor,
-            verb: order.verb.clone(),
-            targets: order.targets.clone(),
+            actor: request_line.actor,
+            verb: request_line.verb.clone(),
+            targets: request_line.targets.clone(),
             settings,
         }))
     }
 
-    fn spell_fully(&self, request: &Request, order: &Order) -> String {
+    fn spell_fully(&self, request: &Request, request_line: &Order) -> String {
         let (actor, rest): (String, String) = spell_request(request, self.world());
-        let settings = order.settings.iter().map(|(name, value)| format!(" {name}={}", value.text()));
+        let settings = request_line.settings.iter().map(|(name, value)| format!(" {name}={}", value.text()));
         format!("{actor} {rest}{}", settings.collect::<String>())
     }
 
-    pub(crate) fn why(&mut self, order: &Order) -> Result<Answer, Halt> {
-        let request: Request = self.request(order)?;
+    pub(crate) fn why(&mut self, request_line: &Order) -> Result<Answer, Halt> {
+        let request: Request = self.request(request_line)?;
         let reason = self.refusal(&request);
         let (actor, request): (String, String) = spell_request(&request, self.world());
         Ok(Answer::Why { actor, request, reason })
     }
 
-    pub(crate) fn carry_out(&mut self, orders: &[Order], manner: &Manner) -> Result<(), Halt> {
-        let request = |order: &Order| self.commanded(order.actor).and_then(|_| self.request(order));
+    pub(crate) fn carry_out(&mut self, request_lines: &[Order], expectation: &Manner) -> Result<(), Halt> {
+        let request = |request_line: &Order| self.commanded(request_line.actor).and_then(|_| self.request(request_line));
         let requests: Vec<(Request, &Order)> =
-            orders.iter().map(|order| Ok((request(order)?, order))).collect::<Result<_, String>>()?;
-        let Manner::Refuse(code) = manner else {
-            let is_refused: bool = !self.perform(requests, manner)?.is_empty();
-            return if is_refused && !matches!(manner, Manner::Try | Manner::TryBegin) {
+            request_lines.iter().map(|request_line| Ok((request(request_line)?, request_line))).collect::<Result<_, String>>()?;
+        let Manner::Refuse(code) = expectation else {
+            let is_refused: bool = !self.perform(requests, expectation)?.is_empty();
+            return if is_refused && !matches!(expectation, Manner::Try | Manner::TryBegin) {
                 Err("this was refused".to_owned().into())
             } else {
                 Ok(())
             };
         };
-        // A refusal may come only at the end of a walk. If none comes, it is as if nothing was asked.
+        // A refusal may come only at the end of a walk, so the request is run. If it is not refused, the run
+        // is rewound.
         let start: u64 = self.world().tick();
         self.withheld = Some(Vec::new());
-        let reasons: Result<Vec<Phrase>, Halt> = if self.company.as_ref().is_some_and(|own| own.is_shared) {
-            // The others' time cannot be taken back, so only what is refused outright counts.
-            Ok(requests.iter().filter_map(|(request, _)| self.refuse_outright(request, manner)).collect())
+        let reasons: Result<Vec<Phrase>, Halt> = if self.company.as_ref().is_some_and(|shared| shared.is_shared) {
+            // A shared session cannot be rewound, so only an immediate refusal counts.
+            Ok(requests.iter().filter_map(|(request, _)| self.refuse_outright(request, expectation)).collect())
         } else {
-            self.perform(requests, manner)
+            self.perform(requests, expectation)
         };
         self.slips.clear();
         if reasons.as_ref().is_ok_and(Vec::is_empty) {
@@ -88,62 +90,62 @@ impl Session<'_> {
         }
     }
 
-    /// Waits again for what a line was still waiting for when a reload cut it short.
-    pub(crate) fn see_through(&mut self, orders: &[Order], manner: &Manner) -> Result<(), Halt> {
+    /// Resumes waiting for the results of a line that a reload interrupted.
+    pub(crate) fn see_through(&mut self, request_lines: &[Order], expectation: &Manner) -> Result<(), Halt> {
         let world: &World = self.world();
-        let is_awaited = |order: &&Order| {
+        let is_awaited = |request_line: &&Order| {
             let mut results = self.results.iter();
             results.any(|(actor, verb, tick)| {
-                *actor == world.name(order.actor) && *verb == order.verb && *tick > world.tick()
+                *actor == world.name(request_line.actor) && *verb == request_line.verb && *tick > world.tick()
             })
         };
         let mut awaited: Vec<(ObjectId, Request)> = Vec::new();
-        for order in orders.iter().filter(is_awaited) {
+        for request_line in request_lines.iter().filter(is_awaited) {
             let relation = world
-                .undertakings(order.actor)
+                .undertakings(request_line.actor)
                 .into_iter()
-                .rfind(|relation| world.verb_of(*relation) == Some(&order.verb));
+                .rfind(|relation| world.verb_of(*relation) == Some(&request_line.verb));
             awaited.push((
                 relation.ok_or_else(|| "the reload broke this off".to_owned())?,
-                self.request(order)?,
+                self.request(request_line)?,
             ));
         }
-        let is_refused: bool = !self.await_results(awaited, Vec::new(), manner)?.is_empty();
-        if is_refused && *manner == Manner::Plain {
+        let is_refused: bool = !self.await_results(awaited, Vec::new(), expectation)?.is_empty();
+        if is_refused && *expectation == Manner::Plain {
             Err("this was refused".to_owned().into())
         } else {
             Ok(())
         }
     }
 
-    fn refuse(&mut self, request: &Request, reason: Phrase, manner: &Manner) -> Phrase {
+    fn refuse(&mut self, request: &Request, reason: Phrase, expectation: &Manner) -> Phrase {
         let (actor, request): (String, String) = spell_request(request, self.world());
-        let is_expected: bool = matches!(manner, Manner::Refuse(_) | Manner::Try | Manner::TryBegin);
+        let is_expected: bool = matches!(expectation, Manner::Refuse(_) | Manner::Try | Manner::TryBegin);
         self.report(Report::Refused { actor, request, reason: reason.clone(), is_expected });
         reason
     }
 
-    fn refuse_outright(&mut self, request: &Request, manner: &Manner) -> Option<Phrase> {
-        self.screen(request).map(|reason| self.refuse(request, reason, manner))
+    fn refuse_outright(&mut self, request: &Request, expectation: &Manner) -> Option<Phrase> {
+        self.screen(request).map(|reason| self.refuse(request, reason, expectation))
     }
 
-    /// Gives the reasons for which any were refused or broken off.
+    /// Makes the requests, and returns the reason for each that was refused or broken off.
     fn perform(
         &mut self,
         mut requests: Vec<(Request, &Order)>,
-        manner: &Manner,
+        expectation: &Manner,
     ) -> Result<Vec<Phrase>, Halt> {
         let mut reasons: Vec<Phrase> = Vec::new();
-        // What is refused outright costs no time, so that trying something leaves no trace.
+        // An immediate refusal takes no tick, so a refused request leaves the world unchanged.
         self.slips.clear();
         requests.retain(|(request, _)| {
-            self.refuse_outright(request, manner).map(|reason| reasons.push(reason)).is_none()
+            self.refuse_outright(request, expectation).map(|reason| reasons.push(reason)).is_none()
         });
         if requests.is_empty() {
             return Ok(reasons);
         }
-        let spelled: Vec<String> =
-            requests.iter().map(|(request, order)| self.spell_fully(request, order)).collect();
+        let formatted: Vec<String> =
+            requests.iter().map(|(request, request_line)| self.spell_fully(request, request_line)).collect();
         let input: Input = Input {
             requests: requests.into_iter().map(|(request, _)| request).collect(),
             ..Input::default()
@@ -152,24 +154,24 @@ impl Session<'_> {
         let has_trouble: bool = tick.verdicts.iter().any(Result::is_err)
             || tick.events.iter().any(|event| matches!(event, Event::Ended { failure: Some(_), .. }));
         let keyword: &str = if has_trouble { "try begin" } else { "begin" };
-        self.history.note(self.world().tick(), format!("{keyword} {}", spelled.join(" & ")));
+        self.history.note(self.world().tick(), format!("{keyword} {}", formatted.join(" & ")));
         let mut awaited: Vec<(ObjectId, Request)> = Vec::new();
-        for (request, verdict) in input.requests.into_iter().zip(tick.verdicts) {
-            match verdict {
+        for (request, admission) in input.requests.into_iter().zip(tick.verdicts) {
+            match admission {
                 Ok(relation) => awaited.push((relation, request)),
-                Err(refusal) => reasons.push(self.refuse(&request, refusal.reason, manner)),
+                Err(refusal) => reasons.push(self.refuse(&request, refusal.reason, expectation)),
             }
         }
-        reasons.extend(self.await_results(awaited, tick.events, manner)?);
+        reasons.extend(self.await_results(awaited, tick.events, expectation)?);
         Ok(reasons)
     }
 
-    /// `events` are those of the tick just past. Gives the reasons for which any were broken off.
+    /// `events` are the events of the latest tick. Returns the reason for each request that was broken off.
     fn await_results(
         &mut self,
         mut awaited: Vec<(ObjectId, Request)>,
         mut events: Vec<Event>,
-        manner: &Manner,
+        expectation: &Manner,
     ) -> Result<Vec<Phrase>, Halt> {
         let mut reasons: Vec<Phrase> = Vec::new();
         self.results.clear();
@@ -178,7 +180,7 @@ impl Session<'_> {
                 let (Event::Established { relation } | Event::Ended { relation, .. }) = event else {
                     continue;
                 };
-                let Some(position) = awaited.iter().position(|(own, _)| *own == relation) else { continue };
+                let Some(position) = awaited.iter().position(|(candidate, _)| *candidate == relation) else { continue };
                 let (_, request): (ObjectId, Request) = awaited.remove(position);
                 self.results.push((
                     self.world().name(request.actor),
@@ -186,13 +188,13 @@ impl Session<'_> {
                     self.world().tick(),
                 ));
                 if let Event::Ended { failure: Some(reason), .. } = event {
-                    reasons.push(self.refuse(&request, reason, manner));
+                    reasons.push(self.refuse(&request, reason, expectation));
                 }
             }
-            if awaited.is_empty() || matches!(manner, Manner::Begin | Manner::TryBegin) {
+            if awaited.is_empty() || matches!(expectation, Manner::Begin | Manner::TryBegin) {
                 return Ok(reasons);
             }
-            if !matches!(manner, Manner::Refuse(_)) {
+            if !matches!(expectation, Manner::Refuse(_)) {
                 self.defer(|| Waiting::results(&awaited, self.world()))?;
             }
             let relations: Vec<ObjectId> = awaited.iter().map(|(relation, _)| *relation).collect();

@@ -1,4 +1,4 @@
-//! The lines that perform a story, or make something true.
+//! The script lines `story` and `make`.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
@@ -14,10 +14,10 @@ use crate::script::quote;
 use crate::session::Halt;
 use crate::{Edition, Ending, Report, Session, StepTitle, spell_name};
 
-/// What the stories of a run have done. It has names, and so outlasts reloads.
+/// What the stories of a run have done. It refers to objects by name, so it survives reloads.
 #[derive(Clone, Default)]
 pub(crate) struct Chronicle {
-    /// By the tick from which each holds.
+    /// The story's progress, keyed by the tick from which it applies.
     progress: BTreeMap<u64, Progress>,
     scenes: Vec<Scene>,
 }
@@ -30,7 +30,7 @@ struct Scene {
     target: Option<String>,
     named: Vec<String>,
     from: u64,
-    /// None while it runs.
+    /// None while the step is running.
     until: Option<u64>,
 }
 
@@ -41,7 +41,8 @@ impl Chronicle {
         self.scenes.iter_mut().for_each(|scene| _ = scene.until.take_if(|until| *until > tick));
     }
 
-    /// Those that a camera may be on at some time from `first` to `last`. One that was cut short is left out.
+    /// The scenes that a camera may be filming at some tick from `first` to `last`. A scene that never
+    /// finished is left out.
     pub(crate) fn showings(&self, content: &Content, first: u64, last: u64) -> Vec<Showing> {
         let find = |name: &String| content.find(name).map(|object| ThingId(object.slot() as u32));
         let showing = |scene: &Scene| {
@@ -67,7 +68,7 @@ impl Chronicle {
             .agent
             .into_iter()
             .chain(step.target)
-            .filter(|own| step.named.is_empty() && world.is_humanoid(*own));
+            .filter(|object| step.named.is_empty() && world.is_humanoid(*object));
         self.scenes.extend(step.agent.map(|agent| Scene {
             number: step.number(),
             caption,
@@ -86,16 +87,16 @@ impl Chronicle {
     }
 }
 
-fn spell_wish(wish: &Wish, edition: &Edition, world: &World) -> String {
+fn spell_wish(request: &Wish, version: &Edition, world: &World) -> String {
     let argument = |(name, value): &(String, Value)| match value.as_object() {
         Some(object) => format!(" {name}=`{}`", world.name(object)),
         None => format!(" {name}={}", quote(value.as_text())),
     };
     let (tree, arguments): (&str, String) = (
-        &edition.scenario.repertoire.trees[wish.tree].name.full,
-        wish.arguments.iter().map(argument).collect(),
+        &version.scenario.repertoire.trees[request.tree].name.full,
+        request.arguments.iter().map(argument).collect(),
     );
-    format!("try begin start {}{arguments} priority={}", spell_name(tree), wish.priority.unwrap_or(0))
+    format!("try begin start {}{arguments} priority={}", spell_name(tree), request.priority.unwrap_or(0))
 }
 
 impl Session<'_> {
@@ -103,8 +104,8 @@ impl Session<'_> {
         self.history.chronicle.showings(self.world().content(), 0, self.world().tick())
     }
 
-    pub(crate) fn make(&mut self, decree: &Decree) -> Result<(), Halt> {
-        let tick: Tick = self.direct(Some(Direction::Make(decree.clone())))?;
+    pub(crate) fn make(&mut self, effect: &Decree) -> Result<(), Halt> {
+        let tick: Tick = self.direct(Some(Direction::Make(effect.clone())))?;
         let refusal = tick.decrees.into_iter().find_map(Result::err);
         refusal.map_or(Ok(()), |reason| {
             Err(format!("this cannot be: {}", reason.words(Audience::Author)).into())
@@ -113,25 +114,25 @@ impl Session<'_> {
 
     fn direct(&mut self, direction: Option<Direction>) -> Result<Tick, Halt> {
         let line: Option<String> = direction.as_ref().map(|direction| match direction {
-            Direction::Start(wish) => spell_wish(wish, self.edition(), self.world()),
-            Direction::Make(decree) => format!("make {}", decree.text()),
+            Direction::Start(request) => spell_wish(request, self.edition(), self.world()),
+            Direction::Make(effect) => format!("make {}", effect.text()),
         });
         let tick: Tick = self.tick(&Direction::input(direction), &[])?;
         line.into_iter().for_each(|line| self.history.note(self.world().tick(), line));
         Ok(tick)
     }
 
-    /// With `is_resumed`, a reload has cut the story short, and it goes on from where it was.
-    pub(crate) fn perform_story(&mut self, told: &Told, is_resumed: bool) -> Result<(), Halt> {
-        let edition: Arc<Edition> = self.edition().clone();
-        let story: Story = told
-            .bind(&edition.scenario)
-            .map_err(|faults| faults.iter().map(Diagnostic::headline).collect::<Vec<String>>().join("\n"))?;
+    /// With `is_resumed`, a reload has interrupted the story, and it continues from where it was.
+    pub(crate) fn perform_story(&mut self, bound: &Told, is_resumed: bool) -> Result<(), Halt> {
+        let version: Arc<Edition> = self.edition().clone();
+        let story: Story = bound
+            .bind(&version.scenario)
+            .map_err(|diagnostics| diagnostics.iter().map(Diagnostic::headline).collect::<Vec<String>>().join("\n"))?;
         let progress: Option<Progress> =
             self.history.chronicle.progress.values().next_back().filter(|_| is_resumed).cloned();
-        let mut manager: Manager<'_> = Manager::new(&story, edition.scenario.troupe(), progress);
+        let mut manager: Manager<'_> = Manager::new(&story, version.scenario.troupe(), progress);
         self.story_events = Some(BTreeSet::new());
-        let ending: Result<Ending, Halt> = self.follow(&mut manager, &story, told);
+        let ending: Result<Ending, Halt> = self.follow(&mut manager, &story, bound);
         self.story_events = None;
         let ending: Ending = ending?;
         self.report(Report::StoryEnded(ending.clone()));
@@ -140,20 +141,20 @@ impl Session<'_> {
         ending.failure.map_or(Ok(()), |failure| Err((place + &failure.message).into()))
     }
 
-    fn follow(&mut self, manager: &mut Manager<'_>, story: &Story, told: &Told) -> Result<Ending, Halt> {
+    fn follow(&mut self, manager: &mut Manager<'_>, story: &Story, bound: &Told) -> Result<Ending, Halt> {
         let title = |number: usize, label: &str, origin: Origin| StepTitle {
             number,
             label: label.to_owned(),
             file: origin.file.name.clone(),
             line: origin.line(),
         };
-        let own = |step: &Step| title(step.number(), step.label(), told.origin(step.span()));
+        let title_of = |step: &Step| title(step.number(), step.label(), bound.origin(step.span()));
         loop {
             if let Some((performed, failure)) = manager.outcome(self.world()) {
                 let failed_step = failure
                     .as_ref()
-                    .and_then(|own| own.step.as_ref())
-                    .map(|(number, label, span)| title(*number, label, told.origin(span.clone())));
+                    .and_then(|failure| failure.step.as_ref())
+                    .map(|(number, label, span)| title(*number, label, bound.origin(span.clone())));
                 failed_step
                     .iter()
                     .for_each(|step| self.history.chronicle.end(step.number, self.simulation.world().tick()));
@@ -163,13 +164,13 @@ impl Session<'_> {
             let tick: Tick = self.direct(direction)?;
             manager.observe(self.world(), &tick);
             let now: u64 = self.world().tick();
-            for news in manager.news() {
-                let report: Report = match news {
+            for event in manager.news() {
+                let report: Report = match event {
                     News::Started(step, caption) => {
                         let step: &Step = &story.steps[step];
                         self.history.chronicle.begin(step, caption.clone(), self.simulation.world());
                         Report::StepStarted {
-                            step: own(step),
+                            step: title_of(step),
                             caption,
                             agent: step.agent.map(|agent| self.world().name(agent)),
                         }
@@ -182,7 +183,7 @@ impl Session<'_> {
                     }
                     News::Finished(step) => {
                         self.history.chronicle.end(story.steps[step].number(), now);
-                        Report::StepFinished(own(&story.steps[step]))
+                        Report::StepFinished(title_of(&story.steps[step]))
                     }
                 };
                 self.report(report);

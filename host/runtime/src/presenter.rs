@@ -1,4 +1,4 @@
-//! Turns a world into what a viewer draws. It only reads.
+//! Turns a world into what a viewer draws. It never changes the world.
 
 use std::sync::Arc;
 
@@ -12,30 +12,31 @@ use crate::{Edition, KEYWORDS};
 
 const _: () = assert!(storm_protocol::TICKS_PER_SECOND == storm_world::TICKS_PER_SECOND);
 
+/// Holds the stage of one content version in one language, and makes its frames.
 pub struct Presenter {
     scenario: Arc<Scenario>,
     pub(crate) voice: Voice,
     pub stage: Arc<Stage>,
-    /// Of models, whose things have become placeholders.
+    /// The errors in models, whose things are drawn as placeholders.
     pub faults: Vec<Diagnostic>,
     pub(crate) sources: Sources,
 }
 
-/// Relations have none.
+/// The viewer's id for an object. None for a relation.
 pub(crate) fn thing_id(world: &World, object: ObjectId) -> Option<ThingId> {
     world.content().spec(object).map(|_| ThingId(object.slot() as u32))
 }
 
 impl Presenter {
-    pub(crate) fn new(edition: &Edition, players: &[ObjectId], voice: Voice) -> Self {
-        let (scenario, world): (&Arc<Scenario>, &World) = (&edition.scenario, &edition.outset.world);
-        let Staged { mut stage, faults, sources } = scenario.stage(world);
-        stage.title = edition.title(&voice);
-        stage.about = voice.language.translation("about").unwrap_or(stage.about);
-        stage.things.iter_mut().for_each(|thing| thing.label = voice.label(&thing.name, &thing.label));
-        stage.texts = voice.language.texts("ui-", &["actor", "thing", "count"]);
+    pub(crate) fn new(version: &Edition, players: &[ObjectId], localizer: Voice) -> Self {
+        let (scenario, world): (&Arc<Scenario>, &World) = (&version.scenario, &version.outset.world);
+        let Staged { mut stage, faults: model_errors, sources } = scenario.stage(world);
+        stage.title = version.title(&localizer);
+        stage.about = localizer.language.translation("about").unwrap_or(stage.about);
+        stage.things.iter_mut().for_each(|thing| thing.label = localizer.label(&thing.name, &thing.label));
+        stage.texts = localizer.language.texts("ui-", &["actor", "thing", "count"]);
         stage.pictures =
-            scenario.procedure.iter().flat_map(|own| &own.pictures).map(|own| own.bytes.clone()).collect();
+            scenario.procedure.iter().flat_map(|procedure| &procedure.pictures).map(|picture| picture.bytes.clone()).collect();
         if players.is_empty() {
             let is_thing = |(_, plan): &&(_, Arc<Blueprint>)| plan.makeup.size != glam::DVec3::ZERO;
             stage.library = scenario
@@ -47,8 +48,8 @@ impl Presenter {
             stage.library.sort();
             stage.library.dedup_by(|one, other| one.0 == other.0);
         } else {
-            stage.actors.retain(|actor| players.iter().any(|own| own.slot() == actor.index()));
-            // The scenario's script commands others too.
+            stage.actors.retain(|actor| players.iter().any(|player| player.slot() == actor.index()));
+            // The scenario's script also commands actors that the trainee does not play.
             stage.has_script = false;
         }
         let verbs = world.catalog().verbs().map(|verb| verb.name.as_str());
@@ -57,17 +58,17 @@ impl Presenter {
             verbs.chain(trees).chain(KEYWORDS).chain(["stop", "answer"]).map(str::to_owned).collect();
         stage.agents =
             scenario.repertoire.agents.iter().filter_map(|(agent, _)| thing_id(world, *agent)).collect();
-        Self { scenario: scenario.clone(), voice, stage: Arc::new(stage), faults, sources }
+        Self { scenario: scenario.clone(), voice: localizer, stage: Arc::new(stage), faults: model_errors, sources }
     }
 
-    /// With its bodies alone.
+    /// A frame with only its tick and its bodies filled in.
     pub fn frame(&self, world: &World) -> Frame {
         let all = (0..self.stage.things.len()).map(ObjectId::authored);
         let mut bodies: Vec<Option<Body>> = all.map(|object| self.body(world, object)).collect();
         let mut performances: Vec<Performance> = Vec::new();
         for object in world.objects() {
-            let own: &[Gesture] = self.scenario.appearances.cues(object).map_or(&[], |cues| &cues.gestures);
-            performances.extend(world.performances(object, own));
+            let gestures: &[Gesture] = self.scenario.appearances.cues(object).map_or(&[], |cues| &cues.gestures);
+            performances.extend(world.performances(object, gestures));
         }
         performances.sort_by_key(|performance| performance.since);
         for performance in performances {

@@ -1,3 +1,4 @@
+//! What a session reports to its listener.
 use storm_behavior::{Billing, Happening, Outcome, Source, TreeView};
 use storm_language::{Catalogue, Language, Voice};
 use storm_pack::Diagnostic;
@@ -7,11 +8,11 @@ use storm_world::{Datum, Fault, ObjectId, Phrase, World};
 use crate::orders::spell_request;
 use crate::{Checklist, Hint, News, Sheet};
 
-/// What a session has to tell, as data. Each comes with the tick at which it happened.
+/// Something that has happened in a session, as data. The listener receives it with its tick.
 #[derive(Clone, Debug)]
 pub enum Report {
     Heading(String),
-    /// A relation has begun. Those that nobody requested are the machinery behind the others.
+    /// A relation has begun. A relation that nobody requested is an internal part of another.
     Began {
         description: Phrase,
         is_requested: bool,
@@ -23,7 +24,7 @@ pub enum Report {
     },
     Notice(Phrase),
     Fault(Fault),
-    /// With no files, a run has gone on from a past that had earlier content.
+    /// If `files` is empty, the run has continued from a past tick that had earlier content.
     Reloaded {
         files: Vec<String>,
         notes: Vec<String>,
@@ -38,7 +39,7 @@ pub enum Report {
         reason: Phrase,
         is_expected: bool,
     },
-    /// A multi-actor event.
+    /// A smart event has started.
     Started(Billing),
     Finished {
         event: Billing,
@@ -50,7 +51,7 @@ pub enum Report {
         reason: Phrase,
         is_quiet: bool,
     },
-    /// A tree's leaf has failed. `request` is as for a line, or else the leaf's name.
+    /// A tree's leaf has failed. `request` is its request as a script writes it, or else the leaf's name.
     LeafFailed {
         source: Source,
         actor: Option<String>,
@@ -66,7 +67,7 @@ pub enum Report {
     StepFinished(StepTitle),
     StoryEnded(Ending),
     Lesson(News),
-    /// As a recording has it.
+    /// An event that is replayed from a recording.
     Recorded(Told),
     /// A node or a trigger could not do its work.
     Trouble {
@@ -81,10 +82,10 @@ pub enum Report {
     },
 }
 
-/// One of a story's steps, as its author finds it.
+/// A story step's number and label, and its place in the story's file.
 #[derive(Clone, Debug)]
 pub struct StepTitle {
-    /// From 1.
+    /// Counted from 1.
     pub number: usize,
     pub label: String,
     pub file: String,
@@ -103,17 +104,17 @@ pub struct Catalogues(pub(crate) Vec<Catalogue>);
 
 impl std::fmt::Debug for Catalogues {
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        formatter.debug_list().entries(self.0.iter().map(|own| &own.file)).finish()
+        formatter.debug_list().entries(self.0.iter().map(|catalogue| &catalogue.file)).finish()
     }
 }
 
 impl Report {
-    /// Keeps a listener's words in step with reloads.
-    pub fn update(&self, voice: &mut Voice) {
+    /// Gives a listener's localizer the new catalogues, if this is the report of a reload.
+    pub fn update(&self, localizer: &mut Voice) {
         if let Self::Reloaded { catalogues, .. } = self
-            && let Ok(language) = Language::new(&voice.language.tag, &catalogues.0)
+            && let Ok(language) = Language::new(&localizer.language.tag, &catalogues.0)
         {
-            voice.language = language.into();
+            localizer.language = language.into();
         }
     }
 
@@ -121,10 +122,11 @@ impl Report {
         matches!(self, Self::Fault(_) | Self::Trouble { .. })
     }
 
-    /// With `is_quiet`, a timeline leaves out what is everyday life for a crowd.
-    pub fn from_tree(happening: Happening, world: &World, is_quiet: bool) -> Self {
+    /// With `is_quiet`, the timeline leaves out dropped smart events and failed leaves, which are routine in
+    /// a crowd.
+    pub fn from_tree(behavior_event: Happening, world: &World, is_quiet: bool) -> Self {
         let name = |agent: Option<ObjectId>| agent.map(|agent| world.name(agent));
-        match happening {
+        match behavior_event {
             Happening::Started(event) => Self::Started(event),
             Happening::Finished { event, outcome, reason } => Self::Finished { event, outcome, reason },
             Happening::Dropped { event, reason } => Self::Dropped { event, reason, is_quiet },
@@ -136,7 +138,7 @@ impl Report {
             Happening::Trouble { source, agent, problem } => {
                 Self::Trouble { source, agent: name(agent), problem }
             }
-            Happening::Fault(fault) => Self::Fault(fault),
+            Happening::Fault(failure) => Self::Fault(failure),
         }
     }
 }
@@ -157,7 +159,7 @@ pub enum Answer {
         actor: String,
         offers: Vec<(String, Vec<String>)>,
     },
-    /// No reason means that it is possible.
+    /// With no reason, the request is possible.
     Why {
         actor: String,
         request: String,

@@ -1,4 +1,4 @@
-//! Saves as files.
+//! Writes and loads save files.
 
 use std::error::Error;
 use std::fs::File;
@@ -15,7 +15,7 @@ use crate::{Answer, Session};
 
 const SAVE_BYTES_AT_MOST: u64 = 4 << 30;
 
-/// Only an earlier save is replaced, and only once the new one is whole.
+/// Refuses to overwrite a file that is not a save, and replaces a save only once the new save is complete.
 fn write(path: &Path, bytes: &[u8]) -> Result<(), Box<dyn Error>> {
     let path: PathBuf = path.canonicalize().or_else(|_| std::path::absolute(path))?;
     let mut start: Vec<u8> = Vec::new();
@@ -33,7 +33,7 @@ impl Session<'_> {
     pub(crate) fn save(&mut self, file: &Location) -> Result<Answer, String> {
         let written: Result<(), Box<dyn Error>> = self
             .simulation
-            .save_with(Some(&self.history.ledger).filter(|own| !own.is_empty()))
+            .save_with(Some(&self.history.ledger).filter(|ledger| !ledger.is_empty()))
             .map_err(Box::from)
             .and_then(|bytes| match file.on_disk() {
                 Some(path) => write(path, &bytes),

@@ -1,4 +1,4 @@
-//! A running scenario: its ticks, its past, and who hears of them.
+//! A running scenario: its ticks, its history, and the reports that it sends to a listener.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs::File;
@@ -21,6 +21,7 @@ use crate::record::Recorder;
 use crate::script::{Line, Script, Statement};
 use crate::{Answer, Edition, Options, Reloader, Report};
 
+/// How a script line ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Verdict {
     Passed,
@@ -29,11 +30,11 @@ pub enum Verdict {
     OutOfTime,
 }
 
-/// Why a line stopped short.
+/// Why a line stopped before it was done.
 pub(crate) enum Halt {
     Failed(String),
     OutOfTime,
-    /// In a party, no line keeps time to itself.
+    /// In a shared session a line cannot advance time, so it waits.
     Deferred(Waiting),
 }
 
@@ -43,35 +44,38 @@ impl From<String> for Halt {
     }
 }
 
+/// One run of a scenario. It executes script lines, keeps the history, and reports what happens.
 pub struct Session<'a> {
     pub(crate) simulation: Simulation,
     pub(crate) history: History,
     pub(crate) options: Options,
-    /// The files as they were last loaded. A moment of the past may have earlier ones.
+    /// The most recently loaded content version. A past state may have an earlier version.
     pub(crate) latest: Arc<Edition>,
-    /// The scene could not take the latest, which is tried again once the run jumps to another moment.
+    /// The state could not be migrated to `latest`. The migration is tried again after a rewind or a load.
     pub(crate) has_declined: bool,
     pub(crate) reloader: Option<Reloader>,
-    /// What the scripts of a bundle or a built-in pack have saved, since those cannot be written to.
+    /// The saves that the scripts of a bundle or a built-in pack have made. They stay in memory, since such
+    /// packs are read-only.
     pub(crate) kept_saves: BTreeMap<Location, Vec<u8>>,
     /// For the last line that made requests: each actor's name and verb, and the tick of its result.
     pub(crate) results: Vec<(String, String, u64)>,
-    /// The number of the last event that a line started.
+    /// The number of the last smart event that a line started.
     pub(crate) last_event: Option<u64>,
-    /// While a story is performed: the events that it has started, which its steps stand for in a timeline.
+    /// While a story is performed: the smart events that it has started. The timeline shows the story's steps
+    /// instead of them.
     pub(crate) story_events: Option<BTreeSet<u64>>,
     pub(crate) recorder: Option<Recorder>,
     pub(crate) crew: Crew,
     pub(crate) company: Option<Company>,
-    /// What each actor was last advised, less what they have done of it.
+    /// The plan that each actor was last advised to follow, without the actions that are already done.
     pub(crate) advised: BTreeMap<ObjectId, Plan>,
-    /// Mistakes that the next tick carries out.
+    /// The mistakes of accepted requests, which are charged in the next tick.
     pub(crate) slips: Vec<(Mistake, Move)>,
     pub(crate) foreseen: Vec<ForeseenBreach>,
-    /// The tick that the last one led to.
+    /// The tick count after the latest step.
     last_tick: u64,
     pub(crate) listener: Box<dyn FnMut(u64, Report) + 'a>,
-    /// While this is set, reports wait here, since what they tell may yet be undone.
+    /// While this is set, reports are held here, since the ticks that they describe may yet be undone.
     pub(crate) withheld: Option<Vec<(u64, Report)>>,
     ticks_run: u64,
     tick_times: Vec<Duration>,
@@ -87,47 +91,47 @@ impl<'a> Session<'a> {
         Self::recorded(Edition::new(scenario, &options)?, options, None, listener)
     }
 
-    /// With a file, it writes its recording there.
+    /// Starts a session, and records to the file if a file is given.
     pub fn recorded(
-        edition: Arc<Edition>,
+        version: Arc<Edition>,
         options: Options,
         file: Option<File>,
         listener: impl FnMut(u64, Report) + 'a,
     ) -> Result<Self, Vec<Diagnostic>> {
-        let mut session: Self = Self::unopened(edition, options, listener);
+        let mut session: Self = Self::unopened(version, options, listener);
         file.map_or(Ok(()), |file| session.start_recording(file)).map_err(|problem| vec![problem.into()])?;
         session.open();
         Ok(session)
     }
 
-    /// Tells how the run starts.
+    /// Reports the initial events and the first open steps.
     pub(crate) fn open(&mut self) {
-        let edition: Arc<Edition> = self.edition().clone();
-        self.narrate(&edition.outset.events, &[]);
-        if let Some(procedure) = edition.scenario.procedure.clone() {
+        let version: Arc<Edition> = self.edition().clone();
+        self.narrate(&version.outset.events, &[]);
+        if let Some(procedure) = version.scenario.procedure.clone() {
             let (progress, milestones): (Progress, Vec<Milestone>) = Progress::start(procedure, self.world());
             self.tell_milestones(&milestones, &progress);
         }
         self.flush_recording();
     }
 
-    pub(crate) fn start_afresh(&mut self, edition: Arc<Edition>) {
+    pub(crate) fn start_afresh(&mut self, version: Arc<Edition>) {
         (self.simulation, self.history) =
-            (edition.simulate(edition.first.clone()), History::starting_at(&edition.first, &edition));
-        (self.latest, self.has_declined, self.last_event) = (edition, false, None);
+            (version.simulate(version.first.clone()), History::starting_at(&version.first, &version));
+        (self.latest, self.has_declined, self.last_event) = (version, false, None);
         self.forget_plans();
     }
 
     pub(crate) fn unopened(
-        edition: Arc<Edition>,
+        version: Arc<Edition>,
         options: Options,
         listener: impl FnMut(u64, Report) + 'a,
     ) -> Self {
         Self {
-            simulation: edition.simulate(edition.first.clone()),
-            history: History::starting_at(&edition.first, &edition),
+            simulation: version.simulate(version.first.clone()),
+            history: History::starting_at(&version.first, &version),
             options,
-            latest: edition.clone(),
+            latest: version.clone(),
             has_declined: false,
             reloader: None,
             kept_saves: BTreeMap::new(),
@@ -156,32 +160,33 @@ impl<'a> Session<'a> {
         self.simulation.moment()
     }
 
-    /// That of the present moment.
+    /// The content version of the current state.
     pub fn edition(&self) -> &Arc<Edition> {
         self.history.edition_at(self.world().tick())
     }
 
-    /// From now on, saved files are taken up between lines and during waits.
+    /// Applies the reloader's changes from here on, between lines and during waits.
     pub fn watch(&mut self, reloader: Reloader) {
         self.reloader = Some(reloader);
     }
 
-    /// In the past, a line may name what was there then, or what is there once the run goes on.
+    /// Compiles against the latest content, or else the current state's. So after a rewind, a line may name
+    /// objects of either.
     pub fn compile(&self, file: &Arc<SourceFile>) -> Result<Script, Vec<Diagnostic>> {
         Script::compile(file, &self.latest.scenario)
-            .or_else(|faults| Script::compile(file, &self.edition().scenario).map_err(|_| faults))
+            .or_else(|diagnostics| Script::compile(file, &self.edition().scenario).map_err(|_| diagnostics))
     }
 
     pub fn hash(&self) -> String {
         self.simulation.hash()
     }
 
-    /// What was asked of the world in a tick of the run so far, if anything was.
+    /// The input of a past tick, if it had any.
     pub fn input_at(&self, tick: u64) -> Option<&Input> {
         self.history.input_at(tick)
     }
 
-    /// The last moments of the run, one for each tick, up to the present.
+    /// The world at each of the last `ticks` ticks, up to the present.
     pub fn recent(&self, ticks: u64) -> impl Iterator<Item = World> {
         let present: u64 = self.world().tick();
         let mut past: Simulation = self.history.visit(present.saturating_sub(ticks));
@@ -202,14 +207,14 @@ impl<'a> Session<'a> {
         self.options.audience()
     }
 
-    /// That of whoever has given the line.
+    /// The localizer of whoever sent the current line.
     pub(crate) fn voice(&self) -> &Voice {
-        self.company.as_ref().map_or(&self.edition().voice, |company| &company.voice)
+        self.company.as_ref().map_or(&self.edition().voice, |shared| &shared.voice)
     }
 
-    /// The actors that the line may command. With none, it may command all.
+    /// The actors that the current line may command. If this is empty, it may command them all.
     pub(crate) fn own_actors(&self) -> &[ObjectId] {
-        self.company.as_ref().map_or(&self.edition().players, |company| std::slice::from_ref(&company.actor))
+        self.company.as_ref().map_or(&self.edition().players, |shared| std::slice::from_ref(&shared.actor))
     }
 
     pub fn execute(&mut self, line: &Line) -> Verdict {
@@ -218,7 +223,7 @@ impl<'a> Session<'a> {
     }
 
     pub(crate) fn conclude(&mut self, line: &Line, result: Result<Answer, Halt>) -> Verdict {
-        let (outcome, verdict): (Result<Answer, String>, Verdict) = match result {
+        let (outcome, script_result): (Result<Answer, String>, Verdict) = match result {
             Ok(_) if matches!(line.statement, Statement::Heading(_)) => return Verdict::Passed,
             Ok(answer) => (Ok(answer), Verdict::Passed),
             Err(Halt::Failed(message)) => (Err(message), Verdict::Failed),
@@ -226,7 +231,7 @@ impl<'a> Session<'a> {
         };
         self.report(Report::Done { line: line.number, text: line.origin.text().to_owned(), outcome });
         self.flush_recording();
-        verdict
+        script_result
     }
 
     /// The teammates take every role, and finish the procedure if they can.
@@ -242,21 +247,21 @@ impl<'a> Session<'a> {
         while self.options.duration.is_some() && self.idle() {}
     }
 
-    /// Lets one tick pass with nothing asked, unless the run is over or has been interrupted.
+    /// Advances by one tick with no input. Returns false if the run is over or has been interrupted.
     pub fn idle(&mut self) -> bool {
         self.wait(1).is_ok()
     }
 
-    /// The same, for a session that watches no files. Gives the nodes that the tick came to.
+    /// Like `idle`, for a session that watches no files. Returns the tree nodes that the tick visited.
     pub(crate) fn idle_traced(&mut self, trace: Trace) -> Vec<Visit> {
-        let edition: Arc<Edition> = self.edition().clone();
+        let version: Arc<Edition> = self.edition().clone();
         self.catch_up();
         // In other content, the agent may have another id.
-        let trace: Trace = if Arc::ptr_eq(&edition, self.edition()) { trace } else { Trace::None };
+        let trace: Trace = if Arc::ptr_eq(&version, self.edition()) { trace } else { Trace::None };
         self.traced_tick(&Input::default(), &[], trace).map(|tick| tick.visits).unwrap_or_default()
     }
 
-    /// A wait names no object, so it alone can have a reload in the middle.
+    /// A wait names no object, so it is the only line during which a reload can be applied.
     pub(crate) fn wait(&mut self, ticks: u64) -> Result<(), Halt> {
         for _ in 0..ticks {
             self.defer(|| Waiting::Time { until: self.world().tick() + ticks })?;
@@ -294,7 +299,7 @@ impl<'a> Session<'a> {
         self.record_report(tick, &report);
         match &mut report {
             _ if !self.is_withholding() => {}
-            Report::Lesson(news) if news.is_help() => return,
+            Report::Lesson(lesson_event) if lesson_event.is_help() => return,
             Report::Refused { reason, .. }
             | Report::LeafFailed { reason, .. }
             | Report::Ended { failure: Some(reason), .. }
@@ -306,7 +311,8 @@ impl<'a> Session<'a> {
         (self.listener)(tick, report);
     }
 
-    /// The failures of the `awaited` relations, and of those that `input` starts, are the caller's to report.
+    /// Advances by one tick. The caller reports the failures of the `awaited` relations, and of those that
+    /// `input` starts.
     pub(crate) fn tick(&mut self, input: &Input, awaited: &[ObjectId]) -> Result<Tick, Halt> {
         self.traced_tick(input, awaited, Trace::None)
     }
@@ -321,8 +327,8 @@ impl<'a> Session<'a> {
         if self.last_tick != self.world().tick() {
             self.forget_plans();
         }
-        let of_crew: Option<(Input, String)> = input.is_empty().then(|| self.crew_input()).flatten();
-        let input: &Input = of_crew.as_ref().map_or(input, |(own, _)| own);
+        let from_teammate: Option<(Input, String)> = input.is_empty().then(|| self.crew_input()).flatten();
+        let input: &Input = from_teammate.as_ref().map_or(input, |(teammate_input, _)| teammate_input);
         #[expect(
             clippy::disallowed_methods,
             reason = "the time is only reported, and never reaches the simulation"
@@ -333,20 +339,21 @@ impl<'a> Session<'a> {
         self.tick_times.extend(started.map(|started| started.elapsed()));
         (self.ticks_run, self.last_tick) = (self.ticks_run + 1, self.world().tick());
         self.record_tick(input);
-        if let Some((_, line)) = &of_crew {
+        if let Some((_, line)) = &from_teammate {
             self.history.note(self.last_tick, line.clone());
             tick.verdicts.clear();
         }
         let mut awaited: Vec<ObjectId> =
             awaited.iter().chain(tick.verdicts.iter().flatten()).copied().collect();
-        if let Some(company) = &mut self.company {
-            awaited.extend(&company.awaited);
-            company.events.clone_from(&tick.events);
+        if let Some(shared) = &mut self.company {
+            awaited.extend(&shared.awaited);
+            shared.events.clone_from(&tick.events);
         }
         self.story_events.iter_mut().for_each(|events| events.extend(tick.wishes.iter().flatten()));
-        // A leaf fails once the world has had its turn, and all else that trees do comes before that.
-        let is_late = |happening: &&Happening| matches!(happening, Happening::Refused { .. });
-        self.tell(tick.happenings.iter().filter(|happening| !is_late(happening)));
+        // Leaf failures are reported after the world's events, and other behavior events before them, as they
+        // happen in a tick.
+        let is_late = |behavior_event: &&Happening| matches!(behavior_event, Happening::Refused { .. });
+        self.tell(tick.happenings.iter().filter(|behavior_event| !is_late(behavior_event)));
         self.narrate(&tick.events, &awaited);
         self.tell(tick.happenings.iter().filter(is_late));
         self.follow_lesson(input, &tick);
@@ -354,16 +361,16 @@ impl<'a> Session<'a> {
         Ok(tick)
     }
 
-    fn tell<'h>(&mut self, happenings: impl Iterator<Item = &'h Happening>) {
+    fn tell<'h>(&mut self, behavior_events: impl Iterator<Item = &'h Happening>) {
         let is_quiet: bool = self.simulation.moment().behavior.repertoire().is_quiet;
-        for happening in happenings {
-            if let (Happening::Started(event) | Happening::Finished { event, .. }, Some(own)) =
-                (happening, &self.story_events)
-                && own.contains(&event.number)
+        for behavior_event in behavior_events {
+            if let (Happening::Started(event) | Happening::Finished { event, .. }, Some(story_events)) =
+                (behavior_event, &self.story_events)
+                && story_events.contains(&event.number)
             {
                 continue;
             }
-            self.report(Report::from_tree(happening.clone(), self.world(), is_quiet));
+            self.report(Report::from_tree(behavior_event.clone(), self.world(), is_quiet));
         }
     }
 
@@ -376,7 +383,7 @@ impl<'a> Session<'a> {
                     Report::Ended { description, is_requested, failure }
                 }
                 Event::Notice(phrase) => Report::Notice(phrase),
-                Event::Fault(fault) => Report::Fault(fault),
+                Event::Fault(failure) => Report::Fault(failure),
                 Event::Established { .. } | Event::Performed(_) => continue,
             });
         }

@@ -1,4 +1,4 @@
-//! What `show` says of an object.
+//! The details of an object, as `show` prints them.
 
 use glam::DVec3;
 use storm_world::catalog::Kind;
@@ -16,7 +16,7 @@ pub struct Sheet {
     /// For a humanoid: each resource's name, whether it is free, busy or holding, and what it holds.
     pub resources: Vec<(String, &'static str, Option<String>)>,
     pub parts: Vec<String>,
-    /// Those of its parts too.
+    /// Includes the relations of the object's parts.
     pub relations: Vec<Phrase>,
 }
 
@@ -29,7 +29,7 @@ pub struct Section {
 }
 
 impl Sheet {
-    pub(crate) fn of(object: ObjectId, edition: &Edition, world: &World, audience: Audience) -> Option<Self> {
+    pub(crate) fn of(object: ObjectId, version: &Edition, world: &World, audience: Audience) -> Option<Self> {
         let spec: &ObjectSpec = world.content().spec(object).filter(|_| world.exists(object))?;
         let short_name = |part: ObjectId| {
             world.content().spec(part).map(|spec| spec.short_name().to_owned()).unwrap_or_default()
@@ -39,7 +39,7 @@ impl Sheet {
             let shown = kind.fields.iter().enumerate().filter(|(column, field)| {
                 kind.is_public(*column)
                     && !field.detail
-                    && edition.shows((object, *id, *column), world, audience)
+                    && version.shows((object, *id, *column), world, audience)
             });
             let fields = shown.filter_map(|(column, field)| {
                 Some((
@@ -65,7 +65,7 @@ impl Sheet {
             [object].iter().chain(&spec.parts).flat_map(|each| world.relations_of(*each)).collect();
         relations.sort_unstable();
         relations.dedup();
-        // A group whose relation has faulted leaves its members' fields frozen, which has to show.
+        // A suspended relation freezes its members' fields, so it is listed too.
         let stalled = |relation: &ObjectId| {
             let is_suspended: bool =
                 *relation != object && world.is_suspended(*relation, world.roles(*relation)?.0);

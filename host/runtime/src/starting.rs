@@ -1,4 +1,4 @@
-//! The lines that start an event, or set an agent's entries.
+//! The script lines that start a smart event, or set an agent's blackboard entries.
 
 use storm_behavior::{Happening, Outcome, Repertoire, Wish};
 use storm_sim::{Input, Tick};
@@ -28,11 +28,11 @@ impl Session<'_> {
         Ok(())
     }
 
-    /// With `is_resumed`, a reload has cut the line short, and its event is under way.
+    /// With `is_resumed`, a reload has interrupted the line, and its smart event is already under way.
     pub(crate) fn start_event(
         &mut self,
         start: &Start,
-        manner: &Manner,
+        expectation: &Manner,
         is_resumed: bool,
     ) -> Result<(), Halt> {
         if self.audience() == Audience::Trainee {
@@ -42,14 +42,14 @@ impl Session<'_> {
             true => self.await_event(Vec::new())?,
             false => {
                 let tick: Tick = self.propose(start)?;
-                match (tick.wishes.into_iter().next(), manner) {
+                match (tick.wishes.into_iter().next(), expectation) {
                     (Some(Err(reason)), _) => Err((Some(reason), "this was dropped".to_owned())),
                     (_, Manner::Begin | Manner::TryBegin) => Ok(()),
                     _ => self.await_event(tick.happenings)?,
                 }
             }
         };
-        match (result, manner) {
+        match (result, expectation) {
             (Ok(()), Manner::Refuse(_)) => Err("this was not refused".to_owned().into()),
             (Err((reason, _)), Manner::Refuse(Some(code)))
                 if reason.as_ref().is_none_or(|reason| *reason.code != **code) =>
@@ -62,33 +62,34 @@ impl Session<'_> {
     }
 
     fn propose(&mut self, start: &Start) -> Result<Tick, Halt> {
-        let wish: Wish =
+        let request: Wish =
             Wish { tree: start.tree, priority: start.priority, arguments: self.values(&start.arguments)? };
-        let tick: Tick = self.tick(&Input { wishes: vec![wish], ..Input::default() }, &[])?;
-        let repertoire: &Repertoire = self.simulation.moment().behavior.repertoire();
+        let tick: Tick = self.tick(&Input { wishes: vec![request], ..Input::default() }, &[])?;
+        let tree_set: &Repertoire = self.simulation.moment().behavior.repertoire();
         let priority: String =
             start.priority.map(|priority| format!(" priority={priority}")).unwrap_or_default();
         let line: String = format!(
             "try begin start {}{}{priority}",
-            spell_name(&repertoire.trees[start.tree].name.short),
+            spell_name(&tree_set.trees[start.tree].name.short),
             spell(&start.arguments)
         );
         self.history.note(self.world().tick(), line);
-        self.last_event = tick.wishes.first().and_then(|wish| wish.as_ref().ok().copied());
+        self.last_event = tick.wishes.first().and_then(|request| request.as_ref().ok().copied());
         Ok(tick)
     }
 
-    /// `happenings` are those of the tick just past. A failure comes with why it was dropped, if it was.
+    /// Waits for the smart event to end. `behavior_events` are from the latest tick. If the smart event was
+    /// dropped, the error has the reason.
     fn await_event(
         &mut self,
-        mut happenings: Vec<Happening>,
+        mut behavior_events: Vec<Happening>,
     ) -> Result<Result<(), (Option<Phrase>, String)>, Halt> {
         if self.last_event.is_none() {
             return Ok(Err((None, "an edit has taken its tree away".to_owned())));
         }
         for _ in 0..ticks_in(PATIENCE_SECONDS) {
-            for happening in happenings {
-                return Ok(match happening {
+            for behavior_event in behavior_events {
+                return Ok(match behavior_event {
                     Happening::Finished { event, outcome: Outcome::Success, .. }
                         if Some(event.number) == self.last_event =>
                     {
@@ -106,7 +107,7 @@ impl Session<'_> {
             if self.simulation.moment().behavior.events().all(|(number, _)| Some(number) != self.last_event) {
                 return Ok(Ok(()));
             }
-            happenings = self.tick(&Input::default(), &[])?.happenings;
+            behavior_events = self.tick(&Input::default(), &[])?.happenings;
         }
         Err("this event has not finished after an hour: to leave it running, write `begin start`"
             .to_owned()

@@ -15,7 +15,7 @@ use crate::session::Halt;
 use crate::{Answer, Report, Session, Sheet, spell_name};
 
 impl Session<'_> {
-    /// `elapsed` is how many of its ticks have passed already.
+    /// Executes a statement. `elapsed` is how many of its ticks had passed before a reload interrupted it.
     pub(crate) fn answer(&mut self, statement: &Statement, elapsed: u64) -> Result<Answer, Halt> {
         let is_for_authors: bool = matches!(statement, Statement::Save(_) | Statement::Load(_));
         if is_for_authors && self.audience() == Audience::Trainee {
@@ -23,17 +23,17 @@ impl Session<'_> {
         }
         match statement {
             Statement::Heading(text) => self.report(Report::Heading(text.clone())),
-            Statement::Do(orders, manner) if elapsed > 0 => self.see_through(orders, manner)?,
-            Statement::Do(orders, manner) => self.carry_out(orders, manner)?,
+            Statement::Do(request_lines, expectation) if elapsed > 0 => self.see_through(request_lines, expectation)?,
+            Statement::Do(request_lines, expectation) => self.carry_out(request_lines, expectation)?,
             Statement::Stop(actors) => {
                 let stops: Vec<ObjectId> =
                     actors.iter().map(|actor| self.commanded(*actor)).collect::<Result<_, _>>()?;
-                let spell = |actor: &ObjectId| format!("{} stop", spell_name(&self.world().name(*actor)));
-                let line: String = stops.iter().map(spell).collect::<Vec<String>>().join(" & ");
+                let stop_line = |actor: &ObjectId| format!("{} stop", spell_name(&self.world().name(*actor)));
+                let line: String = stops.iter().map(stop_line).collect::<Vec<String>>().join(" & ");
                 self.tick(&Input { stops, ..Input::default() }, &[])?;
                 self.history.note(self.world().tick(), line);
             }
-            Statement::Start(start, manner) => self.start_event(start, manner, elapsed > 0)?,
+            Statement::Start(start, expectation) => self.start_event(start, expectation, elapsed > 0)?,
             Statement::Demo | Statement::Draft(_) if self.audience() == Audience::Trainee => {
                 return Err("this line is for authors, and you play a role".to_owned().into());
             }
@@ -42,8 +42,8 @@ impl Session<'_> {
             {
                 return Err("only an author can change the world from outside".to_owned().into());
             }
-            Statement::Make(decree) => self.make(decree)?,
-            Statement::Story(_, told) => self.perform_story(told, elapsed > 0)?,
+            Statement::Make(effect) => self.make(effect)?,
+            Statement::Story(_, bound) => self.perform_story(bound, elapsed > 0)?,
             Statement::Tell(_) => return Err("this story has not been read".to_owned().into()),
             Statement::Set(agent, entries) => self.set(*agent, entries)?,
             Statement::ShowTrees(_) if self.audience() == Audience::Trainee => {
@@ -53,7 +53,7 @@ impl Session<'_> {
                 return Ok(Answer::Trees(self.moment().behavior.inspect(self.world(), *agent)));
             }
             Statement::Wait(ticks) => self.wait(ticks.saturating_sub(elapsed))?,
-            Statement::WaitUntil(condition, patience) => self.wait_until(condition, *patience)?,
+            Statement::WaitUntil(condition, timeout) => self.wait_until(condition, *timeout)?,
             Statement::Expect(condition) if self.evaluate(condition)?.is_true() => {
                 return Ok(Answer::Confirmed);
             }
@@ -73,7 +73,7 @@ impl Session<'_> {
                 )));
             }
             Statement::Offers(actor) => return Ok(self.offers(*actor)),
-            Statement::Why(order) => return self.why(order),
+            Statement::Why(request_line) => return self.why(request_line),
             Statement::Save(path) => return Ok(self.save(path)?),
             Statement::Load(path) => return Ok(self.load(path)?),
             Statement::Rewind(ticks) => {
@@ -97,22 +97,22 @@ impl Session<'_> {
         Ok(Answer::Nothing)
     }
 
-    /// Brings about one of the scenario's faults. It takes a tick.
+    /// Injects one of the scenario's faults, which takes a tick.
     pub(crate) fn inject(&mut self, name: &str) -> Result<(), Halt> {
         let defects: &[Defect] = &self.world().content().defects;
         let unknown =
-            || Diagnostic::from(Problem::unknown("fault", name, defects.iter().map(|own| &own.name))).brief();
-        let decrees: Vec<Decree> =
-            defects.iter().find(|own| own.name == name).ok_or_else(unknown)?.effects.clone();
+            || Diagnostic::from(Problem::unknown("fault", name, defects.iter().map(|defect| &defect.name))).brief();
+        let effects: Vec<Decree> =
+            defects.iter().find(|defect| defect.name == name).ok_or_else(unknown)?.effects.clone();
         let refusal: Option<Phrase> =
-            self.tick(&Input { decrees, ..Input::default() }, &[])?.decrees.into_iter().find_map(Result::err);
+            self.tick(&Input { decrees: effects, ..Input::default() }, &[])?.decrees.into_iter().find_map(Result::err);
         self.history.note(self.world().tick(), format!("inject {}", spell_name(name)));
         refusal.map_or(Ok(()), |reason| {
             Err(format!("this cannot be: {}", reason.words(Audience::Author)).into())
         })
     }
 
-    /// It costs nothing.
+    /// Rewinds without charging the trainee.
     pub(crate) fn return_to(&mut self, wanted: u64) {
         (self.simulation, self.has_declined) = (self.history.return_to(wanted), false);
         self.forget_plans();
@@ -126,32 +126,32 @@ impl Session<'_> {
         if reached < present && self.moment().progress.is_some() {
             self.charge_for(reached, Charge::Rewind, None, self.own_actors().first().copied(), Vec::new());
         }
-        // Whoever goes back to the very start means to start afresh.
+        // Rewinding to tick 0 means starting again, so the latest content is loaded.
         if reached == 0 {
             self.catch_up();
         }
-        let voice = self.voice();
+        let localizer = self.voice();
         let time: String = format!(
             "{} s",
-            voice.number(format_number((seconds_in(present - reached) * 100.0).round() / 100.0))
+            localizer.number(format_number((seconds_in(present - reached) * 100.0).round() / 100.0))
         );
         Answer::Remark(
-            voice.text(if reached > wanted { "went-back-to-limit" } else { "went-back" }, &[("time", &time)]),
+            localizer.text(if reached > wanted { "went-back-to-limit" } else { "went-back" }, &[("time", &time)]),
         )
     }
 
     pub(crate) fn require_own(&self, actor: ObjectId) -> Result<(), String> {
-        let (players, voice) = (self.own_actors(), self.voice());
+        let (players, localizer) = (self.own_actors(), self.voice());
         if players.is_empty() || players.contains(&actor) {
             return Ok(());
         }
-        let own: Datum = Datum::List(players.iter().map(|own| self.world().mention(*own)).collect());
-        Err(voice.text("not-your-actor", &[("actor", &voice.datum(&own))]))
+        let allowed: Datum = Datum::List(players.iter().map(|player| self.world().mention(*player)).collect());
+        Err(localizer.text("not-your-actor", &[("actor", &localizer.datum(&allowed))]))
     }
 
     pub(crate) fn commanded(&self, actor: ObjectId) -> Result<ObjectId, String> {
         if self.options.mode == Mode::Demonstrate
-            && self.moment().progress.as_ref().is_some_and(|own| !own.is_finished())
+            && self.moment().progress.as_ref().is_some_and(|progress| !progress.is_finished())
         {
             return Err(self.voice().text("only-watch", &[]));
         }
@@ -160,9 +160,9 @@ impl Session<'_> {
 
     /// A trainee reads only what a person standing there could see.
     fn require_in_sight(&self, expression: &Expression) -> Result<(), String> {
-        let Some(sight) = self.edition().sight(self.audience()) else { return Ok(()) };
+        let Some(visibility) = self.edition().sight(self.audience()) else { return Ok(()) };
         let reads = Closure { expression, slots: &self.lesson_slots() }.reads(self.world());
-        match reads.iter().all(|read| sight.shows(read, self.world())) {
+        match reads.iter().all(|read| visibility.shows(read, self.world())) {
             true => Ok(()),
             false => Err(self.voice().text("out-of-sight", &[("expression", expression.text())])),
         }
@@ -174,14 +174,14 @@ impl Session<'_> {
         }
         Closure { expression, slots: &self.lesson_slots() }.value(self.world(), self.audience()).map_err(
             |error| match error {
-                // The lesson's are the only slots here.
+                // The only slots here are the lesson's, which are unset during an assessment.
                 storm_world::EvalError::Unset(_) => self.voice().text("no-help", &[]),
                 _ => format!("`{}` cannot be worked out: {error}", expression.text()),
             },
         )
     }
 
-    /// The values that a condition came to.
+    /// Formats the values inside a condition, to explain why it is false.
     fn evidence(&self, condition: &Expression) -> String {
         let witness = |witness: &Expression| {
             let datum: Datum = self.world().datum(&self.evaluate(witness).ok()?, &witness.value_type().unit);
@@ -191,38 +191,38 @@ impl Session<'_> {
         if values.is_empty() { String::new() } else { format!(": {}", values.join(", ")) }
     }
 
-    fn wait_until(&mut self, condition: &Expression, patience: u64) -> Result<(), Halt> {
-        let deadline: u64 = self.world().tick() + patience;
-        while !self.has_come(condition, patience, deadline)? {
+    fn wait_until(&mut self, condition: &Expression, timeout: u64) -> Result<(), Halt> {
+        let deadline: u64 = self.world().tick() + timeout;
+        while !self.has_come(condition, timeout, deadline)? {
             self.defer(|| Waiting::Condition { deadline })?;
             self.tick(&Input::default(), &[])?;
         }
         Ok(())
     }
 
-    /// It is an error once the deadline has passed.
+    /// Whether the condition holds. If it is still false at the deadline, that is an error.
     pub(crate) fn has_come(
         &self,
         condition: &Expression,
-        patience: u64,
+        timeout: u64,
         deadline: u64,
     ) -> Result<bool, String> {
         let is_true: bool = self.evaluate(condition)?.is_true();
         if is_true || self.world().tick() < deadline {
             return Ok(is_true);
         }
-        let time: String = format_number(seconds_in(patience));
+        let time: String = format_number(seconds_in(timeout));
         Err(format!("this is still false after {time} s{}", self.evidence(condition)))
     }
 
     fn offers(&mut self, actor: ObjectId) -> Answer {
         let offers: Vec<Offer> = self.simulation.offers(actor);
-        let spell = |object: &ObjectId| spell_name(&self.world().name(*object));
+        let name = |object: &ObjectId| spell_name(&self.world().name(*object));
         Answer::Offers {
-            actor: spell(&actor),
+            actor: name(&actor),
             offers: offers
                 .into_iter()
-                .map(|offer| (offer.verb, offer.targets.iter().map(spell).collect()))
+                .map(|offer| (offer.verb, offer.targets.iter().map(name).collect()))
                 .collect(),
         }
     }

@@ -1,7 +1,8 @@
+//! The actions that plans are made of.
 use storm_sim::Input;
 use storm_world::{Deed, ObjectId, Request, World};
 
-/// One whole interaction, as one line of a script is.
+/// One complete interaction, equivalent to one line of a script.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Action {
     Request(Request),
@@ -18,7 +19,7 @@ impl Action {
         }
     }
 
-    /// What it asks of its first tick.
+    /// The input for the action's first tick.
     pub fn input(&self) -> Input {
         match self.clone() {
             Self::Request(request) => Input { requests: vec![request], ..Input::default() },
@@ -28,8 +29,8 @@ impl Action {
         }
     }
 
-    /// Whether it is this, whatever the values.
-    pub fn is(&self, deed: &Deed, world: &World) -> bool {
-        matches!(self, Self::Request(own) if own.actor == deed.actor && deed.is(&own.verb, &own.targets, world))
+    /// Whether the completed request has this action's actor, verb and targets. Parameter values are ignored.
+    pub fn is(&self, completed: &Deed, world: &World) -> bool {
+        matches!(self, Self::Request(own) if own.actor == completed.actor && completed.is(&own.verb, &own.targets, world))
     }
 }

@@ -25,17 +25,18 @@ pub struct Next {
 }
 
 impl Next {
-    /// The thing to turn to.
+    /// The object that a hint should point to.
     pub fn object(&self) -> Option<ObjectId> {
         if let Action::Request(request) = &self.action { request.targets.last().copied() } else { None }
     }
 }
 
 impl Planner {
-    /// The first of these steps that can be done, or else what the first runs into.
+    /// Plans the first of these steps that can be done. If none can, returns the first undecided result, or
+    /// else the first failure.
     pub(crate) fn plan_any(
         &mut self,
-        moment: &Moment,
+        state: &Moment,
         steps: &[usize],
         leads: &[ObjectId],
         earlier: Option<&Plan>,
@@ -44,7 +45,7 @@ impl Planner {
         steps.sort_by_key(|step| earlier.is_none_or(|plan| plan.step != *step));
         let mut failure: Option<Outcome> = None;
         for step in steps {
-            match self.plan(moment, step, leads, earlier) {
+            match self.plan(state, step, leads, earlier) {
                 found @ Outcome::Found(_) => return Some(found),
                 open @ Outcome::Undecided(_) if !matches!(failure, Some(Outcome::Undecided(_))) => {
                     failure = Some(open)
@@ -55,23 +56,23 @@ impl Planner {
         failure
     }
 
-    /// It is for the moment that the planner was made from.
+    /// Advises from the state that the planner was created with.
     pub fn advise(&mut self, actor: ObjectId, earlier: Option<&Plan>) -> Advice {
         let now: Moment = self.moment().clone();
-        let Some(procedure) = now.progress.as_ref().filter(|own| !own.is_finished()).map(Progress::procedure)
+        let Some(procedure) = now.progress.as_ref().filter(|progress| !progress.is_finished()).map(Progress::procedure)
         else {
             return Advice::Finished;
         };
         if now.world.is_at_work(actor) {
             return Advice::Busy;
         }
-        let moment: Moment = self.settle(&now, &procedure.actors()).moment;
-        let Some(progress) = &moment.progress else { return Advice::Finished };
+        let state: Moment = self.settle(&now, &procedure.actors()).moment;
+        let Some(progress) = &state.progress else { return Advice::Finished };
         let mut due: Vec<usize> = required(progress);
         due.sort_by_key(|step| !procedure.is_for(*step, actor));
-        match self.plan_any(&moment, &due, &[actor], earlier) {
+        match self.plan_any(&state, &due, &[actor], earlier) {
             Some(Outcome::Found(plan)) => {
-                let action: Action = self.first_action(&plan, &now, &moment.world);
+                let action: Action = self.first_action(&plan, &now, &state.world);
                 Advice::Next(Next { step: progress.undone().next().unwrap_or(plan.step), action, plan })
             }
             Some(Outcome::Stuck(impasse)) => Advice::Stuck(impasse),
@@ -80,7 +81,8 @@ impl Planner {
         }
     }
 
-    /// A plan that starts from others' finished work has to wait for that.
+    /// If the plan starts from the state after work in progress has finished, the first action is to wait for
+    /// that.
     fn first_action(&self, plan: &Plan, now: &Moment, settled: &World) -> Action {
         match plan.actions.first() {
             Some(action) if settled.tick() == now.tick() => action.clone(),
@@ -89,7 +91,7 @@ impl Planner {
     }
 }
 
-/// The steps that can be done now, less the optional ones.
+/// The steps that are due and not optional.
 pub(crate) fn required(progress: &Progress) -> Vec<usize> {
     progress.due().into_iter().filter(|step| !progress.is_optional(*step)).collect()
 }

@@ -19,44 +19,46 @@ pub struct Decision {
 }
 
 impl Planner {
-    /// They do the steps of their own roles, and help with the others. A step with no role is theirs only if
-    /// nobody else is there. It is for the moment that the planner was made from.
-    pub fn decide(&mut self, crew: &[ObjectId], earlier: Option<&Plan>) -> Decision {
+    /// Decides the teammates' next action, from the state that the planner was created with. Teammates do the
+    /// steps of their own roles, and help with the others. They do a step with no role only if no person is
+    /// playing.
+    pub fn decide(&mut self, teammates: &[ObjectId], earlier: Option<&Plan>) -> Decision {
         let now: Moment = self.moment().clone();
         let Some(procedure) = now.progress.as_ref().map(Progress::procedure) else {
             return Decision::default();
         };
         let (actors, mut people): (Vec<ObjectId>, Vec<ObjectId>) = (procedure.actors(), procedure.actors());
-        people.retain(|actor| !crew.contains(actor));
-        let moment: Moment = self.settle(&now, &actors).moment;
-        let mut due: Vec<usize> = moment.progress.as_ref().map(required).unwrap_or_default();
-        let is_theirs = |step: &usize| procedure.actor_of(*step).is_some_and(|actor| crew.contains(&actor));
+        people.retain(|actor| !teammates.contains(actor));
+        let state: Moment = self.settle(&now, &actors).moment;
+        let mut due: Vec<usize> = state.progress.as_ref().map(required).unwrap_or_default();
+        let is_theirs = |step: &usize| procedure.actor_of(*step).is_some_and(|actor| teammates.contains(&actor));
         if !people.is_empty() && due.iter().any(is_theirs) {
             due.retain(is_theirs);
         }
         let outcome: Option<Outcome> =
-            self.plan_any(&moment, &due, if people.is_empty() { &actors } else { &people }, earlier);
+            self.plan_any(&state, &due, if people.is_empty() { &actors } else { &people }, earlier);
         let action: Option<Action> = match &outcome {
-            Some(Outcome::Found(plan)) => self.share_of(plan, crew, &now, moment.tick() == now.tick()),
+            Some(Outcome::Found(plan)) => self.share_of(plan, teammates, &now, state.tick() == now.tick()),
             _ => None,
         };
         Decision { action, outcome }
     }
 
-    /// Out of turn, a teammate only gets ready: fetches a tool, say, or takes hold of something.
-    fn share_of(&mut self, plan: &Plan, crew: &[ObjectId], now: &Moment, is_still: bool) -> Option<Action> {
-        let is_theirs = |action: &&Action| action.actor().is_none_or(|actor| crew.contains(&actor));
+    /// The teammates' next action in a plan. Out of turn they only prepare, such as by fetching a tool or
+    /// holding a part.
+    fn share_of(&mut self, plan: &Plan, teammates: &[ObjectId], now: &Moment, is_still: bool) -> Option<Action> {
+        let is_theirs = |action: &&Action| action.actor().is_none_or(|actor| teammates.contains(&actor));
         if let Some(first) = plan.actions.first().filter(|first| is_still && is_theirs(first)) {
             return Some(first.clone());
         }
         let action @ Action::Request(request) = plan.actions.iter().find(is_theirs)? else { return None };
         let (progress, forecast) = (now.progress.as_ref()?, now.world.forecast(request)?);
-        let deed = Deed::of(request);
-        let has_say = |step: usize| bears_on(&deed, &forecast, step, progress, &now.world);
-        let is_claimed = !forecast.changes_nothing() && progress.procedure().leaves().any(has_say);
+        let completed = Deed::of(request);
+        let affects_step = |step: usize| bears_on(&completed, &forecast, step, progress, &now.world);
+        let is_claimed = !forecast.changes_nothing() && progress.procedure().leaves().any(affects_step);
         let mut own_steps =
             open_steps(progress).into_iter().filter(|step| progress.procedure().is_for(*step, request.actor));
-        let is_next = plan.actions.first() == Some(action) && (!is_claimed || own_steps.any(has_say));
+        let is_next = plan.actions.first() == Some(action) && (!is_claimed || own_steps.any(affects_step));
         let is_preparation = !is_claimed && !forecast.changes_nothing();
         if now.world.is_at_work(request.actor) || !(is_next || is_preparation) {
             return None;

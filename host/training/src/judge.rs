@@ -1,4 +1,5 @@
-//! Tells a mistake from another valid way, before it is made, by trying the request on a fork.
+//! Decides whether a request is a mistake or a valid alternative, by trying it on a fork before it is carried
+//! out.
 
 use std::cmp::Reverse;
 
@@ -15,7 +16,7 @@ use crate::{Action, Mistake, Outcome, Plan, Planner};
 pub struct Judgement {
     /// The request's mistake of order, part, tool or value.
     pub mistake: Option<Mistake>,
-    /// The rules that it would break, the gravest first.
+    /// The rules that the request would break, the most severe first.
     pub breaches: Vec<(usize, Mistake)>,
     /// The tick by which those rules would have been broken.
     pub horizon: u64,
@@ -41,9 +42,9 @@ fn broken_rules(rehearsal: &Rehearsal) -> Vec<usize> {
 }
 
 impl Planner {
-    /// It is for the moment that the planner was made from. `start` is the world as the job began.
-    ///
-    /// A rule that is broken on a mere walk shows by itself, so it is looked for only with `foresees_all`.
+    /// Judges a request from the state that the planner was created with. `start` is the world as the job
+    /// began. A request that only walks is tried only with `foresees_all`, since a rule that it breaks is
+    /// noticed when that happens.
     pub fn judge(
         &mut self,
         request: &Request,
@@ -61,7 +62,7 @@ impl Planner {
         }
         let action = Action::Request(request.clone());
         let actual = self.rehearse_with_aftermath(&now, &action);
-        // What work that is already under way brings about is no doing of this request.
+        // The request is not to blame for rules that work already in progress would break.
         let settled = self.settle(&now, &progress.procedure().actors());
         let mut rules = broken_rules(&actual);
         rules.retain(|rule| !broken_rules(&settled).contains(rule));
@@ -99,7 +100,8 @@ impl Planner {
         if is_in_order { trial.wrong_tool() } else { Some(trial.out_of_order()) }
     }
 
-    /// A value that misses every open step that it bears on. One step that it meets is enough.
+    /// Finds a parameter value that fails every open step that it affects. A value that meets any such step
+    /// is accepted.
     fn wrong_value(&mut self, trial: &Trial<'_>, earlier: Option<&Plan>) -> Option<Mistake> {
         let missed = trial.own_steps().into_iter().filter_map(|step| Some((step, trial.missed_value(step)?)));
         let missed: Vec<_> = missed.map(|(step, given)| Some((step, given?))).collect::<Option<_>>()?;
@@ -108,7 +110,7 @@ impl Planner {
             Outcome::Found(plan) => self.planned_value(trial, &plan, &given.parameter),
             Outcome::Stuck(_) | Outcome::Undecided(_) => None,
         };
-        // The way to the step's value may lead through another.
+        // The plan itself may pass through this value on the way to the step's target.
         if planned.as_ref() == Some(&given.value) {
             return None;
         }
@@ -124,7 +126,7 @@ impl Planner {
         ))
     }
 
-    /// What a plan gives this parameter, where it first does the same deed.
+    /// The value that a plan gives this parameter, in its first action that matches the trial's request.
     fn planned_value(&self, trial: &Trial<'_>, plan: &Plan, parameter: &str) -> Option<Datum> {
         let world = &trial.before.world;
         let Action::Request(request) = plan.actions.iter().find(|action| action.is(&trial.deed, world))?
@@ -142,7 +144,7 @@ impl Planner {
     }
 }
 
-/// In the unit that the request gave it in.
+/// The adjusted value, in the unit that the request used.
 fn as_typed(request: &Request, adjustment: &Adjustment, world: &World) -> Datum {
     let setting = request.settings.iter().find(|setting| setting.name == adjustment.parameter);
     setting.map_or_else(
@@ -152,7 +154,8 @@ fn as_typed(request: &Request, adjustment: &Adjustment, world: &World) -> Datum 
 }
 
 impl Trial<'_> {
-    /// None if no parameter bears on the step. Otherwise the adjustment that misses it, if one does.
+    /// None if no parameter affects the step. Otherwise the adjustment that fails the step's goal, if there
+    /// is any.
     fn missed_value(&self, step: usize) -> Option<Option<&Adjustment>> {
         let reads = self.progress.reads(step, &self.before.world);
         let mut judged: Vec<_> =
@@ -171,7 +174,7 @@ impl Trial<'_> {
         Some(judged.first().copied())
     }
 
-    /// A tool that none of the steps that it works on allows.
+    /// Finds a tool that is not allowed by any of the steps that the request works on.
     fn wrong_tool(&self) -> Option<Mistake> {
         let world = &self.before.world;
         let mut steps = self.own_steps();
@@ -237,7 +240,8 @@ impl Trial<'_> {
         }
     }
 
-    /// More work on the same thing during the same step carries the mistake on, or puts it right.
+    /// A cause key for the request's first target. More work on that object during the same step continues or
+    /// corrects the same mistake, so it is not charged again.
     fn subject_cause(&self) -> String {
         let subject = self.request.targets.first().copied().unwrap_or(self.request.actor);
         let step = self.progress.current(Some(self.request.actor));

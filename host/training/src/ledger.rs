@@ -3,12 +3,12 @@
 use serde::{Deserialize, Serialize};
 use storm_procedure::{Charge, Progress, Task};
 
-/// A save holds only the charges.
+/// The charges of one attempt. A save holds only the entries.
 #[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(transparent)]
 pub struct Ledger {
     entries: Vec<Entry>,
-    /// The actors of the people who are scored apart, by seat. Empty unless there are several.
+    /// The actors of the people who are scored separately, by seat. Empty unless there are several.
     #[serde(skip)]
     members: Vec<String>,
     /// The tick and the progress with which an assessment ended.
@@ -23,7 +23,7 @@ struct Entry {
     step: Option<String>,
     /// Who is charged. A charge with no actor falls on the whole team.
     actor: Option<String>,
-    /// What it was for, so that the same mistake is not charged again.
+    /// Keys for what caused the charge, so that the same mistake is not charged again.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     causes: Vec<String>,
 }
@@ -33,7 +33,7 @@ pub struct Score {
     /// From 0 to 1.
     pub value: f64,
     pub share_done: f64,
-    /// It is complete, and at or above the pass mark.
+    /// The procedure is complete, and the score is at or above the pass mark.
     pub has_passed: bool,
     /// The procedure has failed, and only partners are to blame.
     pub is_interrupted: bool,
@@ -43,8 +43,8 @@ pub struct Score {
 }
 
 impl Entry {
-    /// Whether it is a cause of failure: a critical rule, or a wrong answer to a question with no tries left.
-    /// Past the procedure's time limit nothing is, since the attempt had failed already.
+    /// Whether this charge fails the attempt: a critical rule, or a wrong answer to a question with no tries
+    /// left. A charge after the procedure's time limit never does, since the attempt had already failed.
     fn is_fatal(&self, progress: &Progress) -> bool {
         let steps = &progress.procedure().steps;
         let has_no_tries = |position: usize| match &steps[position].task {
@@ -72,7 +72,7 @@ impl Ledger {
         self.entries.is_empty()
     }
 
-    /// Scores these actors apart from each other.
+    /// Gives each of these actors a separate score.
     pub fn split(&mut self, actors: Vec<String>) {
         self.members = if actors.len() > 1 { actors } else { Vec::new() };
     }
@@ -81,12 +81,13 @@ impl Ledger {
         self.members.iter().position(|member| member == actor)
     }
 
-    /// From now on nothing is charged, and the score is that of this progress.
+    /// Freezes the score at this progress. Later charges are ignored.
     pub fn seal(&mut self, progress: &Progress, tick: u64) {
         self.sealed.get_or_insert_with(|| (tick, progress.clone()));
     }
 
-    /// The progress that is graded at a tick, whose own progress this is.
+    /// The progress to grade at a tick: the sealed progress if the assessment had ended by then, or else
+    /// `progress`.
     pub fn graded<'a>(&'a self, progress: &'a Progress, tick: u64) -> &'a Progress {
         self.sealed.as_ref().filter(|(end, _)| *end <= tick).map_or(progress, |(_, sealed)| sealed)
     }
@@ -108,14 +109,15 @@ impl Ledger {
         }
     }
 
-    /// Whether one of the actor's charges that still stand was for this.
+    /// Whether the actor has a charge with this cause.
     pub fn has_cause(&self, cause: &str, actor: Option<&str>) -> bool {
         self.entries
             .iter()
             .any(|entry| entry.actor.as_deref() == actor && entry.causes.iter().any(|known| known == cause))
     }
 
-    /// Going back undoes mistakes along with the world, but what was learned from help is not unlearned.
+    /// A rewind removes later mistakes. Other charges stay, since the trainee still knows what the help
+    /// showed.
     pub fn forget_after(&mut self, tick: u64) {
         self.sealed.take_if(|(end, _)| *end > tick);
         self.entries.retain(|entry| entry.tick <= tick || !entry.charge.is_mistake());
@@ -129,12 +131,13 @@ impl Ledger {
             .count()
     }
 
-    /// With everybody's charges, as it stood at a tick, whose progress this is.
+    /// The score at a tick, with everybody's charges. `progress` must be the progress at that tick.
     pub fn score(&self, progress: &Progress, tick: u64) -> Score {
         self.score_with(progress, tick, |_| true)
     }
 
-    /// One for each seat, with every charge but those of the other members. Empty unless it has been split.
+    /// A score for each seat, which leaves out the other members' charges. Empty unless the ledger has been
+    /// split.
     pub fn member_scores(&self, progress: &Progress, tick: u64) -> Vec<Score> {
         let whose = |entry: &Entry| self.seat_of(entry.actor.as_deref()?);
         (0..self.members.len())
@@ -147,14 +150,14 @@ impl Ledger {
     fn score_with(&self, progress: &Progress, tick: u64, counts: impl Fn(&Entry) -> bool) -> Score {
         let progress = self.graded(progress, tick);
         let scoring = &progress.procedure().scoring;
-        let (own, partners): (Vec<&Entry>, Vec<&Entry>) =
+        let (counted, partners): (Vec<&Entry>, Vec<&Entry>) =
             self.entries.iter().filter(|entry| entry.tick <= tick).partition(|entry| counts(entry));
-        let count = |charge: Charge| own.iter().filter(|entry| entry.charge == charge).count();
+        let count = |charge: Charge| counted.iter().filter(|entry| entry.charge == charge).count();
         let charges: Vec<_> =
             Charge::ALL.iter().map(|(charge, ..)| (*charge, count(*charge), scoring.cost(*charge))).collect();
         let lost: f64 = charges.iter().map(|(_, count, cost)| *count as f64 * cost).sum();
         let is_to_blame = |entries: &[&Entry]| entries.iter().any(|entry| entry.is_fatal(progress));
-        let is_interrupted = progress.has_failed() && is_to_blame(&partners) && !is_to_blame(&own);
+        let is_interrupted = progress.has_failed() && is_to_blame(&partners) && !is_to_blame(&counted);
         let share_done = progress.share_done();
         let left =
             if progress.has_failed() && !is_interrupted { 0.0 } else { (share_done - lost).clamp(0.0, 1.0) };

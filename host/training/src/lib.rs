@@ -1,6 +1,7 @@
 //! The planner, and what it serves: the tutor, hints, teammates and the proof that a procedure can be finished.
 //!
-//! Internal to Storm. No I/O and no domain: it knows what the engine offers and what plugins declare.
+//! Internal to Storm. It has no I/O and knows no domain: only what the engine offers and what plugins
+//! declare.
 
 mod action;
 mod advice;

@@ -8,7 +8,7 @@ use crate::trial::Trial;
 use crate::tutor::open_steps;
 use crate::{Action, Outcome, Plan, Planner};
 
-/// So many open steps are always planned. The rest are planned only if the verbs' declarations link them to the request.
+/// This many open steps are always planned. The rest are planned only if they are linked to the request.
 const STEPS_ALWAYS_PLANNED: usize = 6;
 
 /// The actions of a plan that change the equipment, and their changes.
@@ -16,7 +16,7 @@ type Work = Vec<Vec<Change>>;
 
 impl Planner {
     pub(crate) fn is_on_the_way(&mut self, trial: &Trial<'_>, earlier: Option<&Plan>) -> bool {
-        // A wrong part can meet half of a goal, so fitting one is never taken on trust.
+        // A wrong part can meet half of a goal, so fitting a part needs more evidence than getting closer.
         let is_plain = trial.request.targets.len() < 2
             && trial.progress.undone().next().is_none()
             && !trial.undoes_a_step();
@@ -42,11 +42,11 @@ impl Planner {
                 None => {}
             }
         }
-        // With no known way on, only what plainly belongs elsewhere can be called wrong.
+        // If no step has a plan, a request is wrong only if it does a later step or undoes an earlier step.
         !has_way && !trial.is_early() && !trial.undoes_a_step()
     }
 
-    /// None if the planner knows no way to do the step.
+    /// Whether the request helps to do the step. None if the planner finds no plan for the step.
     fn serves(&mut self, trial: &Trial<'_>, step: usize, earlier: Option<&Plan>) -> Option<bool> {
         let leads = [trial.request.actor];
         let mut work = Work::new();
@@ -58,7 +58,7 @@ impl Planner {
             };
             work = rest;
         }
-        // Anyone may help with a step, but what it asks for itself is left to its role.
+        // Anyone may help with a step, but only its role may do what the step itself asks for.
         if !trial.progress.procedure().is_for(step, trial.request.actor) && trial.bears_on(step) {
             return Some(false);
         }
@@ -80,29 +80,31 @@ impl Planner {
         )
     }
 
-    /// A plan's changes to the equipment. None if it comes to the trial's request before it makes any.
+    /// A plan's changes to the equipment. None if the plan reaches the trial's request before it changes
+    /// anything.
     fn work_unless_next(&mut self, from: &Moment, plan: &Plan, trial: Option<&Trial<'_>>) -> Option<Work> {
-        let (mut moment, mut work) = (from.clone(), Work::new());
+        let (mut state, mut work) = (from.clone(), Work::new());
         for action in &plan.actions {
             let forecast =
-                if let Action::Request(request) = action { moment.world.forecast(request) } else { None };
+                if let Action::Request(request) = action { state.world.forecast(request) } else { None };
             let is_same = |trial: &Trial<'_>| {
                 let given = trial.forecast.adjustments.iter().map(|adjustment| &adjustment.value);
                 let planned = forecast.iter().flat_map(|forecast| &forecast.adjustments);
-                action.is(&trial.deed, &moment.world) && given.eq(planned.map(|adjustment| &adjustment.value))
+                action.is(&trial.deed, &state.world) && given.eq(planned.map(|adjustment| &adjustment.value))
             };
             if work.is_empty() && trial.is_some_and(is_same) {
                 return None;
             }
-            let next = self.rehearse(&moment, action, None).moment;
-            let changes = forecast.map(|forecast| moment.world.changes(&forecast, &next.world));
+            let next = self.rehearse(&state, action, None).moment;
+            let changes = forecast.map(|forecast| state.world.changes(&forecast, &next.world));
             work.extend(changes.filter(|changes| !changes.is_empty()));
-            moment = next;
+            state = next;
         }
         Some(work)
     }
 
-    /// Whether the verbs' declarations lead from the step straight to this request, and it does what they promise.
+    /// Whether the verbs' declarations lead from the step straight to this request, and the request has the
+    /// declared effect.
     fn is_declared_way(&self, trial: &Trial<'_>, step: usize) -> bool {
         let (before, after) = (&trial.before.world, &trial.after.world);
         let ways = Self::declared_ways(trial.before, step, &[trial.request.actor]);
@@ -120,7 +122,8 @@ impl Trial<'_> {
         done.filter_map(|step| self.effect_on(step)).collect()
     }
 
-    /// Whether it mends a broken rule or an earlier step, or sets up a reading that a fault has outdated.
+    /// Whether the request restores a broken rule or an earlier step, or sets up a reading that a fault has
+    /// outdated.
     fn is_repair(&self) -> bool {
         let breaches = self.progress.breaches().count();
         let is_safer = self.after.progress.as_ref().is_some_and(|after| after.breaches().count() < breaches);
@@ -132,7 +135,8 @@ impl Trial<'_> {
             || outdated.any(|step| self.effect_on(step) == Some([false, true]))
     }
 
-    /// Whether it only puts things back as they were at first, where no step has a say.
+    /// Whether the request only puts things back as they were at the start, without undoing a step or doing a
+    /// later step.
     fn is_tidying(&self) -> bool {
         self.changes.iter().all(|change| change.leads_towards(self.start))
             && !self.effects_on_done_steps().contains(&[true, false])

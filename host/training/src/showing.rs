@@ -1,13 +1,13 @@
-//! Turns a job that has been done once into steps: each is what one interaction has made true.
+//! Drafts a procedure's steps from one run of the job. Each step's goal is what one interaction made true.
 
 use storm_world::catalog::{Field, InterfaceId, KindId, Verb};
 use storm_world::means::Aspect;
 use storm_world::{Deed, ObjectId, Value, World, format_number};
 
-/// How far from the value that was shown a later attempt may be.
+/// How far a trainee's value may be from the demonstrated value, as a share of that value.
 const TOLERANCE: f64 = 0.05;
 
-/// A request, with the world as it was made and as it was carried out.
+/// A completed request, with the world as it was before and after.
 pub struct Shown {
     pub deed: Deed,
     pub before: World,
@@ -22,11 +22,11 @@ pub struct Drafted {
     pub times: u32,
 }
 
-/// A name as an expression has it.
+/// Writes an object's name for use in an expression, with backquotes where they are needed.
 pub fn spell(name: &str) -> String {
     let piece = |piece: &str| {
         let is_plain: bool = piece.starts_with(char::is_alphabetic)
-            && piece.chars().all(|own| own.is_alphanumeric() || own == '_');
+            && piece.chars().all(|letter| letter.is_alphanumeric() || letter == '_');
         if is_plain && !["true", "false", "none", "in"].contains(&piece) {
             piece.to_owned()
         } else {
@@ -36,28 +36,28 @@ pub fn spell(name: &str) -> String {
     name.split('.').map(piece).collect::<Vec<String>>().join(".")
 }
 
-/// Fetching, putting down and holding steady are left out, since they are the planner's to find.
+/// Fetching, putting down and holding steady are left out, since the planner finds those by itself.
 pub fn draft(shown: &[Shown]) -> Vec<Drafted> {
     let mut steps: Vec<Drafted> = Vec::new();
-    for one in shown {
-        let Some(verb) = one.verb() else { continue };
+    for observed in shown {
+        let Some(verb) = observed.verb() else { continue };
         let (first, last): (&World, &World) = (&shown[0].before, &shown[shown.len() - 1].after);
-        let mut facts: Vec<String> = one.relations(verb, first, last);
-        facts.extend(one.fields(verb, facts.is_empty()));
+        let mut facts: Vec<String> = observed.relations(verb, first, last);
+        facts.extend(observed.fields(verb, facts.is_empty()));
         let step: Drafted = Drafted {
-            deed: one.deed.clone(),
+            deed: observed.deed.clone(),
             goal: (!facts.is_empty()).then(|| facts.join(" && ")),
             times: 1,
         };
-        let is_lasting: bool = one
+        let is_lasting: bool = observed
             .after
-            .undertakings(one.deed.actor)
+            .undertakings(observed.deed.actor)
             .into_iter()
-            .any(|own| one.after.verb_of(own) == Some(&verb.name));
+            .any(|relation| observed.after.verb_of(relation) == Some(&verb.name));
         let is_means = |aspect: &Aspect| !matches!(aspect, Aspect::Field(interface, _) if *interface != InterfaceId::OBJECT);
         match steps.last_mut() {
             _ if step.goal.is_none() && (is_lasting || verb.aspects.iter().any(is_means)) => {}
-            // The same thing over and over is one step.
+            // Consecutive repeats of a request become one step.
             Some(earlier) if earlier.deed == step.deed => {
                 *earlier = Drafted { times: earlier.times + 1, ..step }
             }
@@ -86,7 +86,7 @@ impl Shown {
                 .targets
                 .iter()
                 .flat_map(|target| world.relations_of(*target))
-                .filter_map(|own| world.roles(own));
+                .filter_map(|relation| world.roles(relation));
             let declared = all.filter(|(kind, _)| {
                 *kind != verb.kind
                     && verb.aspects.contains(&Aspect::Relation(*kind))
@@ -101,16 +101,17 @@ impl Shown {
         let (before, after) = (facts(&self.before), facts(&self.after));
         let rests = |kind: KindId| self.after.catalog().relation(kind).is_resting();
         let stays = |fact: &(KindId, String)| facts(last).contains(fact) && !facts(first).contains(fact);
-        let begun = after.iter().filter(|own| !before.contains(own) && (!rests(own.0) || stays(own)));
-        let ended = before.iter().filter(|own| !after.contains(own) && !rests(own.0));
+        let begun = after.iter().filter(|fact| !before.contains(fact) && (!rests(fact.0) || stays(fact)));
+        let ended = before.iter().filter(|fact| !after.contains(fact) && !rests(fact.0));
         begun.map(|(_, text)| text.clone()).chain(ended.map(|(_, text)| format!("!{text}"))).collect()
     }
 
-    /// A number that no parameter drives counts only with `is_all`, where nothing else tells what was done.
+    /// Conditions on the fields that changed. A number that no parameter drives is used only with `is_all`,
+    /// and only if no other field changed.
     fn fields(&self, verb: &Verb, is_all: bool) -> Vec<String> {
         let (mut chief, mut others): (Vec<String>, Vec<String>) = Default::default();
         for (target, aspect) in
-            self.deed.targets.iter().flat_map(|target| verb.aspects.iter().map(move |own| (*target, *own)))
+            self.deed.targets.iter().flat_map(|target| verb.aspects.iter().map(move |aspect| (*target, *aspect)))
         {
             let Aspect::Field(interface, position) = aspect else { continue };
             let [before, after] =
@@ -127,7 +128,7 @@ impl Shown {
                 _ if field.hidden || interface == InterfaceId::OBJECT => {}
                 Value::Flag(flag) => chief.push(format!("{}{path}", if flag { "" } else { "!" })),
                 Value::Text(text) => chief.push(format!("{path} == '{}'", text.replace('\'', "\\'"))),
-                Value::Number(si) if verb.parameters.iter().any(|own| own.driven == Some(aspect)) => {
+                Value::Number(si) if verb.parameters.iter().any(|parameter| parameter.driven == Some(aspect)) => {
                     let margin: String =
                         format!("{} {}", format_number(unit.express(si).abs() * TOLERANCE), unit.symbol());
                     chief.push(format!("abs({path} - {}) <= {}", unit.display(si), margin.trim_end()));
@@ -151,7 +152,7 @@ fn predicate(world: &World, kind: KindId, roles: &[Value]) -> String {
     let is_named = |object: &ObjectId| world.content().spec(*object).is_some() && !world.is_resource(*object);
     let names = roles
         .iter()
-        .map(|role| role.as_object().filter(is_named).map_or("_".to_owned(), |own| spell(&world.name(own))));
+        .map(|role| role.as_object().filter(is_named).map_or("_".to_owned(), |object| spell(&world.name(object))));
     let listed: String = names.collect::<Vec<String>>().join(", ");
     format!("{}({})", world.catalog().kind(kind).name, listed.trim_end_matches(", _"))
 }

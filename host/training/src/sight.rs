@@ -7,15 +7,17 @@ use storm_world::catalog::{Field, InterfaceId};
 use storm_world::means::{Aspect, Read};
 use storm_world::{Closure, Datum, Dimension, Expression, ObjectId, Phrase, Request, Scalar, World};
 
-/// It is worked out from declarations, so that a pack gives no answer away without its author having to say so.
+/// Decides which fields a trainee can see. It is derived from declarations, so a pack hides its answers by
+/// default.
 pub struct Sight {
     /// What the author has listed as `visible`.
     listed: BTreeSet<Read>,
     /// What a look or a joint shows as it changes, such as a gauge's needle.
     displayed: BTreeSet<Read>,
-    /// What inspecting and measuring note down.
+    /// The fields in which inspecting and measuring record their results.
     findings: BTreeSet<Aspect>,
-    /// What the lesson turns on: faults, default values, and conditions that no verb brings about.
+    /// The fields that would give the lesson away: faults, default values, and conditions that no verb
+    /// changes.
     secrets: BTreeSet<Aspect>,
 }
 
@@ -24,7 +26,7 @@ fn is_visual(dimension: Dimension) -> bool {
     [Dimension::NONE, Dimension::LENGTH, Dimension::ANGLE].contains(&dimension)
 }
 
-/// All that decides whether a step is done or a rule is kept.
+/// Every formula that decides whether a step is done or a rule is kept.
 fn criteria(procedure: &Procedure) -> impl Iterator<Item = &Formula> {
     let of_steps = procedure.steps.iter().flat_map(|step| {
         let of_task = match &step.task {
@@ -57,7 +59,7 @@ impl Sight {
         secrets.extend(criteria(procedure).flat_map(reads).map(|read| read.aspect));
         secrets.retain(|aspect| !worked.contains(aspect));
         secrets.extend(world.fault_fields());
-        // A flaw that only marks the picture is for the trainee to notice there.
+        // A fixed flaw that shows only in the picture is for the trainee to notice there.
         let can_change = |read: &Read| worked.contains(&read.aspect) || is_simulated(read, world);
         let joints = world.content().objects.iter().filter_map(|spec| Some(&spec.joint.as_ref()?.amount));
         let drawn =
@@ -86,7 +88,8 @@ impl Sight {
             || (is_plain && !field.detail && !self.secrets.contains(&read.aspect))
     }
 
-    /// Hides the torques, pressures and the like in a refusal. A limit that the trainee's own value broke is still told.
+    /// Hides the torques, pressures and the like in a refusal. A limit that the trainee's own value broke is
+    /// still shown.
     pub fn conceal(refusal: &mut Phrase) {
         let is_range = matches!(&*refusal.code, "too_low" | "too_high");
         for argument in &mut refusal.arguments {
@@ -101,7 +104,7 @@ impl Sight {
     }
 }
 
-/// Whether a plugin computes the field, as opposed to its keeping the value that a file gave it.
+/// Whether a plugin computes the field. Otherwise it keeps the value that a file gave it.
 fn is_simulated(read: &Read, world: &World) -> bool {
     let provider = |object: ObjectId, interface| world.content().spec(object)?.makeup.provider(interface);
     match (read.object, read.aspect) {

@@ -21,28 +21,28 @@ pub(crate) struct Trial<'a> {
     pub(crate) start: &'a World,
 }
 
-/// Whether a step names a deed, or reads something that the deed is declared to change.
+/// Whether a step names the request, or reads something that the request is declared to change.
 pub(crate) fn bears_on(
-    deed: &Deed,
+    completed: &Deed,
     forecast: &Forecast,
     step: usize,
     progress: &Progress,
     world: &World,
 ) -> bool {
-    progress.names(step, deed, world)
+    progress.names(step, completed, world)
         || progress.reads(step, world).iter().any(|read| forecast.may_change(read))
 }
 
-/// Whether a step names a deed, or is about an object that the deed works on.
+/// Whether a step names the request, or is about an object that the request works on.
 pub(crate) fn touches(
-    deed: &Deed,
+    completed: &Deed,
     forecast: &Forecast,
     step: usize,
     progress: &Progress,
     world: &World,
 ) -> bool {
     let mut objects = progress.reads(step, world).into_iter().filter_map(|read| read.object);
-    progress.names(step, deed, world) || objects.any(|object| forecast.involved.contains(&object))
+    progress.names(step, completed, world) || objects.any(|object| forecast.involved.contains(&object))
 }
 
 impl<'a> Trial<'a> {
@@ -66,20 +66,20 @@ impl<'a> Trial<'a> {
         })
     }
 
-    /// The open steps that its actor may do.
+    /// The open steps that the request's actor may do.
     pub(crate) fn own_steps(&self) -> Vec<usize> {
         let mut steps = open_steps(self.progress);
         steps.retain(|step| self.progress.procedure().is_for(*step, self.request.actor));
         steps
     }
 
-    /// Whether a step's goal holds before it, and after it.
+    /// Whether a step's goal holds before the request, and after it.
     pub(crate) fn effect_on(&self, step: usize) -> Option<[bool; 2]> {
         let goal = self.progress.procedure().steps[step].goal.as_ref()?;
         Some([&self.before.world, &self.after.world].map(|world| self.progress.holds(goal, world)))
     }
 
-    /// Whether it finishes a step, counts as one of its strokes, or puts it right.
+    /// Whether the request finishes a step, counts as one of its strokes, or restores it.
     pub(crate) fn advances(&self, step: usize) -> bool {
         let signs = [Milestone::Done(step), Milestone::Counted(step), Milestone::Restored(step)];
         signs.iter().any(|sign| self.milestones.contains(sign))
@@ -102,7 +102,7 @@ impl<'a> Trial<'a> {
         touches(&self.deed, &self.forecast, step, self.progress, &self.before.world)
     }
 
-    /// Whether a step names it, or lacks less after it.
+    /// Whether a step names the request, or has fewer unmet needs after it.
     pub(crate) fn brings_closer(&self, step: usize) -> bool {
         let lack = |world: &World| {
             let goal = self.progress.procedure().steps[step].goal.as_ref()?;
@@ -121,7 +121,7 @@ impl<'a> Trial<'a> {
             .filter(|step| self.progress.standing(*step).stage == Stage::Waiting)
     }
 
-    /// Whether it does work that belongs to a step whose turn has not come.
+    /// Whether the request does work for a step that is not open yet.
     pub(crate) fn is_early(&self) -> bool {
         self.waiting_steps().any(|step| self.brings_closer(step))
     }

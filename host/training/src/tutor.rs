@@ -22,7 +22,7 @@ pub enum Mode {
 pub struct Mistake {
     pub charge: Charge,
     pub reason: Phrase,
-    /// The one that was being worked on.
+    /// The step that was being worked on.
     pub step: Option<usize>,
     pub actor: Option<ObjectId>,
     /// Keys that say what was done wrong. A mistake is not charged if an earlier charge has one of them.
@@ -61,10 +61,10 @@ impl Mistake {
     }
 
     /// A refusal is a mistake only if it is for the choice of tool.
-    pub fn of_refusal(request: &Request, reason: &Phrase, moment: &Moment) -> Option<Self> {
-        let progress: &Progress = moment.progress.as_ref().filter(|progress| !progress.is_finished())?;
+    pub fn of_refusal(request: &Request, reason: &Phrase, state: &Moment) -> Option<Self> {
+        let progress: &Progress = state.progress.as_ref().filter(|progress| !progress.is_finished())?;
         let step = progress.current(Some(request.actor));
-        moment.world.is_wrong_tool(request).then(|| Self {
+        state.world.is_wrong_tool(request).then(|| Self {
             charge: Charge::Tool,
             reason: reason.clone(),
             step,
@@ -80,7 +80,7 @@ pub(crate) fn open_steps(progress: &Progress) -> Vec<usize> {
     progress.undone().chain(progress.due()).collect()
 }
 
-/// Names one turn of a step, since a repeat gives the same step several.
+/// A key for one opening of a step, since a repeat opens the same step several times.
 pub(crate) fn occasion(step: Option<usize>, progress: &Progress) -> String {
     let name =
         |step: usize| format!("{}@{}", progress.procedure().steps[step].id, progress.standing(step).since);

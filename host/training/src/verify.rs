@@ -10,7 +10,7 @@ use crate::advice::required;
 use crate::planner::{BEAT, Rehearsal};
 use crate::{Action, Impasse, Obstacle, Outcome, Plan, Planner};
 
-/// A repeat that has not ended by then is given up.
+/// Verification gives up after this many plans, since a repeat may never end.
 const PLANS_AT_MOST: usize = 5000;
 
 #[derive(Clone, Debug)]
@@ -20,9 +20,10 @@ pub enum Verdict {
     Undecided(Impasse),
 }
 
+/// The result of verifying a procedure.
 pub struct Proof {
     pub verdict: Verdict,
-    /// As far as it got, each with the moment that it starts from.
+    /// The plans that were found, each with the state that it starts from.
     pub plans: Vec<(Plan, Moment)>,
     pub end: Moment,
     /// The steps that were done, in any of the runs.
@@ -33,9 +34,10 @@ pub struct Proof {
 /// Something that an author should look at, though the procedure can be finished.
 #[derive(Clone, Debug)]
 pub enum Doubt {
-    /// A branch or an optional step, what a run that takes it comes to, and whether that is certain.
+    /// A branch or an optional step, the impasse that taking it leads to, and whether that impasse is
+    /// certain.
     Blocked(usize, Impasse, bool),
-    /// On the way to this branch, another is always taken.
+    /// Working towards this branch always completes another branch first.
     Overtaken(usize),
     /// The step is done as soon as it opens, in a run that has done nothing yet.
     TrueAtStart(usize),
@@ -44,9 +46,10 @@ pub enum Doubt {
     UnsafeAtStart(usize, Phrase),
 }
 
+/// What all the runs of one verification have reached.
 #[derive(Default)]
 struct Trial {
-    /// Each branch and optional step, with the first moment at which it was open.
+    /// Each branch and optional step, with the first state in which it was open.
     offered: BTreeMap<usize, Moment>,
     done: BTreeSet<usize>,
     late: BTreeMap<usize, Phrase>,
@@ -60,55 +63,57 @@ fn is_branch(procedure: &Procedure, step: usize) -> bool {
 }
 
 impl Planner {
-    /// It is for the moment that the planner was made from. With `tries_branches`, it also takes each other way.
+    /// Verifies from the state that the planner was created with. With `tries_branches`, it also tries every
+    /// other branch and optional step.
     pub fn verify(&mut self, tries_branches: bool) -> Proof {
-        let (first, mut trial): (Moment, Trial) = (self.moment().clone(), Trial::default());
+        let (first, mut coverage): (Moment, Trial) = (self.moment().clone(), Trial::default());
         let mut doubts: Vec<Doubt> = Vec::new();
         if let Some(progress) = &first.progress {
             let is_done = |step: &usize| progress.standing(*step).stage == Stage::Done;
-            trial.done.extend((0..progress.procedure().steps.len()).filter(is_done));
+            coverage.done.extend((0..progress.procedure().steps.len()).filter(is_done));
             doubts.extend(progress.procedure().leaves().filter(is_done).map(Doubt::TrueAtStart));
             let broken = progress.breaches().map(|rule| &progress.procedure().rules[rule]);
             doubts.extend(
-                broken.map(|own| Doubt::UnsafeAtStart(own.during, progress.fill(&own.say, &first.world))),
+                broken.map(|rule| Doubt::UnsafeAtStart(rule.during, progress.fill(&rule.say, &first.world))),
             );
         }
-        let (verdict, plans, end): Run = self.finish(first, None, &mut trial);
+        let (verdict, plans, end): Run = self.finish(first, None, &mut coverage);
         doubts.extend(
-            std::mem::take(&mut trial.late).into_iter().map(|(step, reason)| Doubt::Late(step, reason)),
+            std::mem::take(&mut coverage.late).into_iter().map(|(step, reason)| Doubt::Late(step, reason)),
         );
         let mut tried: BTreeSet<usize> = BTreeSet::new();
         let goes_on: bool = tries_branches && matches!(verdict, Verdict::Finishable);
-        while let Some((&branch, moment)) = trial
+        while let Some((&branch, state)) = coverage
             .offered
             .iter()
-            .find(|(step, _)| goes_on && !trial.done.contains(step) && tried.insert(**step))
+            .find(|(step, _)| goes_on && !coverage.done.contains(step) && tried.insert(**step))
         {
-            let moment: Moment = moment.clone();
-            doubts.extend(match self.finish(moment, Some(branch), &mut trial).0 {
-                Verdict::Finishable => (!trial.done.contains(&branch)).then_some(Doubt::Overtaken(branch)),
+            let state: Moment = state.clone();
+            doubts.extend(match self.finish(state, Some(branch), &mut coverage).0 {
+                Verdict::Finishable => (!coverage.done.contains(&branch)).then_some(Doubt::Overtaken(branch)),
                 Verdict::Stuck(impasse) => Some(Doubt::Blocked(branch, impasse, true)),
                 Verdict::Undecided(impasse) => Some(Doubt::Blocked(branch, impasse, false)),
             });
         }
-        Proof { verdict, plans, end, done: trial.done, doubts }
+        Proof { verdict, plans, end, done: coverage.done, doubts }
     }
 
-    /// With a `branch`, that is taken first. Where a choice leads nowhere, it comes back for the others.
-    fn finish(&mut self, mut moment: Moment, mut branch: Option<usize>, trial: &mut Trial) -> Run {
+    /// Plays the procedure to its end, taking `branch` first if it is given. If a choice leads nowhere, the
+    /// other branches are tried.
+    fn finish(&mut self, mut state: Moment, mut branch: Option<usize>, coverage: &mut Trial) -> Run {
         let mut plans: Vec<(Plan, Moment)> = Vec::new();
         while let Some(progress) =
-            moment.progress.clone().filter(|own| !own.is_finished() || branch.is_some())
+            state.progress.clone().filter(|progress| !progress.is_finished() || branch.is_some())
         {
             let procedure: &Procedure = progress.procedure();
-            branch.take_if(|own| progress.standing(*own).stage != Stage::Open);
+            branch.take_if(|step| progress.standing(*step).stage != Stage::Open);
             let is_offered = |step: &usize| {
                 (procedure.steps[*step].is_optional || is_branch(procedure, *step))
                     && progress.standing(*step).stage == Stage::Open
                     && !progress.has_begun(*step)
             };
             let offered: Vec<usize> = (0..procedure.steps.len()).filter(is_offered).collect();
-            offered.iter().for_each(|step| _ = trial.offered.entry(*step).or_insert_with(|| moment.clone()));
+            offered.iter().for_each(|step| _ = coverage.offered.entry(*step).or_insert_with(|| state.clone()));
             let due: Vec<usize> = match branch {
                 Some(branch) => {
                     progress.due().into_iter().filter(|step| procedure.span(branch).contains(step)).collect()
@@ -119,29 +124,29 @@ impl Planner {
             let choice: Option<usize> = due.first().filter(|_| branch.is_none()).and_then(|first| {
                 procedure
                     .with_groups(*first)
-                    .filter(|own| is_branch(procedure, *own) && offered.contains(own))
+                    .filter(|group| is_branch(procedure, *group) && offered.contains(group))
                     .last()
             });
             if let Some(first) = choice {
                 let others = offered
                     .into_iter()
-                    .filter(|own| procedure.steps[*own].parent == procedure.steps[first].parent);
-                let (verdict, rest, end): Run = self.choose(&moment, others.collect(), trial);
+                    .filter(|step| procedure.steps[*step].parent == procedure.steps[first].parent);
+                let (verdict, rest, end): Run = self.choose(&state, others.collect(), coverage);
                 return (verdict, plans.into_iter().chain(rest).collect(), end);
             }
-            let plan: Plan = match self.next_plan(&moment, &progress, &due, plans.len()) {
+            let plan: Plan = match self.next_plan(&state, &progress, &due, plans.len()) {
                 Ok(plan) => plan,
-                Err(verdict) => return (verdict, plans, moment),
+                Err(verdict) => return (verdict, plans, state),
             };
-            let next: Moment = self.carry_out(&moment, &plan, trial);
-            plans.push((plan, std::mem::replace(&mut moment, next)));
+            let next: Moment = self.carry_out(&state, &plan, coverage);
+            plans.push((plan, std::mem::replace(&mut state, next)));
         }
-        (Verdict::Finishable, plans, moment)
+        (Verdict::Finishable, plans, state)
     }
 
     fn next_plan(
         &mut self,
-        moment: &Moment,
+        state: &Moment,
         progress: &Progress,
         due: &[usize],
         made: usize,
@@ -151,14 +156,14 @@ impl Planner {
             obstacles: vec![Obstacle { action: None, reason }],
             damaged: Vec::new(),
         };
-        if let Some(reason) = progress.failure(&moment.world) {
+        if let Some(reason) = progress.failure(&state.world) {
             return Err(Verdict::Stuck(impasse(reason)));
         }
         if made >= PLANS_AT_MOST {
             return Err(Verdict::Undecided(impasse(Phrase::engine("endless", []))));
         }
         let actors: Vec<ObjectId> = progress.procedure().actors();
-        match self.plan_any(moment, due, &actors, None) {
+        match self.plan_any(state, due, &actors, None) {
             Some(Outcome::Found(plan)) => Ok(plan),
             Some(Outcome::Stuck(impasse)) => Err(Verdict::Stuck(impasse)),
             Some(Outcome::Undecided(impasse)) => Err(Verdict::Undecided(impasse)),
@@ -168,32 +173,32 @@ impl Planner {
     }
 
     /// The first branch that leads to the end, or else the run that got furthest.
-    fn choose(&mut self, moment: &Moment, branches: Vec<usize>, trial: &mut Trial) -> Run {
+    fn choose(&mut self, state: &Moment, branches: Vec<usize>, coverage: &mut Trial) -> Run {
         let mut best: Option<Run> = None;
         let rank = |run: &Run| (matches!(run.0, Verdict::Undecided(_)), run.1.len());
         for branch in branches {
-            let done: BTreeSet<usize> = trial.done.clone();
-            let run: Run = self.finish(moment.clone(), Some(branch), trial);
+            let done: BTreeSet<usize> = coverage.done.clone();
+            let run: Run = self.finish(state.clone(), Some(branch), coverage);
             if matches!(run.0, Verdict::Finishable) {
                 return run;
             }
-            trial.done = done;
+            coverage.done = done;
             best = best.filter(|best| rank(best) >= rank(&run)).or(Some(run));
         }
-        best.unwrap_or((Verdict::Finishable, Vec::new(), moment.clone()))
+        best.unwrap_or((Verdict::Finishable, Vec::new(), state.clone()))
     }
 
-    fn carry_out(&mut self, moment: &Moment, plan: &Plan, trial: &mut Trial) -> Moment {
-        plan.actions.iter().fold(moment.clone(), |moment, action| {
-            let Rehearsal { moment, milestones, .. } = self.rehearse(&moment, action, None);
+    fn carry_out(&mut self, state: &Moment, plan: &Plan, coverage: &mut Trial) -> Moment {
+        plan.actions.iter().fold(state.clone(), |state, action| {
+            let Rehearsal { moment: state, milestones, .. } = self.rehearse(&state, action, None);
             for milestone in milestones {
                 match milestone {
-                    Milestone::Done(step) => _ = trial.done.insert(step),
-                    Milestone::Late(step, reason) => _ = trial.late.insert(step, reason),
+                    Milestone::Done(step) => _ = coverage.done.insert(step),
+                    Milestone::Late(step, reason) => _ = coverage.late.insert(step, reason),
                     _ => {}
                 }
             }
-            moment
+            state
         })
     }
 }

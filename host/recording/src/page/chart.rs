@@ -11,7 +11,7 @@ const HEIGHT: f64 = 170.0;
 /// Left, right, top and bottom.
 const MARGINS: [f64; 4] = [48.0, 16.0, 8.0, 22.0];
 
-/// Round numbers that cover a range, about five of them.
+/// About five round numbers that cover a range, to label an axis with.
 fn marks(least: f64, most: f64) -> Vec<f64> {
     let sizes = (-12..15)
         .flat_map(|power: i32| [1, 2, 5].map(|digit| format!("{digit}e{power}").parse().unwrap_or(1.0)));
@@ -22,7 +22,7 @@ fn marks(least: f64, most: f64) -> Vec<f64> {
 fn times(last: u64) -> impl Iterator<Item = (f64, String)> {
     let seconds = [1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 1800, 3600]
         .into_iter()
-        .map(|own| own * u64::from(TICKS_PER_SECOND));
+        .map(|seconds| seconds * u64::from(TICKS_PER_SECOND));
     let step: u64 = seconds.into_iter().find(|step| last / step < 5).unwrap_or(last / 4);
     let label = |tick: u64| clock(tick).split('.').next().unwrap_or_default().to_owned();
     (0..=last / step).map(move |count| ((count * step) as f64 / last.max(1) as f64, label(count * step)))
@@ -32,13 +32,13 @@ pub(super) fn axis(last: u64) -> Markup {
     html! { div.axis { @for (share, label) in times(last) { span style=(format!("left:{:.2}%", 100.0 * share)) { (label) } } } }
 }
 
-pub(super) fn plot(attempt: &Attempt, position: usize, voice: &Voice) -> Markup {
+pub(super) fn plot(attempt: &Attempt, position: usize, localizer: &Voice) -> Markup {
     let samples =
         attempt.samples.iter().filter_map(|(tick, values)| Some((*tick, (*values.get(position)?)?)));
     let mut points: Vec<(u64, f64)> = samples.collect();
     points.extend(points.last().map(|(_, value)| (attempt.tick, *value)));
     let (least, most): (f64, f64) =
-        points.iter().fold((0.0, 0.0), |range, own| (own.1.min(range.0), own.1.max(range.1)));
+        points.iter().fold((0.0, 0.0), |range, point| (point.1.min(range.0), point.1.max(range.1)));
     let levels: Vec<f64> = marks(least, if most - least < 1e-9 { least + 1.0 } else { most });
     let (low, high): (f64, f64) =
         (levels.first().copied().unwrap_or(0.0), levels.last().copied().unwrap_or(1.0));
@@ -54,10 +54,10 @@ pub(super) fn plot(attempt: &Attempt, position: usize, voice: &Voice) -> Markup 
         svg viewBox={ "0 0 " (WIDTH) " " (HEIGHT) } role="img" {
             @for level in &levels {
                 line.grid x1=(left) x2=(WIDTH - right) y1=(y(*level)) y2=(y(*level)) {}
-                text x=(left - 6.0) y=(y(*level)) dy="4" text-anchor="end" { (voice.number((*level as f32).to_string())) }
+                text x=(left - 6.0) y=(y(*level)) dy="4" text-anchor="end" { (localizer.number((*level as f32).to_string())) }
             }
             @for (share, label) in times(attempt.tick) { text x=(across(share)) y=(HEIGHT - 5.0) text-anchor="middle" { (label) } }
-            @for mistake in attempt.mistakes.iter().filter(|own| !own.is_undone) {
+            @for mistake in attempt.mistakes.iter().filter(|mistake| !mistake.is_undone) {
                 line.mistake x1=(x(mistake.tick)) x2=(x(mistake.tick)) y1=(top) y2=(HEIGHT - bottom) { title { (mistake.text) } }
             }
             polyline points=(line.join(" ")) {}

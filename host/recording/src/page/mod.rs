@@ -25,11 +25,11 @@ struct Page<'a> {
     voice: &'a Voice,
 }
 
-/// What was said during the run stays in the language of the run.
-pub fn debrief(recording: &Recording, voice: &Voice) -> String {
+/// Renders the debrief as HTML. Text that was recorded during the run stays in the language of the run.
+pub fn debrief(recording: &Recording, localizer: &Voice) -> String {
     let attempt = recording.attempt();
     let figures = (0..attempt.seats()).map(|seat| attempt.figures(seat)).collect();
-    Page { recording, attempt, figures, voice }.whole().into_string()
+    Page { recording, attempt, figures, voice: localizer }.whole().into_string()
 }
 
 impl Page<'_> {
@@ -46,12 +46,12 @@ impl Page<'_> {
         self.voice.number(clock(tick))
     }
 
-    /// That of whoever stayed the longest.
+    /// The duration in ticks, for the member who stayed the longest.
     fn duration(&self) -> u64 {
         self.figures.iter().map(|figures| figures.ticks).max().unwrap_or(0)
     }
 
-    /// Whose something is, with their role. None for somebody who works alone.
+    /// A member's name and role, or the team's label if there is no seat. None if there is only one member.
     fn name_of(&self, seat: Option<usize>) -> Option<String> {
         (self.figures.len() > 1).then(|| match seat.map(|seat| (seat, self.attempt.members.get(seat))) {
             Some((_, Some(member))) => format!("{} ({})", member.name, member.role),
@@ -164,7 +164,7 @@ impl Page<'_> {
         };
         let span = run.opened.or(run.done).zip(until);
         let state = state.name();
-        let picture = step.picture.and_then(|own| self.attempt.outline.pictures.get(own));
+        let picture = step.picture.and_then(|index| self.attempt.outline.pictures.get(index));
         let picture = picture.filter(|(kind, _)| ["image/png", "image/jpeg"].contains(&kind.as_str()));
         let is_first: bool =
             self.attempt.outline.steps[..position].iter().all(|other| other.picture != step.picture);
@@ -185,7 +185,7 @@ impl Page<'_> {
                     @if let Some((from, until)) = span {
                         span.bar style=(format!("left:{:.2}%;width:{:.2}%", place(from), (place(until) - place(from)).max(0.0))) {}
                     }
-                    @for (class, incidents) in marks { @for own in incidents.iter().filter(|own| own.step == Some(position) && !own.is_undone) {
+                    @for (class, incidents) in marks { @for own in incidents.iter().filter(|incident| incident.step == Some(position) && !incident.is_undone) {
                         span.pin.(class) title=(own.text) style=(format!("left:{:.2}%", place(own.tick))) {}
                     } }
                 } }
@@ -194,7 +194,7 @@ impl Page<'_> {
     }
 
     fn incidents(&self, id: &str, list: fn(&Figures) -> &Vec<Incident>) -> Markup {
-        // One that falls on the whole team is in each member's list.
+        // An incident that counts for the whole team is in every member's list, so duplicates are merged.
         let incidents: BTreeMap<usize, &Incident> =
             self.figures.iter().flat_map(list).map(|incident| (incident.number, incident)).collect();
         html! {
@@ -242,8 +242,9 @@ impl Page<'_> {
         }
     }
 
-    /// The console reports failed lines and answers look-ups in English, so other pages give only the command.
-    fn log_line(&self, event: &Value, said: &str) -> String {
+    /// Failed lines and the answers to queries are recorded in English, so a page in another language gives
+    /// only the command.
+    fn log_line(&self, event: &Value, recorded_text: &str) -> String {
         let is_english = self.voice.language.tag.split('-').next() == Some("en");
         let is_translated = event["message"].is_string() || event["result"]["verdict"].is_string();
         match event["text"].as_str().filter(|_| event["event"] == "done" && !is_english) {
@@ -251,7 +252,7 @@ impl Page<'_> {
                 self.voice.text("report-line-failed", &[("command", command)])
             }
             Some(command) if !is_translated => format!("> {command}"),
-            _ => said.trim().to_owned(),
+            _ => recorded_text.trim().to_owned(),
         }
     }
 

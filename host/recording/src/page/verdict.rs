@@ -1,4 +1,4 @@
-//! The parts of a debrief that each member of a team has their own of: the verdict, and how the score adds up.
+//! The parts of a debrief that are shown once for each member: the outcome, and how the score adds up.
 
 use maud::{Markup, html};
 

@@ -24,7 +24,7 @@ fn strip_all(value: &mut Value) {
     }
 }
 
-/// Leaves each absolute path in a text with only what follows its last folder that exists.
+/// Removes from each absolute path in a text the leading folders that exist on this machine.
 fn strip(text: &mut String) {
     if !text.contains(is_separator) {
         return;
@@ -42,7 +42,7 @@ fn strip(text: &mut String) {
 
 /// The length of the folder that a text starts with. A path can have spaces, so only the disk can tell its end.
 fn folder_length(text: &str) -> Option<usize> {
-    // On Windows this would be another machine, which is not to be contacted because of a text.
+    // On Windows such a path may name another machine, and a text must not cause a network access.
     let is_remote = cfg!(windows) && text.starts_with(is_separator);
     if is_remote || !Path::new(text).is_absolute() {
         return None;

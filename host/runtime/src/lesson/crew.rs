@@ -1,5 +1,5 @@
-//! Virtual teammates. They think on a thread of their own, from one moment, and act a fixed time after it,
-//! so how long the thinking takes has no effect on the run.
+//! Virtual teammates. They plan on their own thread from one simulation state, and act a fixed number of
+//! ticks later, so the time that planning takes has no effect on the run.
 
 use std::thread::{self, JoinHandle};
 
@@ -17,9 +17,10 @@ const REACTION: u64 = TICKS_PER_SECOND as u64 / 3;
 
 #[derive(Default)]
 pub(crate) struct Crew {
-    /// The tick from which it takes effect, and whether anything has happened that it did not foresee.
+    /// The decision being planned: the tick at which it takes effect, its thread, and whether later events
+    /// have made it stale.
     thought: Option<(u64, JoinHandle<Decision>, bool)>,
-    /// It has thought since the last thing happened, and need not again before this tick.
+    /// The teammates need not plan again before this tick, unless something happens.
     rests_until: u64,
     pub(crate) plan: Option<Plan>,
     pub(crate) is_stuck: bool,
@@ -28,7 +29,7 @@ pub(crate) struct Crew {
 }
 
 impl Session<'_> {
-    /// Those who have a role that no person has.
+    /// The actors whose roles no person is playing.
     pub(crate) fn teammates(&self) -> Vec<ObjectId> {
         let (Some(progress), people) = (&self.moment().progress, &self.edition().players) else {
             return Vec::new();
@@ -48,7 +49,8 @@ impl Session<'_> {
         })
     }
 
-    /// What a teammate asks of the next tick, with its line. A person's input goes first.
+    /// A teammate's input for the next tick, with its script line. It is used only in a tick with no input
+    /// from a person.
     pub(crate) fn crew_input(&mut self) -> Option<(Input, String)> {
         let next: u64 = self.world().tick() + 1;
         let (_, thread, is_stale) = self.crew.thought.take_if(|(due, ..)| next >= *due)?;
@@ -77,7 +79,7 @@ impl Session<'_> {
             Some(_) => 0,
             None => u64::MAX,
         };
-        let action: Action = action.filter(|own| own.actor().is_some())?;
+        let action: Action = action.filter(|action| action.actor().is_some())?;
         let is_request: bool = matches!(action, Action::Request(_));
         Some((
             action.input(),
@@ -85,7 +87,7 @@ impl Session<'_> {
         ))
     }
 
-    /// Lets the teammates see what a tick has brought, and sets them thinking if they have cause.
+    /// Updates the teammates after a tick, and starts a new decision if it is due.
     pub(crate) fn brief_crew(&mut self, input: &Input, tick: &Tick) {
         let teammates: Vec<ObjectId> = self.teammates();
         if teammates.is_empty() || self.moment().progress.as_ref().is_none_or(Progress::is_finished) {
@@ -93,15 +95,15 @@ impl Session<'_> {
         }
         let has_ended =
             |event: &Event| matches!(event, Event::Performed(_) | Event::Ended { is_requested: true, .. });
-        let is_news: bool = !input.is_empty() || !tick.milestones.is_empty();
-        if is_news || tick.events.iter().any(has_ended) {
+        let has_changed: bool = !input.is_empty() || !tick.milestones.is_empty();
+        if has_changed || tick.events.iter().any(has_ended) {
             self.crew.rests_until = 0;
             self.crew.thought.iter_mut().for_each(|(.., is_stale)| *is_stale = true);
         }
         let now: u64 = self.world().tick();
         if self.crew.thought.is_none()
             && now >= self.crew.rests_until
-            && !teammates.iter().any(|own| self.world().is_at_work(*own))
+            && !teammates.iter().any(|teammate| self.world().is_at_work(*teammate))
         {
             let (mut planner, plan): (Planner, Option<Plan>) =
                 (Planner::new(&self.simulation, USUAL_BUDGET), self.crew.plan.clone());
@@ -113,7 +115,7 @@ impl Session<'_> {
         }
     }
 
-    /// After a jump or a reload, what was planned is about another world.
+    /// Drops all plans, since a rewind, a load or a reload makes them invalid.
     pub(crate) fn forget_plans(&mut self) {
         self.crew = Crew { has_all_roles: self.crew.has_all_roles, ..Crew::default() };
         self.advised.clear();

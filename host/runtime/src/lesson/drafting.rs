@@ -1,4 +1,5 @@
-//! The line `draft`: what has been done so far, as a scenario with a procedure, and a test of that.
+//! The script line `draft`, which turns the run so far into a scenario with a procedure, and a script that
+//! tests it.
 
 use std::collections::BTreeMap;
 use std::fs::File;
@@ -29,24 +30,24 @@ impl Session<'_> {
         if self.history.edition_start(self.world().tick()) > 0 {
             return Err("the run has been loaded or edited on the way: rewind to the start, and do the job from there".to_owned());
         }
-        let (shown, ends): (Vec<Shown>, BTreeMap<u64, u64>) = self.shown();
-        let steps: Vec<Drafted> = draft(&shown);
+        let (observed, ends): (Vec<Shown>, BTreeMap<u64, u64>) = self.shown();
+        let steps: Vec<Drafted> = draft(&observed);
         if steps.is_empty() {
             return Err("nothing has been done yet that could be a step".to_owned());
         }
-        let mut manuscript: Manuscript = Manuscript::read(&scenario.file)?;
-        adopt(&mut manuscript.document, scenario)?;
-        manuscript.document.insert("procedure", Item::Table(procedure(&steps, self.world())));
+        let mut toml: Manuscript = Manuscript::read(&scenario.file)?;
+        adopt(&mut toml.document, scenario)?;
+        toml.document.insert("procedure", Item::Table(procedure(&steps, self.world())));
         let lines = self.history.readable_transcript(self.world().tick(), &ends).into_iter();
         let script: String =
             lines.chain(["expect procedure == \"complete\"".to_owned()]).map(|line| line + "\n").collect();
         if self.world().seed() != scenario.seed {
-            manuscript.document.insert("seed", value(self.world().seed() as i64));
+            toml.document.insert("seed", value(self.world().seed() as i64));
         }
         let folder: PathBuf =
             scenario.file.on_disk().and_then(Path::parent).map(Path::to_owned).unwrap_or_default();
         let files: [(PathBuf, Vec<u8>); 2] = [
-            (folder.join(format!("{stem}.toml")), manuscript.bytes()),
+            (folder.join(format!("{stem}.toml")), toml.bytes()),
             (folder.join(format!("{stem}.script")), script.into_bytes()),
         ];
         if let Some((path, _)) = files.iter().find(|(path, _)| path.exists()) {
@@ -60,32 +61,34 @@ impl Session<'_> {
         Ok(Answer::Remark(format!("wrote {scenario} and its test {script}")))
     }
 
-    /// Each request that was carried out, and for the tick of each, the tick in which it was.
+    /// Returns each completed request, and a map from the tick in which each was made to the tick in which it
+    /// was completed.
     fn shown(&self) -> (Vec<Shown>, BTreeMap<u64, u64>) {
         let (mut past, idle): (Simulation, Input) = (self.history.visit(0), Input::default());
-        let (mut shown, mut ends): (Vec<Shown>, BTreeMap<u64, u64>) = Default::default();
+        let (mut observed, mut ends): (Vec<Shown>, BTreeMap<u64, u64>) = Default::default();
         let mut asked: BTreeMap<(ObjectId, String), World> = BTreeMap::new();
         for number in 1..=self.world().tick() {
             let input: &Input = self.history.input_at(number).unwrap_or(&idle);
             asked.extend(
-                input.requests.iter().map(|own| ((own.actor, own.verb.clone()), past.world().clone())),
+                input.requests.iter().map(|request| ((request.actor, request.verb.clone()), past.world().clone())),
             );
             let Tick { events, .. } = past.tick(input);
-            for deed in events
+            for completed in events
                 .into_iter()
-                .filter_map(|own| if let Event::Performed(deed) = own { Some(deed) } else { None })
+                .filter_map(|event| if let Event::Performed(completed) = event { Some(completed) } else { None })
             {
-                if let Some(before) = asked.remove(&(deed.actor, deed.verb.clone())) {
+                if let Some(before) = asked.remove(&(completed.actor, completed.verb.clone())) {
                     ends.insert(before.tick() + 1, number);
-                    shown.push(Shown { deed, before, after: past.world().clone() });
+                    observed.push(Shown { deed: completed, before, after: past.world().clone() });
                 }
             }
         }
-        (shown, ends)
+        (observed, ends)
     }
 }
 
-/// Makes the copy of a scenario stand by itself.
+/// Prepares the copy of a scenario: removes its procedure and script, and imports its pack if that is built
+/// in.
 fn adopt(document: &mut DocumentMut, scenario: &Scenario) -> Result<(), String> {
     ["procedure", "script"].into_iter().for_each(|key| drop(document.remove(key)));
     let pack: Option<Location> = Target::Scenario(scenario.file.clone()).pack();
@@ -111,28 +114,28 @@ fn procedure(steps: &[Drafted], world: &World) -> Table {
         |object: &ObjectId| world.content().spec(*object).map(|spec| spec.label.clone()).unwrap_or_default();
     let is_team: bool = steps.iter().any(|step| step.deed.actor != steps[0].deed.actor);
     let (mut all, mut order): (Table, Array) = Default::default();
-    for Drafted { deed, goal, times } in steps {
+    for Drafted { deed: completed, goal, times } in steps {
         let target: String =
-            deed.targets.first().map(|own| format!("_{}", world.name(*own))).unwrap_or_default();
-        let plain: String = (deed.verb.clone() + &target).replace(|own: char| !own.is_alphanumeric(), "_");
+            completed.targets.first().map(|target| format!("_{}", world.name(*target))).unwrap_or_default();
+        let plain: String = (completed.verb.clone() + &target).replace(|letter: char| !letter.is_alphanumeric(), "_");
         let id: String = (1..)
             .map(|count| if count == 1 { plain.clone() } else { format!("{plain}_{count}") })
             .find(|id| !all.contains_key(id))
             .unwrap_or_default();
-        let verb: String = storm_language::Voice::english(storm_world::Audience::Author).verb(&deed.verb);
+        let verb: String = storm_language::Voice::english(storm_world::Audience::Author).verb(&completed.verb);
         let say: String =
-            format!("{verb} {}", deed.targets.iter().map(label).collect::<Vec<String>>().join(", "));
+            format!("{verb} {}", completed.targets.iter().map(label).collect::<Vec<String>>().join(", "));
         let mut step: Table = Table::new();
         step.insert("say", value(format!("{}.", say.trim().replace(['{', '}'], ""))));
         match goal {
             Some(goal) => drop(step.insert("goal", value(goal))),
             None => {
-                let targets = deed.targets.iter().map(|own| format!(" {}", spell(&world.name(*own))));
-                step.insert("do", value(deed.verb.clone() + &targets.collect::<String>()));
+                let targets = completed.targets.iter().map(|target| format!(" {}", spell(&world.name(*target))));
+                step.insert("do", value(completed.verb.clone() + &targets.collect::<String>()));
                 step.extend((*times > 1).then(|| ("times", value(i64::from(*times)))));
             }
         }
-        step.extend(is_team.then(|| ("role", value(world.name(deed.actor)))));
+        step.extend(is_team.then(|| ("role", value(world.name(completed.actor)))));
         order.push_formatted(toml_edit::Value::from(&id).decorated("\n    ", ""));
         all.insert(&id, Item::Table(step));
     }

@@ -1,4 +1,4 @@
-//! Advice, told as far as has been asked for: the step, then the thing, then the very action.
+//! Hints, in three levels of detail: the step, then the object, then the exact action.
 
 use serde_json::{Value, json};
 use storm_language::Voice;
@@ -20,21 +20,21 @@ pub enum Hint {
         level: usize,
         step: StepName,
         is_undone: bool,
-        /// The author's own.
+        /// The hint that the author wrote for the step.
         clue: Option<Phrase>,
         object: Option<Datum>,
         action: Option<Move>,
-        /// Somebody else has to act first.
+        /// The other actor who has to act first, if there is any.
         other: Option<Datum>,
     },
     Blocked(Blockage),
 }
 
-/// Why there is no way on.
+/// Why no plan was found for a step, in a form that can be localized.
 #[derive(Clone, Debug)]
 pub struct Blockage {
     pub step: StepName,
-    /// Otherwise the planner's budget ran out.
+    /// False if the planner's budget ran out.
     pub is_certain: bool,
     pub obstacles: Vec<(Option<Move>, Phrase)>,
     pub damaged: Vec<Datum>,
@@ -45,7 +45,7 @@ impl Blockage {
         let obstacles = impasse
             .obstacles
             .iter()
-            .map(|own| (own.action.as_ref().map(|action| Move::of(action, world)), own.reason.clone()));
+            .map(|obstacle| (obstacle.action.as_ref().map(|action| Move::of(action, world)), obstacle.reason.clone()));
         Self {
             step: StepName::of(impasse.step, progress, world),
             is_certain,
@@ -54,28 +54,28 @@ impl Blockage {
         }
     }
 
-    pub fn words(&self, voice: &Voice) -> String {
-        let lead: String = voice
-            .text(if self.is_certain { "stuck" } else { "undecided" }, &[("step", &self.step.words(voice))]);
+    pub fn words(&self, localizer: &Voice) -> String {
+        let lead: String = localizer
+            .text(if self.is_certain { "stuck" } else { "undecided" }, &[("step", &self.step.words(localizer))]);
         let damaged = (!self.damaged.is_empty())
-            .then(|| voice.text("damaged", &[("objects", &voice.datum(&Datum::List(self.damaged.clone())))]));
+            .then(|| localizer.text("damaged", &[("objects", &localizer.datum(&Datum::List(self.damaged.clone())))]));
         let reason = self
             .obstacles
             .first()
-            .map(|(_, reason)| voice.text("obstacle", &[("reason", &voice.say(reason))]));
+            .map(|(_, reason)| localizer.text("obstacle", &[("reason", &localizer.say(reason))]));
         [lead].into_iter().chain(damaged).chain(reason).collect::<Vec<String>>().join(" ")
     }
 
-    pub fn json(&self, voice: &Voice) -> Value {
-        let obstacle = |(action, reason): &(Option<Move>, Phrase)| json!({ "request": action.as_ref().map(|own| &own.line), "code": *reason.code, "reason": voice.say(reason) });
+    pub fn json(&self, localizer: &Voice) -> Value {
+        let obstacle = |(action, reason): &(Option<Move>, Phrase)| json!({ "request": action.as_ref().map(|blocked| &blocked.line), "code": *reason.code, "reason": localizer.say(reason) });
         json!({
             "verdict": if self.is_certain { "stuck" } else { "undecided" },
             "step": self.step.id,
-            "text": self.words(voice),
+            "text": self.words(localizer),
             "file": self.step.file,
             "line": self.step.line,
             "refusals": self.obstacles.iter().map(obstacle).collect::<Value>(),
-            "damaged": self.damaged.iter().map(|own| datum(own, voice)).collect::<Value>(),
+            "damaged": self.damaged.iter().map(|object| datum(object, localizer)).collect::<Value>(),
         })
     }
 }
@@ -83,15 +83,15 @@ impl Blockage {
 impl Hint {
     pub const EXACT: usize = 3;
 
-    /// `crew` are those who act by themselves.
+    /// `teammates` are the actors that no person plays.
     pub(crate) fn of(
         advice: &Advice,
         level: usize,
         actor: ObjectId,
-        crew: &[ObjectId],
-        moment: &Moment,
+        teammates: &[ObjectId],
+        state: &Moment,
     ) -> Self {
-        let (world, Some(progress)): (&World, _) = (&moment.world, &moment.progress) else {
+        let (world, Some(progress)): (&World, _) = (&state.world, &state.progress) else {
             return Self::Finished;
         };
         let next @ Next { step, action, .. } = match advice {
@@ -103,9 +103,9 @@ impl Hint {
             }
             Advice::Next(next) => next,
         };
-        let other: Option<ObjectId> = action.actor().filter(|own| *own != actor);
+        let other: Option<ObjectId> = action.actor().filter(|performer| *performer != actor);
         let pause: Action = Action::Wait(TICKS_PER_SECOND.into());
-        let action: &Action = if other.is_some_and(|other| crew.contains(&other)) { &pause } else { action };
+        let action: &Action = if other.is_some_and(|other| teammates.contains(&other)) { &pause } else { action };
         Self::Next {
             level,
             step: StepName::of(*step, progress, world),
@@ -120,7 +120,7 @@ impl Hint {
         }
     }
 
-    /// The name of the thing to turn to, or of one that is damaged.
+    /// The name of the object that the hint points to, or of a damaged object.
     pub(crate) fn object(&self) -> Option<&str> {
         let object: Option<&Datum> = match self {
             Self::Next { object, .. } => object.as_ref(),
@@ -132,41 +132,41 @@ impl Hint {
 
     pub(crate) fn line(&self) -> Option<String> {
         match self {
-            Self::Next { action, .. } => action.as_ref().map(|own| own.line.clone()),
+            Self::Next { action, .. } => action.as_ref().map(|exact| exact.line.clone()),
             _ => None,
         }
     }
 
-    pub fn words(&self, voice: &Voice) -> String {
+    pub fn words(&self, localizer: &Voice) -> String {
         let (step, is_undone, clue, object, action, other) = match self {
-            Self::Finished => return voice.text("hint-finished", &[]),
-            Self::Busy => return voice.text("hint-busy", &[]),
-            Self::Blocked(blockage) => return blockage.words(voice),
+            Self::Finished => return localizer.text("hint-finished", &[]),
+            Self::Busy => return localizer.text("hint-busy", &[]),
+            Self::Blocked(blockage) => return blockage.words(localizer),
             Self::Next { step, is_undone, clue, object, action, other, .. } => {
                 (step, is_undone, clue, object, action, other)
             }
         };
         match (other, action, object) {
             (Some(other), ..) => {
-                voice.text("hint-other", &[("actor", &voice.datum(other)), ("step", &step.words(voice))])
+                localizer.text("hint-other", &[("actor", &localizer.datum(other)), ("step", &step.words(localizer))])
             }
-            (None, Some(action), _) => action.words(voice),
-            (None, None, Some(object)) => voice.text("hint-object", &[("object", &voice.datum(object))]),
-            (None, None, None) if *is_undone => voice.text("hint-again", &[("step", &step.words(voice))]),
-            (None, None, None) => clue.as_ref().map_or_else(|| step.words(voice), |clue| voice.say(clue)),
+            (None, Some(action), _) => action.words(localizer),
+            (None, None, Some(object)) => localizer.text("hint-object", &[("object", &localizer.datum(object))]),
+            (None, None, None) if *is_undone => localizer.text("hint-again", &[("step", &step.words(localizer))]),
+            (None, None, None) => clue.as_ref().map_or_else(|| step.words(localizer), |clue| localizer.say(clue)),
         }
     }
 
-    pub(crate) fn json(&self, voice: &Voice) -> Value {
+    pub(crate) fn json(&self, localizer: &Voice) -> Value {
         let details: Value = match self {
             Self::Finished => json!({ "verdict": "finished" }),
             Self::Busy => json!({ "verdict": "busy" }),
-            Self::Blocked(blockage) => blockage.json(voice),
+            Self::Blocked(blockage) => blockage.json(localizer),
             Self::Next { level, step, object, .. } => {
-                let object: Option<Value> = object.as_ref().map(|own| datum(own, voice));
+                let object: Option<Value> = object.as_ref().map(|object| datum(object, localizer));
                 json!({ "verdict": "next", "level": level, "step": step.id, "object": object, "do": self.line() })
             }
         };
-        merged(json!({ "text": self.words(voice) }), details)
+        merged(json!({ "text": self.words(localizer) }), details)
     }
 }

@@ -1,4 +1,4 @@
-//! Blocks a trainee's mistakes or lets them happen, and charges each one once.
+//! Blocks a trainee's mistakes or lets them happen, and charges each mistake once.
 
 use storm_procedure::{Charge, Milestone, Progress};
 use storm_sim::Input;
@@ -10,20 +10,20 @@ use storm_world::{Datum, Phrase, Request, TICKS_PER_SECOND};
 use super::{Move, News};
 use crate::{Report, Session};
 
-/// A rule may be broken this much later than in its rehearsal, since other people act meanwhile.
+/// A rule may be broken this many ticks later than in the rehearsal, since other people act meanwhile.
 const LEEWAY: u64 = TICKS_PER_SECOND as u64;
 
 /// A rule that an accepted request is about to break.
 pub(crate) struct ForeseenBreach {
     rule: String,
-    /// The ticks in which the request is to blame for it.
+    /// The ticks during which a breach of the rule is blamed on the request.
     ticks: std::ops::RangeInclusive<u64>,
-    /// None if the request is charged for something graver.
+    /// None if the request is charged for a more severe mistake instead.
     charge: Option<(Mistake, Move)>,
 }
 
 impl Session<'_> {
-    /// Picks among the tools in hand, where the step says which it allows.
+    /// If the step restricts tools, makes the request use an allowed tool from those in hand.
     pub(crate) fn equipped(&self, request: Request) -> Request {
         match &self.moment().progress {
             Some(progress) => with_allowed_tool(request, progress, self.world()),
@@ -43,8 +43,8 @@ impl Session<'_> {
         }
     }
 
-    /// Why a request is not to be carried out. A mistake that is let through waits for its tick, so that
-    /// going back to just before that undoes it.
+    /// Judges a request, and returns the reason if it is refused or blocked. An allowed mistake is charged in
+    /// the request's own tick, so that rewinding to just before the request undoes the charge.
     pub(crate) fn screen(&mut self, request: &Request) -> Option<Phrase> {
         let refusal = self.refusal(request);
         if self.moment().progress.as_ref().is_none_or(Progress::is_finished) {
@@ -80,7 +80,7 @@ impl Session<'_> {
         Some(reason)
     }
 
-    /// One action is one mistake, so only the costliest of its faults is charged.
+    /// Allows a mistaken request. One action counts as one mistake, so only its costliest mistake is charged.
     fn let_through(&mut self, Judgement { mistake, breaches, horizon }: Judgement, doing: &Move) {
         let Some(procedure) = self.moment().progress.as_ref().map(|progress| progress.procedure().clone())
         else {
@@ -97,7 +97,8 @@ impl Session<'_> {
             let charge = is_costliest.then(|| {
                 let follows =
                     mistake.take().into_iter().flat_map(|lesser| [lesser.causes, lesser.follows].concat());
-                // Each time that a rule really comes to be broken is a mistake of its own.
+                // Each actual breach of a rule is a separate mistake, so it has no causes to match earlier
+                // charges.
                 (Mistake { causes: Vec::new(), follows: follows.collect(), ..breach }, doing.clone())
             });
             let rule = procedure.rules[rule].id.clone();
@@ -118,7 +119,7 @@ impl Session<'_> {
         };
         let Mistake { charge, reason, step, actor, causes, follows } = mistake;
         let step = step.map(|step| progress.procedure().steps[step].id.clone());
-        // What has been prevented has harmed nobody, and has nothing that could follow from it.
+        // A blocked mistake has harmed nobody and has no consequences.
         let charge = if is_blocked && charge == Charge::Critical { Charge::Serious } else { charge };
         let causes = if is_blocked { causes } else { [causes, follows].concat() };
         self.report(Report::Lesson(News::Mistake {
@@ -154,7 +155,7 @@ impl Session<'_> {
         }
     }
 
-    /// The last thing that anybody asked for.
+    /// The latest action that anybody has asked for.
     fn culprit(&self) -> Option<Action> {
         let input: &Input = self.history.input_at(self.history.last_input(self.world().tick())?)?;
         let answer = || input.answers.first().map(|(actor, text)| Action::Answer(*actor, text.clone()));

@@ -1,4 +1,4 @@
-//! A session's procedure: the tutor, hints, the teammates, and what there is to tell of them.
+//! A session's procedure: the tutor, hints, the virtual teammates, and the reports about them.
 
 mod checklist;
 mod crew;

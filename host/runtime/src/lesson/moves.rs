@@ -1,3 +1,4 @@
+//! Describes a planner's action as a script line and as localized text.
 use storm_language::Voice;
 use storm_training::Action;
 use storm_world::{
@@ -7,7 +8,7 @@ use storm_world::{
 use crate::script::quote;
 use crate::spell_name;
 
-/// An action, as a script line and in words.
+/// An action, as a script line and in a form that can be localized.
 #[derive(Clone, Debug)]
 pub struct Move {
     pub line: String,
@@ -45,11 +46,11 @@ impl Move {
                     .into_iter()
                     .chain(request.targets.iter().map(name));
                 let settings =
-                    request.settings.iter().map(|own| format!("{}={}", own.name, spell_value(own, world)));
+                    request.settings.iter().map(|setting| format!("{}={}", setting.name, spell_value(setting, world)));
                 let values = request
                     .settings
                     .iter()
-                    .map(|own| (own.name.clone(), world.datum(&own.value, &own.value_type.unit)));
+                    .map(|setting| (setting.name.clone(), world.datum(&setting.value, &setting.value_type.unit)));
                 Self {
                     targets: request.targets.iter().map(|target| world.mention(*target)).collect(),
                     ..plain(
@@ -62,9 +63,9 @@ impl Move {
             Action::Stop(actor) => plain(format!("{} stop", name(actor)), "stop", Vec::new()),
             Action::Answer(actor, text) => {
                 let is_plain: bool = !text.contains(['#', '"', '\'', '`', '&']);
-                let spelled: String = if is_plain { text.clone() } else { quote(text) };
+                let quoted: String = if is_plain { text.clone() } else { quote(text) };
                 plain(
-                    format!("{} answer {spelled}", name(actor)),
+                    format!("{} answer {quoted}", name(actor)),
                     "answer",
                     vec![(String::new(), Datum::text(text))],
                 )
@@ -83,16 +84,16 @@ impl Move {
         }
     }
 
-    /// As a menu would have it: `Screw: nut 3 (torque 20 ft-lb)`.
-    pub fn words(&self, voice: &Voice) -> String {
+    /// Formats the action like a menu item: `Screw: nut 3 (torque 20 ft-lb)`.
+    pub fn words(&self, localizer: &Voice) -> String {
         let label = |target: &Datum| match target {
-            Datum::Object { name, label } => voice.label(name, label),
-            other => voice.datum(other),
+            Datum::Object { name, label } => localizer.label(name, label),
+            other => localizer.datum(other),
         };
         let values = self
             .values
             .iter()
-            .map(|(name, value)| format!("{} {}", voice.word(name), voice.datum(value)).trim().to_owned());
+            .map(|(name, value)| format!("{} {}", localizer.word(name), localizer.datum(value)).trim().to_owned());
         let (targets, values): (Vec<String>, Vec<String>) =
             (self.targets.iter().map(label).collect(), values.collect());
         let objects: String = match (targets.join(" → "), values.join(", ")) {
@@ -100,8 +101,8 @@ impl Move {
             (targets, values) => format!("{targets} ({values})"),
         };
         match objects.is_empty() {
-            true => voice.verb(&self.verb),
-            false => voice.text("move", &[("verb", &voice.verb(&self.verb)), ("objects", &objects)]),
+            true => localizer.verb(&self.verb),
+            false => localizer.text("move", &[("verb", &localizer.verb(&self.verb)), ("objects", &objects)]),
         }
     }
 }

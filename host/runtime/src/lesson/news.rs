@@ -1,4 +1,4 @@
-//! What there is to tell of a procedure as it goes.
+//! The events of a procedure that are reported as it runs.
 
 use serde_json::{Value, json};
 use storm_language::Voice;
@@ -13,7 +13,7 @@ use crate::json::{datum, merged, values};
 pub enum News {
     /// `state` is `open`, `counted`, `done`, `skipped`, `undone` or `restored`.
     Step { state: &'static str, step: StepName, is_announced: bool },
-    /// `doing` describes the action, where one is to blame.
+    /// `doing` describes the action that is to blame, if there is any.
     Mistake {
         charge: Charge,
         reason: Phrase,
@@ -22,11 +22,11 @@ pub enum News {
         doing: Option<Box<super::Move>>,
         is_blocked: bool,
     },
-    /// A rule that is broken by an action that has been charged already.
+    /// A rule is broken by an action that has been charged already.
     Breach(Phrase),
-    /// All its steps are done, or it has failed.
+    /// The procedure is complete, or has failed.
     Outcome(Standing),
-    /// The teammates have found no way on.
+    /// The teammates have found no plan.
     Stuck(Blockage),
 }
 
@@ -36,7 +36,7 @@ pub struct StepName {
     pub say: Option<Phrase>,
     pub is_group: bool,
     pub role: Option<String>,
-    /// So many strokes of so many.
+    /// For a step that takes several strokes: the number done, and the number needed.
     pub strokes: Option<(u32, u32)>,
     pub file: String,
     pub line: usize,
@@ -59,52 +59,52 @@ impl StepName {
         }
     }
 
-    pub fn words(&self, voice: &Voice) -> String {
-        let text: String = self.say.as_ref().map_or_else(|| self.id.clone(), |say| voice.say(say));
+    pub fn words(&self, localizer: &Voice) -> String {
+        let text: String = self.say.as_ref().map_or_else(|| self.id.clone(), |say| localizer.say(say));
         self.strokes.iter().fold(text, |text, (count, times)| format!("{text} ({count}/{times})"))
     }
 }
 
 impl News {
-    /// Whether it would tell somebody who is being assessed how they are doing.
+    /// Whether the event would show a trainee who is being assessed how they are doing.
     pub fn is_help(&self) -> bool {
         !matches!(self, Self::Outcome(_))
     }
 
-    pub(crate) fn line(&self, voice: &Voice) -> Option<(Tone, String)> {
+    pub(crate) fn line(&self, localizer: &Voice) -> Option<(Tone, String)> {
         Some(match self {
             Self::Step { step: StepName { say: None, .. }, .. } => return None,
             Self::Step { state, step, is_announced } => match (*state, step.is_group) {
-                ("open", true) if *is_announced => (Tone::Heading, step.words(voice)),
-                ("open", false) if *is_announced => (Tone::Answer, format!("→ {}", step.words(voice))),
-                ("done" | "restored", false) => (Tone::Success, format!("  ✓ {}", step.words(voice))),
+                ("open", true) if *is_announced => (Tone::Heading, step.words(localizer)),
+                ("open", false) if *is_announced => (Tone::Answer, format!("→ {}", step.words(localizer))),
+                ("done" | "restored", false) => (Tone::Success, format!("  ✓ {}", step.words(localizer))),
                 ("undone", _) => {
-                    (Tone::Trouble, format!("  {}", voice.text("undone", &[("step", &step.words(voice))])))
+                    (Tone::Trouble, format!("  {}", localizer.text("undone", &[("step", &step.words(localizer))])))
                 }
                 _ => return None,
             },
-            // Its refusal says the same.
+            // The request's refusal already gives the reason.
             Self::Mistake { is_blocked: true, .. } => return None,
             Self::Mistake { charge, reason, .. } => {
-                let kind: String = voice.text(&format!("charge-{}", charge.name()), &[]);
-                (Tone::Trouble, voice.text("mistake", &[("kind", &kind), ("reason", &voice.say(reason))]))
+                let kind: String = localizer.text(&format!("charge-{}", charge.name()), &[]);
+                (Tone::Trouble, localizer.text("mistake", &[("kind", &kind), ("reason", &localizer.say(reason))]))
             }
             Self::Breach(reason) => {
-                (Tone::Trouble, format!("  {}", voice.text("breach", &[("reason", &voice.say(reason))])))
+                (Tone::Trouble, format!("  {}", localizer.text("breach", &[("reason", &localizer.say(reason))])))
             }
             Self::Outcome(standing) => {
-                (if standing.score.has_passed { Tone::Success } else { Tone::Trouble }, standing.words(voice))
+                (if standing.score.has_passed { Tone::Success } else { Tone::Trouble }, standing.words(localizer))
             }
-            Self::Stuck(blockage) => (Tone::Trouble, blockage.words(voice)),
+            Self::Stuck(blockage) => (Tone::Trouble, blockage.words(localizer)),
         })
     }
 
-    /// The name of its event, and its keys.
-    pub(crate) fn json(&self, voice: &Voice) -> (&'static str, Value) {
-        let why = |reason: &Phrase| json!({ "code": *reason.code, "reason": voice.say(reason), "values": values(reason, voice) });
+    /// The name of the JSON event, and its fields.
+    pub(crate) fn json(&self, localizer: &Voice) -> (&'static str, Value) {
+        let why = |reason: &Phrase| json!({ "code": *reason.code, "reason": localizer.say(reason), "values": values(reason, localizer) });
         match self {
             Self::Step { state, step, .. } => {
-                let text: Option<String> = step.say.as_ref().map(|say| voice.say(say));
+                let text: Option<String> = step.say.as_ref().map(|say| localizer.say(say));
                 let count: Option<u32> = step.strokes.map(|(count, _)| count);
                 (
                     "step",
@@ -116,16 +116,16 @@ impl News {
                     "kind": charge.kind(),
                     "charge": charge.name(),
                     "step": step,
-                    "actor": actor.as_ref().map(|own| datum(own, voice)),
-                    "request": doing.as_ref().map(|own| &own.line),
-                    "doing": doing.as_ref().map(|own| own.words(voice)),
+                    "actor": actor.as_ref().map(|actor| datum(actor, localizer)),
+                    "request": doing.as_ref().map(|action| &action.line),
+                    "doing": doing.as_ref().map(|action| action.words(localizer)),
                     "blocked": is_blocked,
                 });
                 ("mistake", merged(details, why(reason)))
             }
             Self::Breach(reason) => ("breach", why(reason)),
-            Self::Outcome(standing) => ("outcome", standing.json(voice)),
-            Self::Stuck(blockage) => ("stuck", blockage.json(voice)),
+            Self::Outcome(standing) => ("outcome", standing.json(localizer)),
+            Self::Stuck(blockage) => ("stuck", blockage.json(localizer)),
         }
     }
 }

@@ -15,7 +15,7 @@ impl Session<'_> {
         self.own_standing()
     }
 
-    /// It starts from the present moment.
+    /// Creates a planner on a fork of the current state.
     pub fn planner(&self, budget: usize) -> Planner {
         Planner::new(&self.simulation, budget)
     }
@@ -30,10 +30,10 @@ impl Session<'_> {
     /// Whether somebody is being assessed, and the procedure is still under way.
     pub fn is_assessing(&self) -> bool {
         self.options.mode == Mode::Assess
-            && self.moment().progress.as_ref().is_some_and(|own| own.status() == "incomplete")
+            && self.moment().progress.as_ref().is_some_and(|progress| progress.status() == "incomplete")
     }
 
-    /// Whether a trainee is to be told no more than they could see.
+    /// Whether reports must leave out what the trainee could not see, as in an assessment.
     pub(crate) fn is_withholding(&self) -> bool {
         self.is_assessing() && self.audience() == Audience::Trainee
     }
@@ -49,7 +49,7 @@ impl Session<'_> {
             return Vec::new();
         };
         let step: &str = progress.current(None).map_or("", |step| &progress.procedure().steps[step].id);
-        let is_told = !self.is_withholding();
+        let is_shown = !self.is_withholding();
         let private = [
             Value::Number(standing.score.value),
             Value::Number(standing.score.mistakes() as f64),
@@ -57,22 +57,22 @@ impl Session<'_> {
         ];
         [Some(Value::text(standing.status))]
             .into_iter()
-            .chain(private.map(|own| is_told.then_some(own)))
+            .chain(private.map(|value| is_shown.then_some(value)))
             .collect()
     }
 
     pub(crate) fn follow_lesson(&mut self, input: &Input, tick: &Tick) {
         let Some(progress) = self.moment().progress.clone() else { return };
-        let deeds: Vec<&Deed> = tick
+        let completed: Vec<&Deed> = tick
             .events
             .iter()
-            .filter_map(|own| if let Event::Performed(deed) = own { Some(deed) } else { None })
+            .filter_map(|event| if let Event::Performed(completed) = event { Some(completed) } else { None })
             .collect();
         let world = self.simulation.world();
         self.advised
             .values_mut()
             .chain(&mut self.crew.plan)
-            .for_each(|plan| plan.follow(input, &deeds, world));
+            .for_each(|plan| plan.follow(input, &completed, world));
         for (actor, text) in &input.answers {
             let values = [("actor", self.world().mention(*actor)), ("answer", Datum::text(text))];
             self.report(Report::Notice(Phrase::engine("answered", values)));
@@ -98,7 +98,7 @@ impl Session<'_> {
                     continue;
                 }
             };
-            // What is done at once needs no announcing.
+            // A step that is done as soon as it opens is not announced.
             let is_announced: bool = self.announces_steps() && progress.standing(step).stage == Stage::Open;
             if step > 0 {
                 self.report(Report::Lesson(News::Step {
@@ -137,12 +137,12 @@ impl Session<'_> {
         self.require_procedure()?;
         if self.is_withholding() {
             return Ok(Answer::Remark(
-                self.standing().map(|own| own.rule(self.voice(), false).join(" · ")).unwrap_or_default(),
+                self.standing().map(|standing| standing.rule(self.voice(), false).join(" · ")).unwrap_or_default(),
             ));
         }
         Ok(self
             .checklist_of(self.moment(), self.own_actors().first().copied())
-            .map_or(Answer::Nothing, |own| Answer::Checklist(Box::new(own))))
+            .map_or(Answer::Nothing, |checklist| Answer::Checklist(Box::new(checklist))))
     }
 
     pub(crate) fn hint(&mut self, actor: Option<ObjectId>, is_exact: bool) -> Result<Answer, String> {
@@ -166,17 +166,17 @@ impl Session<'_> {
         }
     }
 
-    /// Each hint for a step goes further than the last, and each is charged.
+    /// Each hint for a step gives more detail than the previous hint, and each is charged.
     pub(crate) fn give_hint(
         &mut self,
         actor: ObjectId,
         advice: &Advice,
         is_exact: bool,
-        moment: &Moment,
+        state: &Moment,
     ) -> Hint {
         let mut level: usize = Hint::EXACT;
         self.remember(actor, advice);
-        if let (Advice::Next(next), Some(progress)) = (advice, &moment.progress) {
+        if let (Advice::Next(next), Some(progress)) = (advice, &state.progress) {
             let step: &str = &progress.procedure().steps[next.step].id;
             let given: usize = self.history.ledger.hints_for(step);
             if !is_exact && self.options.mode != Mode::Guide {
@@ -185,7 +185,7 @@ impl Session<'_> {
             (0..level.saturating_sub(given).max(1)).take(if is_exact { Hint::EXACT } else { 1 }).for_each(
                 |_| {
                     self.charge_for(
-                        moment.tick(),
+                        state.tick(),
                         Charge::Hint,
                         Some(step.to_owned()),
                         Some(actor),
@@ -194,7 +194,7 @@ impl Session<'_> {
                 },
             );
         }
-        Hint::of(advice, level, actor, &self.teammates(), moment)
+        Hint::of(advice, level, actor, &self.teammates(), state)
     }
 
     pub(crate) fn reply(&mut self, actor: ObjectId, text: &str) -> Result<(), Halt> {
@@ -202,33 +202,34 @@ impl Session<'_> {
             .require_procedure()?
             .question(self.commanded(actor)?)
             .ok_or_else(|| Phrase::engine("no_question", []));
-        let voice: &Voice = self.voice();
+        let localizer: &Voice = self.voice();
         let understood = |(_, question): (usize, &Question)| {
-            let mut spellings = [text.to_owned(), voice.in_english(text)].into_iter();
-            let found: Option<String> = spellings.find(|own| question.read(own, self.world()).is_ok());
+            let mut spellings = [text.to_owned(), localizer.in_english(text)].into_iter();
+            let found: Option<String> = spellings.find(|spelling| question.read(spelling, self.world()).is_ok());
             found.map_or_else(|| question.read(text, self.world()).map(|_| text.to_owned()), Ok)
         };
-        let text: String = question.and_then(understood).map_err(|reason| voice.say(&reason))?;
+        let text: String = question.and_then(understood).map_err(|reason| localizer.say(&reason))?;
         let action: Action = Action::Answer(actor, text);
         self.tick(&action.input(), &[])?;
         self.history.note(self.world().tick(), Move::of(&action, self.world()).line);
         Ok(())
     }
 
-    /// The tick at which the present step opened. If nothing has been done since, that of the step before.
-    pub(crate) fn start_of_step(&self, moment: &Moment, actor: Option<ObjectId>) -> u64 {
-        let Some(progress) = &moment.progress else { return moment.tick() };
+    /// The tick at which the current step opened. If nothing has been done since, the tick at which the
+    /// previous step opened.
+    pub(crate) fn start_of_step(&self, state: &Moment, actor: Option<ObjectId>) -> u64 {
+        let Some(progress) = &state.progress else { return state.tick() };
         let opened = |progress: &Progress| {
             progress
                 .due()
                 .into_iter()
-                .find(|step| actor.is_none_or(|own| progress.procedure().is_for(*step, own)))
+                .find(|step| actor.is_none_or(|actor| progress.procedure().is_for(*step, actor)))
         };
         let since: u64 = opened(progress)
             .or(progress.current(None))
-            .map_or(moment.tick(), |step| progress.standing(step).since);
-        // A fault that the trainer has brought about is not something that the trainee has done.
-        let inputs = std::iter::successors(self.history.last_input(moment.tick()), |tick| {
+            .map_or(state.tick(), |step| progress.standing(step).since);
+        // A fault that the trainer has injected does not count as an action of the trainee.
+        let inputs = std::iter::successors(self.history.last_input(state.tick()), |tick| {
             self.history.last_input(tick.checked_sub(1)?)
         });
         let mut recent =
@@ -242,7 +243,7 @@ impl Session<'_> {
             .procedure()
             .leaves()
             .map(|step| progress.standing(step).since)
-            .filter(|own| *own < since);
+            .filter(|opened_at| *opened_at < since);
         earlier.max().unwrap_or(0)
     }
 }

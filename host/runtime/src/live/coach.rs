@@ -11,61 +11,64 @@ use storm_world::{ObjectId, World};
 
 use crate::{Answer, Checklist, Hint, Report, Session, Standing, StepName, spell_name};
 
-/// Advice holds while this stays the same: the actor, the last input, whether anyone is at work, and the step.
+/// Advice stays valid while these stay the same: the actor, the tick of the last input, whether anyone is at
+/// work, and the step.
 type Situation = (ObjectId, Option<u64>, bool, Option<usize>);
 
+/// Computes hints in the background, and builds the lesson panel.
 #[derive(Default)]
 pub(crate) struct Coach {
     pub(crate) is_asked: bool,
     pondering: Option<(Situation, JoinHandle<Advice>)>,
-    /// With what has been told of it.
+    /// The latest advice, with the hint that has been shown for it.
     advice: Option<(Situation, Advice, Option<Hint>)>,
 }
 
-fn situation(session: &Session<'_>, moment: &Moment, actor: ObjectId) -> Option<Situation> {
-    let progress: &Progress = moment.progress.as_ref()?;
-    let is_busy: bool = progress.procedure().actors().into_iter().any(|own| moment.world.is_at_work(own));
-    Some((actor, session.history.last_input(moment.tick()), is_busy, progress.current(Some(actor))))
+fn situation(session: &Session<'_>, state: &Moment, actor: ObjectId) -> Option<Situation> {
+    let progress: &Progress = state.progress.as_ref()?;
+    let is_busy: bool = progress.procedure().actors().into_iter().any(|member| state.world.is_at_work(member));
+    Some((actor, session.history.last_input(state.tick()), is_busy, progress.current(Some(actor))))
 }
 
 impl Coach {
-    /// `past` is the moment that is shown, if that is not the session's own. Gives whether there is news.
+    /// Collects finished advice, gives a requested hint, and starts planning if needed. Returns whether the
+    /// panel has changed. `past` is the simulation that is shown, if that is earlier than the session's.
     pub(crate) fn attend(
         &mut self,
         session: &mut Session<'_>,
         past: Option<&Simulation>,
         actor: ObjectId,
     ) -> bool {
-        let moment: Moment = past.unwrap_or(&session.simulation).moment().clone();
-        let Some(now) = situation(session, &moment, actor).filter(|_| session.require_help().is_ok()) else {
+        let state: Moment = past.unwrap_or(&session.simulation).moment().clone();
+        let Some(now) = situation(session, &state, actor).filter(|_| session.require_help().is_ok()) else {
             return std::mem::take(&mut self.is_asked);
         };
-        let mut has_news: bool = self.advice.take_if(|(then, ..)| *then != now).is_some();
+        let mut has_changed: bool = self.advice.take_if(|(then, ..)| *then != now).is_some();
         if let Some((then, thread)) = self.pondering.take_if(|(_, thread)| thread.is_finished())
             && let (true, Ok(advice)) = (then == now, thread.join())
         {
             session.remember(actor, &advice);
             let pointer: Option<Hint> = (session.options.mode == Mode::Guide)
-                .then(|| Hint::of(&advice, 2, actor, &session.teammates(), &moment));
-            (self.advice, has_news) = (
-                Some((now, advice, pointer.filter(|own| !matches!(own, Hint::Finished | Hint::Busy)))),
+                .then(|| Hint::of(&advice, 2, actor, &session.teammates(), &state));
+            (self.advice, has_changed) = (
+                Some((now, advice, pointer.filter(|hint| !matches!(hint, Hint::Finished | Hint::Busy)))),
                 true,
             );
         }
         match &mut self.advice {
-            Some((_, advice, told)) if std::mem::take(&mut self.is_asked) => {
-                let hint: &Hint = told.insert(session.give_hint(actor, advice, false, &moment));
-                let text: String = format!("hint {}", spell_name(&moment.world.name(actor)));
+            Some((_, advice, shown_hint)) if std::mem::take(&mut self.is_asked) => {
+                let hint: &Hint = shown_hint.insert(session.give_hint(actor, advice, false, &state));
+                let text: String = format!("hint {}", spell_name(&state.world.name(actor)));
                 session.report(Report::Done {
                     line: 1,
                     text,
                     outcome: Ok(Answer::Hint(Box::new(hint.clone()))),
                 });
-                has_news = true;
+                has_changed = true;
             }
             None if self.pondering.is_none()
                 && (self.is_asked
-                    || (session.options.mode == Mode::Guide && !moment.world.is_at_work(actor))) =>
+                    || (session.options.mode == Mode::Guide && !state.world.is_at_work(actor))) =>
             {
                 let (mut planner, plan): (Planner, Option<Plan>) = (
                     Planner::new(past.unwrap_or(&session.simulation), USUAL_BUDGET),
@@ -75,20 +78,20 @@ impl Coach {
             }
             _ => {}
         }
-        has_news
+        has_changed
     }
 
     pub(crate) fn lesson(
         &self,
         session: &Session<'_>,
-        moment: &Moment,
+        state: &Moment,
         actor: Option<ObjectId>,
-        voice: &Voice,
+        localizer: &Voice,
     ) -> Option<Lesson> {
         let (progress, world, mode): (&Progress, &World, Mode) =
-            (moment.progress.as_ref()?, &moment.world, session.options.mode);
+            (state.progress.as_ref()?, &state.world, session.options.mode);
         let (procedure, list): (&Procedure, Checklist) =
-            (progress.procedure(), session.checklist_of(moment, actor)?);
+            (progress.procedure(), session.checklist_of(state, actor)?);
         let standing: &Standing = &list.standing;
         let is_over: bool = standing.status != "incomplete";
         let is_silent: bool = mode == Mode::Assess && !is_over;
@@ -99,28 +102,28 @@ impl Coach {
             .or(progress.current(actor).filter(|_| !is_silent))
             .filter(|_| !is_over);
         let instruction = |step: usize| {
-            let words: String = StepName::of(step, progress, world).words(voice);
-            match procedure.actor_of(step).filter(|own| Some(*own) != actor || mode == Mode::Demonstrate) {
-                _ if progress.standing(step).is_undone => voice.text("hint-again", &[("step", &words)]),
+            let words: String = StepName::of(step, progress, world).words(localizer);
+            match procedure.actor_of(step).filter(|performer| Some(*performer) != actor || mode == Mode::Demonstrate) {
+                _ if progress.standing(step).is_undone => localizer.text("hint-again", &[("step", &words)]),
                 Some(other) if procedure.roles.len() > 1 => {
-                    voice.text("turn-of", &[("actor", &voice.datum(&world.mention(other))), ("step", &words)])
+                    localizer.text("turn-of", &[("actor", &localizer.datum(&world.mention(other))), ("step", &words)])
                 }
                 _ => words,
             }
         };
-        let hint: Option<&Hint> = self.advice.as_ref().and_then(|(.., told)| told.as_ref());
+        let hint: Option<&Hint> = self.advice.as_ref().and_then(|(.., shown_hint)| shown_hint.as_ref());
         let choices = |question: &storm_procedure::Question| {
             question
                 .choices
                 .iter()
-                .map(|(name, words)| (name.clone(), voice.say(&progress.fill(words, world))))
+                .map(|(name, words)| (name.clone(), localizer.say(&progress.fill(words, world))))
                 .collect()
         };
         Some(Lesson {
-            mode: voice.text(&format!("mode-{}", mode.name()), &[]),
-            checklist: if is_silent { Vec::new() } else { list.checks(voice) },
+            mode: localizer.text(&format!("mode-{}", mode.name()), &[]),
+            checklist: if is_silent { Vec::new() } else { list.checks(localizer) },
             instruction: step.map_or_else(
-                || if is_over { standing.words(voice) } else { voice.text("on-your-own", &[]) },
+                || if is_over { standing.words(localizer) } else { localizer.text("on-your-own", &[]) },
                 instruction,
             ),
             outcome: is_over.then_some(if standing.score.has_passed {
@@ -129,20 +132,20 @@ impl Coach {
                 Verdict::NotPassed
             }),
             picture: step
-                .and_then(|step| procedure.with_groups(step).find_map(|own| procedure.steps[own].picture)),
+                .and_then(|step| procedure.with_groups(step).find_map(|group| procedure.steps[group].picture)),
             choices: question
                 .filter(|_| mode != Mode::Demonstrate && !is_over)
                 .map(|(_, question)| choices(question)),
-            hint: hint.map(|hint| hint.words(voice)),
+            hint: hint.map(|hint| hint.words(localizer)),
             highlight: hint
                 .and_then(Hint::object)
                 .and_then(|name| world.content().find(name))
-                .map(|own| ThingId(own.slot() as u32)),
+                .map(|object| ThingId(object.slot() as u32)),
             is_thinking: self.is_asked,
             is_watched: mode == Mode::Demonstrate,
             offers_help: matches!(mode, Mode::Guide | Mode::Practise),
-            score: (!is_silent).then(|| standing.score_words(voice)),
-            rule: standing.rule(voice, !is_silent),
+            score: (!is_silent).then(|| standing.score_words(localizer)),
+            rule: standing.rule(localizer, !is_silent),
         })
     }
 }

@@ -10,9 +10,9 @@ use storm_world::{TICKS_PER_SECOND, format_number, seconds_in};
 use super::{Live, object};
 use crate::history::History;
 
-/// Every frame carries them, so a larger tree shows only what is running.
+/// Every frame carries the nodes, so a tree with more than this shows only what is running.
 const NODES_AT_MOST: usize = 1500;
-/// Looking back simulates the past again, while the window waits. This bounds that for a crowd.
+/// Searching backwards simulates the past again while the window waits, so the search is limited for a crowd.
 const AGENT_TICKS_AT_MOST: u64 = 1_000_000;
 const TICKS_AT_A_TIME: u64 = 5 * TICKS_PER_SECOND as u64;
 
@@ -20,7 +20,7 @@ const TICKS_AT_A_TIME: u64 = 5 * TICKS_PER_SECOND as u64;
 pub(super) struct Debugger {
     pub(super) agent: Option<ThingId>,
     breakpoints: BTreeMap<String, When>,
-    /// The last breakpoint that was met, with its take and its tick.
+    /// The last breakpoint that was hit, with the take and the tick of the hit.
     hit: Option<((u32, u64), String)>,
 }
 
@@ -33,7 +33,7 @@ impl Debugger {
     }
 
     pub(super) fn trace(&self) -> Trace {
-        self.agent.filter(|_| !self.breakpoints.is_empty()).map_or(Trace::None, |own| Trace::Of(object(own)))
+        self.agent.filter(|_| !self.breakpoints.is_empty()).map_or(Trace::None, |agent| Trace::Of(object(agent)))
     }
 
     fn first_hit(&self, visits: Vec<Visit>) -> Option<Visit> {
@@ -54,20 +54,20 @@ impl Debugger {
         (from + 1..=to).filter_map(hit).last()
     }
 
-    pub(super) fn describe(&self, moment: &Moment, take: u32) -> Option<Trees> {
+    pub(super) fn describe(&self, state: &Moment, take: u32) -> Option<Trees> {
         let agent: ThingId = self.agent?;
         let breakpoint = |(place, when): (&String, &When)| Breakpoint { place: place.clone(), when: *when };
         Some(Trees {
             agent,
-            trees: moment.behavior.inspect(&moment.world, object(agent)).into_iter().map(tree).collect(),
+            trees: state.behavior.inspect(&state.world, object(agent)).into_iter().map(tree).collect(),
             breakpoints: self.breakpoints.iter().map(breakpoint).collect(),
-            hit: self.hit.clone().filter(|(at, _)| *at == (take, moment.tick())).map(|(_, place)| place),
+            hit: self.hit.clone().filter(|(at, _)| *at == (take, state.tick())).map(|(_, place)| place),
         })
     }
 }
 
 impl Live {
-    /// Pauses if the tick that has just been shown met a breakpoint, which it gives.
+    /// Pauses if the tick that has just been shown hit a breakpoint. Returns whether it did.
     pub(super) fn meet_breakpoints(&mut self, visits: Vec<Visit>) -> bool {
         self.debugger.first_hit(visits).map(|visit| self.pause_at(visit)).is_some()
     }

@@ -1,4 +1,4 @@
-//! Keeps a viewer in step with reloads, and with the earlier content of the past.
+//! Updates a viewer's stage after a reload, and when it looks back at ticks that had earlier content.
 
 use std::sync::Arc;
 
@@ -9,7 +9,7 @@ use super::Live;
 use crate::{Edition, Reload, Report};
 
 impl Live {
-    /// A line that the reload cuts short is taken up again where it was.
+    /// Applies a reload. A script line that the reload interrupts is resumed where it was.
     pub fn reload(&mut self, reload: Reload) {
         let tick: u64 = self.playhead.world().tick();
         self.are_files_broken = matches!(reload, Reload::Failed(_));
@@ -23,19 +23,20 @@ impl Live {
         self.restage();
     }
 
-    /// The reports of reloads since this was last called.
+    /// Takes the reports of the reloads since the previous call.
     pub fn announcements(&mut self) -> Vec<(u64, Report)> {
-        let announcements: Vec<(u64, Report)> = std::mem::take(&mut self.playhead.announcements);
-        if let Some((_, Report::ReloadFailed(diagnostics))) = announcements.last() {
+        let reports: Vec<(u64, Report)> = std::mem::take(&mut self.playhead.announcements);
+        if let Some((_, Report::ReloadFailed(diagnostics))) = reports.last() {
             self.troubles = diagnostics.iter().map(Diagnostic::headline).collect();
         }
         if !self.are_files_broken && !self.playhead.has_declined() {
             self.troubles.clear();
         }
-        announcements
+        reports
     }
 
-    /// Follows the moment shown into other content, in which things have other ids.
+    /// Switches the stage if the shown tick has another content version, and maps the selections to the new
+    /// ids.
     pub(super) fn restage(&mut self) {
         if Arc::ptr_eq(&self.staged, self.playhead.edition()) {
             return;

@@ -1,4 +1,4 @@
-//! What a viewer's log says, and how much of that the viewer has.
+//! A viewer's log, and how much of it has been sent to the viewer.
 
 use storm_language::Voice;
 use storm_protocol::{Entry, Tone, Update};
@@ -9,7 +9,7 @@ use crate::narration::narrate;
 pub(crate) struct Log {
     /// In order of tick.
     entries: Vec<Entry>,
-    /// The first entry that the viewer does not have as it now is.
+    /// The position of the first entry that the viewer lacks, or has an outdated copy of.
     unsent: Option<usize>,
 }
 
@@ -22,17 +22,17 @@ impl Log {
     pub(crate) fn hear<'r>(
         &mut self,
         reports: impl IntoIterator<Item = &'r (u64, Report)>,
-        voice: &Voice,
+        localizer: &Voice,
         is_scripted: bool,
     ) {
         let mut was_refused: bool = false;
         for (tick, report) in reports {
             let entry: Option<(Tone, String)> = match report {
-                // A line that was just typed needs no repeating, nor a refusal that was just explained.
+                // Do not repeat a line that was just typed, or a refusal that was just explained.
                 Report::Done { outcome: Err(message), .. } if !is_scripted => {
                     (!was_refused).then(|| (Tone::Trouble, message.clone()))
                 }
-                _ => narrate(report, voice),
+                _ => narrate(report, localizer),
             };
             was_refused |= matches!(report, Report::Refused { is_expected: false, .. });
             if let Some((tone, text)) = entry {
@@ -52,7 +52,7 @@ impl Log {
         self.mark(self.entries.len());
     }
 
-    /// With more than so many entries, it forgets the older half.
+    /// If there are more than `count` entries, keeps only the newest `count / 2`.
     pub(crate) fn limit(&mut self, count: usize) {
         if self.entries.len() > count {
             self.entries.drain(..self.entries.len() - count / 2);
@@ -60,7 +60,7 @@ impl Log {
         }
     }
 
-    /// The viewer has to be sent all from this position on.
+    /// Marks all entries from this position on as unsent.
     pub(crate) fn mark(&mut self, position: usize) {
         self.unsent = Some(self.unsent.unwrap_or(position).min(position));
     }

@@ -1,4 +1,4 @@
-//! Menus, and the script lines that clicks come down to.
+//! Menus, and the script lines that clicks are turned into.
 
 use glam::Vec3;
 use storm_language::Voice;
@@ -14,30 +14,31 @@ use crate::presenter::thing_id;
 use crate::script::quote;
 use crate::spell_name;
 
-/// How near a clicked spot is near enough when something stands on it, in metres.
+/// How far from a clicked spot a walk may end when the spot is occupied, in metres.
 const LEEWAY: f32 = 0.6;
 
-/// What is possible comes first, and within that, what is special to this thing.
+/// The menu of a thing. Possible items come first, and within each group, verbs specific to this thing come
+/// before general verbs.
 pub(crate) fn entries(
     simulation: &mut Simulation,
     actor: ObjectId,
     thing: ObjectId,
-    voice: &Voice,
+    localizer: &Voice,
     is_assessed: bool,
 ) -> Vec<MenuItem> {
-    let mut items: Vec<(bool, MenuItem)> = list(simulation, actor, thing, voice, is_assessed);
+    let mut items: Vec<(bool, MenuItem)> = list(simulation, actor, thing, localizer, is_assessed);
     if !simulation.world().undertakings(actor).is_empty() {
         let mut stopped: Simulation = simulation.fork();
         stopped.tick(&Input { stops: vec![actor], ..Input::default() });
-        for (is_general, item) in list(&mut stopped, actor, thing, voice, is_assessed) {
+        for (is_general, item) in list(&mut stopped, actor, thing, localizer, is_assessed) {
             if item.line.is_some() && items.iter().all(|(_, other)| other.line != item.line) {
                 items.retain(|(_, other)| other.line.is_some() || !item.title.starts_with(&other.title));
                 items.push((is_general, MenuItem { interrupts: true, ..item }));
             }
         }
         let words: String =
-            voice.say(&Phrase::engine("stopped", [("actor", simulation.world().mention(actor))]));
-        items.extend((thing == actor).then(|| (false, MenuItem::stop(&voice.verb("stop"), words))));
+            localizer.say(&Phrase::engine("stopped", [("actor", simulation.world().mention(actor))]));
+        items.extend((thing == actor).then(|| (false, MenuItem::stop(&localizer.verb("stop"), words))));
     }
     items.sort_by_cached_key(|(is_general, item)| (item.line.is_none(), *is_general, item.title.clone()));
     let mut merged: Vec<MenuItem> = Vec::new();
@@ -50,12 +51,12 @@ pub(crate) fn entries(
     merged
 }
 
-/// Each with whether its verb would take anything at all.
+/// Each item comes with whether its verb is general, meaning that it accepts any object.
 fn list(
     simulation: &mut Simulation,
     actor: ObjectId,
     thing: ObjectId,
-    voice: &Voice,
+    localizer: &Voice,
     is_assessed: bool,
 ) -> Vec<(bool, MenuItem)> {
     let assessment = simulation.moment().progress.clone().filter(|_| is_assessed);
@@ -65,8 +66,8 @@ fn list(
         let targets = || targets.iter().flatten().copied();
         let others = targets()
             .filter(|target| *target != thing)
-            .filter_map(|other| world.content().spec(other).map(|own| voice.label(&own.name, &own.label)));
-        let action: String = voice.verb(&verb.name);
+            .filter_map(|other| world.content().spec(other).map(|spec| localizer.label(&spec.name, &spec.label)));
+        let action: String = localizer.verb(&verb.name);
         let words = [spell_name(&world.name(actor)), verb.name.clone()]
             .into_iter()
             .chain(targets().map(|target| spell_name(&world.name(target))));
@@ -75,7 +76,7 @@ fn list(
             Request { actor, verb: verb.name.clone(), targets: targets().collect(), settings: Vec::new() };
         let judged: Vec<_> =
             assessment.iter().flat_map(|progress| judged_parameters(&request, progress, world)).collect();
-        // What the default value would come to is not told, since the trainee has to give their own.
+        // The result of using the default value is not shown, since the trainee has to give a value.
         let is_about_default = |reason: &Phrase| matches!(&*reason.code, "too_low" | "too_high");
         let outcome = match (outcome, judged.first()) {
             (outcome, Some(name)) if outcome.as_ref().err().is_none_or(is_about_default) => {
@@ -88,9 +89,9 @@ fn list(
             (outcome, _) => outcome,
         };
         let (words, line, fields): (String, Option<String>, Vec<Value>) = match outcome {
-            Ok((phrase, fields)) => (voice.say(&phrase), Some(line), fields),
+            Ok((phrase, fields)) => (localizer.say(&phrase), Some(line), fields),
             Err(reason) => (
-                voice.say(&reason),
+                localizer.say(&reason),
                 (&*reason.code == "missing_parameter" && targets().count() == verb.targets.len())
                     .then_some(line),
                 Vec::new(),
@@ -101,15 +102,15 @@ fn list(
             let is_text: bool = field.value_type.is(Scalar::Text);
             // A default may come from a hidden field.
             let usual: Option<&Value> =
-                fields.get(parameter.column).filter(|_| voice.audience == Audience::Author);
+                fields.get(parameter.column).filter(|_| localizer.audience == Audience::Author);
             let is_asked =
                 parameter.default.is_none() || parameter.drives.is_some() || judged.contains(&field.name);
             (line.is_some() && (is_text || is_asked)).then(|| Parameter {
                 name: field.name.clone(),
-                label: voice.word(&field.name),
+                label: localizer.word(&field.name),
                 usual: usual.map_or_else(
                     || field.value_type.unit.symbol(),
-                    |value| world.datum(value, &field.value_type.unit).words(voice.audience),
+                    |value| world.datum(value, &field.value_type.unit).words(localizer.audience),
                 ),
                 unit: field.value_type.unit.symbol(),
                 is_text,
@@ -136,7 +137,7 @@ fn list(
             },
         )
     };
-    // The ground is the way to ask for a walk to a spot.
+    // A walk to a spot is asked for by clicking the ground, and not through a menu.
     choices.into_iter().filter(|choice| spot_parameter(catalog, choice.verb).is_none()).map(item).collect()
 }
 
@@ -163,7 +164,7 @@ pub(crate) fn lines(
     stop.into_iter().chain(item.line.clone().map(|line| line + &settings.collect::<String>())).collect()
 }
 
-/// For a verb that moves its actor and needs nothing but a place: the name of that parameter.
+/// If the verb moves its actor and needs only a position, returns the name of that parameter.
 fn spot_parameter<'a>(catalog: &'a Catalog, verb: &Verb) -> Option<&'a str> {
     let mut required = verb.parameters.iter().filter(|parameter| parameter.default.is_none());
     let field: &Field = &catalog.kind(verb.kind).fields[required.next()?.column];
@@ -173,7 +174,7 @@ fn spot_parameter<'a>(catalog: &'a Catalog, verb: &Verb) -> Option<&'a str> {
     (is_place && moves && verb.targets.is_empty() && required.next().is_none()).then_some(&field.name)
 }
 
-/// To the spot itself, or else to as near it as there is room.
+/// The script line that walks to the spot, or to a free spot near it.
 pub(crate) fn walk(simulation: &mut Simulation, actor: ObjectId, spot: Vec3) -> Option<String> {
     let world: World = simulation.world().clone();
     let (verb, parameter): (&Verb, &str) =

@@ -1,7 +1,7 @@
 //! A scenario that runs for a viewer.
 //!
-//! A script line is carried out at once, as far into the future as it leads. The viewer's moment then
-//! follows through the recorded inputs. So a script, a scrub and a click are all the same kind of run.
+//! A script line is carried out at once, however many ticks it takes. The state that the viewer shows then
+//! catches up by replaying the recorded inputs. So scripts, scrubbing and clicks all work the same way.
 
 pub(crate) mod coach;
 mod debugger;
@@ -37,18 +37,19 @@ const HELP: &str = "ACTOR VERB THINGS does something, and ACTOR stop ends it. of
                     why ACTOR VERB THINGS says why not. There are also show THING, wait 2 s, rewind 5 s, save FILE and \
                     load FILE. start TREE NAME=VALUE begins an event. Tab completes a name.";
 
+/// Runs a scenario for one viewer: takes its commands, and makes its frames.
 pub struct Live {
     playhead: Playhead,
-    /// That of the viewer's stage, whose ids its commands have.
+    /// The content version of the viewer's stage. The ids in the viewer's commands refer to it.
     staged: Arc<Edition>,
     restagings: u32,
     is_stage_unsent: bool,
-    /// Why the files as saved are not what is running.
+    /// The errors that stop the saved files from being reloaded.
     troubles: Vec<String>,
     are_files_broken: bool,
     /// The lines that have yet to be played.
     script: VecDeque<Line>,
-    /// If the window was opened on a story, that takes the place of the scenario's own script.
+    /// If the window was opened on a story, the story replaces the scenario's own script.
     story: Option<Arc<SourceFile>>,
     /// The line that is being shown, and the tick after which it began.
     playing: Option<(Line, u64)>,
@@ -61,16 +62,16 @@ pub struct Live {
     debugger: Debugger,
     coach: Coach,
     editor: Editor,
-    /// It shows a recording, which is not to be changed.
+    /// The session shows a recording, which must not be changed.
     is_replay: bool,
 }
 
-/// How a run stood when its viewer left.
+/// The state of a run when its viewer closed.
 pub struct Outcome {
     pub tick: u64,
     pub standing: Option<Standing>,
     pub hash: String,
-    /// With the same seed, this leads to the same hash.
+    /// Running these lines with the same seed gives the same hash.
     pub script: Vec<String>,
 }
 
@@ -87,18 +88,18 @@ impl Live {
         Self::recorded(scenario, options, script, None)
     }
 
-    /// With a file, it writes its recording there.
+    /// Like `start`, and records to the file if a file is given.
     pub fn recorded(
         scenario: &Arc<Scenario>,
         options: Options,
         script: Option<Script>,
         file: Option<File>,
     ) -> Result<Self, Vec<Diagnostic>> {
-        let edition: Arc<Edition> = Edition::new(scenario, &options)?;
-        Ok(Self::of(Playhead::start(|listener| Session::recorded(edition, options, file, listener))?, script))
+        let version: Arc<Edition> = Edition::new(scenario, &options)?;
+        Ok(Self::of(Playhead::start(|listener| Session::recorded(version, options, file, listener))?, script))
     }
 
-    /// It is at the recording's start, with all that follows to be played.
+    /// Opens a recording for playback, positioned at its start.
     pub fn replay(recording: &Recording, loader: &mut Loader, options: Options) -> Result<Self, ReplayError> {
         let mut playhead: Playhead =
             Playhead::start(|listener| Session::replay(recording, loader, options, listener))?;
@@ -106,22 +107,22 @@ impl Live {
         Ok(Self { is_replay: true, ..Self::of(playhead, None) })
     }
 
-    /// Gives why the recording is not whole, if it is not.
+    /// Ends the recording. Returns the error if it could not be written in full.
     pub fn end_recording(&mut self) -> Option<String> {
         self.playhead.session.end_recording(true)
     }
 
-    /// Whether time cannot be paused or wound back.
+    /// Whether seeking and rewinding are forbidden, as they are during an assessment.
     fn is_locked(&self) -> bool {
         !self.is_replay && self.playhead.session.is_assessing()
     }
 
     fn of(playhead: Playhead, script: Option<Script>) -> Self {
-        let edition: Arc<Edition> = playhead.edition().clone();
+        let version: Arc<Edition> = playhead.edition().clone();
         Self {
-            focus: Focus { actor: edition.presenter().stage.actors.first().copied(), ..Focus::default() },
+            focus: Focus { actor: version.presenter().stage.actors.first().copied(), ..Focus::default() },
             playhead,
-            staged: edition,
+            staged: version,
             restagings: 0,
             is_stage_unsent: false,
             troubles: Vec::new(),
@@ -141,7 +142,7 @@ impl Live {
         }
     }
 
-    /// That of the moment shown.
+    /// The content version of the tick that is shown.
     pub fn edition(&self) -> &Arc<Edition> {
         &self.staged
     }
@@ -237,16 +238,16 @@ impl Live {
     }
 
     fn compile(&mut self, file: &Arc<SourceFile>) -> Vec<Line> {
-        let compile = |edition: &Edition| Script::compile(file, &edition.scenario);
+        let compile = |version: &Edition| Script::compile(file, &version.scenario);
         let script =
-            compile(self.playhead.latest()).or_else(|faults| compile(&self.staged).map_err(|_| faults));
-        script.map(|script| script.lines).unwrap_or_else(|faults| {
-            faults.iter().for_each(|fault| self.playhead.remark(Tone::Trouble, fault.brief()));
+            compile(self.playhead.latest()).or_else(|diagnostics| compile(&self.staged).map_err(|_| diagnostics));
+        script.map(|script| script.lines).unwrap_or_else(|diagnostics| {
+            diagnostics.iter().for_each(|diagnostic| self.playhead.remark(Tone::Trouble, diagnostic.brief()));
             Vec::new()
         })
     }
 
-    /// Whoever changes the run takes over from the script.
+    /// Runs a line from the user. If the line changes the run, the rest of the script is dropped.
     fn answer(&mut self, text: &str) {
         for line in self.compile(&SourceFile::new("the prompt", text, 1)) {
             if self.is_replay && (line.moves_on() || line.is_jump()) {
@@ -271,7 +272,7 @@ impl Live {
         }
     }
 
-    /// Moves on by one tick. Gives whether that met a breakpoint, and so paused.
+    /// Advances by one tick. Returns true if it paused, at a breakpoint or at the end of a replay.
     pub fn advance(&mut self) -> bool {
         if self.is_replay && self.playhead.is_at_end() {
             self.is_paused = true;
@@ -301,7 +302,7 @@ impl Live {
         self.playhead.is_at_end() && self.playhead.session.is_thinking()
     }
 
-    /// Takes up the hints that are ready. Gives whether the frame has changed.
+    /// Collects the hints that are ready. Returns whether the frame has changed.
     pub fn attend(&mut self) -> bool {
         let actor: Option<ThingId> = self
             .focus
@@ -329,16 +330,16 @@ impl Live {
         frame.trees = self.debugger.describe(self.playhead.moment(), self.playhead.take());
         frame.showings =
             self.playhead.run().0.chronicle.showings(self.playhead.world().content(), frame.tick, frame.tick);
-        let (session, voice) = (&self.playhead.session, &self.presenter().voice);
+        let (session, localizer) = (&self.playhead.session, &self.presenter().voice);
         frame.lesson =
-            self.coach.lesson(session, self.playhead.moment(), self.focus.actor.map(object), voice);
+            self.coach.lesson(session, self.playhead.moment(), self.focus.actor.map(object), localizer);
         frame.lesson.iter_mut().for_each(|lesson| lesson.offers_help &= !self.is_replay);
         frame.troubles = self.troubles.clone();
-        self.focus.fill_panels(&self.staged, self.playhead.world(), voice, &mut frame);
+        self.focus.fill_panels(&self.staged, self.playhead.world(), localizer, &mut frame);
         frame
     }
 
-    /// The menu that was asked for, if it is not as it was last given.
+    /// The requested menu, if it has changed since it was last returned.
     pub fn changed_menu(&mut self) -> Option<Menu> {
         let (actor, thing): (Option<ThingId>, ThingId) = (self.focus.actor, self.asked?);
         let is_assessed = self.playhead.session.is_assessing();
@@ -355,7 +356,7 @@ impl Live {
         (self.menu.as_ref() != Some(&menu)).then(|| self.menu.insert(menu).clone())
     }
 
-    /// A new stage, and what the log and the plot have gained. A plot of a long past is drawn a stretch at each call.
+    /// Takes the unsent stage, log entries and plot points. A long plot is computed a part at each call.
     pub fn news(&mut self) -> Vec<Update> {
         const TICKS_AT_A_TIME: u64 = 90;
         let plot: Option<Update> = self.plot.as_mut().and_then(|plot| {

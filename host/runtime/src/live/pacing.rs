@@ -14,13 +14,14 @@ use crate::{Reloader, Report};
 
 /// At high speeds, a frame is sent after this long however many ticks are still owed.
 const SHORTEST_FRAME: Duration = Duration::from_millis(16);
-/// Menus are looked at this often.
+/// How often an open menu is checked for changes.
 const CHORES: Duration = Duration::from_millis(250);
-/// A run that cannot keep up slows down, and does not race afterwards.
+/// The most that a run may fall behind the clock. A run that cannot keep up slows down, and does not race
+/// afterwards.
 const DEBT_SECONDS: f64 = 0.25;
 
 impl Live {
-    /// Returns once the viewer has hung up. `announce` is told of each reload.
+    /// Runs until the viewer disconnects. `announce` is called with the report of each reload.
     pub fn serve(
         &mut self,
         commands: &Receiver<Command>,
@@ -40,18 +41,18 @@ impl Live {
     ) -> Result<(), SendError<Update>> {
         updates.send(Update::Stage(self.presenter().stage.clone()))?;
         updates.send(Update::Frame(Arc::new(self.frame())))?;
-        // Time starts with the viewer's first word, so that nothing is missed while its window opens.
+        // Time starts with the viewer's first command, so that nothing is missed while its window opens.
         let Ok(first) = commands.recv() else { return Ok(()) };
-        let (mut orders, mut owed): (Vec<Command>, f64) = (vec![first], 0.0);
-        let (mut counted, mut tidied): (Instant, Instant) = (Instant::now(), Instant::now());
+        let (mut pending, mut owed): (Vec<Command>, f64) = (vec![first], 0.0);
+        let (mut counted, mut menu_checked): (Instant, Instant) = (Instant::now(), Instant::now());
         loop {
-            let mut is_stale: bool = !orders.is_empty();
-            let are_chores_due: bool = tidied.elapsed() >= CHORES;
-            let looks_at_menu: bool = is_stale || (are_chores_due && !self.is_paused);
-            // Of the seeks of one drag, only the last needs simulating.
-            orders.reverse();
-            orders.dedup_by(|one, other| matches!((one, other), (Command::Seek(_), Command::Seek(_))));
-            orders.drain(..).rev().for_each(|order| self.obey(order));
+            let mut is_stale: bool = !pending.is_empty();
+            let is_menu_due: bool = menu_checked.elapsed() >= CHORES;
+            let looks_at_menu: bool = is_stale || (is_menu_due && !self.is_paused);
+            // A drag sends many seeks in a row, and only the last needs simulating.
+            pending.reverse();
+            pending.dedup_by(|one, other| matches!((one, other), (Command::Seek(_), Command::Seek(_))));
+            pending.drain(..).rev().for_each(|command| self.obey(command));
 
             let (now, rate): (Instant, f64) =
                 (Instant::now(), f64::from(TICKS_PER_SECOND) * f64::from(self.speed));
@@ -61,8 +62,8 @@ impl Live {
                 (owed, is_stale) = (if self.advance() { 0.0 } else { owed - 1.0 }, true);
             }
             is_stale |= self.attend();
-            if are_chores_due {
-                tidied = now;
+            if is_menu_due {
+                menu_checked = now;
             }
             reloader.and_then(Reloader::poll).into_iter().for_each(|reload| self.reload(reload));
             for (tick, report) in self.announcements() {
@@ -77,7 +78,7 @@ impl Live {
             let pause: Duration =
                 if self.is_paused { SHORTEST_FRAME } else { until_tick.clamp(SHORTEST_FRAME, CHORES) };
             match commands.recv_timeout(pause.saturating_sub(now.elapsed())) {
-                Ok(order) => orders.extend([order].into_iter().chain(commands.try_iter())),
+                Ok(command) => pending.extend([command].into_iter().chain(commands.try_iter())),
                 Err(RecvTimeoutError::Timeout) => {}
                 Err(RecvTimeoutError::Disconnected) => return Ok(()),
             }

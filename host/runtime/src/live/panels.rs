@@ -1,4 +1,4 @@
-//! What a frame says of the chosen actor and the selected thing.
+//! Fills a frame's panels for the chosen actor and the selected thing.
 
 use storm_language::Voice;
 use storm_protocol::{Frame, Reading, Relation, Resource, Section, ThingId};
@@ -8,7 +8,7 @@ use super::object;
 use crate::presenter::thing_id;
 use crate::{Edition, Sheet};
 
-/// More could not be told apart on a screen.
+/// More relations than this could not be distinguished on a screen.
 const RELATIONS_AT_MOST: usize = 200;
 
 #[derive(Default)]
@@ -19,14 +19,14 @@ pub(crate) struct Focus {
 }
 
 impl Focus {
-    pub(crate) fn fill_panels(&self, edition: &Edition, world: &World, voice: &Voice, frame: &mut Frame) {
+    pub(crate) fn fill_panels(&self, version: &Edition, world: &World, localizer: &Voice, frame: &mut Frame) {
         let resource = |part: ObjectId| {
             Some(Resource {
                 thing: thing_id(world, part)?,
                 label: world
                     .content()
                     .spec(part)
-                    .map(|own| voice.label("", own.short_name()).replace('_', " "))?,
+                    .map(|spec| localizer.label("", spec.short_name()).replace('_', " "))?,
                 state: world.occupation(part).to_owned(),
                 held: world.held_by(part).first().and_then(|(held, _)| thing_id(world, *held)),
             })
@@ -37,13 +37,13 @@ impl Focus {
             .flat_map(|actor| world.resources(object(actor)))
             .filter_map(resource)
             .collect();
-        frame.sheet = self.selected.and_then(|thing| sheet(thing, edition, world, voice));
+        frame.sheet = self.selected.and_then(|thing| sheet(thing, version, world, localizer));
         let relation = |relation: ObjectId| {
             let (_, roles): (_, &[Value]) =
                 world.roles(relation).filter(|_| !world.is_structural(relation))?;
             let participants = roles.iter().flat_map(Value::objects).filter(|each| !world.is_resource(*each));
             Some(Relation {
-                words: voice.say(&world.describe(relation)?),
+                words: localizer.say(&world.describe(relation)?),
                 participants: participants.filter_map(|each| thing_id(world, each)).collect(),
             })
         };
@@ -56,24 +56,24 @@ impl Focus {
     }
 }
 
-fn sheet(thing: ThingId, edition: &Edition, world: &World, voice: &Voice) -> Option<storm_protocol::Sheet> {
-    let sheet: Sheet = Sheet::of(object(thing), edition, world, voice.audience)?;
+fn sheet(thing: ThingId, version: &Edition, world: &World, localizer: &Voice) -> Option<storm_protocol::Sheet> {
+    let sheet: Sheet = Sheet::of(object(thing), version, world, localizer.audience)?;
     let reading = |(name, datum): (String, Datum)| Reading {
-        words: voice.datum(&datum),
-        label: voice.word(&name).replace('_', " "),
+        words: localizer.datum(&datum),
+        label: localizer.word(&name).replace('_', " "),
         unit: if let Datum::Quantity(_, unit) = datum { Some(unit.symbol()) } else { None },
         name,
     };
     let section = |section: crate::Section| Section {
-        capacity: voice.word(&section.capacity),
+        capacity: localizer.word(&section.capacity),
         is_suspended: section.is_suspended,
         readings: section.fields.into_iter().map(reading).collect(),
     };
     Some(storm_protocol::Sheet {
         thing,
         type_name: sheet.type_name,
-        position: voice.datum(&sheet.position),
+        position: localizer.datum(&sheet.position),
         sections: sheet.capacities.into_iter().map(section).collect(),
-        relations: sheet.relations.iter().map(|phrase| voice.say(phrase)).collect(),
+        relations: sheet.relations.iter().map(|phrase| localizer.say(phrase)).collect(),
     })
 }

@@ -1,4 +1,4 @@
-//! A run, the moment of it that is being shown, and its log.
+//! A run, the tick of it that is being shown, and its log.
 
 use std::cell::RefCell;
 use std::rc::Rc;
@@ -19,31 +19,32 @@ use crate::{Answer, Edition, Line, Reload, Report, Session, Verdict};
 
 type Listener = Box<dyn FnMut(u64, Report)>;
 
+/// A session, and the position in it that the viewer shows.
 pub(super) struct Playhead {
-    /// At the end of the run so far.
+    /// The session is always at the latest tick of the run.
     pub(super) session: Session<'static>,
-    /// The moment that is shown, while that is earlier.
+    /// The simulation that is shown, while that is earlier than the session.
     past: Option<Simulation>,
     reports: Rc<RefCell<Vec<(u64, Report)>>>,
     log: Log,
     take: u32,
-    /// The latest moment that has been shown. A line may have led further.
+    /// The latest tick that has been shown. A script line may have run further.
     seen: u64,
-    /// Reports of reloads, which the terminal gets too.
+    /// Reports of reloads, which are also printed in the terminal.
     pub(super) announcements: Vec<(u64, Report)>,
-    /// The earliest tick from which the run has changed, since this was last taken.
+    /// The earliest tick at which the run has changed since the plot was last updated.
     pub(super) rewritten: Option<u64>,
 }
 
 impl Playhead {
-    /// `open` is given who is to hear its reports.
+    /// `open` creates the session, with the listener that receives its reports.
     pub(super) fn start<Error>(
         open: impl FnOnce(Listener) -> Result<Session<'static>, Error>,
     ) -> Result<Self, Error> {
         let reports: Rc<RefCell<Vec<(u64, Report)>>> = Rc::default();
-        let heard: Rc<RefCell<Vec<(u64, Report)>>> = reports.clone();
+        let queue: Rc<RefCell<Vec<(u64, Report)>>> = reports.clone();
         let mut playhead: Self = Self {
-            session: open(Box::new(move |tick, report| heard.borrow_mut().push((tick, report))))?,
+            session: open(Box::new(move |tick, report| queue.borrow_mut().push((tick, report))))?,
             past: None,
             reports,
             log: Log::of(Vec::new()),
@@ -59,7 +60,7 @@ impl Playhead {
     pub(super) fn restart(&mut self) {
         self.session.start_afresh(self.latest().clone());
         if let Some(Err(problem)) =
-            self.session.recorder.take().map(|own| self.session.continue_recording(own))
+            self.session.recorder.take().map(|recorder| self.session.continue_recording(recorder))
         {
             tracing::error!("the recording has stopped: {problem}");
         }
@@ -69,11 +70,11 @@ impl Playhead {
         self.log_reports(true);
     }
 
-    /// Goes back to the start of a run that has been replayed, whose log this is.
+    /// Shows a replayed run from its start, with its recorded log.
     pub(super) fn show_recorded(&mut self, log: &[storm_recording::Told]) {
-        let entry = |told: &storm_recording::Told| {
-            told.line.clone().map(|(tone, text)| Entry {
-                tick: told.tick,
+        let entry = |recorded: &storm_recording::Told| {
+            recorded.line.clone().map(|(tone, text)| Entry {
+                tick: recorded.tick,
                 tone,
                 text: text.trim_start().to_owned(),
             })
@@ -82,14 +83,14 @@ impl Playhead {
         self.seek(0);
     }
 
-    /// Gives whether there is news.
+    /// Polls the coach, and returns whether the lesson panel has changed.
     pub(super) fn attend(&mut self, coach: &mut Coach, actor: ObjectId) -> bool {
-        let has_news: bool = coach.attend(&mut self.session, self.past.as_ref(), actor);
+        let has_changed: bool = coach.attend(&mut self.session, self.past.as_ref(), actor);
         self.log_reports(true);
-        has_news
+        has_changed
     }
 
-    /// To the start of the step that is shown, in place of what came after.
+    /// Rewinds to the start of the step that is shown, and discards the later ticks.
     pub(super) fn back_to_step(&mut self, actor: Option<ObjectId>) {
         let tick: u64 = self.session.start_of_step(self.moment(), actor);
         let Answer::Remark(remark) = self.session.rewind_to(tick) else { return };
@@ -107,17 +108,17 @@ impl Playhead {
         self.session.has_declined
     }
 
-    /// That of the moment shown.
+    /// The content version of the tick that is shown.
     pub(super) fn edition(&self) -> &Arc<Edition> {
         self.session.history.edition_at(self.world().tick())
     }
 
-    /// Whether the moment shown has been shown before, along with later ones.
+    /// Whether ticks later than the shown tick have been shown already.
     pub(super) fn is_looking_back(&self) -> bool {
         self.world().tick() < self.seen
     }
 
-    /// Whether acting at the moment shown would take back the end of an assessment.
+    /// Whether acting at the shown tick would undo the end of an assessment.
     pub(super) fn is_before_verdict(&self) -> bool {
         self.past.is_some() && self.session.require_help().is_err() && !self.session.is_assessing()
     }
@@ -181,8 +182,8 @@ impl Playhead {
         }
     }
 
-    /// Carries out a line at the moment shown. If it changes the run, which is also given, it replaces
-    /// what came after. A question or a refusal leaves that as it was.
+    /// Carries out a line at the shown tick, and also returns whether it changed the run. A change discards
+    /// the later ticks, but a query or a refusal keeps them.
     pub(super) fn execute(&mut self, line: &Line, is_scripted: bool) -> (Verdict, bool) {
         let is_due: bool = !self.session.has_declined || self.is_looking_back();
         if line.moves_on() && is_due && !Arc::ptr_eq(self.edition(), self.latest()) {
@@ -195,8 +196,8 @@ impl Playhead {
             (std::mem::replace(&mut self.session.simulation, past), self.session.history.clone())
         });
         self.session.history.forget_after(before.tick());
-        let verdict: Verdict = self.session.execute(line);
-        let has_jumped: bool = line.is_jump() && verdict == Verdict::Passed;
+        let script_result: Verdict = self.session.execute(line);
+        let has_jumped: bool = line.is_jump() && script_result == Verdict::Passed;
         let has_changed: bool = has_jumped || self.session.world().tick() != before.tick();
         if has_jumped {
             self.take += 1;
@@ -205,12 +206,12 @@ impl Playhead {
             self.log.drop_from(if first == last { 0 } else { last + 1 });
             self.seen = last;
         } else if has_changed {
-            // Doing something else in the past is a way of winding back.
+            // Acting differently in the past is charged as a rewind.
             if before.progress.is_some()
                 && future
                     .as_ref()
                     .and_then(|(_, history)| history.next_input(before.tick()))
-                    .is_some_and(|own| own <= self.seen)
+                    .is_some_and(|input_tick| input_tick <= self.seen)
             {
                 let actor = self.session.own_actors().first().copied();
                 self.session.charge_for(before.tick(), Charge::Rewind, None, actor, Vec::new());
@@ -226,10 +227,10 @@ impl Playhead {
             self.session.history = history;
         }
         self.log_reports(is_scripted);
-        (verdict, has_changed)
+        (script_result, has_changed)
     }
 
-    /// Makes the moment shown the end of the run.
+    /// Makes the shown tick the end of the run.
     fn cut(&mut self) {
         let tick: u64 = self.world().tick();
         if let Some(past) = self.past.take() {
@@ -241,8 +242,9 @@ impl Playhead {
         self.rewritten = Some(self.rewritten.unwrap_or(u64::MAX).min(tick));
     }
 
-    /// An edit applies at the moment shown, in place of what came after, which this gives. But where that
-    /// would cost the user something that they did, or with `keeps_future`, it applies at the end.
+    /// Applies a reload at the shown tick, and returns whether that discarded later ticks. With
+    /// `keeps_future`, or if the user's own later inputs would be lost, the reload applies at the end of the
+    /// run instead.
     pub(super) fn reload(&mut self, reload: Reload, keeps_future: bool) -> bool {
         let (tick, has_loaded): (u64, bool) = (self.world().tick(), matches!(reload, Reload::Ready { .. }));
         let keeps_future: bool =
@@ -292,7 +294,7 @@ impl Playhead {
         self.log.news()
     }
 
-    /// Takes up to `ticks` more samples.
+    /// Adds up to `ticks` more samples to the plot.
     pub(super) fn extend(&mut self, plot: &mut Plot, ticks: u64) {
         self.rewritten.take().into_iter().for_each(|tick| plot.forget_from(tick));
         plot.extend(&self.session, ticks);

@@ -1,4 +1,4 @@
-//! One number over the whole run. Its past is simulated again, so any field can be chosen at any time.
+//! Plots one field over the whole run. The past is simulated again, so any field can be chosen at any time.
 
 use storm_behavior::Trace;
 use storm_protocol::{FieldName, Update};
@@ -10,14 +10,14 @@ use super::object;
 use crate::{Edition, Session};
 
 pub(crate) struct Plot {
-    /// The object, the kind and the field, by name, since a reload changes their ids.
+    /// The names of the object, the kind and the field. Ids would not survive a reload.
     names: [String; 3],
     unit: Unit,
     audience: Audience,
-    /// A level stretch has only its two ends.
+    /// A run of equal values is stored as its first and last points.
     points: Vec<[f64; 2]>,
     next_tick: u64,
-    /// At the tick before the next, while that is in the past.
+    /// The simulation at the tick before `next_tick`, while that tick is in the past.
     surveyor: Option<Simulation>,
     unsent: Option<usize>,
 }
@@ -39,11 +39,12 @@ impl Plot {
         })
     }
 
-    /// The run has changed from this tick on.
+    /// Drops the points from this tick on, because the run has changed there.
     pub(crate) fn forget_from(&mut self, tick: u64) {
         if tick < self.next_tick {
             self.points.retain(|point| point[0] < seconds_in(tick));
-            // The end of a level stretch may have gone too, so the tick before is sampled again.
+            // The last point of a run of equal values may have been dropped too, so the previous tick is
+            // sampled again.
             (self.next_tick, self.surveyor, self.unsent) = (tick.saturating_sub(1), None, Some(0));
         }
     }
@@ -56,7 +57,7 @@ impl Plot {
         for tick in start..(start + ticks).min(last + 1) {
             match &mut self.surveyor {
                 _ if tick == last => self.surveyor = None,
-                Some(surveyor) => drop(history.replay(surveyor, Trace::None)),
+                Some(past) => drop(history.replay(past, Trace::None)),
                 None => self.surveyor = Some(history.visit(tick)),
             }
             if let Some(value) =
@@ -68,7 +69,7 @@ impl Plot {
         }
     }
 
-    fn sample(&self, edition: &Edition, world: &World) -> Option<f64> {
+    fn sample(&self, version: &Edition, world: &World) -> Option<f64> {
         let [object, kind, field] = &self.names;
         let object: ObjectId = world.content().find(object)?;
         let kind: KindId = *world
@@ -77,11 +78,11 @@ impl Plot {
             .makeup
             .kinds
             .iter()
-            .find(|own| world.catalog().kind(**own).name.full == *kind)?;
-        let column: usize = world.catalog().kind(kind).fields.iter().position(|own| own.name == *field)?;
+            .find(|candidate| world.catalog().kind(**candidate).name.full == *kind)?;
+        let column: usize = world.catalog().kind(kind).fields.iter().position(|candidate| candidate.name == *field)?;
         world
             .field(object, kind, column)
-            .filter(|_| edition.shows((object, kind, column), world, self.audience))
+            .filter(|_| version.shows((object, kind, column), world, self.audience))
             .map(|value| value.as_number())
     }
 

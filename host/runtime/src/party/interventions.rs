@@ -1,4 +1,4 @@
-//! What the trainer does to a party's run.
+//! The trainer's interventions in a shared session.
 
 use storm_sim::Input;
 use storm_training::Mode;
@@ -7,18 +7,18 @@ use storm_world::Decree;
 use super::Party;
 use crate::session::Halt;
 
-/// The effects of an injected fault, and the tick that they reached the world in.
+/// The tick at which a fault was injected, and the fault's effects.
 pub(super) type Injection = (u64, Vec<Decree>);
 
 impl Party {
-    /// Whether it is a finished assessment, which nobody may alter.
+    /// Whether the session is a finished assessment, which nobody may alter.
     pub fn is_sealed(&self) -> bool {
         self.session.options.mode == Mode::Assess
             && self.session.moment().progress.is_some()
             && !self.session.is_assessing()
     }
 
-    /// Brings about one of the scenario's faults. The members see only what comes of it.
+    /// Injects one of the scenario's faults. The members see only its consequences.
     pub fn inject(&mut self, fault: &str) -> Result<(), String> {
         self.listen_to(0);
         let result: Result<(), Halt> = self.session.inject(fault);
@@ -31,13 +31,13 @@ impl Party {
             .content()
             .defects
             .iter()
-            .find(|own| own.name == fault)
-            .map(|own| self.session.edition().voice.fault(own));
+            .find(|defect| defect.name == fault)
+            .map(|defect| self.session.edition().voice.fault(defect));
         self.note("trainer-injected", &[("fault", &label.unwrap_or_default())]);
         Ok(())
     }
 
-    /// Only the trainer changes a party's world from outside, so every input with effects is an injection.
+    /// Only the trainer imposes effects on a shared session, so every input with effects is an injection.
     pub(super) fn injections(&self) -> Vec<Injection> {
         let history = &self.session.history;
         std::iter::successors(history.next_input(0), |tick| history.next_input(*tick))
@@ -48,19 +48,19 @@ impl Party {
 
     /// The text of each injected fault's effects.
     pub fn injected_effects(&self) -> Vec<Vec<String>> {
-        let spell = |effects: Vec<Decree>| effects.iter().map(|effect| effect.text().to_owned()).collect();
-        self.injections().into_iter().map(|(_, effects)| spell(effects)).collect()
+        let texts = |effects: Vec<Decree>| effects.iter().map(|effect| effect.text().to_owned()).collect();
+        self.injections().into_iter().map(|(_, effects)| texts(effects)).collect()
     }
 
-    /// Brings back the faults that a rewind has just gone past. Each takes a tick.
+    /// Injects again the faults that a rewind has just undone. Each takes a tick.
     pub(super) fn inject_again(&mut self, injections: Vec<Injection>) {
         let reached = self.world().tick();
-        for (_, decrees) in injections.into_iter().filter(|(tick, _)| *tick > reached) {
-            _ = self.session.tick(&Input { decrees, ..Input::default() }, &[]);
+        for (_, effects) in injections.into_iter().filter(|(tick, _)| *tick > reached) {
+            _ = self.session.tick(&Input { decrees: effects, ..Input::default() }, &[]);
         }
     }
 
-    /// By so many ticks, or else to the start of the member's step. It is not charged.
+    /// Rewinds by `ticks`, or else to the start of the member's step. The member is not charged.
     pub fn wind_back(&mut self, seat: usize, ticks: Option<u64>, undoes_faults: bool) {
         let start = || self.session.start_of_step(self.session.moment(), Some(self.seats[seat].actor));
         let tick: u64 = ticks.map_or_else(start, |ticks| self.world().tick().saturating_sub(ticks));

@@ -1,4 +1,4 @@
-//! The members' lines: which are let in, and when each is over.
+//! The members' script lines: which are accepted, and when each is finished.
 
 use storm_pack::{Diagnostic, SourceFile};
 use storm_world::Event;
@@ -19,12 +19,12 @@ impl Party {
         self.seats[seat].pending.is_some()
     }
 
-    /// Whether what it needs that time for is an interaction.
+    /// Whether the member's last line is waiting for an interaction to finish.
     pub fn is_acting(&self, seat: usize) -> bool {
         matches!(self.seats[seat].pending, Some((_, Waiting::Results { .. })))
     }
 
-    /// Takes the command with this number: a script's line, which has `line` for its own number there.
+    /// Runs a script line as the command with this `number`. `line` is its line number in the script.
     pub fn say(&mut self, seat: usize, number: u64, line: usize, text: &str) {
         self.take_command(seat, number);
         self.carry_out(seat, line, text);
@@ -33,27 +33,27 @@ impl Party {
         }
     }
 
-    /// It counts as taken, whatever comes of it.
+    /// Records that the command has been received, whatever its result will be.
     pub fn take_command(&mut self, seat: usize, number: u64) {
-        let own = &mut self.seats[seat];
-        (own.receipt.number, own.receipt.has_failed, own.pending) = (number, false, None);
+        let member = &mut self.seats[seat];
+        (member.receipt.number, member.receipt.has_failed, member.pending) = (number, false, None);
     }
 
     fn read(&self, seat: usize, number: usize, text: &str) -> Result<Option<Line>, String> {
-        let voice = self.voice(seat);
+        let localizer = self.voice(seat);
         if text.contains('\n') {
-            return Err(voice.text("command-one-line", &[]));
+            return Err(localizer.text("command-one-line", &[]));
         }
         if let Some(keyword) = authors_keyword(text) {
-            return Err(voice.text("for-authors", &[("keyword", keyword)]));
+            return Err(localizer.text("for-authors", &[("keyword", keyword)]));
         }
         let line: Option<Line> =
             Script::compile(&SourceFile::new("the line", text, number), &self.session.edition().scenario)
-                .map_err(|faults| faults.iter().map(Diagnostic::brief).collect::<Vec<String>>().join("\n"))?
+                .map_err(|diagnostics| diagnostics.iter().map(Diagnostic::brief).collect::<Vec<String>>().join("\n"))?
                 .lines
                 .pop();
         if self.seats.len() > 1 && line.as_ref().is_some_and(Line::is_jump) {
-            return Err(voice.text("shared-time", &[]));
+            return Err(localizer.text("shared-time", &[]));
         }
         Ok(line)
     }
@@ -69,7 +69,7 @@ impl Party {
         let line: Line = match read {
             Ok(Some(line)) => line,
             Ok(None) => return,
-            // It has not reached the world, so the recording need not have it.
+            // The line never reached the simulation, so it need not be recorded.
             Err(message) => {
                 let done: Report =
                     Report::Done { line: number, text: text.trim().to_owned(), outcome: Err(message) };
@@ -90,15 +90,15 @@ impl Party {
             }
         }
         self.settle(Some(seat));
-        // A window shows how it goes on, and nobody there waits.
+        // A member with a viewer watches the action there, so the line does not wait for it.
         self.seats[seat].pending = pending.filter(|_| self.seats[seat].window.is_none());
     }
 
-    /// Ends the lines that the last tick has brought to an end.
-    pub(super) fn settle(&mut self, speaker: Option<usize>) {
-        self.pass_on(speaker);
+    /// Ends the waiting lines that the latest tick has finished.
+    pub(super) fn settle(&mut self, sender: Option<usize>) {
+        self.pass_on(sender);
         let events: Vec<Event> =
-            self.session.company.as_mut().map(|own| std::mem::take(&mut own.events)).unwrap_or_default();
+            self.session.company.as_mut().map(|shared| std::mem::take(&mut shared.events)).unwrap_or_default();
         for seat in 0..self.seats.len() {
             let Some((line, mut waiting)) = self.seats[seat].pending.take() else { continue };
             self.listen_to(seat);
@@ -114,7 +114,7 @@ impl Party {
         }
     }
 
-    /// Every line that waits fails, with the message that has this id.
+    /// Fails every waiting line, with the message that has this id.
     pub(super) fn break_off(&mut self, id: &str) {
         for seat in 0..self.seats.len() {
             if let Some((line, _)) = self.seats[seat].pending.take() {

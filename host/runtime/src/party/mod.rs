@@ -1,7 +1,7 @@
 //! One run that several people share, each with an actor and a language of their own.
 //!
-//! A line takes one tick at most. What it then waits for comes about as the party's owner lets time pass.
-//! A script that is alone therefore makes the same ticks as it would in a session of its own.
+//! A script line runs for one tick at most. It then waits while the session's owner advances time. A script
+//! that is alone in a shared session therefore makes the same ticks as in an ordinary session.
 
 mod interventions;
 mod lines;
@@ -32,25 +32,25 @@ const RECORDED_BYTES_AT_MOST: u64 = 256 << 20;
 
 type Reports = Rc<RefCell<Vec<(u64, Report)>>>;
 
-/// Members are known by their positions, which are called seats.
+/// A session that several members share. Each member is identified by an index, which is called a seat.
 pub struct Party {
     session: Session<'static>,
     reports: Reports,
     seats: Vec<Seat>,
-    /// It changes when the run is wound back.
+    /// Changes whenever the run is rewound.
     take: u32,
-    /// Of a member who is alone.
+    /// Only a member who is alone can change the speed, or pause.
     speed: f32,
     is_paused: bool,
 }
 
-fn seats(members: &[Member], edition: &Edition) -> Result<Vec<Seat>, Vec<Diagnostic>> {
-    members.iter().map(|member| Seat::new(member, edition)).collect()
+fn seats(members: &[Member], version: &Edition) -> Result<Vec<Seat>, Vec<Diagnostic>> {
+    members.iter().map(|member| Seat::new(member, version)).collect()
 }
 
 impl Party {
-    /// It records to the file. What there is to tell of the start waits for the first line, tick or window,
-    /// so that languages can be set before that.
+    /// Starts a session that records to the file. The opening reports are held until the first line, tick or
+    /// window, so that the members' languages can be set first.
     pub fn start(
         scenario: &Arc<Scenario>,
         options: Options,
@@ -59,17 +59,18 @@ impl Party {
     ) -> Result<Self, Vec<Diagnostic>> {
         let players: Vec<String> = members.iter().map(|member| member.role.clone()).collect();
         let options: Options = Options { players, follows_attempt: true, ..options };
-        let (reports, edition): (Reports, Arc<Edition>) =
+        let (reports, version): (Reports, Arc<Edition>) =
             (Reports::default(), Edition::new(scenario, &options)?);
-        let (heard, seats): (Reports, Vec<Seat>) = (reports.clone(), seats(members, &edition)?);
+        let (queue, seats): (Reports, Vec<Seat>) = (reports.clone(), seats(members, &version)?);
         let session: Session<'static> =
-            Session::recorded(edition, options, Some(file), move |tick, report| {
-                heard.borrow_mut().push((tick, report))
+            Session::recorded(version, options, Some(file), move |tick, report| {
+                queue.borrow_mut().push((tick, report))
             })?;
         Ok(Self::of(session, reports, members, seats))
     }
 
-    /// Goes on from where a recording ends, in its file. `scenarios` gives the scenario that its content is.
+    /// Resumes from the end of a recording, and appends to its file. `scenarios` loads a scenario from
+    /// recorded content.
     pub fn resume(
         recording: &Recording,
         mut scenarios: impl FnMut(&Content) -> Result<Arc<Scenario>, ReplayError>,
@@ -84,8 +85,8 @@ impl Party {
             .map_err(|error| ("cannot go on with the recording", error))?;
         let (reports, scenario): (Reports, Arc<Scenario>) =
             (Reports::default(), session.edition().scenario.clone());
-        let heard: Reports = reports.clone();
-        session.listener = Box::new(move |tick, report| heard.borrow_mut().push((tick, report)));
+        let queue: Reports = reports.clone();
+        session.listener = Box::new(move |tick, report| queue.borrow_mut().push((tick, report)));
         let mut seats: Vec<Seat> = seats(members, session.edition()).map_err(ReplayError::Damaged)?;
         for seat in &mut seats {
             let last: Option<&Receipt> = recording.entries.iter().rev().find_map(|entry| match entry {
@@ -100,17 +101,17 @@ impl Party {
     fn of(mut session: Session<'static>, reports: Reports, members: &[Member], seats: Vec<Seat>) -> Self {
         let people = members.iter().zip(&seats);
         session.enrol(people.map(|(member, seat)| (member.id.as_str(), member.name.as_str(), seat.actor)));
-        let mut party: Self = Self { session, reports, seats, take: 0, speed: 1.0, is_paused: false };
-        party.listen_to(0);
-        party
+        let mut shared: Self = Self { session, reports, seats, take: 0, speed: 1.0, is_paused: false };
+        shared.listen_to(0);
+        shared
     }
 
-    /// What the session does next, it does for this member.
+    /// Makes this member the sender of whatever the session does next.
     fn listen_to(&mut self, seat: usize) {
-        let pending = self.seats.iter().filter_map(|own| own.pending.as_ref());
-        self.session.company = self.seats.get(seat).map(|own| Company {
-            actor: own.actor,
-            voice: own.voice.clone(),
+        let pending = self.seats.iter().filter_map(|member| member.pending.as_ref());
+        self.session.company = self.seats.get(seat).map(|member| Company {
+            actor: member.actor,
+            voice: member.voice.clone(),
             is_shared: self.seats.len() > 1,
             awaited: pending.flat_map(|(_, waiting)| waiting.relations()).collect(),
             events: Vec::new(),
@@ -118,10 +119,10 @@ impl Party {
         });
     }
 
-    fn pass_on(&mut self, speaker: Option<usize>) {
+    fn pass_on(&mut self, sender: Option<usize>) {
         let reports: Vec<(u64, Report)> = self.reports.take();
         for (position, seat) in self.seats.iter_mut().enumerate() {
-            seat.hear(&reports, position, speaker == Some(position));
+            seat.hear(&reports, position, sender == Some(position));
         }
     }
 
@@ -150,8 +151,8 @@ impl Party {
     }
 
     pub fn set_language(&mut self, seat: usize, language: &str) -> Result<(), Vec<Diagnostic>> {
-        let voice: Voice = Seat::voice(language, &self.session.edition().scenario)?;
-        (self.seats[seat].voice, self.seats[seat].presenter) = (voice, Default::default());
+        let localizer: Voice = Seat::voice(language, &self.session.edition().scenario)?;
+        (self.seats[seat].voice, self.seats[seat].presenter) = (localizer, Default::default());
         Ok(())
     }
 
@@ -159,7 +160,7 @@ impl Party {
         self.session.is_assessing()
     }
 
-    /// Whether it has run or recorded as much as it may.
+    /// Whether the session has reached its limit on ticks or on recorded bytes.
     pub fn is_spent(&self) -> bool {
         self.world().tick() >= TICKS_AT_MOST || self.session.recorded_bytes() >= RECORDED_BYTES_AT_MOST
     }
@@ -173,12 +174,12 @@ impl Party {
         self.session.is_thinking()
     }
 
-    /// How fast time is to pass for those who watch. None while a member has paused it.
+    /// The playback speed for viewers. None while a member has paused the run.
     pub fn speed(&self) -> Option<f32> {
         (!self.is_paused).then_some(self.speed)
     }
 
-    /// Lets one tick pass with nothing asked.
+    /// Advances by one tick with no input from the members.
     pub fn tick(&mut self) {
         if self.is_spent() {
             return self.break_off("attempt-spent");
@@ -192,7 +193,7 @@ impl Party {
         std::mem::take(&mut self.seats[seat].heard)
     }
 
-    /// Whether a command has been taken, or has ended, since the last commit.
+    /// Whether a command has been received, or has ended, since the last commit.
     pub fn has_receipts(&self) -> bool {
         self.seats.iter().any(|seat| {
             seat.receipt.number != seat.recorded.number
@@ -200,19 +201,20 @@ impl Party {
         })
     }
 
-    /// Returns once all so far is on the disk. After an error the party is ahead of its recording, and is of no more use.
+    /// Returns once everything so far is on the disk. After an error the session is ahead of its recording,
+    /// and must be dropped.
     pub fn commit(&mut self) -> Result<(), String> {
         let receipts: Vec<Receipt> = self.seats.iter_mut().filter_map(Seat::fresh_receipt).collect();
         self.session.commit(receipts)
     }
 
-    /// Closes the recording for now. It can go on afterwards.
+    /// Ends the recording. The session can still be resumed from it later.
     pub fn close(&mut self) -> Result<(), String> {
         self.commit()?;
         self.session.end_recording(true).map_or(Ok(()), Err)
     }
 
-    /// The stage and the bodies as the recording's reader would see them.
+    /// The stage and the bodies, in the language of the recording.
     pub fn overview(&self) -> (Arc<Stage>, Frame) {
         let presenter = self.session.edition().presenter();
         (presenter.stage.clone(), presenter.frame(self.world()))
@@ -222,12 +224,13 @@ impl Party {
         thing_id(self.world(), self.seats[seat].actor)
     }
 
-    /// Whether the planner has found no way on, for the member or for the teammates.
+    /// Whether the planner has found no plan, for the member or for the teammates.
     pub fn is_at_dead_end(&self, seat: usize) -> bool {
         self.seats[seat].is_blocked || self.session.crew.is_stuck
     }
 
-    /// Puts a remark into the recording, and tells no member. A finished assessment takes no more.
+    /// Adds a remark to the recording without sending it to any member. A finished assessment takes no more
+    /// remarks.
     pub fn note(&mut self, id: &str, arguments: &[(&str, &str)]) {
         if self.is_sealed() {
             return;
@@ -237,7 +240,7 @@ impl Party {
         self.session.record_report(self.world().tick(), &report);
     }
 
-    /// Says something to a member alone, as an event of this name.
+    /// Sends a text to one member, as an event with this name.
     pub fn tell(&mut self, seat: usize, event: &str, text: String) {
         let (tick, seat): (u64, &mut Seat) = (self.world().tick(), &mut self.seats[seat]);
         if seat.window.is_none() {

@@ -1,4 +1,4 @@
-//! One person's place in a party.
+//! One member's state in a shared session.
 
 use std::cell::OnceCell;
 
@@ -26,24 +26,24 @@ pub struct Member {
     pub role: String,
 }
 
-/// What a member's script is told.
+/// A message for a member who runs a script.
 pub enum Heard {
-    /// As `--json` has it, and as a timeline does.
+    /// An event in two forms: as `--json` prints it, and as a line of the timeline.
     Event(Value, String),
-    /// The line with this number is over.
+    /// The command with this number has finished.
     Done { number: u64, ok: bool },
 }
 
 pub(super) struct Seat {
     pub(super) actor: ObjectId,
     pub(super) voice: Voice,
-    /// Of the last command that was taken.
+    /// The receipt for the member's latest command.
     pub(super) receipt: Receipt,
-    /// The same, as the recording last had it.
+    /// The receipt as it was last written to the recording.
     pub(super) recorded: Receipt,
     pub(super) pending: Option<(Line, Waiting)>,
     pub(super) heard: Vec<Heard>,
-    /// Their last hint found no way on.
+    /// The member's latest hint found no plan.
     pub(super) is_blocked: bool,
     pub(super) has_withdrawn: bool,
     pub(super) log: Log,
@@ -51,6 +51,7 @@ pub(super) struct Seat {
     pub(super) presenter: OnceCell<Presenter>,
 }
 
+/// The state of a member's viewer.
 #[derive(Default)]
 pub(super) struct Window {
     pub(super) focus: Focus,
@@ -69,12 +70,12 @@ struct Pending {
 }
 
 impl Seat {
-    pub(super) fn new(member: &Member, edition: &Edition) -> Result<Self, Vec<Diagnostic>> {
+    pub(super) fn new(member: &Member, version: &Edition) -> Result<Self, Vec<Diagnostic>> {
         let receipt: Receipt = Receipt { trainee: member.id.clone(), ..Receipt::default() };
         Ok(Self {
-            actor: Edition::find_player(&edition.scenario, &member.role)
-                .map_err(|own: Problem| vec![own.into()])?,
-            voice: edition.voice.clone(),
+            actor: Edition::find_player(&version.scenario, &member.role)
+                .map_err(|problem: Problem| vec![problem.into()])?,
+            voice: version.voice.clone(),
             recorded: receipt.clone(),
             receipt,
             pending: None,
@@ -92,7 +93,7 @@ impl Seat {
         Ok(Voice { audience: storm_world::Audience::Trainee, ..options.voice(scenario)? })
     }
 
-    /// The receipt, if the recording does not have it as it now is.
+    /// The receipt, if it has changed since it was last recorded.
     pub(super) fn fresh_receipt(&mut self) -> Option<Receipt> {
         self.receipt.pending = self.pending.as_ref().and_then(|(line, waiting)| {
             let text: String = line.origin.text().to_owned();
@@ -115,8 +116,9 @@ impl Seat {
         });
     }
 
-    /// What answers a line is only for whoever gave it, and each member hears their own outcome.
-    pub(super) fn hear(&mut self, reports: &[(u64, Report)], seat: usize, is_speaker: bool) {
+    /// Delivers reports to the member. The answer to a line goes only to its sender, and an outcome carries
+    /// the member's own score.
+    pub(super) fn hear(&mut self, reports: &[(u64, Report)], seat: usize, is_sender: bool) {
         let is_answer = |report: &Report| {
             matches!(report, Report::Done { .. } | Report::Refused { .. } | Report::Heading(_))
         };
@@ -127,7 +129,7 @@ impl Seat {
             other => (*tick, other.clone()),
         };
         let reports: Vec<_> =
-            reports.iter().filter(|(_, report)| is_speaker || !is_answer(report)).map(for_member).collect();
+            reports.iter().filter(|(_, report)| is_sender || !is_answer(report)).map(for_member).collect();
         self.log.hear(reports.iter(), &self.voice, self.window.is_none());
         self.log.limit(LOG_ENTRIES_AT_MOST);
         for (tick, report) in &reports {

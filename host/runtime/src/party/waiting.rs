@@ -1,4 +1,4 @@
-//! Lines that wait without holding up the others.
+//! Script lines that wait without blocking the other members.
 
 use serde::{Deserialize, Serialize};
 use storm_language::Voice;
@@ -9,21 +9,21 @@ use crate::script::{Manner, Statement};
 use crate::session::Halt;
 use crate::{Line, Report, Session};
 
-/// What a session knows of its party.
+/// What a `Session` needs to know when it runs inside a `SharedSession`.
 pub(crate) struct Company {
-    /// Those of whoever has given the line.
+    /// The actor of the member who sent the current line. The localizer is that member's too.
     pub(crate) actor: ObjectId,
     pub(crate) voice: Voice,
     pub(crate) is_shared: bool,
     /// The relations that lines wait for.
     pub(crate) awaited: Vec<ObjectId>,
-    /// Those of the last tick.
+    /// The events of the latest tick.
     pub(crate) events: Vec<Event>,
     /// The actors of members who have left for good.
     pub(crate) vacated: Vec<ObjectId>,
 }
 
-/// A recording holds this, so that the line can go on after a restart.
+/// What a line is waiting for. It is recorded, so that the line can resume after a restart.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(tag = "for", rename_all = "snake_case")]
 pub(crate) enum Waiting {
@@ -33,7 +33,7 @@ pub(crate) enum Waiting {
     Condition {
         deadline: u64,
     },
-    /// Each relation with its actor, and the words of its request.
+    /// Each awaited relation, with its actor and its request as a script writes them.
     Results {
         deadline: u64,
         relations: Vec<(ObjectId, (String, String))>,
@@ -44,23 +44,23 @@ impl Waiting {
     pub(crate) fn results(awaited: &[(ObjectId, Request)], world: &World) -> Self {
         Self::Results {
             deadline: world.tick() + ticks_in(PATIENCE_SECONDS),
-            relations: awaited.iter().map(|(own, request)| (*own, spell_request(request, world))).collect(),
+            relations: awaited.iter().map(|(relation, request)| (*relation, spell_request(request, world))).collect(),
         }
     }
 
     pub(super) fn relations(&self) -> Vec<ObjectId> {
         let Self::Results { relations, .. } = self else { return Vec::new() };
-        relations.iter().map(|(own, _)| *own).collect()
+        relations.iter().map(|(relation, _)| *relation).collect()
     }
 }
 
 impl Session<'_> {
-    /// Whether the person who played this actor has left the party for good.
+    /// Whether the person who played this actor has left the shared session for good.
     pub(crate) fn has_vacated(&self, actor: ObjectId) -> bool {
-        self.company.as_ref().is_some_and(|company| company.vacated.contains(&actor))
+        self.company.as_ref().is_some_and(|shared| shared.vacated.contains(&actor))
     }
 
-    /// In a party, this hands the rest of a line over.
+    /// In a shared session a line cannot advance time, so this stops the line with what it waits for.
     pub(crate) fn defer(&self, waiting: impl FnOnce() -> Waiting) -> Result<(), Halt> {
         if self.company.is_some() { Err(Halt::Deferred(waiting())) } else { Ok(()) }
     }
@@ -75,20 +75,20 @@ impl Session<'_> {
         let now: u64 = self.world().tick();
         match (waiting, &line.statement) {
             (Waiting::Time { until }, _) => Ok(now >= *until),
-            (Waiting::Condition { deadline }, Statement::WaitUntil(condition, patience)) => {
-                self.has_come(condition, *patience, *deadline)
+            (Waiting::Condition { deadline }, Statement::WaitUntil(condition, timeout)) => {
+                self.has_come(condition, *timeout, *deadline)
             }
-            (Waiting::Results { deadline, relations }, Statement::Do(_, manner)) => {
+            (Waiting::Results { deadline, relations }, Statement::Do(_, expectation)) => {
                 for event in events {
                     let (Event::Established { relation } | Event::Ended { relation, .. }) = event else {
                         continue;
                     };
-                    let Some(position) = relations.iter().position(|(own, _)| own == relation) else {
+                    let Some(position) = relations.iter().position(|(awaited, _)| awaited == relation) else {
                         continue;
                     };
                     let (_, (actor, request)) = relations.remove(position);
                     if let Event::Ended { failure: Some(reason), .. } = event {
-                        let is_expected: bool = *manner == Manner::Try;
+                        let is_expected: bool = *expectation == Manner::Try;
                         self.report(Report::Refused { actor, request, reason: reason.clone(), is_expected });
                     }
                 }

@@ -12,25 +12,25 @@ use crate::live::plot::Plot;
 use crate::live::{menu, object};
 use crate::{Move, Presenter};
 
-/// The server's time is everybody's.
+/// The range is narrow because all members share the server's processor time.
 const SPEEDS: (f32, f32) = (0.1, 4.0);
 const PLOTTED_AT_A_TIME: u64 = 90;
 
 impl Party {
     fn presenter(&self, seat: usize) -> &Presenter {
-        let own = &self.seats[seat];
-        own.presenter.get_or_init(|| Presenter::new(self.session.edition(), &[own.actor], own.voice.clone()))
+        let member = &self.seats[seat];
+        member.presenter.get_or_init(|| Presenter::new(self.session.edition(), &[member.actor], member.voice.clone()))
     }
 
-    /// From now on the member has a viewer, which has to be given this stage.
+    /// Opens a viewer for the member, and returns the stage to send to it.
     pub fn open_window(&mut self, seat: usize) -> Arc<Stage> {
         self.pass_on(None);
         let mut window: Window = Window::default();
         window.focus.actor = self.actor(seat);
-        let own = &mut self.seats[seat];
-        (own.window, own.pending, own.heard) = (Some(window), None, Vec::new());
-        own.log.mark(0);
-        // The problems name the server's files.
+        let member = &mut self.seats[seat];
+        (member.window, member.pending, member.heard) = (Some(window), None, Vec::new());
+        member.log.mark(0);
+        // The stage's problems are left out, since they name files on the server.
         Arc::new(Stage { problems: Vec::new(), ..Stage::clone(&self.presenter(seat).stage) })
     }
 
@@ -42,15 +42,16 @@ impl Party {
         self.seats.len() > 1 || self.session.is_assessing()
     }
 
-    /// One that [`Command::acts`] needs a number. What is only for authors, or is about the past, is ignored.
+    /// Handles a viewer's command. A command that changes the run needs a number. Commands that are only for
+    /// authors, or that look at the past, are ignored.
     pub fn obey(&mut self, seat: usize, number: Option<u64>, command: Command) {
         number.into_iter().for_each(|number| self.take_command(seat, number));
         let (actor, count): (ObjectId, usize) =
             (self.seats[seat].actor, self.presenter(seat).stage.things.len());
         let (is_free, tick): (bool, u64) = (!self.is_locked(), self.world().tick());
         let known = |thing: Option<ThingId>| thing.filter(|thing| thing.index() < count);
-        let (world, own) = (self.session.simulation.world(), &mut self.seats[seat]);
-        let Some(window) = own.window.as_mut().filter(|_| number.is_some() || !command.acts()) else {
+        let (world, member) = (self.session.simulation.world(), &mut self.seats[seat]);
+        let Some(window) = member.window.as_mut().filter(|_| number.is_some() || !command.acts()) else {
             return;
         };
         let mut lines: Vec<String> = Vec::new();
@@ -75,9 +76,9 @@ impl Party {
             Command::Answer(text) => lines.push(Move::of(&Action::Answer(actor, text), world).line),
             Command::BackToStep => lines.push("rewind step".to_owned()),
             Command::Line(text) => {
-                own.log.add(tick, Tone::Answer, format!("> {text}"));
+                member.log.add(tick, Tone::Answer, format!("> {text}"));
                 match text.trim() {
-                    "help" | "?" => own.log.add(tick, Tone::Answer, own.voice.text("trainee-help", &[])),
+                    "help" | "?" => member.log.add(tick, Tone::Answer, member.voice.text("trainee-help", &[])),
                     _ => lines.push(text),
                 }
             }
@@ -87,20 +88,20 @@ impl Party {
         self.is_paused &= self.world().tick() <= tick;
     }
 
-    /// Takes up the hints that are ready. Gives whether the frame has changed.
+    /// Collects the hints that are ready. Returns whether the frame has changed.
     pub fn attend(&mut self, seat: usize) -> bool {
         self.listen_to(seat);
-        let own = &mut self.seats[seat];
+        let member = &mut self.seats[seat];
         let window: Option<&mut Window> =
-            own.window.as_mut().filter(|_| self.session.options.mode != Mode::Demonstrate);
-        let has_news: bool =
-            window.is_some_and(|window| window.coach.attend(&mut self.session, None, own.actor));
+            member.window.as_mut().filter(|_| self.session.options.mode != Mode::Demonstrate);
+        let has_changed: bool =
+            window.is_some_and(|window| window.coach.attend(&mut self.session, None, member.actor));
         self.pass_on(Some(seat));
-        has_news
+        has_changed
     }
 
     pub fn frame(&self, seat: usize) -> Frame {
-        let (own, tick) = (&self.seats[seat], self.world().tick());
+        let (member, tick) = (&self.seats[seat], self.world().tick());
         let mut frame: Frame = self.presenter(seat).frame(self.world());
         frame.take = self.take;
         frame.clock = Clock {
@@ -111,18 +112,18 @@ impl Party {
             is_present_only: true,
             ..Clock::default()
         };
-        if let Some(window) = &own.window {
+        if let Some(window) = &member.window {
             frame.lesson =
-                window.coach.lesson(&self.session, self.session.moment(), Some(own.actor), &own.voice);
-            window.focus.fill_panels(self.session.edition(), self.world(), &own.voice, &mut frame);
+                window.coach.lesson(&self.session, self.session.moment(), Some(member.actor), &member.voice);
+            window.focus.fill_panels(self.session.edition(), self.world(), &member.voice, &mut frame);
         }
         frame
     }
 
-    /// What the log and the plot have gained. With `looks_at_menu`, also the menu if that has changed.
+    /// Takes the unsent log entries and plot points. With `looks_at_menu`, also the menu if it has changed.
     pub fn news(&mut self, seat: usize, looks_at_menu: bool) -> Vec<Update> {
-        let own = &mut self.seats[seat];
-        let Some(window) = &mut own.window else { return Vec::new() };
+        let member = &mut self.seats[seat];
+        let Some(window) = &mut member.window else { return Vec::new() };
         let plot: Option<Update> = window.plot.as_mut().and_then(|plot| {
             plot.extend(&self.session, PLOTTED_AT_A_TIME);
             plot.news()
@@ -131,14 +132,14 @@ impl Party {
             let is_assessed = self.session.is_assessing();
             let items = menu::entries(
                 &mut self.session.simulation,
-                own.actor,
+                member.actor,
                 object(thing),
-                &own.voice,
+                &member.voice,
                 is_assessed,
             );
             let menu: Menu = Menu { thing, items };
             (window.menu.as_ref() != Some(&menu)).then(|| Update::Menu(window.menu.insert(menu).clone()))
         });
-        own.log.news().into_iter().chain(plot).chain(menu).collect()
+        member.log.news().into_iter().chain(plot).chain(menu).collect()
     }
 }

@@ -1,4 +1,4 @@
-//! Whose charges are whose, and the standing as a recording has it.
+//! Assigns charges to members, and records the standing.
 
 use storm_procedure::{Charge, Progress, Stage};
 use storm_recording::{Entry, Grade, Member, StepCount, StepState, Tally};
@@ -9,7 +9,8 @@ use storm_world::ObjectId;
 use crate::{Checklist, Session, Standing};
 
 impl Session<'_> {
-    /// Says who has each seat of a class: an id, a name and an actor. From then on each is graded apart.
+    /// Records each seat's member, as an id, a name and an actor. From then on each member is graded
+    /// separately.
     pub(crate) fn enrol<'a>(&mut self, people: impl Iterator<Item = (&'a str, &'a str, ObjectId)>) {
         let member = |(id, name, actor): (&str, &str, ObjectId)| Member {
             id: id.to_owned(),
@@ -56,7 +57,7 @@ impl Session<'_> {
         self.history.ledger.split(members.iter().map(|member| member.actor.clone()).collect());
     }
 
-    /// In the run's language. An actor with no role goes by its name.
+    /// The actor's role in the run's language, or the actor's name if it has no role.
     pub(super) fn role_word(&self, actor: ObjectId) -> String {
         let mut roles = self.edition().scenario.procedure.iter().flat_map(|procedure| &procedure.roles);
         match roles.find(|role| role.actor == actor) {
@@ -65,14 +66,14 @@ impl Session<'_> {
         }
     }
 
-    /// An assessment that has its outcome keeps its score, whatever is done afterwards.
+    /// Freezes the score of an assessment that has its outcome, so that later actions cannot change it.
     pub(crate) fn seal_assessment(&mut self) {
-        let moment = self.simulation.moment();
-        if let Some(progress) = &moment.progress
+        let state = self.simulation.moment();
+        if let Some(progress) = &state.progress
             && self.options.mode == Mode::Assess
             && progress.status() != "incomplete"
         {
-            self.history.ledger.seal(progress, moment.tick());
+            self.history.ledger.seal(progress, state.tick());
         }
     }
 
@@ -84,17 +85,17 @@ impl Session<'_> {
         Standing::of(self.moment(), &self.history.ledger).map(|standing| standing.for_member(seat))
     }
 
-    /// In a class, that of the member who has given the line.
+    /// In a shared session, this is the standing of the member who sent the current line.
     pub(crate) fn own_standing(&self) -> Option<Standing> {
-        match self.company.as_ref().and_then(|company| self.seat_of(company.actor)) {
+        match self.company.as_ref().and_then(|shared| self.seat_of(shared.actor)) {
             Some(seat) => self.standing_of(seat),
             None => Standing::of(self.moment(), &self.history.ledger),
         }
     }
 
-    /// With the score of whoever plays the actor.
-    pub(crate) fn checklist_of(&self, moment: &Moment, actor: Option<ObjectId>) -> Option<Checklist> {
-        let mut list = Checklist::of(moment, &self.history.ledger)?;
+    /// The checklist, with the score of the member who plays the actor.
+    pub(crate) fn checklist_of(&self, state: &Moment, actor: Option<ObjectId>) -> Option<Checklist> {
+        let mut list = Checklist::of(state, &self.history.ledger)?;
         if let Some(seat) = actor.and_then(|actor| self.seat_of(actor)) {
             list.standing = list.standing.for_member(seat);
         }
@@ -135,7 +136,8 @@ fn grade(score: &Score) -> Grade {
     }
 }
 
-/// An optional step counts once it has been begun, and of a choice that is still open, the shortest way does.
+/// An optional step counts once it has been begun. For a choice that is still open, the shortest branch
+/// counts.
 fn step_count(progress: &Progress) -> StepCount {
     let procedure = progress.procedure();
     let state = |step: usize| match progress.standing(step).stage {

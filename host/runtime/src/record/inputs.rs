@@ -1,4 +1,4 @@
-//! A tick's input by name, and back.
+//! Converts a tick's input to its recorded form, which uses names instead of ids, and back.
 
 use serde_json::{Value as Json, json};
 use storm_behavior::Wish;
@@ -39,51 +39,51 @@ fn value_from_json(json: &Json, content: &Content) -> Option<Value> {
     })
 }
 
-pub(super) fn by_name(input: &Input, moment: &Moment) -> storm_recording::Input {
-    let world: &World = &moment.world;
+pub(super) fn by_name(input: &Input, state: &Moment) -> storm_recording::Input {
+    let world: &World = &state.world;
     let name = |object: &ObjectId| world.name(*object);
     let values = |all: &[(String, Value)]| {
-        all.iter().map(|(key, own)| (key.clone(), value_to_json(own, world))).collect()
+        all.iter().map(|(key, value)| (key.clone(), value_to_json(value, world))).collect()
     };
-    let request = |own: &Request| Call {
-        actor: name(&own.actor),
-        name: own.verb.clone(),
-        targets: own.targets.iter().map(name).collect(),
-        values: own.settings.iter().map(|own| (own.name.clone(), value_to_json(&own.value, world))).collect(),
+    let request = |request: &Request| Call {
+        actor: name(&request.actor),
+        name: request.verb.clone(),
+        targets: request.targets.iter().map(name).collect(),
+        values: request.settings.iter().map(|setting| (setting.name.clone(), value_to_json(&setting.value, world))).collect(),
         priority: None,
     };
-    let event = |own: &Wish| Call {
-        name: moment.behavior.repertoire().trees[own.tree].name.full.clone(),
-        values: values(&own.arguments),
-        priority: own.priority,
+    let event = |request: &Wish| Call {
+        name: state.behavior.repertoire().trees[request.tree].name.full.clone(),
+        values: values(&request.arguments),
+        priority: request.priority,
         ..Call::default()
     };
     storm_recording::Input {
-        tick: moment.tick(),
+        tick: state.tick(),
         stops: input.stops.iter().map(name).collect(),
         requests: input.requests.iter().map(request).collect(),
         events: input.wishes.iter().map(event).collect(),
         entries: input
             .writes
             .iter()
-            .map(|(agent, own)| Call { actor: name(agent), values: values(own), ..Call::default() })
+            .map(|(agent, entries)| Call { actor: name(agent), values: values(entries), ..Call::default() })
             .collect(),
-        effects: input.decrees.iter().map(|own| own.text().to_owned()).collect(),
+        effects: input.decrees.iter().map(|effect| effect.text().to_owned()).collect(),
         answers: input.answers.iter().map(|(actor, text)| (name(actor), text.clone())).collect(),
     }
 }
 
-/// None if it names what the moment's content lacks.
-pub(super) fn resolved(input: &storm_recording::Input, moment: &Moment) -> Option<Input> {
-    let content: &Content = moment.world.content();
+/// None if the input names something that the state's content lacks.
+pub(super) fn resolved(input: &storm_recording::Input, state: &Moment) -> Option<Input> {
+    let content: &Content = state.world.content();
     let values = |call: &Call| -> Option<Vec<(String, Value)>> {
-        call.values.iter().map(|(key, own)| Some((key.clone(), value_from_json(own, content)?))).collect()
+        call.values.iter().map(|(key, json)| Some((key.clone(), value_from_json(json, content)?))).collect()
     };
     let request = |call: &Call| {
         let fields = |verb: &Verb| {
             verb.parameters
                 .iter()
-                .map(|own| &content.catalog.kind(verb.kind).fields[own.column])
+                .map(|parameter| &content.catalog.kind(verb.kind).fields[parameter.column])
                 .collect::<Vec<_>>()
         };
         let overloads = || {
@@ -103,28 +103,28 @@ pub(super) fn resolved(input: &storm_recording::Input, moment: &Moment) -> Optio
         Some(Request {
             actor: content.find(&call.actor)?,
             verb: call.name.clone(),
-            targets: call.targets.iter().map(|own| content.find(own)).collect::<Option<_>>()?,
+            targets: call.targets.iter().map(|target| content.find(target)).collect::<Option<_>>()?,
             settings: values(call)?.into_iter().map(setting).collect::<Option<_>>()?,
         })
     };
     let event = |call: &Call| {
         let tree: usize =
-            moment.behavior.repertoire().trees.iter().position(|own| own.name.full == call.name)?;
+            state.behavior.repertoire().trees.iter().position(|tree| tree.name.full == call.name)?;
         Some(Wish { tree, priority: call.priority, arguments: values(call)? })
     };
     Some(Input {
-        stops: input.stops.iter().map(|own| content.find(own)).collect::<Option<_>>()?,
+        stops: input.stops.iter().map(|actor| content.find(actor)).collect::<Option<_>>()?,
         requests: input.requests.iter().map(request).collect::<Option<_>>()?,
         wishes: input.events.iter().map(event).collect::<Option<_>>()?,
         writes: input
             .entries
             .iter()
-            .map(|own| Some((content.find(&own.actor)?, values(own)?)))
+            .map(|call| Some((content.find(&call.actor)?, values(call)?)))
             .collect::<Option<_>>()?,
         decrees: input
             .effects
             .iter()
-            .map(|own| Decree::compile(own, &Scope::of_scenario(content)).ok())
+            .map(|effect| Decree::compile(effect, &Scope::of_scenario(content)).ok())
             .collect::<Option<_>>()?,
         answers: input
             .answers

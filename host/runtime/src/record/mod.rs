@@ -1,4 +1,4 @@
-//! Writes a session's recording as it goes, and makes a session of one.
+//! Records a session as it runs, and replays a recording as a session.
 
 mod grades;
 mod inputs;

@@ -1,3 +1,4 @@
+//! Writes a session's inputs, reports, samples and hashes to its recording.
 use std::fs::File;
 use std::sync::Arc;
 
@@ -16,19 +17,21 @@ use crate::narration::narrate;
 use crate::{Edition, News, Report, Session, json};
 
 const TICKS_PER_SAMPLE: u64 = 3;
-/// A world of so many objects is hashed once a second, and a larger one that much more seldom.
+/// A world with up to this many objects is hashed once a second, and a larger world proportionally less
+/// often.
 const OBJECTS_PER_HASH: u64 = 500;
 
 pub(crate) struct Recorder {
     writer: Writer,
     pub(crate) header: Header,
-    /// What its entries come to, for whoever wants to know as it goes.
+    /// A running summary of the entries, if the options ask for it.
     pub(crate) attempt: Option<Attempt>,
-    /// As the recording last named them.
+    /// The members in the latest `Team` entry.
     pub(super) members: Vec<Member>,
-    /// That of the last moment that it knows of.
+    /// The tick that the recording has reached.
     tick: u64,
-    /// The last sample, and its tick if it has not been written since it was level with the one before.
+    /// The latest sample's values. If they have repeated since they were written, also the tick of the last
+    /// repeat.
     sample: (Vec<Option<f64>>, Option<u64>),
     pub(super) standing: storm_recording::Standing,
 }
@@ -55,7 +58,7 @@ impl Recorder {
         self.attempt.as_ref().is_some_and(|attempt| attempt.has_left(id))
     }
 
-    /// A run that has been wound back shows that by going on from an earlier tick.
+    /// Records a `Back` entry if the run continues from another tick than the recording has reached.
     fn go_to(&mut self, tick: u64) {
         if std::mem::replace(&mut self.tick, tick) != tick {
             self.sample = Default::default();
@@ -63,10 +66,10 @@ impl Recorder {
         }
     }
 
-    fn content(&mut self, edition: &Edition, tick: u64) -> Result<Content, Problem> {
-        let mut sources: Sources = edition.scenario.sources.clone();
-        sources.absorb(&edition.presenter().sources);
-        let Archive { main, files } = Archive::of(&edition.scenario.file, &sources)?;
+    fn content(&mut self, version: &Edition, tick: u64) -> Result<Content, Problem> {
+        let mut sources: Sources = version.scenario.sources.clone();
+        sources.absorb(&version.presenter().sources);
+        let Archive { main, files } = Archive::of(&version.scenario.file, &sources)?;
         Ok(Content {
             tick,
             main,
@@ -74,26 +77,26 @@ impl Recorder {
         })
     }
 
-    fn outline(&mut self, moment: &Moment, voice: &Voice, played: Vec<String>) {
-        let Some(progress) = &moment.progress else { return };
+    fn outline(&mut self, state: &Moment, localizer: &Voice, played: Vec<String>) {
+        let Some(progress) = &state.progress else { return };
         let procedure: &Procedure = progress.procedure();
         let step = |(position, step): (usize, &storm_procedure::Step)| {
             Some(OutlineStep {
                 id: step.id.clone(),
-                text: voice.say(&progress.say(position, &moment.world)?),
+                text: localizer.say(&progress.say(position, &state.world)?),
                 depth: depth(procedure, position),
                 is_group: !step.is_leaf(),
-                is_optional: procedure.with_groups(position).any(|own| procedure.steps[own].is_optional),
+                is_optional: procedure.with_groups(position).any(|group| procedure.steps[group].is_optional),
                 role: step
                     .role
                     .filter(|_| procedure.roles.len() > 1)
-                    .map(|role| voice.word(&procedure.roles[role].name)),
+                    .map(|role| localizer.word(&procedure.roles[role].name)),
                 picture: step.picture,
             })
         };
-        let plot = |(title, own): &(storm_procedure::Words, Formula)| Plot {
-            title: voice.say(&progress.fill(title, &moment.world)),
-            unit: own.expression.value_type().unit.symbol(),
+        let plot = |(title, formula): &(storm_procedure::Words, Formula)| Plot {
+            title: localizer.say(&progress.fill(title, &state.world)),
+            unit: formula.expression.value_type().unit.symbol(),
         };
         let outline: Outline = Outline {
             steps: procedure.steps.iter().enumerate().filter_map(step).collect(),
@@ -101,44 +104,44 @@ impl Recorder {
             pictures: procedure
                 .pictures
                 .iter()
-                .map(|own| (own.media_type.to_owned(), self.writer.add_file(&own.bytes)))
+                .map(|picture| (picture.media_type.to_owned(), self.writer.add_file(&picture.bytes)))
                 .collect(),
             played,
         };
         self.add(&Entry::Outline(outline));
     }
 
-    /// A level stretch has only its two ends.
-    fn sample(&mut self, moment: &Moment, progress: &Progress, audience: Audience) {
+    /// Samples the plots. For a run of equal values, only the first and last samples are written.
+    fn sample(&mut self, state: &Moment, progress: &Progress, audience: Audience) {
         let read = |(_, plot): &(_, Formula)| {
-            let si: f64 = progress.value(plot, &moment.world, audience).ok()?.as_number();
+            let si: f64 = progress.value(plot, &state.world, audience).ok()?.as_number();
             storm_world::format_number(plot.expression.value_type().unit.express(si)).parse().ok()
         };
         let values: Vec<Option<f64>> = progress.procedure().plots.iter().map(read).collect();
         if values == self.sample.0 {
-            return self.sample.1 = Some(moment.tick());
+            return self.sample.1 = Some(state.tick());
         }
         if let (earlier, Some(tick)) = std::mem::replace(&mut self.sample, (values.clone(), None)) {
             self.add(&Entry::Sample { tick, values: earlier });
         }
-        self.add(&Entry::Sample { tick: moment.tick(), values });
+        self.add(&Entry::Sample { tick: state.tick(), values });
     }
 }
 
 impl Session<'_> {
-    /// It must not have ticked yet, and nothing must have been told.
+    /// Must be called before the session has ticked or reported anything.
     pub(crate) fn start_recording(&mut self, file: File) -> Result<(), Problem> {
-        let edition: &Edition = self.edition();
+        let version: &Edition = self.edition();
         let header: Header = Header {
             storm_recording: FORMAT,
             storm: env!("CARGO_PKG_VERSION").to_owned(),
             id: storm_recording::fresh_id(),
             started: storm_recording::now(),
-            scenario: edition.scenario.name(),
-            title: edition.title(&edition.voice),
+            scenario: version.scenario.name(),
+            title: version.title(&version.voice),
             seed: self.world().seed(),
             mode: self.options.mode.name().to_owned(),
-            language: edition.voice.language.tag.clone(),
+            language: version.voice.language.tag.clone(),
             players: self.options.players.clone(),
             trainee: self.options.trainee.clone(),
         };
@@ -147,7 +150,7 @@ impl Session<'_> {
         self.continue_recording(recorder)
     }
 
-    /// The run starts again, in a recording that has begun.
+    /// Records a start at tick 0, in a recording that already has its header.
     pub(crate) fn continue_recording(&mut self, mut recorder: Recorder) -> Result<(), Problem> {
         let content: Content = recorder.content(self.edition(), 0)?;
         recorder.add(&Entry::Start(content));
@@ -164,50 +167,50 @@ impl Session<'_> {
     }
 
     pub(crate) fn record_tick(&mut self, input: &Input) {
-        let (Some(recorder), moment) = (&mut self.recorder, self.simulation.moment()) else { return };
-        let tick: u64 = moment.tick();
+        let (Some(recorder), state) = (&mut self.recorder, self.simulation.moment()) else { return };
+        let tick: u64 = state.tick();
         recorder.go_to(tick - 1);
         recorder.tick = tick;
         if !input.is_empty() {
-            recorder.add(&Entry::Input(by_name(input, moment)));
+            recorder.add(&Entry::Input(by_name(input, state)));
         }
         if let Some(progress) =
-            moment.progress.as_ref().filter(|_| tick.is_multiple_of(TICKS_PER_SAMPLE) || tick == 1)
+            state.progress.as_ref().filter(|_| tick.is_multiple_of(TICKS_PER_SAMPLE) || tick == 1)
         {
             // A debrief is read afterwards, when there is nothing left to give away.
-            recorder.sample(moment, progress, Audience::Author);
+            recorder.sample(state, progress, Audience::Author);
         }
         let interval: u64 = u64::from(TICKS_PER_SECOND)
-            * (moment.world.content().objects.len() as u64).div_ceil(OBJECTS_PER_HASH).max(1);
+            * (state.world.content().objects.len() as u64).div_ceil(OBJECTS_PER_HASH).max(1);
         if tick.is_multiple_of(interval) {
             recorder.add(&Entry::Hash { tick, hash: self.simulation.hash() });
         }
     }
 
     pub(crate) fn record_report(&mut self, tick: u64, report: &Report) {
-        let voice: &Voice = &self.history.edition_at(self.simulation.world().tick()).voice;
+        let localizer: &Voice = &self.history.edition_at(self.simulation.world().tick()).voice;
         let Some(recorder) = &mut self.recorder else { return };
         let millis = recorder.writer.millis();
-        let told = |report: &Report| Told {
+        let to_event = |report: &Report| Told {
             tick,
             millis,
-            json: json::event(tick, report, voice),
-            line: narrate(report, voice),
+            json: json::event(tick, report, localizer),
+            line: narrate(report, localizer),
         };
         match report {
-            // A team has no score, so each member's outcome is told.
+            // A team has no score, so an outcome is recorded for each member.
             Report::Lesson(News::Outcome(standing)) if !standing.members.is_empty() => {
                 for (seat, member) in recorder.members.clone().iter().enumerate() {
                     if recorder.has_left(&member.id) {
                         continue;
                     }
-                    let mut told = told(&Report::Lesson(News::Outcome(standing.for_member(seat))));
-                    told.json["actor"] = member.actor.as_str().into();
-                    told.line = told.line.map(|(tone, words)| (tone, format!("{} – {words}", member.name)));
-                    recorder.add(&Entry::Event(told));
+                    let mut event = to_event(&Report::Lesson(News::Outcome(standing.for_member(seat))));
+                    event.json["actor"] = member.actor.as_str().into();
+                    event.line = event.line.map(|(tone, words)| (tone, format!("{} – {words}", member.name)));
+                    recorder.add(&Entry::Event(event));
                 }
             }
-            _ => recorder.add(&Entry::Event(told(report))),
+            _ => recorder.add(&Entry::Event(to_event(report))),
         }
     }
 
@@ -218,8 +221,8 @@ impl Session<'_> {
         step: Option<String>,
         actor: Option<String>,
     ) {
-        self.recorder.iter_mut().for_each(|own| {
-            own.add(&Entry::Charge {
+        self.recorder.iter_mut().for_each(|recorder| {
+            recorder.add(&Entry::Charge {
                 tick,
                 charge: charge.name().to_owned(),
                 step: step.clone(),
@@ -234,14 +237,14 @@ impl Session<'_> {
         if let Some(recorder) = self
             .recorder
             .as_mut()
-            .filter(|own| entry != storm_recording::Standing { tick: entry.tick, ..own.standing.clone() })
+            .filter(|recorder| entry != storm_recording::Standing { tick: entry.tick, ..recorder.standing.clone() })
         {
             recorder.standing = entry.clone();
             recorder.add(&Entry::Standing(entry));
         }
     }
 
-    /// The run has been wound back to the present moment.
+    /// Records that the run has been rewound to its current tick.
     pub(crate) fn record_return(&mut self) {
         let tick: u64 = self.world().tick();
         self.recorder.iter_mut().for_each(|recorder| recorder.go_to(tick));
@@ -249,15 +252,15 @@ impl Session<'_> {
     }
 
     pub(crate) fn record_reload(&mut self) {
-        let (tick, edition): (u64, Arc<Edition>) = (self.world().tick(), self.edition().clone());
+        let (tick, version): (u64, Arc<Edition>) = (self.world().tick(), self.edition().clone());
         let played = self.played_roles();
         let Some(recorder) = &mut self.recorder else { return };
         recorder.go_to(tick);
-        match recorder.content(&edition, tick) {
+        match recorder.content(&version, tick) {
             Ok(content) => recorder.add(&Entry::Reload(content)),
             Err(problem) => tracing::error!("the recording lacks this reload: {problem}"),
         }
-        recorder.outline(self.simulation.moment(), &edition.voice, played);
+        recorder.outline(self.simulation.moment(), &version.voice, played);
         self.record_standing();
     }
 
@@ -284,7 +287,7 @@ impl Session<'_> {
         self.recorder.as_ref().map_or(0, |recorder| recorder.writer.length())
     }
 
-    /// Marks a point that the run can go on from, and returns once that is on the disk.
+    /// Marks a point that the run can be resumed from, and returns once the mark is on the disk.
     pub(crate) fn commit(&mut self, receipts: Vec<Receipt>) -> Result<(), String> {
         let tick: u64 = self.world().tick();
         self.record_return();
@@ -296,12 +299,12 @@ impl Session<'_> {
         self.recording_error().map_or(Ok(()), Err)
     }
 
-    /// What has been recorded, if the options ask to follow that.
+    /// The recording's header and running summary, if the options ask for the summary.
     pub(crate) fn attempt(&self) -> Option<(&Header, &Attempt)> {
         self.recorder.as_ref().and_then(|recorder| Some((&recorder.header, recorder.attempt.as_ref()?)))
     }
 
-    /// Gives why the recording is not whole, if it is not.
+    /// Ends the recording. Returns the error if it could not be written in full.
     pub fn end_recording(&mut self, ok: bool) -> Option<String> {
         self.recorder.as_ref()?;
         let end: Entry = Entry::End { tick: self.world().tick(), hash: self.hash(), ok };

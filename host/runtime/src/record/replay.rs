@@ -1,4 +1,4 @@
-//! Makes a run again from its recording alone, and holds it to the recorded hashes.
+//! Replays a run from its recording alone, and checks it against the recorded hashes.
 
 use std::collections::BTreeMap;
 use std::fs::File;
@@ -27,7 +27,7 @@ pub enum ReplayError {
 #[derive(Debug)]
 pub struct Divergence {
     pub tick: u64,
-    /// The last tick at which the two were seen to agree.
+    /// The last tick at which the replay's hash matched the recording.
     pub agreed: Option<u64>,
 }
 
@@ -37,7 +37,7 @@ impl<Cause: std::fmt::Display> From<(&str, Cause)> for ReplayError {
     }
 }
 
-/// Gives the scenario that some content of the recording is.
+/// Loads a scenario from content that is stored in the recording.
 pub(crate) type Scenarios<'a> = dyn FnMut(&Content) -> Result<Arc<Scenario>, ReplayError> + 'a;
 
 pub fn recorded_scenario(
@@ -52,7 +52,7 @@ pub fn recorded_scenario(
         .iter()
         .map(file)
         .collect::<Result<_, _>>()
-        .map_err(|own| ("the recording is damaged", own))?;
+        .map_err(|error| ("the recording is damaged", error))?;
     loader
         .load_archive(&Arc::new(Archive { main: content.main.clone(), files }))
         .map_err(ReplayError::Damaged)
@@ -67,7 +67,7 @@ fn edition(
 }
 
 impl Options {
-    /// Those that a run was recorded with.
+    /// The options that a run was recorded with.
     pub fn of_recording(recording: &Recording) -> Self {
         let header = &recording.header;
         Self {
@@ -82,7 +82,7 @@ impl Options {
 }
 
 impl<'a> Session<'a> {
-    /// `listener` hears each event as it was recorded, once the run has come to it.
+    /// `listener` receives each event as it was recorded, once the replay has reached it.
     pub fn replay(
         recording: &Recording,
         loader: &mut Loader,
@@ -120,7 +120,8 @@ impl<'a> Session<'a> {
         Ok(session)
     }
 
-    /// What is asked of a moment that has been shown is dated before the end of the run, and moves nothing.
+    /// Applies one entry. A query that was made while looking back is dated before the end of the run, and
+    /// does not move the replay.
     fn follow_entry(
         &mut self,
         entry: &Entry,
@@ -143,28 +144,28 @@ impl<'a> Session<'a> {
         match entry {
             Entry::Start(content) => self.start_afresh(edition(content, scenarios, &self.options)?),
             Entry::Reload(content) => {
-                let edition: Arc<Edition> = edition(content, scenarios, &self.options)?;
+                let version: Arc<Edition> = edition(content, scenarios, &self.options)?;
                 self.withheld = Some(Vec::new());
-                self.reload(Reload::Ready { edition, files: Vec::new() });
+                self.reload(Reload::Ready { edition: version, files: Vec::new() });
                 self.withheld = None;
             }
             Entry::Input(input) => {
                 self.tick_silently(&resolved(input, self.moment()).ok_or_else(|| diverged(input.tick))?)
             }
             Entry::Team { members } => self.split_ledger(members),
-            Entry::Event(told) => {
-                if told.json["event"] == "outcome" {
+            Entry::Event(recorded) => {
+                if recorded.json["event"] == "outcome" {
                     self.seal_assessment();
                 }
-                (self.listener)(told.tick, Report::Recorded(told.clone()));
+                (self.listener)(recorded.tick, Report::Recorded(recorded.clone()));
             }
             Entry::Back { tick } => self.simulation = self.history.return_to(*tick),
             Entry::Load { save, .. } => {
-                let bytes: Vec<u8> = recording.file(save).map_err(|own| ("the recording is damaged", own))?;
-                self.load_bytes(&bytes).map_err(|own| ("the save in the recording cannot be loaded", own))?;
+                let bytes: Vec<u8> = recording.file(save).map_err(|error| ("the recording is damaged", error))?;
+                self.load_bytes(&bytes).map_err(|error| ("the save in the recording cannot be loaded", error))?;
             }
             Entry::Charge { tick, charge, step, actor, causes } => {
-                let known = Charge::ALL.iter().filter(|own| own.1 == charge);
+                let known = Charge::ALL.iter().filter(|candidate| candidate.1 == charge);
                 known.for_each(|(charge, ..)| {
                     self.history.ledger.charge_for(
                         *tick,
@@ -185,7 +186,7 @@ impl<'a> Session<'a> {
         self.history.record(input, self.simulation.moment());
     }
 
-    /// A session that has been replayed from this recording goes on with it, in its file.
+    /// Continues recording into the file of the recording that this session was replayed from.
     pub(crate) fn resume_recording(&mut self, file: File, recording: &Recording) -> std::io::Result<()> {
         let mut recorder: Recorder =
             Recorder::new(Writer::resume(file, recording)?, recording.header.clone(), self.world().tick());

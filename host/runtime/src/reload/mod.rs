@@ -11,7 +11,7 @@ use storm_pack::Diagnostic;
 
 use crate::Edition;
 
-/// What saved files have come to.
+/// The result of loading files that have changed.
 pub enum Reload {
     Ready { edition: Arc<Edition>, files: Vec<String> },
     Failed(Vec<Diagnostic>),

@@ -1,4 +1,4 @@
-//! The thread that turns saved files into editions.
+//! The thread that turns saved files into content versions.
 //!
 //! It loads as soon as a file differs, but holds the result back while the save may be unfinished:
 //! half of a TOML file can be valid, and reloading it would take objects out of the scene.
@@ -22,11 +22,12 @@ use crate::{Edition, Options};
 
 /// Some file systems send no events, so files are also looked at this often.
 const POLL: Duration = Duration::from_secs(1);
-/// How long files must be left alone: any text, and then what has lost lines, is gone, or does not load.
+/// How long files must stay unchanged before a reload. `SUSPECT_QUIET` applies to a file that has lost lines,
+/// is gone or does not load, and `TEXT_QUIET` to any other text file.
 const TEXT_QUIET: Duration = Duration::from_millis(200);
 const SUSPECT_QUIET: Duration = Duration::from_millis(1200);
 
-/// Dropping it ends the watch.
+/// Watches a scenario's files on another thread. Dropping it ends the watch.
 pub struct Reloader {
     reloads: Receiver<Reload>,
     _is_wanted: Arc<()>,
@@ -42,29 +43,30 @@ struct Worker {
     projects: Vec<Project>,
     /// The files as they were for the last reload that was sent, good or bad.
     sent: Survey,
-    /// Models that were broken already do not stand in the way of other edits.
+    /// The errors that models already had. They must not block the reloading of other edits.
     model_faults: BTreeSet<String>,
 }
 
-/// The files that differ. One that is not listed is not there.
+/// The files that differ between two snapshots. A file that is not listed counts as missing.
 fn differences(one: &Survey, other: &Survey) -> Vec<PathBuf> {
     let files: BTreeSet<&PathBuf> = one.keys().chain(other.keys()).collect();
-    let state = |survey: &Survey, file: &PathBuf| survey.get(file).copied().flatten();
+    let state = |snapshot: &Survey, file: &PathBuf| snapshot.get(file).copied().flatten();
     files.into_iter().filter(|file| state(one, file) != state(other, file)).cloned().collect()
 }
 
 impl Reloader {
-    /// `sources` are what `loader` read of `file` for `edition`. The calling thread is unparked for each reload.
+    /// `sources` are the files that `loader` read to make `version` from `file`. The calling thread is
+    /// unparked for each reload.
     pub fn start(
         loader: Loader,
         file: Location,
         mut sources: Sources,
-        edition: &Edition,
+        version: &Edition,
         options: Options,
     ) -> Self {
-        sources.absorb(&edition.presenter().sources);
-        let model_faults: BTreeSet<String> =
-            edition.presenter().faults.iter().map(Diagnostic::brief).collect();
+        sources.absorb(&version.presenter().sources);
+        let model_errors: BTreeSet<String> =
+            version.presenter().faults.iter().map(Diagnostic::brief).collect();
         let mut worker: Worker = Worker {
             loader,
             file,
@@ -73,7 +75,7 @@ impl Reloader {
             sources,
             projects: Vec::new(),
             sent: Survey::new(),
-            model_faults,
+            model_faults: model_errors,
         };
         worker.sent = worker.adopt(worker.sources.on_disk(), &Survey::new());
         let ((sender, reloads), is_wanted): (_, Arc<()>) = (mpsc::sync_channel(1), Arc::default());
@@ -99,18 +101,19 @@ impl Worker {
             }
             let (noticed, built): (Instant, Result<(), Vec<Diagnostic>>) = (Instant::now(), self.build(&now));
             let (loading, mut read): (Survey, Sources) = (self.survey(&now), Sources::default());
-            let edition: Result<Arc<Edition>, Vec<Diagnostic>> =
+            let version: Result<Arc<Edition>, Vec<Diagnostic>> =
                 built.and_then(|()| self.refuse_emptied(&loading)).and_then(|()| self.load(&mut read));
             // A load that fails stops early, and what it did not reach still has to be watched.
-            seen = if edition.is_ok() { Survey::new() } else { loading.clone() };
+            seen = if version.is_ok() { Survey::new() } else { loading.clone() };
             seen.extend(read.on_disk());
-            // What cannot be read, as when it is too large, would differ from the survey for ever.
+            // A file that cannot be loaded, as when it is too large, would otherwise differ from the snapshot
+            // for ever.
             if loading == tried {
                 seen.iter_mut()
                     .for_each(|(file, digest)| *digest = loading.get(file).copied().unwrap_or(*digest));
             }
             tried = loading;
-            if edition.is_ok() {
+            if version.is_ok() {
                 self.sources = read
             } else {
                 self.sources.absorb(&read)
@@ -118,7 +121,7 @@ impl Worker {
             seen = self.adopt(seen, &now);
             let changed: Vec<PathBuf> = differences(&self.sent, &seen);
             let quiet: Duration =
-                if edition.is_ok() { self.quiet_needed(&changed, &seen) } else { SUSPECT_QUIET };
+                if version.is_ok() { self.quiet_needed(&changed, &seen) } else { SUSPECT_QUIET };
             if !self.holds_still(&seen, &changed, noticed + quiet) {
                 continue;
             }
@@ -127,21 +130,21 @@ impl Worker {
                 |file: &&PathBuf| self.sent.get(*file) != now.get(*file) && now.contains_key(*file);
             let files: Vec<String> =
                 changed.iter().filter(is_edited).map(|file| file.display().to_string()).collect();
-            if let Ok(edition) = &edition {
-                self.model_faults = edition.presenter().faults.iter().map(Diagnostic::brief).collect();
+            if let Ok(version) = &version {
+                self.model_faults = version.presenter().faults.iter().map(Diagnostic::brief).collect();
             }
             self.sent = seen.clone();
-            _ = reloads.send(edition.map_or_else(Reload::Failed, |edition| Reload::Ready { edition, files }));
+            _ = reloads.send(version.map_or_else(Reload::Failed, |version| Reload::Ready { edition: version, files }));
             owner.unpark();
         }
     }
 
-    /// The files that are `known`, and any that have joined their folders.
+    /// Takes a snapshot of the `known` files, and of any that have joined their folders.
     fn survey(&mut self, known: &Survey) -> Survey {
-        let own: Vec<PathBuf> =
+        let listed: Vec<PathBuf> =
             self.projects.iter().flat_map(Project::sources).chain(self.sources.listed()).collect();
-        self.watcher.watch(known.keys().chain(&own).cloned().chain(self.sources.folders()));
-        self.watcher.survey(known.keys().cloned().chain(own))
+        self.watcher.watch(known.keys().chain(&listed).cloned().chain(self.sources.folders()));
+        self.watcher.survey(known.keys().cloned().chain(listed))
     }
 
     /// Adds the plugins' sources to what a load has `seen`, as they were `before` their build.
@@ -202,18 +205,19 @@ impl Worker {
         let file: Location = self.file.reopened().map_err(|problem| vec![problem.into()])?;
         let Loaded { scenario, mut diagnostics, unloaded, sources } =
             self.loader.load(&Target::Scenario(file));
-        // The rest loaded a moment ago, so it fails only for want of those plugins.
+        // The other files loaded before, so their errors only follow from the plugins that failed to load.
         diagnostics.truncate(if unloaded > 0 { unloaded } else { usize::MAX });
         *read = sources;
-        let edition: Arc<Edition> =
+        let version: Arc<Edition> =
             Edition::new(&scenario.filter(|_| diagnostics.is_empty()).ok_or(diagnostics)?, &self.options)?;
-        read.absorb(&edition.presenter().sources);
-        let is_new = |fault: &&Diagnostic| !self.model_faults.contains(&fault.brief());
-        let faults: Vec<Diagnostic> = edition.presenter().faults.iter().filter(is_new).cloned().collect();
-        if faults.is_empty() { Ok(edition) } else { Err(faults) }
+        read.absorb(&version.presenter().sources);
+        let is_new = |error: &&Diagnostic| !self.model_faults.contains(&error.brief());
+        let errors: Vec<Diagnostic> = version.presenter().faults.iter().filter(is_new).cloned().collect();
+        if errors.is_empty() { Ok(version) } else { Err(errors) }
     }
 
-    /// A component or a bundle that loads is whole.
+    /// How long to wait for further writes. A component or a bundle that loads is complete, so it needs no
+    /// wait.
     fn quiet_needed(&self, changed: &[PathBuf], seen: &Survey) -> Duration {
         let needed = |file: &PathBuf| match (
             self.sent.get(file).copied().flatten(),

@@ -1,4 +1,4 @@
-//! Takes a session into another edition, or leaves it exactly as it was.
+//! Migrates a session to another content version. If that fails, the session is left exactly as it was.
 
 use std::sync::Arc;
 
@@ -17,7 +17,7 @@ struct Reloaded {
 }
 
 fn faults(events: &[Event]) -> impl Iterator<Item = &Fault> {
-    events.iter().filter_map(|event| if let Event::Fault(fault) = event { Some(fault) } else { None })
+    events.iter().filter_map(|event| if let Event::Fault(failure) = event { Some(failure) } else { None })
 }
 
 fn blame(Fault { plugin, kind, object, cause }: &Fault, when: &str) -> Diagnostic {
@@ -25,7 +25,7 @@ fn blame(Fault { plugin, kind, object, cause }: &Fault, when: &str) -> Diagnosti
 }
 
 impl Session<'_> {
-    /// Applies what its reloader has ready, if it has one.
+    /// Applies the reloads that are ready, if the session watches its files.
     pub fn take_reloads(&mut self) {
         while let Some(reload) = self.reloader.as_ref().and_then(super::Reloader::poll) {
             self.reload(reload);
@@ -33,25 +33,25 @@ impl Session<'_> {
     }
 
     pub fn reload(&mut self, reload: Reload) {
-        let (edition, files): (Arc<Edition>, Vec<String>) = match reload {
-            Reload::Ready { edition, files } => (edition, files),
+        let (version, files): (Arc<Edition>, Vec<String>) = match reload {
+            Reload::Ready { edition: version, files } => (version, files),
             Reload::Failed(diagnostics) => return self.report(Report::ReloadFailed(diagnostics)),
         };
-        let migration: Result<Reloaded, Diagnostic> = self.migrate(&edition);
-        (self.latest, self.has_declined) = (edition.clone(), migration.is_err());
+        let migration: Result<Reloaded, Diagnostic> = self.migrate(&version);
+        (self.latest, self.has_declined) = (version.clone(), migration.is_err());
         match migration {
-            Ok(Reloaded { moment, events, mut notes }) => {
-                let kept: Vec<u64> = moment.behavior.events().map(|(number, _)| number).collect();
-                let lost = self.simulation.moment().behavior.events().filter(|(own, _)| !kept.contains(own));
+            Ok(Reloaded { moment: state, events, mut notes }) => {
+                let kept: Vec<u64> = state.behavior.events().map(|(number, _)| number).collect();
+                let lost = self.simulation.moment().behavior.events().filter(|(number, _)| !kept.contains(number));
                 for (number, tree) in lost {
                     notes.push(format!("the event {} has ended, since its tree is gone", tree.name));
                     self.last_event.take_if(|last| *last == number);
                 }
-                self.history.record_reload(&moment, &edition);
-                self.simulation = edition.simulate(moment);
+                self.history.record_reload(&state, &version);
+                self.simulation = version.simulate(state);
                 self.record_reload();
                 self.forget_plans();
-                let catalogues: Catalogues = Catalogues(edition.scenario.catalogues.clone());
+                let catalogues: Catalogues = Catalogues(version.scenario.catalogues.clone());
                 self.report(Report::Reloaded { files, notes, catalogues });
                 self.narrate(&events, &[]);
             }
@@ -59,7 +59,8 @@ impl Session<'_> {
         }
     }
 
-    /// The past has the content of its time, until the run goes on from there.
+    /// Reloads the latest content. A past state keeps its old content version until the run continues from
+    /// it.
     pub(crate) fn catch_up(&mut self) {
         if !self.has_declined && !Arc::ptr_eq(self.edition(), &self.latest) {
             self.reload(Reload::Ready { edition: self.latest.clone(), files: Vec::new() });
@@ -68,12 +69,12 @@ impl Session<'_> {
 
     fn migrate(&self, new: &Edition) -> Result<Reloaded, Diagnostic> {
         let old: &Edition = self.edition();
-        let is_known = |fault: &Fault| {
+        let is_known = |failure: &Fault| {
             faults(&old.outset.events)
-                .any(|known| (&known.kind, &known.object) == (&fault.kind, &fault.object))
+                .any(|known| (&known.kind, &known.object) == (&failure.kind, &failure.object))
         };
-        if let Some(fault) = faults(&new.outset.events).find(|fault| !is_known(fault)) {
-            return Err(blame(fault, "at the start"));
+        if let Some(failure) = faults(&new.outset.events).find(|failure| !is_known(failure)) {
+            return Err(blame(failure, "at the start"));
         }
         let scenario: &Scenario = &new.scenario;
         let is_recoded: Vec<bool> = scenario
@@ -88,7 +89,7 @@ impl Session<'_> {
             (&new.outset, new_code.as_mut()),
             &is_recoded,
         ) {
-            // Before the first tick there is nothing to keep, so it is as a fresh run would be.
+            // Before the first tick there is nothing to keep, so the session starts as a fresh run would.
             migrated if self.world().tick() == 0 => Reloaded {
                 moment: new.first.clone(),
                 events: new.outset.events.clone(),
@@ -109,30 +110,30 @@ impl Session<'_> {
                     Some("rewind to a moment that allows it, or start again".to_owned());
                 return Err(Diagnostic { help, ..scenario.explain(&fact, "made true now") });
             }
-            Err(MigrationError::Hook(fault)) => return Err(blame(&fault, "to migrate")),
+            Err(MigrationError::Hook(failure)) => return Err(blame(&failure, "to migrate")),
         };
         if is_recoded.contains(&true) {
-            // New code gets one tick on a copy, so that a slip in it costs the scene nothing.
+            // New code runs one tick on a copy, so that a bug in it cannot damage the scene.
             let mut trial: Simulation = new.simulate(migration.moment.clone());
             let events: Vec<Event> =
                 tracing::subscriber::with_default(tracing::subscriber::NoSubscriber::new(), || {
-                    let Tick { events, happenings, .. } = trial.tick(&Input::default());
-                    let fault = |own: Happening| {
-                        if let Happening::Fault(fault) = own { Some(Event::Fault(fault)) } else { None }
+                    let Tick { events, happenings: behavior_events, .. } = trial.tick(&Input::default());
+                    let as_failure = |event: Happening| {
+                        if let Happening::Fault(failure) = event { Some(Event::Fault(failure)) } else { None }
                     };
-                    events.into_iter().chain(happenings.into_iter().filter_map(fault)).collect()
+                    events.into_iter().chain(behavior_events.into_iter().filter_map(as_failure)).collect()
                 });
-            let is_new_code = |fault: &Fault| {
+            let is_new_code = |failure: &Fault| {
                 scenario
                     .plugins
                     .iter()
                     .zip(&is_recoded)
-                    .any(|(plugin, is_new)| *is_new && plugin.description.name == fault.plugin)
+                    .any(|(plugin, is_new)| *is_new && plugin.description.name == failure.plugin)
             };
-            if let Some(fault) =
-                faults(&events).find(|fault| is_new_code(fault) && !self.world().has_suspended(fault))
+            if let Some(failure) =
+                faults(&events).find(|failure| is_new_code(failure) && !self.world().has_suspended(failure))
             {
-                return Err(blame(fault, "on the scene as it is"));
+                return Err(blame(failure, "on the scene as it is"));
             }
         }
         Ok(migration)

@@ -1,4 +1,4 @@
-//! Tells what files hold now. The system's events only say when to look.
+//! Reads the digests of watched files. The operating system's events only say when to read them.
 
 #![expect(clippy::disallowed_methods, reason = "the clock only decides when files are read")]
 
@@ -12,25 +12,25 @@ use notify::event::{AccessKind, ModifyKind};
 use notify::{Config, Event, EventKind, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher as _};
 use storm_pack::Digest;
 
-/// One save makes several events, which this gathers.
+/// One save makes several events, so the watcher waits this long to gather them.
 const BURST: Duration = Duration::from_millis(3);
 /// A program that keeps a file open for longer than this after writing to it is taken to be done.
 const LONGEST_WRITE: Duration = Duration::from_secs(10);
 
-/// None for a file that is not there.
+/// The digest of each file, or None for a file that is missing.
 pub(super) type Survey = BTreeMap<PathBuf, Option<Digest>>;
 
 pub(super) struct Watcher {
     notifier: Option<RecommendedWatcher>,
     events: Receiver<notify::Result<Event>>,
     folders: BTreeSet<PathBuf>,
-    /// By real path. A file is read again only after an event, or if its time or size differs.
+    /// Digests by canonical path. A file is read again only after an event, or if its time or size differs.
     read: BTreeMap<PathBuf, ((Option<SystemTime>, u64), Digest)>,
-    /// Written to, and not yet closed.
+    /// The files that have been written to and not yet closed, each with the time of its last write.
     open: BTreeMap<PathBuf, Instant>,
 }
 
-/// The nearest folder that is there.
+/// The path's nearest ancestor that is an existing folder.
 fn existing(path: &Path) -> Option<PathBuf> {
     path::absolute(path)
         .ok()?
@@ -51,7 +51,8 @@ impl Watcher {
         Self { notifier, events, folders: BTreeSet::new(), read: BTreeMap::new(), open: BTreeMap::new() }
     }
 
-    /// Editors save by renaming, so it is the folders that are watched: a file's own, and that of what it links to.
+    /// Editors save by renaming, so folders are watched instead of files: each file's folder, and the folder
+    /// of its link target.
     pub(super) fn watch(&mut self, paths: impl Iterator<Item = PathBuf>) {
         let linked = paths.flat_map(|path| path.canonicalize().into_iter().chain([path]));
         let wanted: BTreeSet<PathBuf> = linked.filter_map(|path| existing(&path)).collect();
@@ -64,14 +65,14 @@ impl Watcher {
         self.folders = wanted;
     }
 
-    /// Returns once something has happened in a watched folder, or at the latest after `patience`.
-    pub(super) fn wait(&mut self, patience: Duration) {
-        match self.events.recv_timeout(patience) {
+    /// Returns once something has happened in a watched folder, or after `timeout`.
+    pub(super) fn wait(&mut self, timeout: Duration) {
+        match self.events.recv_timeout(timeout) {
             Ok(event) => {
                 self.note(event);
                 thread::sleep(BURST);
             }
-            Err(mpsc::RecvTimeoutError::Disconnected) => thread::sleep(patience),
+            Err(mpsc::RecvTimeoutError::Disconnected) => thread::sleep(timeout),
             Err(mpsc::RecvTimeoutError::Timeout) => {}
         }
     }
@@ -81,7 +82,7 @@ impl Watcher {
         for path in paths {
             self.read.remove(&path);
             match kind {
-                // Only Linux tells when a file is closed.
+                // Only Linux reports when a file is closed.
                 EventKind::Modify(ModifyKind::Data(_)) if cfg!(target_os = "linux") => {
                     _ = self.open.insert(path, Instant::now())
                 }

@@ -15,11 +15,11 @@ pub(super) struct Cursor<'a> {
 pub(super) struct Word {
     pub(super) text: String,
     pub(super) span: Range<usize>,
-    /// Some of it was in quotes, so it is no keyword.
+    /// Part of the word was in quotes, so it is not a keyword.
     pub(super) is_quoted: bool,
 }
 
-/// An object's name as a script must write it.
+/// Writes an object's name for use in a script, with backquotes if they are needed.
 pub fn spell_name(name: &str) -> String {
     let is_plain: bool = name.chars().all(|next| next.is_alphanumeric() || matches!(next, '_' | '.' | '-'));
     if is_plain && !KEYWORDS.contains(&name) && name != "because" {
@@ -29,13 +29,15 @@ pub fn spell_name(name: &str) -> String {
     }
 }
 
-/// Any text, as a script writes it. A quotation cannot end in a backslash, so a space follows one.
+/// Quotes a text for a script. A quotation cannot end in a backslash, so a space is added after a final
+/// backslash.
 pub(crate) fn quote(text: &str) -> String {
     let padding: &str = if text.ends_with('\\') { " " } else { "" };
     format!("\"{}{padding}\"", text.replace('"', "\\\"").replace(['\n', '\r'], " "))
 }
 
-/// The positions and characters that are outside quotes. An apostrophe inside a word opens none.
+/// The positions and characters that are outside quotes. An apostrophe inside a word does not open a
+/// quotation.
 fn unquoted(text: &str) -> impl Iterator<Item = (usize, char)> {
     let mut position: usize = 0;
     std::iter::from_fn(move || {
@@ -57,14 +59,14 @@ pub(super) fn without_comment(line: &str) -> &str {
 }
 
 impl<'a> Cursor<'a> {
-    /// A quoted text, or all up to the next space.
+    /// Reads a quoted text, or everything up to the next space.
     pub(super) fn path(&mut self) -> Result<String, Problem> {
         let rest: &str = self.rest();
         let bare = || {
             rest.split(char::is_whitespace)
                 .next()
-                .filter(|own| !own.is_empty())
-                .map(|own| (own.to_owned(), own.len()))
+                .filter(|word| !word.is_empty())
+                .map(|word| (word.to_owned(), word.len()))
         };
         let found: Option<(String, usize)> = quoted(rest).ok().flatten().or_else(bare);
         let (path, length): (String, usize) = found.ok_or_else(|| self.expected("the name of a file"))?;
@@ -115,7 +117,7 @@ impl<'a> Cursor<'a> {
         if rest.is_empty() { Ok(()) } else { Err(problem) }
     }
 
-    /// Up to a space or an `=`. Any piece of it can be in quotes: `"oil can".spout`.
+    /// Reads up to a space or an `=`. Any piece of the word can be in quotes: `"oil can".spout`.
     pub(super) fn word(&mut self, what: &str) -> Result<Word, Problem> {
         self.rest();
         let mut word: Word =
@@ -136,7 +138,7 @@ impl<'a> Cursor<'a> {
         if word.span.is_empty() { Err(self.expected(what)) } else { Ok(word) }
     }
 
-    /// Runs `read`, and steps back unless it gives something.
+    /// Runs `read`, and restores the position if it returns None.
     pub(super) fn attempt<Read>(&mut self, read: impl FnOnce(&mut Self) -> Option<Read>) -> Option<Read> {
         let start: usize = self.position;
         let result: Option<Read> = read(self);
@@ -159,7 +161,7 @@ impl<'a> Cursor<'a> {
         })
     }
 
-    /// Reads an expression, and checks it with the text that its spans count from.
+    /// Reads an expression, and passes its syntax to `check` with the text that its spans refer to.
     pub(super) fn expression<Checked>(
         &mut self,
         check: impl FnOnce(&Syntax, &str) -> Result<Checked, Problem>,
@@ -168,7 +170,7 @@ impl<'a> Cursor<'a> {
         let (syntax, length): (Syntax, usize) =
             Syntax::parse_start(source).map_err(|problem| problem.shifted(start))?;
         self.position += length;
-        // `1,5 bar` must be called ambiguous before `1` is found to lack a unit.
+        // For `1,5 bar`, report the ambiguous comma and not that `1` lacks a unit.
         if self.text[self.position..].starts_with(',') {
             self.finish()?;
         }

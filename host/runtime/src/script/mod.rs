@@ -43,13 +43,13 @@ pub struct Script {
 }
 
 pub struct Line {
-    /// Without its comment.
+    /// Where the line is in its file. The span leaves out any comment.
     pub origin: Origin,
     pub number: usize,
     pub(crate) statement: Statement,
-    /// The content whose ids it has.
+    /// The content that the statement's ids refer to.
     content: Weak<Content>,
-    /// How many of its ticks had passed when a reload cut it short.
+    /// How many of the line's ticks had passed when a reload interrupted it.
     pub(crate) elapsed: u64,
 }
 
@@ -70,10 +70,9 @@ pub(crate) enum Statement {
     Why(Order),
     Save(Location),
     Load(Location),
-    /// With no time, to the start of the step.
+    /// Rewinds by a number of ticks, or else to the start of the step.
     Rewind(Option<u64>),
-    /// With whether it must name the very action.
-    /// With no actor, it is for whoever plays.
+    /// With no actor, the hint is for the player. The flag asks for the exact action.
     Hint(Option<ObjectId>, bool),
     Checklist,
     Reply(ObjectId, String),
@@ -81,7 +80,7 @@ pub(crate) enum Statement {
     Draft(String),
     Inject(String),
     Make(Decree),
-    /// Its files are read once it is known where they start from.
+    /// A `story` line whose files have not been read. It becomes `Story` once their base folder is known.
     Tell(Telling),
     Story(Telling, Arc<Told>),
 }
@@ -94,13 +93,14 @@ pub(crate) struct Order {
     pub(crate) settings: Vec<(String, Expression)>,
 }
 
-/// An event whose arguments have yet to be evaluated.
+/// A smart event whose arguments have yet to be evaluated.
 pub(crate) struct Start {
     pub(crate) tree: usize,
     pub(crate) priority: Option<i64>,
     pub(crate) arguments: Vec<(String, Expression)>,
 }
 
+/// What a line expects of its request or smart event, and whether it waits for the result.
 #[derive(PartialEq)]
 pub(crate) enum Manner {
     /// It must succeed.
@@ -120,12 +120,12 @@ impl Line {
         Self { origin, number, statement, content: Arc::downgrade(&scenario.content), elapsed: 0 }
     }
 
-    /// Whether it puts another moment in place of the present.
+    /// Whether the line replaces the current state, by loading or rewinding.
     pub(crate) fn is_jump(&self) -> bool {
         matches!(self.statement, Statement::Load(_) | Statement::Rewind(_))
     }
 
-    /// Whether the run goes on with it, as opposed to being asked about or wound back.
+    /// Whether the line continues the run, as opposed to querying or rewinding it.
     pub(crate) fn moves_on(&self) -> bool {
         matches!(
             self.statement,
@@ -144,7 +144,8 @@ impl Line {
         )
     }
 
-    /// What it means in content that has been reloaded since it was checked.
+    /// Parses the line again if the content has been reloaded since it was checked. None if the statement is
+    /// still valid.
     pub(crate) fn reread(&self, scenario: &Scenario) -> Result<Option<Statement>, String> {
         if std::ptr::eq(self.content.as_ptr(), Arc::as_ptr(&scenario.content))
             || matches!(self.statement, Statement::Heading(_) | Statement::Story(..))
@@ -155,7 +156,8 @@ impl Line {
     }
 }
 
-/// The files of a pack's own script start from its folder, and stay in the pack.
+/// Parses a line. In a pack's own script, paths are relative to the script's folder and must stay inside the
+/// pack.
 fn statement(origin: &Origin, scenario: &Scenario) -> Result<Statement, Problem> {
     let mut statement: Statement = parse::statement(origin.text(), scenario)?;
     if let (Statement::Save(file) | Statement::Load(file), Some((folder, pack))) =
@@ -167,25 +169,25 @@ fn statement(origin: &Origin, scenario: &Scenario) -> Result<Statement, Problem>
     Ok(statement)
 }
 
-/// The keyword, if the line has one that is only for authors. It can be told without reading the rest, whose
-/// faults would name files and secrets.
+/// The line's keyword, if it is only for authors. The rest is not parsed, since its errors could reveal file
+/// names and secrets.
 pub(crate) fn authors_keyword(line: &str) -> Option<&'static str> {
     const FOR_AUTHORS: [&str; 10] =
         ["save", "load", "story", "make", "inject", "start", "set", "trees", "demo", "draft"];
     let mut cursor: cursor::Cursor<'_> = cursor::Cursor::new(cursor::without_comment(line).trim());
-    while ["refuse", "try", "begin"].iter().any(|manner| cursor.keyword(manner)) {}
+    while ["refuse", "try", "begin"].iter().any(|expectation| cursor.keyword(expectation)) {}
     FOR_AUTHORS.into_iter().find(|keyword| cursor.keyword(keyword))
 }
 
 impl Script {
-    /// One that performs a story, and does nothing else.
-    pub fn of_story(telling: Telling, told: Arc<Told>, scenario: &Scenario) -> Self {
-        let text: String = stories::spell(&telling);
+    /// A script that only performs a story.
+    pub fn of_story(story_files: Telling, bound: Arc<Told>, scenario: &Scenario) -> Self {
+        let text: String = stories::spell(&story_files);
         let origin: Origin = Origin { span: 0..text.len(), file: SourceFile::new("the command", &text, 1) };
-        Self { lines: vec![Line::new(origin, 1, Statement::Story(telling, told), scenario)] }
+        Self { lines: vec![Line::new(origin, 1, Statement::Story(story_files, bound), scenario)] }
     }
 
-    /// Its file, if all that it does is to perform one story.
+    /// The script's file, if the script only performs one story.
     pub(crate) fn lone_story(&self) -> Option<Arc<SourceFile>> {
         match &self.lines[..] {
             [Line { origin, statement: Statement::Story(..), .. }] => Some(origin.file.clone()),
@@ -193,21 +195,22 @@ impl Script {
         }
     }
 
-    /// Its stories' files, and the saves that it loads before making them. These have to come with it.
+    /// The files that must come with the script: its stories' files, and the saves that it loads without
+    /// making them first.
     pub fn needed_files(&self) -> Vec<&Location> {
         let (mut made, mut needed): (Vec<&Location>, Vec<&Location>) = Default::default();
         for line in &self.lines {
             match &line.statement {
                 Statement::Save(file) => made.push(file),
                 Statement::Load(file) if !made.contains(&file) => needed.push(file),
-                Statement::Story(telling, _) => needed.extend(telling.files()),
+                Statement::Story(story_files, _) => needed.extend(story_files.files()),
                 _ => {}
             }
         }
         needed
     }
 
-    /// Gives every fault, not just the first.
+    /// On failure, returns the errors of all lines and not just the first.
     pub fn compile(file: &Arc<SourceFile>, scenario: &Scenario) -> Result<Self, Vec<Diagnostic>> {
         let (mut lines, mut diagnostics): (Vec<Line>, Vec<Diagnostic>) = (Vec::new(), Vec::new());
         let mut start: usize = 0;
@@ -224,12 +227,12 @@ impl Script {
                 None => statement(&origin, scenario),
             };
             let statement: Result<Statement, Vec<Diagnostic>> = match statement {
-                Ok(Statement::Tell(telling)) => stories::read(telling, &origin, scenario),
+                Ok(Statement::Tell(story_files)) => stories::read(story_files, &origin, scenario),
                 other => other.map_err(|problem| vec![origin.report_in(text, problem)]),
             };
             match statement {
                 Ok(statement) => lines.push(Line::new(origin, number, statement, scenario)),
-                Err(faults) => diagnostics.extend(faults),
+                Err(errors) => diagnostics.extend(errors),
             }
             if diagnostics.len() >= Diagnostic::ENOUGH {
                 break;

@@ -1,3 +1,4 @@
+//! Parses one script line into a statement.
 use std::path::PathBuf;
 
 use storm_pack::{Location, Scenario};
@@ -27,7 +28,8 @@ fn ticks(syntax: &Syntax) -> Result<u64, Problem> {
     Err(Problem::new("a time must be between nothing and a week").at(syntax.span.clone()))
 }
 
-/// With a procedure, a line can also read how that stands, by any of these names that no object has.
+/// The names that a line can use. A procedure adds names for its status, except where an object has the same
+/// name.
 pub(super) fn scope(scenario: &Scenario) -> Scope<'_> {
     let names = [
         ("procedure", ValueType::TEXT),
@@ -78,8 +80,8 @@ pub(super) fn statement(text: &str, scenario: &Scenario) -> Result<Statement, Pr
         Some("draft") => Statement::Draft(cursor.path()?),
         Some("inject") => {
             let (name, known): (Word, _) =
-                (cursor.word("the name of a fault")?, content.defects.iter().map(|own| &own.name));
-            if known.clone().all(|own| *own != name.text) {
+                (cursor.word("the name of a fault")?, content.defects.iter().map(|defect| &defect.name));
+            if known.clone().all(|fault_name| *fault_name != name.text) {
                 return Err(Problem::unknown("fault", &name.text, known).at(name.span));
             }
             Statement::Inject(name.text)
@@ -115,16 +117,16 @@ pub(super) fn statement(text: &str, scenario: &Scenario) -> Result<Statement, Pr
         Some("set") => trees::set(&mut cursor, scenario)?,
         Some("start") => return trees::start(cursor, Manner::Plain, scenario),
         Some(keyword) => {
-            let manner: Manner = match keyword {
+            let expectation: Manner = match keyword {
                 "refuse" => Manner::Refuse(None),
                 "try" if cursor.keyword("begin") => Manner::TryBegin,
                 "try" => Manner::Try,
                 _ => Manner::Begin,
             };
             return if cursor.keyword("start") {
-                trees::start(cursor, manner, scenario)
+                trees::start(cursor, expectation, scenario)
             } else {
-                orders(cursor, manner, scenario)
+                orders(cursor, expectation, scenario)
             };
         }
         None => {
@@ -157,16 +159,16 @@ fn path(cursor: &mut Cursor<'_>) -> Result<PathBuf, Problem> {
     if word.is_quoted { cursor.finish().map(|()| PathBuf::from(word.text)) } else { Ok(PathBuf::from(rest)) }
 }
 
-fn orders(cursor: Cursor<'_>, mut manner: Manner, scenario: &Scenario) -> Result<Statement, Problem> {
-    let mut orders: Vec<Order> = Vec::new();
+fn orders(cursor: Cursor<'_>, mut expectation: Manner, scenario: &Scenario) -> Result<Statement, Problem> {
+    let mut request_lines: Vec<Order> = Vec::new();
     for mut piece in cursor.split() {
-        orders.push(order(&mut piece, scenario)?);
-        if manner == Manner::Refuse(None) && piece.keyword("because") {
-            manner = Manner::Refuse(Some(piece.word("a refusal's code")?.text));
+        request_lines.push(order(&mut piece, scenario)?);
+        if expectation == Manner::Refuse(None) && piece.keyword("because") {
+            expectation = Manner::Refuse(Some(piece.word("a refusal's code")?.text));
         }
         piece.finish()?;
     }
-    Ok(Statement::Do(orders, manner))
+    Ok(Statement::Do(request_lines, expectation))
 }
 
 fn order(cursor: &mut Cursor<'_>, scenario: &Scenario) -> Result<Order, Problem> {
@@ -191,7 +193,7 @@ fn order(cursor: &mut Cursor<'_>, scenario: &Scenario) -> Result<Order, Problem>
         let advice: String = format!("`offers {}` lists what can be done", first.text);
         return Err(Problem::unknown("verb", &name.text, known).or_help(&advice).at(name.span));
     }
-    let mut order: Order =
+    let mut request_line: Order =
         Order { actor, verb: name.text.clone(), targets: Vec::new(), settings: Vec::new() };
     let is_done = |cursor: &mut Cursor<'_>| {
         cursor.rest().is_empty() || cursor.rest().split_whitespace().next() == Some("because")
@@ -203,8 +205,9 @@ fn order(cursor: &mut Cursor<'_>, scenario: &Scenario) -> Result<Order, Problem>
     };
     let mut parameter: Option<Word> = cursor.parameter();
     while parameter.is_none() && !is_done(cursor) {
-        // A word that is like no name is more likely a preposition, or a value without its name.
-        order.targets.push(object(cursor, &scope).map_err(|problem| {
+        // A word that resembles no name is more likely a preposition, or a value without its parameter's
+        // name.
+        request_line.targets.push(object(cursor, &scope).map_err(|problem| {
             let listing: Option<&String> = problem.help.as_ref().filter(|help| help.starts_with("there is"));
             let help: String = listing
                 .map(|listing| format!("{}; {listing}", usage()))
@@ -215,12 +218,12 @@ fn order(cursor: &mut Cursor<'_>, scenario: &Scenario) -> Result<Order, Problem>
         parameter = cursor.parameter();
     }
     let fitting: Vec<&Verb> =
-        overloads.iter().copied().filter(|verb| verb.targets.len() == order.targets.len()).collect();
+        overloads.iter().copied().filter(|verb| verb.targets.len() == request_line.targets.len()).collect();
     if fitting.is_empty() {
-        let count: String = if order.targets.len() == 1 {
+        let count: String = if request_line.targets.len() == 1 {
             "1 target".to_owned()
         } else {
-            format!("{} targets", order.targets.len())
+            format!("{} targets", request_line.targets.len())
         };
         return Err(Problem::new(format!("`{}` does not take {count}", name.text))
             .help(usage())
@@ -238,16 +241,16 @@ fn order(cursor: &mut Cursor<'_>, scenario: &Scenario) -> Result<Order, Problem>
                 .at(name.span.clone())
         };
         let field: &Field = fields.iter().find(|field| field.name == name.text).ok_or_else(unknown)?;
-        if order.settings.iter().any(|(earlier, _)| *earlier == name.text) {
+        if request_line.settings.iter().any(|(earlier, _)| *earlier == name.text) {
             return Err(Problem::new(format!("`{}` is given twice", name.text)).at(name.span));
         }
-        order.settings.push((name.text, setting(cursor, &field.value_type, &scope)?));
+        request_line.settings.push((name.text, setting(cursor, &field.value_type, &scope)?));
         parameter = cursor.parameter();
     }
-    Ok(order)
+    Ok(request_line)
 }
 
-/// One word needs no quotes to be a text.
+/// Reads a parameter's value. A text that is a single word needs no quotes.
 pub(super) fn setting(
     cursor: &mut Cursor<'_>,
     expected: &ValueType,

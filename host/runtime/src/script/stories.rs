@@ -15,7 +15,7 @@ pub(super) fn parse(cursor: &mut Cursor<'_>) -> Result<Telling, Problem> {
     let path = |cursor: &mut Cursor<'_>| cursor.path().map(|path| Location::Disk(path.into()));
     let (script, mut files): (Location, [Option<Location>; 4]) = (path(cursor)?, Default::default());
     while let Some(key) = cursor.parameter() {
-        let position: Option<usize> = KEYS.iter().position(|own| *own == key.text);
+        let position: Option<usize> = KEYS.iter().position(|known| *known == key.text);
         files[position.ok_or_else(|| Problem::unknown("kind of file", &key.text, KEYS).at(key.span))?] =
             Some(path(cursor)?);
     }
@@ -27,25 +27,26 @@ pub(super) fn parse(cursor: &mut Cursor<'_>) -> Result<Telling, Problem> {
     Ok(Telling { script, map, state, pddl: domain.zip(problem).map(Into::into) })
 }
 
-pub(super) fn spell(telling: &Telling) -> String {
-    let [domain, problem] = [0, 1].map(|own| telling.pddl.as_ref().map(|files| &files[own]));
-    let files = KEYS.iter().zip([telling.map.as_ref(), telling.state.as_ref(), domain, problem]);
+pub(super) fn spell(story_files: &Telling) -> String {
+    let [domain, problem] = [0, 1].map(|index| story_files.pddl.as_ref().map(|files| &files[index]));
+    let files = KEYS.iter().zip([story_files.map.as_ref(), story_files.state.as_ref(), domain, problem]);
     let more: String =
         files.filter_map(|(key, file)| Some(format!(" {key}={}", quote(&file?.to_string())))).collect();
-    format!("story {}{more}", quote(&telling.script.to_string()))
+    format!("story {}{more}", quote(&story_files.script.to_string()))
 }
 
-/// The files of a pack's own script start from its folder, and stay in the pack.
+/// Reads a story's files. In a pack's own script, paths are relative to the script's folder and must stay
+/// inside the pack.
 pub(super) fn read(
-    mut telling: Telling,
+    mut story_files: Telling,
     origin: &Origin,
     scenario: &Scenario,
 ) -> Result<Statement, Vec<Diagnostic>> {
-    let files = [&mut telling.script]
+    let files = [&mut story_files.script]
         .into_iter()
-        .chain(&mut telling.map)
-        .chain(&mut telling.state)
-        .chain(telling.pddl.iter_mut().flatten());
+        .chain(&mut story_files.map)
+        .chain(&mut story_files.state)
+        .chain(story_files.pddl.iter_mut().flatten());
     for file in files {
         *file = match &origin.file.home {
             Some((folder, _)) => folder.join(&file.to_string()),
@@ -58,10 +59,10 @@ pub(super) fn read(
             .try_for_each(|(_, pack)| pack.confine(file))
             .map_err(|problem| vec![origin.report(problem)])?;
     }
-    let here = |faults: Vec<Diagnostic>| -> Vec<Diagnostic> {
-        faults.into_iter().map(|fault| fault.or_at(origin)).collect()
+    let here = |diagnostics: Vec<Diagnostic>| -> Vec<Diagnostic> {
+        diagnostics.into_iter().map(|diagnostic| diagnostic.or_at(origin)).collect()
     };
-    let told =
-        Manuscript::read(&telling).and_then(|manuscript| manuscript.tell(scenario, None)).map_err(here)?;
-    Ok(Statement::Story(telling, Arc::new(told)))
+    let bound =
+        Manuscript::read(&story_files).and_then(|source| source.tell(scenario, None)).map_err(here)?;
+    Ok(Statement::Story(story_files, Arc::new(bound)))
 }

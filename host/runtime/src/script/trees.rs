@@ -8,7 +8,7 @@ use super::cursor::{Cursor, Word};
 use super::parse::{object, scope, setting};
 use super::{Manner, Start, Statement};
 
-/// An object can stand for its position.
+/// Reads an argument. Where a position is wanted, an object can stand for its position.
 fn argument(
     cursor: &mut Cursor<'_>,
     wanted: Option<&ValueType>,
@@ -25,12 +25,12 @@ fn argument(
 
 pub(super) fn start(
     mut cursor: Cursor<'_>,
-    mut manner: Manner,
+    mut expectation: Manner,
     scenario: &Scenario,
 ) -> Result<Statement, Problem> {
-    let (repertoire, scope): (&Repertoire, Scope<'_>) = (&scenario.repertoire, scope(scenario));
+    let (tree_set, scope): (&Repertoire, Scope<'_>) = (&scenario.repertoire, scope(scenario));
     let name: Word = cursor.word("the name of a tree")?;
-    let tree: usize = repertoire
+    let tree: usize = tree_set
         .find(&scenario.content, scenario.content.pack, &name.text)
         .map_err(|problem| problem.at(name.span.clone()))?;
     let mut start: Start = Start { tree, priority: None, arguments: Vec::new() };
@@ -38,7 +38,7 @@ pub(super) fn start(
         if start.arguments.iter().any(|(earlier, _)| *earlier == parameter.text) {
             return Err(Problem::new(format!("`{}` is given twice", parameter.text)).at(parameter.span));
         }
-        match repertoire.argument_type(tree, &parameter.text) {
+        match tree_set.argument_type(tree, &parameter.text) {
             Ok(wanted) => start.arguments.push((parameter.text, argument(&mut cursor, wanted, &scope)?)),
             Err(_) if parameter.text == "priority" => {
                 let whole: ValueType = ValueType::plain(Scalar::Integer);
@@ -48,13 +48,13 @@ pub(super) fn start(
             Err(problem) => return Err(problem.at(parameter.span)),
         }
     }
-    if manner == Manner::Refuse(None) && cursor.keyword("because") {
-        manner = Manner::Refuse(Some(cursor.word("a refusal's code")?.text));
+    if expectation == Manner::Refuse(None) && cursor.keyword("because") {
+        expectation = Manner::Refuse(Some(cursor.word("a refusal's code")?.text));
     }
     cursor.finish().map_err(|problem| problem.or_help("write each argument as `name=value`"))?;
     let given: Vec<&str> = start.arguments.iter().map(|(name, _)| name.as_str()).collect();
-    repertoire.require_arguments(tree, &given).map_err(|problem| problem.at(name.span))?;
-    Ok(Statement::Start(start, manner))
+    tree_set.require_arguments(tree, &given).map_err(|problem| problem.at(name.span))?;
+    Ok(Statement::Start(start, expectation))
 }
 
 pub(super) fn set(cursor: &mut Cursor<'_>, scenario: &Scenario) -> Result<Statement, Problem> {

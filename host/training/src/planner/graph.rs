@@ -1,5 +1,5 @@
-//! What a step needs at one moment, the ways to meet each need, what those need in turn, and so on.
-//! It is grown only as far as the search looks.
+//! A graph of what a step needs in one state, the ways to meet each need, and what those ways need in turn.
+//! Nodes are expanded only when the search reaches them.
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
@@ -13,26 +13,26 @@ use crate::Action;
 
 pub(super) const HOPELESS: u32 = 1 << 20;
 const NEEDS_AT_MOST: usize = 600;
-/// What it costs to take needs out of their order, and to ask somebody else.
+/// The extra costs of meeting needs out of order, and of asking a helper to act.
 const OUT_OF_TURN: u32 = 3;
 const ASKING: u32 = 3;
 
-/// What a search is after, and what it has learned.
+/// The goal of a search, and what the search has learned so far.
 pub(super) struct Brief {
     pub(super) step: usize,
     pub(super) leads: Vec<ObjectId>,
     pub(super) actors: Vec<ObjectId>,
-    /// Rules that are being broken are put right first.
+    /// Whether the plan must first restore the rules that are being broken.
     pub(super) makes_safe: bool,
-    /// By need and way: those that have been tried and will not do.
+    /// The keys of each need and route that has been tried and has failed.
     pub(super) failures: BTreeSet<(String, String)>,
-    /// By request: what must be so beforehand, or it breaks a rule.
+    /// By action key: what must be true beforehand for the action not to break a rule.
     pub(super) precautions: BTreeMap<String, Vec<Shortfall>>,
 }
 
 impl Brief {
-    pub(super) fn new(moment: &Moment, step: usize, leads: &[ObjectId], makes_safe: bool) -> Self {
-        let procedure = moment.progress.as_ref().map(Progress::procedure);
+    pub(super) fn new(state: &Moment, step: usize, leads: &[ObjectId], makes_safe: bool) -> Self {
+        let procedure = state.progress.as_ref().map(Progress::procedure);
         let role = procedure.and_then(|procedure| procedure.actor_of(step));
         let leads = role.map_or_else(|| leads.to_vec(), |actor| vec![actor]);
         let helpers =
@@ -42,6 +42,7 @@ impl Brief {
     }
 }
 
+/// An AND/OR tree whose leaves are nodes of the graph.
 pub(super) enum Tree {
     All(Vec<Self>),
     Any(Vec<Self>),
@@ -52,23 +53,24 @@ pub(super) enum Tree {
 #[derive(Clone)]
 pub(super) enum Want {
     Need(Need),
-    /// What the step itself asks for, once its goal holds.
+    /// The step's own task, which is done once its goal holds.
     Task,
 }
 
 pub(super) struct Node {
     pub(super) want: Want,
     pub(super) key: String,
-    /// Only these may meet it.
+    /// Only these actors may meet the subgoal.
     actors: Vec<ObjectId>,
     context: Vec<ObjectId>,
-    /// None until it has been looked into.
+    /// None until the node has been expanded.
     pub(super) routes: Option<Vec<Route>>,
     pub(super) cost: u32,
 }
 
+/// One way to meet a subgoal: an action, and what that action needs first.
 pub(super) struct Route {
-    /// None for a way that only makes up its shortfall.
+    /// None for a route that needs no action once its prerequisites are met.
     pub(super) action: Option<Action>,
     pub(super) key: String,
     pub(super) lacks: Tree,
@@ -83,12 +85,12 @@ pub(super) struct Route {
 pub(super) struct Candidate {
     pub(super) action: Action,
     pub(super) want: Want,
-    /// Those of its need and of its way.
+    /// The keys of the candidate's node and of its route.
     pub(super) keys: (String, String),
     pub(super) involved: Vec<ObjectId>,
-    /// How much worse it looks than the best.
+    /// How much higher the estimated cost is than that of the best candidate.
     pub(super) slack: u32,
-    /// It may be one of several that only work together.
+    /// The action may be one of several that only work together.
     pub(super) is_tentative: bool,
 }
 
@@ -100,49 +102,49 @@ pub(super) struct Graph {
 
 pub(super) fn key_of(action: &Action) -> String {
     match action {
-        Action::Request(own) => {
-            let values = own.settings.iter().map(|setting| &setting.value).collect::<Vec<&Value>>();
-            format!("{:?}{}{:?}{values:?}", own.actor, own.verb, own.targets)
+        Action::Request(request) => {
+            let values = request.settings.iter().map(|setting| &setting.value).collect::<Vec<&Value>>();
+            format!("{:?}{}{:?}{values:?}", request.actor, request.verb, request.targets)
         }
         other => format!("{other:?}"),
     }
 }
 
 impl Graph {
-    pub(super) fn new(world: &World, progress: &Progress, brief: &Brief) -> Self {
+    pub(super) fn new(world: &World, progress: &Progress, planning_context: &Brief) -> Self {
         let procedure: &Procedure = progress.procedure();
         let mut graph: Self =
             Self { root: Tree::All(Vec::new()), nodes: Vec::new(), positions: BTreeMap::new() };
-        let lack = |formula: &Formula, is_wanted: bool| {
-            progress.with(formula, world, |own| own.shortfall_of(world, is_wanted))
+        let shortfall_of = |formula: &Formula, is_wanted: bool| {
+            progress.with(formula, world, |closure| closure.shortfall_of(world, is_wanted))
         };
         let mut parts: Vec<Tree> = Vec::new();
-        for rule in progress.breaches().filter(|_| brief.makes_safe).map(|rule| &procedure.rules[rule]) {
-            parts.push(graph.plant(&lack(&rule.condition, rule.is_safe_when), &brief.actors, &[]));
+        for rule in progress.breaches().filter(|_| planning_context.makes_safe).map(|rule| &procedure.rules[rule]) {
+            parts.push(graph.plant(&shortfall_of(&rule.condition, rule.is_safe_when), &planning_context.actors, &[]));
         }
-        for step in progress.undone().chain([brief.step]) {
+        for step in progress.undone().chain([planning_context.step]) {
             let actors: Vec<ObjectId> =
-                procedure.actor_of(step).map_or_else(|| brief.leads.clone(), |own| vec![own]);
+                procedure.actor_of(step).map_or_else(|| planning_context.leads.clone(), |actor| vec![actor]);
             let goal: Option<&Formula> = procedure.steps[step].goal.as_ref();
-            let shortfall: Shortfall = goal.map_or(Shortfall::NONE, |goal| lack(goal, true));
+            let shortfall: Shortfall = goal.map_or(Shortfall::NONE, |goal| shortfall_of(goal, true));
             let context: Vec<ObjectId> =
                 shortfall.needs().into_iter().flat_map(|need| world.concerned(need)).collect();
-            let is_made_by_deed: bool =
-                step == brief.step && !matches!(procedure.steps[step].task, Task::Reach);
+            let needs_action: bool =
+                step == planning_context.step && !matches!(procedure.steps[step].task, Task::Reach);
             let goal: Tree =
-                graph.plant(&shortfall, if is_made_by_deed { &brief.actors } else { &actors }, &context);
+                graph.plant(&shortfall, if needs_action { &planning_context.actors } else { &actors }, &context);
             parts.push(goal);
-            if step == brief.step && (is_made_by_deed || shortfall.is_none()) {
+            if step == planning_context.step && (needs_action || shortfall.is_none()) {
                 parts.push(graph.node(Want::Task, "task".to_owned(), &actors, &context));
             }
         }
         Self { root: Tree::All(parts), ..graph }
     }
 
-    fn node(&mut self, want: Want, key: String, actors: &[ObjectId], context: &[ObjectId]) -> Tree {
+    fn node(&mut self, subgoal: Want, key: String, actors: &[ObjectId], context: &[ObjectId]) -> Tree {
         Tree::Node(*self.positions.entry(format!("{key}{actors:?}")).or_insert_with(|| {
             self.nodes.push(Node {
-                want,
+                want: subgoal,
                 key,
                 actors: actors.to_vec(),
                 context: context.to_vec(),
@@ -166,18 +168,18 @@ impl Graph {
         }
     }
 
-    fn expand(&mut self, position: usize, world: &World, progress: &Progress, brief: &Brief) {
+    fn expand(&mut self, position: usize, world: &World, progress: &Progress, planning_context: &Brief) {
         let (procedure, node): (&Procedure, &Node) = (progress.procedure(), &self.nodes[position]);
-        let step: &Step = &procedure.steps[brief.step];
+        let step: &Step = &procedure.steps[planning_context.step];
         let slots: Vec<Option<Value>> =
-            step.goal.as_ref().map(|own| progress.slots(&own.scope, world)).unwrap_or_default();
+            step.goal.as_ref().map(|formula| progress.slots(&formula.scope, world)).unwrap_or_default();
         let goal: Option<Closure<'_>> =
-            step.goal.as_ref().map(|own| Closure { expression: &own.expression, slots: &slots });
+            step.goal.as_ref().map(|formula| Closure { expression: &formula.expression, slots: &slots });
         let mut context: Vec<ObjectId> = node.context.clone();
         let inquiry: Inquiry<'_> =
             Inquiry { actors: &node.actors, context: &node.context, goal, units: &procedure.units };
         let lone = |action: Option<Action>| {
-            action.map(|own| Route::of(Some(own), Tree::All(Vec::new()))).into_iter().collect()
+            action.map(|action| Route::of(Some(action), Tree::All(Vec::new()))).into_iter().collect()
         };
         let ways: Vec<Way> = match (&node.want, &step.task) {
             (Want::Need(need), _) => {
@@ -193,7 +195,7 @@ impl Graph {
                 let answer: Option<Value> = progress.value(&question.answer, world, Audience::Trainee).ok();
                 let action = answer
                     .zip(node.actors.first())
-                    .map(|(own, actor)| Action::Answer(*actor, question.spell(&own, world)));
+                    .map(|(value, actor)| Action::Answer(*actor, question.spell(&value, world)));
                 return self.nodes[position].routes = Some(lone(action));
             }
             (Want::Task, _) => {
@@ -201,23 +203,23 @@ impl Graph {
             }
         };
         let mut worked: Vec<ObjectId> =
-            progress.reads(brief.step, world).iter().filter_map(|read| read.object).collect();
+            progress.reads(planning_context.step, world).iter().filter_map(|read| read.object).collect();
         worked.extend(context.iter().filter(|_| matches!(node.want, Want::Task)));
         let suits = |way: &Way| {
             !way.involved.iter().any(|object| worked.contains(object))
-                || way.tools.iter().all(|tool| progress.suits(brief.step, *tool, world))
+                || way.tools.iter().all(|tool| progress.suits(planning_context.step, *tool, world))
         };
         let (mut ways, unsuited): (Vec<Way>, Vec<Way>) = ways.into_iter().partition(suits);
-        // If the step's `tool` bars every way, that is the thing to tell.
-        if let Some(way) = unsuited.into_iter().next().filter(|_| ways.iter().all(|own| own.distance > 0)) {
+        // If the step's `tool` rules out every direct way, keep one way so that the wrong tool is reported.
+        if let Some(way) = unsuited.into_iter().next().filter(|_| ways.iter().all(|other| other.distance > 0)) {
             let reason = || Phrase::engine("wrong_tool", [("tool", world.mention(way.tools[0]))]);
             ways.push(Way { shortfall: Shortfall::HOPELESS.because(reason), ..way.clone() });
         }
-        let routes = ways.into_iter().map(|way| self.route(way, world, brief, &context));
+        let routes = ways.into_iter().map(|way| self.route(way, world, planning_context, &context));
         self.nodes[position].routes = Some(routes.collect());
     }
 
-    fn route(&mut self, way: Way, world: &World, brief: &Brief, context: &[ObjectId]) -> Route {
+    fn route(&mut self, way: Way, world: &World, planning_context: &Brief, context: &[ObjectId]) -> Route {
         let action: Option<Action> = match way.means {
             Means::Request(request) => Some(Action::Request(request)),
             Means::Stop(actor) => Some(Action::Stop(actor)),
@@ -226,13 +228,13 @@ impl Graph {
         };
         let still =
             |need: &Need| if world.gap(need) > 0.0 { Shortfall::Need(need.clone()) } else { Shortfall::NONE };
-        let precautions = action.iter().filter_map(|own| brief.precautions.get(&key_of(own))).flatten();
+        let precautions = action.iter().filter_map(|action| planning_context.precautions.get(&key_of(action))).flatten();
         let shortfall: Shortfall =
-            Shortfall::all(precautions.map(|own| own.map(&still)).chain([way.shortfall]));
-        let route: Route = Route::of(action, self.plant(&shortfall, &brief.actors, context));
+            Shortfall::all(precautions.map(|precaution| precaution.map(&still)).chain([way.shortfall]));
+        let route: Route = Route::of(action, self.plant(&shortfall, &planning_context.actors, context));
         let actor: Option<ObjectId> = route.action.as_ref().and_then(Action::actor);
         let effort: u32 =
-            actor.map_or(0, |actor| 2 * way.distance + ASKING * u32::from(!brief.leads.contains(&actor)));
+            actor.map_or(0, |actor| 2 * way.distance + ASKING * u32::from(!planning_context.leads.contains(&actor)));
         Route {
             key: format!("{}{:?}", route.key, way.involved),
             own_cost: route.own_cost + way.detour + effort,
@@ -252,14 +254,15 @@ impl Graph {
         }
     }
 
-    fn route_cost(&self, node: &Node, route: &Route, brief: &Brief) -> u32 {
+    fn route_cost(&self, node: &Node, route: &Route, planning_context: &Brief) -> u32 {
         let has_failed: bool =
-            !brief.failures.is_empty() && brief.failures.contains(&(node.key.clone(), route.key.clone()));
+            !planning_context.failures.is_empty() && planning_context.failures.contains(&(node.key.clone(), route.key.clone()));
         if has_failed { HOPELESS } else { (route.own_cost + self.cost(&route.lacks)).min(HOPELESS) }
     }
 
-    /// Costs only fall from hopeless, so a need that rests on itself stays so.
-    fn price(&mut self, brief: &Brief) {
+    /// Computes each node's cost. Costs start as hopeless and only fall, so a need that depends on itself
+    /// stays hopeless.
+    fn price(&mut self, planning_context: &Brief) {
         let is_full: bool = self.nodes.len() > NEEDS_AT_MOST;
         for node in &mut self.nodes {
             node.cost = if node.routes.is_some() || is_full { HOPELESS } else { 1 };
@@ -269,7 +272,7 @@ impl Graph {
             for position in (0..self.nodes.len()).rev() {
                 let node: &Node = &self.nodes[position];
                 let best: Option<u32> =
-                    node.routes.iter().flatten().map(|own| self.route_cost(node, own, brief)).min();
+                    node.routes.iter().flatten().map(|route| self.route_cost(node, route, planning_context)).min();
                 if let Some(best) = best.filter(|best| *best < node.cost) {
                     (self.nodes[position].cost, has_fallen) = (best, true);
                 }
@@ -277,24 +280,24 @@ impl Graph {
         }
     }
 
-    /// Whether it was cut short, so that finding no way proves nothing.
+    /// Whether the graph has hit its size limit, in which case finding no plan proves nothing.
     pub(super) fn is_cut_short(&self) -> bool {
         self.nodes.len() > NEEDS_AT_MOST && self.nodes.iter().any(|node| node.routes.is_none())
     }
 
-    /// Those that look no worse than the best by more than `slack`, the best first, and whether there are others.
+    /// Returns the candidates within `slack` of the best, the best first, and whether there are others.
     pub(super) fn candidates(
         &mut self,
         slack: u32,
         world: &World,
         progress: &Progress,
-        brief: &Brief,
+        planning_context: &Brief,
     ) -> (Vec<Candidate>, bool) {
         loop {
-            self.price(brief);
+            self.price(planning_context);
             let mut descent: Descent<'_> = Descent {
                 graph: self,
-                brief,
+                brief: planning_context,
                 bound: slack,
                 reached: BTreeMap::new(),
                 later: BTreeSet::new(),
@@ -302,14 +305,14 @@ impl Graph {
                 has_more: false,
             };
             descent.enter(&descent.graph.root, 0);
-            let Descent { reached, later: mut closed, mut found, has_more, .. } = descent;
-            closed.extend(reached.into_keys());
-            closed.retain(|position| self.nodes[*position].routes.is_none());
-            if closed.is_empty() {
+            let Descent { reached, later: mut unexpanded, mut found, has_more, .. } = descent;
+            unexpanded.extend(reached.into_keys());
+            unexpanded.retain(|position| self.nodes[*position].routes.is_none());
+            if unexpanded.is_empty() {
                 found.sort_by_key(|candidate| candidate.slack);
                 return (found, has_more);
             }
-            closed.into_iter().for_each(|position| self.expand(position, world, progress, brief));
+            unexpanded.into_iter().for_each(|position| self.expand(position, world, progress, planning_context));
         }
     }
 
@@ -318,7 +321,7 @@ impl Graph {
         &mut self,
         world: &World,
         progress: &Progress,
-        brief: &Brief,
+        planning_context: &Brief,
     ) -> Vec<(Action, Need)> {
         let mut ways = Vec::new();
         let mut pending = VecDeque::from(self.root.leaves());
@@ -326,7 +329,7 @@ impl Graph {
             if self.nodes[position].routes.is_some() {
                 continue;
             }
-            self.expand(position, world, progress, brief);
+            self.expand(position, world, progress, planning_context);
             let node = &self.nodes[position];
             for route in node.routes.iter().flatten().filter(|route| !route.is_indirect && !route.strays) {
                 pending.extend(route.lacks.leaves());
@@ -338,14 +341,14 @@ impl Graph {
         ways
     }
 
-    pub(super) fn open_up(&mut self, closed: &[usize], world: &World, progress: &Progress, brief: &Brief) {
-        closed.iter().for_each(|position| self.expand(*position, world, progress, brief));
-        self.price(brief);
+    pub(super) fn open_up(&mut self, unexpanded: &[usize], world: &World, progress: &Progress, planning_context: &Brief) {
+        unexpanded.iter().for_each(|position| self.expand(*position, world, progress, planning_context));
+        self.price(planning_context);
     }
 }
 
 impl Want {
-    /// The objects with a flag that it reads, and that has changed since the start.
+    /// The objects that have a flag which the need reads, and which has changed since the start.
     pub(super) fn altered(&self, world: &World) -> Vec<ObjectId> {
         let Self::Need(need) = self else { return Vec::new() };
         let is_altered = |(object, interface, field): &(ObjectId, InterfaceId, usize)| {
@@ -372,7 +375,7 @@ impl Route {
 }
 
 impl Tree {
-    /// The positions of its nodes.
+    /// The positions in the graph of the tree's nodes.
     pub(super) fn leaves(&self) -> Vec<usize> {
         match self {
             Self::All(parts) | Self::Any(parts) => parts.iter().flat_map(Self::leaves).collect(),
@@ -386,14 +389,14 @@ impl Tree {
     }
 }
 
-/// A walk from the goal down to the actions that lack nothing.
+/// A traversal from the goal down to the actions whose prerequisites are all met.
 struct Descent<'a> {
     graph: &'a Graph,
     brief: &'a Brief,
     bound: u32,
     /// Each node with the least slack that it has been reached with.
     reached: BTreeMap<usize, u32>,
-    /// The nodes that those ways will need in their turn.
+    /// The nodes that the visited routes will need later.
     later: BTreeSet<usize>,
     found: Vec<Candidate>,
     has_more: bool,
@@ -417,7 +420,7 @@ impl Descent<'_> {
             }
             Tree::All(parts) => {
                 for (position, part) in parts.iter().filter(|part| !part.is_met()).enumerate() {
-                    // A way is begun only once its other needs are known not to be hopeless.
+                    // A route is begun only once its other needs are known not to be hopeless.
                     self.later.extend(part.leaves());
                     self.enter(part, slack + if position > 0 { OUT_OF_TURN } else { 0 });
                 }

@@ -11,28 +11,29 @@ use crate::Action;
 
 const OBSTACLES_AT_MOST: usize = 6;
 
+/// Why the planner has found no plan for a step.
 #[derive(Clone, Debug)]
 pub struct Impasse {
     pub step: usize,
-    /// The most telling first.
+    /// The most informative first.
     pub obstacles: Vec<Obstacle>,
-    /// What has been changed for good, and is in the way.
+    /// The objects that have been changed irreversibly, and that block the step.
     pub damaged: Vec<ObjectId>,
 }
 
 #[derive(Clone, Debug)]
 pub struct Obstacle {
-    /// What it stands in the way of.
+    /// The action that the obstacle blocks.
     pub action: Option<Action>,
     pub reason: Phrase,
 }
 
-/// What a search has run into.
+/// The obstacles that a search has found.
 #[derive(Default)]
 pub(super) struct Findings {
-    /// Each with its rank.
+    /// Each obstacle with its rank. A lower rank is more informative.
     obstacles: Vec<(u8, Obstacle)>,
-    /// Each with the key of the need that it keeps from being met.
+    /// Each damaged object, with the key of the need that it blocks.
     damaged: Vec<(String, ObjectId)>,
     /// The keys of the needs that were met at some time.
     pub(super) met: BTreeSet<String>,
@@ -53,43 +54,44 @@ impl Findings {
     }
 
     pub(super) fn forget_last_resorts(&mut self) {
-        self.obstacles.retain(|(rank, own)| *rank < LAST_RESORT || own.action.is_none());
+        self.obstacles.retain(|(rank, obstacle)| *rank < LAST_RESORT || obstacle.action.is_none());
     }
 
     pub(super) fn note_last(&mut self, reason: Option<Phrase>) {
         self.obstacles.extend(reason.map(|reason| (LAST_RESORT, Obstacle { action: None, reason })));
     }
 
-    /// With `is_first`, it is the moment that the search began at, and all that it lacks is worth telling.
-    /// Gives the needs that it came to and that have yet to be looked into.
+    /// Collects the graph's obstacles, and returns the nodes that it reached but that are not yet expanded.
+    /// With `is_first`, even the unmet needs that can be met are noted, as last resorts.
     pub(super) fn examine(&mut self, graph: &Graph, world: &World, is_first: bool) -> Vec<usize> {
-        let (visited, closed, trail) = Default::default();
+        let (visited, unexpanded, trail) = Default::default();
         let mut examination: Examination<'_> =
-            Examination { findings: self, graph, world, is_first, visited, closed, trail };
+            Examination { findings: self, graph, world, is_first, visited, closed: unexpanded, trail };
         examination.enter(&graph.root, None, 0);
         examination.closed.into_iter().collect()
     }
 
-    pub(super) fn conclude(mut self, moment: &Moment, step: usize) -> Impasse {
+    pub(super) fn conclude(mut self, state: &Moment, step: usize) -> Impasse {
         self.damaged.retain(|(key, _)| !self.met.contains(key));
         let damaged: BTreeSet<ObjectId> = self.damaged.into_iter().map(|(_, object)| object).collect();
         self.obstacles.retain(|(rank, _)| *rank != DAMAGE || !damaged.is_empty());
         self.obstacles.sort_by_key(|(rank, _)| *rank);
-        let (mut said, best): (BTreeSet<String>, Option<u8>) =
-            (BTreeSet::new(), self.obstacles.first().map(|own| own.0));
-        // Beside damage, the rest is only what follows from it. Beside a real obstacle, what is easily met is noise.
+        let (mut seen_reasons, best): (BTreeSet<String>, Option<u8>) =
+            (BTreeSet::new(), self.obstacles.first().map(|ranked| ranked.0));
+        // If there is damage, the other obstacles only follow from it. If there is a dead end, needs that are
+        // easily met are noise.
         let worst: u8 = match best {
             Some(DAMAGE) => DAMAGE,
             Some(DEAD_END) => MET_ON_THE_WAY,
             _ => LAST_RESORT,
         };
         self.obstacles
-            .retain(|(rank, own)| *rank <= worst && said.insert(own.reason.words(Audience::Author)));
+            .retain(|(rank, obstacle)| *rank <= worst && seen_reasons.insert(obstacle.reason.words(Audience::Author)));
         let mut obstacles: Vec<Obstacle> =
-            self.obstacles.into_iter().map(|(_, own)| own).take(OBSTACLES_AT_MOST).collect();
-        if let (true, Some(progress)) = (obstacles.is_empty(), &moment.progress) {
+            self.obstacles.into_iter().map(|(_, obstacle)| obstacle).take(OBSTACLES_AT_MOST).collect();
+        if let (true, Some(progress)) = (obstacles.is_empty(), &state.progress) {
             let goal = progress.procedure().steps[progress.undone().next().unwrap_or(step)].goal.as_ref();
-            let reason: Phrase = match goal.filter(|goal| !progress.holds(goal, &moment.world)) {
+            let reason: Phrase = match goal.filter(|goal| !progress.holds(goal, &state.world)) {
                 Some(goal) => Phrase::engine("no_means", [("goal", Datum::text(goal.expression.text()))]),
                 None => match &progress.procedure().steps[step].task {
                     Task::Do { verb, .. } => Phrase::engine("no_targets", [("verb", Datum::text(verb))]),
@@ -109,12 +111,12 @@ struct Examination<'a> {
     is_first: bool,
     visited: BTreeSet<usize>,
     closed: BTreeSet<usize>,
-    /// The keys of the needs that the present one is for.
+    /// The keys of the needs on the path from the root to the current need.
     trail: Vec<&'a str>,
 }
 
 impl Examination<'_> {
-    /// Past this many ways within ways, what is lacking has little to do with the step.
+    /// A need that is nested deeper than this has little to do with the step.
     const DEPTH_AT_MOST: usize = 4;
 
     fn enter(&mut self, tree: &Tree, action: Option<&Action>, depth: usize) {
@@ -127,11 +129,11 @@ impl Examination<'_> {
                 parts.into_iter().for_each(|part| self.enter(part, action, depth));
             }
             Tree::Because(reason, inner) => {
-                let told: usize = self.findings.obstacles.len();
+                let count_before: usize = self.findings.obstacles.len();
                 self.look_for_damage(tree, action);
                 self.enter(inner, action, depth);
                 let is_explained: bool =
-                    self.findings.obstacles[told..].iter().any(|(rank, _)| *rank <= DEAD_END);
+                    self.findings.obstacles[count_before..].iter().any(|(rank, _)| *rank <= DEAD_END);
                 let rank: Option<u8> = match self.graph.cost(inner) >= HOPELESS {
                     true => Some(if is_explained { MET_ON_THE_WAY } else { DEAD_END }),
                     false => self.is_first.then_some(LAST_RESORT),
@@ -159,7 +161,7 @@ impl Examination<'_> {
         }
     }
 
-    /// Of a need's ways, those that come nearest to working. The others would only add noise.
+    /// The node's routes that come nearest to working. The others would only add noise.
     fn likeliest<'n>(&self, node: &'n Node) -> Vec<&'n Route> {
         let rank = |route: &Route| {
             let has_failed: bool = node.cost >= HOPELESS && self.graph.cost(&route.lacks) < HOPELESS;
@@ -167,7 +169,7 @@ impl Examination<'_> {
                 .lacks
                 .leaves()
                 .into_iter()
-                .any(|own| self.trail.contains(&self.graph.nodes[own].key.as_str()));
+                .any(|leaf| self.trail.contains(&self.graph.nodes[leaf].key.as_str()));
             (
                 route.is_indirect,
                 is_circular || has_failed,
@@ -217,10 +219,10 @@ impl Examination<'_> {
             let altered: Vec<ObjectId> = node.want.altered(self.world);
             self.closed.extend((node.routes.is_none() && !altered.is_empty()).then_some(position));
             let rests_on_itself = |route: &Route| {
-                route.lacks.leaves().into_iter().any(|own| self.graph.nodes[own].key == node.key)
+                route.lacks.leaves().into_iter().any(|leaf| self.graph.nodes[leaf].key == node.key)
             };
             let is_final =
-                |routes: &Vec<Route>| routes.iter().all(|own| own.is_indirect || rests_on_itself(own));
+                |routes: &Vec<Route>| routes.iter().all(|route| route.is_indirect || rests_on_itself(route));
             if node.routes.as_ref().is_some_and(is_final) {
                 self.findings.damaged.extend(altered.into_iter().map(|object| (node.key.clone(), object)));
             }

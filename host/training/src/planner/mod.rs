@@ -1,8 +1,8 @@
 //! Finds the interactions that get one step done without breaking a rule.
 //!
-//! From each moment it works back from the goal, through what verbs lack, to the requests that can be made now
-//! (`graph`). It tries the most promising on a fork (`rehearsal`), and learns from those that fail (`search`).
-//! Last, it drops the actions that the plan can do without (`pruning`).
+//! From each state the planner works back from the goal, through the verbs' unmet conditions, to the requests
+//! that can be made at once (`graph`). It tries the most promising on a fork (`rehearsal`), and learns from
+//! failures (`search`). Last, it drops the actions that the plan does not need (`pruning`).
 
 mod graph;
 mod impasse;
@@ -20,10 +20,10 @@ use crate::Action;
 use graph::{Brief, Graph};
 use search::Search;
 
-/// Interactions that may be tried for one step.
+/// The default number of interactions that may be tried for one step.
 pub const USUAL_BUDGET: usize = 400;
 
-/// It has plugin instances of its own, so nothing that it tries can reach a run.
+/// Searches for plans on a fork. It has its own plugin instances, so nothing that it tries can affect a run.
 pub struct Planner {
     simulation: Simulation,
     budget: usize,
@@ -47,8 +47,8 @@ pub enum Outcome {
 }
 
 impl Plan {
-    /// Takes off what a tick has done of it.
-    pub fn follow(&mut self, input: &Input, deeds: &[&Deed], world: &World) {
+    /// Removes from the plan what one tick has carried out.
+    pub fn follow(&mut self, input: &Input, completed: &[&Deed], world: &World) {
         match self.actions.first_mut() {
             Some(Action::Wait(left)) if *left > 1 => *left -= 1,
             Some(Action::Wait(_)) => drop(self.actions.remove(0)),
@@ -56,8 +56,8 @@ impl Plan {
         }
         let is_done = |action: &Action| match action {
             Action::Stop(actor) => input.stops.contains(actor),
-            Action::Answer(actor, _) => input.answers.iter().any(|(own, _)| own == actor),
-            other => deeds.iter().any(|deed| other.is(deed, world)),
+            Action::Answer(actor, _) => input.answers.iter().any(|(answerer, _)| answerer == actor),
+            other => completed.iter().any(|completed| other.is(completed, world)),
         };
         self.actions
             .iter()
@@ -72,43 +72,45 @@ impl Planner {
         Self { simulation: simulation.fork(), budget, expansions: 0 }
     }
 
-    /// The moment that it was made from, until it has been used.
+    /// The fork's state. Until the planner is used, this is the state that it was created with.
     pub fn moment(&self) -> &Moment {
         self.simulation.moment()
     }
 
-    /// `leads` do what the step itself asks, unless it has a role, and anyone in the procedure may help.
-    /// An earlier plan is kept to while it still works, so that advice does not waver.
+    /// Plans one step. If the step has no role, `leads` do its task. Any actor in the procedure may help. An
+    /// earlier plan is reused while it still works, so that advice stays consistent.
     pub fn plan(
         &mut self,
-        moment: &Moment,
+        state: &Moment,
         step: usize,
         leads: &[ObjectId],
         earlier: Option<&Plan>,
     ) -> Outcome {
         let earlier: Option<&[Action]> = earlier.filter(|plan| plan.step == step).map(|plan| &*plan.actions);
-        // A wait that is no longer needed would pass every time, and so never run out.
+        // Try the plan without its leading wait first. A needless wait always succeeds, so it would never be
+        // dropped.
         let sooner: Option<&[Action]> =
             if let Some([Action::Wait(_), rest @ ..]) = earlier { Some(rest) } else { None };
         let mut remembered = sooner.into_iter().chain(earlier);
-        if let Some(done) = remembered.find_map(|actions| self.follow_through(moment, step, actions, None)) {
+        if let Some(done) = remembered.find_map(|actions| self.follow_through(state, step, actions, None)) {
             return Outcome::Found(Plan {
                 step,
                 actions: done.into_iter().map(|(_, action)| action).collect(),
             });
         }
-        let is_unsafe: bool = moment.progress.iter().any(|progress| progress.breaches().next().is_some());
-        // A rule that can never be kept again must not stand in the way of the rest.
-        match is_unsafe.then(|| Search::new(self, moment, step, leads, true).run()) {
+        let is_unsafe: bool = state.progress.iter().any(|progress| progress.breaches().next().is_some());
+        // If a broken rule cannot be restored, the step is planned without restoring it.
+        match is_unsafe.then(|| Search::new(self, state, step, leads, true).run()) {
             Some(found @ Outcome::Found(_)) => found,
-            _ => Search::new(self, moment, step, leads, false).run(),
+            _ => Search::new(self, state, step, leads, false).run(),
         }
     }
 
-    /// The actions that are declared to meet a need of the step, or a need of one of those, each with that need.
-    pub(crate) fn declared_ways(moment: &Moment, step: usize, leads: &[ObjectId]) -> Vec<(Action, Need)> {
-        let Some(progress) = &moment.progress else { return Vec::new() };
-        let brief = Brief::new(moment, step, leads, false);
-        Graph::new(&moment.world, progress, &brief).direct_ways(&moment.world, progress, &brief)
+    /// The actions that are declared to meet a need of the step, directly or through other needs, each with
+    /// that need.
+    pub(crate) fn declared_ways(state: &Moment, step: usize, leads: &[ObjectId]) -> Vec<(Action, Need)> {
+        let Some(progress) = &state.progress else { return Vec::new() };
+        let planning_context = Brief::new(state, step, leads, false);
+        Graph::new(&state.world, progress, &planning_context).direct_ways(&state.world, progress, &planning_context)
     }
 }

@@ -1,4 +1,4 @@
-//! Takes the needless moves out of a plan, by action elimination.
+//! Removes needless actions from a plan, by action elimination.
 
 use storm_sim::Moment;
 use storm_world::{ObjectId, World};
@@ -6,7 +6,7 @@ use storm_world::{ObjectId, World};
 use super::Planner;
 use crate::Action;
 
-/// An action, with the tools that it was chosen to be done with.
+/// An action, and the tools that the plan uses for it.
 #[derive(Clone, PartialEq)]
 pub(super) struct Equipped {
     action: Action,
@@ -24,7 +24,7 @@ impl Planner {
     /// Leaves out each action in turn, with those that then cannot be done as planned, and keeps the result
     /// if it still does the step. A long plan is pruned only as far as the budget goes.
     pub(super) fn pruned(&mut self, start: &Moment, step: usize, mut plan: Vec<Equipped>) -> Vec<Action> {
-        let (mut moment, mut kept, mut trials_left) = (start.clone(), 0, self.budget);
+        let (mut state, mut kept, mut trials_left) = (start.clone(), 0, self.budget);
         while kept + 1 < plan.len() && trials_left > 0 {
             let is_repeat = kept > 0 && plan[kept] == plan[kept - 1];
             let rest = if is_repeat { &[] } else { &plan[kept + 1..] };
@@ -32,7 +32,7 @@ impl Planner {
             let actions: Vec<_> = rest.iter().map(|planned| planned.action.clone()).collect();
             let is_as_planned =
                 |position: usize, world: &World| Equipped::at(world, &actions[position]) == rest[position];
-            match self.follow_through(&moment, step, &actions, Some(&is_as_planned)) {
+            match self.follow_through(&state, step, &actions, Some(&is_as_planned)) {
                 Some(done) => {
                     let shorter: Vec<_> = done
                         .into_iter()
@@ -41,7 +41,7 @@ impl Planner {
                     plan.splice(kept.., shorter);
                 }
                 None => {
-                    moment = self.rehearse(&moment, &plan[kept].action, Some(step)).moment;
+                    state = self.rehearse(&state, &plan[kept].action, Some(step)).moment;
                     kept += 1;
                 }
             }
@@ -49,21 +49,22 @@ impl Planner {
         plan.into_iter().map(|planned| planned.action).collect()
     }
 
-    /// As many of these actions as it takes to do the step, each with its position, if they do it.
-    /// With a `filter`, those that fail it or are refused are left out.
+    /// Tries the actions in order until the step is done, and returns those that it used, each with its
+    /// position. None if they do not do the step. With a `filter`, actions that fail the filter or are
+    /// refused are skipped.
     pub(super) fn follow_through(
         &mut self,
-        moment: &Moment,
+        state: &Moment,
         step: usize,
         actions: &[Action],
         filter: Option<&Filter<'_>>,
     ) -> Option<Vec<(usize, Action)>> {
-        let (mut moment, mut done) = (moment.clone(), Vec::new());
+        let (mut state, mut done) = (state.clone(), Vec::new());
         for (position, action) in actions.iter().enumerate() {
-            if filter.is_some_and(|admits| !admits(position, &moment.world)) {
+            if filter.is_some_and(|admits| !admits(position, &state.world)) {
                 continue;
             }
-            let rehearsal = self.rehearse(&moment, action, Some(step));
+            let rehearsal = self.rehearse(&state, action, Some(step));
             if filter.is_some() && rehearsal.refusal.is_some() && rehearsal.breach.is_none() {
                 continue;
             }
@@ -74,14 +75,14 @@ impl Planner {
                 return None;
             }
             let taken = match action {
-                Action::Wait(_) => Action::Wait(rehearsal.moment.tick() - moment.tick()),
+                Action::Wait(_) => Action::Wait(rehearsal.moment.tick() - state.tick()),
                 other => other.clone(),
             };
             done.push((position, taken));
             if is_done {
                 return Some(done);
             }
-            moment = rehearsal.moment;
+            state = rehearsal.moment;
         }
         None
     }

@@ -9,28 +9,29 @@ use super::Planner;
 use crate::Action;
 
 const SECOND: u64 = TICKS_PER_SECOND as u64;
-/// Waits are multiples of this, and so is the look at what follows an action.
+/// Waits are multiples of this many ticks. It is also how long an action's consequences are watched for.
 pub(crate) const BEAT: u64 = SECOND / 2;
 const LONGEST_ACTION: u64 = 600 * SECOND;
 const LONGEST_WAIT: u64 = 3600 * SECOND;
-/// A wait is given up after this long without coming nearer.
+/// A wait is abandoned after this many ticks without progress.
 const PATIENCE: u64 = 2 * SECOND;
 
+/// The result of trying an action on the planner's fork.
 pub(crate) struct Rehearsal {
-    /// Where it has led.
+    /// The state after the action.
     pub(crate) moment: Moment,
     pub(crate) refusal: Option<Phrase>,
-    /// The first rule that it broke, with the moment of that.
+    /// The first rule that the action broke, and the state in which it broke.
     pub(crate) breach: Option<(usize, Moment)>,
     pub(crate) milestones: Vec<Milestone>,
-    /// What the request was described as.
+    /// The description of the request's relation.
     pub(crate) description: Option<Phrase>,
 }
 
 impl Rehearsal {
-    fn at(moment: &Moment) -> Self {
+    fn at(state: &Moment) -> Self {
         Self {
-            moment: moment.clone(),
+            moment: state.clone(),
             refusal: None,
             breach: None,
             milestones: Vec::new(),
@@ -38,18 +39,19 @@ impl Rehearsal {
         }
     }
 
-    /// Another branch of a choice may be what gets done.
+    /// A skipped step counts too, since another branch of a choice may have been done instead.
     pub(crate) fn does(&self, step: usize) -> bool {
         self.milestones
             .iter()
-            .any(|own| matches!(own, Milestone::Done(own) | Milestone::Skipped(own) if *own == step))
+            .any(|reached| matches!(reached, Milestone::Done(reached) | Milestone::Skipped(reached) if *reached == step))
     }
 
-    /// Why it must not be done.
+    /// Why the action is unacceptable: it broke a rule, was refused, was a wrong answer or failed the
+    /// procedure.
     pub(crate) fn objection(&self) -> Option<Phrase> {
-        let broken = self.breach.as_ref().and_then(|(rule, moment)| {
-            let progress = moment.progress.as_ref()?;
-            Some(progress.fill(&progress.procedure().rules[*rule].say, &moment.world))
+        let broken = self.breach.as_ref().and_then(|(rule, state)| {
+            let progress = state.progress.as_ref()?;
+            Some(progress.fill(&progress.procedure().rules[*rule].say, &state.world))
         });
         let wrong = || {
             self.milestones.iter().find_map(|milestone| match milestone {
@@ -68,7 +70,7 @@ impl Planner {
         let broken = tick
             .milestones
             .iter()
-            .find_map(|own| if let Milestone::Breach(rule) = own { Some(*rule) } else { None });
+            .find_map(|milestone| if let Milestone::Breach(rule) = milestone { Some(*rule) } else { None });
         if let Some(rule) = broken.filter(|_| rehearsal.breach.is_none()) {
             rehearsal.breach = Some((rule, self.simulation.moment().clone()));
         }
@@ -84,14 +86,14 @@ impl Planner {
         (0..BEAT).for_each(|_| drop(self.tick(&Input::default(), rehearsal)));
     }
 
-    /// With a `step`, a wait ends once that is done, and anything ends once a rule is broken.
-    pub(crate) fn rehearse(&mut self, moment: &Moment, action: &Action, step: Option<usize>) -> Rehearsal {
-        let mut rehearsal: Rehearsal = Rehearsal::at(moment);
-        self.simulation.jump(moment.clone());
-        let is_over = |own: &Rehearsal| step.is_some_and(|step| own.breach.is_some() || own.does(step));
+    /// With a `step`, a wait ends once the step is done, and any action ends once a rule is broken.
+    pub(crate) fn rehearse(&mut self, state: &Moment, action: &Action, step: Option<usize>) -> Rehearsal {
+        let mut rehearsal: Rehearsal = Rehearsal::at(state);
+        self.simulation.jump(state.clone());
+        let is_over = |so_far: &Rehearsal| step.is_some_and(|step| so_far.breach.is_some() || so_far.does(step));
         match action {
             Action::Wait(ticks) => {
-                while self.simulation.world().tick() < moment.tick() + ticks && !is_over(&rehearsal) {
+                while self.simulation.world().tick() < state.tick() + ticks && !is_over(&rehearsal) {
                     self.beat(&mut rehearsal);
                 }
             }
@@ -103,18 +105,18 @@ impl Planner {
 
     fn see_through(&mut self, input: &Input, rehearsal: &mut Rehearsal, stops_at_breach: bool) {
         let mut tick: Tick = self.tick(input, rehearsal);
-        let own: ObjectId = match tick.verdicts.remove(0) {
+        let requested: ObjectId = match tick.verdicts.remove(0) {
             Ok(relation) => relation,
             Err(refusal) => return rehearsal.refusal = Some(refusal.reason),
         };
         for _ in 0..LONGEST_ACTION {
             for event in tick.events {
                 match event {
-                    Event::Began { relation, description, .. } if relation == own => {
+                    Event::Began { relation, description, .. } if relation == requested => {
                         rehearsal.description = Some(description)
                     }
-                    Event::Established { relation } if relation == own => return,
-                    Event::Ended { relation, failure, .. } if relation == own => {
+                    Event::Established { relation } if relation == requested => return,
+                    Event::Ended { relation, failure, .. } if relation == requested => {
                         return rehearsal.refusal = failure;
                     }
                     _ => {}
@@ -128,24 +130,24 @@ impl Planner {
         rehearsal.refusal = Some(Phrase::engine("endless", []));
     }
 
-    /// What follows an action in the moments after it.
+    /// Lets a short time pass after an action, to see its consequences.
     pub(crate) fn aftermath(&mut self, rehearsal: &Rehearsal) -> Rehearsal {
         let is_still: bool = rehearsal.moment.world.next_due().is_none();
         self.rehearse(&rehearsal.moment, &Action::Wait(if is_still { 0 } else { BEAT }), None)
     }
 
-    /// An action and what follows it, as one.
-    pub(crate) fn rehearse_with_aftermath(&mut self, moment: &Moment, action: &Action) -> Rehearsal {
-        let mut rehearsal = self.rehearse(moment, action, None);
+    /// Rehearses an action and its consequences, and merges the two results.
+    pub(crate) fn rehearse_with_aftermath(&mut self, state: &Moment, action: &Action) -> Rehearsal {
+        let mut rehearsal = self.rehearse(state, action, None);
         let later = self.aftermath(&rehearsal);
         rehearsal.milestones.extend(later.milestones);
         Rehearsal { moment: later.moment, breach: rehearsal.breach.or(later.breach), ..rehearsal }
     }
 
-    /// Until nobody is at work, so that a plan starts from what their work leads to.
-    pub(crate) fn settle(&mut self, moment: &Moment, actors: &[ObjectId]) -> Rehearsal {
-        let mut rehearsal: Rehearsal = Rehearsal::at(moment);
-        self.simulation.jump(moment.clone());
+    /// Runs until none of the actors is at work, so that a plan starts from the result of their work.
+    pub(crate) fn settle(&mut self, state: &Moment, actors: &[ObjectId]) -> Rehearsal {
+        let mut rehearsal: Rehearsal = Rehearsal::at(state);
+        self.simulation.jump(state.clone());
         for _ in 0..LONGEST_ACTION {
             if !actors.iter().any(|actor| self.simulation.world().is_at_work(*actor)) {
                 break;
@@ -155,24 +157,25 @@ impl Planner {
         self.ended(rehearsal)
     }
 
-    /// Lets time pass for as long as that brings a need nearer, or else for `at_least` so many ticks.
+    /// Lets time pass while the need comes closer to being met. Without progress, it still waits `at_least`
+    /// ticks.
     pub(super) fn await_need(
         &mut self,
-        moment: &Moment,
+        state: &Moment,
         need: Option<&Need>,
         at_least: u64,
         step: usize,
     ) -> Rehearsal {
-        let mut rehearsal: Rehearsal = Rehearsal::at(moment);
-        self.simulation.jump(moment.clone());
+        let mut rehearsal: Rehearsal = Rehearsal::at(state);
+        self.simulation.jump(state.clone());
         let gap = |world: &World| need.map_or(1.0, |need| world.gap(need));
-        let follows_clock: bool = need.is_some_and(|need| moment.world.reads_time(need));
-        let (mut best, mut since): (f64, u64) = (gap(&moment.world), moment.tick());
+        let follows_clock: bool = need.is_some_and(|need| state.world.reads_time(need));
+        let (mut best, mut since): (f64, u64) = (gap(&state.world), state.tick());
         loop {
             self.beat(&mut rehearsal);
             let world: &World = self.simulation.world();
-            let (now, waited): (f64, u64) = (gap(world), world.tick() - moment.tick());
-            // At this rate it must get there in the time that is left.
+            let (now, waited): (f64, u64) = (gap(world), world.tick() - state.tick());
+            // Progress counts only if, at this rate, the need would be met in the time that is left.
             let is_nearer: bool = (best - now) * LONGEST_WAIT.saturating_sub(waited) as f64
                 > now * (world.tick() - since) as f64;
             let is_asleep: bool = world.next_due().is_some_and(|tick| tick > world.tick() + 1);

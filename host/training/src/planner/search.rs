@@ -1,5 +1,5 @@
-//! Follows the best-looking action from each moment, and comes back to the others in order of how much
-//! worse they looked.
+//! A best-first search. It follows the most promising action from each state, and returns to the others in
+//! order of how much worse they looked.
 
 use std::cmp::Reverse;
 use std::collections::{BTreeSet, BinaryHeap};
@@ -15,7 +15,7 @@ use super::pruning::Equipped;
 use super::{Outcome, Plan, Planner, Rehearsal};
 use crate::Action;
 
-/// Actions in a row that only might help.
+/// The limit on consecutive actions that only might help.
 const GUESSES_AT_MOST: u32 = 4;
 /// A wait that has not met its need counts if it has closed this share of the gap.
 const WORTH_WAITING: f64 = 0.2;
@@ -24,21 +24,22 @@ pub(super) struct Search<'a> {
     planner: &'a mut Planner,
     brief: Brief,
     places: Vec<Place>,
-    /// The least penalty first, and of equals the latest.
+    /// The lowest penalty comes first, and among equals the latest task.
     queue: BinaryHeap<(Reverse<u32>, usize)>,
     tasks: Vec<Option<Task>>,
     seen: BTreeSet<String>,
     findings: Findings,
-    /// How often it has learned something. What was worked out before that is worked out again.
+    /// Counts what the search has learned from failures. Graphs and candidates from a lower count are
+    /// computed again.
     lessons: usize,
     spent: usize,
     is_cut_short: bool,
 }
 
-/// A moment that the search has come to.
+/// A simulation state that the search has reached.
 struct Place {
     moment: Moment,
-    /// The place before, and what led from there.
+    /// The parent node, and the actions that lead from it to this node.
     origin: Option<(usize, Vec<Action>)>,
     penalty: u32,
     guesses: u32,
@@ -46,28 +47,28 @@ struct Place {
     touched: BTreeSet<ObjectId>,
     graph: Option<(Graph, usize)>,
     tried: BTreeSet<(String, String)>,
-    /// One way to meet a need is enough.
+    /// The keys of the needs that an action has already served from here. One way to meet a need is enough.
     settled: BTreeSet<String>,
 }
 
 enum Task {
-    /// A place, and the slack to look within.
+    /// Lists a node's candidates within this slack.
     Survey(usize, u32),
-    /// With the count of lessons when it was chosen.
+    /// Tries a candidate from a node. The last number is the revision at which the candidate was chosen.
     Try(usize, Box<Candidate>, usize),
 }
 
 impl<'a> Search<'a> {
     pub(super) fn new(
         planner: &'a mut Planner,
-        moment: &Moment,
+        state: &Moment,
         step: usize,
         leads: &[ObjectId],
         makes_safe: bool,
     ) -> Self {
         let mut search: Self = Self {
             planner,
-            brief: Brief::new(moment, step, leads, makes_safe),
+            brief: Brief::new(state, step, leads, makes_safe),
             places: Vec::new(),
             queue: BinaryHeap::new(),
             tasks: Vec::new(),
@@ -77,25 +78,25 @@ impl<'a> Search<'a> {
             spent: 0,
             is_cut_short: false,
         };
-        search.arrive(Place::at(moment.clone()));
+        search.arrive(Place::at(state.clone()));
         search
     }
 
     pub(super) fn run(mut self) -> Outcome {
         while let Some((_, position)) = self.queue.pop() {
             match self.tasks[position].take() {
-                Some(Task::Survey(place, slack)) => self.survey(place, slack),
-                Some(Task::Try(place, candidate, lessons)) if lessons < self.lessons => {
-                    let is_surveyed: bool =
-                        self.places[place].graph.as_ref().is_some_and(|own| own.1 == self.lessons);
-                    if !is_surveyed {
-                        self.survey(place, candidate.slack);
+                Some(Task::Survey(node, slack)) => self.survey(node, slack),
+                Some(Task::Try(node, candidate, revision)) if revision < self.lessons => {
+                    let is_expanded: bool =
+                        self.places[node].graph.as_ref().is_some_and(|cached| cached.1 == self.lessons);
+                    if !is_expanded {
+                        self.survey(node, candidate.slack);
                     }
                 }
                 Some(Task::Try(..)) if self.spent >= self.planner.budget => return self.give_up(true),
-                Some(Task::Try(place, candidate, _)) => {
-                    if let Some(last) = self.attempt(place, &candidate) {
-                        let actions = self.shortened(place, last);
+                Some(Task::Try(node, candidate, _)) => {
+                    if let Some(last) = self.attempt(node, &candidate) {
+                        let actions = self.shortened(node, last);
                         return Outcome::Found(Plan { step: self.brief.step, actions });
                     }
                 }
@@ -107,31 +108,31 @@ impl<'a> Search<'a> {
     }
 
     fn give_up(mut self, is_undecided: bool) -> Outcome {
-        let moment: Moment = self.places[0].moment.clone();
-        self.examine(&moment, true);
-        // Where each need can be met but not all at once, it is the furthest place that shows why.
+        let state: Moment = self.places[0].moment.clone();
+        self.examine(&state, true);
+        // If each need can be met but not all at once, the deepest node shows why.
         if !self.findings.has_cause() && self.places.len() > 1 {
-            let depth = |own: &usize| {
-                std::iter::successors(Some(*own), |at| Some(self.places[*at].origin.as_ref()?.0)).count()
+            let depth = |node: &usize| {
+                std::iter::successors(Some(*node), |at| Some(self.places[*at].origin.as_ref()?.0)).count()
             };
             let furthest: usize = (0..self.places.len()).max_by_key(depth).unwrap_or(0);
             self.findings.forget_last_resorts();
             self.examine(&self.places[furthest].moment.clone(), true);
-            self.examine(&moment, true);
+            self.examine(&state, true);
         }
-        let impasse = self.findings.conclude(&moment, self.brief.step);
+        let impasse = self.findings.conclude(&state, self.brief.step);
         if is_undecided { Outcome::Undecided(impasse) } else { Outcome::Stuck(impasse) }
     }
 
-    /// Notes what is in the way at a moment.
-    fn examine(&mut self, moment: &Moment, is_first: bool) {
-        let Some(progress) = &moment.progress else { return };
-        let mut graph: Graph = Graph::new(&moment.world, progress, &self.brief);
-        // Only what an explanation comes to is looked into, however hopeless it is.
-        while let closed @ [_, ..] = &*Findings::default().examine(&graph, &moment.world, is_first) {
-            graph.open_up(closed, &moment.world, progress, &self.brief);
+    /// Notes the obstacles in a state.
+    fn examine(&mut self, state: &Moment, is_first: bool) {
+        let Some(progress) = &state.progress else { return };
+        let mut graph: Graph = Graph::new(&state.world, progress, &self.brief);
+        // Expand only the nodes that the explanation reaches, even if they are hopeless.
+        while let unexpanded @ [_, ..] = &*Findings::default().examine(&graph, &state.world, is_first) {
+            graph.open_up(unexpanded, &state.world, progress, &self.brief);
         }
-        self.findings.examine(&graph, &moment.world, is_first);
+        self.findings.examine(&graph, &state.world, is_first);
     }
 
     fn push(&mut self, penalty: u32, task: Task) {
@@ -139,36 +140,37 @@ impl<'a> Search<'a> {
         self.tasks.push(Some(task));
     }
 
-    /// Gives whether the place is new. Two are alike if verbs have made the same of them.
-    fn arrive(&mut self, place: Place) -> bool {
-        let world: &World = &place.moment.world;
-        let first: &World = self.places.first().map_or(world, |own| &own.moment.world);
-        let conditions = place.touched.iter().map(|object| (object, world.condition(*object)));
-        let changed: Vec<_> = conditions.filter(|(object, own)| *own != first.condition(**object)).collect();
-        let standing = place.moment.progress.as_ref().map(|progress| {
+    /// Adds a node unless it has been seen, and returns whether it was new. Nodes are compared by their
+    /// changed objects, unmet needs, stroke count and waits.
+    fn arrive(&mut self, node: Place) -> bool {
+        let world: &World = &node.moment.world;
+        let first: &World = self.places.first().map_or(world, |root| &root.moment.world);
+        let conditions = node.touched.iter().map(|object| (object, world.condition(*object)));
+        let changed: Vec<_> = conditions.filter(|(object, condition)| *condition != first.condition(**object)).collect();
+        let standing = node.moment.progress.as_ref().map(|progress| {
             let needs: Vec<String> =
-                Graph::new(world, progress, &self.brief).nodes.into_iter().map(|own| own.key).collect();
+                Graph::new(world, progress, &self.brief).nodes.into_iter().map(|need| need.key).collect();
             (needs, progress.standing(self.brief.step).count)
         });
-        let is_new: bool = self.seen.insert(format!("{changed:?}{standing:?}{}", place.waits));
+        let is_new: bool = self.seen.insert(format!("{changed:?}{standing:?}{}", node.waits));
         if is_new {
-            self.push(place.penalty, Task::Survey(self.places.len(), 0));
-            self.places.push(place);
+            self.push(node.penalty, Task::Survey(self.places.len(), 0));
+            self.places.push(node);
         }
         is_new
     }
 
     fn survey(&mut self, position: usize, slack: u32) {
-        let place: &mut Place = &mut self.places[position];
-        let (world, Some(progress)) = (&place.moment.world, &place.moment.progress) else { return };
-        place.graph.take_if(|(_, lessons)| *lessons < self.lessons);
+        let node: &mut Place = &mut self.places[position];
+        let (world, Some(progress)) = (&node.moment.world, &node.moment.progress) else { return };
+        node.graph.take_if(|(_, revision)| *revision < self.lessons);
         let (graph, _) =
-            place.graph.get_or_insert_with(|| (Graph::new(world, progress, &self.brief), self.lessons));
+            node.graph.get_or_insert_with(|| (Graph::new(world, progress, &self.brief), self.lessons));
         let (mut candidates, has_more): (Vec<Candidate>, bool) =
             graph.candidates(slack, world, progress, &self.brief);
         self.is_cut_short |= graph.is_cut_short();
-        candidates.retain(|own| !place.tried.contains(&own.keys) && !place.settled.contains(&own.keys.0));
-        let penalty: u32 = place.penalty;
+        candidates.retain(|candidate| !node.tried.contains(&candidate.keys) && !node.settled.contains(&candidate.keys.0));
+        let penalty: u32 = node.penalty;
         if has_more {
             self.push(penalty + slack + 1, Task::Survey(position, (2 * slack + 2).min(HOPELESS)));
         }
@@ -177,19 +179,19 @@ impl<'a> Search<'a> {
         }
     }
 
-    /// Gives the last actions of a plan, if this is the end of one.
+    /// Tries a candidate. If that completes the step, returns the last actions of the plan.
     fn attempt(&mut self, position: usize, candidate: &Candidate) -> Option<Vec<Action>> {
-        let (place, step): (&mut Place, usize) = (&mut self.places[position], self.brief.step);
+        let (node, step): (&mut Place, usize) = (&mut self.places[position], self.brief.step);
         let is_spent: bool =
-            candidate.is_tentative && place.guesses >= GUESSES_AT_MOST && candidate.action.actor().is_some();
+            candidate.is_tentative && node.guesses >= GUESSES_AT_MOST && candidate.action.actor().is_some();
         if is_spent
-            || place.settled.contains(&candidate.keys.0)
-            || !place.tried.insert(candidate.keys.clone())
+            || node.settled.contains(&candidate.keys.0)
+            || !node.tried.insert(candidate.keys.clone())
         {
             return None;
         }
         (self.spent, self.planner.expansions) = (self.spent + 1, self.planner.expansions + 1);
-        let before: Moment = place.moment.clone();
+        let before: Moment = node.moment.clone();
         let need: Option<&Need> = if let Want::Need(need) = &candidate.want { Some(need) } else { None };
         let (mut result, mut actions): (Rehearsal, Vec<Action>) = match &candidate.action {
             Action::Wait(at_least) => {
@@ -200,9 +202,9 @@ impl<'a> Search<'a> {
             action => (self.planner.rehearse(&before, action, Some(step)), vec![action.clone()]),
         };
         let share: f64 = if candidate.action.actor().is_some() { 1.0 } else { 1.0 - WORTH_WAITING };
-        let helps = |own: &Rehearsal| match need {
-            Some(need) => own.moment.world.gap(need) < share * before.world.gap(need),
-            None => own.milestones.contains(&Milestone::Counted(step)),
+        let helps = |rehearsal: &Rehearsal| match need {
+            Some(need) => rehearsal.moment.world.gap(need) < share * before.world.gap(need),
+            None => rehearsal.milestones.contains(&Milestone::Counted(step)),
         };
         if result.objection().is_none() {
             let later: Rehearsal = self.planner.aftermath(&result);
@@ -232,25 +234,26 @@ impl<'a> Search<'a> {
         has_helped: bool,
     ) {
         let is_wait: bool = candidate.action.actor().is_none();
-        // Nothing counts while an earlier step is undone, and that may have come about by itself meanwhile.
-        let undone = |moment: &Moment| moment.progress.iter().flat_map(Progress::undone).count();
+        // A task does not count while an earlier step is undone, and a step may have become undone by itself
+        // meanwhile.
+        let undone = |state: &Moment| state.progress.iter().flat_map(Progress::undone).count();
         let is_overtaken: bool = matches!(candidate.want, Want::Task)
             && undone(&result.moment) > undone(&self.places[position].moment);
-        // Nor does it say anything against a deed that it was tried too early.
-        let is_early = |moment: &Moment| {
+        // Nor is a task ruled out because it was tried too early.
+        let is_early = |state: &Moment| {
             let lacks_goal = |progress: &Progress| {
                 let goal = progress.procedure().steps[self.brief.step].goal.as_ref();
-                goal.is_some_and(|goal| !progress.holds(goal, &moment.world))
+                goal.is_some_and(|goal| !progress.holds(goal, &state.world))
             };
-            undone(moment) > 0 || moment.progress.as_ref().is_some_and(lacks_goal)
+            undone(state) > 0 || state.progress.as_ref().is_some_and(lacks_goal)
         };
         if !has_helped && matches!(candidate.want, Want::Task) && is_early(&self.places[position].moment) {
             return;
         }
         if !has_helped && !is_overtaken && (is_wait || !candidate.is_tentative) {
             if !is_wait {
-                let attempt: Option<Datum> = result.description.map(|own| Datum::Relation(Box::new(own)));
-                self.findings.note_last(attempt.map(|own| Phrase::engine("no_effect", [("attempt", own)])));
+                let attempt: Option<Datum> = result.description.map(|phrase| Datum::Relation(Box::new(phrase)));
+                self.findings.note_last(attempt.map(|datum| Phrase::engine("no_effect", [("attempt", datum)])));
                 self.examine(&result.moment, false);
                 self.rule_out(position, candidate);
             }
@@ -260,7 +263,7 @@ impl<'a> Search<'a> {
         let is_met: bool = matches!(&candidate.want, Want::Need(need) if world.gap(need) == 0.0);
         self.findings.met.extend(is_met.then(|| candidate.keys.0.clone()));
         let is_guess: bool = candidate.is_tentative && !is_met && !is_wait;
-        let place: Place = Place {
+        let node: Place = Place {
             origin: Some((position, actions)),
             penalty: before.penalty + candidate.slack + u32::from(is_guess && !has_helped),
             guesses: if candidate.is_tentative && is_met { 0 } else { before.guesses + u32::from(is_guess) },
@@ -274,7 +277,7 @@ impl<'a> Search<'a> {
                 .collect(),
             ..Place::at(result.moment)
         };
-        if self.arrive(place) && !is_guess && !is_wait {
+        if self.arrive(node) && !is_guess && !is_wait {
             self.places[position].settled.insert(candidate.keys.0.clone());
         }
     }
@@ -289,25 +292,25 @@ impl<'a> Search<'a> {
         self.push(self.places[position].penalty, Task::Survey(position, 0));
     }
 
-    /// From a breach it learns what would have had to be so beforehand.
+    /// Learns from a failed action. If it broke a rule, notes what must be true beforehand to keep that rule.
     fn learn(&mut self, position: usize, candidate: &Candidate, result: &Rehearsal, reason: Phrase) {
         self.findings.note(Some(&candidate.action), reason.clone());
         if candidate.action.actor().is_none() {
             return;
         }
         let before: &World = &self.places[position].moment.world;
-        let precaution: Option<Shortfall> = result.breach.as_ref().and_then(|(rule, moment)| {
-            let progress: &Progress = moment.progress.as_ref()?;
+        let precaution: Option<Shortfall> = result.breach.as_ref().and_then(|(rule, state)| {
+            let progress: &Progress = state.progress.as_ref()?;
             let rule: &Rule = &progress.procedure().rules[*rule];
-            let safe: Shortfall = progress.with(&rule.condition, &moment.world, |own| {
-                own.shortfall_of(&moment.world, rule.is_safe_when)
+            let safe: Shortfall = progress.with(&rule.condition, &state.world, |closure| {
+                closure.shortfall_of(&state.world, rule.is_safe_when)
             });
-            // What was so already is what the action itself undoes.
+            // A need that was met beforehand is broken by the action itself, so no precaution can help.
             Some(safe.map(&|need| {
                 if before.gap(need) > 0.0 { Shortfall::Need(need.clone()) } else { Shortfall::HOPELESS }
             }))
         });
-        match precaution.filter(|own| !own.needs().is_empty()) {
+        match precaution.filter(|shortfall| !shortfall.needs().is_empty()) {
             Some(precaution) => {
                 self.brief
                     .precautions
@@ -316,30 +319,30 @@ impl<'a> Search<'a> {
                     .push(precaution.because(|| reason));
                 self.reconsider(position);
             }
-            // What is unsafe only by its consequences may be safe from another place.
+            // An action that is unsafe only through its consequences may be safe from another state.
             None if result.breach.is_some() => {}
             None => self.rule_out(position, candidate),
         }
     }
 
-    /// The way to a place and on to the end, less the actions that it can do without.
+    /// The actions that lead to a node, followed by `last`, with the needless actions removed.
     fn shortened(&mut self, position: usize, last: Vec<Action>) -> Vec<Action> {
         let mut legs = vec![(position, &last)];
         while let Some((earlier, actions)) = &self.places[legs[legs.len() - 1].0].origin {
             legs.push((*earlier, actions));
         }
         let mut actions = Vec::new();
-        for (place, leg) in legs.into_iter().rev() {
-            actions.extend(leg.iter().map(|action| Equipped::at(&self.places[place].moment.world, action)));
+        for (node, leg) in legs.into_iter().rev() {
+            actions.extend(leg.iter().map(|action| Equipped::at(&self.places[node].moment.world, action)));
         }
         self.planner.pruned(&self.places[0].moment, self.brief.step, actions)
     }
 }
 
 impl Place {
-    fn at(moment: Moment) -> Self {
+    fn at(state: Moment) -> Self {
         Self {
-            moment,
+            moment: state,
             origin: None,
             penalty: 0,
             guesses: 0,
