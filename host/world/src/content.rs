@@ -8,14 +8,16 @@ use glam::DVec3;
 use crate::catalog::{Catalog, Formation, InterfaceId, KindId, Name, PackId};
 use crate::{Decree, Expression, Fact, ObjectId, Pose, Value};
 
+/// The catalog, objects, starting facts and equipment faults of one scenario.
 pub struct Content {
     pub catalog: Catalog,
     /// The pack that the scenario's own names start from.
     pub pack: PackId,
+    /// The names of the scenario's types.
     pub types: Vec<Name>,
-    /// Each comes after its owner. [`ObjectId::authored`] gives their ids.
+    /// Each object comes after its owner. `ObjectId::authored` turns a position into an id.
     pub objects: Vec<ObjectSpec>,
-    /// What is true at first.
+    /// The relations that hold at the start.
     pub facts: Vec<Fact>,
     /// What can go wrong with the equipment.
     pub defects: Vec<Defect>,
@@ -25,11 +27,12 @@ pub struct Content {
     /// The humanoids, each with its radius.
     pub(crate) people: Vec<(ObjectId, f64)>,
     names: BTreeMap<String, ObjectId>,
-    /// Joints are added after the rest, so this is worked out when a run first asks.
+    /// For each object, whether it or a part has a joint. Computed on first use, since joints are added after
+    /// construction.
     jointed: OnceLock<Vec<bool>>,
-    /// For each kind, whether any other watches its fields on the object that they share.
+    /// For each kind, whether some kind watches one of its interfaces on the same object.
     watched: Vec<bool>,
-    /// For each kind, the make-up of an object that has only that kind: a relation.
+    /// For each kind, the archetype of an object that has only that kind, as a relation does.
     relation_makeups: Vec<Arc<Makeup>>,
 }
 
@@ -39,7 +42,7 @@ pub struct Defect {
     pub name: String,
     pub label: String,
     pub effects: Vec<Decree>,
-    /// The run starts with one of those that have this.
+    /// The seed picks one of the faults that have this flag, and the run starts with it.
     pub is_drawn: bool,
 }
 
@@ -50,15 +53,16 @@ pub struct Makeup {
     pub lineage: Vec<Name>,
     pub kinds: Vec<KindId>,
     pub size: DVec3,
-    /// Where attached things sit. The middle of its top, unless this says otherwise.
+    /// Where attached objects sit. `None` means the middle of the top.
     pub socket: Option<Pose>,
     /// Walkers go around it.
     pub solid: bool,
-    /// Columns hidden from trainees on this object, beyond those that always are.
+    /// Columns that are hidden from trainees on this object, in addition to the fields declared as hidden.
     pub hidden: Vec<(KindId, usize)>,
     facets: Vec<(InterfaceId, KindId)>,
 }
 
+/// One object of the scenario, as its files describe it.
 #[derive(Debug)]
 pub struct ObjectSpec {
     /// A part's name starts with its owner's and a dot.
@@ -101,24 +105,24 @@ impl Content {
             .iter()
             .enumerate()
             .map(|(position, spec)| (spec.name.clone(), ObjectId::authored(position)));
-        let makeup = |(kind, _)| {
-            let mut makeup: Makeup = Makeup::default();
-            makeup.set_kinds(&catalog, vec![kind]);
-            Arc::new(makeup)
+        let archetype = |(kind, _)| {
+            let mut archetype: Makeup = Makeup::default();
+            archetype.set_kinds(&catalog, vec![kind]);
+            Arc::new(archetype)
         };
-        let relation_makeups: Vec<Arc<Makeup>> = catalog.kinds().map(makeup).collect();
+        let relation_archetypes: Vec<Arc<Makeup>> = catalog.kinds().map(archetype).collect();
         let views = catalog.kinds().flat_map(|(_, kind)| &kind.views);
         let seen: Vec<InterfaceId> =
             views.filter(|view| view.watched && view.role.is_none()).map(|view| view.interface).collect();
         let watched: Vec<bool> =
-            catalog.kinds().map(|(_, kind)| kind.interfaces().any(|own| seen.contains(&own))).collect();
+            catalog.kinds().map(|(_, kind)| kind.interfaces().any(|interface| seen.contains(&interface))).collect();
         let names: BTreeMap<String, ObjectId> = named.collect();
         let all = || (0..objects.len()).map(ObjectId::authored).zip(objects.iter().map(|spec| &spec.makeup));
         let is_humanoid = |kind: &KindId| catalog.relation(*kind).formation == Formation::Humanoid;
-        let people = all().filter(|(_, makeup)| makeup.kinds.iter().any(is_humanoid));
+        let people = all().filter(|(_, archetype)| archetype.kinds.iter().any(is_humanoid));
         Self {
-            solids: all().filter(|(_, makeup)| makeup.solid).map(|(object, _)| object).collect(),
-            people: people.map(|(object, makeup)| (object, makeup.radius())).collect(),
+            solids: all().filter(|(_, archetype)| archetype.solid).map(|(object, _)| object).collect(),
+            people: people.map(|(object, archetype)| (object, archetype.radius())).collect(),
             catalog,
             pack,
             types,
@@ -129,11 +133,12 @@ impl Content {
             names,
             jointed: OnceLock::new(),
             watched,
-            relation_makeups,
+            relation_makeups: relation_archetypes,
         }
     }
 
-    /// Consecutive seeds give each defect once, in an order that cannot be guessed.
+    /// The fault that a run with this seed starts with. Consecutive seeds give each fault once, in a shuffled
+    /// order.
     pub fn drawn_defect(&self, seed: u64) -> Option<&Defect> {
         let mut drawn: Vec<&Defect> = self.defects.iter().filter(|defect| defect.is_drawn).collect();
         let round: u64 = seed.checked_div(drawn.len() as u64)?;
@@ -143,7 +148,7 @@ impl Content {
         drawn.get((seed % drawn.len() as u64) as usize).copied()
     }
 
-    /// Whether it or one of its parts has a joint. None for a relation.
+    /// Whether the object or one of its direct parts has a joint. `None` for a relation.
     pub(crate) fn has_joints(&self, object: ObjectId) -> Option<bool> {
         let has = |spec: &ObjectSpec| {
             spec.joint.is_some() || spec.parts.iter().any(|part| self.objects[part.slot()].joint.is_some())
@@ -159,7 +164,7 @@ impl Content {
         self.names.get(name).copied()
     }
 
-    /// The id that an object, or a relation that goes on, has after an edit.
+    /// The id that an object or a continuing relation has in the `edited` content.
     pub fn successor(&self, edited: &Self, object: ObjectId) -> Option<ObjectId> {
         match self.spec(object) {
             Some(spec) => edited.find(&spec.name),
@@ -167,7 +172,7 @@ impl Content {
         }
     }
 
-    /// Relations have none.
+    /// `None` for a relation.
     pub fn spec(&self, object: ObjectId) -> Option<&ObjectSpec> {
         self.objects.get(object.slot())
     }
@@ -188,7 +193,7 @@ impl Content {
             .collect()
     }
 
-    /// Whether an object, or one of its parts, is made with an interface.
+    /// Whether an object or one of its parts implements an interface.
     pub fn bears(&self, spec: &ObjectSpec, interface: InterfaceId) -> bool {
         let mut parts = spec.parts.iter().filter_map(|part| self.spec(*part));
         interface == InterfaceId::OBJECT
@@ -201,7 +206,8 @@ impl Content {
         std::iter::successors(Some(object), |object| self.spec(*object)?.owner)
     }
 
-    /// What something is put on must be in its own place first, and chosen spots go before free ones.
+    /// A sort key for placing objects. A support is placed before what rests on it, and exact spots before
+    /// free ones.
     pub(crate) fn placing_order(&self, spec: &ObjectSpec) -> (usize, bool) {
         let beneath = |spec: &&ObjectSpec| self.spec(spec.beneath()?);
         let depth: usize = std::iter::successors(Some(spec), beneath).take(self.objects.len()).count();
@@ -214,24 +220,24 @@ impl Content {
 }
 
 impl Makeup {
-    /// The order in which they were given does not matter.
+    /// Sorts the kinds, so the order in which they were given does not matter.
     pub fn set_kinds(&mut self, catalog: &Catalog, mut kinds: Vec<KindId>) {
         kinds.sort_unstable();
-        let facets = kinds
+        let providers = kinds
             .iter()
             .flat_map(|kind| catalog.kind(*kind).interfaces().map(|interface| (interface, *kind)));
-        (self.facets, self.kinds) = (facets.collect(), kinds);
+        (self.facets, self.kinds) = (providers.collect(), kinds);
     }
 
     pub fn provider(&self, interface: InterfaceId) -> Option<KindId> {
-        self.facets.iter().find(|facet| facet.0 == interface).map(|facet| facet.1)
+        self.facets.iter().find(|entry| entry.0 == interface).map(|entry| entry.1)
     }
 
     pub(crate) fn interfaces(&self) -> impl Iterator<Item = InterfaceId> {
-        self.facets.iter().map(|facet| facet.0)
+        self.facets.iter().map(|entry| entry.0)
     }
 
-    /// Of the circle that it takes up as it walks.
+    /// The radius of the circle that the object takes up as it walks.
     pub(crate) fn radius(&self) -> f64 {
         self.size.x.max(self.size.z) / 2.0
     }
@@ -249,7 +255,7 @@ impl ObjectSpec {
             .map(|setting| &setting.2)
     }
 
-    /// What its starting place depends on: its support, or else its owner.
+    /// The object that this one's starting pose depends on: its support, or else its owner.
     pub fn beneath(&self) -> Option<ObjectId> {
         self.support.map(|support| support.object).or(self.owner)
     }

@@ -6,14 +6,14 @@ use crate::{Problem, Scalar};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Flow {
     Memory,
-    /// A tree must give it.
+    /// An input port that the tree must set.
     Required,
     Input,
     Output,
     InOut,
     /// How many children the node has.
     Children,
-    /// The child that it last asked for.
+    /// The index of the child that the node last asked for.
     Child,
 }
 
@@ -46,7 +46,7 @@ pub struct Field {
     pub detail: bool,
     pub since: u32,
     pub formerly: Vec<String>,
-    /// Only a node's fields have one.
+    /// Only meaningful for a tree node's fields.
     pub flow: Result<Flow, Problem>,
 }
 
@@ -242,7 +242,7 @@ pub struct Kind {
     pub guards: Vec<Guard>,
     pub gestures: Vec<Gesture>,
     pub relation: Option<Relation>,
-    /// It is a tree node, and neither a capacity nor a relation.
+    /// Set if the kind is a tree node, and so neither a capacity nor a relation.
     pub node: Option<Result<Shape, Problem>>,
 }
 

@@ -1,13 +1,14 @@
-//! What figures are seen to do. The engine never reads any of this.
+//! The gestures that the viewer animates. They have no effect on the simulation.
 
 use crate::catalog::{KindId, Relation, Source};
 use crate::expr::Evaluator;
 use crate::state::{Bond, Stage};
 use crate::{Dimension, Expression, ObjectId, Problem, Scope, Value, ValueType, World, declarations};
 
-/// For a verb that reaches for something and declares no gesture.
+/// The gesture for a verb that has a reach and declares no gesture.
 const USUAL: &str = "reach";
 
+/// A gesture's declaration, with its expressions compiled.
 #[derive(Debug)]
 pub struct Gesture {
     pub name: String,
@@ -24,7 +25,7 @@ pub struct Performance {
     pub name: String,
     pub performer: ObjectId,
     pub target: Option<ObjectId>,
-    /// Hands and held things that may serve, the likeliest first.
+    /// The hands and held objects that could make the gesture, the likeliest first.
     pub means: Vec<ObjectId>,
     /// The tick at which its relation began.
     pub since: u64,
@@ -33,7 +34,7 @@ pub struct Performance {
 }
 
 impl Gesture {
-    /// A fault comes with the text that has it.
+    /// An error comes with the text of the expression that caused it.
     pub fn compile(declared: &declarations::Gesture, scope: &Scope<'_>) -> Result<Self, (String, Problem)> {
         let compile = |text: &Option<String>, expected: ValueType| {
             let compile = |text: &String| {
@@ -51,8 +52,8 @@ impl Gesture {
         })
     }
 
-    /// What cannot be worked out is not shown.
-    fn perform(&self, usual: &Performance, evaluator: &mut Evaluator<'_>) -> Option<Performance> {
+    /// `None` if the gesture's condition is false or one of its expressions cannot be evaluated.
+    fn perform(&self, defaults: &Performance, evaluator: &mut Evaluator<'_>) -> Option<Performance> {
         let mut value = |expression: &Option<Expression>| {
             expression.as_ref().map(|expression| evaluator.value(expression)).transpose().ok()
         };
@@ -61,18 +62,19 @@ impl Gesture {
         }
         Some(Performance {
             name: self.name.clone(),
-            performer: value(&self.by)?.map_or(Some(usual.performer), |by| by.as_object())?,
-            target: value(&self.at)?.map_or(usual.target, |at| at.as_object()),
-            means: value(&self.using)?.map_or_else(|| usual.means.clone(), |using| using.objects().collect()),
-            since: usual.since,
+            performer: value(&self.by)?.map_or(Some(defaults.performer), |by| by.as_object())?,
+            target: value(&self.at)?.map_or(defaults.target, |at| at.as_object()),
+            means: value(&self.using)?.map_or_else(|| defaults.means.clone(), |using| using.objects().collect()),
+            since: defaults.since,
             beat: value(&self.beat)?.map(|beat| beat.as_number()).filter(|beat| *beat > 0.0),
         })
     }
 }
 
 impl World {
-    /// Those that an object's capacities or a relation declare, then `own`, which content gave the object.
-    pub fn performances(&self, object: ObjectId, own: &[Gesture]) -> Vec<Performance> {
+    /// The gestures in progress: those that an object's capacities or a relation declare, then `authored`,
+    /// which the content gives the object.
+    pub fn performances(&self, object: ObjectId, authored: &[Gesture]) -> Vec<Performance> {
         let plain = || Performance {
             name: String::new(),
             performer: object,
@@ -83,50 +85,50 @@ impl World {
         };
         let mut found: Vec<Performance> = Vec::new();
         for kind in self.state.entity(object).into_iter().flat_map(|entity| &entity.makeup.kinds) {
-            let bond: Option<&Bond> = self.state.bond(object).filter(|bond| bond.kind == *kind);
-            if bond.is_none_or(|bond| bond.stage == Stage::Running) {
-                let usual: Performance = bond.map_or_else(plain, |bond| self.usual(bond, plain()));
-                found.extend(self.declared(object, *kind, usual));
+            let relation_state: Option<&Bond> = self.state.bond(object).filter(|relation_state| relation_state.kind == *kind);
+            if relation_state.is_none_or(|relation_state| relation_state.stage == Stage::Running) {
+                let defaults: Performance = relation_state.map_or_else(plain, |relation_state| self.usual(relation_state, plain()));
+                found.extend(self.declared(object, *kind, defaults));
             }
         }
         found
-            .extend(own.iter().filter_map(|gesture| {
+            .extend(authored.iter().filter_map(|gesture| {
                 gesture.perform(&plain(), &mut Evaluator::new(Some(self), Vec::new()))
             }));
-        for performance in &mut found {
-            let mut carriers = self.with_carriers(performance.performer);
-            performance.performer =
-                carriers.find(|carrier| self.is_humanoid(*carrier)).unwrap_or(performance.performer);
+        for gesture in &mut found {
+            let mut carriers = self.with_carriers(gesture.performer);
+            gesture.performer =
+                carriers.find(|carrier| self.is_humanoid(*carrier)).unwrap_or(gesture.performer);
         }
         found
     }
 
-    fn declared(&self, object: ObjectId, kind: KindId, usual: Performance) -> Vec<Performance> {
+    fn declared(&self, object: ObjectId, kind: KindId, defaults: Performance) -> Vec<Performance> {
         match self.catalog().kind(kind).gestures.as_slice() {
-            [] if usual.target.is_some() => vec![Performance { name: USUAL.to_owned(), ..usual }],
+            [] if defaults.target.is_some() => vec![Performance { name: USUAL.to_owned(), ..defaults }],
             [] => Vec::new(),
             gestures => {
                 let mut evaluator: Evaluator<'_> = self.evaluator(object, kind);
-                gestures.iter().filter_map(|gesture| gesture.perform(&usual, &mut evaluator)).collect()
+                gestures.iter().filter_map(|gesture| gesture.perform(&defaults, &mut evaluator)).collect()
             }
         }
     }
 
-    fn usual(&self, bond: &Bond, plain: Performance) -> Performance {
-        let relation: &Relation = self.catalog().relation(bond.kind);
+    fn usual(&self, relation_state: &Bond, plain: Performance) -> Performance {
+        let relation: &Relation = self.catalog().relation(relation_state.kind);
         let reached: Option<usize> =
-            bond.verb.and_then(|verb| Some(self.catalog().verb(verb).reach.as_ref()?.0));
-        let means = relation.roles.iter().zip(&bond.roles).filter_map(|(role, value): (_, &Value)| {
+            relation_state.verb.and_then(|verb| Some(self.catalog().verb(verb).reach.as_ref()?.0));
+        let instruments = relation.roles.iter().zip(&relation_state.roles).filter_map(|(role, value): (_, &Value)| {
             matches!(role.source, Source::Held(_) | Source::Resource(_)).then(|| value.as_object())?
         });
         Performance {
             performer: relation
                 .actor_role()
-                .and_then(|role| bond.roles[role].as_object())
+                .and_then(|role| relation_state.roles[role].as_object())
                 .unwrap_or(plain.performer),
-            target: reached.and_then(|role| bond.roles[role].as_object()),
-            means: means.collect(),
-            since: bond.since,
+            target: reached.and_then(|role| relation_state.roles[role].as_object()),
+            means: instruments.collect(),
+            since: relation_state.since,
             ..plain
         }
     }

@@ -1,6 +1,6 @@
 //! Objects, capacities, relations, the engine, space and expressions.
 //!
-//! Internal to Storm. This crate does no I/O, and reaches plugins only through [`Plugins`].
+//! Internal to Storm. This crate does no I/O, and reaches plugins only through the `Plugins` trait.
 
 pub mod catalog;
 mod content;
@@ -46,7 +46,7 @@ pub use world::World;
 
 pub const TICKS_PER_SECOND: u32 = 30;
 
-/// The ticks that pass in this time, rounded up.
+/// The number of ticks in a duration, rounded up.
 pub fn ticks_in(seconds: f64) -> u64 {
     (seconds * f64::from(TICKS_PER_SECOND) - 1e-9).ceil().max(0.0) as u64
 }

@@ -1,4 +1,4 @@
-//! What the engine has to say, as data: a stable code and typed values. Words come last.
+//! The engine's messages as data: a stable code and typed values. They become text only when they are shown.
 
 use std::sync::Arc;
 
@@ -9,17 +9,19 @@ use crate::expr::Evaluator;
 use crate::state::Stage;
 use crate::{Audience, ObjectId, Unit, Value, World, format_number};
 
-/// A refusal, a notice, or the description of a relation. It stays valid after the world moves on.
+/// A refusal, a notice, or the description of a relation. It copies its values, so it stays valid when the
+/// world changes.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Phrase {
     pub code: Arc<str>,
-    /// The English words, with `{name}` for each argument.
+    /// The English text, with `{name}` for each argument.
     pub pattern: Arc<str>,
     pub arguments: Vec<Argument>,
     pub home: Home,
 }
 
-/// Who declared some words. Codes are each pack's own, and each of its kinds may word one in its own way.
+/// The pack and kind that declared a phrase. Each pack has its own codes, and each of its kinds may give a
+/// code its own text.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Home {
     pub pack: PackId,
@@ -36,10 +38,11 @@ impl Default for Home {
 pub struct Argument {
     pub name: Arc<str>,
     pub datum: Datum,
-    /// It was computed from a hidden field.
+    /// The value was computed from a hidden field.
     pub hidden: bool,
 }
 
+/// A value as a phrase shows it: with its unit, and with objects resolved to their names.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Datum {
     Nothing,
@@ -126,7 +129,7 @@ impl Phrase {
         }
     }
 
-    /// The codes that the engine itself gives, with their words.
+    /// The engine's own codes, each with its English text.
     pub fn engine_wordings() -> &'static [(&'static str, &'static str)] {
         ENGINE_WORDINGS
     }
@@ -138,18 +141,18 @@ impl Phrase {
         })
     }
 
-    /// Its English pattern, with these words for the arguments.
-    pub fn filled(&self, word: impl Fn(&Argument) -> String) -> String {
-        let mut words: String = String::new();
+    /// Fills in the English pattern, with `format_argument` giving the text of each argument.
+    pub fn filled(&self, format_argument: impl Fn(&Argument) -> String) -> String {
+        let mut text: String = String::new();
         let mut rest: &str = &self.pattern;
         while let Some((before, after)) = rest.split_once('{') {
             let (name, after) = after.split_once('}').unwrap_or((after, ""));
             let argument: Option<&Argument> = self.arguments.iter().find(|argument| *argument.name == *name);
-            words += before;
-            words += &argument.map_or_else(|| name.to_owned(), &word);
+            text += before;
+            text += &argument.map_or_else(|| name.to_owned(), &format_argument);
             rest = after;
         }
-        words + rest
+        text + rest
     }
 }
 
@@ -172,9 +175,9 @@ impl Datum {
             Self::Text(text) | Self::Object { label: text, .. } => text.clone(),
             Self::Relation(phrase) => phrase.words(audience),
             Self::List(items) => {
-                let words: Vec<String> = items.iter().map(|item| item.words(audience)).collect();
-                match words.as_slice() {
-                    // A whole network's members would bury what is being said of them.
+                let texts: Vec<String> = items.iter().map(|item| item.words(audience)).collect();
+                match texts.as_slice() {
+                    // Listing every member of a large network would bury the rest of the message.
                     many if many.len() > 12 && matches!(items[0], Self::Object { .. }) => {
                         format!("{} and {} more", many[..8].join(", "), many.len() - 8)
                     }
@@ -209,12 +212,12 @@ impl World {
             Value::Object(None) => Datum::Nothing,
             Value::Object(Some(object)) => match (self.content.spec(*object), self.state.bond(*object)) {
                 (Some(spec), _) => Datum::Object { name: spec.name.clone(), label: spec.label.clone() },
-                (None, Some(bond)) if depth < NESTED_RELATIONS_AT_MOST => {
-                    let mut evaluator: Evaluator<'_> = self.evaluator(*object, bond.kind);
+                (None, Some(relation_state)) if depth < NESTED_RELATIONS_AT_MOST => {
+                    let mut evaluator: Evaluator<'_> = self.evaluator(*object, relation_state.kind);
                     let phrase: Phrase =
-                        self.catalog().relation(bond.kind).phrase.fill(&mut evaluator, depth + 1);
+                        self.catalog().relation(relation_state.kind).phrase.fill(&mut evaluator, depth + 1);
                     let relation: Datum = Datum::Relation(Box::new(phrase));
-                    match bond.stage {
+                    match relation_state.stage {
                         Stage::Approaching => {
                             Datum::Relation(Box::new(Phrase::engine("on_the_way", [("relation", relation)])))
                         }

@@ -17,6 +17,7 @@ pub struct Column {
     pub ends: Option<Vec<u32>>,
 }
 
+/// The values of one view, for all the rows of a batch.
 #[derive(Clone, Debug)]
 pub struct Reading {
     pub ends: Vec<u32>,
@@ -33,6 +34,7 @@ pub struct Messages {
     pub arguments: Vec<Column>,
 }
 
+/// The input of one call: a row for each instance.
 #[derive(Clone, Debug)]
 pub struct Batch {
     pub tick: u64,
@@ -43,6 +45,7 @@ pub struct Batch {
     pub inbox: Vec<Messages>,
 }
 
+/// What a plugin returns from one step of a batch.
 #[derive(Clone, Debug)]
 pub struct Outcome {
     pub fields: Vec<Option<Column>>,
@@ -76,7 +79,7 @@ pub struct Call {
     pub surroundings: Surroundings,
 }
 
-/// The world as a plugin may question it during one call.
+/// The world that a plugin may query during one call.
 #[derive(Clone)]
 pub struct Surroundings {
     pub(crate) world: World,
@@ -90,7 +93,7 @@ pub(crate) enum Caller {
     Node(NodeId),
 }
 
-/// Why a call produced nothing: a trap, a limit, or output that is not valid.
+/// Why a call produced nothing: a trap, an exceeded limit, or invalid output.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[error("{0}")]
 pub struct Trap(pub String);
@@ -99,9 +102,9 @@ pub struct Trap(pub String);
 pub trait Plugins: Send {
     fn step(&mut self, call: Call) -> Result<Outcome, Trap>;
 
-    /// Must not share memory with [`Plugins::step`], or asking a question could change a run.
+    /// Must not share memory with `step`, or a query could change a run.
     fn check(&mut self, call: Call) -> Result<Vec<u32>, Trap>;
 
-    /// The same code with none of its memory, for another world.
+    /// New instances of the same code, with fresh memory, for another world.
     fn fresh(&self) -> Box<dyn Plugins>;
 }

@@ -1,12 +1,13 @@
+//! Errors in the text that authors write, with their location and advice.
 use std::ops::Range;
 
-/// A fault in a piece of text that an author wrote.
+/// An error in a piece of text that an author wrote.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[error("{message}")]
 pub struct Problem {
     pub message: String,
     pub help: Option<String>,
-    /// Bytes of that text. Empty at 0 when the fault is the whole of it.
+    /// The byte range in that text. `0..0` means the whole text.
     pub span: Range<usize>,
 }
 
@@ -24,7 +25,7 @@ impl Problem {
             .help("write decimals with a point, and thousands with no separator".to_owned())
     }
 
-    /// Advice for when there is none yet.
+    /// Adds advice, unless the problem already has some.
     pub fn or_help(self, help: &str) -> Self {
         Self { help: self.help.or_else(|| Some(help.to_owned())), ..self }
     }
@@ -37,7 +38,7 @@ impl Problem {
         Self { help: help.into(), ..self }
     }
 
-    /// For a fault found in a piece that starts `offset` bytes into a longer text.
+    /// Moves the span, for a problem found in a piece that starts `offset` bytes into a longer text.
     pub fn shifted(self, offset: usize) -> Self {
         let span: Range<usize> = self.span.start + offset..self.span.end + offset;
         self.at(span)
@@ -48,7 +49,7 @@ impl Problem {
     }
 }
 
-/// The entry of a fixed list that has a name.
+/// Looks up a name in a fixed list. The error suggests a known name.
 pub fn find_named<Item: Copy>(what: &str, name: &str, items: &[(&str, Item)]) -> Result<Item, Problem> {
     let found: Option<Item> = items.iter().find(|item| item.0 == name).map(|item| item.1);
     found.ok_or_else(|| Problem::unknown(what, name, items.iter().map(|item| item.0)))

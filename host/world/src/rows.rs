@@ -1,18 +1,18 @@
-//! Takes batches and outcomes apart by row, so that a plugin can be asked the same thing in other company.
+//! Splits batches and their output by row, so that the same instance can be stepped in different batches.
 
 use std::ops::Range;
 
 use crate::plugin::{Batch, Cells, Column, Messages, Outcome, Reading};
 
-/// Its signature, its target and its arguments.
+/// A message's signature, target and arguments.
 type Message = (u32, u64, Vec<Column>);
 
-/// All that a step gave for one instance.
+/// The output of a step for one instance.
 #[derive(Debug, PartialEq)]
 pub struct RowOutcome {
     pub fields: Vec<Column>,
     pub timer: u32,
-    /// In order.
+    /// In the order in which they were sent.
     pub messages: Vec<Message>,
 }
 
@@ -23,7 +23,7 @@ fn span(ends: &[u32], row: usize) -> Option<Range<usize>> {
     )
 }
 
-/// The items of the chosen rows, and where each row's then end.
+/// The positions of the chosen rows' items, and the end of each row among them.
 fn gather(ends: &[u32], limit: usize, rows: &[usize]) -> Option<(Vec<usize>, Vec<u32>)> {
     let (mut items, mut gathered): (Vec<usize>, Vec<u32>) = Default::default();
     for row in rows {
@@ -40,7 +40,7 @@ fn pick<Cell: Copy>(cells: &[Cell], width: usize, items: &[usize]) -> Option<Vec
 }
 
 impl Column {
-    /// It has `count` rows. None if it is malformed.
+    /// Selects `rows` from a column that has `count` rows. `None` if the column is malformed.
     pub(crate) fn select(&self, count: usize, rows: &[usize]) -> Option<Self> {
         let total: usize =
             self.ends.as_ref().map_or(count, |ends| ends.last().map_or(0, |end| *end as usize));
@@ -85,7 +85,7 @@ impl Messages {
 }
 
 impl Batch {
-    /// A batch of these rows, in this order. One may come several times.
+    /// A batch of these rows, in this order. A row may be repeated.
     pub fn select(&self, rows: &[usize]) -> Option<Self> {
         let reading = |reading: &Reading| {
             let (items, ends): (Vec<usize>, Vec<u32>) = gather(&reading.ends, reading.objects.len(), rows)?;
@@ -119,7 +119,7 @@ impl Batch {
 }
 
 impl Outcome {
-    /// None if it is malformed.
+    /// Splits the output by instance. `None` if it is malformed.
     pub fn rows(&self, batch: &Batch) -> Option<Vec<RowOutcome>> {
         let count: usize = batch.objects.len();
         let row = |row: usize| {

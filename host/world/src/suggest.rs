@@ -1,4 +1,5 @@
-/// Advice for a name that was not found: the nearest known one, or all of them when they are few.
+//! Suggestions for misspelled names.
+/// Advice for a name that was not found: the nearest known name, or all the known names if there are few.
 ///
 /// ```
 /// let help = storm_world::suggestion("hamer", ["hammer", "nail"]);

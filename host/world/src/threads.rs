@@ -1,16 +1,18 @@
-//! Work that only reads the world can be shared among threads. Its results keep their order, so no run depends on how many there are.
+//! Shares read-only work among threads. Results keep their order, so a run does not depend on the number of
+//! threads.
 
 use rayon::prelude::*;
 
-/// Fewer than `share` items are not worth waking a thread for. `work` has a buffer that it must not read before writing.
+/// Maps `work` over the items, giving each thread at least `min_per_thread` of them. The scratch buffer is
+/// reused, so `work` must not read it before writing it.
 pub(crate) fn spread<Item: Send, Buffer: Default, Made: Send>(
     items: Vec<Item>,
-    share: usize,
+    min_per_thread: usize,
     work: impl Fn(&mut Buffer, Item) -> Made + Sync + Send,
 ) -> Vec<Made> {
-    if items.len() < 2 * share || rayon::current_num_threads() == 1 {
+    if items.len() < 2 * min_per_thread || rayon::current_num_threads() == 1 {
         let mut buffer: Buffer = Buffer::default();
         return items.into_iter().map(|item| work(&mut buffer, item)).collect();
     }
-    items.into_par_iter().with_min_len(share).map_init(Buffer::default, work).collect()
+    items.into_par_iter().with_min_len(min_per_thread).map_init(Buffer::default, work).collect()
 }

@@ -1,3 +1,4 @@
+//! Object ids, values and their types.
 use std::fmt;
 use std::num::NonZeroU64;
 use std::sync::Arc;
@@ -16,7 +17,7 @@ impl ObjectId {
         Self(NonZeroU64::MIN.saturating_add((u64::from(generation) << 32) | u64::from(slot)))
     }
 
-    /// The id of the scenario's object at this position in [`crate::Content::objects`].
+    /// The id of the scenario's object at this position in `Content::objects`.
     pub fn authored(position: usize) -> Self {
         Self::new(position as u32, 0)
     }
@@ -30,12 +31,13 @@ impl ObjectId {
         id.map_or(0, |id| id.0.get())
     }
 
-    /// For one of the scenario's objects, the inverse of [`ObjectId::authored`].
+    /// For one of the scenario's objects, the inverse of `authored`.
     pub fn slot(self) -> usize {
         (self.0.get() - 1) as u32 as usize
     }
 
-    /// A relation's slot follows those of the scenario's objects, whose count has changed.
+    /// A relation's id after the number of the scenario's objects changes, since relations take the slots
+    /// after theirs.
     pub(crate) fn shifted(self, before: usize, after: usize) -> Self {
         Self::new((self.slot() + after).saturating_sub(before) as u32, self.generation())
     }
@@ -116,7 +118,7 @@ impl Value {
         if let Self::List(items) = self { items } else { std::slice::from_ref(self) }
     }
 
-    /// With each object replaced.
+    /// Replaces each object in the value.
     pub fn map_objects(&self, successor: &impl Fn(ObjectId) -> Option<ObjectId>) -> Self {
         match self {
             Self::Object(Some(id)) => Self::Object(successor(*id)),
@@ -140,6 +142,7 @@ pub enum Scalar {
     Vector,
 }
 
+/// The type of a field or an expression: a scalar or a list of scalars, with a unit.
 #[derive(Clone, Debug, PartialEq)]
 pub struct ValueType {
     pub scalar: Scalar,
@@ -176,7 +179,8 @@ impl ValueType {
         self.is(Scalar::Number) || self.is(Scalar::Integer)
     }
 
-    /// Whether both hold the same kind of thing, whatever unit each is shown in.
+    /// Whether both are the same type, ignoring the display unit and the difference between integers and
+    /// numbers.
     pub fn agrees_with(&self, other: &Self) -> bool {
         let widened = |scalar: Scalar| if scalar == Scalar::Integer { Scalar::Number } else { scalar };
         widened(self.scalar) == widened(other.scalar)

@@ -1,4 +1,4 @@
-//! A scenario and its present state, and the plain questions that can be asked of them.
+//! A scenario with its current state, and simple queries on them.
 
 use std::sync::Arc;
 
@@ -8,7 +8,7 @@ use crate::space::Body;
 use crate::state::{Bond, Instance, Link, Stage, State};
 use crate::{Audience, Content, Fault, ObjectId, Pose, Value};
 
-/// Cloning is cheap, and gives an independent world.
+/// A scenario's content and its current state. Cloning is cheap, and gives an independent world.
 #[derive(Clone)]
 pub struct World {
     pub(crate) content: Arc<Content>,
@@ -50,11 +50,11 @@ impl World {
         self.state.entity(object).is_some_and(|entity| entity.stage() != Some(Stage::Ended))
     }
 
-    /// For a relation, the name of its kind.
+    /// An object's name in the scenario. For a relation, the name of its kind.
     pub fn name(&self, object: ObjectId) -> String {
         match (self.content.spec(object), self.state.bond(object)) {
             (Some(spec), _) => spec.name.clone(),
-            (None, Some(bond)) => self.catalog().kind(bond.kind).name.short.clone(),
+            (None, Some(relation_state)) => self.catalog().kind(relation_state.kind).name.short.clone(),
             (None, None) => "a relation that has ended".to_owned(),
         }
     }
@@ -68,7 +68,7 @@ impl World {
         self.state.space.with_carriers(object)
     }
 
-    /// How fast it is walking, in metres a second.
+    /// How fast the object is walking, in metres a second.
     pub fn pace(&self, object: ObjectId) -> f64 {
         let journey = self.state.space.journeys.get(&object);
         journey
@@ -122,11 +122,11 @@ impl World {
         self.state.suspended.contains_key(&Instance { kind, object })
     }
 
-    /// Whether the instance that a fault names is suspended here.
-    pub fn has_suspended(&self, fault: &Fault) -> bool {
+    /// Whether the instance that a plugin failure names is suspended in this world.
+    pub fn has_suspended(&self, failure: &Fault) -> bool {
         self.state.suspended.keys().any(|instance| {
-            self.catalog().kind(instance.kind).name.short == fault.kind
-                && self.mention(instance.object).words(Audience::Trainee) == fault.object
+            self.catalog().kind(instance.kind).name.short == failure.kind
+                && self.mention(instance.object).words(Audience::Trainee) == failure.object
         })
     }
 
@@ -156,7 +156,7 @@ impl World {
             Intrinsic::Carrier => Value::Object(body.and_then(|body| body.carrier)),
             Intrinsic::Fastening => Value::Object(body.and_then(|body| body.attachment).filter(|relation| {
                 let attachment =
-                    self.state.bond(*relation).and_then(|bond| self.catalog().relation(bond.kind).attachment);
+                    self.state.bond(*relation).and_then(|relation_state| self.catalog().relation(relation_state.kind).attachment);
                 attachment.is_some_and(|attachment| attachment.rigid)
             })),
             Intrinsic::Root => Value::object(self.state.space.root(object)),
@@ -172,13 +172,13 @@ impl World {
         if let Some(part) = self.content.parts(object).iter().find(is_named) {
             return Some(Value::object(*part));
         }
-        let bond: &Bond = self.state.bond(object)?;
+        let relation_state: &Bond = self.state.bond(object)?;
         let role: usize =
-            self.catalog().relation(bond.kind).roles.iter().position(|role| role.name == name)?;
-        Some(bond.roles[role].clone())
+            self.catalog().relation(relation_state.kind).roles.iter().position(|role| role.name == name)?;
+        Some(relation_state.roles[role].clone())
     }
 
-    /// An object stands for its parts where it lacks the interface itself.
+    /// The object itself if it has the interface, or else its parts that have the interface.
     pub(crate) fn bearers(&self, object: ObjectId, interface: InterfaceId) -> Vec<ObjectId> {
         if self.has(object, interface) {
             return vec![object];
@@ -188,22 +188,22 @@ impl World {
 
     /// The relations in which the object fills a role.
     pub fn relations_of(&self, object: ObjectId) -> Vec<ObjectId> {
-        let ties = self.state.ties(object).iter().filter(|tie| matches!(tie.link, Link::Role(_)));
-        let mut relations: Vec<ObjectId> = ties.map(|tie| tie.relation).collect();
+        let relation_refs = self.state.ties(object).iter().filter(|relation_ref| matches!(relation_ref.link, Link::Role(_)));
+        let mut relations: Vec<ObjectId> = relation_refs.map(|relation_ref| relation_ref.relation).collect();
         relations.dedup();
         relations
     }
 
     /// A relation's kind and what fills each of its roles.
     pub fn roles(&self, relation: ObjectId) -> Option<(KindId, &[Value])> {
-        self.state.bond(relation).map(|bond| (bond.kind, bond.roles.as_slice()))
+        self.state.bond(relation).map(|relation_state| (relation_state.kind, relation_state.roles.as_slice()))
     }
 
-    /// Whether the host keeps this relation, so that nobody starts or ends it.
+    /// Whether the host maintains this relation, so that nobody can start or end it.
     pub fn is_structural(&self, relation: ObjectId) -> bool {
         self.state
             .bond(relation)
-            .is_some_and(|bond| self.catalog().relation(bond.kind).formation != Formation::Started)
+            .is_some_and(|relation_state| self.catalog().relation(relation_state.kind).formation != Formation::Started)
     }
 
     /// Whether this is a relation that was started, and so can be ended.
@@ -211,35 +211,35 @@ impl World {
         self.content.spec(object).is_none() && !self.is_structural(object)
     }
 
-    /// The running relations of a kind whose first roles fit a pattern, in which `None` fits anything.
+    /// The running relations of a kind whose first roles match a pattern, in which `None` matches anything.
     pub(crate) fn matching(&self, kind: KindId, pattern: &[Option<Value>]) -> Vec<ObjectId> {
         let relation: &Relation = self.catalog().relation(kind);
-        let bearers = |(given, role): (&Option<Value>, &crate::catalog::Role)| {
+        let implementers = |(given, role): (&Option<Value>, &crate::catalog::Role)| {
             given
                 .as_ref()
                 .map(|given| given.objects().flat_map(|object| self.bearers(object, role.needs)).collect())
         };
         let mut allowed: Vec<Option<Vec<ObjectId>>> =
-            pattern.iter().zip(&relation.roles).map(bearers).collect();
+            pattern.iter().zip(&relation.roles).map(implementers).collect();
         allowed.resize(relation.roles.len(), None);
         let mut found: Vec<ObjectId> = match allowed.iter().flatten().next() {
             Some(objects) => {
-                objects.iter().flat_map(|object| self.state.ties(*object)).map(|tie| tie.relation).collect()
+                objects.iter().flat_map(|object| self.state.ties(*object)).map(|relation_ref| relation_ref.relation).collect()
             }
             None => self.objects().collect(),
         };
         found.sort_unstable();
         found.dedup();
         found.retain(|candidate| {
-            let Some(bond) =
-                self.state.bond(*candidate).filter(|bond| bond.kind == kind && bond.stage == Stage::Running)
+            let Some(relation_state) =
+                self.state.bond(*candidate).filter(|relation_state| relation_state.kind == kind && relation_state.stage == Stage::Running)
             else {
                 return false;
             };
             let fits = |argument: usize, role: usize| {
                 allowed[argument]
                     .as_ref()
-                    .is_none_or(|objects| bond.roles[role].objects().any(|object| objects.contains(&object)))
+                    .is_none_or(|objects| relation_state.roles[role].objects().any(|object| objects.contains(&object)))
             };
             let rest_fit = |from: usize| (from..allowed.len()).all(|role| fits(role, role));
             rest_fit(0) || (relation.symmetric && fits(0, 1) && fits(1, 0) && rest_fit(2))
@@ -247,16 +247,16 @@ impl World {
         found
     }
 
-    /// Ready for the expressions of an instance's own kind.
+    /// An evaluator for the expressions of an instance's own kind, with its slots filled in.
     pub(crate) fn evaluator(&self, object: ObjectId, kind: KindId) -> Evaluator<'_> {
         let roles =
-            self.state.bond(object).filter(|bond| bond.kind == kind).into_iter().flat_map(|bond| &bond.roles);
+            self.state.bond(object).filter(|relation_state| relation_state.kind == kind).into_iter().flat_map(|relation_state| &relation_state.roles);
         let slots = std::iter::once(Value::object(object))
             .chain(roles.chain(self.state.fields(object, kind)).cloned());
         let mut evaluator: Evaluator<'_> = Evaluator::new(Some(self), slots.collect());
         let hidden = self.state.entity(object).into_iter().flat_map(|entity| &entity.makeup.hidden);
         let first_field: usize = 1 + self.catalog().relation(kind).roles.len();
-        evaluator.hidden_slots.extend(hidden.filter(|own| own.0 == kind).map(|own| first_field + own.1));
+        evaluator.hidden_slots.extend(hidden.filter(|column| column.0 == kind).map(|column| first_field + column.1));
         evaluator
     }
 }

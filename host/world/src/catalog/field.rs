@@ -1,7 +1,9 @@
+//! Field definitions, and the validation of values against them.
 use crate::expr::constant;
 use crate::limits::{LIST_ITEMS, TEXT_BYTES};
 use crate::{Problem, Scalar, Syntax, Unit, Value, ValueType, declarations};
 
+/// A typed field of an interface, a kind or a message, with its default and its limits.
 #[derive(Clone, Debug)]
 pub struct Field {
     pub name: String,
@@ -79,7 +81,7 @@ impl Field {
         Ok(fields)
     }
 
-    /// The position of the field that has `name`, or else had it.
+    /// The position of the field called `name`, or else of the field that lists `name` as a former name.
     pub fn position(fields: &[Self], name: &str) -> Result<usize, Problem> {
         let known = fields.iter().map(|field| &field.name);
         fields
@@ -89,7 +91,8 @@ impl Field {
             .ok_or_else(|| Problem::unknown("field", name, known))
     }
 
-    /// Where a field that a plugin was built against is in the definition that is loaded.
+    /// Finds a field that a plugin was built against in the loaded `definition`, and checks that their types
+    /// agree.
     pub(super) fn matching(definition: &[Self], declared: &declarations::Field) -> Result<usize, Problem> {
         let position: usize = Self::position(definition, &declared.name)?;
         definition[position].require_agreement(&Self::link(declared)?)?;
@@ -105,21 +108,21 @@ impl Field {
         Err(Problem::new(message))
     }
 
-    /// A quick test that passes only what [`Field::validate`] does.
+    /// A fast path for one number. It never accepts a value that `validate` rejects.
     #[inline]
     pub fn admits_number(&self, number: f64) -> bool {
-        let is_kind: bool = match self.value_type.scalar {
+        let has_right_type: bool = match self.value_type.scalar {
             Scalar::Number => number.is_finite(),
             Scalar::Integer => number as i64 as f64 == number,
             _ => false,
         };
-        is_kind
+        has_right_type
             && !self.value_type.is_list
             && self.minimum.is_none_or(|least| number >= least)
             && self.maximum.is_none_or(|most| number <= most)
     }
 
-    /// The same for many, with no branch for each.
+    /// Like `admits_number` for a whole column, with no branch for each number.
     pub(crate) fn admits_numbers(&self, numbers: &[f64]) -> bool {
         let (least, most): (f64, f64) = (self.minimum.unwrap_or(f64::MIN), self.maximum.unwrap_or(f64::MAX));
         match self.value_type.is(Scalar::Number) {
@@ -130,13 +133,13 @@ impl Field {
 
     pub fn validate(&self, value: &Value) -> Result<(), Problem> {
         if !self.value_type.admits(value) {
-            let fault: String =
+            let expected: String =
                 match value.items().iter().map(Value::as_number).find(|number| !number.is_finite()) {
                     Some(number) => format!("a finite number, not {number}"),
                     None if self.value_type.scalar == Scalar::Vector => "three finite numbers".to_owned(),
                     None => self.value_type.to_string(),
                 };
-            return Err(Problem::new(format!("`{}` must be {fault}", self.name)));
+            return Err(Problem::new(format!("`{}` must be {expected}", self.name)));
         }
         if value.items().len() > LIST_ITEMS {
             return Err(Problem::new(format!("`{}` can have {LIST_ITEMS} items at most", self.name)));

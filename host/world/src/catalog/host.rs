@@ -35,7 +35,7 @@ pub(crate) enum Operation {
     Remove,
 }
 
-/// Something that the host tells a plugin, as a message of `storm:events@1`.
+/// A notification from the host to a plugin, sent as a message of `storm:events@1`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum HostEvent {
     Ended,

@@ -1,7 +1,9 @@
+//! Interfaces, and the kinds that implement them.
 use super::{Field, Formation, HostEvent, InterfaceId, KindId, Name, Operation, Relation};
 use crate::Value;
 use crate::expr::Template;
 
+/// A versioned set of fields and commands that several kinds can implement.
 #[derive(Debug)]
 pub struct Interface {
     pub name: Name,
@@ -29,8 +31,10 @@ pub struct Kind {
     /// The file that declares it.
     pub origin: String,
     pub(crate) code: Option<Code>,
-    /// Those that its code declares, then those that its interfaces have gained since it was built.
+    /// The fields that the plugin declares, then the fields of its interfaces that the plugin does not
+    /// declare.
     pub fields: Vec<Field>,
+    /// How many of `fields`, from the start, the plugin declares.
     pub(crate) declared_fields: usize,
     /// Each interface that it implements, with the columns of that interface's fields.
     pub(crate) facets: Vec<(InterfaceId, Vec<usize>)>,
@@ -42,26 +46,31 @@ pub struct Kind {
     pub(crate) relation: Relation,
 }
 
+/// Locates a kind's code: the plugin's position, and the kind's position in that plugin's description.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Code {
     pub(crate) plugin: usize,
     pub(crate) entry: u32,
 }
 
+/// The fields of one interface that a kind reads, on its own object or on the objects in one role.
 #[derive(Debug)]
 pub(crate) struct View {
     pub(crate) role: Option<usize>,
     pub(crate) interface: InterfaceId,
     pub(crate) fields: Vec<usize>,
+    /// A change to one of the fields makes the reader step.
     pub(crate) watched: bool,
 }
 
+/// Identifies what a message means.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Topic {
     Command(InterfaceId, usize),
     Operation(Operation),
     Event(HostEvent),
-    /// Fields as an earlier version of the kind had them. The number is its place in `handles`.
+    /// A migration hook, which receives the fields of an earlier version of the kind. The number is the
+    /// hook's position in `handles`.
     Earlier(usize),
     /// Its arguments are the relation's roles and then its fields.
     Start {
@@ -70,13 +79,14 @@ pub(crate) enum Topic {
     },
 }
 
-/// How one plugin spells a message whose definition may have grown since it was built.
+/// Maps one plugin's arguments for a message onto its definition, which may have grown since the plugin was
+/// built.
 #[derive(Debug)]
 pub(crate) struct Port {
     pub(crate) topic: Topic,
-    /// The whole definition.
+    /// All the parameters of the loaded definition.
     pub(crate) parameters: Vec<Field>,
-    /// Where each of the plugin's arguments is in it.
+    /// The position in `parameters` of each of the plugin's arguments.
     pub(crate) positions: Vec<usize>,
 }
 
@@ -88,40 +98,40 @@ impl Kind {
         self.relation.formation != Formation::Capacity
     }
 
-    /// Whether content gives it to objects, as opposed to the engine creating it.
+    /// Whether content gives this kind to objects. The engine creates the instances of all other kinds.
     pub fn is_given(&self) -> bool {
         matches!(self.relation.formation, Formation::Capacity | Formation::Composite | Formation::Humanoid)
     }
 
-    /// An object can be only one such relation.
+    /// Whether this is a relation that an object forms over its own parts. An object can have only one.
     pub fn is_composite(&self) -> bool {
         self.relation.is_composite()
     }
 
     pub fn interfaces(&self) -> impl Iterator<Item = InterfaceId> {
-        self.facets.iter().map(|facet| facet.0)
+        self.facets.iter().map(|entry| entry.0)
     }
 
-    /// The position of the plugin that steps it.
+    /// The position of the plugin that steps this kind.
     pub fn plugin(&self) -> Option<usize> {
         self.code.map(|code| code.plugin)
     }
 
-    /// The fields that its interfaces have always had, and that its code does not know.
+    /// The interface fields that the plugin does not declare, although the interface has always had them.
     pub fn overlooked_fields(&self) -> impl Iterator<Item = &Field> {
         self.fields[self.declared_fields..].iter().filter(|field| field.since == 0)
     }
 
     pub fn is_public(&self, column: usize) -> bool {
-        self.facets.iter().any(|facet| facet.1.contains(&column))
+        self.facets.iter().any(|entry| entry.1.contains(&column))
     }
 
     pub(crate) fn columns_of(&self, interface: InterfaceId) -> Option<&[usize]> {
-        self.facets.iter().find(|facet| facet.0 == interface).map(|facet| facet.1.as_slice())
+        self.facets.iter().find(|entry| entry.0 == interface).map(|entry| entry.1.as_slice())
     }
 
     pub(crate) fn handler(&self, topic: Topic) -> Option<usize> {
-        self.handles.iter().position(|port| port.topic == topic)
+        self.handles.iter().position(|layout| layout.topic == topic)
     }
 
     pub(crate) fn defaults(&self) -> Vec<Value> {

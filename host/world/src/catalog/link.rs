@@ -9,25 +9,26 @@ use crate::{Problem, declarations};
 #[derive(Clone, Debug)]
 pub struct Module {
     pub pack: PackId,
-    /// The plugin's position in the [`crate::Plugins`] that will run it. TOML has none.
+    /// The plugin's position in the `Plugins` that will run it. `None` for a TOML file.
     pub plugin: Option<usize>,
-    /// The file that it comes from.
+    /// The file that the module comes from.
     pub origin: String,
     pub description: declarations::Description,
     pub outline: Outline,
 }
 
+/// A problem in a declaration, with the module and the item where it was found.
 #[derive(Clone, Debug)]
 pub struct LinkError {
     pub module: usize,
-    /// The interface or kind at fault.
+    /// The name of the interface or kind that has the problem.
     pub item: String,
-    /// The expression, wording or name in it that `problem`'s span counts from.
+    /// The expression, wording or name that `problem`'s span refers to.
     pub text: Option<String>,
     pub problem: Problem,
 }
 
-/// A fault of one declaration, with the piece of text that it is in.
+/// A problem in one declaration, with the piece of text that its span refers to.
 pub(super) struct Fault {
     pub(super) text: Option<String>,
     pub(super) problem: Problem,
@@ -39,13 +40,13 @@ impl From<Problem> for Fault {
     }
 }
 
-/// Collects a declaration's faults, so that one does not hide the next.
+/// Collects a declaration's problems, so that the first does not hide the rest.
 #[derive(Default)]
 pub(super) struct Faults(pub(super) Vec<Fault>);
 
 impl Faults {
     pub(super) fn keep<Item>(&mut self, result: Result<Item, impl Into<Fault>>) -> Option<Item> {
-        result.map_err(|fault| self.0.push(fault.into())).ok()
+        result.map_err(|problem| self.0.push(problem.into())).ok()
     }
 
     pub(super) fn keep_in<Item>(&mut self, text: &str, result: Result<Item, Problem>) -> Option<Item> {
@@ -53,7 +54,7 @@ impl Faults {
     }
 }
 
-/// A kind that has a place in the catalog, and what it was declared as.
+/// A kind that has been added to the catalog, with its declaration.
 pub(super) struct Entry<'a> {
     pub(super) id: KindId,
     pub(super) declared: &'a declarations::Kind,
@@ -61,27 +62,27 @@ pub(super) struct Entry<'a> {
 }
 
 impl Catalog {
-    /// Always gives a catalog, so that content can be checked against whatever did link.
-    /// It must not be run unless there are no errors.
+    /// Returns a catalog even if there are errors, so that content can be checked against whatever did link.
+    /// A catalog with errors must not be run.
     pub fn link(packs: Vec<Pack>, modules: &[Module]) -> (Self, Vec<LinkError>) {
         let mut catalog: Self = Self { packs, ..Self::default() };
         catalog.interfaces.push(Intrinsic::interface(catalog.name(PackId::HOST, "object")));
         let mut errors: Vec<LinkError> = Vec::new();
-        let mut report = |module: usize, item: &str, faults: Faults| {
+        let mut report = |module: usize, item: &str, problems: Faults| {
             let located =
                 |Fault { text, problem }| LinkError { module, item: item.to_owned(), text, problem };
-            errors.extend(faults.0.into_iter().map(located));
+            errors.extend(problems.0.into_iter().map(located));
         };
 
         let mut definers: Vec<&str> = vec!["the host"];
         for (position, module) in modules.iter().enumerate() {
             catalog.add_outline(module.pack, &module.outline);
             for declared in &module.description.interfaces {
-                let mut faults: Faults = Faults::default();
-                if faults.keep(catalog.define_interface(module, declared, &definers)).is_some() {
+                let mut problems: Faults = Faults::default();
+                if problems.keep(catalog.define_interface(module, declared, &definers)).is_some() {
                     definers.push(&module.origin);
                 }
-                report(position, &declared.name, faults);
+                report(position, &declared.name, problems);
             }
         }
 
@@ -90,23 +91,23 @@ impl Catalog {
             for (entry, declared) in
                 (0..).zip(&module.description.kinds).filter(|(_, kind)| kind.node.is_none())
             {
-                let mut faults: Faults = Faults::default();
-                let id: Option<KindId> = faults.keep(catalog.define_kind(module, entry, declared));
+                let mut problems: Faults = Faults::default();
+                let id: Option<KindId> = problems.keep(catalog.define_kind(module, entry, declared));
                 entries.extend(id.map(|id| Entry { id, declared, module: position }));
-                report(position, &declared.name, faults);
+                report(position, &declared.name, problems);
             }
         }
 
-        // Each stage needs the one before it to be done for all kinds, since they refer to each other.
-        let stages: [fn(&mut Self, &Entry<'_>, &mut Faults); 5] =
+        // Kinds refer to each other, so each pass must finish for all kinds before the next starts.
+        let passes: [fn(&mut Self, &Entry<'_>, &mut Faults); 5] =
             [Self::link_roles, Self::link_behavior, Self::link_verbs, Self::link_guards, Self::link_gestures];
-        for stage in stages {
+        for pass in passes {
             entries.retain(|entry| {
-                let mut faults: Faults = Faults::default();
-                stage(&mut catalog, entry, &mut faults);
+                let mut problems: Faults = Faults::default();
+                pass(&mut catalog, entry, &mut problems);
                 let declared_roles: usize =
                     entry.declared.relation.as_ref().map_or(0, |relation| relation.roles.len());
-                report(entry.module, &entry.declared.name, faults);
+                report(entry.module, &entry.declared.name, problems);
                 catalog.relation(entry.id).roles.len() == declared_roles
             });
         }
@@ -114,18 +115,18 @@ impl Catalog {
         catalog.verbs.sort_by_key(|verb| std::cmp::Reverse(packs[verb.kind.index()]));
         for (position, module) in modules.iter().enumerate() {
             for (entry, declared) in (0..).zip(&module.description.kinds) {
-                let mut faults: Faults = Faults::default();
-                catalog.link_node(module, entry, &mut faults);
-                report(position, &declared.name, faults);
+                let mut problems: Faults = Faults::default();
+                catalog.link_node(module, entry, &mut problems);
+                report(position, &declared.name, problems);
             }
         }
         (catalog, errors)
     }
 
-    fn link_gestures(&mut self, entry: &Entry<'_>, faults: &mut Faults) {
+    fn link_gestures(&mut self, entry: &Entry<'_>, problems: &mut Faults) {
         let scope: crate::Scope<'_> = crate::Scope::of_kind(self, entry.id);
         let compiled = entry.declared.gestures.iter().filter_map(|declared| {
-            faults.keep(
+            problems.keep(
                 crate::Gesture::compile(declared, &scope)
                     .map_err(|(text, problem)| Fault { text: Some(text), problem }),
             )

@@ -61,11 +61,11 @@ impl Catalog {
         for field in &self.interface(id).fields {
             let column: usize = Field::position(&kind.fields, &field.name).unwrap_or(kind.fields.len());
             match kind.fields.get_mut(column) {
-                Some(own) => {
+                Some(existing) => {
                     field
-                        .require_agreement(own)
+                        .require_agreement(existing)
                         .map_err(|problem| problem.within(format_args!("in `{name}`")))?;
-                    own.hidden |= field.hidden;
+                    existing.hidden |= field.hidden;
                 }
                 None => kind.fields.push(field.clone()),
             }
@@ -75,30 +75,30 @@ impl Catalog {
         Ok(())
     }
 
-    pub(super) fn link_behavior(&mut self, entry: &Entry<'_>, faults: &mut Faults) {
+    pub(super) fn link_behavior(&mut self, entry: &Entry<'_>, problems: &mut Faults) {
         let (declared, pack): (&declarations::Kind, PackId) = (entry.declared, self.kind(entry.id).name.pack);
         let role = |name: &str| self.relation(entry.id).role_position(name);
         let views: Vec<View> =
-            declared.views.iter().filter_map(|view| faults.keep(self.view(pack, view, role))).collect();
-        let mut ports = |signatures: &[declarations::Signature]| -> Vec<Port> {
-            let port = |(position, signature): (usize, &declarations::Signature)| {
+            declared.views.iter().filter_map(|view| problems.keep(self.view(pack, view, role))).collect();
+        let mut layouts = |signatures: &[declarations::Signature]| -> Vec<Port> {
+            let layout = |(position, signature): (usize, &declarations::Signature)| {
                 self.port(pack, position, signature)
                     .map_err(|problem| problem.within(format_args!("`{}`", signature.name)))
             };
-            signatures.iter().enumerate().filter_map(|signature| faults.keep(port(signature))).collect()
+            signatures.iter().enumerate().filter_map(|signature| problems.keep(layout(signature))).collect()
         };
-        let (handles, sends): (Vec<Port>, Vec<Port>) = (ports(&declared.handles), ports(&declared.sends));
+        let (handles, sends): (Vec<Port>, Vec<Port>) = (layouts(&declared.handles), layouts(&declared.sends));
         let scope: Scope<'_> = Scope::of_kind(self, entry.id);
         let wordings: Vec<Template> = declared
             .wordings
             .iter()
-            .filter_map(|wording| faults.keep_in(&wording.text, Template::compile(wording, &scope)))
+            .filter_map(|wording| problems.keep_in(&wording.text, Template::compile(wording, &scope)))
             .collect();
         let kind: &mut Kind = &mut self.kinds[entry.id.index()];
         (kind.views, kind.handles, kind.sends, kind.wordings) = (views, handles, sends, wordings);
-        faults.keep(self.check_ports(self.kind(entry.id)));
+        problems.keep(self.check_ports(self.kind(entry.id)));
         if let Some(relation) = &declared.relation {
-            self.link_relation(entry.id, relation, faults);
+            self.link_relation(entry.id, relation, problems);
         }
     }
 
@@ -158,7 +158,8 @@ impl Catalog {
         names().position(|command| command == name).ok_or_else(|| Problem::unknown("command", name, names()))
     }
 
-    /// Finds a relation that can be started, as opposed to one that the host keeps.
+    /// Finds a relation that can be started. Composites and spanning relations cannot, since the host
+    /// maintains them.
     pub(crate) fn find_started(&self, pack: PackId, name: &str) -> Result<KindId, Problem> {
         let kind: KindId = self.find_relation(pack, name)?;
         match self.relation(kind).formation {
@@ -174,7 +175,7 @@ impl Catalog {
             }
             Topic::Operation(operation) => operation.parameters(),
             Topic::Event(event) => event.parameters(),
-            // Only the plugin that handles it knows them.
+            // Only the plugin that declares the hook knows its parameters.
             Topic::Earlier(_) => Vec::new(),
             Topic::Start { kind, .. } => {
                 let roles = self.relation(kind).roles.iter();
@@ -186,8 +187,8 @@ impl Catalog {
     }
 
     fn check_ports(&self, kind: &Kind) -> Result<(), Problem> {
-        for port in &kind.handles {
-            match port.topic {
+        for layout in &kind.handles {
+            match layout.topic {
                 Topic::Event(_) | Topic::Earlier(_) => {}
                 Topic::Command(interface, _) if kind.columns_of(interface).is_some() => {}
                 _ => {
@@ -197,8 +198,8 @@ impl Catalog {
                 }
             }
         }
-        for port in &kind.sends {
-            match port.topic {
+        for layout in &kind.sends {
+            match layout.topic {
                 Topic::Event(_) | Topic::Earlier(_) => {
                     return Err(Problem::new("only the host sends events"));
                 }

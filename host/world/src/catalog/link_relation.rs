@@ -18,23 +18,23 @@ fn role_position(roles: &[Role], name: &str) -> Result<usize, Problem> {
 }
 
 impl Catalog {
-    pub(super) fn link_roles(&mut self, entry: &Entry<'_>, faults: &mut Faults) {
+    pub(super) fn link_roles(&mut self, entry: &Entry<'_>, problems: &mut Faults) {
         let Some(declared) = &entry.declared.relation else { return };
         let pack: PackId = self.kind(entry.id).name.pack;
         if let declarations::Formation::Spans(name) = &declared.formation
-            && let Some(spanned) = faults.keep(self.find_relation(pack, name))
+            && let Some(spanned) = problems.keep(self.find_relation(pack, name))
         {
             self.kinds[entry.id.index()].relation.formation = Formation::Spans(spanned);
         }
         let roles = declared.roles.iter().map(|role| role.name.as_str());
         let fields = self.kind(entry.id).fields.iter().map(|field| field.name.as_str());
-        faults.keep(require_distinct("role or field", roles.chain(fields).chain(["self"])));
+        problems.keep(require_distinct("role or field", roles.chain(fields).chain(["self"])));
         for role in &declared.roles {
-            let Some(needs) = faults.keep_in(&role.needs, self.find_interface(pack, &role.needs)) else {
+            let Some(needs) = problems.keep_in(&role.needs, self.find_interface(pack, &role.needs)) else {
                 return;
             };
             let relation: &mut Relation = &mut self.kinds[entry.id.index()].relation;
-            let Some(source) = faults.keep(link_source(relation, role)) else { return };
+            let Some(source) = problems.keep(link_source(relation, role)) else { return };
             relation.roles.push(Role {
                 name: role.name.clone(),
                 needs,
@@ -46,41 +46,41 @@ impl Catalog {
                 occupied: None,
             });
         }
-        faults.keep(check_formation(self.relation(entry.id)));
+        problems.keep(check_formation(self.relation(entry.id)));
     }
 
     pub(super) fn link_relation(
         &mut self,
         id: KindId,
         declared: &declarations::Relation,
-        faults: &mut Faults,
+        problems: &mut Faults,
     ) {
         for (position, role) in declared.roles.iter().enumerate() {
-            self.link_role_texts(id, position, role, faults);
+            self.link_role_texts(id, position, role, problems);
         }
         let scope: Scope<'_> = Scope::of_kind(self, id);
         let phrase: declarations::Wording =
             declarations::Wording { code: self.kind(id).name.short.clone(), text: declared.phrase.clone() };
         let phrase: Template =
-            faults.keep_in(&phrase.text, Template::compile(&phrase, &scope)).unwrap_or_default();
-        let requires: Vec<Condition> = link_conditions(&declared.requires, &scope, faults);
-        let lasts_while: Vec<Condition> = link_conditions(&declared.lasts_while, &scope, faults);
+            problems.keep_in(&phrase.text, Template::compile(&phrase, &scope)).unwrap_or_default();
+        let requires: Vec<Condition> = link_conditions(&declared.requires, &scope, problems);
+        let lasts_while: Vec<Condition> = link_conditions(&declared.lasts_while, &scope, problems);
         let recipe: Option<Recipe> =
-            declared.recipe.as_ref().and_then(|recipe| link_recipe(recipe, &scope, faults));
+            declared.recipe.as_ref().and_then(|recipe| link_recipe(recipe, &scope, problems));
         let relation: &mut Relation = &mut self.kinds[id.index()].relation;
         relation.attachment = declared
             .attachment
             .as_ref()
-            .and_then(|attachment| faults.keep(link_attachment(relation, attachment)));
+            .and_then(|attachment| problems.keep(link_attachment(relation, attachment)));
         (relation.phrase, relation.requires, relation.lasts_while) = (phrase, requires, lasts_while);
         (relation.symmetric, relation.lends, relation.recipe) = (declared.symmetric, declared.lends, recipe);
         if declared.lends && declared.attachment.is_none() {
-            faults
+            problems
                 .0
                 .push(Problem::new("a relation that lends must attach what it lends to a resource").into());
         }
         if declared.symmetric && relation.roles.len() < 2 {
-            faults.0.push(Problem::new("a symmetric relation needs two roles").into());
+            problems.0.push(Problem::new("a symmetric relation needs two roles").into());
         }
     }
 
@@ -89,7 +89,7 @@ impl Catalog {
         id: KindId,
         position: usize,
         declared: &declarations::Role,
-        faults: &mut Faults,
+        problems: &mut Faults,
     ) {
         let scope: Scope<'_> = Scope::of_kind(self, id);
         let mut source: Option<Source> = None;
@@ -104,13 +104,13 @@ impl Catalog {
                         Err(Problem::new("a role can use only the roles before it"))
                     }
                 });
-            source = faults.keep_in(text, compiled).map(Source::Expression);
+            source = problems.keep_in(text, compiled).map(Source::Expression);
         }
         let scope: Scope<'_> = scope.with("blockers", ValueType::OBJECT.listed(true));
         let mut template = |wording: &Option<declarations::Wording>| {
             wording
                 .as_ref()
-                .and_then(|wording| faults.keep_in(&wording.text, Template::compile(wording, &scope)))
+                .and_then(|wording| problems.keep_in(&wording.text, Template::compile(wording, &scope)))
         };
         let (lacking, occupied) = (template(&declared.lacking), template(&declared.occupied));
         let role: &mut Role = &mut self.kinds[id.index()].relation.roles[position];
@@ -187,32 +187,33 @@ fn link_attachment(relation: &Relation, declared: &declarations::Attachment) -> 
 pub(super) fn link_conditions(
     declared: &[declarations::Condition],
     scope: &Scope<'_>,
-    faults: &mut Faults,
+    problems: &mut Faults,
 ) -> Vec<Condition> {
     let mut link = |declared: &declarations::Condition| {
         let (text, otherwise): (&str, &declarations::Wording) = (&declared.expression, &declared.otherwise);
         let expression = Expression::compile(text, scope, Some(&ValueType::FLAG));
         let template = Template::compile(otherwise, scope);
-        // A message often shows what its condition reads, and so repeats its fault.
-        let is_echo =
+        // A refusal's wording often repeats its condition's expression, and so has the same error. Report it
+        // once.
+        let is_duplicate =
             matches!((&expression, &template), (Err(one), Err(other)) if one.message == other.message);
-        let expression = faults.keep_in(text, expression);
-        let otherwise = if is_echo { None } else { faults.keep_in(&otherwise.text, template) };
+        let expression = problems.keep_in(text, expression);
+        let otherwise = if is_duplicate { None } else { problems.keep_in(&otherwise.text, template) };
         let (expression, otherwise) = expression.zip(otherwise)?;
-        let stage: usize = expression.last_slot().max(otherwise.last_slot()).min(scope.role_count() + 1);
-        Some(Condition { expression, otherwise, stage })
+        let roles_needed: usize = expression.last_slot().max(otherwise.last_slot()).min(scope.role_count() + 1);
+        Some(Condition { expression, otherwise, stage: roles_needed })
     };
     declared.iter().filter_map(&mut link).collect()
 }
 
-fn link_recipe(declared: &declarations::Recipe, scope: &Scope<'_>, faults: &mut Faults) -> Option<Recipe> {
+fn link_recipe(declared: &declarations::Recipe, scope: &Scope<'_>, problems: &mut Faults) -> Option<Recipe> {
     let effects: Vec<Effect> = declared
         .effects
         .iter()
-        .filter_map(|text| faults.keep_in(text, Effect::compile(text, scope)))
+        .filter_map(|text| problems.keep_in(text, Effect::compile(text, scope)))
         .collect();
     let time: ValueType = ValueType::quantity(Dimension::TIME);
     let duration =
-        faults.keep_in(&declared.duration, Expression::compile(&declared.duration, scope, Some(&time)))?;
+        problems.keep_in(&declared.duration, Expression::compile(&declared.duration, scope, Some(&time)))?;
     Some(Recipe { duration, effects })
 }

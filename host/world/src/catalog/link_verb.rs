@@ -12,21 +12,21 @@ use crate::means::Aspect;
 use crate::{Dimension, Problem, ValueType, declarations};
 
 impl Catalog {
-    pub(super) fn link_verbs(&mut self, entry: &Entry<'_>, faults: &mut Faults) {
+    pub(super) fn link_verbs(&mut self, entry: &Entry<'_>, problems: &mut Faults) {
         for declared in entry.declared.relation.iter().flat_map(|relation| &relation.verbs) {
-            let verb: Option<Verb> = self.link_verb(entry.id, declared, faults);
+            let verb: Option<Verb> = self.link_verb(entry.id, declared, problems);
             self.kinds[entry.id.index()].relation.has_reach |= declared.reach.is_some();
             self.verbs.extend(verb);
         }
     }
 
-    fn link_verb(&self, id: KindId, declared: &declarations::Verb, faults: &mut Faults) -> Option<Verb> {
+    fn link_verb(&self, id: KindId, declared: &declarations::Verb, problems: &mut Faults) -> Option<Verb> {
         let (kind, scope): (&Kind, Scope<'_>) = (self.kind(id), Scope::of_kind(self, id));
-        let conditions: Vec<Condition> = link_conditions(&declared.conditions, &scope, faults);
+        let conditions: Vec<Condition> = link_conditions(&declared.conditions, &scope, problems);
         let parameters: Vec<Parameter> = declared
             .parameters
             .iter()
-            .filter_map(|parameter| self.parameter(kind, parameter, &scope, faults))
+            .filter_map(|parameter| self.parameter(kind, parameter, &scope, problems))
             .collect();
         let fixed = |(name, value): &(String, String)| declarations::Parameter {
             name: name.clone(),
@@ -36,24 +36,24 @@ impl Catalog {
         let sets: Vec<Parameter> = declared
             .sets
             .iter()
-            .filter_map(|set| self.parameter(kind, &fixed(set), &scope, faults))
+            .filter_map(|set| self.parameter(kind, &fixed(set), &scope, problems))
             .collect();
-        let stated = declared.changes.iter().filter_map(|own| faults.keep_in(own, self.aspect(kind, own)));
+        let stated = declared.changes.iter().filter_map(|change| problems.keep_in(change, self.aspect(kind, change)));
         let effects = kind.relation.recipe.iter().flat_map(|recipe| &recipe.effects);
         let driven = parameters.iter().filter_map(|parameter| parameter.driven);
-        let mut aspects: Vec<Aspect> = stated.chain(effects.flat_map(|own| self.changes_of(own))).collect();
-        aspects.extend(driven.filter(|own| !aspects.contains(own)).collect::<Vec<Aspect>>());
+        let mut aspects: Vec<Aspect> = stated.chain(effects.flat_map(|effect| self.changes_of(effect))).collect();
+        aspects.extend(driven.filter(|aspect| !aspects.contains(aspect)).collect::<Vec<Aspect>>());
         let mut reach: Option<(usize, Expression)> = None;
         if let Some((role, text)) = &declared.reach {
             let length: ValueType = ValueType::quantity(Dimension::LENGTH);
             let distance: Option<Expression> =
-                faults.keep_in(text, Expression::compile(text, &scope, Some(&length)));
-            reach = faults.keep_in(role, kind.relation.role_position(role)).zip(distance);
+                problems.keep_in(text, Expression::compile(text, &scope, Some(&length)));
+            reach = problems.keep_in(role, kind.relation.role_position(role)).zip(distance);
         }
         let targets: Option<Vec<usize>> = declared
             .targets
             .iter()
-            .map(|role| faults.keep_in(role, kind.relation.role_position(role)))
+            .map(|role| problems.keep_in(role, kind.relation.role_position(role)))
             .collect();
         let verb: Verb = Verb {
             name: declared.name.clone(),
@@ -71,7 +71,7 @@ impl Catalog {
             approaches: declared.approaches,
             is_unlisted: declared.unlisted || declared.approaches,
         };
-        faults.keep(check_verb(kind, &verb))?;
+        problems.keep(check_verb(kind, &verb))?;
         Some(verb)
     }
 
@@ -80,15 +80,15 @@ impl Catalog {
         kind: &Kind,
         declared: &declarations::Parameter,
         scope: &Scope<'_>,
-        faults: &mut Faults,
+        problems: &mut Faults,
     ) -> Option<Parameter> {
-        let column: usize = faults.keep(Field::position(&kind.fields, &declared.name))?;
+        let column: usize = problems.keep(Field::position(&kind.fields, &declared.name))?;
         let value_type: &ValueType = &kind.fields[column].value_type;
         let driven: Option<Aspect> =
-            declared.drives.as_ref().and_then(|own| faults.keep_in(own, self.aspect(kind, own)));
+            declared.drives.as_ref().and_then(|path| problems.keep_in(path, self.aspect(kind, path)));
         let mut compile = |text: &Option<String>| {
             text.as_ref()
-                .and_then(|text| faults.keep_in(text, Expression::compile(text, scope, Some(value_type))))
+                .and_then(|text| problems.keep_in(text, Expression::compile(text, scope, Some(value_type))))
         };
         Some(Parameter {
             column,
@@ -100,13 +100,14 @@ impl Catalog {
         })
     }
 
-    /// A verb declared in TOML need not say what it changes: its effects do.
+    /// What an effect changes. A verb declared in TOML need not list its changes, since they follow from its
+    /// effects.
     fn changes_of(&self, effect: &Effect) -> Vec<Aspect> {
         match effect {
             Effect::Assign { interface, field, .. } => vec![Aspect::Field(*interface, *field)],
             Effect::Send { topic: Topic::Command(interface, _), .. } => {
                 (0..self.interface(*interface).fields.len())
-                    .map(|own| Aspect::Field(*interface, own))
+                    .map(|field| Aspect::Field(*interface, field))
                     .collect()
             }
             Effect::Place(_) => vec![Intrinsic::Position.aspect()],
@@ -120,7 +121,7 @@ impl Catalog {
             return self.find_relation(kind.name.pack, change).map(Aspect::Relation);
         };
         let interface: InterfaceId = self.find_interface(kind.name.pack, interface)?;
-        Field::position(&self.interface(interface).fields, field).map(|own| Aspect::Field(interface, own))
+        Field::position(&self.interface(interface).fields, field).map(|position| Aspect::Field(interface, position))
     }
 
     fn spell_aspect(&self, aspect: Aspect) -> String {
@@ -133,7 +134,7 @@ impl Catalog {
         }
     }
 
-    pub(super) fn link_guards(&mut self, entry: &Entry<'_>, faults: &mut Faults) {
+    pub(super) fn link_guards(&mut self, entry: &Entry<'_>, problems: &mut Faults) {
         for declared in &entry.declared.guards {
             let mut guards: Vec<(usize, Guard)> = Vec::new();
             let mut is_matched: bool = false;
@@ -147,9 +148,9 @@ impl Catalog {
                 let (true, Ok(role)) = (is_meant, role) else { continue };
                 is_matched = true;
                 let scope: Scope<'_> = Scope::of_guard(self, entry.id, verb.kind, role.is_some());
-                let mut own: Faults = Faults::default();
+                let mut guard_problems: Faults = Faults::default();
                 let Some(condition) =
-                    link_conditions(std::slice::from_ref(&declared.condition), &scope, &mut own).pop()
+                    link_conditions(std::slice::from_ref(&declared.condition), &scope, &mut guard_problems).pop()
                 else {
                     // A pack that the guard's author never saw may use the verb's name with other roles.
                     if role.is_some()
@@ -157,15 +158,16 @@ impl Catalog {
                     {
                         continue;
                     }
-                    // The same fault would show in every verb that the guard applies to.
-                    faults.0.extend(own.0);
+                    // The same problem would repeat for every verb that the guard applies to.
+                    problems.0.extend(guard_problems.0);
                     break;
                 };
                 guards.push((position, Guard { capacity: entry.id, role, condition }));
             }
-            // A plugin may guard the verbs of packs that are not loaded. In TOML, that is a slip.
+            // A plugin may guard the verbs of packs that are not loaded, so it gets a warning. In TOML, an
+            // unmatched guard is an error.
             if !is_matched && self.kind(entry.id).code.is_none() {
-                faults.keep_in(&declared.verb, Err::<(), Problem>(self.unmatched(declared)));
+                problems.keep_in(&declared.verb, Err::<(), Problem>(self.unmatched(declared)));
             } else if !is_matched {
                 let kind: &Kind = self.kind(entry.id);
                 let context: String =
@@ -190,24 +192,24 @@ impl Catalog {
 fn check_verb(kind: &Kind, verb: &Verb) -> Result<(), Problem> {
     require_identifier(&verb.name)?;
     let relation: &Relation = &kind.relation;
-    let fault = |text: &str| Err(Problem::new(format!("the verb `{}` {text}", verb.name)));
+    let invalid = |text: &str| Err(Problem::new(format!("the verb `{}` {text}", verb.name)));
     if relation.formation != Formation::Started || relation.actor_role().is_none() {
-        return fault("needs a relation with a role for its actor");
+        return invalid("needs a relation with a role for its actor");
     }
     for (position, role) in relation.roles.iter().enumerate() {
         let mentions: usize = verb.targets.iter().filter(|target| **target == position).count();
         let can_be_named: bool = !role.is_list && matches!(role.source, Source::Named | Source::Held(_));
         if mentions > usize::from(can_be_named) {
-            return fault(&format!("cannot take `{}` as a target", role.name));
+            return invalid(&format!("cannot take `{}` as a target", role.name));
         }
         if mentions == 0 && matches!(role.source, Source::Named) && !role.optional {
-            return fault(&format!("has no way to fill `{}`: list it in the targets", role.name));
+            return invalid(&format!("has no way to fill `{}`: list it in the targets", role.name));
         }
     }
     let takes_distance =
         verb.parameters.iter().any(|parameter| kind.fields[parameter.column].name == "within");
     if verb.approaches && (verb.targets.len() != 1 || !takes_distance || verb.reach.is_some()) {
-        return fault("approaches, so it needs one target, a `within` parameter and no reach");
+        return invalid("approaches, so it needs one target, a `within` parameter and no reach");
     }
-    if verb.checked && kind.code.is_none() { fault("has no code to check it") } else { Ok(()) }
+    if verb.checked && kind.code.is_none() { invalid("has no code to check it") } else { Ok(()) }
 }

@@ -52,18 +52,19 @@ impl KindId {
     }
 }
 
+/// The linked interfaces, kinds, verbs and tree nodes of all loaded packs.
 #[derive(Debug, Default)]
 pub struct Catalog {
     packs: Vec<Pack>,
     interfaces: Vec<Interface>,
     kinds: Vec<Kind>,
-    /// Those of an importing pack come before those that it imports.
+    /// A pack's verbs come before the verbs of the packs that it imports.
     verbs: Vec<Verb>,
     nodes: Vec<NodeKind>,
-    /// Each with the parts that its own table lists.
+    /// Each type, with the parts that its own TOML table lists.
     types: Vec<(Name, Vec<String>)>,
     parts: Vec<(PackId, String)>,
-    /// What may be meant, but is more likely a slip.
+    /// Declarations that are valid, but are probably mistakes.
     pub warnings: Vec<crate::Problem>,
 }
 
@@ -97,14 +98,14 @@ impl Catalog {
         (0..).map(VerbId).zip(&self.verbs)
     }
 
-    /// All the words that a kind can have the engine say.
+    /// Every message template that a kind declares: its description, refusals and wordings.
     pub fn templates(&self, id: KindId) -> Vec<&Template> {
         let (kind, relation): (&Kind, &Relation) = (self.kind(id), self.relation(id));
         let conditions = self.verbs.iter().filter(|verb| verb.kind == id).flat_map(|verb| &verb.conditions);
         let guards = self.verbs.iter().flat_map(|verb| &verb.guards).filter(|guard| guard.capacity == id);
         let conditions = conditions.chain(guards.map(|guard| &guard.condition));
         let refusals =
-            conditions.chain(&relation.requires).chain(&relation.lasts_while).map(|own| &own.otherwise);
+            conditions.chain(&relation.requires).chain(&relation.lasts_while).map(|condition| &condition.otherwise);
         let of_roles = relation.roles.iter().flat_map(|role| role.lacking.iter().chain(&role.occupied));
         let phrase = Some(&relation.phrase).filter(|_| relation.formation == Formation::Started);
         phrase.into_iter().chain(refusals).chain(of_roles).chain(&kind.wordings).collect()
@@ -121,7 +122,7 @@ impl Catalog {
         std::iter::once(verb.name.clone()).chain(targets).chain(parameters).collect::<Vec<String>>().join(" ")
     }
 
-    /// The held things that a verb uses without naming them, with their positions among its roles.
+    /// The roles of a verb that are filled by a held object and are not targets, each with its position.
     pub fn tool_roles<'a>(&'a self, verb: &'a Verb) -> impl Iterator<Item = (usize, &'a Role)> {
         let roles = self.relation(verb.kind).roles.iter().enumerate();
         roles.filter(|(position, role)| {
@@ -135,7 +136,7 @@ impl Catalog {
         Some((position, setting.value.as_object()?))
     }
 
-    /// A capacity answers with a relation that has no roles.
+    /// For a capacity, this is an empty relation with no roles.
     pub fn relation(&self, id: KindId) -> &Relation {
         &self.kind(id).relation
     }

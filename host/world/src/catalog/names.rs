@@ -1,3 +1,4 @@
+//! Packs, and the resolution of short and full names between them.
 use std::fmt;
 
 use super::{Catalog, InterfaceId, KindId};
@@ -53,8 +54,8 @@ impl Catalog {
         pack != other && self.sees(pack, other)
     }
 
-    /// Finds what `text` names for `from`. A short name means the pack's own declaration if there is
-    /// one, so nothing that an imported pack adds later can change its meaning.
+    /// Resolves the name `text` as seen from the pack `from`. A short name means the pack's own declaration
+    /// if there is one, so nothing that an imported pack adds later can change its meaning.
     pub fn resolve<'a, Item>(
         &self,
         what: &str,
@@ -63,10 +64,10 @@ impl Catalog {
         items: impl Iterator<Item = (Item, &'a Name)>,
     ) -> Result<Item, Problem> {
         let is_full: bool = text.contains(':');
-        let spelling = |name: &'a Name| if is_full { &name.full } else { &name.short };
+        let written_form = |name: &'a Name| if is_full { &name.full } else { &name.short };
         let (mut found, others): (Vec<_>, Vec<_>) = items
             .filter(|(_, name)| self.sees(from, name.pack))
-            .partition(|(_, name)| spelling(name) == text);
+            .partition(|(_, name)| written_form(name) == text);
         let packs: Vec<PackId> = found.iter().map(|(_, name)| name.pack).collect();
         found.retain(|(_, name)| !packs.iter().any(|pack| self.shadows(*pack, name.pack)));
         if let [(_, first), .., (_, last)] = found.as_slice()
@@ -75,7 +76,7 @@ impl Catalog {
             return Err(Problem::new(format!("the {what} `{text}` is in more than one imported pack"))
                 .help(format!("write `{}` or `{}`", first.full, last.full)));
         }
-        let known = others.iter().map(|(_, name)| spelling(name));
+        let known = others.iter().map(|(_, name)| written_form(name));
         found.pop().map(|(item, _)| item).ok_or_else(|| Problem::unknown(what, text, known))
     }
 

@@ -1,4 +1,4 @@
-//! The tree nodes that plugins bring.
+//! The kinds of behavior-tree node that plugins declare.
 
 use super::link::{Faults, claimed_twice, require_identifier};
 use super::{Catalog, Code, Field, Module, Name, PackId, VerbForm, View};
@@ -11,6 +11,7 @@ const VERBS: &str = "storm:verbs@1";
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct NodeId(u32);
 
+/// A kind of behavior-tree node that a plugin implements.
 #[derive(Debug)]
 pub struct NodeKind {
     pub name: Name,
@@ -19,12 +20,12 @@ pub struct NodeKind {
     origin: String,
     pub shape: Shape,
     pub fields: Vec<Field>,
-    /// For each field.
+    /// One for each field.
     pub flows: Vec<Flow>,
     pub wordings: Vec<Template>,
     pub requests: Vec<VerbForm>,
     pub(crate) code: Code,
-    /// Their roles are positions of fields.
+    /// In a node's view, `role` is the position of the field that holds the viewed object.
     pub(crate) views: Vec<View>,
 }
 
@@ -35,7 +36,7 @@ impl NodeId {
 }
 
 impl NodeKind {
-    /// It neither reads objects nor asks anything of them.
+    /// Whether the node neither reads objects nor requests verbs.
     pub fn is_abstract(&self) -> bool {
         self.requests.is_empty()
             && self.fields.iter().all(|field| field.value_type.scalar != Scalar::Object)
@@ -58,15 +59,15 @@ impl Catalog {
     }
 
     /// The verbs must have been linked.
-    pub(super) fn link_node(&mut self, module: &Module, entry: u32, faults: &mut Faults) -> Option<()> {
+    pub(super) fn link_node(&mut self, module: &Module, entry: u32, problems: &mut Faults) -> Option<()> {
         let declared: &declarations::Kind = &module.description.kinds[entry as usize];
-        let shape: Shape = faults.keep(declared.node.clone()?)?;
-        faults.keep(require_identifier(&declared.name))?;
+        let shape: Shape = problems.keep(declared.node.clone()?)?;
+        problems.keep(require_identifier(&declared.name))?;
         let name: Name = self.name(module.pack, &declared.name);
         if let Some(earlier) = self.nodes.iter().find(|other| other.name.full == name.full) {
-            faults.keep(Err::<(), _>(claimed_twice(&name.full, &earlier.origin, &module.origin)))?;
+            problems.keep(Err::<(), _>(claimed_twice(&name.full, &earlier.origin, &module.origin)))?;
         }
-        let fields: Vec<Field> = faults.keep(Field::link_all(&declared.fields))?;
+        let fields: Vec<Field> = problems.keep(Field::link_all(&declared.fields))?;
         let flow = |(declared, field): (&declarations::Field, &Field)| match declared.flow.clone()? {
             Flow::Children | Flow::Child if !field.value_type.is_numeric() => {
                 Err(Problem::new(format!("`{}` must be a whole number", field.name)))
@@ -74,13 +75,13 @@ impl Catalog {
             flow => Ok(flow),
         };
         let flows: Vec<Flow> =
-            faults.keep(declared.fields.iter().zip(&fields).map(flow).collect::<Result<_, _>>())?;
-        let own: Scope<'_> = Scope::of_pack(self, module.pack).with("self", ValueType::OBJECT);
+            problems.keep(declared.fields.iter().zip(&fields).map(flow).collect::<Result<_, _>>())?;
+        let base_scope: Scope<'_> = Scope::of_pack(self, module.pack).with("self", ValueType::OBJECT);
         let scope: Scope<'_> =
-            fields.iter().fold(own, |scope, field| scope.with(&field.name, field.value_type.clone()));
+            fields.iter().fold(base_scope, |scope, field| scope.with(&field.name, field.value_type.clone()));
         let wordings = declared.wordings.iter();
         let wordings: Vec<Template> = wordings
-            .filter_map(|wording| faults.keep_in(&wording.text, Template::compile(wording, &scope)))
+            .filter_map(|wording| problems.keep_in(&wording.text, Template::compile(wording, &scope)))
             .collect();
         let port = |name: &str| match Field::position(&fields, name)? {
             port if fields[port].value_type.scalar == Scalar::Object => Ok(port),
@@ -89,10 +90,10 @@ impl Catalog {
         let views: Vec<View> = declared
             .views
             .iter()
-            .filter_map(|view| faults.keep(self.view(module.pack, view, port)))
+            .filter_map(|view| problems.keep(self.view(module.pack, view, port)))
             .collect();
         let requests: Vec<VerbForm> =
-            declared.sends.iter().filter_map(|sent| faults.keep(self.link_request(sent))).collect();
+            declared.sends.iter().filter_map(|sent| problems.keep(self.link_request(sent))).collect();
         self.nodes.push(NodeKind {
             name,
             doc: declared.doc.clone(),
@@ -115,8 +116,8 @@ impl Catalog {
         }
         let names: Vec<&str> = sent.parameters.iter().map(|field| field.name.as_str()).collect();
         let form: VerbForm = self.verb_form(&sent.name, &names)?;
-        for (own, defined) in sent.parameters.iter().zip(&form.arguments) {
-            defined.require_agreement(&Field::link(own)?)?;
+        for (declared, defined) in sent.parameters.iter().zip(&form.arguments) {
+            defined.require_agreement(&Field::link(declared)?)?;
         }
         Ok(form)
     }

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::{Catalog, KindId, Name, PackId};
 
-/// What one file names.
+/// The names of the types and parts that one file declares.
 #[derive(Clone, Debug, Default)]
 pub struct Outline {
     /// Each type, with the parts that its own table lists.
@@ -26,12 +26,12 @@ impl Catalog {
         self.types.iter().map(|(name, _)| name)
     }
 
-    /// What the parts of any object that a pack knows of may be called.
+    /// The names of all parts that are declared in the packs that `from` can see.
     pub(crate) fn part_names(&self, from: PackId) -> impl Iterator<Item = &str> {
         self.parts.iter().filter(move |(pack, _)| self.sees(from, *pack)).map(|(_, part)| part.as_str())
     }
 
-    /// Whether a capacity is a type's own, and that type lists this part.
+    /// Whether a type of the same name declares this capacity, and that type lists `part`.
     pub(crate) fn type_has_part(&self, capacity: KindId, part: &str) -> bool {
         let capacity = &self.kind(capacity).name.full;
         self.types.iter().any(|(name, parts)| name.full == *capacity && parts.iter().any(|name| name == part))

@@ -1,20 +1,25 @@
+//! Linked relations, with their roles, conditions, verbs and guards.
 use super::{InterfaceId, KindId};
 use crate::declarations::{Access, Placement};
 use crate::expr::{Effect, Expression, Template};
 use crate::means::Aspect;
 
+/// How the instances of a kind come to exist.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) enum Formation {
     /// Not a relation at all.
     #[default]
     Capacity,
+    /// A request, a plugin or a starting fact starts it.
     Started,
+    /// An object forms it over its own parts.
     Composite,
     Humanoid,
+    /// The host keeps one instance over each group of objects that this other relation connects.
     Spans(KindId),
 }
 
-/// Its expressions see `self`, then its roles, then its fields, in that order of slots.
+/// A relation's definition. The slots of its expressions are `self`, then its roles, then its fields.
 #[derive(Debug, Default)]
 pub struct Relation {
     pub(crate) formation: Formation,
@@ -23,7 +28,7 @@ pub struct Relation {
     pub(crate) symmetric: bool,
     pub(crate) attachment: Option<Attachment>,
     pub lends: bool,
-    /// One of its verbs has.
+    /// At least one of its verbs declares a reach.
     pub(crate) has_reach: bool,
     pub requires: Vec<Condition>,
     pub lasts_while: Vec<Condition>,
@@ -38,11 +43,13 @@ pub struct Role {
     pub access: Access,
     pub optional: bool,
     pub is_list: bool,
+    /// The refusal when nothing can fill the role.
     pub lacking: Option<Template>,
+    /// The refusal when another relation has claimed the object.
     pub occupied: Option<Template>,
 }
 
-/// The numbers are positions of earlier roles.
+/// Where the object for a role comes from. The numbers are positions of earlier roles.
 #[derive(Debug)]
 pub(crate) enum Source {
     Named,
@@ -68,17 +75,19 @@ pub(crate) struct Attachment {
 pub struct Condition {
     pub(crate) expression: Expression,
     pub otherwise: Template,
-    /// How many roles must be bound before it can be tested. One more than there are: the fields too.
+    /// How many roles must be bound before the condition can be tested. One more than the number of roles
+    /// means that the fields must be set too.
     pub(crate) stage: usize,
 }
 
-/// What a relation declared in TOML does in place of code.
+/// The duration and effects that a relation declared in TOML has in place of code.
 #[derive(Debug)]
 pub(crate) struct Recipe {
     pub(crate) duration: Expression,
     pub(crate) effects: Vec<Effect>,
 }
 
+/// A named way for an actor to request a relation.
 #[derive(Debug)]
 pub struct Verb {
     pub name: String,
@@ -93,9 +102,11 @@ pub struct Verb {
     pub conditions: Vec<Condition>,
     pub(crate) guards: Vec<Guard>,
     pub changes: Vec<String>,
-    /// The same, resolved.
+    /// `changes`, with the names resolved.
     pub aspects: Vec<Aspect>,
+    /// The plugin's `check` must accept a request before it starts.
     pub(crate) checked: bool,
+    /// The engine starts this verb to bring an actor into reach. No request can name it.
     pub(crate) approaches: bool,
     /// Offers and menus leave it out.
     pub is_unlisted: bool,
@@ -121,9 +132,9 @@ pub(crate) struct Guard {
 }
 
 impl Relation {
-    /// Whether it is one thing lying on another.
+    /// Whether the relation means that one object lies on top of another.
     pub fn is_resting(&self) -> bool {
-        self.attachment.is_some_and(|own| own.placement == Placement::Top)
+        self.attachment.is_some_and(|attachment| attachment.placement == Placement::Top)
     }
 
     pub(crate) fn actor_role(&self) -> Option<usize> {

@@ -3,17 +3,18 @@
 use super::{Catalog, Field, Kind, Verb};
 use crate::{ObjectId, Problem, Request, Setting, Value, ValueType};
 
+/// One overload of a verb, with the arguments that a tree node gives it.
 #[derive(Clone, Debug)]
 pub struct VerbForm {
     pub verb: String,
     /// In the order in which they were named.
     pub arguments: Vec<Field>,
-    /// Which of them are the targets, in the verb's order.
+    /// The positions in `arguments` of the verb's targets, in the verb's order.
     targets: Vec<usize>,
 }
 
 impl VerbForm {
-    /// `values` has one for each argument.
+    /// `values` has one value for each argument.
     pub fn request(&self, actor: Option<ObjectId>, values: &[Value]) -> Result<Request, String> {
         let target = |position: &usize| {
             values[*position]
@@ -42,14 +43,14 @@ impl VerbForm {
 }
 
 impl Catalog {
-    /// Its targets and then its parameters, each with whether it must be given.
+    /// A verb's targets and then its parameters, each with whether it is required.
     pub fn verb_arguments(&self, verb: &Verb) -> Vec<(Field, bool)> {
         let kind: &Kind = self.kind(verb.kind);
         let targets = verb
             .targets
             .iter()
             .map(|role| (Field::plain(&kind.relation.roles[*role].name, ValueType::OBJECT), true));
-        // A value out of range is refused like any other request.
+        // The limits are dropped, so that a value out of range causes an ordinary refusal.
         let unbounded = |column: usize| Field {
             minimum: None,
             maximum: None,
@@ -57,11 +58,11 @@ impl Catalog {
             ..kind.fields[column].clone()
         };
         targets
-            .chain(verb.parameters.iter().map(|own| (unbounded(own.column), own.default.is_none())))
+            .chain(verb.parameters.iter().map(|parameter| (unbounded(parameter.column), parameter.default.is_none())))
             .collect()
     }
 
-    /// Of the verbs with this name, the first that takes just these arguments.
+    /// The first overload of the verb `name` that takes exactly the `given` arguments.
     pub fn verb_form(&self, name: &str, given: &[&str]) -> Result<VerbForm, Problem> {
         let overloads: Vec<(&Verb, Vec<(Field, bool)>)> = self
             .verbs()
@@ -72,12 +73,12 @@ impl Catalog {
             return Err(Problem::unknown("verb", name, self.verbs().map(|verb| &verb.name)));
         }
         let known = || overloads.iter().flat_map(|(_, fields)| fields).map(|(field, _)| &field.name);
-        if let Some(stray) = given.iter().find(|own| known().all(|name| name != *own)) {
+        if let Some(stray) = given.iter().find(|argument| known().all(|name| name != *argument)) {
             return Err(Problem::unknown("port", stray, known()).within(format_args!("`{name}`")));
         }
         let form = |(verb, fields): &(&Verb, Vec<(Field, bool)>)| {
-            let position = |(field, _): &(Field, bool)| given.iter().position(|own| *own == field.name);
-            let argument = |own: &&str| Some(fields.iter().find(|(field, _)| field.name == *own)?.0.clone());
+            let position = |(field, _): &(Field, bool)| given.iter().position(|argument| *argument == field.name);
+            let argument = |wanted: &&str| Some(fields.iter().find(|(field, _)| field.name == *wanted)?.0.clone());
             fields.iter().all(|field| !field.1 || position(field).is_some()).then_some(VerbForm {
                 verb: name.to_owned(),
                 arguments: given.iter().map(argument).collect::<Option<_>>()?,

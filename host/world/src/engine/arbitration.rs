@@ -8,7 +8,8 @@ use super::{Engine, Refusal, Request};
 use crate::catalog::Intrinsic;
 use crate::{ObjectId, Phrase, Plugins, Value, World};
 
-/// Consecutive seeds give each actor the first turn equally often, and so on average do any others.
+/// The position of the actor who goes first. Over consecutive seeds each actor goes first equally often, and
+/// over other seeds that holds on average.
 fn first_turn(seed: u64, actors: usize) -> usize {
     let Some(block) = seed.checked_div(actors as u64).filter(|_| actors > 1) else { return 0 };
     let mut bits: [u8; 8] = [0; 8];
@@ -17,8 +18,8 @@ fn first_turn(seed: u64, actors: usize) -> usize {
 }
 
 impl Engine<'_> {
-    /// Whoever has lost the most contests since last winning one goes first. The seed breaks ties.
-    /// Neither the order of the requests nor who stands nearer has any say.
+    /// Whoever has lost the most contests since last winning one goes first, and the seed breaks ties. The
+    /// order of the requests and the distance to the target do not matter.
     pub(super) fn admit_fairly(&mut self, requests: &[Request]) -> Vec<Result<ObjectId, Refusal>> {
         let mut actors: Vec<ObjectId> =
             requests.iter().map(|request| request.actor).collect::<BTreeSet<_>>().into_iter().collect();
@@ -30,17 +31,17 @@ impl Engine<'_> {
         order.sort_by_key(|position| ranks[&requests[*position].actor]);
 
         let (mut admitted, mut winners): (Vec<ObjectId>, Vec<ObjectId>) = (Vec::new(), Vec::new());
-        let mut verdicts: BTreeMap<usize, Result<ObjectId, Refusal>> = BTreeMap::new();
+        let mut results: BTreeMap<usize, Result<ObjectId, Refusal>> = BTreeMap::new();
         for position in order {
             let request: &Request = &requests[position];
-            let verdict: Result<ObjectId, Refusal> =
+            let result: Result<ObjectId, Refusal> =
                 self.world.assess(request, &admitted, self.plugins).map(|plan| {
                     let relations: Vec<ObjectId> = self.admit(plan);
                     winners.extend(relations.iter().map(|_| request.actor));
                     admitted.extend(&relations);
                     relations[0]
                 });
-            let blockers = verdict.as_ref().err().into_iter().flat_map(|refusal| &refusal.blockers);
+            let blockers = result.as_ref().err().into_iter().flat_map(|refusal| &refusal.blockers);
             let beaten_by = blockers
                 .filter_map(|blocker| Some(winners[admitted.iter().position(|other| other == blocker)?]));
             for winner in beaten_by.filter(|winner| *winner != request.actor).collect::<BTreeSet<ObjectId>>()
@@ -48,13 +49,13 @@ impl Engine<'_> {
                 self.world.state.losses.remove(&winner);
                 *self.world.state.losses.entry(request.actor).or_default() += 1;
             }
-            verdicts.insert(position, verdict);
+            results.insert(position, result);
         }
-        verdicts.into_values().collect()
+        results.into_values().collect()
     }
 
-    /// Gives the requested relation, then its approach if it has one. It claims its objects at
-    /// once, so that a contest is decided when it is asked for and not by a race on foot.
+    /// Returns the requested relation, then the sub-relation that walks to the target, if one is needed. The
+    /// relation claims its objects at once, so that the first to arrive has no advantage.
     fn admit(&mut self, plan: Plan) -> Vec<ObjectId> {
         let relation: ObjectId = self.open(plan.binding);
         let Some(mut approach) = plan.approach else {
@@ -67,24 +68,24 @@ impl Engine<'_> {
         vec![relation, approach]
     }
 
-    /// Ends whatever an actor has asked for. It comes before [`Engine::arbitrate`].
+    /// Ends every relation that an actor has requested. Call this before `arbitrate` in a tick.
     pub fn stop(&mut self, actor: ObjectId) {
         self.world.undertakings(actor).into_iter().for_each(|relation| self.give_up(relation));
     }
 
-    /// The same for one request.
+    /// Ends one requested relation.
     pub fn give_up(&mut self, relation: ObjectId) {
-        let actor = self.world.state.bond(relation).and_then(|bond| {
-            bond.roles[self.content.catalog.relation(bond.kind).actor_role()?]
+        let actor = self.world.state.bond(relation).and_then(|relation_state| {
+            relation_state.roles[self.content.catalog.relation(relation_state.kind).actor_role()?]
                 .as_object()
-                .filter(|_| bond.verb.is_some())
+                .filter(|_| relation_state.verb.is_some())
         });
         if let Some(actor) = actor {
             self.end(relation, Some(Phrase::engine("stopped", [("actor", self.world.mention(actor))])));
         }
     }
 
-    /// Says which event an object is in from now on.
+    /// Sets the smart event that an object is cast in, and notifies the object's watchers.
     pub fn cast(&mut self, object: ObjectId, event: Option<&str>) {
         self.world.set_event(object, event);
         self.intrinsic_changed(object, &[Intrinsic::Event]);
@@ -92,7 +93,7 @@ impl Engine<'_> {
 }
 
 impl World {
-    /// As it would be had these requests just been given up.
+    /// A copy of the world in which these requested relations have been cancelled.
     pub fn without(&self, relations: &[ObjectId], plugins: &dyn Plugins) -> Self {
         let mut world: Self = self.clone();
         if !relations.is_empty() {
@@ -104,7 +105,7 @@ impl World {
         world
     }
 
-    /// Nobody is told, so this is for a world that is being restored.
+    /// Like `Engine::cast`, but notifies no watcher. For a world that is being restored.
     pub fn set_event(&mut self, object: ObjectId, event: Option<&str>) {
         match event {
             Some(event) => self.state.events.insert(object, Value::text(event)),

@@ -5,7 +5,8 @@ use crate::catalog::{InterfaceId, Kind, Verb, VerbId};
 use crate::state::Instance;
 use crate::{Datum, ObjectId, Phrase, Plugins, Value, ValueType, World};
 
-/// What a script line, a click, a tree's leaf and a story's step all come down to.
+/// An actor's request to perform a verb. Script lines, clicks, tree leaves and story steps all become
+/// requests.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Request {
     pub actor: ObjectId,
@@ -22,12 +23,13 @@ pub struct Setting {
     pub value_type: ValueType,
 }
 
+/// Why a request or a relation cannot start.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Refusal {
     pub reason: Phrase,
     /// The relations whose claims were in the way.
     pub(super) blockers: Vec<ObjectId>,
-    /// Of several ways to fail, the one that got furthest is the one to report.
+    /// How many tests passed before the refusal. Of several refusals, the one that got furthest is reported.
     pub(super) progress: u32,
 }
 
@@ -36,13 +38,13 @@ impl Refusal {
         Self { reason, blockers: Vec::new(), progress: 0 }
     }
 
-    /// For what passed every test that the binder makes.
+    /// Ranks the refusal above all others, for a request that passed all of the binder's tests.
     pub(super) fn late(self) -> Self {
         Self { progress: u32::MAX, ..self }
     }
 }
 
-/// A binding that may start, once its actor has come near by way of `approach`.
+/// An accepted binding, with the sub-relation that must first bring its actor into reach, if any.
 pub(super) struct Plan {
     pub(super) binding: Binding,
     pub(super) approach: Option<Binding>,
@@ -71,8 +73,8 @@ impl World {
                 [("actor", self.mention(request.actor))],
             )));
         }
-        let namesake = self.catalog().verbs().find(|verb| verb.name == request.verb);
-        let mut best: Refusal = Refusal::new(match namesake {
+        let first_overload = self.catalog().verbs().find(|verb| verb.name == request.verb);
+        let mut best: Refusal = Refusal::new(match first_overload {
             Some(verb) => {
                 Phrase::engine("wrong_targets", [("usage", Datum::Text(self.catalog().usage(verb)))])
             }
@@ -80,12 +82,12 @@ impl World {
         });
         let mut is_first: bool = true;
         for (id, _) in self.overloads(&request.verb, &request.targets) {
-            let outcomes: Vec<Result<Plan, Refusal>> = match self.bind_request(id, request, protected) {
+            let results: Vec<Result<Plan, Refusal>> = match self.bind_request(id, request, protected) {
                 Ok(bindings) => self.vet(bindings, protected, plugins),
                 Err(refusal) => vec![Err(refusal)],
             };
-            for outcome in outcomes {
-                match outcome {
+            for result in results {
+                match result {
                     Ok(plan) => return Ok(plan),
                     Err(refusal) if is_first || refusal.progress > best.progress => {
                         (best, is_first) = (refusal, false)
@@ -117,7 +119,8 @@ impl World {
         let kind: &Kind = self.catalog().kind(verb.kind);
         let mut binder: Binder<'_> = self.binder(id, request.actor);
         binder.protected = protected;
-        // Of verbs that share a name, those meant for other things must not supply the reason.
+        // An overload that does not apply to the targets gets low progress, so that its refusal is not the
+        // one reported.
         for (matched, (role, target)) in (0..).zip(verb.targets.iter().zip(&request.targets)) {
             let needs: InterfaceId = kind.relation.roles[*role].needs;
             if self.bearers(*target, needs).is_empty() {

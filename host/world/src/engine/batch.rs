@@ -11,15 +11,15 @@ use crate::{ObjectId, Value, World};
 /// An instance that is about to step.
 pub(super) struct Due {
     pub(super) instance: Instance,
-    /// In its kind's table.
+    /// The instance's row in its kind's table.
     pub(super) row: usize,
     pub(super) reasons: u8,
     pub(super) letters: Vec<Letter>,
-    /// It has ended, and steps only to be told so.
+    /// The relation has ended, and steps only to receive its `ended` message.
     pub(super) is_farewell: bool,
 }
 
-/// Those whose cells lie side by side are read and written together.
+/// Splits instances into groups of adjacent rows, which can be read and written as slices.
 pub(super) fn stretches(due: &[Due]) -> impl Iterator<Item = &[Due]> {
     due.chunk_by(|one, next| adjoins(one.row, next.row))
 }
@@ -31,9 +31,9 @@ impl World {
             .iter()
             .map(|field| empty(&field.value_type, due.len()))
             .collect();
-        for stretch in stretches(due) {
+        for group in stretches(due) {
             for (column, stored) in fields.iter_mut().zip(&self.state.table(id).columns) {
-                extend(column, &stored.onwards(stretch[0].row)[..stretch.len()]);
+                extend(column, &stored.onwards(group[0].row)[..group.len()]);
             }
         }
         let seen = |view: &View, due: &Due| {
@@ -57,14 +57,14 @@ impl World {
         self.call(id, batch, round)
     }
 
-    /// For relations that do not exist yet.
+    /// The call that asks a plugin to check bindings, whose relations do not exist yet.
     pub(super) fn check_call(&self, id: KindId, bindings: &[&Binding]) -> Result<Call, Trap> {
         let kind: &Kind = self.catalog().kind(id);
         let column = |(column, field): (usize, &Field)| {
-            encode(&field.value_type, bindings.iter().map(|own| &own.fields[column]))
+            encode(&field.value_type, bindings.iter().map(|binding| &binding.fields[column]))
         };
         let reading =
-            |view: &View| self.reading(view, bindings.iter().map(|own| viewed(view, None, Some(&own.bond))));
+            |view: &View| self.reading(view, bindings.iter().map(|binding| viewed(view, None, Some(&binding.bond))));
         let batch: Batch = Batch {
             tick: self.state.tick,
             objects: vec![ObjectId::bits(None); bindings.len()],
@@ -87,11 +87,12 @@ impl World {
         })
     }
 
-    /// Each row gives an object, none or a list.
+    /// Reads a view's fields. Each item of `rows` is what one row views: an object, none or a list.
     pub(super) fn reading(&self, view: &View, rows: impl Iterator<Item = Value>) -> Reading {
         let (mut objects, mut ends): (Vec<ObjectId>, Vec<u32>) = (Vec::new(), Vec::new());
         for seen in rows {
-            // A list goes on without a suspended member. A single role's relation has ended anyway.
+            // A list role omits suspended members. A relation with a suspended object in a single role has
+            // already ended.
             let is_suspended = |object: ObjectId| {
                 matches!(seen, Value::List(_))
                     && self
@@ -117,26 +118,26 @@ impl World {
     }
 }
 
-fn viewed(view: &View, own: Option<ObjectId>, bond: Option<&Bond>) -> Value {
-    view.role.zip(bond).map_or(Value::Object(own), |(role, bond)| bond.roles[role].clone())
+fn viewed(view: &View, object: Option<ObjectId>, relation_state: Option<&Bond>) -> Value {
+    view.role.zip(relation_state).map_or(Value::Object(object), |(role, relation_state)| relation_state.roles[role].clone())
 }
 
-fn inbox(signature: u32, port: &Port, due: &[Due]) -> Option<Messages> {
+fn inbox(signature: u32, layout: &Port, due: &[Due]) -> Option<Messages> {
     let all = (0..)
         .zip(due)
-        .flat_map(|(row, due)| (0..).zip(&due.letters).map(move |(order, letter)| (row, order, letter)));
-    let letters: Vec<(u32, u32, &Letter)> = all.filter(|(.., letter)| letter.topic == port.topic).collect();
+        .flat_map(|(row, due)| (0..).zip(&due.letters).map(move |(order, envelope)| (row, order, envelope)));
+    let envelopes: Vec<(u32, u32, &Letter)> = all.filter(|(.., envelope)| envelope.topic == layout.topic).collect();
     let column = |position: &usize| {
         encode(
-            &port.parameters[*position].value_type,
-            letters.iter().map(|(.., letter)| &letter.arguments[*position]),
+            &layout.parameters[*position].value_type,
+            envelopes.iter().map(|(.., envelope)| &envelope.arguments[*position]),
         )
     };
-    (!letters.is_empty()).then(|| Messages {
+    (!envelopes.is_empty()).then(|| Messages {
         signature,
-        rows: letters.iter().map(|(row, ..)| *row).collect(),
-        order: letters.iter().map(|(_, order, _)| *order).collect(),
-        peers: letters.iter().map(|(.., letter)| ObjectId::bits(letter.sender)).collect(),
-        arguments: port.positions.iter().map(column).collect(),
+        rows: envelopes.iter().map(|(row, ..)| *row).collect(),
+        order: envelopes.iter().map(|(_, order, _)| *order).collect(),
+        peers: envelopes.iter().map(|(.., envelope)| ObjectId::bits(envelope.sender)).collect(),
+        arguments: layout.positions.iter().map(column).collect(),
     })
 }

@@ -1,4 +1,4 @@
-//! Passes on a change to those that asked to hear of it, and to nobody else.
+//! Schedules a step for the instances that watch a changed field.
 
 use super::Engine;
 use crate::catalog::{Catalog, InterfaceId, Intrinsic, View};
@@ -25,12 +25,12 @@ impl Engine<'_> {
     /// `changed` has a bit for each column.
     pub(super) fn fields_changed(&mut self, instance: Instance, changed: u128) {
         let catalog: &Catalog = &self.content.catalog;
-        let is_heeded = || {
+        let may_be_watched = || {
             self.content.is_watched(instance.kind)
                 || !self.world.state.ties(instance.object).is_empty()
                 || self.content.has_joints(instance.object) != Some(false)
         };
-        if changed != 0 && is_heeded() {
+        if changed != 0 && may_be_watched() {
             self.notify(instance.object, |view| {
                 let columns: Option<&[usize]> = catalog.kind(instance.kind).columns_of(view.interface);
                 columns.is_some_and(|columns| {
@@ -48,11 +48,11 @@ impl Engine<'_> {
         if self.world.state.space.is_unheeded(object) {
             return;
         }
-        let mut is_heeded: bool = false;
+        let mut is_watched: bool = false;
         for object in self.world.state.space.load(object) {
-            is_heeded |= self.notify(object, |view| shows(view, &[Intrinsic::Position, Intrinsic::Heading]));
+            is_watched |= self.notify(object, |view| shows(view, &[Intrinsic::Position, Intrinsic::Heading]));
         }
-        if !is_heeded {
+        if !is_watched {
             self.world.state.space.mark_unheeded(object);
         }
     }
@@ -68,7 +68,8 @@ impl Engine<'_> {
         self.world.state.stir(relation, reason::CHANGE);
     }
 
-    /// Gives whether anything had to hear of it.
+    /// Wakes the watchers of the affected views. Returns whether the object has any such watcher, joint or
+    /// condition that depends on it.
     fn notify(&mut self, object: ObjectId, is_affected: impl Fn(&View) -> bool) -> bool {
         let (state, catalog) = (&self.world.state, &self.content.catalog);
         let Some(entity) = state.entity(object) else { return false };
@@ -79,12 +80,12 @@ impl Engine<'_> {
         for kind in entity.makeup.kinds.iter().copied().filter(|kind| watches(*kind, None)) {
             watchers.push(Instance { kind, object });
         }
-        // A relation has conditions of its own.
+        // An object with no spec is a relation, whose own conditions may read the changed field.
         let mut has_dependents: bool = self.content.has_joints(object).unwrap_or(true);
-        for tie in state.ties(object) {
-            has_dependents |= self.is_reviewed(tie);
-            if matches!(tie.link, Link::Role(role) if watches(tie.kind, Some(role))) {
-                watchers.push(Instance { kind: tie.kind, object: tie.relation });
+        for relation_ref in state.ties(object) {
+            has_dependents |= self.is_reviewed(relation_ref);
+            if matches!(relation_ref.link, Link::Role(role) if watches(relation_ref.kind, Some(role))) {
+                watchers.push(Instance { kind: relation_ref.kind, object: relation_ref.relation });
             }
         }
         if has_dependents {

@@ -1,4 +1,4 @@
-//! What an actor can do with one thing, and what they cannot and why: a menu.
+//! The menu for one object: the verbs that an actor can use on it, and the reasons why others are refused.
 
 use super::Refusal;
 use super::assessment::requested;
@@ -6,21 +6,22 @@ use super::binding::{Binder, Binding, Given};
 use crate::catalog::{InterfaceId, Relation, Role, Source, Verb, VerbId};
 use crate::{ObjectId, Phrase, Plugins, Value, World};
 
-/// For a verb with a second target, such as the surfaces that a thing could be put on.
+/// How many candidates are tried for a verb's other targets, such as the surfaces to put an object on.
 const NEAREST: usize = 8;
 
+/// One entry of an object's menu.
 #[derive(Debug)]
 pub struct Choice<'a> {
     pub verb: &'a Verb,
-    /// A target that nothing could fill is none.
+    /// `None` for a target that nothing could fill.
     pub targets: Vec<Option<ObjectId>>,
-    /// What it would be described as and the values of its fields, or why it would be refused.
+    /// The relation's description and field values, or the reason for the refusal.
     pub outcome: Result<(Phrase, Vec<Value>), Phrase>,
 }
 
 impl World {
-    /// It covers the thing, its parts, and what is fastened to them.
-    /// Verbs that are meant for other kinds of thing are left out. Those with no target belong to the actor.
+    /// Covers the object, its parts, and whatever is fastened to them. Verbs that do not apply to any of
+    /// these are left out. Verbs with no target are listed when the object is the actor.
     pub fn choices(&self, actor: ObjectId, thing: ObjectId, plugins: &mut dyn Plugins) -> Vec<Choice<'_>> {
         if !self.is_humanoid(actor) || !self.exists(thing) {
             return Vec::new();
@@ -41,16 +42,17 @@ impl World {
                 for subject in subjects {
                     let mut attempts: Vec<(Choice<'_>, u32)> =
                         self.attempt(id, actor, Some((*role, subject)), plugins);
-                    // Why each idle part cannot be used would bury the rest. A joint is what people come for.
+                    // Refusals for every part would flood the menu, so only those for the object itself and
+                    // for fastened parts are kept.
                     let is_joined: bool = self.is_fastened(subject) || !self.fastened_to(subject).is_empty();
-                    let is_told =
+                    let is_shown =
                         |reason: &Phrase| subject == thing || (is_joined && &*reason.code != "not_held");
-                    attempts.retain(|(choice, _)| choice.outcome.as_ref().err().is_none_or(is_told));
+                    attempts.retain(|(choice, _)| choice.outcome.as_ref().err().is_none_or(is_shown));
                     found.extend(attempts);
                 }
             }
         }
-        // Of verbs that share a name, one that applies speaks for all, or else the one that got furthest.
+        // Of the overloads of a verb, keep the accepted ones, or else the refusal that got furthest.
         found.sort_by_key(|(choice, progress)| {
             (&choice.verb.name, choice.outcome.is_err(), u32::MAX - progress)
         });
@@ -61,14 +63,14 @@ impl World {
         found.into_iter().map(|(choice, _)| choice).collect()
     }
 
-    /// Leaving out what belongs to the same whole.
+    /// The objects fastened to `carrier`, except the parts of the same top-level object.
     fn fastened_to(&self, carrier: ObjectId) -> Vec<ObjectId> {
         let whole = |object: ObjectId| self.content.with_owners(object).last();
         let carried = self.state.space.carried(carrier).iter().copied();
         carried.filter(|other| self.is_fastened(*other) && whole(*other) != whole(carrier)).collect()
     }
 
-    /// Every way to fill the other targets, or one refusal with how far it got.
+    /// Every way to fill the targets other than `fixed`, or a refusal with its progress.
     fn attempt(
         &self,
         id: VerbId,
@@ -85,7 +87,7 @@ impl World {
             near.into_iter().take(NEAREST).collect::<Vec<ObjectId>>()
         };
         let is_open = |role: &usize| {
-            matches!(relation.roles[*role].source, Source::Named) && fixed.is_none_or(|(own, _)| own != *role)
+            matches!(relation.roles[*role].source, Source::Named) && fixed.is_none_or(|(fixed_role, _)| fixed_role != *role)
         };
         let others: Vec<(usize, Vec<ObjectId>)> = verb
             .targets
@@ -94,7 +96,8 @@ impl World {
             .filter(is_open)
             .map(|role| (role, nearest(&relation.roles[role])))
             .collect();
-        // With nothing of the kind around, the verb has no place in this scene.
+        // If nothing nearby could fill another target, the verb is irrelevant here, so it gets no refusal
+        // either.
         if others.iter().any(|(_, near)| near.is_empty()) {
             return Vec::new();
         }
@@ -110,7 +113,7 @@ impl World {
             )),
         };
         let refused = |refusal: Refusal| {
-            let target = |role: &usize| fixed.filter(|(own, _)| own == role).map(|(_, object)| object);
+            let target = |role: &usize| fixed.filter(|(fixed_role, _)| fixed_role == role).map(|(_, object)| object);
             let targets: Vec<Option<ObjectId>> = verb.targets.iter().map(target).collect();
             (Choice { verb, targets, outcome: Err(refusal.reason) }, refusal.progress)
         };

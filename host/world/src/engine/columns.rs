@@ -1,4 +1,4 @@
-//! Turns values into the columns that cross to plugins, and back.
+//! Converts values to and from the columns that are exchanged with plugins.
 
 use glam::DVec3;
 
@@ -59,7 +59,8 @@ pub(super) fn push_number(column: &mut Column, number: f64) {
     }
 }
 
-/// Trusts nothing: the type, the length, every number and every id are checked.
+/// Decodes a plugin's column. The plugin is not trusted, so the type, the length, every number and every id
+/// are checked.
 pub(super) fn decode(field: &Field, column: &Column, rows: usize, state: &State) -> Result<Vec<Value>, Trap> {
     let malformed = || Trap(format!("it returned a malformed column for `{}`", field.name));
     // Adding zero turns -0 into 0, so that equal states have equal bits.

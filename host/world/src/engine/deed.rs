@@ -1,7 +1,8 @@
+//! Completed requests, and how they are compared with the request that was expected.
 use crate::catalog::{InterfaceId, Verb, VerbId};
 use crate::{ObjectId, Request, World};
 
-/// A request that has been carried out: it has finished, or has been established.
+/// A request whose relation has finished or has been established.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Deed {
     pub actor: ObjectId,
@@ -14,16 +15,16 @@ impl Deed {
         Self { actor: request.actor, verb: request.verb.clone(), targets: request.targets.clone() }
     }
 
-    /// Whether it is this verb on these objects, or on the parts that they stand for.
+    /// Whether this is `verb` on `targets`. An object also matches a part of it that stood in for it.
     pub fn is(&self, verb: &str, targets: &[ObjectId], world: &World) -> bool {
         if self.verb != verb {
             return false;
         }
-        // Either side may have gone since, so this goes by what the objects are made of.
+        // Either object may have been removed since, so this uses the content and not the live state.
         let stands_for = |whole: ObjectId, part: ObjectId, interface: InterfaceId| {
-            let makeup = world.content.spec(whole).map(|spec| &spec.makeup);
-            let is_bearer = makeup.is_some_and(|makeup| makeup.provider(interface).is_some());
-            whole == part || (!is_bearer && world.content.with_owners(part).any(|owner| owner == whole))
+            let archetype = world.content.spec(whole).map(|spec| &spec.makeup);
+            let is_implementer = archetype.is_some_and(|archetype| archetype.provider(interface).is_some());
+            whole == part || (!is_implementer && world.content.with_owners(part).any(|owner| owner == whole))
         };
         let is_same = |(id, overload): (VerbId, &Verb)| {
             let pairs = targets.iter().zip(&self.targets);
@@ -37,18 +38,18 @@ impl Deed {
 }
 
 impl World {
-    /// None for a relation that nobody asked for.
+    /// `None` for a sub-relation, and for a relation that no verb requested.
     pub(super) fn deed(&self, relation: ObjectId) -> Option<Deed> {
-        let bond = self.state.bond(relation).filter(|bond| bond.parent.is_none())?;
-        let verb: &Verb = self.catalog().verb(bond.verb?);
+        let relation_state = self.state.bond(relation).filter(|relation_state| relation_state.parent.is_none())?;
+        let verb: &Verb = self.catalog().verb(relation_state.verb?);
         Some(Deed {
-            actor: bond.roles[self.catalog().relation(bond.kind).actor_role()?].as_object()?,
+            actor: relation_state.roles[self.catalog().relation(relation_state.kind).actor_role()?].as_object()?,
             verb: verb.name.clone(),
-            targets: verb.targets.iter().filter_map(|role| bond.roles[*role].as_object()).collect(),
+            targets: verb.targets.iter().filter_map(|role| relation_state.roles[*role].as_object()).collect(),
         })
     }
 
-    /// Whether a request was refused for the tool that its actor holds, where another would have done.
+    /// Whether a refused request would lack less with another tool than with the one that its actor holds.
     pub fn is_wrong_tool(&self, request: &Request) -> bool {
         let catalog = self.catalog();
         let overloads = self.overloads(&request.verb, &request.targets);
@@ -62,17 +63,18 @@ impl World {
         let is_held = |tool: ObjectId| self.lent_to(request.actor).iter().any(|(item, _)| *item == tool);
         let is_meant =
             |tool| named.is_none_or(|named| self.content.with_owners(tool).any(|owner| owner == named));
-        // For each way: whether its tool is the one in use, and how much it lacks besides fetching that.
+        // For each binding: whether its tool is the one in use, and how many needs it has besides fetching
+        // the tool.
         let mut ways: Vec<(bool, usize)> = Vec::new();
-        for (verb, prospect) in self.prospects_of(&with_any_tool) {
+        for (verb, binding) in self.prospects_of(&with_any_tool) {
             if let Some(tool) =
-                catalog.tool_roles(verb).next().and_then(|(role, _)| prospect.roles[role].as_object())
+                catalog.tool_roles(verb).next().and_then(|(role, _)| binding.roles[role].as_object())
             {
-                let lacks = prospect.shortfall.size() - usize::from(!is_held(tool));
-                ways.push((is_held(tool) && is_meant(tool), lacks));
+                let need_count = binding.shortfall.size() - usize::from(!is_held(tool));
+                ways.push((is_held(tool) && is_meant(tool), need_count));
             }
         }
         let least = |in_hand: bool| ways.iter().filter(|way| way.0 == in_hand).map(|way| way.1).min();
-        least(true).zip(least(false)).is_some_and(|(own, other)| other < own)
+        least(true).zip(least(false)).is_some_and(|(with_held, with_other)| with_other < with_held)
     }
 }

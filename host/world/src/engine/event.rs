@@ -1,17 +1,18 @@
+//! The events that the engine reports for each tick.
 use crate::catalog::KindId;
 use crate::{Deed, ObjectId, Phrase};
 
-/// Something that happened in a tick. What was rolled back leaves no event but its fault.
+/// Something that happened in a tick. A step that was rolled back leaves no event, except its plugin failure.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Event {
     Began {
         relation: ObjectId,
         kind: KindId,
-        /// An actor asked for it, as opposed to a plugin or the host starting it.
+        /// An actor requested the relation. Otherwise a plugin or the host started it.
         is_requested: bool,
         description: Phrase,
     },
-    /// A requested relation has done what was asked, and goes on.
+    /// A requested relation has done what was asked, and keeps running.
     Established {
         relation: ObjectId,
     },
@@ -19,16 +20,16 @@ pub enum Event {
         relation: ObjectId,
         is_requested: bool,
         description: Phrase,
-        /// Why it did not finish.
+        /// Why the relation ended early. `None` if it finished.
         failure: Option<Phrase>,
     },
-    /// It follows the event in which the request finishes or is established.
+    /// Follows the `Ended` or `Established` event of a request that succeeded.
     Performed(Deed),
     Notice(Phrase),
     Fault(Fault),
 }
 
-/// A step that trapped, passed a limit, or asked for what it may not have.
+/// A plugin's step that trapped, exceeded a limit, or asked for something forbidden.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Fault {
     pub plugin: String,

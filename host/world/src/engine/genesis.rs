@@ -1,4 +1,4 @@
-//! Brings a scenario to its first moment.
+//! Builds the world that a scenario starts with.
 
 use std::sync::Arc;
 
@@ -11,29 +11,31 @@ use crate::space::Body;
 use crate::state::{Bond, Instance, State, reason};
 use crate::{Content, ObjectId, ObjectSpec, Phrase, Plugins, Pose, Value, World};
 
-/// Something that a scenario says of its start, and that the world does not allow.
+/// A starting fact or a setting of the scenario that the world refuses.
 #[derive(Clone, Debug)]
 pub struct FalseFact {
     pub claim: Claim,
     pub reason: Phrase,
 }
 
+/// The part of a scenario that a `SetupError` is about.
 #[derive(Clone, Copy, Debug)]
 pub enum Claim {
-    /// By its position in [`Content::facts`].
+    /// A starting fact, by its position in `Content::facts`.
     Fact(usize),
     /// The fields that an object gives to one of its capacities.
     Settings(ObjectId, KindId),
 }
 
-/// How a scenario starts. A reload compares two of these to tell what the author has edited.
+/// How a scenario starts. A reload compares the old and the new initial state to find what the author has
+/// edited.
 #[derive(Clone)]
 pub struct Outset {
-    /// After each capacity's first step, and before the starting facts.
+    /// The world after each capacity's first step, and before the starting facts.
     pub(crate) bare: World,
-    /// At tick 0.
+    /// The world at tick 0.
     pub world: World,
-    /// The faults and notices of getting there.
+    /// The plugin failures and notices that occurred during setup.
     pub events: Vec<Event>,
 }
 
@@ -41,14 +43,14 @@ impl Outset {
     pub fn new(content: Arc<Content>, seed: u64, plugins: &mut dyn Plugins) -> Result<Self, Vec<FalseFact>> {
         let mut world: World = World::new(content.clone(), seed);
         let mut engine: Engine<'_> = Engine::new(&mut world, &content, plugins);
-        // Capacities go first, so that facts find the fields that capacities work out for themselves.
+        // Capacities step first, so that the starting facts see the fields that capacities compute.
         engine.step_activities();
         engine.step_relations();
         if !engine.pending.rejections.is_empty() {
             return Err(engine.pending.rejections);
         }
-        let bare: World = engine.world.clone();
-        let mut false_facts: Vec<FalseFact> = Vec::new();
+        let before_facts: World = engine.world.clone();
+        let mut errors: Vec<FalseFact> = Vec::new();
         let mut started: Vec<(ObjectId, usize)> = Vec::new();
         for (position, fact) in content.facts.iter().enumerate() {
             let arguments =
@@ -57,7 +59,7 @@ impl Outset {
                 engine.start(fact.kind, &arguments, None, None).map_err(|refusal| refusal.reason)
             }) {
                 Ok(relation) => started.push((relation, position)),
-                Err(reason) => false_facts.push(FalseFact { claim: Claim::Fact(position), reason }),
+                Err(reason) => errors.push(FalseFact { claim: Claim::Fact(position), reason }),
             }
         }
         engine.transact(&[]);
@@ -73,11 +75,11 @@ impl Outset {
                 && let Some((_, position)) = started.iter().find(|(other, _)| other == relation)
                 && &*reason.code != "plugin_fault"
             {
-                false_facts.push(FalseFact { claim: Claim::Fact(*position), reason: reason.clone() });
+                errors.push(FalseFact { claim: Claim::Fact(*position), reason: reason.clone() });
             }
         }
         events.retain(|event| matches!(event, Event::Fault(_) | Event::Notice(_)));
-        if false_facts.is_empty() { Ok(Self { bare, world, events }) } else { Err(false_facts) }
+        if errors.is_empty() { Ok(Self { bare: before_facts, world, events }) } else { Err(errors) }
     }
 }
 

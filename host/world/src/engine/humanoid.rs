@@ -1,4 +1,5 @@
-//! A humanoid is an unbreakable relation over resources. What they hold lends it its capacities.
+//! A humanoid is a permanent relation over resources, such as hands. It borrows the capacities of the objects
+//! that they hold.
 
 use crate::catalog::{Formation, InterfaceId};
 use crate::space::Space;
@@ -9,19 +10,19 @@ impl World {
     pub fn is_humanoid(&self, object: ObjectId) -> bool {
         self.state
             .bond(object)
-            .is_some_and(|bond| self.catalog().relation(bond.kind).formation == Formation::Humanoid)
+            .is_some_and(|relation_state| self.catalog().relation(relation_state.kind).formation == Formation::Humanoid)
     }
 
     pub fn resources(&self, humanoid: ObjectId) -> Vec<ObjectId> {
-        let bond = self.state.bond(humanoid).filter(|_| self.is_humanoid(humanoid));
-        bond.into_iter().flat_map(|bond| bond.participants()).collect()
+        let relation_state = self.state.bond(humanoid).filter(|_| self.is_humanoid(humanoid));
+        relation_state.into_iter().flat_map(|relation_state| relation_state.participants()).collect()
     }
 
     pub fn is_resource(&self, object: ObjectId) -> bool {
         self.state
             .ties(object)
             .iter()
-            .any(|tie| self.catalog().relation(tie.kind).formation == Formation::Humanoid)
+            .any(|relation_ref| self.catalog().relation(relation_ref.kind).formation == Formation::Humanoid)
     }
 
     /// What a resource holds, each with the relation that lends it.
@@ -34,7 +35,7 @@ impl World {
         space.carried(resource).iter().filter_map(lent).collect()
     }
 
-    /// What a humanoid holds, and the parts that come with that, each with the relation that lends it.
+    /// The objects that a humanoid holds and their attached parts, each with the relation that lends it.
     pub(crate) fn lent_to(&self, humanoid: ObjectId) -> Vec<(ObjectId, ObjectId)> {
         let mut lent: Vec<(ObjectId, ObjectId)> = Vec::new();
         for (object, loan) in self.resources(humanoid).into_iter().flat_map(|resource| self.held_by(resource))
@@ -46,24 +47,24 @@ impl World {
         lent
     }
 
-    /// The relations with an exclusive claim on an interface of an object.
-    /// A resource or a relation does one thing at a time, so a claim on it covers all its interfaces.
+    /// The relations with an exclusive claim on an interface of an object. A resource or a relation does one
+    /// thing at a time, so a claim on either covers all its interfaces.
     pub(super) fn claimants(&self, object: ObjectId, interface: InterfaceId) -> Vec<ObjectId> {
         let is_whole: bool = self.content.spec(object).is_none() || self.is_resource(object);
-        let is_on_interface = |tie: &Tie| match tie.link {
-            Link::Role(role) => self.catalog().relation(tie.kind).roles[role].needs == interface,
+        let is_on_interface = |relation_ref: &Tie| match relation_ref.link {
+            Link::Role(role) => self.catalog().relation(relation_ref.kind).roles[role].needs == interface,
             Link::Loan | Link::Parent => false,
         };
-        let conflicts = |tie: &&Tie| tie.is_exclusive && (is_whole || is_on_interface(tie));
+        let conflicts = |relation_ref: &&Tie| relation_ref.is_exclusive && (is_whole || is_on_interface(relation_ref));
         let mut claimants: Vec<ObjectId> =
-            self.state.ties(object).iter().filter(conflicts).map(|tie| tie.relation).collect();
+            self.state.ties(object).iter().filter(conflicts).map(|relation_ref| relation_ref.relation).collect();
         claimants.dedup();
         claimants
     }
 
-    /// `free`, `busy`, or `holding` something that is not itself in use.
+    /// The `state` field: `free`, `busy`, or `holding` an object that is not itself in use.
     pub fn occupation(&self, object: ObjectId) -> &'static str {
-        let is_claimed = |object: ObjectId| self.state.ties(object).iter().any(|tie| tie.is_exclusive);
+        let is_claimed = |object: ObjectId| self.state.ties(object).iter().any(|relation_ref| relation_ref.is_exclusive);
         let held: Vec<(ObjectId, ObjectId)> = self.held_by(object);
         match held.as_slice() {
             [] if !is_claimed(object) => "free",
@@ -74,13 +75,13 @@ impl World {
 
     /// The relations that an actor has requested and that have not ended.
     pub fn undertakings(&self, actor: ObjectId) -> Vec<ObjectId> {
-        let is_own = |tie: &&Tie| {
-            self.catalog().relation(tie.kind).actor_role().is_some_and(|role| tie.link == Link::Role(role))
+        let is_requested_by_actor = |relation_ref: &&Tie| {
+            self.catalog().relation(relation_ref.kind).actor_role().is_some_and(|role| relation_ref.link == Link::Role(role))
                 && self
                     .state
-                    .bond(tie.relation)
-                    .is_some_and(|bond| bond.verb.is_some() && bond.parent.is_none())
+                    .bond(relation_ref.relation)
+                    .is_some_and(|relation_state| relation_state.verb.is_some() && relation_state.parent.is_none())
         };
-        self.state.ties(actor).iter().filter(is_own).map(|tie| tie.relation).collect()
+        self.state.ties(actor).iter().filter(is_requested_by_actor).map(|relation_ref| relation_ref.relation).collect()
     }
 }

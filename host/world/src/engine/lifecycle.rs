@@ -1,4 +1,4 @@
-//! How relations open, begin and end, and how objects go.
+//! Opens, begins and ends relations, and removes objects.
 
 use super::binding::{Binder, Binding, Given};
 use super::{Engine, Event, Letter, Refusal};
@@ -8,7 +8,7 @@ use crate::state::{Bond, Instance, Link, Stage, State, Tie};
 use crate::{Datum, ObjectId, Phrase, Pose, Value};
 
 impl Engine<'_> {
-    /// Starts a relation that no verb asked for. `arguments` are its roles and then its fields.
+    /// Starts a relation that no verb requested. `arguments` are its roles and then its fields.
     pub(super) fn start(
         &mut self,
         kind: KindId,
@@ -40,19 +40,19 @@ impl Engine<'_> {
         let mut next: Option<ObjectId> = relation;
         while let Some(relation) = next.filter(|relation| !ancestry.contains(relation)) {
             ancestry.push(relation);
-            next = self.world.state.bond(relation).and_then(|bond| bond.parent);
+            next = self.world.state.bond(relation).and_then(|relation_state| relation_state.parent);
         }
         ancestry
     }
 
-    /// Creates a relation and gives it its claims.
+    /// Creates a relation, which claims its objects at once. It does not run until `begin`.
     pub(super) fn open(&mut self, binding: Binding) -> ObjectId {
-        let Binding { bond, fields, displaced } = binding;
+        let Binding { bond: relation_state, fields, displaced } = binding;
         let state: &mut State = &mut self.world.state;
         let relation: ObjectId = state.new_relation_id();
-        state.insert(relation, self.content.relation_makeup(bond.kind).clone(), vec![fields]);
-        let participants: Vec<ObjectId> = bond.participants().collect();
-        state.set_bond(relation, Bond { stage: Stage::Approaching, ..bond }, &self.content.catalog);
+        state.insert(relation, self.content.relation_makeup(relation_state.kind).clone(), vec![fields]);
+        let participants: Vec<ObjectId> = relation_state.participants().collect();
+        state.set_bond(relation, Bond { stage: Stage::Approaching, ..relation_state }, &self.content.catalog);
         participants.into_iter().for_each(|object| self.intrinsic_changed(object, &[Intrinsic::State]));
         for rival in displaced {
             self.displace(rival, relation);
@@ -60,36 +60,36 @@ impl Engine<'_> {
         relation
     }
 
-    /// `starter` is the relation that started it, if one did.
+    /// Lets an opened relation run. `starter` is the object whose step started it, if any.
     pub(super) fn begin(&mut self, relation: ObjectId, starter: Option<ObjectId>) {
-        let Some(bond) =
-            self.world.state.bond(relation).filter(|bond| bond.stage == Stage::Approaching).cloned()
+        let Some(relation_state) =
+            self.world.state.bond(relation).filter(|relation_state| relation_state.stage == Stage::Approaching).cloned()
         else {
             return;
         };
         let tick: u64 = self.world.tick();
-        self.world.state.edit_bond(relation, &self.content.catalog, |bond| {
-            (bond.stage, bond.since) = (Stage::Running, tick)
+        self.world.state.edit_bond(relation, &self.content.catalog, |relation_state| {
+            (relation_state.stage, relation_state.since) = (Stage::Running, tick)
         });
-        if let Some(attachment) = self.content.catalog.relation(bond.kind).attachment {
-            self.attach(relation, &bond, attachment, starter);
+        if let Some(attachment) = self.content.catalog.relation(relation_state.kind).attachment {
+            self.attach(relation, &relation_state, attachment, starter);
         }
         if let Some(description) = self.world.describe(relation) {
             self.events.push(Event::Began {
                 relation,
-                kind: bond.kind,
-                is_requested: bond.verb.is_some(),
+                kind: relation_state.kind,
+                is_requested: relation_state.verb.is_some(),
                 description,
             });
         }
-        self.pending.begun.push(Instance { kind: bond.kind, object: relation });
-        self.announce(relation, &bond, HostEvent::RelationStarted);
+        self.pending.begun.push(Instance { kind: relation_state.kind, object: relation });
+        self.announce(relation, &relation_state, HostEvent::RelationStarted);
     }
 
-    /// The change of carrier is one operation: the object is never loose in between.
-    fn attach(&mut self, relation: ObjectId, bond: &Bond, attachment: Attachment, starter: Option<ObjectId>) {
+    /// Changes the carrier in one operation, so that the object is never unattached in between.
+    fn attach(&mut self, relation: ObjectId, relation_state: &Bond, attachment: Attachment, starter: Option<ObjectId>) {
         let (Some(carried), Some(carrier)) =
-            (bond.roles[attachment.carried].as_object(), bond.roles[attachment.carrier].as_object())
+            (relation_state.roles[attachment.carried].as_object(), relation_state.roles[attachment.carrier].as_object())
         else {
             return;
         };
@@ -100,10 +100,11 @@ impl Engine<'_> {
             .space
             .set(carried, Body { carrier: Some(carrier), attachment: Some(relation), ..Body::free(frame) });
         if let Some(earlier) = earlier {
-            // A relation that takes something out of a hand does not end because it left that hand.
-            for own in self.ancestry(starter).into_iter().chain([relation]) {
-                self.world.state.edit_bond(own, &self.content.catalog, |bond| {
-                    bond.loans.retain(|(loan, _)| *loan != earlier)
+            // Drop the old loan, or the relation that takes an object out of a hand would end together with
+            // that loan.
+            for borrower in self.ancestry(starter).into_iter().chain([relation]) {
+                self.world.state.edit_bond(borrower, &self.content.catalog, |relation_state| {
+                    relation_state.loans.retain(|(loan, _)| *loan != earlier)
                 });
             }
             self.displace(earlier, relation);
@@ -115,12 +116,13 @@ impl Engine<'_> {
         self.end(rival, Some(Phrase::engine("displaced", [("relation", self.world.mention(relation))])));
     }
 
-    /// Ends a relation and all that depends on it. With no `failure`, it has finished.
+    /// Ends a relation and every relation that depends on it. With no `failure`, it has finished
+    /// successfully.
     pub(super) fn end(&mut self, relation: ObjectId, failure: Option<Phrase>) {
         let mut queue: Vec<(ObjectId, Option<Phrase>)> = vec![(relation, failure)];
         while let Some((relation, failure)) = queue.pop() {
-            let Some(bond) =
-                self.world.state.bond(relation).filter(|bond| bond.stage != Stage::Ended).cloned()
+            let Some(relation_state) =
+                self.world.state.bond(relation).filter(|relation_state| relation_state.stage != Stage::Ended).cloned()
             else {
                 continue;
             };
@@ -128,23 +130,23 @@ impl Engine<'_> {
             let gone: Phrase = failure.clone().unwrap_or_else(|| {
                 Phrase::engine("ended", [("relation", Datum::Relation(Box::new(description.clone())))])
             });
-            self.world.state.edit_bond(relation, &self.content.catalog, |bond| bond.stage = Stage::Ended);
+            self.world.state.edit_bond(relation, &self.content.catalog, |relation_state| relation_state.stage = Stage::Ended);
             self.pending.ended.push(relation);
             queue.extend(
                 self.release_dependents(relation)
                     .into_iter()
                     .map(|dependent| (dependent, Some(gone.clone()))),
             );
-            self.let_go(relation, &bond);
-            if bond.stage == Stage::Running {
-                self.post(Instance { kind: bond.kind, object: relation }, None, HostEvent::Ended, Vec::new());
-                self.announce(relation, &bond, HostEvent::RelationEnded);
+            self.let_go(relation, &relation_state);
+            if relation_state.stage == Stage::Running {
+                self.post(Instance { kind: relation_state.kind, object: relation }, None, HostEvent::Ended, Vec::new());
+                self.announce(relation, &relation_state, HostEvent::RelationEnded);
             }
-            if let Some((parent, above)) =
-                bond.parent.and_then(|parent| Some((parent, self.world.state.bond(parent)?)))
+            if let Some((parent, parent_state)) =
+                relation_state.parent.and_then(|parent| Some((parent, self.world.state.bond(parent)?)))
             {
-                let receiver: Instance = Instance { kind: above.kind, object: parent };
-                match (above.stage, &failure) {
+                let receiver: Instance = Instance { kind: parent_state.kind, object: parent };
+                match (parent_state.stage, &failure) {
                     (Stage::Approaching, Some(_)) => queue.push((parent, failure.clone())),
                     (Stage::Approaching, None) => _ = self.world.state.unsettled.insert(parent),
                     (Stage::Running, _) => self.post(
@@ -158,23 +160,24 @@ impl Engine<'_> {
             }
             self.events.push(Event::Ended {
                 relation,
-                is_requested: bond.verb.is_some() && bond.parent.is_none(),
+                is_requested: relation_state.verb.is_some() && relation_state.parent.is_none(),
                 description,
                 failure,
             });
         }
     }
 
-    /// Takes an object out of the lists that it is in, and gives the relations that cannot go on without it.
+    /// Removes an object from the list roles that it is in, and returns the relations that cannot continue
+    /// without it.
     fn release_dependents(&mut self, object: ObjectId) -> Vec<ObjectId> {
         let mut dependents: Vec<ObjectId> = Vec::new();
-        for Tie { relation, kind, link, .. } in self.world.state.ties(object).to_vec() {
+        for Tie { relation, kind, link: dependency, .. } in self.world.state.ties(object).to_vec() {
             let definition: &Relation = self.content.catalog.relation(kind);
-            match link {
+            match dependency {
                 Link::Role(role) if definition.roles[role].is_list => {
-                    self.world.state.edit_bond(relation, &self.content.catalog, |bond| {
-                        bond.roles[role] = Value::list(
-                            bond.roles[role].objects().filter(|other| *other != object).map(Value::object),
+                    self.world.state.edit_bond(relation, &self.content.catalog, |relation_state| {
+                        relation_state.roles[role] = Value::list(
+                            relation_state.roles[role].objects().filter(|other| *other != object).map(Value::object),
                         );
                     });
                     self.membership_changed(Instance { kind, object: relation });
@@ -185,8 +188,8 @@ impl Engine<'_> {
         dependents
     }
 
-    fn let_go(&mut self, relation: ObjectId, bond: &Bond) {
-        for object in bond.participants() {
+    fn let_go(&mut self, relation: ObjectId, relation_state: &Bond) {
+        for object in relation_state.participants() {
             let space: &mut Space = &mut self.world.state.space;
             if space.journeys.get(&object).is_some_and(|journey| journey.relation == relation) {
                 space.journeys.remove(&object);
@@ -202,29 +205,30 @@ impl Engine<'_> {
         }
     }
 
-    /// Tells the participants' capacities, and the relations that span this kind.
-    fn announce(&mut self, relation: ObjectId, bond: &Bond, event: HostEvent) {
+    /// Sends a relation's start or end to its participants' capacities, and marks their connected groups for
+    /// an update.
+    fn announce(&mut self, relation: ObjectId, relation_state: &Bond, event: HostEvent) {
         if self.world.is_structural(relation) {
             return;
         }
-        let mut participants: Vec<ObjectId> = bond.participants().collect();
-        let name: Value = Value::text(&self.content.catalog.kind(bond.kind).name.full);
+        let mut participants: Vec<ObjectId> = relation_state.participants().collect();
+        let name: Value = Value::text(&self.content.catalog.kind(relation_state.kind).name.full);
         let arguments: Vec<Value> = vec![name, Value::list(participants.iter().copied().map(Value::object))];
         participants.sort_unstable();
         participants.dedup();
         for object in participants {
-            let Some(makeup) = self.world.state.entity(object).map(|entity| entity.makeup.clone()) else {
+            let Some(archetype) = self.world.state.entity(object).map(|entity| entity.makeup.clone()) else {
                 continue;
             };
-            for kind in &makeup.kinds {
+            for kind in &archetype.kinds {
                 self.post(Instance { kind: *kind, object }, Some(relation), event, arguments.clone());
             }
             self.world.state.unsettled.insert(object);
-            self.world.regroup(object, Some(bond.kind));
+            self.world.regroup(object, Some(relation_state.kind));
         }
     }
 
-    /// Nothing is sent to those that did not ask to hear it.
+    /// Queues a host event, unless the receiver has no handler for it.
     pub(super) fn post(
         &mut self,
         receiver: Instance,
@@ -247,27 +251,27 @@ impl Engine<'_> {
             for relation in self.release_dependents(object) {
                 self.end(relation, Some(gone.clone()));
             }
-            self.world.state.edit_bond(object, &self.content.catalog, |bond| bond.stage = Stage::Ended);
+            self.world.state.edit_bond(object, &self.content.catalog, |relation_state| relation_state.stage = Stage::Ended);
             self.world.state.space.remove(object);
             self.world.state.remove(object, self.content);
             groups.into_iter().for_each(|group| self.regroup_members(group));
         }
     }
 
-    /// Stops an instance from stepping until a reload, and ends the relations that rely on it.
-    /// A relation that can end just ends, and is told so, which lets it undo what it commanded.
+    /// Stops an instance from stepping until a reload, and ends the relations that rely on it. A relation
+    /// that can be ended is ended instead, so that its `ended` handler can undo its commands.
     pub(super) fn suspend(&mut self, instance: Instance, reason: &Phrase) {
         if self.world.is_passing(instance.object) {
             return self.end(instance.object, Some(reason.clone()));
         }
         self.world.state.suspended.entry(instance).or_default();
-        for tie in self.world.state.ties(instance.object).to_vec() {
-            let Link::Role(role) = tie.link else { continue };
-            let role: &Role = &self.content.catalog.relation(tie.kind).roles[role];
+        for relation_ref in self.world.state.ties(instance.object).to_vec() {
+            let Link::Role(role) = relation_ref.link else { continue };
+            let role: &Role = &self.content.catalog.relation(relation_ref.kind).roles[role];
             if role.is_list {
-                self.membership_changed(Instance { kind: tie.kind, object: tie.relation });
+                self.membership_changed(Instance { kind: relation_ref.kind, object: relation_ref.relation });
             } else if self.world.provider(instance.object, role.needs) == Some(instance) {
-                self.end(tie.relation, Some(reason.clone()));
+                self.end(relation_ref.relation, Some(reason.clone()));
             }
         }
     }

@@ -1,6 +1,7 @@
-//! Takes a run into edited content, or a save into the content that loads it.
+//! Migrates a run to edited content, and restores a save into the content that loads it.
 //!
-//! The old code ends what cannot go on, the state is carried over, and the new code takes up what is new.
+//! The old plugins end what cannot continue, the state is carried over, and the new plugins start what was
+//! added.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -11,18 +12,21 @@ use crate::space::{Body, Space};
 use crate::state::{Bequest, Instance, Merged, Snapshot, Successors, Tie, reason};
 use crate::{Content, Fault, ObjectId, Phrase, Plugins, Problem, RestoreError, Value, World};
 
+/// A run's world after an edit, with what happened during the migration.
 pub struct Migration {
     pub world: World,
     pub events: Vec<Event>,
-    /// What has changed, in words.
+    /// Descriptions of the changes, for the author.
     pub notes: Vec<String>,
 }
 
 #[derive(Debug)]
 pub enum MigrationError {
+    /// The live state does not fit the edited content.
     Misfit(Problem),
     /// A starting fact that was added cannot be made true now.
     Fact(FalseFact),
+    /// A plugin's migration hook failed.
     Hook(Fault),
 }
 
@@ -33,15 +37,15 @@ impl World {
         snapshot: &Snapshot,
         plugins: &mut dyn Plugins,
     ) -> Result<Self, RestoreError> {
-        let (mut world, bequests): (Self, Vec<Bequest>) = Self::rebuild(content, snapshot)?;
+        let (mut world, migration_data): (Self, Vec<Bequest>) = Self::rebuild(content, snapshot)?;
         Engine::new(&mut world, content, plugins)
-            .bequeath(bequests)
-            .map_err(|fault| RestoreError::Hook(Box::new(fault)))?;
+            .bequeath(migration_data)
+            .map_err(|failure| RestoreError::Hook(Box::new(failure)))?;
         Ok(world)
     }
 
-    /// Each side is a start of the scenario, with its code. `is_recoded` tells which of the new
-    /// plugins differ from the old.
+    /// `before` and `after` are the scenario's initial states on each side of the edit, each with its
+    /// plugins. `is_recoded` says, for each new plugin, whether its code has changed.
     pub fn migrate(
         &self,
         (before, old_plugins): (&Outset, &mut dyn Plugins),
@@ -50,9 +54,9 @@ impl World {
     ) -> Result<Migration, MigrationError> {
         let revision: Revision<'_> = Revision::new(before, after);
         let (withdrawn, added): (Vec<Statement>, Vec<Statement>) = revision.facts();
-        let (mut remains, mut displaced): (Self, BTreeSet<ObjectId>) =
+        let (mut surviving, mut displaced): (Self, BTreeSet<ObjectId>) =
             (self.clone(), revision.displaced(self));
-        let mut engine: Engine<'_> = Engine::new(&mut remains, &self.content, old_plugins);
+        let mut engine: Engine<'_> = Engine::new(&mut surviving, &self.content, old_plugins);
         let is_whole = |object: &&ObjectId| {
             self.content.with_owners(**object).skip(1).all(|owner| !displaced.contains(&owner))
         };
@@ -65,9 +69,9 @@ impl World {
         engine.clear_way(&revision, &displaced);
         let mut events: Vec<Event> = engine.events;
 
-        let Merged { mut world, bequests, edits, mut notes } =
-            remains.merge(&before.bare, &after.bare, &revision.successors).map_err(MigrationError::Misfit)?;
-        let created: Vec<(Instance, u8)> = world.newcomers(&remains, &revision.successors);
+        let Merged { mut world, bequests: migration_data, edits, mut notes } =
+            surviving.merge(&before.bare, &after.bare, &revision.successors).map_err(MigrationError::Misfit)?;
+        let created: Vec<(Instance, u8)> = world.newcomers(&surviving, &revision.successors);
         let mut engine: Engine<'_> = Engine::new(&mut world, &after.world.content, new_plugins);
         engine.rearrange(&revision, &displaced);
         for (instance, column, value) in edits {
@@ -75,10 +79,10 @@ impl World {
             engine.refresh(instance);
             engine.refresh_relations(instance.object);
         }
-        // A list has gone on without its suspended members.
-        let revived = remains.state.suspended.keys().filter_map(|own| revision.successors.id(own.object));
+        // List roles have omitted their suspended members, so those relations must step again.
+        let revived = surviving.state.suspended.keys().filter_map(|instance| revision.successors.id(instance.object));
         revived.for_each(|object| engine.refresh_relations(object));
-        engine.bequeath(bequests).map_err(MigrationError::Hook)?;
+        engine.bequeath(migration_data).map_err(MigrationError::Hook)?;
         engine.transact(&created);
         added.iter().try_for_each(|fact| engine.affirm(fact)).map_err(MigrationError::Fact)?;
         engine.review_all(is_recoded, revision.is_reshaped());
@@ -92,7 +96,7 @@ impl World {
         Ok(Migration { world, events, notes: notes.into_iter().collect() })
     }
 
-    /// Takes the capacities that the edit has added off the list of those that are due.
+    /// Takes the capacities that the edit has added off the schedule, and returns them.
     fn newcomers(&mut self, earlier: &Self, successors: &Successors<'_>) -> Vec<(Instance, u8)> {
         let had = |instance: &Instance| {
             let entity =
@@ -105,27 +109,27 @@ impl World {
 }
 
 impl Engine<'_> {
-    fn bequeath(&mut self, bequests: Vec<Bequest>) -> Result<(), Fault> {
-        let letter =
-            |Bequest { heir, topic, arguments }| Letter { receiver: heir, sender: None, topic, arguments };
-        self.pending.mail.extend(bequests.into_iter().map(letter));
+    fn bequeath(&mut self, migration_data: Vec<Bequest>) -> Result<(), Fault> {
+        let envelope =
+            |Bequest { heir: instance, topic, arguments }| Letter { receiver: instance, sender: None, topic, arguments };
+        self.pending.mail.extend(migration_data.into_iter().map(envelope));
         self.transact(&[]);
-        let fault = |event: &Event| if let Event::Fault(fault) = event { Some(fault.clone()) } else { None };
-        self.events.iter().find_map(fault).map_or(Ok(()), Err)
+        let as_failure = |event: &Event| if let Event::Fault(failure) = event { Some(failure.clone()) } else { None };
+        self.events.iter().find_map(as_failure).map_or(Ok(()), Err)
     }
 
     fn end_edited(&mut self, relation: ObjectId) {
         self.end(relation, Some(Phrase::engine("edited", [])));
     }
 
-    /// Ends what a starting fact made true. Gives what it had attached.
+    /// Ends the relations that match a starting fact. Returns the objects that they had attached.
     fn withdraw(&mut self, fact: &Statement) -> Vec<ObjectId> {
         let mut attached: Vec<ObjectId> = Vec::new();
         let roles: &[Option<Value>] = &fact.arguments[..self.content.catalog.relation(fact.kind).roles.len()];
         let relations: Vec<ObjectId> = self.world.matching(fact.kind, roles);
         for relation in relations {
             let participants: Vec<ObjectId> =
-                self.world.state.bond(relation).into_iter().flat_map(|bond| bond.participants()).collect();
+                self.world.state.bond(relation).into_iter().flat_map(|relation_state| relation_state.participants()).collect();
             let is_attached = |object: &&ObjectId| {
                 let body: Option<Body> =
                     self.world.state.space.body(**object).filter(|body| body.attachment.is_some());
@@ -139,7 +143,7 @@ impl Engine<'_> {
 
     fn affirm(&mut self, fact: &Statement) -> Result<(), FalseFact> {
         let roles: &[Option<Value>] = &fact.arguments[..self.content.catalog.relation(fact.kind).roles.len()];
-        // One that holds already may do so with other values than those that it gives.
+        // The relation may already hold with other field values, so a fact that sets fields restarts it.
         if fact.arguments[roles.len()..].iter().any(Option::is_some) {
             self.withdraw(fact).into_iter().for_each(|object| self.set_free(object));
             self.transact(&[]);
@@ -151,7 +155,7 @@ impl Engine<'_> {
         Ok(())
     }
 
-    /// Ends what carries an object, and what makes it walk.
+    /// Ends the relation that attaches an object, and the relation that makes it walk.
     fn set_free(&mut self, object: ObjectId) {
         let space: &Space = &self.world.state.space;
         let attachment: Option<ObjectId> = space.body(object).and_then(|body| body.attachment);
@@ -159,7 +163,8 @@ impl Engine<'_> {
         attachment.into_iter().chain(journey).for_each(|relation| self.end_edited(relation));
     }
 
-    /// Ending a relation can start another, so this goes on until nothing is left that has no place.
+    /// Removes the objects and ends the relations that do not fit the new content. Ending a relation can
+    /// start another, so this repeats.
     fn clear_way(&mut self, revision: &Revision<'_>, displaced: &BTreeSet<ObjectId>) {
         const PASSES: usize = 16;
         displaced.iter().for_each(|object| self.set_free(*object));
@@ -176,7 +181,7 @@ impl Engine<'_> {
                         .world
                         .state
                         .bond(*relation)
-                        .is_some_and(|bond| !revision.can_continue(self.world, bond))
+                        .is_some_and(|relation_state| !revision.can_continue(self.world, relation_state))
             };
             let stranded: Vec<ObjectId> = self.world.objects().filter(is_stranded).collect();
             if stranded.is_empty() {
@@ -186,7 +191,7 @@ impl Engine<'_> {
         }
     }
 
-    /// Has an instance step in the next tick, so that what it derives follows an edit.
+    /// Schedules a step in the next tick, so that an instance's derived fields follow an edit.
     fn refresh(&mut self, instance: Instance) {
         if self.content.catalog.kind(instance.kind).code.is_some() {
             self.world.state.stir(instance, reason::CHANGE);
@@ -199,13 +204,14 @@ impl Engine<'_> {
         }
     }
 
-    /// Joints and lasting conditions may have been edited, and new code has yet to see its instances.
+    /// Rechecks every joint and lasting condition, since any may have been edited, and schedules the
+    /// instances whose code has changed.
     fn review_all(&mut self, is_recoded: &[bool], is_reshaped: bool) {
         for object in self.world.objects().collect::<Vec<ObjectId>>() {
-            let Some(makeup) = self.world.state.entity(object).map(|entity| entity.makeup.clone()) else {
+            let Some(archetype) = self.world.state.entity(object).map(|entity| entity.makeup.clone()) else {
                 continue;
             };
-            for kind in &makeup.kinds {
+            for kind in &archetype.kinds {
                 if self.content.catalog.kind(*kind).code.is_some_and(|code| is_recoded[code.plugin]) {
                     self.refresh(Instance { kind: *kind, object });
                 }

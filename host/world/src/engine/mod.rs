@@ -44,16 +44,16 @@ use crate::catalog::Topic;
 use crate::state::Instance;
 use crate::{Catalog, Content, ObjectId, Plugins, Value, World};
 
-/// Takes a world through one tick. Its phases must be called in the order in which they stand here.
+/// Takes a world through one tick. The phases must be called in the order in which they are defined here.
 pub struct Engine<'a> {
     world: &'a mut World,
-    /// The world's own, borrowed apart from it so that it can be read while the state changes.
+    /// The world's content, borrowed separately so that it can be read while the state changes.
     content: &'a Content,
     plugins: &'a mut dyn Plugins,
     pending: Pending,
     events: Vec<Event>,
-    /// Each round draws other random numbers. Each phase starts from a fixed count, so that what an
-    /// object draws does not depend on how many rounds the others took.
+    /// An input to plugins' random numbers, so that each round draws new ones. Each phase starts from a fixed
+    /// count, so that an object's numbers do not depend on how many rounds other objects took.
     round: u32,
 }
 
@@ -65,14 +65,15 @@ struct Pending {
     begun: Vec<Instance>,
     /// Relations that have ended and have yet to be removed.
     ended: Vec<ObjectId>,
-    /// Relations that are not to be told of their end, because that made them fail.
+    /// Ended relations that do not get their `ended` message, because handling it made them fail.
     silenced: BTreeSet<Instance>,
-    /// Who started each relation that is new in this phase.
+    /// For each relation that is new in this phase, the instance that started it.
     origins: BTreeMap<ObjectId, Instance>,
     /// Capacities that have failed while the world is being set up.
     rejections: Vec<FalseFact>,
 }
 
+/// A queued message, with its sender and receiver.
 #[derive(Clone)]
 struct Letter {
     receiver: Instance,
@@ -86,7 +87,7 @@ impl<'a> Engine<'a> {
         Self { content, world, plugins, pending: Pending::default(), events: Vec::new(), round: 0 }
     }
 
-    /// Runs `phases` in the next tick, and gives what they return with the tick's events.
+    /// Runs `phases` as the next tick, and returns their result with the tick's events.
     pub fn tick<Output>(
         world: &mut World,
         plugins: &mut dyn Plugins,
@@ -98,17 +99,17 @@ impl<'a> Engine<'a> {
         (phases(&mut engine), engine.events)
     }
 
-    /// For the trees, which read the world and call plugins before anything changes.
+    /// Gives access to trees, which read the world and call plugins before anything changes.
     pub fn lend(&mut self) -> (&World, &mut dyn Plugins) {
         (self.world, self.plugins)
     }
 
-    /// The same once the tick's work is done, with what has happened in it.
+    /// Gives access to the world and the tick's events, once the tick's work is done.
     pub fn lend_events(&mut self) -> (&World, &mut [Event]) {
         (self.world, &mut self.events)
     }
 
-    /// For each request, the relation that now carries it out, or why none does.
+    /// For each request, the relation that carries it out, or the refusal.
     pub fn arbitrate(&mut self, requests: &[Request]) -> Vec<Result<ObjectId, Refusal>> {
         self.admit_fairly(requests)
     }

@@ -15,9 +15,9 @@ pub enum Cue {
     Start = 1,
     Tick = 2,
     Halt = 3,
-    /// It was halted, and has not stopped yet.
+    /// The node was halted, and has not stopped yet.
     Stopping = 4,
-    /// What it last asked for, of a child or of the world, came to this.
+    /// This and the reasons below report the result of the node's last request, to a child or to the world.
     Succeeded = 5,
     Failed = 6,
     StillRunning = 7,
@@ -25,6 +25,7 @@ pub enum Cue {
     ChildHalted = 9,
 }
 
+/// What a node returns from one call: its status, or a request to tick or halt a child.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Reply {
     Success,
@@ -38,6 +39,7 @@ pub enum Reply {
 /// The calls to one kind of node that are waiting to be made.
 #[derive(Default)]
 pub struct NodeRows {
+    /// Each row's agent, as the bits of its id.
     agents: Vec<u64>,
     cues: Vec<u8>,
     columns: Vec<Column>,
@@ -49,7 +51,7 @@ pub enum NodeColumn {
     Values(Vec<Value>),
 }
 
-/// What some rows gave. Positions count from the first of them.
+/// The results for a range of rows. Row numbers count from the start of the range.
 pub struct NodeAnswers {
     pub replies: Vec<Reply>,
     pub columns: Vec<NodeColumn>,
@@ -67,7 +69,7 @@ impl NodeRows {
         }
     }
 
-    /// Each column must have had its cell.
+    /// Ends a row. Every column must have been given its cell first.
     #[inline]
     pub fn end_row(&mut self, agent: Option<ObjectId>, cue: Cue) {
         self.agents.push(ObjectId::bits(agent));
@@ -79,7 +81,7 @@ impl NodeRows {
         push_number(&mut self.columns[column], number);
     }
 
-    /// One for each column, which must all be of numbers. Any more are left out.
+    /// Pushes one number to each column. All columns must be numeric, and extra numbers are ignored.
     #[inline]
     pub fn push_numbers(&mut self, numbers: &[f64]) {
         self.columns.iter_mut().zip(numbers).for_each(|(column, number)| push_number(column, *number));
@@ -90,7 +92,7 @@ impl NodeRows {
         push(&mut self.columns[column], value);
     }
 
-    /// Takes back the last cell of the first `count` columns.
+    /// Discards an unfinished row, which has cells in the first `count` columns.
     pub fn abandon_row(&mut self, count: usize) {
         let rows: Vec<usize> = (0..self.agents.len()).collect();
         for column in &mut self.columns[..count] {
@@ -104,7 +106,8 @@ fn malformed() -> Trap {
 }
 
 impl World {
-    /// After a trap the rows are halved, until only those that fail alone are blamed.
+    /// Returns the answers by range of rows. After a trap the range is halved, so that only rows that fail
+    /// alone get an error.
     pub fn call_node(
         &self,
         id: NodeId,
@@ -113,13 +116,13 @@ impl World {
         plugins: &mut dyn Plugins,
     ) -> Vec<(Range<usize>, Result<NodeAnswers, Trap>)> {
         let kind: &NodeKind = self.catalog().node(id);
-        let NodeRows { agents, cues, columns } = rows;
+        let NodeRows { agents, cues: cue_codes, columns } = rows;
         let views: Vec<Reading> =
             kind.views.iter().map(|view| self.node_reading(kind, view, &agents, &columns)).collect();
         let whole: Batch = Batch {
             tick: self.tick(),
             objects: agents,
-            reasons: cues,
+            reasons: cue_codes,
             fields: columns,
             views,
             inbox: Vec::new(),
@@ -140,9 +143,9 @@ impl World {
                 batch,
                 surroundings: Surroundings { world: self.clone(), caller: Caller::Node(id), round },
             };
-            let outcome: Result<Outcome, Trap> =
+            let output: Result<Outcome, Trap> =
                 batch.ok_or_else(malformed).and_then(|batch| plugins.step(call(batch)));
-            match outcome.and_then(|outcome| self.accept_answers(kind, (&whole, rows.clone()), outcome)) {
+            match output.and_then(|output| self.accept_answers(kind, (&whole, rows.clone()), output)) {
                 Err(_) if rows.len() > 1 => {
                     let middle: usize = rows.start.midpoint(rows.end);
                     waiting.extend([middle..rows.end, rows.start..middle]);
@@ -166,14 +169,14 @@ impl World {
         &self,
         kind: &NodeKind,
         (given, rows): (&Batch, Range<usize>),
-        outcome: Outcome,
+        output: Outcome,
     ) -> Result<NodeAnswers, Trap> {
-        if outcome.fields.len() != kind.fields.len() || outcome.timers.len() != rows.len() {
+        if output.fields.len() != kind.fields.len() || output.timers.len() != rows.len() {
             return Err(malformed());
         }
         let (mut replies, mut reasons): (Vec<Reply>, Vec<(usize, Phrase)>) =
             (Vec::with_capacity(rows.len()), Vec::new());
-        for (row, answer) in outcome.timers.iter().enumerate() {
+        for (row, answer) in output.timers.iter().enumerate() {
             replies.push(match (answer & 0xff, answer >> 8) {
                 (1, 0) => Reply::Success,
                 (2, 0) => Reply::Failure,
@@ -201,9 +204,9 @@ impl World {
             Some(column) => decode(field, &column, rows.len(), &self.state).map(NodeColumn::Values),
         };
         let columns: Vec<NodeColumn> =
-            kind.fields.iter().zip(outcome.fields).map(column).collect::<Result<_, _>>()?;
+            kind.fields.iter().zip(output.fields).map(column).collect::<Result<_, _>>()?;
         let mut requests: Vec<(usize, Request)> = Vec::new();
-        for messages in &outcome.outbox {
+        for messages in &output.outbox {
             self.accept_requests(kind, messages, &given.objects[rows.clone()], &mut requests)?;
         }
         requests.sort_by_key(|(row, _)| *row);

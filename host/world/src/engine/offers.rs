@@ -7,7 +7,7 @@ use super::binding::{Binder, Binding, Given};
 use crate::catalog::{InterfaceId, Role, Source, Verb};
 use crate::{ObjectId, Plugins, World};
 
-/// A request that would be accepted as it stands.
+/// A request that would be accepted now, with no further arguments.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Offer {
     pub verb: String,
@@ -15,10 +15,10 @@ pub struct Offer {
 }
 
 impl World {
-    /// Covers the objects within the scenario's horizon, and the verbs that need no value to be given.
+    /// Covers the objects within the scenario's horizon, and the verbs that have no required parameter.
     ///
-    /// One look at the spatial index sorts the neighbours by interface. Each verb then tries only
-    /// those that have what a role needs, and drops a partial binding at its first false condition.
+    /// One spatial query groups the neighbours by interface. Each verb then tries only the objects that have
+    /// the interface that a role needs, and drops a partial binding at its first false condition.
     pub fn offers(&self, actor: ObjectId, plugins: &mut dyn Plugins) -> Vec<Offer> {
         let Some(pose) = self.pose(actor).filter(|_| self.is_humanoid(actor)) else { return Vec::new() };
         let mut neighbours: BTreeMap<InterfaceId, Vec<ObjectId>> = BTreeMap::new();

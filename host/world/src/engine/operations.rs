@@ -1,4 +1,4 @@
-//! Applies what a step asked for, after checking that it may.
+//! Applies the messages that a step sent, after checking that the sender is allowed to.
 
 use glam::{DQuat, DVec3, Vec3Swizzles};
 
@@ -25,7 +25,7 @@ impl Engine<'_> {
         is_vetoed: bool,
     ) -> Result<(), Objection> {
         let instance: Instance = due.instance;
-        // A relation that is done lets go of its claims before it starts what follows from it.
+        // A finishing relation must release its claims before it starts any other relation.
         outbox.sort_by_key(|outgoing| {
             !matches!(outgoing.topic, Topic::Operation(Operation::Finish | Operation::Fail))
         });
@@ -53,7 +53,8 @@ impl Engine<'_> {
             && self.content.spec(due.instance.object).is_some()
     }
 
-    /// A capacity that fails in its first step cannot work with its settings, so the scenario is at fault.
+    /// Records a setup error. A capacity that fails in its first step cannot work with the settings that the
+    /// scenario gave it.
     fn reject(&mut self, instance: Instance, failure: Outgoing) -> Result<(), Objection> {
         let reason = self.word(instance, &self.complete(failure.topic, failure.arguments)[0])?;
         self.pending
@@ -62,23 +63,23 @@ impl Engine<'_> {
         Ok(())
     }
 
-    /// An instance has a say over its own object, its participants and its sub-relations.
+    /// An instance may act only on its own object, its participants and its sub-relations.
     fn governs(&self, instance: Instance, target: ObjectId) -> bool {
         let state: &State = &self.world.state;
-        let bond = state.bond(instance.object).filter(|bond| bond.kind == instance.kind);
+        let relation_state = state.bond(instance.object).filter(|relation_state| relation_state.kind == instance.kind);
         let is_tied = || {
             state
                 .ties(target)
                 .iter()
-                .any(|tie| tie.relation == instance.object && matches!(tie.link, Link::Role(_)))
+                .any(|relation_ref| relation_ref.relation == instance.object && matches!(relation_ref.link, Link::Role(_)))
         };
         target == instance.object
-            || bond
-                .is_some_and(|bond| is_tied() || bond.participants().any(|participant| participant == target))
-            || state.bond(target).is_some_and(|bond| bond.parent == Some(instance.object))
+            || relation_state
+                .is_some_and(|relation_state| is_tied() || relation_state.participants().any(|participant| participant == target))
+            || state.bond(target).is_some_and(|relation_state| relation_state.parent == Some(instance.object))
     }
 
-    /// The target, unless there is none any more.
+    /// The target, or `None` if it has gone. It is an error if the instance may not act on it.
     fn governed(&self, instance: Instance, target: Option<ObjectId>) -> Result<Option<ObjectId>, Objection> {
         match target.filter(|target| self.world.exists(*target)) {
             Some(target) if !self.governs(instance, target) => Err(forbidden(format!(
@@ -150,7 +151,8 @@ impl Engine<'_> {
         }
         let is_relation: bool = self.content.catalog.kind(instance.kind).is_relation();
         match self.start(kind, arguments, Some(instance), is_child.then_some(instance.object)) {
-            // A capacity only proposes: it may not know what else claims the objects.
+            // A capacity's refused start is ignored, since a capacity cannot know what else claims the
+            // objects.
             Err(refusal) if is_relation && !due.is_farewell => Err(Objection::Refused(refusal.reason)),
             _ => Ok(()),
         }
@@ -163,21 +165,21 @@ impl Engine<'_> {
         outgoing: Outgoing,
     ) -> Result<(), Objection> {
         let arguments: Vec<Value> = self.complete(outgoing.topic, outgoing.arguments);
-        let own: ObjectId = instance.object;
+        let sender: ObjectId = instance.object;
         let target: Option<ObjectId> = self.governed(instance, outgoing.target)?;
         let body: Option<(ObjectId, Body)> =
             target.and_then(|target| Some((target, self.world.state.space.body(target)?)));
         match (operation, body) {
             (Operation::Finish, _) => {
-                let deed: Option<Deed> = self.world.deed(own).filter(|_| self.world.exists(own));
-                self.end_passing(own, None)?;
-                self.events.extend(deed.map(Event::Performed));
+                let completed: Option<Deed> = self.world.deed(sender).filter(|_| self.world.exists(sender));
+                self.end_passing(sender, None)?;
+                self.events.extend(completed.map(Event::Performed));
             }
-            (Operation::Fail, _) => self.end_passing(own, Some(self.word(instance, &arguments[0])?))?,
+            (Operation::Fail, _) => self.end_passing(sender, Some(self.word(instance, &arguments[0])?))?,
             (Operation::Notice, _) => self.events.push(Event::Notice(self.word(instance, &arguments[0])?)),
             (Operation::Establish, _) => {
-                self.events.push(Event::Established { relation: own });
-                self.events.extend(self.world.deed(own).map(Event::Performed));
+                self.events.push(Event::Established { relation: sender });
+                self.events.extend(self.world.deed(sender).map(Event::Performed));
             }
             (Operation::End, _) => target.map_or(Ok(()), |target| self.end_passing(target, None))?,
             (_, None) if target.is_none() => {}
@@ -186,7 +188,7 @@ impl Engine<'_> {
                 body.attachment.into_iter().for_each(|relation| self.end(relation, None))
             }
             (Operation::Remove, Some((object, _))) => self.remove(object),
-            // What has just been picked up or fastened stays where its carrier has it.
+            // An object that has just been picked up or fastened stays with its carrier.
             (Operation::Place, Some((_, body))) if body.carrier.is_some() => {}
             (Operation::Place, Some((object, body))) => {
                 self.world.state.space.set(
@@ -207,8 +209,8 @@ impl Engine<'_> {
             (Operation::Face, _) if !self.content.catalog.kind(instance.kind).is_relation() => {
                 return Err(forbidden("only a relation can make something turn"));
             }
-            (Operation::Face, _) if !self.world.exists(own) => {}
-            (Operation::Face, Some((walker, _))) => self.turn_to(walker, arguments[0].as_object(), own),
+            (Operation::Face, _) if !self.world.exists(sender) => {}
+            (Operation::Face, Some((walker, _))) => self.turn_to(walker, arguments[0].as_object(), sender),
             (Operation::Travel, Some((walker, _))) => {
                 let (within, speed): (f64, f64) = (arguments[2].as_number(), arguments[3].as_number());
                 if speed <= 0.0
@@ -220,8 +222,8 @@ impl Engine<'_> {
                     ));
                 }
                 let (goal, place) = (arguments[0].as_object(), bounded(&arguments[1])?.xz());
-                if self.world.exists(own) {
-                    self.set_out(walker, Journey::new(own, goal, place, within, speed));
+                if self.world.exists(sender) {
+                    self.set_out(walker, Journey::new(sender, goal, place, within, speed));
                 }
             }
         }

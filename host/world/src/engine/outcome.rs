@@ -1,4 +1,4 @@
-//! Checks what a call gives back, and keeps it in columns until it is applied.
+//! Validates the output of a plugin call, and keeps it in columns until it is applied.
 
 use std::ops::Range;
 
@@ -11,21 +11,21 @@ use crate::plugin::{Cells, Column, Messages, Outcome, Trap};
 use crate::state::{Paged, State};
 use crate::{ObjectId, Value, World};
 
-/// A message from a step. Arguments that the plugin does not know of are `None`.
+/// A message from a step. Arguments that the plugin does not declare are `None`.
 pub(super) struct Outgoing {
     pub(super) topic: Topic,
     pub(super) target: Option<ObjectId>,
     pub(super) arguments: Vec<Option<Value>>,
 }
 
-/// What the instances of one batch ask for. Each is known by its place in that.
+/// The validated output of one batch. Instances are identified by their position in the batch.
 pub(super) struct Steps {
-    /// Each with its field's position.
+    /// The columns that were written, each with its field's position.
     columns: Vec<(usize, Written)>,
-    /// A bit for each field whose value differs from the one that the instance was given.
+    /// For each instance, a bit for each field whose value differs from the input.
     changed: Vec<u128>,
     timers: Vec<u32>,
-    /// Of those that have sent anything, in order.
+    /// The messages of each instance that sent any, in batch order.
     pub(super) outboxes: Vec<(usize, Vec<Outgoing>)>,
 }
 
@@ -46,7 +46,8 @@ impl Written {
         }
     }
 
-    /// `stored` and `changed` start at the place `first`.
+    /// Sets `bit` in `changed` where the new value differs from `stored`. Both slices start at batch position
+    /// `first`.
     fn compare(&self, first: usize, stored: &[Value], changed: &mut [u128], bit: u128) {
         let pairs = changed.iter_mut().zip(stored);
         match self {
@@ -54,24 +55,24 @@ impl Written {
                 pairs
                     .zip(&numbers[first..])
                     .filter(|((_, old), new)| old.as_number() != **new)
-                    .for_each(|((own, _), _)| *own |= bit);
+                    .for_each(|((mask, _), _)| *mask |= bit);
             }
             Self::Values(values) => pairs
                 .zip(&values[first..])
                 .filter(|((_, old), new)| old != new)
-                .for_each(|((own, _), _)| *own |= bit),
+                .for_each(|((mask, _), _)| *mask |= bit),
         }
     }
 
     fn store(&self, first: usize, (column, row): (&mut Paged<Value>, usize), changed: &[u128], bit: u128) {
         if let Self::Numbers(numbers) = self
-            && changed.iter().all(|own| own & bit != 0)
+            && changed.iter().all(|mask| mask & bit != 0)
         {
             return column.fill(row, changed.len(), |place| Value::Number(numbers[first + place] + 0.0));
         }
         let stored: &mut [Value] = column.onwards_mut(row);
         let cells =
-            (first..).zip(stored).zip(changed).filter(|(_, own)| *own & bit != 0).map(|(cell, _)| cell);
+            (first..).zip(stored).zip(changed).filter(|(_, mask)| *mask & bit != 0).map(|(cell, _)| cell);
         match self {
             // Adding zero turns -0 into 0.
             Self::Numbers(numbers) => {
@@ -83,28 +84,28 @@ impl Written {
 }
 
 impl Engine<'_> {
-    /// Writes the fields and sets the timers of those at these places.
-    pub(super) fn store(&mut self, due: &[Due], steps: &mut Steps, places: Range<usize>) {
-        let mut first: usize = places.start;
+    /// Writes the fields and sets the timers of the instances at these batch positions.
+    pub(super) fn store(&mut self, due: &[Due], output: &mut Steps, positions: Range<usize>) {
+        let mut first: usize = positions.start;
         let has_lost_some: bool = self.world.state.removed > 0 || !self.pending.ended.is_empty();
-        for stretch in stretches(&due[places]) {
+        for group in stretches(&due[positions]) {
             let (changed, timers) =
-                (&mut steps.changed[first..][..stretch.len()], &mut steps.timers[first..][..stretch.len()]);
-            for ((due, changed), timer) in stretch.iter().zip(&mut *changed).zip(&mut *timers) {
+                (&mut output.changed[first..][..group.len()], &mut output.timers[first..][..group.len()]);
+            for ((due, changed), timer) in group.iter().zip(&mut *changed).zip(&mut *timers) {
                 if has_lost_some && !self.is_alive(due) {
                     (*changed, *timer) = (0, 0);
                 }
                 self.fields_changed(due.instance, *changed);
             }
             let (any, state): (u128, &mut State) =
-                (changed.iter().fold(0, |all, own| all | own), &mut self.world.state);
-            for (position, written) in steps.columns.iter().filter(|(position, _)| any & (1 << position) != 0)
+                (changed.iter().fold(0, |all, mask| all | mask), &mut self.world.state);
+            for (position, written) in output.columns.iter().filter(|(position, _)| any & (1 << position) != 0)
             {
                 let column: &mut Paged<Value> =
-                    &mut state.table_mut(stretch[0].instance.kind).columns[*position];
-                written.store(first, (column, stretch[0].row), changed, 1 << position);
+                    &mut state.table_mut(group[0].instance.kind).columns[*position];
+                written.store(first, (column, group[0].row), changed, 1 << position);
             }
-            let mut rest: &[Due] = stretch;
+            let mut rest: &[Due] = group;
             for same in timers.chunk_by(|one, next| one == next) {
                 if same[0] > 0 {
                     state.set_timers(
@@ -115,53 +116,53 @@ impl Engine<'_> {
                 }
                 rest = &rest[same.len()..];
             }
-            first += stretch.len();
+            first += group.len();
         }
     }
 
-    /// An earlier step of this round may have ended it.
+    /// An earlier step of this round may have ended the instance.
     pub(super) fn is_alive(&self, due: &Due) -> bool {
         due.is_farewell || self.world.exists(due.instance.object)
     }
 }
 
 impl World {
-    /// Or else the reason that none of the outcome can be used.
-    pub(super) fn accept(&self, id: KindId, due: &[Due], outcome: Outcome) -> Result<Steps, Trap> {
+    /// Validates a call's output. After an error, none of the output may be used.
+    pub(super) fn accept(&self, id: KindId, due: &[Due], output: Outcome) -> Result<Steps, Trap> {
         let kind: &Kind = self.catalog().kind(id);
-        if outcome.fields.len() > kind.declared_fields {
+        if output.fields.len() > kind.declared_fields {
             return Err(Trap(
                 "it wrote to a field that is not its own: other plugins' fields change by command".to_owned(),
             ));
         }
-        if outcome.fields.len() < kind.declared_fields {
+        if output.fields.len() < kind.declared_fields {
             return Err(Trap(format!(
                 "it returned {} columns, but has {} fields of its own",
-                outcome.fields.len(),
+                output.fields.len(),
                 kind.declared_fields
             )));
         }
-        if outcome.timers.len() != due.len() {
+        if output.timers.len() != due.len() {
             return Err(Trap("it did not return one timer for each instance".to_owned()));
         }
         let mut columns: Vec<(usize, Written)> = Vec::new();
-        for (position, column) in outcome.fields.into_iter().enumerate() {
+        for (position, column) in output.fields.into_iter().enumerate() {
             let Some(column) = column else { continue };
             columns.push((position, Written::of(&kind.fields[position], column, due.len(), &self.state)?));
         }
         let (mut changed, mut first): (Vec<u128>, usize) = (vec![0; due.len()], 0);
-        for stretch in stretches(due) {
+        for group in stretches(due) {
             for (position, written) in &columns {
-                let stored: &[Value] = self.state.table(id).columns[*position].onwards(stretch[0].row);
-                written.compare(first, &stored[..stretch.len()], &mut changed[first..], 1 << position);
+                let stored: &[Value] = self.state.table(id).columns[*position].onwards(group[0].row);
+                written.compare(first, &stored[..group.len()], &mut changed[first..], 1 << position);
             }
-            first += stretch.len();
+            first += group.len();
         }
         Ok(Steps {
             columns,
             changed,
-            timers: outcome.timers,
-            outboxes: self.outboxes(kind, due, &outcome.outbox)?,
+            timers: output.timers,
+            outboxes: self.outboxes(kind, due, &output.outbox)?,
         })
     }
 
@@ -184,7 +185,7 @@ impl World {
         }
         for (place, outbox) in outboxes.iter().filter(|(_, outbox)| outbox.len() > MESSAGES_PER_STEP) {
             let participants: usize =
-                self.state.bond(due[*place].instance.object).map_or(0, |bond| bond.participants().count());
+                self.state.bond(due[*place].instance.object).map_or(0, |relation_state| relation_state.participants().count());
             let quota: usize = MESSAGES_PER_STEP + MESSAGES_PER_PARTICIPANT * participants;
             if outbox.len() > quota {
                 return Err(Trap(format!(
@@ -202,24 +203,24 @@ impl World {
         messages: &Messages,
         sent: &mut Vec<(u32, u32, Outgoing)>,
     ) -> Result<(), Trap> {
-        let port: &Port = kind.sends.get(messages.signature as usize).ok_or_else(malformed)?;
+        let layout: &Port = kind.sends.get(messages.signature as usize).ok_or_else(malformed)?;
         let (first, count): (usize, usize) = (sent.len(), messages.rows.len());
         if messages.order.len() != count
             || messages.peers.len() != count
-            || messages.arguments.len() != port.positions.len()
+            || messages.arguments.len() != layout.positions.len()
         {
             return Err(malformed());
         }
         for ((row, order), peer) in messages.rows.iter().zip(&messages.order).zip(&messages.peers) {
-            let arguments: Vec<Option<Value>> = vec![None; port.parameters.len()];
+            let arguments: Vec<Option<Value>> = vec![None; layout.parameters.len()];
             sent.push((
                 *row,
                 *order,
-                Outgoing { topic: port.topic, target: object(*peer, &self.state)?, arguments },
+                Outgoing { topic: layout.topic, target: object(*peer, &self.state)?, arguments },
             ));
         }
-        for (position, column) in port.positions.iter().zip(&messages.arguments) {
-            let values: Vec<Value> = decode(&port.parameters[*position], column, count, &self.state)?;
+        for (position, column) in layout.positions.iter().zip(&messages.arguments) {
+            let values: Vec<Value> = decode(&layout.parameters[*position], column, count, &self.state)?;
             for ((.., outgoing), value) in sent[first..].iter_mut().zip(values) {
                 outgoing.arguments[*position] = Some(value);
             }

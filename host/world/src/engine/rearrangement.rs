@@ -13,7 +13,7 @@ use crate::state::Successors;
 use crate::{Content, ObjectId, ObjectSpec, Pose};
 
 impl Engine<'_> {
-    /// New and displaced objects find their places in the world as it is now.
+    /// Places new and displaced objects in the live world, and adjusts the poses of the rest.
     pub(super) fn rearrange(&mut self, revision: &Revision<'_>, displaced: &BTreeSet<ObjectId>) {
         let content: &Content = self.content;
         let mut order: Vec<ObjectId> =
@@ -34,7 +34,8 @@ impl Engine<'_> {
         }
     }
 
-    /// Keeps an object on its carrier's top, or in its socket, when those have been edited, and turns it where it is.
+    /// Keeps an object on its carrier's top or in its socket after the carrier was edited, and applies an
+    /// edited rotation in place.
     fn refit(&mut self, object: ObjectId, earlier: ObjectId, successors: &Successors<'_>) {
         let Some(body) = self.world.state.space.body(object) else { return };
         let lost_joint: bool = successors.old.objects[earlier.slot()].joint.is_some()
@@ -59,12 +60,13 @@ impl Engine<'_> {
         };
         let (old, new): (Pose, Pose) =
             (successors.old.objects[earlier.slot()].pose, self.content.objects[object.slot()].pose);
-        // What is held or fastened has to face as its carrier has it.
+        // A held or fastened object takes its rotation from its carrier, so an edited rotation does not
+        // apply.
         let is_upright: bool =
-            body.attachment.and_then(|relation| self.world.state.bond(relation)).is_none_or(|bond| {
+            body.attachment.and_then(|relation| self.world.state.bond(relation)).is_none_or(|relation_state| {
                 self.content
                     .catalog
-                    .relation(bond.kind)
+                    .relation(relation_state.kind)
                     .attachment
                     .is_some_and(|attachment| attachment.placement == Placement::Top)
             });

@@ -1,5 +1,5 @@
-//! Steps the relations that are declared in TOML, which have a duration and effects in place of code.
-//! A decree is one such effect by itself.
+//! Steps the relations that are declared in TOML, which have a duration and effects in place of code. It also
+//! applies imposed effects, which belong to no relation.
 
 use super::batch::Due;
 use super::binding::unworkable;
@@ -14,15 +14,15 @@ use crate::{Content, Datum, Decree, Expression, Fact, ObjectId, Phrase, Pose, Pr
 
 impl Engine<'_> {
     pub(super) fn follow_recipe(&mut self, due: &Due) -> Result<Vec<Outgoing>, Objection> {
-        let (content, own): (&Content, Instance) = (self.content, due.instance);
-        let Some(recipe) = &content.catalog.relation(own.kind).recipe else { return Ok(Vec::new()) };
+        let (content, instance): (&Content, Instance) = (self.content, due.instance);
+        let Some(recipe) = &content.catalog.relation(instance.kind).recipe else { return Ok(Vec::new()) };
         if due.reasons & reason::TIMER == 0 {
-            let seconds: f64 = evaluate(&mut self.world.evaluator(own.object, own.kind), &recipe.duration)
+            let seconds: f64 = evaluate(&mut self.world.evaluator(instance.object, instance.kind), &recipe.duration)
                 .map_err(Objection::Refused)?
                 .as_number();
             let timer: u32 = u32::try_from(crate::ticks_in(seconds)).unwrap_or(u32::MAX);
             if timer > 0 {
-                self.world.state.set_timer(own, self.world.state.tick + u64::from(timer));
+                self.world.state.set_timer(instance, self.world.state.tick + u64::from(timer));
                 return Ok(Vec::new());
             }
         }
@@ -32,19 +32,19 @@ impl Engine<'_> {
             arguments: Vec::new(),
         }];
         for effect in &recipe.effects {
-            self.take_effect(Some(own), effect, &mut outbox).map_err(Objection::Refused)?;
+            self.take_effect(Some(instance), effect, &mut outbox).map_err(Objection::Refused)?;
         }
-        // Its words are filled in before it ends, while it still has its roles.
-        let notice = content.catalog.kind(own.kind).wordings.first();
+        // The notice is filled in before the relation ends, while it still has its roles.
+        let notice = content.catalog.kind(instance.kind).wordings.first();
         let notice =
-            notice.map(|own_words| own_words.fill(&mut self.world.evaluator(own.object, own.kind), 0));
+            notice.map(|template| template.fill(&mut self.world.evaluator(instance.object, instance.kind), 0));
         self.events.extend(notice.map(Event::Notice));
         Ok(outbox)
     }
 
-    pub fn decree(&mut self, decree: &Decree) -> Result<(), Phrase> {
+    pub fn decree(&mut self, imposed: &Decree) -> Result<(), Phrase> {
         let mut outbox: Vec<Outgoing> = Vec::new();
-        self.take_effect(None, &decree.effect, &mut outbox)?;
+        self.take_effect(None, &imposed.effect, &mut outbox)?;
         for outgoing in outbox {
             if let Topic::Start { kind, .. } = outgoing.topic {
                 self.start(kind, &outgoing.arguments, None, None).map_err(|refusal| refusal.reason)?;
@@ -63,7 +63,7 @@ impl Engine<'_> {
         let body: Body = self.world.state.space.body(object).ok_or_else(|| gone(object))?;
         if let (Some(owner), None) = (body.carrier, body.attachment) {
             let named =
-                [("object", object), ("owner", owner)].map(|(role, own)| (role, self.world.mention(own)));
+                [("object", object), ("owner", owner)].map(|(role, id)| (role, self.world.mention(id)));
             return Err(Phrase::engine("built_in", named));
         }
         let is_there: bool = body.carrier.is_none() && self.world.covers(area, pose.position);
@@ -79,18 +79,18 @@ impl Engine<'_> {
     /// Assignments and endings happen at once, so that each effect sees those before it.
     fn take_effect(
         &mut self,
-        own: Option<Instance>,
+        relation_instance: Option<Instance>,
         effect: &Effect,
         outbox: &mut Vec<Outgoing>,
     ) -> Result<(), Phrase> {
         let (world, catalog): (&World, _) = (self.world, &self.content.catalog);
-        let mut evaluator: Evaluator<'_> = own.map_or_else(
+        let mut evaluator: Evaluator<'_> = relation_instance.map_or_else(
             || Evaluator::new(Some(world), Vec::new()),
-            |own| world.evaluator(own.object, own.kind),
+            |instance| world.evaluator(instance.object, instance.kind),
         );
         match effect {
             Effect::Place(objects) => {
-                let [object, area] = objects.each_ref().map(|own| evaluate(&mut evaluator, own));
+                let [object, area] = objects.each_ref().map(|expression| evaluate(&mut evaluator, expression));
                 let both: Option<(ObjectId, ObjectId)> = object?.as_object().zip(area?.as_object());
                 let (object, area) =
                     both.ok_or_else(|| Phrase::engine("unfilled", [("role", Datum::text("target"))]))?;
@@ -103,7 +103,7 @@ impl Engine<'_> {
                     object.ok_or_else(|| Phrase::engine("unfilled", [("role", Datum::text("target"))]))?;
                 let stored: Option<(KindId, usize)> = world
                     .locate(object, *interface, *field)
-                    .filter(|(kind, _)| own.is_none() || catalog.kind(*kind).code.is_none());
+                    .filter(|(kind, _)| relation_instance.is_none() || catalog.kind(*kind).code.is_none());
                 let (kind, column) = stored.ok_or_else(|| world.inapplicable(object, *interface))?;
                 let valid: Result<(), Problem> = catalog.kind(kind).fields[column].validate(&value);
                 valid.map_err(|problem| {
@@ -113,7 +113,7 @@ impl Engine<'_> {
                     )
                 })?;
                 self.write(Instance { kind, object }, [(column, value)]);
-                // As after an edit, its plugin works out what follows from the new value.
+                // As after an edit, the plugin steps to update whatever derives from the new value.
                 if catalog.kind(kind).code.is_some() {
                     self.world.state.stir(Instance { kind, object }, reason::CHANGE);
                 }
@@ -130,7 +130,7 @@ impl Engine<'_> {
             Effect::Start(fact) => {
                 let topic: Topic = Topic::Start { kind: fact.kind, is_child: false };
                 let arguments: Vec<Option<Value>> = world.fact_arguments(fact, &mut evaluator)?;
-                // An effect makes something true. What is true already needs no second relation.
+                // A relation that already holds is not started a second time.
                 if world.matching(fact.kind, &arguments).is_empty() {
                     outbox.push(Outgoing { topic, target: None, arguments });
                 }
@@ -141,10 +141,11 @@ impl Engine<'_> {
                 });
                 let pattern: Vec<Option<Value>> = pattern.collect::<Result<_, _>>()?;
                 for relation in world.matching(*kind, &pattern) {
-                    // A relation ends with those in its roles, so one that ends them lets go first.
-                    if let Some(own) = own {
-                        self.world.state.edit_bond(own.object, catalog, |bond| {
-                            bond.roles
+                    // A relation ends when a participant does, so the relation with this effect drops that
+                    // participant first.
+                    if let Some(instance) = relation_instance {
+                        self.world.state.edit_bond(instance.object, catalog, |relation_state| {
+                            relation_state.roles
                                 .iter_mut()
                                 .filter(|role| role.as_object() == Some(relation))
                                 .for_each(|role| *role = Value::Object(None));

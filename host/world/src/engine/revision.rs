@@ -1,4 +1,4 @@
-//! What an author's edit means for the relations and the places of a run.
+//! Works out what an author's edit means for the relations and the positions of a run.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -8,7 +8,7 @@ use crate::expr::Evaluator;
 use crate::state::{Bond, Successors};
 use crate::{Content, Fact, ObjectId, ObjectSpec, Value, World};
 
-/// Two starts of one scenario, from before and after an edit.
+/// The initial states of one scenario from before and after an edit.
 pub(super) struct Revision<'a> {
     pub(super) before: &'a Outset,
     pub(super) after: &'a Outset,
@@ -34,7 +34,7 @@ impl Statement {
     }
 }
 
-/// The facts of a start, each under words that any other start would have for it too.
+/// A scenario's starting facts, each under a key of names that stays the same across edits.
 fn statements(start: &World) -> BTreeMap<String, Statement> {
     let statement = |(position, fact): (usize, &Fact)| {
         let arguments: Vec<Option<Value>> =
@@ -46,11 +46,11 @@ fn statements(start: &World) -> BTreeMap<String, Statement> {
             .iter()
             .map(|role| &role.name)
             .chain(kind.fields.iter().map(|field| &field.name));
-        let spell =
+        let format_item =
             |item: &Value| item.as_object().map_or_else(|| format!("{item:?}"), |object| start.name(object));
         let given: BTreeMap<&String, Vec<String>> = names
             .zip(&arguments)
-            .filter_map(|(name, value)| Some((name, value.as_ref()?.items().iter().map(spell).collect())))
+            .filter_map(|(name, value)| Some((name, value.as_ref()?.items().iter().map(format_item).collect())))
             .collect();
         Some((format!("{}{given:?}", kind.name), Statement { position, kind: fact.kind, arguments }))
     };
@@ -62,10 +62,10 @@ impl<'a> Revision<'a> {
         Self { before, after, successors: Successors::new(&before.world.content, &after.world.content) }
     }
 
-    /// The starting facts that were taken out, and those that were put in, in the order of their files.
+    /// The starting facts that were removed and those that were added, each in file order.
     pub(super) fn facts(&self) -> (Vec<Statement>, Vec<Statement>) {
         let (mut old, mut new) = (statements(&self.before.bare), statements(&self.after.bare));
-        old.retain(|words, _| new.remove(words).is_none());
+        old.retain(|key, _| new.remove(key).is_none());
         let ordered = |facts: BTreeMap<String, Statement>| {
             let mut facts: Vec<Statement> = facts.into_values().collect();
             facts.sort_by_key(|fact| fact.position);
@@ -75,30 +75,30 @@ impl<'a> Revision<'a> {
     }
 
     /// Whether a live relation still has its kind, its verb, its roles, and objects that fit them.
-    pub(super) fn can_continue(&self, live: &World, bond: &Bond) -> bool {
+    pub(super) fn can_continue(&self, live: &World, relation_state: &Bond) -> bool {
         let Successors { old, new, .. } = self.successors;
-        let Some(kind) = self.successors.kind(bond.kind) else { return false };
+        let Some(kind) = self.successors.kind(relation_state.kind) else { return false };
         let (earlier, relation): (&Relation, &Relation) =
-            (old.catalog.relation(bond.kind), new.catalog.relation(kind));
-        let has_verb: bool = bond.verb.is_none_or(|verb| {
+            (old.catalog.relation(relation_state.kind), new.catalog.relation(kind));
+        let has_verb: bool = relation_state.verb.is_none_or(|verb| {
             new.catalog
                 .all_verbs()
-                .any(|(_, own)| own.kind == kind && own.name == old.catalog.verb(verb).name)
+                .any(|(_, candidate)| candidate.kind == kind && candidate.name == old.catalog.verb(verb).name)
         });
         let fits = |participant: ObjectId, role: &Role| {
-            let makeup = match live.state.bond(participant).filter(|_| old.spec(participant).is_none()) {
+            let archetype = match live.state.bond(participant).filter(|_| old.spec(participant).is_none()) {
                 Some(other) => self.successors.kind(other.kind).map(|kind| new.relation_makeup(kind)),
                 None => self.successors.object(participant).map(|object| &new.objects[object.slot()].makeup),
             };
-            makeup.is_some_and(|makeup| {
-                role.needs == InterfaceId::OBJECT || makeup.provider(role.needs).is_some()
+            archetype.is_some_and(|archetype| {
+                role.needs == InterfaceId::OBJECT || archetype.provider(role.needs).is_some()
             })
         };
         let is_filled = |role: &Role| match earlier.role_position(&role.name) {
             Ok(position) => {
                 earlier.roles[position].is_list == role.is_list
-                    && (role.optional || role.is_list || bond.roles[position].is_true())
-                    && bond.roles[position].objects().all(|participant| fits(participant, role))
+                    && (role.optional || role.is_list || relation_state.roles[position].is_true())
+                    && relation_state.roles[position].objects().all(|participant| fits(participant, role))
             }
             Err(_) => role.optional || role.is_list,
         };
@@ -119,8 +119,8 @@ impl<'a> Revision<'a> {
             && relation.roles.iter().all(is_filled)
     }
 
-    /// The live objects that go to where the scenario now puts them: those whose place was edited, and
-    /// those that lie where they started, on or in one of these, and would be left behind.
+    /// The live objects that must move to their new starting place. These are the objects whose place was
+    /// edited, and the unmoved objects on or in them that would otherwise be left behind.
     pub(super) fn displaced(&self, live: &World) -> BTreeSet<ObjectId> {
         let Successors { old, new, .. } = self.successors;
         let support = |content: &Content, spec: &ObjectSpec| {
@@ -133,18 +133,18 @@ impl<'a> Revision<'a> {
         order.sort_by_cached_key(|object| old.placing_order(&old.objects[object.slot()]));
         let mut displaced: BTreeSet<ObjectId> = BTreeSet::new();
         for object in order.into_iter().filter(|object| live.exists(*object)) {
-            let Some(heir) = self.successors.object(object) else { continue };
+            let Some(successor) = self.successors.object(object) else { continue };
             let (spec, edited): (&ObjectSpec, &ObjectSpec) =
-                (&old.objects[object.slot()], &new.objects[heir.slot()]);
+                (&old.objects[object.slot()], &new.objects[successor.slot()]);
             let beneath = std::iter::successors(spec.beneath(), |below| old.spec(*below)?.beneath());
             let is_unmoved: bool = live.pose(object) == self.before.world.pose(object);
             let is_left_behind: bool = is_unmoved
                 && beneath.into_iter().any(|below| {
                     displaced.contains(&below) && live.with_carriers(object).all(|carrier| carrier != below)
                 });
-            let carrier = |start: &World| start.with_carriers(heir).nth(1);
+            let carrier = |start: &World| start.with_carriers(successor).nth(1);
             let is_placed_by_fact: bool = carrier(&self.after.world) != carrier(&self.after.bare);
-            // A support that was renamed or a turn does not call back what the run has taken elsewhere.
+            // Renaming a support or editing a rotation does not bring back an object that the run has moved.
             let has_other_support: bool = support(old, spec) != support(new, edited)
                 && (is_unmoved || support(old, spec).is_none_or(|name| new.find(&name).is_some()));
             let is_turned: bool = is_unmoved && spec.pose.rotation != edited.pose.rotation;
@@ -157,7 +157,7 @@ impl<'a> Revision<'a> {
         displaced
     }
 
-    /// The objects and capacities that only one side has, in words.
+    /// Describes the objects and capacities that the edit added or removed.
     pub(super) fn comings_and_goings(&self) -> Vec<String> {
         let Successors { old, new, .. } = self.successors;
         let mut notes: Vec<String> = Vec::new();
@@ -186,7 +186,7 @@ impl<'a> Revision<'a> {
         notes
     }
 
-    /// Whether objects, capacities or kinds have come or gone, so that connected groups may differ.
+    /// Whether objects, capacities or kinds were added or removed, so that connected groups may differ.
     pub(super) fn is_reshaped(&self) -> bool {
         let Successors { old, new, .. } = self.successors;
         let is_same = |(one, other): (&ObjectSpec, &ObjectSpec)| {

@@ -1,8 +1,8 @@
 //! Steps instances and delivers their messages in rounds, as one transaction.
 //!
-//! When anything in a phase fails, the whole phase is undone, the culprits are taken out, and it
-//! runs again. So a step and all the commands that it causes commit or vanish together, and the
-//! others end up exactly as if the culprit had not stepped.
+//! When anything in a phase fails, the whole phase is undone, the culprits are taken out, and the phase runs
+//! again. So a step and all the commands that it causes are committed or discarded together, and other
+//! instances end up exactly as if the culprit had not stepped.
 
 use std::collections::BTreeSet;
 
@@ -16,55 +16,59 @@ use crate::plugin::{Outcome, Trap};
 use crate::state::{Instance, Stage, State, reason};
 use crate::{Audience, Phrase};
 
-/// Why a step cannot stand.
+/// Why a step must be rolled back.
 pub(super) enum Objection {
-    /// The plugin is at fault.
+    /// The plugin failed.
     Trap(Trap),
     /// The world did not allow what the step asked for.
     Refused(Phrase),
 }
 
 enum Stepped<'a> {
-    /// Of a kind that has no code.
+    /// Instances of a kind that has no code.
     Declared(&'a [Due]),
     Accepted(&'a [Due], Steps),
     Trapped(&'a Due, Trap),
 }
 
+/// A failed step, and who is to blame for it.
 struct Setback {
-    /// What to take out. A relation that is new in this phase leads back to whoever started it.
+    /// The instance to take out. For a relation that is new in this phase, it is the instance that started
+    /// the relation.
     culprit: Instance,
     reason: Phrase,
     fault: Option<Fault>,
-    /// The culprit had ended already, and failed only on being told so.
+    /// The culprit had already ended, and failed only in its `ended` handler.
     is_farewell: bool,
 }
 
 impl Engine<'_> {
     pub(super) fn transact(&mut self, due: &[(Instance, u8)]) {
         let next_phase: u32 = self.round + ROUNDS_PER_PHASE;
-        // Capacities whose starts came to nothing. They go on, without those starts.
+        // Capacities that started a relation which was then refused. They step again, but their starts are
+        // ignored.
         let mut vetoed: BTreeSet<Instance> = BTreeSet::new();
         while !due.is_empty() || !self.pending.mail.is_empty() || !self.pending.begun.is_empty() {
             self.pending.origins.clear();
             let checkpoint: (State, Pending, usize, u32) =
                 (self.world.state.clone(), self.pending.clone(), self.events.len(), self.round);
-            let setbacks: Vec<Setback> = self.run_rounds(due, &vetoed);
-            if setbacks.is_empty() {
+            let failures: Vec<Setback> = self.run_rounds(due, &vetoed);
+            if failures.is_empty() {
                 break;
             }
             (self.world.state, self.pending, self.round) = (checkpoint.0, checkpoint.1, checkpoint.3);
             self.events.truncate(checkpoint.2);
             let vetoed_before: BTreeSet<Instance> = vetoed.clone();
-            // Each case takes something out for good, so the phase runs only so many times.
-            for Setback { culprit, reason, fault, is_farewell } in setbacks {
-                let is_first_refusal: bool = fault.is_none() && !vetoed_before.contains(&culprit);
-                self.events.extend(fault.map(Event::Fault));
-                // A migration reaches even a suspended instance, so it would be tried for ever.
-                self.pending.mail.retain(|letter| {
-                    letter.receiver != culprit || !matches!(letter.topic, Topic::Earlier(_))
+            // Each branch takes something out permanently, so the number of retries is bounded.
+            for Setback { culprit, reason, fault: plugin_failure, is_farewell: has_ended } in failures {
+                let is_first_refusal: bool = plugin_failure.is_none() && !vetoed_before.contains(&culprit);
+                self.events.extend(plugin_failure.map(Event::Fault));
+                // A migration hook runs even on a suspended instance, so it would otherwise be retried for
+                // ever.
+                self.pending.mail.retain(|envelope| {
+                    envelope.receiver != culprit || !matches!(envelope.topic, Topic::Earlier(_))
                 });
-                if is_farewell || self.world.state.stage(culprit.object) == Some(Stage::Ended) {
+                if has_ended || self.world.state.stage(culprit.object) == Some(Stage::Ended) {
                     self.pending.silenced.insert(culprit);
                 } else if is_first_refusal && !self.world.is_passing(culprit.object) {
                     vetoed.insert(culprit);
@@ -81,26 +85,27 @@ impl Engine<'_> {
     }
 
     fn run_rounds(&mut self, due: &[(Instance, u8)], vetoed: &BTreeSet<Instance>) -> Vec<Setback> {
-        let mut setbacks: Vec<Setback> = Vec::new();
+        let mut failures: Vec<Setback> = Vec::new();
         let mut round: Vec<Due> = self.take_round(due);
         for _ in 0..ROUNDS_PER_PHASE {
             if round.is_empty() {
-                return setbacks;
+                return failures;
             }
             self.round += 1;
-            // Every call comes before any write, so each round reads only the one before it.
+            // All calls come before any write, so a round reads only the results of the previous round.
             let mut batches: Vec<Stepped<'_>> = Vec::new();
             for same_kind in round.chunk_by(|one, other| one.instance.kind == other.instance.kind) {
                 same_kind.chunks(BATCH_ROWS).for_each(|batch| self.step_batch(batch, &mut batches));
             }
-            batches.into_iter().for_each(|batch| self.apply(batch, vetoed, &mut setbacks));
-            // What follows a failed step is not to be trusted, so no further blame is given.
-            if !setbacks.is_empty() {
-                return setbacks;
+            batches.into_iter().for_each(|batch| self.apply(batch, vetoed, &mut failures));
+            // Steps after a failure may fail because of it, so stop before blaming them.
+            if !failures.is_empty() {
+                return failures;
             }
             round = self.take_round(&[]);
         }
-        // Only relations send commands, so while one is still being answered, the loop is its doing.
+        // The rounds have run out. Only relations send commands, so any relation that is still stepping is
+        // blamed for the loop.
         let is_relation = |due: &Due| self.content.catalog.kind(due.instance.kind).is_relation();
         let blames_relations: bool = round.iter().any(is_relation);
         let looping = round.iter().filter(|due| is_relation(due) == blames_relations);
@@ -109,47 +114,48 @@ impl Engine<'_> {
         looping.map(|due| self.setback(due, trap())).collect()
     }
 
-    /// Sorted by kind and object, with each one's letters sorted by sender.
+    /// The instances that step in the next round, sorted by kind and object. Each one's messages are sorted
+    /// by sender.
     fn take_round(&mut self, due: &[(Instance, u8)]) -> Vec<Due> {
-        let mut mail: Vec<Letter> = std::mem::take(&mut self.pending.mail);
-        mail.sort_by_key(|letter| (letter.receiver, letter.sender));
+        let mut queued: Vec<Letter> = std::mem::take(&mut self.pending.mail);
+        queued.sort_by_key(|envelope| (envelope.receiver, envelope.sender));
         let begun =
             std::mem::take(&mut self.pending.begun).into_iter().map(|instance| (instance, reason::CREATED));
-        let addressed = mail.iter().map(|letter| (letter.receiver, 0));
+        let addressed = queued.iter().map(|envelope| (envelope.receiver, 0));
         let mut woken: Vec<(Instance, u8)> = due.iter().copied().chain(begun).chain(addressed).collect();
         woken.sort_by_key(|(instance, _)| *instance);
-        let (mut mail, state) = (mail.into_iter().peekable(), &mut self.world.state);
+        let (mut queued, state) = (queued.into_iter().peekable(), &mut self.world.state);
         let mut round: Vec<Due> = Vec::with_capacity(woken.len());
         for same in woken.chunk_by(|one, other| one.0 == other.0) {
             let (instance, reasons): (Instance, u8) =
-                (same[0].0, same.iter().fold(0, |all, own| all | own.1));
-            let mut letters: Vec<Letter> = Vec::new();
-            while let Some(letter) = mail.next_if(|letter| letter.receiver == instance) {
-                letters.push(letter);
+                (same[0].0, same.iter().fold(0, |all, entry| all | entry.1));
+            let mut envelopes: Vec<Letter> = Vec::new();
+            while let Some(envelope) = queued.next_if(|envelope| envelope.receiver == instance) {
+                envelopes.push(envelope);
             }
             let is_suspended: bool = !state.suspended.is_empty()
                 && state.suspended.get_mut(&instance).map(|missed| *missed |= reasons).is_some();
             let found = state
                 .entity(instance.object)
                 .and_then(|entity| Some((entity.row(instance.kind)?, entity.stage())));
-            let Some((row, stage)) = found else { continue };
-            let (is_farewell, is_waiting): (bool, bool) =
-                (stage == Some(Stage::Ended), is_suspended || stage == Some(Stage::Approaching));
-            if !is_waiting && !is_farewell {
-                round.push(Due { instance, row, reasons, letters, is_farewell });
+            let Some((row, phase)) = found else { continue };
+            let (has_ended, is_waiting): (bool, bool) =
+                (phase == Some(Stage::Ended), is_suspended || phase == Some(Stage::Approaching));
+            if !is_waiting && !has_ended {
+                round.push(Due { instance, row, reasons, letters: envelopes, is_farewell: has_ended });
                 continue;
             }
-            letters.retain(|letter| match letter.topic {
-                Topic::Earlier(_) => !is_farewell,
+            envelopes.retain(|envelope| match envelope.topic {
+                Topic::Earlier(_) => !has_ended,
                 Topic::Event(HostEvent::Ended) => !is_waiting && !self.pending.silenced.contains(&instance),
                 _ => false,
             });
-            round.extend((!letters.is_empty()).then_some(Due {
+            round.extend((!envelopes.is_empty()).then_some(Due {
                 instance,
                 row,
                 reasons: 0,
-                letters,
-                is_farewell,
+                letters: envelopes,
+                is_farewell: has_ended,
             }));
         }
         round
@@ -161,9 +167,9 @@ impl Engine<'_> {
         if self.content.catalog.kind(id).code.is_none() {
             return stepped.push(Stepped::Declared(batch));
         }
-        let outcome: Result<Outcome, Trap> =
+        let output: Result<Outcome, Trap> =
             self.world.step_call(id, batch, self.round).and_then(|call| self.plugins.step(call));
-        match (outcome.and_then(|outcome| self.world.accept(id, batch, outcome)), batch) {
+        match (output.and_then(|output| self.world.accept(id, batch, output)), batch) {
             (Ok(steps), _) => stepped.push(Stepped::Accepted(batch, steps)),
             (Err(trap), [culprit]) => stepped.push(Stepped::Trapped(culprit, trap)),
             (Err(_), _) => {
@@ -174,12 +180,13 @@ impl Engine<'_> {
         }
     }
 
-    /// An instance's messages find the writes of those before it made, and its own, and no others.
-    fn apply(&mut self, stepped: Stepped<'_>, vetoed: &BTreeSet<Instance>, setbacks: &mut Vec<Setback>) {
+    /// Applies a batch in order. An instance's messages see its own writes and those of earlier instances,
+    /// but not those of later ones.
+    fn apply(&mut self, stepped: Stepped<'_>, vetoed: &BTreeSet<Instance>, failures: &mut Vec<Setback>) {
         let mut post = |engine: &mut Self, due: &Due, outbox: Result<Vec<Outgoing>, Objection>| {
             let posted =
                 outbox.and_then(|outbox| engine.post_outbox(due, outbox, vetoed.contains(&due.instance)));
-            setbacks.extend(posted.err().map(|objection| engine.setback(due, objection)));
+            failures.extend(posted.err().map(|error| engine.setback(due, error)));
         };
         match stepped {
             Stepped::Trapped(due, trap) => post(self, due, Err(Objection::Trap(trap))),
@@ -189,33 +196,33 @@ impl Engine<'_> {
                     post(self, due, outbox);
                 }
             }
-            Stepped::Accepted(batch, mut steps) => {
+            Stepped::Accepted(batch, mut output) => {
                 let mut first: usize = 0;
-                for (place, outbox) in std::mem::take(&mut steps.outboxes) {
-                    self.store(batch, &mut steps, first..place + 1);
+                for (place, outbox) in std::mem::take(&mut output.outboxes) {
+                    self.store(batch, &mut output, first..place + 1);
                     if self.is_alive(&batch[place]) {
                         post(self, &batch[place], Ok(outbox));
                     }
                     first = place + 1;
                 }
-                self.store(batch, &mut steps, first..batch.len());
+                self.store(batch, &mut output, first..batch.len());
             }
         }
     }
 
-    fn setback(&self, due: &Due, objection: Objection) -> Setback {
+    fn setback(&self, due: &Due, error: Objection) -> Setback {
         let instance: Instance = due.instance;
         let origins = std::iter::successors(Some(instance), |instance| {
             self.pending.origins.get(&instance.object).copied()
         });
         let culprit: Instance = origins.last().unwrap_or(instance);
         let kind: &Kind = self.content.catalog.kind(instance.kind);
-        let is_farewell: bool = due.is_farewell && culprit == instance;
-        match objection {
-            Objection::Refused(reason) => Setback { culprit, reason, fault: None, is_farewell },
+        let has_ended: bool = due.is_farewell && culprit == instance;
+        match error {
+            Objection::Refused(reason) => Setback { culprit, reason, fault: None, is_farewell: has_ended },
             Objection::Trap(Trap(cause)) => Setback {
                 culprit,
-                is_farewell,
+                is_farewell: has_ended,
                 reason: plugin_fault(&kind.provider, &cause),
                 fault: Some(Fault {
                     plugin: kind.provider.clone(),

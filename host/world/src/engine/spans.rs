@@ -1,4 +1,4 @@
-//! Keeps one relation over each connected component of another.
+//! Maintains spanning relations: one instance for each group of objects that another relation connects.
 
 use std::collections::BTreeSet;
 
@@ -10,17 +10,17 @@ use crate::{ObjectId, Value, World};
 
 impl Engine<'_> {
     pub(super) fn regroup_members(&mut self, group: ObjectId) {
-        let Some(bond) = self.world.state.bond(group).cloned() else { return };
-        if matches!(self.content.catalog.relation(bond.kind).formation, Formation::Spans(_)) {
-            bond.roles[0].objects().for_each(|member| self.world.regroup(member, None));
-            if !bond.roles[0].is_true() {
+        let Some(relation_state) = self.world.state.bond(group).cloned() else { return };
+        if matches!(self.content.catalog.relation(relation_state.kind).formation, Formation::Spans(_)) {
+            relation_state.roles[0].objects().for_each(|member| self.world.regroup(member, None));
+            if !relation_state.roles[0].is_true() {
                 self.end(group, None);
             }
         }
     }
 
-    /// A group that grows or splits keeps its relation, and so its fields and its timer.
-    /// One whose relation has faulted gets a new one, since the cause may have left.
+    /// A group that grows or splits keeps its relation, and so its fields and its timer. A group whose
+    /// relation is suspended gets a new one, since the member that caused the failure may have left.
     pub(super) fn update_spans(&mut self) {
         let mut placed: BTreeSet<Instance> = BTreeSet::new();
         let (mut kept, mut touched): (BTreeSet<ObjectId>, BTreeSet<ObjectId>) =
@@ -30,29 +30,29 @@ impl Engine<'_> {
             if placed.contains(&Instance { kind, object }) || !self.world.exists(object) {
                 continue;
             }
-            let Some(bond) = self.world.component(kind, object) else { continue };
-            placed.extend(bond.roles[0].objects().map(|object| Instance { kind, object }));
-            let ties = bond.roles[0].objects().flat_map(|member| self.world.state.ties(member));
-            let present: Vec<ObjectId> = ties
-                .filter(|tie| tie.kind == kind && tie.link == Link::Role(0))
-                .map(|tie| tie.relation)
+            let Some(relation_state) = self.world.component(kind, object) else { continue };
+            placed.extend(relation_state.roles[0].objects().map(|object| Instance { kind, object }));
+            let relation_refs = relation_state.roles[0].objects().flat_map(|member| self.world.state.ties(member));
+            let present: Vec<ObjectId> = relation_refs
+                .filter(|relation_ref| relation_ref.kind == kind && relation_ref.link == Link::Role(0))
+                .map(|relation_ref| relation_ref.relation)
                 .collect();
-            let heir: Option<ObjectId> = present
+            let reused: Option<ObjectId> = present
                 .iter()
                 .copied()
                 .find(|group| !self.world.is_suspended(*group, kind) && kept.insert(*group));
             touched.extend(present);
-            groups.push((heir, bond));
+            groups.push((reused, relation_state));
         }
         touched.difference(&kept).for_each(|group| self.end(*group, None));
-        for (heir, bond) in groups {
-            let kind: KindId = bond.kind;
-            if let Some(group) = heir {
-                self.world.state.set_bond(group, bond, &self.content.catalog);
+        for (reused, relation_state) in groups {
+            let kind: KindId = relation_state.kind;
+            if let Some(group) = reused {
+                self.world.state.set_bond(group, relation_state, &self.content.catalog);
                 self.membership_changed(Instance { kind, object: group });
             } else {
                 let group: ObjectId = self.open(Binding {
-                    bond,
+                    bond: relation_state,
                     fields: self.content.catalog.kind(kind).defaults(),
                     displaced: Vec::new(),
                 });
@@ -63,7 +63,7 @@ impl Engine<'_> {
 }
 
 impl World {
-    /// Notes that an object's groups may have changed: those over `spanned`, or else all of them.
+    /// Marks an object's groups for an update: the groups connected by `spanned`, or else all of them.
     pub(super) fn regroup(&mut self, object: ObjectId, spanned: Option<KindId>) {
         for (kind, definition) in self.content.catalog.kinds() {
             if let Formation::Spans(over) = definition.relation.formation
@@ -76,7 +76,8 @@ impl World {
         }
     }
 
-    /// Relations link parts, such as ports. The member is the nearest owner with the interface.
+    /// Relations connect parts, such as ports. The group's member is the nearest owner that has the
+    /// interface.
     fn member_for(&self, object: ObjectId, interface: InterfaceId) -> Option<ObjectId> {
         self.content.with_owners(object).find(|owner| self.has(*owner, interface))
     }
@@ -90,16 +91,16 @@ impl World {
             (BTreeSet::from([start]), BTreeSet::new());
         let mut queue: Vec<ObjectId> = vec![start];
         while let Some(member) = queue.pop() {
-            let own = std::iter::once(member).chain(self.content.all_parts(member));
-            let own = own.filter(|part| self.member_for(*part, first.needs) == Some(member));
-            for tie in own.flat_map(|part| self.state.ties(part)).filter(|tie| tie.kind == spanned) {
-                let Some(bond) = self.state.bond(tie.relation).filter(|bond| bond.stage == Stage::Running)
+            let parts = std::iter::once(member).chain(self.content.all_parts(member));
+            let parts = parts.filter(|part| self.member_for(*part, first.needs) == Some(member));
+            for relation_ref in parts.flat_map(|part| self.state.ties(part)).filter(|relation_ref| relation_ref.kind == spanned) {
+                let Some(relation_state) = self.state.bond(relation_ref.relation).filter(|relation_state| relation_state.stage == Stage::Running)
                 else {
                     continue;
                 };
-                links.insert(tie.relation);
+                links.insert(relation_ref.relation);
                 let reached =
-                    bond.participants().filter_map(|participant| self.member_for(participant, first.needs));
+                    relation_state.participants().filter_map(|participant| self.member_for(participant, first.needs));
                 queue.extend(reached.filter(|other| members.insert(*other)));
             }
         }

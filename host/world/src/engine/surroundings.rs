@@ -1,4 +1,4 @@
-//! Answers a plugin's questions during a call. `wit/storm.wit` documents each.
+//! Answers a plugin's queries during a call. `wit/storm.wit` documents each query.
 
 use glam::{DVec2, DVec3, Vec3Swizzles};
 
@@ -9,17 +9,18 @@ use crate::limits::EXTENT;
 use crate::plugin::{Caller, Surroundings, Trap};
 
 impl Surroundings {
-    /// Keyed by names, so that adding an object does not change what the others draw.
+    /// A random number. It is keyed by names, so that adding an object does not change the numbers of other
+    /// objects.
     pub fn chance(&self, id: u64) -> Result<u64, Trap> {
         let (world, mut hasher): (_, blake3::Hasher) = (&self.world, blake3::Hasher::new());
         for number in [world.state.seed, world.state.tick, u64::from(self.round)] {
             hasher.update(&number.to_le_bytes());
         }
         hasher.update(self.name().full.as_bytes());
-        // A relation has no name of its own, so it goes by its participants'.
-        let own: Option<ObjectId> = object(id, &world.state)?;
-        let bond = own.filter(|own| world.content.spec(*own).is_none()).and_then(|own| world.state.bond(own));
-        for named in own.into_iter().chain(bond.into_iter().flat_map(|bond| bond.participants())) {
+        // A relation has no name of its own, so its participants' names are used too.
+        let subject: Option<ObjectId> = object(id, &world.state)?;
+        let relation_state = subject.filter(|subject| world.content.spec(*subject).is_none()).and_then(|subject| world.state.bond(subject));
+        for named in subject.into_iter().chain(relation_state.into_iter().flat_map(|relation_state| relation_state.participants())) {
             hasher.update(&[0]).update(world.name(named).as_bytes());
         }
         let mut bits: [u8; 8] = [0; 8];

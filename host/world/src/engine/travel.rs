@@ -39,12 +39,12 @@ impl Engine<'_> {
         if journeys.get(&walker).is_some_and(|journey| journey.relation == relation) {
             journeys.remove(&walker);
         }
-        if let Some(kind) = self.world.state.bond(relation).map(|bond| bond.kind) {
+        if let Some(kind) = self.world.state.bond(relation).map(|relation_state| relation_state.kind) {
             self.post(Instance { kind, object: relation }, Some(walker), event, Vec::new());
         }
     }
 
-    /// Turns something on the spot. It has arrived once it faces its goal.
+    /// Turns a walker on the spot. It counts as arrived once it faces its goal.
     pub(super) fn turn_to(&mut self, walker: ObjectId, goal: Option<ObjectId>, relation: ObjectId) {
         let place: DVec2 = goal.and_then(|goal| self.world.pose(goal)).unwrap_or_default().position.xz();
         self.embark(walker, Journey::new(relation, goal, place, EXTENT, 1.0));
@@ -66,16 +66,16 @@ impl Engine<'_> {
         let stride = |neighbours: &mut Vec<Person>, (walker, journey): (&ObjectId, &Journey)| {
             let body: Option<Body> = world.state.space.body(*walker).filter(|body| body.carrier.is_none());
             let stride = |body: Body| {
-                let makeup: &Makeup = &world.content.objects[walker.slot()].makeup;
-                let own: Person = Person {
+                let archetype: &Makeup = &world.content.objects[walker.slot()].makeup;
+                let person: Person = Person {
                     object: *walker,
                     position: body.frame.position,
                     velocity: journey.velocity,
-                    radius: makeup.radius(),
+                    radius: archetype.radius(),
                     is_walking: true,
                 };
-                crowd.neighbours(&own, neighbours);
-                world.stride(&own, Volume { pose: body.frame, size: makeup.size }, journey, neighbours)
+                crowd.neighbours(&person, neighbours);
+                world.stride(&person, Volume { pose: body.frame, size: archetype.size }, journey, neighbours)
             };
             (*walker, body.map(stride).ok_or(journey.relation))
         };
@@ -121,7 +121,8 @@ impl Engine<'_> {
     }
 }
 
-/// As far as one tick allows, and whether that is all the way. Half angles need no trigonometry.
+/// Turns towards `ahead` as far as one tick allows, and returns whether the turn is complete. The quaternion
+/// is built from the half-way vector, which avoids trigonometry.
 fn turned(pose: Pose, ahead: DVec2) -> (DQuat, bool) {
     let facing: DVec2 = (pose.rotation * DVec3::Z).xz().normalize_or(DVec2::Y);
     let wanted: DVec2 = if ahead.length() < 1e-9 { facing } else { ahead.normalize() };

@@ -1,4 +1,5 @@
-//! Keeps the world coherent at the end of a tick. It looks only at what changed.
+//! Updates joints, lasting conditions and connected groups at the end of a tick, for the objects that
+//! changed.
 
 use std::collections::BTreeSet;
 
@@ -36,8 +37,8 @@ impl Engine<'_> {
                         .state
                         .ties(object)
                         .iter()
-                        .filter(|tie| self.is_reviewed(tie))
-                        .map(|tie| tie.relation),
+                        .filter(|relation_ref| self.is_reviewed(relation_ref))
+                        .map(|relation_ref| relation_ref.relation),
                 );
                 relations.extend(self.world.state.bond(object).map(|_| object));
             }
@@ -51,10 +52,11 @@ impl Engine<'_> {
         }
     }
 
-    /// Most relations have no condition and no reach to keep.
-    pub(super) fn is_reviewed(&self, tie: &Tie) -> bool {
-        let relation: &Relation = self.content.catalog.relation(tie.kind);
-        matches!(tie.link, Link::Role(_)) && (!relation.lasts_while.is_empty() || relation.has_reach)
+    /// Whether a change to this participant requires a review. Most relations have no lasting condition and
+    /// no reach.
+    pub(super) fn is_reviewed(&self, relation_ref: &Tie) -> bool {
+        let relation: &Relation = self.content.catalog.relation(relation_ref.kind);
+        matches!(relation_ref.link, Link::Role(_)) && (!relation.lasts_while.is_empty() || relation.has_reach)
     }
 
     fn move_joints(&mut self, object: ObjectId) {
@@ -79,23 +81,24 @@ impl Engine<'_> {
         }
     }
 
-    /// Says why a relation cannot go on.
+    /// Checks that a running relation can continue, or begins one whose actor has arrived. An error is the
+    /// reason to end it.
     fn review(&mut self, relation: ObjectId) -> Result<(), Phrase> {
-        let Some(bond) = self.world.state.bond(relation).filter(|_| !self.world.is_structural(relation))
+        let Some(relation_state) = self.world.state.bond(relation).filter(|_| !self.world.is_structural(relation))
         else {
             return Ok(());
         };
-        let is_walking: bool = self.world.state.ties(relation).iter().any(|tie| tie.link == Link::Parent);
-        match bond.stage {
-            Stage::Running => self.test_lasting(relation, bond),
-            Stage::Approaching if !is_walking => self.arrive(relation, &bond.clone()),
+        let is_walking: bool = self.world.state.ties(relation).iter().any(|relation_ref| relation_ref.link == Link::Parent);
+        match relation_state.stage {
+            Stage::Running => self.test_lasting(relation, relation_state),
+            Stage::Approaching if !is_walking => self.arrive(relation, &relation_state.clone()),
             Stage::Approaching | Stage::Ended => Ok(()),
         }
     }
 
-    fn test_lasting(&self, relation: ObjectId, bond: &Bond) -> Result<(), Phrase> {
-        for condition in &self.content.catalog.relation(bond.kind).lasts_while {
-            let mut evaluator: Evaluator<'_> = self.world.evaluator(relation, bond.kind);
+    fn test_lasting(&self, relation: ObjectId, relation_state: &Bond) -> Result<(), Phrase> {
+        for condition in &self.content.catalog.relation(relation_state.kind).lasts_while {
+            let mut evaluator: Evaluator<'_> = self.world.evaluator(relation, relation_state.kind);
             let holds: Value = evaluator
                 .value(&condition.expression)
                 .map_err(|error| unworkable(&condition.expression, &error))?;
@@ -103,15 +106,15 @@ impl Engine<'_> {
                 return Err(condition.otherwise.fill(&mut evaluator, 0));
             }
         }
-        self.test_reach(relation, bond)
+        self.test_reach(relation, relation_state)
     }
 
-    fn test_reach(&self, relation: ObjectId, bond: &Bond) -> Result<(), Phrase> {
-        if bond.verb.is_none() {
+    fn test_reach(&self, relation: ObjectId, relation_state: &Bond) -> Result<(), Phrase> {
+        if relation_state.verb.is_none() {
             return Ok(());
         }
-        let fields: Vec<Value> = self.world.state.fields(relation, bond.kind).cloned().collect();
-        match self.world.reach_of(bond, &fields).map_err(|refusal| refusal.reason)? {
+        let fields: Vec<Value> = self.world.state.fields(relation, relation_state.kind).cloned().collect();
+        match self.world.reach_of(relation_state, &fields).map_err(|refusal| refusal.reason)? {
             Some((actor, target, reach))
                 if !self.world.is_within_reach(actor, target, reach + REACH_SLACK) =>
             {
@@ -121,18 +124,19 @@ impl Engine<'_> {
         }
     }
 
-    /// The world may have changed during the walk, so the request is judged once more.
-    fn arrive(&mut self, relation: ObjectId, bond: &Bond) -> Result<(), Phrase> {
-        let mut binder: Binder<'_> = Binder::new(self.world, bond.kind);
-        binder.verb = bond.verb.map(|verb| self.content.catalog.verb(verb));
-        binder.given = bond.roles.iter().cloned().map(Given::Fixed).collect();
-        binder.settings = self.world.state.fields(relation, bond.kind).cloned().map(Some).collect();
+    /// Begins a relation after its actor's walk. The world may have changed meanwhile, so the request is
+    /// tested again.
+    fn arrive(&mut self, relation: ObjectId, relation_state: &Bond) -> Result<(), Phrase> {
+        let mut binder: Binder<'_> = Binder::new(self.world, relation_state.kind);
+        binder.verb = relation_state.verb.map(|verb| self.content.catalog.verb(verb));
+        binder.given = relation_state.roles.iter().cloned().map(Given::Fixed).collect();
+        binder.settings = self.world.state.fields(relation, relation_state.kind).cloned().map(Some).collect();
         binder.family = vec![relation];
         let mut binding: Binding = binder.bind_one().map_err(|refusal| refusal.reason)?;
-        binding.bond.verb = bond.verb;
+        binding.bond.verb = relation_state.verb;
         let refusal: Option<Refusal> = self.world.check(&[&binding], self.plugins).pop().flatten();
         refusal.map_or(Ok(()), |refusal| Err(refusal.reason))?;
-        self.test_reach(relation, bond)?;
+        self.test_reach(relation, relation_state)?;
         self.begin(relation, None);
         Ok(())
     }

@@ -1,5 +1,5 @@
-//! The dearest tests, which come last and are made for many bindings at once: the plugins' own
-//! checks, and whether the actor can come into reach.
+//! The most expensive tests of a request: the plugins' own checks, and whether the actor can come into reach.
+//! They come last, and run on many bindings at once.
 
 use std::collections::BTreeMap;
 
@@ -20,12 +20,12 @@ impl World {
         protected: &[ObjectId],
         plugins: &mut dyn Plugins,
     ) -> Vec<Result<Plan, Refusal>> {
-        let verdicts: Vec<Option<Refusal>> = self.check(&bindings.iter().collect::<Vec<&Binding>>(), plugins);
-        // Many bindings need the same walk, and finding a path is the dearest test of all.
+        let refusals: Vec<Option<Refusal>> = self.check(&bindings.iter().collect::<Vec<&Binding>>(), plugins);
+        // Many bindings need the same walk, and finding a path is the most expensive test of all.
         let mut walks: BTreeMap<(ObjectId, u64), Result<Binding, Refusal>> = BTreeMap::new();
         let mut needs: Vec<Result<Option<(ObjectId, u64)>, Refusal>> = Vec::new();
-        for (binding, verdict) in bindings.iter().zip(verdicts) {
-            needs.push(verdict.map_or_else(|| self.reach_of(&binding.bond, &binding.fields), Err).map(
+        for (binding, refusal) in bindings.iter().zip(refusals) {
+            needs.push(refusal.map_or_else(|| self.reach_of(&binding.bond, &binding.fields), Err).map(
                 |reach| {
                     let (actor, target, distance) = reach.filter(|(actor, target, distance)| {
                         !self.is_within_reach(*actor, *target, *distance)
@@ -38,10 +38,10 @@ impl World {
                 },
             ));
         }
-        let verdicts: Vec<Option<Refusal>> =
+        let refusals: Vec<Option<Refusal>> =
             self.check(&walks.values().flatten().collect::<Vec<&Binding>>(), plugins);
-        for (walk, verdict) in walks.values_mut().filter(|walk| walk.is_ok()).zip(verdicts) {
-            if let Some(refusal) = verdict {
+        for (walk, check_result) in walks.values_mut().filter(|walk| walk.is_ok()).zip(refusals) {
+            if let Some(refusal) = check_result {
                 *walk = Err(refusal);
             }
         }
@@ -51,29 +51,30 @@ impl World {
         bindings.into_iter().zip(needs).map(plan).map(|plan| plan.map_err(Refusal::late)).collect()
     }
 
-    /// The actor of a requested relation, what it must be near, and how near.
+    /// The actor of a requested relation, the object that the actor must be near, and the distance.
     pub(super) fn reach_of(
         &self,
-        bond: &Bond,
+        relation_state: &Bond,
         fields: &[Value],
     ) -> Result<Option<(ObjectId, ObjectId, f64)>, Refusal> {
-        let Some((role, distance)) = bond.verb.and_then(|verb| self.catalog().verb(verb).reach.as_ref())
+        let Some((role, distance)) = relation_state.verb.and_then(|verb| self.catalog().verb(verb).reach.as_ref())
         else {
             return Ok(None);
         };
         let actor: Option<ObjectId> =
-            self.catalog().relation(bond.kind).actor_role().and_then(|role| bond.roles[role].as_object());
+            self.catalog().relation(relation_state.kind).actor_role().and_then(|role| relation_state.roles[role].as_object());
         let value: Value = self
-            .prospective(bond, fields)
+            .prospective(relation_state, fields)
             .value(distance)
             .map_err(|error| Refusal::new(unworkable(distance, &error)))?;
-        Ok(actor.zip(bond.roles[*role].as_object()).map(|(actor, target)| (actor, target, value.as_number())))
+        Ok(actor.zip(relation_state.roles[*role].as_object()).map(|(actor, target)| (actor, target, value.as_number())))
     }
 
-    pub(super) fn prospective(&self, bond: &Bond, fields: &[Value]) -> Evaluator<'_> {
+    /// An evaluator for a relation that does not exist yet, so `self` is none.
+    pub(super) fn prospective(&self, relation_state: &Bond, fields: &[Value]) -> Evaluator<'_> {
         Evaluator::new(
             Some(self),
-            [Value::Object(None)].iter().chain(&bond.roles).chain(fields).cloned().collect(),
+            [Value::Object(None)].iter().chain(&relation_state.roles).chain(fields).cloned().collect(),
         )
     }
 
@@ -100,7 +101,7 @@ impl World {
         Err(refusal.unwrap_or_else(|| Refusal::new(self.out_of_reach(actor, target))))
     }
 
-    /// Calls each plugin's `check` once for all its bindings.
+    /// Calls each plugin's `check` on its bindings in batches. Returns the refusal, if any, for each binding.
     pub(super) fn check(&self, bindings: &[&Binding], plugins: &mut dyn Plugins) -> Vec<Option<Refusal>> {
         let mut by_kind: BTreeMap<KindId, Vec<usize>> = BTreeMap::new();
         for (position, binding) in bindings.iter().enumerate() {
@@ -108,7 +109,7 @@ impl World {
                 by_kind.entry(binding.bond.kind).or_default().push(position);
             }
         }
-        let mut verdicts: Vec<Option<Refusal>> = vec![None; bindings.len()];
+        let mut refusals: Vec<Option<Refusal>> = vec![None; bindings.len()];
         for (id, positions) in by_kind {
             let kind: &Kind = self.catalog().kind(id);
             let mut groups: Vec<&[usize]> = positions.chunks(BATCH_ROWS).collect();
@@ -130,18 +131,18 @@ impl World {
                         {
                             let mut evaluator: Evaluator<'_> =
                                 self.prospective(&bindings[*position].bond, &bindings[*position].fields);
-                            verdicts[*position] = Some(Refusal::new(
+                            refusals[*position] = Some(Refusal::new(
                                 kind.wordings[answer as usize - 1].fill(&mut evaluator, 0),
                             ));
                         }
                     }
                     (Err(trap), [position]) => {
-                        verdicts[*position] = Some(Refusal::new(plugin_fault(&kind.provider, &trap.0)))
+                        refusals[*position] = Some(Refusal::new(plugin_fault(&kind.provider, &trap.0)))
                     }
                     (Err(_), _) => groups.extend(<[&[usize]; 2]>::from(group.split_at(group.len() / 2))),
                 }
             }
         }
-        verdicts
+        refusals
     }
 }

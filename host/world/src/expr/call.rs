@@ -14,7 +14,7 @@ const QUANTIFIERS: [(&str, Quantifier); 4] = [
     ("first", Quantifier::First),
 ];
 
-/// Each with its number of arguments.
+/// The built-in functions, each with its number of arguments.
 const FUNCTIONS: [(&str, Function, usize); 13] = [
     ("abs", Function::Abs, 1),
     ("min", Function::Min, 2),
@@ -122,7 +122,8 @@ impl Checker<'_> {
         let types = || catalog.type_names().filter(|_| may_be_type);
         let found = catalog.resolve("type", self.scope.pack, name, types().map(|name| (name, name)));
         let interface = catalog.find_interface(self.scope.pack, name).ok();
-        // Verbs and guards deal in interfaces, so there a type comes first only if it is the pack's own name.
+        // Verbs and guards mostly name interfaces, so there a type wins only if its pack shadows the
+        // interface's.
         let comes_first = |found: &&Name| {
             self.scope.content.is_some()
                 || interface.is_none_or(|id| catalog.shadows(found.pack, catalog.interface(id).name.pack))
@@ -186,7 +187,7 @@ impl Checker<'_> {
     }
 
     fn function(&mut self, function: Function, arguments: &[Syntax]) -> Result<Typed, Problem> {
-        let mut is_loose: bool = false;
+        let mut is_dynamic: bool = false;
         let (operands, value_type): (Vec<Typed>, ValueType) = match function {
             Function::Time => (Vec::new(), ValueType::quantity(Dimension::TIME)),
             Function::Idle => (vec![self.check_as(&arguments[0], &ValueType::OBJECT)?], ValueType::FLAG),
@@ -213,7 +214,7 @@ impl Checker<'_> {
                     [first, second, ..] => <[Typed; 2]>::from(self.alike(first, second)?).into(),
                     _ => vec![self.check(&arguments[0])?],
                 };
-                is_loose = operands[0].is_loose();
+                is_dynamic = operands[0].is_loose();
                 operands =
                     operands.into_iter().map(|operand| operand.or_convert(&ValueType::NUMBER)).collect();
                 let value_type: ValueType = operands[0].value_type.clone();
@@ -225,10 +226,10 @@ impl Checker<'_> {
             }
         };
         let node: Node = Node::Function(function, operands.into_iter().map(|operand| operand.node).collect());
-        Ok(Typed { node, value_type, known: if is_loose { Known::Loose } else { Known::Nothing } })
+        Ok(Typed { node, value_type, known: if is_dynamic { Known::Loose } else { Known::Nothing } })
     }
 
-    /// An object or a position.
+    /// Checks an argument that may be an object or a position.
     fn place(&mut self, syntax: &Syntax) -> Result<Typed, Problem> {
         let position: ValueType = ValueType::POSITION;
         let typed: Typed = match syntax.form {

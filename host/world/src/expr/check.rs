@@ -1,4 +1,4 @@
-//! Gives every piece of an expression a type and a unit, or says why it has none.
+//! Infers the type and the unit of every part of an expression, or reports a type error.
 
 use super::mixed;
 use super::node::Node;
@@ -6,6 +6,7 @@ use super::scope::{Known, Scope, Slot};
 use super::syntax::{COMPARISONS, Form, Syntax};
 use crate::{Dimension, ObjectId, Problem, Scalar, Unit, Value, ValueType};
 
+/// A checked node with its type.
 #[derive(Clone)]
 pub(super) struct Typed {
     pub(super) node: Node,
@@ -22,7 +23,7 @@ impl Typed {
         self.known == Known::Loose
     }
 
-    /// What is loose takes this type when it is evaluated.
+    /// Converts a dynamically typed node to `wanted` at run time. Any other node is returned unchanged.
     pub(super) fn or_convert(self, wanted: &ValueType) -> Self {
         match self.is_loose() {
             true => self.converted(wanted.clone()),
@@ -39,12 +40,13 @@ impl Typed {
     }
 }
 
+/// Resolves the names of a syntax tree and checks its types.
 pub(super) struct Checker<'a> {
     pub(super) scope: Scope<'a>,
     pub(super) last_slot: usize,
     /// Slots past these are the variables of quantifiers.
     given_slots: usize,
-    /// Whether the rules in `mixed` apply.
+    /// Whether the expression belongs to a behavior tree, so that the rules in `mixed` apply.
     is_tree: bool,
 }
 
@@ -169,7 +171,7 @@ impl<'a> Checker<'a> {
         if self.is_tree {
             typed = typed.counted();
         }
-        // It is a number now, but its dimension is still open.
+        // The value must be a number, but its dimension stays unknown.
         if typed.is_loose() {
             return Ok(Typed { known: Known::Loose, ..typed.or_convert(&ValueType::NUMBER) });
         }
@@ -179,7 +181,7 @@ impl<'a> Checker<'a> {
         Err(Problem::new(format!("expected a number, found {}", typed.value_type)).at(syntax.span.clone()))
     }
 
-    /// Two operands of one type. A literal takes its type from the other side.
+    /// Checks two operands that must have the same type. A literal takes its type from the other side.
     pub(super) fn alike(&mut self, left: &Syntax, right: &Syntax) -> Result<(Typed, Typed), Problem> {
         self.operands(left, right, false)
     }
@@ -204,7 +206,7 @@ impl<'a> Checker<'a> {
                     (leading, other.map_err(|problem| locate(problem, following))?)
                 }
                 Some(other) if other.is_loose() => (leading, other),
-                // Beside a bare number, it may still be a quantity.
+                // A dynamic value that meets a bare number may still be a quantity, so both stay dynamic.
                 Some(other) if is_bare_number(following) => (leading, Typed { known: Known::Loose, ..other }),
                 Some(other) => (leading.or_convert(&widened(&other)), other),
                 None => {
@@ -222,7 +224,7 @@ impl<'a> Checker<'a> {
                 self.check_as(right, &ValueType::FLAG)?,
                 ValueType::FLAG,
             ),
-            // A conversion keeps the digits that a number shown to a reader would lose.
+            // An explicit conversion keeps the digits that formatting for display would drop.
             ".." if self.is_tree => (
                 self.check(left)?.converted(ValueType::TEXT),
                 self.check(right)?.converted(ValueType::TEXT),
@@ -304,7 +306,7 @@ fn product_unit(operator: &str, left: &Unit, right: &Unit) -> Unit {
     }
 }
 
-/// The fields and calls that a condition compares or combines.
+/// Collects the fields and calls that a condition compares or combines.
 pub(super) fn collect_operands<'a>(syntax: &'a Syntax, operands: &mut Vec<&'a Syntax>) {
     match &syntax.form {
         Form::Member(..) => operands.push(syntax),

@@ -1,4 +1,5 @@
-//! Statements that change the world: the effects of verbs declared in TOML, starting facts, and decrees.
+//! Statements that change the world: the effects of verbs declared in TOML, starting facts, and imposed
+//! effects.
 
 use std::sync::Arc;
 
@@ -17,11 +18,11 @@ const FORMS: &str = "write `x.field = value`, `x.flag`, `x.command()`, `relation
 #[derive(Clone, Debug)]
 pub struct Fact {
     pub(crate) kind: KindId,
-    /// By position among the relation's roles and then its fields.
+    /// Each argument, with its position among the relation's roles and then its fields.
     pub(crate) arguments: Vec<(usize, Expression)>,
 }
 
-/// An effect that an author or a story imposes from outside, with nobody to bring it about.
+/// An effect that an author or a story imposes from outside, with no actor.
 #[derive(Clone, Debug)]
 pub struct Decree {
     pub(crate) effect: Arc<Effect>,
@@ -30,7 +31,7 @@ pub struct Decree {
 
 #[derive(Debug)]
 pub(crate) enum Effect {
-    /// `inside(x, y)`: it is set down on the ground, as near to the middle of the other as there is room.
+    /// `inside(x, y)`: sets `x` down on the ground, at the free spot nearest to the middle of `y`.
     Place([Expression; 2]),
     Assign {
         object: Expression,

@@ -1,3 +1,4 @@
+//! Evaluates checked expressions on a world.
 use std::cmp::Ordering;
 
 use glam::DVec3;
@@ -9,7 +10,7 @@ use crate::catalog::{InterfaceId, KindId};
 use crate::limits::{EVALUATION_STEPS, EXTENT, TEXT_BYTES};
 use crate::{ObjectId, Value, ValueType, World};
 
-/// Who is looking. Hidden fields are for authors only.
+/// Who will see a value. Hidden fields are for authors only.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Audience {
     Author,
@@ -30,17 +31,19 @@ pub enum EvalError {
     TooLarge,
     #[error("only a constant can stand here")]
     NotConstant,
-    /// The number is its slot.
+    /// The number is the entry's slot.
     #[error("it reads an entry that is not set")]
     Unset(usize),
     #[error("`{0}` is not {1}")]
     Mistyped(String, String),
 }
 
+/// Evaluates expressions with a value for each slot of their scope. Without a world, only constants can be
+/// evaluated.
 pub(crate) struct Evaluator<'a> {
     world: Option<&'a World>,
     pub(crate) slots: Vec<Value>,
-    /// Slots that are hidden on this object alone.
+    /// Slots whose fields are hidden on this particular object.
     pub(crate) hidden_slots: Vec<usize>,
     unset_slots: Vec<usize>,
     /// Whether the last expression read a hidden field.
@@ -49,14 +52,14 @@ pub(crate) struct Evaluator<'a> {
 }
 
 impl World {
-    /// Evaluates an expression of [`crate::Scope::of_scenario`].
+    /// Evaluates an expression that was compiled in `Scope::of_scenario`.
     pub fn evaluate(&self, expression: &Expression, audience: Audience) -> Result<Value, EvalError> {
         let mut evaluator: Evaluator<'_> = Evaluator::new(Some(self), Vec::new());
         let value: Result<Value, EvalError> = evaluator.value(expression);
         if evaluator.read_hidden && audience == Audience::Trainee { Err(EvalError::Hidden) } else { value }
     }
 
-    /// For a scope that has been given slots.
+    /// Evaluates an expression whose scope has slots. A slot that is `None` is unset.
     pub fn evaluate_with(
         &self,
         expression: &Expression,

@@ -1,3 +1,4 @@
+//! Splits an expression into tokens, and reads the unit after a number.
 use std::ops::Range;
 
 use super::syntax::ASSIGNMENTS;
@@ -46,7 +47,7 @@ pub(super) fn next_token(text: &str, start: usize) -> Result<(Token, Range<usize
         let length: usize = sign + length_while(&rest[sign..], |next| next.is_alphanumeric() || next == '_');
         return Ok((Token::Name(rest[..length].to_owned()), start..start + length));
     }
-    // The minus sign of a typeset manual.
+    // The Unicode minus sign, as pasted from a typeset manual.
     if first == '−' {
         return Ok((Token::Symbol("-"), start..start + first.len_utf8()));
     }
@@ -57,8 +58,8 @@ pub(super) fn next_token(text: &str, start: usize) -> Result<(Token, Range<usize
     }
 }
 
-/// The content and length of the quotation that `text` starts with, if it does.
-/// Typographic quotes count, because word processors put them in.
+/// If `text` starts with a quotation, returns its content and its length. Typographic quotes count, because
+/// word processors insert them.
 pub fn quoted(text: &str) -> Result<Option<(String, usize)>, Problem> {
     let mut characters = text.char_indices();
     let closing: char = match characters.next() {
@@ -144,7 +145,8 @@ fn unit_word(text: &str) -> &str {
     if is_assigned || text[length..].starts_with('(') { "" } else { &text[..length] }
 }
 
-/// Takes further factors as long as one joiner, and no other space, leads to a known unit.
+/// Finds the end of a compound unit. It continues while exactly one joining character is followed by a known
+/// unit.
 fn unit_end(text: &str, mut end: usize) -> usize {
     while let Some(joiner) = text[end..].chars().next().filter(|next| *next == '/' || Unit::is_joiner(*next))
     {

@@ -1,4 +1,5 @@
-//! Values whose types are known only as they are used, as those of a tree's blackboard are.
+//! Dynamically typed values, such as the entries of a tree's blackboard, which are converted when they are
+//! used.
 
 use glam::DVec3;
 
@@ -12,9 +13,9 @@ pub fn list_items(text: &str) -> impl Iterator<Item = &str> {
     inner.unwrap_or(text).split(separator).map(str::trim).filter(|item| !item.is_empty())
 }
 
-/// Plain numbers and quantities, in SI units.
+/// Parses a plain number or a quantity, and returns it in SI units.
 pub(super) fn number_in(text: &str) -> Option<f64> {
-    let quantity = || constant(&Syntax::parse(text).ok()?, None).ok().filter(|(_, own)| own.is_numeric());
+    let quantity = || constant(&Syntax::parse(text).ok()?, None).ok().filter(|(_, value_type)| value_type.is_numeric());
     let plain: Option<f64> = text.trim().parse().ok().filter(|number: &f64| number.is_finite());
     plain.or_else(|| Some(quantity()?.0.as_number())).map(|number| number + 0.0)
 }
@@ -23,12 +24,12 @@ pub(super) fn is_numeral(text: &str) -> bool {
     matches!(text, "true" | "false") || number_in(text).is_some()
 }
 
-/// Equality as BehaviorTree.CPP has it.
+/// Equality within the tolerance that BehaviorTree.CPP uses.
 pub(super) fn are_close(one: f64, other: f64) -> bool {
     (one - other).abs() <= f64::from(f32::EPSILON)
 }
 
-/// The texts `true` and `false` are flags where they meet a number or a flag.
+/// Turns the text `true` or `false` into a flag when `other` is a number or a flag.
 pub(super) fn truth_as_flag(value: &Value, other: &Value) -> Value {
     match (value.as_text(), other) {
         (text @ ("true" | "false"), Value::Number(_) | Value::Flag(_)) => Value::Flag(text == "true"),
@@ -53,7 +54,7 @@ pub fn flag_in(text: &str) -> Option<bool> {
 }
 
 impl World {
-    /// A value as another type, where it has an obvious meaning in that.
+    /// Converts a value to another type, if it has an obvious meaning in that type.
     pub fn convert(&self, value: &Value, wanted: &ValueType) -> Option<Value> {
         if wanted.admits(value) {
             return Some(value.clone());
@@ -91,8 +92,8 @@ impl World {
         wanted.admits(&converted).then_some(converted)
     }
 
-    /// Whether a `Switch` takes the two for the same: as texts, or as numbers. Two texts are not read as
-    /// quantities, so `5m` is not `5`.
+    /// Whether a `Switch` node treats two values as equal, either as texts or as numbers. Two texts are not
+    /// parsed as quantities, so `5m` is not `5`.
     pub fn is_same_case(&self, one: &Value, other: &Value) -> bool {
         let are_texts = matches!((one, other), (Value::Text(_), Value::Text(_)));
         let number = |value: &Value| match value {
@@ -105,7 +106,7 @@ impl World {
             || number(one).zip(number(other)).is_some_and(|(one, other)| are_close(one, other))
     }
 
-    /// With no unit, as `..` joins it.
+    /// Formats a value with no unit, as the `..` operator does.
     pub fn spell(&self, value: &Value) -> String {
         spell(value, Some(self))
     }
@@ -128,7 +129,7 @@ pub(super) fn spell(value: &Value, world: Option<&World>) -> String {
     }
 }
 
-/// The type in which an operator of a tree takes two values.
+/// The type that a tree's operator converts both operands to.
 pub(super) fn common_type(operator: &str, left: &Value, right: &Value) -> Option<ValueType> {
     let either = |is: fn(&Value) -> bool| is(left) || is(right);
     let both = |is: fn(&Value) -> bool| is(left) && is(right);

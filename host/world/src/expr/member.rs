@@ -7,13 +7,14 @@ use super::syntax::{Form, Syntax};
 use crate::catalog::{Catalog, Field, InterfaceId};
 use crate::{ObjectSpec, Problem, Scalar, ValueType};
 
+/// An interface, and the position of a field in it.
 type Candidate = (InterfaceId, usize);
 
 impl<'a> Checker<'a> {
     pub(super) fn member(&mut self, base: &Syntax, name: &str) -> Result<Typed, Problem> {
         let (mut root, mut path): (&Syntax, Vec<(&str, Option<&Syntax>)>) = (base, vec![(name, None)]);
-        while let Form::Member(inner, own) = &root.form {
-            path.push((own, Some(root)));
+        while let Form::Member(inner, segment) = &root.form {
+            path.push((segment, Some(root)));
             root = inner;
         }
         let locate = |problem: Problem, syntax: Option<&Syntax>| match syntax {
@@ -21,28 +22,28 @@ impl<'a> Checker<'a> {
             None => problem,
         };
         let mut object: Typed = self.subject(root)?;
-        while let Some((own, syntax)) = path.pop() {
+        while let Some((segment, syntax)) = path.pop() {
             // In `plug.thread.torque`, `thread` only says where to look for `torque`.
             if let Some((next, whole)) = path.last().copied() {
                 object = object.or_convert(&ValueType::OBJECT);
                 if let Some(candidate) =
-                    self.qualified(&object, own, next).map_err(|problem| locate(problem, whole))?
+                    self.qualified(&object, segment, next).map_err(|problem| locate(problem, whole))?
                 {
-                    object = self.qualified_field(object, candidate, own, next)?;
+                    object = self.qualified_field(object, candidate, segment, next)?;
                     path.pop();
                     continue;
                 }
                 // In `x.head.torque`, `head` cannot be the field, which is a length.
                 let leads_on =
                     |field: Typed| field.value_type.is(Scalar::Object) || field.value_type.is(Scalar::Vector);
-                if self.may_have_part(&object, own)
-                    && !self.member_of(object.clone(), own).is_ok_and(leads_on)
+                if self.may_have_part(&object, segment)
+                    && !self.member_of(object.clone(), segment).is_ok_and(leads_on)
                 {
-                    object = child(object, own);
+                    object = child(object, segment);
                     continue;
                 }
             }
-            object = self.member_of(object, own).map_err(|problem| locate(problem, syntax))?;
+            object = self.member_of(object, segment).map_err(|problem| locate(problem, syntax))?;
         }
         Ok(object)
     }
@@ -59,7 +60,8 @@ impl<'a> Checker<'a> {
         self.scope.content?.spec(object)
     }
 
-    /// The interfaces that the object is known to have, or else all that it might.
+    /// The interfaces that the object is known to have. For an unknown object, all the interfaces that the
+    /// pack can see.
     fn interfaces(&self, known: Known) -> Result<Vec<InterfaceId>, Problem> {
         let catalog: &Catalog = self.scope.catalog()?;
         Ok(match self.spec(known) {
@@ -95,7 +97,8 @@ impl<'a> Checker<'a> {
         Ok(found)
     }
 
-    /// In `vendor.stall.front`, `stall` is also a field. That is meant of an object that is no stall itself.
+    /// In `vendor.stall.front`, `stall` may be an interface or a field. It means the field if the object
+    /// lacks the interface.
     fn qualified_field(
         &self,
         object: Typed,
@@ -103,7 +106,7 @@ impl<'a> Checker<'a> {
         qualifier: &str,
         name: &str,
     ) -> Result<Typed, Problem> {
-        let own: Typed = self.field(object.clone(), vec![candidate])?;
+        let direct: Typed = self.field(object.clone(), vec![candidate])?;
         let linked = self.member_of(object.clone(), qualifier).and_then(|other| self.member_of(other, name));
         let has_interface = match object.known {
             Known::Implements(interface) => interface == candidate.0,
@@ -115,24 +118,24 @@ impl<'a> Checker<'a> {
             Ok(Typed { node: Node::Field(part, of_part), value_type, .. })
                 if self.may_have_part(&object, qualifier) && matches!(*part, Node::Child(..)) =>
             {
-                if has_interface || !value_type.agrees_with(&own.value_type) {
-                    return Ok(own);
+                if has_interface || !value_type.agrees_with(&direct.value_type) {
+                    return Ok(direct);
                 }
                 let test = Node::Test(Box::new(object.node.clone()), Class::Interface(candidate.0));
-                let bearer = Node::Choice(test.into(), object.node.into(), part);
+                let implementer = Node::Choice(test.into(), object.node.into(), part);
                 let others = of_part.into_iter().filter(|other| *other != candidate);
                 Typed::new(
-                    Node::Field(bearer.into(), [candidate].into_iter().chain(others).collect()),
-                    own.value_type,
+                    Node::Field(implementer.into(), [candidate].into_iter().chain(others).collect()),
+                    direct.value_type,
                 )
             }
             Ok(linked)
-                if self.spec(object.known).is_none() && linked.value_type.agrees_with(&own.value_type) =>
+                if self.spec(object.known).is_none() && linked.value_type.agrees_with(&direct.value_type) =>
             {
                 let test: Node = Node::Test(Box::new(object.node), Class::Interface(candidate.0));
-                Typed::new(Node::Choice(test.into(), own.node.into(), linked.node.into()), own.value_type)
+                Typed::new(Node::Choice(test.into(), direct.node.into(), linked.node.into()), direct.value_type)
             }
-            _ => own,
+            _ => direct,
         })
     }
 
@@ -140,7 +143,7 @@ impl<'a> Checker<'a> {
         self.scope.content?.find(&format!("{}.{name}", self.spec(known)?.name)).map(Known::Like)
     }
 
-    /// For an object whose type shows only in the run: whether anything has a part of this name.
+    /// For an object whose type is known only at run time: whether any object has a part of this name.
     fn may_have_part(&self, object: &Typed, name: &str) -> bool {
         object.value_type.is(Scalar::Object)
             && self.spec(object.known).is_none()
@@ -150,12 +153,12 @@ impl<'a> Checker<'a> {
                 .is_some_and(|catalog| catalog.part_names(self.scope.pack).any(|part| part == name))
     }
 
-    /// The type of a role, in the relations that the object may be.
+    /// The type of the role `name`, if the object may be a relation that has such a role.
     fn role(&self, known: Known, name: &str) -> Option<(ValueType, Known)> {
         let mut kinds = self.scope.catalog().ok()?.kinds().filter(|(id, kind)| match known {
             Known::Nothing | Known::Loose => false,
             Known::Implements(interface) => kind.columns_of(interface).is_some(),
-            Known::Own(own) => own == *id,
+            Known::Own(own_kind) => own_kind == *id,
             Known::Like(_) => self.spec(known).is_some_and(|spec| spec.makeup.kinds.contains(id)),
         });
         let role = kinds.find_map(|(_, kind)| kind.relation.roles.iter().find(|role| role.name == name))?;

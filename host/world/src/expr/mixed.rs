@@ -1,5 +1,5 @@
-//! The types of a tree's operators. As in BehaviorTree.CPP, a flag is the number 0 or 1, and a text
-//! that spells a number is compared with a number by its value. Quantities and objects keep the strict rules.
+//! The types of a tree's operators. As in BehaviorTree.CPP, a flag is the number 0 or 1, and a numeric text
+//! is compared with a number by its value. Quantities and objects keep the strict rules.
 
 use super::check::Typed;
 use super::loose::is_numeral;
@@ -9,7 +9,7 @@ use super::syntax::COMPARISONS;
 use crate::{Problem, Scalar, Value, ValueType};
 
 impl Typed {
-    /// Whether it is a flag, a text, a number with no dimension, or an entry with no type.
+    /// Whether this is a flag, a text, a number with no dimension, or a dynamically typed entry.
     pub(super) fn is_plain(&self) -> bool {
         self.is_loose()
             || [ValueType::FLAG, ValueType::NUMBER, ValueType::TEXT]
@@ -21,7 +21,7 @@ impl Typed {
         !self.is_loose() && self.value_type.is(scalar)
     }
 
-    /// Whether it is a constant text that no number can equal.
+    /// Whether this is a constant text that no number can equal.
     fn is_word(&self) -> bool {
         matches!(&self.node, Node::Constant(Value::Text(text)) if !is_numeral(text))
     }
@@ -30,7 +30,7 @@ impl Typed {
         Self::new(Node::Convert(Box::new(self.node), wanted.clone()), wanted)
     }
 
-    /// A flag or a numeral becomes a number. Anything else is left as it is.
+    /// Converts a flag or a numeric text constant to a number. Anything else is returned unchanged.
     pub(super) fn counted(self) -> Self {
         let is_numeral = matches!(self.node, Node::Constant(Value::Text(_))) && !self.is_word();
         if self.is(Scalar::Flag) || is_numeral { self.converted(ValueType::NUMBER) } else { self }
@@ -42,10 +42,10 @@ pub(super) fn binary(operator: &'static str, left: Typed, right: Typed) -> Resul
     let misuse = |left: &Typed, right: &Typed| {
         Problem::new(format!("`{operator}` cannot be used on {} and {}", left.value_type, right.value_type))
     };
-    let is_loose = left.is_loose() || right.is_loose();
+    let is_dynamic = left.is_loose() || right.is_loose();
     let texts = [&left, &right].into_iter().filter(|operand| operand.is(Scalar::Text)).count();
     let (value_type, known) = if COMPARISONS.contains(&operator) {
-        if !is_loose && texts == 1 && (left.is_word() || right.is_word()) {
+        if !is_dynamic && texts == 1 && (left.is_word() || right.is_word()) {
             return Err(misuse(&left, &right));
         }
         (ValueType::FLAG, Known::Nothing)
@@ -56,7 +56,7 @@ pub(super) fn binary(operator: &'static str, left: Typed, right: Typed) -> Resul
         }
         let node = Node::Binary(operator, Box::new(left.node), Box::new(right.node));
         return Ok(Typed::new(node, ValueType::TEXT));
-    } else if is_loose {
+    } else if is_dynamic {
         (ValueType::NUMBER, Known::Loose)
     } else if left.is(Scalar::Flag) && right.is(Scalar::Flag) && !matches!(operator, "+" | "-") {
         (ValueType::FLAG, Known::Nothing)

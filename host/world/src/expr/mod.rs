@@ -40,7 +40,7 @@ pub struct Expression {
     known: scope::Known,
     text: Arc<str>,
     last_slot: usize,
-    /// The operands that explain a false condition, with how each was written.
+    /// The operands whose values explain why a condition is false.
     witnesses: Vec<Self>,
 }
 
@@ -112,7 +112,7 @@ impl Expression {
         &self.value_type
     }
 
-    /// Whether its type shows only as it is evaluated.
+    /// Whether the expression's type is known only when it is evaluated.
     pub fn is_loose(&self) -> bool {
         self.known == scope::Known::Loose
     }
@@ -121,7 +121,7 @@ impl Expression {
         &self.witnesses
     }
 
-    /// The highest slot of its scope that it reads.
+    /// The highest slot of its scope that the expression reads.
     pub(crate) fn last_slot(&self) -> usize {
         self.last_slot
     }

@@ -1,3 +1,4 @@
+//! The tree of an expression whose names and types have been checked.
 use crate::catalog::{InterfaceId, KindId};
 use crate::space::Traits;
 use crate::{Value, ValueType};
@@ -12,7 +13,7 @@ pub(super) enum Node {
     List(Vec<Node>),
     Vector(Vec<Node>),
     Axis(Box<Node>, usize),
-    /// The first of these interfaces' fields that the object has.
+    /// A field, read through the first of these interfaces that the object has.
     Field(Box<Node>, Vec<(InterfaceId, usize)>),
     /// A field of the kind that the expression belongs to, private or not.
     Own(Box<Node>, KindId, usize),
@@ -26,7 +27,7 @@ pub(super) enum Node {
     /// A class, a place and a distance.
     Nearby(Class, Box<[Node; 2]>),
     Convert(Box<Node>, ValueType),
-    /// Neither operand has a type beforehand.
+    /// An operator whose operands are converted to a common type at run time.
     LooseBinary(&'static str, Box<Node>, Box<Node>),
     Unary(&'static str, Box<Node>),
     Binary(&'static str, Box<Node>, Box<Node>),

@@ -1,4 +1,5 @@
-//! What an expression reads, through every branch, and the values that it compares those with.
+//! Finds the fields and relations that an expression reads, in every branch, and the values that it compares
+//! them with.
 
 use super::Evaluator;
 use super::node::{Function, Node};
@@ -27,8 +28,8 @@ impl Node {
 }
 
 impl Evaluator<'_> {
-    /// Calls `visit` on a node and, while that gives true, on all within it. A quantifier's condition is
-    /// visited once for each item.
+    /// Calls `visit` on a node and, if it returns true, on the node's children in turn. A quantifier's
+    /// condition is visited once for each item.
     pub(super) fn walk(&mut self, node: &Node, visit: &mut impl FnMut(&mut Self, &Node) -> bool) {
         if !visit(self, node) {
             return;
@@ -56,7 +57,8 @@ impl Evaluator<'_> {
 
     fn own_reads(&mut self, node: &Node) -> Vec<Read> {
         let Ok(world) = self.world() else { return Vec::new() };
-        // What has yet to be bound could be any object. What is none is no object at all.
+        // `Some(None)` is an unbound slot, which could be any object. `None` means that there is no object to
+        // read.
         let mut find = |node: &Node| -> Option<Option<ObjectId>> {
             self.node_value(node).map_or(Some(None), |value| value.as_object().map(Some))
         };
@@ -65,7 +67,7 @@ impl Evaluator<'_> {
             Node::Field(object, candidates) => {
                 let Some(object) = find(object) else { return Vec::new() };
                 let present =
-                    candidates.iter().filter(|own| object.is_none_or(|object| world.has(object, own.0)));
+                    candidates.iter().filter(|candidate| object.is_none_or(|object| world.has(object, candidate.0)));
                 present.map(|(interface, field)| read(object, Aspect::Field(*interface, *field))).collect()
             }
             Node::Own(object, kind, column) => find(object)
@@ -91,8 +93,8 @@ impl Evaluator<'_> {
         }
     }
 
-    /// The values of the largest pieces of a comparison that read none of `changing`, where another piece does.
-    /// Then the present values of what changes.
+    /// Looks at the comparisons that read something in `changing`. Returns the values of their largest
+    /// subexpressions that do not change, and then the current values of the fields that do.
     pub(super) fn comparands(&mut self, root: &Node, changing: &[Read]) -> (Vec<Value>, Vec<Value>) {
         let depends =
             |this: &mut Self, node: &Node| this.reads(node).iter().any(|read| changing.contains(read));
@@ -107,7 +109,7 @@ impl Evaluator<'_> {
                 let is_open: bool = depends(this, piece);
                 let is_leaf: bool = matches!(piece, Node::Field(..) | Node::Own(..));
                 let value: Option<Value> = this.node_value(piece).ok().filter(|_| !this.read_hidden);
-                // A field's present value counts too, for a parameter that is added to it.
+                // A field's current value is needed too, for a parameter that is added to the field.
                 if is_open {
                     present.extend(value.filter(|_| is_leaf))
                 } else {
@@ -122,9 +124,9 @@ impl Evaluator<'_> {
 }
 
 fn own_aspect(world: &World, kind: KindId, column: usize) -> Aspect {
-    let mut facets = world.catalog().kind(kind).facets.iter();
-    let public = facets.find_map(|(interface, columns)| {
-        Some(Aspect::Field(*interface, columns.iter().position(|own| *own == column)?))
+    let mut interfaces = world.catalog().kind(kind).facets.iter();
+    let public = interfaces.find_map(|(interface, columns)| {
+        Some(Aspect::Field(*interface, columns.iter().position(|other| *other == column)?))
     });
     public.unwrap_or(Aspect::Private(kind))
 }

@@ -1,3 +1,4 @@
+//! Scopes, which map the names in an expression to slots and objects.
 use crate::catalog::{Catalog, InterfaceId, Kind, KindId, PackId};
 use crate::{Content, Expression, Home, ObjectId, ObjectSpec, Problem, ValueType};
 
@@ -11,11 +12,13 @@ pub struct Scope<'a> {
     pub(super) slots: Vec<Slot>,
     /// Names are tried as parts of this object, and of its owners, before they are tried alone.
     pub(super) inside: Option<ObjectId>,
-    /// It is an author's, who may set any public field, as editing the file would.
+    /// The expression is an author's imposed effect, which may set any public field, as editing the file
+    /// could.
     pub(super) edits: bool,
     pub(super) role_count: usize,
 }
 
+/// A named variable, whose value is supplied when the expression is evaluated.
 #[derive(Clone)]
 pub(super) struct Slot {
     pub(super) name: String,
@@ -24,16 +27,16 @@ pub(super) struct Slot {
     pub(super) hidden: bool,
 }
 
-/// What is known of an object before the run.
+/// What is known of an object at compile time.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Known {
     Nothing,
     Implements(InterfaceId),
-    /// It has the kind that the expression belongs to.
+    /// The object has the kind that the expression belongs to.
     Own(KindId),
-    /// It is this object of the scenario, or has its type.
+    /// The object is this object of the scenario, or has the same type.
     Like(ObjectId),
-    /// It may not be an object at all, and is converted to whatever its use needs.
+    /// The value may not be an object at all, and is converted to whatever type its use needs.
     Loose,
 }
 
@@ -60,7 +63,7 @@ impl<'a> Scope<'a> {
         Self { catalog: Some(&content.catalog), content: Some(content), pack: content.pack, ..Self::empty() }
     }
 
-    /// For what a type says of one of its objects, which is `self`.
+    /// The scope of an expression in a type's definition, for one object of that type, which is `self`.
     pub fn of_object(content: &'a Content, object: ObjectId, pack: PackId) -> Self {
         Self { pack, inside: Some(object), ..Self::of_scenario(content) }
     }
@@ -69,8 +72,8 @@ impl<'a> Scope<'a> {
         Self::of_guard(catalog, kind, kind, true)
     }
 
-    /// The slots of `verb_kind`, with `self` standing for an object that has `capacity`.
-    /// A guard that may meet any verb sees no role but the actor, since the others differ.
+    /// The slots of `verb_kind`, with `self` standing for an object that has `capacity`. Without
+    /// `sees_roles`, only the actor has a name, since the other roles differ between verbs.
     pub(crate) fn of_guard(
         catalog: &'a Catalog,
         capacity: KindId,
@@ -93,22 +96,22 @@ impl<'a> Scope<'a> {
             let name: &str = if sees_roles { &field.name } else { "" };
             Slot { hidden: field.hidden, ..Slot::new(name, field.value_type.clone(), Known::Nothing) }
         });
-        let own: Slot = Slot::new("self", ValueType::OBJECT, Known::Own(capacity));
+        let self_slot: Slot = Slot::new("self", ValueType::OBJECT, Known::Own(capacity));
         Self {
             catalog: Some(catalog),
             pack: catalog.kind(capacity).name.pack,
-            slots: std::iter::once(own).chain(roles).chain(fields).collect(),
+            slots: std::iter::once(self_slot).chain(roles).chain(fields).collect(),
             role_count: kind.relation.roles.len(),
             ..Self::empty()
         }
     }
 
-    /// It can name no object.
+    /// A scope that cannot name objects.
     pub(crate) fn of_pack(catalog: &'a Catalog, pack: PackId) -> Self {
         Self { catalog: Some(catalog), pack, ..Self::empty() }
     }
 
-    /// For what a pack says of a scenario that uses it.
+    /// The scope of a pack's expression about a scenario that uses the pack.
     pub fn of_pack_in(content: &'a Content, pack: PackId) -> Self {
         Self { pack, ..Self::of_scenario(content) }
     }
@@ -119,23 +122,23 @@ impl<'a> Scope<'a> {
         self
     }
 
-    /// Adds a slot that holds what this expression gives.
+    /// Adds a slot that holds the result of this expression.
     pub fn with_result(mut self, name: &str, expression: &Expression) -> Self {
         self.slots.push(Slot::new(name, expression.value_type.clone(), expression.known));
         self
     }
 
-    /// Where the translations of its words are looked for.
+    /// The namespace in which translations of this scope's templates are looked up.
     pub(super) fn home(&self) -> Home {
-        let own = self
+        let own_kind = self
             .slots
             .first()
             .and_then(|slot| if let Known::Own(kind) = slot.known { Some(kind) } else { None });
-        let kind = own.zip(self.catalog).map(|(kind, catalog)| catalog.kind(kind).name.short.as_str().into());
+        let kind = own_kind.zip(self.catalog).map(|(kind, catalog)| catalog.kind(kind).name.short.as_str().into());
         Home { pack: self.pack, kind }
     }
 
-    /// Adds a slot that may hold anything.
+    /// Adds a slot that may hold a value of any type.
     pub fn with_loose(mut self, name: &str) -> Self {
         self.slots.push(Slot::new(name, ValueType::NUMBER, Known::Loose));
         self

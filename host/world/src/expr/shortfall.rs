@@ -1,4 +1,4 @@
-//! Takes a condition apart into what would have to change for it to hold.
+//! Breaks a false condition down into the changes that would make it true.
 
 use std::sync::Arc;
 
@@ -8,14 +8,15 @@ use super::{Evaluator, Expression};
 use crate::means::{Need, Read, Shortfall};
 use crate::{Audience, EvalError, ObjectId, Phrase, Value, World};
 
-/// An expression, with a value for each slot of its scope that has one yet.
+/// An expression, with values for those slots of its scope that are bound.
 #[derive(Clone, Copy)]
 pub struct Closure<'a> {
     pub expression: &'a Expression,
     pub slots: &'a [Option<Value>],
 }
 
-/// A comparison or a flag, with the values of its slots and the result that is wanted.
+/// An indivisible condition, such as a comparison or a flag, with the values of its slots and the wanted
+/// result.
 #[derive(Debug)]
 pub struct Atom {
     node: Node,
@@ -35,7 +36,7 @@ impl Closure<'_> {
         if evaluator.read_hidden && audience == Audience::Trainee { Err(EvalError::Hidden) } else { value }
     }
 
-    /// What cannot be worked out does not hold.
+    /// False if the expression cannot be evaluated.
     pub fn holds(&self, world: &World) -> bool {
         self.value(world, Audience::Author).is_ok_and(|value| value.is_true())
     }
@@ -44,7 +45,7 @@ impl Closure<'_> {
         self.shortfall_of(world, true)
     }
 
-    /// What would have to change for it to have this result.
+    /// What would have to change for the expression to evaluate to `is_wanted`.
     pub fn shortfall_of(&self, world: &World, is_wanted: bool) -> Shortfall {
         self.evaluator(world).shortfall(self.expression, is_wanted)
     }
@@ -80,7 +81,8 @@ impl Atom {
         objects
     }
 
-    /// What it compares these with, and how far each of those is from their present values.
+    /// The values that the atom compares the `changing` fields with, then the differences between those
+    /// values and the fields' current values.
     pub(crate) fn comparands(&self, world: &World, changing: &[Read]) -> Vec<Value> {
         let (named, present): (Vec<Value>, Vec<Value>) =
             self.evaluator(world).comparands(&self.node, changing);
@@ -139,28 +141,28 @@ impl Evaluator<'_> {
                     && matches!(**left, Node::Quantified(Quantifier::Count, ..)) =>
             {
                 let [count, bound] =
-                    [left, right].map(|side| self.node_value(side).map_or(0.0, |own| own.as_number()));
+                    [left, right].map(|side| self.node_value(side).map_or(0.0, |value| value.as_number()));
                 let must_rise: bool =
                     count < bound || (count == bound && operator.starts_with('>') == is_wanted);
-                Shortfall::Any(self.each(left, must_rise).into_iter().filter(|own| !own.is_none()).collect())
+                Shortfall::Any(self.each(left, must_rise).into_iter().filter(|part| !part.is_none()).collect())
             }
             Node::Predicate(kind, arguments) => {
                 let value =
-                    |argument: &Option<Node>| argument.as_ref().map(|own| self.node_value(own)).transpose();
+                    |argument: &Option<Node>| argument.as_ref().map(|operand| self.node_value(operand)).transpose();
                 match arguments.iter().map(value).collect::<Result<Vec<Option<Value>>, EvalError>>() {
                     Ok(pattern) if is_wanted => {
                         Shortfall::Need(Need::Relation { kind: *kind, pattern, is_wanted })
                     }
                     Ok(pattern) => {
-                        Shortfall::all(world.matching(*kind, &pattern).into_iter().map(|own| world.over(own)))
+                        Shortfall::all(world.matching(*kind, &pattern).into_iter().map(|relation| world.over(relation)))
                     }
                     Err(_) => self.atom(node, is_wanted),
                 }
             }
             Node::Function(Function::Idle, actor) if is_wanted => {
-                let actor: Option<ObjectId> = self.node_value(&actor[0]).ok().and_then(|own| own.as_object());
+                let actor: Option<ObjectId> = self.node_value(&actor[0]).ok().and_then(|value| value.as_object());
                 Shortfall::all(
-                    actor.into_iter().flat_map(|own| world.undertakings(own)).map(|own| world.over(own)),
+                    actor.into_iter().flat_map(|actor| world.undertakings(actor)).map(|relation| world.over(relation)),
                 )
             }
             _ => match self.node_value(node).ok().and_then(|value| value.as_object()) {
@@ -170,22 +172,22 @@ impl Evaluator<'_> {
         }
     }
 
-    /// For each item of a quantifier.
+    /// The shortfall of a quantifier's condition for each of its items.
     fn each(&mut self, quantified: &Node, is_wanted: bool) -> Vec<Shortfall> {
         let Node::Quantified(_, domain, Some(condition)) = quantified else {
             return vec![Shortfall::HOPELESS];
         };
         let items: Vec<Value> = self.items(domain).unwrap_or_default();
-        let lack = |item: Value| {
+        let item_shortfall = |item: Value| {
             self.slots.push(item);
             let shortfall: Shortfall = self.lack(condition, is_wanted);
             self.slots.pop();
             shortfall
         };
-        items.into_iter().map(lack).collect()
+        items.into_iter().map(item_shortfall).collect()
     }
 
-    /// What reads a hidden field gives no lead, or a hint would give it away.
+    /// A condition that reads a hidden field is reported as impossible, or a hint would reveal the field.
     fn atom(&mut self, node: &Node, is_wanted: bool) -> Shortfall {
         if self.node_value(node).is_ok() && self.read_hidden {
             return Shortfall::HOPELESS.because(|| Phrase::engine("hidden_field", []));

@@ -1,12 +1,13 @@
-//! Takes apart the statements of a tree's script, in which an assignment is a value like any other.
+//! Inspects the statements of a tree's script, in which an assignment can appear inside an expression.
 
 use super::syntax::{Form, Syntax};
 
 impl Syntax {
-    /// What `split_operands` calls the operands. No entry can have these names.
+    /// The placeholder names that `split_operands` gives the operands. No blackboard entry can have these
+    /// names.
     pub const OPERANDS: [&str; 2] = ["#left", "#right"];
 
-    /// Whether it sets a name, itself or in an operand.
+    /// Whether the expression, or one of its operands, assigns to a name.
     pub fn assigns(&self) -> bool {
         match &self.form {
             Form::Assignment(_, target, _) => matches!(target.form, Form::Name(_)),

@@ -1,3 +1,4 @@
+//! Parses expressions, without resolving their names.
 use std::ops::Range;
 
 use super::lexer::{Token, next_token};
@@ -32,7 +33,7 @@ pub(crate) enum Form {
 pub(super) const ASSIGNMENTS: [&str; 6] = ["=", ":=", "+=", "-=", "*=", "/="];
 pub(super) const COMPARISONS: [&str; 6] = ["==", "!=", "<", "<=", ">", ">="];
 
-/// From the loosest to the tightest.
+/// Binary operators, from the lowest precedence to the highest.
 const PRECEDENCE: [&[&str]; 8] =
     [&["||"], &["&&"], &COMPARISONS, &["|", "^"], &["&"], &[".."], &["+", "-"], &["*", "/"]];
 
@@ -47,10 +48,10 @@ impl Syntax {
         }
     }
 
-    /// The units that a text is written in, as far as it can be read.
+    /// The units that appear in a text, up to its first invalid token.
     pub fn units_in(text: &str) -> Vec<Unit> {
         let (mut units, mut position): (Vec<Unit>, usize) = (Vec::new(), 0);
-        while let Some((token, span)) = next_token(text, position).ok().filter(|(own, _)| *own != Token::End)
+        while let Some((token, span)) = next_token(text, position).ok().filter(|(token, _)| *token != Token::End)
         {
             position = span.end;
             if let Token::Number(_, unit) = token {
@@ -60,15 +61,15 @@ impl Syntax {
         units
     }
 
-    /// Reads as much of `text` as is an expression, and says where that ends.
+    /// Parses the longest prefix of `text` that is an expression, and returns where it ends.
     pub fn parse_start(text: &str) -> Result<(Self, usize), Problem> {
         let mut parser = Parser::new(text, false)?;
         let syntax: Self = parser.expression()?;
         Ok((syntax, parser.consumed))
     }
 
-    /// The statements of a tree's script. A statement needs no `;` before it if it starts a line or assigns.
-    /// Any other is more likely a slip, such as a missing operator.
+    /// Parses the statements of a tree's script. A statement needs no `;` before it if it starts a line or
+    /// assigns. Any other missing `;` is an error, since it is more likely a missing operator.
     pub fn parse_all(text: &str) -> Result<Vec<Self>, Problem> {
         let mut parser = Parser::new(text, true)?;
         let mut statements: Vec<Self> = Vec::new();
@@ -83,8 +84,8 @@ impl Syntax {
             } else if parser.token == Token::Symbol(",") && is_between_digits(text, &parser.span) {
                 return Err(Problem::ambiguous_comma().at(parser.span));
             } else {
-                let slip = parser.expected("`;` or the end");
-                parser.expression().ok().filter(Self::assigns).ok_or(slip)?
+                let error = parser.expected("`;` or the end");
+                parser.expression().ok().filter(Self::assigns).ok_or(error)?
             };
             statements.push(statement);
             is_separated = false;
@@ -92,7 +93,7 @@ impl Syntax {
         Ok(statements)
     }
 
-    /// For `name = value` and its kin: the name, and all that it is set to. `a += 1` gives `a + 1`.
+    /// For an assignment to a name: the name, and the whole new value. `a += 1` gives `a + 1`.
     pub fn as_assignment(&self) -> Option<(&str, Self)> {
         let Form::Assignment(operator, target, value) = &self.form else { return None };
         let Form::Name(name) = &target.form else { return None };
@@ -106,7 +107,7 @@ impl Syntax {
         Self { form: symbol.map_or_else(|| value.form.clone(), combined), span: value.span.clone() }
     }
 
-    /// Adds the names that may stand for values. `is_class` tells those of types and interfaces.
+    /// Adds the names that may stand for values. `is_class` recognises the names of types and interfaces.
     pub fn gather_names<'a>(&'a self, is_class: &impl Fn(&str) -> bool, names: &mut Vec<&'a str>) {
         let inner: Vec<&Self> = match &self.form {
             Form::Name(name) if name != "_" && !names.contains(&name.as_str()) => return names.push(name),
@@ -164,7 +165,8 @@ fn is_between_digits(text: &str, span: &Range<usize>) -> bool {
 
 struct Parser<'a> {
     text: &'a str,
-    /// In a script, what starts a line is not the unit or the arguments of what ended the line before.
+    /// In a script, the start of a line is never read as a unit or as arguments for the end of the previous
+    /// line.
     is_script: bool,
     token: Token,
     span: Range<usize>,

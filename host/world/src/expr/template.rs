@@ -1,23 +1,25 @@
+//! Message templates, and how they are filled in to give phrases.
 use std::sync::Arc;
 
 use super::{Evaluator, Expression, Scope};
 use crate::phrase::{Argument, Datum, Home, Phrase};
 use crate::{Problem, Value, World, declarations};
 
-/// Words with `{expression}`s in them, under a stable code.
+/// A message with `{expression}` placeholders, identified by a stable code.
 #[derive(Clone, Debug, Default)]
 pub struct Template {
     pub code: Arc<str>,
-    /// As it was written.
+    /// The text as the author wrote it.
     pub text: Arc<str>,
-    /// With each expression replaced by its argument's name, as a translation would have it.
+    /// The text with each expression replaced by its argument's name, which is the form that translations
+    /// use.
     pub pattern: Arc<str>,
     pub home: Home,
     arguments: Vec<(Arc<str>, Expression)>,
 }
 
 impl World {
-    /// For a template whose scope has been given slots.
+    /// Fills in a template, with these values for the slots of its scope.
     pub fn fill(&self, template: &Template, slots: Vec<Value>) -> Phrase {
         template.fill(&mut Evaluator::new(Some(self), slots), 0)
     }
@@ -78,7 +80,7 @@ impl Template {
     }
 }
 
-/// `tool.size` is named `tool_size`. What is not a plain path gets a number.
+/// `tool.size` is named `tool_size`. Any expression other than a plain path gets a numbered name.
 fn argument_name(text: &str, earlier: &[(Arc<str>, Expression)]) -> Arc<str> {
     let name: String = text.replace('.', "_");
     let is_usable: bool = name.chars().all(|next| next.is_alphanumeric() || next == '_')

@@ -13,6 +13,7 @@ pub struct Link {
     participants: Vec<ObjectId>,
 }
 
+/// One change to the equipment: a relation that started or ended, or a field with a new value.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Change {
     Started(Link),
@@ -36,7 +37,7 @@ impl Change {
         }
     }
 
-    /// Whether `later` takes this change back, wholly or in part.
+    /// Whether `later` undoes this change, wholly or in part.
     pub fn is_reversed_by(&self, later: &Self) -> bool {
         match (self, later) {
             (Self::Started(link), Self::Ended(other)) | (Self::Ended(link), Self::Started(other)) => {
@@ -47,7 +48,7 @@ impl Change {
         }
     }
 
-    /// Whether it brings the equipment closer to how it is in `other`.
+    /// Whether this change brings the equipment closer to its state in `other`.
     pub fn leads_towards(&self, other: &World) -> bool {
         match self {
             Self::Started(link) => other.links(&link.participants).contains(link),
@@ -102,25 +103,26 @@ impl World {
         })
     }
 
-    /// The lasting relations of these objects, leaving out where they lie and what people are doing with them.
+    /// The started relations of these objects, except those that only say where an object lies or what a
+    /// person is doing with it.
     fn links(&self, objects: &[ObjectId]) -> BTreeSet<Link> {
         let link = |relation: ObjectId| {
-            let bond = self.state.bond(relation).filter(|_| self.is_passing(relation))?;
-            let definition = self.catalog().relation(bond.kind);
+            let relation_state = self.state.bond(relation).filter(|_| self.is_passing(relation))?;
+            let definition = self.catalog().relation(relation_state.kind);
             let carrier =
-                definition.attachment.and_then(|attachment| bond.roles[attachment.carrier].as_object());
+                definition.attachment.and_then(|attachment| relation_state.roles[attachment.carrier].as_object());
             let mut family = std::iter::successors(Some(relation), |child| self.parent_of(*child));
             let is_handling = definition.lends
                 || definition.is_resting()
                 || carrier.is_some_and(|carrier| self.is_personal(carrier))
                 || family.any(|member| self.verb_of(member).is_some());
-            let participants = bond.participants().filter(|object| self.content.spec(*object).is_some());
-            (!is_handling).then(|| Link { kind: bond.kind, participants: participants.collect() })
+            let participants = relation_state.participants().filter(|object| self.content.spec(*object).is_some());
+            (!is_handling).then(|| Link { kind: relation_state.kind, participants: participants.collect() })
         };
         objects.iter().flat_map(|object| self.relations_of(*object)).filter_map(link).collect()
     }
 
-    /// Whether it is a person, or a part of one.
+    /// Whether the object is a person, or a part of one.
     pub(super) fn is_personal(&self, object: ObjectId) -> bool {
         self.content.with_owners(object).any(|whole| self.content.is_humanoid(whole))
     }

@@ -1,4 +1,4 @@
-//! What a request is declared to do, told without carrying it out.
+//! Predicts what a request will do from its declarations, without carrying it out.
 
 use super::{Aspect, Read};
 use crate::catalog::{InterfaceId, Role, Source, Topic, Verb};
@@ -7,18 +7,18 @@ use crate::engine::Prospect;
 use crate::expr::{Effect, Evaluator};
 use crate::{Closure, Datum, Decree, Expression, ObjectId, Request, Value, World};
 
-/// A field of an object, and what it is to become.
+/// A field of an object, and its new value.
 pub(super) type Write = (ObjectId, Aspect, Value);
 
 impl World {
-    /// The fields that its parameters drive, and that its effects assign.
+    /// The fields that a verb's parameters drive, and that its effects assign.
     pub(super) fn writes(&self, verb: &Verb, roles: &[Value], fields: &[Value]) -> Vec<Write> {
         let mut writes: Vec<Write> = self.driven(verb, roles, fields);
         let slots = [Value::Object(None)].into_iter().chain(roles.iter().chain(fields).cloned());
         let mut evaluator: Evaluator<'_> = Evaluator::new(Some(self), slots.collect());
         for effect in self.catalog().relation(verb.kind).recipe.iter().flat_map(|recipe| &recipe.effects) {
             if let Effect::Assign { object, interface, field, value } = effect
-                && let Some(object) = evaluator.value(object).ok().and_then(|own| own.as_object())
+                && let Some(object) = evaluator.value(object).ok().and_then(|result| result.as_object())
                 && let Ok(value) = evaluator.value(value)
             {
                 writes.push((object, Aspect::Field(*interface, *field), value));
@@ -38,7 +38,8 @@ impl World {
         writes
     }
 
-    /// A copy to evaluate on. Nobody has been told of the writes, so it must not be run.
+    /// A copy of the world with the writes applied. No watcher is notified, so the copy is for evaluating
+    /// expressions and must not be run.
     pub(super) fn supposing(&self, writes: &[Write]) -> Self {
         let mut world: Self = self.clone();
         for (object, aspect, value) in writes {
@@ -52,57 +53,58 @@ impl World {
         world
     }
 
-    /// A copy to evaluate on, in which the fields that are being driven have arrived. None if none are.
+    /// A copy for evaluating expressions, in which every field that a running request drives has reached its
+    /// target. `None` if no field is being driven.
     pub fn as_driven(&self) -> Option<Self> {
         let writes = |relation: ObjectId| -> Option<Vec<Write>> {
-            let bond = self.state.bond(relation)?;
-            let fields: Vec<Value> = self.state.fields(relation, bond.kind).cloned().collect();
-            Some(self.driven(self.catalog().verb(bond.verb?), &bond.roles, &fields))
+            let relation_state = self.state.bond(relation)?;
+            let fields: Vec<Value> = self.state.fields(relation, relation_state.kind).cloned().collect();
+            Some(self.driven(self.catalog().verb(relation_state.verb?), &relation_state.roles, &fields))
         };
         let running = self.content.people.iter().flat_map(|(actor, _)| self.undertakings(*actor));
         let writes: Vec<Write> = running.filter_map(writes).flatten().collect();
         (!writes.is_empty()).then(|| self.supposing(&writes))
     }
 
-    /// What a request would do, by the way of filling its roles that lacks least.
+    /// Predicts what a request would do, using the binding with the smallest shortfall.
     pub fn forecast(&self, request: &Request) -> Option<Forecast> {
-        let (verb, prospect) =
-            self.prospects_of(request).into_iter().min_by_key(|(_, prospect)| prospect.shortfall.size())?;
-        let writes = self.writes(verb, &prospect.roles, &prospect.fields);
-        let adjustments = self.adjustments(verb, &prospect, &writes);
+        let (verb, binding) =
+            self.prospects_of(request).into_iter().min_by_key(|(_, binding)| binding.shortfall.size())?;
+        let writes = self.writes(verb, &binding.roles, &binding.fields);
+        let adjustments = self.adjustments(verb, &binding, &writes);
         let is_set = |(object, aspect, _): &&Write| {
             let field = Read { object: Some(*object), aspect: *aspect };
             adjustments.iter().any(|adjustment| adjustment.is_absolute && adjustment.field == field)
         };
-        let mut involved: Vec<_> = prospect.roles.iter().flat_map(Value::objects).collect();
+        let mut involved: Vec<_> = binding.roles.iter().flat_map(Value::objects).collect();
         for (object, ..) in &writes {
             involved.extend((!involved.contains(object)).then_some(*object));
         }
         Some(Forecast {
             aspects: verb.aspects.clone(),
             involved,
-            tools: self.tools_of(verb, &prospect.roles),
+            tools: self.tools_of(verb, &binding.roles),
             is_observation: self.is_observation(verb),
             arrived: self.supposing(&writes.iter().filter(is_set).cloned().collect::<Vec<_>>()),
             adjustments,
         })
     }
 
-    /// A parameter decides a write if the write comes out differently with another value.
-    pub(super) fn adjustments(&self, verb: &Verb, prospect: &Prospect, writes: &[Write]) -> Vec<Adjustment> {
+    /// Finds the writes that depend on each parameter, by trying another value for the parameter.
+    pub(super) fn adjustments(&self, verb: &Verb, binding: &Prospect, writes: &[Write]) -> Vec<Adjustment> {
         let mut adjustments = Vec::new();
         for parameter in &verb.parameters {
             let field = &self.catalog().kind(verb.kind).fields[parameter.column];
-            let value = &prospect.fields[parameter.column];
-            let mut fields = prospect.fields.clone();
+            let value = &binding.fields[parameter.column];
+            let mut fields = binding.fields.clone();
             fields[parameter.column] = match value {
                 Value::Flag(flag) => Value::Flag(!flag),
                 Value::Number(number) => Value::Number(if *number == 0.0 { 1.0 } else { number / 2.0 }),
                 Value::Text(text) => Value::text(format!("not {text}")),
                 _ => continue,
             };
-            let varied = self.writes(verb, &prospect.roles, &fields);
-            let repeated = self.supposing(writes).writes(verb, &prospect.roles, &prospect.fields);
+            let varied = self.writes(verb, &binding.roles, &fields);
+            let repeated = self.supposing(writes).writes(verb, &binding.roles, &binding.fields);
             let decided = writes.iter().filter(|write| !varied.contains(write));
             adjustments.extend(decided.map(|write| Adjustment {
                 parameter: field.name.clone(),
@@ -114,21 +116,21 @@ impl World {
         adjustments
     }
 
-    /// Whether a verb only notes down what it finds, as inspecting and measuring do. Such a verb only assigns fields,
-    /// and either copies hidden ones, or tells the actor something and claims none of the equipment.
+    /// Whether a verb only records what it finds, as inspecting and measuring do. Such a verb only assigns
+    /// fields. It either copies hidden fields, or shows a notice and claims none of the equipment.
     pub fn is_observation(&self, verb: &Verb) -> bool {
         let kind = self.catalog().kind(verb.kind);
         let Some(recipe) = &kind.relation.recipe else { return false };
         let is_personal =
             |role: &Role| matches!(role.source, Source::Actor | Source::Resource(_) | Source::Held(_));
-        let only_tells = !kind.wordings.is_empty()
+        let only_reports = !kind.wordings.is_empty()
             && kind.relation.roles.iter().all(|role| is_personal(role) || role.access == Access::Shared);
         let is_hidden = |aspect: &Aspect| matches!(aspect, Aspect::Field(interface, field) if self.catalog().interface(*interface).fields[*field].hidden);
         recipe.effects.iter().all(|effect| match effect {
             Effect::Assign { interface, field, value, .. } => {
                 let sources = self.aspects_read(value, verb);
                 !sources.contains(&Aspect::Field(*interface, *field))
-                    && (only_tells || sources.iter().any(is_hidden))
+                    && (only_reports || sources.iter().any(is_hidden))
             }
             _ => false,
         })
@@ -144,7 +146,7 @@ impl World {
     /// The fields that one of the scenario's faults can change.
     pub fn fault_fields(&self) -> Vec<Aspect> {
         let effects = self.content.defects.iter().flat_map(|defect| &defect.effects);
-        let fields = |decree: &Decree| match *decree.effect {
+        let fields = |imposed: &Decree| match *imposed.effect {
             Effect::Assign { interface, field, .. } => vec![Aspect::Field(interface, field)],
             Effect::Send { topic: Topic::Command(interface, _), .. } => {
                 let count = self.catalog().interface(interface).fields.len();
@@ -156,15 +158,16 @@ impl World {
     }
 }
 
+/// What a request is predicted to touch and change.
 pub struct Forecast {
     pub(super) aspects: Vec<Aspect>,
-    /// The objects that fill its roles, and those that it writes to.
+    /// The objects that fill the request's roles, and the objects that it writes to.
     pub involved: Vec<ObjectId>,
-    /// What it uses without naming it.
+    /// The held objects that the request uses without naming them.
     pub tools: Vec<ObjectId>,
     pub adjustments: Vec<Adjustment>,
     pub(super) is_observation: bool,
-    /// A copy to evaluate on, in which the absolute adjustments have been made.
+    /// A copy of the world for evaluating expressions, in which the absolute adjustments have been made.
     pub arrived: World,
 }
 
@@ -174,7 +177,7 @@ pub struct Adjustment {
     /// The parameter's value, whether it was given or is the default.
     pub value: Datum,
     pub field: Read,
-    /// The field is set to a value, as opposed to being raised or lowered by one.
+    /// The field is set to the value. Otherwise it is raised or lowered by the value.
     pub is_absolute: bool,
 }
 
@@ -188,7 +191,7 @@ impl Forecast {
         self.aspects.is_empty() || self.is_observation
     }
 
-    /// Whether it can do no more than move its actor.
+    /// Whether the request changes nothing but `storm:object` fields, such as its actor's position.
     pub fn only_moves(&self) -> bool {
         self.aspects.iter().all(|aspect| matches!(aspect, Aspect::Field(InterfaceId::OBJECT, _)))
     }

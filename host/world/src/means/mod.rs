@@ -1,6 +1,7 @@
-//! What stands between a world and a condition, and the requests that might change that.
+//! Means-ends analysis: what must change for a condition to hold, and which requests might change it.
 //!
-//! All of it comes from what verbs and capacities declare. It only proposes: a planner tries each way on a fork.
+//! Everything here follows from what verbs and capacities declare. It only proposes, and a planner tries each
+//! proposal on a fork.
 
 mod causes;
 mod changes;
@@ -31,7 +32,7 @@ pub enum Aspect {
 }
 
 impl Aspect {
-    /// The field that a kind keeps in one of its columns.
+    /// The aspect for one of a kind's columns.
     pub fn of_column(catalog: &Catalog, kind: KindId, column: usize) -> Self {
         let public = catalog.kind(kind).facets.iter().find_map(|(interface, columns)| {
             Some(Self::Field(*interface, columns.iter().position(|other| *other == column)?))
@@ -40,17 +41,18 @@ impl Aspect {
     }
 }
 
+/// An aspect of one object that an expression reads.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Read {
-    /// None where it could be any.
+    /// `None` if it could be any object.
     pub object: Option<ObjectId>,
     pub aspect: Aspect,
 }
 
-/// One thing that is not as it must be. It can be asked of any moment of the same content.
+/// One unmet requirement. It can be tested against any simulation state of the same content.
 #[derive(Clone, Debug)]
 pub enum Need {
-    /// In the pattern, `None` fits anything.
+    /// A relation must exist, or must not. In the pattern, `None` matches anything.
     Relation {
         kind: KindId,
         pattern: Vec<Option<Value>>,
@@ -65,18 +67,19 @@ pub enum Need {
         object: ObjectId,
         interface: InterfaceId,
     },
+    /// An atomic condition must have its wanted result.
     Truth(Arc<Atom>),
 }
 
-/// All that must change for a condition to hold.
+/// An and/or tree of the needs that must be met for a condition to hold.
 #[derive(Clone, Debug)]
 pub enum Shortfall {
-    /// With none, nothing is lacking.
+    /// Every part is needed. An empty list means that nothing is lacking.
     All(Vec<Self>),
-    /// With none, nothing will do.
+    /// One part is enough. An empty list means that the condition cannot be met.
     Any(Vec<Self>),
     Need(Need),
-    /// With the refusal that it causes.
+    /// A shortfall with the refusal that it causes.
     Because(Phrase, Box<Self>),
 }
 
@@ -101,7 +104,7 @@ impl Shortfall {
         matches!(self, Self::All(parts) if parts.is_empty())
     }
 
-    /// The fewest needs that would make it up.
+    /// The smallest number of needs that must be met.
     pub fn size(&self) -> usize {
         match self {
             Self::All(parts) => parts.iter().map(Self::size).sum(),
@@ -119,7 +122,7 @@ impl Shortfall {
         }
     }
 
-    /// With each need replaced.
+    /// Replaces each need with a shortfall.
     pub fn map(&self, replace: &impl Fn(&Need) -> Self) -> Self {
         match self {
             Self::All(parts) => Self::all(parts.iter().map(|part| part.map(replace))),
@@ -131,7 +134,7 @@ impl Shortfall {
 }
 
 impl Need {
-    /// The same for the same need, at any moment.
+    /// A key that identifies the need in any simulation state.
     pub fn key(&self) -> String {
         match self {
             Self::Truth(atom) => atom.key.clone(),
@@ -141,7 +144,7 @@ impl Need {
 }
 
 impl World {
-    /// How far a need is from being met, in a measure of its own. At zero it is met.
+    /// How far a need is from being met, in a unit that depends on the need. Zero means that it is met.
     pub fn gap(&self, need: &Need) -> f64 {
         let is_met: bool = match need {
             Need::Relation { kind, pattern, is_wanted } => {
@@ -156,7 +159,7 @@ impl World {
         f64::from(u8::from(!is_met))
     }
 
-    /// The objects that a need is about, the chief one first.
+    /// The objects that a need is about, the most important first.
     pub fn concerned(&self, need: &Need) -> Vec<ObjectId> {
         let mut objects: Vec<ObjectId> = match need {
             Need::Relation { pattern, .. } => pattern.iter().flatten().flat_map(Value::objects).collect(),
@@ -191,24 +194,24 @@ impl World {
         )
     }
 
-    /// What verbs have made of an object: the relations that it is in, and the fields that they declare.
-    /// What it rests on is left out, since one place to put a thing down is as good as another.
+    /// A comparable summary of an object's state: its started relations, and the fields that verbs can
+    /// change. What it rests on is left out, since one place to put an object down is as good as another.
     pub fn condition(&self, object: ObjectId) -> Vec<String> {
         let mut facts: Vec<String> = Vec::new();
-        for bond in self.relations_of(object).into_iter().filter_map(|relation| self.state.bond(relation)) {
-            let relation: &Relation = self.catalog().relation(bond.kind);
+        for relation_state in self.relations_of(object).into_iter().filter_map(|relation| self.state.bond(relation)) {
+            let relation: &Relation = self.catalog().relation(relation_state.kind);
             if relation.formation == Formation::Started && !relation.is_resting() {
-                let lasting = bond
+                let lasting = relation_state
                     .participants()
-                    .filter(|own| self.content.spec(*own).is_some() && !self.is_resource(*own));
-                facts.push(format!("{:?}{:?}", bond.kind, lasting.collect::<Vec<ObjectId>>()));
+                    .filter(|participant| self.content.spec(*participant).is_some() && !self.is_resource(*participant));
+                facts.push(format!("{:?}{:?}", relation_state.kind, lasting.collect::<Vec<ObjectId>>()));
             }
         }
         for aspect in self.catalog().verbs().flat_map(|verb| &verb.aspects) {
             if let Aspect::Field(interface, field) = *aspect
                 && interface != InterfaceId::OBJECT
                 && let Some(value) =
-                    self.read(object, interface, field).filter(|own| !matches!(own, Value::List(_)))
+                    self.read(object, interface, field).filter(|value| !matches!(value, Value::List(_)))
             {
                 facts.push(format!("{aspect:?}{}", self.spell(&value)));
             }
@@ -218,17 +221,18 @@ impl World {
         facts
     }
 
-    /// That a relation ends. It is named by its roles, since it may have another id in a fork.
+    /// The need for a relation to end. The relation is identified by its roles, since it may have another id
+    /// in a fork.
     pub(crate) fn over(&self, relation: ObjectId) -> Shortfall {
-        let Some(bond) = self.state.bond(relation) else { return Shortfall::NONE };
+        let Some(relation_state) = self.state.bond(relation) else { return Shortfall::NONE };
         let lasting = |role: &Value| {
             role.as_object().filter(|object| self.content.spec(*object).is_some()).map(Value::object)
         };
-        let pattern: Vec<Option<Value>> = bond.roles.iter().map(lasting).collect();
-        Shortfall::Need(Need::Relation { kind: bond.kind, pattern, is_wanted: false })
+        let pattern: Vec<Option<Value>> = relation_state.roles.iter().map(lasting).collect();
+        Shortfall::Need(Need::Relation { kind: relation_state.kind, pattern, is_wanted: false })
     }
 
-    /// Whether something that the actor has asked for is still going on towards its end.
+    /// Whether the actor has a request in progress that will end by itself.
     pub fn is_at_work(&self, actor: ObjectId) -> bool {
         self.undertakings(actor).into_iter().any(|relation| self.state.is_under_way(relation))
     }

@@ -1,10 +1,10 @@
-//! Where a careful person puts a thing down to free a hand.
+//! Ranks the places where a person could put an object down to free a hand.
 
 use super::Aspect;
 use crate::catalog::Verb;
 use crate::{ObjectId, Request, World};
 
-/// Detours, in the unit of [`super::Way::detour`].
+/// The cost of each alternative, in the unit of `Way::detour`.
 const OTHER_SURFACE: u32 = 1;
 const POOR_SURFACE: u32 = 2;
 const DROPPING: u32 = 3;
@@ -14,12 +14,12 @@ impl World {
     /// What a thing lies on.
     pub fn support_of(&self, thing: ObjectId) -> Option<ObjectId> {
         let body = self.state.space.body(thing)?;
-        let bond = self.state.bond(body.attachment?)?;
-        body.carrier.filter(|_| self.catalog().relation(bond.kind).is_resting())
+        let relation_state = self.state.bond(body.attachment?)?;
+        body.carrier.filter(|_| self.catalog().relation(relation_state.kind).is_resting())
     }
 
-    /// The detour of a request that takes `thing` out of a hand. Its own place is best, then another surface.
-    /// Letting it fall comes after those, and fitting it somewhere or handing it over comes last.
+    /// The detour of a request that takes `thing` out of a hand. Its starting place is best, then another
+    /// surface. Dropping it comes next, and fitting it somewhere or handing it over comes last.
     pub(super) fn disposal_detour(&self, thing: ObjectId, verb: &Verb, request: &Request) -> u32 {
         let rests = |aspect: &Aspect| matches!(aspect, Aspect::Relation(kind) if self.catalog().relation(*kind).is_resting());
         let Some(surface) = request.targets.iter().copied().find(|target| *target != thing) else {
@@ -37,7 +37,8 @@ impl World {
         } else if carried.support.is_some_and(|support| support.object == surface) {
             0
         } else if base.owner.is_some() || needed.0 > top.0 || needed.1 > top.1 {
-            // A shelf on a machine is there for the job, and a large thing would overhang.
+            // A surface that is part of a machine is needed for the job, and a large object would overhang a
+            // small surface.
             POOR_SURFACE
         } else {
             OTHER_SURFACE

@@ -1,4 +1,4 @@
-//! Chooses between tools: one that is made for a part goes before one that is adjustable.
+//! Chooses between tools: a tool that is made for a part is preferred to an adjustable one.
 
 use std::collections::BTreeSet;
 
@@ -8,14 +8,15 @@ use crate::engine::Prospect;
 use crate::expr::Evaluator;
 use crate::{Closure, ObjectId, Request, Setting, Value, ValueType, World};
 
-/// It outweighs putting one tool down and fetching another.
+/// The cost of using the less suitable tool. It outweighs putting one tool down and fetching another.
 const MAKESHIFT_DETOUR: u32 = 8;
 
+/// How well a tool suits the part that it is used on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Fit {
-    /// It meets the verb's conditions for this part, or the verb takes no tool.
+    /// The tool meets the verb's conditions for this part, or the verb takes no tool.
     Exact,
-    /// It meets one of them whatever the part is.
+    /// The tool meets one of the conditions whatever the part is.
     Adjustable,
     Wrong,
 }
@@ -25,18 +26,18 @@ impl World {
         self.catalog().tool_roles(verb).filter_map(|(position, _)| roles[position].as_object()).collect()
     }
 
-    /// It goes by the conditions that compare a tool with something else.
-    pub(super) fn fit(&self, verb: &Verb, prospect: &Prospect) -> Fit {
-        let tools = self.tools_of(verb, &prospect.roles);
+    /// Judges a binding's tools by the verb's conditions that compare a tool with another object.
+    pub(super) fn fit(&self, verb: &Verb, binding: &Prospect) -> Fit {
+        let tools = self.tools_of(verb, &binding.roles);
         let is_tool = |object: ObjectId| tools.contains(&object);
         let slots = |roles: Vec<Value>| -> Vec<Value> {
-            [Value::Object(None)].into_iter().chain(roles).chain(prospect.fields.iter().cloned()).collect()
+            [Value::Object(None)].into_iter().chain(roles).chain(binding.fields.iter().cloned()).collect()
         };
-        let whole: Vec<_> = slots(prospect.roles.clone()).into_iter().map(Some).collect();
+        let whole: Vec<_> = slots(binding.roles.clone()).into_iter().map(Some).collect();
         let keep_tool = |role: &Value| {
             if role.as_object().is_some_and(is_tool) { role.clone() } else { Value::Object(None) }
         };
-        let tools_alone = slots(prospect.roles.iter().map(keep_tool).collect());
+        let tools_alone = slots(binding.roles.iter().map(keep_tool).collect());
         let mut worst = Fit::Exact;
         for condition in verb.conditions.iter().filter(|_| !tools.is_empty()) {
             let closure = Closure { expression: &condition.expression, slots: &whole };
@@ -54,9 +55,11 @@ impl World {
         worst
     }
 
-    /// Adds a detour to the ways that use the less suitable tools. All of them are ways to make one request.
+    /// Adds a detour to the ways that use the less suitable tools. All of `ways` must be for the same
+    /// request.
     ///
-    /// With `is_lasting`, the verb ties its tool up. The only exact tool is then left for the part that is to be worked on.
+    /// `is_lasting` means that the verb keeps its tool occupied. If there is only one exact tool, it is then
+    /// left free for a joined part that needs it.
     pub(super) fn prefer_exact_tools(&self, verb: &Verb, ways: &mut [(Way, Fit)], is_lasting: bool) {
         let Some(Means::Request(request)) = ways.first().map(|(way, _)| way.means.clone()) else { return };
         let is_available = |tool: &ObjectId| {
@@ -78,10 +81,10 @@ impl World {
     /// Whether another verb has an exact use for the tool on something that is joined to the request's target.
     fn is_made_for_mate(&self, tool: ObjectId, verb: &Verb, request: &Request) -> bool {
         let relations = request.targets.iter().flat_map(|target| self.relations_of(*target));
-        let bonds =
+        let relation_states =
             relations.filter(|relation| self.is_passing(*relation)).filter_map(|id| self.state.bond(id));
-        let mates: BTreeSet<_> = bonds
-            .flat_map(|bond| bond.participants())
+        let mates: BTreeSet<_> = relation_states
+            .flat_map(|relation_state| relation_state.participants())
             .filter(|mate| !request.targets.contains(mate))
             .collect();
         let mut others = self.catalog().all_verbs().filter(|(_, other)| {
@@ -92,27 +95,28 @@ impl World {
         others.any(|(id, other)| {
             let needs = self.catalog().relation(other.kind).roles[other.targets[0]].needs;
             let parts = mates.iter().filter(|mate| self.has(**mate, needs));
-            parts.flat_map(|part| self.prospects(id, request.actor, &[*part], &[])).any(|prospect| {
-                self.tools_of(other, &prospect.roles).contains(&tool)
-                    && self.fit(other, &prospect) == Fit::Exact
+            parts.flat_map(|part| self.prospects(id, request.actor, &[*part], &[])).any(|binding| {
+                self.tools_of(other, &binding.roles).contains(&tool)
+                    && self.fit(other, &binding) == Fit::Exact
             })
         })
     }
 
-    /// The request for each prospect. The engine takes the first that lacks nothing, so the others name their tools.
+    /// The request for each binding. The engine picks the first binding that lacks nothing, so the requests
+    /// for other such bindings name their tools.
     pub(super) fn naming_tools(
         &self,
         verb: &Verb,
         request: &Request,
-        prospects: Vec<Prospect>,
+        bindings: Vec<Prospect>,
     ) -> Vec<(Request, Prospect)> {
         let usual =
-            prospects.iter().find(|prospect| prospect.shortfall.is_none()).map(|first| first.roles.clone());
-        let name = |prospect: Prospect| {
+            bindings.iter().find(|binding| binding.shortfall.is_none()).map(|first| first.roles.clone());
+        let name = |binding: Prospect| {
             let mut request = request.clone();
             for (position, role) in self.catalog().tool_roles(verb) {
-                let tool = &prospect.roles[position];
-                if prospect.shortfall.is_none()
+                let tool = &binding.roles[position];
+                if binding.shortfall.is_none()
                     && usual.as_ref().is_some_and(|roles| roles[position] != *tool)
                 {
                     let name = role.name.clone();
@@ -123,18 +127,19 @@ impl World {
                     });
                 }
             }
-            (request, prospect)
+            (request, binding)
         };
-        prospects.into_iter().map(name).collect()
+        bindings.into_iter().map(name).collect()
     }
 
-    /// The request with each of the tools in hand that could serve it. The engine's own choice comes first.
+    /// One version of the request for each held tool that could serve it. The engine's own choice comes
+    /// first.
     pub fn tool_choices(&self, request: &Request) -> Vec<(Request, Vec<ObjectId>)> {
         let mut ready = self.prospects_of(request);
-        ready.retain(|(_, prospect)| prospect.shortfall.is_none());
+        ready.retain(|(_, binding)| binding.shortfall.is_none());
         let Some(&(verb, _)) = ready.first() else { return Vec::new() };
-        let prospects = ready.into_iter().filter(|(other, _)| std::ptr::eq(*other, verb));
-        let named = self.naming_tools(verb, request, prospects.map(|(_, prospect)| prospect).collect());
-        named.into_iter().map(|(request, prospect)| (request, self.tools_of(verb, &prospect.roles))).collect()
+        let bindings = ready.into_iter().filter(|(other, _)| std::ptr::eq(*other, verb));
+        let named = self.naming_tools(verb, request, bindings.map(|(_, binding)| binding).collect());
+        named.into_iter().map(|(request, binding)| (request, self.tools_of(verb, &binding.roles))).collect()
     }
 }

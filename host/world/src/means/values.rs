@@ -1,4 +1,4 @@
-//! The values that a request's parameters could be given: those that the goal and the need name.
+//! Proposes values for a request's parameters, from the values that the goal and the need mention.
 
 use super::{Aspect, Inquiry};
 use crate::catalog::{Field, Parameter, Verb};
@@ -8,8 +8,9 @@ use crate::{Scalar, Setting, Unit, Value, World, format_number};
 const COMBINATIONS_AT_MOST: usize = 48;
 
 impl World {
-    /// The defaults come first. `named` are the values that conditions compare with.
-    pub(super) fn settings(&self, verb: &Verb, named: &[Value], inquiry: &Inquiry<'_>) -> Vec<Vec<Setting>> {
+    /// The combinations of settings to try, with the defaults first. `named` are the values that conditions
+    /// compare with.
+    pub(super) fn settings(&self, verb: &Verb, named: &[Value], query: &Inquiry<'_>) -> Vec<Vec<Setting>> {
         let has_recipe: bool = self.catalog().relation(verb.kind).recipe.is_some();
         let is_open = |parameter: &&Parameter| {
             has_recipe || parameter.default.is_none() || matches!(parameter.driven, Some(Aspect::Field(..)))
@@ -17,7 +18,7 @@ impl World {
         let mut combinations: Vec<Vec<Setting>> = vec![Vec::new()];
         for parameter in verb.parameters.iter().filter(is_open) {
             let field: &Field = &self.catalog().kind(verb.kind).fields[parameter.column];
-            let given = candidates(field, named, inquiry.units).into_iter().map(Some);
+            let given = candidates(field, named, query.units).into_iter().map(Some);
             let options: Vec<Option<Setting>> = parameter.default.iter().map(|_| None).chain(given).collect();
             let extended = combinations.iter().flat_map(|earlier| {
                 options.iter().map(|option| earlier.iter().chain(option).cloned().collect())
@@ -27,24 +28,25 @@ impl World {
         combinations
     }
 
-    /// Spells out each default that decides a field, so that a hint tells it and a plan also serves in an assessment.
+    /// Adds an explicit setting for each default that decides a field, so that a hint shows the value and a
+    /// plan also works in an assessment.
     pub(super) fn with_defaults(
         &self,
         verb: &Verb,
-        prospect: &Prospect,
+        binding: &Prospect,
         mut settings: Vec<Setting>,
-        inquiry: &Inquiry<'_>,
+        query: &Inquiry<'_>,
     ) -> Vec<Setting> {
         let adjustments =
-            self.adjustments(verb, prospect, &self.writes(verb, &prospect.roles, &prospect.fields));
+            self.adjustments(verb, binding, &self.writes(verb, &binding.roles, &binding.fields));
         for parameter in &verb.parameters {
             let field = &self.catalog().kind(verb.kind).fields[parameter.column];
             if adjustments.iter().any(|adjustment| adjustment.parameter == field.name)
                 && settings.iter().all(|setting| setting.name != field.name)
             {
-                let (value, unit) = match &prospect.fields[parameter.column] {
+                let (value, unit) = match &binding.fields[parameter.column] {
                     Value::Number(si) => {
-                        let (si, unit) = as_written(*si, &field.value_type.unit, inquiry.units);
+                        let (si, unit) = as_written(*si, &field.value_type.unit, query.units);
                         (Value::Number(si), unit)
                     }
                     other => (other.clone(), &field.value_type.unit),
@@ -63,21 +65,21 @@ fn setting_of(field: &Field, value: Value, unit: &Unit) -> Setting {
 
 fn candidates(field: &Field, named: &[Value], units: &[Unit]) -> Vec<Setting> {
     let setting = |value: Value, unit: &Unit| setting_of(field, value, unit);
-    let own: &Unit = &field.value_type.unit;
+    let field_unit: &Unit = &field.value_type.unit;
     let all: Vec<Setting> = match field.value_type.scalar {
         _ if field.value_type.is_list => Vec::new(),
-        Scalar::Flag => [true, false].map(|flag| setting(Value::Flag(flag), own)).into(),
+        Scalar::Flag => [true, false].map(|flag| setting(Value::Flag(flag), field_unit)).into(),
         Scalar::Text if !field.choices.is_empty() => {
-            field.choices.iter().map(|choice| setting(Value::text(choice), own)).collect()
+            field.choices.iter().map(|choice| setting(Value::text(choice), field_unit)).collect()
         }
         Scalar::Number | Scalar::Integer => {
             let written = |si: f64| {
-                let (si, unit): (f64, &Unit) = as_written(si, own, units);
+                let (si, unit): (f64, &Unit) = as_written(si, field_unit, units);
                 setting(Value::Number(si), unit)
             };
             numbers(named).into_iter().map(written).collect()
         }
-        _ => named.iter().map(|value| setting(value.clone(), own)).collect(),
+        _ => named.iter().map(|value| setting(value.clone(), field_unit)).collect(),
     };
     let mut distinct: Vec<Setting> = Vec::new();
     for setting in all.into_iter().filter(|setting| field.validate(&setting.value).is_ok()) {
@@ -88,7 +90,8 @@ fn candidates(field: &Field, named: &[Value], units: &[Unit]) -> Vec<Setting> {
     distinct
 }
 
-/// The middle of a range goes before its ends. Values just past a bound are for `<` and `>`.
+/// The numbers to try. The middle of a range comes before its ends, and values just past a bound are for `<`
+/// and `>`.
 fn numbers(named: &[Value]) -> Vec<f64> {
     let mut bounds: Vec<f64> = Vec::new();
     for number in named.iter().filter(|value| matches!(value, Value::Number(_))).map(Value::as_number) {
@@ -104,9 +107,9 @@ fn numbers(named: &[Value]) -> Vec<f64> {
     middles.chain(bounds.iter().copied()).chain(beyond).chain(others).collect()
 }
 
-/// The value that a script gets from it, in whichever unit gives the shortest number.
-fn as_written<'a>(si: f64, own: &'a Unit, units: &'a [Unit]) -> (f64, &'a Unit) {
-    let alike = units.iter().chain([own]).filter(|unit| unit.dimension == own.dimension);
-    let unit: &Unit = alike.min_by_key(|unit| format_number(unit.express(si)).len()).unwrap_or(own);
+/// Rounds a value to what a script would read back, written in whichever unit gives the shortest number.
+fn as_written<'a>(si: f64, field_unit: &'a Unit, units: &'a [Unit]) -> (f64, &'a Unit) {
+    let alike = units.iter().chain([field_unit]).filter(|unit| unit.dimension == field_unit.dimension);
+    let unit: &Unit = alike.min_by_key(|unit| format_number(unit.express(si)).len()).unwrap_or(field_unit);
     (format_number(unit.express(si)).parse().map_or(si, |number: f64| unit.to_si(number)), unit)
 }

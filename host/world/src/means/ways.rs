@@ -11,22 +11,23 @@ use crate::expr::{Atom, Closure, Effect};
 use crate::state::{Instance, Stage};
 use crate::{ObjectId, Request, Setting, Unit, Value, World};
 
-/// Of the objects that could be a second target, only the nearest are tried, beside those that are named.
+/// How many of the nearest objects are tried as a target, in addition to the objects that the need mentions.
 const NEAREST: usize = 12;
-/// With no more ways to fill its targets than this, a verb is tried on all.
+/// A verb with a recipe is tried on every combination of targets if there are no more than this.
 const FEW: usize = 16;
 
-/// What a search brings to each of its questions.
+/// The context that a planner passes with each query.
 pub struct Inquiry<'a> {
     pub actors: &'a [ObjectId],
-    /// The objects that the needs above this one are about.
+    /// The objects that the enclosing needs are about.
     pub context: &'a [ObjectId],
-    /// Values for parameters are chosen to suit this too.
+    /// Values for parameters are chosen to suit this goal too.
     pub goal: Option<Closure<'a>>,
-    /// Those that the author writes in.
+    /// The units that the scenario's author writes in.
     pub units: &'a [Unit],
 }
 
+/// The action that a way takes once its shortfall is made up.
 #[derive(Clone, Debug)]
 pub enum Means {
     Request(Request),
@@ -36,23 +37,25 @@ pub enum Means {
     Nothing,
 }
 
+/// One proposal for meeting a need: an action, and what the action itself lacks.
 #[derive(Clone, Debug)]
 pub struct Way {
     pub means: Means,
     pub shortfall: Shortfall,
-    /// What fills its roles.
+    /// The objects that fill the request's roles.
     pub involved: Vec<ObjectId>,
-    /// What it uses without naming it.
+    /// The held objects that the request uses without naming them.
     pub tools: Vec<ObjectId>,
-    /// 0 if it is declared to change what is needed. Otherwise how far it is from the effect.
+    /// 0 if the verb is declared to change what is needed. Otherwise the number of links between its change
+    /// and the need.
     pub distance: u32,
-    /// How far it strays from the objects that are in question.
+    /// A cost that ranks ways. It grows as a way involves objects and people unrelated to the need.
     pub detour: u32,
-    /// One of its targets is none of those objects.
+    /// One of the request's targets is unrelated to the need.
     pub strays: bool,
 }
 
-/// What a verb must change, and on what.
+/// The aspect that a verb must change, and the objects to change it on.
 struct Aim<'a> {
     need: &'a Need,
     aspect: Aspect,
@@ -78,7 +81,7 @@ impl Way {
 }
 
 impl World {
-    pub fn ways(&self, need: &Need, inquiry: &Inquiry<'_>) -> Vec<Way> {
+    pub fn ways(&self, need: &Need, query: &Inquiry<'_>) -> Vec<Way> {
         let concerned: Vec<ObjectId> = self.concerned(need);
         let partners: Vec<ObjectId> = concerned.iter().skip(1).copied().collect();
         let of_relation = |kind: KindId, subjects: Vec<ObjectId>, partners: &[ObjectId]| {
@@ -89,7 +92,7 @@ impl World {
                 partners: partners.to_vec(),
                 distance: 0,
             };
-            self.aimed(&aim, inquiry)
+            self.aimed(&aim, query)
         };
         let kinds = || self.catalog().kinds().filter(|(_, kind)| kind.is_relation());
         let with_parts = |object: &ObjectId| [*object].into_iter().chain(self.content.all_parts(*object));
@@ -100,7 +103,7 @@ impl World {
                 if !direct.is_empty() {
                     return direct;
                 }
-                self.pulled(need, self.levers(self.starters(&subjects, *kind)), &partners, inquiry)
+                self.pulled(need, self.levers(self.starters(&subjects, *kind)), &partners, query)
             }
             Need::Relation { kind, pattern, is_wanted: false } => {
                 let mut ways: Vec<Way> = of_relation(*kind, subjects, &[]);
@@ -108,7 +111,7 @@ impl World {
                     ways = of_relation(*kind, partners, &[]);
                 }
                 let endings =
-                    self.matching(*kind, pattern).into_iter().flat_map(|own| self.endings(own, inquiry));
+                    self.matching(*kind, pattern).into_iter().flat_map(|relation| self.endings(relation, query));
                 endings.chain(ways).collect()
             }
             Need::Held { item, .. } => {
@@ -122,48 +125,49 @@ impl World {
                 let joining = kinds().filter(|(_, kind)| kind.columns_of(*interface).is_some());
                 joining.flat_map(|(id, _)| of_relation(id, vec![*object], &[])).collect()
             }
-            Need::Truth(atom) => self.ways_to_truth(need, atom, inquiry),
+            Need::Truth(atom) => self.ways_to_truth(need, atom, query),
         }
     }
 
-    /// For a request that is wanted for its own sake.
-    pub fn ways_to_do(&self, verb: &str, targets: &[ObjectId], inquiry: &Inquiry<'_>) -> Vec<Way> {
+    /// The ways to perform a verb that is itself the goal.
+    pub fn ways_to_do(&self, verb: &str, targets: &[ObjectId], query: &Inquiry<'_>) -> Vec<Way> {
         let mut ways: Vec<Way> = Vec::new();
-        for (id, own) in self.overloads(verb, targets) {
-            let roles = own.targets.iter().map(|role| self.catalog().relation(own.kind).roles[*role].needs);
-            let bearers = targets.iter().zip(roles).map(|(target, needs)| self.bearers(*target, needs));
-            for (actor, targets) in with_actors(inquiry, product(bearers)) {
+        for (id, overload) in self.overloads(verb, targets) {
+            let roles = overload.targets.iter().map(|role| self.catalog().relation(overload.kind).roles[*role].needs);
+            let implementers = targets.iter().zip(roles).map(|(target, needs)| self.bearers(*target, needs));
+            for (actor, targets) in with_actors(query, product(implementers)) {
                 let mut fitted = Vec::new();
-                for (request, prospect) in self.valued(id, actor, &targets, None, inquiry) {
-                    let fit = self.fit(own, &prospect);
-                    fitted.push((self.way(own, request, prospect), fit));
+                for (request, binding) in self.valued(id, actor, &targets, None, query) {
+                    let fit = self.fit(overload, &binding);
+                    fitted.push((self.way(overload, request, binding), fit));
                 }
-                self.prefer_exact_tools(own, &mut fitted, false);
+                self.prefer_exact_tools(overload, &mut fitted, false);
                 ways.extend(fitted.into_iter().map(|(way, _)| way));
             }
         }
         ways
     }
 
-    /// The ways for a relation to end that are no verb's doing.
-    fn endings(&self, relation: ObjectId, inquiry: &Inquiry<'_>) -> Vec<Way> {
-        let Some(bond) = self.state.bond(relation) else { return Vec::new() };
-        let definition: &Relation = self.catalog().relation(bond.kind);
-        let actor: Option<ObjectId> = definition.actor_role().and_then(|role| bond.roles[role].as_object());
-        let means: Option<Means> = match actor.filter(|_| bond.verb.is_some()) {
+    /// The ways to end a relation without a verb: waiting, stopping its actor, or breaking a lasting
+    /// condition.
+    fn endings(&self, relation: ObjectId, query: &Inquiry<'_>) -> Vec<Way> {
+        let Some(relation_state) = self.state.bond(relation) else { return Vec::new() };
+        let definition: &Relation = self.catalog().relation(relation_state.kind);
+        let actor: Option<ObjectId> = definition.actor_role().and_then(|role| relation_state.roles[role].as_object());
+        let means: Option<Means> = match actor.filter(|_| relation_state.verb.is_some()) {
             Some(_) if self.state.is_under_way(relation) => Some(Means::Wait),
-            actor => actor.filter(|actor| inquiry.actors.contains(actor)).map(Means::Stop),
+            actor => actor.filter(|actor| query.actors.contains(actor)).map(Means::Stop),
         };
         let lapses = definition.lasts_while.iter().map(|condition| {
             let shortfall: Shortfall =
-                self.evaluator(relation, bond.kind).shortfall(&condition.expression, false);
+                self.evaluator(relation, relation_state.kind).shortfall(&condition.expression, false);
             Way { detour: 2, ..Way::plain(Means::Nothing, shortfall) }
         });
         let lapses = lapses.filter(|way| means.is_none() && !way.shortfall.is_none());
         lapses.chain(means.clone().map(|means| Way::plain(means, Shortfall::NONE))).collect()
     }
 
-    fn ways_to_truth(&self, need: &Need, atom: &Atom, inquiry: &Inquiry<'_>) -> Vec<Way> {
+    fn ways_to_truth(&self, need: &Need, atom: &Atom, query: &Inquiry<'_>) -> Vec<Way> {
         let (mut ways, mut roots): (Vec<Way>, Vec<Instance>) = Default::default();
         let mut may_pass: bool = false;
         for Read { object, aspect } in atom.reads(self) {
@@ -174,7 +178,7 @@ impl World {
                 partners: Vec::new(),
                 distance: 0,
             };
-            ways.extend(self.aimed(&aim(aspect), inquiry));
+            ways.extend(self.aimed(&aim(aspect), query));
             match (aspect, object) {
                 (Aspect::Time, _) => may_pass = true,
                 (Aspect::Private(kind), Some(object)) => roots.push(Instance { kind, object }),
@@ -184,36 +188,36 @@ impl World {
                         matches!(Intrinsic::ALL[field], Position | Carrier | Fastening | Root)
                             && self.state.space.body(object).is_some_and(|body| body.attachment.is_some());
                     let carrying =
-                        self.catalog().kinds().filter(|(_, own)| own.relation.attachment.is_some());
+                        self.catalog().kinds().filter(|(_, definition)| definition.relation.attachment.is_some());
                     for (kind, _) in carrying.filter(|_| is_moved) {
-                        ways.extend(self.aimed(&aim(Aspect::Relation(kind)), inquiry));
+                        ways.extend(self.aimed(&aim(Aspect::Relation(kind)), query));
                     }
                 }
                 (Aspect::Field(interface, _), Some(object)) => roots.extend(self.provider(object, interface)),
                 _ => {}
             }
         }
-        let levers: Levers = self.levers(roots.iter().copied());
-        if may_pass || !levers.is_empty() || roots.iter().any(|root| self.state.is_due(*root)) {
+        let causes: Levers = self.levers(roots.iter().copied());
+        if may_pass || !causes.is_empty() || roots.iter().any(|root| self.state.is_due(*root)) {
             ways.push(Way { distance: 1, ..Way::plain(Means::Wait, Shortfall::NONE) });
         }
-        ways.extend(self.pulled(need, levers, &[], inquiry));
+        ways.extend(self.pulled(need, causes, &[], query));
         ways
     }
 
-    /// The requests that work these levers.
-    fn pulled(&self, need: &Need, levers: Levers, partners: &[ObjectId], inquiry: &Inquiry<'_>) -> Vec<Way> {
+    /// The requests that change these indirect causes.
+    fn pulled(&self, need: &Need, causes: Levers, partners: &[ObjectId], query: &Inquiry<'_>) -> Vec<Way> {
         let declared: BTreeSet<Aspect> =
             self.catalog().verbs().flat_map(|verb| verb.aspects.clone()).collect();
-        let mut levers: Vec<((ObjectId, Aspect), u32)> =
-            levers.into_iter().filter(|((_, aspect), _)| declared.contains(aspect)).collect();
-        levers.sort_by_key(|(_, distance)| *distance);
+        let mut causes: Vec<((ObjectId, Aspect), u32)> =
+            causes.into_iter().filter(|((_, aspect), _)| declared.contains(aspect)).collect();
+        causes.sort_by_key(|(_, distance)| *distance);
         let (mut ways, mut tried): (Vec<Way>, BTreeSet<(ObjectId, VerbId)>) = Default::default();
-        for ((object, aspect), distance) in levers {
+        for ((object, aspect), distance) in causes {
             let aim: Aim<'_> =
                 Aim { need, aspect, subjects: vec![object], partners: partners.to_vec(), distance };
             for id in self.changers(aspect).filter(|id| tried.insert((object, *id))) {
-                ways.extend(self.tried(id, &aim, inquiry));
+                ways.extend(self.tried(id, &aim, query));
             }
         }
         ways
@@ -228,28 +232,28 @@ impl World {
             .map(|(id, _)| id)
     }
 
-    fn aimed(&self, aim: &Aim<'_>, inquiry: &Inquiry<'_>) -> Vec<Way> {
-        self.changers(aim.aspect).flat_map(|id| self.tried(id, aim, inquiry)).collect()
+    fn aimed(&self, aim: &Aim<'_>, query: &Inquiry<'_>) -> Vec<Way> {
+        self.changers(aim.aspect).flat_map(|id| self.tried(id, aim, query)).collect()
     }
 
-    fn tried(&self, id: VerbId, aim: &Aim<'_>, inquiry: &Inquiry<'_>) -> Vec<Way> {
+    fn tried(&self, id: VerbId, aim: &Aim<'_>, query: &Inquiry<'_>) -> Vec<Way> {
         let verb: &Verb = self.catalog().verb(id);
         if self.works_against(verb, aim) {
             return Vec::new();
         }
         let mut ways: Vec<Way> = Vec::new();
-        for (actor, targets) in with_actors(inquiry, self.groundings(verb, aim, inquiry)) {
+        for (actor, targets) in with_actors(query, self.groundings(verb, aim, query)) {
             let mut fitted = Vec::new();
-            for (request, prospect) in self.valued(id, actor, &targets, Some(aim), inquiry) {
-                let fit = self.fit(verb, &prospect);
-                let writes: Vec<Write> = self.writes(verb, &prospect.roles, &prospect.fields);
-                let rivals: Vec<ObjectId> = self.joints(verb, &prospect);
-                let way: Way = self.way(verb, request, prospect);
+            for (request, binding) in self.valued(id, actor, &targets, Some(aim), query) {
+                let fit = self.fit(verb, &binding);
+                let writes: Vec<Write> = self.writes(verb, &binding.roles, &binding.fields);
+                let joining: Vec<ObjectId> = self.joints(verb, &binding);
+                let way: Way = self.way(verb, request, binding);
                 let touches = |object: &ObjectId| {
-                    way.involved.contains(object) || writes.iter().any(|(own, ..)| own == object)
+                    way.involved.contains(object) || writes.iter().any(|(written, ..)| written == object)
                 };
                 if aim.subjects.is_empty() || aim.subjects.iter().any(touches) {
-                    fitted.extend(self.steered(verb, way, aim, &rivals, inquiry).map(|way| (way, fit)));
+                    fitted.extend(self.steered(verb, way, aim, &joining, query).map(|way| (way, fit)));
                 }
             }
             self.prefer_exact_tools(verb, &mut fitted, aim.aspect == Aspect::Relation(verb.kind));
@@ -258,7 +262,8 @@ impl World {
         ways
     }
 
-    /// A verb with effects says whether it starts a relation or ends it.
+    /// Whether a verb does the opposite of the aim. A verb with effects declares whether it starts a relation
+    /// or ends it.
     fn works_against(&self, verb: &Verb, aim: &Aim<'_>) -> bool {
         let is_wanted: bool = !matches!(aim.need, Need::Relation { is_wanted: false, .. });
         let (Aspect::Relation(kind), 0, false) =
@@ -268,7 +273,7 @@ impl World {
         };
         let helps = |effect: &Effect| match effect {
             Effect::Start(fact) if fact.kind == kind => Some(is_wanted),
-            Effect::End(own, _) if *own == kind => Some(!is_wanted),
+            Effect::End(ended, _) if *ended == kind => Some(!is_wanted),
             _ => None,
         };
         match &self.catalog().relation(verb.kind).recipe {
@@ -278,29 +283,30 @@ impl World {
         }
     }
 
-    /// The relations that it works through.
-    fn joints(&self, verb: &Verb, prospect: &Prospect) -> Vec<ObjectId> {
-        let roles = self.catalog().relation(verb.kind).roles.iter().zip(&prospect.roles);
+    /// The existing relations that fill the verb's roles, such as the one that joins a screw to its hole.
+    fn joints(&self, verb: &Verb, binding: &Prospect) -> Vec<ObjectId> {
+        let roles = self.catalog().relation(verb.kind).roles.iter().zip(&binding.roles);
         let joints = roles.filter(|(role, _)| matches!(role.source, Source::RelationOf(_)));
         joints.filter_map(|(_, value)| value.as_object()).collect()
     }
 
-    /// Drops a way that would join the subject to the wrong partner, or has it undo such a joint first.
+    /// Sets a way's costs. A way that would join the subject to the wrong partner is dropped, or replaced by
+    /// one that first ends the existing joint.
     fn steered(
         &self,
         verb: &Verb,
         mut way: Way,
         aim: &Aim<'_>,
         joints: &[ObjectId],
-        inquiry: &Inquiry<'_>,
+        query: &Inquiry<'_>,
     ) -> Option<Way> {
         let Means::Request(request) = &way.means else { return Some(way) };
         let covers =
-            |whole: ObjectId, object: ObjectId| self.content.with_owners(object).any(|own| own == whole);
+            |whole: ObjectId, object: ObjectId| self.content.with_owners(object).any(|owner| owner == whole);
         let is_involved = |partner: &ObjectId| way.involved.iter().any(|object| covers(*partner, *object));
-        let missing: Vec<ObjectId> = aim.partners.iter().copied().filter(|own| !is_involved(own)).collect();
+        let missing: Vec<ObjectId> = aim.partners.iter().copied().filter(|partner| !is_involved(partner)).collect();
         let is_named = |target: &&ObjectId| {
-            let mut named = aim.subjects.iter().chain(&aim.partners).chain(inquiry.context);
+            let mut named = aim.subjects.iter().chain(&aim.partners).chain(query.context);
             named.any(|whole| covers(*whole, **target))
         };
         let strays: usize = request.targets.len() - request.targets.iter().filter(is_named).count();
@@ -317,7 +323,8 @@ impl World {
                 Some(thing) if self.catalog().relation(*kind).lends => {
                     self.disposal_detour(*thing, verb, request)
                 }
-                // To be rid of any other relation, the plainest verb will do: the rest also start something.
+                // To end any other relation, prefer the verb with the fewest targets, since the others also
+                // start something.
                 _ => way.detour + request.targets.len().saturating_sub(1) as u32,
             };
         }
@@ -329,36 +336,37 @@ impl World {
         Some(way)
     }
 
-    fn way(&self, verb: &Verb, request: Request, prospect: Prospect) -> Way {
-        let involved = prospect.roles.iter().flat_map(Value::objects);
+    fn way(&self, verb: &Verb, request: Request, binding: Prospect) -> Way {
+        let involved = binding.roles.iter().flat_map(Value::objects);
         Way {
-            tools: self.tools_of(verb, &prospect.roles),
+            tools: self.tools_of(verb, &binding.roles),
             involved: involved.filter(|object| self.content.spec(*object).is_some()).collect(),
-            ..Way::plain(Means::Request(request), prospect.shortfall)
+            ..Way::plain(Means::Request(request), binding.shortfall)
         }
     }
 
-    /// Ways to fill a verb's targets, in each of which one is a subject or is related to one.
-    fn groundings(&self, verb: &Verb, aim: &Aim<'_>, inquiry: &Inquiry<'_>) -> Vec<Vec<ObjectId>> {
+    /// The combinations of targets to try for a verb. Usually one target must be a subject or be related to a
+    /// subject.
+    fn groundings(&self, verb: &Verb, aim: &Aim<'_>, query: &Inquiry<'_>) -> Vec<Vec<ObjectId>> {
         let relation: &Relation = self.catalog().relation(verb.kind);
         let is_running =
-            |own: &ObjectId| !self.is_structural(*own) && self.state.stage(*own) == Some(Stage::Running);
+            |id: &ObjectId| !self.is_structural(*id) && self.state.stage(*id) == Some(Stage::Running);
         let relations =
             aim.subjects.iter().flat_map(|subject| self.relations_of(*subject)).filter(is_running);
-        let related = relations.filter_map(|own| self.state.bond(own)).flat_map(|bond| bond.participants());
+        let related = relations.filter_map(|id| self.state.bond(id)).flat_map(|relation_state| relation_state.participants());
         let kin = aim.subjects.iter().flat_map(|subject| self.content.with_owners(*subject));
         let near: BTreeSet<ObjectId> = related.chain(kin).collect();
-        let anchor: Option<&ObjectId> = aim.subjects.first().or(inquiry.actors.first());
-        let centre: glam::DVec3 = anchor.and_then(|own| self.pose(*own)).unwrap_or_default().position;
+        let anchor: Option<&ObjectId> = aim.subjects.first().or(query.actors.first());
+        let centre: glam::DVec3 = anchor.and_then(|object| self.pose(*object)).unwrap_or_default().position;
         let candidates = |role: &usize| -> Vec<ObjectId> {
             let needs: InterfaceId = relation.roles[*role].needs;
-            let named = aim.subjects.iter().chain(&aim.partners).chain(inquiry.context).chain(&near).copied();
+            let named = aim.subjects.iter().chain(&aim.partners).chain(query.context).chain(&near).copied();
             let named = named.chain(self.concerned(aim.need)).flat_map(|object| self.bearers(object, needs));
             // A role that takes anything would bring in the whole scene.
             let count: usize = if needs == InterfaceId::OBJECT { 0 } else { NEAREST };
             let around = self.nearby(centre, self.content.horizon, needs).into_iter().take(count);
             let mut seen: BTreeSet<ObjectId> = BTreeSet::new();
-            named.chain(around).filter(|own| self.content.spec(*own).is_some() && seen.insert(*own)).collect()
+            named.chain(around).filter(|object| self.content.spec(*object).is_some() && seen.insert(*object)).collect()
         };
         let mut all: Vec<Vec<ObjectId>> = product(verb.targets.iter().map(candidates));
         let is_actor: bool = aim.subjects.iter().any(|subject| self.is_humanoid(*subject));
@@ -368,22 +376,22 @@ impl World {
         all
     }
 
-    /// Each way to fill the other roles, with the values for its parameters that do best.
+    /// Each way to fill the remaining roles, with the best values for the verb's parameters.
     fn valued(
         &self,
         id: VerbId,
         actor: ObjectId,
         targets: &[ObjectId],
         aim: Option<&Aim<'_>>,
-        inquiry: &Inquiry<'_>,
+        query: &Inquiry<'_>,
     ) -> Vec<(Request, Prospect)> {
         let verb: &Verb = self.catalog().verb(id);
         let bound = |settings: &[Setting]| self.prospects(id, actor, targets, settings);
         let offer = |settings: Vec<Setting>| {
-            let prospects: Vec<Prospect> = bound(&settings);
+            let bindings: Vec<Prospect> = bound(&settings);
             let request: Request =
                 Request { actor, verb: verb.name.clone(), targets: targets.to_vec(), settings };
-            self.naming_tools(verb, &request, prospects)
+            self.naming_tools(verb, &request, bindings)
         };
         let atom: Option<&Atom> = match aim {
             Some(Aim { need: Need::Truth(atom), distance: 0, .. }) => Some(atom),
@@ -401,11 +409,11 @@ impl World {
         let changing = |atom: &Atom| if written.is_empty() { atom.reads(self) } else { written.clone() };
         let mut named: Vec<Value> =
             atom.map(|atom| atom.comparands(self, &changing(atom))).unwrap_or_default();
-        named.extend(inquiry.goal.iter().flat_map(|goal| goal.comparands(self, &written)));
-        let options: Vec<Vec<Setting>> = self.settings(verb, &named, inquiry);
+        named.extend(query.goal.iter().flat_map(|goal| goal.comparands(self, &written)));
+        let options: Vec<Vec<Setting>> = self.settings(verb, &named, query);
         let foreseen = |atom: &&Atom| atom.reads(self).iter().any(|read| written.contains(read));
         if writes.is_empty() {
-            let count: usize = if verb.parameters.iter().all(|own| own.default.is_some()) { 1 } else { 4 };
+            let count: usize = if verb.parameters.iter().all(|parameter| parameter.default.is_some()) { 1 } else { 4 };
             return options.into_iter().take(count).flat_map(offer).collect();
         }
         let atom: Option<&Atom> = atom.filter(foreseen);
@@ -413,16 +421,16 @@ impl World {
             let mut fields: Vec<Value> = plain.fields.clone();
             for setting in &settings {
                 let column =
-                    self.catalog().kind(verb.kind).fields.iter().position(|own| own.name == setting.name);
+                    self.catalog().kind(verb.kind).fields.iter().position(|field| field.name == setting.name);
                 fields[column?] = setting.value.clone();
             }
             let after: Self = self.supposing(&self.writes(verb, &plain.roles, &fields));
-            let left: usize = inquiry.goal.map_or(0, |goal| goal.shortfall(&after).size());
+            let left: usize = query.goal.map_or(0, |goal| goal.shortfall(&after).size());
             let gap: f64 = atom.map_or(0.0, |atom| atom.gap(&after));
             atom.is_none_or(|atom| gap < atom.gap(self)).then_some((gap, left, settings))
         };
         let mut judged: Vec<(f64, usize, Vec<Setting>)> = options.into_iter().filter_map(judge).collect();
-        // Of those that do equally well, one that names its value says more than the default does.
+        // Among equally good settings, an explicit value is more informative than the default.
         judged.sort_by(|one, other| {
             let rank = |(_, left, settings): &(f64, usize, Vec<Setting>)| {
                 (*left, settings.is_empty() && atom.is_some())
@@ -430,11 +438,11 @@ impl World {
             one.0.total_cmp(&other.0).then(rank(one).cmp(&rank(other)))
         });
         let best = judged.into_iter().take(1).map(|(.., settings)| settings);
-        best.flat_map(|settings| offer(self.with_defaults(verb, &plain, settings, inquiry))).collect()
+        best.flat_map(|settings| offer(self.with_defaults(verb, &plain, settings, query))).collect()
     }
 }
 
-/// No object is taken twice.
+/// The Cartesian product of the lists, without the combinations that repeat an object.
 fn product(lists: impl Iterator<Item = Vec<ObjectId>>) -> Vec<Vec<ObjectId>> {
     lists.fold(vec![Vec::new()], |all: Vec<Vec<ObjectId>>, list: Vec<ObjectId>| {
         let extend = |earlier: &Vec<ObjectId>| -> Vec<Vec<ObjectId>> {
@@ -445,8 +453,8 @@ fn product(lists: impl Iterator<Item = Vec<ObjectId>>) -> Vec<Vec<ObjectId>> {
     })
 }
 
-fn with_actors(inquiry: &Inquiry<'_>, groundings: Vec<Vec<ObjectId>>) -> Vec<(ObjectId, Vec<ObjectId>)> {
-    inquiry
+fn with_actors(query: &Inquiry<'_>, groundings: Vec<Vec<ObjectId>>) -> Vec<(ObjectId, Vec<ObjectId>)> {
+    query
         .actors
         .iter()
         .flat_map(|actor| groundings.iter().map(|targets| (*actor, targets.clone())))

@@ -6,7 +6,7 @@ use super::geometry::{Footprint, Volume};
 use super::obstacles::STEP_HEIGHT;
 use crate::{ObjectId, World};
 
-/// A shorter reach is an arm's length, for which one must be in the area. A longer one is only a distance.
+/// With a reach below this, an actor must stand in an area to reach it. A longer reach is only a distance.
 const ARMS_LENGTH: f64 = 2.0;
 /// In square metres. Anything smaller, such as a drip tray, is not meant to be stood on.
 const SMALLEST_FLOOR: f64 = 1.0;

@@ -1,7 +1,7 @@
 //! Keeps walkers apart, by optimal reciprocal collision avoidance (van den Berg and others, 2011).
 //!
-//! Each neighbour rules out half of all velocities, and the walker takes what is left that is nearest
-//! to the one it wants. All decide from the same moment, so their order does not matter.
+//! Each neighbour rules out a half-plane of velocities, and the walker takes the remaining velocity nearest
+//! to the one it wants. All walkers decide from the same state, so their order does not matter.
 
 use glam::{DVec2, DVec3, Vec3Swizzles};
 
@@ -14,9 +14,9 @@ const SIGHT: f64 = 2.0;
 const NEIGHBOURS_AT_MOST: usize = 8;
 /// What two people leave between them, in metres.
 const GAP: f64 = 0.06;
-/// Seconds in which to get clear of someone, and in which a wall may be reached.
+/// The seconds allowed to separate from an overlapping person, and the least time in which to reach a wall.
 const REACTION: f64 = 0.25;
-/// The cosine and sine of the turn by which all give way to the same side, so that none stand off.
+/// The cosine and sine of a small turn. All walkers give way to the same side, which prevents deadlocks.
 const SIDESTEP: DVec2 = DVec2::new(0.96, 0.28);
 
 #[derive(Clone, Copy)]
@@ -28,10 +28,10 @@ pub(crate) struct Person {
     pub(crate) is_walking: bool,
 }
 
-/// The people of one moment.
+/// A spatial index of the people in one tick.
 pub(crate) struct Crowd(Buckets<Person>);
 
-/// The velocities on the side of `point` to which `normal` leads.
+/// The velocities on the side of `point` towards which `normal` points.
 #[derive(Clone, Copy)]
 pub(super) struct HalfPlane {
     point: DVec2,
@@ -56,17 +56,17 @@ impl Crowd {
         };
         let mut placed: Vec<(Cell, Person)> = Vec::with_capacity(world.content.people.len());
         placed
-            .extend(world.content.people.iter().filter_map(person).map(|own| (cell(own.position.xz()), own)));
+            .extend(world.content.people.iter().filter_map(person).map(|person| (cell(person.position.xz()), person)));
         Self(Buckets::new(placed))
     }
 
-    /// Nearest first.
-    pub(crate) fn neighbours(&self, own: &Person, found: &mut Vec<Person>) {
-        let apart = |other: &Person| other.position.distance_squared(own.position);
+    /// Replaces `found` with the people near `walker`, nearest first.
+    pub(crate) fn neighbours(&self, walker: &Person, found: &mut Vec<Person>) {
+        let apart = |other: &Person| other.position.distance_squared(walker.position);
         found.clear();
-        for cell in cells(own.position.xz(), SIGHT) {
+        for cell in cells(walker.position.xz(), SIGHT) {
             let near =
-                self.0.at(cell).filter(|other| apart(other) < SIGHT * SIGHT && other.object != own.object);
+                self.0.at(cell).filter(|other| apart(other) < SIGHT * SIGHT && other.object != walker.object);
             near.for_each(|other| found.push(*other));
         }
         found.sort_by(|one, other| apart(one).total_cmp(&apart(other)));
@@ -79,17 +79,18 @@ impl HalfPlane {
         (velocity - self.point).dot(self.normal) >= -1e-9
     }
 
-    /// What keeps two people apart for `horizon` seconds. Two walkers each do half of it.
-    pub(super) fn of_person(own: &Person, other: &Person, horizon: f64) -> Self {
+    /// The velocities that keep two people apart for `horizon` seconds. If both walk, each makes half of the
+    /// change.
+    pub(super) fn of_person(walker: &Person, other: &Person, horizon: f64) -> Self {
         let (offset, reach): (DVec2, f64) =
-            ((other.position - own.position).xz(), own.radius + other.radius + GAP);
+            ((other.position - walker.position).xz(), walker.radius + other.radius + GAP);
         let (share, span): (f64, f64) = (if other.is_walking { 0.5 } else { 1.0 }, offset.length_squared());
         if span <= reach * reach {
             let normal: DVec2 =
-                -offset.normalize_or(if own.object < other.object { DVec2::X } else { DVec2::NEG_X });
+                -offset.normalize_or(if walker.object < other.object { DVec2::X } else { DVec2::NEG_X });
             return Self { point: normal * (share * (reach - span.sqrt()) / REACTION).min(0.5), normal };
         }
-        let closing: DVec2 = own.velocity - other.velocity;
+        let closing: DVec2 = walker.velocity - other.velocity;
         let from_cap: DVec2 = closing - offset / horizon;
         let along: f64 = from_cap.dot(offset);
         let (change, normal): (DVec2, DVec2) =
@@ -102,18 +103,18 @@ impl HalfPlane {
                     offset.rotate(DVec2::new((span - reach * reach).sqrt(), side * reach)) / span;
                 (tangent * closing.dot(tangent) - closing, tangent.perp() * side)
             };
-        Self { point: own.velocity + change * share, normal }
+        Self { point: walker.velocity + change * share, normal }
     }
 
-    pub(super) fn of_solid(own: &Person, solid: Footprint) -> Self {
-        let away: DVec2 = own.position.xz() - solid.nearest(own.position.xz());
-        let normal: DVec2 = away.normalize_or((own.position.xz() - solid.centre).normalize_or(DVec2::X));
-        Self { point: -normal * (away.length() - own.radius).max(0.0) / REACTION, normal }
+    pub(super) fn of_solid(walker: &Person, solid: Footprint) -> Self {
+        let away: DVec2 = walker.position.xz() - solid.nearest(walker.position.xz());
+        let normal: DVec2 = away.normalize_or((walker.position.xz() - solid.centre).normalize_or(DVec2::X));
+        Self { point: -normal * (away.length() - walker.radius).max(0.0) / REACTION, normal }
     }
 }
 
-/// The velocity within `speed` that is nearest to `wanted`. If the limits leave none, it keeps to
-/// the first ones, and slows down.
+/// The velocity within `speed` and the limits that is nearest to `wanted`. If no velocity meets all the
+/// limits, the walker meets the earlier ones and slows down.
 pub(super) fn give_way(wanted: DVec2, speed: f64, limits: &[HalfPlane]) -> DVec2 {
     let wanted: DVec2 = wanted.rotate(SIDESTEP);
     let mut best: DVec2 = wanted;

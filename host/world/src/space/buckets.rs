@@ -7,25 +7,26 @@ const CELL: f64 = 4.0;
 pub(super) type Cell = (i32, i32);
 
 pub(super) struct Buckets<Item> {
-    /// Where each bucket's entries start, and the last ends. The count of buckets is a power of two.
+    /// Where each bucket's entries start, then where the last bucket ends. The number of buckets is a power
+    /// of two.
     starts: Vec<u32>,
-    /// They hold what a search tests, so that it reads one stretch of memory for each cell.
+    /// Items are stored inline, so that a search reads one contiguous range for each cell.
     entries: Vec<(Cell, Item)>,
 }
 
 pub(super) fn cell(point: DVec2) -> Cell {
-    // `floor` is a call on most processors that Rust builds for.
+    // `f64::floor` compiles to a library call on most targets, which is slower.
     let floor = |cells: f64| (cells as i32).saturating_sub(i32::from(cells < f64::from(cells as i32)));
     (floor(point.x / CELL), floor(point.y / CELL))
 }
 
-/// Those that a square about `centre` touches.
+/// The cells that a square around `centre` touches.
 pub(super) fn cells(centre: DVec2, half: f64) -> impl Iterator<Item = Cell> {
     let (first, last): (Cell, Cell) = (cell(centre - half), cell(centre + half));
     (first.0..=last.0).flat_map(move |x| (first.1..=last.1).map(move |z| (x, z)))
 }
 
-/// No fewer than [`cells`] gives.
+/// An upper bound on the number of cells that `cells` returns.
 pub(super) fn cell_count(half: f64) -> f64 {
     let side: f64 = 2.0 * half / CELL + 2.0;
     side * side
@@ -50,7 +51,7 @@ impl<Item: Copy> Buckets<Item> {
         Self { starts, entries }
     }
 
-    /// In the order in which they were given.
+    /// The items of a cell, in the order in which they were given.
     pub(super) fn at(&self, cell: Cell) -> impl Iterator<Item = &Item> {
         let bucket: usize = bucket(cell, self.starts.len() - 1);
         let entries: &[(Cell, Item)] =

@@ -1,4 +1,4 @@
-//! Objects take up boxes, and stand on rectangles.
+//! The box that an object takes up, and the rectangle that it stands on.
 
 use glam::{DVec2, DVec3, IVec2, Vec3Swizzles};
 
@@ -25,7 +25,7 @@ impl Volume {
         self.pose.apply(DVec3::Y * self.size.y / 2.0)
     }
 
-    /// Half the size of the smallest box around it that is square with the world.
+    /// Half the size of the axis-aligned bounding box.
     fn half_bounds(self) -> DVec3 {
         let along = |axis: DVec3| (self.pose.rotation * (axis * self.size / 2.0)).abs();
         along(DVec3::X) + along(DVec3::Y) + along(DVec3::Z)
@@ -51,7 +51,7 @@ impl Volume {
         }
     }
 
-    /// The fractions of the way from `start` to `end` at which a line enters and leaves it.
+    /// The fractions of the way from `start` to `end` at which a line enters and leaves the box.
     pub(super) fn crossing(self, start: DVec3, end: DVec3) -> Option<(f64, f64)> {
         let local = |point: DVec3| self.pose.inverse().apply(point) - DVec3::Y * self.size.y / 2.0;
         crossing(local(start).to_array(), local(end).to_array(), (self.size / 2.0).to_array())
@@ -87,7 +87,7 @@ impl Footprint {
         self.nearest(point).distance(point)
     }
 
-    /// The same as testing [`Self::distance`], but quick for most of what is farther.
+    /// The same as `distance(point) <= reach`, but rejects most distant points quickly.
     pub(super) fn is_within(self, point: DVec2, reach: f64) -> bool {
         (self.local(point).abs() - self.half).max_element() <= reach + 1e-6 && self.distance(point) <= reach
     }
@@ -112,7 +112,7 @@ impl Footprint {
     }
 }
 
-/// Where a line is strictly inside a box about the origin. Grazing its side does not count.
+/// The span of a line that is strictly inside a box around the origin. Grazing a side does not count.
 fn crossing<const AXES: usize>(
     start: [f64; AXES],
     end: [f64; AXES],

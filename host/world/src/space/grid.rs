@@ -1,4 +1,4 @@
-//! Finds what may be near a place without looking at what is far.
+//! A spatial grid that finds the objects that may be near a point.
 
 use glam::DVec2;
 use triomphe::Arc;
@@ -8,9 +8,9 @@ use super::buckets::{Cell, cell};
 use crate::ObjectId;
 use crate::state::Paged;
 
-/// The grid wraps around after so many cells, so that a cell is found with no search.
+/// The grid wraps around after this many cells, so that a cell is found by index.
 const SIDE: i32 = 1024;
-/// A page holds a square with this side, so an empty one is passed over at once.
+/// One page holds a square of cells with this side, so that an empty square is skipped at once.
 const TILE: i32 = 8;
 /// An object that covers more cells than this along a side is listed once, as being everywhere.
 const CELLS_AT_MOST: i32 = 16;
@@ -20,7 +20,7 @@ const EVERYWHERE: usize = (SIDE * SIDE) as usize;
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Cover(Cell, Cell);
 
-/// An object, with the traits of all that it carries.
+/// An object, with the class filter of itself and of everything that it carries.
 type Entry = (ObjectId, Traits);
 
 #[derive(Clone, Default)]
@@ -28,7 +28,7 @@ pub(super) struct Grid(Paged<Option<Arc<Vec<Entry>>>>);
 
 /// Neighbours share a page, and neighbouring pages a shelf. The origin is in the middle of the first shelf.
 fn index((x, z): Cell) -> usize {
-    let [x, z]: [i32; 2] = [x, z].map(|own| own.wrapping_add(32) & (SIDE - 1));
+    let [x, z]: [i32; 2] = [x, z].map(|coordinate| coordinate.wrapping_add(32) & (SIDE - 1));
     let square = |shift: i32, side: i32| ((x >> shift) % side * side + (z >> shift) % side) as usize;
     (square(6, SIDE / 64) * 64 + square(3, TILE)) * 64 + square(0, TILE)
 }
@@ -49,15 +49,15 @@ impl Cover {
 }
 
 impl Grid {
-    pub(super) fn insert(&mut self, object: ObjectId, cover: Cover, traits: Traits) {
-        for index in cover.listed_at() {
+    pub(super) fn insert(&mut self, object: ObjectId, cells: Cover, classes: Traits) {
+        for index in cells.listed_at() {
             Arc::make_mut(self.0.at(index).get_or_insert_with(|| Arc::new(Vec::new())))
-                .push((object, traits));
+                .push((object, classes));
         }
     }
 
-    pub(super) fn remove(&mut self, object: ObjectId, cover: Cover) {
-        for index in cover.listed_at() {
+    pub(super) fn remove(&mut self, object: ObjectId, cells: Cover) {
+        for index in cells.listed_at() {
             self.0
                 .at(index)
                 .iter_mut()
@@ -68,8 +68,8 @@ impl Grid {
     pub(super) fn find(&self, Cover(first, last): Cover, wanted: Traits) -> Vec<ObjectId> {
         let mut found: Vec<ObjectId> = Vec::new();
         let mut look = |index: usize| {
-            for (object, traits) in self.0.get(index).into_iter().flatten().flat_map(|listed| listed.iter()) {
-                found.extend(traits.may_have(wanted).then_some(*object));
+            for (object, classes) in self.0.get(index).into_iter().flatten().flat_map(|listed| listed.iter()) {
+                found.extend(classes.may_have(wanted).then_some(*object));
             }
         };
         look(EVERYWHERE);
@@ -93,12 +93,12 @@ mod tests {
 
     #[test]
     fn what_a_circle_touches_is_found_anywhere_and_at_any_size() {
-        let (object, [own, other]) = (ObjectId::authored(0), ["a:own", "a:other"].map(Traits::of_type));
+        let (object, [inserted, other]) = (ObjectId::authored(0), ["a:own", "a:other"].map(Traits::of_type));
         for spot in [0.0, -0.1, -128.0, 3968.0, -1e6].map(|x| DVec2::new(x, -0.7 * x)) {
             for (size, distance) in [(0.3, 0.0), (0.3, 50.0), (200.0, 190.0), (0.3, 2e6)] {
                 let (mut grid, circle) = (Grid::default(), Cover::of(spot + DVec2::X * distance, distance));
-                grid.insert(object, Cover::of(spot, size), own);
-                assert_eq!((grid.find(circle, own), grid.find(circle, other)), (vec![object], Vec::new()));
+                grid.insert(object, Cover::of(spot, size), inserted);
+                assert_eq!((grid.find(circle, inserted), grid.find(circle, other)), (vec![object], Vec::new()));
                 grid.remove(object, Cover::of(spot, size));
                 assert_eq!(grid.find(circle, Traits::NONE), []);
             }

@@ -31,9 +31,10 @@ use crate::limits::EXTENT;
 use crate::state::{Lists, Paged};
 use crate::{Content, Makeup, ObjectId};
 
-/// The parts of an assembly whose radius is this many metres are searched one by one.
+/// The parts of an assembly with at least this radius, in metres, are tested one by one in a search.
 const LARGE: f64 = 4.0;
 
+/// An object's pose, and what carries it.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Body {
@@ -46,21 +47,23 @@ pub(crate) struct Body {
     pub(crate) attachment: Option<ObjectId>,
 }
 
+/// What the spatial index caches about one object.
 #[derive(Clone, Copy, Default)]
 struct Listing {
-    /// It and all that it carries lie within this distance of its position. It only grows.
+    /// The object and all that it carries lie within this distance of its position. The radius never shrinks.
     radius: f64,
     /// Only objects that nothing carries are in the grid, so a walker moves one entry.
     cover: Option<Cover>,
-    /// It is solid, or has carried something that is.
+    /// The object is solid, or has carried something solid.
     bears_solid: bool,
     traits: Traits,
-    /// Of all that it has ever carried.
+    /// The classes of everything that the object has ever carried.
     below: Traits,
-    /// Nothing has to hear when it moves. Until that has been found out, this is false.
+    /// Nothing needs to be notified when the object moves. This is a cache, and false is always safe.
     is_unheeded: bool,
 }
 
+/// The bodies of all objects, their spatial indexes, and the walks in progress.
 #[derive(Clone, Default)]
 pub(crate) struct Space {
     bodies: Paged<Option<Body>>,
@@ -86,7 +89,8 @@ impl Body {
 }
 
 impl Space {
-    /// Only the scenario's objects have one, and their slots are never reused.
+    /// Only the scenario's objects have a body. Their slots are never reused, so the generation is not
+    /// checked.
     pub(crate) fn body(&self, object: ObjectId) -> Option<Body> {
         *self.bodies.get(object.slot())?
     }
@@ -113,23 +117,24 @@ impl Space {
         self.loads(vec![object], Traits::NONE)
     }
 
-    /// It looks into those that may carry something with these traits.
-    fn loads(&self, mut load: Vec<ObjectId>, wanted: Traits) -> Vec<ObjectId> {
+    /// Adds what these objects carry, recursively. It skips carriers that cannot hold any of the `wanted`
+    /// classes.
+    fn loads(&self, mut objects: Vec<ObjectId>, wanted: Traits) -> Vec<ObjectId> {
         let mut next: usize = 0;
-        while let Some(carrier) = load.get(next).copied() {
+        while let Some(carrier) = objects.get(next).copied() {
             if wanted == Traits::NONE || self.listing(carrier).below.may_have(wanted) {
-                load.extend(self.carried(carrier));
+                objects.extend(self.carried(carrier));
             }
             next += 1;
         }
-        load
+        objects
     }
 
-    pub(crate) fn insert(&mut self, object: ObjectId, body: Body, makeup: &Makeup) {
-        let listing: &mut Listing = self.listings.at(object.slot());
-        (listing.radius, listing.bears_solid) =
-            ((makeup.size * DVec3::new(0.5, 1.0, 0.5)).length(), makeup.solid);
-        listing.traits = Traits::of(makeup);
+    pub(crate) fn insert(&mut self, object: ObjectId, body: Body, archetype: &Makeup) {
+        let entry: &mut Listing = self.listings.at(object.slot());
+        (entry.radius, entry.bears_solid) =
+            ((archetype.size * DVec3::new(0.5, 1.0, 0.5)).length(), archetype.solid);
+        entry.traits = Traits::of(archetype);
         self.set(object, body);
     }
 
@@ -145,7 +150,8 @@ impl Space {
         self.listings.at(object.slot()).is_unheeded = true;
     }
 
-    /// Something may now have to hear when this moves, and so when its carriers do.
+    /// Clears `is_unwatched` on an object and its carriers, since something may have started to watch the
+    /// object.
     pub(crate) fn heed(&mut self, object: ObjectId) {
         let mut next: Option<ObjectId> = Some(object);
         while let Some(object) = next {
@@ -185,48 +191,48 @@ impl Space {
             self.obstacles = Arc::default();
         }
         while let Some(body) = self.body(object) {
-            let (position, own): (DVec3, Listing) =
+            let (position, child): (DVec3, Listing) =
                 (body.frame.apply(body.shift.position), self.listing(object));
             let Some(carrier) = body.carrier else {
-                return self.list(object, Some(Cover::of(position.xz(), own.radius)));
+                return self.list(object, Some(Cover::of(position.xz(), child.radius)));
             };
-            let below: Traits = self.listing(carrier).below.with(own.traits).with(own.below);
-            if below != self.listing(carrier).below {
-                // The grid has its traits, so it is listed anew.
+            let carried_classes: Traits = self.listing(carrier).below.with(child.traits).with(child.below);
+            if carried_classes != self.listing(carrier).below {
+                // The grid stores the carrier's classes, so the carrier must be inserted again.
                 self.list(carrier, None);
             }
-            let listing: &mut Listing = self.listings.at(carrier.slot());
-            listing.radius = listing.radius.max(position.length() + own.radius);
-            (listing.bears_solid, listing.below) = (listing.bears_solid || own.bears_solid, below);
+            let entry: &mut Listing = self.listings.at(carrier.slot());
+            entry.radius = entry.radius.max(position.length() + child.radius);
+            (entry.bears_solid, entry.below) = (entry.bears_solid || child.bears_solid, carried_classes);
             object = carrier;
         }
     }
 
-    fn list(&mut self, object: ObjectId, cover: Option<Cover>) {
-        let Listing { cover: earlier, traits, below, .. } = self.listing(object);
-        if earlier != cover {
-            self.listings.at(object.slot()).cover = cover;
+    fn list(&mut self, object: ObjectId, cells: Option<Cover>) {
+        let Listing { cover: earlier, traits: classes, below, .. } = self.listing(object);
+        if earlier != cells {
+            self.listings.at(object.slot()).cover = cells;
             earlier.into_iter().for_each(|earlier| self.grid.remove(object, earlier));
-            cover.into_iter().for_each(|cover| self.grid.insert(object, cover, traits.with(below)));
+            cells.into_iter().for_each(|cells| self.grid.insert(object, cells, classes.with(below)));
         }
     }
 
-    /// Everything that may be within `radius` of a spot on the ground. Which of the farther objects
-    /// come along depends on history, so callers must test each exactly.
+    /// Everything that may be within `radius` of a spot on the ground. Which farther objects are included
+    /// depends on history, so callers must test each one exactly.
     fn candidates(&self, centre: DVec2, radius: f64, wanted: Traits) -> Vec<ObjectId> {
         let (mut small, mut large): (Vec<ObjectId>, Vec<ObjectId>) = (Vec::new(), Vec::new());
         let mut open: Vec<(ObjectId, Option<Pose>)> =
             self.grid.find(Cover::of(centre, radius), wanted).into_iter().map(|root| (root, None)).collect();
         while let Some((object, outer)) = open.pop() {
-            let (Some(body), Some(listing)) = (self.body(object), self.listings.get(object.slot())) else {
+            let (Some(body), Some(entry)) = (self.body(object), self.listings.get(object.slot())) else {
                 continue;
             };
-            let own: DVec3 = body.frame.apply(body.shift.position);
-            let position: DVec3 = outer.map_or(own, |outer| outer.apply(own));
-            if position.xz().distance(centre) > radius + listing.radius + 1e-6 {
+            let local_position: DVec3 = body.frame.apply(body.shift.position);
+            let position: DVec3 = outer.map_or(local_position, |outer| outer.apply(local_position));
+            if position.xz().distance(centre) > radius + entry.radius + 1e-6 {
                 continue;
             }
-            if listing.radius < LARGE {
+            if entry.radius < LARGE {
                 small.push(object);
             } else {
                 let pose: Pose = outer.map_or(body.local(), |outer| outer.then(body.local()));
@@ -241,10 +247,10 @@ impl Space {
     }
 
     fn may_bear(&self, object: ObjectId, wanted: Traits) -> bool {
-        self.listings.get(object.slot()).is_some_and(|own| own.traits.with(own.below).may_have(wanted))
+        self.listings.get(object.slot()).is_some_and(|entry| entry.traits.with(entry.below).may_have(wanted))
     }
 
-    /// Puts in a saved body. [`Space::reindex`] must follow.
+    /// Stores a saved body. `reindex` must be called afterwards.
     pub(crate) fn overwrite(&mut self, object: ObjectId, body: Body) -> Result<(), &'static str> {
         let is_sound =
             |pose: Pose| pose.position.abs().max_element() <= 2.0 * EXTENT && pose.rotation.is_normalized();

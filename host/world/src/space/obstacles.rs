@@ -1,4 +1,4 @@
-//! Where the solids stand. It is worked out when a walker asks, and kept until one of them moves.
+//! An index of the solid objects. It is built when a walker first needs it, and kept until a solid moves.
 
 use glam::{DVec2, Vec3Swizzles};
 
@@ -8,7 +8,7 @@ use crate::{ObjectId, World};
 
 /// Walkers step over what is lower than this.
 pub(super) const STEP_HEIGHT: f64 = 0.15;
-/// One that covers more is listed once, as being everywhere.
+/// An obstacle that covers more cells than this is listed once, as being everywhere.
 const CELLS_AT_MOST: f64 = 256.0;
 
 struct Obstacle {
@@ -43,12 +43,12 @@ impl Obstacles {
 }
 
 impl World {
-    /// The solids within `radius` of a spot that a walker of this volume must go around. What it stands
-    /// inside is left out, so that it can walk out.
+    /// The solids within `radius` of a spot that a walker of this volume must go around. A solid that the
+    /// walker stands inside is left out, so that the walker can leave it.
     pub(super) fn obstacles(
         &self,
         walker: ObjectId,
-        own: Volume,
+        walker_volume: Volume,
         centre: DVec2,
         radius: f64,
     ) -> Vec<Footprint> {
@@ -63,22 +63,22 @@ impl World {
         } else {
             found.extend(everywhere.iter().copied().filter(is_near));
             for cell in cells(centre, reach) {
-                buckets.at(cell).filter(|own| touches(own.0)).for_each(|own| found.push(own.1));
+                buckets.at(cell).filter(|entry| touches(entry.0)).for_each(|entry| found.push(entry.1));
             }
             found.sort_unstable();
             found.dedup();
         }
         let is_in_the_way = |obstacle: &&Obstacle| {
             obstacle.root != walker
-                && obstacle.top > own.bottom() + STEP_HEIGHT
-                && obstacle.bottom < own.top()
-                && !obstacle.footprint.contains(own.pose.position.xz())
+                && obstacle.top > walker_volume.bottom() + STEP_HEIGHT
+                && obstacle.bottom < walker_volume.top()
+                && !obstacle.footprint.contains(walker_volume.pose.position.xz())
         };
         found
             .into_iter()
             .map(|position| &all[position])
             .filter(is_in_the_way)
-            .map(|one| one.footprint)
+            .map(|obstacle| obstacle.footprint)
             .collect()
     }
 }

@@ -1,4 +1,4 @@
-//! Shortest ways around solid objects: A* over the corners of their footprints.
+//! Shortest paths around solid objects: A* over the corners of their footprints.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -15,8 +15,8 @@ const OBSTACLES_AT_MOST: usize = 256;
 const DIRECTIONS: u32 = 16;
 
 impl World {
-    /// The turning points of a way to within reach of `goal`, or of `place` if there is none.
-    /// It is empty if the walker is there already.
+    /// The waypoints of a path to within reach of `goal`, or of `place` if there is no goal. The next
+    /// waypoint is last. The list is empty if the walker is already there.
     pub(crate) fn plan_path(
         &self,
         walker: ObjectId,
@@ -24,8 +24,8 @@ impl World {
         place: DVec2,
         within: f64,
     ) -> Option<Vec<DVec2>> {
-        let own: Volume = self.volume(walker)?;
-        let (start, clearance): (DVec2, f64) = (own.pose.position.xz(), own.size.xz().max_element() / 2.0);
+        let walker_volume: Volume = self.volume(walker)?;
+        let (start, clearance): (DVec2, f64) = (walker_volume.pose.position.xz(), walker_volume.size.xz().max_element() / 2.0);
         let target: Footprint = match goal {
             Some(goal) => self.volume(goal)?.footprint(),
             None => Footprint::point(place),
@@ -36,7 +36,7 @@ impl World {
             (None, Some(goal)) => self.reaches_from(walker, spot, goal, within),
             (None, None) => spot.distance(place) <= within + 1e-6,
         };
-        // Somebody who is on the way into an area goes on past its doorway.
+        // A walker who is still entering an area continues past its doorway.
         let is_standing_in =
             area.is_some() && target.contains(start) && !self.state.space.journeys.contains_key(&walker);
         if is_standing_in || arrives(start) {
@@ -45,14 +45,14 @@ impl World {
         // The way into an area may be on any of its sides.
         let (end, breadth) =
             if area.is_some() { (target.centre, target.radius()) } else { (target.nearest(start), 0.0) };
-        // People are avoided on the way. Here they only decide where to stand, if there is a choice.
+        // People are avoided during the walk. Here they only decide where to stand, if there is a choice.
         let people: Vec<(DVec2, f64)> =
             goal.map(|_| self.bystanders(walker, target, within)).unwrap_or_default();
-        let polite: Option<(f64, &[(DVec2, f64)])> = (!people.is_empty()).then_some((DETOURS[0], &people));
-        polite.into_iter().chain(DETOURS.map(|detour| (detour, &[][..]))).find_map(|(detour, people)| {
+        let clear_of_people: Option<(f64, &[(DVec2, f64)])> = (!people.is_empty()).then_some((DETOURS[0], &people));
+        clear_of_people.into_iter().chain(DETOURS.map(|detour| (detour, &[][..]))).find_map(|(detour, people)| {
             let (centre, radius): (DVec2, f64) =
                 (start.midpoint(end), start.distance(end) / 2.0 + detour + breadth);
-            let obstacles: Vec<Footprint> = self.obstacles(walker, own, centre, radius + clearance);
+            let obstacles: Vec<Footprint> = self.obstacles(walker, walker_volume, centre, radius + clearance);
             let is_open = |spot: DVec2| {
                 spot.distance(centre) <= radius
                     && !obstacles.iter().any(|obstacle| obstacle.grown(clearance).contains(spot))
@@ -89,7 +89,7 @@ impl World {
                 .flat_map(|obstacle| obstacle.grown(clearance + 0.02).corners());
             let corners: Vec<DVec2> = corners.filter(|corner| is_open(*corner)).collect();
             let way_to = |stands: &[DVec2]| search(start, &corners, stands, &obstacles, clearance);
-            // A spot that is walled in can still be come near to.
+            // If the exact spot is walled in, a spot near it may still be reachable.
             let near = || {
                 let mut stands = Vec::from_iter(facing);
                 match &area {
@@ -102,7 +102,7 @@ impl World {
         })
     }
 
-    /// Those who stand where the walker might, to reach a target, each with the room that they need.
+    /// The people who stand near a target, each as a position and the radius that they need.
     fn bystanders(&self, walker: ObjectId, target: Footprint, within: f64) -> Vec<(DVec2, f64)> {
         let stands = |object: ObjectId| {
             object != walker && self.content.is_humanoid(object) && self.pace(object) == 0.0
@@ -115,7 +115,7 @@ impl World {
     }
 }
 
-/// The best distance at which to stand from a target, on the side that faces `from`.
+/// The best spot at which to stand near a target, on the side that faces `from`.
 fn standing_spot(target: Footprint, from: DVec2, within: f64, fits: impl Fn(DVec2) -> bool) -> Option<DVec2> {
     let edge: DVec2 = target.nearest(from);
     let outward: DVec2 = (from - edge).normalize_or(DVec2::X);
@@ -125,7 +125,8 @@ fn standing_spot(target: Footprint, from: DVec2, within: f64, fits: impl Fn(DVec
         .find(|spot| fits(*spot))
 }
 
-/// A walker who stands close to an obstacle may leave through its margin, though not through it.
+/// Whether a straight walk avoids all obstacles. A walker who starts within an obstacle's clearance may cross
+/// the clearance, but not the obstacle.
 pub(super) fn is_clear(from: DVec2, to: DVec2, obstacles: &[Footprint], clearance: f64) -> bool {
     !obstacles.iter().any(|obstacle| {
         let grown: Footprint = obstacle.grown(clearance);

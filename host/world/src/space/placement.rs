@@ -16,12 +16,12 @@ const SPOTS_PER_SIDE: i32 = 12;
 impl World {
     /// The pose that `object` should take, in `carrier`'s frame.
     pub fn placed(&self, object: ObjectId, carrier: ObjectId, placement: Placement) -> Pose {
-        let (Some(own), Some(base)) = (self.volume(object), self.volume(carrier)) else {
+        let (Some(volume), Some(base)) = (self.volume(object), self.volume(carrier)) else {
             return Pose::default();
         };
-        let present: Pose = base.pose.inverse().then(own.pose);
-        let is_on_top: bool = (own.bottom() - base.top()).abs() <= TOUCH
-            && base.footprint().distance(own.centre().xz()) <= TOUCH;
+        let present: Pose = base.pose.inverse().then(volume.pose);
+        let is_on_top: bool = (volume.bottom() - base.top()).abs() <= TOUCH
+            && base.footprint().distance(volume.centre().xz()) <= TOUCH;
         match placement {
             Placement::Keep => present,
             Placement::Top if is_on_top => present,
@@ -36,12 +36,12 @@ impl World {
     /// The free spot on `carrier`'s top that is nearest to `wanted`, both in `carrier`'s frame.
     /// On a full top, things overlap rather than being refused.
     pub(crate) fn free_spot(&self, object: ObjectId, carrier: ObjectId, wanted: Pose) -> Pose {
-        let (Some(own), Some(base)) = (self.volume(object), self.volume(carrier)) else { return wanted };
+        let (Some(object_volume), Some(base)) = (self.volume(object), self.volume(carrier)) else { return wanted };
         let half = |pose: Pose, size: DVec3| {
             let along = |axis: DVec3| (pose.rotation * (axis * size / 2.0)).abs().xz();
             along(DVec3::X) + along(DVec3::Y) + along(DVec3::Z)
         };
-        let own_half: DVec2 = half(wanted, own.size);
+        let own_half: DVec2 = half(wanted, object_volume.size);
         let limit: DVec2 = (base.size.xz() / 2.0 - own_half - GAP / 2.0).max(DVec2::ZERO);
         let ideal: DVec2 = wanted.position.xz().clamp(-limit, limit);
         let step: DVec2 = (limit / f64::from(SPOTS_PER_SIDE) * 2.0).min(own_half + GAP);

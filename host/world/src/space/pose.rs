@@ -1,3 +1,4 @@
+//! Positions and orientations.
 use glam::{DQuat, DVec3, EulerRot};
 use serde::{Deserialize, Serialize};
 
@@ -31,7 +32,7 @@ impl Pose {
         self.position + self.rotation * point
     }
 
-    /// Where something is that has the pose `inner` in this frame.
+    /// Converts the pose `inner` from this pose's frame to the outer frame.
     pub fn then(self, inner: Self) -> Self {
         Self { position: self.apply(inner.position), rotation: (self.rotation * inner.rotation).normalize() }
     }
@@ -41,7 +42,7 @@ impl Pose {
         Self { position: rotation * -self.position, rotation }
     }
 
-    /// With no negative zeros, so that equal poses are written alike.
+    /// Removes negative zeros, so that equal poses have equal bits.
     pub(super) fn normalised(self) -> Self {
         Self {
             position: self.position + 0.0,

@@ -49,18 +49,18 @@ impl World {
         self.nearby_with(centre, radius, Traits::NONE, is_wanted)
     }
 
-    /// All that are wanted must have these traits.
+    /// Every object that `is_wanted` accepts must match `classes`, which only narrows the search.
     pub(crate) fn nearby_with(
         &self,
         centre: DVec3,
         radius: f64,
-        traits: Traits,
+        classes: Traits,
         is_wanted: impl Fn(ObjectId) -> bool,
     ) -> Vec<ObjectId> {
         let candidates = self
             .state
             .space
-            .candidates(centre.xz(), radius, traits)
+            .candidates(centre.xz(), radius, classes)
             .into_iter()
             .filter(|object| is_wanted(*object));
         let measured =
@@ -75,12 +75,12 @@ impl World {
         self.volume(area).is_some_and(|volume| volume.footprint().distance(point.xz()) <= TOUCH)
     }
 
-    /// The nearest spot to one on the ground where an object would be in no solid and on nobody.
+    /// The spot nearest to `wanted` on the ground where an object would overlap no solid and no person.
     pub(crate) fn room_near(&self, object: ObjectId, wanted: DVec3) -> DVec3 {
         const STEP: f64 = 0.25;
         const RINGS: i32 = 16;
         let radius: f64 = self.content.spec(object).map_or(0.0, |spec| spec.makeup.radius());
-        let is_other = |other: ObjectId| self.with_carriers(other).all(|own| own != object);
+        let is_other = |other: ObjectId| self.with_carriers(other).all(|carrier| carrier != object);
         let mut others = self.around(wanted.xz(), 2.0 * STEP * f64::from(RINGS), |other| {
             (self.is_solid(other) || self.is_humanoid(other)) && is_other(other)
         });
@@ -102,26 +102,27 @@ impl World {
             .map(|(object, fraction)| (object, fraction * start.distance(end)))
     }
 
-    /// What the object would land on, with none for the ground, and how far down that is.
+    /// What the object would land on, or `None` for the ground, and the height of the fall.
     pub(crate) fn below(&self, object: ObjectId, interface: InterfaceId) -> (Option<ObjectId>, f64) {
-        let Some(own) = self.volume(object) else { return (None, 0.0) };
-        let (spot, bottom): (DVec2, f64) = (own.centre().xz(), own.bottom());
+        let Some(falling) = self.volume(object) else { return (None, 0.0) };
+        let (spot, bottom): (DVec2, f64) = (falling.centre().xz(), falling.bottom());
         let is_apart =
             |other: ObjectId| !self.state.space.with_carriers(other).any(|carrier| carrier == object);
         let is_under = |other: ObjectId, volume: &Volume| {
             let is_surface: bool = self.has(other, interface);
-            // What an author set on something stays there, whatever that is.
+            // An object stays on the support that the author gave it, even if that is no surface.
             let is_touching: bool = (volume.top() - bottom).abs() <= TOUCH
                 && self
                     .content
                     .spec(object)
                     .and_then(|spec| spec.support)
                     .is_some_and(|support| support.object == other);
-            // What is let go inside a bench, as a hand lower than its top would, comes to rest on it.
+            // An object released inside a bench, by a hand lower than the bench's top, comes to rest on the
+            // top.
             let is_inside: bool = is_surface && volume.bottom() < bottom - TOUCH;
             // A hammer stays on a plank, but would not on a nail or on somebody.
             let is_broad: bool = volume.size.y > 0.0
-                && volume.size.x * volume.size.z > own.size.x * own.size.z
+                && volume.size.x * volume.size.z > falling.size.x * falling.size.z
                 && !self.is_humanoid(self.state.space.root(other));
             let can_bear: bool = is_surface || self.is_solid(other) || is_broad;
             is_touching || is_inside || (can_bear && volume.top() <= bottom + TOUCH)
@@ -142,20 +143,20 @@ impl World {
     /// Whether an actor standing at `spot` is near enough to a target, with no wall between them.
     /// An area is reached by standing in it.
     pub(super) fn reaches_from(&self, actor: ObjectId, spot: DVec2, target: ObjectId, reach: f64) -> bool {
-        let (Some(own), Some(other)) = (self.volume(actor), self.volume(target)) else { return true };
+        let (Some(actor_volume), Some(other)) = (self.volume(actor), self.volume(target)) else { return true };
         let space: &Space = &self.state.space;
         if space.root(target) == actor {
             return true;
         }
         let nearest: DVec2 = other.footprint().nearest(spot);
-        let rise: f64 = (other.bottom() - own.top()).max(own.bottom() - other.top()).max(0.0);
+        let rise: f64 = (other.bottom() - actor_volume.top()).max(actor_volume.bottom() - other.top()).max(0.0);
         if DVec2::new(nearest.distance(spot), rise).length() > reach {
             return false;
         }
         if self.area_to_enter(actor, target, reach).is_some() {
             return nearest.distance(spot) <= TOUCH;
         }
-        let shoulder: DVec3 = DVec3::new(spot.x, own.bottom() + 0.8 * own.size.y, spot.y);
+        let shoulder: DVec3 = DVec3::new(spot.x, actor_volume.bottom() + 0.8 * actor_volume.size.y, spot.y);
         let grip: DVec3 = DVec3::new(nearest.x, shoulder.y.max(other.bottom()).min(other.top()), nearest.y);
         let is_wall = |object: ObjectId| {
             self.is_solid(object) && ![actor, space.root(target)].contains(&space.root(object))
@@ -164,7 +165,7 @@ impl World {
         let passes_through = |volume: &Volume| {
             let crossing = |end| volume.crossing(shoulder, end).filter(|(enter, _)| *enter > 0.0);
             let comes_out = |(_, leave): (f64, f64)| leave < 1.0;
-            // What is let into one face of a wall is reached from that side only.
+            // An object set into one face of a wall can be reached only from that side.
             crossing(grip).is_some_and(|span| comes_out(span) || crossing(centre).is_some_and(comes_out))
         };
         let walls = self.around(spot.midpoint(nearest), spot.distance(nearest) / 2.0 + TOUCH, is_wall);

@@ -1,4 +1,4 @@
-//! One tick of a walk: along its way, and around whoever is in it.
+//! One tick of a walk: along the path, and around the people on it.
 
 use glam::{DVec2, DVec3, Vec3Swizzles};
 use serde::{Deserialize, Serialize};
@@ -8,38 +8,39 @@ use super::geometry::{Footprint, Volume};
 use super::path::is_clear;
 use crate::{ObjectId, World, seconds_in};
 
-/// A walker that is held up looks for another way after each so many ticks.
+/// A walker that is held up plans its path again at this interval, in ticks.
 const PATIENCE: u32 = 15;
-/// Held up for this long, it brushes past people until the count has run out.
+/// While a walker's delay is in this range, it pushes past people instead of avoiding them.
 const PUSHING: std::ops::Range<u32> = 90..120;
 /// A corner, or a spot where somebody stands, counts as reached from this many metres.
 const NEAR: f64 = 1.0;
-/// The share of its radius that a walker keeps between itself and a solid, unless its way leads nearer.
+/// The fraction of its radius that a walker keeps clear of a solid, unless its path leads nearer.
 const BERTH: f64 = 0.8;
 
 /// A walk in progress.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Journey {
-    /// It is told of the arrival, and the journey ends with it.
+    /// The relation that is notified of the arrival. The journey ends when this relation does.
     pub(crate) relation: ObjectId,
     pub(crate) goal: Option<ObjectId>,
-    /// The destination, or where the goal was when the way was planned.
+    /// The destination, or where the goal was when the path was planned.
     pub(crate) place: DVec2,
     pub(crate) within: f64,
     pub(crate) speed: f64,
-    /// The next is last. With none left, it turns to its goal.
+    /// The next waypoint is last. With none left, the walker turns to face its goal.
     pub(crate) waypoints: Vec<DVec2>,
     pub(crate) velocity: DVec2,
-    /// The ticks in which it got no nearer, less those in which it did.
+    /// The number of ticks in which the walker made no progress, less those in which it did.
     pub(crate) delay: u32,
 }
 
+/// A walker's move in one tick.
 pub(crate) struct Stride {
     pub(crate) to: DVec2,
     /// Where the walker would like to face.
     pub(crate) ahead: DVec2,
-    /// How many waypoints it has done with.
+    /// How many waypoints the walker has passed in this stride.
     pub(crate) passed: usize,
     pub(crate) delay: u32,
     pub(crate) verdict: Verdict,
@@ -49,7 +50,7 @@ pub(crate) struct Stride {
 pub(crate) enum Verdict {
     GoOn,
     PlanAgain,
-    /// Somebody stands on the spot, and this is as near as it gets.
+    /// Somebody stands on the destination, so the walker can get no nearer.
     NearEnough,
 }
 
@@ -64,7 +65,7 @@ impl Journey {
         Self { relation, goal, place, within, speed, waypoints: Vec::new(), velocity: DVec2::ZERO, delay: 0 }
     }
 
-    /// With nobody about.
+    /// The stride that the walker would take with nobody in the way.
     fn unhindered(&self, start: DVec2) -> Stride {
         let (mut to, mut left, mut passed): (DVec2, f64, usize) = (start, self.speed * seconds_in(1), 0);
         for next in self.waypoints.iter().rev() {
@@ -86,26 +87,27 @@ impl Journey {
 impl World {
     pub(crate) fn stride(
         &self,
-        own: &Person,
+        walker: &Person,
         volume: Volume,
         journey: &Journey,
         neighbours: &[Person],
     ) -> Stride {
-        let free: Stride = journey.unhindered(own.position.xz());
+        let free: Stride = journey.unhindered(walker.position.xz());
         let stride: Stride = match journey.waypoints.last() {
             Some(next) if !neighbours.is_empty() && !PUSHING.contains(&journey.delay) => {
-                self.sidestep(own, volume, (journey, *next), neighbours, free)
+                self.sidestep(walker, volume, (journey, *next), neighbours, free)
             }
             _ => free,
         };
-        let (start, room): (DVec2, f64) = (own.position.xz(), BERTH * own.radius);
-        // Between somebody and a solid it can step to and fro, and each step forwards would undo the count.
+        let (start, room): (DVec2, f64) = (walker.position.xz(), BERTH * walker.radius);
+        // A walker caught between a person and a solid can oscillate, and each step forwards would otherwise
+        // reduce the delay.
         let has_turned_back: bool =
             (stride.to - start).dot(journey.velocity) < 0.0 && !PUSHING.contains(&journey.delay);
         let stride: Stride =
             Stride { delay: if has_turned_back { journey.delay + 1 } else { stride.delay }, ..stride };
-        let solids: Vec<Footprint> = self.obstacles(own.object, volume, stride.to, room);
-        // Having given way to somebody, it may be on a line that grazes a solid. It slides along that.
+        let solids: Vec<Footprint> = self.obstacles(walker.object, volume, stride.to, room);
+        // After giving way to somebody, the walker may graze a solid. It then slides along the solid.
         let slid = |to: DVec2, solid: &Footprint| {
             let allowed: f64 = journey
                 .waypoints
@@ -131,22 +133,22 @@ impl World {
 
     fn sidestep(
         &self,
-        own: &Person,
+        walker: &Person,
         volume: Volume,
         (journey, next): (&Journey, DVec2),
         neighbours: &[Person],
         free: Stride,
     ) -> Stride {
-        let (start, wanted): (DVec2, DVec2) = (own.position.xz(), free.ahead / seconds_in(1));
+        let (start, wanted): (DVec2, DVec2) = (walker.position.xz(), free.ahead / seconds_in(1));
         // What lies beyond the end of the walk is not in the way.
         let horizon: f64 = (start.distance(journey.waypoints[0]) / journey.speed).clamp(0.2, 1.0);
-        let people = || neighbours.iter().map(|other| HalfPlane::of_person(own, other, horizon));
+        let people = || neighbours.iter().map(|other| HalfPlane::of_person(walker, other, horizon));
         if people().all(|limit| limit.admits(wanted)) {
             return free;
         }
-        let solids: Vec<Footprint> = self.obstacles(own.object, volume, start, own.radius + NEAR);
+        let solids: Vec<Footprint> = self.obstacles(walker.object, volume, start, walker.radius + NEAR);
         let limits: Vec<HalfPlane> =
-            solids.iter().map(|solid| HalfPlane::of_solid(own, *solid)).chain(people()).collect();
+            solids.iter().map(|solid| HalfPlane::of_solid(walker, *solid)).chain(people()).collect();
         let to: DVec2 = start + give_way(wanted, journey.speed, &limits) * seconds_in(1);
 
         let is_held_up: bool =
@@ -154,20 +156,20 @@ impl World {
         let delay: u32 = if is_held_up { journey.delay + 1 } else { free.delay };
         let is_on_spot = |other: &Person| {
             let spot: DVec3 = DVec3::new(next.x, other.position.y, next.y);
-            !other.is_walking && other.position.distance(spot) < own.radius + other.radius + 0.1
+            !other.is_walking && other.position.distance(spot) < walker.radius + other.radius + 0.1
         };
         let (passed, is_taken): (bool, bool) = match journey.waypoints.as_slice() {
             _ if next.distance(to) > NEAR => (false, false),
             [.., after, _] => {
-                (is_clear(to, *after, &solids, own.radius) || neighbours.iter().any(is_on_spot), false)
+                (is_clear(to, *after, &solids, walker.radius) || neighbours.iter().any(is_on_spot), false)
             }
             _ => (false, journey.goal.is_none() && neighbours.iter().any(is_on_spot)),
         };
-        let verdict: Verdict = match is_held_up && delay.is_multiple_of(PATIENCE) {
+        let result: Verdict = match is_held_up && delay.is_multiple_of(PATIENCE) {
             true if is_taken => Verdict::NearEnough,
             true => Verdict::PlanAgain,
             false => Verdict::GoOn,
         };
-        Stride { to, ahead: to - start + free.ahead / 2.0, passed: passed.into(), delay, verdict }
+        Stride { to, ahead: to - start + free.ahead / 2.0, passed: passed.into(), delay, verdict: result }
     }
 }

@@ -1,13 +1,15 @@
-//! A Bloom filter over types and interfaces, by which a search passes over most of what it does not want.
+//! A Bloom filter over types and interfaces, which lets a search skip most of the objects that it does not
+//! want.
 
 use crate::Makeup;
 use crate::catalog::InterfaceId;
 
+/// An approximate set of types and interfaces.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct Traits([u64; 3]);
 
 impl Traits {
-    /// Everything has these.
+    /// The empty filter, which every object matches.
     pub(crate) const NONE: Self = Self([0; 3]);
 
     fn of_key(key: u64) -> Self {
@@ -25,16 +27,16 @@ impl Traits {
         if interface == InterfaceId::OBJECT { Self::NONE } else { Self::of_key(interface.index() as u64) }
     }
 
-    pub(super) fn of(makeup: &Makeup) -> Self {
-        let types = makeup.lineage.iter().map(|name| Self::of_type(&name.full));
-        types.chain(makeup.interfaces().map(Self::of_interface)).fold(Self::NONE, Self::with)
+    pub(super) fn of(archetype: &Makeup) -> Self {
+        let types = archetype.lineage.iter().map(|name| Self::of_type(&name.full));
+        types.chain(archetype.interfaces().map(Self::of_interface)).fold(Self::NONE, Self::with)
     }
 
     pub(super) fn with(self, other: Self) -> Self {
         Self(std::array::from_fn(|word| self.0[word] | other.0[word]))
     }
 
-    /// It can be true by chance, but never false.
+    /// Can give a false positive, but never a false negative.
     pub(super) fn may_have(self, wanted: Self) -> bool {
         self.with(wanted) == self
     }

@@ -1,4 +1,4 @@
-//! Finds each stored field its place in a kind that may have changed since.
+//! Maps stored fields onto a kind whose definition may have changed since they were stored.
 
 use std::collections::BTreeMap;
 
@@ -13,23 +13,25 @@ pub(crate) struct Bequest {
     pub(crate) arguments: Vec<Value>,
 }
 
+/// What becomes of each stored field of one instance.
 #[derive(Default)]
 pub(super) struct Inheritance<'a> {
-    /// Each column that keeps a value, with the name under which that was stored.
+    /// Each column that keeps a value, with the name under which the value was stored.
     pub(super) kept: Vec<(usize, &'a str)>,
     pub(super) hooks: Vec<(Topic, Vec<Value>)>,
-    /// What nothing takes, with why it does not fit if there is still a field for it.
+    /// The stored fields that no column or hook takes. Each has the reason why its value does not fit, if the
+    /// field still exists.
     pub(super) unplaced: Vec<(&'a str, Option<Problem>)>,
 }
 
 impl Kind {
-    /// The field that has a name, or else the one that had it.
+    /// The column of the field called `name`, or else of the field that lists `name` as a former name.
     fn column_for(&self, name: &str) -> Option<usize> {
         let had = |field: &Field| field.formerly.iter().any(|former| former == name);
         self.fields.iter().position(|field| field.name == name).or_else(|| self.fields.iter().position(had))
     }
 
-    /// A save does not say how its fields were declared, so only a reload knows the `earlier` kind.
+    /// A save does not record how its fields were declared, so only a reload can give the `earlier` kind.
     pub(super) fn inherit<'a>(
         &self,
         stored: &'a BTreeMap<String, Value>,
@@ -44,7 +46,7 @@ impl Kind {
                 None => field.validate(value),
             }
         };
-        let mut inheritance: Inheritance<'a> = Inheritance::default();
+        let mut mapping: Inheritance<'a> = Inheritance::default();
         for (name, value) in stored {
             // A former name counts only while nothing is stored under the present one.
             let is_meant = |column: &usize| {
@@ -52,22 +54,22 @@ impl Kind {
             };
             let column: Option<usize> = self.column_for(name).filter(is_meant);
             match column.map(|column| fit(&self.fields[column], name, value).map(|()| column)) {
-                Some(Ok(column)) => inheritance.kept.push((column, name)),
-                misfit => inheritance.unplaced.push((name, misfit.and_then(Result::err))),
+                Some(Ok(column)) => mapping.kept.push((column, name)),
+                misfit => mapping.unplaced.push((name, misfit.and_then(Result::err))),
             }
         }
-        // A hook runs only for what has no place, so a later reload does not run it again.
+        // A hook runs only if it takes a field that has no column, so a later reload does not run it again.
         for Port { topic, parameters, .. } in
-            self.handles.iter().filter(|port| matches!(port.topic, Topic::Earlier(_)))
+            self.handles.iter().filter(|layout| matches!(layout.topic, Topic::Earlier(_)))
         {
             let given = |field: &Field| {
                 stored.get(&field.name).filter(|value| fit(field, &field.name, value).is_ok()).cloned()
             };
             let Some(values) = parameters.iter().map(given).collect() else { continue };
-            let count: usize = inheritance.unplaced.len();
-            inheritance.unplaced.retain(|(name, _)| parameters.iter().all(|field| field.name != *name));
-            inheritance.hooks.extend((inheritance.unplaced.len() < count).then_some((*topic, values)));
+            let count: usize = mapping.unplaced.len();
+            mapping.unplaced.retain(|(name, _)| parameters.iter().all(|field| field.name != *name));
+            mapping.hooks.extend((mapping.unplaced.len() < count).then_some((*topic, values)));
         }
-        inheritance
+        mapping
     }
 }

@@ -1,5 +1,5 @@
-//! Carries live state into edited content. Each field has three versions: how the scenario started
-//! before the edit, how it starts now, and what the run has made of it.
+//! Carries live state into edited content with a three-way merge of each field: its starting value before the
+//! edit, its starting value after the edit, and its live value.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -9,7 +9,7 @@ use super::{Bequest, Instance, Snapshot, reason};
 use crate::catalog::{Kind, KindId, Topic};
 use crate::{Content, ObjectId, Problem, Scalar, Value, World};
 
-/// What the objects and kinds of one content are in the next.
+/// Maps the objects and kinds of the old content to those of the edited content.
 pub(crate) struct Successors<'a> {
     pub(crate) old: &'a Content,
     pub(crate) new: &'a Content,
@@ -19,7 +19,7 @@ pub(crate) struct Successors<'a> {
 pub(crate) struct Merged {
     pub(crate) world: World,
     pub(crate) bequests: Vec<Bequest>,
-    /// To be written through the engine, so that those who watch them hear of it.
+    /// Field changes that must be written through the engine, so that their watchers are notified.
     pub(crate) edits: Vec<(Instance, usize, Value)>,
     pub(crate) notes: BTreeSet<String>,
 }
@@ -55,7 +55,7 @@ impl<'a> Successors<'a> {
         self.old.find(&self.new.spec(new)?.name)
     }
 
-    /// The id that an object has after the edit, or a relation that goes on.
+    /// The id that an object or a continuing relation has after the edit.
     pub(crate) fn id(&self, old: ObjectId) -> Option<ObjectId> {
         self.old.successor(self.new, old)
     }
@@ -67,7 +67,7 @@ impl<'a> Successors<'a> {
 
 struct Merger<'a> {
     live: &'a World,
-    /// The two starts, without their facts.
+    /// The initial worlds before and after the edit, without their starting facts.
     before: &'a World,
     after: &'a World,
     successors: &'a Successors<'a>,
@@ -84,8 +84,8 @@ impl World {
         after: &Self,
         successors: &Successors<'_>,
     ) -> Result<Merged, Problem> {
-        let (bequests, edits, notes) = Default::default();
-        let mut merger: Merger<'_> = Merger { live: self, before, after, successors, bequests, edits, notes };
+        let (migration_data, edits, notes) = Default::default();
+        let mut merger: Merger<'_> = Merger { live: self, before, after, successors, bequests: migration_data, edits, notes };
         let mut snapshot: Snapshot = self.snapshot();
         snapshot.seed = after.state.seed;
         snapshot.objects.iter_mut().try_for_each(|record| merger.object(record))?;
@@ -103,20 +103,20 @@ impl Merger<'_> {
             Some(new.catalog.kind(self.successors.kind(kind)?).name.full.clone())
         };
         record.regrouped = record.regrouped.iter().filter_map(|name| renamed(name)).collect();
-        if let Some(bond) = &mut record.bond {
-            bond.kind = renamed(&bond.kind).unwrap_or_default();
+        if let Some(relation_state) = &mut record.bond {
+            relation_state.kind = renamed(&relation_state.kind).unwrap_or_default();
         }
         let mut earlier: BTreeMap<String, InstanceRecord> = std::mem::take(&mut record.kinds);
         for kind in self.live.state.entity(record.id).into_iter().flat_map(|entity| &entity.makeup.kinds) {
-            let Some(heir) = self.successors.kind(*kind).zip(self.successors.id(record.id)) else { continue };
-            let heir: Instance = Instance { kind: heir.0, object: heir.1 };
+            let Some(successor) = self.successors.kind(*kind).zip(self.successors.id(record.id)) else { continue };
+            let successor: Instance = Instance { kind: successor.0, object: successor.1 };
             let is_kept: bool =
-                new.spec(heir.object).is_none_or(|spec| spec.makeup.kinds.contains(&heir.kind));
+                new.spec(successor.object).is_none_or(|spec| spec.makeup.kinds.contains(&successor.kind));
             if let Some(mut stored) = earlier.remove(&old.catalog.kind(*kind).name.full).filter(|_| is_kept) {
                 stored.fields =
-                    self.fields(Instance { kind: *kind, object: record.id }, heir, &stored.fields)?;
+                    self.fields(Instance { kind: *kind, object: record.id }, successor, &stored.fields)?;
                 self.revive(record.id, &mut stored);
-                record.kinds.insert(new.catalog.kind(heir.kind).name.full.clone(), stored);
+                record.kinds.insert(new.catalog.kind(successor.kind).name.full.clone(), stored);
             }
         }
         Ok(())
@@ -129,34 +129,35 @@ impl Merger<'_> {
         }
     }
 
-    /// Gives the live values that stay, under their new names.
+    /// Returns the live values that are kept, under their new names. It also queues the edits and the
+    /// migration hooks.
     fn fields(
         &mut self,
-        own: Instance,
-        heir: Instance,
+        instance: Instance,
+        successor: Instance,
         stored: &BTreeMap<String, Value>,
     ) -> Result<BTreeMap<String, Value>, Problem> {
         let (old, new): (&Kind, &Kind) =
-            (self.live.catalog().kind(own.kind), self.after.catalog().kind(heir.kind));
+            (self.live.catalog().kind(instance.kind), self.after.catalog().kind(successor.kind));
         let Inheritance { kept, hooks, unplaced } = new.inherit(stored, Some(old));
         let earlier_column = |name: &str| old.fields.iter().position(|field| field.name == name).unwrap_or(0);
         let is_untouched =
-            |name: &str| starting_value(self.before, own, earlier_column(name)) == stored[name];
+            |name: &str| starting_value(self.before, instance, earlier_column(name)) == stored[name];
         let is_edited = |name: &str, column: usize| {
-            self.successors.value(authored_value(self.before, own, earlier_column(name)))
-                != *authored_value(self.after, heir, column)
+            self.successors.value(authored_value(self.before, instance, earlier_column(name)))
+                != *authored_value(self.after, successor, column)
         };
-        // A relation has no start to compare with, so all that it holds is live.
-        let is_authored: bool = self.after.content.spec(heir.object).is_some();
+        // A relation has no starting values to compare with, so all its live values are kept.
+        let is_authored: bool = self.after.content.spec(successor.object).is_some();
         let path = |name: &str| match is_authored {
-            true => format!("{}.{}.{name}", self.live.name(own.object), new.name),
+            true => format!("{}.{}.{name}", self.live.name(instance.object), new.name),
             false => format!("{}.{name}", new.name),
         };
         for (name, misfit) in unplaced.into_iter().filter(|(name, _)| !is_untouched(name)) {
             let was_set = |column: usize| {
                 is_authored
                     && is_edited(name, column)
-                    && self.after.content.objects[heir.object.slot()].setting(heir.kind, column).is_some()
+                    && self.after.content.objects[successor.object.slot()].setting(successor.kind, column).is_some()
             };
             match misfit {
                 None => {
@@ -164,12 +165,12 @@ impl Merger<'_> {
                 }
                 Some(_) if new.fields.iter().position(|field| field.name == name).is_some_and(was_set) => {}
                 Some(problem) => {
-                    let means: &str = if new.code.is_some() {
+                    let remedy: &str = if new.code.is_some() {
                         "give the plugin a migration"
                     } else {
                         "set a value that fits"
                     };
-                    let help: String = format!("{means}, rename the field, or rewind to before it changed");
+                    let help: String = format!("{remedy}, rename the field, or rewind to before it changed");
                     return Err(problem
                         .within(format_args!("cannot keep `{}` under `{}`", path(name), new.origin))
                         .help(help));
@@ -178,29 +179,29 @@ impl Merger<'_> {
         }
         let mut fields: BTreeMap<String, Value> = BTreeMap::new();
         for (column, field) in new.fields.iter().enumerate() {
-            let source: Option<&str> = kept.iter().find(|(own, _)| *own == column).map(|(_, name)| *name);
+            let source: Option<&str> = kept.iter().find(|(kept_column, _)| *kept_column == column).map(|(_, name)| *name);
             fields.extend(source.map(|name| (field.name.clone(), stored[name].clone())));
             let applies: bool =
                 is_authored && source.is_none_or(|name| is_edited(name, column) || is_untouched(name));
-            let value: Value = starting_value(self.after, heir, column);
+            let value: Value = starting_value(self.after, successor, column);
             if applies && source.is_none_or(|name| self.successors.value(&stored[name]) != value) {
                 if source.is_some_and(|name| is_edited(name, column))
                     && !field.hidden
-                    && !self.after.is_hidden(heir.object, heir.kind, column)
+                    && !self.after.is_hidden(successor.object, successor.kind, column)
                 {
-                    let words: String =
+                    let text: String =
                         self.after.datum(&value, &field.value_type.unit).words(crate::Audience::Trainee);
-                    self.notes.insert(format!("{} is now {words}", path(&field.name)));
+                    self.notes.insert(format!("{} is now {text}", path(&field.name)));
                 }
-                self.edits.push((heir, column, value));
+                self.edits.push((successor, column, value));
             }
         }
-        let bequest = |(topic, values): (Topic, Vec<Value>)| Bequest {
-            heir,
+        let to_migration_data = |(topic, values): (Topic, Vec<Value>)| Bequest {
+            heir: successor,
             topic,
             arguments: values.iter().map(|value| self.successors.value(value)).collect(),
         };
-        self.bequests.extend(hooks.into_iter().map(bequest));
+        self.bequests.extend(hooks.into_iter().map(to_migration_data));
         Ok(fields)
     }
 }
@@ -210,8 +211,8 @@ fn authored_value(start: &World, instance: Instance, column: usize) -> &Value {
     setting.unwrap_or(&start.catalog().kind(instance.kind).fields[column].default)
 }
 
-/// This includes what a capacity works out in its first step. The ids of one run's relations mean
-/// nothing in another, so a field of objects starts as it was written.
+/// A field's value after the capacity's first step. Relation ids mean nothing in another run, so a field of
+/// objects gives its authored value instead.
 fn starting_value(start: &World, instance: Instance, column: usize) -> Value {
     let is_plain: bool = start.catalog().kind(instance.kind).fields[column].value_type.scalar
         != Scalar::Object

@@ -32,15 +32,17 @@ pub(crate) struct Instance {
     pub(crate) object: ObjectId,
 }
 
+/// A live object or relation.
 #[derive(Clone)]
 pub(crate) struct Entity {
     id: ObjectId,
     pub(crate) makeup: std::sync::Arc<Makeup>,
-    /// Each kind of its make-up, with its row in that kind's table.
+    /// Each kind of the archetype, with the entity's row in that kind's table.
     rows: Vec<(KindId, u32)>,
     bond: Option<Bond>,
 }
 
+/// The mutable half of a world.
 #[derive(Clone)]
 pub(crate) struct State {
     pub(crate) tick: u64,
@@ -48,13 +50,16 @@ pub(crate) struct State {
     entities: Paged<Option<Arc<Entity>>>,
     /// The scenario's objects have the first slots, and relations the rest.
     slot_count: u32,
-    /// The next id of each slot that a relation has left.
+    /// For each slot that a relation has vacated, the generation of its next id.
     vacancies: OrdMap<u32, u32>,
     tables: Arc<Vec<Arc<Table>>>,
     ties: Lists<Tie>,
+    /// The instances whose timers are set, by tick.
     agenda: OrdMap<u64, Arc<Vec<Instance>>>,
+    /// The instances that step at the next opportunity, each with its `reason` bits.
     stirred: OrdMap<Instance, u8>,
-    /// Each with the reasons for the steps that it has missed, which it gets if it is revived.
+    /// Each suspended instance, with the reasons for the steps that it has missed. It gets those reasons when
+    /// it is revived.
     pub(crate) suspended: OrdMap<Instance, u8>,
     pub(crate) space: Space,
     /// Objects that changed since their relations' conditions were last tested.
@@ -65,17 +70,18 @@ pub(crate) struct State {
     pub(crate) losses: OrdMap<ObjectId, u32>,
     /// How many of the scenario's objects have gone.
     pub(crate) removed: usize,
-    /// The tree of the event that each is cast in. The events are saved, and this follows from them.
+    /// For each object cast in a smart event, the name of that event's tree. It is not saved, since it
+    /// follows from the saved smart events.
     pub(crate) events: OrdMap<ObjectId, Value>,
 }
 
 impl Entity {
     pub(crate) fn row(&self, kind: KindId) -> Option<usize> {
-        self.rows.iter().find(|(own, _)| *own == kind).map(|(_, row)| *row as usize)
+        self.rows.iter().find(|(other, _)| *other == kind).map(|(_, row)| *row as usize)
     }
 
     pub(crate) fn stage(&self) -> Option<Stage> {
-        self.bond.as_ref().map(|bond| bond.stage)
+        self.bond.as_ref().map(|relation_state| relation_state.stage)
     }
 }
 
@@ -127,15 +133,15 @@ impl State {
         ObjectId::new(self.slot_count - 1, 0)
     }
 
-    /// `fields` has the values of each kind of `makeup`.
-    pub(crate) fn insert(&mut self, id: ObjectId, makeup: std::sync::Arc<Makeup>, fields: Vec<Vec<Value>>) {
-        let rows: Vec<(KindId, u32)> = makeup
+    /// `fields` has the values for each kind of `archetype`.
+    pub(crate) fn insert(&mut self, id: ObjectId, archetype: std::sync::Arc<Makeup>, fields: Vec<Vec<Value>>) {
+        let rows: Vec<(KindId, u32)> = archetype
             .kinds
             .iter()
             .zip(fields)
             .map(|(kind, values)| (*kind, self.table_mut(*kind).insert(values)))
             .collect();
-        *self.entities.at(id.slot()) = Some(Arc::new(Entity { id, makeup, rows, bond: None }));
+        *self.entities.at(id.slot()) = Some(Arc::new(Entity { id, makeup: archetype, rows, bond: None }));
     }
 
     pub(crate) fn remove(&mut self, id: ObjectId, content: &Content) {

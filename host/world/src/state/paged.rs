@@ -1,3 +1,4 @@
+//! Copy-on-write arrays.
 use triomphe::Arc;
 
 const FANOUT: usize = 64;
@@ -31,11 +32,11 @@ impl<Item: Clone + Default> Paged<Item> {
     /// From `index` to the end of its page.
     #[inline]
     pub(crate) fn onwards(&self, index: usize) -> &[Item] {
-        let page = self.shelves.get(index / FANOUT / FANOUT).and_then(|own| own.get(index / FANOUT % FANOUT));
+        let page = self.shelves.get(index / FANOUT / FANOUT).and_then(|shelf| shelf.get(index / FANOUT % FANOUT));
         page.map_or(&[], |page| &page[index % FANOUT..])
     }
 
-    /// Grows to include `index`.
+    /// Returns an item for writing, and grows the array to include `index`.
     pub(crate) fn at(&mut self, index: usize) -> &mut Item {
         &mut self.onwards_mut(index)[0]
     }
@@ -44,7 +45,8 @@ impl<Item: Clone + Default> Paged<Item> {
         &mut Arc::make_mut(self.page(index))[index % FANOUT..]
     }
 
-    /// Sets `count` items of one page. All of a page that is shared is made anew, and not copied first.
+    /// Sets `count` items of one page. A shared page that is overwritten completely is replaced without being
+    /// copied first.
     pub(crate) fn fill(&mut self, index: usize, count: usize, item: impl Fn(usize) -> Item) {
         let page: &mut Page<Item> = self.page(index);
         if count == FANOUT && !page.is_unique() {

@@ -27,13 +27,14 @@ fn damaged(what: impl ToString) -> RestoreError {
 struct Restorer<'a> {
     world: World,
     content: &'a Content,
-    /// The present id of each object that the snapshot names, unless it has gone from both.
+    /// The current id of each object that the snapshot names. `None` if the content has no object of that
+    /// name.
     authored: Vec<Option<ObjectId>>,
     bequests: Vec<Bequest>,
 }
 
 impl World {
-    /// What has no place any more goes to the plugins' hooks, which must be given the bequests.
+    /// Also returns the data for the plugins' migration hooks, which the caller must deliver.
     pub(crate) fn rebuild(
         content: &Arc<Content>,
         snapshot: &Snapshot,
@@ -71,7 +72,7 @@ impl Restorer<'_> {
         &mut self.world.state
     }
 
-    /// Relations move along by as many slots as the scenario has gained objects.
+    /// Maps a saved id. Relations shift by as many slots as the scenario has gained objects.
     fn id(&self, saved: ObjectId) -> Option<ObjectId> {
         let shifted: ObjectId = saved.shifted(self.authored.len(), self.content.objects.len());
         self.authored.get(saved.slot()).copied().unwrap_or(Some(shifted))
@@ -113,26 +114,27 @@ impl Restorer<'_> {
             self.state().vacancies.extend(vacant.map(|vacant| (vacant.slot() as u32, *generation)));
         }
         let absent = (0..named).filter(|slot| !present.contains(slot)).filter_map(|slot| self.authored[slot]);
-        // A part that the scenario has gained since goes with its owner.
+        // A part that was added to the scenario since the save is removed with its owner.
         let removed: BTreeSet<ObjectId> =
             absent.flat_map(|whole| self.content.all_parts(whole).into_iter().chain([whole])).collect();
         for object in removed.into_iter().rev() {
-            self.world.state.edit_bond(object, &self.content.catalog, |bond| bond.stage = Stage::Ended);
+            self.world.state.edit_bond(object, &self.content.catalog, |relation_state| relation_state.stage = Stage::Ended);
             self.world.state.space.remove(object);
             self.world.state.remove(object, self.content);
         }
         Ok(())
     }
 
-    /// A composite is formed over its parts as the scenario now has them, less those that have gone.
+    /// Composites were formed over all the parts in the content, so this drops the parts that the run had
+    /// removed.
     fn forget_absent_parts(&mut self) {
         for object in self.authored.iter().flatten() {
-            let Some(mut bond) = self.world.state.bond(*object).cloned() else { continue };
-            for role in &mut bond.roles {
+            let Some(mut relation_state) = self.world.state.bond(*object).cloned() else { continue };
+            for role in &mut relation_state.roles {
                 *role =
                     Value::list(role.objects().filter(|part| self.world.exists(*part)).map(Value::object));
             }
-            self.world.state.set_bond(*object, bond, &self.content.catalog);
+            self.world.state.set_bond(*object, relation_state, &self.content.catalog);
         }
     }
 
@@ -199,8 +201,8 @@ impl Restorer<'_> {
     fn links(&mut self, record: &ObjectRecord) -> Result<(), RestoreError> {
         let object: ObjectId = self.living(record.id)?;
         if let Some(saved) = record.bond.as_ref().filter(|_| self.content.spec(object).is_none()) {
-            let bond: Bond = self.bond(object, saved)?;
-            self.world.state.set_bond(object, bond, &self.content.catalog);
+            let relation_state: Bond = self.bond(object, saved)?;
+            self.world.state.set_bond(object, relation_state, &self.content.catalog);
         }
         if let Some(mut body) = record.body {
             body.carrier = body.carrier.map(|carrier| self.living(carrier)).transpose()?;
@@ -226,20 +228,20 @@ impl Restorer<'_> {
             .roles
             .iter()
             .map(|role| if role.is_list { Value::list([]) } else { Value::Object(None) });
-        let mut bond: Bond =
+        let mut relation_state: Bond =
             Bond { stage: saved.stage, since: saved.since, ..Bond::new(kind, empty.collect()) };
         for (name, value) in &saved.roles {
             value.objects().try_for_each(|participant| self.living(participant).map(|_| ()))?;
-            bond.roles[position(name)?] = self.value(value);
+            relation_state.roles[position(name)?] = self.value(value);
         }
         for (loan, role) in &saved.loans {
-            bond.loans.push((self.living(*loan)?, position(role)?));
+            relation_state.loans.push((self.living(*loan)?, position(role)?));
         }
-        bond.parent = saved.parent.map(|parent| self.living(parent)).transpose()?;
+        relation_state.parent = saved.parent.map(|parent| self.living(parent)).transpose()?;
         if let Some(name) = &saved.verb {
             let found =
                 self.content.catalog.all_verbs().find(|(_, verb)| verb.kind == kind && verb.name == *name);
-            bond.verb = Some(found.ok_or_else(|| unknown("verb", name))?.0);
+            relation_state.verb = Some(found.ok_or_else(|| unknown("verb", name))?.0);
         }
         if saved.stage == Stage::Ended
             || relation.is_composite()
@@ -247,6 +249,6 @@ impl Restorer<'_> {
         {
             return Err(damaged(format!("`{}` is not a relation that can be there", saved.kind)));
         }
-        Ok(bond)
+        Ok(relation_state)
     }
 }

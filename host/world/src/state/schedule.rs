@@ -1,4 +1,4 @@
-//! Who has to step, and when. An instance that is not listed here costs nothing.
+//! Which instances have to step, and when. An instance that is not scheduled costs nothing.
 
 use triomphe::Arc;
 
@@ -26,7 +26,7 @@ impl State {
         }
     }
 
-    /// For instances of one kind, whose rows start with this one and adjoin.
+    /// Sets the timers of instances of one kind, whose rows are consecutive on one page and start at `row`.
     pub(crate) fn set_timers(
         &mut self,
         row: usize,
@@ -42,20 +42,20 @@ impl State {
         self.timer(instance) > self.tick || self.stirred.contains_key(&instance)
     }
 
-    /// Whether a relation goes on by itself, as opposed to lasting until something ends it.
+    /// Whether a relation is making progress by itself. Otherwise it lasts until something ends it.
     pub(crate) fn is_under_way(&self, relation: ObjectId) -> bool {
-        let Some(bond) = self.bond(relation) else { return false };
-        let mut children = self.ties(relation).iter().filter(|tie| tie.link == Link::Parent);
-        bond.stage == Stage::Approaching
-            || self.is_due(Instance { kind: bond.kind, object: relation })
+        let Some(relation_state) = self.bond(relation) else { return false };
+        let mut children = self.ties(relation).iter().filter(|relation_ref| relation_ref.link == Link::Parent);
+        relation_state.stage == Stage::Approaching
+            || self.is_due(Instance { kind: relation_state.kind, object: relation })
             || self.space.journeys.values().any(|journey| journey.relation == relation)
-            || children.any(|tie| self.is_under_way(tie.relation))
+            || children.any(|relation_ref| self.is_under_way(relation_ref.relation))
     }
 
     /// The next tick in which anything steps or moves.
     pub(crate) fn next_due(&self) -> Option<u64> {
-        let is_astir: bool = !self.stirred.is_empty() || !self.space.journeys.is_empty();
-        is_astir.then_some(self.tick + 1).or(self.agenda.get_min().map(|(tick, _)| *tick))
+        let is_active: bool = !self.stirred.is_empty() || !self.space.journeys.is_empty();
+        is_active.then_some(self.tick + 1).or(self.agenda.get_min().map(|(tick, _)| *tick))
     }
 
     pub(crate) fn stir(&mut self, instance: Instance, reason: u8) {
@@ -67,7 +67,7 @@ impl State {
             .stirred
             .iter()
             .filter(|(instance, _)| is_wanted(**instance))
-            .map(|(instance, why)| (*instance, *why))
+            .map(|(instance, reasons)| (*instance, *reasons))
             .collect();
         for (instance, _) in &due {
             self.stirred.remove(instance);
@@ -79,7 +79,7 @@ impl State {
     pub(crate) fn take_due(&mut self, is_wanted: impl Fn(Instance) -> bool) -> Vec<(Instance, u8)> {
         let mut due: Vec<(Instance, u8)> = self.take_stirred(&is_wanted);
         let has_any: bool =
-            self.agenda.get(&self.tick).is_some_and(|listed| listed.iter().any(|own| is_wanted(*own)));
+            self.agenda.get(&self.tick).is_some_and(|listed| listed.iter().any(|instance| is_wanted(*instance)));
         let Some(listed) = has_any.then(|| self.agenda.remove(&self.tick)).flatten() else { return due };
         let (mut rows, mut others): (Vec<(KindId, usize)>, Vec<Instance>) =
             (Vec::with_capacity(listed.len()), Vec::new());
@@ -94,8 +94,8 @@ impl State {
                 due.push((instance, reason::TIMER));
             }
         }
-        for stretch in rows.chunk_by(|one, next| one.0 == next.0 && adjoins(one.1, next.1)) {
-            self.table_mut(stretch[0].0).timers.onwards_mut(stretch[0].1)[..stretch.len()].fill(0);
+        for group in rows.chunk_by(|one, next| one.0 == next.0 && adjoins(one.1, next.1)) {
+            self.table_mut(group[0].0).timers.onwards_mut(group[0].1)[..group.len()].fill(0);
         }
         if !others.is_empty() {
             self.agenda.insert(self.tick, Arc::new(others));

@@ -1,4 +1,4 @@
-//! The state written out by name, so that it outlives the code and the files that made it.
+//! The state written out by name, so that it survives changes to the code and the files.
 
 use std::collections::BTreeMap;
 
@@ -9,7 +9,7 @@ use crate::catalog::Kind;
 use crate::space::{Body, Journey};
 use crate::{Catalog, Content, ObjectId, Value, World};
 
-/// Everything that decides how a run goes on, in one fixed order, and nothing else.
+/// Exactly the state that decides how a run continues, in a fixed order.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Snapshot {
@@ -25,7 +25,7 @@ pub struct Snapshot {
 #[serde(deny_unknown_fields)]
 pub(super) struct ObjectRecord {
     pub(super) id: ObjectId,
-    /// By the full name of each capacity, or of the relation that it is.
+    /// Keyed by the full name of each capacity, or of the relation's kind.
     pub(super) kinds: BTreeMap<String, InstanceRecord>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(super) body: Option<Body>,
@@ -35,7 +35,7 @@ pub(super) struct ObjectRecord {
     pub(super) bond: Option<BondRecord>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub(super) unsettled: bool,
-    /// The spanning relations whose groups it may have changed.
+    /// The spanning relations that must recompute this object's group.
     #[serde(default, skip_serializing_if = "is_default")]
     pub(super) regrouped: Vec<String>,
     #[serde(default, skip_serializing_if = "is_default")]
@@ -52,7 +52,7 @@ pub(super) struct InstanceRecord {
     pub(super) stirred: u8,
     #[serde(default, skip_serializing_if = "is_default")]
     pub(super) suspended: bool,
-    /// The reasons for the steps that it has missed since.
+    /// The reasons for the steps that the instance has missed while suspended.
     #[serde(default, skip_serializing_if = "is_default")]
     pub(super) missed: u8,
 }
@@ -70,13 +70,13 @@ pub(super) struct BondRecord {
     pub(super) since: u64,
 }
 
-/// For what a save leaves out.
+/// For `skip_serializing_if`, so that a save leaves out default values.
 pub fn is_default<Item: Default + PartialEq>(item: &Item) -> bool {
     *item == Item::default()
 }
 
 impl Snapshot {
-    /// What a saved id is once this has been restored into `content`.
+    /// The id that a saved id becomes when this snapshot is restored into `content`.
     pub fn successor(&self, content: &Content, saved: ObjectId) -> Option<ObjectId> {
         match self.names.get(saved.slot()) {
             Some(name) => content.find(name),
@@ -118,22 +118,22 @@ fn record_object(state: &State, catalog: &Catalog, object: ObjectId) -> ObjectRe
         kinds: instances.collect(),
         body: state.space.body(object).map(Body::normalised),
         journey: state.space.journeys.get(&object).cloned(),
-        bond: state.bond(object).map(|bond| record_bond(catalog, bond)),
+        bond: state.bond(object).map(|relation_state| record_bond(catalog, relation_state)),
         unsettled: state.unsettled.contains(&object),
         regrouped: regrouped.map(|instance| catalog.kind(instance.kind).name.full.clone()).collect(),
         losses: state.losses.get(&object).copied().unwrap_or(0),
     }
 }
 
-fn record_bond(catalog: &Catalog, bond: &Bond) -> BondRecord {
-    let role_name = |role: usize| catalog.relation(bond.kind).roles[role].name.clone();
+fn record_bond(catalog: &Catalog, relation_state: &Bond) -> BondRecord {
+    let role_name = |role: usize| catalog.relation(relation_state.kind).roles[role].name.clone();
     BondRecord {
-        kind: catalog.kind(bond.kind).name.full.clone(),
-        roles: bond.roles.iter().enumerate().map(|(role, value)| (role_name(role), value.clone())).collect(),
-        loans: bond.loans.iter().map(|(loan, role)| (*loan, role_name(*role))).collect(),
-        parent: bond.parent,
-        verb: bond.verb.map(|verb| catalog.verb(verb).name.clone()),
-        stage: bond.stage,
-        since: bond.since,
+        kind: catalog.kind(relation_state.kind).name.full.clone(),
+        roles: relation_state.roles.iter().enumerate().map(|(role, value)| (role_name(role), value.clone())).collect(),
+        loans: relation_state.loans.iter().map(|(loan, role)| (*loan, role_name(*role))).collect(),
+        parent: relation_state.parent,
+        verb: relation_state.verb.map(|verb| catalog.verb(verb).name.clone()),
+        stage: relation_state.stage,
+        since: relation_state.since,
     }
 }

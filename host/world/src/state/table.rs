@@ -1,3 +1,4 @@
+//! Column storage for the fields of instances.
 use imbl::OrdSet;
 
 use super::Paged;
@@ -7,7 +8,7 @@ use crate::Value;
 #[derive(Clone, Default)]
 pub(crate) struct Table {
     pub(crate) columns: Vec<Paged<Value>>,
-    /// The tick at which each row's timer rings, or zero.
+    /// The tick at which each row's timer fires, or zero.
     pub(super) timers: Paged<u64>,
     vacant: OrdSet<u32>,
     length: u32,

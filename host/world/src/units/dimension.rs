@@ -1,3 +1,4 @@
+//! Physical dimensions, and their names in messages.
 use std::fmt;
 
 /// Powers of length, mass, time, current, temperature and angle.

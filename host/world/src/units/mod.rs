@@ -86,7 +86,7 @@ impl Unit {
         matches!(character, '·' | '⋅' | '•' | '∙' | '*' | '-' | '.') || character.is_whitespace()
     }
 
-    /// Rounded to 14 digits, so that every spelling of a quantity gives the same bits.
+    /// Rounds to 14 digits, so that a quantity gives the same bits in every unit.
     pub fn to_si(&self, number: f64) -> f64 {
         let exact: f64 = number * self.scale + self.offset;
         if self.scale == 1.0 { exact } else { format!("{exact:.13e}").parse().unwrap_or(exact) }

@@ -1,3 +1,4 @@
+//! The names and scales of the known units.
 use std::f64::consts::{PI, TAU};
 
 use super::{Dimension, UnitError};
@@ -31,7 +32,7 @@ const SYMBOLS: &[(&[&str], f64, Dimension)] = &[
     (&["mV"], 1e-3, Dimension::VOLTAGE),
     (&["Mohm", "MΩ", "M\u{2126}"], 1e6, Dimension::RESISTANCE),
     (&["mohm", "mΩ", "m\u{2126}"], 1e-3, Dimension::RESISTANCE),
-    // The ohm sign is another character than the letter.
+    // The ohm sign and the Greek capital omega are different characters.
     (&["Ω", "\u{2126}"], 1.0, Dimension::RESISTANCE),
     (&["kΩ", "k\u{2126}"], 1e3, Dimension::RESISTANCE),
     (&["mL", "ml"], 1e-6, Dimension::VOLUME),

@@ -18,9 +18,9 @@ impl Binder<'_> {
             .and_then(|progress| self.test_guards(progress));
         if passed.is_some() {
             let (bound, fields): (&[Value], &[Value]) = self.evaluator.slots[1..].split_at(roles);
-            let bond: Bond = Bond { roles: bound.to_vec(), ..self.partial.bond.clone() };
+            let relation_state: Bond = Bond { roles: bound.to_vec(), ..self.partial.bond.clone() };
             self.found.push(Binding {
-                bond,
+                bond: relation_state,
                 fields: fields.to_vec(),
                 displaced: self.partial.displaced.clone(),
             });
@@ -109,7 +109,7 @@ impl Binder<'_> {
         None
     }
 
-    /// The participants that have the capacity which a guard belongs to.
+    /// The participants that have the capacity which declares the guard.
     pub(super) fn guarded(&self, guard: &Guard) -> Vec<ObjectId> {
         let roles: Range<usize> = guard.role.map_or(0..self.kind.relation.roles.len(), |role| role..role + 1);
         let objects = roles.flat_map(|role| self.evaluator.slots[1 + role].objects());

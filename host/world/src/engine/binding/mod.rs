@@ -14,7 +14,7 @@ use crate::limits::RELATIONS_PER_OBJECT;
 use crate::state::{Bond, Stage};
 use crate::{Datum, EvalError, Expression, ObjectId, Phrase, Setting, Value, World};
 
-/// What the caller says of one role.
+/// The caller's constraint on one role.
 #[derive(Clone)]
 pub(super) enum Given<'a> {
     /// Use the role's own source.
@@ -23,7 +23,7 @@ pub(super) enum Given<'a> {
     Named(ObjectId),
     /// Exactly this.
     Fixed(Value),
-    /// Each of these in turn.
+    /// Try each of these objects in turn.
     Among(&'a [ObjectId]),
 }
 
@@ -32,10 +32,11 @@ pub(super) enum Given<'a> {
 pub(super) struct Binding {
     pub(super) bond: Bond,
     pub(super) fields: Vec<Value>,
-    /// The relations that it takes objects over from.
+    /// The relations that must end because this one takes over their objects.
     pub(super) displaced: Vec<ObjectId>,
 }
 
+/// A backtracking search for the ways to fill one relation's roles.
 pub(super) struct Binder<'a> {
     world: &'a World,
     kind: &'a Kind,
@@ -43,11 +44,11 @@ pub(super) struct Binder<'a> {
     pub(super) given: Vec<Given<'a>>,
     /// For each field, the value that the caller chose.
     pub(super) settings: Vec<Option<Value>>,
-    /// Relations whose claims are shared: itself, if it exists, and its ancestors.
+    /// Relations whose claims do not conflict: the relation being bound, if it exists, and its ancestors.
     pub(super) family: Vec<ObjectId>,
-    /// Relations that may not be taken over from.
+    /// Relations that may not be displaced.
     pub(super) protected: &'a [ObjectId],
-    /// Refusals are put together only if somebody will read them.
+    /// Whether to build refusals. Callers that discard them turn this off, to save time.
     pub(super) explains: bool,
     pub(super) finds_all: bool,
     /// Its slots are `self`, the roles bound so far, and the fields.
@@ -81,7 +82,8 @@ impl<'a> Binder<'a> {
         }
     }
 
-    /// Takes a setting such as `tool=spanner` as the thing to fill that role with. Gives whether it was one.
+    /// If the setting names a tool, as `tool=spanner` does, fills the tool's role with that object and
+    /// returns true.
     pub(super) fn name_tool(&mut self, setting: &Setting) -> bool {
         let tool = self.verb.and_then(|verb| self.world.catalog().named_tool(verb, setting));
         if let Some((role, object)) = tool {
@@ -90,7 +92,7 @@ impl<'a> Binder<'a> {
         tool.is_some()
     }
 
-    /// Gives at least one binding, or a refusal.
+    /// Returns at least one binding, or a refusal.
     pub(super) fn bind(mut self) -> Result<Vec<Binding>, Refusal> {
         self.fill(0, 1);
         if !self.found.is_empty() {
@@ -111,7 +113,7 @@ impl<'a> Binder<'a> {
         }
     }
 
-    /// `position` roles are bound. Each test that passes adds to `progress`.
+    /// Fills the roles from `position` on. Each test that passes adds to `progress`.
     fn fill(&mut self, position: usize, progress: u32) {
         let Some(progress) = self.test_stage(position, progress) else { return };
         let Some(role) = self.kind.relation.roles.get(position) else { return self.complete(progress) };
@@ -157,7 +159,7 @@ impl<'a> Binder<'a> {
         self.evaluator.slots[1 + role].as_object()
     }
 
-    /// What could fill a role, each with the relation that lends it, if one does.
+    /// The values that could fill a role, each with the relation that lends it, if any.
     fn candidates(&mut self, position: usize, role: &Role, progress: u32) -> Vec<(Value, Option<ObjectId>)> {
         let world: &World = self.world;
         let single = |objects: Vec<ObjectId>| {
@@ -261,7 +263,7 @@ impl<'a> Binder<'a> {
         let is_outside = |relation: &ObjectId| {
             !self.family.contains(relation) && !self.partial.displaced.contains(relation)
         };
-        // The relation that lends a held object is no rival for it.
+        // The relation that lends a held object does not conflict with the borrower.
         let mut rivals: Vec<ObjectId> =
             claimed.filter(is_outside).filter(|relation| Some(*relation) != loan).collect();
         rivals.sort_unstable();
@@ -284,13 +286,13 @@ impl<'a> Binder<'a> {
         None
     }
 
-    /// Each condition is tested as soon as its roles are bound, which is what keeps `offers` from
-    /// trying every combination.
-    fn test_stage(&mut self, stage: usize, progress: u32) -> Option<u32> {
+    /// Tests the conditions that need exactly this many bound roles. Testing each as early as possible keeps
+    /// `offers` from trying every combination.
+    fn test_stage(&mut self, bound_roles: usize, progress: u32) -> Option<u32> {
         let conditions =
             self.kind.relation.requires.iter().chain(self.verb.into_iter().flat_map(|verb| &verb.conditions));
         conditions
-            .filter(|condition| condition.stage == stage)
+            .filter(|condition| condition.stage == bound_roles)
             .try_fold(progress, |progress, condition| self.test(condition, progress))
     }
 }
@@ -303,7 +305,7 @@ pub(super) fn unworkable(expression: &Expression, error: &EvalError) -> Phrase {
 }
 
 impl World {
-    /// The parts of some objects that have an interface, as the value of a list role.
+    /// The parts of `owners` that have an interface, as the value of a list role.
     pub(super) fn parts_with(&self, owners: &Value, interface: InterfaceId) -> Value {
         let mut parts: Vec<ObjectId> =
             owners.objects().flat_map(|owner| self.content.all_parts(owner)).collect();

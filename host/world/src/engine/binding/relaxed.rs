@@ -1,14 +1,15 @@
-//! Fills a verb's roles with what could come to fill them, and lists all that each way lacks.
+//! Binds a verb's roles for the planner. It also tries objects that are not available yet, and lists what
+//! each binding lacks.
 
 use super::{Binder, Given};
 use crate::catalog::{Condition, Role, Source, Verb, VerbId};
 use crate::means::{Need, Shortfall};
 use crate::{Datum, ObjectId, Phrase, Request, Setting, Value, World};
 
-/// Of the things that could be fetched for a role, only the nearest count.
+/// How many of the nearest objects are considered for fetching into a role.
 const NEAREST: usize = 12;
 
-/// One way for a request to start, once nothing is lacking. Plugins' checks and the way there are not looked at.
+/// A binding that could start once its shortfall is made up. Plugin checks and reach are not tested.
 pub(crate) struct Prospect {
     pub(crate) roles: Vec<Value>,
     pub(crate) fields: Vec<Value>,
@@ -34,50 +35,51 @@ impl World {
         }
         for (field, value) in binder.kind.fields.iter().zip(&mut binder.settings) {
             let fits =
-                |own: &&Setting| own.name == field.name && own.value_type.agrees_with(&field.value_type);
-            *value = settings.iter().find(fits).map(|own| own.value.clone());
+                |setting: &&Setting| setting.name == field.name && setting.value_type.agrees_with(&field.value_type);
+            *value = settings.iter().find(fits).map(|setting| setting.value.clone());
         }
-        let mut prospects: Vec<Prospect> = Vec::new();
-        binder.relax(0, &mut Vec::new(), false, &mut prospects);
-        prospects
+        let mut bindings: Vec<Prospect> = Vec::new();
+        binder.relax(0, &mut Vec::new(), false, &mut bindings);
+        bindings
     }
 
-    /// Through each verb of that name that its targets are fit for.
+    /// The relaxed bindings of every overload that applies to the request's targets.
     pub(crate) fn prospects_of(&self, request: &Request) -> Vec<(&Verb, Prospect)> {
         let mut overloads = self.overloads(&request.verb, &request.targets);
         overloads.retain(|(_, verb)| self.parts_needed(verb, &request.targets).is_some());
-        let own = |(id, verb)| {
-            let prospects = self.prospects(id, request.actor, &request.targets, &request.settings);
-            prospects.into_iter().map(move |prospect| (verb, prospect))
+        let bind_overload = |(id, verb)| {
+            let bindings = self.prospects(id, request.actor, &request.targets, &request.settings);
+            bindings.into_iter().map(move |binding| (verb, binding))
         };
-        overloads.into_iter().flat_map(own).collect()
+        overloads.into_iter().flat_map(bind_overload).collect()
     }
 }
 
 impl Binder<'_> {
-    /// With `is_blind`, a role stands empty for want of something, so what reads it cannot be told yet.
+    /// `has_empty_role` means that an earlier required role could not be filled, so an expression that fails
+    /// to evaluate is not counted as a shortfall.
     fn relax(
         &mut self,
         position: usize,
-        lacks: &mut Vec<Shortfall>,
-        is_blind: bool,
+        shortfalls: &mut Vec<Shortfall>,
+        has_empty_role: bool,
         found: &mut Vec<Prospect>,
     ) {
         let Some(role) = self.kind.relation.roles.get(position) else {
-            return found.push(self.conclude(lacks, is_blind));
+            return found.push(self.conclude(shortfalls, has_empty_role));
         };
-        for (value, lack) in self.hopes(position, role, is_blind) {
+        for (value, shortfall) in self.hopes(position, role, has_empty_role) {
             let is_empty: bool = value == Value::Object(None) && !role.optional;
             self.evaluator.slots[1 + position] = value;
-            lacks.push(lack);
-            self.relax(position + 1, lacks, is_blind || is_empty, found);
-            lacks.pop();
+            shortfalls.push(shortfall);
+            self.relax(position + 1, shortfalls, has_empty_role || is_empty, found);
+            shortfalls.pop();
         }
     }
 
-    fn hopes(&mut self, position: usize, role: &Role, is_blind: bool) -> Vec<(Value, Shortfall)> {
+    fn hopes(&mut self, position: usize, role: &Role, has_empty_role: bool) -> Vec<(Value, Shortfall)> {
         let world: &World = self.world;
-        let mut hopes: Vec<(Value, Shortfall)> = Vec::new();
+        let mut options: Vec<(Value, Shortfall)> = Vec::new();
         let present: Vec<(Value, Option<ObjectId>)> = self.candidates(position, role, 0);
         for (value, loan) in &present {
             if value.objects().all(|object| self.is_eligible(position, role, object, 0)) {
@@ -85,42 +87,42 @@ impl Binder<'_> {
                 let freed: Shortfall = Shortfall::all(blockers.iter().map(|blocker| world.over(*blocker)));
                 let object: Option<ObjectId> = value.objects().next().filter(|_| !freed.is_none());
                 let reason: Option<Phrase> = object.map(|object| self.occupied(position, object, &blockers));
-                hopes.push((value.clone(), reason.into_iter().fold(freed, |own, why| own.because(|| why))));
+                options.push((value.clone(), reason.into_iter().fold(freed, |combined, phrase| combined.because(|| phrase))));
             }
         }
         if role.optional && matches!(self.given[position], Given::Nothing) {
-            hopes.retain(|(_, lack)| lack.is_none());
-            return if hopes.is_empty() { vec![(Value::Object(None), Shortfall::NONE)] } else { hopes };
+            options.retain(|(_, shortfall)| shortfall.is_none());
+            return if options.is_empty() { vec![(Value::Object(None), Shortfall::NONE)] } else { options };
         }
         match role.source {
             Source::Held(holder) => {
                 let is_absent =
-                    |item: &ObjectId| present.iter().all(|(own, _)| own.as_object() != Some(*item));
+                    |item: &ObjectId| present.iter().all(|(value, _)| value.as_object() != Some(*item));
                 for (holder, item) in
-                    self.fetchable(position, role, holder).into_iter().filter(|own| is_absent(&own.1))
+                    self.fetchable(position, role, holder).into_iter().filter(|pair| is_absent(&pair.1))
                 {
                     if self.is_eligible(position, role, item, 0) {
-                        let lack: Shortfall = Shortfall::Need(Need::Held { holder, item });
-                        hopes.push((Value::object(item), lack.because(|| self.lacking(position))));
+                        let shortfall: Shortfall = Shortfall::Need(Need::Held { holder, item });
+                        options.push((Value::object(item), shortfall.because(|| self.lacking(position))));
                     }
                 }
             }
             // One resource is as good as another.
-            Source::Resource(_) if !hopes.is_empty() => {
-                let chosen: usize = hopes.iter().position(|(_, lack)| lack.is_none()).unwrap_or(0);
-                let value: Value = hopes[chosen].0.clone();
-                return vec![(value, Shortfall::any(hopes.into_iter().map(|(_, lack)| lack)))];
+            Source::Resource(_) if !options.is_empty() => {
+                let chosen: usize = options.iter().position(|(_, shortfall)| shortfall.is_none()).unwrap_or(0);
+                let value: Value = options[chosen].0.clone();
+                return vec![(value, Shortfall::any(options.into_iter().map(|(_, shortfall)| shortfall)))];
             }
             _ => {}
         }
-        if !hopes.is_empty() {
-            return hopes;
+        if !options.is_empty() {
+            return options;
         }
-        let lack: Shortfall = match role.source {
+        let shortfall: Shortfall = match role.source {
             Source::RelationOf(other) => self.bound(other).map_or(Shortfall::NONE, |object| {
                 Shortfall::Need(Need::Joined { object, interface: role.needs })
             }),
-            _ if is_blind && matches!(role.source, Source::Expression(_)) => Shortfall::NONE,
+            _ if has_empty_role && matches!(role.source, Source::Expression(_)) => Shortfall::NONE,
             Source::Resource(owner) if !present.is_empty() => {
                 return vec![(
                     Value::Object(None),
@@ -129,7 +131,7 @@ impl Binder<'_> {
             }
             _ => Shortfall::HOPELESS,
         };
-        vec![(Value::Object(None), lack.because(|| self.lacking(position)))]
+        vec![(Value::Object(None), shortfall.because(|| self.lacking(position)))]
     }
 
     pub(super) fn too_few(&self, owner: usize, role: &Role) -> Phrase {
@@ -138,7 +140,7 @@ impl Binder<'_> {
         Phrase::engine("too_few", [("owner", owner), ("interface", interface)])
     }
 
-    /// Each with who would hold it.
+    /// The objects that could be fetched for a role, as pairs of holder and object.
     fn fetchable(&self, position: usize, role: &Role, holder: usize) -> Vec<(ObjectId, ObjectId)> {
         let Some(holder) = self.bound(holder) else { return Vec::new() };
         let items: Vec<ObjectId> = match self.given[position] {
@@ -151,36 +153,36 @@ impl Binder<'_> {
         items.into_iter().take(NEAREST).map(|item| (holder, item)).collect()
     }
 
-    fn conclude(&mut self, lacks: &[Shortfall], is_blind: bool) -> Prospect {
-        let (relation, mut lacks): (_, Vec<Shortfall>) = (&self.kind.relation, lacks.to_vec());
+    fn conclude(&mut self, shortfalls: &[Shortfall], has_empty_role: bool) -> Prospect {
+        let (relation, mut shortfalls): (_, Vec<Shortfall>) = (&self.kind.relation, shortfalls.to_vec());
         self.refusal = None;
         if self.set_fields(0).is_none()
             && let Some(refusal) =
-                self.refusal.take().filter(|own| !is_blind || &*own.reason.code != "cannot_evaluate")
+                self.refusal.take().filter(|refusal| !has_empty_role || &*refusal.reason.code != "cannot_evaluate")
         {
-            lacks.push(Shortfall::HOPELESS.because(|| refusal.reason));
+            shortfalls.push(Shortfall::HOPELESS.because(|| refusal.reason));
         }
         for condition in
             relation.requires.iter().chain(self.verb.into_iter().flat_map(|verb| &verb.conditions))
         {
-            lacks.push(self.lack_of(condition, is_blind));
+            shortfalls.push(self.lack_of(condition, has_empty_role));
         }
         for guard in self.verb.into_iter().flat_map(|verb| &verb.guards) {
             for object in self.guarded(guard) {
                 self.evaluator.slots[0] = Value::object(object);
-                lacks.push(self.lack_of(&guard.condition, is_blind));
+                shortfalls.push(self.lack_of(&guard.condition, has_empty_role));
             }
         }
         self.evaluator.slots[0] = Value::Object(None);
         let (roles, fields): (&[Value], &[Value]) = self.evaluator.slots[1..].split_at(relation.roles.len());
-        Prospect { roles: roles.to_vec(), fields: fields.to_vec(), shortfall: Shortfall::all(lacks) }
+        Prospect { roles: roles.to_vec(), fields: fields.to_vec(), shortfall: Shortfall::all(shortfalls) }
     }
 
-    fn lack_of(&mut self, condition: &Condition, is_blind: bool) -> Shortfall {
-        if self.evaluator.value(&condition.expression).map_or(is_blind, |value| value.is_true()) {
+    fn lack_of(&mut self, condition: &Condition, has_empty_role: bool) -> Shortfall {
+        if self.evaluator.value(&condition.expression).map_or(has_empty_role, |value| value.is_true()) {
             return Shortfall::NONE;
         }
-        let lack: Shortfall = self.evaluator.shortfall(&condition.expression, true);
-        lack.because(|| condition.otherwise.fill(&mut self.evaluator, 0))
+        let shortfall: Shortfall = self.evaluator.shortfall(&condition.expression, true);
+        shortfall.because(|| condition.otherwise.fill(&mut self.evaluator, 0))
     }
 }

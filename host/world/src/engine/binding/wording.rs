@@ -5,7 +5,7 @@ use crate::catalog::{Role, Source};
 use crate::{Datum, ObjectId, Phrase, Template, Value, World};
 
 impl Binder<'_> {
-    /// A role's own wording, in which the role stands for the object that could not serve.
+    /// Fills in a role's own refusal template, with the role's name standing for the rejected object.
     fn word(
         &mut self,
         template: &Template,
@@ -25,7 +25,7 @@ impl Binder<'_> {
         if let Some(template) = &role.occupied {
             return self.word(template, position, Some(object), blockers);
         }
-        // A relation is named by the object through which it was found.
+        // When the busy object is a relation, the refusal names the participant through which it was found.
         let object: ObjectId = if let Source::RelationOf(other) = role.source {
             self.bound(other).unwrap_or(object)
         } else {
