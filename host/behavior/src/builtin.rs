@@ -6,9 +6,10 @@ use storm_world::declarations::Shape::{self, Action, Condition, Control, Decorat
 
 use crate::limits::CHILDREN;
 
-/// Its name, its type, and its default. With none, a tree must give it.
+/// A port's name, type and default. A port with no default is required.
 pub(crate) type Port = (&'static str, &'static str, Option<&'static str>);
 
+/// A node type that the host implements.
 pub(crate) struct Builtin {
     pub(crate) name: &'static str,
     pub(crate) shape: Shape,
@@ -37,6 +38,7 @@ const LOOP: &str =
 const WEIGHTS: &[Port] = &[("weights", "double[]", Some(""))];
 const ENTRY: &[Port] = &[("entry", "", None)];
 
+/// The nodes that BehaviorTree.CPP also has.
 pub(crate) const ORIGINAL: &[Builtin] = &[
     node("Sequence", Control, &[], "Runs its children in order, until one fails."),
     node("Fallback", Control, &[], "Runs its children in order, until one succeeds."),
@@ -146,7 +148,7 @@ pub(crate) const ORIGINAL: &[Builtin] = &[
     node("Sleep", Action, &[("msec", "ms", None)], "Succeeds after this time."),
 ];
 
-/// A pack's own tree or node of the same name goes before these.
+/// The nodes that Storm adds. A pack's tree or node of the same name takes precedence.
 pub(crate) const ADDED: &[Builtin] = &[
     node(
         "Race",
@@ -203,7 +205,7 @@ pub(crate) const ADDED: &[Builtin] = &[
     ),
 ];
 
-/// Of format 3.
+/// Format 3's `BlackboardCheckInt` and its variants for other types.
 const CHECK: Builtin = node(
     "BlackboardCheck",
     Decorator,
@@ -211,6 +213,7 @@ const CHECK: Builtin = node(
     "",
 );
 
+/// Finds a BehaviorTree.CPP node by its tag in format 3 or 4.
 pub(crate) fn original(tag: &str) -> Option<&'static Builtin> {
     let name: &str = match tag {
         "SequenceStar" => "SequenceWithMemory",
@@ -224,7 +227,7 @@ pub(crate) fn original(tag: &str) -> Option<&'static Builtin> {
     ORIGINAL.iter().find(|builtin| builtin.name == name)
 }
 
-/// What a port of format 3 is called now.
+/// Translates a port's name from format 3 to format 4.
 pub(crate) fn modern_port<'a>(builtin: &Builtin, name: &'a str) -> &'a str {
     match (builtin.name, name) {
         ("Parallel", "success_threshold" | "threshold") => "success_count",
@@ -251,7 +254,7 @@ impl Builtin {
         }
     }
 
-    /// Its other ports are those of what it names.
+    /// Whether the node also accepts the ports of the tree or verb that it names.
     pub(crate) fn is_open(&self) -> bool {
         matches!(self.name, "StartEvent" | "Do")
     }

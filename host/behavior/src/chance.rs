@@ -1,13 +1,15 @@
-//! Seeded draws, keyed by names, so that adding one agent does not change what the others draw.
+//! Seeded random numbers, keyed by names, so that adding one agent does not change what the others draw.
 
 use storm_world::World;
 
+/// A deterministic generator of random numbers.
 pub(crate) struct Dice(u64);
 
 pub(crate) fn first_bits(hasher: &blake3::Hasher) -> u64 {
     u64::from_le_bytes(*hasher.finalize().as_bytes().first_chunk().unwrap_or(&[0; 8]))
 }
 
+/// Hashes names into a key that selects a stream of random numbers.
 pub fn key_of(names: &[&str]) -> u64 {
     let mut hasher: blake3::Hasher = blake3::Hasher::new();
     names.iter().for_each(|name| _ = hasher.update(name.as_bytes()).update(&[0]));
@@ -15,11 +17,12 @@ pub fn key_of(names: &[&str]) -> u64 {
 }
 
 impl Dice {
-    /// The same for all time.
+    /// A stream that is the same in every tick.
     pub(crate) fn fixed(seed: u64, key: u64) -> Self {
         Self(Self(seed).bits() ^ key)
     }
 
+    /// A stream that differs from tick to tick.
     pub(crate) fn now(world: &World, key: u64) -> Self {
         Self(Self::fixed(world.seed(), key).bits() ^ Self(world.tick()).bits())
     }
@@ -32,12 +35,13 @@ impl Dice {
         mixed ^ (mixed >> 31)
     }
 
-    /// From 0 up to 1.
+    /// A number that is at least 0 and less than 1.
     pub(crate) fn fraction(&mut self) -> f64 {
         (self.bits() >> 11) as f64 / (1_u64 << 53) as f64
     }
 
-    /// The positions of the weights above zero. Each next one is drawn by its share of what is left.
+    /// The positions of the positive weights, in random order. Each draw is in proportion to the remaining
+    /// weights.
     pub(crate) fn shuffle(&mut self, weights: &[f64]) -> Vec<usize> {
         let mut left: Vec<usize> = (0..weights.len()).filter(|position| weights[*position] > 0.0).collect();
         let mut order: Vec<usize> = Vec::new();

@@ -7,13 +7,14 @@ use storm_world::Problem;
 
 use crate::xml::{Attribute, Element};
 
+/// A parsed file of trees.
 pub struct TreeFile {
     pub(crate) name: Arc<str>,
     pub(crate) is_version_3: bool,
     root: Element,
 }
 
-/// A piece of a file: its text, and where that is.
+/// An attribute's text, and its span in the file.
 pub struct Mention<'a> {
     pub text: &'a str,
     pub span: Range<usize>,
@@ -34,8 +35,8 @@ impl TreeFile {
             return Err(problem.at(root.span));
         }
         const SECTIONS: [&str; 3] = ["BehaviorTree", "include", "TreeNodesModel"];
-        if let Some(stray) = root.children.iter().find(|child| !SECTIONS.contains(&child.tag.as_str())) {
-            return Err(Problem::unknown("section", &stray.tag, SECTIONS).at(stray.span.clone()));
+        if let Some(unknown) = root.children.iter().find(|child| !SECTIONS.contains(&child.tag.as_str())) {
+            return Err(Problem::unknown("section", &unknown.tag, SECTIONS).at(unknown.span.clone()));
         }
         let is_version_3: bool = match root.attribute("BTCPP_format") {
             Some(format) if !["3", "4"].contains(&format.value.trim()) => {
@@ -53,7 +54,7 @@ impl TreeFile {
         Ok(Self { name: Arc::from(name), is_version_3, root })
     }
 
-    /// Each path, and the ROS package that it starts from, if it names one.
+    /// Each included path, and the ROS package that it is relative to, if it names one.
     pub fn includes(&self) -> impl Iterator<Item = (Mention<'_>, Option<&str>)> {
         self.sections("include")
             .filter_map(|include| Some((include.attribute("path")?.into(), include.value("ros_pkg"))))
@@ -67,7 +68,8 @@ impl TreeFile {
         self.sections("BehaviorTree")
     }
 
-    /// What the file says of nodes and subtrees, for editors and for their parameters.
+    /// The entries of `TreeNodesModel`, which describe nodes to editors and declare the parameters of
+    /// subtrees.
     pub(crate) fn models(&self) -> impl Iterator<Item = &Element> {
         self.sections("TreeNodesModel").flat_map(|section| &section.children)
     }

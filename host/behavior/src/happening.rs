@@ -1,8 +1,10 @@
+//! What trees and smart events report about a tick.
 use serde::{Deserialize, Serialize};
 use storm_world::{Datum, Fault, ObjectId, Phrase, Request};
 
 use crate::Status;
 
+/// How a smart event ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Outcome {
@@ -11,16 +13,16 @@ pub enum Outcome {
     Preempted,
 }
 
-/// One performance of an event.
+/// Identifies one run of a smart event in reports.
 #[derive(Clone, Debug)]
 pub struct Billing {
-    /// Events are numbered as they are asked for.
+    /// Smart events are numbered in the order of their requests.
     pub number: u64,
     pub tree: String,
     pub cast: Vec<Datum>,
 }
 
-/// A node, as an author finds it.
+/// Where a node is written, so that an author can find it.
 #[derive(Clone, Debug)]
 pub struct Source {
     pub tree: String,
@@ -29,7 +31,7 @@ pub struct Source {
     pub line: usize,
 }
 
-/// What trees and events have to tell of a tick.
+/// Something that happened to a tree or a smart event during a tick.
 #[derive(Clone, Debug)]
 pub enum Happening {
     Started(Billing),
@@ -38,19 +40,19 @@ pub enum Happening {
         outcome: Outcome,
         reason: Option<String>,
     },
-    /// It never started.
+    /// The smart event never started.
     Dropped {
         event: Billing,
         reason: Phrase,
     },
-    /// A leaf failed for a reason. With no request, its plugin gave that.
+    /// A leaf failed with a reason. If there is no request, the reason came from the leaf's plugin.
     Refused {
         source: Source,
         agent: Option<ObjectId>,
         request: Option<Request>,
         reason: Phrase,
     },
-    /// A node could not do its work, and failed. Each tells of this once.
+    /// A node or trigger met an error. Each reports only its first.
     Trouble {
         source: Source,
         agent: Option<ObjectId>,
@@ -59,12 +61,12 @@ pub enum Happening {
     Fault(Fault),
 }
 
-/// What befell one node, for those who trace a tick.
+/// One thing that happened to a node in a traced tick.
 #[derive(Clone, Debug)]
 pub struct Visit {
     pub agent: Option<ObjectId>,
     pub name: String,
-    /// As [`crate::Row::place`].
+    /// The node's path, as in `Row::path`.
     pub place: String,
     pub is_leaf: bool,
     pub is_root: bool,

@@ -1,4 +1,4 @@
-//! An agent's trees as they stand, for a person to read.
+//! The current state of an agent's trees, for a person to read.
 
 use storm_world::{Audience, ObjectId, Unit, World};
 
@@ -7,27 +7,29 @@ use crate::memory::{Memory, RunId};
 use crate::program::{Index, Label, Node, Op, Program, ProgramId, ROOT};
 use crate::{Behavior, Status};
 
+/// The nodes and the blackboard of one tree.
 #[derive(Clone, Debug)]
 pub struct TreeView {
     pub tree: String,
     pub is_event: bool,
-    /// Why it is not running, if it is not.
+    /// Why the tree is not running, if it is not.
     pub note: Option<String>,
-    /// Each comes before its descendants.
+    /// Each node comes before its descendants.
     pub rows: Vec<Row>,
-    /// Those of the root, and of the subtrees that are running.
+    /// The names and values of the entries of the root and of the running subtrees.
     pub entries: Vec<(String, String)>,
 }
 
+/// One node of a tree view.
 #[derive(Clone, Debug)]
 pub struct Row {
     pub depth: usize,
     pub tag: String,
     pub name: Option<String>,
     pub ports: String,
-    /// What it is doing, or else what it last came to.
+    /// The node's current status, or else its last result.
     pub status: Status,
-    /// It tells the node from all others in its tree, and outlasts most edits.
+    /// Identifies the node within its tree, and survives most edits.
     pub place: String,
     pub is_subtree: bool,
     pub file: String,
@@ -39,7 +41,7 @@ impl Row {
         matches!(self.status, Status::Running | Status::Stopping)
     }
 
-    /// Leaves out the descendants of what is not running.
+    /// Leaves out the descendants of nodes that are not active.
     pub fn under_way(mut rows: Vec<Self>) -> Vec<Self> {
         let mut folded_at: usize = usize::MAX;
         rows.retain(|row| {
@@ -62,49 +64,49 @@ struct Inspector<'a> {
 }
 
 impl Behavior {
-    /// The event that it is cast in, and then its own tree.
+    /// The smart event that an agent is cast in, if any, and then its default tree.
     pub fn inspect(&self, world: &World, agent: ObjectId) -> Vec<TreeView> {
-        let (repertoire, state) = (&self.repertoire, &self.state);
+        let (tree_set, state) = (&self.repertoire, &self.state);
         let view = |tree: usize,
                     lead: Option<ObjectId>,
                     run: Option<RunId>,
                     is_event: bool,
                     note: Option<String>| {
             let view: TreeView = TreeView {
-                tree: repertoire.trees[tree].name.short.clone(),
+                tree: tree_set.trees[tree].name.short.clone(),
                 is_event,
                 note,
                 rows: Vec::new(),
                 entries: Vec::new(),
             };
             let mut inspector: Inspector<'_> =
-                Inspector { programs: &repertoire.programs, memory: &state.memory, world, agent, view };
-            inspector.program(repertoire.program_for(lead, tree), run, 0);
+                Inspector { programs: &tree_set.programs, memory: &state.memory, world, agent, view };
+            inspector.program(tree_set.program_for(lead, tree), run, 0);
             inspector.view
         };
-        let play = state.plays.of(agent);
-        let event = play.map(|play| {
-            let note: Option<&str> = match play.stage {
+        let smart_event = state.plays.of(agent);
+        let event = smart_event.map(|smart_event| {
+            let note: Option<&str> = match smart_event.stage {
                 Stage::Running => None,
                 Stage::Ending { .. } => Some("it is ending"),
                 Stage::Waiting { .. } | Stage::Gathering => Some("its cast has yet to stop"),
             };
-            view(play.tree, play.lead, play.run, true, note.map(str::to_owned))
+            view(smart_event.tree, smart_event.lead, smart_event.run, true, note.map(str::to_owned))
         });
-        let own = repertoire.agent_position(agent).map(|position| {
-            let note: Option<String> = match play {
-                Some(play) => Some(format!("it yields to {}", repertoire.trees[play.tree].name)),
+        let default_view = tree_set.agent_position(agent).map(|position| {
+            let note: Option<String> = match smart_event {
+                Some(smart_event) => Some(format!("it yields to {}", tree_set.trees[smart_event.tree].name)),
                 None => state.held.contains_key(&agent).then(|| "it yields to commands".to_owned()),
             };
             view(
-                repertoire.agents[position].1.tree,
+                tree_set.agents[position].1.tree,
                 Some(agent),
                 Some(state.minds[position].run),
                 false,
                 note,
             )
         });
-        event.into_iter().chain(own).collect()
+        event.into_iter().chain(default_view).collect()
     }
 }
 
@@ -116,14 +118,14 @@ impl Inspector<'_> {
             let is_live: bool = !entry.is_private
                 && entry.holder.is_none_or(|holder| memory.mark(run, holder).is(Status::Running));
             let value = memory.values[memory.run(run).values as usize + position].as_ref();
-            let unit: Unit = entry.value_type.as_ref().map_or(Unit::NONE, |own| own.unit.clone());
-            let words: String = value
+            let unit: Unit = entry.value_type.as_ref().map_or(Unit::NONE, |value_type| value_type.unit.clone());
+            let text: String = value
                 .map_or("not set".to_owned(), |value| self.world.datum(value, &unit).words(Audience::Author));
             let owner: String = entry
                 .holder
                 .map(|holder| format!("{}.", program.labels[holder as usize].title()))
                 .unwrap_or_default();
-            self.view.entries.extend((is_live && !words.is_empty()).then(|| (owner + &entry.name, words)));
+            self.view.entries.extend((is_live && !text.is_empty()).then(|| (owner + &entry.name, text)));
         }
         self.node(program, run, ROOT, depth);
     }
@@ -144,12 +146,12 @@ impl Inspector<'_> {
         });
         node.children.iter().for_each(|child| self.node(program, run, *child, depth + 1));
         if let Op::ForEach { body, .. } = node.op {
-            // Of all participants, the agent's own part is the one of interest.
-            let strands: &[RunId] =
+            // Of all the participants, show the inspected agent if it is one.
+            let participants: &[RunId] =
                 run.and_then(|run| self.memory.strands.get(&(run, index))).map_or(&[], Vec::as_slice);
-            let own: Option<&RunId> =
-                strands.iter().find(|strand| self.memory.run(**strand).agent == Some(self.agent));
-            self.program(body, own.or(strands.first()).copied(), depth + 1);
+            let agent_run: Option<&RunId> =
+                participants.iter().find(|participant| self.memory.run(**participant).agent == Some(self.agent));
+            self.program(body, agent_run.or(participants.first()).copied(), depth + 1);
         }
     }
 }

@@ -1,4 +1,4 @@
-//! Behavior trees, and the multi-actor events that are made of them.
+//! Behavior trees, and smart events, which are trees for several actors.
 //!
 //! Internal to Storm. This crate does no I/O. Control flow is here, and whatever knows a domain is a plugin.
 
@@ -44,14 +44,14 @@ use events::{Plays, Watch};
 use memory::{Memory, RunId};
 use walk::Order;
 
-/// The trees and events of one moment. Cloning is cheap, and gives an independent copy.
+/// The state of all trees and smart events. Cloning is cheap, and gives an independent copy.
 #[derive(Clone)]
 pub struct Behavior {
     repertoire: Arc<Repertoire>,
     state: Arc<State>,
 }
 
-/// Whose nodes a tick reports. It changes nothing in the run.
+/// Whose nodes a tick reports on. Tracing changes nothing in the run.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Trace {
     #[default]
@@ -60,50 +60,51 @@ pub enum Trace {
     Of(ObjectId),
 }
 
+/// The state of an agent's default tree.
 #[derive(Clone, Copy)]
 struct Mind {
     run: RunId,
-    /// An event has it, somebody commands it, or it has gone.
+    /// The agent is in a smart event, is under command, or has been removed.
     is_away: bool,
 }
 
 #[derive(Clone, Default)]
 struct State {
     memory: Memory,
-    /// For each of the repertoire's agents.
+    /// One for each of the tree set's agents, in the same order.
     minds: Vec<Mind>,
     plays: Plays,
     watch: Watch,
-    /// The agents whose own trees have yet to stop, with what those do next.
+    /// The agents whose default trees have yet to stop, each with the next signal for that tree.
     yielding: BTreeMap<ObjectId, Order>,
-    /// The agents who have been commanded, with the tick until which their own trees wait.
+    /// The agents that have been commanded, each with the tick until which its default tree waits.
     held: BTreeMap<ObjectId, u64>,
-    /// The relations whose leaves an edit has taken away.
+    /// The relations whose leaves an edit has removed. The next tick ends them.
     orphans: Vec<ObjectId>,
-    /// How many objects had gone when that was last looked into.
+    /// The world's count of removed objects when it was last checked.
     removed: usize,
 }
 
 impl Behavior {
-    pub fn start(repertoire: Arc<Repertoire>, world: &World) -> Self {
+    pub fn start(tree_set: Arc<Repertoire>, world: &World) -> Self {
         let mut state: State = State::default();
         let programs =
-            repertoire.agents.iter().map(|(agent, habit)| repertoire.program_for(Some(*agent), habit.tree));
-        state.memory.reserve(programs.clone().map(|program| &repertoire.programs[program as usize]));
-        let mind = |((agent, habit), program): (&(ObjectId, Arc<Habit>), _)| {
-            let run: RunId = state.memory.open(&repertoire.programs, program, Some(*agent), None);
-            state.memory.pass((&repertoire.programs, world), run, &habit.arguments);
+            tree_set.agents.iter().map(|(agent, default_tree)| tree_set.program_for(Some(*agent), default_tree.tree));
+        state.memory.reserve(programs.clone().map(|program| &tree_set.programs[program as usize]));
+        let start_agent = |((agent, default_tree), program): (&(ObjectId, Arc<Habit>), _)| {
+            let run: RunId = state.memory.open(&tree_set.programs, program, Some(*agent), None);
+            state.memory.pass((&tree_set.programs, world), run, &default_tree.arguments);
             Mind { run, is_away: false }
         };
-        state.minds = repertoire.agents.iter().zip(programs).map(mind).collect();
-        Self { repertoire, state: Arc::new(state) }
+        state.minds = tree_set.agents.iter().zip(programs).map(start_agent).collect();
+        Self { repertoire: tree_set, state: Arc::new(state) }
     }
 
     pub fn repertoire(&self) -> &Arc<Repertoire> {
         &self.repertoire
     }
 
-    /// Sets an entry of an agent's own blackboard, if its tree has that.
+    /// Sets entries on the blackboard of an agent's default tree. Unknown names are ignored.
     pub fn write(&mut self, world: &World, agent: ObjectId, entries: &[(String, Value)]) {
         if let Some(position) = self.repertoire.agent_position(agent) {
             let state: &mut State = Arc::make_mut(&mut self.state);
@@ -113,7 +114,7 @@ impl Behavior {
         }
     }
 
-    /// The relations that an agent's own tree has requested, which it gives up when it is commanded.
+    /// The relations that an agent's default tree has requested, which it gives up when it is commanded.
     pub fn own_requests(&self, agent: ObjectId) -> Vec<ObjectId> {
         let memory: &Memory = &self.state.memory;
         let runs = self
@@ -125,8 +126,8 @@ impl Behavior {
         awaits.map(|(_, relation)| *relation).collect()
     }
 
-    /// The events that have been asked for and have not ended, by their numbers.
+    /// The smart events that have been requested and have not ended, with their numbers.
     pub fn events(&self) -> impl Iterator<Item = (u64, &Tree)> {
-        self.state.plays.all.iter().map(|(number, play)| (*number, &self.repertoire.trees[play.tree]))
+        self.state.plays.all.iter().map(|(number, smart_event)| (*number, &self.repertoire.trees[smart_event.tree]))
     }
 }

@@ -7,23 +7,25 @@ use crate::limits::TREES;
 use crate::xml::Element;
 use crate::{Parameter, TreeFile};
 
-/// A fault, whose span counts from the start of its file.
+/// An error or a warning in a file of trees. Its span counts from the start of the file.
 #[derive(Clone, Debug)]
 pub struct Flaw {
-    /// The file's position among those of the library.
+    /// The file's position among the library's files.
     pub file: usize,
     pub problem: Problem,
 }
 
+/// One `<BehaviorTree>` element, with its parameters.
 pub(crate) struct Definition<'a> {
     pub(crate) name: Name,
     pub(crate) file: usize,
     pub(crate) element: &'a Element,
     pub(crate) parameters: Vec<Parameter>,
-    /// The file that declares those.
+    /// The file that declares the parameters.
     pub(crate) model_file: usize,
 }
 
+/// All the tree definitions in a set of files.
 pub struct Library<'a> {
     pub(crate) content: &'a Content,
     pub(crate) files: &'a [(PackId, TreeFile)],
@@ -31,27 +33,27 @@ pub struct Library<'a> {
 }
 
 impl<'a> Library<'a> {
-    pub fn new(content: &'a Content, files: &'a [(PackId, TreeFile)], flaws: &mut Vec<Flaw>) -> Self {
+    pub fn new(content: &'a Content, files: &'a [(PackId, TreeFile)], errors: &mut Vec<Flaw>) -> Self {
         let mut library: Self = Self { content, files, definitions: Vec::new() };
         let all =
-            || files.iter().enumerate().flat_map(|(file, (_, own))| own.trees().map(move |own| (file, own)));
+            || files.iter().enumerate().flat_map(|(file, (_, tree_file))| tree_file.trees().map(move |element| (file, element)));
         match all().nth(TREES) {
             Some((file, element)) => {
                 let problem: Problem = Problem::new(format!("there can be {TREES} trees at most"));
-                flaws.push(Flaw { file, problem: problem.at(element.span.clone()) });
+                errors.push(Flaw { file, problem: problem.at(element.span.clone()) });
             }
-            None => all().for_each(|(file, element)| library.define(file, element, flaws)),
+            None => all().for_each(|(file, element)| library.define(file, element, errors)),
         }
         library
     }
 
-    fn define(&mut self, file: usize, element: &'a Element, flaws: &mut Vec<Flaw>) {
-        let (pack, own): &(PackId, TreeFile) = &self.files[file];
+    fn define(&mut self, file: usize, element: &'a Element, errors: &mut Vec<Flaw>) {
+        let (pack, tree_file): &(PackId, TreeFile) = &self.files[file];
         let mut report =
-            |problem: Problem| flaws.push(Flaw { file, problem: problem.at(element.span.clone()) });
+            |problem: Problem| errors.push(Flaw { file, problem: problem.at(element.span.clone()) });
         let id: &str = match element.value("ID") {
             Some(id) => id,
-            None if own.trees().count() == 1 => "BehaviorTree",
+            None if tree_file.trees().count() == 1 => "BehaviorTree",
             None => return report(Problem::new("a tree needs an `ID` when its file has several")),
         };
         let name: Name = self.content.catalog.name(*pack, id);
@@ -64,13 +66,13 @@ impl<'a> Library<'a> {
         }
         let others = (0..self.files.len()).filter(|other| self.files[*other].0 == *pack);
         let model: Option<(usize, &Element)> = [file].into_iter().chain(others).find_map(|other| {
-            let is_own = |model: &&Element| model.tag == "SubTree" && model.value("ID") == Some(id);
-            Some((other, self.files[other].1.models().find(is_own)?))
+            let is_match = |model: &&Element| model.tag == "SubTree" && model.value("ID") == Some(id);
+            Some((other, self.files[other].1.models().find(is_match)?))
         });
         let model_file: usize = model.map_or(file, |(file, _)| file);
         let ports = model.into_iter().flat_map(|(_, model)| &model.children).filter_map(Parameter::read);
         let parameters = ports
-            .filter_map(|read| read.map_err(|problem| flaws.push(Flaw { file: model_file, problem })).ok());
+            .filter_map(|read| read.map_err(|problem| errors.push(Flaw { file: model_file, problem })).ok());
         self.definitions.push(Definition {
             name,
             file,
@@ -84,7 +86,7 @@ impl<'a> Library<'a> {
         find_tree(self.content, from, id, self.definitions.iter().map(|definition| &definition.name))
     }
 
-    /// Those that a file defines and no tree uses.
+    /// The trees that a file defines and that no tree uses.
     pub fn tops(&self, file: usize) -> Vec<usize> {
         let is_used = |id: &str| {
             let mut nodes = self.definitions.iter().flat_map(|definition| &definition.element.children);
@@ -98,13 +100,14 @@ impl<'a> Library<'a> {
     }
 }
 
-/// An ID may hold a colon, as C++'s names do.
+/// Resolves a tree's ID. The pack's own trees are tried first, since an ID may contain a colon, as C++ names
+/// do.
 pub(crate) fn find_tree<'a>(
     content: &Content,
     from: PackId,
     id: &str,
     names: impl Iterator<Item = &'a Name> + Clone,
 ) -> Result<usize, Problem> {
-    let own: Option<usize> = names.clone().position(|name| name.pack == from && name.short == id);
-    own.map_or_else(|| content.catalog.resolve("tree", from, id, names.enumerate()), Ok)
+    let in_pack: Option<usize> = names.clone().position(|name| name.pack == from && name.short == id);
+    in_pack.map_or_else(|| content.catalog.resolve("tree", from, id, names.enumerate()), Ok)
 }

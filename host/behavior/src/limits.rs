@@ -1,13 +1,13 @@
-//! The limits of trees and events. `docs/limits.md` says what happens past each.
+//! The limits of trees and smart events. `docs/limits.md` says what happens past each.
 
 use storm_world::TICKS_PER_SECOND;
 
-/// Of elements, and of nodes through all their subtrees.
+/// The depth of XML elements, and of nodes through all their subtrees.
 pub const NESTING: usize = 200;
 pub const FOR_EACH_NESTING: u8 = 8;
 pub const TREES: usize = 10_000;
 pub const CHILDREN: usize = 4000;
-/// With every use of a subtree spelled out: in one tree, and in all of a scenario's.
+/// Nodes are counted with every subtree expanded: in one tree, and in all of a scenario's trees.
 pub const NODES_PER_TREE: usize = 50_000;
 pub const NODES: usize = 1_000_000;
 /// An agent may call plugins this often in a tick, and a few more times for each node of its tree.

@@ -1,4 +1,4 @@
-//! What running trees remember. Each run has a stretch of three shared arrays, and nothing else.
+//! What running trees remember. Each run has a slice of three shared arrays: marks, registers and values.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -6,50 +6,54 @@ use storm_world::{ObjectId, Value, World};
 
 use crate::program::{Entry, Index, Program, ProgramId, Slot, Status};
 
-/// Its number depends on history, so it must never decide an order.
+/// A run's index. It depends on which runs were closed earlier, so it must never decide an order.
 pub(crate) type RunId = u32;
 
-/// A node's status, a small count such as its current child, and whether it has had trouble.
+/// A node's state in 16 bits: its status, a small count such as its current child, and whether it has had an
+/// error.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub(crate) struct Mark(u16);
 
 /// One agent's use of a program.
 #[derive(Clone)]
 pub(crate) struct Run {
-    /// `self`
+    /// The object that `self` refers to.
     pub(crate) agent: Option<ObjectId>,
-    /// Ticking it before this tick would change nothing.
+    /// Ticking the run before this tick would change nothing.
     pub(crate) wake: u64,
     pub(crate) program: ProgramId,
-    /// The run whose `ForEach` it belongs to, or itself.
+    /// The run whose `ForEach` this run is a participant of, or else this run itself.
     pub(crate) parent: RunId,
+    /// Where the run's slices of the three shared arrays start.
     pub(crate) marks: u32,
     pub(crate) words: u32,
     pub(crate) values: u32,
-    /// The ticks for which some of its nodes have been stopping.
+    /// For how many ticks some of the run's nodes have been stopping.
     pub(crate) lingered: u16,
-    /// Its participant has left a crowd event.
+    /// The run's actor has left a crowd event.
     pub(crate) is_dropped: bool,
     pub(crate) is_open: bool,
 }
 
+/// The state of all runs.
 #[derive(Clone, Default)]
 pub(crate) struct Memory {
     pub(crate) runs: Vec<Run>,
     pub(crate) marks: Vec<Mark>,
     pub(crate) words: Vec<f64>,
     pub(crate) values: Vec<Option<Value>>,
+    /// Closed runs, whose slices can be reused for the same program.
     vacant: BTreeMap<ProgramId, Vec<RunId>>,
     /// The participants of each `ForEach` that is running.
     pub(crate) strands: BTreeMap<(RunId, Index), Vec<RunId>>,
-    /// The relation that each leaf waits for, and the other way round.
+    /// The relation that each leaf waits for. `awaited` is the inverse map.
     pub(crate) awaits: BTreeMap<(RunId, Index), ObjectId>,
     pub(crate) awaited: BTreeMap<ObjectId, (RunId, Index)>,
     /// The nodes whose plugins have failed.
     pub(crate) faulted: BTreeSet<(RunId, Index)>,
 }
 
-/// The count of a leaf that has made a request.
+/// The values that a mark's count takes in a leaf that has made a request.
 pub(crate) mod asked {
     pub(crate) const WAITING: usize = 1;
     pub(crate) const SUCCEEDED: usize = 2;
@@ -97,7 +101,7 @@ impl Mark {
 }
 
 impl Memory {
-    /// Makes room for just these, since a crowd's memory would otherwise be up to twice its need.
+    /// Reserves exactly enough for these programs. Growing by doubling could waste half of a crowd's memory.
     pub(crate) fn reserve<'a>(&mut self, programs: impl Iterator<Item = &'a Program> + Clone) {
         self.runs.reserve_exact(programs.clone().count());
         self.marks.reserve_exact(programs.clone().map(|program| program.nodes.len()).sum());
@@ -114,7 +118,7 @@ impl Memory {
     ) -> RunId {
         let program: &Program = &programs[id as usize];
         let run: RunId = self.vacant.get_mut(&id).and_then(Vec::pop).unwrap_or_else(|| {
-            let [marks, words, values] =
+            let [marks, registers, values] =
                 [self.marks.len(), self.words.len(), self.values.len()].map(|start| start as u32);
             self.runs.push(Run {
                 agent,
@@ -122,7 +126,7 @@ impl Memory {
                 program: id,
                 parent: 0,
                 marks,
-                words,
+                words: registers,
                 values,
                 lingered: 0,
                 is_dropped: false,
@@ -133,25 +137,25 @@ impl Memory {
             self.values.resize(self.values.len() + program.entries.len(), None);
             self.runs.len() as RunId - 1
         });
-        let own: &mut Run = &mut self.runs[run as usize];
-        *own = Run {
+        let opened: &mut Run = &mut self.runs[run as usize];
+        *opened = Run {
             agent,
             wake: 0,
             parent: parent.unwrap_or(run),
             lingered: 0,
             is_dropped: false,
             is_open: true,
-            ..*own
+            ..*opened
         };
-        self.marks[own.marks as usize..][..program.nodes.len()].fill(Mark::default());
-        self.words[own.words as usize..][..program.words.len()].copy_from_slice(&program.words);
-        for (value, entry) in self.values[own.values as usize..].iter_mut().zip(&program.entries) {
+        self.marks[opened.marks as usize..][..program.nodes.len()].fill(Mark::default());
+        self.words[opened.words as usize..][..program.words.len()].copy_from_slice(&program.words);
+        for (value, entry) in self.values[opened.values as usize..].iter_mut().zip(&program.entries) {
             value.clone_from(&entry.initial);
         }
         run
     }
 
-    /// Adds the relations that it still waited for to `abandoned`.
+    /// Frees a run for reuse. Adds the relations that it still waited for to `abandoned`.
     pub(crate) fn close(&mut self, run: RunId, abandoned: &mut Vec<ObjectId>) {
         self.release(run, 0..Index::MAX, abandoned);
         self.faulted.extract_if((run, 0)..(run, Index::MAX), |_| true).for_each(drop);
@@ -159,7 +163,7 @@ impl Memory {
         self.vacant.entry(self.run(run).program).or_default().push(run);
     }
 
-    /// Ends the requests and the participants of some nodes, with no cleaning up.
+    /// Ends the requests and the participants of a range of nodes, without running any cleanup.
     pub(crate) fn release(
         &mut self,
         run: RunId,
@@ -171,9 +175,9 @@ impl Memory {
             self.awaited.remove(&relation);
             abandoned.push(relation);
         }
-        let strands: Vec<RunId> =
-            self.strands.extract_if(keys, |_, _| true).flat_map(|(_, strands)| strands).collect();
-        strands.into_iter().for_each(|strand| self.close(strand, abandoned));
+        let participants: Vec<RunId> =
+            self.strands.extract_if(keys, |_, _| true).flat_map(|(_, participants)| participants).collect();
+        participants.into_iter().for_each(|participant| self.close(participant, abandoned));
     }
 
     #[inline]
@@ -189,28 +193,28 @@ impl Memory {
         &mut self.marks[(self.runs[run as usize].marks + node) as usize]
     }
 
-    /// The run, the one that it is a participant of, and so on.
+    /// The run, its parent, and so on up to the outermost run.
     pub(crate) fn lineage(&self, run: RunId) -> impl Iterator<Item = RunId> {
         std::iter::successors(Some(run), |run| Some(self.run(*run).parent).filter(|parent| parent != run))
     }
 
     /// The run and all its participants, however deep.
     pub(crate) fn family(&self, run: RunId) -> Vec<RunId> {
-        let strands = self.strands.range((run, 0)..(run, Index::MAX)).flat_map(|(_, strands)| strands);
-        [run].into_iter().chain(strands.flat_map(|strand| self.family(*strand))).collect()
+        let participants = self.strands.range((run, 0)..(run, Index::MAX)).flat_map(|(_, participants)| participants);
+        [run].into_iter().chain(participants.flat_map(|participant| self.family(*participant))).collect()
     }
 
     pub(crate) fn wake(&mut self, mut run: RunId) {
         loop {
-            let own: &mut Run = &mut self.runs[run as usize];
-            own.wake = 0;
-            if std::mem::replace(&mut run, own.parent) == own.parent {
+            let current: &mut Run = &mut self.runs[run as usize];
+            current.wake = 0;
+            if std::mem::replace(&mut run, current.parent) == current.parent {
                 return;
             }
         }
     }
 
-    /// The run that holds an entry, and what that entry is.
+    /// The run that holds an entry, and the entry's definition.
     pub(crate) fn locate<'a>(&self, programs: &'a [Program], run: RunId, slot: Slot) -> (&Run, &'a Entry) {
         let outwards: u8 = programs[self.run(run).program as usize].depth - slot.depth;
         let holder: &Run = self.run(self.lineage(run).nth(outwards.into()).unwrap_or(run));
@@ -221,7 +225,8 @@ impl Memory {
         self.values[(self.locate(programs, run, slot).0.values + slot.index) as usize].as_ref()
     }
 
-    /// Sets those of its own entries that it has, and that the values fit.
+    /// Sets entries of the run's own blackboard by name. Unknown names and values of the wrong type are
+    /// ignored.
     pub(crate) fn pass(
         &mut self,
         (programs, world): (&[Program], &World),
@@ -235,7 +240,7 @@ impl Memory {
         }
     }
 
-    /// The value is converted to the entry's type, if that has one.
+    /// Sets or empties an entry. The value is converted to the entry's type, if the entry has one.
     pub(crate) fn set(
         &mut self,
         (programs, world): (&[Program], &World),

@@ -1,4 +1,4 @@
-//! All that a tree can be made of, for `storm doc` and for Groot2.
+//! Describes the nodes, verbs and subtrees that a tree can use, for `storm doc` and for Groot2.
 
 use quick_xml::escape::escape;
 use storm_world::catalog::{Field, NodeKind, Verb};
@@ -9,9 +9,10 @@ use crate::builtin::{ADDED, Builtin, ORIGINAL};
 use crate::parameter::type_name;
 use crate::{Parameter, Tree};
 
+/// The description of one node, verb or subtree.
 pub struct Listing {
     pub name: String,
-    /// As a `TreeNodesModel` has it: `Action`, `Control`, `SubTree` and so on.
+    /// The tag in a `TreeNodesModel`: `Action`, `Control`, `SubTree` and so on.
     pub category: &'static str,
     pub doc: String,
     pub ports: Vec<Port>,
@@ -128,7 +129,7 @@ pub fn of_tree(tree: &Tree) -> Listing {
     }
 }
 
-/// The host's own.
+/// The nodes that the host implements.
 pub fn builtins() -> impl Iterator<Item = Listing> {
     ORIGINAL.iter().chain(ADDED).map(of_builtin)
 }
@@ -177,7 +178,7 @@ pub fn groot(listings: &[Listing]) -> String {
     xml + "  </TreeNodesModel>\n</root>\n"
 }
 
-/// Whether a file has models and no trees, so that writing over it loses nobody's work.
+/// Whether a file has models and no trees, so that overwriting it loses nobody's work.
 pub fn is_palette(text: &str) -> bool {
     crate::TreeFile::parse("", text)
         .is_ok_and(|file| file.trees().next().is_none() && file.models().next().is_some())

@@ -4,7 +4,7 @@ use storm_world::{Problem, Scalar, Unit, ValueType, suggestion};
 
 use crate::xml::{Attribute, Element};
 
-/// What an event takes for itself while it lasts.
+/// The role in which a smart event claims an argument while it lasts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Part {
     Actor,
@@ -16,7 +16,7 @@ pub struct Parameter {
     pub name: String,
     pub doc: String,
     pub type_name: String,
-    /// None takes anything.
+    /// None accepts any value.
     pub value_type: Option<ValueType>,
     pub part: Option<Part>,
     pub is_output: bool,
@@ -32,37 +32,37 @@ impl Parameter {
         self.default.is_none() && !self.is_output
     }
 
-    /// None for what is not a port, or is one of an editor's own.
+    /// Returns None for an element that is not a port, or is a port that an editor added for itself.
     pub(crate) fn read(port: &Element) -> Option<Result<Self, Problem>> {
         let name: &str =
             port.value("name").filter(|name| port.tag.ends_with("_port") && !name.starts_with('_'))?;
         let typed = port.attribute("type").map_or(Ok((None, None)), |given| {
             type_named(given.value.trim()).map_err(|problem| given.locate(problem))
         });
-        Some(typed.map(|(value_type, part)| Self {
+        Some(typed.map(|(value_type, cast_role)| Self {
             name: name.to_owned(),
             doc: port.text.split_whitespace().collect::<Vec<&str>>().join(" "),
             type_name: port.value("type").unwrap_or_default().trim().to_owned(),
             value_type,
-            part,
+            part: cast_role,
             is_output: port.tag == "output_port",
             default: port.attribute("default").cloned(),
         }))
     }
 }
 
-/// C++ has types without end, so one that is not known takes anything.
+/// Parses a port's type. An unknown type accepts any value, since it may be any C++ type.
 fn type_named(name: &str) -> Result<(Option<ValueType>, Option<Part>), Problem> {
     const OURS: [&str; 9] =
         ["actor", "actors", "prop", "props", "object", "objects", "position", "number", "integer"];
     if let Some(item) =
         name.strip_suffix("[]").or_else(|| name.strip_prefix("std::vector<")?.strip_suffix('>'))
     {
-        let (value_type, part) =
+        let (value_type, cast_role) =
             if item.contains(['[', '<']) { (None, None) } else { type_named(item.trim())? };
-        return Ok((value_type.map(|each| each.listed(true)), part));
+        return Ok((value_type.map(|item_type| item_type.listed(true)), cast_role));
     }
-    let part: Option<Part> = match name {
+    let cast_role: Option<Part> = match name {
         "actor" | "actors" => Some(Part::Actor),
         "prop" | "props" => Some(Part::Prop),
         _ => None,
@@ -80,15 +80,15 @@ fn type_named(name: &str) -> Result<(Option<ValueType>, Option<Part>), Problem> 
         "" => None,
         _ => Unit::parse(name).ok().map(|unit| ValueType { unit, ..ValueType::NUMBER }),
     };
-    let is_slip: bool =
+    let may_be_typo: bool =
         name.len() > 3 && name.chars().all(|next| next.is_ascii_lowercase()) && name != "vector";
-    match suggestion(name, OURS).filter(|help| value_type.is_none() && is_slip && help.starts_with("did")) {
+    match suggestion(name, OURS).filter(|help| value_type.is_none() && may_be_typo && help.starts_with("did")) {
         Some(help) => Err(Problem::new(format!("unknown type `{name}`")).help(help)),
-        None => Ok((value_type, part)),
+        None => Ok((value_type, cast_role)),
     }
 }
 
-/// As a palette spells it.
+/// A type's name in a palette.
 pub(crate) fn type_name(value_type: &ValueType) -> String {
     let item: String = match value_type.scalar {
         Scalar::Flag => "bool".to_owned(),

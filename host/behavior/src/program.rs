@@ -1,4 +1,4 @@
-//! A compiled tree, which all its agents share. Subtrees are spelled out where they are used.
+//! A compiled tree, which all its agents share. Subtrees are expanded where they are used.
 
 use std::sync::Arc;
 
@@ -24,35 +24,35 @@ pub enum Status {
     Failure,
     Skipped,
     Halted,
-    /// It has been halted, and is still cleaning up.
+    /// The node has been halted, and is still cleaning up.
     Stopping,
 }
 
-/// A tree, or the child of a `ForEach`, of which each participant runs a copy.
+/// A compiled tree, or the compiled child of a `ForEach`, of which each participant runs a copy.
 #[derive(Default)]
 pub(crate) struct Program {
-    /// The tree that it is, or is in.
+    /// The tree that the program was compiled from.
     pub(crate) tree: usize,
-    /// How many `ForEach` nodes it is inside.
+    /// How many `ForEach` nodes enclose the program.
     pub(crate) depth: u8,
     pub(crate) nodes: Vec<Node>,
     pub(crate) links: Vec<Link>,
     pub(crate) relays: Vec<Option<Relay>>,
     pub(crate) labels: Vec<Label>,
     pub(crate) entries: Vec<Entry>,
-    /// The numbers that nodes keep, as they start.
+    /// The initial values of the registers, which are the numbers that nodes keep between ticks.
     pub(crate) words: Vec<f64>,
-    /// The entry `_reason`, in a tree whose nodes can give one.
+    /// The entry `_reason`, in a tree whose nodes can say why they failed.
     pub(crate) reason: Option<Slot>,
 }
 
 pub(crate) struct Node {
     pub(crate) op: Op,
     pub(crate) parent: Index,
-    /// Among its siblings.
+    /// The node's position among its siblings.
     pub(crate) position: u16,
     pub(crate) children: Box<[Index]>,
-    /// Its first word, if it has any.
+    /// The node's first register, if it has any.
     pub(crate) word: u32,
     pub(crate) hooks: Option<Box<Hooks>>,
 }
@@ -62,56 +62,58 @@ pub(crate) struct Node {
 pub(crate) struct Label {
     pub(crate) tag: String,
     pub(crate) name: Option<String>,
-    /// The tags, names and ordinals that lead to it.
+    /// The tags, names and ordinals from the root down to the node.
     pub(crate) place: String,
-    /// A digest of it and its descendants as they were written.
+    /// A hash of the node and its descendants as they were written.
     pub(crate) print: u64,
     pub(crate) ports: String,
     pub(crate) file: Arc<str>,
     pub(crate) line: usize,
-    /// The name of each of its words.
+    /// The name of each of the node's registers.
     pub(crate) words: Vec<String>,
 }
 
-/// Where an entry is: in the program of this depth, among those that lead to the one that uses it.
+/// The address of an entry: the depth of the enclosing program that holds it, and its index there.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Slot {
     pub(crate) depth: u8,
     pub(crate) index: u32,
 }
 
-/// A value of a blackboard, or one that a node keeps.
+/// The definition of a blackboard value, or of a value that a node keeps privately.
 #[derive(Default)]
 pub(crate) struct Entry {
     pub(crate) name: String,
-    /// The subtree whose blackboard has it, or the node that keeps it. None is the program itself.
+    /// The subtree whose blackboard has the entry, or the node that keeps it. None means the program's root
+    /// blackboard.
     pub(crate) holder: Option<Index>,
     pub(crate) is_private: bool,
     pub(crate) value_type: Option<ValueType>,
     pub(crate) initial: Option<Value>,
-    /// The word that counts its writes, if a node watches those.
+    /// The register that counts writes to the entry, if a node watches for those.
     pub(crate) stamp: Option<u32>,
 }
 
+/// Where the value of a port comes from.
 pub(crate) enum Input {
     Constant(Value),
     Entry(Slot),
-    /// `self`
+    /// The object that `self` refers to.
     Agent,
     Formula(Box<Formula>),
 }
 
 pub(crate) struct Formula {
     pub(crate) expression: Expression,
-    /// For each of its slots, an entry or the agent.
+    /// For each of the expression's slots, the entry that fills it. None means the agent.
     pub(crate) slots: Vec<Option<Slot>>,
 }
 
 pub(crate) type Script = Vec<Statement>;
 
-/// An expression, taken apart as far as its assignments.
+/// An expression, split up just far enough to expose its assignments.
 pub(crate) enum Statement {
-    /// It sets nothing.
+    /// An expression with no assignment in it.
     Value(Formula),
     Set(Slot, Box<Statement>),
     /// `test ? then : otherwise`
@@ -126,10 +128,10 @@ pub(crate) struct Condition {
     pub(crate) test: Formula,
 }
 
-/// `_skipIf`, `_onSuccess` and their kin.
+/// A node's preconditions and postconditions, such as `_skipIf` and `_onSuccess`.
 #[derive(Default)]
 pub(crate) struct Hooks {
-    /// Tested as it starts. The first that holds is its result.
+    /// Conditions tested as the node starts. The first that holds gives the node's result without running it.
     pub(crate) shortcuts: Vec<(Condition, Status)>,
     pub(crate) lasts_while: Option<Condition>,
     pub(crate) on_success: Script,
@@ -138,9 +140,10 @@ pub(crate) struct Hooks {
     pub(crate) post: Script,
 }
 
-/// A time, and how many seconds one of its units is.
+/// A duration, and the length of its unit in seconds.
 pub(crate) struct Time(pub(crate) Input, pub(crate) f64);
 
+/// Whether a sequence or fallback is the plain, the `Async` or the `WithMemory` variant.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Pace {
     Plain,
@@ -148,8 +151,9 @@ pub(crate) enum Pace {
     Remembering,
 }
 
+/// What a node does.
 pub(crate) enum Op {
-    /// Sequences and fallbacks. `ends_on` is the result of a child that ends it.
+    /// A sequence or a fallback. It ends early when a child returns `ends_on`.
     Series {
         ends_on: Status,
         pace: Pace,
@@ -213,7 +217,7 @@ pub(crate) enum Op {
         entry: Slot,
         otherwise: Status,
     },
-    /// It sets these entries of its blackboard as it starts.
+    /// A subtree, with the entries of its blackboard that it sets as it starts.
     SubTree(Vec<(Slot, Input)>),
     ForEach {
         items: Input,
@@ -247,17 +251,19 @@ pub(crate) enum Op {
     },
 }
 
-/// Where one field of a plugin's node comes from, and goes.
+/// Where one field of a plugin's node is read from and written to.
 pub(crate) enum Feed {
     Number(f64),
-    /// Memory, in one of the program's words.
+    /// Numeric memory, in one of the program's registers.
     Word(u32),
     Input(Input),
-    /// Memory, or a port that is written. One that is not `is_read`, or not set, starts as its default.
+    /// Other memory, or a port that is written. The plugin gets the field's default unless `is_read` is true
+    /// and the entry is set.
     Entry {
         slot: Slot,
         is_read: bool,
     },
+    /// The position of the child that the node last ticked or halted.
     Child,
 }
 
@@ -274,7 +280,7 @@ impl Status {
         if has_succeeded { Self::Success } else { Self::Failure }
     }
 
-    /// As BehaviorTree.CPP spells it.
+    /// The status's name in BehaviorTree.CPP.
     pub fn name(self) -> &'static str {
         match self {
             Self::Idle => "IDLE",
@@ -287,7 +293,7 @@ impl Status {
         }
     }
 
-    /// One that a node can give.
+    /// Parses a status that a node can return.
     pub(crate) fn named(name: &str) -> Option<Self> {
         let results: [Self; 4] = [Self::Success, Self::Failure, Self::Running, Self::Skipped];
         results.into_iter().find(|status| status.name().eq_ignore_ascii_case(name.trim()))
@@ -306,12 +312,13 @@ impl Program {
         self.nodes[node as usize].children.last().map_or(node + 1, |last| self.end_of(*last))
     }
 
+    /// The names of the entries that can be set from outside the tree.
     pub(crate) fn open_entries(&self) -> impl Iterator<Item = &str> {
-        let own = self.entries.iter().filter(|entry| entry.holder.is_none());
-        own.map(|entry| entry.name.as_str()).filter(|name| !name.starts_with('_'))
+        let root_entries = self.entries.iter().filter(|entry| entry.holder.is_none());
+        root_entries.map(|entry| entry.name.as_str()).filter(|name| !name.starts_with('_'))
     }
 
-    /// An entry of its own blackboard.
+    /// Finds an entry of the program's root blackboard.
     pub(crate) fn find_entry(&self, name: &str) -> Option<Slot> {
         let index: usize =
             self.entries.iter().position(|entry| entry.holder.is_none() && entry.name == name)?;

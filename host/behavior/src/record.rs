@@ -1,4 +1,5 @@
-//! All trees and events written out by name, so that a save or a reload outlives the files that made them.
+//! The state of all trees and smart events, keyed by names, so that a save or a reload survives edits to the
+//! files.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -12,14 +13,15 @@ use crate::run_record::{Destination, RunRecord};
 use crate::walk::Order;
 use crate::{Behavior, Repertoire, State};
 
+/// The serializable form of `Behavior`.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Record {
     agents: Vec<AgentRecord>,
     events: Vec<EventRecord>,
-    /// How many events have been asked for.
+    /// How many smart events have been requested.
     count: u64,
-    /// Triggers go by their names.
+    /// The state of the triggers, which are identified by name.
     raised: Vec<(String, Option<ObjectId>)>,
     troubled: Vec<String>,
     watched: Vec<(ObjectId, String, Vec<ObjectId>)>,
@@ -46,7 +48,7 @@ struct EventRecord {
     priority: i64,
     arguments: Vec<(String, Value)>,
     cast: Vec<ObjectId>,
-    /// Those of its cast whom it still holds.
+    /// The members of the cast that the smart event still holds.
     claims: Vec<ObjectId>,
     leaving: Vec<ObjectId>,
     lead: Option<ObjectId>,
@@ -64,7 +66,7 @@ impl Record {
             && self.orphans.is_empty()
     }
 
-    /// What is left does not depend on how the files were spelled.
+    /// Removes what depends on how the files were written.
     pub fn for_hashing(mut self) -> Self {
         let runs = self.agents.iter_mut().map(|agent| &mut agent.run);
         runs.chain(self.events.iter_mut().filter_map(|event| event.run.as_mut()))
@@ -72,42 +74,42 @@ impl Record {
         self
     }
 
-    /// The first tree that it runs and a repertoire lacks.
-    pub fn missing_tree(&self, repertoire: &Repertoire) -> Option<&str> {
+    /// The first tree that the record runs and the tree set lacks.
+    pub fn missing_tree(&self, tree_set: &Repertoire) -> Option<&str> {
         let mut names =
             self.agents.iter().map(|agent| &agent.tree).chain(self.events.iter().map(|event| &event.tree));
-        names.find(|name| repertoire.trees.iter().all(|tree| tree.name.full != **name)).map(String::as_str)
+        names.find(|name| tree_set.trees.iter().all(|tree| tree.name.full != **name)).map(String::as_str)
     }
 }
 
 impl Behavior {
     pub fn record(&self) -> Record {
-        let (repertoire, state): (&Repertoire, &State) = (&self.repertoire, &self.state);
-        let agents = repertoire.agents.iter().zip(&state.minds).map(|((agent, habit), mind)| AgentRecord {
+        let (tree_set, state): (&Repertoire, &State) = (&self.repertoire, &self.state);
+        let agents = tree_set.agents.iter().zip(&state.minds).map(|((agent, default_tree), agent_state)| AgentRecord {
             agent: *agent,
-            tree: repertoire.trees[habit.tree].name.full.clone(),
-            run: state.memory.record(&repertoire.programs, mind.run, &habit.arguments),
+            tree: tree_set.trees[default_tree.tree].name.full.clone(),
+            run: state.memory.record(&tree_set.programs, agent_state.run, &default_tree.arguments),
             yielding: state.yielding.get(agent).copied(),
             held: state.held.get(agent).copied(),
         });
-        let events = state.plays.all.iter().map(|(number, play)| EventRecord {
+        let events = state.plays.all.iter().map(|(number, smart_event)| EventRecord {
             number: *number,
-            tree: repertoire.trees[play.tree].name.full.clone(),
-            priority: play.priority,
-            arguments: play.arguments.clone(),
-            cast: play.cast.clone(),
-            claims: play
+            tree: tree_set.trees[smart_event.tree].name.full.clone(),
+            priority: smart_event.priority,
+            arguments: smart_event.arguments.clone(),
+            cast: smart_event.cast.clone(),
+            claims: smart_event
                 .cast
                 .iter()
                 .copied()
                 .filter(|member| state.plays.claims.get(member) == Some(number))
                 .collect(),
-            leaving: play.leaving.clone(),
-            lead: play.lead,
-            stage: play.stage.clone(),
-            run: play.run.map(|run| state.memory.record(&repertoire.programs, run, &[])),
+            leaving: smart_event.leaving.clone(),
+            lead: smart_event.lead,
+            stage: smart_event.stage.clone(),
+            run: smart_event.run.map(|run| state.memory.record(&tree_set.programs, run, &[])),
         });
-        let name = |trigger: &usize| repertoire.triggers[*trigger].source.node.clone();
+        let name = |trigger: &usize| tree_set.triggers[*trigger].source.node.clone();
         Record {
             agents: agents.collect(),
             events: events.collect(),
@@ -124,20 +126,20 @@ impl Behavior {
         }
     }
 
-    /// Running leaves go on wherever their places still are, and what the others had requested is ended.
-    /// A reload `revives` nodes that have had trouble.
+    /// Rebuilds the state from a record. Running leaves carry on if their nodes still exist, and the requests
+    /// of the others are ended. A reload sets `clears_errors`, so that failed nodes get another try.
     pub fn restore(
-        repertoire: Arc<Repertoire>,
+        tree_set: Arc<Repertoire>,
         world: &mut World,
         (record, successor): (&Record, &dyn Fn(ObjectId) -> Option<ObjectId>),
-        revives: bool,
+        clears_errors: bool,
     ) -> Self {
-        let mut behavior: Self = Self::start(repertoire.clone(), world);
+        let mut behavior: Self = Self::start(tree_set.clone(), world);
         let state: &mut State = Arc::make_mut(&mut behavior.state);
-        let to: Destination<'_> = Destination { programs: &repertoire.programs, world, successor, revives };
+        let destination: Destination<'_> = Destination { programs: &tree_set.programs, world, successor, revives: clears_errors };
         // A tree whose pack was renamed is still the same tree.
         let find = |name: &str| {
-            let trees = || repertoire.trees.iter();
+            let trees = || tree_set.trees.iter();
             trees().position(|tree| tree.name.full == name).or_else(|| {
                 trees()
                     .position(|tree| name.split_once(':').is_some_and(|(_, short)| short == tree.name.short))
@@ -145,22 +147,22 @@ impl Behavior {
         };
         for saved in &record.agents {
             let Some((agent, position)) =
-                successor(saved.agent).and_then(|agent| Some((agent, repertoire.agent_position(agent)?)))
+                successor(saved.agent).and_then(|agent| Some((agent, tree_set.agent_position(agent)?)))
             else {
                 continue;
             };
-            if find(&saved.tree) == Some(repertoire.agents[position].1.tree) {
-                state.memory.restore(&to, state.minds[position].run, &saved.run);
+            if find(&saved.tree) == Some(tree_set.agents[position].1.tree) {
+                state.memory.restore(&destination, state.minds[position].run, &saved.run);
             }
-            state.yielding.extend(saved.yielding.map(|order| (agent, order)));
+            state.yielding.extend(saved.yielding.map(|signal| (agent, signal)));
             state.held.extend(saved.held.map(|until| (agent, until)));
         }
         for saved in &record.events {
-            find(&saved.tree).into_iter().for_each(|tree| state.restore_event(&repertoire, &to, tree, saved));
+            find(&saved.tree).into_iter().for_each(|tree| state.restore_event(&tree_set, &destination, tree, saved));
         }
         state.plays.count =
             record.count.min(u64::MAX / 2).max(state.plays.all.keys().next_back().copied().unwrap_or(0));
-        state.restore_watch(&repertoire, &to, record);
+        state.restore_watch(&tree_set, &destination, record);
 
         let runs = record
             .agents
@@ -172,11 +174,11 @@ impl Behavior {
         state.orphans = relations
             .filter(|relation| world.exists(*relation) && !state.memory.awaited.contains_key(relation))
             .collect();
-        for (mind, (agent, _)) in state.minds.iter_mut().zip(&repertoire.agents) {
-            mind.is_away = state.plays.claims.contains_key(agent) || state.held.contains_key(agent);
+        for (agent_state, (agent, _)) in state.minds.iter_mut().zip(&tree_set.agents) {
+            agent_state.is_away = state.plays.claims.contains_key(agent) || state.held.contains_key(agent);
         }
         for (member, number) in &state.plays.claims {
-            world.set_event(*member, Some(&repertoire.trees[state.plays.all[number].tree].name.short));
+            world.set_event(*member, Some(&tree_set.trees[state.plays.all[number].tree].name.short));
         }
         behavior
     }
@@ -185,22 +187,22 @@ impl Behavior {
 impl State {
     fn restore_event(
         &mut self,
-        repertoire: &Repertoire,
-        to: &Destination<'_>,
+        tree_set: &Repertoire,
+        destination: &Destination<'_>,
         tree: usize,
         saved: &EventRecord,
     ) {
-        let all = |objects: &[ObjectId]| {
-            objects.iter().copied().filter_map(to.successor).collect::<Vec<ObjectId>>()
+        let successors = |objects: &[ObjectId]| {
+            objects.iter().copied().filter_map(destination.successor).collect::<Vec<ObjectId>>()
         };
         let (cast, lead): (Vec<ObjectId>, Option<ObjectId>) =
-            (all(&saved.cast), saved.lead.and_then(to.successor));
+            (successors(&saved.cast), saved.lead.and_then(destination.successor));
         let run: Option<RunId> = saved.run.as_ref().map(|record| {
-            let run: RunId = self.memory.open(to.programs, repertoire.program_for(lead, tree), lead, None);
-            self.memory.restore(to, run, record);
+            let run: RunId = self.memory.open(destination.programs, tree_set.program_for(lead, tree), lead, None);
+            self.memory.restore(destination, run, record);
             run
         });
-        let is_whole: bool = (cast.len() == saved.cast.len() || repertoire.trees[tree].terms.is_crowd)
+        let is_intact: bool = (cast.len() == saved.cast.len() || tree_set.trees[tree].terms.is_crowd)
             && (run.is_some() || saved.stage != Stage::Running);
         let edited = || Stage::Ending {
             outcome: crate::Outcome::Failure,
@@ -209,40 +211,40 @@ impl State {
         let members: BTreeSet<&ObjectId> = cast.iter().collect();
         let number: u64 = saved.number.min(u64::MAX / 2);
         self.plays.claims.extend(
-            all(&saved.claims)
+            successors(&saved.claims)
                 .into_iter()
                 .filter(|member| members.contains(member))
                 .map(|member| (member, number)),
         );
         let arguments =
-            saved.arguments.iter().map(|(name, value)| (name.clone(), value.map_objects(&to.successor)));
-        let stage: Stage = if is_whole { saved.stage.clone() } else { edited() };
-        let play: Play = Play {
+            saved.arguments.iter().map(|(name, value)| (name.clone(), value.map_objects(&destination.successor)));
+        let phase: Stage = if is_intact { saved.stage.clone() } else { edited() };
+        let smart_event: Play = Play {
             tree,
             priority: saved.priority,
             arguments: arguments.collect(),
             cast,
             lead,
-            stage,
+            stage: phase,
             run,
-            leaving: all(&saved.leaving),
+            leaving: successors(&saved.leaving),
         };
-        self.plays.all.insert(number, play);
+        self.plays.all.insert(number, smart_event);
     }
 
-    fn restore_watch(&mut self, repertoire: &Repertoire, to: &Destination<'_>, record: &Record) {
+    fn restore_watch(&mut self, tree_set: &Repertoire, destination: &Destination<'_>, record: &Record) {
         let find =
-            |name: &String| repertoire.triggers.iter().position(|trigger| trigger.source.node == *name);
+            |name: &String| tree_set.triggers.iter().position(|trigger| trigger.source.node == *name);
         self.watch.raised = record
             .raised
             .iter()
-            .filter_map(|(name, anchor)| Some((find(name)?, anchor.and_then(to.successor))))
+            .filter_map(|(name, anchor)| Some((find(name)?, anchor.and_then(destination.successor))))
             .collect();
-        self.watch.troubled = record.troubled.iter().filter(|_| !to.revives).filter_map(find).collect();
+        self.watch.troubled = record.troubled.iter().filter(|_| !destination.revives).filter_map(find).collect();
         let request = |(relation, verb, objects): &(ObjectId, String, Vec<ObjectId>)| {
-            let objects: Vec<ObjectId> = objects.iter().copied().map(to.successor).collect::<Option<_>>()?;
+            let objects: Vec<ObjectId> = objects.iter().copied().map(destination.successor).collect::<Option<_>>()?;
             Some((
-                (to.successor)(*relation).filter(|relation| to.world.exists(*relation))?,
+                (destination.successor)(*relation).filter(|relation| destination.world.exists(*relation))?,
                 (verb.clone(), objects),
             ))
         };

@@ -1,4 +1,4 @@
-//! All that a scenario says of behavior. It does not change during a run.
+//! A scenario's compiled trees, agents and triggers. None of this changes during a run.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -11,13 +11,14 @@ use crate::library::find_tree;
 use crate::program::{Program, ProgramId};
 use crate::{Findings, Flaw, Library, Parameter, Setting, Trigger};
 
+/// All the behavior that a scenario defines.
 #[derive(Default)]
 pub struct Repertoire {
     pub trees: Vec<Tree>,
-    /// In order of id.
+    /// Each agent's default tree, sorted by the agent's id.
     pub agents: Vec<(ObjectId, Arc<Habit>)>,
     pub triggers: Vec<Trigger>,
-    /// The timeline leaves out what trees request.
+    /// Whether the timeline leaves out what trees request.
     pub is_quiet: bool,
     pub(crate) programs: Vec<Program>,
 }
@@ -27,33 +28,33 @@ pub struct Tree {
     pub doc: String,
     pub parameters: Vec<Parameter>,
     pub terms: Terms,
-    /// It names an object that this scenario lacks.
+    /// The error to report on use, if the tree names an object that this scenario lacks.
     pub absence: Option<Flaw>,
     pub(crate) program: ProgramId,
 }
 
-/// How a tree runs as an event.
+/// How a tree runs as a smart event.
 #[derive(Clone, Copy)]
 pub struct Terms {
     pub priority: i64,
-    /// It goes on when it loses an actor.
+    /// Whether the smart event carries on when it loses an actor.
     pub is_crowd: bool,
-    /// How many ticks it waits for a cast that is busy. With none, it is dropped at once.
+    /// How many ticks it waits for a busy cast. With 0, it is dropped at once.
     pub patience: u64,
-    /// Its actors' own trees go on from where they were, and do not start again.
+    /// Whether its actors' default trees resume afterwards, instead of starting again.
     pub resumes: bool,
 }
 
-/// What an agent does when left alone.
+/// The tree that an agent runs when it is neither in a smart event nor under command.
 pub struct Habit {
     pub tree: usize,
     pub arguments: Vec<(String, Value)>,
-    /// How many ticks its tree waits after it has carried out somebody's request.
+    /// How many ticks the tree waits after the agent has carried out a command.
     pub pause: u64,
     pub variants: Arc<Variants>,
 }
 
-/// The trees as they are for an agent that overrides some.
+/// The program of each tree for an agent that overrides some trees. Empty if it overrides none.
 #[derive(Default)]
 pub struct Variants(Vec<ProgramId>);
 
@@ -68,17 +69,18 @@ impl Habit {
 }
 
 impl Repertoire {
-    /// With every tree, and as yet nobody to run them. It must not be run unless there are no flaws.
-    pub fn compile(library: &Library<'_>, setting: Setting, findings: &mut Findings) -> Self {
-        let mut repertoire: Self = Self::default();
+    /// Compiles every tree, and leaves the agents and triggers empty. The result must not be run if there
+    /// were errors.
+    pub fn compile(library: &Library<'_>, mode: Setting, report: &mut Findings) -> Self {
+        let mut tree_set: Self = Self::default();
         for (tree, definition) in library.definitions.iter().enumerate() {
-            let (program, absence): (ProgramId, Option<Flaw>) = Compiler::compile(
+            let (program, missing_object): (ProgramId, Option<Flaw>) = Compiler::compile(
                 library,
                 (tree, &BTreeMap::new()),
-                setting,
-                (&mut repertoire.programs, findings),
+                mode,
+                (&mut tree_set.programs, report),
             );
-            repertoire.trees.push(Tree {
+            tree_set.trees.push(Tree {
                 name: definition.name.clone(),
                 doc: definition
                     .element
@@ -89,22 +91,22 @@ impl Repertoire {
                     .join(" "),
                 parameters: definition.parameters.clone(),
                 terms: Terms::default(),
-                absence: absence.filter(|_| setting == Setting::Scenario),
+                absence: missing_object.filter(|_| mode == Setting::Scenario),
                 program,
             });
         }
-        repertoire
+        tree_set
     }
 
-    /// `overrides` gives the tree that stands in for each of some others.
+    /// Compiles every tree again with `overrides`, which maps trees to their replacements.
     pub fn vary(
         &mut self,
         library: &Library<'_>,
         overrides: &BTreeMap<usize, usize>,
-        findings: &mut Findings,
+        report: &mut Findings,
     ) -> Variants {
         let compile = |tree: usize| {
-            Compiler::compile(library, (tree, overrides), Setting::Scenario, (&mut self.programs, findings)).0
+            Compiler::compile(library, (tree, overrides), Setting::Scenario, (&mut self.programs, report)).0
         };
         Variants((0..self.trees.len()).map(compile).collect())
     }
@@ -113,19 +115,19 @@ impl Repertoire {
         find_tree(content, from, id, self.trees.iter().map(|tree| &tree.name))
     }
 
-    /// The type of what a tree can be passed under a name, unless that takes anything.
+    /// The type of a tree's parameter, or None if it accepts any value.
     pub fn argument_type(&self, tree: usize, name: &str) -> Result<Option<&ValueType>, Problem> {
         self.entry_type(self.trees[tree].program, name)
             .map_err(|problem| problem.within(format_args!("`{}`", self.trees[tree].name)))
     }
 
-    /// The same for an entry of an agent's own tree.
+    /// The type of an entry of an agent's default tree. The outer None means that the agent has no such tree.
     pub fn own_entry_type(&self, agent: ObjectId, name: &str) -> Option<Result<Option<&ValueType>, Problem>> {
         let tree: usize = self.agents[self.agent_position(agent)?].1.tree;
         Some(self.entry_type(self.program_for(Some(agent), tree), name))
     }
 
-    /// The entries of an agent's own tree that can be set.
+    /// The entries of an agent's default tree that can be set.
     pub fn own_entries(&self, agent: ObjectId) -> impl Iterator<Item = &str> {
         let tree: Option<usize> = self.agent_position(agent).map(|position| self.agents[position].1.tree);
         let program = tree.map(|tree| &self.programs[self.program_for(Some(agent), tree) as usize]);
@@ -134,8 +136,8 @@ impl Repertoire {
 
     fn entry_type(&self, program: ProgramId, name: &str) -> Result<Option<&ValueType>, Problem> {
         let program: &Program = &self.programs[program as usize];
-        let own = || program.entries.iter().filter(|entry| entry.holder.is_none());
-        own()
+        let root_entries = || program.entries.iter().filter(|entry| entry.holder.is_none());
+        root_entries()
             .find(|entry| entry.name == name)
             .map(|entry| entry.value_type.as_ref())
             .ok_or_else(|| Problem::unknown("parameter", name, program.open_entries()))
@@ -143,20 +145,20 @@ impl Repertoire {
 
     pub fn require_arguments(&self, tree: usize, given: &[&str]) -> Result<(), Problem> {
         let tree: &Tree = &self.trees[tree];
-        match tree.parameters.iter().find(|own| own.is_required() && !given.contains(&own.name.as_str())) {
+        match tree.parameters.iter().find(|parameter| parameter.is_required() && !given.contains(&parameter.name.as_str())) {
             Some(missing) => Err(Problem::new(format!("`{}` needs `{}`", tree.name, missing.name))),
-            None => tree.absence.as_ref().map_or(Ok(()), |absence| {
-                Err(absence.problem.clone().at(0..0).within(format_args!("`{}` cannot run here", tree.name)))
+            None => tree.absence.as_ref().map_or(Ok(()), |missing_object| {
+                Err(missing_object.problem.clone().at(0..0).within(format_args!("`{}` cannot run here", tree.name)))
             }),
         }
     }
 
     pub(crate) fn agent_position(&self, agent: ObjectId) -> Option<usize> {
-        self.agents.binary_search_by_key(&agent, |(own, _)| *own).ok()
+        self.agents.binary_search_by_key(&agent, |(id, _)| *id).ok()
     }
 
     pub(crate) fn program_for(&self, agent: Option<ObjectId>, tree: usize) -> ProgramId {
-        let own = agent.and_then(|agent| self.agents[self.agent_position(agent)?].1.variants.0.get(tree));
-        own.copied().unwrap_or(self.trees[tree].program)
+        let variant = agent.and_then(|agent| self.agents[self.agent_position(agent)?].1.variants.0.get(tree));
+        variant.copied().unwrap_or(self.trees[tree].program)
     }
 }

@@ -1,4 +1,4 @@
-//! One run written out by the names of its nodes and entries, and put back wherever those still are.
+//! One run's state, keyed by the names of its nodes and entries, and restored wherever those still exist.
 
 use std::collections::BTreeMap;
 
@@ -8,7 +8,7 @@ use storm_world::{ObjectId, Value, World, is_default};
 use crate::memory::{Mark, Memory, Run, RunId, asked};
 use crate::program::{Index, Label, Node, Op, Program, ROOT, Slot, Status};
 
-/// Only what differs from a fresh run is there.
+/// The serializable form of a run. It holds only what differs from a fresh run.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct RunRecord {
@@ -19,22 +19,22 @@ pub(crate) struct RunRecord {
     dropped: bool,
     #[serde(skip_serializing_if = "is_default")]
     entries: Entries,
-    /// Each comes after its parent.
+    /// Each node comes after its parent.
     nodes: Vec<NodeRecord>,
 }
 
-/// By name: the value, and how often it has been written if that is counted.
+/// Each entry's value by name, with its number of writes if those are counted.
 type Entries = BTreeMap<String, (Option<Value>, f64)>;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 struct NodeRecord {
-    /// Its parent's position in the record, and its own among its siblings.
+    /// The parent's position in the record, and the node's position among its siblings.
     at: (usize, usize),
     tag: String,
     #[serde(skip_serializing_if = "is_default")]
     name: Option<String>,
-    /// How many siblings with the same tag and name come before it.
+    /// How many siblings with the same tag and name come before the node.
     #[serde(skip_serializing_if = "is_default")]
     ordinal: usize,
     #[serde(skip_serializing_if = "is_default")]
@@ -56,17 +56,18 @@ struct NodeRecord {
     strands: Vec<RunRecord>,
 }
 
-/// What a record is put back into.
+/// The programs and the world that a record is restored into.
 pub(crate) struct Destination<'a> {
     pub(crate) programs: &'a [Program],
     pub(crate) world: &'a World,
+    /// Maps an object's id in the record to its id in the world.
     pub(crate) successor: &'a dyn Fn(ObjectId) -> Option<ObjectId>,
-    /// Nodes that have had trouble get another try.
+    /// Whether nodes that have had an error get another try.
     pub(crate) revives: bool,
 }
 
 impl RunRecord {
-    /// Prints depend on how a file is spelled, so a hash leaves them out.
+    /// Fingerprints depend on how a file is written, so the state hash leaves them out.
     pub(crate) fn forget_prints(&mut self) {
         for node in &mut self.nodes {
             node.print = 0;
@@ -95,7 +96,8 @@ fn namesakes<'a>(
 }
 
 impl Memory {
-    /// `arguments` are what the run was started with, which an edit may change.
+    /// `arguments` are the run's starting values. Entries that still equal them are left out, so that they
+    /// follow an edit.
     pub(crate) fn record(&self, programs: &[Program], id: RunId, arguments: &[(String, Value)]) -> RunRecord {
         let run: &Run = self.run(id);
         let program: &Program = &programs[run.program as usize];
@@ -129,14 +131,14 @@ impl Memory {
         let program: &Program = &programs[self.run(run).program as usize];
         let (node, label, mark): (&Node, &Label, Mark) =
             (&program.nodes[index as usize], &program.labels[index as usize], self.mark(run, index));
-        let words = label
+        let registers = label
             .words
             .iter()
             .zip(node.word as usize..)
-            .map(|(name, word)| (name, self.words[self.run(run).words as usize + word], word));
+            .map(|(name, register)| (name, self.words[self.run(run).words as usize + register], register));
         let siblings: &[Index] =
             if index == ROOT { &[] } else { &program.nodes[node.parent as usize].children };
-        let strands = self.strands.get(&(run, index)).into_iter().flatten();
+        let participants = self.strands.get(&(run, index)).into_iter().flatten();
         let record: NodeRecord = NodeRecord {
             at: (parent, node.position.into()),
             tag: label.tag.clone(),
@@ -149,74 +151,74 @@ impl Memory {
             count: mark.count(),
             troubled: mark.is_troubled(),
             faulted: self.faulted.contains(&(run, index)),
-            words: words
-                .filter(|(_, value, word)| *value != program.words[*word])
+            words: registers
+                .filter(|(_, value, register)| *value != program.words[*register])
                 .map(|(name, value, _)| (name.clone(), value))
                 .collect(),
             entries: entries.remove(&Some(index)).unwrap_or_default(),
             awaits: self.awaits.get(&(run, index)).copied(),
-            strands: strands.map(|strand| self.record(programs, *strand, &[])).collect(),
+            strands: participants.map(|participant| self.record(programs, *participant, &[])).collect(),
         };
-        let (own, is_fresh): (usize, bool) =
+        let (position, is_fresh): (usize, bool) =
             (records.len(), mark == Mark::default() && record.words.is_empty() && record.entries.is_empty());
         records.push(record);
         node.children
             .iter()
-            .for_each(|child| self.record_node(programs, run, (*child, own), entries, records));
-        if is_fresh && records.len() == own + 1 {
+            .for_each(|child| self.record_node(programs, run, (*child, position), entries, records));
+        if is_fresh && records.len() == position + 1 {
             records.pop();
         }
     }
 
-    /// `run` must be fresh. A record may come from another version of the tree, and may be damaged.
-    pub(crate) fn restore(&mut self, to: &Destination<'_>, run: RunId, record: &RunRecord) {
-        let program: &Program = &to.programs[self.run(run).program as usize];
-        let places: Vec<Option<Index>> = places(program, &record.nodes);
-        self.restore_entries(to, run, None, &record.entries);
-        let mut lingers: bool = false;
-        for (position, (saved, index)) in record.nodes.iter().zip(&places).enumerate() {
+    /// `run` must be fresh. The record may come from another version of the tree, and may be damaged.
+    pub(crate) fn restore(&mut self, destination: &Destination<'_>, run: RunId, record: &RunRecord) {
+        let program: &Program = &destination.programs[self.run(run).program as usize];
+        let matches: Vec<Option<Index>> = places(program, &record.nodes);
+        self.restore_entries(destination, run, None, &record.entries);
+        let mut is_stopping: bool = false;
+        for (position, (saved, index)) in record.nodes.iter().zip(&matches).enumerate() {
             let Some(index) = *index else { continue };
             let (node, label): (&Node, &Label) =
                 (&program.nodes[index as usize], &program.labels[index as usize]);
             let children = record
                 .nodes
                 .iter()
-                .zip(&places)
+                .zip(&matches)
                 .skip(position + 1)
                 .filter(|(child, _)| child.at.0 == position);
             let moves: BTreeMap<usize, usize> = match saved.print == label.print {
                 true => (0..node.children.len()).map(|position| (position, position)).collect(),
                 false => children
-                    .filter_map(|(child, place)| {
-                        Some((child.at.1, program.nodes[(*place)? as usize].position.into()))
+                    .filter_map(|(child, matched)| {
+                        Some((child.at.1, program.nodes[(*matched)? as usize].position.into()))
                     })
                     .collect(),
             };
-            self.restore_entries(to, run, Some(index), &saved.entries);
-            self.restore_node(to, (run, index), saved, &moves);
-            lingers |= saved.status == Status::Stopping;
+            self.restore_entries(destination, run, Some(index), &saved.entries);
+            self.restore_node(destination, (run, index), saved, &moves);
+            is_stopping |= saved.status == Status::Stopping;
         }
-        let own: &mut Run = &mut self.runs[run as usize];
-        (own.lingered, own.is_dropped) = (record.lingered.max(lingers.into()), record.dropped);
+        let restored: &mut Run = &mut self.runs[run as usize];
+        (restored.lingered, restored.is_dropped) = (record.lingered.max(is_stopping.into()), record.dropped);
     }
 
-    /// `moves` gives where its children have gone.
+    /// `moves` maps the old positions of the node's children to their new ones.
     fn restore_node(
         &mut self,
-        to: &Destination<'_>,
+        destination: &Destination<'_>,
         (run, index): (RunId, Index),
         saved: &NodeRecord,
         moves: &BTreeMap<usize, usize>,
     ) {
-        let Run { program, words, values, .. } = *self.run(run);
-        let program: &Program = &to.programs[program as usize];
+        let Run { program, words: registers, values, .. } = *self.run(run);
+        let program: &Program = &destination.programs[program as usize];
         let (node, label): (&Node, &Label) =
             (&program.nodes[index as usize], &program.labels[index as usize]);
-        for (name, word) in label.words.iter().zip((words + node.word) as usize..) {
-            self.words[word] = saved.words.get(name).copied().unwrap_or(self.words[word]);
+        for (name, register) in label.words.iter().zip((registers + node.word) as usize..) {
+            self.words[register] = saved.words.get(name).copied().unwrap_or(self.words[register]);
         }
         let relation: Option<ObjectId> =
-            saved.awaits.and_then(to.successor).filter(|relation| to.world.exists(*relation));
+            saved.awaits.and_then(destination.successor).filter(|relation| destination.world.exists(*relation));
         let count: usize = match &node.op {
             Op::Verb { .. } | Op::Plugin { .. }
                 if node.children.is_empty()
@@ -247,36 +249,36 @@ impl Memory {
                 0
             }
             Op::ForEach { body, .. } => {
-                for strand in &saved.strands {
-                    let own: RunId =
-                        self.open(to.programs, *body, strand.agent.and_then(to.successor), Some(run));
-                    self.strands.entry((run, index)).or_default().push(own);
-                    self.restore(to, own, strand);
+                for participant in &saved.strands {
+                    let participant_run: RunId =
+                        self.open(destination.programs, *body, participant.agent.and_then(destination.successor), Some(run));
+                    self.strands.entry((run, index)).or_default().push(participant_run);
+                    self.restore(destination, participant_run, participant);
                 }
                 saved.count
             }
             _ => saved.count,
         };
-        self.faulted.extend((saved.faulted && !to.revives).then_some((run, index)));
+        self.faulted.extend((saved.faulted && !destination.revives).then_some((run, index)));
         let mark: &mut Mark = self.mark_mut(run, index);
         mark.set_status(saved.status);
         mark.set_count(count.min(Mark::COUNT_AT_MOST));
-        if saved.troubled && !to.revives {
+        if saved.troubled && !destination.revives {
             mark.set_troubled();
         }
     }
 
     /// A value that no longer fits its entry is left out.
-    fn restore_entries(&mut self, to: &Destination<'_>, run: RunId, holder: Option<Index>, saved: &Entries) {
-        let program: &Program = &to.programs[self.run(run).program as usize];
+    fn restore_entries(&mut self, destination: &Destination<'_>, run: RunId, holder: Option<Index>, saved: &Entries) {
+        let program: &Program = &destination.programs[self.run(run).program as usize];
         for (name, (value, writes)) in saved {
             let Some((index, entry)) =
-                (0..).zip(&program.entries).find(|(_, own)| own.holder == holder && own.name == *name)
+                (0..).zip(&program.entries).find(|(_, entry)| entry.holder == holder && entry.name == *name)
             else {
                 continue;
             };
-            let value: Option<Value> = value.as_ref().map(|value| value.map_objects(&to.successor));
-            _ = self.set((to.programs, to.world), run, Slot { depth: program.depth, index }, value);
+            let value: Option<Value> = value.as_ref().map(|value| value.map_objects(&destination.successor));
+            _ = self.set((destination.programs, destination.world), run, Slot { depth: program.depth, index }, value);
             if let Some(stamp) = entry.stamp {
                 self.words[(self.runs[run as usize].words + stamp) as usize] = *writes;
             }
@@ -284,18 +286,18 @@ impl Memory {
     }
 }
 
-/// A node keeps its place if its parent has, and a child of that has its tag and name. Of several, it
-/// takes one that is written as it was, or else the one with its ordinal.
+/// Matches each recorded node to a node of the program, with the same tag and name and a matched parent.
+/// Among several, it prefers one with the same fingerprint, and then the one with the same ordinal.
 fn places(program: &Program, records: &[NodeRecord]) -> Vec<Option<Index>> {
-    let mut places: Vec<Option<Index>> = vec![None; records.len()];
+    let mut matches: Vec<Option<Index>> = vec![None; records.len()];
     let mut children: Vec<Vec<usize>> = vec![Vec::new(); records.len() + 1];
     for (position, record) in
         records.iter().enumerate().filter(|(position, record)| *position == 0 || record.at.0 < *position)
     {
         children[if position == 0 { 0 } else { record.at.0 + 1 }].push(position);
     }
-    for (above, children) in children.iter().enumerate() {
-        let siblings: &[Index] = match above.checked_sub(1).map(|parent| places[parent]) {
+    for (parent_slot, children) in children.iter().enumerate() {
+        let siblings: &[Index] = match parent_slot.checked_sub(1).map(|parent| matches[parent]) {
             None => &[ROOT],
             Some(Some(parent)) => &program.nodes[parent as usize].children,
             Some(None) => continue,
@@ -307,14 +309,14 @@ fn places(program: &Program, records: &[NodeRecord]) -> Vec<Option<Index>> {
                 let all = namesakes(program, siblings, &record.tag, &record.name);
                 let is_same = |node: &Index| program.labels[*node as usize].print == record.print;
                 let found: Option<Index> = match pass {
-                    _ if places[*child].is_some() => continue,
+                    _ if matches[*child].is_some() => continue,
                     0 => all.clone().nth(record.ordinal).filter(is_same),
                     1 => all.filter(is_same).find(|node| !taken.contains(node)),
                     _ => all.clone().nth(record.ordinal),
                 };
-                places[*child] = found.filter(|node| taken.insert(*node));
+                matches[*child] = found.filter(|node| taken.insert(*node));
             }
         }
     }
-    places
+    matches
 }

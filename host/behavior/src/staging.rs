@@ -1,4 +1,5 @@
-//! Hands actors between their own trees and events. Nothing starts until what it displaces has stopped.
+//! Hands actors between their default trees and smart events. Nothing starts until what it displaces has
+//! stopped.
 
 use std::collections::BTreeSet;
 
@@ -15,103 +16,103 @@ impl Memory {
         self.run(run).lingered == 0 && !self.mark(run, ROOT).is(Status::Running)
     }
 
-    /// The participants that are this actor.
+    /// The outermost participant runs within `run` whose agent is `actor`.
     fn parts_of(&self, run: RunId, actor: ObjectId) -> Vec<RunId> {
-        let is_outermost = |own: &Run| own.parent == run || self.run(own.parent).agent != Some(actor);
-        let strands = self.family(run).into_iter().skip(1);
-        strands
-            .filter(|strand| self.run(*strand).agent == Some(actor) && is_outermost(self.run(*strand)))
+        let is_outermost = |participant: &Run| participant.parent == run || self.run(participant.parent).agent != Some(actor);
+        let participants = self.family(run).into_iter().skip(1);
+        participants
+            .filter(|participant| self.run(*participant).agent == Some(actor) && is_outermost(self.run(*participant)))
             .collect()
     }
 
-    /// Takes an actor off the lists of a crowd event's cast, and gives their parts in it.
-    fn drop_actor(&mut self, repertoire: &Repertoire, play: &mut Play, actor: ObjectId) -> Vec<RunId> {
+    /// Removes an actor from a crowd event's cast lists, and returns the actor's participant runs.
+    fn drop_actor(&mut self, tree_set: &Repertoire, smart_event: &mut Play, actor: ObjectId) -> Vec<RunId> {
         let without = |list: &mut Value| {
             if let Value::List(_) = list {
                 *list = Value::list(list.objects().filter(|other| *other != actor).map(Value::object));
             }
         };
         let is_cast = |name: &str| {
-            repertoire.trees[play.tree].parameters.iter().any(|own| own.name == name && own.part.is_some())
+            tree_set.trees[smart_event.tree].parameters.iter().any(|parameter| parameter.name == name && parameter.part.is_some())
         };
-        play.arguments.iter_mut().filter(|(name, _)| is_cast(name)).for_each(|(_, list)| without(list));
-        let Some(run) = play.run else { return Vec::new() };
+        smart_event.arguments.iter_mut().filter(|(name, _)| is_cast(name)).for_each(|(_, list)| without(list));
+        let Some(run) = smart_event.run else { return Vec::new() };
         let (program, first): (&Program, usize) =
-            (&repertoire.programs[self.run(run).program as usize], self.run(run).values as usize);
+            (&tree_set.programs[self.run(run).program as usize], self.run(run).values as usize);
         for (entry, value) in program.entries.iter().zip(&mut self.values[first..]) {
             value.iter_mut().filter(|_| entry.holder.is_none() && is_cast(&entry.name)).for_each(without);
         }
-        let parts: Vec<RunId> = self.parts_of(run, actor);
-        for part in &parts {
-            self.runs[*part as usize].is_dropped = true;
-            self.wake(*part);
+        let participants: Vec<RunId> = self.parts_of(run, actor);
+        for participant in &participants {
+            self.runs[*participant as usize].is_dropped = true;
+            self.wake(*participant);
         }
-        parts
+        participants
     }
 }
 
 impl State {
-    /// Brings agents, and the world's `event` field, into line with the claims.
-    pub(crate) fn publish(&mut self, repertoire: &Repertoire, engine: &mut Engine<'_>) {
+    /// Updates agents, and the world's `event` field, to match the claims that have changed.
+    pub(crate) fn publish(&mut self, tree_set: &Repertoire, engine: &mut Engine<'_>) {
         for object in std::mem::take(&mut self.plays.changed) {
-            let tree = self.plays.of(object).map(|play| &repertoire.trees[play.tree]);
+            let tree = self.plays.of(object).map(|smart_event| &tree_set.trees[smart_event.tree]);
             engine.cast(object, tree.map(|tree| tree.name.short.as_str()));
-            let Some(mind) = repertoire.agent_position(object).map(|position| &mut self.minds[position])
+            let Some(agent_state) = tree_set.agent_position(object).map(|position| &mut self.minds[position])
             else {
                 continue;
             };
-            let is_away: bool =
+            let is_suspended: bool =
                 tree.is_some() || self.held.contains_key(&object) || !engine.lend().0.exists(object);
             let resumes: bool = tree.is_some_and(|tree| tree.terms.resumes);
-            if is_away && (!mind.is_away || !resumes) {
+            if is_suspended && (!agent_state.is_away || !resumes) {
                 self.yielding.insert(object, if resumes { Order::Pause } else { Order::Halt });
             }
-            mind.is_away = is_away;
-            self.memory.wake(mind.run);
+            agent_state.is_away = is_suspended;
+            self.memory.wake(agent_state.run);
         }
     }
 
-    /// The runs that have to stop, or go on stopping.
-    pub(crate) fn halts(&mut self, repertoire: &Repertoire) -> Vec<(RunId, Order)> {
-        let mut orders: Vec<(RunId, Order)> = Vec::new();
-        for (agent, order) in &mut self.yielding {
+    /// The runs that have to stop or are still stopping, each with its signal.
+    pub(crate) fn halts(&mut self, tree_set: &Repertoire) -> Vec<(RunId, Order)> {
+        let mut signals: Vec<(RunId, Order)> = Vec::new();
+        for (agent, signal) in &mut self.yielding {
             let run: Option<RunId> =
-                repertoire.agent_position(*agent).map(|position| self.minds[position].run);
-            orders.extend(run.map(|run| (run, std::mem::replace(order, Order::WindDown))));
+                tree_set.agent_position(*agent).map(|position| self.minds[position].run);
+            signals.extend(run.map(|run| (run, std::mem::replace(signal, Order::WindDown))));
         }
-        for play in self.plays.all.values_mut() {
-            if play.is_ending() {
-                orders.extend(play.run.map(|run| (run, Order::Halt)));
+        for smart_event in self.plays.all.values_mut() {
+            if smart_event.is_ending() {
+                signals.extend(smart_event.run.map(|run| (run, Order::Halt)));
                 continue;
             }
-            for actor in play.leaving.clone() {
-                orders.extend(
-                    self.memory.drop_actor(repertoire, play, actor).into_iter().map(|run| (run, Order::Halt)),
+            for actor in smart_event.leaving.clone() {
+                signals.extend(
+                    self.memory.drop_actor(tree_set, smart_event, actor).into_iter().map(|run| (run, Order::Halt)),
                 );
             }
         }
-        orders
+        signals
     }
 
-    /// Ends the events that have stopped.
-    pub(crate) fn close_ended(&mut self, scene: (&Repertoire, &World), output: &mut Output) {
+    /// Removes and reports the smart events that are ending and have stopped.
+    pub(crate) fn close_ended(&mut self, context: (&Repertoire, &World), output: &mut Output) {
         let is_over =
-            |play: &Play| play.is_ending() && play.run.is_none_or(|run| self.memory.is_at_rest(run));
+            |smart_event: &Play| smart_event.is_ending() && smart_event.run.is_none_or(|run| self.memory.is_at_rest(run));
         for number in self
             .plays
             .all
             .iter()
-            .filter(|(_, play)| is_over(play))
+            .filter(|(_, smart_event)| is_over(smart_event))
             .map(|(number, _)| *number)
             .collect::<Vec<u64>>()
         {
-            let Some(play) = self.plays.remove(number) else { continue };
-            let (event, Stage::Ending { outcome, reason }) = (play.billing(number, scene), play.stage) else {
+            let Some(smart_event) = self.plays.remove(number) else { continue };
+            let (event, Stage::Ending { outcome: status, reason }) = (smart_event.billing(number, context), smart_event.stage) else {
                 continue;
             };
-            play.run.into_iter().for_each(|run| self.memory.close(run, &mut output.abandoned));
-            output.happenings.push(match play.run {
-                Some(_) => Happening::Finished { event, outcome, reason },
+            smart_event.run.into_iter().for_each(|run| self.memory.close(run, &mut output.abandoned));
+            output.happenings.push(match smart_event.run {
+                Some(_) => Happening::Finished { event, outcome: status, reason },
                 None => {
                     let problem: Datum = Datum::Text(reason.unwrap_or_default());
                     Happening::Dropped { event, reason: Phrase::engine("called_off", [("problem", problem)]) }
@@ -120,68 +121,68 @@ impl State {
         }
     }
 
-    /// Starts the events whose casts have stopped. Gives those, whose other requests end now.
+    /// Starts the smart events whose casts have stopped. Returns those casts, whose other requests must end.
     pub(crate) fn raise_curtains(
         &mut self,
-        scene: (&Repertoire, &World),
-        happenings: &mut Vec<Happening>,
+        context: (&Repertoire, &World),
+        behavior_events: &mut Vec<Happening>,
     ) -> Vec<ObjectId> {
-        let ((repertoire, world), memory): (_, &Memory) = (scene, &self.memory);
+        let ((tree_set, world), memory): (_, &Memory) = (context, &self.memory);
         self.yielding.retain(|agent, _| {
-            let mind = repertoire.agent_position(*agent).map(|position| self.minds[position]);
-            mind.is_some_and(|mind| mind.is_away && memory.run(mind.run).lingered > 0)
+            let agent_state = tree_set.agent_position(*agent).map(|position| self.minds[position]);
+            agent_state.is_some_and(|agent_state| agent_state.is_away && memory.run(agent_state.run).lingered > 0)
         });
         let mut stopping: BTreeSet<ObjectId> = self.yielding.keys().copied().collect();
-        for play in self.plays.all.values_mut() {
-            let run: Option<RunId> = play.run;
-            play.leaving.retain(|actor| {
+        for smart_event in self.plays.all.values_mut() {
+            let run: Option<RunId> = smart_event.run;
+            smart_event.leaving.retain(|actor| {
                 run.is_some_and(|run| {
-                    memory.parts_of(run, *actor).iter().any(|part| !memory.is_at_rest(*part))
+                    memory.parts_of(run, *actor).iter().any(|participant| !memory.is_at_rest(*participant))
                 })
             });
-            stopping.extend(play.leaving.iter().chain(play.cast.iter().filter(|_| play.is_ending())));
+            stopping.extend(smart_event.leaving.iter().chain(smart_event.cast.iter().filter(|_| smart_event.is_ending())));
         }
         let mut starters: Vec<ObjectId> = Vec::new();
-        for (number, play) in &mut self.plays.all {
-            if play.stage == Stage::Gathering && play.cast.iter().all(|member| !stopping.contains(member)) {
+        for (number, smart_event) in &mut self.plays.all {
+            if smart_event.stage == Stage::Gathering && smart_event.cast.iter().all(|member| !stopping.contains(member)) {
                 let run: RunId = self.memory.open(
-                    &repertoire.programs,
-                    repertoire.program_for(play.lead, play.tree),
-                    play.lead,
+                    &tree_set.programs,
+                    tree_set.program_for(smart_event.lead, smart_event.tree),
+                    smart_event.lead,
                     None,
                 );
-                self.memory.pass((&repertoire.programs, world), run, &std::mem::take(&mut play.arguments));
-                (play.run, play.stage) = (Some(run), Stage::Running);
-                happenings.push(Happening::Started(play.billing(*number, scene)));
-                starters.extend(&play.cast);
+                self.memory.pass((&tree_set.programs, world), run, &std::mem::take(&mut smart_event.arguments));
+                (smart_event.run, smart_event.stage) = (Some(run), Stage::Running);
+                behavior_events.push(Happening::Started(smart_event.billing(*number, context)));
+                starters.extend(&smart_event.cast);
             }
         }
         starters
     }
 
-    /// Events go first, and then agents, each in their own order. A run that is traced never sleeps.
+    /// The runs to tick: smart events by number, and then agents by id. When all are traced, no run sleeps.
     pub(crate) fn due(&self, tick: u64, trace: Trace) -> Vec<(RunId, Order)> {
         let events =
-            self.plays.all.values().filter(|play| play.stage == Stage::Running).filter_map(|play| play.run);
-        let own = self.minds.iter().filter(|mind| !mind.is_away).map(|mind| mind.run);
-        let awake = events.chain(own).filter(|run| trace == Trace::All || self.memory.run(*run).wake <= tick);
+            self.plays.all.values().filter(|smart_event| smart_event.stage == Stage::Running).filter_map(|smart_event| smart_event.run);
+        let default_trees = self.minds.iter().filter(|agent_state| !agent_state.is_away).map(|agent_state| agent_state.run);
+        let awake = events.chain(default_trees).filter(|run| trace == Trace::All || self.memory.run(*run).wake <= tick);
         awake.map(|run| (run, Order::Tick)).collect()
     }
 
-    /// An event is over when its root finishes.
-    pub(crate) fn note_results(&mut self, repertoire: &Repertoire) {
-        for play in self.plays.all.values_mut().filter(|play| play.stage == Stage::Running) {
-            let Some(run) = play.run.filter(|run| self.memory.mark(*run, ROOT).status().is_done()) else {
+    /// Marks each smart event whose root has finished as ending.
+    pub(crate) fn note_results(&mut self, tree_set: &Repertoire) {
+        for smart_event in self.plays.all.values_mut().filter(|smart_event| smart_event.stage == Stage::Running) {
+            let Some(run) = smart_event.run.filter(|run| self.memory.mark(*run, ROOT).status().is_done()) else {
                 continue;
             };
             let has_failed: bool = self.memory.mark(run, ROOT).is(Status::Failure);
             let slot =
-                repertoire.programs[self.memory.run(run).program as usize].reason.filter(|_| has_failed);
+                tree_set.programs[self.memory.run(run).program as usize].reason.filter(|_| has_failed);
             let reason = slot
-                .and_then(|slot| self.memory.get(&repertoire.programs, run, slot))
+                .and_then(|slot| self.memory.get(&tree_set.programs, run, slot))
                 .filter(|reason| reason.is_true());
-            let outcome: Outcome = if has_failed { Outcome::Failure } else { Outcome::Success };
-            play.stage = Stage::Ending { outcome, reason: reason.map(|reason| reason.as_text().to_owned()) };
+            let status: Outcome = if has_failed { Outcome::Failure } else { Outcome::Success };
+            smart_event.stage = Stage::Ending { outcome: status, reason: reason.map(|reason| reason.as_text().to_owned()) };
         }
     }
 }

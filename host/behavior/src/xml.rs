@@ -1,6 +1,7 @@
 //! XML in which every element and attribute knows where it was written.
 //!
-//! Trees in the field hold a raw `&&` or `<` in attributes, which BehaviorTree.CPP accepts, and so does this.
+//! Published trees have a raw `&&` or `<` in attributes. BehaviorTree.CPP accepts those, so this parser does
+//! too.
 
 use std::ops::Range;
 
@@ -14,7 +15,7 @@ use crate::limits::NESTING;
 #[derive(Debug, Default)]
 pub(crate) struct Element {
     pub(crate) tag: String,
-    /// Of its tag's name.
+    /// The span of the tag's name.
     pub(crate) span: Range<usize>,
     pub(crate) line: usize,
     pub(crate) attributes: Vec<Attribute>,
@@ -31,7 +32,7 @@ pub(crate) struct Attribute {
 }
 
 impl Attribute {
-    /// Places a problem whose span counts from the value.
+    /// Converts a problem's span from an offset in the value to an offset in the file.
     pub(crate) fn locate(&self, problem: Problem) -> Problem {
         let is_exact: bool = !problem.span.is_empty() && self.span.len() == self.value.len();
         if is_exact { problem.shifted(self.span.start) } else { problem.at(self.span.clone()) }
@@ -51,7 +52,7 @@ impl Element {
         test(self) || self.children.iter().any(|child| child.any(test))
     }
 
-    /// The first element of a file.
+    /// Parses a file, and returns its root element.
     pub(crate) fn parse(text: &str) -> Result<Self, Problem> {
         let mut reader: Reader<&[u8]> = Reader::from_str(text);
         reader.config_mut().allow_dangling_amp = true;
@@ -96,7 +97,7 @@ impl Element {
         }
     }
 
-    /// The tag's text starts at `offset` in the file.
+    /// Reads a start tag, whose text begins at `offset` in the file.
     fn open(tag: &BytesStart<'_>, offset: usize, line: usize) -> Result<Self, Problem> {
         let span = |piece: &[u8]| {
             let start: usize = offset + piece.as_ptr().addr().saturating_sub(tag.as_ptr().addr());
@@ -110,7 +111,7 @@ impl Element {
         };
         for attribute in tag.attributes() {
             let attribute = attribute.map_err(|error| {
-                let (at, fault): (usize, &str) = match error {
+                let (at, message): (usize, &str) = match error {
                     AttrError::Duplicated(at, _) => (at, "this attribute is given twice"),
                     AttrError::ExpectedEq(at) | AttrError::ExpectedValue(at) => {
                         (at, "expected `name=\"value\"`")
@@ -119,7 +120,7 @@ impl Element {
                         (at, "a value needs straight quotes")
                     }
                 };
-                Problem::new(fault).at(offset + at..offset + at + 1)
+                Problem::new(message).at(offset + at..offset + at + 1)
             })?;
             element.attributes.push(Attribute {
                 name: String::from_utf8_lossy(attribute.key.as_ref()).into_owned(),
@@ -132,7 +133,7 @@ impl Element {
     }
 }
 
-/// An `&` that starts no reference stands for itself.
+/// Resolves references. An `&` that starts no reference stands for itself.
 fn unescape(raw: &str) -> String {
     let mut pieces = raw.split('&');
     let first: String = pieces.next().unwrap_or_default().to_owned();

@@ -1,7 +1,7 @@
 //! Procedures, and how far a run has come in one.
 //!
-//! Internal to Storm. No I/O. [`Progress`] is part of a run's state: it reads the world after each tick, and
-//! never changes it.
+//! Internal to Storm. No I/O. `Progress` is part of the simulation state: it reads the world after each tick,
+//! and never changes it.
 
 mod model;
 mod progress;

@@ -1,4 +1,4 @@
-//! A procedure as it is run: sub-procedures and counted repeats are spelled out.
+//! A procedure in the form that is run, with sub-procedures and counted repeats expanded.
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -7,19 +7,20 @@ use storm_world::{Expression, ObjectId, Template, Unit};
 
 use crate::{Question, Scoring};
 
+/// The steps that a trainee must carry out, with the rules and the scoring.
 pub struct Procedure {
-    /// The first is the whole. Each is followed by those within it.
+    /// The first step is the whole procedure. Each step is followed by its descendants.
     pub steps: Vec<Step>,
     pub roles: Vec<Role>,
     pub rules: Vec<Rule>,
     pub variables: Vec<Variable>,
     pub scoring: Scoring,
-    /// What a debrief plots, each with its title.
+    /// The values that a debrief plots, each with its title.
     pub plots: Vec<(Words, Formula)>,
-    /// What a trainee may read although it could not be seen by eye.
+    /// Values that a trainee may read although they could not be seen by eye.
     pub visible: Vec<Formula>,
     pub pictures: Vec<Picture>,
-    /// Those that its author writes in, so that hints use them too.
+    /// The units that the author writes in, so that hints use them too.
     pub units: Vec<Unit>,
 }
 
@@ -33,71 +34,75 @@ pub struct Picture {
     pub bytes: Vec<u8>,
 }
 
-/// An expression, with the variable that stands in each slot of its scope.
+/// An expression, with the index of the variable that fills each slot of its scope.
 #[derive(Clone)]
 pub struct Formula {
     pub expression: Expression,
     pub scope: Arc<[usize]>,
 }
 
-/// A text with expressions in it, and its variables likewise.
+/// A text with expressions in it, with the index of the variable that fills each slot of its scope.
 #[derive(Clone)]
 pub struct Words {
     pub template: Template,
     pub scope: Arc<[usize]>,
 }
 
-/// A role, a parameter, the variable of a repeat, or what a step binds.
+/// A role, a parameter, the variable of a repeat, or a value that a step binds.
 pub struct Variable {
-    /// No two are alike.
+    /// Unique within the procedure.
     pub id: String,
     pub definition: Formula,
-    /// It has no value before its step is done.
+    /// Whether it has no value until its step is done.
     pub is_bound_late: bool,
 }
 
+/// One step, or a group of steps.
 #[derive(Default)]
 pub struct Step {
-    /// Its name, after those of the sub-procedures and passes that it is in. No two are alike.
+    /// The step's name, prefixed by those of the enclosing sub-procedures and repeat passes. Unique within
+    /// the procedure.
     pub id: String,
     pub parent: Option<usize>,
     pub children: Vec<usize>,
-    /// The position after the last step within it.
+    /// The position after the step's last descendant.
     pub end: usize,
     pub task: Task,
     pub say: Option<Words>,
     pub hint: Option<Words>,
-    /// What must hold for it to be done.
+    /// What must hold for the step to be done.
     pub goal: Option<Formula>,
-    /// For so many ticks.
+    /// For how many ticks the goal must hold.
     pub hold: u64,
     pub keep: Keep,
     pub role: Option<usize>,
     pub is_optional: bool,
-    /// It is skipped unless this holds at its turn.
+    /// The step is skipped unless this holds when its turn comes.
     pub when: Option<Formula>,
     pub time_limit: Option<u64>,
     pub picture: Option<usize>,
-    /// Whether a tool will do, which has one more slot.
+    /// Tests whether a tool is acceptable. The tool fills one extra slot after the scope.
     pub tool: Option<Formula>,
-    /// Objects that may be worked on or with during it, beside those that its goal needs.
+    /// Objects that may be worked on or with during the step, besides those that its goal needs.
     pub allows: Vec<Formula>,
-    /// The variables that get their values as it opens, and those that do as it is done.
+    /// The variables that get their values when the step opens.
     pub takes: Vec<usize>,
+    /// The variables that get their values when the step is done.
     pub binds: Vec<usize>,
     pub file: String,
     pub line: usize,
 }
 
+/// What a step consists of: a group of other steps, or something for the trainee to do.
 #[derive(Default)]
 pub enum Task {
     #[default]
     Sequence,
     AnyOrder,
     OneOf,
-    /// Its one child, until this holds.
+    /// Repeats the step's only child until this holds.
     Repeat(Formula),
-    /// Nothing but its goal.
+    /// The step asks only that its goal holds.
     Reach,
     Do {
         verb: String,
@@ -112,19 +117,20 @@ pub enum Task {
 pub enum Keep {
     #[default]
     No,
-    /// Until this step's turn comes.
+    /// Until the turn of the step at this position comes.
     Until(usize),
     ToTheEnd,
 }
 
+/// A safety rule.
 pub struct Rule {
     pub id: String,
     pub condition: Formula,
-    /// What the condition is while the rule is kept.
+    /// The value of the condition while the rule is obeyed.
     pub is_safe_when: bool,
     pub severity: Severity,
     pub say: Words,
-    /// It is in force while this step is open.
+    /// The rule is in force while the step at this position is open.
     pub during: usize,
 }
 
@@ -132,7 +138,7 @@ pub struct Rule {
 pub enum Severity {
     Minor,
     Serious,
-    /// It fails the attempt.
+    /// A breach fails the attempt.
     Critical,
 }
 
@@ -143,7 +149,7 @@ impl Step {
 }
 
 impl Procedure {
-    /// A step and all within it.
+    /// The positions of a step and all its descendants.
     pub fn span(&self, step: usize) -> Range<usize> {
         step..self.steps[step].end
     }
@@ -157,7 +163,7 @@ impl Procedure {
         (0..self.steps.len()).filter(|step| self.steps[*step].is_leaf())
     }
 
-    /// Each once, in the order of their roles.
+    /// The actors without duplicates, in the order of their roles.
     pub fn actors(&self) -> Vec<ObjectId> {
         let mut actors: Vec<ObjectId> = Vec::new();
         self.roles
@@ -166,12 +172,12 @@ impl Procedure {
         actors
     }
 
-    /// Who has to do a step, if it matters.
+    /// The actor who has to do a step, or None if anybody may.
     pub fn actor_of(&self, step: usize) -> Option<ObjectId> {
         self.steps[step].role.map(|role| self.roles[role].actor)
     }
 
     pub fn is_for(&self, step: usize, actor: ObjectId) -> bool {
-        self.actor_of(step).is_none_or(|own| own == actor)
+        self.actor_of(step).is_none_or(|assigned| assigned == actor)
     }
 }

@@ -1,4 +1,4 @@
-//! How far a run has come, and the questions that can be asked of that.
+//! How far a run has come in its procedure, and queries about that.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -11,7 +11,7 @@ use storm_world::{
 
 use crate::{Formula, Keep, Procedure, Step, Task, Words};
 
-/// Cloning is cheap, and gives an independent copy.
+/// The state of a procedure. Cloning is cheap, and gives an independent copy.
 #[derive(Clone)]
 pub struct Progress {
     pub(crate) procedure: Arc<Procedure>,
@@ -22,12 +22,12 @@ pub struct Progress {
     pub(crate) failure: Option<Failure>,
 }
 
-/// Why an attempt has failed. It names what it is about, so that it outlasts edits.
+/// Why an attempt has failed. A rule is identified by its id, so that the failure survives edits.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Failure {
     Rule(String),
-    /// With the limit, in ticks.
+    /// The time limit, in ticks, was exceeded.
     Time(u64),
     Tries,
 }
@@ -42,16 +42,17 @@ pub enum Stage {
     Skipped,
 }
 
+/// The progress of one step.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Standing {
     pub stage: Stage,
-    /// The tick at which it opened.
+    /// The tick at which the step opened.
     pub since: u64,
-    /// Its strokes so far, or its wrong answers.
+    /// How many times the step's verb has been done, or how many wrong answers it has had.
     #[serde(skip_serializing_if = "is_default")]
     pub count: u32,
-    /// Its goal is to be kept, and has stopped holding.
+    /// The step's goal must be kept, and has stopped holding.
     #[serde(skip_serializing_if = "is_default")]
     pub is_undone: bool,
     #[serde(skip_serializing_if = "is_default")]
@@ -60,10 +61,10 @@ pub struct Standing {
     pub(crate) is_late: bool,
     #[serde(skip_serializing_if = "is_default")]
     pub(crate) holds_since: Option<u64>,
-    /// A fault has come about since the step bound its reading.
+    /// A fault has been introduced since the step bound its reading.
     #[serde(skip_serializing_if = "is_default")]
     pub is_outdated: bool,
-    /// The answer to its question before such a fault, which stays right until a reading is taken again.
+    /// The answer to the step's question from before a fault. It stays right until a reading is taken again.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) answer_as_read: Option<Value>,
 }
@@ -77,7 +78,7 @@ impl Progress {
         &self.steps[step]
     }
 
-    /// Whether all its steps are done, even if the attempt has failed.
+    /// Whether all the steps are done, even if the attempt has failed.
     pub fn is_finished(&self) -> bool {
         self.steps[0].stage == Stage::Done
     }
@@ -106,34 +107,36 @@ impl Progress {
         })
     }
 
-    /// A parameter that has yet to be taken has the value that it would take now.
+    /// The values of a scope's variables. One whose step has not opened yet is evaluated against the current
+    /// world.
     pub fn slots(&self, scope: &[usize], world: &World) -> Vec<Option<Value>> {
         self.slots_with(scope, world, &mut BTreeMap::new())
     }
 
-    /// Each definition has all the earlier ones in its scope, so `foreseen` keeps them from being worked out again.
+    /// Each definition has all earlier variables in its scope, so `cache` keeps them from being evaluated
+    /// repeatedly.
     fn slots_with(
         &self,
         scope: &[usize],
         world: &World,
-        foreseen: &mut BTreeMap<usize, Option<Value>>,
+        cache: &mut BTreeMap<usize, Option<Value>>,
     ) -> Vec<Option<Value>> {
         let value = |variable: &usize| {
-            let own: &crate::Variable = &self.procedure.variables[*variable];
-            if own.is_bound_late || self.values[*variable].is_some() {
+            let declared: &crate::Variable = &self.procedure.variables[*variable];
+            if declared.is_bound_late || self.values[*variable].is_some() {
                 return self.values[*variable].clone();
             }
-            if !foreseen.contains_key(variable) {
-                let slots: Vec<Option<Value>> = self.slots_with(&own.definition.scope, world, foreseen);
-                let closure: Closure<'_> = Closure { expression: &own.definition.expression, slots: &slots };
-                foreseen.insert(*variable, closure.value(world, Audience::Author).ok());
+            if !cache.contains_key(variable) {
+                let slots: Vec<Option<Value>> = self.slots_with(&declared.definition.scope, world, cache);
+                let closure: Closure<'_> = Closure { expression: &declared.definition.expression, slots: &slots };
+                cache.insert(*variable, closure.value(world, Audience::Author).ok());
             }
-            foreseen[variable].clone()
+            cache[variable].clone()
         };
         scope.iter().map(value).collect()
     }
 
-    /// Lends a formula with the present values of its variables.
+    /// Calls `using` with a formula and the current values of its variables.
     pub fn with<Output>(
         &self,
         formula: &Formula,
@@ -151,18 +154,18 @@ impl Progress {
         self.with(formula, world, |closure| closure.holds(world))
     }
 
-    /// What has yet to be bound is left as dots.
-    pub fn fill(&self, words: &Words, world: &World) -> Phrase {
-        let slots = self.slots(&words.scope, world).into_iter().map(Option::unwrap_or_default);
-        let mut phrase: Phrase = world.fill(&words.template, slots.collect());
+    /// Fills in a text. A value that has yet to be bound is shown as an ellipsis.
+    pub fn fill(&self, text: &Words, world: &World) -> Phrase {
+        let slots = self.slots(&text.scope, world).into_iter().map(Option::unwrap_or_default);
+        let mut phrase: Phrase = world.fill(&text.template, slots.collect());
         let unknown = phrase.arguments.iter_mut().filter(|argument| argument.datum == Datum::Nothing);
         unknown.for_each(|argument| argument.datum = Datum::text('…'));
         phrase
     }
 
-    /// A group may have none.
+    /// A step's instruction. A group may have none.
     pub fn say(&self, step: usize, world: &World) -> Option<Phrase> {
-        self.procedure.steps[step].say.as_ref().map(|words| self.fill(words, world))
+        self.procedure.steps[step].say.as_ref().map(|text| self.fill(text, world))
     }
 
     pub fn reads(&self, step: usize, world: &World) -> Vec<Read> {
@@ -170,9 +173,9 @@ impl Progress {
         goal.map(|goal| self.with(goal, world, |closure| closure.reads(world))).unwrap_or_default()
     }
 
-    /// None while one of them has yet to be bound.
+    /// Evaluates formulas to objects. None while any of them has yet to be bound.
     pub fn objects(&self, formulas: &[Formula], world: &World) -> Option<Vec<ObjectId>> {
-        formulas.iter().map(|own| self.value(own, world, Audience::Author).ok()?.as_object()).collect()
+        formulas.iter().map(|formula| self.value(formula, world, Audience::Author).ok()?.as_object()).collect()
     }
 
     /// Whether a step may be done with this tool.
@@ -185,26 +188,26 @@ impl Progress {
     }
 
     pub fn has_begun(&self, step: usize) -> bool {
-        let mut leaves = self.procedure.span(step).filter(|own| self.procedure.steps[*own].is_leaf());
-        leaves.any(|own| self.steps[own].stage == Stage::Done || self.steps[own].count > 0)
+        let mut leaves = self.procedure.span(step).filter(|inner| self.procedure.steps[*inner].is_leaf());
+        leaves.any(|leaf| self.steps[leaf].stage == Stage::Done || self.steps[leaf].count > 0)
     }
 
-    /// Whether it is in an optional step that has not been begun.
+    /// Whether a step is, or is inside, an optional step that has not been begun.
     pub fn is_optional(&self, step: usize) -> bool {
         self.procedure
             .with_groups(step)
-            .any(|own| self.procedure.steps[own].is_optional && !self.has_begun(own))
+            .any(|ancestor| self.procedure.steps[ancestor].is_optional && !self.has_begun(ancestor))
     }
 
     /// The steps that can be done now, with the optional ones last.
     pub fn due(&self) -> Vec<usize> {
         let mut due: Vec<usize> =
-            self.procedure.leaves().filter(|own| self.steps[*own].stage == Stage::Open).collect();
+            self.procedure.leaves().filter(|leaf| self.steps[*leaf].stage == Stage::Open).collect();
         due.sort_by_cached_key(|step| self.is_optional(*step));
         due
     }
 
-    /// Those that have to be done again before any other counts.
+    /// The steps that have to be done again before any other step counts.
     pub fn undone(&self) -> impl Iterator<Item = usize> {
         (0..self.steps.len()).filter(|step| self.steps[*step].is_undone)
     }
@@ -214,12 +217,12 @@ impl Progress {
         (0..self.breaches.len()).filter(|rule| self.breaches[*rule])
     }
 
-    /// The step that an actor would say they are at.
+    /// The step that an actor is at, preferring a required step that is theirs to do.
     pub fn current(&self, actor: Option<ObjectId>) -> Option<usize> {
         let mut all: Vec<usize> = self.undone().chain(self.due()).collect();
         all.retain(|step| !self.is_finished() || self.steps[*step].is_undone);
-        let is_own = |step: &&usize| actor.is_none_or(|actor| self.procedure.is_for(**step, actor));
-        all.iter().find(|step| is_own(step) && !self.is_optional(**step)).or(all.first()).copied()
+        let is_for_actor = |step: &&usize| actor.is_none_or(|actor| self.procedure.is_for(**step, actor));
+        all.iter().find(|step| is_for_actor(step) && !self.is_optional(**step)).or(all.first()).copied()
     }
 
     /// The question that an actor can answer now.
@@ -230,7 +233,8 @@ impl Progress {
         })
     }
 
-    /// The share of the required steps that are done. Of a choice that is still open, the shortest way counts.
+    /// The share of the required steps that are done. For a choice that is still open, the shortest branch
+    /// counts.
     pub fn share_done(&self) -> f64 {
         let (done, all): (usize, usize) = self.tally(0);
         if self.is_finished() { 1.0 } else { done as f64 / all.max(done + 1) as f64 }
@@ -238,14 +242,14 @@ impl Progress {
 
     /// How many of the required steps within this one are done, and how many there are.
     pub fn tally(&self, position: usize) -> (usize, usize) {
-        let (step, standing): (&Step, &Standing) = (&self.procedure.steps[position], &self.steps[position]);
-        let within = step.children.iter().filter(|own| !self.procedure.steps[**own].is_optional);
-        let within = within.map(|own| self.tally(*own)).filter(|(_, all)| *all > 0);
+        let (step, step_progress): (&Step, &Standing) = (&self.procedure.steps[position], &self.steps[position]);
+        let within = step.children.iter().filter(|child| !self.procedure.steps[**child].is_optional);
+        let within = within.map(|child| self.tally(*child)).filter(|(_, all)| *all > 0);
         match step.task {
-            _ if standing.stage == Stage::Skipped => (0, 0),
-            _ if step.is_leaf() => (usize::from(standing.stage == Stage::Done && !standing.is_undone), 1),
+            _ if step_progress.stage == Stage::Skipped => (0, 0),
+            _ if step.is_leaf() => (usize::from(step_progress.stage == Stage::Done && !step_progress.is_undone), 1),
             Task::OneOf => within.min_by_key(|(_, all)| *all).unwrap_or_default(),
-            _ => within.fold((0, 0), |sum, own| (sum.0 + own.0, sum.1 + own.1)),
+            _ => within.fold((0, 0), |sum, counts| (sum.0 + counts.0, sum.1 + counts.1)),
         }
     }
 

@@ -1,19 +1,20 @@
+//! The questions of `ask` steps, and how typed answers are parsed and marked.
 use storm_world::{Datum, Phrase, Scalar, Syntax, Value, ValueType, World, constant};
 
 use crate::{Formula, Words};
 
 pub struct Question {
-    /// Each with the name that a script gives it.
+    /// Each choice's name in scripts, and its text.
     pub choices: Vec<(String, Words)>,
     pub answer: Formula,
-    /// How far off a number may be.
+    /// The tolerance for a numeric answer.
     pub within: f64,
-    /// After so many wrong answers, the attempt fails.
+    /// After this many wrong answers, the attempt fails.
     pub tries: Option<u32>,
 }
 
 impl Question {
-    /// What a typed answer means, or why it can mean nothing.
+    /// Parses a typed answer, or says why it is not valid.
     pub fn read(&self, text: &str, world: &World) -> Result<Value, Phrase> {
         let (text, wanted): (&str, &ValueType) = (text.trim(), self.answer.expression.value_type());
         if !self.choices.is_empty() {
@@ -50,7 +51,7 @@ impl Question {
         }
     }
 
-    /// As it is typed.
+    /// Formats an answer as a trainee would type it.
     pub fn spell(&self, answer: &Value, world: &World) -> String {
         match answer {
             Value::Number(si) => self.answer.expression.value_type().unit.display(*si),

@@ -1,4 +1,4 @@
-//! Keeps what a `do` step has bound up to date, so that the latest reading is the one that counts.
+//! Keeps the values that a `do` step has bound up to date, so that the latest reading is the one that counts.
 
 use std::sync::Arc;
 
@@ -7,7 +7,7 @@ use storm_world::{Audience, Deed, Value, World};
 use crate::{Progress, Question, Stage, Standing, Task};
 
 impl Progress {
-    /// Call this before a fault is brought about, since the fault may outdate every reading so far.
+    /// Call this before a fault is introduced, since the fault may outdate every reading so far.
     pub fn outdate_readings(&mut self, world: &World) {
         let procedure = self.procedure.clone();
         let is_reading = |step: &usize| matches!(procedure.steps[*step].task, Task::Do { .. });
@@ -27,26 +27,28 @@ impl Progress {
         }
     }
 
-    /// Whether a deed is the one that a `do` step asks for, done by the right person while its goal holds.
-    pub(crate) fn is_asked(&self, step: usize, deed: &Deed, world: &World) -> bool {
-        self.names(step, deed, world)
-            && self.procedure.is_for(step, deed.actor)
+    /// Whether a completed request is the one that a `do` step asks for, done by the right actor while the
+    /// goal holds.
+    pub(crate) fn is_asked(&self, step: usize, request: &Deed, world: &World) -> bool {
+        self.names(step, request, world)
+            && self.procedure.is_for(step, request.actor)
             && self.procedure.steps[step].goal.as_ref().is_none_or(|goal| self.holds(goal, world))
     }
 
-    /// Whether a `do` step names this verb and these targets.
-    pub fn names(&self, step: usize, deed: &Deed, world: &World) -> bool {
+    /// Whether a `do` step names the request's verb and targets.
+    pub fn names(&self, step: usize, request: &Deed, world: &World) -> bool {
         matches!(&self.procedure.steps[step].task, Task::Do { verb, targets, .. }
-            if *verb == deed.verb && self.objects(targets, world).is_some_and(|objects| deed.is(verb, &objects, world)))
+            if *verb == request.verb && self.objects(targets, world).is_some_and(|objects| request.is(verb, &objects, world)))
     }
 
-    /// Takes a deed that repeats a finished step as a new reading. Gives whether any variable was bound again.
-    pub(crate) fn read_again(&mut self, deed: &Deed, world: &World) -> bool {
+    /// Treats a request that repeats a finished step as a new reading. Returns whether any variable was bound
+    /// again.
+    pub(crate) fn read_again(&mut self, request: &Deed, world: &World) -> bool {
         let procedure = self.procedure.clone();
         let mut done = (0..self.steps.len()).rev().filter(|step| self.steps[*step].stage == Stage::Done);
-        let Some(reading) = done.find(|step| self.is_asked(*step, deed, world)) else { return false };
-        if self.steps.iter().any(|standing| standing.answer_as_read.is_some()) {
-            Arc::make_mut(&mut self.steps).iter_mut().for_each(|standing| standing.answer_as_read = None);
+        let Some(reading) = done.find(|step| self.is_asked(*step, request, world)) else { return false };
+        if self.steps.iter().any(|step_progress| step_progress.answer_as_read.is_some()) {
+            Arc::make_mut(&mut self.steps).iter_mut().for_each(|step_progress| step_progress.answer_as_read = None);
         }
         // Once later work has changed the equipment, the reading records how things were before that work.
         let has_followed = |step: &usize| match self.steps[*step].stage {
@@ -68,7 +70,8 @@ impl Progress {
         is_renewed
     }
 
-    /// A variable that is only worked out from others follows them.
+    /// Binds a step's variables again, and with them the variables that are derived from them and read no
+    /// field.
     fn bind_again(&mut self, step: usize, world: &World) {
         let procedure = self.procedure.clone();
         let binds = &procedure.steps[step].binds;
@@ -85,7 +88,8 @@ impl Progress {
         }
     }
 
-    /// The answer by the latest readings. Until outdated ones are taken again, what the instruments show is right too.
+    /// The answers that count as right: by the latest readings and, until outdated readings are taken again,
+    /// by what the instruments show.
     pub(crate) fn right_answers(&self, step: usize, question: &Question, world: &World) -> Vec<Value> {
         let mut present = self.clone();
         for outdated in (0..self.steps.len()).filter(|position| self.steps[*position].is_outdated) {
@@ -98,7 +102,8 @@ impl Progress {
         answers.into_iter().flatten().chain(self.steps[step].answer_as_read.clone()).collect()
     }
 
-    /// Gives a skipped step its turn again, ahead of the later steps of its group. It is too late once one of those is done.
+    /// Gives a skipped step its turn again, ahead of the later steps of its group. Does nothing once one of
+    /// those is done.
     pub(crate) fn reopen(&mut self, step: usize) {
         let procedure = self.procedure.clone();
         let Some(group) = procedure.steps[step].parent.map(|parent| &procedure.steps[parent]) else { return };

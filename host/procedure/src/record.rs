@@ -1,4 +1,4 @@
-//! Progress with everything under its name: for saves, reloads and the hash.
+//! Progress keyed by names, for saves, reloads and the state hash.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -9,10 +9,11 @@ use storm_world::{ObjectId, Value, World};
 use crate::progress::Failure;
 use crate::{Procedure, Progress, Stage, Standing};
 
+/// The serializable form of `Progress`.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Record {
-    /// Those that are still waiting are left out.
+    /// Steps that are still waiting are left out.
     steps: BTreeMap<String, Standing>,
     values: BTreeMap<String, Value>,
     breaches: Vec<String>,
@@ -20,9 +21,9 @@ pub struct Record {
 }
 
 impl Record {
-    /// A step that it has reached, and that the procedure lacks.
+    /// A step that the record has reached and the procedure lacks.
     pub fn missing_step(&self, procedure: Option<&Procedure>) -> Option<&str> {
-        let is_known = |id: &str| procedure.is_some_and(|own| own.steps.iter().any(|step| step.id == id));
+        let is_known = |id: &str| procedure.is_some_and(|procedure| procedure.steps.iter().any(|step| step.id == id));
         self.steps.keys().map(String::as_str).rfind(|id| !is_known(id))
     }
 }
@@ -31,20 +32,21 @@ impl Progress {
     pub fn record(&self) -> Record {
         let procedure: &Procedure = &self.procedure;
         let steps =
-            procedure.steps.iter().zip(self.steps.iter()).filter(|(_, own)| own.stage != Stage::Waiting);
+            procedure.steps.iter().zip(self.steps.iter()).filter(|(_, step_progress)| step_progress.stage != Stage::Waiting);
         let values = procedure.variables.iter().zip(self.values.iter());
         let mut breaches: Vec<String> =
             self.breaches().map(|rule| procedure.rules[rule].id.clone()).collect();
         breaches.sort();
         Record {
-            steps: steps.map(|(step, own)| (step.id.clone(), own.clone())).collect(),
-            values: values.filter_map(|(variable, own)| Some((variable.id.clone(), own.clone()?))).collect(),
+            steps: steps.map(|(step, step_progress)| (step.id.clone(), step_progress.clone())).collect(),
+            values: values.filter_map(|(variable, value)| Some((variable.id.clone(), value.clone()?))).collect(),
             breaches,
             failure: self.failure.clone(),
         }
     }
 
-    /// Steps that are new take their turns from the next tick, unless their group is done.
+    /// Rebuilds progress from a record. New steps take their turns from the next tick, unless their group is
+    /// done.
     pub fn restore(
         procedure: Arc<Procedure>,
         record: &Record,
@@ -55,20 +57,20 @@ impl Progress {
             return Self::start(procedure, world).0;
         }
         let mut progress: Self = Self::blank(procedure.clone());
-        let standing = |step: &crate::Step| record.steps.get(&step.id).cloned().unwrap_or_default();
-        progress.steps = Arc::new(procedure.steps.iter().map(standing).collect());
+        let saved_progress = |step: &crate::Step| record.steps.get(&step.id).cloned().unwrap_or_default();
+        progress.steps = Arc::new(procedure.steps.iter().map(saved_progress).collect());
         progress.breaches =
             Arc::new(procedure.rules.iter().map(|rule| record.breaches.contains(&rule.id)).collect());
         progress.failure = record.failure.clone();
         for (position, variable) in procedure.variables.iter().enumerate() {
-            let value: Option<Value> = record.values.get(&variable.id).map(|own| own.map_objects(successor));
-            // What names no field is a setting, which follows an edit.
+            let value: Option<Value> = record.values.get(&variable.id).map(|saved| saved.map_objects(successor));
+            // A variable that reads no field is a setting, so it is evaluated again to follow an edit.
             let is_setting: bool = !variable.is_bound_late
                 && progress.with(&variable.definition, world, |closure| closure.reads(world).is_empty());
             let fresh = || progress.value(&variable.definition, world, storm_world::Audience::Author).ok();
-            let value: Option<Value> = value.and_then(|own| if is_setting { fresh() } else { Some(own) });
+            let value: Option<Value> = value.and_then(|saved| if is_setting { fresh() } else { Some(saved) });
             Arc::make_mut(&mut progress.values)[position] =
-                value.filter(|own| variable.definition.expression.value_type().admits(own));
+                value.filter(|value| variable.definition.expression.value_type().admits(value));
         }
         progress
     }

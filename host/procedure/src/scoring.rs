@@ -1,3 +1,4 @@
+//! Charges, and what each one costs.
 use serde::{Deserialize, Serialize};
 
 use crate::Severity;
@@ -21,14 +22,14 @@ pub enum Charge {
 /// The score is the share of the steps that are done, less the cost of each charge.
 #[derive(Clone, Debug)]
 pub struct Scoring {
-    /// The least score that passes.
+    /// The lowest score that passes.
     pub pass: f64,
-    /// In the order of [`Charge::ALL`].
+    /// The cost of each charge, in the order of `Charge::ALL`.
     pub costs: [f64; 10],
 }
 
 impl Charge {
-    /// Each with its name, and what it costs unless the author says otherwise.
+    /// Each charge with its name and its default cost.
     pub const ALL: [(Self, &str, f64); 10] = [
         (Self::Order, "order", 0.05),
         (Self::Part, "part", 0.05),
@@ -54,7 +55,7 @@ impl Charge {
         matches!(self, Self::Minor | Self::Serious | Self::Critical)
     }
 
-    /// For a mistake: `order`, `part`, `tool`, `value`, `time` or `safety`.
+    /// The category of a mistake: `order`, `part`, `tool`, `value`, `time` or `safety`.
     pub fn kind(self) -> &'static str {
         if self.is_safety() { "safety" } else { self.name() }
     }

@@ -1,4 +1,4 @@
-//! Moves a procedure on as the world changes.
+//! Advances a procedure as the world changes.
 
 use std::cell::OnceCell;
 use std::sync::Arc;
@@ -8,11 +8,12 @@ use storm_world::{Audience, Datum, Deed, ObjectId, Phrase, Value, World};
 use crate::progress::{Failure, time};
 use crate::{Formula, Procedure, Progress, Severity, Stage, Standing, Step, Task};
 
-/// What a tick has meant for the procedure. The numbers are positions of steps, or for a breach, of a rule.
+/// Something that happened to the procedure in a tick. The number is a step's position or, for a breach, a
+/// rule's.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Milestone {
     Opened(usize),
-    /// One more stroke, short of the last.
+    /// The step's verb was done once more, and more repetitions are needed.
     Counted(usize),
     Done(usize),
     Skipped(usize),
@@ -24,6 +25,7 @@ pub enum Milestone {
     Failed,
 }
 
+/// Applies one tick to a procedure's progress.
 struct Tracker<'a> {
     progress: &'a mut Progress,
     procedure: &'a Procedure,
@@ -33,7 +35,7 @@ struct Tracker<'a> {
 }
 
 impl Progress {
-    /// With the milestones of getting to its first steps.
+    /// Starts a procedure, and returns the milestones of reaching its first steps.
     pub fn start(procedure: Arc<Procedure>, world: &World) -> (Self, Vec<Milestone>) {
         let mut progress: Self = Self::blank(procedure);
         let milestones: Vec<Milestone> = progress.observe(world, &[], &[]);
@@ -50,11 +52,12 @@ impl Progress {
         }
     }
 
-    /// `world` is as a tick has left it, in which these were done and these answers given.
+    /// Advances the procedure after a tick, given the resulting world and the tick's completed requests and
+    /// answers.
     pub fn observe(
         &mut self,
         world: &World,
-        deeds: &[&Deed],
+        requests: &[&Deed],
         answers: &[(ObjectId, String)],
     ) -> Vec<Milestone> {
         let procedure: Arc<Procedure> = self.procedure.clone();
@@ -69,13 +72,13 @@ impl Progress {
         tracker.watch_rules();
         tracker.watch_kept_goals();
         if tracker.progress.undone().next().is_none() {
-            deeds.iter().for_each(|deed| tracker.count(deed));
+            requests.iter().for_each(|request| tracker.count(request));
             answers.iter().for_each(|(actor, text)| tracker.mark(*actor, text));
             tracker.settle(0);
             // An optional step stays open after its group is done.
             (0..procedure.steps.len())
-                .filter(|own| procedure.steps[*own].is_optional)
-                .for_each(|own| tracker.settle(own));
+                .filter(|step| procedure.steps[*step].is_optional)
+                .for_each(|step| tracker.settle(step));
         }
         tracker.watch_time();
         tracker.milestones
@@ -131,10 +134,10 @@ impl Tracker<'_> {
 
     fn watch_time(&mut self) {
         for (position, step) in self.procedure.steps.iter().enumerate() {
-            let standing: &Standing = &self.progress.steps[position];
-            let is_running: bool = standing.stage == Stage::Open && !standing.is_late;
+            let step_progress: &Standing = &self.progress.steps[position];
+            let is_running: bool = step_progress.stage == Stage::Open && !step_progress.is_late;
             let Some(limit) =
-                step.time_limit.filter(|limit| is_running && self.world.tick() > standing.since + limit)
+                step.time_limit.filter(|limit| is_running && self.world.tick() > step_progress.since + limit)
             else {
                 continue;
             };
@@ -148,11 +151,11 @@ impl Tracker<'_> {
         }
     }
 
-    /// One deed counts for one step.
-    fn count(&mut self, deed: &Deed) {
+    /// Counts a completed request towards one step at most.
+    fn count(&mut self, request: &Deed) {
         let asking =
-            self.progress.due().into_iter().find(|step| self.progress.is_asked(*step, deed, self.world));
-        let Some(position) = asking else { return self.read_again(deed) };
+            self.progress.due().into_iter().find(|step| self.progress.is_asked(*step, request, self.world));
+        let Some(position) = asking else { return self.read_again(request) };
         self.edit(position).count += 1;
         let count = self.progress.steps[position].count;
         if matches!(self.procedure.steps[position].task, Task::Do { times, .. } if count < times) {
@@ -161,9 +164,9 @@ impl Tracker<'_> {
     }
 
     /// A new reading may change which steps apply.
-    fn read_again(&mut self, deed: &Deed) {
+    fn read_again(&mut self, request: &Deed) {
         let earlier = self.progress.clone();
-        if !self.progress.read_again(deed, self.world) {
+        if !self.progress.read_again(request, self.world) {
             return;
         }
         for (position, step) in self.procedure.steps.iter().enumerate() {
@@ -221,15 +224,15 @@ impl Tracker<'_> {
     }
 
     fn skip(&mut self, position: usize) {
-        for own in self.procedure.span(position) {
-            if matches!(self.stage(own), Stage::Waiting | Stage::Open) {
-                self.edit(own).stage = Stage::Skipped;
-                self.milestones.push(Milestone::Skipped(own));
+        for step in self.procedure.span(position) {
+            if matches!(self.stage(step), Stage::Waiting | Stage::Open) {
+                self.edit(step).stage = Stage::Skipped;
+                self.milestones.push(Milestone::Skipped(step));
             }
         }
     }
 
-    /// Opens a step, takes it as far as it goes, and gives whether its group may go on past it.
+    /// Opens a step and advances it as far as possible. Returns whether its group may move past it.
     fn pass(&mut self, position: usize) -> bool {
         self.open(position);
         self.settle(position);
@@ -237,6 +240,7 @@ impl Tracker<'_> {
             || (self.procedure.steps[position].is_optional && !self.progress.has_begun(position))
     }
 
+    /// Advances an open step, and marks it as done if it is complete.
     fn settle(&mut self, position: usize) {
         let step: &Step = &self.procedure.steps[position];
         if self.stage(position) != Stage::Open {
@@ -259,7 +263,7 @@ impl Tracker<'_> {
         }
     }
 
-    /// The first branch to be begun is the one that is taken.
+    /// Advances a choice. The first branch to be begun is taken, and the others are skipped.
     fn choose(&mut self, branches: &[usize]) -> bool {
         let taken: Option<usize> = branches.iter().copied().find(|branch| {
             self.pass(*branch);
@@ -279,15 +283,16 @@ impl Tracker<'_> {
         if !self.pass(body) || self.progress.holds(until, self.world) {
             return self.stage(body) != Stage::Open;
         }
-        // A pass that takes no time would otherwise go round for ever.
+        // Start at most one pass in a tick, or a pass that takes no time would loop for ever.
         if self.progress.steps[body].since < self.world.tick() {
-            self.procedure.span(body).for_each(|own| *self.edit(own) = Standing::default());
+            self.procedure.span(body).for_each(|step| *self.edit(step) = Standing::default());
             self.pass(body);
         }
         false
     }
 
-    /// A value on its way to another does not count for the range that it passes through.
+    /// Whether a step's goal has held for long enough. A value that only passes through the range on its way
+    /// to another does not count.
     fn is_reached(&mut self, position: usize) -> bool {
         let step: &Step = &self.procedure.steps[position];
         let holds = |world: &World| step.goal.as_ref().is_none_or(|goal| self.progress.holds(goal, world));
@@ -301,21 +306,21 @@ impl Tracker<'_> {
         since.is_some_and(|since| self.world.tick() >= since + step.hold)
     }
 
-    /// Work on a later step is the end of the chance to do an optional one.
+    /// Skips the optional steps that come before `done` in a sequence and have not been begun.
     fn pass_over_options(&mut self, done: usize) {
         let (procedure, tick): (&Procedure, u64) = (self.procedure, self.world.tick());
         if !procedure.steps[done].is_leaf() || self.progress.steps[done].since == tick {
             return;
         }
-        for option in
-            (0..done).filter(|own| procedure.steps[*own].is_optional && procedure.steps[*own].end <= done)
+        for optional in
+            (0..done).filter(|step| procedure.steps[*step].is_optional && procedure.steps[*step].end <= done)
         {
             let shared: Option<usize> =
-                procedure.with_groups(option).find(|group| procedure.steps[*group].end > done);
+                procedure.with_groups(optional).find(|group| procedure.steps[*group].end > done);
             let is_earlier: bool =
                 shared.is_some_and(|group| matches!(procedure.steps[group].task, Task::Sequence));
-            if is_earlier && self.stage(option) == Stage::Open && !self.progress.has_begun(option) {
-                self.skip(option);
+            if is_earlier && self.stage(optional) == Stage::Open && !self.progress.has_begun(optional) {
+                self.skip(optional);
             }
         }
     }

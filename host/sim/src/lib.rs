@@ -16,7 +16,7 @@ use storm_world::{
     Refusal, Request, Value, World,
 };
 
-/// A moment, and the plugin instances that it alone uses.
+/// A simulation state, with plugin instances that no other simulation uses.
 pub struct Simulation {
     moment: Moment,
     plugins: Box<dyn Plugins>,
@@ -25,30 +25,31 @@ pub struct Simulation {
 /// All that reaches a world from outside in one tick.
 #[derive(Clone, Debug, Default)]
 pub struct Input {
-    /// Actors who give up what they are doing. This comes before the requests.
+    /// Actors who give up what they are doing. Stops are applied before the requests.
     pub stops: Vec<ObjectId>,
     pub requests: Vec<Request>,
-    /// Events to start.
+    /// Smart events to start.
     pub wishes: Vec<Wish>,
-    /// Entries to set on agents' own blackboards.
+    /// Entries to set on the blackboards of agents' default trees.
     pub writes: Vec<(ObjectId, Vec<(String, Value)>)>,
-    /// These come before all else.
+    /// Effects that are imposed on the world before trees and requests are run.
     pub decrees: Vec<Decree>,
-    /// To the procedure's questions, as they were typed.
+    /// Answers to the procedure's questions, as they were typed.
     pub answers: Vec<(ObjectId, String)>,
 }
 
+/// The results of one tick.
 #[derive(Debug)]
 pub struct Tick {
     /// For each request, the relation that carries it out, or why none does.
     pub verdicts: Vec<Result<ObjectId, Refusal>>,
-    /// For each wish, its event's number, or why that was dropped.
+    /// For each requested smart event, its number, or why it was dropped.
     pub wishes: Vec<Result<u64, Phrase>>,
     pub decrees: Vec<Result<(), Phrase>>,
     pub events: Vec<Event>,
     pub happenings: Vec<Happening>,
     pub milestones: Vec<Milestone>,
-    /// Of a tick that was traced.
+    /// Empty unless the tick was traced.
     pub visits: Vec<Visit>,
 }
 
@@ -65,17 +66,17 @@ impl Input {
 
 impl Simulation {
     pub fn start(
-        (content, repertoire, procedure): (Arc<Content>, Arc<Repertoire>, Option<Arc<Procedure>>),
+        (content, tree_set, procedure): (Arc<Content>, Arc<Repertoire>, Option<Arc<Procedure>>),
         seed: u64,
         mut plugins: Box<dyn Plugins>,
     ) -> Result<(Self, Vec<Event>), Vec<FalseFact>> {
         let Outset { world, events, .. } = Outset::new(content, seed, plugins.as_mut())?;
-        Ok((Self { moment: Moment::first(world, repertoire, procedure), plugins }, events))
+        Ok((Self { moment: Moment::first(world, tree_set, procedure), plugins }, events))
     }
 
-    /// `plugins` are those of the moment's content.
-    pub fn resume(moment: Moment, plugins: Box<dyn Plugins>) -> Self {
-        Self { moment, plugins }
+    /// `plugins` must belong to the state's content.
+    pub fn resume(state: Moment, plugins: Box<dyn Plugins>) -> Self {
+        Self { moment: state, plugins }
     }
 
     pub fn moment(&self) -> &Moment {
@@ -86,7 +87,7 @@ impl Simulation {
         &self.moment.world
     }
 
-    /// Sets entries of an agent's own blackboard, as [`Input::writes`] does at the start of a tick.
+    /// Sets entries on an agent's blackboard, as `Input::writes` does at the start of a tick.
     pub fn write(&mut self, agent: ObjectId, entries: &[(String, Value)]) {
         self.moment.behavior.write(&self.moment.world, agent, entries);
     }
@@ -101,45 +102,46 @@ impl Simulation {
             progress.outdate_readings(&self.moment.world);
         }
         let behavior: &mut Behavior = &mut self.moment.behavior;
-        let ((mut verdicts, turn, decrees), events) =
+        let ((mut results, behavior_tick, effect_results), events) =
             Engine::tick(&mut self.moment.world, self.plugins.as_mut(), |engine| {
-                let direction: Direction<'_> = Direction {
+                let behavior_input: Direction<'_> = Direction {
                     stops: &input.stops,
                     requests: &input.requests,
                     wishes: &input.wishes,
                     trace,
                 };
-                let decrees: Vec<Result<(), Phrase>> =
-                    input.decrees.iter().map(|own| engine.decree(own)).collect();
-                let mut turn: Turn = behavior.think(engine, &direction);
+                let effect_results: Vec<Result<(), Phrase>> =
+                    input.decrees.iter().map(|effect| engine.decree(effect)).collect();
+                let mut behavior_tick: Turn = behavior.think(engine, &behavior_input);
                 input.stops.iter().for_each(|actor| engine.stop(*actor));
-                let verdicts: Vec<Result<ObjectId, Refusal>> = engine.arbitrate(&turn.requests);
+                let results: Vec<Result<ObjectId, Refusal>> = engine.arbitrate(&behavior_tick.requests);
                 engine.step_relations();
                 engine.step_activities();
                 engine.step_space();
-                behavior.observe(engine, &mut turn, &verdicts);
-                (verdicts, turn, decrees)
+                behavior.observe(engine, &mut behavior_tick, &results);
+                (results, behavior_tick, effect_results)
             });
-        verdicts.truncate(input.requests.len());
+        results.truncate(input.requests.len());
         let Moment { world, progress, .. } = &mut self.moment;
         let milestones = progress.as_mut().map(|progress| {
-            let deeds = events
+            let requests = events
                 .iter()
-                .filter_map(|own| if let Event::Performed(deed) = own { Some(deed) } else { None });
-            progress.observe(world, &deeds.collect::<Vec<&Deed>>(), &input.answers)
+                .filter_map(|event| if let Event::Performed(request) = event { Some(request) } else { None });
+            progress.observe(world, &requests.collect::<Vec<&Deed>>(), &input.answers)
         });
         Tick {
             milestones: milestones.unwrap_or_default(),
-            verdicts,
-            wishes: turn.wishes,
-            decrees,
+            verdicts: results,
+            wishes: behavior_tick.wishes,
+            decrees: effect_results,
             events,
-            happenings: turn.happenings,
-            visits: turn.visits,
+            happenings: behavior_tick.happenings,
+            visits: behavior_tick.visits,
         }
     }
 
-    /// The world as an actor's request would find it: their own tree gives way to that.
+    /// The world as an actor's request would find it, once the requests of their default tree have been given
+    /// up.
     fn yielded(&mut self, actor: ObjectId) -> World {
         self.moment.world.without(&self.moment.behavior.own_requests(actor), self.plugins.as_ref())
     }
@@ -148,7 +150,7 @@ impl Simulation {
         self.yielded(actor).offers(actor, self.plugins.as_mut())
     }
 
-    /// With the world, which the choices borrow from.
+    /// Also returns the world, which the choices borrow from.
     pub fn choices(&mut self, actor: ObjectId, thing: ObjectId) -> (&World, Vec<Choice<'_>>) {
         (&self.moment.world, self.moment.world.choices(actor, thing, self.plugins.as_mut()))
     }
@@ -162,18 +164,18 @@ impl Simulation {
         self.at(self.moment.clone())
     }
 
-    /// A simulation of another moment of the same content.
-    pub fn at(&self, moment: Moment) -> Self {
-        Self { moment, plugins: self.plugins.fresh() }
+    /// A simulation of another state of the same content, with fresh plugin instances.
+    pub fn at(&self, state: Moment) -> Self {
+        Self { moment: state, plugins: self.plugins.fresh() }
     }
 
-    /// Goes to another moment of the same content, and keeps its plugin instances. That is for a search:
-    /// a run that matters takes fresh ones, from [`Simulation::at`].
-    pub fn jump(&mut self, moment: Moment) {
-        self.moment = moment;
+    /// Switches to another state of the same content, and keeps the plugin instances. This is only for
+    /// searches: a real run needs fresh instances, from `Simulation::fork_at`.
+    pub fn jump(&mut self, state: Moment) {
+        self.moment = state;
     }
 
-    /// A digest of the whole state. It does not depend on how the files were spelled or ordered.
+    /// A digest of the whole state. It does not depend on how the files were written or ordered.
     pub fn hash(&self) -> String {
         let mut hasher: blake3::Hasher = blake3::Hasher::new();
         hasher.update(&serde_json::to_vec(&self.world().snapshot()).unwrap_or_default());

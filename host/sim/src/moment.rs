@@ -1,3 +1,4 @@
+//! The simulation state: a world, its trees and smart events, and the procedure's progress.
 use std::sync::Arc;
 
 use storm_behavior::{Behavior, Repertoire};
@@ -9,25 +10,26 @@ use storm_world::{ObjectId, World};
 pub struct Moment {
     pub world: World,
     pub behavior: Behavior,
-    /// Of the scenario's procedure, if it has one.
+    /// None if the scenario has no procedure.
     pub progress: Option<Progress>,
 }
 
 impl Moment {
-    pub fn first(world: World, repertoire: Arc<Repertoire>, procedure: Option<Arc<Procedure>>) -> Self {
+    pub fn first(world: World, tree_set: Arc<Repertoire>, procedure: Option<Arc<Procedure>>) -> Self {
         let progress: Option<Progress> = procedure.map(|procedure| Progress::start(procedure, &world).0);
-        Self { behavior: Behavior::start(repertoire, &world), progress, world }
+        Self { behavior: Behavior::start(tree_set, &world), progress, world }
     }
 
     pub fn tick(&self) -> u64 {
         self.world.tick()
     }
 
-    /// Takes its trees, its events and its progress into edited content, given what its world has become there.
+    /// Carries the trees, smart events and progress over to edited content. `world` has already been
+    /// migrated.
     pub fn migrated(
         &self,
         mut world: World,
-        repertoire: Arc<Repertoire>,
+        tree_set: Arc<Repertoire>,
         procedure: Option<Arc<Procedure>>,
     ) -> Self {
         let edited = world.content().clone();
@@ -36,7 +38,7 @@ impl Moment {
             self.progress.as_ref().map(Progress::record).unwrap_or_default();
         Self {
             progress: procedure.map(|procedure| Progress::restore(procedure, &record, &world, &successor)),
-            behavior: Behavior::restore(repertoire, &mut world, (&self.behavior.record(), &successor), true),
+            behavior: Behavior::restore(tree_set, &mut world, (&self.behavior.record(), &successor), true),
             world,
         }
     }

@@ -44,7 +44,7 @@ impl Simulation {
         self.save_with(None::<()>)
     }
 
-    /// `charges` are what the score follows from. They are no part of the state.
+    /// Also saves the `charges` that the score is computed from. They are not part of the simulation state.
     pub fn save_with(&self, charges: Option<impl Serialize>) -> Result<Vec<u8>, SaveError> {
         Ok(serde_json::to_vec(&Save {
             storm_save: SAVE_FORMAT,
@@ -55,7 +55,7 @@ impl Simulation {
         })?)
     }
 
-    /// The saved moment, in this simulation's content.
+    /// Loads a saved state into a new simulation of the same content.
     pub fn load(&self, bytes: &[u8]) -> Result<Self, SaveError> {
         self.load_with::<IgnoredAny>(bytes).map(|(loaded, _)| loaded)
     }
@@ -77,22 +77,22 @@ impl Simulation {
             Some(newer) if newer > SAVE_FORMAT => return Err(SaveError::Newer(newer)),
             _ => return Err(SaveError::Foreign),
         }
-        let (save, content, repertoire): (Save<Charges>, _, _) =
+        let (save, content, tree_set): (Save<Charges>, _, _) =
             (serde_json::from_slice(bytes)?, self.world().content(), self.moment.behavior.repertoire());
         let mut world: World = World::restore(content, &save.state, self.plugins.fresh().as_mut())?;
-        if let Some(tree) = save.behavior.missing_tree(repertoire) {
+        if let Some(tree) = save.behavior.missing_tree(tree_set) {
             return Err(RestoreError::Unknown(format!("the tree `{tree}`")).into());
         }
         let successor = |saved: ObjectId| save.state.successor(content, saved);
         let behavior: Behavior =
-            Behavior::restore(repertoire.clone(), &mut world, (&save.behavior, &successor), false);
+            Behavior::restore(tree_set.clone(), &mut world, (&save.behavior, &successor), false);
         let (procedure, record) =
             (self.moment.progress.as_ref().map(Progress::procedure), save.procedure.unwrap_or_default());
         if let Some(step) = record.missing_step(procedure.map(AsRef::as_ref)) {
             return Err(RestoreError::Unknown(format!("the step `{step}`")).into());
         }
         let progress: Option<Progress> =
-            procedure.map(|own| Progress::restore(own.clone(), &record, &world, &successor));
+            procedure.map(|procedure| Progress::restore(procedure.clone(), &record, &world, &successor));
         Ok((self.at(Moment { world, behavior, progress }), save.charges))
     }
 }

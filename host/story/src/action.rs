@@ -1,13 +1,14 @@
-//! What a story can ask for. Actions are content.
+//! The actions that a story's steps can perform. Packs define them.
 
 use storm_world::catalog::{InterfaceId, Name, PackId};
 use storm_world::{Audience, Content, Expression, ObjectId, Problem, Template, Value, World};
 
+/// Something that a story can ask for, with the tree that performs it.
 pub struct Action {
     pub name: Name,
     pub doc: String,
     pub parameters: Vec<(String, Kind)>,
-    /// Positions among the parameters: who does it, and whom or what a camera pairs them with.
+    /// The positions of two parameters: the one who acts, and the one that a camera frames with them.
     pub agent: usize,
     pub target: Option<usize>,
     pub preconditions: Vec<Expression>,
@@ -17,7 +18,7 @@ pub struct Action {
     pub caption: Template,
 }
 
-/// What a parameter takes.
+/// The values that a parameter accepts.
 #[derive(Clone, Debug)]
 pub enum Kind {
     Text,
@@ -25,11 +26,11 @@ pub enum Kind {
     Interface(InterfaceId),
 }
 
-/// A spot where a body stands, chosen as the action starts and passed to its tree.
+/// A spot where a body stands. It is chosen as the action starts, and passed to the action's tree.
 pub struct Mark {
     pub name: String,
     pub among: Expression,
-    /// It sees the candidate as `it`.
+    /// A filter, which sees the candidate as `it`.
     pub only: Option<Expression>,
 }
 
@@ -37,10 +38,10 @@ pub struct Mark {
 pub struct Actions(pub Vec<Action>);
 
 impl Actions {
-    /// Planners write `TIE-UP` for `tie_up`.
+    /// Finds an action by name. It also accepts `TIE-UP` for `tie_up`, as planners write it.
     pub fn find(&self, content: &Content, from: PackId, name: &str) -> Result<usize, Problem> {
         let resolve = |name: &str| {
-            content.catalog.resolve("action", from, name, self.0.iter().map(|own| &own.name).enumerate())
+            content.catalog.resolve("action", from, name, self.0.iter().map(|action| &action.name).enumerate())
         };
         resolve(name).or_else(|problem| resolve(&name.to_lowercase().replace('-', "_")).map_err(|_| problem))
     }
@@ -64,33 +65,33 @@ impl Kind {
     }
 }
 
-/// One that cannot be worked out, as when it reads a field of nothing, is false.
+/// Tests a condition. One that cannot be evaluated, such as a field of no object, is false.
 pub(crate) fn holds(world: &World, condition: &Expression, arguments: &[Value]) -> bool {
     world.evaluate_with(condition, arguments.iter().cloned().map(Some)).is_ok_and(|value| value.is_true())
 }
 
 impl Action {
     pub(crate) fn words(&self, world: &World, arguments: &[Value]) -> String {
-        let words: String = world.fill(&self.caption, arguments.to_vec()).words(Audience::Trainee);
+        let caption: String = world.fill(&self.caption, arguments.to_vec()).words(Audience::Trainee);
         // Labels such as "the sheriff" are written for the middle of a sentence.
-        words.chars().take(1).flat_map(char::to_uppercase).chain(words.chars().skip(1)).collect()
+        caption.chars().take(1).flat_map(char::to_uppercase).chain(caption.chars().skip(1)).collect()
     }
 
-    /// A condition, with the arguments in place of the parameters.
+    /// Formats a condition with the arguments in place of the parameters.
     pub(crate) fn spell(&self, world: &World, condition: &Expression, arguments: &[Value]) -> String {
         let is_part = |next: char| next.is_alphanumeric() || next == '_';
-        let (mut spelled, mut rest): (String, &str) = (String::new(), condition.text());
+        let (mut text, mut rest): (String, &str) = (String::new(), condition.text());
         while let Some(first) = rest.chars().next() {
             let length: usize =
                 rest.find(|next: char| !is_part(next)).unwrap_or(rest.len()).max(first.len_utf8());
             let given = self.parameters.iter().zip(arguments).find(|((name, _), _)| *name == rest[..length]);
-            let is_member: bool = spelled.ends_with('.');
-            spelled += &given
+            let is_member: bool = text.ends_with('.');
+            text += &given
                 .filter(|_| !is_member)
                 .map_or_else(|| rest[..length].to_owned(), |(_, value)| world.spell(value));
             rest = &rest[length..];
         }
-        spelled
+        text
     }
 }
 

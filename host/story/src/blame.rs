@@ -8,7 +8,7 @@ use crate::story::{Step, Story};
 
 const MOMENTS_KEPT: usize = 4000;
 
-/// The world as it was whenever a step started or finished, with the steps that ran from then on.
+/// The world as it was whenever a step started or finished, with the steps that were running from then on.
 #[derive(Default)]
 pub(crate) struct Trail(VecDeque<(World, Vec<usize>)>);
 
@@ -20,7 +20,8 @@ impl Trail {
         }
     }
 
-    /// Of those that were running when it last stopped holding, the one with most in common with `failed`.
+    /// Of the steps that were running when a condition last held, the one that shares most objects with
+    /// `failed`.
     pub(crate) fn culprit(
         &self,
         story: &Story,
@@ -29,7 +30,7 @@ impl Trail {
     ) -> Option<usize> {
         let (_, running) = self.0.iter().rfind(|(world, _)| holds(world))?;
         let shared = |step: &usize| {
-            story.steps[*step].objects().filter(|own| failed.objects().any(|other| other == *own)).count()
+            story.steps[*step].objects().filter(|object| failed.objects().any(|other| other == *object)).count()
         };
         running.iter().copied().max_by_key(shared)
     }

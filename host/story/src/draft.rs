@@ -1,4 +1,4 @@
-//! A story in the world's terms, with everything still by name.
+//! A story in the world's terms, before its names are resolved.
 
 use std::collections::BTreeSet;
 use std::ops::Range;
@@ -10,33 +10,36 @@ use crate::order::Deriver;
 use crate::pddl::{Atom, Checked, Flaw, Passage, Task};
 use crate::plan::{Call, Plan, Word};
 
+/// A story whose actions, objects and facts are still text.
 #[derive(Clone, Debug, Default)]
 pub struct Draft {
     pub title: String,
     /// Facts that are made true before the first step.
     pub opening: Vec<String>,
-    /// The same, but those that cannot be made are passed over.
+    /// More facts for the opening, which are skipped if they cannot be made true.
     pub(crate) setting: Vec<String>,
-    /// In an order that respects their own.
+    /// Each step comes after all the steps that it waits for.
     pub(crate) steps: Vec<DraftStep>,
-    /// How the logic says that it ends, if that is badly.
+    /// The error that checking the plan against its PDDL found, if any.
     pub(crate) flaw: Option<DraftFlaw>,
-    /// Steps that share an object keep their order, and so does one that is not yet possible.
+    /// The plan is a plain sequence. Steps that share an object keep their order, and a step whose
+    /// precondition is false waits for the earlier ones.
     pub(crate) is_sequence: bool,
-    /// PDDL has had its say, so the actions' own conditions and effects do not count.
+    /// The plan was checked against PDDL, so the actions' own preconditions and effects are ignored.
     pub(crate) is_checked: bool,
 }
 
-/// What a story of ours says of a step, besides what is done.
+/// The id and caption that a story in Storm's own format gives a step.
 #[derive(Clone, Debug, Default)]
 pub struct Notes {
     pub id: Option<String>,
     pub caption: Option<String>,
 }
 
+/// Identifies a step in messages.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Heading {
-    /// From 1, in the order of the file.
+    /// Counted from 1, in the order of the file.
     pub(crate) number: usize,
     pub(crate) label: String,
     pub(crate) span: Range<usize>,
@@ -46,16 +49,16 @@ pub(crate) struct Heading {
 pub(crate) struct DraftStep {
     pub(crate) heading: Heading,
     pub(crate) caption: Option<String>,
-    /// Positions among the draft's steps.
+    /// The steps that this one waits for, as positions in the draft.
     pub(crate) after: BTreeSet<usize>,
     pub(crate) parts: Vec<DraftPart>,
-    /// What must hold once it is over.
+    /// What must hold once the step is over.
     pub(crate) checks: Vec<String>,
-    /// The staging has made its performance up, so that going wrong is no fault of the story's.
+    /// The staging guessed how to perform the step, so a failed performance does not fail the story.
     pub(crate) is_guessed: bool,
     pub(crate) agent: Option<String>,
     pub(crate) target: Option<String>,
-    /// Other objects that a viewer should be able to tell.
+    /// Other objects that a viewer should be able to recognise.
     pub(crate) named: Vec<String>,
 }
 
@@ -68,21 +71,22 @@ pub(crate) enum DraftPart {
     Mend(String, String),
 }
 
+/// A `PlanError` with headings in place of the steps' positions.
 #[derive(Clone, Debug)]
 pub(crate) struct DraftFlaw {
-    /// None for the goal.
+    /// None if the goal is not reached.
     pub(crate) step: Option<Heading>,
     pub(crate) condition: String,
     pub(crate) cause: Option<Heading>,
     pub(crate) reason: Option<String>,
 }
 
-/// What one step has to wait for another over.
+/// Something that steps read or write, and that therefore orders them.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 enum Key {
     Fact(Atom),
     Body(String),
-    /// An agent does nothing before the step that gave them their last reason to.
+    /// An agent's intentions. An agent does not act before the step that last changed them.
     Motive(String),
 }
 
@@ -96,71 +100,73 @@ impl Heading {
     }
 }
 
-/// For use in an expression.
+/// Quotes a name for use in an expression.
 pub(crate) fn quote(name: &str) -> String {
     format!("`{}`", name.replace('`', "\\`"))
 }
 
 impl Draft {
-    /// A plan with no PDDL behind it. `notes` has one for each step, or none at all.
+    /// Drafts a plan that has no PDDL. `notes` either has an item for each step or is empty.
     pub fn of_plan(plan: &Plan, notes: &[Notes], mapping: &Mapping) -> Result<Self, Vec<Problem>> {
         let sequence: Vec<usize> = plan.sequence().map_err(|cycle| vec![cycle])?;
         let mut draft: Self = Self { is_sequence: plan.orderings.is_none(), ..Self::default() };
-        let mut faults: Vec<Problem> = Vec::new();
+        let mut errors: Vec<Problem> = Vec::new();
         for position in &sequence {
             let mut step: DraftStep =
-                translate(plan, *position, mapping).map_err(|fault| faults.push(fault)).unwrap_or_default();
+                translate(plan, *position, mapping).map_err(|error| errors.push(error)).unwrap_or_default();
             let Notes { id, caption } = notes.get(*position).cloned().unwrap_or_default();
             step.heading.label =
                 id.map_or(step.heading.label.clone(), |id| format!("{id} {}", step.heading.label));
             draft.steps.push(DraftStep { caption: caption.or(step.caption), ..step });
         }
         draft.add_orderings(plan, &sequence);
-        if faults.is_empty() { Ok(draft) } else { Err(faults) }
+        if errors.is_empty() { Ok(draft) } else { Err(errors) }
     }
 
-    /// A checked plan, for a world that somebody has built. `has` says whether that has an object.
+    /// Drafts a checked plan for an existing world. `find_object` gives the world's name for an object, if
+    /// the world has it.
     pub fn of_task(
         (task, plan, checked): (&Task, &Plan, &Checked),
         mapping: &Mapping,
-        has: impl Fn(&str) -> Option<String>,
+        find_object: impl Fn(&str) -> Option<String>,
     ) -> Result<Self, Vec<Problem>> {
         let fact = |atom: &Atom| {
             let meaning =
-                mapping.predicates.get(&atom[0]).filter(|own| own.variables.len() + 1 == atom.len())?;
+                mapping.predicates.get(&atom[0]).filter(|meaning| meaning.variables.len() + 1 == atom.len())?;
             let names: Vec<Option<String>> =
-                atom[1..].iter().map(|name| has(mapping.objects.get(name).unwrap_or(name))).collect();
+                atom[1..].iter().map(|name| find_object(mapping.objects.get(name).unwrap_or(name))).collect();
             let filled: String = substitute(&meaning.text, &meaning.variables, |at| {
                 names[at].as_deref().map_or("?".to_owned(), quote)
             });
             (filled.matches('?').count() == meaning.text.matches("? ").count()).then_some(filled)
         };
-        let (mut steps, mut faults): (Vec<DraftStep>, Vec<Problem>) = Default::default();
-        for passage in &checked.passages {
-            let step: DraftStep = translate(plan, passage.position, mapping)
-                .map_err(|fault| faults.push(fault))
+        let (mut steps, mut errors): (Vec<DraftStep>, Vec<Problem>) = Default::default();
+        for checked_step in &checked.passages {
+            let step: DraftStep = translate(plan, checked_step.position, mapping)
+                .map_err(|error| errors.push(error))
                 .unwrap_or_default();
             let check = |(atom, is_true): (&Atom, &bool)| {
-                // What is picked up is no longer at its place in the logic, though it is still in the room.
-                let own: String = fact(atom).filter(|fact| *is_true || !fact.starts_with("inside("))?;
-                Some(if *is_true { own } else { negated(&own) })
+                // In PDDL an object that is picked up leaves its place, but in the world it is still in the
+                // room.
+                let text: String = fact(atom).filter(|fact| *is_true || !fact.starts_with("inside("))?;
+                Some(if *is_true { text } else { negated(&text) })
             };
-            steps.push(DraftStep { checks: passage.changed.iter().filter_map(check).collect(), ..step });
+            steps.push(DraftStep { checks: checked_step.changed.iter().filter_map(check).collect(), ..step });
         }
         let draft: Self = Self {
             setting: checked.start.iter().filter_map(fact).collect(),
             ..Self::checked((task, plan, checked), steps, |_| Vec::new())
         };
-        if faults.is_empty() { Ok(draft) } else { Err(faults) }
+        if errors.is_empty() { Ok(draft) } else { Err(errors) }
     }
 
-    /// Orders the steps of a checked plan. `bodies` gives those that a step's performance needs.
+    /// Orders the steps of a checked plan. `bodies` gives the bodies that a step's performance needs.
     pub(crate) fn checked(
         (task, plan, checked): (&Task, &Plan, &Checked),
         steps: Vec<DraftStep>,
         bodies: impl Fn(usize) -> Vec<String>,
     ) -> Self {
-        let flaw = |Flaw { step, condition, cause, reason }: &Flaw| {
+        let draft_error = |Flaw { step, condition, cause, reason }: &Flaw| {
             let heading = |position: &Option<usize>| position.map(|position| Heading::of(plan, position));
             DraftFlaw {
                 step: heading(step),
@@ -172,7 +178,7 @@ impl Draft {
         let mut draft: Self = Self {
             title: task.name.clone(),
             steps,
-            flaw: checked.flaw.as_ref().map(flaw),
+            flaw: checked.flaw.as_ref().map(draft_error),
             is_checked: true,
             ..Self::default()
         };
@@ -192,24 +198,24 @@ impl Draft {
         }
         draft.add_orderings(
             plan,
-            &checked.passages.iter().map(|passage| passage.position).collect::<Vec<usize>>(),
+            &checked.passages.iter().map(|checked_step| checked_step.position).collect::<Vec<usize>>(),
         );
         draft
     }
 
     /// `sequence` has each step's position in the plan.
     fn add_orderings(&mut self, plan: &Plan, sequence: &[usize]) {
-        let mut own: Vec<Option<usize>> = vec![None; plan.steps.len()];
-        sequence.iter().enumerate().for_each(|(step, position)| own[*position] = Some(step));
+        let mut draft_positions: Vec<Option<usize>> = vec![None; plan.steps.len()];
+        sequence.iter().enumerate().for_each(|(step, position)| draft_positions[*position] = Some(step));
         for ordering in plan.orderings.iter().flatten() {
-            if let Some((before, after)) = own[ordering.before].zip(own[ordering.after]) {
+            if let Some((before, after)) = draft_positions[ordering.before].zip(draft_positions[ordering.after]) {
                 self.steps[after].after.insert(before);
             }
         }
     }
 }
 
-/// A name that the mapping lacks stays as it is, and has to be the world's own.
+/// Applies the mapping to one step. A name that the mapping lacks is kept, and must exist in the world.
 pub(crate) fn translate(plan: &Plan, position: usize, mapping: &Mapping) -> Result<DraftStep, Problem> {
     let call: &Call = &plan.steps[position];
     let plain: Recipe = Recipe::default();
@@ -222,7 +228,7 @@ pub(crate) fn translate(plan: &Plan, position: usize, mapping: &Mapping) -> Resu
         span: word.span.clone(),
     };
     let variables: &[String] = recipe.variables.as_deref().unwrap_or_default();
-    let argument = |word: &Word| match variables.iter().position(|own| *own == word.key()) {
+    let argument = |word: &Word| match variables.iter().position(|variable| *variable == word.key()) {
         Some(position) => rename(&call.arguments[position]),
         None => Word { text: word.text.clone(), span: call.span.clone() },
     };
@@ -232,13 +238,13 @@ pub(crate) fn translate(plan: &Plan, position: usize, mapping: &Mapping) -> Resu
                 quote(&rename(&call.arguments[position]).text)
             })));
         }
-        let own: Call = Call::read(line, 0..line.len()).map_err(|problem| problem.at(call.span.clone()))?;
+        let mapped: Call = Call::read(line, 0..line.len()).map_err(|problem| problem.at(call.span.clone()))?;
         let arguments: Vec<Word> = match recipe.variables {
-            None if own.arguments.is_empty() => call.arguments.iter().map(rename).collect(),
-            _ => own.arguments.iter().map(argument).collect(),
+            None if mapped.arguments.is_empty() => call.arguments.iter().map(rename).collect(),
+            _ => mapped.arguments.iter().map(argument).collect(),
         };
         Ok(DraftPart::Do(vec![Call {
-            action: Word { text: own.action.text, span: call.action.span.clone() },
+            action: Word { text: mapped.action.text, span: call.action.span.clone() },
             arguments,
             ..call.clone()
         }]))

@@ -1,7 +1,7 @@
-//! Stories: what planners print, PDDL, staging a world that nobody built, and the execution manager.
+//! Stories: planners' output, PDDL, staging a plan that has no world, and the execution manager.
 //!
-//! Internal to Storm. This crate does no I/O. A plan and a mapping give a [`Draft`], which is all names.
-//! Bound to a scenario, that is a [`Story`], which a [`Manager`] performs.
+//! Internal to Storm. This crate does no I/O. A plan and a mapping give a `Draft`, which refers to everything
+//! by name. Binding a draft to a scenario gives a `Story`, which a `Manager` performs.
 
 mod action;
 mod blame;

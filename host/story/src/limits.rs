@@ -1,4 +1,4 @@
-//! `docs/limits.md` states these.
+//! The limits of stories, which `docs/limits.md` states.
 
 pub(crate) const NESTING: usize = 100;
 pub const STEPS: usize = 10_000;
@@ -6,7 +6,7 @@ pub const STEPS: usize = 10_000;
 pub(crate) const LITERALS: u64 = 30_000_000;
 /// Atoms that are true at once, and that all of a plan's steps read or change.
 pub(crate) const ATOMS: usize = 1_000_000;
-/// Of a problem that is given a world of its own.
+/// Objects in a problem for which a world is generated.
 pub(crate) const STAGED: usize = 2000;
-/// For one performance of an action.
+/// The time limit for one performance of an action.
 pub(crate) const ACTION_SECONDS: f64 = 600.0;

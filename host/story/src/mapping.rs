@@ -1,24 +1,24 @@
-//! From a story's names to a world's.
+//! Maps a story's names to a world's.
 
 use std::collections::BTreeMap;
 
 use crate::plan::Call;
 
-/// Keys are in lower case.
+/// The contents of a file for `--map`. Keys are in lower case.
 #[derive(Clone, Debug, Default)]
 pub struct Mapping {
-    /// The world's name for each object, or in a world that is staged, its type.
+    /// The world's name for each object or, if the world is generated, the object's type.
     pub objects: BTreeMap<String, String>,
     pub actions: BTreeMap<String, Recipe>,
     pub predicates: BTreeMap<String, Meaning>,
 }
 
-/// How one of the story's actions is performed. Its texts may hold its `?variables`.
+/// How one of the story's actions is performed. The texts may contain the action's `?variables`.
 #[derive(Clone, Debug, Default)]
 pub struct Recipe {
-    /// None for a plain change of name, which passes the arguments on as they are.
+    /// None if the action is only renamed, and its arguments are passed on unchanged.
     pub variables: Option<Vec<String>>,
-    /// The world's actions, and `make` lines. None leaves that to the staging.
+    /// The world's actions to perform, and `make` lines. With None, the staging works them out.
     pub lines: Option<Vec<String>>,
     pub agent: Option<String>,
     pub target: Option<String>,
@@ -26,14 +26,14 @@ pub struct Recipe {
     pub caption: Option<String>,
 }
 
-/// What a predicate says of the world.
+/// What a predicate says about the world.
 #[derive(Clone, Debug)]
 pub struct Meaning {
     pub variables: Vec<String>,
     pub text: String,
 }
 
-/// Each `?variable` of a text, as where it starts and its name.
+/// The offset and the name of each `?variable` in a text.
 fn variables_in(text: &str) -> impl Iterator<Item = (usize, &str)> {
     let starts = text.match_indices('?').map(|(start, _)| start);
     starts.filter_map(|start| {
@@ -45,17 +45,17 @@ fn variables_in(text: &str) -> impl Iterator<Item = (usize, &str)> {
 }
 
 impl Mapping {
-    /// The first variable of a text that is not among these.
+    /// The first variable in a text that is not in `known`.
     pub fn stray_variable<'a>(text: &'a str, known: &[String]) -> Option<(usize, &'a str)> {
         variables_in(text).find(|(_, name)| !known.contains(&name.to_lowercase()))
     }
 }
 
-/// Puts in the value of each variable, by its position.
+/// Replaces each variable in a text with the value for its position in `variables`.
 pub(crate) fn substitute(text: &str, variables: &[String], value: impl Fn(usize) -> String) -> String {
     let (mut filled, mut done): (String, usize) = (String::new(), 0);
     for (start, name) in variables_in(text) {
-        if let Some(position) = variables.iter().position(|own| *own == name.to_lowercase()) {
+        if let Some(position) = variables.iter().position(|variable| *variable == name.to_lowercase()) {
             filled += &text[done..start];
             filled += &value(position);
             done = start + name.len();
@@ -65,7 +65,7 @@ pub(crate) fn substitute(text: &str, variables: &[String], value: impl Fn(usize)
 }
 
 impl Recipe {
-    /// One of its texts, with the step's arguments as they were typed.
+    /// Replaces the variables in a text with the step's arguments, as they were typed.
     pub(crate) fn fill(&self, text: &str, call: &Call) -> String {
         let variables: &[String] = self.variables.as_deref().unwrap_or_default();
         substitute(text, variables, |position| call.arguments[position].text.clone())
@@ -82,7 +82,7 @@ impl Meaning {
     }
 }
 
-/// A fact with the other truth.
+/// The negation of a fact.
 pub(crate) fn negated(fact: &str) -> String {
     let is_simple: bool = !fact.contains(['&', '|', '=', '<', '>']);
     match fact.trim().strip_prefix('!') {

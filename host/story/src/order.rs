@@ -6,7 +6,8 @@ use storm_world::Problem;
 
 use crate::plan::Ordering;
 
-/// The positions in an order that respects the orderings, and is otherwise their own.
+/// Sorts the positions `0..count` topologically, taking the lowest whenever there is a choice. Fails on a
+/// cycle.
 pub(crate) fn sort(
     count: usize,
     orderings: &[Ordering],
@@ -26,7 +27,8 @@ pub(crate) fn sort(
             ready.extend((waits[*after] == 0).then_some(*after));
         }
     }
-    // Each step that is left waits for another that is left, so going back from any leads round a cycle.
+    // Each remaining step waits for another remaining step, so following the orderings backwards reaches a
+    // cycle.
     let left = orderings.iter().filter(|ordering| waits[ordering.before] > 0);
     let into: BTreeMap<usize, &Ordering> = left.map(|ordering| (ordering.after, ordering)).collect();
     let back = |ordering: &&Ordering| into.get(&ordering.before).copied();
@@ -43,7 +45,7 @@ pub(crate) fn sort(
 
 /// Takes steps in sequence, and gives each the earlier ones that it must follow.
 pub(crate) struct Deriver<Key> {
-    /// The last step to write each, and those that have read it since.
+    /// For each key, the last step to write it and the steps that have read it since.
     uses: BTreeMap<Key, (Option<usize>, Vec<usize>)>,
 }
 

@@ -1,4 +1,4 @@
-//! Parenthesised text, as PDDL and most plans are.
+//! S-expressions, the syntax of PDDL and of most plans.
 
 use std::ops::Range;
 
@@ -14,7 +14,7 @@ pub(crate) struct Sexp {
 
 #[derive(Clone, Debug)]
 pub(crate) enum Form {
-    /// As it was typed.
+    /// A word in the case in which it was typed.
     Word(String),
     List(Vec<Sexp>),
 }
@@ -59,7 +59,7 @@ impl Sexp {
         if let Form::Word(word) = &self.form { Some(word) } else { None }
     }
 
-    /// A word in lower case, in which names are matched.
+    /// The word in lower case, which is how names are compared.
     pub(crate) fn name(&self) -> Result<String, Problem> {
         self.word().map(str::to_lowercase).ok_or_else(|| self.fault("expected a name, found a list"))
     }
@@ -71,7 +71,7 @@ impl Sexp {
         }
     }
 
-    /// A list's first word in lower case, and what follows that.
+    /// A list's first word in lower case, and its remaining items.
     pub(crate) fn call(&self) -> Option<(String, &[Self])> {
         let (first, rest) = self.list().ok()?.split_first()?;
         Some((first.name().ok()?, rest))
@@ -81,7 +81,7 @@ impl Sexp {
         Problem::new(message).at(self.span.clone())
     }
 
-    /// With single spaces and no comments.
+    /// Formats the expression with single spaces and no comments.
     pub(crate) fn spell(&self) -> String {
         match &self.form {
             Form::Word(word) => word.clone(),

@@ -1,4 +1,4 @@
-//! A story whose names have been found in a scenario.
+//! A story whose names have been resolved in a scenario.
 
 use std::collections::BTreeSet;
 use std::ops::Range;
@@ -11,7 +11,7 @@ use crate::draft::{Draft, DraftFlaw, DraftPart, DraftStep, Heading};
 use crate::order::Deriver;
 use crate::plan::{Call, Word};
 
-/// What a scenario has to perform with.
+/// The parts of a scenario that a story is bound to and performed with.
 #[derive(Clone, Copy)]
 pub struct Troupe<'a> {
     pub content: &'a Content,
@@ -21,7 +21,7 @@ pub struct Troupe<'a> {
 
 pub struct Story {
     pub title: String,
-    /// With whether the story fails if it cannot be made.
+    /// The effects imposed before the first step, each with whether the story fails if it is refused.
     pub(crate) opening: Vec<(Decree, bool)>,
     pub steps: Vec<Step>,
     pub(crate) flaw: Option<DraftFlaw>,
@@ -32,7 +32,8 @@ pub struct Story {
 pub struct Step {
     pub(crate) heading: Heading,
     pub(crate) caption: Option<String>,
-    /// Positions among the story's steps.
+    /// The steps that this one waits for, as positions in the story. `before` has those that wait for this
+    /// one.
     pub after: BTreeSet<usize>,
     pub(crate) before: Vec<usize>,
     pub(crate) parts: Vec<Part>,
@@ -40,16 +41,17 @@ pub struct Step {
     pub(crate) is_guessed: bool,
     pub agent: Option<ObjectId>,
     pub target: Option<ObjectId>,
-    /// Those that a viewer should be able to tell.
+    /// The objects that a viewer should be able to recognise.
     pub named: Vec<ObjectId>,
-    /// The bodies and props that no other step can have meanwhile.
+    /// The bodies and props that no other step can use while this one runs.
     pub(crate) claims: BTreeSet<ObjectId>,
 }
 
+/// One part of a step. A step's parts are performed in sequence.
 pub(crate) enum Part {
     Do(Vec<Beat>),
     Make(Decree),
-    /// It is made only if the check is false.
+    /// The effect is imposed only if the check is false.
     Mend(Expression, Decree),
 }
 
@@ -60,7 +62,7 @@ pub(crate) struct Beat {
 }
 
 impl Step {
-    /// From 1, in the order of the file.
+    /// Counted from 1, in the order of the file.
     pub fn number(&self) -> usize {
         self.heading.number
     }
@@ -74,21 +76,21 @@ impl Step {
     }
 
     pub(crate) fn beats(&self) -> impl Iterator<Item = &Beat> {
-        self.parts.iter().flat_map(|part| if let Part::Do(beats) = part { beats.as_slice() } else { &[] })
+        self.parts.iter().flat_map(|part| if let Part::Do(action_calls) = part { action_calls.as_slice() } else { &[] })
     }
 
     pub(crate) fn objects(&self) -> impl Iterator<Item = ObjectId> {
-        self.beats().flat_map(|beat| &beat.arguments).filter_map(Value::as_object)
+        self.beats().flat_map(|action_call| &action_call.arguments).filter_map(Value::as_object)
     }
 }
 
 impl Troupe<'_> {
-    /// What an object is a part of, or else itself.
+    /// The outermost object that this one is a part of, or else the object itself.
     pub(crate) fn whole(self, object: ObjectId) -> ObjectId {
         self.content.with_owners(object).last().unwrap_or(object)
     }
 
-    /// Planners change the case of names, and write `-` for `_`.
+    /// Finds an object by name. It allows for planners changing the case, and writing `-` for `_`.
     pub fn find_object(self, name: &str) -> Result<ObjectId, Problem> {
         let plain = |name: &str| name.to_lowercase().replace(['-', ' '], "_");
         let alike = || {
@@ -149,19 +151,19 @@ impl Troupe<'_> {
         })
     }
 
-    /// Those of its arguments that its tree casts.
-    fn cast(self, beat: &Beat) -> impl Iterator<Item = ObjectId> {
-        let action: &Action = &self.actions.0[beat.action];
+    /// The arguments of a call that the action's tree claims as its cast.
+    fn cast(self, action_call: &Beat) -> impl Iterator<Item = ObjectId> {
+        let action: &Action = &self.actions.0[action_call.action];
         let is_cast = move |name: &str| {
             self.repertoire.trees[action.tree]
                 .parameters
                 .iter()
-                .any(|own| own.name == name && own.part.is_some())
+                .any(|parameter| parameter.name == name && parameter.part.is_some())
         };
         action
             .parameters
             .iter()
-            .zip(&beat.arguments)
+            .zip(&action_call.arguments)
             .filter(move |((name, _), _)| is_cast(name))
             .filter_map(|(_, value)| value.as_object())
     }
@@ -174,13 +176,13 @@ impl Troupe<'_> {
         let check = |text: &String| {
             Expression::compile(text, &scope, Some(&ValueType::FLAG)).map_err(|problem| here(text, problem))
         };
-        let decree = |fact: &String| Decree::compile(fact, &scope).map_err(|problem| here(fact, problem));
+        let compile_effect = |fact: &String| Decree::compile(fact, &scope).map_err(|problem| here(fact, problem));
         let part = |part: &DraftPart| match part {
             DraftPart::Do(calls) => {
                 calls.iter().map(|call| self.beat(call)).collect::<Result<_, _>>().map(Part::Do)
             }
-            DraftPart::Make(fact) => decree(fact).map(Part::Make),
-            DraftPart::Mend(wanted, fact) => Ok(Part::Mend(check(wanted)?, decree(fact)?)),
+            DraftPart::Make(fact) => compile_effect(fact).map(Part::Make),
+            DraftPart::Mend(wanted, fact) => Ok(Part::Mend(check(wanted)?, compile_effect(fact)?)),
         };
         let find =
             |name: &String| self.find_object(name).map_err(|problem| problem.at(draft.heading.span.clone()));
@@ -198,39 +200,39 @@ impl Troupe<'_> {
             claims: BTreeSet::new(),
         };
         let last: Option<[Option<ObjectId>; 2]> =
-            step.beats().last().filter(|_| step.agent.is_none()).map(|beat| {
-                let action: &Action = &self.actions.0[beat.action];
-                [Some(action.agent), action.target].map(|position| beat.arguments.get(position?)?.as_object())
+            step.beats().last().filter(|_| step.agent.is_none()).map(|action_call| {
+                let action: &Action = &self.actions.0[action_call.action];
+                [Some(action.agent), action.target].map(|position| action_call.arguments.get(position?)?.as_object())
             });
         if let Some([agent, target]) = last {
             (step.agent, step.target) = (agent, step.target.or(target));
         }
-        step.claims = step.beats().flat_map(|beat| self.cast(beat)).chain(step.agent).collect();
+        step.claims = step.beats().flat_map(|action_call| self.cast(action_call)).chain(step.agent).collect();
         Ok(step)
     }
 }
 
 impl Story {
     /// Spans are those of the plan.
-    pub fn bind(draft: &Draft, troupe: Troupe<'_>) -> Result<Self, Vec<Problem>> {
-        let (mut steps, mut faults): (Vec<Step>, Vec<Problem>) = Default::default();
+    pub fn bind(draft: &Draft, context: Troupe<'_>) -> Result<Self, Vec<Problem>> {
+        let (mut steps, mut errors): (Vec<Step>, Vec<Problem>) = Default::default();
         draft.steps.iter().for_each(|step| {
-            troupe.step(step).map_or_else(|fault| faults.push(fault), |step| steps.push(step))
+            context.step(step).map_or_else(|error| errors.push(error), |step| steps.push(step))
         });
-        let decree = |fact: &String| Decree::compile(fact, &Scope::of_scenario(troupe.content));
+        let compile_effect = |fact: &String| Decree::compile(fact, &Scope::of_scenario(context.content));
         let mut opening: Vec<(Decree, bool)> =
-            draft.setting.iter().filter_map(|fact| Some((decree(fact).ok()?, false))).collect();
+            draft.setting.iter().filter_map(|fact| Some((compile_effect(fact).ok()?, false))).collect();
         for fact in &draft.opening {
-            decree(fact).map_or_else(
-                |fault| faults.push(fault.within(fact).at(0..0)),
-                |decree| opening.push((decree, true)),
+            compile_effect(fact).map_or_else(
+                |error| errors.push(error.within(fact).at(0..0)),
+                |effect| opening.push((effect, true)),
             );
         }
-        if !faults.is_empty() {
-            return Err(faults);
+        if !errors.is_empty() {
+            return Err(errors);
         }
-        // A step may change whatever it casts, and so the whole that this is a part of.
-        let whole = |object: ObjectId| troupe.whole(object);
+        // A step may change whatever it casts, and so also the whole object that each of those is a part of.
+        let whole = |object: ObjectId| context.whole(object);
         let mut deriver: Deriver<ObjectId> = Deriver::new();
         for position in 0..steps.len() {
             let step: &mut Step = &mut steps[position];
@@ -240,12 +242,12 @@ impl Story {
             }
             step.after.clone().into_iter().for_each(|earlier| steps[earlier].before.push(position));
         }
-        let Draft { title, flaw, is_sequence, is_checked, .. } = draft;
+        let Draft { title, flaw: plan_error, is_sequence, is_checked, .. } = draft;
         Ok(Self {
             title: title.clone(),
             opening,
             steps,
-            flaw: flaw.clone(),
+            flaw: plan_error.clone(),
             is_sequence: *is_sequence,
             is_checked: *is_checked,
         })

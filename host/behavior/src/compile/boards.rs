@@ -1,4 +1,4 @@
-//! Blackboards. Each use of a subtree has its own, and a name on it leads to one entry.
+//! Blackboards. Each use of a subtree has its own, and each name on a blackboard resolves to one entry.
 
 use std::collections::BTreeMap;
 
@@ -9,33 +9,34 @@ use crate::program::{Entry, Index, Program, ProgramId, Slot};
 
 const REASON: &str = "_reason";
 
+/// One blackboard, which exists only while a tree is compiled.
 #[derive(Default)]
 pub(super) struct Board {
     pub(super) parent: Option<usize>,
-    /// The subtree's node.
+    /// The `SubTree` node that owns this blackboard.
     pub(super) holder: Option<(ProgramId, Index)>,
-    /// Its parameters, and what it has been passed.
+    /// The entries for the subtree's parameters and arguments.
     pub(super) bound: BTreeMap<String, Slot>,
-    /// Other names lead to the parent's entries. With `is_shared`, so do those that start with `_`.
+    /// Names that are not bound resolve to the parent's entries. Those that start with `_` need `is_shared`.
     pub(super) is_remapped: bool,
     pub(super) is_shared: bool,
 }
 
 impl Compiler<'_> {
-    /// The board that a name leads to, and its entry there if it has one yet.
+    /// Resolves a name to its blackboard, and to its entry there if that exists yet.
     fn search<'n>(&self, site: &Site, name: &'n str) -> (usize, &'n str, Option<Slot>) {
         let (mut board, name): (usize, &str) =
             name.strip_prefix('@').map_or((site.board, name), |name| (0, name));
         loop {
-            let own: &Board = &self.boards[board];
-            let made = || {
+            let current: &Board = &self.boards[board];
+            let existing = || {
                 site.programs
                     .iter()
                     .rev()
                     .find_map(|program| self.entries.get(&(board, name.to_owned(), *program)))
             };
-            match (made().or(own.bound.get(name)), own.parent) {
-                (None, Some(parent)) if own.is_shared || (own.is_remapped && !name.starts_with('_')) => {
+            match (existing().or(current.bound.get(name)), current.parent) {
+                (None, Some(parent)) if current.is_shared || (current.is_remapped && !name.starts_with('_')) => {
                     board = parent
                 }
                 (found, _) => return (board, name, found.copied()),
@@ -47,7 +48,7 @@ impl Compiler<'_> {
         self.search(site, name).2.is_some()
     }
 
-    /// An entry that only the child of a `ForEach` mentions is each participant's own.
+    /// Finds or adds an entry. If only the child of a `ForEach` mentions it, each participant gets a copy.
     pub(super) fn slot(&mut self, site: &Site, key: &str) -> Slot {
         let (board, name, found): (usize, &str, Option<Slot>) = self.search(site, key);
         let programs: &[ProgramId] = if key.starts_with('@') { &site.programs[..1] } else { &site.programs };
@@ -56,7 +57,7 @@ impl Compiler<'_> {
         })
     }
 
-    /// On the site's own board and in its own program, whatever lies further out.
+    /// Adds an entry to the site's own blackboard and program, even if an outer one has the same name.
     pub(super) fn add_entry(&mut self, site: &Site, name: &str) -> Slot {
         let (holder, name_there): (Option<Index>, String) = match self.boards[site.board].holder {
             Some((program, node)) if program == site.program() => (Some(node), name.to_owned()),
@@ -105,7 +106,7 @@ impl Compiler<'_> {
         &mut self.programs[site.programs[usize::from(slot.depth)] as usize].entries[slot.index as usize]
     }
 
-    /// Has the writes to an entry counted.
+    /// Makes the run count the writes to an entry.
     pub(super) fn watch(&mut self, site: &Site, slot: Slot) {
         let program: &mut Program = &mut self.programs[site.programs[usize::from(slot.depth)] as usize];
         if program.entries[slot.index as usize].stamp.is_none() {
@@ -114,7 +115,7 @@ impl Compiler<'_> {
         }
     }
 
-    /// Gives the tree an entry for why its last leaf failed.
+    /// Adds the entry `_reason`, which says why the tree's last leaf failed.
     pub(super) fn keep_reasons(&mut self, site: &Site) {
         self.slot(site, &format!("@{REASON}"));
     }

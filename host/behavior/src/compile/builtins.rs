@@ -12,22 +12,22 @@ use crate::xml::{Attribute, Element};
 
 const WHOLE: ValueType = ValueType::plain(Scalar::Integer);
 
-/// Those that were given or have a default.
+/// The ports that were given or have a default, by name.
 type Ports = BTreeMap<&'static str, Attribute>;
 
 impl<'a> Compiler<'a> {
-    /// Editors write every port, and leave empty those that were not filled in.
+    /// Collects a node's ports. An empty one takes its default, since editors write out even unfilled ports.
     fn ports(&mut self, builtin: &Builtin, element: &Element, site: &Site) -> Option<Ports> {
-        let flaws: usize = self.findings.flaws.len();
+        let errors_before: usize = self.findings.flaws.len();
         let names = || builtin.ports.iter().map(|port| port.0);
-        for stray in ports_of(element)
+        for unknown in ports_of(element)
             .filter(|port| !builtin.is_open() && names().all(|name| name != modern_port(builtin, &port.name)))
         {
             let problem: Problem =
-                Problem::unknown("port", &stray.name, names()).within(format_args!("`{}`", builtin.name));
-            self.report(site, problem.at(stray.name_span.clone()));
+                Problem::unknown("port", &unknown.name, names()).within(format_args!("`{}`", builtin.name));
+            self.report(site, problem.at(unknown.name_span.clone()));
         }
-        let has_stray: bool = self.findings.flaws.len() > flaws;
+        let has_unknown: bool = self.findings.flaws.len() > errors_before;
         let mut ports: Ports = Ports::new();
         for (name, _, default) in builtin.ports {
             let given: Option<&Attribute> =
@@ -47,13 +47,13 @@ impl<'a> Compiler<'a> {
                         },
                     );
                 }
-                (None, None) if has_stray => {}
+                (None, None) if has_unknown => {}
                 (None, None) => {
                     self.report(site, Problem::new(format!("`{}` needs `{name}`", builtin.name)).at(span()))
                 }
             }
         }
-        (self.findings.flaws.len() == flaws).then_some(ports)
+        (self.findings.flaws.len() == errors_before).then_some(ports)
     }
 
     pub(super) fn builtin(
@@ -63,9 +63,9 @@ impl<'a> Compiler<'a> {
         site: &Site,
         node: Index,
     ) -> Option<Op> {
-        let (ports, is_whole) =
+        let (ports, is_valid) =
             (self.ports(builtin, element, site), self.has_children(element, site, builtin.child_counts()));
-        let (ports, name): (Ports, &str) = (is_whole.and(ports)?, builtin.name);
+        let (ports, name): (Ports, &str) = (is_valid.and(ports)?, builtin.name);
         let ends_on: Status = if name.contains("Fallback") { Success } else { Failure };
         let op: Op = match name {
             "Sequence" | "Fallback" => Op::Series { ends_on, pace: Pace::Plain },
@@ -165,13 +165,13 @@ impl<'a> Compiler<'a> {
                 Op::Switch { variable: inputs.remove(0), cases: inputs }
             }
         };
-        let word: Option<&str> = match op {
+        let register: Option<&str> = match op {
             Op::Timeout(_) | Op::Delay(_) | Op::Sleep(_) | Op::WaitUntil(..) => Some("due"),
             Op::Repeat { .. } | Op::Loop { .. } | Op::Mock(_) => Some("count"),
             Op::RunOnce { .. } | Op::Updated { .. } => Some("seen"),
             _ => None,
         };
-        word.map(|name| self.add_word(site, node, name, 0.0));
+        register.map(|name| self.add_word(site, node, name, 0.0));
         if let Op::Repeat { again_on: Success, rounds: Input::Entry(_) | Input::Formula(_) } = op {
             self.add_word(site, node, "limit", 0.0);
         }
@@ -193,7 +193,7 @@ impl<'a> Compiler<'a> {
         let children: usize = element.children.len();
         match self.input(site, port, Some(&ValueType::NUMBER.listed(true)))? {
             Input::Constant(all)
-                if all.items().len() != children || all.items().iter().any(|one| one.as_number() < 0.0) =>
+                if all.items().len() != children || all.items().iter().any(|weight| weight.as_number() < 0.0) =>
             {
                 self.keep(
                     site,
@@ -223,6 +223,7 @@ impl<'a> Compiler<'a> {
     }
 }
 
+/// Parses the `returns` port of a `Mock`.
 fn letters(port: &Attribute) -> Result<Vec<Status>, Problem> {
     let status =
         |letter: char| Some([Success, Failure, Running, Skipped]["SFRK".find(letter.to_ascii_uppercase())?]);

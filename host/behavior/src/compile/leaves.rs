@@ -1,4 +1,4 @@
-//! Compiles the nodes that reach outside the tree: plugins' nodes, verbs, and the start of an event.
+//! Compiles the nodes that reach outside the tree: plugins' nodes, verbs, and `StartEvent`.
 
 use storm_world::catalog::{Field, NodeId, NodeKind, VerbForm};
 use storm_world::declarations::{Flow, Shape};
@@ -13,17 +13,17 @@ use crate::xml::{Attribute, Element};
 impl Compiler<'_> {
     pub(super) fn plugin(&mut self, id: NodeId, element: &Element, site: &Site, node: Index) -> Option<Op> {
         let kind: &NodeKind = self.catalog().node(id);
-        let is_whole: Option<()> = self.has_children(element, site, child_counts(kind.shape));
+        let is_valid: Option<()> = self.has_children(element, site, child_counts(kind.shape));
         let all = || kind.fields.iter().zip(&kind.flows);
         let names = || all().filter(|(_, flow)| flow.is_port()).map(|(field, _)| &field.name);
-        if let Some(stray) = ports_of(element).find(|port| names().all(|name| *name != port.name)) {
+        if let Some(unknown) = ports_of(element).find(|port| names().all(|name| *name != port.name)) {
             let problem: Problem =
-                Problem::unknown("port", &stray.name, names()).within(format_args!("`{}`", kind.name));
-            return self.keep(site, Err(problem.at(stray.name_span.clone())));
+                Problem::unknown("port", &unknown.name, names()).within(format_args!("`{}`", kind.name));
+            return self.keep(site, Err(problem.at(unknown.name_span.clone())));
         }
         let fields: Vec<Option<Feed>> =
             all().map(|(field, flow)| self.feed((field, *flow), element, site, node)).collect();
-        let fields: Box<[Feed]> = is_whole.and(fields.into_iter().collect())?;
+        let fields: Box<[Feed]> = is_valid.and(fields.into_iter().collect())?;
         if self.setting != Setting::Scenario && !kind.is_abstract() {
             return Some(stand_in(element));
         }
@@ -81,10 +81,10 @@ impl Compiler<'_> {
 
     pub(super) fn verb(&mut self, verb: &str, element: &Element, site: &Site) -> Option<Op> {
         self.has_children(element, site, 0..=0)?;
-        let is_own =
+        let is_argument =
             |port: &&Attribute| port.name != "actor" && (port.name != "verb" || identify(element).0 == verb);
         let ports: Vec<&Attribute> =
-            ports_of(element).filter(is_own).filter(|port| !port.value.is_empty()).collect();
+            ports_of(element).filter(is_argument).filter(|port| !port.value.is_empty()).collect();
         let names: Vec<&str> = ports.iter().map(|port| port.name.as_str()).collect();
         let form: Result<VerbForm, Problem> = self.catalog().verb_form(verb, &names);
         let form: VerbForm = self.keep(site, form.map_err(|problem| problem.at(element.span.clone())))?;
@@ -122,7 +122,7 @@ impl Compiler<'_> {
             let unknown = || Problem::unknown("port", &port.name, known).at(port.name_span.clone());
             let parameter = self.keep(
                 site,
-                definition.parameters.iter().find(|own| own.name == port.name).ok_or_else(unknown),
+                definition.parameters.iter().find(|parameter| parameter.name == port.name).ok_or_else(unknown),
             )?;
             arguments
                 .push(self.argument(site, port, Some(parameter)).map(|input| (port.name.clone(), input)));
@@ -130,7 +130,7 @@ impl Compiler<'_> {
         if let Some(missing) = definition
             .parameters
             .iter()
-            .find(|own| own.is_required() && ports.iter().all(|port| port.name != own.name))
+            .find(|parameter| parameter.is_required() && ports.iter().all(|port| port.name != parameter.name))
         {
             let problem: Problem = Problem::new(format!("`{}` needs `{}`", definition.name, missing.name));
             return self.keep(site, Err(problem.at(element.span.clone())));

@@ -21,54 +21,59 @@ use crate::xml::{Attribute, Element};
 use crate::{Flaw, Library};
 use boards::Board;
 
-/// What compiling has found, besides programs.
+/// The errors and warnings from compiling trees.
 #[derive(Default)]
 pub struct Findings {
     pub flaws: Vec<Flaw>,
     /// The node types and subtrees that nothing provides, each with its first use.
     pub unknown: BTreeMap<String, Flaw>,
     pub warnings: Vec<Flaw>,
+    /// How many nodes have been compiled, in all trees together.
     nodes: usize,
 }
 
-/// How much of a world a tree can count on.
+/// Whether a tree is compiled for a scenario or to run without a world.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Setting {
     Scenario,
-    /// It runs by itself, so a leaf that needs a world just succeeds.
+    /// The tree runs without a world, so a leaf that needs one just succeeds.
     DryRun,
-    /// The same, for a file of no pack. It may be another program's, whose nodes share names with Storm's.
+    /// A dry run of a file outside any pack. It may be written for another program, whose nodes share names
+    /// with Storm's.
     Stranger,
 }
 
-/// Where an element stands.
+/// The context in which an element is compiled.
 #[derive(Clone)]
 struct Site {
-    /// Those that lead to its program, and that one.
+    /// The enclosing programs, outermost first. The last is the element's own.
     programs: Vec<ProgramId>,
     board: usize,
-    /// The definitions that lead to it, and its own.
+    /// The enclosing tree definitions, outermost first. The last is the element's own.
     trees: Vec<usize>,
     file: usize,
     nesting: usize,
 }
 
+/// Compiles one tree, with its subtrees expanded.
 pub(crate) struct Compiler<'a> {
     library: &'a Library<'a>,
     setting: Setting,
-    /// Each tree that stands in for another.
+    /// Maps each overridden tree to its replacement.
     overrides: &'a BTreeMap<usize, usize>,
     programs: &'a mut Vec<Program>,
     findings: &'a mut Findings,
     boards: Vec<Board>,
     entries: BTreeMap<(usize, String, ProgramId), Slot>,
-    /// The children of `ForEach` nodes. They wait until all around them have made their entries.
+    /// The children of `ForEach` nodes. They are compiled last, so that the enclosing program's entries
+    /// exist.
     bodies: VecDeque<(&'a Element, Site, String)>,
-    /// The first object that it names and the scenario lacks.
+    /// The error for the first object that the tree names and the scenario lacks.
     absence: Option<Flaw>,
     nodes: usize,
 }
 
+/// What implements an element's tag.
 enum Provider {
     Builtin(&'static Builtin),
     Tree(usize),
@@ -83,22 +88,22 @@ impl Site {
 }
 
 impl<'a> Compiler<'a> {
-    /// Gives its program, and why it cannot run in this scenario, if it cannot.
+    /// Returns the tree's program, and an error if the tree names an object that the scenario lacks.
     pub(crate) fn compile(
         library: &'a Library<'a>,
         (tree, overrides): (usize, &'a BTreeMap<usize, usize>),
-        setting: Setting,
-        (programs, findings): (&'a mut Vec<Program>, &'a mut Findings),
+        mode: Setting,
+        (programs, report): (&'a mut Vec<Program>, &'a mut Findings),
     ) -> (ProgramId, Option<Flaw>) {
         let program: ProgramId = programs.len() as ProgramId;
         programs.push(Program { tree, ..Program::default() });
         let (boards, entries, bodies) = Default::default();
         let mut compiler: Self = Self {
             library,
-            setting,
+            setting: mode,
             overrides,
             programs,
-            findings,
+            findings: report,
             boards,
             entries,
             bodies,
@@ -109,9 +114,9 @@ impl<'a> Compiler<'a> {
         while let Some((element, site, place)) = compiler.bodies.pop_front() {
             compiler.node(element, &site, (ROOT, 0), place);
         }
-        for own in &mut compiler.programs[program as usize..] {
-            (own.links, own.relays) =
-                (crate::walk::links(&own.nodes), crate::walk::relays(own, &library.content.catalog));
+        for compiled in &mut compiler.programs[program as usize..] {
+            (compiled.links, compiled.relays) =
+                (crate::walk::links(&compiled.nodes), crate::walk::relays(compiled, &library.content.catalog));
         }
         (program, compiler.absence)
     }
@@ -128,6 +133,7 @@ impl<'a> Compiler<'a> {
         &mut self.programs[site.program() as usize]
     }
 
+    /// Returns a result's value, or reports its error.
     fn keep<Item>(&mut self, site: &Site, result: Result<Item, Problem>) -> Option<Item> {
         result.map_err(|problem| self.findings.flaws.push(Flaw { file: site.file, problem })).ok()
     }
@@ -136,19 +142,19 @@ impl<'a> Compiler<'a> {
         self.keep::<()>(site, Err(problem));
     }
 
-    /// A node that has a fault is still given a place, so that those around it can be checked.
+    /// Compiles a node. One with an error is still added, so that its neighbours can be checked.
     fn node(
         &mut self,
         element: &'a Element,
         site: &Site,
         (parent, position): (Index, usize),
-        place: String,
+        path: String,
     ) -> Index {
         let (tag, is_subtree): (&str, bool) = identify(element);
         let label: Label = Label {
             tag: tag.to_owned(),
             name: element.value("name").filter(|name| !name.is_empty()).map(str::to_owned),
-            place,
+            place: path,
             print: print(element),
             ports: ports_of(element)
                 .map(|port| format!("{}={}", port.name, port.value))
@@ -180,8 +186,8 @@ impl<'a> Compiler<'a> {
             Ok(Provider::Plugin(kind)) => self.plugin(kind, element, &site, index),
             Ok(Provider::Verb) => self.verb(tag, element, &site),
             Err(problem) => {
-                let flaw: Flaw = Flaw { file: site.file, problem: problem.at(element.span.clone()) };
-                self.findings.unknown.entry(tag.to_owned()).or_insert(flaw);
+                let diagnostic: Flaw = Flaw { file: site.file, problem: problem.at(element.span.clone()) };
+                self.findings.unknown.entry(tag.to_owned()).or_insert(diagnostic);
                 Some(stand_in(element))
             }
         };
@@ -192,14 +198,15 @@ impl<'a> Compiler<'a> {
         index
     }
 
+    /// Counts one more node, and returns whether the limits on size and nesting still hold.
     fn has_room(&mut self, element: &Element, site: &Site) -> bool {
         (self.nodes, self.findings.nodes) = (self.nodes + 1, self.findings.nodes + 1);
-        let fault: String = match (self.nodes, self.findings.nodes) {
+        let message: String = match (self.nodes, self.findings.nodes) {
             _ if site.nesting >= NESTING => {
                 format!("nodes can nest {NESTING} deep at most, through all subtrees")
             }
-            (own, all) if own <= NODES_PER_TREE && all <= NODES => return true,
-            (own, _) if own == NODES_PER_TREE + 1 => {
+            (in_tree, all) if in_tree <= NODES_PER_TREE && all <= NODES => return true,
+            (in_tree, _) if in_tree == NODES_PER_TREE + 1 => {
                 format!("with its subtrees, a tree can have {NODES_PER_TREE} nodes at most")
             }
             (_, all) if all == NODES + 1 => {
@@ -207,8 +214,8 @@ impl<'a> Compiler<'a> {
             }
             _ => return false,
         };
-        self.report(site, Problem::new(fault).at(element.span.clone()));
-        // Each tree that uses this one would be spelled out up to the limit again.
+        self.report(site, Problem::new(message).at(element.span.clone()));
+        // Stop altogether, or each tree that uses this one would be expanded up to the limit again.
         self.findings.nodes = NODES + 1;
         false
     }
@@ -218,10 +225,10 @@ impl<'a> Compiler<'a> {
         for (position, element) in elements.iter().enumerate() {
             let title: &str = element.value("name").unwrap_or(identify(element).0);
             let ordinal: usize = *seen.entry(title).and_modify(|count| *count += 1).or_insert(1);
-            let above: &str = &self.program(site).labels[parent as usize].place;
-            let place: String =
-                format!("{above}/{title}{}", if ordinal > 1 { format!("#{ordinal}") } else { String::new() });
-            children.push(self.node(element, site, (parent, position), place));
+            let parent_path: &str = &self.program(site).labels[parent as usize].place;
+            let path: String =
+                format!("{parent_path}/{title}{}", if ordinal > 1 { format!("#{ordinal}") } else { String::new() });
+            children.push(self.node(element, site, (parent, position), path));
         }
         if !children.is_empty() {
             self.program(site).nodes[parent as usize].children = children.into();
@@ -240,14 +247,14 @@ impl<'a> Compiler<'a> {
             return Ok(Provider::Builtin(builtin));
         }
         let tree: Result<usize, Problem> = self.library.find(pack, tag);
-        let is_own: bool = tree.as_ref().is_ok_and(|tree| self.library.definitions[*tree].name.pack == pack);
+        let is_in_pack: bool = tree.as_ref().is_ok_and(|tree| self.library.definitions[*tree].name.pack == pack);
         let tree: Result<Provider, Problem> = tree.map(Provider::Tree);
-        if is_subtree && (is_own || tree.is_err()) {
+        if is_subtree && (is_in_pack || tree.is_err()) {
             return tree;
         }
         let plugin: Result<NodeId, Problem> = catalog.find_node(pack, tag);
         // `<Action ID="X">` inside the tree X means a node of that name.
-        if is_own && element.tag == tag {
+        if is_in_pack && element.tag == tag {
             return tree;
         }
         let added: Option<Provider> = ADDED.iter().find(|builtin| builtin.name == tag).map(Provider::Builtin);
@@ -282,7 +289,7 @@ impl<'a> Compiler<'a> {
         }
     }
 
-    /// Whether an element has ports, or lacks them, in a way that no slip of the hand explains.
+    /// Whether the element's ports differ from the provider's by more than a typo would explain.
     fn is_namesake(&self, provider: &Provider, tag: &str, element: &Element) -> bool {
         let ports: Vec<Port> = match provider {
             Provider::Tree(tree) => {
@@ -291,13 +298,13 @@ impl<'a> Compiler<'a> {
             _ => palette::entry(self.catalog(), tag).map(|listing| listing.ports).unwrap_or_default(),
         };
         let names = || ports.iter().map(|port| port.name.as_str());
-        let is_open: bool = matches!(provider, Provider::Builtin(builtin) if builtin.is_open());
+        let has_extra_ports: bool = matches!(provider, Provider::Builtin(builtin) if builtin.is_open());
         let is_close = |port: &Attribute| {
             names().any(|name| name == port.name)
                 || storm_world::suggestion(&port.name, names()).is_some_and(|help| help.starts_with("did"))
         };
         let lacks_all: bool = ports.iter().any(|port| port.is_required) && !ports_of(element).any(is_close);
-        lacks_all || (!is_open && !ports_of(element).all(is_close))
+        lacks_all || (!has_extra_ports && !ports_of(element).all(is_close))
     }
 
     fn has_children(&mut self, element: &Element, site: &Site, counts: RangeInclusive<usize>) -> Option<()> {
@@ -315,18 +322,18 @@ impl<'a> Compiler<'a> {
         self.keep(site, Err(problem.at(element.span.clone())))
     }
 
-    /// Gives a node one more number to keep. They must be added one after another.
+    /// Gives a node one more register. A node's registers must be added consecutively.
     fn add_word(&mut self, site: &Site, node: Index, name: &str, initial: f64) -> u32 {
         let program: &mut Program = self.program(site);
-        let word: u32 = program.words.len() as u32;
+        let register: u32 = program.words.len() as u32;
         program.words.push(initial);
-        program.nodes[node as usize].word = word - program.labels[node as usize].words.len() as u32;
+        program.nodes[node as usize].word = register - program.labels[node as usize].words.len() as u32;
         program.labels[node as usize].words.push(name.to_owned());
-        word
+        register
     }
 }
 
-/// What an element stands for, and whether that must be a tree.
+/// The name of the node or tree that an element refers to, and whether it must be a tree.
 fn identify(element: &Element) -> (&str, bool) {
     match (element.tag.as_str(), element.value("ID")) {
         ("SubTree" | "SubTreePlus", id) => (id.unwrap_or_default(), true),
@@ -342,7 +349,7 @@ fn ports_of(element: &Element) -> impl Iterator<Item = &Attribute> {
         .filter(|port| !port.name.starts_with('_') && port.name != "ID" && port.name != "name")
 }
 
-/// For what nothing provides, or what cannot run without a world.
+/// The replacement for a node that nothing provides, or that cannot run without a world.
 fn stand_in(element: &Element) -> Op {
     match element.children.is_empty() || identify(element).1 {
         true => Op::Constant(Status::Success),
@@ -350,10 +357,11 @@ fn stand_in(element: &Element) -> Op {
     }
 }
 
+/// Hashes an element and its descendants, whatever the order of their attributes.
 fn print(element: &Element) -> u64 {
     fn feed(element: &Element, hasher: &mut blake3::Hasher) {
         let mut attributes: Vec<[&str; 2]> =
-            element.attributes.iter().map(|own| [own.name.as_str(), own.value.trim()]).collect();
+            element.attributes.iter().map(|attribute| [attribute.name.as_str(), attribute.value.trim()]).collect();
         attributes.sort_unstable();
         for piece in [element.tag.as_str()].into_iter().chain(attributes.into_iter().flatten()) {
             hasher.update(piece.as_bytes()).update(&[0]);

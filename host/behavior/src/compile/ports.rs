@@ -1,4 +1,4 @@
-//! What stands in an attribute: a constant, an entry or an expression.
+//! Compiles the value of an attribute: a constant, an entry or an expression.
 
 use storm_world::catalog::PackId;
 use storm_world::{
@@ -15,26 +15,26 @@ pub(super) const AGENT: &str = "self";
 const HOOKS: [&str; 8] =
     ["_failureIf", "_successIf", "_skipIf", "_while", "_onSuccess", "_onFailure", "_onHalted", "_post"];
 
-/// What is between the braces of `{…}`.
+/// The text between the braces of `{…}`. `{=}` stands for the port's name.
 pub(super) fn braced(port: &Attribute) -> Option<&str> {
     let text: &str = port.value.trim();
     let inner: &str = text.strip_prefix('$').unwrap_or(text).strip_prefix('{')?.strip_suffix('}')?.trim();
     Some(if inner == "=" { &port.name } else { inner }).filter(|inner| !inner.is_empty())
 }
 
-/// Other programs' keys hold hyphens and slashes.
+/// Whether a text can name an entry. Hyphens and slashes are allowed because other programs' trees use them.
 pub(super) fn is_key(text: &str) -> bool {
     text.starts_with(|first: char| first.is_alphabetic() || matches!(first, '_' | '@' | '/'))
         && text.chars().skip(1).all(|next| next.is_alphanumeric() || matches!(next, '_' | '-' | '/' | ':'))
         && ![AGENT, "true", "false", "none"].contains(&text)
 }
 
-/// A constant as a port, a default or an argument spells it.
+/// Parses a constant in a port, a default or an argument.
 fn literal(content: &Content, text: &str, wanted: &ValueType) -> Result<Value, Problem> {
-    let each: ValueType = wanted.clone().listed(false);
+    let item_type: ValueType = wanted.clone().listed(false);
     let value: Value = match wanted.scalar {
         _ if wanted.is_list => {
-            let item = |item: &str| literal(content, item, &each).map_err(|problem| problem.at(0..0));
+            let item = |item: &str| literal(content, item, &item_type).map_err(|problem| problem.at(0..0));
             Value::list(list_items(text).map(item).collect::<Result<Vec<Value>, _>>()?)
         }
         Scalar::Text => Value::text(text),
@@ -47,8 +47,8 @@ fn literal(content: &Content, text: &str, wanted: &ValueType) -> Result<Value, P
             return Err(Problem::new(format!("expected {wanted}, found `{text}`")));
         }
         Scalar::Vector => {
-            let spelled: String = format!("[{}]", list_items(text).collect::<Vec<&str>>().join(", "));
-            Syntax::parse(&spelled)
+            let source: String = format!("[{}]", list_items(text).collect::<Vec<&str>>().join(", "));
+            Syntax::parse(&source)
                 .and_then(|syntax| constant(&syntax, Some(wanted)))
                 .map_err(|problem| problem.at(0..0))?
                 .0
@@ -65,7 +65,7 @@ fn literal(content: &Content, text: &str, wanted: &ValueType) -> Result<Value, P
     }
 }
 
-/// An object can stand for its position.
+/// Fails unless `found` can be used as `wanted`. An object can stand for its position.
 pub(super) fn require_fit(found: &ValueType, wanted: &ValueType, what: &str) -> Result<(), Problem> {
     match found.agrees_with(wanted) || (found.is(Scalar::Object) && wanted.agrees_with(&ValueType::POSITION))
     {
@@ -75,7 +75,7 @@ pub(super) fn require_fit(found: &ValueType, wanted: &ValueType, what: &str) -> 
 }
 
 impl Compiler<'_> {
-    /// With no type wanted, a constant is a text.
+    /// Compiles a port that is read. If no type is wanted, a constant is taken as text.
     pub(super) fn input(
         &mut self,
         site: &Site,
@@ -109,7 +109,7 @@ impl Compiler<'_> {
             Err(problem) if self.knows(site, text.trim()) => {
                 Err(problem.help(format!("for the entry, write `{{{}}}`", text.trim())))
             }
-            // A pack's tree may name what only some of its scenarios have.
+            // A pack's tree may name an object that only some of its scenarios have.
             Err(problem)
                 if wanted.scalar == Scalar::Object
                     && list_items(text)
@@ -122,7 +122,8 @@ impl Compiler<'_> {
         }
     }
 
-    /// `n-1` and `a/b` are arithmetic if their operands are entries, unless the whole is an entry too.
+    /// Whether a text names an entry. `n-1` and `a/b` are arithmetic if their operands are entries and the
+    /// whole text is not.
     pub(super) fn names_entry(&self, site: &Site, text: &str) -> bool {
         let is_arithmetic = |syntax: Syntax| {
             let mut names = Vec::new();
@@ -161,7 +162,7 @@ impl Compiler<'_> {
         found.zip(wanted).map_or(Ok(()), |(found, wanted)| require_fit(&found, wanted, inner)).map(|()| input)
     }
 
-    /// The entry that a port names, with or without braces. It takes the type of what is written to it.
+    /// The entry that a port names, with or without braces. An untyped entry takes the type `written`.
     pub(super) fn output(
         &mut self,
         site: &Site,
@@ -172,23 +173,23 @@ impl Compiler<'_> {
         let slot: Slot = self.slot(site, key);
         let fit: Result<(), Problem> = match (self.entry(site, slot).value_type.clone(), written) {
             _ if key == AGENT => Err(Problem::new("`self` cannot be set")),
-            (Some(own), Some(written)) => {
-                require_fit(&own, written, key).and(require_fit(written, &own, &port.name))
+            (Some(declared), Some(written)) => {
+                require_fit(&declared, written, key).and(require_fit(written, &declared, &port.name))
             }
-            (own, _) => {
-                self.entry(site, slot).value_type = own.or(written.cloned());
+            (declared, _) => {
+                self.entry(site, slot).value_type = declared.or(written.cloned());
                 Ok(())
             }
         };
         self.keep(site, fit.map(|()| slot).map_err(|problem| port.locate(problem)))
     }
 
-    /// Milliseconds, unless it has a unit.
+    /// Compiles a duration, which is in milliseconds unless it has a unit.
     pub(super) fn time(&mut self, site: &Site, port: &Attribute) -> Option<Time> {
         let time: ValueType = ValueType::quantity(Dimension::TIME);
-        let own: Option<ValueType> = match braced(port) {
+        let given_type: Option<ValueType> = match braced(port) {
             None => {
-                Syntax::parse(&port.value).and_then(|syntax| constant(&syntax, None)).ok().map(|(_, own)| own)
+                Syntax::parse(&port.value).and_then(|syntax| constant(&syntax, None)).ok().map(|(_, value_type)| value_type)
             }
             Some(inner) => match self.reference(site, inner, None) {
                 Ok(Input::Entry(slot)) => self.entry(site, slot).value_type.clone(),
@@ -197,7 +198,7 @@ impl Compiler<'_> {
             },
         };
         let (wanted, unit): (&ValueType, f64) =
-            if own.is_some_and(|own| own.unit.dimension != Dimension::NONE) {
+            if given_type.is_some_and(|given| given.unit.dimension != Dimension::NONE) {
                 (&time, 1.0)
             } else {
                 (&ValueType::NUMBER, 1e-3)
@@ -221,7 +222,8 @@ impl Compiler<'_> {
         }
     }
 
-    /// A name is an entry, unless only an object of the scenario has it.
+    /// Compiles an expression. A name means an entry, unless it is an object's name and no such entry exists
+    /// yet.
     pub(super) fn formula(
         &mut self,
         site: &Site,
@@ -232,7 +234,7 @@ impl Compiler<'_> {
         let (content, pack): (&Content, PackId) = (self.library.content, self.pack(site));
         let is_class = |name: &str| {
             !self.knows(site, name)
-                && (content.types.iter().any(|own| own.short == name || own.full == name)
+                && (content.types.iter().any(|type_name| type_name.short == name || type_name.full == name)
                     || content.catalog.find_interface(pack, name).is_ok())
         };
         let mut names: Vec<&str> = Vec::new();
@@ -255,18 +257,18 @@ impl Compiler<'_> {
     }
 
     pub(super) fn hooks(&mut self, element: &Element, site: &Site) -> Option<Box<Hooks>> {
-        // Editors add attributes of their own, so only what is nearly a hook is a fault.
-        for stray in element
+        // Editors add attributes of their own, so only a near miss of a hook's name is an error.
+        for unknown in element
             .attributes
             .iter()
-            .filter(|own| own.name.starts_with('_') && !HOOKS.contains(&own.name.as_str()))
+            .filter(|attribute| attribute.name.starts_with('_') && !HOOKS.contains(&attribute.name.as_str()))
         {
-            if let Some(help) = suggestion(&stray.name, HOOKS).filter(|help| help.starts_with("did")) {
+            if let Some(help) = suggestion(&unknown.name, HOOKS).filter(|help| help.starts_with("did")) {
                 self.report(
                     site,
-                    Problem::new(format!("unknown attribute `{}`", stray.name))
+                    Problem::new(format!("unknown attribute `{}`", unknown.name))
                         .help(help)
-                        .at(stray.name_span.clone()),
+                        .at(unknown.name_span.clone()),
                 );
             }
         }

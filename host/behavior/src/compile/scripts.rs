@@ -13,7 +13,7 @@ impl Compiler<'_> {
         self.keep(site, script.map_err(|problem| port.locate(problem)))
     }
 
-    /// The test itself cannot assign, so that `=` typed for `==` is caught.
+    /// Compiles a condition. Its last statement cannot assign, so that `=` typed for `==` is caught.
     pub(super) fn condition(&mut self, site: &Site, port: &Attribute) -> Option<Condition> {
         let condition = Syntax::parse_all(&port.value).and_then(|all| {
             let (test, setup) = all.split_last().ok_or_else(|| Problem::new("expected a condition"))?;

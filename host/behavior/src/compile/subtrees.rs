@@ -11,7 +11,7 @@ use crate::program::{Index, Input, Op, Program, ProgramId, ROOT, Slot};
 use crate::xml::{Attribute, Element};
 use crate::{Parameter, Part};
 
-/// For a tree that has no child, so that it still has a program.
+/// The root of a tree that has no child, so that the tree still gets a program.
 static NOTHING: Element = Element {
     tag: String::new(),
     span: 0..0,
@@ -22,7 +22,8 @@ static NOTHING: Element = Element {
 };
 
 impl<'a> Compiler<'a> {
-    /// A tree that stands in for another is passed the same, and can use the original.
+    /// Applies the overrides to a tree. Inside its replacement a tree is not replaced again, so that the
+    /// replacement can use the original.
     fn definition(&self, tree: usize, within: &[usize]) -> (usize, &'a Definition<'a>) {
         let tree: usize =
             self.overrides.get(&tree).copied().filter(|other| !within.contains(other)).unwrap_or(tree);
@@ -30,10 +31,10 @@ impl<'a> Compiler<'a> {
     }
 
     pub(super) fn root(&mut self, tree: usize, program: ProgramId) {
-        let (own, definition): (usize, &Definition<'_>) = self.definition(tree, &[]);
+        let (resolved, definition): (usize, &Definition<'_>) = self.definition(tree, &[]);
         self.boards.push(Board::default());
         let site: Site =
-            Site { programs: vec![program], board: 0, trees: vec![own], file: definition.file, nesting: 0 };
+            Site { programs: vec![program], board: 0, trees: vec![resolved], file: definition.file, nesting: 0 };
         for declaring in [&self.library.definitions[tree], definition] {
             for parameter in &declaring.parameters {
                 let slot: Slot = self.slot(&site, &parameter.name);
@@ -54,7 +55,7 @@ impl<'a> Compiler<'a> {
         self.node(first, &site, (ROOT, 0), self.library.definitions[tree].name.short.clone());
     }
 
-    /// What is passed to a parameter of a tree.
+    /// Compiles the argument for one of a tree's parameters.
     pub(super) fn argument(
         &mut self,
         site: &Site,
@@ -95,7 +96,7 @@ impl<'a> Compiler<'a> {
             let names = site.trees[start..]
                 .iter()
                 .chain([&tree])
-                .map(|each| self.library.definitions[*each].name.short.as_str());
+                .map(|member| self.library.definitions[*member].name.short.as_str());
             let problem: Problem = Problem::new(format!(
                 "a tree cannot contain itself: {}",
                 names.collect::<Vec<&str>>().join(" → ")
@@ -121,26 +122,26 @@ impl<'a> Compiler<'a> {
         });
         let trees: Vec<usize> = site.trees.iter().copied().chain([tree]).collect();
         let inner: Site = Site { board: self.boards.len() - 1, trees, file: definition.file, ..site.clone() };
-        // In format 3, a plain name is an entry too.
-        let is_old: bool = self.library.files[site.file].1.is_version_3 && element.tag != "SubTreePlus";
+        // In format 3, a name without braces is an entry too.
+        let is_version_3: bool = self.library.files[site.file].1.is_version_3 && element.tag != "SubTreePlus";
 
         let mut computed: Vec<(Slot, Input)> = Vec::new();
         for port in ports_of(element) {
             let parameter: Option<&Parameter> =
-                definition.parameters.iter().find(|own| own.name == port.name);
+                definition.parameters.iter().find(|parameter| parameter.name == port.name);
             if parameter.is_none() && tree == named {
                 self.keep(site, require_port(definition, port));
             }
             let is_unfilled: bool =
-                port.value.is_empty() && parameter.is_some_and(|own| own.default.is_some());
+                port.value.is_empty() && parameter.is_some_and(|parameter| parameter.default.is_some());
             if !is_unfilled {
-                computed.extend(self.pass(site, &inner, (port, parameter), is_old));
+                computed.extend(self.pass(site, &inner, (port, parameter), is_version_3));
             }
         }
         for parameter in &definition.parameters {
             if !self.boards[inner.board].bound.contains_key(&parameter.name) {
                 let model: Site = Site { file: definition.model_file, ..site.clone() };
-                let is_missing: bool = parameter.is_required() && !(is_old || is_remapped || is_shared);
+                let is_missing: bool = parameter.is_required() && !(is_version_3 || is_remapped || is_shared);
                 if is_missing {
                     let problem: Problem =
                         Problem::new(format!("`{}` needs `{}`", definition.name, parameter.name));
@@ -156,22 +157,22 @@ impl<'a> Compiler<'a> {
         Some(Op::SubTree(computed))
     }
 
-    /// Gives what has to be worked out each time that the subtree starts.
+    /// Binds an argument. Returns its entry and input if it must be evaluated each time the subtree starts.
     fn pass(
         &mut self,
         outer: &Site,
         inner: &Site,
         (port, parameter): (&Attribute, Option<&Parameter>),
-        is_old: bool,
+        is_version_3: bool,
     ) -> Option<(Slot, Input)> {
         let wanted: Option<&ValueType> = parameter.and_then(|parameter| parameter.value_type.as_ref());
-        let bare = Some(port.value.trim()).filter(|key| is_old && is_key(key));
+        let bare = Some(port.value.trim()).filter(|key| is_version_3 && is_key(key));
         if let Some(key) = braced(port).filter(|key| self.names_entry(outer, key)).or(bare) {
             let slot: Slot = self.slot(outer, key);
-            let own: Option<ValueType> = self.entry(outer, slot).value_type.clone();
-            // An object that stands for its position is converted, so it cannot be shared.
-            if own.as_ref().zip(wanted).is_none_or(|(own, wanted)| own.agrees_with(wanted)) {
-                self.entry(outer, slot).value_type = own.or(wanted.cloned());
+            let entry_type: Option<ValueType> = self.entry(outer, slot).value_type.clone();
+            // An object passed as a position must be converted, so its entry cannot be shared.
+            if entry_type.as_ref().zip(wanted).is_none_or(|(entry_type, wanted)| entry_type.agrees_with(wanted)) {
+                self.entry(outer, slot).value_type = entry_type.or(wanted.cloned());
                 self.boards[inner.board].bound.insert(port.name.clone(), slot);
                 return None;
             }
@@ -201,14 +202,14 @@ impl<'a> Compiler<'a> {
             return self.pass(model, inner, (default, Some(parameter)), false);
         }
         let slot: Slot = self.slot(inner, &parameter.name);
-        let own: Option<ValueType> = self.entry(inner, slot).value_type.clone();
-        if let (Some(own), Some(wanted), Some(default)) = (&own, &parameter.value_type, &default) {
+        let entry_type: Option<ValueType> = self.entry(inner, slot).value_type.clone();
+        if let (Some(entry_type), Some(wanted), Some(default)) = (&entry_type, &parameter.value_type, &default) {
             self.keep(
                 model,
-                require_fit(own, wanted, &parameter.name).map_err(|problem| default.locate(problem)),
+                require_fit(entry_type, wanted, &parameter.name).map_err(|problem| default.locate(problem)),
             );
         }
-        self.entry(inner, slot).value_type = own.or(parameter.value_type.clone());
+        self.entry(inner, slot).value_type = entry_type.or(parameter.value_type.clone());
         if let Some(Input::Constant(value)) =
             default.and_then(|default| self.argument(model, &default, Some(parameter)))
         {
@@ -248,42 +249,42 @@ impl<'a> Compiler<'a> {
                 port.locate(Problem::new(format!("`items` takes a list, and this is {found}"))),
             );
         }
-        let (body, around): (ProgramId, &Program) = (self.programs.len() as ProgramId, self.program(site));
-        let place: String =
-            format!("{}/{}", around.labels[node as usize].place, identify(&element.children[0]).0);
-        let program: Program = Program { tree: around.tree, depth: around.depth + 1, ..Program::default() };
+        let (body, outer): (ProgramId, &Program) = (self.programs.len() as ProgramId, self.program(site));
+        let path: String =
+            format!("{}/{}", outer.labels[node as usize].place, identify(&element.children[0]).0);
+        let program: Program = Program { tree: outer.tree, depth: outer.depth + 1, ..Program::default() };
         self.programs.push(program);
         let inner: Site =
             Site { programs: site.programs.iter().copied().chain([body]).collect(), ..site.clone() };
-        let mut own = |name: &str, value_type: Option<ValueType>| {
+        let mut add_port_entry = |name: &str, value_type: Option<ValueType>| {
             let port: &Attribute = element.attribute(name).filter(|port| !port.value.is_empty())?;
             let slot: Slot = self.add_entry(&inner, braced(port).unwrap_or(port.value.trim()));
             self.entry(&inner, slot).value_type = value_type;
             Some(slot)
         };
         let (item, index) = (
-            own("item", list.map(|list| list.listed(false))),
-            own("index", Some(ValueType::plain(Scalar::Integer))),
+            add_port_entry("item", list.map(|list| list.listed(false))),
+            add_port_entry("index", Some(ValueType::plain(Scalar::Integer))),
         );
-        self.bodies.push_back((&element.children[0], inner, place));
+        self.bodies.push_back((&element.children[0], inner, path));
         Some(Op::ForEach { items, body, item, index, is_race })
     }
 }
 
-/// Digits that a number would lose, as those of a long id, stay a text.
+/// Parses an untyped argument as a number, unless that would lose digits, as with a long id.
 fn plain_number(text: &str) -> Option<f64> {
     let number: f64 = text.parse().ok()?;
     (!text.starts_with('+') && number.abs() < 1e15).then_some(number + 0.0)
 }
 
-/// A tree that declares its parameters takes no others, unless it uses them all the same.
+/// Fails if a tree declares its parameters, and neither declares nor uses this port.
 fn require_port(definition: &Definition<'_>, port: &Attribute) -> Result<(), Problem> {
     let uses = |element: &Element| {
-        let mentions = |own: &Attribute| {
-            own.value.split(|next: char| !next.is_alphanumeric() && next != '_').any(|word| word == port.name)
+        let mentions = |attribute: &Attribute| {
+            attribute.value.split(|next: char| !next.is_alphanumeric() && next != '_').any(|word| word == port.name)
         };
         element.attribute("_autoremap").is_some()
-            || ports_of(element).any(|own| own.name == port.name)
+            || ports_of(element).any(|attribute| attribute.name == port.name)
             || element.attributes.iter().any(mentions)
     };
     if definition.parameters.is_empty() || definition.element.children.iter().any(|child| child.any(&uses)) {

@@ -1,4 +1,4 @@
-//! Multi-actor events: who has whom, and what starts them.
+//! Smart events, which are trees for several actors: which objects each one holds, and what starts them.
 
 mod plays;
 mod triggers;

@@ -1,4 +1,4 @@
-//! The events that have been asked for, and their claims. An event takes its whole cast or nobody.
+//! The smart events that have been requested, and their claims. Each takes its whole cast or nobody.
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
@@ -11,23 +11,24 @@ use crate::memory::RunId;
 use crate::program::Program;
 use crate::{Billing, Happening, Outcome, Part, Repertoire, Tree};
 
-/// An event that somebody asks for.
+/// A request to start a smart event.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Wish {
     pub tree: usize,
-    /// In place of the tree's own.
+    /// Overrides the tree's priority.
     pub priority: Option<i64>,
     pub arguments: Vec<(String, Value)>,
 }
 
+/// How far a smart event has got.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase", deny_unknown_fields)]
 pub(crate) enum Stage {
-    /// It holds nobody.
+    /// It has claimed nobody, and waits until this tick at most for its cast to be free.
     Waiting {
         until: u64,
     },
-    /// It holds its cast, who have yet to stop what they were doing.
+    /// It has claimed its cast, who have yet to stop what they were doing.
     Gathering,
     Running,
     Ending {
@@ -36,47 +37,51 @@ pub(crate) enum Stage {
     },
 }
 
+/// One run of a tree for several actors, from its request to its end.
 #[derive(Clone)]
 pub(crate) struct Play {
     pub(crate) tree: usize,
     pub(crate) priority: i64,
-    /// Until it starts. From then on they are on its blackboard.
+    /// Kept here until the smart event starts, and then moved to its blackboard.
     pub(crate) arguments: Vec<(String, Value)>,
     pub(crate) cast: Vec<ObjectId>,
     /// `self` in its tree.
     pub(crate) lead: Option<ObjectId>,
     pub(crate) stage: Stage,
     pub(crate) run: Option<RunId>,
-    /// Those whom a crowd event has lost, until their parts in it have stopped.
+    /// Actors that a crowd event has lost, and whose participant runs have yet to stop.
     pub(crate) leaving: Vec<ObjectId>,
 }
 
+/// All the smart events that have been requested and have not ended, by number.
 #[derive(Clone, Default)]
 pub(crate) struct Plays {
     pub(crate) all: BTreeMap<u64, Play>,
+    /// The number of the smart event that holds each object.
     pub(crate) claims: BTreeMap<ObjectId, u64>,
+    /// How many smart events have been requested.
     pub(crate) count: u64,
-    /// Those whose claims have changed in this tick.
+    /// The objects whose claims have changed in this tick.
     pub(crate) changed: BTreeSet<ObjectId>,
 }
 
 impl Play {
-    pub(crate) fn billing(&self, number: u64, (repertoire, world): (&Repertoire, &World)) -> Billing {
+    pub(crate) fn billing(&self, number: u64, (tree_set, world): (&Repertoire, &World)) -> Billing {
         let cast: Vec<Datum> = self.cast.iter().map(|member| world.mention(*member)).collect();
-        Billing { number, tree: repertoire.trees[self.tree].name.short.clone(), cast }
+        Billing { number, tree: tree_set.trees[self.tree].name.short.clone(), cast }
     }
 
     pub(crate) fn is_ending(&self) -> bool {
         matches!(self.stage, Stage::Ending { .. })
     }
 
-    /// The members of its cast, in the order of its parameters.
-    fn gather(&mut self, (repertoire, world): (&Repertoire, &World)) -> Result<(), Phrase> {
-        let tree: &Tree = &repertoire.trees[self.tree];
+    /// Checks the arguments, and collects the cast from them in the order of the tree's parameters.
+    fn gather(&mut self, (tree_set, world): (&Repertoire, &World)) -> Result<(), Phrase> {
+        let tree: &Tree = &tree_set.trees[self.tree];
         let (program, mut seen): (&Program, BTreeSet<ObjectId>) =
-            (&repertoire.programs[tree.program as usize], BTreeSet::new());
+            (&tree_set.programs[tree.program as usize], BTreeSet::new());
         for (name, value) in &mut self.arguments {
-            if let Ok(Some(wanted)) = repertoire.argument_type(self.tree, name) {
+            if let Ok(Some(wanted)) = tree_set.argument_type(self.tree, name) {
                 let problem = || Datum::Text(format!("`{name}` must be {wanted}"));
                 *value = world
                     .convert(value, wanted)
@@ -86,9 +91,9 @@ impl Play {
         for parameter in tree.parameters.iter().filter(|parameter| parameter.part.is_some()) {
             let given: Option<&Value> =
                 self.arguments.iter().find(|(name, _)| *name == parameter.name).map(|(_, value)| value);
-            let usual =
+            let default =
                 || program.entries[program.find_entry(&parameter.name)?.index as usize].initial.as_ref();
-            let members: Vec<ObjectId> = given.or_else(usual).into_iter().flat_map(Value::objects).collect();
+            let members: Vec<ObjectId> = given.or_else(default).into_iter().flat_map(Value::objects).collect();
             if members.is_empty() && parameter.is_required() {
                 return Err(Phrase::engine("no_cast", [("parameter", Datum::text(&parameter.name))]));
             }
@@ -112,121 +117,121 @@ impl Plays {
         self.all.get(self.claims.get(&member)?)
     }
 
-    /// Gives the event's number. It has its cast from now on, or else waits for them.
+    /// Requests a smart event and returns its number. It either claims its cast at once or waits for them.
     pub(crate) fn propose(
         &mut self,
-        scene: (&Repertoire, &World),
-        wish: &Wish,
-        happenings: &mut Vec<Happening>,
+        context: (&Repertoire, &World),
+        event_request: &Wish,
+        behavior_events: &mut Vec<Happening>,
     ) -> Result<u64, Phrase> {
-        let (repertoire, world): (&Repertoire, &World) = scene;
-        let terms = repertoire.trees[wish.tree].terms;
-        let mut play: Play = Play {
-            tree: wish.tree,
-            priority: wish.priority.unwrap_or(terms.priority),
-            arguments: wish.arguments.clone(),
+        let (tree_set, world): (&Repertoire, &World) = context;
+        let settings = tree_set.trees[event_request.tree].terms;
+        let mut smart_event: Play = Play {
+            tree: event_request.tree,
+            priority: event_request.priority.unwrap_or(settings.priority),
+            arguments: event_request.arguments.clone(),
             cast: Vec::new(),
             lead: None,
-            stage: Stage::Waiting { until: world.tick() + terms.patience },
+            stage: Stage::Waiting { until: world.tick() + settings.patience },
             run: None,
             leaving: Vec::new(),
         };
         self.count += 1;
         let number: u64 = self.count;
-        if let Err(reason) = play.gather(scene) {
-            happenings
-                .push(Happening::Dropped { event: play.billing(number, scene), reason: reason.clone() });
+        if let Err(reason) = smart_event.gather(context) {
+            behavior_events
+                .push(Happening::Dropped { event: smart_event.billing(number, context), reason: reason.clone() });
             return Err(reason);
         }
-        self.all.insert(number, play);
-        self.try_admit(number, scene, happenings).map(|()| number)
+        self.all.insert(number, smart_event);
+        self.try_admit(number, context, behavior_events).map(|()| number)
     }
 
-    /// The weightiest go first, and then the oldest.
-    pub(crate) fn admit_waiting(&mut self, scene: (&Repertoire, &World), happenings: &mut Vec<Happening>) {
-        let waiting = self.all.iter().filter(|(_, play)| matches!(play.stage, Stage::Waiting { .. }));
+    /// Retries the waiting smart events: highest priority first, and then oldest first.
+    pub(crate) fn admit_waiting(&mut self, context: (&Repertoire, &World), behavior_events: &mut Vec<Happening>) {
+        let waiting = self.all.iter().filter(|(_, smart_event)| matches!(smart_event.stage, Stage::Waiting { .. }));
         let waiting: BTreeSet<(Reverse<i64>, u64)> =
-            waiting.map(|(number, play)| (Reverse(play.priority), *number)).collect();
+            waiting.map(|(number, smart_event)| (Reverse(smart_event.priority), *number)).collect();
         for (position, (_, number)) in waiting.into_iter().enumerate() {
-            if let Some(play) = self.all.get_mut(&number).filter(|_| position >= WAITING_EVENTS) {
-                play.stage = Stage::Waiting { until: 0 };
+            if let Some(smart_event) = self.all.get_mut(&number).filter(|_| position >= WAITING_EVENTS) {
+                smart_event.stage = Stage::Waiting { until: 0 };
             }
-            _ = self.try_admit(number, scene, happenings);
+            _ = self.try_admit(number, context, behavior_events);
         }
     }
 
     fn try_admit(
         &mut self,
         number: u64,
-        scene: (&Repertoire, &World),
-        happenings: &mut Vec<Happening>,
+        context: (&Repertoire, &World),
+        behavior_events: &mut Vec<Happening>,
     ) -> Result<(), Phrase> {
-        let (repertoire, world): (&Repertoire, &World) = scene;
-        let Some(mut play) = self.all.remove(&number) else { return Ok(()) };
-        let can_wait: bool = matches!(play.stage, Stage::Waiting { until } if until > world.tick());
+        let (tree_set, world): (&Repertoire, &World) = context;
+        let Some(mut smart_event) = self.all.remove(&number) else { return Ok(()) };
+        let can_wait: bool = matches!(smart_event.stage, Stage::Waiting { until } if until > world.tick());
         let rival = |member: &ObjectId| {
-            Some((*member, self.of(*member).filter(|other| other.priority >= play.priority)?))
+            Some((*member, self.of(*member).filter(|other| other.priority >= smart_event.priority)?))
         };
         let reason: Phrase =
-            match (play.cast.iter().find(|member| !world.exists(**member)), play.cast.iter().find_map(rival))
+            match (smart_event.cast.iter().find(|member| !world.exists(**member)), smart_event.cast.iter().find_map(rival))
             {
                 (Some(gone), _) => Phrase::engine("gone", [("object", world.mention(*gone))]),
                 (None, Some((member, other))) if !can_wait => Phrase::engine(
                     "in_event",
                     [
                         ("object", world.mention(member)),
-                        ("event", Datum::text(&repertoire.trees[other.tree].name)),
+                        ("event", Datum::text(&tree_set.trees[other.tree].name)),
                     ],
                 ),
                 (None, rival) => {
                     if rival.is_none() {
-                        for member in &play.cast {
-                            let words = || {
-                                format!("{} takes {}", repertoire.trees[play.tree].name, world.name(*member))
+                        for member in &smart_event.cast {
+                            let reason = || {
+                                format!("{} takes {}", tree_set.trees[smart_event.tree].name, world.name(*member))
                             };
-                            self.lose(*member, repertoire, Outcome::Preempted, words);
+                            self.lose(*member, tree_set, Outcome::Preempted, reason);
                             self.claims.insert(*member, number);
                             self.changed.insert(*member);
                         }
-                        play.stage = Stage::Gathering;
+                        smart_event.stage = Stage::Gathering;
                     }
-                    self.all.insert(number, play);
+                    self.all.insert(number, smart_event);
                     return Ok(());
                 }
             };
-        happenings.push(Happening::Dropped { event: play.billing(number, scene), reason: reason.clone() });
+        behavior_events.push(Happening::Dropped { event: smart_event.billing(number, context), reason: reason.clone() });
         Err(reason)
     }
 
-    /// Takes a member from the event that has it. That ends the event, unless it is a crowd with others left.
+    /// Takes a member from its smart event. This ends the smart event, unless it is a crowd with others left.
     pub(crate) fn lose(
         &mut self,
         member: ObjectId,
-        repertoire: &Repertoire,
-        outcome: Outcome,
+        tree_set: &Repertoire,
+        status: Outcome,
         reason: impl Fn() -> String,
     ) {
-        let Some(play) = self.claims.get(&member).and_then(|number| self.all.get_mut(number)) else { return };
-        if play.is_ending() {
+        let Some(smart_event) = self.claims.get(&member).and_then(|number| self.all.get_mut(number)) else { return };
+        if smart_event.is_ending() {
             return;
         }
-        if !repertoire.trees[play.tree].terms.is_crowd || play.cast.len() == 1 {
-            return play.stage = Stage::Ending { outcome, reason: Some(reason()) };
+        if !tree_set.trees[smart_event.tree].terms.is_crowd || smart_event.cast.len() == 1 {
+            return smart_event.stage = Stage::Ending { outcome: status, reason: Some(reason()) };
         }
-        play.cast.retain(|other| *other != member);
-        play.leaving.push(member);
+        smart_event.cast.retain(|other| *other != member);
+        smart_event.leaving.push(member);
         self.claims.remove(&member);
         self.changed.insert(member);
     }
 
     pub(crate) fn remove(&mut self, number: u64) -> Option<Play> {
-        let play: Play = self.all.remove(&number)?;
-        for member in &play.cast {
+        let smart_event: Play = self.all.remove(&number)?;
+        for member in &smart_event.cast {
             if self.claims.get(member) == Some(&number) {
                 self.claims.remove(member);
                 self.changed.insert(*member);
             }
         }
-        Some(play)
+        Some(smart_event)
     }
 }

@@ -1,4 +1,4 @@
-//! Triggers and directors: rules that ask for events, and may find their casts.
+//! Triggers and directors: rules that request smart events, and may choose their casts.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -7,48 +7,51 @@ use storm_world::{Expression, ObjectId, Request, Value, World};
 use crate::chance::Dice;
 use crate::{Happening, Repertoire, Source, State, Wish};
 
-/// Its expressions see `self`, or a verb's actor and targets. Then they see the arguments so far.
+/// A rule that requests a smart event. Its expressions see `self`, or a verb's actor and targets, and then
+/// the arguments evaluated so far.
 pub struct Trigger {
     /// Its `node` is the trigger's name.
     pub source: Source,
     pub tree: usize,
     pub priority: Option<i64>,
     pub cause: Cause,
-    /// What each takes as `self`, and its key for chance.
+    /// The objects that the trigger runs for, as `self`, each with its key for random numbers.
     pub anchors: Vec<(Option<ObjectId>, u64)>,
     pub when: Option<Expression>,
     pub castings: Vec<Casting>,
     pub arguments: Vec<(String, Expression)>,
-    /// It also casts those who are in an event of lower priority.
+    /// Whether it also casts objects that are in a smart event of lower priority.
     pub preempts: bool,
 }
 
+/// What fires a trigger.
 pub enum Cause {
-    /// A request for this verb, with so many targets, has finished.
+    /// A request for this verb, with this many targets, has finished.
     Verb(String, usize),
     /// The condition has become true.
     Change,
-    /// So many ticks have passed. Each anchor has its own beat.
+    /// This many ticks have passed. Each anchor has its own random offset.
     Every(u64),
 }
 
-/// Fills a parameter with the first candidates who are free.
+/// Fills a parameter with the first candidates that are free.
 pub struct Casting {
     pub name: String,
     pub among: Expression,
-    /// It also sees the candidate.
+    /// A filter, which also sees the candidate.
     pub only: Option<Expression>,
     pub count: std::ops::RangeInclusive<usize>,
     pub is_list: bool,
 }
 
-/// What triggers remember.
+/// What triggers remember between ticks.
 #[derive(Clone, Default)]
 pub(crate) struct Watch {
     /// The triggers and anchors whose conditions held when last tested.
     pub(crate) raised: BTreeSet<(usize, Option<ObjectId>)>,
-    /// Relations that will set a trigger off if they finish: the verb, then the actor and the targets.
+    /// Relations that will fire a trigger if they finish, each with its verb, and then its actor and targets.
     pub(crate) requests: BTreeMap<ObjectId, (String, Vec<ObjectId>)>,
+    /// The triggers that have already reported an error.
     pub(crate) troubled: BTreeSet<usize>,
 }
 
@@ -64,8 +67,8 @@ fn evaluate(world: &World, expression: &Expression, slots: &[Value]) -> Result<V
 }
 
 impl State {
-    pub(crate) fn watch_request(&mut self, repertoire: &Repertoire, relation: ObjectId, request: &Request) {
-        if repertoire.triggers.iter().any(|trigger| trigger.follows(&request.verb, request.targets.len())) {
+    pub(crate) fn watch_request(&mut self, tree_set: &Repertoire, relation: ObjectId, request: &Request) {
+        if tree_set.triggers.iter().any(|trigger| trigger.follows(&request.verb, request.targets.len())) {
             let objects: Vec<ObjectId> =
                 [request.actor].into_iter().chain(request.targets.iter().copied()).collect();
             self.watch.requests.insert(relation, (request.verb.clone(), objects));
@@ -74,34 +77,34 @@ impl State {
 
     pub(crate) fn after_request(
         &mut self,
-        scene: (&Repertoire, &World),
+        context: (&Repertoire, &World),
         relation: ObjectId,
         has_finished: bool,
-        happenings: &mut Vec<Happening>,
+        behavior_events: &mut Vec<Happening>,
     ) {
         let Some((verb, objects)) = self.watch.requests.remove(&relation).filter(|_| has_finished) else {
             return;
         };
-        for (position, trigger) in scene
+        for (position, trigger) in context
             .0
             .triggers
             .iter()
             .enumerate()
-            .filter(|(_, own)| own.follows(&verb, objects.len().saturating_sub(1)))
+            .filter(|(_, trigger)| trigger.follows(&verb, objects.len().saturating_sub(1)))
         {
             self.fire(
-                scene,
+                context,
                 position,
                 trigger.anchors[0],
                 objects.iter().copied().map(Value::object).collect(),
-                happenings,
+                behavior_events,
             );
         }
     }
 
-    pub(crate) fn poll_triggers(&mut self, scene: (&Repertoire, &World), happenings: &mut Vec<Happening>) {
-        let (repertoire, world): (&Repertoire, &World) = scene;
-        for (position, trigger) in repertoire.triggers.iter().enumerate() {
+    pub(crate) fn poll_triggers(&mut self, context: (&Repertoire, &World), behavior_events: &mut Vec<Happening>) {
+        let (tree_set, world): (&Repertoire, &World) = context;
+        for (position, trigger) in tree_set.triggers.iter().enumerate() {
             for anchor in &trigger.anchors {
                 let is_due: bool = match trigger.cause {
                     Cause::Verb(..) => false,
@@ -110,7 +113,7 @@ impl State {
                         .is_multiple_of(ticks),
                 };
                 if is_due && anchor.0.is_none_or(|object| world.exists(object)) {
-                    self.fire(scene, position, *anchor, vec![Value::Object(anchor.0)], happenings);
+                    self.fire(context, position, *anchor, vec![Value::Object(anchor.0)], behavior_events);
                 }
             }
         }
@@ -118,17 +121,17 @@ impl State {
 
     fn fire(
         &mut self,
-        scene: (&Repertoire, &World),
+        context: (&Repertoire, &World),
         position: usize,
         anchor: (Option<ObjectId>, u64),
         slots: Vec<Value>,
-        happenings: &mut Vec<Happening>,
+        behavior_events: &mut Vec<Happening>,
     ) {
-        match self.wish(scene, position, anchor, slots) {
-            Ok(wish) => wish.iter().for_each(|wish| _ = self.plays.propose(scene, wish, happenings)),
+        match self.wish(context, position, anchor, slots) {
+            Ok(event_request) => event_request.iter().for_each(|event_request| _ = self.plays.propose(context, event_request, behavior_events)),
             Err(problem) if self.watch.troubled.insert(position) => {
-                happenings.push(Happening::Trouble {
-                    source: scene.0.triggers[position].source.clone(),
+                behavior_events.push(Happening::Trouble {
+                    source: context.0.triggers[position].source.clone(),
                     agent: anchor.0,
                     problem,
                 });
@@ -137,38 +140,38 @@ impl State {
         }
     }
 
-    /// None if its condition does not hold, or too few are free.
+    /// Builds a trigger's request. None if its condition does not hold, or too few candidates are free.
     fn wish(
         &mut self,
-        (repertoire, world): (&Repertoire, &World),
+        (tree_set, world): (&Repertoire, &World),
         position: usize,
         (anchor, key): (Option<ObjectId>, u64),
         mut slots: Vec<Value>,
     ) -> Result<Option<Wish>, String> {
-        let trigger: &Trigger = &repertoire.triggers[position];
+        let trigger: &Trigger = &tree_set.triggers[position];
         let holds: bool = trigger
             .when
             .as_ref()
             .map_or(Ok(true), |when| evaluate(world, when, &slots).map(|value| value.is_true()))?;
-        let is_news: bool = match trigger.cause {
+        let is_due: bool = match trigger.cause {
             Cause::Change if holds => self.watch.raised.insert((position, anchor)),
             Cause::Change => self.watch.raised.remove(&(position, anchor)),
             _ => true,
         };
-        if !(holds && is_news) {
+        if !(holds && is_due) {
             return Ok(None);
         }
-        let priority: i64 = trigger.priority.unwrap_or(repertoire.trees[trigger.tree].terms.priority);
-        let (mut dice, mut taken): (Dice, BTreeSet<ObjectId>) = (Dice::now(world, key), BTreeSet::new());
+        let priority: i64 = trigger.priority.unwrap_or(tree_set.trees[trigger.tree].terms.priority);
+        let (mut random, mut taken): (Dice, BTreeSet<ObjectId>) = (Dice::now(world, key), BTreeSet::new());
         let mut arguments: Vec<(String, Value)> = Vec::new();
         for Casting { name, among, only, count, is_list } in &trigger.castings {
             let wanted: usize = count
                 .start()
-                .saturating_add((dice.fraction() * ((count.end() - count.start()) as f64 + 1.0)) as usize);
+                .saturating_add((random.fraction() * ((count.end() - count.start()) as f64 + 1.0)) as usize);
             let mut chosen: Vec<Value> = Vec::new();
             for candidate in evaluate(world, among, &slots)?.objects() {
                 let is_free: bool =
-                    self.plays.of(candidate).is_none_or(|play| trigger.preempts && play.priority < priority)
+                    self.plays.of(candidate).is_none_or(|smart_event| trigger.preempts && smart_event.priority < priority)
                         && !self.held.contains_key(&candidate);
                 if chosen.len() < wanted && is_free && !taken.contains(&candidate) {
                     slots.push(Value::object(candidate));

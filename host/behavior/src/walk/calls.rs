@@ -1,4 +1,4 @@
-//! A plugin's node: the row that it is sent, and what its answer leads to.
+//! Calls a plugin's node: builds the row that it is sent, and acts on its answer.
 
 use storm_world::catalog::{Field, NodeKind};
 use storm_world::declarations::Shape;
@@ -12,7 +12,7 @@ use crate::program::Status::{Failure, Running, Skipped, Stopping, Success};
 use crate::program::{Feed, Index, Input, Node, Op};
 use crate::{Happening, Source};
 
-/// What a node said for one row.
+/// A plugin's answer for one row.
 pub(super) struct Answer<'a> {
     pub(super) reply: Reply,
     pub(super) columns: &'a [NodeColumn],
@@ -48,10 +48,10 @@ impl Walk<'_, '_> {
         let (position, definition): (usize, &NodeKind) =
             (kind.index(), self.phase.world.catalog().node(*kind));
         self.phase.open_batch(position, definition);
-        for (column, (feed, field)) in fields.iter().zip(&definition.fields).enumerate() {
-            let number: f64 = match feed {
+        for (column, (source, field)) in fields.iter().zip(&definition.fields).enumerate() {
+            let number: f64 = match source {
                 Feed::Number(number) => *number,
-                Feed::Word(word) => self.phase.memory.words[self.words + *word as usize],
+                Feed::Word(register) => self.phase.memory.words[self.words + *register as usize],
                 Feed::Input(Input::Entry(slot))
                     if let Some(Value::Number(number)) = self.entry(*slot)
                         && field.admits_number(*number) =>
@@ -59,7 +59,7 @@ impl Walk<'_, '_> {
                     *number
                 }
                 _ => {
-                    self.feed(index, (position, column), feed, field)?;
+                    self.feed(index, (position, column), source, field)?;
                     continue;
                 }
             };
@@ -75,10 +75,10 @@ impl Walk<'_, '_> {
         &mut self,
         node: Index,
         (batch, column): (usize, usize),
-        feed: &Feed,
+        source: &Feed,
         field: &Field,
     ) -> Result<(), Trouble> {
-        let value: Result<Value, Trouble> = match feed {
+        let value: Result<Value, Trouble> = match source {
             Feed::Input(input) => self.read(input, &field.value_type),
             Feed::Entry { slot, is_read: true } if self.entry(*slot).is_some() => {
                 self.read(&Input::Entry(*slot), &field.value_type)
@@ -89,9 +89,9 @@ impl Walk<'_, '_> {
         let value =
             value.and_then(|value| field.validate(&value).map(|()| value).map_err(|problem| problem.message));
         let rows: &mut NodeRows = &mut self.phase.batches[batch].rows;
-        value.map(|value| rows.push(column, &value)).map_err(|trouble| {
+        value.map(|value| rows.push(column, &value)).map_err(|error| {
             rows.abandon_row(column);
-            format!("`{}`: {trouble}", field.name)
+            format!("`{}`: {error}", field.name)
         })
     }
 
@@ -99,15 +99,15 @@ impl Walk<'_, '_> {
     pub(super) fn take_answer(&mut self, index: Index, answer: Answer<'_>) -> Step {
         let node: &Node = self.node(index);
         let Op::Plugin { fields, is_action, kind } = &node.op else { return Step::Done };
-        for (feed, column) in fields.iter().zip(answer.columns) {
-            match (feed, column) {
+        for (source, column) in fields.iter().zip(answer.columns) {
+            match (source, column) {
                 (_, NodeColumn::Unchanged) => {}
-                (Feed::Word(word), NodeColumn::Numbers(numbers)) => {
-                    self.phase.memory.words[self.words + *word as usize] = numbers[answer.row] + 0.0
+                (Feed::Word(register), NodeColumn::Numbers(numbers)) => {
+                    self.phase.memory.words[self.words + *register as usize] = numbers[answer.row] + 0.0
                 }
                 _ => {
-                    if let Err(trouble) = self.write_back(feed, column, answer.row, answer.reply) {
-                        return self.give_up(index, trouble);
+                    if let Err(error) = self.write_back(source, column, answer.row, answer.reply) {
+                        return self.give_up(index, error);
                     }
                 }
             }
@@ -136,7 +136,7 @@ impl Walk<'_, '_> {
         self.take_answer(index, answer)
     }
 
-    /// The node is not called again until its request has ended.
+    /// Takes an answer that makes a request. The node is not called again until the request has ended.
     pub(super) fn take_request(
         &mut self,
         index: Index,
@@ -157,11 +157,12 @@ impl Walk<'_, '_> {
         step
     }
 
-    /// An output is set when the node succeeds, or gives it a value. Memory always is.
+    /// Stores one field of an answer. Memory is always stored, and an output only if the node succeeded or
+    /// gave it a value.
     #[inline(never)]
     fn write_back(
         &mut self,
-        feed: &Feed,
+        source: &Feed,
         column: &NodeColumn,
         row: usize,
         reply: Reply,
@@ -171,8 +172,8 @@ impl Walk<'_, '_> {
             NodeColumn::Values(values) => values[row].clone(),
             NodeColumn::Unchanged => return Ok(()),
         };
-        match feed {
-            Feed::Word(word) => self.phase.memory.words[self.words + *word as usize] = value.as_number(),
+        match source {
+            Feed::Word(register) => self.phase.memory.words[self.words + *register as usize] = value.as_number(),
             Feed::Entry { slot, is_read: true } if self.entry(*slot) != Some(&value) => {
                 self.write(*slot, value)?
             }
@@ -208,7 +209,7 @@ impl Walk<'_, '_> {
         });
     }
 
-    /// The node fails from now on for this agent, without being called, until a reload.
+    /// Reports a plugin failure. Until a reload, the node then fails in this run without being called.
     #[cold]
     pub(super) fn fault(&mut self, node: Index, Trap(cause): &Trap) -> Step {
         if let Op::Plugin { kind, .. } = &self.node(node).op {

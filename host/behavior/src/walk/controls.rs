@@ -1,4 +1,4 @@
-//! Nodes with several children: which to tick, and what to make of its result.
+//! Nodes with several children: which child to tick, and what to do with its result.
 
 use storm_world::{Cue, Value, ValueType};
 
@@ -38,20 +38,21 @@ impl Walk<'_, '_> {
         })
     }
 
-    /// A child has come to `status`.
+    /// Decides a node's next step once its child at `position` has returned `status`. `is_immediate` means
+    /// that the child was not running before.
     #[inline]
     pub(super) fn hear(
         &mut self,
         index: Index,
         position: usize,
         status: Status,
-        is_at_once: bool,
+        is_immediate: bool,
     ) -> Result<Step, Trouble> {
         let node: &Node = self.node(index);
         let next: Option<Index> = node.children.get(position + 1).copied();
         Ok(match node.op {
             Op::Reactive { .. } if status == Running => {
-                // Those before it have to be tested again.
+                // The earlier children must be tested again in the next tick.
                 if position > 0 {
                     self.task().wake = 0;
                 }
@@ -68,14 +69,14 @@ impl Walk<'_, '_> {
                 None => self.exhausted(index, &node.children, ends_on),
                 Some(next) => {
                     self.mark(index).set_count(position + 1);
-                    if pace != Pace::Plain && is_at_once && status != Skipped {
+                    if pace != Pace::Plain && is_immediate && status != Skipped {
                         self.busy(index)
                     } else {
                         Step::Enter(next)
                     }
                 }
             },
-            _ => return self.hear_rarer(index, position, status, is_at_once),
+            _ => return self.hear_rarer(index, position, status, is_immediate),
         })
     }
 
@@ -84,7 +85,7 @@ impl Walk<'_, '_> {
         index: Index,
         position: usize,
         status: Status,
-        is_at_once: bool,
+        is_immediate: bool,
     ) -> Result<Step, Trouble> {
         let node: &Node = self.node(index);
         let last: usize = node.children.len() - 1;
@@ -97,7 +98,7 @@ impl Walk<'_, '_> {
             // A threshold of 0 is met as soon as the first child has been ticked.
             Op::Parallel { .. } if status != Running || position == 0 => {
                 match self.parallel_verdict(index)? {
-                    Some(verdict) => self.finish(index, verdict),
+                    Some(result) => self.finish(index, result),
                     None => self.next_together(index, position + 1)?,
                 }
             }
@@ -136,11 +137,11 @@ impl Walk<'_, '_> {
                     _ => Cue::Skipped,
                 },
             ),
-            _ => self.hear_as_decorator(index, status, is_at_once)?,
+            _ => self.hear_as_decorator(index, status, is_immediate)?,
         })
     }
 
-    /// No child has ended it early.
+    /// The result of a node that has run all its children without ending early.
     #[inline]
     fn exhausted(&mut self, index: Index, children: &[Index], ends_on: Status) -> Step {
         let are_skipped: bool = children.iter().all(|child| self.mark(*child).is(Skipped));
@@ -179,7 +180,7 @@ impl Walk<'_, '_> {
         self.node(index).children.iter().filter(|child| self.mark(**child).is(status)).count()
     }
 
-    /// A count of children, and whether it was given from the end.
+    /// A number of children, and whether it was negative, and so counted back from all of them.
     fn threshold(&self, index: Index, input: &Input) -> Result<(usize, bool), Trouble> {
         let (given, children): (f64, usize) = (self.number(input)?, self.node(index).children.len());
         Ok((if given < 0.0 { children as f64 + given + 1.0 } else { given } as usize, given < 0.0))
@@ -199,7 +200,8 @@ impl Walk<'_, '_> {
         })
     }
 
-    /// The next child that has not finished, or else what the round comes to.
+    /// Enters the next unfinished child of a parallel node. If none is left in this tick, returns the node's
+    /// status.
     fn next_together(&mut self, index: Index, from: usize) -> Result<Step, Trouble> {
         let node: &Node = self.node(index);
         if let Some(next) = node.children[from..].iter().find(|child| !self.mark(**child).status().is_done())
@@ -235,15 +237,15 @@ impl Walk<'_, '_> {
             return Err(format!("it has {} weights for {children} children", weights.len()));
         }
         let agent: String = self.agent.map(|agent| self.phase.world.name(agent)).unwrap_or_default();
-        let mut dice: Dice = Dice::now(self.phase.world, key_of(&[&agent, &self.label(index).place]));
+        let mut random: Dice = Dice::now(self.phase.world, key_of(&[&agent, &self.label(index).place]));
         self.forget_children(index);
         self.write(
             order,
-            Value::list(dice.shuffle(&weights).into_iter().map(|position| Value::Number(position as f64))),
+            Value::list(random.shuffle(&weights).into_iter().map(|position| Value::Number(position as f64))),
         )
     }
 
-    /// Drops `passed` children from the front of what is left, and ticks the next.
+    /// Drops `passed` children from the front of the remaining order, and ticks the next child.
     fn next_shuffled(&mut self, index: Index, order: Slot, passed: usize) -> Step {
         let node: &Node = self.node(index);
         let stored: &mut Option<Value> = &mut self.phase.memory.values[self.values + order.index as usize];

@@ -6,15 +6,15 @@ use super::{Step, Trouble, Walk};
 use crate::program::Status::{self, Failure, Running, Skipped, Success};
 use crate::program::{Index, Input, Op, Slot, Time};
 
-/// The count of a decorator that has got as far as its child.
+/// The mark's count in a decorator that has entered its child.
 const PASSED: usize = 1;
-/// As a number of rounds. Any other that is negative means none.
+/// The number of rounds that means no limit. Any other negative number means no rounds.
 const FOR_EVER: f64 = -1.0;
 
 impl Walk<'_, '_> {
     pub(super) fn enter_decorator(&mut self, index: Index, is_start: bool) -> Result<Step, Trouble> {
         let has_passed: bool = self.mark(index).count() == PASSED;
-        let obstacle: Option<Step> = match &self.node(index).op {
+        let early_exit: Option<Step> = match &self.node(index).op {
             Op::Timeout(time) => self.time_out(index, time, is_start)?,
             Op::Equal { values: [one, other], otherwise } => {
                 self.task().wake = 0;
@@ -65,7 +65,7 @@ impl Walk<'_, '_> {
             }
             _ => None,
         };
-        Ok(obstacle.unwrap_or_else(|| {
+        Ok(early_exit.unwrap_or_else(|| {
             self.mark(index).set_count(PASSED);
             Step::Enter(index + 1)
         }))
@@ -75,7 +75,7 @@ impl Walk<'_, '_> {
         &mut self,
         index: Index,
         status: Status,
-        is_at_once: bool,
+        is_immediate: bool,
     ) -> Result<Step, Trouble> {
         let kept_limit = self.kept_limit(index).map(std::mem::take);
         Ok(match (&self.node(index).op, status) {
@@ -88,13 +88,13 @@ impl Walk<'_, '_> {
                     Some(kept) => kept,
                     None => self.number(rounds)?,
                 };
-                // A count that nothing can ever be compared with would only make equal states differ.
+                // Counting rounds with no limit to compare against would only make equal states differ.
                 if limit != FOR_EVER || !matches!(rounds, Input::Constant(_)) {
                     *self.word(index) += 1.0;
                 }
                 match limit == FOR_EVER || *self.word(index) < limit {
-                    // This is what keeps a loop from hanging a tick.
-                    true if is_at_once => self.busy(index),
+                    // Waiting for the next tick keeps a loop of instant children from hanging this one.
+                    true if is_immediate => self.busy(index),
                     true => Step::Enter(index + 1),
                     false => Step::Leave(index, status),
                 }
@@ -111,24 +111,23 @@ impl Walk<'_, '_> {
         })
     }
 
-    /// A `Repeat` goes by the number of cycles that it read before its child ran in this tick, whereas a retry
-    /// reads its number again. So one whose number can change keeps it in the word after its count, until its
-    /// child has answered.
+    /// The register in which a `Repeat` with a variable limit keeps that limit until its child returns.
+    /// `Repeat` must use the value from before the child ran in this tick, whereas a retry reads it again.
     fn kept_limit(&mut self, index: Index) -> Option<&mut f64> {
-        let word = self.words + self.node(index).word as usize + 1;
+        let register = self.words + self.node(index).word as usize + 1;
         let can_change = matches!(
             self.node(index).op,
             Op::Repeat { again_on: Success, rounds: Input::Entry(_) | Input::Formula(_) }
         );
-        can_change.then(|| &mut self.phase.memory.words[word])
+        can_change.then(|| &mut self.phase.memory.words[register])
     }
 
-    /// For a result that may be `Running`, with nothing to wait for but the next tick.
+    /// Returns a status from a node. If that is `Running`, the run is woken in the next tick.
     pub(super) fn give(&mut self, index: Index, status: Status) -> Step {
         if status == Running { self.busy(index) } else { Step::Leave(index, status) }
     }
 
-    /// Sets the node's time as it starts.
+    /// Whether the node's time is up. When `is_start` is true, it first sets the deadline.
     pub(super) fn has_waited(&mut self, index: Index, time: &Time, is_start: bool) -> Result<bool, Trouble> {
         let now: u64 = self.phase.world.tick();
         if is_start {
@@ -162,8 +161,9 @@ impl Walk<'_, '_> {
         version.is_some_and(|version| std::mem::replace(self.word(index), version) != version)
     }
 
-    /// A list in an entry is used up. A text there is copied, as in BehaviorTree.CPP, so the child may change it.
-    /// Any other queue is gone through from the front at each start.
+    /// Takes a loop's next item. A list in an entry is consumed. A text in an entry is copied first, as in
+    /// BehaviorTree.CPP, so the child may change the entry. Any other queue is read from the front at each
+    /// start.
     fn take_next(
         &mut self,
         index: Index,

@@ -1,6 +1,6 @@
-//! Passes through sequences and fallbacks, of which most trees are mostly made, in one tight loop.
+//! The fast path through plain sequences and fallbacks, which make up most of most trees.
 //!
-//! It takes only the steps that need nothing but marks. Scripts, halts and skips are left to the full rules.
+//! It takes only the steps that need nothing but marks. Scripts, halts and skips are left to `Walk`.
 
 use super::Step;
 use crate::memory::Mark;
@@ -14,17 +14,18 @@ enum Flow {
     Reactive,
 }
 
-/// What gliding needs to know of a node.
+/// What the fast path needs to know about a node.
 #[derive(Clone, Copy)]
 pub(crate) struct Link {
     parent: Index,
-    /// Its next sibling, or else the root.
+    /// The next sibling, or `ROOT` if there is none.
     next: Index,
     position: u16,
     flow: Flow,
-    /// That of its parent, if it has no scripts and no place to keep.
+    /// The parent's flow. It is `Other` if this node is the root, has hooks, or keeps its position after a
+    /// failure.
     above: Flow,
-    /// The result that ends its parent.
+    /// The result that ends the parent.
     ends_on: Status,
 }
 
@@ -39,21 +40,21 @@ fn flow(node: &Node) -> (Flow, Status) {
 pub(crate) fn links(nodes: &[Node]) -> Vec<Link> {
     let link = |(index, node): (usize, &Node)| {
         let (parent, is_bare): (&Node, bool) = (&nodes[node.parent as usize], node.hooks.is_none());
-        let (above, ends_on): (Flow, Status) = flow(parent);
+        let (parent_flow, ends_on): (Flow, Status) = flow(parent);
         let is_plain: bool = is_bare && index != ROOT as usize && !super::keeps_place(&node.op, Failure);
         Link {
             parent: node.parent,
             next: parent.children.get(usize::from(node.position) + 1).copied().unwrap_or(ROOT),
             position: node.position,
             flow: if is_bare { flow(node).0 } else { Flow::Other },
-            above: if is_plain { above } else { Flow::Other },
+            above: if is_plain { parent_flow } else { Flow::Other },
             ends_on,
         }
     };
     nodes.iter().enumerate().map(link).collect()
 }
 
-/// Gives the first step that it cannot take.
+/// Takes as many steps as the fast path can, and returns the first that it cannot.
 #[inline(always)]
 pub(super) fn glide(links: &[Link], marks: &mut [Mark], wake: &mut u64, step: Step) -> Step {
     let (mut index, status): (Index, Status) = match step {
@@ -100,7 +101,7 @@ fn descend(links: &[Link], marks: &[Mark], mut index: Index) -> Step {
     }
 }
 
-/// Whether this node or a later sibling is.
+/// Whether this node or a later sibling is running.
 #[inline(always)]
 fn is_running(links: &[Link], marks: &[Mark], mut index: Index) -> bool {
     while index != ROOT && !marks[index as usize].is(Running) {

@@ -1,4 +1,4 @@
-//! Halts nodes, and sees through the cleaning up that some of them need.
+//! Halts nodes, and runs the cleanup that some of them need.
 
 use storm_world::{Cue, ValueType, seconds_in};
 
@@ -10,14 +10,14 @@ use crate::memory::asked;
 use crate::program::Status::{Halted, Running, Stopping};
 use crate::program::{Index, Node, Op, ROOT};
 
-/// The count of a plugin's node that has been told of its halt.
+/// The mark's count in a plugin's node that has been sent its halt.
 const TOLD: usize = 1;
 
 impl Walk<'_, '_> {
-    /// The first step of a run's turn. What is still stopping from earlier ticks goes before all else.
+    /// A run's first step in a tick. Nodes that are still stopping from earlier ticks go first.
     #[inline]
-    pub(super) fn begin(&mut self, order: Order) -> Step {
-        if order == Order::Tick && self.phase.memory.run(self.run).lingered == 0 {
+    pub(super) fn begin(&mut self, signal: Order) -> Step {
+        if signal == Order::Tick && self.phase.memory.run(self.run).lingered == 0 {
             return Step::Enter(ROOT);
         }
         let all = 0..self.program.nodes.len() as Index;
@@ -26,15 +26,15 @@ impl Walk<'_, '_> {
             std::mem::take(&mut stops).into_iter().for_each(|node| self.abandon(node));
             self.phase.memory.runs[self.run as usize].lingered = 0;
         }
-        match order {
+        match signal {
             Order::Halt => self.halt(ROOT, &mut stops),
             Order::Pause => self.pause(ROOT, &mut stops),
             Order::Tick | Order::WindDown => {}
         }
-        self.after_stops(stops, if order == Order::Tick { Step::Enter(ROOT) } else { Step::Done })
+        self.after_stops(stops, if signal == Order::Tick { Step::Enter(ROOT) } else { Step::Done })
     }
 
-    /// Halts those of the nodes that are running, and then goes on with `next`.
+    /// Halts whichever of the nodes are running, and then continues with `next`.
     #[inline]
     pub(super) fn halting(&mut self, nodes: impl IntoIterator<Item = Index>, next: Step) -> Step {
         let mut nodes = nodes.into_iter();
@@ -60,14 +60,14 @@ impl Walk<'_, '_> {
         matches!(op, Op::TryCatch { on_halt } if self.read(on_halt, &ValueType::FLAG).is_ok_and(|flag| flag.is_true()))
     }
 
-    /// Adds the nodes that have cleaning up to do to `stops`, the deepest first.
+    /// Halts a node and its descendants. Adds those that need cleanup to `stops`, the deepest first.
     fn halt(&mut self, index: Index, stops: &mut Vec<Index>) {
         let node: &Node = self.node(index);
         if !self.mark(index).is(Running) {
             return;
         }
         let catches: bool = self.cleans_up(&node.op);
-        // A catch that is running already is left to finish.
+        // A catch that is already running is left to finish.
         node.children[..node.children.len() - usize::from(catches)]
             .iter()
             .for_each(|child| self.halt(*child, stops));
@@ -84,8 +84,8 @@ impl Walk<'_, '_> {
             self.mark(index).set_count(0);
         }
         self.trace(index, Contact::Halted);
-        if let Some(Err(trouble)) = node.hooks.as_ref().map(|hooks| self.perform(&hooks.on_halted)) {
-            self.complain(index, trouble);
+        if let Some(Err(error)) = node.hooks.as_ref().map(|hooks| self.perform(&hooks.on_halted)) {
+            self.complain(index, error);
         }
     }
 
@@ -93,11 +93,11 @@ impl Walk<'_, '_> {
         if self.phase.memory.awaits.contains_key(&(self.run, node)) {
             self.phase.memory.release(self.run, node..node + 1, &mut self.phase.output.abandoned);
         } else {
-            self.phase.output.asks.retain(|ask| (ask.run, ask.node) != (self.run, node));
+            self.phase.output.asks.retain(|leaf_request| (leaf_request.run, leaf_request.node) != (self.run, node));
         }
     }
 
-    /// Halts what is being done, and leaves the nodes above it in their places.
+    /// Halts the running leaves but not their ancestors, so that the tree can resume from the same position.
     fn pause(&mut self, index: Index, stops: &mut Vec<Index>) {
         let node: &Node = self.node(index);
         let has_result: bool =
@@ -114,9 +114,9 @@ impl Walk<'_, '_> {
         match (&node.op, node.children.last()) {
             _ if !self.mark(index).is(Stopping) => Step::Next,
             (Op::Plugin { .. }, _) => {
-                let is_told: bool = self.mark(index).count() == TOLD;
+                let is_halt_sent: bool = self.mark(index).count() == TOLD;
                 self.mark(index).set_count(TOLD);
-                Step::Call(index, if is_told { Cue::Stopping } else { Cue::Halt })
+                Step::Call(index, if is_halt_sent { Cue::Stopping } else { Cue::Halt })
             }
             (Op::ForEach { .. }, _) => self.dispatch(index, Turn::Halt),
             (Op::TryCatch { .. }, Some(catch)) => Step::Enter(*catch),
@@ -124,8 +124,8 @@ impl Walk<'_, '_> {
         }
     }
 
-    pub(super) fn still_stopping(&mut self, node: Index, is_so: bool) -> Step {
-        if !is_so {
+    pub(super) fn still_stopping(&mut self, node: Index, is_stopping: bool) -> Step {
+        if !is_stopping {
             return self.stopped(node);
         }
         self.task().lingering += 1;
@@ -138,6 +138,7 @@ impl Walk<'_, '_> {
         Step::Next
     }
 
+    /// Cuts short a cleanup that has passed the time limit.
     fn abandon(&mut self, node: Index) {
         let nodes = node..self.program.end_of(node);
         self.complain(

@@ -1,4 +1,4 @@
-//! The host's own leaves.
+//! Runs the leaves that the host implements.
 
 use storm_world::{Audience, ObjectId, Request, Value, ValueType};
 
@@ -32,10 +32,10 @@ impl Walk<'_, '_> {
                     false => Running,
                 }
             }
-            Op::Mock(letters) => {
-                let turn: usize = *self.word(index) as usize % letters.len();
-                *self.word(index) = ((turn + 1) % letters.len()) as f64;
-                return Ok(self.give(index, letters[turn]));
+            Op::Mock(statuses) => {
+                let turn: usize = *self.word(index) as usize % statuses.len();
+                *self.word(index) = ((turn + 1) % statuses.len()) as f64;
+                return Ok(self.give(index, statuses[turn]));
             }
             Op::StartEvent { tree, priority, arguments } => {
                 self.start_event(*tree, priority.as_ref(), arguments)?
@@ -73,7 +73,7 @@ impl Walk<'_, '_> {
         arguments: &[(String, Input)],
     ) -> Result<Status, Trouble> {
         let arguments = arguments.iter().map(|(name, input)| Ok((name.clone(), self.read_any(input)?)));
-        let wish: Wish = Wish {
+        let event_request: Wish = Wish {
             tree,
             priority: priority
                 .map(|priority| self.number(priority))
@@ -81,14 +81,14 @@ impl Walk<'_, '_> {
                 .map(|priority| priority as i64),
             arguments: arguments.collect::<Result<_, Trouble>>()?,
         };
-        let verdict = self.phase.plays.propose(
+        let result = self.phase.plays.propose(
             (self.phase.repertoire, self.phase.world),
-            &wish,
+            &event_request,
             &mut self.phase.output.happenings,
         );
-        if let Err(reason) = &verdict {
+        if let Err(reason) = &result {
             self.phase.note_reason(self.run, &reason.words(Audience::Trainee));
         }
-        Ok(Status::of(verdict.is_ok()))
+        Ok(Status::of(result.is_ok()))
     }
 }

@@ -1,6 +1,7 @@
-//! Takes one run through its nodes, until it needs a plugin or its participants, or its tick is over.
+//! Takes one run through its nodes, until it must wait for a plugin or for its participants, or its tick is
+//! over.
 //!
-//! There is no call stack to keep: a node knows its parent, and its mark says where it was.
+//! There is no call stack to keep: each node knows its parent, and its mark records its progress.
 
 mod calls;
 mod controls;
@@ -22,49 +23,52 @@ pub(crate) use glide::{Link, links};
 pub(crate) use relay::{Relay, relays};
 pub(crate) use rounds::{Ask, Order, Output, Phase};
 
-/// Why a node could not do its work.
+/// The message for an error that a node met while running.
 type Trouble = String;
 
+/// What a walk does next.
 #[derive(Clone, Copy)]
 enum Step {
     Enter(Index),
-    /// The node has come to this.
+    /// The node has returned this status.
     Leave(Index, Status),
-    /// The node is not to be started yet. Its parent hears that it is running.
+    /// The node must not start yet. Its parent treats it as running.
     Hold(Index),
     Call(Index, Cue),
-    /// The node has been halted, and has cleaning up to do.
+    /// The node has been halted, and needs cleanup.
     Stop(Index),
-    /// The participants of a `ForEach` have had their turn.
+    /// All the participants of a `ForEach` have been ticked.
     Join(Index),
-    /// Goes on with what was put off.
+    /// Continue with the latest deferred step.
     Next,
-    /// Something else will say how to go on.
+    /// Wait for a plugin's answer or for participants. The scheduler then resumes the walk.
     Wait,
     Done,
 }
 
-/// What a run needs within one tick.
+/// A run's temporary state within one tick.
 struct Task {
     run: RunId,
-    /// What was put off until some nodes have stopped. The last comes first.
+    /// The steps that are deferred until some nodes have stopped, as a stack.
     later: Vec<Step>,
     wake: u64,
-    /// How many of its nodes will still be stopping after this tick.
+    /// How many of the run's nodes will still be stopping after this tick.
     lingering: u16,
     calls: u32,
-    /// The task that waits for it, with the `ForEach` there, and how many it waits for itself.
+    /// The task that waits for this one, with its `ForEach` node.
     parent: Option<(u32, Index)>,
+    /// How many participants this task is waiting for.
     open: u32,
 }
 
+/// A cursor that takes one run through its program.
 struct Walk<'a, 'b> {
     phase: &'b mut Phase<'a>,
     program: &'a Program,
     task: usize,
     run: RunId,
     agent: Option<ObjectId>,
-    /// Where the run's stretches start.
+    /// Where the run's slices of the shared arrays start.
     marks: usize,
     words: usize,
     values: usize,
@@ -88,8 +92,8 @@ impl<'a> Walk<'a, '_> {
 
     #[inline]
     fn word(&mut self, node: Index) -> &mut f64 {
-        let word: usize = self.node(node).word as usize;
-        &mut self.phase.memory.words[self.words + word]
+        let register: usize = self.node(node).word as usize;
+        &mut self.phase.memory.words[self.words + register]
     }
 
     #[inline]
@@ -97,13 +101,13 @@ impl<'a> Walk<'a, '_> {
         &mut self.phase.tasks[self.task]
     }
 
-    /// The run cannot sleep past this tick.
+    /// Makes sure that the run wakes by `tick`.
     #[inline]
     fn wake_at(&mut self, tick: u64) {
         self.task().wake = self.task().wake.min(tick);
     }
 
-    /// For a node that is running, and has something to do in the next tick.
+    /// Returns `Running` from a node that has work to do in the next tick.
     #[inline]
     fn busy(&mut self, node: Index) -> Step {
         self.task().wake = 0;
@@ -118,17 +122,17 @@ impl<'a> Walk<'a, '_> {
                 step = glide::glide(&self.program.links, marks, wake, step);
             }
             step = match step {
-                Step::Enter(node) => self.enter(node).unwrap_or_else(|trouble| self.give_up(node, trouble)),
+                Step::Enter(node) => self.enter(node).unwrap_or_else(|error| self.give_up(node, error)),
                 Step::Leave(node, status) => self.leave(node, status),
                 Step::Hold(node) => {
                     self.task().wake = 0;
                     self.tell_parent(node, Status::Running, false)
                 }
                 Step::Call(node, cue) => {
-                    self.call(node, cue).unwrap_or_else(|trouble| self.give_up(node, trouble))
+                    self.call(node, cue).unwrap_or_else(|error| self.give_up(node, error))
                 }
                 Step::Stop(node) => self.stop(node),
-                Step::Join(node) => self.join(node).unwrap_or_else(|trouble| self.give_up(node, trouble)),
+                Step::Join(node) => self.join(node).unwrap_or_else(|error| self.give_up(node, error)),
                 Step::Next => self.task().later.pop().unwrap_or(Step::Done),
                 Step::Wait => return,
                 Step::Done => return self.phase.finish(self.task),
@@ -158,7 +162,7 @@ impl<'a> Walk<'a, '_> {
         }
     }
 
-    /// While something is still stopping, no action starts but those that it stops with.
+    /// While a node is still stopping, no action starts except as part of its cleanup.
     #[inline]
     fn must_hold(&mut self, op: &Op) -> bool {
         self.task().lingering > 0
@@ -186,9 +190,9 @@ impl<'a> Walk<'a, '_> {
         if let Some(hooks) =
             node.hooks.as_ref().filter(|_| matches!(status, Status::Success | Status::Failure))
         {
-            let own = if status == Status::Success { &hooks.on_success } else { &hooks.on_failure };
-            if let Err(trouble) = self.perform(own).and_then(|()| self.perform(&hooks.post)) {
-                self.complain(index, trouble);
+            let hook = if status == Status::Success { &hooks.on_success } else { &hooks.on_failure };
+            if let Err(error) = self.perform(hook).and_then(|()| self.perform(&hooks.post)) {
+                self.complain(index, error);
                 status = Status::Failure;
             }
         }
@@ -203,7 +207,7 @@ impl<'a> Walk<'a, '_> {
     }
 
     #[inline]
-    fn tell_parent(&mut self, child: Index, status: Status, is_at_once: bool) -> Step {
+    fn tell_parent(&mut self, child: Index, status: Status, is_immediate: bool) -> Step {
         if child == ROOT {
             if status != Status::Running {
                 self.task().wake = 0;
@@ -211,8 +215,8 @@ impl<'a> Walk<'a, '_> {
             return Step::Done;
         }
         let Node { parent, position, .. } = *self.node(child);
-        self.hear(parent, usize::from(position), status, is_at_once)
-            .unwrap_or_else(|trouble| self.give_up(parent, trouble))
+        self.hear(parent, usize::from(position), status, is_immediate)
+            .unwrap_or_else(|error| self.give_up(parent, error))
     }
 
     /// Ends a node, after halting those of its children that are still running.
@@ -222,8 +226,8 @@ impl<'a> Walk<'a, '_> {
     }
 
     #[cold]
-    fn give_up(&mut self, node: Index, trouble: Trouble) -> Step {
-        self.complain(node, trouble);
+    fn give_up(&mut self, node: Index, error: Trouble) -> Step {
+        self.complain(node, error);
         if self.mark(node).is(Status::Stopping) {
             return self.stopped(node);
         }
@@ -241,22 +245,22 @@ impl<'a> Walk<'a, '_> {
     }
 
     #[inline]
-    fn trace(&mut self, node: Index, what: Contact) {
+    fn trace(&mut self, node: Index, kind: Contact) {
         if self.is_traced {
-            self.record(node, what);
+            self.record(node, kind);
         }
     }
 
     #[cold]
-    fn record(&mut self, node: Index, what: Contact) {
-        let (own, label): (&Node, &Label) = (self.node(node), self.label(node));
+    fn record(&mut self, node: Index, kind: Contact) {
+        let (visited, label): (&Node, &Label) = (self.node(node), self.label(node));
         self.phase.output.visits.push(Visit {
             agent: self.agent,
             name: label.title().to_owned(),
             place: label.place.clone(),
-            is_leaf: own.children.is_empty() && !matches!(own.op, Op::ForEach { .. }),
+            is_leaf: visited.children.is_empty() && !matches!(visited.op, Op::ForEach { .. }),
             is_root: node == ROOT && self.program.depth == 0,
-            what,
+            what: kind,
         });
     }
 }

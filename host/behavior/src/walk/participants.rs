@@ -8,7 +8,8 @@ use crate::memory::{Memory, Run, RunId};
 use crate::program::Status::{self, Failure, Running, Skipped, Stopping, Success};
 use crate::program::{Index, Op, ROOT};
 
-/// The counts of a `ForEach` that has its result, and waits for the others to stop.
+/// A `ForEach` keeps its result as an index into this array, in its mark's count, while it waits for the
+/// other participants to stop.
 const VERDICTS: [Status; 4] = [Running, Success, Failure, Skipped];
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -22,8 +23,8 @@ impl Walk<'_, '_> {
         if is_start {
             self.enlist(index)?;
         }
-        let turn: Turn = if self.mark(index).count() == 0 { Turn::Tick } else { Turn::Halt };
-        Ok(self.dispatch(index, turn))
+        let dispatch: Turn = if self.mark(index).count() == 0 { Turn::Tick } else { Turn::Halt };
+        Ok(self.dispatch(index, dispatch))
     }
 
     fn enlist(&mut self, node: Index) -> Result<(), Trouble> {
@@ -40,13 +41,13 @@ impl Walk<'_, '_> {
         }
         let (programs, world) = (self.phase.programs, self.phase.world);
         for (position, value) in items.items().iter().enumerate() {
-            // A prop cannot act, so whoever ran the node goes on being `self`.
+            // A prop cannot act, so its participant keeps the `self` of the enclosing run.
             let agent = value.as_object().filter(|object| world.is_humanoid(*object)).or(self.agent);
-            let strand: RunId = self.phase.memory.open(programs, *body, agent, Some(self.run));
-            self.phase.memory.strands.entry((self.run, node)).or_default().push(strand);
+            let participant: RunId = self.phase.memory.open(programs, *body, agent, Some(self.run));
+            self.phase.memory.strands.entry((self.run, node)).or_default().push(participant);
             for (slot, value) in [(item, value.clone()), (index, Value::Number(position as f64))] {
                 slot.map_or(Ok(()), |slot| {
-                    self.phase.memory.set((programs, world), strand, slot, Some(value))
+                    self.phase.memory.set((programs, world), participant, slot, Some(value))
                 })?;
             }
         }
@@ -57,21 +58,21 @@ impl Walk<'_, '_> {
         self.phase.memory.strands.get(&(self.run, node)).map_or(&[], Vec::as_slice)
     }
 
-    pub(super) fn dispatch(&mut self, node: Index, turn: Turn) -> Step {
-        for strand in self.strands(node).to_vec() {
-            let Run { wake, lingered, is_dropped, .. } = *self.phase.memory.run(strand);
-            let status: Status = self.phase.memory.mark(strand, ROOT).status();
-            let order: Order = match turn {
+    pub(super) fn dispatch(&mut self, node: Index, dispatch: Turn) -> Step {
+        for participant in self.strands(node).to_vec() {
+            let Run { wake, lingered: stopping_ticks, is_dropped, .. } = *self.phase.memory.run(participant);
+            let status: Status = self.phase.memory.mark(participant, ROOT).status();
+            let signal: Order = match dispatch {
                 Turn::Halt if status == Running => Order::Halt,
                 Turn::Tick if !status.is_done() && !is_dropped => Order::Tick,
-                _ if lingered > 0 => Order::WindDown,
+                _ if stopping_ticks > 0 => Order::WindDown,
                 _ => continue,
             };
-            if order == Order::Tick && wake > self.phase.world.tick() && !self.is_traced {
+            if signal == Order::Tick && wake > self.phase.world.tick() && !self.is_traced {
                 self.wake_at(wake);
             } else {
                 self.task().open += 1;
-                self.phase.add(strand, order, Some((self.task as u32, node)));
+                self.phase.add(participant, signal, Some((self.task as u32, node)));
             }
         }
         if self.task().open == 0 { Step::Join(node) } else { Step::Wait }
@@ -80,22 +81,22 @@ impl Walk<'_, '_> {
     pub(super) fn join(&mut self, node: Index) -> Result<Step, Trouble> {
         let (is_halted, count): (bool, usize) = (self.mark(node).is(Stopping), self.mark(node).count());
         if !is_halted && count == 0 {
-            let verdict: Status = self.verdict(node)?;
-            self.mark(node).set_count(VERDICTS.iter().position(|own| *own == verdict).unwrap_or(0));
-            return Ok(if verdict == Running {
+            let result: Status = self.verdict(node)?;
+            self.mark(node).set_count(VERDICTS.iter().position(|status| *status == result).unwrap_or(0));
+            return Ok(if result == Running {
                 Step::Leave(node, Running)
             } else {
                 self.dispatch(node, Turn::Halt)
             });
         }
-        let lingers: bool =
-            self.strands(node).iter().any(|strand| self.phase.memory.run(*strand).lingered > 0);
-        if !lingers {
+        let is_stopping: bool =
+            self.strands(node).iter().any(|participant| self.phase.memory.run(*participant).lingered > 0);
+        if !is_stopping {
             self.phase.memory.release(self.run, node..node + 1, &mut self.phase.output.abandoned);
         }
         Ok(match is_halted {
-            true => self.still_stopping(node, lingers),
-            false => self.give(node, if lingers { Running } else { VERDICTS[count % VERDICTS.len()] }),
+            true => self.still_stopping(node, is_stopping),
+            false => self.give(node, if is_stopping { Running } else { VERDICTS[count % VERDICTS.len()] }),
         })
     }
 
@@ -103,8 +104,8 @@ impl Walk<'_, '_> {
         let Op::ForEach { is_race, .. } = &self.node(node).op else { return Ok(Failure) };
         let (memory, is_race): (&Memory, bool) =
             (self.phase.memory, self.read(is_race, &ValueType::FLAG)?.is_true());
-        let present = self.strands(node).iter().filter(|strand| !memory.run(**strand).is_dropped);
-        let mut all = present.map(|strand| memory.mark(*strand, ROOT).status());
+        let present = self.strands(node).iter().filter(|participant| !memory.run(**participant).is_dropped);
+        let mut all = present.map(|participant| memory.mark(*participant, ROOT).status());
         Ok(match all.clone().find(|status| *status == Failure || (is_race && *status == Success)) {
             Some(decisive) => decisive,
             None if all.clone().any(|status| !status.is_done()) => Running,

@@ -1,6 +1,7 @@
-//! Takes a run from one plugin leaf's answer to its next call, where both leaves deal in numbers alone.
+//! The fast path from one plugin leaf's answer to the run's next call, for leaves whose fields are all
+//! numbers.
 //!
-//! Like gliding, it does only what is plain, and gives any other step back to the full rules.
+//! Like `glide`, it takes only the simple steps, and leaves any other to `Walk`.
 
 use storm_world::catalog::Field;
 use storm_world::declarations::Shape;
@@ -16,26 +17,28 @@ use crate::program::{Feed, Index, Input, Node, Op, Program, ROOT};
 
 const FIELDS_AT_MOST: usize = 8;
 
-/// A plugin's leaf with no scripts, whose fields are all numbers.
+/// A plugin's leaf that has no hooks, and whose fields are all numbers.
 pub(crate) struct Relay {
     kind: usize,
     is_condition: bool,
     supplies: Box<[Supply]>,
 }
 
+/// Where one numeric field comes from.
 #[derive(Clone, Copy)]
 enum Supply {
     Number(f64),
     Word(u32),
-    /// One of the run's own entries, while that is a number within these bounds.
+    /// An entry of the run's own program. The fast path applies only while it holds a number within these
+    /// bounds.
     Entry(u32, [f64; 2]),
 }
 
-/// For each node of a program.
+/// For each node of a program, its relay if it can take the fast path.
 pub(crate) fn relays(program: &Program, catalog: &Catalog) -> Vec<Option<Relay>> {
-    let supply = |(feed, field): (&Feed, &Field)| match feed {
+    let number_source = |(source, field): (&Feed, &Field)| match source {
         Feed::Number(number) => Some(Supply::Number(*number)),
-        Feed::Word(word) => Some(Supply::Word(*word)),
+        Feed::Word(register) => Some(Supply::Word(*register)),
         Feed::Input(Input::Entry(slot))
             if slot.depth == program.depth && field.value_type.is(Scalar::Number) =>
         {
@@ -50,22 +53,22 @@ pub(crate) fn relays(program: &Program, catalog: &Catalog) -> Vec<Option<Relay>>
         let Op::Plugin { kind, fields, .. } = &node.op else { return None };
         let is_plain: bool =
             node.children.is_empty() && node.hooks.is_none() && fields.len() <= FIELDS_AT_MOST;
-        let supplies = fields
+        let sources = fields
             .iter()
             .zip(&catalog.node(*kind).fields)
-            .map(supply)
+            .map(number_source)
             .collect::<Option<_>>()
             .filter(|_| is_plain)?;
         Some(Relay {
             kind: kind.index(),
             is_condition: catalog.node(*kind).shape == Shape::Condition,
-            supplies,
+            supplies: sources,
         })
     };
     program.nodes.iter().map(relay).collect()
 }
 
-/// One run's stretches of memory, borrowed apart so that they stay in registers.
+/// One run's slices of memory, borrowed separately so that their addresses stay in processor registers.
 struct Lane<'a> {
     program: &'a Program,
     run: &'a Run,
@@ -78,27 +81,28 @@ struct Lane<'a> {
 impl Phase<'_> {
     #[inline(always)]
     fn lane(&mut self, task: usize) -> (Lane<'_>, &mut [Batch]) {
-        let (Memory { runs, marks, words, values, .. }, task) = (&mut *self.memory, &mut self.tasks[task]);
+        let (Memory { runs, marks, words: registers, values, .. }, task) = (&mut *self.memory, &mut self.tasks[task]);
         let run: &Run = &runs[task.run as usize];
-        let lane: Lane<'_> = Lane {
+        let slices: Lane<'_> = Lane {
             program: &self.programs[run.program as usize],
             marks: &mut marks[run.marks as usize..],
-            words: &mut words[run.words as usize..],
+            words: &mut registers[run.words as usize..],
             values: &values[run.values as usize..],
             run,
             task,
         };
-        (lane, &mut self.batches)
+        (slices, &mut self.batches)
     }
 
-    /// The first step of a tick, for a run that has nothing stopping.
+    /// A run's first step in a tick. None if any of its nodes is stopping.
     #[inline]
     pub(super) fn relay_first(&mut self, task: usize) -> Option<Step> {
-        let (mut lane, batches) = self.lane(task);
-        (lane.run.lingered == 0).then(|| lane.go(task, Step::Enter(ROOT), batches))
+        let (mut slices, batches) = self.lane(task);
+        (slices.run.lingered == 0).then(|| slices.go(task, Step::Enter(ROOT), batches))
     }
 
-    /// `changed` has each column that the plugin wrote, and `row` is the run's. None leaves the answer to the full rules.
+    /// Takes a plugin's answer, or returns None to leave it to `Walk`. `changed` has the columns that the
+    /// plugin wrote, and `row` is this run's row.
     #[inline(always)]
     pub(super) fn relay(
         &mut self,
@@ -107,24 +111,24 @@ impl Phase<'_> {
         changed: &[(usize, &[f64])],
         row: usize,
     ) -> Option<Step> {
-        let (mut lane, batches) = self.lane(task);
-        let relay: &Relay = lane.program.relays[node as usize].as_ref()?;
+        let (mut slices, batches) = self.lane(task);
+        let relay: &Relay = slices.program.relays[node as usize].as_ref()?;
         let status = match reply {
-            _ if lane.marks[node as usize].is(Stopping) => return None,
+            _ if slices.marks[node as usize].is(Stopping) => return None,
             Reply::Success => Success,
             Reply::Failure => Failure,
             Reply::Running if !relay.is_condition => Running,
             _ => return None,
         };
         for (column, numbers) in changed {
-            if let Supply::Word(word) = relay.supplies[*column] {
-                lane.words[word as usize] = numbers[row] + 0.0;
+            if let Supply::Word(register) = relay.supplies[*column] {
+                slices.words[register as usize] = numbers[row] + 0.0;
             }
         }
         if status == Running {
-            lane.task.wake = 0;
+            slices.task.wake = 0;
         }
-        Some(lane.go(task, Step::Leave(node, status), batches))
+        Some(slices.go(task, Step::Leave(node, status), batches))
     }
 }
 
@@ -133,7 +137,7 @@ impl Lane<'_> {
     fn go(&mut self, task: usize, step: Step, batches: &mut [Batch]) -> Step {
         match glide(&self.program.links, self.marks, &mut self.task.wake, step) {
             Step::Enter(node) => self.call(task, node, batches).unwrap_or(Step::Enter(node)),
-            // Scripts follow only a success or a failure, and the root has no parent to tell.
+            // Hooks run only after a success or a failure, and the root has no parent to return to.
             Step::Leave(ROOT, Running) if !self.marks[0].is(Stopping) => {
                 self.marks[0].set_status(Running);
                 Step::Done
@@ -153,10 +157,10 @@ impl Lane<'_> {
             return None;
         }
         let mut numbers: [f64; FIELDS_AT_MOST] = [0.0; FIELDS_AT_MOST];
-        for (number, supply) in numbers.iter_mut().zip(&relay.supplies) {
-            *number = match *supply {
+        for (number, source) in numbers.iter_mut().zip(&relay.supplies) {
+            *number = match *source {
                 Supply::Number(number) => number,
-                Supply::Word(word) => self.words[word as usize],
+                Supply::Word(register) => self.words[register as usize],
                 Supply::Entry(entry, [least, most]) => match self.values[entry as usize] {
                     Some(Value::Number(number)) if least <= number && number <= most => number,
                     _ => return None,

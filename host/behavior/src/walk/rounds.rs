@@ -14,17 +14,18 @@ use crate::memory::{Memory, Run, RunId};
 use crate::program::{Index, Label, Program};
 use crate::{Happening, Repertoire, Source, Trace, Visit};
 
-/// So many runs are taken through their tick together. Their state then stays in the processor's cache.
+/// How many runs are ticked together. It is small enough that their state stays in the processor's cache.
 const COHORT: usize = 2048;
 
+/// What a run is to do in this tick.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Order {
     Tick,
     Halt,
-    /// Halts the leaves, so that it can go on from the same place.
+    /// Halts only the leaves, so that the run can resume from the same position.
     Pause,
-    /// Only what is stopping goes on.
+    /// Only continues the cleanup of nodes that are stopping.
     WindDown,
 }
 
@@ -33,7 +34,7 @@ pub(crate) struct Ask {
     pub(crate) run: RunId,
     pub(crate) node: Index,
     pub(crate) request: Request,
-    /// It is part of stopping, so it does not wait for that to end.
+    /// The request is part of a cleanup, so it does not wait for the cleanup to end.
     pub(crate) is_cleanup: bool,
 }
 
@@ -46,6 +47,7 @@ pub(crate) struct Output {
     pub(crate) visits: Vec<Visit>,
 }
 
+/// The pending calls to one kind of plugin node.
 #[derive(Default)]
 pub(super) struct Batch {
     pub(super) rows: NodeRows,
@@ -54,12 +56,13 @@ pub(super) struct Batch {
     pub(super) is_open: bool,
 }
 
+/// Where a task that is ready starts or resumes.
 enum Turn {
     Begin(Order),
     Join(Index),
 }
 
-/// The part of a tick in which trees run. They all see the world as it was when that began.
+/// Runs trees during a tick. They all see the same world, which does not change meanwhile.
 pub(crate) struct Phase<'a> {
     pub(super) world: &'a World,
     pub(super) repertoire: &'a Repertoire,
@@ -70,25 +73,25 @@ pub(crate) struct Phase<'a> {
     trace: Trace,
     pub(super) tasks: Vec<Task>,
     ready: VecDeque<(usize, Turn)>,
-    /// For each kind of node.
+    /// One batch for each kind of node.
     pub(super) batches: Vec<Batch>,
     opened: Vec<usize>,
 }
 
 impl<'a> Phase<'a> {
     pub(crate) fn new(
-        (repertoire, world): (&'a Repertoire, &'a World),
-        (memory, plays): (&'a mut Memory, &'a mut Plays),
+        (tree_set, world): (&'a Repertoire, &'a World),
+        (memory, smart_events): (&'a mut Memory, &'a mut Plays),
         output: &'a mut Output,
         trace: Trace,
     ) -> Self {
         let (tasks, ready, batches, opened) = Default::default();
         Self {
             world,
-            repertoire,
-            programs: &repertoire.programs,
+            repertoire: tree_set,
+            programs: &tree_set.programs,
             memory,
-            plays,
+            plays: smart_events,
             output,
             trace,
             tasks,
@@ -98,19 +101,19 @@ impl<'a> Phase<'a> {
         }
     }
 
-    pub(crate) fn carry_out(&mut self, orders: &[(RunId, Order)], plugins: &mut dyn Plugins) {
+    pub(crate) fn carry_out(&mut self, signals: &[(RunId, Order)], plugins: &mut dyn Plugins) {
         let kinds: Vec<NodeId> = self.world.catalog().nodes().map(|(id, _)| id).collect();
         self.batches.resize_with(kinds.len(), Batch::default);
-        for cohort in orders.chunks(COHORT) {
+        for cohort in signals.chunks(COHORT) {
             self.tasks.clear();
-            cohort.iter().for_each(|(run, order)| self.add(*run, *order, None));
+            cohort.iter().for_each(|(run, signal)| self.add(*run, *signal, None));
             for round in 1.. {
-                while let Some((task, turn)) = self.ready.pop_front() {
+                while let Some((task, resume_point)) = self.ready.pop_front() {
                     let is_plain: bool =
-                        matches!(turn, Turn::Begin(Order::Tick)) && self.trace == Trace::None;
-                    let step: Step = match (is_plain.then(|| self.relay_first(task)).flatten(), turn) {
+                        matches!(resume_point, Turn::Begin(Order::Tick)) && self.trace == Trace::None;
+                    let step: Step = match (is_plain.then(|| self.relay_first(task)).flatten(), resume_point) {
                         (Some(step), _) => step,
-                        (None, Turn::Begin(order)) => self.walk(task).begin(order),
+                        (None, Turn::Begin(signal)) => self.walk(task).begin(signal),
                         (None, Turn::Join(node)) => Step::Join(node),
                     };
                     self.go_on(task, step);
@@ -129,8 +132,8 @@ impl<'a> Phase<'a> {
     }
 
     #[inline]
-    pub(super) fn add(&mut self, run: RunId, order: Order, parent: Option<(u32, Index)>) {
-        self.ready.push_back((self.tasks.len(), Turn::Begin(order)));
+    pub(super) fn add(&mut self, run: RunId, signal: Order, parent: Option<(u32, Index)>) {
+        self.ready.push_back((self.tasks.len(), Turn::Begin(signal)));
         self.tasks.push(Task {
             run,
             later: Vec::new(),
@@ -145,13 +148,13 @@ impl<'a> Phase<'a> {
     #[inline]
     fn walk(&mut self, task: usize) -> Walk<'a, '_> {
         let run: RunId = self.tasks[task].run;
-        let Run { agent, program, marks, words, values, .. } = *self.memory.run(run);
+        let Run { agent, program, marks, words: registers, values, .. } = *self.memory.run(run);
         let is_traced: bool = match self.trace {
             Trace::None => false,
             Trace::All => true,
             Trace::Of(traced) => self.involves(run, traced),
         };
-        let [marks, words, values]: [usize; 3] = [marks, words, values].map(|start| start as usize);
+        let [marks, registers, values]: [usize; 3] = [marks, registers, values].map(|start| start as usize);
         Walk {
             program: &self.programs[program as usize],
             phase: self,
@@ -159,16 +162,16 @@ impl<'a> Phase<'a> {
             run,
             agent,
             marks,
-            words,
+            words: registers,
             values,
             is_traced,
         }
     }
 
-    /// Whether it is the actor's own run or their part in an event, or what all of that event share.
+    /// Whether a run has this actor as its agent, or is the main run of the actor's smart event.
     fn involves(&self, run: RunId, actor: ObjectId) -> bool {
         self.memory.run(run).agent == Some(actor)
-            || self.plays.of(actor).is_some_and(|play| play.run == Some(run))
+            || self.plays.of(actor).is_some_and(|smart_event| smart_event.run == Some(run))
     }
 
     #[inline]
@@ -232,26 +235,26 @@ impl<'a> Phase<'a> {
         }
     }
 
-    /// A run's turn is over.
+    /// Ends a run's tick, and wakes its parent if that waits for no other participant.
     #[inline]
     pub(super) fn finish(&mut self, task: usize) {
-        let Task { run, wake, lingering, parent, .. } = self.tasks[task];
-        let own: &mut Run = &mut self.memory.runs[run as usize];
-        (own.wake, own.lingered) =
-            if lingering > 0 { (0, own.lingered.saturating_add(1)) } else { (wake, 0) };
+        let Task { run, wake, lingering: stopping_nodes, parent, .. } = self.tasks[task];
+        let finished: &mut Run = &mut self.memory.runs[run as usize];
+        (finished.wake, finished.lingered) =
+            if stopping_nodes > 0 { (0, finished.lingered.saturating_add(1)) } else { (wake, 0) };
         if let Some((waiting, node)) = parent {
-            let above: &mut Task = &mut self.tasks[waiting as usize];
-            (above.wake, above.open) = (above.wake.min(own.wake), above.open - 1);
-            if above.open == 0 {
+            let parent_task: &mut Task = &mut self.tasks[waiting as usize];
+            (parent_task.wake, parent_task.open) = (parent_task.wake.min(finished.wake), parent_task.open - 1);
+            if parent_task.open == 0 {
                 self.ready.push_back((waiting as usize, Turn::Join(node)));
             }
         }
     }
 
-    /// Whether a task is a participant in something that is being stopped.
+    /// Whether a task is a participant of a node that is being stopped.
     pub(super) fn is_cleaning_up(&self, task: usize) -> bool {
-        self.tasks[task].parent.is_some_and(|(above, _)| {
-            !self.tasks[above as usize].later.is_empty() || self.is_cleaning_up(above as usize)
+        self.tasks[task].parent.is_some_and(|(parent, _)| {
+            !self.tasks[parent as usize].later.is_empty() || self.is_cleaning_up(parent as usize)
         })
     }
 
@@ -264,7 +267,7 @@ impl<'a> Phase<'a> {
     }
 }
 
-/// The columns that have changed, with their positions, if they are all of numbers.
+/// The changed columns with their positions, or None unless all of them are numeric.
 fn numbers_in(columns: &[NodeColumn]) -> Option<Vec<(usize, &[f64])>> {
     let changed = columns.iter().enumerate().filter(|(_, column)| !matches!(column, NodeColumn::Unchanged));
     changed
@@ -278,7 +281,7 @@ fn numbers_in(columns: &[NodeColumn]) -> Option<Vec<(usize, &[f64])>> {
 
 #[inline]
 fn is_next<Item>(items: &mut Peekable<IntoIter<(usize, Item)>>, row: usize) -> bool {
-    items.peek().is_some_and(|(own, _)| *own == row)
+    items.peek().is_some_and(|(item_row, _)| *item_row == row)
 }
 
 impl Memory {

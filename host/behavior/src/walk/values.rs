@@ -56,7 +56,7 @@ impl Walk<'_, '_> {
     }
 
     pub(super) fn ticks(&self, Time(input, unit): &Time) -> Result<u64, Trouble> {
-        // A text that has a unit of its own has been turned into seconds already.
+        // A text that has its own unit has already been converted to seconds.
         let has_unit: bool = self.read_any(input)?.as_text().trim_end().ends_with(char::is_alphabetic);
         Ok(ticks_in((self.number(input)? * if has_unit { 1.0 } else { *unit }).min(LONGEST_SECONDS)))
     }
@@ -66,7 +66,7 @@ impl Walk<'_, '_> {
         Status::named(name.as_text()).ok_or_else(|| format!("`{}` is not a status", name.as_text()))
     }
 
-    /// The position of the first case that is the same text or the same number, or else past the last.
+    /// The position of the first case with the same text or number as `value`, or else the number of cases.
     pub(super) fn first_equal(&self, value: &Value, cases: &[Input]) -> Result<usize, Trouble> {
         for (position, case) in cases.iter().enumerate() {
             if self.read_if_set(case)?.is_some_and(|case| self.phase.world.is_same_case(value, &case)) {

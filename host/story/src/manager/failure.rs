@@ -1,4 +1,4 @@
-//! Why a story stopped short.
+//! Why a story stopped before its end.
 
 use std::ops::Range;
 
@@ -8,20 +8,20 @@ use crate::draft::{DraftFlaw, Heading};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Failure {
-    /// Its number, its label and its place in the file. None when the start or the goal is at fault.
+    /// The step's number, label and span. None if the opening or the goal failed.
     pub step: Option<(usize, String, Range<usize>)>,
     pub message: String,
     pub condition: Option<String>,
-    /// The number of the step that made that false.
+    /// The number of the step that made the condition false.
     pub cause: Option<usize>,
 }
 
 impl Failure {
     pub(super) fn of_step(heading: Option<&Heading>) -> Self {
         Self {
-            step: heading.map(|own| (own.number, own.label.clone(), own.span.clone())),
-            message: heading.map_or("the goal is not reached".to_owned(), |own| {
-                format!("step {}, {}, fails", own.number, own.label)
+            step: heading.map(|heading| (heading.number, heading.label.clone(), heading.span.clone())),
+            message: heading.map_or("the goal is not reached".to_owned(), |heading| {
+                format!("step {}, {}, fails", heading.number, heading.label)
             }),
             condition: None,
             cause: None,
@@ -46,19 +46,19 @@ impl Failure {
         Self { condition: Some(effect), ..self.because(&reason) }
     }
 
-    pub(super) fn of_logic(flaw: &DraftFlaw) -> Self {
+    pub(super) fn of_logic(plan_error: &DraftFlaw) -> Self {
         let (failure, condition): (Self, String) =
-            (Self::of_step(flaw.step.as_ref()), flaw.condition.clone());
-        if let Some(reason) = &flaw.reason {
-            let cause = flaw.cause.as_ref().map(|cause| cause.number);
+            (Self::of_step(plan_error.step.as_ref()), plan_error.condition.clone());
+        if let Some(reason) = &plan_error.reason {
+            let cause = plan_error.cause.as_ref().map(|cause| cause.number);
             return Self { condition: Some(condition), cause, ..failure.because(reason) };
         }
-        failure.of_condition(condition, flaw.cause.as_ref())
+        failure.of_condition(condition, plan_error.cause.as_ref())
     }
 
-    pub(super) fn of_opening(decree: &Decree, reason: &Phrase) -> Self {
+    pub(super) fn of_opening(effect: &Decree, reason: &Phrase) -> Self {
         let message: String =
-            format!("`{}` cannot be true at the start: {}", decree.text(), reason.words(Audience::Author));
+            format!("`{}` cannot be true at the start: {}", effect.text(), reason.words(Audience::Author));
         Self { message, ..Self::of_step(None) }
     }
 }

@@ -14,27 +14,28 @@ use storm_world::{Decree, World, ticks_in};
 use crate::blame::Trail;
 use crate::story::{Story, Troupe};
 
-/// No two steps finish nearer together than this, so that one camera can show each as it does.
+/// The least time between the ends of two steps, so that one camera can show both ends.
 const LANDING_GAP_SECONDS: f64 = 2.4;
-/// Before the first step, and after the last.
+/// The pause before the first step and after the last.
 const CURTAIN_SECONDS: f64 = 1.2;
 
-/// What a story asks of one tick. With no more than one thing in each, every tick is also a script line.
+/// What a story asks of one tick. There is one command at most, so that each tick is also a script line.
 #[derive(Clone, Debug)]
 pub enum Direction {
     Start(Wish),
     Make(Decree),
 }
 
-/// Each has a position among the story's steps.
+/// Something that happened to a step, which is given by its position in the story.
 #[derive(Clone, Debug)]
 pub enum News {
     Started(usize, String),
     Finished(usize),
-    /// Why a guessed performance has gone wrong. The story goes on.
+    /// A guessed performance went wrong, for this reason. The story carries on.
     Improvised(usize, String),
 }
 
+/// Performs a story from outside the simulation, by giving one command at most for each tick.
 pub struct Manager<'a> {
     performer: Performer<'a>,
     trail: Trail,
@@ -42,21 +43,21 @@ pub struct Manager<'a> {
 }
 
 impl Direction {
-    pub fn input(direction: Option<Self>) -> Input {
-        match direction {
-            Some(Self::Start(wish)) => Input { wishes: vec![wish], ..Input::default() },
-            Some(Self::Make(decree)) => Input { decrees: vec![decree], ..Input::default() },
+    pub fn input(command: Option<Self>) -> Input {
+        match command {
+            Some(Self::Start(event_request)) => Input { wishes: vec![event_request], ..Input::default() },
+            Some(Self::Make(effect)) => Input { decrees: vec![effect], ..Input::default() },
             None => Input::default(),
         }
     }
 }
 
 impl<'a> Manager<'a> {
-    /// With a `progress`, it goes on from there.
-    pub fn new(story: &'a Story, troupe: Troupe<'a>, progress: Option<Progress>) -> Self {
+    /// Resumes from `progress` if that is given.
+    pub fn new(story: &'a Story, context: Troupe<'a>, progress: Option<Progress>) -> Self {
         let progress: Progress = progress.map_or_else(|| Progress::first(story), Progress::without_marks);
         Self {
-            performer: Performer { story, troupe, progress, mishaps: Vec::new() },
+            performer: Performer { story, troupe: context, progress, mishaps: Vec::new() },
             trail: Trail::default(),
             news: Vec::new(),
         }
@@ -67,16 +68,16 @@ impl<'a> Manager<'a> {
     }
 
     pub fn news(&mut self) -> Vec<News> {
-        let mishaps = self.performer.mishaps.drain(..).map(|(step, reason)| News::Improvised(step, reason));
-        mishaps.chain(self.news.drain(..)).collect()
+        let problems = self.performer.mishaps.drain(..).map(|(step, reason)| News::Improvised(step, reason));
+        problems.chain(self.news.drain(..)).collect()
     }
 
     /// Once the story is over: how many steps were performed, and why it failed if it did.
     pub fn outcome(&self, world: &World) -> Option<(usize, Option<Failure>)> {
         let (story, progress): (&Story, &Progress) = (self.performer.story, self.progress());
-        let is_spent: bool = progress.failure.is_some()
+        let has_nothing_left: bool = progress.failure.is_some()
             || (progress.ready.is_empty() && progress.opened == story.opening.len());
-        let is_over: bool = is_spent
+        let is_over: bool = has_nothing_left
             && progress.running.is_empty()
             && world.tick() >= progress.landed + ticks_in(CURTAIN_SECONDS);
         is_over.then(|| {
@@ -87,12 +88,12 @@ impl<'a> Manager<'a> {
         })
     }
 
-    /// What the next tick should be asked.
+    /// The command for the next tick, if any.
     pub fn direct(&mut self, simulation: &Simulation) -> Option<Direction> {
         let (story, world): (&Story, &World) = (self.performer.story, simulation.world());
         let progress: &mut Progress = &mut self.performer.progress;
-        if let Some((decree, _)) = story.opening.get(progress.opened).filter(|_| progress.failure.is_none()) {
-            return Some(Direction::Make(decree.clone()));
+        if let Some((effect, _)) = story.opening.get(progress.opened).filter(|_| progress.failure.is_none()) {
+            return Some(Direction::Make(effect.clone()));
         }
         if progress.retry == 0 {
             progress.retry = world.tick() + ticks_in(CURTAIN_SECONDS);
@@ -105,13 +106,13 @@ impl<'a> Manager<'a> {
 
     pub fn observe(&mut self, world: &World, tick: &Tick) {
         let (story, progress): (&Story, &mut Progress) = (self.performer.story, &mut self.performer.progress);
-        if let Some((decree, is_needed)) =
+        if let Some((effect, is_needed)) =
             story.opening.get(progress.opened).filter(|_| progress.failure.is_none())
         {
             progress.opened += 1;
             let refusal =
                 tick.decrees.first().and_then(|result| result.as_ref().err()).filter(|_| *is_needed);
-            return progress.failure = refusal.map(|reason| Failure::of_opening(decree, reason));
+            return progress.failure = refusal.map(|reason| Failure::of_opening(effect, reason));
         }
         for step in self.performer.observe(world, tick) {
             self.news.push(News::Finished(step));
@@ -128,24 +129,24 @@ impl<'a> Manager<'a> {
 
     fn start_steps(&mut self, simulation: &Simulation) {
         let (story, world): (&Story, &World) = (self.performer.story, simulation.world());
-        // Nothing changes for a step that waits until another finishes, unless it is only delayed.
+        // A waiting step is tried again only when another finishes, unless it is merely delayed below.
         self.performer.progress.retry = u64::MAX;
         for step in self.progress().ready.clone() {
             if !self.performer.is_free(step, world) {
                 continue;
             }
-            if let Some((beat, condition)) = self.performer.false_precondition(step, world) {
+            if let Some((action_call, condition)) = self.performer.false_precondition(step, world) {
                 let progress: &Progress = self.progress();
                 let earlier = progress.ready.iter().chain(progress.running.keys()).any(|other| *other < step);
                 if story.is_sequence && earlier {
                     continue;
                 }
-                let holds = |world: &World| crate::action::holds(world, condition, &beat.arguments);
+                let holds = |world: &World| crate::action::holds(world, condition, &action_call.arguments);
                 let cause: Option<usize> = self.trail.culprit(story, &story.steps[step], holds);
-                let words: String =
-                    self.performer.troupe.actions.0[beat.action].spell(world, condition, &beat.arguments);
+                let text: String =
+                    self.performer.troupe.actions.0[action_call.action].spell(world, condition, &action_call.arguments);
                 return self.performer.fail(step, world, |failure| {
-                    failure.of_condition(words, cause.map(|cause| &story.steps[cause].heading))
+                    failure.of_condition(text, cause.map(|cause| &story.steps[cause].heading))
                 });
             }
             match self.delay(step, simulation) {
@@ -159,7 +160,8 @@ impl<'a> Manager<'a> {
         }
     }
 
-    /// How many ticks a step should wait, so as not to finish with another. A fork rehearses them all to find out.
+    /// How many ticks a step should wait so as not to finish close to another. It rehearses the running steps
+    /// on a fork to find out.
     fn delay(&self, step: usize, simulation: &Simulation) -> u64 {
         if self.progress().running.is_empty() {
             return 0;
@@ -170,16 +172,16 @@ impl<'a> Manager<'a> {
         let mut last: (u64, Option<usize>) = (self.progress().landed, None);
         while !rehearsal.progress.running.is_empty() {
             let tick: Tick = fork.tick(&Direction::input(rehearsal.direct(fork.world())));
-            for landing in rehearsal.observe(fork.world(), &tick) {
+            for finished in rehearsal.observe(fork.world(), &tick) {
                 let (gap, apart): (u64, u64) = (ticks_in(LANDING_GAP_SECONDS), fork.world().tick() - last.0);
                 if apart < gap {
-                    // If it came first, it has to let the other pass.
+                    // If this step would finish first, it has to wait until after the other.
                     return if last.1 == Some(step) { gap + apart } else { (gap - apart).max(5) };
                 }
-                last = (fork.world().tick(), Some(landing));
+                last = (fork.world().tick(), Some(finished));
             }
         }
-        // One that would upset another, as by taking its place, waits for that to finish.
+        // A step that would make another go wrong, such as by taking its spot, waits.
         let is_upset = |failure: &Failure| {
             failure
                 .step

@@ -11,34 +11,35 @@ use super::Failure;
 use crate::limits::ACTION_SECONDS;
 use crate::story::Story;
 
-/// Cloning is cheap, however long the story.
+/// The state of a story's performance. Cloning is cheap, however long the story.
 #[derive(Clone)]
 pub struct Progress {
-    /// How many of the opening's facts have been made.
+    /// How many of the opening's facts have been applied.
     pub(super) opened: usize,
-    /// Those whose predecessors are done.
+    /// The steps that have not started and whose predecessors are done.
     pub(super) ready: OrdSet<usize>,
     pub(super) running: BTreeMap<usize, Running>,
     pub(super) done: OrdSet<usize>,
     /// The tick at which a step last finished.
     pub(super) landed: u64,
-    /// No step starts before this tick. It is 0 until the curtain rises.
+    /// No step starts before this tick. It is 0 until the opening is over.
     pub(super) retry: u64,
     pub(super) failure: Option<Failure>,
-    /// The step whose direction the next tick carries.
+    /// The step whose command the next tick carries.
     pub(super) asking: Option<usize>,
 }
 
+/// The progress of one running step.
 #[derive(Clone, Default, PartialEq)]
 pub(super) struct Running {
     pub(super) part: usize,
-    /// How many of that part's beats have been started.
+    /// How many of the current part's action calls have been started.
     pub(super) started: usize,
     pub(super) events: Vec<u64>,
     pub(super) marks: Vec<ObjectId>,
-    /// It does not finish before this tick.
+    /// The step does not finish before this tick.
     pub(super) lasts_until: u64,
-    /// Its part has failed if it is still going on then.
+    /// The current part fails if it is still running after this tick.
     pub(super) deadline: u64,
 }
 
@@ -56,13 +57,13 @@ impl Progress {
         }
     }
 
-    /// For two moments of one performance, without going through all its steps.
+    /// Whether two states of the same performance are at the same point. It does not compare every step.
     pub fn is_level_with(&self, other: &Self) -> bool {
         (self.opened, self.landed, self.retry, &self.running)
             == (other.opened, other.landed, other.retry, &other.running)
     }
 
-    /// After a reload, marks have other ids.
+    /// Forgets the marks that are taken, since their ids change in a reload.
     pub(super) fn without_marks(mut self) -> Self {
         self.running.values_mut().for_each(|running| running.marks.clear());
         self
@@ -70,33 +71,34 @@ impl Progress {
 }
 
 impl Running {
-    /// `has_asked` is whether the tick carried this step's direction. It gives the first thing that has gone wrong.
-    pub(super) fn hear(&mut self, world: &World, tick: &Tick, has_asked: bool) -> Result<(), String> {
-        let (mut faults, words): (Vec<String>, _) =
+    /// Applies a tick's results, and returns the first error. `has_command` is whether the tick carried this
+    /// step's command.
+    pub(super) fn hear(&mut self, world: &World, tick: &Tick, has_command: bool) -> Result<(), String> {
+        let (mut errors, describe): (Vec<String>, _) =
             (Vec::new(), |reason: &Phrase| reason.words(Audience::Author));
-        if has_asked {
+        if has_command {
             self.started += 1;
-            faults.extend(tick.decrees.iter().filter_map(|own| own.as_ref().err().map(words)));
-            faults.extend(tick.wishes.iter().filter_map(|own| own.as_ref().err().map(words)));
+            errors.extend(tick.decrees.iter().filter_map(|result| result.as_ref().err().map(describe)));
+            errors.extend(tick.wishes.iter().filter_map(|result| result.as_ref().err().map(describe)));
             self.events.extend(tick.wishes.iter().flatten());
         }
-        for happening in &tick.happenings {
-            let (event, fault): (&Billing, Option<String>) = match happening {
+        for behavior_event in &tick.happenings {
+            let (event, error): (&Billing, Option<String>) = match behavior_event {
                 Happening::Finished { event, outcome: Outcome::Success, .. } => (event, None),
                 Happening::Finished { event, reason, .. } => {
                     (event, reason.clone().or_else(|| Some(format!("its tree {} has failed", event.tree))))
                 }
-                Happening::Dropped { event, reason } => (event, Some(words(reason))),
+                Happening::Dropped { event, reason } => (event, Some(describe(reason))),
                 _ => continue,
             };
-            if self.events.extract_if(.., |own| *own == event.number).count() > 0 {
-                faults.extend(fault);
+            if self.events.extract_if(.., |number| *number == event.number).count() > 0 {
+                errors.extend(error);
             }
         }
         if world.tick() > self.deadline {
             self.events.clear();
-            faults.push(format!("it has not finished after {ACTION_SECONDS} s"));
+            errors.push(format!("it has not finished after {ACTION_SECONDS} s"));
         }
-        faults.into_iter().next().map_or(Ok(()), Err)
+        errors.into_iter().next().map_or(Ok(()), Err)
     }
 }

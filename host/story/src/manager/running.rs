@@ -12,45 +12,47 @@ use crate::story::{Beat, Part, Step, Story, Troupe};
 
 /// Long enough to read a caption, and longer than the gap between two finishes, so that any two can overlap.
 const SHORTEST_STEP_SECONDS: f64 = 3.2;
-/// What has just changed stays in view for this long.
+/// A step lasts this long after making a fact true, so that the change can be seen.
 const SETTLING_SECONDS: f64 = 1.0;
-/// A story goes before whatever else its actors might do.
+/// A story takes precedence over whatever else its actors might do.
 const PRIORITY: i64 = 1000;
-/// In metres. A mark is taken while somebody stands this near it.
+/// A mark is occupied while somebody stands within this many metres of it.
 const ELBOW_ROOM: f64 = 0.8;
 
+/// The part of the manager that runs steps. It is cloned to rehearse on a fork.
 #[derive(Clone)]
 pub(super) struct Performer<'a> {
     pub(super) story: &'a Story,
     pub(super) troupe: Troupe<'a>,
     pub(super) progress: Progress,
-    /// What has gone wrong in steps whose performance is a guess, and has been passed over.
+    /// Problems in steps whose performance is a guess. They do not fail the story.
     pub(super) mishaps: Vec<(usize, String)>,
 }
 
 impl<'a> Performer<'a> {
-    fn action(&self, beat: &Beat) -> &'a Action {
-        &self.troupe.actions.0[beat.action]
+    fn action(&self, action_call: &Beat) -> &'a Action {
+        &self.troupe.actions.0[action_call.action]
     }
 
     fn beats(&self, step: usize, part: usize) -> &'a [Beat] {
-        if let Some(Part::Do(beats)) = self.story.steps[step].parts.get(part) { beats } else { &[] }
+        if let Some(Part::Do(action_calls)) = self.story.steps[step].parts.get(part) { action_calls } else { &[] }
     }
 
     pub(super) fn is_free(&self, step: usize, world: &World) -> bool {
         let claims = &self.story.steps[step].claims;
-        let has_marks = |beat: &Beat| {
-            self.action(beat).marks.iter().all(|mark| !matches!(self.choose(mark, beat, world), Ok(None)))
+        let has_marks = |action_call: &Beat| {
+            self.action(action_call).marks.iter().all(|mark| !matches!(self.choose(mark, action_call, world), Ok(None)))
         };
         self.progress.running.keys().all(|other| self.story.steps[*other].claims.is_disjoint(claims))
             && self.beats(step, 0).iter().all(has_marks)
             && !(self.story.is_sequence && self.would_overtake(step, world))
     }
 
-    /// Whether it or an earlier step may change something that the other's objects are in or on, such as a safe or a cell.
+    /// Whether this step or an unfinished earlier one may change something that the other's objects are in or
+    /// on, such as a safe.
     fn would_overtake(&self, step: usize, world: &World) -> bool {
         let encloses = |outer: ObjectId, inner: ObjectId| {
-            world.with_carriers(inner).any(|own| own == outer)
+            world.with_carriers(inner).any(|carrier| carrier == outer)
                 || (!world.is_humanoid(outer)
                     && world.pose(inner).is_some_and(|pose| world.covers(outer, pose.position)))
         };
@@ -61,27 +63,28 @@ impl<'a> Performer<'a> {
         };
         let first: usize =
             self.progress.ready.iter().chain(self.progress.running.keys()).copied().min().unwrap_or(step);
-        let (own, mut earlier) =
-            (&self.story.steps[step], (first..step).filter(|own| !self.progress.done.contains(own)));
-        earlier.any(|other| affects(own, &self.story.steps[other]) || affects(&self.story.steps[other], own))
+        let (current, mut earlier) =
+            (&self.story.steps[step], (first..step).filter(|other| !self.progress.done.contains(other)));
+        earlier.any(|other| affects(current, &self.story.steps[other]) || affects(&self.story.steps[other], current))
     }
 
-    /// The first that no step has, and if there is one, that nobody else stands on. None while steps have them all.
-    fn choose(&self, mark: &Mark, beat: &Beat, world: &World) -> Result<Option<ObjectId>, String> {
-        let mut candidates: Vec<ObjectId> = mark.candidates(world, &beat.arguments);
+    /// Picks the first mark that no running step has, preferring one that nobody else stands on. None while
+    /// running steps have them all.
+    fn choose(&self, mark: &Mark, action_call: &Beat, world: &World) -> Result<Option<ObjectId>, String> {
+        let mut candidates: Vec<ObjectId> = mark.candidates(world, &action_call.arguments);
         if candidates.is_empty() {
             return Err(format!(
                 "there is no mark for `{}` in `{}`",
                 mark.name,
-                self.action(beat).spell(world, &mark.among, &beat.arguments)
+                self.action(action_call).spell(world, &mark.among, &action_call.arguments)
             ));
         }
-        candidates.retain(|own| self.progress.running.values().all(|running| !running.marks.contains(own)));
+        candidates.retain(|candidate| self.progress.running.values().all(|running| !running.marks.contains(candidate)));
         let is_stranger =
-            |other: ObjectId| world.is_humanoid(other) && !beat.arguments.contains(&Value::object(other));
-        let is_vacant = |own: &&ObjectId| {
+            |other: ObjectId| world.is_humanoid(other) && !action_call.arguments.contains(&Value::object(other));
+        let is_vacant = |candidate: &&ObjectId| {
             world
-                .pose(**own)
+                .pose(**candidate)
                 .is_some_and(|pose| world.nearby_where(pose.position, ELBOW_ROOM, is_stranger).is_empty())
         };
         Ok(candidates.iter().find(is_vacant).or(candidates.first()).copied())
@@ -89,13 +92,13 @@ impl<'a> Performer<'a> {
 
     fn false_among(
         &self,
-        beats: &'a [Beat],
+        action_calls: &'a [Beat],
         conditions: fn(&Action) -> &[Expression],
         world: &World,
     ) -> Option<(&'a Beat, &'a Expression)> {
         let mut all =
-            beats.iter().flat_map(|beat| conditions(self.action(beat)).iter().map(move |own| (beat, own)));
-        all.find(|(beat, own)| !self.story.is_checked && !holds(world, own, &beat.arguments))
+            action_calls.iter().flat_map(|action_call| conditions(self.action(action_call)).iter().map(move |condition| (action_call, condition)));
+        all.find(|(action_call, condition)| !self.story.is_checked && !holds(world, condition, &action_call.arguments))
     }
 
     pub(super) fn false_precondition(
@@ -108,8 +111,8 @@ impl<'a> Performer<'a> {
 
     pub(super) fn caption(&self, step: usize, world: &World) -> String {
         let step: &Step = &self.story.steps[step];
-        let own = || step.beats().last().map(|beat| self.action(beat).words(world, &beat.arguments));
-        step.caption.clone().or_else(own).unwrap_or_else(|| step.label().to_owned())
+        let action_caption = || step.beats().last().map(|action_call| self.action(action_call).words(world, &action_call.arguments));
+        step.caption.clone().or_else(action_caption).unwrap_or_else(|| step.label().to_owned())
     }
 
     pub(super) fn start(&mut self, step: usize, world: &World) {
@@ -123,7 +126,7 @@ impl<'a> Performer<'a> {
         self.progress.running.insert(step, running);
     }
 
-    /// The steps that are running go on to their ends, and no other starts.
+    /// Fails the story at a step. The other running steps finish, and no more start.
     pub(super) fn fail(&mut self, step: usize, world: &World, explain: impl FnOnce(Failure) -> Failure) {
         self.progress.running.remove(&step);
         self.progress.landed = world.tick();
@@ -134,21 +137,21 @@ impl<'a> Performer<'a> {
 
     pub(super) fn direct(&mut self, world: &World) -> Option<Direction> {
         for (step, running) in self.progress.running.clone() {
-            let direction: Result<Option<Direction>, String> = match self.story.steps[step]
+            let command: Result<Option<Direction>, String> = match self.story.steps[step]
                 .parts
                 .get(running.part)
             {
-                Some(Part::Make(decree) | Part::Mend(_, decree)) => Ok(Some(Direction::Make(decree.clone()))),
-                Some(Part::Do(beats)) => {
-                    beats.get(running.started).map_or(Ok(None), |beat| self.wish(step, beat, world))
+                Some(Part::Make(effect) | Part::Mend(_, effect)) => Ok(Some(Direction::Make(effect.clone()))),
+                Some(Part::Do(action_calls)) => {
+                    action_calls.get(running.started).map_or(Ok(None), |action_call| self.wish(step, action_call, world))
                 }
                 None => Ok(None),
             };
-            match direction {
+            match command {
                 Ok(None) => {}
-                Ok(direction) => {
+                Ok(command) => {
                     self.progress.asking = Some(step);
-                    return direction;
+                    return command;
                 }
                 Err(reason) => self.fail(step, world, |failure| failure.because(&reason)),
             }
@@ -156,16 +159,16 @@ impl<'a> Performer<'a> {
         None
     }
 
-    fn wish(&mut self, step: usize, beat: &Beat, world: &World) -> Result<Option<Direction>, String> {
-        let (action, before): (&Action, Progress) = (self.action(beat), self.progress.clone());
+    fn wish(&mut self, step: usize, action_call: &Beat, world: &World) -> Result<Option<Direction>, String> {
+        let (action, before): (&Action, Progress) = (self.action(action_call), self.progress.clone());
         let mut arguments: Vec<(String, Value)> = action
             .parameters
             .iter()
             .map(|(name, _)| name.clone())
-            .zip(beat.arguments.iter().cloned())
+            .zip(action_call.arguments.iter().cloned())
             .collect();
         for mark in &action.marks {
-            let Some(chosen) = self.choose(mark, beat, world)? else {
+            let Some(chosen) = self.choose(mark, action_call, world)? else {
                 self.progress = before;
                 return Ok(None);
             };
@@ -176,42 +179,42 @@ impl<'a> Performer<'a> {
         Ok(Some(Direction::Start(Wish { tree: action.tree, priority: Some(PRIORITY), arguments })))
     }
 
-    /// Gives the steps that have finished.
+    /// Applies a tick's results, and returns the steps that have finished.
     pub(super) fn observe(&mut self, world: &World, tick: &Tick) -> Vec<usize> {
-        let (asking, mut finished): (Option<usize>, Vec<usize>) = (self.progress.asking.take(), Vec::new());
+        let (commanding_step, mut finished): (Option<usize>, Vec<usize>) = (self.progress.asking.take(), Vec::new());
         for (step, mut running) in self.progress.running.clone() {
-            let heard: Result<(), String> = running.hear(world, tick, asking == Some(step));
+            let result: Result<(), String> = running.hear(world, tick, commanding_step == Some(step));
             self.progress.running.insert(step, running);
-            match heard {
+            match result {
                 Err(reason) if !self.story.steps[step].is_guessed => {
                     self.fail(step, world, |failure| failure.because(&reason));
                     continue;
                 }
-                heard => self.mishaps.extend(heard.err().map(|reason| (step, reason))),
+                result => self.mishaps.extend(result.err().map(|reason| (step, reason))),
             }
             finished.extend(self.go_on(step, world).then_some(step));
         }
         finished
     }
 
-    /// Moves a step on to its next part, if that is due. Gives whether the step has finished.
+    /// Moves a step on to its next part, if that is due. Returns whether the step has finished.
     fn go_on(&mut self, position: usize, world: &World) -> bool {
         let (step, running): (&Step, Running) =
             (&self.story.steps[position], self.progress.running[&position].clone());
-        let beats: &[Beat] = self.beats(position, running.part);
+        let action_calls: &[Beat] = self.beats(position, running.part);
         if running.part < step.parts.len() {
-            if running.started < beats.len().max(1) || !running.events.is_empty() {
+            if running.started < action_calls.len().max(1) || !running.events.is_empty() {
                 return false;
             }
-            let unmet = self.false_among(beats, |action| &action.effects, world);
+            let unmet = self.false_among(action_calls, |action| &action.effects, world);
             let next = self.false_among(
                 self.beats(position, running.part + 1),
                 |action| &action.preconditions,
                 world,
             );
-            let spell =
-                |(beat, own): (&Beat, &Expression)| self.action(beat).spell(world, own, &beat.arguments);
-            match (unmet.map(spell), next.map(spell)) {
+            let describe =
+                |(action_call, condition): (&Beat, &Expression)| self.action(action_call).spell(world, condition, &action_call.arguments);
+            match (unmet.map(describe), next.map(describe)) {
                 (Some(effect), _) => self.fail(position, world, |failure| failure.of_effect(effect)),
                 (_, Some(condition)) => {
                     self.fail(position, world, |failure| failure.because(&format!("`{condition}` is false")))
@@ -219,7 +222,7 @@ impl<'a> Performer<'a> {
                 _ => {
                     let lasts_until: u64 = running
                         .lasts_until
-                        .max(world.tick() + if beats.is_empty() { ticks_in(SETTLING_SECONDS) } else { 0 });
+                        .max(world.tick() + if action_calls.is_empty() { ticks_in(SETTLING_SECONDS) } else { 0 });
                     let deadline: u64 = world.tick() + ticks_in(ACTION_SECONDS);
                     let is_needless =
                         |part: &&Part| matches!(part, Part::Mend(check, _) if holds(world, check, &[]));

@@ -1,4 +1,4 @@
-//! Holds a plan against its domain and problem, before anything is performed.
+//! Checks a plan against its domain and problem, before anything is performed.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -9,6 +9,7 @@ use super::state::{Changes, State, require_room};
 use super::{Atom, Moment, Schema, Task, timeline};
 use crate::plan::{Call, Plan};
 
+/// The result of checking a plan.
 pub struct Checked {
     pub(crate) start: BTreeSet<Atom>,
     /// The steps that can be performed, in sequence.
@@ -16,9 +17,9 @@ pub struct Checked {
     pub(crate) flaw: Option<Flaw>,
 }
 
-/// One step, as the logic has it.
+/// One step, with the atoms that it reads and changes.
 pub(crate) struct Passage {
-    /// In the plan.
+    /// The step's position in the plan.
     pub(crate) position: usize,
     pub(crate) schema: usize,
     pub(crate) arguments: Vec<String>,
@@ -26,16 +27,18 @@ pub(crate) struct Passage {
     pub(crate) changed: Changes,
 }
 
+/// Why a plan is not valid.
 pub(crate) struct Flaw {
-    /// None for the goal.
+    /// None if the goal is not reached.
     pub(crate) step: Option<usize>,
     pub(crate) condition: String,
-    /// The step that made it false, unless it never was true.
+    /// The step that made the condition false. None if it was never true.
     pub(crate) cause: Option<usize>,
     /// What is wrong, unless it is just that the condition is false.
     pub(crate) reason: Option<String>,
 }
 
+/// A step of the plan, matched to its action schema.
 pub(super) struct Bound<'a> {
     pub(super) position: usize,
     schema: usize,
@@ -47,7 +50,7 @@ pub(super) struct Bound<'a> {
 pub(super) struct Checker<'a> {
     pub(super) task: &'a Task,
     pub(super) state: State<'a>,
-    /// How many changes had come before each atom's last, and which step made that.
+    /// For each atom, the sequence number of its last change, and the step that made the change.
     writers: BTreeMap<Atom, (usize, usize)>,
     changes: usize,
 }
@@ -55,39 +58,39 @@ pub(super) struct Checker<'a> {
 impl Task {
     fn knows_type(&self, name: &String) -> bool {
         self.types.contains_key(name)
-            || self.types.values().chain(self.object_types.values()).any(|own| own.contains(name))
+            || self.types.values().chain(self.object_types.values()).any(|types| types.contains(name))
     }
 
-    /// Spans are the plan's.
+    /// The spans of any problems refer to the plan's file.
     pub fn check(&self, plan: &Plan) -> Result<Checked, Vec<Problem>> {
-        let (mut steps, mut faults): (Vec<Bound<'_>>, Vec<Problem>) = Default::default();
+        let (mut steps, mut errors): (Vec<Bound<'_>>, Vec<Problem>) = Default::default();
         for position in plan.sequence().map_err(|cycle| vec![cycle])? {
             self.bind(position, &plan.steps[position])
-                .map_or_else(|fault| faults.push(fault), |step| steps.push(step));
+                .map_or_else(|error| errors.push(error), |step| steps.push(step));
         }
-        if faults.is_empty() { self.follow(&steps).map_err(|fault| vec![fault]) } else { Err(faults) }
+        if errors.is_empty() { self.follow(&steps).map_err(|error| vec![error]) } else { Err(errors) }
     }
 
     fn bind<'a>(&'a self, position: usize, call: &'a Call) -> Result<Bound<'a>, Problem> {
         let named = self.schemas.iter().enumerate().filter(|(_, schema)| schema.name == call.action.key());
         let known = self.schemas.iter().map(|schema| &schema.name);
-        let mut fault: Problem =
+        let mut error: Problem =
             Problem::unknown("action", &call.action.key(), known).at(call.action.span.clone());
-        for (schema, own) in named {
-            match self.admit(own, call) {
+        for (schema, definition) in named {
+            match self.admit(definition, call) {
                 Ok(()) => {
                     return Ok(Bound {
                         position,
                         schema,
-                        definition: own,
+                        definition: definition,
                         arguments: call.arguments.iter().map(|word| word.key()).collect(),
                         call,
                     });
                 }
-                Err(problem) => fault = problem,
+                Err(problem) => error = problem,
             }
         }
-        Err(fault)
+        Err(error)
     }
 
     fn admit(&self, schema: &Schema, call: &Call) -> Result<(), Problem> {
@@ -99,9 +102,9 @@ impl Task {
                     Problem::unknown("object", &name, &self.objects)
                 }
                 name if self.fits(&name, parameter) => continue,
-                _ if let Some(own) = parameter.types.iter().find(|own| !self.knows_type(own)) => {
+                _ if let Some(type_name) = parameter.types.iter().find(|type_name| !self.knows_type(type_name)) => {
                     Problem::new(format!(
-                        "the domain gives {} the type `{own}`, which it does not declare and no object has",
+                        "the domain gives {} the type `{type_name}`, which it does not declare and no object has",
                         parameter.name
                     ))
                 }
@@ -121,39 +124,39 @@ impl Task {
         let is_temporal = timeline::is_temporal(steps);
         let mut checker: Checker<'_> = Checker::new(self)?;
         let start: BTreeSet<Atom> = checker.state.atoms.clone();
-        let mut flaw: Option<Flaw> = if is_temporal { Checker::new(self)?.in_time(steps)? } else { None };
-        let (mut passages, mut kept): (Vec<Passage>, usize) = (Vec::new(), 0);
-        // A temporal plan has had its verdict. It is performed as a sequence all the same.
+        let mut plan_error: Option<Flaw> = if is_temporal { Checker::new(self)?.in_time(steps)? } else { None };
+        let (mut checked_steps, mut kept): (Vec<Passage>, usize) = (Vec::new(), 0);
+        // A temporal plan was validated above. It is still performed as a sequence.
         for step in steps {
             let mut changed: Changes = Changes::new();
             let schema: &Schema = step.definition;
-            for (moment, invariant) in [(&schema.start, None), (&schema.end, Some(&schema.invariant))] {
-                // What a step relies on throughout orders the performance too.
+            for (snap_action, invariant) in [(&schema.start, None), (&schema.end, Some(&schema.invariant))] {
+                // The atoms that an invariant reads also order the performance.
                 if let Some(invariant) = invariant {
                     checker.test(invariant, Some(step))?;
                 }
-                let found = checker.test_moment(moment, step)?;
-                flaw = flaw.or(found.filter(|_| !is_temporal));
-                let outcome: Changes = checker.state.outcome(&moment.changes, &mut step.names())?;
-                for (atom, is_true) in checker.apply(vec![(outcome, step)])? {
+                let found = checker.test_moment(snap_action, step)?;
+                plan_error = plan_error.or(found.filter(|_| !is_temporal));
+                let effects: Changes = checker.state.outcome(&snap_action.changes, &mut step.names())?;
+                for (atom, is_true) in checker.apply(vec![(effects, step)])? {
                     if changed.remove(&atom).is_none() {
                         changed.insert(atom, is_true);
                     }
                 }
             }
-            if flaw.as_ref().is_some_and(|flaw| flaw.step == Some(step.position)) {
+            if plan_error.as_ref().is_some_and(|plan_error| plan_error.step == Some(step.position)) {
                 break;
             }
             let (position, schema, read) =
                 (step.position, step.schema, std::mem::take(&mut checker.state.read));
             kept += read.len() + changed.len();
             require_room(kept)?;
-            passages.push(Passage { position, schema, arguments: step.arguments.clone(), read, changed });
+            checked_steps.push(Passage { position, schema, arguments: step.arguments.clone(), read, changed });
         }
-        if flaw.is_none() && !is_temporal {
-            flaw = checker.test(&self.goal, None)?;
+        if plan_error.is_none() && !is_temporal {
+            plan_error = checker.test(&self.goal, None)?;
         }
-        Ok(Checked { start, passages, flaw })
+        Ok(Checked { start, passages: checked_steps, flaw: plan_error })
     }
 }
 
@@ -187,13 +190,13 @@ impl<'a> Checker<'a> {
 
     pub(super) fn test_moment(
         &mut self,
-        moment: &Moment,
+        snap_action: &Moment,
         step: &'a Bound<'_>,
     ) -> Result<Option<Flaw>, Problem> {
-        if let Some(flaw) = self.test(&moment.condition, Some(step))? {
-            return Ok(Some(flaw));
+        if let Some(plan_error) = self.test(&snap_action.condition, Some(step))? {
+            return Ok(Some(plan_error));
         }
-        let read = self.state.outcome(&moment.costs, &mut step.names())?;
+        let read = self.state.outcome(&snap_action.costs, &mut step.names())?;
         let undefined = read.keys().find(|function| !self.task.functions.contains_key(*function));
         Ok(undefined.map(|function| self.undefined(step, function, "cost")))
     }
@@ -204,19 +207,19 @@ impl<'a> Checker<'a> {
         step.flaw(function, reason)
     }
 
-    /// The outcomes of steps that happen together, and do not interfere.
-    pub(super) fn apply(&mut self, outcomes: Vec<(Changes, &Bound<'_>)>) -> Result<Changes, Problem> {
+    /// Applies the effects of steps that happen together and do not interfere.
+    pub(super) fn apply(&mut self, step_effects: Vec<(Changes, &Bound<'_>)>) -> Result<Changes, Problem> {
         let mut authors = BTreeMap::new();
         let mut together = Changes::new();
         let mut last = 0;
-        for (outcome, step) in outcomes {
-            authors.extend(outcome.keys().map(|atom| (atom.clone(), step.position)));
-            together.extend(outcome);
+        for (effects, step) in step_effects {
+            authors.extend(effects.keys().map(|atom| (atom.clone(), step.position)));
+            together.extend(effects);
             last = step.position;
         }
         let changed = self.state.apply(together)?;
         self.changes += 1;
-        // What is derived is put down to the step that changed something directly.
+        // A change to a derived atom is attributed to a step that changed an atom directly.
         let deriver = changed.keys().filter_map(|atom| authors.get(atom).copied()).max().unwrap_or(last);
         for atom in changed.keys() {
             self.writers.insert(atom.clone(), (self.changes, authors.get(atom).copied().unwrap_or(deriver)));

@@ -8,7 +8,7 @@ use super::formula::{Change, Formula, Pattern, Term, Variable, typed, variables}
 use super::{Axiom, Moment, Rule, Schema, Task, definition, unsupported};
 use crate::sexp::Sexp;
 
-/// `:key value :key value`
+/// A list of the form `:key value :key value`.
 struct Keyed<'a>(BTreeMap<String, &'a Sexp>);
 
 impl<'a> Keyed<'a> {
@@ -57,7 +57,7 @@ impl Task {
             let (word, items) =
                 section.call().ok_or_else(|| section.fault("expected a section, such as `(:action …)`"))?;
             match word.as_str() {
-                // What is used decides, since published domains declare both more and less than they use.
+                // These are ignored, since published domains declare both more and less than they use.
                 ":requirements" | ":predicates" => {}
                 ":functions" => {
                     task.function_names.extend(items.iter().filter_map(|item| Some(item.call()?.0)))
@@ -83,12 +83,12 @@ impl Task {
 
     fn add_schema(&mut self, section: &Sexp, items: &[Sexp], is_durative: bool) -> Result<(), Problem> {
         let (name, rest) = items.split_first().ok_or_else(|| section.fault("an action needs a name"))?;
-        let own: &[&str] = if is_durative { &[":duration", ":condition"] } else { &[":precondition"] };
+        let extra_keys: &[&str] = if is_durative { &[":duration", ":condition"] } else { &[":precondition"] };
         let keyed: Keyed<'_> =
-            Keyed::read(rest, &[&[":parameters", ":effect", ":agents", ":consent"], own].concat())?;
+            Keyed::read(rest, &[&[":parameters", ":effect", ":agents", ":consent"], extra_keys].concat())?;
         let parameters: Vec<Variable> = variables(keyed.list(":parameters")?)?;
         let position =
-            |agent: &Sexp| parameters.iter().position(|own| agent.name().is_ok_and(|name| name == own.name));
+            |agent: &Sexp| parameters.iter().position(|parameter| agent.name().is_ok_and(|name| name == parameter.name));
         let agents: Vec<usize> =
             keyed.list(":agents")?.iter().chain(keyed.list(":consent")?).filter_map(position).collect();
         let (mut start, mut end): (Moment, Moment) = Default::default();
@@ -97,17 +97,17 @@ impl Task {
             Some(item) if is_durative => timed(item),
             item => Ok(item.map(|item| ("start".to_owned(), *item)).into_iter().collect()),
         };
-        for (when, item) in parts(own[own.len() - 1])? {
+        for (when, item) in parts(extra_keys[extra_keys.len() - 1])? {
             conditions.entry(when).or_default().push(self.formula(item, &parameters)?);
         }
         for (when, item) in parts(":effect")? {
-            let moment: &mut Moment = match when.as_str() {
+            let snap_action: &mut Moment = match when.as_str() {
                 "start" => &mut start,
                 "end" => &mut end,
                 _ => return Err(item.fault("an effect happens `at start` or `at end`, not `over all`")),
             };
             for change in self.effect(item, &parameters)? {
-                if change.is_cost { moment.costs.push(change) } else { moment.changes.push(change) }
+                if change.is_cost { snap_action.costs.push(change) } else { snap_action.changes.push(change) }
             }
         }
         let mut condition = |when: &str| Formula::And(conditions.remove(when).unwrap_or_default());
@@ -139,21 +139,22 @@ impl Task {
 
     fn add_axiom(&mut self, items: &[Sexp]) -> Result<(), Problem> {
         let keyed: Keyed<'_> = Keyed::read(items, &[":vars", ":context", ":implies"])?;
-        let own: Vec<Variable> = variables(keyed.list(":vars")?)?;
+        let declared: Vec<Variable> = variables(keyed.list(":vars")?)?;
         let context: Option<Formula> =
-            keyed.0.get(":context").map(|item| self.formula(item, &own)).transpose()?;
+            keyed.0.get(":context").map(|item| self.formula(item, &declared)).transpose()?;
         let mut changes: Vec<Change> =
-            keyed.0.get(":implies").map_or(Ok(Vec::new()), |item| self.effect(item, &own))?;
+            keyed.0.get(":implies").map_or(Ok(Vec::new()), |item| self.effect(item, &declared))?;
         changes.retain(|change| !change.is_cost);
         for change in &mut changes {
-            change.variables = [&own[..], &change.variables].concat();
-            change.conditions.extend(context.clone().map(|context| (own.len(), context)));
+            change.variables = [&declared[..], &change.variables].concat();
+            change.conditions.extend(context.clone().map(|context| (declared.len(), context)));
         }
         self.axioms.push(Axiom { changes });
         Ok(())
     }
 }
 
+/// Groups rules into strata, so that a rule negates only predicates from earlier strata.
 fn stratify(rules: Vec<Rule>) -> Result<Vec<Vec<Rule>>, Problem> {
     let mut levels: BTreeMap<String, usize> =
         rules.iter().map(|rule| (rule.head.predicate.clone(), 0)).collect();

@@ -6,7 +6,7 @@ use super::formula::{Pattern, Variable};
 use super::{Atom, Task, unsupported};
 use crate::sexp::Sexp;
 
-/// Planners round their durations. This is VAL's allowance for that.
+/// Planners round their durations. This is the tolerance that the plan validator VAL allows for that.
 const TOLERANCE: f64 = 0.01;
 
 /// The only function that an effect may change.
@@ -28,7 +28,7 @@ pub(super) struct Constraint {
 
 /// Why a step cannot take the time that the plan gives it.
 pub(super) enum Breach {
-    /// The constraint, with its values.
+    /// The constraint that is not met, with its values filled in.
     Unmet(String),
     Undefined(Atom),
     DividesByZero,
@@ -38,7 +38,7 @@ pub(super) fn number(item: &Sexp) -> Option<f64> {
     item.word()?.parse().ok().filter(|number: &f64| number.is_finite())
 }
 
-/// A time or a duration, without the noise that arithmetic leaves in its last digits.
+/// Formats a time or a duration, without the rounding noise in its last digits.
 pub(super) fn spell_time(time: f64) -> String {
     format!("{time:.6}").trim_end_matches('0').trim_end_matches('.').to_owned()
 }
@@ -50,14 +50,14 @@ impl Task {
         scope: &[Variable],
     ) -> Result<Vec<Constraint>, Problem> {
         let (word, rest) = item.call().unwrap_or_default();
-        let is_moment = |when: &Sexp| when.name().is_ok_and(|name| name == "start" || name == "end");
+        let is_endpoint = |when: &Sexp| when.name().is_ok_and(|name| name == "start" || name == "end");
         let constraint = match (word.as_str(), rest) {
             ("and", _) => {
                 let nested: Vec<_> =
                     rest.iter().map(|part| self.constraints(part, scope)).collect::<Result<_, _>>()?;
                 return Ok(nested.into_iter().flatten().collect());
             }
-            ("at", [when, inner]) if is_moment(when) => return self.constraints(inner, scope),
+            ("at", [when, inner]) if is_endpoint(when) => return self.constraints(inner, scope),
             ("=" | "<=" | ">=" | "<" | ">", [left, right]) => Constraint {
                 sides: [self.quantity(left, scope)?, self.quantity(right, scope)?],
                 operator: word,

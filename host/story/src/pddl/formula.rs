@@ -9,19 +9,20 @@ use crate::sexp::{Form, Sexp};
 #[derive(Clone, Debug)]
 pub(crate) struct Variable {
     pub(crate) name: String,
-    /// Any of these.
+    /// An object may have any one of these types.
     pub(crate) types: Vec<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum Term {
     Name(String),
-    /// Its position among those in scope: the parameters, and then those of quantifiers.
+    /// The variable's position in its scope, which lists the parameters and then the quantifiers' variables.
     Variable(usize),
     /// A literal as an argument, as `intends` takes.
     Nested(Vec<Term>),
 }
 
+/// An atom whose arguments may be variables.
 #[derive(Clone, Debug)]
 pub(crate) struct Pattern {
     pub(crate) predicate: String,
@@ -43,10 +44,10 @@ pub(super) enum Formula {
 pub(crate) struct Change {
     pub(crate) pattern: Pattern,
     pub(crate) adds: bool,
-    /// The pattern is no literal, but a function that a cost reads.
+    /// The pattern is a function that a cost reads, and not a literal.
     pub(super) is_cost: bool,
     pub(super) variables: Vec<Variable>,
-    /// Each sees only so many variables: those that are declared around it.
+    /// Each `when` condition, with the number of variables that are in scope for it.
     pub(super) conditions: Vec<(usize, Formula)>,
 }
 
@@ -62,7 +63,7 @@ impl Change {
     }
 }
 
-/// `a b - t c - (either u v) d`
+/// Parses a typed list, such as `a b - t c - (either u v) d`.
 pub(super) fn typed(items: &[Sexp]) -> Result<Vec<(&Sexp, Vec<String>)>, Problem> {
     let (mut all, mut settled): (Vec<(&Sexp, Vec<String>)>, usize) = (Vec::new(), 0);
     let mut items = items.iter();
@@ -83,7 +84,7 @@ pub(super) fn typed(items: &[Sexp]) -> Result<Vec<(&Sexp, Vec<String>)>, Problem
             }
             Some(joined) => vec![joined.to_owned()],
         };
-        all[settled..].iter_mut().for_each(|(_, own)| own.clone_from(&types));
+        all[settled..].iter_mut().for_each(|(_, item_types)| item_types.clone_from(&types));
         settled = all.len();
     }
     Ok(all)
@@ -117,10 +118,10 @@ impl Task {
             Form::Word(word) if word.starts_with('?') => {
                 let name: String = word.to_lowercase();
                 let unknown = || {
-                    Problem::unknown("variable", word, scope.iter().map(|own| &own.name))
+                    Problem::unknown("variable", word, scope.iter().map(|variable| &variable.name))
                         .at(item.span.clone())
                 };
-                scope.iter().rposition(|own| own.name == name).map(Term::Variable).ok_or_else(unknown)
+                scope.iter().rposition(|variable| variable.name == name).map(Term::Variable).ok_or_else(unknown)
             }
             Form::Word(_) => self.remember(item).map(Term::Name),
         }
@@ -133,7 +134,7 @@ impl Task {
             return Err(unsupported(item, feature));
         }
         let is_number =
-            |own: &Sexp| own.word().is_none_or(|word| word.parse::<f64>().is_ok_and(f64::is_finite));
+            |argument: &Sexp| argument.word().is_none_or(|word| word.parse::<f64>().is_ok_and(f64::is_finite));
         // A function with no arguments may be written without its parentheses.
         let is_function =
             |argument: &Sexp| argument.name().is_ok_and(|name| self.function_names.contains(&name));
@@ -143,7 +144,7 @@ impl Task {
         {
             return Err(unsupported(item, "numeric fluents"));
         }
-        if predicate == "=" && arguments.iter().any(|own| own.word().is_none()) {
+        if predicate == "=" && arguments.iter().any(|argument| argument.word().is_none()) {
             return Err(unsupported(item, "object fluents"));
         }
         if ["and", "or", "not", "imply", "forall", "exists", "when"].contains(&predicate.as_str())
@@ -154,7 +155,7 @@ impl Task {
         self.remember(&item.list()?[0])?;
         Ok(Pattern {
             predicate,
-            terms: arguments.iter().map(|own| self.term(own, scope)).collect::<Result<_, _>>()?,
+            terms: arguments.iter().map(|argument| self.term(argument, scope)).collect::<Result<_, _>>()?,
         })
     }
 
@@ -167,7 +168,7 @@ impl Task {
             };
         };
         let mut all = |items: &[Sexp]| {
-            items.iter().map(|own| self.formula(own, scope)).collect::<Result<Vec<Formula>, _>>()
+            items.iter().map(|operand| self.formula(operand, scope)).collect::<Result<Vec<Formula>, _>>()
         };
         Ok(match (word.as_str(), rest) {
             ("and", _) => Formula::And(all(rest)?),
@@ -178,9 +179,9 @@ impl Task {
                 self.formula(other, scope)?,
             ]),
             ("forall" | "exists", [declared, body]) => {
-                let own: Vec<Variable> = variables(declared.list()?)?;
-                let body: Box<Formula> = Box::new(self.formula(body, &[scope, &own].concat())?);
-                if word == "forall" { Formula::Forall(own, body) } else { Formula::Exists(own, body) }
+                let quantified: Vec<Variable> = variables(declared.list()?)?;
+                let body: Box<Formula> = Box::new(self.formula(body, &[scope, &quantified].concat())?);
+                if word == "forall" { Formula::Forall(quantified, body) } else { Formula::Exists(quantified, body) }
             }
             _ => Formula::Atom(self.pattern(item, scope)?),
         })
@@ -200,10 +201,10 @@ impl Task {
         let (word, rest): (String, &[Sexp]) = item.call().unwrap_or_default();
         Ok(match (word.as_str(), rest) {
             ("and", _) => {
-                rest.iter().map(|own| self.effect(own, scope)).collect::<Result<Vec<_>, _>>()?.concat()
+                rest.iter().map(|part| self.effect(part, scope)).collect::<Result<Vec<_>, _>>()?.concat()
             }
             ("not", [inner]) => vec![literal(self.pattern(inner, scope)?, false)],
-            // What a plan costs does not change what happens in it, so long as the cost has a value.
+            // A plan's cost does not change what happens, so it only matters that the cost has a value.
             ("increase", [total, cost]) if total.spell().eq_ignore_ascii_case(&format!("({TOTAL_COST})")) => {
                 let cost = self.quantity(cost, scope)?;
                 let read = cost.functions().into_iter().filter(|function| function.predicate != TOTAL_COST);
@@ -217,11 +218,11 @@ impl Task {
                 changes
             }
             ("forall", [declared, inner]) => {
-                let own: Vec<Variable> = variables(declared.list()?)?;
-                let mut changes: Vec<Change> = self.effect(inner, &[scope, &own].concat())?;
+                let quantified: Vec<Variable> = variables(declared.list()?)?;
+                let mut changes: Vec<Change> = self.effect(inner, &[scope, &quantified].concat())?;
                 changes
                     .iter_mut()
-                    .for_each(|change| change.variables = [&own[..], &change.variables].concat());
+                    .for_each(|change| change.variables = [&quantified[..], &change.variables].concat());
                 changes
             }
             _ => vec![literal(self.pattern(item, scope)?, true)],
@@ -230,12 +231,12 @@ impl Task {
 }
 
 impl Formula {
-    /// Each predicate in it, with whether it is under a negation.
+    /// Collects each predicate in the formula, with whether it is negated.
     pub(super) fn predicates<'a>(&'a self, is_negated: bool, found: &mut Vec<(&'a str, bool)>) {
         match self {
             Self::Atom(pattern) => found.push((&pattern.predicate, is_negated)),
             Self::Not(inner) => inner.predicates(!is_negated, found),
-            Self::And(all) | Self::Or(all) => all.iter().for_each(|own| own.predicates(is_negated, found)),
+            Self::And(all) | Self::Or(all) => all.iter().for_each(|part| part.predicates(is_negated, found)),
             Self::Forall(_, inner) | Self::Exists(_, inner) => inner.predicates(is_negated, found),
         }
     }

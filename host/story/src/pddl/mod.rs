@@ -22,7 +22,7 @@ use crate::sexp::Sexp;
 /// A predicate and its arguments.
 pub(crate) type Atom = Vec<String>;
 
-/// A domain, and then a problem in it.
+/// A planning task: a domain, and a problem in that domain.
 #[derive(Default)]
 pub struct Task {
     pub name: String,
@@ -33,7 +33,7 @@ pub struct Task {
     object_types: BTreeMap<String, Vec<String>>,
     spellings: BTreeMap<String, String>,
     pub(crate) schemas: Vec<Schema>,
-    /// Each stratum reads only earlier ones negatively.
+    /// The rules of derived predicates, in strata. A rule negates only predicates from earlier strata.
     derived: Vec<Vec<Rule>>,
     axioms: Vec<Axiom>,
     pub(crate) start: BTreeSet<Atom>,
@@ -43,12 +43,13 @@ pub struct Task {
     goal: Formula,
 }
 
+/// An action of the domain.
 pub(crate) struct Schema {
     pub(crate) name: String,
     pub(crate) parameters: Vec<Variable>,
     /// Glaive's `:agents`, as positions among the parameters.
     pub(crate) agents: Vec<usize>,
-    /// One that takes no time has only a start.
+    /// An action that takes no time has only a start.
     start: Moment,
     end: Moment,
     invariant: Formula,
@@ -56,14 +57,16 @@ pub(crate) struct Schema {
     duration: Option<Vec<Constraint>>,
 }
 
+/// The condition and the effects at one end of an action.
 #[derive(Default)]
 struct Moment {
     condition: Formula,
     changes: Vec<Change>,
-    /// The functions that its costs read. It is not applicable where one has no value.
+    /// The functions that the costs read. The action is not applicable if one of them has no value.
     costs: Vec<Change>,
 }
 
+/// The definition of a derived predicate.
 struct Rule {
     head: Pattern,
     variables: Vec<Variable>,
@@ -71,7 +74,7 @@ struct Rule {
     span: std::ops::Range<usize>,
 }
 
-/// It is applied after each step, for as long as that changes anything.
+/// An `:axiom`, which is applied after each step until it changes nothing more.
 struct Axiom {
     changes: Vec<Change>,
 }
@@ -87,12 +90,12 @@ impl Schema {
 }
 
 impl Task {
-    /// Whether its files have this name, in lower case, for anything.
+    /// Whether the domain or the problem uses this lower-case name for anything.
     pub fn mentions(&self, name: &str) -> bool {
         self.spellings.contains_key(name)
     }
 
-    /// As it was first typed.
+    /// A name as it was first typed.
     pub(crate) fn spell<'a>(&'a self, name: &'a str) -> &'a str {
         self.spellings.get(name).map_or(name, String::as_str)
     }
@@ -101,13 +104,13 @@ impl Task {
         format!("({})", atom.iter().map(|name| self.spell(name)).collect::<Vec<&str>>().join(" "))
     }
 
-    /// Its own types first, and then their ancestors.
+    /// An object's declared types, followed by their ancestors.
     pub(crate) fn types_of(&self, object: &str) -> Vec<&str> {
         let mut all: Vec<&str> =
             self.object_types.get(object).into_iter().flatten().map(String::as_str).collect();
         let mut done: usize = 0;
-        while let Some(own) = all.get(done) {
-            let parents = self.types.get(*own).into_iter().flatten().map(String::as_str);
+        while let Some(type_name) = all.get(done) {
+            let parents = self.types.get(*type_name).into_iter().flatten().map(String::as_str);
             let new: Vec<&str> = parents.filter(|parent| !all.contains(parent)).collect();
             all.extend(new);
             done += 1;
@@ -116,10 +119,11 @@ impl Task {
     }
 
     fn fits(&self, object: &str, variable: &Variable) -> bool {
-        let own: Vec<&str> = self.types_of(object);
-        variable.types.iter().any(|wanted| wanted == "object" || own.contains(&wanted.as_str()))
+        let types: Vec<&str> = self.types_of(object);
+        variable.types.iter().any(|wanted| wanted == "object" || types.contains(&wanted.as_str()))
     }
 
+    /// Returns a name in lower case, and records how it was typed.
     fn remember(&mut self, item: &Sexp) -> Result<String, Problem> {
         let name: String = item.name()?;
         self.spellings.entry(name.clone()).or_insert_with(|| item.spell());
@@ -148,8 +152,8 @@ fn definition(text: &str, kind: &str) -> Result<(String, Vec<Sexp>), Problem> {
     let whole: Vec<Sexp> = Sexp::parse(text, 0..text.len())?;
     let definitions = whole.iter().filter_map(Sexp::call).filter(|(name, _)| name == "define");
     let mut headed = definitions.filter_map(|(_, rest)| Some((rest.first()?.call()?, &rest[1..]))).peekable();
-    let other: Option<String> = headed.peek().map(|((own, _), _)| format!("it defines a {own}"));
-    match headed.find(|((own, _), _)| own == kind) {
+    let other: Option<String> = headed.peek().map(|((defined, _), _)| format!("it defines a {defined}"));
+    match headed.find(|((defined, _), _)| defined == kind) {
         Some(((_, name), sections)) => {
             Ok((name.first().map(Sexp::spell).unwrap_or_default(), sections.to_vec()))
         }

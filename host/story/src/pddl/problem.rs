@@ -31,7 +31,7 @@ impl Task {
     fn add_fact(&mut self, item: &Sexp) -> Result<(), Problem> {
         let (word, rest): (String, &[Sexp]) = item.call().unwrap_or_default();
         match (word.as_str(), rest) {
-            ("and", _) => rest.iter().try_for_each(|own| self.add_fact(own))?,
+            ("and", _) => rest.iter().try_for_each(|fact| self.add_fact(fact))?,
             // Whatever is not listed is false already.
             ("not", [_]) => {}
             ("=", [function, value]) => {

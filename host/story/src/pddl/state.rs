@@ -1,4 +1,4 @@
-//! What is true, and how conditions and effects meet that.
+//! The atoms that are true, and how conditions are tested and effects applied.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
@@ -9,20 +9,20 @@ use super::formula::{Change, Formula, Pattern, Term, Variable};
 use super::{Atom, Moment, Task};
 use crate::limits::{ATOMS, LITERALS};
 
-/// Atoms, each with what it has become.
+/// Atoms, each with its new truth value.
 pub(crate) type Changes = BTreeMap<Atom, bool>;
 
 pub(super) struct State<'a> {
     task: &'a Task,
     pub(super) atoms: BTreeSet<Atom>,
-    /// Those that have been looked at since this was last emptied.
+    /// The atoms that have been tested since this set was last emptied.
     pub(super) read: BTreeSet<Atom>,
-    /// The objects of each list of types.
+    /// A cache of the objects that match each list of types.
     ranges: BTreeMap<Vec<String>, Rc<[&'a str]>>,
     work: u64,
 }
 
-/// The count of literals alone would let the memory fill first.
+/// Enforces the limit on atoms. With only the limit on literals, memory could run out first.
 pub(super) fn require_room(atoms: usize) -> Result<(), Problem> {
     if atoms > ATOMS { Err(too_large(format!("{ATOMS} facts"))) } else { Ok(()) }
 }
@@ -38,7 +38,7 @@ impl Term {
             Self::Name(name) => name.clone(),
             Self::Variable(position) => bound.get(*position).copied().unwrap_or("?").to_owned(),
             Self::Nested(terms) => {
-                format!("({})", terms.iter().map(|own| own.ground(bound)).collect::<Vec<String>>().join(" "))
+                format!("({})", terms.iter().map(|term| term.ground(bound)).collect::<Vec<String>>().join(" "))
             }
         }
     }
@@ -64,7 +64,7 @@ impl<'a> State<'a> {
         if self.work > LITERALS { Err(too_large(format!("{LITERALS} literals"))) } else { Ok(()) }
     }
 
-    /// Binds the variables in every way, until `visit` gives something.
+    /// Tries every binding of the variables, until `visit` returns something.
     fn search<Found>(
         &mut self,
         variables: &[Variable],
@@ -101,8 +101,8 @@ impl<'a> State<'a> {
             Formula::Not(inner) => !self.holds(inner, bound)?,
             Formula::And(all) | Formula::Or(all) => {
                 let decisive: bool = matches!(formula, Formula::Or(_));
-                for own in all {
-                    if self.holds(own, bound)? == decisive {
+                for part in all {
+                    if self.holds(part, bound)? == decisive {
                         return Ok(decisive);
                     }
                 }
@@ -118,7 +118,7 @@ impl<'a> State<'a> {
         })
     }
 
-    /// The smallest part of it that is false, in words, with the atoms that this part looked at.
+    /// If a formula is false, returns the text of its smallest false part and the atoms that this part read.
     pub(super) fn falsehood(
         &mut self,
         formula: &Formula,
@@ -126,7 +126,7 @@ impl<'a> State<'a> {
     ) -> Result<Option<(String, BTreeSet<Atom>)>, Problem> {
         match formula {
             Formula::And(all) => {
-                all.iter().find_map(|own| self.falsehood(own, bound).transpose()).transpose()
+                all.iter().find_map(|part| self.falsehood(part, bound).transpose()).transpose()
             }
             Formula::Forall(variables, inner) => {
                 self.search(variables, bound, &mut |state, bound| state.falsehood(inner, bound))
@@ -134,22 +134,22 @@ impl<'a> State<'a> {
             _ => {
                 let earlier: BTreeSet<Atom> = std::mem::take(&mut self.read);
                 let is_true: bool = self.holds(formula, bound)?;
-                let own: BTreeSet<Atom> = std::mem::replace(&mut self.read, earlier);
-                self.read.extend(own.iter().cloned());
-                Ok((!is_true).then(|| (self.spell(formula, bound), own)))
+                let atoms: BTreeSet<Atom> = std::mem::replace(&mut self.read, earlier);
+                self.read.extend(atoms.iter().cloned());
+                Ok((!is_true).then(|| (self.spell(formula, bound), atoms)))
             }
         }
     }
 
     fn spell(&self, formula: &Formula, bound: &[&str]) -> String {
         let all = |word: &str, all: &[Formula]| {
-            all.iter().fold(format!("({word}"), |text, own| text + " " + &self.spell(own, bound)) + ")"
+            all.iter().fold(format!("({word}"), |text, part| text + " " + &self.spell(part, bound)) + ")"
         };
         match formula {
             Formula::Atom(pattern) => self.task.spell_atom(&pattern.ground(bound)),
             Formula::Not(inner) => all("not", std::slice::from_ref(inner)),
-            Formula::And(own) => all("and", own),
-            Formula::Or(own) => all("or", own),
+            Formula::And(parts) => all("and", parts),
+            Formula::Or(parts) => all("or", parts),
             Formula::Forall(variables, inner) | Formula::Exists(variables, inner) => {
                 let word: &str = if matches!(formula, Formula::Forall(..)) { "forall" } else { "exists" };
                 let names: Vec<&str> = variables.iter().map(|variable| variable.name.as_str()).collect();
@@ -167,17 +167,17 @@ impl<'a> State<'a> {
         Ok(true)
     }
 
-    /// Every atom in a moment's condition and in those of its effects that fire, whether or not it decides
-    /// them, and all that those atoms are derived from.
+    /// Every atom in a snap action's condition and in the conditions of its effects that fire, whether or not
+    /// it decides them, and all that those atoms are derived from.
     pub(super) fn dependencies(
         &mut self,
-        moment: &Moment,
+        snap_action: &Moment,
         bound: &mut Vec<&'a str>,
     ) -> Result<BTreeSet<Atom>, Problem> {
         let mut open = BTreeSet::new();
-        self.mentions(&moment.condition, bound, &mut open)?;
+        self.mentions(&snap_action.condition, bound, &mut open)?;
         for change in
-            moment.changes.iter().chain(&moment.costs).filter(|change| !change.conditions.is_empty())
+            snap_action.changes.iter().chain(&snap_action.costs).filter(|change| !change.conditions.is_empty())
         {
             self.search::<()>(&change.variables, bound, &mut |state, bound| {
                 if state.fires(change, bound)? {
@@ -236,29 +236,29 @@ impl<'a> State<'a> {
         }
     }
 
-    /// What is both added and deleted is added.
+    /// Evaluates effects without applying them. An atom that is both added and deleted is added.
     pub(super) fn outcome(
         &mut self,
         changes: &[Change],
         bound: &mut Vec<&'a str>,
     ) -> Result<Changes, Problem> {
-        let mut outcome: Changes = Changes::new();
+        let mut effects: Changes = Changes::new();
         for change in changes {
             self.search::<()>(&change.variables, bound, &mut |state, bound| {
                 if !state.fires(change, bound)? {
                     return Ok(None);
                 }
-                *outcome.entry(change.pattern.ground(bound)).or_default() |= change.adds;
-                require_room(outcome.len()).map(|()| None)
+                *effects.entry(change.pattern.ground(bound)).or_default() |= change.adds;
+                require_room(effects.len()).map(|()| None)
             })?;
         }
-        Ok(outcome)
+        Ok(effects)
     }
 
-    /// Gives what has really changed, with all that follows from it.
-    pub(super) fn apply(&mut self, outcome: Changes) -> Result<Changes, Problem> {
+    /// Applies effects, derived predicates and axioms. Returns the atoms that really changed.
+    pub(super) fn apply(&mut self, effects: Changes) -> Result<Changes, Problem> {
         let (read, mut changed): (BTreeSet<Atom>, Changes) = (std::mem::take(&mut self.read), Changes::new());
-        self.set(outcome, &mut changed);
+        self.set(effects, &mut changed);
         let mut is_settled: bool = false;
         while !is_settled {
             self.derive(&mut changed)?;
@@ -273,36 +273,36 @@ impl<'a> State<'a> {
         Ok(changed)
     }
 
-    /// Gives whether any was otherwise. One that changes back is no longer `changed`.
-    fn set(&mut self, outcome: Changes, changed: &mut Changes) -> bool {
-        let news: Changes =
-            outcome.into_iter().filter(|(atom, is_true)| self.atoms.contains(atom) != *is_true).collect();
-        for (atom, is_true) in &news {
+    /// Returns whether any atom changed. An atom that changes back is removed from `changed`.
+    fn set(&mut self, effects: Changes, changed: &mut Changes) -> bool {
+        let flipped: Changes =
+            effects.into_iter().filter(|(atom, is_true)| self.atoms.contains(atom) != *is_true).collect();
+        for (atom, is_true) in &flipped {
             _ = if *is_true { self.atoms.insert(atom.clone()) } else { self.atoms.remove(atom) };
             if changed.remove(atom).is_none() {
                 changed.insert(atom.clone(), *is_true);
             }
         }
-        !news.is_empty()
+        !flipped.is_empty()
     }
 
     fn derive(&mut self, changed: &mut Changes) -> Result<(), Problem> {
         for stratum in &self.task.derived {
-            let is_own = |atom: &&Atom| stratum.iter().any(|rule| rule.head.predicate == atom[0]);
-            let mut outcome: Changes =
-                self.atoms.iter().filter(is_own).map(|atom| (atom.clone(), false)).collect();
-            self.set(std::mem::take(&mut outcome), changed);
+            let is_in_stratum = |atom: &&Atom| stratum.iter().any(|rule| rule.head.predicate == atom[0]);
+            let mut effects: Changes =
+                self.atoms.iter().filter(is_in_stratum).map(|atom| (atom.clone(), false)).collect();
+            self.set(std::mem::take(&mut effects), changed);
             loop {
                 for rule in stratum {
                     self.search::<()>(&rule.variables, &mut Vec::new(), &mut |state, bound| {
                         let atom: Atom = rule.head.ground(bound);
                         let is_new: bool = !state.atoms.contains(&atom) && state.holds(&rule.body, bound)?;
-                        outcome.extend(is_new.then_some((atom, true)));
+                        effects.extend(is_new.then_some((atom, true)));
                         state.read.clear();
-                        require_room(outcome.len()).map(|()| None)
+                        require_room(effects.len()).map(|()| None)
                     })?;
                 }
-                if !self.set(std::mem::take(&mut outcome), changed) {
+                if !self.set(std::mem::take(&mut effects), changed) {
                     break;
                 }
             }

@@ -1,5 +1,5 @@
-//! The verdict on a plan whose steps overlap, by PDDL 2.1: the starts and ends of steps are grouped into
-//! happenings, and all that is in one happening sees the same state and must not interfere.
+//! Validates a plan whose steps overlap, by the rules of PDDL 2.1. Starts and ends at the same instant form a
+//! "happening", within which they all see the same state and must not interfere.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -18,7 +18,7 @@ const SEPARATION: f64 = 0.0001 - 1e-8;
 enum Edge {
     Start,
     End,
-    /// All of a step that takes no time.
+    /// The whole of a step that takes no time.
     Whole,
 }
 
@@ -43,7 +43,7 @@ enum Use {
 #[derive(Default)]
 struct Claims<'a>(BTreeMap<Atom, BTreeMap<Use, Point<'a>>>);
 
-/// Whether a plan has to be judged in time, and not as a sequence.
+/// Whether a plan has to be checked on a timeline, and not as a sequence.
 pub(super) fn is_temporal(steps: &[Bound<'_>]) -> bool {
     steps.iter().any(|step| step.definition.duration.is_some())
         || steps.windows(2).any(|pair| {
@@ -81,7 +81,7 @@ fn happenings<'a>(steps: &'a [Bound<'a>]) -> Vec<Vec<Point<'a>>> {
             _ => happenings.push(vec![point]),
         }
     }
-    // Of two steps that interfere, the one that would be performed later is at fault.
+    // Of two steps that interfere, the error is reported on the one that would be performed later.
     happenings.iter_mut().for_each(|happening| happening.sort_by_key(|point| point.rank));
     happenings
 }
@@ -116,30 +116,30 @@ impl<'a> Checker<'a> {
         let mut running = BTreeSet::new();
         for happening in happenings(steps) {
             let mut claims = Claims::default();
-            let mut outcomes = Vec::new();
+            let mut step_effects = Vec::new();
             for point in &happening {
-                let outcome = self.state.outcome(&point.moment().changes, &mut point.step.names())?;
-                let mut flaw = if point.edge == Edge::Start { self.test_duration(point.step) } else { None };
-                if flaw.is_none() && happening.len() > 1 {
-                    flaw = self.claim(*point, &outcome, &mut claims)?;
+                let effects = self.state.outcome(&point.moment().changes, &mut point.step.names())?;
+                let mut plan_error = if point.edge == Edge::Start { self.test_duration(point.step) } else { None };
+                if plan_error.is_none() && happening.len() > 1 {
+                    plan_error = self.claim(*point, &effects, &mut claims)?;
                 }
-                if flaw.is_none() {
-                    flaw = self.test_moment(point.moment(), point.step)?;
+                if plan_error.is_none() {
+                    plan_error = self.test_moment(point.moment(), point.step)?;
                 }
-                if flaw.is_some() {
-                    return Ok(flaw);
+                if plan_error.is_some() {
+                    return Ok(plan_error);
                 }
-                outcomes.push((outcome, point.step));
+                step_effects.push((effects, point.step));
                 if point.edge == Edge::Start {
                     running.insert(point.rank);
                 } else {
                     running.remove(&point.rank);
                 }
             }
-            self.apply(outcomes)?;
+            self.apply(step_effects)?;
             for step in running.iter().map(|rank| &steps[*rank]) {
-                if let Some(flaw) = self.test(&step.definition.invariant, Some(step))? {
-                    return Ok(Some(flaw));
+                if let Some(plan_error) = self.test(&step.definition.invariant, Some(step))? {
+                    return Ok(Some(plan_error));
                 }
             }
         }
@@ -171,16 +171,17 @@ impl<'a> Checker<'a> {
         )
     }
 
-    /// Two points of a happening may use an atom only in the same way, whether or not that changes its truth.
+    /// Checks for interference. Two points of a happening may use an atom only in the same way, whether or
+    /// not its truth changes.
     fn claim(
         &mut self,
         point: Point<'a>,
-        outcome: &Changes,
+        effects: &Changes,
         claims: &mut Claims<'a>,
     ) -> Result<Option<Flaw>, Problem> {
         let read = self.state.dependencies(point.moment(), &mut point.step.names())?;
         let written =
-            outcome.iter().map(|(atom, adds)| (atom.clone(), if *adds { Use::Adds } else { Use::Deletes }));
+            effects.iter().map(|(atom, adds)| (atom.clone(), if *adds { Use::Adds } else { Use::Deletes }));
         let uses: Vec<(Atom, Use)> = read.into_iter().map(|atom| (atom, Use::Reads)).chain(written).collect();
         for (atom, usage) in &uses {
             let mut earlier = claims.0.get(atom).into_iter().flatten();

@@ -1,4 +1,5 @@
-//! `(define (plan …) (:steps …))`, with or without the orderings and causal links of a CPOCL plan.
+//! Reads Glaive's `(define (plan …) (:steps …))`, with or without the orderings and causal links of a CPOCL
+//! plan.
 
 use std::collections::BTreeSet;
 
@@ -15,7 +16,7 @@ pub(super) fn read(text: &str) -> Result<Plan, Problem> {
         .flat_map(|(_, sections)| sections)
         .filter_map(Sexp::call)
         .collect();
-    let section = |name: &str| sections.iter().find(|(own, _)| own == name).map(|(_, items)| *items);
+    let section = |name: &str| sections.iter().find(|(key, _)| key == name).map(|(_, items)| *items);
     let Some(listed) = section(":steps") else {
         let kind: &str = sections.first().map_or("file", |(kind, _)| kind);
         let help: Option<String> =
@@ -23,7 +24,7 @@ pub(super) fn read(text: &str) -> Result<Plan, Problem> {
         return Err(Problem::new(format!("this is a PDDL {kind}, and has no `:steps`")).help(help).at(0..1));
     };
     let is_partial: bool = section(":orderings").is_some() || section(":causal-links").is_some();
-    // For each that is listed, its position among those that happen.
+    // For each listed step, its position among the steps that are performed.
     let (mut plan, mut positions): (Plan, Vec<Option<usize>>) = Default::default();
     for (number, item) in listed.iter().enumerate() {
         let is_bound =
@@ -42,7 +43,7 @@ pub(super) fn read(text: &str) -> Result<Plan, Problem> {
     Ok(Plan { orderings: is_partial.then(|| through_unperformed(&pairs, &positions)), ..plan })
 }
 
-/// `(0 4)`, or `(0 LITERAL 4)`.
+/// Parses `(0 4)` or `(0 LITERAL 4)`.
 fn ordering(pair: &Sexp, count: usize) -> Result<Ordering, Problem> {
     let number = |item: &Sexp| {
         let number: Option<usize> = item.word().and_then(|word| word.parse().ok());
@@ -58,13 +59,13 @@ fn ordering(pair: &Sexp, count: usize) -> Result<Ordering, Problem> {
     }
 }
 
-/// What comes before a step that never happens still comes before what follows that.
+/// Removes the steps that are never performed from the orderings, and keeps the orderings that they imply.
 fn through_unperformed(pairs: &[Ordering], positions: &[Option<usize>]) -> Vec<Ordering> {
     let mut from: Vec<Vec<&Ordering>> = vec![Vec::new(); positions.len()];
     pairs.iter().for_each(|pair| from[pair.before].push(pair));
     let mut kept: Vec<Ordering> = Vec::new();
-    for (own, before) in from.iter().zip(positions).filter_map(|(own, position)| Some((own, (*position)?))) {
-        let (mut open, mut seen): (Vec<&Ordering>, BTreeSet<usize>) = (own.clone(), BTreeSet::new());
+    for (outgoing, before) in from.iter().zip(positions).filter_map(|(outgoing, position)| Some((outgoing, (*position)?))) {
+        let (mut open, mut seen): (Vec<&Ordering>, BTreeSet<usize>) = (outgoing.clone(), BTreeSet::new());
         while let Some(pair) = open.pop() {
             match positions[pair.after] {
                 _ if !seen.insert(pair.after) => {}

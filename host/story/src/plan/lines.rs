@@ -24,7 +24,7 @@ impl<'a> Line<'a> {
         Self { start: self.start + self.text.len() - text.len(), text: text.trim_end() }
     }
 
-    /// Its number, as in `3: …` or `3) …`, and the rest.
+    /// Splits off the line's number, as in `3: …` or `3) …`.
     fn numbered(self) -> Option<(&'a str, Self)> {
         let number: &str = self.text.split([':', ')']).next()?;
         let is_number: bool = number.starts_with(|first: char| first.is_ascii_digit())
@@ -32,7 +32,7 @@ impl<'a> Line<'a> {
         (is_number && number.len() < self.text.len()).then(|| (number.trim(), self.after(number.len() + 1)))
     }
 
-    /// The first line of FF's plan.
+    /// If this is the first line of a plan from FF, the text after `step`.
     fn ff_opening(self) -> Option<Self> {
         let rest: Self =
             self.text.get(..4).filter(|word| word.eq_ignore_ascii_case("step")).map(|_| self.after(4))?;
@@ -43,19 +43,19 @@ impl<'a> Line<'a> {
 pub(super) fn read(text: &str) -> Result<Plan, Problem> {
     let line = |start: &mut usize, whole| {
         let whole: &str = whole;
-        let own: Line<'_> =
+        let trimmed: Line<'_> =
             Line { start: *start, text: whole.split(';').next().unwrap_or_default() }.after(0);
         *start += whole.len();
-        Some(own)
+        Some(trimmed)
     };
     let mut lines: Vec<Line<'_>> =
-        text.split_inclusive('\n').scan(0, line).filter(|own| !own.text.is_empty()).collect();
+        text.split_inclusive('\n').scan(0, line).filter(|line| !line.text.is_empty()).collect();
     // A log may hold several plans, each better than the one before.
     if let Some((at, first)) =
-        lines.iter().enumerate().rev().find_map(|(at, own)| Some((at, own.ff_opening()?)))
+        lines.iter().enumerate().rev().find_map(|(at, line)| Some((at, line.ff_opening()?)))
     {
-        let later = lines[at + 1..].iter().copied().take_while(|own| own.numbered().is_some());
-        lines = [first].into_iter().chain(later).filter(|own| !own.text.ends_with("REACH-GOAL")).collect();
+        let later = lines[at + 1..].iter().copied().take_while(|line| line.numbered().is_some());
+        lines = [first].into_iter().chain(later).filter(|line| !line.text.ends_with("REACH-GOAL")).collect();
     }
     let (mut plan, mut numbers): (Plan, BTreeMap<&str, usize>) = Default::default();
     let mut is_constraint: bool = false;
@@ -64,7 +64,7 @@ pub(super) fn read(text: &str) -> Result<Plan, Problem> {
             "PartialOrderPlan:" => plan.orderings = Some(Vec::new()),
             "SequentialPlan:" | "TimeTriggeredPlan:" | "actions:" => {}
             "constraints:" => is_constraint = true,
-            own if own.starts_with('|') || own.starts_with("goal(") => {}
+            other if other.starts_with('|') || other.starts_with("goal(") => {}
             _ if is_constraint => plan.orderings.get_or_insert_default().extend(constraint(line, &numbers)?),
             _ => {
                 numbers.extend(line.numbered().map(|(number, _)| (number, plan.steps.len())));
@@ -104,19 +104,19 @@ fn step(text: &str, line: Line<'_>) -> Result<Call, Problem> {
     })
 }
 
-/// `7 < 8 ,9`
+/// Parses an ordering constraint, such as `7 < 8 ,9`.
 fn constraint(line: Line<'_>, numbers: &BTreeMap<&str, usize>) -> Result<Vec<Ordering>, Problem> {
-    let fault = |message: String| Problem::new(message).at(line.span());
+    let error = |message: String| Problem::new(message).at(line.span());
     let find = |number: &str| {
         numbers
             .get(number.trim())
             .copied()
-            .ok_or_else(|| fault(format!("there is no step `{}`", number.trim())))
+            .ok_or_else(|| error(format!("there is no step `{}`", number.trim())))
     };
     let (before, later) = line
         .text
         .split_once('<')
-        .ok_or_else(|| fault("expected a constraint, such as `7 < 8`".to_owned()))?;
+        .ok_or_else(|| error("expected a constraint, such as `7 < 8`".to_owned()))?;
     let ordering =
         |after: &str| Ok(Ordering { before: find(before)?, after: find(after)?, span: line.span() });
     later.split(',').map(ordering).collect()

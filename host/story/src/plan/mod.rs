@@ -1,4 +1,4 @@
-//! What planners print, recognised by its content.
+//! Reads planners' output. The format is recognised from the content.
 
 mod glaive;
 mod lines;
@@ -14,10 +14,11 @@ use crate::sexp::Sexp;
 #[derive(Clone, Debug, Default)]
 pub struct Plan {
     pub steps: Vec<Call>,
-    /// Pairs of positions, the earlier first. None for a plain sequence.
+    /// None for a plain sequence.
     pub orderings: Option<Vec<Ordering>>,
 }
 
+/// Says that one step comes before another, by their positions in the plan.
 #[derive(Clone, Debug)]
 pub struct Ordering {
     pub before: usize,
@@ -25,18 +26,20 @@ pub struct Ordering {
     pub span: Range<usize>,
 }
 
+/// A name as it was typed, with its span.
 #[derive(Clone, Debug)]
 pub struct Word {
     pub text: String,
     pub span: Range<usize>,
 }
 
+/// An action's name with its arguments.
 #[derive(Clone, Debug)]
 pub struct Call {
     pub action: Word,
     pub arguments: Vec<Word>,
     pub span: Range<usize>,
-    /// In a temporal plan.
+    /// The start time, in a temporal plan.
     pub start: Option<f64>,
     pub duration: Option<f64>,
 }
@@ -59,7 +62,8 @@ impl Plan {
         }
     }
 
-    /// Positions in an order that respects the plan's, and is otherwise that of time and of the file.
+    /// The steps' positions in the order of performance: by the orderings if there are any, or else by start
+    /// time. Ties keep the order of the file.
     pub fn sequence(&self) -> Result<Vec<usize>, Problem> {
         let mut positions: Vec<usize> = (0..self.steps.len()).collect();
         let start = |position: &usize| self.steps[*position].start.unwrap_or(0.0);
@@ -74,9 +78,9 @@ impl Plan {
 }
 
 impl Call {
-    /// `act a b`, `(act a b)` or `act(a, b)`, within a longer text.
+    /// Parses `act a b`, `(act a b)` or `act(a, b)` from a span of a longer text.
     pub fn read(text: &str, span: Range<usize>) -> Result<Self, Problem> {
-        // Each comma becomes one space, so that spans still count.
+        // Each comma becomes one space, so that spans stay correct.
         let spaced: String = text[span.clone()].replace(',', " ");
         let shift = |problem: Problem| problem.shifted(span.start);
         let items: Vec<Sexp> = Sexp::parse(&spaced, 0..spaced.len()).map_err(shift)?;
@@ -113,7 +117,7 @@ impl Call {
         format!("({})", words.collect::<Vec<&str>>().join(" "))
     }
 
-    /// Fails unless it has one argument for each of these.
+    /// Fails unless the call has one argument for each parameter.
     pub fn require_count(&self, parameters: &[&str]) -> Result<(), Problem> {
         if self.arguments.len() == parameters.len() {
             return Ok(());
@@ -130,7 +134,7 @@ impl Call {
 }
 
 impl Word {
-    /// As names are matched.
+    /// The form in which names are compared.
     pub fn key(&self) -> String {
         self.text.to_lowercase()
     }

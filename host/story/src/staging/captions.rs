@@ -17,7 +17,7 @@ fn third_person(verb: &str) -> String {
 }
 
 impl Stager<'_> {
-    /// The words of an action's name, with `tieup` as two.
+    /// The words of an action's name. A phrasal verb such as `tieup` is split in two.
     pub(super) fn wording(&self, action: &str) -> Vec<String> {
         let split = |word: String| {
             let is_joint = |at: &usize| {
@@ -32,22 +32,23 @@ impl Stager<'_> {
     /// The argument that a word of the action's name stands for: by its parameter's name, or else by its type.
     fn stands_for(&self, sample: &Sample<'_>, word: &str, said: &BTreeSet<usize>) -> Option<usize> {
         let open = || {
-            (0..sample.roles.len()).filter(|own| {
-                !said.contains(own) && sample.roles[*own].is_some_and(|role| role != Role::Place)
+            (0..sample.roles.len()).filter(|position| {
+                !said.contains(position) && sample.roles[*position].is_some_and(|role| role != Role::Place)
             })
         };
-        let is_typed = |own: &usize| self.task.types_of(&sample.passage.arguments[*own]).contains(&word);
-        open().find(|own| words(&sample.variable(*own)) == [word]).or_else(|| open().find(is_typed))
+        let is_typed = |position: &usize| self.task.types_of(&sample.passage.arguments[*position]).contains(&word);
+        open().find(|position| words(&sample.variable(*position)) == [word]).or_else(|| open().find(is_typed))
     }
 
-    /// For an object that the action's name leaves no room for. One that the step does nothing to is left out.
+    /// A phrase for an object that does not fit into the sentence. None if the step changes nothing about the
+    /// object.
     fn aside(&self, sample: &Sample<'_>, object: usize) -> Option<String> {
         let (name, variable): (&String, String) =
             (&sample.passage.arguments[object], sample.variable(object));
         let changed =
             || sample.passage.changed.iter().filter(|(atom, _)| atom[0] != "intends" && atom.contains(name));
         let has_lost: bool = changed()
-            .any(|(atom, is_true)| !is_true && self.placing(atom).is_some_and(|[_, own]| own == *name));
+            .any(|(atom, is_true)| !is_true && self.placing(atom).is_some_and(|[_, holder]| holder == *name));
         changed().next().map(|_| match sample.roles[object] {
             Some(role) if role.is_mount() && sample.destination().is_some() => format!("on {variable}"),
             Some(Role::Person) if has_lost => format!("from {variable}"),
@@ -57,26 +58,26 @@ impl Stager<'_> {
 
     pub(super) fn caption(&self, sample: &Sample<'_>, agent: Option<usize>, target: Option<usize>) -> String {
         let Some((verb, rest)) = sample.words.split_first() else { return sample.schema.name.clone() };
-        let (variable, destination) = (|own: usize| sample.variable(own), sample.destination());
+        let (variable, destination) = (|position: usize| sample.variable(position), sample.destination());
         let mut said: BTreeSet<usize> = agent.into_iter().collect();
         let is_noun: bool = self.task.objects.contains(verb) && rest.is_empty();
         let is_plain_going: bool = destination.is_some() && self.lexicon.is(verb, "going");
-        // `shoot-person` leaves it to an argument to say whom.
+        // In `shoot-person`, the vague word is dropped, since an argument says who is shot.
         let rest: &[String] =
             if matches!(rest, [only] if self.lexicon.is(only, "vague")) { &[] } else { rest };
-        let extra = || self.extra().filter(|own| *own != super::STAGEHAND).cloned();
+        let extra = || self.extra().filter(|name| *name != super::STAGEHAND).cloned();
         let mut sentence: Vec<String> = match agent.map(variable).or_else(extra) {
             Some(actor) if is_noun => vec![format!("{verb}:"), actor],
             Some(actor) if is_plain_going => vec![actor, "goes".to_owned()],
             Some(actor) => vec![actor, third_person(verb)],
             None => vec![verb.clone()],
         };
-        // What the action's name spells out needs no saying again.
-        let is_spelled = |own: &usize| {
-            Some(*own) != agent
-                && words(&sample.passage.arguments[*own]).iter().all(|word| rest.contains(word))
+        // An argument that the action's name already mentions is not repeated.
+        let is_mentioned = |position: &usize| {
+            Some(*position) != agent
+                && words(&sample.passage.arguments[*position]).iter().all(|word| rest.contains(word))
         };
-        said.extend((0..sample.roles.len()).filter(is_spelled).filter(|_| !rest.is_empty()));
+        said.extend((0..sample.roles.len()).filter(is_mentioned).filter(|_| !rest.is_empty()));
         for word in rest.iter().filter(|_| !is_plain_going) {
             let argument: Option<usize> = self.stands_for(sample, word, &said);
             sentence.push(argument.map_or(word.clone(), variable));
@@ -87,24 +88,24 @@ impl Stager<'_> {
         let gives: bool = self.lexicon.is(verb, "giving");
         let handed = sample
             .handed()
-            .find(|shift| (shift.from == agent) == gives || agent.is_none())
+            .find(|transfer| (transfer.from == agent) == gives || agent.is_none())
             .or(sample.handed().next());
         let is_on_person: bool = !self.lexicon.is(verb, "taking")
             && sample.passage.changed.keys().filter(|atom| atom[0] != "intends").count()
                 > 2 * sample.shifts.len()
-            && target.is_some_and(|own| sample.is(own, Role::Person));
+            && target.is_some_and(|position| sample.is(position, Role::Person));
         let mount = || {
             (0..sample.roles.len())
-                .find(|own| sample.roles[*own].is_some_and(Role::is_mount) && !said.contains(own))
+                .find(|position| sample.roles[*position].is_some_and(Role::is_mount) && !said.contains(position))
         };
         let object: Option<usize> = handed
             .filter(|_| !is_on_person)
-            .map(|shift| shift.thing)
+            .map(|transfer| transfer.thing)
             .or(target)
             .or_else(mount)
-            .filter(|own| !said.contains(own));
+            .filter(|position| !said.contains(position));
         let place =
-            || (0..sample.roles.len()).find(|own| sample.is(*own, Role::Place) && !said.contains(own));
+            || (0..sample.roles.len()).find(|position| sample.is(*position, Role::Place) && !said.contains(position));
         match object
             .or_else(|| place().filter(|_| is_open && destination.is_none() && sample.shifts.is_empty()))
         {
@@ -117,14 +118,14 @@ impl Stager<'_> {
             _ => {}
         }
         said.extend(object);
-        if let Some(shift) = handed.filter(|_| !is_on_person) {
+        if let Some(transfer) = handed.filter(|_| !is_on_person) {
             let (word, other): (&str, Option<usize>) =
-                if shift.to == agent { ("from", shift.from) } else { ("to", shift.to) };
+                if transfer.to == agent { ("from", transfer.from) } else { ("to", transfer.to) };
             let other: Option<usize> =
-                other.filter(|own| !said.contains(own) && !sample.is(*own, Role::Place));
-            sentence.extend(other.map(|own| format!("{word} {}", variable(own))));
+                other.filter(|position| !said.contains(position) && !sample.is(*position, Role::Place));
+            sentence.extend(other.map(|position| format!("{word} {}", variable(position))));
         }
-        if let Some(destination) = destination.filter(|own| is_plain_going || !said.contains(own)) {
+        if let Some(destination) = destination.filter(|position| is_plain_going || !said.contains(position)) {
             sentence.pop_if(|word| word == "to");
             sentence.push(format!("to {}", variable(destination)));
         }

@@ -1,4 +1,4 @@
-//! Guesses what each object is: by what happens to it, and where that leaves a doubt, by its name.
+//! Guesses each object's type from what happens to it, and where that leaves a doubt, from its name.
 
 use std::collections::BTreeSet;
 
@@ -7,39 +7,40 @@ use super::lexicon::{Role, meaning_of, words};
 use super::picture::Facts;
 use crate::mapping::Mapping;
 
-/// What a mapping calls an object that is not staged.
+/// The type that a mapping gives an object that is not staged.
 pub(super) const NOTHING: &str = "nothing";
 
-/// The objects of which each is ever true.
+/// The objects, grouped by what is true of them at any point in the story.
 #[derive(Default)]
 struct Evidence {
     places: BTreeSet<String>,
     things: BTreeSet<String>,
     agents: BTreeSet<String>,
-    /// Somebody has it, or it is in something.
+    /// Objects that somebody has, or that are in something.
     held: BTreeSet<String>,
     owners: BTreeSet<String>,
     containers: BTreeSet<String>,
-    /// It goes from one place straight to another.
+    /// Objects that go from one place straight to another.
     movers: BTreeSet<String>,
 }
 
 impl Stager<'_> {
-    /// The predicates of one argument that hold of it at the start.
+    /// The predicates of one argument that hold for an object at the start.
     fn said_of(&self, object: &str) -> Vec<&str> {
-        let own = self.checked.start.iter().filter(|atom| atom.len() == 2 && atom[1] == object);
-        own.map(|atom| atom[0].as_str()).collect()
+        let atoms = self.checked.start.iter().filter(|atom| atom.len() == 2 && atom[1] == object);
+        atoms.map(|atom| atom[0].as_str()).collect()
     }
 
-    /// Its name, that name's words from the last, and then the same of its types and of what the start says that it is.
+    /// The words that hint at an object's type, best first: its name and that name's words in reverse, and
+    /// then the same for its types and its unary predicates.
     fn clues(&self, object: &str) -> Vec<String> {
-        let said: Vec<&str> = self.said_of(object);
-        let names = [object].into_iter().chain(self.task.types_of(object)).chain(said);
-        let own = |name: &str| {
-            let own: Vec<String> = words(self.task.spell(name));
-            [own.concat()].into_iter().chain(own.into_iter().rev())
+        let predicates: Vec<&str> = self.said_of(object);
+        let names = [object].into_iter().chain(self.task.types_of(object)).chain(predicates);
+        let name_clues = |name: &str| {
+            let parts: Vec<String> = words(self.task.spell(name));
+            [parts.concat()].into_iter().chain(parts.into_iter().rev())
         };
-        names.flat_map(own).collect()
+        names.flat_map(name_clues).collect()
     }
 
     fn evidence(&self) -> Evidence {
@@ -59,23 +60,23 @@ impl Stager<'_> {
                 self.hint(predicate) == Some("holds") || !self.task.objects.contains(&holder);
             if is_owner { &mut found.owners } else { &mut found.containers }.insert(holder);
         }
-        let mut facts: Facts = Facts::first(self);
-        for passage in &self.checked.passages {
-            let place = |facts: &Facts, thing: &str| {
-                facts.holders(thing).find(|own| found.places.contains(*own)).map(str::to_owned)
+        let mut locations: Facts = Facts::first(self);
+        for checked_step in &self.checked.passages {
+            let place = |locations: &Facts, thing: &str| {
+                locations.holders(thing).find(|holder| found.places.contains(*holder)).map(str::to_owned)
             };
             let before: Vec<Option<String>> =
-                passage.arguments.iter().map(|own| place(&facts, own)).collect();
-            facts.follow(self, passage);
-            let moved = passage.arguments.iter().zip(before).filter(|(own, from)| {
-                from.is_some() && place(&facts, own).is_some_and(|to| Some(to) != *from)
+                checked_step.arguments.iter().map(|argument| place(&locations, argument)).collect();
+            locations.follow(self, checked_step);
+            let moved = checked_step.arguments.iter().zip(before).filter(|(argument, from)| {
+                from.is_some() && place(&locations, argument).is_some_and(|to| Some(to) != *from)
             });
-            found.movers.extend(moved.map(|(own, _)| own.clone()));
+            found.movers.extend(moved.map(|(argument, _)| argument.clone()));
             found.agents.extend(
-                self.task.schemas[passage.schema]
+                self.task.schemas[checked_step.schema]
                     .agents
                     .iter()
-                    .map(|agent| passage.arguments[*agent].clone()),
+                    .map(|agent| checked_step.arguments[*agent].clone()),
             );
         }
         let is_mortal = |predicate: &str| {
@@ -87,31 +88,32 @@ impl Stager<'_> {
         found
     }
 
-    /// What has a place's own type is a place, and in a domain with no types, what is said to be the same.
+    /// Also counts as a place each object that has a type or a unary predicate that known places have and
+    /// things do not.
     fn add_neighbours(&self, found: &mut Evidence) {
         let kinds = |object: &str| -> Vec<&str> {
-            let said: Vec<&str> = self.said_of(object);
-            self.task.types_of(object).into_iter().filter(|own| *own != "object").chain(said).collect()
+            let predicates: Vec<&str> = self.said_of(object);
+            self.task.types_of(object).into_iter().filter(|type_name| *type_name != "object").chain(predicates).collect()
         };
         let of_things: BTreeSet<&str> = found.things.iter().flat_map(|thing| kinds(thing)).collect();
         let of_places: BTreeSet<&str> = found
             .places
             .iter()
             .flat_map(|place| kinds(place))
-            .filter(|own| !of_things.contains(own))
+            .filter(|kind| !of_things.contains(kind))
             .collect();
         found.places.extend(
             self.task
                 .objects
                 .iter()
-                .filter(|own| kinds(own).iter().any(|kind| of_places.contains(kind)))
+                .filter(|object| kinds(object).iter().any(|kind| of_places.contains(kind)))
                 .cloned(),
         );
     }
 
     fn guess_role(&self, object: &String, clues: &[String], found: &Evidence) -> Option<Role> {
         let named =
-            |roles: &[Role]| self.lexicon.suggest(clues, roles).and_then(|own| self.lexicon.role_of(own));
+            |roles: &[Role]| self.lexicon.suggest(clues, roles).and_then(|type_name| self.lexicon.role_of(type_name));
         let is = |set: &BTreeSet<String>| set.contains(object);
         let any: Option<Role> = named(&[Role::Person, Role::Animal, Role::Vehicle, Role::Prop]);
         Some(match () {
@@ -124,10 +126,10 @@ impl Stager<'_> {
             }
             () if is(&found.movers) => any.unwrap_or(Role::Person),
             () if is(&found.things) || is(&found.containers) => any.unwrap_or(Role::Prop),
-            // With nothing to place it, only somebody who takes part is worth having on stage.
+            // An object with no location is staged only if it is a person who takes part in a step.
             () => any.filter(|role| {
                 *role == Role::Person
-                    && self.checked.passages.iter().any(|own| own.arguments.contains(object))
+                    && self.checked.passages.iter().any(|step| step.arguments.contains(object))
             })?,
         })
     }
@@ -139,7 +141,7 @@ impl Stager<'_> {
             .iter()
             .chain(&found.places)
             .chain(&found.owners)
-            .filter(|own| !self.task.objects.contains(own));
+            .filter(|object| !self.task.objects.contains(object));
         for object in self.task.objects.iter().chain(extras) {
             let clues: Vec<String> = self.clues(object);
             let guess: &str = self
@@ -152,21 +154,21 @@ impl Stager<'_> {
         if !self.roles.values().any(|role| *role == Role::Place) {
             let name: String = (0..)
                 .map(|count| super::STAGE.to_owned() + &"_".repeat(count))
-                .find(|own| !self.roles.contains_key(own))
+                .find(|name| !self.roles.contains_key(name))
                 .unwrap_or_default();
             self.mapping.objects.insert(name.clone(), self.lexicon.type_for(&[], Role::Place).to_owned());
             self.roles.insert(name, Role::Place);
         }
-        // A state is shown only on people, so one that nobody has would only clutter the mapping.
+        // States are shown only on people, so a state that no person has would only clutter the mapping.
         let is_shown = |predicate: &str| {
             self.atoms()
-                .any(|atom| atom[0] == predicate && atom.get(1).is_some_and(|own| self.is(own, Role::Person)))
+                .any(|atom| atom[0] == predicate && atom.get(1).is_some_and(|subject| self.is(subject, Role::Person)))
         };
         let idle: Vec<String> = self
             .mapping
             .predicates
             .iter()
-            .filter(|(name, own)| own.whereabouts().is_none() && !is_shown(name))
+            .filter(|(name, meaning)| meaning.whereabouts().is_none() && !is_shown(name))
             .map(|(name, _)| name.clone())
             .collect();
         self.mapping.predicates.retain(|name, _| given.predicates.contains_key(name) || !idle.contains(name));

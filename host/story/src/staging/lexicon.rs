@@ -1,5 +1,6 @@
-//! What words suggest. They are content: `drama/staging/words.toml`.
+//! The word lists that the staging guesses from. They are read from `drama/staging/words.toml`.
 
+/// The broad category of a staged object.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Role {
     Place,
@@ -9,10 +10,10 @@ pub(super) enum Role {
     Prop,
 }
 
-/// Each entry is a meaning with the words for it. In each list, the first that fits is taken.
+/// Lists of meanings, each with the words that suggest it. In each list, the first match is taken.
 #[derive(Default)]
 pub struct Lexicon {
-    /// Types of the pack `drama`. The first of each is what has no word of its own.
+    /// This and the next four lists hold types of the pack `drama`. The first type in each is the default.
     pub places: Vec<(String, Vec<String>)>,
     pub people: Vec<(String, Vec<String>)>,
     pub animals: Vec<(String, Vec<String>)>,
@@ -20,15 +21,15 @@ pub struct Lexicon {
     pub props: Vec<(String, Vec<String>)>,
     /// `at`, `holds` and `inside`, and the predicates that have those meanings.
     pub whereabouts: Vec<(String, Vec<String>)>,
-    /// Facts about a person `?x`, by predicate.
+    /// Facts about a person `?x`, and the predicates that mean them.
     pub states: Vec<(String, Vec<String>)>,
-    /// By action.
+    /// Gestures, and the words in an action's name that suggest them.
     pub gestures: Vec<(String, Vec<String>)>,
     /// Kinds of word that captions need to tell apart.
     pub grammar: Vec<(String, Vec<String>)>,
 }
 
-/// In lower case. `hasFriend` and `has-friend2` are both `has` and `friend`.
+/// Splits a name into lower-case words. `hasFriend` and `has-friend2` both give `has` and `friend`.
 pub(super) fn words(name: &str) -> Vec<String> {
     let mut spaced: String = String::new();
     for next in name.chars() {
@@ -41,7 +42,7 @@ pub(super) fn words(name: &str) -> Vec<String> {
 }
 
 pub(super) fn meaning_of<'a>(list: &'a [(String, Vec<String>)], word: &str) -> Option<&'a str> {
-    list.iter().find(|(_, own)| own.iter().any(|own| own == word)).map(|(meaning, _)| meaning.as_str())
+    list.iter().find(|(_, words)| words.iter().any(|listed| listed == word)).map(|(meaning, _)| meaning.as_str())
 }
 
 impl Role {
@@ -79,11 +80,12 @@ impl Lexicon {
         Role::ALL.into_iter().find(|role| self.types(*role).iter().any(|(name, _)| name == type_name))
     }
 
-    /// The type that the first telling word suggests. A plural counts, and so does the end of `jailhouse`.
+    /// The type that the first matching clue suggests. A plural matches, and failing that so does an ending,
+    /// as in `jailhouse`.
     pub(super) fn suggest(&self, clues: &[String], roles: &[Role]) -> Option<&str> {
         let entries = || roles.iter().flat_map(|role| self.types(*role));
         let search = |fits: fn(&str, &str) -> bool| {
-            clues.iter().find_map(|clue| entries().find(|(_, own)| own.iter().any(|word| fits(clue, word))))
+            clues.iter().find_map(|clue| entries().find(|(_, words)| words.iter().any(|word| fits(clue, word))))
         };
         let exact =
             search(|clue, word| clue.strip_prefix(word).is_some_and(|rest| ["", "s", "es"].contains(&rest)));
@@ -99,6 +101,6 @@ impl Lexicon {
     }
 
     pub(super) fn is(&self, word: &str, kind: &str) -> bool {
-        self.grammar.iter().any(|(own, words)| own == kind && words.iter().any(|own| own == word))
+        self.grammar.iter().any(|(name, words)| name == kind && words.iter().any(|listed| listed == word))
     }
 }

@@ -1,5 +1,5 @@
-//! Stages a plan in a world that nobody built: it guesses what the predicates, the objects and the actions
-//! are, builds a set, and performs each step as the difference that it makes.
+//! Generates a world for a plan that has none. It guesses what the predicates, objects and actions mean,
+//! builds a set, and performs each step by acting out the facts that the step changes.
 
 mod blocking;
 mod captions;
@@ -25,10 +25,11 @@ use crate::mapping::Mapping;
 use crate::pddl::{Checked, Task};
 use crate::plan::Plan;
 
-/// Where a story with no places happens, and whoever acts in one with no actors.
+/// The default place and the default actor, for a story that has none.
 const STAGE: &str = "stage";
 const STAGEHAND: &str = "stagehand";
 
+/// A generated world, with the draft that performs a plan in it.
 pub struct Staging {
     /// A scenario, as TOML.
     pub world: String,
@@ -39,18 +40,19 @@ pub struct Staging {
     pub cast: Vec<String>,
 }
 
+/// The guesses made so far, and what they are made from.
 struct Stager<'a> {
     task: &'a Task,
     plan: &'a Plan,
     checked: &'a Checked,
     lexicon: &'a Lexicon,
     mapping: Mapping,
-    /// Of each object that is staged.
+    /// The role of each object that is staged.
     roles: BTreeMap<String, Role>,
 }
 
 impl Staging {
-    /// What `given` says takes the place of a guess.
+    /// Whatever the `given` mapping specifies overrides the guess.
     pub fn new(
         (task, plan, checked): (&Task, &Plan, &Checked),
         given: &Mapping,
@@ -67,15 +69,15 @@ impl Staging {
         stager.guess_cast(given);
         stager.guess_recipes(given);
 
-        let mut blocker: Blocker<'_> = Blocker::new(&stager, Facts::first(&stager));
-        let opening: Vec<String> = blocker.opening();
-        let blocked = checked.passages.iter().map(|passage| blocker.step(passage));
+        let mut choreographer: Blocker<'_> = Blocker::new(&stager, Facts::first(&stager));
+        let opening: Vec<String> = choreographer.opening();
+        let blocked = checked.passages.iter().map(|checked_step| choreographer.step(checked_step));
         let (steps, bodies): (Vec<DraftStep>, Vec<Vec<String>>) =
-            blocked.collect::<Result<_, Problem>>().map_err(|fault| vec![fault])?;
+            blocked.collect::<Result<_, Problem>>().map_err(|error| vec![error])?;
         let draft: Draft =
             Draft { opening, ..Draft::checked((task, plan, checked), steps, |step| bodies[step].clone()) };
         Ok(Self {
-            world: set::build(&stager, &blocker),
+            world: set::build(&stager, &choreographer),
             mapping: stager.write_mapping(),
             draft,
             cast: stager.mapping.objects.keys().cloned().collect(),
@@ -88,11 +90,11 @@ impl Stager<'_> {
         self.roles.get(object).copied()
     }
 
-    /// Whoever acts and is no object of the story, as in `at-robby`.
+    /// An actor that is not an object of the story, such as the one that `at-robby` implies.
     fn extra(&self) -> Option<&String> {
         self.roles
             .keys()
-            .find(|own| self.role(own).is_some_and(Role::moves) && !self.task.objects.contains(own))
+            .find(|object| self.role(object).is_some_and(Role::moves) && !self.task.objects.contains(object))
     }
 
     fn is(&self, object: &str, role: Role) -> bool {

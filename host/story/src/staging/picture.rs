@@ -1,4 +1,4 @@
-//! Where the logic has each thing, as a story goes on.
+//! Tracks where the plan's facts put each thing as the story goes on.
 
 use std::collections::BTreeMap;
 
@@ -6,7 +6,8 @@ use super::Stager;
 use super::lexicon::Role;
 use crate::pddl::{Atom, Passage};
 
-/// For each thing, the atoms that place it and their holders, the latest last. Sloppy domains leave several.
+/// For each thing, the atoms that place it and their holders, the latest last. A careless domain can leave
+/// several true.
 #[derive(Clone, Default)]
 pub(super) struct Facts(BTreeMap<String, Vec<(Atom, String)>>);
 
@@ -14,13 +15,13 @@ impl Stager<'_> {
     /// The thing that an atom places, and its place or holder.
     pub(super) fn placing(&self, atom: &Atom) -> Option<[String; 2]> {
         let meaning =
-            self.mapping.predicates.get(&atom[0]).filter(|own| own.variables.len() + 1 == atom.len())?;
+            self.mapping.predicates.get(&atom[0]).filter(|meaning| meaning.variables.len() + 1 == atom.len())?;
         let value = |side: &str| {
             let side: String = side.to_lowercase();
             meaning
                 .variables
                 .iter()
-                .position(|own| *own == side)
+                .position(|variable| *variable == side)
                 .map_or(side, |position| atom[position + 1].clone())
         };
         meaning.whereabouts().map(|sides| sides.map(value)).filter(|[thing, holder]| thing != holder)
@@ -31,30 +32,30 @@ impl Facts {
     pub(super) fn first(stager: &Stager<'_>) -> Self {
         let mut atoms: Vec<&Atom> =
             stager.checked.start.iter().filter(|atom| stager.placing(atom).is_some()).collect();
-        // Of two who have one thing, the one who uses it first is seen with it.
+        // If two people have the same thing, the one who uses it first is shown with it.
         let first_use = |atom: &&Atom| {
-            stager.checked.passages.iter().position(|own| own.read.contains(*atom)).unwrap_or(usize::MAX)
+            stager.checked.passages.iter().position(|step| step.read.contains(*atom)).unwrap_or(usize::MAX)
         };
         atoms.sort_by_cached_key(|atom| std::cmp::Reverse(first_use(atom)));
-        let mut facts: Self = Self::default();
-        atoms.into_iter().for_each(|atom| _ = facts.set(stager, atom, true));
-        facts
+        let mut locations: Self = Self::default();
+        atoms.into_iter().for_each(|atom| _ = locations.set(stager, atom, true));
+        locations
     }
 
     fn set(&mut self, stager: &Stager<'_>, atom: &Atom, is_true: bool) -> Option<String> {
         let [thing, holder]: [String; 2] = stager.placing(atom)?;
-        let own: &mut Vec<(Atom, String)> = self.0.entry(thing.clone()).or_default();
-        own.retain(|(other, _)| other != atom);
-        own.extend(is_true.then(|| (atom.clone(), holder)));
+        let placings: &mut Vec<(Atom, String)> = self.0.entry(thing.clone()).or_default();
+        placings.retain(|(other, _)| other != atom);
+        placings.extend(is_true.then(|| (atom.clone(), holder)));
         Some(thing)
     }
 
-    /// Gives the things that it has touched, in the order of its arguments.
-    pub(super) fn follow(&mut self, stager: &Stager<'_>, passage: &Passage) -> Vec<String> {
+    /// Applies a step, and returns the things whose placing it changes, in the order of the step's arguments.
+    pub(super) fn follow(&mut self, stager: &Stager<'_>, checked_step: &Passage) -> Vec<String> {
         let mut things: Vec<String> =
-            passage.changed.iter().filter_map(|(atom, is_true)| self.set(stager, atom, *is_true)).collect();
+            checked_step.changed.iter().filter_map(|(atom, is_true)| self.set(stager, atom, *is_true)).collect();
         things.sort_by_cached_key(|thing| {
-            (passage.arguments.iter().position(|own| own == thing), thing.clone())
+            (checked_step.arguments.iter().position(|argument| argument == thing), thing.clone())
         });
         things.dedup();
         things
@@ -64,7 +65,8 @@ impl Facts {
         self.0.get(thing).into_iter().flatten().map(|(_, holder)| holder.as_str())
     }
 
-    /// A prop that is both in a place and in somebody's hand is in the hand. A horse that is both is in the place.
+    /// A thing's main holder. A prop that is both in a place and in a hand is in the hand. A horse that is
+    /// both is in the place.
     pub(super) fn holder(&self, stager: &Stager<'_>, thing: &str) -> Option<&str> {
         let is_prop: bool = stager.is(thing, Role::Prop);
         let staged = || self.holders(thing).filter(|holder| stager.role(holder).is_some());

@@ -7,10 +7,10 @@ use super::{STAGE, STAGEHAND, Stager};
 use crate::mapping::Meaning;
 use crate::pddl::{Atom, Change, Schema, Term};
 
-/// A predicate of two arguments, and which of them is the thing. The other is where it is.
+/// A predicate of two arguments, and which argument is the thing. The other argument is its location.
 type Reading<'a> = (&'a str, usize);
 
-/// Each delete of an action, with each of its adds.
+/// Every pair of an unconditional delete effect and an unconditional add effect of an action.
 fn swaps(schema: &Schema) -> impl Iterator<Item = (&Change, &Change)> {
     let plain =
         move |adds: bool| schema.changes().filter(move |change| change.is_plain() && change.adds == adds);
@@ -24,20 +24,21 @@ impl<'a> Stager<'a> {
             .checked
             .passages
             .iter()
-            .flat_map(|passage| &passage.changed)
+            .flat_map(|checked_step| &checked_step.changed)
             .filter(|(_, is_true)| **is_true);
         self.checked.start.iter().chain(added.map(|(atom, _)| atom))
     }
 
-    /// `at`, `holds` or `inside`, if its name says so: `at`, `lift-at`, `has-car`, but not `in-city`, `held-up` or `has-proposed`.
+    /// `at`, `holds` or `inside`, if the predicate's name suggests one: `at`, `lift-at` and `has-car` do, but
+    /// `in-city`, `held-up` and `has-proposed` do not.
     pub(super) fn hint(&self, predicate: &str) -> Option<&'a str> {
-        let (own, list): (Vec<String>, _) = (words(self.task.spell(predicate)), &self.lexicon.whereabouts);
-        let first: Option<&str> = meaning_of(list, own.first()?).filter(|meaning| *meaning != "inside");
+        let (parts, list): (Vec<String>, _) = (words(self.task.spell(predicate)), &self.lexicon.whereabouts);
+        let first: Option<&str> = meaning_of(list, parts.first()?).filter(|meaning| *meaning != "inside");
         let is_idiom = |word: &String| self.lexicon.is(word, "particles") || word.ends_with("ed");
-        meaning_of(list, own.last()?).or(first.filter(|_| !own.last().is_some_and(is_idiom)))
+        meaning_of(list, parts.last()?).or(first.filter(|_| !parts.last().is_some_and(is_idiom)))
     }
 
-    /// Of each thing that the start gives a place under this reading, how many places.
+    /// Under this interpretation, how many locations each thing has at the start.
     fn spread(&self, (predicate, thing): Reading<'_>) -> BTreeMap<&'a str, usize> {
         let mut counts: BTreeMap<&str, usize> = BTreeMap::new();
         for atom in self.checked.start.iter().filter(|atom| atom.len() == 3 && atom[0] == predicate) {
@@ -46,7 +47,8 @@ impl<'a> Stager<'a> {
         counts
     }
 
-    /// The evidence of effects for each reading: a thing leaves one holder for another, or for an accepted predicate.
+    /// Counts the effects that support each interpretation: a thing leaves one holder for another, or for an
+    /// accepted predicate.
     fn votes(&self, accepted: &BTreeMap<&str, usize>) -> BTreeMap<Reading<'a>, usize> {
         let mut votes: BTreeMap<Reading<'_>, usize> = BTreeMap::new();
         for (one, other) in
@@ -59,7 +61,7 @@ impl<'a> Stager<'a> {
                     && known.terms != new.terms;
                 let is_handed: bool = accepted
                     .get(known.predicate.as_str())
-                    .is_some_and(|own| known.terms[*own] == new.terms[thing]);
+                    .is_some_and(|position| known.terms[*position] == new.terms[thing]);
                 *votes.entry((&new.predicate, thing)).or_default() +=
                     usize::from(is_move) + usize::from(is_handed);
             }
@@ -75,20 +77,21 @@ impl<'a> Stager<'a> {
             let votes: BTreeMap<Reading<'_>, usize> = self.votes(&accepted);
             let open = binary
                 .iter()
-                .filter(|own| !accepted.contains_key(**own))
-                .flat_map(|own| [(*own, 0), (*own, 1)]);
-            let score = |reading: Reading<'a>| {
-                let (hint, spread) = (self.hint(reading.0), self.spread(reading));
-                let support: usize = votes.get(&reading).copied().unwrap_or(0);
-                // A thing is in one place, so what another predicate places all along says something else of it.
+                .filter(|predicate| !accepted.contains_key(**predicate))
+                .flat_map(|predicate| [(*predicate, 0), (*predicate, 1)]);
+            let score = |interpretation: Reading<'a>| {
+                let (hint, counts) = (self.hint(interpretation.0), self.spread(interpretation));
+                let support: usize = votes.get(&interpretation).copied().unwrap_or(0);
+                // A thing has one location, so if another predicate already places these things, this one
+                // means something else.
                 let is_elsewhere: bool =
-                    2 * spread.keys().filter(|thing| placed.contains(**thing)).count() > spread.len();
-                let is_single: bool = 2 * spread.values().filter(|count| **count > 1).count() <= spread.len();
-                let is_usual: bool = reading.1 == usize::from(hint == Some("holds"));
+                    2 * counts.keys().filter(|thing| placed.contains(**thing)).count() > counts.len();
+                let is_single: bool = 2 * counts.values().filter(|count| **count > 1).count() <= counts.len();
+                let is_usual: bool = interpretation.1 == usize::from(hint == Some("holds"));
                 let is_credible: bool = hint.is_some() || (support > 0 && is_single && !is_elsewhere);
                 is_credible.then_some((
                     (is_single, support > 0, hint == Some("at"), hint.is_some(), support, is_usual),
-                    reading,
+                    interpretation,
                 ))
             };
             let Some((_, best)) = open.filter_map(score).max() else { return accepted };
@@ -97,7 +100,8 @@ impl<'a> Stager<'a> {
         }
     }
 
-    /// A predicate of one argument says where a thing is if it trades places with one that does, and never holds beside that.
+    /// A predicate of one argument gives a location if effects swap it with a known location predicate, and
+    /// never set both together.
     fn unary_whereabouts(&self, accepted: &BTreeMap<&str, usize>) -> BTreeSet<&'a str> {
         let mut found: BTreeSet<&str> = BTreeSet::new();
         let thing = |change: &'a Change, found: &BTreeSet<&str>| -> Option<&'a Term> {
@@ -110,16 +114,16 @@ impl<'a> Stager<'a> {
         for _ in 0..2 {
             for schema in &self.task.schemas {
                 for (known, new) in swaps(schema).flat_map(|(one, other)| [(one, other), (other, one)]) {
-                    let (predicate, own): (&str, &[Term]) = (&new.pattern.predicate, &new.pattern.terms);
+                    let (predicate, terms): (&str, &[Term]) = (&new.pattern.predicate, &new.pattern.terms);
                     let is_placed = |other: &'a Change| {
                         other.adds == new.adds
                             && other.pattern.predicate != predicate
-                            && thing(other, &found) == own.first()
+                            && thing(other, &found) == terms.first()
                     };
                     let is_named: bool = self.hint(predicate).is_some() || predicate.starts_with("on");
-                    if own.len() == 1
+                    if terms.len() == 1
                         && is_named
-                        && thing(known, &found) == own.first()
+                        && thing(known, &found) == terms.first()
                         && !schema.changes().any(is_placed)
                     {
                         found.insert(predicate);
@@ -133,7 +137,7 @@ impl<'a> Stager<'a> {
     pub(super) fn guess_predicates(&mut self) {
         let accepted: BTreeMap<&str, usize> = self.whereabouts();
         let unary: BTreeSet<&str> = self.unary_whereabouts(&accepted);
-        // `at-robby` moves from one place to another, and says where somebody is who is no object.
+        // A predicate such as `at-robby` moves between places, and locates an actor that is not an object.
         let is_roaming = |(one, other): &(&Change, &Change)| {
             one.pattern.predicate == other.pattern.predicate
                 && one.pattern.terms.len() == 1
@@ -145,19 +149,19 @@ impl<'a> Stager<'a> {
             .iter()
             .flat_map(swaps)
             .find(is_roaming)
-            .map(|(own, _)| own.pattern.predicate.as_str());
+            .map(|(change, _)| change.pattern.predicate.as_str());
         let is_name = |word: &String| {
             meaning_of(&self.lexicon.whereabouts, word).is_none()
                 && !self.lexicon.is(word, "vague")
                 && !self.task.objects.contains(word)
         };
         let hand: String =
-            roaming.and_then(|own| words(own).into_iter().find(is_name)).unwrap_or(STAGEHAND.to_owned());
+            roaming.and_then(|predicate| words(predicate).into_iter().find(is_name)).unwrap_or(STAGEHAND.to_owned());
         let mut meanings: BTreeMap<String, Meaning> = BTreeMap::new();
         let mut add = |predicate: &str, variables: &[&str], text: String| {
             meanings.insert(
                 predicate.to_owned(),
-                Meaning { variables: variables.iter().map(|own| own.to_string()).collect(), text },
+                Meaning { variables: variables.iter().map(|variable| variable.to_string()).collect(), text },
             )
         };
         let placed: BTreeSet<&str> = self
@@ -165,8 +169,8 @@ impl<'a> Stager<'a> {
             .filter_map(|atom| Some(atom.get(1 + accepted.get(atom[0].as_str())?)?.as_str()))
             .collect();
         for (predicate, thing) in &accepted {
-            let own = self.atoms().filter(|atom| atom.len() == 3 && atom[0] == *predicate);
-            let holders: BTreeSet<&str> = own.map(|atom| atom[2 - thing].as_str()).collect();
+            let atoms = self.atoms().filter(|atom| atom.len() == 3 && atom[0] == *predicate);
+            let holders: BTreeSet<&str> = atoms.map(|atom| atom[2 - thing].as_str()).collect();
             let is_nowhere: bool = 4 * holders.intersection(&placed).count() < holders.len();
             let (holder, text): (&str, String) = match self.hint(predicate) {
                 Some("holds") if is_nowhere && roaming.is_some() => {
@@ -186,11 +190,11 @@ impl<'a> Stager<'a> {
             );
         }
         roaming.map(|predicate| add(predicate, &["?place"], format!("{hand} at ?place")));
-        let deleted = self.checked.passages.iter().flat_map(|passage| passage.changed.keys());
+        let deleted = self.checked.passages.iter().flat_map(|checked_step| checked_step.changed.keys());
         for atom in self.atoms().chain(deleted).filter(|atom| (2..=3).contains(&atom.len())) {
             if let Some(fact) = meaning_of(&self.lexicon.states, &words(self.task.spell(&atom[0])).concat()) {
                 let variables: Vec<String> =
-                    ["?x", "?y"][..atom.len() - 1].iter().map(|own| own.to_string()).collect();
+                    ["?x", "?y"][..atom.len() - 1].iter().map(|variable| variable.to_string()).collect();
                 meanings.entry(atom[0].clone()).or_insert(Meaning { variables, text: fact.to_owned() });
             }
         }

@@ -6,7 +6,7 @@ use super::picture::Facts;
 use crate::mapping::{Mapping, Recipe};
 use crate::pddl::{Passage, Schema};
 
-/// What a step does to one of its arguments. All are positions among those.
+/// A step moves one of its arguments between holders. Each field is a position among the arguments.
 #[derive(Clone, Copy)]
 pub(super) struct Shift {
     pub(super) thing: usize,
@@ -20,7 +20,7 @@ pub(super) struct Sample<'a> {
     pub(super) passage: &'a Passage,
     pub(super) roles: Vec<Option<Role>>,
     pub(super) shifts: Vec<Shift>,
-    /// Where it takes the extra.
+    /// The argument that the implied actor moves to.
     pub(super) roamed: Option<usize>,
     /// The words of the action's name.
     pub(super) words: Vec<String>,
@@ -36,33 +36,33 @@ impl Sample<'_> {
     }
 
     pub(super) fn handed(&self) -> impl Iterator<Item = &Shift> {
-        self.shifts.iter().filter(|shift| self.is(shift.thing, Role::Prop))
+        self.shifts.iter().filter(|transfer| self.is(transfer.thing, Role::Prop))
     }
 
     pub(super) fn destination(&self) -> Option<usize> {
-        let moves = self.shifts.iter().filter(|shift| !self.is(shift.thing, Role::Prop));
-        let journeys = moves.filter(|shift| shift.from.is_some_and(|from| self.is(from, Role::Place)));
-        journeys.filter_map(|shift| shift.to).find(|to| self.is(*to, Role::Place)).or(self.roamed)
+        let moves = self.shifts.iter().filter(|transfer| !self.is(transfer.thing, Role::Prop));
+        let journeys = moves.filter(|transfer| transfer.from.is_some_and(|from| self.is(from, Role::Place)));
+        journeys.filter_map(|transfer| transfer.to).find(|to| self.is(*to, Role::Place)).or(self.roamed)
     }
 }
 
 impl Stager<'_> {
     pub(super) fn guess_recipes(&mut self, given: &Mapping) {
-        let mut facts: Facts = Facts::first(self);
-        for passage in &self.checked.passages {
+        let mut locations: Facts = Facts::first(self);
+        for checked_step in &self.checked.passages {
             let (schema, arguments): (&Schema, &[String]) =
-                (&self.task.schemas[passage.schema], &passage.arguments);
-            let holder = |facts: &Facts, thing: &str| facts.holder(self, thing).map(str::to_owned);
-            let before: Vec<Option<String>> = arguments.iter().map(|own| holder(&facts, own)).collect();
+                (&self.task.schemas[checked_step.schema], &checked_step.arguments);
+            let holder = |locations: &Facts, thing: &str| locations.holder(self, thing).map(str::to_owned);
+            let before: Vec<Option<String>> = arguments.iter().map(|argument| holder(&locations, argument)).collect();
             let roamer: Option<String> =
-                facts.follow(self, passage).into_iter().find(|own| Some(own) == self.extra());
+                locations.follow(self, checked_step).into_iter().find(|thing| Some(thing) == self.extra());
             if self.mapping.actions.contains_key(&schema.name) {
                 continue;
             }
             let position =
-                |name: &Option<String>| arguments.iter().position(|own| Some(own) == name.as_ref());
-            let shift = |(thing, from): (usize, &Option<String>)| {
-                let to: Option<String> = holder(&facts, &arguments[thing]);
+                |name: &Option<String>| arguments.iter().position(|argument| Some(argument) == name.as_ref());
+            let transfer = |(thing, from): (usize, &Option<String>)| {
+                let to: Option<String> = holder(&locations, &arguments[thing]);
                 (to != *from && self.role(&arguments[thing]).is_some()).then(|| Shift {
                     thing,
                     from: position(from),
@@ -71,14 +71,14 @@ impl Stager<'_> {
             };
             let guess: Recipe = self.guess_recipe(&Sample {
                 schema,
-                passage,
-                roles: arguments.iter().map(|own| self.role(own)).collect(),
-                shifts: before.iter().enumerate().filter_map(shift).collect(),
-                roamed: position(&roamer.and_then(|own| holder(&facts, &own))),
+                passage: checked_step,
+                roles: arguments.iter().map(|argument| self.role(argument)).collect(),
+                shifts: before.iter().enumerate().filter_map(transfer).collect(),
+                roamed: position(&roamer.and_then(|actor| holder(&locations, &actor))),
                 words: self.wording(&schema.name),
             });
             let recipe: Recipe =
-                given.actions.get(&schema.name).cloned().map_or(guess.clone(), |own| own.or(guess));
+                given.actions.get(&schema.name).cloned().map_or(guess.clone(), |given| given.or(guess));
             self.mapping.actions.insert(schema.name.clone(), recipe);
         }
     }
@@ -86,34 +86,34 @@ impl Stager<'_> {
     fn agent(&self, sample: &Sample<'_>) -> Option<usize> {
         let gives: bool = sample.words.iter().any(|word| self.lexicon.is(word, "giving"));
         let acts =
-            |own: usize| sample.handed().any(|shift| if gives { shift.from } else { shift.to } == Some(own));
-        let suffers = |own: usize| {
+            |position: usize| sample.handed().any(|transfer| if gives { transfer.from } else { transfer.to } == Some(position));
+        let suffers = |position: usize| {
             let mut changed = sample
                 .passage
                 .changed
                 .keys()
-                .filter(|atom| atom.get(1) == Some(&sample.passage.arguments[own]));
+                .filter(|atom| atom.get(1) == Some(&sample.passage.arguments[position]));
             changed.any(|atom| {
                 self.mapping.predicates.get(&atom[0]).is_some_and(|meaning| meaning.whereabouts().is_none())
             })
         };
-        let is_able = |own: &usize| match sample.roles[*own] {
-            Some(Role::Vehicle) => sample.shifts.iter().any(|shift| shift.thing == *own),
+        let is_able = |position: &usize| match sample.roles[*position] {
+            Some(Role::Vehicle) => sample.shifts.iter().any(|transfer| transfer.thing == *position),
             role => role.is_some_and(Role::moves),
         };
         let likeliest = (0..sample.roles.len())
             .filter(is_able)
-            .min_by_key(|own| (sample.is(*own, Role::Vehicle), suffers(*own), !acts(*own)));
+            .min_by_key(|position| (sample.is(*position, Role::Vehicle), suffers(*position), !acts(*position)));
         sample.schema.agents.iter().copied().find(is_able).or(likeliest)
     }
 
     fn guess_recipe(&self, sample: &Sample<'_>) -> Recipe {
         let agent: Option<usize> = self.agent(sample);
-        let is_other = |own: &usize| {
-            agent.is_none_or(|agent| sample.passage.arguments[*own] != sample.passage.arguments[agent])
+        let is_other = |position: &usize| {
+            agent.is_none_or(|agent| sample.passage.arguments[*position] != sample.passage.arguments[agent])
         };
-        let of_role = |role: Role| (0..sample.roles.len()).filter(is_other).find(|own| sample.is(*own, role));
-        let handed: Option<usize> = sample.handed().next().map(|shift| shift.thing);
+        let of_role = |role: Role| (0..sample.roles.len()).filter(is_other).find(|position| sample.is(*position, role));
+        let handed: Option<usize> = sample.handed().next().map(|transfer| transfer.thing);
         let is_journey: bool = sample.destination().is_some();
         let target: Option<usize> = match is_journey {
             true => of_role(Role::Person),
@@ -129,10 +129,10 @@ impl Stager<'_> {
         let is_talk: bool = target.is_none_or(|target| sample.is(target, Role::Person));
         let usual: Option<&str> = sample.shifts.is_empty().then_some(if is_talk { "talk" } else { "reach" });
         Recipe {
-            variables: Some(sample.schema.parameters.iter().map(|own| own.name.clone()).collect()),
+            variables: Some(sample.schema.parameters.iter().map(|parameter| parameter.name.clone()).collect()),
             lines: None,
-            agent: agent.map(|own| sample.variable(own)),
-            target: target.map(|own| sample.variable(own)),
+            agent: agent.map(|position| sample.variable(position)),
+            target: target.map(|position| sample.variable(position)),
             gesture: named.or(usual).map(str::to_owned),
             caption: Some(self.caption(sample, agent, target)),
         }
@@ -140,24 +140,24 @@ impl Stager<'_> {
 }
 
 impl Recipe {
-    /// What it leaves out is as the guess has it, in its own names for the variables.
+    /// Fills in what this mapping leaves out from a guess, whose variables are renamed to match.
     fn or(self, guess: Self) -> Self {
-        let (theirs, own): (Vec<String>, Vec<String>) =
+        let (guessed, given): (Vec<String>, Vec<String>) =
             (guess.variables.unwrap_or_default(), self.variables.clone().unwrap_or_default());
         let names: &[String] =
-            if self.variables.is_some() && self.lines.is_none() || own.len() == theirs.len() {
-                &own
+            if self.variables.is_some() && self.lines.is_none() || given.len() == guessed.len() {
+                &given
             } else {
-                &theirs
+                &guessed
             };
         let renamed = |text: Option<String>| {
             text.map(|text| {
-                crate::mapping::substitute(&text, &theirs, |at| names.get(at).cloned().unwrap_or_default())
+                crate::mapping::substitute(&text, &guessed, |at| names.get(at).cloned().unwrap_or_default())
             })
         };
         let passed_on = |line: String| {
             if self.variables.is_none() && !line.contains(' ') {
-                format!("{line} {}", theirs.join(" "))
+                format!("{line} {}", guessed.join(" "))
             } else {
                 line
             }
@@ -168,7 +168,7 @@ impl Recipe {
             target: self.target.or(renamed(guess.target)),
             gesture: self.gesture.or(guess.gesture),
             caption: self.caption.or(renamed(guess.caption)),
-            variables: self.variables.or(Some(theirs.clone())),
+            variables: self.variables.or(Some(guessed.clone())),
         }
     }
 }

@@ -10,7 +10,7 @@ use super::lexicon::Role;
 use super::picture::Facts;
 use crate::draft::quote;
 
-/// Between the middles of two neighbouring places, in metres.
+/// The distance between the centres of two neighbouring places, in metres.
 const SPACING: f64 = 14.0;
 const FLOORS: [&str; 8] =
     ["#c9b48a", "#a9bb8c", "#b9a3a0", "#9db4bd", "#cdbf7e", "#b0a6c4", "#c4a07c", "#93b3a4"];
@@ -24,7 +24,7 @@ fn connections<'a>(stager: &'a Stager<'_>) -> BTreeSet<[&'a str; 2]> {
             .roles
             .get_key_value(name)
             .filter(|(_, role)| **role == Role::Place)
-            .map(|(own, _)| own.as_str())
+            .map(|(key, _)| key.as_str())
     };
     let pair = |one: &str, other: &str| {
         Some([place(one.min(other))?, place(one.max(other))?]).filter(|[one, other]| one != other)
@@ -33,21 +33,21 @@ fn connections<'a>(stager: &'a Stager<'_>) -> BTreeSet<[&'a str; 2]> {
     for atom in stager.checked.start.iter().filter(|atom| atom.len() == 3) {
         by_predicate.entry(&atom[0]).or_default().extend(pair(&atom[1], &atom[2]));
     }
-    // What relates nearly every place to every other, as `above` does, is no map.
+    // A predicate that relates nearly every place to every other, as `above` does, does not describe roads.
     let places: usize = stager.roles.values().filter(|role| **role == Role::Place).count();
     let mut all: BTreeSet<[&str; 2]> =
         by_predicate.into_values().filter(|pairs| pairs.len() <= 3 * places).flatten().collect();
-    let (mut facts, is_mapped): (Facts, bool) = (Facts::first(stager), !all.is_empty());
-    for passage in stager.checked.passages.iter().filter(|_| !is_mapped) {
+    let (mut locations, is_mapped): (Facts, bool) = (Facts::first(stager), !all.is_empty());
+    for checked_step in stager.checked.passages.iter().filter(|_| !is_mapped) {
         let before: Vec<Option<String>> =
-            passage.arguments.iter().map(|own| facts.holder(stager, own).map(str::to_owned)).collect();
-        facts.follow(stager, passage);
+            checked_step.arguments.iter().map(|argument| locations.holder(stager, argument).map(str::to_owned)).collect();
+        locations.follow(stager, checked_step);
         all.extend(
-            passage
+            checked_step
                 .arguments
                 .iter()
                 .zip(before)
-                .filter_map(|(own, from)| pair(&from?, facts.holder(stager, own)?)),
+                .filter_map(|(argument, from)| pair(&from?, locations.holder(stager, argument)?)),
         );
     }
     all
@@ -65,13 +65,13 @@ fn lay_out<'a>(places: &[&'a str], links: &BTreeSet<[&'a str; 2]>) -> BTreeMap<&
         let around = |place: &str| neighbours.get(place).into_iter().flatten();
         let open = places.iter().rev().filter(|place| !cells.contains_key(**place));
         let Some(place) = open
-            .max_by_key(|place| (around(place).any(|own| cells.contains_key(own)), around(place).count()))
+            .max_by_key(|place| (around(place).any(|neighbour| cells.contains_key(neighbour)), around(place).count()))
         else {
             return cells;
         };
         let cost = |(x, z): &Cell| {
             let apart = |(other_x, other_z): &Cell| (x - other_x).pow(2) + (z - other_z).pow(2);
-            20 * around(place).filter_map(|own| cells.get(own)).map(apart).sum::<i32>() + x * x + 2 * z * z
+            20 * around(place).filter_map(|neighbour| cells.get(neighbour)).map(apart).sum::<i32>() + x * x + 2 * z * z
         };
         let (x, z): Cell = free.iter().copied().min_by_key(cost).unwrap_or_default();
         cells.insert(place, (x, z));
@@ -104,7 +104,8 @@ fn road([from, to]: [[f64; 2]; 2]) -> Value {
     ])
 }
 
-/// The spots of a place where its people start: a ring at the front, and then others within it.
+/// The position and heading of the next person to start in a place. They fill a ring at the front, and then
+/// smaller rings.
 fn stance([x, z]: [f64; 2], count: usize) -> ([f64; 2], f64) {
     const SPOTS: [[f64; 2]; 10] = [
         [-1.6, 0.0],
@@ -126,21 +127,21 @@ fn stance([x, z]: [f64; 2], count: usize) -> ([f64; 2], f64) {
     )
 }
 
-pub(super) fn build(stager: &Stager<'_>, blocker: &Blocker<'_>) -> String {
+pub(super) fn build(stager: &Stager<'_>, choreographer: &Blocker<'_>) -> String {
     let places: Vec<&str> =
-        stager.roles.iter().filter(|(_, role)| **role == Role::Place).map(|(own, _)| own.as_str()).collect();
+        stager.roles.iter().filter(|(_, role)| **role == Role::Place).map(|(place, _)| place.as_str()).collect();
     let links: BTreeSet<[&str; 2]> = connections(stager);
     let cells: BTreeMap<&str, Cell> = lay_out(&places, &links);
     let centre = |place: &str| [f64::from(cells[place].0) * SPACING, f64::from(cells[place].1) * SPACING];
     let reach: f64 =
         cells.values().map(|(x, z)| f64::from(x.abs().max(z.abs())) * SPACING).fold(0.0, f64::max) + SPACING;
-    let wings: [f64; 2] = [0.0, -reach - 900.0];
+    let offstage: [f64; 2] = [0.0, -reach - 900.0];
     let kind = |object: &str| Value::from(format!("drama:{}", stager.mapping.objects[object]));
     let (mut objects, mut start): (Table, Vec<String>) = Default::default();
     objects.insert(
         WINGS.to_owned(),
         table([
-            ("at", at(wings, 0.0)),
+            ("at", at(offstage, 0.0)),
             ("size", vec![60.0, 0.0, 60.0].into()),
             ("look", Vec::<f64>::new().into()),
         ]),
@@ -168,16 +169,16 @@ pub(super) fn build(stager: &Stager<'_>, blocker: &Blocker<'_>) -> String {
     }
     let (mut crowds, mut in_hand): (BTreeMap<&str, usize>, BTreeSet<&str>) = Default::default();
     for (thing, role) in stager.roles.iter().filter(|(_, role)| **role != Role::Place) {
-        let mut own: Table =
+        let mut object: Table =
             [("is".to_owned(), kind(thing)), ("label".to_owned(), stager.task.spell(thing).into())]
                 .into_iter()
                 .collect();
         let (name, holder): (String, Option<&str>) =
-            (quote(&stage_name(thing)), blocker.first.get(thing).map(String::as_str));
-        let place: Option<&str> = holder.filter(|own| stager.is(own, Role::Place));
+            (quote(&stage_name(thing)), choreographer.first.get(thing).map(String::as_str));
+        let place: Option<&str> = holder.filter(|holder| stager.is(holder, Role::Place));
         let count: &mut usize = crowds.entry(place.filter(|_| role.moves()).unwrap_or(WINGS)).or_default();
         let (spot, turn): ([f64; 2], f64) =
-            stance(place.map_or(wings, centre), std::mem::replace(count, *count + 1));
+            stance(place.map_or(offstage, centre), std::mem::replace(count, *count + 1));
         match holder.map(|holder| (holder, stager.role(holder))) {
             Some((holder, Some(Role::Person))) => {
                 start.push(format!(
@@ -187,16 +188,16 @@ pub(super) fn build(stager: &Stager<'_>, blocker: &Blocker<'_>) -> String {
                 ));
             }
             Some((holder, _)) if *role == Role::Prop => {
-                _ = own.insert("on".to_owned(), (stage_name(holder) + surface_part(stager, holder)).into())
+                _ = object.insert("on".to_owned(), (stage_name(holder) + surface_part(stager, holder)).into())
             }
             Some((holder, _)) if place.is_none() => {
                 start.push(format!("rides({name}, {})", quote(&stage_name(holder))))
             }
-            _ => own.extend([("at".to_owned(), at(spot, 0.0)), ("turn".to_owned(), turn.into())]),
+            _ => object.extend([("at".to_owned(), at(spot, 0.0)), ("turn".to_owned(), turn.into())]),
         }
-        objects.insert(stage_name(thing), own.into());
+        objects.insert(stage_name(thing), object.into());
     }
-    for (place, name) in &blocker.porters {
+    for (place, name) in &choreographer.porters {
         let [x, z]: [f64; 2] = centre(place);
         objects.insert(
             name.clone(),

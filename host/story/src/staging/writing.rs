@@ -1,11 +1,11 @@
-//! Writes the guesses as a mapping that can be edited and given back.
+//! Writes the guesses as a mapping file that can be edited and passed to `--map`.
 
 use std::fmt::Write;
 
 use super::Stager;
 
-fn text(own: &str) -> String {
-    toml::Value::from(own).to_string()
+fn text(value: &str) -> String {
+    toml::Value::from(value).to_string()
 }
 
 fn key(name: &str, variables: &[String]) -> String {

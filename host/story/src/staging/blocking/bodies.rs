@@ -8,7 +8,7 @@ use crate::plan::{Call, Word};
 use crate::staging::lexicon::Role;
 
 impl Blocker<'_> {
-    pub(super) fn gesture(&mut self, agent: &str, target: Option<&str>, sign: &str, tool: Option<&str>) {
+    pub(super) fn gesture(&mut self, agent: &str, target: Option<&str>, gesture: &str, tool: Option<&str>) {
         tool.into_iter().for_each(|tool| self.perform("draw", &[agent, tool]));
         let is_apart = |target: &&str| {
             self.place_of(target).is_some() && self.stage.get(*target).is_none_or(|holder| holder != agent)
@@ -17,16 +17,16 @@ impl Blocker<'_> {
             Some(target) if self.are_together(agent, target) && self.is_on_foot(agent) => {
                 self.perform(
                     if self.is_on_foot(target) { "address" } else { "handle" },
-                    &[agent, target, sign],
+                    &[agent, target, gesture],
                 );
             }
             Some(target) if self.stage.get(agent).is_none_or(|holder| holder != target) => {
-                // Whoever is meant is far off, and goes on with their own business.
+                // The target is not within reach, so the step leaves it free for other steps.
                 let bodies: BTreeSet<String> = self.bodies.clone();
-                self.perform("signal", &[agent, target, sign]);
+                self.perform("signal", &[agent, target, gesture]);
                 self.bodies = bodies;
             }
-            _ => self.perform("pose", &[agent, sign]),
+            _ => self.perform("pose", &[agent, gesture]),
         }
     }
 
@@ -47,7 +47,7 @@ impl Blocker<'_> {
             }
             let is_at_hand = |mount: &&String| {
                 let is_bound_elsewhere: bool =
-                    self.facts.holders(mount).any(|own| self.stager.is(own, Role::Place) && own != to);
+                    self.facts.holders(mount).any(|holder| self.stager.is(holder, Role::Place) && holder != to);
                 self.stager.role(mount).is_some_and(Role::is_mount)
                     && self.are_together(thing, mount)
                     && !is_bound_elsewhere
@@ -67,9 +67,9 @@ impl Blocker<'_> {
             .iter()
             .filter(|call| call.arguments.len() == 3)
             .filter_map(|call| {
-                let own =
-                    |word: &Word| self.stager.roles.keys().find(|own| stage_name(own) == word.text).cloned();
-                own(&call.arguments[1]).zip(own(&call.arguments[2]))
+                let story_name =
+                    |word: &Word| self.stager.roles.keys().find(|object| stage_name(object) == word.text).cloned();
+                story_name(&call.arguments[1]).zip(story_name(&call.arguments[2]))
             })
             .collect();
         self.step.parts.extend((!journeys.is_empty()).then_some(DraftPart::Do(journeys)));

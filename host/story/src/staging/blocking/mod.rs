@@ -1,4 +1,4 @@
-//! Works out who does what in a step, so that the stage comes to agree with the logic.
+//! Works out who does what in a step, so that the world comes to agree with the plan's facts.
 
 mod bodies;
 mod props;
@@ -15,30 +15,31 @@ use crate::mapping::{Mapping, Recipe, negated, substitute};
 use crate::pddl::{Atom, Passage};
 use crate::plan::{Call, Word};
 
-/// Where what is nowhere waits, far from every camera.
+/// The place that holds objects that are nowhere. It is far from every camera.
 pub(super) const WINGS: &str = "(wings)";
 
+/// Turns the changes that each step makes into actions of the pack `drama`.
 pub(super) struct Blocker<'a> {
     stager: &'a Stager<'a>,
     facts: Facts,
-    /// What each thing is in, on or with on the stage. One that is in the wings has no entry.
+    /// What each thing is in, on or with in the staged world. A thing that is offstage has no entry.
     stage: BTreeMap<String, String>,
     pub(super) first: BTreeMap<String, String>,
-    /// By place: whoever moves things there when the story has nobody do it.
+    /// For each place, the extra actor who moves things there when nobody in the story does.
     pub(super) porters: BTreeMap<String, String>,
-    /// Of the step being worked out.
+    /// The step that is being worked out. `bodies` are those that it needs.
     step: DraftStep,
     bodies: BTreeSet<String>,
-    /// Those who have left their place for a moment.
+    /// The people who have left their place during the step, and have to walk back.
     strayed: BTreeSet<String>,
 }
 
-/// A dot would make it a part.
+/// An object's name in the staged world. Dots are replaced, since a dot there introduces a part.
 pub(super) fn stage_name(object: &str) -> String {
     object.replace('.', "·")
 }
 
-/// The part of a holder that its props lie on, as it follows the holder's name.
+/// The suffix that names the part of a holder on which its props lie.
 pub(super) fn surface_part(stager: &Stager<'_>, holder: &str) -> &'static str {
     match stager.role(holder) {
         Some(Role::Place) => ".table",
@@ -52,30 +53,30 @@ fn quoted(object: &str) -> String {
 }
 
 impl<'a> Blocker<'a> {
-    pub(super) fn new(stager: &'a Stager<'a>, facts: Facts) -> Self {
-        let (stage, first, porters, step, bodies, strayed) = Default::default();
-        let mut blocker: Self = Self { stager, facts, stage, first, porters, step, bodies, strayed };
+    pub(super) fn new(stager: &'a Stager<'a>, locations: Facts) -> Self {
+        let (holders, initial_holders, porters, step, bodies, strayed) = Default::default();
+        let mut choreographer: Self = Self { stager, facts: locations, stage: holders, first: initial_holders, porters, step, bodies, strayed };
         let placed: BTreeSet<String> =
             stager.atoms().filter_map(|atom| stager.placing(atom)).map(|[thing, _]| thing).collect();
         let things = || stager.roles.iter().filter(|(_, role)| **role != Role::Place).map(|(thing, _)| thing);
         for thing in things() {
-            let usual = || blocker.home().filter(|_| !placed.contains(thing));
+            let usual = || choreographer.home().filter(|_| !placed.contains(thing));
             let holder: Option<String> =
-                blocker.facts.holder(stager, thing).map(str::to_owned).or_else(usual);
-            blocker.stage.extend(holder.map(|holder| (thing.clone(), holder)));
+                choreographer.facts.holder(stager, thing).map(str::to_owned).or_else(usual);
+            choreographer.stage.extend(holder.map(|holder| (thing.clone(), holder)));
         }
         let settled = things()
-            .filter_map(|thing| Some((thing.clone(), blocker.berth(thing, blocker.stage.get(thing)?)?)));
-        blocker.stage = settled.collect();
-        // What is held in a ring, or by something in the wings, is in the wings too.
-        blocker.stage = blocker
+            .filter_map(|thing| Some((thing.clone(), choreographer.berth(thing, choreographer.stage.get(thing)?)?)));
+        choreographer.stage = settled.collect();
+        // A thing that is held in a cycle, or by something offstage, is offstage too.
+        choreographer.stage = choreographer
             .stage
             .iter()
-            .filter(|(thing, _)| blocker.place_of(thing).is_some())
+            .filter(|(thing, _)| choreographer.place_of(thing).is_some())
             .map(|(one, other)| (one.clone(), other.clone()))
             .collect();
-        blocker.first = blocker.stage.clone();
-        blocker
+        choreographer.first = choreographer.stage.clone();
+        choreographer
     }
 
     fn home(&self) -> Option<String> {
@@ -84,16 +85,17 @@ impl<'a> Blocker<'a> {
     }
 
     fn place_of(&self, object: &str) -> Option<String> {
-        let mut chain = std::iter::successors(Some(object), |own| self.stage.get(*own).map(String::as_str))
+        let mut chain = std::iter::successors(Some(object), |thing| self.stage.get(*thing).map(String::as_str))
             .take(self.stage.len() + 1);
-        chain.find(|own| self.stager.is(own, Role::Place)).map(str::to_owned)
+        chain.find(|holder| self.stager.is(holder, Role::Place)).map(str::to_owned)
     }
 
     fn are_together(&self, one: &str, other: &str) -> bool {
         self.place_of(one).is_some_and(|place| Some(place) == self.place_of(other))
     }
 
-    /// Where the stage has a thing whose holder in the logic is this: nobody carries a horse, and a genie in a lamp is not seen.
+    /// A thing's holder in the staged world, given its holder in the plan. They can differ: nobody carries a
+    /// horse, and a genie in a lamp is not seen.
     fn berth(&self, thing: &str, holder: &str) -> Option<String> {
         match (self.stager.role(thing)?, self.stager.role(holder)?) {
             (Role::Prop, _) | (_, Role::Place) => Some(holder.to_owned()),
@@ -103,11 +105,11 @@ impl<'a> Blocker<'a> {
         }
     }
 
-    /// The states that people start in, where those are not the usual ones.
+    /// Facts for the states that people start in, where those are not the default ones.
     pub(super) fn opening(&self) -> Vec<String> {
         let (stager, mut facts): (&Stager<'_>, BTreeSet<String>) = (self.stager, BTreeSet::new());
-        for (predicate, _) in stager.mapping.predicates.iter().filter(|(_, own)| own.variables.len() == 1) {
-            let atoms = stager.roles.keys().map(|own| vec![predicate.clone(), own.clone()]);
+        for (predicate, _) in stager.mapping.predicates.iter().filter(|(_, meaning)| meaning.variables.len() == 1) {
+            let atoms = stager.roles.keys().map(|object| vec![predicate.clone(), object.clone()]);
             facts.extend(atoms.filter_map(|atom| self.state(&atom, stager.checked.start.contains(&atom))));
         }
         facts.extend(
@@ -127,8 +129,8 @@ impl<'a> Blocker<'a> {
             .mapping
             .predicates
             .get(&atom[0])
-            .filter(|own| own.whereabouts().is_none() && own.variables.len() + 1 == atom.len())?;
-        let subject: usize = meaning.variables.iter().position(|own| meaning.text.contains(own))?;
+            .filter(|meaning| meaning.whereabouts().is_none() && meaning.variables.len() + 1 == atom.len())?;
+        let subject: usize = meaning.variables.iter().position(|variable| meaning.text.contains(variable))?;
         let fact: String =
             substitute(&meaning.text, &meaning.variables, |position| quoted(&atom[position + 1]));
         self.stager.is(&atom[subject + 1], Role::Person).then(|| if is_true { fact } else { negated(&fact) })
@@ -136,21 +138,21 @@ impl<'a> Blocker<'a> {
 
     fn call(&mut self, action: &str, arguments: &[&str]) -> Call {
         let word = |text: &str| Word { text: text.to_owned(), span: self.step.heading.span.clone() };
-        let is_body = |own: &&&str| {
-            self.stager.role(own).is_some_and(|role| role != Role::Place)
-                || self.porters.values().any(|porter| porter == **own)
+        let is_body = |argument: &&&str| {
+            self.stager.role(argument).is_some_and(|role| role != Role::Place)
+                || self.porters.values().any(|porter| porter == **argument)
         };
         let call: Call = Call {
             action: word(&format!("drama:{action}")),
             arguments: arguments
                 .iter()
-                .map(|own| word(&self.stager.role(own).map_or(own.to_string(), |_| stage_name(own))))
+                .map(|argument| word(&self.stager.role(argument).map_or(argument.to_string(), |_| stage_name(argument))))
                 .collect(),
             span: self.step.heading.span.clone(),
             start: None,
             duration: None,
         };
-        let bodies: Vec<String> = arguments.iter().filter(is_body).map(|own| own.to_string()).collect();
+        let bodies: Vec<String> = arguments.iter().filter(is_body).map(|body| body.to_string()).collect();
         self.bodies.extend(bodies);
         call
     }
@@ -165,61 +167,61 @@ impl<'a> Blocker<'a> {
             && self.stage.get(object).is_some_and(|holder| self.stager.is(holder, Role::Place))
     }
 
-    /// With the bodies that it needs.
-    pub(super) fn step(&mut self, passage: &Passage) -> Result<(DraftStep, Vec<String>), Problem> {
-        let (stager, call): (&Stager<'_>, &Call) = (self.stager, &self.stager.plan.steps[passage.position]);
-        let recipe: &Recipe = &stager.mapping.actions[&stager.task.schemas[passage.schema].name];
+    /// Works out a step, and returns it with the bodies that it needs.
+    pub(super) fn step(&mut self, checked_step: &Passage) -> Result<(DraftStep, Vec<String>), Problem> {
+        let (stager, call): (&Stager<'_>, &Call) = (self.stager, &self.stager.plan.steps[checked_step.position]);
+        let recipe: &Recipe = &stager.mapping.actions[&stager.task.schemas[checked_step.schema].name];
         let variables: &[String] = recipe.variables.as_deref().unwrap_or_default();
         call.require_count(&variables.iter().map(String::as_str).collect::<Vec<&str>>())?;
         let fill = |text: &Option<String>| {
-            Some(recipe.fill(text.as_ref()?, call).to_lowercase()).filter(|own| stager.role(own).is_some())
+            Some(recipe.fill(text.as_ref()?, call).to_lowercase()).filter(|object| stager.role(object).is_some())
         };
-        let touched: Vec<String> = self.facts.follow(stager, passage);
+        let touched: Vec<String> = self.facts.follow(stager, checked_step);
         let agent: Option<String> = fill(&recipe.agent).or_else(|| stager.extra().cloned());
-        let target: Option<String> = fill(&recipe.target).filter(|own| Some(own) != agent.as_ref());
+        let target: Option<String> = fill(&recipe.target).filter(|target| Some(target) != agent.as_ref());
         let caption = |text: &String| {
-            substitute(text, variables, |position| stager.task.spell(&passage.arguments[position]).to_owned())
+            substitute(text, variables, |position| stager.task.spell(&checked_step.arguments[position]).to_owned())
         };
         self.step = DraftStep {
-            heading: Heading::of(stager.plan, passage.position),
+            heading: Heading::of(stager.plan, checked_step.position),
             caption: recipe.caption.as_ref().map(caption),
             agent: agent.as_deref().map(stage_name),
             target: target.as_deref().map(stage_name),
-            named: passage
+            named: checked_step
                 .arguments
                 .iter()
-                .filter(|own| stager.role(own).is_some_and(|role| role != Role::Place))
-                .map(|own| stage_name(own))
+                .filter(|argument| stager.role(argument).is_some_and(|role| role != Role::Place))
+                .map(|argument| stage_name(argument))
                 .collect(),
             ..DraftStep::default()
         };
         self.bodies = agent.iter().cloned().collect();
         if let Some(agent) =
-            agent.as_ref().filter(|own| self.place_of(own).is_none() && !touched.contains(own))
+            agent.as_ref().filter(|agent| self.place_of(agent).is_none() && !touched.contains(agent))
         {
             let place: Option<String> =
-                passage.arguments.iter().find_map(|own| self.place_of(own)).or(self.home());
+                checked_step.arguments.iter().find_map(|argument| self.place_of(argument)).or(self.home());
             self.conjure(agent, place.as_deref());
             self.stage.extend(place.map(|place| (agent.clone(), place)));
         }
-        let wanted = touched.iter().filter(|own| stager.role(own).is_some_and(|role| role != Role::Place));
-        let wanted = wanted.map(|own| {
-            (own.as_str(), self.facts.holder(stager, own).and_then(|holder| self.berth(own, holder)))
+        let wanted = touched.iter().filter(|thing| stager.role(thing).is_some_and(|role| role != Role::Place));
+        let wanted = wanted.map(|thing| {
+            (thing.as_str(), self.facts.holder(stager, thing).and_then(|holder| self.berth(thing, holder)))
         });
         let changes: Vec<(&str, Option<String>)> =
-            wanted.filter(|(own, to)| self.stage.get(*own) != to.as_ref()).collect();
+            wanted.filter(|(thing, to)| self.stage.get(*thing) != to.as_ref()).collect();
         if recipe.lines.is_some() {
             self.step.parts = translate(
                 stager.plan,
-                passage.position,
+                checked_step.position,
                 &Mapping { objects: BTreeMap::new(), ..stager.mapping.clone() },
             )?
             .parts;
             changes.iter().for_each(|(thing, to)| self.record(thing, to.clone()));
         } else {
-            self.act_out(passage, &changes, (agent.as_deref(), target.as_deref()), recipe.gesture.as_deref());
+            self.act_out(checked_step, &changes, (agent.as_deref(), target.as_deref()), recipe.gesture.as_deref());
         }
-        let states = passage
+        let states = checked_step
             .changed
             .iter()
             .filter_map(|(atom, is_true)| Some((atom[1..].first()?.clone(), self.state(atom, *is_true)?)));
@@ -249,42 +251,42 @@ impl<'a> Blocker<'a> {
 
     fn act_out(
         &mut self,
-        passage: &Passage,
+        checked_step: &Passage,
         changes: &[(&str, Option<String>)],
         (agent, target): (Option<&str>, Option<&str>),
-        sign: Option<&str>,
+        gesture: Option<&str>,
     ) {
         let stager: &Stager<'_> = self.stager;
         let (props, bodies): (Vec<_>, Vec<_>) =
             changes.iter().partition(|(thing, _)| stager.is(thing, Role::Prop));
-        // Somebody whom the logic loses track of stays where they were, unless they have gone into something.
+        // Somebody whose place is only deleted stays where they were, unless they have gone into something.
         let moves: BTreeMap<&str, String> =
             bodies.iter().filter_map(|(thing, to)| Some((*thing, to.clone()?))).collect();
         let is_tool =
-            |own: &&String| self.stage.get(*own).map(String::as_str) == agent && stager.is(own, Role::Prop);
-        let tool: Option<&str> = passage.arguments.iter().find(is_tool).map(String::as_str);
-        let sign: Option<&str> =
-            sign.filter(|own| *own != "none").or((props.is_empty() && moves.is_empty()).then_some("offer"));
-        if let Some((agent, sign)) = agent
-            .zip(sign)
+            |argument: &&String| self.stage.get(*argument).map(String::as_str) == agent && stager.is(argument, Role::Prop);
+        let tool: Option<&str> = checked_step.arguments.iter().find(is_tool).map(String::as_str);
+        let gesture: Option<&str> =
+            gesture.filter(|name| *name != "none").or((props.is_empty() && moves.is_empty()).then_some("offer"));
+        if let Some((agent, gesture)) = agent
+            .zip(gesture)
             .filter(|(agent, _)| stager.is(agent, Role::Person) && self.place_of(agent).is_some())
         {
-            self.gesture(agent, target, sign, tool);
+            self.gesture(agent, target, gesture, tool);
         }
         let goal: Option<&str> = agent.and_then(|agent| moves.get(agent)).map(String::as_str);
-        let mut burdens: Vec<(String, &str, &str)> = Vec::new();
+        let mut carried: Vec<(String, &str, &str)> = Vec::new();
         for (thing, to) in props {
             let bearer: Option<String> = self.hand_over(thing, to.as_deref(), agent, goal);
-            burdens.extend(bearer.zip(to.as_deref()).map(|(bearer, to)| (bearer, *thing, to)));
+            carried.extend(bearer.zip(to.as_deref()).map(|(bearer, to)| (bearer, *thing, to)));
             self.record(thing, to.clone());
         }
         for strayer in
-            std::mem::take(&mut self.strayed).into_iter().filter(|own| !moves.contains_key(own.as_str()))
+            std::mem::take(&mut self.strayed).into_iter().filter(|person| !moves.contains_key(person.as_str()))
         {
             self.place_of(&strayer).into_iter().for_each(|place| self.perform("walk", &[&strayer, &place]));
         }
-        self.travel(&moves, &passage.arguments);
-        burdens
+        self.travel(&moves, &checked_step.arguments);
+        carried
             .iter()
             .for_each(|(bearer, thing, to)| self.perform("put", &[bearer, thing, &self.surface(to)]));
         for (thing, _) in bodies
@@ -297,16 +299,16 @@ impl<'a> Blocker<'a> {
         }
     }
 
-    /// What the world must say of a thing, if the picture agrees with the logic.
+    /// The condition that holds once a thing is with its intended holder.
     fn check(&self, thing: &str) -> Option<String> {
-        let (own, holder): (String, &String) = (quoted(thing), self.stage.get(thing)?);
+        let (name, holder): (String, &String) = (quoted(thing), self.stage.get(thing)?);
         Some(match self.stager.role(holder)? {
-            Role::Place => format!("inside({own}, {})", quoted(holder)),
-            Role::Person => format!("{own}.carrier.owner == {}", quoted(holder)),
+            Role::Place => format!("inside({name}, {})", quoted(holder)),
+            Role::Person => format!("{name}.carrier.owner == {}", quoted(holder)),
             _ if self.stager.is(thing, Role::Prop) => {
-                format!("on({own}, {}{})", quoted(holder), surface_part(self.stager, holder))
+                format!("on({name}, {}{})", quoted(holder), surface_part(self.stager, holder))
             }
-            _ => format!("rides({own}, {})", quoted(holder)),
+            _ => format!("rides({name}, {})", quoted(holder)),
         })
     }
 }

@@ -20,27 +20,27 @@ impl Blocker<'_> {
         stage_name(holder) + surface_part(self.stager, holder)
     }
 
-    /// Puts a thing where the logic has it, with nobody seen to do so.
+    /// Puts a thing with its holder at once, with nobody seen to move it.
     pub(super) fn conjure(&mut self, thing: &str, holder: Option<&str>) {
-        let bearer: Option<&str> = holder.filter(|own| !self.stager.is(own, Role::Place));
+        let bearer: Option<&str> = holder.filter(|holder| !self.stager.is(holder, Role::Place));
         self.bodies.extend([thing].into_iter().chain(bearer).map(str::to_owned));
         self.step.parts.push(DraftPart::Make(self.placement(thing, holder)));
     }
 
     pub(super) fn placement(&self, thing: &str, holder: Option<&str>) -> String {
-        let own: String = quoted(thing);
+        let name: String = quoted(thing);
         match holder.map(|holder| (holder, self.stager.role(holder))) {
-            None => format!("inside({own}, {})", quote(WINGS)),
-            Some((holder, Some(Role::Person))) => format!("stows({}, {own})", quoted(holder)),
+            None => format!("inside({name}, {})", quote(WINGS)),
+            Some((holder, Some(Role::Person))) => format!("stows({}, {name})", quoted(holder)),
             Some((holder, _)) if self.stager.is(thing, Role::Prop) => {
-                format!("on({own}, {}{})", quoted(holder), surface_part(self.stager, holder))
+                format!("on({name}, {}{})", quoted(holder), surface_part(self.stager, holder))
             }
-            Some((holder, Some(Role::Place))) => format!("inside({own}, {})", quoted(holder)),
-            Some((holder, _)) => format!("rides({own}, {})", quoted(holder)),
+            Some((holder, Some(Role::Place))) => format!("inside({name}, {})", quoted(holder)),
+            Some((holder, _)) => format!("rides({name}, {})", quoted(holder)),
         }
     }
 
-    /// Gives who is left carrying it, when it has to be put down after a journey.
+    /// Moves a prop to a new holder. Returns who is left carrying it, if it must be put down after a journey.
     pub(super) fn hand_over(
         &mut self,
         thing: &str,
@@ -49,8 +49,8 @@ impl Blocker<'_> {
         goal: Option<&str>,
     ) -> Option<String> {
         let from: Option<String> = self.stage.get(thing).cloned();
-        self.bodies.extend(from.clone().filter(|own| !self.stager.is(own, Role::Place)));
-        let giver: Option<&str> = from.as_deref().filter(|own| self.is_on_foot(own));
+        self.bodies.extend(from.clone().filter(|holder| !self.stager.is(holder, Role::Place)));
+        let giver: Option<&str> = from.as_deref().filter(|holder| self.is_on_foot(holder));
         let Some((to, place)) = to.zip(self.place_of(thing)).filter(|(to, _)| self.place_of(to).is_some())
         else {
             self.conjure(thing, to);
@@ -62,9 +62,9 @@ impl Blocker<'_> {
         let is_near: bool = self.are_together(thing, to);
         // Nothing can be set down on what somebody is carrying.
         let mut bearers =
-            std::iter::successors(self.stage.get(to), |own| self.stage.get(*own)).take(self.stage.len());
+            std::iter::successors(self.stage.get(to), |holder| self.stage.get(*holder)).take(self.stage.len());
         let is_carried: bool =
-            self.stager.is(to, Role::Prop) && bearers.any(|own| self.stager.is(own, Role::Person));
+            self.stager.is(to, Role::Prop) && bearers.any(|holder| self.stager.is(holder, Role::Person));
         match (self.stager.is(to, Role::Person), giver) {
             (true, Some(giver)) if is_near && agent == Some(giver) && self.is_on_foot(to) => {
                 self.perform("give", &[giver, thing, to])
@@ -75,7 +75,7 @@ impl Blocker<'_> {
             }
             (false, _) if is_near || goal == Some(to) => {
                 let helper =
-                    giver.or(agent.filter(|own| self.is_on_foot(own) && self.are_together(own, thing)));
+                    giver.or(agent.filter(|agent| self.is_on_foot(agent) && self.are_together(agent, thing)));
                 if !is_near && helper.is_none() {
                     self.conjure(thing, Some(to));
                     return None;
@@ -90,7 +90,7 @@ impl Blocker<'_> {
                     self.conjure(thing, Some(to));
                     return None;
                 }
-                self.bodies.extend(Some(to.to_owned()).filter(|own| !self.stager.is(own, Role::Place)));
+                self.bodies.extend(Some(to.to_owned()).filter(|holder| !self.stager.is(holder, Role::Place)));
                 self.perform("put", &[&handler, thing, &self.surface(to)]);
             }
             _ => self.conjure(thing, Some(to)),
