@@ -32,7 +32,7 @@ pub(crate) fn skip(reason: &str) {
 /// A file of the reference material, if this machine has that.
 pub(crate) fn reference(path: &str) -> Option<PathBuf> {
     let folder = std::env::var_os("STORM_CORPUS").map(PathBuf::from);
-    folder.is_none().then(|| eprintln!("skipped: STORM_CORPUS is not set"));
+    folder.is_none().then(|| skip("STORM_CORPUS is not set"));
     Some(folder?.join(path))
 }
 

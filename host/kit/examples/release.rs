@@ -82,7 +82,7 @@ fn main() -> Fallible<()> {
     let folder: PathBuf = scratch.path().join(&name);
     fs::create_dir_all(folder.join("completions"))?;
     copy(storm, &folder.join(format!("storm{EXE_SUFFIX}")))?;
-    ["README.md", "LICENSE-MIT", "LICENSE-APACHE", "docs"]
+    ["README.md", "CHANGELOG.md", "LICENSE-MIT", "LICENSE-APACHE", "docs"]
         .iter()
         .try_for_each(|own| copy(&repository.join(own), &folder.join(own)))?;
     fs::write(folder.join("THIRD-PARTY.txt"), notices(&artifacts, &repository))?;

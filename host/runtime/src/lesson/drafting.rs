@@ -1,10 +1,9 @@
 //! The line `draft`: what has been done so far, as a scenario with a procedure, and a test of that.
 
 use std::collections::BTreeMap;
-use std::fs::File;
-use std::io::Write;
 use std::path::{Path, PathBuf};
 
+use storm_files::Batch;
 use storm_pack::{Location, Scenario, Target};
 use storm_sim::{Input, Simulation, Tick};
 use storm_training::showing::{Drafted, Shown, draft, spell};
@@ -52,10 +51,9 @@ impl Session<'_> {
         if let Some((path, _)) = files.iter().find(|(path, _)| path.exists()) {
             return Err(format!("`{}` is there already: choose another name", path.display()));
         }
-        for (path, bytes) in &files {
-            let written = File::create_new(path).and_then(|mut file| file.write_all(bytes));
-            written.map_err(|error| format!("cannot write `{}`: {error}", path.display()))?;
-        }
+        let mut batch = Batch::default();
+        let staged = files.iter().try_for_each(|(path, bytes)| batch.write_new(path, bytes));
+        staged.and_then(|()| batch.commit()).map_err(|error| error.to_string())?;
         let [scenario, script] = files.map(|(path, _)| path.display().to_string());
         Ok(Answer::Remark(format!("wrote {scenario} and its test {script}")))
     }

@@ -3,7 +3,7 @@ use std::sync::Arc;
 
 use storm_language::Voice;
 use storm_pack::{Archive, Sources};
-use storm_procedure::{Charge, Formula, Procedure, Progress};
+use storm_procedure::{Formula, Procedure, Progress};
 use storm_recording::{
     Attempt, Content, Entry, FORMAT, Header, Member, Outline, OutlineStep, Plot, Receipt, Told, Writer,
 };
@@ -209,24 +209,6 @@ impl Session<'_> {
             }
             _ => recorder.add(&Entry::Event(told(report))),
         }
-    }
-
-    pub(crate) fn record_charge(
-        &mut self,
-        tick: u64,
-        charge: Charge,
-        step: Option<String>,
-        actor: Option<String>,
-    ) {
-        self.recorder.iter_mut().for_each(|own| {
-            own.add(&Entry::Charge {
-                tick,
-                charge: charge.name().to_owned(),
-                step: step.clone(),
-                actor: actor.clone(),
-                causes: Vec::new(),
-            })
-        });
     }
 
     pub(crate) fn record_standing(&mut self) {

@@ -2,7 +2,7 @@
 
 use super::Evaluator;
 use super::node::{Function, Node};
-use crate::catalog::{Intrinsic, KindId};
+use crate::catalog::Intrinsic;
 use crate::means::{Aspect, Read};
 use crate::{ObjectId, Value, World};
 
@@ -69,7 +69,7 @@ impl Evaluator<'_> {
                 present.map(|(interface, field)| read(object, Aspect::Field(*interface, *field))).collect()
             }
             Node::Own(object, kind, column) => find(object)
-                .map(|object| read(object, own_aspect(world, *kind, *column)))
+                .map(|object| read(object, Aspect::of_column(world.catalog(), *kind, *column)))
                 .into_iter()
                 .collect(),
             Node::Predicate(kind, arguments) => {
@@ -119,12 +119,4 @@ impl Evaluator<'_> {
         });
         (values, present)
     }
-}
-
-fn own_aspect(world: &World, kind: KindId, column: usize) -> Aspect {
-    let mut facets = world.catalog().kind(kind).facets.iter();
-    let public = facets.find_map(|(interface, columns)| {
-        Some(Aspect::Field(*interface, columns.iter().position(|own| *own == column)?))
-    });
-    public.unwrap_or(Aspect::Private(kind))
 }
