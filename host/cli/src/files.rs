@@ -44,20 +44,6 @@ pub(crate) fn require_place(path: &Path) -> Result<(), Problem> {
     }
 }
 
-/// Only an earlier file of the same `kind`, known by how it starts, may be written over.
-pub(crate) fn require_replaceable(path: &Path, start: &[u8], kind: &str) -> Result<(), Problem> {
-    require_place(path)?;
-    match fs::read(path).is_ok_and(|own| !own.is_empty() && !own.trim_ascii_start().starts_with(start)) {
-        true => Err(Problem::new(format!("`{}` is there already, and is not {kind}", path.display()))
-            .or_help("choose another name with -o")),
-        false => Ok(()),
-    }
-}
-
-pub(crate) fn write_whole(path: &Path, bytes: &[u8]) -> Result<(), Failure> {
-    Ok(storm_files::write(path, bytes)?)
-}
-
 /// Fills a folder that is empty or new. `files` is given the folder's own name. A hidden file that is
 /// there already, such as a `.gitignore`, is left as it is.
 pub(crate) fn populate(

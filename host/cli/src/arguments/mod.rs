@@ -319,9 +319,6 @@ pub(crate) struct Replay {
 pub(crate) struct Debrief {
     /// What `--record` wrote
     pub(crate) file: PathBuf,
-    /// More recordings, each of which gets its own page. One that cannot be read does not stop the others
-    #[arg(value_name = "MORE", conflicts_with_all = ["output", "xapi"])]
-    pub(crate) more: Vec<PathBuf>,
     /// The file to write. Default the recording's name with `.html`
     #[arg(short, long, value_name = "FILE")]
     pub(crate) output: Option<PathBuf>,

@@ -12,8 +12,8 @@ use storm_world::{Audience, Problem, seconds_in};
 
 use super::run::add_standing;
 use crate::Failure;
-use crate::arguments::{Debrief, Replay};
-use crate::files::{require_replaceable, write_whole};
+use crate::arguments::{Debrief, Replay, Reporting};
+use crate::files::Kind;
 use crate::loading::loader;
 use crate::output::{Output, clock};
 
@@ -147,13 +147,7 @@ fn members(attempt: &Attempt) -> Value {
 }
 
 pub(crate) fn report(arguments: &Debrief, output: &Output) -> Result<bool, Failure> {
-    let (details, text) = report_on(&arguments.file, arguments)?;
-    output.end(true, details, &text);
-    Ok(true)
-}
-
-/// Writes what is asked for, and gives what to say of that, as JSON and as text.
-fn report_on(file: &Path, arguments: &Debrief) -> Result<(Value, String), Failure> {
+    let file = &arguments.file;
     let recording = read(file, Recording::salvage)?;
     if arguments.xapi && !recording.has_header() {
         let message = format!(
@@ -170,12 +164,11 @@ fn report_on(file: &Path, arguments: &Debrief) -> Result<(Value, String), Failur
         given => (given, None),
     };
     if let Some(path) = &page {
-        require_replaceable(path, b"<", "a page")?;
         let own = || Ok(Language::new(&recording.header.language, &[]).unwrap_or_default());
         let language: Language =
             arguments.language.tag.as_ref().map_or_else(own, |tag| Language::new(tag, &[]))?;
         let voice: Voice = Voice { audience: Audience::Author, language: Arc::new(language) };
-        write_whole(path, storm_recording::debrief(&recording, &voice).as_bytes())?;
+        Kind::Debrief.write(path, storm_recording::debrief(&recording, &voice).as_bytes())?;
     }
     let attempt = recording.attempt();
     let first = attempt.figures(0);
@@ -192,7 +185,8 @@ fn report_on(file: &Path, arguments: &Debrief) -> Result<(Value, String), Failur
     });
     let mut text: String = page.map(|path| format!("Wrote {}.", path.display())).unwrap_or_default();
     if arguments.xapi {
-        details["statements"] = xapi::of_recording(&recording, &[], None).into();
+        let Reporting { credit, home_page } = &arguments.reporting;
+        details["statements"] = xapi::of_recording(&recording, credit, home_page.as_deref()).into();
         // A control character that JSON need not escape would otherwise be replaced on its way out.
         let escaped = |own: char| {
             if own.is_control() && own != '\n' {
@@ -204,9 +198,9 @@ fn report_on(file: &Path, arguments: &Debrief) -> Result<(Value, String), Failur
         text = format!("{:#}", details["statements"]).chars().map(escaped).collect();
     }
     if let Some(path) = statements_file {
-        require_replaceable(&path, b"[\n  {", "a list of statements")?;
-        write_whole(&path, format!("{text}\n").as_bytes())?;
+        Kind::Statements.write(&path, format!("{text}\n").as_bytes())?;
         (details["file"], text) = (json!(path), format!("Wrote {}.", path.display()));
     }
-    Ok((details, text))
+    output.end(true, details, &text);
+    Ok(true)
 }

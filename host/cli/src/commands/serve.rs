@@ -6,12 +6,12 @@ use storm_training::Mode;
 
 use crate::Failure;
 use crate::arguments::Serve;
-use crate::files::{require_place, write_whole};
+use crate::files::Kind;
 use crate::loading::loader;
 use crate::output::Output;
 
 pub(crate) fn serve(arguments: &Serve, output: &Output) -> Result<bool, Failure> {
-    arguments.course.iter().try_for_each(|path| require_place(path))?;
+    arguments.course.iter().try_for_each(|path| Kind::Course.check(path))?;
     let mode: Mode = arguments.mode.unwrap_or_default();
     // Only an assessment can be passed.
     let course_mode = arguments.mode.unwrap_or(Mode::Assess);
@@ -39,7 +39,7 @@ pub(crate) fn serve(arguments: &Serve, output: &Output) -> Result<bool, Failure>
         StartError::Machine(problem) => Failure::Machine(problem),
     })?;
     if let Some(path) = &arguments.course {
-        write_whole(path, &server.course(course_mode)?)?;
+        Kind::Course.write(path, &server.course(course_mode)?)?;
     }
     // Without the handler Ctrl-C ends the program all the same, and loses nothing.
     let handler: mpsc::Sender<()> = stop.clone();
