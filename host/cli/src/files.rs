@@ -45,21 +45,6 @@ pub(crate) fn require_place(path: &Path) -> Result<(), Problem> {
     }
 }
 
-/// Refuses to overwrite a file unless it is empty or begins with `start`. `kind` names the expected file in
-/// the message.
-pub(crate) fn require_replaceable(path: &Path, start: &[u8], kind: &str) -> Result<(), Problem> {
-    require_place(path)?;
-    match fs::read(path).is_ok_and(|contents| !contents.is_empty() && !contents.trim_ascii_start().starts_with(start)) {
-        true => Err(Problem::new(format!("`{}` is there already, and is not {kind}", path.display()))
-            .or_help("choose another name with -o")),
-        false => Ok(()),
-    }
-}
-
-pub(crate) fn write_whole(path: &Path, bytes: &[u8]) -> Result<(), Failure> {
-    Ok(storm_files::write(path, bytes)?)
-}
-
 /// Fills a folder that is empty or new. `files` receives the folder's name. An existing hidden file, such as
 /// a `.gitignore`, is left as it is.
 pub(crate) fn populate(

@@ -31,6 +31,6 @@ impl Action {
 
     /// Whether the completed request has this action's actor, verb and targets. Parameter values are ignored.
     pub fn is(&self, completed: &Deed, world: &World) -> bool {
-        matches!(self, Self::Request(own) if own.actor == completed.actor && completed.is(&own.verb, &own.targets, world))
+        matches!(self, Self::Request(request) if request.actor == completed.actor && completed.is(&request.verb, &request.targets, world))
     }
 }

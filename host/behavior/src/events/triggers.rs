@@ -57,7 +57,7 @@ pub(crate) struct Watch {
 
 impl Trigger {
     fn follows(&self, verb: &str, targets: usize) -> bool {
-        matches!(&self.cause, Cause::Verb(own, count) if own == verb && *count == targets)
+        matches!(&self.cause, Cause::Verb(trigger_verb, count) if trigger_verb == verb && *count == targets)
     }
 }
 

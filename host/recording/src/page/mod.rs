@@ -185,8 +185,8 @@ impl Page<'_> {
                     @if let Some((from, until)) = span {
                         span.bar style=(format!("left:{:.2}%;width:{:.2}%", place(from), (place(until) - place(from)).max(0.0))) {}
                     }
-                    @for (class, incidents) in marks { @for own in incidents.iter().filter(|incident| incident.step == Some(position) && !incident.is_undone) {
-                        span.pin.(class) title=(own.text) style=(format!("left:{:.2}%", place(own.tick))) {}
+                    @for (class, incidents) in marks { @for incident in incidents.iter().filter(|incident| incident.step == Some(position) && !incident.is_undone) {
+                        span.pin.(class) title=(incident.text) style=(format!("left:{:.2}%", place(incident.tick))) {}
                     } }
                 } }
             }
@@ -201,23 +201,23 @@ impl Page<'_> {
             section id=(id) {
                 h2 { (self.say(id)) }
                 @if incidents.is_empty() { p.quiet { (self.say("report-none")) } }
-                @for own in incidents.values() {
-                    article.(own.charge).undone[own.is_undone] {
-                        time { (self.clock(own.tick)) }
+                @for incident in incidents.values() {
+                    article.(incident.charge).undone[incident.is_undone] {
+                        time { (self.clock(incident.tick)) }
                         div {
-                            @if let Some(name) = self.name_of(own.seat) { p.member { (name) } }
+                            @if let Some(name) = self.name_of(incident.seat) { p.member { (name) } }
                             p {
-                                @if !own.charge.is_empty() { span.kind { (self.say(&format!("charge-{}", own.charge))) } " " }
-                                strong { (own.text) }
-                                @if own.count > 1 { " " span.tag { (self.voice.text("report-counts-as", &[("count", &own.count.to_string())])) } }
-                                @if own.is_blocked { " " span.tag { (self.say("report-blocked")) } }
-                                @if own.is_undone { " " span.tag { (self.say("report-undone")) } }
+                                @if !incident.charge.is_empty() { span.kind { (self.say(&format!("charge-{}", incident.charge))) } " " }
+                                strong { (incident.text) }
+                                @if incident.count > 1 { " " span.tag { (self.voice.text("report-counts-as", &[("count", &incident.count.to_string())])) } }
+                                @if incident.is_blocked { " " span.tag { (self.say("report-blocked")) } }
+                                @if incident.is_undone { " " span.tag { (self.say("report-undone")) } }
                             }
-                            @if let Some(request) = &own.request { p.quiet { (self.voice.text("report-doing", &[("action", request)])) } }
-                            @if let Some(step) = own.step { p.quiet { (self.voice.text("report-during", &[("step", self.attempt.text_of(step))])) } }
-                            @if !own.consequences.is_empty() {
+                            @if let Some(request) = &incident.request { p.quiet { (self.voice.text("report-doing", &[("action", request)])) } }
+                            @if let Some(step) = incident.step { p.quiet { (self.voice.text("report-during", &[("step", self.attempt.text_of(step))])) } }
+                            @if !incident.consequences.is_empty() {
                                 p.quiet { (self.say("report-followed")) }
-                                ul { @for consequence in &own.consequences { li { (consequence) } } }
+                                ul { @for consequence in &incident.consequences { li { (consequence) } } }
                             }
                         }
                     }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use storm_language::Voice;
 use storm_pack::{Archive, Sources};
-use storm_procedure::{Charge, Formula, Procedure, Progress};
+use storm_procedure::{Formula, Procedure, Progress};
 use storm_recording::{
     Attempt, Content, Entry, FORMAT, Header, Member, Outline, OutlineStep, Plot, Receipt, Told, Writer,
 };
@@ -212,24 +212,6 @@ impl Session<'_> {
             }
             _ => recorder.add(&Entry::Event(to_event(report))),
         }
-    }
-
-    pub(crate) fn record_charge(
-        &mut self,
-        tick: u64,
-        charge: Charge,
-        step: Option<String>,
-        actor: Option<String>,
-    ) {
-        self.recorder.iter_mut().for_each(|recorder| {
-            recorder.add(&Entry::Charge {
-                tick,
-                charge: charge.name().to_owned(),
-                step: step.clone(),
-                actor: actor.clone(),
-                causes: Vec::new(),
-            })
-        });
     }
 
     pub(crate) fn record_standing(&mut self) {
