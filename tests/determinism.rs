@@ -3,7 +3,7 @@
 use std::fs;
 
 use storm_pack::{Scenario, built_in_scenarios};
-use storm_runtime::{Options, Script, Session, Verdict};
+use storm_runtime::{Options, Script, ScriptResult, Session};
 use storm_sim::{Input, Simulation};
 
 use crate::support::{Desk, assert_says, file, load, plug_scenario, repository, start, value, wait};
@@ -11,12 +11,12 @@ use crate::support::{Desk, assert_says, file, load, plug_scenario, repository, s
 /// What a scenario's own script asks in each tick, and the hash that it ends with.
 fn recorded(scenario: &std::sync::Arc<Scenario>) -> (Vec<Input>, String) {
     // Every tick is hashed or saved, so a crowd gets only its first moments.
-    let duration = 90_000u64.checked_div(scenario.repertoire.agents.len() as u64);
+    let duration = 90_000u64.checked_div(scenario.tree_set.agents.len() as u64);
     let mut session =
         Session::start(scenario, Options { duration, ..Options::default() }, |_, _| {}).unwrap();
     let lines = scenario.script.iter().flat_map(|script| Script::compile(script, scenario).unwrap().lines);
-    assert!(lines.collect::<Vec<_>>().iter().all(|line| session.execute(line) != Verdict::Failed));
-    session.run_out();
+    assert!(lines.collect::<Vec<_>>().iter().all(|line| session.execute(line) != ScriptResult::Failed));
+    session.run_remaining_duration();
     let inputs = (1..=session.world().tick()).map(|tick| session.input_at(tick).cloned().unwrap_or_default());
     (inputs.collect(), session.hash())
 }

@@ -4,7 +4,7 @@ use std::cell::{Cell, RefCell};
 
 use proptest::prelude::*;
 use storm_pack::SourceFile;
-use storm_runtime::{Answer, Edition, Options, Reload, Report, Session};
+use storm_runtime::{Answer, ContentVersion, Options, Reload, Report, Session};
 use storm_sim::Simulation;
 
 use crate::properties::{assert_coherent, playground, seeded};
@@ -53,7 +53,7 @@ fn random_edits_among_random_commands_keep_the_world_coherent() {
             }
             Report::Reloaded { .. } => taken.set(taken.get() + 1),
             Report::ReloadFailed(diagnostics) => refusals.borrow_mut().push(diagnostics[0].brief()),
-            Report::Fault(fault) => panic!("{fault:?}"),
+            Report::PluginFailure(fault) => panic!("{fault:?}"),
             _ => {}
         })
         .unwrap();
@@ -77,13 +77,13 @@ fn random_edits_among_random_commands_keep_the_world_coherent() {
             }
             edits ^= 1 << edit;
             session.reload(Reload::Ready {
-                edition: Edition::new(&load(edits), &Options::default()).unwrap(),
+                version: ContentVersion::new(&load(edits), &Options::default()).unwrap(),
                 files: Vec::new(),
             });
             assert_coherent(session.world());
             // A save has none of the indexes, so one that a reload had left wrong would show here.
-            let fresh = start(&session.edition().scenario);
-            let mut reloaded: Simulation = fresh.at(session.moment().clone());
+            let fresh = start(&session.version().scenario);
+            let mut reloaded: Simulation = fresh.fork_at(session.state().clone());
             let mut loaded = fresh.load(&reloaded.save().unwrap()).unwrap();
             [&mut reloaded, &mut loaded].into_iter().for_each(|each| wait(each, 15));
             assert_eq!(loaded.hash(), reloaded.hash());

@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex};
 
 use storm_sandbox::Sandbox;
 use storm_sim::{Input, Simulation};
-use storm_world::plugin::{Call, Outcome, Trap};
+use storm_world::plugin::{Call, StepOutput, Trap};
 use storm_world::{Event, Plugins};
 
 use crate::support::{Desk, asking, assert_says, file, start, value, wait};
@@ -168,7 +168,7 @@ struct Saboteur {
 }
 
 impl Plugins for Saboteur {
-    fn step(&mut self, call: Call) -> Result<Outcome, Trap> {
+    fn step(&mut self, call: Call) -> Result<StepOutput, Trap> {
         for (row, object) in (0..).zip(&call.batch.objects) {
             let inbox = call
                 .batch
@@ -201,14 +201,14 @@ fn a_trap_at_any_point_of_a_hand_over_neither_loses_nor_doubles_the_object() {
     let hand_over = |target: Option<Point>| {
         let (seen, is_sabotaged) = (Arc::default(), target.is_some());
         let plugins = Saboteur { inner: Sandbox::new(&scenario.plugins), seen: Arc::clone(&seen), target };
-        let mut simulation = Simulation::start(scenario.setting(), 0, Box::new(plugins)).unwrap().0;
+        let mut simulation = Simulation::start(scenario.simulation_inputs(), 0, Box::new(plugins)).unwrap().0;
         let (mut input, mut faults) = (asking(&simulation, "ana give hammer ben"), 0);
         for _ in 0..150 {
             faults += simulation
                 .tick(&std::mem::take::<Input>(&mut input))
                 .events
                 .iter()
-                .filter(|event| matches!(event, Event::Fault(_)))
+                .filter(|event| matches!(event, Event::PluginFailure(_)))
                 .count();
             assert!(
                 value(&simulation, "count(h in hand: holds(_, hammer, h)) == (hammer.carrier ? 1 : 0)")

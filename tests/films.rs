@@ -7,7 +7,7 @@ use glam::{DVec3, Vec3Swizzles};
 use serde_json::Value;
 use storm_protocol::Frame;
 use storm_runtime::{Options, Script, Session};
-use storm_viewer::{Angle, Photographer, Quality, Reel};
+use storm_viewer::{Angle, FilmEditor, OffscreenRenderer, Quality};
 
 use crate::graphics::can_draw;
 use crate::plans::perform_published;
@@ -129,13 +129,13 @@ fn rendered_pixels_show_the_subject_s_head_and_no_camera_is_in_a_solid() {
         .lines
         .iter()
         .for_each(|line| _ = session.execute(line));
-    let (edition, last) = (session.edition().clone(), session.world().tick());
+    let (edition, last) = (session.version().clone(), session.world().tick());
     let (presenter, stage) = (edition.presenter(), edition.presenter().stage.clone());
     let frames = || -> Box<dyn Iterator<Item = Frame>> {
         Box::new(session.recent(last).map(|world| presenter.frame(&world)))
     };
-    let (showings, aspect) = (session.showings(), 16.0 / 9.0);
-    let reel = Reel {
+    let (showings, aspect) = (session.story_scenes(), 16.0 / 9.0);
+    let reel = FilmEditor {
         stage: stage.clone(),
         frames: &frames,
         ticks: 0..last,
@@ -145,7 +145,7 @@ fn rendered_pixels_show_the_subject_s_head_and_no_camera_is_in_a_solid() {
         angle: None,
     };
     let (exposures, mut seen) = (reel.edit(), Vec::new());
-    let mut photographer = Photographer::new(stage.clone(), [480, 270], Some(Quality::Low)).unwrap();
+    let mut photographer = OffscreenRenderer::new(stage.clone(), [480, 270], Some(Quality::Low)).unwrap();
     let played = reel.play::<()>(|picture, pair, tick| {
         let own = &exposures[picture];
         photographer.show_between(pair, tick);

@@ -5,19 +5,19 @@ use std::sync::Arc;
 use glam::Vec3;
 use storm_pack::Scenario;
 use storm_protocol::{Command, FieldName, Frame, MenuItem, Stage, ThingId, Update};
-use storm_runtime::{Live, Options};
+use storm_runtime::{LiveSession, Options};
 
 use crate::support::{Desk, assert_says, load, plug_scenario};
 
 pub(crate) struct Watcher {
-    pub(crate) live: Live,
+    pub(crate) live: LiveSession,
     pub(crate) log: Vec<String>,
     plot: Vec<[f64; 2]>,
 }
 
 impl Watcher {
     pub(crate) fn of(scenario: &Arc<Scenario>, options: Options) -> Self {
-        Self { live: Live::start(scenario, options, None).unwrap(), log: Vec::new(), plot: Vec::new() }
+        Self { live: LiveSession::start(scenario, options, None).unwrap(), log: Vec::new(), plot: Vec::new() }
     }
 
     pub(crate) fn id(&self, name: &str) -> ThingId {
@@ -26,12 +26,12 @@ impl Watcher {
 
     /// Everything goes through JSON, as it would over a network.
     pub(crate) fn obey(&mut self, command: Command, ticks: u32) -> Frame {
-        self.live.obey(serde_json::from_str(&serde_json::to_string(&command).unwrap()).unwrap());
+        self.live.handle_command(serde_json::from_str(&serde_json::to_string(&command).unwrap()).unwrap());
         for tick in 0..=ticks {
             if tick > 0 {
                 self.live.advance();
             }
-            for update in self.live.news() {
+            for update in self.live.take_updates() {
                 match serde_json::from_str(&serde_json::to_string(&update).unwrap()).unwrap() {
                     Update::Log { kept, entries } => {
                         drop(self.log.splice(kept.., entries.into_iter().map(|entry| entry.text)))
@@ -49,7 +49,7 @@ impl Watcher {
     }
 
     fn menu(&mut self, thing: &str) -> Vec<MenuItem> {
-        self.live.obey(Command::Ask(Some(self.id(thing))));
+        self.live.handle_command(Command::Ask(Some(self.id(thing))));
         self.live.changed_menu().unwrap().items
     }
 
@@ -70,7 +70,7 @@ impl Watcher {
 
     #[track_caller]
     pub(crate) fn assert_replays(&self, desk: &Desk, scenario: &str) {
-        let outcome = self.live.outcome();
+        let outcome = self.live.summary();
         desk.write("did.script", outcome.script.join("\n"));
         assert_eq!(
             desk.storm(&["run", scenario, "--script", "did.script", "--json"]).exits(0).end()["hash"],
@@ -133,7 +133,7 @@ fn watching_a_script_changes_nothing_and_any_tick_can_be_seen_again() {
         watcher.type_in("ben nail pump", 0);
     }
     watcher.obey(Command::Seek(500), end["tick"].as_u64().unwrap() as u32 - 500);
-    assert_eq!(end["hash"], watcher.live.outcome().hash.as_str());
+    assert_eq!(end["hash"], watcher.live.summary().hash.as_str());
     watcher.assert_replays(&desk, "workshop");
 
     let stage = serde_json::to_string(&watcher.live.presenter().stage).unwrap();
@@ -286,7 +286,7 @@ fn a_story_is_shown_step_by_step_comes_out_as_a_script_and_can_be_told_again() {
     let (scenario, line) = (load("western".as_ref()), format!("story '{}'", desk.path("s.plan").display()));
     let script =
         storm_runtime::Script::compile(&storm_pack::SourceFile::new("s", &line, 1), &scenario).unwrap();
-    let live = Live::start(&scenario, Options::default(), Some(script)).unwrap();
+    let live = LiveSession::start(&scenario, Options::default(), Some(script)).unwrap();
     let mut watcher = Watcher { live, log: Vec::new(), plot: Vec::new() };
     let captions = |frame: Frame| frame.showings.into_iter().map(|own| own.caption).collect::<Vec<String>>();
     assert_eq!(captions(watcher.obey(Command::Pause(false), 60)), ["Jesse takes a rope", "The Kid dies"]);

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use glam::{DVec2, Vec3Swizzles};
-use storm_behavior::Happening;
+use storm_behavior::BehaviorEvent;
 use storm_sim::{Input, Simulation};
 use storm_world::ObjectId;
 
@@ -26,12 +26,12 @@ fn five_minutes_show_every_tree() {
     let scenario = load("market".as_ref());
     for seed in 0..4 {
         let plugins = Box::new(storm_sandbox::Sandbox::new(&scenario.plugins));
-        let mut simulation = Simulation::start(scenario.setting(), seed, plugins).unwrap().0;
+        let mut simulation = Simulation::start(scenario.simulation_inputs(), seed, plugins).unwrap().0;
         let mut started = BTreeSet::new();
-        for happening in (0..9000).flat_map(|_| simulation.tick(&Input::default()).happenings) {
+        for happening in (0..9000).flat_map(|_| simulation.tick(&Input::default()).behavior_events) {
             match happening {
-                Happening::Started(event) => _ = started.insert(event.tree),
-                Happening::Trouble { .. } | Happening::Fault(_) => panic!("{happening:?}"),
+                BehaviorEvent::Started(event) => _ = started.insert(event.tree),
+                BehaviorEvent::NodeError { .. } | BehaviorEvent::PluginFailure(_) => panic!("{happening:?}"),
                 _ => {}
             }
         }
@@ -58,15 +58,15 @@ fn half_an_hour_loses_nothing_and_traps_nobody() {
     let mut rested: BTreeMap<ObjectId, (DVec2, u64)> = BTreeMap::new();
     let (mut overlaps, mut overlapping, mut longest) = (BTreeMap::new(), 0, 0);
     for tick in 1..=TICKS {
-        for happening in simulation.tick(&std::mem::take(&mut input)).happenings {
+        for happening in simulation.tick(&std::mem::take(&mut input)).behavior_events {
             match happening {
-                Happening::Started(event) => _ = under_way.insert(event.number, (tick, event)),
-                Happening::Finished { event, outcome, .. } => {
+                BehaviorEvent::Started(event) => _ = under_way.insert(event.number, (tick, event)),
+                BehaviorEvent::Finished { event, status: outcome, .. } => {
                     under_way.remove(&event.number);
                     sales += u32::from(event.tree == "ExchangeItem" && outcome.name() == "success");
                     broken_off += u32::from(event.tree == "ExchangeItem" && outcome.name() == "preempted");
                 }
-                Happening::Trouble { .. } | Happening::Fault(_) => panic!("{happening:?}"),
+                BehaviorEvent::NodeError { .. } | BehaviorEvent::PluginFailure(_) => panic!("{happening:?}"),
                 _ => {}
             }
         }
@@ -78,7 +78,9 @@ fn half_an_hour_loses_nothing_and_traps_nobody() {
                 && event.number % 3 == 0
                 && tick - since == 10 + event.number * 7 % 80
             {
-                input.stops.extend(world.content().find(&event.cast[1].words(storm_world::Audience::Author)));
+                input
+                    .stops
+                    .extend(world.content().find(&event.cast[1].to_english(storm_world::Audience::Author)));
             }
         }
         let spots: Vec<DVec2> =

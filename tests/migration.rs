@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use storm_pack::Scenario;
 use storm_protocol::{Command, Update};
-use storm_runtime::{Edition, Live, Options, Reload, Script, Session};
+use storm_runtime::{ContentVersion, LiveSession, Options, Reload, Script, Session};
 
 use crate::live::Watcher;
 use crate::support::{Desk, assert_says, file, load, plug_scenario, plugin};
@@ -16,7 +16,7 @@ const BENCH: &str = "[objects]\nana.is = 'human'\nbench = { is = 'bench', at = [
 
 fn ready(scenario: &Arc<Scenario>) -> Reload {
     Reload::Ready {
-        edition: Edition::new(scenario, &Options::default()).unwrap(),
+        version: ContentVersion::new(scenario, &Options::default()).unwrap(),
         files: vec!["s.toml".to_owned()],
     }
 }
@@ -60,19 +60,20 @@ fn reloading_the_same_content_at_any_tick_changes_nothing() {
         let script = || Script::compile(scenario.script.as_ref().unwrap(), &scenario).unwrap();
         let mut plain = Session::start(&scenario, Options::default(), |_, _| {}).unwrap();
         script().lines.iter().for_each(|line| _ = plain.execute(line));
-        let mut live = Live::start(&scenario, Options::default(), Some(script())).unwrap();
-        let editions = [&again, &scenario].map(|each| Edition::new(each, &Options::default()).unwrap());
+        let mut live = LiveSession::start(&scenario, Options::default(), Some(script())).unwrap();
+        let editions =
+            [&again, &scenario].map(|each| ContentVersion::new(each, &Options::default()).unwrap());
         for tick in 0..plain.world().tick() {
             if tick % 23 == 5 {
                 live.reload(Reload::Ready {
-                    edition: editions[(tick / 23 % 2) as usize].clone(),
+                    version: editions[(tick / 23 % 2) as usize].clone(),
                     files: Vec::new(),
                 });
             }
             live.advance();
         }
         assert_eq!(
-            (live.outcome().tick, live.outcome().hash),
+            (live.summary().tick, live.summary().hash),
             (plain.world().tick(), plain.hash()),
             "{name}"
         );
@@ -219,8 +220,8 @@ fn code_that_fails_in_its_migration_or_on_the_scene_is_not_taken() {
         let scenario = desk.load("s.toml");
         let reports = std::cell::RefCell::new(String::new());
         let mut session = Session::start(&scenario, Options::default(), |tick, report| {
-            *reports.borrow_mut() +=
-                &report.timed(tick, &storm_language::Voice::english(storm_world::Audience::Author))
+            *reports.borrow_mut() += &report
+                .timeline_text(tick, &storm_language::Localizer::english(storm_world::Audience::Author))
         })
         .unwrap();
         (0..10).for_each(|_| _ = session.idle());
@@ -264,7 +265,7 @@ fn a_viewer_gets_the_stage_of_the_moment_shown_and_keeps_what_it_had_chosen() {
     watcher.obey(Command::Watch { actor: Some(ana), selected: Some(hammer), all_relations: false }, 30);
     watcher.type_in("ana grasp hammer", 5);
     watcher.live.reload(ready(&after.load("s.toml")));
-    assert!(matches!(watcher.live.news()[0], Update::Stage(_)));
+    assert!(matches!(watcher.live.take_updates()[0], Update::Stage(_)));
     let frame = watcher.obey(Command::Pause(false), 120);
     assert!(watcher.id("hammer") != hammer && frame.sheet.unwrap().thing == watcher.id("hammer"));
     assert!(frame.resources.iter().any(|hand| hand.held == Some(watcher.id("hammer"))));

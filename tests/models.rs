@@ -188,7 +188,7 @@ fn no_damage_to_a_model_causes_a_panic() {
             bytes: document.to_string().into_bytes(),
             resources: resources.clone().into(),
         });
-        model.inspect(|model| _ = model.bounds(&model.stance(Some(0), 0.5), &model.order)).is_ok()
+        model.inspect(|model| _ = model.bounds(&model.pose_at(Some(0), 0.5), &model.order)).is_ok()
     };
     fn places(value: &Value, path: String) -> Vec<String> {
         let inner: Vec<(String, &Value)> = match value {

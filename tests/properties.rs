@@ -143,12 +143,12 @@ fn random_commands_keep_the_world_coherent_and_the_offers_exact() {
             assert!(
                 !input.stops.is_empty()
                     || input.requests.is_empty()
-                    || tick.verdicts.iter().any(Result::is_ok),
+                    || tick.request_results.iter().any(Result::is_ok),
                 "offers were all refused"
             );
             verbs_used.borrow_mut().extend(input.requests.iter().map(|request| request.verb.clone()));
             for _ in 0..=pause {
-                assert_eq!(tick.events.iter().find(|event| matches!(event, Event::Fault(_))), None);
+                assert_eq!(tick.events.iter().find(|event| matches!(event, Event::PluginFailure(_))), None);
                 assert_coherent(simulation.world());
                 tick = simulation.tick(&Input::default());
             }

@@ -189,7 +189,7 @@ pub(crate) fn load(name: &Path) -> Arc<Scenario> {
 }
 
 pub(crate) fn start(scenario: &Scenario) -> Simulation {
-    Simulation::start(scenario.setting(), 0, Box::new(Sandbox::new(&scenario.plugins))).unwrap().0
+    Simulation::start(scenario.simulation_inputs(), 0, Box::new(Sandbox::new(&scenario.plugins))).unwrap().0
 }
 
 /// The input for a line such as `ana grasp hammer`.

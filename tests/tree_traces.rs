@@ -3,7 +3,7 @@
 use std::fs;
 
 use serde_json::{Value, json};
-use storm_behavior::{Contact, Trace, Visit};
+use storm_behavior::{Trace, Visit, VisitKind};
 use storm_sim::Input;
 use storm_world::ObjectId;
 
@@ -19,13 +19,13 @@ fn cases() -> Option<Vec<Value>> {
 
 fn tick_of(visits: &[Visit], agent: usize) -> Value {
     let own = || visits.iter().filter(|visit| visit.agent == Some(ObjectId::authored(agent)));
-    let leaves = |kinds: &[Contact]| -> Vec<&str> {
-        own().filter(|visit| visit.is_leaf && kinds.contains(&visit.what)).map(|visit| &*visit.name).collect()
+    let leaves = |kinds: &[VisitKind]| -> Vec<&str> {
+        own().filter(|visit| visit.is_leaf && kinds.contains(&visit.kind)).map(|visit| &*visit.name).collect()
     };
-    let mut halted = leaves(&[Contact::Halted]);
+    let mut halted = leaves(&[VisitKind::Halted]);
     halted.sort_unstable();
-    let Contact::Gave(status) = own().rfind(|visit| visit.is_root).unwrap().what else { panic!() };
-    json!({ "status": status.name(), "ticked": leaves(&[Contact::Started, Contact::Ticked]), "halted": halted })
+    let VisitKind::Returned(status) = own().rfind(|visit| visit.is_root).unwrap().kind else { panic!() };
+    json!({ "status": status.name(), "ticked": leaves(&[VisitKind::Started, VisitKind::Ticked]), "halted": halted })
 }
 
 #[test]
@@ -114,16 +114,16 @@ fn the_benchmark_s_own_file_gives_its_counts() {
         untraced.tick(&input);
         assert_eq!(untraced.hash(), simulation.hash(), "tick {tick}");
     }
-    let count = |is_test: bool, what: Contact| {
-        visits.iter().filter(|visit| (visit.name == "Above") == is_test && visit.what == what).count()
+    let count = |is_test: bool, what: VisitKind| {
+        visits.iter().filter(|visit| (visit.name == "Above") == is_test && visit.kind == what).count()
     };
-    let starts = count(false, Contact::Started);
+    let starts = count(false, VisitKind::Started);
     assert_eq!(
         [
             starts,
-            starts + count(false, Contact::Ticked),
-            count(false, Contact::Halted),
-            count(true, Contact::Started)
+            starts + count(false, VisitKind::Ticked),
+            count(false, VisitKind::Halted),
+            count(true, VisitKind::Started)
         ],
         [2129, 11154, 391, 29000]
     );

@@ -119,17 +119,21 @@ fn an_assessments_menu_and_plots_tell_no_value() {
             watcher.live.advance();
         }
     }
-    watcher.live.obey(Command::Ask(Some(watcher.id("bowl"))));
+    watcher.live.handle_command(Command::Ask(Some(watcher.id("bowl"))));
     let items = watcher.live.changed_menu().unwrap().items;
     let screw = items.iter().find(|item| item.title == "Screw").unwrap();
     assert!(screw.line.is_some() && screw.parameters[0].name == "torque", "{screw:?}");
     assert!(!format!("{items:?}").contains("40"), "{items:#?}");
     let mut plotted = |thing: &str| {
         let thing = watcher.id(thing);
-        watcher.live.obey(Command::Plot(Some(FieldName { thing, section: 0, field: "pressure".to_owned() })));
+        watcher.live.handle_command(Command::Plot(Some(FieldName {
+            thing,
+            section: 0,
+            field: "pressure".to_owned(),
+        })));
         watcher
             .live
-            .news()
+            .take_updates()
             .iter()
             .any(|update| matches!(update, Update::Plot { points, .. } if !points.is_empty()))
     };

@@ -9,10 +9,10 @@ use std::sync::Arc;
 use proptest::prelude::RngExt;
 use proptest::test_runner::{RngAlgorithm, TestRng};
 use serde_json::Value;
-use storm_language::Voice;
+use storm_language::Localizer;
 use storm_pack::{Scenario, SourceFile};
-use storm_runtime::{Move, Options, Session, Verdict, json};
-use storm_training::{Mode, Outcome, USUAL_BUDGET};
+use storm_runtime::{ActionDescription, Options, ScriptResult, Session, json};
+use storm_training::{DEFAULT_BUDGET, Mode, PlanResult};
 use storm_world::Audience;
 
 use crate::support::{file, load};
@@ -42,7 +42,7 @@ struct Player {
 impl Player {
     fn after(scenario: &Arc<Scenario>, seed: u64, mode: Mode, lines: &[String]) -> Self {
         let events = Rc::new(RefCell::new(Vec::new()));
-        let (heard, voice) = (events.clone(), Voice::english(Audience::Author));
+        let (heard, voice) = (events.clone(), Localizer::english(Audience::Author));
         let options = Options { seed: Some(seed), mode, ..Options::default() };
         let listener = move |tick, report| heard.borrow_mut().push(json::event(tick, &report, &voice));
         let mut player = Self { session: Session::start(scenario, options, listener).unwrap(), events };
@@ -54,7 +54,7 @@ impl Player {
 
     fn does(&mut self, line: &str) -> bool {
         let script = self.session.compile(&SourceFile::new("line", line, 1)).unwrap();
-        self.session.execute(&script.lines[0]) == Verdict::Passed
+        self.session.execute(&script.lines[0]) == ScriptResult::Passed
     }
 
     fn asks(&mut self, line: &str) -> Value {
@@ -105,14 +105,15 @@ fn valid_run(job: &Job, scenario: &Arc<Scenario>, seed: u64, rng: &mut TestRng) 
     let mut player = Player::after(scenario, seed, Mode::Practise, &[]);
     let mut stages = Vec::new();
     while let Some(progress) =
-        player.session.moment().progress.clone().filter(|progress| !progress.is_finished())
+        player.session.state().progress.clone().filter(|progress| !progress.is_finished())
     {
-        let (open, moment) = (progress.due(), player.session.moment().clone());
+        let (open, moment) = (progress.due(), player.session.state().clone());
         let step = *choose(rng, &open).unwrap();
         let outcome =
-            player.session.planner(USUAL_BUDGET).plan(&moment, step, &progress.procedure().actors(), None);
-        let Outcome::Found(plan) = outcome else { panic!("{outcome:?}") };
-        let lines: Vec<_> = plan.actions.iter().map(|action| Move::of(action, &moment.world).line).collect();
+            player.session.planner(DEFAULT_BUDGET).plan(&moment, step, &progress.procedure().actors(), None);
+        let PlanResult::Found(plan) = outcome else { panic!("{outcome:?}") };
+        let lines: Vec<_> =
+            plan.actions.iter().map(|action| ActionDescription::of(action, &moment.world).line).collect();
         lines.iter().for_each(|line| assert!(player.does(line), "{line}"));
         stages.push(Stage { step, open, lines });
     }

@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::sync::Arc;
 
 use serde_json::Value;
-use storm_language::Voice;
+use storm_language::Localizer;
 use storm_pack::{Scenario, SourceFile};
 use storm_runtime::{Options, Session, json};
 use storm_world::Audience;
@@ -146,7 +146,7 @@ fn recover(scenario: &Arc<Scenario>, seed: u64, length: u64) -> (Value, Vec<Stri
         state = state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
         (state >> 33) % bound
     };
-    let (said, voice) = (RefCell::new(Value::Null), Voice::english(Audience::Author));
+    let (said, voice) = (RefCell::new(Value::Null), Localizer::english(Audience::Author));
     let session =
         Session::start(scenario, Options { seed: Some(seed), ..Options::default() }, |tick, report| {
             said.replace(json::event(tick, &report, &voice));

@@ -34,7 +34,7 @@ fn edits_in_the_window_reach_the_file_and_keep_its_comments() {
     let mut watcher = Watcher::of(&desk.load("s.toml"), Options::default());
     let (bench, wrench) = (watcher.id("bench"), watcher.id("wrench"));
     let world = crate::support::start(&desk.load("s.toml"));
-    let kinds = &world.world().content().objects[wrench.index()].makeup.kinds;
+    let kinds = &world.world().content().objects[wrench.index()].archetype.kinds;
     let section =
         kinds.iter().position(|kind| &*world.world().catalog().kind(*kind).name.short == "wrench").unwrap();
     let size = FieldName { thing: wrench, section, field: "size".to_owned() };

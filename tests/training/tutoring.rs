@@ -127,7 +127,7 @@ fn the_panel_has_the_checklist_a_hint_that_highlights_and_a_way_back() {
         let mut lesson = watcher.obey(command, 0).lesson.unwrap();
         while lesson.is_thinking {
             std::thread::yield_now();
-            watcher.live.attend();
+            watcher.live.poll_hints();
             lesson = watcher.live.frame().lesson.unwrap();
         }
         lesson

@@ -39,7 +39,7 @@ const WEIGHTS: &[Port] = &[("weights", "double[]", Some(""))];
 const ENTRY: &[Port] = &[("entry", "", None)];
 
 /// The nodes that BehaviorTree.CPP also has.
-pub(crate) const ORIGINAL: &[Builtin] = &[
+pub(crate) const STANDARD: &[Builtin] = &[
     node("Sequence", Control, &[], "Runs its children in order, until one fails."),
     node("Fallback", Control, &[], "Runs its children in order, until one succeeds."),
     node("SequenceWithMemory", Control, &[], "A Sequence that keeps its place after a failure or a halt."),
@@ -214,7 +214,7 @@ const CHECK: Builtin = node(
 );
 
 /// Finds a BehaviorTree.CPP node by its tag in format 3 or 4.
-pub(crate) fn original(tag: &str) -> Option<&'static Builtin> {
+pub(crate) fn standard(tag: &str) -> Option<&'static Builtin> {
     let name: &str = match tag {
         "SequenceStar" => "SequenceWithMemory",
         "FallbackStar" => "Fallback",
@@ -224,7 +224,7 @@ pub(crate) fn original(tag: &str) -> Option<&'static Builtin> {
         }
         _ => tag,
     };
-    ORIGINAL.iter().find(|builtin| builtin.name == name)
+    STANDARD.iter().find(|builtin| builtin.name == name)
 }
 
 /// Translates a port's name from format 3 to format 4.
@@ -255,7 +255,7 @@ impl Builtin {
     }
 
     /// Whether the node also accepts the ports of the tree or verb that it names.
-    pub(crate) fn is_open(&self) -> bool {
+    pub(crate) fn has_extra_ports(&self) -> bool {
         matches!(self.name, "StartEvent" | "Do")
     }
 }

@@ -15,12 +15,12 @@ pub struct TreeFile {
 }
 
 /// An attribute's text, and its span in the file.
-pub struct Mention<'a> {
+pub struct SpannedText<'a> {
     pub text: &'a str,
     pub span: Range<usize>,
 }
 
-impl<'a> From<&'a Attribute> for Mention<'a> {
+impl<'a> From<&'a Attribute> for SpannedText<'a> {
     fn from(attribute: &'a Attribute) -> Self {
         Self { text: attribute.value.trim(), span: attribute.span.clone() }
     }
@@ -55,13 +55,16 @@ impl TreeFile {
     }
 
     /// Each included path, and the ROS package that it is relative to, if it names one.
-    pub fn includes(&self) -> impl Iterator<Item = (Mention<'_>, Option<&str>)> {
+    pub fn includes(&self) -> impl Iterator<Item = (SpannedText<'_>, Option<&str>)> {
         self.sections("include")
             .filter_map(|include| Some((include.attribute("path")?.into(), include.value("ros_pkg"))))
     }
 
-    pub fn main_tree(&self) -> Option<Mention<'_>> {
-        self.root.attribute("main_tree_to_execute").map(Mention::from).filter(|main| !main.text.is_empty())
+    pub fn main_tree(&self) -> Option<SpannedText<'_>> {
+        self.root
+            .attribute("main_tree_to_execute")
+            .map(SpannedText::from)
+            .filter(|main| !main.text.is_empty())
     }
 
     pub(crate) fn trees(&self) -> impl Iterator<Item = &Element> {

@@ -1,13 +1,13 @@
 //! What trees and smart events report about a tick.
 use serde::{Deserialize, Serialize};
-use storm_world::{Datum, Fault, ObjectId, Phrase, Request};
+use storm_world::{Datum, ObjectId, Phrase, PluginFailure, Request};
 
 use crate::Status;
 
 /// How a smart event ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Outcome {
+pub enum EndStatus {
     Success,
     Failure,
     Preempted,
@@ -15,7 +15,7 @@ pub enum Outcome {
 
 /// Identifies one run of a smart event in reports.
 #[derive(Clone, Debug)]
-pub struct Billing {
+pub struct SmartEventInfo {
     /// Smart events are numbered in the order of their requests.
     pub number: u64,
     pub tree: String,
@@ -24,7 +24,7 @@ pub struct Billing {
 
 /// Where a node is written, so that an author can find it.
 #[derive(Clone, Debug)]
-pub struct Source {
+pub struct NodeSource {
     pub tree: String,
     pub node: String,
     pub file: String,
@@ -33,32 +33,32 @@ pub struct Source {
 
 /// Something that happened to a tree or a smart event during a tick.
 #[derive(Clone, Debug)]
-pub enum Happening {
-    Started(Billing),
+pub enum BehaviorEvent {
+    Started(SmartEventInfo),
     Finished {
-        event: Billing,
-        outcome: Outcome,
+        event: SmartEventInfo,
+        status: EndStatus,
         reason: Option<String>,
     },
     /// The smart event never started.
     Dropped {
-        event: Billing,
+        event: SmartEventInfo,
         reason: Phrase,
     },
     /// A leaf failed with a reason. If there is no request, the reason came from the leaf's plugin.
     Refused {
-        source: Source,
+        source: NodeSource,
         agent: Option<ObjectId>,
         request: Option<Request>,
         reason: Phrase,
     },
     /// A node or trigger met an error. Each reports only its first.
-    Trouble {
-        source: Source,
+    NodeError {
+        source: NodeSource,
         agent: Option<ObjectId>,
         problem: String,
     },
-    Fault(Fault),
+    PluginFailure(PluginFailure),
 }
 
 /// One thing that happened to a node in a traced tick.
@@ -67,21 +67,21 @@ pub struct Visit {
     pub agent: Option<ObjectId>,
     pub name: String,
     /// The node's path, as in `Row::path`.
-    pub place: String,
+    pub path: String,
     pub is_leaf: bool,
     pub is_root: bool,
-    pub what: Contact,
+    pub kind: VisitKind,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Contact {
+pub enum VisitKind {
     Started,
     Ticked,
-    Gave(Status),
+    Returned(Status),
     Halted,
 }
 
-impl Outcome {
+impl EndStatus {
     pub fn name(self) -> &'static str {
         match self {
             Self::Success => "success",

@@ -2,7 +2,7 @@
 
 use storm_world::{Audience, ObjectId, Unit, World};
 
-use crate::events::Stage;
+use crate::events::SmartEventPhase;
 use crate::memory::{Memory, RunId};
 use crate::program::{Index, Label, Node, Op, Program, ProgramId, ROOT};
 use crate::{Behavior, Status};
@@ -30,7 +30,7 @@ pub struct Row {
     /// The node's current status, or else its last result.
     pub status: Status,
     /// Identifies the node within its tree, and survives most edits.
-    pub place: String,
+    pub path: String,
     pub is_subtree: bool,
     pub file: String,
     pub line: usize,
@@ -42,7 +42,7 @@ impl Row {
     }
 
     /// Leaves out the descendants of nodes that are not active.
-    pub fn under_way(mut rows: Vec<Self>) -> Vec<Self> {
+    pub fn fold_inactive(mut rows: Vec<Self>) -> Vec<Self> {
         let mut folded_at: usize = usize::MAX;
         rows.retain(|row| {
             let is_shown: bool = row.depth <= folded_at;
@@ -66,7 +66,7 @@ struct Inspector<'a> {
 impl Behavior {
     /// The smart event that an agent is cast in, if any, and then its default tree.
     pub fn inspect(&self, world: &World, agent: ObjectId) -> Vec<TreeView> {
-        let (tree_set, state) = (&self.repertoire, &self.state);
+        let (tree_set, state) = (&self.tree_set, &self.state);
         let view = |tree: usize,
                     lead: Option<ObjectId>,
                     run: Option<RunId>,
@@ -84,27 +84,23 @@ impl Behavior {
             inspector.program(tree_set.program_for(lead, tree), run, 0);
             inspector.view
         };
-        let smart_event = state.plays.of(agent);
+        let smart_event = state.smart_events.holding(agent);
         let event = smart_event.map(|smart_event| {
-            let note: Option<&str> = match smart_event.stage {
-                Stage::Running => None,
-                Stage::Ending { .. } => Some("it is ending"),
-                Stage::Waiting { .. } | Stage::Gathering => Some("its cast has yet to stop"),
+            let note: Option<&str> = match smart_event.phase {
+                SmartEventPhase::Running => None,
+                SmartEventPhase::Ending { .. } => Some("it is ending"),
+                SmartEventPhase::Waiting { .. } | SmartEventPhase::Gathering => {
+                    Some("its cast has yet to stop")
+                }
             };
             view(smart_event.tree, smart_event.lead, smart_event.run, true, note.map(str::to_owned))
         });
         let default_view = tree_set.agent_position(agent).map(|position| {
             let note: Option<String> = match smart_event {
                 Some(smart_event) => Some(format!("it yields to {}", tree_set.trees[smart_event.tree].name)),
-                None => state.held.contains_key(&agent).then(|| "it yields to commands".to_owned()),
+                None => state.commanded.contains_key(&agent).then(|| "it yields to commands".to_owned()),
             };
-            view(
-                tree_set.agents[position].1.tree,
-                Some(agent),
-                Some(state.minds[position].run),
-                false,
-                note,
-            )
+            view(tree_set.agents[position].1.tree, Some(agent), Some(state.agents[position].run), false, note)
         });
         event.into_iter().chain(default_view).collect()
     }
@@ -118,9 +114,11 @@ impl Inspector<'_> {
             let is_live: bool = !entry.is_private
                 && entry.holder.is_none_or(|holder| memory.mark(run, holder).is(Status::Running));
             let value = memory.values[memory.run(run).values as usize + position].as_ref();
-            let unit: Unit = entry.value_type.as_ref().map_or(Unit::NONE, |value_type| value_type.unit.clone());
-            let text: String = value
-                .map_or("not set".to_owned(), |value| self.world.datum(value, &unit).words(Audience::Author));
+            let unit: Unit =
+                entry.value_type.as_ref().map_or(Unit::NONE, |value_type| value_type.unit.clone());
+            let text: String = value.map_or("not set".to_owned(), |value| {
+                self.world.datum(value, &unit).to_english(Audience::Author)
+            });
             let owner: String = entry
                 .holder
                 .map(|holder| format!("{}.", program.labels[holder as usize].title()))
@@ -139,7 +137,7 @@ impl Inspector<'_> {
             name: label.name.clone(),
             ports: label.ports.clone(),
             status: run.map_or(Status::Idle, |run| self.memory.mark(run, index).status()),
-            place: label.place.clone(),
+            path: label.path.clone(),
             is_subtree: matches!(node.op, Op::SubTree(_)),
             file: label.file.to_string(),
             line: label.line,
@@ -148,9 +146,10 @@ impl Inspector<'_> {
         if let Op::ForEach { body, .. } = node.op {
             // Of all the participants, show the inspected agent if it is one.
             let participants: &[RunId] =
-                run.and_then(|run| self.memory.strands.get(&(run, index))).map_or(&[], Vec::as_slice);
-            let agent_run: Option<&RunId> =
-                participants.iter().find(|participant| self.memory.run(**participant).agent == Some(self.agent));
+                run.and_then(|run| self.memory.participants.get(&(run, index))).map_or(&[], Vec::as_slice);
+            let agent_run: Option<&RunId> = participants
+                .iter()
+                .find(|participant| self.memory.run(**participant).agent == Some(self.agent));
             self.program(body, agent_run.or(participants.first()).copied(), depth + 1);
         }
     }

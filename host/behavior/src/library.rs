@@ -9,7 +9,7 @@ use crate::{Parameter, TreeFile};
 
 /// An error or a warning in a file of trees. Its span counts from the start of the file.
 #[derive(Clone, Debug)]
-pub struct Flaw {
+pub struct TreeDiagnostic {
     /// The file's position among the library's files.
     pub file: usize,
     pub problem: Problem,
@@ -33,24 +33,33 @@ pub struct Library<'a> {
 }
 
 impl<'a> Library<'a> {
-    pub fn new(content: &'a Content, files: &'a [(PackId, TreeFile)], errors: &mut Vec<Flaw>) -> Self {
+    pub fn new(
+        content: &'a Content,
+        files: &'a [(PackId, TreeFile)],
+        errors: &mut Vec<TreeDiagnostic>,
+    ) -> Self {
         let mut library: Self = Self { content, files, definitions: Vec::new() };
-        let all =
-            || files.iter().enumerate().flat_map(|(file, (_, tree_file))| tree_file.trees().map(move |element| (file, element)));
+        let all = || {
+            files
+                .iter()
+                .enumerate()
+                .flat_map(|(file, (_, tree_file))| tree_file.trees().map(move |element| (file, element)))
+        };
         match all().nth(TREES) {
             Some((file, element)) => {
                 let problem: Problem = Problem::new(format!("there can be {TREES} trees at most"));
-                errors.push(Flaw { file, problem: problem.at(element.span.clone()) });
+                errors.push(TreeDiagnostic { file, problem: problem.at(element.span.clone()) });
             }
             None => all().for_each(|(file, element)| library.define(file, element, errors)),
         }
         library
     }
 
-    fn define(&mut self, file: usize, element: &'a Element, errors: &mut Vec<Flaw>) {
+    fn define(&mut self, file: usize, element: &'a Element, errors: &mut Vec<TreeDiagnostic>) {
         let (pack, tree_file): &(PackId, TreeFile) = &self.files[file];
-        let mut report =
-            |problem: Problem| errors.push(Flaw { file, problem: problem.at(element.span.clone()) });
+        let mut report = |problem: Problem| {
+            errors.push(TreeDiagnostic { file, problem: problem.at(element.span.clone()) })
+        };
         let id: &str = match element.value("ID") {
             Some(id) => id,
             None if tree_file.trees().count() == 1 => "BehaviorTree",
@@ -71,8 +80,9 @@ impl<'a> Library<'a> {
         });
         let model_file: usize = model.map_or(file, |(file, _)| file);
         let ports = model.into_iter().flat_map(|(_, model)| &model.children).filter_map(Parameter::read);
-        let parameters = ports
-            .filter_map(|read| read.map_err(|problem| errors.push(Flaw { file: model_file, problem })).ok());
+        let parameters = ports.filter_map(|read| {
+            read.map_err(|problem| errors.push(TreeDiagnostic { file: model_file, problem })).ok()
+        });
         self.definitions.push(Definition {
             name,
             file,
@@ -87,7 +97,7 @@ impl<'a> Library<'a> {
     }
 
     /// The trees that a file defines and that no tree uses.
-    pub fn tops(&self, file: usize) -> Vec<usize> {
+    pub fn top_level_trees(&self, file: usize) -> Vec<usize> {
         let is_used = |id: &str| {
             let mut nodes = self.definitions.iter().flat_map(|definition| &definition.element.children);
             nodes.any(|node| node.any(&|node| node.tag == id || node.value("ID") == Some(id)))

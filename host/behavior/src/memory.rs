@@ -26,10 +26,10 @@ pub(crate) struct Run {
     pub(crate) parent: RunId,
     /// Where the run's slices of the three shared arrays start.
     pub(crate) marks: u32,
-    pub(crate) words: u32,
+    pub(crate) registers: u32,
     pub(crate) values: u32,
     /// For how many ticks some of the run's nodes have been stopping.
-    pub(crate) lingered: u16,
+    pub(crate) stopping_ticks: u16,
     /// The run's actor has left a crowd event.
     pub(crate) is_dropped: bool,
     pub(crate) is_open: bool,
@@ -40,17 +40,17 @@ pub(crate) struct Run {
 pub(crate) struct Memory {
     pub(crate) runs: Vec<Run>,
     pub(crate) marks: Vec<Mark>,
-    pub(crate) words: Vec<f64>,
+    pub(crate) registers: Vec<f64>,
     pub(crate) values: Vec<Option<Value>>,
     /// Closed runs, whose slices can be reused for the same program.
     vacant: BTreeMap<ProgramId, Vec<RunId>>,
     /// The participants of each `ForEach` that is running.
-    pub(crate) strands: BTreeMap<(RunId, Index), Vec<RunId>>,
+    pub(crate) participants: BTreeMap<(RunId, Index), Vec<RunId>>,
     /// The relation that each leaf waits for. `awaited` is the inverse map.
     pub(crate) awaits: BTreeMap<(RunId, Index), ObjectId>,
     pub(crate) awaited: BTreeMap<ObjectId, (RunId, Index)>,
     /// The nodes whose plugins have failed.
-    pub(crate) faulted: BTreeSet<(RunId, Index)>,
+    pub(crate) plugin_failures: BTreeSet<(RunId, Index)>,
 }
 
 /// The values that a mark's count takes in a leaf that has made a request.
@@ -61,8 +61,8 @@ pub(crate) mod asked {
 }
 
 impl Mark {
-    const TROUBLE: u16 = 8;
-    pub(crate) const COUNT_AT_MOST: usize = 4095;
+    const ERROR_BIT: u16 = 8;
+    pub(crate) const MAX_COUNT: usize = 4095;
 
     #[inline]
     pub(crate) fn status(self) -> Status {
@@ -81,8 +81,8 @@ impl Mark {
     }
 
     #[inline]
-    pub(crate) fn is_troubled(self) -> bool {
-        self.0 & Self::TROUBLE != 0
+    pub(crate) fn has_error(self) -> bool {
+        self.0 & Self::ERROR_BIT != 0
     }
 
     #[inline]
@@ -95,8 +95,8 @@ impl Mark {
         self.0 = self.0 & 15 | (count as u16) << 4;
     }
 
-    pub(crate) fn set_troubled(&mut self) {
-        self.0 |= Self::TROUBLE;
+    pub(crate) fn set_error(&mut self) {
+        self.0 |= Self::ERROR_BIT;
     }
 }
 
@@ -105,7 +105,7 @@ impl Memory {
     pub(crate) fn reserve<'a>(&mut self, programs: impl Iterator<Item = &'a Program> + Clone) {
         self.runs.reserve_exact(programs.clone().count());
         self.marks.reserve_exact(programs.clone().map(|program| program.nodes.len()).sum());
-        self.words.reserve_exact(programs.clone().map(|program| program.words.len()).sum());
+        self.registers.reserve_exact(programs.clone().map(|program| program.registers.len()).sum());
         self.values.reserve_exact(programs.map(|program| program.entries.len()).sum());
     }
 
@@ -119,21 +119,21 @@ impl Memory {
         let program: &Program = &programs[id as usize];
         let run: RunId = self.vacant.get_mut(&id).and_then(Vec::pop).unwrap_or_else(|| {
             let [marks, registers, values] =
-                [self.marks.len(), self.words.len(), self.values.len()].map(|start| start as u32);
+                [self.marks.len(), self.registers.len(), self.values.len()].map(|start| start as u32);
             self.runs.push(Run {
                 agent,
                 wake: 0,
                 program: id,
                 parent: 0,
                 marks,
-                words: registers,
+                registers,
                 values,
-                lingered: 0,
+                stopping_ticks: 0,
                 is_dropped: false,
                 is_open: true,
             });
             self.marks.resize(self.marks.len() + program.nodes.len(), Mark::default());
-            self.words.resize(self.words.len() + program.words.len(), 0.0);
+            self.registers.resize(self.registers.len() + program.registers.len(), 0.0);
             self.values.resize(self.values.len() + program.entries.len(), None);
             self.runs.len() as RunId - 1
         });
@@ -142,13 +142,14 @@ impl Memory {
             agent,
             wake: 0,
             parent: parent.unwrap_or(run),
-            lingered: 0,
+            stopping_ticks: 0,
             is_dropped: false,
             is_open: true,
             ..*opened
         };
         self.marks[opened.marks as usize..][..program.nodes.len()].fill(Mark::default());
-        self.words[opened.words as usize..][..program.words.len()].copy_from_slice(&program.words);
+        self.registers[opened.registers as usize..][..program.registers.len()]
+            .copy_from_slice(&program.registers);
         for (value, entry) in self.values[opened.values as usize..].iter_mut().zip(&program.entries) {
             value.clone_from(&entry.initial);
         }
@@ -158,7 +159,7 @@ impl Memory {
     /// Frees a run for reuse. Adds the relations that it still waited for to `abandoned`.
     pub(crate) fn close(&mut self, run: RunId, abandoned: &mut Vec<ObjectId>) {
         self.release(run, 0..Index::MAX, abandoned);
-        self.faulted.extract_if((run, 0)..(run, Index::MAX), |_| true).for_each(drop);
+        self.plugin_failures.extract_if((run, 0)..(run, Index::MAX), |_| true).for_each(drop);
         self.runs[run as usize].is_open = false;
         self.vacant.entry(self.run(run).program).or_default().push(run);
     }
@@ -175,8 +176,11 @@ impl Memory {
             self.awaited.remove(&relation);
             abandoned.push(relation);
         }
-        let participants: Vec<RunId> =
-            self.strands.extract_if(keys, |_, _| true).flat_map(|(_, participants)| participants).collect();
+        let participants: Vec<RunId> = self
+            .participants
+            .extract_if(keys, |_, _| true)
+            .flat_map(|(_, participants)| participants)
+            .collect();
         participants.into_iter().for_each(|participant| self.close(participant, abandoned));
     }
 
@@ -194,14 +198,18 @@ impl Memory {
     }
 
     /// The run, its parent, and so on up to the outermost run.
-    pub(crate) fn lineage(&self, run: RunId) -> impl Iterator<Item = RunId> {
+    pub(crate) fn with_ancestors(&self, run: RunId) -> impl Iterator<Item = RunId> {
         std::iter::successors(Some(run), |run| Some(self.run(*run).parent).filter(|parent| parent != run))
     }
 
     /// The run and all its participants, however deep.
-    pub(crate) fn family(&self, run: RunId) -> Vec<RunId> {
-        let participants = self.strands.range((run, 0)..(run, Index::MAX)).flat_map(|(_, participants)| participants);
-        [run].into_iter().chain(participants.flat_map(|participant| self.family(*participant))).collect()
+    pub(crate) fn with_descendants(&self, run: RunId) -> Vec<RunId> {
+        let participants =
+            self.participants.range((run, 0)..(run, Index::MAX)).flat_map(|(_, participants)| participants);
+        [run]
+            .into_iter()
+            .chain(participants.flat_map(|participant| self.with_descendants(*participant)))
+            .collect()
     }
 
     pub(crate) fn wake(&mut self, mut run: RunId) {
@@ -217,7 +225,7 @@ impl Memory {
     /// The run that holds an entry, and the entry's definition.
     pub(crate) fn locate<'a>(&self, programs: &'a [Program], run: RunId, slot: Slot) -> (&Run, &'a Entry) {
         let outwards: u8 = programs[self.run(run).program as usize].depth - slot.depth;
-        let holder: &Run = self.run(self.lineage(run).nth(outwards.into()).unwrap_or(run));
+        let holder: &Run = self.run(self.with_ancestors(run).nth(outwards.into()).unwrap_or(run));
         (holder, &programs[holder.program as usize].entries[slot.index as usize])
     }
 
@@ -227,7 +235,7 @@ impl Memory {
 
     /// Sets entries of the run's own blackboard by name. Unknown names and values of the wrong type are
     /// ignored.
-    pub(crate) fn pass(
+    pub(crate) fn set_by_name(
         &mut self,
         (programs, world): (&[Program], &World),
         run: RunId,
@@ -250,14 +258,14 @@ impl Memory {
     ) -> Result<(), String> {
         let (holder, entry): (&Run, &Entry) = self.locate(programs, run, slot);
         let (position, stamp): (u32, Option<u32>) =
-            (holder.values + slot.index, entry.stamp.map(|stamp| holder.words + stamp));
+            (holder.values + slot.index, entry.write_counter.map(|stamp| holder.registers + stamp));
         self.values[position as usize] = match (value, &entry.value_type) {
             (Some(value), Some(wanted)) => Some(world.convert(&value, wanted).ok_or_else(|| {
-                format!("`{}` is {wanted}, and cannot be `{}`", entry.name, world.spell(&value))
+                format!("`{}` is {wanted}, and cannot be `{}`", entry.name, world.format_value(&value))
             })?),
             (value, _) => value,
         };
-        stamp.into_iter().for_each(|stamp| self.words[stamp as usize] += 1.0);
+        stamp.into_iter().for_each(|stamp| self.registers[stamp as usize] += 1.0);
         Ok(())
     }
 }

@@ -5,7 +5,7 @@ use storm_world::catalog::{Field, NodeKind, Verb};
 use storm_world::declarations::{Flow, Shape};
 use storm_world::{Catalog, Value, format_number};
 
-use crate::builtin::{ADDED, Builtin, ORIGINAL};
+use crate::builtin::{ADDED, Builtin, STANDARD};
 use crate::parameter::type_name;
 use crate::{Parameter, Tree};
 
@@ -74,7 +74,7 @@ pub fn of_node(node: &NodeKind) -> Listing {
         let default: Option<String> = match &field.default {
             Value::Number(si) => Some(format!(
                 "{} {}",
-                format_number(field.value_type.unit.express(*si)),
+                format_number(field.value_type.unit.value_in_unit(*si)),
                 field.value_type.unit.symbol()
             )),
             Value::Flag(flag) => Some(flag.to_string()),
@@ -131,7 +131,7 @@ pub fn of_tree(tree: &Tree) -> Listing {
 
 /// The nodes that the host implements.
 pub fn builtins() -> impl Iterator<Item = Listing> {
-    ORIGINAL.iter().chain(ADDED).map(of_builtin)
+    STANDARD.iter().chain(ADDED).map(of_builtin)
 }
 
 /// What Storm and its plugins add to BehaviorTree.CPP's nodes.

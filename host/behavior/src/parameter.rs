@@ -6,7 +6,7 @@ use crate::xml::{Attribute, Element};
 
 /// The role in which a smart event claims an argument while it lasts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Part {
+pub enum CastRole {
     Actor,
     Prop,
 }
@@ -18,7 +18,7 @@ pub struct Parameter {
     pub type_name: String,
     /// None accepts any value.
     pub value_type: Option<ValueType>,
-    pub part: Option<Part>,
+    pub cast_role: Option<CastRole>,
     pub is_output: bool,
     pub(crate) default: Option<Attribute>,
 }
@@ -44,7 +44,7 @@ impl Parameter {
             doc: port.text.split_whitespace().collect::<Vec<&str>>().join(" "),
             type_name: port.value("type").unwrap_or_default().trim().to_owned(),
             value_type,
-            part: cast_role,
+            cast_role,
             is_output: port.tag == "output_port",
             default: port.attribute("default").cloned(),
         }))
@@ -52,8 +52,8 @@ impl Parameter {
 }
 
 /// Parses a port's type. An unknown type accepts any value, since it may be any C++ type.
-fn type_named(name: &str) -> Result<(Option<ValueType>, Option<Part>), Problem> {
-    const OURS: [&str; 9] =
+fn type_named(name: &str) -> Result<(Option<ValueType>, Option<CastRole>), Problem> {
+    const STORM_TYPES: [&str; 9] =
         ["actor", "actors", "prop", "props", "object", "objects", "position", "number", "integer"];
     if let Some(item) =
         name.strip_suffix("[]").or_else(|| name.strip_prefix("std::vector<")?.strip_suffix('>'))
@@ -62,9 +62,9 @@ fn type_named(name: &str) -> Result<(Option<ValueType>, Option<Part>), Problem> 
             if item.contains(['[', '<']) { (None, None) } else { type_named(item.trim())? };
         return Ok((value_type.map(|item_type| item_type.listed(true)), cast_role));
     }
-    let cast_role: Option<Part> = match name {
-        "actor" | "actors" => Some(Part::Actor),
-        "prop" | "props" => Some(Part::Prop),
+    let cast_role: Option<CastRole> = match name {
+        "actor" | "actors" => Some(CastRole::Actor),
+        "prop" | "props" => Some(CastRole::Prop),
         _ => None,
     };
     let value_type: Option<ValueType> = match name {
@@ -82,7 +82,9 @@ fn type_named(name: &str) -> Result<(Option<ValueType>, Option<Part>), Problem> 
     };
     let may_be_typo: bool =
         name.len() > 3 && name.chars().all(|next| next.is_ascii_lowercase()) && name != "vector";
-    match suggestion(name, OURS).filter(|help| value_type.is_none() && may_be_typo && help.starts_with("did")) {
+    match suggestion(name, STORM_TYPES)
+        .filter(|help| value_type.is_none() && may_be_typo && help.starts_with("did"))
+    {
         Some(help) => Err(Problem::new(format!("unknown type `{name}`")).help(help)),
         None => Ok((value_type, cast_role)),
     }

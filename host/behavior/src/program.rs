@@ -41,7 +41,7 @@ pub(crate) struct Program {
     pub(crate) labels: Vec<Label>,
     pub(crate) entries: Vec<Entry>,
     /// The initial values of the registers, which are the numbers that nodes keep between ticks.
-    pub(crate) words: Vec<f64>,
+    pub(crate) registers: Vec<f64>,
     /// The entry `_reason`, in a tree whose nodes can say why they failed.
     pub(crate) reason: Option<Slot>,
 }
@@ -53,7 +53,7 @@ pub(crate) struct Node {
     pub(crate) position: u16,
     pub(crate) children: Box<[Index]>,
     /// The node's first register, if it has any.
-    pub(crate) word: u32,
+    pub(crate) first_register: u32,
     pub(crate) hooks: Option<Box<Hooks>>,
 }
 
@@ -63,14 +63,14 @@ pub(crate) struct Label {
     pub(crate) tag: String,
     pub(crate) name: Option<String>,
     /// The tags, names and ordinals from the root down to the node.
-    pub(crate) place: String,
+    pub(crate) path: String,
     /// A hash of the node and its descendants as they were written.
-    pub(crate) print: u64,
+    pub(crate) fingerprint: u64,
     pub(crate) ports: String,
     pub(crate) file: Arc<str>,
     pub(crate) line: usize,
     /// The name of each of the node's registers.
-    pub(crate) words: Vec<String>,
+    pub(crate) register_names: Vec<String>,
 }
 
 /// The address of an entry: the depth of the enclosing program that holds it, and its index there.
@@ -91,7 +91,7 @@ pub(crate) struct Entry {
     pub(crate) value_type: Option<ValueType>,
     pub(crate) initial: Option<Value>,
     /// The register that counts writes to the entry, if a node watches for those.
-    pub(crate) stamp: Option<u32>,
+    pub(crate) write_counter: Option<u32>,
 }
 
 /// Where the value of a port comes from.
@@ -145,10 +145,10 @@ pub(crate) struct Time(pub(crate) Input, pub(crate) f64);
 
 /// Whether a sequence or fallback is the plain, the `Async` or the `WithMemory` variant.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Pace {
+pub(crate) enum SeriesKind {
     Plain,
     Async,
-    Remembering,
+    WithMemory,
 }
 
 /// What a node does.
@@ -156,7 +156,7 @@ pub(crate) enum Op {
     /// A sequence or a fallback. It ends early when a child returns `ends_on`.
     Series {
         ends_on: Status,
-        pace: Pace,
+        kind: SeriesKind,
     },
     Reactive {
         ends_on: Status,
@@ -247,15 +247,15 @@ pub(crate) enum Op {
     Plugin {
         kind: NodeId,
         is_action: bool,
-        fields: Box<[Feed]>,
+        fields: Box<[FieldSource]>,
     },
 }
 
 /// Where one field of a plugin's node is read from and written to.
-pub(crate) enum Feed {
+pub(crate) enum FieldSource {
     Number(f64),
     /// Numeric memory, in one of the program's registers.
-    Word(u32),
+    Register(u32),
     Input(Input),
     /// Other memory, or a port that is written. The plugin gets the field's default unless `is_read` is true
     /// and the entry is set.
@@ -276,7 +276,7 @@ impl Status {
         if self == Self::Success { Self::Failure } else { Self::Success }
     }
 
-    pub(crate) fn of(has_succeeded: bool) -> Self {
+    pub(crate) fn from_success(has_succeeded: bool) -> Self {
         if has_succeeded { Self::Success } else { Self::Failure }
     }
 
@@ -294,7 +294,7 @@ impl Status {
     }
 
     /// Parses a status that a node can return.
-    pub(crate) fn named(name: &str) -> Option<Self> {
+    pub(crate) fn from_name(name: &str) -> Option<Self> {
         let results: [Self; 4] = [Self::Success, Self::Failure, Self::Running, Self::Skipped];
         results.into_iter().find(|status| status.name().eq_ignore_ascii_case(name.trim()))
     }
@@ -313,7 +313,7 @@ impl Program {
     }
 
     /// The names of the entries that can be set from outside the tree.
-    pub(crate) fn open_entries(&self) -> impl Iterator<Item = &str> {
+    pub(crate) fn public_entries(&self) -> impl Iterator<Item = &str> {
         let root_entries = self.entries.iter().filter(|entry| entry.holder.is_none());
         root_entries.map(|entry| entry.name.as_str()).filter(|name| !name.starts_with('_'))
     }

@@ -7,11 +7,11 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use storm_world::{ObjectId, Value, World, is_default};
 
-use crate::events::{Play, Stage};
+use crate::events::{SmartEvent, SmartEventPhase};
 use crate::memory::RunId;
 use crate::run_record::{Destination, RunRecord};
-use crate::walk::Order;
-use crate::{Behavior, Repertoire, State};
+use crate::walk::Signal;
+use crate::{Behavior, State, TreeSet};
 
 /// The serializable form of `Behavior`.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -35,7 +35,7 @@ struct AgentRecord {
     tree: String,
     run: RunRecord,
     #[serde(default, skip_serializing_if = "is_default")]
-    yielding: Option<Order>,
+    yielding: Option<Signal>,
     #[serde(default, skip_serializing_if = "is_default")]
     held: Option<u64>,
 }
@@ -52,7 +52,7 @@ struct EventRecord {
     claims: Vec<ObjectId>,
     leaving: Vec<ObjectId>,
     lead: Option<ObjectId>,
-    stage: Stage,
+    stage: SmartEventPhase,
     run: Option<RunRecord>,
 }
 
@@ -70,12 +70,12 @@ impl Record {
     pub fn for_hashing(mut self) -> Self {
         let runs = self.agents.iter_mut().map(|agent| &mut agent.run);
         runs.chain(self.events.iter_mut().filter_map(|event| event.run.as_mut()))
-            .for_each(RunRecord::forget_prints);
+            .for_each(RunRecord::clear_fingerprints);
         self
     }
 
     /// The first tree that the record runs and the tree set lacks.
-    pub fn missing_tree(&self, tree_set: &Repertoire) -> Option<&str> {
+    pub fn missing_tree(&self, tree_set: &TreeSet) -> Option<&str> {
         let mut names =
             self.agents.iter().map(|agent| &agent.tree).chain(self.events.iter().map(|event| &event.tree));
         names.find(|name| tree_set.trees.iter().all(|tree| tree.name.full != **name)).map(String::as_str)
@@ -84,15 +84,17 @@ impl Record {
 
 impl Behavior {
     pub fn record(&self) -> Record {
-        let (tree_set, state): (&Repertoire, &State) = (&self.repertoire, &self.state);
-        let agents = tree_set.agents.iter().zip(&state.minds).map(|((agent, default_tree), agent_state)| AgentRecord {
-            agent: *agent,
-            tree: tree_set.trees[default_tree.tree].name.full.clone(),
-            run: state.memory.record(&tree_set.programs, agent_state.run, &default_tree.arguments),
-            yielding: state.yielding.get(agent).copied(),
-            held: state.held.get(agent).copied(),
+        let (tree_set, state): (&TreeSet, &State) = (&self.tree_set, &self.state);
+        let agents = tree_set.agents.iter().zip(&state.agents).map(|((agent, default_tree), agent_state)| {
+            AgentRecord {
+                agent: *agent,
+                tree: tree_set.trees[default_tree.tree].name.full.clone(),
+                run: state.memory.record(&tree_set.programs, agent_state.run, &default_tree.arguments),
+                yielding: state.yielding.get(agent).copied(),
+                held: state.commanded.get(agent).copied(),
+            }
         });
-        let events = state.plays.all.iter().map(|(number, smart_event)| EventRecord {
+        let events = state.smart_events.all.iter().map(|(number, smart_event)| EventRecord {
             number: *number,
             tree: tree_set.trees[smart_event.tree].name.full.clone(),
             priority: smart_event.priority,
@@ -102,22 +104,22 @@ impl Behavior {
                 .cast
                 .iter()
                 .copied()
-                .filter(|member| state.plays.claims.get(member) == Some(number))
+                .filter(|member| state.smart_events.claims.get(member) == Some(number))
                 .collect(),
             leaving: smart_event.leaving.clone(),
             lead: smart_event.lead,
-            stage: smart_event.stage.clone(),
+            stage: smart_event.phase.clone(),
             run: smart_event.run.map(|run| state.memory.record(&tree_set.programs, run, &[])),
         });
         let name = |trigger: &usize| tree_set.triggers[*trigger].source.node.clone();
         Record {
             agents: agents.collect(),
             events: events.collect(),
-            count: state.plays.count,
-            raised: state.watch.raised.iter().map(|(trigger, anchor)| (name(trigger), *anchor)).collect(),
-            troubled: state.watch.troubled.iter().map(name).collect(),
+            count: state.smart_events.count,
+            raised: state.triggers.raised.iter().map(|(trigger, anchor)| (name(trigger), *anchor)).collect(),
+            troubled: state.triggers.errored.iter().map(name).collect(),
             watched: state
-                .watch
+                .triggers
                 .requests
                 .iter()
                 .map(|(relation, (verb, objects))| (*relation, verb.clone(), objects.clone()))
@@ -129,14 +131,15 @@ impl Behavior {
     /// Rebuilds the state from a record. Running leaves carry on if their nodes still exist, and the requests
     /// of the others are ended. A reload sets `clears_errors`, so that failed nodes get another try.
     pub fn restore(
-        tree_set: Arc<Repertoire>,
+        tree_set: Arc<TreeSet>,
         world: &mut World,
         (record, successor): (&Record, &dyn Fn(ObjectId) -> Option<ObjectId>),
         clears_errors: bool,
     ) -> Self {
         let mut behavior: Self = Self::start(tree_set.clone(), world);
         let state: &mut State = Arc::make_mut(&mut behavior.state);
-        let destination: Destination<'_> = Destination { programs: &tree_set.programs, world, successor, revives: clears_errors };
+        let destination: Destination<'_> =
+            Destination { programs: &tree_set.programs, world, successor, clears_errors };
         // A tree whose pack was renamed is still the same tree.
         let find = |name: &str| {
             let trees = || tree_set.trees.iter();
@@ -152,17 +155,21 @@ impl Behavior {
                 continue;
             };
             if find(&saved.tree) == Some(tree_set.agents[position].1.tree) {
-                state.memory.restore(&destination, state.minds[position].run, &saved.run);
+                state.memory.restore(&destination, state.agents[position].run, &saved.run);
             }
             state.yielding.extend(saved.yielding.map(|signal| (agent, signal)));
-            state.held.extend(saved.held.map(|until| (agent, until)));
+            state.commanded.extend(saved.held.map(|until| (agent, until)));
         }
         for saved in &record.events {
-            find(&saved.tree).into_iter().for_each(|tree| state.restore_event(&tree_set, &destination, tree, saved));
+            find(&saved.tree)
+                .into_iter()
+                .for_each(|tree| state.restore_event(&tree_set, &destination, tree, saved));
         }
-        state.plays.count =
-            record.count.min(u64::MAX / 2).max(state.plays.all.keys().next_back().copied().unwrap_or(0));
-        state.restore_watch(&tree_set, &destination, record);
+        state.smart_events.count = record
+            .count
+            .min(u64::MAX / 2)
+            .max(state.smart_events.all.keys().next_back().copied().unwrap_or(0));
+        state.restore_triggers(&tree_set, &destination, record);
 
         let runs = record
             .agents
@@ -174,11 +181,12 @@ impl Behavior {
         state.orphans = relations
             .filter(|relation| world.exists(*relation) && !state.memory.awaited.contains_key(relation))
             .collect();
-        for (agent_state, (agent, _)) in state.minds.iter_mut().zip(&tree_set.agents) {
-            agent_state.is_away = state.plays.claims.contains_key(agent) || state.held.contains_key(agent);
+        for (agent_state, (agent, _)) in state.agents.iter_mut().zip(&tree_set.agents) {
+            agent_state.is_suspended =
+                state.smart_events.claims.contains_key(agent) || state.commanded.contains_key(agent);
         }
-        for (member, number) in &state.plays.claims {
-            world.set_event(*member, Some(&tree_set.trees[state.plays.all[number].tree].name.short));
+        for (member, number) in &state.smart_events.claims {
+            world.set_event(*member, Some(&tree_set.trees[state.smart_events.all[number].tree].name.short));
         }
         behavior
     }
@@ -187,7 +195,7 @@ impl Behavior {
 impl State {
     fn restore_event(
         &mut self,
-        tree_set: &Repertoire,
+        tree_set: &TreeSet,
         destination: &Destination<'_>,
         tree: usize,
         saved: &EventRecord,
@@ -198,56 +206,60 @@ impl State {
         let (cast, lead): (Vec<ObjectId>, Option<ObjectId>) =
             (successors(&saved.cast), saved.lead.and_then(destination.successor));
         let run: Option<RunId> = saved.run.as_ref().map(|record| {
-            let run: RunId = self.memory.open(destination.programs, tree_set.program_for(lead, tree), lead, None);
+            let run: RunId =
+                self.memory.open(destination.programs, tree_set.program_for(lead, tree), lead, None);
             self.memory.restore(destination, run, record);
             run
         });
-        let is_intact: bool = (cast.len() == saved.cast.len() || tree_set.trees[tree].terms.is_crowd)
-            && (run.is_some() || saved.stage != Stage::Running);
-        let edited = || Stage::Ending {
-            outcome: crate::Outcome::Failure,
+        let is_intact: bool = (cast.len() == saved.cast.len() || tree_set.trees[tree].settings.is_crowd)
+            && (run.is_some() || saved.stage != SmartEventPhase::Running);
+        let edited = || SmartEventPhase::Ending {
+            outcome: crate::EndStatus::Failure,
             reason: Some("the files were edited".to_owned()),
         };
         let members: BTreeSet<&ObjectId> = cast.iter().collect();
         let number: u64 = saved.number.min(u64::MAX / 2);
-        self.plays.claims.extend(
+        self.smart_events.claims.extend(
             successors(&saved.claims)
                 .into_iter()
                 .filter(|member| members.contains(member))
                 .map(|member| (member, number)),
         );
-        let arguments =
-            saved.arguments.iter().map(|(name, value)| (name.clone(), value.map_objects(&destination.successor)));
-        let phase: Stage = if is_intact { saved.stage.clone() } else { edited() };
-        let smart_event: Play = Play {
+        let arguments = saved
+            .arguments
+            .iter()
+            .map(|(name, value)| (name.clone(), value.map_objects(&destination.successor)));
+        let phase: SmartEventPhase = if is_intact { saved.stage.clone() } else { edited() };
+        let smart_event: SmartEvent = SmartEvent {
             tree,
             priority: saved.priority,
             arguments: arguments.collect(),
             cast,
             lead,
-            stage: phase,
+            phase,
             run,
             leaving: successors(&saved.leaving),
         };
-        self.plays.all.insert(number, smart_event);
+        self.smart_events.all.insert(number, smart_event);
     }
 
-    fn restore_watch(&mut self, tree_set: &Repertoire, destination: &Destination<'_>, record: &Record) {
-        let find =
-            |name: &String| tree_set.triggers.iter().position(|trigger| trigger.source.node == *name);
-        self.watch.raised = record
+    fn restore_triggers(&mut self, tree_set: &TreeSet, destination: &Destination<'_>, record: &Record) {
+        let find = |name: &String| tree_set.triggers.iter().position(|trigger| trigger.source.node == *name);
+        self.triggers.raised = record
             .raised
             .iter()
             .filter_map(|(name, anchor)| Some((find(name)?, anchor.and_then(destination.successor))))
             .collect();
-        self.watch.troubled = record.troubled.iter().filter(|_| !destination.revives).filter_map(find).collect();
+        self.triggers.errored =
+            record.troubled.iter().filter(|_| !destination.clears_errors).filter_map(find).collect();
         let request = |(relation, verb, objects): &(ObjectId, String, Vec<ObjectId>)| {
-            let objects: Vec<ObjectId> = objects.iter().copied().map(destination.successor).collect::<Option<_>>()?;
+            let objects: Vec<ObjectId> =
+                objects.iter().copied().map(destination.successor).collect::<Option<_>>()?;
             Some((
                 (destination.successor)(*relation).filter(|relation| destination.world.exists(*relation))?,
                 (verb.clone(), objects),
             ))
         };
-        self.watch.requests = record.watched.iter().filter_map(request).collect();
+        self.triggers.requests = record.watched.iter().filter_map(request).collect();
     }
 }

@@ -9,14 +9,14 @@ use storm_world::{Content, ObjectId, Problem, TICKS_PER_SECOND, Value, ValueType
 use crate::compile::Compiler;
 use crate::library::find_tree;
 use crate::program::{Program, ProgramId};
-use crate::{Findings, Flaw, Library, Parameter, Setting, Trigger};
+use crate::{CompileMode, CompileReport, Library, Parameter, TreeDiagnostic, Trigger};
 
 /// All the behavior that a scenario defines.
 #[derive(Default)]
-pub struct Repertoire {
+pub struct TreeSet {
     pub trees: Vec<Tree>,
     /// Each agent's default tree, sorted by the agent's id.
-    pub agents: Vec<(ObjectId, Arc<Habit>)>,
+    pub agents: Vec<(ObjectId, Arc<DefaultTree>)>,
     pub triggers: Vec<Trigger>,
     /// Whether the timeline leaves out what trees request.
     pub is_quiet: bool,
@@ -27,26 +27,26 @@ pub struct Tree {
     pub name: Name,
     pub doc: String,
     pub parameters: Vec<Parameter>,
-    pub terms: Terms,
+    pub settings: SmartEventSettings,
     /// The error to report on use, if the tree names an object that this scenario lacks.
-    pub absence: Option<Flaw>,
+    pub missing_object: Option<TreeDiagnostic>,
     pub(crate) program: ProgramId,
 }
 
 /// How a tree runs as a smart event.
 #[derive(Clone, Copy)]
-pub struct Terms {
+pub struct SmartEventSettings {
     pub priority: i64,
     /// Whether the smart event carries on when it loses an actor.
     pub is_crowd: bool,
     /// How many ticks it waits for a busy cast. With 0, it is dropped at once.
-    pub patience: u64,
+    pub wait_ticks: u64,
     /// Whether its actors' default trees resume afterwards, instead of starting again.
     pub resumes: bool,
 }
 
 /// The tree that an agent runs when it is neither in a smart event nor under command.
-pub struct Habit {
+pub struct DefaultTree {
     pub tree: usize,
     pub arguments: Vec<(String, Value)>,
     /// How many ticks the tree waits after the agent has carried out a command.
@@ -58,28 +58,24 @@ pub struct Habit {
 #[derive(Default)]
 pub struct Variants(Vec<ProgramId>);
 
-impl Default for Terms {
+impl Default for SmartEventSettings {
     fn default() -> Self {
-        Self { priority: 1, is_crowd: false, patience: 0, resumes: false }
+        Self { priority: 1, is_crowd: false, wait_ticks: 0, resumes: false }
     }
 }
 
-impl Habit {
-    pub const USUAL_PAUSE: u64 = 20 * TICKS_PER_SECOND as u64;
+impl DefaultTree {
+    pub const DEFAULT_PAUSE: u64 = 20 * TICKS_PER_SECOND as u64;
 }
 
-impl Repertoire {
+impl TreeSet {
     /// Compiles every tree, and leaves the agents and triggers empty. The result must not be run if there
     /// were errors.
-    pub fn compile(library: &Library<'_>, mode: Setting, report: &mut Findings) -> Self {
+    pub fn compile(library: &Library<'_>, mode: CompileMode, report: &mut CompileReport) -> Self {
         let mut tree_set: Self = Self::default();
         for (tree, definition) in library.definitions.iter().enumerate() {
-            let (program, missing_object): (ProgramId, Option<Flaw>) = Compiler::compile(
-                library,
-                (tree, &BTreeMap::new()),
-                mode,
-                (&mut tree_set.programs, report),
-            );
+            let (program, missing_object): (ProgramId, Option<TreeDiagnostic>) =
+                Compiler::compile(library, (tree, &BTreeMap::new()), mode, (&mut tree_set.programs, report));
             tree_set.trees.push(Tree {
                 name: definition.name.clone(),
                 doc: definition
@@ -90,8 +86,8 @@ impl Repertoire {
                     .collect::<Vec<&str>>()
                     .join(" "),
                 parameters: definition.parameters.clone(),
-                terms: Terms::default(),
-                absence: missing_object.filter(|_| mode == Setting::Scenario),
+                settings: SmartEventSettings::default(),
+                missing_object: missing_object.filter(|_| mode == CompileMode::Scenario),
                 program,
             });
         }
@@ -99,14 +95,15 @@ impl Repertoire {
     }
 
     /// Compiles every tree again with `overrides`, which maps trees to their replacements.
-    pub fn vary(
+    pub fn compile_variants(
         &mut self,
         library: &Library<'_>,
         overrides: &BTreeMap<usize, usize>,
-        report: &mut Findings,
+        report: &mut CompileReport,
     ) -> Variants {
         let compile = |tree: usize| {
-            Compiler::compile(library, (tree, overrides), Setting::Scenario, (&mut self.programs, report)).0
+            Compiler::compile(library, (tree, overrides), CompileMode::Scenario, (&mut self.programs, report))
+                .0
         };
         Variants((0..self.trees.len()).map(compile).collect())
     }
@@ -122,16 +119,20 @@ impl Repertoire {
     }
 
     /// The type of an entry of an agent's default tree. The outer None means that the agent has no such tree.
-    pub fn own_entry_type(&self, agent: ObjectId, name: &str) -> Option<Result<Option<&ValueType>, Problem>> {
+    pub fn agent_entry_type(
+        &self,
+        agent: ObjectId,
+        name: &str,
+    ) -> Option<Result<Option<&ValueType>, Problem>> {
         let tree: usize = self.agents[self.agent_position(agent)?].1.tree;
         Some(self.entry_type(self.program_for(Some(agent), tree), name))
     }
 
     /// The entries of an agent's default tree that can be set.
-    pub fn own_entries(&self, agent: ObjectId) -> impl Iterator<Item = &str> {
+    pub fn agent_entries(&self, agent: ObjectId) -> impl Iterator<Item = &str> {
         let tree: Option<usize> = self.agent_position(agent).map(|position| self.agents[position].1.tree);
         let program = tree.map(|tree| &self.programs[self.program_for(Some(agent), tree) as usize]);
-        program.into_iter().flat_map(Program::open_entries)
+        program.into_iter().flat_map(Program::public_entries)
     }
 
     fn entry_type(&self, program: ProgramId, name: &str) -> Result<Option<&ValueType>, Problem> {
@@ -140,15 +141,23 @@ impl Repertoire {
         root_entries()
             .find(|entry| entry.name == name)
             .map(|entry| entry.value_type.as_ref())
-            .ok_or_else(|| Problem::unknown("parameter", name, program.open_entries()))
+            .ok_or_else(|| Problem::unknown("parameter", name, program.public_entries()))
     }
 
     pub fn require_arguments(&self, tree: usize, given: &[&str]) -> Result<(), Problem> {
         let tree: &Tree = &self.trees[tree];
-        match tree.parameters.iter().find(|parameter| parameter.is_required() && !given.contains(&parameter.name.as_str())) {
+        match tree
+            .parameters
+            .iter()
+            .find(|parameter| parameter.is_required() && !given.contains(&parameter.name.as_str()))
+        {
             Some(missing) => Err(Problem::new(format!("`{}` needs `{}`", tree.name, missing.name))),
-            None => tree.absence.as_ref().map_or(Ok(()), |missing_object| {
-                Err(missing_object.problem.clone().at(0..0).within(format_args!("`{}` cannot run here", tree.name)))
+            None => tree.missing_object.as_ref().map_or(Ok(()), |missing_object| {
+                Err(missing_object
+                    .problem
+                    .clone()
+                    .at(0..0)
+                    .within(format_args!("`{}` cannot run here", tree.name)))
             }),
         }
     }

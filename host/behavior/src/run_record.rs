@@ -63,15 +63,15 @@ pub(crate) struct Destination<'a> {
     /// Maps an object's id in the record to its id in the world.
     pub(crate) successor: &'a dyn Fn(ObjectId) -> Option<ObjectId>,
     /// Whether nodes that have had an error get another try.
-    pub(crate) revives: bool,
+    pub(crate) clears_errors: bool,
 }
 
 impl RunRecord {
     /// Fingerprints depend on how a file is written, so the state hash leaves them out.
-    pub(crate) fn forget_prints(&mut self) {
+    pub(crate) fn clear_fingerprints(&mut self) {
         for node in &mut self.nodes {
             node.print = 0;
-            node.strands.iter_mut().for_each(Self::forget_prints);
+            node.strands.iter_mut().for_each(Self::clear_fingerprints);
         }
     }
 
@@ -83,7 +83,7 @@ impl RunRecord {
     }
 }
 
-fn namesakes<'a>(
+fn siblings_named<'a>(
     program: &'a Program,
     siblings: &'a [Index],
     tag: &'a str,
@@ -104,7 +104,8 @@ impl Memory {
         let mut entries: BTreeMap<Option<Index>, Entries> = BTreeMap::new();
         for (entry, value) in program.entries.iter().zip(&self.values[run.values as usize..]) {
             let argument = arguments.iter().find(|(name, _)| entry.holder.is_none() && *name == entry.name);
-            let writes: f64 = entry.stamp.map_or(0.0, |stamp| self.words[(run.words + stamp) as usize]);
+            let writes: f64 =
+                entry.write_counter.map_or(0.0, |stamp| self.registers[(run.registers + stamp) as usize]);
             if writes > 0.0 || value.as_ref() != argument.map(|(_, value)| value).or(entry.initial.as_ref()) {
                 entries.entry(entry.holder).or_default().insert(entry.name.clone(), (value.clone(), writes));
             }
@@ -113,7 +114,7 @@ impl Memory {
         self.record_node(programs, id, (ROOT, 0), &mut entries, &mut nodes);
         RunRecord {
             agent: run.agent,
-            lingered: run.lingered,
+            lingered: run.stopping_ticks,
             dropped: run.is_dropped,
             entries: entries.remove(&None).unwrap_or_default(),
             nodes,
@@ -131,28 +132,27 @@ impl Memory {
         let program: &Program = &programs[self.run(run).program as usize];
         let (node, label, mark): (&Node, &Label, Mark) =
             (&program.nodes[index as usize], &program.labels[index as usize], self.mark(run, index));
-        let registers = label
-            .words
-            .iter()
-            .zip(node.word as usize..)
-            .map(|(name, register)| (name, self.words[self.run(run).words as usize + register], register));
+        let registers =
+            label.register_names.iter().zip(node.first_register as usize..).map(|(name, register)| {
+                (name, self.registers[self.run(run).registers as usize + register], register)
+            });
         let siblings: &[Index] =
             if index == ROOT { &[] } else { &program.nodes[node.parent as usize].children };
-        let participants = self.strands.get(&(run, index)).into_iter().flatten();
+        let participants = self.participants.get(&(run, index)).into_iter().flatten();
         let record: NodeRecord = NodeRecord {
             at: (parent, node.position.into()),
             tag: label.tag.clone(),
             name: label.name.clone(),
-            ordinal: namesakes(program, siblings, &label.tag, &label.name)
+            ordinal: siblings_named(program, siblings, &label.tag, &label.name)
                 .take_while(|other| *other != index)
                 .count(),
-            print: label.print,
+            print: label.fingerprint,
             status: mark.status(),
             count: mark.count(),
-            troubled: mark.is_troubled(),
-            faulted: self.faulted.contains(&(run, index)),
+            troubled: mark.has_error(),
+            faulted: self.plugin_failures.contains(&(run, index)),
             words: registers
-                .filter(|(_, value, register)| *value != program.words[*register])
+                .filter(|(_, value, register)| *value != program.registers[*register])
                 .map(|(name, value, _)| (name.clone(), value))
                 .collect(),
             entries: entries.remove(&Some(index)).unwrap_or_default(),
@@ -173,7 +173,7 @@ impl Memory {
     /// `run` must be fresh. The record may come from another version of the tree, and may be damaged.
     pub(crate) fn restore(&mut self, destination: &Destination<'_>, run: RunId, record: &RunRecord) {
         let program: &Program = &destination.programs[self.run(run).program as usize];
-        let matches: Vec<Option<Index>> = places(program, &record.nodes);
+        let matches: Vec<Option<Index>> = match_nodes(program, &record.nodes);
         self.restore_entries(destination, run, None, &record.entries);
         let mut is_stopping: bool = false;
         for (position, (saved, index)) in record.nodes.iter().zip(&matches).enumerate() {
@@ -186,7 +186,7 @@ impl Memory {
                 .zip(&matches)
                 .skip(position + 1)
                 .filter(|(child, _)| child.at.0 == position);
-            let moves: BTreeMap<usize, usize> = match saved.print == label.print {
+            let moves: BTreeMap<usize, usize> = match saved.print == label.fingerprint {
                 true => (0..node.children.len()).map(|position| (position, position)).collect(),
                 false => children
                     .filter_map(|(child, matched)| {
@@ -199,7 +199,8 @@ impl Memory {
             is_stopping |= saved.status == Status::Stopping;
         }
         let restored: &mut Run = &mut self.runs[run as usize];
-        (restored.lingered, restored.is_dropped) = (record.lingered.max(is_stopping.into()), record.dropped);
+        (restored.stopping_ticks, restored.is_dropped) =
+            (record.lingered.max(is_stopping.into()), record.dropped);
     }
 
     /// `moves` maps the old positions of the node's children to their new ones.
@@ -210,15 +211,18 @@ impl Memory {
         saved: &NodeRecord,
         moves: &BTreeMap<usize, usize>,
     ) {
-        let Run { program, words: registers, values, .. } = *self.run(run);
+        let Run { program, registers, values, .. } = *self.run(run);
         let program: &Program = &destination.programs[program as usize];
         let (node, label): (&Node, &Label) =
             (&program.nodes[index as usize], &program.labels[index as usize]);
-        for (name, register) in label.words.iter().zip((registers + node.word) as usize..) {
-            self.words[register] = saved.words.get(name).copied().unwrap_or(self.words[register]);
+        for (name, register) in label.register_names.iter().zip((registers + node.first_register) as usize..)
+        {
+            self.registers[register] = saved.words.get(name).copied().unwrap_or(self.registers[register]);
         }
-        let relation: Option<ObjectId> =
-            saved.awaits.and_then(destination.successor).filter(|relation| destination.world.exists(*relation));
+        let relation: Option<ObjectId> = saved
+            .awaits
+            .and_then(destination.successor)
+            .filter(|relation| destination.world.exists(*relation));
         let count: usize = match &node.op {
             Op::Verb { .. } | Op::Plugin { .. }
                 if node.children.is_empty()
@@ -250,26 +254,36 @@ impl Memory {
             }
             Op::ForEach { body, .. } => {
                 for participant in &saved.strands {
-                    let participant_run: RunId =
-                        self.open(destination.programs, *body, participant.agent.and_then(destination.successor), Some(run));
-                    self.strands.entry((run, index)).or_default().push(participant_run);
+                    let participant_run: RunId = self.open(
+                        destination.programs,
+                        *body,
+                        participant.agent.and_then(destination.successor),
+                        Some(run),
+                    );
+                    self.participants.entry((run, index)).or_default().push(participant_run);
                     self.restore(destination, participant_run, participant);
                 }
                 saved.count
             }
             _ => saved.count,
         };
-        self.faulted.extend((saved.faulted && !destination.revives).then_some((run, index)));
+        self.plugin_failures.extend((saved.faulted && !destination.clears_errors).then_some((run, index)));
         let mark: &mut Mark = self.mark_mut(run, index);
         mark.set_status(saved.status);
-        mark.set_count(count.min(Mark::COUNT_AT_MOST));
-        if saved.troubled && !destination.revives {
-            mark.set_troubled();
+        mark.set_count(count.min(Mark::MAX_COUNT));
+        if saved.troubled && !destination.clears_errors {
+            mark.set_error();
         }
     }
 
     /// A value that no longer fits its entry is left out.
-    fn restore_entries(&mut self, destination: &Destination<'_>, run: RunId, holder: Option<Index>, saved: &Entries) {
+    fn restore_entries(
+        &mut self,
+        destination: &Destination<'_>,
+        run: RunId,
+        holder: Option<Index>,
+        saved: &Entries,
+    ) {
         let program: &Program = &destination.programs[self.run(run).program as usize];
         for (name, (value, writes)) in saved {
             let Some((index, entry)) =
@@ -278,9 +292,14 @@ impl Memory {
                 continue;
             };
             let value: Option<Value> = value.as_ref().map(|value| value.map_objects(&destination.successor));
-            _ = self.set((destination.programs, destination.world), run, Slot { depth: program.depth, index }, value);
-            if let Some(stamp) = entry.stamp {
-                self.words[(self.runs[run as usize].words + stamp) as usize] = *writes;
+            _ = self.set(
+                (destination.programs, destination.world),
+                run,
+                Slot { depth: program.depth, index },
+                value,
+            );
+            if let Some(stamp) = entry.write_counter {
+                self.registers[(self.runs[run as usize].registers + stamp) as usize] = *writes;
             }
         }
     }
@@ -288,7 +307,7 @@ impl Memory {
 
 /// Matches each recorded node to a node of the program, with the same tag and name and a matched parent.
 /// Among several, it prefers one with the same fingerprint, and then the one with the same ordinal.
-fn places(program: &Program, records: &[NodeRecord]) -> Vec<Option<Index>> {
+fn match_nodes(program: &Program, records: &[NodeRecord]) -> Vec<Option<Index>> {
     let mut matches: Vec<Option<Index>> = vec![None; records.len()];
     let mut children: Vec<Vec<usize>> = vec![Vec::new(); records.len() + 1];
     for (position, record) in
@@ -306,8 +325,8 @@ fn places(program: &Program, records: &[NodeRecord]) -> Vec<Option<Index>> {
         for pass in 0..3 {
             for child in children {
                 let record: &NodeRecord = &records[*child];
-                let all = namesakes(program, siblings, &record.tag, &record.name);
-                let is_same = |node: &Index| program.labels[*node as usize].print == record.print;
+                let all = siblings_named(program, siblings, &record.tag, &record.name);
+                let is_same = |node: &Index| program.labels[*node as usize].fingerprint == record.print;
                 let found: Option<Index> = match pass {
                     _ if matches[*child].is_some() => continue,
                     0 => all.clone().nth(record.ordinal).filter(is_same),

@@ -6,28 +6,28 @@ use storm_world::{Audience, Engine, Event, ObjectId, Phrase, Refusal, Request, W
 
 use crate::memory::{RunId, asked};
 use crate::program::{Index, Status};
-use crate::walk::{Ask, Order, Output, Phase};
-use crate::{Behavior, Happening, Outcome, Repertoire, State, Trace, Visit, Wish};
+use crate::walk::{LeafRequest, Output, Scheduler, Signal};
+use crate::{Behavior, BehaviorEvent, EndStatus, SmartEventRequest, State, Trace, TreeSet, Visit};
 
 /// What reaches trees from outside in one tick.
-pub struct Direction<'a> {
+pub struct BehaviorInput<'a> {
     pub stops: &'a [ObjectId],
     pub requests: &'a [Request],
-    pub wishes: &'a [Wish],
+    pub smart_events: &'a [SmartEventRequest],
     pub trace: Trace,
 }
 
 /// What the trees have produced in the current tick so far.
 #[derive(Default)]
-pub struct Turn {
+pub struct BehaviorTick {
     /// The requests from outside, followed by those of leaves.
     pub requests: Vec<Request>,
     /// For each requested smart event, its number, or why it was dropped.
-    pub wishes: Vec<Result<u64, Phrase>>,
-    pub happenings: Vec<Happening>,
+    pub smart_event_results: Vec<Result<u64, Phrase>>,
+    pub behavior_events: Vec<BehaviorEvent>,
     pub visits: Vec<Visit>,
     /// The leaves that made the last requests in `requests`, in the same order.
-    askers: Vec<(RunId, Index)>,
+    requesting_leaves: Vec<(RunId, Index)>,
     /// The relations that leaves have given up.
     abandoned: Vec<ObjectId>,
 }
@@ -35,81 +35,87 @@ pub struct Turn {
 impl Behavior {
     /// Whether no tree is running, and none can start by itself.
     pub fn is_dormant(&self) -> bool {
-        self.repertoire.agents.is_empty()
-            && self.repertoire.triggers.is_empty()
-            && self.state.plays.all.is_empty()
-            && self.state.plays.changed.is_empty()
+        self.tree_set.agents.is_empty()
+            && self.tree_set.triggers.is_empty()
+            && self.state.smart_events.all.is_empty()
+            && self.state.smart_events.changed.is_empty()
             && self.state.orphans.is_empty()
     }
 
     /// Ticks every tree that is due, and ends what halted leaves had requested.
-    pub fn think(&mut self, engine: &mut Engine<'_>, input: &Direction<'_>) -> Turn {
-        let mut tick: Turn = Turn { requests: input.requests.to_vec(), ..Turn::default() };
-        if self.is_dormant() && input.wishes.is_empty() {
+    pub fn tick_trees(&mut self, engine: &mut Engine<'_>, input: &BehaviorInput<'_>) -> BehaviorTick {
+        let mut tick: BehaviorTick =
+            BehaviorTick { requests: input.requests.to_vec(), ..BehaviorTick::default() };
+        if self.is_dormant() && input.smart_events.is_empty() {
             return tick;
         }
-        let (tree_set, state): (&Repertoire, &mut State) =
-            (&self.repertoire, Arc::make_mut(&mut self.state));
+        let (tree_set, state): (&TreeSet, &mut State) = (&self.tree_set, Arc::make_mut(&mut self.state));
         let mut output: Output =
             Output { abandoned: std::mem::take(&mut state.orphans), ..Output::default() };
 
-        let context: (&Repertoire, &World) = (tree_set, engine.lend().0);
-        state.heed(context, input);
-        state.plays.admit_waiting(context, &mut output.happenings);
-        tick.wishes = input
-            .wishes
+        let context: (&TreeSet, &World) = (tree_set, engine.world_and_plugins().0);
+        state.apply_input(context, input);
+        state.smart_events.admit_waiting(context, &mut output.behavior_events);
+        tick.smart_event_results = input
+            .smart_events
             .iter()
-            .map(|event_request| state.plays.propose(context, event_request, &mut output.happenings))
+            .map(|event_request| {
+                state.smart_events.request(context, event_request, &mut output.behavior_events)
+            })
             .collect();
-        state.poll_triggers(context, &mut output.happenings);
-        state.publish(tree_set, engine);
+        state.poll_triggers(context, &mut output.behavior_events);
+        state.apply_claims(tree_set, engine);
 
-        let halts: Vec<(RunId, Order)> = state.halts(tree_set);
-        state.carry_out(tree_set, engine, &halts, (&mut output, input.trace));
-        state.close_ended((tree_set, engine.lend().0), &mut output);
+        let halts: Vec<(RunId, Signal)> = state.stop_signals(tree_set);
+        state.send_signals(tree_set, engine, &halts, (&mut output, input.trace));
+        state.close_ended((tree_set, engine.world_and_plugins().0), &mut output);
         let starters: Vec<ObjectId> =
-            state.raise_curtains((tree_set, engine.lend().0), &mut output.happenings);
-        state.publish(tree_set, engine);
+            state.start_gathered((tree_set, engine.world_and_plugins().0), &mut output.behavior_events);
+        state.apply_claims(tree_set, engine);
 
-        let due: Vec<(RunId, Order)> = state.due(engine.lend().0.tick(), input.trace);
-        state.carry_out(tree_set, engine, &due, (&mut output, input.trace));
-        state.note_results(tree_set);
-        state.close_ended((tree_set, engine.lend().0), &mut output);
+        let due: Vec<(RunId, Signal)> = state.due(engine.world_and_plugins().0.tick(), input.trace);
+        state.send_signals(tree_set, engine, &due, (&mut output, input.trace));
+        state.end_finished(tree_set);
+        state.close_ended((tree_set, engine.world_and_plugins().0), &mut output);
 
-        output.abandoned.iter().for_each(|relation| engine.give_up(*relation));
+        output.abandoned.iter().for_each(|relation| engine.cancel_request(*relation));
         starters.into_iter().for_each(|actor| engine.stop(actor));
-        for leaf_request in output.asks {
-            if state.may_ask(&leaf_request) {
-                tick.askers.push((leaf_request.run, leaf_request.node));
+        for leaf_request in output.requests {
+            if state.admit_request(&leaf_request) {
+                tick.requesting_leaves.push((leaf_request.run, leaf_request.node));
                 tick.requests.push(leaf_request.request);
             }
         }
-        Turn { happenings: output.happenings, visits: output.visits, abandoned: output.abandoned, ..tick }
+        BehaviorTick {
+            behavior_events: output.behavior_events,
+            visits: output.visits,
+            abandoned: output.abandoned,
+            ..tick
+        }
     }
 
     /// Gives the leaves the results of their requests. `results` has one for each of `tick.requests`.
     pub fn observe(
         &mut self,
         engine: &mut Engine<'_>,
-        tick: &mut Turn,
+        tick: &mut BehaviorTick,
         results: &[Result<ObjectId, Refusal>],
     ) {
         if self.is_dormant() {
             return;
         }
-        let (tree_set, state): (&Repertoire, &mut State) =
-            (&self.repertoire, Arc::make_mut(&mut self.state));
-        let (world, events): (&World, &mut [Event]) = engine.lend_events();
-        let outside: usize = tick.requests.len() - tick.askers.len();
+        let (tree_set, state): (&TreeSet, &mut State) = (&self.tree_set, Arc::make_mut(&mut self.state));
+        let (world, events): (&World, &mut [Event]) = engine.world_and_events();
+        let outside: usize = tick.requests.len() - tick.requesting_leaves.len();
         for (position, (request, result)) in tick.requests.iter().zip(results).enumerate() {
             result.iter().for_each(|relation| state.watch_request(tree_set, *relation, request));
-            match (position.checked_sub(outside).map(|position| tick.askers[position]), result) {
+            match (position.checked_sub(outside).map(|position| tick.requesting_leaves[position]), result) {
                 (Some(leaf), Ok(relation)) => {
                     state.memory.awaits.insert(leaf, *relation);
                     state.memory.awaited.insert(*relation, leaf);
                 }
                 (Some(leaf), Err(refusal)) => {
-                    tick.happenings.push(state.fail(
+                    tick.behavior_events.push(state.fail(
                         (tree_set, world),
                         leaf,
                         Some(request.clone()),
@@ -132,10 +138,8 @@ impl Behavior {
                     if let Some(leaf) = state.memory.awaited.remove(relation) {
                         state.memory.awaits.remove(&leaf);
                         state.resolve(leaf, asked::SUCCEEDED);
-                        tick.happenings.extend(
-                            failure
-                                .as_ref()
-                                .map(|reason| state.fail((tree_set, world), leaf, None, reason)),
+                        tick.behavior_events.extend(
+                            failure.as_ref().map(|reason| state.fail((tree_set, world), leaf, None, reason)),
                         );
                         *is_requested = false;
                     }
@@ -144,72 +148,73 @@ impl Behavior {
                         (tree_set, world),
                         *relation,
                         failure.is_none(),
-                        &mut tick.happenings,
+                        &mut tick.behavior_events,
                     );
                 }
                 _ => {}
             }
         }
-        state.publish(tree_set, engine);
+        state.apply_claims(tree_set, engine);
     }
 }
 
 impl State {
     /// Applies commands and stops from outside, and takes removed objects out of their smart events.
-    fn heed(&mut self, (tree_set, world): (&Repertoire, &World), input: &Direction<'_>) {
+    fn apply_input(&mut self, (tree_set, world): (&TreeSet, &World), input: &BehaviorInput<'_>) {
         for actor in input.stops {
-            self.plays
-                .lose(*actor, tree_set, Outcome::Preempted, || format!("{} stops", world.name(*actor)));
+            self.smart_events.remove_member(*actor, tree_set, EndStatus::Preempted, || {
+                format!("{} stops", world.name(*actor))
+            });
         }
         let pause = |agent: ObjectId| {
             Some(world.tick() + 1 + tree_set.agents[tree_set.agent_position(agent)?].1.pause)
         };
         let is_busy = |agent: &ObjectId| {
-            !self.plays.claims.contains_key(agent) && !world.undertakings(*agent).is_empty()
+            !self.smart_events.claims.contains_key(agent) && !world.active_requests(*agent).is_empty()
         };
-        let busy: Vec<ObjectId> = self.held.keys().copied().filter(is_busy).collect();
-        for agent in input
-            .requests
-            .iter()
-            .map(|request| request.actor)
-            .chain(input.stops.iter().copied())
-            .chain(busy)
+        let busy: Vec<ObjectId> = self.commanded.keys().copied().filter(is_busy).collect();
+        for agent in
+            input.requests.iter().map(|request| request.actor).chain(input.stops.iter().copied()).chain(busy)
         {
-            self.held.extend(pause(agent).map(|until| (agent, until)));
-            self.plays.changed.insert(agent);
+            self.commanded.extend(pause(agent).map(|until| (agent, until)));
+            self.smart_events.changed.insert(agent);
         }
-        self.plays
+        self.smart_events
             .changed
-            .extend(self.held.extract_if(.., |_, until| *until <= world.tick()).map(|(agent, _)| agent));
-        if std::mem::replace(&mut self.removed, world.removed_count()) != world.removed_count() {
-            let known = self.plays.claims.keys().chain(tree_set.agents.iter().map(|(agent, _)| agent));
+            .extend(self.commanded.extract_if(.., |_, until| *until <= world.tick()).map(|(agent, _)| agent));
+        if std::mem::replace(&mut self.removed_count, world.removed_count()) != world.removed_count() {
+            let known = self.smart_events.claims.keys().chain(tree_set.agents.iter().map(|(agent, _)| agent));
             for gone in known.copied().filter(|object| !world.exists(*object)).collect::<Vec<ObjectId>>() {
-                self.plays
-                    .lose(gone, tree_set, Outcome::Failure, || format!("{} is gone", world.name(gone)));
-                self.plays.changed.insert(gone);
+                self.smart_events.remove_member(gone, tree_set, EndStatus::Failure, || {
+                    format!("{} is gone", world.name(gone))
+                });
+                self.smart_events.changed.insert(gone);
             }
         }
     }
 
-    fn carry_out(
+    fn send_signals(
         &mut self,
-        tree_set: &Repertoire,
+        tree_set: &TreeSet,
         engine: &mut Engine<'_>,
-        signals: &[(RunId, Order)],
+        signals: &[(RunId, Signal)],
         (output, trace): (&mut Output, Trace),
     ) {
         if !signals.is_empty() {
-            let (world, plugins) = engine.lend();
-            Phase::new((tree_set, world), (&mut self.memory, &mut self.plays), output, trace)
-                .carry_out(signals, plugins);
+            let (world, plugins) = engine.world_and_plugins();
+            Scheduler::new((tree_set, world), (&mut self.memory, &mut self.smart_events), output, trace)
+                .run_all(signals, plugins);
         }
     }
 
     /// Whether a leaf's request may go out in this tick. While part of its tree is stopping it may not, and
     /// the leaf is reset to start again.
-    fn may_ask(&mut self, leaf_request: &Ask) -> bool {
-        let must_wait: bool =
-            !leaf_request.is_cleanup && self.memory.lineage(leaf_request.run).any(|run| self.memory.run(run).lingered > 0);
+    fn admit_request(&mut self, leaf_request: &LeafRequest) -> bool {
+        let must_wait: bool = !leaf_request.is_cleanup
+            && self
+                .memory
+                .with_ancestors(leaf_request.run)
+                .any(|run| self.memory.run(run).stopping_ticks > 0);
         let is_open: bool = self.memory.run(leaf_request.run).is_open;
         let mark = self.memory.mark_mut(leaf_request.run, leaf_request.node);
         if !is_open || !mark.is(Status::Running) || mark.count() != asked::WAITING {
@@ -230,15 +235,20 @@ impl State {
 
     pub(crate) fn fail(
         &mut self,
-        (tree_set, world): (&Repertoire, &World),
+        (tree_set, world): (&TreeSet, &World),
         leaf: (RunId, Index),
         request: Option<Request>,
         reason: &Phrase,
-    ) -> Happening {
+    ) -> BehaviorEvent {
         self.resolve(leaf, asked::FAILED);
-        self.memory.note_reason((&tree_set.programs, world), leaf.0, &reason.words(Audience::Trainee));
+        self.memory.set_reason((&tree_set.programs, world), leaf.0, &reason.to_english(Audience::Trainee));
         let run = self.memory.run(leaf.0);
         let agent: Option<ObjectId> = request.as_ref().map(|request| request.actor).or(run.agent);
-        Happening::Refused { source: tree_set.source(run, leaf.1), agent, request, reason: reason.clone() }
+        BehaviorEvent::Refused {
+            source: tree_set.source(run, leaf.1),
+            agent,
+            request,
+            reason: reason.clone(),
+        }
     }
 }

@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::{Arc, Mutex};
 
-use storm_language::Voice;
+use storm_language::Localizer;
 use storm_pack::{Diagnostic, Loaded, Loader, Location, Scenario, Target};
 use storm_recording::{Content, Recording};
-use storm_runtime::{Edition, Options, ReplayError, recorded_scenario};
+use storm_runtime::{ContentVersion, Options, ReplayError, recorded_scenario};
 use storm_training::Mode;
 use storm_world::{ObjectId, Problem};
 
@@ -23,16 +23,16 @@ type Recorded = BTreeMap<(String, Files), Arc<Scenario>>;
 pub(crate) struct Library {
     language: String,
     /// The first is the scenario that the command line names.
-    pub(crate) titles: Vec<Title>,
+    pub(crate) entries: Vec<LibraryEntry>,
     loader: Mutex<(Loader, Recorded)>,
 }
 
 /// A scenario that can be assigned.
-pub(crate) struct Title {
+pub(crate) struct LibraryEntry {
     pub(crate) name: String,
     pub(crate) scenario: Arc<Scenario>,
     /// The localizer for the trainer's language.
-    pub(crate) voice: Voice,
+    pub(crate) localizer: Localizer,
     /// The procedure's roles, or the scenario's actors if it has no procedure.
     pub(crate) roles: Vec<String>,
 }
@@ -41,9 +41,9 @@ pub(crate) fn mode_named(name: &str) -> Result<Mode, Problem> {
     Mode::named(name).ok_or_else(|| Problem::unknown("mode", name, Mode::ALL.map(Mode::name)))
 }
 
-impl Title {
-    pub(crate) fn words(&self) -> String {
-        self.voice.language.translation("title").unwrap_or_else(|| self.scenario.title.clone())
+impl LibraryEntry {
+    pub(crate) fn localized_title(&self) -> String {
+        self.localizer.language.translation("title").unwrap_or_else(|| self.scenario.title.clone())
     }
 
     pub(crate) fn check_language(&self, tag: &str) -> Result<(), Problem> {
@@ -60,9 +60,10 @@ impl Title {
                 .ok_or_else(|| Problem::new(format!("{} has no role left to give", self.name)));
         };
         let is_meant = |role: &&String| {
-            [role.to_lowercase(), self.voice.word(role).to_lowercase()].contains(&requested.to_lowercase())
+            [role.to_lowercase(), self.localizer.word(role).to_lowercase()]
+                .contains(&requested.to_lowercase())
         };
-        let find = |name: &str| Edition::find_player(&self.scenario, name);
+        let find = |name: &str| ContentVersion::find_player(&self.scenario, name);
         let actor: ObjectId =
             find(requested).or_else(|problem| find(self.roles.iter().find(is_meant).ok_or(problem)?))?;
         let role: &str = self
@@ -93,14 +94,16 @@ impl Library {
     pub(crate) fn open(loader: Loader, scenario: &Path, language: &str) -> Result<Self, Vec<Diagnostic>> {
         let mut library: Self = Self {
             language: language.to_owned(),
-            titles: Vec::new(),
+            entries: Vec::new(),
             loader: Mutex::new((loader, BTreeMap::new())),
         };
         let target: Target = Target::find(scenario).map_err(|diagnostic| vec![diagnostic])?;
         let main: Location = target.scenario()?;
         library.load(&main)?;
         for file in target.neighbours().iter().filter(|file| **file != main) {
-            if let Some(diagnostic) = library.load(file).err().and_then(|diagnostics| diagnostics.into_iter().next()) {
+            if let Some(diagnostic) =
+                library.load(file).err().and_then(|diagnostics| diagnostics.into_iter().next())
+            {
                 tracing::warn!("`{file}` cannot be assigned: {}", diagnostic.brief());
             }
         }
@@ -111,7 +114,7 @@ impl Library {
         let Loaded { scenario, diagnostics, .. } = lock(&self.loader).0.load(&Target::Scenario(file.clone()));
         let scenario: Arc<Scenario> = scenario.filter(|_| diagnostics.is_empty()).ok_or(diagnostics)?;
         let (name, content) = (scenario.name(), &scenario.content);
-        if let Some(known) = self.titles.iter().position(|entry| entry.name == name) {
+        if let Some(known) = self.entries.iter().position(|entry| entry.name == name) {
             return Ok(known);
         }
         let actors =
@@ -123,33 +126,39 @@ impl Library {
         if roles.is_empty() {
             return Err(vec![Problem::new(format!("{name} has nobody for a trainee to play")).into()]);
         }
-        let localizer: Voice =
-            Options { language: Some(self.language.clone()), ..Options::default() }.voice(&scenario)?;
-        self.titles.push(Title { name, scenario, voice: localizer, roles });
-        Ok(self.titles.len() - 1)
+        let localizer: Localizer =
+            Options { language: Some(self.language.clone()), ..Options::default() }.localizer(&scenario)?;
+        self.entries.push(LibraryEntry { name, scenario, localizer, roles });
+        Ok(self.entries.len() - 1)
     }
 
     /// Finds a scenario by its full name, or by the last segment of its name.
-    pub(crate) fn find(&self, name: &str) -> Result<&Title, Problem> {
-        let is_short =
-            |entry: &&Title| entry.name.rsplit('/').next().is_some_and(|last| last.eq_ignore_ascii_case(name));
-        let found: Option<&Title> = self.titles.iter().find(|entry| entry.name.eq_ignore_ascii_case(name));
+    pub(crate) fn find(&self, name: &str) -> Result<&LibraryEntry, Problem> {
+        let is_short = |entry: &&LibraryEntry| {
+            entry.name.rsplit('/').next().is_some_and(|last| last.eq_ignore_ascii_case(name))
+        };
+        let found: Option<&LibraryEntry> =
+            self.entries.iter().find(|entry| entry.name.eq_ignore_ascii_case(name));
         found
-            .or_else(|| self.titles.iter().find(is_short))
-            .ok_or_else(|| Problem::unknown("scenario", name, self.titles.iter().map(|entry| &entry.name)))
+            .or_else(|| self.entries.iter().find(is_short))
+            .ok_or_else(|| Problem::unknown("scenario", name, self.entries.iter().map(|entry| &entry.name)))
     }
 
     /// Finds a scenario in the library, or else loads it by path, relative to `folder` or to the working
     /// directory.
-    pub(crate) fn find_or_load(&mut self, name: &str, folder: &Path) -> Result<&Title, Vec<Diagnostic>> {
+    pub(crate) fn find_or_load(
+        &mut self,
+        name: &str,
+        folder: &Path,
+    ) -> Result<&LibraryEntry, Vec<Diagnostic>> {
         let position: usize = match self.find(name) {
-            Ok(title) => self.titles.iter().position(|entry| entry.name == title.name).unwrap_or_default(),
+            Ok(title) => self.entries.iter().position(|entry| entry.name == title.name).unwrap_or_default(),
             Err(unknown) => {
                 let target = Target::find(&folder.join(name)).or_else(|_| Target::find(Path::new(name)));
                 self.load(&target.map_err(|_| vec![unknown.into()])?.scenario()?)?
             }
         };
-        Ok(&self.titles[position])
+        Ok(&self.entries[position])
     }
 
     /// The scenario in a recording, since an attempt continues with the files that it began with. It is

@@ -30,7 +30,7 @@ pub(crate) struct Register {
     /// Removed trainees stay here, so that their results keep their names and no id is reused.
     pub(crate) trainees: Vec<Trainee>,
     /// Oldest first.
-    pub(crate) attempts: Vec<Sitting>,
+    pub(crate) attempts: Vec<AttemptRecord>,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -85,7 +85,7 @@ pub(crate) struct Assignment {
 
 /// The register's entry for an attempt. The rest of the attempt is in its recording.
 #[derive(Clone, Serialize, Deserialize)]
-pub(crate) struct Sitting {
+pub(crate) struct AttemptRecord {
     pub(crate) id: String,
     pub(crate) scenario: String,
     pub(crate) mode: String,
@@ -147,7 +147,7 @@ pub(crate) fn check_name(name: &str) -> Result<(), Refusal> {
         _ if name.contains(char::is_control) => "refused-name-lines",
         _ => return Ok(()),
     };
-    Err(Refusal::said("request", message_id, &[("count", &NAME_LENGTH_AT_MOST.to_string())]))
+    Err(Refusal::localizable("request", message_id, &[("count", &NAME_LENGTH_AT_MOST.to_string())]))
 }
 
 /// People do not type their names with the same case, spaces or encoding of accents each time.
@@ -177,11 +177,11 @@ impl Register {
     }
 
     pub(crate) fn trainee(&self, id: &str) -> Result<&Trainee, Refusal> {
-        self.trainees.iter().find(|trainee| trainee.id == id).ok_or_else(|| nobody(id))
+        self.trainees.iter().find(|trainee| trainee.id == id).ok_or_else(|| unknown_trainee(id))
     }
 
     pub(crate) fn trainee_mut(&mut self, id: &str) -> Result<&mut Trainee, Refusal> {
-        self.trainees.iter_mut().find(|trainee| trainee.id == id).ok_or_else(|| nobody(id))
+        self.trainees.iter_mut().find(|trainee| trainee.id == id).ok_or_else(|| unknown_trainee(id))
     }
 
     pub(crate) fn holder_of(&self, token: &str) -> Option<&Trainee> {
@@ -204,7 +204,7 @@ impl Register {
         members.filter(|member| member.id != trainee.id).collect()
     }
 
-    pub(crate) fn sitting(&self, id: &str) -> Option<&Sitting> {
+    pub(crate) fn attempt_record(&self, id: &str) -> Option<&AttemptRecord> {
         self.attempts.iter().rfind(|record| record.id == id)
     }
 
@@ -218,7 +218,7 @@ impl Register {
     ) -> Result<&mut Trainee, Refusal> {
         id.into_iter().chain([name]).try_for_each(check_name)?;
         if self.trainees.len() >= TRAINEES_AT_MOST {
-            return Err(Refusal::said(
+            return Err(Refusal::localizable(
                 "full",
                 "refused-class-full",
                 &[("count", &TRAINEES_AT_MOST.to_string())],
@@ -227,7 +227,7 @@ impl Register {
         let guest = || format!("guest-{}-{}", self.id.get(..8).unwrap_or_default(), self.trainees.len() + 1);
         let id: String = id.map_or_else(guest, str::to_owned);
         if self.trainee(&id).is_ok() {
-            return Err(Refusal::wrong(format!("somebody has the id `{id}` already")));
+            return Err(Refusal::bad_request(format!("somebody has the id `{id}` already")));
         }
         Ok(self.trainees.push_mut(Trainee {
             id,
@@ -248,7 +248,7 @@ impl Register {
     }
 
     /// Applies a row of the roster. An unchanged row undoes nothing that the trainer has done since.
-    pub(crate) fn enter_listed(
+    pub(crate) fn apply_roster_row(
         &mut self,
         id: &str,
         name: String,
@@ -292,6 +292,6 @@ impl Register {
     }
 }
 
-fn nobody(id: &str) -> Refusal {
-    Refusal::said("request", "refused-nobody", &[("id", id)])
+fn unknown_trainee(id: &str) -> Refusal {
+    Refusal::localizable("request", "refused-nobody", &[("id", id)])
 }

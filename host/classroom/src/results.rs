@@ -9,12 +9,12 @@ use storm_recording::{Figures, Incident, Outcome, StepFigures, StepState};
 use storm_training::Mode;
 
 use crate::class::Class;
-use crate::register::{Place, Register, Sitting, Trainee};
+use crate::register::{AttemptRecord, Place, Register, Trainee};
 use crate::room::Summary;
 
 /// One person's result in one attempt.
-struct Record<'a> {
-    sitting: &'a Sitting,
+struct TraineeResult<'a> {
+    attempt: &'a AttemptRecord,
     seat: usize,
     name: &'a str,
     summary: Arc<Summary>,
@@ -74,9 +74,9 @@ struct ResultRow {
     hints: usize,
 }
 
-impl Record<'_> {
+impl TraineeResult<'_> {
     fn place(&self) -> &Place {
-        &self.sitting.places[self.seat]
+        &self.attempt.places[self.seat]
     }
 
     fn figures(&self) -> &Figures {
@@ -98,14 +98,14 @@ impl Record<'_> {
 
     /// How many of these mistakes are a partner's too.
     fn shared<'a>(&self, mistakes: impl Iterator<Item = &'a Incident>) -> usize {
-        mistakes.filter(|mistake| mistake.seat.is_none() && self.sitting.places.len() > 1).count()
+        mistakes.filter(|mistake| mistake.seat.is_none() && self.attempt.places.len() > 1).count()
     }
 
     fn person(&self) -> Person {
         Person {
             trainee: self.place().trainee.clone(),
             name: self.name.to_owned(),
-            attempt: self.sitting.id.clone(),
+            attempt: self.attempt.id.clone(),
         }
     }
 
@@ -113,7 +113,7 @@ impl Record<'_> {
         let figures = self.figures();
         ResultRow {
             person: self.person(),
-            mode: self.sitting.mode.clone(),
+            mode: self.attempt.mode.clone(),
             started: self.summary.started,
             outcome: self.outcome(),
             score: figures.score,
@@ -127,25 +127,25 @@ impl Record<'_> {
 }
 
 /// All results, oldest first, without demonstrations and empty attempts.
-fn records<'a>(class: &Class, register: &'a Register) -> Vec<Record<'a>> {
+fn records<'a>(class: &Class, register: &'a Register) -> Vec<TraineeResult<'a>> {
     let mut records = Vec::new();
     for attempt in register.attempts.iter().filter(|attempt| attempt.mode != Mode::Demonstrate.name()) {
         let summary = class.room(attempt).summary();
         for (seat, place) in attempt.places.iter().enumerate() {
             let name = register.trainee(&place.trainee).map_or("", |trainee| &trainee.name);
-            records.push(Record { sitting: attempt, seat, name, summary: summary.clone() });
+            records.push(TraineeResult { attempt, seat, name, summary: summary.clone() });
         }
     }
     records.retain(|record| record.figures().is_result || record.is_lost());
     records
 }
 
-fn total(step: &StepFigures, records: &[&Record<'_>]) -> StepTotal {
+fn total(step: &StepFigures, records: &[&TraineeResult<'_>]) -> StepTotal {
     let runs: Vec<_> = records.iter().filter_map(|record| Some((*record, record.step(&step.id)?))).collect();
     let in_state = |state: StepState| runs.iter().filter(|(_, run)| run.state == state).count();
     // Partners have the same times, and some of the same incidents. Each counts once.
     let times: BTreeMap<&str, f64> =
-        runs.iter().filter_map(|(record, run)| Some((record.sitting.id.as_str(), run.seconds()?))).collect();
+        runs.iter().filter_map(|(record, run)| Some((record.attempt.id.as_str(), run.seconds()?))).collect();
     let mut times: Vec<f64> = times.into_values().collect();
     times.sort_by(f64::total_cmp);
     let count = |list: fn(&Figures) -> &Vec<Incident>| -> usize {
@@ -153,7 +153,7 @@ fn total(step: &StepFigures, records: &[&Record<'_>]) -> StepTotal {
         for (record, run) in &runs {
             let incidents =
                 list(record.figures()).iter().filter(|incident| incident.step == Some(run.position));
-            seen.extend(incidents.map(|incident| (&record.sitting.id, incident.number, incident.count)));
+            seen.extend(incidents.map(|incident| (&record.attempt.id, incident.number, incident.count)));
         }
         seen.iter().map(|(.., count)| count).sum()
     };
@@ -174,7 +174,7 @@ fn total(step: &StepFigures, records: &[&Record<'_>]) -> StepTotal {
     }
 }
 
-fn sum_up(scenario: &str, records: &[Record<'_>]) -> ByStep {
+fn sum_up(scenario: &str, records: &[TraineeResult<'_>]) -> ByStep {
     let known: Vec<_> = records.iter().filter(|record| record.outcome() != Outcome::Unknown).collect();
     let graded = known.iter().filter(|record| record.outcome().is_graded());
     let scores: Vec<f64> = graded.filter_map(|record| record.figures().score).collect();
@@ -192,23 +192,23 @@ fn sum_up(scenario: &str, records: &[Record<'_>]) -> ByStep {
         passed: known.iter().filter(|record| record.outcome() == Outcome::Passed).count(),
         mean_score: (!scores.is_empty()).then(|| scores.iter().sum::<f64>() / scores.len() as f64),
         steps: steps.map(|step| total(step, &known)).collect(),
-        results: records.iter().map(Record::row).collect(),
+        results: records.iter().map(TraineeResult::row).collect(),
     }
 }
 
 pub(crate) fn by_step(class: &Class) -> Vec<ByStep> {
     let register = class.register();
-    let mut groups: BTreeMap<&str, Vec<Record<'_>>> = BTreeMap::new();
+    let mut groups: BTreeMap<&str, Vec<TraineeResult<'_>>> = BTreeMap::new();
     for record in records(class, &register) {
         if record.summary.has_procedure || record.outcome() == Outcome::Unknown {
-            groups.entry(&record.sitting.scenario).or_default().push(record);
+            groups.entry(&record.attempt.scenario).or_default().push(record);
         }
     }
     groups.iter().map(|(scenario, records)| sum_up(scenario, records)).collect()
 }
 
 /// Puts an apostrophe before a cell that a spreadsheet would take for a formula.
-fn as_text(cell: &str) -> String {
+fn escape_formula(cell: &str) -> String {
     let is_formula: bool = cell.trim_start().starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠'])
         || cell.starts_with(['\t', '\r', '\n']);
     format!("{}{cell}", if is_formula { "'" } else { "" })
@@ -222,16 +222,16 @@ fn csv(headings: &str, rows: impl Iterator<Item = Vec<String>>) -> Vec<u8> {
         .terminator(csv::Terminator::CRLF)
         .quote_style(csv::QuoteStyle::NonNumeric)
         .from_writer(start);
-    rows.for_each(|row| _ = writer.write_record(row.iter().map(|cell| as_text(cell))));
+    rows.for_each(|row| _ = writer.write_record(row.iter().map(|cell| escape_formula(cell))));
     writer.into_inner().unwrap_or_default()
 }
 
 /// Writes CSV with the rows that `rest` makes for each result, each after the cells that identify the result.
-fn table(class: &Class, headings: &str, rest: impl Fn(&Record<'_>) -> Vec<Vec<String>>) -> Vec<u8> {
+fn table(class: &Class, headings: &str, rest: impl Fn(&TraineeResult<'_>) -> Vec<Vec<String>>) -> Vec<u8> {
     let register = class.register();
     let rows = records(class, &register).into_iter().flat_map(|record| {
         let Place { trainee, role, .. } = record.place();
-        let attempt = record.sitting;
+        let attempt = record.attempt;
         let whose =
             [trainee, record.name, &attempt.id, &attempt.scenario, &attempt.mode, role].map(str::to_owned);
         rest(&record).into_iter().map(move |row| [whose.to_vec(), row].concat())
@@ -300,6 +300,8 @@ pub(crate) fn steps_csv(class: &Class) -> Vec<u8> {
 }
 
 pub(crate) fn links_csv(class: &Class) -> Vec<u8> {
-    let row = |trainee: &Trainee| vec![trainee.id.clone(), trainee.name.clone(), class.link("join", &trainee.token)];
+    let row = |trainee: &Trainee| {
+        vec![trainee.id.clone(), trainee.name.clone(), class.link("join", &trainee.token)]
+    };
     csv("id,name,link", class.register().enrolled().map(row))
 }

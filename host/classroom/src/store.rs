@@ -49,10 +49,10 @@ impl Checkpoint {
 }
 
 /// A file's length and modification time, or `None` if there is no file.
-pub(crate) type Stamp = Option<(u64, Option<SystemTime>)>;
+pub(crate) type FileStamp = Option<(u64, Option<SystemTime>)>;
 
 /// Options for a file that holds tokens or results, which only its owner may read.
-pub(crate) fn private() -> OpenOptions {
+pub(crate) fn private_file_options() -> OpenOptions {
     let mut options: OpenOptions = OpenOptions::new();
     options.read(true).write(true).create(true);
     #[cfg(unix)]
@@ -62,14 +62,14 @@ pub(crate) fn private() -> OpenOptions {
 
 /// A new file name is durable only once its folder is synced. Not every system supports that, so errors are
 /// ignored.
-fn settle(folder: &Path) {
+fn sync_folder(folder: &Path) {
     _ = File::open(folder).and_then(|folder| folder.sync_all());
 }
 
 /// The refusal for an unusable recording. `id` is the message's id.
-fn recording_fault(attempt: &str, id: &str, cause: &dyn std::fmt::Display) -> Refusal {
+fn recording_error(attempt: &str, id: &str, cause: &dyn std::fmt::Display) -> Refusal {
     let file = format!("attempts/{attempt}.rec");
-    Refusal::said("unavailable", id, &[("file", &file), ("cause", &cause.to_string())])
+    Refusal::localizable("unavailable", id, &[("file", &file), ("cause", &cause.to_string())])
 }
 
 impl Store {
@@ -83,7 +83,7 @@ impl Store {
         for name in ["attempts", "checkpoints"] {
             fs::create_dir_all(folder.join(name)).map_err(unusable)?;
         }
-        let lock: File = private().open(folder.join("lock")).map_err(unusable)?;
+        let lock: File = private_file_options().open(folder.join("lock")).map_err(unusable)?;
         match lock.try_lock() {
             Err(TryLockError::WouldBlock) => {
                 Err(Problem::new(format!("another server is using `{}`", folder.display()))
@@ -135,14 +135,15 @@ impl Store {
     /// Replaces the register atomically.
     pub(crate) fn write_register(&self, register: &Register) -> io::Result<()> {
         let draft: PathBuf = self.path("class.json.new");
-        let written: io::Result<()> = private().truncate(true).open(&draft).and_then(|mut file| {
-            file.write_all(&serde_json::to_vec_pretty(register)?)?;
-            file.sync_data()
-        });
+        let written: io::Result<()> =
+            private_file_options().truncate(true).open(&draft).and_then(|mut file| {
+                file.write_all(&serde_json::to_vec_pretty(register)?)?;
+                file.sync_data()
+            });
         written
             .and_then(|()| fs::rename(&draft, self.path(REGISTER)))
             .inspect_err(|_| _ = fs::remove_file(&draft))?;
-        settle(&self.folder);
+        sync_folder(&self.folder);
         Ok(())
     }
 
@@ -151,14 +152,14 @@ impl Store {
     }
 
     pub(crate) fn open_recording(&self, attempt: &str, is_new: bool) -> io::Result<File> {
-        let file: File = private().truncate(is_new).open(self.recording_path(attempt))?;
+        let file: File = private_file_options().truncate(is_new).open(self.recording_path(attempt))?;
         if is_new {
-            settle(&self.path("attempts"));
+            sync_folder(&self.path("attempts"));
         }
         Ok(file)
     }
 
-    pub(crate) fn recording_stamp(&self, attempt: &str) -> Stamp {
+    pub(crate) fn recording_stamp(&self, attempt: &str) -> FileStamp {
         fs::metadata(self.recording_path(attempt)).ok().map(|file| (file.len(), file.modified().ok()))
     }
 
@@ -166,9 +167,9 @@ impl Store {
     /// succeed.
     pub(crate) fn require_length(&self, attempt: &str, bytes: u64) -> Result<(), Refusal> {
         match fs::metadata(self.recording_path(attempt)) {
-            Ok(file) if file.len() < bytes => Err(recording_fault(attempt, "recording-cut-short", &"")),
+            Ok(file) if file.len() < bytes => Err(recording_error(attempt, "recording-cut-short", &"")),
             Err(error) if error.kind() == ErrorKind::NotFound => {
-                Err(recording_fault(attempt, "recording-missing", &error))
+                Err(recording_error(attempt, "recording-missing", &error))
             }
             _ => Ok(()),
         }
@@ -178,7 +179,7 @@ impl Store {
     /// error if any acknowledged part is lost.
     pub(crate) fn read_recording(&self, attempt: &str) -> Result<Option<Recording>, Refusal> {
         let path = self.recording_path(attempt);
-        let unusable = |id: &str, cause: &dyn std::fmt::Display| recording_fault(attempt, id, cause);
+        let unusable = |id: &str, cause: &dyn std::fmt::Display| recording_error(attempt, id, cause);
         // The checkpoint is written last, so it is read first.
         let acknowledged = self.read_checkpoint(attempt).map(|checkpoint| checkpoint.bytes);
         let bytes = match fs::read(&path) {
@@ -193,7 +194,7 @@ impl Store {
         let is_whole = |length: u64| acknowledged.map_or(bytes.ends_with(b"\n"), |bytes| length >= bytes);
         match Recording::read_committed(&bytes) {
             Ok(recording) if is_whole(recording.length) => Ok(Some(recording)),
-            Err(ReadError::Empty) if bytes.contains(&b'\n') && !Recording::is_one(&bytes) => {
+            Err(ReadError::Empty) if bytes.contains(&b'\n') && !Recording::is_recording(&bytes) => {
                 Err(unusable("recording-damaged", &ReadError::Foreign))
             }
             Err(ReadError::Empty) if acknowledged == Some(0) => Ok(None),
@@ -224,14 +225,14 @@ impl Store {
     pub(crate) fn write_checkpoint(&self, attempt: &str, checkpoint: &Checkpoint) -> io::Result<()> {
         let bytes = serde_json::to_vec(checkpoint)?;
         let _turn = lock(&self.checkpoints);
-        let mut file = private().open(self.checkpoint_path(attempt))?;
+        let mut file = private_file_options().open(self.checkpoint_path(attempt))?;
         file.write_all(&bytes)?;
         file.set_len(bytes.len() as u64)
     }
 
     /// Like `write_checkpoint`, but only logs a failure, since the attempt can continue with its earlier
     /// checkpoint.
-    pub(crate) fn keep_checkpoint(&self, attempt: &str, checkpoint: &Checkpoint) {
+    pub(crate) fn write_checkpoint_or_warn(&self, attempt: &str, checkpoint: &Checkpoint) {
         if let Err(error) = self.write_checkpoint(attempt, checkpoint) {
             tracing::warn!("cannot write the checkpoint of attempt {attempt}: {error}");
         }

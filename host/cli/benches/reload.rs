@@ -10,7 +10,7 @@ use std::sync::Arc;
 
 use measure::{Fallible, compare, heading};
 use storm_pack::{Loaded, Loader, Location, Target};
-use storm_runtime::{Edition, Options, Reloader, Session};
+use storm_runtime::{ContentVersion, Options, Reloader, Session};
 use storm_sandbox::Compiler;
 
 /// What `storm plugin new` and `build` make.
@@ -50,11 +50,11 @@ fn measure(what: &str, pack: &str, component: &str) -> Fallible<()> {
     let mut session: Session<'_> =
         Session::start(&scenario.ok_or("it does not load")?, Options::default(), |_, _| {})
             .map_err(|_| "it cannot start")?;
-    session.watch(Reloader::start(loader, file, sources, session.edition(), Options::default()));
+    session.watch(Reloader::start(loader, file, sources, session.version(), Options::default()));
     let reload = || {
-        let earlier: Arc<Edition> = session.edition().clone();
+        let earlier: Arc<ContentVersion> = session.version().clone();
         assert!(storm_kit::replace_file(&path, &next()).is_ok());
-        while Arc::ptr_eq(&earlier, session.edition()) {
+        while Arc::ptr_eq(&earlier, session.version()) {
             std::thread::park();
             session.take_reloads();
         }

@@ -11,7 +11,7 @@ use storm_pack::{Loader, Scenario};
 use storm_protocol::Frame;
 use storm_runtime::{Options, Presenter, Session};
 use storm_sandbox::Compiler;
-use storm_viewer::{Angle, Photographer, Quality};
+use storm_viewer::{Angle, OffscreenRenderer, Quality};
 
 fn main() -> Fallible<()> {
     let mut loader: Loader = Loader::new(Compiler::new(None)?);
@@ -46,10 +46,10 @@ fn crowd(count: usize) -> String {
 fn drawing(scenario: &Arc<Scenario>, quality: Quality) -> Fallible<impl FnMut()> {
     let session: Session<'_> =
         Session::start(scenario, Options::default(), |_, _| {}).map_err(|_| "it cannot start")?;
-    let presenter: &Presenter = session.edition().presenter();
+    let presenter: &Presenter = session.version().presenter();
     let mut frame: Frame = presenter.frame(session.world());
-    let mut photographer: Photographer =
-        Photographer::new(presenter.stage.clone(), [1280, 720], Some(quality))?;
+    let mut photographer: OffscreenRenderer =
+        OffscreenRenderer::new(presenter.stage.clone(), [1280, 720], Some(quality))?;
     Ok(move || {
         frame.tick += 1;
         photographer.show(&frame);

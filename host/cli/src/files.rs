@@ -7,9 +7,9 @@ use std::fs;
 use std::io::{self, ErrorKind};
 use std::path::{self, Path};
 
-pub(crate) use kind::{Kind, PROOF_PREAMBLE};
 #[cfg(feature = "viewer")]
 pub(crate) use kind::{MEDIA_SIGNATURE, STORYBOARD_SIGNATURE};
+pub(crate) use kind::{OutputKind, PROOF_PREAMBLE};
 use storm_files::{Batch, WriteError};
 pub(crate) use storm_kit::shell_word;
 use storm_world::Problem;
@@ -34,7 +34,7 @@ pub(crate) fn unwritable(path: &Path, cause: io::Error) -> Failure {
 
 /// Checks that the path is in an existing folder and is not itself a folder, so that a command fails before
 /// doing its work.
-pub(crate) fn require_place(path: &Path) -> Result<(), Problem> {
+pub(crate) fn require_output_path(path: &Path) -> Result<(), Problem> {
     let has_folder: bool = path::absolute(path).is_ok_and(|path| path.parent().is_some_and(Path::is_dir));
     match (has_folder, path.is_dir()) {
         (true, false) => Ok(()),

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use storm_kit::{BuildError, Project};
 use storm_pack::{Diagnostic, Loaded, Loader, Location, Scenario, SourceFile, Sources, Target};
-use storm_runtime::{Edition, Options, Reloader, Script};
+use storm_runtime::{ContentVersion, Options, Reloader, Script};
 use storm_sandbox::Compiler;
 use storm_training::Mode;
 use storm_world::Problem;
@@ -15,7 +15,7 @@ use crate::Failure;
 use crate::arguments::{Play, Record};
 
 /// Which script goes with a scenario.
-pub(crate) enum Choice {
+pub(crate) enum ScriptChoice {
     /// The scenario's own script.
     Own,
     /// A script that the user names, which may use any file.
@@ -37,19 +37,19 @@ pub(crate) fn loader() -> Result<Loader, Failure> {
 pub(crate) fn load(
     loader: &mut Loader,
     target: &Target,
-    choice: &Choice,
+    choice: &ScriptChoice,
     sources: &mut Sources,
 ) -> Result<(Arc<Scenario>, Option<Script>), Vec<Diagnostic>> {
     let Loaded { scenario, mut diagnostics, sources: read, .. } = loader.load(target);
-    sources.absorb(&read);
+    sources.merge(&read);
     let mut keep = |read: Result<Arc<SourceFile>, Diagnostic>| {
         read.map_err(|diagnostic| diagnostics.push(diagnostic)).ok()
     };
     let file: Option<Arc<SourceFile>> = match choice {
-        Choice::Own => scenario.as_ref().and_then(|scenario| scenario.script.clone()),
-        Choice::File(file) => keep(Sources::default().read_text(file, None)),
-        Choice::Test(file) => keep(sources.read_text(file, target.pack().as_ref())),
-        Choice::None => None,
+        ScriptChoice::Own => scenario.as_ref().and_then(|scenario| scenario.script.clone()),
+        ScriptChoice::File(file) => keep(Sources::default().read_text(file, None)),
+        ScriptChoice::Test(file) => keep(sources.read_text(file, target.pack().as_ref())),
+        ScriptChoice::None => None,
     };
     let Some(scenario) = scenario else { return Err(diagnostics) };
     // An error about an object that could not be built would only repeat the error in the object's
@@ -65,13 +65,13 @@ pub(crate) fn load(
     if diagnostics.is_empty() { Ok((scenario, script)) } else { Err(diagnostics) }
 }
 
-pub(crate) fn require_current(sources: &Sources) -> Result<(), BuildError> {
+pub(crate) fn require_current_plugins(sources: &Sources) -> Result<(), BuildError> {
     let listed: Vec<&Path> = sources.plugins.iter().filter_map(Location::on_disk).collect();
     Project::outdated(&listed).map_or(Ok(()), Err)
 }
 
 pub(crate) fn warn_if_outdated(sources: &Sources) {
-    if let Err(error) = require_current(sources) {
+    if let Err(error) = require_current_plugins(sources) {
         tracing::warn!("{error}: {}", error.help().unwrap_or_default());
     }
 }
@@ -81,11 +81,11 @@ pub(crate) struct Playable {
     pub(crate) scenario: Arc<Scenario>,
     pub(crate) script: Option<Script>,
     pub(crate) options: Options,
-    pub(crate) origin: Provenance,
+    pub(crate) reload_source: ReloadSource,
 }
 
 /// What is needed to load a scenario again.
-pub(crate) struct Provenance {
+pub(crate) struct ReloadSource {
     loader: Loader,
     file: Location,
     sources: Sources,
@@ -100,21 +100,21 @@ impl Playable {
     }
 
     /// Creates the file to record to, if `--record` was given. It first checks that the run can start.
-    pub(crate) fn recording(&mut self, record: &Record) -> Result<Option<File>, Failure> {
+    pub(crate) fn create_recording(&mut self, record: &Record) -> Result<Option<File>, Failure> {
         let Some(path) = &record.file else { return Ok(None) };
         self.options.trainee = record.trainee.clone();
-        Edition::new(&self.scenario, &self.options)?;
+        ContentVersion::new(&self.scenario, &self.options)?;
         crate::files::recording::create(path).map(Some)
     }
 }
 
-impl Provenance {
-    pub(crate) fn watch(self, version: &Edition, options: &Options) -> Reloader {
+impl ReloadSource {
+    pub(crate) fn watch(self, version: &ContentVersion, options: &Options) -> Reloader {
         Reloader::start(self.loader, self.file, self.sources, version, options.clone())
     }
 }
 
-pub(crate) fn load_play(play: &Play, choice: &Choice) -> Result<Playable, Failure> {
+pub(crate) fn load_play(play: &Play, choice: &ScriptChoice) -> Result<Playable, Failure> {
     let options: Options = Options {
         seed: play.seed,
         players: play.players.clone(),
@@ -137,9 +137,13 @@ pub(crate) fn draws_faults(scenario: &Scenario) -> bool {
     scenario.content.drawn_defect(0).is_some()
 }
 
-pub(crate) fn load_scenario(file: Location, choice: &Choice, options: Options) -> Result<Playable, Failure> {
+pub(crate) fn load_scenario(
+    file: Location,
+    choice: &ScriptChoice,
+    options: Options,
+) -> Result<Playable, Failure> {
     let (mut loader, mut sources): (Loader, Sources) = (loader()?, Sources::default());
     let (scenario, script) = load(&mut loader, &Target::Scenario(file.clone()), choice, &mut sources)?;
     warn_if_outdated(&sources);
-    Ok(Playable { scenario, script, options, origin: Provenance { loader, file, sources } })
+    Ok(Playable { scenario, script, options, reload_source: ReloadSource { loader, file, sources } })
 }

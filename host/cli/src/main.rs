@@ -138,7 +138,7 @@ fn limit_threads() -> Result<(), Problem> {
     let affordable = memory::affordable_threads();
     let Some(count) = chosen.into_iter().chain(affordable).min() else { return Ok(()) };
     match rayon::ThreadPoolBuilder::new().num_threads(count).build_global() {
-        Err(_) if affordable.is_some() => memory::exhausted(),
+        Err(_) if affordable.is_some() => memory::exit_out_of_memory(),
         pool => pool.map_err(|error| Problem::new(format!("cannot start {count} threads: {error}"))),
     }
 }

@@ -18,7 +18,7 @@ const BYTES_PER_THREAD: u64 = 512 << 20;
 const PROBE_BYTES: usize = 32 << 20;
 
 /// The out-of-memory message, and whether it is JSON. It is formatted in advance, since formatting allocates.
-static LAST_WORDS: OnceLock<(bool, String)> = OnceLock::new();
+static OUT_OF_MEMORY_MESSAGE: OnceLock<(bool, String)> = OnceLock::new();
 
 /// Uses mimalloc, which is faster at a tick's many small allocations. Under a limit on address space it uses
 /// the system's allocator, because mimalloc reserves a gibibyte at a time and would leave none for plugins.
@@ -32,7 +32,7 @@ fn is_limited() -> bool {
 }
 
 fn or_exit(memory: *mut u8) -> *mut u8 {
-    if memory.is_null() { exhausted() } else { memory }
+    if memory.is_null() { exit_out_of_memory() } else { memory }
 }
 
 // SAFETY: each call is passed unchanged to one of two allocators, and to the same one for the whole process.
@@ -92,8 +92,8 @@ pub(crate) fn prepare(is_json: bool) {
     };
     // Standard output allocates its buffer on first use, so use it while there is memory.
     _ = io::stdout().flush();
-    _ = LAST_WORDS.set((is_json, message));
-    address_space::on_exhaustion(exhausted);
+    _ = OUT_OF_MEMORY_MESSAGE.set((is_json, message));
+    address_space::on_exhaustion(exit_out_of_memory);
     if !is_limited() {
         return;
     }
@@ -110,10 +110,10 @@ pub(crate) fn prepare(is_json: bool) {
 }
 
 /// Prints the out-of-memory message and exits, without allocating.
-pub(crate) fn exhausted() -> ! {
-    static SAID: Once = Once::new();
-    SAID.call_once(|| {
-        _ = match LAST_WORDS.get() {
+pub(crate) fn exit_out_of_memory() -> ! {
+    static PRINTED: Once = Once::new();
+    PRINTED.call_once(|| {
+        _ = match OUT_OF_MEMORY_MESSAGE.get() {
             Some((true, message)) => io::stdout().write_all(message.as_bytes()),
             Some((false, message)) => io::stderr().write_all(message.as_bytes()),
             None => io::stderr().write_all(b"error: Storm has run out of address space: see `ulimit -v`\n"),

@@ -139,7 +139,7 @@ impl Batch {
             |path: &PathBuf| path.canonicalize().is_ok_and(|real| self.files.contains_key(&real));
         self.obsolete.retain(|path| !is_replaced(path));
         let mut added = Vec::new();
-        if let Err(error) = place(std::mem::take(&mut self.files), &mut added) {
+        if let Err(error) = move_into_place(std::mem::take(&mut self.files), &mut added) {
             added.iter().rev().for_each(|path| _ = fs::remove_file(path).or_else(|_| fs::remove_dir(path)));
             return Err(error);
         }
@@ -154,7 +154,7 @@ impl Batch {
 
 /// Moves staged files to their destinations. New files go first: they can fail on a full disk, and unlike a
 /// replacement they can be undone.
-fn place(files: BTreeMap<PathBuf, Staged>, added: &mut Vec<PathBuf>) -> Result<(), WriteError> {
+fn move_into_place(files: BTreeMap<PathBuf, Staged>, added: &mut Vec<PathBuf>) -> Result<(), WriteError> {
     let (replacing, adding): (Vec<_>, Vec<_>) =
         files.into_iter().partition(|(destination, staged)| staged.may_replace && destination.exists());
     for (destination, Staged { path, temporary, may_replace }) in adding {

@@ -14,27 +14,27 @@ pub enum FolderError {
 
 /// Storm's folder among this user's caches.
 pub fn cache_folder() -> Option<PathBuf> {
-    usual_folder("LOCALAPPDATA", "Library/Caches", ("XDG_CACHE_HOME", ".cache"))
+    platform_folder("LOCALAPPDATA", "Library/Caches", ("XDG_CACHE_HOME", ".cache"))
 }
 
 /// Storm's folder among this user's settings, or the folder that `STORM_CONFIG` names.
 pub fn config_folder() -> Option<PathBuf> {
-    named_by("STORM_CONFIG")
-        .or_else(|| usual_folder("APPDATA", "Library/Application Support", ("XDG_CONFIG_HOME", ".config")))
+    path_from_env("STORM_CONFIG")
+        .or_else(|| platform_folder("APPDATA", "Library/Application Support", ("XDG_CONFIG_HOME", ".config")))
 }
 
 /// The path in an environment variable. A relative path is ignored, since it could lead into an untrusted
 /// pack.
-fn named_by(variable: &str) -> Option<PathBuf> {
+fn path_from_env(variable: &str) -> Option<PathBuf> {
     env::var_os(variable).map(PathBuf::from).filter(|path| path.is_absolute())
 }
 
-fn usual_folder(windows: &str, macos: &str, (variable, unix): (&str, &str)) -> Option<PathBuf> {
+fn platform_folder(windows: &str, macos: &str, (variable, unix): (&str, &str)) -> Option<PathBuf> {
     let home = || env::home_dir().filter(|path| path.is_absolute());
     let parent = match env::consts::OS {
-        "windows" => named_by(windows)?,
+        "windows" => path_from_env(windows)?,
         "macos" => home()?.join(macos),
-        _ => named_by(variable).or_else(|| Some(home()?.join(unix)))?,
+        _ => path_from_env(variable).or_else(|| Some(home()?.join(unix)))?,
     };
     Some(parent.join("storm"))
 }

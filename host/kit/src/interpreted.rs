@@ -30,7 +30,8 @@ pub(crate) fn python(folder: &Path) -> Result<Vec<u8>, BuildError> {
 
 /// Prefers a copy of the tool in one of the project's `local_folders` to the copy on the PATH.
 fn build(tool: &Tool, local_folders: &[&str], arguments: &str, folder: &Path) -> Result<Vec<u8>, BuildError> {
-    let mut copies = local_folders.iter().filter_map(|bin| path::absolute(folder.join(bin).join(tool.name)).ok());
+    let mut copies =
+        local_folders.iter().filter_map(|bin| path::absolute(folder.join(bin).join(tool.name)).ok());
     let program: PathBuf = copies.find(|copy| copy.is_file()).unwrap_or(tool.name.into());
     let scratch = Scratch::new().map_err(|error| BuildError::Io(std::env::temp_dir(), error))?;
     let component: PathBuf = scratch.path().join("plugin.wasm");

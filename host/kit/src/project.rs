@@ -10,7 +10,7 @@ use crate::{BuildError, Progress, interpreted, rust, trust};
 
 /// Folders that toolchains generate, which hold no sources.
 const GENERATED: [&str; 4] = ["target", "node_modules", "__pycache__", "venv"];
-const DEPTH: usize = 12;
+const MAX_FOLDER_DEPTH: usize = 12;
 /// A copy or a checkout writes files in any order, so a component may be this much older than its sources.
 const COPYING_TIME: Duration = Duration::from_secs(2);
 
@@ -74,7 +74,7 @@ impl Project {
 
     pub fn sources(&self) -> Vec<PathBuf> {
         let (mut files, mut level): (Vec<PathBuf>, Vec<PathBuf>) = (Vec::new(), vec![self.folder.clone()]);
-        for _ in 0..DEPTH {
+        for _ in 0..MAX_FOLDER_DEPTH {
             let entries = std::mem::take(&mut level).into_iter().flat_map(fs::read_dir).flatten().flatten();
             for entry in entries {
                 let name: String = entry.file_name().to_string_lossy().into_owned();
@@ -90,10 +90,10 @@ impl Project {
 
     /// Whether the component is missing, or older than a source.
     pub fn is_stale(&self) -> bool {
-        self.lags_by(Duration::ZERO)
+        self.is_stale_by(Duration::ZERO)
     }
 
-    fn lags_by(&self, time: Duration) -> bool {
+    fn is_stale_by(&self, time: Duration) -> bool {
         let modified = |file: &PathBuf| fs::metadata(file).and_then(|about| about.modified()).ok();
         modified(&self.component()).map(|built| built + time)
             < self.sources().iter().map(modified).max().flatten()
@@ -106,7 +106,7 @@ impl Project {
             let project: Self = Self::at(folder_of(file)).ok()?;
             let is_built_here = |other: &&Path| other.file_name() == project.component().file_name();
             match listed.iter().any(is_built_here) {
-                true => (is_built_here(file) && project.lags_by(COPYING_TIME))
+                true => (is_built_here(file) && project.is_stale_by(COPYING_TIME))
                     .then(|| BuildError::Stale(file.to_path_buf())),
                 false => (project.component().is_file())
                     .then(|| BuildError::Unlisted(file.to_path_buf(), project.component())),

@@ -52,7 +52,8 @@ impl Source {
 
     fn hash(&self, repository: &Path) -> io::Result<String> {
         let mut hasher: blake3::Hasher = blake3::Hasher::new();
-        let crate_sources: [PathBuf; 3] = ["Cargo.toml", "build.rs", "src"].map(|name| self.folder.join(name));
+        let crate_sources: [PathBuf; 3] =
+            ["Cargo.toml", "build.rs", "src"].map(|name| self.folder.join(name));
         for path in SHARED_SOURCES
             .map(|shared| repository.join(shared))
             .iter()

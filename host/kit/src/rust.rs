@@ -46,7 +46,7 @@ fn target(folder: &Path) -> Result<&'static str, BuildError> {
 
 /// Flags that remap source paths. Panic messages contain paths, and a shipped file must not reveal where it
 /// was built.
-fn remapping(folder: &Path) -> Value {
+fn remap_flags(folder: &Path) -> Value {
     let home: PathBuf =
         env::var_os("CARGO_HOME").map_or(env::home_dir().unwrap_or_default().join(".cargo"), PathBuf::from);
     let registries = fs::read_dir(home.join("registry").join("src")).into_iter().flatten().flatten();
@@ -64,7 +64,7 @@ pub(crate) fn build(folder: &Path, progress: Progress) -> Result<Vec<(PathBuf, P
     let target: &str = target(folder)?;
     let mut cargo: Command = command(&CARGO);
     cargo.args(["build", "--release", "--message-format", "json-render-diagnostics", "--target", target]);
-    cargo.arg("--config").arg(format!("target.{target}.rustflags = {}", remapping(folder)));
+    cargo.arg("--config").arg(format!("target.{target}.rustflags = {}", remap_flags(folder)));
     cargo.args((progress == Progress::Silent).then_some("--quiet"));
     let module = |line: &str| {
         let message: Value = serde_json::from_str(line).ok()?;

@@ -16,7 +16,7 @@ const RUST_LOCK: &str = include_str!("../../../plugins/Cargo.lock");
 
 const PLACEHOLDER: &str = "my_plugin";
 /// Names that Storm's own packs and crates use.
-const TAKEN: [&str; 6] = ["storm", "standard", "local", "workshop", "storm_sdk", "storm_sdk_macros"];
+const RESERVED_NAMES: [&str; 6] = ["storm", "standard", "local", "workshop", "storm_sdk", "storm_sdk_macros"];
 
 /// The text files under `folder`, each as its path from `root` and its text.
 fn texts(folder: &Dir<'_>, root: &Dir<'_>) -> Vec<(String, String)> {
@@ -57,7 +57,7 @@ pub fn scaffold(folder_name: &str, language: Language) -> Vec<(String, Vec<u8>)>
     let mut name: String =
         words.filter(|word| !word.is_empty()).collect::<Vec<&str>>().join("_").to_lowercase();
     if !name.starts_with(|first: char| first.is_ascii_alphabetic())
-        || TAKEN.contains(&name.replace('-', "_").as_str())
+        || RESERVED_NAMES.contains(&name.replace('-', "_").as_str())
     {
         name.insert_str(0, "plugin_");
     }
@@ -83,5 +83,11 @@ pub fn scaffold(folder_name: &str, language: Language) -> Vec<(String, Vec<u8>)>
     let wit = texts(&WIT, &WIT).into_iter().map(|(path, text)| (format!("wit/{path}"), text));
     let lock: Option<(String, String)> =
         (language == Language::Rust).then(|| ("Cargo.lock".to_owned(), RUST_LOCK.to_owned()));
-    template_files.map(named).chain(sdk_files).chain(wit).chain(lock).map(|(path, text)| (path, text.into_bytes())).collect()
+    template_files
+        .map(named)
+        .chain(sdk_files)
+        .chain(wit)
+        .chain(lock)
+        .map(|(path, text)| (path, text.into_bytes()))
+        .collect()
 }

@@ -12,7 +12,7 @@ use crate::numbers::with_numeric_selectors;
 
 /// The limit for one message. Fluent's parser recurses for each bracket with no limit, and could overflow the
 /// stack.
-const BRACKETS: usize = 500;
+const BRACKETS_AT_MOST: usize = 500;
 
 /// One `.ftl` file.
 #[derive(Clone)]
@@ -42,10 +42,9 @@ fn require_shallow(text: &str) -> Result<(), Problem> {
     for line in text.split_inclusive('\n') {
         let is_new: bool = line.starts_with('#') || line.split_once('=').is_some_and(|(name, _)| is_id(name));
         brackets = if is_new { 0 } else { brackets } + line.matches(['{', '(']).count();
-        if brackets > BRACKETS {
-            return Err(
-                Problem::new(format!("a message can have {BRACKETS} brackets at most")).at(start..start + 1)
-            );
+        if brackets > BRACKETS_AT_MOST {
+            return Err(Problem::new(format!("a message can have {BRACKETS_AT_MOST} brackets at most"))
+                .at(start..start + 1));
         }
         start += line.len();
     }

@@ -1,6 +1,6 @@
 //! The ids under which messages are looked up in catalogues.
 
-use storm_world::Home;
+use storm_world::PhraseNamespace;
 
 /// A name as a piece of an id, which Fluent limits to ASCII letters, digits, `-` and `_`.
 pub fn slug(name: &str) -> String {
@@ -13,7 +13,7 @@ pub fn slug(name: &str) -> String {
 }
 
 /// The ids to try for a phrase, the most specific first.
-pub(crate) fn of_phrase(code: &str, home: &Home) -> Vec<String> {
+pub(crate) fn of_phrase(code: &str, home: &PhraseNamespace) -> Vec<String> {
     let special = home.kind.iter().map(|kind| format!("{kind}-{code}"));
     special.chain([code.to_owned()]).map(|id| slug(&id)).collect()
 }

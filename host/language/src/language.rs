@@ -83,7 +83,8 @@ impl Language {
     pub fn new(tag: &str, catalogues: &[Catalogue]) -> Result<Self, Problem> {
         let tag: String = language_tag(tag)?;
         let all: Vec<Catalogue> = BUILT_IN_CATALOGUES.iter().chain(catalogues).cloned().collect();
-        let serves = |catalogue: &&Catalogue| tag == catalogue.tag || tag.starts_with(&format!("{}-", catalogue.tag));
+        let serves =
+            |catalogue: &&Catalogue| tag == catalogue.tag || tag.starts_with(&format!("{}-", catalogue.tag));
         let mut serving: Vec<&Catalogue> = all.iter().filter(serves).collect();
         if serving.is_empty() {
             let mut known: Vec<&str> = all.iter().map(|catalogue| catalogue.tag.as_str()).collect();
@@ -94,8 +95,11 @@ impl Language {
             return Err(Problem::new(format!("there is no catalogue for the language `{tag}`")).help(help));
         }
         serving.sort_by_key(|catalogue| (catalogue.pack, catalogue.tag.len()));
-        let layers: Vec<(PackId, Layer)> =
-            serving.into_iter().rev().map(|catalogue| (catalogue.pack, Layer::of(catalogue.clone()))).collect();
+        let layers: Vec<(PackId, Layer)> = serving
+            .into_iter()
+            .rev()
+            .map(|catalogue| (catalogue.pack, Layer::of(catalogue.clone())))
+            .collect();
         let mut language: Self = Self { tag, layers, ..Self::default() };
         language.has_decimal_comma = language.text("decimal-mark", &[]) == ",";
         if language.has_decimal_comma {
@@ -143,13 +147,14 @@ impl Language {
     /// `placeholders` is left as `{name}`.
     pub fn texts(&self, prefix: &str, placeholders: &[&str]) -> BTreeMap<String, String> {
         let marks: Vec<String> = placeholders.iter().map(|name| format!("{{{name}}}")).collect();
-        let given: Vec<(&str, &str)> = placeholders.iter().copied().zip(marks.iter().map(String::as_str)).collect();
+        let given: Vec<(&str, &str)> =
+            placeholders.iter().copied().zip(marks.iter().map(String::as_str)).collect();
         let entry = |id: &str| Some((id.strip_prefix(prefix)?.to_owned(), self.text(id, &given)));
         self.fallback.catalogue.ids().filter_map(entry).collect()
     }
 
     /// The ids of the host's messages that have no translation in this language, each with its English text.
-    pub fn lacking_from_host(&self) -> Vec<(String, String)> {
+    pub fn missing_host_messages(&self) -> Vec<(String, String)> {
         let has = |id: &str| self.layers.iter().any(|(_, layer)| layer.bundle.has_message(id));
         let source = |id: &str| {
             let line = BUILT_IN[0].1.lines().find_map(|line| line.strip_prefix(id)?.strip_prefix(" ="));
@@ -162,22 +167,22 @@ impl Language {
 
     /// If the template has no translation, returns the id to translate it under and its source text as
     /// Fluent.
-    pub fn lacking(&self, template: &Template) -> Option<(String, String)> {
+    pub fn missing_message(&self, template: &Template) -> Option<(String, String)> {
         let mut arguments: FluentArgs<'_> = FluentArgs::new();
         let names = template.pattern.split('{').skip(1).filter_map(|piece| Some(piece.split_once('}')?.0));
         names.for_each(|name| arguments.set(name, "…"));
-        let ids: Vec<String> = ids::of_phrase(&template.code, &template.home);
-        let is_there: bool = self.find(&ids, None, template.home.pack, &arguments).is_some();
+        let ids: Vec<String> = ids::of_phrase(&template.code, &template.namespace);
+        let is_there: bool = self.find(&ids, None, template.namespace.pack, &arguments).is_some();
         // A kind's main phrase takes the kind's bare name as its id, unless another message already has that
         // id.
-        let is_plain: bool = template.home.kind.as_deref() == Some(&*template.code)
+        let is_plain: bool = template.namespace.kind.as_deref() == Some(&*template.code)
             && !self.layers.iter().any(|(_, layer)| layer.bundle.has_message(&template.code));
         (!is_there).then(|| (ids[usize::from(is_plain)].clone(), as_fluent(&template.pattern)))
     }
 
     /// Every id under which the template can be translated.
     pub fn ids_of(template: &Template) -> Vec<String> {
-        ids::of_phrase(&template.code, &template.home)
+        ids::of_phrase(&template.code, &template.namespace)
     }
 
     pub fn is_host_id(&self, id: &str) -> bool {

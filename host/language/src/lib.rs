@@ -12,4 +12,4 @@ mod voice;
 pub use catalogue::{Catalogue, language_tag};
 pub use ids::slug;
 pub use language::{BUILT_IN, Language};
-pub use voice::Voice;
+pub use voice::Localizer;

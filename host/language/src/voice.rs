@@ -10,12 +10,12 @@ use crate::{Language, ids};
 
 /// Formats text for one reader. The audience decides whether the values of hidden fields are shown.
 #[derive(Clone)]
-pub struct Voice {
+pub struct Localizer {
     pub audience: Audience,
     pub language: Arc<Language>,
 }
 
-impl Voice {
+impl Localizer {
     pub fn english(audience: Audience) -> Self {
         Self { audience, language: Arc::default() }
     }
@@ -26,20 +26,26 @@ impl Voice {
     }
 
     /// A phrase with no translation keeps its source text, but its values are still localized.
-    pub fn say(&self, phrase: &Phrase) -> String {
-        let format_argument = |argument: &Argument| match argument.hidden && self.audience == Audience::Trainee {
-            true => self.text("hidden", &[]),
-            false => self.datum(&argument.datum),
-        };
+    pub fn localize(&self, phrase: &Phrase) -> String {
+        let format_argument =
+            |argument: &Argument| match argument.hidden && self.audience == Audience::Trainee {
+                true => self.text("hidden", &[]),
+                false => self.datum(&argument.datum),
+            };
         let mut arguments: FluentArgs<'_> = FluentArgs::new();
-        phrase.arguments.iter().for_each(|argument| arguments.set(&*argument.name, format_argument(argument)));
-        let ids: Vec<String> = ids::of_phrase(&phrase.code, &phrase.home);
-        self.language.find(&ids, None, phrase.home.pack, &arguments).unwrap_or_else(|| phrase.filled(format_argument))
+        phrase
+            .arguments
+            .iter()
+            .for_each(|argument| arguments.set(&*argument.name, format_argument(argument)));
+        let ids: Vec<String> = ids::of_phrase(&phrase.code, &phrase.namespace);
+        self.language
+            .find(&ids, None, phrase.namespace.pack, &arguments)
+            .unwrap_or_else(|| phrase.fill_pattern(format_argument))
     }
 
     /// Localizes a phrase, and adds a capital letter and a full stop.
     pub fn sentence(&self, phrase: &Phrase) -> String {
-        let words: String = self.say(phrase);
+        let words: String = self.localize(phrase);
         capitalised(&words) + if words.ends_with(['.', '!', '?']) { "" } else { "." }
     }
 
@@ -48,11 +54,11 @@ impl Voice {
         match datum {
             Datum::Nothing => self.text("none", &[]),
             Datum::Flag(flag) => self.text(if *flag { "true" } else { "false" }, &[]),
-            Datum::Quantity(..) => self.number(datum.words(self.audience)),
-            Datum::Vector(..) => datum.words(self.audience),
+            Datum::Quantity(..) => self.number(datum.to_english(self.audience)),
+            Datum::Vector(..) => datum.to_english(self.audience),
             Datum::Text(text) => self.word(text),
-            Datum::Object { name, label } => self.named(name, label, Some("in-text")),
-            Datum::Relation(phrase) => self.say(phrase),
+            Datum::Object { name, label } => self.label_in_form(name, label, Some("in-text")),
+            Datum::Relation(phrase) => self.localize(phrase),
             Datum::List(items) => {
                 let words: Vec<String> = items.iter().map(|item| self.datum(item)).collect();
                 match words.as_slice() {
@@ -78,7 +84,7 @@ impl Voice {
     }
 
     /// Converts a number, or a yes or no, from the reader's language into the form that scripts use.
-    pub fn in_english(&self, typed: &str) -> String {
+    pub fn delocalize(&self, typed: &str) -> String {
         match typed.trim().to_lowercase() {
             word if word == self.text("true", &[]).to_lowercase() => "yes".to_owned(),
             word if word == self.text("false", &[]).to_lowercase() => "no".to_owned(),
@@ -109,28 +115,28 @@ impl Voice {
 
     /// An object's label when it stands alone.
     pub fn label(&self, name: &str, label: &str) -> String {
-        self.named(name, label, None)
+        self.label_in_form(name, label, None)
     }
 
     pub fn has_label(&self, name: &str, label: &str) -> bool {
         let piece: &str = label.rsplit('.').next().unwrap_or(label);
-        self.found(&[name, label, piece], None).is_some()
+        self.find_label(&[name, label, piece], None).is_some()
     }
 
-    fn found(&self, names: &[&str], form: Option<&str>) -> Option<String> {
+    fn find_label(&self, names: &[&str], form: Option<&str>) -> Option<String> {
         let ids: Vec<String> = names.iter().map(|name| ids::of_label(name)).collect();
         let find = |form: Option<&str>| self.language.find(&ids, form, PackId::HOST, &FluentArgs::new());
         form.and_then(|form| find(Some(form))).or_else(|| find(None))
     }
 
     /// The object's label in a grammatical form. An untranslated part is named after its owner.
-    fn named(&self, name: &str, label: &str, form: Option<&str>) -> String {
-        self.found(&[name, label], form).unwrap_or_else(|| {
+    fn label_in_form(&self, name: &str, label: &str, form: Option<&str>) -> String {
+        self.find_label(&[name, label], form).unwrap_or_else(|| {
             match name.rsplit_once('.').zip(label.rsplit_once('.')) {
                 Some(((owner, _), (owner_label, part))) => {
                     let (part, owner): (String, String) = (
-                        self.found(&[part], form).unwrap_or_else(|| part.to_owned()),
-                        self.named(owner, owner_label, None),
+                        self.find_label(&[part], form).unwrap_or_else(|| part.to_owned()),
+                        self.label_in_form(owner, owner_label, None),
                     );
                     self.text("part-of", &[("owner", &owner), ("part", &part)])
                 }

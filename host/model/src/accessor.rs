@@ -62,7 +62,7 @@ impl<'a> Source<'a> {
     }
 
     /// Counts numbers against the file's limit. Callers use it for numbers that they generate.
-    pub(crate) fn spend(&self, numbers: u64) -> Result<(), ModelError> {
+    pub(crate) fn charge_budget(&self, numbers: u64) -> Result<(), ModelError> {
         let left: Option<u64> = self.numbers_left.get().checked_sub(numbers);
         self.numbers_left.set(left.ok_or(ModelError::TooLarge("200 million numbers"))?);
         Ok(())
@@ -85,7 +85,7 @@ impl<'a> Source<'a> {
         let accessor: &Accessor = item(&self.root.accessors, index.value(), "accessor")?;
         let width: usize = valid(&accessor.type_, "accessor type")?.multiplicity();
         let kind: ComponentType = valid(&accessor.component_type, "component type")?.0;
-        self.spend(accessor.count.0.saturating_mul(width as u64))?;
+        self.charge_budget(accessor.count.0.saturating_mul(width as u64))?;
         let count: usize = accessor.count.0 as usize;
         let mut numbers: Vec<f64> = match accessor.buffer_view {
             Some(view) => {
@@ -102,7 +102,8 @@ impl<'a> Source<'a> {
                 self.strided(values.buffer_view, values.byte_offset.0, kind, changed, width)?;
             for (place, value) in places.into_iter().zip(values.chunks_exact(width)) {
                 let target: Option<&mut [f64]> = numbers.chunks_exact_mut(width).nth(place as usize);
-                target.ok_or_else(|| ModelError::corrupt("a sparse accessor points past its end"))?
+                target
+                    .ok_or_else(|| ModelError::corrupt("a sparse accessor points past its end"))?
                     .copy_from_slice(value);
             }
         }

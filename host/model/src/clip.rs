@@ -5,7 +5,7 @@ use gltf::json::animation::{self, Interpolation, Property, Sampler};
 use crate::accessor::{Source, valid};
 use crate::error::item;
 use crate::tree::unit;
-use crate::{Local, ModelError};
+use crate::{LocalTransform, ModelError};
 
 pub struct Clip {
     /// The clip's index, if the file gives it no name.
@@ -43,9 +43,10 @@ pub(crate) fn read_all(source: &Source<'_>) -> Result<Vec<Clip>, ModelError> {
 
 impl Clip {
     /// Poses the nodes at a time. Times outside the clip give its first or last pose.
-    pub(crate) fn apply(&self, seconds: f32, locals: &mut [Local]) {
+    pub(crate) fn apply(&self, seconds: f32, locals: &mut [LocalTransform]) {
         for channel in &self.channels {
-            let (local, value): (&mut Local, Vec<f32>) = (&mut locals[channel.node], channel.sample(seconds));
+            let (local, value): (&mut LocalTransform, Vec<f32>) =
+                (&mut locals[channel.node], channel.sample(seconds));
             match channel.property {
                 Property::Translation => local.translation = Vec3::from_slice(&value),
                 Property::Rotation => local.rotation = unit([value[0], value[1], value[2], value[3]]),
@@ -96,8 +97,7 @@ impl Channel {
         let terms: Vec<(usize, f32)> = match self.interpolation {
             Interpolation::Step => vec![(before, 1.0)],
             Interpolation::Linear => {
-                let dot: f32 =
-                    item(before).iter().zip(item(after)).map(|(one, other)| one * other).sum();
+                let dot: f32 = item(before).iter().zip(item(after)).map(|(one, other)| one * other).sum();
                 let is_long_way: bool = self.property == Property::Rotation && dot < 0.0;
                 vec![(before, 1.0 - share), (after, if is_long_way { -share } else { share })]
             }

@@ -23,13 +23,13 @@ const EXTENSIONS: [&str; 5] = [
     "KHR_mesh_quantization",
     "KHR_texture_transform",
 ];
-const ENDINGS: [&str; 14] =
+const FILE_EXTENSIONS: [&str; 14] =
     ["gltf", "glb", "step", "stp", "p21", "iges", "igs", "obj", "stl", "fbx", "dae", "ply", "blend", "3mf"];
 
 /// Whether a file's name is that of a 3D model, in any format.
 pub fn is_model(name: &str) -> bool {
     name.rsplit_once('.')
-        .is_some_and(|(_, ending)| ENDINGS.iter().any(|known| known.eq_ignore_ascii_case(ending)))
+        .is_some_and(|(_, ending)| FILE_EXTENSIONS.iter().any(|known| known.eq_ignore_ascii_case(ending)))
 }
 
 /// The files that a model needs, by path from its folder.
@@ -65,7 +65,7 @@ pub(crate) fn parse(bytes: &[u8]) -> Result<(Root, Option<&[u8]>), ModelError> {
     let text = storm_files::decode(text).text;
     let mut document: Value = serde_json::from_str(&text).map_err(|error| match buffer {
         Some(_) => ModelError::corrupt(error.to_string()),
-        None => foreign(bytes).unwrap_or_else(|| ModelError::NotGltf(error.to_string())),
+        None => detect_other_format(bytes).unwrap_or_else(|| ModelError::NotGltf(error.to_string())),
     })?;
     match document["asset"]["version"].as_str() {
         Some(version) if version.starts_with('2') => {}
@@ -78,12 +78,12 @@ pub(crate) fn parse(bytes: &[u8]) -> Result<(Root, Option<&[u8]>), ModelError> {
     if !lacking.is_empty() {
         return Err(ModelError::Extension(lacking.join(" and ")));
     }
-    make_plain(&mut document);
+    normalize(&mut document);
     Ok((serde_json::from_value(document).map_err(|error| ModelError::corrupt(error.to_string()))?, buffer))
 }
 
 /// Fills in or removes what glTF lets a file leave out, but the parser requires.
-fn make_plain(document: &mut Value) {
+fn normalize(document: &mut Value) {
     let mut each = |key: &str, fix: &dyn Fn(&mut Value)| {
         let items = document.get_mut(key).and_then(Value::as_array_mut).into_iter().flatten();
         items.filter(|item| item.is_object()).for_each(fix);
@@ -120,7 +120,7 @@ fn chunks(bytes: &[u8]) -> Result<(&[u8], Option<&[u8]>), ModelError> {
     Ok((text, Some(chunk(20 + text.len()).unwrap_or_default())))
 }
 
-fn foreign(bytes: &[u8]) -> Option<ModelError> {
+fn detect_other_format(bytes: &[u8]) -> Option<ModelError> {
     let start: Cow<'_, str> = String::from_utf8_lossy(&bytes[..bytes.len().min(4096)]);
     let start: &str = start.trim_start();
     let formats: [(bool, ModelError); 8] = [

@@ -19,7 +19,7 @@ pub use error::ModelError;
 use glam::{Mat4, Quat, Vec3};
 pub use material::{Alpha, Material, Texture, Wrap};
 pub use mesh::Surface;
-pub use posing::{Bounds, Stance};
+pub use posing::{Bounds, ModelPose};
 use storm_protocol::ModelFiles;
 
 use accessor::Source;
@@ -41,14 +41,14 @@ pub struct Node {
     /// Indices into the model's `surfaces`.
     pub surfaces: Vec<usize>,
     /// The transform of each instance of the node's mesh. There is one, unless the file uses instancing.
-    pub copies: Vec<Mat4>,
+    pub instances: Vec<Mat4>,
     skin: Option<usize>,
-    rest: Local,
+    rest: LocalTransform,
 }
 
 /// A node's transform within its parent, and its morph weights.
 #[derive(Clone, Debug)]
-struct Local {
+struct LocalTransform {
     translation: Vec3,
     rotation: Quat,
     scale: Vec3,

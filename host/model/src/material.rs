@@ -22,7 +22,7 @@ const IMAGE_SIDE: u32 = 2048;
 pub struct Material {
     /// Linear, with alpha.
     pub color: Vec4,
-    pub glow: Vec3,
+    pub emission: Vec3,
     pub is_unlit: bool,
     pub alpha: Alpha,
     pub texture: Option<Texture>,
@@ -75,12 +75,14 @@ pub(crate) fn read_all(source: &Source<'_>) -> Result<Vec<Arc<Material>>, ModelE
         let (color, info): ([f32; 4], Option<&Info>) = base(material);
         let extensions = material.extensions.as_ref();
         let transmission: f64 = extensions
-            .and_then(|extensions| extensions.others.get("KHR_materials_transmission")?["transmissionFactor"].as_f64())
+            .and_then(|extensions| {
+                extensions.others.get("KHR_materials_transmission")?["transmissionFactor"].as_f64()
+            })
             .unwrap_or(0.0);
         Ok(Arc::new(Material {
             color: Vec4::from(color) * Vec3::ONE.extend(1.0 - 0.7 * transmission as f32),
             // Emissive maps are not drawn, and the factor without its map would light the whole surface.
-            glow: material
+            emission: material
                 .emissive_texture
                 .as_ref()
                 .map_or(material.emissive_factor.0.into(), |_| Vec3::ZERO),
@@ -150,6 +152,6 @@ fn image(source: &Source<'_>, index: usize) -> Result<RgbaImage, ModelError> {
         })?
         .into_rgba8();
     let (width, height): (u32, u32) = (image.width().min(IMAGE_SIDE), image.height().min(IMAGE_SIDE));
-    source.spend(u64::from(width * height) / 2)?;
+    source.charge_budget(u64::from(width * height) / 2)?;
     Ok(if image.dimensions() == (width, height) { image } else { thumbnail(&image, width, height) })
 }

@@ -103,7 +103,7 @@ fn read(source: &Source<'_>, primitive: &Primitive, material: Arc<Material>) -> 
         }
         mode => return Ok(Surface { triangles: triangles(mode, &indices), ..surface }),
     };
-    source.spend(lines.len() as u64 * 100)?;
+    source.charge_budget(lines.len() as u64 * 100)?;
     surface.thicken(&lines);
     Ok(surface)
 }

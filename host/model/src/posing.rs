@@ -2,12 +2,12 @@
 
 use glam::{Mat4, Vec3};
 
-use crate::{Local, Model, Node, Surface};
+use crate::{LocalTransform, Model, Node, Surface};
 
 /// A pose of every node.
 #[derive(Clone, Debug)]
-pub struct Stance {
-    locals: Vec<Local>,
+pub struct ModelPose {
+    locals: Vec<LocalTransform>,
     /// Each node's matrix in the model's space. Changing these moves the mesh, but `Model::blend` ignores
     /// them.
     pub matrices: Vec<Mat4>,
@@ -34,7 +34,7 @@ impl Bounds {
     }
 
     /// The centre of the bottom face.
-    pub fn foot(self) -> Vec3 {
+    pub fn base_centre(self) -> Vec3 {
         self.centre().with_y(self.low.y)
     }
 
@@ -47,20 +47,20 @@ impl Bounds {
 }
 
 impl Model {
-    pub fn rest(&self) -> Stance {
-        self.stance(None, 0.0)
+    pub fn rest(&self) -> ModelPose {
+        self.pose_at(None, 0.0)
     }
 
-    pub fn stance(&self, clip: Option<usize>, seconds: f32) -> Stance {
-        let mut locals: Vec<Local> = self.nodes.iter().map(|node| node.rest.clone()).collect();
+    pub fn pose_at(&self, clip: Option<usize>, seconds: f32) -> ModelPose {
+        let mut locals: Vec<LocalTransform> = self.nodes.iter().map(|node| node.rest.clone()).collect();
         if let Some(clip) = clip.and_then(|clip| self.clips.get(clip)) {
             clip.apply(seconds, &mut locals);
         }
         self.resolve(locals)
     }
 
-    pub fn blend(&self, from: &Stance, to: &Stance, share: f32) -> Stance {
-        let blend = |(from, to): (&Local, &Local)| Local {
+    pub fn blend(&self, from: &ModelPose, to: &ModelPose, share: f32) -> ModelPose {
+        let blend = |(from, to): (&LocalTransform, &LocalTransform)| LocalTransform {
             translation: from.translation.lerp(to.translation, share),
             rotation: from.rotation.lerp(to.rotation, share),
             scale: from.scale.lerp(to.scale, share),
@@ -69,19 +69,19 @@ impl Model {
         self.resolve(from.locals.iter().zip(&to.locals).map(blend).collect())
     }
 
-    fn resolve(&self, locals: Vec<Local>) -> Stance {
+    fn resolve(&self, locals: Vec<LocalTransform>) -> ModelPose {
         let mut matrices: Vec<Mat4> = vec![Mat4::IDENTITY; locals.len()];
         for node in self.order.iter().copied() {
-            let Local { translation, rotation, scale, .. } = locals[node];
+            let LocalTransform { translation, rotation, scale, .. } = locals[node];
             let parent: Mat4 = self.nodes[node].parent.map_or(Mat4::IDENTITY, |parent| matrices[parent]);
             matrices[node] = parent * Mat4::from_scale_rotation_translation(scale, rotation, translation);
         }
-        Stance { locals, matrices }
+        ModelPose { locals, matrices }
     }
 
     /// A surface's positions and normals in the model's space, if a skin or a morph target has moved them. If
     /// this is `None`, the node's matrix places the surface.
-    pub fn deformed(&self, pose: &Stance, node: usize, surface: &Surface) -> Option<[Vec<Vec3>; 2]> {
+    pub fn deformed(&self, pose: &ModelPose, node: usize, surface: &Surface) -> Option<[Vec<Vec3>; 2]> {
         let skin =
             self.nodes[node].skin.filter(|_| !surface.joints.is_empty() && !surface.weights.is_empty());
         let morphs =
@@ -118,7 +118,7 @@ impl Model {
     }
 
     /// The bounds of these nodes' meshes in the model's space, or `None` if they have no mesh.
-    pub fn bounds(&self, pose: &Stance, nodes: &[usize]) -> Option<Bounds> {
+    pub fn bounds(&self, pose: &ModelPose, nodes: &[usize]) -> Option<Bounds> {
         let mut corners: Vec<Vec3> = Vec::new();
         for index in nodes.iter().copied() {
             let node: &Node = &self.nodes[index];
@@ -129,7 +129,7 @@ impl Model {
                 match self.deformed(pose, index, surface) {
                     Some([positions, _]) => add(Bounds::of(positions)),
                     None => {
-                        node.copies.iter().map(|copy| pose.matrices[index] * *copy).for_each(|matrix| {
+                        node.instances.iter().map(|copy| pose.matrices[index] * *copy).for_each(|matrix| {
                             add(Bounds::of(
                                 surface.positions.iter().map(|point| matrix.transform_point3(*point)),
                             ));

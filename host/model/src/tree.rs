@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use crate::accessor::Source;
 use crate::error::item;
-use crate::{Local, ModelError, Node, Skin};
+use crate::{LocalTransform, ModelError, Node, Skin};
 
 /// Returns all nodes, and the indices of the scene's nodes with each after its parent.
 pub(crate) fn read_nodes(
@@ -66,9 +66,9 @@ fn read_node(source: &Source<'_>, node: &json::Node, meshes: &[Vec<usize>]) -> R
         parent: None,
         children: node.children.iter().flatten().map(Index::value).collect(),
         surfaces,
-        copies: copies(source, node)?,
+        instances: copies(source, node)?,
         skin: node.skin.map(|skin| skin.value()),
-        rest: Local {
+        rest: LocalTransform {
             translation,
             rotation: unit(rotation.to_array()),
             scale,

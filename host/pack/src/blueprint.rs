@@ -4,17 +4,17 @@ use std::sync::Arc;
 
 use glam::DVec3;
 use storm_world::catalog::{Field, Kind, KindId, Name, PackId};
-use storm_world::{Catalog, Dimension, Makeup, Problem, Scalar, Value, ValueType};
+use storm_world::{Archetype, Catalog, Dimension, Problem, Scalar, Value, ValueType};
 
 use crate::appearance::Appearance;
-use crate::behavior::HabitText;
+use crate::behavior::DefaultTreeSpec;
 use crate::tree::{Item, Log, Text, Toml, named};
 use crate::{Diagnostic, Origin, quantity};
 
 /// A resolved definition, from which any number of objects can be made.
 #[derive(Clone, Default)]
 pub struct Blueprint {
-    pub makeup: Arc<Makeup>,
+    pub archetype: Arc<Archetype>,
     pub doc: String,
     pub settings: Vec<(KindId, usize, Value)>,
     pub parts: Vec<(String, Arc<Blueprint>)>,
@@ -23,8 +23,8 @@ pub struct Blueprint {
     pub(crate) at: Option<DVec3>,
     pub(crate) turn: DVec3,
     pub(crate) loose: bool,
-    pub(crate) joint: Option<JointText>,
-    pub(crate) habit: Option<Arc<HabitText>>,
+    pub(crate) joint: Option<JointSpec>,
+    pub(crate) default_tree: Option<Arc<DefaultTreeSpec>>,
     /// Fields that name objects, which can be resolved only once the scenario is complete.
     pub(crate) references: Vec<(KindId, usize, Vec<Text>)>,
     /// Where each capacity was named, and where each of its fields was set. Later entries override earlier ones.
@@ -40,14 +40,14 @@ pub struct Blueprint {
 
 /// A joint as it is written, before its expression is compiled.
 #[derive(Clone)]
-pub(crate) struct JointText {
+pub(crate) struct JointSpec {
     pub(crate) axis: DVec3,
     pub(crate) is_hinge: bool,
     pub(crate) amount: Text,
     pub(crate) pack: PackId,
 }
 
-impl JointText {
+impl JointSpec {
     pub(crate) fn value_type(&self) -> ValueType {
         ValueType::quantity(if self.is_hinge { Dimension::ANGLE } else { Dimension::LENGTH })
     }
@@ -66,19 +66,19 @@ impl Blueprint {
             self.joint = joint(item, pack, &[], log);
         }
         if let Some(item) = table.get("behavior") {
-            self.habit = HabitText::apply(self.habit.as_deref(), item, pack, log);
+            self.default_tree = DefaultTreeSpec::apply(self.default_tree.as_deref(), item, pack, log);
         }
         let size: Option<DVec3> = log.read(table, "size", quantity::size);
-        self.appearance.apply(table, pack, (self.makeup.size, size), log);
+        self.appearance.apply(table, pack, (self.archetype.size, size), log);
         if let Some(size) = size {
-            Arc::make_mut(&mut self.makeup).size = size;
+            Arc::make_mut(&mut self.archetype).size = size;
         }
         if let Some(solid) = log.read(table, "solid", Item::flag) {
-            Arc::make_mut(&mut self.makeup).solid = solid;
+            Arc::make_mut(&mut self.archetype).solid = solid;
         }
         if let Some(item) = table.get("socket") {
             log.allow_only(item, &["at", "turn"]);
-            Arc::make_mut(&mut self.makeup).socket = Some(quantity::pose(item, log));
+            Arc::make_mut(&mut self.archetype).socket = Some(quantity::pose(item, log));
         }
         // Removals go first, so that one capacity can replace another whatever the order of the keys.
         let mut entries: Vec<&(Text, Item)> = log.entries(table, "with").iter().collect();
@@ -86,30 +86,32 @@ impl Blueprint {
             (!matches!(item.value, Toml::Flag(false)), catalog.find_capacity(pack, &name.value).is_err())
         });
         for (name, item) in entries {
-            self.with(name, item, pack, catalog, log);
+            self.apply_capacity(name, item, pack, catalog, log);
         }
         for path in log.texts(table, "hidden") {
-            let hidden: Option<(KindId, usize)> = log.keep(self.find_field(&path, pack, catalog));
-            Arc::make_mut(&mut self.makeup).hidden.extend(hidden);
+            let hidden: Option<(KindId, usize)> = log.ok_or_record(self.find_field(&path, pack, catalog));
+            Arc::make_mut(&mut self.archetype).hidden.extend(hidden);
         }
     }
 
-    fn with(&mut self, name: &Text, item: &Item, pack: PackId, catalog: &Catalog, log: &mut Log) {
-        let found: Option<KindId> =
-            log.keep(self.find_capacity(&name.value, pack, catalog).map_err(|problem| name.report(problem)));
+    fn apply_capacity(&mut self, name: &Text, item: &Item, pack: PackId, catalog: &Catalog, log: &mut Log) {
+        let found: Option<KindId> = log.ok_or_record(
+            self.find_capacity(&name.value, pack, catalog).map_err(|problem| name.report(problem)),
+        );
         let Some(kind) = found else { return self.is_broken = true };
         if matches!(item.value, Toml::Flag(false)) {
-            let kinds: Vec<KindId> = self.makeup.kinds.iter().copied().filter(|other| *other != kind).collect();
-            Arc::make_mut(&mut self.makeup).set_kinds(catalog, kinds);
+            let kinds: Vec<KindId> =
+                self.archetype.kinds.iter().copied().filter(|other| *other != kind).collect();
+            Arc::make_mut(&mut self.archetype).set_kinds(catalog, kinds);
             self.settings.retain(|setting| setting.0 != kind);
             return self.references.retain(|reference| reference.0 != kind);
         }
-        log.keep(self.add(kind, catalog).map_err(|problem| name.report(problem)));
+        log.ok_or_record(self.add(kind, catalog).map_err(|problem| name.report(problem)));
         self.origins.push((kind, None, name.origin.clone()));
         if !matches!(item.value, Toml::Flag(true)) {
-            for (key, value) in log.keep(item.table()).unwrap_or_default() {
+            for (key, value) in log.ok_or_record(item.table()).unwrap_or_default() {
                 self.origins.push((kind, Some(key.value.clone()), value.origin.clone()));
-                log.keep(self.set(kind, key, value, catalog));
+                log.ok_or_record(self.set(kind, key, value, catalog));
             }
         }
     }
@@ -126,27 +128,30 @@ impl Blueprint {
 
     /// Finds a capacity by its name, or by the name of an interface that it implements on this object.
     fn find_capacity(&self, name: &str, pack: PackId, catalog: &Catalog) -> Result<KindId, Problem> {
-        let provider = || self.makeup.provider(catalog.find_interface(pack, name).ok()?);
+        let provider = || self.archetype.provider(catalog.find_interface(pack, name).ok()?);
         match catalog.find_capacity(pack, name) {
-            Ok(kind) if self.makeup.kinds.contains(&kind) => Ok(kind),
+            Ok(kind) if self.archetype.kinds.contains(&kind) => Ok(kind),
             Ok(kind) if catalog.kind(kind).name.pack == pack => Ok(kind),
             found => provider().map_or(found, Ok),
         }
     }
 
     pub(crate) fn add(&mut self, kind: KindId, catalog: &Catalog) -> Result<(), Problem> {
-        if self.makeup.kinds.contains(&kind) {
+        if self.archetype.kinds.contains(&kind) {
             return Ok(());
         }
         let added: &Kind = catalog.kind(kind);
         let shared: Option<(KindId, String)> = added.interfaces().find_map(|interface| {
             Some((
-                self.makeup.provider(interface)?,
+                self.archetype.provider(interface)?,
                 format!("give it the interface `{}`", catalog.interface(interface).name),
             ))
         });
-        let composite =
-            self.makeup.kinds.iter().find(|other| added.is_composite() && catalog.kind(**other).is_composite());
+        let composite = self
+            .archetype
+            .kinds
+            .iter()
+            .find(|other| added.is_composite() && catalog.kind(**other).is_composite());
         if let Some((rival, clash)) =
             shared.or(composite.map(|rival| (*rival, "make it a relation over its parts".to_owned())))
         {
@@ -154,8 +159,8 @@ impl Blueprint {
             return Err(Problem::new(format!("`{}` and `{rival}` both {clash}", added.name))
                 .help(format!("take one away with `with.{rival} = false`")));
         }
-        let kinds: Vec<KindId> = self.makeup.kinds.iter().copied().chain([kind]).collect();
-        Arc::make_mut(&mut self.makeup).set_kinds(catalog, kinds);
+        let kinds: Vec<KindId> = self.archetype.kinds.iter().copied().chain([kind]).collect();
+        Arc::make_mut(&mut self.archetype).set_kinds(catalog, kinds);
         Ok(())
     }
 
@@ -188,7 +193,7 @@ impl Blueprint {
             path.value.rsplit_once('.').ok_or_else(|| path.report(Problem::new("write `capacity.field`")))?;
         let kind: KindId =
             self.find_capacity(capacity, pack, catalog).map_err(|problem| path.report(problem))?;
-        if !self.makeup.kinds.contains(&kind) {
+        if !self.archetype.kinds.contains(&kind) {
             return Err(path.report(Problem::new(format!("this has no `{capacity}` capacity"))));
         }
         Ok((
@@ -203,7 +208,7 @@ fn label(item: &Item) -> Result<String, Diagnostic> {
     crate::objects::require_short("label", &text).map(|()| text.value)
 }
 
-pub(crate) fn joint(table: &Item, pack: PackId, other_keys: &[&str], log: &mut Log) -> Option<JointText> {
+pub(crate) fn joint(table: &Item, pack: PackId, other_keys: &[&str], log: &mut Log) -> Option<JointSpec> {
     log.allow_only(table, &[&["hinge", "slide", "by"], other_keys].concat());
     let (Some(amount), (Some(axis), None) | (None, Some(axis))) =
         (table.get("by"), (table.get("hinge"), table.get("slide")))
@@ -220,6 +225,6 @@ pub(crate) fn joint(table: &Item, pack: PackId, other_keys: &[&str], log: &mut L
             along.try_normalize().ok_or_else(|| axis.origin.report(Problem::new("an axis cannot be zero")))
         }),
     };
-    let (axis, amount) = (log.keep(direction), log.keep(quantity::expression_text(amount)));
-    Some(JointText { axis: axis?, is_hinge: table.get("hinge").is_some(), amount: amount?, pack })
+    let (axis, amount) = (log.ok_or_record(direction), log.ok_or_record(quantity::expression_text(amount)));
+    Some(JointSpec { axis: axis?, is_hinge: table.get("hinge").is_some(), amount: amount?, pack })
 }

@@ -3,12 +3,12 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use storm_language::{Catalogue, Language, Voice, language_tag, slug};
-use storm_procedure::{Task, Words};
+use storm_language::{Catalogue, Language, Localizer, language_tag, slug};
+use storm_procedure::{Task, TextFormula};
 use storm_world::catalog::PackId;
 use storm_world::{Catalog, ObjectId, ObjectSpec, Template};
 
-use crate::document::{Document, Purpose};
+use crate::document::{Document, DocumentKind};
 use crate::packs::Packs;
 use crate::tree::Log;
 use crate::{Location, Origin, Scenario, SourceFile, Sources};
@@ -19,10 +19,10 @@ const EXTENSION: &str = "ftl";
 pub(crate) fn read_all(packs: &Packs, sources: &mut Sources, log: &mut Log) -> Vec<Catalogue> {
     let mut catalogues: Vec<Catalogue> = Vec::new();
     for (pack, document) in &packs.documents {
-        let (folder, prefix): (Location, String) = match document.purpose {
-            Purpose::Manifest => (document.location.folder().join(FOLDER), String::new()),
-            Purpose::Scenario => (document.location.folder(), format!("{}.", document.location.stem())),
-            Purpose::Library => continue,
+        let (folder, prefix): (Location, String) = match document.kind {
+            DocumentKind::Manifest => (document.location.folder().join(FOLDER), String::new()),
+            DocumentKind::Scenario => (document.location.folder(), format!("{}.", document.location.stem())),
+            DocumentKind::Library => continue,
         };
         for file in sources.list_named(&folder, &prefix, EXTENSION) {
             catalogues.extend(read(&file, &file.stem()[prefix.len()..], *pack, document, sources, log));
@@ -39,8 +39,8 @@ fn read(
     sources: &mut Sources,
     log: &mut Log,
 ) -> Option<Catalogue> {
-    let text: Arc<SourceFile> = log.keep(sources.read_text(file, document.pack.as_ref()))?;
-    let tag: String = log.keep(language_tag(tag).map_err(|problem| problem.within(file).into()))?;
+    let text: Arc<SourceFile> = log.ok_or_record(sources.read_text(file, document.pack.as_ref()))?;
+    let tag: String = log.ok_or_record(language_tag(tag).map_err(|problem| problem.within(file).into()))?;
     let report = |problem: storm_world::Problem| {
         Origin { file: text.clone(), span: problem.span.clone() }.report(problem)
     };
@@ -53,7 +53,7 @@ impl Scenario {
     /// Every message template that the engine or the tutor can show for this scenario.
     fn templates(&self) -> Vec<&Template> {
         let catalog: &Catalog = &self.content.catalog;
-        let mut words: Vec<&Words> = Vec::new();
+        let mut words: Vec<&TextFormula> = Vec::new();
         if let Some(procedure) = &self.procedure {
             for step in &procedure.steps {
                 words.extend(step.say.iter().chain(&step.hint));
@@ -74,7 +74,7 @@ impl Scenario {
     }
 
     /// The id of each message that a language lacks, with the untranslated text.
-    pub fn untranslated(&self, localizer: &Voice) -> Vec<(String, String)> {
+    pub fn untranslated(&self, localizer: &Localizer) -> Vec<(String, String)> {
         let (language, content): (&Language, _) = (&localizer.language, &self.content);
         let roles = self
             .procedure
@@ -89,7 +89,8 @@ impl Scenario {
             .map(|verb| (format!("verb-{}", verb.name), localizer.verb(&verb.name)));
         let headings = [("title", &self.title), ("about", &self.about)]
             .map(|(id, text)| (id.to_owned(), text.trim().replace('\n', " ")));
-        let faults = content.defects.iter().map(|fault| (format!("fault-{}", fault.name), fault.label.clone()));
+        let faults =
+            content.defects.iter().map(|fault| (format!("fault-{}", fault.name), fault.label.clone()));
         let plain = headings
             .into_iter()
             .chain(faults)
@@ -102,7 +103,7 @@ impl Scenario {
                 content.with_owners(ObjectId::authored(*position)).any(|owner| content.is_humanoid(owner));
             let piece: &str = spec.label.rsplit('.').next().unwrap_or_default();
             !is_personal
-                && !spec.makeup.kinds.is_empty()
+                && !spec.archetype.kinds.is_empty()
                 && (spec.owner.is_none() || (piece.len() > 1 && !piece.contains(char::is_numeric)))
         };
         let labels = content
@@ -113,17 +114,22 @@ impl Scenario {
             .filter(|(_, spec)| !localizer.has_label(&spec.name, &spec.label));
         let labels = labels.map(|(_, spec)| (format!("label-{}", spec.name), spec.label.clone()));
         let has_words = |template: &&Template| {
-            template.pattern
+            template
+                .pattern
                 .split('{')
                 .any(|piece| piece.rsplit('}').next().is_some_and(|text| text.contains(char::is_alphabetic)))
         };
-        let messages = self.templates().into_iter().filter(has_words).filter_map(|template| language.lacking(template));
+        let messages = self
+            .templates()
+            .into_iter()
+            .filter(has_words)
+            .filter_map(|template| language.missing_message(template));
         let mut seen: BTreeSet<String> = BTreeSet::new();
         let all = plain
             .chain(labels)
             .map(|(id, text)| (slug(&id), text))
             .chain(messages)
-            .chain(language.lacking_from_host());
+            .chain(language.missing_host_messages());
         all.filter(|(id, _)| seen.insert(id.clone())).collect()
     }
 

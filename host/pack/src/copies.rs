@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::f64::consts::TAU;
 
 use glam::{DVec2, DVec3, Vec3Swizzles};
-use storm_behavior::key_of;
+use storm_behavior::random_key;
 use storm_world::{ObjectId, ObjectSpec, Pose, Problem};
 
 use crate::tree::{Item, Log, Text, named};
@@ -63,16 +63,16 @@ impl Copies {
     pub(crate) fn place_all(all: &[Self], specs: &mut [ObjectSpec], log: &mut Log) {
         let (grids, scattered): (Vec<&Self>, Vec<&Self>) =
             all.iter().filter(|copies| copies.count > 0).partition(|copies| copies.is_grid);
-        grids.into_iter().for_each(|copies| copies.lay_out(specs));
+        grids.into_iter().for_each(|copies| copies.place_on_grid(specs));
         let mut unplaced: BTreeSet<ObjectId> =
             scattered.iter().flat_map(|copies| copies.objects.iter().copied()).collect();
         for copies in scattered {
-            log.keep(copies.scatter(specs, &unplaced));
+            log.ok_or_record(copies.scatter(specs, &unplaced));
             copies.objects.iter().for_each(|object| _ = unplaced.remove(object));
         }
     }
 
-    fn lay_out(&self, specs: &mut [ObjectSpec]) {
+    fn place_on_grid(&self, specs: &mut [ObjectSpec]) {
         let columns: usize = ((self.count as f64 * self.area.x / self.area.y.max(1e-9)).sqrt().round()
             as usize)
             .clamp(1, self.count);
@@ -90,7 +90,7 @@ impl Copies {
     fn scatter(&self, specs: &mut [ObjectSpec], unplaced: &BTreeSet<ObjectId>) -> Result<(), Diagnostic> {
         let Some(first) = self.objects.first().map(|object| &specs[object.slot()]) else { return Ok(()) };
         let (room, corner): (f64, DVec2) =
-            (first.makeup.size.xz().length() + GAP, first.pose.position.xz() - self.area / 2.0);
+            (first.archetype.size.xz().length() + GAP, first.pose.position.xz() - self.area / 2.0);
         let cells: DVec2 = (self.area / room.max((self.area.element_product() / CELLS_AT_MOST).sqrt()))
             .floor()
             .max(DVec2::ONE);
@@ -115,7 +115,7 @@ impl Copies {
         for object in &self.objects {
             let spec: &mut ObjectSpec = &mut specs[object.slot()];
             let draw = |attempt: u32| {
-                let bits: u64 = key_of(&[&spec.name, &attempt.to_string()]);
+                let bits: u64 = random_key(&[&spec.name, &attempt.to_string()]);
                 (
                     (((bits >> 32) % cells.x as u64) as i64, ((bits & 0xffff_ffff) % cells.y as u64) as i64),
                     bits,
@@ -141,11 +141,11 @@ fn obstacles(specs: &[ObjectSpec], unplaced: &BTreeSet<ObjectId>) -> Vec<(Pose, 
         let owners =
             || std::iter::successors(Some(ObjectId::authored(position)), |each| specs[each.slot()].owner);
         let stands: bool =
-            spec.makeup.solid || ((spec.owner.is_none() || spec.loose) && spec.makeup.size.y > 1.0);
+            spec.archetype.solid || ((spec.owner.is_none() || spec.loose) && spec.archetype.size.y > 1.0);
         let pose = || owners().map(|each| specs[each.slot()].pose).reduce(|inner, outer| outer.then(inner));
         Some((
             pose().filter(|_| stands && owners().all(|each| !unplaced.contains(&each)))?,
-            spec.makeup.size.xz(),
+            spec.archetype.size.xz(),
         ))
     };
     specs.iter().enumerate().filter_map(obstacle).collect()

@@ -1,6 +1,6 @@
 //! The table `faults`: what can go wrong with a scenario's equipment.
 
-use storm_world::{Content, Decree, Defect, Problem, Scope};
+use storm_world::{Content, Defect, ImposedEffect, Problem, Scope};
 
 use crate::tree::{Item, Log};
 
@@ -14,12 +14,17 @@ pub(crate) fn read(scenario: &Item, content: &Content, log: &mut Log) -> Vec<Def
             ));
         }
         let compile = |text: &crate::tree::Text| {
-            Decree::compile(&text.value, &Scope::of_scenario(content)).map_err(|problem| text.report(problem))
+            ImposedEffect::compile(&text.value, &Scope::of_scenario(content))
+                .map_err(|problem| text.report(problem))
         };
         faults.push(Defect {
             name: name.value.clone(),
             label: log.string(table, "label").unwrap_or_else(|| name.value.replace('_', " ")),
-            effects: log.texts(table, "effects").iter().filter_map(|text| log.keep(compile(text))).collect(),
+            effects: log
+                .texts(table, "effects")
+                .iter()
+                .filter_map(|text| log.ok_or_record(compile(text)))
+                .collect(),
             is_drawn: log.read(table, "drawn", Item::flag).unwrap_or(false),
         });
     }

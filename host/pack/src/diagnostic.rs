@@ -104,14 +104,14 @@ impl From<Problem> for Diagnostic {
 impl Diagnostic {
     /// Loading may stop after this many diagnostics, since each can cost a search of all names for a
     /// suggestion.
-    pub const ENOUGH: usize = 200;
+    pub const LIMIT: usize = 200;
 
     pub fn or_at(self, origin: &Origin) -> Self {
         Self { origin: self.origin.or_else(|| Some(origin.clone())), ..self }
     }
 
     /// Sorts by file and position, and removes duplicates.
-    pub fn tidy(diagnostics: &mut Vec<Self>) {
+    pub fn sort_and_dedup(diagnostics: &mut Vec<Self>) {
         let key = |diagnostic: &Self| {
             (
                 diagnostic.origin.as_ref().map(|origin| (origin.file.name.clone(), origin.span.start)),

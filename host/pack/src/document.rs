@@ -43,7 +43,7 @@ const SCENARIO_KEYS: [&str; 13] = [
 
 /// What a file is for, which decides the top-level keys that it may have.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Purpose {
+pub(crate) enum DocumentKind {
     Manifest,
     Library,
     Scenario,
@@ -54,7 +54,7 @@ pub(crate) struct Document {
     pub(crate) location: Location,
     /// The folder that the file's paths must stay in. A file outside any pack has none.
     pub(crate) pack: Option<Location>,
-    pub(crate) purpose: Purpose,
+    pub(crate) kind: DocumentKind,
     pub(crate) root: Item,
 }
 
@@ -78,28 +78,29 @@ impl Document {
     /// `mention` is where another file names this one. An error in reading is reported there.
     pub(crate) fn read(
         location: &Location,
-        purpose: Purpose,
+        purpose: DocumentKind,
         pack: Option<&Location>,
         mention: Option<&Origin>,
         sources: &mut Sources,
         log: &mut Log,
     ) -> Option<Self> {
-        let file: Result<Arc<SourceFile>, Diagnostic> = sources
-            .read_text(location, pack)
-            .map_err(|diagnostic| mention.into_iter().fold(diagnostic, |diagnostic, at| diagnostic.or_at(at)));
-        let file: Arc<SourceFile> = log.keep(file)?;
+        let file: Result<Arc<SourceFile>, Diagnostic> =
+            sources.read_text(location, pack).map_err(|diagnostic| {
+                mention.into_iter().fold(diagnostic, |diagnostic, at| diagnostic.or_at(at))
+            });
+        let file: Arc<SourceFile> = log.ok_or_record(file)?;
         let root: Item = parse(&file, log)?;
         let extra_keys: &[&str] = match purpose {
-            Purpose::Manifest => &MANIFEST_KEYS,
-            Purpose::Library => &[],
-            Purpose::Scenario => &SCENARIO_KEYS,
+            DocumentKind::Manifest => &MANIFEST_KEYS,
+            DocumentKind::Library => &[],
+            DocumentKind::Scenario => &SCENARIO_KEYS,
         };
         log.allow_only(&root, &[extra_keys, &LIBRARY_KEYS].concat());
-        Some(Self { location: location.clone(), pack: pack.cloned(), purpose, root })
+        Some(Self { location: location.clone(), pack: pack.cloned(), kind: purpose, root })
     }
 
     /// Reads one file outside a load, so that it is not added to any `Sources`.
-    pub(crate) fn peek(location: &Location, purpose: Purpose, log: &mut Log) -> Option<Self> {
+    pub(crate) fn peek(location: &Location, purpose: DocumentKind, log: &mut Log) -> Option<Self> {
         Self::read(location, purpose, enclosing_pack(location).as_ref(), None, &mut Sources::default(), log)
     }
 

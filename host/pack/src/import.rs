@@ -27,7 +27,7 @@ pub(crate) fn version(item: &Item) -> Result<Version, Diagnostic> {
 impl Import {
     pub(crate) fn read(item: &Item, log: &mut Log) -> Option<Self> {
         if item.table().is_err() {
-            return Some(Self { name: log.keep(item.text())?, version: None });
+            return Some(Self { name: log.ok_or_record(item.text())?, version: None });
         }
         log.allow_only(item, &["pack", "version"]);
         let requirement = |item: &Item| {
@@ -44,7 +44,7 @@ impl Import {
             || Err(item.origin.report(Problem::new("an import needs a `pack`: a path, or a built-in name")));
         Some(Self {
             version: log.read(item, "version", requirement),
-            name: log.keep(item.get("pack").map_or_else(missing, Item::text))?,
+            name: log.ok_or_record(item.get("pack").map_or_else(missing, Item::text))?,
         })
     }
 
@@ -56,14 +56,14 @@ impl Import {
         {
             path = Location::Stored(store.clone(), pack.clone());
         }
-        sources.has(&path.join(MANIFEST));
-        sources.has(&path);
+        sources.check_exists(&path.join(MANIFEST));
+        sources.check_exists(&path);
         let found: Option<Target> = Target::at(&path).map_err(|problem| self.name.report(problem))?;
         if let (Some(Target::Scenario(file)), Some(pack)) = (&found, &from.pack) {
             let help = |problem: Problem| {
                 problem.help("move it into this pack, or into one that this imports".to_owned())
             };
-            pack.confine(file).map_err(|problem| self.name.report(help(problem)))?;
+            pack.require_contains(file).map_err(|problem| self.name.report(help(problem)))?;
         }
         found.or_else(|| Target::at(&sources.built_in(&self.name.value)).ok()?).ok_or_else(|| {
             let nearby = path.folder().entries().into_iter().chain(Location::built_in("").entries());
@@ -77,7 +77,7 @@ impl Import {
 
     /// Checks the imported pack's version. Built-in packs are backward compatible, so any later version of
     /// one is accepted.
-    pub(crate) fn accept(&self, release: &Release, is_built_in: bool) -> Result<(), Diagnostic> {
+    pub(crate) fn check_version(&self, release: &Release, is_built_in: bool) -> Result<(), Diagnostic> {
         let Some((text, required)) = &self.version else { return Ok(()) };
         let is_met = |version: &Version| {
             let is_later = |least: &semver::Comparator| {

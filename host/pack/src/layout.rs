@@ -4,10 +4,10 @@ use std::path::{Path, PathBuf};
 
 use storm_world::Problem;
 
-use crate::document::{Document, Purpose};
+use crate::document::{Document, DocumentKind};
 use crate::location::Store;
 use crate::tree::{Log, Text};
-use crate::{Bundle, Diagnostic, Location, Telling};
+use crate::{Bundle, Diagnostic, Location, StoryFiles};
 
 pub(crate) const MANIFEST: &str = "pack.toml";
 pub(crate) const TYPES: &str = "types";
@@ -77,7 +77,7 @@ impl Target {
         if on_disk.has_extension("toml") {
             return Err(on_disk.unreadable(&std::io::ErrorKind::NotFound.into()).into());
         }
-        if !text.is_empty() && Telling::find(name).is_file() {
+        if !text.is_empty() && StoryFiles::find(name).is_file() {
             let problem: Problem = Problem::new(format!("`{text}` is a story, not a scenario"));
             return Err(problem.help(format!("perform it with `storm story {text}`")).into());
         }
@@ -111,7 +111,8 @@ impl Target {
             return Bundle::open(file).map(|root| Some(Self::Pack(root)));
         }
         if matches!(location, Location::Stored(Store::Archive(_), _))
-            && let Some(bytes) = location.read(u64::MAX - 1).ok().filter(|bytes| bytes.starts_with(b"PK\x03\x04"))
+            && let Some(bytes) =
+                location.read(u64::MAX - 1).ok().filter(|bytes| bytes.starts_with(b"PK\x03\x04"))
         {
             return Bundle::of_bytes(location, &bytes).map(|root| Some(Self::Pack(root)));
         }
@@ -169,7 +170,7 @@ impl Target {
         }
         let is_piece: bool = file.has_extension(SCRIPT)
             || file.has_extension("xml")
-            || file.folder().identity().name() == TYPES;
+            || file.folder().canonical().name() == TYPES;
         enclosing_pack(file).filter(|_| is_piece).map(Self::Pack)
     }
 
@@ -181,7 +182,8 @@ impl Target {
             Self::Pack(folder) => folder,
         };
         let (all, tests): (Vec<Location>, Location) = (scenarios(folder), folder.join(TESTS));
-        let mut found: Vec<Test> = all.iter().cloned().chain(tests.files("toml")).map(with_own_script).collect();
+        let mut found: Vec<Test> =
+            all.iter().cloned().chain(tests.files("toml")).map(with_own_script).collect();
         let mut log: Log = Log::default();
         let for_default: Vec<Location> =
             tests.files(SCRIPT).into_iter().filter(|script| !script.sibling("toml").is_file()).collect();
@@ -194,7 +196,9 @@ impl Target {
                 ),
                 // A pack with several scenarios needs a default only if a test script runs on the default.
                 Err(diagnostics) => log.0.extend(
-                    diagnostics.into_iter().filter(|diagnostic| diagnostic.origin.is_some() || !for_default.is_empty()),
+                    diagnostics
+                        .into_iter()
+                        .filter(|diagnostic| diagnostic.origin.is_some() || !for_default.is_empty()),
                 ),
             }
         }
@@ -208,7 +212,7 @@ impl Target {
                     .within(&group)
                     .into()
             };
-            if let Some(scenario) = log.keep(named.ok_or_else(unknown)) {
+            if let Some(scenario) = log.ok_or_record(named.ok_or_else(unknown)) {
                 found.extend(
                     group
                         .files(SCRIPT)
@@ -237,7 +241,7 @@ pub(crate) fn enclosing_pack(file: &Location) -> Option<Location> {
     let folders: Vec<Location> =
         std::iter::successors(Some(file.folder()), |folder| Some(folder.folder())).take(3).collect();
     let is_inner = |pair: &&[Location]| {
-        [TESTS, TYPES, TREES, STORIES].contains(&pair[0].identity().name().as_str()) && is_pack(&pair[1])
+        [TESTS, TYPES, TREES, STORIES].contains(&pair[0].canonical().name().as_str()) && is_pack(&pair[1])
     };
     Some(&folders[0])
         .filter(|folder| is_pack(folder))
@@ -250,7 +254,7 @@ fn default_scenario(pack: &Location) -> Result<Location, Vec<Diagnostic>> {
     let mut named: Option<Text> = None;
     if manifest.is_file() {
         let mut log: Log = Log::default();
-        let Some(document) = Document::peek(&manifest, Purpose::Manifest, &mut log) else {
+        let Some(document) = Document::peek(&manifest, DocumentKind::Manifest, &mut log) else {
             return Err(log.0);
         };
         named = log.read(&document.root, "default", crate::tree::Item::text);

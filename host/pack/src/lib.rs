@@ -27,14 +27,14 @@ mod story;
 mod tree;
 mod types;
 
-pub use appearance::{Appearances, Cues, ModelFrame, ReadModel, Staged, read_model, shown};
+pub use appearance::{Appearances, Cues, LoadedModel, ModelFrame, Staged, read_model, to_viewer_pose};
 pub use archive::Archive;
-pub use behavior::LoneTrees;
+pub use behavior::StandaloneTrees;
 pub use blueprint::Blueprint;
-pub use bundle::{Bundle, Packed, pack_up};
+pub use bundle::{Bundle, EncodedBundle, encode_bundle};
 pub use diagnostic::{Diagnostic, Origin, SourceFile};
 pub use layout::{Target, Test, built_in_scenarios};
 pub use loader::{Loaded, Loader, Scenario};
 pub use location::{Location, Store};
 pub use sources::{Digest, Sources};
-pub use story::{Manuscript, Telling, Told};
+pub use story::{BoundStory, StoryFiles, StorySource};

@@ -4,14 +4,14 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use rayon::prelude::*;
-use storm_behavior::Repertoire;
+use storm_behavior::TreeSet;
 use storm_language::Catalogue;
 use storm_procedure::Procedure;
 use storm_sandbox::limits::FILE_BYTES;
 use storm_sandbox::{Compiler, Plugin};
-use storm_story::{Actions, Troupe};
+use storm_story::{Actions, StoryContext};
 use storm_world::catalog::{Module, Name, Outline, PackId};
-use storm_world::{Audience, Catalog, Claim, Content, FalseFact, Problem};
+use storm_world::{Audience, Catalog, Content, Problem, SetupError, SetupErrorSource};
 
 use crate::declared::{Declared, outline};
 use crate::document::Document;
@@ -39,7 +39,7 @@ pub struct Scenario {
     pub about: String,
     pub seed: u64,
     pub content: Arc<Content>,
-    pub repertoire: Arc<Repertoire>,
+    pub tree_set: Arc<TreeSet>,
     pub actions: Actions,
     pub procedure: Option<Arc<Procedure>>,
     pub catalogues: Vec<Catalogue>,
@@ -64,12 +64,12 @@ pub struct Loaded {
     pub scenario: Option<Arc<Scenario>>,
     pub diagnostics: Vec<Diagnostic>,
     /// How many diagnostics, at the front of the list, are about plugins that did not load.
-    pub unloaded: usize,
+    pub plugin_error_count: usize,
     pub sources: Sources,
 }
 
 /// A compiled plugin, and the entry of `plugins` that names it.
-struct Listed {
+struct ListedPlugin {
     pack: PackId,
     path: Text,
     file: Location,
@@ -86,27 +86,27 @@ impl Scenario {
     /// The name that the scenario would have if its pack were built in: `pack/scenario`.
     pub fn name(&self) -> String {
         let pack: Option<Location> = crate::layout::enclosing_pack(&self.file);
-        pack.map(|folder| format!("{}/", folder.identity().name())).unwrap_or_default() + &self.file.stem()
+        pack.map(|folder| format!("{}/", folder.canonical().name())).unwrap_or_default() + &self.file.stem()
     }
 
     /// What a simulation starts from.
-    pub fn setting(&self) -> (Arc<Content>, Arc<Repertoire>, Option<Arc<Procedure>>) {
-        (self.content.clone(), self.repertoire.clone(), self.procedure.clone())
+    pub fn simulation_inputs(&self) -> (Arc<Content>, Arc<TreeSet>, Option<Arc<Procedure>>) {
+        (self.content.clone(), self.tree_set.clone(), self.procedure.clone())
     }
 
-    pub fn troupe(&self) -> Troupe<'_> {
-        Troupe { content: &self.content, repertoire: &self.repertoire, actions: &self.actions }
+    pub fn story_context(&self) -> StoryContext<'_> {
+        StoryContext { content: &self.content, tree_set: &self.tree_set, actions: &self.actions }
     }
 
     /// Makes a diagnostic for a fact or a setting that does not hold. `what` completes "this cannot be", as
     /// in "true at the start".
-    pub fn explain(&self, fact: &FalseFact, what: &str) -> Diagnostic {
-        let reason: String = fact.reason.words(Audience::Author);
-        match fact.claim {
-            Claim::Fact(position) => {
+    pub fn explain(&self, fact: &SetupError, what: &str) -> Diagnostic {
+        let reason: String = fact.reason.to_english(Audience::Author);
+        match fact.source {
+            SetupErrorSource::Fact(position) => {
                 self.fact_origins[position].report(Problem::new(format!("this cannot be {what}: {reason}")))
             }
-            Claim::Settings(object, kind) => {
+            SetupErrorSource::Settings(object, kind) => {
                 // The reason's arguments name the field that is wrong.
                 let fields = fact.reason.arguments.iter().map(|argument| &*argument.name);
                 let origin = self.blueprints[object.slot()].origin_of(kind, fields).cloned();
@@ -141,15 +141,15 @@ impl Loader {
         let mut packs: Packs = Packs::gather_from(target, sources, &mut log);
         let mut sources: Sources = std::mem::take(&mut packs.sources);
         let (mut pack_log, mut plugin_log): (Log, Log) = (std::mem::take(&mut log), Log::default());
-        Diagnostic::tidy(&mut pack_log.0);
-        let scenario: Option<Scenario> = (!packs.is_garbled)
+        Diagnostic::sort_and_dedup(&mut pack_log.0);
+        let scenario: Option<Scenario> = (!packs.has_unreadable_file)
             .then(|| self.compile(&packs, &mut sources, &mut plugin_log))
             .and_then(|listed| self.assemble(&packs, target, listed, &mut sources, &mut log));
-        Diagnostic::tidy(&mut log.0);
+        Diagnostic::sort_and_dedup(&mut log.0);
         // Errors about plugins and packs go first, because they cause later errors about unknown names.
         Loaded {
             scenario: scenario.map(|scenario| Arc::new(Scenario { sources: sources.clone(), ..scenario })),
-            unloaded: plugin_log.0.len(),
+            plugin_error_count: plugin_log.0.len(),
             diagnostics: [plugin_log.0, pack_log.0, log.0].concat(),
             sources,
         }
@@ -158,7 +158,8 @@ impl Loader {
     /// A scenario's `title` and `about`, without loading the rest.
     pub fn summary(file: &Location) -> (String, String) {
         let mut log: Log = Log::default();
-        let document: Option<Document> = Document::peek(file, crate::document::Purpose::Scenario, &mut log);
+        let document: Option<Document> =
+            Document::peek(file, crate::document::DocumentKind::Scenario, &mut log);
         let mut text = |key: &str| {
             document.as_ref().and_then(|document| log.string(&document.root, key)).unwrap_or_default()
         };
@@ -169,7 +170,7 @@ impl Loader {
         &mut self,
         packs: &Packs,
         target: &Target,
-        listed: Vec<Listed>,
+        listed: Vec<ListedPlugin>,
         sources: &mut Sources,
         log: &mut Log,
     ) -> Option<Scenario> {
@@ -179,16 +180,16 @@ impl Loader {
             packs.documents.iter().find(|(other, _)| *other == pack).or(packs.documents.first())?;
         let root: &Item = &document.root;
         let mut resolver: Types<'_> = Types::gather(packs, &catalog, log);
-        let types: Vec<(Name, Arc<Blueprint>)> = resolver.all(log);
+        let types: Vec<(Name, Arc<Blueprint>)> = resolver.resolve_all(log);
         let mut objects: Objects = Objects::expand(root, pack, &mut resolver, log);
         let names: Vec<Name> = types.iter().map(|(name, _)| name.clone()).collect();
         let mut content: Content = Content::new(catalog, pack, names, std::mem::take(&mut objects.specs));
         content.horizon = log.read(root, "horizon", quantity::metres).unwrap_or(Content::DEFAULT_HORIZON);
         let scenario_facts: Vec<Text> = log.texts(root, "start");
-        let fact_origins: Vec<Origin> = objects.connect(&mut content, scenario_facts, log);
+        let fact_origins: Vec<Origin> = objects.resolve_references(&mut content, scenario_facts, log);
         content.defects = crate::defects::read(root, &content, log);
         let scenario_root: Option<&Item> = matches!(target, Target::Scenario(_)).then_some(root);
-        let tree_set: Repertoire =
+        let tree_set: TreeSet =
             behavior::assemble(packs, (&content, scenario_root), &objects.blueprints, sources, log);
         Some(Scenario {
             actions: crate::story::actions(packs, &content, &tree_set, log),
@@ -196,7 +197,7 @@ impl Loader {
             catalogues: crate::catalogues::read_all(packs, sources, log),
             file: target.location().clone(),
             sources: Sources::default(),
-            repertoire: Arc::new(tree_set),
+            tree_set: Arc::new(tree_set),
             title: log.string(root, "title").unwrap_or_else(|| target.location().stem()),
             about: log.string(root, "about").unwrap_or_default(),
             seed: log.read(root, "seed", Item::whole_number).unwrap_or(0),
@@ -205,7 +206,7 @@ impl Loader {
             content: Arc::new(content),
             plugins: listed.into_iter().map(|listed| listed.plugin).collect(),
             script: matches!(target, Target::Scenario(_))
-                .then(|| own_script(document, sources, log))
+                .then(|| scenario_script(document, sources, log))
                 .flatten(),
             types,
             broken: objects.broken,
@@ -214,22 +215,23 @@ impl Loader {
     }
 
     /// What the packs declare, with no objects: their catalog, their types and their plugins.
-    pub(crate) fn bare(
+    pub(crate) fn load_declarations(
         &mut self,
         packs: &Packs,
         sources: &mut Sources,
         log: &mut Log,
     ) -> Option<(Catalog, Vec<Name>, Vec<Arc<Plugin>>)> {
-        let listed: Vec<Listed> = self.compile(packs, sources, log);
+        let listed: Vec<ListedPlugin> = self.compile(packs, sources, log);
         let catalog: Catalog = self.link(packs, &listed, log)?;
         let types: Vec<Name> =
-            Types::gather(packs, &catalog, log).all(log).into_iter().map(|(name, _)| name).collect();
+            Types::gather(packs, &catalog, log).resolve_all(log).into_iter().map(|(name, _)| name).collect();
         Some((catalog, types, listed.into_iter().map(|listed| listed.plugin).collect()))
     }
 
     /// Compiles one component by itself, without linking it.
     pub fn plugin(&mut self, file: &Location) -> Result<Arc<Plugin>, Problem> {
-        let bytes = file.read(FILE_BYTES as u64).map_err(|error| unbuilt(file, file.unreadable(&error)))?;
+        let bytes =
+            file.read(FILE_BYTES as u64).map_err(|error| suggest_build(file, file.unreadable(&error)))?;
         let plugin: Arc<Plugin> = self.compile_one(file, &bytes)?;
         self.compiled.insert(file.clone(), plugin.clone());
         Ok(plugin)
@@ -243,7 +245,7 @@ impl Loader {
         compiled.map_err(|error| Problem::new(format!("cannot load the plugin `{file}`: {error}")))
     }
 
-    fn compile(&mut self, packs: &Packs, sources: &mut Sources, log: &mut Log) -> Vec<Listed> {
+    fn compile(&mut self, packs: &Packs, sources: &mut Sources, log: &mut Log) -> Vec<ListedPlugin> {
         let mut files: Vec<(PackId, Text, Location, Cow<'_, [u8]>)> = Vec::new();
         let mut seen: BTreeSet<Location> = BTreeSet::new();
         for (pack, document) in &packs.documents {
@@ -253,19 +255,21 @@ impl Loader {
                 sources
                     .plugins
                     .extend(document.pack.iter().all(|pack| pack.contains(&file)).then(|| file.clone()));
-                let bytes = log.keep(bytes.map_err(|problem| path.report(unbuilt(&file, problem))));
+                let bytes =
+                    log.ok_or_record(bytes.map_err(|problem| path.report(suggest_build(&file, problem))));
                 files.extend(
-                    bytes.filter(|_| seen.insert(file.identity())).map(|bytes| (*pack, path, file, bytes)),
+                    bytes.filter(|_| seen.insert(file.canonical())).map(|bytes| (*pack, path, file, bytes)),
                 );
             }
         }
         let compile = |(pack, path, file, bytes): (PackId, Text, Location, Cow<'_, [u8]>)| {
             let plugin: Arc<Plugin> =
                 self.compile_one(&file, &bytes).map_err(|problem| path.report(problem))?;
-            Ok(Listed { pack, path, file, plugin })
+            Ok(ListedPlugin { pack, path, file, plugin })
         };
-        let compiled: Vec<Result<Listed, Diagnostic>> = files.into_par_iter().map(compile).collect();
-        let listed: Vec<Listed> = compiled.into_iter().filter_map(|listed| log.keep(listed)).collect();
+        let compiled: Vec<Result<ListedPlugin, Diagnostic>> = files.into_par_iter().map(compile).collect();
+        let listed: Vec<ListedPlugin> =
+            compiled.into_iter().filter_map(|listed| log.ok_or_record(listed)).collect();
         // Each version of a bundle is a different location, so its plugins would otherwise stay in memory for
         // ever.
         self.compiled.retain(|file, _| file.on_disk().is_some() || file.is_built_in());
@@ -273,9 +277,9 @@ impl Loader {
         listed
     }
 
-    fn link(&mut self, packs: &Packs, listed: &[Listed], log: &mut Log) -> Option<Catalog> {
+    fn link(&mut self, packs: &Packs, listed: &[ListedPlugin], log: &mut Log) -> Option<Catalog> {
         let (mut modules, mut providers): (Vec<Module>, Vec<Provider<'_>>) = Default::default();
-        for (position, Listed { pack, path, file, plugin }) in listed.iter().enumerate() {
+        for (position, ListedPlugin { pack, path, file, plugin }) in listed.iter().enumerate() {
             let (origin, description) = (file.to_string(), plugin.description.clone());
             modules.push(Module {
                 pack: *pack,
@@ -329,23 +333,23 @@ impl Loader {
 }
 
 /// Suggests a build if a missing component is named after its folder, as `storm plugin build` names it.
-fn unbuilt(file: &Location, problem: Problem) -> Problem {
+fn suggest_build(file: &Location, problem: Problem) -> Problem {
     let folder: Location = file.folder();
-    match !file.is_file() && folder.on_disk().is_some() && folder.identity().name() == file.stem() {
+    match !file.is_file() && folder.on_disk().is_some() && folder.canonical().name() == file.stem() {
         true => problem.help(format!("make it with `storm plugin build {folder}`")),
         false => problem,
     }
 }
 
 /// The file that `script` names, or else the one beside the scenario with the same name.
-fn own_script(document: &Document, sources: &mut Sources, log: &mut Log) -> Option<Arc<SourceFile>> {
+fn scenario_script(document: &Document, sources: &mut Sources, log: &mut Log) -> Option<Arc<SourceFile>> {
     let (sibling, pack): (Location, Option<&Location>) =
         (document.location.sibling(SCRIPT), document.pack.as_ref());
     let script: Result<Arc<SourceFile>, Diagnostic> = match log.read(&document.root, "script", Item::text) {
         Some(path) => sources
             .read_text(&document.path(&path), pack)
             .map_err(|diagnostic| diagnostic.or_at(&path.origin)),
-        None => sources.has(&sibling).then(|| sources.read_text(&sibling, pack))?,
+        None => sources.check_exists(&sibling).then(|| sources.read_text(&sibling, pack))?,
     };
-    log.keep(script)
+    log.ok_or_record(script)
 }

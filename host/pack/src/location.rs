@@ -118,7 +118,7 @@ impl Location {
     }
 
     /// The canonical location, which is the same however the path is written. The file need not exist.
-    pub(crate) fn identity(&self) -> Self {
+    pub(crate) fn canonical(&self) -> Self {
         let Self::Disk(path) = self else { return self.clone() };
         let path: PathBuf = path::absolute(on_disk(path)).unwrap_or_else(|_| path.clone());
         let resolved = path
@@ -129,11 +129,11 @@ impl Location {
 
     /// Whether `inner` is this folder or lies within it, once links are followed.
     pub(crate) fn contains(&self, inner: &Self) -> bool {
-        self.identity().path_to(&inner.identity()).is_some()
+        self.canonical().path_to(&inner.canonical()).is_some()
     }
 
     /// Refuses a file that is not within this pack's folder.
-    pub fn confine(&self, file: &Self) -> Result<(), Problem> {
+    pub fn require_contains(&self, file: &Self) -> Result<(), Problem> {
         if self.contains(file) {
             return Ok(());
         }

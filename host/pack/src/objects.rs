@@ -7,7 +7,7 @@ use storm_world::{
     Content, Expression, Fact, Joint, ObjectId, ObjectSpec, Pose, Problem, Scope, Support, Value,
 };
 
-use crate::blueprint::JointText;
+use crate::blueprint::JointSpec;
 use crate::copies::Copies;
 use crate::limits::{NAME, OBJECTS, PILE};
 use crate::tree::{Item, Log, Text};
@@ -50,7 +50,7 @@ impl Objects {
         entries.sort_by_key(|(name, _)| &name.value);
         let (mut objects, mut groups): (Self, Vec<Copies>) = Default::default();
         for (name, table) in &entries {
-            log.keep(require_name(name));
+            log.ok_or_record(require_name(name));
             if require_short("name", name).is_err() {
                 continue;
             }
@@ -104,7 +104,7 @@ impl Objects {
         self.specs.push(ObjectSpec {
             name: name.to_owned(),
             label: label.clone(),
-            makeup: blueprint.makeup.clone(),
+            archetype: blueprint.archetype.clone(),
             owner,
             parts: Vec::new(),
             pose: Pose::turned(blueprint.at.unwrap_or_default(), blueprint.turn),
@@ -128,10 +128,15 @@ impl Objects {
 
     /// Resolves the objects' facts, joints, references and supports. Returns where each of the content's
     /// facts was written.
-    pub(crate) fn connect(&self, content: &mut Content, scenario_facts: Vec<Text>, log: &mut Log) -> Vec<Origin> {
+    pub(crate) fn resolve_references(
+        &self,
+        content: &mut Content,
+        scenario_facts: Vec<Text>,
+        log: &mut Log,
+    ) -> Vec<Origin> {
         let mut facts: Vec<(Fact, Origin)> = Vec::new();
         let mut compile = |text: &Text, scope: &Scope<'_>, log: &mut Log| {
-            if log.has_enough() {
+            if log.is_full() {
                 return;
             }
             let fact: Result<Fact, Diagnostic> =
@@ -139,14 +144,14 @@ impl Objects {
             let mentions_broken: bool =
                 self.broken.iter().any(|name| text.value.contains(&format!("{name}.")));
             facts.extend(
-                if mentions_broken { fact.ok() } else { log.keep(fact) }
+                if mentions_broken { fact.ok() } else { log.ok_or_record(fact) }
                     .map(|fact| (fact, text.origin.clone())),
             );
         };
         for (position, blueprint) in
             self.blueprints.iter().enumerate().filter(|(_, blueprint)| !blueprint.is_broken)
         {
-            if log.has_enough() {
+            if log.is_full() {
                 break;
             }
             let object: ObjectId = ObjectId::authored(position);
@@ -155,12 +160,12 @@ impl Objects {
                 .iter()
                 .for_each(|(pack, text)| compile(text, &Scope::of_object(content, object, *pack), log));
             let joint: Option<Joint> =
-                blueprint.joint.as_ref().and_then(|text| log.keep(joint(text, content, object)));
+                blueprint.joint.as_ref().and_then(|text| log.ok_or_record(joint(text, content, object)));
             let mut settings: Vec<(KindId, usize, Value)> = Vec::new();
             for (kind, column, names) in &blueprint.references {
                 let scope: Scope<'_> = Scope::of_object(content, object, content.pack);
                 let found = names.iter().filter_map(|name| {
-                    log.keep(scope.find_object(&name.value).map_err(|problem| name.report(problem)))
+                    log.ok_or_record(scope.find_object(&name.value).map_err(|problem| name.report(problem)))
                 });
                 let mut found = found.map(Value::object);
                 let is_list: bool = content.catalog.kind(*kind).fields[*column].value_type.is_list;
@@ -175,12 +180,14 @@ impl Objects {
         }
         scenario_facts.iter().for_each(|text| compile(text, &Scope::of_scenario(content), log));
         for (object, name) in &self.supports {
-            if log.has_enough() {
+            if log.is_full() {
                 break;
             }
-            log.keep(self.put_on(content, *object, name));
+            log.ok_or_record(self.put_on(content, *object, name));
         }
-        let pile = |top: ObjectId| std::iter::successors(Some(top), |above| content.spec(*above)?.beneath());
+        let pile = |top: ObjectId| {
+            std::iter::successors(Some(top), |above| content.spec(*above)?.support_or_owner())
+        };
         if let Some((_, name)) = self.supports.iter().find(|(top, _)| pile(*top).nth(PILE).is_some()) {
             log.0.push(name.report(Problem::new(format!("a pile can have {PILE} objects at most"))));
         }
@@ -192,11 +199,12 @@ impl Objects {
     fn put_on(&self, content: &mut Content, object: ObjectId, name: &Text) -> Result<(), Diagnostic> {
         let base: ObjectId =
             Scope::of_scenario(content).find_object(&name.value).map_err(|problem| name.report(problem))?;
-        let beneath = |above: &ObjectId| content.spec(*above)?.beneath();
+        let beneath = |above: &ObjectId| content.spec(*above)?.support_or_owner();
         if std::iter::successors(Some(base), beneath).any(|below| below == object) {
             return Err(name.report(Problem::new("this is a cycle: the object would be on top of itself")));
         }
-        let (at, half) = (self.blueprints[object.slot()].at, content.objects[base.slot()].makeup.size / 2.0);
+        let (at, half) =
+            (self.blueprints[object.slot()].at, content.objects[base.slot()].archetype.size / 2.0);
         if at.is_some_and(|at| at.x.abs() > half.x || at.z.abs() > half.z) {
             let problem: Problem = Problem::new(format!("`at` puts this beside {}, not on it", name.value));
             return Err(name
@@ -209,7 +217,7 @@ impl Objects {
 }
 
 /// In a joint's expression, `self` is the part's owner.
-fn joint(text: &JointText, content: &Content, part: ObjectId) -> Result<Joint, Diagnostic> {
+fn joint(text: &JointSpec, content: &Content, part: ObjectId) -> Result<Joint, Diagnostic> {
     let owner: ObjectId = content.spec(part).and_then(|spec| spec.owner).unwrap_or(part);
     let amount: Result<Expression, Problem> = Expression::compile(
         &text.amount.value,

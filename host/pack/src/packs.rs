@@ -3,7 +3,7 @@
 use storm_world::Problem;
 use storm_world::catalog::{Pack, PackId};
 
-use crate::document::{Document, Purpose};
+use crate::document::{Document, DocumentKind};
 use crate::import::{self, Import};
 use crate::layout::{MANIFEST, TYPES, enclosing_pack};
 use crate::limits::{BUNDLE_BYTES, NESTING};
@@ -21,11 +21,11 @@ pub(crate) struct Packs {
     /// In the order of their packs.
     pub(crate) documents: Vec<(PackId, Document)>,
     /// A file could not be read or parsed, so names that seem to be missing may be defined in it.
-    pub(crate) is_garbled: bool,
+    pub(crate) has_unreadable_file: bool,
     pub(crate) sources: Sources,
     loaded: Vec<(Location, PackId, Release)>,
     /// The chain of imports that is being followed, for finding cycles.
-    trail: Vec<Location>,
+    import_stack: Vec<Location>,
 }
 
 impl Packs {
@@ -39,10 +39,10 @@ impl Packs {
         let mut packs: Self = Self {
             packs: vec![Pack::host()],
             documents: Vec::new(),
-            is_garbled: false,
+            has_unreadable_file: false,
             sources,
             loaded: Vec::new(),
-            trail: Vec::new(),
+            import_stack: Vec::new(),
         };
         packs.add(&Target::Pack(packs.sources.built_in(STANDARD)), None, None, log);
         packs.add(target, None, None, log);
@@ -68,23 +68,23 @@ impl Packs {
         importer: Option<&Location>,
         log: &mut Log,
     ) -> Option<(PackId, Release)> {
-        let identity: Location = target.location().identity();
+        let identity: Location = target.location().canonical();
         if let Some((_, id, release)) = self.loaded.iter().find(|(location, ..)| *location == identity) {
             return Some((*id, release.clone()));
         }
         let mut report = |problem: Problem| {
             log.0.push(mention.map_or_else(|| problem.clone().into(), |at| at.report(problem.clone())))
         };
-        if let Some(start) = self.trail.iter().position(|location| *location == identity) {
+        if let Some(start) = self.import_stack.iter().position(|location| *location == identity) {
             let cycle: Vec<String> =
-                self.trail[start..].iter().chain([&identity]).map(Location::name).collect();
+                self.import_stack[start..].iter().chain([&identity]).map(Location::name).collect();
             report(
                 Problem::new(format!("import cycle: {}", cycle.join(" → ")))
                     .help("move what they share into a pack that both import".to_owned()),
             );
             return None;
         }
-        if self.trail.len() >= NESTING {
+        if self.import_stack.len() >= NESTING {
             report(Problem::new(format!("imports can nest {NESTING} deep at most")));
             return None;
         }
@@ -93,7 +93,7 @@ impl Packs {
         let documents: Vec<Document> = self.read(target, pack.as_ref(), mention, log);
         let given: Option<Text> =
             documents.first().and_then(|first| log.read(&first.root, "name", Item::text));
-        let is_root_scenario: bool = self.trail.is_empty() && matches!(target, Target::Scenario(_));
+        let is_root_scenario: bool = self.import_stack.is_empty() && matches!(target, Target::Scenario(_));
         let name: String = given.as_ref().map_or_else(
             || if is_root_scenario { LOCAL.to_owned() } else { identity.stem() },
             |name| name.value.clone(),
@@ -134,15 +134,15 @@ impl Packs {
             return Some((*id, release));
         }
 
-        self.trail.push(identity.clone());
+        self.import_stack.push(identity.clone());
         // A copy of the standard pack on disk stands in for the built-in one.
         let is_standard: bool =
-            name == STANDARD && matches!(target, Target::Pack(_)) && self.trail.len() <= 2;
+            name == STANDARD && matches!(target, Target::Pack(_)) && self.import_stack.len() <= 2;
         if is_standard && self.packs.len() == 2 {
             (self.packs, self.documents, self.loaded) = (vec![Pack::host()], Vec::new(), Vec::new());
         }
         let imports: Vec<PackId> = self.imports(target, &documents, log);
-        self.trail.pop();
+        self.import_stack.pop();
 
         if self.packs.iter().any(|pack| pack.name == name) || name.contains([':', '@']) {
             let taker = self.loaded.iter().find(|(.., other)| other.name == name);
@@ -175,19 +175,19 @@ impl Packs {
         mention: Option<&Origin>,
         log: &mut Log,
     ) -> Vec<Document> {
-        let files: Vec<(Location, Purpose)> = match target {
-            Target::Scenario(file) => vec![(file.clone(), Purpose::Scenario)],
+        let files: Vec<(Location, DocumentKind)> = match target {
+            Target::Scenario(file) => vec![(file.clone(), DocumentKind::Scenario)],
             Target::Pack(folder) => {
-                let manifest: Option<(Location, Purpose)> = Some(folder.join(MANIFEST))
-                    .filter(|file| self.sources.has(file))
-                    .map(|file| (file, Purpose::Manifest));
+                let manifest: Option<(Location, DocumentKind)> = Some(folder.join(MANIFEST))
+                    .filter(|file| self.sources.check_exists(file))
+                    .map(|file| (file, DocumentKind::Manifest));
                 manifest
                     .into_iter()
                     .chain(
                         self.sources
                             .list(&folder.join(TYPES), "toml")
                             .into_iter()
-                            .map(|file| (file, Purpose::Library)),
+                            .map(|file| (file, DocumentKind::Library)),
                     )
                     .collect()
             }
@@ -198,14 +198,14 @@ impl Packs {
                 Document::read(file, *purpose, pack, mention, &mut self.sources, log)
             })
             .collect();
-        self.is_garbled |= documents.len() < files.len();
+        self.has_unreadable_file |= documents.len() < files.len();
         documents
     }
 
     fn imports(&mut self, target: &Target, documents: &[Document], log: &mut Log) -> Vec<PackId> {
         let mut direct: Vec<PackId> = Vec::new();
-        if let (Target::Scenario(file), 1) = (target, self.trail.len()) {
-            self.sources.has(&file.folder().join(MANIFEST));
+        if let (Target::Scenario(file), 1) = (target, self.import_stack.len()) {
+            self.sources.check_exists(&file.folder().join(MANIFEST));
             direct.extend(
                 enclosing_pack(file).and_then(|pack| Some(self.add(&Target::Pack(pack), None, None, log)?.0)),
             );
@@ -226,11 +226,11 @@ impl Packs {
     fn import(&mut self, import: &Import, from: &Document, log: &mut Log) -> Option<PackId> {
         let target: Target = match import.name.value.as_str() {
             STANDARD => Target::Pack(self.loaded.first()?.0.clone()),
-            _ => log.keep(import.find(from, &mut self.sources))?,
+            _ => log.ok_or_record(import.find(from, &mut self.sources))?,
         };
         let (id, release): (PackId, Release) =
             self.add(&target, Some(&import.name.origin), from.pack.as_ref(), log)?;
-        log.keep(import.accept(&release, target.location().is_built_in()));
+        log.ok_or_record(import.check_version(&release, target.location().is_built_in()));
         if let (Some(pack), Target::Pack(found)) = (&from.pack, target) {
             self.sources
                 .imports

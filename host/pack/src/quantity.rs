@@ -48,16 +48,16 @@ pub(crate) fn value(item: &Item, expected: &ValueType) -> Result<Value, Diagnost
         Scalar::Text | Scalar::Object => item.text().map(|text| Value::text(text.value)),
         Scalar::Number | Scalar::Integer => quantity(item, expected),
         Scalar::Vector if expected.unit.dimension == Dimension::LENGTH => {
-            three(item, metres).map(Value::vector)
+            read_vector(item, metres).map(Value::vector)
         }
         Scalar::Vector => {
             let each: ValueType = ValueType { scalar: Scalar::Number, ..expected.clone() };
-            three(item, |item| Ok(quantity(item, &each)?.as_number())).map(Value::vector)
+            read_vector(item, |item| Ok(quantity(item, &each)?.as_number())).map(Value::vector)
         }
     }
 }
 
-pub(crate) fn three(
+pub(crate) fn read_vector(
     item: &Item,
     read: impl Fn(&Item) -> Result<f64, Diagnostic>,
 ) -> Result<DVec3, Diagnostic> {
@@ -94,7 +94,7 @@ pub(crate) fn ticks(item: &Item) -> Result<u64, Diagnostic> {
 }
 
 pub(crate) fn position(item: &Item) -> Result<DVec3, Diagnostic> {
-    three(item, metres)
+    read_vector(item, metres)
 }
 
 pub(crate) fn size(item: &Item) -> Result<DVec3, Diagnostic> {
@@ -116,7 +116,11 @@ pub(crate) fn turn(item: &Item) -> Result<DVec3, Diagnostic> {
         ),
         _ => bounded(item, Dimension::ANGLE),
     };
-    if matches!(item.value, Toml::List(_)) { three(item, radians) } else { Ok(DVec3::Y * radians(item)?) }
+    if matches!(item.value, Toml::List(_)) {
+        read_vector(item, radians)
+    } else {
+        Ok(DVec3::Y * radians(item)?)
+    }
 }
 
 /// Reads a pose from a table's `at` and `turn`.

@@ -25,7 +25,7 @@ pub struct Sources {
     /// None for a file that was looked for and could not be read.
     digests: BTreeMap<Location, Option<Digest>>,
     /// The contents of the files on disk, since the files may change before a recording needs them.
-    kept: BTreeMap<Location, Arc<[u8]>>,
+    disk_contents: BTreeMap<Location, Arc<[u8]>>,
     /// Where the built-in packs are, if not in this program.
     pub(crate) built_in: Option<Location>,
     /// Folders that were listed, each with a name prefix and an extension. A new file that matches would be
@@ -66,11 +66,11 @@ impl Sources {
         pack: Option<&Location>,
         bytes_at_most: u64,
     ) -> Result<Cow<'static, [u8]>, Problem> {
-        pack.map_or(Ok(()), |pack| pack.confine(file))?;
+        pack.map_or(Ok(()), |pack| pack.require_contains(file))?;
         let bytes: std::io::Result<Cow<'static, [u8]>> = file.read(bytes_at_most);
         self.digests.insert(file.clone(), bytes.as_deref().ok().map(Digest::of));
         let bytes: Cow<'static, [u8]> = bytes.map_err(|error| file.unreadable(&error))?;
-        self.kept.extend(file.on_disk().map(|_| (file.clone(), Arc::from(&*bytes))));
+        self.disk_contents.extend(file.on_disk().map(|_| (file.clone(), Arc::from(&*bytes))));
         self.uses.extend(pack.map(|pack| (pack.clone(), file.clone())));
         Ok(bytes)
     }
@@ -89,7 +89,7 @@ impl Sources {
     }
 
     /// Whether a file exists. A missing file is recorded, so that creating it causes a reload.
-    pub(crate) fn has(&mut self, file: &Location) -> bool {
+    pub(crate) fn check_exists(&mut self, file: &Location) -> bool {
         if !file.is_file() {
             self.digests.entry(file.clone()).or_default();
         }
@@ -109,7 +109,7 @@ impl Sources {
         extension: &'static str,
     ) -> Vec<Location> {
         self.folders.insert((folder.clone(), prefix.to_owned(), extension));
-        named(folder, prefix, extension)
+        matching_files(folder, prefix, extension)
     }
 
     pub(crate) fn digest(&self, file: &Location) -> Option<Digest> {
@@ -128,13 +128,14 @@ impl Sources {
     pub(crate) fn contents(&self) -> impl Iterator<Item = (&Location, Result<Arc<[u8]>, Problem>)> {
         let stored =
             |file: &Location| file.read(u64::MAX - 1).map(Arc::from).map_err(|error| file.unreadable(&error));
-        self.files().map(move |file| (file, self.kept.get(file).cloned().map_or_else(|| stored(file), Ok)))
+        self.files()
+            .map(move |file| (file, self.disk_contents.get(file).cloned().map_or_else(|| stored(file), Ok)))
     }
 
-    pub fn absorb(&mut self, other: &Self) {
-        let Self { digests, kept, folders, uses, packs, imports, plugins, .. } = other.clone();
+    pub fn merge(&mut self, other: &Self) {
+        let Self { digests, disk_contents: kept, folders, uses, packs, imports, plugins, .. } = other.clone();
         self.digests.extend(digests);
-        self.kept.extend(kept);
+        self.disk_contents.extend(kept);
         self.folders.extend(folders);
         self.uses.extend(uses);
         self.packs.extend(packs);
@@ -162,11 +163,11 @@ impl Sources {
             .folders
             .iter()
             .filter(|(folder, ..)| folder.on_disk().is_some())
-            .flat_map(|(folder, prefix, extension)| named(folder, prefix, extension));
+            .flat_map(|(folder, prefix, extension)| matching_files(folder, prefix, extension));
         files.filter_map(|file| file.on_disk().map(PathBuf::from))
     }
 }
 
-fn named(folder: &Location, prefix: &str, extension: &str) -> Vec<Location> {
+fn matching_files(folder: &Location, prefix: &str, extension: &str) -> Vec<Location> {
     folder.files(extension).into_iter().filter(|file| file.stem().starts_with(prefix)).collect()
 }

@@ -37,12 +37,12 @@ pub(crate) struct Text {
 pub(crate) struct Log(pub(crate) Vec<Diagnostic>);
 
 impl Log {
-    pub(crate) fn has_enough(&self) -> bool {
-        self.0.len() >= Diagnostic::ENOUGH
+    pub(crate) fn is_full(&self) -> bool {
+        self.0.len() >= Diagnostic::LIMIT
     }
 
     /// Returns the value, or records the diagnostic and returns None.
-    pub(crate) fn keep<Value>(&mut self, result: Result<Value, Diagnostic>) -> Option<Value> {
+    pub(crate) fn ok_or_record<Value>(&mut self, result: Result<Value, Diagnostic>) -> Option<Value> {
         result.map_err(|diagnostic| self.0.push(diagnostic)).ok()
     }
 
@@ -54,7 +54,7 @@ impl Log {
         key: &str,
         read: impl FnOnce(&'a Item) -> Result<Value, Diagnostic>,
     ) -> Option<Value> {
-        self.keep(read(table.get(key)?))
+        self.ok_or_record(read(table.get(key)?))
     }
 
     /// The entries of the table under a key.
@@ -64,7 +64,12 @@ impl Log {
 
     /// The texts of the list under a key.
     pub(crate) fn texts(&mut self, table: &Item, key: &str) -> Vec<Text> {
-        table.get(key).into_iter().flat_map(Item::items).filter_map(|item| self.keep(item.text())).collect()
+        table
+            .get(key)
+            .into_iter()
+            .flat_map(Item::items)
+            .filter_map(|item| self.ok_or_record(item.text()))
+            .collect()
     }
 
     pub(crate) fn string(&mut self, table: &Item, key: &str) -> Option<String> {
@@ -73,7 +78,7 @@ impl Log {
 
     /// Reports each unknown key, so that nothing is silently ignored.
     pub(crate) fn allow_only(&mut self, table: &Item, known: &[&str]) {
-        for (key, _) in self.keep(table.table()).unwrap_or_default() {
+        for (key, _) in self.ok_or_record(table.table()).unwrap_or_default() {
             if !known.contains(&key.value.as_str()) {
                 let help: String = storm_world::suggestion(&key.value, known)
                     .unwrap_or_else(|| format!("there is `{}`", known.join("`, `")));
@@ -101,7 +106,7 @@ impl Item {
         errors.sort_by_key(|error| error.span().map_or(0, |span| span.start));
         let report = |error: &toml::de::Error| {
             let origin: Origin = Origin { file: file.clone(), span: error.span().unwrap_or(0..0) };
-            origin.report(Problem::new(error.message()).help(lookalike(&origin)))
+            origin.report(Problem::new(error.message()).help(lookalike_help(&origin)))
         };
         let mut diagnostics: Vec<Diagnostic> = errors.iter().take(100).map(report).collect();
         // One mistake can cause several parser errors on its line, so only the first is kept.
@@ -156,7 +161,7 @@ impl Item {
 
 /// Advice for a line with curly quotes or no-break spaces, which often come with text that is pasted from a
 /// document.
-fn lookalike(origin: &Origin) -> Option<String> {
+fn lookalike_help(origin: &Origin) -> Option<String> {
     let line: &str = origin.file.text.lines().nth(origin.line() - origin.file.first_line)?;
     let help = |character: char| match character {
         '\u{a0}' | '\u{202f}' => Some("this line has a no-break space: type an ordinary one"),

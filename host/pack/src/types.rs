@@ -26,7 +26,7 @@ pub(crate) struct Types<'a> {
     /// The definition that each name has resolved to in each pack.
     found: BTreeMap<(PackId, String), usize>,
     /// The chain of types that is being resolved, for finding cycles.
-    trail: Vec<usize>,
+    resolve_stack: Vec<usize>,
 }
 
 fn too_deep() -> Problem {
@@ -51,11 +51,9 @@ impl<'a> Types<'a> {
                             first.origin.file.name,
                             first.origin.line()
                         );
-                        log.0.push(
-                            name.report(
-                                Problem::new(format!("the type `{qualified}` is defined twice")).help(help),
-                            ),
-                        );
+                        log.0.push(name.report(
+                            Problem::new(format!("the type `{qualified}` is defined twice")).help(help),
+                        ));
                     }
                     None => {
                         seen.insert(qualified.full.clone(), table);
@@ -69,12 +67,12 @@ impl<'a> Types<'a> {
             resolved: vec![None; definitions.len()],
             definitions,
             found: BTreeMap::new(),
-            trail: Vec::new(),
+            resolve_stack: Vec::new(),
         }
     }
 
     /// Resolves every type, so that an error is reported even in a type that nothing uses yet.
-    pub(crate) fn all(&mut self, log: &mut Log) -> Vec<(Name, Arc<Blueprint>)> {
+    pub(crate) fn resolve_all(&mut self, log: &mut Log) -> Vec<(Name, Arc<Blueprint>)> {
         (0..self.definitions.len())
             .map(|position| (self.definitions[position].0.clone(), self.resolve(position, log)))
             .collect()
@@ -89,9 +87,9 @@ impl<'a> Types<'a> {
             return blueprint.clone();
         }
         let (name, table): (Name, &Item) = self.definitions[position].clone();
-        self.trail.push(position);
+        self.resolve_stack.push(position);
         let mut blueprint: Blueprint = self.derive(Blueprint::default(), table, &TYPE_KEYS, name.pack, log);
-        self.trail.pop();
+        self.resolve_stack.pop();
         blueprint.depth += 1;
         // The depth is checked separately, because the stack stays short if each type is defined after its
         // parent.
@@ -99,7 +97,7 @@ impl<'a> Types<'a> {
             log.0.extend((!blueprint.is_broken).then(|| table.origin.report(too_deep())));
             blueprint = Blueprint { is_broken: true, ..Blueprint::default() };
         }
-        Arc::make_mut(&mut blueprint.makeup).lineage.insert(0, name);
+        Arc::make_mut(&mut blueprint.archetype).lineage.insert(0, name);
         self.resolved[position].insert(Arc::new(blueprint)).clone()
     }
 
@@ -114,14 +112,14 @@ impl<'a> Types<'a> {
         let imported =
             || self.catalog.resolve("type", pack, &name.value, all().filter(|(other, _)| *other != position));
         if let (true, Some(extended)) =
-            (is_parent, (self.trail.last() == Some(&position)).then(imported).and_then(Result::ok))
+            (is_parent, (self.resolve_stack.last() == Some(&position)).then(imported).and_then(Result::ok))
         {
             position = extended;
         } else {
             self.found.insert(key, position);
         }
-        if let Some(start) = self.trail.iter().position(|other| *other == position) {
-            let cycle: Vec<&str> = self.trail[start..]
+        if let Some(start) = self.resolve_stack.iter().position(|other| *other == position) {
+            let cycle: Vec<&str> = self.resolve_stack[start..]
                 .iter()
                 .chain([&position])
                 .map(|each| self.definitions[*each].0.short.as_str())
@@ -130,7 +128,7 @@ impl<'a> Types<'a> {
             return Err(Problem::new(format!("{what}: {}", cycle.join(" → ")))
                 .help("a type cannot be made from itself".to_owned()));
         }
-        if self.trail.len() >= NESTING { Err(too_deep()) } else { Ok(position) }
+        if self.resolve_stack.len() >= NESTING { Err(too_deep()) } else { Ok(position) }
     }
 
     /// Builds a blueprint from a table. The table adds to `base`, unless it has an `is`.
@@ -147,7 +145,7 @@ impl<'a> Types<'a> {
         let mut blueprint: Blueprint = base;
         if let Some(name) = log.read(table, "is", Item::text) {
             let parent: Option<usize> =
-                log.keep(self.find(&name, pack, is_type).map_err(|problem| name.report(problem)));
+                log.ok_or_record(self.find(&name, pack, is_type).map_err(|problem| name.report(problem)));
             let parent: Blueprint = parent
                 .map_or(Blueprint { is_broken: true, ..Blueprint::default() }, |parent| {
                     (*self.resolve(parent, log)).clone()
@@ -161,10 +159,12 @@ impl<'a> Types<'a> {
                 ..parent
             };
         }
-        if let Some(current) = self.trail.last().filter(|_| is_type && has_own_capacity(table))
+        if let Some(current) = self.resolve_stack.last().filter(|_| is_type && has_own_capacity(table))
             && let Ok(kind) = self.catalog.find_capacity(pack, &self.definitions[*current].0.full)
         {
-            log.keep(blueprint.add(kind, self.catalog).map_err(|problem| table.origin.report(problem)));
+            log.ok_or_record(
+                blueprint.add(kind, self.catalog).map_err(|problem| table.origin.report(problem)),
+            );
         }
         blueprint.apply(table, pack, self.catalog, log);
         for (name, item) in log.entries(table, "parts") {
@@ -175,8 +175,13 @@ impl<'a> Types<'a> {
 
     fn part(&mut self, owner: &mut Blueprint, name: &Text, item: &Item, pack: PackId, log: &mut Log) {
         let position: Option<usize> = owner.parts.iter().position(|(part_name, _)| *part_name == name.value);
-        let unknown =
-            || name.report(Problem::unknown("part", &name.value, owner.parts.iter().map(|(part_name, _)| part_name)));
+        let unknown = || {
+            name.report(Problem::unknown(
+                "part",
+                &name.value,
+                owner.parts.iter().map(|(part_name, _)| part_name),
+            ))
+        };
         // A table with no type, shape or position, and a name like an existing part's, is probably a misspelt
         // override.
         let is_new_part: bool = ["is", "size", "at", "look"].iter().any(|key| item.get(key).is_some());
@@ -188,10 +193,11 @@ impl<'a> Types<'a> {
             return log.0.push(unknown());
         }
         if matches!(item.value, Toml::Flag(false)) {
-            let removed = log.keep(position.ok_or_else(unknown)).map(|position| owner.parts.remove(position));
+            let removed =
+                log.ok_or_record(position.ok_or_else(unknown)).map(|position| owner.parts.remove(position));
             return owner.part_count -= removed.map_or(0, |(_, part)| 1 + part.part_count);
         }
-        log.keep(crate::objects::require_name(name));
+        log.ok_or_record(crate::objects::require_name(name));
         if crate::objects::require_short("name", name).is_err() {
             return;
         }

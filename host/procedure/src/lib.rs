@@ -11,8 +11,8 @@ mod record;
 mod scoring;
 mod tracking;
 
-pub use model::{Formula, Keep, Picture, Procedure, Role, Rule, Severity, Step, Task, Variable, Words};
-pub use progress::{Progress, Stage, Standing};
+pub use model::{Formula, Keep, Picture, Procedure, Role, Rule, Severity, Step, Task, TextFormula, Variable};
+pub use progress::{Progress, StepProgress, StepState};
 pub use question::Question;
 pub use record::Record;
 pub use scoring::{Charge, Scoring};

@@ -16,7 +16,7 @@ pub struct Procedure {
     pub variables: Vec<Variable>,
     pub scoring: Scoring,
     /// The values that a debrief plots, each with its title.
-    pub plots: Vec<(Words, Formula)>,
+    pub plots: Vec<(TextFormula, Formula)>,
     /// Values that a trainee may read although they could not be seen by eye.
     pub visible: Vec<Formula>,
     pub pictures: Vec<Picture>,
@@ -43,7 +43,7 @@ pub struct Formula {
 
 /// A text with expressions in it, with the index of the variable that fills each slot of its scope.
 #[derive(Clone)]
-pub struct Words {
+pub struct TextFormula {
     pub template: Template,
     pub scope: Arc<[usize]>,
 }
@@ -68,8 +68,8 @@ pub struct Step {
     /// The position after the step's last descendant.
     pub end: usize,
     pub task: Task,
-    pub say: Option<Words>,
-    pub hint: Option<Words>,
+    pub say: Option<TextFormula>,
+    pub hint: Option<TextFormula>,
     /// What must hold for the step to be done.
     pub goal: Option<Formula>,
     /// For how many ticks the goal must hold.
@@ -86,7 +86,7 @@ pub struct Step {
     /// Objects that may be worked on or with during the step, besides those that its goal needs.
     pub allows: Vec<Formula>,
     /// The variables that get their values when the step opens.
-    pub takes: Vec<usize>,
+    pub binds_on_open: Vec<usize>,
     /// The variables that get their values when the step is done.
     pub binds: Vec<usize>,
     pub file: String,
@@ -129,7 +129,7 @@ pub struct Rule {
     /// The value of the condition while the rule is obeyed.
     pub is_safe_when: bool,
     pub severity: Severity,
-    pub say: Words,
+    pub say: TextFormula,
     /// The rule is in force while the step at this position is open.
     pub during: usize,
 }
@@ -155,7 +155,7 @@ impl Procedure {
     }
 
     /// The step, its group, that group's group, and so on.
-    pub fn with_groups(&self, step: usize) -> impl Iterator<Item = usize> {
+    pub fn with_ancestors(&self, step: usize) -> impl Iterator<Item = usize> {
         std::iter::successors(Some(step), |step| self.steps[*step].parent)
     }
 

@@ -9,13 +9,13 @@ use storm_world::{
     Audience, Closure, Datum, EvalError, ObjectId, Phrase, Value, World, is_default, seconds_in,
 };
 
-use crate::{Formula, Keep, Procedure, Step, Task, Words};
+use crate::{Formula, Keep, Procedure, Step, Task, TextFormula};
 
 /// The state of a procedure. Cloning is cheap, and gives an independent copy.
 #[derive(Clone)]
 pub struct Progress {
     pub(crate) procedure: Arc<Procedure>,
-    pub(crate) steps: Arc<Vec<Standing>>,
+    pub(crate) steps: Arc<Vec<StepProgress>>,
     pub(crate) values: Arc<Vec<Option<Value>>>,
     /// For each rule, whether it is being broken.
     pub(crate) breaches: Arc<Vec<bool>>,
@@ -34,7 +34,7 @@ pub(crate) enum Failure {
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Stage {
+pub enum StepState {
     #[default]
     Waiting,
     Open,
@@ -45,8 +45,8 @@ pub enum Stage {
 /// The progress of one step.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-pub struct Standing {
-    pub stage: Stage,
+pub struct StepProgress {
+    pub stage: StepState,
     /// The tick at which the step opened.
     pub since: u64,
     /// How many times the step's verb has been done, or how many wrong answers it has had.
@@ -74,13 +74,13 @@ impl Progress {
         &self.procedure
     }
 
-    pub fn standing(&self, step: usize) -> &Standing {
+    pub fn step_progress(&self, step: usize) -> &StepProgress {
         &self.steps[step]
     }
 
     /// Whether all the steps are done, even if the attempt has failed.
     pub fn is_finished(&self) -> bool {
-        self.steps[0].stage == Stage::Done
+        self.steps[0].stage == StepState::Done
     }
 
     pub fn has_failed(&self) -> bool {
@@ -128,7 +128,8 @@ impl Progress {
             }
             if !cache.contains_key(variable) {
                 let slots: Vec<Option<Value>> = self.slots_with(&declared.definition.scope, world, cache);
-                let closure: Closure<'_> = Closure { expression: &declared.definition.expression, slots: &slots };
+                let closure: Closure<'_> =
+                    Closure { expression: &declared.definition.expression, slots: &slots };
                 cache.insert(*variable, closure.value(world, Audience::Author).ok());
             }
             cache[variable].clone()
@@ -137,7 +138,7 @@ impl Progress {
     }
 
     /// Calls `using` with a formula and the current values of its variables.
-    pub fn with<Output>(
+    pub fn with_closure<Output>(
         &self,
         formula: &Formula,
         world: &World,
@@ -147,15 +148,15 @@ impl Progress {
     }
 
     pub fn value(&self, formula: &Formula, world: &World, audience: Audience) -> Result<Value, EvalError> {
-        self.with(formula, world, |closure| closure.value(world, audience))
+        self.with_closure(formula, world, |closure| closure.value(world, audience))
     }
 
     pub fn holds(&self, formula: &Formula, world: &World) -> bool {
-        self.with(formula, world, |closure| closure.holds(world))
+        self.with_closure(formula, world, |closure| closure.holds(world))
     }
 
     /// Fills in a text. A value that has yet to be bound is shown as an ellipsis.
-    pub fn fill(&self, text: &Words, world: &World) -> Phrase {
+    pub fn fill(&self, text: &TextFormula, world: &World) -> Phrase {
         let slots = self.slots(&text.scope, world).into_iter().map(Option::unwrap_or_default);
         let mut phrase: Phrase = world.fill(&text.template, slots.collect());
         let unknown = phrase.arguments.iter_mut().filter(|argument| argument.datum == Datum::Nothing);
@@ -170,16 +171,19 @@ impl Progress {
 
     pub fn reads(&self, step: usize, world: &World) -> Vec<Read> {
         let goal: Option<&Formula> = self.procedure.steps[step].goal.as_ref();
-        goal.map(|goal| self.with(goal, world, |closure| closure.reads(world))).unwrap_or_default()
+        goal.map(|goal| self.with_closure(goal, world, |closure| closure.reads(world))).unwrap_or_default()
     }
 
     /// Evaluates formulas to objects. None while any of them has yet to be bound.
     pub fn objects(&self, formulas: &[Formula], world: &World) -> Option<Vec<ObjectId>> {
-        formulas.iter().map(|formula| self.value(formula, world, Audience::Author).ok()?.as_object()).collect()
+        formulas
+            .iter()
+            .map(|formula| self.value(formula, world, Audience::Author).ok()?.as_object())
+            .collect()
     }
 
     /// Whether a step may be done with this tool.
-    pub fn suits(&self, step: usize, tool: ObjectId, world: &World) -> bool {
+    pub fn accepts_tool(&self, step: usize, tool: ObjectId, world: &World) -> bool {
         self.procedure.steps[step].tool.as_ref().is_none_or(|test| {
             let mut slots: Vec<Option<Value>> = self.slots(&test.scope, world);
             slots.push(Some(Value::object(tool)));
@@ -189,20 +193,20 @@ impl Progress {
 
     pub fn has_begun(&self, step: usize) -> bool {
         let mut leaves = self.procedure.span(step).filter(|inner| self.procedure.steps[*inner].is_leaf());
-        leaves.any(|leaf| self.steps[leaf].stage == Stage::Done || self.steps[leaf].count > 0)
+        leaves.any(|leaf| self.steps[leaf].stage == StepState::Done || self.steps[leaf].count > 0)
     }
 
     /// Whether a step is, or is inside, an optional step that has not been begun.
     pub fn is_optional(&self, step: usize) -> bool {
         self.procedure
-            .with_groups(step)
+            .with_ancestors(step)
             .any(|ancestor| self.procedure.steps[ancestor].is_optional && !self.has_begun(ancestor))
     }
 
     /// The steps that can be done now, with the optional ones last.
     pub fn due(&self) -> Vec<usize> {
         let mut due: Vec<usize> =
-            self.procedure.leaves().filter(|leaf| self.steps[*leaf].stage == Stage::Open).collect();
+            self.procedure.leaves().filter(|leaf| self.steps[*leaf].stage == StepState::Open).collect();
         due.sort_by_cached_key(|step| self.is_optional(*step));
         due
     }
@@ -242,22 +246,25 @@ impl Progress {
 
     /// How many of the required steps within this one are done, and how many there are.
     pub fn tally(&self, position: usize) -> (usize, usize) {
-        let (step, step_progress): (&Step, &Standing) = (&self.procedure.steps[position], &self.steps[position]);
+        let (step, step_progress): (&Step, &StepProgress) =
+            (&self.procedure.steps[position], &self.steps[position]);
         let within = step.children.iter().filter(|child| !self.procedure.steps[**child].is_optional);
         let within = within.map(|child| self.tally(*child)).filter(|(_, all)| *all > 0);
         match step.task {
-            _ if step_progress.stage == Stage::Skipped => (0, 0),
-            _ if step.is_leaf() => (usize::from(step_progress.stage == Stage::Done && !step_progress.is_undone), 1),
+            _ if step_progress.stage == StepState::Skipped => (0, 0),
+            _ if step.is_leaf() => {
+                (usize::from(step_progress.stage == StepState::Done && !step_progress.is_undone), 1)
+            }
             Task::OneOf => within.min_by_key(|(_, all)| *all).unwrap_or_default(),
             _ => within.fold((0, 0), |sum, counts| (sum.0 + counts.0, sum.1 + counts.1)),
         }
     }
 
     pub(crate) fn is_kept(&self, step: usize) -> bool {
-        self.steps[step].stage == Stage::Done
+        self.steps[step].stage == StepState::Done
             && match self.procedure.steps[step].keep {
                 Keep::No => false,
-                Keep::Until(other) => self.steps[other].stage == Stage::Waiting,
+                Keep::Until(other) => self.steps[other].stage == StepState::Waiting,
                 Keep::ToTheEnd => !self.is_finished(),
             }
     }

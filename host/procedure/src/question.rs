@@ -1,11 +1,11 @@
 //! The questions of `ask` steps, and how typed answers are parsed and marked.
 use storm_world::{Datum, Phrase, Scalar, Syntax, Value, ValueType, World, constant};
 
-use crate::{Formula, Words};
+use crate::{Formula, TextFormula};
 
 pub struct Question {
     /// Each choice's name in scripts, and its text.
-    pub choices: Vec<(String, Words)>,
+    pub choices: Vec<(String, TextFormula)>,
     pub answer: Formula,
     /// The tolerance for a numeric answer.
     pub within: f64,
@@ -15,7 +15,7 @@ pub struct Question {
 
 impl Question {
     /// Parses a typed answer, or says why it is not valid.
-    pub fn read(&self, text: &str, world: &World) -> Result<Value, Phrase> {
+    pub fn parse_answer(&self, text: &str, world: &World) -> Result<Value, Phrase> {
         let (text, wanted): (&str, &ValueType) = (text.trim(), self.answer.expression.value_type());
         if !self.choices.is_empty() {
             let found = self.choices.iter().find(|(name, _)| name.to_lowercase() == text.to_lowercase());
@@ -46,17 +46,19 @@ impl Question {
             (Value::Number(given), Value::Number(right)) => {
                 (given - right).abs() <= self.within.max(1e-4 * right.abs()) * (1.0 + 1e-9)
             }
-            (Value::Text(given), _) => given.to_lowercase() == self.spell(right, world).to_lowercase(),
+            (Value::Text(given), _) => {
+                given.to_lowercase() == self.format_answer(right, world).to_lowercase()
+            }
             _ => given == right,
         }
     }
 
     /// Formats an answer as a trainee would type it.
-    pub fn spell(&self, answer: &Value, world: &World) -> String {
+    pub fn format_answer(&self, answer: &Value, world: &World) -> String {
         match answer {
             Value::Number(si) => self.answer.expression.value_type().unit.display(*si),
             Value::Flag(flag) => if *flag { "yes" } else { "no" }.to_owned(),
-            other => world.spell(other),
+            other => world.format_value(other),
         }
     }
 }

@@ -2,16 +2,16 @@
 
 use std::sync::Arc;
 
-use storm_world::{Audience, Deed, Value, World};
+use storm_world::{Audience, CompletedRequest, Value, World};
 
-use crate::{Progress, Question, Stage, Standing, Task};
+use crate::{Progress, Question, StepProgress, StepState, Task};
 
 impl Progress {
     /// Call this before a fault is introduced, since the fault may outdate every reading so far.
     pub fn outdate_readings(&mut self, world: &World) {
         let procedure = self.procedure.clone();
         let is_reading = |step: &usize| matches!(procedure.steps[*step].task, Task::Do { .. });
-        let done = procedure.leaves().filter(|step| self.steps[*step].stage == Stage::Done);
+        let done = procedure.leaves().filter(|step| self.steps[*step].stage == StepState::Done);
         let readings: Vec<_> = done.filter(is_reading).collect();
         for step in readings.iter().filter(|step| !procedure.steps[**step].binds.is_empty()) {
             Arc::make_mut(&mut self.steps)[*step].is_outdated = true;
@@ -29,32 +29,36 @@ impl Progress {
 
     /// Whether a completed request is the one that a `do` step asks for, done by the right actor while the
     /// goal holds.
-    pub(crate) fn is_asked(&self, step: usize, request: &Deed, world: &World) -> bool {
-        self.names(step, request, world)
+    pub(crate) fn counts_for_step(&self, step: usize, request: &CompletedRequest, world: &World) -> bool {
+        self.matches_request(step, request, world)
             && self.procedure.is_for(step, request.actor)
             && self.procedure.steps[step].goal.as_ref().is_none_or(|goal| self.holds(goal, world))
     }
 
     /// Whether a `do` step names the request's verb and targets.
-    pub fn names(&self, step: usize, request: &Deed, world: &World) -> bool {
+    pub fn matches_request(&self, step: usize, request: &CompletedRequest, world: &World) -> bool {
         matches!(&self.procedure.steps[step].task, Task::Do { verb, targets, .. }
-            if *verb == request.verb && self.objects(targets, world).is_some_and(|objects| request.is(verb, &objects, world)))
+            if *verb == request.verb && self.objects(targets, world).is_some_and(|objects| request.matches(verb, &objects, world)))
     }
 
     /// Treats a request that repeats a finished step as a new reading. Returns whether any variable was bound
     /// again.
-    pub(crate) fn read_again(&mut self, request: &Deed, world: &World) -> bool {
+    pub(crate) fn read_again(&mut self, request: &CompletedRequest, world: &World) -> bool {
         let procedure = self.procedure.clone();
-        let mut done = (0..self.steps.len()).rev().filter(|step| self.steps[*step].stage == Stage::Done);
-        let Some(reading) = done.find(|step| self.is_asked(*step, request, world)) else { return false };
+        let mut done = (0..self.steps.len()).rev().filter(|step| self.steps[*step].stage == StepState::Done);
+        let Some(reading) = done.find(|step| self.counts_for_step(*step, request, world)) else {
+            return false;
+        };
         if self.steps.iter().any(|step_progress| step_progress.answer_as_read.is_some()) {
-            Arc::make_mut(&mut self.steps).iter_mut().for_each(|step_progress| step_progress.answer_as_read = None);
+            Arc::make_mut(&mut self.steps)
+                .iter_mut()
+                .for_each(|step_progress| step_progress.answer_as_read = None);
         }
         // Once later work has changed the equipment, the reading records how things were before that work.
         let has_followed = |step: &usize| match self.steps[*step].stage {
-            Stage::Open => true,
-            Stage::Done => *step > reading,
-            Stage::Waiting | Stage::Skipped => false,
+            StepState::Open => true,
+            StepState::Done => *step > reading,
+            StepState::Waiting | StepState::Skipped => false,
         };
         let is_work = |step: usize| match procedure.steps[step].task {
             Task::Ask(_) => false,
@@ -79,7 +83,8 @@ impl Progress {
             let is_derived = || {
                 self.values[position].is_some()
                     && variable.definition.scope.iter().any(|source| binds.contains(source))
-                    && self.with(&variable.definition, world, |closure| closure.reads(world).is_empty())
+                    && self
+                        .with_closure(&variable.definition, world, |closure| closure.reads(world).is_empty())
             };
             if binds.contains(&position) || is_derived() {
                 let value = self.value(&variable.definition, world, Audience::Author).ok();
@@ -108,8 +113,8 @@ impl Progress {
         let procedure = self.procedure.clone();
         let Some(group) = procedure.steps[step].parent.map(|parent| &procedure.steps[parent]) else { return };
         let end = if matches!(group.task, Task::Sequence) { group.end } else { procedure.steps[step].end };
-        if (step..end).all(|later| self.steps[later].stage != Stage::Done) {
-            Arc::make_mut(&mut self.steps)[step..end].fill(Standing::default());
+        if (step..end).all(|later| self.steps[later].stage != StepState::Done) {
+            Arc::make_mut(&mut self.steps)[step..end].fill(StepProgress::default());
         }
     }
 }

@@ -7,14 +7,14 @@ use serde::{Deserialize, Serialize};
 use storm_world::{ObjectId, Value, World};
 
 use crate::progress::Failure;
-use crate::{Procedure, Progress, Stage, Standing};
+use crate::{Procedure, Progress, StepProgress, StepState};
 
 /// The serializable form of `Progress`.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Record {
     /// Steps that are still waiting are left out.
-    steps: BTreeMap<String, Standing>,
+    steps: BTreeMap<String, StepProgress>,
     values: BTreeMap<String, Value>,
     breaches: Vec<String>,
     failure: Option<Failure>,
@@ -23,7 +23,8 @@ pub struct Record {
 impl Record {
     /// A step that the record has reached and the procedure lacks.
     pub fn missing_step(&self, procedure: Option<&Procedure>) -> Option<&str> {
-        let is_known = |id: &str| procedure.is_some_and(|procedure| procedure.steps.iter().any(|step| step.id == id));
+        let is_known =
+            |id: &str| procedure.is_some_and(|procedure| procedure.steps.iter().any(|step| step.id == id));
         self.steps.keys().map(String::as_str).rfind(|id| !is_known(id))
     }
 }
@@ -31,15 +32,20 @@ impl Record {
 impl Progress {
     pub fn record(&self) -> Record {
         let procedure: &Procedure = &self.procedure;
-        let steps =
-            procedure.steps.iter().zip(self.steps.iter()).filter(|(_, step_progress)| step_progress.stage != Stage::Waiting);
+        let steps = procedure
+            .steps
+            .iter()
+            .zip(self.steps.iter())
+            .filter(|(_, step_progress)| step_progress.stage != StepState::Waiting);
         let values = procedure.variables.iter().zip(self.values.iter());
         let mut breaches: Vec<String> =
             self.breaches().map(|rule| procedure.rules[rule].id.clone()).collect();
         breaches.sort();
         Record {
             steps: steps.map(|(step, step_progress)| (step.id.clone(), step_progress.clone())).collect(),
-            values: values.filter_map(|(variable, value)| Some((variable.id.clone(), value.clone()?))).collect(),
+            values: values
+                .filter_map(|(variable, value)| Some((variable.id.clone(), value.clone()?)))
+                .collect(),
             breaches,
             failure: self.failure.clone(),
         }
@@ -63,10 +69,12 @@ impl Progress {
             Arc::new(procedure.rules.iter().map(|rule| record.breaches.contains(&rule.id)).collect());
         progress.failure = record.failure.clone();
         for (position, variable) in procedure.variables.iter().enumerate() {
-            let value: Option<Value> = record.values.get(&variable.id).map(|saved| saved.map_objects(successor));
+            let value: Option<Value> =
+                record.values.get(&variable.id).map(|saved| saved.map_objects(successor));
             // A variable that reads no field is a setting, so it is evaluated again to follow an edit.
             let is_setting: bool = !variable.is_bound_late
-                && progress.with(&variable.definition, world, |closure| closure.reads(world).is_empty());
+                && progress
+                    .with_closure(&variable.definition, world, |closure| closure.reads(world).is_empty());
             let fresh = || progress.value(&variable.definition, world, storm_world::Audience::Author).ok();
             let value: Option<Value> = value.and_then(|saved| if is_setting { fresh() } else { Some(saved) });
             Arc::make_mut(&mut progress.values)[position] =

@@ -3,10 +3,10 @@
 use std::cell::OnceCell;
 use std::sync::Arc;
 
-use storm_world::{Audience, Datum, Deed, ObjectId, Phrase, Value, World};
+use storm_world::{Audience, CompletedRequest, Datum, ObjectId, Phrase, Value, World};
 
 use crate::progress::{Failure, time};
-use crate::{Formula, Procedure, Progress, Severity, Stage, Standing, Step, Task};
+use crate::{Formula, Procedure, Progress, Severity, Step, StepProgress, StepState, Task};
 
 /// Something that happened to the procedure in a tick. The number is a step's position or, for a breach, a
 /// rule's.
@@ -44,7 +44,7 @@ impl Progress {
 
     pub(crate) fn blank(procedure: Arc<Procedure>) -> Self {
         Self {
-            steps: Arc::new(vec![Standing::default(); procedure.steps.len()]),
+            steps: Arc::new(vec![StepProgress::default(); procedure.steps.len()]),
             values: Arc::new(vec![None; procedure.variables.len()]),
             breaches: Arc::new(vec![false; procedure.rules.len()]),
             failure: None,
@@ -57,7 +57,7 @@ impl Progress {
     pub fn observe(
         &mut self,
         world: &World,
-        requests: &[&Deed],
+        requests: &[&CompletedRequest],
         answers: &[(ObjectId, String)],
     ) -> Vec<Milestone> {
         let procedure: Arc<Procedure> = self.procedure.clone();
@@ -73,12 +73,12 @@ impl Progress {
         tracker.watch_kept_goals();
         if tracker.progress.undone().next().is_none() {
             requests.iter().for_each(|request| tracker.count(request));
-            answers.iter().for_each(|(actor, text)| tracker.mark(*actor, text));
-            tracker.settle(0);
+            answers.iter().for_each(|(actor, text)| tracker.mark_answer(*actor, text));
+            tracker.advance(0);
             // An optional step stays open after its group is done.
             (0..procedure.steps.len())
                 .filter(|step| procedure.steps[*step].is_optional)
-                .for_each(|step| tracker.settle(step));
+                .for_each(|step| tracker.advance(step));
         }
         tracker.watch_time();
         tracker.milestones
@@ -86,11 +86,11 @@ impl Progress {
 }
 
 impl Tracker<'_> {
-    fn stage(&self, step: usize) -> Stage {
+    fn state(&self, step: usize) -> StepState {
         self.progress.steps[step].stage
     }
 
-    fn edit(&mut self, step: usize) -> &mut Standing {
+    fn edit(&mut self, step: usize) -> &mut StepProgress {
         &mut Arc::make_mut(&mut self.progress.steps)[step]
     }
 
@@ -104,7 +104,7 @@ impl Tracker<'_> {
     fn watch_rules(&mut self) {
         for (position, rule) in self.procedure.rules.iter().enumerate() {
             let value = || self.progress.value(&rule.condition, self.world, Audience::Author);
-            let is_broken: bool = self.stage(rule.during) == Stage::Open
+            let is_broken: bool = self.state(rule.during) == StepState::Open
                 && value().is_ok_and(|value| value.is_true() != rule.is_safe_when);
             if is_broken == self.progress.breaches[position] {
                 continue;
@@ -134,8 +134,8 @@ impl Tracker<'_> {
 
     fn watch_time(&mut self) {
         for (position, step) in self.procedure.steps.iter().enumerate() {
-            let step_progress: &Standing = &self.progress.steps[position];
-            let is_running: bool = step_progress.stage == Stage::Open && !step_progress.is_late;
+            let step_progress: &StepProgress = &self.progress.steps[position];
+            let is_running: bool = step_progress.stage == StepState::Open && !step_progress.is_late;
             let Some(limit) =
                 step.time_limit.filter(|limit| is_running && self.world.tick() > step_progress.since + limit)
             else {
@@ -152,9 +152,12 @@ impl Tracker<'_> {
     }
 
     /// Counts a completed request towards one step at most.
-    fn count(&mut self, request: &Deed) {
-        let asking =
-            self.progress.due().into_iter().find(|step| self.progress.is_asked(*step, request, self.world));
+    fn count(&mut self, request: &CompletedRequest) {
+        let asking = self
+            .progress
+            .due()
+            .into_iter()
+            .find(|step| self.progress.counts_for_step(*step, request, self.world));
         let Some(position) = asking else { return self.read_again(request) };
         self.edit(position).count += 1;
         let count = self.progress.steps[position].count;
@@ -164,33 +167,33 @@ impl Tracker<'_> {
     }
 
     /// A new reading may change which steps apply.
-    fn read_again(&mut self, request: &Deed) {
+    fn read_again(&mut self, request: &CompletedRequest) {
         let earlier = self.progress.clone();
         if !self.progress.read_again(request, self.world) {
             return;
         }
         for (position, step) in self.procedure.steps.iter().enumerate() {
-            let is_reached = step.parent.is_some_and(|group| self.stage(group) == Stage::Open);
+            let is_reached = step.parent.is_some_and(|group| self.state(group) == StepState::Open);
             let Some(when) = step.when.as_ref().filter(|_| is_reached) else { continue };
             match (
-                self.stage(position),
+                self.state(position),
                 earlier.holds(when, self.world),
                 self.progress.holds(when, self.world),
             ) {
-                (Stage::Skipped, false, true) => self.progress.reopen(position),
-                (Stage::Open, true, false) if !self.progress.has_begun(position) => self.skip(position),
+                (StepState::Skipped, false, true) => self.progress.reopen(position),
+                (StepState::Open, true, false) if !self.progress.has_begun(position) => self.skip(position),
                 _ => {}
             }
         }
     }
 
-    fn mark(&mut self, actor: ObjectId, text: &str) {
+    fn mark_answer(&mut self, actor: ObjectId, text: &str) {
         let Some((position, _)) = self.progress.question(actor) else { return };
         let Task::Ask(question) = &self.procedure.steps[position].task else { return };
         let answers = self.progress.right_answers(position, question, self.world);
         let is_right =
             |given: Value| answers.iter().any(|right| question.is_right(&given, right, self.world));
-        if question.read(text, self.world).is_ok_and(is_right) {
+        if question.parse_answer(text, self.world).is_ok_and(is_right) {
             return self.edit(position).is_answered = true;
         }
         self.edit(position).count += 1;
@@ -211,44 +214,44 @@ impl Tracker<'_> {
 
     fn open(&mut self, position: usize) {
         let step: &Step = &self.procedure.steps[position];
-        if self.stage(position) != Stage::Waiting {
+        if self.state(position) != StepState::Waiting {
             return;
         }
-        self.assign(&step.takes);
+        self.assign(&step.binds_on_open);
         if step.when.as_ref().is_some_and(|when| !self.progress.holds(when, self.world)) {
             return self.skip(position);
         }
         *self.edit(position) =
-            Standing { stage: Stage::Open, since: self.world.tick(), ..Standing::default() };
+            StepProgress { stage: StepState::Open, since: self.world.tick(), ..StepProgress::default() };
         self.milestones.push(Milestone::Opened(position));
     }
 
     fn skip(&mut self, position: usize) {
         for step in self.procedure.span(position) {
-            if matches!(self.stage(step), Stage::Waiting | Stage::Open) {
-                self.edit(step).stage = Stage::Skipped;
+            if matches!(self.state(step), StepState::Waiting | StepState::Open) {
+                self.edit(step).stage = StepState::Skipped;
                 self.milestones.push(Milestone::Skipped(step));
             }
         }
     }
 
     /// Opens a step and advances it as far as possible. Returns whether its group may move past it.
-    fn pass(&mut self, position: usize) -> bool {
+    fn try_pass(&mut self, position: usize) -> bool {
         self.open(position);
-        self.settle(position);
-        self.stage(position) != Stage::Open
+        self.advance(position);
+        self.state(position) != StepState::Open
             || (self.procedure.steps[position].is_optional && !self.progress.has_begun(position))
     }
 
     /// Advances an open step, and marks it as done if it is complete.
-    fn settle(&mut self, position: usize) {
+    fn advance(&mut self, position: usize) {
         let step: &Step = &self.procedure.steps[position];
-        if self.stage(position) != Stage::Open {
+        if self.state(position) != StepState::Open {
             return;
         }
         let is_done: bool = match &step.task {
-            Task::Sequence => step.children.iter().all(|child| self.pass(*child)),
-            Task::AnyOrder => step.children.iter().filter(|child| !self.pass(**child)).count() == 0,
+            Task::Sequence => step.children.iter().all(|child| self.try_pass(*child)),
+            Task::AnyOrder => step.children.iter().filter(|child| !self.try_pass(**child)).count() == 0,
             Task::OneOf => self.choose(&step.children),
             Task::Repeat(until) => self.repeat(step.children[0], until),
             Task::Reach => self.is_reached(position),
@@ -257,36 +260,36 @@ impl Tracker<'_> {
         };
         if is_done {
             self.assign(&step.binds);
-            self.edit(position).stage = Stage::Done;
+            self.edit(position).stage = StepState::Done;
             self.milestones.push(Milestone::Done(position));
-            self.pass_over_options(position);
+            self.skip_earlier_optional(position);
         }
     }
 
     /// Advances a choice. The first branch to be begun is taken, and the others are skipped.
     fn choose(&mut self, branches: &[usize]) -> bool {
         let taken: Option<usize> = branches.iter().copied().find(|branch| {
-            self.pass(*branch);
-            self.progress.has_begun(*branch) || self.stage(*branch) == Stage::Done
+            self.try_pass(*branch);
+            self.progress.has_begun(*branch) || self.state(*branch) == StepState::Done
         });
         let others = branches.iter().filter(|other| taken.is_some_and(|taken| taken != **other));
         others.for_each(|other| self.skip(*other));
-        branches.iter().all(|branch| self.stage(*branch) != Stage::Open)
+        branches.iter().all(|branch| self.state(*branch) != StepState::Open)
     }
 
     fn repeat(&mut self, body: usize, until: &Formula) -> bool {
-        let is_new: bool = self.stage(body) == Stage::Waiting;
+        let is_new: bool = self.state(body) == StepState::Waiting;
         if (is_new || !self.progress.has_begun(body)) && self.progress.holds(until, self.world) {
             self.skip(body);
             return true;
         }
-        if !self.pass(body) || self.progress.holds(until, self.world) {
-            return self.stage(body) != Stage::Open;
+        if !self.try_pass(body) || self.progress.holds(until, self.world) {
+            return self.state(body) != StepState::Open;
         }
         // Start at most one pass in a tick, or a pass that takes no time would loop for ever.
         if self.progress.steps[body].since < self.world.tick() {
-            self.procedure.span(body).for_each(|step| *self.edit(step) = Standing::default());
-            self.pass(body);
+            self.procedure.span(body).for_each(|step| *self.edit(step) = StepProgress::default());
+            self.try_pass(body);
         }
         false
     }
@@ -296,8 +299,8 @@ impl Tracker<'_> {
     fn is_reached(&mut self, position: usize) -> bool {
         let step: &Step = &self.procedure.steps[position];
         let holds = |world: &World| step.goal.as_ref().is_none_or(|goal| self.progress.holds(goal, world));
-        let is_met: bool =
-            holds(self.world) && self.driven.get_or_init(|| self.world.as_driven()).iter().all(holds);
+        let is_met: bool = holds(self.world)
+            && self.driven.get_or_init(|| self.world.with_driven_targets()).iter().all(holds);
         let earlier: Option<u64> = self.progress.steps[position].holds_since;
         let since: Option<u64> = earlier.or(Some(self.world.tick())).filter(|_| is_met);
         if since != earlier && step.hold > 0 {
@@ -307,7 +310,7 @@ impl Tracker<'_> {
     }
 
     /// Skips the optional steps that come before `done` in a sequence and have not been begun.
-    fn pass_over_options(&mut self, done: usize) {
+    fn skip_earlier_optional(&mut self, done: usize) {
         let (procedure, tick): (&Procedure, u64) = (self.procedure, self.world.tick());
         if !procedure.steps[done].is_leaf() || self.progress.steps[done].since == tick {
             return;
@@ -316,10 +319,10 @@ impl Tracker<'_> {
             (0..done).filter(|step| procedure.steps[*step].is_optional && procedure.steps[*step].end <= done)
         {
             let shared: Option<usize> =
-                procedure.with_groups(optional).find(|group| procedure.steps[*group].end > done);
+                procedure.with_ancestors(optional).find(|group| procedure.steps[*group].end > done);
             let is_earlier: bool =
                 shared.is_some_and(|group| matches!(procedure.steps[group].task, Task::Sequence));
-            if is_earlier && self.stage(optional) == Stage::Open && !self.progress.has_begun(optional) {
+            if is_earlier && self.state(optional) == StepState::Open && !self.progress.has_begun(optional) {
                 self.skip(optional);
             }
         }

@@ -54,6 +54,8 @@ pub(crate) fn serialize<Out: Serializer>(files: &impl Files, serializer: Out) ->
     files.encode().serialize(serializer)
 }
 
-pub(crate) fn deserialize<'de, In: Deserializer<'de>, Own: Files>(input: In) -> Result<Own, In::Error> {
-    Own::decode(Own::Encoded::deserialize(input)?).map_err(In::Error::custom)
+pub(crate) fn deserialize<'de, In: Deserializer<'de>, Decoded: Files>(
+    input: In,
+) -> Result<Decoded, In::Error> {
+    Decoded::decode(Decoded::Encoded::deserialize(input)?).map_err(In::Error::custom)
 }

@@ -30,7 +30,7 @@ pub struct Frame {
     pub trees: Option<Trees>,
     pub lesson: Option<Lesson>,
     /// The story steps that a camera may be filming at this tick.
-    pub showings: Vec<Showing>,
+    pub showings: Vec<StoryScene>,
     /// The errors that stop the saved files from being reloaded.
     pub troubles: Vec<String>,
     /// Notices from a classroom: a trainer's message, or why time is paused.
@@ -69,14 +69,14 @@ pub struct Body {
     pub pace: f32,
     pub dials: Vec<f32>,
     /// If two gestures use the same hand, the later gesture is shown.
-    pub acts: Vec<Act>,
+    pub acts: Vec<ShownGesture>,
     /// A description of the request that this actor is carrying out.
     pub doing: Option<String>,
 }
 
 /// A gesture that is being made.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Act {
+pub struct ShownGesture {
     pub gesture: String,
     /// The tick at which it began.
     pub since: u64,
@@ -92,7 +92,7 @@ pub struct Act {
 
 /// What a camera needs to know to film one step of a story.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Showing {
+pub struct StoryScene {
     /// The step's number, counted from 1.
     pub step: usize,
     pub caption: String,
@@ -105,7 +105,7 @@ pub struct Showing {
     pub until: u64,
 }
 
-impl Showing {
+impl StoryScene {
     /// A camera may move to a step `LEAD` ticks before it starts, and stays for `LINGER` ticks after it
     /// finishes.
     pub const LEAD: u64 = 45;

@@ -8,10 +8,10 @@ use crate::ThingId;
 pub struct Lesson {
     pub mode: String,
     /// Empty in an assessment, until it is over.
-    pub checklist: Vec<Check>,
+    pub checklist: Vec<ChecklistItem>,
     /// What to do next, or how the procedure has ended.
     pub instruction: String,
-    pub outcome: Option<Verdict>,
+    pub outcome: Option<LessonResult>,
     /// A position in [`crate::Stage::pictures`].
     pub picture: Option<usize>,
     /// Set while a question is open: each choice's name and text. If the list is empty, the answer is typed.
@@ -30,13 +30,13 @@ pub struct Lesson {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Verdict {
+pub enum LessonResult {
     Passed,
     NotPassed,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Check {
+pub struct ChecklistItem {
     pub depth: usize,
     pub text: String,
     pub mark: Mark,

@@ -13,8 +13,8 @@ mod pose;
 mod stage;
 mod trees;
 
-pub use frame::{Act, Body, Clock, Frame, GESTURES, Showing};
-pub use lesson::{Check, Lesson, Mark, Verdict};
+pub use frame::{Body, Clock, Frame, GESTURES, ShownGesture, StoryScene};
+pub use lesson::{ChecklistItem, Lesson, LessonResult, Mark};
 pub use look::{
     Color, Dial, Form, Hat, Joint, Look, ModelUse, Outfit, PALETTE, Piece, Primitive, Style, palette,
 };

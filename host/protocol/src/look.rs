@@ -145,7 +145,7 @@ pub struct ModelUse {
 
 impl Piece {
     /// The transform from the piece's space to its thing's space, for the body's current dials.
-    pub fn frame(&self, body: &Body) -> Affine3A {
+    pub fn transform(&self, body: &Body) -> Affine3A {
         let moved: Affine3A = self.joint.map_or(Affine3A::IDENTITY, |joint| match joint.pivot {
             Some(pivot) => {
                 Affine3A::from_translation(pivot)

@@ -53,7 +53,7 @@ pub enum Command {
 
 impl Command {
     /// Whether the command may change the run, and not only the view of it.
-    pub fn acts(&self) -> bool {
+    pub fn changes_run(&self) -> bool {
         matches!(
             self,
             Self::Choose { .. }

@@ -96,7 +96,7 @@ impl ThingId {
 }
 
 impl Viewpoint {
-    pub const USUAL_FOV: f32 = 0.7;
+    pub const DEFAULT_FOV: f32 = 0.7;
 }
 
 impl Stage {
@@ -132,7 +132,7 @@ impl Stage {
     }
 
     /// The thing that a click on `id` selects.
-    pub fn meant_by(&self, id: ThingId) -> ThingId {
+    pub fn click_target(&self, id: ThingId) -> ThingId {
         let stands_alone = |thing: &Thing| !thing.is_inert || thing.is_solid || thing.owner.is_none();
         self.with_owners(id).find(|id| stands_alone(self.thing(*id))).unwrap_or(id)
     }

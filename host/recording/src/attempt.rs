@@ -6,10 +6,10 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use storm_protocol::TICKS_PER_SECOND;
 
-use crate::{Entry, Figures, Header, Member, Outline, OutlineStep, Standing, StepState, Told};
+use crate::{Entry, Figures, Header, Member, Outline, OutlineStep, RecordedEvent, Standing, StepState};
 
 /// Events still count as consequences of a mistake for this many ticks after the next action begins.
-const AFTERMATH: u64 = 2 * TICKS_PER_SECOND as u64;
+const CONSEQUENCE_TICKS: u64 = 2 * TICKS_PER_SECOND as u64;
 const CONSEQUENCES_AT_MOST: usize = 4;
 
 /// A summary of a recording, built up entry by entry. `Attempt::figures` gives each person's results.
@@ -23,7 +23,7 @@ pub struct Attempt {
     pub mistakes: Vec<Incident>,
     pub hints: Vec<Incident>,
     /// The events that have a line in the timeline, except those undone by a rewind.
-    pub log: Vec<Told>,
+    pub log: Vec<RecordedEvent>,
     pub samples: Vec<(u64, Vec<Option<f64>>)>,
     pub standing: Option<Standing>,
     pub tick: u64,
@@ -36,15 +36,15 @@ pub struct Attempt {
     pub(crate) left: BTreeMap<usize, Figures>,
     pub(crate) is_demonstration: bool,
     /// A damaged line may have held a later standing.
-    pub(crate) is_doubtful: bool,
+    pub(crate) is_result_uncertain: bool,
     mode: String,
     phase: Phase,
     /// The number of charges for the hint whose event comes next, and who asked for that hint.
     hint_charges: (usize, Option<String>),
     /// Each event that changed a step, with the step's position in the outline.
-    changes: Vec<(usize, Told)>,
+    changes: Vec<(usize, RecordedEvent)>,
     /// The last tick whose events count as consequences of the latest mistake. None until that is known.
-    aftermath: Option<u64>,
+    consequences_until: Option<u64>,
     has_action_ended: bool,
 }
 
@@ -133,22 +133,22 @@ impl Attempt {
             (_, Entry::Team { members }) if members.len() == self.members.len() => {
                 self.members = members.clone()
             }
-            (_, Entry::Left { trainee, .. }) => self.see_off(trainee),
+            (_, Entry::Left { trainee, .. }) => self.record_departure(trainee),
             (Phase::Closed, _) => return,
             (_, Entry::Sample { tick, values }) => self.samples.push((*tick, values.clone())),
             (phase, Entry::Event(recorded)) => {
                 if phase == Phase::Open {
-                    self.count(recorded);
+                    self.update_figures(recorded);
                 }
-                self.hear(recorded);
+                self.log_event(recorded);
             }
-            (Phase::Open, _) => self.follow(entry),
+            (Phase::Open, _) => self.apply_entry(entry),
             (Phase::Concluded, _) => {}
         }
         self.tick = self.tick.max(entry.tick().unwrap_or(0));
     }
 
-    fn see_off(&mut self, id: &str) {
+    fn record_departure(&mut self, id: &str) {
         if let Some(seat) = self.members.iter().position(|member| member.id == id) {
             let figures = Figures { has_left: true, ..self.figures(seat) };
             self.left.insert(seat, figures);
@@ -159,7 +159,7 @@ impl Attempt {
         self.left.keys().any(|seat| self.members.get(*seat).is_some_and(|member| member.id == id))
     }
 
-    fn follow(&mut self, entry: &Entry) {
+    fn apply_entry(&mut self, entry: &Entry) {
         match entry {
             Entry::Start(_) => *self = Self::in_mode(std::mem::take(&mut self.mode)),
             Entry::Team { members } => self.members = members.clone(),
@@ -167,16 +167,19 @@ impl Attempt {
                 let position = |earlier: usize| {
                     outline.steps.iter().position(|step| step.id == self.outline.steps[earlier].id)
                 };
-                self.changes =
-                    self.changes.drain(..).filter_map(|(step, recorded)| Some((position(step)?, recorded))).collect();
+                self.changes = self
+                    .changes
+                    .drain(..)
+                    .filter_map(|(step, recorded)| Some((position(step)?, recorded)))
+                    .collect();
                 self.mistakes
                     .iter_mut()
                     .chain(&mut self.hints)
                     .for_each(|incident| incident.step = incident.step.and_then(position));
                 self.outline = outline.clone();
-                self.recount();
+                self.rebuild_steps();
             }
-            Entry::Back { tick } | Entry::Load { tick, .. } => self.go_back(*tick),
+            Entry::Back { tick } | Entry::Load { tick, .. } => self.rewind(*tick),
             Entry::Input(input) => {
                 let requesters = input.requests.iter().map(|request| &request.actor);
                 self.actors.extend(requesters.chain(input.answers.iter().map(|(actor, _)| actor)).cloned());
@@ -187,24 +190,24 @@ impl Attempt {
             Entry::Standing(standing) => {
                 self.end = standing.is_finished().then(|| self.end.unwrap_or((standing.tick, self.millis)));
                 self.standing = Some(standing.clone());
-                self.is_doubtful = false;
+                self.is_result_uncertain = false;
             }
-            Entry::Damaged => self.is_doubtful = true,
+            Entry::Damaged => self.is_result_uncertain = true,
             _ => {}
         }
     }
 
-    fn go_back(&mut self, tick: u64) {
+    fn rewind(&mut self, tick: u64) {
         self.changes.retain(|(_, recorded)| recorded.tick <= tick);
         self.log.retain(|recorded| recorded.tick <= tick);
         self.samples.retain(|(sampled_at, _)| *sampled_at <= tick);
         self.mistakes.iter_mut().for_each(|mistake| mistake.is_undone |= mistake.tick > tick);
-        (self.tick, self.aftermath) = (tick, Some(0));
+        (self.tick, self.consequences_until) = (tick, Some(0));
         self.end.take_if(|(end, _)| *end > tick);
-        self.recount();
+        self.rebuild_steps();
     }
 
-    fn recount(&mut self) {
+    fn rebuild_steps(&mut self) {
         self.steps = vec![StepRun::default(); self.outline.steps.len()];
         self.changes.iter().for_each(|(step, recorded)| self.steps[*step].change(recorded));
     }
@@ -222,7 +225,7 @@ impl Attempt {
         })
     }
 
-    fn incident(&self, recorded: &Told, json: &Value, key: &str, actor: Option<&str>) -> Incident {
+    fn incident(&self, recorded: &RecordedEvent, json: &Value, key: &str, actor: Option<&str>) -> Incident {
         Incident {
             number: 0,
             seat: self.members.iter().position(|member| Some(member.actor.as_str()) == actor),
@@ -240,12 +243,12 @@ impl Attempt {
     }
 
     /// Updates the mistakes, hints, steps and outcome from an event.
-    fn count(&mut self, recorded: &Told) {
+    fn update_figures(&mut self, recorded: &RecordedEvent) {
         let json = &recorded.json;
         match json["event"].as_str().unwrap_or_default() {
             "mistake" => {
                 let mistake = self.incident(recorded, json, "reason", json["actor"].as_str());
-                self.aftermath = mistake.is_blocked.then_some(0);
+                self.consequences_until = mistake.is_blocked.then_some(0);
                 self.has_action_ended = false;
                 self.mistakes.push(Incident { number: self.mistakes.len(), ..mistake });
             }
@@ -263,7 +266,10 @@ impl Attempt {
                 }
             }
             "outcome" => {
-                self.end.iter_mut().filter(|(end, _)| *end == recorded.tick).for_each(|end| end.1 = recorded.millis);
+                self.end
+                    .iter_mut()
+                    .filter(|(end, _)| *end == recorded.tick)
+                    .for_each(|end| end.1 = recorded.millis);
                 if self.mode == "assess" {
                     self.phase = Phase::Concluded;
                 }
@@ -273,21 +279,21 @@ impl Attempt {
     }
 
     /// Logs an event, and notes it as a consequence of the latest mistake if it could be a consequence.
-    fn hear(&mut self, recorded: &Told) {
+    fn log_event(&mut self, recorded: &RecordedEvent) {
         let json = &recorded.json;
         let event = json["event"].as_str().unwrap_or_default();
         let is_requested = json["requested"] == true;
         match event {
             "ended" if is_requested => self.has_action_ended = true,
             "began" if is_requested && self.has_action_ended => {
-                _ = self.aftermath.get_or_insert(recorded.tick + AFTERMATH)
+                _ = self.consequences_until.get_or_insert(recorded.tick + CONSEQUENCE_TICKS)
             }
             _ => {}
         }
         let follows: bool = matches!(event, "notice" | "fault" | "breach") || json["state"] == "undone";
         if let (Some(mistake), Some((_, line))) = (self.mistakes.last_mut(), &recorded.line)
             && follows
-            && self.aftermath.is_none_or(|last| recorded.tick <= last)
+            && self.consequences_until.is_none_or(|last| recorded.tick <= last)
             && mistake.consequences.len() < CONSEQUENCES_AT_MOST
         {
             mistake.consequences.push(line.trim().to_owned());
@@ -322,7 +328,7 @@ impl Attempt {
 }
 
 impl StepRun {
-    fn change(&mut self, recorded: &Told) {
+    fn change(&mut self, recorded: &RecordedEvent) {
         match recorded.json["state"].as_str().unwrap_or_default() {
             "open" => (self.opened, self.done) = (self.opened.or(Some(recorded.tick)), None),
             "done" | "restored" => (self.done, self.millis) = (Some(recorded.tick), recorded.millis),

@@ -48,7 +48,7 @@ pub enum Entry {
         trainee: String,
     },
     Input(Input),
-    Event(Told),
+    Event(RecordedEvent),
     /// A rewind: everything after this tick is undone.
     Back {
         tick: u64,
@@ -164,7 +164,7 @@ pub struct Receipt {
 
 /// An event in two forms: as `--json` prints it, and as a line of the timeline.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Told {
+pub struct RecordedEvent {
     pub tick: u64,
     /// Real time since the recording began.
     pub millis: u64,
@@ -277,7 +277,7 @@ impl Entry {
             Self::Start(Content { tick, .. })
             | Self::Reload(Content { tick, .. })
             | Self::Input(Input { tick, .. })
-            | Self::Event(Told { tick, .. })
+            | Self::Event(RecordedEvent { tick, .. })
             | Self::Standing(Standing { tick, .. })
             | Self::Back { tick }
             | Self::Load { tick, .. }

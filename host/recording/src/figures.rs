@@ -112,7 +112,7 @@ impl Outcome {
     }
 
     /// The id of the outcome's message in the catalogue.
-    pub fn message(self) -> String {
+    pub fn message_id(self) -> String {
         format!("outcome-{}", if self == Self::NotPassed { "below" } else { self.name() })
     }
 
@@ -193,7 +193,7 @@ impl Attempt {
         let (steps_done, steps_total) = self.step_count(&steps);
         let grade = self.standing.as_ref().map(|standing| standing.grade_of(seat));
         let outcome = match self.standing.as_ref().zip(grade.as_ref()) {
-            _ if self.is_doubtful => Outcome::Unknown,
+            _ if self.is_result_uncertain => Outcome::Unknown,
             Some(_) if self.is_demonstration && self.is_finished() => Outcome::Demonstrated,
             Some((standing, grade)) => Outcome::of(&standing.procedure, grade.passed, grade.interrupted),
             None => Outcome::Incomplete,

@@ -12,8 +12,8 @@ pub mod xapi;
 
 pub use attempt::{Attempt, Incident, StepRun};
 pub use entry::{
-    Call, Content, Entry, Grade, Header, Input, Member, Outline, OutlineStep, Plot, Receipt, Standing,
-    StepCount, Tally, Told,
+    Call, Content, Entry, Grade, Header, Input, Member, Outline, OutlineStep, Plot, Receipt, RecordedEvent,
+    Standing, StepCount, Tally,
 };
 pub use figures::{Figures, Outcome, StepFigures, StepState};
 pub use page::debrief;

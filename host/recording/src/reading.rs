@@ -5,7 +5,7 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use serde::Deserialize;
 
-use crate::{Attempt, Entry, FORMAT, Header, Told};
+use crate::{Attempt, Entry, FORMAT, Header, RecordedEvent};
 
 const FILE_BYTES_AT_MOST: usize = 2 << 30;
 const LINES_LISTED_AT_MOST: usize = 20;
@@ -39,13 +39,13 @@ pub enum ReadError {
 
 impl Recording {
     /// Whether the start of a file is that of a recording, of any format.
-    pub fn is_one(start: &[u8]) -> bool {
+    pub fn is_recording(start: &[u8]) -> bool {
         start.strip_prefix("\u{feff}".as_bytes()).unwrap_or(start).starts_with(b"{\"storm_recording\"")
     }
 
     /// A truncated last line is ignored, but a damaged line is an error.
     pub fn read(bytes: &[u8]) -> Result<Self, ReadError> {
-        if !Self::is_one(bytes) {
+        if !Self::is_recording(bytes) {
             return Err(ReadError::Foreign);
         }
         Self::parse(bytes, |line, error| Err(ReadError::Damaged(line, error.to_string())))
@@ -55,7 +55,7 @@ impl Recording {
     pub fn salvage(bytes: &[u8]) -> Result<Self, ReadError> {
         let is_start =
             |line: &[u8]| matches!(serde_json::from_slice(line), Ok(Entry::File { .. } | Entry::Start(_)));
-        if !Self::is_one(bytes) && !bytes.split(|byte| *byte == b'\n').nth(1).is_some_and(is_start) {
+        if !Self::is_recording(bytes) && !bytes.split(|byte| *byte == b'\n').nth(1).is_some_and(is_start) {
             return Err(ReadError::Foreign);
         }
         Self::parse(bytes, |_, _| Ok(()))
@@ -125,13 +125,13 @@ impl Recording {
         let mut attempt = Attempt::new(&self.header);
         self.entries.iter().for_each(|entry| attempt.add(entry));
         // With no mode, a demonstration would pass for a trainee's work.
-        attempt.is_doubtful |= !self.has_header();
+        attempt.is_result_uncertain |= !self.has_header();
         attempt
     }
 
     /// The timeline's events, except those undone by a rewind. Unlike an assessment's `Attempt::log`, this
     /// follows every rewind.
-    pub fn log(&self) -> Vec<Told> {
+    pub fn log(&self) -> Vec<RecordedEvent> {
         Attempt::of(&self.entries).log
     }
 

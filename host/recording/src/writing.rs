@@ -18,8 +18,8 @@ use crate::{Entry, Header, Recording};
 
 /// Compressed files by hash. A class starts many recordings of the same files, and compressing them is most
 /// of the cost.
-static PACKED: Mutex<BTreeMap<String, Arc<str>>> = Mutex::new(BTreeMap::new());
-const PACKED_BYTES_AT_MOST: usize = 32 << 20;
+static COMPRESSED: Mutex<BTreeMap<String, Arc<str>>> = Mutex::new(BTreeMap::new());
+const COMPRESSED_BYTES_AT_MOST: usize = 32 << 20;
 
 /// Appends whole lines. After a failure it writes nothing more, so the file stays a valid prefix of the
 /// recording.
@@ -85,11 +85,13 @@ impl Writer {
     pub fn add_file(&mut self, bytes: &[u8]) -> String {
         let hash: String = blake3::hash(bytes).to_hex().to_string();
         if self.files.insert(hash.clone()) {
-            let known: Option<Arc<str>> = PACKED.lock().ok().and_then(|packed| packed.get(&hash).cloned());
+            let known: Option<Arc<str>> =
+                COMPRESSED.lock().ok().and_then(|packed| packed.get(&hash).cloned());
             let data: Arc<str> = known
                 .unwrap_or_else(|| STANDARD.encode(miniz_oxide::deflate::compress_to_vec(bytes, 3)).into());
-            if let Ok(mut packed) = PACKED.lock()
-                && packed.values().chain([&data]).map(|compressed| compressed.len()).sum::<usize>() < PACKED_BYTES_AT_MOST
+            if let Ok(mut packed) = COMPRESSED.lock()
+                && packed.values().chain([&data]).map(|compressed| compressed.len()).sum::<usize>()
+                    < COMPRESSED_BYTES_AT_MOST
             {
                 packed.insert(hash.clone(), data.clone());
             }

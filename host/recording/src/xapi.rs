@@ -142,7 +142,7 @@ impl Report<'_> {
         let figures = self.attempt.figures(self.seat);
         let mut drafts = vec![self.about_attempt(0, "initialized", None)];
         if figures.is_result {
-            drafts.extend(self.of_work(&figures));
+            drafts.extend(self.work_statements(&figures));
             drafts.sort_by_key(|draft| draft.millis);
         }
         let time = duration(figures.ticks);
@@ -150,7 +150,7 @@ impl Report<'_> {
             let result = json!({ "completion": true, "duration": time });
             drafts.push(self.about_attempt(figures.millis, "completed", Some(result)));
         }
-        drafts.extend(self.verdict(&figures, is_over));
+        drafts.extend(self.pass_or_fail(&figures, is_over));
         if is_over {
             let millis = self.attempt.millis.max(figures.millis);
             drafts.push(self.about_attempt(millis, "terminated", Some(json!({ "duration": time }))));
@@ -174,7 +174,7 @@ impl Report<'_> {
         }
     }
 
-    fn verdict(&self, figures: &Figures, is_over: bool) -> Option<Draft> {
+    fn pass_or_fail(&self, figures: &Figures, is_over: bool) -> Option<Draft> {
         let is_graded = figures.is_result && figures.outcome.is_graded() && self.is_for_credit();
         let score = figures.score.filter(|_| is_graded)?;
         let has_passed = match self.learner.launch.as_ref().and_then(|launch| launch.mastery_score) {
@@ -189,7 +189,7 @@ impl Report<'_> {
     }
 
     /// The statements about steps, mistakes and hints.
-    fn of_work(&self, figures: &Figures) -> Vec<Draft> {
+    fn work_statements(&self, figures: &Figures) -> Vec<Draft> {
         let mut drafts = Vec::new();
         let mut add = |millis, key, name: &str, step, result| {
             let statement = self.statement(&format!("{HOME}/verb/{name}"), step, result);

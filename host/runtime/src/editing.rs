@@ -11,14 +11,14 @@ use storm_world::{ObjectId, ObjectSpec, Pose, Scalar, Syntax, World, constant};
 use toml_edit::{Array, DocumentMut, InlineTable, Item, Table, TableLike, Value};
 
 /// A TOML file, with the details needed to write it back in the same encoding and line endings.
-pub(crate) struct Manuscript {
+pub(crate) struct TomlFile {
     pub(crate) document: DocumentMut,
     /// The file's byte-order mark, which may be empty.
-    mark: Vec<u8>,
-    has_returns: bool,
+    byte_order_mark: Vec<u8>,
+    has_crlf: bool,
 }
 
-impl Manuscript {
+impl TomlFile {
     pub(crate) fn read(file: &Location) -> Result<Self, String> {
         let bytes = file.read(TEXT_FILE_BYTES).map_err(|error| file.unreadable(&error).message)?;
         let text = storm_files::decode(&bytes).text;
@@ -29,13 +29,12 @@ impl Manuscript {
             .replace("\r\n", "\n")
             .parse()
             .map_err(|_| format!("`{file}` is not valid TOML now: mend it first"))?;
-        Ok(Self { document, mark: mark.to_vec(), has_returns: text.contains("\r\n") })
+        Ok(Self { document, byte_order_mark: mark.to_vec(), has_crlf: text.contains("\r\n") })
     }
 
     pub(crate) fn bytes(&self) -> Vec<u8> {
-        let text: String =
-            self.document.to_string().replace('\n', if self.has_returns { "\r\n" } else { "\n" });
-        [&self.mark, text.as_bytes()].concat()
+        let text: String = self.document.to_string().replace('\n', if self.has_crlf { "\r\n" } else { "\n" });
+        [&self.byte_order_mark, text.as_bytes()].concat()
     }
 }
 
@@ -59,7 +58,7 @@ impl Editor {
                 .ok_or("there is no edit to undo, or the file has been changed since")?;
             return write(&earlier).map(|()| format!("took back the last edit of {file}"));
         }
-        let mut toml: Manuscript = Manuscript::read(file)?;
+        let mut toml: TomlFile = TomlFile::read(file)?;
         let objects: &mut Item = toml.document.entry("objects").or_insert(Item::Table(Table::new()));
         let done: String =
             change(edit, objects.as_table_like_mut().ok_or("`objects` is not a table")?, world)?;
@@ -81,7 +80,9 @@ fn change(edit: &Edit, objects: &mut dyn TableLike, world: &World) -> Result<Str
             let mut names =
                 (1..).map(|count| if count == 1 { plain.to_owned() } else { format!("{plain}_{count}") });
             let name: String = names
-                .find(|candidate| !objects.contains_key(candidate) && world.content().find(candidate).is_none())
+                .find(|candidate| {
+                    !objects.contains_key(candidate) && world.content().find(candidate).is_none()
+                })
                 .unwrap_or_default();
             let mut table: InlineTable = InlineTable::from_iter([("is", kind)]);
             place(&mut table, spot, None, world)?;
@@ -112,7 +113,7 @@ fn change(edit: &Edit, objects: &mut dyn TableLike, world: &World) -> Result<Str
             let parts = object.name.split('.').skip(1).flat_map(|part| ["parts", part]);
             let mut table: &mut dyn TableLike = entry(objects, whole(&name.thing)?)?;
             for key in parts.chain(["with", &kind.name.short]) {
-                table = within(table, key)?;
+                table = subtable(table, key)?;
             }
             set(table, &field.name, value);
             format!("set {}.{}", object.name, field.name)
@@ -137,11 +138,11 @@ fn entry<'a>(objects: &'a mut dyn TableLike, spec: &ObjectSpec) -> Result<&'a mu
 }
 
 /// The table under `key`. If it is missing, it is created and written with dotted keys.
-fn within<'a>(table: &'a mut dyn TableLike, key: &str) -> Result<&'a mut dyn TableLike, String> {
+fn subtable<'a>(table: &'a mut dyn TableLike, key: &str) -> Result<&'a mut dyn TableLike, String> {
     if !table.get(key).is_some_and(Item::is_table_like) {
         let mut inner: InlineTable = InlineTable::new();
         inner.set_dotted(true);
-        make_room(table);
+        trim_trailing_space(table);
         table.insert(key, Item::Value(inner.into()));
     }
     table.get_mut(key).and_then(Item::as_table_like_mut).ok_or_else(|| format!("`{key}` is not a table"))
@@ -149,10 +150,10 @@ fn within<'a>(table: &'a mut dyn TableLike, key: &str) -> Result<&'a mut dyn Tab
 
 /// Removes the space after an inline table's last value, which would end up before a comma once a key is
 /// added.
-fn make_room(table: &mut dyn TableLike) {
+fn trim_trailing_space(table: &mut dyn TableLike) {
     for (_, item) in table.iter_mut() {
         match item {
-            Item::Value(Value::InlineTable(inner)) if inner.is_dotted() => make_room(inner),
+            Item::Value(Value::InlineTable(inner)) if inner.is_dotted() => trim_trailing_space(inner),
             Item::Value(value) if value.decor().suffix().and_then(|suffix| suffix.as_str()) == Some(" ") => {
                 value.decor_mut().set_suffix("")
             }
@@ -169,7 +170,7 @@ fn set(table: &mut dyn TableLike, key: &str, mut value: Value) {
             *earlier = value;
         }
         None => {
-            make_room(table);
+            trim_trailing_space(table);
             table.insert(key, Item::Value(value));
         }
     }
@@ -186,8 +187,9 @@ fn place(
     moved: Option<&ObjectSpec>,
     world: &World,
 ) -> Result<(), String> {
-    let mut at: DVec3 =
-        Some(spot.position.as_dvec3().with_y(0.0)).filter(|position| position.is_finite()).ok_or("that is no place")?;
+    let mut at: DVec3 = Some(spot.position.as_dvec3().with_y(0.0))
+        .filter(|position| position.is_finite())
+        .ok_or("that is no place")?;
     match spot
         .on
         .map(|thing| ObjectId::authored(thing.index()))
@@ -195,11 +197,11 @@ fn place(
     {
         Some((base, pose)) => {
             let mut beneath =
-                std::iter::successors(Some(base), |above| world.content().spec(above.beneath()?));
+                std::iter::successors(Some(base), |above| world.content().spec(above.support_or_owner()?));
             if beneath.any(|below| moved.is_some_and(|object| object.name == below.name)) {
                 return Err("a thing cannot be put on itself".to_owned());
             }
-            let half: DVec3 = (base.makeup.size / 2.0 - 0.01).max(DVec3::ZERO);
+            let half: DVec3 = (base.archetype.size / 2.0 - 0.01).max(DVec3::ZERO);
             at = pose.inverse().then(Pose::at(at)).position.clamp(-half, half).with_y(0.0);
             set(table, "on", base.name.as_str().into());
         }
@@ -210,8 +212,11 @@ fn place(
 }
 
 fn field_of<'a>(name: &FieldName, world: &'a World) -> Result<(&'a Kind, &'a Field), String> {
-    let kind =
-        world.content().objects.get(name.thing.index()).and_then(|spec| spec.makeup.kinds.get(name.section));
+    let kind = world
+        .content()
+        .objects
+        .get(name.thing.index())
+        .and_then(|spec| spec.archetype.kinds.get(name.section));
     let kind: &Kind = world.catalog().kind(*kind.ok_or("that is no longer there")?);
     Ok((kind, &kind.fields[Field::position(&kind.fields, &name.field).map_err(|problem| problem.message)?]))
 }

@@ -2,28 +2,28 @@
 
 use std::sync::{Arc, OnceLock};
 
-use storm_language::Voice;
+use storm_language::Localizer;
 use storm_pack::{Diagnostic, Scenario};
 use storm_sandbox::{Audit, Sandbox};
-use storm_sim::{Moment, Simulation};
-use storm_training::Sight;
+use storm_sim::{SimState, Simulation};
+use storm_training::Visibility;
 use storm_world::catalog::KindId;
 use storm_world::means::{Aspect, Read};
-use storm_world::{Audience, ObjectId, Outset, Plugins, Problem, Scope, World};
+use storm_world::{Audience, InitialState, ObjectId, Plugins, Problem, Scope, World};
 
 use crate::{Options, Presenter};
 
 /// A loaded scenario with its initial state. Each reload makes a new version.
-pub struct Edition {
+pub struct ContentVersion {
     pub scenario: Arc<Scenario>,
-    pub(crate) outset: Outset,
-    pub(crate) first: Moment,
+    pub(crate) initial: InitialState,
+    pub(crate) first_state: SimState,
     /// The actors that people play. If this is empty, an author plays them all.
     pub(crate) players: Vec<ObjectId>,
-    pub voice: Voice,
+    pub localizer: Localizer,
     audit: Option<Audit>,
     presenter: OnceLock<Presenter>,
-    sight: OnceLock<Sight>,
+    visibility: OnceLock<Visibility>,
 }
 
 fn plugins(scenario: &Scenario, audit: Option<&Audit>) -> Box<dyn Plugins> {
@@ -33,7 +33,7 @@ fn plugins(scenario: &Scenario, audit: Option<&Audit>) -> Box<dyn Plugins> {
     }
 }
 
-impl Edition {
+impl ContentVersion {
     pub fn new(scenario: &Arc<Scenario>, options: &Options) -> Result<Arc<Self>, Vec<Diagnostic>> {
         let find = |name: &String| {
             Self::find_player(scenario, name).map_err(|problem| vec![problem.within("--as").into()])
@@ -41,41 +41,44 @@ impl Edition {
         let players: Vec<ObjectId> = options.players.iter().map(find).collect::<Result<_, _>>()?;
         let (seed, audit): (u64, Option<Audit>) =
             (options.seed.unwrap_or(scenario.seed), options.audit.clone());
-        let initial: Outset =
-            Outset::new(scenario.content.clone(), seed, plugins(scenario, audit.as_ref()).as_mut()).map_err(
-                |facts| {
+        let initial: InitialState =
+            InitialState::new(scenario.content.clone(), seed, plugins(scenario, audit.as_ref()).as_mut())
+                .map_err(|facts| {
                     let mut diagnostics: Vec<_> =
                         facts.iter().map(|fact| scenario.explain(fact, "true at the start")).collect();
-                    Diagnostic::tidy(&mut diagnostics);
+                    Diagnostic::sort_and_dedup(&mut diagnostics);
                     diagnostics
-                },
-            )?;
-        let first: Moment =
-            Moment::first(initial.world.clone(), scenario.repertoire.clone(), scenario.procedure.clone());
+                })?;
+        let first: SimState =
+            SimState::initial(initial.world.clone(), scenario.tree_set.clone(), scenario.procedure.clone());
         Ok(Arc::new(Self {
             scenario: scenario.clone(),
-            outset: initial,
-            first,
+            initial,
+            first_state: first,
             players,
-            voice: options.voice(scenario)?,
+            localizer: options.localizer(scenario)?,
             audit,
             presenter: OnceLock::new(),
-            sight: OnceLock::new(),
+            visibility: OnceLock::new(),
         }))
     }
 
     /// Models are read at the first call.
     pub fn presenter(&self) -> &Presenter {
-        self.presenter.get_or_init(|| Presenter::new(self, &self.players, self.voice.clone()))
+        self.presenter.get_or_init(|| Presenter::new(self, &self.players, self.localizer.clone()))
     }
 
     /// The limits on what a trainee can see. None for an author, or for a scenario without a procedure.
-    pub(crate) fn sight(&self, audience: Audience) -> Option<&Sight> {
-        let progress = self.first.progress.as_ref().filter(|_| audience == Audience::Trainee)?;
-        Some(self.sight.get_or_init(|| {
+    pub(crate) fn visibility(&self, audience: Audience) -> Option<&Visibility> {
+        let progress = self.first_state.progress.as_ref().filter(|_| audience == Audience::Trainee)?;
+        Some(self.visibility.get_or_init(|| {
             let objects = (0..self.scenario.content.objects.len()).map(ObjectId::authored);
             let cues = objects.filter_map(|object| self.scenario.appearances.cues(object));
-            Sight::new(progress, &self.first.world, cues.flat_map(|cues| cues.dials.iter().flatten()))
+            Visibility::new(
+                progress,
+                &self.first_state.world,
+                cues.flat_map(|cues| cues.dials.iter().flatten()),
+            )
         }))
     }
 
@@ -88,10 +91,10 @@ impl Edition {
     ) -> bool {
         let read = Read { object: Some(object), aspect: Aspect::of_column(world.catalog(), kind, column) };
         (audience == Audience::Author || !world.is_hidden(object, kind, column))
-            && self.sight(audience).is_none_or(|visibility| visibility.shows(&read, world))
+            && self.visibility(audience).is_none_or(|visibility| visibility.shows(&read, world))
     }
 
-    pub fn title(&self, localizer: &Voice) -> String {
+    pub fn title(&self, localizer: &Localizer) -> String {
         localizer.language.translation("title").unwrap_or_else(|| self.scenario.title.clone())
     }
 
@@ -118,7 +121,7 @@ impl Edition {
     }
 
     /// Resumes a simulation from a state, which must come from a run of this content version.
-    pub(crate) fn simulate(&self, state: Moment) -> Simulation {
+    pub(crate) fn simulate(&self, state: SimState) -> Simulation {
         Simulation::resume(state, self.plugins())
     }
 }

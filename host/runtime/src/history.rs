@@ -4,30 +4,30 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use storm_behavior::{Trace, Visit};
-use storm_sim::{Input, Moment, Simulation};
+use storm_sim::{Input, SimState, Simulation};
 use storm_training::Ledger;
 use storm_world::TICKS_PER_SECOND;
 
-use crate::Edition;
-use crate::performing::Chronicle;
+use crate::ContentVersion;
+use crate::performing::StoryLog;
 
 /// Past this many, every second checkpoint is dropped. Memory then stays bounded, but a rewind takes longer.
 const CHECKPOINTS_AT_MOST: usize = 256;
 /// Each content version keeps its content and its code in memory, so the history of older versions is
 /// dropped.
-const EDITIONS_AT_MOST: usize = 16;
+const VERSIONS_AT_MOST: usize = 16;
 
 /// A crowd gets fewer checkpoints. Every agent moves between any two of them, so they share little memory.
-fn checkpoints_at_most(state: &Moment) -> usize {
+fn checkpoints_at_most(state: &SimState) -> usize {
     const AGENTS_KEPT: usize = 256_000;
-    (AGENTS_KEPT / state.behavior.repertoire().agents.len().max(1))
-        .clamp(EDITIONS_AT_MOST + 8, CHECKPOINTS_AT_MOST)
+    (AGENTS_KEPT / state.behavior.tree_set().agents.len().max(1))
+        .clamp(VERSIONS_AT_MOST + 8, CHECKPOINTS_AT_MOST)
 }
 
 #[derive(Clone)]
 struct Checkpoint {
-    moment: Moment,
-    edition: Arc<Edition>,
+    state: SimState,
+    version: Arc<ContentVersion>,
     /// The checkpoint follows a start or a reload. Replaying earlier ticks cannot reproduce it, so it is
     /// never thinned out.
     is_fresh_start: bool,
@@ -44,34 +44,34 @@ pub(crate) struct History {
     /// The script line that gives each input, from the tick `origin` on.
     lines: BTreeMap<u64, String>,
     origin: u64,
-    pub(crate) chronicle: Chronicle,
+    pub(crate) story_log: StoryLog,
     pub(crate) ledger: Ledger,
 }
 
 impl History {
-    pub(crate) fn starting_at(state: &Moment, version: &Arc<Edition>) -> Self {
+    pub(crate) fn starting_at(state: &SimState, version: &Arc<ContentVersion>) -> Self {
         Self {
             checkpoints: vec![Checkpoint {
-                moment: state.clone(),
-                edition: version.clone(),
+                state: state.clone(),
+                version: version.clone(),
                 is_fresh_start: true,
             }],
             interval: u64::from(TICKS_PER_SECOND),
             inputs: BTreeMap::new(),
             lines: BTreeMap::new(),
             origin: state.tick(),
-            chronicle: Chronicle::default(),
+            story_log: StoryLog::default(),
             ledger: Ledger::default(),
         }
     }
 
     pub(crate) fn first_tick(&self) -> u64 {
-        self.checkpoints[0].moment.tick()
+        self.checkpoints[0].state.tick()
     }
 
     /// Records the script line whose input led to `tick`. At the first tick, this is the line that loaded the
     /// save.
-    pub(crate) fn note(&mut self, tick: u64, line: String) {
+    pub(crate) fn record_line(&mut self, tick: u64, line: String) {
         self.lines.insert(tick, line);
     }
 
@@ -88,7 +88,7 @@ impl History {
         if self
             .checkpoints
             .iter()
-            .any(|checkpoint| checkpoint.is_fresh_start && checkpoint.moment.tick() > self.origin)
+            .any(|checkpoint| checkpoint.is_fresh_start && checkpoint.state.tick() > self.origin)
         {
             script.push(
                 "# The files were edited during this run, so playing it again may end differently."
@@ -125,30 +125,30 @@ impl History {
     }
 
     fn checkpoint(&self, tick: u64) -> &Checkpoint {
-        let later: usize = self.checkpoints.partition_point(|checkpoint| checkpoint.moment.tick() <= tick);
+        let later: usize = self.checkpoints.partition_point(|checkpoint| checkpoint.state.tick() <= tick);
         &self.checkpoints[later.saturating_sub(1)]
     }
 
-    pub(crate) fn edition_at(&self, tick: u64) -> &Arc<Edition> {
-        &self.checkpoint(tick).edition
+    pub(crate) fn version_at(&self, tick: u64) -> &Arc<ContentVersion> {
+        &self.checkpoint(tick).version
     }
 
     /// The tick at which the content version of `tick` came into use.
-    pub(crate) fn edition_start(&self, tick: u64) -> u64 {
+    pub(crate) fn version_start(&self, tick: u64) -> u64 {
         let starts = self.checkpoints.iter().filter(|checkpoint| checkpoint.is_fresh_start);
-        starts.map(|start| start.moment.tick()).rfind(|start| *start <= tick).unwrap_or(self.first_tick())
+        starts.map(|start| start.state.tick()).rfind(|start| *start <= tick).unwrap_or(self.first_tick())
     }
 
     /// Records a tick. `state` is the result of applying `input`.
-    pub(crate) fn record(&mut self, input: &Input, state: &Moment) {
+    pub(crate) fn record(&mut self, input: &Input, state: &SimState) {
         if !input.is_empty() {
             self.inputs.insert(state.tick(), input.clone());
         }
         let last: &Checkpoint = self.checkpoint(state.tick());
-        if state.tick() >= last.moment.tick() + self.interval {
+        if state.tick() >= last.state.tick() + self.interval {
             self.checkpoints.push(Checkpoint {
-                moment: state.clone(),
-                edition: last.edition.clone(),
+                state: state.clone(),
+                version: last.version.clone(),
                 is_fresh_start: false,
             });
         }
@@ -160,23 +160,23 @@ impl History {
     }
 
     /// Records a reload. `state` replaces the state at its tick.
-    pub(crate) fn record_reload(&mut self, state: &Moment, version: &Arc<Edition>) {
-        self.checkpoints.retain(|checkpoint| checkpoint.moment.tick() < state.tick());
+    pub(crate) fn record_reload(&mut self, state: &SimState, version: &Arc<ContentVersion>) {
+        self.checkpoints.retain(|checkpoint| checkpoint.state.tick() < state.tick());
         self.checkpoints.push(Checkpoint {
-            moment: state.clone(),
-            edition: version.clone(),
+            state: state.clone(),
+            version: version.clone(),
             is_fresh_start: true,
         });
         let starts = self.checkpoints.iter().enumerate().filter(|(_, checkpoint)| checkpoint.is_fresh_start);
-        if let Some((oldest, _)) = starts.rev().nth(EDITIONS_AT_MOST - 1) {
+        if let Some((oldest, _)) = starts.rev().nth(VERSIONS_AT_MOST - 1) {
             self.checkpoints.drain(..oldest);
             self.inputs = self.inputs.split_off(&self.first_tick());
         }
     }
 
     /// Reconstructs the simulation at a tick, or at the earliest tick that is still known.
-    pub(crate) fn visit(&self, tick: u64) -> Simulation {
-        let Checkpoint { moment: state, edition: version, .. } = self.checkpoint(tick);
+    pub(crate) fn simulation_at(&self, tick: u64) -> Simulation {
+        let Checkpoint { state, version, .. } = self.checkpoint(tick);
         let mut simulation: Simulation = version.simulate(state.clone());
         while simulation.world().tick() < tick {
             self.replay(&mut simulation, Trace::None);
@@ -188,7 +188,7 @@ impl History {
     pub(crate) fn replay(&self, past: &mut Simulation, trace: Trace) -> Vec<Visit> {
         let tick: u64 = past.world().tick() + 1;
         match self.checkpoint(tick) {
-            Checkpoint { moment: state, edition: version, is_fresh_start: true } if state.tick() == tick => {
+            Checkpoint { state, version, is_fresh_start: true } if state.tick() == tick => {
                 *past = version.simulate(state.clone());
                 Vec::new()
             }
@@ -198,15 +198,15 @@ impl History {
 
     pub(crate) fn forget_after(&mut self, tick: u64) {
         let tick: u64 = tick.max(self.first_tick());
-        self.checkpoints.retain(|checkpoint| checkpoint.moment.tick() <= tick);
+        self.checkpoints.retain(|checkpoint| checkpoint.state.tick() <= tick);
         self.inputs.split_off(&(tick + 1));
         self.lines.split_off(&(tick + 1));
-        self.chronicle.forget_after(tick);
+        self.story_log.forget_after(tick);
         self.ledger.forget_after(tick);
     }
 
     pub(crate) fn return_to(&mut self, tick: u64) -> Simulation {
         self.forget_after(tick);
-        self.visit(tick)
+        self.simulation_at(tick)
     }
 }

@@ -1,12 +1,12 @@
 //! Reports as JSON events. `docs/commands.md` lists their keys.
 
 use serde_json::{Map, Value, json};
-use storm_behavior::{Billing, Row, Source, TreeView};
-use storm_language::Voice;
+use storm_behavior::{NodeSource, Row, SmartEventInfo, TreeView};
+use storm_language::Localizer;
 use storm_pack::{Diagnostic, Origin};
 use storm_world::{Audience, Datum, Phrase, Unit, seconds_in};
 
-use crate::{Answer, Ending, Report, Sheet, StepTitle};
+use crate::{Answer, Report, Sheet, StepTitle, StoryEnding};
 
 pub fn merged(mut base: Value, more: Value) -> Value {
     if let (Some(base), Value::Object(more)) = (base.as_object_mut(), more) {
@@ -22,9 +22,10 @@ pub fn diagnostic(diagnostic: &Diagnostic) -> Value {
     json!({ "message": diagnostic.brief(), "file": file, "line": line, "help": diagnostic.help })
 }
 
-pub fn event(tick: u64, report: &Report, localizer: &Voice) -> Value {
+pub fn event(tick: u64, report: &Report, localizer: &Localizer) -> Value {
     let phrase_json = |phrase: &Phrase, key: &str| {
-        let (words, values): (String, Map<String, Value>) = (localizer.say(phrase), values(phrase, localizer));
+        let (words, values): (String, Map<String, Value>) =
+            (localizer.localize(phrase), values(phrase, localizer));
         json!({ "code": *phrase.code, key: words, "values": values })
     };
     let (event, details): (&str, Value) = match report {
@@ -38,16 +39,19 @@ pub fn event(tick: u64, report: &Report, localizer: &Voice) -> Value {
             let failure: Option<Value> = failure.as_ref().map(|failure| phrase_json(failure, "reason"));
             (
                 "ended",
-                merged(phrase_json(description, "text"), json!({ "requested": is_requested, "failure": failure })),
+                merged(
+                    phrase_json(description, "text"),
+                    json!({ "requested": is_requested, "failure": failure }),
+                ),
             )
         }
-        Report::Started(event) => ("started", billing(event, localizer)),
+        Report::Started(event) => ("started", smart_event(event, localizer)),
         Report::Finished { event, outcome, reason } => (
             "finished",
-            merged(billing(event, localizer), json!({ "outcome": outcome.name(), "reason": reason })),
+            merged(smart_event(event, localizer), json!({ "outcome": outcome.name(), "reason": reason })),
         ),
         Report::Dropped { event, reason, .. } => {
-            ("dropped", merged(billing(event, localizer), phrase_json(reason, "reason")))
+            ("dropped", merged(smart_event(event, localizer), phrase_json(reason, "reason")))
         }
         Report::LeafFailed { source, actor, request, reason, .. } => {
             let details: Value = json!({ "actor": actor, "request": request, "expected": true });
@@ -62,7 +66,7 @@ pub fn event(tick: u64, report: &Report, localizer: &Voice) -> Value {
         Report::StepFinished(title) => ("step_finished", step(title)),
         Report::StoryEnded(story_end) => ("story_ended", ending(story_end)),
         Report::Notice(phrase) => ("notice", phrase_json(phrase, "text")),
-        Report::Fault(fault) => (
+        Report::PluginFailure(fault) => (
             "fault",
             json!({ "plugin": fault.plugin, "kind": fault.kind, "object": fault.object, "message": fault.cause }),
         ),
@@ -119,7 +123,7 @@ fn step(step: &StepTitle) -> Value {
     json!({ "step": step.number, "label": step.label, "file": step.file, "line": step.line })
 }
 
-pub fn ending(Ending { performed, failure, failed_step }: &Ending) -> Value {
+pub fn ending(StoryEnding { performed, failure, failed_step }: &StoryEnding) -> Value {
     let failure: Option<Value> = failure
         .as_ref()
         .map(|failure| json!({ "message": failure.message, "condition": failure.condition, "cause": failure.cause }));
@@ -129,17 +133,17 @@ pub fn ending(Ending { performed, failure, failed_step }: &Ending) -> Value {
     merged(merged(json!({ "steps": performed }), step.unwrap_or_default()), failure.unwrap_or_default())
 }
 
-fn billing(event: &Billing, localizer: &Voice) -> Value {
+fn smart_event(event: &SmartEventInfo, localizer: &Localizer) -> Value {
     let cast: Value = event.cast.iter().map(|member| datum(member, localizer)).collect();
     json!({ "tree": event.tree, "cast": cast, "number": event.number })
 }
 
-fn node(source: &Source) -> Value {
+fn node(source: &NodeSource) -> Value {
     json!({ "tree": source.tree, "node": source.node, "file": source.file, "line": source.line })
 }
 
 fn tree(view: &TreeView) -> Value {
-    let row = |row: &Row| json!({ "place": row.place, "type": row.tag, "name": row.name, "depth": row.depth, "status": row.status.name() });
+    let row = |row: &Row| json!({ "place": row.path, "type": row.tag, "name": row.name, "depth": row.depth, "status": row.status.name() });
     let entries = view.entries.iter().map(|(name, words)| (name.clone(), json!(words)));
     json!({
         "tree": view.tree,
@@ -150,13 +154,13 @@ fn tree(view: &TreeView) -> Value {
     })
 }
 
-pub(crate) fn values(phrase: &Phrase, localizer: &Voice) -> Map<String, Value> {
+pub(crate) fn values(phrase: &Phrase, localizer: &Localizer) -> Map<String, Value> {
     let shown =
         phrase.arguments.iter().filter(|argument| !argument.hidden || localizer.audience == Audience::Author);
     shown.map(|argument| (argument.name.to_string(), datum(&argument.datum, localizer))).collect()
 }
 
-pub(crate) fn datum(given: &Datum, localizer: &Voice) -> Value {
+pub(crate) fn datum(given: &Datum, localizer: &Localizer) -> Value {
     let measured = |value: Value, si: Value, unit: &Unit| {
         if unit.symbol().is_empty() {
             value
@@ -167,17 +171,17 @@ pub(crate) fn datum(given: &Datum, localizer: &Voice) -> Value {
     match given {
         Datum::Nothing => Value::Null,
         Datum::Flag(flag) => json!(flag),
-        Datum::Quantity(si, unit) => measured(json!(unit.express(*si)), json!(si), unit),
+        Datum::Quantity(si, unit) => measured(json!(unit.value_in_unit(*si)), json!(si), unit),
         Datum::Vector(si, unit) => {
-            measured(json!(si.to_array().map(|each| unit.express(each))), json!(si.to_array()), unit)
+            measured(json!(si.to_array().map(|each| unit.value_in_unit(each))), json!(si.to_array()), unit)
         }
         Datum::Text(text) | Datum::Object { name: text, .. } => json!(text),
-        Datum::Relation(phrase) => json!(localizer.say(phrase)),
+        Datum::Relation(phrase) => json!(localizer.localize(phrase)),
         Datum::List(items) => items.iter().map(|item| datum(item, localizer)).collect(),
     }
 }
 
-fn sheet(sheet: &Sheet, localizer: &Voice) -> Value {
+fn sheet(sheet: &Sheet, localizer: &Localizer) -> Value {
     let fields = |fields: &[(String, Datum)]| {
         fields.iter().map(|(name, value)| (name.clone(), datum(value, localizer))).collect::<Value>()
     };
@@ -201,6 +205,6 @@ fn sheet(sheet: &Sheet, localizer: &Voice) -> Value {
         "suspended": suspended.collect::<Value>(),
         "resources": resources.collect::<Value>(),
         "parts": sheet.parts,
-        "relations": sheet.relations.iter().map(|relation| localizer.say(relation)).collect::<Value>(),
+        "relations": sheet.relations.iter().map(|relation| localizer.localize(relation)).collect::<Value>(),
     })
 }

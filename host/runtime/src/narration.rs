@@ -1,7 +1,7 @@
 //! Reports as lines that a person reads.
 
-use storm_behavior::{Billing, Outcome, Row, Source, Status, TreeView};
-use storm_language::Voice;
+use storm_behavior::{EndStatus, NodeSource, Row, SmartEventInfo, Status, TreeView};
+use storm_language::Localizer;
 use storm_pack::Diagnostic;
 use storm_protocol::{Tone, clock};
 use storm_world::{Datum, Phrase};
@@ -38,7 +38,7 @@ pub fn wrap(
 
 impl Report {
     /// The report's line in a timeline, with its time. Empty for a report that a reader does not need to see.
-    pub fn timed(&self, tick: u64, localizer: &Voice) -> String {
+    pub fn timeline_text(&self, tick: u64, localizer: &Localizer) -> String {
         match narrate(self, localizer) {
             None => String::new(),
             Some((Tone::Heading, text)) => format!("\n{text}"),
@@ -48,14 +48,14 @@ impl Report {
 }
 
 /// The tone and the text of a report, if it is shown. Any lines after the first are details.
-pub fn narrate(report: &Report, localizer: &Voice) -> Option<(Tone, String)> {
-    let words = |phrase: &Phrase| localizer.say(phrase);
+pub fn narrate(report: &Report, localizer: &Localizer) -> Option<(Tone, String)> {
+    let words = |phrase: &Phrase| localizer.localize(phrase);
     let cannot = |actor: &str, request: &str, reason: &Phrase| {
         let text: String =
             localizer.text("cannot", &[("actor", actor), ("request", request), ("reason", &words(reason))]);
         format!("{text} [{}]", reason.code)
     };
-    let cast = |event: &Billing| match event.cast.is_empty() {
+    let cast = |event: &SmartEventInfo| match event.cast.is_empty() {
         true => String::new(),
         false => format!(": {}", localizer.datum(&Datum::List(event.cast.clone()))),
     };
@@ -81,7 +81,7 @@ pub fn narrate(report: &Report, localizer: &Voice) -> Option<(Tone, String)> {
         }
         Report::Began { .. } | Report::Ended { .. } => return None,
         Report::Notice(phrase) => format!("  {}", words(phrase)),
-        Report::Fault(failure) => format!(
+        Report::PluginFailure(failure) => format!(
             "FAULT in the plugin {}, stepping `{}` for {}: {}",
             failure.plugin, failure.kind, failure.object, failure.cause
         ),
@@ -107,9 +107,9 @@ pub fn narrate(report: &Report, localizer: &Voice) -> Option<(Tone, String)> {
         Report::Started(event) => format!("{} starts{}", event.tree, cast(event)),
         Report::Finished { event, outcome, reason } => {
             let how: &str = match outcome {
-                Outcome::Success => "ends",
-                Outcome::Failure => "fails",
-                Outcome::Preempted => "is preempted",
+                EndStatus::Success => "ends",
+                EndStatus::Failure => "fails",
+                EndStatus::Preempted => "is preempted",
             };
             format!(
                 "  {} {how}{}{}",
@@ -122,7 +122,7 @@ pub fn narrate(report: &Report, localizer: &Voice) -> Option<(Tone, String)> {
         Report::Dropped { event, reason, .. } => {
             format!("{} is dropped: {} [{}]", event.tree, words(reason), reason.code)
         }
-        Report::LeafFailed { source: Source { tree, node, .. }, actor, request, reason, .. }
+        Report::LeafFailed { source: NodeSource { tree, node, .. }, actor, request, reason, .. }
             if request == node =>
         {
             let whose: String = actor.as_ref().map(|actor| format!(" for {actor}")).unwrap_or_default();
@@ -133,7 +133,7 @@ pub fn narrate(report: &Report, localizer: &Voice) -> Option<(Tone, String)> {
         }
         Report::StepStarted { step, caption, .. } => format!("{:>2}. {caption}", step.number),
         Report::StepFinished(_) | Report::StoryEnded(_) => return None,
-        Report::Trouble { source: Source { node, file, line, .. }, agent, problem } => {
+        Report::Trouble { source: NodeSource { node, file, line, .. }, agent, problem } => {
             let whose: String = agent.as_ref().map(|agent| format!(" for {agent}")).unwrap_or_default();
             format!("TROUBLE in {node}{whose}, at {file}:{line}: {problem}")
         }
@@ -147,11 +147,11 @@ pub fn narrate(report: &Report, localizer: &Voice) -> Option<(Tone, String)> {
             Ok(Answer::Remark(remark)) => remark.clone(),
             Ok(Answer::Hint(hint)) => {
                 details.extend(hint.line());
-                hint.words(localizer)
+                hint.localize(localizer)
             }
             Ok(Answer::Checklist(list)) => {
                 details = list.lines(localizer);
-                list.standing.words(localizer)
+                list.standing.localize(localizer)
             }
             Ok(Answer::Value(value)) => format!("  {} = {}", after_keyword(text), localizer.datum(value)),
             Ok(Answer::Why { actor, request, reason: Some(reason) }) => {
@@ -179,7 +179,7 @@ pub fn narrate(report: &Report, localizer: &Voice) -> Option<(Tone, String)> {
         Report::Began { .. }
         | Report::Started(_)
         | Report::StepStarted { .. }
-        | Report::Finished { outcome: Outcome::Success, .. } => Tone::Action,
+        | Report::Finished { outcome: EndStatus::Success, .. } => Tone::Action,
         Report::Finished { .. } | Report::Dropped { .. } | Report::LeafFailed { .. } => Tone::Notice,
         Report::Ended { failure: Some(reason), .. } if matches!(&*reason.code, "stopped" | "displaced") => {
             Tone::Action
@@ -217,7 +217,7 @@ fn tree_lines(view: &TreeView) -> Vec<String> {
     let note: String = view.note.as_ref().map(|note| format!(" ({note})")).unwrap_or_default();
     let mut lines: Vec<String> =
         vec![format!("{} {}{note}", if view.is_event { "the event" } else { "its own tree" }, view.tree)];
-    for row in Row::under_way(view.rows.clone()) {
+    for row in Row::fold_inactive(view.rows.clone()) {
         let (title, indent): (&str, usize) = (row.name.as_ref().unwrap_or(&row.tag), 2 * row.depth);
         let status: &str = if row.status == Status::Idle { "" } else { row.status.name() };
         lines.push(format!("  {status:<9}{:indent$}{title} {}", "", row.ports).trim_end().to_owned());
@@ -227,7 +227,7 @@ fn tree_lines(view: &TreeView) -> Vec<String> {
     lines
 }
 
-fn sheet_lines(sheet: &Sheet, localizer: &Voice) -> Vec<String> {
+fn sheet_lines(sheet: &Sheet, localizer: &Localizer) -> Vec<String> {
     let mut lines: Vec<String> = Vec::new();
     let mut row = |name: &str, items: Vec<String>, separator: &str| {
         lines.extend((!items.is_empty()).then(|| wrap(&format!("{name:<10} "), items, separator, 11)));
@@ -247,6 +247,6 @@ fn sheet_lines(sheet: &Sheet, localizer: &Voice) -> Vec<String> {
     };
     row("resources", sheet.resources.iter().map(resource).collect(), ", ");
     row("parts", sheet.parts.clone(), ", ");
-    row("relations", sheet.relations.iter().map(|relation| localizer.say(relation)).collect(), "; ");
+    row("relations", sheet.relations.iter().map(|relation| localizer.localize(relation)).collect(), "; ");
     lines
 }

@@ -2,7 +2,7 @@
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
-use storm_language::{Language, Voice};
+use storm_language::{Language, Localizer};
 use storm_pack::{Diagnostic, Scenario};
 use storm_sandbox::Audit;
 use storm_training::Mode;
@@ -18,7 +18,7 @@ pub struct Options {
     /// The trainee's name, for the recording's header.
     pub trainee: Option<String>,
     /// Keeps a summary of the recording up to date during the run.
-    pub follows_attempt: bool,
+    pub tracks_attempt: bool,
     /// The run stops after this many ticks, even in the middle of a line.
     pub duration: Option<u64>,
     pub measures_ticks: bool,
@@ -33,9 +33,9 @@ impl Options {
         if self.players.is_empty() { Audience::Author } else { Audience::Trainee }
     }
 
-    pub fn voice(&self, scenario: &Scenario) -> Result<Voice, Vec<Diagnostic>> {
+    pub fn localizer(&self, scenario: &Scenario) -> Result<Localizer, Vec<Diagnostic>> {
         let language = Language::new(self.language.as_deref().unwrap_or("en"), &scenario.catalogues);
-        Ok(Voice {
+        Ok(Localizer {
             audience: self.audience(),
             language: Arc::new(language.map_err(|problem| vec![problem.into()])?),
         })

@@ -4,24 +4,24 @@ use storm_sim::{Input, Tick};
 use storm_world::{Event, ObjectId, Phrase, Request, Setting, World, ticks_in};
 
 use crate::party::Waiting;
-use crate::script::{Manner, Order};
+use crate::script::{Expectation, RequestLine};
 use crate::session::Halt;
-use crate::{Answer, Report, Session, spell_name};
+use crate::{Answer, Report, Session, script_name};
 
 /// A line that has no result after this long is taken to be waiting on a plugin that will never give a
 /// result.
-pub(crate) const PATIENCE_SECONDS: f64 = 3600.0;
+pub(crate) const RESULT_TIMEOUT_SECONDS: f64 = 3600.0;
 pub(crate) const NO_RESULT: &str = "this has neither finished nor been established after an hour";
 
 /// Formats a request for a script, as two strings: the actor, and the verb with its targets.
-pub(crate) fn spell_request(request: &Request, world: &World) -> (String, String) {
-    let name = |object: &ObjectId| spell_name(&world.name(*object));
+pub(crate) fn format_request(request: &Request, world: &World) -> (String, String) {
+    let name = |object: &ObjectId| script_name(&world.name(*object));
     let words = std::iter::once(request.verb.clone()).chain(request.targets.iter().map(name));
     (name(&request.actor), words.collect::<Vec<String>>().join(" "))
 }
 
 impl Session<'_> {
-    fn request(&self, request_line: &Order) -> Result<Request, String> {
+    fn request(&self, request_line: &RequestLine) -> Result<Request, String> {
         let mut settings: Vec<Setting> = Vec::new();
         for (name, expression) in &request_line.settings {
             settings.push(Setting {
@@ -30,7 +30,7 @@ impl Session<'_> {
                 value_type: expression.value_type().clone(),
             });
         }
-        Ok(self.equipped(Request {
+        Ok(self.choose_tool(Request {
             actor: request_line.actor,
             verb: request_line.verb.clone(),
             targets: request_line.targets.clone(),
@@ -38,26 +38,34 @@ impl Session<'_> {
         }))
     }
 
-    fn spell_fully(&self, request: &Request, request_line: &Order) -> String {
-        let (actor, rest): (String, String) = spell_request(request, self.world());
+    fn format_with_parameters(&self, request: &Request, request_line: &RequestLine) -> String {
+        let (actor, rest): (String, String) = format_request(request, self.world());
         let settings = request_line.settings.iter().map(|(name, value)| format!(" {name}={}", value.text()));
         format!("{actor} {rest}{}", settings.collect::<String>())
     }
 
-    pub(crate) fn why(&mut self, request_line: &Order) -> Result<Answer, Halt> {
+    pub(crate) fn why(&mut self, request_line: &RequestLine) -> Result<Answer, Halt> {
         let request: Request = self.request(request_line)?;
         let reason = self.refusal(&request);
-        let (actor, request): (String, String) = spell_request(&request, self.world());
+        let (actor, request): (String, String) = format_request(&request, self.world());
         Ok(Answer::Why { actor, request, reason })
     }
 
-    pub(crate) fn carry_out(&mut self, request_lines: &[Order], expectation: &Manner) -> Result<(), Halt> {
-        let request = |request_line: &Order| self.commanded(request_line.actor).and_then(|_| self.request(request_line));
-        let requests: Vec<(Request, &Order)> =
-            request_lines.iter().map(|request_line| Ok((request(request_line)?, request_line))).collect::<Result<_, String>>()?;
-        let Manner::Refuse(code) = expectation else {
+    pub(crate) fn execute_requests(
+        &mut self,
+        request_lines: &[RequestLine],
+        expectation: &Expectation,
+    ) -> Result<(), Halt> {
+        let request = |request_line: &RequestLine| {
+            self.require_commandable(request_line.actor).and_then(|_| self.request(request_line))
+        };
+        let requests: Vec<(Request, &RequestLine)> = request_lines
+            .iter()
+            .map(|request_line| Ok((request(request_line)?, request_line)))
+            .collect::<Result<_, String>>()?;
+        let Expectation::Refuse(code) = expectation else {
             let is_refused: bool = !self.perform(requests, expectation)?.is_empty();
-            return if is_refused && !matches!(expectation, Manner::Try | Manner::TryBegin) {
+            return if is_refused && !matches!(expectation, Expectation::Try | Expectation::TryBegin) {
                 Err("this was refused".to_owned().into())
             } else {
                 Ok(())
@@ -67,17 +75,21 @@ impl Session<'_> {
         // is rewound.
         let start: u64 = self.world().tick();
         self.withheld = Some(Vec::new());
-        let reasons: Result<Vec<Phrase>, Halt> = if self.company.as_ref().is_some_and(|shared| shared.is_shared) {
-            // A shared session cannot be rewound, so only an immediate refusal counts.
-            Ok(requests.iter().filter_map(|(request, _)| self.refuse_outright(request, expectation)).collect())
-        } else {
-            self.perform(requests, expectation)
-        };
-        self.slips.clear();
+        let reasons: Result<Vec<Phrase>, Halt> =
+            if self.shared.as_ref().is_some_and(|shared| shared.is_shared) {
+                // A shared session cannot be rewound, so only an immediate refusal counts.
+                Ok(requests
+                    .iter()
+                    .filter_map(|(request, _)| self.refuse_outright(request, expectation))
+                    .collect())
+            } else {
+                self.perform(requests, expectation)
+            };
+        self.pending_mistakes.clear();
         if reasons.as_ref().is_ok_and(Vec::is_empty) {
             self.withheld = None;
             self.simulation = self.history.return_to(start);
-            self.record_return();
+            self.record_rewind();
             return Err("this was not refused".to_owned().into());
         }
         self.release_withheld();
@@ -91,9 +103,13 @@ impl Session<'_> {
     }
 
     /// Resumes waiting for the results of a line that a reload interrupted.
-    pub(crate) fn see_through(&mut self, request_lines: &[Order], expectation: &Manner) -> Result<(), Halt> {
+    pub(crate) fn resume_requests(
+        &mut self,
+        request_lines: &[RequestLine],
+        expectation: &Expectation,
+    ) -> Result<(), Halt> {
         let world: &World = self.world();
-        let is_awaited = |request_line: &&Order| {
+        let is_awaited = |request_line: &&RequestLine| {
             let mut results = self.results.iter();
             results.any(|(actor, verb, tick)| {
                 *actor == world.name(request_line.actor) && *verb == request_line.verb && *tick > world.tick()
@@ -102,7 +118,7 @@ impl Session<'_> {
         let mut awaited: Vec<(ObjectId, Request)> = Vec::new();
         for request_line in request_lines.iter().filter(is_awaited) {
             let relation = world
-                .undertakings(request_line.actor)
+                .active_requests(request_line.actor)
                 .into_iter()
                 .rfind(|relation| world.verb_of(*relation) == Some(&request_line.verb));
             awaited.push((
@@ -111,55 +127,58 @@ impl Session<'_> {
             ));
         }
         let is_refused: bool = !self.await_results(awaited, Vec::new(), expectation)?.is_empty();
-        if is_refused && *expectation == Manner::Plain {
+        if is_refused && *expectation == Expectation::Plain {
             Err("this was refused".to_owned().into())
         } else {
             Ok(())
         }
     }
 
-    fn refuse(&mut self, request: &Request, reason: Phrase, expectation: &Manner) -> Phrase {
-        let (actor, request): (String, String) = spell_request(request, self.world());
-        let is_expected: bool = matches!(expectation, Manner::Refuse(_) | Manner::Try | Manner::TryBegin);
+    fn report_refusal(&mut self, request: &Request, reason: Phrase, expectation: &Expectation) -> Phrase {
+        let (actor, request): (String, String) = format_request(request, self.world());
+        let is_expected: bool =
+            matches!(expectation, Expectation::Refuse(_) | Expectation::Try | Expectation::TryBegin);
         self.report(Report::Refused { actor, request, reason: reason.clone(), is_expected });
         reason
     }
 
-    fn refuse_outright(&mut self, request: &Request, expectation: &Manner) -> Option<Phrase> {
-        self.screen(request).map(|reason| self.refuse(request, reason, expectation))
+    fn refuse_outright(&mut self, request: &Request, expectation: &Expectation) -> Option<Phrase> {
+        self.judge_request(request).map(|reason| self.report_refusal(request, reason, expectation))
     }
 
     /// Makes the requests, and returns the reason for each that was refused or broken off.
     fn perform(
         &mut self,
-        mut requests: Vec<(Request, &Order)>,
-        expectation: &Manner,
+        mut requests: Vec<(Request, &RequestLine)>,
+        expectation: &Expectation,
     ) -> Result<Vec<Phrase>, Halt> {
         let mut reasons: Vec<Phrase> = Vec::new();
         // An immediate refusal takes no tick, so a refused request leaves the world unchanged.
-        self.slips.clear();
+        self.pending_mistakes.clear();
         requests.retain(|(request, _)| {
             self.refuse_outright(request, expectation).map(|reason| reasons.push(reason)).is_none()
         });
         if requests.is_empty() {
             return Ok(reasons);
         }
-        let formatted: Vec<String> =
-            requests.iter().map(|(request, request_line)| self.spell_fully(request, request_line)).collect();
+        let formatted: Vec<String> = requests
+            .iter()
+            .map(|(request, request_line)| self.format_with_parameters(request, request_line))
+            .collect();
         let input: Input = Input {
             requests: requests.into_iter().map(|(request, _)| request).collect(),
             ..Input::default()
         };
         let tick: Tick = self.tick(&input, &[])?;
-        let has_trouble: bool = tick.verdicts.iter().any(Result::is_err)
+        let has_trouble: bool = tick.request_results.iter().any(Result::is_err)
             || tick.events.iter().any(|event| matches!(event, Event::Ended { failure: Some(_), .. }));
         let keyword: &str = if has_trouble { "try begin" } else { "begin" };
-        self.history.note(self.world().tick(), format!("{keyword} {}", formatted.join(" & ")));
+        self.history.record_line(self.world().tick(), format!("{keyword} {}", formatted.join(" & ")));
         let mut awaited: Vec<(ObjectId, Request)> = Vec::new();
-        for (request, admission) in input.requests.into_iter().zip(tick.verdicts) {
+        for (request, admission) in input.requests.into_iter().zip(tick.request_results) {
             match admission {
                 Ok(relation) => awaited.push((relation, request)),
-                Err(refusal) => reasons.push(self.refuse(&request, refusal.reason, expectation)),
+                Err(refusal) => reasons.push(self.report_refusal(&request, refusal.reason, expectation)),
             }
         }
         reasons.extend(self.await_results(awaited, tick.events, expectation)?);
@@ -171,16 +190,18 @@ impl Session<'_> {
         &mut self,
         mut awaited: Vec<(ObjectId, Request)>,
         mut events: Vec<Event>,
-        expectation: &Manner,
+        expectation: &Expectation,
     ) -> Result<Vec<Phrase>, Halt> {
         let mut reasons: Vec<Phrase> = Vec::new();
         self.results.clear();
-        for _ in 0..ticks_in(PATIENCE_SECONDS) {
+        for _ in 0..ticks_in(RESULT_TIMEOUT_SECONDS) {
             for event in events {
                 let (Event::Established { relation } | Event::Ended { relation, .. }) = event else {
                     continue;
                 };
-                let Some(position) = awaited.iter().position(|(candidate, _)| *candidate == relation) else { continue };
+                let Some(position) = awaited.iter().position(|(candidate, _)| *candidate == relation) else {
+                    continue;
+                };
                 let (_, request): (ObjectId, Request) = awaited.remove(position);
                 self.results.push((
                     self.world().name(request.actor),
@@ -188,13 +209,13 @@ impl Session<'_> {
                     self.world().tick(),
                 ));
                 if let Event::Ended { failure: Some(reason), .. } = event {
-                    reasons.push(self.refuse(&request, reason, expectation));
+                    reasons.push(self.report_refusal(&request, reason, expectation));
                 }
             }
-            if awaited.is_empty() || matches!(expectation, Manner::Begin | Manner::TryBegin) {
+            if awaited.is_empty() || matches!(expectation, Expectation::Begin | Expectation::TryBegin) {
                 return Ok(reasons);
             }
-            if !matches!(expectation, Manner::Refuse(_)) {
+            if !matches!(expectation, Expectation::Refuse(_)) {
                 self.defer(|| Waiting::results(&awaited, self.world()))?;
             }
             let relations: Vec<ObjectId> = awaited.iter().map(|(relation, _)| *relation).collect();

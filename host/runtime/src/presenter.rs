@@ -2,23 +2,23 @@
 
 use std::sync::Arc;
 
-use storm_language::Voice;
-use storm_pack::{Blueprint, Cues, Diagnostic, Scenario, Sources, Staged, shown};
-use storm_protocol::{Act, Body, Frame, Pose, Stage, ThingId};
+use storm_language::Localizer;
+use storm_pack::{Blueprint, Cues, Diagnostic, Scenario, Sources, Staged, to_viewer_pose};
+use storm_protocol::{Body, Frame, Pose, ShownGesture, Stage, ThingId};
 use storm_world::declarations::Placement;
-use storm_world::{Audience, Expression, Gesture, ObjectId, Performance, Value, World};
+use storm_world::{Audience, CurrentGesture, Expression, Gesture, ObjectId, Value, World};
 
-use crate::{Edition, KEYWORDS};
+use crate::{ContentVersion, KEYWORDS};
 
 const _: () = assert!(storm_protocol::TICKS_PER_SECOND == storm_world::TICKS_PER_SECOND);
 
 /// Holds the stage of one content version in one language, and makes its frames.
 pub struct Presenter {
     scenario: Arc<Scenario>,
-    pub(crate) voice: Voice,
+    pub(crate) localizer: Localizer,
     pub stage: Arc<Stage>,
     /// The errors in models, whose things are drawn as placeholders.
-    pub faults: Vec<Diagnostic>,
+    pub model_errors: Vec<Diagnostic>,
     pub(crate) sources: Sources,
 }
 
@@ -28,17 +28,21 @@ pub(crate) fn thing_id(world: &World, object: ObjectId) -> Option<ThingId> {
 }
 
 impl Presenter {
-    pub(crate) fn new(version: &Edition, players: &[ObjectId], localizer: Voice) -> Self {
-        let (scenario, world): (&Arc<Scenario>, &World) = (&version.scenario, &version.outset.world);
-        let Staged { mut stage, faults: model_errors, sources } = scenario.stage(world);
+    pub(crate) fn new(version: &ContentVersion, players: &[ObjectId], localizer: Localizer) -> Self {
+        let (scenario, world): (&Arc<Scenario>, &World) = (&version.scenario, &version.initial.world);
+        let Staged { mut stage, diagnostics: model_errors, sources } = scenario.stage(world);
         stage.title = version.title(&localizer);
         stage.about = localizer.language.translation("about").unwrap_or(stage.about);
         stage.things.iter_mut().for_each(|thing| thing.label = localizer.label(&thing.name, &thing.label));
         stage.texts = localizer.language.texts("ui-", &["actor", "thing", "count"]);
-        stage.pictures =
-            scenario.procedure.iter().flat_map(|procedure| &procedure.pictures).map(|picture| picture.bytes.clone()).collect();
+        stage.pictures = scenario
+            .procedure
+            .iter()
+            .flat_map(|procedure| &procedure.pictures)
+            .map(|picture| picture.bytes.clone())
+            .collect();
         if players.is_empty() {
-            let is_thing = |(_, plan): &&(_, Arc<Blueprint>)| plan.makeup.size != glam::DVec3::ZERO;
+            let is_thing = |(_, plan): &&(_, Arc<Blueprint>)| plan.archetype.size != glam::DVec3::ZERO;
             stage.library = scenario
                 .types
                 .iter()
@@ -53,22 +57,23 @@ impl Presenter {
             stage.has_script = false;
         }
         let verbs = world.catalog().verbs().map(|verb| verb.name.as_str());
-        let trees = scenario.repertoire.trees.iter().map(|tree| tree.name.short.as_str());
+        let trees = scenario.tree_set.trees.iter().map(|tree| tree.name.short.as_str());
         stage.words =
             verbs.chain(trees).chain(KEYWORDS).chain(["stop", "answer"]).map(str::to_owned).collect();
         stage.agents =
-            scenario.repertoire.agents.iter().filter_map(|(agent, _)| thing_id(world, *agent)).collect();
-        Self { scenario: scenario.clone(), voice: localizer, stage: Arc::new(stage), faults: model_errors, sources }
+            scenario.tree_set.agents.iter().filter_map(|(agent, _)| thing_id(world, *agent)).collect();
+        Self { scenario: scenario.clone(), localizer, stage: Arc::new(stage), model_errors, sources }
     }
 
     /// A frame with only its tick and its bodies filled in.
     pub fn frame(&self, world: &World) -> Frame {
         let all = (0..self.stage.things.len()).map(ObjectId::authored);
         let mut bodies: Vec<Option<Body>> = all.map(|object| self.body(world, object)).collect();
-        let mut performances: Vec<Performance> = Vec::new();
+        let mut performances: Vec<CurrentGesture> = Vec::new();
         for object in world.objects() {
-            let gestures: &[Gesture] = self.scenario.appearances.cues(object).map_or(&[], |cues| &cues.gestures);
-            performances.extend(world.performances(object, gestures));
+            let gestures: &[Gesture] =
+                self.scenario.appearances.cues(object).map_or(&[], |cues| &cues.gestures);
+            performances.extend(world.current_gestures(object, gestures));
         }
         performances.sort_by_key(|performance| performance.since);
         for performance in performances {
@@ -91,9 +96,9 @@ impl Presenter {
             None => 0.0,
         };
         let cues: Option<&Cues> = self.scenario.appearances.cues(object);
-        let undertaking: Option<ObjectId> = world.undertakings(object).pop();
+        let undertaking: Option<ObjectId> = world.active_requests(object).pop();
         Some(Body {
-            pose: shown(world.pose(object)?),
+            pose: to_viewer_pose(world.pose(object)?),
             carrier: carrier.and_then(|carrier| thing_id(world, carrier)),
             is_held: carrier.is_some_and(|hand| holds(world, hand, object)),
             is_fastened: world.is_fastened(object),
@@ -102,11 +107,11 @@ impl Presenter {
             acts: Vec::new(),
             doing: undertaking
                 .and_then(|relation| world.describe(relation))
-                .map(|phrase| self.voice.say(&phrase)),
+                .map(|phrase| self.localizer.localize(&phrase)),
         })
     }
 
-    fn act(&self, world: &World, performance: Performance) -> Act {
+    fn act(&self, world: &World, performance: CurrentGesture) -> ShownGesture {
         let hands: &[(ThingId, _)] = &self.stage.things[performance.performer.slot()].hands;
         let is_hand = |object: &ObjectId| hands.iter().any(|(hand, _)| hand.index() == object.slot());
         let grasp = |means: &ObjectId| {
@@ -114,7 +119,7 @@ impl Presenter {
             Some((hand, world.with_carriers(*means).take_while(|each| *each != hand).last()))
         };
         let (hand, tool): (Option<ObjectId>, Option<Option<ObjectId>>) =
-            performance.means.iter().find_map(grasp).unzip();
+            performance.instruments.iter().find_map(grasp).unzip();
         let placement: Option<Placement> = match performance.name.as_str() {
             "put" => Some(Placement::Top),
             "insert" => Some(Placement::Socket),
@@ -122,10 +127,10 @@ impl Presenter {
         };
         let landing = || -> Option<Pose> {
             let target: ObjectId = performance.target?;
-            Some(shown(world.pose(target)?.then(world.placed(tool??, target, placement?))))
+            Some(to_viewer_pose(world.pose(target)?.then(world.placed(tool??, target, placement?))))
         };
         let id = |object: Option<ObjectId>| thing_id(world, object?);
-        Act {
+        ShownGesture {
             landing: landing(),
             since: performance.since,
             beat: performance.beat.map(|beat| beat as f32),

@@ -1,12 +1,12 @@
 //! What a session reports to its listener.
-use storm_behavior::{Billing, Happening, Outcome, Source, TreeView};
-use storm_language::{Catalogue, Language, Voice};
+use storm_behavior::{BehaviorEvent, EndStatus, NodeSource, SmartEventInfo, TreeView};
+use storm_language::{Catalogue, Language, Localizer};
 use storm_pack::Diagnostic;
-use storm_recording::Told;
-use storm_world::{Datum, Fault, ObjectId, Phrase, World};
+use storm_recording::RecordedEvent;
+use storm_world::{Datum, ObjectId, Phrase, PluginFailure, World};
 
-use crate::orders::spell_request;
-use crate::{Checklist, Hint, News, Sheet};
+use crate::orders::format_request;
+use crate::{Checklist, Hint, LessonEvent, Sheet};
 
 /// Something that has happened in a session, as data. The listener receives it with its tick.
 #[derive(Clone, Debug)]
@@ -23,7 +23,7 @@ pub enum Report {
         failure: Option<Phrase>,
     },
     Notice(Phrase),
-    Fault(Fault),
+    PluginFailure(PluginFailure),
     /// If `files` is empty, the run has continued from a past tick that had earlier content.
     Reloaded {
         files: Vec<String>,
@@ -40,20 +40,20 @@ pub enum Report {
         is_expected: bool,
     },
     /// A smart event has started.
-    Started(Billing),
+    Started(SmartEventInfo),
     Finished {
-        event: Billing,
-        outcome: Outcome,
+        event: SmartEventInfo,
+        outcome: EndStatus,
         reason: Option<String>,
     },
     Dropped {
-        event: Billing,
+        event: SmartEventInfo,
         reason: Phrase,
         is_quiet: bool,
     },
     /// A tree's leaf has failed. `request` is its request as a script writes it, or else the leaf's name.
     LeafFailed {
-        source: Source,
+        source: NodeSource,
         actor: Option<String>,
         request: String,
         reason: Phrase,
@@ -65,13 +65,13 @@ pub enum Report {
         agent: Option<String>,
     },
     StepFinished(StepTitle),
-    StoryEnded(Ending),
-    Lesson(News),
+    StoryEnded(StoryEnding),
+    Lesson(LessonEvent),
     /// An event that is replayed from a recording.
-    Recorded(Told),
+    Recorded(RecordedEvent),
     /// A node or a trigger could not do its work.
     Trouble {
-        source: Source,
+        source: NodeSource,
         agent: Option<String>,
         problem: String,
     },
@@ -93,7 +93,7 @@ pub struct StepTitle {
 }
 
 #[derive(Clone, Debug)]
-pub struct Ending {
+pub struct StoryEnding {
     pub performed: usize,
     pub failure: Option<storm_story::Failure>,
     pub failed_step: Option<StepTitle>,
@@ -110,7 +110,7 @@ impl std::fmt::Debug for Catalogues {
 
 impl Report {
     /// Gives a listener's localizer the new catalogues, if this is the report of a reload.
-    pub fn update(&self, localizer: &mut Voice) {
+    pub fn update_localizer(&self, localizer: &mut Localizer) {
         if let Self::Reloaded { catalogues, .. } = self
             && let Ok(language) = Language::new(&localizer.language.tag, &catalogues.0)
         {
@@ -118,27 +118,29 @@ impl Report {
         }
     }
 
-    pub fn is_fault(&self) -> bool {
-        matches!(self, Self::Fault(_) | Self::Trouble { .. })
+    pub fn is_runtime_failure(&self) -> bool {
+        matches!(self, Self::PluginFailure(_) | Self::Trouble { .. })
     }
 
     /// With `is_quiet`, the timeline leaves out dropped smart events and failed leaves, which are routine in
     /// a crowd.
-    pub fn from_tree(behavior_event: Happening, world: &World, is_quiet: bool) -> Self {
+    pub fn from_tree(behavior_event: BehaviorEvent, world: &World, is_quiet: bool) -> Self {
         let name = |agent: Option<ObjectId>| agent.map(|agent| world.name(agent));
         match behavior_event {
-            Happening::Started(event) => Self::Started(event),
-            Happening::Finished { event, outcome, reason } => Self::Finished { event, outcome, reason },
-            Happening::Dropped { event, reason } => Self::Dropped { event, reason, is_quiet },
-            Happening::Refused { source, agent, request, reason } => {
+            BehaviorEvent::Started(event) => Self::Started(event),
+            BehaviorEvent::Finished { event, status: outcome, reason } => {
+                Self::Finished { event, outcome, reason }
+            }
+            BehaviorEvent::Dropped { event, reason } => Self::Dropped { event, reason, is_quiet },
+            BehaviorEvent::Refused { source, agent, request, reason } => {
                 let request: String =
-                    request.map_or_else(|| source.node.clone(), |request| spell_request(&request, world).1);
+                    request.map_or_else(|| source.node.clone(), |request| format_request(&request, world).1);
                 Self::LeafFailed { source, actor: name(agent), request, reason, is_quiet }
             }
-            Happening::Trouble { source, agent, problem } => {
+            BehaviorEvent::NodeError { source, agent, problem } => {
                 Self::Trouble { source, agent: name(agent), problem }
             }
-            Happening::Fault(failure) => Self::Fault(failure),
+            BehaviorEvent::PluginFailure(failure) => Self::PluginFailure(failure),
         }
     }
 }

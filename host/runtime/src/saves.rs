@@ -55,15 +55,16 @@ impl Session<'_> {
         };
         self.load_bytes(&bytes).map_err(|error| format!("cannot load `{file}`: {error}"))?;
         self.record_load(&bytes);
-        self.history.note(self.world().tick(), format!("load {}", crate::script::quote(&file.to_string())));
+        self.history
+            .record_line(self.world().tick(), format!("load {}", crate::script::quote(&file.to_string())));
         Ok(Answer::Remark(format!("loaded {file}")))
     }
 
     pub(crate) fn load_bytes(&mut self, bytes: &[u8]) -> Result<(), SaveError> {
         let (loaded, ledger): (Simulation, Option<Ledger>) =
             self.simulation.load_with(decode(bytes).text.as_bytes())?;
-        (self.history, self.simulation) = (History::starting_at(loaded.moment(), self.edition()), loaded);
-        (self.history.ledger, self.has_declined) = (ledger.unwrap_or_default(), false);
+        (self.history, self.simulation) = (History::starting_at(loaded.state(), self.version()), loaded);
+        (self.history.ledger, self.is_reload_rejected) = (ledger.unwrap_or_default(), false);
         self.forget_plans();
         Ok(())
     }

@@ -6,24 +6,24 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 
-use storm_behavior::{Happening, Trace, Visit};
-use storm_language::Voice;
+use storm_behavior::{BehaviorEvent, Trace, Visit};
+use storm_language::Localizer;
 use storm_pack::{Diagnostic, Location, Scenario, SourceFile};
 use storm_procedure::{Milestone, Progress};
-use storm_sim::{Input, Moment, Simulation, Tick};
-use storm_training::{Mistake, Plan, Sight};
+use storm_sim::{Input, SimState, Simulation, Tick};
+use storm_training::{Mistake, Plan, Visibility};
 use storm_world::{Audience, Event, ObjectId, World};
 
 use crate::history::History;
-use crate::lesson::{Crew, ForeseenBreach, Move};
-use crate::party::{Company, Waiting};
+use crate::lesson::{ActionDescription, ForeseenBreach, Teammates};
+use crate::party::{SharedContext, Waiting};
 use crate::record::Recorder;
 use crate::script::{Line, Script, Statement};
-use crate::{Answer, Edition, Options, Reloader, Report};
+use crate::{Answer, ContentVersion, Options, Reloader, Report};
 
 /// How a script line ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Verdict {
+pub enum ScriptResult {
     Passed,
     Failed,
     /// The run's time was up before the line was done.
@@ -50,9 +50,9 @@ pub struct Session<'a> {
     pub(crate) history: History,
     pub(crate) options: Options,
     /// The most recently loaded content version. A past state may have an earlier version.
-    pub(crate) latest: Arc<Edition>,
+    pub(crate) latest: Arc<ContentVersion>,
     /// The state could not be migrated to `latest`. The migration is tried again after a rewind or a load.
-    pub(crate) has_declined: bool,
+    pub(crate) is_reload_rejected: bool,
     pub(crate) reloader: Option<Reloader>,
     /// The saves that the scripts of a bundle or a built-in pack have made. They stay in memory, since such
     /// packs are read-only.
@@ -65,13 +65,13 @@ pub struct Session<'a> {
     /// instead of them.
     pub(crate) story_events: Option<BTreeSet<u64>>,
     pub(crate) recorder: Option<Recorder>,
-    pub(crate) crew: Crew,
-    pub(crate) company: Option<Company>,
+    pub(crate) teammates: Teammates,
+    pub(crate) shared: Option<SharedContext>,
     /// The plan that each actor was last advised to follow, without the actions that are already done.
     pub(crate) advised: BTreeMap<ObjectId, Plan>,
     /// The mistakes of accepted requests, which are charged in the next tick.
-    pub(crate) slips: Vec<(Mistake, Move)>,
-    pub(crate) foreseen: Vec<ForeseenBreach>,
+    pub(crate) pending_mistakes: Vec<(Mistake, ActionDescription)>,
+    pub(crate) foreseen_breaches: Vec<ForeseenBreach>,
     /// The tick count after the latest step.
     last_tick: u64,
     pub(crate) listener: Box<dyn FnMut(u64, Report) + 'a>,
@@ -88,62 +88,64 @@ impl<'a> Session<'a> {
         options: Options,
         listener: impl FnMut(u64, Report) + 'a,
     ) -> Result<Self, Vec<Diagnostic>> {
-        Self::recorded(Edition::new(scenario, &options)?, options, None, listener)
+        Self::recorded(ContentVersion::new(scenario, &options)?, options, None, listener)
     }
 
     /// Starts a session, and records to the file if a file is given.
     pub fn recorded(
-        version: Arc<Edition>,
+        version: Arc<ContentVersion>,
         options: Options,
         file: Option<File>,
         listener: impl FnMut(u64, Report) + 'a,
     ) -> Result<Self, Vec<Diagnostic>> {
-        let mut session: Self = Self::unopened(version, options, listener);
+        let mut session: Self = Self::new(version, options, listener);
         file.map_or(Ok(()), |file| session.start_recording(file)).map_err(|problem| vec![problem.into()])?;
-        session.open();
+        session.report_start();
         Ok(session)
     }
 
     /// Reports the initial events and the first open steps.
-    pub(crate) fn open(&mut self) {
-        let version: Arc<Edition> = self.edition().clone();
-        self.narrate(&version.outset.events, &[]);
+    pub(crate) fn report_start(&mut self) {
+        let version: Arc<ContentVersion> = self.version().clone();
+        self.report_world_events(&version.initial.events, &[]);
         if let Some(procedure) = version.scenario.procedure.clone() {
             let (progress, milestones): (Progress, Vec<Milestone>) = Progress::start(procedure, self.world());
-            self.tell_milestones(&milestones, &progress);
+            self.report_milestones(&milestones, &progress);
         }
         self.flush_recording();
     }
 
-    pub(crate) fn start_afresh(&mut self, version: Arc<Edition>) {
-        (self.simulation, self.history) =
-            (version.simulate(version.first.clone()), History::starting_at(&version.first, &version));
-        (self.latest, self.has_declined, self.last_event) = (version, false, None);
+    pub(crate) fn restart(&mut self, version: Arc<ContentVersion>) {
+        (self.simulation, self.history) = (
+            version.simulate(version.first_state.clone()),
+            History::starting_at(&version.first_state, &version),
+        );
+        (self.latest, self.is_reload_rejected, self.last_event) = (version, false, None);
         self.forget_plans();
     }
 
-    pub(crate) fn unopened(
-        version: Arc<Edition>,
+    pub(crate) fn new(
+        version: Arc<ContentVersion>,
         options: Options,
         listener: impl FnMut(u64, Report) + 'a,
     ) -> Self {
         Self {
-            simulation: version.simulate(version.first.clone()),
-            history: History::starting_at(&version.first, &version),
+            simulation: version.simulate(version.first_state.clone()),
+            history: History::starting_at(&version.first_state, &version),
             options,
             latest: version.clone(),
-            has_declined: false,
+            is_reload_rejected: false,
             reloader: None,
             kept_saves: BTreeMap::new(),
             results: Vec::new(),
             last_event: None,
             story_events: None,
             recorder: None,
-            crew: Crew::default(),
-            company: None,
+            teammates: Teammates::default(),
+            shared: None,
             advised: BTreeMap::new(),
-            slips: Vec::new(),
-            foreseen: Vec::new(),
+            pending_mistakes: Vec::new(),
+            foreseen_breaches: Vec::new(),
             last_tick: 0,
             listener: Box::new(listener),
             withheld: None,
@@ -156,13 +158,13 @@ impl<'a> Session<'a> {
         self.simulation.world()
     }
 
-    pub fn moment(&self) -> &Moment {
-        self.simulation.moment()
+    pub fn state(&self) -> &SimState {
+        self.simulation.state()
     }
 
     /// The content version of the current state.
-    pub fn edition(&self) -> &Arc<Edition> {
-        self.history.edition_at(self.world().tick())
+    pub fn version(&self) -> &Arc<ContentVersion> {
+        self.history.version_at(self.world().tick())
     }
 
     /// Applies the reloader's changes from here on, between lines and during waits.
@@ -174,7 +176,7 @@ impl<'a> Session<'a> {
     /// objects of either.
     pub fn compile(&self, file: &Arc<SourceFile>) -> Result<Script, Vec<Diagnostic>> {
         Script::compile(file, &self.latest.scenario)
-            .or_else(|diagnostics| Script::compile(file, &self.edition().scenario).map_err(|_| diagnostics))
+            .or_else(|diagnostics| Script::compile(file, &self.version().scenario).map_err(|_| diagnostics))
     }
 
     pub fn hash(&self) -> String {
@@ -189,7 +191,7 @@ impl<'a> Session<'a> {
     /// The world at each of the last `ticks` ticks, up to the present.
     pub fn recent(&self, ticks: u64) -> impl Iterator<Item = World> {
         let present: u64 = self.world().tick();
-        let mut past: Simulation = self.history.visit(present.saturating_sub(ticks));
+        let mut past: Simulation = self.history.simulation_at(present.saturating_sub(ticks));
         std::iter::successors(Some(past.world().clone()), move |earlier| {
             (earlier.tick() < present).then(|| {
                 self.history.replay(&mut past, Trace::None);
@@ -208,26 +210,26 @@ impl<'a> Session<'a> {
     }
 
     /// The localizer of whoever sent the current line.
-    pub(crate) fn voice(&self) -> &Voice {
-        self.company.as_ref().map_or(&self.edition().voice, |shared| &shared.voice)
+    pub(crate) fn localizer(&self) -> &Localizer {
+        self.shared.as_ref().map_or(&self.version().localizer, |shared| &shared.localizer)
     }
 
     /// The actors that the current line may command. If this is empty, it may command them all.
-    pub(crate) fn own_actors(&self) -> &[ObjectId] {
-        self.company.as_ref().map_or(&self.edition().players, |shared| std::slice::from_ref(&shared.actor))
+    pub(crate) fn allowed_actors(&self) -> &[ObjectId] {
+        self.shared.as_ref().map_or(&self.version().players, |shared| std::slice::from_ref(&shared.actor))
     }
 
-    pub fn execute(&mut self, line: &Line) -> Verdict {
+    pub fn execute(&mut self, line: &Line) -> ScriptResult {
         let result: Result<Answer, Halt> = self.perform_line(line);
-        self.conclude(line, result)
+        self.finish_line(line, result)
     }
 
-    pub(crate) fn conclude(&mut self, line: &Line, result: Result<Answer, Halt>) -> Verdict {
-        let (outcome, script_result): (Result<Answer, String>, Verdict) = match result {
-            Ok(_) if matches!(line.statement, Statement::Heading(_)) => return Verdict::Passed,
-            Ok(answer) => (Ok(answer), Verdict::Passed),
-            Err(Halt::Failed(message)) => (Err(message), Verdict::Failed),
-            Err(Halt::OutOfTime | Halt::Deferred(_)) => return Verdict::OutOfTime,
+    pub(crate) fn finish_line(&mut self, line: &Line, result: Result<Answer, Halt>) -> ScriptResult {
+        let (outcome, script_result): (Result<Answer, String>, ScriptResult) = match result {
+            Ok(_) if matches!(line.statement, Statement::Heading(_)) => return ScriptResult::Passed,
+            Ok(answer) => (Ok(answer), ScriptResult::Passed),
+            Err(Halt::Failed(message)) => (Err(message), ScriptResult::Failed),
+            Err(Halt::OutOfTime | Halt::Deferred(_)) => return ScriptResult::OutOfTime,
         };
         self.report(Report::Done { line: line.number, text: line.origin.text().to_owned(), outcome });
         self.flush_recording();
@@ -243,7 +245,7 @@ impl<'a> Session<'a> {
     }
 
     /// Lets the rest of the run's duration pass, if it was given one.
-    pub fn run_out(&mut self) {
+    pub fn run_remaining_duration(&mut self) {
         while self.options.duration.is_some() && self.idle() {}
     }
 
@@ -254,10 +256,10 @@ impl<'a> Session<'a> {
 
     /// Like `idle`, for a session that watches no files. Returns the tree nodes that the tick visited.
     pub(crate) fn idle_traced(&mut self, trace: Trace) -> Vec<Visit> {
-        let version: Arc<Edition> = self.edition().clone();
-        self.catch_up();
+        let version: Arc<ContentVersion> = self.version().clone();
+        self.reload_latest();
         // In other content, the agent may have another id.
-        let trace: Trace = if Arc::ptr_eq(&version, self.edition()) { trace } else { Trace::None };
+        let trace: Trace = if Arc::ptr_eq(&version, self.version()) { trace } else { Trace::None };
         self.traced_tick(&Input::default(), &[], trace).map(|tick| tick.visits).unwrap_or_default()
     }
 
@@ -266,7 +268,7 @@ impl<'a> Session<'a> {
         for _ in 0..ticks {
             self.defer(|| Waiting::Time { until: self.world().tick() + ticks })?;
             self.take_reloads();
-            self.catch_up();
+            self.reload_latest();
             self.tick(&Input::default(), &[])?;
         }
         Ok(())
@@ -274,11 +276,11 @@ impl<'a> Session<'a> {
 
     pub(crate) fn perform_line(&mut self, line: &Line) -> Result<Answer, Halt> {
         self.take_reloads();
-        if line.moves_on() {
-            self.catch_up();
+        if line.advances_run() {
+            self.reload_latest();
         }
-        let reread: Option<Statement> = line.reread(&self.edition().scenario)?;
-        self.answer(reread.as_ref().unwrap_or(&line.statement), line.elapsed)
+        let reread: Option<Statement> = line.reparse(&self.version().scenario)?;
+        self.execute_statement(reread.as_ref().unwrap_or(&line.statement), line.elapsed)
     }
 
     pub(crate) fn report(&mut self, report: Report) {
@@ -304,7 +306,7 @@ impl<'a> Session<'a> {
             | Report::LeafFailed { reason, .. }
             | Report::Ended { failure: Some(reason), .. }
             | Report::Done { outcome: Ok(Answer::Why { reason: Some(reason), .. }), .. } => {
-                Sight::conceal(reason)
+                Visibility::conceal(reason)
             }
             _ => {}
         }
@@ -327,7 +329,8 @@ impl<'a> Session<'a> {
         if self.last_tick != self.world().tick() {
             self.forget_plans();
         }
-        let from_teammate: Option<(Input, String)> = input.is_empty().then(|| self.crew_input()).flatten();
+        let from_teammate: Option<(Input, String)> =
+            input.is_empty().then(|| self.teammate_input()).flatten();
         let input: &Input = from_teammate.as_ref().map_or(input, |(teammate_input, _)| teammate_input);
         #[expect(
             clippy::disallowed_methods,
@@ -335,36 +338,41 @@ impl<'a> Session<'a> {
         )]
         let started: Option<Instant> = self.options.measures_ticks.then(Instant::now);
         let mut tick: Tick = self.simulation.traced_tick(input, trace);
-        self.history.record(input, self.simulation.moment());
+        self.history.record(input, self.simulation.state());
         self.tick_times.extend(started.map(|started| started.elapsed()));
         (self.ticks_run, self.last_tick) = (self.ticks_run + 1, self.world().tick());
         self.record_tick(input);
         if let Some((_, line)) = &from_teammate {
-            self.history.note(self.last_tick, line.clone());
-            tick.verdicts.clear();
+            self.history.record_line(self.last_tick, line.clone());
+            tick.request_results.clear();
         }
         let mut awaited: Vec<ObjectId> =
-            awaited.iter().chain(tick.verdicts.iter().flatten()).copied().collect();
-        if let Some(shared) = &mut self.company {
+            awaited.iter().chain(tick.request_results.iter().flatten()).copied().collect();
+        if let Some(shared) = &mut self.shared {
             awaited.extend(&shared.awaited);
             shared.events.clone_from(&tick.events);
         }
-        self.story_events.iter_mut().for_each(|events| events.extend(tick.wishes.iter().flatten()));
+        self.story_events
+            .iter_mut()
+            .for_each(|events| events.extend(tick.smart_event_results.iter().flatten()));
         // Leaf failures are reported after the world's events, and other behavior events before them, as they
         // happen in a tick.
-        let is_late = |behavior_event: &&Happening| matches!(behavior_event, Happening::Refused { .. });
-        self.tell(tick.happenings.iter().filter(|behavior_event| !is_late(behavior_event)));
-        self.narrate(&tick.events, &awaited);
-        self.tell(tick.happenings.iter().filter(is_late));
-        self.follow_lesson(input, &tick);
+        let is_late =
+            |behavior_event: &&BehaviorEvent| matches!(behavior_event, BehaviorEvent::Refused { .. });
+        self.report_behavior_events(
+            tick.behavior_events.iter().filter(|behavior_event| !is_late(behavior_event)),
+        );
+        self.report_world_events(&tick.events, &awaited);
+        self.report_behavior_events(tick.behavior_events.iter().filter(is_late));
+        self.update_lesson(input, &tick);
         self.flush_recording();
         Ok(tick)
     }
 
-    fn tell<'h>(&mut self, behavior_events: impl Iterator<Item = &'h Happening>) {
-        let is_quiet: bool = self.simulation.moment().behavior.repertoire().is_quiet;
+    fn report_behavior_events<'h>(&mut self, behavior_events: impl Iterator<Item = &'h BehaviorEvent>) {
+        let is_quiet: bool = self.simulation.state().behavior.tree_set().is_quiet;
         for behavior_event in behavior_events {
-            if let (Happening::Started(event) | Happening::Finished { event, .. }, Some(story_events)) =
+            if let (BehaviorEvent::Started(event) | BehaviorEvent::Finished { event, .. }, Some(story_events)) =
                 (behavior_event, &self.story_events)
                 && story_events.contains(&event.number)
             {
@@ -374,7 +382,7 @@ impl<'a> Session<'a> {
         }
     }
 
-    pub(crate) fn narrate(&mut self, events: &[Event], awaited: &[ObjectId]) {
+    pub(crate) fn report_world_events(&mut self, events: &[Event], awaited: &[ObjectId]) {
         for event in events.iter().cloned() {
             self.report(match event {
                 Event::Began { description, is_requested, .. } => Report::Began { description, is_requested },
@@ -383,7 +391,7 @@ impl<'a> Session<'a> {
                     Report::Ended { description, is_requested, failure }
                 }
                 Event::Notice(phrase) => Report::Notice(phrase),
-                Event::Fault(failure) => Report::Fault(failure),
+                Event::PluginFailure(failure) => Report::PluginFailure(failure),
                 Event::Established { .. } | Event::Performed(_) => continue,
             });
         }

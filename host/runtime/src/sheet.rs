@@ -4,7 +4,7 @@ use glam::DVec3;
 use storm_world::catalog::Kind;
 use storm_world::{Audience, Datum, Dimension, ObjectId, ObjectSpec, Phrase, Unit, Value, World};
 
-use crate::Edition;
+use crate::ContentVersion;
 
 #[derive(Clone, Debug)]
 pub struct Sheet {
@@ -29,7 +29,12 @@ pub struct Section {
 }
 
 impl Sheet {
-    pub(crate) fn of(object: ObjectId, version: &Edition, world: &World, audience: Audience) -> Option<Self> {
+    pub(crate) fn of(
+        object: ObjectId,
+        version: &ContentVersion,
+        world: &World,
+        audience: Audience,
+    ) -> Option<Self> {
         let spec: &ObjectSpec = world.content().spec(object).filter(|_| world.exists(object))?;
         let short_name = |part: ObjectId| {
             world.content().spec(part).map(|spec| spec.short_name().to_owned()).unwrap_or_default()
@@ -79,10 +84,10 @@ impl Sheet {
         Some(Self {
             name: spec.name.clone(),
             label: spec.label.clone(),
-            type_name: spec.makeup.lineage.first().map(|name| name.short.clone()),
+            type_name: spec.archetype.lineage.first().map(|name| name.short.clone()),
             position: world.datum(&Value::vector(position), &Unit::si(Dimension::LENGTH)),
             capacities: spec
-                .makeup
+                .archetype
                 .kinds
                 .iter()
                 .map(section)

@@ -1,38 +1,46 @@
 //! The script lines that start a smart event, or set an agent's blackboard entries.
 
-use storm_behavior::{Happening, Outcome, Repertoire, Wish};
+use storm_behavior::{BehaviorEvent, EndStatus, SmartEventRequest, TreeSet};
 use storm_sim::{Input, Tick};
 use storm_world::{Audience, Expression, ObjectId, Phrase, Value, ticks_in};
 
-use crate::orders::PATIENCE_SECONDS;
-use crate::script::{Manner, Start};
+use crate::orders::RESULT_TIMEOUT_SECONDS;
+use crate::script::{Expectation, StartLine};
 use crate::session::Halt;
-use crate::{Session, spell_name};
+use crate::{Session, script_name};
 
-fn spell(settings: &[(String, Expression)]) -> String {
+fn format_settings(settings: &[(String, Expression)]) -> String {
     settings.iter().map(|(name, value)| format!(" {name}={}", value.text())).collect()
 }
 
 impl Session<'_> {
-    fn values(&self, settings: &[(String, Expression)]) -> Result<Vec<(String, Value)>, String> {
+    fn evaluate_settings(&self, settings: &[(String, Expression)]) -> Result<Vec<(String, Value)>, String> {
         settings.iter().map(|(name, expression)| Ok((name.clone(), self.evaluate(expression)?))).collect()
     }
 
-    pub(crate) fn set(&mut self, agent: ObjectId, entries: &[(String, Expression)]) -> Result<(), Halt> {
+    pub(crate) fn set_entries(
+        &mut self,
+        agent: ObjectId,
+        entries: &[(String, Expression)],
+    ) -> Result<(), Halt> {
         self.tick(
-            &Input { writes: vec![(self.commanded(agent)?, self.values(entries)?)], ..Input::default() },
+            &Input {
+                writes: vec![(self.require_commandable(agent)?, self.evaluate_settings(entries)?)],
+                ..Input::default()
+            },
             &[],
         )?;
-        let line: String = format!("set {}{}", spell_name(&self.world().name(agent)), spell(entries));
-        self.history.note(self.world().tick(), line);
+        let line: String =
+            format!("set {}{}", script_name(&self.world().name(agent)), format_settings(entries));
+        self.history.record_line(self.world().tick(), line);
         Ok(())
     }
 
     /// With `is_resumed`, a reload has interrupted the line, and its smart event is already under way.
     pub(crate) fn start_event(
         &mut self,
-        start: &Start,
-        expectation: &Manner,
+        start: &StartLine,
+        expectation: &Expectation,
         is_resumed: bool,
     ) -> Result<(), Halt> {
         if self.audience() == Audience::Trainee {
@@ -41,40 +49,43 @@ impl Session<'_> {
         let result: Result<(), (Option<Phrase>, String)> = match is_resumed {
             true => self.await_event(Vec::new())?,
             false => {
-                let tick: Tick = self.propose(start)?;
-                match (tick.wishes.into_iter().next(), expectation) {
+                let tick: Tick = self.request_smart_event(start)?;
+                match (tick.smart_event_results.into_iter().next(), expectation) {
                     (Some(Err(reason)), _) => Err((Some(reason), "this was dropped".to_owned())),
-                    (_, Manner::Begin | Manner::TryBegin) => Ok(()),
-                    _ => self.await_event(tick.happenings)?,
+                    (_, Expectation::Begin | Expectation::TryBegin) => Ok(()),
+                    _ => self.await_event(tick.behavior_events)?,
                 }
             }
         };
         match (result, expectation) {
-            (Ok(()), Manner::Refuse(_)) => Err("this was not refused".to_owned().into()),
-            (Err((reason, _)), Manner::Refuse(Some(code)))
+            (Ok(()), Expectation::Refuse(_)) => Err("this was not refused".to_owned().into()),
+            (Err((reason, _)), Expectation::Refuse(Some(code)))
                 if reason.as_ref().is_none_or(|reason| *reason.code != **code) =>
             {
                 Err(format!("this was not dropped because `{code}`").into())
             }
-            (Err((_, message)), Manner::Plain | Manner::Begin) => Err(message.into()),
+            (Err((_, message)), Expectation::Plain | Expectation::Begin) => Err(message.into()),
             _ => Ok(()),
         }
     }
 
-    fn propose(&mut self, start: &Start) -> Result<Tick, Halt> {
-        let request: Wish =
-            Wish { tree: start.tree, priority: start.priority, arguments: self.values(&start.arguments)? };
-        let tick: Tick = self.tick(&Input { wishes: vec![request], ..Input::default() }, &[])?;
-        let tree_set: &Repertoire = self.simulation.moment().behavior.repertoire();
+    fn request_smart_event(&mut self, start: &StartLine) -> Result<Tick, Halt> {
+        let request: SmartEventRequest = SmartEventRequest {
+            tree: start.tree,
+            priority: start.priority,
+            arguments: self.evaluate_settings(&start.arguments)?,
+        };
+        let tick: Tick = self.tick(&Input { smart_events: vec![request], ..Input::default() }, &[])?;
+        let tree_set: &TreeSet = self.simulation.state().behavior.tree_set();
         let priority: String =
             start.priority.map(|priority| format!(" priority={priority}")).unwrap_or_default();
         let line: String = format!(
             "try begin start {}{}{priority}",
-            spell_name(&tree_set.trees[start.tree].name.short),
-            spell(&start.arguments)
+            script_name(&tree_set.trees[start.tree].name.short),
+            format_settings(&start.arguments)
         );
-        self.history.note(self.world().tick(), line);
-        self.last_event = tick.wishes.first().and_then(|request| request.as_ref().ok().copied());
+        self.history.record_line(self.world().tick(), line);
+        self.last_event = tick.smart_event_results.first().and_then(|request| request.as_ref().ok().copied());
         Ok(tick)
     }
 
@@ -82,32 +93,40 @@ impl Session<'_> {
     /// dropped, the error has the reason.
     fn await_event(
         &mut self,
-        mut behavior_events: Vec<Happening>,
+        mut behavior_events: Vec<BehaviorEvent>,
     ) -> Result<Result<(), (Option<Phrase>, String)>, Halt> {
         if self.last_event.is_none() {
             return Ok(Err((None, "an edit has taken its tree away".to_owned())));
         }
-        for _ in 0..ticks_in(PATIENCE_SECONDS) {
+        for _ in 0..ticks_in(RESULT_TIMEOUT_SECONDS) {
             for behavior_event in behavior_events {
                 return Ok(match behavior_event {
-                    Happening::Finished { event, outcome: Outcome::Success, .. }
+                    BehaviorEvent::Finished { event, status: EndStatus::Success, .. }
                         if Some(event.number) == self.last_event =>
                     {
                         Ok(())
                     }
-                    Happening::Finished { event, outcome, .. } if Some(event.number) == self.last_event => {
+                    BehaviorEvent::Finished { event, status: outcome, .. }
+                        if Some(event.number) == self.last_event =>
+                    {
                         Err((None, format!("its outcome was {}", outcome.name())))
                     }
-                    Happening::Dropped { event, reason } if Some(event.number) == self.last_event => {
+                    BehaviorEvent::Dropped { event, reason } if Some(event.number) == self.last_event => {
                         Err((Some(reason), "this was dropped".to_owned()))
                     }
                     _ => continue,
                 });
             }
-            if self.simulation.moment().behavior.events().all(|(number, _)| Some(number) != self.last_event) {
+            if self
+                .simulation
+                .state()
+                .behavior
+                .smart_events()
+                .all(|(number, _)| Some(number) != self.last_event)
+            {
                 return Ok(Ok(()));
             }
-            behavior_events = self.tick(&Input::default(), &[])?.happenings;
+            behavior_events = self.tick(&Input::default(), &[])?.behavior_events;
         }
         Err("this event has not finished after an hour: to leave it running, write `begin start`"
             .to_owned()

@@ -42,7 +42,7 @@ pub(crate) fn configure(config: &mut Config) {
 }
 
 /// Ends the program if this error means that the system is out of memory.
-pub(crate) fn check(error: &wasmtime::Error) {
+pub(crate) fn exit_if_exhausted(error: &wasmtime::Error) {
     let is_refusal = |cause: &(dyn std::error::Error + 'static)| {
         #[cfg(unix)]
         if cause.downcast_ref() == Some(&rustix::io::Errno::NOMEM) {

@@ -8,8 +8,8 @@ use std::time::{Duration, Instant};
 
 use storm_world::declarations::Kind;
 use storm_world::limits::BATCH_ROWS;
-use storm_world::plugin::{Call, Outcome, Trap};
-use storm_world::{Plugins, RowOutcome};
+use storm_world::plugin::{Call, StepOutput, Trap};
+use storm_world::{Plugins, RowOutput};
 use tracing::subscriber::{NoSubscriber, with_default};
 
 use crate::guest::Guest;
@@ -51,7 +51,7 @@ pub struct Audit {
     findings: Arc<Mutex<BTreeMap<u32, Findings>>>,
 }
 
-struct Audited {
+struct AuditedSandbox {
     sandbox: Sandbox,
     plugins: Vec<Arc<Plugin>>,
     audit: Audit,
@@ -66,13 +66,13 @@ fn differ<Row: PartialEq + Debug>(one: &Row, other: &Row) -> bool {
 }
 
 /// One row's result of `step` or of `check`, which the audit can recompute and compare.
-trait Verdict: PartialEq + Debug + Sized {
-    fn ask(guest: &mut Guest, call: Call) -> Answer<Self>;
+trait AuditedRow: PartialEq + Debug + Sized {
+    fn compute(guest: &mut Guest, call: Call) -> Answer<Self>;
     fn difference(&self, other: &Self, kind: &Kind) -> String;
 }
 
-impl Verdict for RowOutcome {
-    fn ask(guest: &mut Guest, call: Call) -> Answer<Self> {
+impl AuditedRow for RowOutput {
+    fn compute(guest: &mut Guest, call: Call) -> Answer<Self> {
         by_row(guest.step(call.clone()), &call)
     }
 
@@ -86,8 +86,8 @@ impl Verdict for RowOutcome {
     }
 }
 
-impl Verdict for u32 {
-    fn ask(guest: &mut Guest, call: Call) -> Answer<Self> {
+impl AuditedRow for u32 {
+    fn compute(guest: &mut Guest, call: Call) -> Answer<Self> {
         guest.check(call)
     }
 
@@ -96,7 +96,7 @@ impl Verdict for u32 {
     }
 }
 
-fn by_row(output: Result<Outcome, Trap>, call: &Call) -> Answer<RowOutcome> {
+fn by_row(output: Result<StepOutput, Trap>, call: &Call) -> Answer<RowOutput> {
     output?.rows(&call.batch).ok_or_else(|| Trap("it returned malformed columns".to_owned()))
 }
 
@@ -111,7 +111,7 @@ impl Audit {
 
     /// Makes a sandbox that runs the plugins as usual, and audits the calls to this one.
     pub fn sandbox(&self, plugins: &[Arc<Plugin>]) -> impl Plugins + use<> {
-        Audited { sandbox: Sandbox::new(plugins), plugins: plugins.to_vec(), audit: self.clone() }
+        AuditedSandbox { sandbox: Sandbox::new(plugins), plugins: plugins.to_vec(), audit: self.clone() }
     }
 
     pub fn findings(&self, entry: u32) -> Findings {
@@ -123,7 +123,8 @@ impl Audit {
     pub fn cost(&self, entry: u32) -> Option<Result<Cost, Trap>> {
         let (_, call): (u64, Call) = self.findings(entry).costliest?;
         let original_rows: usize = call.batch.objects.len();
-        let rows: usize = (CELLS_AT_MOST * original_rows / call.batch.cell_count().max(1)).clamp(original_rows, BATCH_ROWS);
+        let rows: usize =
+            (CELLS_AT_MOST * original_rows / call.batch.cell_count().max(1)).clamp(original_rows, BATCH_ROWS);
         let full: Call = of_rows(&call, &(0..original_rows).cycle().take(rows).collect::<Vec<usize>>())?;
         let mut guest: Guest = Guest::new(self.plugin.clone());
         let time = |_| {
@@ -144,7 +145,7 @@ impl Audit {
     }
 
     /// A call that traps is not examined, since the run reports that itself.
-    fn examine<Row: Verdict>(&self, call: &Call, used: Answer<Row>) {
+    fn examine<Row: AuditedRow>(&self, call: &Call, used: Answer<Row>) {
         let mut all = self.lock();
         let findings: &mut Findings = all.entry(call.entry).or_default();
         findings.calls += 1;
@@ -156,7 +157,7 @@ impl Audit {
         let kind: &Kind = &self.plugin.description.kinds[call.entry as usize];
         // Logging is off, since the original call has already been logged.
         let ask = |call: Call| {
-            with_default(NoSubscriber::new(), || Row::ask(&mut Guest::new(self.plugin.clone()), call))
+            with_default(NoSubscriber::new(), || Row::compute(&mut Guest::new(self.plugin.clone()), call))
         };
         let compare = |expected: &[Row], rows: &[usize], answer: &Answer<Row>| {
             let how: String = match answer {
@@ -185,15 +186,15 @@ impl Audit {
     }
 }
 
-impl Audited {
+impl AuditedSandbox {
     fn is_audited(&self, call: &Call) -> bool {
         self.plugins[call.plugin].hash == self.audit.plugin.hash
     }
 }
 
-impl Plugins for Audited {
-    fn step(&mut self, call: Call) -> Result<Outcome, Trap> {
-        let output: Result<Outcome, Trap> = self.sandbox.step(call.clone());
+impl Plugins for AuditedSandbox {
+    fn step(&mut self, call: Call) -> Result<StepOutput, Trap> {
+        let output: Result<StepOutput, Trap> = self.sandbox.step(call.clone());
         if self.is_audited(&call) {
             self.audit.examine(&call, by_row(output.clone(), &call));
             let fuel: u64 =

@@ -1,6 +1,6 @@
 //! Converts batches to the generated types, and step outputs from them. No cell is copied.
 
-use storm_world::plugin::{Batch, Cells, Column, Messages, Outcome, Reading};
+use storm_world::plugin::{Batch, Cells, Column, Messages, Reading, StepOutput};
 
 use crate::bindings::storm::plugin::columns as wit;
 
@@ -24,7 +24,7 @@ pub(crate) fn lower(batch: Batch) -> wit::Batch {
     }
 }
 
-pub(crate) fn lift(output: wit::Outcome) -> Outcome {
+pub(crate) fn lift(output: wit::Outcome) -> StepOutput {
     let messages = |sent: wit::Messages| Messages {
         signature: sent.signature,
         rows: sent.rows,
@@ -32,7 +32,7 @@ pub(crate) fn lift(output: wit::Outcome) -> Outcome {
         peers: sent.peers,
         arguments: sent.arguments.into_iter().map(lift_column).collect(),
     };
-    Outcome {
+    StepOutput {
         fields: output.fields.into_iter().map(|column| column.map(lift_column)).collect(),
         timers: output.timers,
         outbox: output.outbox.into_iter().map(messages).collect(),

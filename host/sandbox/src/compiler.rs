@@ -97,7 +97,7 @@ impl Compiler {
             return Ok(cached);
         }
         let component: Component = Component::from_binary(&self.engine, bytes)
-            .inspect_err(address_space::check)
+            .inspect_err(address_space::exit_if_exhausted)
             .map_err(|error| LoadError::Invalid(error.root_cause().to_string()))?;
         self.cache.iter().for_each(|cache| cache.put(hash, &component));
         Ok(component)

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use storm_world::declarations::Description;
-use storm_world::plugin::{Call, Outcome, Trap};
+use storm_world::plugin::{Call, StepOutput, Trap};
 use wasmtime::Store;
 
 use crate::bindings::storm::plugin::columns::Batch;
@@ -35,7 +35,7 @@ impl Guest {
         &self.plugin
     }
 
-    pub(crate) fn step(&mut self, call: Call) -> Result<Outcome, Trap> {
+    pub(crate) fn step(&mut self, call: Call) -> Result<StepOutput, Trap> {
         self.call(call, |Instance { store, exports }, kind, batch| {
             exports.storm_plugin_behavior().call_step(store, kind, batch)
         })
@@ -103,7 +103,7 @@ fn refill(store: &mut Store<HostState>, rows: usize, cells: usize) -> Result<u64
 }
 
 fn explain(error: &wasmtime::Error, last_error: Option<String>) -> Trap {
-    address_space::check(error);
+    address_space::exit_if_exhausted(error);
     let cause: String = error.root_cause().to_string();
     Trap(match error.downcast_ref::<wasmtime::Trap>() {
         Some(wasmtime::Trap::OutOfFuel) => "it ran out of fuel, as an endless loop does".to_owned(),

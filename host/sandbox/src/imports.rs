@@ -76,7 +76,7 @@ impl HostState {
 
     /// The next pseudo-random bytes. Every call gets the same sequence, so that a fresh instance and a used
     /// one agree.
-    pub(crate) fn noise(&mut self) -> [u8; 8] {
+    pub(crate) fn random_bytes(&mut self) -> [u8; 8] {
         self.draws += 1;
         *blake3::hash(&self.draws.to_le_bytes()).as_bytes().first_chunk().unwrap_or(&[0; 8])
     }
@@ -175,7 +175,7 @@ impl ResourceLimiter for HostState {
 
     /// Exits if the system is out of memory. Otherwise the plugin would crash, and be blamed for it.
     fn memory_grow_failed(&mut self, error: wasmtime::Error) -> Result<()> {
-        crate::address_space::check(&error);
+        crate::address_space::exit_if_exhausted(&error);
         Ok(())
     }
 

@@ -20,7 +20,7 @@ pub use audit::{Audit, Cost, Findings};
 pub use compiler::{Compiler, LoadError, Plugin};
 use guest::Guest;
 use storm_world::Plugins;
-use storm_world::plugin::{Call, Outcome, Trap};
+use storm_world::plugin::{Call, StepOutput, Trap};
 
 /// The running plugins of one world. Each is instantiated when it is first called.
 pub struct Sandbox {
@@ -44,7 +44,7 @@ pub struct Usage {
 }
 
 impl Plugins for Sandbox {
-    fn step(&mut self, call: Call) -> Result<Outcome, Trap> {
+    fn step(&mut self, call: Call) -> Result<StepOutput, Trap> {
         self.stepping[call.plugin].step(call)
     }
 

@@ -32,7 +32,7 @@ pub(crate) fn link(linker: &mut Linker<HostState>, shape: &Component, engine: &E
                     let (interface, called): (String, String) = (interface.to_owned(), function.to_owned());
                     instance.func_new(function, move |mut store, _, arguments, results| {
                         store.data_mut().count_system_call()?;
-                        let numbers: Vec<u32> = give_back(&mut store, arguments)?;
+                        let numbers: Vec<u32> = release_resources(&mut store, arguments)?;
                         let answer: Option<Val> = answer(store, &interface, &called, arguments, &numbers)?;
                         results.iter_mut().zip(answer).for_each(|(result, answer)| *result = answer);
                         Ok(())
@@ -46,12 +46,12 @@ pub(crate) fn link(linker: &mut Linker<HostState>, shape: &Component, engine: &E
 }
 
 /// Releases the resources among the arguments, as a call must for each borrow, and returns their numbers.
-fn give_back(store: &mut StoreContextMut<'_, HostState>, arguments: &[Val]) -> Result<Vec<u32>> {
+fn release_resources(store: &mut StoreContextMut<'_, HostState>, arguments: &[Val]) -> Result<Vec<u32>> {
     let mut numbers: Vec<u32> = Vec::new();
     for argument in arguments {
         match argument {
             Val::Resource(resource) => numbers.push(resource.try_into_resource::<Inert>(&mut *store)?.rep()),
-            Val::List(items) => numbers.extend(give_back(store, items)?),
+            Val::List(items) => numbers.extend(release_resources(store, items)?),
             _ => {}
         }
     }
@@ -105,10 +105,10 @@ fn answer(
         ("clocks/wall-clock", "resolution", _) => datetime(since_start(1)),
         ("random/insecure-seed", ..) => Val::Tuple(vec![Val::U64(1), Val::U64(2)]),
         ("random/random" | "random/insecure", _, []) => {
-            Val::U64(u64::from_le_bytes(store.data_mut().noise()))
+            Val::U64(u64::from_le_bytes(store.data_mut().random_bytes()))
         }
         ("random/random" | "random/insecure", _, [Val::U64(count @ ..=BYTES_AT_A_TIME)]) => {
-            let bytes = std::iter::repeat_with(|| store.data_mut().noise()).flatten();
+            let bytes = std::iter::repeat_with(|| store.data_mut().random_bytes()).flatten();
             Val::List(bytes.take(*count as usize).map(Val::U8).collect())
         }
         // With no preopened folder, opening a file would fail inside the plugin, and the host could not say

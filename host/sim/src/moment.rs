@@ -1,21 +1,21 @@
 //! The simulation state: a world, its trees and smart events, and the procedure's progress.
 use std::sync::Arc;
 
-use storm_behavior::{Behavior, Repertoire};
+use storm_behavior::{Behavior, TreeSet};
 use storm_procedure::{Procedure, Progress};
 use storm_world::{ObjectId, World};
 
 /// All the state of a run at one tick. Cloning is cheap, and gives an independent copy.
 #[derive(Clone)]
-pub struct Moment {
+pub struct SimState {
     pub world: World,
     pub behavior: Behavior,
     /// None if the scenario has no procedure.
     pub progress: Option<Progress>,
 }
 
-impl Moment {
-    pub fn first(world: World, tree_set: Arc<Repertoire>, procedure: Option<Arc<Procedure>>) -> Self {
+impl SimState {
+    pub fn initial(world: World, tree_set: Arc<TreeSet>, procedure: Option<Arc<Procedure>>) -> Self {
         let progress: Option<Progress> = procedure.map(|procedure| Progress::start(procedure, &world).0);
         Self { behavior: Behavior::start(tree_set, &world), progress, world }
     }
@@ -29,7 +29,7 @@ impl Moment {
     pub fn migrated(
         &self,
         mut world: World,
-        tree_set: Arc<Repertoire>,
+        tree_set: Arc<TreeSet>,
         procedure: Option<Arc<Procedure>>,
     ) -> Self {
         let edited = world.content().clone();

@@ -6,7 +6,7 @@ use storm_behavior::{Behavior, Record};
 use storm_procedure::Progress;
 use storm_world::{ObjectId, RestoreError, Snapshot, World};
 
-use crate::{Moment, Simulation};
+use crate::{SimState, Simulation};
 
 pub const SAVE_FORMAT: u32 = 1;
 
@@ -49,9 +49,9 @@ impl Simulation {
         Ok(serde_json::to_vec(&Save {
             storm_save: SAVE_FORMAT,
             state: self.world().snapshot(),
-            behavior: self.moment.behavior.record(),
+            behavior: self.state.behavior.record(),
             charges,
-            procedure: self.moment.progress.as_ref().map(Progress::record),
+            procedure: self.state.progress.as_ref().map(Progress::record),
         })?)
     }
 
@@ -78,7 +78,7 @@ impl Simulation {
             _ => return Err(SaveError::Foreign),
         }
         let (save, content, tree_set): (Save<Charges>, _, _) =
-            (serde_json::from_slice(bytes)?, self.world().content(), self.moment.behavior.repertoire());
+            (serde_json::from_slice(bytes)?, self.world().content(), self.state.behavior.tree_set());
         let mut world: World = World::restore(content, &save.state, self.plugins.fresh().as_mut())?;
         if let Some(tree) = save.behavior.missing_tree(tree_set) {
             return Err(RestoreError::Unknown(format!("the tree `{tree}`")).into());
@@ -87,12 +87,12 @@ impl Simulation {
         let behavior: Behavior =
             Behavior::restore(tree_set.clone(), &mut world, (&save.behavior, &successor), false);
         let (procedure, record) =
-            (self.moment.progress.as_ref().map(Progress::procedure), save.procedure.unwrap_or_default());
+            (self.state.progress.as_ref().map(Progress::procedure), save.procedure.unwrap_or_default());
         if let Some(step) = record.missing_step(procedure.map(AsRef::as_ref)) {
             return Err(RestoreError::Unknown(format!("the step `{step}`")).into());
         }
         let progress: Option<Progress> =
             procedure.map(|procedure| Progress::restore(procedure.clone(), &record, &world, &successor));
-        Ok((self.at(Moment { world, behavior, progress }), save.charges))
+        Ok((self.fork_at(SimState { world, behavior, progress }), save.charges))
     }
 }

@@ -7,7 +7,7 @@ use storm_world::{Audience, Content, Expression, ObjectId, Problem, Template, Va
 pub struct Action {
     pub name: Name,
     pub doc: String,
-    pub parameters: Vec<(String, Kind)>,
+    pub parameters: Vec<(String, ParameterKind)>,
     /// The positions of two parameters: the one who acts, and the one that a camera frames with them.
     pub agent: usize,
     pub target: Option<usize>,
@@ -20,7 +20,7 @@ pub struct Action {
 
 /// The values that a parameter accepts.
 #[derive(Clone, Debug)]
-pub enum Kind {
+pub enum ParameterKind {
     Text,
     Type(Name),
     Interface(InterfaceId),
@@ -41,13 +41,18 @@ impl Actions {
     /// Finds an action by name. It also accepts `TIE-UP` for `tie_up`, as planners write it.
     pub fn find(&self, content: &Content, from: PackId, name: &str) -> Result<usize, Problem> {
         let resolve = |name: &str| {
-            content.catalog.resolve("action", from, name, self.0.iter().map(|action| &action.name).enumerate())
+            content.catalog.resolve(
+                "action",
+                from,
+                name,
+                self.0.iter().map(|action| &action.name).enumerate(),
+            )
         };
         resolve(name).or_else(|problem| resolve(&name.to_lowercase().replace('-', "_")).map_err(|_| problem))
     }
 }
 
-impl Kind {
+impl ParameterKind {
     pub fn name<'a>(&'a self, content: &'a Content) -> &'a str {
         match self {
             Self::Text => "text",
@@ -59,8 +64,8 @@ impl Kind {
     pub fn admits(&self, content: &Content, object: ObjectId) -> bool {
         content.spec(object).is_some_and(|spec| match self {
             Self::Text => false,
-            Self::Type(name) => spec.makeup.is_a(&name.full),
-            Self::Interface(id) => content.bears(spec, *id),
+            Self::Type(name) => spec.archetype.is_a(&name.full),
+            Self::Interface(id) => content.implements_anywhere(spec, *id),
         })
     }
 }
@@ -71,14 +76,19 @@ pub(crate) fn holds(world: &World, condition: &Expression, arguments: &[Value]) 
 }
 
 impl Action {
-    pub(crate) fn words(&self, world: &World, arguments: &[Value]) -> String {
-        let caption: String = world.fill(&self.caption, arguments.to_vec()).words(Audience::Trainee);
+    pub(crate) fn format_caption(&self, world: &World, arguments: &[Value]) -> String {
+        let caption: String = world.fill(&self.caption, arguments.to_vec()).to_english(Audience::Trainee);
         // Labels such as "the sheriff" are written for the middle of a sentence.
         caption.chars().take(1).flat_map(char::to_uppercase).chain(caption.chars().skip(1)).collect()
     }
 
     /// Formats a condition with the arguments in place of the parameters.
-    pub(crate) fn spell(&self, world: &World, condition: &Expression, arguments: &[Value]) -> String {
+    pub(crate) fn format_condition(
+        &self,
+        world: &World,
+        condition: &Expression,
+        arguments: &[Value],
+    ) -> String {
         let is_part = |next: char| next.is_alphanumeric() || next == '_';
         let (mut text, mut rest): (String, &str) = (String::new(), condition.text());
         while let Some(first) = rest.chars().next() {
@@ -88,7 +98,7 @@ impl Action {
             let is_member: bool = text.ends_with('.');
             text += &given
                 .filter(|_| !is_member)
-                .map_or_else(|| rest[..length].to_owned(), |(_, value)| world.spell(value));
+                .map_or_else(|| rest[..length].to_owned(), |(_, value)| world.format_value(value));
             rest = &rest[length..];
         }
         text

@@ -6,16 +6,16 @@ use storm_world::World;
 
 use crate::story::{Step, Story};
 
-const MOMENTS_KEPT: usize = 4000;
+const WORLDS_KEPT: usize = 4000;
 
 /// The world as it was whenever a step started or finished, with the steps that were running from then on.
 #[derive(Default)]
-pub(crate) struct Trail(VecDeque<(World, Vec<usize>)>);
+pub(crate) struct WorldHistory(VecDeque<(World, Vec<usize>)>);
 
-impl Trail {
-    pub(crate) fn note(&mut self, world: &World, running: Vec<usize>) {
+impl WorldHistory {
+    pub(crate) fn push(&mut self, world: &World, running: Vec<usize>) {
         self.0.push_back((world.clone(), running));
-        if self.0.len() > MOMENTS_KEPT {
+        if self.0.len() > WORLDS_KEPT {
             self.0.pop_front();
         }
     }
@@ -30,7 +30,10 @@ impl Trail {
     ) -> Option<usize> {
         let (_, running) = self.0.iter().rfind(|(world, _)| holds(world))?;
         let shared = |step: &usize| {
-            story.steps[*step].objects().filter(|object| failed.objects().any(|other| other == *object)).count()
+            story.steps[*step]
+                .objects()
+                .filter(|object| failed.objects().any(|other| other == *object))
+                .count()
         };
         running.iter().copied().max_by_key(shared)
     }

@@ -5,9 +5,9 @@ use std::ops::Range;
 
 use storm_world::Problem;
 
-use crate::mapping::{Mapping, Recipe, negated, substitute};
-use crate::order::Deriver;
-use crate::pddl::{Atom, Checked, Flaw, Passage, Task};
+use crate::mapping::{ActionMapping, Mapping, negated, substitute};
+use crate::order::OrderDeriver;
+use crate::pddl::{Atom, CheckedPlan, CheckedStep, PlanError, Task};
 use crate::plan::{Call, Plan, Word};
 
 /// A story whose actions, objects and facts are still text.
@@ -17,11 +17,11 @@ pub struct Draft {
     /// Facts that are made true before the first step.
     pub opening: Vec<String>,
     /// More facts for the opening, which are skipped if they cannot be made true.
-    pub(crate) setting: Vec<String>,
+    pub(crate) optional_opening: Vec<String>,
     /// Each step comes after all the steps that it waits for.
     pub(crate) steps: Vec<DraftStep>,
     /// The error that checking the plan against its PDDL found, if any.
-    pub(crate) flaw: Option<DraftFlaw>,
+    pub(crate) plan_error: Option<DraftError>,
     /// The plan is a plain sequence. Steps that share an object keep their order, and a step whose
     /// precondition is false waits for the earlier ones.
     pub(crate) is_sequence: bool,
@@ -68,12 +68,12 @@ pub(crate) enum DraftPart {
     Do(Vec<Call>),
     Make(String),
     /// A check, and the fact to make if that is false.
-    Mend(String, String),
+    MakeUnless(String, String),
 }
 
 /// A `PlanError` with headings in place of the steps' positions.
 #[derive(Clone, Debug)]
-pub(crate) struct DraftFlaw {
+pub(crate) struct DraftError {
     /// None if the goal is not reached.
     pub(crate) step: Option<Heading>,
     pub(crate) condition: String,
@@ -83,7 +83,7 @@ pub(crate) struct DraftFlaw {
 
 /// Something that steps read or write, and that therefore orders them.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
-enum Key {
+enum Resource {
     Fact(Atom),
     Body(String),
     /// An agent's intentions. An agent does not act before the step that last changed them.
@@ -94,7 +94,7 @@ impl Heading {
     pub(crate) fn of(plan: &Plan, position: usize) -> Self {
         Self {
             number: position + 1,
-            label: plan.steps[position].spell(),
+            label: plan.steps[position].to_text(),
             span: plan.steps[position].span.clone(),
         }
     }
@@ -126,13 +126,15 @@ impl Draft {
     /// Drafts a checked plan for an existing world. `find_object` gives the world's name for an object, if
     /// the world has it.
     pub fn of_task(
-        (task, plan, checked): (&Task, &Plan, &Checked),
+        (task, plan, checked): (&Task, &Plan, &CheckedPlan),
         mapping: &Mapping,
         find_object: impl Fn(&str) -> Option<String>,
     ) -> Result<Self, Vec<Problem>> {
         let fact = |atom: &Atom| {
-            let meaning =
-                mapping.predicates.get(&atom[0]).filter(|meaning| meaning.variables.len() + 1 == atom.len())?;
+            let meaning = mapping
+                .predicates
+                .get(&atom[0])
+                .filter(|meaning| meaning.variables.len() + 1 == atom.len())?;
             let names: Vec<Option<String>> =
                 atom[1..].iter().map(|name| find_object(mapping.objects.get(name).unwrap_or(name))).collect();
             let filled: String = substitute(&meaning.text, &meaning.variables, |at| {
@@ -141,7 +143,7 @@ impl Draft {
             (filled.matches('?').count() == meaning.text.matches("? ").count()).then_some(filled)
         };
         let (mut steps, mut errors): (Vec<DraftStep>, Vec<Problem>) = Default::default();
-        for checked_step in &checked.passages {
+        for checked_step in &checked.steps {
             let step: DraftStep = translate(plan, checked_step.position, mapping)
                 .map_err(|error| errors.push(error))
                 .unwrap_or_default();
@@ -154,7 +156,7 @@ impl Draft {
             steps.push(DraftStep { checks: checked_step.changed.iter().filter_map(check).collect(), ..step });
         }
         let draft: Self = Self {
-            setting: checked.start.iter().filter_map(fact).collect(),
+            optional_opening: checked.start.iter().filter_map(fact).collect(),
             ..Self::checked((task, plan, checked), steps, |_| Vec::new())
         };
         if errors.is_empty() { Ok(draft) } else { Err(errors) }
@@ -162,13 +164,13 @@ impl Draft {
 
     /// Orders the steps of a checked plan. `bodies` gives the bodies that a step's performance needs.
     pub(crate) fn checked(
-        (task, plan, checked): (&Task, &Plan, &Checked),
+        (task, plan, checked): (&Task, &Plan, &CheckedPlan),
         steps: Vec<DraftStep>,
         bodies: impl Fn(usize) -> Vec<String>,
     ) -> Self {
-        let draft_error = |Flaw { step, condition, cause, reason }: &Flaw| {
+        let draft_error = |PlanError { step, condition, cause, reason }: &PlanError| {
             let heading = |position: &Option<usize>| position.map(|position| Heading::of(plan, position));
-            DraftFlaw {
+            DraftError {
                 step: heading(step),
                 condition: condition.clone(),
                 cause: heading(cause),
@@ -178,27 +180,27 @@ impl Draft {
         let mut draft: Self = Self {
             title: task.name.clone(),
             steps,
-            flaw: checked.flaw.as_ref().map(draft_error),
+            plan_error: checked.error.as_ref().map(draft_error),
             is_checked: true,
             ..Self::default()
         };
-        let mut deriver: Deriver<Key> = Deriver::new();
-        for (position, Passage { schema, arguments, read, changed, .. }) in
-            checked.passages.iter().enumerate()
+        let mut deriver: OrderDeriver<Resource> = OrderDeriver::new();
+        for (position, CheckedStep { schema, arguments, read, changed, .. }) in
+            checked.steps.iter().enumerate()
         {
             let agents =
-                task.schemas[*schema].agents.iter().map(|agent| Key::Motive(arguments[*agent].clone()));
+                task.schemas[*schema].agents.iter().map(|agent| Resource::Motive(arguments[*agent].clone()));
             let motives =
                 changed.keys().filter(|atom| atom[0] == "intends").filter_map(|atom| atom.get(1).cloned());
-            let writes = changed.keys().cloned().map(Key::Fact).chain(motives.map(Key::Motive));
+            let writes = changed.keys().cloned().map(Resource::Fact).chain(motives.map(Resource::Motive));
             let reads =
-                read.iter().cloned().map(Key::Fact).chain(agents.filter(|_| plan.orderings.is_none()));
+                read.iter().cloned().map(Resource::Fact).chain(agents.filter(|_| plan.orderings.is_none()));
             draft.steps[position].after =
-                deriver.add(position, reads, writes.chain(bodies(position).into_iter().map(Key::Body)));
+                deriver.add(position, reads, writes.chain(bodies(position).into_iter().map(Resource::Body)));
         }
         draft.add_orderings(
             plan,
-            &checked.passages.iter().map(|checked_step| checked_step.position).collect::<Vec<usize>>(),
+            &checked.steps.iter().map(|checked_step| checked_step.position).collect::<Vec<usize>>(),
         );
         draft
     }
@@ -208,7 +210,9 @@ impl Draft {
         let mut draft_positions: Vec<Option<usize>> = vec![None; plan.steps.len()];
         sequence.iter().enumerate().for_each(|(step, position)| draft_positions[*position] = Some(step));
         for ordering in plan.orderings.iter().flatten() {
-            if let Some((before, after)) = draft_positions[ordering.before].zip(draft_positions[ordering.after]) {
+            if let Some((before, after)) =
+                draft_positions[ordering.before].zip(draft_positions[ordering.after])
+            {
                 self.steps[after].after.insert(before);
             }
         }
@@ -218,8 +222,8 @@ impl Draft {
 /// Applies the mapping to one step. A name that the mapping lacks is kept, and must exist in the world.
 pub(crate) fn translate(plan: &Plan, position: usize, mapping: &Mapping) -> Result<DraftStep, Problem> {
     let call: &Call = &plan.steps[position];
-    let plain: Recipe = Recipe::default();
-    let recipe: &Recipe = mapping.actions.get(&call.action.key()).unwrap_or(&plain);
+    let plain: ActionMapping = ActionMapping::default();
+    let recipe: &ActionMapping = mapping.actions.get(&call.action.key()).unwrap_or(&plain);
     if let Some(variables) = &recipe.variables {
         call.require_count(&variables.iter().map(String::as_str).collect::<Vec<&str>>())?;
     }
@@ -238,7 +242,8 @@ pub(crate) fn translate(plan: &Plan, position: usize, mapping: &Mapping) -> Resu
                 quote(&rename(&call.arguments[position]).text)
             })));
         }
-        let mapped: Call = Call::read(line, 0..line.len()).map_err(|problem| problem.at(call.span.clone()))?;
+        let mapped: Call =
+            Call::read(line, 0..line.len()).map_err(|problem| problem.at(call.span.clone()))?;
         let arguments: Vec<Word> = match recipe.variables {
             None if mapped.arguments.is_empty() => call.arguments.iter().map(rename).collect(),
             _ => mapped.arguments.iter().map(argument).collect(),

@@ -16,11 +16,11 @@ mod sexp;
 mod staging;
 mod story;
 
-pub use action::{Action, Actions, Kind, Mark};
+pub use action::{Action, Actions, Mark, ParameterKind};
 pub use draft::{Draft, Notes};
-pub use manager::{Direction, Failure, Manager, News, Progress};
-pub use mapping::{Mapping, Meaning, Recipe};
-pub use pddl::{Checked, Task};
+pub use manager::{Failure, Manager, Progress, StoryCommand, StoryEvent};
+pub use mapping::{ActionMapping, Mapping, PredicateMapping};
+pub use pddl::{CheckedPlan, Task};
 pub use plan::{Call, Ordering, Plan, Word};
 pub use staging::{Lexicon, Staging};
-pub use story::{Step, Story, Troupe};
+pub use story::{Step, Story, StoryContext};

@@ -9,13 +9,13 @@ use crate::plan::Call;
 pub struct Mapping {
     /// The world's name for each object or, if the world is generated, the object's type.
     pub objects: BTreeMap<String, String>,
-    pub actions: BTreeMap<String, Recipe>,
-    pub predicates: BTreeMap<String, Meaning>,
+    pub actions: BTreeMap<String, ActionMapping>,
+    pub predicates: BTreeMap<String, PredicateMapping>,
 }
 
 /// How one of the story's actions is performed. The texts may contain the action's `?variables`.
 #[derive(Clone, Debug, Default)]
-pub struct Recipe {
+pub struct ActionMapping {
     /// None if the action is only renamed, and its arguments are passed on unchanged.
     pub variables: Option<Vec<String>>,
     /// The world's actions to perform, and `make` lines. With None, the staging works them out.
@@ -28,7 +28,7 @@ pub struct Recipe {
 
 /// What a predicate says about the world.
 #[derive(Clone, Debug)]
-pub struct Meaning {
+pub struct PredicateMapping {
     pub variables: Vec<String>,
     pub text: String,
 }
@@ -46,7 +46,7 @@ fn variables_in(text: &str) -> impl Iterator<Item = (usize, &str)> {
 
 impl Mapping {
     /// The first variable in a text that is not in `known`.
-    pub fn stray_variable<'a>(text: &'a str, known: &[String]) -> Option<(usize, &'a str)> {
+    pub fn unknown_variable<'a>(text: &'a str, known: &[String]) -> Option<(usize, &'a str)> {
         variables_in(text).find(|(_, name)| !known.contains(&name.to_lowercase()))
     }
 }
@@ -64,7 +64,7 @@ pub(crate) fn substitute(text: &str, variables: &[String], value: impl Fn(usize)
     filled + &text[done..]
 }
 
-impl Recipe {
+impl ActionMapping {
     /// Replaces the variables in a text with the step's arguments, as they were typed.
     pub(crate) fn fill(&self, text: &str, call: &Call) -> String {
         let variables: &[String] = self.variables.as_deref().unwrap_or_default();
@@ -72,7 +72,7 @@ impl Recipe {
     }
 }
 
-impl Meaning {
+impl PredicateMapping {
     /// The two sides of `?thing at ?place` or `?thing with ?holder`.
     pub fn whereabouts(&self) -> Option<[&str; 2]> {
         match self.text.split_whitespace().collect::<Vec<&str>>()[..] {

@@ -44,12 +44,12 @@ pub(crate) fn sort(
 }
 
 /// Takes steps in sequence, and gives each the earlier ones that it must follow.
-pub(crate) struct Deriver<Key> {
+pub(crate) struct OrderDeriver<Resource> {
     /// For each key, the last step to write it and the steps that have read it since.
-    uses: BTreeMap<Key, (Option<usize>, Vec<usize>)>,
+    uses: BTreeMap<Resource, (Option<usize>, Vec<usize>)>,
 }
 
-impl<Key: Ord> Deriver<Key> {
+impl<Resource: Ord> OrderDeriver<Resource> {
     pub(crate) fn new() -> Self {
         Self { uses: BTreeMap::new() }
     }
@@ -57,8 +57,8 @@ impl<Key: Ord> Deriver<Key> {
     pub(crate) fn add(
         &mut self,
         step: usize,
-        reads: impl IntoIterator<Item = Key>,
-        writes: impl IntoIterator<Item = Key>,
+        reads: impl IntoIterator<Item = Resource>,
+        writes: impl IntoIterator<Item = Resource>,
     ) -> BTreeSet<usize> {
         let mut earlier: BTreeSet<usize> = BTreeSet::new();
         for key in reads {

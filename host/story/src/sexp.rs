@@ -61,13 +61,13 @@ impl Sexp {
 
     /// The word in lower case, which is how names are compared.
     pub(crate) fn name(&self) -> Result<String, Problem> {
-        self.word().map(str::to_lowercase).ok_or_else(|| self.fault("expected a name, found a list"))
+        self.word().map(str::to_lowercase).ok_or_else(|| self.error("expected a name, found a list"))
     }
 
     pub(crate) fn list(&self) -> Result<&[Self], Problem> {
         match &self.form {
             Form::List(items) => Ok(items),
-            Form::Word(word) => Err(self.fault(format!("expected a list in parentheses, found `{word}`"))),
+            Form::Word(word) => Err(self.error(format!("expected a list in parentheses, found `{word}`"))),
         }
     }
 
@@ -77,16 +77,16 @@ impl Sexp {
         Some((first.name().ok()?, rest))
     }
 
-    pub(crate) fn fault(&self, message: impl Into<String>) -> Problem {
+    pub(crate) fn error(&self, message: impl Into<String>) -> Problem {
         Problem::new(message).at(self.span.clone())
     }
 
     /// Formats the expression with single spaces and no comments.
-    pub(crate) fn spell(&self) -> String {
+    pub(crate) fn to_text(&self) -> String {
         match &self.form {
             Form::Word(word) => word.clone(),
             Form::List(items) => {
-                format!("({})", items.iter().map(Self::spell).collect::<Vec<String>>().join(" "))
+                format!("({})", items.iter().map(Self::to_text).collect::<Vec<String>>().join(" "))
             }
         }
     }

@@ -3,28 +3,28 @@
 use std::collections::BTreeSet;
 use std::ops::Range;
 
-use storm_behavior::Repertoire;
-use storm_world::{Content, Decree, Expression, ObjectId, Problem, Scope, Value, ValueType};
+use storm_behavior::TreeSet;
+use storm_world::{Content, Expression, ImposedEffect, ObjectId, Problem, Scope, Value, ValueType};
 
-use crate::action::{Action, Actions, Kind};
-use crate::draft::{Draft, DraftFlaw, DraftPart, DraftStep, Heading};
-use crate::order::Deriver;
+use crate::action::{Action, Actions, ParameterKind};
+use crate::draft::{Draft, DraftError, DraftPart, DraftStep, Heading};
+use crate::order::OrderDeriver;
 use crate::plan::{Call, Word};
 
 /// The parts of a scenario that a story is bound to and performed with.
 #[derive(Clone, Copy)]
-pub struct Troupe<'a> {
+pub struct StoryContext<'a> {
     pub content: &'a Content,
-    pub repertoire: &'a Repertoire,
+    pub tree_set: &'a TreeSet,
     pub actions: &'a Actions,
 }
 
 pub struct Story {
     pub title: String,
     /// The effects imposed before the first step, each with whether the story fails if it is refused.
-    pub(crate) opening: Vec<(Decree, bool)>,
+    pub(crate) opening: Vec<(ImposedEffect, bool)>,
     pub steps: Vec<Step>,
-    pub(crate) flaw: Option<DraftFlaw>,
+    pub(crate) plan_error: Option<DraftError>,
     pub(crate) is_sequence: bool,
     pub(crate) is_checked: bool,
 }
@@ -49,14 +49,14 @@ pub struct Step {
 
 /// One part of a step. A step's parts are performed in sequence.
 pub(crate) enum Part {
-    Do(Vec<Beat>),
-    Make(Decree),
+    Do(Vec<ActionCall>),
+    Make(ImposedEffect),
     /// The effect is imposed only if the check is false.
-    Mend(Expression, Decree),
+    MakeUnless(Expression, ImposedEffect),
 }
 
 /// One performance of one of the world's actions.
-pub(crate) struct Beat {
+pub(crate) struct ActionCall {
     pub(crate) action: usize,
     pub(crate) arguments: Vec<Value>,
 }
@@ -75,16 +75,18 @@ impl Step {
         self.heading.span.clone()
     }
 
-    pub(crate) fn beats(&self) -> impl Iterator<Item = &Beat> {
-        self.parts.iter().flat_map(|part| if let Part::Do(action_calls) = part { action_calls.as_slice() } else { &[] })
+    pub(crate) fn action_calls(&self) -> impl Iterator<Item = &ActionCall> {
+        self.parts
+            .iter()
+            .flat_map(|part| if let Part::Do(action_calls) = part { action_calls.as_slice() } else { &[] })
     }
 
     pub(crate) fn objects(&self) -> impl Iterator<Item = ObjectId> {
-        self.beats().flat_map(|action_call| &action_call.arguments).filter_map(Value::as_object)
+        self.action_calls().flat_map(|action_call| &action_call.arguments).filter_map(Value::as_object)
     }
 }
 
-impl Troupe<'_> {
+impl StoryContext<'_> {
     /// The outermost object that this one is a part of, or else the object itself.
     pub(crate) fn whole(self, object: ObjectId) -> ObjectId {
         self.content.with_owners(object).last().unwrap_or(object)
@@ -106,7 +108,7 @@ impl Troupe<'_> {
             .map_or_else(|| Scope::of_scenario(self.content).find_object(name), Ok)
     }
 
-    fn beat(self, call: &Call) -> Result<Beat, Problem> {
+    fn bind_call(self, call: &Call) -> Result<ActionCall, Problem> {
         let unmapped = |word: &Word, what: &str, problem: Problem| {
             let message: String =
                 format!("`{}` is not mapped, and the world has no {what} of that name", word.text);
@@ -122,8 +124,8 @@ impl Troupe<'_> {
             Call { action: Word { text: action.name.short.clone(), span: 0..0 }, ..call.clone() };
         renamed
             .require_count(&action.parameters.iter().map(|(name, _)| name.as_str()).collect::<Vec<&str>>())?;
-        let argument = |(word, (name, kind)): (&Word, &(String, Kind))| {
-            if matches!(kind, Kind::Text) {
+        let argument = |(word, (name, kind)): (&Word, &(String, ParameterKind))| {
+            if matches!(kind, ParameterKind::Text) {
                 return Ok(Value::text(&word.text));
             }
             let object: ObjectId =
@@ -140,7 +142,7 @@ impl Troupe<'_> {
                 .then(|| Value::object(object))
                 .ok_or_else(|| Problem::new(misfit()).at(word.span.clone()))
         };
-        Ok(Beat {
+        Ok(ActionCall {
             action: position,
             arguments: call
                 .arguments
@@ -152,13 +154,13 @@ impl Troupe<'_> {
     }
 
     /// The arguments of a call that the action's tree claims as its cast.
-    fn cast(self, action_call: &Beat) -> impl Iterator<Item = ObjectId> {
+    fn cast(self, action_call: &ActionCall) -> impl Iterator<Item = ObjectId> {
         let action: &Action = &self.actions.0[action_call.action];
         let is_cast = move |name: &str| {
-            self.repertoire.trees[action.tree]
+            self.tree_set.trees[action.tree]
                 .parameters
                 .iter()
-                .any(|parameter| parameter.name == name && parameter.part.is_some())
+                .any(|parameter| parameter.name == name && parameter.cast_role.is_some())
         };
         action
             .parameters
@@ -176,13 +178,16 @@ impl Troupe<'_> {
         let check = |text: &String| {
             Expression::compile(text, &scope, Some(&ValueType::FLAG)).map_err(|problem| here(text, problem))
         };
-        let compile_effect = |fact: &String| Decree::compile(fact, &scope).map_err(|problem| here(fact, problem));
+        let compile_effect =
+            |fact: &String| ImposedEffect::compile(fact, &scope).map_err(|problem| here(fact, problem));
         let part = |part: &DraftPart| match part {
             DraftPart::Do(calls) => {
-                calls.iter().map(|call| self.beat(call)).collect::<Result<_, _>>().map(Part::Do)
+                calls.iter().map(|call| self.bind_call(call)).collect::<Result<_, _>>().map(Part::Do)
             }
             DraftPart::Make(fact) => compile_effect(fact).map(Part::Make),
-            DraftPart::Mend(wanted, fact) => Ok(Part::Mend(check(wanted)?, compile_effect(fact)?)),
+            DraftPart::MakeUnless(wanted, fact) => {
+                Ok(Part::MakeUnless(check(wanted)?, compile_effect(fact)?))
+            }
         };
         let find =
             |name: &String| self.find_object(name).map_err(|problem| problem.at(draft.heading.span.clone()));
@@ -200,28 +205,34 @@ impl Troupe<'_> {
             claims: BTreeSet::new(),
         };
         let last: Option<[Option<ObjectId>; 2]> =
-            step.beats().last().filter(|_| step.agent.is_none()).map(|action_call| {
+            step.action_calls().last().filter(|_| step.agent.is_none()).map(|action_call| {
                 let action: &Action = &self.actions.0[action_call.action];
-                [Some(action.agent), action.target].map(|position| action_call.arguments.get(position?)?.as_object())
+                [Some(action.agent), action.target]
+                    .map(|position| action_call.arguments.get(position?)?.as_object())
             });
         if let Some([agent, target]) = last {
             (step.agent, step.target) = (agent, step.target.or(target));
         }
-        step.claims = step.beats().flat_map(|action_call| self.cast(action_call)).chain(step.agent).collect();
+        step.claims =
+            step.action_calls().flat_map(|action_call| self.cast(action_call)).chain(step.agent).collect();
         Ok(step)
     }
 }
 
 impl Story {
     /// Spans are those of the plan.
-    pub fn bind(draft: &Draft, context: Troupe<'_>) -> Result<Self, Vec<Problem>> {
+    pub fn bind(draft: &Draft, context: StoryContext<'_>) -> Result<Self, Vec<Problem>> {
         let (mut steps, mut errors): (Vec<Step>, Vec<Problem>) = Default::default();
         draft.steps.iter().for_each(|step| {
             context.step(step).map_or_else(|error| errors.push(error), |step| steps.push(step))
         });
-        let compile_effect = |fact: &String| Decree::compile(fact, &Scope::of_scenario(context.content));
-        let mut opening: Vec<(Decree, bool)> =
-            draft.setting.iter().filter_map(|fact| Some((compile_effect(fact).ok()?, false))).collect();
+        let compile_effect =
+            |fact: &String| ImposedEffect::compile(fact, &Scope::of_scenario(context.content));
+        let mut opening: Vec<(ImposedEffect, bool)> = draft
+            .optional_opening
+            .iter()
+            .filter_map(|fact| Some((compile_effect(fact).ok()?, false)))
+            .collect();
         for fact in &draft.opening {
             compile_effect(fact).map_or_else(
                 |error| errors.push(error.within(fact).at(0..0)),
@@ -233,7 +244,7 @@ impl Story {
         }
         // A step may change whatever it casts, and so also the whole object that each of those is a part of.
         let whole = |object: ObjectId| context.whole(object);
-        let mut deriver: Deriver<ObjectId> = Deriver::new();
+        let mut deriver: OrderDeriver<ObjectId> = OrderDeriver::new();
         for position in 0..steps.len() {
             let step: &mut Step = &mut steps[position];
             if draft.is_sequence || draft.is_checked {
@@ -242,12 +253,12 @@ impl Story {
             }
             step.after.clone().into_iter().for_each(|earlier| steps[earlier].before.push(position));
         }
-        let Draft { title, flaw: plan_error, is_sequence, is_checked, .. } = draft;
+        let Draft { title, plan_error, is_sequence, is_checked, .. } = draft;
         Ok(Self {
             title: title.clone(),
             opening,
             steps,
-            flaw: plan_error.clone(),
+            plan_error: plan_error.clone(),
             is_sequence: *is_sequence,
             is_checked: *is_checked,
         })

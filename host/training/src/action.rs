@@ -1,6 +1,6 @@
 //! The actions that plans are made of.
 use storm_sim::Input;
-use storm_world::{Deed, ObjectId, Request, World};
+use storm_world::{CompletedRequest, ObjectId, Request, World};
 
 /// One complete interaction, equivalent to one line of a script.
 #[derive(Clone, Debug, PartialEq)]
@@ -30,7 +30,7 @@ impl Action {
     }
 
     /// Whether the completed request has this action's actor, verb and targets. Parameter values are ignored.
-    pub fn is(&self, completed: &Deed, world: &World) -> bool {
-        matches!(self, Self::Request(request) if request.actor == completed.actor && completed.is(&request.verb, &request.targets, world))
+    pub fn matches(&self, completed: &CompletedRequest, world: &World) -> bool {
+        matches!(self, Self::Request(request) if request.actor == completed.actor && completed.matches(&request.verb, &request.targets, world))
     }
 }

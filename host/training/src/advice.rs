@@ -1,10 +1,10 @@
 //! What one person should do next.
 
 use storm_procedure::Progress;
-use storm_sim::Moment;
+use storm_sim::SimState;
 use storm_world::{ObjectId, World};
 
-use crate::{Action, Impasse, Outcome, Plan, Planner};
+use crate::{Action, Impasse, Plan, PlanResult, Planner};
 
 #[derive(Clone, Debug)]
 pub enum Advice {
@@ -36,18 +36,18 @@ impl Planner {
     /// else the first failure.
     pub(crate) fn plan_any(
         &mut self,
-        state: &Moment,
+        state: &SimState,
         steps: &[usize],
         leads: &[ObjectId],
         earlier: Option<&Plan>,
-    ) -> Option<Outcome> {
+    ) -> Option<PlanResult> {
         let mut steps: Vec<usize> = steps.to_vec();
         steps.sort_by_key(|step| earlier.is_none_or(|plan| plan.step != *step));
-        let mut failure: Option<Outcome> = None;
+        let mut failure: Option<PlanResult> = None;
         for step in steps {
             match self.plan(state, step, leads, earlier) {
-                found @ Outcome::Found(_) => return Some(found),
-                open @ Outcome::Undecided(_) if !matches!(failure, Some(Outcome::Undecided(_))) => {
+                found @ PlanResult::Found(_) => return Some(found),
+                open @ PlanResult::Undecided(_) if !matches!(failure, Some(PlanResult::Undecided(_))) => {
                     failure = Some(open)
                 }
                 other => failure = failure.or(Some(other)),
@@ -58,32 +58,33 @@ impl Planner {
 
     /// Advises from the state that the planner was created with.
     pub fn advise(&mut self, actor: ObjectId, earlier: Option<&Plan>) -> Advice {
-        let now: Moment = self.moment().clone();
-        let Some(procedure) = now.progress.as_ref().filter(|progress| !progress.is_finished()).map(Progress::procedure)
+        let now: SimState = self.state().clone();
+        let Some(procedure) =
+            now.progress.as_ref().filter(|progress| !progress.is_finished()).map(Progress::procedure)
         else {
             return Advice::Finished;
         };
         if now.world.is_at_work(actor) {
             return Advice::Busy;
         }
-        let state: Moment = self.settle(&now, &procedure.actors()).moment;
+        let state: SimState = self.settle(&now, &procedure.actors()).state;
         let Some(progress) = &state.progress else { return Advice::Finished };
-        let mut due: Vec<usize> = required(progress);
+        let mut due: Vec<usize> = required_steps(progress);
         due.sort_by_key(|step| !procedure.is_for(*step, actor));
         match self.plan_any(&state, &due, &[actor], earlier) {
-            Some(Outcome::Found(plan)) => {
+            Some(PlanResult::Found(plan)) => {
                 let action: Action = self.first_action(&plan, &now, &state.world);
                 Advice::Next(Next { step: progress.undone().next().unwrap_or(plan.step), action, plan })
             }
-            Some(Outcome::Stuck(impasse)) => Advice::Stuck(impasse),
-            Some(Outcome::Undecided(impasse)) => Advice::Undecided(impasse),
+            Some(PlanResult::Stuck(impasse)) => Advice::Stuck(impasse),
+            Some(PlanResult::Undecided(impasse)) => Advice::Undecided(impasse),
             None => Advice::Busy,
         }
     }
 
     /// If the plan starts from the state after work in progress has finished, the first action is to wait for
     /// that.
-    fn first_action(&self, plan: &Plan, now: &Moment, settled: &World) -> Action {
+    fn first_action(&self, plan: &Plan, now: &SimState, settled: &World) -> Action {
         match plan.actions.first() {
             Some(action) if settled.tick() == now.tick() => action.clone(),
             _ => Action::Wait((settled.tick() - now.tick()).max(1)),
@@ -92,6 +93,6 @@ impl Planner {
 }
 
 /// The steps that are due and not optional.
-pub(crate) fn required(progress: &Progress) -> Vec<usize> {
+pub(crate) fn required_steps(progress: &Progress) -> Vec<usize> {
     progress.due().into_iter().filter(|step| !progress.is_optional(*step)).collect()
 }

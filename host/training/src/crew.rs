@@ -1,21 +1,21 @@
 //! What the virtual teammates do next.
 
 use storm_procedure::Progress;
-use storm_sim::Moment;
-use storm_world::{Deed, ObjectId};
+use storm_sim::SimState;
+use storm_world::{CompletedRequest, ObjectId};
 
-use crate::advice::required;
+use crate::advice::required_steps;
 use crate::planner::Rehearsal;
-use crate::trial::bears_on;
+use crate::trial::affects;
 use crate::tutor::open_steps;
-use crate::{Action, Outcome, Plan, Planner};
+use crate::{Action, Plan, PlanResult, Planner};
 
 #[derive(Clone, Debug, Default)]
 pub struct Decision {
     /// None while it is somebody else's turn.
     pub action: Option<Action>,
     /// None once there is nothing left to do.
-    pub outcome: Option<Outcome>,
+    pub outcome: Option<PlanResult>,
 }
 
 impl Planner {
@@ -23,22 +23,25 @@ impl Planner {
     /// steps of their own roles, and help with the others. They do a step with no role only if no person is
     /// playing.
     pub fn decide(&mut self, teammates: &[ObjectId], earlier: Option<&Plan>) -> Decision {
-        let now: Moment = self.moment().clone();
+        let now: SimState = self.state().clone();
         let Some(procedure) = now.progress.as_ref().map(Progress::procedure) else {
             return Decision::default();
         };
         let (actors, mut people): (Vec<ObjectId>, Vec<ObjectId>) = (procedure.actors(), procedure.actors());
         people.retain(|actor| !teammates.contains(actor));
-        let state: Moment = self.settle(&now, &actors).moment;
-        let mut due: Vec<usize> = state.progress.as_ref().map(required).unwrap_or_default();
-        let is_theirs = |step: &usize| procedure.actor_of(*step).is_some_and(|actor| teammates.contains(&actor));
+        let state: SimState = self.settle(&now, &actors).state;
+        let mut due: Vec<usize> = state.progress.as_ref().map(required_steps).unwrap_or_default();
+        let is_theirs =
+            |step: &usize| procedure.actor_of(*step).is_some_and(|actor| teammates.contains(&actor));
         if !people.is_empty() && due.iter().any(is_theirs) {
             due.retain(is_theirs);
         }
-        let outcome: Option<Outcome> =
+        let outcome: Option<PlanResult> =
             self.plan_any(&state, &due, if people.is_empty() { &actors } else { &people }, earlier);
         let action: Option<Action> = match &outcome {
-            Some(Outcome::Found(plan)) => self.share_of(plan, teammates, &now, state.tick() == now.tick()),
+            Some(PlanResult::Found(plan)) => {
+                self.teammate_action(plan, teammates, &now, state.tick() == now.tick())
+            }
             _ => None,
         };
         Decision { action, outcome }
@@ -46,15 +49,21 @@ impl Planner {
 
     /// The teammates' next action in a plan. Out of turn they only prepare, such as by fetching a tool or
     /// holding a part.
-    fn share_of(&mut self, plan: &Plan, teammates: &[ObjectId], now: &Moment, is_still: bool) -> Option<Action> {
+    fn teammate_action(
+        &mut self,
+        plan: &Plan,
+        teammates: &[ObjectId],
+        now: &SimState,
+        is_still: bool,
+    ) -> Option<Action> {
         let is_theirs = |action: &&Action| action.actor().is_none_or(|actor| teammates.contains(&actor));
         if let Some(first) = plan.actions.first().filter(|first| is_still && is_theirs(first)) {
             return Some(first.clone());
         }
         let action @ Action::Request(request) = plan.actions.iter().find(is_theirs)? else { return None };
         let (progress, forecast) = (now.progress.as_ref()?, now.world.forecast(request)?);
-        let completed = Deed::of(request);
-        let affects_step = |step: usize| bears_on(&completed, &forecast, step, progress, &now.world);
+        let completed = CompletedRequest::of(request);
+        let affects_step = |step: usize| affects(&completed, &forecast, step, progress, &now.world);
         let is_claimed = !forecast.changes_nothing() && progress.procedure().leaves().any(affects_step);
         let mut own_steps =
             open_steps(progress).into_iter().filter(|step| progress.procedure().is_for(*step, request.actor));

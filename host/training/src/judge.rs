@@ -5,12 +5,12 @@ use std::cmp::Reverse;
 
 use storm_procedure::{Charge, Milestone, Progress};
 use storm_world::means::{Adjustment, Aspect, Change, Forecast, Read};
-use storm_world::{Datum, Deed, ObjectId, Phrase, Request, World};
+use storm_world::{CompletedRequest, Datum, ObjectId, Phrase, Request, World};
 
 use crate::planner::Rehearsal;
 use crate::trial::{Trial, touches};
-use crate::tutor::{occasion, open_steps};
-use crate::{Action, Mistake, Outcome, Plan, Planner};
+use crate::tutor::{open_steps, step_key};
+use crate::{Action, Mistake, Plan, PlanResult, Planner};
 
 #[derive(Debug, Default)]
 pub struct Judgement {
@@ -27,10 +27,10 @@ pub fn with_allowed_tool(request: Request, progress: &Progress, world: &World) -
     let mut steps = open_steps(progress);
     steps.retain(|step| progress.procedure().steps[*step].tool.is_some());
     let Some(forecast) = steps.first().and_then(|_| world.forecast(&request)) else { return request };
-    steps.retain(|step| touches(&Deed::of(&request), &forecast, *step, progress, world));
+    steps.retain(|step| touches(&CompletedRequest::of(&request), &forecast, *step, progress, world));
     let choices = if steps.is_empty() { Vec::new() } else { world.tool_choices(&request) };
     let is_allowed = |(_, tools): &(Request, Vec<ObjectId>)| {
-        steps.iter().any(|step| tools.iter().all(|tool| progress.suits(*step, *tool, world)))
+        steps.iter().any(|step| tools.iter().all(|tool| progress.accepts_tool(*step, *tool, world)))
     };
     choices.into_iter().find(is_allowed).map_or(request, |(chosen, _)| chosen)
 }
@@ -52,7 +52,7 @@ impl Planner {
         foresees_all: bool,
         earlier: Option<&Plan>,
     ) -> Judgement {
-        let now = self.moment().clone();
+        let now = self.state().clone();
         let Some(progress) = now.progress.as_ref().filter(|progress| !progress.is_finished()) else {
             return Judgement::default();
         };
@@ -71,21 +71,21 @@ impl Planner {
                 .breach
                 .as_ref()
                 .filter(|(first, _)| *first == rule)
-                .map_or(&actual.moment, |(_, at)| at);
+                .map_or(&actual.state, |(_, at)| at);
             let found =
                 Mistake::of_milestone(&Milestone::Breach(rule), then.progress.as_ref()?, &then.world)?;
             let step = progress.current(Some(request.actor));
             let cause =
-                format!("rule {} in {}", progress.procedure().rules[rule].id, occasion(step, progress));
+                format!("rule {} in {}", progress.procedure().rules[rule].id, step_key(step, progress));
             Some((rule, Mistake { step, actor: Some(request.actor), causes: vec![cause], ..found }))
         };
         let mut breaches: Vec<_> = rules.into_iter().filter_map(breach).collect();
         breaches.sort_by_key(|(_, mistake)| Reverse(mistake.charge as usize));
-        let horizon = actual.moment.tick();
-        let afterwards = (settled.moment.tick() > now.tick())
-            .then(|| self.rehearse_with_aftermath(&settled.moment, &action))
+        let horizon = actual.state.tick();
+        let afterwards = (settled.state.tick() > now.tick())
+            .then(|| self.rehearse_with_aftermath(&settled.state, &action))
             .filter(|rehearsal| rehearsal.refusal.is_none());
-        let (before, rehearsal) = afterwards.map_or((&now, actual), |rehearsal| (&settled.moment, rehearsal));
+        let (before, rehearsal) = afterwards.map_or((&now, actual), |rehearsal| (&settled.state, rehearsal));
         let mistake = Trial::new(request, before, rehearsal, start)
             .and_then(|trial| self.find_mistake(&trial, earlier));
         Judgement { mistake, breaches, horizon }
@@ -96,19 +96,20 @@ impl Planner {
             return Some(mistake);
         }
         let is_in_order =
-            trial.is_allowed() || trial.is_only_handling() || self.is_on_the_way(trial, earlier);
+            trial.is_allowed() || trial.is_only_handling() || self.leads_to_open_step(trial, earlier);
         if is_in_order { trial.wrong_tool() } else { Some(trial.out_of_order()) }
     }
 
     /// Finds a parameter value that fails every open step that it affects. A value that meets any such step
     /// is accepted.
     fn wrong_value(&mut self, trial: &Trial<'_>, earlier: Option<&Plan>) -> Option<Mistake> {
-        let missed = trial.own_steps().into_iter().filter_map(|step| Some((step, trial.missed_value(step)?)));
+        let missed =
+            trial.actor_steps().into_iter().filter_map(|step| Some((step, trial.missed_value(step)?)));
         let missed: Vec<_> = missed.map(|(step, given)| Some((step, given?))).collect::<Option<_>>()?;
         let (step, given) = missed.into_iter().next()?;
         let planned = match self.plan(trial.before, step, &[trial.request.actor], earlier) {
-            Outcome::Found(plan) => self.planned_value(trial, &plan, &given.parameter),
-            Outcome::Stuck(_) | Outcome::Undecided(_) => None,
+            PlanResult::Found(plan) => self.planned_value(trial, &plan, &given.parameter),
+            PlanResult::Stuck(_) | PlanResult::Undecided(_) => None,
         };
         // The plan itself may pass through this value on the way to the step's target.
         if planned.as_ref() == Some(&given.value) {
@@ -129,7 +130,8 @@ impl Planner {
     /// The value that a plan gives this parameter, in its first action that matches the trial's request.
     fn planned_value(&self, trial: &Trial<'_>, plan: &Plan, parameter: &str) -> Option<Datum> {
         let world = &trial.before.world;
-        let Action::Request(request) = plan.actions.iter().find(|action| action.is(&trial.deed, world))?
+        let Action::Request(request) =
+            plan.actions.iter().find(|action| action.matches(&trial.completed, world))?
         else {
             return None;
         };
@@ -161,8 +163,8 @@ impl Trial<'_> {
         let mut judged: Vec<_> =
             self.forecast.adjustments.iter().filter(|adjustment| reads.contains(&adjustment.field)).collect();
         let goal = self.progress.procedure().steps[step].goal.as_ref().filter(|_| !judged.is_empty())?;
-        let arrived = &self.forecast.arrived;
-        let shortfall = self.progress.with(goal, arrived, |closure| closure.shortfall(arrived));
+        let arrived = &self.forecast.adjusted_world;
+        let shortfall = self.progress.with_closure(goal, arrived, |closure| closure.shortfall(arrived));
         let lacking = shortfall.needs().into_iter().flat_map(|need| arrived.fields_read(need));
         let lacking: Vec<_> = lacking
             .map(|(object, interface, field)| Read {
@@ -177,10 +179,11 @@ impl Trial<'_> {
     /// Finds a tool that is not allowed by any of the steps that the request works on.
     fn wrong_tool(&self) -> Option<Mistake> {
         let world = &self.before.world;
-        let mut steps = self.own_steps();
+        let mut steps = self.actor_steps();
         steps.retain(|step| if self.changes.is_empty() { self.advances(*step) } else { self.touches(*step) });
         let barred = |step: &usize| {
-            let tool = self.forecast.tools.iter().find(|tool| !self.progress.suits(*step, **tool, world))?;
+            let tool =
+                self.forecast.tools.iter().find(|tool| !self.progress.accepts_tool(*step, **tool, world))?;
             Some((*step, *tool))
         };
         let (step, tool) = steps.iter().map(barred).collect::<Option<Vec<_>>>()?.into_iter().next()?;
@@ -189,7 +192,7 @@ impl Trial<'_> {
             reason: Phrase::engine("wrong_tool", [("tool", world.mention(tool))]),
             step: Some(step),
             actor: Some(self.request.actor),
-            causes: vec![format!("tool {} in {}", world.name(tool), occasion(Some(step), self.progress))],
+            causes: vec![format!("tool {} in {}", world.name(tool), step_key(Some(step), self.progress))],
             follows: Vec::new(),
         })
     }
@@ -245,7 +248,7 @@ impl Trial<'_> {
     fn subject_cause(&self) -> String {
         let subject = self.request.targets.first().copied().unwrap_or(self.request.actor);
         let step = self.progress.current(Some(self.request.actor));
-        format!("work on {} in {}", self.before.world.name(subject), occasion(step, self.progress))
+        format!("work on {} in {}", self.before.world.name(subject), step_key(step, self.progress))
     }
 
     fn mistake(&self, charge: Charge, reason: Phrase, step: Option<usize>, detail: &str) -> Mistake {
@@ -255,7 +258,7 @@ impl Trial<'_> {
             "{} {} {detail} in {}",
             self.request.verb,
             targets.join(" "),
-            occasion(step, self.progress)
+            step_key(step, self.progress)
         );
         Mistake {
             charge,

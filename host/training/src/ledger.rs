@@ -45,16 +45,16 @@ pub struct Score {
 impl Entry {
     /// Whether this charge fails the attempt: a critical rule, or a wrong answer to a question with no tries
     /// left. A charge after the procedure's time limit never does, since the attempt had already failed.
-    fn is_fatal(&self, progress: &Progress) -> bool {
+    fn causes_failure(&self, progress: &Progress) -> bool {
         let steps = &progress.procedure().steps;
         let has_no_tries = |position: usize| match &steps[position].task {
             Task::Ask(question) => {
-                question.tries.is_some_and(|tries| progress.standing(position).count >= tries)
+                question.tries.is_some_and(|tries| progress.step_progress(position).count >= tries)
             }
             _ => false,
         };
         let is_in_time =
-            steps[0].time_limit.is_none_or(|limit| self.tick <= progress.standing(0).since + limit);
+            steps[0].time_limit.is_none_or(|limit| self.tick <= progress.step_progress(0).since + limit);
         is_in_time
             && match self.charge {
                 Charge::Critical => true,
@@ -156,7 +156,7 @@ impl Ledger {
         let charges: Vec<_> =
             Charge::ALL.iter().map(|(charge, ..)| (*charge, count(*charge), scoring.cost(*charge))).collect();
         let lost: f64 = charges.iter().map(|(_, count, cost)| *count as f64 * cost).sum();
-        let is_to_blame = |entries: &[&Entry]| entries.iter().any(|entry| entry.is_fatal(progress));
+        let is_to_blame = |entries: &[&Entry]| entries.iter().any(|entry| entry.causes_failure(progress));
         let is_interrupted = progress.has_failed() && is_to_blame(&partners) && !is_to_blame(&counted);
         let share_done = progress.share_done();
         let left =

@@ -1,12 +1,12 @@
 //! Whether a change to the equipment leads to an open step, by the planner's way or by another.
 
-use storm_procedure::Stage;
-use storm_sim::Moment;
+use storm_procedure::StepState;
+use storm_sim::SimState;
 use storm_world::means::Change;
 
 use crate::trial::Trial;
 use crate::tutor::open_steps;
-use crate::{Action, Outcome, Plan, Planner};
+use crate::{Action, Plan, PlanResult, Planner};
 
 /// This many open steps are always planned. The rest are planned only if they are linked to the request.
 const STEPS_ALWAYS_PLANNED: usize = 6;
@@ -15,18 +15,19 @@ const STEPS_ALWAYS_PLANNED: usize = 6;
 type Work = Vec<Vec<Change>>;
 
 impl Planner {
-    pub(crate) fn is_on_the_way(&mut self, trial: &Trial<'_>, earlier: Option<&Plan>) -> bool {
+    pub(crate) fn leads_to_open_step(&mut self, trial: &Trial<'_>, earlier: Option<&Plan>) -> bool {
         // A wrong part can meet half of a goal, so fitting a part needs more evidence than getting closer.
         let is_plain = trial.request.targets.len() < 2
             && trial.progress.undone().next().is_none()
             && !trial.undoes_a_step();
         let is_progress = |step: usize| trial.advances(step) || (is_plain && trial.brings_closer(step));
-        if trial.own_steps().into_iter().any(is_progress) || trial.is_repair() {
+        if trial.actor_steps().into_iter().any(is_progress) || trial.is_repair() {
             return true;
         }
         let mut steps = open_steps(trial.progress);
         // An undone step is part of the plan for every other.
-        steps.retain(|step| !trial.progress.standing(*step).is_undone || trial.progress.due().is_empty());
+        steps
+            .retain(|step| !trial.progress.step_progress(*step).is_undone || trial.progress.due().is_empty());
         steps.sort_by_cached_key(|step| {
             (earlier.is_none_or(|plan| plan.step != *step), !trial.touches(*step))
         });
@@ -35,7 +36,7 @@ impl Planner {
             if rank >= STEPS_ALWAYS_PLANNED && !trial.touches(step) && !self.is_declared_way(trial, step) {
                 continue;
             }
-            match self.serves(trial, step, earlier) {
+            match self.helps_step(trial, step, earlier) {
                 Some(true) => return true,
                 Some(false) => has_way = true,
                 None if trial.touches(step) || self.is_declared_way(trial, step) => return true,
@@ -47,27 +48,30 @@ impl Planner {
     }
 
     /// Whether the request helps to do the step. None if the planner finds no plan for the step.
-    fn serves(&mut self, trial: &Trial<'_>, step: usize, earlier: Option<&Plan>) -> Option<bool> {
+    fn helps_step(&mut self, trial: &Trial<'_>, step: usize, earlier: Option<&Plan>) -> Option<bool> {
         let leads = [trial.request.actor];
         let mut work = Work::new();
         // What a hint has advised is right, even where a fresh plan would go another way.
         for advised in earlier.filter(|plan| plan.step == step).map(Some).into_iter().chain([None]) {
-            let Outcome::Found(plan) = self.plan(trial.before, step, &leads, advised) else { return None };
+            let PlanResult::Found(plan) = self.plan(trial.before, step, &leads, advised) else { return None };
             let Some(rest) = self.work_unless_next(trial.before, &plan, Some(trial)) else {
                 return Some(true);
             };
             work = rest;
         }
         // Anyone may help with a step, but only its role may do what the step itself asks for.
-        if !trial.progress.procedure().is_for(step, trial.request.actor) && trial.bears_on(step) {
+        if !trial.progress.procedure().is_for(step, trial.request.actor) && trial.affects(step) {
             return Some(false);
         }
-        let is_past =
-            trial.after.progress.as_ref().is_some_and(|after| after.standing(step).stage != Stage::Open);
+        let is_past = trial
+            .after
+            .progress
+            .as_ref()
+            .is_some_and(|after| after.step_progress(step).stage != StepState::Open);
         if is_past || trial.changes.is_empty() {
             return Some(is_past && !trial.changes.is_empty());
         }
-        let Outcome::Found(plan) = self.plan(&trial.after, step, &leads, None) else { return Some(false) };
+        let PlanResult::Found(plan) = self.plan(&trial.after, step, &leads, None) else { return Some(false) };
         let rest = self.work_unless_next(&trial.after, &plan, None)?;
         let is_planned = |change: &Change| work.iter().flatten().any(|planned| change.is_part_of(planned));
         let is_reversed = |change: &Change| rest.iter().flatten().any(|later| change.is_reversed_by(later));
@@ -82,7 +86,7 @@ impl Planner {
 
     /// A plan's changes to the equipment. None if the plan reaches the trial's request before it changes
     /// anything.
-    fn work_unless_next(&mut self, from: &Moment, plan: &Plan, trial: Option<&Trial<'_>>) -> Option<Work> {
+    fn work_unless_next(&mut self, from: &SimState, plan: &Plan, trial: Option<&Trial<'_>>) -> Option<Work> {
         let (mut state, mut work) = (from.clone(), Work::new());
         for action in &plan.actions {
             let forecast =
@@ -90,12 +94,13 @@ impl Planner {
             let is_same = |trial: &Trial<'_>| {
                 let given = trial.forecast.adjustments.iter().map(|adjustment| &adjustment.value);
                 let planned = forecast.iter().flat_map(|forecast| &forecast.adjustments);
-                action.is(&trial.deed, &state.world) && given.eq(planned.map(|adjustment| &adjustment.value))
+                action.matches(&trial.completed, &state.world)
+                    && given.eq(planned.map(|adjustment| &adjustment.value))
             };
             if work.is_empty() && trial.is_some_and(is_same) {
                 return None;
             }
-            let next = self.rehearse(&state, action, None).moment;
+            let next = self.rehearse(&state, action, None).state;
             let changes = forecast.map(|forecast| state.world.changes(&forecast, &next.world));
             work.extend(changes.filter(|changes| !changes.is_empty()));
             state = next;
@@ -108,7 +113,9 @@ impl Planner {
     fn is_declared_way(&self, trial: &Trial<'_>, step: usize) -> bool {
         let (before, after) = (&trial.before.world, &trial.after.world);
         let ways = Self::declared_ways(trial.before, step, &[trial.request.actor]);
-        ways.iter().any(|(action, need)| action.is(&trial.deed, before) && after.gap(need) < before.gap(need))
+        ways.iter().any(|(action, need)| {
+            action.matches(&trial.completed, before) && after.gap(need) < before.gap(need)
+        })
     }
 }
 
@@ -118,7 +125,7 @@ impl Trial<'_> {
             .progress
             .procedure()
             .leaves()
-            .filter(|step| self.progress.standing(*step).stage == Stage::Done);
+            .filter(|step| self.progress.step_progress(*step).stage == StepState::Done);
         done.filter_map(|step| self.effect_on(step)).collect()
     }
 
@@ -129,7 +136,7 @@ impl Trial<'_> {
         let is_safer = self.after.progress.as_ref().is_some_and(|after| after.breaches().count() < breaches);
         let effects = self.effects_on_done_steps();
         let mut outdated =
-            self.progress.procedure().leaves().filter(|step| self.progress.standing(*step).is_outdated);
+            self.progress.procedure().leaves().filter(|step| self.progress.step_progress(*step).is_outdated);
         is_safer
             || (effects.contains(&[false, true]) && !effects.contains(&[true, false]) && !self.is_early())
             || outdated.any(|step| self.effect_on(step) == Some([false, true]))

@@ -2,28 +2,28 @@
 
 use storm_world::catalog::{Field, InterfaceId, KindId, Verb};
 use storm_world::means::Aspect;
-use storm_world::{Deed, ObjectId, Value, World, format_number};
+use storm_world::{CompletedRequest, ObjectId, Value, World, format_number};
 
 /// How far a trainee's value may be from the demonstrated value, as a share of that value.
 const TOLERANCE: f64 = 0.05;
 
 /// A completed request, with the world as it was before and after.
-pub struct Shown {
-    pub deed: Deed,
+pub struct ObservedRequest {
+    pub request: CompletedRequest,
     pub before: World,
     pub after: World,
 }
 
 #[derive(PartialEq)]
-pub struct Drafted {
-    pub deed: Deed,
+pub struct DraftedStep {
+    pub request: CompletedRequest,
     /// None for an interaction that changes nothing, and is a step for its own sake.
     pub goal: Option<String>,
     pub times: u32,
 }
 
 /// Writes an object's name for use in an expression, with backquotes where they are needed.
-pub fn spell(name: &str) -> String {
+pub fn quote_path(name: &str) -> String {
     let piece = |piece: &str| {
         let is_plain: bool = piece.starts_with(char::is_alphabetic)
             && piece.chars().all(|letter| letter.is_alphanumeric() || letter == '_');
@@ -37,29 +37,29 @@ pub fn spell(name: &str) -> String {
 }
 
 /// Fetching, putting down and holding steady are left out, since the planner finds those by itself.
-pub fn draft(shown: &[Shown]) -> Vec<Drafted> {
-    let mut steps: Vec<Drafted> = Vec::new();
+pub fn draft(shown: &[ObservedRequest]) -> Vec<DraftedStep> {
+    let mut steps: Vec<DraftedStep> = Vec::new();
     for observed in shown {
         let Some(verb) = observed.verb() else { continue };
         let (first, last): (&World, &World) = (&shown[0].before, &shown[shown.len() - 1].after);
         let mut facts: Vec<String> = observed.relations(verb, first, last);
         facts.extend(observed.fields(verb, facts.is_empty()));
-        let step: Drafted = Drafted {
-            deed: observed.deed.clone(),
+        let step: DraftedStep = DraftedStep {
+            request: observed.request.clone(),
             goal: (!facts.is_empty()).then(|| facts.join(" && ")),
             times: 1,
         };
         let is_lasting: bool = observed
             .after
-            .undertakings(observed.deed.actor)
+            .active_requests(observed.request.actor)
             .into_iter()
             .any(|relation| observed.after.verb_of(relation) == Some(&verb.name));
         let is_means = |aspect: &Aspect| !matches!(aspect, Aspect::Field(interface, _) if *interface != InterfaceId::OBJECT);
         match steps.last_mut() {
             _ if step.goal.is_none() && (is_lasting || verb.aspects.iter().any(is_means)) => {}
             // Consecutive repeats of a request become one step.
-            Some(earlier) if earlier.deed == step.deed => {
-                *earlier = Drafted { times: earlier.times + 1, ..step }
+            Some(earlier) if earlier.request == step.request => {
+                *earlier = DraftedStep { times: earlier.times + 1, ..step }
             }
             _ => steps.push(step),
         }
@@ -67,14 +67,14 @@ pub fn draft(shown: &[Shown]) -> Vec<Drafted> {
     steps
 }
 
-impl Shown {
+impl ObservedRequest {
     fn verb(&self) -> Option<&Verb> {
         let catalog = self.after.catalog();
         catalog.verbs().find(|verb| {
             let needs = verb.targets.iter().map(|role| catalog.relation(verb.kind).roles[*role].needs);
-            verb.name == self.deed.verb
-                && verb.targets.len() == self.deed.targets.len()
-                && needs.zip(&self.deed.targets).all(|(needs, target)| self.before.has(*target, needs))
+            verb.name == self.request.verb
+                && verb.targets.len() == self.request.targets.len()
+                && needs.zip(&self.request.targets).all(|(needs, target)| self.before.has(*target, needs))
         })
     }
 
@@ -82,7 +82,7 @@ impl Shown {
     fn relations(&self, verb: &Verb, first: &World, last: &World) -> Vec<String> {
         let facts = |world: &World| -> Vec<(KindId, String)> {
             let all = self
-                .deed
+                .request
                 .targets
                 .iter()
                 .flat_map(|target| world.relations_of(*target))
@@ -110,8 +110,11 @@ impl Shown {
     /// and only if no other field changed.
     fn fields(&self, verb: &Verb, is_all: bool) -> Vec<String> {
         let (mut chief, mut others): (Vec<String>, Vec<String>) = Default::default();
-        for (target, aspect) in
-            self.deed.targets.iter().flat_map(|target| verb.aspects.iter().map(move |aspect| (*target, *aspect)))
+        for (target, aspect) in self
+            .request
+            .targets
+            .iter()
+            .flat_map(|target| verb.aspects.iter().map(move |aspect| (*target, *aspect)))
         {
             let Aspect::Field(interface, position) = aspect else { continue };
             let [before, after] =
@@ -122,15 +125,20 @@ impl Shown {
             let definition = self.after.catalog().interface(interface);
             let field: &Field = &definition.fields[position];
             let path: String =
-                format!("{}.{}.{}", spell(&self.after.name(target)), definition.name, field.name);
+                format!("{}.{}.{}", quote_path(&self.after.name(target)), definition.name, field.name);
             let unit = &field.value_type.unit;
             match after {
                 _ if field.hidden || interface == InterfaceId::OBJECT => {}
                 Value::Flag(flag) => chief.push(format!("{}{path}", if flag { "" } else { "!" })),
                 Value::Text(text) => chief.push(format!("{path} == '{}'", text.replace('\'', "\\'"))),
-                Value::Number(si) if verb.parameters.iter().any(|parameter| parameter.driven == Some(aspect)) => {
-                    let margin: String =
-                        format!("{} {}", format_number(unit.express(si).abs() * TOLERANCE), unit.symbol());
+                Value::Number(si)
+                    if verb.parameters.iter().any(|parameter| parameter.driven == Some(aspect)) =>
+                {
+                    let margin: String = format!(
+                        "{} {}",
+                        format_number(unit.value_in_unit(si).abs() * TOLERANCE),
+                        unit.symbol()
+                    );
                     chief.push(format!("abs({path} - {}) <= {}", unit.display(si), margin.trim_end()));
                 }
                 Value::Number(si) => {
@@ -150,9 +158,9 @@ impl Shown {
 
 fn predicate(world: &World, kind: KindId, roles: &[Value]) -> String {
     let is_named = |object: &ObjectId| world.content().spec(*object).is_some() && !world.is_resource(*object);
-    let names = roles
-        .iter()
-        .map(|role| role.as_object().filter(is_named).map_or("_".to_owned(), |object| spell(&world.name(object))));
+    let names = roles.iter().map(|role| {
+        role.as_object().filter(is_named).map_or("_".to_owned(), |object| quote_path(&world.name(object)))
+    });
     let listed: String = names.collect::<Vec<String>>().join(", ");
     format!("{}({})", world.catalog().kind(kind).name, listed.trim_end_matches(", _"))
 }

@@ -9,7 +9,7 @@ use storm_world::{Closure, Datum, Dimension, Expression, ObjectId, Phrase, Reque
 
 /// Decides which fields a trainee can see. It is derived from declarations, so a pack hides its answers by
 /// default.
-pub struct Sight {
+pub struct Visibility {
     /// What the author has listed as `visible`.
     listed: BTreeSet<Read>,
     /// What a look or a joint shows as it changes, such as a gauge's needle.
@@ -40,7 +40,7 @@ fn criteria(procedure: &Procedure) -> impl Iterator<Item = &Formula> {
     of_steps.chain(of_variables).chain(procedure.rules.iter().map(|rule| &rule.condition))
 }
 
-impl Sight {
+impl Visibility {
     /// `looks` are the expressions that drive how things are drawn.
     pub fn new<'a>(
         progress: &Progress,
@@ -48,7 +48,7 @@ impl Sight {
         looks: impl Iterator<Item = &'a Expression>,
     ) -> Self {
         let procedure = progress.procedure();
-        let reads = |formula: &Formula| progress.with(formula, world, |closure| closure.reads(world));
+        let reads = |formula: &Formula| progress.with_closure(formula, world, |closure| closure.reads(world));
         let (mut worked, mut findings, mut secrets) = (BTreeSet::new(), BTreeSet::new(), BTreeSet::new());
         for verb in world.catalog().verbs() {
             worked.extend(verb.aspects.iter().copied());
@@ -106,7 +106,7 @@ impl Sight {
 
 /// Whether a plugin computes the field. Otherwise it keeps the value that a file gave it.
 fn is_simulated(read: &Read, world: &World) -> bool {
-    let provider = |object: ObjectId, interface| world.content().spec(object)?.makeup.provider(interface);
+    let provider = |object: ObjectId, interface| world.content().spec(object)?.archetype.provider(interface);
     match (read.object, read.aspect) {
         (Some(object), Aspect::Field(interface, _)) => {
             provider(object, interface).is_some_and(|kind| world.catalog().kind(kind).plugin().is_some())

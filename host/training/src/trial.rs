@@ -1,20 +1,20 @@
 //! A request that has been tried on a fork, and how it relates to each step.
 
-use storm_procedure::{Milestone, Progress, Stage, Task};
-use storm_sim::Moment;
+use storm_procedure::{Milestone, Progress, StepState, Task};
+use storm_sim::SimState;
 use storm_world::means::{Change, Forecast};
-use storm_world::{Deed, ObjectId, Request, World};
+use storm_world::{CompletedRequest, ObjectId, Request, World};
 
 use crate::planner::Rehearsal;
 use crate::tutor::open_steps;
 
 pub(crate) struct Trial<'a> {
     pub(crate) request: &'a Request,
-    pub(crate) deed: Deed,
+    pub(crate) completed: CompletedRequest,
     pub(crate) forecast: Forecast,
-    pub(crate) before: &'a Moment,
+    pub(crate) before: &'a SimState,
     pub(crate) progress: &'a Progress,
-    pub(crate) after: Moment,
+    pub(crate) after: SimState,
     pub(crate) milestones: Vec<Milestone>,
     pub(crate) changes: Vec<Change>,
     /// The world as the job began.
@@ -22,52 +22,53 @@ pub(crate) struct Trial<'a> {
 }
 
 /// Whether a step names the request, or reads something that the request is declared to change.
-pub(crate) fn bears_on(
-    completed: &Deed,
+pub(crate) fn affects(
+    completed: &CompletedRequest,
     forecast: &Forecast,
     step: usize,
     progress: &Progress,
     world: &World,
 ) -> bool {
-    progress.names(step, completed, world)
+    progress.matches_request(step, completed, world)
         || progress.reads(step, world).iter().any(|read| forecast.may_change(read))
 }
 
 /// Whether a step names the request, or is about an object that the request works on.
 pub(crate) fn touches(
-    completed: &Deed,
+    completed: &CompletedRequest,
     forecast: &Forecast,
     step: usize,
     progress: &Progress,
     world: &World,
 ) -> bool {
     let mut objects = progress.reads(step, world).into_iter().filter_map(|read| read.object);
-    progress.names(step, completed, world) || objects.any(|object| forecast.involved.contains(&object))
+    progress.matches_request(step, completed, world)
+        || objects.any(|object| forecast.involved.contains(&object))
 }
 
 impl<'a> Trial<'a> {
     pub(crate) fn new(
         request: &'a Request,
-        before: &'a Moment,
+        before: &'a SimState,
         rehearsal: Rehearsal,
         start: &'a World,
     ) -> Option<Self> {
         let forecast = before.world.forecast(request)?;
         Some(Self {
             request,
-            deed: Deed::of(request),
-            changes: before.world.changes(&forecast, &rehearsal.moment.world),
+            completed: CompletedRequest::of(request),
+            changes: before.world.changes(&forecast, &rehearsal.state.world),
             forecast,
             before,
             progress: before.progress.as_ref().filter(|progress| !progress.is_finished())?,
-            after: rehearsal.moment,
+            after: rehearsal.state,
             milestones: rehearsal.milestones,
             start,
         })
     }
 
     /// The open steps that the request's actor may do.
-    pub(crate) fn own_steps(&self) -> Vec<usize> {
+    pub(crate) fn actor_steps(&self) -> Vec<usize> {
         let mut steps = open_steps(self.progress);
         steps.retain(|step| self.progress.procedure().is_for(*step, self.request.actor));
         steps
@@ -89,8 +90,8 @@ impl<'a> Trial<'a> {
         self.milestones.iter().any(|milestone| matches!(milestone, Milestone::Undone(_)))
     }
 
-    pub(crate) fn bears_on(&self, step: usize) -> bool {
-        bears_on(&self.deed, &self.forecast, step, self.progress, &self.before.world)
+    pub(crate) fn affects(&self, step: usize) -> bool {
+        affects(&self.completed, &self.forecast, step, self.progress, &self.before.world)
     }
 
     /// Whether a step reads anything of this object.
@@ -99,17 +100,17 @@ impl<'a> Trial<'a> {
     }
 
     pub(crate) fn touches(&self, step: usize) -> bool {
-        touches(&self.deed, &self.forecast, step, self.progress, &self.before.world)
+        touches(&self.completed, &self.forecast, step, self.progress, &self.before.world)
     }
 
     /// Whether a step names the request, or has fewer unmet needs after it.
     pub(crate) fn brings_closer(&self, step: usize) -> bool {
         let lack = |world: &World| {
             let goal = self.progress.procedure().steps[step].goal.as_ref()?;
-            Some(self.progress.with(goal, world, |closure| closure.shortfall(world)).size())
+            Some(self.progress.with_closure(goal, world, |closure| closure.shortfall(world)).size())
         };
         match self.progress.procedure().steps[step].task {
-            Task::Do { .. } => self.progress.names(step, &self.deed, &self.before.world),
+            Task::Do { .. } => self.progress.matches_request(step, &self.completed, &self.before.world),
             _ => self.touches(step) && lack(&self.after.world) < lack(&self.before.world),
         }
     }
@@ -118,7 +119,7 @@ impl<'a> Trial<'a> {
         self.progress
             .procedure()
             .leaves()
-            .filter(|step| self.progress.standing(*step).stage == Stage::Waiting)
+            .filter(|step| self.progress.step_progress(*step).stage == StepState::Waiting)
     }
 
     /// Whether the request does work for a step that is not open yet.
@@ -129,7 +130,7 @@ impl<'a> Trial<'a> {
     pub(crate) fn is_allowed(&self) -> bool {
         let (progress, world) = (self.progress, &self.before.world);
         let is_open = |step: &usize| {
-            progress.standing(*step).stage == Stage::Open || progress.standing(*step).is_undone
+            progress.step_progress(*step).stage == StepState::Open || progress.step_progress(*step).is_undone
         };
         let open = (0..progress.procedure().steps.len()).filter(is_open);
         let formulas = open.flat_map(|step| &progress.procedure().steps[step].allows);
@@ -154,7 +155,7 @@ impl<'a> Trial<'a> {
             self.request.targets.iter().any(is_placed)
                 && self
                     .waiting_steps()
-                    .any(|step| self.bears_on(step) && self.effect_on(step) == Some([false, true]))
+                    .any(|step| self.affects(step) && self.effect_on(step) == Some([false, true]))
         };
         self.changes.is_empty()
             && (self.forecast.changes_nothing()

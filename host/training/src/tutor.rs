@@ -1,7 +1,7 @@
 //! The tutor's modes, and what it calls a mistake.
 
 use storm_procedure::{Charge, Milestone, Progress};
-use storm_sim::Moment;
+use storm_sim::SimState;
 use storm_world::{Audience, ObjectId, Phrase, Request, World};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
@@ -61,7 +61,7 @@ impl Mistake {
     }
 
     /// A refusal is a mistake only if it is for the choice of tool.
-    pub fn of_refusal(request: &Request, reason: &Phrase, state: &Moment) -> Option<Self> {
+    pub fn of_refusal(request: &Request, reason: &Phrase, state: &SimState) -> Option<Self> {
         let progress: &Progress = state.progress.as_ref().filter(|progress| !progress.is_finished())?;
         let step = progress.current(Some(request.actor));
         state.world.is_wrong_tool(request).then(|| Self {
@@ -69,7 +69,7 @@ impl Mistake {
             reason: reason.clone(),
             step,
             actor: Some(request.actor),
-            causes: vec![format!("{} in {}", reason.words(Audience::Author), occasion(step, progress))],
+            causes: vec![format!("{} in {}", reason.to_english(Audience::Author), step_key(step, progress))],
             follows: Vec::new(),
         })
     }
@@ -81,8 +81,9 @@ pub(crate) fn open_steps(progress: &Progress) -> Vec<usize> {
 }
 
 /// A key for one opening of a step, since a repeat opens the same step several times.
-pub(crate) fn occasion(step: Option<usize>, progress: &Progress) -> String {
-    let name =
-        |step: usize| format!("{}@{}", progress.procedure().steps[step].id, progress.standing(step).since);
+pub(crate) fn step_key(step: Option<usize>, progress: &Progress) -> String {
+    let name = |step: usize| {
+        format!("{}@{}", progress.procedure().steps[step].id, progress.step_progress(step).since)
+    };
     step.map(name).unwrap_or_default()
 }

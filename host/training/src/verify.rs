@@ -2,13 +2,13 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use storm_procedure::{Milestone, Procedure, Progress, Stage, Task};
-use storm_sim::Moment;
+use storm_procedure::{Milestone, Procedure, Progress, StepState, Task};
+use storm_sim::SimState;
 use storm_world::{ObjectId, Phrase};
 
-use crate::advice::required;
-use crate::planner::{BEAT, Rehearsal};
-use crate::{Action, Impasse, Obstacle, Outcome, Plan, Planner};
+use crate::advice::required_steps;
+use crate::planner::{Rehearsal, WAIT_INTERVAL};
+use crate::{Action, Impasse, Obstacle, Plan, PlanResult, Planner};
 
 /// Verification gives up after this many plans, since a repeat may never end.
 const PLANS_AT_MOST: usize = 5000;
@@ -24,8 +24,8 @@ pub enum Verdict {
 pub struct Proof {
     pub verdict: Verdict,
     /// The plans that were found, each with the state that it starts from.
-    pub plans: Vec<(Plan, Moment)>,
-    pub end: Moment,
+    pub plans: Vec<(Plan, SimState)>,
+    pub end: SimState,
     /// The steps that were done, in any of the runs.
     pub done: BTreeSet<usize>,
     pub doubts: Vec<Doubt>,
@@ -48,15 +48,15 @@ pub enum Doubt {
 
 /// What all the runs of one verification have reached.
 #[derive(Default)]
-struct Trial {
+struct Coverage {
     /// Each branch and optional step, with the first state in which it was open.
-    offered: BTreeMap<usize, Moment>,
+    offered: BTreeMap<usize, SimState>,
     done: BTreeSet<usize>,
     late: BTreeMap<usize, Phrase>,
 }
 
 /// A verdict, the plans that led to it, and where they ended.
-type Run = (Verdict, Vec<(Plan, Moment)>, Moment);
+type Run = (Verdict, Vec<(Plan, SimState)>, SimState);
 
 fn is_branch(procedure: &Procedure, step: usize) -> bool {
     procedure.steps[step].parent.is_some_and(|parent| matches!(procedure.steps[parent].task, Task::OneOf))
@@ -66,10 +66,10 @@ impl Planner {
     /// Verifies from the state that the planner was created with. With `tries_branches`, it also tries every
     /// other branch and optional step.
     pub fn verify(&mut self, tries_branches: bool) -> Proof {
-        let (first, mut coverage): (Moment, Trial) = (self.moment().clone(), Trial::default());
+        let (first, mut coverage): (SimState, Coverage) = (self.state().clone(), Coverage::default());
         let mut doubts: Vec<Doubt> = Vec::new();
         if let Some(progress) = &first.progress {
-            let is_done = |step: &usize| progress.standing(*step).stage == Stage::Done;
+            let is_done = |step: &usize| progress.step_progress(*step).stage == StepState::Done;
             coverage.done.extend((0..progress.procedure().steps.len()).filter(is_done));
             doubts.extend(progress.procedure().leaves().filter(is_done).map(Doubt::TrueAtStart));
             let broken = progress.breaches().map(|rule| &progress.procedure().rules[rule]);
@@ -88,7 +88,7 @@ impl Planner {
             .iter()
             .find(|(step, _)| goes_on && !coverage.done.contains(step) && tried.insert(**step))
         {
-            let state: Moment = state.clone();
+            let state: SimState = state.clone();
             doubts.extend(match self.finish(state, Some(branch), &mut coverage).0 {
                 Verdict::Finishable => (!coverage.done.contains(&branch)).then_some(Doubt::Overtaken(branch)),
                 Verdict::Stuck(impasse) => Some(Doubt::Blocked(branch, impasse, true)),
@@ -100,30 +100,32 @@ impl Planner {
 
     /// Plays the procedure to its end, taking `branch` first if it is given. If a choice leads nowhere, the
     /// other branches are tried.
-    fn finish(&mut self, mut state: Moment, mut branch: Option<usize>, coverage: &mut Trial) -> Run {
-        let mut plans: Vec<(Plan, Moment)> = Vec::new();
+    fn finish(&mut self, mut state: SimState, mut branch: Option<usize>, coverage: &mut Coverage) -> Run {
+        let mut plans: Vec<(Plan, SimState)> = Vec::new();
         while let Some(progress) =
             state.progress.clone().filter(|progress| !progress.is_finished() || branch.is_some())
         {
             let procedure: &Procedure = progress.procedure();
-            branch.take_if(|step| progress.standing(*step).stage != Stage::Open);
+            branch.take_if(|step| progress.step_progress(*step).stage != StepState::Open);
             let is_offered = |step: &usize| {
                 (procedure.steps[*step].is_optional || is_branch(procedure, *step))
-                    && progress.standing(*step).stage == Stage::Open
+                    && progress.step_progress(*step).stage == StepState::Open
                     && !progress.has_begun(*step)
             };
             let offered: Vec<usize> = (0..procedure.steps.len()).filter(is_offered).collect();
-            offered.iter().for_each(|step| _ = coverage.offered.entry(*step).or_insert_with(|| state.clone()));
+            offered
+                .iter()
+                .for_each(|step| _ = coverage.offered.entry(*step).or_insert_with(|| state.clone()));
             let due: Vec<usize> = match branch {
                 Some(branch) => {
                     progress.due().into_iter().filter(|step| procedure.span(branch).contains(step)).collect()
                 }
                 None if progress.is_finished() => break,
-                None => required(&progress),
+                None => required_steps(&progress),
             };
             let choice: Option<usize> = due.first().filter(|_| branch.is_none()).and_then(|first| {
                 procedure
-                    .with_groups(*first)
+                    .with_ancestors(*first)
                     .filter(|group| is_branch(procedure, *group) && offered.contains(group))
                     .last()
             });
@@ -138,7 +140,7 @@ impl Planner {
                 Ok(plan) => plan,
                 Err(verdict) => return (verdict, plans, state),
             };
-            let next: Moment = self.carry_out(&state, &plan, coverage);
+            let next: SimState = self.carry_out(&state, &plan, coverage);
             plans.push((plan, std::mem::replace(&mut state, next)));
         }
         (Verdict::Finishable, plans, state)
@@ -146,7 +148,7 @@ impl Planner {
 
     fn next_plan(
         &mut self,
-        state: &Moment,
+        state: &SimState,
         progress: &Progress,
         due: &[usize],
         made: usize,
@@ -164,16 +166,16 @@ impl Planner {
         }
         let actors: Vec<ObjectId> = progress.procedure().actors();
         match self.plan_any(state, due, &actors, None) {
-            Some(Outcome::Found(plan)) => Ok(plan),
-            Some(Outcome::Stuck(impasse)) => Err(Verdict::Stuck(impasse)),
-            Some(Outcome::Undecided(impasse)) => Err(Verdict::Undecided(impasse)),
+            Some(PlanResult::Found(plan)) => Ok(plan),
+            Some(PlanResult::Stuck(impasse)) => Err(Verdict::Stuck(impasse)),
+            Some(PlanResult::Undecided(impasse)) => Err(Verdict::Undecided(impasse)),
             // A repeat is between two passes.
-            None => Ok(Plan { step: 0, actions: vec![Action::Wait(BEAT)] }),
+            None => Ok(Plan { step: 0, actions: vec![Action::Wait(WAIT_INTERVAL)] }),
         }
     }
 
     /// The first branch that leads to the end, or else the run that got furthest.
-    fn choose(&mut self, state: &Moment, branches: Vec<usize>, coverage: &mut Trial) -> Run {
+    fn choose(&mut self, state: &SimState, branches: Vec<usize>, coverage: &mut Coverage) -> Run {
         let mut best: Option<Run> = None;
         let rank = |run: &Run| (matches!(run.0, Verdict::Undecided(_)), run.1.len());
         for branch in branches {
@@ -188,9 +190,9 @@ impl Planner {
         best.unwrap_or((Verdict::Finishable, Vec::new(), state.clone()))
     }
 
-    fn carry_out(&mut self, state: &Moment, plan: &Plan, coverage: &mut Trial) -> Moment {
+    fn carry_out(&mut self, state: &SimState, plan: &Plan, coverage: &mut Coverage) -> SimState {
         plan.actions.iter().fold(state.clone(), |state, action| {
-            let Rehearsal { moment: state, milestones, .. } = self.rehearse(&state, action, None);
+            let Rehearsal { state, milestones, .. } = self.rehearse(&state, action, None);
             for milestone in milestones {
                 match milestone {
                     Milestone::Done(step) => _ = coverage.done.insert(step),

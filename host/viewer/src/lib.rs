@@ -12,7 +12,7 @@ mod shot;
 mod window;
 
 pub use camera::{Angle, AngleError};
-pub use film::{Exposure, Reel};
-pub use gpu::{Lack, Quality, require_display};
-pub use shot::{Photographer, Picture, Sighting};
+pub use film::{FilmEditor, FilmFrame};
+pub use gpu::{GraphicsError, Quality, require_display};
+pub use shot::{OffscreenRenderer, Picture, ScreenCoverage};
 pub use window::{Settings, open};

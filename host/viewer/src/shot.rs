@@ -7,18 +7,18 @@ use glam::Vec2;
 use image::RgbImage;
 use kiss3d::egui;
 use kiss3d::window::{CanvasSetup, NumSamples, Window};
-use storm_protocol::{Frame, Showing, Stage, ThingId};
+use storm_protocol::{Frame, Stage, StoryScene, ThingId};
 
 use crate::camera::Lens;
-use crate::gpu::{Marks, Renderer, guarded, thing_in};
+use crate::gpu::{Coloring, Renderer, catch_panic, thing_in};
 use crate::scene::{Drawing, Scene, View};
-use crate::{Angle, Exposure, Lack, Quality};
+use crate::{Angle, FilmFrame, GraphicsError, Quality};
 
 pub type Picture = RgbImage;
 
 /// Where a thing's own look shows in a picture, in pixels from the top left.
 #[derive(Clone, Copy, Debug)]
-pub struct Sighting {
+pub struct ScreenCoverage {
     pub pixels: u64,
     pub centre: [f64; 2],
     /// Left, top, right and bottom, all inclusive.
@@ -26,30 +26,34 @@ pub struct Sighting {
 }
 
 /// Renders a stage to images.
-pub struct Photographer {
+pub struct OffscreenRenderer {
     scene: Scene,
     // The renderer holds the adapter's resources, so it must be dropped before the window that owns the
     // adapter.
     renderer: Renderer,
     window: Window,
     quality: Quality,
-    has_titled: bool,
+    has_drawn_titles: bool,
 }
 
-impl Photographer {
+impl OffscreenRenderer {
     /// The default quality is high, since the frame rate does not matter for still pictures.
-    pub fn new(stage: Arc<Stage>, [width, height]: [u32; 2], quality: Option<Quality>) -> Result<Self, Lack> {
+    pub fn new(
+        stage: Arc<Stage>,
+        [width, height]: [u32; 2],
+        quality: Option<Quality>,
+    ) -> Result<Self, GraphicsError> {
         let quality: Quality = Quality::of_adapter().map(|_| quality.unwrap_or(Quality::High))?;
         let setup: CanvasSetup = CanvasSetup { samples: quality.samples(), ..CanvasSetup::default() };
         let mut window: Window =
-            guarded(|| pollster::block_on(Window::new_headless_with_setup(width, height, setup)))
-                .map_err(|_| Lack::Adapter)?;
+            catch_panic(|| pollster::block_on(Window::new_headless_with_setup(width, height, setup)))
+                .map_err(|_| GraphicsError::Adapter)?;
         Ok(Self {
             scene: Scene::new(stage),
             renderer: Renderer::new(&mut window, quality),
             window,
             quality,
-            has_titled: false,
+            has_drawn_titles: false,
         })
     }
 
@@ -68,15 +72,15 @@ impl Photographer {
     /// replaces the caption.
     pub fn film(
         &mut self,
-        film_frame: &Exposure,
+        film_frame: &FilmFrame,
         angle: Option<Angle>,
-        titles: Option<(Option<&Showing>, Option<&str>)>,
-    ) -> Result<Picture, Lack> {
+        titles: Option<(Option<&StoryScene>, Option<&str>)>,
+    ) -> Result<Picture, GraphicsError> {
         let angle: Angle = angle
             .filter(|angle| matches!(angle, Angle::Follow(_) | Angle::FirstPerson(_)))
             .unwrap_or(Angle::Fixed(film_frame.view));
         // egui draws no text in its first frame, so the first picture with titles is rendered twice.
-        if titles.is_some() && !std::mem::replace(&mut self.has_titled, true) {
+        if titles.is_some() && !std::mem::replace(&mut self.has_drawn_titles, true) {
             self.film(film_frame, None, titles)?;
         }
         let (lens, scene): (Lens, &Scene) = (self.lens(angle), &self.scene);
@@ -106,36 +110,36 @@ impl Photographer {
     }
 
     /// What is drawn at the pixel where a point falls.
-    pub fn thing_at(&mut self, angle: Angle, point: glam::Vec3) -> Result<Option<ThingId>, Lack> {
+    pub fn thing_at(&mut self, angle: Angle, point: glam::Vec3) -> Result<Option<ThingId>, GraphicsError> {
         let (ids, pixel): (Picture, Option<Vec2>) = (self.ids(angle)?, self.lens(angle).pixel_of(point));
         Ok(pixel
             .filter(|at| at.min_element() >= 0.0)
             .and_then(|at| thing_in(ids.get_pixel_checked(at.x as u32, at.y as u32)?.0)))
     }
 
-    fn ids(&mut self, angle: Angle) -> Result<Picture, Lack> {
+    fn ids(&mut self, angle: Angle) -> Result<Picture, GraphicsError> {
         self.window.set_samples(NumSamples::One);
-        let ids: Result<Picture, Lack> = self.expose(angle, Marks::Ids);
+        let ids: Result<Picture, GraphicsError> = self.render(angle, Coloring::Ids);
         self.window.set_samples(self.quality.samples());
         ids
     }
 
-    pub fn picture(&mut self, angle: Angle) -> Result<Picture, Lack> {
-        self.expose(angle, Marks::Colors(&|_| 0))
+    pub fn picture(&mut self, angle: Angle) -> Result<Picture, GraphicsError> {
+        self.render(angle, Coloring::Colors(&|_| 0))
     }
 
     /// Where each thing shows, found by drawing each in a color that encodes its id.
-    pub fn sightings(&mut self, angle: Angle) -> Result<BTreeMap<ThingId, Sighting>, Lack> {
+    pub fn coverage(&mut self, angle: Angle) -> Result<BTreeMap<ThingId, ScreenCoverage>, GraphicsError> {
         let ids: Picture = self.ids(angle)?;
-        let mut sightings: BTreeMap<ThingId, Sighting> = BTreeMap::new();
+        let mut sightings: BTreeMap<ThingId, ScreenCoverage> = BTreeMap::new();
         for (x, y, pixel) in ids.enumerate_pixels() {
             let Some(thing) = thing_in(pixel.0).filter(|thing| thing.index() < self.scene.stage.things.len())
             else {
                 continue;
             };
-            let Sighting { pixels, centre, extent: [left, top, right, bottom] } = sightings
+            let ScreenCoverage { pixels, centre, extent: [left, top, right, bottom] } = sightings
                 .entry(thing)
-                .or_insert(Sighting { pixels: 0, centre: [0.0; 2], extent: [x, y, x, y] });
+                .or_insert(ScreenCoverage { pixels: 0, centre: [0.0; 2], extent: [x, y, x, y] });
             *pixels += 1;
             centre
                 .iter_mut()
@@ -150,12 +154,12 @@ impl Photographer {
         self.renderer.node_count()
     }
 
-    fn expose(&mut self, angle: Angle, marks: Marks<'_>) -> Result<Picture, Lack> {
+    fn render(&mut self, angle: Angle, marks: Coloring<'_>) -> Result<Picture, GraphicsError> {
         let lens: Lens = self.lens(angle);
         let subject: Option<ThingId> = angle.subject();
         let drawing: Drawing = self.scene.draw(&View {
             lens: &lens,
-            wearer: angle.wearer(),
+            first_person_actor: angle.first_person_actor(),
             subject,
             cuts_away: subject.is_some(),
         });

@@ -6,7 +6,7 @@ use std::sync::{Arc, OnceLock};
 use glam::DVec3;
 
 use crate::catalog::{Catalog, Formation, InterfaceId, KindId, Name, PackId};
-use crate::{Decree, Expression, Fact, ObjectId, Pose, Value};
+use crate::{Expression, Fact, ImposedEffect, ObjectId, Pose, Value};
 
 /// The catalog, objects, starting facts and equipment faults of one scenario.
 pub struct Content {
@@ -33,7 +33,7 @@ pub struct Content {
     /// For each kind, whether some kind watches one of its interfaces on the same object.
     watched: Vec<bool>,
     /// For each kind, the archetype of an object that has only that kind, as a relation does.
-    relation_makeups: Vec<Arc<Makeup>>,
+    relation_archetypes: Vec<Arc<Archetype>>,
 }
 
 /// A fault in the scenario's equipment, which the seed draws or a trainer injects.
@@ -41,14 +41,14 @@ pub struct Content {
 pub struct Defect {
     pub name: String,
     pub label: String,
-    pub effects: Vec<Decree>,
+    pub effects: Vec<ImposedEffect>,
     /// The seed picks one of the faults that have this flag, and the run starts with it.
     pub is_drawn: bool,
 }
 
 /// What objects of one type, with the same additions, have in common.
 #[derive(Clone, Debug, Default)]
-pub struct Makeup {
+pub struct Archetype {
     /// Its type, then that type's ancestors.
     pub lineage: Vec<Name>,
     pub kinds: Vec<KindId>,
@@ -59,7 +59,7 @@ pub struct Makeup {
     pub solid: bool,
     /// Columns that are hidden from trainees on this object, in addition to the fields declared as hidden.
     pub hidden: Vec<(KindId, usize)>,
-    facets: Vec<(InterfaceId, KindId)>,
+    providers: Vec<(InterfaceId, KindId)>,
 }
 
 /// One object of the scenario, as its files describe it.
@@ -68,7 +68,7 @@ pub struct ObjectSpec {
     /// A part's name starts with its owner's and a dot.
     pub name: String,
     pub label: String,
-    pub makeup: Arc<Makeup>,
+    pub archetype: Arc<Archetype>,
     pub owner: Option<ObjectId>,
     pub parts: Vec<ObjectId>,
     /// In its owner's frame, on its support's top, or else in the world.
@@ -106,18 +106,21 @@ impl Content {
             .enumerate()
             .map(|(position, spec)| (spec.name.clone(), ObjectId::authored(position)));
         let archetype = |(kind, _)| {
-            let mut archetype: Makeup = Makeup::default();
+            let mut archetype: Archetype = Archetype::default();
             archetype.set_kinds(&catalog, vec![kind]);
             Arc::new(archetype)
         };
-        let relation_archetypes: Vec<Arc<Makeup>> = catalog.kinds().map(archetype).collect();
+        let relation_archetypes: Vec<Arc<Archetype>> = catalog.kinds().map(archetype).collect();
         let views = catalog.kinds().flat_map(|(_, kind)| &kind.views);
         let seen: Vec<InterfaceId> =
             views.filter(|view| view.watched && view.role.is_none()).map(|view| view.interface).collect();
-        let watched: Vec<bool> =
-            catalog.kinds().map(|(_, kind)| kind.interfaces().any(|interface| seen.contains(&interface))).collect();
+        let watched: Vec<bool> = catalog
+            .kinds()
+            .map(|(_, kind)| kind.interfaces().any(|interface| seen.contains(&interface)))
+            .collect();
         let names: BTreeMap<String, ObjectId> = named.collect();
-        let all = || (0..objects.len()).map(ObjectId::authored).zip(objects.iter().map(|spec| &spec.makeup));
+        let all =
+            || (0..objects.len()).map(ObjectId::authored).zip(objects.iter().map(|spec| &spec.archetype));
         let is_humanoid = |kind: &KindId| catalog.relation(*kind).formation == Formation::Humanoid;
         let people = all().filter(|(_, archetype)| archetype.kinds.iter().any(is_humanoid));
         Self {
@@ -133,7 +136,7 @@ impl Content {
             names,
             jointed: OnceLock::new(),
             watched,
-            relation_makeups: relation_archetypes,
+            relation_archetypes,
         }
     }
 
@@ -194,11 +197,11 @@ impl Content {
     }
 
     /// Whether an object or one of its parts implements an interface.
-    pub fn bears(&self, spec: &ObjectSpec, interface: InterfaceId) -> bool {
+    pub fn implements_anywhere(&self, spec: &ObjectSpec, interface: InterfaceId) -> bool {
         let mut parts = spec.parts.iter().filter_map(|part| self.spec(*part));
         interface == InterfaceId::OBJECT
-            || spec.makeup.provider(interface).is_some()
-            || parts.any(|part| self.bears(part, interface))
+            || spec.archetype.provider(interface).is_some()
+            || parts.any(|part| self.implements_anywhere(part, interface))
     }
 
     /// The object, its owner, that owner's owner, and so on.
@@ -209,32 +212,32 @@ impl Content {
     /// A sort key for placing objects. A support is placed before what rests on it, and exact spots before
     /// free ones.
     pub(crate) fn placing_order(&self, spec: &ObjectSpec) -> (usize, bool) {
-        let beneath = |spec: &&ObjectSpec| self.spec(spec.beneath()?);
+        let beneath = |spec: &&ObjectSpec| self.spec(spec.support_or_owner()?);
         let depth: usize = std::iter::successors(Some(spec), beneath).take(self.objects.len()).count();
         (depth, !spec.support.is_some_and(|support| support.is_exact))
     }
 
-    pub(crate) fn relation_makeup(&self, kind: KindId) -> &Arc<Makeup> {
-        &self.relation_makeups[kind.index()]
+    pub(crate) fn relation_archetype(&self, kind: KindId) -> &Arc<Archetype> {
+        &self.relation_archetypes[kind.index()]
     }
 }
 
-impl Makeup {
+impl Archetype {
     /// Sorts the kinds, so the order in which they were given does not matter.
     pub fn set_kinds(&mut self, catalog: &Catalog, mut kinds: Vec<KindId>) {
         kinds.sort_unstable();
         let providers = kinds
             .iter()
             .flat_map(|kind| catalog.kind(*kind).interfaces().map(|interface| (interface, *kind)));
-        (self.facets, self.kinds) = (providers.collect(), kinds);
+        (self.providers, self.kinds) = (providers.collect(), kinds);
     }
 
     pub fn provider(&self, interface: InterfaceId) -> Option<KindId> {
-        self.facets.iter().find(|entry| entry.0 == interface).map(|entry| entry.1)
+        self.providers.iter().find(|entry| entry.0 == interface).map(|entry| entry.1)
     }
 
     pub(crate) fn interfaces(&self) -> impl Iterator<Item = InterfaceId> {
-        self.facets.iter().map(|entry| entry.0)
+        self.providers.iter().map(|entry| entry.0)
     }
 
     /// The radius of the circle that the object takes up as it walks.
@@ -256,7 +259,7 @@ impl ObjectSpec {
     }
 
     /// The object that this one's starting pose depends on: its support, or else its owner.
-    pub fn beneath(&self) -> Option<ObjectId> {
+    pub fn support_or_owner(&self) -> Option<ObjectId> {
         self.support.map(|support| support.object).or(self.owner)
     }
 

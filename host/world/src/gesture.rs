@@ -2,11 +2,11 @@
 
 use crate::catalog::{KindId, Relation, Source};
 use crate::expr::Evaluator;
-use crate::state::{Bond, Stage};
+use crate::state::{RelationPhase, RelationState};
 use crate::{Dimension, Expression, ObjectId, Problem, Scope, Value, ValueType, World, declarations};
 
 /// The gesture for a verb that has a reach and declares no gesture.
-const USUAL: &str = "reach";
+const DEFAULT_GESTURE: &str = "reach";
 
 /// A gesture's declaration, with its expressions compiled.
 #[derive(Debug)]
@@ -21,12 +21,12 @@ pub struct Gesture {
 
 /// A gesture that is being made now.
 #[derive(Clone, Debug)]
-pub struct Performance {
+pub struct CurrentGesture {
     pub name: String,
     pub performer: ObjectId,
     pub target: Option<ObjectId>,
     /// The hands and held objects that could make the gesture, the likeliest first.
-    pub means: Vec<ObjectId>,
+    pub instruments: Vec<ObjectId>,
     /// The tick at which its relation began.
     pub since: u64,
     /// In seconds.
@@ -53,18 +53,19 @@ impl Gesture {
     }
 
     /// `None` if the gesture's condition is false or one of its expressions cannot be evaluated.
-    fn perform(&self, defaults: &Performance, evaluator: &mut Evaluator<'_>) -> Option<Performance> {
+    fn evaluate(&self, defaults: &CurrentGesture, evaluator: &mut Evaluator<'_>) -> Option<CurrentGesture> {
         let mut value = |expression: &Option<Expression>| {
             expression.as_ref().map(|expression| evaluator.value(expression)).transpose().ok()
         };
         if value(&self.when)?.is_some_and(|holds| !holds.is_true()) {
             return None;
         }
-        Some(Performance {
+        Some(CurrentGesture {
             name: self.name.clone(),
             performer: value(&self.by)?.map_or(Some(defaults.performer), |by| by.as_object())?,
             target: value(&self.at)?.map_or(defaults.target, |at| at.as_object()),
-            means: value(&self.using)?.map_or_else(|| defaults.means.clone(), |using| using.objects().collect()),
+            instruments: value(&self.using)?
+                .map_or_else(|| defaults.instruments.clone(), |using| using.objects().collect()),
             since: defaults.since,
             beat: value(&self.beat)?.map(|beat| beat.as_number()).filter(|beat| *beat > 0.0),
         })
@@ -74,27 +75,30 @@ impl Gesture {
 impl World {
     /// The gestures in progress: those that an object's capacities or a relation declare, then `authored`,
     /// which the content gives the object.
-    pub fn performances(&self, object: ObjectId, authored: &[Gesture]) -> Vec<Performance> {
-        let plain = || Performance {
+    pub fn current_gestures(&self, object: ObjectId, authored: &[Gesture]) -> Vec<CurrentGesture> {
+        let plain = || CurrentGesture {
             name: String::new(),
             performer: object,
             target: None,
-            means: Vec::new(),
+            instruments: Vec::new(),
             since: 0,
             beat: None,
         };
-        let mut found: Vec<Performance> = Vec::new();
-        for kind in self.state.entity(object).into_iter().flat_map(|entity| &entity.makeup.kinds) {
-            let relation_state: Option<&Bond> = self.state.bond(object).filter(|relation_state| relation_state.kind == *kind);
-            if relation_state.is_none_or(|relation_state| relation_state.stage == Stage::Running) {
-                let defaults: Performance = relation_state.map_or_else(plain, |relation_state| self.usual(relation_state, plain()));
-                found.extend(self.declared(object, *kind, defaults));
+        let mut found: Vec<CurrentGesture> = Vec::new();
+        for kind in self.state.entity(object).into_iter().flat_map(|entity| &entity.archetype.kinds) {
+            let relation_state: Option<&RelationState> =
+                self.state.relation_state(object).filter(|relation_state| relation_state.kind == *kind);
+            if relation_state.is_none_or(|relation_state| relation_state.phase == RelationPhase::Running) {
+                let defaults: CurrentGesture = relation_state
+                    .map_or_else(plain, |relation_state| self.gesture_defaults(relation_state, plain()));
+                found.extend(self.declared_gestures(object, *kind, defaults));
             }
         }
-        found
-            .extend(authored.iter().filter_map(|gesture| {
-                gesture.perform(&plain(), &mut Evaluator::new(Some(self), Vec::new()))
-            }));
+        found.extend(
+            authored.iter().filter_map(|gesture| {
+                gesture.evaluate(&plain(), &mut Evaluator::new(Some(self), Vec::new()))
+            }),
+        );
         for gesture in &mut found {
             let mut carriers = self.with_carriers(gesture.performer);
             gesture.performer =
@@ -103,31 +107,39 @@ impl World {
         found
     }
 
-    fn declared(&self, object: ObjectId, kind: KindId, defaults: Performance) -> Vec<Performance> {
+    fn declared_gestures(
+        &self,
+        object: ObjectId,
+        kind: KindId,
+        defaults: CurrentGesture,
+    ) -> Vec<CurrentGesture> {
         match self.catalog().kind(kind).gestures.as_slice() {
-            [] if defaults.target.is_some() => vec![Performance { name: USUAL.to_owned(), ..defaults }],
+            [] if defaults.target.is_some() => {
+                vec![CurrentGesture { name: DEFAULT_GESTURE.to_owned(), ..defaults }]
+            }
             [] => Vec::new(),
             gestures => {
                 let mut evaluator: Evaluator<'_> = self.evaluator(object, kind);
-                gestures.iter().filter_map(|gesture| gesture.perform(&defaults, &mut evaluator)).collect()
+                gestures.iter().filter_map(|gesture| gesture.evaluate(&defaults, &mut evaluator)).collect()
             }
         }
     }
 
-    fn usual(&self, relation_state: &Bond, plain: Performance) -> Performance {
+    fn gesture_defaults(&self, relation_state: &RelationState, plain: CurrentGesture) -> CurrentGesture {
         let relation: &Relation = self.catalog().relation(relation_state.kind);
         let reached: Option<usize> =
             relation_state.verb.and_then(|verb| Some(self.catalog().verb(verb).reach.as_ref()?.0));
-        let instruments = relation.roles.iter().zip(&relation_state.roles).filter_map(|(role, value): (_, &Value)| {
-            matches!(role.source, Source::Held(_) | Source::Resource(_)).then(|| value.as_object())?
-        });
-        Performance {
+        let instruments =
+            relation.roles.iter().zip(&relation_state.roles).filter_map(|(role, value): (_, &Value)| {
+                matches!(role.source, Source::Held(_) | Source::Resource(_)).then(|| value.as_object())?
+            });
+        CurrentGesture {
             performer: relation
                 .actor_role()
                 .and_then(|role| relation_state.roles[role].as_object())
                 .unwrap_or(plain.performer),
             target: reached.and_then(|role| relation_state.roles[role].as_object()),
-            means: instruments.collect(),
+            instruments: instruments.collect(),
             since: relation_state.since,
             ..plain
         }

@@ -23,20 +23,21 @@ mod value;
 mod world;
 
 pub use catalog::Catalog;
-pub use content::{Content, Defect, Joint, Makeup, ObjectSpec, Support};
+pub use content::{Archetype, Content, Defect, Joint, ObjectSpec, Support};
 pub use engine::{
-    Choice, Claim, Cue, Deed, Engine, Event, FalseFact, Fault, Migration, MigrationError, NodeAnswers,
-    NodeColumn, NodeRows, Offer, Outset, Refusal, Reply, Request, Setting,
+    Choice, CompletedRequest, Cue, Engine, Event, InitialState, Migration, MigrationError, NodeAnswers,
+    NodeColumn, NodeRows, Offer, PluginFailure, Refusal, Reply, Request, Setting, SetupError,
+    SetupErrorSource,
 };
 pub use expr::{
-    Audience, Closure, Decree, EvalError, Expression, Fact, Scope, Syntax, Template, constant, flag_in,
-    list_items, quoted,
+    Audience, Closure, EvalError, Expression, Fact, ImposedEffect, Scope, Syntax, Template, constant,
+    flag_in, list_items, quoted,
 };
-pub use gesture::{Gesture, Performance};
-pub use phrase::{Argument, Datum, Home, Phrase};
+pub use gesture::{CurrentGesture, Gesture};
+pub use phrase::{Argument, Datum, Phrase, PhraseNamespace};
 pub use plugin::Plugins;
 pub use problem::{Problem, find_named};
-pub use rows::RowOutcome;
+pub use rows::RowOutput;
 pub use space::Pose;
 pub use state::{RestoreError, Snapshot, is_default};
 pub use suggest::suggestion;

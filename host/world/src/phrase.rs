@@ -6,7 +6,7 @@ use glam::DVec3;
 
 use crate::catalog::{KindId, PackId};
 use crate::expr::Evaluator;
-use crate::state::Stage;
+use crate::state::RelationPhase;
 use crate::{Audience, ObjectId, Unit, Value, World, format_number};
 
 /// A refusal, a notice, or the description of a relation. It copies its values, so it stays valid when the
@@ -17,18 +17,18 @@ pub struct Phrase {
     /// The English text, with `{name}` for each argument.
     pub pattern: Arc<str>,
     pub arguments: Vec<Argument>,
-    pub home: Home,
+    pub namespace: PhraseNamespace,
 }
 
 /// The pack and kind that declared a phrase. Each pack has its own codes, and each of its kinds may give a
 /// code its own text.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Home {
+pub struct PhraseNamespace {
     pub pack: PackId,
     pub kind: Option<Arc<str>>,
 }
 
-impl Default for Home {
+impl Default for PhraseNamespace {
     fn default() -> Self {
         Self { pack: PackId::HOST, kind: None }
     }
@@ -125,7 +125,7 @@ impl Phrase {
             code: Arc::from(code),
             pattern: Arc::from(pattern.unwrap_or(code)),
             arguments: arguments.map(argument).into(),
-            home: Home::default(),
+            namespace: PhraseNamespace::default(),
         }
     }
 
@@ -134,15 +134,15 @@ impl Phrase {
         ENGINE_WORDINGS
     }
 
-    pub fn words(&self, audience: Audience) -> String {
-        self.filled(|argument| match argument.hidden && audience == Audience::Trainee {
+    pub fn to_english(&self, audience: Audience) -> String {
+        self.fill_pattern(|argument| match argument.hidden && audience == Audience::Trainee {
             true => "(hidden)".to_owned(),
-            false => argument.datum.words(audience),
+            false => argument.datum.to_english(audience),
         })
     }
 
     /// Fills in the English pattern, with `format_argument` giving the text of each argument.
-    pub fn filled(&self, format_argument: impl Fn(&Argument) -> String) -> String {
+    pub fn fill_pattern(&self, format_argument: impl Fn(&Argument) -> String) -> String {
         let mut text: String = String::new();
         let mut rest: &str = &self.pattern;
         while let Some((before, after)) = rest.split_once('{') {
@@ -161,7 +161,7 @@ impl Datum {
         Self::Text(text.to_string())
     }
 
-    pub fn words(&self, audience: Audience) -> String {
+    pub fn to_english(&self, audience: Audience) -> String {
         match self {
             Self::Nothing => "none".to_owned(),
             Self::Flag(flag) => flag.to_string(),
@@ -169,13 +169,13 @@ impl Datum {
             Self::Vector(vector, unit) => {
                 // Below a thousandth, a position shows only rounding noise.
                 let numbers: [String; 3] =
-                    vector.to_array().map(|si| format_number((unit.express(si) * 1e3).round() / 1e3));
+                    vector.to_array().map(|si| format_number((unit.value_in_unit(si) * 1e3).round() / 1e3));
                 format!("[{}] {}", numbers.join(", "), unit.symbol()).trim_end().to_owned()
             }
             Self::Text(text) | Self::Object { label: text, .. } => text.clone(),
-            Self::Relation(phrase) => phrase.words(audience),
+            Self::Relation(phrase) => phrase.to_english(audience),
             Self::List(items) => {
-                let texts: Vec<String> = items.iter().map(|item| item.words(audience)).collect();
+                let texts: Vec<String> = items.iter().map(|item| item.to_english(audience)).collect();
                 match texts.as_slice() {
                     // Listing every member of a large network would bury the rest of the message.
                     many if many.len() > 12 && matches!(items[0], Self::Object { .. }) => {
@@ -210,28 +210,34 @@ impl World {
                 Datum::List(items.iter().map(|item| self.datum_at(item, unit, depth)).collect())
             }
             Value::Object(None) => Datum::Nothing,
-            Value::Object(Some(object)) => match (self.content.spec(*object), self.state.bond(*object)) {
-                (Some(spec), _) => Datum::Object { name: spec.name.clone(), label: spec.label.clone() },
-                (None, Some(relation_state)) if depth < NESTED_RELATIONS_AT_MOST => {
-                    let mut evaluator: Evaluator<'_> = self.evaluator(*object, relation_state.kind);
-                    let phrase: Phrase =
-                        self.catalog().relation(relation_state.kind).phrase.fill(&mut evaluator, depth + 1);
-                    let relation: Datum = Datum::Relation(Box::new(phrase));
-                    match relation_state.stage {
-                        Stage::Approaching => {
-                            Datum::Relation(Box::new(Phrase::engine("on_the_way", [("relation", relation)])))
+            Value::Object(Some(object)) => {
+                match (self.content.spec(*object), self.state.relation_state(*object)) {
+                    (Some(spec), _) => Datum::Object { name: spec.name.clone(), label: spec.label.clone() },
+                    (None, Some(relation_state)) if depth < NESTED_RELATIONS_AT_MOST => {
+                        let mut evaluator: Evaluator<'_> = self.evaluator(*object, relation_state.kind);
+                        let phrase: Phrase = self
+                            .catalog()
+                            .relation(relation_state.kind)
+                            .phrase
+                            .fill(&mut evaluator, depth + 1);
+                        let relation: Datum = Datum::Relation(Box::new(phrase));
+                        match relation_state.phase {
+                            RelationPhase::Approaching => Datum::Relation(Box::new(Phrase::engine(
+                                "on_the_way",
+                                [("relation", relation)],
+                            ))),
+                            RelationPhase::Running | RelationPhase::Ended => relation,
                         }
-                        Stage::Running | Stage::Ended => relation,
                     }
+                    (None, _) => Datum::Text(self.name(*object)),
                 }
-                (None, _) => Datum::Text(self.name(*object)),
-            },
+            }
         }
     }
 
     /// What a relation is doing, or what is true while it lasts.
     pub fn describe(&self, relation: ObjectId) -> Option<Phrase> {
-        let kind: KindId = self.state.bond(relation)?.kind;
+        let kind: KindId = self.state.relation_state(relation)?.kind;
         Some(self.catalog().relation(kind).phrase.fill(&mut self.evaluator(relation, kind), 1))
     }
 }

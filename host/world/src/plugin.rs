@@ -47,7 +47,7 @@ pub struct Batch {
 
 /// What a plugin returns from one step of a batch.
 #[derive(Clone, Debug)]
-pub struct Outcome {
+pub struct StepOutput {
     pub fields: Vec<Option<Column>>,
     pub timers: Vec<u32>,
     pub outbox: Vec<Messages>,
@@ -100,7 +100,7 @@ pub struct Trap(pub String);
 
 /// Runs plugin code for one world.
 pub trait Plugins: Send {
-    fn step(&mut self, call: Call) -> Result<Outcome, Trap>;
+    fn step(&mut self, call: Call) -> Result<StepOutput, Trap>;
 
     /// Must not share memory with `step`, or a query could change a run.
     fn check(&mut self, call: Call) -> Result<Vec<u32>, Trap>;

@@ -2,14 +2,14 @@
 
 use std::ops::Range;
 
-use crate::plugin::{Batch, Cells, Column, Messages, Outcome, Reading};
+use crate::plugin::{Batch, Cells, Column, Messages, Reading, StepOutput};
 
 /// A message's signature, target and arguments.
 type Message = (u32, u64, Vec<Column>);
 
 /// The output of a step for one instance.
 #[derive(Debug, PartialEq)]
-pub struct RowOutcome {
+pub struct RowOutput {
     pub fields: Vec<Column>,
     pub timer: u32,
     /// In the order in which they were sent.
@@ -118,9 +118,9 @@ impl Batch {
     }
 }
 
-impl Outcome {
+impl StepOutput {
     /// Splits the output by instance. `None` if it is malformed.
-    pub fn rows(&self, batch: &Batch) -> Option<Vec<RowOutcome>> {
+    pub fn rows(&self, batch: &Batch) -> Option<Vec<RowOutput>> {
         let count: usize = batch.objects.len();
         let row = |row: usize| {
             let columns = self
@@ -135,7 +135,7 @@ impl Outcome {
                 messages.push((*all.order.get(item)?, (all.signature, *all.peers.get(item)?, arguments)));
             }
             messages.sort_by_key(|(order, _)| *order);
-            Some(RowOutcome {
+            Some(RowOutput {
                 fields: columns.map(|column| column.select(count, &[row])).collect::<Option<_>>()?,
                 timer: *self.timers.get(row)?,
                 messages: messages.into_iter().map(|(_, message)| message).collect(),

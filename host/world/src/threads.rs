@@ -5,7 +5,7 @@ use rayon::prelude::*;
 
 /// Maps `work` over the items, giving each thread at least `min_per_thread` of them. The scratch buffer is
 /// reused, so `work` must not read it before writing it.
-pub(crate) fn spread<Item: Send, Buffer: Default, Made: Send>(
+pub(crate) fn parallel_map<Item: Send, Buffer: Default, Made: Send>(
     items: Vec<Item>,
     min_per_thread: usize,
     work: impl Fn(&mut Buffer, Item) -> Made + Sync + Send,

@@ -11,7 +11,7 @@ const REASON: &str = "_reason";
 
 /// One blackboard, which exists only while a tree is compiled.
 #[derive(Default)]
-pub(super) struct Board {
+pub(super) struct Blackboard {
     pub(super) parent: Option<usize>,
     /// The `SubTree` node that owns this blackboard.
     pub(super) holder: Option<(ProgramId, Index)>,
@@ -28,15 +28,17 @@ impl Compiler<'_> {
         let (mut board, name): (usize, &str) =
             name.strip_prefix('@').map_or((site.board, name), |name| (0, name));
         loop {
-            let current: &Board = &self.boards[board];
+            let current: &Blackboard = &self.boards[board];
             let existing = || {
-                site.programs
+                site.enclosing_programs
                     .iter()
                     .rev()
                     .find_map(|program| self.entries.get(&(board, name.to_owned(), *program)))
             };
             match (existing().or(current.bound.get(name)), current.parent) {
-                (None, Some(parent)) if current.is_shared || (current.is_remapped && !name.starts_with('_')) => {
+                (None, Some(parent))
+                    if current.is_shared || (current.is_remapped && !name.starts_with('_')) =>
+                {
                     board = parent
                 }
                 (found, _) => return (board, name, found.copied()),
@@ -44,16 +46,17 @@ impl Compiler<'_> {
         }
     }
 
-    pub(super) fn knows(&self, site: &Site, name: &str) -> bool {
+    pub(super) fn has_entry(&self, site: &Site, name: &str) -> bool {
         self.search(site, name).2.is_some()
     }
 
     /// Finds or adds an entry. If only the child of a `ForEach` mentions it, each participant gets a copy.
     pub(super) fn slot(&mut self, site: &Site, key: &str) -> Slot {
         let (board, name, found): (usize, &str, Option<Slot>) = self.search(site, key);
-        let programs: &[ProgramId] = if key.starts_with('@') { &site.programs[..1] } else { &site.programs };
+        let programs: &[ProgramId] =
+            if key.starts_with('@') { &site.enclosing_programs[..1] } else { &site.enclosing_programs };
         found.unwrap_or_else(|| {
-            self.add_entry(&Site { programs: programs.to_vec(), board, ..site.clone() }, name)
+            self.add_entry(&Site { enclosing_programs: programs.to_vec(), board, ..site.clone() }, name)
         })
     }
 
@@ -91,7 +94,7 @@ impl Compiler<'_> {
                 is_private: true,
                 value_type,
                 initial,
-                stamp: None,
+                write_counter: None,
             },
         )
     }
@@ -103,20 +106,22 @@ impl Compiler<'_> {
     }
 
     pub(super) fn entry(&mut self, site: &Site, slot: Slot) -> &mut Entry {
-        &mut self.programs[site.programs[usize::from(slot.depth)] as usize].entries[slot.index as usize]
+        &mut self.programs[site.enclosing_programs[usize::from(slot.depth)] as usize].entries
+            [slot.index as usize]
     }
 
     /// Makes the run count the writes to an entry.
-    pub(super) fn watch(&mut self, site: &Site, slot: Slot) {
-        let program: &mut Program = &mut self.programs[site.programs[usize::from(slot.depth)] as usize];
-        if program.entries[slot.index as usize].stamp.is_none() {
-            program.entries[slot.index as usize].stamp = Some(program.words.len() as u32);
-            program.words.push(0.0);
+    pub(super) fn count_writes(&mut self, site: &Site, slot: Slot) {
+        let program: &mut Program =
+            &mut self.programs[site.enclosing_programs[usize::from(slot.depth)] as usize];
+        if program.entries[slot.index as usize].write_counter.is_none() {
+            program.entries[slot.index as usize].write_counter = Some(program.registers.len() as u32);
+            program.registers.push(0.0);
         }
     }
 
     /// Adds the entry `_reason`, which says why the tree's last leaf failed.
-    pub(super) fn keep_reasons(&mut self, site: &Site) {
+    pub(super) fn add_reason_entry(&mut self, site: &Site) {
         self.slot(site, &format!("@{REASON}"));
     }
 }

@@ -7,10 +7,10 @@ use storm_world::{Problem, Scalar, ValueType};
 use super::{Compiler, Site, ports_of};
 use crate::builtin::{Builtin, modern_port};
 use crate::program::Status::{self, Failure, Running, Skipped, Success};
-use crate::program::{Index, Input, Op, Pace, Slot};
+use crate::program::{Index, Input, Op, SeriesKind, Slot};
 use crate::xml::{Attribute, Element};
 
-const WHOLE: ValueType = ValueType::plain(Scalar::Integer);
+const INTEGER: ValueType = ValueType::plain(Scalar::Integer);
 
 /// The ports that were given or have a default, by name.
 type Ports = BTreeMap<&'static str, Attribute>;
@@ -18,16 +18,16 @@ type Ports = BTreeMap<&'static str, Attribute>;
 impl<'a> Compiler<'a> {
     /// Collects a node's ports. An empty one takes its default, since editors write out even unfilled ports.
     fn ports(&mut self, builtin: &Builtin, element: &Element, site: &Site) -> Option<Ports> {
-        let errors_before: usize = self.findings.flaws.len();
+        let errors_before: usize = self.compile_report.errors.len();
         let names = || builtin.ports.iter().map(|port| port.0);
-        for unknown in ports_of(element)
-            .filter(|port| !builtin.is_open() && names().all(|name| name != modern_port(builtin, &port.name)))
-        {
+        for unknown in ports_of(element).filter(|port| {
+            !builtin.has_extra_ports() && names().all(|name| name != modern_port(builtin, &port.name))
+        }) {
             let problem: Problem =
                 Problem::unknown("port", &unknown.name, names()).within(format_args!("`{}`", builtin.name));
             self.report(site, problem.at(unknown.name_span.clone()));
         }
-        let has_unknown: bool = self.findings.flaws.len() > errors_before;
+        let has_unknown: bool = self.compile_report.errors.len() > errors_before;
         let mut ports: Ports = Ports::new();
         for (name, _, default) in builtin.ports {
             let given: Option<&Attribute> =
@@ -53,7 +53,7 @@ impl<'a> Compiler<'a> {
                 }
             }
         }
-        (self.findings.flaws.len() == errors_before).then_some(ports)
+        (self.compile_report.errors.len() == errors_before).then_some(ports)
     }
 
     pub(super) fn builtin(
@@ -63,14 +63,16 @@ impl<'a> Compiler<'a> {
         site: &Site,
         node: Index,
     ) -> Option<Op> {
-        let (ports, is_valid) =
-            (self.ports(builtin, element, site), self.has_children(element, site, builtin.child_counts()));
+        let (ports, is_valid) = (
+            self.ports(builtin, element, site),
+            self.check_child_count(element, site, builtin.child_counts()),
+        );
         let (ports, name): (Ports, &str) = (is_valid.and(ports)?, builtin.name);
         let ends_on: Status = if name.contains("Fallback") { Success } else { Failure };
         let op: Op = match name {
-            "Sequence" | "Fallback" => Op::Series { ends_on, pace: Pace::Plain },
-            "AsyncSequence" | "AsyncFallback" => Op::Series { ends_on, pace: Pace::Async },
-            "SequenceWithMemory" => Op::Series { ends_on, pace: Pace::Remembering },
+            "Sequence" | "Fallback" => Op::Series { ends_on, kind: SeriesKind::Plain },
+            "AsyncSequence" | "AsyncFallback" => Op::Series { ends_on, kind: SeriesKind::Async },
+            "SequenceWithMemory" => Op::Series { ends_on, kind: SeriesKind::WithMemory },
             "ReactiveSequence" | "ReactiveFallback" => Op::Reactive { ends_on },
             "SequenceShuffle" | "FallbackShuffle" => {
                 let weights: Option<Input> =
@@ -97,14 +99,14 @@ impl<'a> Compiler<'a> {
             "KeepRunningUntilFailure" => Op::Map { success: Running, failure: Failure, skipped: Running },
             "Repeat" => Op::Repeat {
                 again_on: Success,
-                rounds: self.input(site, &ports["num_cycles"], Some(&WHOLE))?,
+                rounds: self.input(site, &ports["num_cycles"], Some(&INTEGER))?,
             },
             "RetryUntilSuccessful" => Op::Repeat {
                 again_on: Failure,
-                rounds: self.input(site, &ports["num_attempts"], Some(&WHOLE))?,
+                rounds: self.input(site, &ports["num_attempts"], Some(&INTEGER))?,
             },
             "Timeout" => {
-                self.keep_reasons(site);
+                self.add_reason_entry(site);
                 Op::Timeout(self.time(site, &ports["msec"])?)
             }
             "Delay" => Op::Delay(self.time(site, &ports["delay_msec"])?),
@@ -126,7 +128,7 @@ impl<'a> Compiler<'a> {
                 ],
                 otherwise: self.status(site, &ports["return_on_mismatch"])?,
             },
-            "LoopInt" => self.queue(&ports, site, node, WHOLE)?,
+            "LoopInt" => self.queue(&ports, site, node, INTEGER)?,
             "LoopBool" => self.queue(&ports, site, node, ValueType::FLAG)?,
             "LoopDouble" => self.queue(&ports, site, node, ValueType::NUMBER)?,
             "LoopString" => self.queue(&ports, site, node, ValueType::TEXT)?,
@@ -149,11 +151,11 @@ impl<'a> Compiler<'a> {
             }
             "StartEvent" => {
                 let priority: Option<Input> =
-                    ports.get("priority").and_then(|port| self.input(site, port, Some(&WHOLE)));
+                    ports.get("priority").and_then(|port| self.input(site, port, Some(&INTEGER)));
                 self.start_event(&ports["tree"], priority, element, site)?
             }
             "Do" => self.verb(ports["verb"].value.trim(), element, site)?,
-            "Mock" => self.keep(site, letters(&ports["returns"])).map(Op::Mock)?,
+            "Mock" => self.ok_or_report(site, mock_statuses(&ports["returns"])).map(Op::Mock)?,
             _ => {
                 let mut input = |name: &str| {
                     ports.get(name).map_or(Some(Input::Constant(ValueType::TEXT.zero())), |port| {
@@ -171,17 +173,17 @@ impl<'a> Compiler<'a> {
             Op::RunOnce { .. } | Op::Updated { .. } => Some("seen"),
             _ => None,
         };
-        register.map(|name| self.add_word(site, node, name, 0.0));
+        register.map(|name| self.add_register(site, node, name, 0.0));
         if let Op::Repeat { again_on: Success, rounds: Input::Entry(_) | Input::Formula(_) } = op {
-            self.add_word(site, node, "limit", 0.0);
+            self.add_register(site, node, "limit", 0.0);
         }
         Some(op)
     }
 
     fn threshold(&mut self, port: &Attribute, element: &Element, site: &Site) -> Option<Input> {
         let children: usize = element.children.len();
-        match self.input(site, port, Some(&WHOLE))? {
-            Input::Constant(count) if count.as_number() > children as f64 => self.keep(
+        match self.input(site, port, Some(&INTEGER))? {
+            Input::Constant(count) if count.as_number() > children as f64 => self.ok_or_report(
                 site,
                 Err(port.locate(Problem::new(format!("this is more than its {children} children")))),
             ),
@@ -193,9 +195,10 @@ impl<'a> Compiler<'a> {
         let children: usize = element.children.len();
         match self.input(site, port, Some(&ValueType::NUMBER.listed(true)))? {
             Input::Constant(all)
-                if all.items().len() != children || all.items().iter().any(|weight| weight.as_number() < 0.0) =>
+                if all.items().len() != children
+                    || all.items().iter().any(|weight| weight.as_number() < 0.0) =>
             {
-                self.keep(
+                self.ok_or_report(
                     site,
                     Err(port.locate(Problem::new(format!(
                         "give one weight, of 0 or more, for each of its {children} children"
@@ -218,13 +221,13 @@ impl<'a> Compiler<'a> {
 
     fn updated(&mut self, ports: &Ports, site: &Site, otherwise: Status) -> Option<Op> {
         let entry: Slot = self.output(site, &ports["entry"], None)?;
-        self.watch(site, entry);
+        self.count_writes(site, entry);
         Some(Op::Updated { entry, otherwise })
     }
 }
 
 /// Parses the `returns` port of a `Mock`.
-fn letters(port: &Attribute) -> Result<Vec<Status>, Problem> {
+fn mock_statuses(port: &Attribute) -> Result<Vec<Status>, Problem> {
     let status =
         |letter: char| Some([Success, Failure, Running, Skipped]["SFRK".find(letter.to_ascii_uppercase())?]);
     let all: Option<Vec<Status>> = port.value.trim().chars().map(status).collect();

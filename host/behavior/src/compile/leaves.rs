@@ -4,90 +4,97 @@ use storm_world::catalog::{Field, NodeId, NodeKind, VerbForm};
 use storm_world::declarations::{Flow, Shape};
 use storm_world::{Problem, Scalar, Value, ValueType};
 
-use super::{Compiler, Setting, Site, identify, ports_of, stand_in};
+use super::{CompileMode, Compiler, Site, identify, placeholder, ports_of};
 use crate::builtin::child_counts;
 use crate::library::Definition;
-use crate::program::{Feed, Index, Input, Op};
+use crate::program::{FieldSource, Index, Input, Op};
 use crate::xml::{Attribute, Element};
 
 impl Compiler<'_> {
     pub(super) fn plugin(&mut self, id: NodeId, element: &Element, site: &Site, node: Index) -> Option<Op> {
         let kind: &NodeKind = self.catalog().node(id);
-        let is_valid: Option<()> = self.has_children(element, site, child_counts(kind.shape));
+        let is_valid: Option<()> = self.check_child_count(element, site, child_counts(kind.shape));
         let all = || kind.fields.iter().zip(&kind.flows);
         let names = || all().filter(|(_, flow)| flow.is_port()).map(|(field, _)| &field.name);
         if let Some(unknown) = ports_of(element).find(|port| names().all(|name| *name != port.name)) {
             let problem: Problem =
                 Problem::unknown("port", &unknown.name, names()).within(format_args!("`{}`", kind.name));
-            return self.keep(site, Err(problem.at(unknown.name_span.clone())));
+            return self.ok_or_report(site, Err(problem.at(unknown.name_span.clone())));
         }
-        let fields: Vec<Option<Feed>> =
-            all().map(|(field, flow)| self.feed((field, *flow), element, site, node)).collect();
-        let fields: Box<[Feed]> = is_valid.and(fields.into_iter().collect())?;
-        if self.setting != Setting::Scenario && !kind.is_abstract() {
-            return Some(stand_in(element));
+        let fields: Vec<Option<FieldSource>> =
+            all().map(|(field, flow)| self.field_source((field, *flow), element, site, node)).collect();
+        let fields: Box<[FieldSource]> = is_valid.and(fields.into_iter().collect())?;
+        if self.mode != CompileMode::Scenario && !kind.is_abstract() {
+            return Some(placeholder(element));
         }
         if !kind.wordings.is_empty() || !kind.requests.is_empty() {
-            self.keep_reasons(site);
+            self.add_reason_entry(site);
         }
         Some(Op::Plugin { kind: id, is_action: kind.shape == Shape::Action, fields })
     }
 
-    fn feed(
+    fn field_source(
         &mut self,
         (field, flow): (&Field, Flow),
         element: &Element,
         site: &Site,
         node: Index,
-    ) -> Option<Feed> {
+    ) -> Option<FieldSource> {
         let is_filled = |port: &&Attribute| {
             !port.value.is_empty() || (flow == Flow::Required && field.value_type.is(Scalar::Text))
         };
         let constant = |value: Value| match value {
-            Value::Number(number) => Feed::Number(number),
-            other => Feed::Input(Input::Constant(other)),
+            Value::Number(number) => FieldSource::Number(number),
+            other => FieldSource::Input(Input::Constant(other)),
         };
         Some(match (flow, element.attribute(&field.name).filter(is_filled)) {
-            (Flow::Children, _) => Feed::Number(element.children.len() as f64),
-            (Flow::Child, _) => Feed::Child,
+            (Flow::Children, _) => FieldSource::Number(element.children.len() as f64),
+            (Flow::Child, _) => FieldSource::Child,
             (Flow::Memory, _) if field.value_type.is_numeric() => {
-                Feed::Word(self.add_word(site, node, &field.name, field.default.as_number()))
+                FieldSource::Register(self.add_register(site, node, &field.name, field.default.as_number()))
             }
             (Flow::Memory, _) => {
                 let typed: (ValueType, Value) = (field.value_type.clone(), field.default.clone());
-                Feed::Entry { slot: self.add_private(site, node, &field.name, Some(typed)), is_read: true }
+                FieldSource::Entry {
+                    slot: self.add_private(site, node, &field.name, Some(typed)),
+                    is_read: true,
+                }
             }
             (Flow::Required, None) => {
                 let problem: Problem =
                     Problem::new(format!("`{}` needs `{}`", identify(element).0, field.name));
-                return self.keep(site, Err(problem.at(element.span.clone())));
+                return self.ok_or_report(site, Err(problem.at(element.span.clone())));
             }
             (_, None) => constant(field.default.clone()),
-            (Flow::Output | Flow::InOut, Some(port)) => Feed::Entry {
+            (Flow::Output | Flow::InOut, Some(port)) => FieldSource::Entry {
                 slot: self.output(site, port, Some(&field.value_type))?,
                 is_read: flow == Flow::InOut,
             },
             (Flow::Required | Flow::Input, Some(port)) => {
                 match self.input(site, port, Some(&field.value_type))? {
                     Input::Constant(value) if field.value_type.admits(&value) => {
-                        self.keep(site, field.validate(&value).map_err(|problem| port.locate(problem)))?;
+                        self.ok_or_report(
+                            site,
+                            field.validate(&value).map_err(|problem| port.locate(problem)),
+                        )?;
                         constant(value)
                     }
-                    input => Feed::Input(input),
+                    input => FieldSource::Input(input),
                 }
             }
         })
     }
 
     pub(super) fn verb(&mut self, verb: &str, element: &Element, site: &Site) -> Option<Op> {
-        self.has_children(element, site, 0..=0)?;
+        self.check_child_count(element, site, 0..=0)?;
         let is_argument =
             |port: &&Attribute| port.name != "actor" && (port.name != "verb" || identify(element).0 == verb);
         let ports: Vec<&Attribute> =
             ports_of(element).filter(is_argument).filter(|port| !port.value.is_empty()).collect();
         let names: Vec<&str> = ports.iter().map(|port| port.name.as_str()).collect();
         let form: Result<VerbForm, Problem> = self.catalog().verb_form(verb, &names);
-        let form: VerbForm = self.keep(site, form.map_err(|problem| problem.at(element.span.clone())))?;
+        let form: VerbForm =
+            self.ok_or_report(site, form.map_err(|problem| problem.at(element.span.clone())))?;
         let actor: Option<&Attribute> = element.attribute("actor").filter(|port| !port.value.is_empty());
         let actor: Option<Input> =
             actor.map_or(Some(Input::Agent), |port| self.input(site, port, Some(&ValueType::OBJECT)));
@@ -98,8 +105,8 @@ impl Compiler<'_> {
             .collect();
         let op: Op =
             Op::Verb { actor: actor?, arguments: arguments.into_iter().collect::<Option<_>>()?, form };
-        self.keep_reasons(site);
-        Some(if self.setting == Setting::Scenario { op } else { stand_in(element) })
+        self.add_reason_entry(site);
+        Some(if self.mode == CompileMode::Scenario { op } else { placeholder(element) })
     }
 
     pub(super) fn start_event(
@@ -109,7 +116,7 @@ impl Compiler<'_> {
         element: &Element,
         site: &Site,
     ) -> Option<Op> {
-        let tree: usize = self.keep(
+        let tree: usize = self.ok_or_report(
             site,
             self.library.find(self.pack(site), named.value.trim()).map_err(|problem| named.locate(problem)),
         )?;
@@ -120,9 +127,13 @@ impl Compiler<'_> {
         for port in &ports {
             let known = definition.parameters.iter().map(|parameter| &parameter.name);
             let unknown = || Problem::unknown("port", &port.name, known).at(port.name_span.clone());
-            let parameter = self.keep(
+            let parameter = self.ok_or_report(
                 site,
-                definition.parameters.iter().find(|parameter| parameter.name == port.name).ok_or_else(unknown),
+                definition
+                    .parameters
+                    .iter()
+                    .find(|parameter| parameter.name == port.name)
+                    .ok_or_else(unknown),
             )?;
             arguments
                 .push(self.argument(site, port, Some(parameter)).map(|input| (port.name.clone(), input)));
@@ -133,11 +144,11 @@ impl Compiler<'_> {
             .find(|parameter| parameter.is_required() && ports.iter().all(|port| port.name != parameter.name))
         {
             let problem: Problem = Problem::new(format!("`{}` needs `{}`", definition.name, missing.name));
-            return self.keep(site, Err(problem.at(element.span.clone())));
+            return self.ok_or_report(site, Err(problem.at(element.span.clone())));
         }
         let op: Op =
             Op::StartEvent { tree, priority, arguments: arguments.into_iter().collect::<Option<_>>()? };
-        self.keep_reasons(site);
-        Some(if self.setting == Setting::Scenario { op } else { stand_in(element) })
+        self.add_reason_entry(site);
+        Some(if self.mode == CompileMode::Scenario { op } else { placeholder(element) })
     }
 }

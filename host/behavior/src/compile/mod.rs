@@ -13,41 +13,41 @@ use std::ops::RangeInclusive;
 use storm_world::catalog::{NodeId, PackId};
 use storm_world::{Catalog, Problem};
 
-use crate::builtin::{self, ADDED, Builtin, ORIGINAL};
+use crate::builtin::{self, ADDED, Builtin, STANDARD};
 use crate::limits::{CHILDREN, NESTING, NODES, NODES_PER_TREE};
 use crate::palette::{self, Port};
-use crate::program::{Index, Label, Node, Op, Pace, Program, ProgramId, ROOT, Slot, Status};
+use crate::program::{Index, Label, Node, Op, Program, ProgramId, ROOT, SeriesKind, Slot, Status};
 use crate::xml::{Attribute, Element};
-use crate::{Flaw, Library};
-use boards::Board;
+use crate::{Library, TreeDiagnostic};
+use boards::Blackboard;
 
 /// The errors and warnings from compiling trees.
 #[derive(Default)]
-pub struct Findings {
-    pub flaws: Vec<Flaw>,
+pub struct CompileReport {
+    pub errors: Vec<TreeDiagnostic>,
     /// The node types and subtrees that nothing provides, each with its first use.
-    pub unknown: BTreeMap<String, Flaw>,
-    pub warnings: Vec<Flaw>,
+    pub unknown: BTreeMap<String, TreeDiagnostic>,
+    pub warnings: Vec<TreeDiagnostic>,
     /// How many nodes have been compiled, in all trees together.
     nodes: usize,
 }
 
 /// Whether a tree is compiled for a scenario or to run without a world.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Setting {
+pub enum CompileMode {
     Scenario,
     /// The tree runs without a world, so a leaf that needs one just succeeds.
     DryRun,
     /// A dry run of a file outside any pack. It may be written for another program, whose nodes share names
     /// with Storm's.
-    Stranger,
+    ForeignFile,
 }
 
 /// The context in which an element is compiled.
 #[derive(Clone)]
 struct Site {
     /// The enclosing programs, outermost first. The last is the element's own.
-    programs: Vec<ProgramId>,
+    enclosing_programs: Vec<ProgramId>,
     board: usize,
     /// The enclosing tree definitions, outermost first. The last is the element's own.
     trees: Vec<usize>,
@@ -58,18 +58,18 @@ struct Site {
 /// Compiles one tree, with its subtrees expanded.
 pub(crate) struct Compiler<'a> {
     library: &'a Library<'a>,
-    setting: Setting,
+    mode: CompileMode,
     /// Maps each overridden tree to its replacement.
     overrides: &'a BTreeMap<usize, usize>,
     programs: &'a mut Vec<Program>,
-    findings: &'a mut Findings,
-    boards: Vec<Board>,
+    compile_report: &'a mut CompileReport,
+    boards: Vec<Blackboard>,
     entries: BTreeMap<(usize, String, ProgramId), Slot>,
     /// The children of `ForEach` nodes. They are compiled last, so that the enclosing program's entries
     /// exist.
     bodies: VecDeque<(&'a Element, Site, String)>,
     /// The error for the first object that the tree names and the scenario lacks.
-    absence: Option<Flaw>,
+    missing_object: Option<TreeDiagnostic>,
     nodes: usize,
 }
 
@@ -83,7 +83,7 @@ enum Provider {
 
 impl Site {
     fn program(&self) -> ProgramId {
-        self.programs[self.programs.len() - 1]
+        self.enclosing_programs[self.enclosing_programs.len() - 1]
     }
 }
 
@@ -92,22 +92,22 @@ impl<'a> Compiler<'a> {
     pub(crate) fn compile(
         library: &'a Library<'a>,
         (tree, overrides): (usize, &'a BTreeMap<usize, usize>),
-        mode: Setting,
-        (programs, report): (&'a mut Vec<Program>, &'a mut Findings),
-    ) -> (ProgramId, Option<Flaw>) {
+        mode: CompileMode,
+        (programs, report): (&'a mut Vec<Program>, &'a mut CompileReport),
+    ) -> (ProgramId, Option<TreeDiagnostic>) {
         let program: ProgramId = programs.len() as ProgramId;
         programs.push(Program { tree, ..Program::default() });
         let (boards, entries, bodies) = Default::default();
         let mut compiler: Self = Self {
             library,
-            setting: mode,
+            mode,
             overrides,
             programs,
-            findings: report,
+            compile_report: report,
             boards,
             entries,
             bodies,
-            absence: None,
+            missing_object: None,
             nodes: 0,
         };
         compiler.root(tree, program);
@@ -115,10 +115,12 @@ impl<'a> Compiler<'a> {
             compiler.node(element, &site, (ROOT, 0), place);
         }
         for compiled in &mut compiler.programs[program as usize..] {
-            (compiled.links, compiled.relays) =
-                (crate::walk::links(&compiled.nodes), crate::walk::relays(compiled, &library.content.catalog));
+            (compiled.links, compiled.relays) = (
+                crate::walk::links(&compiled.nodes),
+                crate::walk::relays(compiled, &library.content.catalog),
+            );
         }
-        (program, compiler.absence)
+        (program, compiler.missing_object)
     }
 
     fn catalog(&self) -> &'a Catalog {
@@ -134,12 +136,14 @@ impl<'a> Compiler<'a> {
     }
 
     /// Returns a result's value, or reports its error.
-    fn keep<Item>(&mut self, site: &Site, result: Result<Item, Problem>) -> Option<Item> {
-        result.map_err(|problem| self.findings.flaws.push(Flaw { file: site.file, problem })).ok()
+    fn ok_or_report<Item>(&mut self, site: &Site, result: Result<Item, Problem>) -> Option<Item> {
+        result
+            .map_err(|problem| self.compile_report.errors.push(TreeDiagnostic { file: site.file, problem }))
+            .ok()
     }
 
     fn report(&mut self, site: &Site, problem: Problem) {
-        self.keep::<()>(site, Err(problem));
+        self.ok_or_report::<()>(site, Err(problem));
     }
 
     /// Compiles a node. One with an error is still added, so that its neighbours can be checked.
@@ -154,15 +158,15 @@ impl<'a> Compiler<'a> {
         let label: Label = Label {
             tag: tag.to_owned(),
             name: element.value("name").filter(|name| !name.is_empty()).map(str::to_owned),
-            place: path,
-            print: print(element),
+            path,
+            fingerprint: fingerprint(element),
             ports: ports_of(element)
                 .map(|port| format!("{}={}", port.name, port.value))
                 .collect::<Vec<String>>()
                 .join(" "),
             file: self.library.files[site.file].1.name.clone(),
             line: element.line,
-            words: Vec::new(),
+            register_names: Vec::new(),
         };
         let hooks = self.hooks(element, site);
         let program: &mut Program = self.program(site);
@@ -172,11 +176,11 @@ impl<'a> Compiler<'a> {
             parent,
             position: position as u16,
             children: Box::default(),
-            word: 0,
+            first_register: 0,
             hooks,
         });
         program.labels.push(label);
-        if !self.has_room(element, site) {
+        if !self.check_limits(element, site) {
             return index;
         }
         let site: Site = Site { nesting: site.nesting + 1, ..site.clone() };
@@ -186,9 +190,10 @@ impl<'a> Compiler<'a> {
             Ok(Provider::Plugin(kind)) => self.plugin(kind, element, &site, index),
             Ok(Provider::Verb) => self.verb(tag, element, &site),
             Err(problem) => {
-                let diagnostic: Flaw = Flaw { file: site.file, problem: problem.at(element.span.clone()) };
-                self.findings.unknown.entry(tag.to_owned()).or_insert(diagnostic);
-                Some(stand_in(element))
+                let diagnostic: TreeDiagnostic =
+                    TreeDiagnostic { file: site.file, problem: problem.at(element.span.clone()) };
+                self.compile_report.unknown.entry(tag.to_owned()).or_insert(diagnostic);
+                Some(placeholder(element))
             }
         };
         if !is_subtree && !matches!(op, Some(Op::ForEach { .. })) {
@@ -199,9 +204,9 @@ impl<'a> Compiler<'a> {
     }
 
     /// Counts one more node, and returns whether the limits on size and nesting still hold.
-    fn has_room(&mut self, element: &Element, site: &Site) -> bool {
-        (self.nodes, self.findings.nodes) = (self.nodes + 1, self.findings.nodes + 1);
-        let message: String = match (self.nodes, self.findings.nodes) {
+    fn check_limits(&mut self, element: &Element, site: &Site) -> bool {
+        (self.nodes, self.compile_report.nodes) = (self.nodes + 1, self.compile_report.nodes + 1);
+        let message: String = match (self.nodes, self.compile_report.nodes) {
             _ if site.nesting >= NESTING => {
                 format!("nodes can nest {NESTING} deep at most, through all subtrees")
             }
@@ -216,7 +221,7 @@ impl<'a> Compiler<'a> {
         };
         self.report(site, Problem::new(message).at(element.span.clone()));
         // Stop altogether, or each tree that uses this one would be expanded up to the limit again.
-        self.findings.nodes = NODES + 1;
+        self.compile_report.nodes = NODES + 1;
         false
     }
 
@@ -225,9 +230,11 @@ impl<'a> Compiler<'a> {
         for (position, element) in elements.iter().enumerate() {
             let title: &str = element.value("name").unwrap_or(identify(element).0);
             let ordinal: usize = *seen.entry(title).and_modify(|count| *count += 1).or_insert(1);
-            let parent_path: &str = &self.program(site).labels[parent as usize].place;
-            let path: String =
-                format!("{parent_path}/{title}{}", if ordinal > 1 { format!("#{ordinal}") } else { String::new() });
+            let parent_path: &str = &self.program(site).labels[parent as usize].path;
+            let path: String = format!(
+                "{parent_path}/{title}{}",
+                if ordinal > 1 { format!("#{ordinal}") } else { String::new() }
+            );
             children.push(self.node(element, site, (parent, position), path));
         }
         if !children.is_empty() {
@@ -243,11 +250,12 @@ impl<'a> Compiler<'a> {
         site: &Site,
     ) -> Result<Provider, Problem> {
         let (catalog, pack): (&Catalog, PackId) = (self.catalog(), self.pack(site));
-        if let Some(builtin) = builtin::original(tag).filter(|_| !is_subtree) {
+        if let Some(builtin) = builtin::standard(tag).filter(|_| !is_subtree) {
             return Ok(Provider::Builtin(builtin));
         }
         let tree: Result<usize, Problem> = self.library.find(pack, tag);
-        let is_in_pack: bool = tree.as_ref().is_ok_and(|tree| self.library.definitions[*tree].name.pack == pack);
+        let is_in_pack: bool =
+            tree.as_ref().is_ok_and(|tree| self.library.definitions[*tree].name.pack == pack);
         let tree: Result<Provider, Problem> = tree.map(Provider::Tree);
         if is_subtree && (is_in_pack || tree.is_err()) {
             return tree;
@@ -263,13 +271,16 @@ impl<'a> Compiler<'a> {
         let found: Option<Provider> =
             node.filter(|_| !is_subtree).or(tree.ok().filter(|_| is_subtree || element.tag == tag));
         match found {
-            Some(found) if self.setting == Setting::Stranger && self.is_namesake(&found, tag, element) => {
+            Some(found)
+                if self.mode == CompileMode::ForeignFile && self.is_other_node(&found, tag, element) =>
+            {
                 let problem: Problem = Problem::new(format!(
                     "`{tag}` does not fit Storm's node of that name, so it is taken for another program's"
                 ));
-                self.findings
-                    .warnings
-                    .push(Flaw { file: site.file, problem: problem.clone().at(element.span.clone()) });
+                self.compile_report.warnings.push(TreeDiagnostic {
+                    file: site.file,
+                    problem: problem.clone().at(element.span.clone()),
+                });
                 Err(problem)
             }
             Some(found) => Ok(found),
@@ -277,7 +288,7 @@ impl<'a> Compiler<'a> {
                 plugin.map(Provider::Plugin)
             }
             None => {
-                let builtins = ORIGINAL.iter().chain(ADDED).map(|builtin| builtin.name);
+                let builtins = STANDARD.iter().chain(ADDED).map(|builtin| builtin.name);
                 let trees = self.library.definitions.iter().map(|definition| definition.name.short.as_str());
                 let plugins = catalog.nodes().map(|(_, node)| node.name.short.as_str());
                 let known = builtins
@@ -290,7 +301,7 @@ impl<'a> Compiler<'a> {
     }
 
     /// Whether the element's ports differ from the provider's by more than a typo would explain.
-    fn is_namesake(&self, provider: &Provider, tag: &str, element: &Element) -> bool {
+    fn is_other_node(&self, provider: &Provider, tag: &str, element: &Element) -> bool {
         let ports: Vec<Port> = match provider {
             Provider::Tree(tree) => {
                 self.library.definitions[*tree].parameters.iter().map(palette::of_parameter).collect()
@@ -298,7 +309,8 @@ impl<'a> Compiler<'a> {
             _ => palette::entry(self.catalog(), tag).map(|listing| listing.ports).unwrap_or_default(),
         };
         let names = || ports.iter().map(|port| port.name.as_str());
-        let has_extra_ports: bool = matches!(provider, Provider::Builtin(builtin) if builtin.is_open());
+        let has_extra_ports: bool =
+            matches!(provider, Provider::Builtin(builtin) if builtin.has_extra_ports());
         let is_close = |port: &Attribute| {
             names().any(|name| name == port.name)
                 || storm_world::suggestion(&port.name, names()).is_some_and(|help| help.starts_with("did"))
@@ -307,7 +319,12 @@ impl<'a> Compiler<'a> {
         lacks_all || (!has_extra_ports && !ports_of(element).all(is_close))
     }
 
-    fn has_children(&mut self, element: &Element, site: &Site, counts: RangeInclusive<usize>) -> Option<()> {
+    fn check_child_count(
+        &mut self,
+        element: &Element,
+        site: &Site,
+        counts: RangeInclusive<usize>,
+    ) -> Option<()> {
         let (tag, found): (&str, usize) = (identify(element).0, element.children.len());
         let wanted: String = match (*counts.start(), *counts.end()) {
             _ if counts.contains(&found) => return Some(()),
@@ -319,16 +336,17 @@ impl<'a> Compiler<'a> {
         let help: Option<String> =
             (counts == (1..=1) && found > 1).then(|| "put them in a `<Sequence>`".to_owned());
         let problem: Problem = Problem::new(format!("`{tag}` takes {wanted}, and has {found}")).help(help);
-        self.keep(site, Err(problem.at(element.span.clone())))
+        self.ok_or_report(site, Err(problem.at(element.span.clone())))
     }
 
     /// Gives a node one more register. A node's registers must be added consecutively.
-    fn add_word(&mut self, site: &Site, node: Index, name: &str, initial: f64) -> u32 {
+    fn add_register(&mut self, site: &Site, node: Index, name: &str, initial: f64) -> u32 {
         let program: &mut Program = self.program(site);
-        let register: u32 = program.words.len() as u32;
-        program.words.push(initial);
-        program.nodes[node as usize].word = register - program.labels[node as usize].words.len() as u32;
-        program.labels[node as usize].words.push(name.to_owned());
+        let register: u32 = program.registers.len() as u32;
+        program.registers.push(initial);
+        program.nodes[node as usize].first_register =
+            register - program.labels[node as usize].register_names.len() as u32;
+        program.labels[node as usize].register_names.push(name.to_owned());
         register
     }
 }
@@ -350,18 +368,21 @@ fn ports_of(element: &Element) -> impl Iterator<Item = &Attribute> {
 }
 
 /// The replacement for a node that nothing provides, or that cannot run without a world.
-fn stand_in(element: &Element) -> Op {
+fn placeholder(element: &Element) -> Op {
     match element.children.is_empty() || identify(element).1 {
         true => Op::Constant(Status::Success),
-        false => Op::Series { ends_on: Status::Failure, pace: Pace::Plain },
+        false => Op::Series { ends_on: Status::Failure, kind: SeriesKind::Plain },
     }
 }
 
 /// Hashes an element and its descendants, whatever the order of their attributes.
-fn print(element: &Element) -> u64 {
+fn fingerprint(element: &Element) -> u64 {
     fn feed(element: &Element, hasher: &mut blake3::Hasher) {
-        let mut attributes: Vec<[&str; 2]> =
-            element.attributes.iter().map(|attribute| [attribute.name.as_str(), attribute.value.trim()]).collect();
+        let mut attributes: Vec<[&str; 2]> = element
+            .attributes
+            .iter()
+            .map(|attribute| [attribute.name.as_str(), attribute.value.trim()])
+            .collect();
         attributes.sort_unstable();
         for piece in [element.tag.as_str()].into_iter().chain(attributes.into_iter().flatten()) {
             hasher.update(piece.as_bytes()).update(&[0]);

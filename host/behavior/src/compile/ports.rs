@@ -6,8 +6,8 @@ use storm_world::{
     list_items, suggestion,
 };
 
-use super::{Compiler, Setting, Site};
-use crate::Flaw;
+use super::{CompileMode, Compiler, Site};
+use crate::TreeDiagnostic;
 use crate::program::{Condition, Formula, Hooks, Input, Script, Slot, Status, Time};
 use crate::xml::{Attribute, Element};
 
@@ -66,7 +66,7 @@ fn literal(content: &Content, text: &str, wanted: &ValueType) -> Result<Value, P
 }
 
 /// Fails unless `found` can be used as `wanted`. An object can stand for its position.
-pub(super) fn require_fit(found: &ValueType, wanted: &ValueType, what: &str) -> Result<(), Problem> {
+pub(super) fn require_compatible(found: &ValueType, wanted: &ValueType, what: &str) -> Result<(), Problem> {
     match found.agrees_with(wanted) || (found.is(Scalar::Object) && wanted.agrees_with(&ValueType::POSITION))
     {
         true => Ok(()),
@@ -91,7 +91,10 @@ impl Compiler<'_> {
             }
             None => self.constant(site, port, wanted),
         };
-        self.keep(site, input.map_err(|problem| port.locate(problem.within(format_args!("`{}`", port.name)))))
+        self.ok_or_report(
+            site,
+            input.map_err(|problem| port.locate(problem.within(format_args!("`{}`", port.name)))),
+        )
     }
 
     fn constant(
@@ -106,7 +109,7 @@ impl Compiler<'_> {
         let wanted: &ValueType = &if is_place { ValueType::OBJECT } else { wanted };
         match literal(self.library.content, text, wanted) {
             Err(_) if wanted.is(Scalar::Object) && text.trim() == AGENT => Ok(Input::Agent),
-            Err(problem) if self.knows(site, text.trim()) => {
+            Err(problem) if self.has_entry(site, text.trim()) => {
                 Err(problem.help(format!("for the entry, write `{{{}}}`", text.trim())))
             }
             // A pack's tree may name an object that only some of its scenarios have.
@@ -115,7 +118,8 @@ impl Compiler<'_> {
                     && list_items(text)
                         .all(|name| !name.starts_with(|first: char| first.is_ascii_digit())) =>
             {
-                self.absence.get_or_insert(Flaw { file: site.file, problem: port.locate(problem) });
+                self.missing_object
+                    .get_or_insert(TreeDiagnostic { file: site.file, problem: port.locate(problem) });
                 Ok(Input::Constant(wanted.zero()))
             }
             value => value.map(Input::Constant),
@@ -128,9 +132,9 @@ impl Compiler<'_> {
         let is_arithmetic = |syntax: Syntax| {
             let mut names = Vec::new();
             syntax.gather_names(&|_| false, &mut names);
-            !names.is_empty() && names.iter().all(|name| self.knows(site, name))
+            !names.is_empty() && names.iter().all(|name| self.has_entry(site, name))
         };
-        is_key(text) && (self.knows(site, text) || !Syntax::parse(text).is_ok_and(is_arithmetic))
+        is_key(text) && (self.has_entry(site, text) || !Syntax::parse(text).is_ok_and(is_arithmetic))
     }
 
     fn reference(&mut self, site: &Site, inner: &str, wanted: Option<&ValueType>) -> Result<Input, Problem> {
@@ -152,14 +156,17 @@ impl Compiler<'_> {
                         )),
                         None,
                     ),
-                    Err(_) if self.setting == Setting::Stranger && !inner.contains(' ') => {
+                    Err(_) if self.mode == CompileMode::ForeignFile && !inner.contains(' ') => {
                         (Input::Entry(self.slot(site, inner)), None)
                     }
                     Err(problem) => return Err(problem),
                 }
             }
         };
-        found.zip(wanted).map_or(Ok(()), |(found, wanted)| require_fit(&found, wanted, inner)).map(|()| input)
+        found
+            .zip(wanted)
+            .map_or(Ok(()), |(found, wanted)| require_compatible(&found, wanted, inner))
+            .map(|()| input)
     }
 
     /// The entry that a port names, with or without braces. An untyped entry takes the type `written`.
@@ -173,24 +180,24 @@ impl Compiler<'_> {
         let slot: Slot = self.slot(site, key);
         let fit: Result<(), Problem> = match (self.entry(site, slot).value_type.clone(), written) {
             _ if key == AGENT => Err(Problem::new("`self` cannot be set")),
-            (Some(declared), Some(written)) => {
-                require_fit(&declared, written, key).and(require_fit(written, &declared, &port.name))
-            }
+            (Some(declared), Some(written)) => require_compatible(&declared, written, key)
+                .and(require_compatible(written, &declared, &port.name)),
             (declared, _) => {
                 self.entry(site, slot).value_type = declared.or(written.cloned());
                 Ok(())
             }
         };
-        self.keep(site, fit.map(|()| slot).map_err(|problem| port.locate(problem)))
+        self.ok_or_report(site, fit.map(|()| slot).map_err(|problem| port.locate(problem)))
     }
 
     /// Compiles a duration, which is in milliseconds unless it has a unit.
     pub(super) fn time(&mut self, site: &Site, port: &Attribute) -> Option<Time> {
         let time: ValueType = ValueType::quantity(Dimension::TIME);
         let given_type: Option<ValueType> = match braced(port) {
-            None => {
-                Syntax::parse(&port.value).and_then(|syntax| constant(&syntax, None)).ok().map(|(_, value_type)| value_type)
-            }
+            None => Syntax::parse(&port.value)
+                .and_then(|syntax| constant(&syntax, None))
+                .ok()
+                .map(|(_, value_type)| value_type),
             Some(inner) => match self.reference(site, inner, None) {
                 Ok(Input::Entry(slot)) => self.entry(site, slot).value_type.clone(),
                 Ok(Input::Formula(formula)) => Some(formula.expression.value_type().clone()),
@@ -205,7 +212,7 @@ impl Compiler<'_> {
             };
         match self.input(site, port, Some(wanted))? {
             Input::Constant(value) if value.as_number() < 0.0 => {
-                self.keep(site, Err(port.locate(Problem::new("a time cannot be negative"))))
+                self.ok_or_report(site, Err(port.locate(Problem::new("a time cannot be negative"))))
             }
             input => Some(Time(input, unit)),
         }
@@ -213,10 +220,10 @@ impl Compiler<'_> {
 
     pub(super) fn status(&mut self, site: &Site, port: &Attribute) -> Option<Input> {
         match self.input(site, port, None)? {
-            Input::Constant(name) if Status::named(name.as_text()).is_none() => {
+            Input::Constant(name) if Status::from_name(name.as_text()).is_none() => {
                 let problem: Problem =
                     Problem::unknown("status", name.as_text(), ["SUCCESS", "FAILURE", "RUNNING", "SKIPPED"]);
-                self.keep(site, Err(port.locate(problem)))
+                self.ok_or_report(site, Err(port.locate(problem)))
             }
             input => Some(input),
         }
@@ -233,7 +240,7 @@ impl Compiler<'_> {
     ) -> Result<Formula, Problem> {
         let (content, pack): (&Content, PackId) = (self.library.content, self.pack(site));
         let is_class = |name: &str| {
-            !self.knows(site, name)
+            !self.has_entry(site, name)
                 && (content.types.iter().any(|type_name| type_name.short == name || type_name.full == name)
                     || content.catalog.find_interface(pack, name).is_ok())
         };
@@ -244,12 +251,12 @@ impl Compiler<'_> {
         for name in names {
             if name == AGENT {
                 (scope, _) = (scope.with(name, ValueType::OBJECT), slots.push(None));
-            } else if self.knows(site, name) || content.find(name).is_none() {
+            } else if self.has_entry(site, name) || content.find(name).is_none() {
                 let slot: Slot = self.slot(site, name);
                 slots.push(Some(slot));
                 scope = match self.entry(site, slot).value_type.clone() {
                     Some(value_type) => scope.with(name, value_type),
-                    None => scope.with_loose(name),
+                    None => scope.with_dynamic(name),
                 };
             }
         }

@@ -2,7 +2,7 @@
 
 use storm_world::{Expression, Problem, Scope, Syntax, ValueType};
 
-use super::ports::{AGENT, require_fit};
+use super::ports::{AGENT, require_compatible};
 use super::{Compiler, Site};
 use crate::program::{Condition, Script, Statement};
 use crate::xml::Attribute;
@@ -10,7 +10,7 @@ use crate::xml::Attribute;
 impl Compiler<'_> {
     pub(super) fn script(&mut self, site: &Site, port: &Attribute) -> Option<Script> {
         let script = Syntax::parse_all(&port.value).and_then(|all| self.statements(site, &all, &port.value));
-        self.keep(site, script.map_err(|problem| port.locate(problem)))
+        self.ok_or_report(site, script.map_err(|problem| port.locate(problem)))
     }
 
     /// Compiles a condition. Its last statement cannot assign, so that `=` typed for `==` is caught.
@@ -22,7 +22,7 @@ impl Compiler<'_> {
                 test: self.formula(site, test, &port.value, Some(&ValueType::FLAG))?,
             })
         });
-        self.keep(site, condition.map_err(|problem| port.locate(problem)))
+        self.ok_or_report(site, condition.map_err(|problem| port.locate(problem)))
     }
 
     fn statements(&mut self, site: &Site, all: &[Syntax], source: &str) -> Result<Script, Problem> {
@@ -50,7 +50,8 @@ impl Compiler<'_> {
             let slot = self.slot(site, name);
             let declared = self.entry(site, slot).value_type.clone();
             if let Some((declared, wanted)) = declared.as_ref().zip(wanted) {
-                require_fit(declared, wanted, name).map_err(|problem| problem.at(syntax.span.clone()))?;
+                require_compatible(declared, wanted, name)
+                    .map_err(|problem| problem.at(syntax.span.clone()))?;
             }
             return Ok(Statement::Set(
                 slot,
@@ -71,7 +72,7 @@ impl Compiler<'_> {
         let operands = operands.into_iter().map(|operand| self.statement(site, operand, source, None));
         let operands = operands.collect::<Result<_, _>>()?;
         let scope =
-            Syntax::OPERANDS.into_iter().fold(Scope::of_scenario(self.library.content), Scope::with_loose);
+            Syntax::OPERANDS.into_iter().fold(Scope::of_scenario(self.library.content), Scope::with_dynamic);
         Ok(Statement::Operation(Expression::of_tree(&operation, source, &scope, wanted)?, operands))
     }
 }

@@ -2,17 +2,17 @@
 
 use storm_world::{Problem, Scalar, Value, ValueType, flag_in};
 
-use super::boards::Board;
-use super::ports::{braced, is_key, require_fit};
+use super::boards::Blackboard;
+use super::ports::{braced, is_key, require_compatible};
 use super::{Compiler, Site, identify, ports_of};
 use crate::library::Definition;
 use crate::limits::{FOR_EACH_NESTING, NODES_PER_TREE};
 use crate::program::{Index, Input, Op, Program, ProgramId, ROOT, Slot};
 use crate::xml::{Attribute, Element};
-use crate::{Parameter, Part};
+use crate::{CastRole, Parameter};
 
 /// The root of a tree that has no child, so that the tree still gets a program.
-static NOTHING: Element = Element {
+static EMPTY_ROOT: Element = Element {
     tag: String::new(),
     span: 0..0,
     line: 0,
@@ -32,9 +32,14 @@ impl<'a> Compiler<'a> {
 
     pub(super) fn root(&mut self, tree: usize, program: ProgramId) {
         let (resolved, definition): (usize, &Definition<'_>) = self.definition(tree, &[]);
-        self.boards.push(Board::default());
-        let site: Site =
-            Site { programs: vec![program], board: 0, trees: vec![resolved], file: definition.file, nesting: 0 };
+        self.boards.push(Blackboard::default());
+        let site: Site = Site {
+            enclosing_programs: vec![program],
+            board: 0,
+            trees: vec![resolved],
+            file: definition.file,
+            nesting: 0,
+        };
         for declaring in [&self.library.definitions[tree], definition] {
             for parameter in &declaring.parameters {
                 let slot: Slot = self.slot(&site, &parameter.name);
@@ -48,10 +53,10 @@ impl<'a> Compiler<'a> {
                 }
             }
         }
-        if self.has_children(definition.element, &site, 1..=1).is_none() {
+        if self.check_child_count(definition.element, &site, 1..=1).is_none() {
             self.nodes = NODES_PER_TREE + 1;
         }
-        let first: &Element = definition.element.children.first().unwrap_or(&NOTHING);
+        let first: &Element = definition.element.children.first().unwrap_or(&EMPTY_ROOT);
         self.node(first, &site, (ROOT, 0), self.library.definitions[tree].name.short.clone());
     }
 
@@ -70,12 +75,12 @@ impl<'a> Compiler<'a> {
             return Some(Input::Constant(Value::Number(number)));
         }
         let input: Input = self.input(site, port, wanted)?;
-        if let (Input::Constant(value), Some(Part::Actor)) =
-            (&input, parameter.and_then(|parameter| parameter.part))
+        if let (Input::Constant(value), Some(CastRole::Actor)) =
+            (&input, parameter.and_then(|parameter| parameter.cast_role))
             && let Some(thing) = value.objects().find(|object| !self.library.content.is_humanoid(*object))
         {
             let name: &str = &self.library.content.objects[thing.slot()].name;
-            return self.keep(
+            return self.ok_or_report(
                 site,
                 Err(port
                     .locate(Problem::new(format!("`{}` takes an actor, and {name} cannot act", port.name)))),
@@ -101,24 +106,24 @@ impl<'a> Compiler<'a> {
                 "a tree cannot contain itself: {}",
                 names.collect::<Vec<&str>>().join(" → ")
             ));
-            return self.keep(
+            return self.ok_or_report(
                 site,
                 Err(problem.or_help("to do something again, use `Repeat`").at(element.span.clone())),
             );
         }
         if !identify(element).1 {
-            self.has_children(element, site, 0..=0)?;
+            self.check_child_count(element, site, 0..=0)?;
         }
         let is_set = |name: &str| element.value(name).and_then(flag_in).unwrap_or(false);
         let (is_remapped, is_shared): (bool, bool) =
             (is_set("_autoremap") || is_set("__autoremap"), is_set("__shared_blackboard"));
         let holder: Option<(ProgramId, Index)> = Some((site.program(), node));
-        self.boards.push(Board {
+        self.boards.push(Blackboard {
             parent: Some(site.board),
             holder,
             is_remapped,
             is_shared,
-            ..Board::default()
+            ..Blackboard::default()
         });
         let trees: Vec<usize> = site.trees.iter().copied().chain([tree]).collect();
         let inner: Site = Site { board: self.boards.len() - 1, trees, file: definition.file, ..site.clone() };
@@ -130,12 +135,12 @@ impl<'a> Compiler<'a> {
             let parameter: Option<&Parameter> =
                 definition.parameters.iter().find(|parameter| parameter.name == port.name);
             if parameter.is_none() && tree == named {
-                self.keep(site, require_port(definition, port));
+                self.ok_or_report(site, require_port(definition, port));
             }
             let is_unfilled: bool =
                 port.value.is_empty() && parameter.is_some_and(|parameter| parameter.default.is_some());
             if !is_unfilled {
-                computed.extend(self.pass(site, &inner, (port, parameter), is_version_3));
+                computed.extend(self.bind_argument(site, &inner, (port, parameter), is_version_3));
             }
         }
         for parameter in &definition.parameters {
@@ -147,7 +152,7 @@ impl<'a> Compiler<'a> {
                         Problem::new(format!("`{}` needs `{}`", definition.name, parameter.name));
                     self.report(site, problem.at(element.span.clone()));
                 }
-                computed.extend(self.pass_default(&model, &inner, parameter, is_remapped || is_shared));
+                computed.extend(self.bind_default(&model, &inner, parameter, is_remapped || is_shared));
             }
         }
         if definition.element.children.len() != 1 {
@@ -158,7 +163,7 @@ impl<'a> Compiler<'a> {
     }
 
     /// Binds an argument. Returns its entry and input if it must be evaluated each time the subtree starts.
-    fn pass(
+    fn bind_argument(
         &mut self,
         outer: &Site,
         inner: &Site,
@@ -171,7 +176,11 @@ impl<'a> Compiler<'a> {
             let slot: Slot = self.slot(outer, key);
             let entry_type: Option<ValueType> = self.entry(outer, slot).value_type.clone();
             // An object passed as a position must be converted, so its entry cannot be shared.
-            if entry_type.as_ref().zip(wanted).is_none_or(|(entry_type, wanted)| entry_type.agrees_with(wanted)) {
+            if entry_type
+                .as_ref()
+                .zip(wanted)
+                .is_none_or(|(entry_type, wanted)| entry_type.agrees_with(wanted))
+            {
                 self.entry(outer, slot).value_type = entry_type.or(wanted.cloned());
                 self.boards[inner.board].bound.insert(port.name.clone(), slot);
                 return None;
@@ -189,7 +198,7 @@ impl<'a> Compiler<'a> {
         }
     }
 
-    fn pass_default(
+    fn bind_default(
         &mut self,
         model: &Site,
         inner: &Site,
@@ -199,14 +208,17 @@ impl<'a> Compiler<'a> {
         let default: Option<Attribute> =
             parameter.default.clone().map(|default| Attribute { name: parameter.name.clone(), ..default });
         if let Some(default) = default.as_ref().filter(|default| !is_remapped || braced(default).is_some()) {
-            return self.pass(model, inner, (default, Some(parameter)), false);
+            return self.bind_argument(model, inner, (default, Some(parameter)), false);
         }
         let slot: Slot = self.slot(inner, &parameter.name);
         let entry_type: Option<ValueType> = self.entry(inner, slot).value_type.clone();
-        if let (Some(entry_type), Some(wanted), Some(default)) = (&entry_type, &parameter.value_type, &default) {
-            self.keep(
+        if let (Some(entry_type), Some(wanted), Some(default)) =
+            (&entry_type, &parameter.value_type, &default)
+        {
+            self.ok_or_report(
                 model,
-                require_fit(entry_type, wanted, &parameter.name).map_err(|problem| default.locate(problem)),
+                require_compatible(entry_type, wanted, &parameter.name)
+                    .map_err(|problem| default.locate(problem)),
             );
         }
         self.entry(inner, slot).value_type = entry_type.or(parameter.value_type.clone());
@@ -228,7 +240,7 @@ impl<'a> Compiler<'a> {
         if self.program(site).depth == FOR_EACH_NESTING {
             let problem: Problem =
                 Problem::new(format!("`ForEach` can nest {FOR_EACH_NESTING} deep at most"));
-            return self.keep(site, Err(problem.at(element.span.clone())));
+            return self.ok_or_report(site, Err(problem.at(element.span.clone())));
         }
         let port: &Attribute = element.attribute("items")?;
         let names_objects: bool = braced(port).is_none()
@@ -237,7 +249,7 @@ impl<'a> Compiler<'a> {
             self.input(site, port, names_objects.then_some(&ValueType::OBJECT.listed(true)))?;
         let list: Option<ValueType> = match &items {
             Input::Entry(slot) => self.entry(site, *slot).value_type.clone(),
-            Input::Formula(formula) if !formula.expression.is_loose() => {
+            Input::Formula(formula) if !formula.expression.is_dynamic() => {
                 Some(formula.expression.value_type().clone())
             }
             Input::Constant(Value::List(_)) => Some(ValueType::OBJECT.listed(true)),
@@ -251,11 +263,13 @@ impl<'a> Compiler<'a> {
         }
         let (body, outer): (ProgramId, &Program) = (self.programs.len() as ProgramId, self.program(site));
         let path: String =
-            format!("{}/{}", outer.labels[node as usize].place, identify(&element.children[0]).0);
+            format!("{}/{}", outer.labels[node as usize].path, identify(&element.children[0]).0);
         let program: Program = Program { tree: outer.tree, depth: outer.depth + 1, ..Program::default() };
         self.programs.push(program);
-        let inner: Site =
-            Site { programs: site.programs.iter().copied().chain([body]).collect(), ..site.clone() };
+        let inner: Site = Site {
+            enclosing_programs: site.enclosing_programs.iter().copied().chain([body]).collect(),
+            ..site.clone()
+        };
         let mut add_port_entry = |name: &str, value_type: Option<ValueType>| {
             let port: &Attribute = element.attribute(name).filter(|port| !port.value.is_empty())?;
             let slot: Slot = self.add_entry(&inner, braced(port).unwrap_or(port.value.trim()));
@@ -281,7 +295,10 @@ fn plain_number(text: &str) -> Option<f64> {
 fn require_port(definition: &Definition<'_>, port: &Attribute) -> Result<(), Problem> {
     let uses = |element: &Element| {
         let mentions = |attribute: &Attribute| {
-            attribute.value.split(|next: char| !next.is_alphanumeric() && next != '_').any(|word| word == port.name)
+            attribute
+                .value
+                .split(|next: char| !next.is_alphanumeric() && next != '_')
+                .any(|word| word == port.name)
         };
         element.attribute("_autoremap").is_some()
             || ports_of(element).any(|attribute| attribute.name == port.name)

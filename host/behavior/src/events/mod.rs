@@ -3,7 +3,7 @@
 mod plays;
 mod triggers;
 
-pub use plays::Wish;
-pub(crate) use plays::{Play, Plays, Stage};
-pub(crate) use triggers::Watch;
+pub use plays::SmartEventRequest;
+pub(crate) use plays::{SmartEvent, SmartEventPhase, SmartEvents};
+pub(crate) use triggers::TriggerState;
 pub use triggers::{Casting, Cause, Trigger};

@@ -9,11 +9,11 @@ use storm_world::{Datum, ObjectId, Phrase, Value, World};
 use crate::limits::WAITING_EVENTS;
 use crate::memory::RunId;
 use crate::program::Program;
-use crate::{Billing, Happening, Outcome, Part, Repertoire, Tree};
+use crate::{BehaviorEvent, CastRole, EndStatus, SmartEventInfo, Tree, TreeSet};
 
 /// A request to start a smart event.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Wish {
+pub struct SmartEventRequest {
     pub tree: usize,
     /// Overrides the tree's priority.
     pub priority: Option<i64>,
@@ -23,7 +23,7 @@ pub struct Wish {
 /// How far a smart event has got.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase", deny_unknown_fields)]
-pub(crate) enum Stage {
+pub(crate) enum SmartEventPhase {
     /// It has claimed nobody, and waits until this tick at most for its cast to be free.
     Waiting {
         until: u64,
@@ -32,14 +32,14 @@ pub(crate) enum Stage {
     Gathering,
     Running,
     Ending {
-        outcome: Outcome,
+        outcome: EndStatus,
         reason: Option<String>,
     },
 }
 
 /// One run of a tree for several actors, from its request to its end.
 #[derive(Clone)]
-pub(crate) struct Play {
+pub(crate) struct SmartEvent {
     pub(crate) tree: usize,
     pub(crate) priority: i64,
     /// Kept here until the smart event starts, and then moved to its blackboard.
@@ -47,7 +47,7 @@ pub(crate) struct Play {
     pub(crate) cast: Vec<ObjectId>,
     /// `self` in its tree.
     pub(crate) lead: Option<ObjectId>,
-    pub(crate) stage: Stage,
+    pub(crate) phase: SmartEventPhase,
     pub(crate) run: Option<RunId>,
     /// Actors that a crowd event has lost, and whose participant runs have yet to stop.
     pub(crate) leaving: Vec<ObjectId>,
@@ -55,8 +55,8 @@ pub(crate) struct Play {
 
 /// All the smart events that have been requested and have not ended, by number.
 #[derive(Clone, Default)]
-pub(crate) struct Plays {
-    pub(crate) all: BTreeMap<u64, Play>,
+pub(crate) struct SmartEvents {
+    pub(crate) all: BTreeMap<u64, SmartEvent>,
     /// The number of the smart event that holds each object.
     pub(crate) claims: BTreeMap<ObjectId, u64>,
     /// How many smart events have been requested.
@@ -65,18 +65,18 @@ pub(crate) struct Plays {
     pub(crate) changed: BTreeSet<ObjectId>,
 }
 
-impl Play {
-    pub(crate) fn billing(&self, number: u64, (tree_set, world): (&Repertoire, &World)) -> Billing {
+impl SmartEvent {
+    pub(crate) fn info(&self, number: u64, (tree_set, world): (&TreeSet, &World)) -> SmartEventInfo {
         let cast: Vec<Datum> = self.cast.iter().map(|member| world.mention(*member)).collect();
-        Billing { number, tree: tree_set.trees[self.tree].name.short.clone(), cast }
+        SmartEventInfo { number, tree: tree_set.trees[self.tree].name.short.clone(), cast }
     }
 
     pub(crate) fn is_ending(&self) -> bool {
-        matches!(self.stage, Stage::Ending { .. })
+        matches!(self.phase, SmartEventPhase::Ending { .. })
     }
 
     /// Checks the arguments, and collects the cast from them in the order of the tree's parameters.
-    fn gather(&mut self, (tree_set, world): (&Repertoire, &World)) -> Result<(), Phrase> {
+    fn collect_cast(&mut self, (tree_set, world): (&TreeSet, &World)) -> Result<(), Phrase> {
         let tree: &Tree = &tree_set.trees[self.tree];
         let (program, mut seen): (&Program, BTreeSet<ObjectId>) =
             (&tree_set.programs[tree.program as usize], BTreeSet::new());
@@ -88,18 +88,22 @@ impl Play {
                     .ok_or_else(|| Phrase::engine("bad_parameter", [("problem", problem())]))?;
             }
         }
-        for parameter in tree.parameters.iter().filter(|parameter| parameter.part.is_some()) {
+        for parameter in tree.parameters.iter().filter(|parameter| parameter.cast_role.is_some()) {
             let given: Option<&Value> =
                 self.arguments.iter().find(|(name, _)| *name == parameter.name).map(|(_, value)| value);
             let default =
                 || program.entries[program.find_entry(&parameter.name)?.index as usize].initial.as_ref();
-            let members: Vec<ObjectId> = given.or_else(default).into_iter().flat_map(Value::objects).collect();
+            let members: Vec<ObjectId> =
+                given.or_else(default).into_iter().flat_map(Value::objects).collect();
             if members.is_empty() && parameter.is_required() {
                 return Err(Phrase::engine("no_cast", [("parameter", Datum::text(&parameter.name))]));
             }
             for member in members {
                 self.cast.push(member);
-                if parameter.part == Some(Part::Actor) && !world.is_humanoid(member) && world.exists(member) {
+                if parameter.cast_role == Some(CastRole::Actor)
+                    && !world.is_humanoid(member)
+                    && world.exists(member)
+                {
                     return Err(Phrase::engine("not_an_actor", [("actor", world.mention(member))]));
                 }
                 if !seen.insert(member) {
@@ -112,35 +116,37 @@ impl Play {
     }
 }
 
-impl Plays {
-    pub(crate) fn of(&self, member: ObjectId) -> Option<&Play> {
+impl SmartEvents {
+    pub(crate) fn holding(&self, member: ObjectId) -> Option<&SmartEvent> {
         self.all.get(self.claims.get(&member)?)
     }
 
     /// Requests a smart event and returns its number. It either claims its cast at once or waits for them.
-    pub(crate) fn propose(
+    pub(crate) fn request(
         &mut self,
-        context: (&Repertoire, &World),
-        event_request: &Wish,
-        behavior_events: &mut Vec<Happening>,
+        context: (&TreeSet, &World),
+        event_request: &SmartEventRequest,
+        behavior_events: &mut Vec<BehaviorEvent>,
     ) -> Result<u64, Phrase> {
-        let (tree_set, world): (&Repertoire, &World) = context;
-        let settings = tree_set.trees[event_request.tree].terms;
-        let mut smart_event: Play = Play {
+        let (tree_set, world): (&TreeSet, &World) = context;
+        let settings = tree_set.trees[event_request.tree].settings;
+        let mut smart_event: SmartEvent = SmartEvent {
             tree: event_request.tree,
             priority: event_request.priority.unwrap_or(settings.priority),
             arguments: event_request.arguments.clone(),
             cast: Vec::new(),
             lead: None,
-            stage: Stage::Waiting { until: world.tick() + settings.patience },
+            phase: SmartEventPhase::Waiting { until: world.tick() + settings.wait_ticks },
             run: None,
             leaving: Vec::new(),
         };
         self.count += 1;
         let number: u64 = self.count;
-        if let Err(reason) = smart_event.gather(context) {
-            behavior_events
-                .push(Happening::Dropped { event: smart_event.billing(number, context), reason: reason.clone() });
+        if let Err(reason) = smart_event.collect_cast(context) {
+            behavior_events.push(BehaviorEvent::Dropped {
+                event: smart_event.info(number, context),
+                reason: reason.clone(),
+            });
             return Err(reason);
         }
         self.all.insert(number, smart_event);
@@ -148,13 +154,20 @@ impl Plays {
     }
 
     /// Retries the waiting smart events: highest priority first, and then oldest first.
-    pub(crate) fn admit_waiting(&mut self, context: (&Repertoire, &World), behavior_events: &mut Vec<Happening>) {
-        let waiting = self.all.iter().filter(|(_, smart_event)| matches!(smart_event.stage, Stage::Waiting { .. }));
+    pub(crate) fn admit_waiting(
+        &mut self,
+        context: (&TreeSet, &World),
+        behavior_events: &mut Vec<BehaviorEvent>,
+    ) {
+        let waiting = self
+            .all
+            .iter()
+            .filter(|(_, smart_event)| matches!(smart_event.phase, SmartEventPhase::Waiting { .. }));
         let waiting: BTreeSet<(Reverse<i64>, u64)> =
             waiting.map(|(number, smart_event)| (Reverse(smart_event.priority), *number)).collect();
         for (position, (_, number)) in waiting.into_iter().enumerate() {
             if let Some(smart_event) = self.all.get_mut(&number).filter(|_| position >= WAITING_EVENTS) {
-                smart_event.stage = Stage::Waiting { until: 0 };
+                smart_event.phase = SmartEventPhase::Waiting { until: 0 };
             }
             _ = self.try_admit(number, context, behavior_events);
         }
@@ -163,60 +176,64 @@ impl Plays {
     fn try_admit(
         &mut self,
         number: u64,
-        context: (&Repertoire, &World),
-        behavior_events: &mut Vec<Happening>,
+        context: (&TreeSet, &World),
+        behavior_events: &mut Vec<BehaviorEvent>,
     ) -> Result<(), Phrase> {
-        let (tree_set, world): (&Repertoire, &World) = context;
+        let (tree_set, world): (&TreeSet, &World) = context;
         let Some(mut smart_event) = self.all.remove(&number) else { return Ok(()) };
-        let can_wait: bool = matches!(smart_event.stage, Stage::Waiting { until } if until > world.tick());
+        let can_wait: bool =
+            matches!(smart_event.phase, SmartEventPhase::Waiting { until } if until > world.tick());
         let rival = |member: &ObjectId| {
-            Some((*member, self.of(*member).filter(|other| other.priority >= smart_event.priority)?))
+            Some((*member, self.holding(*member).filter(|other| other.priority >= smart_event.priority)?))
         };
-        let reason: Phrase =
-            match (smart_event.cast.iter().find(|member| !world.exists(**member)), smart_event.cast.iter().find_map(rival))
-            {
-                (Some(gone), _) => Phrase::engine("gone", [("object", world.mention(*gone))]),
-                (None, Some((member, other))) if !can_wait => Phrase::engine(
-                    "in_event",
-                    [
-                        ("object", world.mention(member)),
-                        ("event", Datum::text(&tree_set.trees[other.tree].name)),
-                    ],
-                ),
-                (None, rival) => {
-                    if rival.is_none() {
-                        for member in &smart_event.cast {
-                            let reason = || {
-                                format!("{} takes {}", tree_set.trees[smart_event.tree].name, world.name(*member))
-                            };
-                            self.lose(*member, tree_set, Outcome::Preempted, reason);
-                            self.claims.insert(*member, number);
-                            self.changed.insert(*member);
-                        }
-                        smart_event.stage = Stage::Gathering;
+        let reason: Phrase = match (
+            smart_event.cast.iter().find(|member| !world.exists(**member)),
+            smart_event.cast.iter().find_map(rival),
+        ) {
+            (Some(gone), _) => Phrase::engine("gone", [("object", world.mention(*gone))]),
+            (None, Some((member, other))) if !can_wait => Phrase::engine(
+                "in_event",
+                [("object", world.mention(member)), ("event", Datum::text(&tree_set.trees[other.tree].name))],
+            ),
+            (None, rival) => {
+                if rival.is_none() {
+                    for member in &smart_event.cast {
+                        let reason = || {
+                            format!("{} takes {}", tree_set.trees[smart_event.tree].name, world.name(*member))
+                        };
+                        self.remove_member(*member, tree_set, EndStatus::Preempted, reason);
+                        self.claims.insert(*member, number);
+                        self.changed.insert(*member);
                     }
-                    self.all.insert(number, smart_event);
-                    return Ok(());
+                    smart_event.phase = SmartEventPhase::Gathering;
                 }
-            };
-        behavior_events.push(Happening::Dropped { event: smart_event.billing(number, context), reason: reason.clone() });
+                self.all.insert(number, smart_event);
+                return Ok(());
+            }
+        };
+        behavior_events.push(BehaviorEvent::Dropped {
+            event: smart_event.info(number, context),
+            reason: reason.clone(),
+        });
         Err(reason)
     }
 
     /// Takes a member from its smart event. This ends the smart event, unless it is a crowd with others left.
-    pub(crate) fn lose(
+    pub(crate) fn remove_member(
         &mut self,
         member: ObjectId,
-        tree_set: &Repertoire,
-        status: Outcome,
+        tree_set: &TreeSet,
+        status: EndStatus,
         reason: impl Fn() -> String,
     ) {
-        let Some(smart_event) = self.claims.get(&member).and_then(|number| self.all.get_mut(number)) else { return };
+        let Some(smart_event) = self.claims.get(&member).and_then(|number| self.all.get_mut(number)) else {
+            return;
+        };
         if smart_event.is_ending() {
             return;
         }
-        if !tree_set.trees[smart_event.tree].terms.is_crowd || smart_event.cast.len() == 1 {
-            return smart_event.stage = Stage::Ending { outcome: status, reason: Some(reason()) };
+        if !tree_set.trees[smart_event.tree].settings.is_crowd || smart_event.cast.len() == 1 {
+            return smart_event.phase = SmartEventPhase::Ending { outcome: status, reason: Some(reason()) };
         }
         smart_event.cast.retain(|other| *other != member);
         smart_event.leaving.push(member);
@@ -224,8 +241,8 @@ impl Plays {
         self.changed.insert(member);
     }
 
-    pub(crate) fn remove(&mut self, number: u64) -> Option<Play> {
-        let smart_event: Play = self.all.remove(&number)?;
+    pub(crate) fn remove(&mut self, number: u64) -> Option<SmartEvent> {
+        let smart_event: SmartEvent = self.all.remove(&number)?;
         for member in &smart_event.cast {
             if self.claims.get(member) == Some(&number) {
                 self.claims.remove(member);

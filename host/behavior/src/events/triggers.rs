@@ -4,14 +4,14 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use storm_world::{Expression, ObjectId, Request, Value, World};
 
-use crate::chance::Dice;
-use crate::{Happening, Repertoire, Source, State, Wish};
+use crate::chance::Random;
+use crate::{BehaviorEvent, NodeSource, SmartEventRequest, State, TreeSet};
 
 /// A rule that requests a smart event. Its expressions see `self`, or a verb's actor and targets, and then
 /// the arguments evaluated so far.
 pub struct Trigger {
     /// Its `node` is the trigger's name.
-    pub source: Source,
+    pub source: NodeSource,
     pub tree: usize,
     pub priority: Option<i64>,
     pub cause: Cause,
@@ -46,17 +46,17 @@ pub struct Casting {
 
 /// What triggers remember between ticks.
 #[derive(Clone, Default)]
-pub(crate) struct Watch {
+pub(crate) struct TriggerState {
     /// The triggers and anchors whose conditions held when last tested.
     pub(crate) raised: BTreeSet<(usize, Option<ObjectId>)>,
     /// Relations that will fire a trigger if they finish, each with its verb, and then its actor and targets.
     pub(crate) requests: BTreeMap<ObjectId, (String, Vec<ObjectId>)>,
     /// The triggers that have already reported an error.
-    pub(crate) troubled: BTreeSet<usize>,
+    pub(crate) errored: BTreeSet<usize>,
 }
 
 impl Trigger {
-    fn follows(&self, verb: &str, targets: usize) -> bool {
+    fn is_fired_by(&self, verb: &str, targets: usize) -> bool {
         matches!(&self.cause, Cause::Verb(trigger_verb, count) if trigger_verb == verb && *count == targets)
     }
 }
@@ -67,22 +67,22 @@ fn evaluate(world: &World, expression: &Expression, slots: &[Value]) -> Result<V
 }
 
 impl State {
-    pub(crate) fn watch_request(&mut self, tree_set: &Repertoire, relation: ObjectId, request: &Request) {
-        if tree_set.triggers.iter().any(|trigger| trigger.follows(&request.verb, request.targets.len())) {
+    pub(crate) fn watch_request(&mut self, tree_set: &TreeSet, relation: ObjectId, request: &Request) {
+        if tree_set.triggers.iter().any(|trigger| trigger.is_fired_by(&request.verb, request.targets.len())) {
             let objects: Vec<ObjectId> =
                 [request.actor].into_iter().chain(request.targets.iter().copied()).collect();
-            self.watch.requests.insert(relation, (request.verb.clone(), objects));
+            self.triggers.requests.insert(relation, (request.verb.clone(), objects));
         }
     }
 
     pub(crate) fn after_request(
         &mut self,
-        context: (&Repertoire, &World),
+        context: (&TreeSet, &World),
         relation: ObjectId,
         has_finished: bool,
-        behavior_events: &mut Vec<Happening>,
+        behavior_events: &mut Vec<BehaviorEvent>,
     ) {
-        let Some((verb, objects)) = self.watch.requests.remove(&relation).filter(|_| has_finished) else {
+        let Some((verb, objects)) = self.triggers.requests.remove(&relation).filter(|_| has_finished) else {
             return;
         };
         for (position, trigger) in context
@@ -90,7 +90,7 @@ impl State {
             .triggers
             .iter()
             .enumerate()
-            .filter(|(_, trigger)| trigger.follows(&verb, objects.len().saturating_sub(1)))
+            .filter(|(_, trigger)| trigger.is_fired_by(&verb, objects.len().saturating_sub(1)))
         {
             self.fire(
                 context,
@@ -102,15 +102,20 @@ impl State {
         }
     }
 
-    pub(crate) fn poll_triggers(&mut self, context: (&Repertoire, &World), behavior_events: &mut Vec<Happening>) {
-        let (tree_set, world): (&Repertoire, &World) = context;
+    pub(crate) fn poll_triggers(
+        &mut self,
+        context: (&TreeSet, &World),
+        behavior_events: &mut Vec<BehaviorEvent>,
+    ) {
+        let (tree_set, world): (&TreeSet, &World) = context;
         for (position, trigger) in tree_set.triggers.iter().enumerate() {
             for anchor in &trigger.anchors {
                 let is_due: bool = match trigger.cause {
                     Cause::Verb(..) => false,
                     Cause::Change => true,
-                    Cause::Every(ticks) => ((Dice::fixed(world.seed(), anchor.1).bits() >> 8) + world.tick())
-                        .is_multiple_of(ticks),
+                    Cause::Every(ticks) => ((Random::from_seed(world.seed(), anchor.1).next_u64() >> 8)
+                        + world.tick())
+                    .is_multiple_of(ticks),
                 };
                 if is_due && anchor.0.is_none_or(|object| world.exists(object)) {
                     self.fire(context, position, *anchor, vec![Value::Object(anchor.0)], behavior_events);
@@ -121,16 +126,18 @@ impl State {
 
     fn fire(
         &mut self,
-        context: (&Repertoire, &World),
+        context: (&TreeSet, &World),
         position: usize,
         anchor: (Option<ObjectId>, u64),
         slots: Vec<Value>,
-        behavior_events: &mut Vec<Happening>,
+        behavior_events: &mut Vec<BehaviorEvent>,
     ) {
-        match self.wish(context, position, anchor, slots) {
-            Ok(event_request) => event_request.iter().for_each(|event_request| _ = self.plays.propose(context, event_request, behavior_events)),
-            Err(problem) if self.watch.troubled.insert(position) => {
-                behavior_events.push(Happening::Trouble {
+        match self.trigger_request(context, position, anchor, slots) {
+            Ok(event_request) => event_request.iter().for_each(|event_request| {
+                _ = self.smart_events.request(context, event_request, behavior_events)
+            }),
+            Err(problem) if self.triggers.errored.insert(position) => {
+                behavior_events.push(BehaviorEvent::NodeError {
                     source: context.0.triggers[position].source.clone(),
                     agent: anchor.0,
                     problem,
@@ -141,28 +148,29 @@ impl State {
     }
 
     /// Builds a trigger's request. None if its condition does not hold, or too few candidates are free.
-    fn wish(
+    fn trigger_request(
         &mut self,
-        (tree_set, world): (&Repertoire, &World),
+        (tree_set, world): (&TreeSet, &World),
         position: usize,
         (anchor, key): (Option<ObjectId>, u64),
         mut slots: Vec<Value>,
-    ) -> Result<Option<Wish>, String> {
+    ) -> Result<Option<SmartEventRequest>, String> {
         let trigger: &Trigger = &tree_set.triggers[position];
         let holds: bool = trigger
             .when
             .as_ref()
             .map_or(Ok(true), |when| evaluate(world, when, &slots).map(|value| value.is_true()))?;
         let is_due: bool = match trigger.cause {
-            Cause::Change if holds => self.watch.raised.insert((position, anchor)),
-            Cause::Change => self.watch.raised.remove(&(position, anchor)),
+            Cause::Change if holds => self.triggers.raised.insert((position, anchor)),
+            Cause::Change => self.triggers.raised.remove(&(position, anchor)),
             _ => true,
         };
         if !(holds && is_due) {
             return Ok(None);
         }
-        let priority: i64 = trigger.priority.unwrap_or(tree_set.trees[trigger.tree].terms.priority);
-        let (mut random, mut taken): (Dice, BTreeSet<ObjectId>) = (Dice::now(world, key), BTreeSet::new());
+        let priority: i64 = trigger.priority.unwrap_or(tree_set.trees[trigger.tree].settings.priority);
+        let (mut random, mut taken): (Random, BTreeSet<ObjectId>) =
+            (Random::for_tick(world, key), BTreeSet::new());
         let mut arguments: Vec<(String, Value)> = Vec::new();
         for Casting { name, among, only, count, is_list } in &trigger.castings {
             let wanted: usize = count
@@ -170,9 +178,11 @@ impl State {
                 .saturating_add((random.fraction() * ((count.end() - count.start()) as f64 + 1.0)) as usize);
             let mut chosen: Vec<Value> = Vec::new();
             for candidate in evaluate(world, among, &slots)?.objects() {
-                let is_free: bool =
-                    self.plays.of(candidate).is_none_or(|smart_event| trigger.preempts && smart_event.priority < priority)
-                        && !self.held.contains_key(&candidate);
+                let is_free: bool = self
+                    .smart_events
+                    .holding(candidate)
+                    .is_none_or(|smart_event| trigger.preempts && smart_event.priority < priority)
+                    && !self.commanded.contains_key(&candidate);
                 if chosen.len() < wanted && is_free && !taken.contains(&candidate) {
                     slots.push(Value::object(candidate));
                     let fits: bool = only.as_ref().map_or(Ok(true), |only| {
@@ -193,6 +203,6 @@ impl State {
             slots.push(value.clone());
             arguments.push((name.clone(), value));
         }
-        Ok(Some(Wish { tree: trigger.tree, priority: Some(priority), arguments }))
+        Ok(Some(SmartEventRequest { tree: trigger.tree, priority: Some(priority), arguments }))
     }
 }

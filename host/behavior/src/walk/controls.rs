@@ -2,13 +2,13 @@
 
 use storm_world::{Cue, Value, ValueType};
 
-use super::{Step, Trouble, Walk};
-use crate::chance::{Dice, key_of};
+use super::{NodeError, Step, Walk};
+use crate::chance::{Random, random_key};
 use crate::program::Status::{self, Failure, Running, Skipped, Stopping, Success};
-use crate::program::{Index, Input, Node, Op, Pace, Slot};
+use crate::program::{Index, Input, Node, Op, SeriesKind, Slot};
 
 impl Walk<'_, '_> {
-    pub(super) fn enter_control(&mut self, index: Index, is_start: bool) -> Result<Step, Trouble> {
+    pub(super) fn enter_control(&mut self, index: Index, is_start: bool) -> Result<Step, NodeError> {
         let node: &Node = self.node(index);
         Ok(match &node.op {
             Op::Shuffle { weights, order, .. } => {
@@ -19,11 +19,11 @@ impl Walk<'_, '_> {
             }
             Op::Parallel { .. } | Op::ParallelAll { .. } | Op::Race => {
                 if is_start {
-                    self.forget_children(index);
+                    self.reset_children(index);
                 } else if !matches!(node.op, Op::Race) {
-                    self.forget_skips(index);
+                    self.reset_skipped_children(index);
                 }
-                self.next_together(index, 0)?
+                self.next_parallel(index, 0)?
             }
             Op::IfThenElse | Op::TryCatch { .. } => Step::Enter(node.children[self.mark(index).count()]),
             Op::WhileDoElse => Step::Enter(index + 1),
@@ -41,13 +41,13 @@ impl Walk<'_, '_> {
     /// Decides a node's next step once its child at `position` has returned `status`. `is_immediate` means
     /// that the child was not running before.
     #[inline]
-    pub(super) fn hear(
+    pub(super) fn on_child_result(
         &mut self,
         index: Index,
         position: usize,
         status: Status,
         is_immediate: bool,
-    ) -> Result<Step, Trouble> {
+    ) -> Result<Step, NodeError> {
         let node: &Node = self.node(index);
         let next: Option<Index> = node.children.get(position + 1).copied();
         Ok(match node.op {
@@ -56,7 +56,7 @@ impl Walk<'_, '_> {
                 if position > 0 {
                     self.task().wake = 0;
                 }
-                self.halting(node.children[position + 1..].iter().copied(), Step::Leave(index, Running))
+                self.halt_then(node.children[position + 1..].iter().copied(), Step::Leave(index, Running))
             }
             Op::Reactive { ends_on } if status == ends_on => self.finish(index, status),
             Op::Reactive { ends_on } => {
@@ -65,28 +65,28 @@ impl Walk<'_, '_> {
             Op::Series { ends_on, .. } if status == Running || status == ends_on => {
                 Step::Leave(index, status)
             }
-            Op::Series { ends_on, pace } => match next {
+            Op::Series { ends_on, kind: pace } => match next {
                 None => self.exhausted(index, &node.children, ends_on),
                 Some(next) => {
                     self.mark(index).set_count(position + 1);
-                    if pace != Pace::Plain && is_immediate && status != Skipped {
-                        self.busy(index)
+                    if pace != SeriesKind::Plain && is_immediate && status != Skipped {
+                        self.keep_running(index)
                     } else {
                         Step::Enter(next)
                     }
                 }
             },
-            _ => return self.hear_rarer(index, position, status, is_immediate),
+            _ => return self.on_child_result_uncommon(index, position, status, is_immediate),
         })
     }
 
-    fn hear_rarer(
+    fn on_child_result_uncommon(
         &mut self,
         index: Index,
         position: usize,
         status: Status,
         is_immediate: bool,
-    ) -> Result<Step, Trouble> {
+    ) -> Result<Step, NodeError> {
         let node: &Node = self.node(index);
         let last: usize = node.children.len() - 1;
         Ok(match node.op {
@@ -97,15 +97,15 @@ impl Walk<'_, '_> {
             Op::Race if status == Success || status == Failure => self.finish(index, status),
             // A threshold of 0 is met as soon as the first child has been ticked.
             Op::Parallel { .. } if status != Running || position == 0 => {
-                match self.parallel_verdict(index)? {
+                match self.parallel_result(index)? {
                     Some(result) => self.finish(index, result),
-                    None => self.next_together(index, position + 1)?,
+                    None => self.next_parallel(index, position + 1)?,
                 }
             }
             Op::Parallel { .. } | Op::ParallelAll { .. } | Op::Race => {
-                self.next_together(index, position + 1)?
+                self.next_parallel(index, position + 1)?
             }
-            Op::WhileDoElse if status == Running => self.busy(index),
+            Op::WhileDoElse if status == Running => self.keep_running(index),
             Op::IfThenElse if status == Running => Step::Leave(index, Running),
             Op::IfThenElse | Op::WhileDoElse if position == 0 => match status {
                 Success => self.branch(index, 1, 1),
@@ -137,7 +137,7 @@ impl Walk<'_, '_> {
                     _ => Cue::Skipped,
                 },
             ),
-            _ => self.hear_as_decorator(index, status, is_immediate)?,
+            _ => self.on_decorated_result(index, status, is_immediate)?,
         })
     }
 
@@ -156,10 +156,10 @@ impl Walk<'_, '_> {
         }
         self.mark(index).set_count(chosen);
         let others = node.children[first..].iter().copied().filter(|child| *child != node.children[chosen]);
-        self.halting(others, Step::Enter(node.children[chosen]))
+        self.halt_then(others, Step::Enter(node.children[chosen]))
     }
 
-    fn forget_children(&mut self, index: Index) {
+    fn reset_children(&mut self, index: Index) {
         for child in &self.node(index).children {
             if !self.mark(*child).is(Stopping) {
                 self.mark(*child).set_status(Status::Idle);
@@ -168,7 +168,7 @@ impl Walk<'_, '_> {
     }
 
     /// A child that was skipped has not finished, so it is tried again on each tick.
-    fn forget_skips(&mut self, index: Index) {
+    fn reset_skipped_children(&mut self, index: Index) {
         for child in &self.node(index).children {
             if self.mark(*child).is(Skipped) {
                 self.mark(*child).set_status(Status::Idle);
@@ -176,22 +176,22 @@ impl Walk<'_, '_> {
         }
     }
 
-    fn tally(&mut self, index: Index, status: Status) -> usize {
+    fn count_children(&mut self, index: Index, status: Status) -> usize {
         self.node(index).children.iter().filter(|child| self.mark(**child).is(status)).count()
     }
 
     /// A number of children, and whether it was negative, and so counted back from all of them.
-    fn threshold(&self, index: Index, input: &Input) -> Result<(usize, bool), Trouble> {
+    fn threshold(&self, index: Index, input: &Input) -> Result<(usize, bool), NodeError> {
         let (given, children): (f64, usize) = (self.number(input)?, self.node(index).children.len());
         Ok((if given < 0.0 { children as f64 + given + 1.0 } else { given } as usize, given < 0.0))
     }
 
-    fn parallel_verdict(&mut self, index: Index) -> Result<Option<Status>, Trouble> {
+    fn parallel_result(&mut self, index: Index) -> Result<Option<Status>, NodeError> {
         let Op::Parallel { successes, failures } = &self.node(index).op else { return Ok(None) };
         let ((needed, counts_skipped), (fatal, _)) =
             (self.threshold(index, successes)?, self.threshold(index, failures)?);
         let [succeeded, failed, skipped]: [usize; 3] =
-            [Success, Failure, Skipped].map(|status| self.tally(index, status));
+            [Success, Failure, Skipped].map(|status| self.count_children(index, status));
         let children: usize = self.node(index).children.len();
         Ok(match succeeded + if counts_skipped { skipped } else { 0 } {
             enough if enough >= needed => Some(Success),
@@ -202,7 +202,7 @@ impl Walk<'_, '_> {
 
     /// Enters the next unfinished child of a parallel node. If none is left in this tick, returns the node's
     /// status.
-    fn next_together(&mut self, index: Index, from: usize) -> Result<Step, Trouble> {
+    fn next_parallel(&mut self, index: Index, from: usize) -> Result<Step, NodeError> {
         let node: &Node = self.node(index);
         if let Some(next) = node.children[from..].iter().find(|child| !self.mark(**child).status().is_done())
         {
@@ -210,19 +210,19 @@ impl Walk<'_, '_> {
         }
         let status: Status = match &node.op {
             _ if node.children.iter().any(|child| !self.mark(*child).status().is_done()) => Running,
-            _ if self.tally(index, Skipped) == node.children.len() => Skipped,
+            _ if self.count_children(index, Skipped) == node.children.len() => Skipped,
             Op::ParallelAll { failures } => {
-                Status::of(self.tally(index, Failure) < self.threshold(index, failures)?.0)
+                Status::from_success(self.count_children(index, Failure) < self.threshold(index, failures)?.0)
             }
-            _ => self.parallel_verdict(index)?.unwrap_or(Failure),
+            _ => self.parallel_result(index)?.unwrap_or(Failure),
         };
-        if status == Running && !matches!(node.op, Op::Race) && self.tally(index, Skipped) > 0 {
-            return Ok(self.busy(index));
+        if status == Running && !matches!(node.op, Op::Race) && self.count_children(index, Skipped) > 0 {
+            return Ok(self.keep_running(index));
         }
         Ok(Step::Leave(index, status))
     }
 
-    fn shuffle(&mut self, index: Index, weights: Option<&Input>, order: Slot) -> Result<(), Trouble> {
+    fn shuffle(&mut self, index: Index, weights: Option<&Input>, order: Slot) -> Result<(), NodeError> {
         let children: usize = self.node(index).children.len();
         let weights: Vec<f64> = match weights {
             Some(weights) => self
@@ -236,9 +236,10 @@ impl Walk<'_, '_> {
         if weights.len() != children {
             return Err(format!("it has {} weights for {children} children", weights.len()));
         }
-        let agent: String = self.agent.map(|agent| self.phase.world.name(agent)).unwrap_or_default();
-        let mut random: Dice = Dice::now(self.phase.world, key_of(&[&agent, &self.label(index).place]));
-        self.forget_children(index);
+        let agent: String = self.agent.map(|agent| self.scheduler.world.name(agent)).unwrap_or_default();
+        let mut random: Random =
+            Random::for_tick(self.scheduler.world, random_key(&[&agent, &self.label(index).path]));
+        self.reset_children(index);
         self.write(
             order,
             Value::list(random.shuffle(&weights).into_iter().map(|position| Value::Number(position as f64))),
@@ -248,7 +249,8 @@ impl Walk<'_, '_> {
     /// Drops `passed` children from the front of the remaining order, and ticks the next child.
     fn next_shuffled(&mut self, index: Index, order: Slot, passed: usize) -> Step {
         let node: &Node = self.node(index);
-        let stored: &mut Option<Value> = &mut self.phase.memory.values[self.values + order.index as usize];
+        let stored: &mut Option<Value> =
+            &mut self.scheduler.memory.values[self.values + order.index as usize];
         if passed > 0 {
             *stored = stored.take().map(|all| Value::list(all.items().iter().skip(passed).cloned()));
         }
@@ -256,7 +258,7 @@ impl Walk<'_, '_> {
             stored.as_ref().and_then(|all| node.children.get(all.items().first()?.as_number() as usize));
         match (next, &node.op) {
             (Some(next), _) => Step::Enter(*next),
-            (None, Op::Shuffle { ends_on, .. }) if self.tally(index, ends_on.opposite()) > 0 => {
+            (None, Op::Shuffle { ends_on, .. }) if self.count_children(index, ends_on.opposite()) > 0 => {
                 Step::Leave(index, ends_on.opposite())
             }
             (None, _) => Step::Leave(index, Skipped),

@@ -2,7 +2,7 @@
 
 use storm_world::{Value, ValueType};
 
-use super::{Step, Trouble, Walk};
+use super::{NodeError, Step, Walk};
 use crate::program::Status::{self, Failure, Running, Skipped, Success};
 use crate::program::{Index, Input, Op, Slot, Time};
 
@@ -12,7 +12,7 @@ const PASSED: usize = 1;
 const FOR_EVER: f64 = -1.0;
 
 impl Walk<'_, '_> {
-    pub(super) fn enter_decorator(&mut self, index: Index, is_start: bool) -> Result<Step, Trouble> {
+    pub(super) fn enter_decorator(&mut self, index: Index, is_start: bool) -> Result<Step, NodeError> {
         let has_passed: bool = self.mark(index).count() == PASSED;
         let early_exit: Option<Step> = match &self.node(index).op {
             Op::Timeout(time) => self.time_out(index, time, is_start)?,
@@ -26,35 +26,35 @@ impl Walk<'_, '_> {
             }
             Op::Repeat { again_on, rounds } => {
                 if is_start {
-                    *self.word(index) = 0.0;
+                    *self.register(index) = 0.0;
                 }
                 let limit = self.number(rounds)?;
                 if let Some(kept) = self.kept_limit(index) {
                     *kept = limit;
                 }
-                (limit != FOR_EVER && *self.word(index) >= limit).then(|| self.finish(index, *again_on))
+                (limit != FOR_EVER && *self.register(index) >= limit).then(|| self.finish(index, *again_on))
             }
             _ if has_passed => None,
             Op::Delay(time) => {
                 (!self.has_waited(index, time, is_start)?).then_some(Step::Leave(index, Running))
             }
             Op::RunOnce { then_skip } => {
-                match (self.read(then_skip, &ValueType::FLAG)?.is_true(), *self.word(index)) {
+                match (self.read(then_skip, &ValueType::FLAG)?.is_true(), *self.register(index)) {
                     (_, 0.0) => None,
                     (true, _) => Some(Step::Leave(index, Skipped)),
-                    (false, seen) => Some(Step::Leave(index, Status::of(seen > 0.0))),
+                    (false, seen) => Some(Step::Leave(index, Status::from_success(seen > 0.0))),
                 }
             }
             Op::Precondition { test, otherwise } if !self.holds(test)? => {
-                Some(self.give(index, self.status(otherwise)?))
+                Some(self.return_status(index, self.status(otherwise)?))
             }
             Op::Updated { entry, otherwise } => {
-                (!self.is_updated(index, *entry)).then(|| self.give(index, *otherwise))
+                (!self.is_updated(index, *entry)).then(|| self.return_status(index, *otherwise))
             }
             Op::Loop { queue, item, copy, value, if_empty } => {
                 match self.take_next(index, queue, item, *copy, is_start)? {
                     Some(next) => value.map_or(Ok(()), |slot| self.write(slot, next)).map(|()| None)?,
-                    None => Some(self.give(index, self.status(if_empty)?)),
+                    None => Some(self.return_status(index, self.status(if_empty)?)),
                 }
             }
             Op::SubTree(computed) => {
@@ -71,18 +71,18 @@ impl Walk<'_, '_> {
         }))
     }
 
-    pub(super) fn hear_as_decorator(
+    pub(super) fn on_decorated_result(
         &mut self,
         index: Index,
         status: Status,
         is_immediate: bool,
-    ) -> Result<Step, Trouble> {
+    ) -> Result<Step, NodeError> {
         let kept_limit = self.kept_limit(index).map(std::mem::take);
         Ok(match (&self.node(index).op, status) {
             (_, Running) => Step::Leave(index, Running),
-            (Op::Map { success, .. }, Success) => self.give(index, *success),
-            (Op::Map { failure, .. }, Failure) => self.give(index, *failure),
-            (Op::Map { skipped, .. }, _) => self.give(index, *skipped),
+            (Op::Map { success, .. }, Success) => self.return_status(index, *success),
+            (Op::Map { failure, .. }, Failure) => self.return_status(index, *failure),
+            (Op::Map { skipped, .. }, _) => self.return_status(index, *skipped),
             (Op::Repeat { again_on, rounds }, _) if status == *again_on => {
                 let limit = match kept_limit {
                     Some(kept) => kept,
@@ -90,22 +90,22 @@ impl Walk<'_, '_> {
                 };
                 // Counting rounds with no limit to compare against would only make equal states differ.
                 if limit != FOR_EVER || !matches!(rounds, Input::Constant(_)) {
-                    *self.word(index) += 1.0;
+                    *self.register(index) += 1.0;
                 }
-                match limit == FOR_EVER || *self.word(index) < limit {
+                match limit == FOR_EVER || *self.register(index) < limit {
                     // Waiting for the next tick keeps a loop of instant children from hanging this one.
-                    true if is_immediate => self.busy(index),
+                    true if is_immediate => self.keep_running(index),
                     true => Step::Enter(index + 1),
                     false => Step::Leave(index, status),
                 }
             }
             (Op::RunOnce { .. }, Success | Failure) => {
-                *self.word(index) = if status == Success { 1.0 } else { -1.0 };
+                *self.register(index) = if status == Success { 1.0 } else { -1.0 };
                 Step::Leave(index, status)
             }
             (Op::Loop { .. }, Success | Skipped) => {
                 self.mark(index).set_count(0);
-                self.busy(index)
+                self.keep_running(index)
             }
             _ => Step::Leave(index, status),
         })
@@ -114,51 +114,58 @@ impl Walk<'_, '_> {
     /// The register in which a `Repeat` with a variable limit keeps that limit until its child returns.
     /// `Repeat` must use the value from before the child ran in this tick, whereas a retry reads it again.
     fn kept_limit(&mut self, index: Index) -> Option<&mut f64> {
-        let register = self.words + self.node(index).word as usize + 1;
+        let register = self.registers + self.node(index).first_register as usize + 1;
         let can_change = matches!(
             self.node(index).op,
             Op::Repeat { again_on: Success, rounds: Input::Entry(_) | Input::Formula(_) }
         );
-        can_change.then(|| &mut self.phase.memory.words[register])
+        can_change.then(|| &mut self.scheduler.memory.registers[register])
     }
 
     /// Returns a status from a node. If that is `Running`, the run is woken in the next tick.
-    pub(super) fn give(&mut self, index: Index, status: Status) -> Step {
-        if status == Running { self.busy(index) } else { Step::Leave(index, status) }
+    pub(super) fn return_status(&mut self, index: Index, status: Status) -> Step {
+        if status == Running { self.keep_running(index) } else { Step::Leave(index, status) }
     }
 
     /// Whether the node's time is up. When `is_start` is true, it first sets the deadline.
-    pub(super) fn has_waited(&mut self, index: Index, time: &Time, is_start: bool) -> Result<bool, Trouble> {
-        let now: u64 = self.phase.world.tick();
+    pub(super) fn has_waited(
+        &mut self,
+        index: Index,
+        time: &Time,
+        is_start: bool,
+    ) -> Result<bool, NodeError> {
+        let now: u64 = self.scheduler.world.tick();
         if is_start {
-            *self.word(index) = (now + self.ticks(time)?) as f64;
+            *self.register(index) = (now + self.ticks(time)?) as f64;
         }
-        let due: u64 = *self.word(index) as u64;
+        let due: u64 = *self.register(index) as u64;
         if due > now {
             self.wake_at(due);
         } else {
-            *self.word(index) = 0.0;
+            *self.register(index) = 0.0;
         }
         Ok(due <= now)
     }
 
-    fn time_out(&mut self, index: Index, time: &Time, is_start: bool) -> Result<Option<Step>, Trouble> {
-        let is_set: bool = is_start || *self.word(index) != 0.0;
+    fn time_out(&mut self, index: Index, time: &Time, is_start: bool) -> Result<Option<Step>, NodeError> {
+        let is_set: bool = is_start || *self.register(index) != 0.0;
         let is_over: bool = is_set && self.has_waited(index, time, is_start)? && !is_start;
         if is_over {
-            self.phase.note_reason(self.run, &format!("{} ran out of time", self.label(index + 1).title()));
+            self.scheduler
+                .set_reason(self.run, &format!("{} ran out of time", self.label(index + 1).title()));
         }
         Ok(is_over.then(|| self.finish(index, Failure)))
     }
 
     pub(super) fn is_updated(&mut self, index: Index, slot: Slot) -> bool {
-        let (holder, entry) = self.phase.memory.locate(self.phase.programs, self.run, slot);
-        let writes: f64 =
-            entry.stamp.map_or(0.0, |stamp| self.phase.memory.words[(holder.words + stamp) as usize]);
+        let (holder, entry) = self.scheduler.memory.locate(self.scheduler.programs, self.run, slot);
+        let writes: f64 = entry
+            .write_counter
+            .map_or(0.0, |stamp| self.scheduler.memory.registers[(holder.registers + stamp) as usize]);
         // A starting value counts as a write.
         let version: Option<f64> =
-            self.phase.memory.get(self.phase.programs, self.run, slot).map(|_| writes + 1.0);
-        version.is_some_and(|version| std::mem::replace(self.word(index), version) != version)
+            self.scheduler.memory.get(self.scheduler.programs, self.run, slot).map(|_| writes + 1.0);
+        version.is_some_and(|version| std::mem::replace(self.register(index), version) != version)
     }
 
     /// Takes a loop's next item. A list in an entry is consumed. A text in an entry is copied first, as in
@@ -171,9 +178,9 @@ impl Walk<'_, '_> {
         item: &ValueType,
         copy: Slot,
         is_start: bool,
-    ) -> Result<Option<Value>, Trouble> {
+    ) -> Result<Option<Value>, NodeError> {
         if is_start {
-            self.phase.memory.values[self.values + copy.index as usize] = None;
+            self.scheduler.memory.values[self.values + copy.index as usize] = None;
         }
         let copied = Input::Entry(copy);
         let queue = if self.entry(copy).is_some() { &copied } else { queue };
@@ -183,9 +190,9 @@ impl Walk<'_, '_> {
             let slot = if matches!(stored, Value::List(_)) { *slot } else { copy };
             return self.write(slot, Value::list(rest.iter().cloned())).map(|()| Some(first.clone()));
         }
-        let taken: f64 = if is_start { 0.0 } else { *self.word(index) };
+        let taken: f64 = if is_start { 0.0 } else { *self.register(index) };
         let next: Option<Value> = all.items().get(taken as usize).cloned();
-        *self.word(index) = taken + f64::from(u8::from(next.is_some()));
+        *self.register(index) = taken + f64::from(u8::from(next.is_some()));
         Ok(next)
     }
 }

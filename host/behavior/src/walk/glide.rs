@@ -5,7 +5,7 @@
 use super::Step;
 use crate::memory::Mark;
 use crate::program::Status::{self, Failure, Running, Stopping, Success};
-use crate::program::{Index, Node, Op, Pace, ROOT};
+use crate::program::{Index, Node, Op, ROOT, SeriesKind};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Flow {
@@ -24,14 +24,14 @@ pub(crate) struct Link {
     flow: Flow,
     /// The parent's flow. It is `Other` if this node is the root, has hooks, or keeps its position after a
     /// failure.
-    above: Flow,
+    parent_flow: Flow,
     /// The result that ends the parent.
     ends_on: Status,
 }
 
 fn flow(node: &Node) -> (Flow, Status) {
     match node.op {
-        Op::Series { ends_on, pace: Pace::Plain } => (Flow::Series, ends_on),
+        Op::Series { ends_on, kind: SeriesKind::Plain } => (Flow::Series, ends_on),
         Op::Reactive { ends_on } => (Flow::Reactive, ends_on),
         _ => (Flow::Other, Failure),
     }
@@ -41,13 +41,13 @@ pub(crate) fn links(nodes: &[Node]) -> Vec<Link> {
     let link = |(index, node): (usize, &Node)| {
         let (parent, is_bare): (&Node, bool) = (&nodes[node.parent as usize], node.hooks.is_none());
         let (parent_flow, ends_on): (Flow, Status) = flow(parent);
-        let is_plain: bool = is_bare && index != ROOT as usize && !super::keeps_place(&node.op, Failure);
+        let is_plain: bool = is_bare && index != ROOT as usize && !super::keeps_position(&node.op, Failure);
         Link {
             parent: node.parent,
             next: parent.children.get(usize::from(node.position) + 1).copied().unwrap_or(ROOT),
             position: node.position,
             flow: if is_bare { flow(node).0 } else { Flow::Other },
-            above: if is_plain { parent_flow } else { Flow::Other },
+            parent_flow: if is_plain { parent_flow } else { Flow::Other },
             ends_on,
         }
     };
@@ -66,19 +66,21 @@ pub(super) fn glide(links: &[Link], marks: &mut [Mark], wake: &mut u64, step: St
         let (link, mark): (Link, Mark) = (links[index as usize], marks[index as usize]);
         let is_last: bool = status == Running || status == link.ends_on;
         // While one child of a reactive node runs, no other does.
-        let may_halt: bool = link.above == Flow::Reactive && is_last && !mark.is(Running);
-        if link.above == Flow::Other || mark.is(Stopping) || (may_halt && is_running(links, marks, link.next))
+        let may_halt: bool = link.parent_flow == Flow::Reactive && is_last && !mark.is(Running);
+        if link.parent_flow == Flow::Other
+            || mark.is(Stopping)
+            || (may_halt && is_running(links, marks, link.next))
         {
             return Step::Leave(index, status);
         }
         marks[index as usize].set_status(status);
         if status != Running {
             marks[index as usize].set_count(0);
-        } else if link.above == Flow::Reactive && link.position > 0 {
+        } else if link.parent_flow == Flow::Reactive && link.position > 0 {
             *wake = 0;
         }
         if !is_last && link.next != ROOT {
-            if link.above == Flow::Series {
+            if link.parent_flow == Flow::Series {
                 marks[link.parent as usize].set_count(usize::from(link.position) + 1);
             }
             return descend(links, marks, link.next);

@@ -2,41 +2,41 @@
 
 use storm_world::{Cue, ValueType, seconds_in};
 
-use super::participants::Turn;
-use super::{Order, Step, Walk, keeps_place};
-use crate::Contact;
+use super::participants::Dispatch;
+use super::{Signal, Step, Walk, keeps_position};
+use crate::VisitKind;
 use crate::limits::STOPPING_TICKS;
 use crate::memory::asked;
 use crate::program::Status::{Halted, Running, Stopping};
 use crate::program::{Index, Node, Op, ROOT};
 
 /// The mark's count in a plugin's node that has been sent its halt.
-const TOLD: usize = 1;
+const HALT_SENT: usize = 1;
 
 impl Walk<'_, '_> {
     /// A run's first step in a tick. Nodes that are still stopping from earlier ticks go first.
     #[inline]
-    pub(super) fn begin(&mut self, signal: Order) -> Step {
-        if signal == Order::Tick && self.phase.memory.run(self.run).lingered == 0 {
+    pub(super) fn begin(&mut self, signal: Signal) -> Step {
+        if signal == Signal::Tick && self.scheduler.memory.run(self.run).stopping_ticks == 0 {
             return Step::Enter(ROOT);
         }
         let all = 0..self.program.nodes.len() as Index;
         let mut stops: Vec<Index> = all.filter(|node| self.mark(*node).is(Stopping)).collect();
-        if self.phase.memory.run(self.run).lingered > STOPPING_TICKS {
+        if self.scheduler.memory.run(self.run).stopping_ticks > STOPPING_TICKS {
             std::mem::take(&mut stops).into_iter().for_each(|node| self.abandon(node));
-            self.phase.memory.runs[self.run as usize].lingered = 0;
+            self.scheduler.memory.runs[self.run as usize].stopping_ticks = 0;
         }
         match signal {
-            Order::Halt => self.halt(ROOT, &mut stops),
-            Order::Pause => self.pause(ROOT, &mut stops),
-            Order::Tick | Order::WindDown => {}
+            Signal::Halt => self.halt(ROOT, &mut stops),
+            Signal::Pause => self.pause(ROOT, &mut stops),
+            Signal::Tick | Signal::WindDown => {}
         }
-        self.after_stops(stops, if signal == Order::Tick { Step::Enter(ROOT) } else { Step::Done })
+        self.after_stops(stops, if signal == Signal::Tick { Step::Enter(ROOT) } else { Step::Done })
     }
 
     /// Halts whichever of the nodes are running, and then continues with `next`.
     #[inline]
-    pub(super) fn halting(&mut self, nodes: impl IntoIterator<Item = Index>, next: Step) -> Step {
+    pub(super) fn halt_then(&mut self, nodes: impl IntoIterator<Item = Index>, next: Step) -> Step {
         let mut nodes = nodes.into_iter();
         match nodes.find(|node| self.mark(*node).is(Running)) {
             Some(first) => self.halt_all(std::iter::once(first).chain(nodes), next),
@@ -52,7 +52,7 @@ impl Walk<'_, '_> {
     }
 
     fn after_stops(&mut self, stops: Vec<Index>, next: Step) -> Step {
-        self.task().later.extend([next].into_iter().chain(stops.into_iter().rev().map(Step::Stop)));
+        self.task().deferred.extend([next].into_iter().chain(stops.into_iter().rev().map(Step::Stop)));
         Step::Next
     }
 
@@ -75,25 +75,28 @@ impl Walk<'_, '_> {
             && self.mark(index).count() == asked::WAITING
             && !matches!(node.op, Op::ForEach { .. })
         {
-            self.withdraw(index);
+            self.withdraw_request(index);
         }
         let has_work: bool = catches || matches!(node.op, Op::Plugin { .. } | Op::ForEach { .. });
         stops.extend(has_work.then_some(index));
         self.mark(index).set_status(if has_work { Stopping } else { Halted });
-        if !keeps_place(&node.op, Halted) {
+        if !keeps_position(&node.op, Halted) {
             self.mark(index).set_count(0);
         }
-        self.trace(index, Contact::Halted);
-        if let Some(Err(error)) = node.hooks.as_ref().map(|hooks| self.perform(&hooks.on_halted)) {
-            self.complain(index, error);
+        self.trace(index, VisitKind::Halted);
+        if let Some(Err(error)) = node.hooks.as_ref().map(|hooks| self.run_script(&hooks.on_halted)) {
+            self.report_error(index, error);
         }
     }
 
-    fn withdraw(&mut self, node: Index) {
-        if self.phase.memory.awaits.contains_key(&(self.run, node)) {
-            self.phase.memory.release(self.run, node..node + 1, &mut self.phase.output.abandoned);
+    fn withdraw_request(&mut self, node: Index) {
+        if self.scheduler.memory.awaits.contains_key(&(self.run, node)) {
+            self.scheduler.memory.release(self.run, node..node + 1, &mut self.scheduler.output.abandoned);
         } else {
-            self.phase.output.asks.retain(|leaf_request| (leaf_request.run, leaf_request.node) != (self.run, node));
+            self.scheduler
+                .output
+                .requests
+                .retain(|leaf_request| (leaf_request.run, leaf_request.node) != (self.run, node));
         }
     }
 
@@ -114,11 +117,11 @@ impl Walk<'_, '_> {
         match (&node.op, node.children.last()) {
             _ if !self.mark(index).is(Stopping) => Step::Next,
             (Op::Plugin { .. }, _) => {
-                let is_halt_sent: bool = self.mark(index).count() == TOLD;
-                self.mark(index).set_count(TOLD);
+                let is_halt_sent: bool = self.mark(index).count() == HALT_SENT;
+                self.mark(index).set_count(HALT_SENT);
                 Step::Call(index, if is_halt_sent { Cue::Stopping } else { Cue::Halt })
             }
-            (Op::ForEach { .. }, _) => self.dispatch(index, Turn::Halt),
+            (Op::ForEach { .. }, _) => self.dispatch(index, Dispatch::Halt),
             (Op::TryCatch { .. }, Some(catch)) => Step::Enter(*catch),
             _ => self.stopped(index),
         }
@@ -128,7 +131,7 @@ impl Walk<'_, '_> {
         if !is_stopping {
             return self.stopped(node);
         }
-        self.task().lingering += 1;
+        self.task().stopping_nodes += 1;
         Step::Next
     }
 
@@ -141,11 +144,11 @@ impl Walk<'_, '_> {
     /// Cuts short a cleanup that has passed the time limit.
     fn abandon(&mut self, node: Index) {
         let nodes = node..self.program.end_of(node);
-        self.complain(
+        self.report_error(
             node,
             format!("it had not stopped after {} s, and was cut short", seconds_in(STOPPING_TICKS.into())),
         );
-        self.phase.memory.release(self.run, nodes.clone(), &mut self.phase.output.abandoned);
+        self.scheduler.memory.release(self.run, nodes.clone(), &mut self.scheduler.output.abandoned);
         for node in nodes {
             if self.mark(node).is(Running) || self.mark(node).is(Stopping) {
                 self.stopped(node);

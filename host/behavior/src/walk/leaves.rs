@@ -2,40 +2,40 @@
 
 use storm_world::{Audience, ObjectId, Request, Value, ValueType};
 
-use super::{Ask, Step, Trouble, Walk};
-use crate::Wish;
+use super::{LeafRequest, NodeError, Step, Walk};
+use crate::SmartEventRequest;
 use crate::memory::asked;
 use crate::program::Status::{self, Running, Success};
 use crate::program::{Index, Input, Op};
 
 impl Walk<'_, '_> {
-    pub(super) fn enter_leaf(&mut self, index: Index, is_start: bool) -> Result<Step, Trouble> {
+    pub(super) fn enter_leaf(&mut self, index: Index, is_start: bool) -> Result<Step, NodeError> {
         let status: Status = match &self.node(index).op {
             Op::Constant(status) => *status,
-            Op::Script(script) => self.perform(script).map(|()| Success)?,
-            Op::Test(test) => Status::of(self.holds(test)?),
+            Op::Script(script) => self.run_script(script).map(|()| Success)?,
+            Op::Test(test) => Status::from_success(self.holds(test)?),
             Op::Set(slot, input) => match self.read_if_set(input)? {
                 Some(value) => self.write(*slot, value).map(|()| Success)?,
                 None => Status::Failure,
             },
             Op::Unset(slot) => self
-                .phase
+                .scheduler
                 .memory
-                .set((self.phase.programs, self.phase.world), self.run, *slot, None)
+                .set((self.scheduler.programs, self.scheduler.world), self.run, *slot, None)
                 .map(|()| Success)?,
-            Op::Updated { entry, .. } => Status::of(self.is_updated(index, *entry)),
+            Op::Updated { entry, .. } => Status::from_success(self.is_updated(index, *entry)),
             Op::Sleep(time) if self.has_waited(index, time, is_start)? => Success,
             Op::WaitUntil(test, every) if is_start || self.has_waited(index, every, false)? => {
                 match self.holds(test)? {
                     true => Success,
-                    false if self.has_waited(index, every, true)? => return Ok(self.busy(index)),
+                    false if self.has_waited(index, every, true)? => return Ok(self.keep_running(index)),
                     false => Running,
                 }
             }
             Op::Mock(statuses) => {
-                let turn: usize = *self.word(index) as usize % statuses.len();
-                *self.word(index) = ((turn + 1) % statuses.len()) as f64;
-                return Ok(self.give(index, statuses[turn]));
+                let turn: usize = *self.register(index) as usize % statuses.len();
+                *self.register(index) = ((turn + 1) % statuses.len()) as f64;
+                return Ok(self.return_status(index, statuses[turn]));
             }
             Op::StartEvent { tree, priority, arguments } => {
                 self.start_event(*tree, priority.as_ref(), arguments)?
@@ -47,12 +47,12 @@ impl Walk<'_, '_> {
                     .map(|(input, field)| self.read(input, &field.value_type));
                 let values: Vec<Value> = values.collect::<Result<_, _>>()?;
                 let actor: Option<ObjectId> = self.read(actor, &ValueType::OBJECT)?.as_object();
-                self.ask(index, form.request(actor, &values)?);
+                self.queue_request(index, form.request(actor, &values)?);
                 Running
             }
             Op::Verb { .. } => match self.mark(index).count() {
                 asked::WAITING => Running,
-                result => Status::of(result == asked::SUCCEEDED),
+                result => Status::from_success(result == asked::SUCCEEDED),
             },
             Op::ForEach { .. } => return self.enter_for_each(index, is_start),
             _ => Running,
@@ -60,10 +60,10 @@ impl Walk<'_, '_> {
         Ok(Step::Leave(index, status))
     }
 
-    pub(super) fn ask(&mut self, node: Index, request: Request) {
+    pub(super) fn queue_request(&mut self, node: Index, request: Request) {
         self.mark(node).set_count(asked::WAITING);
-        let is_cleanup: bool = !self.task().later.is_empty() || self.phase.is_cleaning_up(self.task);
-        self.phase.output.asks.push(Ask { run: self.run, node, request, is_cleanup });
+        let is_cleanup: bool = !self.task().deferred.is_empty() || self.scheduler.is_cleaning_up(self.task);
+        self.scheduler.output.requests.push(LeafRequest { run: self.run, node, request, is_cleanup });
     }
 
     fn start_event(
@@ -71,24 +71,24 @@ impl Walk<'_, '_> {
         tree: usize,
         priority: Option<&Input>,
         arguments: &[(String, Input)],
-    ) -> Result<Status, Trouble> {
+    ) -> Result<Status, NodeError> {
         let arguments = arguments.iter().map(|(name, input)| Ok((name.clone(), self.read_any(input)?)));
-        let event_request: Wish = Wish {
+        let event_request: SmartEventRequest = SmartEventRequest {
             tree,
             priority: priority
                 .map(|priority| self.number(priority))
                 .transpose()?
                 .map(|priority| priority as i64),
-            arguments: arguments.collect::<Result<_, Trouble>>()?,
+            arguments: arguments.collect::<Result<_, NodeError>>()?,
         };
-        let result = self.phase.plays.propose(
-            (self.phase.repertoire, self.phase.world),
+        let result = self.scheduler.smart_events.request(
+            (self.scheduler.tree_set, self.scheduler.world),
             &event_request,
-            &mut self.phase.output.happenings,
+            &mut self.scheduler.output.behavior_events,
         );
         if let Err(reason) = &result {
-            self.phase.note_reason(self.run, &reason.words(Audience::Trainee));
+            self.scheduler.set_reason(self.run, &reason.to_english(Audience::Trainee));
         }
-        Ok(Status::of(result.is_ok()))
+        Ok(Status::from_success(result.is_ok()))
     }
 }

@@ -18,13 +18,13 @@ use storm_world::{Cue, ObjectId};
 
 use crate::memory::{Mark, RunId};
 use crate::program::{Hooks, Index, Label, Node, Op, Program, ROOT, Status};
-use crate::{Contact, Happening, Source, Visit};
+use crate::{BehaviorEvent, NodeSource, Visit, VisitKind};
 pub(crate) use glide::{Link, links};
 pub(crate) use relay::{Relay, relays};
-pub(crate) use rounds::{Ask, Order, Output, Phase};
+pub(crate) use rounds::{LeafRequest, Output, Scheduler, Signal};
 
 /// The message for an error that a node met while running.
-type Trouble = String;
+type NodeError = String;
 
 /// What a walk does next.
 #[derive(Clone, Copy)]
@@ -50,27 +50,27 @@ enum Step {
 struct Task {
     run: RunId,
     /// The steps that are deferred until some nodes have stopped, as a stack.
-    later: Vec<Step>,
+    deferred: Vec<Step>,
     wake: u64,
     /// How many of the run's nodes will still be stopping after this tick.
-    lingering: u16,
+    stopping_nodes: u16,
     calls: u32,
     /// The task that waits for this one, with its `ForEach` node.
     parent: Option<(u32, Index)>,
     /// How many participants this task is waiting for.
-    open: u32,
+    pending: u32,
 }
 
 /// A cursor that takes one run through its program.
 struct Walk<'a, 'b> {
-    phase: &'b mut Phase<'a>,
+    scheduler: &'b mut Scheduler<'a>,
     program: &'a Program,
     task: usize,
     run: RunId,
     agent: Option<ObjectId>,
     /// Where the run's slices of the shared arrays start.
     marks: usize,
-    words: usize,
+    registers: usize,
     values: usize,
     is_traced: bool,
 }
@@ -87,18 +87,18 @@ impl<'a> Walk<'a, '_> {
 
     #[inline]
     fn mark(&mut self, node: Index) -> &mut Mark {
-        &mut self.phase.memory.marks[self.marks + node as usize]
+        &mut self.scheduler.memory.marks[self.marks + node as usize]
     }
 
     #[inline]
-    fn word(&mut self, node: Index) -> &mut f64 {
-        let register: usize = self.node(node).word as usize;
-        &mut self.phase.memory.words[self.words + register]
+    fn register(&mut self, node: Index) -> &mut f64 {
+        let register: usize = self.node(node).first_register as usize;
+        &mut self.scheduler.memory.registers[self.registers + register]
     }
 
     #[inline]
     fn task(&mut self) -> &mut Task {
-        &mut self.phase.tasks[self.task]
+        &mut self.scheduler.tasks[self.task]
     }
 
     /// Makes sure that the run wakes by `tick`.
@@ -109,50 +109,54 @@ impl<'a> Walk<'a, '_> {
 
     /// Returns `Running` from a node that has work to do in the next tick.
     #[inline]
-    fn busy(&mut self, node: Index) -> Step {
+    fn keep_running(&mut self, node: Index) -> Step {
         self.task().wake = 0;
         Step::Leave(node, Status::Running)
     }
 
-    fn go(&mut self, mut step: Step) {
+    fn advance(&mut self, mut step: Step) {
         loop {
             if !self.is_traced {
-                let (marks, wake): (&mut [Mark], &mut u64) =
-                    (&mut self.phase.memory.marks[self.marks..], &mut self.phase.tasks[self.task].wake);
+                let (marks, wake): (&mut [Mark], &mut u64) = (
+                    &mut self.scheduler.memory.marks[self.marks..],
+                    &mut self.scheduler.tasks[self.task].wake,
+                );
                 step = glide::glide(&self.program.links, marks, wake, step);
             }
             step = match step {
-                Step::Enter(node) => self.enter(node).unwrap_or_else(|error| self.give_up(node, error)),
+                Step::Enter(node) => {
+                    self.enter(node).unwrap_or_else(|error| self.fail_with_error(node, error))
+                }
                 Step::Leave(node, status) => self.leave(node, status),
                 Step::Hold(node) => {
                     self.task().wake = 0;
-                    self.tell_parent(node, Status::Running, false)
+                    self.return_to_parent(node, Status::Running, false)
                 }
                 Step::Call(node, cue) => {
-                    self.call(node, cue).unwrap_or_else(|error| self.give_up(node, error))
+                    self.call(node, cue).unwrap_or_else(|error| self.fail_with_error(node, error))
                 }
                 Step::Stop(node) => self.stop(node),
-                Step::Join(node) => self.join(node).unwrap_or_else(|error| self.give_up(node, error)),
-                Step::Next => self.task().later.pop().unwrap_or(Step::Done),
+                Step::Join(node) => self.join(node).unwrap_or_else(|error| self.fail_with_error(node, error)),
+                Step::Next => self.task().deferred.pop().unwrap_or(Step::Done),
                 Step::Wait => return,
-                Step::Done => return self.phase.finish(self.task),
+                Step::Done => return self.scheduler.finish(self.task),
             }
         }
     }
 
     #[inline]
-    fn enter(&mut self, index: Index) -> Result<Step, Trouble> {
+    fn enter(&mut self, index: Index) -> Result<Step, NodeError> {
         let (node, mark): (&Node, Mark) = (self.node(index), *self.mark(index));
         let is_start: bool = !mark.is(Status::Running);
         if mark.is(Status::Stopping) || (is_start && self.must_hold(&node.op)) {
             return Ok(Step::Hold(index));
         }
         if let Some(hooks) = &node.hooks
-            && let Some(step) = self.before(index, hooks, is_start)?
+            && let Some(step) = self.check_preconditions(index, hooks, is_start)?
         {
             return Ok(step);
         }
-        self.trace(index, if is_start { Contact::Started } else { Contact::Ticked });
+        self.trace(index, if is_start { VisitKind::Started } else { VisitKind::Ticked });
         match &node.op {
             Op::Reactive { .. } => Ok(Step::Enter(index + 1)),
             Op::Series { .. } => Ok(Step::Enter(node.children[mark.count()])),
@@ -165,15 +169,20 @@ impl<'a> Walk<'a, '_> {
     /// While a node is still stopping, no action starts except as part of its cleanup.
     #[inline]
     fn must_hold(&mut self, op: &Op) -> bool {
-        self.task().lingering > 0
-            && self.task().later.is_empty()
+        self.task().stopping_nodes > 0
+            && self.task().deferred.is_empty()
             && matches!(
                 op,
                 Op::Verb { .. } | Op::Plugin { is_action: true, .. } | Op::ForEach { .. } | Op::Mock(_)
             )
     }
 
-    fn before(&mut self, node: Index, hooks: &Hooks, is_start: bool) -> Result<Option<Step>, Trouble> {
+    fn check_preconditions(
+        &mut self,
+        node: Index,
+        hooks: &Hooks,
+        is_start: bool,
+    ) -> Result<Option<Step>, NodeError> {
         for (test, result) in hooks.shortcuts.iter().filter(|_| is_start) {
             if self.holds(test)? {
                 return Ok(Some(Step::Leave(node, *result)));
@@ -181,7 +190,7 @@ impl<'a> Walk<'a, '_> {
         }
         let Some(test) = &hooks.lasts_while else { return Ok(None) };
         self.task().wake = 0;
-        Ok((!self.holds(test)?).then(|| self.halting([node], Step::Leave(node, Status::Skipped))))
+        Ok((!self.holds(test)?).then(|| self.halt_then([node], Step::Leave(node, Status::Skipped))))
     }
 
     #[inline]
@@ -191,23 +200,23 @@ impl<'a> Walk<'a, '_> {
             node.hooks.as_ref().filter(|_| matches!(status, Status::Success | Status::Failure))
         {
             let hook = if status == Status::Success { &hooks.on_success } else { &hooks.on_failure };
-            if let Err(error) = self.perform(hook).and_then(|()| self.perform(&hooks.post)) {
-                self.complain(index, error);
+            if let Err(error) = self.run_script(hook).and_then(|()| self.run_script(&hooks.post)) {
+                self.report_error(index, error);
                 status = Status::Failure;
             }
         }
         if !before.is(Status::Stopping) {
             self.mark(index).set_status(status);
-            if status != Status::Running && before.count() != 0 && !keeps_place(&node.op, status) {
+            if status != Status::Running && before.count() != 0 && !keeps_position(&node.op, status) {
                 self.mark(index).set_count(0);
             }
         }
-        self.trace(index, Contact::Gave(status));
-        self.tell_parent(index, status, !before.is(Status::Running))
+        self.trace(index, VisitKind::Returned(status));
+        self.return_to_parent(index, status, !before.is(Status::Running))
     }
 
     #[inline]
-    fn tell_parent(&mut self, child: Index, status: Status, is_immediate: bool) -> Step {
+    fn return_to_parent(&mut self, child: Index, status: Status, is_immediate: bool) -> Step {
         if child == ROOT {
             if status != Status::Running {
                 self.task().wake = 0;
@@ -215,57 +224,61 @@ impl<'a> Walk<'a, '_> {
             return Step::Done;
         }
         let Node { parent, position, .. } = *self.node(child);
-        self.hear(parent, usize::from(position), status, is_immediate)
-            .unwrap_or_else(|error| self.give_up(parent, error))
+        self.on_child_result(parent, usize::from(position), status, is_immediate)
+            .unwrap_or_else(|error| self.fail_with_error(parent, error))
     }
 
     /// Ends a node, after halting those of its children that are still running.
     #[inline]
     fn finish(&mut self, node: Index, status: Status) -> Step {
-        self.halting(self.node(node).children.iter().copied(), Step::Leave(node, status))
+        self.halt_then(self.node(node).children.iter().copied(), Step::Leave(node, status))
     }
 
     #[cold]
-    fn give_up(&mut self, node: Index, error: Trouble) -> Step {
-        self.complain(node, error);
+    fn fail_with_error(&mut self, node: Index, error: NodeError) -> Step {
+        self.report_error(node, error);
         if self.mark(node).is(Status::Stopping) {
             return self.stopped(node);
         }
-        self.phase.memory.release(self.run, node..node + 1, &mut self.phase.output.abandoned);
+        self.scheduler.memory.release(self.run, node..node + 1, &mut self.scheduler.output.abandoned);
         self.finish(node, Status::Failure)
     }
 
-    fn complain(&mut self, node: Index, problem: Trouble) {
-        self.phase.note_reason(self.run, &problem);
-        if !self.mark(node).is_troubled() {
-            self.mark(node).set_troubled();
-            let source: Source = self.phase.source(self.run, node);
-            self.phase.output.happenings.push(Happening::Trouble { source, agent: self.agent, problem });
+    fn report_error(&mut self, node: Index, problem: NodeError) {
+        self.scheduler.set_reason(self.run, &problem);
+        if !self.mark(node).has_error() {
+            self.mark(node).set_error();
+            let source: NodeSource = self.scheduler.source(self.run, node);
+            self.scheduler.output.behavior_events.push(BehaviorEvent::NodeError {
+                source,
+                agent: self.agent,
+                problem,
+            });
         }
     }
 
     #[inline]
-    fn trace(&mut self, node: Index, kind: Contact) {
+    fn trace(&mut self, node: Index, kind: VisitKind) {
         if self.is_traced {
             self.record(node, kind);
         }
     }
 
     #[cold]
-    fn record(&mut self, node: Index, kind: Contact) {
+    fn record(&mut self, node: Index, kind: VisitKind) {
         let (visited, label): (&Node, &Label) = (self.node(node), self.label(node));
-        self.phase.output.visits.push(Visit {
+        self.scheduler.output.visits.push(Visit {
             agent: self.agent,
             name: label.title().to_owned(),
-            place: label.place.clone(),
+            path: label.path.clone(),
             is_leaf: visited.children.is_empty() && !matches!(visited.op, Op::ForEach { .. }),
             is_root: node == ROOT && self.program.depth == 0,
-            what: kind,
+            kind,
         });
     }
 }
 
-fn keeps_place(op: &Op, status: Status) -> bool {
-    matches!(op, Op::Series { pace: crate::program::Pace::Remembering, .. })
+fn keeps_position(op: &Op, status: Status) -> bool {
+    matches!(op, Op::Series { kind: crate::program::SeriesKind::WithMemory, .. })
         && matches!(status, Status::Failure | Status::Halted)
 }

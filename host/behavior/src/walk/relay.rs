@@ -9,26 +9,26 @@ use storm_world::{Catalog, Cue, Reply, Scalar, Value};
 
 use super::glide::glide;
 use super::rounds::Batch;
-use super::{Phase, Step, Task};
+use super::{Scheduler, Step, Task};
 use crate::limits::CALLS_PER_TICK;
 use crate::memory::{Mark, Memory, Run};
 use crate::program::Status::{Failure, Running, Stopping, Success};
-use crate::program::{Feed, Index, Input, Node, Op, Program, ROOT};
+use crate::program::{FieldSource, Index, Input, Node, Op, Program, ROOT};
 
-const FIELDS_AT_MOST: usize = 8;
+const MAX_FIELDS: usize = 8;
 
 /// A plugin's leaf that has no hooks, and whose fields are all numbers.
 pub(crate) struct Relay {
     kind: usize,
     is_condition: bool,
-    supplies: Box<[Supply]>,
+    sources: Box<[NumberSource]>,
 }
 
 /// Where one numeric field comes from.
 #[derive(Clone, Copy)]
-enum Supply {
+enum NumberSource {
     Number(f64),
-    Word(u32),
+    Register(u32),
     /// An entry of the run's own program. The fast path applies only while it holds a number within these
     /// bounds.
     Entry(u32, [f64; 2]),
@@ -36,13 +36,13 @@ enum Supply {
 
 /// For each node of a program, its relay if it can take the fast path.
 pub(crate) fn relays(program: &Program, catalog: &Catalog) -> Vec<Option<Relay>> {
-    let number_source = |(source, field): (&Feed, &Field)| match source {
-        Feed::Number(number) => Some(Supply::Number(*number)),
-        Feed::Word(register) => Some(Supply::Word(*register)),
-        Feed::Input(Input::Entry(slot))
+    let number_source = |(source, field): (&FieldSource, &Field)| match source {
+        FieldSource::Number(number) => Some(NumberSource::Number(*number)),
+        FieldSource::Register(register) => Some(NumberSource::Register(*register)),
+        FieldSource::Input(Input::Entry(slot))
             if slot.depth == program.depth && field.value_type.is(Scalar::Number) =>
         {
-            Some(Supply::Entry(
+            Some(NumberSource::Entry(
                 slot.index,
                 [field.minimum.unwrap_or(f64::MIN), field.maximum.unwrap_or(f64::MAX)],
             ))
@@ -51,8 +51,7 @@ pub(crate) fn relays(program: &Program, catalog: &Catalog) -> Vec<Option<Relay>>
     };
     let relay = |node: &Node| {
         let Op::Plugin { kind, fields, .. } = &node.op else { return None };
-        let is_plain: bool =
-            node.children.is_empty() && node.hooks.is_none() && fields.len() <= FIELDS_AT_MOST;
+        let is_plain: bool = node.children.is_empty() && node.hooks.is_none() && fields.len() <= MAX_FIELDS;
         let sources = fields
             .iter()
             .zip(&catalog.node(*kind).fields)
@@ -62,31 +61,32 @@ pub(crate) fn relays(program: &Program, catalog: &Catalog) -> Vec<Option<Relay>>
         Some(Relay {
             kind: kind.index(),
             is_condition: catalog.node(*kind).shape == Shape::Condition,
-            supplies: sources,
+            sources,
         })
     };
     program.nodes.iter().map(relay).collect()
 }
 
 /// One run's slices of memory, borrowed separately so that their addresses stay in processor registers.
-struct Lane<'a> {
+struct RunSlices<'a> {
     program: &'a Program,
     run: &'a Run,
     task: &'a mut Task,
     marks: &'a mut [Mark],
-    words: &'a mut [f64],
+    registers: &'a mut [f64],
     values: &'a [Option<Value>],
 }
 
-impl Phase<'_> {
+impl Scheduler<'_> {
     #[inline(always)]
-    fn lane(&mut self, task: usize) -> (Lane<'_>, &mut [Batch]) {
-        let (Memory { runs, marks, words: registers, values, .. }, task) = (&mut *self.memory, &mut self.tasks[task]);
+    fn slices(&mut self, task: usize) -> (RunSlices<'_>, &mut [Batch]) {
+        let (Memory { runs, marks, registers, values, .. }, task) =
+            (&mut *self.memory, &mut self.tasks[task]);
         let run: &Run = &runs[task.run as usize];
-        let slices: Lane<'_> = Lane {
+        let slices: RunSlices<'_> = RunSlices {
             program: &self.programs[run.program as usize],
             marks: &mut marks[run.marks as usize..],
-            words: &mut registers[run.words as usize..],
+            registers: &mut registers[run.registers as usize..],
             values: &values[run.values as usize..],
             run,
             task,
@@ -97,8 +97,8 @@ impl Phase<'_> {
     /// A run's first step in a tick. None if any of its nodes is stopping.
     #[inline]
     pub(super) fn relay_first(&mut self, task: usize) -> Option<Step> {
-        let (mut slices, batches) = self.lane(task);
-        (slices.run.lingered == 0).then(|| slices.go(task, Step::Enter(ROOT), batches))
+        let (mut slices, batches) = self.slices(task);
+        (slices.run.stopping_ticks == 0).then(|| slices.advance(task, Step::Enter(ROOT), batches))
     }
 
     /// Takes a plugin's answer, or returns None to leave it to `Walk`. `changed` has the columns that the
@@ -111,7 +111,7 @@ impl Phase<'_> {
         changed: &[(usize, &[f64])],
         row: usize,
     ) -> Option<Step> {
-        let (mut slices, batches) = self.lane(task);
+        let (mut slices, batches) = self.slices(task);
         let relay: &Relay = slices.program.relays[node as usize].as_ref()?;
         let status = match reply {
             _ if slices.marks[node as usize].is(Stopping) => return None,
@@ -121,20 +121,20 @@ impl Phase<'_> {
             _ => return None,
         };
         for (column, numbers) in changed {
-            if let Supply::Word(register) = relay.supplies[*column] {
-                slices.words[register as usize] = numbers[row] + 0.0;
+            if let NumberSource::Register(register) = relay.sources[*column] {
+                slices.registers[register as usize] = numbers[row] + 0.0;
             }
         }
         if status == Running {
             slices.task.wake = 0;
         }
-        Some(slices.go(task, Step::Leave(node, status), batches))
+        Some(slices.advance(task, Step::Leave(node, status), batches))
     }
 }
 
-impl Lane<'_> {
+impl RunSlices<'_> {
     #[inline(always)]
-    fn go(&mut self, task: usize, step: Step, batches: &mut [Batch]) -> Step {
+    fn advance(&mut self, task: usize, step: Step, batches: &mut [Batch]) -> Step {
         match glide(&self.program.links, self.marks, &mut self.task.wake, step) {
             Step::Enter(node) => self.call(task, node, batches).unwrap_or(Step::Enter(node)),
             // Hooks run only after a success or a failure, and the root has no parent to return to.
@@ -152,16 +152,16 @@ impl Lane<'_> {
             (self.program.relays[node as usize].as_ref()?, self.marks[node as usize]);
         let batch: &mut Batch = &mut batches[relay.kind];
         let is_usual: bool =
-            mark.count() == 0 && !mark.is_troubled() && !mark.is(Stopping) && self.task.lingering == 0;
+            mark.count() == 0 && !mark.has_error() && !mark.is(Stopping) && self.task.stopping_nodes == 0;
         if !is_usual || !batch.is_open || self.task.calls >= CALLS_PER_TICK {
             return None;
         }
-        let mut numbers: [f64; FIELDS_AT_MOST] = [0.0; FIELDS_AT_MOST];
-        for (number, source) in numbers.iter_mut().zip(&relay.supplies) {
+        let mut numbers: [f64; MAX_FIELDS] = [0.0; MAX_FIELDS];
+        for (number, source) in numbers.iter_mut().zip(&relay.sources) {
             *number = match *source {
-                Supply::Number(number) => number,
-                Supply::Word(register) => self.words[register as usize],
-                Supply::Entry(entry, [least, most]) => match self.values[entry as usize] {
+                NumberSource::Number(number) => number,
+                NumberSource::Register(register) => self.registers[register as usize],
+                NumberSource::Entry(entry, [least, most]) => match self.values[entry as usize] {
                     Some(Value::Number(number)) if least <= number && number <= most => number,
                     _ => return None,
                 },

@@ -9,10 +9,10 @@ use storm_world::{NodeAnswers, NodeColumn, NodeRows, ObjectId, Plugins, Request,
 
 use super::calls::Answer;
 use super::{Step, Task, Walk};
-use crate::events::Plays;
+use crate::events::SmartEvents;
 use crate::memory::{Memory, Run, RunId};
 use crate::program::{Index, Label, Program};
-use crate::{Happening, Repertoire, Source, Trace, Visit};
+use crate::{BehaviorEvent, NodeSource, Trace, TreeSet, Visit};
 
 /// How many runs are ticked together. It is small enough that their state stays in the processor's cache.
 const COHORT: usize = 2048;
@@ -20,7 +20,7 @@ const COHORT: usize = 2048;
 /// What a run is to do in this tick.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub(crate) enum Order {
+pub(crate) enum Signal {
     Tick,
     Halt,
     /// Halts only the leaves, so that the run can resume from the same position.
@@ -30,7 +30,7 @@ pub(crate) enum Order {
 }
 
 /// A leaf's request.
-pub(crate) struct Ask {
+pub(crate) struct LeafRequest {
     pub(crate) run: RunId,
     pub(crate) node: Index,
     pub(crate) request: Request,
@@ -40,10 +40,10 @@ pub(crate) struct Ask {
 
 #[derive(Default)]
 pub(crate) struct Output {
-    pub(crate) asks: Vec<Ask>,
+    pub(crate) requests: Vec<LeafRequest>,
     /// The relations that nobody waits for any more.
     pub(crate) abandoned: Vec<ObjectId>,
-    pub(crate) happenings: Vec<Happening>,
+    pub(crate) behavior_events: Vec<BehaviorEvent>,
     pub(crate) visits: Vec<Visit>,
 }
 
@@ -57,41 +57,41 @@ pub(super) struct Batch {
 }
 
 /// Where a task that is ready starts or resumes.
-enum Turn {
-    Begin(Order),
+enum ResumePoint {
+    Begin(Signal),
     Join(Index),
 }
 
 /// Runs trees during a tick. They all see the same world, which does not change meanwhile.
-pub(crate) struct Phase<'a> {
+pub(crate) struct Scheduler<'a> {
     pub(super) world: &'a World,
-    pub(super) repertoire: &'a Repertoire,
+    pub(super) tree_set: &'a TreeSet,
     pub(super) programs: &'a [Program],
     pub(super) memory: &'a mut Memory,
-    pub(super) plays: &'a mut Plays,
+    pub(super) smart_events: &'a mut SmartEvents,
     pub(super) output: &'a mut Output,
     trace: Trace,
     pub(super) tasks: Vec<Task>,
-    ready: VecDeque<(usize, Turn)>,
+    ready: VecDeque<(usize, ResumePoint)>,
     /// One batch for each kind of node.
     pub(super) batches: Vec<Batch>,
     opened: Vec<usize>,
 }
 
-impl<'a> Phase<'a> {
+impl<'a> Scheduler<'a> {
     pub(crate) fn new(
-        (tree_set, world): (&'a Repertoire, &'a World),
-        (memory, smart_events): (&'a mut Memory, &'a mut Plays),
+        (tree_set, world): (&'a TreeSet, &'a World),
+        (memory, smart_events): (&'a mut Memory, &'a mut SmartEvents),
         output: &'a mut Output,
         trace: Trace,
     ) -> Self {
         let (tasks, ready, batches, opened) = Default::default();
         Self {
             world,
-            repertoire: tree_set,
+            tree_set,
             programs: &tree_set.programs,
             memory,
-            plays: smart_events,
+            smart_events,
             output,
             trace,
             tasks,
@@ -101,7 +101,7 @@ impl<'a> Phase<'a> {
         }
     }
 
-    pub(crate) fn carry_out(&mut self, signals: &[(RunId, Order)], plugins: &mut dyn Plugins) {
+    pub(crate) fn run_all(&mut self, signals: &[(RunId, Signal)], plugins: &mut dyn Plugins) {
         let kinds: Vec<NodeId> = self.world.catalog().nodes().map(|(id, _)| id).collect();
         self.batches.resize_with(kinds.len(), Batch::default);
         for cohort in signals.chunks(COHORT) {
@@ -110,13 +110,14 @@ impl<'a> Phase<'a> {
             for round in 1.. {
                 while let Some((task, resume_point)) = self.ready.pop_front() {
                     let is_plain: bool =
-                        matches!(resume_point, Turn::Begin(Order::Tick)) && self.trace == Trace::None;
-                    let step: Step = match (is_plain.then(|| self.relay_first(task)).flatten(), resume_point) {
+                        matches!(resume_point, ResumePoint::Begin(Signal::Tick)) && self.trace == Trace::None;
+                    let step: Step = match (is_plain.then(|| self.relay_first(task)).flatten(), resume_point)
+                    {
                         (Some(step), _) => step,
-                        (None, Turn::Begin(signal)) => self.walk(task).begin(signal),
-                        (None, Turn::Join(node)) => Step::Join(node),
+                        (None, ResumePoint::Begin(signal)) => self.walk(task).begin(signal),
+                        (None, ResumePoint::Join(node)) => Step::Join(node),
                     };
-                    self.go_on(task, step);
+                    self.resume(task, step);
                 }
                 if self.opened.is_empty() {
                     break;
@@ -132,23 +133,23 @@ impl<'a> Phase<'a> {
     }
 
     #[inline]
-    pub(super) fn add(&mut self, run: RunId, signal: Order, parent: Option<(u32, Index)>) {
-        self.ready.push_back((self.tasks.len(), Turn::Begin(signal)));
+    pub(super) fn add(&mut self, run: RunId, signal: Signal, parent: Option<(u32, Index)>) {
+        self.ready.push_back((self.tasks.len(), ResumePoint::Begin(signal)));
         self.tasks.push(Task {
             run,
-            later: Vec::new(),
+            deferred: Vec::new(),
             wake: u64::MAX,
-            lingering: 0,
+            stopping_nodes: 0,
             calls: 0,
             parent,
-            open: 0,
+            pending: 0,
         });
     }
 
     #[inline]
     fn walk(&mut self, task: usize) -> Walk<'a, '_> {
         let run: RunId = self.tasks[task].run;
-        let Run { agent, program, marks, words: registers, values, .. } = *self.memory.run(run);
+        let Run { agent, program, marks, registers, values, .. } = *self.memory.run(run);
         let is_traced: bool = match self.trace {
             Trace::None => false,
             Trace::All => true,
@@ -157,12 +158,12 @@ impl<'a> Phase<'a> {
         let [marks, registers, values]: [usize; 3] = [marks, registers, values].map(|start| start as usize);
         Walk {
             program: &self.programs[program as usize],
-            phase: self,
+            scheduler: self,
             task,
             run,
             agent,
             marks,
-            words: registers,
+            registers,
             values,
             is_traced,
         }
@@ -171,7 +172,7 @@ impl<'a> Phase<'a> {
     /// Whether a run has this actor as its agent, or is the main run of the actor's smart event.
     fn involves(&self, run: RunId, actor: ObjectId) -> bool {
         self.memory.run(run).agent == Some(actor)
-            || self.plays.of(actor).is_some_and(|smart_event| smart_event.run == Some(run))
+            || self.smart_events.holding(actor).is_some_and(|smart_event| smart_event.run == Some(run))
     }
 
     #[inline]
@@ -192,8 +193,8 @@ impl<'a> Phase<'a> {
                 Err(trap) => {
                     for (task, node) in callers {
                         let mut walk: Walk<'a, '_> = self.walk(task);
-                        let step: Step = walk.fault(node, &trap);
-                        walk.go(step);
+                        let step: Step = walk.plugin_failed(node, &trap);
+                        walk.advance(step);
                     }
                     continue;
                 }
@@ -221,32 +222,33 @@ impl<'a> Phase<'a> {
                         requests.next().map(|(_, request)| request),
                     ),
                 };
-                self.go_on(task, step);
+                self.resume(task, step);
             }
         }
     }
 
     #[inline(always)]
-    fn go_on(&mut self, task: usize, step: Step) {
+    fn resume(&mut self, task: usize, step: Step) {
         match step {
             Step::Wait => {}
             Step::Done => self.finish(task),
-            _ => self.walk(task).go(step),
+            _ => self.walk(task).advance(step),
         }
     }
 
     /// Ends a run's tick, and wakes its parent if that waits for no other participant.
     #[inline]
     pub(super) fn finish(&mut self, task: usize) {
-        let Task { run, wake, lingering: stopping_nodes, parent, .. } = self.tasks[task];
+        let Task { run, wake, stopping_nodes, parent, .. } = self.tasks[task];
         let finished: &mut Run = &mut self.memory.runs[run as usize];
-        (finished.wake, finished.lingered) =
-            if stopping_nodes > 0 { (0, finished.lingered.saturating_add(1)) } else { (wake, 0) };
+        (finished.wake, finished.stopping_ticks) =
+            if stopping_nodes > 0 { (0, finished.stopping_ticks.saturating_add(1)) } else { (wake, 0) };
         if let Some((waiting, node)) = parent {
             let parent_task: &mut Task = &mut self.tasks[waiting as usize];
-            (parent_task.wake, parent_task.open) = (parent_task.wake.min(finished.wake), parent_task.open - 1);
-            if parent_task.open == 0 {
-                self.ready.push_back((waiting as usize, Turn::Join(node)));
+            (parent_task.wake, parent_task.pending) =
+                (parent_task.wake.min(finished.wake), parent_task.pending - 1);
+            if parent_task.pending == 0 {
+                self.ready.push_back((waiting as usize, ResumePoint::Join(node)));
             }
         }
     }
@@ -254,16 +256,16 @@ impl<'a> Phase<'a> {
     /// Whether a task is a participant of a node that is being stopped.
     pub(super) fn is_cleaning_up(&self, task: usize) -> bool {
         self.tasks[task].parent.is_some_and(|(parent, _)| {
-            !self.tasks[parent as usize].later.is_empty() || self.is_cleaning_up(parent as usize)
+            !self.tasks[parent as usize].deferred.is_empty() || self.is_cleaning_up(parent as usize)
         })
     }
 
-    pub(super) fn note_reason(&mut self, run: RunId, reason: &str) {
-        self.memory.note_reason((self.programs, self.world), run, reason);
+    pub(super) fn set_reason(&mut self, run: RunId, reason: &str) {
+        self.memory.set_reason((self.programs, self.world), run, reason);
     }
 
-    pub(super) fn source(&self, run: RunId, node: Index) -> Source {
-        self.repertoire.source(self.memory.run(run), node)
+    pub(super) fn source(&self, run: RunId, node: Index) -> NodeSource {
+        self.tree_set.source(self.memory.run(run), node)
     }
 }
 
@@ -285,19 +287,19 @@ fn is_next<Item>(items: &mut Peekable<IntoIter<(usize, Item)>>, row: usize) -> b
 }
 
 impl Memory {
-    pub(crate) fn note_reason(&mut self, (programs, world): (&[Program], &World), run: RunId, reason: &str) {
-        let root: RunId = self.lineage(run).last().unwrap_or(run);
+    pub(crate) fn set_reason(&mut self, (programs, world): (&[Program], &World), run: RunId, reason: &str) {
+        let root: RunId = self.with_ancestors(run).last().unwrap_or(run);
         if let Some(slot) = programs[self.run(root).program as usize].reason {
             _ = self.set((programs, world), root, slot, Some(Value::text(reason)));
         }
     }
 }
 
-impl Repertoire {
-    pub(crate) fn source(&self, run: &Run, node: Index) -> Source {
+impl TreeSet {
+    pub(crate) fn source(&self, run: &Run, node: Index) -> NodeSource {
         let program: &Program = &self.programs[run.program as usize];
         let label: &Label = &program.labels[node as usize];
-        Source {
+        NodeSource {
             tree: self.trees[program.tree].name.short.clone(),
             node: label.title().to_owned(),
             file: label.file.to_string(),

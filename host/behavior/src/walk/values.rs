@@ -2,7 +2,7 @@
 
 use storm_world::{EvalError, Value, ValueType, World, ticks_in};
 
-use super::{Trouble, Walk};
+use super::{NodeError, Walk};
 use crate::program::{Condition, Formula, Input, Script, Slot, Statement, Status, Time};
 
 /// About thirty years.
@@ -12,14 +12,14 @@ impl Walk<'_, '_> {
     #[inline]
     pub(super) fn entry(&self, slot: Slot) -> Option<&Value> {
         match slot.depth == self.program.depth {
-            true => self.phase.memory.values[self.values + slot.index as usize].as_ref(),
-            false => self.phase.memory.get(self.phase.programs, self.run, slot),
+            true => self.scheduler.memory.values[self.values + slot.index as usize].as_ref(),
+            false => self.scheduler.memory.get(self.scheduler.programs, self.run, slot),
         }
     }
 
-    fn unset(&self, slot: Slot) -> Trouble {
-        let name: &str = &self.phase.memory.locate(self.phase.programs, self.run, slot).1.name;
-        let is_object: bool = self.phase.world.content().find(name).is_some();
+    fn unset_error(&self, slot: Slot) -> NodeError {
+        let name: &str = &self.scheduler.memory.locate(self.scheduler.programs, self.run, slot).1.name;
+        let is_object: bool = self.scheduler.world.content().find(name).is_some();
         let help = match name.contains(['-', '/']) && !name.starts_with('/') {
             _ if is_object => "; to name the object, leave out the braces",
             true => "; if it is arithmetic, put spaces around the sign",
@@ -28,82 +28,87 @@ impl Walk<'_, '_> {
         format!("`{name}` is not set{help}")
     }
 
-    pub(super) fn read_if_set(&self, input: &Input) -> Result<Option<Value>, Trouble> {
+    pub(super) fn read_if_set(&self, input: &Input) -> Result<Option<Value>, NodeError> {
         match input {
             Input::Entry(slot) => Ok(self.entry(*slot).cloned()),
             _ => self.read_any(input).map(Some),
         }
     }
 
-    pub(super) fn read_any(&self, input: &Input) -> Result<Value, Trouble> {
+    pub(super) fn read_any(&self, input: &Input) -> Result<Value, NodeError> {
         match input {
             Input::Constant(value) => Ok(value.clone()),
             Input::Agent => Ok(Value::Object(self.agent)),
             Input::Formula(formula) => self.evaluate(formula),
-            Input::Entry(slot) => self.entry(*slot).cloned().ok_or_else(|| self.unset(*slot)),
+            Input::Entry(slot) => self.entry(*slot).cloned().ok_or_else(|| self.unset_error(*slot)),
         }
     }
 
-    pub(super) fn read(&self, input: &Input, wanted: &ValueType) -> Result<Value, Trouble> {
-        let (world, value): (&World, Value) = (self.phase.world, self.read_any(input)?);
+    pub(super) fn read(&self, input: &Input, wanted: &ValueType) -> Result<Value, NodeError> {
+        let (world, value): (&World, Value) = (self.scheduler.world, self.read_any(input)?);
         world
             .convert(&value, wanted)
-            .ok_or_else(|| format!("expected {wanted}, found `{}`", world.spell(&value)))
+            .ok_or_else(|| format!("expected {wanted}, found `{}`", world.format_value(&value)))
     }
 
-    pub(super) fn number(&self, input: &Input) -> Result<f64, Trouble> {
+    pub(super) fn number(&self, input: &Input) -> Result<f64, NodeError> {
         self.read(input, &ValueType::NUMBER).map(|value| value.as_number())
     }
 
-    pub(super) fn ticks(&self, Time(input, unit): &Time) -> Result<u64, Trouble> {
+    pub(super) fn ticks(&self, Time(input, unit): &Time) -> Result<u64, NodeError> {
         // A text that has its own unit has already been converted to seconds.
         let has_unit: bool = self.read_any(input)?.as_text().trim_end().ends_with(char::is_alphabetic);
         Ok(ticks_in((self.number(input)? * if has_unit { 1.0 } else { *unit }).min(LONGEST_SECONDS)))
     }
 
-    pub(super) fn status(&self, input: &Input) -> Result<Status, Trouble> {
+    pub(super) fn status(&self, input: &Input) -> Result<Status, NodeError> {
         let name: Value = self.read(input, &ValueType::TEXT)?;
-        Status::named(name.as_text()).ok_or_else(|| format!("`{}` is not a status", name.as_text()))
+        Status::from_name(name.as_text()).ok_or_else(|| format!("`{}` is not a status", name.as_text()))
     }
 
     /// The position of the first case with the same text or number as `value`, or else the number of cases.
-    pub(super) fn first_equal(&self, value: &Value, cases: &[Input]) -> Result<usize, Trouble> {
+    pub(super) fn first_equal(&self, value: &Value, cases: &[Input]) -> Result<usize, NodeError> {
         for (position, case) in cases.iter().enumerate() {
-            if self.read_if_set(case)?.is_some_and(|case| self.phase.world.is_same_case(value, &case)) {
+            if self.read_if_set(case)?.is_some_and(|case| self.scheduler.world.is_same_case(value, &case)) {
                 return Ok(position);
             }
         }
         Ok(cases.len())
     }
 
-    pub(super) fn write(&mut self, slot: Slot, value: Value) -> Result<(), Trouble> {
-        self.phase.memory.set((self.phase.programs, self.phase.world), self.run, slot, Some(value))
+    pub(super) fn write(&mut self, slot: Slot, value: Value) -> Result<(), NodeError> {
+        self.scheduler.memory.set(
+            (self.scheduler.programs, self.scheduler.world),
+            self.run,
+            slot,
+            Some(value),
+        )
     }
 
-    pub(super) fn evaluate(&self, formula: &Formula) -> Result<Value, Trouble> {
+    pub(super) fn evaluate(&self, formula: &Formula) -> Result<Value, NodeError> {
         let value = |slot: &Option<Slot>| {
             slot.map_or(Some(Value::Object(self.agent)), |slot| self.entry(slot).cloned())
         };
-        self.phase.world.evaluate_with(&formula.expression, formula.slots.iter().map(value)).map_err(
+        self.scheduler.world.evaluate_with(&formula.expression, formula.slots.iter().map(value)).map_err(
             |error| {
                 let unset: Option<Slot> =
                     if let EvalError::Unset(position) = error { formula.slots[position] } else { None };
-                let cause: String = unset.map_or_else(|| error.to_string(), |slot| self.unset(slot));
+                let cause: String = unset.map_or_else(|| error.to_string(), |slot| self.unset_error(slot));
                 format!("`{}` cannot be worked out: {cause}", formula.expression.text())
             },
         )
     }
 
-    pub(super) fn holds(&mut self, condition: &Condition) -> Result<bool, Trouble> {
-        self.perform(&condition.setup)?;
+    pub(super) fn holds(&mut self, condition: &Condition) -> Result<bool, NodeError> {
+        self.run_script(&condition.setup)?;
         Ok(self.evaluate(&condition.test)?.is_true())
     }
 
-    pub(super) fn perform(&mut self, script: &Script) -> Result<(), Trouble> {
+    pub(super) fn run_script(&mut self, script: &Script) -> Result<(), NodeError> {
         script.iter().try_for_each(|statement| self.execute(statement).map(drop))
     }
 
-    fn execute(&mut self, statement: &Statement) -> Result<Value, Trouble> {
+    fn execute(&mut self, statement: &Statement) -> Result<Value, NodeError> {
         match statement {
             Statement::Value(formula) => self.evaluate(formula),
             Statement::Set(slot, value) => {
@@ -115,13 +120,13 @@ impl Walk<'_, '_> {
                 let [test, then, otherwise] = &**parts;
                 let test = self.execute(test)?;
                 let holds =
-                    self.phase.world.convert(&test, &ValueType::FLAG).is_some_and(|flag| flag.is_true());
+                    self.scheduler.world.convert(&test, &ValueType::FLAG).is_some_and(|flag| flag.is_true());
                 self.execute(if holds { then } else { otherwise })
             }
             Statement::Operation(operation, operands) => {
                 let values: Vec<Value> =
                     operands.iter().map(|operand| self.execute(operand)).collect::<Result<_, _>>()?;
-                let result = self.phase.world.evaluate_with(operation, values.into_iter().map(Some));
+                let result = self.scheduler.world.evaluate_with(operation, values.into_iter().map(Some));
                 result.map_err(|error| format!("`{}` cannot be worked out: {error}", operation.text()))
             }
         }

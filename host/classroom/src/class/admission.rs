@@ -7,8 +7,8 @@ use storm_training::Mode;
 
 use super::Class;
 use super::seeds::next_seed;
-use crate::library::Title;
-use crate::register::{Assignment, Place, Register, Sitting, Trainee, is_same_name};
+use crate::library::LibraryEntry;
+use crate::register::{Assignment, AttemptRecord, Place, Register, Trainee, is_same_name};
 use crate::room::Room;
 use crate::store::Checkpoint;
 use crate::wire::{Hello, PROTOCOL, Refusal};
@@ -23,12 +23,17 @@ impl Class {
 
     /// Localizes a refusal for the link's user: in the language that they request, or else the one that they
     /// chose before, or else the class's.
-    pub(crate) fn refusal_for(&self, token: &str, requested: Option<&str>, refusal: &Refusal) -> Refusal {
+    pub(crate) fn localize_refusal(
+        &self,
+        token: &str,
+        requested: Option<&str>,
+        refusal: &Refusal,
+    ) -> Refusal {
         let register = self.register();
         let tag = requested.or_else(|| register.holder_of(token)?.language.as_deref());
         let language =
-            tag.and_then(|tag| Language::new(tag, &self.library.titles[0].scenario.catalogues).ok());
-        refusal.in_language(language.as_ref().unwrap_or(&self.voice().language))
+            tag.and_then(|tag| Language::new(tag, &self.library.entries[0].scenario.catalogues).ok());
+        refusal.in_language(language.as_ref().unwrap_or(&self.localizer().language))
     }
 
     /// Returns the room, the seat and the trainee's personal token. `address` is where the connection comes
@@ -60,7 +65,9 @@ impl Class {
             Some(trainee) => trainee.id.clone(),
             None => {
                 let ids: Vec<String> = known.iter().map(|trainee| trainee.id.clone()).collect();
-                self.change_for(&ids, |register| self.seat(register, token, hello, &machine))?
+                self.change_and_notify(&ids, |register| {
+                    self.prepare_trainee(register, token, hello, &machine)
+                })?
             }
         };
         let register: Arc<Register> = self.register();
@@ -90,31 +97,35 @@ impl Class {
             let local = || register.enrolled().filter(|trainee| trainee.machine.as_deref() == Some(machine));
             known = local().find(has_name).or_else(|| local().find(had_name));
             if let (None, Some(namesake)) = (known, register.enrolled().find(has_name)) {
-                return Err(Refusal::said("request", "refused-has-joined", &[("name", &namesake.name)]));
+                return Err(Refusal::localizable(
+                    "request",
+                    "refused-has-joined",
+                    &[("name", &namesake.name)],
+                ));
             }
         }
-        known.into_iter().try_for_each(|trainee| self.check_wishes(register, trainee, hello))?;
+        known.into_iter().try_for_each(|trainee| self.check_hello(register, trainee, hello))?;
         Ok(known)
     }
 
-    fn check_wishes(&self, register: &Register, trainee: &Trainee, hello: &Hello) -> Result<(), Refusal> {
+    fn check_hello(&self, register: &Register, trainee: &Trainee, hello: &Hello) -> Result<(), Refusal> {
         let Assignment { scenario, role, mode, team, .. } = &trainee.assignment;
         if let (Some(requested), Ok(title)) = (&hello.role, self.library.find(scenario))
             && title.assignment(Mode::default(), Some(requested), &[])?.role != *role
         {
-            return Err(Refusal::said("request", "refused-role", &[("role", role)]));
+            return Err(Refusal::localizable("request", "refused-role", &[("role", role)]));
         }
         let is_under_way: bool =
             self.room_of(register, &trainee.id).is_some_and(|(room, _)| !room.summary().is_finished());
         if hello.again && is_under_way && (team.is_some() || mode == Mode::Assess.name()) {
-            return Err(Refusal::said("request", "refused-again", &[]));
+            return Err(Refusal::localizable("request", "refused-again", &[]));
         }
         Ok(())
     }
 
     /// Enrols a newcomer, applies the hello's requests, and begins an attempt if there is none. Returns the
     /// trainee's id.
-    fn seat(
+    fn prepare_trainee(
         &self,
         register: &mut Register,
         token: &str,
@@ -126,10 +137,10 @@ impl Class {
             None => {
                 let number: String = (register.trainees.len() + 1).to_string();
                 let name: String = hello.name.as_deref().map_or_else(
-                    || self.voice().text("guest", &[("number", &number)]),
+                    || self.localizer().text("guest", &[("number", &number)]),
                     |name| name.trim().to_owned(),
                 );
-                let assignment = self.usual_assignment(register, hello.role.as_deref())?;
+                let assignment = self.default_assignment(register, hello.role.as_deref())?;
                 let trainee = register.enrol(None, &name, assignment)?;
                 trainee.machine = Some(machine.to_owned());
                 trainee.id.clone()
@@ -143,7 +154,7 @@ impl Class {
         if let Some(tag) = &hello.language {
             self.library
                 .find(&trainee.assignment.scenario)
-                .unwrap_or(&self.library.titles[0])
+                .unwrap_or(&self.library.entries[0])
                 .check_language(tag)?;
             trainee.language = Some(tag.clone());
         }
@@ -156,13 +167,12 @@ impl Class {
     /// Begins one attempt for the trainee and the rest of their team.
     fn begin_attempt(&self, register: &mut Register, id: &str) -> Result<(), Refusal> {
         let Assignment { scenario, mode, team, seed, .. } = register.trainee(id)?.assignment.clone();
-        let title: &Title = self
-            .library
-            .find(&scenario)
-            .map_err(|_| Refusal::said("unavailable", "refused-scenario-gone", &[("scenario", &scenario)]))?;
-        let has_place = |record: &&Sitting| record.places.iter().any(|place| place.trainee == id);
+        let title: &LibraryEntry = self.library.find(&scenario).map_err(|_| {
+            Refusal::localizable("unavailable", "refused-scenario-gone", &[("scenario", &scenario)])
+        })?;
+        let has_place = |record: &&AttemptRecord| record.places.iter().any(|place| place.trainee == id);
         if register.attempts.iter().filter(has_place).count() >= ATTEMPTS_EACH_AT_MOST {
-            return Err(Refusal::said(
+            return Err(Refusal::localizable(
                 "full",
                 "refused-attempts",
                 &[("count", &ATTEMPTS_EACH_AT_MOST.to_string())],
@@ -177,7 +187,7 @@ impl Class {
             .map(|other| other.id.clone())
             .collect();
         let seed: Option<u64> = seed.or_else(|| next_seed(register, title));
-        let mut record: Sitting = Sitting {
+        let mut record: AttemptRecord = AttemptRecord {
             id: storm_recording::fresh_id(),
             scenario: scenario.clone(),
             mode,
@@ -191,7 +201,7 @@ impl Class {
                 trainee.attempt = Some(record.id.clone());
                 record.places.push(Place {
                     trainee: member.to_owned(),
-                    role_word: title.voice.word(&role),
+                    role_word: title.localizer.word(&role),
                     role,
                 });
             }

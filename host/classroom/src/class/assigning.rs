@@ -5,13 +5,13 @@ use std::sync::Arc;
 use storm_training::Mode;
 
 use super::Class;
-use crate::library::Title;
+use crate::library::LibraryEntry;
 use crate::register::{Assignment, ClassAssignment, Register};
 use crate::wire::Refusal;
 
 /// The contents of an `assign` order.
 pub(super) struct Task<'a> {
-    pub(super) title: &'a Title,
+    pub(super) title: &'a LibraryEntry,
     pub(super) mode: Mode,
     /// In a team, this is the first member's role.
     pub(super) role: Option<&'a str>,
@@ -33,10 +33,10 @@ impl Class {
         let Task { title, mode, role, seed, together } = *task;
         if together && ids.len() > title.roles.len() {
             let count = title.roles.len().to_string();
-            return Err(Refusal::said("request", "refused-team-size", &[("count", &count)]));
+            return Err(Refusal::localizable("request", "refused-team-size", &[("count", &count)]));
         }
         let keeps_roles = is_for_all && role.is_none() && !together;
-        self.change_for(ids, |register| {
+        self.change_and_notify(ids, |register| {
             let groups = if together {
                 vec![(Some(storm_recording::fresh_id()), ids.to_vec())]
             } else if keeps_roles {
@@ -63,19 +63,23 @@ impl Class {
             if is_for_all {
                 let assignment = Assignment { seed, ..title.assignment(mode, role, &[])? };
                 register.assigned_to_all =
-                    Some(ClassAssignment { assignment, in_place_of: self.served.clone() });
+                    Some(ClassAssignment { assignment, in_place_of: self.command_line_assignment.clone() });
             }
             Ok(())
         })
     }
 
     /// The assignment of a trainee who has not been given one individually.
-    pub(crate) fn usual_assignment(
+    pub(crate) fn default_assignment(
         &self,
         register: &Register,
         role: Option<&str>,
     ) -> Result<Assignment, Refusal> {
-        let mut usual = register.assigned_to_all.as_ref().map_or(&self.served, |all| &all.assignment).clone();
+        let mut usual = register
+            .assigned_to_all
+            .as_ref()
+            .map_or(&self.command_line_assignment, |all| &all.assignment)
+            .clone();
         if role.is_some() {
             usual.role = self.library.find(&usual.scenario)?.assignment(Mode::default(), role, &[])?.role;
         }
@@ -84,7 +88,7 @@ impl Class {
 }
 
 /// Groups the class by its current teams. A team with more members than the scenario has roles is split up.
-fn teams_that_fit(register: &Register, title: &Title) -> Vec<Group> {
+fn teams_that_fit(register: &Register, title: &LibraryEntry) -> Vec<Group> {
     let mut groups: Vec<Group> = Vec::new();
     for trainee in register.enrolled() {
         let size = |team: &String| {

@@ -9,13 +9,13 @@ use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex};
 
 pub(crate) use orders::Order;
-use storm_language::Voice;
+use storm_language::Localizer;
 use storm_pack::Loader;
 use storm_world::Problem;
 
 use crate::learning::Outbox;
 use crate::library::Library;
-use crate::register::{Assignment, Register, Sitting};
+use crate::register::{Assignment, AttemptRecord, Register};
 use crate::room::Room;
 use crate::store::Store;
 use crate::wire::Refusal;
@@ -31,22 +31,22 @@ pub(crate) struct Class {
     /// How many recordings the register does not list, as happens when an older register is restored.
     pub(crate) stray_recordings: usize,
     /// The assignment that the command line gives.
-    served: Assignment,
+    command_line_assignment: Assignment,
     register: Mutex<Arc<Register>>,
     /// Held while the register is changed and saved. It is a separate lock so that readers never wait for the
     /// disk.
-    pen: Mutex<()>,
+    write_lock: Mutex<()>,
     /// One for each attempt, by its id.
     rooms: Mutex<BTreeMap<String, Arc<Room>>>,
 }
 
 /// A class that has been read and checked, and has no address yet.
-pub(crate) struct Unopened {
+pub(crate) struct PreparedClass {
     pub(crate) settings: Settings,
     pub(crate) register: Register,
     store: Store,
     library: Library,
-    served: Assignment,
+    command_line_assignment: Assignment,
 }
 
 impl From<Refusal> for StartError {
@@ -55,10 +55,10 @@ impl From<Refusal> for StartError {
     }
 }
 
-impl Unopened {
+impl PreparedClass {
     pub(crate) fn read(settings: Settings, loader: Loader) -> Result<Self, StartError> {
         let mut library: Library = Library::open(loader, &settings.scenario, &settings.language)?;
-        let served = library.titles[0]
+        let served = library.entries[0]
             .assignment(settings.mode, settings.role.as_deref(), &[])
             .map_err(|problem| problem.within("--as"))?;
         let served = Assignment { seed: settings.seed, ..served };
@@ -75,19 +75,21 @@ impl Unopened {
         for trainee in &register.trainees {
             _ = library.find_or_load(&trainee.assignment.scenario, ".".as_ref());
         }
-        Ok(Self { settings, register, store, library, served })
+        Ok(Self { settings, register, store, library, command_line_assignment: served })
     }
 
     pub(crate) fn open(self, url: String) -> Result<Arc<Class>, StartError> {
-        let Self { settings, register, store, library, served } = self;
-        let stray_recordings = store.recordings().iter().filter(|id| register.sitting(id).is_none()).count();
+        let Self { settings, register, store, library, command_line_assignment: served } = self;
+        let stray_recordings =
+            store.recordings().iter().filter(|id| register.attempt_record(id).is_none()).count();
         if stray_recordings > 0 {
             tracing::warn!("class.json does not list {stray_recordings} of the recordings in `attempts`");
         }
         store.write_register(&register).map_err(Refusal::storage)?;
         let outbox: Arc<Outbox> =
             Outbox::open(&store.path("outbox.jsonl"), settings.lrs.clone()).map_err(Refusal::storage)?;
-        let (register, write_lock, rooms) = (Mutex::new(Arc::new(register)), Mutex::default(), Mutex::default());
+        let (register, write_lock, rooms) =
+            (Mutex::new(Arc::new(register)), Mutex::default(), Mutex::default());
         let class: Arc<Class> = Arc::new(Class {
             settings,
             url,
@@ -95,13 +97,13 @@ impl Unopened {
             library,
             outbox,
             stray_recordings,
-            served,
+            command_line_assignment: served,
             register,
-            pen: write_lock,
+            write_lock,
             rooms,
         });
         for record in &class.register().attempts {
-            class.room(record).recall(&class);
+            class.room(record).restore(&class);
         }
         Ok(class)
     }
@@ -117,7 +119,7 @@ impl Class {
         &self,
         change: impl FnOnce(&mut Register) -> Result<Made, Refusal>,
     ) -> Result<Made, Refusal> {
-        let _writing = lock(&self.pen);
+        let _writing = lock(&self.write_lock);
         let mut register: Register = Register::clone(&self.register());
         let value: Made = change(&mut register)?;
         self.store
@@ -129,7 +131,7 @@ impl Class {
     }
 
     /// Like `change`, and then notifies the rooms of these trainees and of their teams.
-    pub(crate) fn change_for<Made>(
+    pub(crate) fn change_and_notify<Made>(
         self: &Arc<Self>,
         trainees: &[String],
         change: impl FnOnce(&mut Register) -> Result<Made, Refusal>,
@@ -139,12 +141,15 @@ impl Class {
         let teams = trainees.iter().filter_map(|id| after.trainee(id).ok()?.assignment.team.as_ref());
         let teams: Vec<&String> = teams.collect();
         let is_touched = |trainee: &&crate::register::Trainee| {
-            trainees.contains(&trainee.id) || trainee.assignment.team.as_ref().is_some_and(|team| teams.contains(&team))
+            trainees.contains(&trainee.id)
+                || trainee.assignment.team.as_ref().is_some_and(|team| teams.contains(&team))
         };
         for trainee in before.trainees.iter().filter(is_touched) {
-            let Some(record) = trainee.attempt.as_ref().and_then(|id| before.sitting(id)) else { continue };
+            let Some(record) = trainee.attempt.as_ref().and_then(|id| before.attempt_record(id)) else {
+                continue;
+            };
             let room: Arc<Room> = self.room(record);
-            room.nudge();
+            room.notify_register_changed();
             if after.trainee(&trainee.id).is_ok_and(|updated| updated.attempt != trainee.attempt) {
                 self.report_from_disk(record);
             }
@@ -152,7 +157,7 @@ impl Class {
         Ok(value)
     }
 
-    pub(crate) fn room(&self, record: &Sitting) -> Arc<Room> {
+    pub(crate) fn room(&self, record: &AttemptRecord) -> Arc<Room> {
         lock(&self.rooms)
             .entry(record.id.clone())
             .or_insert_with(|| Arc::new(Room::new(record.clone())))
@@ -161,13 +166,14 @@ impl Class {
 
     /// The room of the trainee's current attempt, and their seat in it.
     pub(crate) fn room_of(&self, register: &Register, trainee: &str) -> Option<(Arc<Room>, usize)> {
-        let record: &Sitting = register.sitting(register.trainee(trainee).ok()?.attempt.as_ref()?)?;
+        let record: &AttemptRecord =
+            register.attempt_record(register.trainee(trainee).ok()?.attempt.as_ref()?)?;
         Some((self.room(record), record.places.iter().position(|place| place.trainee == trainee)?))
     }
 
     /// The localizer for the trainer's language.
-    pub(crate) fn voice(&self) -> &Voice {
-        &self.library.titles[0].voice
+    pub(crate) fn localizer(&self) -> &Localizer {
+        &self.library.entries[0].localizer
     }
 
     pub(crate) fn link(&self, kind: &str, token: &crate::register::Token) -> String {

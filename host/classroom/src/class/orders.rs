@@ -76,7 +76,7 @@ pub(crate) enum Order {
 }
 
 impl Class {
-    pub(crate) fn obey(self: &Arc<Self>, order: Order) -> Result<(), Refusal> {
+    pub(crate) fn execute_order(self: &Arc<Self>, order: Order) -> Result<(), Refusal> {
         match order {
             Order::Assign { trainees, scenario, mode, role, together, seed } => {
                 let title = self.library.find(&scenario).map_err(unknown("scenario", &scenario))?;
@@ -93,13 +93,17 @@ impl Class {
                 let is_for_all = trainees.is_none();
                 self.assign(&self.addressees(trainees)?, is_for_all, &task)
             }
-            Order::Pause { trainees: None, paused } => self.change_for(&self.addressees(None)?, |register| {
-                pause_class(register, paused);
-                Ok(())
-            }),
+            Order::Pause { trainees: None, paused } => {
+                self.change_and_notify(&self.addressees(None)?, |register| {
+                    pause_class(register, paused);
+                    Ok(())
+                })
+            }
             Order::Pause { trainees, paused } => {
                 let ids = self.addressees(trainees)?;
-                self.change_for(&ids, |register| ids.iter().try_for_each(|id| pause(register, id, paused)))
+                self.change_and_notify(&ids, |register| {
+                    ids.iter().try_for_each(|id| pause(register, id, paused))
+                })
             }
             Order::Message { trainees, text } => self.message(&self.addressees(trainees)?, text.trim()),
             Order::Unsend { trainee } => {
@@ -107,7 +111,7 @@ impl Class {
             }
             Order::Inject { trainee, fault } => self.intervene(&trainee, Intervention::Inject(fault)),
             Order::Rewind { seconds: Some(..0.0), .. } => {
-                Err(Refusal::said("request", "refused-negative-time", &[]))
+                Err(Refusal::localizable("request", "refused-negative-time", &[]))
             }
             Order::Rewind { trainee, seconds, undo_faults } => {
                 let ticks = seconds.map(|seconds| ticks_in(seconds.min(1e6)));
@@ -115,30 +119,34 @@ impl Class {
             }
             Order::Add { name } => self.change(|register| {
                 require_free_name(register, name.trim(), None)?;
-                let assignment = self.usual_assignment(register, None)?;
+                let assignment = self.default_assignment(register, None)?;
                 register.enrol(None, name.trim(), assignment).map(drop)
             }),
-            Order::Rename { trainee, name } => self.change_for(std::slice::from_ref(&trainee), |register| {
-                require_free_name(register, name.trim(), Some(&trainee))?;
-                let trainee = register.trainee_mut(&trainee)?;
-                let earlier = std::mem::replace(&mut trainee.name, name.trim().to_owned());
-                trainee.renamed_from.get_or_insert(earlier);
-                Ok(())
-            }),
+            Order::Rename { trainee, name } => {
+                self.change_and_notify(std::slice::from_ref(&trainee), |register| {
+                    require_free_name(register, name.trim(), Some(&trainee))?;
+                    let trainee = register.trainee_mut(&trainee)?;
+                    let earlier = std::mem::replace(&mut trainee.name, name.trim().to_owned());
+                    trainee.renamed_from.get_or_insert(earlier);
+                    Ok(())
+                })
+            }
             Order::Remove { trainee } => {
-                self.change_for(std::slice::from_ref(&trainee), |register| remove(register, &trainee))
+                self.change_and_notify(std::slice::from_ref(&trainee), |register| remove(register, &trainee))
             }
             Order::Restore { trainee } => self
                 .change(|register| register.trainee_mut(&trainee).map(|trainee| trainee.is_removed = false)),
             Order::NewLink { trainee: None } => {
                 self.change(|register| Token::fresh().map(|token| register.join_token = token))
             }
-            Order::NewLink { trainee: Some(id) } => self.change_for(std::slice::from_ref(&id), |register| {
-                let trainee = register.trainee_mut(&id)?;
-                // Otherwise whoever had the old link could get the new one by the class's link.
-                (trainee.token, trainee.machine) = (Token::fresh()?, None);
-                Ok(())
-            }),
+            Order::NewLink { trainee: Some(id) } => {
+                self.change_and_notify(std::slice::from_ref(&id), |register| {
+                    let trainee = register.trainee_mut(&id)?;
+                    // Otherwise whoever had the old link could get the new one by the class's link.
+                    (trainee.token, trainee.machine) = (Token::fresh()?, None);
+                    Ok(())
+                })
+            }
         }
     }
 
@@ -152,7 +160,11 @@ impl Class {
         for id in named {
             let trainee = register.trainee(&id)?;
             if trainee.is_removed {
-                return Err(Refusal::said("request", "refused-is-removed", &[("name", &trainee.name)]));
+                return Err(Refusal::localizable(
+                    "request",
+                    "refused-is-removed",
+                    &[("name", &trainee.name)],
+                ));
             }
             if !ids.contains(&id) {
                 ids.push(id);
@@ -164,15 +176,15 @@ impl Class {
     fn message(self: &Arc<Self>, ids: &[String], text: &str) -> Result<(), Refusal> {
         if !(1..=MESSAGE_LENGTH_AT_MOST).contains(&text.chars().count()) {
             let count = MESSAGE_LENGTH_AT_MOST.to_string();
-            return Err(Refusal::said("request", "refused-message-length", &[("count", &count)]));
+            return Err(Refusal::localizable("request", "refused-message-length", &[("count", &count)]));
         }
-        self.change_for(ids, |register| {
+        self.change_and_notify(ids, |register| {
             for id in ids {
                 let trainee = register.trainee_mut(id)?;
                 if trainee.unread.len() >= UNREAD_AT_MOST {
                     let count = UNREAD_AT_MOST.to_string();
                     let values = [("name", trainee.name.as_str()), ("count", &count)];
-                    return Err(Refusal::said("full", "refused-unread", &values));
+                    return Err(Refusal::localizable("full", "refused-unread", &values));
                 }
                 trainee.unread.push(text.replace(char::is_control, " "));
             }
@@ -185,7 +197,7 @@ impl Class {
         let name: &str = &register.trainee(trainee)?.name;
         let (room, seat) = self
             .room_of(&register, trainee)
-            .ok_or_else(|| Refusal::said("request", "refused-not-started", &[("name", name)]))?;
+            .ok_or_else(|| Refusal::localizable("request", "refused-not-started", &[("name", name)]))?;
         room.intervene(self, seat, intervention)
     }
 }
@@ -194,7 +206,11 @@ impl Class {
 fn unknown(what: &str, name: &str) -> impl FnOnce(Problem) -> Refusal {
     move |problem| {
         let cause = Refusal::from(problem).message;
-        Refusal::said("request", &format!("refused-unknown-{what}"), &[("name", name), ("cause", &cause)])
+        Refusal::localizable(
+            "request",
+            &format!("refused-unknown-{what}"),
+            &[("name", name), ("cause", &cause)],
+        )
     }
 }
 
@@ -204,7 +220,9 @@ fn require_free_name(register: &Register, name: &str, holder: Option<&str>) -> R
     check_name(name)?;
     let mut others = register.enrolled().filter(|trainee| Some(trainee.id.as_str()) != holder);
     match others.find(|trainee| is_same_name(&trainee.name, name)) {
-        Some(namesake) => Err(Refusal::said("request", "refused-name-taken", &[("name", &namesake.name)])),
+        Some(namesake) => {
+            Err(Refusal::localizable("request", "refused-name-taken", &[("name", &namesake.name)]))
+        }
         None => Ok(()),
     }
 }

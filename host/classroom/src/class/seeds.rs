@@ -1,6 +1,6 @@
 //! Chooses the seeds that draw the class's hidden faults.
 
-use crate::library::Title;
+use crate::library::LibraryEntry;
 use crate::register::Register;
 
 /// A seed this small has 15 digits at most, which JavaScript and spreadsheets both keep exactly.
@@ -10,7 +10,7 @@ const SEED_BYTES: usize = 6;
 ///
 /// Each round of consecutive seeds draws every fault once. The class starts at the beginning of a round
 /// that only the trainer's token reveals, so the faults are spread evenly and no trainee can work them out.
-pub(super) fn next_seed(register: &Register, title: &Title) -> Option<u64> {
+pub(super) fn next_seed(register: &Register, title: &LibraryEntry) -> Option<u64> {
     let faults = title.scenario.content.defects.iter().filter(|defect| defect.is_drawn).count() as u64;
     let secret = format!("{} {}", register.trainer_token.as_str(), title.name);
     let key = blake3::derive_key("Storm classroom seeds", secret.as_bytes());

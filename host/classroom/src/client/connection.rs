@@ -20,7 +20,7 @@ use tungstenite::{Error, HandshakeError, Message, WebSocket};
 use crate::wire::{Hello, MESSAGE_BYTES_AT_MOST, PROTOCOL, Refusal, ToClient, ToServer, Welcome, encode};
 
 /// The server pings more often than this.
-const SILENCE: Duration = Duration::from_secs(35);
+const SILENCE_TIMEOUT: Duration = Duration::from_secs(35);
 /// The limit is large because a stage includes every model.
 const STAGE_BYTES_AT_MOST: usize = 1 << 30;
 
@@ -35,7 +35,7 @@ pub enum JoinError {
 /// What the client reports to its listener.
 pub enum Event<'a> {
     /// An event of the run, as JSON for `--json` and as a line of the timeline.
-    Told(&'a Value, &'a str),
+    Reported(&'a Value, &'a str),
     /// A window's stage. It comes before the first frame, and whenever the trainee is given another scenario.
     Staged(&'a Arc<Stage>),
     Lost(&'a str),
@@ -46,7 +46,7 @@ struct Socket {
     frames: WebSocket<MaybeTlsStream<Box<dyn route::Route>>>,
     /// The underlying socket, for setting the read timeout.
     stream: TcpStream,
-    heard: Instant,
+    last_received: Instant,
 }
 
 pub struct Connection {
@@ -56,7 +56,7 @@ pub struct Connection {
     socket: Socket,
     pub welcome: Welcome,
     /// The number of the last command.
-    last: u64,
+    last_number: u64,
     unacknowledged: VecDeque<(u64, String)>,
 }
 
@@ -68,13 +68,13 @@ impl Socket {
     fn dial(link: &str) -> Result<Self, JoinError> {
         let uri: Uri = link.replacen("http", "ws", 1).parse().map_err(|_| JoinError::NotALink)?;
         let port: u16 = uri.port_u16().unwrap_or(if uri.scheme_str() == Some("wss") { 443 } else { 80 });
-        crate::choose_ciphers();
+        crate::install_crypto_provider();
         let (stream, route) = route::open(link, uri.host().unwrap_or_default(), port).map_err(unreachable)?;
         let config: WebSocketConfig = WebSocketConfig::default()
             .max_message_size(Some(STAGE_BYTES_AT_MOST))
             .max_frame_size(Some(STAGE_BYTES_AT_MOST));
         match tungstenite::client_tls_with_config(uri, route, Some(config), None) {
-            Ok((frames, _)) => Ok(Self { frames, stream, heard: Instant::now() }),
+            Ok((frames, _)) => Ok(Self { frames, stream, last_received: Instant::now() }),
             Err(HandshakeError::Failure(Error::Http(response))) if response.status() == 403 => {
                 let refusal: Option<Refusal> =
                     response.body().as_ref().and_then(|body| serde_json::from_slice(body).ok());
@@ -104,7 +104,7 @@ impl Socket {
                     ErrorKind::WouldBlock | ErrorKind::TimedOut | ErrorKind::Interrupted
                 ) =>
             {
-                return if self.heard.elapsed() < SILENCE {
+                return if self.last_received.elapsed() < SILENCE_TIMEOUT {
                     Ok(None)
                 } else {
                     Err(unreachable("it has stopped answering"))
@@ -112,7 +112,7 @@ impl Socket {
             }
             other => other.map_err(|_| unreachable("the connection has ended"))?,
         };
-        self.heard = Instant::now();
+        self.last_received = Instant::now();
         let Message::Text(text) = message else { return Ok(None) };
         match serde_json::from_str(&text) {
             Ok(ToClient::Refused(refusal)) if refusal.code == "slow" => Err(unreachable(refusal.message)),
@@ -125,11 +125,11 @@ impl Socket {
         }
     }
 
-    fn greet(link: &str, hello: &Hello) -> Result<(Self, Welcome), JoinError> {
+    fn handshake(link: &str, hello: &Hello) -> Result<(Self, Welcome), JoinError> {
         let mut socket: Self = Self::dial(link)?;
         socket.send(&encode(&ToServer::Hello(hello.clone())));
         loop {
-            if let Some(ToClient::Welcome(welcome)) = socket.receive(SILENCE)? {
+            if let Some(ToClient::Welcome(welcome)) = socket.receive(SILENCE_TIMEOUT)? {
                 return Ok((socket, welcome));
             }
         }
@@ -144,13 +144,13 @@ impl Connection {
         };
         let (base, _) = link.rsplit_once('/').filter(is_link).ok_or(JoinError::NotALink)?;
         let hello: Hello = Hello { protocol: PROTOCOL, window: has_window, ..hello };
-        let (socket, welcome): (Socket, Welcome) = Socket::greet(link, &hello)?;
+        let (socket, welcome): (Socket, Welcome) = Socket::handshake(link, &hello)?;
         let hello: Hello = Hello { again: false, role: None, language: None, ..hello };
         Ok(Self {
             base: base.to_owned(),
             hello,
             socket,
-            last: welcome.acknowledged,
+            last_number: welcome.acknowledged,
             welcome,
             unacknowledged: VecDeque::new(),
         })
@@ -163,10 +163,10 @@ impl Connection {
 
     /// Tries once to reconnect. Returns whether the attempt is still the same.
     pub(super) fn reconnect(&mut self) -> Result<bool, JoinError> {
-        let (socket, welcome): (Socket, Welcome) = Socket::greet(&self.link(), &self.hello)?;
+        let (socket, welcome): (Socket, Welcome) = Socket::handshake(&self.link(), &self.hello)?;
         let is_same: bool = welcome.attempt == self.welcome.attempt;
         self.unacknowledged.retain(|(number, _)| is_same && *number > welcome.acknowledged);
-        self.last = self.unacknowledged.back().map_or(welcome.acknowledged, |(number, _)| *number);
+        self.last_number = self.unacknowledged.back().map_or(welcome.acknowledged, |(number, _)| *number);
         (self.socket, self.welcome) = (socket, welcome);
         self.unacknowledged.iter().for_each(|(_, text)| self.socket.send(text));
         Ok(is_same)
@@ -178,18 +178,18 @@ impl Connection {
     }
 
     /// Sends a numbered command, and keeps it for resending until it is acknowledged. Returns its number.
-    pub(super) fn command(&mut self, message: impl FnOnce(u64) -> ToServer) -> Result<u64, Refusal> {
-        let text: String = encode(&message(self.last + 1));
+    pub(super) fn send_command(&mut self, message: impl FnOnce(u64) -> ToServer) -> Result<u64, Refusal> {
+        let text: String = encode(&message(self.last_number + 1));
         if text.len() > MESSAGE_BYTES_AT_MOST {
             return Err(Refusal::new(
                 "too_large",
                 format!("a message has at most {MESSAGE_BYTES_AT_MOST} bytes"),
             ));
         }
-        self.last += 1;
+        self.last_number += 1;
         self.socket.send(&text);
-        self.unacknowledged.push_back((self.last, text));
-        Ok(self.last)
+        self.unacknowledged.push_back((self.last_number, text));
+        Ok(self.last_number)
     }
 
     pub(super) fn receive(&mut self, timeout: Duration) -> Result<Option<ToClient>, JoinError> {

@@ -5,7 +5,7 @@ mod script;
 mod window;
 
 pub use connection::{Connection, Event, JoinError};
-pub use script::Scripted;
+pub use script::ScriptClient;
 pub use window::relay;
 
-pub use crate::wire::{Farewell, Hello, Refusal, Welcome};
+pub use crate::wire::{Goodbye, Hello, Refusal, Welcome};

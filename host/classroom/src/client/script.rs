@@ -2,14 +2,14 @@
 
 use std::time::Duration;
 
-use super::{Connection, Event, Farewell, JoinError, Refusal};
+use super::{Connection, Event, Goodbye, JoinError, Refusal};
 use crate::wire::{ToClient, ToServer};
 
 /// The retries last a minute, so a script survives a server restart within that time.
 const TRIES: usize = 240;
-const PAUSE: Duration = Duration::from_millis(250);
+const RETRY_DELAY: Duration = Duration::from_millis(250);
 
-pub struct Scripted<Listener> {
+pub struct ScriptClient<Listener> {
     pub connection: Connection,
     pub listener: Listener,
 }
@@ -20,12 +20,12 @@ impl JoinError {
     }
 }
 
-impl<Listener: FnMut(Event<'_>)> Scripted<Listener> {
+impl<Listener: FnMut(Event<'_>)> ScriptClient<Listener> {
     /// Sends a line, and waits until it has finished and is on the server's disk. Returns whether it passed.
     /// `line` is its number in the script.
-    pub fn say(&mut self, line: usize, text: &str) -> Result<bool, JoinError> {
+    pub fn run_line(&mut self, line: usize, text: &str) -> Result<bool, JoinError> {
         let message = |number: u64| ToServer::Line { number, line: Some(line), text: text.to_owned() };
-        let sent: u64 = self.connection.command(message).map_err(JoinError::Refused)?;
+        let sent: u64 = self.connection.send_command(message).map_err(JoinError::Refused)?;
         loop {
             match self.next(Duration::from_secs(1))? {
                 Some(ToClient::Done { number, ok }) if number == sent => return Ok(ok),
@@ -38,12 +38,12 @@ impl<Listener: FnMut(Event<'_>)> Scripted<Listener> {
     }
 
     /// Handles the messages that have arrived. A caller with no line to send must call this regularly.
-    pub fn listen(&mut self) -> Result<(), JoinError> {
+    pub fn poll(&mut self) -> Result<(), JoinError> {
         while self.next(Duration::from_millis(1))?.is_some() {}
         Ok(())
     }
 
-    pub fn leave(&mut self) -> Result<Farewell, JoinError> {
+    pub fn leave(&mut self) -> Result<Goodbye, JoinError> {
         self.connection.send(&ToServer::Leave);
         loop {
             match self.next(Duration::from_secs(1))? {
@@ -55,7 +55,7 @@ impl<Listener: FnMut(Event<'_>)> Scripted<Listener> {
     }
 
     /// After a refusal with the code `reassigned`, joins the trainee's new attempt.
-    pub fn move_on(&mut self) -> Result<(), JoinError> {
+    pub fn join_new_attempt(&mut self) -> Result<(), JoinError> {
         match self.connection.reconnect() {
             Err(error) if error.is_reassignment() || matches!(error, JoinError::Unreachable(_)) => {
                 self.reconnect(error).map(drop)
@@ -67,7 +67,7 @@ impl<Listener: FnMut(Event<'_>)> Scripted<Listener> {
     /// Retries, and fails with `error` if no try succeeds. Returns whether the attempt is still the same.
     fn reconnect(&mut self, error: JoinError) -> Result<bool, JoinError> {
         let mut tries = (0..TRIES).map(|_| {
-            std::thread::sleep(PAUSE);
+            std::thread::sleep(RETRY_DELAY);
             self.connection.reconnect()
         });
         let is_final =
@@ -81,7 +81,7 @@ impl<Listener: FnMut(Event<'_>)> Scripted<Listener> {
             Err(JoinError::Unreachable(cause)) => cause,
             other => {
                 if let Ok(Some(ToClient::Event { json, text })) = &other {
-                    (self.listener)(Event::Told(json, text));
+                    (self.listener)(Event::Reported(json, text));
                 }
                 return other;
             }

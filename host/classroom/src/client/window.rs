@@ -7,25 +7,25 @@ use std::time::Duration;
 
 use storm_protocol::{Command, Frame, Stage, Update};
 
-use super::{Connection, Event, Farewell, JoinError, Refusal};
-use crate::wire::{Picture, ToClient, ToServer};
+use super::{Connection, Event, Goodbye, JoinError, Refusal};
+use crate::wire::{FrameBaseline, ToClient, ToServer};
 
 const POLL: Duration = Duration::from_millis(8);
-const PAUSE: Duration = Duration::from_millis(500);
+const RETRY_DELAY: Duration = Duration::from_millis(500);
 /// How many empty reads, each of a tenth of a second at most, to wait for the server's goodbye.
-const LAST_READS: usize = 100;
+const GOODBYE_READS: usize = 100;
 
 struct Relay<'a> {
     connection: &'a mut Connection,
     commands: &'a Receiver<Command>,
     updates: &'a SyncSender<Update>,
     stage: Arc<Stage>,
-    picture: Picture,
+    picture: FrameBaseline,
     frame: Frame,
     /// Counts reconnections, so that the viewer does not blend frames across one.
-    connections: u32,
+    reconnections: u32,
     /// The viewer's latest display request of each kind. They are resent after a reconnection.
-    wishes: Vec<Command>,
+    subscriptions: Vec<Command>,
 }
 
 /// Relays until the viewer disconnects. Returns the server's goodbye, if it sent one.
@@ -34,12 +34,20 @@ pub fn relay(
     commands: &Receiver<Command>,
     updates: &SyncSender<Update>,
     mut listener: impl FnMut(Event<'_>),
-) -> Result<Option<Farewell>, JoinError> {
-    let (stage, picture, frame) = (Arc::default(), Picture::blank(0), Frame::default());
-    let mut relay: Relay<'_> =
-        Relay { connection, commands, updates, stage, picture, frame, connections: 0, wishes: Vec::new() };
+) -> Result<Option<Goodbye>, JoinError> {
+    let (stage, picture, frame) = (Arc::default(), FrameBaseline::blank(0), Frame::default());
+    let mut relay: Relay<'_> = Relay {
+        connection,
+        commands,
+        updates,
+        stage,
+        picture,
+        frame,
+        reconnections: 0,
+        subscriptions: Vec::new(),
+    };
     loop {
-        let mut error: JoinError = match relay.carry(&mut listener) {
+        let mut error: JoinError = match relay.forward(&mut listener) {
             Ok(()) => return Ok(relay.leave()),
             Err(error) => error,
         };
@@ -56,31 +64,31 @@ pub fn relay(
                 }
                 other => return Err(other),
             };
-            if !relay.hold(notice) {
+            if !relay.show_notice(notice) {
                 return Ok(None);
             }
             match relay.connection.reconnect() {
-                Ok(is_same) => break relay.wishes.retain(|_| is_same),
+                Ok(is_same) => break relay.subscriptions.retain(|_| is_same),
                 Err(next) => error = next,
             }
         }
         listener(Event::Resumed(&relay.connection.welcome));
-        relay.connections += 1;
-        relay
-            .wishes
-            .iter()
-            .for_each(|command| relay.connection.send(&ToServer::Command { number: None, command: command.clone() }));
+        relay.reconnections += 1;
+        relay.subscriptions.iter().for_each(|command| {
+            relay.connection.send(&ToServer::Command { number: None, command: command.clone() })
+        });
     }
 }
 
 impl Relay<'_> {
     /// Forwards commands and updates until the viewer disconnects.
-    fn carry(&mut self, listener: &mut impl FnMut(Event<'_>)) -> Result<(), JoinError> {
+    fn forward(&mut self, listener: &mut impl FnMut(Event<'_>)) -> Result<(), JoinError> {
         loop {
             match self.commands.try_recv() {
-                Ok(command) if command.acts() => {
-                    if let Err(refusal) =
-                        self.connection.command(|number| ToServer::Command { number: Some(number), command })
+                Ok(command) if command.changes_run() => {
+                    if let Err(refusal) = self
+                        .connection
+                        .send_command(|number| ToServer::Command { number: Some(number), command })
                     {
                         tracing::warn!("{}", refusal.message);
                     }
@@ -92,8 +100,12 @@ impl Relay<'_> {
                 }
                 Err(TryRecvError::Disconnected) => return Ok(()),
                 Err(TryRecvError::Empty) => {
-                    let update: Option<Update> =
-                        self.connection.receive(POLL)?.map(|message| self.follow(message)).transpose()?.flatten();
+                    let update: Option<Update> = self
+                        .connection
+                        .receive(POLL)?
+                        .map(|message| self.apply_message(message))
+                        .transpose()?
+                        .flatten();
                     if let Some(Update::Stage(stage)) = &update {
                         listener(Event::Staged(stage));
                     }
@@ -106,17 +118,17 @@ impl Relay<'_> {
     /// Keeps a display request for resending. Returns whether the server needs the command.
     fn remember(&mut self, command: &Command) -> bool {
         if matches!(command, Command::Watch { .. } | Command::Ask(_) | Command::Plot(_)) {
-            self.wishes.retain(|earlier| discriminant(earlier) != discriminant(command));
-            self.wishes.push(command.clone());
+            self.subscriptions.retain(|earlier| discriminant(earlier) != discriminant(command));
+            self.subscriptions.push(command.clone());
             return true;
         }
         matches!(command, Command::Pause(_) | Command::Speed(_))
     }
 
-    fn follow(&mut self, message: ToClient) -> Result<Option<Update>, JoinError> {
+    fn apply_message(&mut self, message: ToClient) -> Result<Option<Update>, JoinError> {
         Ok(match message {
             ToClient::Stage { stage } => {
-                self.picture = Picture::blank(stage.things.len());
+                self.picture = FrameBaseline::blank(stage.things.len());
                 // An unchanged stage is not passed on, so that the viewer keeps its meshes and its camera.
                 let is_same: bool = crate::wire::encode(&stage) == crate::wire::encode(&self.stage);
                 (!is_same).then(|| {
@@ -132,7 +144,7 @@ impl Relay<'_> {
                     ))
                 };
                 self.frame = self.picture.apply(changes).map_err(unreadable)?;
-                self.frame.take = self.frame.take.wrapping_add(self.connections << 16);
+                self.frame.take = self.frame.take.wrapping_add(self.reconnections << 16);
                 Some(Update::Frame(Arc::new(self.frame.clone())))
             }
             ToClient::Update { update } => Some(update),
@@ -142,7 +154,7 @@ impl Relay<'_> {
 
     /// Shows the last frame with a notice until it is time to retry. Returns whether the viewer is still
     /// open.
-    fn hold(&mut self, notice: String) -> bool {
+    fn show_notice(&mut self, notice: String) -> bool {
         (self.frame.notices, self.frame.clock.is_paused, self.frame.clock.is_locked) =
             (vec![notice], true, true);
         if !self.frame.bodies.is_empty() {
@@ -150,17 +162,17 @@ impl Relay<'_> {
         }
         loop {
             // Actions are dropped, since it would surprise the trainee if they ran after the reconnection.
-            match self.commands.recv_timeout(PAUSE) {
+            match self.commands.recv_timeout(RETRY_DELAY) {
                 Ok(command) => _ = self.remember(&command),
                 Err(error) => return error == RecvTimeoutError::Timeout,
             }
         }
     }
 
-    fn leave(&mut self) -> Option<Farewell> {
+    fn leave(&mut self) -> Option<Goodbye> {
         self.connection.send(&ToServer::Leave);
         let mut empty_reads: usize = 0;
-        while empty_reads < LAST_READS {
+        while empty_reads < GOODBYE_READS {
             match self.connection.receive(Duration::from_millis(100)).ok()? {
                 Some(ToClient::Bye(goodbye)) => return Some(goodbye),
                 other => empty_reads += usize::from(other.is_none()),

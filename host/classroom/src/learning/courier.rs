@@ -11,7 +11,7 @@ use super::queue::id_of;
 use crate::Lrs;
 
 /// The statements that one request sends.
-pub(super) struct Parcel {
+pub(super) struct Batch {
     pub(super) to: String,
     pub(super) lrs: Lrs,
     pub(super) statements: Vec<Value>,
@@ -26,7 +26,7 @@ pub(super) enum Answer {
     Stored,
     /// The failure does not depend on which statements were sent.
     Failed {
-        trouble: Trouble,
+        trouble: DeliveryError,
         may_be_stored: bool,
         retry_after: Option<Duration>,
     },
@@ -45,14 +45,14 @@ pub(super) enum Answer {
 
 /// Why statements are not delivered. Each variant has the text of the reply or of the network error.
 #[derive(Clone, PartialEq)]
-pub(super) enum Trouble {
+pub(super) enum DeliveryError {
     Unavailable(String),
     NotAStore(String),
     Denied(String),
     Refused(String),
 }
 
-impl Trouble {
+impl DeliveryError {
     pub(super) fn detail(&self) -> &str {
         let (Self::Unavailable(detail)
         | Self::NotAStore(detail)
@@ -62,7 +62,7 @@ impl Trouble {
     }
 
     /// The localized message. `queue` is the name of the queue that has this error.
-    pub(super) fn words(&self, queue: &str, endpoint: &str, language: &Language) -> String {
+    pub(super) fn localize(&self, queue: &str, endpoint: &str, language: &Language) -> String {
         let id = match self {
             Self::NotAStore(_) if queue == LRS => "delivery-not-a-store",
             Self::Unavailable(_) | Self::NotAStore(_) => "delivery-unavailable",
@@ -75,39 +75,39 @@ impl Trouble {
     }
 }
 
-impl Parcel {
+impl Batch {
     pub(super) fn send(&self) -> Answer {
         let reply = match self.post(&self.statements) {
             Ok(reply) => reply,
             Err(failure) => {
-                let error = Trouble::Unavailable(failure.cause);
+                let error = DeliveryError::Unavailable(failure.cause);
                 return Answer::Failed { trouble: error, may_be_stored: failure.was_sent, retry_after: None };
             }
         };
         let may_be_stored = matches!(reply.status, 200..300 | 500..);
-        let failed = |make_error: fn(String) -> Trouble| Answer::Failed {
-            trouble: make_error(reply.words()),
+        let failed = |make_error: fn(String) -> DeliveryError| Answer::Failed {
+            trouble: make_error(reply.summary()),
             may_be_stored,
             retry_after: reply.retry_after,
         };
         match reply.status {
             _ if self.is_receipt(&reply, &self.statements) => Answer::Stored,
             200..300 if self.look_up() == Some(true) => Answer::Stored,
-            ..400 | 404 | 405 => failed(Trouble::NotAStore),
-            401 => failed(Trouble::Denied),
-            407 | 408 | 429 | 501.. => failed(Trouble::Unavailable),
-            _ if reply.retry_after.is_some() => failed(Trouble::Unavailable),
+            ..400 | 404 | 405 => failed(DeliveryError::NotAStore),
+            401 => failed(DeliveryError::Denied),
+            407 | 408 | 429 | 501.. => failed(DeliveryError::Unavailable),
+            _ if reply.retry_after.is_some() => failed(DeliveryError::Unavailable),
             _ if self.statements.len() > 1 => Answer::BatchRefused { may_be_stored },
             status => {
                 let is_stored = (status == 409 || self.is_in_doubt).then(|| self.look_up()).flatten();
                 match status {
                     _ if is_stored == Some(true) => Answer::Stored,
-                    _ if self.is_statement_at_fault(&reply) => {
-                        Answer::Refused { status, why: reply.words(), is_absent: is_stored == Some(false) }
+                    _ if self.is_caused_by_statement(&reply) => {
+                        Answer::Refused { status, why: reply.summary(), is_absent: is_stored == Some(false) }
                     }
-                    403 => failed(Trouble::Denied),
-                    500 => failed(Trouble::Unavailable),
-                    _ => failed(Trouble::NotAStore),
+                    403 => failed(DeliveryError::Denied),
+                    500 => failed(DeliveryError::Unavailable),
+                    _ => failed(DeliveryError::NotAStore),
                 }
             }
         }
@@ -145,7 +145,7 @@ impl Parcel {
 
     /// Whether the statement itself caused the refusal. A server may answer every request with 403, 500 or
     /// 400, and an empty batch shows whether it does.
-    fn is_statement_at_fault(&self, reply: &Reply) -> bool {
+    fn is_caused_by_statement(&self, reply: &Reply) -> bool {
         if (self.is_store || reply.is_xapi) && !matches!(reply.status, 403 | 500) {
             return true;
         }

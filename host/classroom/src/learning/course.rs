@@ -11,7 +11,7 @@ use zip::write::SimpleFileOptions;
 use zip::{CompressionMethod, DateTime, ZipWriter};
 
 use crate::class::Class;
-use crate::library::Title;
+use crate::library::LibraryEntry;
 use crate::wire::Refusal;
 
 fn described(title: &str, about: &str, language: &str) -> Markup {
@@ -23,18 +23,18 @@ fn described(title: &str, about: &str, language: &str) -> Markup {
     }
 }
 
-fn about(title: &Title) -> String {
-    title.voice.language.translation("about").unwrap_or_else(|| title.scenario.about.clone())
+fn about(title: &LibraryEntry) -> String {
+    title.localizer.language.translation("about").unwrap_or_else(|| title.scenario.about.clone())
 }
 
 /// Builds the package as a ZIP file. With `only`, it has that scenario alone.
 pub(crate) fn course(class: &Class, only: Option<&str>, mode: Mode) -> Result<Vec<u8>, Refusal> {
-    let only: Option<&Title> = only.map(|name| class.library.find(name)).transpose()?;
-    let titles = class.library.titles.iter().filter(|title| only.is_none_or(|only| only.name == title.name));
-    let units: Vec<(&Title, f64)> =
+    let only: Option<&LibraryEntry> = only.map(|name| class.library.find(name)).transpose()?;
+    let titles = class.library.entries.iter().filter(|title| only.is_none_or(|only| only.name == title.name));
+    let units: Vec<(&LibraryEntry, f64)> =
         titles.filter_map(|title| Some((title, title.scenario.procedure.as_ref()?.scoring.pass))).collect();
     let (first, _) =
-        units.first().ok_or_else(|| Refusal::said("request", "course-no-procedure", &[]))?;
+        units.first().ok_or_else(|| Refusal::localizable("request", "course-no-procedure", &[]))?;
     let (register, language) = (class.register(), &class.settings.language);
     let (launch, is_graded): (String, bool) = (
         class.link("launch", &register.course_token),
@@ -45,12 +45,12 @@ pub(crate) fn course(class: &Class, only: Option<&str>, mode: Mode) -> Result<Ve
         (PreEscaped("<?xml version=\"1.0\" encoding=\"utf-8\"?>\n"))
         courseStructure xmlns="https://w3id.org/xapi/profiles/cmi5/v1/CourseStructure.xsd" {
             course id=(format!("{HOME}/course/{}", register.id)) {
-                @if units.len() == 1 { (described(&first.words(), &about(first), language)) } @else { (described(pack, "", language)) }
+                @if units.len() == 1 { (described(&first.localized_title(), &about(first), language)) } @else { (described(pack, "", language)) }
             }
             @for (title, pass) in &units {
                 au id=(activity_of(&title.name)) moveOn=(if is_graded { "CompletedAndPassed" } else { "Completed" })
                     masteryScore=[is_graded.then(|| format!("{pass:.4}"))] launchMethod="AnyWindow" {
-                    (described(&title.words(), &about(title), language))
+                    (described(&title.localized_title(), &about(title), language))
                     url { (launch) "?scenario=" (utf8_percent_encode(&title.name, NON_ALPHANUMERIC)) }
                     launchParameters { (json!({ "scenario": title.name, "mode": mode.name() })) }
                 }

@@ -11,7 +11,7 @@ use ureq::{Agent, Error};
 
 use crate::settings::proxy_for;
 
-const PATIENCE: Duration = Duration::from_secs(15);
+const REQUEST_TIMEOUT: Duration = Duration::from_secs(15);
 /// A wrong `Retry-After` from a store must not delay results for days.
 const LONGEST_RETRY_AFTER: Duration = Duration::from_secs(60 * 60);
 const VERSION_HEADER: &str = "X-Experience-API-Version";
@@ -48,16 +48,19 @@ impl From<Error> for Failure {
 fn agent() -> &'static Agent {
     static AGENT: OnceLock<Agent> = OnceLock::new();
     AGENT.get_or_init(|| {
-        crate::choose_ciphers();
+        crate::install_crypto_provider();
         // An organisation's servers are often signed by its own authority, which only the system knows.
         let native = rustls_native_certs::load_native_certs().certs;
         let certificates: Vec<Certificate<'static>> =
             native.iter().map(|der| Certificate::from_der(der).to_owned()).collect();
-        let roots: RootCerts =
-            if certificates.is_empty() { RootCerts::WebPki } else { RootCerts::new_with_certs(&certificates) };
+        let roots: RootCerts = if certificates.is_empty() {
+            RootCerts::WebPki
+        } else {
+            RootCerts::new_with_certs(&certificates)
+        };
         // A redirection could lead away from the origins that are allowed.
         let config = Agent::config_builder()
-            .timeout_global(Some(PATIENCE))
+            .timeout_global(Some(REQUEST_TIMEOUT))
             .max_redirects(0)
             .http_status_as_error(false);
         config.tls_config(TlsConfig::builder().root_certs(roots).build()).build().new_agent()
@@ -114,9 +117,13 @@ impl Reply {
     }
 
     /// The status and the start of the body, for error messages.
-    pub(super) fn words(&self) -> String {
-        let start: String =
-            self.text.chars().map(|character| if character.is_control() { ' ' } else { character }).take(200).collect();
+    pub(super) fn summary(&self) -> String {
+        let start: String = self
+            .text
+            .chars()
+            .map(|character| if character.is_control() { ' ' } else { character })
+            .take(200)
+            .collect();
         format!("HTTP {} {start}", self.status).trim_end().to_owned()
     }
 }

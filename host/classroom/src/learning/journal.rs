@@ -7,7 +7,7 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::store::private;
+use crate::store::private_file_options;
 
 /// The name of the address and of the queue of the server's own LRS. Any other address is named by a cmi5
 /// session's id.
@@ -51,7 +51,7 @@ pub(super) struct Journal {
 impl Journal {
     /// A last line that was cut short is removed.
     pub(super) fn open(path: &Path) -> io::Result<(Self, Vec<Line>)> {
-        let mut file = private().open(path)?;
+        let mut file = private_file_options().open(path)?;
         let mut bytes = Vec::new();
         file.read_to_end(&mut bytes)?;
         bytes.truncate(bytes.iter().rposition(|byte| *byte == b'\n').map_or(0, |last| last + 1));

@@ -10,11 +10,11 @@ use storm_recording::xapi::{Launch, Learner, id_from};
 use storm_training::Mode;
 
 use super::http::{Reply, request, resource};
-use super::outbox::Due;
+use super::outbox::DueStatements;
 use super::session::trainee_id;
 use crate::Lrs;
 use crate::class::Class;
-use crate::library::{Title, mode_named};
+use crate::library::{LibraryEntry, mode_named};
 use crate::register::{Assignment, LmsSession, Register, Token, Trainee, check_name};
 use crate::settings::{is_loopback, origin_of};
 use crate::wire::Refusal;
@@ -37,7 +37,7 @@ pub(crate) struct LaunchQuery {
 }
 
 fn from_lms(message: &str, cause: String) -> Refusal {
-    Refusal::said("lms", message, &[("cause", &cause)])
+    Refusal::localizable("lms", message, &[("cause", &cause)])
 }
 
 impl LaunchQuery {
@@ -47,7 +47,7 @@ impl LaunchQuery {
             .map_err(|failure| from_lms("launch-no-token", failure.cause))?;
         let token: Option<String> =
             reply.json().and_then(|json| Some(format!("Basic {}", json["auth-token"].as_str()?)));
-        token.ok_or_else(|| from_lms("launch-no-token", reply.words()))
+        token.ok_or_else(|| from_lms("launch-no-token", reply.summary()))
     }
 
     /// Reads a document from the LMS. The launch cannot be repeated once its token is fetched, so transient
@@ -86,7 +86,7 @@ impl LaunchQuery {
         let data: Value = reply
             .json()
             .filter(Value::is_object)
-            .ok_or_else(|| from_lms("launch-no-data", reply.words()))?;
+            .ok_or_else(|| from_lms("launch-no-data", reply.summary()))?;
         let profile = self.read("agents/profile", &[("profileId", "cmi5LearnerPreferences")], authorization);
         let profile: Value = profile.ok().and_then(|reply| reply.json()).unwrap_or_default();
         let languages = profile["languagePreference"].as_str().unwrap_or_default().split(',');
@@ -103,7 +103,7 @@ impl Class {
         if is_a_trial || self.settings.lms.iter().chain(&lrs).any(|allowed| *allowed == origin) {
             return Ok(());
         }
-        Err(Refusal::said("origin", "launch-origin", &[("origin", &origin)]))
+        Err(Refusal::localizable("origin", "launch-origin", &[("origin", &origin)]))
     }
 
     /// Starts a cmi5 session. Returns the trainee's personal token.
@@ -112,7 +112,7 @@ impl Class {
         let actor: Value = serde_json::from_str(&query.actor)
             .ok()
             .filter(Value::is_object)
-            .ok_or_else(|| Refusal::said("request", "launch-actor", &[]))?;
+            .ok_or_else(|| Refusal::localizable("request", "launch-actor", &[]))?;
         let id = trainee_id(&origin_of(&query.endpoint)?, &actor, &query.registration, &query.activity_id);
         let fetched = id_from(&query.fetch);
         let register: Arc<Register> = self.register();
@@ -126,7 +126,7 @@ impl Class {
         }
         let authorization: String = query.fetch_authorization()?;
         let (data, languages): (Value, Vec<String>) = query.launch_data(&authorization)?;
-        let (title, mode): (&Title, Mode) = self.unit(query, &data)?;
+        let (title, mode): (&LibraryEntry, Mode) = self.unit(query, &data)?;
         let launch: Launch = Launch {
             context_template: data["contextTemplate"].clone(),
             mastery_score: data["masteryScore"].as_f64(),
@@ -134,7 +134,8 @@ impl Class {
             move_on: data["moveOn"].as_str().map(str::to_owned),
         };
         let names = [&actor["name"], &actor["account"]["name"]].into_iter().filter_map(Value::as_str);
-        let name: String = names.map(str::trim).find(|name| check_name(name).is_ok()).unwrap_or(&id).to_owned();
+        let name: String =
+            names.map(str::trim).find(|name| check_name(name).is_ok()).unwrap_or(&id).to_owned();
         let (activity, registration): (String, String) =
             (query.activity_id.clone(), query.registration.clone());
         let session: LmsSession = LmsSession {
@@ -142,7 +143,7 @@ impl Class {
             fetched,
             learner: Learner { actor, activity, registration, role: None, launch: Some(launch) },
             scenario: title.name.clone(),
-            title: title.words(),
+            title: title.localized_title(),
             started: storm_recording::now(),
             return_url: data["returnURL"].as_str().filter(|url| origin_of(url).is_ok()).map(str::to_owned),
             is_over: false,
@@ -159,29 +160,30 @@ impl Class {
             // The LMS has abandoned that session, so it is not terminated.
             self.conclude(trainee, earlier, false)?;
         }
-        let token: Token = self.change_for(std::slice::from_ref(&id), |register| {
-            enter(register, &id, &name, language, assignment, &session)
+        let token: Token = self.change_and_notify(std::slice::from_ref(&id), |register| {
+            register_launch(register, &id, &name, language, assignment, &session)
         })?;
-        self.outbox.tell_lms(&id, &session, Due::default(), false, &self.settings.language);
+        self.outbox.queue_for_lms(&id, &session, DueStatements::default(), false, &self.settings.language);
         Ok(token)
     }
 
     /// The scenario and mode to launch. The LMS's launch data takes precedence over the URL, which a trainee
     /// could edit.
-    fn unit(&self, query: &LaunchQuery, data: &Value) -> Result<(&Title, Mode), Refusal> {
+    fn unit(&self, query: &LaunchQuery, data: &Value) -> Result<(&LibraryEntry, Mode), Refusal> {
         let unit: Value = data["launchParameters"]
             .as_str()
             .and_then(|text| serde_json::from_str(text).ok())
             .unwrap_or_default();
         let scenario: Option<&str> = unit["scenario"].as_str().or(query.scenario.as_deref());
-        let title: &Title = scenario.map_or(Ok(&self.library.titles[0]), |name| self.library.find(name))?;
+        let title: &LibraryEntry =
+            scenario.map_or(Ok(&self.library.entries[0]), |name| self.library.find(name))?;
         Ok((title, unit["mode"].as_str().map_or(Ok(self.settings.course_mode), mode_named)?))
     }
 }
 
 /// Records a launch in the register. An attempt continues from one launch to the next, unless its outcome has
 /// been reported, or the scenario, the mode or the credit has changed.
-fn enter(
+fn register_launch(
     register: &mut Register,
     id: &str,
     name: &str,

@@ -11,7 +11,7 @@ use std::time::{Duration, Instant};
 use serde_json::Value;
 use storm_language::Language;
 
-use super::courier::{Answer, Parcel, Trouble};
+use super::courier::{Answer, Batch, DeliveryError};
 use super::journal::{Journal, LRS, Line};
 use super::queue::{Queue, id_of, verb_of};
 use super::schedule::Next;
@@ -21,7 +21,7 @@ use crate::settings::origin_of;
 use crate::{Lrs, lock};
 
 /// How long a learner's browser waits for the LMS to accept `terminated`.
-const ENDING_PATIENCE: Duration = Duration::from_secs(20);
+const ENDING_TIMEOUT: Duration = Duration::from_secs(20);
 
 pub(crate) struct Outbox {
     state: Mutex<State>,
@@ -40,7 +40,7 @@ pub(super) struct State {
 
 /// The statements of one attempt, each with its key.
 #[derive(Default)]
-pub(super) struct Due {
+pub(super) struct DueStatements {
     pub(super) recording: String,
     pub(super) statements: Vec<(String, Value)>,
 }
@@ -80,7 +80,7 @@ impl State {
         self.registrations.insert(to.to_owned(), name);
     }
 
-    fn follow(&mut self, line: Line) {
+    fn apply(&mut self, line: Line) {
         match line {
             Line::Address { to, endpoint, authorization } => {
                 self.addresses.insert(to, Lrs { endpoint, authorization });
@@ -98,7 +98,7 @@ impl State {
             Line::Delivered { to, id } => {
                 let has_address = self.addresses.contains_key(&to);
                 if let Some(queue) = self.queue_of(&to) {
-                    queue.pace.is_store |= has_address;
+                    queue.backoff.is_store |= has_address;
                     queue.mark_delivered(&to, &id);
                 }
             }
@@ -112,11 +112,15 @@ impl State {
 
     fn add(&mut self, line: Line) {
         self.journal.add(&line);
-        self.follow(line);
+        self.apply(line);
     }
 
     /// The statements that the queue has never been given.
-    fn news(&self, queue: &str, Due { recording, statements }: Due) -> Vec<Value> {
+    fn new_statements(
+        &self,
+        queue: &str,
+        DueStatements { recording, statements }: DueStatements,
+    ) -> Vec<Value> {
         let is_known = |key: &str, statement: &Value| {
             self.queues.get(queue).is_some_and(|known| {
                 known.known.contains(id_of(statement))
@@ -173,7 +177,7 @@ impl Outbox {
             addresses: BTreeMap::new(),
             registrations: BTreeMap::new(),
         };
-        lines.into_iter().for_each(|line| state.follow(line));
+        lines.into_iter().for_each(|line| state.apply(line));
         state.addresses.remove(LRS);
         state.addresses.extend(lrs.map(|lrs| (LRS.to_owned(), lrs)));
         // The server may have been stopped while it waited for an answer.
@@ -198,9 +202,9 @@ impl Outbox {
         state.journal.handle()?.sync_data()
     }
 
-    pub(super) fn tell_lrs(self: &Arc<Self>, due: Due) {
+    pub(super) fn queue_for_lrs(self: &Arc<Self>, due: DueStatements) {
         let mut state = self.state();
-        for statement in state.news(LRS, due) {
+        for statement in state.new_statements(LRS, due) {
             state.add(Line::Queued { to: LRS.to_owned(), statement });
         }
         self.dispatch(state, LRS);
@@ -208,21 +212,21 @@ impl Outbox {
 
     /// Queues statements for a registration. They are kept even if the launch is over or another has replaced
     /// it.
-    pub(super) fn tell_lms(
+    pub(super) fn queue_for_lms(
         self: &Arc<Self>,
         trainee: &str,
         launch: &LmsSession,
-        due: Due,
+        due: DueStatements,
         is_over: bool,
         language: &str,
     ) {
         let mut state = self.state();
         let learner = &launch.learner;
         if state.addresses.contains_key(&launch.id) && !state.registrations.contains_key(&launch.id) {
-            let statement = in_context(&launch.bookend("initialized", language), learner);
+            let statement = in_context(&launch.boundary_statement("initialized", language), learner);
             state.add(Line::Queued { to: launch.id.clone(), statement });
         }
-        for statement in state.news(trainee, due) {
+        for statement in state.new_statements(trainee, due) {
             state.add(Line::Held { queue: trainee.to_owned(), statement });
         }
         let mut ends_session = false;
@@ -237,7 +241,7 @@ impl Outbox {
             state.add(Line::Queued { to, statement });
         }
         if let Some(session) = state.session(trainee, &launch.id).filter(|_| ends_session) {
-            let statement = session.adopt(&launch.bookend("terminated", language), learner);
+            let statement = session.adopt(&launch.boundary_statement("terminated", language), learner);
             state.add(Line::Queued { to: launch.id.clone(), statement });
         }
         self.dispatch(state, trainee);
@@ -251,19 +255,23 @@ impl Outbox {
                 Some(latest) if latest.is_terminated => {
                     let is_pass_held =
                         queue.pending.iter().any(|item| item.verb() == "passed" && !item.was_queued);
-                    if is_pass_held && latest.has_verdict { Ending::PassHeld } else { Ending::Terminated }
+                    if is_pass_held && latest.has_pass_or_fail {
+                        Ending::PassHeld
+                    } else {
+                        Ending::Terminated
+                    }
                 }
-                Some(latest) if !latest.is_closed && !queue.pace.is_locked_out() => Ending::Pending,
+                Some(latest) if !latest.is_closed && !queue.backoff.is_locked_out() => Ending::Pending,
                 _ => Ending::Lapsed,
             }
         };
         let mut state = self.state();
         if let Some(queue) = state.queues.get_mut(trainee) {
-            queue.pace.hurry();
+            queue.backoff.retry_now();
         }
         self.changed.notify_all();
         let waited =
-            self.changed.wait_timeout_while(state, ENDING_PATIENCE, |state| ending(state) == Ending::Pending);
+            self.changed.wait_timeout_while(state, ENDING_TIMEOUT, |state| ending(state) == Ending::Pending);
         ending(&waited.unwrap_or_else(PoisonError::into_inner).0)
     }
 
@@ -273,27 +281,27 @@ impl Outbox {
         _ = state.journal.flush();
         self.changed.notify_all();
         if let Some(queue) = state.queues.get_mut(name)
-            && !queue.has_courier
+            && !queue.has_sender
             && queue.pending.iter().any(|item| item.queued.is_some())
         {
             let (outbox, name) = (self.clone(), name.to_owned());
             let thread = std::thread::Builder::new().name("courier".to_owned());
-            queue.has_courier = thread.spawn(move || outbox.deliver(&name)).is_ok();
+            queue.has_sender = thread.spawn(move || outbox.deliver(&name)).is_ok();
         }
     }
 
     /// The sender thread. One thread serves all the sessions of a registration, so no statement is sent in
     /// two sessions at once.
     fn deliver(&self, name: &str) {
-        while let Some(batch) = self.await_parcel(name) {
+        while let Some(batch) = self.await_batch(name) {
             // The journal is synced first, so that a statement that is resent after a crash is identical.
             let journal = self.state().journal.handle();
             _ = journal.and_then(|file| file.sync_data());
-            self.settle(name, &batch, batch.send());
+            self.record_answer(name, &batch, batch.send());
         }
     }
 
-    fn await_parcel(&self, name: &str) -> Option<Parcel> {
+    fn await_batch(&self, name: &str) -> Option<Batch> {
         let mut state = self.state();
         loop {
             let now = Instant::now();
@@ -308,28 +316,28 @@ impl Outbox {
                         .0;
                 }
                 Next::Nothing => {
-                    state.queues.get_mut(name)?.has_courier = false;
+                    state.queues.get_mut(name)?.has_sender = false;
                     return None;
                 }
             }
         }
     }
 
-    fn settle(&self, name: &str, batch: &Parcel, answer: Answer) {
+    fn record_answer(&self, name: &str, batch: &Batch, answer: Answer) {
         let mut state = self.state();
         let Some(queue) = state.queues.get_mut(name) else { return };
-        let warn = |error: &Trouble| {
-            tracing::warn!("{}", error.words(name, &batch.lrs.endpoint, &Language::default()));
+        let warn = |error: &DeliveryError| {
+            tracing::warn!("{}", error.localize(name, &batch.lrs.endpoint, &Language::default()));
         };
         if let Answer::Failed { trouble, .. } = &answer
-            && queue.pace.trouble.as_ref().map(std::mem::discriminant)
+            && queue.backoff.error.as_ref().map(std::mem::discriminant)
                 != Some(std::mem::discriminant(trouble))
         {
             warn(trouble);
         }
-        for line in queue.hear(batch, answer, Instant::now()) {
+        for line in queue.handle_answer(batch, answer, Instant::now()) {
             if let Line::Rejected { why, .. } = &line {
-                warn(&Trouble::Refused(why.clone()));
+                warn(&DeliveryError::Refused(why.clone()));
             }
             state.add(line);
         }

@@ -7,10 +7,10 @@ use std::collections::BTreeSet;
 use jiff::Timestamp;
 use serde_json::Value;
 
-use super::courier::Trouble;
+use super::courier::DeliveryError;
 use super::journal::LRS;
 use super::migration::FormerActors;
-use super::schedule::{Pace, Tries};
+use super::schedule::{Backoff, Tries};
 use super::session::Session;
 
 #[derive(Default)]
@@ -19,8 +19,8 @@ pub(super) struct Queue {
     pub(super) pending: Vec<Item>,
     /// The latest session, if this is a registration's queue.
     pub(super) session: Option<Session>,
-    pub(super) pace: Pace,
-    pub(super) has_courier: bool,
+    pub(super) backoff: Backoff,
+    pub(super) has_sender: bool,
     /// The id of every statement that the queue has been given.
     pub(super) known: BTreeSet<String>,
     pub(super) former_actors: FormerActors,
@@ -41,7 +41,7 @@ pub(super) struct Item {
     pub(super) was_queued: bool,
     pub(super) tries: Tries,
     /// Why this statement in particular was refused.
-    pub(super) refusal: Option<Trouble>,
+    pub(super) refusal: Option<DeliveryError>,
     /// The statement may have been stored by a request whose answer never came.
     pub(super) is_in_doubt: bool,
 }
@@ -59,15 +59,15 @@ pub(super) fn time_of(statement: &Value) -> Timestamp {
     statement["timestamp"].as_str().and_then(|time| time.parse().ok()).unwrap_or_default()
 }
 
-pub(super) fn is_verdict(verb: &str) -> bool {
+pub(super) fn is_pass_or_fail(verb: &str) -> bool {
     matches!(verb, "passed" | "failed")
 }
 
 pub(super) fn is_outcome(verb: &str) -> bool {
-    is_verdict(verb) || verb == "completed"
+    is_pass_or_fail(verb) || verb == "completed"
 }
 
-pub(super) fn is_bookend(verb: &str) -> bool {
+pub(super) fn is_session_boundary(verb: &str) -> bool {
     matches!(verb, "initialized" | "terminated")
 }
 
@@ -140,24 +140,24 @@ impl Queue {
 
     /// An LMS abandons a registration's session when it launches another.
     pub(super) fn open(&mut self, session: Session) {
-        self.withdraw();
+        self.hold_undelivered();
         self.session = Some(session);
     }
 
     /// Takes back the statements that the session has not delivered, and holds them for the next session.
-    fn withdraw(&mut self) {
-        self.pending.retain(|item| !is_bookend(item.verb()));
+    fn hold_undelivered(&mut self) {
+        self.pending.retain(|item| !is_session_boundary(item.verb()));
         for item in &mut self.pending {
             (item.queued, item.tries) = (None, Tries::default());
         }
-        self.pace.start_afresh();
+        self.backoff.reset();
     }
 
     /// Closes the session if the verb is `terminated`, and returns whether it did.
     fn close_if_last(&mut self, verb: &str) -> bool {
         let Some(session) = self.session.as_mut().filter(|_| verb == "terminated") else { return false };
         session.is_closed = true;
-        self.withdraw();
+        self.hold_undelivered();
         true
     }
 
@@ -166,7 +166,7 @@ impl Queue {
         let item = self.pending.remove(position);
         let verb = verb_of(item.queued.as_ref().unwrap_or(&item.statement)).to_owned();
         if let Some(session) = self.session.as_mut().filter(|session| session.id == to) {
-            session.has_verdict |= is_verdict(&verb);
+            session.has_pass_or_fail |= is_pass_or_fail(&verb);
             session.is_terminated |= verb == "terminated";
         }
         if verb != item.verb() {
@@ -181,7 +181,7 @@ impl Queue {
     pub(super) fn mark_rejected(&mut self, id: &str, why: String) {
         let Some(position) = self.position(id) else { return };
         let item = &mut self.pending[position];
-        item.refusal = Some(Trouble::Refused(why));
+        item.refusal = Some(DeliveryError::Refused(why));
         let verb = item.verb().to_owned();
         self.unterminated += usize::from(self.close_if_last(&verb));
     }

@@ -6,21 +6,21 @@ use jiff::Timestamp;
 use storm_recording::xapi::{HOME, Learner, Report};
 use storm_recording::{Attempt, Header};
 
-use super::outbox::{Due, Ending};
-use super::queue::is_bookend;
+use super::outbox::{DueStatements, Ending};
+use super::queue::is_session_boundary;
 use crate::class::Class;
-use crate::register::{LmsSession, Sitting, Trainee};
+use crate::register::{AttemptRecord, LmsSession, Trainee};
 use crate::wire::Refusal;
 
 /// One trainee's place in an attempt.
-struct Part<'a> {
-    sitting: &'a Sitting,
+struct Participation<'a> {
+    record: &'a AttemptRecord,
     seat: usize,
     header: &'a Header,
     attempt: &'a Attempt,
 }
 
-impl Part<'_> {
+impl Participation<'_> {
     /// The time of the outcome, or else of the last event.
     fn last_worked(&self) -> Timestamp {
         let elapsed = Duration::from_millis(self.attempt.figures(self.seat).millis);
@@ -32,7 +32,7 @@ impl Class {
     /// `has_gone` says which seats have left the attempt.
     pub(crate) fn report(
         &self,
-        record: &Sitting,
+        record: &AttemptRecord,
         header: &Header,
         attempt: &Attempt,
         has_gone: &dyn Fn(usize) -> bool,
@@ -40,7 +40,7 @@ impl Class {
         let register = self.register();
         for (seat, place) in record.places.iter().enumerate() {
             let Ok(trainee) = register.trainee(&place.trainee) else { continue };
-            let part = Part { sitting: record, seat, header, attempt };
+            let part = Participation { record, seat, header, attempt };
             let is_current = trainee.attempt.as_ref() == Some(&record.id);
             let is_over = !is_current || (attempt.is_finished() && has_gone(seat));
             match trainee.launch.as_ref().filter(|session| session.scenario == record.scenario) {
@@ -50,7 +50,7 @@ impl Class {
                 Some(session) => {
                     let due = self.due_in_session(session, &part, is_over);
                     let ends_session = is_current && is_over;
-                    self.tell_lms(trainee, session, due, ends_session);
+                    self.queue_for_lms(trainee, session, due, ends_session);
                     if ends_session {
                         _ = self.note_ending(trainee, session, true, Some(&record.id));
                     }
@@ -58,14 +58,14 @@ impl Class {
                 None if self.settings.lrs.is_some() => {
                     let home_page = register.home_page.as_deref().unwrap_or(HOME);
                     let learner = Learner::new(home_page, &trainee.id, &trainee.name, header);
-                    self.outbox.tell_lrs(self.due(learner, &part, is_over));
+                    self.outbox.queue_for_lrs(self.due(learner, &part, is_over));
                 }
                 None => {}
             }
         }
     }
 
-    pub(crate) fn report_from_disk(&self, record: &Sitting) {
+    pub(crate) fn report_from_disk(&self, record: &AttemptRecord) {
         if let Ok(Some(recording)) = self.store.read_recording(&record.id) {
             self.report(record, &recording.header, &recording.attempt(), &|_| false);
         }
@@ -86,42 +86,42 @@ impl Class {
         ends_session: bool,
     ) -> Result<(), Refusal> {
         let register = self.register();
-        let record = trainee.attempt.as_ref().and_then(|id| register.sitting(id));
-        let (mut due, mut concluded) = (Due::default(), None);
+        let record = trainee.attempt.as_ref().and_then(|id| register.attempt_record(id));
+        let (mut due, mut concluded) = (DueStatements::default(), None);
         if let Some(record) = record.filter(|record| record.scenario == session.scenario)
             && let Some(seat) = record.places.iter().position(|place| place.trainee == trainee.id)
             && let Ok(Some(recording)) = self.store.read_recording(&record.id)
         {
             let attempt = recording.attempt();
-            let part = Part { sitting: record, seat, header: &recording.header, attempt: &attempt };
+            let part = Participation { record, seat, header: &recording.header, attempt: &attempt };
             due = self.due_in_session(session, &part, true);
             concluded = attempt.is_finished().then_some(&record.id);
         }
-        self.tell_lms(trainee, session, due, ends_session);
+        self.queue_for_lms(trainee, session, due, ends_session);
         self.note_ending(trainee, session, ends_session, concluded)
     }
 
-    fn due(&self, learner: Learner, part: &Part<'_>, is_over: bool) -> Due {
-        let Part { sitting: record, seat, header, attempt } = *part;
+    fn due(&self, learner: Learner, part: &Participation<'_>, is_over: bool) -> DueStatements {
+        let Participation { record, seat, header, attempt } = *part;
         let place = &record.places[seat];
         let learner = &Learner { role: Some(place.role_word.clone()), ..learner };
         let report =
             Report { header, attempt, seat, member: &place.trainee, learner, credit: &self.settings.credit };
-        Due { recording: header.id.clone(), statements: report.statements(is_over) }
+        DueStatements { recording: header.id.clone(), statements: report.statements(is_over) }
     }
 
-    fn due_in_session(&self, session: &LmsSession, part: &Part<'_>, is_over: bool) -> Due {
+    fn due_in_session(&self, session: &LmsSession, part: &Participation<'_>, is_over: bool) -> DueStatements {
         if !session.is_for_credit() {
-            return Due::default();
+            return DueStatements::default();
         }
         let mut due = self.due(session.learner.clone(), part, is_over);
         // `initialized` and `terminated` belong to the session, which may span several attempts.
-        due.statements.retain(|(key, _)| !is_bookend(key));
+        due.statements.retain(|(key, _)| !is_session_boundary(key));
         due
     }
 
-    fn tell_lms(&self, trainee: &Trainee, session: &LmsSession, due: Due, ends_session: bool) {
-        self.outbox.tell_lms(
+    fn queue_for_lms(&self, trainee: &Trainee, session: &LmsSession, due: DueStatements, ends_session: bool) {
+        self.outbox.queue_for_lms(
             &trainee.id,
             session,
             due,

@@ -2,13 +2,13 @@
 
 use std::time::{Duration, Instant};
 
-use super::courier::{Answer, Parcel, Trouble};
+use super::courier::{Answer, Batch, DeliveryError};
 use super::journal::Line;
-use super::queue::{Item, Queue, id_of, is_bookend};
-use super::session::is_defined;
+use super::queue::{Item, Queue, id_of, is_session_boundary};
+use super::session::is_cmi5_verb;
 use crate::Lrs;
 
-const BATCH: usize = 50;
+const BATCH_SIZE: usize = 50;
 const FIRST_PAUSE: Duration = Duration::from_millis(250);
 const LONGEST_PAUSE_IN_OUTAGE: Duration = Duration::from_secs(30);
 /// The pause is long because a refusal lasts until somebody fixes its cause.
@@ -20,8 +20,8 @@ const REFUSALS_OF_DUPLICATE: u32 = 3;
 
 /// The retry state of a destination as a whole.
 #[derive(Default)]
-pub(super) struct Pace {
-    pub(super) trouble: Option<Trouble>,
+pub(super) struct Backoff {
+    pub(super) error: Option<DeliveryError>,
     /// The destination has given an answer that only a record store gives.
     pub(super) is_store: bool,
     failures: u32,
@@ -43,7 +43,7 @@ pub(super) struct Tries {
 }
 
 pub(super) enum Next {
-    Send(Parcel),
+    Send(Batch),
     Wait(Instant),
     Nothing,
 }
@@ -52,13 +52,13 @@ fn pause(failures: u32, longest: Duration) -> Duration {
     FIRST_PAUSE.saturating_mul(2_u32.saturating_pow(failures.saturating_sub(1))).min(longest)
 }
 
-impl Pace {
-    pub(super) fn start_afresh(&mut self) {
+impl Backoff {
+    pub(super) fn reset(&mut self) {
         *self = Self { is_store: self.is_store, not_before: self.not_before, ..Self::default() };
     }
 
     /// Makes the next try immediate, because a learner is waiting.
-    pub(super) fn hurry(&mut self) {
+    pub(super) fn retry_now(&mut self) {
         (self.failures, self.denials, self.resume_at) = (0, 0, None);
     }
 
@@ -89,30 +89,31 @@ impl Queue {
             return Next::Nothing;
         };
         if let Some(time) =
-            soonest.max(self.pace.resume_at).max(self.pace.not_before).filter(|time| *time > now)
+            soonest.max(self.backoff.resume_at).max(self.backoff.not_before).filter(|time| *time > now)
         {
             return Next::Wait(time);
         }
         // An LMS may check a whole request against the state before it, so each statement with a cmi5 verb is
         // sent alone.
-        let goes_alone =
-            |item: &Item| item.tries.goes_alone || (self.session.is_some() && is_defined(item.queued_verb()));
+        let goes_alone = |item: &Item| {
+            item.tries.goes_alone || (self.session.is_some() && is_cmi5_verb(item.queued_verb()))
+        };
         let mut due = candidates.into_iter().filter(|item| item.tries.retry_at <= Some(now));
         let mut batch: Vec<_> = due.next().into_iter().collect();
         if !batch.iter().any(|item| goes_alone(item)) {
-            batch.extend(due.take_while(|item| !goes_alone(item)).take(BATCH - 1));
+            batch.extend(due.take_while(|item| !goes_alone(item)).take(BATCH_SIZE - 1));
         }
-        Next::Send(Parcel {
+        Next::Send(Batch {
             to: to.to_owned(),
             lrs: lrs.clone(),
             statements: batch.iter().filter_map(|item| item.queued.clone()).collect(),
             is_in_doubt: batch.iter().any(|item| item.is_in_doubt),
-            is_store: self.pace.is_store || self.session.is_some(),
+            is_store: self.backoff.is_store || self.session.is_some(),
         })
     }
 
     /// Updates the retry state for an answer, and returns the lines to add to the journal.
-    pub(super) fn hear(&mut self, batch: &Parcel, answer: Answer, now: Instant) -> Vec<Line> {
+    pub(super) fn handle_answer(&mut self, batch: &Batch, answer: Answer, now: Instant) -> Vec<Line> {
         let ids: Vec<_> = batch.statements.iter().map(id_of).collect();
         let delivered = || {
             let line = |id: &&str| Line::Delivered { to: batch.to.clone(), id: (*id).to_owned() };
@@ -124,8 +125,8 @@ impl Queue {
         let mut items = self.pending.iter_mut().filter(|item| ids.contains(&id_of(&item.statement)));
         match answer {
             Answer::Stored => {
-                self.pace.start_afresh();
-                self.pace.is_store = true;
+                self.backoff.reset();
+                self.backoff.is_store = true;
                 delivered()
             }
             Answer::Failed { trouble, may_be_stored, retry_after } => {
@@ -134,19 +135,19 @@ impl Queue {
                     item.is_in_doubt |= may_be_stored;
                     is_last = is_in_session && item.verb() == "terminated";
                 }
-                let backoff = &mut self.pace;
+                let backoff = &mut self.backoff;
                 backoff.not_before = retry_after.map(|wait| now + wait);
                 if is_superseded {
                     return Vec::new();
                 }
-                let is_denied = matches!(trouble, Trouble::Denied(_));
+                let is_denied = matches!(trouble, DeliveryError::Denied(_));
                 backoff.failures += 1;
                 backoff.denials = if is_denied { backoff.denials + 1 } else { 0 };
                 let longest = if is_denied { LONGEST_PAUSE_AFTER_REFUSAL } else { LONGEST_PAUSE_IN_OUTAGE };
                 backoff.resume_at =
                     Some(now + pause(if is_denied { backoff.denials } else { backoff.failures }, longest));
                 let why = trouble.detail().to_owned();
-                backoff.trouble = Some(trouble);
+                backoff.error = Some(trouble);
                 // A token ends with its session, so a `terminated` that did arrive is denied the second time.
                 match is_last && backoff.is_locked_out() {
                     true if batch.is_in_doubt => delivered(),
@@ -165,7 +166,7 @@ impl Queue {
             Answer::Refused { status, why, is_absent } => {
                 let Some(item) = items.next() else { return Vec::new() };
                 item.is_in_doubt = !is_absent && (item.is_in_doubt || status >= 500);
-                let is_boundary = is_in_session && is_bookend(item.verb());
+                let is_boundary = is_in_session && is_session_boundary(item.verb());
                 let is_last = is_in_session && item.verb() == "terminated";
                 // An LMS refuses a second `initialized` by the rules of cmi5, and need not say 409.
                 let is_duplicate = item.is_in_doubt && (status == 409 || (is_boundary && status < 500));
@@ -178,8 +179,8 @@ impl Queue {
                 let should_record =
                     if is_last { tries.refusals >= REFUSALS_IN_SESSION } else { item.refusal.is_none() };
                 let has_arrived = tries.duplicates >= REFUSALS_OF_DUPLICATE;
-                item.refusal = Some(Trouble::Refused(why.clone()));
-                self.pace.start_afresh();
+                item.refusal = Some(DeliveryError::Refused(why.clone()));
+                self.backoff.reset();
                 match (has_arrived, should_record) {
                     (true, _) => delivered(),
                     (_, true) => rejected(why),

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use storm_recording::xapi::{self, ADL, HOME, Learner, id_from};
 use storm_world::ticks_in;
 
-use super::queue::{Item, Queue, is_bookend, is_outcome, is_verdict, time_of, verb_of};
+use super::queue::{Item, Queue, is_outcome, is_pass_or_fail, is_session_boundary, time_of, verb_of};
 use crate::register::LmsSession;
 
 const CMI5: &str = "https://w3id.org/xapi/cmi5/context";
@@ -18,7 +18,7 @@ pub(super) struct Session {
     /// The latest timestamp in the session. cmi5 orders a session's statements by timestamp.
     latest: Timestamp,
     /// `passed` or `failed` has been delivered in this session.
-    pub(super) has_verdict: bool,
+    pub(super) has_pass_or_fail: bool,
     /// `terminated` has been queued, so the session takes no more statements.
     pub(super) is_ending: bool,
     /// Nothing more is sent with the session's token.
@@ -28,15 +28,15 @@ pub(super) struct Session {
 }
 
 /// What a session does with a held statement.
-enum Use {
+enum Disposition {
     Send,
     /// A pass or failure that can never count is recorded as `scored`, a verb that cmi5 has no rule for.
     SendAsScore,
     Hold,
 }
 
-pub(super) fn is_defined(verb: &str) -> bool {
-    is_bookend(verb) || is_outcome(verb)
+pub(super) fn is_cmi5_verb(verb: &str) -> bool {
+    is_session_boundary(verb) || is_outcome(verb)
 }
 
 /// The trainee id for a registration, which is also the name of its queue. It does not depend on the display
@@ -57,7 +57,7 @@ impl LmsSession {
     }
 
     /// Makes `initialized` or `terminated`, which are about the session and not about an attempt.
-    pub(super) fn bookend(&self, verb: &str, language: &str) -> Value {
+    pub(super) fn boundary_statement(&self, verb: &str, language: &str) -> Value {
         let now = storm_recording::now();
         let mut statement = json!({
             "id": id_from(&format!("{} {verb}", self.id)),
@@ -80,7 +80,7 @@ impl Session {
             learner: None,
             started: time_of(initialized),
             latest: time_of(initialized),
-            has_verdict: false,
+            has_pass_or_fail: false,
             is_ending: false,
             is_closed: false,
             is_terminated: false,
@@ -137,7 +137,7 @@ pub(super) fn in_context(statement: &Value, learner: &Learner) -> Value {
     placed["context"] = learner.launch.as_ref().map(|launch| launch.context_template.clone()).into();
     let context = object_at(&mut placed, "context");
     context["registration"] = learner.registration.as_str().into();
-    if is_defined(verb) {
+    if is_cmi5_verb(verb) {
         add_activity(context, "category", &format!("{CMI5}/categories/cmi5"));
     }
     if is_outcome(verb) {
@@ -182,33 +182,36 @@ impl Queue {
         let learner = session.learner.as_ref()?;
         learner.launch.as_ref().filter(|launch| launch.is_for_credit)?;
         let mut held = self.pending.iter().enumerate().filter(|(_, item)| item.queued.is_none());
-        held.find_map(|(position, item)| match self.use_of(session, position, is_last_chance) {
-            Use::Send => Some(session.adopt(&item.statement, learner)),
-            Use::SendAsScore => Some(session.adopt(&as_score(&item.statement), learner)),
-            Use::Hold => None,
+        held.find_map(|(position, item)| match self.disposition_of(session, position, is_last_chance) {
+            Disposition::Send => Some(session.adopt(&item.statement, learner)),
+            Disposition::SendAsScore => Some(session.adopt(&as_score(&item.statement), learner)),
+            Disposition::Hold => None,
         })
     }
 
     /// A session has one `passed` or `failed` at most. A registration has one pass at most, and no failure
     /// after it.
-    fn use_of(&self, session: &Session, position: usize, is_last_chance: bool) -> Use {
+    fn disposition_of(&self, session: &Session, position: usize, is_last_chance: bool) -> Disposition {
         let item = &self.pending[position];
         let has = |items: &[Item], verb: &str| items.iter().any(|other| other.verb() == verb);
-        let has_pass_or_fail =
-            || session.has_verdict || self.pending.iter().any(|other| is_verdict(other.queued_verb()));
+        let has_pass_or_fail = || {
+            session.has_pass_or_fail || self.pending.iter().any(|other| is_pass_or_fail(other.queued_verb()))
+        };
         match item.verb() {
             "passed" if self.verbs.contains("passed") || has(&self.pending[..position], "passed") => {
-                Use::SendAsScore
+                Disposition::SendAsScore
             }
-            "passed" if has_pass_or_fail() => Use::Hold,
+            "passed" if has_pass_or_fail() => Disposition::Hold,
             "failed"
-                if self.has("passed") || has_pass_or_fail() || has(&self.pending[position + 1..], "failed") =>
+                if self.has("passed")
+                    || has_pass_or_fail()
+                    || has(&self.pending[position + 1..], "failed") =>
             {
-                Use::SendAsScore
+                Disposition::SendAsScore
             }
             // An earlier session's failure is held, so that it does not block a pass in this session.
-            "failed" if time_of(&item.statement) < session.started && !is_last_chance => Use::Hold,
-            _ => Use::Send,
+            "failed" if time_of(&item.statement) < session.started && !is_last_chance => Disposition::Hold,
+            _ => Disposition::Send,
         }
     }
 }

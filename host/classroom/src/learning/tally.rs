@@ -7,13 +7,13 @@ use storm_language::Language;
 use storm_recording::xapi::counts_for_credit;
 use storm_training::Mode;
 
-use super::courier::Trouble;
+use super::courier::DeliveryError;
 use super::journal::LRS;
 use super::queue::{Item, Queue, id_of, is_outcome, verb_of};
 use crate::class::Class;
 
 #[derive(Default, Serialize)]
-pub(crate) struct Tally {
+pub(crate) struct DeliveryStatus {
     waiting: usize,
     delivered: usize,
     rejected: usize,
@@ -21,11 +21,11 @@ pub(crate) struct Tally {
     trouble: Option<String>,
     /// Notes on which modes count for credit.
     notes: Vec<String>,
-    missing: Vec<Missing>,
+    missing: Vec<MissingOutcome>,
 }
 
 #[derive(Serialize)]
-struct Missing {
+struct MissingOutcome {
     /// The statement's id.
     id: String,
     name: String,
@@ -38,7 +38,7 @@ struct Missing {
     why: String,
 }
 
-impl Missing {
+impl MissingOutcome {
     fn new(statement: &Value, state: &'static str, why: String) -> Self {
         let actor = &statement["actor"];
         let names = [&actor["name"], &actor["account"]["name"], &actor["mbox"]];
@@ -57,7 +57,7 @@ impl Missing {
 }
 
 /// Describes one queue in the trainer's language.
-struct Review<'a> {
+struct QueueReport<'a> {
     name: &'a str,
     queue: &'a Queue,
     /// None if there is nowhere to send to.
@@ -65,9 +65,9 @@ struct Review<'a> {
     language: &'a Language,
 }
 
-impl Review<'_> {
-    fn words(&self, error: &Trouble) -> String {
-        error.words(self.name, self.endpoint.unwrap_or("LRS"), self.language)
+impl QueueReport<'_> {
+    fn localize(&self, error: &DeliveryError) -> String {
+        error.localize(self.name, self.endpoint.unwrap_or("LRS"), self.language)
     }
 
     /// The state of an undelivered statement, and the reason for that state.
@@ -75,26 +75,28 @@ impl Review<'_> {
         let localize = |id: &str| self.language.text(id, &[]);
         let session = self.queue.session.as_ref();
         let is_open = session.is_some_and(|session| !session.is_ending);
-        match (&item.refusal, &self.queue.pace.trouble) {
+        match (&item.refusal, &self.queue.backoff.error) {
             (Some(refusal), _) if item.is_in_doubt => {
-                ("rejected", format!("{} {}", self.words(refusal), localize("delivery-in-doubt")))
+                ("rejected", format!("{} {}", self.localize(refusal), localize("delivery-in-doubt")))
             }
-            (Some(refusal), _) => ("rejected", self.words(refusal)),
+            (Some(refusal), _) => ("rejected", self.localize(refusal)),
             _ if self.name == LRS && self.endpoint.is_none() => ("waiting", localize("delivery-no-lrs")),
             _ if item.queued.is_none() => match item.verb() {
                 "failed" if is_open => ("held", localize("delivery-at-end")),
-                "passed" if session.is_some_and(|session| session.has_verdict) => {
+                "passed" if session.is_some_and(|session| session.has_pass_or_fail) => {
                     ("held", localize("delivery-one-verdict"))
                 }
                 _ => ("held", localize("delivery-next-launch")),
             },
-            (_, Some(trouble @ Trouble::Denied(_))) if session.is_some() => ("held", self.words(trouble)),
-            (_, Some(trouble)) => ("waiting", self.words(trouble)),
+            (_, Some(trouble @ DeliveryError::Denied(_))) if session.is_some() => {
+                ("held", self.localize(trouble))
+            }
+            (_, Some(trouble)) => ("waiting", self.localize(trouble)),
             _ => ("waiting", localize("delivery-on-its-way")),
         }
     }
 
-    fn add_to(&self, tally: &mut Tally) {
+    fn add_to(&self, tally: &mut DeliveryStatus) {
         let queue = self.queue;
         let rejected = queue.pending.iter().filter(|item| item.refusal.is_some()).count();
         tally.delivered += queue.delivered;
@@ -102,29 +104,30 @@ impl Review<'_> {
         tally.waiting += queue.pending.len() - rejected;
         for item in queue.pending.iter().filter(|item| is_outcome(item.verb())) {
             let (state, why) = self.explain(item);
-            tally.missing.push(Missing::new(&item.statement, state, why));
+            tally.missing.push(MissingOutcome::new(&item.statement, state, why));
         }
-        let scored = |statement| Missing::new(statement, "scored", self.language.text("delivery-scored", &[]));
+        let scored =
+            |statement| MissingOutcome::new(statement, "scored", self.language.text("delivery-scored", &[]));
         tally.missing.extend(queue.scored.iter().map(scored));
     }
 }
 
 impl Class {
-    pub(crate) fn deliveries(&self) -> Tally {
-        let language = &*self.voice().language;
-        let mut tally = Tally { notes: self.notes_on_credit(language), ..Tally::default() };
+    pub(crate) fn deliveries(&self) -> DeliveryStatus {
+        let language = &*self.localizer().language;
+        let mut tally = DeliveryStatus { notes: self.notes_on_credit(language), ..DeliveryStatus::default() };
         let state = self.outbox.state();
         let mut reviews = Vec::new();
         for (name, queue) in &state.queues {
             let endpoint = state.address(name).map(|(_, lrs)| lrs.endpoint.as_str());
-            reviews.push(Review { name, queue, endpoint, language });
+            reviews.push(QueueReport { name, queue, endpoint, language });
         }
         reviews.iter().for_each(|review| review.add_to(&mut tally));
         let outage =
-            reviews.iter().find_map(|review| Some(review.words(review.queue.pace.trouble.as_ref()?)));
+            reviews.iter().find_map(|review| Some(review.localize(review.queue.backoff.error.as_ref()?)));
         tally.trouble = outage.or_else(|| {
             reviews.iter().find_map(|review| {
-                Some(review.words(review.queue.pending.iter().find_map(|item| item.refusal.as_ref())?))
+                Some(review.localize(review.queue.pending.iter().find_map(|item| item.refusal.as_ref())?))
             })
         });
         tally.missing.sort_by_key(|missing| missing.state == "scored");

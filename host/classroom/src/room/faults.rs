@@ -1,7 +1,7 @@
 //! The hidden faults of an attempt, for the trainer.
 
 use serde::Serialize;
-use storm_language::Voice;
+use storm_language::Localizer;
 use storm_recording::{Entry, Recording};
 use storm_world::{Content, Defect};
 
@@ -31,8 +31,8 @@ impl Room {
         seed: u64,
         injections: &[Vec<String>],
     ) {
-        let localizer: &Voice =
-            class.library.find(&self.sitting.scenario).map_or(class.voice(), |title| &title.voice);
+        let localizer: &Localizer =
+            class.library.find(&self.record.scenario).map_or(class.localizer(), |title| &title.localizer);
         let describe = |defect: &Defect, injected: bool| HiddenFault {
             name: defect.name.clone(),
             label: localizer.fault(defect),
@@ -48,7 +48,7 @@ impl Room {
 
     /// Publishes the faults from a recording. They come from the files that the attempt began with, even if
     /// the pack has changed.
-    pub(super) fn recall_faults(&self, class: &Class, recording: &Recording) {
+    pub(super) fn restore_faults(&self, class: &Class, recording: &Recording) {
         let mut injections = Vec::new();
         for entry in &recording.entries {
             match entry {
@@ -58,7 +58,7 @@ impl Room {
             }
         }
         let injections: Vec<_> = injections.into_iter().map(|input| input.effects.clone()).collect();
-        if (self.sitting.seed.is_some() || !injections.is_empty())
+        if (self.record.seed.is_some() || !injections.is_empty())
             && let Some(Entry::Start(content)) = recording.entries.first()
             && let Ok(scenario) = class.library.recorded(content, recording)
         {

@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use storm_protocol::Frame;
 use tokio::sync::{OwnedSemaphorePermit, mpsc, oneshot};
 
-use crate::wire::{Picture, Refusal, ToClient, ToServer, encode};
+use crate::wire::{FrameBaseline, Refusal, ToClient, ToServer, encode};
 
 /// A client that is more than this many batches behind is disconnected, and can reconnect.
 pub(crate) const OUTBOX_BATCHES: usize = 512;
@@ -18,12 +18,12 @@ pub(crate) struct Guest {
     pub(super) has_window: bool,
     outbox: mpsc::Sender<Vec<String>>,
     /// Carries the final message, which must get through even if the outbox is full.
-    parting: oneshot::Sender<ToClient>,
+    final_message: oneshot::Sender<ToClient>,
     pub(super) inbox: VecDeque<(ToServer, OwnedSemaphorePermit)>,
-    pub(super) is_welcome: bool,
+    pub(super) is_welcomed: bool,
     pub(super) is_leaving: bool,
     pub(super) acknowledged: u64,
-    pub(super) picture: Option<Picture>,
+    pub(super) picture: Option<FrameBaseline>,
     batch: Vec<String>,
 }
 
@@ -40,9 +40,9 @@ impl Guest {
             token,
             has_window,
             outbox,
-            parting: final_message,
+            final_message,
             inbox: VecDeque::new(),
-            is_welcome: false,
+            is_welcomed: false,
             is_leaving: false,
             acknowledged: 0,
             picture: None,
@@ -59,7 +59,7 @@ impl Guest {
     }
 
     pub(super) fn add_frame(&mut self, frame: Frame) {
-        if let Some(changes) = self.picture.as_mut().and_then(|picture| picture.changes_to(frame)) {
+        if let Some(changes) = self.picture.as_mut().and_then(|picture| picture.delta_to(frame)) {
             self.add(&ToClient::Frame(changes));
         }
     }
@@ -69,11 +69,11 @@ impl Guest {
         self.batch.is_empty() || self.outbox.try_send(std::mem::take(&mut self.batch)).is_ok()
     }
 
-    pub(super) fn part(self, message: ToClient) {
-        _ = self.parting.send(message);
+    pub(super) fn close_with(self, message: ToClient) {
+        _ = self.final_message.send(message);
     }
 
     pub(super) fn dismiss(self, refusal: Refusal) {
-        self.part(ToClient::Refused(refusal));
+        self.close_with(ToClient::Refused(refusal));
     }
 }

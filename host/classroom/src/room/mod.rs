@@ -14,25 +14,25 @@ use std::time::{Duration, Instant};
 
 use faults::HiddenFault;
 pub(crate) use guest::{Guest, OUTBOX_BATCHES};
-use keeper::Keeper;
+use keeper::RoomWorker;
 use pace::now;
 pub(crate) use summary::Summary;
 use tokio::sync::OwnedSemaphorePermit;
 
 use crate::class::Class;
 use crate::lock;
-use crate::register::Sitting;
-use crate::store::Stamp;
+use crate::register::AttemptRecord;
+use crate::store::FileStamp;
 use crate::wire::{Refusal, ToServer};
 
 /// The planner and the expression language recurse.
 const STACK_BYTES: usize = 8 << 20;
-const PATIENCE: Duration = Duration::from_secs(30);
+const RESPONSE_TIMEOUT: Duration = Duration::from_secs(30);
 
 pub(crate) struct Room {
-    pub(crate) sitting: Sitting,
+    pub(crate) record: AttemptRecord,
     /// `None` while the room sleeps, which means that it has no thread.
-    mailbox: Mutex<Option<Sender<Letter>>>,
+    mailbox: Mutex<Option<Sender<RoomMessage>>>,
     summary: Mutex<Arc<Summary>>,
     /// The last floor plan that was drawn, with the summary's revision at the time.
     plan: Mutex<Option<(u64, Arc<str>)>>,
@@ -40,16 +40,16 @@ pub(crate) struct Room {
     /// When the room's thread last began a round.
     heartbeat: Mutex<Instant>,
     /// The recording's length and modification time when the room last failed.
-    troubled_file: Mutex<Stamp>,
+    stamp_at_error: Mutex<FileStamp>,
 }
 
 /// A message to a room's thread.
-pub(crate) enum Letter {
-    Arrive(usize, Box<Guest>),
+pub(crate) enum RoomMessage {
+    Connected(usize, Box<Guest>),
     /// A client's message, with its connection's number. The permit is released once the message is handled.
-    Say(u64, ToServer, OwnedSemaphorePermit),
-    Depart(u64),
-    Nudge,
+    Received(u64, ToServer, OwnedSemaphorePermit),
+    Disconnected(u64),
+    RegisterChanged,
     Intervene(usize, Intervention, Sender<Result<(), Refusal>>),
     DrawPlan(Sender<()>),
 }
@@ -60,15 +60,15 @@ pub(crate) enum Intervention {
 }
 
 impl Room {
-    pub(crate) fn new(record: Sitting) -> Self {
+    pub(crate) fn new(record: AttemptRecord) -> Self {
         Self {
-            sitting: record,
+            record,
             mailbox: Mutex::default(),
             summary: Mutex::default(),
             plan: Mutex::default(),
             faults: Mutex::default(),
             heartbeat: Mutex::new(now()),
-            troubled_file: Mutex::default(),
+            stamp_at_error: Mutex::default(),
         }
     }
 
@@ -82,26 +82,29 @@ impl Room {
     }
 
     /// Why the room cannot continue, in the trainer's language. A hung thread counts too.
-    pub(crate) fn trouble(&self, class: &Class) -> Option<String> {
+    pub(crate) fn error(&self, class: &Class) -> Option<String> {
         let is_awake = lock(&self.mailbox).is_some();
-        let is_hung = is_awake && lock(&self.heartbeat).elapsed() >= PATIENCE;
-        self.summary().trouble.clone().or_else(|| is_hung.then(|| class.voice().text("refused-silent", &[])))
+        let is_hung = is_awake && lock(&self.heartbeat).elapsed() >= RESPONSE_TIMEOUT;
+        self.summary()
+            .trouble
+            .clone()
+            .or_else(|| is_hung.then(|| class.localizer().text("refused-silent", &[])))
     }
 
-    fn publish_trouble(&self, class: &Class, refusal: &Refusal) {
+    fn publish_error(&self, class: &Class, refusal: &Refusal) {
         let earlier: Arc<Summary> = self.summary();
-        let message = refusal.in_language(&class.voice().language).message;
+        let message = refusal.in_language(&class.localizer().language).message;
         if earlier.trouble.as_ref() != Some(&message) {
-            tracing::error!("attempt {}: {}", self.sitting.id, refusal.message);
+            tracing::error!("attempt {}: {}", self.record.id, refusal.message);
         }
-        *lock(&self.troubled_file) = class.store.recording_stamp(&self.sitting.id);
+        *lock(&self.stamp_at_error) = class.store.recording_stamp(&self.record.id);
         self.publish(Summary { trouble: Some(message), present: Vec::new(), ..Summary::clone(&earlier) });
     }
 
     /// Sends the room a message, and wakes the room if it sleeps.
-    pub(crate) fn post(self: &Arc<Self>, class: &Arc<Class>, message: Letter) {
+    pub(crate) fn post(self: &Arc<Self>, class: &Arc<Class>, message: RoomMessage) {
         let mut mailbox = lock(&self.mailbox);
-        let sent: Result<(), SendError<Letter>> = match &*mailbox {
+        let sent: Result<(), SendError<RoomMessage>> = match &*mailbox {
             Some(sender) => sender.send(message),
             None => Err(SendError(message)),
         };
@@ -110,25 +113,26 @@ impl Room {
         *lock(&self.heartbeat) = now();
         _ = sender.send(message);
         let thread = std::thread::Builder::new().name("room".to_owned()).stack_size(STACK_BYTES);
-        *mailbox = match thread.spawn(move || room.keep(&shared, &messages)) {
+        *mailbox = match thread.spawn(move || room.run_worker(&shared, &messages)) {
             Ok(_) => Some(sender),
             Err(error) => {
-                let refusal = Refusal::said("server", "refused-thread", &[("cause", &error.to_string())]);
-                self.publish_trouble(class, &refusal);
+                let refusal =
+                    Refusal::localizable("server", "refused-thread", &[("cause", &error.to_string())]);
+                self.publish_error(class, &refusal);
                 None
             }
         };
     }
 
     /// Sends a message that a sleeping room does not need.
-    pub(crate) fn post_if_awake(&self, message: Letter) {
+    pub(crate) fn post_if_awake(&self, message: RoomMessage) {
         if let Some(sender) = &*lock(&self.mailbox) {
             _ = sender.send(message);
         }
     }
 
-    pub(crate) fn nudge(&self) {
-        self.post_if_awake(Letter::Nudge);
+    pub(crate) fn notify_register_changed(&self) {
+        self.post_if_awake(RoomMessage::RegisterChanged);
     }
 
     /// Injects a fault or rewinds. Returns once the change is on the disk.
@@ -139,9 +143,9 @@ impl Room {
         intervention: Intervention,
     ) -> Result<(), Refusal> {
         let (reply, answer) = mpsc::channel();
-        self.post(class, Letter::Intervene(seat, intervention, reply));
-        let no_answer = || self.trouble(class).unwrap_or_else(|| class.voice().text("refused-silent", &[]));
-        answer.recv_timeout(PATIENCE).unwrap_or_else(|_| Err(Refusal::new("server", no_answer())))
+        self.post(class, RoomMessage::Intervene(seat, intervention, reply));
+        let no_answer = || self.error(class).unwrap_or_else(|| class.localizer().text("refused-silent", &[]));
+        answer.recv_timeout(RESPONSE_TIMEOUT).unwrap_or_else(|_| Err(Refusal::new("server", no_answer())))
     }
 
     /// The world from above, as SVG.
@@ -151,20 +155,22 @@ impl Room {
             && lock(&self.plan).as_ref().is_none_or(|(revision, _)| *revision != summary.revision)
         {
             let (reply, answer) = mpsc::channel();
-            self.post(class, Letter::DrawPlan(reply));
-            _ = answer.recv_timeout(PATIENCE / 10);
+            self.post(class, RoomMessage::DrawPlan(reply));
+            _ = answer.recv_timeout(RESPONSE_TIMEOUT / 10);
         }
         lock(&self.plan).as_ref().map(|(_, plan)| plan.clone())
     }
 
-    fn keep(&self, class: &Class, messages: &Receiver<Letter>) {
-        let Err(refusal) = Keeper::open(self, class).and_then(|worker| worker.run(messages)) else { return };
-        self.publish_trouble(class, &refusal);
+    fn run_worker(&self, class: &Class, messages: &Receiver<RoomMessage>) {
+        let Err(refusal) = RoomWorker::open(self, class).and_then(|worker| worker.run(messages)) else {
+            return;
+        };
+        self.publish_error(class, &refusal);
         // The next message restarts the room from what is on the disk.
         *lock(&self.mailbox) = None;
         for message in messages.try_iter() {
-            if let Letter::Arrive(_, guest) = message {
-                let refusal = class.refusal_for(&guest.token, None, &refusal);
+            if let RoomMessage::Connected(_, guest) = message {
+                let refusal = class.localize_refusal(&guest.token, None, &refusal);
                 guest.dismiss(refusal);
             }
         }

@@ -79,7 +79,7 @@ fn shapes(stage: &Stage, frame: &Frame) -> Vec<Shape> {
         all.extend(pieces(stage, id, body).filter_map(|piece| match piece.form {
             Form::Shape { primitive, size, .. } => {
                 let is_round: bool = !matches!(primitive, Primitive::Box | Primitive::Wedge);
-                shape(body.pose.matrix() * piece.frame(body), size, is_round, piece.color)
+                shape(body.pose.matrix() * piece.transform(body), size, is_round, piece.color)
             }
             Form::Model(_) | Form::Placeholder => shape(middle, thing.size, false, GREY),
             _ => None,

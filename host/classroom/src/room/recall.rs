@@ -7,8 +7,8 @@ use crate::store::Checkpoint;
 
 impl Room {
     /// Publishes the summary from the recording, and queues the statements that an LRS has not been sent.
-    pub(crate) fn recall(&self, class: &Class) {
-        let id = &self.sitting.id;
+    pub(crate) fn restore(&self, class: &Class) {
+        let id = &self.record.id;
         match class.store.read_recording(id) {
             Ok(None) => {}
             Ok(Some(recording)) => {
@@ -21,13 +21,13 @@ impl Room {
                     .read_checkpoint(id)
                     .is_none_or(|checkpoint| checkpoint.bytes < recording.length)
                 {
-                    class.store.keep_checkpoint(id, &Checkpoint::of(recording.length, &summary));
+                    class.store.write_checkpoint_or_warn(id, &Checkpoint::of(recording.length, &summary));
                 }
                 if class.register().members_of(id).next().is_some() {
-                    self.recall_faults(class, &recording);
+                    self.restore_faults(class, &recording);
                 }
                 self.publish(summary);
-                class.report(&self.sitting, &recording.header, &attempt, &|_| recording.has_ended());
+                class.report(&self.record, &recording.header, &attempt, &|_| recording.has_ended());
             }
             Err(refusal) => {
                 let salvaged = || {
@@ -36,7 +36,7 @@ impl Room {
                 };
                 let kept = class.store.read_checkpoint(id).and_then(Checkpoint::into_summary);
                 self.publish(kept.or_else(salvaged).unwrap_or_default());
-                self.publish_trouble(class, &refusal);
+                self.publish_error(class, &refusal);
             }
         }
     }
@@ -45,10 +45,10 @@ impl Room {
     pub(crate) fn recheck(&self, class: &Class) {
         let is_asleep = lock(&self.mailbox).is_none();
         if is_asleep && self.summary().trouble.is_some() {
-            let stamp = class.store.recording_stamp(&self.sitting.id);
-            let has_changed = std::mem::replace(&mut *lock(&self.troubled_file), stamp) != stamp;
+            let stamp = class.store.recording_stamp(&self.record.id);
+            let has_changed = std::mem::replace(&mut *lock(&self.stamp_at_error), stamp) != stamp;
             if has_changed {
-                self.recall(class);
+                self.restore(class);
             }
         }
     }

@@ -11,13 +11,13 @@ use storm_world::Problem;
 use table::{Row, Table};
 
 use crate::Settings;
-use crate::library::{Library, Title, mode_named};
+use crate::library::{Library, LibraryEntry, mode_named};
 use crate::register::{Assignment, Register, check_name};
 use crate::wire::Refusal;
 
 const BYTES_AT_MOST: u64 = 8 << 20;
 
-struct Listed {
+struct RosterEntry {
     id: String,
     name: String,
     language: Option<String>,
@@ -33,7 +33,7 @@ pub(crate) fn merge(
 ) -> Result<(), Vec<Diagnostic>> {
     let file: Location = Location::Disk(path.to_owned());
     let bytes = file.read(BYTES_AT_MOST).map_err(|error| vec![file.unreadable(&error).into()])?;
-    let Table { text, guessed, mut rows, ignored, mut faults: errors } = Table::read(&bytes)
+    let Table { text, guessed, mut rows, ignored, mut errors } = Table::read(&bytes)
         .map_err(|cause| vec![Problem::new(format!("`{file}` is not a roster: {cause}")).into()])?;
     guessed.into_iter().for_each(|encoding| SourceFile::warn_of_guess(&file.to_string(), encoding));
     if !ignored.is_empty() {
@@ -41,9 +41,9 @@ pub(crate) fn merge(
     }
     // Rows that name a role go first, so that the rest of their team get the roles that are left.
     rows.sort_by_key(|row| row.cell("role").is_none());
-    let mut all: Vec<(usize, Listed)> = Vec::new();
+    let mut all: Vec<(usize, RosterEntry)> = Vec::new();
     for row in &rows {
-        match listed(row, &all, path.parent().unwrap_or(path), settings, library) {
+        match read_entry(row, &all, path.parent().unwrap_or(path), settings, library) {
             Ok(listed) => all.push((row.line, listed)),
             Err(refusal) => errors.push((row.line, refusal.message)),
         }
@@ -71,21 +71,21 @@ fn language_tag(cell: &str) -> Result<String, Problem> {
     }
 }
 
-fn listed(
+fn read_entry(
     row: &Row,
-    earlier: &[(usize, Listed)],
+    earlier: &[(usize, RosterEntry)],
     folder: &Path,
     settings: &Settings,
     library: &mut Library,
-) -> Result<Listed, Refusal> {
+) -> Result<RosterEntry, Refusal> {
     let id: &str = row
         .cell("id")
         .or(row.cell("name"))
-        .ok_or_else(|| Refusal::wrong("this row has neither an id nor a name"))?;
+        .ok_or_else(|| Refusal::bad_request("this row has neither an id nor a name"))?;
     let name: &str = row.cell("name").unwrap_or(id);
     [id, name].into_iter().try_for_each(check_name)?;
     if let Some((line, _)) = earlier.iter().find(|(_, entry)| entry.id == id) {
-        return Err(Refusal::wrong(format!("line {line} has the id `{id}` too")));
+        return Err(Refusal::bad_request(format!("line {line} has the id `{id}` too")));
     }
     let team: Option<String> = row.cell("team").map(str::to_owned);
     let mates: Vec<&Assignment> = earlier
@@ -93,11 +93,12 @@ fn listed(
         .map(|(_, entry)| &entry.assignment)
         .filter(|assignment| team.is_some() && assignment.team == team)
         .collect();
-    let usual: String = mates.first().map_or(&library.titles[0].name, |mate| &mate.scenario).clone();
+    let usual: String = mates.first().map_or(&library.entries[0].name, |mate| &mate.scenario).clone();
     let uses_default_role: bool = row.cell("scenario").is_none() && team.is_none();
-    let title: &Title = library
-        .find_or_load(row.cell("scenario").unwrap_or(&usual), folder)
-        .map_err(|diagnostics| Refusal::wrong(diagnostics.first().map(Diagnostic::brief).unwrap_or_default()))?;
+    let title: &LibraryEntry =
+        library.find_or_load(row.cell("scenario").unwrap_or(&usual), folder).map_err(|diagnostics| {
+            Refusal::bad_request(diagnostics.first().map(Diagnostic::brief).unwrap_or_default())
+        })?;
     let mode: Mode = match row.cell("mode") {
         Some(name) => mode_named(name)?,
         None => mates.first().and_then(|mate| mode_named(&mate.mode).ok()).unwrap_or(settings.mode),
@@ -108,24 +109,26 @@ fn listed(
                 .filter(|(_, rest)| ["0", "00"].contains(rest))
                 .map_or(text, |(whole, _)| whole)
                 .parse()
-                .map_err(|_| Refusal::wrong(format!("the seed `{text}` is not a whole number")))?,
+                .map_err(|_| Refusal::bad_request(format!("the seed `{text}` is not a whole number")))?,
         ),
         None => mates.first().map_or(settings.seed, |mate| mate.seed),
     };
-    if mates
-        .iter()
-        .any(|mate| (mate.scenario.as_str(), mate.mode.as_str(), mate.seed) != (&title.name, mode.name(), seed))
-    {
-        return Err(Refusal::wrong("a team has one scenario, one mode and one seed"));
+    if mates.iter().any(|mate| {
+        (mate.scenario.as_str(), mate.mode.as_str(), mate.seed) != (&title.name, mode.name(), seed)
+    }) {
+        return Err(Refusal::bad_request("a team has one scenario, one mode and one seed"));
     }
     let taken: Vec<String> = mates.iter().map(|mate| mate.role.clone()).collect();
     let role: Option<&str> = row.cell("role").or(settings.role.as_deref().filter(|_| uses_default_role));
     let language: Option<String> = row.cell("language").map(language_tag).transpose()?;
     language.iter().try_for_each(|tag| title.check_language(tag))?;
     let assignment: Assignment = Assignment { team, seed, ..title.assignment(mode, role, &taken)? };
-    Ok(Listed { id: id.to_owned(), name: name.to_owned(), language, assignment })
+    Ok(RosterEntry { id: id.to_owned(), name: name.to_owned(), language, assignment })
 }
 
-fn enter(Listed { id, name, language, assignment }: Listed, register: &mut Register) -> Result<(), Refusal> {
-    register.enter_listed(&id, name, language, assignment)
+fn enter(
+    RosterEntry { id, name, language, assignment }: RosterEntry,
+    register: &mut Register,
+) -> Result<(), Refusal> {
+    register.apply_roster_row(&id, name, language, assignment)
 }

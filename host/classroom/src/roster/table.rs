@@ -28,7 +28,7 @@ pub(super) struct Table {
     pub(super) rows: Vec<Row>,
     pub(super) ignored: Vec<String>,
     /// The errors, each with its line number.
-    pub(super) faults: Vec<(usize, String)>,
+    pub(super) errors: Vec<(usize, String)>,
 }
 
 impl Row {
@@ -63,7 +63,7 @@ fn records(text: &str, delimiter: u8) -> Vec<(usize, StringRecord)> {
 }
 
 /// Removes spaces between a delimiter and an opening quote, so that `a, "b, c"` is read as two cells.
-fn close_up(text: &str, delimiter: u8) -> String {
+fn trim_before_quotes(text: &str, delimiter: u8) -> String {
     let (mut closed, mut is_quoted): (String, bool) = Default::default();
     for next in text.chars() {
         if next == '"' && !is_quoted && closed.trim_end_matches(' ').ends_with([char::from(delimiter), '\n'])
@@ -98,12 +98,16 @@ impl Table {
         }
         let text: String = text.replace("\r\n", "\n").replace('\r', "\n");
         let reading = |delimiter: u8| {
-            let mut all: Vec<(usize, StringRecord)> = records(&close_up(&text, delimiter), delimiter);
+            let mut all: Vec<(usize, StringRecord)> =
+                records(&trim_before_quotes(&text, delimiter), delimiter);
             let known = |record: &StringRecord| record.iter().filter_map(column).count();
-            let names_people = |record: &StringRecord| record.iter().filter_map(column).any(|index| index < 2);
+            let names_people =
+                |record: &StringRecord| record.iter().filter_map(column).any(|index| index < 2);
             let headings = all.iter().enumerate().filter(|(_, (_, record))| names_people(record));
-            let (first, count) =
-                headings.map(|(at, (_, record))| (at, known(record))).rev().max_by_key(|candidate| candidate.1)?;
+            let (first, count) = headings
+                .map(|(at, (_, record))| (at, known(record)))
+                .rev()
+                .max_by_key(|candidate| candidate.1)?;
             Some((count, all.split_off(first)))
         };
         let best = [b'|', b'\t', b';', b',']
@@ -112,14 +116,14 @@ impl Table {
             .max_by_key(|(count, all)| (*count, all[0].1.len()));
         let (_, all) = best.ok_or("it has no row of headings with `id` or `name`: the columns are id, name, language, scenario and role")?;
         let mut table: Self =
-            Self { text, guessed, rows: Vec::new(), ignored: Vec::new(), faults: Vec::new() };
+            Self { text, guessed, rows: Vec::new(), ignored: Vec::new(), errors: Vec::new() };
         let (first, headings) = &all[0];
         let columns: Vec<Option<usize>> = headings.iter().map(column).collect();
         for (position, heading) in headings.iter().map(tidy).enumerate() {
             match columns[position] {
                 None => table.ignored.extend((!heading.is_empty()).then(|| heading.to_owned())),
                 index if columns[..position].contains(&index) => {
-                    table.faults.push((*first, format!("there are two columns for `{heading}`")))
+                    table.errors.push((*first, format!("there are two columns for `{heading}`")))
                 }
                 _ => {}
             }
@@ -131,7 +135,7 @@ impl Table {
                 continue;
             }
             if record.iter().skip(columns.len()).any(|cell| !tidy(cell).is_empty()) {
-                table.faults.push((
+                table.errors.push((
                     *line,
                     "this row has more cells than there are headings: put a name with a comma in quotes"
                         .to_owned(),
@@ -154,7 +158,7 @@ mod tests {
 
     fn cells(bytes: &[u8]) -> Vec<[Option<String>; 8]> {
         let table = Table::read(bytes).unwrap();
-        assert_eq!(table.faults, []);
+        assert_eq!(table.errors, []);
         table.rows.into_iter().map(|row| row.cells).collect()
     }
 
@@ -185,7 +189,7 @@ mod tests {
         let test = |pieces: Vec<&[u8]>| {
             if let Ok(table) = Table::read(&pieces.concat()) {
                 let mut lines =
-                    table.rows.iter().map(|row| row.line).chain(table.faults.iter().map(|error| error.0));
+                    table.rows.iter().map(|row| row.line).chain(table.errors.iter().map(|error| error.0));
                 assert!(lines.all(|line| (1..=table.text.lines().count()).contains(&line)));
             }
             Ok(())
@@ -196,7 +200,7 @@ mod tests {
 
     #[test]
     fn a_row_that_does_not_fit_is_named_by_its_line() {
-        assert_eq!(Table::read(b"id,name\n\n\n1,Doe, J\n").unwrap().faults[0].0, 4);
+        assert_eq!(Table::read(b"id,name\n\n\n1,Doe, J\n").unwrap().errors[0].0, 4);
         assert!(Table::read(b"1,A\n2,B\n").is_err());
     }
 }

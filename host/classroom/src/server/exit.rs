@@ -9,7 +9,7 @@ use axum::response::{IntoResponse, Redirect, Response};
 use maud::html;
 use storm_language::Language;
 
-use super::{aside, pages, require_origin, wrong_token};
+use super::{pages, require_origin, run_blocking, wrong_token};
 use crate::class::Class;
 use crate::learning::Ending;
 use crate::register::Trainee;
@@ -22,7 +22,7 @@ pub(super) async fn exit(
     headers: HeaderMap,
 ) -> Response {
     let shared = class.clone();
-    let ended = aside(move || {
+    let ended = run_blocking(move || {
         require_origin(&shared, &headers)?;
         let register = shared.register();
         let trainee = register.holder_of(&token).ok_or_else(wrong_token)?;
@@ -39,7 +39,7 @@ pub(super) async fn exit(
 /// Says why the LMS will not show the learner's result yet.
 fn notice(class: &Class, trainee: &Trainee, ending: &Ending, return_url: Option<&str>) -> Response {
     let preferred = trainee.language.as_ref().and_then(|tag| Language::new(tag, &[]).ok());
-    let language = preferred.as_ref().unwrap_or(&class.voice().language);
+    let language = preferred.as_ref().unwrap_or(&class.localizer().language);
     let localize = |id: &str| language.text(id, &[]);
     let id = match ending {
         Ending::PassHeld => "exit-pass-held",

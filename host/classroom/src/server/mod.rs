@@ -25,13 +25,13 @@ use storm_training::Mode;
 use storm_world::Problem;
 use tokio::runtime::Runtime;
 
-use crate::class::{Class, Unopened};
+use crate::class::{Class, PreparedClass};
 use crate::register::{Register, Trainee};
 use crate::settings::{is_loopback, origin_of};
 use crate::wire::Refusal;
 use crate::{Settings, StartError};
 
-const USUAL_PORT: u16 = 7878;
+const DEFAULT_PORT: u16 = 7878;
 const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data: blob:; connect-src 'self'; base-uri 'none'";
 
 /// Serves a class until it is dropped. Everything that it has acknowledged is on the disk, so it needs no
@@ -53,7 +53,8 @@ pub struct Invitation {
 
 /// Prefers the port that the class had before, so that links that were given out keep working.
 fn listen(host: &str, requested: Option<u16>, earlier: Option<u16>) -> Result<TcpListener, StartError> {
-    let (host, port): (&str, u16) = (host.trim_matches(['[', ']']), requested.or(earlier).unwrap_or(USUAL_PORT));
+    let (host, port): (&str, u16) =
+        (host.trim_matches(['[', ']']), requested.or(earlier).unwrap_or(DEFAULT_PORT));
     let again: Option<TcpListener> =
         earlier.filter(|_| port == 0).and_then(|earlier_port| TcpListener::bind((host, earlier_port)).ok());
     again.map_or_else(|| TcpListener::bind((host, port)), Ok).map_err(|error| {
@@ -81,7 +82,8 @@ impl Server {
         for (flag, url) in
             [("--url", settings.url.as_ref()), ("--lrs", settings.lrs.as_ref().map(|lrs| &lrs.endpoint))]
         {
-            url.into_iter().try_for_each(|url| origin_of(url).map(drop).map_err(|problem| problem.within(flag)))?;
+            url.into_iter()
+                .try_for_each(|url| origin_of(url).map(drop).map_err(|problem| problem.within(flag)))?;
         }
         settings.lms = settings
             .lms
@@ -89,7 +91,7 @@ impl Server {
             .map(|url| origin_of(url))
             .collect::<Result<_, _>>()
             .map_err(|problem| problem.within("--lms"))?;
-        let mut class: Unopened = Unopened::read(settings, loader)?;
+        let mut class: PreparedClass = PreparedClass::read(settings, loader)?;
         let listener: TcpListener = listen(&class.settings.host, class.settings.port, class.register.port)?;
         let unable = |error: std::io::Error| {
             StartError::Machine(Problem::new(format!("cannot start the server: {error}")))
@@ -119,7 +121,7 @@ impl Server {
     }
 
     pub fn title(&self) -> String {
-        self.class.library.titles[0].words()
+        self.class.library.entries[0].localized_title()
     }
 
     pub fn trainer_url(&self) -> String {
@@ -172,7 +174,7 @@ fn router(class: Arc<Class>) -> Router {
         .route("/assets/{name}", get(pages::asset))
         .merge(trainee::routes())
         .merge(trainer::routes(class.clone()))
-        .fallback(pages::nothing)
+        .fallback(pages::not_found)
         .layer(axum::middleware::map_response(guarded))
         .with_state(class)
 }
@@ -186,7 +188,7 @@ fn require_origin(class: &Class, headers: &HeaderMap) -> Result<(), Refusal> {
     if own_urls.iter().filter_map(|url| origin_of(url).ok()).any(|allowed| origin == allowed.as_str()) {
         return Ok(());
     }
-    Err(Refusal::said("origin", "refused-origin", &[]))
+    Err(Refusal::localizable("origin", "refused-origin", &[]))
 }
 
 fn wrong_token() -> Refusal {
@@ -195,7 +197,7 @@ fn wrong_token() -> Refusal {
 
 /// Runs work that reads the disk or waits for a room on a blocking thread, so that it does not stall the
 /// sockets.
-async fn aside<Made: Send + 'static>(
+async fn run_blocking<Made: Send + 'static>(
     work: impl FnOnce() -> Result<Made, Refusal> + Send + 'static,
 ) -> Result<Made, Refusal> {
     tokio::task::spawn_blocking(work)

@@ -7,38 +7,41 @@ use storm_runtime::json::merged;
 use storm_training::Mode;
 
 use crate::class::Class;
-use crate::library::Title;
-use crate::register::{Register, Sitting, Trainee};
+use crate::library::LibraryEntry;
+use crate::register::{AttemptRecord, Register, Trainee};
 use crate::room::Summary;
 use crate::wire::Refusal;
 
 /// The data that does not change while the server runs.
 pub(super) fn setup(class: &Class) -> Value {
-    let scenario = |title: &Title| {
-        let roles: Value =
-            title.roles.iter().map(|role| json!({ "name": role, "label": title.voice.word(role) })).collect();
+    let scenario = |title: &LibraryEntry| {
+        let roles: Value = title
+            .roles
+            .iter()
+            .map(|role| json!({ "name": role, "label": title.localizer.word(role) }))
+            .collect();
         let faults = title
             .scenario
             .content
             .defects
             .iter()
-            .map(|defect| json!({ "name": defect.name, "label": title.voice.fault(defect) }));
+            .map(|defect| json!({ "name": defect.name, "label": title.localizer.fault(defect) }));
         json!({
             "name": title.name,
-            "title": title.words(),
+            "title": title.localized_title(),
             "has_procedure": title.scenario.procedure.is_some(),
             "roles": roles,
             "faults": faults.collect::<Value>(),
         })
     };
-    let language = &class.voice().language;
+    let language = &class.localizer().language;
     json!({
         "language": language.tag,
         "texts": language.texts("class-", &["count", "name"]),
         "charges": language.texts("charge-", &[]),
         "mode": class.settings.mode.name(),
         "modes": Mode::ALL.map(|mode| json!({ "name": mode.name(), "label": language.text(&format!("mode-{}", mode.name()), &[]) })),
-        "scenarios": class.library.titles.iter().map(scenario).collect::<Value>(),
+        "scenarios": class.library.entries.iter().map(scenario).collect::<Value>(),
         "lrs": class.settings.lrs.as_ref().map(|lrs| &lrs.endpoint),
         "lms": class.settings.lms,
     })
@@ -75,19 +78,19 @@ fn row(class: &Class, register: &Register, trainee: &Trainee) -> Value {
         "attempt": null,
     });
     let Some((room, seat)) = class.room_of(register, &trainee.id) else { return basics };
-    let (summary, places): (Arc<Summary>, _) = (room.summary(), &room.sitting.places);
+    let (summary, places): (Arc<Summary>, _) = (room.summary(), &room.record.places);
     let paused_partners = partners.iter().filter(|partner| partner.is_paused);
     let is_present: bool = summary.present.get(seat) == Some(&true);
     let more: Value = json!({
         "present": is_present,
-        "attempt": room.sitting.id,
+        "attempt": room.record.id,
         "revision": summary.revision,
         "partners": partners.iter().map(|partner| partner.name.as_str()).collect::<Value>(),
         "paused_partners": paused_partners.map(|partner| partner.name.as_str()).collect::<Value>(),
         "faults": room.faults(),
         "seed": summary.seed,
         "stuck": summary.stuck(seat).filter(|_| is_present && assignment.mode != Mode::Demonstrate.name()),
-        "trouble": room.trouble(class),
+        "trouble": room.error(class),
     });
     // An attempt whose figures are lost must not look as if it had only just begun.
     if summary.started.is_none() && summary.trouble.is_some() {
@@ -99,7 +102,7 @@ fn row(class: &Class, register: &Register, trainee: &Trainee) -> Value {
 fn detail(class: &Class, register: &Register, id: &str) -> Value {
     let (summary, seat) =
         class.room_of(register, id).map(|(room, seat)| (room.summary(), seat)).unwrap_or_default();
-    let attempt = |record: &Sitting| {
+    let attempt = |record: &AttemptRecord| {
         let seat = record.places.iter().position(|place| place.trainee == id)?;
         let summary = class.room(record).summary();
         let card = summary.card(seat, &record.places[seat].role_word);
@@ -118,18 +121,18 @@ fn detail(class: &Class, register: &Register, id: &str) -> Value {
 }
 
 /// What is wrong with the class's records, in the trainer's language.
-fn troubles(class: &Class, register: &Register) -> Vec<Value> {
-    let of_attempt = |record: &Sitting| {
+fn record_errors(class: &Class, register: &Register) -> Vec<Value> {
+    let of_attempt = |record: &AttemptRecord| {
         let room = class.room(record);
         room.recheck(class);
-        let message = room.trouble(class)?;
+        let message = room.error(class)?;
         let members = record.places.iter().filter_map(|place| register.trainee(&place.trainee).ok());
         let names: Value = members.map(|member| member.name.as_str()).collect();
         Some(json!({ "attempt": record.id, "names": names, "message": message }))
     };
     let strays = (class.stray_recordings > 0).then(|| {
         let message =
-            class.voice().text("recordings-stray", &[("count", &class.stray_recordings.to_string())]);
+            class.localizer().text("recordings-stray", &[("count", &class.stray_recordings.to_string())]);
         json!({ "attempt": null, "names": [], "message": message })
     });
     strays.into_iter().chain(register.attempts.iter().filter_map(of_attempt)).collect()
@@ -139,8 +142,8 @@ fn troubles(class: &Class, register: &Register) -> Vec<Value> {
 pub(super) fn state(class: &Class, chosen: Option<&str>) -> Result<Value, Refusal> {
     let register: Arc<Register> = class.register();
     chosen.filter(|id| !id.is_empty()).map(|id| register.trainee(id)).transpose()?;
-    let troubles = troubles(class, &register);
-    let usual = class.usual_assignment(&register, None)?;
+    let troubles = record_errors(class, &register);
+    let usual = class.default_assignment(&register, None)?;
     let removed = register.trainees.iter().filter(|trainee| trainee.is_removed);
     Ok(json!({
         "join_url": class.link("join", &register.join_token),

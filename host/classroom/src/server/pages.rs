@@ -10,7 +10,7 @@ use maud::{DOCTYPE, Markup, html};
 use storm_language::Language;
 
 use crate::class::Class;
-use crate::library::Title;
+use crate::library::LibraryEntry;
 use crate::register::{Register, Trainee};
 use crate::wire::Refusal;
 
@@ -47,8 +47,8 @@ pub(super) async fn asset(Path(name): Path<String>) -> Response {
     )
 }
 
-pub(super) async fn nothing(State(class): State<Arc<Class>>) -> Response {
-    refusal(&class, &Refusal::said("missing", "refused-no-link", &[]))
+pub(super) async fn not_found(State(class): State<Arc<Class>>) -> Response {
+    refusal(&class, &Refusal::localizable("missing", "refused-no-link", &[]))
 }
 
 /// Wraps a body in a page. URLs are relative, so that a proxy may put the class under any path.
@@ -71,7 +71,7 @@ pub(super) fn page(language: &Language, title: &str, script: Option<&str>, body:
 }
 
 pub(super) async fn trainer(State(class): State<Arc<Class>>) -> Html<String> {
-    let language: &Language = &class.voice().language;
+    let language: &Language = &class.localizer().language;
     page(
         language,
         &language.text("class-title", &[]),
@@ -84,7 +84,7 @@ pub(super) async fn trainer(State(class): State<Arc<Class>>) -> Html<String> {
 }
 
 pub(super) fn refusal(class: &Class, refusal: &Refusal) -> Response {
-    let language: &Language = &class.voice().language;
+    let language: &Language = &class.localizer().language;
     let title: String = language.text("join-refused", &[]);
     let body: Markup = html! { main.sheet { p.kicker { "Storm" } h1 { (title) } p.cause { (refusal.in_language(language).message) } } };
     (refusal.status(), page(language, &title, None, body)).into_response()
@@ -94,19 +94,19 @@ pub(super) fn refusal(class: &Class, refusal: &Refusal) -> Response {
 pub(super) fn invitation(class: &Class, token: &str) -> Response {
     // An LMS may launch somebody who has been removed, and they must not be shown the class's link.
     if !class.admits(token) {
-        return refusal(class, &Refusal::said("token", "refused-removed", &[]));
+        return refusal(class, &Refusal::localizable("token", "refused-removed", &[]));
     }
     let register: Arc<Register> = class.register();
     let trainee: Option<&Trainee> = register.holder_of(token);
     let usual = register.assigned_to_all.as_ref().map(|all| &all.assignment);
-    let title: &Title = trainee
+    let title: &LibraryEntry = trainee
         .map(|trainee| &trainee.assignment)
         .or(usual)
         .and_then(|assignment| class.library.find(&assignment.scenario).ok())
-        .unwrap_or(&class.library.titles[0]);
-    let preferred: Option<Language> =
-        trainee.and_then(|trainee| Language::new(trainee.language.as_ref()?, &title.scenario.catalogues).ok());
-    let language: &Language = preferred.as_ref().unwrap_or(&title.voice.language);
+        .unwrap_or(&class.library.entries[0]);
+    let preferred: Option<Language> = trainee
+        .and_then(|trainee| Language::new(trainee.language.as_ref()?, &title.scenario.catalogues).ok());
+    let language: &Language = preferred.as_ref().unwrap_or(&title.localizer.language);
     let localize = |id: &str| language.text(id, &[]);
     let heading: String = language.translation("title").unwrap_or_else(|| title.scenario.title.clone());
     let link: String = class.link("join", trainee.map_or(&register.join_token, |trainee| &trainee.token));

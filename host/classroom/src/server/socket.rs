@@ -10,9 +10,9 @@ use futures_util::{SinkExt, StreamExt};
 use tokio::sync::{Semaphore, mpsc, oneshot};
 use tokio::time::{Instant, Interval, interval, sleep_until, timeout};
 
-use super::aside;
+use super::run_blocking;
 use crate::class::Class;
-use crate::room::{Guest, Letter, OUTBOX_BATCHES, Room};
+use crate::room::{Guest, OUTBOX_BATCHES, Room, RoomMessage};
 use crate::wire::{Hello, MESSAGE_BYTES_AT_MOST, Refusal, ToClient, ToServer, encode};
 
 /// The rate limit: this many messages at once, and after that one in each interval.
@@ -20,10 +20,10 @@ const BURST: u32 = 200;
 const INTERVAL: Duration = Duration::from_millis(10);
 /// No more messages are read while this many wait in the room.
 const IN_FLIGHT: usize = 64;
-const PINGS: Duration = Duration::from_secs(10);
+const PING_INTERVAL: Duration = Duration::from_secs(10);
 /// A client that sends or reads nothing for this long counts as gone.
-const SILENCE: Duration = Duration::from_secs(45);
-const PATIENCE: Duration = Duration::from_secs(10);
+const SILENCE_TIMEOUT: Duration = Duration::from_secs(45);
+const HANDSHAKE_TIMEOUT: Duration = Duration::from_secs(10);
 
 type Sink = SplitSink<WebSocket, Message>;
 type Stream = SplitStream<WebSocket>;
@@ -63,10 +63,10 @@ async fn send(sink: &mut Sink, messages: impl IntoIterator<Item = Message>) -> O
         }
         sink.flush().await.ok()
     };
-    timeout(SILENCE, all).await.ok()?
+    timeout(SILENCE_TIMEOUT, all).await.ok()?
 }
 
-async fn part(mut sink: Sink, last: ToClient) {
+async fn close_with(mut sink: Sink, last: ToClient) {
     let code: u16 = match &last {
         ToClient::Refused(refusal) if refusal.code == "too_large" => close_code::SIZE,
         ToClient::Refused(_) => close_code::POLICY,
@@ -76,48 +76,57 @@ async fn part(mut sink: Sink, last: ToClient) {
     if send(&mut sink, [Message::text(encode(&last)), close]).await.is_some() {
         // Closing a socket with unread bytes may discard what was just sent, and a slow client may still
         // answer a ping.
-        tokio::time::sleep(if code == close_code::NORMAL { PATIENCE } else { Duration::from_secs(1) }).await;
+        tokio::time::sleep(if code == close_code::NORMAL {
+            HANDSHAKE_TIMEOUT
+        } else {
+            Duration::from_secs(1)
+        })
+        .await;
     }
 }
 
-async fn greet(
+async fn handshake(
     stream: &mut Stream,
     class: &Arc<Class>,
     token: String,
     address: String,
 ) -> Result<(Arc<Room>, usize, String, bool), Refusal> {
-    let Some(Some(ToServer::Hello(hello))) = receive(stream, PATIENCE).await? else {
+    let Some(Some(ToServer::Hello(hello))) = receive(stream, HANDSHAKE_TIMEOUT).await? else {
         return Err(Refusal::new("malformed", "the first message must be `hello`"));
     };
     let (class, hello): (Arc<Class>, Hello) = (class.clone(), hello);
-    aside(move || match class.admit(&token, &hello, &address) {
+    run_blocking(move || match class.admit(&token, &hello, &address) {
         Ok((room, seat, token)) => Ok((room, seat, token, hello.window)),
-        Err(refusal) => Err(class.refusal_for(&token, hello.language.as_deref(), &refusal)),
+        Err(refusal) => Err(class.localize_refusal(&token, hello.language.as_deref(), &refusal)),
     })
     .await
 }
 
-pub(super) async fn attend(socket: WebSocket, class: Arc<Class>, token: String, address: String) {
+pub(super) async fn serve_client(socket: WebSocket, class: Arc<Class>, token: String, address: String) {
     static CONNECTIONS: AtomicU64 = AtomicU64::new(0);
     let (mut sink, mut stream): (Sink, Stream) = socket.split();
-    let (room, seat, token, has_window) = match greet(&mut stream, &class, token, address).await {
+    let (room, seat, token, has_window) = match handshake(&mut stream, &class, token, address).await {
         Ok(admitted) => admitted,
-        Err(refusal) => return part(sink, ToClient::Refused(refusal)).await,
+        Err(refusal) => return close_with(sink, ToClient::Refused(refusal)).await,
     };
     let connection: u64 = CONNECTIONS.fetch_add(1, Ordering::Relaxed);
-    let ((outbox, mut batches), (final_sender, final_message)) = (mpsc::channel(OUTBOX_BATCHES), oneshot::channel());
+    let ((outbox, mut batches), (final_sender, final_message)) =
+        (mpsc::channel(OUTBOX_BATCHES), oneshot::channel());
     let notices: mpsc::WeakSender<Vec<String>> = outbox.downgrade();
     room.post(
         &class,
-        Letter::Arrive(seat, Box::new(Guest::new(connection, token, has_window, outbox, final_sender))),
+        RoomMessage::Connected(
+            seat,
+            Box::new(Guest::new(connection, token, has_window, outbox, final_sender)),
+        ),
     );
     let last: Option<ToClient> = tokio::select! {
         refusal = read(&mut stream, &room, connection, notices) => refusal.map(ToClient::Refused),
         has_ended = write(&mut sink, &mut batches) => if has_ended.is_some() { final_message.await.ok() } else { None },
     };
-    room.post_if_awake(Letter::Depart(connection));
+    room.post_if_awake(RoomMessage::Disconnected(connection));
     if let Some(last) = last {
-        part(sink, last).await;
+        close_with(sink, last).await;
     }
 }
 
@@ -140,10 +149,10 @@ async fn read(
                 .map(|sender| sender.try_send(vec![encode(&ToClient::Throttled)]));
             sleep_until(due - INTERVAL * BURST).await;
         }
-        match receive(stream, SILENCE).await {
+        match receive(stream, SILENCE_TIMEOUT).await {
             Ok(message) => {
                 if let Some(message) = message? {
-                    room.post_if_awake(Letter::Say(
+                    room.post_if_awake(RoomMessage::Received(
                         connection,
                         message,
                         permits.clone().acquire_owned().await.ok()?,
@@ -158,7 +167,7 @@ async fn read(
 /// Sends the room's messages and pings. Returns `Some` if the room dropped the client, and `None` if the
 /// client has gone.
 async fn write(sink: &mut Sink, batches: &mut mpsc::Receiver<Vec<String>>) -> Option<()> {
-    let mut pings: Interval = interval(PINGS);
+    let mut pings: Interval = interval(PING_INTERVAL);
     pings.reset();
     loop {
         tokio::select! {

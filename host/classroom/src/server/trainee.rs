@@ -11,7 +11,7 @@ use axum::http::HeaderMap;
 use axum::response::Response;
 use axum::routing::get;
 
-use super::{aside, pages, require_origin, socket, wrong_token};
+use super::{pages, require_origin, run_blocking, socket, wrong_token};
 use crate::class::Class;
 use crate::learning::LaunchQuery;
 use crate::register::Token;
@@ -48,7 +48,7 @@ async fn join(
     // Behind a proxy, every connection has the proxy's address.
     let forwarded = headers.get("x-forwarded-for").and_then(|value| value.to_str().ok());
     let address = format!("{} {}", peer.ip(), forwarded.unwrap_or_default());
-    Ok(upgrade.on_upgrade(move |web_socket| socket::attend(web_socket, class, token, address)))
+    Ok(upgrade.on_upgrade(move |web_socket| socket::serve_client(web_socket, class, token, address)))
 }
 
 async fn launch(
@@ -57,12 +57,12 @@ async fn launch(
     query: Result<Query<LaunchQuery>, QueryRejection>,
 ) -> Response {
     let shared: Arc<Class> = class.clone();
-    let launched: Result<Token, Refusal> = aside(move || {
+    let launched: Result<Token, Refusal> = run_blocking(move || {
         shared.register().course_token.is(&token).then_some(()).ok_or_else(wrong_token)?;
         shared.launch(
             &query
                 .map_err(|rejection| {
-                    Refusal::said("request", "refused-launch", &[("cause", &rejection.body_text())])
+                    Refusal::localizable("request", "refused-launch", &[("cause", &rejection.body_text())])
                 })?
                 .0,
         )

@@ -14,10 +14,10 @@ use serde_json::{Value, json};
 use storm_recording::{Entry, Recording};
 use storm_training::Mode;
 
-use super::{aside, overview, pages, require_origin, wrong_token};
+use super::{overview, pages, require_origin, run_blocking, wrong_token};
 use crate::class::{Class, Order};
 use crate::library::mode_named;
-use crate::register::Sitting;
+use crate::register::AttemptRecord;
 use crate::results;
 use crate::wire::Refusal;
 
@@ -25,7 +25,7 @@ const ORDER_BYTES_AT_MOST: usize = 512 << 10;
 const CSV: &str = "text/csv; charset=utf-8";
 
 #[derive(Deserialize)]
-struct Wishes {
+struct ClassQuery {
     trainee: Option<String>,
     scenario: Option<String>,
     mode: Option<String>,
@@ -46,7 +46,7 @@ async fn guard(State(class): State<Arc<Class>>, request: Request, next: Next) ->
     match require_origin(&class, request.headers()).and(is_trainer.then_some(()).ok_or_else(wrong_token)) {
         Ok(()) => next.run(request).await,
         Err(refusal) if segments.next().is_none() => pages::refusal(&class, &refusal),
-        Err(refusal) => refusal.in_language(&class.voice().language).into_response(),
+        Err(refusal) => refusal.in_language(&class.localizer().language).into_response(),
     }
 }
 
@@ -56,13 +56,15 @@ async fn answer<Made: Send + 'static>(
     work: impl FnOnce(Arc<Class>) -> Result<Made, Refusal> + Send + 'static,
 ) -> Result<Made, Refusal> {
     let shared = class.clone();
-    aside(move || work(shared)).await.map_err(|refusal| refusal.in_language(&class.voice().language))
+    run_blocking(move || work(shared))
+        .await
+        .map_err(|refusal| refusal.in_language(&class.localizer().language))
 }
 
 async fn order(State(class): State<Arc<Class>>, body: Bytes) -> Result<Json<Value>, Refusal> {
     let order: Result<Order, Refusal> = serde_json::from_slice(&body)
-        .map_err(|error| Refusal::said("request", "refused-order", &[("cause", &error.to_string())]));
-    answer(&class, move |class| class.obey(order?)).await.map(|()| Json(json!({ "ok": true })))
+        .map_err(|error| Refusal::localizable("request", "refused-order", &[("cause", &error.to_string())]));
+    answer(&class, move |class| class.execute_order(order?)).await.map(|()| Json(json!({ "ok": true })))
 }
 
 fn download(name: &str, media_type: &str, bytes: Vec<u8>) -> Response {
@@ -77,13 +79,13 @@ fn download(name: &str, media_type: &str, bytes: Vec<u8>) -> Response {
 }
 
 fn missing() -> Refusal {
-    Refusal::said("missing", "refused-missing", &[])
+    Refusal::localizable("missing", "refused-missing", &[])
 }
 
 async fn of_class(
     State(class): State<Arc<Class>>,
     Path((_, name)): Path<(String, String)>,
-    Query(query): Query<Wishes>,
+    Query(query): Query<ClassQuery>,
 ) -> Result<Response, Refusal> {
     answer(&class, move |class| {
         Ok(match name.as_str() {
@@ -105,7 +107,7 @@ async fn of_class(
 }
 
 /// Reads a recording for the debrief, and puts the trainees' current names in it.
-fn recording_to_debrief(class: &Class, record: &Sitting) -> Result<Recording, Refusal> {
+fn recording_to_debrief(class: &Class, record: &AttemptRecord) -> Result<Recording, Refusal> {
     let mut recording = match class.store.read_recording(&record.id) {
         Ok(recording) => recording.ok_or_else(missing)?,
         Err(refusal) => class.store.salvage_recording(&record.id).ok_or(refusal)?,
@@ -131,7 +133,7 @@ async fn of_attempt(
 ) -> Result<Response, Refusal> {
     let is_page = name == "debrief";
     let answered = answer(&class, move |class| {
-        let record: Sitting = class.register().sitting(&id).ok_or_else(missing)?.clone();
+        let record: AttemptRecord = class.register().attempt_record(&id).ok_or_else(missing)?.clone();
         Ok(match name.as_str() {
             "plan.svg" => (
                 [(CONTENT_TYPE, "image/svg+xml")],
@@ -143,7 +145,7 @@ async fn of_attempt(
                 let policy: &str = "default-src 'none'; style-src 'unsafe-inline'; img-src data:";
                 (
                     [(CONTENT_SECURITY_POLICY, policy)],
-                    Html(storm_recording::debrief(&recording, class.voice())),
+                    Html(storm_recording::debrief(&recording, class.localizer())),
                 )
                     .into_response()
             }

@@ -5,7 +5,7 @@ use serde_json::{Map, Value};
 use storm_protocol::{Body, Frame};
 
 #[derive(Debug, Serialize, Deserialize)]
-pub(crate) struct Changes {
+pub(crate) struct FrameDelta {
     /// The frame's keys that have new values.
     set: Map<String, Value>,
     /// The changed bodies, each with its index. `None` is for a thing that is gone.
@@ -13,19 +13,19 @@ pub(crate) struct Changes {
 }
 
 /// The last frame, which both ends keep as the base for the next delta.
-pub(crate) struct Picture {
+pub(crate) struct FrameBaseline {
     keys: Map<String, Value>,
     bodies: Vec<Option<Body>>,
 }
 
-impl Picture {
+impl FrameBaseline {
     /// An empty baseline for a stage with this many things.
     pub(crate) fn blank(things: usize) -> Self {
         Self { keys: Map::new(), bodies: vec![None; things] }
     }
 
     /// Updates the baseline to `frame` and returns the delta, or `None` if nothing has changed.
-    pub(crate) fn changes_to(&mut self, mut frame: Frame) -> Option<Changes> {
+    pub(crate) fn delta_to(&mut self, mut frame: Frame) -> Option<FrameDelta> {
         let mut bodies: Vec<(usize, Option<Body>)> = Vec::new();
         for (position, (previous, body)) in
             self.bodies.iter_mut().zip(std::mem::take(&mut frame.bodies)).enumerate()
@@ -38,10 +38,10 @@ impl Picture {
         let Ok(Value::Object(mut set)) = serde_json::to_value(frame) else { return None };
         set.retain(|key, value| key != "bodies" && self.keys.get(key) != Some(value));
         self.keys.extend(set.clone());
-        (!set.is_empty() || !bodies.is_empty()).then_some(Changes { set, bodies })
+        (!set.is_empty() || !bodies.is_empty()).then_some(FrameDelta { set, bodies })
     }
 
-    pub(crate) fn apply(&mut self, changes: Changes) -> Result<Frame, serde_json::Error> {
+    pub(crate) fn apply(&mut self, changes: FrameDelta) -> Result<Frame, serde_json::Error> {
         self.keys.extend(changes.set);
         for (position, body) in changes.bodies {
             self.bodies.get_mut(position).into_iter().for_each(|previous| previous.clone_from(&body));
@@ -71,16 +71,16 @@ mod tests {
                 ..Frame::default()
             },
         ];
-        let (mut server, mut client) = (Picture::blank(3), Picture::blank(3));
+        let (mut server, mut client) = (FrameBaseline::blank(3), FrameBaseline::blank(3));
         let mut sizes = Vec::new();
         for frame in &frames {
-            let changes = server.changes_to(frame.clone()).unwrap();
+            let changes = server.delta_to(frame.clone()).unwrap();
             sizes.push((changes.set.len(), changes.bodies.len()));
             let received =
                 client.apply(serde_json::from_str(&crate::wire::encode(&changes)).unwrap()).unwrap();
             assert_eq!(crate::wire::encode(&received), crate::wire::encode(frame));
         }
         assert_eq!(sizes[1], (1, 2));
-        assert!(server.changes_to(frames[1].clone()).is_none());
+        assert!(server.delta_to(frames[1].clone()).is_none());
     }
 }

@@ -5,7 +5,7 @@ mod refusal;
 
 use std::sync::Arc;
 
-pub(crate) use changes::{Changes, Picture};
+pub(crate) use changes::{FrameBaseline, FrameDelta};
 pub use refusal::Refusal;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -78,13 +78,13 @@ pub(crate) enum ToClient {
     Stage {
         stage: Arc<Stage>,
     },
-    Frame(Changes),
+    Frame(FrameDelta),
     Update {
         update: Update,
     },
     /// The client has passed the rate limit, so the server reads its messages more slowly.
     Throttled,
-    Bye(Farewell),
+    Bye(Goodbye),
     /// The connection ends after this.
     Refused(Refusal),
     /// A message that a newer Storm has added.
@@ -115,7 +115,7 @@ pub struct Welcome {
 
 /// The server's last message to a client that leaves.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Farewell {
+pub struct Goodbye {
     pub tick: u64,
     pub hash: String,
     /// The result keys that `storm run` ends with, if the scenario has a procedure.

@@ -12,12 +12,12 @@ pub struct Refusal {
     pub code: String,
     pub message: String,
     #[serde(skip)]
-    wording: Option<Box<Wording>>,
+    template: Option<Box<MessageTemplate>>,
 }
 
 /// A catalogue message's id and values, kept until the reader's language is known.
 #[derive(Clone, Debug)]
-struct Wording {
+struct MessageTemplate {
     id: String,
     values: Vec<(String, String)>,
 }
@@ -25,36 +25,36 @@ struct Wording {
 impl Refusal {
     /// Makes a refusal whose message only a programmer reads, or is already in its reader's language.
     pub(crate) fn new(code: &str, message: impl Into<String>) -> Self {
-        Self { code: code.to_owned(), message: message.into(), wording: None }
+        Self { code: code.to_owned(), message: message.into(), template: None }
     }
 
     /// Makes a refusal from a catalogue message. It is in English until `in_language` translates it.
-    pub(crate) fn said(code: &str, id: &str, values: &[(&str, &str)]) -> Self {
-        let wording = Wording {
+    pub(crate) fn localizable(code: &str, id: &str, values: &[(&str, &str)]) -> Self {
+        let wording = MessageTemplate {
             id: id.to_owned(),
             values: values.iter().map(|(name, value)| ((*name).to_owned(), (*value).to_owned())).collect(),
         };
-        Self { wording: Some(Box::new(wording)), ..Self::new(code, ENGLISH.text(id, values)) }
+        Self { template: Some(Box::new(wording)), ..Self::new(code, ENGLISH.text(id, values)) }
     }
 
-    pub(crate) fn wrong(message: impl Into<String>) -> Self {
+    pub(crate) fn bad_request(message: impl Into<String>) -> Self {
         Self::new("request", message)
     }
 
     pub(crate) fn storage(cause: impl std::fmt::Display) -> Self {
-        Self::said("storage", "refused-storage", &[("cause", &cause.to_string())])
+        Self::localizable("storage", "refused-storage", &[("cause", &cause.to_string())])
     }
 
     pub(crate) fn wrong_token() -> Self {
-        Self::said("token", "refused-token", &[])
+        Self::localizable("token", "refused-token", &[])
     }
 
     pub(crate) fn reassigned() -> Self {
-        Self::said("reassigned", "refused-reassigned", &[])
+        Self::localizable("reassigned", "refused-reassigned", &[])
     }
 
     pub(crate) fn in_language(&self, language: &Language) -> Self {
-        let Some(wording) = &self.wording else { return self.clone() };
+        let Some(wording) = &self.template else { return self.clone() };
         let values: Vec<_> =
             wording.values.iter().map(|(name, value)| (name.as_str(), value.as_str())).collect();
         Self::new(&self.code, language.text(&wording.id, &values))
@@ -63,6 +63,6 @@ impl Refusal {
 
 impl From<storm_world::Problem> for Refusal {
     fn from(problem: storm_world::Problem) -> Self {
-        Self::wrong(storm_pack::Diagnostic::from(problem).brief())
+        Self::bad_request(storm_pack::Diagnostic::from(problem).brief())
     }
 }

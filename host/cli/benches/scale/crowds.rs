@@ -1,7 +1,7 @@
 //! The market: its time against bonsai-bt's bare tick, its memory, and how much life there is in it.
 
 use glam::{DVec2, Vec3Swizzles};
-use storm_behavior::Happening;
+use storm_behavior::BehaviorEvent;
 use storm_pack::Loader;
 use storm_runtime::Session;
 use storm_sim::{Input, Simulation, Tick};
@@ -63,11 +63,11 @@ fn life(mut simulation: Simulation) -> [f64; 4] {
         simulation.world().objects().filter(|own| content.is_humanoid(*own)).collect();
     let (mut counts, ticks): ([usize; 4], u32) = ([0; 4], SECONDS * TICKS_PER_SECOND);
     for _ in 0..ticks {
-        let Tick { events, happenings, .. } = simulation.tick(&Input::default());
+        let Tick { events, behavior_events: happenings, .. } = simulation.tick(&Input::default());
         let is_arrival = |event: &&Event| matches!(event, Event::Ended { description, failure: None, .. } if ["walking", "approaching", "going"].contains(&&*description.code));
         counts[0] += people.iter().filter(|own| simulation.world().pace(**own) > 0.0).count();
         counts[1] += events.iter().filter(is_arrival).count();
-        counts[2] += happenings.iter().filter(|own| matches!(own, Happening::Started(_))).count();
+        counts[2] += happenings.iter().filter(|own| matches!(own, BehaviorEvent::Started(_))).count();
         counts[3] += overlapping(simulation.world(), &people);
     }
     let (percent, minutes): (f64, f64) = (f64::from(ticks) / 100.0, f64::from(SECONDS) / 60.0);

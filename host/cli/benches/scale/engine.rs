@@ -7,8 +7,8 @@ use std::sync::Arc;
 use storm_pack::{Loader, Scenario};
 use storm_runtime::Session;
 use storm_sandbox::Sandbox;
-use storm_sim::{Input, Moment, Simulation};
-use storm_world::plugin::{Batch, Call, Cells, Column, Outcome, Trap};
+use storm_sim::{Input, SimState, Simulation};
+use storm_world::plugin::{Batch, Call, Cells, Column, StepOutput, Trap};
 use storm_world::{ObjectId, Plugins, TICKS_PER_SECOND};
 
 use crate::measure::{Fallible, compare, load};
@@ -22,16 +22,16 @@ pub(crate) fn batches(loader: &mut Loader) -> Fallible<()> {
     let scenario: Arc<Scenario> = load(loader, &format!("{DRIFT}[objects]\n{}", drifters(10_000)))?;
     let mut batched: Simulation = resume(&start(&scenario)?);
     let mut single: Simulation =
-        Simulation::resume(batched.moment().clone(), Box::new(OneAtATime(Sandbox::new(&scenario.plugins))));
-    let (mut one, mut other): (Vec<Moment>, Vec<Moment>) = Default::default();
-    let tick = |simulation: &mut Simulation, history: &mut Vec<Moment>| {
+        Simulation::resume(batched.state().clone(), Box::new(OneAtATime(Sandbox::new(&scenario.plugins))));
+    let (mut one, mut other): (Vec<SimState>, Vec<SimState>) = Default::default();
+    let tick = |simulation: &mut Simulation, history: &mut Vec<SimState>| {
         assert_eq!(simulation.tick(&Input::default()).events, []);
         history.extend(
             simulation
                 .world()
                 .tick()
                 .is_multiple_of(TICKS_PER_SECOND.into())
-                .then(|| simulation.moment().clone()),
+                .then(|| simulation.state().clone()),
         );
     };
     let what: &str = "A tick of 10,000 light capacities, over one call each";
@@ -85,7 +85,7 @@ pub(crate) fn forks(loader: &mut Loader) -> Fallible<()> {
         perform(&mut session, &format!("{script}wait {wait}\nexpect pump.on"))?;
         let (parent, mut ordinary): (Simulation, Simulation) = (resume(&session), resume(&session));
         let again = || {
-            ordinary.jump(parent.moment().clone());
+            ordinary.set_state(parent.state().clone());
             black_box(ordinary.tick(&Input::default()));
         };
         compare(
@@ -161,7 +161,7 @@ fn numbers(column: &Column) -> &[f64] {
 }
 
 impl Plugins for OneAtATime {
-    fn step(&mut self, call: Call) -> Result<Outcome, Trap> {
+    fn step(&mut self, call: Call) -> Result<StepOutput, Trap> {
         let column = |numbers: Vec<f64>| Column { cells: Cells::Numbers(numbers), ends: None };
         let (mut written, mut timers): (Vec<Vec<f64>>, Vec<u32>) =
             (vec![Vec::new(); call.batch.fields.len()], Vec::new());
@@ -174,7 +174,7 @@ impl Plugins for OneAtATime {
                 views: Vec::new(),
                 inbox: Vec::new(),
             };
-            let outcome: Outcome =
+            let outcome: StepOutput =
                 self.0.step(Call { batch, surroundings: call.surroundings.clone(), ..call })?;
             written
                 .iter_mut()
@@ -182,7 +182,7 @@ impl Plugins for OneAtATime {
                 .for_each(|(all, one)| all.extend(numbers(one)));
             timers.extend(outcome.timers);
         }
-        Ok(Outcome {
+        Ok(StepOutput {
             fields: written.into_iter().map(column).map(Some).collect(),
             timers,
             outbox: Vec::new(),

@@ -15,7 +15,7 @@ use std::sync::Arc;
 
 use measure::Fallible;
 use storm_pack::{Loader, Scenario, SourceFile, Target};
-use storm_runtime::{Options, Script, Session, Verdict};
+use storm_runtime::{Options, Script, ScriptResult, Session};
 use storm_sandbox::{Compiler, Sandbox};
 use storm_sim::Simulation;
 
@@ -54,7 +54,7 @@ fn start(scenario: &Arc<Scenario>) -> Fallible<Session<'static>> {
 }
 
 fn resume(session: &Session<'_>) -> Simulation {
-    Simulation::resume(session.moment().clone(), Box::new(Sandbox::new(&session.edition().scenario.plugins)))
+    Simulation::resume(session.state().clone(), Box::new(Sandbox::new(&session.version().scenario.plugins)))
 }
 
 fn tick(session: &mut Session<'_>) {
@@ -67,7 +67,7 @@ fn perform(session: &mut Session<'_>, script: &str) -> Fallible<()> {
     Ok(script
         .lines
         .iter()
-        .all(|line| session.execute(line) == Verdict::Passed)
+        .all(|line| session.execute(line) == ScriptResult::Passed)
         .then_some(())
         .ok_or("a line failed")?)
 }

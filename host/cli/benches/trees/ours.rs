@@ -4,9 +4,9 @@ use std::sync::{Arc, Mutex};
 
 use storm_pack::{Loader, Scenario};
 use storm_sandbox::Sandbox;
-use storm_sim::{Input, Moment, Simulation};
-use storm_world::plugin::{Call, Outcome, Trap};
-use storm_world::{Cue, Outset, Plugins, Value, World};
+use storm_sim::{Input, SimState, Simulation};
+use storm_world::plugin::{Call, StepOutput, Trap};
+use storm_world::{Cue, InitialState, Plugins, Value, World};
 
 use crate::measure::{Fallible, load};
 use crate::workload::{AGENTS, BRANCHES, Branch, Counts, Crowd, SENSES};
@@ -51,7 +51,7 @@ pub(crate) fn scenario(loader: &mut Loader) -> Fallible<(Arc<Scenario>, World)> 
     let text: String =
         format!("plugins = ['{PLUGIN}']\ntrees = ['{}']\nobjects.villager = {crowd}", trees.path().display());
     let scenario: Arc<Scenario> = load(loader, &text)?;
-    let outset = Outset::new(scenario.content.clone(), 0, &mut Sandbox::new(&scenario.plugins));
+    let outset = InitialState::new(scenario.content.clone(), 0, &mut Sandbox::new(&scenario.plugins));
     Ok((scenario, outset.map_err(|_| "a starting fact is false")?.world))
 }
 
@@ -69,7 +69,7 @@ impl Storm {
         };
         Self {
             simulation: Simulation::resume(
-                Moment::first(world.clone(), scenario.repertoire.clone(), None),
+                SimState::initial(world.clone(), scenario.tree_set.clone(), None),
                 Box::new(counter),
             ),
             counts,
@@ -79,7 +79,7 @@ impl Storm {
 }
 
 impl Plugins for Counter {
-    fn step(&mut self, call: Call) -> Result<Outcome, Trap> {
+    fn step(&mut self, call: Call) -> Result<StepOutput, Trap> {
         let rows = |cue: Cue| call.batch.reasons.iter().filter(|own| **own == cue as u8).count() as u64;
         match self.counts.lock() {
             Ok(mut counts) if call.entry == self.above => counts.tests += call.batch.reasons.len() as u64,
@@ -109,7 +109,7 @@ impl Crowd for Storm {
     }
 
     fn tick(&mut self) {
-        assert!(self.simulation.tick(&Input::default()).happenings.is_empty());
+        assert!(self.simulation.tick(&Input::default()).behavior_events.is_empty());
     }
 
     fn counts(&self) -> Counts {

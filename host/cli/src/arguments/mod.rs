@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
 pub(crate) use classroom::{Join, Reporting, Serve};
-use storm_training::{Mode, USUAL_BUDGET};
+use storm_training::{DEFAULT_BUDGET, Mode};
 
 /// A host for interactive 3D scenarios.
 #[derive(Parser)]
@@ -294,7 +294,7 @@ pub(crate) struct Verify {
     #[arg(long, value_name = "N")]
     pub(crate) seed: Option<u64>,
     /// How many interactions may be tried for one step
-    #[arg(long, value_name = "N", default_value_t = USUAL_BUDGET)]
+    #[arg(long, value_name = "N", default_value_t = DEFAULT_BUDGET)]
     pub(crate) budget: usize,
     /// Write the script that finishes to this file
     #[arg(short, long, value_name = "FILE")]

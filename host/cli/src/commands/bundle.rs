@@ -4,37 +4,39 @@ use std::path::Path;
 use serde_json::{Map, Value, json};
 use storm_files::Scratch;
 use storm_pack::limits::BUNDLE_BYTES;
-use storm_pack::{Diagnostic, Loader, Location, Packed, Sources, Target, pack_up};
+use storm_pack::{Diagnostic, EncodedBundle, Loader, Location, Sources, Target, encode_bundle};
 use storm_world::Problem;
 
-use super::check::{Suite, gather};
+use super::check::{Suite, load_suite};
 use crate::Failure;
-use crate::files::{Kind, shell_word, unwritable};
-use crate::loading::{loader, require_current};
+use crate::files::{OutputKind, shell_word, unwritable};
+use crate::loading::{loader, require_current_plugins};
 use crate::output::Output;
 
 pub(crate) fn bundle(path: &Path, file: &Path, output: &Output) -> Result<bool, Failure> {
-    Kind::Bundle.check(file)?;
+    OutputKind::Bundle.check(file)?;
     let target: Target = Target::find(path)?;
     let root: Location = target.pack().filter(|_| matches!(target, Target::Pack(_))).ok_or_else(|| {
         Problem::new(format!("`{}` is not a pack", path.display()))
             .or_help("give a folder that has a `pack.toml`; `storm new` makes one")
     })?;
     let mut loader: Loader = loader()?;
-    let suite: Suite = gather(&target, &mut loader)?;
-    require_current(&suite.sources)?;
-    let Packed { bytes, hash, packs, files } = pack_up(&root, everything(suite, &root)?)?;
+    let suite: Suite = load_suite(&target, &mut loader)?;
+    require_current_plugins(&suite.sources)?;
+    let EncodedBundle { bytes, hash, packs, files } = encode_bundle(&root, complete_sources(suite, &root)?)?;
 
     // Loading a trial copy catches content that works only in its original folder, such as an absolute path.
     let scratch = Scratch::new().map_err(|error| unwritable(&std::env::temp_dir(), error))?;
     let trial = scratch.path().join("bundle");
     std::fs::write(&trial, &bytes).map_err(|error| unwritable(&std::env::temp_dir(), error))?;
-    gather(&Target::find(&trial)?, &mut loader).map_err(|diagnostics| {
-        let prefixed =
-            |diagnostic: Diagnostic| Diagnostic { message: format!("once bundled: {}", diagnostic.message), ..diagnostic };
+    load_suite(&Target::find(&trial)?, &mut loader).map_err(|diagnostics| {
+        let prefixed = |diagnostic: Diagnostic| Diagnostic {
+            message: format!("once bundled: {}", diagnostic.message),
+            ..diagnostic
+        };
         diagnostics.into_iter().map(prefixed).collect::<Vec<Diagnostic>>()
     })?;
-    Kind::Bundle.write(file, &bytes)?;
+    OutputKind::Bundle.write(file, &bytes)?;
 
     let listed: Vec<String> = packs
         .iter()
@@ -58,13 +60,16 @@ pub(crate) fn bundle(path: &Path, file: &Path, output: &Output) -> Result<bool, 
 
 /// The files that the pack's scenarios and tests have read, plus the models and script inputs that loading
 /// skips.
-fn everything(Suite { library, cases, mut sources }: Suite, root: &Location) -> Result<Sources, Failure> {
+fn complete_sources(
+    Suite { library, cases, mut sources }: Suite,
+    root: &Location,
+) -> Result<Sources, Failure> {
     let scenarios = library.iter().chain(cases.iter().map(|case| &case.scenario));
     let mut diagnostics: Vec<Diagnostic> =
         scenarios.flat_map(|scenario| scenario.read_all_models(&mut sources)).collect();
     for file in cases.iter().flat_map(|case| &case.script).flat_map(|script| script.needed_files()) {
         diagnostics.extend(sources.read(file, Some(root), BUNDLE_BYTES).err().map(Diagnostic::from));
     }
-    Diagnostic::tidy(&mut diagnostics);
+    Diagnostic::sort_and_dedup(&mut diagnostics);
     if diagnostics.is_empty() { Ok(sources) } else { Err(diagnostics.into()) }
 }

@@ -5,14 +5,14 @@ use std::path::Path;
 use std::sync::Arc;
 
 use serde_json::json;
-use storm_language::Voice;
+use storm_language::Localizer;
 use storm_pack::{Diagnostic, Loaded, Loader, Scenario, Sources, Target, Test};
-use storm_runtime::{Options, Report, Script, Session, Verdict};
-use storm_world::{Audience, Fault, Problem};
+use storm_runtime::{Options, Report, Script, ScriptResult, Session};
+use storm_world::{Audience, PluginFailure, Problem};
 
 use super::run::play;
 use crate::Failure;
-use crate::loading::{Choice, load, loader, warn_if_outdated};
+use crate::loading::{ScriptChoice, load, loader, warn_if_outdated};
 use crate::output::Output;
 
 /// How many of a failed test's last reports are shown.
@@ -33,7 +33,7 @@ pub(super) struct Suite {
     pub(super) sources: Sources,
 }
 
-fn suite(path: &Path) -> Result<(Suite, Target), Failure> {
+fn suite_at(path: &Path) -> Result<(Suite, Target), Failure> {
     let found: Target = Target::find(path)?;
     let target: Target = found.owner().unwrap_or(found);
     if target.location().has_extension("xml") {
@@ -47,12 +47,12 @@ fn suite(path: &Path) -> Result<(Suite, Target), Failure> {
         );
         return Err(Problem::new("this script is not in a pack").help(help).into());
     }
-    let suite: Suite = gather(&target, &mut loader()?)?;
+    let suite: Suite = load_suite(&target, &mut loader()?)?;
     warn_if_outdated(&suite.sources);
     Ok((suite, target))
 }
 
-pub(super) fn gather(target: &Target, loader: &mut Loader) -> Result<Suite, Vec<Diagnostic>> {
+pub(super) fn load_suite(target: &Target, loader: &mut Loader) -> Result<Suite, Vec<Diagnostic>> {
     let (tests, mut diagnostics): (Vec<Test>, Vec<Diagnostic>) = target.tests();
     let (mut library, mut sources): (Option<Arc<Scenario>>, Sources) = Default::default();
     if matches!(target, Target::Pack(_)) {
@@ -66,15 +66,16 @@ pub(super) fn gather(target: &Target, loader: &mut Loader) -> Result<Suite, Vec<
         let loaded = load(
             loader,
             &Target::Scenario(scenario),
-            &script.map_or(Choice::Own, Choice::Test),
+            &script.map_or(ScriptChoice::Own, ScriptChoice::Test),
             &mut sources,
         );
-        match loaded.and_then(|(scenario, script)| start(&name, &scenario).map(|()| (scenario, script))) {
+        match loaded.and_then(|(scenario, script)| check_start(&name, &scenario).map(|()| (scenario, script)))
+        {
             Ok((scenario, script)) => cases.push(Case { name, scenario, script }),
             Err(errors) => diagnostics.extend(errors),
         }
     }
-    Diagnostic::tidy(&mut diagnostics);
+    Diagnostic::sort_and_dedup(&mut diagnostics);
     drop_repeats(&mut diagnostics);
     if diagnostics.is_empty() { Ok(Suite { library, cases, sources }) } else { Err(diagnostics) }
 }
@@ -96,10 +97,10 @@ fn drop_repeats(diagnostics: &mut Vec<Diagnostic>) {
 
 /// Starts the scenario and reads its models. Only a start shows whether the starting facts can hold, and
 /// whether the plugins accept their settings.
-fn start(name: &str, scenario: &Arc<Scenario>) -> Result<(), Vec<Diagnostic>> {
+fn check_start(name: &str, scenario: &Arc<Scenario>) -> Result<(), Vec<Diagnostic>> {
     let mut diagnostics: Vec<Diagnostic> = Vec::new();
     let session: Session<'_> = Session::start(scenario, Options::default(), |_, report| {
-        if let Report::Fault(Fault { plugin, kind, object, cause }) = report {
+        if let Report::PluginFailure(PluginFailure { plugin, kind, object, cause }) = report {
             diagnostics.push(
                 Problem::new(format!(
                     "{name}: at the start, the plugin {plugin} fails in `{kind}` for {object}: {cause}"
@@ -108,14 +109,14 @@ fn start(name: &str, scenario: &Arc<Scenario>) -> Result<(), Vec<Diagnostic>> {
             );
         }
     })?;
-    let model_errors: Vec<Diagnostic> = scenario.stage(session.world()).faults;
+    let model_errors: Vec<Diagnostic> = scenario.stage(session.world()).diagnostics;
     drop(session);
     diagnostics.extend(model_errors);
     if diagnostics.is_empty() { Ok(()) } else { Err(diagnostics) }
 }
 
 pub(crate) fn check(path: &Path, language: Option<&str>, output: &Output) -> Result<bool, Failure> {
-    let (Suite { library, cases, .. }, target): (Suite, Target) = suite(path)?;
+    let (Suite { library, cases, .. }, target): (Suite, Target) = suite_at(path)?;
     let mut scenarios: Vec<Arc<Scenario>> = cases.iter().map(|case| case.scenario.clone()).collect();
     scenarios.dedup_by(|one, other| one.file == other.file);
     scenarios.extend(library.filter(|_| scenarios.is_empty()));
@@ -136,30 +137,32 @@ pub(crate) fn check(path: &Path, language: Option<&str>, output: &Output) -> Res
 }
 
 /// Whether a test passed, its final hash, and its reports with their ticks.
-type Ran = (bool, String, Vec<(u64, Report)>);
+type CaseResult = (bool, String, Vec<(u64, Report)>);
 
-pub(super) fn run_case(case: &Case, options: Options) -> Result<Ran, Failure> {
+pub(super) fn run_case(case: &Case, options: Options) -> Result<CaseResult, Failure> {
     let mut reports: Vec<(u64, Report)> = Vec::new();
     let mut session: Session<'_> =
         Session::start(&case.scenario, options, |tick, report| reports.push((tick, report)))?;
-    let has_passed: bool = case.script.iter().all(|script| play(&mut session, script) == Verdict::Passed);
+    let has_passed: bool =
+        case.script.iter().all(|script| play(&mut session, script) == ScriptResult::Passed);
     let hash: String = session.hash();
     drop(session);
     // A run survives a plugin failure or an error in a tree node, but a test must fail on either.
-    Ok((has_passed && !reports.iter().any(|(_, report)| report.is_fault()), hash, reports))
+    Ok((has_passed && !reports.iter().any(|(_, report)| report.is_runtime_failure()), hash, reports))
 }
 
 pub(crate) fn test(path: &Path, output: &Output) -> Result<bool, Failure> {
     let (mut passed, mut failed): (usize, usize) = (0, 0);
-    for case in suite(path)?.0.cases.iter().filter(|case| case.script.is_some()) {
-        let (name, (ok, hash, reports)): (&str, Ran) = (&case.name, run_case(case, Options::default())?);
+    for case in suite_at(path)?.0.cases.iter().filter(|case| case.script.is_some()) {
+        let (name, (ok, hash, reports)): (&str, CaseResult) =
+            (&case.name, run_case(case, Options::default())?);
         output.print(
             &json!({ "event": "test", "name": name, "ok": ok, "hash": hash }),
             &format!("{:<7}{name}", if ok { "ok" } else { "FAILED" }),
         );
         for (position, (tick, report)) in reports.iter().enumerate().filter(|_| !ok) {
-            if position + REPORTS_SHOWN >= reports.len() || report.is_fault() {
-                output.report(*tick, report, &Voice::english(Audience::Author));
+            if position + REPORTS_SHOWN >= reports.len() || report.is_runtime_failure() {
+                output.report(*tick, report, &Localizer::english(Audience::Author));
             }
         }
         *if ok { &mut passed } else { &mut failed } += 1;

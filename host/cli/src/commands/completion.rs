@@ -4,15 +4,15 @@ use std::sync::{Arc, Mutex};
 use rustyline::Context;
 use rustyline::completion::{Completer, Pair};
 use storm_pack::Scenario;
-use storm_runtime::{KEYWORDS, spell_name};
+use storm_runtime::{KEYWORDS, script_name};
 use storm_world::catalog::{InterfaceId, Verb};
 use storm_world::{Catalog, Content, ObjectSpec};
 
 /// Completes keywords, verbs, trees, objects, parts, fields and parameters, according to the word's position
 /// in the line.
-pub(super) struct Names(pub(super) Arc<Mutex<Arc<Scenario>>>);
+pub(super) struct ShellCompleter(pub(super) Arc<Mutex<Arc<Scenario>>>);
 
-impl Names {
+impl ShellCompleter {
     fn candidates(&self, before: &str, word: &str) -> Vec<String> {
         let Ok(scenario) = self.0.lock() else { return Vec::new() };
         if let Some(names) = tree_names(&scenario, before) {
@@ -46,12 +46,14 @@ impl Names {
             Some(catalog.relation(verb.kind).roles[*verb.targets.get(earlier.len() - 2)?].needs)
         };
         let needs: Vec<InterfaceId> = verbs.iter().filter_map(needed).collect();
-        let fitting =
-            level.filter(|spec| verbs.is_empty() || needs.iter().any(|needs| content.bears(spec, *needs)));
-        names.extend(fitting.map(|spec| spell_name(&spec.name)));
+        let fitting = level.filter(|spec| {
+            verbs.is_empty() || needs.iter().any(|needs| content.implements_anywhere(spec, *needs))
+        });
+        names.extend(fitting.map(|spec| script_name(&spec.name)));
         match owner {
             Some(owner) if is_expression => {
-                let interfaces = owner.makeup.kinds.iter().flat_map(|kind| catalog.kind(*kind).interfaces());
+                let interfaces =
+                    owner.archetype.kinds.iter().flat_map(|kind| catalog.kind(*kind).interfaces());
                 let fields = interfaces
                     .flat_map(|interface| &catalog.interface(interface).fields)
                     .filter(|field| !field.detail && !field.hidden);
@@ -80,24 +82,24 @@ impl Names {
 /// The candidates in a `start` or `set` line: trees, parameters, and objects as values. None for any other
 /// line.
 fn tree_names(scenario: &Scenario, before: &str) -> Option<Vec<String>> {
-    let (content, tree_set) = (&scenario.content, &scenario.repertoire);
+    let (content, tree_set) = (&scenario.content, &scenario.tree_set);
     let words: Vec<&str> =
         before.split_whitespace().skip_while(|word| ["try", "begin", "refuse"].contains(word)).collect();
     let setting = |name: &str| format!("{name}=");
     Some(match words.as_slice() {
-        ["start"] => tree_set.trees.iter().map(|tree| spell_name(&tree.name.short)).collect(),
+        ["start"] => tree_set.trees.iter().map(|tree| script_name(&tree.name.short)).collect(),
         ["start" | "set", _, ..] if before.trim_end().ends_with(['=', '[', ',']) => content
             .objects
             .iter()
             .filter(|spec| spec.owner.is_none())
-            .map(|spec| spell_name(&spec.name))
+            .map(|spec| script_name(&spec.name))
             .collect(),
         ["start", tree, ..] => {
             let tree: usize = tree_set.find(content, content.pack, tree).ok()?;
             let parameters = tree_set.trees[tree].parameters.iter().map(|parameter| parameter.name.as_str());
             parameters.chain(["priority"]).map(setting).collect()
         }
-        ["set", agent, ..] => tree_set.own_entries(content.find(agent)?).map(setting).collect(),
+        ["set", agent, ..] => tree_set.agent_entries(content.find(agent)?).map(setting).collect(),
         _ => return None,
     })
 }
@@ -106,7 +108,7 @@ fn is_expression(line: &str) -> bool {
     line.split_whitespace().next().is_some_and(|first| ["expect", "show", "wait"].contains(&first))
 }
 
-impl Completer for Names {
+impl Completer for ShellCompleter {
     type Candidate = Pair;
 
     fn complete(
@@ -126,7 +128,8 @@ impl Completer for Names {
         // where a field may follow.
         let may_continue = |name: &str| {
             name.ends_with(['(', '='])
-                || (is_expression(before) && self.0.lock().is_ok_and(|scenario| scenario.content.find(name).is_some()))
+                || (is_expression(before)
+                    && self.0.lock().is_ok_and(|scenario| scenario.content.find(name).is_some()))
         };
         let pair = |name: String| Pair {
             replacement: format!("{name}{}", if may_continue(&name) { "" } else { " " }),
@@ -136,12 +139,12 @@ impl Completer for Names {
     }
 }
 
-impl rustyline::hint::Hinter for Names {
+impl rustyline::hint::Hinter for ShellCompleter {
     type Hint = String;
 }
 
-impl rustyline::highlight::Highlighter for Names {}
+impl rustyline::highlight::Highlighter for ShellCompleter {}
 
-impl rustyline::validate::Validator for Names {}
+impl rustyline::validate::Validator for ShellCompleter {}
 
-impl rustyline::Helper for Names {}
+impl rustyline::Helper for ShellCompleter {}

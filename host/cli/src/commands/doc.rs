@@ -10,7 +10,7 @@ use storm_world::declarations::Access;
 use storm_world::{Catalog, Expression, Problem, ValueType, format_number};
 
 use crate::Failure;
-use crate::loading::{Choice, load, loader};
+use crate::loading::{ScriptChoice, load, loader};
 use crate::output::{Output, wrap};
 
 /// The reference entry for one type, capacity, verb or other declaration.
@@ -27,12 +27,13 @@ struct Page {
 type Section = (&'static str, Vec<(String, String)>);
 
 pub(crate) fn doc(name: Option<&str>, pack: &Path, output: &Output) -> Result<bool, Failure> {
-    let (scenario, _) = load(&mut loader()?, &Target::find(pack)?, &Choice::None, &mut Sources::default())?;
+    let (scenario, _) =
+        load(&mut loader()?, &Target::find(pack)?, &ScriptChoice::None, &mut Sources::default())?;
     let pages: Vec<Page> = pages(&scenario);
     match name {
-        None => {
-            pages.chunk_by(|one, other| one.category == other.category).for_each(|group| index(group, output))
-        }
+        None => pages
+            .chunk_by(|one, other| one.category == other.category)
+            .for_each(|group| print_index(group, output)),
         Some(name) => {
             let found: Vec<&Page> =
                 pages.iter().filter(|page| page.name == name || page.heading == name).collect();
@@ -47,7 +48,7 @@ pub(crate) fn doc(name: Option<&str>, pack: &Path, output: &Output) -> Result<bo
     Ok(true)
 }
 
-fn index(group: &[Page], output: &Output) {
+fn print_index(group: &[Page], output: &Output) {
     output.text(&format!(
         "{}:",
         if group[0].category == "capacity" {
@@ -75,8 +76,8 @@ fn print(page: &Page, output: &Output) {
         let width: usize = rows.iter().map(|(term, _)| term.chars().count()).max().unwrap_or(0).min(28);
         text += &format!("  {title}:\n");
         for (term, description) in rows {
-            text +=
-                wrap(&format!("    {term:<width$}  "), description.split_whitespace(), " ", width + 6).trim_end();
+            text += wrap(&format!("    {term:<width$}  "), description.split_whitespace(), " ", width + 6)
+                .trim_end();
             text.push('\n');
         }
         event[title.replace(' ', "_")] =
@@ -107,7 +108,7 @@ fn pages(scenario: &Scenario) -> Vec<Page> {
                 .chain(catalog.nodes().map(|(_, node)| palette::of_node(node)))
                 .map(|node| node_page("node", node)),
         )
-        .chain(scenario.repertoire.trees.iter().map(|tree| node_page("tree", palette::of_tree(tree))))
+        .chain(scenario.tree_set.trees.iter().map(|tree| node_page("tree", palette::of_tree(tree))))
         .chain(scenario.actions.0.iter().map(|action| action_page(action, scenario)))
         .collect();
     let rank = |page: &Page| {
@@ -169,7 +170,11 @@ fn role_rows(relation: &Relation, catalog: &Catalog) -> Vec<(String, String)> {
         };
         (
             role.name.clone(),
-            format!("needs {}; {}{access}", catalog.interface(role.needs).name, role.origin(relation)),
+            format!(
+                "needs {}; {}{access}",
+                catalog.interface(role.needs).name,
+                role.describe_source(relation)
+            ),
         )
     };
     relation.roles.iter().map(row).collect()
@@ -192,24 +197,24 @@ fn type_page(name: &str, full: &str, blueprint: &Blueprint, catalog: &Catalog) -
         (kind.name.short.clone(), settings.collect::<Vec<String>>().join(", "))
     };
     let part = |(name, part): &(String, std::sync::Arc<Blueprint>)| {
-        (name.clone(), part.makeup.lineage.first().map(ToString::to_string).unwrap_or_default())
+        (name.clone(), part.archetype.lineage.first().map(ToString::to_string).unwrap_or_default())
     };
     let mut shape: Vec<(String, String)> = blueprint
-        .makeup
+        .archetype
         .lineage
         .iter()
         .skip(1)
         .take(1)
         .map(|parent| ("is".to_owned(), parent.short.clone()))
         .collect();
-    let size: String = blueprint.makeup.size.to_array().map(format_number).join(" × ");
+    let size: String = blueprint.archetype.size.to_array().map(format_number).join(" × ");
     shape.push((
         "size".to_owned(),
-        format!("{size} m{}", if blueprint.makeup.solid { ", solid" } else { "" }),
+        format!("{size} m{}", if blueprint.archetype.solid { ", solid" } else { "" }),
     ));
     let sections: Vec<Section> = vec![
         ("body", shape),
-        ("with", blueprint.makeup.kinds.iter().map(capacity).collect()),
+        ("with", blueprint.archetype.kinds.iter().map(capacity).collect()),
         ("parts", blueprint.parts.iter().map(part).collect()),
     ];
     Page {
@@ -230,7 +235,11 @@ fn kind_page(id: KindId, catalog: &Catalog) -> Page {
         .enumerate()
         .filter(|(column, field)| !field.detail && (kind.is_public(*column) || !field.doc.is_empty()));
     let needs_kind = |verb: &&Verb| {
-        catalog.relation(verb.kind).roles.iter().any(|role| kind.interfaces().any(|interface| interface == role.needs))
+        catalog
+            .relation(verb.kind)
+            .roles
+            .iter()
+            .any(|role| kind.interfaces().any(|interface| interface == role.needs))
     };
     let sections: Vec<Section> = vec![
         ("roles", role_rows(relation, catalog)),
@@ -251,7 +260,7 @@ fn kind_page(id: KindId, catalog: &Catalog) -> Page {
     ];
     let doc: String = format!("{} (From {}.)", kind.doc, kind.provider);
     Page {
-        category: if kind.is_given() { "capacity" } else { "relation" },
+        category: if kind.is_given_by_content() { "capacity" } else { "relation" },
         name: kind.name.short.clone(),
         heading: kind.name.full.clone(),
         doc,
@@ -314,7 +323,9 @@ fn verb_page(verb: &Verb, catalog: &Catalog) -> Page {
 }
 
 fn action_page(action: &storm_story::Action, scenario: &Scenario) -> Page {
-    let listed = |expressions: &[Expression]| expressions.iter().map(|expression| (expression.text().to_owned(), String::new())).collect();
+    let listed = |expressions: &[Expression]| {
+        expressions.iter().map(|expression| (expression.text().to_owned(), String::new())).collect()
+    };
     let names = action.parameters.iter().map(|(name, _)| name.to_uppercase());
     Page {
         category: "action",
@@ -336,7 +347,7 @@ fn action_page(action: &storm_story::Action, scenario: &Scenario) -> Page {
                 action.marks.iter().map(|mark| (mark.name.clone(), mark.among.text().to_owned())).collect(),
             ),
             ("effects", listed(&action.effects)),
-            ("tree", vec![(scenario.repertoire.trees[action.tree].name.short.clone(), String::new())]),
+            ("tree", vec![(scenario.tree_set.trees[action.tree].name.short.clone(), String::new())]),
         ],
     }
 }

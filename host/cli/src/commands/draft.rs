@@ -4,17 +4,17 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Component, Path};
 
 use glam::Vec3;
-use storm_model::{Bounds, Model, Stance};
+use storm_model::{Bounds, Model, ModelPose};
 use storm_world::Problem;
 
-use crate::models::Opened;
+use crate::models::OpenedModel;
 
 /// A sub-assembly that is nested deeper than this becomes a single part.
 const DEPTH_AT_MOST: usize = 6;
 /// The largest model, in metres, that starts on the bench.
 const BENCH_SIZED: f32 = 0.8;
 /// Names that parts cannot have, because expressions or the drafted scenario use them.
-const TAKEN: [&str; 13] = [
+const RESERVED_NAMES: [&str; 13] = [
     "self",
     "true",
     "false",
@@ -35,8 +35,8 @@ type PlacedMesh = (Vec<usize>, [i64; 12]);
 
 /// Writes the TOML of a type from a model's node tree.
 struct Drafter<'a> {
-    opened: &'a Opened,
-    rest: Stance,
+    opened: &'a OpenedModel,
+    rest: ModelPose,
     text: String,
     /// The name of each shape, keyed by its meshes and their placement.
     shapes: BTreeMap<Vec<PlacedMesh>, String>,
@@ -73,7 +73,7 @@ fn identifier(name: &str, taken: &mut BTreeSet<String>) -> String {
         [&["part"], words.as_slice()].concat().join("_")
     };
     let is_free = |name: &String| {
-        !TAKEN.contains(&name.as_str())
+        !RESERVED_NAMES.contains(&name.as_str())
             && !storm_runtime::KEYWORDS.contains(&name.as_str())
             && !taken.contains(name)
             && !name.ends_with("_seat")
@@ -88,7 +88,11 @@ fn identifier(name: &str, taken: &mut BTreeSet<String>) -> String {
 }
 
 /// The drafted files, each as its path in the pack and its bytes.
-pub(super) fn files(opened: &Opened, file_name: &str, stem: &str) -> Result<Vec<(String, Vec<u8>)>, Problem> {
+pub(super) fn files(
+    opened: &OpenedModel,
+    file_name: &str,
+    stem: &str,
+) -> Result<Vec<(String, Vec<u8>)>, Problem> {
     let (model, name): (&Model, String) = (&opened.read.model, identifier(stem, &mut BTreeSet::new()));
     let mut drafter: Drafter<'_> =
         Drafter { opened, rest: model.rest(), text: String::new(), shapes: BTreeMap::new(), example: None };
@@ -108,8 +112,8 @@ pub(super) fn files(opened: &Opened, file_name: &str, stem: &str) -> Result<Vec<
     // A skinned mesh is one surface over many nodes, so it cannot be taken apart.
     let tops =
         model.order.iter().copied().filter(|node| model.nodes[*node].parent.is_none() && !model.is_skinned());
-    let (children, has_mesh): (Vec<usize>, bool) = drafter.unwrapped(tops.collect(), false);
-    drafter.parts(&[name.as_str()], &children, has_mesh, bounds.foot());
+    let (children, has_mesh): (Vec<usize>, bool) = drafter.skip_wrappers(tops.collect(), false);
+    drafter.write_parts(&[name.as_str()], &children, has_mesh, bounds.base_centre());
 
     let place: String = if is_small {
         "on = \"bench\"".to_owned()
@@ -177,7 +181,7 @@ impl Drafter<'_> {
 
     /// Skips the single-child groups that exporters wrap around a body. Returns the children with meshes
     /// below those groups, and whether a skipped node had a mesh.
-    fn unwrapped(&self, mut children: Vec<usize>, mut has_mesh: bool) -> (Vec<usize>, bool) {
+    fn skip_wrappers(&self, mut children: Vec<usize>, mut has_mesh: bool) -> (Vec<usize>, bool) {
         let model: &Model = self.model();
         loop {
             children.retain(|child| {
@@ -191,7 +195,7 @@ impl Drafter<'_> {
 
     /// Appends the parts of an owner, whose table must be the last in the text. `path` names the owner from
     /// the type down, and `origin` is the owner's position.
-    fn parts(&mut self, path: &[&str], children: &[usize], owner_has_mesh: bool, origin: Vec3) {
+    fn write_parts(&mut self, path: &[&str], children: &[usize], owner_has_mesh: bool, origin: Vec3) {
         let (model, mut taken): (&Model, BTreeSet<String>) = (&self.opened.read.model, BTreeSet::new());
         let part = |node: &usize| {
             (*node, identifier(&model.nodes[*node].name, &mut taken), self.bounds(&model.subtree(*node)))
@@ -215,12 +219,13 @@ impl Drafter<'_> {
             let (node_name, inner): (&str, Vec<&str>) = (&model.nodes[*node].name, [path, &[name]].concat());
             let (table, at, shape): (String, String, String) = (
                 inner.iter().map(|name| key(name)).collect::<Vec<String>>().join(".parts."),
-                triple(bounds.foot() - origin),
+                triple(bounds.base_centre() - origin),
                 self.shape(*node, inner[1..].join(" ")),
             );
             let is_unique: bool = node_name.is_ascii()
                 && !node_name.is_empty()
-                && model.order.iter().filter(|other| model.nodes[**other].name.ends_with(node_name)).count() == 1;
+                && model.order.iter().filter(|other| model.nodes[**other].name.ends_with(node_name)).count()
+                    == 1;
             let (label, size): (&str, String) =
                 (if node_name.trim().is_empty() { name } else { node_name }, triple(bounds.size()));
             if Some(*node) != fixed {
@@ -243,9 +248,9 @@ impl Drafter<'_> {
             if Some(*node) != fixed {
                 self.text += &format!("is = \"thing\"\nloose = true\nwith.component.shape = {shape}\n");
             }
-            let (children, has_mesh): (Vec<usize>, bool) =
-                self.unwrapped(model.nodes[*node].children.clone(), !model.nodes[*node].surfaces.is_empty());
-            self.parts(&inner, &children, has_mesh, bounds.foot());
+            let (children, has_mesh): (Vec<usize>, bool) = self
+                .skip_wrappers(model.nodes[*node].children.clone(), !model.nodes[*node].surfaces.is_empty());
+            self.write_parts(&inner, &children, has_mesh, bounds.base_centre());
         }
     }
 }

@@ -9,7 +9,7 @@ use storm_files::Batch;
 
 use crate::Failure;
 use crate::arguments::Arguments;
-use crate::files::Kind;
+use crate::files::OutputKind;
 use crate::output::Output;
 use crate::output::json::merged;
 
@@ -39,7 +39,7 @@ fn self_contained(schema: &str) -> String {
 pub(crate) fn schemas(folder: &Path, output: &Output) -> Result<bool, Failure> {
     let mut batch = Batch::default();
     for (name, text) in SCHEMAS {
-        Kind::Schema.add(&mut batch, &folder.join(name), self_contained(text).as_bytes())?;
+        OutputKind::Schema.add(&mut batch, &folder.join(name), self_contained(text).as_bytes())?;
     }
     batch.commit()?;
     let names: Vec<&str> = SCHEMAS.iter().map(|(name, _)| *name).collect();

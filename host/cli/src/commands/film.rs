@@ -3,27 +3,28 @@ use std::cell::RefCell;
 
 use serde_json::Value;
 use storm_pack::Location;
-use storm_runtime::{Options, Report, Session, Verdict};
+use storm_runtime::{Options, Report, ScriptResult, Session};
 use storm_world::Problem;
 
 use super::run::play;
 use crate::Failure;
 use crate::arguments::Film;
-use crate::film::{Credits, Order};
-use crate::loading::{Choice, Playable, load_play};
+use crate::film::{FilmAnnotations, FilmJob};
+use crate::loading::{Playable, ScriptChoice, load_play};
 use crate::output::{Output, json};
 
 pub(crate) fn film(arguments: &Film, output: &Output) -> Result<bool, Failure> {
-    let job: Order<'_> = Order::new(Some(&arguments.output), &arguments.filming)?;
-    let choice: Choice =
-        arguments.script.clone().map_or(Choice::Own, |file| Choice::File(Location::Disk(file)));
+    let job: FilmJob<'_> = FilmJob::new(Some(&arguments.output), &arguments.filming)?;
+    let choice: ScriptChoice =
+        arguments.script.clone().map_or(ScriptChoice::Own, |file| ScriptChoice::File(Location::Disk(file)));
     let Playable { scenario, script, options, .. } = load_play(&arguments.play, &choice)?;
     if script.is_none() && options.mode != storm_training::Mode::Demonstrate && arguments.duration.is_none() {
         return Err(Problem::new("this scenario has no script, so nothing says how long its film is")
             .or_help("give `--for 30s`, or `--script`")
             .into());
     }
-    let (localizer, failure): (_, RefCell<Option<String>>) = (options.voice(&scenario)?, RefCell::default());
+    let (localizer, failure): (_, RefCell<Option<String>>) =
+        (options.localizer(&scenario)?, RefCell::default());
     let is_demo: bool = options.mode == storm_training::Mode::Demonstrate && scenario.procedure.is_some();
     let mut session: Session<'_> =
         Session::start(&scenario, Options { duration: arguments.duration, ..options }, |tick, report| {
@@ -32,27 +33,27 @@ pub(crate) fn film(arguments: &Film, output: &Output) -> Result<bool, Failure> {
             }
             if matches!(
                 report,
-                Report::Fault(_)
+                Report::PluginFailure(_)
                     | Report::Refused { is_expected: false, .. }
                     | Report::Done { outcome: Err(_), .. }
             ) {
                 output.report(tick, &report, &localizer);
             }
         })?;
-    job.check_camera(session.edition())?;
+    job.check_camera(session.version())?;
     let has_passed: bool = match is_demo {
         true => session.run_demonstration().is_ok(),
-        false => script.is_none_or(|script| play(&mut session, &script) != Verdict::Failed),
+        false => script.is_none_or(|script| play(&mut session, &script) != ScriptResult::Failed),
     };
     if has_passed {
-        session.run_out();
+        session.run_remaining_duration();
     }
     let state: Value = serde_json::json!({ "tick": session.world().tick(), "time": session.world().seconds(), "hash": session.hash() });
     let notice: Option<String> = failure.take();
-    let written: Value = job.fulfil(
+    let written: Value = job.write_outputs(
         &mut session,
         storm_files::Batch::default(),
-        Credits { title: &scenario.title, notice: notice.as_deref(), graph: None },
+        FilmAnnotations { title: &scenario.title, notice: notice.as_deref(), graph: None },
         output,
     )?;
     output.end(has_passed, json::merged(state, written), "");

@@ -6,7 +6,7 @@ use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
-use storm_classroom::client::{Connection, Event, Farewell, Hello, JoinError, Scripted, Welcome};
+use storm_classroom::client::{Connection, Event, Goodbye, Hello, JoinError, ScriptClient, Welcome};
 use storm_pack::{Diagnostic, Location, SourceFile, Sources};
 use storm_world::{Problem, seconds_in};
 
@@ -16,12 +16,12 @@ use crate::output::{Output, clock, json::merged};
 
 /// A line that was read less than this long before the news of a reassignment counts as meant for the new
 /// attempt, since it may be a response to the trainer's order.
-const CROSSING: Duration = Duration::from_secs(2);
+const REASSIGNMENT_GRACE: Duration = Duration::from_secs(2);
 /// How many lines of standard input are read ahead, so that each gets the time at which it was entered.
 const LINES_AHEAD: usize = 4096;
 
 /// A line of standard input, and when it was read.
-type Typed = (Instant, Result<Arc<SourceFile>, Diagnostic>);
+type TimedLine = (Instant, Result<Arc<SourceFile>, Diagnostic>);
 
 impl From<JoinError> for Failure {
     fn from(error: JoinError) -> Self {
@@ -47,11 +47,11 @@ impl From<JoinError> for Failure {
 }
 
 pub(crate) fn join(arguments: &Join, output: &Output) -> Result<bool, Failure> {
-    let (has_passed, goodbye): (bool, Option<Farewell>) = match arguments.script.as_deref() {
+    let (has_passed, goodbye): (bool, Option<Goodbye>) = match arguments.script.as_deref() {
         Some(path) => follow_script(path, arguments, output)?,
         None => (true, in_window(arguments, output)?),
     };
-    let Some(Farewell { tick, hash, standing, text }) = goodbye else {
+    let Some(Goodbye { tick, hash, standing, text }) = goodbye else {
         output.end(has_passed, Value::Null, "Closed. Your own link leads back to this attempt.");
         return Ok(has_passed);
     };
@@ -91,9 +91,9 @@ fn announce(connection: &Connection, output: &Output) {
     );
 }
 
-fn tell(event: Event<'_>, output: &Output) {
+fn print_event(event: Event<'_>, output: &Output) {
     match event {
-        Event::Told(json, text) => output.print(json, text),
+        Event::Reported(json, text) => output.print(json, text),
         Event::Staged(_) => {}
         Event::Lost(cause) => output
             .print(&json!({ "event": "disconnected", "message": cause }), &format!("Disconnected: {cause}.")),
@@ -106,29 +106,25 @@ fn tell(event: Event<'_>, output: &Output) {
 
 /// Sends a script's lines. A file stops at its first line that fails. Standard input continues, as it does
 /// for `run`.
-fn follow_script(
-    path: &Path,
-    arguments: &Join,
-    output: &Output,
-) -> Result<(bool, Option<Farewell>), Failure> {
+fn follow_script(path: &Path, arguments: &Join, output: &Output) -> Result<(bool, Option<Goodbye>), Failure> {
     let file: Option<Arc<SourceFile>> = (path != Path::new("-"))
         .then(|| Sources::default().read_text(&Location::Disk(path.to_owned()), None))
         .transpose()?;
-    let mut trainee = Scripted {
+    let mut trainee = ScriptClient {
         connection: connect(arguments, output)?,
-        listener: |event: Event<'_>| tell(event, output),
+        listener: |event: Event<'_>| print_event(event, output),
     };
     let Some(file) = file else {
         return Prompt { trainee, output, reassigned: None }.follow(&standard_input());
     };
     let mut has_passed: bool = true;
-    for (number, text) in (1..).zip(file.text.lines()).filter(|(_, text)| !is_empty(text)) {
-        has_passed = has_passed && trainee.say(number, text)?;
+    for (number, text) in (1..).zip(file.text.lines()).filter(|(_, text)| !is_blank_or_comment(text)) {
+        has_passed = has_passed && trainee.run_line(number, text)?;
     }
     Ok((has_passed, Some(trainee.leave()?)))
 }
 
-fn is_empty(text: &str) -> bool {
+fn is_blank_or_comment(text: &str) -> bool {
     text.trim().is_empty() || (text.trim().starts_with('#') && !text.trim().starts_with("##"))
 }
 
@@ -139,25 +135,27 @@ fn now() -> Instant {
 
 /// A trainee who enters lines on standard input, and who joins each new attempt that the trainer assigns.
 struct Prompt<'a, Listener> {
-    trainee: Scripted<Listener>,
+    trainee: ScriptClient<Listener>,
     output: &'a Output,
     /// When the news of the latest reassignment arrived.
     reassigned: Option<Instant>,
 }
 
 impl<Listener: FnMut(Event<'_>)> Prompt<'_, Listener> {
-    fn follow(&mut self, lines: &Receiver<Typed>) -> Result<(bool, Option<Farewell>), Failure> {
+    fn follow(&mut self, lines: &Receiver<TimedLine>) -> Result<(bool, Option<Goodbye>), Failure> {
         let mut has_passed = true;
         loop {
             match lines.recv_timeout(Duration::from_millis(100)) {
-                Ok((entered_at, Ok(line))) => has_passed &= is_empty(&line.text) || self.say(&line, entered_at)?,
+                Ok((entered_at, Ok(line))) => {
+                    has_passed &= is_blank_or_comment(&line.text) || self.send_line(&line, entered_at)?
+                }
                 Ok((_, Err(diagnostic))) => {
                     self.output.errors(&[diagnostic]);
                     has_passed = false;
                 }
-                Err(RecvTimeoutError::Timeout) => _ = self.unless_reassigned(Scripted::listen)?,
+                Err(RecvTimeoutError::Timeout) => _ = self.unless_reassigned(ScriptClient::poll)?,
                 Err(RecvTimeoutError::Disconnected) => {
-                    if let Some(goodbye) = self.unless_reassigned(Scripted::leave)? {
+                    if let Some(goodbye) = self.unless_reassigned(ScriptClient::leave)? {
                         return Ok((has_passed, Some(goodbye)));
                     }
                 }
@@ -167,10 +165,10 @@ impl<Listener: FnMut(Event<'_>)> Prompt<'_, Listener> {
 
     /// Sends a line. A line that was meant for an earlier attempt fails unsent, since it could count as a
     /// mistake in the current attempt.
-    fn say(&mut self, line: &SourceFile, entered_at: Instant) -> Result<bool, JoinError> {
+    fn send_line(&mut self, line: &SourceFile, entered_at: Instant) -> Result<bool, JoinError> {
         let (number, text) = (line.first_line, line.text.trim_end());
-        while self.reassigned.is_none_or(|reassigned_at| reassigned_at < entered_at + CROSSING) {
-            if let Some(ok) = self.unless_reassigned(|trainee| trainee.say(number, text))? {
+        while self.reassigned.is_none_or(|reassigned_at| reassigned_at < entered_at + REASSIGNMENT_GRACE) {
+            if let Some(ok) = self.unless_reassigned(|trainee| trainee.run_line(number, text))? {
                 return Ok(ok);
             }
         }
@@ -186,14 +184,14 @@ impl<Listener: FnMut(Event<'_>)> Prompt<'_, Listener> {
     /// None.
     fn unless_reassigned<Made>(
         &mut self,
-        act: impl FnOnce(&mut Scripted<Listener>) -> Result<Made, JoinError>,
+        act: impl FnOnce(&mut ScriptClient<Listener>) -> Result<Made, JoinError>,
     ) -> Result<Option<Made>, JoinError> {
         match act(&mut self.trainee) {
             Err(JoinError::Refused(refusal)) if refusal.code == "reassigned" => {
                 self.reassigned = Some(now());
                 let event = json!({ "event": "reassigned", "message": refusal.message });
                 self.output.print(&event, &format!("\n{}", refusal.message));
-                self.trainee.move_on()?;
+                self.trainee.join_new_attempt()?;
                 announce(&self.trainee.connection, self.output);
                 Ok(None)
             }
@@ -202,7 +200,7 @@ impl<Listener: FnMut(Event<'_>)> Prompt<'_, Listener> {
     }
 }
 
-fn standard_input() -> Receiver<Typed> {
+fn standard_input() -> Receiver<TimedLine> {
     let (sender, lines) = mpsc::sync_channel(LINES_AHEAD);
     std::thread::spawn(move || {
         let mut all = (1..).zip(io::stdin().lock().split(b'\n').map_while(Result::ok));
@@ -212,13 +210,13 @@ fn standard_input() -> Receiver<Typed> {
 }
 
 #[cfg(not(feature = "viewer"))]
-fn in_window(_: &Join, _: &Output) -> Result<Option<Farewell>, Failure> {
+fn in_window(_: &Join, _: &Output) -> Result<Option<Goodbye>, Failure> {
     Err(Failure::no_viewer())
 }
 
 /// The window takes the main thread, and the connection has one of its own.
 #[cfg(feature = "viewer")]
-fn in_window(arguments: &Join, output: &Output) -> Result<Option<Farewell>, Failure> {
+fn in_window(arguments: &Join, output: &Output) -> Result<Option<Goodbye>, Failure> {
     use storm_protocol::{Link, Stage};
 
     // Joining enrols the trainee, so check for a display first.
@@ -229,15 +227,17 @@ fn in_window(arguments: &Join, output: &Output) -> Result<Option<Farewell>, Fail
     let (stage_sender, stages) = mpsc::channel::<Arc<Stage>>();
     std::thread::scope(|scope| {
         let relay = scope.spawn(move || {
-            storm_classroom::client::relay(&mut connection, &command_receiver, &update_sender, |event| match event {
-                Event::Staged(stage) => _ = stage_sender.send(stage.clone()),
-                other => tell(other, output),
+            storm_classroom::client::relay(&mut connection, &command_receiver, &update_sender, |event| {
+                match event {
+                    Event::Staged(stage) => _ = stage_sender.send(stage.clone()),
+                    other => print_event(other, output),
+                }
             })
         });
         let link: Link = Link { commands, updates };
         let shown: Result<(), Failure> =
             stages.recv().map_or(Ok(()), |stage| super::view::open_window(link, &stage, &arguments.picture));
-        let goodbye: Option<Farewell> = relay.join().unwrap_or(Ok(None))?;
+        let goodbye: Option<Goodbye> = relay.join().unwrap_or(Ok(None))?;
         shown.map(|()| goodbye)
     })
 }

@@ -9,7 +9,7 @@ use super::draft;
 use crate::Failure;
 use crate::arguments::New;
 use crate::files::{populate, shell_word};
-use crate::models::{self, Opened};
+use crate::models::{self, OpenedModel};
 use crate::output::Output;
 
 const MANIFEST: &str = include_str!("../../template/pack.toml");
@@ -25,7 +25,7 @@ pub(crate) fn new(arguments: &New, output: &Output) -> Result<bool, Failure> {
     let mut remark: &str = "";
     let files: Vec<(String, Vec<u8>)> = match &arguments.from {
         Some(path) => {
-            let opened: Opened = models::open(path, &arguments.frame)?;
+            let opened: OpenedModel = models::open(path, &arguments.frame)?;
             if opened.is_guessed {
                 remark = "The model is taken to be in millimetres. If it is not, use --unit.\n";
             }

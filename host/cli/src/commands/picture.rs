@@ -1,16 +1,16 @@
 //! Camera and quality options, and graphics errors, for the commands that draw.
 
 use storm_protocol::Stage;
-use storm_viewer::{Angle, Lack, Quality};
+use storm_viewer::{Angle, GraphicsError, Quality};
 use storm_world::Problem;
 
 use crate::Failure;
 use crate::arguments::Picture;
 
-impl From<Lack> for Failure {
-    fn from(error: Lack) -> Self {
+impl From<GraphicsError> for Failure {
+    fn from(error: GraphicsError) -> Self {
         // A driver that has too little address space to load is reported as missing, so mention any limit.
-        let limit = crate::memory::described_limit().filter(|_| !matches!(error, Lack::Display));
+        let limit = crate::memory::described_limit().filter(|_| !matches!(error, GraphicsError::Display));
         Self::Machine(match limit {
             Some(limit) => Problem::new(format!("Storm cannot draw, perhaps because {limit}: {error}"))
                 .or_help(&format!("raise that limit, as with `ulimit -v unlimited`, or {}", error.help())),

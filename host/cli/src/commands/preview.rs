@@ -10,10 +10,10 @@ use storm_pack::Location;
 use storm_protocol::{Body, Dial, Form, Frame, Look, ModelUse, Piece, Pose, Primitive, Stage, Thing};
 use storm_world::{Problem, format_number, seconds_in};
 
-use super::shot::take;
+use super::shot::write_picture;
 use crate::Failure;
 use crate::arguments::Shot;
-use crate::models::{self, Opened};
+use crate::models::{self, OpenedModel};
 use crate::output::{Output, wrap};
 
 /// Every model is scaled to this size, which suits the ground and the shadows.
@@ -24,11 +24,12 @@ pub(super) fn preview(arguments: &Shot, output: &Output) -> Result<bool, Failure
     if arguments.script.is_some() {
         return Err(Problem::new("--script is for a scenario, and this is a model").into());
     }
-    let opened: Opened = models::open(&arguments.play.scenario, &arguments.frame)?;
+    let opened: OpenedModel = models::open(&arguments.play.scenario, &arguments.frame)?;
     let model: &Model = &opened.read.model;
     let names = || model.clips.iter().map(|clip| clip.name.as_str());
     let named = |name: &String| {
-        let clip: Option<usize> = names().position(|clip_name| clip_name == name || clip_name.ends_with(&format!("|{name}")));
+        let clip: Option<usize> =
+            names().position(|clip_name| clip_name == name || clip_name.ends_with(&format!("|{name}")));
         clip.ok_or_else(|| {
             Problem::unknown("clip", name, names()).or_help("`storm shot MODEL` lists a model's clips")
         })
@@ -40,17 +41,22 @@ pub(super) fn preview(arguments: &Shot, output: &Output) -> Result<bool, Failure
         Arc::new(stage(&opened, Location::Disk(arguments.play.scenario.clone()).stem(), clip, tick));
     let frame: Frame = Frame { tick, bodies: vec![Some(Body::default())], ..Frame::default() };
     let details: Value =
-        take(arguments, &stage, [frame].into_iter(), arguments.picture.angle(&stage)?, output)?;
+        write_picture(arguments, &stage, [frame].into_iter(), arguments.picture.angle(&stage)?, output)?;
     describe(&opened, output);
     output.end(true, details, &format!("Wrote {}.", arguments.output.display()));
     Ok(true)
 }
 
-fn stage(Opened { read, frame, .. }: &Opened, name: String, clip: Option<usize>, tick: u64) -> Stage {
+fn stage(
+    OpenedModel { read, frame, .. }: &OpenedModel,
+    name: String,
+    clip: Option<usize>,
+    tick: u64,
+) -> Stage {
     let model: &Model = &read.model;
     let seconds: f32 = clip.map_or(0.0, |clip| seconds_in(tick) as f32 % model.clips[clip].seconds.max(1e-3));
     let both =
-        [model.rest(), model.stance(clip, seconds)].map(|stance| frame.bounds(model, &stance, &model.order));
+        [model.rest(), model.pose_at(clip, seconds)].map(|stance| frame.bounds(model, &stance, &model.order));
     let bounds: Bounds = Bounds::of(both.into_iter().flatten().flat_map(Bounds::corners))
         .unwrap_or(Bounds { low: Vec3::ZERO, high: Vec3::ONE });
     let scale: f32 = SHOWN_METRES / bounds.size().max_element().max(1e-9);
@@ -60,7 +66,7 @@ fn stage(Opened { read, frame, .. }: &Opened, name: String, clip: Option<usize>,
             model: 0,
             nodes: model.order.iter().map(|node| *node as u32).collect(),
             placement: Affine3A::from_scale(Vec3::splat(scale))
-                * Affine3A::from_translation(-bounds.foot())
+                * Affine3A::from_translation(-bounds.base_centre())
                 * frame.matrix(),
             clips: clip.map(|clip| ("idle".to_owned(), clip as u32)).into_iter().collect(),
             bones: Vec::new(),
@@ -80,7 +86,7 @@ fn stage(Opened { read, frame, .. }: &Opened, name: String, clip: Option<usize>,
     }
 }
 
-fn describe(Opened { read, frame, unit, is_guessed }: &Opened, output: &Output) {
+fn describe(OpenedModel { read, frame, unit, is_guessed }: &OpenedModel, output: &Output) {
     let model: &Model = &read.model;
     let size: Vec3 = frame.bounds(model, &model.rest(), &model.order).map_or(Vec3::ZERO, Bounds::size);
     let mut counts: BTreeMap<&str, usize> = BTreeMap::new();

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use serde_json::{Value, json};
-use storm_language::{Language, Voice};
+use storm_language::{Language, Localizer};
 use storm_pack::Location;
 use storm_recording::{Attempt, Header, Outcome, ReadError, Recording, xapi};
 use storm_runtime::{Divergence, Options, ReplayError, Session};
@@ -13,7 +13,7 @@ use storm_world::{Audience, Problem, seconds_in};
 use super::run::add_standing;
 use crate::Failure;
 use crate::arguments::{Debrief, Replay, Reporting};
-use crate::files::Kind;
+use crate::files::OutputKind;
 use crate::loading::loader;
 use crate::output::{Output, clock};
 
@@ -43,8 +43,9 @@ fn read(path: &Path, reader: fn(&[u8]) -> Result<Recording, ReadError>) -> Resul
     Ok(recording)
 }
 
-fn explain(Divergence { tick, agreed }: &Divergence, header: &Header) -> Problem {
-    let earlier: String = agreed.map(|agreed_tick| format!(", and was the same at tick {agreed_tick}")).unwrap_or_default();
+fn divergence_problem(Divergence { tick, agreed }: &Divergence, header: &Header) -> Problem {
+    let earlier: String =
+        agreed.map(|agreed_tick| format!(", and was the same at tick {agreed_tick}")).unwrap_or_default();
     let help: String = match header.storm == env!("CARGO_PKG_VERSION") {
         true => "the file has been changed since it was recorded".to_owned(),
         false => format!(
@@ -63,7 +64,7 @@ pub(crate) fn replay(arguments: &Replay, output: &Output) -> Result<bool, Failur
     if arguments.view {
         return watch(&recording, options, arguments, output);
     }
-    let localizer: Voice = Voice::english(options.audience());
+    let localizer: Localizer = Localizer::english(options.audience());
     output.text(&recording.header.title);
     let session: Session<'_> = match Session::replay(&recording, &mut loader()?, options, |tick, report| {
         output.report(tick, &report, &localizer)
@@ -71,7 +72,7 @@ pub(crate) fn replay(arguments: &Replay, output: &Output) -> Result<bool, Failur
         Ok(session) => session,
         Err(ReplayError::Damaged(diagnostics)) => return Err(diagnostics.into()),
         Err(ReplayError::Diverged(divergence)) => {
-            output.errors(&[explain(&divergence, &recording.header).into()]);
+            output.errors(&[divergence_problem(&divergence, &recording.header).into()]);
             output.end(false, json!({ "differs_at": divergence.tick, "agreed_at": divergence.agreed }), "");
             return Ok(false);
         }
@@ -85,14 +86,16 @@ pub(crate) fn replay(arguments: &Replay, output: &Output) -> Result<bool, Failur
         if is_whole { "Replayed to" } else { "Recovered up to" },
         clock(tick)
     );
-    let localizer = &session.edition().voice;
+    let localizer = &session.version().localizer;
     let attempt = recording.attempt();
     if attempt.seats() > 1 {
         details["procedure"] = json!(session.standing().map(|standing| standing.status));
         details["members"] = members(&attempt);
         for (seat, member) in attempt.members.iter().enumerate() {
             let standing = session.standing_of(seat).filter(|_| !attempt.has_left(&member.id));
-            text.extend(standing.map(|standing| format!("\n{} – {}", member.name, standing.words(localizer))));
+            text.extend(
+                standing.map(|standing| format!("\n{} – {}", member.name, standing.localize(localizer))),
+            );
         }
     } else {
         add_standing(session.standing().as_ref(), localizer, &mut details, &mut text);
@@ -108,12 +111,14 @@ fn watch(
     arguments: &Replay,
     output: &Output,
 ) -> Result<bool, Failure> {
-    let start = || match storm_runtime::Live::replay(recording, &mut loader()?, options) {
+    let start = || match storm_runtime::LiveSession::replay(recording, &mut loader()?, options) {
         Ok(live) => Ok((live, None)),
         Err(ReplayError::Damaged(diagnostics)) => Err(diagnostics.into()),
-        Err(ReplayError::Diverged(divergence)) => Err(explain(&divergence, &recording.header).into()),
+        Err(ReplayError::Diverged(divergence)) => {
+            Err(divergence_problem(&divergence, &recording.header).into())
+        }
     };
-    let (outcome, ..) = super::view::present(start, &Default::default(), &arguments.picture, output)?;
+    let (outcome, ..) = super::view::run_with_window(start, &Default::default(), &arguments.picture, output)?;
     output.end(
         true,
         json!({ "tick": outcome.tick, "time": seconds_in(outcome.tick), "hash": outcome.hash }),
@@ -156,8 +161,9 @@ pub(crate) fn report(arguments: &Debrief, output: &Output) -> Result<bool, Failu
         );
         return Err(Problem::new(message).or_help("the debrief can still be written, without --xapi").into());
     }
-    let is_page =
-        |path: &PathBuf| path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("html") || extension == "htm");
+    let is_page = |path: &PathBuf| {
+        path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("html") || extension == "htm")
+    };
     let (page, statements_file): (Option<PathBuf>, Option<PathBuf>) = match arguments.output.clone() {
         Some(path) if arguments.xapi && !is_page(&path) => (None, Some(path)),
         None if !arguments.xapi => (Some(file.with_extension("html")), None),
@@ -167,8 +173,8 @@ pub(crate) fn report(arguments: &Debrief, output: &Output) -> Result<bool, Failu
         let recorded_language = || Ok(Language::new(&recording.header.language, &[]).unwrap_or_default());
         let language: Language =
             arguments.language.tag.as_ref().map_or_else(recorded_language, |tag| Language::new(tag, &[]))?;
-        let localizer: Voice = Voice { audience: Audience::Author, language: Arc::new(language) };
-        Kind::Debrief.write(path, storm_recording::debrief(&recording, &localizer).as_bytes())?;
+        let localizer: Localizer = Localizer { audience: Audience::Author, language: Arc::new(language) };
+        OutputKind::Debrief.write(path, storm_recording::debrief(&recording, &localizer).as_bytes())?;
     }
     let attempt = recording.attempt();
     let first = attempt.figures(0);
@@ -198,7 +204,7 @@ pub(crate) fn report(arguments: &Debrief, output: &Output) -> Result<bool, Failu
         text = format!("{:#}", details["statements"]).chars().map(escaped).collect();
     }
     if let Some(path) = statements_file {
-        Kind::Statements.write(&path, format!("{text}\n").as_bytes())?;
+        OutputKind::Statements.write(&path, format!("{text}\n").as_bytes())?;
         (details["file"], text) = (json!(path), format!("Wrote {}.", path.display()));
     }
     output.end(true, details, &text);

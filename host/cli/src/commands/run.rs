@@ -7,25 +7,25 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use serde_json::Value;
-use storm_language::Voice;
+use storm_language::Localizer;
 use storm_pack::{Diagnostic, Location, Scenario, SourceFile};
-use storm_runtime::{Edition, Options, Report, Script, Session, Standing, Verdict};
+use storm_runtime::{ContentVersion, Options, Report, Script, ScriptResult, Session, Standing};
 use storm_training::Mode;
 use storm_world::{Problem, seconds_in};
 
 use super::feed::Feed;
 use crate::Failure;
 use crate::arguments::Run;
-use crate::loading::{Choice, Playable, Provenance, draws_faults, load_play};
+use crate::loading::{Playable, ReloadSource, ScriptChoice, draws_faults, load_play};
 use crate::output::{Output, clock, json, wrap};
 
 pub(crate) fn run(arguments: &Run, output: &Output) -> Result<bool, Failure> {
     let is_piped: bool = arguments.script.as_deref() == Some(Path::new("-"));
     let is_demo: bool = arguments.demo || arguments.play.mode == Some(Mode::Demonstrate);
-    let choice: Choice = match &arguments.script {
-        None if !is_demo => Choice::Own,
-        Some(file) if !is_piped => Choice::File(Location::Disk(file.clone())),
-        _ => Choice::None,
+    let choice: ScriptChoice = match &arguments.script {
+        None if !is_demo => ScriptChoice::Own,
+        Some(file) if !is_piped => ScriptChoice::File(Location::Disk(file.clone())),
+        _ => ScriptChoice::None,
     };
     let mut playable: Playable = load_play(&arguments.play, &choice)?;
     if is_demo {
@@ -36,32 +36,32 @@ pub(crate) fn run(arguments: &Run, output: &Output) -> Result<bool, Failure> {
             "this scenario has no script, so nothing happens: try --script, {other} or `storm shell`"
         );
     }
-    let file: Option<File> = playable.recording(&arguments.record)?;
-    let Playable { scenario, script, options, origin } = playable;
+    let file: Option<File> = playable.create_recording(&arguments.record)?;
+    let Playable { scenario, script, options, reload_source: origin } = playable;
     let options: Options =
         Options { duration: arguments.duration, measures_ticks: arguments.stats, ..options };
     let mut session: Session<'_> =
-        open(&scenario, &options, arguments.watch.then_some(origin), file, output)?;
+        open_session(&scenario, &options, arguments.watch.then_some(origin), file, output)?;
     let mut has_passed: bool = match script {
-        Some(script) => play(&mut session, &script) != Verdict::Failed,
-        None => !is_piped || answer_standard_input(&mut session, output)?,
+        Some(script) => play(&mut session, &script) != ScriptResult::Failed,
+        None => !is_piped || execute_standard_input(&mut session, output)?,
     };
     if let Some(Err(message)) = (is_demo && has_passed).then(|| session.run_demonstration()) {
         output.errors(&[Problem::new(message).into()]);
         has_passed = false;
     }
     if has_passed || is_piped {
-        session.run_out();
+        session.run_remaining_duration();
     }
     if arguments.watch && !is_piped && arguments.duration.is_none() {
-        go_on(&mut session, &options);
+        run_in_real_time(&mut session, &options);
     }
-    close(&mut session, has_passed, arguments.stats, output)
+    close_session(&mut session, has_passed, arguments.stats, output)
 }
 
 /// Advances the run in real time, until Ctrl-C.
 #[expect(clippy::disallowed_methods, reason = "the clock only paces the run")]
-fn go_on(session: &mut Session<'_>, options: &Options) {
+fn run_in_real_time(session: &mut Session<'_>, options: &Options) {
     catch_interruptions(options);
     tracing::info!("watching for saved files, until Ctrl-C");
     let mut due: Instant = Instant::now();
@@ -79,45 +79,45 @@ pub(super) fn catch_interruptions(options: &Options) {
 
 /// Prints the scenario's heading and starts a session. With an `origin`, the session reloads files as they
 /// are saved.
-pub(super) fn open<'a>(
+pub(super) fn open_session<'a>(
     scenario: &Arc<Scenario>,
     options: &Options,
-    origin: Option<Provenance>,
+    origin: Option<ReloadSource>,
     file: Option<File>,
     output: &'a Output,
 ) -> Result<Session<'a>, Failure> {
-    let version: Arc<Edition> = Edition::new(scenario, options)?;
-    let mut localizer: Voice = version.voice.clone();
+    let version: Arc<ContentVersion> = ContentVersion::new(scenario, options)?;
+    let mut localizer: Localizer = version.localizer.clone();
     output.text(&version.title(&localizer));
     let about: String = localizer.language.translation("about").unwrap_or_else(|| scenario.about.clone());
     output.text(&wrap("", about.split_whitespace(), " ", 0));
     let mut session: Session<'a> = Session::recorded(version, options.clone(), file, move |tick, report| {
-        report.update(&mut localizer);
+        report.update_localizer(&mut localizer);
         output.report(tick, &report, &localizer)
     })?;
     if let Some(origin) = origin {
-        session.watch(origin.watch(session.edition(), options));
+        session.watch(origin.watch(session.version(), options));
     }
     Ok(session)
 }
 
 /// Runs a script, and stops at the first line that does not pass.
-pub(super) fn play(session: &mut Session<'_>, script: &Script) -> Verdict {
+pub(super) fn play(session: &mut Session<'_>, script: &Script) -> ScriptResult {
     script
         .lines
         .iter()
         .map(|line| session.execute(line))
-        .find(|result| *result != Verdict::Passed)
-        .unwrap_or(Verdict::Passed)
+        .find(|result| *result != ScriptResult::Passed)
+        .unwrap_or(ScriptResult::Passed)
 }
 
 /// Compiles and runs one line from a pipe or a prompt. A line that does not compile fails like any other, and
 /// the run continues.
-pub(super) fn answer(
+pub(super) fn execute_line(
     session: &mut Session<'_>,
     line: Result<Arc<SourceFile>, Diagnostic>,
     output: &Output,
-) -> Verdict {
+) -> ScriptResult {
     let diagnostics: Vec<Diagnostic> =
         match line.map_err(|diagnostic| vec![diagnostic]).and_then(|file| session.compile(&file)) {
             Ok(script) => return play(session, &script),
@@ -132,12 +132,12 @@ pub(super) fn answer(
             text: origin.file.text.trim().to_owned(),
             outcome: Err(message),
         };
-        output.report(session.world().tick(), &done, &session.edition().voice);
+        output.report(session.world().tick(), &done, &session.version().localizer);
     }
-    Verdict::Failed
+    ScriptResult::Failed
 }
 
-pub(super) fn answer_standard_input(session: &mut Session<'_>, output: &Output) -> Result<bool, Failure> {
+pub(super) fn execute_standard_input(session: &mut Session<'_>, output: &Output) -> Result<bool, Failure> {
     let mut has_passed: bool = true;
     let lines: Feed<io::Result<Vec<u8>>> =
         Feed::from(|feeder| _ = io::stdin().lock().split(b'\n').all(|line| feeder.send(line)));
@@ -145,16 +145,16 @@ pub(super) fn answer_standard_input(session: &mut Session<'_>, output: &Output) 
         let Some(bytes) = lines.next(session, |_| {}) else { break };
         let bytes: Vec<u8> =
             bytes.map_err(|error| Problem::new(format!("cannot read standard input: {error}")))?;
-        match answer(session, SourceFile::decode("<stdin>", &bytes, number), output) {
-            Verdict::Passed => {}
-            Verdict::Failed => has_passed = false,
-            Verdict::OutOfTime => break,
+        match execute_line(session, SourceFile::decode("<stdin>", &bytes, number), output) {
+            ScriptResult::Passed => {}
+            ScriptResult::Failed => has_passed = false,
+            ScriptResult::OutOfTime => break,
         }
     }
     Ok(has_passed)
 }
 
-pub(super) fn cut_short(error: String) -> Failure {
+pub(super) fn truncated_recording(error: String) -> Failure {
     Failure::Machine(
         Problem::new(format!("the recording is cut short: {error}"))
             .or_help("what it has up to there can be replayed"),
@@ -164,13 +164,13 @@ pub(super) fn cut_short(error: String) -> Failure {
 /// Adds the procedure's progress and score to the last line of output.
 pub(super) fn add_standing(
     standing: Option<&Standing>,
-    localizer: &Voice,
+    localizer: &Localizer,
     details: &mut Value,
     text: &mut String,
 ) {
     if let Some(standing) = standing {
         *details = json::merged(details.take(), standing.json(localizer));
-        *text += &format!("\n{}", standing.words(localizer));
+        *text += &format!("\n{}", standing.localize(localizer));
     }
 }
 
@@ -181,24 +181,24 @@ pub(super) fn seed_remark(scenario: &Scenario, seed: u64) -> String {
 }
 
 /// Ends the recording and prints the last line of output.
-pub(super) fn close(
+pub(super) fn close_session(
     session: &mut Session<'_>,
     has_passed: bool,
     shows_times: bool,
     output: &Output,
 ) -> Result<bool, Failure> {
-    session.end_recording(has_passed).map_or(Ok(()), |error| Err(cut_short(error)))?;
+    session.end_recording(has_passed).map_or(Ok(()), |error| Err(truncated_recording(error)))?;
     let (tick, hash): (u64, String) = (session.world().tick(), session.hash());
     let seed = session.world().seed();
     let mut details: Value =
         serde_json::json!({ "tick": tick, "time": session.world().seconds(), "hash": hash, "seed": seed });
-    let remark = seed_remark(&session.edition().scenario, seed);
+    let remark = seed_remark(&session.version().scenario, seed);
     let mut text: String = format!(
         "\n{} at {} (tick {tick}, state {hash}{remark})",
         if has_passed { "Done" } else { "Failed" },
         clock(tick)
     );
-    add_standing(session.standing().as_ref(), &session.edition().voice, &mut details, &mut text);
+    add_standing(session.standing().as_ref(), &session.version().localizer, &mut details, &mut text);
     if shows_times {
         let mut times: Vec<f64> =
             session.tick_times().iter().map(Duration::as_secs_f64).map(|seconds| seconds * 1e3).collect();

@@ -7,12 +7,12 @@ use storm_training::Mode;
 
 use crate::Failure;
 use crate::arguments::Serve;
-use crate::files::Kind;
+use crate::files::OutputKind;
 use crate::loading::loader;
 use crate::output::Output;
 
 pub(crate) fn serve(arguments: &Serve, output: &Output) -> Result<bool, Failure> {
-    arguments.course.iter().try_for_each(|path| Kind::Course.check(path))?;
+    arguments.course.iter().try_for_each(|path| OutputKind::Course.check(path))?;
     let mode: Mode = arguments.mode.unwrap_or_default();
     // A course defaults to assessment, because that is the mode in which an attempt can pass.
     let course_mode = arguments.mode.unwrap_or(Mode::Assess);
@@ -40,7 +40,7 @@ pub(crate) fn serve(arguments: &Serve, output: &Output) -> Result<bool, Failure>
         StartError::Machine(problem) => Failure::Machine(problem),
     })?;
     if let Some(path) = &arguments.course {
-        Kind::Course.write(path, &server.course(course_mode)?)?;
+        OutputKind::Course.write(path, &server.course(course_mode)?)?;
     }
     // If the handler cannot be set, Ctrl-C still ends the program, and no data is lost.
     let handler: mpsc::Sender<()> = stop.clone();

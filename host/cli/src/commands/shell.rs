@@ -7,15 +7,15 @@ use rustyline::error::ReadlineError;
 use rustyline::history::FileHistory;
 use rustyline::{CompletionType, Config, Editor, ExternalPrinter};
 use storm_pack::{Scenario, SourceFile};
-use storm_runtime::{Session, spell_name};
+use storm_runtime::{Session, script_name};
 use storm_world::{Problem, World};
 
-use super::completion::Names;
+use super::completion::ShellCompleter;
 use super::feed::Feed;
-use super::run::{answer, answer_standard_input, catch_interruptions, close, open};
+use super::run::{catch_interruptions, close_session, execute_line, execute_standard_input, open_session};
 use crate::Failure;
 use crate::arguments::Shell;
-use crate::loading::{Choice, Playable, load_play};
+use crate::loading::{Playable, ScriptChoice, load_play};
 use crate::output::{Output, clock};
 
 const HELP: &str = "\
@@ -32,31 +32,31 @@ const HELP: &str = "\
   ACTOR stop, rewind 5 s, save FILE, load FILE, expect EXPRESSION, quit";
 
 pub(crate) fn shell(arguments: &Shell, output: &Output) -> Result<bool, Failure> {
-    let mut playable: Playable = load_play(&arguments.play, &Choice::None)?;
-    let file: Option<std::fs::File> = playable.recording(&arguments.record)?;
-    let Playable { scenario, options, origin, .. } = playable;
+    let mut playable: Playable = load_play(&arguments.play, &ScriptChoice::None)?;
+    let file: Option<std::fs::File> = playable.create_recording(&arguments.record)?;
+    let Playable { scenario, options, reload_source: origin, .. } = playable;
     if std::io::stdin().is_terminal() {
         catch_interruptions(&options);
     }
-    let mut session: Session<'_> = open(&scenario, &options, Some(origin), file, output)?;
+    let mut session: Session<'_> = open_session(&scenario, &options, Some(origin), file, output)?;
     let has_passed: bool = match std::io::stdin().is_terminal() {
-        true => converse(&mut session, output)
+        true => prompt_loop(&mut session, output)
             .map(|()| true)
             .map_err(|error| Failure::Machine(Problem::new(format!("the terminal failed: {error}"))))?,
-        false => answer_standard_input(&mut session, output)?,
+        false => execute_standard_input(&mut session, output)?,
     };
-    close(&mut session, has_passed, false, output)
+    close_session(&mut session, has_passed, false, output)
 }
 
-fn converse(session: &mut Session<'_>, output: &Output) -> rustyline::Result<()> {
+fn prompt_loop(session: &mut Session<'_>, output: &Output) -> rustyline::Result<()> {
     let config: Config = Config::builder()
         .completion_type(CompletionType::List)
         .auto_add_history(true)
         .max_history_size(1000)?
         .build();
-    let mut editor: Editor<Names, FileHistory> = Editor::with_config(config)?;
-    let scenario: Arc<Mutex<Arc<Scenario>>> = Arc::new(Mutex::new(session.edition().scenario.clone()));
-    editor.set_helper(Some(Names(scenario.clone())));
+    let mut editor: Editor<ShellCompleter, FileHistory> = Editor::with_config(config)?;
+    let scenario: Arc<Mutex<Arc<Scenario>>> = Arc::new(Mutex::new(session.version().scenario.clone()));
+    editor.set_helper(Some(ShellCompleter(scenario.clone())));
     let mut printer = editor.create_external_printer().ok();
     // History is a convenience, so a home folder that cannot be used is no error.
     let history: Option<PathBuf> = std::env::home_dir().map(|home| home.join(".storm_history"));
@@ -65,7 +65,7 @@ fn converse(session: &mut Session<'_>, output: &Output) -> rustyline::Result<()>
     let actor: String = world
         .objects()
         .find(|object| world.is_humanoid(*object))
-        .map_or("ACTOR".to_owned(), |actor| spell_name(&world.name(actor)));
+        .map_or("ACTOR".to_owned(), |actor| script_name(&world.name(actor)));
     output.text(&format!("\nTry `offers {actor}`. Tab completes, `help` lists the rest, and `quit` leaves."));
     let (prompts, prompt_receiver) = mpsc::channel::<String>();
     let lines: Feed<rustyline::Result<String>> = Feed::from(move |feeder| {
@@ -78,12 +78,12 @@ fn converse(session: &mut Session<'_>, output: &Output) -> rustyline::Result<()>
     for number in 1.. {
         _ = prompts.send(format!("{}> ", clock(session.world().tick())));
         // A reload's messages are buffered, and printed above the line that is being typed.
-        output.hold(printer.is_some());
+        output.set_buffering(printer.is_some());
         let line: Option<rustyline::Result<String>> = lines.next(session, |session| {
-            scenario.lock().into_iter().for_each(|mut known| *known = session.edition().scenario.clone());
-            printer.iter_mut().zip(output.take_held()).for_each(|(printer, text)| _ = printer.print(text));
+            scenario.lock().into_iter().for_each(|mut known| *known = session.version().scenario.clone());
+            printer.iter_mut().zip(output.take_buffer()).for_each(|(printer, text)| _ = printer.print(text));
         });
-        output.hold(false);
+        output.set_buffering(false);
         let line: String = match line {
             Some(Ok(line)) => line,
             Some(Err(ReadlineError::Interrupted)) => continue,
@@ -93,7 +93,7 @@ fn converse(session: &mut Session<'_>, output: &Output) -> rustyline::Result<()>
         match line.trim() {
             "quit" | "exit" => break,
             "help" | "?" => output.text(&format!("  {HELP}")),
-            _ => _ = answer(session, Ok(SourceFile::new("<prompt>", &line, number)), output),
+            _ => _ = execute_line(session, Ok(SourceFile::new("<prompt>", &line, number)), output),
         }
     }
     Ok(())

@@ -6,19 +6,19 @@ use std::sync::Arc;
 use serde_json::{Value, json};
 use storm_pack::{Diagnostic, Location};
 use storm_protocol::{Frame, Stage};
-use storm_runtime::{Edition, Options, Presenter, Report, Session, Verdict};
-use storm_viewer::{Angle, Photographer};
+use storm_runtime::{ContentVersion, Options, Presenter, Report, ScriptResult, Session};
+use storm_viewer::{Angle, OffscreenRenderer};
 use storm_world::{Problem, TICKS_PER_SECOND};
 
 use super::run::play;
 use crate::Failure;
 use crate::arguments::Shot;
-use crate::files::Kind;
+use crate::files::OutputKind;
 use crate::film::encode_png;
-use crate::loading::{Choice, Playable, load_play};
+use crate::loading::{Playable, ScriptChoice, load_play};
 use crate::output::{Output, clock};
 
-const USUAL_SIZE: [u32; 2] = [1280, 720];
+const DEFAULT_SIZE: [u32; 2] = [1280, 720];
 /// How many ticks are animated before the picture is drawn, so that figures are in position and hoses have
 /// settled.
 const LEAD_IN_TICKS: u64 = 3 * TICKS_PER_SECOND as u64;
@@ -32,17 +32,19 @@ pub(crate) fn shot(arguments: &Shot, output: &Output) -> Result<bool, Failure> {
         ))
         .into());
     }
-    Kind::Picture.check(path)?;
+    OutputKind::Picture.check(path)?;
     if storm_model::is_model(&arguments.play.scenario.to_string_lossy()) {
         return super::preview::preview(arguments, output);
     }
     if arguments.clip.is_some() || arguments.frame.unit.is_some() || arguments.frame.up.is_some() {
         return Err(Problem::new("--clip, --unit and --up are for a model, and this is a scenario").into());
     }
-    let choice: Choice = match (&arguments.script, arguments.at) {
-        (Some(file), _) => Choice::File(Location::Disk(file.clone())),
-        (None, Some(_)) if arguments.play.mode != Some(storm_training::Mode::Demonstrate) => Choice::Own,
-        (None, _) => Choice::None,
+    let choice: ScriptChoice = match (&arguments.script, arguments.at) {
+        (Some(file), _) => ScriptChoice::File(Location::Disk(file.clone())),
+        (None, Some(_)) if arguments.play.mode != Some(storm_training::Mode::Demonstrate) => {
+            ScriptChoice::Own
+        }
+        (None, _) => ScriptChoice::None,
     };
     let Playable { scenario, script, options, .. } = load_play(&arguments.play, &choice)?;
     let options: Options = Options { duration: arguments.at, ..options };
@@ -50,29 +52,31 @@ pub(crate) fn shot(arguments: &Shot, output: &Output) -> Result<bool, Failure> {
     let mut session: Session<'_> = Session::start(&scenario, options.clone(), |tick, report| {
         if matches!(
             report,
-            Report::Fault(_)
+            Report::PluginFailure(_)
                 | Report::Refused { is_expected: false, .. }
                 | Report::Done { outcome: Err(_), .. }
         ) {
             troubles.borrow_mut().push((tick, report));
         }
     })?;
-    let version: Arc<Edition> = session.edition().clone();
+    let version: Arc<ContentVersion> = session.version().clone();
     let presenter: &Presenter = version.presenter();
     let angle: Angle = arguments.picture.angle(&presenter.stage)?;
-    let has_passed: bool = script.is_none_or(|script| play(&mut session, &script) != Verdict::Failed);
+    let has_passed: bool = script.is_none_or(|script| play(&mut session, &script) != ScriptResult::Failed);
     if has_passed {
-        session.run_out();
+        session.run_remaining_duration();
     }
-    troubles.borrow().iter().for_each(|(tick, report)| output.report(*tick, report, &version.voice));
+    troubles.borrow().iter().for_each(|(tick, report)| output.report(*tick, report, &version.localizer));
     let frames = session.recent(LEAD_IN_TICKS).map(|world| presenter.frame(&world));
-    let taken: Result<Value, Failure> = take(arguments, &presenter.stage, frames, angle, output);
-    if !presenter.faults.is_empty() {
+    let taken: Result<Value, Failure> = write_picture(arguments, &presenter.stage, frames, angle, output);
+    if !presenter.model_errors.is_empty() {
         let written: Option<String> =
             taken.is_ok().then(|| format!("`{}` shows a placeholder for it", path.display()));
-        let explained =
-            |diagnostic: &Diagnostic| Diagnostic { help: diagnostic.help.clone().or(written.clone()), ..diagnostic.clone() };
-        return Err(presenter.faults.iter().map(explained).collect::<Vec<Diagnostic>>().into());
+        let explained = |diagnostic: &Diagnostic| Diagnostic {
+            help: diagnostic.help.clone().or(written.clone()),
+            ..diagnostic.clone()
+        };
+        return Err(presenter.model_errors.iter().map(explained).collect::<Vec<Diagnostic>>().into());
     }
     let (mut details, tick): (Value, u64) = (taken?, session.world().tick());
     (details["tick"], details["time"], details["hash"]) =
@@ -82,19 +86,20 @@ pub(crate) fn shot(arguments: &Shot, output: &Output) -> Result<bool, Failure> {
 }
 
 /// Draws the last of the frames and writes the PNG. Returns extra keys for the `end` event.
-pub(super) fn take(
+pub(super) fn write_picture(
     arguments: &Shot,
     stage: &Arc<Stage>,
     frames: impl Iterator<Item = Frame>,
     angle: Angle,
     output: &Output,
 ) -> Result<Value, Failure> {
-    let (size, path): ([u32; 2], &Path) = (arguments.picture.size.unwrap_or(USUAL_SIZE), &arguments.output);
-    let mut renderer: Photographer = Photographer::new(stage.clone(), size, arguments.picture.quality())?;
+    let (size, path): ([u32; 2], &Path) = (arguments.picture.size.unwrap_or(DEFAULT_SIZE), &arguments.output);
+    let mut renderer: OffscreenRenderer =
+        OffscreenRenderer::new(stage.clone(), size, arguments.picture.quality())?;
     frames.for_each(|frame| renderer.show(&frame));
-    Kind::Picture.write(path, &encode_png(&renderer.picture(angle)?)?)?;
+    OutputKind::Picture.write(path, &encode_png(&renderer.picture(angle)?)?)?;
     if output.is_json() {
-        for (thing, seen) in renderer.sightings(angle)? {
+        for (thing, seen) in renderer.coverage(angle)? {
             let name: &str = &stage.thing(thing).name;
             output.print(&json!({ "event": "seen", "object": name, "pixels": seen.pixels, "centre": seen.centre, "box": seen.extent }), "");
         }

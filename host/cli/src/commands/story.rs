@@ -6,23 +6,23 @@ use std::sync::Arc;
 
 use serde_json::Value;
 use storm_files::Batch;
-use storm_pack::{Diagnostic, Location, Manuscript, Target, Telling, Told};
-use storm_runtime::{Edition, Ending, Options, Report, Script, Session};
+use storm_pack::{BoundStory, Diagnostic, Location, StoryFiles, StorySource, Target};
+use storm_runtime::{ContentVersion, Options, Report, Script, Session, StoryEnding};
 use storm_story::Draft;
 use storm_world::Problem;
 
 use super::run::play;
 use crate::arguments::Story;
-use crate::files::{Kind, require_place};
-use crate::loading::{Choice, Playable, load_scenario};
+use crate::files::{OutputKind, require_output_path};
+use crate::loading::{Playable, ScriptChoice, load_scenario};
 use crate::output::{Output, clock, graph, json};
 use crate::{Failure, arguments};
 
 pub(crate) fn story(arguments: &Story, output: &Output) -> Result<bool, Failure> {
-    let story_files: Telling = telling(arguments)?;
-    arguments.graph.iter().try_for_each(|path| Kind::Graph.check(path))?;
+    let story_files: StoryFiles = find_story_files(arguments)?;
+    arguments.graph.iter().try_for_each(|path| OutputKind::Graph.check(path))?;
     #[cfg(feature = "viewer")]
-    let job = crate::film::Order::new(arguments.film.as_deref(), &arguments.filming)?;
+    let job = crate::film::FilmJob::new(arguments.film.as_deref(), &arguments.filming)?;
     #[cfg(not(feature = "viewer"))]
     if arguments.view
         || [&arguments.film, &arguments.filming.shots, &arguments.filming.stills]
@@ -31,24 +31,25 @@ pub(crate) fn story(arguments: &Story, output: &Output) -> Result<bool, Failure>
     {
         return Err(Failure::no_viewer());
     }
-    let (mut playable, bound_story): (Playable, Arc<Told>) = prepare(arguments, &story_files, output)?;
+    let (mut playable, bound_story): (Playable, Arc<BoundStory>) = prepare(arguments, &story_files, output)?;
     let script: Script = Script::of_story(story_files, bound_story.clone(), &playable.scenario);
     #[cfg(feature = "viewer")]
     if arguments.view {
         if arguments.record.file.is_some() {
             storm_viewer::require_display()?;
         }
-        let file = playable.recording(&arguments.record)?;
+        let file = playable.create_recording(&arguments.record)?;
         playable.script = Some(script);
         return super::view::show(playable, file, &arguments.filming.picture, None, output);
     }
     let story: storm_story::Story = bound_story.bind(&playable.scenario)?;
-    let localizer: storm_language::Voice = playable.options.voice(&playable.scenario)?;
-    let (ending, captions): (RefCell<Option<Ending>>, RefCell<BTreeMap<usize, String>>) = Default::default();
-    let version = Edition::new(&playable.scenario, &playable.options)?;
+    let localizer: storm_language::Localizer = playable.options.localizer(&playable.scenario)?;
+    let (ending, captions): (RefCell<Option<StoryEnding>>, RefCell<BTreeMap<usize, String>>) =
+        Default::default();
+    let version = ContentVersion::new(&playable.scenario, &playable.options)?;
     #[cfg(feature = "viewer")]
     job.check_camera(&version)?;
-    let file = playable.recording(&arguments.record)?;
+    let file = playable.create_recording(&arguments.record)?;
     let mut session: Session<'_> =
         Session::recorded(version, playable.options.clone(), file, |tick, report| {
             match &report {
@@ -63,10 +64,10 @@ pub(crate) fn story(arguments: &Story, output: &Output) -> Result<bool, Failure>
         })?;
     output.text(&story.title);
     play(&mut session, &script);
-    let ending: Ending = ending.take().ok_or_else(|| Problem::new("the story was interrupted"))?;
+    let ending: StoryEnding = ending.take().ok_or_else(|| Problem::new("the story was interrupted"))?;
     session
         .end_recording(ending.failure.is_none())
-        .map_or(Ok(()), |error| Err(super::run::cut_short(error)))?;
+        .map_or(Ok(()), |error| Err(super::run::truncated_recording(error)))?;
     let (tick, hash): (u64, String) = (session.world().tick(), session.hash());
     if let Some(failure) = &ending.failure {
         let origin = failure.step.as_ref().map(|(.., span)| bound_story.origin(span.clone()));
@@ -75,7 +76,10 @@ pub(crate) fn story(arguments: &Story, output: &Output) -> Result<bool, Failure>
     let drawing =
         || graph::draw(&story, &captions.borrow(), ending.failed_step.as_ref().map(|step| step.number));
     let mut batch = Batch::default();
-    arguments.graph.iter().try_for_each(|path| Kind::Graph.add(&mut batch, path, drawing().as_bytes()))?;
+    arguments
+        .graph
+        .iter()
+        .try_for_each(|path| OutputKind::Graph.add(&mut batch, path, drawing().as_bytes()))?;
     #[cfg(not(feature = "viewer"))]
     batch.commit()?;
     let details: Value = json::merged(
@@ -87,10 +91,10 @@ pub(crate) fn story(arguments: &Story, output: &Output) -> Result<bool, Failure>
         let notice: Option<&str> = ending.failure.as_ref().map(|failure| failure.message.as_str());
         json::merged(
             details,
-            job.fulfil(
+            job.write_outputs(
                 &mut session,
                 batch,
-                crate::film::Credits { title: &story.title, notice, graph: Some(&drawing) },
+                crate::film::FilmAnnotations { title: &story.title, notice, graph: Some(&drawing) },
                 output,
             )?,
         )
@@ -109,17 +113,17 @@ pub(crate) fn story(arguments: &Story, output: &Output) -> Result<bool, Failure>
 }
 
 /// Finds the story's files, and checks that no output would overwrite one of them.
-fn telling(arguments: &Story) -> Result<Telling, Problem> {
-    let find = |path: &Option<PathBuf>| path.as_deref().map(Telling::find);
-    let story_files: Telling = Telling {
-        script: Telling::find_story(&arguments.script)?,
+fn find_story_files(arguments: &Story) -> Result<StoryFiles, Problem> {
+    let find = |path: &Option<PathBuf>| path.as_deref().map(StoryFiles::find);
+    let story_files: StoryFiles = StoryFiles {
+        script: StoryFiles::find_story(&arguments.script)?,
         map: find(&arguments.map),
         state: find(&arguments.state),
         pddl: find(&arguments.domain).zip(find(&arguments.problem)).map(Into::into),
     };
     let arguments::Filming { shots, .. } = &arguments.filming;
     for path in [&arguments.graph, &arguments.write_map, shots].into_iter().flatten() {
-        require_place(path)?;
+        require_output_path(path)?;
         let is_same = |read: &Path| {
             read.canonicalize().is_ok_and(|read| path.canonicalize().is_ok_and(|written| written == read))
         };
@@ -131,22 +135,24 @@ fn telling(arguments: &Story) -> Result<Telling, Problem> {
     Ok(story_files)
 }
 
-fn prepare(arguments: &Story, story_files: &Telling, output: &Output) -> Result<(Playable, Arc<Told>), Failure> {
-    let source: Manuscript = Manuscript::read(story_files)?;
+fn prepare(
+    arguments: &Story,
+    story_files: &StoryFiles,
+    output: &Output,
+) -> Result<(Playable, Arc<BoundStory>), Failure> {
+    let source: StorySource = StorySource::read(story_files)?;
     let (world, guessed): (Location, Option<(String, Draft)>) = match (&arguments.world, &story_files.pddl) {
         (Some(world), _) => (Target::find(world)?.scenario()?, None),
-        (None, None) => (Target::Pack(story_files.usual_world()).scenario()?, None),
-        (None, Some(_)) => {
-            source.stage().map(|(world, mapping, draft)| (world, Some((mapping, draft))))?
-        }
+        (None, None) => (Target::Pack(story_files.default_world()).scenario()?, None),
+        (None, Some(_)) => source.stage().map(|(world, mapping, draft)| (world, Some((mapping, draft))))?,
     };
     let playable: Playable = load_scenario(
         world,
-        &Choice::None,
+        &ScriptChoice::None,
         Options { seed: arguments.seed, language: arguments.language.tag.clone(), ..Options::default() },
     )?;
     let (mapping, staged): (Option<String>, Option<Draft>) = guessed.unzip();
-    let bound_story: Told = source.tell(&playable.scenario, staged)?;
+    let bound_story: BoundStory = source.bind_to(&playable.scenario, staged)?;
     match (mapping, &arguments.write_map) {
         (Some(mapping), Some(path))
             if path.is_file()

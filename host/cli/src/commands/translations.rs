@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use serde_json::json;
-use storm_language::{Catalogue, Language, Voice, language_tag};
+use storm_language::{Catalogue, Language, Localizer, language_tag};
 use storm_pack::{Location, Scenario};
 use storm_world::{Audience, Problem, suggestion};
 
@@ -40,8 +40,8 @@ pub(super) fn report(
         for scenario in scenarios {
             let language: Language =
                 Language::new(tag, &scenario.catalogues).unwrap_or_else(|_| Language::blank(tag));
-            let mut untranslated: Vec<(String, String)> =
-                scenario.untranslated(&Voice { audience: Audience::Author, language: Arc::new(language) });
+            let mut untranslated: Vec<(String, String)> = scenario
+                .untranslated(&Localizer { audience: Audience::Author, language: Arc::new(language) });
             untranslated.retain(|message| reported.insert(message.clone()));
             if !untranslated.is_empty() {
                 output.text(&format!("# Missing in `{tag}`, for {}", scenario.file));
@@ -60,8 +60,9 @@ pub(super) fn report(
     };
     // When one scenario is checked, its pack's catalogues are skipped, because other scenarios may use their
     // messages.
-    for catalogue in
-        catalogues.values().filter(|catalogue| !home.is_file() || catalogue.file.contains(&format!("{}.", home.stem())))
+    for catalogue in catalogues
+        .values()
+        .filter(|catalogue| !home.is_file() || catalogue.file.contains(&format!("{}.", home.stem())))
     {
         for id in catalogue.ids().filter(|id| !is_used(id)) {
             let help: String = suggestion(id, &known)

@@ -5,9 +5,9 @@ use std::sync::Arc;
 
 use serde_json::json;
 use storm_behavior::palette::{self, Listing};
-use storm_behavior::{Contact, Happening, Status, Trace, Visit};
-use storm_language::Voice;
-use storm_pack::{Loader, Location, LoneTrees, Sources, Target};
+use storm_behavior::{BehaviorEvent, Status, Trace, Visit, VisitKind};
+use storm_language::Localizer;
+use storm_pack::{Loader, Location, Sources, StandaloneTrees, Target};
 use storm_runtime::Report;
 use storm_sandbox::Sandbox;
 use storm_sim::{Input, Simulation, Tick};
@@ -15,8 +15,8 @@ use storm_world::{Audience, Problem};
 
 use crate::Failure;
 use crate::arguments::{TreeCommand, TreeFile};
-use crate::files::Kind;
-use crate::loading::{Choice, load, loader};
+use crate::files::OutputKind;
+use crate::loading::{ScriptChoice, load, loader};
 use crate::output::{Output, wrap};
 
 pub(crate) fn tree(command: &TreeCommand, output: &Output) -> Result<bool, Failure> {
@@ -27,18 +27,18 @@ pub(crate) fn tree(command: &TreeCommand, output: &Output) -> Result<bool, Failu
     }
 }
 
-fn read(TreeFile { file, pack }: &TreeFile) -> Result<LoneTrees, Failure> {
+fn read(TreeFile { file, pack }: &TreeFile) -> Result<StandaloneTrees, Failure> {
     let (mut loader, pack): (Loader, Option<Target>) =
         (loader()?, pack.as_deref().map(Target::find).transpose()?);
-    let trees: LoneTrees = loader.lone_trees(&Location::Disk(file.clone()), pack)?;
+    let trees: StandaloneTrees = loader.standalone_trees(&Location::Disk(file.clone()), pack)?;
     trees.warnings.iter().for_each(|warning| tracing::warn!("{}", warning.headline()));
     Ok(trees)
 }
 
 fn check(file: &TreeFile, output: &Output) -> Result<bool, Failure> {
-    let trees: LoneTrees = read(file)?;
+    let trees: StandaloneTrees = read(file)?;
     let names: Vec<&str> =
-        trees.own.iter().map(|tree| trees.repertoire.trees[*tree].name.short.as_str()).collect();
+        trees.defined.iter().map(|tree| trees.tree_set.trees[*tree].name.short.as_str()).collect();
     let mut text: String = match names.as_slice() {
         [] => format!("No faults in {}, which defines no tree.", file.file.display()),
         _ => wrap(&format!("No faults in {}: ", file.file.display()), &names, ", ", 2) + ".",
@@ -57,12 +57,12 @@ fn run(
     name: Option<&str>,
     output: &Output,
 ) -> Result<bool, Failure> {
-    let mut trees: LoneTrees = read(file)?;
+    let mut trees: StandaloneTrees = read(file)?;
     let no_main_tree = || {
         Problem::new(format!("`{}` has no main tree", file.file.display())).or_help("name one with `--tree`")
     };
-    trees.run(match name {
-        Some(name) => trees.repertoire.find(&trees.content, trees.content.pack, name)?,
+    trees.assign_to_agent(match name {
+        Some(name) => trees.tree_set.find(&trees.content, trees.content.pack, name)?,
         None => trees.main.ok_or_else(no_main_tree)?,
     });
     if !trees.unknown.is_empty() {
@@ -72,41 +72,48 @@ fn run(
         );
     }
     let started = Simulation::start(
-        (trees.content, Arc::new(trees.repertoire), None),
+        (trees.content, Arc::new(trees.tree_set), None),
         seed,
         Box::new(Sandbox::new(&trees.plugins)),
     );
     let (mut simulation, _) = started.map_err(|_| Problem::new("the pack cannot start"))?;
     let mut status: Status = Status::Idle;
     for number in 1..=ticks {
-        let Tick { visits, happenings: events, .. } = simulation.traced_tick(&Input::default(), Trace::All);
+        let Tick { visits, behavior_events: events, .. } =
+            simulation.traced_tick(&Input::default(), Trace::All);
         for event in events {
             match event {
-                Happening::Fault(failure) => {
-                    output.report(number, &Report::Fault(failure), &Voice::english(Audience::Author))
-                }
+                BehaviorEvent::PluginFailure(failure) => output.report(
+                    number,
+                    &Report::PluginFailure(failure),
+                    &Localizer::english(Audience::Author),
+                ),
                 other => tracing::warn!(
                     "{}",
                     Report::from_tree(other, simulation.world(), false)
-                        .timed(number, &Voice::english(Audience::Author))
+                        .timeline_text(number, &Localizer::english(Audience::Author))
                         .trim()
                 ),
             }
         }
-        let leaves = |is_wanted: fn(Contact) -> bool| {
+        let leaves = |is_wanted: fn(VisitKind) -> bool| {
             visits
                 .iter()
-                .filter(|visit| visit.is_leaf && is_wanted(visit.what))
+                .filter(|visit| visit.is_leaf && is_wanted(visit.kind))
                 .map(|visit| visit.name.as_str())
                 .collect::<Vec<&str>>()
         };
         let (ticked, mut halted) = (
-            leaves(|what| matches!(what, Contact::Started | Contact::Ticked)),
-            leaves(|what| what == Contact::Halted),
+            leaves(|what| matches!(what, VisitKind::Started | VisitKind::Ticked)),
+            leaves(|what| what == VisitKind::Halted),
         );
         halted.sort_unstable();
         let result = |visit: &Visit| {
-            if let (true, Contact::Gave(status)) = (visit.is_root, visit.what) { Some(status) } else { None }
+            if let (true, VisitKind::Returned(status)) = (visit.is_root, visit.kind) {
+                Some(status)
+            } else {
+                None
+            }
         };
         status = visits.iter().rev().find_map(result).unwrap_or(Status::Running);
         let halts: String =
@@ -121,8 +128,9 @@ fn run(
 }
 
 fn export(pack: &Path, file: Option<&Path>, output: &Output) -> Result<bool, Failure> {
-    let (scenario, _) = load(&mut loader()?, &Target::find(pack)?, &Choice::None, &mut Sources::default())?;
-    let trees = scenario.repertoire.trees.iter().map(palette::of_tree);
+    let (scenario, _) =
+        load(&mut loader()?, &Target::find(pack)?, &ScriptChoice::None, &mut Sources::default())?;
+    let trees = scenario.tree_set.trees.iter().map(palette::of_tree);
     let listings: Vec<Listing> =
         palette::additions(&scenario.content.catalog).into_iter().chain(trees).collect();
     let xml: String = palette::groot(&listings);
@@ -130,7 +138,7 @@ fn export(pack: &Path, file: Option<&Path>, output: &Output) -> Result<bool, Fai
         output.end(true, json!({ "nodes": listings.len(), "xml": xml }), xml.trim_end());
         return Ok(true);
     };
-    Kind::Palette.write(file, xml.as_bytes())?;
+    OutputKind::Palette.write(file, xml.as_bytes())?;
     let text: String =
         format!("Wrote {} nodes to {}. In Groot2, import it as models.", listings.len(), file.display());
     output.end(true, json!({ "nodes": listings.len(), "file": file.display().to_string() }), &text);

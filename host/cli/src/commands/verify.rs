@@ -3,56 +3,57 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use serde_json::{Value, json};
-use storm_language::Voice;
+use storm_language::Localizer;
 use storm_pack::{Scenario, Target};
 use storm_procedure::{Procedure, Progress};
-use storm_runtime::{Blockage, Move, Options, Session, StepName};
-use storm_sim::Moment;
+use storm_runtime::{ActionDescription, Blockage, Options, Session, StepDescription};
+use storm_sim::SimState;
 use storm_training::{Doubt, Impasse, Planner, Proof, Verdict};
 use storm_world::{Defect, seconds_in};
 
 use crate::Failure;
 use crate::arguments::Verify;
-use crate::files::{Kind, PROOF_PREAMBLE};
-use crate::loading::{Choice, Playable, load_scenario};
+use crate::files::{OutputKind, PROOF_PREAMBLE};
+use crate::loading::{Playable, ScriptChoice, load_scenario};
 use crate::output::{Output, clock, json::merged};
 
 /// The proof for one seed, and the equipment fault that the seed draws.
 struct Case<'a> {
     seed: u64,
-    defect: Option<&'a Defect>,
+    fault: Option<&'a Defect>,
     proof: Proof,
 }
 
 pub(crate) fn verify(arguments: &Verify, output: &Output) -> Result<bool, Failure> {
     if let Some(path) = &arguments.output {
-        Kind::Proof.check(path)?;
+        OutputKind::Proof.check(path)?;
     }
     let options: Options = Options { language: arguments.language.tag.clone(), ..Options::default() };
     let playable: Playable =
-        load_scenario(Target::find(&arguments.scenario)?.scenario()?, &Choice::None, options)?;
+        load_scenario(Target::find(&arguments.scenario)?.scenario()?, &ScriptChoice::None, options)?;
     playable.require_procedure()?;
-    let (scenario, localizer): (&Arc<Scenario>, Voice) =
-        (&playable.scenario, playable.options.voice(&playable.scenario)?);
+    let (scenario, localizer): (&Arc<Scenario>, Localizer) =
+        (&playable.scenario, playable.options.localizer(&playable.scenario)?);
     let (mut cases, mut expansions): (Vec<Case<'_>>, usize) = (Vec::new(), 0);
     for seed in seeds(scenario, arguments.seed) {
         let session: Session<'_> =
             Session::start(scenario, Options { seed: Some(seed), ..Options::default() }, |_, _| {})?;
         let mut planner: Planner = session.planner(arguments.budget);
-        cases.push(Case { seed, defect: scenario.content.drawn_defect(seed), proof: planner.verify(true) });
+        cases.push(Case { seed, fault: scenario.content.drawn_defect(seed), proof: planner.verify(true) });
         expansions += planner.expansions;
     }
     // Show the script for the first seed, unless some seed cannot be finished.
     let shown: &Case<'_> =
         cases.iter().find(|case| !matches!(case.proof.verdict, Verdict::Finishable)).unwrap_or(&cases[0]);
     let lines: Vec<(Option<String>, Vec<String>)> = script(&shown.proof, &localizer);
-    let commented =
-        lines.iter().flat_map(|(step, step_lines)| step.iter().map(|step| format!("# {step}")).chain(step_lines.clone()));
+    let commented = lines
+        .iter()
+        .flat_map(|(step, step_lines)| step.iter().map(|step| format!("# {step}")).chain(step_lines.clone()));
     let listing: String = commented.map(|line| line + "\n").collect();
     output.text(&listing);
     let warnings: usize = warn(&cases, arguments.seed.is_none(), &localizer, output);
     let lines: Vec<String> = lines.into_iter().flat_map(|(_, step_lines)| step_lines).collect();
-    let details: Value = json!({ "seed": shown.seed, "fault": shown.defect.map(|fault| &fault.name), "expansions": expansions, "warnings": warnings });
+    let details: Value = json!({ "seed": shown.seed, "fault": shown.fault.map(|fault| &fault.name), "expansions": expansions, "warnings": warnings });
     let (impasse, is_certain): (&Impasse, bool) = match &shown.proof.verdict {
         Verdict::Stuck(impasse) => (impasse, true),
         Verdict::Undecided(impasse) => (impasse, false),
@@ -63,7 +64,7 @@ pub(crate) fn verify(arguments: &Verify, output: &Output) -> Result<bool, Failur
                 format!(" Run it with --seed {}.", shown.seed)
             };
             let text: String = format!("{PROOF_PREAMBLE}{seed}\n{listing}expect procedure == \"complete\"\n");
-            arguments.output.iter().try_for_each(|path| Kind::Proof.write(path, text.as_bytes()))?;
+            arguments.output.iter().try_for_each(|path| OutputKind::Proof.write(path, text.as_bytes()))?;
             let (tick, faults): (u64, String) = (
                 shown.proof.end.tick(),
                 if cases.len() > 1 {
@@ -92,7 +93,7 @@ pub(crate) fn verify(arguments: &Verify, output: &Output) -> Result<bool, Failur
     };
     let Some(blockage) = blockage(impasse, is_certain, &shown.proof.end) else { return Ok(false) };
     let context: String = shown
-        .defect
+        .fault
         .map(|fault| format!(" With the fault `{}`, which --seed {} draws.", fault.name, shown.seed))
         .unwrap_or_default();
     let (verdict, advice): (&str, String) = match is_certain {
@@ -102,13 +103,13 @@ pub(crate) fn verify(arguments: &Verify, output: &Output) -> Result<bool, Failur
             format!("\nIts budget ({}) ran out: raise --budget, or split the step.", arguments.budget),
         ),
     };
-    let step: &StepName = &blockage.step;
+    let step: &StepDescription = &blockage.step;
     let text: String = format!(
         "{verdict} at the step `{}` ({}:{}): {}{context}{}{advice}",
         step.id,
         step.file,
         step.line,
-        step.words(&localizer),
+        step.localize(&localizer),
         refusals(&blockage, &localizer)
     );
     output.end(false, merged(merged(blockage.json(&localizer), json!({ "so_far": lines })), details), &text);
@@ -126,33 +127,33 @@ fn seeds(scenario: &Scenario, given: Option<u64>) -> Vec<u64> {
 }
 
 /// Each step's instruction, and the script lines that do the step.
-fn script(proof: &Proof, localizer: &Voice) -> Vec<(Option<String>, Vec<String>)> {
-    let piece = |(plan, state): &(storm_training::Plan, Moment)| {
+fn script(proof: &Proof, localizer: &Localizer) -> Vec<(Option<String>, Vec<String>)> {
+    let piece = |(plan, state): &(storm_training::Plan, SimState)| {
         let say = state.progress.as_ref().and_then(|progress| progress.say(plan.step, &state.world));
         (
-            say.map(|phrase| localizer.say(&phrase).replace(['\n', '\r'], " ")),
-            plan.actions.iter().map(|action| Move::of(action, &state.world).line).collect(),
+            say.map(|phrase| localizer.localize(&phrase).replace(['\n', '\r'], " ")),
+            plan.actions.iter().map(|action| ActionDescription::of(action, &state.world).line).collect(),
         )
     };
     proof.plans.iter().map(piece).collect()
 }
 
-fn blockage(impasse: &Impasse, is_certain: bool, state: &Moment) -> Option<Blockage> {
+fn blockage(impasse: &Impasse, is_certain: bool, state: &SimState) -> Option<Blockage> {
     Some(Blockage::of(impasse, is_certain, state.progress.as_ref()?, &state.world))
 }
 
-fn refusals(blockage: &Blockage, localizer: &Voice) -> String {
-    let line = |(action, reason): &(Option<Move>, storm_world::Phrase)| {
+fn refusals(blockage: &Blockage, localizer: &Localizer) -> String {
+    let line = |(action, reason): &(Option<ActionDescription>, storm_world::Phrase)| {
         let request: String = action.as_ref().map(|action| format!("{}: ", action.line)).unwrap_or_default();
-        format!("\n  {request}{} [{}]", localizer.say(reason), reason.code)
+        format!("\n  {request}{} [{}]", localizer.localize(reason), reason.code)
     };
     blockage.obstacles.iter().map(line).collect()
 }
 
 /// Prints warnings about the procedure, and returns their number. `is_every_fault` means that the cases cover
 /// every fault that the scenario can start with.
-fn warn(cases: &[Case<'_>], is_every_fault: bool, localizer: &Voice, output: &Output) -> usize {
-    let end: &Moment = &cases[0].proof.end;
+fn warn(cases: &[Case<'_>], is_every_fault: bool, localizer: &Localizer, output: &Output) -> usize {
+    let end: &SimState = &cases[0].proof.end;
     let Some(progress): Option<&Progress> = end.progress.as_ref() else { return 0 };
     let procedure: &Procedure = progress.procedure();
     let is_ever_done = |step: usize| cases.iter().any(|case| case.proof.done.contains(&step));
@@ -168,7 +169,11 @@ fn warn(cases: &[Case<'_>], is_every_fault: bool, localizer: &Voice, output: &Ou
                 } else {
                     "may lead nowhere: the budget ran out"
                 };
-                (*step, "dead_branch", format!("{summary}, at `{}`{}", blocked.step.id, refusals(&blocked, localizer)))
+                (
+                    *step,
+                    "dead_branch",
+                    format!("{summary}, at `{}`{}", blocked.step.id, refusals(&blocked, localizer)),
+                )
             }),
             Doubt::Overtaken(step) => Some((
                 *step,
@@ -178,12 +183,16 @@ fn warn(cases: &[Case<'_>], is_every_fault: bool, localizer: &Voice, output: &Ou
             Doubt::TrueAtStart(step) => {
                 Some((*step, "true_at_start", "is done before anybody has acted".to_owned()))
             }
-            Doubt::UnsafeAtStart(step, rule) => {
-                Some((*step, "unsafe_at_start", format!("starts with a rule broken: {}", localizer.say(rule))))
-            }
-            Doubt::Late(step, reason) => {
-                Some((*step, "late", format!("was late even for the planner: {}", localizer.say(reason))))
-            }
+            Doubt::UnsafeAtStart(step, rule) => Some((
+                *step,
+                "unsafe_at_start",
+                format!("starts with a rule broken: {}", localizer.localize(rule)),
+            )),
+            Doubt::Late(step, reason) => Some((
+                *step,
+                "late",
+                format!("was late even for the planner: {}", localizer.localize(reason)),
+            )),
         });
     }
     let is_complete: bool = cases.iter().all(|case| matches!(case.proof.verdict, Verdict::Finishable));

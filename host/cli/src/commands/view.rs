@@ -9,19 +9,19 @@ use std::sync::mpsc;
 
 use serde_json::{Value, json};
 use storm_files::Batch;
-use storm_language::Voice;
+use storm_language::Localizer;
 use storm_pack::{Diagnostic, Location};
 use storm_protocol::{Link, Stage};
-use storm_runtime::{Live, Outcome, Reloader};
+use storm_runtime::{LiveSession, Reloader, RunSummary};
 use storm_training::Mode;
 use storm_viewer::Settings;
 use storm_world::Problem;
 
-use super::run::{add_standing, cut_short, seed_remark};
+use super::run::{add_standing, seed_remark, truncated_recording};
 use crate::Failure;
 use crate::arguments::{Picture, View};
-use crate::files::require_place;
-use crate::loading::{Choice, Playable, load_play};
+use crate::files::require_output_path;
+use crate::loading::{Playable, ScriptChoice, load_play};
 use crate::output::{Output, clock};
 
 /// The channel is bounded, so that a window that has stopped drawing pauses the run instead of filling memory
@@ -32,7 +32,7 @@ type Started = Result<(Arc<Stage>, Vec<Diagnostic>), Failure>;
 
 pub(crate) fn view(arguments: &View, output: &Output) -> Result<bool, Failure> {
     if let Some(path) = &arguments.write_script {
-        require_place(path)?;
+        require_output_path(path)?;
         if path.exists() {
             return Err(Problem::new(format!("`{}` is there already", path.display()))
                 .or_help("choose another name")
@@ -40,8 +40,8 @@ pub(crate) fn view(arguments: &View, output: &Output) -> Result<bool, Failure> {
         }
         Batch::default().create(path)?;
     }
-    let choice: Choice =
-        arguments.script.clone().map_or(Choice::Own, |file| Choice::File(Location::Disk(file)));
+    let choice: ScriptChoice =
+        arguments.script.clone().map_or(ScriptChoice::Own, |file| ScriptChoice::File(Location::Disk(file)));
     let mut playable: Playable = load_play(&arguments.play, &choice)?;
     playable.script.take_if(|_| arguments.script.is_none());
     if arguments.demo {
@@ -61,7 +61,7 @@ pub(crate) fn view(arguments: &View, output: &Output) -> Result<bool, Failure> {
     if arguments.record.file.is_some() {
         storm_viewer::require_display()?;
     }
-    let file: Option<File> = playable.recording(&arguments.record)?;
+    let file: Option<File> = playable.create_recording(&arguments.record)?;
     show(playable, file, &arguments.picture, arguments.write_script.as_deref(), output)
 }
 
@@ -73,23 +73,23 @@ pub(super) fn show(
     transcript: Option<&Path>,
     output: &Output,
 ) -> Result<bool, Failure> {
-    let Playable { scenario, script, options, origin } = playable;
+    let Playable { scenario, script, options, reload_source: origin } = playable;
     let (seed, interruption): (Option<u64>, Arc<AtomicBool>) = (options.seed, options.interruption.clone());
     let used_seed = seed.unwrap_or(scenario.seed);
     let remark = seed_remark(&scenario, used_seed);
     let start = move || {
-        let live: Live = Live::recorded(&scenario, options.clone(), script, file)?;
-        let reloader: Reloader = origin.watch(live.edition(), &options);
+        let live: LiveSession = LiveSession::recorded(&scenario, options.clone(), script, file)?;
+        let reloader: Reloader = origin.watch(live.version(), &options);
         Ok((live, Some(reloader)))
     };
-    let (Outcome { tick, hash, script, standing }, localizer, recording_error) =
-        present(start, &interruption, picture, output)?;
+    let (RunSummary { tick, hash, script, standing }, localizer, recording_error) =
+        run_with_window(start, &interruption, picture, output)?;
     let written = transcript.map(|path| write_script(path, &script, seed)).transpose();
     if written.is_err() {
         output.print(&json!({ "event": "script", "script": script }), &script.join("\n"));
     }
     written?;
-    recording_error.map_or(Ok(()), |error| Err(cut_short(error)))?;
+    recording_error.map_or(Ok(()), |error| Err(truncated_recording(error)))?;
     let mut details: Value = json!({ "tick": tick, "time": storm_world::seconds_in(tick), "hash": hash, "seed": used_seed, "script": script });
     let mut text: String = format!("Closed at {} (tick {tick}, state {hash}{remark})", clock(tick));
     add_standing(standing.as_ref(), &localizer, &mut details, &mut text);
@@ -99,23 +99,27 @@ pub(super) fn show(
 
 /// Runs until the window closes. Returns the run's summary, its localizer, and the error that cut its
 /// recording short, if any.
-pub(super) fn present(
-    start: impl FnOnce() -> Result<(Live, Option<Reloader>), Failure> + Send,
+pub(super) fn run_with_window(
+    start: impl FnOnce() -> Result<(LiveSession, Option<Reloader>), Failure> + Send,
     interruption: &AtomicBool,
     picture: &Picture,
     output: &Output,
-) -> Result<(Outcome, Voice, Option<String>), Failure> {
+) -> Result<(RunSummary, Localizer, Option<String>), Failure> {
     let ((commands, command_receiver), (update_sender, updates), (start_sender, start_receiver)) =
         (mpsc::channel(), mpsc::sync_channel(UPDATES_AT_MOST), mpsc::channel::<Started>());
     let summary = std::thread::scope(|scope| -> Result<_, Failure> {
         let link: Link = Link { commands, updates };
         let run = scope.spawn(move || {
-            let (mut live, reloader): (Live, Option<Reloader>) =
+            let (mut live, reloader): (LiveSession, Option<Reloader>) =
                 start().map_err(|failure| start_sender.send(Err(failure))).ok()?;
-            start_sender.send(Ok((live.presenter().stage.clone(), live.presenter().faults.clone()))).ok()?;
-            let localizer: Voice = live.edition().voice.clone();
-            live.serve(&command_receiver, &update_sender, reloader.as_ref(), |tick, report| output.report(tick, report, &localizer));
-            Some((live.outcome(), localizer, live.end_recording()))
+            start_sender
+                .send(Ok((live.presenter().stage.clone(), live.presenter().model_errors.clone())))
+                .ok()?;
+            let localizer: Localizer = live.version().localizer.clone();
+            live.serve(&command_receiver, &update_sender, reloader.as_ref(), |tick, report| {
+                output.report(tick, report, &localizer)
+            });
+            Some((live.summary(), localizer, live.end_recording()))
         });
         let (stage, diagnostics): (Arc<Stage>, Vec<Diagnostic>) =
             start_receiver.recv().unwrap_or(Err(Vec::new().into()))?;

@@ -8,7 +8,7 @@ use std::path::Path;
 use storm_files::Batch;
 use storm_world::Problem;
 
-use super::{require_place, unwritable};
+use super::{require_output_path, unwritable};
 use crate::Failure;
 
 /// Pictures and films carry this in their metadata, since nothing else distinguishes them from the user's
@@ -20,7 +20,7 @@ pub(crate) const PROOF_PREAMBLE: &str = "# Found by `storm verify`.";
 /// A kind of file that Storm writes.
 #[derive(Clone, Copy)]
 #[cfg_attr(not(feature = "viewer"), expect(dead_code, reason = "only the viewer makes pictures and films"))]
-pub(crate) enum Kind {
+pub(crate) enum OutputKind {
     Bundle,
     Course,
     Debrief,
@@ -41,7 +41,7 @@ fn contains(bytes: &[u8], text: &str) -> bool {
     bytes.windows(text.len()).any(|window| window == text.as_bytes())
 }
 
-impl Kind {
+impl OutputKind {
     fn name(self) -> &'static str {
         match self {
             Self::Bundle => "a bundle",
@@ -97,7 +97,7 @@ impl Kind {
                     && storm_behavior::palette::is_palette(&storm_files::decode(excerpt).text)
             }
             Self::Proof => is(PROOF_PREAMBLE, &[]),
-            Self::Recording => storm_recording::Recording::is_one(excerpt),
+            Self::Recording => storm_recording::Recording::is_recording(excerpt),
             Self::Schema => is("{", &["json-schema.org", r#""title": "Storm "#]),
             Self::ShotLog => is(r#"{"time":"#, &[r#","shot":"#, r#","eye":["#]),
             Self::Statements => is("[\n  {", &[r#""verb""#, "//storm.invalid/"]) || excerpt == b"[]\n",
@@ -111,7 +111,7 @@ impl Kind {
         path.is_file() && self.excerpt(path).is_ok_and(|excerpt| self.matches(&excerpt))
     }
 
-    pub(crate) fn occupied(self, path: &Path) -> Problem {
+    pub(crate) fn occupied_error(self, path: &Path) -> Problem {
         Problem::new(format!("`{}` is there already, and is not {}", path.display(), self.name()))
             .or_help("choose another name, or move that file away")
     }
@@ -122,12 +122,16 @@ impl Kind {
             return Ok(());
         }
         let excerpt = self.excerpt(path).map_err(|error| unwritable(path, error))?;
-        if excerpt.is_empty() || self.matches(&excerpt) { Ok(()) } else { Err(self.occupied(path).into()) }
+        if excerpt.is_empty() || self.matches(&excerpt) {
+            Ok(())
+        } else {
+            Err(self.occupied_error(path).into())
+        }
     }
 
     /// Checks that this output could be written, so that a command fails before doing its work.
     pub(crate) fn check(self, path: &Path) -> Result<(), Failure> {
-        require_place(path)?;
+        require_output_path(path)?;
         self.add(&mut Batch::default(), path, &[])
     }
 
@@ -137,7 +141,7 @@ impl Kind {
     }
 
     pub(crate) fn write(self, path: &Path, bytes: &[u8]) -> Result<(), Failure> {
-        require_place(path)?;
+        require_output_path(path)?;
         self.require_replaceable(path)?;
         Ok(storm_files::write(path, bytes)?)
     }

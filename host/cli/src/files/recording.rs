@@ -4,15 +4,15 @@ use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
 
-use super::{Kind, require_place, unwritable};
+use super::{OutputKind, require_output_path, unwritable};
 use crate::Failure;
 
 /// Opens the file to record to. An earlier recording at this path is kept under another name.
 pub(crate) fn create(path: &Path) -> Result<File, Failure> {
-    require_place(path)?;
-    Kind::Recording.require_replaceable(path)?;
+    require_output_path(path)?;
+    OutputKind::Recording.require_replaceable(path)?;
     let failed = |error| unwritable(path, error);
-    if Kind::Recording.is_at(path) {
+    if OutputKind::Recording.is_at(path) {
         let kept = set_aside(path).map_err(failed)?;
         tracing::warn!("`{}` held an earlier attempt, which is kept as `{}`", path.display(), kept.display());
     }

@@ -2,16 +2,16 @@
 
 use std::collections::BTreeMap;
 
-use storm_protocol::{Frame, Showing, Stage, TICKS_PER_SECOND, ThingId};
+use storm_protocol::{Frame, Stage, StoryScene, TICKS_PER_SECOND, ThingId};
 
 /// A step is dropped if it ends within this many ticks of the previous one, since the camera cannot follow
 /// both.
-const GAP: u64 = 12 * TICKS_PER_SECOND as u64 / 5;
+const MIN_GAP_TICKS: u64 = 12 * TICKS_PER_SECOND as u64 / 5;
 /// A step that lasts fewer ticks than this is too short to film.
-const SHORTEST: u64 = TICKS_PER_SECOND as u64 / 3;
+const MIN_STEP_TICKS: u64 = TICKS_PER_SECOND as u64 / 3;
 
-pub(super) fn find(stage: &Stage, frames: impl Iterator<Item = Frame>) -> Vec<Showing> {
-    let (mut open, mut ended): (BTreeMap<ThingId, Showing>, Vec<Showing>) = Default::default();
+pub(super) fn find(stage: &Stage, frames: impl Iterator<Item = Frame>) -> Vec<StoryScene> {
+    let (mut open, mut ended): (BTreeMap<ThingId, StoryScene>, Vec<StoryScene>) = Default::default();
     for frame in frames {
         for (agent, body) in stage.actors.iter().filter_map(|actor| Some((*actor, frame.body(*actor)?))) {
             ended.extend(
@@ -19,7 +19,7 @@ pub(super) fn find(stage: &Stage, frames: impl Iterator<Item = Frame>) -> Vec<Sh
                     .map(|(_, showing)| showing),
             );
             let Some(caption) = body.doing.clone() else { continue };
-            let fresh = || Showing {
+            let fresh = || StoryScene {
                 step: 0,
                 caption,
                 agent,
@@ -28,16 +28,16 @@ pub(super) fn find(stage: &Stage, frames: impl Iterator<Item = Frame>) -> Vec<Sh
                 from: frame.tick,
                 until: frame.tick,
             };
-            let showing: &mut Showing = open.entry(agent).or_insert_with(fresh);
+            let showing: &mut StoryScene = open.entry(agent).or_insert_with(fresh);
             (showing.until, showing.target) =
                 (frame.tick, body.acts.iter().rev().find_map(|act| act.target).or(showing.target));
         }
     }
     ended.extend(open.into_values());
-    let mut kept: Vec<Showing> = Vec::new();
-    for showing in ended.into_iter().filter(|showing| showing.until - showing.from >= SHORTEST) {
-        if kept.last().is_none_or(|last| showing.until >= last.until + GAP) {
-            kept.push(Showing { step: kept.len() + 1, ..showing });
+    let mut kept: Vec<StoryScene> = Vec::new();
+    for showing in ended.into_iter().filter(|showing| showing.until - showing.from >= MIN_STEP_TICKS) {
+        if kept.last().is_none_or(|last| showing.until >= last.until + MIN_GAP_TICKS) {
+            kept.push(StoryScene { step: kept.len() + 1, ..showing });
         }
     }
     kept

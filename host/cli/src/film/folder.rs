@@ -7,7 +7,7 @@ use storm_files::Batch;
 use storm_world::Problem;
 
 use crate::Failure;
-use crate::files::{Kind, require_place};
+use crate::files::{OutputKind, require_output_path};
 
 /// How the pictures in a folder are named.
 #[derive(Clone, Copy)]
@@ -32,13 +32,13 @@ impl Numbering {
                 let message = format!("cannot write `{}`: it is a file, and not a folder", folder.display());
                 return Err(Problem::new(message).into());
             }
-            (false, false) => require_place(folder)?,
+            (false, false) => require_output_path(folder)?,
         }
-        Kind::Picture.add(&mut Batch::default(), &folder.join(self.name(1)), &[])
+        OutputKind::Picture.add(&mut Batch::default(), &folder.join(self.name(1)), &[])
     }
 
     /// Has the batch remove an earlier run's pictures, once the new ones are in place. Other files stay.
-    pub(super) fn retire(self, folder: &Path, batch: &mut Batch) {
+    pub(super) fn remove_earlier(self, folder: &Path, batch: &mut Batch) {
         let is_numbered = |path: &PathBuf| {
             let name = path.file_name().unwrap_or_default().to_string_lossy();
             let number =
@@ -48,7 +48,7 @@ impl Numbering {
         let paths = fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
         paths
             .filter(is_numbered)
-            .filter(|path| Kind::Picture.is_at(path))
+            .filter(|path| OutputKind::Picture.is_at(path))
             .for_each(|path| batch.remove(path));
     }
 }

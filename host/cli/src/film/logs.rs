@@ -5,19 +5,19 @@ use std::fmt::Write;
 use glam::Vec3;
 use serde_json::{Value, json};
 use storm_protocol::{TICKS_PER_SECOND, ThingId};
-use storm_viewer::{Exposure, Reel};
+use storm_viewer::{FilmEditor, FilmFrame};
 
-use super::captioned;
+use super::captioned_step;
 
 fn rounded(number: f64) -> f64 {
     (number * 1e4).round() / 1e4 + 0.0
 }
 
 /// The shot log: one line of JSON for each picture. Times count from the start of the run.
-pub(super) fn shots(reel: &Reel<'_>, exposures: &[Exposure]) -> String {
+pub(super) fn shots(reel: &FilmEditor<'_>, exposures: &[FilmFrame]) -> String {
     let (name, point) =
         (|thing: ThingId| &reel.stage.thing(thing).name, |at: Vec3| at.as_dvec3().to_array().map(rounded));
-    let line = |exposure: &Exposure| {
+    let line = |exposure: &FilmFrame| {
         let line: Value = json!({
             "time": rounded(exposure.tick / f64::from(TICKS_PER_SECOND)),
             "shot": exposure.shot,
@@ -27,7 +27,7 @@ pub(super) fn shots(reel: &Reel<'_>, exposures: &[Exposure]) -> String {
             "aspect": rounded(reel.aspect.into()),
             "subject": exposure.showing.as_ref().map(|showing| name(showing.agent)),
             "head": point(exposure.head),
-            "steps": captioned(exposure).map(|showing| showing.step).as_slice(),
+            "steps": captioned_step(exposure).map(|showing| showing.step).as_slice(),
             "kind": exposure.kind,
             "place": exposure.place.map(name),
             "partner": exposure.partner.map(|(thing, _)| name(thing)),
@@ -39,19 +39,29 @@ pub(super) fn shots(reel: &Reel<'_>, exposures: &[Exposure]) -> String {
 }
 
 /// The subtitles, in SubRip's format. A `notice` comes with the tick from which it is shown.
-pub(super) fn subtitles(reel: &Reel<'_>, exposures: &[Exposure], notice: Option<(&str, u64)>) -> String {
+pub(super) fn subtitles(
+    reel: &FilmEditor<'_>,
+    exposures: &[FilmFrame],
+    notice: Option<(&str, u64)>,
+) -> String {
     let texts: Vec<Option<&str>> = exposures
         .iter()
         .map(|exposure| {
             notice
                 .filter(|(_, from)| exposure.tick >= *from as f64)
                 .map(|(text, _)| text)
-                .or(captioned(exposure).map(|showing| showing.caption.as_str()))
+                .or(captioned_step(exposure).map(|showing| showing.caption.as_str()))
         })
         .collect();
     let stamp = |picture: usize| {
         let millis: usize = picture * 1000 / reel.rate as usize;
-        format!("{:02}:{:02}:{:02},{:03}", millis / 3_600_000, millis / 60_000 % 60, millis / 1000 % 60, millis % 1000)
+        format!(
+            "{:02}:{:02}:{:02},{:03}",
+            millis / 3_600_000,
+            millis / 60_000 % 60,
+            millis / 1000 % 60,
+            millis % 1000
+        )
     };
     let (mut file, mut start, mut count): (String, usize, usize) = Default::default();
     for run in texts.chunk_by(|one, other| one == other) {

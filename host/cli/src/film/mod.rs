@@ -14,15 +14,15 @@ use serde_json::{Value, json};
 use sink::Sink;
 pub(crate) use sink::encode_png;
 use storm_files::Batch;
-use storm_protocol::{Frame, Showing};
-use storm_runtime::{Edition, Presenter, Session};
-use storm_viewer::{Angle, Exposure, Photographer, Picture, Reel};
+use storm_protocol::{Frame, StoryScene};
+use storm_runtime::{ContentVersion, Presenter, Session};
+use storm_viewer::{Angle, FilmEditor, FilmFrame, OffscreenRenderer, Picture};
 use storm_world::{Problem, TICKS_PER_SECOND};
 use storyboard::Storyboard;
 
 use crate::Failure;
 use crate::arguments::Filming;
-use crate::files::Kind;
+use crate::files::OutputKind;
 use crate::output::{Output, clock};
 
 /// How long the reason for a failed run stays on the screen.
@@ -31,7 +31,7 @@ const NOTICE_TICKS: u64 = 4 * TICKS_PER_SECOND as u64;
 const PICTURES_AT_MOST: usize = 86_400;
 
 /// The outputs to make from a run, with their picture size and frame rate.
-pub(crate) struct Order<'a> {
+pub(crate) struct FilmJob<'a> {
     film: Option<(&'a Path, sink::Format)>,
     filming: &'a Filming,
     size: [u32; 2],
@@ -39,7 +39,7 @@ pub(crate) struct Order<'a> {
 }
 
 /// What a film and a storyboard show besides the run itself.
-pub(crate) struct Credits<'a> {
+pub(crate) struct FilmAnnotations<'a> {
     pub(crate) title: &'a str,
     /// Why the run failed.
     pub(crate) notice: Option<&'a str>,
@@ -48,23 +48,26 @@ pub(crate) struct Credits<'a> {
 }
 
 /// The step whose caption a picture shows, if any.
-fn captioned(exposure: &Exposure) -> Option<&Showing> {
-    exposure.showing.as_deref().filter(|showing| showing.from as f64 <= exposure.tick && showing.is_due(exposure.tick))
+fn captioned_step(exposure: &FilmFrame) -> Option<&StoryScene> {
+    exposure
+        .showing
+        .as_deref()
+        .filter(|showing| showing.from as f64 <= exposure.tick && showing.is_due(exposure.tick))
 }
 
-fn progress(work: &str, length: u64) -> ProgressBar {
+fn progress_bar(work: &str, length: u64) -> ProgressBar {
     let style = ProgressStyle::with_template(&format!("{work} {{bar:36}} {{percent}}%, {{eta}} to go"));
     ProgressBar::new(length).with_style(style.unwrap_or(ProgressStyle::default_bar()))
 }
 
-impl<'a> Order<'a> {
+impl<'a> FilmJob<'a> {
     /// Checks the output paths and the encoder, so that a command fails before the run starts.
     pub(crate) fn new(film: Option<&'a Path>, filming: &'a Filming) -> Result<Self, Failure> {
         let film: Option<(&Path, sink::Format)> =
             film.map(|path| sink::Format::of(path).map(|format| (path, format))).transpose()?;
-        filming.shots.iter().try_for_each(|path| Kind::ShotLog.check(path))?;
+        filming.shots.iter().try_for_each(|path| OutputKind::ShotLog.check(path))?;
         if let Some(folder) = &filming.stills {
-            Kind::Storyboard.require_replaceable(&folder.join(storyboard::PAGE))?;
+            OutputKind::Storyboard.require_replaceable(&folder.join(storyboard::PAGE))?;
             folder::STILLS.check(folder)?;
         }
         let is_gif: bool = matches!(film, Some((_, sink::Format::Gif)));
@@ -80,22 +83,22 @@ impl<'a> Order<'a> {
         self.filming.picture.camera.as_ref().map(|_| self.filming.picture.angle(&presenter.stage)).transpose()
     }
 
-    pub(crate) fn check_camera(&self, version: &Edition) -> Result<(), Failure> {
+    pub(crate) fn check_camera(&self, version: &ContentVersion) -> Result<(), Failure> {
         if self.draws() || self.filming.shots.is_some() {
             let presenter: &Presenter = version.presenter();
             self.angle(presenter)?;
-            presenter.faults.is_empty().then_some(()).ok_or_else(|| presenter.faults.clone())?;
+            presenter.model_errors.is_empty().then_some(()).ok_or_else(|| presenter.model_errors.clone())?;
         }
         Ok(self.draws().then(storm_viewer::Quality::of_adapter).transpose().map(drop)?)
     }
 
     /// Adds the job's files to the batch and commits it, so that a failure changes no file. Returns extra
     /// keys for the `end` event.
-    pub(crate) fn fulfil(
+    pub(crate) fn write_outputs(
         &self,
         session: &mut Session<'_>,
         mut batch: Batch,
-        annotations: Credits<'_>,
+        annotations: FilmAnnotations<'_>,
         output: &Output,
     ) -> Result<Value, Failure> {
         if !self.draws() && self.filming.shots.is_none() {
@@ -104,9 +107,9 @@ impl<'a> Order<'a> {
         }
         let ended: u64 = session.world().tick();
         (0..NOTICE_TICKS).filter(|_| annotations.notice.is_some()).for_each(|_| _ = session.idle());
-        let (session, version): (&Session<'_>, Arc<Edition>) = (session, session.edition().clone());
+        let (session, version): (&Session<'_>, Arc<ContentVersion>) = (session, session.version().clone());
         let (presenter, last): (&Presenter, u64) = (version.presenter(), session.world().tick());
-        let story_steps: Vec<Showing> = session.showings();
+        let story_steps: Vec<StoryScene> = session.story_scenes();
         // A story's starting facts are applied one by one, so its film skips to a second before the first
         // step.
         let opening: u64 = story_steps
@@ -118,15 +121,19 @@ impl<'a> Order<'a> {
             return Err(Problem::new(format!("--from is past the end of the run, at {}", clock(last))).into());
         }
         // Editing goes through the run twice.
-        let editing: ProgressBar = progress("editing", 2 * (last - first));
+        let editing: ProgressBar = progress_bar("editing", 2 * (last - first));
         let frames = || -> Box<dyn Iterator<Item = Frame>> {
             Box::new(
                 session.recent(last - first).inspect(|_| editing.inc(1)).map(|world| presenter.frame(&world)),
             )
         };
-        let reel: Reel<'_> = Reel {
+        let reel: FilmEditor<'_> = FilmEditor {
             stage: presenter.stage.clone(),
-            showings: if story_steps.is_empty() { doings::find(&presenter.stage, frames()) } else { story_steps },
+            showings: if story_steps.is_empty() {
+                doings::find(&presenter.stage, frames())
+            } else {
+                story_steps
+            },
             frames: &frames,
             ticks: first..last,
             rate: self.rate,
@@ -141,10 +148,10 @@ impl<'a> Order<'a> {
             return Err(problem.or_help("lower `--rate`, or film a part with `--from` or `--for`").into());
         }
         editing.reset();
-        let exposures: Vec<Exposure> = reel.edit();
+        let exposures: Vec<FilmFrame> = reel.edit();
         editing.finish_and_clear();
         if let Some(path) = &self.filming.shots {
-            Kind::ShotLog.add(&mut batch, path, logs::shots(&reel, &exposures).as_bytes())?;
+            OutputKind::ShotLog.add(&mut batch, path, logs::shots(&reel, &exposures).as_bytes())?;
         }
         if let Some((film, format)) = &self.film {
             let path = format.subtitles(film);
@@ -152,12 +159,12 @@ impl<'a> Order<'a> {
             let loses_nothing =
                 || std::fs::read(&path).is_ok_and(|old| old.is_empty() || old == text.as_bytes());
             if path.is_file() && !format.has_earlier_film(film) && !loses_nothing() {
-                return Err(Kind::Subtitles.occupied(&path).into());
+                return Err(OutputKind::Subtitles.occupied_error(&path).into());
             }
-            Kind::Subtitles.add(&mut batch, &path, text.as_bytes())?;
+            OutputKind::Subtitles.add(&mut batch, &path, text.as_bytes())?;
         }
         if self.draws() {
-            self.shoot(&reel, &exposures, (&annotations, ended), &mut batch)?;
+            self.render_frames(&reel, &exposures, (&annotations, ended), &mut batch)?;
         }
         batch.commit()?;
         let shots: usize = exposures.last().map_or(0, |last| last.shot);
@@ -180,15 +187,15 @@ impl<'a> Order<'a> {
         Ok(details)
     }
 
-    fn shoot(
+    fn render_frames(
         &self,
-        reel: &Reel<'_>,
-        exposures: &[Exposure],
-        (annotations, ended): (&Credits<'_>, u64),
+        reel: &FilmEditor<'_>,
+        exposures: &[FilmFrame],
+        (annotations, ended): (&FilmAnnotations<'_>, u64),
         batch: &mut Batch,
     ) -> Result<(), Failure> {
-        let mut renderer: Photographer =
-            Photographer::new(reel.stage.clone(), self.size, self.filming.picture.quality())?;
+        let mut renderer: OffscreenRenderer =
+            OffscreenRenderer::new(reel.stage.clone(), self.size, self.filming.picture.quality())?;
         let mut sink: Option<Sink> = self
             .film
             .as_ref()
@@ -196,15 +203,15 @@ impl<'a> Order<'a> {
             .transpose()?;
         let board: Option<Storyboard<'_>> =
             self.filming.stills.as_deref().map(|folder| Storyboard::new(folder, reel, exposures));
-        let bar: ProgressBar = progress("filming", exposures.len() as u64);
+        let bar: ProgressBar = progress_bar("filming", exposures.len() as u64);
         reel.play(|number, frames, tick| -> Result<(), Failure> {
             renderer.show_between(frames, tick);
-            let exposure: &Exposure = &exposures[number];
+            let exposure: &FilmFrame = &exposures[number];
             if sink.is_some() || board.as_ref().is_some_and(|board| board.wants(number)) {
                 let notice: Option<&str> = annotations.notice.filter(|_| tick >= ended as f64);
-                let titles = (!self.filming.no_captions).then_some((captioned(exposure), notice));
+                let titles = (!self.filming.no_captions).then_some((captioned_step(exposure), notice));
                 let picture: Picture = renderer.film(exposure, reel.angle, titles)?;
-                board.iter().try_for_each(|board| board.take(number, &picture, batch))?;
+                board.iter().try_for_each(|board| board.add_still(number, &picture, batch))?;
                 sink.iter_mut().try_for_each(|sink| sink.add(picture.clone(), batch))?;
             }
             bar.inc(1);

@@ -12,7 +12,7 @@ use storm_world::Problem;
 
 use super::folder::FRAMES;
 use crate::Failure;
-use crate::files::{Kind, MEDIA_SIGNATURE, unwritable};
+use crate::files::{MEDIA_SIGNATURE, OutputKind, unwritable};
 
 /// Each extension, with ffmpeg's name for its container and the suitable encoders, the best first.
 const CONTAINERS: [(&str, &str, &[&str]); 4] = [
@@ -21,7 +21,7 @@ const CONTAINERS: [(&str, &str, &[&str]); 4] = [
     ("mkv", "matroska", &["libx264", "libopenh264", "mpeg4"]),
     ("webm", "webm", &["libvpx-vp9", "libvpx"]),
 ];
-const WITHOUT_FFMPEG: &str =
+const FFMPEG_HELP: &str =
     "install it, as with `apt install ffmpeg`; or write a `.gif`, or PNG frames to a folder";
 
 pub(super) enum Format {
@@ -36,19 +36,19 @@ pub(super) struct Sink {
     path: PathBuf,
     rate: u32,
     count: u32,
-    outlet: Outlet,
+    destination: Destination,
 }
 
-enum Outlet {
-    Video { ffmpeg: Running, complaints: Option<JoinHandle<String>> },
+enum Destination {
+    Video { ffmpeg: KillOnDrop, stderr_reader: Option<JoinHandle<String>> },
     Gif { encoder: gif::Encoder<BufWriter<File>>, shown: Option<Picture> },
     Frames,
 }
 
 /// A child process that is killed on drop, so that ffmpeg does not outlive a failed film.
-struct Running(Child);
+struct KillOnDrop(Child);
 
-impl Drop for Running {
+impl Drop for KillOnDrop {
     fn drop(&mut self) {
         _ = (self.0.kill(), self.0.wait());
     }
@@ -77,10 +77,12 @@ fn gif_failure(path: &Path, error: gif::EncodingError) -> Failure {
 
 impl Format {
     pub(super) fn of(path: &Path) -> Result<Self, Failure> {
-        let extension: Option<String> =
-            path.extension().filter(|_| !path.is_dir()).map(|extension| extension.to_string_lossy().to_lowercase());
+        let extension: Option<String> = path
+            .extension()
+            .filter(|_| !path.is_dir())
+            .map(|extension| extension.to_string_lossy().to_lowercase());
         let Some(extension) = extension else { return FRAMES.check(path).map(|()| Self::Frames) };
-        Kind::Film.check(path)?;
+        OutputKind::Film.check(path)?;
         if extension == "gif" {
             return Ok(Self::Gif);
         }
@@ -91,7 +93,7 @@ impl Format {
                 .or_help(help)
                 .into());
         };
-        let missing_tool = |message: String| Failure::Machine(Problem::new(message).or_help(WITHOUT_FFMPEG));
+        let missing_tool = |message: String| Failure::Machine(Problem::new(message).or_help(FFMPEG_HELP));
         let listed = Command::new("ffmpeg").args(["-hide_banner", "-encoders"]).stdin(Stdio::null()).output();
         let listed = listed.map_err(|error| {
             missing_tool(format!("a `.{extension}` needs the program ffmpeg, which cannot be run: {error}"))
@@ -111,11 +113,13 @@ impl Format {
     /// subtitles count as Storm's only beside such a film.
     pub(super) fn has_earlier_film(&self, film: &Path) -> bool {
         if let Self::Frames = self {
-            return Kind::Picture.is_at(&film.join(FRAMES.name(1)));
+            return OutputKind::Picture.is_at(&film.join(FRAMES.name(1)));
         }
         let extensions = CONTAINERS.iter().map(|(extension, ..)| *extension).chain(["gif"]);
-        Kind::Film.is_at(film)
-            || extensions.map(|extension| film.with_extension(extension)).any(|film| Kind::Film.is_at(&film))
+        OutputKind::Film.is_at(film)
+            || extensions
+                .map(|extension| film.with_extension(extension))
+                .any(|film| OutputKind::Film.is_at(&film))
     }
 }
 
@@ -128,11 +132,11 @@ impl Sink {
         rate: u32,
         batch: &mut Batch,
     ) -> Result<Self, Failure> {
-        Kind::Film.require_replaceable(path)?;
-        let outlet: Outlet = match format {
+        OutputKind::Film.require_replaceable(path)?;
+        let outlet: Destination = match format {
             Format::Frames => {
-                FRAMES.retire(path, batch);
-                Outlet::Frames
+                FRAMES.remove_earlier(path, batch);
+                Destination::Frames
             }
             Format::Gif => {
                 let file = BufWriter::new(batch.create(path)?.0);
@@ -143,7 +147,7 @@ impl Sink {
                         .write_raw_extension(gif::Extension::Comment.into(), &[MEDIA_SIGNATURE.as_bytes()])?;
                     Ok(encoder)
                 };
-                Outlet::Gif { encoder: start().map_err(|error| gif_failure(path, error))?, shown: None }
+                Destination::Gif { encoder: start().map_err(|error| gif_failure(path, error))?, shown: None }
             }
             Format::Video(container, encoder) => {
                 let (_, temporary_path) = batch.create(path)?;
@@ -161,29 +165,33 @@ impl Sink {
                 // Errors go to a pipe and not to a file, since a full disk would have no room for the message
                 // that reports it.
                 let spawn_reader = |pipe| thread::spawn(|| io::read_to_string(pipe).unwrap_or_default());
-                Outlet::Video { complaints: ffmpeg.stderr.take().map(spawn_reader), ffmpeg: Running(ffmpeg) }
+                Destination::Video {
+                    stderr_reader: ffmpeg.stderr.take().map(spawn_reader),
+                    ffmpeg: KillOnDrop(ffmpeg),
+                }
             }
         };
-        Ok(Self { path: path.to_owned(), rate, count: 0, outlet })
+        Ok(Self { path: path.to_owned(), rate, count: 0, destination: outlet })
     }
 
     pub(super) fn add(&mut self, picture: Picture, batch: &mut Batch) -> Result<(), Failure> {
         self.count += 1;
-        match &mut self.outlet {
-            Outlet::Frames => Kind::Picture.add(
+        match &mut self.destination {
+            Destination::Frames => OutputKind::Picture.add(
                 batch,
                 &self.path.join(FRAMES.name(self.count as usize)),
                 &encode_png(&picture)?,
             ),
-            Outlet::Video { ffmpeg, complaints } => {
+            Destination::Video { ffmpeg, stderr_reader: complaints } => {
                 let sent = ffmpeg.0.stdin.iter_mut().try_for_each(|input| input.write_all(&picture));
                 sent.or_else(|error| {
-                    conclude(&self.path, ffmpeg, complaints.take()).and(Err(unwritable(&self.path, error)))
+                    wait_for_ffmpeg(&self.path, ffmpeg, complaints.take())
+                        .and(Err(unwritable(&self.path, error)))
                 })
             }
-            Outlet::Gif { encoder, shown } => {
+            Destination::Gif { encoder, shown } => {
                 let (mut frame, hundredths) =
-                    (changes(&picture, shown), |count: u32| (100 * count + self.rate / 2) / self.rate);
+                    (delta_frame(&picture, shown), |count: u32| (100 * count + self.rate / 2) / self.rate);
                 frame.delay = (hundredths(self.count) - hundredths(self.count - 1)) as u16;
                 encoder.write_frame(&frame).map_err(|error| gif_failure(&self.path, error))
             }
@@ -191,21 +199,23 @@ impl Sink {
     }
 
     pub(super) fn finish(self) -> Result<(), Failure> {
-        match self.outlet {
-            Outlet::Frames => Ok(()),
-            Outlet::Gif { encoder, .. } => {
+        match self.destination {
+            Destination::Frames => Ok(()),
+            Destination::Gif { encoder, .. } => {
                 let mut file = encoder.into_inner().map_err(|error| gif_failure(&self.path, error))?;
                 file.flush().map_err(|error| unwritable(&self.path, error))
             }
-            Outlet::Video { mut ffmpeg, complaints } => conclude(&self.path, &mut ffmpeg, complaints),
+            Destination::Video { mut ffmpeg, stderr_reader: complaints } => {
+                wait_for_ffmpeg(&self.path, &mut ffmpeg, complaints)
+            }
         }
     }
 }
 
 /// Waits for ffmpeg. Some versions exit with 0 after a write has failed, so any error that it logs is a failure.
-fn conclude(
+fn wait_for_ffmpeg(
     path: &Path,
-    ffmpeg: &mut Running,
+    ffmpeg: &mut KillOnDrop,
     stderr_reader: Option<JoinHandle<String>>,
 ) -> Result<(), Failure> {
     let status = ffmpeg.0.wait().map_err(|error| unwritable(path, error))?;
@@ -219,13 +229,13 @@ fn conclude(
 
 /// The next GIF frame. Pixels that have not changed since they were last drawn are transparent, which keeps
 /// the GIF small and free of flicker.
-fn changes(picture: &Picture, shown: &mut Option<Picture>) -> gif::Frame<'static> {
-    const UNNOTICED: u8 = 3;
+fn delta_frame(picture: &Picture, shown: &mut Option<Picture>) -> gif::Frame<'static> {
+    const TOLERANCE: u8 = 3;
     let is_first: bool = shown.is_none();
     let mut pixels: Vec<u8> = Vec::with_capacity(picture.len() / 3 * 4);
     for (new, old) in picture.pixels().zip(shown.get_or_insert_with(|| picture.clone()).pixels_mut()) {
         let is_same: bool =
-            !is_first && new.0.iter().zip(old.0).all(|(new, old)| new.abs_diff(old) <= UNNOTICED);
+            !is_first && new.0.iter().zip(old.0).all(|(new, old)| new.abs_diff(old) <= TOLERANCE);
         *old = if is_same { *old } else { *new };
         pixels.extend(if is_same { [0; 4] } else { [new[0], new[1], new[2], 255] });
     }

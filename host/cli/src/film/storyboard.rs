@@ -5,20 +5,20 @@ use std::fmt::Write;
 use std::path::Path;
 
 use storm_files::Batch;
-use storm_protocol::Showing;
-use storm_viewer::{Exposure, Picture, Reel};
+use storm_protocol::StoryScene;
+use storm_viewer::{FilmEditor, FilmFrame, Picture};
 
-use super::Credits;
+use super::FilmAnnotations;
 use super::folder::STILLS;
 use super::sink::encode_png;
 use crate::Failure;
-use crate::files::{Kind, STORYBOARD_SIGNATURE};
+use crate::files::{OutputKind, STORYBOARD_SIGNATURE};
 use crate::output::clock;
 use crate::output::graph::escaped;
 
 pub(super) const PAGE: &str = "index.html";
 /// A still is taken this many ticks before its step finishes, while the action is under way.
-const BEFORE_THE_END: f64 = 20.0;
+const TICKS_BEFORE_END: f64 = 20.0;
 const STYLE: &str = "body { margin: 2rem auto; padding: 0 1rem; max-width: 82rem; font: 16px/1.4 sans-serif; color: #1d2730; background: #f6f4ef }
 main { display: grid; grid-template-columns: repeat(auto-fill, minmax(18rem, 1fr)); gap: 1.2rem }
 figure { margin: 0; background: #fff; border-radius: 6px; overflow: hidden; box-shadow: 0 1px 3px #0003 }
@@ -31,19 +31,23 @@ small { display: block; color: #66727d }
 pub(super) struct Storyboard<'a> {
     folder: &'a Path,
     /// Keyed by the number of the film's picture.
-    stills: BTreeMap<usize, (&'a Showing, &'a Exposure)>,
+    stills: BTreeMap<usize, (&'a StoryScene, &'a FilmFrame)>,
 }
 
-fn file_name(showing: &Showing) -> String {
+fn file_name(showing: &StoryScene) -> String {
     STILLS.name(showing.step)
 }
 
 impl<'a> Storyboard<'a> {
-    pub(super) fn new(folder: &'a Path, reel: &'a Reel<'_>, exposures: &'a [Exposure]) -> Self {
-        let still = |showing: &'a Showing| {
-            let candidates = exposures.iter().enumerate().filter(|(_, exposure)| exposure.showing.as_deref() == Some(showing));
-            let (number, exposure) =
-                candidates.min_by_key(|(_, exposure)| (exposure.tick + BEFORE_THE_END - showing.until as f64).abs() as u64)?;
+    pub(super) fn new(folder: &'a Path, reel: &'a FilmEditor<'_>, exposures: &'a [FilmFrame]) -> Self {
+        let still = |showing: &'a StoryScene| {
+            let candidates = exposures
+                .iter()
+                .enumerate()
+                .filter(|(_, exposure)| exposure.showing.as_deref() == Some(showing));
+            let (number, exposure) = candidates.min_by_key(|(_, exposure)| {
+                (exposure.tick + TICKS_BEFORE_END - showing.until as f64).abs() as u64
+            })?;
             Some((number, (showing, exposure)))
         };
         Self { folder, stills: reel.showings.iter().filter_map(still).collect() }
@@ -53,12 +57,17 @@ impl<'a> Storyboard<'a> {
         self.stills.contains_key(&picture)
     }
 
-    pub(super) fn take(&self, number: usize, picture: &Picture, batch: &mut Batch) -> Result<(), Failure> {
+    pub(super) fn add_still(
+        &self,
+        number: usize,
+        picture: &Picture,
+        batch: &mut Batch,
+    ) -> Result<(), Failure> {
         let Some((showing, _)) = self.stills.get(&number) else { return Ok(()) };
-        Kind::Picture.add(batch, &self.folder.join(file_name(showing)), &encode_png(picture)?)
+        OutputKind::Picture.add(batch, &self.folder.join(file_name(showing)), &encode_png(picture)?)
     }
 
-    pub(super) fn finish(self, annotations: &Credits<'_>, batch: &mut Batch) -> Result<(), Failure> {
+    pub(super) fn finish(self, annotations: &FilmAnnotations<'_>, batch: &mut Batch) -> Result<(), Failure> {
         let title: String = escaped(annotations.title);
         let mut page: String = format!(
             "<!doctype html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n{STORYBOARD_SIGNATURE}\n<meta name=\"viewport\" content=\"width=device-width\">\n\
@@ -76,13 +85,15 @@ impl<'a> Storyboard<'a> {
             );
         }
         page += "</main>\n";
-        page.extend(annotations.notice.map(|notice| format!("<p class=\"failure\">{}</p>\n", escaped(notice))));
+        page.extend(
+            annotations.notice.map(|notice| format!("<p class=\"failure\">{}</p>\n", escaped(notice))),
+        );
         page.extend(
             annotations
                 .graph
                 .map(|graph| format!("<h2>The order</h2>\n<div class=\"order\">{}</div>\n", graph())),
         );
-        STILLS.retire(self.folder, batch);
-        Kind::Storyboard.add(batch, &self.folder.join(PAGE), (page + "</html>\n").as_bytes())
+        STILLS.remove_earlier(self.folder, batch);
+        OutputKind::Storyboard.add(batch, &self.folder.join(PAGE), (page + "</html>\n").as_bytes())
     }
 }

@@ -8,7 +8,7 @@ use storm_story::Story;
 /// In pixels: the size of a step's box, and below, of the grid cell around it.
 const BOX: [usize; 2] = [236, 48];
 const CELL: [usize; 2] = [256, 76];
-const CHARACTERS: usize = 33;
+const LINE_CHARACTERS: usize = 33;
 const TINTS: [&str; 8] =
     ["#dbe9f8", "#fbe6cc", "#dcf0dc", "#f3dcef", "#faf3c8", "#d8f0ee", "#e6e0f6", "#ece4da"];
 
@@ -25,7 +25,9 @@ fn direct_predecessors(story: &Story) -> Vec<Vec<usize>> {
         let (mut open, mut implied): (Vec<usize>, BTreeSet<usize>) =
             (step.after.iter().copied().collect(), BTreeSet::new());
         while let Some(next) = open.pop() {
-            open.extend(story.steps[next].after.range(earliest..).filter(|earlier| implied.insert(**earlier)));
+            open.extend(
+                story.steps[next].after.range(earliest..).filter(|earlier| implied.insert(**earlier)),
+            );
         }
         step.after.difference(&implied).copied().collect()
     };
@@ -41,8 +43,9 @@ pub(crate) fn draw(story: &Story, captions: &BTreeMap<usize, String>, failed: Op
     let (mut arrows, mut boxes): (String, String) = Default::default();
     for (step, before) in story.steps.iter().zip(&before) {
         let row: usize = before.iter().map(|earlier| cells[*earlier][1] + 1).max().unwrap_or(0);
-        let parent_step =
-            before.iter().max_by_key(|earlier| (story.steps[**earlier].agent == step.agent, cells[**earlier][1]));
+        let parent_step = before
+            .iter()
+            .max_by_key(|earlier| (story.steps[**earlier].agent == step.agent, cells[**earlier][1]));
         let wanted: usize = parent_step.map_or(0, |earlier| cells[*earlier][0]);
         let column: usize = (wanted..).find(|column| !taken.contains(&[*column, row])).unwrap_or(wanted);
         let corner = |[column, row]: [usize; 2]| [12 + column * CELL[0], 12 + row * CELL[1]];
@@ -63,7 +66,8 @@ pub(crate) fn draw(story: &Story, captions: &BTreeMap<usize, String>, failed: Op
         cells.push([column, row]);
         taken.insert([column, row]);
         agents.extend((!agents.contains(&step.agent)).then_some(step.agent));
-        let tint: &str = TINTS[agents.iter().position(|agent| *agent == step.agent).unwrap_or(0) % TINTS.len()];
+        let tint: &str =
+            TINTS[agents.iter().position(|agent| *agent == step.agent).unwrap_or(0) % TINTS.len()];
         let caption: Option<&String> = captions.get(&step.number());
         let (fill, stroke): (&str, &str) = match (failed == Some(step.number()), caption) {
             (true, _) => ("#ffd9d4", "#c0392b"),
@@ -73,10 +77,12 @@ pub(crate) fn draw(story: &Story, captions: &BTreeMap<usize, String>, failed: Op
         let text: String = format!("{}. {}", step.number(), caption.map_or(step.label(), String::as_str));
         let wrapped: Vec<String> =
             text.split_whitespace().fold(Vec::new(), |mut lines: Vec<String>, word| {
-                match lines.last_mut().filter(|line| line.chars().count() + word.chars().count() < CHARACTERS)
+                match lines
+                    .last_mut()
+                    .filter(|line| line.chars().count() + word.chars().count() < LINE_CHARACTERS)
                 {
                     Some(line) => *line += &format!(" {word}"),
-                    None => lines.push(word.chars().take(CHARACTERS).collect()),
+                    None => lines.push(word.chars().take(LINE_CHARACTERS).collect()),
                 }
                 lines
             });

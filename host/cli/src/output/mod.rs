@@ -6,7 +6,7 @@ use std::io::{self, IsTerminal, Write};
 use std::sync::Mutex;
 
 use serde_json::Value;
-use storm_language::Voice;
+use storm_language::Localizer;
 use storm_pack::Diagnostic;
 pub(crate) use storm_protocol::clock;
 use storm_runtime::Report;
@@ -16,28 +16,28 @@ pub(crate) use storm_runtime::{json, wrap};
 pub(crate) struct Output {
     is_json: bool,
     /// While this is set, output is appended to it instead of being printed.
-    held: Mutex<Option<String>>,
+    buffer: Mutex<Option<String>>,
 }
 
 impl Output {
     pub(crate) fn new(is_json: bool) -> Self {
-        Self { is_json, held: Mutex::default() }
+        Self { is_json, buffer: Mutex::default() }
     }
 
     pub(crate) fn is_json(&self) -> bool {
         self.is_json
     }
 
-    pub(crate) fn hold(&self, is_buffering: bool) {
-        self.held.lock().into_iter().for_each(|mut held| *held = is_buffering.then(String::new));
+    pub(crate) fn set_buffering(&self, is_buffering: bool) {
+        self.buffer.lock().into_iter().for_each(|mut held| *held = is_buffering.then(String::new));
     }
 
-    pub(crate) fn take_held(&self) -> Option<String> {
-        self.held.lock().ok()?.as_mut().map(std::mem::take).filter(|text| !text.is_empty())
+    pub(crate) fn take_buffer(&self) -> Option<String> {
+        self.buffer.lock().ok()?.as_mut().map(std::mem::take).filter(|text| !text.is_empty())
     }
 
     fn write(&self, mut stream: impl Write, line: &str) -> io::Result<()> {
-        match self.held.lock().as_deref_mut() {
+        match self.buffer.lock().as_deref_mut() {
             Ok(Some(held)) => {
                 held.extend([line, "\n"]);
                 Ok(())
@@ -64,25 +64,25 @@ impl Output {
         self.print(&Value::Null, text);
     }
 
-    pub(crate) fn report(&self, tick: u64, report: &Report, localizer: &Voice) {
+    pub(crate) fn report(&self, tick: u64, report: &Report, localizer: &Localizer) {
         match report {
             _ if self.is_json => self.print(&json::event(tick, report, localizer), ""),
             Report::ReloadFailed(diagnostics) => {
                 self.errors(diagnostics);
-                self.text(&Report::ReloadFailed(Vec::new()).timed(tick, localizer));
+                self.text(&Report::ReloadFailed(Vec::new()).timeline_text(tick, localizer));
             }
-            _ => self.text(&report.timed(tick, localizer)),
+            _ => self.text(&report.timeline_text(tick, localizer)),
         }
     }
 
     pub(crate) fn errors(&self, diagnostics: &[Diagnostic]) {
         let is_coloured: bool = io::stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none();
-        let more: Option<Diagnostic> = (diagnostics.len() >= Diagnostic::ENOUGH).then(|| Diagnostic {
-            message: format!("only the first {} errors are shown", Diagnostic::ENOUGH),
+        let more: Option<Diagnostic> = (diagnostics.len() >= Diagnostic::LIMIT).then(|| Diagnostic {
+            message: format!("only the first {} errors are shown", Diagnostic::LIMIT),
             help: None,
             origin: None,
         });
-        for diagnostic in diagnostics.iter().take(Diagnostic::ENOUGH).chain(&more) {
+        for diagnostic in diagnostics.iter().take(Diagnostic::LIMIT).chain(&more) {
             if self.is_json {
                 self.print(
                     &json::merged(serde_json::json!({ "event": "error" }), json::diagnostic(diagnostic)),

@@ -8,10 +8,10 @@ use storm_model::Model;
 use storm_protocol::{ModelUse, Pose, Thing, ThingId};
 use storm_world::{ObjectId, Problem};
 
-use super::model::{ModelPlan, find_node};
-use super::piece::Pending;
-use super::staging::Stager;
-use super::{ReadModel, Staged, read_model, rigging};
+use super::model::{ModelSpec, find_node};
+use super::piece::PendingForm;
+use super::staging::StageBuilder;
+use super::{LoadedModel, Staged, read_model, rigging};
 use crate::tree::{Log, Text};
 use crate::{Diagnostic, Location};
 
@@ -19,20 +19,20 @@ use crate::{Diagnostic, Location};
 #[derive(Clone)]
 pub(super) struct Assembly {
     model: u32,
-    read: Rc<ReadModel>,
+    read: Rc<LoadedModel>,
     /// From the model's space to that of the outermost owner.
     placement: Affine3A,
 }
 
-impl Stager<'_> {
-    fn read(&mut self, path: &Text) -> Result<(u32, Rc<ReadModel>), Diagnostic> {
+impl StageBuilder<'_> {
+    fn read(&mut self, path: &Text) -> Result<(u32, Rc<LoadedModel>), Diagnostic> {
         let (folder, pack): (&Location, Option<&Location>) = self
             .appearances
-            .home(path)
+            .path_context(path)
             .ok_or_else(|| path.report(Problem::new("this path starts from no folder")))?;
         let (file, staged): (Location, &mut Staged) = (folder.join(&path.value), &mut self.staged);
-        let read = self.models.entry(file.identity()).or_insert_with(|| {
-            let read: ReadModel = read_model(&file, pack, folder, &mut staged.sources)?;
+        let read = self.models.entry(file.canonical()).or_insert_with(|| {
+            let read: LoadedModel = read_model(&file, pack, folder, &mut staged.sources)?;
             staged.stage.models.push(read.files.clone());
             Ok((staged.stage.models.len() as u32 - 1, Rc::new(read)))
         });
@@ -40,11 +40,11 @@ impl Stager<'_> {
     }
 
     /// The nodes of a model that an object's parts show, which are left out of the object's own look.
-    fn claimed(&mut self, object: ObjectId, assembly: &Assembly) -> BTreeSet<usize> {
+    fn nodes_of_parts(&mut self, object: ObjectId, assembly: &Assembly) -> BTreeSet<usize> {
         let mut claimed: BTreeSet<usize> = BTreeSet::new();
         for part in self.content().all_parts(object) {
             for (_, pending) in self.appearance(part).look.iter().flat_map(|plan| &plan.pieces) {
-                let Some(Pending::Model(plan)) = pending else { continue };
+                let Some(PendingForm::Model(plan)) = pending else { continue };
                 let is_same: bool = plan
                     .file
                     .as_ref()
@@ -64,40 +64,40 @@ impl Stager<'_> {
         &mut self,
         object: ObjectId,
         thing: &Thing,
-        plan: &ModelPlan,
+        plan: &ModelSpec,
         pose: Pose,
         log: &mut Log,
     ) -> Option<ModelUse> {
         let inherited: Option<Option<Assembly>> =
             self.content().with_owners(object).skip(1).find_map(|owner| self.assemblies.get(&owner)).cloned();
         self.assemblies.entry(object).or_default();
-        let (index, read): (u32, Rc<ReadModel>) = match (&plan.file, &inherited) {
-            (Some(file), _) => log.keep(self.read(file))?,
+        let (index, read): (u32, Rc<LoadedModel>) = match (&plan.file, &inherited) {
+            (Some(file), _) => log.ok_or_record(self.read(file))?,
             // If the owner's model is broken, that error has already been reported.
             (None, Some(owners)) => owners.clone().map(|assembly| (assembly.model, assembly.read))?,
             (None, None) => {
-                return log.keep(Err(plan
+                return log.ok_or_record(Err(plan
                     .origin
                     .report(Problem::new("a `node` needs a `model`, here or in an owner's look"))));
             }
         };
         let model: &Model = &read.model;
         let mut nodes: Vec<usize> = match &plan.node {
-            Some(node) => model.subtree(log.keep(find_node(model, node, true))?),
+            Some(node) => model.subtree(log.ok_or_record(find_node(model, node, true))?),
             None => model.order.clone(),
         };
         if nodes.iter().all(|node| model.nodes[*node].surfaces.is_empty()) {
-            return log.keep(Err(plan
+            return log.ok_or_record(Err(plan
                 .node
                 .as_ref()?
                 .origin
                 .report(Problem::new("this node has no mesh in it or below it"))));
         }
-        let object_matrix: Affine3A = self.within_top(object).matrix();
+        let object_matrix: Affine3A = self.pose_in_root(object).matrix();
         let room: Vec3 = thing.size * if self.world.is_humanoid(object) { Vec3::Y } else { Vec3::ONE };
         let mut assembly: Assembly =
             Assembly { model: index, read: read.clone(), placement: Affine3A::IDENTITY };
-        let claimed: BTreeSet<usize> = self.claimed(object, &assembly);
+        let claimed: BTreeSet<usize> = self.nodes_of_parts(object, &assembly);
         // A part's node keeps its position in the assembly, wherever the part's origin is.
         let placement: Affine3A =
             match inherited.flatten().filter(|owners| owners.model == index && plan.node.is_some()) {

@@ -9,7 +9,7 @@ use storm_world::{Catalog, Content, Expression, Gesture, ObjectId, Problem, Scop
 
 use super::camera::cameras;
 use super::model_files::model_paths;
-use super::piece::{Pending, Plan};
+use super::piece::{LookSpec, PendingForm};
 use super::{Appearance, gesture};
 use crate::declared::find_text;
 use crate::packs::Packs;
@@ -49,7 +49,8 @@ impl Appearances {
         for (position, blueprint) in
             blueprints.iter().enumerate().filter(|(_, blueprint)| !blueprint.is_broken)
         {
-            let object_cues: Cues = Cues::bind(&blueprint.appearance, content, ObjectId::authored(position), log);
+            let object_cues: Cues =
+                Cues::bind(&blueprint.appearance, content, ObjectId::authored(position), log);
             if !object_cues.dials.is_empty() || !object_cues.gestures.is_empty() {
                 cues.insert(ObjectId::authored(position), object_cues);
             }
@@ -63,8 +64,10 @@ impl Appearances {
                 document.pack.clone(),
             ));
             for path in model_paths(&document.root) {
-                let escape: Option<Problem> =
-                    document.pack.as_ref().and_then(|pack| pack.confine(&document.path(&path)).err());
+                let escape: Option<Problem> = document
+                    .pack
+                    .as_ref()
+                    .and_then(|pack| pack.require_contains(&document.path(&path)).err());
                 log.0.extend(escape.map(|problem| path.report(problem)));
                 paths.push(path);
             }
@@ -78,7 +81,7 @@ impl Appearances {
     }
 
     /// The folder that a path starts from, and the pack that it must stay in.
-    pub(super) fn home(&self, path: &Text) -> Option<(&Location, Option<&Location>)> {
+    pub(super) fn path_context(&self, path: &Text) -> Option<(&Location, Option<&Location>)> {
         let (_, folder, pack) =
             self.folders.iter().find(|(file, ..)| Arc::ptr_eq(file, &path.origin.file))?;
         Some((folder, pack.as_ref()))
@@ -92,17 +95,17 @@ impl Appearances {
 impl Cues {
     fn bind(appearance: &Appearance, content: &Content, object: ObjectId, log: &mut Log) -> Self {
         let mut cues: Self = Self::default();
-        if let Some(Plan { pack, pieces, dials }) = appearance.look.as_deref() {
+        if let Some(LookSpec { pack, pieces, dials }) = appearance.look.as_deref() {
             let (scope, mut ignored): (Scope<'_>, Log) =
                 (Scope::of_object(content, object, *pack), Log::default());
-            let log: &mut Log = if appearance.is_outgrown { &mut ignored } else { log };
+            let log: &mut Log = if appearance.has_removals { &mut ignored } else { log };
             for (text, expected) in dials {
                 let dial: Result<Expression, Problem> =
                     Expression::compile(&text.value, &scope, Some(expected));
-                cues.dials.push(log.keep(dial.map_err(|problem| text.report(problem))));
+                cues.dials.push(log.ok_or_record(dial.map_err(|problem| text.report(problem))));
             }
             for (_, pending) in pieces {
-                let Some(Pending::Cord { ends, .. }) = pending else { continue };
+                let Some(PendingForm::Cord { ends, .. }) = pending else { continue };
                 log.0.extend(
                     ends.iter().filter_map(|end| Some(end.report(scope.find_object(&end.value).err()?))),
                 );
@@ -116,7 +119,7 @@ impl Cues {
                 let locate = |(text, problem): (String, Problem)| {
                     find_text(list, &text).unwrap_or(name).report(problem)
                 };
-                cues.gestures.extend(log.keep(compiled.map_err(locate)));
+                cues.gestures.extend(log.ok_or_record(compiled.map_err(locate)));
             }
         }
         cues
@@ -126,13 +129,13 @@ impl Cues {
 /// Each gesture name in TOML must be built in, or have a clip in some look. Plugins' gestures are not
 /// checked, since a plugin may use gestures that this host does not know.
 fn check_gesture_names(packs: &Packs, catalog: &Catalog, log: &mut Log) {
-    fn under<'a>(item: &'a Item, key: &str, found: &mut Vec<&'a Item>) {
+    fn collect_values<'a>(item: &'a Item, key: &str, found: &mut Vec<&'a Item>) {
         match &item.value {
-            Toml::List(items) => items.iter().for_each(|item| under(item, key, found)),
+            Toml::List(items) => items.iter().for_each(|item| collect_values(item, key, found)),
             Toml::Table(entries) => {
                 let is_searched = |name: &str| !super::NAMED_BY_AUTHORS.contains(&name);
                 for (name, item) in entries.iter().filter(|(name, _)| is_searched(&name.value)) {
-                    if name.value == key { found.push(item) } else { under(item, key, found) }
+                    if name.value == key { found.push(item) } else { collect_values(item, key, found) }
                 }
             }
             _ => {}
@@ -140,8 +143,8 @@ fn check_gesture_names(packs: &Packs, catalog: &Catalog, log: &mut Log) {
     }
     let (mut clips, mut lists): (Vec<&Item>, Vec<&Item>) = Default::default();
     for (_, document) in &packs.documents {
-        under(&document.root, "clips", &mut clips);
-        under(&document.root, "gesture", &mut lists);
+        collect_values(&document.root, "clips", &mut clips);
+        collect_values(&document.root, "gesture", &mut lists);
     }
     let mapped: Vec<&Text> =
         clips.iter().flat_map(|clips| clips.table().unwrap_or_default()).map(|(name, _)| name).collect();
@@ -155,8 +158,9 @@ fn check_gesture_names(packs: &Packs, catalog: &Catalog, log: &mut Log) {
     }
     // A clip for an unused gesture is harmless, unless its name looks like a misspelt built-in gesture.
     for name in mapped.into_iter().filter(|name| !GESTURES.contains(&name.value.as_str())) {
-        let is_typo: bool =
-            GESTURES.iter().any(|built_in| strsim::damerau_levenshtein(built_in, &name.value.to_lowercase()) <= 1);
+        let is_typo: bool = GESTURES
+            .iter()
+            .any(|built_in| strsim::damerau_levenshtein(built_in, &name.value.to_lowercase()) <= 1);
         let of_plugins = catalog.kinds().flat_map(|(_, kind)| &kind.gestures).map(|gesture| &gesture.name);
         if is_typo
             && used.iter().map(|other| &other.value).chain(of_plugins).all(|other| *other != name.value)

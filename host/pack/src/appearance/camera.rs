@@ -29,12 +29,13 @@ fn camera(table: &Item, log: &mut Log) -> Option<Viewpoint> {
             .then_some(radians)
             .ok_or_else(|| item.origin.report(Problem::new("expected 1 to 150 degrees")))
     };
-    let fov: f32 = log.read(table, "fov", fov).unwrap_or(Viewpoint::USUAL_FOV);
+    let fov: f32 = log.read(table, "fov", fov).unwrap_or(Viewpoint::DEFAULT_FOV);
     let incomplete: Problem = Problem::new("a camera needs an `at`, and a `target` somewhere else");
     let points: Option<(&Item, &Item)> = table.get("at").zip(table.get("target"));
-    let (at, target): (&Item, &Item) = log.keep(points.ok_or_else(|| table.origin.report(incomplete.clone())))?;
+    let (at, target): (&Item, &Item) =
+        log.ok_or_record(points.ok_or_else(|| table.origin.report(incomplete.clone())))?;
     let [eye, target]: [Option<Vec3>; 2] =
-        [at, target].map(|item| Some(log.keep(quantity::position(item))?.as_vec3()));
+        [at, target].map(|item| Some(log.ok_or_record(quantity::position(item))?.as_vec3()));
     let viewpoint: Viewpoint = Viewpoint { eye: eye?, target: target?, fov };
-    log.keep((eye != target).then_some(viewpoint).ok_or_else(|| table.origin.report(incomplete)))
+    log.ok_or_record((eye != target).then_some(viewpoint).ok_or_else(|| table.origin.report(incomplete)))
 }

@@ -32,7 +32,7 @@ const TROUSERS: [&str; 5] = ["navy", "iron", "brown", "black", "grey"];
 
 /// The parts of an outfit that the author has set.
 #[derive(Clone)]
-pub(super) struct Wardrobe {
+pub(super) struct OutfitSpec {
     style: Style,
     /// Skin, hair, shirt, trousers and hat.
     colors: [Option<Color>; 5],
@@ -40,7 +40,7 @@ pub(super) struct Wardrobe {
     hat: Option<Hat>,
 }
 
-impl Wardrobe {
+impl OutfitSpec {
     pub(super) const ROBOT: Self =
         Self { style: Style::Robot, colors: [None; 5], has_long_hair: None, hat: None };
 

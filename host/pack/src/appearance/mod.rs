@@ -16,7 +16,7 @@ use std::sync::Arc;
 pub use binding::{Appearances, Cues};
 use glam::{DVec3, Vec3};
 pub use model::Frame as ModelFrame;
-pub use model_files::{ReadModel, read_model};
+pub use model_files::{LoadedModel, read_model};
 pub use staging::Staged;
 use storm_protocol::Pose;
 use storm_world::catalog::PackId;
@@ -24,7 +24,7 @@ use storm_world::{Problem, declarations};
 
 use crate::quantity;
 use crate::tree::{Item, Log, Text, Toml};
-use piece::Plan;
+use piece::LookSpec;
 
 pub(crate) const KEYS: [&str; 8] = ["look", "grip", "tip", "lies", "arm", "worn", "place", "gesture"];
 
@@ -34,12 +34,12 @@ const NAMED_BY_AUTHORS: [&str; 4] = ["with", "fields", "roles", "parameters"];
 /// The appearance that a type, an object or a part declares or inherits.
 #[derive(Clone, Default)]
 pub(crate) struct Appearance {
-    look: Option<Arc<Plan>>,
+    look: Option<Arc<LookSpec>>,
     /// The size that the look was made for, if its table gave one.
     drawn_size: Option<DVec3>,
     /// A capacity or a part has been removed since the look was declared, so the look may name something that
     /// is gone.
-    is_outgrown: bool,
+    has_removals: bool,
     grip: Option<Pose>,
     tip: Vec3,
     lies: bool,
@@ -65,9 +65,9 @@ impl Appearance {
         self.is_place = log.read(table, "place", Item::flag).unwrap_or(self.is_place);
         let entries = ["with", "parts"].into_iter().flat_map(|key| table.get(key)?.table().ok()).flatten();
         let takes_away: bool = entries.into_iter().any(|(_, item)| matches!(item.value, Toml::Flag(false)));
-        self.is_outgrown = (self.is_outgrown || takes_away) && table.get("look").is_none();
+        self.has_removals = (self.has_removals || takes_away) && table.get("look").is_none();
         if let Some(list) = table.get("look") {
-            (self.look, self.drawn_size) = (Some(Arc::new(Plan::read(list, pack, log))), sizes.1);
+            (self.look, self.drawn_size) = (Some(Arc::new(LookSpec::read(list, pack, log))), sizes.1);
         }
         if let Some(list) = table.get("gesture") {
             gestures(table, log);
@@ -93,7 +93,7 @@ fn gesture(item: &Item, log: &mut Log) -> Option<(Text, declarations::Gesture)> 
     } else {
         Some(item)
     };
-    let name: Text = log.keep(
+    let name: Text = log.ok_or_record(
         name.map_or_else(|| Err(item.origin.report(Problem::new("a gesture needs a `name`"))), Item::text),
     )?;
     let [by, at, using, when, beat] = ["by", "at", "using", "when", "beat"]
@@ -107,10 +107,10 @@ fn ratio(size: DVec3, base: DVec3) -> Vec3 {
 }
 
 fn pose(table: &Item, log: &mut Log) -> Pose {
-    shown(quantity::pose(table, log))
+    to_viewer_pose(quantity::pose(table, log))
 }
 
 /// Converts a world pose to the single-precision pose that viewers use.
-pub fn shown(pose: storm_world::Pose) -> Pose {
+pub fn to_viewer_pose(pose: storm_world::Pose) -> Pose {
     Pose::new(pose.position.as_vec3(), pose.rotation.as_quat())
 }

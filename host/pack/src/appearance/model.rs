@@ -3,7 +3,7 @@
 use std::f32::consts::FRAC_PI_2;
 
 use glam::{Affine3A, Quat, Vec3};
-use storm_model::{Bounds, Model, Stance};
+use storm_model::{Bounds, Model, ModelPose};
 use storm_world::{Dimension, Problem, Unit};
 
 use crate::tree::{Item, Log, Text, Toml, named};
@@ -17,7 +17,7 @@ const UP_AXES: [(&str, bool); 4] = [("y", false), ("z", true), ("Y", false), ("Z
 
 /// A model piece as it is written, before the model is read.
 #[derive(Clone)]
-pub(super) struct ModelPlan {
+pub(super) struct ModelSpec {
     pub(super) origin: Origin,
     /// None for a part that shows a node of its owner's model.
     pub(super) file: Option<Text>,
@@ -54,14 +54,14 @@ impl Frame {
     }
 
     /// The bounds of some nodes, in metres and with Y up.
-    pub fn bounds(self, model: &Model, stance: &Stance, nodes: &[usize]) -> Option<Bounds> {
+    pub fn bounds(self, model: &Model, stance: &ModelPose, nodes: &[usize]) -> Option<Bounds> {
         Bounds::of(
             model.bounds(stance, nodes)?.corners().map(|corner| self.matrix().transform_point3(corner)),
         )
     }
 }
 
-impl ModelPlan {
+impl ModelSpec {
     pub(super) fn read(table: &Item, log: &mut Log) -> Self {
         let unit = |item: &Item| {
             Frame::metres_in(&item.text()?.value).map_err(|problem| item.origin.report(problem))
@@ -90,7 +90,7 @@ impl ModelPlan {
         let ratios = (self.size.unwrap_or(room) / bounds.size()).to_array().into_iter();
         let fit: Option<f32> =
             ratios.filter(|ratio| self.fits && ratio.is_finite() && *ratio > 0.0).reduce(f32::min);
-        let foot: Vec3 = if self.is_centred { bounds.foot() } else { Vec3::ZERO };
+        let foot: Vec3 = if self.is_centred { bounds.base_centre() } else { Vec3::ZERO };
         Affine3A::from_scale(Vec3::splat(fit.unwrap_or(1.0)))
             * Affine3A::from_translation(-foot)
             * self.frame.matrix()
@@ -103,7 +103,8 @@ pub(super) fn find(what: &str, item: &Item, all: &[(usize, &str)]) -> Result<usi
     let wanted: String = if is_number { item.whole_number()?.to_string() } else { item.text()?.value };
     let is_meant = |(number, name): &&(usize, &str)| {
         // Exporters put the armature's name and a bar before a clip's.
-        let is_named: bool = *name == wanted || name.rsplit_once('|').is_some_and(|(_, short_name)| short_name == wanted);
+        let is_named: bool =
+            *name == wanted || name.rsplit_once('|').is_some_and(|(_, short_name)| short_name == wanted);
         if is_number { number.to_string() == wanted } else { is_named }
     };
     match all.iter().filter(is_meant).collect::<Vec<_>>().as_slice() {

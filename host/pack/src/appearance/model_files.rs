@@ -11,7 +11,7 @@ use crate::tree::{Item, Text, Toml};
 use crate::{Diagnostic, Location, Scenario, Sources};
 
 /// A parsed model, and the files that it was read from.
-pub struct ReadModel {
+pub struct LoadedModel {
     pub files: Arc<ModelFiles>,
     pub model: Model,
 }
@@ -23,7 +23,7 @@ pub fn read_model(
     pack: Option<&Location>,
     near: &Location,
     sources: &mut Sources,
-) -> Result<ReadModel, Problem> {
+) -> Result<LoadedModel, Problem> {
     let unusable = |problem: Problem| problem.within(format_args!("cannot use the model `{file}`"));
     let invalid = |error: ModelError| unusable(Problem::new(error.to_string()).help(error.help()));
     let mut read = |file: &Location| sources.read(file, pack, FILE_BYTES).map(Cow::into_owned);
@@ -42,7 +42,7 @@ pub fn read_model(
         }
         files.resources.insert(path, read(&resource).map_err(unusable)?);
     }
-    Ok(ReadModel { model: Model::read(&files).map_err(invalid)?, files: Arc::new(files) })
+    Ok(LoadedModel { model: Model::read(&files).map_err(invalid)?, files: Arc::new(files) })
 }
 
 /// The path of each model that a TOML file names, whether or not an object has that look.
@@ -64,7 +64,7 @@ impl Scenario {
     /// may use them.
     pub fn read_all_models(&self, sources: &mut Sources) -> Vec<Diagnostic> {
         let read = |path: &Text| {
-            let (folder, pack): (&Location, Option<&Location>) = self.appearances.home(path)?;
+            let (folder, pack): (&Location, Option<&Location>) = self.appearances.path_context(path)?;
             Some(path.report(read_model(&folder.join(&path.value), pack, folder, sources).err()?))
         };
         self.appearances.model_paths.iter().filter_map(read).collect()

@@ -6,10 +6,10 @@ use storm_world::catalog::PackId;
 use storm_world::{Dimension, Problem, Unit, ValueType};
 
 use super::color::color;
-use super::figure::{self, Wardrobe};
-use super::model::{self, ModelPlan};
+use super::figure::{self, OutfitSpec};
+use super::model::{self, ModelSpec};
 use super::pose;
-use crate::blueprint::{JointText, joint};
+use crate::blueprint::{JointSpec, joint};
 use crate::limits::PIECES;
 use crate::quantity;
 use crate::tree::{Item, Log, Text, Toml, named};
@@ -25,22 +25,22 @@ const KINDS: [(&str, &[&str]); 6] = [
 ];
 
 /// A look as it is written. The names in it are resolved separately for each object that has the look.
-pub(super) struct Plan {
+pub(super) struct LookSpec {
     pub(super) pack: PackId,
-    pub(super) pieces: Vec<(Piece, Option<Pending>)>,
+    pub(super) pieces: Vec<(Piece, Option<PendingForm>)>,
     /// The expression of each dial, and its expected type.
     pub(super) dials: Vec<(Text, ValueType)>,
 }
 
 /// The form of a piece, where it can be completed only for a particular object.
 #[derive(Clone)]
-pub(super) enum Pending {
-    Figure(Wardrobe),
-    Model(Box<ModelPlan>),
+pub(super) enum PendingForm {
+    Figure(OutfitSpec),
+    Model(Box<ModelSpec>),
     Cord { ends: Box<[Text; 2]>, length: Dial, width: f32 },
 }
 
-impl Plan {
+impl LookSpec {
     pub(super) fn read(list: &Item, pack: PackId, log: &mut Log) -> Self {
         let mut plan: Self = Self { pack, pieces: Vec::new(), dials: Vec::new() };
         for table in list.items() {
@@ -79,15 +79,15 @@ impl Plan {
         }
     }
 
-    fn form(&mut self, kind: &str, table: &Item, log: &mut Log) -> Option<(Form, Option<Pending>)> {
+    fn form(&mut self, kind: &str, table: &Item, log: &mut Log) -> Option<(Form, Option<PendingForm>)> {
         let mut require = |key: &str| {
             let missing = || table.origin.report(Problem::new(format!("a `{kind}` needs a `{key}`")));
-            log.keep(table.get(key).ok_or_else(missing))
+            log.ok_or_record(table.get(key).ok_or_else(missing))
         };
-        let pending: Pending = match kind {
+        let pending: PendingForm = match kind {
             "shape" => {
                 let size: Option<Vec3> = require("size")
-                    .and_then(|size| log.keep(quantity::size(size)))
+                    .and_then(|size| log.ok_or_record(quantity::size(size)))
                     .map(|size| size.as_vec3());
                 let primitive: Option<Primitive> =
                     log.read(table, kind, |item| named(kind, &item.text()?, &Primitive::NAMES));
@@ -109,16 +109,16 @@ impl Plan {
                     table.origin.report(Problem::new("a `cord` names the two things that it hangs between"))
                 });
                 let width: f32 = log.read(table, "width", quantity::metres).unwrap_or(0.02).abs() as f32;
-                Pending::Cord { ends: Box::new(log.keep(ends)?), length: length?, width }
+                PendingForm::Cord { ends: Box::new(log.ok_or_record(ends)?), length: length?, width }
             }
-            "figure" => Pending::Figure(Wardrobe::read(table, log)?),
-            _ => Pending::Model(Box::new(ModelPlan::read(table, log))),
+            "figure" => PendingForm::Figure(OutfitSpec::read(table, log)?),
+            _ => PendingForm::Model(Box::new(ModelSpec::read(table, log))),
         };
         Some((Form::Placeholder, Some(pending)))
     }
 
     fn dial(&mut self, item: Option<&Item>, expected: ValueType, log: &mut Log) -> Option<Dial> {
-        let mut text: Text = log.keep(quantity::expression_text(item?))?;
+        let mut text: Text = log.ok_or_record(quantity::expression_text(item?))?;
         if matches!(item?.value, Toml::Number(_)) && expected.unit.dimension == Dimension::LENGTH {
             text.value += " m";
         }
@@ -131,7 +131,7 @@ impl Plan {
     }
 
     fn joint(&mut self, table: &Item, centre: Vec3, log: &mut Log) -> Option<Joint> {
-        let text: JointText = joint(table, self.pack, &["about"], log)?;
+        let text: JointSpec = joint(table, self.pack, &["about"], log)?;
         let about: Vec3 =
             log.read(table, "about", quantity::position).map_or(centre, |about| about.as_vec3());
         let expected: ValueType = text.value_type();
@@ -148,8 +148,9 @@ impl Plan {
         match *dials?.as_slice() {
             [all] => Some([all; 3]),
             [x, y, z] => Some([x, y, z]),
-            _ => log
-                .keep(Err(item.origin.report(Problem::new("expected one scale, or three: for X, Y and Z")))),
+            _ => log.ok_or_record(Err(item
+                .origin
+                .report(Problem::new("expected one scale, or three: for X, Y and Z")))),
         }
     }
 }

@@ -2,11 +2,11 @@
 //! names.
 
 use glam::{Affine3A, Vec3};
-use storm_model::{Model, Stance};
+use storm_model::{Model, ModelPose};
 use storm_protocol::ThingId;
 use storm_world::Problem;
 
-use super::model::{ModelPlan, find, find_node};
+use super::model::{ModelSpec, find, find_node};
 use crate::tree::{Log, Toml};
 
 /// For each gesture, the word prefixes that identify its clip.
@@ -22,11 +22,12 @@ const CLIP_WORDS: [(&str, &[&str]); 9] = [
     ("aim", &["aim"]),
 ];
 
-pub(super) fn clips(plan: &ModelPlan, model: &Model, log: &mut Log) -> Vec<(String, u32)> {
+pub(super) fn clips(plan: &ModelSpec, model: &Model, log: &mut Log) -> Vec<(String, u32)> {
     let all: Vec<(usize, &str)> = model.clips.iter().map(|clip| clip.name.as_str()).enumerate().collect();
     let given = plan.clips.iter().filter(|(_, clip)| !matches!(clip.value, Toml::Flag(false)));
-    let given = given
-        .filter_map(|(gesture, clip)| Some((gesture.value.clone(), log.keep(find("clip", clip, &all))?)));
+    let given = given.filter_map(|(gesture, clip)| {
+        Some((gesture.value.clone(), log.ok_or_record(find("clip", clip, &all))?))
+    });
     let unassigned =
         CLIP_WORDS.iter().filter(|(gesture, _)| !plan.clips.iter().any(|(name, _)| name.value == *gesture));
     let guessed = unassigned.filter_map(|(gesture, starts)| {
@@ -46,7 +47,7 @@ pub(super) fn clips(plan: &ModelPlan, model: &Model, log: &mut Log) -> Vec<(Stri
 /// `hands` has each hand's name and position. `placement` transforms the model into the space of those
 /// positions.
 pub(super) fn bones(
-    plan: &ModelPlan,
+    plan: &ModelSpec,
     model: &Model,
     placement: Affine3A,
     hands: &[(ThingId, &str, Vec3)],
@@ -55,15 +56,16 @@ pub(super) fn bones(
     let mut bones: Vec<(ThingId, u32)> = Vec::new();
     for (name, bone) in &plan.hands {
         let unknown = || name.report(Problem::unknown("hand", &name.value, hands.iter().map(|hand| hand.1)));
-        let hand = log.keep(hands.iter().find(|hand| hand.1 == name.value).ok_or_else(unknown));
+        let hand = log.ok_or_record(hands.iter().find(|hand| hand.1 == name.value).ok_or_else(unknown));
         bones.extend(
-            hand.zip(log.keep(find_node(model, bone, false))).map(|(hand, bone)| (hand.0, bone as u32)),
+            hand.zip(log.ok_or_record(find_node(model, bone, false)))
+                .map(|(hand, bone)| (hand.0, bone as u32)),
         );
     }
     for (hand, _, place) in
         hands.iter().filter(|hand| !plan.hands.iter().any(|(name, _)| name.value == hand.1))
     {
-        let rest: Stance = model.rest();
+        let rest: ModelPose = model.rest();
         let fits = |node: &&usize| {
             let name: String = model.nodes[**node].name.to_lowercase();
             let side: f32 = placement.transform_point3(rest.matrices[**node].w_axis.truncate()).x;

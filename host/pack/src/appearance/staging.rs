@@ -10,9 +10,9 @@ use storm_protocol::{Form, Look, ModelUse, Piece, Pose, Primitive, Stage, Thing,
 use storm_world::{Content, ObjectId, ObjectSpec, Problem, Scope, World};
 
 use super::assembly::Assembly;
-use super::figure::Wardrobe;
-use super::piece::{Pending, Plan};
-use super::{Appearance, Appearances, ReadModel, ratio, shown};
+use super::figure::OutfitSpec;
+use super::piece::{LookSpec, PendingForm};
+use super::{Appearance, Appearances, LoadedModel, ratio, to_viewer_pose};
 use crate::tree::Log;
 use crate::{Diagnostic, Location, Scenario, Sources};
 
@@ -20,20 +20,20 @@ use crate::{Diagnostic, Location, Scenario, Sources};
 pub struct Staged {
     pub stage: Stage,
     /// Each diagnostic names an object and its model.
-    pub faults: Vec<Diagnostic>,
+    pub diagnostics: Vec<Diagnostic>,
     /// The files that the models were read from.
     pub sources: Sources,
 }
 
 /// Builds a stage one object at a time.
-pub(super) struct Stager<'a> {
+pub(super) struct StageBuilder<'a> {
     pub(super) world: &'a World,
     pub(super) appearances: &'a Appearances,
     pub(super) staged: Staged,
-    pub(super) models: BTreeMap<Location, Result<(u32, Rc<ReadModel>), Problem>>,
+    pub(super) models: BTreeMap<Location, Result<(u32, Rc<LoadedModel>), Problem>>,
     pub(super) assemblies: BTreeMap<ObjectId, Option<Assembly>>,
     /// Looks that every object with the same `LookSpec` and scale can share.
-    shared: BTreeMap<(*const Plan, [u32; 3]), u32>,
+    shared: BTreeMap<(*const LookSpec, [u32; 3]), u32>,
 }
 
 impl Scenario {
@@ -47,10 +47,10 @@ impl Scenario {
             has_script: self.script.is_some(),
             ..Stage::default()
         };
-        let mut builder: Stager<'_> = Stager {
+        let mut builder: StageBuilder<'_> = StageBuilder {
             world,
             appearances: &self.appearances,
-            staged: Staged { stage, faults: Vec::new(), sources: Sources::default() },
+            staged: Staged { stage, diagnostics: Vec::new(), sources: Sources::default() },
             models: BTreeMap::new(),
             assemblies: BTreeMap::new(),
             shared: BTreeMap::new(),
@@ -62,7 +62,7 @@ impl Scenario {
             .for_each(|(position, spec)| builder.add(ObjectId::authored(position), spec));
         let mut staged: Staged = builder.staged;
         staged.stage.actors.sort_by_key(|actor| Some(*actor) != self.appearances.first_actor.map(id));
-        staged.stage.problems = staged.faults.iter().map(Diagnostic::brief).collect();
+        staged.stage.problems = staged.diagnostics.iter().map(Diagnostic::brief).collect();
         staged
     }
 }
@@ -71,7 +71,7 @@ fn id(object: ObjectId) -> ThingId {
     ThingId(object.slot() as u32)
 }
 
-impl<'a> Stager<'a> {
+impl<'a> StageBuilder<'a> {
     pub(super) fn content(&self) -> &'a Content {
         self.world.content()
     }
@@ -81,26 +81,27 @@ impl<'a> Stager<'a> {
     }
 
     /// A part's starting pose, relative to its outermost owner.
-    pub(super) fn within_top(&self, part: ObjectId) -> Pose {
+    pub(super) fn pose_in_root(&self, part: ObjectId) -> Pose {
         let specs = self.content().with_owners(part).filter_map(|each| self.content().spec(each));
         specs
             .filter(|spec| spec.owner.is_some())
-            .fold(Pose::default(), |inner, spec| shown(spec.pose) * inner)
+            .fold(Pose::default(), |inner, spec| to_viewer_pose(spec.pose) * inner)
     }
 
     fn add(&mut self, object: ObjectId, spec: &ObjectSpec) {
         let appearance: &Appearance = self.appearance(object);
         let hands = self.world.resources(object).into_iter().filter(|part| self.appearance(*part).has_arm);
-        let place = |hand: ObjectId| (self.within_top(object).inverse() * self.within_top(hand)).position;
-        let is_plain = |part: &ObjectId| self.content().objects[part.slot()].makeup.kinds.is_empty();
+        let place = |hand: ObjectId| (self.pose_in_root(object).inverse() * self.pose_in_root(hand)).position;
+        let is_plain = |part: &ObjectId| self.content().objects[part.slot()].archetype.kinds.is_empty();
         let mut thing: Thing = Thing {
             name: spec.name.clone(),
             label: spec.label.clone(),
             owner: spec.owner.map(id),
-            is_inert: (spec.makeup.kinds.is_empty() && self.content().all_parts(object).iter().all(is_plain))
+            is_inert: (spec.archetype.kinds.is_empty()
+                && self.content().all_parts(object).iter().all(is_plain))
                 || self.world.is_resource(object),
-            size: spec.makeup.size.as_vec3(),
-            is_solid: spec.makeup.solid,
+            size: spec.archetype.size.as_vec3(),
+            is_solid: spec.archetype.solid,
             look: None,
             grip: appearance.grip,
             tip: appearance.tip,
@@ -111,21 +112,21 @@ impl<'a> Stager<'a> {
         };
         thing.look = match &appearance.look {
             Some(plan) => Some(self.look(object, &thing, plan)),
-            None => self.stand_in(object, spec).map(|piece| self.push(vec![piece])),
+            None => self.default_piece(object, spec).map(|piece| self.push(vec![piece])),
         };
         self.staged.stage.actors.extend(self.world.is_humanoid(object).then_some(id(object)));
         self.staged.stage.things.push(thing);
     }
 
     /// A default piece for an object with no look, so that nothing with a size is invisible by accident.
-    fn stand_in(&self, object: ObjectId, spec: &ObjectSpec) -> Option<Piece> {
+    fn default_piece(&self, object: ObjectId, spec: &ObjectSpec) -> Option<Piece> {
         if self.world.is_humanoid(object) {
-            return Some(Piece::plain(Form::Figure(Wardrobe::ROBOT.outfit(&spec.name))));
+            return Some(Piece::plain(Form::Figure(OutfitSpec::ROBOT.outfit(&spec.name))));
         }
         let has_look = |other: ObjectId| self.appearance(other).look.is_some();
         let is_shown: bool =
             self.content().with_owners(object).chain(self.content().all_parts(object)).any(has_look);
-        let size: Vec3 = spec.makeup.size.as_vec3();
+        let size: Vec3 = spec.archetype.size.as_vec3();
         (!is_shown && !self.world.is_resource(object) && size.min_element() > 0.0).then(|| Piece {
             pose: Pose::at(Vec3::Y * size.y / 2.0),
             ..Piece::plain(Form::Shape { primitive: Primitive::Box, size, glows: false })
@@ -137,31 +138,31 @@ impl<'a> Stager<'a> {
         self.staged.stage.looks.len() as u32 - 1
     }
 
-    fn look(&mut self, object: ObjectId, thing: &Thing, plan: &Arc<Plan>) -> u32 {
+    fn look(&mut self, object: ObjectId, thing: &Thing, plan: &Arc<LookSpec>) -> u32 {
         let (size, drawn): (DVec3, Option<DVec3>) =
-            (self.content().objects[object.slot()].makeup.size, self.appearance(object).drawn_size);
+            (self.content().objects[object.slot()].archetype.size, self.appearance(object).drawn_size);
         let stretch: Vec3 = drawn.map_or(Vec3::ONE, |drawn| ratio(size, drawn));
-        let key: (*const Plan, [u32; 3]) = (Arc::as_ptr(plan), stretch.to_array().map(f32::to_bits));
+        let key: (*const LookSpec, [u32; 3]) = (Arc::as_ptr(plan), stretch.to_array().map(f32::to_bits));
         if let Some(look) = self.shared.get(&key) {
             return *look;
         }
         let scope: Scope<'_> = Scope::of_object(self.content(), object, plan.pack);
-        let mut piece = |(piece, pending): &(Piece, Option<Pending>)| {
+        let mut piece = |(piece, pending): &(Piece, Option<PendingForm>)| {
             let form: Form = match pending {
                 None => return Some(Piece { stretch, ..piece.clone() }),
-                Some(Pending::Figure(wardrobe)) => Form::Figure(wardrobe.outfit(&thing.name)),
-                Some(Pending::Cord { ends, length, width }) => {
+                Some(PendingForm::Figure(wardrobe)) => Form::Figure(wardrobe.outfit(&thing.name)),
+                Some(PendingForm::Cord { ends, length, width }) => {
                     let [one, other] = ends.each_ref().map(|end| scope.find_object(&end.value).ok().map(id));
                     Form::Cord { ends: [one?, other?], length: *length, width: *width }
                 }
-                Some(Pending::Model(model)) => {
+                Some(PendingForm::Model(model)) => {
                     let mut log: Log = Log::default();
                     let used: Option<ModelUse> = self.model_use(object, thing, model, piece.pose, &mut log);
                     let named = |diagnostic: Diagnostic| Diagnostic {
                         message: format!("{}: {}", thing.name, diagnostic.message),
                         ..diagnostic
                     };
-                    self.staged.faults.extend(log.0.into_iter().map(named));
+                    self.staged.diagnostics.extend(log.0.into_iter().map(named));
                     used.map_or(Form::Placeholder, Form::Model)
                 }
             };

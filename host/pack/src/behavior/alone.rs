@@ -2,10 +2,12 @@
 
 use std::sync::Arc;
 
-use storm_behavior::{Findings, Flaw, Habit, Library, Mention, Repertoire, Setting};
+use storm_behavior::{
+    CompileMode, CompileReport, DefaultTree, Library, SpannedText, TreeDiagnostic, TreeSet,
+};
 use storm_sandbox::Plugin;
 use storm_world::catalog::PackId;
-use storm_world::{Content, Makeup, ObjectId, ObjectSpec, Pose, Problem};
+use storm_world::{Archetype, Content, ObjectId, ObjectSpec, Pose, Problem};
 
 use super::files::TreeFiles;
 use crate::layout::enclosing_pack;
@@ -14,78 +16,81 @@ use crate::tree::Log;
 use crate::{Diagnostic, Loader, Location, Sources, Target};
 
 /// A file of trees that is compiled without a scenario, for `storm tree`.
-pub struct LoneTrees {
+pub struct StandaloneTrees {
     pub content: Arc<Content>,
     pub plugins: Vec<Arc<Plugin>>,
-    pub repertoire: Repertoire,
+    pub tree_set: TreeSet,
     /// The node types and subtrees that nothing provides.
     pub unknown: Vec<String>,
     pub warnings: Vec<Diagnostic>,
     /// The trees that the file itself defines.
-    pub own: Vec<usize>,
+    pub defined: Vec<usize>,
     /// The tree that the file names as its main tree, or else the first that no other tree uses.
     pub main: Option<usize>,
 }
 
-impl LoneTrees {
+impl StandaloneTrees {
     /// Makes this tree the agent's default tree.
-    pub fn run(&mut self, tree: usize) {
-        let default_tree: Habit = Habit { tree, arguments: Vec::new(), pause: 0, variants: Arc::default() };
-        self.repertoire.agents = vec![(ObjectId::authored(0), Arc::new(default_tree))];
+    pub fn assign_to_agent(&mut self, tree: usize) {
+        let default_tree: DefaultTree =
+            DefaultTree { tree, arguments: Vec::new(), pause: 0, variants: Arc::default() };
+        self.tree_set.agents = vec![(ObjectId::authored(0), Arc::new(default_tree))];
     }
 }
 
 impl Loader {
     /// The file can use the nodes, verbs and trees of `pack`, or else of its enclosing pack, or else of the
     /// standard pack.
-    pub fn lone_trees(
+    pub fn standalone_trees(
         &mut self,
         file: &Location,
         pack: Option<Target>,
-    ) -> Result<LoneTrees, Vec<Diagnostic>> {
+    ) -> Result<StandaloneTrees, Vec<Diagnostic>> {
         let pack: Option<Target> = pack.or_else(|| enclosing_pack(file).map(Target::Pack));
-        let setting: Setting = if pack.is_some() { Setting::DryRun } else { Setting::Stranger };
+        let setting: CompileMode =
+            if pack.is_some() { CompileMode::DryRun } else { CompileMode::ForeignFile };
         let target: Target = pack.unwrap_or(Target::Pack(Location::built_in("standard")));
         let (mut log, mut sources): (Log, Sources) = Default::default();
         let mut packs: Packs = Packs::gather(&target, &mut log);
-        let file_pack: PackId = if setting == Setting::Stranger { packs.add_empty() } else { packs.last() };
+        let file_pack: PackId =
+            if setting == CompileMode::ForeignFile { packs.add_empty() } else { packs.last() };
         let mut files: TreeFiles = super::gather(&packs, &mut sources, &mut log);
         files.add((file.clone(), None), (file_pack, None), &mut sources, &mut log);
-        let bare = self.bare(&packs, &mut sources, &mut log).filter(|_| log.0.is_empty());
+        let bare = self.load_declarations(&packs, &mut sources, &mut log).filter(|_| log.0.is_empty());
         let (Some((catalog, types, plugins)), Some(position)) = (bare, files.position(file)) else {
             return Err(log.0);
         };
         let content: Arc<Content> = Arc::new(Content::new(catalog, file_pack, types, vec![agent()]));
 
-        let mut findings: Findings = Findings::default();
-        let library: Library<'_> = Library::new(&content, &files.parsed, &mut findings.flaws);
-        let tree_set: Repertoire = Repertoire::compile(&library, setting, &mut findings);
+        let mut findings: CompileReport = CompileReport::default();
+        let library: Library<'_> = Library::new(&content, &files.parsed, &mut findings.errors);
+        let tree_set: TreeSet = TreeSet::compile(&library, setting, &mut findings);
         let mut unknown: Vec<String> = findings.unknown.into_keys().collect();
         let main: Option<usize> = match files.parsed[position].1.main_tree() {
-            Some(Mention { text, span }) => library.find(file_pack, text).ok().or_else(|| {
+            Some(SpannedText { text, span }) => library.find(file_pack, text).ok().or_else(|| {
                 let problem: Problem =
                     Problem::new(format!("the main tree `{text}` is not defined")).at(span);
-                findings.warnings.push(Flaw { file: position, problem });
+                findings.warnings.push(TreeDiagnostic { file: position, problem });
                 unknown.extend((!unknown.iter().any(|name| name == text)).then(|| text.to_owned()));
                 None
             }),
-            None => library.tops(position).first().copied(),
+            None => library.top_level_trees(position).first().copied(),
         };
-        let located = |errors: &[Flaw]| {
+        let located = |errors: &[TreeDiagnostic]| {
             let mut diagnostics: Vec<Diagnostic> = errors.iter().map(|error| files.locate(error)).collect();
-            Diagnostic::tidy(&mut diagnostics);
+            Diagnostic::sort_and_dedup(&mut diagnostics);
             diagnostics
         };
-        if !findings.flaws.is_empty() {
-            return Err(located(&findings.flaws));
+        if !findings.errors.is_empty() {
+            return Err(located(&findings.errors));
         }
         let defined: Vec<usize> = library.defined_in(position).collect();
-        Ok(LoneTrees {
+        Ok(StandaloneTrees {
             warnings: located(&findings.warnings),
-            own: defined,
+            defined,
             main,
             unknown,
-            repertoire: tree_set,
+            tree_set,
             plugins,
             content: content.clone(),
         })
@@ -96,7 +101,7 @@ fn agent() -> ObjectSpec {
     ObjectSpec {
         name: "self".to_owned(),
         label: "self".to_owned(),
-        makeup: Arc::new(Makeup::default()),
+        archetype: Arc::new(Archetype::default()),
         owner: None,
         parts: Vec::new(),
         pose: Pose::default(),

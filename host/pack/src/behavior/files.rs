@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
 
-use storm_behavior::{Flaw, TreeFile};
+use storm_behavior::{TreeDiagnostic, TreeFile};
 use storm_world::catalog::PackId;
 
 use crate::limits::TREE_FILES;
@@ -18,7 +18,7 @@ pub(crate) struct TreeFiles {
     /// The position of each file, so that a file that is included several times is read once.
     seen: BTreeMap<Location, usize>,
     /// A file could not be read or parsed, so names that seem to be missing may be defined in it.
-    pub(crate) is_garbled: bool,
+    pub(crate) has_unreadable_file: bool,
 }
 
 impl TreeFiles {
@@ -35,7 +35,7 @@ impl TreeFiles {
             if self.position(&file).is_some() {
                 continue;
             }
-            self.seen.insert(file.identity(), self.parsed.len());
+            self.seen.insert(file.canonical(), self.parsed.len());
             let text: Result<Arc<SourceFile>, Diagnostic> = match self.seen.len() > TREE_FILES {
                 true => Err(storm_world::Problem::new(format!(
                     "there can be {TREE_FILES} files of trees at most"
@@ -43,16 +43,18 @@ impl TreeFiles {
                 .into()),
                 false => sources.read_text(&file, folder),
             };
-            let read = text.map_err(|diagnostic| mention.iter().fold(diagnostic, Diagnostic::or_at)).and_then(|text| {
-                let parsed = TreeFile::parse(&text.name, &text.text);
-                parsed
-                    .map_err(|problem| {
-                        Origin { file: text.clone(), span: problem.span.clone() }.report(problem)
-                    })
-                    .map(|parsed| (parsed, text))
-            });
-            let Some((parsed, text)) = log.keep(read) else {
-                self.is_garbled = true;
+            let read = text
+                .map_err(|diagnostic| mention.iter().fold(diagnostic, Diagnostic::or_at))
+                .and_then(|text| {
+                    let parsed = TreeFile::parse(&text.name, &text.text);
+                    parsed
+                        .map_err(|problem| {
+                            Origin { file: text.clone(), span: problem.span.clone() }.report(problem)
+                        })
+                        .map(|parsed| (parsed, text))
+                });
+            let Some((parsed, text)) = log.ok_or_record(read) else {
+                self.has_unreadable_file = true;
                 continue;
             };
             for (path, package) in parsed.includes() {
@@ -72,13 +74,13 @@ impl TreeFiles {
         }
     }
 
-    pub(crate) fn locate(&self, error: &Flaw) -> Diagnostic {
+    pub(crate) fn locate(&self, error: &TreeDiagnostic) -> Diagnostic {
         Origin { file: self.texts[error.file].clone(), span: error.problem.span.clone() }
             .report(error.problem.clone())
     }
 
     /// The position of a file that has been read.
     pub(crate) fn position(&self, file: &Location) -> Option<usize> {
-        self.seen.get(&file.identity()).copied()
+        self.seen.get(&file.canonical()).copied()
     }
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use storm_behavior::{Findings, Habit, Library, Repertoire, Variants};
+use storm_behavior::{CompileReport, DefaultTree, Library, TreeSet, Variants};
 use storm_world::catalog::PackId;
 use storm_world::{Content, ObjectId, Problem, Scalar, Scope, Value, ValueType};
 
@@ -12,14 +12,14 @@ use crate::{Blueprint, Diagnostic, quantity};
 
 /// An object's `behavior` as it is written, before its names are resolved.
 #[derive(Clone, Default)]
-pub(crate) struct HabitText {
+pub(crate) struct DefaultTreeSpec {
     tree: Option<(PackId, Text)>,
     arguments: Vec<(Text, Item)>,
     overrides: Vec<(PackId, Text, Text)>,
     pause: Option<u64>,
 }
 
-impl HabitText {
+impl DefaultTreeSpec {
     /// Applies a `behavior` key on top of the inherited one. Naming another tree drops the inherited
     /// arguments.
     pub(crate) fn apply(
@@ -35,10 +35,12 @@ impl HabitText {
                 log.allow_only(item, &["tree", "with", "override", "pause"]);
                 log.read(item, "tree", Item::text)
             }
-            _ => log.keep(item.text()),
+            _ => log.ok_or_record(item.text()),
         };
         if let Some(tree) = tree {
-            spec.arguments.retain(|_| spec.tree.as_ref().is_none_or(|(_, inherited_tree)| inherited_tree.value == tree.value));
+            spec.arguments.retain(|_| {
+                spec.tree.as_ref().is_none_or(|(_, inherited_tree)| inherited_tree.value == tree.value)
+            });
             spec.tree = Some((pack, tree));
         } else if spec.tree.is_none() {
             log.0.push(item.origin.report(Problem::new("a behavior needs a `tree`")));
@@ -48,7 +50,7 @@ impl HabitText {
             spec.arguments.push((name.clone(), value.clone()));
         }
         for (name, other) in log.entries(item, "override") {
-            spec.overrides.extend(log.keep(other.text()).map(|other| (pack, name.clone(), other)));
+            spec.overrides.extend(log.ok_or_record(other.text()).map(|other| (pack, name.clone(), other)));
         }
         spec.pause = log.read(item, "pause", quantity::ticks).or(spec.pause);
         Some(Arc::new(spec))
@@ -56,52 +58,53 @@ impl HabitText {
 }
 
 /// Resolves each object's `behavior`, and gives the object its default tree.
-pub(super) struct Habits<'a> {
+pub(super) struct DefaultTreeBinder<'a> {
     pub(super) library: &'a Library<'a>,
     pub(super) content: &'a Content,
-    pub(super) repertoire: &'a mut Repertoire,
-    pub(super) findings: &'a mut Findings,
+    pub(super) tree_set: &'a mut TreeSet,
+    pub(super) findings: &'a mut CompileReport,
     pub(super) variants: BTreeMap<BTreeMap<usize, usize>, Arc<Variants>>,
 }
 
-impl Habits<'_> {
+impl DefaultTreeBinder<'_> {
     pub(super) fn assign(&mut self, blueprints: &[Arc<Blueprint>], log: &mut Log) {
-        let mut shared: BTreeMap<*const HabitText, Option<Arc<Habit>>> = BTreeMap::new();
+        let mut shared: BTreeMap<*const DefaultTreeSpec, Option<Arc<DefaultTree>>> = BTreeMap::new();
         for (position, blueprint) in
             blueprints.iter().enumerate().filter(|(_, blueprint)| !blueprint.is_broken)
         {
-            let (object, Some(text)) = (ObjectId::authored(position), &blueprint.habit) else { continue };
+            let (object, Some(text)) = (ObjectId::authored(position), &blueprint.default_tree) else {
+                continue;
+            };
             // An argument that names an object may mean a different part for each owner, so it cannot be
             // shared.
-            let is_shareable = |default_tree: &Option<Arc<Habit>>| {
+            let is_shareable = |default_tree: &Option<Arc<DefaultTree>>| {
                 default_tree.as_ref().is_none_or(|default_tree| {
                     default_tree.arguments.iter().all(|(_, value)| value.objects().next().is_none())
                 })
             };
-            let known: Option<Option<Arc<Habit>>> =
+            let known: Option<Option<Arc<DefaultTree>>> =
                 shared.get(&Arc::as_ptr(text)).cloned().filter(is_shareable);
-            let default_tree: Option<Arc<Habit>> =
-                known.unwrap_or_else(|| self.habit(text, object, log).map(Arc::new));
-            self.repertoire.agents.extend(default_tree.clone().map(|default_tree| (object, default_tree)));
+            let default_tree: Option<Arc<DefaultTree>> =
+                known.unwrap_or_else(|| self.resolve(text, object, log).map(Arc::new));
+            self.tree_set.agents.extend(default_tree.clone().map(|default_tree| (object, default_tree)));
             shared.insert(Arc::as_ptr(text), default_tree);
         }
     }
 
-    fn habit(&mut self, text: &HabitText, object: ObjectId, log: &mut Log) -> Option<Habit> {
+    fn resolve(&mut self, text: &DefaultTreeSpec, object: ObjectId, log: &mut Log) -> Option<DefaultTree> {
         let find = |pack: &PackId, name: &Text| {
             self.library.find(*pack, &name.value).map_err(|problem| name.report(problem))
         };
         let (pack, name): &(PackId, Text) = text.tree.as_ref()?;
-        let tree: usize = log.keep(find(pack, name))?;
-        let overrides = text
-            .overrides
-            .iter()
-            .filter_map(|(pack, original, replacement)| log.keep(find(pack, original)).zip(log.keep(find(pack, replacement))));
+        let tree: usize = log.ok_or_record(find(pack, name))?;
+        let overrides = text.overrides.iter().filter_map(|(pack, original, replacement)| {
+            log.ok_or_record(find(pack, original)).zip(log.ok_or_record(find(pack, replacement)))
+        });
         let overrides: BTreeMap<usize, usize> = overrides.collect();
         for (pack, _, other) in &text.overrides {
             let absence =
-                find(pack, other).ok().and_then(|other| self.repertoire.trees[other].absence.clone());
-            self.findings.flaws.extend(absence);
+                find(pack, other).ok().and_then(|other| self.tree_set.trees[other].missing_object.clone());
+            self.findings.errors.extend(absence);
         }
         let variants: Arc<Variants> = match overrides.is_empty() {
             true => Arc::default(),
@@ -109,20 +112,25 @@ impl Habits<'_> {
                 .variants
                 .entry(overrides)
                 .or_insert_with_key(|overrides| {
-                    Arc::new(self.repertoire.vary(self.library, overrides, self.findings))
+                    Arc::new(self.tree_set.compile_variants(self.library, overrides, self.findings))
                 })
                 .clone(),
         };
         let given: Vec<&str> = text.arguments.iter().map(|(name, _)| name.value.as_str()).collect();
-        super::require_usable(self.repertoire, (tree, name), &given, self.findings, log);
+        super::require_usable(self.tree_set, (tree, name), &given, self.findings, log);
         let argument = |(name, item): &(Text, Item)| {
             let wanted: Option<&ValueType> =
-                self.repertoire.argument_type(tree, &name.value).map_err(|problem| name.report(problem))?;
+                self.tree_set.argument_type(tree, &name.value).map_err(|problem| name.report(problem))?;
             Ok((name.value.clone(), value(item, wanted, &Scope::of_object(self.content, object, *pack))?))
         };
         let arguments: Vec<(String, Value)> =
-            text.arguments.iter().filter_map(|given| log.keep(argument(given))).collect();
-        Some(Habit { tree, arguments, pause: text.pause.unwrap_or(Habit::USUAL_PAUSE), variants })
+            text.arguments.iter().filter_map(|given| log.ok_or_record(argument(given))).collect();
+        Some(DefaultTree {
+            tree,
+            arguments,
+            pause: text.pause.unwrap_or(DefaultTree::DEFAULT_PAUSE),
+            variants,
+        })
     }
 }
 

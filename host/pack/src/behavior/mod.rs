@@ -8,15 +8,15 @@ mod rules;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-pub use alone::LoneTrees;
+pub use alone::StandaloneTrees;
 use files::TreeFiles;
-pub(crate) use habits::HabitText;
-use habits::Habits;
+use habits::DefaultTreeBinder;
+pub(crate) use habits::DefaultTreeSpec;
 use rules::Rule;
-use storm_behavior::{Findings, Library, Repertoire, Setting};
+use storm_behavior::{CompileMode, CompileReport, Library, TreeSet};
 use storm_world::Content;
 
-use crate::document::Purpose;
+use crate::document::DocumentKind;
 use crate::layout::TREES;
 use crate::packs::Packs;
 use crate::tree::{Item, Log, Text, Toml};
@@ -27,7 +27,7 @@ fn gather(packs: &Packs, sources: &mut Sources, log: &mut Log) -> TreeFiles {
     let mut files: TreeFiles = TreeFiles::default();
     for (pack, document) in &packs.documents {
         let folder: Option<Location> =
-            (document.purpose == Purpose::Manifest).then(|| document.location.folder().join(TREES));
+            (document.kind == DocumentKind::Manifest).then(|| document.location.folder().join(TREES));
         let in_folder: Vec<Location> = folder.map(|folder| sources.list(&folder, "xml")).unwrap_or_default();
         let listed: Vec<Text> = log.texts(&document.root, "trees");
         let listed = listed.iter().map(|path| (document.path(path), Some(path.origin.clone())));
@@ -46,17 +46,18 @@ pub(crate) fn assemble(
     blueprints: &[Arc<Blueprint>],
     sources: &mut Sources,
     log: &mut Log,
-) -> Repertoire {
-    let (files, mut findings): (TreeFiles, Findings) = (gather(packs, sources, log), Findings::default());
-    if files.is_garbled {
-        return Repertoire::default();
+) -> TreeSet {
+    let (files, mut findings): (TreeFiles, CompileReport) =
+        (gather(packs, sources, log), CompileReport::default());
+    if files.has_unreadable_file {
+        return TreeSet::default();
     }
-    let library: Library<'_> = Library::new(content, &files.parsed, &mut findings.flaws);
-    let mut tree_set: Repertoire = Repertoire::compile(&library, Setting::Scenario, &mut findings);
-    Habits {
+    let library: Library<'_> = Library::new(content, &files.parsed, &mut findings.errors);
+    let mut tree_set: TreeSet = TreeSet::compile(&library, CompileMode::Scenario, &mut findings);
+    DefaultTreeBinder {
         library: &library,
         content,
-        repertoire: &mut tree_set,
+        tree_set: &mut tree_set,
         findings: &mut findings,
         variants: BTreeMap::new(),
     }
@@ -67,9 +68,9 @@ pub(crate) fn assemble(
     for (pack, document) in &packs.documents {
         for (name, table) in log.entries(&document.root, "events") {
             if let Some(tree) =
-                log.keep(library.find(*pack, &name.value).map_err(|problem| name.report(problem)))
+                log.ok_or_record(library.find(*pack, &name.value).map_err(|problem| name.report(problem)))
             {
-                tree_set.trees[tree].terms = rules::terms(tree_set.trees[tree].terms, table, log);
+                tree_set.trees[tree].settings = rules::terms(tree_set.trees[tree].settings, table, log);
             }
         }
         for (key, is_director) in [("triggers", false), ("directors", true)] {
@@ -86,23 +87,25 @@ pub(crate) fn assemble(
         tree_set.triggers =
             rules.values().filter_map(|rule| rule.read(content, &tree_set, &mut findings, log)).collect();
     }
-    log.0.extend(findings.flaws.iter().chain(findings.unknown.values()).map(|error| files.locate(error)));
+    log.0.extend(findings.errors.iter().chain(findings.unknown.values()).map(|error| files.locate(error)));
     tree_set
 }
 
 /// Checks that a tree that is used has its objects and arguments. A missing object is reported where the tree
 /// names it.
 fn require_usable(
-    tree_set: &Repertoire,
+    tree_set: &TreeSet,
     (tree, mention): (usize, &Text),
     given: &[&str],
-    findings: &mut Findings,
+    findings: &mut CompileReport,
     log: &mut Log,
 ) {
-    match &tree_set.trees[tree].absence {
-        Some(absence) => findings.flaws.push(absence.clone()),
+    match &tree_set.trees[tree].missing_object {
+        Some(absence) => findings.errors.push(absence.clone()),
         None => {
-            _ = log.keep(tree_set.require_arguments(tree, given).map_err(|problem| mention.report(problem)))
+            _ = log.ok_or_record(
+                tree_set.require_arguments(tree, given).map_err(|problem| mention.report(problem)),
+            )
         }
     }
 }

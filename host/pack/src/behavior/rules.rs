@@ -2,14 +2,16 @@
 
 use std::ops::RangeInclusive;
 
-use storm_behavior::{Casting, Cause, Findings, Repertoire, Source, Terms, Trigger, key_of};
+use storm_behavior::{
+    Casting, Cause, CompileReport, NodeSource, SmartEventSettings, TreeSet, Trigger, random_key,
+};
 use storm_world::catalog::{Name, PackId, Verb};
 use storm_world::{Content, Expression, ObjectId, Problem, Scope, TICKS_PER_SECOND, ValueType};
 
 use crate::tree::{Item, Log, Text, Toml, named};
 use crate::{Diagnostic, quantity};
 
-const USUAL_PATIENCE: u64 = 60 * TICKS_PER_SECOND as u64;
+const DEFAULT_PATIENCE: u64 = 60 * TICKS_PER_SECOND as u64;
 const COMMON_KEYS: [&str; 7] = ["start", "priority", "around", "when", "cast", "with", "preempts"];
 
 fn priority(item: &Item) -> Result<i64, Diagnostic> {
@@ -20,7 +22,7 @@ fn priority(item: &Item) -> Result<i64, Diagnostic> {
 }
 
 /// Reads an entry of `events`. A key that it leaves out keeps the value from an imported pack.
-pub(super) fn terms(earlier: Terms, table: &Item, log: &mut Log) -> Terms {
+pub(super) fn terms(earlier: SmartEventSettings, table: &Item, log: &mut Log) -> SmartEventSettings {
     log.allow_only(table, &["priority", "crowd", "blocked", "patience", "afterwards"]);
     let mut choice = |key: &str, options: [&str; 2]| {
         log.read(table, key, |item| named(key, &item.text()?, &[(options[0], false), (options[1], true)]))
@@ -28,13 +30,13 @@ pub(super) fn terms(earlier: Terms, table: &Item, log: &mut Log) -> Terms {
     let (waits, resumes): (Option<bool>, Option<bool>) =
         (choice("blocked", ["drop", "wait"]), choice("afterwards", ["restart", "resume"]));
     let patience: Option<u64> = log.read(table, "patience", quantity::ticks);
-    Terms {
+    SmartEventSettings {
         priority: log.read(table, "priority", priority).unwrap_or(earlier.priority),
         is_crowd: log.read(table, "crowd", Item::flag).unwrap_or(earlier.is_crowd),
-        patience: match waits {
+        wait_ticks: match waits {
             Some(false) => 0,
-            Some(true) => patience.unwrap_or(USUAL_PATIENCE),
-            None => patience.unwrap_or(earlier.patience),
+            Some(true) => patience.unwrap_or(DEFAULT_PATIENCE),
+            None => patience.unwrap_or(earlier.wait_ticks),
         },
         resumes: resumes.unwrap_or(earlier.resumes),
     }
@@ -54,8 +56,8 @@ impl Rule<'_> {
     pub(super) fn read(
         &self,
         content: &Content,
-        tree_set: &Repertoire,
-        findings: &mut Findings,
+        tree_set: &TreeSet,
+        findings: &mut CompileReport,
         log: &mut Log,
     ) -> Option<Trigger> {
         let Self { name, table, pack, .. } = *self;
@@ -63,15 +65,17 @@ impl Rule<'_> {
             table,
             &[&COMMON_KEYS[..], &[if self.is_director { "every" } else { "after" }]].concat(),
         );
-        let started: Text = log.keep(self.require("start", "the tree of its event").and_then(Item::text))?;
-        let tree: usize = log.keep(
+        let started: Text =
+            log.ok_or_record(self.require("start", "the tree of its event").and_then(Item::text))?;
+        let tree: usize = log.ok_or_record(
             tree_set.find(content, pack, &started.value).map_err(|problem| started.report(problem)),
         )?;
         let anchors: Vec<Option<ObjectId>> = match table.get("around") {
-            Some(item) => log.keep(self.anchors(item, content))?.into_iter().map(Some).collect(),
+            Some(item) => log.ok_or_record(self.anchors(item, content))?.into_iter().map(Some).collect(),
             None => vec![None],
         };
-        let (cause, mut scope): (Cause, Scope<'_>) = log.keep(self.cause(content, *anchors.first()?))?;
+        let (cause, mut scope): (Cause, Scope<'_>) =
+            log.ok_or_record(self.cause(content, *anchors.first()?))?;
         let when: Option<Expression> =
             log.read(table, "when", |item| expression(item, &scope, Some(&ValueType::FLAG)));
         let wanted =
@@ -79,18 +83,19 @@ impl Rule<'_> {
 
         let mut castings: Vec<Casting> = Vec::new();
         for (name, item) in log.entries(table, "cast") {
-            let is_list: bool = log.keep(wanted(name))?.is_none_or(|wanted| wanted.is_list);
+            let is_list: bool = log.ok_or_record(wanted(name))?.is_none_or(|wanted| wanted.is_list);
             castings.push(casting(name, item, is_list, &scope, log)?);
             scope = scope.with(&name.value, ValueType::OBJECT.listed(is_list));
         }
         let mut arguments: Vec<(String, Expression)> = Vec::new();
         for (name, item) in log.entries(table, "with") {
-            let wanted: Option<&ValueType> = log.keep(wanted(name))?;
+            let wanted: Option<&ValueType> = log.ok_or_record(wanted(name))?;
             let is_place: bool = wanted.is_some_and(|wanted| wanted.agrees_with(&ValueType::POSITION));
             let as_object = |error: Diagnostic| {
                 expression(item, &scope, Some(&ValueType::OBJECT)).ok().filter(|_| is_place).ok_or(error)
             };
-            let argument: Expression = log.keep(expression(item, &scope, wanted).or_else(as_object))?;
+            let argument: Expression =
+                log.ok_or_record(expression(item, &scope, wanted).or_else(as_object))?;
             scope = scope.with(&name.value, argument.value_type().clone());
             arguments.push((name.value.clone(), argument));
         }
@@ -104,10 +109,10 @@ impl Rule<'_> {
         );
 
         let key = |anchor: Option<ObjectId>| {
-            key_of(&[&name.value, anchor.map_or("", |anchor| &content.objects[anchor.slot()].name)])
+            random_key(&[&name.value, anchor.map_or("", |anchor| &content.objects[anchor.slot()].name)])
         };
         Some(Trigger {
-            source: Source {
+            source: NodeSource {
                 tree: started.value,
                 node: name.value.clone(),
                 file: name.origin.file.name.clone(),
@@ -141,8 +146,11 @@ impl Rule<'_> {
                 content.find(&name.value),
             ) {
                 (Ok(type_name), _) => {
-                    let all =
-                        content.objects.iter().enumerate().filter(|(_, spec)| spec.makeup.is_a(&type_name.full));
+                    let all = content
+                        .objects
+                        .iter()
+                        .enumerate()
+                        .filter(|(_, spec)| spec.archetype.is_a(&type_name.full));
                     anchors.extend(all.map(|(position, _)| ObjectId::authored(position)));
                 }
                 (Err(problem), object) => anchors.push(object.ok_or_else(|| name.report(problem))?),
@@ -207,7 +215,7 @@ fn casting(name: &Text, item: &Item, is_list: bool, scope: &Scope<'_>, log: &mut
     } else {
         Some(item)
     };
-    let among: &Item = log.keep(among.ok_or_else(|| {
+    let among: &Item = log.ok_or_record(among.ok_or_else(|| {
         name.report(Problem::new("this needs `among`, such as `nearby(human, self, 10 m)`"))
     }))?;
     let among: Result<Expression, Diagnostic> = expression(among, scope, Some(&ValueType::OBJECT))
@@ -224,7 +232,7 @@ fn casting(name: &Text, item: &Item, is_list: bool, scope: &Scope<'_>, log: &mut
     };
     Some(Casting {
         name: name.value.clone(),
-        among: log.keep(among)?,
+        among: log.ok_or_record(among)?,
         only: log.read(item, "only", |only| {
             expression(only, &scope.clone().with("it", ValueType::OBJECT), Some(&ValueType::FLAG))
         }),

@@ -11,7 +11,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use storm_world::Problem;
-pub use writing::{Packed, pack_up};
+pub use writing::{EncodedBundle, encode_bundle};
 use zip::ZipArchive;
 use zip::result::ZipError;
 
@@ -47,7 +47,7 @@ pub struct Bundle {
 }
 
 /// Whether a relative path stays within its starting folder on every operating system.
-fn is_plain(path: &str) -> bool {
+fn is_safe_path(path: &str) -> bool {
     !path.contains(['\\', ':', '\0']) && path.split('/').all(|step| !["", ".", ".."].contains(&step))
 }
 
@@ -96,7 +96,7 @@ impl Bundle {
                 _ => damaged(&error),
             })?;
             let name: String = String::from_utf8_lossy(entry.name_raw()).into_owned();
-            if entry.is_symlink() || !is_plain(name.strip_suffix('/').unwrap_or(&name)) {
+            if entry.is_symlink() || !is_safe_path(name.strip_suffix('/').unwrap_or(&name)) {
                 return Err(Problem::new(format!("its entry `{name}` could lead outside it")));
             }
             // The total is limited to the file's size, since overlapping entries could otherwise fill the

@@ -9,16 +9,16 @@ use storm_world::Problem;
 use zip::write::SimpleFileOptions;
 use zip::{CompressionMethod, DateTime, System, ZipWriter};
 
-use super::{FORMAT, MANIFEST, Manifest, is_plain};
+use super::{FORMAT, MANIFEST, Manifest, is_safe_path};
 use crate::limits::BUNDLE_BYTES;
 use crate::sources::Release;
 use crate::{Digest, Location, Sources};
 
 /// Files whose names start with one of these are bundled, although nothing loads them.
-const PAPERS: [&str; 5] = ["readme", "license", "licence", "copying", "notice"];
+const DOCUMENT_PREFIXES: [&str; 5] = ["readme", "license", "licence", "copying", "notice"];
 
 /// An encoded bundle, and a summary of its contents.
-pub struct Packed {
+pub struct EncodedBundle {
     pub bytes: Vec<u8>,
     pub hash: String,
     /// The name and version of each pack, the main pack first.
@@ -27,10 +27,11 @@ pub struct Packed {
 }
 
 /// `sources` are the files that were read to load `root`, with its scenarios and tests.
-pub fn pack_up(root: &Location, mut sources: Sources) -> Result<Packed, Problem> {
+pub fn encode_bundle(root: &Location, mut sources: Sources) -> Result<EncodedBundle, Problem> {
     for pack in sources.packs.clone().into_keys().filter(|pack| !pack.is_built_in()) {
         let is_document = |file: &Location| {
-            file.is_file() && PAPERS.iter().any(|prefix| file.name().to_lowercase().starts_with(prefix))
+            file.is_file()
+                && DOCUMENT_PREFIXES.iter().any(|prefix| file.name().to_lowercase().starts_with(prefix))
         };
         for file in pack.entries().into_iter().filter(is_document) {
             sources.read(&file, Some(&pack), BUNDLE_BYTES)?;
@@ -40,11 +41,11 @@ pub fn pack_up(root: &Location, mut sources: Sources) -> Result<Packed, Problem>
         let found: Option<&Release> = sources
             .packs
             .iter()
-            .find(|(other, _)| other.identity() == pack.identity())
+            .find(|(other, _)| other.canonical() == pack.canonical())
             .map(|(_, release)| release);
         found
             .filter(|release| {
-                is_plain(&release.name) && !release.name.contains('/') && release.name != MANIFEST
+                is_safe_path(&release.name) && !release.name.contains('/') && release.name != MANIFEST
             })
             .ok_or_else(|| {
                 Problem::new(format!("`{pack}` has no name that a folder could have"))
@@ -53,7 +54,7 @@ pub fn pack_up(root: &Location, mut sources: Sources) -> Result<Packed, Problem>
     };
     let is_bundled = |pack: &Location| !pack.is_built_in() || pack == root;
     let bundled_path = |pack: &Location, file: &Location| -> Result<String, Problem> {
-        let inner: Option<String> = pack.path_to(file).filter(|inner| is_plain(inner));
+        let inner: Option<String> = pack.path_to(file).filter(|inner| is_safe_path(inner));
         let inner: String = inner
             .ok_or_else(|| Problem::new(format!("the path of `{file}` would not work on every system")))?;
         Ok(format!("{}/{inner}", release(pack)?.name))
@@ -94,7 +95,7 @@ pub fn pack_up(root: &Location, mut sources: Sources) -> Result<Packed, Problem>
     }
     let mut packs: Vec<(String, Option<String>)> = manifest.versions.into_iter().collect();
     packs.sort_by_key(|(name, _)| *name != manifest.pack);
-    Ok(Packed {
+    Ok(EncodedBundle {
         hash: blake3::hash(&bytes).to_hex().to_string(),
         bytes,
         packs,

@@ -31,14 +31,15 @@ pub(super) fn field(name: &Text, item: &Item, keys: &[&str], log: &mut Log) -> O
         default.or(item.get("min")).or(item.get("choices")).and_then(|sample| sample.items().first());
     let (scalar, unit): (Scalar, String) =
         match sample.filter(|_| !matches!(stated, Some(Scalar::Text | Scalar::Object))) {
-            Some(sample) => log.keep(infer(sample))?,
+            Some(sample) => log.ok_or_record(infer(sample))?,
             None => (Scalar::Number, String::new()),
         };
     let mut field: Field =
         Field::new(&name.value, stated.unwrap_or(scalar), &log.string(item, "unit").unwrap_or(unit));
     let has_items: bool = default.is_some_and(|default| matches!(default.value, Toml::List(_)));
     field.is_list = log.read(item, "list", Item::flag).unwrap_or(has_items && field.scalar != Scalar::Vector);
-    field.default = default.and_then(|default| log.keep(literal(default, field.scalar))).unwrap_or_default();
+    field.default =
+        default.and_then(|default| log.ok_or_record(literal(default, field.scalar))).unwrap_or_default();
     field.doc = log.string(item, "doc").unwrap_or_default();
     field.hidden = log.read(item, "hidden", Item::flag).unwrap_or(false);
     field.choices = log.texts(item, "choices").into_iter().map(|text| text.value).collect();

@@ -65,7 +65,8 @@ impl Declared {
             .flat_map(Item::items)
             .filter_map(|item| guard(name, item, log))
             .collect();
-        let (capacity_name, doc): (String, String) = (name.value.clone(), log.string(table, "doc").unwrap_or_default());
+        let (capacity_name, doc): (String, String) =
+            (name.value.clone(), log.string(table, "doc").unwrap_or_default());
         self.description.interfaces.push(Interface {
             name: capacity_name.clone(),
             major: 1,
@@ -119,10 +120,10 @@ fn expression(table: &Item, key: &str, log: &mut Log) -> Option<String> {
 /// A condition is an expression, or a table that also gives its code and message.
 fn condition(item: &Item, default_code: &str, log: &mut Log) -> Option<Condition> {
     let when: Option<&Item> = if item.table().is_ok() { item.get("when") } else { Some(item) };
-    let when: &Item = log.keep(when.ok_or_else(|| {
+    let when: &Item = log.ok_or_record(when.ok_or_else(|| {
         item.origin.report(Problem::new("this needs a `when`: the expression that must hold"))
     }))?;
-    let expression: String = log.keep(expression_text(when))?.value;
+    let expression: String = log.ok_or_record(expression_text(when))?.value;
     let text: String = log
         .string(item, "message")
         .unwrap_or_else(|| format!("it needs {}", expression.replace(['{', '}'], "")));

@@ -9,7 +9,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use outline::Outline;
-use storm_procedure::{Charge, Formula, Procedure, Role, Rule, Scoring, Severity, Variable, Words};
+use storm_procedure::{Charge, Formula, Procedure, Role, Rule, Scoring, Severity, TextFormula, Variable};
 use storm_world::catalog::PackId;
 use storm_world::declarations::Wording;
 use storm_world::{Content, Expression, ObjectId, Problem, Scope, Syntax, Template, ValueType};
@@ -28,7 +28,7 @@ struct Builder<'a> {
     procedure: Procedure,
     pictures: Vec<Location>,
     /// The reusable procedures that are being expanded, outermost first.
-    trail: Vec<String>,
+    call_stack: Vec<String>,
     /// How many times each id has been used.
     ids: BTreeMap<String, usize>,
     /// The steps whose `keep` has been set, which an enclosing group must not override.
@@ -78,7 +78,7 @@ pub(crate) fn read(
         log,
         procedure,
         pictures: Vec::new(),
-        trail: Vec::new(),
+        call_stack: Vec::new(),
         ids: BTreeMap::new(),
         is_keep_settled: BTreeSet::new(),
         is_full: false,
@@ -86,7 +86,7 @@ pub(crate) fn read(
     let mut names: Names<'_> = builder.roles(table)?;
     builder.plots(table, &names);
     builder.procedure.visible = builder.formulas_at(table, "visible", &names, None);
-    builder.whole(&outline, &mut names);
+    builder.expand_main(&outline, &mut names);
     (builder.log.0.len() == errors_before).then(|| Arc::new(builder.procedure))
 }
 
@@ -122,9 +122,10 @@ impl<'a> Builder<'a> {
             names.roles = self.procedure.roles.iter().map(|role| role.name.clone()).zip(0..).collect();
         }
         for (name, item) in entries {
-            let text: Text = self.log.keep(item.text())?;
-            let actor: ObjectId =
-                self.log.keep(names.scope.find_object(&text.value).map_err(|problem| text.report(problem)))?;
+            let text: Text = self.log.ok_or_record(item.text())?;
+            let actor: ObjectId = self
+                .log
+                .ok_or_record(names.scope.find_object(&text.value).map_err(|problem| text.report(problem)))?;
             if !content.is_humanoid(actor) {
                 self.log.0.push(
                     text.report(Problem::new(format!("{} cannot act, so cannot have a role", text.value))),
@@ -148,30 +149,30 @@ impl<'a> Builder<'a> {
 
     /// Reads `plots`: a list of expressions, or a table of expressions by title.
     fn plots(&mut self, table: &Item, names: &Names<'_>) {
-        let listed: Vec<(Text, Text)> = self.titled(table, "plots");
+        let listed: Vec<(Text, Text)> = self.keyed_texts(table, "plots");
         for (number, (title, text)) in (1..).zip(listed) {
             let plot: Option<Formula> = self.formula(&text, names, None);
             if plot.as_ref().is_some_and(|formula| !formula.expression.value_type().is_numeric()) {
                 self.log.0.push(text.report(Problem::new("only a number can be plotted")));
             }
-            let title: Option<Words> = self.words(&title, format!("plot-{number}"), names);
+            let title: Option<TextFormula> = self.words(&title, format!("plot-{number}"), names);
             self.procedure.plots.extend(title.zip(plot));
         }
     }
 
     /// Reads a table of texts by key, or a list in which each text is its own key.
-    fn titled(&mut self, table: &Item, key: &str) -> Vec<(Text, Text)> {
+    fn keyed_texts(&mut self, table: &Item, key: &str) -> Vec<(Text, Text)> {
         match table.get(key).map(|item| &item.value) {
             Some(Toml::Table(entries)) => entries
                 .iter()
-                .filter_map(|(key, item)| Some((key.clone(), self.log.keep(item.text())?)))
+                .filter_map(|(key, item)| Some((key.clone(), self.log.ok_or_record(item.text())?)))
                 .collect(),
             _ => self.log.texts(table, key).into_iter().map(|text| (text.clone(), text)).collect(),
         }
     }
 
     /// Returns `id`, or `id#2` and so on if `id` is taken.
-    fn unique(&mut self, id: String) -> String {
+    fn unique_id(&mut self, id: String) -> String {
         let count: &mut usize = self.ids.entry(id.clone()).or_default();
         *count += 1;
         if *count == 1 { id } else { format!("{id}#{count}") }
@@ -186,7 +187,7 @@ impl<'a> Builder<'a> {
         names: &mut Names<'a>,
     ) -> usize {
         let (position, id): (usize, String) =
-            (self.procedure.variables.len(), self.unique(format!("{step}/{name}")));
+            (self.procedure.variables.len(), self.unique_id(format!("{step}/{name}")));
         names.scope = names.scope.clone().with_result(name, &definition.expression);
         names.variables.push(position);
         self.procedure.variables.push(Variable { id, definition, is_bound_late });
@@ -199,7 +200,10 @@ impl<'a> Builder<'a> {
         }
         let expression =
             Expression::compile(&text.value, &names.scope, wanted).map_err(|problem| text.report(problem));
-        Some(Formula { expression: self.log.keep(expression)?, scope: names.variables.as_slice().into() })
+        Some(Formula {
+            expression: self.log.ok_or_record(expression)?,
+            scope: names.variables.as_slice().into(),
+        })
     }
 
     fn formula_at(
@@ -225,11 +229,14 @@ impl<'a> Builder<'a> {
     }
 
     /// Compiles a message. `id` is the key of its translation in a catalogue.
-    fn words(&mut self, text: &Text, id: String, names: &Names<'_>) -> Option<Words> {
+    fn words(&mut self, text: &Text, id: String, names: &Names<'_>) -> Option<TextFormula> {
         let wording: Wording = Wording { code: id, text: text.value.trim().to_owned() };
         let template = Template::compile(&wording, &names.scope)
             .map_err(|problem| text.origin.report_in(&wording.text, problem));
-        Some(Words { template: self.log.keep(template)?, scope: names.variables.as_slice().into() })
+        Some(TextFormula {
+            template: self.log.ok_or_record(template)?,
+            scope: names.variables.as_slice().into(),
+        })
     }
 
     /// `root_step` is the step that the outline has become. `find` returns the outline's steps that have a
@@ -247,17 +254,20 @@ impl<'a> Builder<'a> {
             let key: &str = if table.get("never").is_some() { "never" } else { "always" };
             let condition: Option<Formula> = self.formula_at(table, key, names, Some(&ValueType::FLAG));
             let say: Text = self.log.read(table, "say", Item::text).unwrap_or_else(|| name.clone());
-            let say: Option<Words> = self.words(&say, outline.message_id("rule", &name.value), names);
+            let say: Option<TextFormula> = self.words(&say, outline.message_id("rule", &name.value), names);
             let severity =
                 self.log.read(table, "severity", |item| named("severity", &item.text()?, &SEVERITIES));
             let steps: Vec<usize> = match table.get("during") {
-                Some(_) => self.log.texts(table, "during").iter().flat_map(|step| find(&step.value)).collect(),
+                Some(_) => {
+                    self.log.texts(table, "during").iter().flat_map(|step| find(&step.value)).collect()
+                }
                 None => vec![root_step],
             };
             for (during, (condition, say)) in
                 steps.into_iter().zip(std::iter::repeat(condition.zip(say)).map_while(|pair| pair))
             {
-                let id: String = self.unique(format!("{}!{}", self.procedure.steps[during].id, name.value));
+                let id: String =
+                    self.unique_id(format!("{}!{}", self.procedure.steps[during].id, name.value));
                 let severity: Severity = severity.unwrap_or(Severity::Serious);
                 self.procedure.rules.push(Rule {
                     id,

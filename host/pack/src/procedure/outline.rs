@@ -45,7 +45,7 @@ pub(super) struct Outline<'a> {
     pub(super) table: &'a Item,
     pub(super) document: &'a Document,
     pub(super) steps: &'a [(Text, Item)],
-    is_sound: bool,
+    is_valid: bool,
 }
 
 /// The key that says what kind of step a table is.
@@ -60,7 +60,9 @@ impl<'a> Outline<'a> {
             for (name, table) in log.entries(&document.root, "procedures") {
                 let qualified: Name = content.catalog.name(*pack, &name.value);
                 if library.iter().flat_map(|other| &other.name).any(|other| other.full == qualified.full) {
-                    log.0.push(name.report(Problem::new(format!("the procedure `{qualified}` is defined twice"))));
+                    log.0.push(
+                        name.report(Problem::new(format!("the procedure `{qualified}` is defined twice"))),
+                    );
                     continue;
                 }
                 library.push(Self::checked(Some(qualified), table, document, &LIBRARY_KEYS, log));
@@ -70,11 +72,11 @@ impl<'a> Outline<'a> {
     }
 
     pub(super) fn main(table: &'a Item, document: &'a Document, log: &mut Log) -> Option<Self> {
-        Some(Self::checked(None, table, document, &MAIN_KEYS, log)).filter(Self::is_sound)
+        Some(Self::checked(None, table, document, &MAIN_KEYS, log)).filter(Self::is_valid)
     }
 
-    pub(super) fn is_sound(&self) -> bool {
-        self.is_sound
+    pub(super) fn is_valid(&self) -> bool {
+        self.is_valid
     }
 
     pub(super) fn step(&self, name: &str) -> Option<&'a (Text, Item)> {
@@ -84,7 +86,9 @@ impl<'a> Outline<'a> {
     /// A reusable procedure's message ids include its name, because all the procedures of a pack share one
     /// catalogue.
     pub(super) fn message_id(&self, what: &str, name: &str) -> String {
-        self.name.as_ref().map_or_else(|| format!("{what}-{name}"), |procedure| format!("{what}-{procedure}-{name}"))
+        self.name
+            .as_ref()
+            .map_or_else(|| format!("{what}-{name}"), |procedure| format!("{what}-{procedure}-{name}"))
     }
 
     fn checked(
@@ -97,7 +101,7 @@ impl<'a> Outline<'a> {
         let errors_before: usize = log.0.len();
         log.allow_only(table, &[extra_keys, &COMMON_KEYS].concat());
         let outline: Self =
-            Self { name, table, document, steps: log.entries(table, "steps"), is_sound: false };
+            Self { name, table, document, steps: log.entries(table, "steps"), is_valid: false };
         if table.table().is_ok() && GROUPS.iter().filter(|key| table.get(key).is_some()).count() != 1 {
             let problem: Problem =
                 Problem::new("a procedure needs one list of its steps: `sequence`, `any_order` or `one_of`");
@@ -112,7 +116,7 @@ impl<'a> Outline<'a> {
             log.texts(rule, "during").iter().for_each(|step| _ = outline.require(step, log));
         }
         let mut reached: Vec<String> = Vec::new();
-        outline.follow(table, &mut Vec::new(), &mut reached, log);
+        outline.visit_group(table, &mut Vec::new(), &mut reached, log);
         // Skipped after an earlier error, because a misspelt name also leaves its step out of every list.
         for (name, _) in outline
             .steps
@@ -124,11 +128,12 @@ impl<'a> Outline<'a> {
                 Problem::new(format!("the step `{}` is in no list, so it would never come", name.value));
             log.0.push(name.report(problem.or_help("add it to a `sequence`, an `any_order` or a `one_of`")));
         }
-        Self { is_sound: log.0.len() == errors_before, ..outline }
+        Self { is_valid: log.0.len() == errors_before, ..outline }
     }
 
     fn check_step(&self, name: &Text, step: &Item, log: &mut Log) {
-        let Some(kind_entry) = kind_of(step).and_then(|kind| KINDS.iter().find(|entry| entry.0 == kind)) else {
+        let Some(kind_entry) = kind_of(step).and_then(|kind| KINDS.iter().find(|entry| entry.0 == kind))
+        else {
             let all: Vec<&str> = KINDS
                 .iter()
                 .flat_map(|entry| entry.1.iter().chain([&entry.0]))
@@ -162,10 +167,10 @@ impl<'a> Outline<'a> {
         let unknown = || {
             name.report(Problem::unknown("step", &name.value, self.steps.iter().map(|(key, _)| &key.value)))
         };
-        log.keep(self.step(&name.value).map(|(_, step)| step).ok_or_else(unknown))
+        log.ok_or_record(self.step(&name.value).map(|(_, step)| step).ok_or_else(unknown))
     }
 
-    fn follow(&self, group: &Item, trail: &mut Vec<String>, reached: &mut Vec<String>, log: &mut Log) {
+    fn visit_group(&self, group: &Item, trail: &mut Vec<String>, reached: &mut Vec<String>, log: &mut Log) {
         for key in GROUPS {
             if let Some(list) = group.get(key).filter(|list| list.items().is_empty()) {
                 log.0.push(list.origin.report(Problem::new("this lists no steps")));
@@ -183,7 +188,7 @@ impl<'a> Outline<'a> {
                 {
                     reached.push(name.value.clone());
                     trail.push(name.value);
-                    self.follow(step, trail, reached, log);
+                    self.visit_group(step, trail, reached, log);
                     trail.pop();
                 }
             }

@@ -10,12 +10,12 @@ use crate::quantity::{expression_text, ticks};
 use crate::tree::{Item, Text, Toml};
 
 /// The state of expanding one use of an outline.
-struct Use<'a> {
+struct Expansion<'a> {
     outline: &'a Outline<'a>,
     /// The name and position of each step that has been added.
     made: Vec<(String, usize)>,
     /// Each step that has a `keep`. A group comes after the steps within it.
-    kept: Vec<(usize, Kept)>,
+    kept: Vec<(usize, KeepSpec)>,
 }
 
 /// What a step inherits from the groups that it is in.
@@ -28,17 +28,17 @@ struct Inherited {
 }
 
 impl<'a> Builder<'a> {
-    pub(super) fn whole(&mut self, outline: &'a Outline<'a>, names: &mut Names<'a>) {
+    pub(super) fn expand_main(&mut self, outline: &'a Outline<'a>, names: &mut Names<'a>) {
         let root_step: usize = self.add(String::new(), outline.table, &Inherited::default());
         self.procedure.steps[root_step].time_limit = self.log.read(outline.table, "time_limit", ticks);
-        self.procedure.steps[root_step].takes = names.variables.clone();
+        self.procedure.steps[root_step].binds_on_open = names.variables.clone();
         self.procedure.steps[root_step].allows =
             self.formulas_at(outline.table, "allows", names, Some(&ValueType::OBJECT));
-        self.spell_out(outline, root_step, &Inherited::default(), names);
+        self.expand(outline, root_step, &Inherited::default(), names);
     }
 
     fn add(&mut self, id: String, table: &Item, inherited: &Inherited) -> usize {
-        let (position, id): (usize, String) = (self.procedure.steps.len(), self.unique(id));
+        let (position, id): (usize, String) = (self.procedure.steps.len(), self.unique_id(id));
         inherited.parent.into_iter().for_each(|parent| self.procedure.steps[parent].children.push(position));
         self.procedure.steps.push(Step {
             id,
@@ -54,22 +54,22 @@ impl<'a> Builder<'a> {
     }
 
     /// Makes `root_step` the outline's top-level group, and adds the outline's steps and rules.
-    fn spell_out(
+    fn expand(
         &mut self,
         outline: &'a Outline<'a>,
         root_step: usize,
         inherited: &Inherited,
         names: &mut Names<'a>,
     ) {
-        let mut expansion: Use<'a> = Use { outline, made: Vec::new(), kept: Vec::new() };
+        let mut expansion: Expansion<'a> = Expansion { outline, made: Vec::new(), kept: Vec::new() };
         self.group(outline.table, root_step, inherited, names, &mut expansion);
         let find = |name: &str| {
             expansion.made.iter().filter(|entry| entry.0 == name).map(|entry| entry.1).collect::<Vec<usize>>()
         };
         for (step, kept) in &expansion.kept {
             let until: &Text = match kept {
-                Kept::Until(until) => until,
-                Kept::Flag(flag) => {
+                KeepSpec::Until(until) => until,
+                KeepSpec::Flag(flag) => {
                     self.keep(*step, if *flag { Keep::ToTheEnd } else { Keep::No });
                     continue;
                 }
@@ -87,8 +87,11 @@ impl<'a> Builder<'a> {
     /// Sets `keep` on a step and the steps within it. An inner step with its own `keep` was handled earlier,
     /// and is skipped.
     fn keep(&mut self, step: usize, keep: Keep) {
-        for inner in
-            self.procedure.span(step).filter(|inner| self.is_keep_settled.insert(*inner)).collect::<Vec<usize>>()
+        for inner in self
+            .procedure
+            .span(step)
+            .filter(|inner| self.is_keep_settled.insert(*inner))
+            .collect::<Vec<usize>>()
         {
             let is_state: bool = matches!(self.procedure.steps[inner].task, Task::Reach);
             self.procedure.steps[inner].keep = if is_state { keep } else { Keep::No };
@@ -101,7 +104,7 @@ impl<'a> Builder<'a> {
         position: usize,
         inherited: &Inherited,
         names: &mut Names<'a>,
-        expansion: &mut Use<'a>,
+        expansion: &mut Expansion<'a>,
     ) {
         let tasks: [Task; 3] = [Task::Sequence, Task::AnyOrder, Task::OneOf];
         let Some((key, task)) = GROUPS.into_iter().zip(tasks).find(|(key, _)| table.get(key).is_some())
@@ -110,7 +113,8 @@ impl<'a> Builder<'a> {
         };
         self.procedure.steps[position].task = task;
         for name in self.log.texts(table, key) {
-            if let Some((name, table)) = expansion.outline.step(&name.value).filter(|_| self.has_room(&name)) {
+            if let Some((name, table)) = expansion.outline.step(&name.value).filter(|_| self.has_room(&name))
+            {
                 self.step(
                     name,
                     table,
@@ -139,14 +143,18 @@ impl<'a> Builder<'a> {
         table: &'a Item,
         inherited: &Inherited,
         names: &mut Names<'a>,
-        expansion: &mut Use<'a>,
+        expansion: &mut Expansion<'a>,
     ) {
         let mut inherited: Inherited = inherited.clone();
         let role = |item: &Item| {
             let role_name: Text = item.text()?;
             let found = names.roles.iter().find(|(role, _)| *role == role_name.value).map(|(_, role)| *role);
             found.ok_or_else(|| {
-                role_name.report(Problem::unknown("role", &role_name.value, names.roles.iter().map(|(role, _)| role)))
+                role_name.report(Problem::unknown(
+                    "role",
+                    &role_name.value,
+                    names.roles.iter().map(|(role, _)| role),
+                ))
             })
         };
         inherited.role = self.log.read(table, "role", role).or(inherited.role);
@@ -165,10 +173,10 @@ impl<'a> Builder<'a> {
         }
         self.procedure.steps[position].end = self.procedure.steps.len();
         match table.get("keep").map(|item| (item, &item.value)) {
-            Some((_, Toml::Flag(flag))) => expansion.kept.push((position, Kept::Flag(*flag))),
-            Some((item, _)) => {
-                expansion.kept.extend(self.log.keep(item.text()).map(|until| (position, Kept::Until(until))))
-            }
+            Some((_, Toml::Flag(flag))) => expansion.kept.push((position, KeepSpec::Flag(*flag))),
+            Some((item, _)) => expansion
+                .kept
+                .extend(self.log.ok_or_record(item.text()).map(|until| (position, KeepSpec::Until(until)))),
             None => {}
         }
     }
@@ -180,7 +188,7 @@ impl<'a> Builder<'a> {
         position: usize,
         inherited: &Inherited,
         names: &mut Names<'a>,
-        expansion: &mut Use<'a>,
+        expansion: &mut Expansion<'a>,
     ) {
         self.describe(name, table, position, names, expansion.outline);
         match kind_of(table) {
@@ -190,7 +198,7 @@ impl<'a> Builder<'a> {
         }
         let id: String = self.procedure.steps[position].id.clone();
         for (variable, item) in self.log.entries(table, "bind") {
-            let text: Option<Text> = self.log.keep(expression_text(item));
+            let text: Option<Text> = self.log.ok_or_record(expression_text(item));
             if let Some(definition) = text.and_then(|text| self.formula(&text, names, None)) {
                 let variable: usize = self.declare(&variable.value, &id, definition, true, names);
                 self.procedure.steps[position].binds.push(variable);
@@ -204,7 +212,7 @@ impl<'a> Builder<'a> {
         position: usize,
         inherited: &Inherited,
         names: &mut Names<'a>,
-        expansion: &mut Use<'a>,
+        expansion: &mut Expansion<'a>,
     ) {
         let id: String = self.procedure.steps[position].id.clone();
         let within = |prefix: String| Inherited { parent: Some(position), prefix, ..inherited.clone() };
@@ -226,7 +234,7 @@ impl<'a> Builder<'a> {
                 value.and_then(|(variable, text)| Some((variable, self.formula(&text, names, None)?)))
             {
                 let variable: usize = self.declare(&variable, &inherited.prefix, definition, false, names);
-                self.procedure.steps[pass].takes.push(variable);
+                self.procedure.steps[pass].binds_on_open.push(variable);
             }
             self.body(name, table, pass, &inherited, names, expansion);
             // A variable that a pass binds stays in scope for later steps. If the pass binds none, its loop
@@ -241,14 +249,16 @@ impl<'a> Builder<'a> {
     /// For each pass of a repeat, the name and value of its loop variable, if there is one.
     fn passes(&mut self, repeat: &Item) -> Vec<Option<(String, Text)>> {
         if repeat.table().is_err() {
-            return vec![None; self.log.keep(positive(repeat)).unwrap_or(0) as usize];
+            return vec![None; self.log.ok_or_record(positive(repeat)).unwrap_or(0) as usize];
         }
         let is_list: bool = repeat.get("in").is_some();
         self.log.allow_only(repeat, if is_list { &["for", "in"] } else { &["for", "from", "to", "by"] });
         let range = ["from", "to", "by"].map(|key| self.log.read(repeat, key, expression_text));
         let values: Option<Vec<Text>> = match (repeat.get("in"), range) {
-            (Some(list), _) => list.items().iter().map(|item| self.log.keep(expression_text(item))).collect(),
-            (None, [Some(from), Some(to), Some(by)]) => self.log.keep(steps_between(&from, &to, &by)),
+            (Some(list), _) => {
+                list.items().iter().map(|item| self.log.ok_or_record(expression_text(item))).collect()
+            }
+            (None, [Some(from), Some(to), Some(by)]) => self.log.ok_or_record(range_values(&from, &to, &by)),
             _ => None,
         };
         let Some((variable, values)) = self.log.string(repeat, "for").zip(values) else {
@@ -265,20 +275,23 @@ impl<'a> Builder<'a> {
         let Some(name) = self.log.read(table, "run", Item::text) else { return };
         let all = self.library.iter().filter_map(|outline| Some((outline, outline.name.as_ref()?)));
         let found = self.content.catalog.resolve("procedure", names.pack, &name.value, all);
-        let found: Option<&Outline<'_>> = self.log.keep(found.map_err(|problem| name.report(problem)));
-        let Some((outline, procedure_name)) =
-            found.filter(|outline| outline.is_sound()).and_then(|outline| Some((outline, outline.name.as_ref()?)))
+        let found: Option<&Outline<'_>> =
+            self.log.ok_or_record(found.map_err(|problem| name.report(problem)));
+        let Some((outline, procedure_name)) = found
+            .filter(|outline| outline.is_valid())
+            .and_then(|outline| Some((outline, outline.name.as_ref()?)))
         else {
             return;
         };
-        if self.trail.contains(&procedure_name.full) || self.trail.len() >= NESTING {
+        if self.call_stack.contains(&procedure_name.full) || self.call_stack.len() >= NESTING {
             return self.log.0.push(name.report(Problem::new(format!(
                 "the procedure `{procedure_name}` cannot run itself, or nest {NESTING} deep"
             ))));
         }
         let (parameters, given): (Vec<Text>, &[(Text, Item)]) =
             (self.log.texts(outline.table, "parameters"), self.log.entries(table, "with"));
-        for (stray, _) in given.iter().filter(|(key, _)| parameters.iter().all(|parameter| parameter.value != key.value))
+        for (stray, _) in
+            given.iter().filter(|(key, _)| parameters.iter().all(|parameter| parameter.value != key.value))
         {
             self.log.0.push(stray.report(Problem::unknown(
                 "parameter",
@@ -289,11 +302,14 @@ impl<'a> Builder<'a> {
         let (mut inner, id): (Names<'a>, String) =
             (self.names(procedure_name.pack), self.procedure.steps[position].id.clone());
         for parameter in &parameters {
-            let missing =
-                || Err(name.report(Problem::new(format!("`{procedure_name}` needs `with.{}`", parameter.value))));
+            let missing = || {
+                Err(name.report(Problem::new(format!("`{procedure_name}` needs `with.{}`", parameter.value))))
+            };
             let item: Option<&Item> =
                 given.iter().find(|(key, _)| key.value == parameter.value).map(|(_, item)| item);
-            let Some(text) = self.log.keep(item.map_or_else(missing, expression_text)) else { return };
+            let Some(text) = self.log.ok_or_record(item.map_or_else(missing, expression_text)) else {
+                return;
+            };
             let Some(definition) = self.formula(&text, names, None) else { return };
             inner.roles.extend(
                 names
@@ -303,22 +319,23 @@ impl<'a> Builder<'a> {
                     .map(|role| (parameter.value.clone(), role.1)),
             );
             let variable: usize = self.declare(&parameter.value, &id, definition, false, &mut inner);
-            self.procedure.steps[position].takes.push(variable);
+            self.procedure.steps[position].binds_on_open.push(variable);
         }
         if let Some(say) =
             self.log.read(outline.table, "say", Item::text).filter(|_| table.get("say").is_none())
         {
-            self.procedure.steps[position].say = self.words(&say, format!("procedure-{procedure_name}"), &inner);
+            self.procedure.steps[position].say =
+                self.words(&say, format!("procedure-{procedure_name}"), &inner);
         }
         let errors_before: usize = self.log.0.len();
-        self.trail.push(procedure_name.full.clone());
-        self.spell_out(
+        self.call_stack.push(procedure_name.full.clone());
+        self.expand(
             outline,
             position,
             &Inherited { prefix: format!("{id}."), ..inherited.clone() },
             &mut inner,
         );
-        self.trail.pop();
+        self.call_stack.pop();
         let place: String = format!("{}:{}", name.origin.file.name, name.origin.line());
         self.log.0[errors_before..]
             .iter_mut()
@@ -327,12 +344,12 @@ impl<'a> Builder<'a> {
 }
 
 /// How a step's `keep` is written.
-enum Kept {
+enum KeepSpec {
     Flag(bool),
     Until(Text),
 }
 
-fn steps_between(from: &Text, to: &Text, by: &Text) -> Result<Vec<Text>, crate::Diagnostic> {
+fn range_values(from: &Text, to: &Text, by: &Text) -> Result<Vec<Text>, crate::Diagnostic> {
     let read = |text: &Text, wanted: Option<&ValueType>| {
         Syntax::parse(&text.value)
             .and_then(|syntax| constant(&syntax, wanted))

@@ -1,6 +1,6 @@
 //! Reads one step's task, and its instruction, hint and picture.
 
-use storm_procedure::{Formula, Picture, Question, Task, Words};
+use storm_procedure::{Formula, Picture, Question, Task, TextFormula};
 use storm_world::catalog::Verb;
 use storm_world::{Expression, Problem, Scalar, Syntax, ValueType};
 
@@ -43,13 +43,14 @@ impl Builder<'_> {
             return Some(known);
         }
         let bytes = self.sources.read(&file, outline.document.pack.as_ref(), PICTURE_BYTES);
-        let bytes: Vec<u8> = self.log.keep(bytes.map_err(|problem| path.report(problem)))?.into_owned();
+        let bytes: Vec<u8> =
+            self.log.ok_or_record(bytes.map_err(|problem| path.report(problem)))?.into_owned();
         let media_type: Result<&str, Diagnostic> = match bytes.as_slice() {
             [0x89, b'P', b'N', b'G', ..] => Ok("image/png"),
             [0xff, 0xd8, 0xff, ..] => Ok("image/jpeg"),
             _ => Err(path.report(Problem::new(format!("`{file}` is neither a PNG nor a JPEG picture")))),
         };
-        self.procedure.pictures.push(Picture { media_type: self.log.keep(media_type)?, bytes });
+        self.procedure.pictures.push(Picture { media_type: self.log.ok_or_record(media_type)?, bytes });
         self.pictures.push(file);
         Some(self.pictures.len() - 1)
     }
@@ -69,7 +70,8 @@ impl Builder<'_> {
                 (Err(problem), _) => Err(tool.origin.report(problem)),
             }
         };
-        let tests: Vec<String> = tools.iter().map(|tool| self.log.keep(test(tool))).collect::<Option<_>>()?;
+        let tests: Vec<String> =
+            tools.iter().map(|tool| self.log.ok_or_record(test(tool))).collect::<Option<_>>()?;
         self.formula(&Text { value: tests.join(" || "), origin: tools.first()?.origin.clone() }, &names, None)
     }
 
@@ -82,7 +84,7 @@ impl Builder<'_> {
         outline: &Outline<'_>,
     ) {
         let task: Option<Task> = match (table.get("do"), table.get("ask")) {
-            (Some(_), _) => self.deed(table, names),
+            (Some(_), _) => self.verb_task(table, names),
             (_, Some(_)) => self.question(name, table, names, outline).map(Task::Ask),
             _ => Some(Task::Reach),
         };
@@ -93,7 +95,7 @@ impl Builder<'_> {
     }
 
     /// Reads `do`: a verb and its targets, written as in a script.
-    fn deed(&mut self, table: &Item, names: &Names<'_>) -> Option<Task> {
+    fn verb_task(&mut self, table: &Item, names: &Names<'_>) -> Option<Task> {
         let text: Text = self.log.read(table, "do", Item::text)?;
         let (verb, mut rest): (&str, &str) =
             text.value.trim().split_once(char::is_whitespace).unwrap_or((text.value.trim(), ""));
@@ -106,9 +108,10 @@ impl Builder<'_> {
         }
         let mut targets: Vec<Formula> = Vec::new();
         while !rest.trim().is_empty() {
-            let length =
-                Syntax::parse_start(rest).map(|(_, length)| length).map_err(|problem| text.origin.report(problem));
-            let (target, later): (&str, &str) = rest.split_at(self.log.keep(length)?);
+            let length = Syntax::parse_start(rest)
+                .map(|(_, length)| length)
+                .map_err(|problem| text.origin.report(problem));
+            let (target, later): (&str, &str) = rest.split_at(self.log.ok_or_record(length)?);
             if target.contains('=') {
                 self.log.0.push(text.report(
                     Problem::new("a step's `do` takes no values").or_help("state the result as its `goal`"),
@@ -139,14 +142,15 @@ impl Builder<'_> {
         names: &Names<'_>,
         outline: &Outline<'_>,
     ) -> Option<Question> {
-        let listed: Vec<(Text, Text)> = self.titled(table, "choices");
-        let mut choices: Vec<(String, Words)> = Vec::new();
+        let listed: Vec<(Text, Text)> = self.keyed_texts(table, "choices");
+        let mut choices: Vec<(String, TextFormula)> = Vec::new();
         for (key, text) in &listed {
             let id: String = outline.message_id("choice", &format!("{}-{}", name.value, key.value));
             choices.push((key.value.clone(), self.words(text, id, names)?));
         }
         let missing = || Err(name.report(Problem::new("a question needs an `answer`")));
-        let mut text: Text = self.log.keep(table.get("answer").map_or_else(missing, expression_text))?;
+        let mut text: Text =
+            self.log.ok_or_record(table.get("answer").map_or_else(missing, expression_text))?;
         let is_choice = |answer: &str| listed.iter().any(|(key, _)| key.value == answer);
         if is_choice(&text.value) {
             text.value = format!("'{}'", text.value.replace('\'', "\\'"));

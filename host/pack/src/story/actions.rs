@@ -1,7 +1,7 @@
 //! The table `actions`.
 
-use storm_behavior::Repertoire;
-use storm_story::{Action, Actions, Kind, Mark};
+use storm_behavior::TreeSet;
+use storm_story::{Action, Actions, Mark, ParameterKind};
 use storm_world::catalog::{Name, PackId};
 use storm_world::declarations::Wording;
 use storm_world::{Content, Expression, Problem, Scope, Template, ValueType};
@@ -15,16 +15,16 @@ const KEYS: [&str; 9] =
 
 struct Reader<'a> {
     content: &'a Content,
-    repertoire: &'a Repertoire,
+    tree_set: &'a TreeSet,
     pack: PackId,
 }
 
-pub(crate) fn actions(packs: &Packs, content: &Content, tree_set: &Repertoire, log: &mut Log) -> Actions {
+pub(crate) fn actions(packs: &Packs, content: &Content, tree_set: &TreeSet, log: &mut Log) -> Actions {
     let mut all: Vec<Action> = Vec::new();
     // An empty tree set means that the tree files have errors, which every action would only repeat.
     for (pack, document) in packs.documents.iter().filter(|_| !tree_set.trees.is_empty()) {
         for (name, table) in log.entries(&document.root, "actions") {
-            let action: Option<Action> = Reader { content, repertoire: tree_set, pack: *pack }.action(name, table, log);
+            let action: Option<Action> = Reader { content, tree_set, pack: *pack }.action(name, table, log);
             match action {
                 Some(action) if all.iter().any(|other| other.name.full == action.name.full) => {
                     log.0.push(
@@ -46,16 +46,21 @@ fn mark(name: &Text, item: &Item, scope: &Scope<'_>, log: &mut Log) -> Option<Ma
     if item.table().is_ok() {
         log.allow_only(item, &["among", "only"]);
     }
-    let among: Text = log.keep(item.get("among").unwrap_or(item).text())?;
+    let among: Text = log.ok_or_record(item.get("among").unwrap_or(item).text())?;
     let among = expression(&among, scope, &ValueType::OBJECT)
         .or_else(|_| expression(&among, scope, &ValueType::OBJECT.listed(true)));
-    let only =
-        |item: &Item| expression(&item.text()?, &scope.clone().with("it", ValueType::OBJECT), &ValueType::FLAG);
-    Some(Mark { name: name.value.clone(), among: log.keep(among)?, only: log.read(item, "only", only) })
+    let only = |item: &Item| {
+        expression(&item.text()?, &scope.clone().with("it", ValueType::OBJECT), &ValueType::FLAG)
+    };
+    Some(Mark {
+        name: name.value.clone(),
+        among: log.ok_or_record(among)?,
+        only: log.read(item, "only", only),
+    })
 }
 
 impl Reader<'_> {
-    fn kind(&self, item: &Item) -> Result<Kind, Diagnostic> {
+    fn kind(&self, item: &Item) -> Result<ParameterKind, Diagnostic> {
         let (name, catalog): (Text, _) = (item.text()?, &self.content.catalog);
         let typed = catalog.resolve::<&Name>(
             "type or interface",
@@ -64,36 +69,43 @@ impl Reader<'_> {
             self.content.types.iter().map(|type_name| (type_name, type_name)),
         );
         match (typed, catalog.find_interface(self.pack, &name.value)) {
-            _ if name.value == "text" => Ok(Kind::Text),
-            (Ok(type_name), _) => Ok(Kind::Type(type_name.clone())),
-            (Err(problem), interface) => interface.map(Kind::Interface).map_err(|_| name.report(problem)),
+            _ if name.value == "text" => Ok(ParameterKind::Text),
+            (Ok(type_name), _) => Ok(ParameterKind::Type(type_name.clone())),
+            (Err(problem), interface) => {
+                interface.map(ParameterKind::Interface).map_err(|_| name.report(problem))
+            }
         }
     }
 
     fn action(&self, name: &Text, table: &Item, log: &mut Log) -> Option<Action> {
         log.allow_only(table, &KEYS);
-        let (mut parameters, mut scope): (Vec<(String, Kind)>, Scope<'_>) =
+        let (mut parameters, mut scope): (Vec<(String, ParameterKind)>, Scope<'_>) =
             (Vec::new(), Scope::of_pack_in(self.content, self.pack));
         for (parameter, item) in log.entries(table, "parameters") {
-            let kind: Kind = log.keep(self.kind(item))?;
+            let kind: ParameterKind = log.ok_or_record(self.kind(item))?;
             scope = scope.with(
                 &parameter.value,
-                if matches!(kind, Kind::Text) { ValueType::TEXT } else { ValueType::OBJECT },
+                if matches!(kind, ParameterKind::Text) { ValueType::TEXT } else { ValueType::OBJECT },
             );
             parameters.push((parameter.value.clone(), kind));
         }
         let position = |item: &Item| {
             let parameter: Text = item.text()?;
-            let found: Option<usize> =
-                parameters.iter().position(|(name, kind)| *name == parameter.value && !matches!(kind, Kind::Text));
+            let found: Option<usize> = parameters
+                .iter()
+                .position(|(name, kind)| *name == parameter.value && !matches!(kind, ParameterKind::Text));
             found.ok_or_else(|| {
-                parameter.report(Problem::unknown("parameter", &parameter.value, parameters.iter().map(|(name, _)| name)))
+                parameter.report(Problem::unknown(
+                    "parameter",
+                    &parameter.value,
+                    parameters.iter().map(|(name, _)| name),
+                ))
             })
         };
         let conditions = |key: &str, log: &mut Log| -> Vec<Expression> {
             log.texts(table, key)
                 .iter()
-                .filter_map(|text| log.keep(expression(text, &scope, &ValueType::FLAG)))
+                .filter_map(|text| log.ok_or_record(expression(text, &scope, &ValueType::FLAG)))
                 .collect()
         };
         let marks: Vec<Mark> = log
@@ -102,9 +114,9 @@ impl Reader<'_> {
             .filter_map(|(name, item)| mark(name, item, &scope, log))
             .collect();
         let missing = || name.report(Problem::new("an action needs a `tree`, which performs it"));
-        let named: Text = log.keep(table.get("tree").ok_or_else(missing).and_then(Item::text))?;
-        let tree: usize = log.keep(
-            self.repertoire
+        let named: Text = log.ok_or_record(table.get("tree").ok_or_else(missing).and_then(Item::text))?;
+        let tree: usize = log.ok_or_record(
+            self.tree_set
                 .find(self.content, self.pack, &named.value)
                 .map_err(|problem| named.report(problem)),
         )?;
@@ -114,9 +126,9 @@ impl Reader<'_> {
             .chain(marks.iter().map(|mark| mark.name.as_str()))
             .collect();
         let passing: &str = "an action passes its parameters and marks to its tree by name";
-        let is_absent: bool = self.repertoire.trees[tree].absence.is_some();
+        let is_absent: bool = self.tree_set.trees[tree].missing_object.is_some();
         log.0.extend(
-            self.repertoire
+            self.tree_set
                 .require_arguments(tree, &given)
                 .err()
                 .filter(|_| !is_absent)
@@ -132,11 +144,14 @@ impl Reader<'_> {
             name: self.content.catalog.name(self.pack, &name.value),
             doc: log.string(table, "doc").unwrap_or_default(),
             agent,
-            target: log.read(table, "target", position).or((0..parameters.len()).find(|index| *index != agent)),
+            target: log
+                .read(table, "target", position)
+                .or((0..parameters.len()).find(|index| *index != agent)),
             preconditions: conditions("preconditions", log),
             effects: conditions("effects", log),
-            caption: log
-                .keep(Template::compile(&wording, &scope).map_err(|problem| caption.report(problem)))?,
+            caption: log.ok_or_record(
+                Template::compile(&wording, &scope).map_err(|problem| caption.report(problem)),
+            )?,
             marks,
             tree,
             parameters,

@@ -1,6 +1,6 @@
 //! Reads a mapping file, which maps a story's names to a world's.
 
-use storm_story::{Call, Lexicon, Mapping, Meaning, Recipe, Task, Troupe};
+use storm_story::{ActionMapping, Call, Lexicon, Mapping, PredicateMapping, StoryContext, Task};
 use storm_world::Problem;
 
 use crate::Diagnostic;
@@ -33,9 +33,9 @@ fn pattern(key: &Text) -> Result<(String, Vec<String>), Diagnostic> {
 }
 
 /// Reads a text, and checks that it uses no other variables than these.
-fn bound(item: &Item, variables: &[String]) -> Result<Text, Diagnostic> {
+fn text_with_variables(item: &Item, variables: &[String]) -> Result<Text, Diagnostic> {
     let text: Text = item.text()?;
-    match Mapping::stray_variable(&text.value, variables) {
+    match Mapping::unknown_variable(&text.value, variables) {
         Some((start, name)) => {
             let problem: Problem = Problem::unknown("variable", name, variables)
                 .or_help("the key lists them: `\"travel ?who ?to\" = …`");
@@ -50,7 +50,7 @@ impl MapFile {
         log.allow_only(root, &["format", "objects", "actions", "predicates"]);
         let mut file: Self = Self::default();
         for (key, item) in log.entries(root, "objects") {
-            let Some(value) = log.keep(item.text()) else { continue };
+            let Some(value) = log.ok_or_record(item.text()) else { continue };
             if file.mapping.objects.insert(key.value.to_lowercase(), value.value.clone()).is_some() {
                 log.0.push(
                     key.report(Problem::new(format!("`{}` is mapped twice: case does not count", key.value))),
@@ -59,15 +59,16 @@ impl MapFile {
             file.objects.push([key.clone(), value]);
         }
         for (key, item) in log.entries(root, "predicates") {
-            let Some((name, variables)) = log.keep(pattern(key)) else { continue };
-            let meaning: Option<Meaning> =
-                log.keep(bound(item, &variables)).map(|text| Meaning { variables, text: text.value });
+            let Some((name, variables)) = log.ok_or_record(pattern(key)) else { continue };
+            let meaning: Option<PredicateMapping> = log
+                .ok_or_record(text_with_variables(item, &variables))
+                .map(|text| PredicateMapping { variables, text: text.value });
             file.mapping.predicates.extend(meaning.map(|meaning| (name, meaning)));
             file.keys.push(key.clone());
         }
         for (key, item) in log.entries(root, "actions") {
-            let Some((name, variables)) = log.keep(pattern(key)) else { continue };
-            let recipe: Recipe = file.recipe(item, variables, log);
+            let Some((name, variables)) = log.ok_or_record(pattern(key)) else { continue };
+            let recipe: ActionMapping = file.recipe(item, variables, log);
             if file.mapping.actions.insert(name.clone(), recipe).is_some() {
                 log.0.push(key.report(Problem::new(format!("`{name}` is mapped twice"))));
             }
@@ -76,26 +77,31 @@ impl MapFile {
         file
     }
 
-    fn recipe(&mut self, item: &Item, variables: Vec<String>, log: &mut Log) -> Recipe {
+    fn recipe(&mut self, item: &Item, variables: Vec<String>, log: &mut Log) -> ActionMapping {
         let lines: Option<&Item> = if let Toml::Table(_) = item.value {
             log.allow_only(item, &["do", "agent", "target", "gesture", "caption"]);
             item.get("do")
         } else {
             Some(item)
         };
-        let lines: Option<Vec<Text>> = lines
-            .map(|all| all.items().iter().filter_map(|line| log.keep(bound(line, &variables))).collect());
+        let lines: Option<Vec<Text>> = lines.map(|all| {
+            all.items()
+                .iter()
+                .filter_map(|line| log.ok_or_record(text_with_variables(line, &variables)))
+                .collect()
+        });
         self.lines.extend(
             lines
                 .iter()
                 .flatten()
                 .map(|line| (line.clone(), variables.is_empty() && !line.value.contains([' ', '(']))),
         );
-        let [agent, target, caption] = ["agent", "target", "caption"]
-            .map(|key| log.read(item, key, |value| bound(value, &variables)).map(|text| text.value));
+        let [agent, target, caption] = ["agent", "target", "caption"].map(|key| {
+            log.read(item, key, |value| text_with_variables(value, &variables)).map(|text| text.value)
+        });
         let gesture =
             |value: &Item| crate::tree::named("gesture", &value.text()?, &GESTURES.map(|name| (name, name)));
-        Recipe {
+        ActionMapping {
             lines: lines.map(|lines| lines.into_iter().map(|line| line.value).collect()),
             gesture: log.read(item, "gesture", gesture).map(str::to_owned),
             variables: Some(variables).filter(|variables| !variables.is_empty()),
@@ -106,9 +112,9 @@ impl MapFile {
     }
 
     /// Checks that the objects and actions that names are mapped to exist in the world.
-    pub(super) fn check_world(&self, context: Troupe<'_>, has_objects: bool, log: &mut Log) {
+    pub(super) fn check_world(&self, context: StoryContext<'_>, has_objects: bool, log: &mut Log) {
         for [_, value] in self.objects.iter().filter(|_| has_objects) {
-            log.keep(context.find_object(&value.value).map_err(|problem| value.report(problem)));
+            log.ok_or_record(context.find_object(&value.value).map_err(|problem| value.report(problem)));
         }
         for (line, is_bare) in self.lines.iter().filter(|(line, _)| !line.value.starts_with("make ")) {
             let check = || {
@@ -118,7 +124,9 @@ impl MapFile {
                     [action.map_err(|problem| problem.at(call.action.span.clone()))?]
                 .parameters;
                 let mut literals = call.arguments.iter().zip(parameters).filter(|(word, (_, kind))| {
-                    has_objects && !word.text.starts_with('?') && !matches!(kind, storm_story::Kind::Text)
+                    has_objects
+                        && !word.text.starts_with('?')
+                        && !matches!(kind, storm_story::ParameterKind::Text)
                 });
                 literals.try_for_each(|(word, _)| {
                     context.find_object(&word.text).map(drop).map_err(|problem| problem.at(word.span.clone()))
@@ -126,10 +134,12 @@ impl MapFile {
                 if *is_bare {
                     Ok(())
                 } else {
-                    call.require_count(&parameters.iter().map(|(name, _)| name.as_str()).collect::<Vec<&str>>())
+                    call.require_count(
+                        &parameters.iter().map(|(name, _)| name.as_str()).collect::<Vec<&str>>(),
+                    )
                 }
             };
-            log.keep(check().map_err(|problem| line.report(problem)));
+            log.ok_or_record(check().map_err(|problem| line.report(problem)));
         }
     }
 

@@ -9,19 +9,19 @@ use std::sync::Arc;
 
 pub(crate) use actions::actions;
 use mapping::MapFile;
-use storm_story::{Checked, Draft, Lexicon, Notes, Plan, Staging, Story, Task};
-use storm_world::{Decree, Problem, Scope};
+use storm_story::{CheckedPlan, Draft, Lexicon, Notes, Plan, Staging, Story, Task};
+use storm_world::{ImposedEffect, Problem, Scope};
 
 use crate::layout::{STORIES, enclosing_pack};
 use crate::tree::{Item, Log, Text};
 use crate::{Diagnostic, Location, Origin, Scenario, SourceFile, Sources, Store, Target, document};
 
 const LEXICON: &str = "drama/staging/words.toml";
-const USUAL_WORLD: &str = "western";
+const DEFAULT_WORLD: &str = "western";
 
 /// The files of one story.
 #[derive(Clone, Debug)]
-pub struct Telling {
+pub struct StoryFiles {
     pub script: Location,
     pub map: Option<Location>,
     pub state: Option<Location>,
@@ -30,18 +30,18 @@ pub struct Telling {
 }
 
 /// A story's files, parsed but not yet checked against a world.
-pub struct Manuscript {
+pub struct StorySource {
     file: Arc<SourceFile>,
     title: Option<String>,
     plan: Plan,
     notes: Vec<Notes>,
     map: MapFile,
     state: Vec<Text>,
-    logic: Option<(Task, Checked)>,
+    pddl: Option<(Task, CheckedPlan)>,
 }
 
 /// A story that has been checked against the scenario that will perform it.
-pub struct Told {
+pub struct BoundStory {
     pub file: Arc<SourceFile>,
     draft: Draft,
 }
@@ -52,7 +52,7 @@ fn locate(file: &Arc<SourceFile>, problems: Vec<Problem>) -> Vec<Diagnostic> {
         span => Origin { file: file.clone(), span }.report(problem),
     };
     let mut diagnostics: Vec<Diagnostic> = problems.into_iter().map(located).collect();
-    Diagnostic::tidy(&mut diagnostics);
+    Diagnostic::sort_and_dedup(&mut diagnostics);
     diagnostics
 }
 
@@ -67,8 +67,10 @@ fn is_toml(file: &SourceFile) -> bool {
 }
 
 fn lexicon(log: &mut Log) -> Option<Lexicon> {
-    let root: Item =
-        document::parse(&log.keep(Sources::default().read_text(&Location::built_in(LEXICON), None))?, log)?;
+    let root: Item = document::parse(
+        &log.ok_or_record(Sources::default().read_text(&Location::built_in(LEXICON), None))?,
+        log,
+    )?;
     let mut list = |key: &str| -> Vec<(String, Vec<String>)> {
         let words =
             |item: &Item| Some(item.text().ok()?.value.split_whitespace().map(str::to_owned).collect());
@@ -90,7 +92,7 @@ fn lexicon(log: &mut Log) -> Option<Lexicon> {
     })
 }
 
-impl Telling {
+impl StoryFiles {
     /// Finds a file by its path, or among a pack's `stories` by a name such as `western/holdup`.
     pub fn find(name: &Path) -> Location {
         let text: String = name.to_string_lossy().replace('\\', "/");
@@ -122,8 +124,8 @@ impl Telling {
     }
 
     /// The pack that holds the story, or else the default world.
-    pub fn usual_world(&self) -> Location {
-        enclosing_pack(&self.script).unwrap_or_else(|| Location::built_in(USUAL_WORLD))
+    pub fn default_world(&self) -> Location {
+        enclosing_pack(&self.script).unwrap_or_else(|| Location::built_in(DEFAULT_WORLD))
     }
 
     pub fn files(&self) -> impl Iterator<Item = &Location> {
@@ -131,8 +133,8 @@ impl Telling {
     }
 }
 
-impl Manuscript {
-    pub fn read(files: &Telling) -> Result<Self, Vec<Diagnostic>> {
+impl StorySource {
+    pub fn read(files: &StoryFiles) -> Result<Self, Vec<Diagnostic>> {
         let text = |file: &Location| Sources::default().read_text(file, None).map_err(|error| vec![error]);
         let (file, mut log): (Arc<SourceFile>, Log) = (text(&files.script)?, Log::default());
         let root: Option<Item> = is_toml(&file).then(|| document::parse(&file, &mut log)).flatten();
@@ -156,23 +158,23 @@ impl Manuscript {
         if !log.0.is_empty() {
             return Err(log.0);
         }
-        let mut pddl: Option<(Task, Checked)> = None;
+        let mut pddl: Option<(Task, CheckedPlan)> = None;
         if let Some([domain, problem]) = &files.pddl {
             let (domain, problem): (Arc<SourceFile>, Arc<SourceFile>) = (text(domain)?, text(problem)?);
             let task: Task = Task::read_domain(&domain.text).map_err(|error| locate(&domain, vec![error]))?;
             let task: Task =
                 task.read_problem(&problem.text).map_err(|error| locate(&problem, vec![error]))?;
-            let checked: Checked = task.check(&plan).map_err(|errors| locate(&file, errors))?;
+            let checked: CheckedPlan = task.check(&plan).map_err(|errors| locate(&file, errors))?;
             pddl = Some((task, checked));
         }
-        Ok(Self { file, title, plan, notes, map, state, logic: pddl })
+        Ok(Self { file, title, plan, notes, map, state, pddl })
     }
 
     /// Builds a scenario for a story with PDDL. Returns the scenario, the guessed mapping as TOML, and the
     /// draft.
     pub fn stage(&self) -> Result<(Location, String, Draft), Vec<Diagnostic>> {
         let mut log: Log = Log::default();
-        let (Some((task, checked)), Some(lexicon)) = (&self.logic, lexicon(&mut log)) else {
+        let (Some((task, checked)), Some(lexicon)) = (&self.pddl, lexicon(&mut log)) else {
             return Err(log.0);
         };
         let staging: Staging = Staging::new((task, &self.plan, checked), &self.map.mapping, &lexicon)
@@ -185,17 +187,21 @@ impl Manuscript {
     }
 
     /// Checks the story against a scenario. `staged` is the draft from `stage`, if that built the scenario.
-    pub fn tell(&self, scenario: &Scenario, staged: Option<Draft>) -> Result<Told, Vec<Diagnostic>> {
+    pub fn bind_to(&self, scenario: &Scenario, staged: Option<Draft>) -> Result<BoundStory, Vec<Diagnostic>> {
         let (mut log, is_staged): (Log, bool) = (Log::default(), staged.is_some());
-        self.map.check_world(scenario.troupe(), !is_staged, &mut log);
-        let facts: Vec<String> =
-            self.state.iter().filter_map(|fact| log.keep(self.fact(fact, scenario, is_staged))).collect();
+        self.map.check_world(scenario.story_context(), !is_staged, &mut log);
+        let facts: Vec<String> = self
+            .state
+            .iter()
+            .filter_map(|fact| log.ok_or_record(self.fact(fact, scenario, is_staged)))
+            .collect();
         if !log.0.is_empty() {
             return Err(log.0);
         }
-        let known =
-            |name: &str| Some(scenario.content.spec(scenario.troupe().find_object(name).ok()?)?.name.clone());
-        let draft: Result<Draft, Vec<Problem>> = match (staged, &self.logic) {
+        let known = |name: &str| {
+            Some(scenario.content.spec(scenario.story_context().find_object(name).ok()?)?.name.clone())
+        };
+        let draft: Result<Draft, Vec<Problem>> = match (staged, &self.pddl) {
             (Some(draft), _) => Ok(draft),
             (None, Some((task, checked))) => {
                 Draft::of_task((task, &self.plan, checked), &self.map.mapping, known)
@@ -207,7 +213,7 @@ impl Manuscript {
         let stem = || Location::Disk(self.file.name.clone().into()).stem();
         draft.title =
             self.title.clone().or(Some(draft.title).filter(|title| !title.is_empty())).unwrap_or_else(stem);
-        let story: Told = Told { file: self.file.clone(), draft };
+        let story: BoundStory = BoundStory { file: self.file.clone(), draft };
         story.bind(scenario).map(|_| story)
     }
 
@@ -226,16 +232,16 @@ impl Manuscript {
             rest = later;
         }
         let whole = |problem: Problem| if renamed == fact.value { problem } else { problem.at(0..0) };
-        Decree::compile(&renamed, &Scope::of_scenario(&scenario.content))
+        ImposedEffect::compile(&renamed, &Scope::of_scenario(&scenario.content))
             .map_err(|problem| fact.report(whole(problem)))?;
         Ok(renamed)
     }
 }
 
-impl Told {
+impl BoundStory {
     /// Resolves the story's names in a scenario. This is repeated after each reload.
     pub fn bind(&self, scenario: &Scenario) -> Result<Story, Vec<Diagnostic>> {
-        Story::bind(&self.draft, scenario.troupe()).map_err(|errors| locate(&self.file, errors))
+        Story::bind(&self.draft, scenario.story_context()).map_err(|errors| locate(&self.file, errors))
     }
 
     pub fn origin(&self, span: std::ops::Range<usize>) -> Origin {

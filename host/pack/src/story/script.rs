@@ -45,13 +45,13 @@ pub(super) fn read(root: &Item, log: &mut Log) -> (Plan, Vec<Notes>) {
             || item.origin.report(Problem::new("a step needs `do`, such as `do = \"walk ana saloon\"`"));
         let line: Result<&Item, Diagnostic> =
             if item.table().is_ok() { item.get("do").ok_or_else(missing) } else { Ok(item) };
-        plan.steps.extend(log.keep(line.and_then(call)));
+        plan.steps.extend(log.ok_or_record(line.and_then(call)));
         notes.push(Notes { id: id.map(|id| id.value.clone()), caption: log.string(item, "caption") });
         for earlier in log.texts(item, "after").iter().filter(|_| is_ordered) {
             let found = positions
                 .get(earlier.value.as_str())
                 .ok_or_else(|| earlier.report(Problem::unknown("step", &earlier.value, ids())));
-            let ordering = log.keep(found).map(|before| Ordering {
+            let ordering = log.ok_or_record(found).map(|before| Ordering {
                 before: *before,
                 after,
                 span: earlier.origin.span.clone(),

@@ -1,7 +1,7 @@
 //! Plots, as SVG.
 
 use maud::{Markup, html};
-use storm_language::Voice;
+use storm_language::Localizer;
 use storm_protocol::{TICKS_PER_SECOND, clock};
 
 use crate::Attempt;
@@ -12,14 +12,14 @@ const HEIGHT: f64 = 170.0;
 const MARGINS: [f64; 4] = [48.0, 16.0, 8.0, 22.0];
 
 /// About five round numbers that cover a range, to label an axis with.
-fn marks(least: f64, most: f64) -> Vec<f64> {
+fn axis_values(least: f64, most: f64) -> Vec<f64> {
     let sizes = (-12..15)
         .flat_map(|power: i32| [1, 2, 5].map(|digit| format!("{digit}e{power}").parse().unwrap_or(1.0)));
     let step: f64 = sizes.into_iter().find(|size: &f64| (most - least) / size <= 5.0).unwrap_or(most - least);
     ((least / step).floor() as i64..=(most / step).ceil() as i64).map(|count| count as f64 * step).collect()
 }
 
-fn times(last: u64) -> impl Iterator<Item = (f64, String)> {
+fn time_labels(last: u64) -> impl Iterator<Item = (f64, String)> {
     let seconds = [1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 1800, 3600]
         .into_iter()
         .map(|seconds| seconds * u64::from(TICKS_PER_SECOND));
@@ -29,17 +29,17 @@ fn times(last: u64) -> impl Iterator<Item = (f64, String)> {
 }
 
 pub(super) fn axis(last: u64) -> Markup {
-    html! { div.axis { @for (share, label) in times(last) { span style=(format!("left:{:.2}%", 100.0 * share)) { (label) } } } }
+    html! { div.axis { @for (share, label) in time_labels(last) { span style=(format!("left:{:.2}%", 100.0 * share)) { (label) } } } }
 }
 
-pub(super) fn plot(attempt: &Attempt, position: usize, localizer: &Voice) -> Markup {
+pub(super) fn plot(attempt: &Attempt, position: usize, localizer: &Localizer) -> Markup {
     let samples =
         attempt.samples.iter().filter_map(|(tick, values)| Some((*tick, (*values.get(position)?)?)));
     let mut points: Vec<(u64, f64)> = samples.collect();
     points.extend(points.last().map(|(_, value)| (attempt.tick, *value)));
     let (least, most): (f64, f64) =
         points.iter().fold((0.0, 0.0), |range, point| (point.1.min(range.0), point.1.max(range.1)));
-    let levels: Vec<f64> = marks(least, if most - least < 1e-9 { least + 1.0 } else { most });
+    let levels: Vec<f64> = axis_values(least, if most - least < 1e-9 { least + 1.0 } else { most });
     let (low, high): (f64, f64) =
         (levels.first().copied().unwrap_or(0.0), levels.last().copied().unwrap_or(1.0));
     let [left, right, top, bottom] = MARGINS;
@@ -56,7 +56,7 @@ pub(super) fn plot(attempt: &Attempt, position: usize, localizer: &Voice) -> Mar
                 line.grid x1=(left) x2=(WIDTH - right) y1=(y(*level)) y2=(y(*level)) {}
                 text x=(left - 6.0) y=(y(*level)) dy="4" text-anchor="end" { (localizer.number((*level as f32).to_string())) }
             }
-            @for (share, label) in times(attempt.tick) { text x=(across(share)) y=(HEIGHT - 5.0) text-anchor="middle" { (label) } }
+            @for (share, label) in time_labels(attempt.tick) { text x=(across(share)) y=(HEIGHT - 5.0) text-anchor="middle" { (label) } }
             @for mistake in attempt.mistakes.iter().filter(|mistake| !mistake.is_undone) {
                 line.mistake x1=(x(mistake.tick)) x2=(x(mistake.tick)) y1=(top) y2=(HEIGHT - bottom) { title { (mistake.text) } }
             }

@@ -9,7 +9,7 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 use serde_json::Value;
-use storm_language::Voice;
+use storm_language::Localizer;
 use storm_protocol::clock;
 
 use crate::{Attempt, Figures, Header, Incident, OutlineStep, Recording, StepRun, StepState};
@@ -22,28 +22,28 @@ struct Page<'a> {
     attempt: Attempt,
     /// By seat. There is at least one.
     figures: Vec<Figures>,
-    voice: &'a Voice,
+    localizer: &'a Localizer,
 }
 
 /// Renders the debrief as HTML. Text that was recorded during the run stays in the language of the run.
-pub fn debrief(recording: &Recording, localizer: &Voice) -> String {
+pub fn debrief(recording: &Recording, localizer: &Localizer) -> String {
     let attempt = recording.attempt();
     let figures = (0..attempt.seats()).map(|seat| attempt.figures(seat)).collect();
-    Page { recording, attempt, figures, voice: localizer }.whole().into_string()
+    Page { recording, attempt, figures, localizer }.document().into_string()
 }
 
 impl Page<'_> {
-    fn say(&self, id: &str) -> String {
-        self.voice.text(id, &[])
+    fn text(&self, id: &str) -> String {
+        self.localizer.text(id, &[])
     }
 
     fn percent(&self, share: f64) -> String {
-        let number: String = self.voice.number(((share * 1e3).round() / 10.0).to_string());
-        self.voice.text("percent", &[("number", &number)])
+        let number: String = self.localizer.number(((share * 1e3).round() / 10.0).to_string());
+        self.localizer.text("percent", &[("number", &number)])
     }
 
     fn clock(&self, tick: u64) -> String {
-        self.voice.number(clock(tick))
+        self.localizer.number(clock(tick))
     }
 
     /// The duration in ticks, for the member who stayed the longest.
@@ -56,7 +56,7 @@ impl Page<'_> {
         (self.figures.len() > 1).then(|| match seat.map(|seat| (seat, self.attempt.members.get(seat))) {
             Some((_, Some(member))) => format!("{} ({})", member.name, member.role),
             Some((seat, None)) => self.recording.header.players.get(seat).cloned().unwrap_or_default(),
-            None => self.say("report-team"),
+            None => self.text("report-team"),
         })
     }
 
@@ -66,31 +66,31 @@ impl Page<'_> {
         html! {
             @if !recording.damaged.is_empty() {
                 p.note id="report-damaged" role="alert" {
-                    (self.voice.text("report-damaged", &[("count", &count), ("lines", &recording.damaged_lines())]))
+                    (self.localizer.text("report-damaged", &[("count", &count), ("lines", &recording.damaged_lines())]))
                 }
             } @else if !recording.has_ended() && !self.attempt.is_finished() {
-                p.note { (self.say("report-unfinished")) }
+                p.note { (self.text("report-unfinished")) }
             }
         }
     }
 
-    fn whole(&self) -> Markup {
+    fn document(&self) -> Markup {
         let (header, attempt): (&Header, &Attempt) = (&self.recording.header, &self.attempt);
         html! {
             (DOCTYPE)
-            html lang=(self.voice.language.tag) {
+            html lang=(self.localizer.language.tag) {
                 head {
                     meta charset="utf-8";
                     meta name="viewport" content="width=device-width, initial-scale=1";
                     meta http-equiv="Content-Security-Policy" content=(POLICY);
-                    title { (self.say("report-title")) " – " (header.title) }
+                    title { (self.text("report-title")) " – " (header.title) }
                     style { (PreEscaped(STYLE)) }
                 }
                 body {
                     (self.heading())
                     (self.notes())
                     @if let Some(standing) = &attempt.standing {
-                        @for seat in 0..self.figures.len() { (self.verdict(standing, seat)) }
+                        @for seat in 0..self.figures.len() { (self.outcome(standing, seat)) }
                         (self.steps())
                         (self.incidents("report-mistakes", |figures| &figures.mistakes))
                         (self.incidents("report-hints", |figures| &figures.hints))
@@ -118,17 +118,17 @@ impl Page<'_> {
             (
                 "report-mode",
                 (has_header && self.attempt.standing.is_some())
-                    .then(|| self.say(&format!("mode-{}", header.mode))),
+                    .then(|| self.text(&format!("mode-{}", header.mode))),
             ),
             ("report-date", has_header.then(|| header.started.strftime("%Y-%m-%d %H:%M UTC").to_string())),
             ("report-duration", Some(self.clock(self.duration()))),
         ];
         html! {
             header {
-                p.kicker { (self.say("report-title")) }
+                p.kicker { (self.text("report-title")) }
                 h1 { (header.title) }
                 dl { @for (id, value) in facts { @if let Some(value) = value {
-                    div { dt { (self.say(id)) } dd id=(id) { (value) } }
+                    div { dt { (self.text(id)) } dd id=(id) { (value) } }
                 } } }
             }
         }
@@ -138,9 +138,9 @@ impl Page<'_> {
         let all = self.attempt.outline.steps.iter().zip(&self.attempt.steps).enumerate();
         html! {
             section {
-                h2 { (self.say("report-steps")) }
+                h2 { (self.text("report-steps")) }
                 table.steps {
-                    thead { tr { th {} th { (self.say("report-step")) } th.number { (self.say("report-took")) } th { (chart::axis(self.duration())) } } }
+                    thead { tr { th {} th { (self.text("report-step")) } th.number { (self.text("report-took")) } th { (chart::axis(self.duration())) } } }
                     tbody { @for (position, (step, run)) in all { (self.step(position, step, run)) } }
                 }
             }
@@ -171,11 +171,11 @@ impl Page<'_> {
         let marks = [("mistake", &self.attempt.mistakes), ("hint", &self.attempt.hints)];
         html! {
             tr.(state).group[step.is_group] {
-                td.mark title=(self.say(&format!("state-{state}"))) { (mark) }
+                td.mark title=(self.text(&format!("state-{state}"))) { (mark) }
                 td.text style={ "padding-left:" (step.depth) "em" } {
                     (self.attempt.text_of(position))
                     @if let Some(role) = &step.role { " " span.tag { (role) } }
-                    @if step.is_optional { " " span.tag { (self.say("optional")) } }
+                    @if step.is_optional { " " span.tag { (self.text("optional")) } }
                     @if let Some((kind, bytes)) = picture.filter(|_| is_first).and_then(|(kind, hash)| Some((kind, self.recording.file(hash).ok()?))) {
                         img alt="" src={ "data:" (kind) ";base64," (STANDARD.encode(bytes)) };
                     }
@@ -199,24 +199,24 @@ impl Page<'_> {
             self.figures.iter().flat_map(list).map(|incident| (incident.number, incident)).collect();
         html! {
             section id=(id) {
-                h2 { (self.say(id)) }
-                @if incidents.is_empty() { p.quiet { (self.say("report-none")) } }
+                h2 { (self.text(id)) }
+                @if incidents.is_empty() { p.quiet { (self.text("report-none")) } }
                 @for incident in incidents.values() {
                     article.(incident.charge).undone[incident.is_undone] {
                         time { (self.clock(incident.tick)) }
                         div {
                             @if let Some(name) = self.name_of(incident.seat) { p.member { (name) } }
                             p {
-                                @if !incident.charge.is_empty() { span.kind { (self.say(&format!("charge-{}", incident.charge))) } " " }
+                                @if !incident.charge.is_empty() { span.kind { (self.text(&format!("charge-{}", incident.charge))) } " " }
                                 strong { (incident.text) }
-                                @if incident.count > 1 { " " span.tag { (self.voice.text("report-counts-as", &[("count", &incident.count.to_string())])) } }
-                                @if incident.is_blocked { " " span.tag { (self.say("report-blocked")) } }
-                                @if incident.is_undone { " " span.tag { (self.say("report-undone")) } }
+                                @if incident.count > 1 { " " span.tag { (self.localizer.text("report-counts-as", &[("count", &incident.count.to_string())])) } }
+                                @if incident.is_blocked { " " span.tag { (self.text("report-blocked")) } }
+                                @if incident.is_undone { " " span.tag { (self.text("report-undone")) } }
                             }
-                            @if let Some(request) = &incident.request { p.quiet { (self.voice.text("report-doing", &[("action", request)])) } }
-                            @if let Some(step) = incident.step { p.quiet { (self.voice.text("report-during", &[("step", self.attempt.text_of(step))])) } }
+                            @if let Some(request) = &incident.request { p.quiet { (self.localizer.text("report-doing", &[("action", request)])) } }
+                            @if let Some(step) = incident.step { p.quiet { (self.localizer.text("report-during", &[("step", self.attempt.text_of(step))])) } }
                             @if !incident.consequences.is_empty() {
-                                p.quiet { (self.say("report-followed")) }
+                                p.quiet { (self.text("report-followed")) }
                                 ul { @for consequence in &incident.consequences { li { (consequence) } } }
                             }
                         }
@@ -230,11 +230,11 @@ impl Page<'_> {
         html! {
             @if !self.attempt.outline.plots.is_empty() {
                 section {
-                    h2 { (self.say("report-plots")) }
+                    h2 { (self.text("report-plots")) }
                     div.plots { @for (position, plot) in self.attempt.outline.plots.iter().enumerate() {
                         figure {
                             figcaption { (plot.title) @if !plot.unit.is_empty() { " (" (plot.unit) ")" } }
-                            (chart::plot(&self.attempt, position, self.voice))
+                            (chart::plot(&self.attempt, position, self.localizer))
                         }
                     } }
                 }
@@ -245,11 +245,11 @@ impl Page<'_> {
     /// Failed lines and the answers to queries are recorded in English, so a page in another language gives
     /// only the command.
     fn log_line(&self, event: &Value, recorded_text: &str) -> String {
-        let is_english = self.voice.language.tag.split('-').next() == Some("en");
+        let is_english = self.localizer.language.tag.split('-').next() == Some("en");
         let is_translated = event["message"].is_string() || event["result"]["verdict"].is_string();
         match event["text"].as_str().filter(|_| event["event"] == "done" && !is_english) {
             Some(command) if event["ok"] == false => {
-                self.voice.text("report-line-failed", &[("command", command)])
+                self.localizer.text("report-line-failed", &[("command", command)])
             }
             Some(command) if !is_translated => format!("> {command}"),
             _ => recorded_text.trim().to_owned(),
@@ -259,7 +259,7 @@ impl Page<'_> {
     fn log(&self) -> Markup {
         html! {
             details open[self.attempt.standing.is_none()] {
-                summary { (self.say("report-log")) }
+                summary { (self.text("report-log")) }
                 table.log { @for told in &self.attempt.log { @if let Some((tone, text)) = &told.line {
                     tr.(format!("{tone:?}").to_lowercase()) { td.number { (self.clock(told.tick)) } td { (self.log_line(&told.json, text)) } }
                 } } }

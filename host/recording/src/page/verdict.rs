@@ -6,7 +6,7 @@ use super::Page;
 use crate::{Outcome, Standing, StepState};
 
 impl Page<'_> {
-    pub(super) fn verdict(&self, standing: &Standing, seat: usize) -> Markup {
+    pub(super) fn outcome(&self, standing: &Standing, seat: usize) -> Markup {
         let figures = &self.figures[seat];
         let outcome = figures.outcome;
         let is_cut_short = !outcome.is_complete() && outcome != Outcome::Unknown;
@@ -20,21 +20,21 @@ impl Page<'_> {
                 @if is_scored { p.score { (figures.score.map_or_else(|| "?".to_owned(), |score| self.percent(score))) } }
                 div {
                     @if let Some(name) = self.name_of(Some(seat)) { p.member { (name) } }
-                    h2 { (self.say(&outcome.message())) }
+                    h2 { (self.text(&outcome.message_id())) }
                     @if let Some(failure) = &figures.failure { p id=[(seat == 0).then_some("failure")] { (failure) } }
-                    @if figures.has_left && !outcome.is_finished() { p { (self.voice.text("report-left-team", &[("time", &self.clock(figures.ticks))])) } }
+                    @if figures.has_left && !outcome.is_finished() { p { (self.localizer.text("report-left-team", &[("time", &self.clock(figures.ticks))])) } }
                     @if outcome == Outcome::Unknown { p { (self.last_readable(standing, seat)) } }
-                    @if let Some(step) = next { p { (self.voice.text("report-left-at", &[("step", &step.text)])) } }
-                    @if is_scored { p.quiet { (self.voice.text("score-pass", &[("share", &self.percent(standing.pass))])) } }
+                    @if let Some(step) = next { p { (self.localizer.text("report-left-at", &[("step", &step.text)])) } }
+                    @if is_scored { p.quiet { (self.localizer.text("score-pass", &[("share", &self.percent(standing.pass))])) } }
                 }
                 dl {
-                    div { dt { (self.say("report-steps")) } dd.steps-done { (figures.steps_done) "/" (figures.steps_total) } }
+                    div { dt { (self.text("report-steps")) } dd.steps-done { (figures.steps_done) "/" (figures.steps_total) } }
                     div {
-                        dt { (self.say("report-mistakes")) }
+                        dt { (self.text("report-mistakes")) }
                         dd.mistakes { (figures.mistakes.len()) }
-                        @if figures.undone() > 0 { dd.quiet { (self.voice.text("report-undone-count", &[("count", &undone)])) } }
+                        @if figures.undone() > 0 { dd.quiet { (self.localizer.text("report-undone-count", &[("count", &undone)])) } }
                     }
-                    div { dt { (self.say("report-hints")) } dd.hints { (figures.hint_count()) } }
+                    div { dt { (self.text("report-hints")) } dd.hints { (figures.hint_count()) } }
                 }
             }
         }
@@ -42,7 +42,8 @@ impl Page<'_> {
 
     fn last_readable(&self, standing: &Standing, seat: usize) -> String {
         let score = self.percent(standing.grade_of(seat).score);
-        self.voice.text("report-last-readable", &[("time", &self.clock(standing.tick)), ("share", &score)])
+        self.localizer
+            .text("report-last-readable", &[("time", &self.clock(standing.tick)), ("share", &score)])
     }
 
     pub(super) fn score(&self, seat: usize) -> Markup {
@@ -50,22 +51,22 @@ impl Page<'_> {
         let Some(score) = figures.score.filter(|_| !self.attempt.is_demonstration) else { return html! {} };
         html! {
             section {
-                h2 { (self.say("report-score")) @if let Some(name) = self.name_of(Some(seat)) { " – " (name) } }
-                p.quiet { (self.say("score-rule")) }
+                h2 { (self.text("report-score")) @if let Some(name) = self.name_of(Some(seat)) { " – " (name) } }
+                p.quiet { (self.text("score-rule")) }
                 table.tally {
-                    thead { tr { th {} @for id in ["report-count", "report-each", "report-total"] { th.number { (self.say(id)) } } } }
+                    thead { tr { th {} @for id in ["report-count", "report-each", "report-total"] { th.number { (self.text(id)) } } } }
                     tbody {
-                        tr { td { (self.say("score-steps")) } td {} td {} td.number { (self.percent(figures.share_done)) } }
+                        tr { td { (self.text("score-steps")) } td {} td {} td.number { (self.percent(figures.share_done)) } }
                         @for tally in &figures.charges {
                             tr.quiet[tally.count == 0] {
-                                td { (self.say(&format!("charge-{}", tally.charge))) }
+                                td { (self.text(&format!("charge-{}", tally.charge))) }
                                 td.number { (tally.count) }
                                 td.number { "−" (self.percent(tally.cost)) }
                                 td.number { @if tally.count > 0 { "−" (self.percent(tally.cost * tally.count as f64)) } }
                             }
                         }
                     }
-                    tfoot { tr { td { (self.say("report-score")) } td {} td {} td.number { (self.percent(score)) } } }
+                    tfoot { tr { td { (self.text("report-score")) } td {} td {} td.number { (self.percent(score)) } } }
                 }
             }
         }

@@ -4,12 +4,12 @@ use std::path::{Path, is_separator};
 
 use serde_json::Value;
 
-use crate::Told;
+use crate::RecordedEvent;
 
 /// No system has longer paths in common use.
 const PATH_BYTES_AT_MOST: usize = 4096;
 
-pub(super) fn without_folders(mut event: Told) -> Told {
+pub(super) fn without_folders(mut event: RecordedEvent) -> RecordedEvent {
     strip_all(&mut event.json);
     event.line.iter_mut().for_each(|(_, text)| strip(text));
     event

@@ -1,15 +1,15 @@
 //! An attempt's checklist and score, and how the score is made up.
 
 use serde_json::{Value, json};
-use storm_language::Voice;
-use storm_procedure::{Procedure, Progress, Stage, Task};
-use storm_protocol::{Check, Mark};
+use storm_language::Localizer;
+use storm_procedure::{Procedure, Progress, StepState, Task};
+use storm_protocol::{ChecklistItem, Mark};
 use storm_recording::Outcome;
-use storm_sim::Moment;
+use storm_sim::SimState;
 use storm_training::{Ledger, Score};
 use storm_world::{Phrase, format_number};
 
-use super::StepName;
+use super::StepDescription;
 use crate::json::merged;
 
 /// An attempt's status and score.
@@ -31,19 +31,19 @@ pub struct Checklist {
 
 #[derive(Clone, Debug)]
 struct Item {
-    step: StepName,
+    step: StepDescription,
     depth: usize,
     mark: Mark,
     /// The message id of the note beside the step.
     note: Option<&'static str>,
 }
 
-fn percent(share: f64, localizer: &Voice) -> String {
+fn percent(share: f64, localizer: &Localizer) -> String {
     localizer.text("percent", &[("number", &localizer.number(format_number((share * 1e3).round() / 10.0)))])
 }
 
 impl Standing {
-    pub(crate) fn of(state: &Moment, ledger: &Ledger) -> Option<Self> {
+    pub(crate) fn of(state: &SimState, ledger: &Ledger) -> Option<Self> {
         let progress = ledger.graded(state.progress.as_ref()?, state.tick());
         Some(Self {
             status: progress.status(),
@@ -62,13 +62,13 @@ impl Standing {
         Outcome::of(self.status, self.score.has_passed, self.score.is_interrupted)
     }
 
-    pub fn score_words(&self, localizer: &Voice) -> String {
+    pub fn localize_score(&self, localizer: &Localizer) -> String {
         localizer.text("score", &[("share", &percent(self.score.value, localizer))])
     }
 
-    pub fn words(&self, localizer: &Voice) -> String {
-        let sentences =
-            [localizer.text(&self.outcome().message(), &[]), self.score_words(localizer)].map(|sentence| sentence + ".");
+    pub fn localize(&self, localizer: &Localizer) -> String {
+        let sentences = [localizer.text(&self.outcome().message_id(), &[]), self.localize_score(localizer)]
+            .map(|sentence| sentence + ".");
         sentences
             .into_iter()
             .chain(self.failure.as_ref().map(|failure| localizer.sentence(failure)))
@@ -78,7 +78,7 @@ impl Standing {
 
     /// The scoring rule, as lines of text. With `counts`, each line also says how often its charge has been
     /// made.
-    pub fn rule(&self, localizer: &Voice, counts: bool) -> Vec<String> {
+    pub fn scoring_rule(&self, localizer: &Localizer, counts: bool) -> Vec<String> {
         let charges =
             self.score.charges.iter().filter(|(.., cost)| *cost > 0.0).map(|(charge, count, cost)| {
                 let times: String = if counts && *count > 0 { format!(" × {count}") } else { String::new() };
@@ -92,7 +92,7 @@ impl Standing {
         [localizer.text("score-rule", &[])].into_iter().chain(charges).chain([pass]).collect()
     }
 
-    pub fn json(&self, localizer: &Voice) -> Value {
+    pub fn json(&self, localizer: &Localizer) -> Value {
         let charges = self
             .score
             .charges
@@ -106,41 +106,42 @@ impl Standing {
             "passed": self.score.has_passed,
             "mistakes": self.score.mistakes(),
             "charges": charges.collect::<Value>(),
-            "failure": self.failure.as_ref().map(|failure| localizer.say(failure)),
+            "failure": self.failure.as_ref().map(|failure| localizer.localize(failure)),
         })
     }
 }
 
 /// How many of the groups around a step have a text, and so appear in the checklist.
 pub(crate) fn depth(procedure: &Procedure, step: usize) -> usize {
-    procedure.with_groups(step).skip(1).filter(|group| procedure.steps[*group].say.is_some()).count()
+    procedure.with_ancestors(step).skip(1).filter(|group| procedure.steps[*group].say.is_some()).count()
 }
 
 impl Checklist {
     /// A group shows its steps only while it is open.
-    pub(crate) fn of(state: &Moment, ledger: &Ledger) -> Option<Self> {
+    pub(crate) fn of(state: &SimState, ledger: &Ledger) -> Option<Self> {
         let progress: &Progress = state.progress.as_ref()?;
         let procedure: &Procedure = progress.procedure();
-        let is_live =
-            |step: usize| progress.standing(step).stage == Stage::Open || progress.standing(step).is_undone;
+        let is_live = |step: usize| {
+            progress.step_progress(step).stage == StepState::Open || progress.step_progress(step).is_undone
+        };
         let is_unfolded =
             |group: usize| procedure.steps[group].say.is_none() || procedure.span(group).any(is_live);
         let is_shown = |step: &usize| {
-            procedure.steps[*step].say.is_some() && procedure.with_groups(*step).skip(1).all(is_unfolded)
+            procedure.steps[*step].say.is_some() && procedure.with_ancestors(*step).skip(1).all(is_unfolded)
         };
         let item = |step: usize| Item {
-            step: StepName::of(step, progress, &state.world),
+            step: StepDescription::of(step, progress, &state.world),
             depth: depth(procedure, step),
             note: match procedure.steps[step].parent.map(|group| &procedure.steps[group].task) {
                 Some(Task::OneOf) => Some("alternative"),
                 _ => procedure.steps[step].is_optional.then_some("optional"),
             },
-            mark: match progress.standing(step).stage {
-                _ if progress.standing(step).is_undone => Mark::Undone,
-                Stage::Waiting => Mark::Waiting,
-                Stage::Open => Mark::Open,
-                Stage::Done => Mark::Done,
-                Stage::Skipped => Mark::Skipped,
+            mark: match progress.step_progress(step).stage {
+                _ if progress.step_progress(step).is_undone => Mark::Undone,
+                StepState::Waiting => Mark::Waiting,
+                StepState::Open => Mark::Open,
+                StepState::Done => Mark::Done,
+                StepState::Skipped => Mark::Skipped,
             },
         };
         Some(Self {
@@ -149,23 +150,23 @@ impl Checklist {
         })
     }
 
-    pub(crate) fn checks(&self, localizer: &Voice) -> Vec<Check> {
+    pub(crate) fn localized_items(&self, localizer: &Localizer) -> Vec<ChecklistItem> {
         let mut roles = self.items.iter().filter_map(|item| item.step.role.as_ref());
         let is_team: bool = roles.clone().next().is_some_and(|first| roles.any(|other| other != first));
         let check = |item: &Item| {
             let role = item.step.role.iter().filter(|_| is_team).map(|role| localizer.word(role));
             let notes = role.chain(item.note.map(|id| localizer.text(id, &[])));
-            Check {
+            ChecklistItem {
                 depth: item.depth,
                 mark: item.mark,
-                text: notes.fold(item.step.words(localizer), |text, note| format!("{text} [{note}]")),
+                text: notes.fold(item.step.localize(localizer), |text, note| format!("{text} [{note}]")),
             }
         };
         self.items.iter().map(check).collect()
     }
 
-    pub(crate) fn lines(&self, localizer: &Voice) -> Vec<String> {
-        let line = |check: Check| {
+    pub(crate) fn lines(&self, localizer: &Localizer) -> Vec<String> {
+        let line = |check: ChecklistItem| {
             format!(
                 "{}{} {}",
                 "  ".repeat(check.depth),
@@ -173,15 +174,22 @@ impl Checklist {
                 check.text
             )
         };
-        self.checks(localizer).into_iter().map(line).chain(self.standing.rule(localizer, true)).collect()
+        self.localized_items(localizer)
+            .into_iter()
+            .map(line)
+            .chain(self.standing.scoring_rule(localizer, true))
+            .collect()
     }
 
-    pub(crate) fn json(&self, localizer: &Voice) -> Value {
+    pub(crate) fn json(&self, localizer: &Localizer) -> Value {
         let item = |item: &Item| {
-            let (step, text): (&StepName, String) = (&item.step, item.step.words(localizer));
+            let (step, text): (&StepDescription, String) = (&item.step, item.step.localize(localizer));
             json!({ "step": step.id, "text": text, "state": item.mark.name(), "depth": item.depth, "role": step.role, "group": step.is_group })
         };
         let steps: Value = self.items.iter().map(item).collect();
-        merged(self.standing.json(localizer), json!({ "steps": steps, "rule": self.standing.rule(localizer, true) }))
+        merged(
+            self.standing.json(localizer),
+            json!({ "steps": steps, "rule": self.standing.scoring_rule(localizer, true) }),
+        )
     }
 }

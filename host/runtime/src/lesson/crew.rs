@@ -5,23 +5,23 @@ use std::thread::{self, JoinHandle};
 
 use storm_procedure::Progress;
 use storm_sim::{Input, Tick};
-use storm_training::{Action, Decision, Mode, Outcome, Plan, Planner, USUAL_BUDGET};
+use storm_training::{Action, DEFAULT_BUDGET, Decision, Mode, Plan, PlanResult, Planner};
 use storm_world::{Event, ObjectId, TICKS_PER_SECOND, ticks_in};
 
-use super::{Blockage, Move, News};
-use crate::orders::PATIENCE_SECONDS;
+use super::{ActionDescription, Blockage, LessonEvent};
+use crate::orders::RESULT_TIMEOUT_SECONDS;
 use crate::session::Halt;
 use crate::{Report, Session};
 
-const REACTION: u64 = TICKS_PER_SECOND as u64 / 3;
+const REACTION_TICKS: u64 = TICKS_PER_SECOND as u64 / 3;
 
 #[derive(Default)]
-pub(crate) struct Crew {
+pub(crate) struct Teammates {
     /// The decision being planned: the tick at which it takes effect, its thread, and whether later events
     /// have made it stale.
-    thought: Option<(u64, JoinHandle<Decision>, bool)>,
+    pending_decision: Option<(u64, JoinHandle<Decision>, bool)>,
     /// The teammates need not plan again before this tick, unless something happens.
-    rests_until: u64,
+    idle_until: u64,
     pub(crate) plan: Option<Plan>,
     pub(crate) is_stuck: bool,
     /// The script's line `demo` is running.
@@ -30,12 +30,12 @@ pub(crate) struct Crew {
 
 impl Session<'_> {
     /// The actors whose roles no person is playing.
-    pub(crate) fn teammates(&self) -> Vec<ObjectId> {
-        let (Some(progress), people) = (&self.moment().progress, &self.edition().players) else {
+    pub(crate) fn teammate_actors(&self) -> Vec<ObjectId> {
+        let (Some(progress), people) = (&self.state().progress, &self.version().players) else {
             return Vec::new();
         };
         let mut actors: Vec<ObjectId> = progress.procedure().actors();
-        if !self.crew.has_all_roles && self.options.mode != Mode::Demonstrate {
+        if !self.teammates.has_all_roles && self.options.mode != Mode::Demonstrate {
             actors
                 .retain(|actor| !people.is_empty() && (!people.contains(actor) || self.has_vacated(*actor)));
         }
@@ -44,38 +44,38 @@ impl Session<'_> {
 
     /// Whether the next tick would have to wait for the teammates to decide.
     pub fn is_thinking(&self) -> bool {
-        self.crew.thought.as_ref().is_some_and(|(due, thread, is_stale)| {
+        self.teammates.pending_decision.as_ref().is_some_and(|(due, thread, is_stale)| {
             !is_stale && self.world().tick() + 1 >= *due && !thread.is_finished()
         })
     }
 
     /// A teammate's input for the next tick, with its script line. It is used only in a tick with no input
     /// from a person.
-    pub(crate) fn crew_input(&mut self) -> Option<(Input, String)> {
+    pub(crate) fn teammate_input(&mut self) -> Option<(Input, String)> {
         let next: u64 = self.world().tick() + 1;
-        let (_, thread, is_stale) = self.crew.thought.take_if(|(due, ..)| next >= *due)?;
+        let (_, thread, is_stale) = self.teammates.pending_decision.take_if(|(due, ..)| next >= *due)?;
         if is_stale {
             return None;
         }
         let Decision { action, outcome } = thread.join().ok()?;
         let was_stuck: bool = std::mem::replace(
-            &mut self.crew.is_stuck,
-            matches!(outcome, Some(Outcome::Stuck(_) | Outcome::Undecided(_))),
+            &mut self.teammates.is_stuck,
+            matches!(outcome, Some(PlanResult::Stuck(_) | PlanResult::Undecided(_))),
         );
-        match (outcome, &self.moment().progress) {
-            (Some(Outcome::Found(plan)), _) => self.crew.plan = Some(plan),
+        match (outcome, &self.state().progress) {
+            (Some(PlanResult::Found(plan)), _) => self.teammates.plan = Some(plan),
             (
-                Some(ref outcome @ (Outcome::Stuck(ref impasse) | Outcome::Undecided(ref impasse))),
+                Some(ref outcome @ (PlanResult::Stuck(ref impasse) | PlanResult::Undecided(ref impasse))),
                 Some(progress),
             ) if !was_stuck => {
                 let blockage: Blockage =
-                    Blockage::of(impasse, matches!(outcome, Outcome::Stuck(_)), progress, self.world());
-                self.report(Report::Lesson(News::Stuck(blockage)));
+                    Blockage::of(impasse, matches!(outcome, PlanResult::Stuck(_)), progress, self.world());
+                self.report(Report::Lesson(LessonEvent::Stuck(blockage)));
             }
             _ => {}
         }
-        self.crew.rests_until = match &action {
-            Some(Action::Wait(ticks)) => next + ticks.saturating_sub(2 * REACTION),
+        self.teammates.idle_until = match &action {
+            Some(Action::Wait(ticks)) => next + ticks.saturating_sub(2 * REACTION_TICKS),
             Some(_) => 0,
             None => u64::MAX,
         };
@@ -83,32 +83,36 @@ impl Session<'_> {
         let is_request: bool = matches!(action, Action::Request(_));
         Some((
             action.input(),
-            format!("{}{}", if is_request { "try begin " } else { "" }, Move::of(&action, self.world()).line),
+            format!(
+                "{}{}",
+                if is_request { "try begin " } else { "" },
+                ActionDescription::of(&action, self.world()).line
+            ),
         ))
     }
 
     /// Updates the teammates after a tick, and starts a new decision if it is due.
-    pub(crate) fn brief_crew(&mut self, input: &Input, tick: &Tick) {
-        let teammates: Vec<ObjectId> = self.teammates();
-        if teammates.is_empty() || self.moment().progress.as_ref().is_none_or(Progress::is_finished) {
+    pub(crate) fn update_teammates(&mut self, input: &Input, tick: &Tick) {
+        let teammates: Vec<ObjectId> = self.teammate_actors();
+        if teammates.is_empty() || self.state().progress.as_ref().is_none_or(Progress::is_finished) {
             return;
         }
         let has_ended =
             |event: &Event| matches!(event, Event::Performed(_) | Event::Ended { is_requested: true, .. });
         let has_changed: bool = !input.is_empty() || !tick.milestones.is_empty();
         if has_changed || tick.events.iter().any(has_ended) {
-            self.crew.rests_until = 0;
-            self.crew.thought.iter_mut().for_each(|(.., is_stale)| *is_stale = true);
+            self.teammates.idle_until = 0;
+            self.teammates.pending_decision.iter_mut().for_each(|(.., is_stale)| *is_stale = true);
         }
         let now: u64 = self.world().tick();
-        if self.crew.thought.is_none()
-            && now >= self.crew.rests_until
+        if self.teammates.pending_decision.is_none()
+            && now >= self.teammates.idle_until
             && !teammates.iter().any(|teammate| self.world().is_at_work(*teammate))
         {
             let (mut planner, plan): (Planner, Option<Plan>) =
-                (Planner::new(&self.simulation, USUAL_BUDGET), self.crew.plan.clone());
-            self.crew.thought = Some((
-                now + REACTION,
+                (Planner::new(&self.simulation, DEFAULT_BUDGET), self.teammates.plan.clone());
+            self.teammates.pending_decision = Some((
+                now + REACTION_TICKS,
                 thread::spawn(move || planner.decide(&teammates, plan.as_ref())),
                 false,
             ));
@@ -117,7 +121,7 @@ impl Session<'_> {
 
     /// Drops all plans, since a rewind, a load or a reload makes them invalid.
     pub(crate) fn forget_plans(&mut self) {
-        self.crew = Crew { has_all_roles: self.crew.has_all_roles, ..Crew::default() };
+        self.teammates = Teammates { has_all_roles: self.teammates.has_all_roles, ..Teammates::default() };
         self.advised.clear();
     }
 
@@ -125,26 +129,26 @@ impl Session<'_> {
     pub(crate) fn demonstrate(&mut self) -> Result<(), Halt> {
         let progress: &Progress = self.require_procedure()?;
         let is_open: bool = !progress.is_finished();
-        self.crew = Crew { has_all_roles: true, ..Crew::default() };
+        self.teammates = Teammates { has_all_roles: true, ..Teammates::default() };
         self.announce_open_steps();
         let (mut result, mut idle): (Result<(), Halt>, u64) = (Ok(()), 0);
         while is_open
             && result.is_ok()
-            && !self.crew.is_stuck
-            && !self.moment().progress.as_ref().is_none_or(Progress::is_finished)
+            && !self.teammates.is_stuck
+            && !self.state().progress.as_ref().is_none_or(Progress::is_finished)
         {
             result = self
                 .tick(&Input::default(), &[])
                 .map(|tick| idle = if tick.milestones.is_empty() { idle + 1 } else { 0 });
-            if idle > 2 * ticks_in(PATIENCE_SECONDS) {
+            if idle > 2 * ticks_in(RESULT_TIMEOUT_SECONDS) {
                 result = Err("the demonstration has done no step for two hours".to_owned().into());
             }
         }
-        let is_stuck: bool = std::mem::take(&mut self.crew).is_stuck;
+        let is_stuck: bool = std::mem::take(&mut self.teammates).is_stuck;
         if is_stuck { Err("the demonstration has found no way on".to_owned().into()) } else { result }
     }
 
     pub(crate) fn announces_steps(&self) -> bool {
-        self.crew.has_all_roles || matches!(self.options.mode, Mode::Demonstrate | Mode::Guide)
+        self.teammates.has_all_roles || matches!(self.options.mode, Mode::Demonstrate | Mode::Guide)
     }
 }

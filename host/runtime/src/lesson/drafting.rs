@@ -7,11 +7,11 @@ use std::path::{Path, PathBuf};
 use storm_files::Batch;
 use storm_pack::{Location, Scenario, Target};
 use storm_sim::{Input, Simulation, Tick};
-use storm_training::showing::{Drafted, Shown, draft, spell};
+use storm_training::showing::{DraftedStep, ObservedRequest, draft, quote_path};
 use storm_world::{Event, ObjectId, World};
 use toml_edit::{Array, DocumentMut, Item, Table, value};
 
-use crate::editing::Manuscript;
+use crate::editing::TomlFile;
 use crate::{Answer, Session};
 
 const NOTE: &str =
@@ -19,23 +19,23 @@ const NOTE: &str =
 
 impl Session<'_> {
     pub(crate) fn draft(&mut self, name: &str) -> Result<Answer, String> {
-        let scenario: &Scenario = &self.edition().scenario;
+        let scenario: &Scenario = &self.version().scenario;
         let stem: &str = name.strip_suffix(".toml").unwrap_or(name);
         if stem.is_empty() || stem.contains(['/', '\\']) {
             return Err(
                 "give a name alone: the draft goes beside its scenario, whose paths it keeps".to_owned()
             );
         }
-        if self.history.edition_start(self.world().tick()) > 0 {
+        if self.history.version_start(self.world().tick()) > 0 {
             return Err("the run has been loaded or edited on the way: rewind to the start, and do the job from there".to_owned());
         }
-        let (observed, ends): (Vec<Shown>, BTreeMap<u64, u64>) = self.shown();
-        let steps: Vec<Drafted> = draft(&observed);
+        let (observed, ends): (Vec<ObservedRequest>, BTreeMap<u64, u64>) = self.observed_requests();
+        let steps: Vec<DraftedStep> = draft(&observed);
         if steps.is_empty() {
             return Err("nothing has been done yet that could be a step".to_owned());
         }
-        let mut toml: Manuscript = Manuscript::read(&scenario.file)?;
-        adopt(&mut toml.document, scenario)?;
+        let mut toml: TomlFile = TomlFile::read(&scenario.file)?;
+        prepare_copy(&mut toml.document, scenario)?;
         toml.document.insert("procedure", Item::Table(procedure(&steps, self.world())));
         let lines = self.history.readable_transcript(self.world().tick(), &ends).into_iter();
         let script: String =
@@ -61,23 +61,29 @@ impl Session<'_> {
 
     /// Returns each completed request, and a map from the tick in which each was made to the tick in which it
     /// was completed.
-    fn shown(&self) -> (Vec<Shown>, BTreeMap<u64, u64>) {
-        let (mut past, idle): (Simulation, Input) = (self.history.visit(0), Input::default());
-        let (mut observed, mut ends): (Vec<Shown>, BTreeMap<u64, u64>) = Default::default();
+    fn observed_requests(&self) -> (Vec<ObservedRequest>, BTreeMap<u64, u64>) {
+        let (mut past, idle): (Simulation, Input) = (self.history.simulation_at(0), Input::default());
+        let (mut observed, mut ends): (Vec<ObservedRequest>, BTreeMap<u64, u64>) = Default::default();
         let mut asked: BTreeMap<(ObjectId, String), World> = BTreeMap::new();
         for number in 1..=self.world().tick() {
             let input: &Input = self.history.input_at(number).unwrap_or(&idle);
             asked.extend(
-                input.requests.iter().map(|request| ((request.actor, request.verb.clone()), past.world().clone())),
+                input
+                    .requests
+                    .iter()
+                    .map(|request| ((request.actor, request.verb.clone()), past.world().clone())),
             );
             let Tick { events, .. } = past.tick(input);
-            for completed in events
-                .into_iter()
-                .filter_map(|event| if let Event::Performed(completed) = event { Some(completed) } else { None })
-            {
+            for completed in events.into_iter().filter_map(|event| {
+                if let Event::Performed(completed) = event { Some(completed) } else { None }
+            }) {
                 if let Some(before) = asked.remove(&(completed.actor, completed.verb.clone())) {
                     ends.insert(before.tick() + 1, number);
-                    observed.push(Shown { deed: completed, before, after: past.world().clone() });
+                    observed.push(ObservedRequest {
+                        request: completed,
+                        before,
+                        after: past.world().clone(),
+                    });
                 }
             }
         }
@@ -87,7 +93,7 @@ impl Session<'_> {
 
 /// Prepares the copy of a scenario: removes its procedure and script, and imports its pack if that is built
 /// in.
-fn adopt(document: &mut DocumentMut, scenario: &Scenario) -> Result<(), String> {
+fn prepare_copy(document: &mut DocumentMut, scenario: &Scenario) -> Result<(), String> {
     ["procedure", "script"].into_iter().for_each(|key| drop(document.remove(key)));
     let pack: Option<Location> = Target::Scenario(scenario.file.clone()).pack();
     match pack.filter(|_| scenario.file.on_disk().is_none()) {
@@ -107,20 +113,22 @@ fn adopt(document: &mut DocumentMut, scenario: &Scenario) -> Result<(), String> 
     Ok(())
 }
 
-fn procedure(steps: &[Drafted], world: &World) -> Table {
+fn procedure(steps: &[DraftedStep], world: &World) -> Table {
     let label =
         |object: &ObjectId| world.content().spec(*object).map(|spec| spec.label.clone()).unwrap_or_default();
-    let is_team: bool = steps.iter().any(|step| step.deed.actor != steps[0].deed.actor);
+    let is_team: bool = steps.iter().any(|step| step.request.actor != steps[0].request.actor);
     let (mut all, mut order): (Table, Array) = Default::default();
-    for Drafted { deed: completed, goal, times } in steps {
+    for DraftedStep { request: completed, goal, times } in steps {
         let target: String =
             completed.targets.first().map(|target| format!("_{}", world.name(*target))).unwrap_or_default();
-        let plain: String = (completed.verb.clone() + &target).replace(|letter: char| !letter.is_alphanumeric(), "_");
+        let plain: String =
+            (completed.verb.clone() + &target).replace(|letter: char| !letter.is_alphanumeric(), "_");
         let id: String = (1..)
             .map(|count| if count == 1 { plain.clone() } else { format!("{plain}_{count}") })
             .find(|id| !all.contains_key(id))
             .unwrap_or_default();
-        let verb: String = storm_language::Voice::english(storm_world::Audience::Author).verb(&completed.verb);
+        let verb: String =
+            storm_language::Localizer::english(storm_world::Audience::Author).verb(&completed.verb);
         let say: String =
             format!("{verb} {}", completed.targets.iter().map(label).collect::<Vec<String>>().join(", "));
         let mut step: Table = Table::new();
@@ -128,7 +136,8 @@ fn procedure(steps: &[Drafted], world: &World) -> Table {
         match goal {
             Some(goal) => drop(step.insert("goal", value(goal))),
             None => {
-                let targets = completed.targets.iter().map(|target| format!(" {}", spell(&world.name(*target))));
+                let targets =
+                    completed.targets.iter().map(|target| format!(" {}", quote_path(&world.name(*target))));
                 step.insert("do", value(completed.verb.clone() + &targets.collect::<String>()));
                 step.extend((*times > 1).then(|| ("times", value(i64::from(*times)))));
             }

@@ -1,13 +1,13 @@
 //! Hints, in three levels of detail: the step, then the object, then the exact action.
 
 use serde_json::{Value, json};
-use storm_language::Voice;
+use storm_language::Localizer;
 use storm_procedure::Progress;
-use storm_sim::Moment;
+use storm_sim::SimState;
 use storm_training::{Action, Advice, Impasse, Next};
 use storm_world::{Datum, ObjectId, Phrase, TICKS_PER_SECOND, World};
 
-use super::{Move, StepName};
+use super::{ActionDescription, StepDescription};
 use crate::json::{datum, merged};
 
 #[derive(Clone, Debug)]
@@ -18,12 +18,12 @@ pub enum Hint {
     Next {
         /// From 1 to [`Hint::EXACT`].
         level: usize,
-        step: StepName,
+        step: StepDescription,
         is_undone: bool,
         /// The hint that the author wrote for the step.
         clue: Option<Phrase>,
         object: Option<Datum>,
-        action: Option<Move>,
+        action: Option<ActionDescription>,
         /// The other actor who has to act first, if there is any.
         other: Option<Datum>,
     },
@@ -33,45 +33,50 @@ pub enum Hint {
 /// Why no plan was found for a step, in a form that can be localized.
 #[derive(Clone, Debug)]
 pub struct Blockage {
-    pub step: StepName,
+    pub step: StepDescription,
     /// False if the planner's budget ran out.
     pub is_certain: bool,
-    pub obstacles: Vec<(Option<Move>, Phrase)>,
+    pub obstacles: Vec<(Option<ActionDescription>, Phrase)>,
     pub damaged: Vec<Datum>,
 }
 
 impl Blockage {
     pub fn of(impasse: &Impasse, is_certain: bool, progress: &Progress, world: &World) -> Self {
-        let obstacles = impasse
-            .obstacles
-            .iter()
-            .map(|obstacle| (obstacle.action.as_ref().map(|action| Move::of(action, world)), obstacle.reason.clone()));
+        let obstacles = impasse.obstacles.iter().map(|obstacle| {
+            (
+                obstacle.action.as_ref().map(|action| ActionDescription::of(action, world)),
+                obstacle.reason.clone(),
+            )
+        });
         Self {
-            step: StepName::of(impasse.step, progress, world),
+            step: StepDescription::of(impasse.step, progress, world),
             is_certain,
             obstacles: obstacles.collect(),
             damaged: impasse.damaged.iter().map(|object| world.mention(*object)).collect(),
         }
     }
 
-    pub fn words(&self, localizer: &Voice) -> String {
-        let lead: String = localizer
-            .text(if self.is_certain { "stuck" } else { "undecided" }, &[("step", &self.step.words(localizer))]);
-        let damaged = (!self.damaged.is_empty())
-            .then(|| localizer.text("damaged", &[("objects", &localizer.datum(&Datum::List(self.damaged.clone())))]));
+    pub fn localize(&self, localizer: &Localizer) -> String {
+        let lead: String = localizer.text(
+            if self.is_certain { "stuck" } else { "undecided" },
+            &[("step", &self.step.localize(localizer))],
+        );
+        let damaged = (!self.damaged.is_empty()).then(|| {
+            localizer.text("damaged", &[("objects", &localizer.datum(&Datum::List(self.damaged.clone())))])
+        });
         let reason = self
             .obstacles
             .first()
-            .map(|(_, reason)| localizer.text("obstacle", &[("reason", &localizer.say(reason))]));
+            .map(|(_, reason)| localizer.text("obstacle", &[("reason", &localizer.localize(reason))]));
         [lead].into_iter().chain(damaged).chain(reason).collect::<Vec<String>>().join(" ")
     }
 
-    pub fn json(&self, localizer: &Voice) -> Value {
-        let obstacle = |(action, reason): &(Option<Move>, Phrase)| json!({ "request": action.as_ref().map(|blocked| &blocked.line), "code": *reason.code, "reason": localizer.say(reason) });
+    pub fn json(&self, localizer: &Localizer) -> Value {
+        let obstacle = |(action, reason): &(Option<ActionDescription>, Phrase)| json!({ "request": action.as_ref().map(|blocked| &blocked.line), "code": *reason.code, "reason": localizer.localize(reason) });
         json!({
             "verdict": if self.is_certain { "stuck" } else { "undecided" },
             "step": self.step.id,
-            "text": self.words(localizer),
+            "text": self.localize(localizer),
             "file": self.step.file,
             "line": self.step.line,
             "refusals": self.obstacles.iter().map(obstacle).collect::<Value>(),
@@ -89,7 +94,7 @@ impl Hint {
         level: usize,
         actor: ObjectId,
         teammates: &[ObjectId],
-        state: &Moment,
+        state: &SimState,
     ) -> Self {
         let (world, Some(progress)): (&World, _) = (&state.world, &state.progress) else {
             return Self::Finished;
@@ -105,17 +110,18 @@ impl Hint {
         };
         let other: Option<ObjectId> = action.actor().filter(|performer| *performer != actor);
         let pause: Action = Action::Wait(TICKS_PER_SECOND.into());
-        let action: &Action = if other.is_some_and(|other| teammates.contains(&other)) { &pause } else { action };
+        let action: &Action =
+            if other.is_some_and(|other| teammates.contains(&other)) { &pause } else { action };
         Self::Next {
             level,
-            step: StepName::of(*step, progress, world),
-            is_undone: progress.standing(*step).is_undone,
+            step: StepDescription::of(*step, progress, world),
+            is_undone: progress.step_progress(*step).is_undone,
             clue: progress.procedure().steps[*step].hint.as_ref().map(|words| progress.fill(words, world)),
             object: next
                 .object()
                 .filter(|_| level > 1 && other.is_none())
                 .map(|object| world.mention(object)),
-            action: (level >= Self::EXACT).then(|| Move::of(action, world)),
+            action: (level >= Self::EXACT).then(|| ActionDescription::of(action, world)),
             other: other.map(|other| world.mention(other)),
         }
     }
@@ -137,27 +143,34 @@ impl Hint {
         }
     }
 
-    pub fn words(&self, localizer: &Voice) -> String {
+    pub fn localize(&self, localizer: &Localizer) -> String {
         let (step, is_undone, clue, object, action, other) = match self {
             Self::Finished => return localizer.text("hint-finished", &[]),
             Self::Busy => return localizer.text("hint-busy", &[]),
-            Self::Blocked(blockage) => return blockage.words(localizer),
+            Self::Blocked(blockage) => return blockage.localize(localizer),
             Self::Next { step, is_undone, clue, object, action, other, .. } => {
                 (step, is_undone, clue, object, action, other)
             }
         };
         match (other, action, object) {
-            (Some(other), ..) => {
-                localizer.text("hint-other", &[("actor", &localizer.datum(other)), ("step", &step.words(localizer))])
+            (Some(other), ..) => localizer.text(
+                "hint-other",
+                &[("actor", &localizer.datum(other)), ("step", &step.localize(localizer))],
+            ),
+            (None, Some(action), _) => action.localize(localizer),
+            (None, None, Some(object)) => {
+                localizer.text("hint-object", &[("object", &localizer.datum(object))])
             }
-            (None, Some(action), _) => action.words(localizer),
-            (None, None, Some(object)) => localizer.text("hint-object", &[("object", &localizer.datum(object))]),
-            (None, None, None) if *is_undone => localizer.text("hint-again", &[("step", &step.words(localizer))]),
-            (None, None, None) => clue.as_ref().map_or_else(|| step.words(localizer), |clue| localizer.say(clue)),
+            (None, None, None) if *is_undone => {
+                localizer.text("hint-again", &[("step", &step.localize(localizer))])
+            }
+            (None, None, None) => {
+                clue.as_ref().map_or_else(|| step.localize(localizer), |clue| localizer.localize(clue))
+            }
         }
     }
 
-    pub(crate) fn json(&self, localizer: &Voice) -> Value {
+    pub(crate) fn json(&self, localizer: &Localizer) -> Value {
         let details: Value = match self {
             Self::Finished => json!({ "verdict": "finished" }),
             Self::Busy => json!({ "verdict": "busy" }),
@@ -167,6 +180,6 @@ impl Hint {
                 json!({ "verdict": "next", "level": level, "step": step.id, "object": object, "do": self.line() })
             }
         };
-        merged(json!({ "text": self.words(localizer) }), details)
+        merged(json!({ "text": self.localize(localizer) }), details)
     }
 }

@@ -3,11 +3,11 @@
 use storm_procedure::{Charge, Milestone, Progress};
 use storm_sim::Input;
 use storm_training::{
-    Action, Judgement, Mistake, Mode, Planner, USUAL_BUDGET, judged_parameters, with_allowed_tool,
+    Action, DEFAULT_BUDGET, Judgement, Mistake, Mode, Planner, judged_parameters, with_allowed_tool,
 };
 use storm_world::{Datum, Phrase, Request, TICKS_PER_SECOND};
 
-use super::{Move, News};
+use super::{ActionDescription, LessonEvent};
 use crate::{Report, Session};
 
 /// A rule may be broken this many ticks later than in the rehearsal, since other people act meanwhile.
@@ -19,13 +19,13 @@ pub(crate) struct ForeseenBreach {
     /// The ticks during which a breach of the rule is blamed on the request.
     ticks: std::ops::RangeInclusive<u64>,
     /// None if the request is charged for a more severe mistake instead.
-    charge: Option<(Mistake, Move)>,
+    charge: Option<(Mistake, ActionDescription)>,
 }
 
 impl Session<'_> {
     /// If the step restricts tools, makes the request use an allowed tool from those in hand.
-    pub(crate) fn equipped(&self, request: Request) -> Request {
-        match &self.moment().progress {
+    pub(crate) fn choose_tool(&self, request: Request) -> Request {
+        match &self.state().progress {
             Some(progress) => with_allowed_tool(request, progress, self.world()),
             None => request,
         }
@@ -33,7 +33,7 @@ impl Session<'_> {
 
     /// Why the world would refuse a request. In an assessment, a value that a step judges has no default.
     pub(crate) fn refusal(&mut self, request: &Request) -> Option<Phrase> {
-        let progress = self.moment().progress.as_ref().filter(|_| self.is_assessing());
+        let progress = self.state().progress.as_ref().filter(|_| self.is_assessing());
         let mut judged =
             progress.into_iter().flat_map(|progress| judged_parameters(request, progress, self.world()));
         let missing = judged.find(|name| request.settings.iter().all(|setting| setting.name != *name));
@@ -45,28 +45,28 @@ impl Session<'_> {
 
     /// Judges a request, and returns the reason if it is refused or blocked. An allowed mistake is charged in
     /// the request's own tick, so that rewinding to just before the request undoes the charge.
-    pub(crate) fn screen(&mut self, request: &Request) -> Option<Phrase> {
+    pub(crate) fn judge_request(&mut self, request: &Request) -> Option<Phrase> {
         let refusal = self.refusal(request);
-        if self.moment().progress.as_ref().is_none_or(Progress::is_finished) {
+        if self.state().progress.as_ref().is_none_or(Progress::is_finished) {
             return refusal;
         }
-        let doing = Move::of(&Action::Request(request.clone()), self.world());
+        let doing = ActionDescription::of(&Action::Request(request.clone()), self.world());
         if let Some(reason) = refusal {
-            let mistake = Mistake::of_refusal(request, &reason, self.moment());
+            let mistake = Mistake::of_refusal(request, &reason, self.state());
             if let Some(mistake) = mistake.filter(|_| &*reason.code != "missing_parameter") {
-                self.note_mistake(mistake, Some(doing), true);
+                self.charge_mistake(mistake, Some(doing), true);
             }
             return Some(reason);
         }
         let is_guided = self.options.mode == Mode::Guide;
-        let judgement = Planner::new(&self.simulation, USUAL_BUDGET).judge(
+        let judgement = Planner::new(&self.simulation, DEFAULT_BUDGET).judge(
             request,
-            &self.edition().first.world,
+            &self.version().first_state.world,
             is_guided,
             self.advised.get(&request.actor),
         );
         if !is_guided {
-            self.let_through(judgement, &doing);
+            self.allow_mistake(judgement, &doing);
             return None;
         }
         let mistake = judgement.breaches.into_iter().map(|(_, breach)| breach).next().or(judgement.mistake)?;
@@ -76,19 +76,23 @@ impl Session<'_> {
             }
             false => mistake.reason.clone(),
         };
-        self.note_mistake(mistake, Some(doing), true);
+        self.charge_mistake(mistake, Some(doing), true);
         Some(reason)
     }
 
     /// Allows a mistaken request. One action counts as one mistake, so only its costliest mistake is charged.
-    fn let_through(&mut self, Judgement { mistake, breaches, horizon }: Judgement, doing: &Move) {
-        let Some(procedure) = self.moment().progress.as_ref().map(|progress| progress.procedure().clone())
+    fn allow_mistake(
+        &mut self,
+        Judgement { mistake, breaches, horizon }: Judgement,
+        doing: &ActionDescription,
+    ) {
+        let Some(procedure) = self.state().progress.as_ref().map(|progress| progress.procedure().clone())
         else {
             return;
         };
         let mut mistake = mistake.filter(|mistake| !self.is_charged(mistake));
         let now = self.world().tick();
-        self.foreseen.retain(|breach| breach.ticks.contains(&now));
+        self.foreseen_breaches.retain(|breach| breach.ticks.contains(&now));
         let cost = |mistake: &Mistake| procedure.scoring.cost(mistake.charge);
         for (rank, (rule, breach)) in breaches.into_iter().enumerate() {
             let is_costliest = rank == 0
@@ -102,10 +106,10 @@ impl Session<'_> {
                 (Mistake { causes: Vec::new(), follows: follows.collect(), ..breach }, doing.clone())
             });
             let rule = procedure.rules[rule].id.clone();
-            self.foreseen.retain(|earlier| earlier.rule != rule);
-            self.foreseen.push(ForeseenBreach { rule, ticks: now..=horizon + LEEWAY, charge });
+            self.foreseen_breaches.retain(|earlier| earlier.rule != rule);
+            self.foreseen_breaches.push(ForeseenBreach { rule, ticks: now..=horizon + LEEWAY, charge });
         }
-        self.slips.extend(mistake.map(|mistake| (mistake, doing.clone())));
+        self.pending_mistakes.extend(mistake.map(|mistake| (mistake, doing.clone())));
     }
 
     fn is_charged(&self, mistake: &Mistake) -> bool {
@@ -113,8 +117,13 @@ impl Session<'_> {
         mistake.causes.iter().any(|cause| self.history.ledger.has_cause(cause, actor.as_deref()))
     }
 
-    pub(super) fn note_mistake(&mut self, mistake: Mistake, doing: Option<Move>, is_blocked: bool) {
-        let Some(progress) = self.moment().progress.as_ref().filter(|_| !self.is_charged(&mistake)) else {
+    pub(super) fn charge_mistake(
+        &mut self,
+        mistake: Mistake,
+        doing: Option<ActionDescription>,
+        is_blocked: bool,
+    ) {
+        let Some(progress) = self.state().progress.as_ref().filter(|_| !self.is_charged(&mistake)) else {
             return;
         };
         let Mistake { charge, reason, step, actor, causes, follows } = mistake;
@@ -122,7 +131,7 @@ impl Session<'_> {
         // A blocked mistake has harmed nobody and has no consequences.
         let charge = if is_blocked && charge == Charge::Critical { Charge::Serious } else { charge };
         let causes = if is_blocked { causes } else { [causes, follows].concat() };
-        self.report(Report::Lesson(News::Mistake {
+        self.report(Report::Lesson(LessonEvent::Mistake {
             charge,
             reason,
             step: step.clone(),
@@ -130,33 +139,38 @@ impl Session<'_> {
             doing: doing.map(Box::new),
             is_blocked,
         }));
-        self.charge_for(self.world().tick(), charge, step, actor, causes);
+        self.charge(self.world().tick(), charge, step, actor, causes);
     }
 
     /// Charges a late step, a wrong answer or a broken rule.
-    pub(super) fn note_milestone(&mut self, milestone: &Milestone, progress: &Progress) {
+    pub(super) fn charge_milestone(&mut self, milestone: &Milestone, progress: &Progress) {
         let Some(mistake) = Mistake::of_milestone(milestone, progress, self.world()) else { return };
         let now = self.world().tick();
         let is_this = |breach: &ForeseenBreach| {
             matches!(milestone, Milestone::Breach(rule) if progress.procedure().rules[*rule].id == breach.rule)
                 && breach.ticks.contains(&now)
         };
-        match self.foreseen.iter().position(is_this).map(|position| self.foreseen.remove(position).charge) {
+        match self
+            .foreseen_breaches
+            .iter()
+            .position(is_this)
+            .map(|position| self.foreseen_breaches.remove(position).charge)
+        {
             Some(Some((foreseen, doing))) => {
-                self.note_mistake(Mistake { reason: mistake.reason, ..foreseen }, Some(doing), false)
+                self.charge_mistake(Mistake { reason: mistake.reason, ..foreseen }, Some(doing), false)
             }
-            Some(None) => self.report(Report::Lesson(News::Breach(mistake.reason))),
+            Some(None) => self.report(Report::Lesson(LessonEvent::Breach(mistake.reason))),
             None => {
-                let culprit = self.culprit().filter(|_| mistake.charge != Charge::Time);
+                let culprit = self.latest_action().filter(|_| mistake.charge != Charge::Time);
                 let actor = mistake.actor.or(culprit.as_ref().and_then(Action::actor));
-                let doing = culprit.map(|action| Move::of(&action, self.world()));
-                self.note_mistake(Mistake { actor, ..mistake }, doing, false);
+                let doing = culprit.map(|action| ActionDescription::of(&action, self.world()));
+                self.charge_mistake(Mistake { actor, ..mistake }, doing, false);
             }
         }
     }
 
     /// The latest action that anybody has asked for.
-    fn culprit(&self) -> Option<Action> {
+    fn latest_action(&self) -> Option<Action> {
         let input: &Input = self.history.input_at(self.history.last_input(self.world().tick())?)?;
         let answer = || input.answers.first().map(|(actor, text)| Action::Answer(*actor, text.clone()));
         let stop = || input.stops.first().copied().map(Action::Stop);

@@ -11,8 +11,8 @@ mod tutoring;
 
 pub(crate) use checklist::depth;
 pub use checklist::{Checklist, Standing};
-pub(crate) use crew::Crew;
+pub(crate) use crew::Teammates;
 pub use hint::{Blockage, Hint};
 pub(crate) use mistakes::ForeseenBreach;
-pub use moves::Move;
-pub use news::{News, StepName};
+pub use moves::ActionDescription;
+pub use news::{LessonEvent, StepDescription};

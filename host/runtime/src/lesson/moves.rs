@@ -1,16 +1,16 @@
 //! Describes a planner's action as a script line and as localized text.
-use storm_language::Voice;
+use storm_language::Localizer;
 use storm_training::Action;
 use storm_world::{
     Datum, ObjectId, Scalar, Setting, TICKS_PER_SECOND, Value, World, format_number, seconds_in,
 };
 
 use crate::script::quote;
-use crate::spell_name;
+use crate::script_name;
 
 /// An action, as a script line and in a form that can be localized.
 #[derive(Clone, Debug)]
-pub struct Move {
+pub struct ActionDescription {
     pub line: String,
     pub actor: Option<Datum>,
     verb: String,
@@ -18,21 +18,21 @@ pub struct Move {
     values: Vec<(String, Datum)>,
 }
 
-fn spell_value(Setting { value, value_type, .. }: &Setting, world: &World) -> String {
+fn format_value(Setting { value, value_type, .. }: &Setting, world: &World) -> String {
     match (value, value_type.scalar) {
         (Value::Text(text), _) => quote(text),
-        (Value::Object(Some(object)), _) => storm_training::showing::spell(&world.name(*object)),
+        (Value::Object(Some(object)), _) => storm_training::showing::quote_path(&world.name(*object)),
         (Value::Vector(vector), Scalar::Vector) => {
             format!("[{}]", vector.to_array().map(|si| value_type.unit.display(si)).join(", "))
         }
         (Value::Number(si), _) => value_type.unit.display(*si),
-        (other, _) => world.spell(other),
+        (other, _) => world.format_value(other),
     }
 }
 
-impl Move {
+impl ActionDescription {
     pub fn of(action: &Action, world: &World) -> Self {
-        let name = |object: &ObjectId| spell_name(&world.name(*object));
+        let name = |object: &ObjectId| script_name(&world.name(*object));
         let plain = |line: String, verb: &str, values: Vec<(String, Datum)>| Self {
             line,
             actor: action.actor().map(|actor| world.mention(actor)),
@@ -45,12 +45,13 @@ impl Move {
                 let words = [name(&request.actor), request.verb.clone()]
                     .into_iter()
                     .chain(request.targets.iter().map(name));
-                let settings =
-                    request.settings.iter().map(|setting| format!("{}={}", setting.name, spell_value(setting, world)));
-                let values = request
+                let settings = request
                     .settings
                     .iter()
-                    .map(|setting| (setting.name.clone(), world.datum(&setting.value, &setting.value_type.unit)));
+                    .map(|setting| format!("{}={}", setting.name, format_value(setting, world)));
+                let values = request.settings.iter().map(|setting| {
+                    (setting.name.clone(), world.datum(&setting.value, &setting.value_type.unit))
+                });
                 Self {
                     targets: request.targets.iter().map(|target| world.mention(*target)).collect(),
                     ..plain(
@@ -85,15 +86,14 @@ impl Move {
     }
 
     /// Formats the action like a menu item: `Screw: nut 3 (torque 20 ft-lb)`.
-    pub fn words(&self, localizer: &Voice) -> String {
+    pub fn localize(&self, localizer: &Localizer) -> String {
         let label = |target: &Datum| match target {
             Datum::Object { name, label } => localizer.label(name, label),
             other => localizer.datum(other),
         };
-        let values = self
-            .values
-            .iter()
-            .map(|(name, value)| format!("{} {}", localizer.word(name), localizer.datum(value)).trim().to_owned());
+        let values = self.values.iter().map(|(name, value)| {
+            format!("{} {}", localizer.word(name), localizer.datum(value)).trim().to_owned()
+        });
         let (targets, values): (Vec<String>, Vec<String>) =
             (self.targets.iter().map(label).collect(), values.collect());
         let objects: String = match (targets.join(" → "), values.join(", ")) {

@@ -1,7 +1,7 @@
 //! The events of a procedure that are reported as it runs.
 
 use serde_json::{Value, json};
-use storm_language::Voice;
+use storm_language::Localizer;
 use storm_procedure::{Charge, Progress, Step, Task};
 use storm_protocol::Tone;
 use storm_world::{Datum, Phrase, World};
@@ -10,16 +10,16 @@ use super::{Blockage, Standing};
 use crate::json::{datum, merged, values};
 
 #[derive(Clone, Debug)]
-pub enum News {
+pub enum LessonEvent {
     /// `state` is `open`, `counted`, `done`, `skipped`, `undone` or `restored`.
-    Step { state: &'static str, step: StepName, is_announced: bool },
+    Step { state: &'static str, step: StepDescription, is_announced: bool },
     /// `doing` describes the action that is to blame, if there is any.
     Mistake {
         charge: Charge,
         reason: Phrase,
         step: Option<String>,
         actor: Option<Datum>,
-        doing: Option<Box<super::Move>>,
+        doing: Option<Box<super::ActionDescription>>,
         is_blocked: bool,
     },
     /// A rule is broken by an action that has been charged already.
@@ -31,7 +31,7 @@ pub enum News {
 }
 
 #[derive(Clone, Debug)]
-pub struct StepName {
+pub struct StepDescription {
     pub id: String,
     pub say: Option<Phrase>,
     pub is_group: bool,
@@ -42,7 +42,7 @@ pub struct StepName {
     pub line: usize,
 }
 
-impl StepName {
+impl StepDescription {
     pub fn of(position: usize, progress: &Progress, world: &World) -> Self {
         let step: &Step = &progress.procedure().steps[position];
         Self {
@@ -51,7 +51,7 @@ impl StepName {
             is_group: !step.is_leaf(),
             role: step.role.map(|role| progress.procedure().roles[role].name.clone()),
             strokes: match step.task {
-                Task::Do { times: times @ 2.., .. } => Some((progress.standing(position).count, times)),
+                Task::Do { times: times @ 2.., .. } => Some((progress.step_progress(position).count, times)),
                 _ => None,
             },
             file: step.file.clone(),
@@ -59,52 +59,58 @@ impl StepName {
         }
     }
 
-    pub fn words(&self, localizer: &Voice) -> String {
-        let text: String = self.say.as_ref().map_or_else(|| self.id.clone(), |say| localizer.say(say));
+    pub fn localize(&self, localizer: &Localizer) -> String {
+        let text: String = self.say.as_ref().map_or_else(|| self.id.clone(), |say| localizer.localize(say));
         self.strokes.iter().fold(text, |text, (count, times)| format!("{text} ({count}/{times})"))
     }
 }
 
-impl News {
+impl LessonEvent {
     /// Whether the event would show a trainee who is being assessed how they are doing.
     pub fn is_help(&self) -> bool {
         !matches!(self, Self::Outcome(_))
     }
 
-    pub(crate) fn line(&self, localizer: &Voice) -> Option<(Tone, String)> {
+    pub(crate) fn line(&self, localizer: &Localizer) -> Option<(Tone, String)> {
         Some(match self {
-            Self::Step { step: StepName { say: None, .. }, .. } => return None,
+            Self::Step { step: StepDescription { say: None, .. }, .. } => return None,
             Self::Step { state, step, is_announced } => match (*state, step.is_group) {
-                ("open", true) if *is_announced => (Tone::Heading, step.words(localizer)),
-                ("open", false) if *is_announced => (Tone::Answer, format!("→ {}", step.words(localizer))),
-                ("done" | "restored", false) => (Tone::Success, format!("  ✓ {}", step.words(localizer))),
-                ("undone", _) => {
-                    (Tone::Trouble, format!("  {}", localizer.text("undone", &[("step", &step.words(localizer))])))
-                }
+                ("open", true) if *is_announced => (Tone::Heading, step.localize(localizer)),
+                ("open", false) if *is_announced => (Tone::Answer, format!("→ {}", step.localize(localizer))),
+                ("done" | "restored", false) => (Tone::Success, format!("  ✓ {}", step.localize(localizer))),
+                ("undone", _) => (
+                    Tone::Trouble,
+                    format!("  {}", localizer.text("undone", &[("step", &step.localize(localizer))])),
+                ),
                 _ => return None,
             },
             // The request's refusal already gives the reason.
             Self::Mistake { is_blocked: true, .. } => return None,
             Self::Mistake { charge, reason, .. } => {
                 let kind: String = localizer.text(&format!("charge-{}", charge.name()), &[]);
-                (Tone::Trouble, localizer.text("mistake", &[("kind", &kind), ("reason", &localizer.say(reason))]))
+                (
+                    Tone::Trouble,
+                    localizer.text("mistake", &[("kind", &kind), ("reason", &localizer.localize(reason))]),
+                )
             }
-            Self::Breach(reason) => {
-                (Tone::Trouble, format!("  {}", localizer.text("breach", &[("reason", &localizer.say(reason))])))
-            }
-            Self::Outcome(standing) => {
-                (if standing.score.has_passed { Tone::Success } else { Tone::Trouble }, standing.words(localizer))
-            }
-            Self::Stuck(blockage) => (Tone::Trouble, blockage.words(localizer)),
+            Self::Breach(reason) => (
+                Tone::Trouble,
+                format!("  {}", localizer.text("breach", &[("reason", &localizer.localize(reason))])),
+            ),
+            Self::Outcome(standing) => (
+                if standing.score.has_passed { Tone::Success } else { Tone::Trouble },
+                standing.localize(localizer),
+            ),
+            Self::Stuck(blockage) => (Tone::Trouble, blockage.localize(localizer)),
         })
     }
 
     /// The name of the JSON event, and its fields.
-    pub(crate) fn json(&self, localizer: &Voice) -> (&'static str, Value) {
-        let why = |reason: &Phrase| json!({ "code": *reason.code, "reason": localizer.say(reason), "values": values(reason, localizer) });
+    pub(crate) fn json(&self, localizer: &Localizer) -> (&'static str, Value) {
+        let why = |reason: &Phrase| json!({ "code": *reason.code, "reason": localizer.localize(reason), "values": values(reason, localizer) });
         match self {
             Self::Step { state, step, .. } => {
-                let text: Option<String> = step.say.as_ref().map(|say| localizer.say(say));
+                let text: Option<String> = step.say.as_ref().map(|say| localizer.localize(say));
                 let count: Option<u32> = step.strokes.map(|(count, _)| count);
                 (
                     "step",
@@ -118,7 +124,7 @@ impl News {
                     "step": step,
                     "actor": actor.as_ref().map(|actor| datum(actor, localizer)),
                     "request": doing.as_ref().map(|action| &action.line),
-                    "doing": doing.as_ref().map(|action| action.words(localizer)),
+                    "doing": doing.as_ref().map(|action| action.localize(localizer)),
                     "blocked": is_blocked,
                 });
                 ("mistake", merged(details, why(reason)))

@@ -1,18 +1,18 @@
 //! Follows a trainee through the steps, and gives hints.
 
-use storm_language::Voice;
-use storm_procedure::{Charge, Milestone, Progress, Question, Stage};
-use storm_sim::{Input, Moment, Tick};
-use storm_training::{Action, Advice, Mode, Plan, Planner, USUAL_BUDGET};
-use storm_world::{Audience, Datum, Deed, Event, ObjectId, Phrase, Value};
+use storm_language::Localizer;
+use storm_procedure::{Charge, Milestone, Progress, Question, StepState};
+use storm_sim::{Input, SimState, Tick};
+use storm_training::{Action, Advice, DEFAULT_BUDGET, Mode, Plan, Planner};
+use storm_world::{Audience, CompletedRequest, Datum, Event, ObjectId, Phrase, Value};
 
-use super::{Hint, Move, News, Standing, StepName};
+use super::{ActionDescription, Hint, LessonEvent, Standing, StepDescription};
 use crate::session::Halt;
 use crate::{Answer, Report, Session};
 
 impl Session<'_> {
     pub fn standing(&self) -> Option<Standing> {
-        self.own_standing()
+        self.sender_standing()
     }
 
     /// Creates a planner on a fork of the current state.
@@ -21,7 +21,7 @@ impl Session<'_> {
     }
 
     pub(crate) fn require_procedure(&self) -> Result<&Progress, String> {
-        self.moment()
+        self.state()
             .progress
             .as_ref()
             .ok_or_else(|| "this needs a procedure, and this scenario has none".to_owned())
@@ -30,7 +30,7 @@ impl Session<'_> {
     /// Whether somebody is being assessed, and the procedure is still under way.
     pub fn is_assessing(&self) -> bool {
         self.options.mode == Mode::Assess
-            && self.moment().progress.as_ref().is_some_and(|progress| progress.status() == "incomplete")
+            && self.state().progress.as_ref().is_some_and(|progress| progress.status() == "incomplete")
     }
 
     /// Whether reports must leave out what the trainee could not see, as in an assessment.
@@ -38,14 +38,14 @@ impl Session<'_> {
         self.is_assessing() && self.audience() == Audience::Trainee
     }
 
-    pub(crate) fn require_help(&self) -> Result<(), String> {
-        let is_barred: bool = self.options.mode == Mode::Assess && self.moment().progress.is_some();
-        if is_barred { Err(self.voice().text("no-help", &[])) } else { Ok(()) }
+    pub(crate) fn require_help_allowed(&self) -> Result<(), String> {
+        let is_barred: bool = self.options.mode == Mode::Assess && self.state().progress.is_some();
+        if is_barred { Err(self.localizer().text("no-help", &[])) } else { Ok(()) }
     }
 
     /// The values of `procedure`, `score`, `mistakes` and `step` in a script's expressions.
     pub(crate) fn lesson_slots(&self) -> Vec<Option<Value>> {
-        let Some((progress, standing)) = self.moment().progress.as_ref().zip(self.standing()) else {
+        let Some((progress, standing)) = self.state().progress.as_ref().zip(self.standing()) else {
             return Vec::new();
         };
         let step: &str = progress.current(None).map_or("", |step| &progress.procedure().steps[step].id);
@@ -61,9 +61,9 @@ impl Session<'_> {
             .collect()
     }
 
-    pub(crate) fn follow_lesson(&mut self, input: &Input, tick: &Tick) {
-        let Some(progress) = self.moment().progress.clone() else { return };
-        let completed: Vec<&Deed> = tick
+    pub(crate) fn update_lesson(&mut self, input: &Input, tick: &Tick) {
+        let Some(progress) = self.state().progress.clone() else { return };
+        let completed: Vec<&CompletedRequest> = tick
             .events
             .iter()
             .filter_map(|event| if let Event::Performed(completed) = event { Some(completed) } else { None })
@@ -71,20 +71,20 @@ impl Session<'_> {
         let world = self.simulation.world();
         self.advised
             .values_mut()
-            .chain(&mut self.crew.plan)
-            .for_each(|plan| plan.follow(input, &completed, world));
+            .chain(&mut self.teammates.plan)
+            .for_each(|plan| plan.advance(input, &completed, world));
         for (actor, text) in &input.answers {
             let values = [("actor", self.world().mention(*actor)), ("answer", Datum::text(text))];
             self.report(Report::Notice(Phrase::engine("answered", values)));
         }
-        for (mistake, doing) in std::mem::take(&mut self.slips) {
-            self.note_mistake(mistake, Some(doing), false);
+        for (mistake, doing) in std::mem::take(&mut self.pending_mistakes) {
+            self.charge_mistake(mistake, Some(doing), false);
         }
-        self.tell_milestones(&tick.milestones, &progress);
-        self.brief_crew(input, tick);
+        self.report_milestones(&tick.milestones, &progress);
+        self.update_teammates(input, tick);
     }
 
-    pub(crate) fn tell_milestones(&mut self, milestones: &[Milestone], progress: &Progress) {
+    pub(crate) fn report_milestones(&mut self, milestones: &[Milestone], progress: &Progress) {
         for milestone in milestones {
             let (state, step): (&str, usize) = match *milestone {
                 Milestone::Opened(step) => ("open", step),
@@ -94,16 +94,17 @@ impl Session<'_> {
                 Milestone::Undone(step) => ("undone", step),
                 Milestone::Restored(step) => ("restored", step),
                 _ => {
-                    self.note_milestone(milestone, progress);
+                    self.charge_milestone(milestone, progress);
                     continue;
                 }
             };
             // A step that is done as soon as it opens is not announced.
-            let is_announced: bool = self.announces_steps() && progress.standing(step).stage == Stage::Open;
+            let is_announced: bool =
+                self.announces_steps() && progress.step_progress(step).stage == StepState::Open;
             if step > 0 {
-                self.report(Report::Lesson(News::Step {
+                self.report(Report::Lesson(LessonEvent::Step {
                     state,
-                    step: StepName::of(step, progress, self.world()),
+                    step: StepDescription::of(step, progress, self.world()),
                     is_announced,
                 }));
             }
@@ -114,14 +115,14 @@ impl Session<'_> {
         if milestones.contains(&Milestone::Failed) || milestones.contains(&Milestone::Done(0)) {
             self.standing()
                 .into_iter()
-                .for_each(|standing| self.report(Report::Lesson(News::Outcome(standing))));
+                .for_each(|standing| self.report(Report::Lesson(LessonEvent::Outcome(standing))));
             self.seal_assessment();
         }
     }
 
     pub(crate) fn announce_open_steps(&mut self) {
         let Some(progress) = self
-            .moment()
+            .state()
             .progress
             .clone()
             .filter(|_| self.options.mode != Mode::Demonstrate && self.options.mode != Mode::Guide)
@@ -129,38 +130,42 @@ impl Session<'_> {
             return;
         };
         let open = (1..progress.procedure().steps.len())
-            .filter(|step| progress.standing(*step).stage == Stage::Open);
-        self.tell_milestones(&open.map(Milestone::Opened).collect::<Vec<Milestone>>(), &progress);
+            .filter(|step| progress.step_progress(*step).stage == StepState::Open);
+        self.report_milestones(&open.map(Milestone::Opened).collect::<Vec<Milestone>>(), &progress);
     }
 
     pub(crate) fn checklist(&self) -> Result<Answer, String> {
         self.require_procedure()?;
         if self.is_withholding() {
             return Ok(Answer::Remark(
-                self.standing().map(|standing| standing.rule(self.voice(), false).join(" · ")).unwrap_or_default(),
+                self.standing()
+                    .map(|standing| standing.scoring_rule(self.localizer(), false).join(" · "))
+                    .unwrap_or_default(),
             ));
         }
         Ok(self
-            .checklist_of(self.moment(), self.own_actors().first().copied())
+            .checklist_of(self.state(), self.allowed_actors().first().copied())
             .map_or(Answer::Nothing, |checklist| Answer::Checklist(Box::new(checklist))))
     }
 
     pub(crate) fn hint(&mut self, actor: Option<ObjectId>, is_exact: bool) -> Result<Answer, String> {
-        self.require_procedure().and_then(|_| self.require_help())?;
-        let first = || self.edition().scenario.procedure.as_ref()?.roles.first().map(|role| role.actor);
-        let actor: ObjectId =
-            actor.or(self.own_actors().first().copied()).or_else(first).ok_or("say whom the hint is for")?;
-        self.require_own(actor)?;
+        self.require_procedure().and_then(|_| self.require_help_allowed())?;
+        let first = || self.version().scenario.procedure.as_ref()?.roles.first().map(|role| role.actor);
+        let actor: ObjectId = actor
+            .or(self.allowed_actors().first().copied())
+            .or_else(first)
+            .ok_or("say whom the hint is for")?;
+        self.require_allowed_actor(actor)?;
         let advice: Advice =
-            Planner::new(&self.simulation, USUAL_BUDGET).advise(actor, self.advised.get(&actor));
-        Ok(Answer::Hint(Box::new(self.give_hint(actor, &advice, is_exact, &self.moment().clone()))))
+            Planner::new(&self.simulation, DEFAULT_BUDGET).advise(actor, self.advised.get(&actor));
+        Ok(Answer::Hint(Box::new(self.give_hint(actor, &advice, is_exact, &self.state().clone()))))
     }
 
     pub(crate) fn plan_for(&self, actor: ObjectId) -> Option<Plan> {
         self.advised.get(&actor).cloned()
     }
 
-    pub(crate) fn remember(&mut self, actor: ObjectId, advice: &Advice) {
+    pub(crate) fn remember_plan(&mut self, actor: ObjectId, advice: &Advice) {
         if let Advice::Next(next) = advice {
             self.advised.insert(actor, next.plan.clone());
         }
@@ -172,10 +177,10 @@ impl Session<'_> {
         actor: ObjectId,
         advice: &Advice,
         is_exact: bool,
-        state: &Moment,
+        state: &SimState,
     ) -> Hint {
         let mut level: usize = Hint::EXACT;
-        self.remember(actor, advice);
+        self.remember_plan(actor, advice);
         if let (Advice::Next(next), Some(progress)) = (advice, &state.progress) {
             let step: &str = &progress.procedure().steps[next.step].id;
             let given: usize = self.history.ledger.hints_for(step);
@@ -183,41 +188,34 @@ impl Session<'_> {
                 level = level.min(given + 1);
             }
             (0..level.saturating_sub(given).max(1)).take(if is_exact { Hint::EXACT } else { 1 }).for_each(
-                |_| {
-                    self.charge_for(
-                        state.tick(),
-                        Charge::Hint,
-                        Some(step.to_owned()),
-                        Some(actor),
-                        Vec::new(),
-                    )
-                },
+                |_| self.charge(state.tick(), Charge::Hint, Some(step.to_owned()), Some(actor), Vec::new()),
             );
         }
-        Hint::of(advice, level, actor, &self.teammates(), state)
+        Hint::of(advice, level, actor, &self.teammate_actors(), state)
     }
 
-    pub(crate) fn reply(&mut self, actor: ObjectId, text: &str) -> Result<(), Halt> {
+    pub(crate) fn answer_question(&mut self, actor: ObjectId, text: &str) -> Result<(), Halt> {
         let question = self
             .require_procedure()?
-            .question(self.commanded(actor)?)
+            .question(self.require_commandable(actor)?)
             .ok_or_else(|| Phrase::engine("no_question", []));
-        let localizer: &Voice = self.voice();
+        let localizer: &Localizer = self.localizer();
         let understood = |(_, question): (usize, &Question)| {
-            let mut spellings = [text.to_owned(), localizer.in_english(text)].into_iter();
-            let found: Option<String> = spellings.find(|spelling| question.read(spelling, self.world()).is_ok());
-            found.map_or_else(|| question.read(text, self.world()).map(|_| text.to_owned()), Ok)
+            let mut spellings = [text.to_owned(), localizer.delocalize(text)].into_iter();
+            let found: Option<String> =
+                spellings.find(|spelling| question.parse_answer(spelling, self.world()).is_ok());
+            found.map_or_else(|| question.parse_answer(text, self.world()).map(|_| text.to_owned()), Ok)
         };
-        let text: String = question.and_then(understood).map_err(|reason| localizer.say(&reason))?;
+        let text: String = question.and_then(understood).map_err(|reason| localizer.localize(&reason))?;
         let action: Action = Action::Answer(actor, text);
         self.tick(&action.input(), &[])?;
-        self.history.note(self.world().tick(), Move::of(&action, self.world()).line);
+        self.history.record_line(self.world().tick(), ActionDescription::of(&action, self.world()).line);
         Ok(())
     }
 
     /// The tick at which the current step opened. If nothing has been done since, the tick at which the
     /// previous step opened.
-    pub(crate) fn start_of_step(&self, state: &Moment, actor: Option<ObjectId>) -> u64 {
+    pub(crate) fn start_of_step(&self, state: &SimState, actor: Option<ObjectId>) -> u64 {
         let Some(progress) = &state.progress else { return state.tick() };
         let opened = |progress: &Progress| {
             progress
@@ -227,7 +225,7 @@ impl Session<'_> {
         };
         let since: u64 = opened(progress)
             .or(progress.current(None))
-            .map_or(state.tick(), |step| progress.standing(step).since);
+            .map_or(state.tick(), |step| progress.step_progress(step).since);
         // A fault that the trainer has injected does not count as an action of the trainee.
         let inputs = std::iter::successors(self.history.last_input(state.tick()), |tick| {
             self.history.last_input(tick.checked_sub(1)?)
@@ -242,7 +240,7 @@ impl Session<'_> {
         let earlier = progress
             .procedure()
             .leaves()
-            .map(|step| progress.standing(step).since)
+            .map(|step| progress.step_progress(step).since)
             .filter(|opened_at| *opened_at < since);
         earlier.max().unwrap_or(0)
     }

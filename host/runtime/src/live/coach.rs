@@ -2,14 +2,14 @@
 
 use std::thread::{self, JoinHandle};
 
-use storm_language::Voice;
+use storm_language::Localizer;
 use storm_procedure::{Procedure, Progress};
-use storm_protocol::{Lesson, ThingId, Verdict};
-use storm_sim::{Moment, Simulation};
-use storm_training::{Advice, Mode, Plan, Planner, USUAL_BUDGET};
+use storm_protocol::{Lesson, LessonResult, ThingId};
+use storm_sim::{SimState, Simulation};
+use storm_training::{Advice, DEFAULT_BUDGET, Mode, Plan, Planner};
 use storm_world::{ObjectId, World};
 
-use crate::{Answer, Checklist, Hint, Report, Session, Standing, StepName, spell_name};
+use crate::{Answer, Checklist, Hint, Report, Session, Standing, StepDescription, script_name};
 
 /// Advice stays valid while these stay the same: the actor, the tick of the last input, whether anyone is at
 /// work, and the step.
@@ -18,47 +18,49 @@ type Situation = (ObjectId, Option<u64>, bool, Option<usize>);
 /// Computes hints in the background, and builds the lesson panel.
 #[derive(Default)]
 pub(crate) struct Coach {
-    pub(crate) is_asked: bool,
-    pondering: Option<(Situation, JoinHandle<Advice>)>,
+    pub(crate) is_hint_requested: bool,
+    pending_advice: Option<(Situation, JoinHandle<Advice>)>,
     /// The latest advice, with the hint that has been shown for it.
     advice: Option<(Situation, Advice, Option<Hint>)>,
 }
 
-fn situation(session: &Session<'_>, state: &Moment, actor: ObjectId) -> Option<Situation> {
+fn situation(session: &Session<'_>, state: &SimState, actor: ObjectId) -> Option<Situation> {
     let progress: &Progress = state.progress.as_ref()?;
-    let is_busy: bool = progress.procedure().actors().into_iter().any(|member| state.world.is_at_work(member));
+    let is_busy: bool =
+        progress.procedure().actors().into_iter().any(|member| state.world.is_at_work(member));
     Some((actor, session.history.last_input(state.tick()), is_busy, progress.current(Some(actor))))
 }
 
 impl Coach {
     /// Collects finished advice, gives a requested hint, and starts planning if needed. Returns whether the
     /// panel has changed. `past` is the simulation that is shown, if that is earlier than the session's.
-    pub(crate) fn attend(
+    pub(crate) fn poll(
         &mut self,
         session: &mut Session<'_>,
         past: Option<&Simulation>,
         actor: ObjectId,
     ) -> bool {
-        let state: Moment = past.unwrap_or(&session.simulation).moment().clone();
-        let Some(now) = situation(session, &state, actor).filter(|_| session.require_help().is_ok()) else {
-            return std::mem::take(&mut self.is_asked);
+        let state: SimState = past.unwrap_or(&session.simulation).state().clone();
+        let Some(now) = situation(session, &state, actor).filter(|_| session.require_help_allowed().is_ok())
+        else {
+            return std::mem::take(&mut self.is_hint_requested);
         };
         let mut has_changed: bool = self.advice.take_if(|(then, ..)| *then != now).is_some();
-        if let Some((then, thread)) = self.pondering.take_if(|(_, thread)| thread.is_finished())
+        if let Some((then, thread)) = self.pending_advice.take_if(|(_, thread)| thread.is_finished())
             && let (true, Ok(advice)) = (then == now, thread.join())
         {
-            session.remember(actor, &advice);
+            session.remember_plan(actor, &advice);
             let pointer: Option<Hint> = (session.options.mode == Mode::Guide)
-                .then(|| Hint::of(&advice, 2, actor, &session.teammates(), &state));
+                .then(|| Hint::of(&advice, 2, actor, &session.teammate_actors(), &state));
             (self.advice, has_changed) = (
                 Some((now, advice, pointer.filter(|hint| !matches!(hint, Hint::Finished | Hint::Busy)))),
                 true,
             );
         }
         match &mut self.advice {
-            Some((_, advice, shown_hint)) if std::mem::take(&mut self.is_asked) => {
+            Some((_, advice, shown_hint)) if std::mem::take(&mut self.is_hint_requested) => {
                 let hint: &Hint = shown_hint.insert(session.give_hint(actor, advice, false, &state));
-                let text: String = format!("hint {}", spell_name(&state.world.name(actor)));
+                let text: String = format!("hint {}", script_name(&state.world.name(actor)));
                 session.report(Report::Done {
                     line: 1,
                     text,
@@ -66,15 +68,16 @@ impl Coach {
                 });
                 has_changed = true;
             }
-            None if self.pondering.is_none()
-                && (self.is_asked
+            None if self.pending_advice.is_none()
+                && (self.is_hint_requested
                     || (session.options.mode == Mode::Guide && !state.world.is_at_work(actor))) =>
             {
                 let (mut planner, plan): (Planner, Option<Plan>) = (
-                    Planner::new(past.unwrap_or(&session.simulation), USUAL_BUDGET),
+                    Planner::new(past.unwrap_or(&session.simulation), DEFAULT_BUDGET),
                     session.plan_for(actor),
                 );
-                self.pondering = Some((now, thread::spawn(move || planner.advise(actor, plan.as_ref()))));
+                self.pending_advice =
+                    Some((now, thread::spawn(move || planner.advise(actor, plan.as_ref()))));
             }
             _ => {}
         }
@@ -84,9 +87,9 @@ impl Coach {
     pub(crate) fn lesson(
         &self,
         session: &Session<'_>,
-        state: &Moment,
+        state: &SimState,
         actor: Option<ObjectId>,
-        localizer: &Voice,
+        localizer: &Localizer,
     ) -> Option<Lesson> {
         let (progress, world, mode): (&Progress, &World, Mode) =
             (state.progress.as_ref()?, &state.world, session.options.mode);
@@ -102,12 +105,16 @@ impl Coach {
             .or(progress.current(actor).filter(|_| !is_silent))
             .filter(|_| !is_over);
         let instruction = |step: usize| {
-            let words: String = StepName::of(step, progress, world).words(localizer);
-            match procedure.actor_of(step).filter(|performer| Some(*performer) != actor || mode == Mode::Demonstrate) {
-                _ if progress.standing(step).is_undone => localizer.text("hint-again", &[("step", &words)]),
-                Some(other) if procedure.roles.len() > 1 => {
-                    localizer.text("turn-of", &[("actor", &localizer.datum(&world.mention(other))), ("step", &words)])
+            let words: String = StepDescription::of(step, progress, world).localize(localizer);
+            match procedure
+                .actor_of(step)
+                .filter(|performer| Some(*performer) != actor || mode == Mode::Demonstrate)
+            {
+                _ if progress.step_progress(step).is_undone => {
+                    localizer.text("hint-again", &[("step", &words)])
                 }
+                Some(other) if procedure.roles.len() > 1 => localizer
+                    .text("turn-of", &[("actor", &localizer.datum(&world.mention(other))), ("step", &words)]),
                 _ => words,
             }
         };
@@ -116,36 +123,37 @@ impl Coach {
             question
                 .choices
                 .iter()
-                .map(|(name, words)| (name.clone(), localizer.say(&progress.fill(words, world))))
+                .map(|(name, words)| (name.clone(), localizer.localize(&progress.fill(words, world))))
                 .collect()
         };
         Some(Lesson {
             mode: localizer.text(&format!("mode-{}", mode.name()), &[]),
-            checklist: if is_silent { Vec::new() } else { list.checks(localizer) },
+            checklist: if is_silent { Vec::new() } else { list.localized_items(localizer) },
             instruction: step.map_or_else(
-                || if is_over { standing.words(localizer) } else { localizer.text("on-your-own", &[]) },
+                || if is_over { standing.localize(localizer) } else { localizer.text("on-your-own", &[]) },
                 instruction,
             ),
             outcome: is_over.then_some(if standing.score.has_passed {
-                Verdict::Passed
+                LessonResult::Passed
             } else {
-                Verdict::NotPassed
+                LessonResult::NotPassed
             }),
-            picture: step
-                .and_then(|step| procedure.with_groups(step).find_map(|group| procedure.steps[group].picture)),
+            picture: step.and_then(|step| {
+                procedure.with_ancestors(step).find_map(|group| procedure.steps[group].picture)
+            }),
             choices: question
                 .filter(|_| mode != Mode::Demonstrate && !is_over)
                 .map(|(_, question)| choices(question)),
-            hint: hint.map(|hint| hint.words(localizer)),
+            hint: hint.map(|hint| hint.localize(localizer)),
             highlight: hint
                 .and_then(Hint::object)
                 .and_then(|name| world.content().find(name))
                 .map(|object| ThingId(object.slot() as u32)),
-            is_thinking: self.is_asked,
+            is_thinking: self.is_hint_requested,
             is_watched: mode == Mode::Demonstrate,
             offers_help: matches!(mode, Mode::Guide | Mode::Practise),
-            score: (!is_silent).then(|| standing.score_words(localizer)),
-            rule: standing.rule(localizer, !is_silent),
+            score: (!is_silent).then(|| standing.localize_score(localizer)),
+            rule: standing.scoring_rule(localizer, !is_silent),
         })
     }
 }

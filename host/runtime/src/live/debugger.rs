@@ -2,12 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use storm_behavior::{Contact, Row, Status, Trace, TreeView, Visit};
+use storm_behavior::{Row, Status, Trace, TreeView, Visit, VisitKind};
 use storm_protocol::{Breakpoint, ThingId, Tone, Tree, TreeNode, Trees, When};
-use storm_sim::{Moment, Simulation};
+use storm_sim::{SimState, Simulation};
 use storm_world::{TICKS_PER_SECOND, format_number, seconds_in};
 
-use super::{Live, object};
+use super::{LiveSession, object};
 use crate::history::History;
 
 /// Every frame carries the nodes, so a tree with more than this shows only what is running.
@@ -33,28 +33,30 @@ impl Debugger {
     }
 
     pub(super) fn trace(&self) -> Trace {
-        self.agent.filter(|_| !self.breakpoints.is_empty()).map_or(Trace::None, |agent| Trace::Of(object(agent)))
+        self.agent
+            .filter(|_| !self.breakpoints.is_empty())
+            .map_or(Trace::None, |agent| Trace::Of(object(agent)))
     }
 
     fn first_hit(&self, visits: Vec<Visit>) -> Option<Visit> {
         visits.into_iter().find(|visit| {
             matches!(
-                (self.breakpoints.get(&visit.place), visit.what),
-                (Some(When::Starts), Contact::Started)
-                    | (Some(When::Ends), Contact::Gave(Status::Success) | Contact::Halted)
-                    | (Some(When::Ends | When::Fails), Contact::Gave(Status::Failure))
+                (self.breakpoints.get(&visit.path), visit.kind),
+                (Some(When::Starts), VisitKind::Started)
+                    | (Some(When::Ends), VisitKind::Returned(Status::Success) | VisitKind::Halted)
+                    | (Some(When::Ends | When::Fails), VisitKind::Returned(Status::Failure))
             )
         })
     }
 
     /// The last hit after `from`, and no later than `to`.
     fn last_hit(&self, history: &History, from: u64, to: u64) -> Option<(u64, Visit)> {
-        let mut past: Simulation = history.visit(from);
+        let mut past: Simulation = history.simulation_at(from);
         let hit = |tick: u64| Some((tick, self.first_hit(history.replay(&mut past, self.trace()))?));
         (from + 1..=to).filter_map(hit).last()
     }
 
-    pub(super) fn describe(&self, state: &Moment, take: u32) -> Option<Trees> {
+    pub(super) fn describe(&self, state: &SimState, take: u32) -> Option<Trees> {
         let agent: ThingId = self.agent?;
         let breakpoint = |(place, when): (&String, &When)| Breakpoint { place: place.clone(), when: *when };
         Some(Trees {
@@ -66,24 +68,24 @@ impl Debugger {
     }
 }
 
-impl Live {
+impl LiveSession {
     /// Pauses if the tick that has just been shown hit a breakpoint. Returns whether it did.
-    pub(super) fn meet_breakpoints(&mut self, visits: Vec<Visit>) -> bool {
+    pub(super) fn check_breakpoints(&mut self, visits: Vec<Visit>) -> bool {
         self.debugger.first_hit(visits).map(|visit| self.pause_at(visit)).is_some()
     }
 
     fn pause_at(&mut self, visit: Visit) {
         self.is_paused = true;
-        self.debugger.hit = Some(((self.playhead.take(), self.playhead.world().tick()), visit.place));
+        self.debugger.hit = Some(((self.playhead.take(), self.playhead.world().tick()), visit.path));
     }
 
     pub(super) fn back_to_breakpoint(&mut self) {
         let (present, agents): (u64, usize) =
-            (self.playhead.world().tick(), self.playhead.moment().behavior.repertoire().agents.len());
+            (self.playhead.world().tick(), self.playhead.state().behavior.tree_set().agents.len());
         let (history, reach): (&History, u64) =
-            (self.playhead.run().0, AGENT_TICKS_AT_MOST / (agents as u64).max(100));
+            (self.playhead.history_and_end().0, AGENT_TICKS_AT_MOST / (agents as u64).max(100));
         // Before a reload, the agent may have had another id.
-        let earliest: u64 = history.edition_start(present).max(present.saturating_sub(reach));
+        let earliest: u64 = history.version_start(present).max(present.saturating_sub(reach));
         let mut ends = (earliest + 1..present).rev().step_by(TICKS_AT_A_TIME as usize);
         let search = |end: u64| {
             self.debugger.last_hit(history, end.saturating_sub(TICKS_AT_A_TIME).max(earliest), end)
@@ -96,7 +98,8 @@ impl Live {
             }
             None => {
                 let seconds: String = format_number(seconds_in(present - earliest).round());
-                self.playhead.remark(Tone::Notice, format!("No breakpoint was met in the last {seconds} s."));
+                self.playhead
+                    .add_log_entry(Tone::Notice, format!("No breakpoint was met in the last {seconds} s."));
             }
         }
     }
@@ -104,7 +107,7 @@ impl Live {
 
 fn tree(TreeView { tree, is_event, mut note, mut rows, entries }: TreeView) -> Tree {
     if rows.len() > NODES_AT_MOST {
-        rows = Row::under_way(rows);
+        rows = Row::fold_inactive(rows);
         rows.truncate(NODES_AT_MOST);
         note.get_or_insert_with(|| "it is large, so only what is running is unfolded".to_owned());
     }
@@ -116,7 +119,7 @@ fn tree(TreeView { tree, is_event, mut note, mut rows, entries }: TreeView) -> T
         ports: row.ports,
         status: row.status.name().to_owned(),
         is_subtree: row.is_subtree,
-        place: row.place,
+        place: row.path,
     };
     Tree { title: tree, is_event, note, nodes: rows.into_iter().map(node).collect(), entries }
 }

@@ -5,10 +5,10 @@ use std::sync::Arc;
 use storm_pack::Diagnostic;
 use storm_protocol::{Stage, ThingId};
 
-use super::Live;
-use crate::{Edition, Reload, Report};
+use super::LiveSession;
+use crate::{ContentVersion, Reload, Report};
 
-impl Live {
+impl LiveSession {
     /// Applies a reload. A script line that the reload interrupts is resumed where it was.
     pub fn reload(&mut self, reload: Reload) {
         let tick: u64 = self.playhead.world().tick();
@@ -20,34 +20,35 @@ impl Live {
             line.elapsed += tick - start;
             self.script.push_front(line);
         }
-        self.restage();
+        self.sync_stage();
     }
 
     /// Takes the reports of the reloads since the previous call.
-    pub fn announcements(&mut self) -> Vec<(u64, Report)> {
-        let reports: Vec<(u64, Report)> = std::mem::take(&mut self.playhead.announcements);
+    pub fn take_reload_reports(&mut self) -> Vec<(u64, Report)> {
+        let reports: Vec<(u64, Report)> = std::mem::take(&mut self.playhead.reload_reports);
         if let Some((_, Report::ReloadFailed(diagnostics))) = reports.last() {
-            self.troubles = diagnostics.iter().map(Diagnostic::headline).collect();
+            self.reload_errors = diagnostics.iter().map(Diagnostic::headline).collect();
         }
-        if !self.are_files_broken && !self.playhead.has_declined() {
-            self.troubles.clear();
+        if !self.are_files_broken && !self.playhead.is_reload_rejected() {
+            self.reload_errors.clear();
         }
         reports
     }
 
     /// Switches the stage if the shown tick has another content version, and maps the selections to the new
     /// ids.
-    pub(super) fn restage(&mut self) {
-        if Arc::ptr_eq(&self.staged, self.playhead.edition()) {
+    pub(super) fn sync_stage(&mut self) {
+        if Arc::ptr_eq(&self.stage_version, self.playhead.version()) {
             return;
         }
-        let earlier: Arc<Edition> = std::mem::replace(&mut self.staged, self.playhead.edition().clone());
-        let stage: &Stage = &self.staged.presenter().stage;
+        let earlier: Arc<ContentVersion> =
+            std::mem::replace(&mut self.stage_version, self.playhead.version().clone());
+        let stage: &Stage = &self.stage_version.presenter().stage;
         let same = |thing: Option<ThingId>| stage.successor(&earlier.presenter().stage, thing?);
         self.focus.actor = stage.actor_for(same(self.focus.actor));
         self.focus.selected = same(self.focus.selected);
         self.coach = super::Coach::default();
         self.debugger.agent = same(self.debugger.agent);
-        (self.asked, self.is_stage_unsent, self.restagings) = (None, true, self.restagings + 1);
+        (self.menu_target, self.is_stage_unsent, self.stage_changes) = (None, true, self.stage_changes + 1);
     }
 }

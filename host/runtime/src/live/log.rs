@@ -1,6 +1,6 @@
 //! A viewer's log, and how much of it has been sent to the viewer.
 
-use storm_language::Voice;
+use storm_language::Localizer;
 use storm_protocol::{Entry, Tone, Update};
 
 use crate::Report;
@@ -19,10 +19,10 @@ impl Log {
         Self { entries, unsent: Some(0) }
     }
 
-    pub(crate) fn hear<'r>(
+    pub(crate) fn add_reports<'r>(
         &mut self,
         reports: impl IntoIterator<Item = &'r (u64, Report)>,
-        localizer: &Voice,
+        localizer: &Localizer,
         is_scripted: bool,
     ) {
         let mut was_refused: bool = false;
@@ -44,28 +44,28 @@ impl Log {
     pub(crate) fn add(&mut self, tick: u64, tone: Tone, text: String) {
         let position: usize = self.entries.partition_point(|earlier| earlier.tick <= tick);
         self.entries.insert(position, Entry { tick, tone, text });
-        self.mark(position);
+        self.mark_unsent(position);
     }
 
     pub(crate) fn drop_from(&mut self, tick: u64) {
         self.entries.truncate(self.entries.partition_point(|entry| entry.tick < tick));
-        self.mark(self.entries.len());
+        self.mark_unsent(self.entries.len());
     }
 
     /// If there are more than `count` entries, keeps only the newest `count / 2`.
     pub(crate) fn limit(&mut self, count: usize) {
         if self.entries.len() > count {
             self.entries.drain(..self.entries.len() - count / 2);
-            self.mark(0);
+            self.mark_unsent(0);
         }
     }
 
     /// Marks all entries from this position on as unsent.
-    pub(crate) fn mark(&mut self, position: usize) {
+    pub(crate) fn mark_unsent(&mut self, position: usize) {
         self.unsent = Some(self.unsent.unwrap_or(position).min(position));
     }
 
-    pub(crate) fn news(&mut self) -> Option<Update> {
+    pub(crate) fn take_update(&mut self) -> Option<Update> {
         self.unsent.take().map(|kept| Update::Log { kept, entries: self.entries[kept..].to_vec() })
     }
 }

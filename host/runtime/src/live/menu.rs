@@ -1,10 +1,10 @@
 //! Menus, and the script lines that clicks are turned into.
 
 use glam::Vec3;
-use storm_language::Voice;
+use storm_language::Localizer;
 use storm_protocol::{MenuItem, Parameter};
 use storm_sim::{Input, Simulation};
-use storm_training::{Sight, judged_parameters};
+use storm_training::{Visibility, judged_parameters};
 use storm_world::catalog::{self, Field, InterfaceId, Verb};
 use storm_world::{
     Audience, Catalog, Choice, Datum, Dimension, ObjectId, Phrase, Request, Scalar, Value, World,
@@ -12,10 +12,10 @@ use storm_world::{
 
 use crate::presenter::thing_id;
 use crate::script::quote;
-use crate::spell_name;
+use crate::script_name;
 
 /// How far from a clicked spot a walk may end when the spot is occupied, in metres.
-const LEEWAY: f32 = 0.6;
+const WALK_TOLERANCE: f32 = 0.6;
 
 /// The menu of a thing. Possible items come first, and within each group, verbs specific to this thing come
 /// before general verbs.
@@ -23,11 +23,11 @@ pub(crate) fn entries(
     simulation: &mut Simulation,
     actor: ObjectId,
     thing: ObjectId,
-    localizer: &Voice,
+    localizer: &Localizer,
     is_assessed: bool,
 ) -> Vec<MenuItem> {
     let mut items: Vec<(bool, MenuItem)> = list(simulation, actor, thing, localizer, is_assessed);
-    if !simulation.world().undertakings(actor).is_empty() {
+    if !simulation.world().active_requests(actor).is_empty() {
         let mut stopped: Simulation = simulation.fork();
         stopped.tick(&Input { stops: vec![actor], ..Input::default() });
         for (is_general, item) in list(&mut stopped, actor, thing, localizer, is_assessed) {
@@ -37,7 +37,7 @@ pub(crate) fn entries(
             }
         }
         let words: String =
-            localizer.say(&Phrase::engine("stopped", [("actor", simulation.world().mention(actor))]));
+            localizer.localize(&Phrase::engine("stopped", [("actor", simulation.world().mention(actor))]));
         items.extend((thing == actor).then(|| (false, MenuItem::stop(&localizer.verb("stop"), words))));
     }
     items.sort_by_cached_key(|(is_general, item)| (item.line.is_none(), *is_general, item.title.clone()));
@@ -56,21 +56,21 @@ fn list(
     simulation: &mut Simulation,
     actor: ObjectId,
     thing: ObjectId,
-    localizer: &Voice,
+    localizer: &Localizer,
     is_assessed: bool,
 ) -> Vec<(bool, MenuItem)> {
-    let assessment = simulation.moment().progress.clone().filter(|_| is_assessed);
+    let assessment = simulation.state().progress.clone().filter(|_| is_assessed);
     let (world, choices): (&World, Vec<Choice<'_>>) = simulation.choices(actor, thing);
     let catalog: &Catalog = world.catalog();
-    let item = |Choice { verb, targets, outcome }: Choice<'_>| {
+    let item = |Choice { verb, targets, result: outcome }: Choice<'_>| {
         let targets = || targets.iter().flatten().copied();
-        let others = targets()
-            .filter(|target| *target != thing)
-            .filter_map(|other| world.content().spec(other).map(|spec| localizer.label(&spec.name, &spec.label)));
+        let others = targets().filter(|target| *target != thing).filter_map(|other| {
+            world.content().spec(other).map(|spec| localizer.label(&spec.name, &spec.label))
+        });
         let action: String = localizer.verb(&verb.name);
-        let words = [spell_name(&world.name(actor)), verb.name.clone()]
+        let words = [script_name(&world.name(actor)), verb.name.clone()]
             .into_iter()
-            .chain(targets().map(|target| spell_name(&world.name(target))));
+            .chain(targets().map(|target| script_name(&world.name(target))));
         let line: String = format!("begin {}", words.collect::<Vec<String>>().join(" "));
         let request =
             Request { actor, verb: verb.name.clone(), targets: targets().collect(), settings: Vec::new() };
@@ -83,15 +83,15 @@ fn list(
                 Err(Phrase::engine("missing_parameter", [("parameter", Datum::text(name))]))
             }
             (Err(mut reason), _) if is_assessed => {
-                Sight::conceal(&mut reason);
+                Visibility::conceal(&mut reason);
                 Err(reason)
             }
             (outcome, _) => outcome,
         };
         let (words, line, fields): (String, Option<String>, Vec<Value>) = match outcome {
-            Ok((phrase, fields)) => (localizer.say(&phrase), Some(line), fields),
+            Ok((phrase, fields)) => (localizer.localize(&phrase), Some(line), fields),
             Err(reason) => (
-                localizer.say(&reason),
+                localizer.localize(&reason),
                 (&*reason.code == "missing_parameter" && targets().count() == verb.targets.len())
                     .then_some(line),
                 Vec::new(),
@@ -110,7 +110,7 @@ fn list(
                 label: localizer.word(&field.name),
                 usual: usual.map_or_else(
                     || field.value_type.unit.symbol(),
-                    |value| world.datum(value, &field.value_type.unit).words(localizer.audience),
+                    |value| world.datum(value, &field.value_type.unit).to_english(localizer.audience),
                 ),
                 unit: field.value_type.unit.symbol(),
                 is_text,
@@ -160,7 +160,7 @@ pub(crate) fn lines(
         )
     });
     let stop: Option<String> =
-        actor.filter(|_| item.interrupts).map(|actor| format!("{} stop", spell_name(&world.name(actor))));
+        actor.filter(|_| item.interrupts).map(|actor| format!("{} stop", script_name(&world.name(actor))));
     stop.into_iter().chain(item.line.clone().map(|line| line + &settings.collect::<String>())).collect()
 }
 
@@ -198,9 +198,10 @@ pub(crate) fn walk(simulation: &mut Simulation, actor: ObjectId, spot: Vec3) -> 
             })
             .is_none()
     };
-    let around =
-        |share: f32| [Vec3::Z, Vec3::NEG_Z, Vec3::X, Vec3::NEG_X].map(|way| spot + way * LEEWAY * share);
+    let around = |share: f32| {
+        [Vec3::Z, Vec3::NEG_Z, Vec3::X, Vec3::NEG_X].map(|way| spot + way * WALK_TOLERANCE * share)
+    };
     let mut spots = [spot].into_iter().chain([0.25, 0.5, 1.0].into_iter().flat_map(around)).map(rounded);
     let [x, y, z]: [f64; 3] = spots.find(is_open).unwrap_or(rounded(spot)).to_array();
-    Some(format!("begin {} {} {parameter}=[{x} m, {y} m, {z} m]", spell_name(&world.name(actor)), verb.name))
+    Some(format!("begin {} {} {parameter}=[{x} m, {y} m, {z} m]", script_name(&world.name(actor)), verb.name))
 }

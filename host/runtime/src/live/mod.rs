@@ -25,7 +25,10 @@ use storm_training::{Action, Mode};
 use storm_world::{Audience, ObjectId};
 
 use crate::editing::Editor;
-use crate::{Edition, Line, Move, Options, Presenter, ReplayError, Script, Session, Standing, Verdict};
+use crate::{
+    ActionDescription, ContentVersion, Line, Options, Presenter, ReplayError, Script, ScriptResult, Session,
+    Standing,
+};
 use coach::Coach;
 use debugger::Debugger;
 use panels::Focus;
@@ -38,14 +41,14 @@ const HELP: &str = "ACTOR VERB THINGS does something, and ACTOR stop ends it. of
                     load FILE. start TREE NAME=VALUE begins an event. Tab completes a name.";
 
 /// Runs a scenario for one viewer: takes its commands, and makes its frames.
-pub struct Live {
+pub struct LiveSession {
     playhead: Playhead,
     /// The content version of the viewer's stage. The ids in the viewer's commands refer to it.
-    staged: Arc<Edition>,
-    restagings: u32,
+    stage_version: Arc<ContentVersion>,
+    stage_changes: u32,
     is_stage_unsent: bool,
     /// The errors that stop the saved files from being reloaded.
-    troubles: Vec<String>,
+    reload_errors: Vec<String>,
     are_files_broken: bool,
     /// The lines that have yet to be played.
     script: VecDeque<Line>,
@@ -56,7 +59,7 @@ pub struct Live {
     speed: f32,
     is_paused: bool,
     focus: Focus,
-    asked: Option<ThingId>,
+    menu_target: Option<ThingId>,
     menu: Option<Menu>,
     plot: Option<Plot>,
     debugger: Debugger,
@@ -67,7 +70,7 @@ pub struct Live {
 }
 
 /// The state of a run when its viewer closed.
-pub struct Outcome {
+pub struct RunSummary {
     pub tick: u64,
     pub standing: Option<Standing>,
     pub hash: String,
@@ -79,7 +82,7 @@ pub(crate) fn object(thing: ThingId) -> ObjectId {
     ObjectId::authored(thing.index())
 }
 
-impl Live {
+impl LiveSession {
     pub fn start(
         scenario: &Arc<Scenario>,
         options: Options,
@@ -95,7 +98,7 @@ impl Live {
         script: Option<Script>,
         file: Option<File>,
     ) -> Result<Self, Vec<Diagnostic>> {
-        let version: Arc<Edition> = Edition::new(scenario, &options)?;
+        let version: Arc<ContentVersion> = ContentVersion::new(scenario, &options)?;
         Ok(Self::of(Playhead::start(|listener| Session::recorded(version, options, file, listener))?, script))
     }
 
@@ -118,21 +121,21 @@ impl Live {
     }
 
     fn of(playhead: Playhead, script: Option<Script>) -> Self {
-        let version: Arc<Edition> = playhead.edition().clone();
+        let version: Arc<ContentVersion> = playhead.version().clone();
         Self {
             focus: Focus { actor: version.presenter().stage.actors.first().copied(), ..Focus::default() },
             playhead,
-            staged: version,
-            restagings: 0,
+            stage_version: version,
+            stage_changes: 0,
             is_stage_unsent: false,
-            troubles: Vec::new(),
+            reload_errors: Vec::new(),
             are_files_broken: false,
             playing: None,
             story: script.as_ref().and_then(Script::lone_story),
             script: script.map(|script| script.lines.into()).unwrap_or_default(),
             speed: 1.0,
             is_paused: false,
-            asked: None,
+            menu_target: None,
             menu: None,
             plot: None,
             debugger: Debugger::default(),
@@ -143,19 +146,19 @@ impl Live {
     }
 
     /// The content version of the tick that is shown.
-    pub fn edition(&self) -> &Arc<Edition> {
-        &self.staged
+    pub fn version(&self) -> &Arc<ContentVersion> {
+        &self.stage_version
     }
 
     pub fn presenter(&self) -> &Presenter {
-        self.staged.presenter()
+        self.stage_version.presenter()
     }
 
-    pub fn outcome(&self) -> Outcome {
-        self.playhead.outcome()
+    pub fn summary(&self) -> RunSummary {
+        self.playhead.summary()
     }
 
-    pub fn obey(&mut self, command: Command) {
+    pub fn handle_command(&mut self, command: Command) {
         let count: usize = self.presenter().stage.things.len();
         let known = |thing: Option<ThingId>| thing.filter(|thing| thing.index() < count);
         match command {
@@ -163,23 +166,23 @@ impl Live {
                 if self.is_locked() => {}
             Command::Hint | Command::BackToStep | Command::PlayScript | Command::Edit(_)
                 if self.is_replay => {}
-            Command::Hint => self.coach.is_asked = true,
-            Command::BackToStep if self.playhead.session.require_help().is_err() => {}
+            Command::Hint => self.coach.is_hint_requested = true,
+            Command::BackToStep if self.playhead.session.require_help_allowed().is_err() => {}
             Command::BackToStep => {
                 self.playhead.back_to_step(self.focus.actor.map(object));
                 (self.script, self.playing, self.coach) = Default::default();
             }
             Command::Answer(text) => {
                 let line = |actor: ThingId| {
-                    Move::of(&Action::Answer(object(actor), text), self.playhead.world()).line
+                    ActionDescription::of(&Action::Answer(object(actor), text), self.playhead.world()).line
                 };
-                self.focus.actor.map(line).iter().for_each(|line| self.answer(line));
+                self.focus.actor.map(line).iter().for_each(|line| self.run_user_line(line));
             }
-            Command::Edit(_) if self.presenter().voice.audience == Audience::Trainee => {}
+            Command::Edit(_) if self.presenter().localizer.audience == Audience::Trainee => {}
             Command::Edit(edit) => {
-                match self.editor.apply(&edit, &self.staged.scenario.file, self.playhead.world()) {
-                    Ok(done) => self.playhead.remark(Tone::Answer, done),
-                    Err(problem) => self.playhead.remark(Tone::Trouble, problem),
+                match self.editor.apply(&edit, &self.stage_version.scenario.file, self.playhead.world()) {
+                    Ok(done) => self.playhead.add_log_entry(Tone::Answer, done),
+                    Err(problem) => self.playhead.add_log_entry(Tone::Trouble, problem),
                 }
             }
             Command::Watch { actor, selected, all_relations } => {
@@ -187,25 +190,25 @@ impl Live {
                     actor.filter(|actor| self.presenter().stage.actors.contains(actor));
                 self.focus = Focus { actor, selected: known(selected), all_relations };
             }
-            Command::Ask(thing) => (self.asked, self.menu) = (known(thing), None),
+            Command::Ask(thing) => (self.menu_target, self.menu) = (known(thing), None),
             Command::Choose { item, values } => {
                 let actor: Option<ObjectId> = self.focus.actor.map(object);
                 menu::lines(self.playhead.world(), actor, &item, &values)
                     .iter()
-                    .for_each(|line| self.answer(line));
+                    .for_each(|line| self.run_user_line(line));
             }
             Command::Go(spot) => {
                 let line: Option<String> = self
                     .focus
                     .actor
                     .and_then(|actor| menu::walk(self.playhead.simulation(), object(actor), spot));
-                line.iter().for_each(|line| self.answer(line));
+                line.iter().for_each(|line| self.run_user_line(line));
             }
             Command::Line(text) => {
-                self.playhead.remark(Tone::Answer, format!("> {text}"));
+                self.playhead.add_log_entry(Tone::Answer, format!("> {text}"));
                 match text.trim() {
-                    "help" | "?" => self.playhead.remark(Tone::Answer, HELP.to_owned()),
-                    line => self.answer(line),
+                    "help" | "?" => self.playhead.add_log_entry(Tone::Answer, HELP.to_owned()),
+                    line => self.run_user_line(line),
                 }
             }
             Command::PlayScript => self.play_own_script(),
@@ -224,37 +227,43 @@ impl Live {
             Command::Plot(field) => {
                 let field = field.filter(|field| field.thing.index() < count);
                 self.plot = field.and_then(|field| {
-                    Plot::of(&field, self.playhead.world(), self.presenter().voice.audience)
+                    Plot::of(&field, self.playhead.world(), self.presenter().localizer.audience)
                 });
             }
             // A tree may read hidden fields.
             Command::Trees(_) | Command::Break { .. } | Command::BackToBreak
-                if self.presenter().voice.audience == Audience::Trainee => {}
+                if self.presenter().localizer.audience == Audience::Trainee => {}
             Command::Trees(agent) => self.debugger.agent = known(agent),
             Command::Break { place, when } => self.debugger.set(place, when),
             Command::BackToBreak => self.back_to_breakpoint(),
         }
-        self.restage();
+        self.sync_stage();
     }
 
     fn compile(&mut self, file: &Arc<SourceFile>) -> Vec<Line> {
-        let compile = |version: &Edition| Script::compile(file, &version.scenario);
-        let script =
-            compile(self.playhead.latest()).or_else(|diagnostics| compile(&self.staged).map_err(|_| diagnostics));
+        let compile = |version: &ContentVersion| Script::compile(file, &version.scenario);
+        let script = compile(self.playhead.latest())
+            .or_else(|diagnostics| compile(&self.stage_version).map_err(|_| diagnostics));
         script.map(|script| script.lines).unwrap_or_else(|diagnostics| {
-            diagnostics.iter().for_each(|diagnostic| self.playhead.remark(Tone::Trouble, diagnostic.brief()));
+            diagnostics
+                .iter()
+                .for_each(|diagnostic| self.playhead.add_log_entry(Tone::Trouble, diagnostic.brief()));
             Vec::new()
         })
     }
 
     /// Runs a line from the user. If the line changes the run, the rest of the script is dropped.
-    fn answer(&mut self, text: &str) {
+    fn run_user_line(&mut self, text: &str) {
         for line in self.compile(&SourceFile::new("the prompt", text, 1)) {
-            if self.is_replay && (line.moves_on() || line.is_jump()) {
-                return self.playhead.remark(Tone::Notice, self.staged.voice.text("only-replay", &[]));
+            if self.is_replay && (line.advances_run() || line.is_jump()) {
+                return self
+                    .playhead
+                    .add_log_entry(Tone::Notice, self.stage_version.localizer.text("only-replay", &[]));
             }
-            if line.moves_on() && self.playhead.is_before_verdict() {
-                return self.playhead.remark(Tone::Notice, self.staged.voice.text("no-help", &[]));
+            if line.advances_run() && self.playhead.is_before_assessment_end() {
+                return self
+                    .playhead
+                    .add_log_entry(Tone::Notice, self.stage_version.localizer.text("no-help", &[]));
             }
             if self.playhead.execute(&line, false).1 {
                 (self.script, self.playing) = Default::default();
@@ -264,7 +273,7 @@ impl Live {
     }
 
     fn play_own_script(&mut self) {
-        let latest: Arc<Edition> = self.playhead.latest().clone();
+        let latest: Arc<ContentVersion> = self.playhead.latest().clone();
         let file: Option<Arc<SourceFile>> = self.story.clone().or_else(|| latest.scenario.script.clone());
         if let Some(file) = file.as_ref().filter(|_| latest.presenter().stage.has_script) {
             self.playhead.restart();
@@ -282,19 +291,19 @@ impl Live {
             && let Some(line) = self.script.pop_front()
         {
             let start: u64 = self.playhead.world().tick();
-            if self.playhead.execute(&line, true).0 != Verdict::Passed {
+            if self.playhead.execute(&line, true).0 != ScriptResult::Passed {
                 self.script.clear();
             }
             self.playing = Some((line, start));
         }
-        self.restage();
+        self.sync_stage();
         let visits: Vec<Visit> = self.playhead.advance(self.debugger.trace());
         self.playing.take_if(|_| self.playhead.is_at_end());
-        self.restage();
+        self.sync_stage();
         if let Some(plot) = &mut self.plot {
-            self.playhead.extend(plot, 1);
+            self.playhead.extend_plot(plot, 1);
         }
-        self.meet_breakpoints(visits)
+        self.check_breakpoints(visits)
     }
 
     /// Whether the run must wait for its teammates to decide. The window and its menus go on meanwhile.
@@ -303,12 +312,12 @@ impl Live {
     }
 
     /// Collects the hints that are ready. Returns whether the frame has changed.
-    pub fn attend(&mut self) -> bool {
+    pub fn poll_hints(&mut self) -> bool {
         let actor: Option<ThingId> = self
             .focus
             .actor
             .filter(|_| !self.is_replay && self.playhead.session.options.mode != Mode::Demonstrate);
-        actor.is_some_and(|actor| self.playhead.attend(&mut self.coach, object(actor)))
+        actor.is_some_and(|actor| self.playhead.poll_hints(&mut self.coach, object(actor)))
     }
 
     pub fn frame(&self) -> Frame {
@@ -324,31 +333,34 @@ impl Live {
             is_locked: self.is_locked(),
             is_present_only: false,
         };
-        frame.take = self.playhead.take() + self.restagings;
-        let behavior: &Behavior = &self.playhead.moment().behavior;
-        frame.has_trees = self.presenter().voice.audience == Audience::Author && !behavior.is_dormant();
-        frame.trees = self.debugger.describe(self.playhead.moment(), self.playhead.take());
-        frame.showings =
-            self.playhead.run().0.chronicle.showings(self.playhead.world().content(), frame.tick, frame.tick);
-        let (session, localizer) = (&self.playhead.session, &self.presenter().voice);
+        frame.take = self.playhead.take() + self.stage_changes;
+        let behavior: &Behavior = &self.playhead.state().behavior;
+        frame.has_trees = self.presenter().localizer.audience == Audience::Author && !behavior.is_dormant();
+        frame.trees = self.debugger.describe(self.playhead.state(), self.playhead.take());
+        frame.showings = self.playhead.history_and_end().0.story_log.scenes_between(
+            self.playhead.world().content(),
+            frame.tick,
+            frame.tick,
+        );
+        let (session, localizer) = (&self.playhead.session, &self.presenter().localizer);
         frame.lesson =
-            self.coach.lesson(session, self.playhead.moment(), self.focus.actor.map(object), localizer);
+            self.coach.lesson(session, self.playhead.state(), self.focus.actor.map(object), localizer);
         frame.lesson.iter_mut().for_each(|lesson| lesson.offers_help &= !self.is_replay);
-        frame.troubles = self.troubles.clone();
-        self.focus.fill_panels(&self.staged, self.playhead.world(), localizer, &mut frame);
+        frame.troubles = self.reload_errors.clone();
+        self.focus.fill_panels(&self.stage_version, self.playhead.world(), localizer, &mut frame);
         frame
     }
 
     /// The requested menu, if it has changed since it was last returned.
     pub fn changed_menu(&mut self) -> Option<Menu> {
-        let (actor, thing): (Option<ThingId>, ThingId) = (self.focus.actor, self.asked?);
+        let (actor, thing): (Option<ThingId>, ThingId) = (self.focus.actor, self.menu_target?);
         let is_assessed = self.playhead.session.is_assessing();
         let items = actor.map(|actor| {
             menu::entries(
                 self.playhead.simulation(),
                 object(actor),
                 object(thing),
-                &self.staged.presenter().voice,
+                &self.stage_version.presenter().localizer,
                 is_assessed,
             )
         });
@@ -357,14 +369,14 @@ impl Live {
     }
 
     /// Takes the unsent stage, log entries and plot points. A long plot is computed a part at each call.
-    pub fn news(&mut self) -> Vec<Update> {
+    pub fn take_updates(&mut self) -> Vec<Update> {
         const TICKS_AT_A_TIME: u64 = 90;
         let plot: Option<Update> = self.plot.as_mut().and_then(|plot| {
-            self.playhead.extend(plot, TICKS_AT_A_TIME);
-            plot.news()
+            self.playhead.extend_plot(plot, TICKS_AT_A_TIME);
+            plot.take_update()
         });
         let stage: Option<Update> =
             std::mem::take(&mut self.is_stage_unsent).then(|| Update::Stage(self.presenter().stage.clone()));
-        stage.into_iter().chain(self.playhead.news()).chain(plot).collect()
+        stage.into_iter().chain(self.playhead.take_log_update()).chain(plot).collect()
     }
 }

@@ -9,18 +9,18 @@ use std::time::{Duration, Instant};
 use storm_protocol::{Command, Update};
 use storm_world::TICKS_PER_SECOND;
 
-use super::Live;
+use super::LiveSession;
 use crate::{Reloader, Report};
 
 /// At high speeds, a frame is sent after this long however many ticks are still owed.
 const SHORTEST_FRAME: Duration = Duration::from_millis(16);
 /// How often an open menu is checked for changes.
-const CHORES: Duration = Duration::from_millis(250);
+const MENU_INTERVAL: Duration = Duration::from_millis(250);
 /// The most that a run may fall behind the clock. A run that cannot keep up slows down, and does not race
 /// afterwards.
-const DEBT_SECONDS: f64 = 0.25;
+const LAG_SECONDS_AT_MOST: f64 = 0.25;
 
-impl Live {
+impl LiveSession {
     /// Runs until the viewer disconnects. `announce` is called with the report of each reload.
     pub fn serve(
         &mut self,
@@ -29,10 +29,10 @@ impl Live {
         reloader: Option<&Reloader>,
         announce: impl FnMut(u64, &Report),
     ) {
-        _ = self.serve_until_gone(commands, updates, reloader, announce);
+        _ = self.serve_until_disconnected(commands, updates, reloader, announce);
     }
 
-    fn serve_until_gone(
+    fn serve_until_disconnected(
         &mut self,
         commands: &Receiver<Command>,
         updates: &SyncSender<Update>,
@@ -47,36 +47,40 @@ impl Live {
         let (mut counted, mut menu_checked): (Instant, Instant) = (Instant::now(), Instant::now());
         loop {
             let mut is_stale: bool = !pending.is_empty();
-            let is_menu_due: bool = menu_checked.elapsed() >= CHORES;
+            let is_menu_due: bool = menu_checked.elapsed() >= MENU_INTERVAL;
             let looks_at_menu: bool = is_stale || (is_menu_due && !self.is_paused);
             // A drag sends many seeks in a row, and only the last needs simulating.
             pending.reverse();
             pending.dedup_by(|one, other| matches!((one, other), (Command::Seek(_), Command::Seek(_))));
-            pending.drain(..).rev().for_each(|command| self.obey(command));
+            pending.drain(..).rev().for_each(|command| self.handle_command(command));
 
             let (now, rate): (Instant, f64) =
                 (Instant::now(), f64::from(TICKS_PER_SECOND) * f64::from(self.speed));
             owed += if self.is_paused { -owed } else { (now - counted).as_secs_f64() * rate };
-            (owed, counted) = (owed.min(1.0 + DEBT_SECONDS * rate), now);
+            (owed, counted) = (owed.min(1.0 + LAG_SECONDS_AT_MOST * rate), now);
             while owed >= 1.0 && !self.is_thinking() && now.elapsed() < SHORTEST_FRAME {
                 (owed, is_stale) = (if self.advance() { 0.0 } else { owed - 1.0 }, true);
             }
-            is_stale |= self.attend();
+            is_stale |= self.poll_hints();
             if is_menu_due {
                 menu_checked = now;
             }
             reloader.and_then(Reloader::poll).into_iter().for_each(|reload| self.reload(reload));
-            for (tick, report) in self.announcements() {
+            for (tick, report) in self.take_reload_reports() {
                 announce(tick, &report);
                 is_stale = true;
             }
             let menu: Option<Update> = looks_at_menu.then(|| self.changed_menu()).flatten().map(Update::Menu);
             let frame: Option<Update> = is_stale.then(|| Update::Frame(Arc::new(self.frame())));
-            self.news().into_iter().chain(frame).chain(menu).try_for_each(|update| updates.send(update))?;
+            self.take_updates()
+                .into_iter()
+                .chain(frame)
+                .chain(menu)
+                .try_for_each(|update| updates.send(update))?;
 
             let until_tick: Duration = Duration::from_secs_f64(((1.0 - owed) / rate).max(0.0));
             let pause: Duration =
-                if self.is_paused { SHORTEST_FRAME } else { until_tick.clamp(SHORTEST_FRAME, CHORES) };
+                if self.is_paused { SHORTEST_FRAME } else { until_tick.clamp(SHORTEST_FRAME, MENU_INTERVAL) };
             match commands.recv_timeout(pause.saturating_sub(now.elapsed())) {
                 Ok(command) => pending.extend([command].into_iter().chain(commands.try_iter())),
                 Err(RecvTimeoutError::Timeout) => {}

@@ -1,12 +1,12 @@
 //! Fills a frame's panels for the chosen actor and the selected thing.
 
-use storm_language::Voice;
+use storm_language::Localizer;
 use storm_protocol::{Frame, Reading, Relation, Resource, Section, ThingId};
 use storm_world::{Datum, ObjectId, Value, World};
 
 use super::object;
 use crate::presenter::thing_id;
-use crate::{Edition, Sheet};
+use crate::{ContentVersion, Sheet};
 
 /// More relations than this could not be distinguished on a screen.
 const RELATIONS_AT_MOST: usize = 200;
@@ -19,7 +19,13 @@ pub(crate) struct Focus {
 }
 
 impl Focus {
-    pub(crate) fn fill_panels(&self, version: &Edition, world: &World, localizer: &Voice, frame: &mut Frame) {
+    pub(crate) fn fill_panels(
+        &self,
+        version: &ContentVersion,
+        world: &World,
+        localizer: &Localizer,
+        frame: &mut Frame,
+    ) {
         let resource = |part: ObjectId| {
             Some(Resource {
                 thing: thing_id(world, part)?,
@@ -43,7 +49,7 @@ impl Focus {
                 world.roles(relation).filter(|_| !world.is_structural(relation))?;
             let participants = roles.iter().flat_map(Value::objects).filter(|each| !world.is_resource(*each));
             Some(Relation {
-                words: localizer.say(&world.describe(relation)?),
+                words: localizer.localize(&world.describe(relation)?),
                 participants: participants.filter_map(|each| thing_id(world, each)).collect(),
             })
         };
@@ -56,7 +62,12 @@ impl Focus {
     }
 }
 
-fn sheet(thing: ThingId, version: &Edition, world: &World, localizer: &Voice) -> Option<storm_protocol::Sheet> {
+fn sheet(
+    thing: ThingId,
+    version: &ContentVersion,
+    world: &World,
+    localizer: &Localizer,
+) -> Option<storm_protocol::Sheet> {
     let sheet: Sheet = Sheet::of(object(thing), version, world, localizer.audience)?;
     let reading = |(name, datum): (String, Datum)| Reading {
         words: localizer.datum(&datum),
@@ -74,6 +85,6 @@ fn sheet(thing: ThingId, version: &Edition, world: &World, localizer: &Voice) ->
         type_name: sheet.type_name,
         position: localizer.datum(&sheet.position),
         sections: sheet.capacities.into_iter().map(section).collect(),
-        relations: sheet.relations.iter().map(|phrase| localizer.say(phrase)).collect(),
+        relations: sheet.relations.iter().map(|phrase| localizer.localize(phrase)).collect(),
     })
 }

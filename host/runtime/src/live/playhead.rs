@@ -7,15 +7,15 @@ use std::sync::Arc;
 use storm_behavior::{Trace, Visit};
 use storm_procedure::Charge;
 use storm_protocol::{Entry, Tone, Update, clock};
-use storm_sim::{Moment, Simulation};
+use storm_sim::{SimState, Simulation};
 use storm_world::{ObjectId, World};
 
-use super::Outcome;
+use super::RunSummary;
 use super::coach::Coach;
 use super::log::Log;
 use super::plot::Plot;
 use crate::history::History;
-use crate::{Answer, Edition, Line, Reload, Report, Session, Verdict};
+use crate::{Answer, ContentVersion, Line, Reload, Report, ScriptResult, Session};
 
 type Listener = Box<dyn FnMut(u64, Report)>;
 
@@ -29,11 +29,11 @@ pub(super) struct Playhead {
     log: Log,
     take: u32,
     /// The latest tick that has been shown. A script line may have run further.
-    seen: u64,
+    latest_shown_tick: u64,
     /// Reports of reloads, which are also printed in the terminal.
-    pub(super) announcements: Vec<(u64, Report)>,
+    pub(super) reload_reports: Vec<(u64, Report)>,
     /// The earliest tick at which the run has changed since the plot was last updated.
-    pub(super) rewritten: Option<u64>,
+    pub(super) changed_from: Option<u64>,
 }
 
 impl Playhead {
@@ -49,30 +49,30 @@ impl Playhead {
             reports,
             log: Log::of(Vec::new()),
             take: 0,
-            seen: 0,
-            announcements: Vec::new(),
-            rewritten: Some(0),
+            latest_shown_tick: 0,
+            reload_reports: Vec::new(),
+            changed_from: Some(0),
         };
         playhead.log_reports(true);
         Ok(playhead)
     }
 
     pub(super) fn restart(&mut self) {
-        self.session.start_afresh(self.latest().clone());
+        self.session.restart(self.latest().clone());
         if let Some(Err(problem)) =
             self.session.recorder.take().map(|recorder| self.session.continue_recording(recorder))
         {
             tracing::error!("the recording has stopped: {problem}");
         }
-        self.session.open();
-        (self.past, self.take, self.seen, self.rewritten) = (None, self.take + 1, 0, Some(0));
+        self.session.report_start();
+        (self.past, self.take, self.latest_shown_tick, self.changed_from) = (None, self.take + 1, 0, Some(0));
         self.log.drop_from(0);
         self.log_reports(true);
     }
 
     /// Shows a replayed run from its start, with its recorded log.
-    pub(super) fn show_recorded(&mut self, log: &[storm_recording::Told]) {
-        let entry = |recorded: &storm_recording::Told| {
+    pub(super) fn show_recorded(&mut self, log: &[storm_recording::RecordedEvent]) {
+        let entry = |recorded: &storm_recording::RecordedEvent| {
             recorded.line.clone().map(|(tone, text)| Entry {
                 tick: recorded.tick,
                 tone,
@@ -84,58 +84,59 @@ impl Playhead {
     }
 
     /// Polls the coach, and returns whether the lesson panel has changed.
-    pub(super) fn attend(&mut self, coach: &mut Coach, actor: ObjectId) -> bool {
-        let has_changed: bool = coach.attend(&mut self.session, self.past.as_ref(), actor);
+    pub(super) fn poll_hints(&mut self, coach: &mut Coach, actor: ObjectId) -> bool {
+        let has_changed: bool = coach.poll(&mut self.session, self.past.as_ref(), actor);
         self.log_reports(true);
         has_changed
     }
 
     /// Rewinds to the start of the step that is shown, and discards the later ticks.
     pub(super) fn back_to_step(&mut self, actor: Option<ObjectId>) {
-        let tick: u64 = self.session.start_of_step(self.moment(), actor);
+        let tick: u64 = self.session.start_of_step(self.state(), actor);
         let Answer::Remark(remark) = self.session.rewind_to(tick) else { return };
-        (self.past, self.take, self.seen, self.rewritten) = (None, self.take + 1, tick, Some(0));
+        (self.past, self.take, self.latest_shown_tick, self.changed_from) =
+            (None, self.take + 1, tick, Some(0));
         self.log.drop_from(tick + 1);
         self.log_reports(true);
-        self.remark(Tone::Answer, remark);
+        self.add_log_entry(Tone::Answer, remark);
     }
 
-    pub(super) fn latest(&self) -> &Arc<Edition> {
+    pub(super) fn latest(&self) -> &Arc<ContentVersion> {
         &self.session.latest
     }
 
-    pub(super) fn has_declined(&self) -> bool {
-        self.session.has_declined
+    pub(super) fn is_reload_rejected(&self) -> bool {
+        self.session.is_reload_rejected
     }
 
     /// The content version of the tick that is shown.
-    pub(super) fn edition(&self) -> &Arc<Edition> {
-        self.session.history.edition_at(self.world().tick())
+    pub(super) fn version(&self) -> &Arc<ContentVersion> {
+        self.session.history.version_at(self.world().tick())
     }
 
     /// Whether ticks later than the shown tick have been shown already.
     pub(super) fn is_looking_back(&self) -> bool {
-        self.world().tick() < self.seen
+        self.world().tick() < self.latest_shown_tick
     }
 
     /// Whether acting at the shown tick would undo the end of an assessment.
-    pub(super) fn is_before_verdict(&self) -> bool {
-        self.past.is_some() && self.session.require_help().is_err() && !self.session.is_assessing()
+    pub(super) fn is_before_assessment_end(&self) -> bool {
+        self.past.is_some() && self.session.require_help_allowed().is_err() && !self.session.is_assessing()
     }
 
-    pub(super) fn moment(&self) -> &Moment {
-        self.past.as_ref().map_or(self.session.moment(), Simulation::moment)
+    pub(super) fn state(&self) -> &SimState {
+        self.past.as_ref().map_or(self.session.state(), Simulation::state)
     }
 
     pub(super) fn world(&self) -> &World {
-        &self.moment().world
+        &self.state().world
     }
 
     pub(super) fn simulation(&mut self) -> &mut Simulation {
         self.past.as_mut().unwrap_or(&mut self.session.simulation)
     }
 
-    pub(super) fn run(&self) -> (&History, &Simulation) {
+    pub(super) fn history_and_end(&self) -> (&History, &Simulation) {
         (&self.session.history, &self.session.simulation)
     }
 
@@ -151,9 +152,9 @@ impl Playhead {
         self.take
     }
 
-    pub(super) fn outcome(&self) -> Outcome {
+    pub(super) fn summary(&self) -> RunSummary {
         let tick: u64 = self.session.world().tick();
-        Outcome {
+        RunSummary {
             standing: self.session.standing(),
             tick,
             hash: self.session.hash(),
@@ -168,7 +169,7 @@ impl Playhead {
         };
         self.log_reports(true);
         self.past.take_if(|past| past.world().tick() >= self.session.world().tick());
-        self.seen = self.seen.max(self.world().tick());
+        self.latest_shown_tick = self.latest_shown_tick.max(self.world().tick());
         visits
     }
 
@@ -176,52 +177,52 @@ impl Playhead {
         let (first, last): (u64, u64) = self.span();
         let tick: u64 = tick.clamp(first, last);
         if tick != self.world().tick() {
-            self.past = (tick < last).then(|| self.session.history.visit(tick));
-            self.seen = self.seen.max(tick);
+            self.past = (tick < last).then(|| self.session.history.simulation_at(tick));
+            self.latest_shown_tick = self.latest_shown_tick.max(tick);
             self.take += 1;
         }
     }
 
     /// Carries out a line at the shown tick, and also returns whether it changed the run. A change discards
     /// the later ticks, but a query or a refusal keeps them.
-    pub(super) fn execute(&mut self, line: &Line, is_scripted: bool) -> (Verdict, bool) {
-        let is_due: bool = !self.session.has_declined || self.is_looking_back();
-        if line.moves_on() && is_due && !Arc::ptr_eq(self.edition(), self.latest()) {
-            self.cut();
-            self.session.has_declined = false;
-            self.session.catch_up();
+    pub(super) fn execute(&mut self, line: &Line, is_scripted: bool) -> (ScriptResult, bool) {
+        let is_due: bool = !self.session.is_reload_rejected || self.is_looking_back();
+        if line.advances_run() && is_due && !Arc::ptr_eq(self.version(), self.latest()) {
+            self.truncate();
+            self.session.is_reload_rejected = false;
+            self.session.reload_latest();
         }
-        let before: Moment = self.moment().clone();
+        let before: SimState = self.state().clone();
         let future: Option<(Simulation, History)> = self.past.take().map(|past| {
             (std::mem::replace(&mut self.session.simulation, past), self.session.history.clone())
         });
         self.session.history.forget_after(before.tick());
-        let script_result: Verdict = self.session.execute(line);
-        let has_jumped: bool = line.is_jump() && script_result == Verdict::Passed;
+        let script_result: ScriptResult = self.session.execute(line);
+        let has_jumped: bool = line.is_jump() && script_result == ScriptResult::Passed;
         let has_changed: bool = has_jumped || self.session.world().tick() != before.tick();
         if has_jumped {
             self.take += 1;
-            self.rewritten = Some(0);
+            self.changed_from = Some(0);
             let (first, last): (u64, u64) = self.span();
             self.log.drop_from(if first == last { 0 } else { last + 1 });
-            self.seen = last;
+            self.latest_shown_tick = last;
         } else if has_changed {
             // Acting differently in the past is charged as a rewind.
             if before.progress.is_some()
                 && future
                     .as_ref()
                     .and_then(|(_, history)| history.next_input(before.tick()))
-                    .is_some_and(|input_tick| input_tick <= self.seen)
+                    .is_some_and(|input_tick| input_tick <= self.latest_shown_tick)
             {
-                let actor = self.session.own_actors().first().copied();
-                self.session.charge_for(before.tick(), Charge::Rewind, None, actor, Vec::new());
+                let actor = self.session.allowed_actors().first().copied();
+                self.session.charge(before.tick(), Charge::Rewind, None, actor, Vec::new());
             }
             if future.is_some() {
-                self.rewritten = Some(self.rewritten.unwrap_or(u64::MAX).min(before.tick() + 1));
+                self.changed_from = Some(self.changed_from.unwrap_or(u64::MAX).min(before.tick() + 1));
             }
             self.log.drop_from(before.tick() + 1);
-            self.seen = before.tick();
-            self.past = Some(self.session.simulation.at(before));
+            self.latest_shown_tick = before.tick();
+            self.past = Some(self.session.simulation.fork_at(before));
         } else if let Some((end, history)) = future {
             self.past = Some(std::mem::replace(&mut self.session.simulation, end));
             self.session.history = history;
@@ -231,15 +232,15 @@ impl Playhead {
     }
 
     /// Makes the shown tick the end of the run.
-    fn cut(&mut self) {
+    fn truncate(&mut self) {
         let tick: u64 = self.world().tick();
         if let Some(past) = self.past.take() {
             self.session.simulation = past;
             self.session.history.forget_after(tick);
             self.log.drop_from(tick + 1);
         }
-        self.seen = tick;
-        self.rewritten = Some(self.rewritten.unwrap_or(u64::MAX).min(tick));
+        self.latest_shown_tick = tick;
+        self.changed_from = Some(self.changed_from.unwrap_or(u64::MAX).min(tick));
     }
 
     /// Applies a reload at the shown tick, and returns whether that discarded later ticks. With
@@ -247,8 +248,8 @@ impl Playhead {
     /// run instead.
     pub(super) fn reload(&mut self, reload: Reload, keeps_future: bool) -> bool {
         let (tick, has_loaded): (u64, bool) = (self.world().tick(), matches!(reload, Reload::Ready { .. }));
-        let keeps_future: bool =
-            keeps_future || self.session.history.next_input(tick).is_some_and(|input| input <= self.seen);
+        let keeps_future: bool = keeps_future
+            || self.session.history.next_input(tick).is_some_and(|input| input <= self.latest_shown_tick);
         let future: Option<(Simulation, History)> = self.past.take_if(|_| !keeps_future).map(|past| {
             let future =
                 (std::mem::replace(&mut self.session.simulation, past), self.session.history.clone());
@@ -256,15 +257,15 @@ impl Playhead {
             future
         });
         self.session.reload(reload);
-        let has_applied: bool = has_loaded && !self.session.has_declined;
+        let has_applied: bool = has_loaded && !self.session.is_reload_rejected;
         let has_cut: bool = has_applied && future.is_some();
         if has_applied && self.past.is_none() {
             self.log.drop_from(tick + 1);
-            self.cut();
+            self.truncate();
         } else if has_applied {
             let (first, last): (u64, u64) = self.span();
             self.seek(tick.max(first));
-            self.remark(
+            self.add_log_entry(
                 Tone::Notice,
                 format!("The edit applies from {}. Act here to go on with it from now.", clock(last)),
             );
@@ -279,24 +280,24 @@ impl Playhead {
         has_cut
     }
 
-    pub(super) fn remark(&mut self, tone: Tone, text: String) {
+    pub(super) fn add_log_entry(&mut self, tone: Tone, text: String) {
         self.log.add(self.world().tick(), tone, text);
     }
 
     fn log_reports(&mut self, is_scripted: bool) {
         let mut reports: Vec<(u64, Report)> = self.reports.take();
-        self.log.hear(&reports, &self.session.latest.voice, is_scripted);
+        self.log.add_reports(&reports, &self.session.latest.localizer, is_scripted);
         reports.retain(|(_, report)| matches!(report, Report::Reloaded { .. } | Report::ReloadFailed(_)));
-        self.announcements.extend(reports);
+        self.reload_reports.extend(reports);
     }
 
-    pub(super) fn news(&mut self) -> Option<Update> {
-        self.log.news()
+    pub(super) fn take_log_update(&mut self) -> Option<Update> {
+        self.log.take_update()
     }
 
     /// Adds up to `ticks` more samples to the plot.
-    pub(super) fn extend(&mut self, plot: &mut Plot, ticks: u64) {
-        self.rewritten.take().into_iter().for_each(|tick| plot.forget_from(tick));
+    pub(super) fn extend_plot(&mut self, plot: &mut Plot, ticks: u64) {
+        self.changed_from.take().into_iter().for_each(|tick| plot.forget_from(tick));
         plot.extend(&self.session, ticks);
     }
 }

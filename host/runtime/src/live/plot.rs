@@ -7,7 +7,7 @@ use storm_world::catalog::{Field, KindId};
 use storm_world::{Audience, ObjectId, Unit, World, seconds_in};
 
 use super::object;
-use crate::{Edition, Session};
+use crate::{ContentVersion, Session};
 
 pub(crate) struct Plot {
     /// The names of the object, the kind and the field. Ids would not survive a reload.
@@ -18,14 +18,14 @@ pub(crate) struct Plot {
     points: Vec<[f64; 2]>,
     next_tick: u64,
     /// The simulation at the tick before `next_tick`, while that tick is in the past.
-    surveyor: Option<Simulation>,
+    past: Option<Simulation>,
     unsent: Option<usize>,
 }
 
 impl Plot {
     pub(crate) fn of(name: &FieldName, world: &World, audience: Audience) -> Option<Self> {
         let object: ObjectId = object(name.thing);
-        let kind: KindId = *world.content().spec(object)?.makeup.kinds.get(name.section)?;
+        let kind: KindId = *world.content().spec(object)?.archetype.kinds.get(name.section)?;
         let fields: &[Field] = &world.catalog().kind(kind).fields;
         let column: usize = Field::position(fields, &name.field).ok()?;
         world.catalog().kind(kind).is_public(column).then(|| Self {
@@ -34,7 +34,7 @@ impl Plot {
             audience,
             points: Vec::new(),
             next_tick: 0,
-            surveyor: None,
+            past: None,
             unsent: Some(0),
         })
     }
@@ -45,7 +45,7 @@ impl Plot {
             self.points.retain(|point| point[0] < seconds_in(tick));
             // The last point of a run of equal values may have been dropped too, so the previous tick is
             // sampled again.
-            (self.next_tick, self.surveyor, self.unsent) = (tick.saturating_sub(1), None, Some(0));
+            (self.next_tick, self.past, self.unsent) = (tick.saturating_sub(1), None, Some(0));
         }
     }
 
@@ -55,31 +55,32 @@ impl Plot {
         let (first, last): (u64, u64) = (history.first_tick(), end.world().tick());
         let start: u64 = self.next_tick.max(first);
         for tick in start..(start + ticks).min(last + 1) {
-            match &mut self.surveyor {
-                _ if tick == last => self.surveyor = None,
+            match &mut self.past {
+                _ if tick == last => self.past = None,
                 Some(past) => drop(history.replay(past, Trace::None)),
-                None => self.surveyor = Some(history.visit(tick)),
+                None => self.past = Some(history.simulation_at(tick)),
             }
             if let Some(value) =
-                self.sample(history.edition_at(tick), self.surveyor.as_ref().unwrap_or(end).world())
+                self.sample(history.version_at(tick), self.past.as_ref().unwrap_or(end).world())
             {
-                self.push([seconds_in(tick), self.unit.express(value)]);
+                self.push([seconds_in(tick), self.unit.value_in_unit(value)]);
             }
             self.next_tick = tick + 1;
         }
     }
 
-    fn sample(&self, version: &Edition, world: &World) -> Option<f64> {
+    fn sample(&self, version: &ContentVersion, world: &World) -> Option<f64> {
         let [object, kind, field] = &self.names;
         let object: ObjectId = world.content().find(object)?;
         let kind: KindId = *world
             .content()
             .spec(object)?
-            .makeup
+            .archetype
             .kinds
             .iter()
             .find(|candidate| world.catalog().kind(**candidate).name.full == *kind)?;
-        let column: usize = world.catalog().kind(kind).fields.iter().position(|candidate| candidate.name == *field)?;
+        let column: usize =
+            world.catalog().kind(kind).fields.iter().position(|candidate| candidate.name == *field)?;
         world
             .field(object, kind, column)
             .filter(|_| version.shows((object, kind, column), world, self.audience))
@@ -94,7 +95,7 @@ impl Plot {
         self.points.push(point);
     }
 
-    pub(crate) fn news(&mut self) -> Option<Update> {
+    pub(crate) fn take_update(&mut self) -> Option<Update> {
         self.unsent.take().map(|kept| Update::Plot { kept, points: self.points[kept..].to_vec() })
     }
 }

@@ -2,27 +2,27 @@
 
 use storm_sim::Input;
 use storm_training::Mode;
-use storm_world::Decree;
+use storm_world::ImposedEffect;
 
-use super::Party;
+use super::SharedSession;
 use crate::session::Halt;
 
 /// The tick at which a fault was injected, and the fault's effects.
-pub(super) type Injection = (u64, Vec<Decree>);
+pub(super) type Injection = (u64, Vec<ImposedEffect>);
 
-impl Party {
+impl SharedSession {
     /// Whether the session is a finished assessment, which nobody may alter.
     pub fn is_sealed(&self) -> bool {
         self.session.options.mode == Mode::Assess
-            && self.session.moment().progress.is_some()
+            && self.session.state().progress.is_some()
             && !self.session.is_assessing()
     }
 
     /// Injects one of the scenario's faults. The members see only its consequences.
     pub fn inject(&mut self, fault: &str) -> Result<(), String> {
-        self.listen_to(0);
+        self.select_seat(0);
         let result: Result<(), Halt> = self.session.inject(fault);
-        self.settle(None);
+        self.finish_waiting_lines(None);
         if let Err(Halt::Failed(message)) = result {
             return Err(message);
         }
@@ -32,8 +32,8 @@ impl Party {
             .defects
             .iter()
             .find(|defect| defect.name == fault)
-            .map(|defect| self.session.edition().voice.fault(defect));
-        self.note("trainer-injected", &[("fault", &label.unwrap_or_default())]);
+            .map(|defect| self.session.version().localizer.fault(defect));
+        self.record_remark("trainer-injected", &[("fault", &label.unwrap_or_default())]);
         Ok(())
     }
 
@@ -41,14 +41,15 @@ impl Party {
     pub(super) fn injections(&self) -> Vec<Injection> {
         let history = &self.session.history;
         std::iter::successors(history.next_input(0), |tick| history.next_input(*tick))
-            .filter_map(|tick| Some((tick, history.input_at(tick)?.decrees.clone())))
+            .filter_map(|tick| Some((tick, history.input_at(tick)?.imposed_effects.clone())))
             .filter(|(_, effects)| !effects.is_empty())
             .collect()
     }
 
     /// The text of each injected fault's effects.
     pub fn injected_effects(&self) -> Vec<Vec<String>> {
-        let texts = |effects: Vec<Decree>| effects.iter().map(|effect| effect.text().to_owned()).collect();
+        let texts =
+            |effects: Vec<ImposedEffect>| effects.iter().map(|effect| effect.text().to_owned()).collect();
         self.injections().into_iter().map(|(_, effects)| texts(effects)).collect()
     }
 
@@ -56,25 +57,25 @@ impl Party {
     pub(super) fn inject_again(&mut self, injections: Vec<Injection>) {
         let reached = self.world().tick();
         for (_, effects) in injections.into_iter().filter(|(tick, _)| *tick > reached) {
-            _ = self.session.tick(&Input { decrees: effects, ..Input::default() }, &[]);
+            _ = self.session.tick(&Input { imposed_effects: effects, ..Input::default() }, &[]);
         }
     }
 
     /// Rewinds by `ticks`, or else to the start of the member's step. The member is not charged.
-    pub fn wind_back(&mut self, seat: usize, ticks: Option<u64>, undoes_faults: bool) {
-        let start = || self.session.start_of_step(self.session.moment(), Some(self.seats[seat].actor));
+    pub fn rewind(&mut self, seat: usize, ticks: Option<u64>, undoes_faults: bool) {
+        let start = || self.session.start_of_step(self.session.state(), Some(self.seats[seat].actor));
         let tick: u64 = ticks.map_or_else(start, |ticks| self.world().tick().saturating_sub(ticks));
         let injections = if undoes_faults { Vec::new() } else { self.injections() };
-        self.session.return_to(tick);
-        self.follow_jump();
-        self.note("trainer-rewound", &[]);
+        self.session.rewind_uncharged(tick);
+        self.reset_after_jump();
+        self.record_remark("trainer-rewound", &[]);
         for seat in 0..self.seats.len() {
-            self.tell(seat, "rewound", self.voice(seat).text("trainer-rewound", &[]));
+            self.notify(seat, "rewound", self.localizer(seat).text("trainer-rewound", &[]));
         }
-        self.break_off("trainer-rewound");
-        self.listen_to(0);
+        self.fail_waiting_lines("trainer-rewound");
+        self.select_seat(0);
         self.inject_again(injections);
-        self.pass_on(None);
+        self.distribute_reports(None);
     }
 
     /// The member has left for good, and a virtual teammate takes their role.
@@ -82,7 +83,7 @@ impl Party {
         (self.seats[seat].has_withdrawn, self.seats[seat].pending) = (true, None);
         self.session.record_leaving(&self.seats[seat].receipt.trainee);
         self.session.forget_plans();
-        self.listen_to(0);
+        self.select_seat(0);
     }
 
     pub fn has_withdrawn(&self, seat: usize) -> bool {

@@ -3,12 +3,12 @@
 use storm_pack::{Diagnostic, SourceFile};
 use storm_world::Event;
 
-use super::{Heard, Party, Waiting};
+use super::{MemberMessage, SharedSession, Waiting};
 use crate::script::authors_keyword;
 use crate::session::Halt;
-use crate::{Answer, Line, Report, Script, Verdict};
+use crate::{Answer, Line, Report, Script, ScriptResult};
 
-impl Party {
+impl SharedSession {
     /// The number of the member's last command, and whether that has failed.
     pub fn receipt(&self, seat: usize) -> (u64, bool) {
         (self.seats[seat].receipt.number, self.seats[seat].receipt.has_failed)
@@ -25,22 +25,22 @@ impl Party {
     }
 
     /// Runs a script line as the command with this `number`. `line` is its line number in the script.
-    pub fn say(&mut self, seat: usize, number: u64, line: usize, text: &str) {
-        self.take_command(seat, number);
-        self.carry_out(seat, line, text);
+    pub fn submit_line(&mut self, seat: usize, number: u64, line: usize, text: &str) {
+        self.acknowledge_command(seat, number);
+        self.run_line(seat, line, text);
         if !self.is_waiting(seat) {
-            self.finish(seat);
+            self.send_done(seat);
         }
     }
 
     /// Records that the command has been received, whatever its result will be.
-    pub fn take_command(&mut self, seat: usize, number: u64) {
+    pub fn acknowledge_command(&mut self, seat: usize, number: u64) {
         let member = &mut self.seats[seat];
         (member.receipt.number, member.receipt.has_failed, member.pending) = (number, false, None);
     }
 
-    fn read(&self, seat: usize, number: usize, text: &str) -> Result<Option<Line>, String> {
-        let localizer = self.voice(seat);
+    fn compile_line(&self, seat: usize, number: usize, text: &str) -> Result<Option<Line>, String> {
+        let localizer = self.localizer(seat);
         if text.contains('\n') {
             return Err(localizer.text("command-one-line", &[]));
         }
@@ -48,8 +48,10 @@ impl Party {
             return Err(localizer.text("for-authors", &[("keyword", keyword)]));
         }
         let line: Option<Line> =
-            Script::compile(&SourceFile::new("the line", text, number), &self.session.edition().scenario)
-                .map_err(|diagnostics| diagnostics.iter().map(Diagnostic::brief).collect::<Vec<String>>().join("\n"))?
+            Script::compile(&SourceFile::new("the line", text, number), &self.session.version().scenario)
+                .map_err(|diagnostics| {
+                    diagnostics.iter().map(Diagnostic::brief).collect::<Vec<String>>().join("\n")
+                })?
                 .lines
                 .pop();
         if self.seats.len() > 1 && line.as_ref().is_some_and(Line::is_jump) {
@@ -58,13 +60,13 @@ impl Party {
         Ok(line)
     }
 
-    pub(super) fn carry_out(&mut self, seat: usize, number: usize, text: &str) {
-        self.pass_on(None);
-        self.listen_to(seat);
-        let read: Result<Option<Line>, String> = if self.is_spent() {
-            Err(self.voice(seat).text("attempt-spent", &[]))
+    pub(super) fn run_line(&mut self, seat: usize, number: usize, text: &str) {
+        self.distribute_reports(None);
+        self.select_seat(seat);
+        let read: Result<Option<Line>, String> = if self.is_at_limit() {
+            Err(self.localizer(seat).text("attempt-spent", &[]))
         } else {
-            self.read(seat, number, text)
+            self.compile_line(seat, number, text)
         };
         let line: Line = match read {
             Ok(Some(line)) => line,
@@ -74,7 +76,7 @@ impl Party {
                 let done: Report =
                     Report::Done { line: number, text: text.trim().to_owned(), outcome: Err(message) };
                 self.seats[seat].receipt.has_failed = true;
-                return self.seats[seat].hear(&[(self.session.world().tick(), done)], seat, true);
+                return self.seats[seat].receive_reports(&[(self.session.world().tick(), done)], seat, true);
             }
         };
         let mut pending = None;
@@ -83,55 +85,56 @@ impl Party {
             Err(Halt::Deferred(waiting)) => pending = Some((line, waiting)),
             result => {
                 if line.is_jump() && result.is_ok() {
-                    self.follow_jump();
+                    self.reset_after_jump();
                 }
-                self.seats[seat].receipt.has_failed = self.session.conclude(&line, result) != Verdict::Passed;
+                self.seats[seat].receipt.has_failed =
+                    self.session.finish_line(&line, result) != ScriptResult::Passed;
                 self.inject_again(injections);
             }
         }
-        self.settle(Some(seat));
+        self.finish_waiting_lines(Some(seat));
         // A member with a viewer watches the action there, so the line does not wait for it.
         self.seats[seat].pending = pending.filter(|_| self.seats[seat].window.is_none());
     }
 
     /// Ends the waiting lines that the latest tick has finished.
-    pub(super) fn settle(&mut self, sender: Option<usize>) {
-        self.pass_on(sender);
+    pub(super) fn finish_waiting_lines(&mut self, sender: Option<usize>) {
+        self.distribute_reports(sender);
         let events: Vec<Event> =
-            self.session.company.as_mut().map(|shared| std::mem::take(&mut shared.events)).unwrap_or_default();
+            self.session.shared.as_mut().map(|shared| std::mem::take(&mut shared.events)).unwrap_or_default();
         for seat in 0..self.seats.len() {
             let Some((line, mut waiting)) = self.seats[seat].pending.take() else { continue };
-            self.listen_to(seat);
-            let is_over: Result<bool, String> = self.session.has_waited(&line, &mut waiting, &events);
-            self.pass_on(Some(seat));
+            self.select_seat(seat);
+            let is_over: Result<bool, String> = self.session.is_wait_over(&line, &mut waiting, &events);
+            self.distribute_reports(Some(seat));
             match is_over {
                 Ok(false) => self.seats[seat].pending = Some((line, waiting)),
                 Ok(true) if self.seats[seat].receipt.has_failed => {
-                    self.end(seat, &line, Err(self.voice(seat).text("line-refused", &[])))
+                    self.end_line(seat, &line, Err(self.localizer(seat).text("line-refused", &[])))
                 }
-                other => self.end(seat, &line, other.map(|_| Answer::Nothing)),
+                other => self.end_line(seat, &line, other.map(|_| Answer::Nothing)),
             }
         }
     }
 
     /// Fails every waiting line, with the message that has this id.
-    pub(super) fn break_off(&mut self, id: &str) {
+    pub(super) fn fail_waiting_lines(&mut self, id: &str) {
         for seat in 0..self.seats.len() {
             if let Some((line, _)) = self.seats[seat].pending.take() {
-                self.end(seat, &line, Err(self.voice(seat).text(id, &[])));
+                self.end_line(seat, &line, Err(self.localizer(seat).text(id, &[])));
             }
         }
     }
 
-    fn end(&mut self, seat: usize, line: &Line, result: Result<Answer, String>) {
+    fn end_line(&mut self, seat: usize, line: &Line, result: Result<Answer, String>) {
         self.seats[seat].receipt.has_failed =
-            self.session.conclude(line, result.map_err(Halt::Failed)) != Verdict::Passed;
-        self.pass_on(Some(seat));
-        self.finish(seat);
+            self.session.finish_line(line, result.map_err(Halt::Failed)) != ScriptResult::Passed;
+        self.distribute_reports(Some(seat));
+        self.send_done(seat);
     }
 
-    fn finish(&mut self, seat: usize) {
+    fn send_done(&mut self, seat: usize) {
         let (number, has_failed): (u64, bool) = self.receipt(seat);
-        self.seats[seat].heard.push(Heard::Done { number, ok: !has_failed });
+        self.seats[seat].messages.push(MemberMessage::Done { number, ok: !has_failed });
     }
 }

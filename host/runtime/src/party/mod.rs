@@ -14,17 +14,17 @@ use std::fs::File;
 use std::rc::Rc;
 use std::sync::Arc;
 
-pub use seat::{Heard, Member};
-use storm_language::Voice;
+pub use seat::{Member, MemberMessage};
+use storm_language::Localizer;
 use storm_pack::{Diagnostic, Scenario};
 use storm_protocol::{Frame, Stage, ThingId, Tone};
 use storm_recording::{Attempt, Content, Entry, Header, Receipt, Recording};
 use storm_sim::Input;
 use storm_world::{TICKS_PER_SECOND, World};
-pub(crate) use waiting::{Company, Waiting};
+pub(crate) use waiting::{SharedContext, Waiting};
 
 use crate::presenter::thing_id;
-use crate::{Answer, Edition, Options, ReplayError, Report, Session, Standing};
+use crate::{Answer, ContentVersion, Options, ReplayError, Report, Session, Standing};
 use seat::Seat;
 
 const TICKS_AT_MOST: u64 = 8 * 3600 * TICKS_PER_SECOND as u64;
@@ -33,7 +33,7 @@ const RECORDED_BYTES_AT_MOST: u64 = 256 << 20;
 type Reports = Rc<RefCell<Vec<(u64, Report)>>>;
 
 /// A session that several members share. Each member is identified by an index, which is called a seat.
-pub struct Party {
+pub struct SharedSession {
     session: Session<'static>,
     reports: Reports,
     seats: Vec<Seat>,
@@ -44,11 +44,11 @@ pub struct Party {
     is_paused: bool,
 }
 
-fn seats(members: &[Member], version: &Edition) -> Result<Vec<Seat>, Vec<Diagnostic>> {
+fn seats(members: &[Member], version: &ContentVersion) -> Result<Vec<Seat>, Vec<Diagnostic>> {
     members.iter().map(|member| Seat::new(member, version)).collect()
 }
 
-impl Party {
+impl SharedSession {
     /// Starts a session that records to the file. The opening reports are held until the first line, tick or
     /// window, so that the members' languages can be set first.
     pub fn start(
@@ -58,9 +58,9 @@ impl Party {
         file: File,
     ) -> Result<Self, Vec<Diagnostic>> {
         let players: Vec<String> = members.iter().map(|member| member.role.clone()).collect();
-        let options: Options = Options { players, follows_attempt: true, ..options };
-        let (reports, version): (Reports, Arc<Edition>) =
-            (Reports::default(), Edition::new(scenario, &options)?);
+        let options: Options = Options { players, tracks_attempt: true, ..options };
+        let (reports, version): (Reports, Arc<ContentVersion>) =
+            (Reports::default(), ContentVersion::new(scenario, &options)?);
         let (queue, seats): (Reports, Vec<Seat>) = (reports.clone(), seats(members, &version)?);
         let session: Session<'static> =
             Session::recorded(version, options, Some(file), move |tick, report| {
@@ -77,17 +77,17 @@ impl Party {
         members: &[Member],
         file: File,
     ) -> Result<Self, ReplayError> {
-        let options: Options = Options { follows_attempt: true, ..Options::of_recording(recording) };
+        let options: Options = Options { tracks_attempt: true, ..Options::of_recording(recording) };
         let mut session: Session<'static> =
             Session::replay_with(recording, &mut scenarios, options, |_, _| {})?;
         session
             .resume_recording(file, recording)
             .map_err(|error| ("cannot go on with the recording", error))?;
         let (reports, scenario): (Reports, Arc<Scenario>) =
-            (Reports::default(), session.edition().scenario.clone());
+            (Reports::default(), session.version().scenario.clone());
         let queue: Reports = reports.clone();
         session.listener = Box::new(move |tick, report| queue.borrow_mut().push((tick, report)));
-        let mut seats: Vec<Seat> = seats(members, session.edition()).map_err(ReplayError::Damaged)?;
+        let mut seats: Vec<Seat> = seats(members, session.version()).map_err(ReplayError::Damaged)?;
         for seat in &mut seats {
             let last: Option<&Receipt> = recording.entries.iter().rev().find_map(|entry| match entry {
                 Entry::Receipt(receipt) if receipt.trainee == seat.receipt.trainee => Some(receipt),
@@ -102,16 +102,16 @@ impl Party {
         let people = members.iter().zip(&seats);
         session.enrol(people.map(|(member, seat)| (member.id.as_str(), member.name.as_str(), seat.actor)));
         let mut shared: Self = Self { session, reports, seats, take: 0, speed: 1.0, is_paused: false };
-        shared.listen_to(0);
+        shared.select_seat(0);
         shared
     }
 
     /// Makes this member the sender of whatever the session does next.
-    fn listen_to(&mut self, seat: usize) {
+    fn select_seat(&mut self, seat: usize) {
         let pending = self.seats.iter().filter_map(|member| member.pending.as_ref());
-        self.session.company = self.seats.get(seat).map(|member| Company {
+        self.session.shared = self.seats.get(seat).map(|member| SharedContext {
             actor: member.actor,
-            voice: member.voice.clone(),
+            localizer: member.localizer.clone(),
             is_shared: self.seats.len() > 1,
             awaited: pending.flat_map(|(_, waiting)| waiting.relations()).collect(),
             events: Vec::new(),
@@ -119,10 +119,10 @@ impl Party {
         });
     }
 
-    fn pass_on(&mut self, sender: Option<usize>) {
+    fn distribute_reports(&mut self, sender: Option<usize>) {
         let reports: Vec<(u64, Report)> = self.reports.take();
         for (position, seat) in self.seats.iter_mut().enumerate() {
-            seat.hear(&reports, position, sender == Some(position));
+            seat.receive_reports(&reports, position, sender == Some(position));
         }
     }
 
@@ -142,17 +142,17 @@ impl Party {
         self.session.attempt()
     }
 
-    pub fn voice(&self, seat: usize) -> &Voice {
-        &self.seats[seat].voice
+    pub fn localizer(&self, seat: usize) -> &Localizer {
+        &self.seats[seat].localizer
     }
 
     pub fn title(&self, seat: usize) -> String {
-        self.session.edition().title(self.voice(seat))
+        self.session.version().title(self.localizer(seat))
     }
 
     pub fn set_language(&mut self, seat: usize, language: &str) -> Result<(), Vec<Diagnostic>> {
-        let localizer: Voice = Seat::voice(language, &self.session.edition().scenario)?;
-        (self.seats[seat].voice, self.seats[seat].presenter) = (localizer, Default::default());
+        let localizer: Localizer = Seat::localizer(language, &self.session.version().scenario)?;
+        (self.seats[seat].localizer, self.seats[seat].presenter) = (localizer, Default::default());
         Ok(())
     }
 
@@ -161,7 +161,7 @@ impl Party {
     }
 
     /// Whether the session has reached its limit on ticks or on recorded bytes.
-    pub fn is_spent(&self) -> bool {
+    pub fn is_at_limit(&self) -> bool {
         self.world().tick() >= TICKS_AT_MOST || self.session.recorded_bytes() >= RECORDED_BYTES_AT_MOST
     }
 
@@ -181,16 +181,16 @@ impl Party {
 
     /// Advances by one tick with no input from the members.
     pub fn tick(&mut self) {
-        if self.is_spent() {
-            return self.break_off("attempt-spent");
+        if self.is_at_limit() {
+            return self.fail_waiting_lines("attempt-spent");
         }
-        self.listen_to(0);
+        self.select_seat(0);
         _ = self.session.tick(&Input::default(), &[]);
-        self.settle(None);
+        self.finish_waiting_lines(None);
     }
 
-    pub fn take_heard(&mut self, seat: usize) -> Vec<Heard> {
-        std::mem::take(&mut self.seats[seat].heard)
+    pub fn take_messages(&mut self, seat: usize) -> Vec<MemberMessage> {
+        std::mem::take(&mut self.seats[seat].messages)
     }
 
     /// Whether a command has been received, or has ended, since the last commit.
@@ -204,7 +204,7 @@ impl Party {
     /// Returns once everything so far is on the disk. After an error the session is ahead of its recording,
     /// and must be dropped.
     pub fn commit(&mut self) -> Result<(), String> {
-        let receipts: Vec<Receipt> = self.seats.iter_mut().filter_map(Seat::fresh_receipt).collect();
+        let receipts: Vec<Receipt> = self.seats.iter_mut().filter_map(Seat::changed_receipt).collect();
         self.session.commit(receipts)
     }
 
@@ -216,7 +216,7 @@ impl Party {
 
     /// The stage and the bodies, in the language of the recording.
     pub fn overview(&self) -> (Arc<Stage>, Frame) {
-        let presenter = self.session.edition().presenter();
+        let presenter = self.session.version().presenter();
         (presenter.stage.clone(), presenter.frame(self.world()))
     }
 
@@ -226,31 +226,32 @@ impl Party {
 
     /// Whether the planner has found no plan, for the member or for the teammates.
     pub fn is_at_dead_end(&self, seat: usize) -> bool {
-        self.seats[seat].is_blocked || self.session.crew.is_stuck
+        self.seats[seat].is_blocked || self.session.teammates.is_stuck
     }
 
     /// Adds a remark to the recording without sending it to any member. A finished assessment takes no more
     /// remarks.
-    pub fn note(&mut self, id: &str, arguments: &[(&str, &str)]) {
+    pub fn record_remark(&mut self, id: &str, arguments: &[(&str, &str)]) {
         if self.is_sealed() {
             return;
         }
-        let text: String = self.session.edition().voice.text(id, arguments);
+        let text: String = self.session.version().localizer.text(id, arguments);
         let report: Report = Report::Done { line: 0, text: id.to_owned(), outcome: Ok(Answer::Remark(text)) };
         self.session.record_report(self.world().tick(), &report);
     }
 
     /// Sends a text to one member, as an event with this name.
-    pub fn tell(&mut self, seat: usize, event: &str, text: String) {
+    pub fn notify(&mut self, seat: usize, event: &str, text: String) {
         let (tick, seat): (u64, &mut Seat) = (self.world().tick(), &mut self.seats[seat]);
         if seat.window.is_none() {
             let json = serde_json::json!({ "event": event, "text": text, "tick": tick });
-            seat.heard.push(Heard::Event(json, format!("{:>7}  {text}", storm_protocol::clock(tick))));
+            seat.messages
+                .push(MemberMessage::Event(json, format!("{:>7}  {text}", storm_protocol::clock(tick))));
         }
         seat.log.add(tick, Tone::Notice, text);
     }
 
-    fn follow_jump(&mut self) {
+    fn reset_after_jump(&mut self) {
         let tick: u64 = self.world().tick();
         self.take += 1;
         for seat in &mut self.seats {

@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use storm_language::Voice;
+use storm_language::Localizer;
 use storm_pack::{Diagnostic, Scenario, SourceFile};
 use storm_protocol::{Menu, ThingId};
 use storm_recording::Receipt;
@@ -15,7 +15,7 @@ use crate::live::coach::Coach;
 use crate::live::log::Log;
 use crate::live::panels::Focus;
 use crate::live::plot::Plot;
-use crate::{Answer, Edition, Hint, Line, News, Options, Presenter, Report, Script, json};
+use crate::{Answer, ContentVersion, Hint, LessonEvent, Line, Options, Presenter, Report, Script, json};
 
 const LOG_ENTRIES_AT_MOST: usize = 2000;
 
@@ -27,7 +27,7 @@ pub struct Member {
 }
 
 /// A message for a member who runs a script.
-pub enum Heard {
+pub enum MemberMessage {
     /// An event in two forms: as `--json` prints it, and as a line of the timeline.
     Event(Value, String),
     /// The command with this number has finished.
@@ -36,13 +36,13 @@ pub enum Heard {
 
 pub(super) struct Seat {
     pub(super) actor: ObjectId,
-    pub(super) voice: Voice,
+    pub(super) localizer: Localizer,
     /// The receipt for the member's latest command.
     pub(super) receipt: Receipt,
     /// The receipt as it was last written to the recording.
     pub(super) recorded: Receipt,
     pub(super) pending: Option<(Line, Waiting)>,
-    pub(super) heard: Vec<Heard>,
+    pub(super) messages: Vec<MemberMessage>,
     /// The member's latest hint found no plan.
     pub(super) is_blocked: bool,
     pub(super) has_withdrawn: bool,
@@ -55,7 +55,7 @@ pub(super) struct Seat {
 #[derive(Default)]
 pub(super) struct Window {
     pub(super) focus: Focus,
-    pub(super) asked: Option<ThingId>,
+    pub(super) menu_target: Option<ThingId>,
     pub(super) menu: Option<Menu>,
     pub(super) plot: Option<Plot>,
     pub(super) coach: Coach,
@@ -70,16 +70,16 @@ struct Pending {
 }
 
 impl Seat {
-    pub(super) fn new(member: &Member, version: &Edition) -> Result<Self, Vec<Diagnostic>> {
+    pub(super) fn new(member: &Member, version: &ContentVersion) -> Result<Self, Vec<Diagnostic>> {
         let receipt: Receipt = Receipt { trainee: member.id.clone(), ..Receipt::default() };
         Ok(Self {
-            actor: Edition::find_player(&version.scenario, &member.role)
+            actor: ContentVersion::find_player(&version.scenario, &member.role)
                 .map_err(|problem: Problem| vec![problem.into()])?,
-            voice: version.voice.clone(),
+            localizer: version.localizer.clone(),
             recorded: receipt.clone(),
             receipt,
             pending: None,
-            heard: Vec::new(),
+            messages: Vec::new(),
             is_blocked: false,
             has_withdrawn: false,
             log: Log::of(Vec::new()),
@@ -88,13 +88,13 @@ impl Seat {
         })
     }
 
-    pub(super) fn voice(language: &str, scenario: &Scenario) -> Result<Voice, Vec<Diagnostic>> {
+    pub(super) fn localizer(language: &str, scenario: &Scenario) -> Result<Localizer, Vec<Diagnostic>> {
         let options: Options = Options { language: Some(language.to_owned()), ..Options::default() };
-        Ok(Voice { audience: storm_world::Audience::Trainee, ..options.voice(scenario)? })
+        Ok(Localizer { audience: storm_world::Audience::Trainee, ..options.localizer(scenario)? })
     }
 
     /// The receipt, if it has changed since it was last recorded.
-    pub(super) fn fresh_receipt(&mut self) -> Option<Receipt> {
+    pub(super) fn changed_receipt(&mut self) -> Option<Receipt> {
         self.receipt.pending = self.pending.as_ref().and_then(|(line, waiting)| {
             let text: String = line.origin.text().to_owned();
             serde_json::to_value(Pending { line: line.number, text, waiting: waiting.clone() }).ok()
@@ -118,19 +118,19 @@ impl Seat {
 
     /// Delivers reports to the member. The answer to a line goes only to its sender, and an outcome carries
     /// the member's own score.
-    pub(super) fn hear(&mut self, reports: &[(u64, Report)], seat: usize, is_sender: bool) {
+    pub(super) fn receive_reports(&mut self, reports: &[(u64, Report)], seat: usize, is_sender: bool) {
         let is_answer = |report: &Report| {
             matches!(report, Report::Done { .. } | Report::Refused { .. } | Report::Heading(_))
         };
         let for_member = |(tick, report): &(u64, Report)| match report {
-            Report::Lesson(News::Outcome(team)) => {
-                (*tick, Report::Lesson(News::Outcome(team.for_member(seat))))
+            Report::Lesson(LessonEvent::Outcome(team)) => {
+                (*tick, Report::Lesson(LessonEvent::Outcome(team.for_member(seat))))
             }
             other => (*tick, other.clone()),
         };
         let reports: Vec<_> =
             reports.iter().filter(|(_, report)| is_sender || !is_answer(report)).map(for_member).collect();
-        self.log.hear(reports.iter(), &self.voice, self.window.is_none());
+        self.log.add_reports(reports.iter(), &self.localizer, self.window.is_none());
         self.log.limit(LOG_ENTRIES_AT_MOST);
         for (tick, report) in &reports {
             match report {
@@ -138,13 +138,13 @@ impl Seat {
                 Report::Done { outcome: Ok(Answer::Hint(hint)), .. } => {
                     self.is_blocked = matches!(**hint, Hint::Blocked(_));
                 }
-                Report::Lesson(News::Step { state: "done", .. }) => self.is_blocked = false,
+                Report::Lesson(LessonEvent::Step { state: "done", .. }) => self.is_blocked = false,
                 _ => {}
             }
             if self.window.is_none() {
-                self.heard.push(Heard::Event(
-                    json::event(*tick, report, &self.voice),
-                    report.timed(*tick, &self.voice),
+                self.messages.push(MemberMessage::Event(
+                    json::event(*tick, report, &self.localizer),
+                    report.timeline_text(*tick, &self.localizer),
                 ));
             }
         }

@@ -1,19 +1,19 @@
 //! Script lines that wait without blocking the other members.
 
 use serde::{Deserialize, Serialize};
-use storm_language::Voice;
+use storm_language::Localizer;
 use storm_world::{Event, ObjectId, Request, World, ticks_in};
 
-use crate::orders::{NO_RESULT, PATIENCE_SECONDS, spell_request};
-use crate::script::{Manner, Statement};
+use crate::orders::{NO_RESULT, RESULT_TIMEOUT_SECONDS, format_request};
+use crate::script::{Expectation, Statement};
 use crate::session::Halt;
 use crate::{Line, Report, Session};
 
 /// What a `Session` needs to know when it runs inside a `SharedSession`.
-pub(crate) struct Company {
+pub(crate) struct SharedContext {
     /// The actor of the member who sent the current line. The localizer is that member's too.
     pub(crate) actor: ObjectId,
-    pub(crate) voice: Voice,
+    pub(crate) localizer: Localizer,
     pub(crate) is_shared: bool,
     /// The relations that lines wait for.
     pub(crate) awaited: Vec<ObjectId>,
@@ -43,8 +43,11 @@ pub(crate) enum Waiting {
 impl Waiting {
     pub(crate) fn results(awaited: &[(ObjectId, Request)], world: &World) -> Self {
         Self::Results {
-            deadline: world.tick() + ticks_in(PATIENCE_SECONDS),
-            relations: awaited.iter().map(|(relation, request)| (*relation, spell_request(request, world))).collect(),
+            deadline: world.tick() + ticks_in(RESULT_TIMEOUT_SECONDS),
+            relations: awaited
+                .iter()
+                .map(|(relation, request)| (*relation, format_request(request, world)))
+                .collect(),
         }
     }
 
@@ -57,16 +60,16 @@ impl Waiting {
 impl Session<'_> {
     /// Whether the person who played this actor has left the shared session for good.
     pub(crate) fn has_vacated(&self, actor: ObjectId) -> bool {
-        self.company.as_ref().is_some_and(|shared| shared.vacated.contains(&actor))
+        self.shared.as_ref().is_some_and(|shared| shared.vacated.contains(&actor))
     }
 
     /// In a shared session a line cannot advance time, so this stops the line with what it waits for.
     pub(crate) fn defer(&self, waiting: impl FnOnce() -> Waiting) -> Result<(), Halt> {
-        if self.company.is_some() { Err(Halt::Deferred(waiting())) } else { Ok(()) }
+        if self.shared.is_some() { Err(Halt::Deferred(waiting())) } else { Ok(()) }
     }
 
     /// Whether the line's wait is over, after a tick with these events.
-    pub(super) fn has_waited(
+    pub(super) fn is_wait_over(
         &mut self,
         line: &Line,
         waiting: &mut Waiting,
@@ -76,7 +79,7 @@ impl Session<'_> {
         match (waiting, &line.statement) {
             (Waiting::Time { until }, _) => Ok(now >= *until),
             (Waiting::Condition { deadline }, Statement::WaitUntil(condition, timeout)) => {
-                self.has_come(condition, *timeout, *deadline)
+                self.check_condition(condition, *timeout, *deadline)
             }
             (Waiting::Results { deadline, relations }, Statement::Do(_, expectation)) => {
                 for event in events {
@@ -88,7 +91,7 @@ impl Session<'_> {
                     };
                     let (_, (actor, request)) = relations.remove(position);
                     if let Event::Ended { failure: Some(reason), .. } = event {
-                        let is_expected: bool = *expectation == Manner::Try;
+                        let is_expected: bool = *expectation == Expectation::Try;
                         self.report(Report::Refused { actor, request, reason: reason.clone(), is_expected });
                     }
                 }

@@ -1,8 +1,8 @@
 //! Assigns charges to members, and records the standing.
 
-use storm_procedure::{Charge, Progress, Stage};
+use storm_procedure::{Charge, Progress};
 use storm_recording::{Entry, Grade, Member, StepCount, StepState, Tally};
-use storm_sim::Moment;
+use storm_sim::SimState;
 use storm_training::{Mode, Score};
 use storm_world::ObjectId;
 
@@ -15,7 +15,7 @@ impl Session<'_> {
         let member = |(id, name, actor): (&str, &str, ObjectId)| Member {
             id: id.to_owned(),
             name: name.to_owned(),
-            role: self.role_word(actor),
+            role: self.localized_role(actor),
             actor: self.world().name(actor),
         };
         let members: Vec<Member> = people.map(member).collect();
@@ -37,7 +37,7 @@ impl Session<'_> {
         }
     }
 
-    pub(crate) fn charge_for(
+    pub(crate) fn charge(
         &mut self,
         tick: u64,
         charge: Charge,
@@ -58,17 +58,17 @@ impl Session<'_> {
     }
 
     /// The actor's role in the run's language, or the actor's name if it has no role.
-    pub(super) fn role_word(&self, actor: ObjectId) -> String {
-        let mut roles = self.edition().scenario.procedure.iter().flat_map(|procedure| &procedure.roles);
+    pub(super) fn localized_role(&self, actor: ObjectId) -> String {
+        let mut roles = self.version().scenario.procedure.iter().flat_map(|procedure| &procedure.roles);
         match roles.find(|role| role.actor == actor) {
-            Some(role) => self.edition().voice.word(&role.name),
+            Some(role) => self.version().localizer.word(&role.name),
             None => self.world().name(actor),
         }
     }
 
     /// Freezes the score of an assessment that has its outcome, so that later actions cannot change it.
     pub(crate) fn seal_assessment(&mut self) {
-        let state = self.simulation.moment();
+        let state = self.simulation.state();
         if let Some(progress) = &state.progress
             && self.options.mode == Mode::Assess
             && progress.status() != "incomplete"
@@ -82,19 +82,19 @@ impl Session<'_> {
     }
 
     pub fn standing_of(&self, seat: usize) -> Option<Standing> {
-        Standing::of(self.moment(), &self.history.ledger).map(|standing| standing.for_member(seat))
+        Standing::of(self.state(), &self.history.ledger).map(|standing| standing.for_member(seat))
     }
 
     /// In a shared session, this is the standing of the member who sent the current line.
-    pub(crate) fn own_standing(&self) -> Option<Standing> {
-        match self.company.as_ref().and_then(|shared| self.seat_of(shared.actor)) {
+    pub(crate) fn sender_standing(&self) -> Option<Standing> {
+        match self.shared.as_ref().and_then(|shared| self.seat_of(shared.actor)) {
             Some(seat) => self.standing_of(seat),
-            None => Standing::of(self.moment(), &self.history.ledger),
+            None => Standing::of(self.state(), &self.history.ledger),
         }
     }
 
     /// The checklist, with the score of the member who plays the actor.
-    pub(crate) fn checklist_of(&self, state: &Moment, actor: Option<ObjectId>) -> Option<Checklist> {
+    pub(crate) fn checklist_of(&self, state: &SimState, actor: Option<ObjectId>) -> Option<Checklist> {
         let mut list = Checklist::of(state, &self.history.ledger)?;
         if let Some(seat) = actor.and_then(|actor| self.seat_of(actor)) {
             list.standing = list.standing.for_member(seat);
@@ -103,9 +103,9 @@ impl Session<'_> {
     }
 
     pub(super) fn standing_entry(&self) -> Option<storm_recording::Standing> {
-        let standing = Standing::of(self.moment(), &self.history.ledger)?;
+        let standing = Standing::of(self.state(), &self.history.ledger)?;
         let world = self.world();
-        let progress = self.history.ledger.graded(self.moment().progress.as_ref()?, world.tick());
+        let progress = self.history.ledger.graded(self.state().progress.as_ref()?, world.tick());
         let Grade { score, passed, charges, .. } = grade(&standing.score);
         Some(storm_recording::Standing {
             tick: world.tick(),
@@ -115,7 +115,7 @@ impl Session<'_> {
             charges,
             share_done: standing.score.share_done,
             pass: standing.score.pass,
-            failure: standing.failure.map(|failure| self.edition().voice.say(&failure)),
+            failure: standing.failure.map(|failure| self.version().localizer.localize(&failure)),
             steps: Some(step_count(progress)),
             members: standing.members.iter().map(grade).collect(),
         })
@@ -140,11 +140,11 @@ fn grade(score: &Score) -> Grade {
 /// counts.
 fn step_count(progress: &Progress) -> StepCount {
     let procedure = progress.procedure();
-    let state = |step: usize| match progress.standing(step).stage {
-        Stage::Waiting => StepState::Waiting,
-        Stage::Done if !progress.standing(step).is_undone => StepState::Done,
-        Stage::Open | Stage::Done => StepState::Open,
-        Stage::Skipped => StepState::Skipped,
+    let state = |step: usize| match progress.step_progress(step).stage {
+        storm_procedure::StepState::Waiting => StepState::Waiting,
+        storm_procedure::StepState::Done if !progress.step_progress(step).is_undone => StepState::Done,
+        storm_procedure::StepState::Open | storm_procedure::StepState::Done => StepState::Open,
+        storm_procedure::StepState::Skipped => StepState::Skipped,
     };
     let done = procedure.leaves().filter(|step| state(*step) == StepState::Done).count();
     let all = 0..procedure.steps.len();

@@ -1,11 +1,11 @@
 //! Converts a tick's input to its recorded form, which uses names instead of ids, and back.
 
 use serde_json::{Value as Json, json};
-use storm_behavior::Wish;
+use storm_behavior::SmartEventRequest;
 use storm_recording::Call;
-use storm_sim::{Input, Moment};
+use storm_sim::{Input, SimState};
 use storm_world::catalog::Verb;
-use storm_world::{Content, Decree, ObjectId, Request, Scope, Setting, Value, World};
+use storm_world::{Content, ImposedEffect, ObjectId, Request, Scope, Setting, Value, World};
 
 fn value_to_json(value: &Value, world: &World) -> Json {
     match value {
@@ -39,7 +39,7 @@ fn value_from_json(json: &Json, content: &Content) -> Option<Value> {
     })
 }
 
-pub(super) fn by_name(input: &Input, state: &Moment) -> storm_recording::Input {
+pub(super) fn to_recorded(input: &Input, state: &SimState) -> storm_recording::Input {
     let world: &World = &state.world;
     let name = |object: &ObjectId| world.name(*object);
     let values = |all: &[(String, Value)]| {
@@ -49,11 +49,15 @@ pub(super) fn by_name(input: &Input, state: &Moment) -> storm_recording::Input {
         actor: name(&request.actor),
         name: request.verb.clone(),
         targets: request.targets.iter().map(name).collect(),
-        values: request.settings.iter().map(|setting| (setting.name.clone(), value_to_json(&setting.value, world))).collect(),
+        values: request
+            .settings
+            .iter()
+            .map(|setting| (setting.name.clone(), value_to_json(&setting.value, world)))
+            .collect(),
         priority: None,
     };
-    let event = |request: &Wish| Call {
-        name: state.behavior.repertoire().trees[request.tree].name.full.clone(),
+    let event = |request: &SmartEventRequest| Call {
+        name: state.behavior.tree_set().trees[request.tree].name.full.clone(),
         values: values(&request.arguments),
         priority: request.priority,
         ..Call::default()
@@ -62,19 +66,19 @@ pub(super) fn by_name(input: &Input, state: &Moment) -> storm_recording::Input {
         tick: state.tick(),
         stops: input.stops.iter().map(name).collect(),
         requests: input.requests.iter().map(request).collect(),
-        events: input.wishes.iter().map(event).collect(),
+        events: input.smart_events.iter().map(event).collect(),
         entries: input
             .writes
             .iter()
             .map(|(agent, entries)| Call { actor: name(agent), values: values(entries), ..Call::default() })
             .collect(),
-        effects: input.decrees.iter().map(|effect| effect.text().to_owned()).collect(),
+        effects: input.imposed_effects.iter().map(|effect| effect.text().to_owned()).collect(),
         answers: input.answers.iter().map(|(actor, text)| (name(actor), text.clone())).collect(),
     }
 }
 
 /// None if the input names something that the state's content lacks.
-pub(super) fn resolved(input: &storm_recording::Input, state: &Moment) -> Option<Input> {
+pub(super) fn from_recorded(input: &storm_recording::Input, state: &SimState) -> Option<Input> {
     let content: &Content = state.world.content();
     let values = |call: &Call| -> Option<Vec<(String, Value)>> {
         call.values.iter().map(|(key, json)| Some((key.clone(), value_from_json(json, content)?))).collect()
@@ -109,22 +113,22 @@ pub(super) fn resolved(input: &storm_recording::Input, state: &Moment) -> Option
     };
     let event = |call: &Call| {
         let tree: usize =
-            state.behavior.repertoire().trees.iter().position(|tree| tree.name.full == call.name)?;
-        Some(Wish { tree, priority: call.priority, arguments: values(call)? })
+            state.behavior.tree_set().trees.iter().position(|tree| tree.name.full == call.name)?;
+        Some(SmartEventRequest { tree, priority: call.priority, arguments: values(call)? })
     };
     Some(Input {
         stops: input.stops.iter().map(|actor| content.find(actor)).collect::<Option<_>>()?,
         requests: input.requests.iter().map(request).collect::<Option<_>>()?,
-        wishes: input.events.iter().map(event).collect::<Option<_>>()?,
+        smart_events: input.events.iter().map(event).collect::<Option<_>>()?,
         writes: input
             .entries
             .iter()
             .map(|call| Some((content.find(&call.actor)?, values(call)?)))
             .collect::<Option<_>>()?,
-        decrees: input
+        imposed_effects: input
             .effects
             .iter()
-            .map(|effect| Decree::compile(effect, &Scope::of_scenario(content)).ok())
+            .map(|effect| ImposedEffect::compile(effect, &Scope::of_scenario(content)).ok())
             .collect::<Option<_>>()?,
         answers: input
             .answers

@@ -2,19 +2,20 @@
 use std::fs::File;
 use std::sync::Arc;
 
-use storm_language::Voice;
+use storm_language::Localizer;
 use storm_pack::{Archive, Sources};
 use storm_procedure::{Formula, Procedure, Progress};
 use storm_recording::{
-    Attempt, Content, Entry, FORMAT, Header, Member, Outline, OutlineStep, Plot, Receipt, Told, Writer,
+    Attempt, Content, Entry, FORMAT, Header, Member, Outline, OutlineStep, Plot, Receipt, RecordedEvent,
+    Writer,
 };
-use storm_sim::{Input, Moment};
+use storm_sim::{Input, SimState};
 use storm_world::{Audience, Problem, TICKS_PER_SECOND};
 
-use super::inputs::by_name;
+use super::inputs::to_recorded;
 use crate::lesson::depth;
 use crate::narration::narrate;
-use crate::{Edition, News, Report, Session, json};
+use crate::{ContentVersion, LessonEvent, Report, Session, json};
 
 const TICKS_PER_SAMPLE: u64 = 3;
 /// A world with up to this many objects is hashed once a second, and a larger world proportionally less
@@ -59,16 +60,16 @@ impl Recorder {
     }
 
     /// Records a `Back` entry if the run continues from another tick than the recording has reached.
-    fn go_to(&mut self, tick: u64) {
+    fn sync_tick(&mut self, tick: u64) {
         if std::mem::replace(&mut self.tick, tick) != tick {
             self.sample = Default::default();
             self.add(&Entry::Back { tick });
         }
     }
 
-    fn content(&mut self, version: &Edition, tick: u64) -> Result<Content, Problem> {
+    fn content(&mut self, version: &ContentVersion, tick: u64) -> Result<Content, Problem> {
         let mut sources: Sources = version.scenario.sources.clone();
-        sources.absorb(&version.presenter().sources);
+        sources.merge(&version.presenter().sources);
         let Archive { main, files } = Archive::of(&version.scenario.file, &sources)?;
         Ok(Content {
             tick,
@@ -77,16 +78,18 @@ impl Recorder {
         })
     }
 
-    fn outline(&mut self, state: &Moment, localizer: &Voice, played: Vec<String>) {
+    fn outline(&mut self, state: &SimState, localizer: &Localizer, played: Vec<String>) {
         let Some(progress) = &state.progress else { return };
         let procedure: &Procedure = progress.procedure();
         let step = |(position, step): (usize, &storm_procedure::Step)| {
             Some(OutlineStep {
                 id: step.id.clone(),
-                text: localizer.say(&progress.say(position, &state.world)?),
+                text: localizer.localize(&progress.say(position, &state.world)?),
                 depth: depth(procedure, position),
                 is_group: !step.is_leaf(),
-                is_optional: procedure.with_groups(position).any(|group| procedure.steps[group].is_optional),
+                is_optional: procedure
+                    .with_ancestors(position)
+                    .any(|group| procedure.steps[group].is_optional),
                 role: step
                     .role
                     .filter(|_| procedure.roles.len() > 1)
@@ -94,8 +97,8 @@ impl Recorder {
                 picture: step.picture,
             })
         };
-        let plot = |(title, formula): &(storm_procedure::Words, Formula)| Plot {
-            title: localizer.say(&progress.fill(title, &state.world)),
+        let plot = |(title, formula): &(storm_procedure::TextFormula, Formula)| Plot {
+            title: localizer.localize(&progress.fill(title, &state.world)),
             unit: formula.expression.value_type().unit.symbol(),
         };
         let outline: Outline = Outline {
@@ -112,10 +115,10 @@ impl Recorder {
     }
 
     /// Samples the plots. For a run of equal values, only the first and last samples are written.
-    fn sample(&mut self, state: &Moment, progress: &Progress, audience: Audience) {
+    fn sample(&mut self, state: &SimState, progress: &Progress, audience: Audience) {
         let read = |(_, plot): &(_, Formula)| {
             let si: f64 = progress.value(plot, &state.world, audience).ok()?.as_number();
-            storm_world::format_number(plot.expression.value_type().unit.express(si)).parse().ok()
+            storm_world::format_number(plot.expression.value_type().unit.value_in_unit(si)).parse().ok()
         };
         let values: Vec<Option<f64>> = progress.procedure().plots.iter().map(read).collect();
         if values == self.sample.0 {
@@ -131,30 +134,30 @@ impl Recorder {
 impl Session<'_> {
     /// Must be called before the session has ticked or reported anything.
     pub(crate) fn start_recording(&mut self, file: File) -> Result<(), Problem> {
-        let version: &Edition = self.edition();
+        let version: &ContentVersion = self.version();
         let header: Header = Header {
             storm_recording: FORMAT,
             storm: env!("CARGO_PKG_VERSION").to_owned(),
             id: storm_recording::fresh_id(),
             started: storm_recording::now(),
             scenario: version.scenario.name(),
-            title: version.title(&version.voice),
+            title: version.title(&version.localizer),
             seed: self.world().seed(),
             mode: self.options.mode.name().to_owned(),
-            language: version.voice.language.tag.clone(),
+            language: version.localizer.language.tag.clone(),
             players: self.options.players.clone(),
             trainee: self.options.trainee.clone(),
         };
         let mut recorder: Recorder = Recorder::new(Writer::start(file, &header), header, 0);
-        recorder.attempt = self.options.follows_attempt.then(|| Attempt::new(&recorder.header));
+        recorder.attempt = self.options.tracks_attempt.then(|| Attempt::new(&recorder.header));
         self.continue_recording(recorder)
     }
 
     /// Records a start at tick 0, in a recording that already has its header.
     pub(crate) fn continue_recording(&mut self, mut recorder: Recorder) -> Result<(), Problem> {
-        let content: Content = recorder.content(self.edition(), 0)?;
+        let content: Content = recorder.content(self.version(), 0)?;
         recorder.add(&Entry::Start(content));
-        recorder.outline(self.moment(), &self.edition().voice, self.played_roles());
+        recorder.outline(self.state(), &self.version().localizer, self.played_roles());
         (recorder.tick, recorder.sample, recorder.standing) = Default::default();
         recorder.add(&Entry::Hash { tick: 0, hash: self.hash() });
         self.recorder = Some(recorder);
@@ -163,16 +166,16 @@ impl Session<'_> {
     }
 
     fn played_roles(&self) -> Vec<String> {
-        self.edition().players.iter().map(|actor| self.role_word(*actor)).collect()
+        self.version().players.iter().map(|actor| self.localized_role(*actor)).collect()
     }
 
     pub(crate) fn record_tick(&mut self, input: &Input) {
-        let (Some(recorder), state) = (&mut self.recorder, self.simulation.moment()) else { return };
+        let (Some(recorder), state) = (&mut self.recorder, self.simulation.state()) else { return };
         let tick: u64 = state.tick();
-        recorder.go_to(tick - 1);
+        recorder.sync_tick(tick - 1);
         recorder.tick = tick;
         if !input.is_empty() {
-            recorder.add(&Entry::Input(by_name(input, state)));
+            recorder.add(&Entry::Input(to_recorded(input, state)));
         }
         if let Some(progress) =
             state.progress.as_ref().filter(|_| tick.is_multiple_of(TICKS_PER_SAMPLE) || tick == 1)
@@ -188,10 +191,10 @@ impl Session<'_> {
     }
 
     pub(crate) fn record_report(&mut self, tick: u64, report: &Report) {
-        let localizer: &Voice = &self.history.edition_at(self.simulation.world().tick()).voice;
+        let localizer: &Localizer = &self.history.version_at(self.simulation.world().tick()).localizer;
         let Some(recorder) = &mut self.recorder else { return };
         let millis = recorder.writer.millis();
-        let to_event = |report: &Report| Told {
+        let to_event = |report: &Report| RecordedEvent {
             tick,
             millis,
             json: json::event(tick, report, localizer),
@@ -199,12 +202,13 @@ impl Session<'_> {
         };
         match report {
             // A team has no score, so an outcome is recorded for each member.
-            Report::Lesson(News::Outcome(standing)) if !standing.members.is_empty() => {
+            Report::Lesson(LessonEvent::Outcome(standing)) if !standing.members.is_empty() => {
                 for (seat, member) in recorder.members.clone().iter().enumerate() {
                     if recorder.has_left(&member.id) {
                         continue;
                     }
-                    let mut event = to_event(&Report::Lesson(News::Outcome(standing.for_member(seat))));
+                    let mut event =
+                        to_event(&Report::Lesson(LessonEvent::Outcome(standing.for_member(seat))));
                     event.json["actor"] = member.actor.as_str().into();
                     event.line = event.line.map(|(tone, words)| (tone, format!("{} – {words}", member.name)));
                     recorder.add(&Entry::Event(event));
@@ -216,33 +220,31 @@ impl Session<'_> {
 
     pub(crate) fn record_standing(&mut self) {
         let Some(entry) = self.recorder.as_ref().and_then(|_| self.standing_entry()) else { return };
-        if let Some(recorder) = self
-            .recorder
-            .as_mut()
-            .filter(|recorder| entry != storm_recording::Standing { tick: entry.tick, ..recorder.standing.clone() })
-        {
+        if let Some(recorder) = self.recorder.as_mut().filter(|recorder| {
+            entry != storm_recording::Standing { tick: entry.tick, ..recorder.standing.clone() }
+        }) {
             recorder.standing = entry.clone();
             recorder.add(&Entry::Standing(entry));
         }
     }
 
     /// Records that the run has been rewound to its current tick.
-    pub(crate) fn record_return(&mut self) {
+    pub(crate) fn record_rewind(&mut self) {
         let tick: u64 = self.world().tick();
-        self.recorder.iter_mut().for_each(|recorder| recorder.go_to(tick));
+        self.recorder.iter_mut().for_each(|recorder| recorder.sync_tick(tick));
         self.record_standing();
     }
 
     pub(crate) fn record_reload(&mut self) {
-        let (tick, version): (u64, Arc<Edition>) = (self.world().tick(), self.edition().clone());
+        let (tick, version): (u64, Arc<ContentVersion>) = (self.world().tick(), self.version().clone());
         let played = self.played_roles();
         let Some(recorder) = &mut self.recorder else { return };
-        recorder.go_to(tick);
+        recorder.sync_tick(tick);
         match recorder.content(&version, tick) {
             Ok(content) => recorder.add(&Entry::Reload(content)),
             Err(problem) => tracing::error!("the recording lacks this reload: {problem}"),
         }
-        recorder.outline(self.simulation.moment(), &version.voice, played);
+        recorder.outline(self.simulation.state(), &version.localizer, played);
         self.record_standing();
     }
 
@@ -272,7 +274,7 @@ impl Session<'_> {
     /// Marks a point that the run can be resumed from, and returns once the mark is on the disk.
     pub(crate) fn commit(&mut self, receipts: Vec<Receipt>) -> Result<(), String> {
         let tick: u64 = self.world().tick();
-        self.record_return();
+        self.record_rewind();
         if let Some(recorder) = &mut self.recorder {
             receipts.into_iter().for_each(|receipt| recorder.add(&Entry::Receipt(receipt)));
             recorder.add(&Entry::Mark { tick });
@@ -290,7 +292,7 @@ impl Session<'_> {
     pub fn end_recording(&mut self, ok: bool) -> Option<String> {
         self.recorder.as_ref()?;
         let end: Entry = Entry::End { tick: self.world().tick(), hash: self.hash(), ok };
-        self.record_return();
+        self.record_rewind();
         self.recorder.iter_mut().for_each(|recorder| {
             recorder.add(&end);
             recorder.writer.sync();

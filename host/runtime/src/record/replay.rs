@@ -12,8 +12,8 @@ use storm_training::Mode;
 use storm_world::{Problem, ticks_in};
 
 use super::Recorder;
-use super::inputs::resolved;
-use crate::{Edition, Options, Reload, Report, Session};
+use super::inputs::from_recorded;
+use crate::{ContentVersion, Options, Reload, Report, Session};
 
 /// No run is recorded for longer than this without a hash.
 const LONGEST_GAP_SECONDS: f64 = 2.0 * 3600.0;
@@ -58,12 +58,12 @@ pub fn recorded_scenario(
         .map_err(ReplayError::Damaged)
 }
 
-fn edition(
+fn load_version(
     content: &Content,
     scenarios: &mut Scenarios<'_>,
     options: &Options,
-) -> Result<Arc<Edition>, ReplayError> {
-    Edition::new(&scenarios(content)?, options).map_err(ReplayError::Damaged)
+) -> Result<Arc<ContentVersion>, ReplayError> {
+    ContentVersion::new(&scenarios(content)?, options).map_err(ReplayError::Damaged)
 }
 
 impl Options {
@@ -106,10 +106,10 @@ impl<'a> Session<'a> {
         let Some(Entry::Start(first)) = recording.entries.first() else {
             return Err(("the recording is damaged", "it has no start").into());
         };
-        let mut session: Self = Self::unopened(edition(first, scenarios, &options)?, options, listener);
+        let mut session: Self = Self::new(load_version(first, scenarios, &options)?, options, listener);
         let mut agreed: Option<u64> = None;
         for entry in &recording.entries[1..] {
-            session.follow_entry(entry, recording, scenarios, agreed)?;
+            session.replay_entry(entry, recording, scenarios, agreed)?;
             if let Entry::Hash { tick, hash } | Entry::End { tick, hash, .. } = entry {
                 if session.world().tick() != *tick || session.hash() != *hash {
                     return Err(ReplayError::Diverged(Divergence { tick: *tick, agreed }));
@@ -122,7 +122,7 @@ impl<'a> Session<'a> {
 
     /// Applies one entry. A query that was made while looking back is dated before the end of the run, and
     /// does not move the replay.
-    fn follow_entry(
+    fn replay_entry(
         &mut self,
         entry: &Entry,
         recording: &Recording,
@@ -142,15 +142,15 @@ impl<'a> Session<'a> {
             self.tick_silently(&Input::default());
         }
         match entry {
-            Entry::Start(content) => self.start_afresh(edition(content, scenarios, &self.options)?),
+            Entry::Start(content) => self.restart(load_version(content, scenarios, &self.options)?),
             Entry::Reload(content) => {
-                let version: Arc<Edition> = edition(content, scenarios, &self.options)?;
+                let version: Arc<ContentVersion> = load_version(content, scenarios, &self.options)?;
                 self.withheld = Some(Vec::new());
-                self.reload(Reload::Ready { edition: version, files: Vec::new() });
+                self.reload(Reload::Ready { version, files: Vec::new() });
                 self.withheld = None;
             }
             Entry::Input(input) => {
-                self.tick_silently(&resolved(input, self.moment()).ok_or_else(|| diverged(input.tick))?)
+                self.tick_silently(&from_recorded(input, self.state()).ok_or_else(|| diverged(input.tick))?)
             }
             Entry::Team { members } => self.split_ledger(members),
             Entry::Event(recorded) => {
@@ -161,8 +161,10 @@ impl<'a> Session<'a> {
             }
             Entry::Back { tick } => self.simulation = self.history.return_to(*tick),
             Entry::Load { save, .. } => {
-                let bytes: Vec<u8> = recording.file(save).map_err(|error| ("the recording is damaged", error))?;
-                self.load_bytes(&bytes).map_err(|error| ("the save in the recording cannot be loaded", error))?;
+                let bytes: Vec<u8> =
+                    recording.file(save).map_err(|error| ("the recording is damaged", error))?;
+                self.load_bytes(&bytes)
+                    .map_err(|error| ("the save in the recording cannot be loaded", error))?;
             }
             Entry::Charge { tick, charge, step, actor, causes } => {
                 let known = Charge::ALL.iter().filter(|candidate| candidate.1 == charge);
@@ -183,14 +185,14 @@ impl<'a> Session<'a> {
 
     fn tick_silently(&mut self, input: &Input) {
         self.simulation.tick(input);
-        self.history.record(input, self.simulation.moment());
+        self.history.record(input, self.simulation.state());
     }
 
     /// Continues recording into the file of the recording that this session was replayed from.
     pub(crate) fn resume_recording(&mut self, file: File, recording: &Recording) -> std::io::Result<()> {
         let mut recorder: Recorder =
             Recorder::new(Writer::resume(file, recording)?, recording.header.clone(), self.world().tick());
-        recorder.attempt = self.options.follows_attempt.then(|| recording.attempt());
+        recorder.attempt = self.options.tracks_attempt.then(|| recording.attempt());
         for entry in &recording.entries {
             match entry {
                 Entry::Team { members } => recorder.members = members.clone(),

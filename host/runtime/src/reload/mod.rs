@@ -9,10 +9,10 @@ use std::sync::Arc;
 pub use reloader::Reloader;
 use storm_pack::Diagnostic;
 
-use crate::Edition;
+use crate::ContentVersion;
 
 /// The result of loading files that have changed.
 pub enum Reload {
-    Ready { edition: Arc<Edition>, files: Vec<String> },
+    Ready { version: Arc<ContentVersion>, files: Vec<String> },
     Failed(Vec<Diagnostic>),
 }

@@ -17,8 +17,8 @@ use storm_pack::{Diagnostic, Digest, Loaded, Loader, Location, Sources, Target};
 use storm_world::Problem;
 
 use super::Reload;
-use super::watcher::{Survey, Watcher};
-use crate::{Edition, Options};
+use super::watcher::{FileSnapshot, Watcher};
+use crate::{ContentVersion, Options};
 
 /// Some file systems send no events, so files are also looked at this often.
 const POLL: Duration = Duration::from_secs(1);
@@ -42,15 +42,15 @@ struct Worker {
     /// The plugins whose sources lie beside them.
     projects: Vec<Project>,
     /// The files as they were for the last reload that was sent, good or bad.
-    sent: Survey,
+    sent: FileSnapshot,
     /// The errors that models already had. They must not block the reloading of other edits.
-    model_faults: BTreeSet<String>,
+    model_errors: BTreeSet<String>,
 }
 
 /// The files that differ between two snapshots. A file that is not listed counts as missing.
-fn differences(one: &Survey, other: &Survey) -> Vec<PathBuf> {
+fn differences(one: &FileSnapshot, other: &FileSnapshot) -> Vec<PathBuf> {
     let files: BTreeSet<&PathBuf> = one.keys().chain(other.keys()).collect();
-    let state = |snapshot: &Survey, file: &PathBuf| snapshot.get(file).copied().flatten();
+    let state = |snapshot: &FileSnapshot, file: &PathBuf| snapshot.get(file).copied().flatten();
     files.into_iter().filter(|file| state(one, file) != state(other, file)).cloned().collect()
 }
 
@@ -61,12 +61,12 @@ impl Reloader {
         loader: Loader,
         file: Location,
         mut sources: Sources,
-        version: &Edition,
+        version: &ContentVersion,
         options: Options,
     ) -> Self {
-        sources.absorb(&version.presenter().sources);
+        sources.merge(&version.presenter().sources);
         let model_errors: BTreeSet<String> =
-            version.presenter().faults.iter().map(Diagnostic::brief).collect();
+            version.presenter().model_errors.iter().map(Diagnostic::brief).collect();
         let mut worker: Worker = Worker {
             loader,
             file,
@@ -74,10 +74,10 @@ impl Reloader {
             watcher: Watcher::new(),
             sources,
             projects: Vec::new(),
-            sent: Survey::new(),
-            model_faults: model_errors,
+            sent: FileSnapshot::new(),
+            model_errors,
         };
-        worker.sent = worker.adopt(worker.sources.on_disk(), &Survey::new());
+        worker.sent = worker.add_plugin_sources(worker.sources.on_disk(), &FileSnapshot::new());
         let ((sender, reloads), is_wanted): (_, Arc<()>) = (mpsc::sync_channel(1), Arc::default());
         let (owner, wanted): (Thread, Weak<()>) = (thread::current(), Arc::downgrade(&is_wanted));
         thread::spawn(move || worker.run(&sender, &owner, &wanted));
@@ -91,20 +91,20 @@ impl Reloader {
 
 impl Worker {
     fn run(mut self, reloads: &SyncSender<Reload>, owner: &Thread, is_wanted: &Weak<()>) {
-        let (mut seen, mut tried): (Survey, Survey) = (self.sent.clone(), Survey::new());
+        let (mut seen, mut tried): (FileSnapshot, FileSnapshot) = (self.sent.clone(), FileSnapshot::new());
         while is_wanted.strong_count() > 0 {
-            let now: Survey = self.survey(&seen);
+            let now: FileSnapshot = self.snapshot(&seen);
             if differences(&self.sent, &now).is_empty() {
                 seen = self.sent.clone();
                 self.watcher.wait(POLL);
                 continue;
             }
             let (noticed, built): (Instant, Result<(), Vec<Diagnostic>>) = (Instant::now(), self.build(&now));
-            let (loading, mut read): (Survey, Sources) = (self.survey(&now), Sources::default());
-            let version: Result<Arc<Edition>, Vec<Diagnostic>> =
+            let (loading, mut read): (FileSnapshot, Sources) = (self.snapshot(&now), Sources::default());
+            let version: Result<Arc<ContentVersion>, Vec<Diagnostic>> =
                 built.and_then(|()| self.refuse_emptied(&loading)).and_then(|()| self.load(&mut read));
             // A load that fails stops early, and what it did not reach still has to be watched.
-            seen = if version.is_ok() { Survey::new() } else { loading.clone() };
+            seen = if version.is_ok() { FileSnapshot::new() } else { loading.clone() };
             seen.extend(read.on_disk());
             // A file that cannot be loaded, as when it is too large, would otherwise differ from the snapshot
             // for ever.
@@ -116,13 +116,13 @@ impl Worker {
             if version.is_ok() {
                 self.sources = read
             } else {
-                self.sources.absorb(&read)
+                self.sources.merge(&read)
             }
-            seen = self.adopt(seen, &now);
+            seen = self.add_plugin_sources(seen, &now);
             let changed: Vec<PathBuf> = differences(&self.sent, &seen);
             let quiet: Duration =
                 if version.is_ok() { self.quiet_needed(&changed, &seen) } else { SUSPECT_QUIET };
-            if !self.holds_still(&seen, &changed, noticed + quiet) {
+            if !self.wait_until_stable(&seen, &changed, noticed + quiet) {
                 continue;
             }
             // Files that only came into use, or went out of it, were not saved.
@@ -131,24 +131,24 @@ impl Worker {
             let files: Vec<String> =
                 changed.iter().filter(is_edited).map(|file| file.display().to_string()).collect();
             if let Ok(version) = &version {
-                self.model_faults = version.presenter().faults.iter().map(Diagnostic::brief).collect();
+                self.model_errors = version.presenter().model_errors.iter().map(Diagnostic::brief).collect();
             }
             self.sent = seen.clone();
-            _ = reloads.send(version.map_or_else(Reload::Failed, |version| Reload::Ready { edition: version, files }));
+            _ = reloads.send(version.map_or_else(Reload::Failed, |version| Reload::Ready { version, files }));
             owner.unpark();
         }
     }
 
     /// Takes a snapshot of the `known` files, and of any that have joined their folders.
-    fn survey(&mut self, known: &Survey) -> Survey {
+    fn snapshot(&mut self, known: &FileSnapshot) -> FileSnapshot {
         let listed: Vec<PathBuf> =
             self.projects.iter().flat_map(Project::sources).chain(self.sources.listed()).collect();
         self.watcher.watch(known.keys().chain(&listed).cloned().chain(self.sources.folders()));
-        self.watcher.survey(known.keys().cloned().chain(listed))
+        self.watcher.snapshot(known.keys().cloned().chain(listed))
     }
 
     /// Adds the plugins' sources to what a load has `seen`, as they were `before` their build.
-    fn adopt(&mut self, mut seen: Survey, before: &Survey) -> Survey {
+    fn add_plugin_sources(&mut self, mut seen: FileSnapshot, before: &FileSnapshot) -> FileSnapshot {
         self.projects = self
             .sources
             .plugins
@@ -157,7 +157,7 @@ impl Worker {
             .collect();
         let is_known: Vec<bool> =
             self.projects.iter().map(|project| before.keys().any(|file| project.is_source(file))).collect();
-        let now: Survey = self.survey(&seen);
+        let now: FileSnapshot = self.snapshot(&seen);
         for (project, is_known) in self.projects.iter().zip(is_known) {
             let state =
                 if is_known { before } else { &now }.iter().filter(|(file, _)| project.is_source(file));
@@ -166,7 +166,7 @@ impl Worker {
         seen
     }
 
-    fn build(&self, now: &Survey) -> Result<(), Vec<Diagnostic>> {
+    fn build(&self, now: &FileSnapshot) -> Result<(), Vec<Diagnostic>> {
         let changed: Vec<PathBuf> = differences(&self.sent, now);
         let explain =
             |error: BuildError| Diagnostic::from(Problem::new(error.to_string()).help(error.help()));
@@ -188,7 +188,7 @@ impl Worker {
     }
 
     /// An empty file is valid TOML, and would take everything out of the scene.
-    fn refuse_emptied(&self, now: &Survey) -> Result<(), Vec<Diagnostic>> {
+    fn refuse_emptied(&self, now: &FileSnapshot) -> Result<(), Vec<Diagnostic>> {
         let is_emptied = |file: &PathBuf| {
             let had_text: bool = self.sources.on_disk().get(file).copied().flatten().is_some();
             had_text
@@ -201,24 +201,27 @@ impl Worker {
         Err(vec![problem.or_help("if that is meant, put a comment in it").into()])
     }
 
-    fn load(&mut self, read: &mut Sources) -> Result<Arc<Edition>, Vec<Diagnostic>> {
+    fn load(&mut self, read: &mut Sources) -> Result<Arc<ContentVersion>, Vec<Diagnostic>> {
         let file: Location = self.file.reopened().map_err(|problem| vec![problem.into()])?;
-        let Loaded { scenario, mut diagnostics, unloaded, sources } =
+        let Loaded { scenario, mut diagnostics, plugin_error_count: unloaded, sources } =
             self.loader.load(&Target::Scenario(file));
         // The other files loaded before, so their errors only follow from the plugins that failed to load.
         diagnostics.truncate(if unloaded > 0 { unloaded } else { usize::MAX });
         *read = sources;
-        let version: Arc<Edition> =
-            Edition::new(&scenario.filter(|_| diagnostics.is_empty()).ok_or(diagnostics)?, &self.options)?;
-        read.absorb(&version.presenter().sources);
-        let is_new = |error: &&Diagnostic| !self.model_faults.contains(&error.brief());
-        let errors: Vec<Diagnostic> = version.presenter().faults.iter().filter(is_new).cloned().collect();
+        let version: Arc<ContentVersion> = ContentVersion::new(
+            &scenario.filter(|_| diagnostics.is_empty()).ok_or(diagnostics)?,
+            &self.options,
+        )?;
+        read.merge(&version.presenter().sources);
+        let is_new = |error: &&Diagnostic| !self.model_errors.contains(&error.brief());
+        let errors: Vec<Diagnostic> =
+            version.presenter().model_errors.iter().filter(is_new).cloned().collect();
         if errors.is_empty() { Ok(version) } else { Err(errors) }
     }
 
     /// How long to wait for further writes. A component or a bundle that loads is complete, so it needs no
     /// wait.
-    fn quiet_needed(&self, changed: &[PathBuf], seen: &Survey) -> Duration {
+    fn quiet_needed(&self, changed: &[PathBuf], seen: &FileSnapshot) -> Duration {
         let needed = |file: &PathBuf| match (
             self.sent.get(file).copied().flatten(),
             seen.get(file).copied().flatten(),
@@ -232,8 +235,8 @@ impl Worker {
     }
 
     /// Whether the files stay as they were seen until the deadline, and until their writers have closed them.
-    fn holds_still(&mut self, seen: &Survey, changed: &[PathBuf], deadline: Instant) -> bool {
-        while differences(seen, &self.survey(seen)).is_empty() {
+    fn wait_until_stable(&mut self, seen: &FileSnapshot, changed: &[PathBuf], deadline: Instant) -> bool {
+        while differences(seen, &self.snapshot(seen)).is_empty() {
             let left: Duration = deadline.saturating_duration_since(Instant::now());
             if left.is_zero() && !changed.iter().any(|file| self.watcher.is_being_written(file)) {
                 return true;

@@ -18,7 +18,7 @@ const BURST: Duration = Duration::from_millis(3);
 const LONGEST_WRITE: Duration = Duration::from_secs(10);
 
 /// The digest of each file, or None for a file that is missing.
-pub(super) type Survey = BTreeMap<PathBuf, Option<Digest>>;
+pub(super) type FileSnapshot = BTreeMap<PathBuf, Option<Digest>>;
 
 pub(super) struct Watcher {
     notifier: Option<RecommendedWatcher>,
@@ -31,7 +31,7 @@ pub(super) struct Watcher {
 }
 
 /// The path's nearest ancestor that is an existing folder.
-fn existing(path: &Path) -> Option<PathBuf> {
+fn nearest_folder(path: &Path) -> Option<PathBuf> {
     path::absolute(path)
         .ok()?
         .ancestors()
@@ -55,7 +55,7 @@ impl Watcher {
     /// of its link target.
     pub(super) fn watch(&mut self, paths: impl Iterator<Item = PathBuf>) {
         let linked = paths.flat_map(|path| path.canonicalize().into_iter().chain([path]));
-        let wanted: BTreeSet<PathBuf> = linked.filter_map(|path| existing(&path)).collect();
+        let wanted: BTreeSet<PathBuf> = linked.filter_map(|path| nearest_folder(&path)).collect();
         if let Some(notifier) = &mut self.notifier {
             self.folders.difference(&wanted).for_each(|folder| _ = notifier.unwatch(folder));
             wanted
@@ -69,7 +69,7 @@ impl Watcher {
     pub(super) fn wait(&mut self, timeout: Duration) {
         match self.events.recv_timeout(timeout) {
             Ok(event) => {
-                self.note(event);
+                self.handle_event(event);
                 thread::sleep(BURST);
             }
             Err(mpsc::RecvTimeoutError::Disconnected) => thread::sleep(timeout),
@@ -77,7 +77,7 @@ impl Watcher {
         }
     }
 
-    fn note(&mut self, event: notify::Result<Event>) {
+    fn handle_event(&mut self, event: notify::Result<Event>) {
         let Ok(Event { kind, paths, .. }) = event else { return };
         for path in paths {
             self.read.remove(&path);
@@ -97,9 +97,9 @@ impl Watcher {
         }
     }
 
-    pub(super) fn survey(&mut self, files: impl Iterator<Item = PathBuf>) -> Survey {
+    pub(super) fn snapshot(&mut self, files: impl Iterator<Item = PathBuf>) -> FileSnapshot {
         while let Ok(event) = self.events.try_recv() {
-            self.note(event);
+            self.handle_event(event);
         }
         self.open.retain(|_, written| written.elapsed() < LONGEST_WRITE);
         files.map(|file| (file.clone(), self.digest(&file))).collect()

@@ -20,7 +20,7 @@ pub(super) struct Word {
 }
 
 /// Writes an object's name for use in a script, with backquotes if they are needed.
-pub fn spell_name(name: &str) -> String {
+pub fn script_name(name: &str) -> String {
     let is_plain: bool = name.chars().all(|next| next.is_alphanumeric() || matches!(next, '_' | '.' | '-'));
     if is_plain && !KEYWORDS.contains(&name) && name != "because" {
         name.to_owned()

@@ -8,10 +8,10 @@ mod trees;
 use std::sync::{Arc, Weak};
 
 pub(crate) use cursor::quote;
-pub use cursor::spell_name;
+pub use cursor::script_name;
 pub use parse::duration;
-use storm_pack::{Diagnostic, Location, Origin, Scenario, SourceFile, Telling, Told};
-use storm_world::{Content, Decree, Expression, ObjectId, Problem};
+use storm_pack::{BoundStory, Diagnostic, Location, Origin, Scenario, SourceFile, StoryFiles};
+use storm_world::{Content, Expression, ImposedEffect, ObjectId, Problem};
 
 pub const KEYWORDS: [&str; 21] = [
     "wait",
@@ -56,9 +56,9 @@ pub struct Line {
 pub(crate) enum Statement {
     /// A comment that starts with `##`, which the timeline shows.
     Heading(String),
-    Do(Vec<Order>, Manner),
+    Do(Vec<RequestLine>, Expectation),
     Stop(Vec<ObjectId>),
-    Start(Start, Manner),
+    Start(StartLine, Expectation),
     Set(ObjectId, Vec<(String, Expression)>),
     ShowTrees(ObjectId),
     Wait(u64),
@@ -67,7 +67,7 @@ pub(crate) enum Statement {
     ShowObject(ObjectId),
     Show(Expression),
     Offers(ObjectId),
-    Why(Order),
+    Why(RequestLine),
     Save(Location),
     Load(Location),
     /// Rewinds by a number of ticks, or else to the start of the step.
@@ -79,14 +79,14 @@ pub(crate) enum Statement {
     Demo,
     Draft(String),
     Inject(String),
-    Make(Decree),
+    Make(ImposedEffect),
     /// A `story` line whose files have not been read. It becomes `Story` once their base folder is known.
-    Tell(Telling),
-    Story(Telling, Arc<Told>),
+    UnreadStory(StoryFiles),
+    Story(StoryFiles, Arc<BoundStory>),
 }
 
 /// A request whose parameters have yet to be evaluated.
-pub(crate) struct Order {
+pub(crate) struct RequestLine {
     pub(crate) actor: ObjectId,
     pub(crate) verb: String,
     pub(crate) targets: Vec<ObjectId>,
@@ -94,7 +94,7 @@ pub(crate) struct Order {
 }
 
 /// A smart event whose arguments have yet to be evaluated.
-pub(crate) struct Start {
+pub(crate) struct StartLine {
     pub(crate) tree: usize,
     pub(crate) priority: Option<i64>,
     pub(crate) arguments: Vec<(String, Expression)>,
@@ -102,7 +102,7 @@ pub(crate) struct Start {
 
 /// What a line expects of its request or smart event, and whether it waits for the result.
 #[derive(PartialEq)]
-pub(crate) enum Manner {
+pub(crate) enum Expectation {
     /// It must succeed.
     Plain,
     /// It must be refused, with this code if there is one.
@@ -126,7 +126,7 @@ impl Line {
     }
 
     /// Whether the line continues the run, as opposed to querying or rewinding it.
-    pub(crate) fn moves_on(&self) -> bool {
+    pub(crate) fn advances_run(&self) -> bool {
         matches!(
             self.statement,
             Statement::Do(..)
@@ -146,7 +146,7 @@ impl Line {
 
     /// Parses the line again if the content has been reloaded since it was checked. None if the statement is
     /// still valid.
-    pub(crate) fn reread(&self, scenario: &Scenario) -> Result<Option<Statement>, String> {
+    pub(crate) fn reparse(&self, scenario: &Scenario) -> Result<Option<Statement>, String> {
         if std::ptr::eq(self.content.as_ptr(), Arc::as_ptr(&scenario.content))
             || matches!(self.statement, Statement::Heading(_) | Statement::Story(..))
         {
@@ -164,7 +164,7 @@ fn statement(origin: &Origin, scenario: &Scenario) -> Result<Statement, Problem>
         (&mut statement, &origin.file.home)
     {
         *file = folder.join(&file.to_string());
-        pack.confine(file)?;
+        pack.require_contains(file)?;
     }
     Ok(statement)
 }
@@ -181,8 +181,8 @@ pub(crate) fn authors_keyword(line: &str) -> Option<&'static str> {
 
 impl Script {
     /// A script that only performs a story.
-    pub fn of_story(story_files: Telling, bound: Arc<Told>, scenario: &Scenario) -> Self {
-        let text: String = stories::spell(&story_files);
+    pub fn of_story(story_files: StoryFiles, bound: Arc<BoundStory>, scenario: &Scenario) -> Self {
+        let text: String = stories::format_line(&story_files);
         let origin: Origin = Origin { span: 0..text.len(), file: SourceFile::new("the command", &text, 1) };
         Self { lines: vec![Line::new(origin, 1, Statement::Story(story_files, bound), scenario)] }
     }
@@ -227,14 +227,14 @@ impl Script {
                 None => statement(&origin, scenario),
             };
             let statement: Result<Statement, Vec<Diagnostic>> = match statement {
-                Ok(Statement::Tell(story_files)) => stories::read(story_files, &origin, scenario),
+                Ok(Statement::UnreadStory(story_files)) => stories::read(story_files, &origin, scenario),
                 other => other.map_err(|problem| vec![origin.report_in(text, problem)]),
             };
             match statement {
                 Ok(statement) => lines.push(Line::new(origin, number, statement, scenario)),
                 Err(errors) => diagnostics.extend(errors),
             }
-            if diagnostics.len() >= Diagnostic::ENOUGH {
+            if diagnostics.len() >= Diagnostic::LIMIT {
                 break;
             }
         }

@@ -4,15 +4,15 @@ use std::path::PathBuf;
 use storm_pack::{Location, Scenario};
 use storm_world::catalog::{Field, Verb};
 use storm_world::{
-    Content, Decree, Dimension, Expression, ObjectId, Problem, Scalar, Scope, Syntax, ValueType, constant,
-    suggestion, ticks_in,
+    Content, Dimension, Expression, ImposedEffect, ObjectId, Problem, Scalar, Scope, Syntax, ValueType,
+    constant, suggestion, ticks_in,
 };
 
 use super::cursor::{Cursor, Word};
-use super::{KEYWORDS, Manner, Order, Statement, stories, trees};
+use super::{Expectation, KEYWORDS, RequestLine, Statement, stories, trees};
 
 /// How long `wait until` waits when it is given no `within`.
-const PATIENCE_SECONDS: f64 = 600.0;
+const DEFAULT_TIMEOUT_SECONDS: f64 = 600.0;
 const LONGEST_WAIT_SECONDS: f64 = 7.0 * 24.0 * 3600.0;
 
 /// The ticks in a time such as `60s` or `2 min`.
@@ -69,7 +69,7 @@ pub(super) fn statement(text: &str, scenario: &Scenario) -> Result<Statement, Pr
             let until: Expression = condition(&mut cursor)?;
             Statement::WaitUntil(
                 until,
-                if cursor.keyword("within") { time(&mut cursor)? } else { ticks_in(PATIENCE_SECONDS) },
+                if cursor.keyword("within") { time(&mut cursor)? } else { ticks_in(DEFAULT_TIMEOUT_SECONDS) },
             )
         }
         Some("wait") => Statement::Wait(time(&mut cursor)?),
@@ -103,30 +103,30 @@ pub(super) fn statement(text: &str, scenario: &Scenario) -> Result<Statement, Pr
                 cursor.keyword("exact"),
             )
         }
-        Some("why") => Statement::Why(order(&mut cursor, scenario)?),
+        Some("why") => Statement::Why(request_line(&mut cursor, scenario)?),
         Some("save") => return path(&mut cursor).map(Location::Disk).map(Statement::Save),
         Some("load") => return path(&mut cursor).map(Location::Disk).map(Statement::Load),
         Some("trees") => Statement::ShowTrees(object(&mut cursor, &scope)?),
         Some("make") => {
             let fact: &str = cursor.rest();
-            return Decree::compile(fact, &Scope::of_scenario(content))
+            return ImposedEffect::compile(fact, &Scope::of_scenario(content))
                 .map(Statement::Make)
                 .map_err(|problem| problem.shifted(text.len() - fact.len()));
         }
-        Some("story") => return stories::parse(&mut cursor).map(Statement::Tell),
+        Some("story") => return stories::parse(&mut cursor).map(Statement::UnreadStory),
         Some("set") => trees::set(&mut cursor, scenario)?,
-        Some("start") => return trees::start(cursor, Manner::Plain, scenario),
+        Some("start") => return trees::start(cursor, Expectation::Plain, scenario),
         Some(keyword) => {
-            let expectation: Manner = match keyword {
-                "refuse" => Manner::Refuse(None),
-                "try" if cursor.keyword("begin") => Manner::TryBegin,
-                "try" => Manner::Try,
-                _ => Manner::Begin,
+            let expectation: Expectation = match keyword {
+                "refuse" => Expectation::Refuse(None),
+                "try" if cursor.keyword("begin") => Expectation::TryBegin,
+                "try" => Expectation::Try,
+                _ => Expectation::Begin,
             };
             return if cursor.keyword("start") {
                 trees::start(cursor, expectation, scenario)
             } else {
-                orders(cursor, expectation, scenario)
+                request_lines(cursor, expectation, scenario)
             };
         }
         None => {
@@ -140,7 +140,7 @@ pub(super) fn statement(text: &str, scenario: &Scenario) -> Result<Statement, Pr
                 content.catalog.verbs().any(|verb| verb.name == "stop" && verb.targets.is_empty());
             return match cursor.split().into_iter().map(stop).collect::<Option<Vec<ObjectId>>>() {
                 Some(actors) if !is_taken => Ok(Statement::Stop(actors)),
-                _ => orders(Cursor::new(text), Manner::Plain, scenario),
+                _ => request_lines(Cursor::new(text), Expectation::Plain, scenario),
             };
         }
     };
@@ -159,19 +159,23 @@ fn path(cursor: &mut Cursor<'_>) -> Result<PathBuf, Problem> {
     if word.is_quoted { cursor.finish().map(|()| PathBuf::from(word.text)) } else { Ok(PathBuf::from(rest)) }
 }
 
-fn orders(cursor: Cursor<'_>, mut expectation: Manner, scenario: &Scenario) -> Result<Statement, Problem> {
-    let mut request_lines: Vec<Order> = Vec::new();
+fn request_lines(
+    cursor: Cursor<'_>,
+    mut expectation: Expectation,
+    scenario: &Scenario,
+) -> Result<Statement, Problem> {
+    let mut request_lines: Vec<RequestLine> = Vec::new();
     for mut piece in cursor.split() {
-        request_lines.push(order(&mut piece, scenario)?);
-        if expectation == Manner::Refuse(None) && piece.keyword("because") {
-            expectation = Manner::Refuse(Some(piece.word("a refusal's code")?.text));
+        request_lines.push(request_line(&mut piece, scenario)?);
+        if expectation == Expectation::Refuse(None) && piece.keyword("because") {
+            expectation = Expectation::Refuse(Some(piece.word("a refusal's code")?.text));
         }
         piece.finish()?;
     }
     Ok(Statement::Do(request_lines, expectation))
 }
 
-fn order(cursor: &mut Cursor<'_>, scenario: &Scenario) -> Result<Order, Problem> {
+fn request_line(cursor: &mut Cursor<'_>, scenario: &Scenario) -> Result<RequestLine, Problem> {
     let (scope, catalog) = (scope(scenario), &scenario.content.catalog);
     let first: Word = cursor.word("an actor")?;
     let actor: ObjectId = scope.find_object(&first.text).map_err(|problem| {
@@ -193,8 +197,8 @@ fn order(cursor: &mut Cursor<'_>, scenario: &Scenario) -> Result<Order, Problem>
         let advice: String = format!("`offers {}` lists what can be done", first.text);
         return Err(Problem::unknown("verb", &name.text, known).or_help(&advice).at(name.span));
     }
-    let mut request_line: Order =
-        Order { actor, verb: name.text.clone(), targets: Vec::new(), settings: Vec::new() };
+    let mut request_line: RequestLine =
+        RequestLine { actor, verb: name.text.clone(), targets: Vec::new(), settings: Vec::new() };
     let is_done = |cursor: &mut Cursor<'_>| {
         cursor.rest().is_empty() || cursor.rest().split_whitespace().next() == Some("because")
     };

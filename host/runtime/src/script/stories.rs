@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use storm_pack::{Diagnostic, Location, Manuscript, Origin, Scenario, Telling};
+use storm_pack::{Diagnostic, Location, Origin, Scenario, StoryFiles, StorySource};
 use storm_world::Problem;
 
 use super::cursor::Cursor;
@@ -11,7 +11,7 @@ use super::{Statement, quote};
 
 const KEYS: [&str; 4] = ["map", "state", "domain", "problem"];
 
-pub(super) fn parse(cursor: &mut Cursor<'_>) -> Result<Telling, Problem> {
+pub(super) fn parse(cursor: &mut Cursor<'_>) -> Result<StoryFiles, Problem> {
     let path = |cursor: &mut Cursor<'_>| cursor.path().map(|path| Location::Disk(path.into()));
     let (script, mut files): (Location, [Option<Location>; 4]) = (path(cursor)?, Default::default());
     while let Some(key) = cursor.parameter() {
@@ -24,10 +24,10 @@ pub(super) fn parse(cursor: &mut Cursor<'_>) -> Result<Telling, Problem> {
     if domain.is_some() != problem.is_some() {
         return Err(Problem::new("`domain` and `problem` go together"));
     }
-    Ok(Telling { script, map, state, pddl: domain.zip(problem).map(Into::into) })
+    Ok(StoryFiles { script, map, state, pddl: domain.zip(problem).map(Into::into) })
 }
 
-pub(super) fn spell(story_files: &Telling) -> String {
+pub(super) fn format_line(story_files: &StoryFiles) -> String {
     let [domain, problem] = [0, 1].map(|index| story_files.pddl.as_ref().map(|files| &files[index]));
     let files = KEYS.iter().zip([story_files.map.as_ref(), story_files.state.as_ref(), domain, problem]);
     let more: String =
@@ -38,7 +38,7 @@ pub(super) fn spell(story_files: &Telling) -> String {
 /// Reads a story's files. In a pack's own script, paths are relative to the script's folder and must stay
 /// inside the pack.
 pub(super) fn read(
-    mut story_files: Telling,
+    mut story_files: StoryFiles,
     origin: &Origin,
     scenario: &Scenario,
 ) -> Result<Statement, Vec<Diagnostic>> {
@@ -50,19 +50,19 @@ pub(super) fn read(
     for file in files {
         *file = match &origin.file.home {
             Some((folder, _)) => folder.join(&file.to_string()),
-            None => Telling::find(Path::new(&file.to_string())),
+            None => StoryFiles::find(Path::new(&file.to_string())),
         };
         origin
             .file
             .home
             .iter()
-            .try_for_each(|(_, pack)| pack.confine(file))
+            .try_for_each(|(_, pack)| pack.require_contains(file))
             .map_err(|problem| vec![origin.report(problem)])?;
     }
     let here = |diagnostics: Vec<Diagnostic>| -> Vec<Diagnostic> {
         diagnostics.into_iter().map(|diagnostic| diagnostic.or_at(origin)).collect()
     };
     let bound =
-        Manuscript::read(&story_files).and_then(|source| source.tell(scenario, None)).map_err(here)?;
+        StorySource::read(&story_files).and_then(|source| source.bind_to(scenario, None)).map_err(here)?;
     Ok(Statement::Story(story_files, Arc::new(bound)))
 }

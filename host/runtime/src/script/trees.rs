@@ -1,12 +1,12 @@
 //! Reads `start TREE …` and `set AGENT …`.
 
-use storm_behavior::Repertoire;
+use storm_behavior::TreeSet;
 use storm_pack::Scenario;
 use storm_world::{Expression, ObjectId, Problem, Scalar, Scope, ValueType, constant};
 
 use super::cursor::{Cursor, Word};
 use super::parse::{object, scope, setting};
-use super::{Manner, Start, Statement};
+use super::{Expectation, StartLine, Statement};
 
 /// Reads an argument. Where a position is wanted, an object can stand for its position.
 fn argument(
@@ -25,15 +25,15 @@ fn argument(
 
 pub(super) fn start(
     mut cursor: Cursor<'_>,
-    mut expectation: Manner,
+    mut expectation: Expectation,
     scenario: &Scenario,
 ) -> Result<Statement, Problem> {
-    let (tree_set, scope): (&Repertoire, Scope<'_>) = (&scenario.repertoire, scope(scenario));
+    let (tree_set, scope): (&TreeSet, Scope<'_>) = (&scenario.tree_set, scope(scenario));
     let name: Word = cursor.word("the name of a tree")?;
     let tree: usize = tree_set
         .find(&scenario.content, scenario.content.pack, &name.text)
         .map_err(|problem| problem.at(name.span.clone()))?;
-    let mut start: Start = Start { tree, priority: None, arguments: Vec::new() };
+    let mut start: StartLine = StartLine { tree, priority: None, arguments: Vec::new() };
     while let Some(parameter) = cursor.parameter() {
         if start.arguments.iter().any(|(earlier, _)| *earlier == parameter.text) {
             return Err(Problem::new(format!("`{}` is given twice", parameter.text)).at(parameter.span));
@@ -48,8 +48,8 @@ pub(super) fn start(
             Err(problem) => return Err(problem.at(parameter.span)),
         }
     }
-    if expectation == Manner::Refuse(None) && cursor.keyword("because") {
-        expectation = Manner::Refuse(Some(cursor.word("a refusal's code")?.text));
+    if expectation == Expectation::Refuse(None) && cursor.keyword("because") {
+        expectation = Expectation::Refuse(Some(cursor.word("a refusal's code")?.text));
     }
     cursor.finish().map_err(|problem| problem.or_help("write each argument as `name=value`"))?;
     let given: Vec<&str> = start.arguments.iter().map(|(name, _)| name.as_str()).collect();
@@ -68,8 +68,8 @@ pub(super) fn set(cursor: &mut Cursor<'_>, scenario: &Scenario) -> Result<Statem
             )))
         };
         let wanted = scenario
-            .repertoire
-            .own_entry_type(agent, &name.text)
+            .tree_set
+            .agent_entry_type(agent, &name.text)
             .unwrap_or_else(lacking)
             .map_err(|problem| problem.at(name.span))?;
         entries.push((name.text, argument(cursor, wanted, &scope)?));

@@ -2,9 +2,9 @@
 
 use std::ops::Range;
 
-use storm_world::{Audience, Decree, Phrase};
+use storm_world::{Audience, ImposedEffect, Phrase};
 
-use crate::draft::{DraftFlaw, Heading};
+use crate::draft::{DraftError, Heading};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Failure {
@@ -46,7 +46,7 @@ impl Failure {
         Self { condition: Some(effect), ..self.because(&reason) }
     }
 
-    pub(super) fn of_logic(plan_error: &DraftFlaw) -> Self {
+    pub(super) fn of_plan_error(plan_error: &DraftError) -> Self {
         let (failure, condition): (Self, String) =
             (Self::of_step(plan_error.step.as_ref()), plan_error.condition.clone());
         if let Some(reason) = &plan_error.reason {
@@ -56,9 +56,12 @@ impl Failure {
         failure.of_condition(condition, plan_error.cause.as_ref())
     }
 
-    pub(super) fn of_opening(effect: &Decree, reason: &Phrase) -> Self {
-        let message: String =
-            format!("`{}` cannot be true at the start: {}", effect.text(), reason.words(Audience::Author));
+    pub(super) fn of_opening(effect: &ImposedEffect, reason: &Phrase) -> Self {
+        let message: String = format!(
+            "`{}` cannot be true at the start: {}",
+            effect.text(),
+            reason.to_english(Audience::Author)
+        );
         Self { message, ..Self::of_step(None) }
     }
 }

@@ -7,28 +7,28 @@ mod running;
 pub use failure::Failure;
 pub use progress::Progress;
 use running::Performer;
-use storm_behavior::Wish;
+use storm_behavior::SmartEventRequest;
 use storm_sim::{Input, Simulation, Tick};
-use storm_world::{Decree, World, ticks_in};
+use storm_world::{ImposedEffect, World, ticks_in};
 
-use crate::blame::Trail;
-use crate::story::{Story, Troupe};
+use crate::blame::WorldHistory;
+use crate::story::{Story, StoryContext};
 
 /// The least time between the ends of two steps, so that one camera can show both ends.
-const LANDING_GAP_SECONDS: f64 = 2.4;
+const FINISH_GAP_SECONDS: f64 = 2.4;
 /// The pause before the first step and after the last.
-const CURTAIN_SECONDS: f64 = 1.2;
+const MARGIN_SECONDS: f64 = 1.2;
 
 /// What a story asks of one tick. There is one command at most, so that each tick is also a script line.
 #[derive(Clone, Debug)]
-pub enum Direction {
-    Start(Wish),
-    Make(Decree),
+pub enum StoryCommand {
+    Start(SmartEventRequest),
+    Make(ImposedEffect),
 }
 
 /// Something that happened to a step, which is given by its position in the story.
 #[derive(Clone, Debug)]
-pub enum News {
+pub enum StoryEvent {
     Started(usize, String),
     Finished(usize),
     /// A guessed performance went wrong, for this reason. The story carries on.
@@ -38,15 +38,17 @@ pub enum News {
 /// Performs a story from outside the simulation, by giving one command at most for each tick.
 pub struct Manager<'a> {
     performer: Performer<'a>,
-    trail: Trail,
-    news: Vec<News>,
+    history: WorldHistory,
+    events: Vec<StoryEvent>,
 }
 
-impl Direction {
+impl StoryCommand {
     pub fn input(command: Option<Self>) -> Input {
         match command {
-            Some(Self::Start(event_request)) => Input { wishes: vec![event_request], ..Input::default() },
-            Some(Self::Make(effect)) => Input { decrees: vec![effect], ..Input::default() },
+            Some(Self::Start(event_request)) => {
+                Input { smart_events: vec![event_request], ..Input::default() }
+            }
+            Some(Self::Make(effect)) => Input { imposed_effects: vec![effect], ..Input::default() },
             None => Input::default(),
         }
     }
@@ -54,12 +56,12 @@ impl Direction {
 
 impl<'a> Manager<'a> {
     /// Resumes from `progress` if that is given.
-    pub fn new(story: &'a Story, context: Troupe<'a>, progress: Option<Progress>) -> Self {
-        let progress: Progress = progress.map_or_else(|| Progress::first(story), Progress::without_marks);
+    pub fn new(story: &'a Story, context: StoryContext<'a>, progress: Option<Progress>) -> Self {
+        let progress: Progress = progress.map_or_else(|| Progress::initial(story), Progress::without_marks);
         Self {
-            performer: Performer { story, troupe: context, progress, mishaps: Vec::new() },
-            trail: Trail::default(),
-            news: Vec::new(),
+            performer: Performer { story, context, progress, problems: Vec::new() },
+            history: WorldHistory::default(),
+            events: Vec::new(),
         }
     }
 
@@ -67,41 +69,42 @@ impl<'a> Manager<'a> {
         &self.performer.progress
     }
 
-    pub fn news(&mut self) -> Vec<News> {
-        let problems = self.performer.mishaps.drain(..).map(|(step, reason)| News::Improvised(step, reason));
-        problems.chain(self.news.drain(..)).collect()
+    pub fn take_events(&mut self) -> Vec<StoryEvent> {
+        let problems =
+            self.performer.problems.drain(..).map(|(step, reason)| StoryEvent::Improvised(step, reason));
+        problems.chain(self.events.drain(..)).collect()
     }
 
     /// Once the story is over: how many steps were performed, and why it failed if it did.
-    pub fn outcome(&self, world: &World) -> Option<(usize, Option<Failure>)> {
+    pub fn result(&self, world: &World) -> Option<(usize, Option<Failure>)> {
         let (story, progress): (&Story, &Progress) = (self.performer.story, self.progress());
         let has_nothing_left: bool = progress.failure.is_some()
             || (progress.ready.is_empty() && progress.opened == story.opening.len());
         let is_over: bool = has_nothing_left
             && progress.running.is_empty()
-            && world.tick() >= progress.landed + ticks_in(CURTAIN_SECONDS);
+            && world.tick() >= progress.last_finish + ticks_in(MARGIN_SECONDS);
         is_over.then(|| {
             (
                 progress.done.len(),
-                progress.failure.clone().or_else(|| story.flaw.as_ref().map(Failure::of_logic)),
+                progress.failure.clone().or_else(|| story.plan_error.as_ref().map(Failure::of_plan_error)),
             )
         })
     }
 
     /// The command for the next tick, if any.
-    pub fn direct(&mut self, simulation: &Simulation) -> Option<Direction> {
+    pub fn next_command(&mut self, simulation: &Simulation) -> Option<StoryCommand> {
         let (story, world): (&Story, &World) = (self.performer.story, simulation.world());
         let progress: &mut Progress = &mut self.performer.progress;
         if let Some((effect, _)) = story.opening.get(progress.opened).filter(|_| progress.failure.is_none()) {
-            return Some(Direction::Make(effect.clone()));
+            return Some(StoryCommand::Make(effect.clone()));
         }
         if progress.retry == 0 {
-            progress.retry = world.tick() + ticks_in(CURTAIN_SECONDS);
+            progress.retry = world.tick() + ticks_in(MARGIN_SECONDS);
         }
         if progress.failure.is_none() && world.tick() >= progress.retry {
             self.start_steps(simulation);
         }
-        self.performer.direct(world)
+        self.performer.next_command(world)
     }
 
     pub fn observe(&mut self, world: &World, tick: &Tick) {
@@ -111,19 +114,19 @@ impl<'a> Manager<'a> {
         {
             progress.opened += 1;
             let refusal =
-                tick.decrees.first().and_then(|result| result.as_ref().err()).filter(|_| *is_needed);
+                tick.effect_results.first().and_then(|result| result.as_ref().err()).filter(|_| *is_needed);
             return progress.failure = refusal.map(|reason| Failure::of_opening(effect, reason));
         }
         for step in self.performer.observe(world, tick) {
-            self.news.push(News::Finished(step));
+            self.events.push(StoryEvent::Finished(step));
             self.performer.progress.retry = world.tick();
-            self.note(world);
+            self.record_history(world);
         }
     }
 
-    fn note(&mut self, world: &World) {
+    fn record_history(&mut self, world: &World) {
         if !self.performer.story.is_checked {
-            self.trail.note(world, self.progress().running.keys().copied().collect());
+            self.history.push(world, self.progress().running.keys().copied().collect());
         }
     }
 
@@ -142,18 +145,21 @@ impl<'a> Manager<'a> {
                     continue;
                 }
                 let holds = |world: &World| crate::action::holds(world, condition, &action_call.arguments);
-                let cause: Option<usize> = self.trail.culprit(story, &story.steps[step], holds);
-                let text: String =
-                    self.performer.troupe.actions.0[action_call.action].spell(world, condition, &action_call.arguments);
+                let cause: Option<usize> = self.history.culprit(story, &story.steps[step], holds);
+                let text: String = self.performer.context.actions.0[action_call.action].format_condition(
+                    world,
+                    condition,
+                    &action_call.arguments,
+                );
                 return self.performer.fail(step, world, |failure| {
                     failure.of_condition(text, cause.map(|cause| &story.steps[cause].heading))
                 });
             }
             match self.delay(step, simulation) {
                 0 => {
-                    self.news.push(News::Started(step, self.performer.caption(step, world)));
+                    self.events.push(StoryEvent::Started(step, self.performer.caption(step, world)));
                     self.performer.start(step, world);
-                    self.note(world);
+                    self.record_history(world);
                 }
                 delay => return self.performer.progress.retry = world.tick() + delay,
             }
@@ -169,11 +175,11 @@ impl<'a> Manager<'a> {
         let (mut fork, mut rehearsal): (Simulation, Performer<'_>) =
             (simulation.fork(), self.performer.clone());
         rehearsal.start(step, fork.world());
-        let mut last: (u64, Option<usize>) = (self.progress().landed, None);
+        let mut last: (u64, Option<usize>) = (self.progress().last_finish, None);
         while !rehearsal.progress.running.is_empty() {
-            let tick: Tick = fork.tick(&Direction::input(rehearsal.direct(fork.world())));
+            let tick: Tick = fork.tick(&StoryCommand::input(rehearsal.next_command(fork.world())));
             for finished in rehearsal.observe(fork.world(), &tick) {
-                let (gap, apart): (u64, u64) = (ticks_in(LANDING_GAP_SECONDS), fork.world().tick() - last.0);
+                let (gap, apart): (u64, u64) = (ticks_in(FINISH_GAP_SECONDS), fork.world().tick() - last.0);
                 if apart < gap {
                     // If this step would finish first, it has to wait until after the other.
                     return if last.1 == Some(step) { gap + apart } else { (gap - apart).max(5) };
@@ -188,9 +194,9 @@ impl<'a> Manager<'a> {
                 .as_ref()
                 .is_some_and(|(number, ..)| *number != self.performer.story.steps[step].number())
         };
-        let has_upset: bool = rehearsal.mishaps.iter().any(|(other, _)| *other != step);
+        let has_upset: bool = rehearsal.problems.iter().any(|(other, _)| *other != step);
         if has_upset || rehearsal.progress.failure.as_ref().is_some_and(is_upset) {
-            ticks_in(LANDING_GAP_SECONDS)
+            ticks_in(FINISH_GAP_SECONDS)
         } else {
             0
         }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use imbl::OrdSet;
-use storm_behavior::{Billing, Happening, Outcome};
+use storm_behavior::{BehaviorEvent, EndStatus, SmartEventInfo};
 use storm_sim::Tick;
 use storm_world::{Audience, ObjectId, Phrase, World};
 
@@ -21,12 +21,12 @@ pub struct Progress {
     pub(super) running: BTreeMap<usize, Running>,
     pub(super) done: OrdSet<usize>,
     /// The tick at which a step last finished.
-    pub(super) landed: u64,
+    pub(super) last_finish: u64,
     /// No step starts before this tick. It is 0 until the opening is over.
     pub(super) retry: u64,
     pub(super) failure: Option<Failure>,
     /// The step whose command the next tick carries.
-    pub(super) asking: Option<usize>,
+    pub(super) commanding_step: Option<usize>,
 }
 
 /// The progress of one running step.
@@ -44,23 +44,23 @@ pub(super) struct Running {
 }
 
 impl Progress {
-    pub(super) fn first(story: &Story) -> Self {
+    pub(super) fn initial(story: &Story) -> Self {
         Self {
             opened: 0,
             ready: (0..story.steps.len()).filter(|step| story.steps[*step].after.is_empty()).collect(),
             running: BTreeMap::new(),
             done: OrdSet::new(),
-            landed: 0,
+            last_finish: 0,
             retry: 0,
             failure: None,
-            asking: None,
+            commanding_step: None,
         }
     }
 
     /// Whether two states of the same performance are at the same point. It does not compare every step.
-    pub fn is_level_with(&self, other: &Self) -> bool {
-        (self.opened, self.landed, self.retry, &self.running)
-            == (other.opened, other.landed, other.retry, &other.running)
+    pub fn is_at_same_point(&self, other: &Self) -> bool {
+        (self.opened, self.last_finish, self.retry, &self.running)
+            == (other.opened, other.last_finish, other.retry, &other.running)
     }
 
     /// Forgets the marks that are taken, since their ids change in a reload.
@@ -73,22 +73,25 @@ impl Progress {
 impl Running {
     /// Applies a tick's results, and returns the first error. `has_command` is whether the tick carried this
     /// step's command.
-    pub(super) fn hear(&mut self, world: &World, tick: &Tick, has_command: bool) -> Result<(), String> {
+    pub(super) fn observe(&mut self, world: &World, tick: &Tick, has_command: bool) -> Result<(), String> {
         let (mut errors, describe): (Vec<String>, _) =
-            (Vec::new(), |reason: &Phrase| reason.words(Audience::Author));
+            (Vec::new(), |reason: &Phrase| reason.to_english(Audience::Author));
         if has_command {
             self.started += 1;
-            errors.extend(tick.decrees.iter().filter_map(|result| result.as_ref().err().map(describe)));
-            errors.extend(tick.wishes.iter().filter_map(|result| result.as_ref().err().map(describe)));
-            self.events.extend(tick.wishes.iter().flatten());
+            errors
+                .extend(tick.effect_results.iter().filter_map(|result| result.as_ref().err().map(describe)));
+            errors.extend(
+                tick.smart_event_results.iter().filter_map(|result| result.as_ref().err().map(describe)),
+            );
+            self.events.extend(tick.smart_event_results.iter().flatten());
         }
-        for behavior_event in &tick.happenings {
-            let (event, error): (&Billing, Option<String>) = match behavior_event {
-                Happening::Finished { event, outcome: Outcome::Success, .. } => (event, None),
-                Happening::Finished { event, reason, .. } => {
+        for behavior_event in &tick.behavior_events {
+            let (event, error): (&SmartEventInfo, Option<String>) = match behavior_event {
+                BehaviorEvent::Finished { event, status: EndStatus::Success, .. } => (event, None),
+                BehaviorEvent::Finished { event, reason, .. } => {
                     (event, reason.clone().or_else(|| Some(format!("its tree {} has failed", event.tree))))
                 }
-                Happening::Dropped { event, reason } => (event, Some(describe(reason))),
+                BehaviorEvent::Dropped { event, reason } => (event, Some(describe(reason))),
                 _ => continue,
             };
             if self.events.extract_if(.., |number| *number == event.number).count() > 0 {

@@ -1,14 +1,14 @@
 //! Takes the steps that have started through their parts.
 
-use storm_behavior::Wish;
+use storm_behavior::SmartEventRequest;
 use storm_sim::Tick;
 use storm_world::{Expression, ObjectId, Value, World, ticks_in};
 
 use super::progress::Running;
-use super::{Direction, Failure, Progress};
+use super::{Failure, Progress, StoryCommand};
 use crate::action::{Action, Mark, holds};
 use crate::limits::ACTION_SECONDS;
-use crate::story::{Beat, Part, Step, Story, Troupe};
+use crate::story::{ActionCall, Part, Step, Story, StoryContext};
 
 /// Long enough to read a caption, and longer than the gap between two finishes, so that any two can overlap.
 const SHORTEST_STEP_SECONDS: f64 = 3.2;
@@ -17,34 +17,41 @@ const SETTLING_SECONDS: f64 = 1.0;
 /// A story takes precedence over whatever else its actors might do.
 const PRIORITY: i64 = 1000;
 /// A mark is occupied while somebody stands within this many metres of it.
-const ELBOW_ROOM: f64 = 0.8;
+const MARK_RADIUS: f64 = 0.8;
 
 /// The part of the manager that runs steps. It is cloned to rehearse on a fork.
 #[derive(Clone)]
 pub(super) struct Performer<'a> {
     pub(super) story: &'a Story,
-    pub(super) troupe: Troupe<'a>,
+    pub(super) context: StoryContext<'a>,
     pub(super) progress: Progress,
     /// Problems in steps whose performance is a guess. They do not fail the story.
-    pub(super) mishaps: Vec<(usize, String)>,
+    pub(super) problems: Vec<(usize, String)>,
 }
 
 impl<'a> Performer<'a> {
-    fn action(&self, action_call: &Beat) -> &'a Action {
-        &self.troupe.actions.0[action_call.action]
+    fn action(&self, action_call: &ActionCall) -> &'a Action {
+        &self.context.actions.0[action_call.action]
     }
 
-    fn beats(&self, step: usize, part: usize) -> &'a [Beat] {
-        if let Some(Part::Do(action_calls)) = self.story.steps[step].parts.get(part) { action_calls } else { &[] }
+    fn action_calls(&self, step: usize, part: usize) -> &'a [ActionCall] {
+        if let Some(Part::Do(action_calls)) = self.story.steps[step].parts.get(part) {
+            action_calls
+        } else {
+            &[]
+        }
     }
 
     pub(super) fn is_free(&self, step: usize, world: &World) -> bool {
         let claims = &self.story.steps[step].claims;
-        let has_marks = |action_call: &Beat| {
-            self.action(action_call).marks.iter().all(|mark| !matches!(self.choose(mark, action_call, world), Ok(None)))
+        let has_marks = |action_call: &ActionCall| {
+            self.action(action_call)
+                .marks
+                .iter()
+                .all(|mark| !matches!(self.choose_mark(mark, action_call, world), Ok(None)))
         };
         self.progress.running.keys().all(|other| self.story.steps[*other].claims.is_disjoint(claims))
-            && self.beats(step, 0).iter().all(has_marks)
+            && self.action_calls(step, 0).iter().all(has_marks)
             && !(self.story.is_sequence && self.would_overtake(step, world))
     }
 
@@ -59,59 +66,76 @@ impl<'a> Performer<'a> {
         let affects = |one: &Step, other: &Step| {
             one.claims
                 .iter()
-                .any(|claim| other.objects().any(|object| encloses(self.troupe.whole(*claim), object)))
+                .any(|claim| other.objects().any(|object| encloses(self.context.whole(*claim), object)))
         };
         let first: usize =
             self.progress.ready.iter().chain(self.progress.running.keys()).copied().min().unwrap_or(step);
         let (current, mut earlier) =
             (&self.story.steps[step], (first..step).filter(|other| !self.progress.done.contains(other)));
-        earlier.any(|other| affects(current, &self.story.steps[other]) || affects(&self.story.steps[other], current))
+        earlier.any(|other| {
+            affects(current, &self.story.steps[other]) || affects(&self.story.steps[other], current)
+        })
     }
 
     /// Picks the first mark that no running step has, preferring one that nobody else stands on. None while
     /// running steps have them all.
-    fn choose(&self, mark: &Mark, action_call: &Beat, world: &World) -> Result<Option<ObjectId>, String> {
+    fn choose_mark(
+        &self,
+        mark: &Mark,
+        action_call: &ActionCall,
+        world: &World,
+    ) -> Result<Option<ObjectId>, String> {
         let mut candidates: Vec<ObjectId> = mark.candidates(world, &action_call.arguments);
         if candidates.is_empty() {
             return Err(format!(
                 "there is no mark for `{}` in `{}`",
                 mark.name,
-                self.action(action_call).spell(world, &mark.among, &action_call.arguments)
+                self.action(action_call).format_condition(world, &mark.among, &action_call.arguments)
             ));
         }
-        candidates.retain(|candidate| self.progress.running.values().all(|running| !running.marks.contains(candidate)));
-        let is_stranger =
-            |other: ObjectId| world.is_humanoid(other) && !action_call.arguments.contains(&Value::object(other));
+        candidates.retain(|candidate| {
+            self.progress.running.values().all(|running| !running.marks.contains(candidate))
+        });
+        let is_stranger = |other: ObjectId| {
+            world.is_humanoid(other) && !action_call.arguments.contains(&Value::object(other))
+        };
         let is_vacant = |candidate: &&ObjectId| {
             world
                 .pose(**candidate)
-                .is_some_and(|pose| world.nearby_where(pose.position, ELBOW_ROOM, is_stranger).is_empty())
+                .is_some_and(|pose| world.nearby_where(pose.position, MARK_RADIUS, is_stranger).is_empty())
         };
         Ok(candidates.iter().find(is_vacant).or(candidates.first()).copied())
     }
 
-    fn false_among(
+    fn first_false(
         &self,
-        action_calls: &'a [Beat],
+        action_calls: &'a [ActionCall],
         conditions: fn(&Action) -> &[Expression],
         world: &World,
-    ) -> Option<(&'a Beat, &'a Expression)> {
-        let mut all =
-            action_calls.iter().flat_map(|action_call| conditions(self.action(action_call)).iter().map(move |condition| (action_call, condition)));
-        all.find(|(action_call, condition)| !self.story.is_checked && !holds(world, condition, &action_call.arguments))
+    ) -> Option<(&'a ActionCall, &'a Expression)> {
+        let mut all = action_calls.iter().flat_map(|action_call| {
+            conditions(self.action(action_call)).iter().map(move |condition| (action_call, condition))
+        });
+        all.find(|(action_call, condition)| {
+            !self.story.is_checked && !holds(world, condition, &action_call.arguments)
+        })
     }
 
     pub(super) fn false_precondition(
         &self,
         step: usize,
         world: &World,
-    ) -> Option<(&'a Beat, &'a Expression)> {
-        self.false_among(self.beats(step, 0), |action| &action.preconditions, world)
+    ) -> Option<(&'a ActionCall, &'a Expression)> {
+        self.first_false(self.action_calls(step, 0), |action| &action.preconditions, world)
     }
 
     pub(super) fn caption(&self, step: usize, world: &World) -> String {
         let step: &Step = &self.story.steps[step];
-        let action_caption = || step.beats().last().map(|action_call| self.action(action_call).words(world, &action_call.arguments));
+        let action_caption = || {
+            step.action_calls()
+                .last()
+                .map(|action_call| self.action(action_call).format_caption(world, &action_call.arguments))
+        };
         step.caption.clone().or_else(action_caption).unwrap_or_else(|| step.label().to_owned())
     }
 
@@ -129,28 +153,28 @@ impl<'a> Performer<'a> {
     /// Fails the story at a step. The other running steps finish, and no more start.
     pub(super) fn fail(&mut self, step: usize, world: &World, explain: impl FnOnce(Failure) -> Failure) {
         self.progress.running.remove(&step);
-        self.progress.landed = world.tick();
+        self.progress.last_finish = world.tick();
         self.progress
             .failure
             .get_or_insert_with(|| explain(Failure::of_step(Some(&self.story.steps[step].heading))));
     }
 
-    pub(super) fn direct(&mut self, world: &World) -> Option<Direction> {
+    pub(super) fn next_command(&mut self, world: &World) -> Option<StoryCommand> {
         for (step, running) in self.progress.running.clone() {
-            let command: Result<Option<Direction>, String> = match self.story.steps[step]
-                .parts
-                .get(running.part)
-            {
-                Some(Part::Make(effect) | Part::Mend(_, effect)) => Ok(Some(Direction::Make(effect.clone()))),
-                Some(Part::Do(action_calls)) => {
-                    action_calls.get(running.started).map_or(Ok(None), |action_call| self.wish(step, action_call, world))
-                }
-                None => Ok(None),
-            };
+            let command: Result<Option<StoryCommand>, String> =
+                match self.story.steps[step].parts.get(running.part) {
+                    Some(Part::Make(effect) | Part::MakeUnless(_, effect)) => {
+                        Ok(Some(StoryCommand::Make(effect.clone())))
+                    }
+                    Some(Part::Do(action_calls)) => action_calls
+                        .get(running.started)
+                        .map_or(Ok(None), |action_call| self.start_command(step, action_call, world)),
+                    None => Ok(None),
+                };
             match command {
                 Ok(None) => {}
                 Ok(command) => {
-                    self.progress.asking = Some(step);
+                    self.progress.commanding_step = Some(step);
                     return command;
                 }
                 Err(reason) => self.fail(step, world, |failure| failure.because(&reason)),
@@ -159,7 +183,12 @@ impl<'a> Performer<'a> {
         None
     }
 
-    fn wish(&mut self, step: usize, action_call: &Beat, world: &World) -> Result<Option<Direction>, String> {
+    fn start_command(
+        &mut self,
+        step: usize,
+        action_call: &ActionCall,
+        world: &World,
+    ) -> Result<Option<StoryCommand>, String> {
         let (action, before): (&Action, Progress) = (self.action(action_call), self.progress.clone());
         let mut arguments: Vec<(String, Value)> = action
             .parameters
@@ -168,64 +197,70 @@ impl<'a> Performer<'a> {
             .zip(action_call.arguments.iter().cloned())
             .collect();
         for mark in &action.marks {
-            let Some(chosen) = self.choose(mark, action_call, world)? else {
+            let Some(chosen) = self.choose_mark(mark, action_call, world)? else {
                 self.progress = before;
                 return Ok(None);
             };
             self.progress.running.entry(step).or_default().marks.push(chosen);
             arguments.push((mark.name.clone(), Value::object(chosen)));
         }
-        arguments.retain(|(name, _)| self.troupe.repertoire.argument_type(action.tree, name).is_ok());
-        Ok(Some(Direction::Start(Wish { tree: action.tree, priority: Some(PRIORITY), arguments })))
+        arguments.retain(|(name, _)| self.context.tree_set.argument_type(action.tree, name).is_ok());
+        Ok(Some(StoryCommand::Start(SmartEventRequest {
+            tree: action.tree,
+            priority: Some(PRIORITY),
+            arguments,
+        })))
     }
 
     /// Applies a tick's results, and returns the steps that have finished.
     pub(super) fn observe(&mut self, world: &World, tick: &Tick) -> Vec<usize> {
-        let (commanding_step, mut finished): (Option<usize>, Vec<usize>) = (self.progress.asking.take(), Vec::new());
+        let (commanding_step, mut finished): (Option<usize>, Vec<usize>) =
+            (self.progress.commanding_step.take(), Vec::new());
         for (step, mut running) in self.progress.running.clone() {
-            let result: Result<(), String> = running.hear(world, tick, commanding_step == Some(step));
+            let result: Result<(), String> = running.observe(world, tick, commanding_step == Some(step));
             self.progress.running.insert(step, running);
             match result {
                 Err(reason) if !self.story.steps[step].is_guessed => {
                     self.fail(step, world, |failure| failure.because(&reason));
                     continue;
                 }
-                result => self.mishaps.extend(result.err().map(|reason| (step, reason))),
+                result => self.problems.extend(result.err().map(|reason| (step, reason))),
             }
-            finished.extend(self.go_on(step, world).then_some(step));
+            finished.extend(self.advance(step, world).then_some(step));
         }
         finished
     }
 
     /// Moves a step on to its next part, if that is due. Returns whether the step has finished.
-    fn go_on(&mut self, position: usize, world: &World) -> bool {
+    fn advance(&mut self, position: usize, world: &World) -> bool {
         let (step, running): (&Step, Running) =
             (&self.story.steps[position], self.progress.running[&position].clone());
-        let action_calls: &[Beat] = self.beats(position, running.part);
+        let action_calls: &[ActionCall] = self.action_calls(position, running.part);
         if running.part < step.parts.len() {
             if running.started < action_calls.len().max(1) || !running.events.is_empty() {
                 return false;
             }
-            let unmet = self.false_among(action_calls, |action| &action.effects, world);
-            let next = self.false_among(
-                self.beats(position, running.part + 1),
+            let unmet = self.first_false(action_calls, |action| &action.effects, world);
+            let next = self.first_false(
+                self.action_calls(position, running.part + 1),
                 |action| &action.preconditions,
                 world,
             );
-            let describe =
-                |(action_call, condition): (&Beat, &Expression)| self.action(action_call).spell(world, condition, &action_call.arguments);
+            let describe = |(action_call, condition): (&ActionCall, &Expression)| {
+                self.action(action_call).format_condition(world, condition, &action_call.arguments)
+            };
             match (unmet.map(describe), next.map(describe)) {
                 (Some(effect), _) => self.fail(position, world, |failure| failure.of_effect(effect)),
                 (_, Some(condition)) => {
                     self.fail(position, world, |failure| failure.because(&format!("`{condition}` is false")))
                 }
                 _ => {
-                    let lasts_until: u64 = running
-                        .lasts_until
-                        .max(world.tick() + if action_calls.is_empty() { ticks_in(SETTLING_SECONDS) } else { 0 });
+                    let lasts_until: u64 = running.lasts_until.max(
+                        world.tick() + if action_calls.is_empty() { ticks_in(SETTLING_SECONDS) } else { 0 },
+                    );
                     let deadline: u64 = world.tick() + ticks_in(ACTION_SECONDS);
                     let is_needless =
-                        |part: &&Part| matches!(part, Part::Mend(check, _) if holds(world, check, &[]));
+                        |part: &&Part| matches!(part, Part::MakeUnless(check, _) if holds(world, check, &[]));
                     let skipped: usize =
                         step.parts[running.part + 1..].iter().take_while(is_needless).count();
                     self.progress.running.insert(
@@ -250,12 +285,12 @@ impl<'a> Performer<'a> {
                 self.fail(position, world, |failure| failure.of_effect(check));
                 return false;
             }
-            self.mishaps.push((position, format!("`{check}` is false afterwards")));
+            self.problems.push((position, format!("`{check}` is false afterwards")));
         }
         let progress: &mut Progress = &mut self.progress;
         progress.running.remove(&position);
         progress.done.insert(position);
-        progress.landed = world.tick();
+        progress.last_finish = world.tick();
         let is_ready = |later: &&usize| {
             self.story.steps[**later].after.iter().all(|earlier| progress.done.contains(earlier))
         };

@@ -5,20 +5,20 @@ use std::collections::{BTreeMap, BTreeSet};
 use storm_world::Problem;
 
 use super::formula::Formula;
-use super::state::{Changes, State, require_room};
-use super::{Atom, Moment, Schema, Task, timeline};
+use super::state::{Changes, State, check_atom_limit};
+use super::{Atom, Schema, SnapAction, Task, timeline};
 use crate::plan::{Call, Plan};
 
 /// The result of checking a plan.
-pub struct Checked {
+pub struct CheckedPlan {
     pub(crate) start: BTreeSet<Atom>,
     /// The steps that can be performed, in sequence.
-    pub(crate) passages: Vec<Passage>,
-    pub(crate) flaw: Option<Flaw>,
+    pub(crate) steps: Vec<CheckedStep>,
+    pub(crate) error: Option<PlanError>,
 }
 
 /// One step, with the atoms that it reads and changes.
-pub(crate) struct Passage {
+pub(crate) struct CheckedStep {
     /// The step's position in the plan.
     pub(crate) position: usize,
     pub(crate) schema: usize,
@@ -28,7 +28,7 @@ pub(crate) struct Passage {
 }
 
 /// Why a plan is not valid.
-pub(crate) struct Flaw {
+pub(crate) struct PlanError {
     /// None if the goal is not reached.
     pub(crate) step: Option<usize>,
     pub(crate) condition: String,
@@ -39,7 +39,7 @@ pub(crate) struct Flaw {
 }
 
 /// A step of the plan, matched to its action schema.
-pub(super) struct Bound<'a> {
+pub(super) struct BoundStep<'a> {
     pub(super) position: usize,
     schema: usize,
     pub(super) definition: &'a Schema,
@@ -62,27 +62,27 @@ impl Task {
     }
 
     /// The spans of any problems refer to the plan's file.
-    pub fn check(&self, plan: &Plan) -> Result<Checked, Vec<Problem>> {
-        let (mut steps, mut errors): (Vec<Bound<'_>>, Vec<Problem>) = Default::default();
+    pub fn check(&self, plan: &Plan) -> Result<CheckedPlan, Vec<Problem>> {
+        let (mut steps, mut errors): (Vec<BoundStep<'_>>, Vec<Problem>) = Default::default();
         for position in plan.sequence().map_err(|cycle| vec![cycle])? {
             self.bind(position, &plan.steps[position])
                 .map_or_else(|error| errors.push(error), |step| steps.push(step));
         }
-        if errors.is_empty() { self.follow(&steps).map_err(|error| vec![error]) } else { Err(errors) }
+        if errors.is_empty() { self.simulate(&steps).map_err(|error| vec![error]) } else { Err(errors) }
     }
 
-    fn bind<'a>(&'a self, position: usize, call: &'a Call) -> Result<Bound<'a>, Problem> {
+    fn bind<'a>(&'a self, position: usize, call: &'a Call) -> Result<BoundStep<'a>, Problem> {
         let named = self.schemas.iter().enumerate().filter(|(_, schema)| schema.name == call.action.key());
         let known = self.schemas.iter().map(|schema| &schema.name);
         let mut error: Problem =
             Problem::unknown("action", &call.action.key(), known).at(call.action.span.clone());
         for (schema, definition) in named {
-            match self.admit(definition, call) {
+            match self.check_arguments(definition, call) {
                 Ok(()) => {
-                    return Ok(Bound {
+                    return Ok(BoundStep {
                         position,
                         schema,
-                        definition: definition,
+                        definition,
                         arguments: call.arguments.iter().map(|word| word.key()).collect(),
                         call,
                     });
@@ -93,7 +93,7 @@ impl Task {
         Err(error)
     }
 
-    fn admit(&self, schema: &Schema, call: &Call) -> Result<(), Problem> {
+    fn check_arguments(&self, schema: &Schema, call: &Call) -> Result<(), Problem> {
         call.require_count(&schema.parameter_names())?;
         for (word, parameter) in call.arguments.iter().zip(&schema.parameters) {
             let problem: Problem = match word.key() {
@@ -102,7 +102,9 @@ impl Task {
                     Problem::unknown("object", &name, &self.objects)
                 }
                 name if self.fits(&name, parameter) => continue,
-                _ if let Some(type_name) = parameter.types.iter().find(|type_name| !self.knows_type(type_name)) => {
+                _ if let Some(type_name) =
+                    parameter.types.iter().find(|type_name| !self.knows_type(type_name)) =>
+                {
                     Problem::new(format!(
                         "the domain gives {} the type `{type_name}`, which it does not declare and no object has",
                         parameter.name
@@ -120,12 +122,13 @@ impl Task {
         Ok(())
     }
 
-    fn follow(&self, steps: &[Bound<'_>]) -> Result<Checked, Problem> {
+    fn simulate(&self, steps: &[BoundStep<'_>]) -> Result<CheckedPlan, Problem> {
         let is_temporal = timeline::is_temporal(steps);
         let mut checker: Checker<'_> = Checker::new(self)?;
         let start: BTreeSet<Atom> = checker.state.atoms.clone();
-        let mut plan_error: Option<Flaw> = if is_temporal { Checker::new(self)?.in_time(steps)? } else { None };
-        let (mut checked_steps, mut kept): (Vec<Passage>, usize) = (Vec::new(), 0);
+        let mut plan_error: Option<PlanError> =
+            if is_temporal { Checker::new(self)?.check_timeline(steps)? } else { None };
+        let (mut checked_steps, mut kept): (Vec<CheckedStep>, usize) = (Vec::new(), 0);
         // A temporal plan was validated above. It is still performed as a sequence.
         for step in steps {
             let mut changed: Changes = Changes::new();
@@ -135,9 +138,10 @@ impl Task {
                 if let Some(invariant) = invariant {
                     checker.test(invariant, Some(step))?;
                 }
-                let found = checker.test_moment(snap_action, step)?;
+                let found = checker.test_snap_action(snap_action, step)?;
                 plan_error = plan_error.or(found.filter(|_| !is_temporal));
-                let effects: Changes = checker.state.outcome(&snap_action.changes, &mut step.names())?;
+                let effects: Changes =
+                    checker.state.evaluate_effects(&snap_action.changes, &mut step.names())?;
                 for (atom, is_true) in checker.apply(vec![(effects, step)])? {
                     if changed.remove(&atom).is_none() {
                         changed.insert(atom, is_true);
@@ -150,65 +154,72 @@ impl Task {
             let (position, schema, read) =
                 (step.position, step.schema, std::mem::take(&mut checker.state.read));
             kept += read.len() + changed.len();
-            require_room(kept)?;
-            checked_steps.push(Passage { position, schema, arguments: step.arguments.clone(), read, changed });
+            check_atom_limit(kept)?;
+            checked_steps.push(CheckedStep {
+                position,
+                schema,
+                arguments: step.arguments.clone(),
+                read,
+                changed,
+            });
         }
         if plan_error.is_none() && !is_temporal {
             plan_error = checker.test(&self.goal, None)?;
         }
-        Ok(Checked { start, passages: checked_steps, flaw: plan_error })
+        Ok(CheckedPlan { start, steps: checked_steps, error: plan_error })
     }
 }
 
-impl Bound<'_> {
+impl BoundStep<'_> {
     pub(super) fn names(&self) -> Vec<&str> {
         self.arguments.iter().map(String::as_str).collect()
     }
 
-    pub(super) fn flaw(&self, condition: String, reason: String) -> Flaw {
-        Flaw { step: Some(self.position), condition, cause: None, reason: Some(reason) }
+    pub(super) fn error(&self, condition: String, reason: String) -> PlanError {
+        PlanError { step: Some(self.position), condition, cause: None, reason: Some(reason) }
     }
 }
 
 impl<'a> Checker<'a> {
     fn new(task: &'a Task) -> Result<Self, Problem> {
-        Ok(Self { task, state: State::first(task)?, writers: BTreeMap::new(), changes: 0 })
+        Ok(Self { task, state: State::initial(task)?, writers: BTreeMap::new(), changes: 0 })
     }
 
     pub(super) fn test(
         &mut self,
         condition: &Formula,
-        step: Option<&'a Bound<'_>>,
-    ) -> Result<Option<Flaw>, Problem> {
-        let falsehood = self.state.falsehood(condition, &mut step.map(Bound::names).unwrap_or_default())?;
+        step: Option<&'a BoundStep<'_>>,
+    ) -> Result<Option<PlanError>, Problem> {
+        let falsehood =
+            self.state.false_part(condition, &mut step.map(BoundStep::names).unwrap_or_default())?;
         Ok(falsehood.map(|(condition, atoms)| {
             let cause: Option<usize> =
                 atoms.iter().filter_map(|atom| self.writers.get(atom)).max().map(|(_, step)| *step);
-            Flaw { step: step.map(|step| step.position), condition, cause, reason: None }
+            PlanError { step: step.map(|step| step.position), condition, cause, reason: None }
         }))
     }
 
-    pub(super) fn test_moment(
+    pub(super) fn test_snap_action(
         &mut self,
-        snap_action: &Moment,
-        step: &'a Bound<'_>,
-    ) -> Result<Option<Flaw>, Problem> {
+        snap_action: &SnapAction,
+        step: &'a BoundStep<'_>,
+    ) -> Result<Option<PlanError>, Problem> {
         if let Some(plan_error) = self.test(&snap_action.condition, Some(step))? {
             return Ok(Some(plan_error));
         }
-        let read = self.state.outcome(&snap_action.costs, &mut step.names())?;
+        let read = self.state.evaluate_effects(&snap_action.costs, &mut step.names())?;
         let undefined = read.keys().find(|function| !self.task.functions.contains_key(*function));
         Ok(undefined.map(|function| self.undefined(step, function, "cost")))
     }
 
-    pub(super) fn undefined(&self, step: &Bound<'_>, function: &Atom, what: &str) -> Flaw {
-        let function = self.task.spell_atom(function);
+    pub(super) fn undefined(&self, step: &BoundStep<'_>, function: &Atom, what: &str) -> PlanError {
+        let function = self.task.format_atom(function);
         let reason = format!("`{function}` has no value in the problem, so the step has no {what}");
-        step.flaw(function, reason)
+        step.error(function, reason)
     }
 
     /// Applies the effects of steps that happen together and do not interfere.
-    pub(super) fn apply(&mut self, step_effects: Vec<(Changes, &Bound<'_>)>) -> Result<Changes, Problem> {
+    pub(super) fn apply(&mut self, step_effects: Vec<(Changes, &BoundStep<'_>)>) -> Result<Changes, Problem> {
         let mut authors = BTreeMap::new();
         let mut together = Changes::new();
         let mut last = 0;

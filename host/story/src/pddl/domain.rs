@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use storm_world::Problem;
 
 use super::formula::{Change, Formula, Pattern, Term, Variable, typed, variables};
-use super::{Axiom, Moment, Rule, Schema, Task, definition, unsupported};
+use super::{Axiom, Rule, Schema, SnapAction, Task, definition, unsupported};
 use crate::sexp::Sexp;
 
 /// A list of the form `:key value :key value`.
@@ -20,7 +20,7 @@ impl<'a> Keyed<'a> {
                 ..Problem::unknown("", &key, known)
             }
             .at(pair[0].span.clone())),
-            (key, None) => Err(pair[0].fault(format!("nothing follows `{key}`"))),
+            (key, None) => Err(pair[0].error(format!("nothing follows `{key}`"))),
         };
         items.chunks(2).map(entry).collect::<Result<_, _>>().map(Self)
     }
@@ -39,7 +39,7 @@ fn timed(item: &Sexp) -> Result<Vec<(String, &Sexp)>, Problem> {
         }
         Some((word, [when, inner]))
             if ["at start", "at end", "over all"]
-                .contains(&&*format!("{word} {}", when.spell().to_lowercase())) =>
+                .contains(&&*format!("{word} {}", when.to_text().to_lowercase())) =>
         {
             Ok(vec![(when.name()?, inner)])
         }
@@ -55,7 +55,7 @@ impl Task {
         let (mut task, mut rules): (Self, Vec<Rule>) = Default::default();
         for section in &definition(text, "domain")?.1 {
             let (word, items) =
-                section.call().ok_or_else(|| section.fault("expected a section, such as `(:action …)`"))?;
+                section.call().ok_or_else(|| section.error("expected a section, such as `(:action …)`"))?;
             match word.as_str() {
                 // These are ignored, since published domains declare both more and less than they use.
                 ":requirements" | ":predicates" => {}
@@ -82,16 +82,17 @@ impl Task {
     }
 
     fn add_schema(&mut self, section: &Sexp, items: &[Sexp], is_durative: bool) -> Result<(), Problem> {
-        let (name, rest) = items.split_first().ok_or_else(|| section.fault("an action needs a name"))?;
+        let (name, rest) = items.split_first().ok_or_else(|| section.error("an action needs a name"))?;
         let extra_keys: &[&str] = if is_durative { &[":duration", ":condition"] } else { &[":precondition"] };
         let keyed: Keyed<'_> =
             Keyed::read(rest, &[&[":parameters", ":effect", ":agents", ":consent"], extra_keys].concat())?;
         let parameters: Vec<Variable> = variables(keyed.list(":parameters")?)?;
-        let position =
-            |agent: &Sexp| parameters.iter().position(|parameter| agent.name().is_ok_and(|name| name == parameter.name));
+        let position = |agent: &Sexp| {
+            parameters.iter().position(|parameter| agent.name().is_ok_and(|name| name == parameter.name))
+        };
         let agents: Vec<usize> =
             keyed.list(":agents")?.iter().chain(keyed.list(":consent")?).filter_map(position).collect();
-        let (mut start, mut end): (Moment, Moment) = Default::default();
+        let (mut start, mut end): (SnapAction, SnapAction) = Default::default();
         let mut conditions: BTreeMap<String, Vec<Formula>> = BTreeMap::new();
         let parts = |key: &str| match keyed.0.get(key) {
             Some(item) if is_durative => timed(item),
@@ -101,10 +102,10 @@ impl Task {
             conditions.entry(when).or_default().push(self.formula(item, &parameters)?);
         }
         for (when, item) in parts(":effect")? {
-            let snap_action: &mut Moment = match when.as_str() {
+            let snap_action: &mut SnapAction = match when.as_str() {
                 "start" => &mut start,
                 "end" => &mut end,
-                _ => return Err(item.fault("an effect happens `at start` or `at end`, not `over all`")),
+                _ => return Err(item.error("an effect happens `at start` or `at end`, not `over all`")),
             };
             for change in self.effect(item, &parameters)? {
                 if change.is_cost { snap_action.costs.push(change) } else { snap_action.changes.push(change) }
@@ -112,7 +113,7 @@ impl Task {
         }
         let mut condition = |when: &str| Formula::And(conditions.remove(when).unwrap_or_default());
         (start.condition, end.condition) = (condition("start"), condition("end"));
-        let name = self.remember(name)?;
+        let name = self.intern_name(name)?;
         let constraints =
             keyed.0.get(":duration").map(|item| self.constraints(item, &parameters)).transpose()?;
         let duration = is_durative.then(|| constraints.unwrap_or_default());
@@ -129,7 +130,7 @@ impl Task {
     }
 
     fn rule(&mut self, section: &Sexp, items: &[Sexp]) -> Result<Rule, Problem> {
-        let malformed = || section.fault("a derived predicate is `(:derived (NAME ?x …) CONDITION)`");
+        let malformed = || section.error("a derived predicate is `(:derived (NAME ?x …) CONDITION)`");
         let [head, body] = items else { return Err(malformed()) };
         let (predicate, declared) = head.call().ok_or_else(malformed)?;
         let variables: Vec<Variable> = variables(declared)?;

@@ -27,7 +27,7 @@ pub(super) struct Constraint {
 }
 
 /// Why a step cannot take the time that the plan gives it.
-pub(super) enum Breach {
+pub(super) enum DurationError {
     /// The constraint that is not met, with its values filled in.
     Unmet(String),
     Undefined(Atom),
@@ -39,7 +39,7 @@ pub(super) fn number(item: &Sexp) -> Option<f64> {
 }
 
 /// Formats a time or a duration, without the rounding noise in its last digits.
-pub(super) fn spell_time(time: f64) -> String {
+pub(super) fn format_time(time: f64) -> String {
     format!("{time:.6}").trim_end_matches('0').trim_end_matches('.').to_owned()
 }
 
@@ -65,7 +65,7 @@ impl Task {
             _ if item.list().is_ok_and(<[Sexp]>::is_empty) => return Ok(Vec::new()),
             _ => {
                 let length = number(item).ok_or_else(|| {
-                    item.fault("expected a constraint on the duration, such as `(= ?duration 5)`")
+                    item.error("expected a constraint on the duration, such as `(= ?duration 5)`")
                 })?;
                 Constraint { operator: "=".to_owned(), sides: [Quantity::Duration, Quantity::Number(length)] }
             }
@@ -77,7 +77,7 @@ impl Task {
             .any(|function| function.predicate == TOTAL_COST)
         {
             return Err(
-                item.fault("Storm does not support numeric fluents: this duration reads `total-cost`")
+                item.error("Storm does not support numeric fluents: this duration reads `total-cost`")
             );
         }
         Ok(vec![constraint])
@@ -92,9 +92,11 @@ impl Task {
                 name if name == "?duration" => Ok(Quantity::Duration),
                 name if name == "#t" => Err(unsupported(item, "continuous effects")),
                 name if name.starts_with('?') => {
-                    Err(item.fault(format!("`{name}` is an object, not a number")))
+                    Err(item.error(format!("`{name}` is an object, not a number")))
                 }
-                _ => Ok(Quantity::Function(Pattern { predicate: self.remember(item)?, terms: Vec::new() })),
+                _ => {
+                    Ok(Quantity::Function(Pattern { predicate: self.intern_name(item)?, terms: Vec::new() }))
+                }
             };
         };
         match (word.as_str(), rest) {
@@ -105,7 +107,7 @@ impl Task {
                 let operands = rest.iter().map(|operand| self.quantity(operand, scope));
                 Ok(Quantity::Operation(word, operands.collect::<Result<_, _>>()?))
             }
-            ("+" | "-" | "*" | "/", _) => Err(item.fault(format!("`{word}` takes two operands"))),
+            ("+" | "-" | "*" | "/", _) => Err(item.error(format!("`{word}` takes two operands"))),
             _ if rest.iter().any(|argument| argument.word().is_none()) => {
                 Err(unsupported(item, "this operation"))
             }
@@ -113,13 +115,13 @@ impl Task {
         }
     }
 
-    fn value(&self, quantity: &Quantity, arguments: &[&str], duration: f64) -> Result<f64, Breach> {
+    fn value(&self, quantity: &Quantity, arguments: &[&str], duration: f64) -> Result<f64, DurationError> {
         match quantity {
             Quantity::Number(number) => Ok(*number),
             Quantity::Duration => Ok(duration),
             Quantity::Function(pattern) => {
                 let function = pattern.ground(arguments);
-                self.functions.get(&function).copied().ok_or(Breach::Undefined(function))
+                self.functions.get(&function).copied().ok_or(DurationError::Undefined(function))
             }
             Quantity::Operation(operator, operands) => {
                 let first = self.value(&operands[0], arguments, duration)?;
@@ -129,7 +131,7 @@ impl Task {
                         "+" => Ok(result + operand),
                         "-" => Ok(result - operand),
                         "*" => Ok(result * operand),
-                        _ if operand == 0.0 => Err(Breach::DividesByZero),
+                        _ if operand == 0.0 => Err(DurationError::DividesByZero),
                         _ => Ok(result / operand),
                     }
                 })
@@ -149,7 +151,7 @@ impl Quantity {
 }
 
 impl Constraint {
-    pub(super) fn test(&self, task: &Task, arguments: &[&str], duration: f64) -> Result<(), Breach> {
+    pub(super) fn test(&self, task: &Task, arguments: &[&str], duration: f64) -> Result<(), DurationError> {
         let [left, right] = self.sides.each_ref().map(|side| task.value(side, arguments, duration));
         let (left, right) = (left?, right?);
         let is_met = match self.operator.as_str() {
@@ -165,8 +167,8 @@ impl Constraint {
         let [left, right] =
             [(&self.sides[0], left), (&self.sides[1], right)].map(|(side, value)| match side {
                 Quantity::Duration => "?duration".to_owned(),
-                _ => spell_time(value),
+                _ => format_time(value),
             });
-        Err(Breach::Unmet(format!("({} {left} {right})", self.operator)))
+        Err(DurationError::Unmet(format!("({} {left} {right})", self.operator)))
     }
 }

@@ -58,7 +58,7 @@ impl Default for Formula {
 }
 
 impl Change {
-    pub(crate) fn is_plain(&self) -> bool {
+    pub(crate) fn is_unconditional(&self) -> bool {
         self.variables.is_empty() && self.conditions.is_empty()
     }
 }
@@ -74,7 +74,7 @@ pub(super) fn typed(items: &[Sexp]) -> Result<Vec<(&Sexp, Vec<String>)>, Problem
                 continue;
             }
             Some("") => {
-                let named: &Sexp = items.next().ok_or_else(|| item.fault("a type must follow this `-`"))?;
+                let named: &Sexp = items.next().ok_or_else(|| item.error("a type must follow this `-`"))?;
                 match named.call() {
                     Some((word, any)) if word == "either" => {
                         any.iter().map(Sexp::name).collect::<Result<_, _>>()?
@@ -93,12 +93,12 @@ pub(super) fn typed(items: &[Sexp]) -> Result<Vec<(&Sexp, Vec<String>)>, Problem
 pub(super) fn variables(items: &[Sexp]) -> Result<Vec<Variable>, Problem> {
     let variable = |(item, types): (&Sexp, Vec<String>)| match item.name()? {
         name if name.starts_with('?') => Ok(Variable { name, types }),
-        name => Err(item.fault(format!("a variable starts with `?`, and `{name}` does not"))),
+        name => Err(item.error(format!("a variable starts with `?`, and `{name}` does not"))),
     };
     typed(items)?.into_iter().map(variable).collect()
 }
 
-fn feature(word: &str) -> Option<&'static str> {
+fn unsupported_feature(word: &str) -> Option<&'static str> {
     Some(match word {
         "<" | ">" | "<=" | ">=" | "increase" | "decrease" | "assign" | "scale-up" | "scale-down" => {
             "numeric fluents"
@@ -121,20 +121,25 @@ impl Task {
                     Problem::unknown("variable", word, scope.iter().map(|variable| &variable.name))
                         .at(item.span.clone())
                 };
-                scope.iter().rposition(|variable| variable.name == name).map(Term::Variable).ok_or_else(unknown)
+                scope
+                    .iter()
+                    .rposition(|variable| variable.name == name)
+                    .map(Term::Variable)
+                    .ok_or_else(unknown)
             }
-            Form::Word(_) => self.remember(item).map(Term::Name),
+            Form::Word(_) => self.intern_name(item).map(Term::Name),
         }
     }
 
     pub(super) fn pattern(&mut self, item: &Sexp, scope: &[Variable]) -> Result<Pattern, Problem> {
         let (predicate, arguments) =
-            item.call().ok_or_else(|| item.fault("expected a literal, such as `(at ?x ?y)`"))?;
-        if let Some(feature) = feature(&predicate) {
+            item.call().ok_or_else(|| item.error("expected a literal, such as `(at ?x ?y)`"))?;
+        if let Some(feature) = unsupported_feature(&predicate) {
             return Err(unsupported(item, feature));
         }
-        let is_number =
-            |argument: &Sexp| argument.word().is_none_or(|word| word.parse::<f64>().is_ok_and(f64::is_finite));
+        let is_number = |argument: &Sexp| {
+            argument.word().is_none_or(|word| word.parse::<f64>().is_ok_and(f64::is_finite))
+        };
         // A function with no arguments may be written without its parentheses.
         let is_function =
             |argument: &Sexp| argument.name().is_ok_and(|name| self.function_names.contains(&name));
@@ -150,9 +155,9 @@ impl Task {
         if ["and", "or", "not", "imply", "forall", "exists", "when"].contains(&predicate.as_str())
             || (predicate == "=" && arguments.len() != 2)
         {
-            return Err(item.fault(format!("this `{predicate}` is malformed, or cannot stand here")));
+            return Err(item.error(format!("this `{predicate}` is malformed, or cannot stand here")));
         }
-        self.remember(&item.list()?[0])?;
+        self.intern_name(&item.list()?[0])?;
         Ok(Pattern {
             predicate,
             terms: arguments.iter().map(|argument| self.term(argument, scope)).collect::<Result<_, _>>()?,
@@ -181,7 +186,11 @@ impl Task {
             ("forall" | "exists", [declared, body]) => {
                 let quantified: Vec<Variable> = variables(declared.list()?)?;
                 let body: Box<Formula> = Box::new(self.formula(body, &[scope, &quantified].concat())?);
-                if word == "forall" { Formula::Forall(quantified, body) } else { Formula::Exists(quantified, body) }
+                if word == "forall" {
+                    Formula::Forall(quantified, body)
+                } else {
+                    Formula::Exists(quantified, body)
+                }
             }
             _ => Formula::Atom(self.pattern(item, scope)?),
         })
@@ -205,7 +214,9 @@ impl Task {
             }
             ("not", [inner]) => vec![literal(self.pattern(inner, scope)?, false)],
             // A plan's cost does not change what happens, so it only matters that the cost has a value.
-            ("increase", [total, cost]) if total.spell().eq_ignore_ascii_case(&format!("({TOTAL_COST})")) => {
+            ("increase", [total, cost])
+                if total.to_text().eq_ignore_ascii_case(&format!("({TOTAL_COST})")) =>
+            {
                 let cost = self.quantity(cost, scope)?;
                 let read = cost.functions().into_iter().filter(|function| function.predicate != TOTAL_COST);
                 read.map(|function| Change { is_cost: true, ..literal(function.clone(), true) }).collect()

@@ -10,8 +10,8 @@ mod timeline;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-pub use check::Checked;
-pub(crate) use check::{Flaw, Passage};
+pub use check::CheckedPlan;
+pub(crate) use check::{CheckedStep, PlanError};
 use duration::Constraint;
 pub(crate) use formula::{Change, Term};
 use formula::{Formula, Pattern, Variable};
@@ -50,8 +50,8 @@ pub(crate) struct Schema {
     /// Glaive's `:agents`, as positions among the parameters.
     pub(crate) agents: Vec<usize>,
     /// An action that takes no time has only a start.
-    start: Moment,
-    end: Moment,
+    start: SnapAction,
+    end: SnapAction,
     invariant: Formula,
     /// None unless it is a durative action.
     duration: Option<Vec<Constraint>>,
@@ -59,7 +59,7 @@ pub(crate) struct Schema {
 
 /// The condition and the effects at one end of an action.
 #[derive(Default)]
-struct Moment {
+struct SnapAction {
     condition: Formula,
     changes: Vec<Change>,
     /// The functions that the costs read. The action is not applicable if one of them has no value.
@@ -96,12 +96,12 @@ impl Task {
     }
 
     /// A name as it was first typed.
-    pub(crate) fn spell<'a>(&'a self, name: &'a str) -> &'a str {
+    pub(crate) fn original_spelling<'a>(&'a self, name: &'a str) -> &'a str {
         self.spellings.get(name).map_or(name, String::as_str)
     }
 
-    pub(crate) fn spell_atom(&self, atom: &Atom) -> String {
-        format!("({})", atom.iter().map(|name| self.spell(name)).collect::<Vec<&str>>().join(" "))
+    pub(crate) fn format_atom(&self, atom: &Atom) -> String {
+        format!("({})", atom.iter().map(|name| self.original_spelling(name)).collect::<Vec<&str>>().join(" "))
     }
 
     /// An object's declared types, followed by their ancestors.
@@ -124,9 +124,9 @@ impl Task {
     }
 
     /// Returns a name in lower case, and records how it was typed.
-    fn remember(&mut self, item: &Sexp) -> Result<String, Problem> {
+    fn intern_name(&mut self, item: &Sexp) -> Result<String, Problem> {
         let name: String = item.name()?;
-        self.spellings.entry(name.clone()).or_insert_with(|| item.spell());
+        self.spellings.entry(name.clone()).or_insert_with(|| item.to_text());
         Ok(name)
     }
 
@@ -140,7 +140,7 @@ impl Task {
     fn add_objects(&mut self, items: &[Sexp]) -> Result<(), Problem> {
         for (item, types) in formula::typed(items)? {
             // An object is shown as it is declared, even if a type has the same name.
-            self.spellings.insert(item.name()?, item.spell());
+            self.spellings.insert(item.name()?, item.to_text());
             self.add_object(item.name()?, types);
         }
         Ok(())
@@ -155,7 +155,7 @@ fn definition(text: &str, kind: &str) -> Result<(String, Vec<Sexp>), Problem> {
     let other: Option<String> = headed.peek().map(|((defined, _), _)| format!("it defines a {defined}"));
     match headed.find(|((defined, _), _)| defined == kind) {
         Some(((_, name), sections)) => {
-            Ok((name.first().map(Sexp::spell).unwrap_or_default(), sections.to_vec()))
+            Ok((name.first().map(Sexp::to_text).unwrap_or_default(), sections.to_vec()))
         }
         None => Err(Problem::new(format!("this file has no `(define ({kind} …) …)`"))
             .help(other)
@@ -164,6 +164,6 @@ fn definition(text: &str, kind: &str) -> Result<(String, Vec<Sexp>), Problem> {
 }
 
 fn unsupported(item: &Sexp, feature: &str) -> Problem {
-    let word: String = item.call().map_or_else(|| item.spell(), |(word, _)| word);
-    item.fault(format!("Storm does not support {feature} (`{word}`)"))
+    let word: String = item.call().map_or_else(|| item.to_text(), |(word, _)| word);
+    item.error(format!("Storm does not support {feature} (`{word}`)"))
 }

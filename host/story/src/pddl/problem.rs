@@ -12,14 +12,14 @@ impl Task {
         let (name, sections): (String, Vec<Sexp>) = definition(text, "problem")?;
         for section in &sections {
             let (word, items) =
-                section.call().ok_or_else(|| section.fault("expected a section, such as `(:init …)`"))?;
+                section.call().ok_or_else(|| section.error("expected a section, such as `(:init …)`"))?;
             match (word.as_str(), items) {
                 (":domain" | ":requirements" | ":metric" | ":length", _) => {}
                 (":objects", _) => self.add_objects(items)?,
                 (":init", _) => items.iter().try_for_each(|item| self.add_fact(item))?,
                 (":goal", [goal]) => self.goal = self.formula(goal, &[])?,
                 (":goal", _) => {
-                    return Err(section.fault("a goal is one condition").or_help("join several with `and`"));
+                    return Err(section.error("a goal is one condition").or_help("join several with `and`"));
                 }
                 (":constraints", _) => return Err(unsupported(section, "trajectory constraints")),
                 _ => return Err(unsupported(section, "this section of a problem")),

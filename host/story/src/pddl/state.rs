@@ -6,7 +6,7 @@ use std::rc::Rc;
 use storm_world::Problem;
 
 use super::formula::{Change, Formula, Pattern, Term, Variable};
-use super::{Atom, Moment, Task};
+use super::{Atom, SnapAction, Task};
 use crate::limits::{ATOMS, LITERALS};
 
 /// Atoms, each with its new truth value.
@@ -23,7 +23,7 @@ pub(super) struct State<'a> {
 }
 
 /// Enforces the limit on atoms. With only the limit on literals, memory could run out first.
-pub(super) fn require_room(atoms: usize) -> Result<(), Problem> {
+pub(super) fn check_atom_limit(atoms: usize) -> Result<(), Problem> {
     if atoms > ATOMS { Err(too_large(format!("{ATOMS} facts"))) } else { Ok(()) }
 }
 
@@ -38,7 +38,10 @@ impl Term {
             Self::Name(name) => name.clone(),
             Self::Variable(position) => bound.get(*position).copied().unwrap_or("?").to_owned(),
             Self::Nested(terms) => {
-                format!("({})", terms.iter().map(|term| term.ground(bound)).collect::<Vec<String>>().join(" "))
+                format!(
+                    "({})",
+                    terms.iter().map(|term| term.ground(bound)).collect::<Vec<String>>().join(" ")
+                )
             }
         }
     }
@@ -51,16 +54,16 @@ impl Pattern {
 }
 
 impl<'a> State<'a> {
-    pub(super) fn first(task: &'a Task) -> Result<Self, Problem> {
+    pub(super) fn initial(task: &'a Task) -> Result<Self, Problem> {
         let mut state: Self =
             Self { task, atoms: task.start.clone(), read: BTreeSet::new(), ranges: BTreeMap::new(), work: 0 };
         state.apply(Changes::new())?;
         Ok(state)
     }
 
-    fn spend(&mut self) -> Result<(), Problem> {
+    fn count_work(&mut self) -> Result<(), Problem> {
         self.work += 1;
-        require_room(self.atoms.len().max(self.read.len()))?;
+        check_atom_limit(self.atoms.len().max(self.read.len()))?;
         if self.work > LITERALS { Err(too_large(format!("{LITERALS} literals"))) } else { Ok(()) }
     }
 
@@ -77,7 +80,7 @@ impl<'a> State<'a> {
             || task.objects.iter().map(String::as_str).filter(|object| task.fits(object, first)).collect();
         let range: Rc<[&str]> = self.ranges.entry(first.types.clone()).or_insert_with(fitting).clone();
         for object in range.iter().copied() {
-            self.spend()?;
+            self.count_work()?;
             bound.push(object);
             let found: Option<Found> = self.search(rest, bound, visit)?;
             bound.pop();
@@ -91,7 +94,7 @@ impl<'a> State<'a> {
     fn holds(&mut self, formula: &Formula, bound: &mut Vec<&'a str>) -> Result<bool, Problem> {
         Ok(match formula {
             Formula::Atom(pattern) => {
-                self.spend()?;
+                self.count_work()?;
                 let atom: Atom = pattern.ground(bound);
                 let is_true: bool =
                     if atom[0] == "=" { atom[1] == atom[2] } else { self.atoms.contains(&atom) };
@@ -119,41 +122,46 @@ impl<'a> State<'a> {
     }
 
     /// If a formula is false, returns the text of its smallest false part and the atoms that this part read.
-    pub(super) fn falsehood(
+    pub(super) fn false_part(
         &mut self,
         formula: &Formula,
         bound: &mut Vec<&'a str>,
     ) -> Result<Option<(String, BTreeSet<Atom>)>, Problem> {
         match formula {
             Formula::And(all) => {
-                all.iter().find_map(|part| self.falsehood(part, bound).transpose()).transpose()
+                all.iter().find_map(|part| self.false_part(part, bound).transpose()).transpose()
             }
             Formula::Forall(variables, inner) => {
-                self.search(variables, bound, &mut |state, bound| state.falsehood(inner, bound))
+                self.search(variables, bound, &mut |state, bound| state.false_part(inner, bound))
             }
             _ => {
                 let earlier: BTreeSet<Atom> = std::mem::take(&mut self.read);
                 let is_true: bool = self.holds(formula, bound)?;
                 let atoms: BTreeSet<Atom> = std::mem::replace(&mut self.read, earlier);
                 self.read.extend(atoms.iter().cloned());
-                Ok((!is_true).then(|| (self.spell(formula, bound), atoms)))
+                Ok((!is_true).then(|| (self.format_formula(formula, bound), atoms)))
             }
         }
     }
 
-    fn spell(&self, formula: &Formula, bound: &[&str]) -> String {
+    fn format_formula(&self, formula: &Formula, bound: &[&str]) -> String {
         let all = |word: &str, all: &[Formula]| {
-            all.iter().fold(format!("({word}"), |text, part| text + " " + &self.spell(part, bound)) + ")"
+            all.iter().fold(format!("({word}"), |text, part| text + " " + &self.format_formula(part, bound))
+                + ")"
         };
         match formula {
-            Formula::Atom(pattern) => self.task.spell_atom(&pattern.ground(bound)),
+            Formula::Atom(pattern) => self.task.format_atom(&pattern.ground(bound)),
             Formula::Not(inner) => all("not", std::slice::from_ref(inner)),
             Formula::And(parts) => all("and", parts),
             Formula::Or(parts) => all("or", parts),
             Formula::Forall(variables, inner) | Formula::Exists(variables, inner) => {
                 let word: &str = if matches!(formula, Formula::Forall(..)) { "forall" } else { "exists" };
                 let names: Vec<&str> = variables.iter().map(|variable| variable.name.as_str()).collect();
-                format!("({word} ({}) {})", names.join(" "), self.spell(inner, &[bound, &names].concat()))
+                format!(
+                    "({word} ({}) {})",
+                    names.join(" "),
+                    self.format_formula(inner, &[bound, &names].concat())
+                )
             }
         }
     }
@@ -171,13 +179,16 @@ impl<'a> State<'a> {
     /// it decides them, and all that those atoms are derived from.
     pub(super) fn dependencies(
         &mut self,
-        snap_action: &Moment,
+        snap_action: &SnapAction,
         bound: &mut Vec<&'a str>,
     ) -> Result<BTreeSet<Atom>, Problem> {
         let mut open = BTreeSet::new();
         self.mentions(&snap_action.condition, bound, &mut open)?;
-        for change in
-            snap_action.changes.iter().chain(&snap_action.costs).filter(|change| !change.conditions.is_empty())
+        for change in snap_action
+            .changes
+            .iter()
+            .chain(&snap_action.costs)
+            .filter(|change| !change.conditions.is_empty())
         {
             self.search::<()>(&change.variables, bound, &mut |state, bound| {
                 if state.fires(change, bound)? {
@@ -194,7 +205,7 @@ impl<'a> State<'a> {
             if !found.insert(atom.clone()) {
                 continue;
             }
-            require_room(found.len())?;
+            check_atom_limit(found.len())?;
             let objects = atom[1..].iter().filter_map(|name| task.object_types.get_key_value(name));
             let mut arguments: Vec<&'a str> = objects.map(|(name, _)| name.as_str()).collect();
             for rule in task.derived.iter().flatten() {
@@ -220,9 +231,9 @@ impl<'a> State<'a> {
     ) -> Result<(), Problem> {
         match formula {
             Formula::Atom(pattern) => {
-                self.spend()?;
+                self.count_work()?;
                 found.insert(pattern.ground(bound));
-                require_room(found.len())
+                check_atom_limit(found.len())
             }
             Formula::Not(inner) => self.mentions(inner, bound, found),
             Formula::And(all) | Formula::Or(all) => {
@@ -237,7 +248,7 @@ impl<'a> State<'a> {
     }
 
     /// Evaluates effects without applying them. An atom that is both added and deleted is added.
-    pub(super) fn outcome(
+    pub(super) fn evaluate_effects(
         &mut self,
         changes: &[Change],
         bound: &mut Vec<&'a str>,
@@ -249,7 +260,7 @@ impl<'a> State<'a> {
                     return Ok(None);
                 }
                 *effects.entry(change.pattern.ground(bound)).or_default() |= change.adds;
-                require_room(effects.len()).map(|()| None)
+                check_atom_limit(effects.len()).map(|()| None)
             })?;
         }
         Ok(effects)
@@ -264,8 +275,8 @@ impl<'a> State<'a> {
             self.derive(&mut changed)?;
             is_settled = true;
             for axiom in &self.task.axioms {
-                self.spend()?;
-                let implied: Changes = self.outcome(&axiom.changes, &mut Vec::new())?;
+                self.count_work()?;
+                let implied: Changes = self.evaluate_effects(&axiom.changes, &mut Vec::new())?;
                 is_settled &= !self.set(implied, &mut changed);
             }
         }
@@ -299,7 +310,7 @@ impl<'a> State<'a> {
                         let is_new: bool = !state.atoms.contains(&atom) && state.holds(&rule.body, bound)?;
                         effects.extend(is_new.then_some((atom, true)));
                         state.read.clear();
-                        require_room(effects.len()).map(|()| None)
+                        check_atom_limit(effects.len()).map(|()| None)
                     })?;
                 }
                 if !self.set(std::mem::take(&mut effects), changed) {

@@ -5,10 +5,10 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use storm_world::Problem;
 
-use super::check::{Bound, Checker, Flaw};
-use super::duration::{Breach, spell_time};
+use super::check::{BoundStep, Checker, PlanError};
+use super::duration::{DurationError, format_time};
 use super::state::Changes;
-use super::{Atom, Moment};
+use super::{Atom, SnapAction};
 
 /// Times that are closer than this are one instant, as in VAL with a tolerance of 0.001. VAL's default
 /// would refuse LPG's plans, which set steps 0.0002 apart. The margin is for rounding in a sum of times.
@@ -28,7 +28,7 @@ struct Point<'a> {
     time: f64,
     /// The step's place in the order of performance.
     rank: usize,
-    step: &'a Bound<'a>,
+    step: &'a BoundStep<'a>,
     edge: Edge,
 }
 
@@ -44,7 +44,7 @@ enum Use {
 struct Claims<'a>(BTreeMap<Atom, BTreeMap<Use, Point<'a>>>);
 
 /// Whether a plan has to be checked on a timeline, and not as a sequence.
-pub(super) fn is_temporal(steps: &[Bound<'_>]) -> bool {
+pub(super) fn is_temporal(steps: &[BoundStep<'_>]) -> bool {
     steps.iter().any(|step| step.definition.duration.is_some())
         || steps.windows(2).any(|pair| {
             let starts = pair[0].call.start.zip(pair[1].call.start);
@@ -52,7 +52,7 @@ pub(super) fn is_temporal(steps: &[Bound<'_>]) -> bool {
         })
 }
 
-fn happenings<'a>(steps: &'a [Bound<'a>]) -> Vec<Vec<Point<'a>>> {
+fn happenings<'a>(steps: &'a [BoundStep<'a>]) -> Vec<Vec<Point<'a>>> {
     let mut points = Vec::new();
     // As in VAL, steps that have no time start at 1, 2, 3 and so on.
     let mut untimed = 0.0;
@@ -87,7 +87,7 @@ fn happenings<'a>(steps: &'a [Bound<'a>]) -> Vec<Vec<Point<'a>>> {
 }
 
 impl<'a> Point<'a> {
-    fn moment(&self) -> &'a Moment {
+    fn snap_action(&self) -> &'a SnapAction {
         if self.edge == Edge::End { &self.step.definition.end } else { &self.step.definition.start }
     }
 
@@ -111,20 +111,22 @@ impl Use {
 }
 
 impl<'a> Checker<'a> {
-    pub(super) fn in_time(mut self, steps: &'a [Bound<'a>]) -> Result<Option<Flaw>, Problem> {
+    pub(super) fn check_timeline(mut self, steps: &'a [BoundStep<'a>]) -> Result<Option<PlanError>, Problem> {
         // Steps that are under way, by rank. An invariant holds between a step's start and its end, not at them.
         let mut running = BTreeSet::new();
         for happening in happenings(steps) {
             let mut claims = Claims::default();
             let mut step_effects = Vec::new();
             for point in &happening {
-                let effects = self.state.outcome(&point.moment().changes, &mut point.step.names())?;
-                let mut plan_error = if point.edge == Edge::Start { self.test_duration(point.step) } else { None };
+                let effects =
+                    self.state.evaluate_effects(&point.snap_action().changes, &mut point.step.names())?;
+                let mut plan_error =
+                    if point.edge == Edge::Start { self.test_duration(point.step) } else { None };
                 if plan_error.is_none() && happening.len() > 1 {
                     plan_error = self.claim(*point, &effects, &mut claims)?;
                 }
                 if plan_error.is_none() {
-                    plan_error = self.test_moment(point.moment(), point.step)?;
+                    plan_error = self.test_snap_action(point.snap_action(), point.step)?;
                 }
                 if plan_error.is_some() {
                     return Ok(plan_error);
@@ -146,27 +148,27 @@ impl<'a> Checker<'a> {
         self.test(&self.task.goal, None)
     }
 
-    fn test_duration(&self, step: &Bound<'_>) -> Option<Flaw> {
+    fn test_duration(&self, step: &BoundStep<'_>) -> Option<PlanError> {
         let Some(duration) = step.call.duration else {
             let reason =
                 "its action takes time, and the plan gives no duration, as in `0: (walk ana saloon) [2]`";
-            return Some(step.flaw("?duration".to_owned(), reason.to_owned()));
+            return Some(step.error("?duration".to_owned(), reason.to_owned()));
         };
         let mut constraints = step.definition.duration.iter().flatten();
         Some(
             match constraints
                 .find_map(|constraint| constraint.test(self.task, &step.names(), duration).err())?
             {
-                Breach::Unmet(condition) => {
+                DurationError::Unmet(condition) => {
                     let reason = format!(
                         "its duration in the plan, {}, does not meet `{condition}`",
-                        spell_time(duration)
+                        format_time(duration)
                     );
-                    step.flaw(condition, reason)
+                    step.error(condition, reason)
                 }
-                Breach::Undefined(function) => self.undefined(step, &function, "duration"),
-                Breach::DividesByZero => step
-                    .flaw("?duration".to_owned(), "its duration divides by zero, so it has none".to_owned()),
+                DurationError::Undefined(function) => self.undefined(step, &function, "duration"),
+                DurationError::DividesByZero => step
+                    .error("?duration".to_owned(), "its duration divides by zero, so it has none".to_owned()),
             },
         )
     }
@@ -178,28 +180,28 @@ impl<'a> Checker<'a> {
         point: Point<'a>,
         effects: &Changes,
         claims: &mut Claims<'a>,
-    ) -> Result<Option<Flaw>, Problem> {
-        let read = self.state.dependencies(point.moment(), &mut point.step.names())?;
+    ) -> Result<Option<PlanError>, Problem> {
+        let read = self.state.dependencies(point.snap_action(), &mut point.step.names())?;
         let written =
             effects.iter().map(|(atom, adds)| (atom.clone(), if *adds { Use::Adds } else { Use::Deletes }));
         let uses: Vec<(Atom, Use)> = read.into_iter().map(|atom| (atom, Use::Reads)).chain(written).collect();
         for (atom, usage) in &uses {
             let mut earlier = claims.0.get(atom).into_iter().flatten();
             if let Some((other_usage, other)) = earlier.find(|(other_usage, _)| *other_usage != usage) {
-                let condition = self.task.spell_atom(atom);
+                let condition = self.task.format_atom(atom);
                 let reason = format!(
                     "at time {} it {} `{condition}`{}, which step {}, {}, {}{}. They cannot happen at the same instant",
-                    spell_time(point.time),
+                    format_time(point.time),
                     usage.verb(),
                     point.when(),
                     other.step.position + 1,
-                    other.step.call.spell(),
+                    other.step.call.to_text(),
                     other_usage.verb(),
                     other.when(),
                 );
-                return Ok(Some(Flaw {
+                return Ok(Some(PlanError {
                     cause: Some(other.step.position),
-                    ..point.step.flaw(condition, reason)
+                    ..point.step.error(condition, reason)
                 }));
             }
         }

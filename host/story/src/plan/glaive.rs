@@ -39,7 +39,7 @@ pub(super) fn read(text: &str) -> Result<Plan, Problem> {
     }
     let pairs = [":orderings", ":causal-links"].into_iter().filter_map(section).flatten();
     let pairs: Vec<Ordering> = pairs.map(|pair| ordering(pair, listed.len())).collect::<Result<_, _>>()?;
-    crate::order::sort(listed.len(), &pairs, |step| listed[step].spell())?;
+    crate::order::sort(listed.len(), &pairs, |step| listed[step].to_text())?;
     Ok(Plan { orderings: is_partial.then(|| through_unperformed(&pairs, &positions)), ..plan })
 }
 
@@ -49,13 +49,13 @@ fn ordering(pair: &Sexp, count: usize) -> Result<Ordering, Problem> {
         let number: Option<usize> = item.word().and_then(|word| word.parse().ok());
         number
             .filter(|number| *number < count)
-            .ok_or_else(|| item.fault(format!("there is no step `{}`", item.spell())))
+            .ok_or_else(|| item.error(format!("there is no step `{}`", item.to_text())))
     };
     match pair.list()? {
         [before, .., after] => {
             Ok(Ordering { before: number(before)?, after: number(after)?, span: pair.span.clone() })
         }
-        _ => Err(pair.fault("an ordering has the numbers of two steps")),
+        _ => Err(pair.error("an ordering has the numbers of two steps")),
     }
 }
 
@@ -64,7 +64,9 @@ fn through_unperformed(pairs: &[Ordering], positions: &[Option<usize>]) -> Vec<O
     let mut from: Vec<Vec<&Ordering>> = vec![Vec::new(); positions.len()];
     pairs.iter().for_each(|pair| from[pair.before].push(pair));
     let mut kept: Vec<Ordering> = Vec::new();
-    for (outgoing, before) in from.iter().zip(positions).filter_map(|(outgoing, position)| Some((outgoing, (*position)?))) {
+    for (outgoing, before) in
+        from.iter().zip(positions).filter_map(|(outgoing, position)| Some((outgoing, (*position)?)))
+    {
         let (mut open, mut seen): (Vec<&Ordering>, BTreeSet<usize>) = (outgoing.clone(), BTreeSet::new());
         while let Some(pair) = open.pop() {
             match positions[pair.after] {

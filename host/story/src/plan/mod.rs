@@ -70,7 +70,7 @@ impl Plan {
         positions.sort_by(|one, other| start(one).total_cmp(&start(other)));
         match &self.orderings {
             Some(orderings) => {
-                crate::order::sort(self.steps.len(), orderings, |step| self.steps[step].spell())
+                crate::order::sort(self.steps.len(), orderings, |step| self.steps[step].to_text())
             }
             None => Ok(positions),
         }
@@ -99,7 +99,7 @@ impl Call {
     }
 
     fn of(items: &[Sexp], span: Range<usize>) -> Result<Self, Problem> {
-        let word = |item: &Sexp| Word { text: item.spell(), span: item.span.clone() };
+        let word = |item: &Sexp| Word { text: item.to_text(), span: item.span.clone() };
         match items.split_first() {
             Some((action, arguments)) if action.word().is_some() => Ok(Self {
                 action: word(action),
@@ -112,7 +112,7 @@ impl Call {
         }
     }
 
-    pub fn spell(&self) -> String {
+    pub fn to_text(&self) -> String {
         let words = [&self.action].into_iter().chain(&self.arguments).map(|word| word.text.as_str());
         format!("({})", words.collect::<Vec<&str>>().join(" "))
     }

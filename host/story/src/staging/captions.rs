@@ -18,7 +18,7 @@ fn third_person(verb: &str) -> String {
 
 impl Stager<'_> {
     /// The words of an action's name. A phrasal verb such as `tieup` is split in two.
-    pub(super) fn wording(&self, action: &str) -> Vec<String> {
+    pub(super) fn action_words(&self, action: &str) -> Vec<String> {
         let split = |word: String| {
             let is_joint = |at: &usize| {
                 self.lexicon.is(&word[..*at], "phrasal") && self.lexicon.is(&word[*at..], "particles")
@@ -26,7 +26,7 @@ impl Stager<'_> {
             let joint: Option<usize> = word.char_indices().map(|(at, _)| at).find(is_joint);
             joint.map_or(vec![word.clone()], |at| vec![word[..at].to_owned(), word[at..].to_owned()])
         };
-        words(self.task.spell(action)).into_iter().flat_map(split).collect()
+        words(self.task.original_spelling(action)).into_iter().flat_map(split).collect()
     }
 
     /// The argument that a word of the action's name stands for: by its parameter's name, or else by its type.
@@ -36,7 +36,8 @@ impl Stager<'_> {
                 !said.contains(position) && sample.roles[*position].is_some_and(|role| role != Role::Place)
             })
         };
-        let is_typed = |position: &usize| self.task.types_of(&sample.passage.arguments[*position]).contains(&word);
+        let is_typed =
+            |position: &usize| self.task.types_of(&sample.passage.arguments[*position]).contains(&word);
         open().find(|position| words(&sample.variable(*position)) == [word]).or_else(|| open().find(is_typed))
     }
 
@@ -65,7 +66,7 @@ impl Stager<'_> {
         // In `shoot-person`, the vague word is dropped, since an argument says who is shot.
         let rest: &[String] =
             if matches!(rest, [only] if self.lexicon.is(only, "vague")) { &[] } else { rest };
-        let extra = || self.extra().filter(|name| *name != super::STAGEHAND).cloned();
+        let extra = || self.implied_actor().filter(|name| *name != super::STAGEHAND).cloned();
         let mut sentence: Vec<String> = match agent.map(variable).or_else(extra) {
             Some(actor) if is_noun => vec![format!("{verb}:"), actor],
             Some(actor) if is_plain_going => vec![actor, "goes".to_owned()],
@@ -87,16 +88,17 @@ impl Stager<'_> {
             rest.last().is_none_or(|word| self.lexicon.is(word, "particles")) && !is_noun && !is_plain_going;
         let gives: bool = self.lexicon.is(verb, "giving");
         let handed = sample
-            .handed()
+            .prop_transfers()
             .find(|transfer| (transfer.from == agent) == gives || agent.is_none())
-            .or(sample.handed().next());
+            .or(sample.prop_transfers().next());
         let is_on_person: bool = !self.lexicon.is(verb, "taking")
             && sample.passage.changed.keys().filter(|atom| atom[0] != "intends").count()
-                > 2 * sample.shifts.len()
+                > 2 * sample.transfers.len()
             && target.is_some_and(|position| sample.is(position, Role::Person));
         let mount = || {
-            (0..sample.roles.len())
-                .find(|position| sample.roles[*position].is_some_and(Role::is_mount) && !said.contains(position))
+            (0..sample.roles.len()).find(|position| {
+                sample.roles[*position].is_some_and(Role::is_mount) && !said.contains(position)
+            })
         };
         let object: Option<usize> = handed
             .filter(|_| !is_on_person)
@@ -104,10 +106,12 @@ impl Stager<'_> {
             .or(target)
             .or_else(mount)
             .filter(|position| !said.contains(position));
-        let place =
-            || (0..sample.roles.len()).find(|position| sample.is(*position, Role::Place) && !said.contains(position));
+        let place = || {
+            (0..sample.roles.len())
+                .find(|position| sample.is(*position, Role::Place) && !said.contains(position))
+        };
         match object
-            .or_else(|| place().filter(|_| is_open && destination.is_none() && sample.shifts.is_empty()))
+            .or_else(|| place().filter(|_| is_open && destination.is_none() && sample.transfers.is_empty()))
         {
             Some(object)
                 if is_open && sentence.last().is_none_or(|word| word != "to" || destination.is_none()) =>

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::Stager;
 use super::lexicon::{Role, meaning_of, words};
-use super::picture::Facts;
+use super::picture::Locations;
 use crate::mapping::Mapping;
 
 /// The type that a mapping gives an object that is not staged.
@@ -26,7 +26,7 @@ struct Evidence {
 
 impl Stager<'_> {
     /// The predicates of one argument that hold for an object at the start.
-    fn said_of(&self, object: &str) -> Vec<&str> {
+    fn unary_predicates(&self, object: &str) -> Vec<&str> {
         let atoms = self.checked.start.iter().filter(|atom| atom.len() == 2 && atom[1] == object);
         atoms.map(|atom| atom[0].as_str()).collect()
     }
@@ -34,10 +34,10 @@ impl Stager<'_> {
     /// The words that hint at an object's type, best first: its name and that name's words in reverse, and
     /// then the same for its types and its unary predicates.
     fn clues(&self, object: &str) -> Vec<String> {
-        let predicates: Vec<&str> = self.said_of(object);
+        let predicates: Vec<&str> = self.unary_predicates(object);
         let names = [object].into_iter().chain(self.task.types_of(object)).chain(predicates);
         let name_clues = |name: &str| {
-            let parts: Vec<String> = words(self.task.spell(name));
+            let parts: Vec<String> = words(self.task.original_spelling(name));
             [parts.concat()].into_iter().chain(parts.into_iter().rev())
         };
         names.flat_map(name_clues).collect()
@@ -51,7 +51,7 @@ impl Stager<'_> {
             .places
             .extend(placings().filter(|(predicate, _)| is_at(predicate)).map(|(_, [_, holder])| holder));
         found.things.extend(placings().map(|(_, [thing, _])| thing));
-        self.add_neighbours(&mut found);
+        self.add_similar_places(&mut found);
         for (predicate, [thing, holder]) in
             placings().filter(|(_, [_, holder])| !found.places.contains(holder))
         {
@@ -60,14 +60,14 @@ impl Stager<'_> {
                 self.hint(predicate) == Some("holds") || !self.task.objects.contains(&holder);
             if is_owner { &mut found.owners } else { &mut found.containers }.insert(holder);
         }
-        let mut locations: Facts = Facts::first(self);
-        for checked_step in &self.checked.passages {
-            let place = |locations: &Facts, thing: &str| {
+        let mut locations: Locations = Locations::initial(self);
+        for checked_step in &self.checked.steps {
+            let place = |locations: &Locations, thing: &str| {
                 locations.holders(thing).find(|holder| found.places.contains(*holder)).map(str::to_owned)
             };
             let before: Vec<Option<String>> =
                 checked_step.arguments.iter().map(|argument| place(&locations, argument)).collect();
-            locations.follow(self, checked_step);
+            locations.apply_step(self, checked_step);
             let moved = checked_step.arguments.iter().zip(before).filter(|(argument, from)| {
                 from.is_some() && place(&locations, argument).is_some_and(|to| Some(to) != *from)
             });
@@ -90,10 +90,15 @@ impl Stager<'_> {
 
     /// Also counts as a place each object that has a type or a unary predicate that known places have and
     /// things do not.
-    fn add_neighbours(&self, found: &mut Evidence) {
+    fn add_similar_places(&self, found: &mut Evidence) {
         let kinds = |object: &str| -> Vec<&str> {
-            let predicates: Vec<&str> = self.said_of(object);
-            self.task.types_of(object).into_iter().filter(|type_name| *type_name != "object").chain(predicates).collect()
+            let predicates: Vec<&str> = self.unary_predicates(object);
+            self.task
+                .types_of(object)
+                .into_iter()
+                .filter(|type_name| *type_name != "object")
+                .chain(predicates)
+                .collect()
         };
         let of_things: BTreeSet<&str> = found.things.iter().flat_map(|thing| kinds(thing)).collect();
         let of_places: BTreeSet<&str> = found
@@ -112,8 +117,9 @@ impl Stager<'_> {
     }
 
     fn guess_role(&self, object: &String, clues: &[String], found: &Evidence) -> Option<Role> {
-        let named =
-            |roles: &[Role]| self.lexicon.suggest(clues, roles).and_then(|type_name| self.lexicon.role_of(type_name));
+        let named = |roles: &[Role]| {
+            self.lexicon.suggest(clues, roles).and_then(|type_name| self.lexicon.role_of(type_name))
+        };
         let is = |set: &BTreeSet<String>| set.contains(object);
         let any: Option<Role> = named(&[Role::Person, Role::Animal, Role::Vehicle, Role::Prop]);
         Some(match () {
@@ -128,8 +134,7 @@ impl Stager<'_> {
             () if is(&found.things) || is(&found.containers) => any.unwrap_or(Role::Prop),
             // An object with no location is staged only if it is a person who takes part in a step.
             () => any.filter(|role| {
-                *role == Role::Person
-                    && self.checked.passages.iter().any(|step| step.arguments.contains(object))
+                *role == Role::Person && self.checked.steps.iter().any(|step| step.arguments.contains(object))
             })?,
         })
     }
@@ -161,8 +166,9 @@ impl Stager<'_> {
         }
         // States are shown only on people, so a state that no person has would only clutter the mapping.
         let is_shown = |predicate: &str| {
-            self.atoms()
-                .any(|atom| atom[0] == predicate && atom.get(1).is_some_and(|subject| self.is(subject, Role::Person)))
+            self.atoms().any(|atom| {
+                atom[0] == predicate && atom.get(1).is_some_and(|subject| self.is(subject, Role::Person))
+            })
         };
         let idle: Vec<String> = self
             .mapping

@@ -42,7 +42,9 @@ pub(super) fn words(name: &str) -> Vec<String> {
 }
 
 pub(super) fn meaning_of<'a>(list: &'a [(String, Vec<String>)], word: &str) -> Option<&'a str> {
-    list.iter().find(|(_, words)| words.iter().any(|listed| listed == word)).map(|(meaning, _)| meaning.as_str())
+    list.iter()
+        .find(|(_, words)| words.iter().any(|listed| listed == word))
+        .map(|(meaning, _)| meaning.as_str())
 }
 
 impl Role {
@@ -85,7 +87,9 @@ impl Lexicon {
     pub(super) fn suggest(&self, clues: &[String], roles: &[Role]) -> Option<&str> {
         let entries = || roles.iter().flat_map(|role| self.types(*role));
         let search = |fits: fn(&str, &str) -> bool| {
-            clues.iter().find_map(|clue| entries().find(|(_, words)| words.iter().any(|word| fits(clue, word))))
+            clues
+                .iter()
+                .find_map(|clue| entries().find(|(_, words)| words.iter().any(|word| fits(clue, word))))
         };
         let exact =
             search(|clue, word| clue.strip_prefix(word).is_some_and(|rest| ["", "s", "es"].contains(&rest)));

@@ -13,16 +13,16 @@ mod writing;
 
 use std::collections::BTreeMap;
 
-use blocking::Blocker;
+use blocking::Choreographer;
 pub use lexicon::Lexicon;
 use lexicon::Role;
-use picture::Facts;
+use picture::Locations;
 use storm_world::Problem;
 
 use crate::draft::{Draft, DraftStep};
-use crate::limits::STAGED;
+use crate::limits::STAGED_OBJECTS;
 use crate::mapping::Mapping;
-use crate::pddl::{Checked, Task};
+use crate::pddl::{CheckedPlan, Task};
 use crate::plan::Plan;
 
 /// The default place and the default actor, for a story that has none.
@@ -44,7 +44,7 @@ pub struct Staging {
 struct Stager<'a> {
     task: &'a Task,
     plan: &'a Plan,
-    checked: &'a Checked,
+    checked: &'a CheckedPlan,
     lexicon: &'a Lexicon,
     mapping: Mapping,
     /// The role of each object that is staged.
@@ -54,12 +54,13 @@ struct Stager<'a> {
 impl Staging {
     /// Whatever the `given` mapping specifies overrides the guess.
     pub fn new(
-        (task, plan, checked): (&Task, &Plan, &Checked),
+        (task, plan, checked): (&Task, &Plan, &CheckedPlan),
         given: &Mapping,
         lexicon: &Lexicon,
     ) -> Result<Self, Vec<Problem>> {
-        if task.objects.len() > STAGED {
-            let message: String = format!("a problem can have {STAGED} objects at most, to be staged");
+        if task.objects.len() > STAGED_OBJECTS {
+            let message: String =
+                format!("a problem can have {STAGED_OBJECTS} objects at most, to be staged");
             return Err(vec![Problem::new(message)]);
         }
         let mut stager: Stager<'_> =
@@ -67,11 +68,11 @@ impl Staging {
         stager.guess_predicates();
         stager.mapping.predicates.extend(given.predicates.clone());
         stager.guess_cast(given);
-        stager.guess_recipes(given);
+        stager.guess_actions(given);
 
-        let mut choreographer: Blocker<'_> = Blocker::new(&stager, Facts::first(&stager));
+        let mut choreographer: Choreographer<'_> = Choreographer::new(&stager, Locations::initial(&stager));
         let opening: Vec<String> = choreographer.opening();
-        let blocked = checked.passages.iter().map(|checked_step| choreographer.step(checked_step));
+        let blocked = checked.steps.iter().map(|checked_step| choreographer.step(checked_step));
         let (steps, bodies): (Vec<DraftStep>, Vec<Vec<String>>) =
             blocked.collect::<Result<_, Problem>>().map_err(|error| vec![error])?;
         let draft: Draft =
@@ -91,7 +92,7 @@ impl Stager<'_> {
     }
 
     /// An actor that is not an object of the story, such as the one that `at-robby` implies.
-    fn extra(&self) -> Option<&String> {
+    fn implied_actor(&self) -> Option<&String> {
         self.roles
             .keys()
             .find(|object| self.role(object).is_some_and(Role::moves) && !self.task.objects.contains(object))

@@ -4,18 +4,21 @@ use std::collections::BTreeMap;
 
 use super::Stager;
 use super::lexicon::Role;
-use crate::pddl::{Atom, Passage};
+use crate::pddl::{Atom, CheckedStep};
 
 /// For each thing, the atoms that place it and their holders, the latest last. A careless domain can leave
 /// several true.
 #[derive(Clone, Default)]
-pub(super) struct Facts(BTreeMap<String, Vec<(Atom, String)>>);
+pub(super) struct Locations(BTreeMap<String, Vec<(Atom, String)>>);
 
 impl Stager<'_> {
     /// The thing that an atom places, and its place or holder.
     pub(super) fn placing(&self, atom: &Atom) -> Option<[String; 2]> {
-        let meaning =
-            self.mapping.predicates.get(&atom[0]).filter(|meaning| meaning.variables.len() + 1 == atom.len())?;
+        let meaning = self
+            .mapping
+            .predicates
+            .get(&atom[0])
+            .filter(|meaning| meaning.variables.len() + 1 == atom.len())?;
         let value = |side: &str| {
             let side: String = side.to_lowercase();
             meaning
@@ -28,13 +31,13 @@ impl Stager<'_> {
     }
 }
 
-impl Facts {
-    pub(super) fn first(stager: &Stager<'_>) -> Self {
+impl Locations {
+    pub(super) fn initial(stager: &Stager<'_>) -> Self {
         let mut atoms: Vec<&Atom> =
             stager.checked.start.iter().filter(|atom| stager.placing(atom).is_some()).collect();
         // If two people have the same thing, the one who uses it first is shown with it.
         let first_use = |atom: &&Atom| {
-            stager.checked.passages.iter().position(|step| step.read.contains(*atom)).unwrap_or(usize::MAX)
+            stager.checked.steps.iter().position(|step| step.read.contains(*atom)).unwrap_or(usize::MAX)
         };
         atoms.sort_by_cached_key(|atom| std::cmp::Reverse(first_use(atom)));
         let mut locations: Self = Self::default();
@@ -51,9 +54,12 @@ impl Facts {
     }
 
     /// Applies a step, and returns the things whose placing it changes, in the order of the step's arguments.
-    pub(super) fn follow(&mut self, stager: &Stager<'_>, checked_step: &Passage) -> Vec<String> {
-        let mut things: Vec<String> =
-            checked_step.changed.iter().filter_map(|(atom, is_true)| self.set(stager, atom, *is_true)).collect();
+    pub(super) fn apply_step(&mut self, stager: &Stager<'_>, checked_step: &CheckedStep) -> Vec<String> {
+        let mut things: Vec<String> = checked_step
+            .changed
+            .iter()
+            .filter_map(|(atom, is_true)| self.set(stager, atom, *is_true))
+            .collect();
         things.sort_by_cached_key(|thing| {
             (checked_step.arguments.iter().position(|argument| argument == thing), thing.clone())
         });

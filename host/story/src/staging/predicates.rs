@@ -4,16 +4,17 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::lexicon::{meaning_of, words};
 use super::{STAGE, STAGEHAND, Stager};
-use crate::mapping::Meaning;
+use crate::mapping::PredicateMapping;
 use crate::pddl::{Atom, Change, Schema, Term};
 
 /// A predicate of two arguments, and which argument is the thing. The other argument is its location.
-type Reading<'a> = (&'a str, usize);
+type Interpretation<'a> = (&'a str, usize);
 
 /// Every pair of an unconditional delete effect and an unconditional add effect of an action.
 fn swaps(schema: &Schema) -> impl Iterator<Item = (&Change, &Change)> {
-    let plain =
-        move |adds: bool| schema.changes().filter(move |change| change.is_plain() && change.adds == adds);
+    let plain = move |adds: bool| {
+        schema.changes().filter(move |change| change.is_unconditional() && change.adds == adds)
+    };
     plain(false).flat_map(move |deleted| plain(true).map(move |added| (deleted, added)))
 }
 
@@ -22,7 +23,7 @@ impl<'a> Stager<'a> {
     pub(super) fn atoms(&self) -> impl Iterator<Item = &'a Atom> + use<'a> {
         let added = self
             .checked
-            .passages
+            .steps
             .iter()
             .flat_map(|checked_step| &checked_step.changed)
             .filter(|(_, is_true)| **is_true);
@@ -32,14 +33,15 @@ impl<'a> Stager<'a> {
     /// `at`, `holds` or `inside`, if the predicate's name suggests one: `at`, `lift-at` and `has-car` do, but
     /// `in-city`, `held-up` and `has-proposed` do not.
     pub(super) fn hint(&self, predicate: &str) -> Option<&'a str> {
-        let (parts, list): (Vec<String>, _) = (words(self.task.spell(predicate)), &self.lexicon.whereabouts);
+        let (parts, list): (Vec<String>, _) =
+            (words(self.task.original_spelling(predicate)), &self.lexicon.whereabouts);
         let first: Option<&str> = meaning_of(list, parts.first()?).filter(|meaning| *meaning != "inside");
         let is_idiom = |word: &String| self.lexicon.is(word, "particles") || word.ends_with("ed");
         meaning_of(list, parts.last()?).or(first.filter(|_| !parts.last().is_some_and(is_idiom)))
     }
 
     /// Under this interpretation, how many locations each thing has at the start.
-    fn spread(&self, (predicate, thing): Reading<'_>) -> BTreeMap<&'a str, usize> {
+    fn location_counts(&self, (predicate, thing): Interpretation<'_>) -> BTreeMap<&'a str, usize> {
         let mut counts: BTreeMap<&str, usize> = BTreeMap::new();
         for atom in self.checked.start.iter().filter(|atom| atom.len() == 3 && atom[0] == predicate) {
             *counts.entry(&atom[1 + thing]).or_default() += 1;
@@ -49,8 +51,8 @@ impl<'a> Stager<'a> {
 
     /// Counts the effects that support each interpretation: a thing leaves one holder for another, or for an
     /// accepted predicate.
-    fn votes(&self, accepted: &BTreeMap<&str, usize>) -> BTreeMap<Reading<'a>, usize> {
-        let mut votes: BTreeMap<Reading<'_>, usize> = BTreeMap::new();
+    fn votes(&self, accepted: &BTreeMap<&str, usize>) -> BTreeMap<Interpretation<'a>, usize> {
+        let mut votes: BTreeMap<Interpretation<'_>, usize> = BTreeMap::new();
         for (one, other) in
             self.task.schemas.iter().flat_map(swaps).flat_map(|(one, other)| [(one, other), (other, one)])
         {
@@ -74,13 +76,13 @@ impl<'a> Stager<'a> {
             self.atoms().filter(|atom| atom.len() == 3).map(|atom| atom[0].as_str()).collect();
         let (mut accepted, mut placed): (BTreeMap<&str, usize>, BTreeSet<&str>) = Default::default();
         loop {
-            let votes: BTreeMap<Reading<'_>, usize> = self.votes(&accepted);
+            let votes: BTreeMap<Interpretation<'_>, usize> = self.votes(&accepted);
             let open = binary
                 .iter()
                 .filter(|predicate| !accepted.contains_key(**predicate))
                 .flat_map(|predicate| [(*predicate, 0), (*predicate, 1)]);
-            let score = |interpretation: Reading<'a>| {
-                let (hint, counts) = (self.hint(interpretation.0), self.spread(interpretation));
+            let score = |interpretation: Interpretation<'a>| {
+                let (hint, counts) = (self.hint(interpretation.0), self.location_counts(interpretation));
                 let support: usize = votes.get(&interpretation).copied().unwrap_or(0);
                 // A thing has one location, so if another predicate already places these things, this one
                 // means something else.
@@ -96,7 +98,7 @@ impl<'a> Stager<'a> {
             };
             let Some((_, best)) = open.filter_map(score).max() else { return accepted };
             accepted.insert(best.0, best.1);
-            placed.extend(self.spread(best).into_keys());
+            placed.extend(self.location_counts(best).into_keys());
         }
     }
 
@@ -155,13 +157,17 @@ impl<'a> Stager<'a> {
                 && !self.lexicon.is(word, "vague")
                 && !self.task.objects.contains(word)
         };
-        let hand: String =
-            roaming.and_then(|predicate| words(predicate).into_iter().find(is_name)).unwrap_or(STAGEHAND.to_owned());
-        let mut meanings: BTreeMap<String, Meaning> = BTreeMap::new();
+        let hand: String = roaming
+            .and_then(|predicate| words(predicate).into_iter().find(is_name))
+            .unwrap_or(STAGEHAND.to_owned());
+        let mut meanings: BTreeMap<String, PredicateMapping> = BTreeMap::new();
         let mut add = |predicate: &str, variables: &[&str], text: String| {
             meanings.insert(
                 predicate.to_owned(),
-                Meaning { variables: variables.iter().map(|variable| variable.to_string()).collect(), text },
+                PredicateMapping {
+                    variables: variables.iter().map(|variable| variable.to_string()).collect(),
+                    text,
+                },
             )
         };
         let placed: BTreeSet<&str> = self
@@ -190,12 +196,16 @@ impl<'a> Stager<'a> {
             );
         }
         roaming.map(|predicate| add(predicate, &["?place"], format!("{hand} at ?place")));
-        let deleted = self.checked.passages.iter().flat_map(|checked_step| checked_step.changed.keys());
+        let deleted = self.checked.steps.iter().flat_map(|checked_step| checked_step.changed.keys());
         for atom in self.atoms().chain(deleted).filter(|atom| (2..=3).contains(&atom.len())) {
-            if let Some(fact) = meaning_of(&self.lexicon.states, &words(self.task.spell(&atom[0])).concat()) {
+            if let Some(fact) =
+                meaning_of(&self.lexicon.states, &words(self.task.original_spelling(&atom[0])).concat())
+            {
                 let variables: Vec<String> =
                     ["?x", "?y"][..atom.len() - 1].iter().map(|variable| variable.to_string()).collect();
-                meanings.entry(atom[0].clone()).or_insert(Meaning { variables, text: fact.to_owned() });
+                meanings
+                    .entry(atom[0].clone())
+                    .or_insert(PredicateMapping { variables, text: fact.to_owned() });
             }
         }
         self.mapping.predicates = meanings;

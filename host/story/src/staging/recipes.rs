@@ -2,13 +2,13 @@
 
 use super::Stager;
 use super::lexicon::{Role, meaning_of};
-use super::picture::Facts;
-use crate::mapping::{Mapping, Recipe};
-use crate::pddl::{Passage, Schema};
+use super::picture::Locations;
+use crate::mapping::{ActionMapping, Mapping};
+use crate::pddl::{CheckedStep, Schema};
 
 /// A step moves one of its arguments between holders. Each field is a position among the arguments.
 #[derive(Clone, Copy)]
-pub(super) struct Shift {
+pub(super) struct Transfer {
     pub(super) thing: usize,
     pub(super) from: Option<usize>,
     pub(super) to: Option<usize>,
@@ -17,11 +17,11 @@ pub(super) struct Shift {
 /// One step, as a sample of its action.
 pub(super) struct Sample<'a> {
     pub(super) schema: &'a Schema,
-    pub(super) passage: &'a Passage,
+    pub(super) passage: &'a CheckedStep,
     pub(super) roles: Vec<Option<Role>>,
-    pub(super) shifts: Vec<Shift>,
+    pub(super) transfers: Vec<Transfer>,
     /// The argument that the implied actor moves to.
-    pub(super) roamed: Option<usize>,
+    pub(super) implied_destination: Option<usize>,
     /// The words of the action's name.
     pub(super) words: Vec<String>,
 }
@@ -35,27 +35,34 @@ impl Sample<'_> {
         self.schema.parameters[position].name.clone()
     }
 
-    pub(super) fn handed(&self) -> impl Iterator<Item = &Shift> {
-        self.shifts.iter().filter(|transfer| self.is(transfer.thing, Role::Prop))
+    pub(super) fn prop_transfers(&self) -> impl Iterator<Item = &Transfer> {
+        self.transfers.iter().filter(|transfer| self.is(transfer.thing, Role::Prop))
     }
 
     pub(super) fn destination(&self) -> Option<usize> {
-        let moves = self.shifts.iter().filter(|transfer| !self.is(transfer.thing, Role::Prop));
+        let moves = self.transfers.iter().filter(|transfer| !self.is(transfer.thing, Role::Prop));
         let journeys = moves.filter(|transfer| transfer.from.is_some_and(|from| self.is(from, Role::Place)));
-        journeys.filter_map(|transfer| transfer.to).find(|to| self.is(*to, Role::Place)).or(self.roamed)
+        journeys
+            .filter_map(|transfer| transfer.to)
+            .find(|to| self.is(*to, Role::Place))
+            .or(self.implied_destination)
     }
 }
 
 impl Stager<'_> {
-    pub(super) fn guess_recipes(&mut self, given: &Mapping) {
-        let mut locations: Facts = Facts::first(self);
-        for checked_step in &self.checked.passages {
+    pub(super) fn guess_actions(&mut self, given: &Mapping) {
+        let mut locations: Locations = Locations::initial(self);
+        for checked_step in &self.checked.steps {
             let (schema, arguments): (&Schema, &[String]) =
                 (&self.task.schemas[checked_step.schema], &checked_step.arguments);
-            let holder = |locations: &Facts, thing: &str| locations.holder(self, thing).map(str::to_owned);
-            let before: Vec<Option<String>> = arguments.iter().map(|argument| holder(&locations, argument)).collect();
-            let roamer: Option<String> =
-                locations.follow(self, checked_step).into_iter().find(|thing| Some(thing) == self.extra());
+            let holder =
+                |locations: &Locations, thing: &str| locations.holder(self, thing).map(str::to_owned);
+            let before: Vec<Option<String>> =
+                arguments.iter().map(|argument| holder(&locations, argument)).collect();
+            let roamer: Option<String> = locations
+                .apply_step(self, checked_step)
+                .into_iter()
+                .find(|thing| Some(thing) == self.implied_actor());
             if self.mapping.actions.contains_key(&schema.name) {
                 continue;
             }
@@ -63,21 +70,21 @@ impl Stager<'_> {
                 |name: &Option<String>| arguments.iter().position(|argument| Some(argument) == name.as_ref());
             let transfer = |(thing, from): (usize, &Option<String>)| {
                 let to: Option<String> = holder(&locations, &arguments[thing]);
-                (to != *from && self.role(&arguments[thing]).is_some()).then(|| Shift {
+                (to != *from && self.role(&arguments[thing]).is_some()).then(|| Transfer {
                     thing,
                     from: position(from),
                     to: position(&to),
                 })
             };
-            let guess: Recipe = self.guess_recipe(&Sample {
+            let guess: ActionMapping = self.guess_action(&Sample {
                 schema,
                 passage: checked_step,
                 roles: arguments.iter().map(|argument| self.role(argument)).collect(),
-                shifts: before.iter().enumerate().filter_map(transfer).collect(),
-                roamed: position(&roamer.and_then(|actor| holder(&locations, &actor))),
-                words: self.wording(&schema.name),
+                transfers: before.iter().enumerate().filter_map(transfer).collect(),
+                implied_destination: position(&roamer.and_then(|actor| holder(&locations, &actor))),
+                words: self.action_words(&schema.name),
             });
-            let recipe: Recipe =
+            let recipe: ActionMapping =
                 given.actions.get(&schema.name).cloned().map_or(guess.clone(), |given| given.or(guess));
             self.mapping.actions.insert(schema.name.clone(), recipe);
         }
@@ -85,8 +92,11 @@ impl Stager<'_> {
 
     fn agent(&self, sample: &Sample<'_>) -> Option<usize> {
         let gives: bool = sample.words.iter().any(|word| self.lexicon.is(word, "giving"));
-        let acts =
-            |position: usize| sample.handed().any(|transfer| if gives { transfer.from } else { transfer.to } == Some(position));
+        let acts = |position: usize| {
+            sample
+                .prop_transfers()
+                .any(|transfer| if gives { transfer.from } else { transfer.to } == Some(position))
+        };
         let suffers = |position: usize| {
             let mut changed = sample
                 .passage
@@ -98,22 +108,23 @@ impl Stager<'_> {
             })
         };
         let is_able = |position: &usize| match sample.roles[*position] {
-            Some(Role::Vehicle) => sample.shifts.iter().any(|transfer| transfer.thing == *position),
+            Some(Role::Vehicle) => sample.transfers.iter().any(|transfer| transfer.thing == *position),
             role => role.is_some_and(Role::moves),
         };
-        let likeliest = (0..sample.roles.len())
-            .filter(is_able)
-            .min_by_key(|position| (sample.is(*position, Role::Vehicle), suffers(*position), !acts(*position)));
+        let likeliest = (0..sample.roles.len()).filter(is_able).min_by_key(|position| {
+            (sample.is(*position, Role::Vehicle), suffers(*position), !acts(*position))
+        });
         sample.schema.agents.iter().copied().find(is_able).or(likeliest)
     }
 
-    fn guess_recipe(&self, sample: &Sample<'_>) -> Recipe {
+    fn guess_action(&self, sample: &Sample<'_>) -> ActionMapping {
         let agent: Option<usize> = self.agent(sample);
         let is_other = |position: &usize| {
             agent.is_none_or(|agent| sample.passage.arguments[*position] != sample.passage.arguments[agent])
         };
-        let of_role = |role: Role| (0..sample.roles.len()).filter(is_other).find(|position| sample.is(*position, role));
-        let handed: Option<usize> = sample.handed().next().map(|transfer| transfer.thing);
+        let of_role =
+            |role: Role| (0..sample.roles.len()).filter(is_other).find(|position| sample.is(*position, role));
+        let handed: Option<usize> = sample.prop_transfers().next().map(|transfer| transfer.thing);
         let is_journey: bool = sample.destination().is_some();
         let target: Option<usize> = match is_journey {
             true => of_role(Role::Person),
@@ -127,9 +138,12 @@ impl Stager<'_> {
             .chain([&sample.words.concat()])
             .find_map(|word| meaning_of(&self.lexicon.gestures, word));
         let is_talk: bool = target.is_none_or(|target| sample.is(target, Role::Person));
-        let usual: Option<&str> = sample.shifts.is_empty().then_some(if is_talk { "talk" } else { "reach" });
-        Recipe {
-            variables: Some(sample.schema.parameters.iter().map(|parameter| parameter.name.clone()).collect()),
+        let usual: Option<&str> =
+            sample.transfers.is_empty().then_some(if is_talk { "talk" } else { "reach" });
+        ActionMapping {
+            variables: Some(
+                sample.schema.parameters.iter().map(|parameter| parameter.name.clone()).collect(),
+            ),
             lines: None,
             agent: agent.map(|position| sample.variable(position)),
             target: target.map(|position| sample.variable(position)),
@@ -139,7 +153,7 @@ impl Stager<'_> {
     }
 }
 
-impl Recipe {
+impl ActionMapping {
     /// Fills in what this mapping leaves out from a guess, whose variables are renamed to match.
     fn or(self, guess: Self) -> Self {
         let (guessed, given): (Vec<String>, Vec<String>) =

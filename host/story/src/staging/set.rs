@@ -5,9 +5,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use toml::{Table, Value};
 
 use super::Stager;
-use super::blocking::{Blocker, WINGS, stage_name, surface_part};
+use super::blocking::{Choreographer, OFFSTAGE, stage_name, surface_part};
 use super::lexicon::Role;
-use super::picture::Facts;
+use super::picture::Locations;
 use crate::draft::quote;
 
 /// The distance between the centres of two neighbouring places, in metres.
@@ -37,11 +37,14 @@ fn connections<'a>(stager: &'a Stager<'_>) -> BTreeSet<[&'a str; 2]> {
     let places: usize = stager.roles.values().filter(|role| **role == Role::Place).count();
     let mut all: BTreeSet<[&str; 2]> =
         by_predicate.into_values().filter(|pairs| pairs.len() <= 3 * places).flatten().collect();
-    let (mut locations, is_mapped): (Facts, bool) = (Facts::first(stager), !all.is_empty());
-    for checked_step in stager.checked.passages.iter().filter(|_| !is_mapped) {
-        let before: Vec<Option<String>> =
-            checked_step.arguments.iter().map(|argument| locations.holder(stager, argument).map(str::to_owned)).collect();
-        locations.follow(stager, checked_step);
+    let (mut locations, is_mapped): (Locations, bool) = (Locations::initial(stager), !all.is_empty());
+    for checked_step in stager.checked.steps.iter().filter(|_| !is_mapped) {
+        let before: Vec<Option<String>> = checked_step
+            .arguments
+            .iter()
+            .map(|argument| locations.holder(stager, argument).map(str::to_owned))
+            .collect();
+        locations.apply_step(stager, checked_step);
         all.extend(
             checked_step
                 .arguments
@@ -64,14 +67,16 @@ fn lay_out<'a>(places: &[&'a str], links: &BTreeSet<[&'a str; 2]>) -> BTreeMap<&
     loop {
         let around = |place: &str| neighbours.get(place).into_iter().flatten();
         let open = places.iter().rev().filter(|place| !cells.contains_key(**place));
-        let Some(place) = open
-            .max_by_key(|place| (around(place).any(|neighbour| cells.contains_key(neighbour)), around(place).count()))
-        else {
+        let Some(place) = open.max_by_key(|place| {
+            (around(place).any(|neighbour| cells.contains_key(neighbour)), around(place).count())
+        }) else {
             return cells;
         };
         let cost = |(x, z): &Cell| {
             let apart = |(other_x, other_z): &Cell| (x - other_x).pow(2) + (z - other_z).pow(2);
-            20 * around(place).filter_map(|neighbour| cells.get(neighbour)).map(apart).sum::<i32>() + x * x + 2 * z * z
+            20 * around(place).filter_map(|neighbour| cells.get(neighbour)).map(apart).sum::<i32>()
+                + x * x
+                + 2 * z * z
         };
         let (x, z): Cell = free.iter().copied().min_by_key(cost).unwrap_or_default();
         cells.insert(place, (x, z));
@@ -106,7 +111,7 @@ fn road([from, to]: [[f64; 2]; 2]) -> Value {
 
 /// The position and heading of the next person to start in a place. They fill a ring at the front, and then
 /// smaller rings.
-fn stance([x, z]: [f64; 2], count: usize) -> ([f64; 2], f64) {
+fn starting_pose([x, z]: [f64; 2], count: usize) -> ([f64; 2], f64) {
     const SPOTS: [[f64; 2]; 10] = [
         [-1.6, 0.0],
         [1.6, 0.0],
@@ -127,9 +132,13 @@ fn stance([x, z]: [f64; 2], count: usize) -> ([f64; 2], f64) {
     )
 }
 
-pub(super) fn build(stager: &Stager<'_>, choreographer: &Blocker<'_>) -> String {
-    let places: Vec<&str> =
-        stager.roles.iter().filter(|(_, role)| **role == Role::Place).map(|(place, _)| place.as_str()).collect();
+pub(super) fn build(stager: &Stager<'_>, choreographer: &Choreographer<'_>) -> String {
+    let places: Vec<&str> = stager
+        .roles
+        .iter()
+        .filter(|(_, role)| **role == Role::Place)
+        .map(|(place, _)| place.as_str())
+        .collect();
     let links: BTreeSet<[&str; 2]> = connections(stager);
     let cells: BTreeMap<&str, Cell> = lay_out(&places, &links);
     let centre = |place: &str| [f64::from(cells[place].0) * SPACING, f64::from(cells[place].1) * SPACING];
@@ -139,7 +148,7 @@ pub(super) fn build(stager: &Stager<'_>, choreographer: &Blocker<'_>) -> String 
     let kind = |object: &str| Value::from(format!("drama:{}", stager.mapping.objects[object]));
     let (mut objects, mut start): (Table, Vec<String>) = Default::default();
     objects.insert(
-        WINGS.to_owned(),
+        OFFSTAGE.to_owned(),
         table([
             ("at", at(offstage, 0.0)),
             ("size", vec![60.0, 0.0, 60.0].into()),
@@ -161,7 +170,7 @@ pub(super) fn build(stager: &Stager<'_>, choreographer: &Blocker<'_>) -> String 
             stage_name(place),
             table([
                 ("is", kind(place)),
-                ("label", stager.task.spell(place).into()),
+                ("label", stager.task.original_spelling(place).into()),
                 ("at", at(centre(place), 0.0)),
                 ("parts", parts),
             ]),
@@ -169,16 +178,18 @@ pub(super) fn build(stager: &Stager<'_>, choreographer: &Blocker<'_>) -> String 
     }
     let (mut crowds, mut in_hand): (BTreeMap<&str, usize>, BTreeSet<&str>) = Default::default();
     for (thing, role) in stager.roles.iter().filter(|(_, role)| **role != Role::Place) {
-        let mut object: Table =
-            [("is".to_owned(), kind(thing)), ("label".to_owned(), stager.task.spell(thing).into())]
-                .into_iter()
-                .collect();
+        let mut object: Table = [
+            ("is".to_owned(), kind(thing)),
+            ("label".to_owned(), stager.task.original_spelling(thing).into()),
+        ]
+        .into_iter()
+        .collect();
         let (name, holder): (String, Option<&str>) =
-            (quote(&stage_name(thing)), choreographer.first.get(thing).map(String::as_str));
+            (quote(&stage_name(thing)), choreographer.initial_holders.get(thing).map(String::as_str));
         let place: Option<&str> = holder.filter(|holder| stager.is(holder, Role::Place));
-        let count: &mut usize = crowds.entry(place.filter(|_| role.moves()).unwrap_or(WINGS)).or_default();
+        let count: &mut usize = crowds.entry(place.filter(|_| role.moves()).unwrap_or(OFFSTAGE)).or_default();
         let (spot, turn): ([f64; 2], f64) =
-            stance(place.map_or(offstage, centre), std::mem::replace(count, *count + 1));
+            starting_pose(place.map_or(offstage, centre), std::mem::replace(count, *count + 1));
         match holder.map(|holder| (holder, stager.role(holder))) {
             Some((holder, Some(Role::Person))) => {
                 start.push(format!(

@@ -23,14 +23,14 @@ impl Stager<'_> {
         file += "[objects]\n# Each is one of these:\n";
         types.chunks(12).for_each(|row| _ = writeln!(file, "# {}", row.join(", ")));
         for (name, kind) in &self.mapping.objects {
-            _ = writeln!(file, "{} = {}", key(self.task.spell(name), &[]), text(kind));
+            _ = writeln!(file, "{} = {}", key(self.task.original_spelling(name), &[]), text(kind));
         }
         file += "\n[predicates]\n# Where a thing is, or one of a person's states: alive, asleep, bound, hiding.\n";
         for (name, meaning) in &self.mapping.predicates {
             _ = writeln!(
                 file,
                 "{} = {}",
-                key(self.task.spell(name), &meaning.variables),
+                key(self.task.original_spelling(name), &meaning.variables),
                 text(&meaning.text)
             );
         }
@@ -40,7 +40,7 @@ impl Stager<'_> {
             _ = writeln!(
                 file,
                 "[actions.{}]",
-                key(self.task.spell(name), recipe.variables.as_deref().unwrap_or_default())
+                key(self.task.original_spelling(name), recipe.variables.as_deref().unwrap_or_default())
             );
             let fields = [
                 ("agent", &recipe.agent),

@@ -4,9 +4,9 @@
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
 use storm_procedure::{Formula, Procedure, Progress, Step, Task};
-use storm_sim::Moment;
+use storm_sim::SimState;
 use storm_world::catalog::InterfaceId;
-use storm_world::means::{Inquiry, Means, Need, Shortfall, Way};
+use storm_world::means::{Means, MeansQuery, Need, Shortfall, Way};
 use storm_world::{Audience, Closure, ObjectId, Phrase, Value, World};
 
 use crate::Action;
@@ -14,11 +14,11 @@ use crate::Action;
 pub(super) const HOPELESS: u32 = 1 << 20;
 const NEEDS_AT_MOST: usize = 600;
 /// The extra costs of meeting needs out of order, and of asking a helper to act.
-const OUT_OF_TURN: u32 = 3;
-const ASKING: u32 = 3;
+const OUT_OF_ORDER_COST: u32 = 3;
+const HELPER_COST: u32 = 3;
 
 /// The goal of a search, and what the search has learned so far.
-pub(super) struct Brief {
+pub(super) struct PlanningContext {
     pub(super) step: usize,
     pub(super) leads: Vec<ObjectId>,
     pub(super) actors: Vec<ObjectId>,
@@ -30,8 +30,8 @@ pub(super) struct Brief {
     pub(super) precautions: BTreeMap<String, Vec<Shortfall>>,
 }
 
-impl Brief {
-    pub(super) fn new(state: &Moment, step: usize, leads: &[ObjectId], makes_safe: bool) -> Self {
+impl PlanningContext {
+    pub(super) fn new(state: &SimState, step: usize, leads: &[ObjectId], makes_safe: bool) -> Self {
         let procedure = state.progress.as_ref().map(Progress::procedure);
         let role = procedure.and_then(|procedure| procedure.actor_of(step));
         let leads = role.map_or_else(|| leads.to_vec(), |actor| vec![actor]);
@@ -43,7 +43,7 @@ impl Brief {
 }
 
 /// An AND/OR tree whose leaves are nodes of the graph.
-pub(super) enum Tree {
+pub(super) enum NeedTree {
     All(Vec<Self>),
     Any(Vec<Self>),
     Node(usize),
@@ -51,14 +51,14 @@ pub(super) enum Tree {
 }
 
 #[derive(Clone)]
-pub(super) enum Want {
+pub(super) enum Subgoal {
     Need(Need),
     /// The step's own task, which is done once its goal holds.
     Task,
 }
 
 pub(super) struct Node {
-    pub(super) want: Want,
+    pub(super) subgoal: Subgoal,
     pub(super) key: String,
     /// Only these actors may meet the subgoal.
     actors: Vec<ObjectId>,
@@ -73,18 +73,18 @@ pub(super) struct Route {
     /// None for a route that needs no action once its prerequisites are met.
     pub(super) action: Option<Action>,
     pub(super) key: String,
-    pub(super) lacks: Tree,
+    pub(super) prerequisites: NeedTree,
     involved: Vec<ObjectId>,
     pub(super) own_cost: u32,
     pub(super) is_indirect: bool,
-    strays: bool,
+    uses_unrelated_object: bool,
 }
 
 /// An action that can be taken now.
 #[derive(Clone)]
 pub(super) struct Candidate {
     pub(super) action: Action,
-    pub(super) want: Want,
+    pub(super) subgoal: Subgoal,
     /// The keys of the candidate's node and of its route.
     pub(super) keys: (String, String),
     pub(super) involved: Vec<ObjectId>,
@@ -95,7 +95,7 @@ pub(super) struct Candidate {
 }
 
 pub(super) struct Graph {
-    pub(super) root: Tree,
+    pub(super) root: NeedTree,
     pub(super) nodes: Vec<Node>,
     positions: BTreeMap<String, usize>,
 }
@@ -111,16 +111,22 @@ pub(super) fn key_of(action: &Action) -> String {
 }
 
 impl Graph {
-    pub(super) fn new(world: &World, progress: &Progress, planning_context: &Brief) -> Self {
+    pub(super) fn new(world: &World, progress: &Progress, planning_context: &PlanningContext) -> Self {
         let procedure: &Procedure = progress.procedure();
         let mut graph: Self =
-            Self { root: Tree::All(Vec::new()), nodes: Vec::new(), positions: BTreeMap::new() };
+            Self { root: NeedTree::All(Vec::new()), nodes: Vec::new(), positions: BTreeMap::new() };
         let shortfall_of = |formula: &Formula, is_wanted: bool| {
-            progress.with(formula, world, |closure| closure.shortfall_of(world, is_wanted))
+            progress.with_closure(formula, world, |closure| closure.shortfall_of(world, is_wanted))
         };
-        let mut parts: Vec<Tree> = Vec::new();
-        for rule in progress.breaches().filter(|_| planning_context.makes_safe).map(|rule| &procedure.rules[rule]) {
-            parts.push(graph.plant(&shortfall_of(&rule.condition, rule.is_safe_when), &planning_context.actors, &[]));
+        let mut parts: Vec<NeedTree> = Vec::new();
+        for rule in
+            progress.breaches().filter(|_| planning_context.makes_safe).map(|rule| &procedure.rules[rule])
+        {
+            parts.push(graph.add_needs(
+                &shortfall_of(&rule.condition, rule.is_safe_when),
+                &planning_context.actors,
+                &[],
+            ));
         }
         for step in progress.undone().chain([planning_context.step]) {
             let actors: Vec<ObjectId> =
@@ -128,23 +134,26 @@ impl Graph {
             let goal: Option<&Formula> = procedure.steps[step].goal.as_ref();
             let shortfall: Shortfall = goal.map_or(Shortfall::NONE, |goal| shortfall_of(goal, true));
             let context: Vec<ObjectId> =
-                shortfall.needs().into_iter().flat_map(|need| world.concerned(need)).collect();
+                shortfall.needs().into_iter().flat_map(|need| world.objects_of_need(need)).collect();
             let needs_action: bool =
                 step == planning_context.step && !matches!(procedure.steps[step].task, Task::Reach);
-            let goal: Tree =
-                graph.plant(&shortfall, if needs_action { &planning_context.actors } else { &actors }, &context);
+            let goal: NeedTree = graph.add_needs(
+                &shortfall,
+                if needs_action { &planning_context.actors } else { &actors },
+                &context,
+            );
             parts.push(goal);
             if step == planning_context.step && (needs_action || shortfall.is_none()) {
-                parts.push(graph.node(Want::Task, "task".to_owned(), &actors, &context));
+                parts.push(graph.node(Subgoal::Task, "task".to_owned(), &actors, &context));
             }
         }
-        Self { root: Tree::All(parts), ..graph }
+        Self { root: NeedTree::All(parts), ..graph }
     }
 
-    fn node(&mut self, subgoal: Want, key: String, actors: &[ObjectId], context: &[ObjectId]) -> Tree {
-        Tree::Node(*self.positions.entry(format!("{key}{actors:?}")).or_insert_with(|| {
+    fn node(&mut self, subgoal: Subgoal, key: String, actors: &[ObjectId], context: &[ObjectId]) -> NeedTree {
+        NeedTree::Node(*self.positions.entry(format!("{key}{actors:?}")).or_insert_with(|| {
             self.nodes.push(Node {
-                want: subgoal,
+                subgoal,
                 key,
                 actors: actors.to_vec(),
                 context: context.to_vec(),
@@ -155,20 +164,26 @@ impl Graph {
         }))
     }
 
-    fn plant(&mut self, shortfall: &Shortfall, actors: &[ObjectId], context: &[ObjectId]) -> Tree {
+    fn add_needs(&mut self, shortfall: &Shortfall, actors: &[ObjectId], context: &[ObjectId]) -> NeedTree {
         let mut each =
-            |parts: &[Shortfall]| parts.iter().map(|part| self.plant(part, actors, context)).collect();
+            |parts: &[Shortfall]| parts.iter().map(|part| self.add_needs(part, actors, context)).collect();
         match shortfall {
-            Shortfall::All(parts) => Tree::All(each(parts)),
-            Shortfall::Any(parts) => Tree::Any(each(parts)),
+            Shortfall::All(parts) => NeedTree::All(each(parts)),
+            Shortfall::Any(parts) => NeedTree::Any(each(parts)),
             Shortfall::Because(reason, inner) => {
-                Tree::Because(reason.clone(), Box::new(self.plant(inner, actors, context)))
+                NeedTree::Because(reason.clone(), Box::new(self.add_needs(inner, actors, context)))
             }
-            Shortfall::Need(need) => self.node(Want::Need(need.clone()), need.key(), actors, context),
+            Shortfall::Need(need) => self.node(Subgoal::Need(need.clone()), need.key(), actors, context),
         }
     }
 
-    fn expand(&mut self, position: usize, world: &World, progress: &Progress, planning_context: &Brief) {
+    fn expand(
+        &mut self,
+        position: usize,
+        world: &World,
+        progress: &Progress,
+        planning_context: &PlanningContext,
+    ) {
         let (procedure, node): (&Procedure, &Node) = (progress.procedure(), &self.nodes[position]);
         let step: &Step = &procedure.steps[planning_context.step];
         let slots: Vec<Option<Value>> =
@@ -176,50 +191,57 @@ impl Graph {
         let goal: Option<Closure<'_>> =
             step.goal.as_ref().map(|formula| Closure { expression: &formula.expression, slots: &slots });
         let mut context: Vec<ObjectId> = node.context.clone();
-        let inquiry: Inquiry<'_> =
-            Inquiry { actors: &node.actors, context: &node.context, goal, units: &procedure.units };
+        let inquiry: MeansQuery<'_> =
+            MeansQuery { actors: &node.actors, context: &node.context, goal, units: &procedure.units };
         let lone = |action: Option<Action>| {
-            action.map(|action| Route::of(Some(action), Tree::All(Vec::new()))).into_iter().collect()
+            action.map(|action| Route::of(Some(action), NeedTree::All(Vec::new()))).into_iter().collect()
         };
-        let ways: Vec<Way> = match (&node.want, &step.task) {
-            (Want::Need(need), _) => {
-                context.extend(world.concerned(need));
+        let ways: Vec<Way> = match (&node.subgoal, &step.task) {
+            (Subgoal::Need(need), _) => {
+                context.extend(world.objects_of_need(need));
                 world.ways(need, &inquiry)
             }
-            (Want::Task, Task::Do { verb, targets, .. }) => {
+            (Subgoal::Task, Task::Do { verb, targets, .. }) => {
                 let targets: Option<Vec<ObjectId>> = progress.objects(targets, world);
                 context.extend(targets.iter().flatten());
                 targets.map(|targets| world.ways_to_do(verb, &targets, &inquiry)).unwrap_or_default()
             }
-            (Want::Task, Task::Ask(question)) => {
+            (Subgoal::Task, Task::Ask(question)) => {
                 let answer: Option<Value> = progress.value(&question.answer, world, Audience::Trainee).ok();
                 let action = answer
                     .zip(node.actors.first())
-                    .map(|(value, actor)| Action::Answer(*actor, question.spell(&value, world)));
+                    .map(|(value, actor)| Action::Answer(*actor, question.format_answer(&value, world)));
                 return self.nodes[position].routes = Some(lone(action));
             }
-            (Want::Task, _) => {
+            (Subgoal::Task, _) => {
                 return self.nodes[position].routes = Some(lone(Some(Action::Wait(step.hold))));
             }
         };
         let mut worked: Vec<ObjectId> =
             progress.reads(planning_context.step, world).iter().filter_map(|read| read.object).collect();
-        worked.extend(context.iter().filter(|_| matches!(node.want, Want::Task)));
+        worked.extend(context.iter().filter(|_| matches!(node.subgoal, Subgoal::Task)));
         let suits = |way: &Way| {
             !way.involved.iter().any(|object| worked.contains(object))
-                || way.tools.iter().all(|tool| progress.suits(planning_context.step, *tool, world))
+                || way.tools.iter().all(|tool| progress.accepts_tool(planning_context.step, *tool, world))
         };
         let (mut ways, unsuited): (Vec<Way>, Vec<Way>) = ways.into_iter().partition(suits);
         // If the step's `tool` rules out every direct way, keep one way so that the wrong tool is reported.
-        if let Some(way) = unsuited.into_iter().next().filter(|_| ways.iter().all(|other| other.distance > 0)) {
+        if let Some(way) = unsuited.into_iter().next().filter(|_| ways.iter().all(|other| other.distance > 0))
+        {
             let reason = || Phrase::engine("wrong_tool", [("tool", world.mention(way.tools[0]))]);
-            ways.push(Way { shortfall: Shortfall::HOPELESS.because(reason), ..way.clone() });
+            ways.push(Way { shortfall: Shortfall::IMPOSSIBLE.because(reason), ..way.clone() });
         }
         let routes = ways.into_iter().map(|way| self.route(way, world, planning_context, &context));
         self.nodes[position].routes = Some(routes.collect());
     }
 
-    fn route(&mut self, way: Way, world: &World, planning_context: &Brief, context: &[ObjectId]) -> Route {
+    fn route(
+        &mut self,
+        way: Way,
+        world: &World,
+        planning_context: &PlanningContext,
+        context: &[ObjectId],
+    ) -> Route {
         let action: Option<Action> = match way.means {
             Means::Request(request) => Some(Action::Request(request)),
             Means::Stop(actor) => Some(Action::Stop(actor)),
@@ -228,41 +250,43 @@ impl Graph {
         };
         let still =
             |need: &Need| if world.gap(need) > 0.0 { Shortfall::Need(need.clone()) } else { Shortfall::NONE };
-        let precautions = action.iter().filter_map(|action| planning_context.precautions.get(&key_of(action))).flatten();
+        let precautions =
+            action.iter().filter_map(|action| planning_context.precautions.get(&key_of(action))).flatten();
         let shortfall: Shortfall =
             Shortfall::all(precautions.map(|precaution| precaution.map(&still)).chain([way.shortfall]));
-        let route: Route = Route::of(action, self.plant(&shortfall, &planning_context.actors, context));
+        let route: Route = Route::of(action, self.add_needs(&shortfall, &planning_context.actors, context));
         let actor: Option<ObjectId> = route.action.as_ref().and_then(Action::actor);
-        let effort: u32 =
-            actor.map_or(0, |actor| 2 * way.distance + ASKING * u32::from(!planning_context.leads.contains(&actor)));
+        let effort: u32 = actor.map_or(0, |actor| {
+            2 * way.distance + HELPER_COST * u32::from(!planning_context.leads.contains(&actor))
+        });
         Route {
             key: format!("{}{:?}", route.key, way.involved),
             own_cost: route.own_cost + way.detour + effort,
             involved: way.involved,
             is_indirect: way.distance > 0,
-            strays: way.strays,
+            uses_unrelated_object: way.has_unrelated_target,
             ..route
         }
     }
 
-    pub(super) fn cost(&self, tree: &Tree) -> u32 {
+    pub(super) fn cost(&self, tree: &NeedTree) -> u32 {
         match tree {
-            Tree::All(parts) => parts.iter().fold(0, |sum, part| (sum + self.cost(part)).min(HOPELESS)),
-            Tree::Any(parts) => parts.iter().map(|part| self.cost(part)).min().unwrap_or(HOPELESS),
-            Tree::Node(position) => self.nodes[*position].cost,
-            Tree::Because(_, inner) => self.cost(inner),
+            NeedTree::All(parts) => parts.iter().fold(0, |sum, part| (sum + self.cost(part)).min(HOPELESS)),
+            NeedTree::Any(parts) => parts.iter().map(|part| self.cost(part)).min().unwrap_or(HOPELESS),
+            NeedTree::Node(position) => self.nodes[*position].cost,
+            NeedTree::Because(_, inner) => self.cost(inner),
         }
     }
 
-    fn route_cost(&self, node: &Node, route: &Route, planning_context: &Brief) -> u32 {
-        let has_failed: bool =
-            !planning_context.failures.is_empty() && planning_context.failures.contains(&(node.key.clone(), route.key.clone()));
-        if has_failed { HOPELESS } else { (route.own_cost + self.cost(&route.lacks)).min(HOPELESS) }
+    fn route_cost(&self, node: &Node, route: &Route, planning_context: &PlanningContext) -> u32 {
+        let has_failed: bool = !planning_context.failures.is_empty()
+            && planning_context.failures.contains(&(node.key.clone(), route.key.clone()));
+        if has_failed { HOPELESS } else { (route.own_cost + self.cost(&route.prerequisites)).min(HOPELESS) }
     }
 
     /// Computes each node's cost. Costs start as hopeless and only fall, so a need that depends on itself
     /// stays hopeless.
-    fn price(&mut self, planning_context: &Brief) {
+    fn update_costs(&mut self, planning_context: &PlanningContext) {
         let is_full: bool = self.nodes.len() > NEEDS_AT_MOST;
         for node in &mut self.nodes {
             node.cost = if node.routes.is_some() || is_full { HOPELESS } else { 1 };
@@ -271,8 +295,12 @@ impl Graph {
         while std::mem::take(&mut has_fallen) {
             for position in (0..self.nodes.len()).rev() {
                 let node: &Node = &self.nodes[position];
-                let best: Option<u32> =
-                    node.routes.iter().flatten().map(|route| self.route_cost(node, route, planning_context)).min();
+                let best: Option<u32> = node
+                    .routes
+                    .iter()
+                    .flatten()
+                    .map(|route| self.route_cost(node, route, planning_context))
+                    .min();
                 if let Some(best) = best.filter(|best| *best < node.cost) {
                     (self.nodes[position].cost, has_fallen) = (best, true);
                 }
@@ -281,7 +309,7 @@ impl Graph {
     }
 
     /// Whether the graph has hit its size limit, in which case finding no plan proves nothing.
-    pub(super) fn is_cut_short(&self) -> bool {
+    pub(super) fn is_truncated(&self) -> bool {
         self.nodes.len() > NEEDS_AT_MOST && self.nodes.iter().any(|node| node.routes.is_none())
     }
 
@@ -291,13 +319,13 @@ impl Graph {
         slack: u32,
         world: &World,
         progress: &Progress,
-        planning_context: &Brief,
+        planning_context: &PlanningContext,
     ) -> (Vec<Candidate>, bool) {
         loop {
-            self.price(planning_context);
+            self.update_costs(planning_context);
             let mut descent: Descent<'_> = Descent {
                 graph: self,
-                brief: planning_context,
+                planning_context,
                 bound: slack,
                 reached: BTreeMap::new(),
                 later: BTreeSet::new(),
@@ -312,7 +340,9 @@ impl Graph {
                 found.sort_by_key(|candidate| candidate.slack);
                 return (found, has_more);
             }
-            unexpanded.into_iter().for_each(|position| self.expand(position, world, progress, planning_context));
+            unexpanded
+                .into_iter()
+                .for_each(|position| self.expand(position, world, progress, planning_context));
         }
     }
 
@@ -321,7 +351,7 @@ impl Graph {
         &mut self,
         world: &World,
         progress: &Progress,
-        planning_context: &Brief,
+        planning_context: &PlanningContext,
     ) -> Vec<(Action, Need)> {
         let mut ways = Vec::new();
         let mut pending = VecDeque::from(self.root.leaves());
@@ -331,9 +361,14 @@ impl Graph {
             }
             self.expand(position, world, progress, planning_context);
             let node = &self.nodes[position];
-            for route in node.routes.iter().flatten().filter(|route| !route.is_indirect && !route.strays) {
-                pending.extend(route.lacks.leaves());
-                if let (Some(action), Want::Need(need)) = (&route.action, &node.want) {
+            for route in node
+                .routes
+                .iter()
+                .flatten()
+                .filter(|route| !route.is_indirect && !route.uses_unrelated_object)
+            {
+                pending.extend(route.prerequisites.leaves());
+                if let (Some(action), Subgoal::Need(need)) = (&route.action, &node.subgoal) {
                     ways.push((action.clone(), need.clone()));
                 }
             }
@@ -341,13 +376,19 @@ impl Graph {
         ways
     }
 
-    pub(super) fn open_up(&mut self, unexpanded: &[usize], world: &World, progress: &Progress, planning_context: &Brief) {
+    pub(super) fn expand_all(
+        &mut self,
+        unexpanded: &[usize],
+        world: &World,
+        progress: &Progress,
+        planning_context: &PlanningContext,
+    ) {
         unexpanded.iter().for_each(|position| self.expand(*position, world, progress, planning_context));
-        self.price(planning_context);
+        self.update_costs(planning_context);
     }
 }
 
-impl Want {
+impl Subgoal {
     /// The objects that have a flag which the need reads, and which has changed since the start.
     pub(super) fn altered(&self, world: &World) -> Vec<ObjectId> {
         let Self::Need(need) = self else { return Vec::new() };
@@ -360,21 +401,21 @@ impl Want {
 }
 
 impl Route {
-    fn of(action: Option<Action>, lacks: Tree) -> Self {
+    fn of(action: Option<Action>, lacks: NeedTree) -> Self {
         let key: String = action.as_ref().map(key_of).unwrap_or_default();
         Self {
             own_cost: u32::from(action.is_some()),
             action,
             key,
-            lacks,
+            prerequisites: lacks,
             involved: Vec::new(),
             is_indirect: false,
-            strays: false,
+            uses_unrelated_object: false,
         }
     }
 }
 
-impl Tree {
+impl NeedTree {
     /// The positions in the graph of the tree's nodes.
     pub(super) fn leaves(&self) -> Vec<usize> {
         match self {
@@ -392,7 +433,7 @@ impl Tree {
 /// A traversal from the goal down to the actions whose prerequisites are all met.
 struct Descent<'a> {
     graph: &'a Graph,
-    brief: &'a Brief,
+    planning_context: &'a PlanningContext,
     bound: u32,
     /// Each node with the least slack that it has been reached with.
     reached: BTreeMap<usize, u32>,
@@ -408,47 +449,47 @@ impl Descent<'_> {
         cost < HOPELESS && slack <= self.bound
     }
 
-    fn enter(&mut self, tree: &Tree, slack: u32) {
+    fn enter(&mut self, tree: &NeedTree, slack: u32) {
         let cost: u32 = self.graph.cost(tree);
         if !self.admits(cost, slack) {
             return;
         }
         match tree {
-            Tree::Because(_, inner) => self.enter(inner, slack),
-            Tree::Any(parts) => {
+            NeedTree::Because(_, inner) => self.enter(inner, slack),
+            NeedTree::Any(parts) => {
                 parts.iter().for_each(|part| self.enter(part, slack + self.graph.cost(part) - cost))
             }
-            Tree::All(parts) => {
+            NeedTree::All(parts) => {
                 for (position, part) in parts.iter().filter(|part| !part.is_met()).enumerate() {
                     // A route is begun only once its other needs are known not to be hopeless.
                     self.later.extend(part.leaves());
-                    self.enter(part, slack + if position > 0 { OUT_OF_TURN } else { 0 });
+                    self.enter(part, slack + if position > 0 { OUT_OF_ORDER_COST } else { 0 });
                 }
             }
-            Tree::Node(position) if self.reached.get(position).is_none_or(|earlier| slack < *earlier) => {
+            NeedTree::Node(position) if self.reached.get(position).is_none_or(|earlier| slack < *earlier) => {
                 self.reached.insert(*position, slack);
                 self.follow(&self.graph.nodes[*position], slack);
             }
-            Tree::Node(_) => {}
+            NeedTree::Node(_) => {}
         }
     }
 
     fn follow(&mut self, node: &Node, slack: u32) {
         let is_remote: bool = node.routes.iter().flatten().any(|route| route.is_indirect);
         for route in node.routes.iter().flatten() {
-            let cost: u32 = self.graph.route_cost(node, route, self.brief);
+            let cost: u32 = self.graph.route_cost(node, route, self.planning_context);
             let slack: u32 = slack + cost.saturating_sub(node.cost);
             match &route.action {
                 _ if !self.admits(cost, slack) => {}
-                Some(action) if route.lacks.is_met() => self.found.push(Candidate {
+                Some(action) if route.prerequisites.is_met() => self.found.push(Candidate {
                     action: action.clone(),
-                    want: node.want.clone(),
+                    subgoal: node.subgoal.clone(),
                     keys: (node.key.clone(), route.key.clone()),
                     involved: route.involved.clone(),
                     slack,
                     is_tentative: is_remote,
                 }),
-                _ => self.enter(&route.lacks, slack),
+                _ => self.enter(&route.prerequisites, slack),
             }
         }
     }

@@ -3,10 +3,10 @@
 use std::collections::BTreeSet;
 
 use storm_procedure::Task;
-use storm_sim::Moment;
+use storm_sim::SimState;
 use storm_world::{Audience, Datum, ObjectId, Phrase, World};
 
-use super::graph::{Graph, HOPELESS, Node, Route, Tree};
+use super::graph::{Graph, HOPELESS, NeedTree, Node, Route};
 use crate::Action;
 
 const OBSTACLES_AT_MOST: usize = 6;
@@ -57,7 +57,7 @@ impl Findings {
         self.obstacles.retain(|(rank, obstacle)| *rank < LAST_RESORT || obstacle.action.is_none());
     }
 
-    pub(super) fn note_last(&mut self, reason: Option<Phrase>) {
+    pub(super) fn note_last_resort(&mut self, reason: Option<Phrase>) {
         self.obstacles.extend(reason.map(|reason| (LAST_RESORT, Obstacle { action: None, reason })));
     }
 
@@ -66,12 +66,12 @@ impl Findings {
     pub(super) fn examine(&mut self, graph: &Graph, world: &World, is_first: bool) -> Vec<usize> {
         let (visited, unexpanded, trail) = Default::default();
         let mut examination: Examination<'_> =
-            Examination { findings: self, graph, world, is_first, visited, closed: unexpanded, trail };
+            Examination { findings: self, graph, world, is_first, visited, unexpanded, trail };
         examination.enter(&graph.root, None, 0);
-        examination.closed.into_iter().collect()
+        examination.unexpanded.into_iter().collect()
     }
 
-    pub(super) fn conclude(mut self, state: &Moment, step: usize) -> Impasse {
+    pub(super) fn conclude(mut self, state: &SimState, step: usize) -> Impasse {
         self.damaged.retain(|(key, _)| !self.met.contains(key));
         let damaged: BTreeSet<ObjectId> = self.damaged.into_iter().map(|(_, object)| object).collect();
         self.obstacles.retain(|(rank, _)| *rank != DAMAGE || !damaged.is_empty());
@@ -85,8 +85,9 @@ impl Findings {
             Some(DEAD_END) => MET_ON_THE_WAY,
             _ => LAST_RESORT,
         };
-        self.obstacles
-            .retain(|(rank, obstacle)| *rank <= worst && seen_reasons.insert(obstacle.reason.words(Audience::Author)));
+        self.obstacles.retain(|(rank, obstacle)| {
+            *rank <= worst && seen_reasons.insert(obstacle.reason.to_english(Audience::Author))
+        });
         let mut obstacles: Vec<Obstacle> =
             self.obstacles.into_iter().map(|(_, obstacle)| obstacle).take(OBSTACLES_AT_MOST).collect();
         if let (true, Some(progress)) = (obstacles.is_empty(), &state.progress) {
@@ -110,7 +111,7 @@ struct Examination<'a> {
     world: &'a World,
     is_first: bool,
     visited: BTreeSet<usize>,
-    closed: BTreeSet<usize>,
+    unexpanded: BTreeSet<usize>,
     /// The keys of the needs on the path from the root to the current need.
     trail: Vec<&'a str>,
 }
@@ -119,16 +120,16 @@ impl Examination<'_> {
     /// A need that is nested deeper than this has little to do with the step.
     const DEPTH_AT_MOST: usize = 4;
 
-    fn enter(&mut self, tree: &Tree, action: Option<&Action>, depth: usize) {
+    fn enter(&mut self, tree: &NeedTree, action: Option<&Action>, depth: usize) {
         match tree {
-            Tree::All(parts) | Tree::Any(parts) => {
+            NeedTree::All(parts) | NeedTree::Any(parts) => {
                 let is_hopeless: bool = self.graph.cost(tree) >= HOPELESS;
                 let is_to_blame =
-                    |part: &&Tree| !is_hopeless || depth > 0 || self.graph.cost(part) >= HOPELESS;
-                let parts: Vec<&Tree> = parts.iter().filter(is_to_blame).collect();
+                    |part: &&NeedTree| !is_hopeless || depth > 0 || self.graph.cost(part) >= HOPELESS;
+                let parts: Vec<&NeedTree> = parts.iter().filter(is_to_blame).collect();
                 parts.into_iter().for_each(|part| self.enter(part, action, depth));
             }
-            Tree::Because(reason, inner) => {
+            NeedTree::Because(reason, inner) => {
                 let count_before: usize = self.findings.obstacles.len();
                 self.look_for_damage(tree, action);
                 self.enter(inner, action, depth);
@@ -141,40 +142,40 @@ impl Examination<'_> {
                 let obstacle: Obstacle = Obstacle { action: action.cloned(), reason: reason.clone() };
                 self.findings.obstacles.extend(rank.map(|rank| (rank, obstacle)));
             }
-            Tree::Node(position) if depth < Self::DEPTH_AT_MOST && self.visited.insert(*position) => {
+            NeedTree::Node(position) if depth < Self::DEPTH_AT_MOST && self.visited.insert(*position) => {
                 let graph: &Graph = self.graph;
                 let node: &Node = &graph.nodes[*position];
-                self.closed.extend(node.routes.is_none().then_some(*position));
+                self.unexpanded.extend(node.routes.is_none().then_some(*position));
                 if depth == 0 {
                     self.note_damage(tree);
                 }
                 for route in node.routes.iter().flatten().filter(|route| !route.is_indirect) {
-                    self.look_for_damage(&route.lacks, route.action.as_ref());
+                    self.look_for_damage(&route.prerequisites, route.action.as_ref());
                 }
                 self.trail.push(&node.key);
                 for route in self.likeliest(node) {
-                    self.enter(&route.lacks, route.action.as_ref(), depth + 1);
+                    self.enter(&route.prerequisites, route.action.as_ref(), depth + 1);
                 }
                 self.trail.pop();
             }
-            Tree::Node(_) => {}
+            NeedTree::Node(_) => {}
         }
     }
 
     /// The node's routes that come nearest to working. The others would only add noise.
     fn likeliest<'n>(&self, node: &'n Node) -> Vec<&'n Route> {
         let rank = |route: &Route| {
-            let has_failed: bool = node.cost >= HOPELESS && self.graph.cost(&route.lacks) < HOPELESS;
+            let has_failed: bool = node.cost >= HOPELESS && self.graph.cost(&route.prerequisites) < HOPELESS;
             let is_circular: bool = route
-                .lacks
+                .prerequisites
                 .leaves()
                 .into_iter()
                 .any(|leaf| self.trail.contains(&self.graph.nodes[leaf].key.as_str()));
             (
                 route.is_indirect,
                 is_circular || has_failed,
-                self.dead_ends(&route.lacks),
-                route.own_cost + self.size(&route.lacks),
+                self.dead_ends(&route.prerequisites),
+                route.own_cost + self.size(&route.prerequisites),
             )
         };
         let routes =
@@ -183,12 +184,12 @@ impl Examination<'_> {
         routes().filter(|route| Some(rank(route)) == best).take(2).collect()
     }
 
-    fn look_for_damage(&mut self, tree: &Tree, action: Option<&Action>) {
+    fn look_for_damage(&mut self, tree: &NeedTree, action: Option<&Action>) {
         match tree {
-            Tree::All(parts) | Tree::Any(parts) => {
+            NeedTree::All(parts) | NeedTree::Any(parts) => {
                 parts.iter().for_each(|part| self.look_for_damage(part, action))
             }
-            Tree::Because(reason, inner) => {
+            NeedTree::Because(reason, inner) => {
                 let known: usize = self.findings.damaged.len();
                 self.note_damage(inner);
                 if self.findings.damaged.len() > known {
@@ -196,30 +197,30 @@ impl Examination<'_> {
                     self.findings.obstacles.push((DAMAGE, obstacle));
                 }
             }
-            Tree::Node(_) => {}
+            NeedTree::Node(_) => {}
         }
     }
 
-    fn dead_ends(&self, tree: &Tree) -> u32 {
+    fn dead_ends(&self, tree: &NeedTree) -> u32 {
         match tree {
-            Tree::All(parts) => parts.iter().map(|part| self.dead_ends(part)).sum(),
+            NeedTree::All(parts) => parts.iter().map(|part| self.dead_ends(part)).sum(),
             other => u32::from(self.graph.cost(other) >= HOPELESS),
         }
     }
 
-    fn size(&self, tree: &Tree) -> u32 {
-        if let Tree::All(parts) = tree { parts.iter().map(|part| self.size(part)).sum() } else { 1 }
+    fn size(&self, tree: &NeedTree) -> u32 {
+        if let NeedTree::All(parts) = tree { parts.iter().map(|part| self.size(part)).sum() } else { 1 }
     }
 
     /// Damage is a flag that has changed since the start, and that nothing can change back unless it has
     /// changed back already.
-    fn note_damage(&mut self, tree: &Tree) {
+    fn note_damage(&mut self, tree: &NeedTree) {
         for position in tree.leaves() {
             let node: &Node = &self.graph.nodes[position];
-            let altered: Vec<ObjectId> = node.want.altered(self.world);
-            self.closed.extend((node.routes.is_none() && !altered.is_empty()).then_some(position));
+            let altered: Vec<ObjectId> = node.subgoal.altered(self.world);
+            self.unexpanded.extend((node.routes.is_none() && !altered.is_empty()).then_some(position));
             let rests_on_itself = |route: &Route| {
-                route.lacks.leaves().into_iter().any(|leaf| self.graph.nodes[leaf].key == node.key)
+                route.prerequisites.leaves().into_iter().any(|leaf| self.graph.nodes[leaf].key == node.key)
             };
             let is_final =
                 |routes: &Vec<Route>| routes.iter().all(|route| route.is_indirect || rests_on_itself(route));

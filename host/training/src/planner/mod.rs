@@ -11,17 +11,17 @@ mod rehearsal;
 mod search;
 
 pub use impasse::{Impasse, Obstacle};
-pub(crate) use rehearsal::{BEAT, Rehearsal};
-use storm_sim::{Input, Moment, Simulation};
+pub(crate) use rehearsal::{Rehearsal, WAIT_INTERVAL};
+use storm_sim::{Input, SimState, Simulation};
 use storm_world::means::Need;
-use storm_world::{Deed, ObjectId, World};
+use storm_world::{CompletedRequest, ObjectId, World};
 
 use crate::Action;
-use graph::{Brief, Graph};
+use graph::{Graph, PlanningContext};
 use search::Search;
 
 /// The default number of interactions that may be tried for one step.
-pub const USUAL_BUDGET: usize = 400;
+pub const DEFAULT_BUDGET: usize = 400;
 
 /// Searches for plans on a fork. It has its own plugin instances, so nothing that it tries can affect a run.
 pub struct Planner {
@@ -38,7 +38,7 @@ pub struct Plan {
 }
 
 #[derive(Clone, Debug)]
-pub enum Outcome {
+pub enum PlanResult {
     Found(Plan),
     /// Every way that the verbs' declarations suggest has been tried.
     Stuck(Impasse),
@@ -48,7 +48,7 @@ pub enum Outcome {
 
 impl Plan {
     /// Removes from the plan what one tick has carried out.
-    pub fn follow(&mut self, input: &Input, completed: &[&Deed], world: &World) {
+    pub fn advance(&mut self, input: &Input, completed: &[&CompletedRequest], world: &World) {
         match self.actions.first_mut() {
             Some(Action::Wait(left)) if *left > 1 => *left -= 1,
             Some(Action::Wait(_)) => drop(self.actions.remove(0)),
@@ -57,7 +57,7 @@ impl Plan {
         let is_done = |action: &Action| match action {
             Action::Stop(actor) => input.stops.contains(actor),
             Action::Answer(actor, _) => input.answers.iter().any(|(answerer, _)| answerer == actor),
-            other => completed.iter().any(|completed| other.is(completed, world)),
+            other => completed.iter().any(|completed| other.matches(completed, world)),
         };
         self.actions
             .iter()
@@ -73,27 +73,27 @@ impl Planner {
     }
 
     /// The fork's state. Until the planner is used, this is the state that it was created with.
-    pub fn moment(&self) -> &Moment {
-        self.simulation.moment()
+    pub fn state(&self) -> &SimState {
+        self.simulation.state()
     }
 
     /// Plans one step. If the step has no role, `leads` do its task. Any actor in the procedure may help. An
     /// earlier plan is reused while it still works, so that advice stays consistent.
     pub fn plan(
         &mut self,
-        state: &Moment,
+        state: &SimState,
         step: usize,
         leads: &[ObjectId],
         earlier: Option<&Plan>,
-    ) -> Outcome {
+    ) -> PlanResult {
         let earlier: Option<&[Action]> = earlier.filter(|plan| plan.step == step).map(|plan| &*plan.actions);
         // Try the plan without its leading wait first. A needless wait always succeeds, so it would never be
         // dropped.
         let sooner: Option<&[Action]> =
             if let Some([Action::Wait(_), rest @ ..]) = earlier { Some(rest) } else { None };
         let mut remembered = sooner.into_iter().chain(earlier);
-        if let Some(done) = remembered.find_map(|actions| self.follow_through(state, step, actions, None)) {
-            return Outcome::Found(Plan {
+        if let Some(done) = remembered.find_map(|actions| self.try_actions(state, step, actions, None)) {
+            return PlanResult::Found(Plan {
                 step,
                 actions: done.into_iter().map(|(_, action)| action).collect(),
             });
@@ -101,16 +101,20 @@ impl Planner {
         let is_unsafe: bool = state.progress.iter().any(|progress| progress.breaches().next().is_some());
         // If a broken rule cannot be restored, the step is planned without restoring it.
         match is_unsafe.then(|| Search::new(self, state, step, leads, true).run()) {
-            Some(found @ Outcome::Found(_)) => found,
+            Some(found @ PlanResult::Found(_)) => found,
             _ => Search::new(self, state, step, leads, false).run(),
         }
     }
 
     /// The actions that are declared to meet a need of the step, directly or through other needs, each with
     /// that need.
-    pub(crate) fn declared_ways(state: &Moment, step: usize, leads: &[ObjectId]) -> Vec<(Action, Need)> {
+    pub(crate) fn declared_ways(state: &SimState, step: usize, leads: &[ObjectId]) -> Vec<(Action, Need)> {
         let Some(progress) = &state.progress else { return Vec::new() };
-        let planning_context = Brief::new(state, step, leads, false);
-        Graph::new(&state.world, progress, &planning_context).direct_ways(&state.world, progress, &planning_context)
+        let planning_context = PlanningContext::new(state, step, leads, false);
+        Graph::new(&state.world, progress, &planning_context).direct_ways(
+            &state.world,
+            progress,
+            &planning_context,
+        )
     }
 }

@@ -1,6 +1,6 @@
 //! Removes needless actions from a plan, by action elimination.
 
-use storm_sim::Moment;
+use storm_sim::SimState;
 use storm_world::{ObjectId, World};
 
 use super::Planner;
@@ -8,12 +8,12 @@ use crate::Action;
 
 /// An action, and the tools that the plan uses for it.
 #[derive(Clone, PartialEq)]
-pub(super) struct Equipped {
+pub(super) struct ActionWithTools {
     action: Action,
     tools: Vec<ObjectId>,
 }
 
-impl Equipped {
+impl ActionWithTools {
     pub(super) fn at(world: &World, action: &Action) -> Self {
         let forecast = if let Action::Request(request) = action { world.forecast(request) } else { None };
         Self { action: action.clone(), tools: forecast.map(|forecast| forecast.tools).unwrap_or_default() }
@@ -23,25 +23,31 @@ impl Equipped {
 impl Planner {
     /// Leaves out each action in turn, with those that then cannot be done as planned, and keeps the result
     /// if it still does the step. A long plan is pruned only as far as the budget goes.
-    pub(super) fn pruned(&mut self, start: &Moment, step: usize, mut plan: Vec<Equipped>) -> Vec<Action> {
+    pub(super) fn pruned(
+        &mut self,
+        start: &SimState,
+        step: usize,
+        mut plan: Vec<ActionWithTools>,
+    ) -> Vec<Action> {
         let (mut state, mut kept, mut trials_left) = (start.clone(), 0, self.budget);
         while kept + 1 < plan.len() && trials_left > 0 {
             let is_repeat = kept > 0 && plan[kept] == plan[kept - 1];
             let rest = if is_repeat { &[] } else { &plan[kept + 1..] };
             trials_left = trials_left.saturating_sub(rest.len());
             let actions: Vec<_> = rest.iter().map(|planned| planned.action.clone()).collect();
-            let is_as_planned =
-                |position: usize, world: &World| Equipped::at(world, &actions[position]) == rest[position];
-            match self.follow_through(&state, step, &actions, Some(&is_as_planned)) {
+            let is_as_planned = |position: usize, world: &World| {
+                ActionWithTools::at(world, &actions[position]) == rest[position]
+            };
+            match self.try_actions(&state, step, &actions, Some(&is_as_planned)) {
                 Some(done) => {
                     let shorter: Vec<_> = done
                         .into_iter()
-                        .map(|(position, action)| Equipped { action, ..rest[position].clone() })
+                        .map(|(position, action)| ActionWithTools { action, ..rest[position].clone() })
                         .collect();
                     plan.splice(kept.., shorter);
                 }
                 None => {
-                    state = self.rehearse(&state, &plan[kept].action, Some(step)).moment;
+                    state = self.rehearse(&state, &plan[kept].action, Some(step)).state;
                     kept += 1;
                 }
             }
@@ -52,9 +58,9 @@ impl Planner {
     /// Tries the actions in order until the step is done, and returns those that it used, each with its
     /// position. None if they do not do the step. With a `filter`, actions that fail the filter or are
     /// refused are skipped.
-    pub(super) fn follow_through(
+    pub(super) fn try_actions(
         &mut self,
-        state: &Moment,
+        state: &SimState,
         step: usize,
         actions: &[Action],
         filter: Option<&Filter<'_>>,
@@ -68,21 +74,21 @@ impl Planner {
             if filter.is_some() && rehearsal.refusal.is_some() && rehearsal.breach.is_none() {
                 continue;
             }
-            let is_done = rehearsal.does(step);
+            let is_done = rehearsal.completes(step);
             if rehearsal.objection().is_some()
                 || (is_done && self.aftermath(&rehearsal).objection().is_some())
             {
                 return None;
             }
             let taken = match action {
-                Action::Wait(_) => Action::Wait(rehearsal.moment.tick() - state.tick()),
+                Action::Wait(_) => Action::Wait(rehearsal.state.tick() - state.tick()),
                 other => other.clone(),
             };
             done.push((position, taken));
             if is_done {
                 return Some(done);
             }
-            state = rehearsal.moment;
+            state = rehearsal.state;
         }
         None
     }

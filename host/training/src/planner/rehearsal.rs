@@ -1,7 +1,7 @@
 //! Carries out one action on the planner's fork, just as a script's line would.
 
 use storm_procedure::Milestone;
-use storm_sim::{Input, Moment, Tick};
+use storm_sim::{Input, SimState, Tick};
 use storm_world::means::Need;
 use storm_world::{Event, ObjectId, Phrase, TICKS_PER_SECOND, World};
 
@@ -10,37 +10,31 @@ use crate::Action;
 
 const SECOND: u64 = TICKS_PER_SECOND as u64;
 /// Waits are multiples of this many ticks. It is also how long an action's consequences are watched for.
-pub(crate) const BEAT: u64 = SECOND / 2;
+pub(crate) const WAIT_INTERVAL: u64 = SECOND / 2;
 const LONGEST_ACTION: u64 = 600 * SECOND;
 const LONGEST_WAIT: u64 = 3600 * SECOND;
 /// A wait is abandoned after this many ticks without progress.
-const PATIENCE: u64 = 2 * SECOND;
+const STALL_TIMEOUT: u64 = 2 * SECOND;
 
 /// The result of trying an action on the planner's fork.
 pub(crate) struct Rehearsal {
     /// The state after the action.
-    pub(crate) moment: Moment,
+    pub(crate) state: SimState,
     pub(crate) refusal: Option<Phrase>,
     /// The first rule that the action broke, and the state in which it broke.
-    pub(crate) breach: Option<(usize, Moment)>,
+    pub(crate) breach: Option<(usize, SimState)>,
     pub(crate) milestones: Vec<Milestone>,
     /// The description of the request's relation.
     pub(crate) description: Option<Phrase>,
 }
 
 impl Rehearsal {
-    fn at(state: &Moment) -> Self {
-        Self {
-            moment: state.clone(),
-            refusal: None,
-            breach: None,
-            milestones: Vec::new(),
-            description: None,
-        }
+    fn at(state: &SimState) -> Self {
+        Self { state: state.clone(), refusal: None, breach: None, milestones: Vec::new(), description: None }
     }
 
     /// A skipped step counts too, since another branch of a choice may have been done instead.
-    pub(crate) fn does(&self, step: usize) -> bool {
+    pub(crate) fn completes(&self, step: usize) -> bool {
         self.milestones
             .iter()
             .any(|reached| matches!(reached, Milestone::Done(reached) | Milestone::Skipped(reached) if *reached == step))
@@ -56,7 +50,7 @@ impl Rehearsal {
         let wrong = || {
             self.milestones.iter().find_map(|milestone| match milestone {
                 Milestone::WrongAnswer(.., reason) => Some(reason.clone()),
-                Milestone::Failed => self.moment.progress.as_ref()?.failure(&self.moment.world),
+                Milestone::Failed => self.state.progress.as_ref()?.failure(&self.state.world),
                 _ => None,
             })
         };
@@ -72,40 +66,41 @@ impl Planner {
             .iter()
             .find_map(|milestone| if let Milestone::Breach(rule) = milestone { Some(*rule) } else { None });
         if let Some(rule) = broken.filter(|_| rehearsal.breach.is_none()) {
-            rehearsal.breach = Some((rule, self.simulation.moment().clone()));
+            rehearsal.breach = Some((rule, self.simulation.state().clone()));
         }
         rehearsal.milestones.append(&mut tick.milestones);
         tick
     }
 
-    fn ended(&self, rehearsal: Rehearsal) -> Rehearsal {
-        Rehearsal { moment: self.simulation.moment().clone(), ..rehearsal }
+    fn with_final_state(&self, rehearsal: Rehearsal) -> Rehearsal {
+        Rehearsal { state: self.simulation.state().clone(), ..rehearsal }
     }
 
-    fn beat(&mut self, rehearsal: &mut Rehearsal) {
-        (0..BEAT).for_each(|_| drop(self.tick(&Input::default(), rehearsal)));
+    fn wait_interval(&mut self, rehearsal: &mut Rehearsal) {
+        (0..WAIT_INTERVAL).for_each(|_| drop(self.tick(&Input::default(), rehearsal)));
     }
 
     /// With a `step`, a wait ends once the step is done, and any action ends once a rule is broken.
-    pub(crate) fn rehearse(&mut self, state: &Moment, action: &Action, step: Option<usize>) -> Rehearsal {
+    pub(crate) fn rehearse(&mut self, state: &SimState, action: &Action, step: Option<usize>) -> Rehearsal {
         let mut rehearsal: Rehearsal = Rehearsal::at(state);
-        self.simulation.jump(state.clone());
-        let is_over = |so_far: &Rehearsal| step.is_some_and(|step| so_far.breach.is_some() || so_far.does(step));
+        self.simulation.set_state(state.clone());
+        let is_over =
+            |so_far: &Rehearsal| step.is_some_and(|step| so_far.breach.is_some() || so_far.completes(step));
         match action {
             Action::Wait(ticks) => {
                 while self.simulation.world().tick() < state.tick() + ticks && !is_over(&rehearsal) {
-                    self.beat(&mut rehearsal);
+                    self.wait_interval(&mut rehearsal);
                 }
             }
-            Action::Request(_) => self.see_through(&action.input(), &mut rehearsal, step.is_some()),
+            Action::Request(_) => self.run_request(&action.input(), &mut rehearsal, step.is_some()),
             Action::Stop(_) | Action::Answer(..) => drop(self.tick(&action.input(), &mut rehearsal)),
         }
-        self.ended(rehearsal)
+        self.with_final_state(rehearsal)
     }
 
-    fn see_through(&mut self, input: &Input, rehearsal: &mut Rehearsal, stops_at_breach: bool) {
+    fn run_request(&mut self, input: &Input, rehearsal: &mut Rehearsal, stops_at_breach: bool) {
         let mut tick: Tick = self.tick(input, rehearsal);
-        let requested: ObjectId = match tick.verdicts.remove(0) {
+        let requested: ObjectId = match tick.request_results.remove(0) {
             Ok(relation) => relation,
             Err(refusal) => return rehearsal.refusal = Some(refusal.reason),
         };
@@ -132,47 +127,47 @@ impl Planner {
 
     /// Lets a short time pass after an action, to see its consequences.
     pub(crate) fn aftermath(&mut self, rehearsal: &Rehearsal) -> Rehearsal {
-        let is_still: bool = rehearsal.moment.world.next_due().is_none();
-        self.rehearse(&rehearsal.moment, &Action::Wait(if is_still { 0 } else { BEAT }), None)
+        let is_still: bool = rehearsal.state.world.next_due().is_none();
+        self.rehearse(&rehearsal.state, &Action::Wait(if is_still { 0 } else { WAIT_INTERVAL }), None)
     }
 
     /// Rehearses an action and its consequences, and merges the two results.
-    pub(crate) fn rehearse_with_aftermath(&mut self, state: &Moment, action: &Action) -> Rehearsal {
+    pub(crate) fn rehearse_with_aftermath(&mut self, state: &SimState, action: &Action) -> Rehearsal {
         let mut rehearsal = self.rehearse(state, action, None);
         let later = self.aftermath(&rehearsal);
         rehearsal.milestones.extend(later.milestones);
-        Rehearsal { moment: later.moment, breach: rehearsal.breach.or(later.breach), ..rehearsal }
+        Rehearsal { state: later.state, breach: rehearsal.breach.or(later.breach), ..rehearsal }
     }
 
     /// Runs until none of the actors is at work, so that a plan starts from the result of their work.
-    pub(crate) fn settle(&mut self, state: &Moment, actors: &[ObjectId]) -> Rehearsal {
+    pub(crate) fn settle(&mut self, state: &SimState, actors: &[ObjectId]) -> Rehearsal {
         let mut rehearsal: Rehearsal = Rehearsal::at(state);
-        self.simulation.jump(state.clone());
+        self.simulation.set_state(state.clone());
         for _ in 0..LONGEST_ACTION {
             if !actors.iter().any(|actor| self.simulation.world().is_at_work(*actor)) {
                 break;
             }
             self.tick(&Input::default(), &mut rehearsal);
         }
-        self.ended(rehearsal)
+        self.with_final_state(rehearsal)
     }
 
     /// Lets time pass while the need comes closer to being met. Without progress, it still waits `at_least`
     /// ticks.
     pub(super) fn await_need(
         &mut self,
-        state: &Moment,
+        state: &SimState,
         need: Option<&Need>,
         at_least: u64,
         step: usize,
     ) -> Rehearsal {
         let mut rehearsal: Rehearsal = Rehearsal::at(state);
-        self.simulation.jump(state.clone());
+        self.simulation.set_state(state.clone());
         let gap = |world: &World| need.map_or(1.0, |need| world.gap(need));
         let follows_clock: bool = need.is_some_and(|need| state.world.reads_time(need));
         let (mut best, mut since): (f64, u64) = (gap(&state.world), state.tick());
         loop {
-            self.beat(&mut rehearsal);
+            self.wait_interval(&mut rehearsal);
             let world: &World = self.simulation.world();
             let (now, waited): (f64, u64) = (gap(world), world.tick() - state.tick());
             // Progress counts only if, at this rate, the need would be met in the time that is left.
@@ -184,14 +179,14 @@ impl Planner {
                 (best, since) = (now, world.tick());
             }
             let is_hopeless: bool =
-                world.tick() >= since + PATIENCE || (world.next_due().is_none() && !follows_clock);
+                world.tick() >= since + STALL_TIMEOUT || (world.next_due().is_none() && !follows_clock);
             if now == 0.0
-                || rehearsal.does(step)
+                || rehearsal.completes(step)
                 || rehearsal.objection().is_some()
                 || waited >= LONGEST_WAIT.max(at_least)
                 || (is_hopeless && waited >= at_least)
             {
-                return self.ended(rehearsal);
+                return self.with_final_state(rehearsal);
             }
         }
     }

@@ -5,14 +5,14 @@ use std::cmp::Reverse;
 use std::collections::{BTreeSet, BinaryHeap};
 
 use storm_procedure::{Milestone, Progress, Rule};
-use storm_sim::Moment;
+use storm_sim::SimState;
 use storm_world::means::{Need, Shortfall};
 use storm_world::{Datum, ObjectId, Phrase, World};
 
-use super::graph::{Brief, Candidate, Graph, HOPELESS, Want, key_of};
+use super::graph::{Candidate, Graph, HOPELESS, PlanningContext, Subgoal, key_of};
 use super::impasse::Findings;
-use super::pruning::Equipped;
-use super::{Outcome, Plan, Planner, Rehearsal};
+use super::pruning::ActionWithTools;
+use super::{Plan, PlanResult, Planner, Rehearsal};
 use crate::Action;
 
 /// The limit on consecutive actions that only might help.
@@ -22,23 +22,23 @@ const WORTH_WAITING: f64 = 0.2;
 
 pub(super) struct Search<'a> {
     planner: &'a mut Planner,
-    brief: Brief,
-    places: Vec<Place>,
+    planning_context: PlanningContext,
+    nodes: Vec<SearchNode>,
     /// The lowest penalty comes first, and among equals the latest task.
     queue: BinaryHeap<(Reverse<u32>, usize)>,
-    tasks: Vec<Option<Task>>,
+    tasks: Vec<Option<SearchTask>>,
     seen: BTreeSet<String>,
     findings: Findings,
     /// Counts what the search has learned from failures. Graphs and candidates from a lower count are
     /// computed again.
-    lessons: usize,
+    revision: usize,
     spent: usize,
-    is_cut_short: bool,
+    is_truncated: bool,
 }
 
 /// A simulation state that the search has reached.
-struct Place {
-    moment: Moment,
+struct SearchNode {
+    state: SimState,
     /// The parent node, and the actions that lead from it to this node.
     origin: Option<(usize, Vec<Action>)>,
     penalty: u32,
@@ -51,9 +51,9 @@ struct Place {
     settled: BTreeSet<String>,
 }
 
-enum Task {
+enum SearchTask {
     /// Lists a node's candidates within this slack.
-    Survey(usize, u32),
+    Expand(usize, u32),
     /// Tries a candidate from a node. The last number is the revision at which the candidate was chosen.
     Try(usize, Box<Candidate>, usize),
 }
@@ -61,172 +61,181 @@ enum Task {
 impl<'a> Search<'a> {
     pub(super) fn new(
         planner: &'a mut Planner,
-        state: &Moment,
+        state: &SimState,
         step: usize,
         leads: &[ObjectId],
         makes_safe: bool,
     ) -> Self {
         let mut search: Self = Self {
             planner,
-            brief: Brief::new(state, step, leads, makes_safe),
-            places: Vec::new(),
+            planning_context: PlanningContext::new(state, step, leads, makes_safe),
+            nodes: Vec::new(),
             queue: BinaryHeap::new(),
             tasks: Vec::new(),
             seen: BTreeSet::new(),
             findings: Findings::default(),
-            lessons: 0,
+            revision: 0,
             spent: 0,
-            is_cut_short: false,
+            is_truncated: false,
         };
-        search.arrive(Place::at(state.clone()));
+        search.add_node(SearchNode::at(state.clone()));
         search
     }
 
-    pub(super) fn run(mut self) -> Outcome {
+    pub(super) fn run(mut self) -> PlanResult {
         while let Some((_, position)) = self.queue.pop() {
             match self.tasks[position].take() {
-                Some(Task::Survey(node, slack)) => self.survey(node, slack),
-                Some(Task::Try(node, candidate, revision)) if revision < self.lessons => {
+                Some(SearchTask::Expand(node, slack)) => self.expand(node, slack),
+                Some(SearchTask::Try(node, candidate, revision)) if revision < self.revision => {
                     let is_expanded: bool =
-                        self.places[node].graph.as_ref().is_some_and(|cached| cached.1 == self.lessons);
+                        self.nodes[node].graph.as_ref().is_some_and(|cached| cached.1 == self.revision);
                     if !is_expanded {
-                        self.survey(node, candidate.slack);
+                        self.expand(node, candidate.slack);
                     }
                 }
-                Some(Task::Try(..)) if self.spent >= self.planner.budget => return self.give_up(true),
-                Some(Task::Try(node, candidate, _)) => {
+                Some(SearchTask::Try(..)) if self.spent >= self.planner.budget => return self.give_up(true),
+                Some(SearchTask::Try(node, candidate, _)) => {
                     if let Some(last) = self.attempt(node, &candidate) {
                         let actions = self.shortened(node, last);
-                        return Outcome::Found(Plan { step: self.brief.step, actions });
+                        return PlanResult::Found(Plan { step: self.planning_context.step, actions });
                     }
                 }
                 None => {}
             }
         }
-        let is_undecided: bool = self.is_cut_short;
+        let is_undecided: bool = self.is_truncated;
         self.give_up(is_undecided)
     }
 
-    fn give_up(mut self, is_undecided: bool) -> Outcome {
-        let state: Moment = self.places[0].moment.clone();
+    fn give_up(mut self, is_undecided: bool) -> PlanResult {
+        let state: SimState = self.nodes[0].state.clone();
         self.examine(&state, true);
         // If each need can be met but not all at once, the deepest node shows why.
-        if !self.findings.has_cause() && self.places.len() > 1 {
+        if !self.findings.has_cause() && self.nodes.len() > 1 {
             let depth = |node: &usize| {
-                std::iter::successors(Some(*node), |at| Some(self.places[*at].origin.as_ref()?.0)).count()
+                std::iter::successors(Some(*node), |at| Some(self.nodes[*at].origin.as_ref()?.0)).count()
             };
-            let furthest: usize = (0..self.places.len()).max_by_key(depth).unwrap_or(0);
+            let furthest: usize = (0..self.nodes.len()).max_by_key(depth).unwrap_or(0);
             self.findings.forget_last_resorts();
-            self.examine(&self.places[furthest].moment.clone(), true);
+            self.examine(&self.nodes[furthest].state.clone(), true);
             self.examine(&state, true);
         }
-        let impasse = self.findings.conclude(&state, self.brief.step);
-        if is_undecided { Outcome::Undecided(impasse) } else { Outcome::Stuck(impasse) }
+        let impasse = self.findings.conclude(&state, self.planning_context.step);
+        if is_undecided { PlanResult::Undecided(impasse) } else { PlanResult::Stuck(impasse) }
     }
 
     /// Notes the obstacles in a state.
-    fn examine(&mut self, state: &Moment, is_first: bool) {
+    fn examine(&mut self, state: &SimState, is_first: bool) {
         let Some(progress) = &state.progress else { return };
-        let mut graph: Graph = Graph::new(&state.world, progress, &self.brief);
+        let mut graph: Graph = Graph::new(&state.world, progress, &self.planning_context);
         // Expand only the nodes that the explanation reaches, even if they are hopeless.
         while let unexpanded @ [_, ..] = &*Findings::default().examine(&graph, &state.world, is_first) {
-            graph.open_up(unexpanded, &state.world, progress, &self.brief);
+            graph.expand_all(unexpanded, &state.world, progress, &self.planning_context);
         }
         self.findings.examine(&graph, &state.world, is_first);
     }
 
-    fn push(&mut self, penalty: u32, task: Task) {
+    fn push(&mut self, penalty: u32, task: SearchTask) {
         self.queue.push((Reverse(penalty), self.tasks.len()));
         self.tasks.push(Some(task));
     }
 
     /// Adds a node unless it has been seen, and returns whether it was new. Nodes are compared by their
     /// changed objects, unmet needs, stroke count and waits.
-    fn arrive(&mut self, node: Place) -> bool {
-        let world: &World = &node.moment.world;
-        let first: &World = self.places.first().map_or(world, |root| &root.moment.world);
-        let conditions = node.touched.iter().map(|object| (object, world.condition(*object)));
-        let changed: Vec<_> = conditions.filter(|(object, condition)| *condition != first.condition(**object)).collect();
-        let standing = node.moment.progress.as_ref().map(|progress| {
-            let needs: Vec<String> =
-                Graph::new(world, progress, &self.brief).nodes.into_iter().map(|need| need.key).collect();
-            (needs, progress.standing(self.brief.step).count)
+    fn add_node(&mut self, node: SearchNode) -> bool {
+        let world: &World = &node.state.world;
+        let first: &World = self.nodes.first().map_or(world, |root| &root.state.world);
+        let conditions = node.touched.iter().map(|object| (object, world.state_summary(*object)));
+        let changed: Vec<_> =
+            conditions.filter(|(object, condition)| *condition != first.state_summary(**object)).collect();
+        let standing = node.state.progress.as_ref().map(|progress| {
+            let needs: Vec<String> = Graph::new(world, progress, &self.planning_context)
+                .nodes
+                .into_iter()
+                .map(|need| need.key)
+                .collect();
+            (needs, progress.step_progress(self.planning_context.step).count)
         });
         let is_new: bool = self.seen.insert(format!("{changed:?}{standing:?}{}", node.waits));
         if is_new {
-            self.push(node.penalty, Task::Survey(self.places.len(), 0));
-            self.places.push(node);
+            self.push(node.penalty, SearchTask::Expand(self.nodes.len(), 0));
+            self.nodes.push(node);
         }
         is_new
     }
 
-    fn survey(&mut self, position: usize, slack: u32) {
-        let node: &mut Place = &mut self.places[position];
-        let (world, Some(progress)) = (&node.moment.world, &node.moment.progress) else { return };
-        node.graph.take_if(|(_, revision)| *revision < self.lessons);
-        let (graph, _) =
-            node.graph.get_or_insert_with(|| (Graph::new(world, progress, &self.brief), self.lessons));
+    fn expand(&mut self, position: usize, slack: u32) {
+        let node: &mut SearchNode = &mut self.nodes[position];
+        let (world, Some(progress)) = (&node.state.world, &node.state.progress) else { return };
+        node.graph.take_if(|(_, revision)| *revision < self.revision);
+        let (graph, _) = node
+            .graph
+            .get_or_insert_with(|| (Graph::new(world, progress, &self.planning_context), self.revision));
         let (mut candidates, has_more): (Vec<Candidate>, bool) =
-            graph.candidates(slack, world, progress, &self.brief);
-        self.is_cut_short |= graph.is_cut_short();
-        candidates.retain(|candidate| !node.tried.contains(&candidate.keys) && !node.settled.contains(&candidate.keys.0));
+            graph.candidates(slack, world, progress, &self.planning_context);
+        self.is_truncated |= graph.is_truncated();
+        candidates.retain(|candidate| {
+            !node.tried.contains(&candidate.keys) && !node.settled.contains(&candidate.keys.0)
+        });
         let penalty: u32 = node.penalty;
         if has_more {
-            self.push(penalty + slack + 1, Task::Survey(position, (2 * slack + 2).min(HOPELESS)));
+            self.push(penalty + slack + 1, SearchTask::Expand(position, (2 * slack + 2).min(HOPELESS)));
         }
         for candidate in candidates.into_iter().rev() {
-            self.push(penalty + candidate.slack, Task::Try(position, Box::new(candidate), self.lessons));
+            self.push(
+                penalty + candidate.slack,
+                SearchTask::Try(position, Box::new(candidate), self.revision),
+            );
         }
     }
 
     /// Tries a candidate. If that completes the step, returns the last actions of the plan.
     fn attempt(&mut self, position: usize, candidate: &Candidate) -> Option<Vec<Action>> {
-        let (node, step): (&mut Place, usize) = (&mut self.places[position], self.brief.step);
+        let (node, step): (&mut SearchNode, usize) = (&mut self.nodes[position], self.planning_context.step);
         let is_spent: bool =
             candidate.is_tentative && node.guesses >= GUESSES_AT_MOST && candidate.action.actor().is_some();
-        if is_spent
-            || node.settled.contains(&candidate.keys.0)
-            || !node.tried.insert(candidate.keys.clone())
+        if is_spent || node.settled.contains(&candidate.keys.0) || !node.tried.insert(candidate.keys.clone())
         {
             return None;
         }
         (self.spent, self.planner.expansions) = (self.spent + 1, self.planner.expansions + 1);
-        let before: Moment = node.moment.clone();
-        let need: Option<&Need> = if let Want::Need(need) = &candidate.want { Some(need) } else { None };
+        let before: SimState = node.state.clone();
+        let need: Option<&Need> =
+            if let Subgoal::Need(need) = &candidate.subgoal { Some(need) } else { None };
         let (mut result, mut actions): (Rehearsal, Vec<Action>) = match &candidate.action {
             Action::Wait(at_least) => {
                 let result: Rehearsal = self.planner.await_need(&before, need, *at_least, step);
-                let ticks: u64 = result.moment.tick() - before.tick();
+                let ticks: u64 = result.state.tick() - before.tick();
                 (result, vec![Action::Wait(ticks)])
             }
             action => (self.planner.rehearse(&before, action, Some(step)), vec![action.clone()]),
         };
         let share: f64 = if candidate.action.actor().is_some() { 1.0 } else { 1.0 - WORTH_WAITING };
         let helps = |rehearsal: &Rehearsal| match need {
-            Some(need) => rehearsal.moment.world.gap(need) < share * before.world.gap(need),
+            Some(need) => rehearsal.state.world.gap(need) < share * before.world.gap(need),
             None => rehearsal.milestones.contains(&Milestone::Counted(step)),
         };
         if result.objection().is_none() {
             let later: Rehearsal = self.planner.aftermath(&result);
             let is_slow: bool =
-                !result.does(step) && (later.does(step) || (!helps(&result) && helps(&later)));
+                !result.completes(step) && (later.completes(step) || (!helps(&result) && helps(&later)));
             if is_slow || later.objection().is_some() {
-                actions.push(Action::Wait(later.moment.tick() - result.moment.tick()));
+                actions.push(Action::Wait(later.state.tick() - result.state.tick()));
                 result = Rehearsal { description: result.description, ..later };
             }
         }
         if let Some(reason) = result.objection() {
             self.learn(position, candidate, &result, reason);
-        } else if result.does(step) {
+        } else if result.completes(step) {
             return Some(actions);
         } else {
             let has_helped: bool = helps(&result);
-            self.go_on(position, candidate, (result, actions), has_helped);
+            self.continue_from(position, candidate, (result, actions), has_helped);
         }
         None
     }
 
-    fn go_on(
+    fn continue_from(
         &mut self,
         position: usize,
         candidate: &Candidate,
@@ -236,34 +245,37 @@ impl<'a> Search<'a> {
         let is_wait: bool = candidate.action.actor().is_none();
         // A task does not count while an earlier step is undone, and a step may have become undone by itself
         // meanwhile.
-        let undone = |state: &Moment| state.progress.iter().flat_map(Progress::undone).count();
-        let is_overtaken: bool = matches!(candidate.want, Want::Task)
-            && undone(&result.moment) > undone(&self.places[position].moment);
+        let undone = |state: &SimState| state.progress.iter().flat_map(Progress::undone).count();
+        let is_overtaken: bool = matches!(candidate.subgoal, Subgoal::Task)
+            && undone(&result.state) > undone(&self.nodes[position].state);
         // Nor is a task ruled out because it was tried too early.
-        let is_early = |state: &Moment| {
+        let is_early = |state: &SimState| {
             let lacks_goal = |progress: &Progress| {
-                let goal = progress.procedure().steps[self.brief.step].goal.as_ref();
+                let goal = progress.procedure().steps[self.planning_context.step].goal.as_ref();
                 goal.is_some_and(|goal| !progress.holds(goal, &state.world))
             };
             undone(state) > 0 || state.progress.as_ref().is_some_and(lacks_goal)
         };
-        if !has_helped && matches!(candidate.want, Want::Task) && is_early(&self.places[position].moment) {
+        if !has_helped && matches!(candidate.subgoal, Subgoal::Task) && is_early(&self.nodes[position].state)
+        {
             return;
         }
         if !has_helped && !is_overtaken && (is_wait || !candidate.is_tentative) {
             if !is_wait {
-                let attempt: Option<Datum> = result.description.map(|phrase| Datum::Relation(Box::new(phrase)));
-                self.findings.note_last(attempt.map(|datum| Phrase::engine("no_effect", [("attempt", datum)])));
-                self.examine(&result.moment, false);
+                let attempt: Option<Datum> =
+                    result.description.map(|phrase| Datum::Relation(Box::new(phrase)));
+                self.findings
+                    .note_last_resort(attempt.map(|datum| Phrase::engine("no_effect", [("attempt", datum)])));
+                self.examine(&result.state, false);
                 self.rule_out(position, candidate);
             }
             return;
         }
-        let (before, world): (&Place, &World) = (&self.places[position], &result.moment.world);
-        let is_met: bool = matches!(&candidate.want, Want::Need(need) if world.gap(need) == 0.0);
+        let (before, world): (&SearchNode, &World) = (&self.nodes[position], &result.state.world);
+        let is_met: bool = matches!(&candidate.subgoal, Subgoal::Need(need) if world.gap(need) == 0.0);
         self.findings.met.extend(is_met.then(|| candidate.keys.0.clone()));
         let is_guess: bool = candidate.is_tentative && !is_met && !is_wait;
-        let node: Place = Place {
+        let node: SearchNode = SearchNode {
             origin: Some((position, actions)),
             penalty: before.penalty + candidate.slack + u32::from(is_guess && !has_helped),
             guesses: if candidate.is_tentative && is_met { 0 } else { before.guesses + u32::from(is_guess) },
@@ -275,21 +287,21 @@ impl<'a> Search<'a> {
                 .copied()
                 .chain(candidate.action.actor())
                 .collect(),
-            ..Place::at(result.moment)
+            ..SearchNode::at(result.state)
         };
-        if self.arrive(node) && !is_guess && !is_wait {
-            self.places[position].settled.insert(candidate.keys.0.clone());
+        if self.add_node(node) && !is_guess && !is_wait {
+            self.nodes[position].settled.insert(candidate.keys.0.clone());
         }
     }
 
     fn rule_out(&mut self, position: usize, candidate: &Candidate) {
-        self.brief.failures.insert(candidate.keys.clone());
+        self.planning_context.failures.insert(candidate.keys.clone());
         self.reconsider(position);
     }
 
     fn reconsider(&mut self, position: usize) {
-        self.lessons += 1;
-        self.push(self.places[position].penalty, Task::Survey(position, 0));
+        self.revision += 1;
+        self.push(self.nodes[position].penalty, SearchTask::Expand(position, 0));
     }
 
     /// Learns from a failed action. If it broke a rule, notes what must be true beforehand to keep that rule.
@@ -298,21 +310,21 @@ impl<'a> Search<'a> {
         if candidate.action.actor().is_none() {
             return;
         }
-        let before: &World = &self.places[position].moment.world;
+        let before: &World = &self.nodes[position].state.world;
         let precaution: Option<Shortfall> = result.breach.as_ref().and_then(|(rule, state)| {
             let progress: &Progress = state.progress.as_ref()?;
             let rule: &Rule = &progress.procedure().rules[*rule];
-            let safe: Shortfall = progress.with(&rule.condition, &state.world, |closure| {
+            let safe: Shortfall = progress.with_closure(&rule.condition, &state.world, |closure| {
                 closure.shortfall_of(&state.world, rule.is_safe_when)
             });
             // A need that was met beforehand is broken by the action itself, so no precaution can help.
             Some(safe.map(&|need| {
-                if before.gap(need) > 0.0 { Shortfall::Need(need.clone()) } else { Shortfall::HOPELESS }
+                if before.gap(need) > 0.0 { Shortfall::Need(need.clone()) } else { Shortfall::IMPOSSIBLE }
             }))
         });
         match precaution.filter(|shortfall| !shortfall.needs().is_empty()) {
             Some(precaution) => {
-                self.brief
+                self.planning_context
                     .precautions
                     .entry(key_of(&candidate.action))
                     .or_default()
@@ -328,21 +340,22 @@ impl<'a> Search<'a> {
     /// The actions that lead to a node, followed by `last`, with the needless actions removed.
     fn shortened(&mut self, position: usize, last: Vec<Action>) -> Vec<Action> {
         let mut legs = vec![(position, &last)];
-        while let Some((earlier, actions)) = &self.places[legs[legs.len() - 1].0].origin {
+        while let Some((earlier, actions)) = &self.nodes[legs[legs.len() - 1].0].origin {
             legs.push((*earlier, actions));
         }
         let mut actions = Vec::new();
         for (node, leg) in legs.into_iter().rev() {
-            actions.extend(leg.iter().map(|action| Equipped::at(&self.places[node].moment.world, action)));
+            actions
+                .extend(leg.iter().map(|action| ActionWithTools::at(&self.nodes[node].state.world, action)));
         }
-        self.planner.pruned(&self.places[0].moment, self.brief.step, actions)
+        self.planner.pruned(&self.nodes[0].state, self.planning_context.step, actions)
     }
 }
 
-impl Place {
-    fn at(state: Moment) -> Self {
+impl SearchNode {
+    fn at(state: SimState) -> Self {
         Self {
-            moment: state,
+            state,
             origin: None,
             penalty: 0,
             guesses: 0,

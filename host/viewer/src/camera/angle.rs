@@ -52,7 +52,7 @@ impl Angle {
         if let Some((eye, target)) =
             point(name).zip(subject.and_then(point)).filter(|(eye, target)| eye != target)
         {
-            return Ok(Self::Fixed(Viewpoint { eye, target, fov: Viewpoint::USUAL_FOV }));
+            return Ok(Self::Fixed(Viewpoint { eye, target, fov: Viewpoint::DEFAULT_FOV }));
         }
         let unknown =
             |name: &str| AngleError { what: "object", name: name.to_owned(), known: things().collect() };
@@ -70,14 +70,15 @@ impl Angle {
                     .map(|side| side.0)
                     .chain(["orbit", "follow", "first-person"])
                     .map(str::to_owned);
-                let known = stage.cameras.iter().map(|camera| camera.0.clone()).chain(built_in).chain(things());
+                let known =
+                    stage.cameras.iter().map(|camera| camera.0.clone()).chain(built_in).chain(things());
                 Err(AngleError { what: "camera", name: text.to_owned(), known: known.collect() })
             }
         }
     }
 
     /// The actor through whose eyes the camera looks, if any.
-    pub(crate) fn wearer(self) -> Option<ThingId> {
+    pub(crate) fn first_person_actor(self) -> Option<ThingId> {
         if let Self::FirstPerson(actor) = self { Some(actor) } else { None }
     }
 
@@ -92,8 +93,10 @@ impl Angle {
         match self {
             Self::Opening => opening(scene, aspect),
             Self::Fixed(view) => view,
-            Self::Side(direction, None) => frame(&scene.outline(), direction, aspect, 1.1),
-            Self::Side(direction, Some(thing)) => frame(&scene.whole_bounds(thing).corners(), direction, aspect, 1.3),
+            Self::Side(direction, None) => fit_view(&scene.outline(), direction, aspect, 1.1),
+            Self::Side(direction, Some(thing)) => {
+                fit_view(&scene.whole_bounds(thing).corners(), direction, aspect, 1.3)
+            }
             Self::Close(thing) => close_up(scene, thing, WIDE, aspect),
             Self::Follow(actor) => over_shoulder(scene, actor),
             Self::FirstPerson(actor) => from_eyes(scene, actor),
@@ -110,7 +113,11 @@ fn point(text: &str) -> Option<Vec3> {
 }
 
 fn opening(scene: &Scene, aspect: f32) -> Viewpoint {
-    scene.stage.cameras.first().map_or_else(|| frame(&scene.outline(), WIDE, aspect, 1.1), |camera| camera.1)
+    scene
+        .stage
+        .cameras
+        .first()
+        .map_or_else(|| fit_view(&scene.outline(), WIDE, aspect, 1.1), |camera| camera.1)
 }
 
 /// A close-up from the least obstructed side. Of equal sides, the one nearest to `preferred` wins.
@@ -119,16 +126,16 @@ pub(crate) fn close_up(scene: &Scene, thing: ThingId, preferred: Vec3, aspect: f
     let corners: [Vec3; 8] = Bounds { low: bounds.low - 0.12, high: bounds.high + 0.12 }.corners();
     let turns = [0.0, 1.0, -1.0, 2.0, -2.0, 3.0, -3.0, 4.0]
         .map(|eighths: f32| Quat::from_rotation_y(eighths * std::f32::consts::FRAC_PI_4));
-    let views: [Viewpoint; 8] = turns.map(|turn| frame(&corners, turn * preferred, aspect, 1.25));
+    let views: [Viewpoint; 8] = turns.map(|turn| fit_view(&corners, turn * preferred, aspect, 1.25));
     views.into_iter().min_by_key(|view| scene.obstructions(view.eye, thing)).unwrap_or(views[0])
 }
 
 pub(crate) fn over_shoulder(scene: &Scene, actor: ThingId) -> Viewpoint {
-    let (pose, height): (Pose, f32) = (scene.stance(actor), scene.stage.thing(actor).size.y.max(0.3));
+    let (pose, height): (Pose, f32) = (scene.root_pose(actor), scene.stage.thing(actor).size.y.max(0.3));
     Viewpoint {
         eye: pose * (Vec3::new(-0.8, 1.45, -1.35) * height),
         target: pose * (Vec3::new(0.0, 0.6, 0.25) * height),
-        fov: Viewpoint::USUAL_FOV,
+        fov: Viewpoint::DEFAULT_FOV,
     }
 }
 
@@ -138,14 +145,15 @@ pub(crate) fn from_eyes(scene: &Scene, actor: ThingId) -> Viewpoint {
     // The view tilts down, since a level one would miss the bench and the hands.
     Viewpoint {
         eye: eyes.position,
-        target: eyes.position + 1.5 * forward.with_y(forward.y - 0.35 * (1.0 + forward.y).powi(2).min(1.0)).normalize(),
+        target: eyes.position
+            + 1.5 * forward.with_y(forward.y - 0.35 * (1.0 + forward.y).powi(2).min(1.0)).normalize(),
         fov: EYES_FOV,
     }
 }
 
 /// The closest view from a direction that contains all the points, with a margin.
-fn frame(points: &[Vec3], direction: Vec3, aspect: f32, margin: f32) -> Viewpoint {
-    let (direction, fov): (Vec3, f32) = (direction.normalize(), Viewpoint::USUAL_FOV);
+fn fit_view(points: &[Vec3], direction: Vec3, aspect: f32, margin: f32) -> Viewpoint {
+    let (direction, fov): (Vec3, f32) = (direction.normalize(), Viewpoint::DEFAULT_FOV);
     let right: Vec3 = Vec3::Y.cross(direction).normalize_or(Vec3::X);
     let slope: f32 = (fov / 2.0).tan() / margin;
     // For each axis of the screen: where the two planes that touch the points from either side meet.

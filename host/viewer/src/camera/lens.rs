@@ -21,18 +21,19 @@ pub(crate) struct Lens {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Ray {
     pub(crate) origin: Vec3,
-    pub(crate) way: Vec3,
+    pub(crate) direction: Vec3,
 }
 
 impl Ray {
     pub(crate) fn at(self, distance: f32) -> Vec3 {
-        self.origin + self.way * distance
+        self.origin + self.direction * distance
     }
 
     /// The distance at which the ray enters a box that is centred on the origin. It is zero from inside the
     /// box.
-    pub(crate) fn enters(self, half: Vec3) -> Option<f32> {
-        let (one, other): (Vec3, Vec3) = ((-half - self.origin) / self.way, (half - self.origin) / self.way);
+    pub(crate) fn entry_distance(self, half: Vec3) -> Option<f32> {
+        let (one, other): (Vec3, Vec3) =
+            ((-half - self.origin) / self.direction, (half - self.origin) / self.direction);
         let enter: f32 = one.min(other).max_element().max(0.0);
         (enter <= one.max(other).min_element()).then_some(enter)
     }
@@ -74,7 +75,10 @@ impl Lens {
 
     pub(crate) fn ray_through(&self, pixel: Vec2) -> Ray {
         let offset: Vec2 = (pixel - self.low.midpoint(self.high)) * self.pixel_angle();
-        Ray { origin: self.view.eye, way: self.rotation() * Vec3::new(offset.x, -offset.y, -1.0).normalize() }
+        Ray {
+            origin: self.view.eye,
+            direction: self.rotation() * Vec3::new(offset.x, -offset.y, -1.0).normalize(),
+        }
     }
 }
 

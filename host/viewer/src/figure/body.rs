@@ -7,7 +7,7 @@ use storm_protocol::{Color, Outfit, Pose, Style, palette};
 use super::gestures::facing;
 use super::head;
 use super::ik::{elbow_pole, middle_joint};
-use super::posture::{ANKLE, Arm, Build, HIP_SIDE, Hand, Posture, SHIN, THIGH};
+use super::posture::{ANKLE, Arm, HIP_SIDE, Hand, Posture, Proportions, SHIN, THIGH};
 use crate::scene::Pen;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -19,7 +19,13 @@ pub(crate) enum Detail {
     Distant,
 }
 
-pub(super) fn draw(posture: &Posture, build: &Build, outfit: &Outfit, detail: Detail, pen: &mut Pen<'_>) {
+pub(super) fn draw(
+    posture: &Posture,
+    build: &Proportions,
+    outfit: &Outfit,
+    detail: Detail,
+    pen: &mut Pen<'_>,
+) {
     let torso: Pose = posture.torso();
     trunk(outfit, detail, &mut pen.within(torso.position, torso.rotation));
     for (side, ankle) in [1.0, -1.0].into_iter().zip(posture.feet) {
@@ -49,7 +55,7 @@ fn trunk(outfit: &Outfit, detail: Detail, pen: &mut Pen<'_>) {
         pen.shape(Box, [0.36, 0.33, 0.25], [0.0, 0.365, 0.0], outfit.shirt);
         pen.shape(Box, [0.26, 0.26, 0.08], [0.0, 0.37, -0.15], outfit.trousers);
         pen.shape(Box, [0.2, 0.1, 0.01], [0.0, 0.28, 0.125], palette("black"));
-        return pen.glowing().shape(Box, [0.12, 0.025, 0.012], [0.0, 0.28, 0.128], head::LAMP);
+        return pen.glowing().shape(Box, [0.12, 0.025, 0.012], [0.0, 0.28, 0.128], head::LAMP_COLOR);
     }
     pen.shape(Capsule, [0.34, 0.25, 0.225], [0.0, 0.0, 0.0], outfit.trousers);
     pen.shape(Cylinder, [0.335, 0.035, 0.225], [0.0, 0.075, 0.0], palette("black"));

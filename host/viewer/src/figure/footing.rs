@@ -4,28 +4,28 @@
 use std::f32::consts::{PI, TAU};
 
 use glam::{Quat, Vec3, Vec3Swizzles};
-use storm_protocol::{Act, Pose, ThingId};
+use storm_protocol::{Pose, ShownGesture, ThingId};
 
-use super::gestures::Director;
+use super::gestures::Poser;
 use crate::camera::Ray;
 
 /// The preferred distance from a figure to its working hand, in metres.
-const ELBOW_ROOM: f32 = 0.42;
+const WORK_DISTANCE: f32 = 0.42;
 /// How far a figure may step from its position in the simulation.
-const FARTHEST: f32 = 1.1;
+const MAX_OFFSET: f32 = 1.1;
 /// The distances that a figure keeps from solid things, and from other figures.
 const CLEARANCE: f32 = 0.19;
 const PERSONAL_SPACE: f32 = 0.52;
 /// Up to this angle in radians, a figure that looks at something turns only its head.
-const GLANCE: f32 = 0.7;
+const HEAD_TURN_LIMIT: f32 = 0.7;
 /// In radians a second and metres a second.
-const TURNING: f32 = 9.0;
-const STEPPING: f32 = 2.2;
+const TURN_SPEED: f32 = 9.0;
+const STEP_SPEED: f32 = 2.2;
 
 /// A figure's offset from its pose in the simulation, in metres and radians.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Footing {
-    pub(super) step: Vec3,
+    pub(super) offset: Vec3,
     yaw: f32,
 }
 
@@ -38,25 +38,26 @@ pub(crate) struct Neighbour {
     pub(crate) is_busy: bool,
 }
 
-fn shortest(angle: f32) -> f32 {
+fn wrap_angle(angle: f32) -> f32 {
     (angle + PI).rem_euclid(TAU) - PI
 }
 
 impl Footing {
     pub(super) fn pose(self) -> Pose {
-        Pose::new(self.step, Quat::from_rotation_y(self.yaw))
+        Pose::new(self.offset, Quat::from_rotation_y(self.yaw))
     }
 
     /// Moves towards `wanted`. Returns whether it is still on its way.
     pub(super) fn approach(&mut self, wanted: Self, seconds: f32) -> bool {
-        self.step = self.step.move_towards(wanted.step, STEPPING * seconds);
-        self.yaw =
-            shortest(self.yaw + shortest(wanted.yaw - self.yaw).clamp(-TURNING * seconds, TURNING * seconds));
-        self.step.distance(wanted.step) > 0.02 || shortest(wanted.yaw - self.yaw).abs() > 0.2
+        self.offset = self.offset.move_towards(wanted.offset, STEP_SPEED * seconds);
+        self.yaw = wrap_angle(
+            self.yaw + wrap_angle(wanted.yaw - self.yaw).clamp(-TURN_SPEED * seconds, TURN_SPEED * seconds),
+        );
+        self.offset.distance(wanted.offset) > 0.02 || wrap_angle(wanted.yaw - self.yaw).abs() > 0.2
     }
 }
 
-impl Director<'_> {
+impl Poser<'_> {
     /// The footing for the last act that has a target. `chosen` remembers the spot for as long as the acts
     /// stay the same.
     pub(super) fn footing(&self, present: Footing, chosen: &mut Option<Vec3>) -> Footing {
@@ -74,43 +75,45 @@ impl Director<'_> {
                 .rev()
                 .filter_map(|act| Some((act, act.target.filter(|target| is_apart(*target))?)))
         };
-        let Some((act, target)): Option<(&Act, ThingId)> =
+        let Some((act, target)): Option<(&ShownGesture, ThingId)> =
             acts().find(|(act, _)| self.is_work(act)).or(acts().next())
         else {
-            return Footing { step: self.making_way(present.step), ..present };
+            return Footing { offset: self.step_aside(present.offset), ..present };
         };
         let contact: Option<(Pose, Vec3)> = self.contact(act).filter(|_| self.is_work(act));
-        let spot: Vec3 =
-            contact.map_or(self.own(Pose::at(self.sight(target))).position, |contact| contact.1).with_y(0.0)
-                * self.scale;
+        let spot: Vec3 = contact
+            .map_or(self.to_local(Pose::at(self.look_point(target))).position, |contact| contact.1)
+            .with_y(0.0)
+            * self.scale;
         let bearing = |from: Vec3| {
             if spot.distance(from) < 0.05 { present.yaw } else { (spot.x - from.x).atan2(spot.z - from.z) }
         };
         let tool: Option<f32> = contact.map(|(hand, spot)| hand.position.xz().distance(spot.xz()));
         let Some(tool) = tool.or((act.gesture == "inspect").then_some(0.2)) else {
             let (turn, allowed): (f32, f32) = (
-                shortest(bearing(present.step) - present.yaw),
-                if act.gesture == "look" { GLANCE } else { 0.1 },
+                wrap_angle(bearing(present.offset) - present.yaw),
+                if act.gesture == "look" { HEAD_TURN_LIMIT } else { 0.1 },
             );
             return Footing {
-                step: self.making_way(present.step),
+                offset: self.step_aside(present.offset),
                 yaw: present.yaw + turn - turn.clamp(-allowed, allowed),
             };
         };
-        let step: Vec3 = *chosen
-            .get_or_insert_with(|| self.place_to_work(present.step, spot, (ELBOW_ROOM + tool) * self.scale));
-        Footing { step, yaw: bearing(step) }
+        let step: Vec3 = *chosen.get_or_insert_with(|| {
+            self.place_to_work(present.offset, spot, (WORK_DISTANCE + tool) * self.scale)
+        });
+        Footing { offset: step, yaw: bearing(step) }
     }
 
     fn can_step(&self, from: Vec3, to: Vec3) -> bool {
         let [start, end]: [Vec3; 2] = [from, to].map(|step| self.root * step.with_y(0.4 * self.scale));
         let mut solids = self.around.blocks.iter().filter(|block| block.is_solid);
-        to.length() <= FARTHEST * self.scale
+        to.length() <= MAX_OFFSET * self.scale
             && solids.all(|block| {
                 let is_beside: bool = block.local(end).abs().cmplt(block.half + CLEARANCE * self.scale).all();
                 !is_beside
                     && block
-                        .met_by(Ray { origin: start, way: end - start }, 0.05)
+                        .ray_entry(Ray { origin: start, direction: end - start }, 0.05)
                         .is_none_or(|share| share > 1.0)
             })
     }
@@ -125,8 +128,9 @@ impl Director<'_> {
     fn place_to_work(&self, present: Vec3, spot: Vec3, comfortable: f32) -> Vec3 {
         let back: Vec3 = (present - spot).normalize_or(Vec3::NEG_Z);
         let directions = (-5..=5).map(|turn: i8| Quat::from_rotation_y(0.3 * f32::from(turn)) * back);
-        let spots = directions
-            .flat_map(|direction| [0.0, 0.1, 0.2, 0.3, 0.45].map(|further| spot + direction * (comfortable + further)));
+        let spots = directions.flat_map(|direction| {
+            [0.0, 0.1, 0.2, 0.3, 0.45].map(|further| spot + direction * (comfortable + further))
+        });
         let cost = |step: &Vec3| {
             let others = self.around.neighbours.iter().filter(|other| other.id != self.id);
             // An idle figure will step aside, so crowding it costs less.
@@ -144,7 +148,7 @@ impl Director<'_> {
     }
 
     /// A spot that is out of the way of busy figures, if there is one.
-    fn making_way(&self, present: Vec3) -> Vec3 {
+    fn step_aside(&self, present: Vec3) -> Vec3 {
         let others = || self.around.neighbours.iter().filter(|other| other.id != self.id && other.is_busy);
         let crowding = |step: &Vec3| others().map(|other| self.crowding(*step, other)).sum::<f32>();
         if crowding(&present) < 0.03 {

@@ -4,21 +4,21 @@ use std::f32::consts::{PI, TAU};
 
 use glam::Vec3;
 
-use super::posture::{ANKLE, Build, Posture, SHIN, THIGH};
+use super::posture::{ANKLE, Posture, Proportions, SHIN, THIGH};
 use crate::scene::eased;
 
 /// In metres a second, for a figure of the standard height.
-pub(super) const WALKING: f32 = 1.4;
-pub(super) const RUNNING: f32 = 3.8;
-pub(super) const RUNS_FROM: f32 = 2.4;
+pub(super) const WALK_SPEED: f32 = 1.4;
+pub(super) const RUN_SPEED: f32 = 3.8;
+pub(super) const RUN_THRESHOLD: f32 = 2.4;
 /// In metres.
-const SEAT: f32 = 0.45;
+const SEAT_HEIGHT: f32 = 0.45;
 
 impl Posture {
     /// Poses a stride. The foot on the ground moves back at exactly `pace`, so it does not slide. Returns how
     /// far the left arm swings forward, from -1 to 1.
     pub(super) fn stride(&mut self, pace: f32, seconds: f64, offset: f32) -> f32 {
-        let is_running: bool = pace > RUNS_FROM;
+        let is_running: bool = pace > RUN_THRESHOLD;
         let step: f32 = (0.3 + 0.24 * pace).min(1.3);
         let (grounded, lift): (f32, f32) = if is_running { (0.3, 0.3) } else { (0.52, 0.04 + 0.04 * pace) };
         let phase: f32 = (seconds * f64::from(pace / (2.0 * step)) + f64::from(offset)).fract() as f32;
@@ -34,13 +34,13 @@ impl Posture {
         self.hips.y = self.hips.y.min(ANKLE + ((THIGH + SHIN).powi(2) - spread * spread).max(0.0).sqrt());
         self.hips.y += if is_running { 0.02 - 0.035 * (2.0 * TAU * (phase - 0.15)).cos() } else { 0.0 };
         self.lean += if is_running { 0.22 } else { 0.04 };
-        let swing: f32 = -(TAU * phase).cos() * (pace / WALKING).min(1.0);
+        let swing: f32 = -(TAU * phase).cos() * (pace / WALK_SPEED).min(1.0);
         self.twist -= 0.1 * swing;
         swing
     }
 
     /// `depth` is from 0 to 1.
-    pub(super) fn crouch(&mut self, depth: f32, build: &Build) {
+    pub(super) fn crouch(&mut self, depth: f32, build: &Proportions) {
         self.hips = Vec3::new(
             0.0,
             self.hips.y.min(build.hips * (1.0 - 0.58 * depth)),
@@ -51,7 +51,7 @@ impl Posture {
 
     /// The seat's height does not depend on `scale`, so a short figure's feet dangle.
     pub(super) fn sit(&mut self, scale: f32) {
-        self.hips = Vec3::Y * (SEAT / scale + 0.09);
+        self.hips = Vec3::Y * (SEAT_HEIGHT / scale + 0.09);
         self.feet.iter_mut().for_each(|foot| *foot = Vec3::new(foot.x, ANKLE.max(self.hips.y - 0.465), 0.44));
     }
 

@@ -3,34 +3,34 @@
 use std::f32::consts::TAU;
 
 use glam::{Quat, Vec3};
-use storm_protocol::{Act, Body, Pose, TICKS_PER_SECOND, Thing, ThingId};
+use storm_protocol::{Body, Pose, ShownGesture, TICKS_PER_SECOND, Thing, ThingId};
 
 use super::Surroundings;
-use super::gait::{RUNNING, RUNS_FROM, WALKING};
-use super::posture::{Arm, Build, Hand, Posture};
+use super::gait::{RUN_SPEED, RUN_THRESHOLD, WALK_SPEED};
+use super::posture::{Arm, Hand, Posture, Proportions};
 
 /// Works out one figure's footing and posture for one frame.
-pub(super) struct Director<'a> {
+pub(super) struct Poser<'a> {
     pub(super) id: ThingId,
     pub(super) body: &'a Body,
     pub(super) around: &'a Surroundings<'a>,
     /// The gestures for which the model has clips.
-    pub(super) clipped: &'a [(String, u32)],
-    pub(super) build: &'a Build,
+    pub(super) clips: &'a [(String, u32)],
+    pub(super) build: &'a Proportions,
     pub(super) scale: f32,
     pub(super) root: Pose,
     pub(super) seconds: f64,
-    pub(super) offset: f32,
+    pub(super) phase_offset: f32,
 }
 
 /// The gestures that put no hand on anything. Any other gesture with a target is work.
-const FREE: [&str; 15] = [
+const CONTACTLESS_GESTURES: [&str; 15] = [
     "idle", "walk", "run", "carry", "crouch", "sit", "ride", "fall", "look", "inspect", "talk", "point",
     "wave", "aim", "drink",
 ];
 
 /// A load that is wider than this, in metres, is carried with two hands.
-const WIDE: f32 = 0.35;
+const TWO_HANDED_WIDTH: f32 = 0.35;
 
 /// Turns +Z to a direction, and keeps Y as near to `up` as it can.
 pub(super) fn facing(direction: Vec3, up: Vec3) -> Quat {
@@ -39,40 +39,42 @@ pub(super) fn facing(direction: Vec3, up: Vec3) -> Quat {
     Quat::from_mat3(&glam::Mat3::from_cols(left, forward.cross(left), forward))
 }
 
-impl Director<'_> {
+impl Poser<'_> {
     pub(super) fn does(&self, gesture: &str) -> bool {
         self.body.acts.iter().any(|act| act.gesture == gesture)
     }
 
-    pub(super) fn is_work(&self, act: &Act) -> bool {
+    pub(super) fn is_work(&self, act: &ShownGesture) -> bool {
         let is_own_clip: bool =
-            !storm_protocol::GESTURES.contains(&act.gesture.as_str()) && self.is_clipped(act);
+            !storm_protocol::GESTURES.contains(&act.gesture.as_str()) && self.has_clip(act);
         let needs_no_target: bool =
             ["strike", "turn", "steady", "reach", "offer"].contains(&act.gesture.as_str());
-        !FREE.contains(&act.gesture.as_str()) && !is_own_clip && (act.target.is_some() || needs_no_target)
+        !CONTACTLESS_GESTURES.contains(&act.gesture.as_str())
+            && !is_own_clip
+            && (act.target.is_some() || needs_no_target)
     }
 
-    fn is_clipped(&self, act: &Act) -> bool {
-        self.clipped.iter().any(|(gesture, _)| *gesture == act.gesture)
+    fn has_clip(&self, act: &ShownGesture) -> bool {
+        self.clips.iter().any(|(gesture, _)| *gesture == act.gesture)
     }
 
     /// Converts a pose from the world's space to the figure's.
-    pub(super) fn own(&self, pose: Pose) -> Pose {
+    pub(super) fn to_local(&self, pose: Pose) -> Pose {
         let pose: Pose = self.root.inverse() * pose;
         Pose { position: pose.position / self.scale, ..pose }
     }
 
-    pub(super) fn age(&self, act: &Act) -> f64 {
+    pub(super) fn age(&self, act: &ShownGesture) -> f64 {
         (self.seconds - act.since as f64 / f64::from(TICKS_PER_SECOND)).max(0.0)
     }
 
     /// A sine wave from -1 to 1, with this period in seconds.
-    pub(super) fn swing(&self, period: f32) -> f32 {
-        (TAU * ((self.seconds / f64::from(period)).fract() as f32 + self.offset)).sin()
+    pub(super) fn oscillation(&self, period: f32) -> f32 {
+        (TAU * ((self.seconds / f64::from(period)).fract() as f32 + self.phase_offset)).sin()
     }
 
     /// The point to look at, in the world: a figure's face, or else a thing's middle.
-    pub(super) fn sight(&self, target: ThingId) -> Vec3 {
+    pub(super) fn look_point(&self, target: ThingId) -> Vec3 {
         let thing: &Thing = self.around.stage.thing(target);
         let usual: Vec3 = (self.around.poses)(target)
             * (Vec3::Y * thing.size.y * if thing.hands.is_empty() { 0.5 } else { 0.92 });
@@ -85,20 +87,22 @@ impl Director<'_> {
 
     /// The index of the arm for an act: the act's hand, or else the first empty one. Aiming takes the first
     /// that holds something.
-    pub(super) fn arm_for(&self, act: &Act) -> usize {
+    pub(super) fn arm_for(&self, act: &ShownGesture) -> usize {
         let arms = || self.build.arms.iter();
         let named: Option<usize> = act.hand.and_then(|hand| arms().position(|arm| arm.hand == Some(hand)));
-        named.or_else(|| arms().position(|arm| self.held(arm).is_some() == (act.gesture == "aim"))).unwrap_or(0)
+        named
+            .or_else(|| arms().position(|arm| self.held(arm).is_some() == (act.gesture == "aim")))
+            .unwrap_or(0)
     }
 
     pub(super) fn posture(&self, is_shuffling: bool) -> Posture {
         let mut posture: Posture = Posture::standing(self.build);
-        posture.hips.y += 0.003 * self.swing(3.6);
-        posture.gaze.x = 0.12 * self.swing(11.0);
+        posture.hips.y += 0.003 * self.oscillation(3.6);
+        posture.gaze.x = 0.12 * self.oscillation(11.0);
         let paces: [(bool, f32); 4] = [
             (self.body.pace > 0.0, self.body.pace / self.scale),
-            (self.does("run"), RUNNING),
-            (self.does("walk"), WALKING),
+            (self.does("run"), RUN_SPEED),
+            (self.does("walk"), WALK_SPEED),
             (is_shuffling, 0.7),
         ];
         let pace: f32 = paces.iter().find(|(applies, _)| *applies).map_or(0.0, |(_, pace)| *pace);
@@ -110,7 +114,7 @@ impl Director<'_> {
             }
             return posture;
         } else if pace > 0.0 {
-            arm_swing = posture.stride(pace, self.seconds, self.offset);
+            arm_swing = posture.stride(pace, self.seconds, self.phase_offset);
         } else if self.does("ride") {
             posture.straddle();
         } else if self.does("sit") {
@@ -122,14 +126,14 @@ impl Director<'_> {
         }
         // The trunk is posed first, since every arm hangs from it.
         let tasks: Vec<(usize, Pose, Vec3)> =
-            self.body.acts.iter().filter_map(|act| self.task(act, &mut posture)).collect();
+            self.body.acts.iter().filter_map(|act| self.pose_work(act, &mut posture)).collect();
         for (position, arm) in self.build.arms.iter().enumerate() {
             posture.hands[position] = self.idle_hand(arm, &posture, pace, arm_swing);
         }
         self.share_load(&mut posture);
-        self.body.acts.iter().for_each(|act| self.signal(act, &mut posture));
+        self.body.acts.iter().for_each(|act| self.pose_contactless(act, &mut posture));
         for (arm, pose, spot) in tasks {
-            posture.hands[arm] = Hand { pose, firmness: 1.0, pointing: 0.0 };
+            posture.hands[arm] = Hand { pose, ik_weight: 1.0, pointing: 0.0 };
             posture.gaze = spot - posture.head(self.build).position;
         }
         posture.gaze = posture.gaze.normalize_or(Vec3::Z);
@@ -143,7 +147,7 @@ impl Director<'_> {
         let is_carrying: bool = self.held(arm).is_some() || self.does("carry") || self.does("ride");
         let offset: Vec3 = if is_carrying {
             Vec3::new(0.02 * arm.side, -0.52, 0.46 + 0.03 * swing)
-        } else if pace > RUNS_FROM {
+        } else if pace > RUN_THRESHOLD {
             Vec3::new(0.0, -0.5 + 0.15 * swing, 0.2 + 0.36 * swing)
         } else if self.does("sit")
             || posture.hips.y < 0.7 * self.build.hips
@@ -165,7 +169,7 @@ impl Director<'_> {
         let rotation: Quat = Quat::from_rotation_x(if is_tool { -0.6 } else { 0.0 });
         Hand {
             pose: Pose::new(shoulder + offset * arm.length, rotation),
-            firmness: f32::from(is_carrying && !self.body.acts.iter().any(|act| self.is_clipped(act))),
+            ik_weight: f32::from(is_carrying && !self.body.acts.iter().any(|act| self.has_clip(act))),
             pointing: 0.0,
         }
     }
@@ -175,9 +179,10 @@ impl Director<'_> {
         let arms = || self.build.arms.iter().enumerate();
         let load = arms().find_map(|(index, arm)| {
             Some((index, self.around.stage.thing(self.held(arm)?)))
-                .filter(|(_, thing)| thing.grip.is_none() && thing.size.x > WIDE)
+                .filter(|(_, thing)| thing.grip.is_none() && thing.size.x > TWO_HANDED_WIDTH)
         });
-        let Some(((holding, thing), (other, free))) = load.zip(arms().find(|(_, arm)| self.held(arm).is_none()))
+        let Some(((holding, thing), (other, free))) =
+            load.zip(arms().find(|(_, arm)| self.held(arm).is_none()))
         else {
             return;
         };
@@ -191,16 +196,17 @@ impl Director<'_> {
     }
 
     /// Poses the gestures that touch nothing.
-    fn signal(&self, act: &Act, posture: &mut Posture) {
-        let sight: Option<Vec3> = act.target.map(|target| self.own(Pose::at(self.sight(target))).position);
+    fn pose_contactless(&self, act: &ShownGesture, posture: &mut Posture) {
+        let sight: Option<Vec3> =
+            act.target.map(|target| self.to_local(Pose::at(self.look_point(target))).position);
         if let Some(sight) = sight {
             posture.gaze = sight - posture.head(self.build).position;
         }
         if act.gesture == "talk" {
-            posture.mouth = (0.5 + 0.6 * self.swing(0.27) * self.swing(0.71)).clamp(0.0, 1.0);
+            posture.mouth = (0.5 + 0.6 * self.oscillation(0.27) * self.oscillation(0.71)).clamp(0.0, 1.0);
         }
         let position: usize = self.arm_for(act);
-        let Some(arm) = self.build.arms.get(position).filter(|_| !self.is_clipped(act) || act.tool.is_some())
+        let Some(arm) = self.build.arms.get(position).filter(|_| !self.has_clip(act) || act.tool.is_some())
         else {
             return;
         };
@@ -208,10 +214,14 @@ impl Director<'_> {
         let direction: Vec3 = sight.map_or(Vec3::Z, |sight| (sight - shoulder).normalize_or(Vec3::Z));
         let offset: Vec3 = match act.gesture.as_str() {
             "point" | "aim" => direction * 0.96,
-            "wave" => Vec3::new(arm.side * (0.42 + 0.2 * self.swing(act.beat.unwrap_or(0.6))), 0.55, 0.2),
-            "talk" => {
-                Vec3::new(arm.side * (0.15 + 0.1 * self.swing(1.7)), -0.36 + 0.1 * self.swing(0.9), 0.52)
+            "wave" => {
+                Vec3::new(arm.side * (0.42 + 0.2 * self.oscillation(act.beat.unwrap_or(0.6))), 0.55, 0.2)
             }
+            "talk" => Vec3::new(
+                arm.side * (0.15 + 0.1 * self.oscillation(1.7)),
+                -0.36 + 0.1 * self.oscillation(0.9),
+                0.52,
+            ),
             "drink" => {
                 (posture.head(self.build) * Vec3::new(0.03 * arm.side, -0.05, 0.24) - shoulder) / arm.length
             }
@@ -219,7 +229,7 @@ impl Director<'_> {
         };
         let direction: Vec3 = if act.gesture == "drink" { Vec3::new(0.0, 1.0, 0.7) } else { direction };
         let pose: Pose = Pose::new(shoulder + offset * arm.length, facing(direction, Vec3::Y));
-        posture.hands[position] = Hand { pose, firmness: 1.0, pointing: f32::from(act.gesture == "point") };
+        posture.hands[position] = Hand { pose, ik_weight: 1.0, pointing: f32::from(act.gesture == "point") };
         if act.gesture == "aim" {
             // Both hands meet in front of the chest.
             let middle: Vec3 = (shoulder + offset * arm.length * 0.88).with_x(direction.x * 0.5);
@@ -229,7 +239,7 @@ impl Director<'_> {
             {
                 *hand = Hand {
                     pose: Pose { position: middle + Vec3::X * 0.025 * arm.side, ..pose },
-                    firmness: 1.0,
+                    ik_weight: 1.0,
                     pointing: 0.0,
                 };
             }

@@ -6,7 +6,7 @@ use storm_protocol::{Color, Hat, Outfit, Style, palette};
 
 use crate::scene::Pen;
 
-pub(super) const LAMP: Color = [0x6f, 0xe8, 0xf0];
+pub(super) const LAMP_COLOR: Color = [0x6f, 0xe8, 0xf0];
 
 pub(super) fn draw(outfit: &Outfit, mouth: f32, is_distant: bool, pen: &mut Pen<'_>) {
     if is_distant {
@@ -51,10 +51,10 @@ fn visor(outfit: &Outfit, mouth: f32, pen: &mut Pen<'_>) {
     pen.shape(Box, [0.24, 0.18, 0.2], [0.0, -0.005, 0.0], outfit.skin);
     pen.shape(Box, [0.2, 0.125, 0.01], [0.0, -0.005, 0.1], palette("black"));
     pen.rod(Cylinder, [Vec3::X * -0.135, Vec3::X * 0.135], 0.08, outfit.shirt);
-    pen.glowing().shape(Box, [0.07, 0.006 + 0.025 * mouth, 0.012], [0.0, -0.042, 0.102], LAMP);
+    pen.glowing().shape(Box, [0.07, 0.006 + 0.025 * mouth, 0.012], [0.0, -0.042, 0.102], LAMP_COLOR);
     [-0.048, 0.048]
         .into_iter()
-        .for_each(|side| pen.glowing().shape(Box, [0.036, 0.04, 0.012], [side, 0.017, 0.102], LAMP));
+        .for_each(|side| pen.glowing().shape(Box, [0.036, 0.04, 0.012], [side, 0.017, 0.102], LAMP_COLOR));
     if outfit.hat == Hat::None {
         pen.shape(Cylinder, [0.012, 0.07, 0.012], [0.06, 0.12, -0.03], outfit.trousers);
         pen.shape(Sphere, [0.03; 3], [0.06, 0.16, -0.03], palette("red"));

@@ -18,15 +18,15 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 pub(crate) use body::Detail;
 pub(crate) use footing::Neighbour;
 use glam::Vec3;
-use storm_model::{Model, Stance};
+use storm_model::{Model, ModelPose};
 use storm_protocol::{Body, ModelUse, Outfit, Pose, Stage, Thing, ThingId};
 pub(crate) use work::grip_of;
 
-use crate::scene::{Block, Moment, Pen, eased, scatter};
+use crate::scene::{Block, FrameTime, Pen, eased, hash_to_unit};
 use footing::Footing;
-use gestures::Director;
-use posture::{Build, Posture};
-use puppet::Puppet;
+use gestures::Poser;
+use posture::{Posture, Proportions};
+use puppet::AnimatedModel;
 
 const HEIGHT: f32 = 1.75;
 const BLEND_SECONDS: f32 = 0.32;
@@ -43,7 +43,7 @@ pub(crate) struct Surroundings<'a> {
 
 /// The animation state of one humanoid.
 pub(crate) struct Figure {
-    build: Build,
+    proportions: Proportions,
     scale: f32,
     footing: Footing,
     /// Where the figure has chosen to stand for its current work.
@@ -54,7 +54,7 @@ pub(crate) struct Figure {
     fading: Option<(Posture, f64)>,
     /// A hash of the figure's acts, and whether it is stepping aside. A change starts a blend.
     signature: (u64, bool),
-    puppet: Option<Puppet>,
+    animated_model: Option<AnimatedModel>,
 }
 
 pub(crate) fn height_of(thing: &Thing) -> f32 {
@@ -63,7 +63,7 @@ pub(crate) fn height_of(thing: &Thing) -> f32 {
 
 impl Figure {
     pub(crate) fn of_shapes(thing: &Thing) -> Self {
-        let build: Build = Build::usual(&thing.hands);
+        let build: Proportions = Proportions::standard(&thing.hands);
         Self {
             scale: height_of(thing) / HEIGHT,
             footing: Footing::default(),
@@ -72,25 +72,26 @@ impl Figure {
             fading: None,
             workplace: None,
             signature: (0, false),
-            puppet: None,
-            build,
+            animated_model: None,
+            proportions: build,
         }
     }
 
     /// Returns `None` for a model that has neither clips nor bones.
     pub(crate) fn of_model(thing: &Thing, used: &ModelUse, pose: Pose, model: &Model) -> Option<Self> {
         let mut figure: Self = Self::of_shapes(thing);
-        figure.puppet = Some(Puppet::new(used, pose, figure.scale, model, &mut figure.build)?);
-        figure.posture = Posture::standing(&figure.build);
+        figure.animated_model =
+            Some(AnimatedModel::new(used, pose, figure.scale, model, &mut figure.proportions)?);
+        figure.posture = Posture::standing(&figure.proportions);
         Some(figure)
     }
 
     pub(crate) fn model(&self) -> Option<usize> {
-        self.puppet.as_ref().map(|puppet| puppet.model)
+        self.animated_model.as_ref().map(|puppet| puppet.model)
     }
 
-    pub(crate) fn stance_of(&self, model: usize) -> Option<&Stance> {
-        self.puppet.as_ref().filter(|puppet| puppet.model == model).map(|puppet| &puppet.stance)
+    pub(crate) fn model_pose(&self, model: usize) -> Option<&ModelPose> {
+        self.animated_model.as_ref().filter(|puppet| puppet.model == model).map(|puppet| &puppet.pose)
     }
 
     pub(crate) fn root(&self) -> Pose {
@@ -98,28 +99,29 @@ impl Figure {
     }
 
     fn in_world(&self, pose: Pose) -> Pose {
-        let fallen: Pose = if self.puppet.is_some() { pose } else { self.posture.tumble() * pose };
+        let fallen: Pose =
+            if self.animated_model.is_some() { pose } else { self.posture.fall_transform() * pose };
         self.root * Pose { position: fallen.position * self.scale, ..fallen }
     }
 
     pub(crate) fn eyes(&self) -> Pose {
-        let position: Vec3 = self.posture.head(&self.build) * Vec3::new(0.0, 0.02, 0.1);
+        let position: Vec3 = self.posture.head(&self.proportions) * Vec3::new(0.0, 0.02, 0.1);
         self.in_world(Pose::new(position, gestures::facing(self.posture.gaze, Vec3::Y)))
     }
 
     pub(crate) fn head(&self) -> Vec3 {
-        self.in_world(self.posture.head(&self.build)).position
+        self.in_world(self.posture.head(&self.proportions)).position
     }
 
     /// The world pose of a worn thing, given its pose on the upright figure.
     pub(crate) fn worn(&self, upright: Pose) -> Pose {
-        let from_hips: Vec3 = upright.position / self.scale - Vec3::Y * self.build.hips;
+        let from_hips: Vec3 = upright.position / self.scale - Vec3::Y * self.proportions.hips;
         self.in_world(self.posture.torso() * Pose { position: from_hips, ..upright })
     }
 
     /// The world pose of each hand that exists in the simulation.
     pub(crate) fn hands(&self) -> impl Iterator<Item = (ThingId, Pose)> {
-        self.build
+        self.proportions
             .arms
             .iter()
             .zip(&self.posture.hands)
@@ -127,8 +129,9 @@ impl Figure {
     }
 
     pub(crate) fn draw(&self, outfit: &Outfit, detail: Detail, pen: &mut Pen<'_>) {
-        pen.frame *= glam::Affine3A::from_scale(Vec3::splat(self.scale)) * self.posture.tumble().matrix();
-        body::draw(&self.posture, &self.build, outfit, detail, pen);
+        pen.frame *=
+            glam::Affine3A::from_scale(Vec3::splat(self.scale)) * self.posture.fall_transform().matrix();
+        body::draw(&self.posture, &self.proportions, outfit, detail, pen);
     }
 
     pub(crate) fn update(
@@ -137,24 +140,24 @@ impl Figure {
         body: &Body,
         around: &Surroundings<'_>,
         model: Option<&Model>,
-        time: Moment,
+        time: FrameTime,
     ) {
-        let clipped: &[(String, u32)] = self.puppet.as_ref().map_or(&[], |puppet| &puppet.clips);
-        let mut poser: Director<'_> = Director {
+        let clipped: &[(String, u32)] = self.animated_model.as_ref().map_or(&[], |puppet| &puppet.clips);
+        let mut poser: Poser<'_> = Poser {
             id,
             body,
             around,
-            clipped,
-            build: &self.build,
+            clips: clipped,
+            build: &self.proportions,
             scale: self.scale,
             root: body.pose,
             seconds: time.seconds,
             // Each figure has its own phase, so that a crowd does not breathe and step in unison.
-            offset: scatter(id.0),
+            phase_offset: hash_to_unit(id.0),
         };
         let mut hasher: DefaultHasher = DefaultHasher::new();
         body.acts.iter().for_each(|act| (&act.gesture, act.target, act.hand).hash(&mut hasher));
-        self.build.arms.iter().for_each(|arm| poser.held(arm).hash(&mut hasher));
+        self.proportions.arms.iter().for_each(|arm| poser.held(arm).hash(&mut hasher));
         body.pace.to_bits().hash(&mut hasher);
         if time.step.is_none() {
             self.footing = Footing::default();
@@ -181,9 +184,9 @@ impl Figure {
             .as_ref()
             .map(|fading| fading.0.blend(&target, eased(share(fading))))
             .unwrap_or(target);
-        match self.puppet.as_mut().zip(model) {
-            Some((puppet, model)) => puppet.follow(model, body, &self.build, &mut self.posture, time),
-            None => self.posture.keep_hands_in_reach(&self.build),
+        match self.animated_model.as_mut().zip(model) {
+            Some((puppet, model)) => puppet.animate(model, body, &self.proportions, &mut self.posture, time),
+            None => self.posture.keep_hands_in_reach(&self.proportions),
         }
     }
 }

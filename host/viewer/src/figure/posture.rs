@@ -10,9 +10,9 @@ pub(super) const THIGH: f32 = 0.435;
 pub(super) const SHIN: f32 = 0.425;
 pub(super) const HIP_SIDE: f32 = 0.095;
 /// An arm stretches by up to this factor, so that its hand reaches the work.
-pub(super) const STRETCH: f32 = 1.3;
+pub(super) const MAX_STRETCH: f32 = 1.3;
 
-pub(super) struct Build {
+pub(super) struct Proportions {
     pub(super) hips: f32,
     pub(super) arms: Vec<Arm>,
 }
@@ -48,15 +48,15 @@ pub(super) struct Hand {
     /// A held tool points along this pose's Z.
     pub(super) pose: Pose,
     /// How much this pose overrides a model's clip, from 0 to 1.
-    pub(super) firmness: f32,
+    pub(super) ik_weight: f32,
     /// How far the index finger is extended.
     pub(super) pointing: f32,
 }
 
-impl Build {
+impl Proportions {
     /// The standard proportions. A figure with no hands in the simulation still has two arms. Extra arms go
     /// below the first on their side.
-    pub(super) fn usual(hands: &[(ThingId, Vec3)]) -> Self {
+    pub(super) fn standard(hands: &[(ThingId, Vec3)]) -> Self {
         let side = |place: &Vec3| if place.x.abs() < 0.02 { 0.0 } else { place.x.signum() };
         let mut sides: Vec<(Option<ThingId>, f32)> =
             hands.iter().map(|(hand, place)| (Some(*hand), side(place))).collect();
@@ -74,14 +74,14 @@ impl Build {
 }
 
 impl Posture {
-    pub(super) fn standing(build: &Build) -> Self {
+    pub(super) fn standing(build: &Proportions) -> Self {
         Self {
             hips: Vec3::Y * build.hips,
             lean: 0.0,
             twist: 0.0,
             gaze: Vec3::Z,
             feet: [1.0, -1.0].map(|side| Vec3::new(0.11 * side, ANKLE, 0.0)),
-            hands: vec![Hand { pose: Pose::default(), firmness: 0.0, pointing: 0.0 }; build.arms.len()],
+            hands: vec![Hand { pose: Pose::default(), ik_weight: 0.0, pointing: 0.0 }; build.arms.len()],
             mouth: 0.0,
             fall: 0.0,
         }
@@ -101,12 +101,12 @@ impl Posture {
         self.torso() * arm.shoulder
     }
 
-    pub(super) fn neck(&self, build: &Build) -> Vec3 {
+    pub(super) fn neck(&self, build: &Proportions) -> Vec3 {
         self.torso() * (Vec3::Y * (1.5 - build.hips))
     }
 
     /// The pose of the centre of the head.
-    pub(super) fn head(&self, build: &Build) -> Pose {
+    pub(super) fn head(&self, build: &Proportions) -> Pose {
         let yaw: f32 = self.gaze.x.atan2(self.gaze.z).clamp(-1.3, 1.3);
         let pitch: f32 = (-self.gaze.normalize_or(Vec3::Z).y.asin() * 0.8).clamp(-0.7, 0.6 + self.lean / 2.0);
         Pose::new(self.neck(build), Quat::from_rotation_y(yaw) * Quat::from_rotation_x(pitch))
@@ -114,16 +114,16 @@ impl Posture {
     }
 
     /// The transform that tips a falling figure onto its back.
-    pub(super) fn tumble(&self) -> Pose {
+    pub(super) fn fall_transform(&self) -> Pose {
         let fall: f32 = self.fall * self.fall;
         Pose::new(Vec3::new(0.0, 0.12, 0.45) * fall, Quat::from_rotation_x(-FRAC_PI_2 * fall))
     }
 
-    pub(super) fn keep_hands_in_reach(&mut self, build: &Build) {
+    pub(super) fn keep_hands_in_reach(&mut self, build: &Proportions) {
         let torso: Pose = self.torso();
         for (arm, hand) in build.arms.iter().zip(&mut self.hands) {
             hand.pose.position =
-                (torso * arm.shoulder).move_towards(hand.pose.position, STRETCH * arm.length);
+                (torso * arm.shoulder).move_towards(hand.pose.position, MAX_STRETCH * arm.length);
         }
     }
 
@@ -136,7 +136,7 @@ impl Posture {
                 0.8 * share * (1.0 - share) * (to.pose.position.z - from.pose.position.z).abs().min(0.6);
             Hand {
                 pose,
-                firmness: mix(from.firmness, to.firmness),
+                ik_weight: mix(from.ik_weight, to.ik_weight),
                 pointing: mix(from.pointing, to.pointing),
             }
         };

@@ -1,22 +1,22 @@
 //! Animates a user's model as a figure. Gestures with a clip play it, and the rest move the model's bones.
 
 use glam::{Mat4, Quat, Vec3};
-use storm_model::{Model, Stance};
+use storm_model::{Model, ModelPose};
 use storm_protocol::{Body, ModelUse, Pose, TICKS_PER_SECOND};
 
-use super::gait::{RUNNING, RUNS_FROM, WALKING};
+use super::gait::{RUN_SPEED, RUN_THRESHOLD, WALK_SPEED};
 use super::ik::{elbow_pole, middle_joint};
-use super::posture::{Arm, Build, Hand, Posture, STRETCH};
-use crate::scene::{Moment, eased};
+use super::posture::{Arm, Hand, MAX_STRETCH, Posture, Proportions};
+use crate::scene::{FrameTime, eased};
 
 const BLEND_SECONDS: f32 = 0.25;
 /// The distance from a hand's bone, which is at the wrist, to what the hand holds.
 const PALM: f32 = 0.08;
 
-pub(super) struct Puppet {
+pub(super) struct AnimatedModel {
     pub(super) model: usize,
     pub(super) clips: Vec<(String, u32)>,
-    pub(super) stance: Stance,
+    pub(super) pose: ModelPose,
     /// From the model's space to the figure's.
     placement: Mat4,
     scale: f32,
@@ -25,24 +25,24 @@ pub(super) struct Puppet {
     spine: Option<usize>,
     /// The clip, and when it began.
     playing: (Option<usize>, f64),
-    fading: Option<Stance>,
+    fading: Option<ModelPose>,
 }
 
-impl Puppet {
+impl AnimatedModel {
     /// Sets `build` to the model's proportions, and keeps only the arms that have bones.
     pub(super) fn new(
         used: &ModelUse,
         pose: Pose,
         scale: f32,
         model: &Model,
-        build: &mut Build,
+        build: &mut Proportions,
     ) -> Option<Self> {
         if used.clips.is_empty() && used.bones.is_empty() {
             return None;
         }
         let placement: Mat4 =
             Mat4::from_scale(Vec3::splat(1.0 / scale)) * Mat4::from(pose.matrix() * used.placement);
-        let stance: Stance = model.rest();
+        let stance: ModelPose = model.rest();
         let at = |node: usize| placement.transform_point3(stance.matrices[node].w_axis.truncate());
         let chain = |arm: &Arm| {
             let hand: usize = used.bones.iter().find(|(hand, _)| Some(*hand) == arm.hand)?.1 as usize;
@@ -60,7 +60,7 @@ impl Puppet {
         Some(Self {
             model: used.model as usize,
             clips: used.clips.clone(),
-            stance,
+            pose: stance,
             placement,
             scale,
             arms,
@@ -72,10 +72,16 @@ impl Puppet {
 
     /// Chooses the clip for what the body does. Returns its gesture, its index, its speed, and the tick that
     /// its time counts from.
-    fn choose(&self, body: &Body, posture: &Posture, build: &Build) -> Option<(&str, usize, f32, u64)> {
+    fn choose_clip(
+        &self,
+        body: &Body,
+        posture: &Posture,
+        build: &Proportions,
+    ) -> Option<(&str, usize, f32, u64)> {
         let pace: f32 = body.pace / self.scale;
         let gaits =
-            [("run", pace > RUNS_FROM, pace / RUNNING), ("walk", pace > 0.0, pace / WALKING)].into_iter();
+            [("run", pace > RUN_THRESHOLD, pace / RUN_SPEED), ("walk", pace > 0.0, pace / WALK_SPEED)]
+                .into_iter();
         let acts = body.acts.iter().rev().map(|act| (act.gesture.as_str(), 1.0, act.since));
         let still = [("crouch", posture.hips.y < 0.75 * build.hips), ("idle", true)].into_iter();
         let mut candidates = acts
@@ -94,31 +100,30 @@ impl Puppet {
     }
 
     /// Moves the model, and then moves each of the posture's hands to where the model has it.
-    pub(super) fn follow(
+    pub(super) fn animate(
         &mut self,
         model: &Model,
         body: &Body,
-        build: &Build,
+        build: &Proportions,
         posture: &mut Posture,
-        time: Moment,
+        time: FrameTime,
     ) {
         let (gesture, clip, rate, since) =
-            self.choose(body, posture, build).unwrap_or(("", usize::MAX, 1.0, 0));
+            self.choose_clip(body, posture, build).unwrap_or(("", usize::MAX, 1.0, 0));
         let (holds_end, is_low): (bool, bool) =
             (matches!(gesture, "fall" | "sit"), matches!(gesture, "fall" | "sit" | "crouch"));
         if self.playing.0 != Some(clip) || time.step.is_none() {
-            self.fading = Some(self.stance.clone());
-            self.playing =
-                (Some(clip), time.step.map_or(f64::MIN, |step| time.seconds - f64::from(step)));
+            self.fading = Some(self.pose.clone());
+            self.playing = (Some(clip), time.step.map_or(f64::MIN, |step| time.seconds - f64::from(step)));
         }
         let (age, length): (f64, f32) =
             (time.seconds - self.playing.1, model.clips.get(clip).map_or(0.0, |clip| clip.seconds));
         let looped: f64 = ((time.seconds - since as f64 / f64::from(TICKS_PER_SECOND)) * f64::from(rate))
             .rem_euclid(f64::from(length.max(1e-3)));
-        let stance: Stance =
-            model.stance(Some(clip), if holds_end { age.min(length.into()) } else { looped } as f32);
+        let stance: ModelPose =
+            model.pose_at(Some(clip), if holds_end { age.min(length.into()) } else { looped } as f32);
         self.fading.take_if(|_| age >= f64::from(BLEND_SECONDS));
-        self.stance = self
+        self.pose = self
             .fading
             .as_ref()
             .map(|from| model.blend(from, &stance, eased(age as f32 / BLEND_SECONDS)))
@@ -135,7 +140,7 @@ impl Puppet {
     }
 
     fn at(&self, node: usize) -> Vec3 {
-        self.placement.transform_point3(self.stance.matrices[node].w_axis.truncate())
+        self.placement.transform_point3(self.pose.matrices[node].w_axis.truncate())
     }
 
     /// Rotates a bone and its descendants, and moves the bone to a point.
@@ -146,19 +151,19 @@ impl Puppet {
         model
             .subtree(bone)
             .into_iter()
-            .for_each(|node| self.stance.matrices[node] = change * self.stance.matrices[node]);
+            .for_each(|node| self.pose.matrices[node] = change * self.pose.matrices[node]);
     }
 
     fn reach(&mut self, model: &Model, bones: [usize; 3], arm: &Arm, hand: &mut Hand) {
         let [shoulder, elbow, wrist]: [Vec3; 3] = bones.map(|bone| self.at(bone));
         let free: Vec3 = wrist + (wrist - elbow).normalize_or_zero() * PALM;
         let palm: Vec3 =
-            shoulder.move_towards(free.lerp(hand.pose.position, hand.firmness), STRETCH * arm.length);
+            shoulder.move_towards(free.lerp(hand.pose.position, hand.ik_weight), MAX_STRETCH * arm.length);
         hand.pose.position = palm;
-        if hand.firmness > 0.0 {
+        if hand.ik_weight > 0.0 {
             let pole: Vec3 = (elbow - shoulder.midpoint(free))
                 .normalize_or_zero()
-                .lerp(elbow_pole(arm.side), hand.firmness);
+                .lerp(elbow_pole(arm.side), hand.ik_weight);
             let bent: Vec3 =
                 middle_joint(shoulder, palm, [shoulder.distance(elbow), elbow.distance(free)], pole);
             let arc = |from: Vec3, to: Vec3| {

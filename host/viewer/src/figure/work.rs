@@ -4,9 +4,9 @@
 use std::f32::consts::TAU;
 
 use glam::{Quat, Vec3};
-use storm_protocol::{Act, Pose, Thing};
+use storm_protocol::{Pose, ShownGesture, Thing};
 
-use super::gestures::{Director, facing};
+use super::gestures::{Poser, facing};
 use super::posture::{Arm, Posture};
 use crate::scene::{eased, resting};
 
@@ -20,19 +20,19 @@ pub(crate) fn grip_of(thing: &Thing) -> Pose {
     grip * Pose::at(Vec3::NEG_Z * if is_pinched { 0.045 } else { 0.0 })
 }
 
-impl Director<'_> {
+impl Poser<'_> {
     /// The hand's pose at the instant of contact, and the spot that is worked on.
-    pub(super) fn contact(&self, act: &Act) -> Option<(Pose, Vec3)> {
+    pub(super) fn contact(&self, act: &ShownGesture) -> Option<(Pose, Vec3)> {
         let arm: &Arm = self.build.arms.get(self.arm_for(act))?;
         let shoulder: Vec3 = Vec3::Y * self.build.hips + arm.shoulder;
         let tool: Option<&Thing> = act.tool.or(self.held(arm)).map(|tool| self.around.stage.thing(tool));
         if let Some((landing, tool)) = act.landing.zip(tool) {
             let rest: Pose = if act.gesture == "put" { resting(tool) } else { Pose::default() };
-            return Some((self.own(landing * rest * grip_of(tool)), self.own(landing).position));
+            return Some((self.to_local(landing * rest * grip_of(tool)), self.to_local(landing).position));
         }
         let (spot, up): (Vec3, Vec3) = match act.target {
             Some(target) if act.gesture == "offer" => {
-                let other: Vec3 = self.own(Pose::at(self.sight(target))).position;
+                let other: Vec3 = self.to_local(Pose::at(self.look_point(target))).position;
                 ((other / 2.0).with_y(shoulder.y - 0.28), Vec3::Y)
             }
             Some(target) => {
@@ -48,9 +48,9 @@ impl Director<'_> {
                     }
                     (_, grip) => grip.map_or(nearest, |grip| grip.position),
                 };
-                let axis: Vec3 = self.own(pose).rotation * Vec3::Y;
+                let axis: Vec3 = self.to_local(pose).rotation * Vec3::Y;
                 (
-                    self.own(pose * Pose::at(point)).position,
+                    self.to_local(pose * Pose::at(point)).position,
                     if act.gesture == "reach" { Vec3::Y } else { axis * axis.y.signum() },
                 )
             }
@@ -69,10 +69,10 @@ impl Director<'_> {
     }
 
     /// Bends the body towards an act's work. Returns the arm's index, the hand's current pose, and the spot.
-    pub(super) fn task(&self, act: &Act, posture: &mut Posture) -> Option<(usize, Pose, Vec3)> {
+    pub(super) fn pose_work(&self, act: &ShownGesture, posture: &mut Posture) -> Option<(usize, Pose, Vec3)> {
         if let Some(target) = act.target.filter(|_| act.gesture == "inspect") {
             let head: Arm = Arm { hand: None, side: 0.0, shoulder: Vec3::Y * 0.7, length: 0.62 };
-            self.bend(&head, self.own(Pose::at(self.sight(target))).position, posture);
+            self.bend(&head, self.to_local(Pose::at(self.look_point(target))).position, posture);
         }
         let (hand, spot): (Pose, Vec3) = self.contact(act).filter(|_| self.is_work(act))?;
         let position: usize = self.arm_for(act);
@@ -95,8 +95,10 @@ impl Director<'_> {
                 Pose::new(spot, turn) * Pose::at(-spot) * hand
             }
             "put" | "insert" => {
-                let direction: Vec3 = act.landing.map_or(Vec3::Y, |landing| self.own(landing).rotation * Vec3::Y);
-                Pose::at(direction * 0.07 * (1.0 - eased(self.age(act) as f32 / act.beat.unwrap_or(0.5)))) * hand
+                let direction: Vec3 =
+                    act.landing.map_or(Vec3::Y, |landing| self.to_local(landing).rotation * Vec3::Y);
+                Pose::at(direction * 0.07 * (1.0 - eased(self.age(act) as f32 / act.beat.unwrap_or(0.5))))
+                    * hand
             }
             _ => hand,
         };

@@ -1,17 +1,17 @@
 //! Chooses the film's subject at each instant, and tracks where it is.
 
 use glam::{Vec3, Vec3Swizzles};
-use storm_protocol::{Showing, TICKS_PER_SECOND, ThingId};
+use storm_protocol::{StoryScene, TICKS_PER_SECOND, ThingId};
 
 use super::SHORTEST_SHOT;
 use crate::scene::Scene;
 
 /// Two things that are further apart than this, in metres, cannot share a shot.
-const COMPANY: f32 = 7.0;
+const PARTNER_RANGE: f32 = 7.0;
 
 /// The step that is shown, and since which tick.
 #[derive(Default)]
-pub(super) struct Attention(Option<(Showing, f64)>);
+pub(super) struct Attention(Option<(StoryScene, f64)>);
 
 /// The state of a shot's subject at one instant.
 #[derive(Clone, Copy)]
@@ -33,12 +33,13 @@ pub(super) struct Subject {
 
 impl Attention {
     /// Turns to the step that finishes next, unless that would make the current shot too short.
-    pub(super) fn turn(&mut self, tick: f64, showings: &[Showing]) -> Option<&Showing> {
+    pub(super) fn update(&mut self, tick: f64, showings: &[StoryScene]) -> Option<&StoryScene> {
         let is_held: bool = self.0.as_ref().is_some_and(|(_, since)| {
             (0.0..SHORTEST_SHOT * f64::from(TICKS_PER_SECOND)).contains(&(tick - since))
         });
         let due = showings.iter().filter(|showing| showing.is_due(tick)).min_by_key(|showing| showing.until);
-        if let Some(next) = due.filter(|next| !is_held && self.0.as_ref().is_none_or(|(shown, _)| shown != *next))
+        if let Some(next) =
+            due.filter(|next| !is_held && self.0.as_ref().is_none_or(|(shown, _)| shown != *next))
         {
             self.0 = Some((next.clone(), tick));
         }
@@ -47,13 +48,13 @@ impl Attention {
 }
 
 impl Subject {
-    pub(super) fn of(scene: &Scene, showing: &Showing) -> Self {
+    pub(super) fn of(scene: &Scene, showing: &StoryScene) -> Self {
         let (thing, head): (ThingId, Vec3) = (showing.agent, scene.head(showing.agent));
         let carriers = || std::iter::successors(Some(thing), |carried| scene.body(*carried)?.carrier).take(8);
         let partner = |other: ThingId| {
             let at: Vec3 = scene.head(other);
             let is_apart: bool =
-                (0.45..COMPANY).contains(&at.xz().distance(head.xz())) && scene.body(other).is_some();
+                (0.45..PARTNER_RANGE).contains(&at.xz().distance(head.xz())) && scene.body(other).is_some();
             is_apart.then(|| (other, at, scene.is_figure(other) && at.y > 1.2))
         };
         let is_within = |(id, place): &(ThingId, &storm_protocol::Thing)| {
@@ -64,7 +65,7 @@ impl Subject {
             thing,
             head,
             aim: head,
-            facing: (scene.stance(thing).rotation * Vec3::Z).with_y(0.0).normalize_or(Vec3::Z),
+            facing: (scene.root_pose(thing).rotation * Vec3::Z).with_y(0.0).normalize_or(Vec3::Z),
             bulk: carriers()
                 .filter_map(|carrier| scene.own_bounds(carrier))
                 .map(|bounds| bounds.size().max_element() / 1.8)
@@ -83,11 +84,14 @@ impl Subject {
 
 /// Smooths a track's aims over `half` pictures either way. If the subject jumps, as when it goes off stage,
 /// the camera keeps to the longest stretch that is inside a place.
-pub(super) fn steady(track: &mut [Subject], half: usize, leap: f32) {
+pub(super) fn smooth_track(track: &mut [Subject], half: usize, leap: f32) {
     let stretches = track.chunk_by(|one, other| one.head.distance(other.head) < leap);
     let placed = stretches.scan(0, |end: &mut usize, stretch| {
         *end += stretch.len();
-        Some(((stretch.iter().any(|subject| subject.place.is_some()), stretch.len()), *end - stretch.len()..*end))
+        Some((
+            (stretch.iter().any(|subject| subject.place.is_some()), stretch.len()),
+            *end - stretch.len()..*end,
+        ))
     });
     let Some((_, kept)) = placed.max_by_key(|(worth, _)| *worth) else { return };
     for position in 0..track.len() {

@@ -5,10 +5,10 @@ use std::ops::Range;
 use super::attention::Subject;
 use super::rules::{Cut, Edge};
 use super::setups::Setup;
-use super::{Reel, SHORTEST_SHOT};
+use super::{FilmEditor, SHORTEST_SHOT};
 
 /// A shot that lasts longer than this, in seconds, is penalized.
-const STALE: f32 = 7.0;
+const STALE_SECONDS: f32 = 7.0;
 const SLOTS_IN_A_SHOT: usize = 60;
 
 /// The pictures in which one step is shown.
@@ -28,11 +28,13 @@ struct Ending {
     earlier: usize,
 }
 
-impl Reel<'_> {
+impl FilmEditor<'_> {
     /// Each shot's pictures and camera. A shot never spans two segments.
     pub(super) fn cut(&self, segments: &[Segment], subjects: &[Subject]) -> Vec<(Range<usize>, Setup)> {
-        let slots: Vec<(&Segment, usize)> =
-            segments.iter().flat_map(|segment| (0..segment.slots.len()).map(move |slot| (segment, slot))).collect();
+        let slots: Vec<(&Segment, usize)> = segments
+            .iter()
+            .flat_map(|segment| (0..segment.slots.len()).map(move |slot| (segment, slot)))
+            .collect();
         let first =
             |slot: usize| slots.get(slot).map_or(subjects.len(), |(segment, index)| segment.slots[*index].0);
         // For each slot and each of its segment's setups: the best way to start a shot there, and to end one after it.
@@ -56,7 +58,7 @@ impl Reel<'_> {
                         (first(slot + 1) - first(slot - back), starts[slot - back][setup]);
                     let cost: f32 = before
                         + sum
-                        + 0.15 * (length as f32 / self.rate as f32 - STALE).max(0.0).powi(2)
+                        + 0.15 * (length as f32 / self.rate as f32 - STALE_SECONDS).max(0.0).powi(2)
                         + 4.0 * (self.rate as f32 / length as f32).powi(2);
                     if cost < best.cost
                         && length >= self.pictures_in(SHORTEST_SHOT).min(segment.pictures.len())

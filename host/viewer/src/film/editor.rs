@@ -5,34 +5,34 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use glam::Vec3;
-use storm_protocol::{Frame, Showing, Stage, TICKS_PER_SECOND, ThingId, Viewpoint};
+use storm_protocol::{Frame, Stage, StoryScene, TICKS_PER_SECOND, ThingId, Viewpoint};
 
 use super::SHORTEST_SHOT;
-use super::attention::{Attention, Subject, steady};
+use super::attention::{Attention, Subject, smooth_track};
 use super::cutting::Segment;
-use super::judge::Judge;
+use super::judge::ViewScorer;
 use super::obstacles::Obstacles;
 use super::setups::Setup;
 use crate::Angle;
 use crate::scene::Scene;
 
 /// In seconds: how often views are scored, and the spacing of the points where a cut may fall.
-const SAMPLE: f64 = 0.17;
-const SLOT: f64 = 0.5;
+const SAMPLE_SECONDS: f64 = 0.17;
+const SLOT_SECONDS: f64 = 0.5;
 /// In metres. Every generated camera is nearer to its subject than this.
-const REACH: f32 = 22.0;
+const MAX_CAMERA_DISTANCE: f32 = 22.0;
 /// In metres and in metres a second. A subject that moves further than these allow between two pictures has
 /// been teleported.
-const LEAP: f32 = 3.0;
-const GALLOP: f32 = 10.0;
+const JUMP_DISTANCE: f32 = 3.0;
+const MAX_SUBJECT_SPEED: f32 = 10.0;
 
 /// A run, and how it is to be filmed.
-pub struct Reel<'a> {
+pub struct FilmEditor<'a> {
     pub stage: Arc<Stage>,
     /// Makes an iterator with a frame for each tick. It is called once for each pass over the run.
     pub frames: &'a dyn Fn() -> Box<dyn Iterator<Item = Frame> + 'a>,
     pub ticks: Range<u64>,
-    pub showings: Vec<Showing>,
+    pub showings: Vec<StoryScene>,
     /// Pictures per second.
     pub rate: u32,
     pub aspect: f32,
@@ -42,14 +42,14 @@ pub struct Reel<'a> {
 
 /// The camera and the titles for one picture of a film.
 #[derive(Clone)]
-pub struct Exposure {
+pub struct FilmFrame {
     pub tick: f64,
     /// The shot's number, from 1.
     pub shot: usize,
     pub kind: &'static str,
     pub view: Viewpoint,
     /// The step that the camera is on.
-    pub showing: Option<Arc<Showing>>,
+    pub showing: Option<Arc<StoryScene>>,
     pub head: Vec3,
     pub partner: Option<(ThingId, Vec3)>,
     pub place: Option<ThingId>,
@@ -57,7 +57,7 @@ pub struct Exposure {
     pub names_place: bool,
 }
 
-impl Reel<'_> {
+impl FilmEditor<'_> {
     pub fn pictures(&self) -> usize {
         ((self.ticks.end - self.ticks.start) * u64::from(self.rate)).div_ceil(TICKS_PER_SECOND.into()).max(1)
             as usize
@@ -90,7 +90,7 @@ impl Reel<'_> {
         Ok(())
     }
 
-    fn watch(&self, mut look: impl FnMut(usize, &Scene)) {
+    fn for_each_scene(&self, mut look: impl FnMut(usize, &Scene)) {
         let mut scene: Scene = Scene::new(self.stage.clone());
         _ = self.play::<()>(|picture, [from, to], tick| {
             scene.update(from, to, tick);
@@ -101,12 +101,12 @@ impl Reel<'_> {
 
     /// The step that each picture shows. The first step also takes the pictures before it, and the last shot
     /// is never too short.
-    fn schedule(&self) -> Vec<Arc<Showing>> {
-        let (mut attention, mut shown): (Attention, Vec<Arc<Showing>>) = Default::default();
+    fn schedule(&self) -> Vec<Arc<StoryScene>> {
+        let (mut attention, mut shown): (Attention, Vec<Arc<StoryScene>>) = Default::default();
         let last_cut: usize = self.pictures().saturating_sub(self.pictures_in(SHORTEST_SHOT));
         for picture in 0..self.pictures() {
-            let current: Option<&Showing> = attention.turn(self.tick_of(picture), &self.showings);
-            let kept: Option<Arc<Showing>> =
+            let current: Option<&StoryScene> = attention.update(self.tick_of(picture), &self.showings);
+            let kept: Option<Arc<StoryScene>> =
                 shown.last().filter(|last| picture > last_cut || Some(&***last) == current).cloned();
             kept.or_else(|| current.cloned().map(Arc::new))
                 .into_iter()
@@ -116,18 +116,18 @@ impl Reel<'_> {
     }
 
     /// Chooses the camera for each picture.
-    pub fn edit(&self) -> Vec<Exposure> {
-        let (shown, angle): (Vec<Arc<Showing>>, Angle) = (self.schedule(), self.angle.unwrap_or_default());
-        let (mut subjects, mut film): (Vec<Subject>, Vec<Exposure>) = Default::default();
+    pub fn edit(&self) -> Vec<FilmFrame> {
+        let (shown, angle): (Vec<Arc<StoryScene>>, Angle) = (self.schedule(), self.angle.unwrap_or_default());
+        let (mut subjects, mut film): (Vec<Subject>, Vec<FilmFrame>) = Default::default();
         let is_cut: bool = self.angle.is_none() && !shown.is_empty();
-        self.watch(|picture, scene| {
+        self.for_each_scene(|picture, scene| {
             let subject: Option<Subject> = shown.get(picture).map(|showing| Subject::of(scene, showing));
             let follows: bool = !is_cut && matches!(angle, Angle::Follow(_) | Angle::FirstPerson(_));
             let view: Viewpoint = film
                 .last()
                 .filter(|_| !follows)
                 .map_or_else(|| angle.viewpoint(scene, self.aspect), |last| last.view);
-            film.push(Exposure {
+            film.push(FilmFrame {
                 tick: self.tick_of(picture),
                 shot: 1,
                 kind: "fixed",
@@ -146,7 +146,7 @@ impl Reel<'_> {
             for (number, (pictures, setup)) in (1..).zip(self.cut(&segments, &subjects)) {
                 let before: Option<ThingId> = pictures.start.checked_sub(1).and_then(|last| film[last].place);
                 for picture in pictures {
-                    let film_frame: &mut Exposure = &mut film[picture];
+                    let film_frame: &mut FilmFrame = &mut film[picture];
                     (film_frame.shot, film_frame.kind, film_frame.view) =
                         (number, setup.kind.name(), setup.view(&subjects[picture]));
                     film_frame.names_place = film_frame.place != before;
@@ -157,14 +157,14 @@ impl Reel<'_> {
     }
 
     /// Splits the film into one segment for each step, and smooths the subject's aim within each.
-    fn segments(&self, shown: &[Arc<Showing>], subjects: &mut [Subject]) -> Vec<Segment> {
+    fn segments(&self, shown: &[Arc<StoryScene>], subjects: &mut [Subject]) -> Vec<Segment> {
         let mut start: usize = 0;
-        let segment = |run: &[Arc<Showing>]| {
+        let segment = |run: &[Arc<StoryScene>]| {
             let pictures: Range<usize> = start..start + run.len();
             start = pictures.end;
             let track: &mut [Subject] = &mut subjects[pictures.clone()];
-            steady(track, self.pictures_in(0.45), LEAP + GALLOP / self.rate as f32);
-            let slots: usize = (pictures.len() / self.pictures_in(SLOT)).max(1);
+            smooth_track(track, self.pictures_in(0.45), JUMP_DISTANCE + MAX_SUBJECT_SPEED / self.rate as f32);
+            let slots: usize = (pictures.len() / self.pictures_in(SLOT_SECONDS)).max(1);
             let setups: Vec<Setup> = self.propose(track);
             let slots = (0..slots)
                 .map(|slot| (pictures.start + slot * pictures.len() / slots, vec![0.0; setups.len()]));
@@ -179,9 +179,9 @@ impl Reel<'_> {
         // Cameras stand where the subject ends up, and at a few spots on its way there.
         let mut anchors: Vec<&Subject> = vec![last];
         for subject in track.iter().rev() {
-            let is_new: bool = anchors
-                .iter()
-                .all(|other| other.aim.distance(subject.aim) > 4.0 || (other.is_moving && !subject.is_moving));
+            let is_new: bool = anchors.iter().all(|other| {
+                other.aim.distance(subject.aim) > 4.0 || (other.is_moving && !subject.is_moving)
+            });
             anchors.extend((is_new && anchors.len() < 5).then_some(subject));
         }
         anchors.extend(track.first().filter(|_| anchors.len() == 5));
@@ -192,18 +192,22 @@ impl Reel<'_> {
         } else if track.iter().all(|subject| subject.aim.distance(last.aim) < 0.45) {
             setups = setups.into_iter().map(|setup| setup.locked(last)).collect();
         }
-        let is_near =
-            |setup: &Setup| track.iter().any(|subject| setup.view(subject).eye.distance(subject.head) < 2.0 * REACH);
+        let is_near = |setup: &Setup| {
+            track
+                .iter()
+                .any(|subject| setup.view(subject).eye.distance(subject.head) < 2.0 * MAX_CAMERA_DISTANCE)
+        };
         setups.extend(Setup::authored(&self.stage).filter(is_near));
         setups
     }
 
     fn judge(&self, segments: &mut [Segment], subjects: &[Subject]) {
         let (mut seen, mut segment_index): (BTreeSet<Option<ThingId>>, usize) = Default::default();
-        let every: usize = self.pictures_in(SAMPLE);
-        self.watch(|picture, scene| {
+        let every: usize = self.pictures_in(SAMPLE_SECONDS);
+        self.for_each_scene(|picture, scene| {
             segment_index += usize::from(picture == segments[segment_index].pictures.end);
-            let (Segment { pictures, setups, slots }, subject) = (&mut segments[segment_index], &subjects[picture]);
+            let (Segment { pictures, setups, slots }, subject) =
+                (&mut segments[segment_index], &subjects[picture]);
             let needs_wide: bool = (picture == 0 || subject.place.is_some()) && seen.insert(subject.place);
             if !(picture - pictures.start).is_multiple_of(every) && !needs_wide && picture + 1 < pictures.end
             {
@@ -212,7 +216,7 @@ impl Reel<'_> {
             let reach: f32 =
                 setups.iter().map(|setup| setup.view(subject).eye.distance(subject.head)).fold(0.0, f32::max)
                     + 1.0;
-            let judge: Judge<'_> = Judge {
+            let judge: ViewScorer<'_> = ViewScorer {
                 obstacles: Obstacles::around(scene, subject.head, reach),
                 subject,
                 aspect: self.aspect,

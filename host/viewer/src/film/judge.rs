@@ -8,15 +8,15 @@ use super::obstacles::Obstacles;
 use super::setups::{Kind, Setup, frame_height};
 
 /// The costs of breaking the rules, from the most serious.
-const INSIDE: f32 = 100_000.0;
-const NOT_WIDE: f32 = 2_000.0;
-pub(super) const HIDDEN: f32 = 60.0;
+const INSIDE_OBSTACLE_COST: f32 = 100_000.0;
+const NOT_WIDE_COST: f32 = 2_000.0;
+pub(super) const HIDDEN_COST: f32 = 60.0;
 /// In metres: the space that a camera keeps clear, and the least height that a wide shot covers at its
 /// subject.
 const CLEARANCE: f32 = 0.35;
-pub(super) const WIDE: f32 = 6.0;
+pub(super) const WIDE_SHOT_HEIGHT: f32 = 6.0;
 
-pub(super) struct Judge<'a> {
+pub(super) struct ViewScorer<'a> {
     pub(super) obstacles: Obstacles,
     pub(super) subject: &'a Subject,
     pub(super) aspect: f32,
@@ -31,7 +31,7 @@ fn axes(view: Viewpoint) -> [Vec3; 3] {
     [right, right.cross(forward), forward]
 }
 
-impl Judge<'_> {
+impl ViewScorer<'_> {
     /// Projects a point to the picture, whose edges are at -1 and 1.
     fn on_screen(&self, view: Viewpoint, point: Vec3) -> Option<Vec2> {
         let [x, y, depth]: [f32; 3] = axes(view).map(|axis| axis.dot(point - view.eye));
@@ -52,9 +52,9 @@ impl Judge<'_> {
         let (height, clearance): (f32, f32) =
             (frame_height(view, subject.head), self.obstacles.clearance(view.eye));
         let breaches: [(bool, f32); 3] = [
-            (clearance < CLEARANCE, INSIDE),
-            (self.needs_wide && height < WIDE, NOT_WIDE),
-            (!self.shows_head(view), HIDDEN),
+            (clearance < CLEARANCE, INSIDE_OBSTACLE_COST),
+            (self.needs_wide && height < WIDE_SHOT_HEIGHT, NOT_WIDE_COST),
+            (!self.shows_head(view), HIDDEN_COST),
         ];
         let breached: f32 = breaches.iter().filter(|(is_so, _)| *is_so).map(|(_, cost)| cost).sum();
         if breaches[0].0 || breaches[2].0 {
@@ -68,14 +68,18 @@ impl Judge<'_> {
             } else {
                 subject.partner.map_or(2.4, |(_, at, _)| 2.2 + 0.4 * at.distance(subject.head))
             };
-        let subjects: [ThingId; 2] = [subject.thing, subject.partner.map_or(subject.thing, |(other, ..)| other)];
+        let subjects: [ThingId; 2] =
+            [subject.thing, subject.partner.map_or(subject.thing, |(other, ..)| other)];
         let beside = |side: f32| {
             let ahead: Vec3 = view.eye.lerp(view.target + right * side * 0.3 * height * self.aspect, 0.6);
             self.obstacles.hide(view.eye, ahead, &subjects)
         };
         let penalties: [(bool, f32); 7] = [
             (subject.partner.is_some_and(|(_, at, _)| !self.shows(view, at, &subjects[1..])), 1.3),
-            (!self.shows(view, subject.head - Vec3::Y * (0.3 * subject.head.y).min(0.6), &subjects[..1]), 0.6),
+            (
+                !self.shows(view, subject.head - Vec3::Y * (0.3 * subject.head.y).min(0.6), &subjects[..1]),
+                0.6,
+            ),
             (
                 [1.0, -1.0].iter().any(|side| {
                     self.obstacles.hide(view.eye, subject.head + right * 0.16 * *side, &subjects[..1])

@@ -2,11 +2,11 @@
 
 use std::collections::BTreeSet;
 
-use storm_protocol::{Frame, Showing, TICKS_PER_SECOND, ThingId, Viewpoint};
+use storm_protocol::{Frame, StoryScene, TICKS_PER_SECOND, ThingId, Viewpoint};
 
 use super::SHORTEST_SHOT;
 use super::attention::{Attention, Subject};
-use super::judge::{HIDDEN, Judge};
+use super::judge::{HIDDEN_COST, ViewScorer};
 use super::obstacles::Obstacles;
 use super::rules::Cut;
 use super::setups::Setup;
@@ -15,10 +15,10 @@ use crate::scene::Scene;
 /// Added to the running shot's cost, to offset the cost of a cut.
 const STALENESS: f32 = 0.4;
 /// How often the running shot is compared with the others, in seconds.
-const SECOND_THOUGHTS: f64 = 0.5;
+const REVIEW_SECONDS: f64 = 0.5;
 
 #[derive(Default)]
-pub(crate) struct Operator {
+pub(crate) struct LiveCamera {
     attention: Attention,
     shot: Option<Shot>,
     seen: BTreeSet<Option<ThingId>>,
@@ -27,15 +27,15 @@ pub(crate) struct Operator {
 
 struct Shot {
     setup: Setup,
-    showing: Showing,
+    showing: StoryScene,
     subject: Subject,
     /// In seconds: when the shot began, and when it was last compared with the others.
     since: f64,
-    weighed: f64,
+    reviewed: f64,
 }
 
-impl Operator {
-    pub(crate) fn showing(&self) -> Option<&Showing> {
+impl LiveCamera {
+    pub(crate) fn showing(&self) -> Option<&StoryScene> {
         self.shot.as_ref().map(|shot| &shot.showing)
     }
 
@@ -45,7 +45,7 @@ impl Operator {
             (self.attention, self.shot) = Default::default();
         }
         let now: f64 = frame.tick as f64 / f64::from(TICKS_PER_SECOND);
-        let showing: Showing = self.attention.turn(frame.tick as f64, &frame.showings)?.clone();
+        let showing: StoryScene = self.attention.update(frame.tick as f64, &frame.showings)?.clone();
         let mut subject: Subject = Subject::of(scene, &showing);
         let same: Option<&mut Shot> = self.shot.as_mut().filter(|shot| shot.showing == showing);
         let is_same: bool = same.is_some();
@@ -53,14 +53,14 @@ impl Operator {
             subject.aim =
                 shot.subject.aim.lerp(subject.head, 1.0 - (-4.0 * step * frame.clock.speed.max(1.0)).exp());
             shot.subject = subject;
-            if now - shot.since < SHORTEST_SHOT || now - shot.weighed < SECOND_THOUGHTS {
+            if now - shot.since < SHORTEST_SHOT || now - shot.reviewed < REVIEW_SECONDS {
                 return Some(shot.setup.view(&subject));
             }
-            shot.weighed = now;
+            shot.reviewed = now;
         }
         let needs_wide: bool =
             self.seen.insert(subject.place) && (subject.place.is_some() || self.shot.is_none());
-        let judge: Judge<'_> = Judge {
+        let judge: ViewScorer<'_> = ViewScorer {
             obstacles: Obstacles::around(scene, subject.head, 30.0),
             subject: &subject,
             aspect,
@@ -69,7 +69,7 @@ impl Operator {
         let cost = |setup: &Setup| {
             let cut = |shot: &Shot| {
                 let cut: Cut<'_> = Cut([&shot.subject, &subject]);
-                cut.cost(&cut.edge(&shot.setup, false), &cut.edge(setup, true)).min(HIDDEN / 2.0)
+                cut.cost(&cut.edge(&shot.setup, false), &cut.edge(setup, true)).min(HIDDEN_COST / 2.0)
             };
             judge.cost(setup) + self.shot.as_ref().map_or(0.0, cut)
         };
@@ -84,7 +84,7 @@ impl Operator {
             .map(|candidate| (cost(&candidate), candidate))
             .min_by(|one, other| one.0.total_cmp(&other.0))?;
         if !is_same || self.shot.as_ref().is_some_and(|shot| judge.cost(&shot.setup) + STALENESS > least) {
-            self.shot = Some(Shot { setup, showing, subject, since: now, weighed: now });
+            self.shot = Some(Shot { setup, showing, subject, since: now, reviewed: now });
         }
         self.shot.as_ref().map(|shot| shot.setup.view(&subject))
     }

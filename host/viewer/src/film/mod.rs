@@ -14,8 +14,8 @@ mod rules;
 mod setups;
 mod titles;
 
-pub use editor::{Exposure, Reel};
-pub(crate) use live::Operator;
+pub use editor::{FilmEditor, FilmFrame};
+pub(crate) use live::LiveCamera;
 pub(crate) use titles::paint as paint_titles;
 
 /// In seconds. No shot may be shorter than 1.5, and the extra leaves room for rounding to frames.

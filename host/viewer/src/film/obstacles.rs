@@ -26,7 +26,7 @@ impl Obstacles {
             (Viewpoint { eye: point + 3.0, target: point, fov: 0.7 }, Vec2::splat(720.0));
         let lens: Lens = Lens { view, screen, low: Vec2::ZERO, high: screen };
         let drawing: Drawing =
-            scene.draw(&View { lens: &lens, wearer: None, subject: None, cuts_away: false });
+            scene.draw(&View { lens: &lens, first_person_actor: None, subject: None, cuts_away: false });
         let shapes =
             drawing.shapes.iter().flatten().filter_map(|shape| Some((shape.matrix, shape.thing?, true)));
         let rigid = drawing.rigid.values().flatten().map(|(_, thing)| *thing);
@@ -74,7 +74,10 @@ impl Obstacles {
 
     /// The distance from the eye to the nearest obstacle or the ground, in metres, up to 1.
     pub(super) fn clearance(&self, eye: Vec3) -> f32 {
-        let near = self.0.iter().filter(|obstacle| obstacle.centre.distance_squared(eye) < (obstacle.radius + 1.0).powi(2));
+        let near = self
+            .0
+            .iter()
+            .filter(|obstacle| obstacle.centre.distance_squared(eye) < (obstacle.radius + 1.0).powi(2));
         let gap = |obstacle: &Obstacle| {
             ((obstacle.inverse.transform_point3(eye).abs() - 0.5).max(Vec3::ZERO) * obstacle.size).length()
         };
@@ -86,12 +89,14 @@ impl Obstacles {
         let (direction, length): (Vec3, f32) = (point - eye).normalize_and_length();
         self.0.iter().any(|obstacle| {
             let along: f32 = (obstacle.centre - eye).dot(direction).clamp(0.0, length);
-            let local =
-                || Ray { origin: obstacle.inverse.transform_point3(eye), way: obstacle.inverse.transform_vector3(direction) };
+            let local = || Ray {
+                origin: obstacle.inverse.transform_point3(eye),
+                direction: obstacle.inverse.transform_vector3(direction),
+            };
             (eye + direction * along).distance_squared(obstacle.centre) < obstacle.radius * obstacle.radius
                 && obstacle.hides
                 && !excused.contains(&obstacle.thing)
-                && local().enters(Vec3::splat(0.5)).is_some_and(|distance| distance < length)
+                && local().entry_distance(Vec3::splat(0.5)).is_some_and(|distance| distance < length)
         })
     }
 }

@@ -3,10 +3,10 @@
 use glam::{Vec2, Vec3, Vec3Swizzles};
 
 use super::attention::Subject;
-use super::judge::WIDE;
+use super::judge::WIDE_SHOT_HEIGHT;
 use super::setups::{Kind, Setup, frame_height};
 
-const BROKEN: f32 = 20_000.0;
+const BROKEN_RULE_COST: f32 = 20_000.0;
 /// The cosine of the least turn at a cut, the sine within which a camera is on the pair's line, and the least
 /// ratio of sizes. Each is a little stricter than its rule.
 const TURNED_ENOUGH: f32 = 0.82;
@@ -35,9 +35,10 @@ impl Cut<'_> {
         let [one, other] = self.0;
         let partner = |subject: &Subject| subject.partner.map(|(thing, ..)| thing);
         match (one.thing == other.thing, self.0[usize::from(is_after)]) {
-            (true, subject) => {
-                subject.partner.filter(|_| partner(one) == partner(other)).map(|(_, at, _)| [subject.head, at])
-            }
+            (true, subject) => subject
+                .partner
+                .filter(|_| partner(one) == partner(other))
+                .map(|(_, at, _)| [subject.head, at]),
             (false, _) => (one.head.distance(other.head) < PAIRED).then_some([one.head, other.head]),
         }
     }
@@ -70,9 +71,9 @@ impl Cut<'_> {
         let is_jump: bool =
             !has_turned && !is_resized && (one.thing == other.thing || one.head.distance(other.head) < 2.0);
         let costs: [(bool, f32); 4] = [
-            (is_jump, BROKEN),
-            (before.side * after.side < 0.0, BROKEN),
-            (one.place != other.place && after.height < WIDE, 0.8),
+            (is_jump, BROKEN_RULE_COST),
+            (before.side * after.side < 0.0, BROKEN_RULE_COST),
+            (one.place != other.place && after.height < WIDE_SHOT_HEIGHT, 0.8),
             (before.kind == after.kind, 0.5),
         ];
         0.9 + costs.iter().filter(|(is_so, _)| *is_so).map(|(_, cost)| cost).sum::<f32>()

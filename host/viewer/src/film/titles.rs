@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 use kiss3d::egui::{Align2, Color32, FontId, Painter, Pos2, Rect, vec2};
-use storm_protocol::{Showing, ThingId};
+use storm_protocol::{StoryScene, ThingId};
 
 use crate::camera::Lens;
 use crate::scene::Scene;
@@ -48,7 +48,7 @@ impl Titles<'_> {
 pub(crate) fn paint(
     painter: &Painter,
     (scene, lens): (&Scene, &Lens),
-    showing: Option<&Showing>,
+    showing: Option<&StoryScene>,
     place: Option<ThingId>,
     notice: Option<&str>,
 ) {
@@ -75,8 +75,9 @@ pub(crate) fn paint(
         );
     }
     // A mount's name would cover its rider.
-    let mount =
-        showing.and_then(|showing| scene.body(showing.agent)?.carrier).and_then(|seat| scene.stage.thing(seat).owner);
+    let mount = showing
+        .and_then(|showing| scene.body(showing.agent)?.carrier)
+        .and_then(|seat| scene.stage.thing(seat).owner);
     let is_apart = |thing: &&ThingId| scene.body(**thing).is_some() && Some(**thing) != mount;
     for thing in showing.into_iter().flat_map(|showing| &showing.named).filter(is_apart) {
         let is_figure: bool = scene.is_figure(*thing);
@@ -86,8 +87,10 @@ pub(crate) fn paint(
             scene.anchor(*thing) + Vec3::Y * 0.03
         };
         let is_seen: bool = top.distance(lens.view.eye) < lens.distance() + 8.0
-            && !scene
-                .is_hidden(*thing, crate::camera::Ray { origin: lens.view.eye, way: top - lens.view.eye });
+            && !scene.is_hidden(
+                *thing,
+                crate::camera::Ray { origin: lens.view.eye, direction: top - lens.view.eye },
+            );
         if let Some(at) = lens.pixel_of(top).filter(|_| is_seen) {
             let style: (f32, Color32) = if is_figure { (0.036, NAMES) } else { (0.03, Color32::WHITE) };
             titles.write(

@@ -34,7 +34,7 @@ pub(super) struct FinishBlock {
 /// A vertex's attributes except its position, which kiss3d keeps for the shadow pass.
 #[repr(C)]
 #[derive(Clone, Copy, Default, Pod, Zeroable)]
-pub(super) struct Detail {
+pub(super) struct VertexAttributes {
     /// A zero normal gives flat shading.
     pub(super) normal: [f32; 3],
     pub(super) coordinates: [f32; 2],
@@ -45,7 +45,7 @@ pub(super) struct Detail {
 #[derive(Default)]
 pub(super) struct Mesh {
     pub(super) positions: Vec<Vec3>,
-    pub(super) details: Vec<Detail>,
+    pub(super) attributes: Vec<VertexAttributes>,
     pub(super) triangles: Vec<[u32; 3]>,
 }
 
@@ -60,14 +60,14 @@ pub(super) struct Finish {
 pub(super) struct Batch {
     node: SceneNode3d,
     mesh: Rc<RefCell<GpuMesh3d>>,
-    details: Rc<RefCell<GPUVec<Detail>>>,
+    details: Rc<RefCell<GPUVec<VertexAttributes>>>,
 }
 
-struct Paint {
+struct BatchMaterial {
     shading: Rc<Shading>,
     pass: Pass,
     group: wgpu::BindGroup,
-    details: Rc<RefCell<GPUVec<Detail>>>,
+    details: Rc<RefCell<GPUVec<VertexAttributes>>>,
 }
 
 struct NoData;
@@ -79,11 +79,15 @@ impl Batch {
             bytemuck::bytes_of(&finish.block),
             wgpu::BufferUsages::UNIFORM,
         );
-        let details: Rc<RefCell<GPUVec<Detail>>> =
+        let details: Rc<RefCell<GPUVec<VertexAttributes>>> =
             Rc::new(RefCell::new(GPUVec::new_empty(BufferType::Array, AllocationType::DynamicDraw)));
         let group: wgpu::BindGroup = shading.finish_group(&block, &finish.image.view, &finish.sampler);
-        let paint: Box<dyn Material3d> =
-            Box::new(Paint { shading: shading.clone(), pass: finish.pass, group, details: details.clone() });
+        let paint: Box<dyn Material3d> = Box::new(BatchMaterial {
+            shading: shading.clone(),
+            pass: finish.pass,
+            group,
+            details: details.clone(),
+        });
         let mesh: Rc<RefCell<GpuMesh3d>> =
             Rc::new(RefCell::new(GpuMesh3d::new(Vec::new(), Vec::new(), None, None, true)));
         let mut object: Object3d =
@@ -95,7 +99,7 @@ impl Batch {
         Self { node: parent.add_object(Vec3::ONE, Pose3::IDENTITY, object), mesh, details }
     }
 
-    pub(super) fn set_mesh(&mut self, Mesh { positions, details, triangles }: Mesh) {
+    pub(super) fn set_mesh(&mut self, Mesh { positions, attributes: details, triangles }: Mesh) {
         let mesh = self.mesh.borrow();
         if let (Ok(mut own_positions), Ok(mut own_triangles)) = (mesh.coords().write(), mesh.faces().write())
         {
@@ -133,7 +137,7 @@ impl GpuData for NoData {
     }
 }
 
-impl Material3d for Paint {
+impl Material3d for BatchMaterial {
     fn create_gpu_data(&self) -> Box<dyn GpuData> {
         Box::new(NoData)
     }

@@ -9,7 +9,7 @@ use kiss3d::window::NumSamples;
 
 /// Why this machine cannot draw.
 #[derive(Debug, thiserror::Error)]
-pub enum Lack {
+pub enum GraphicsError {
     #[error("there is no graphics adapter")]
     Adapter,
     #[error("there is no display to open a window on")]
@@ -27,7 +27,7 @@ pub enum Quality {
     High,
 }
 
-impl Lack {
+impl GraphicsError {
     pub fn help(&self) -> &'static str {
         match self {
             Self::Adapter => {
@@ -57,20 +57,22 @@ impl Quality {
     }
 
     /// The quality that suits the adapter that kiss3d will choose.
-    pub fn of_adapter() -> Result<Self, Lack> {
+    pub fn of_adapter() -> Result<Self, GraphicsError> {
         let instance: wgpu::Instance =
             wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle());
         let adapter = pollster::block_on(instance.request_adapter(&wgpu::RequestAdapterOptions::default()));
-        let about: wgpu::AdapterInfo = adapter.map_err(|_| Lack::Adapter)?.get_info();
+        let about: wgpu::AdapterInfo = adapter.map_err(|_| GraphicsError::Adapter)?.get_info();
         tracing::debug!("the adapter is {} ({:?}, {})", about.name, about.device_type, about.driver_info);
         Ok(if about.device_type == wgpu::DeviceType::Cpu { Self::Low } else { Self::High })
     }
 }
 
-pub fn require_display() -> Result<(), Lack> {
+pub fn require_display() -> Result<(), GraphicsError> {
     let is_named = |variable: &str| std::env::var_os(variable).is_some_and(|value| !value.is_empty());
     let needs_name: bool = cfg!(all(unix, not(target_os = "macos")));
-    (!needs_name || is_named("DISPLAY") || is_named("WAYLAND_DISPLAY")).then_some(()).ok_or(Lack::Display)
+    (!needs_name || is_named("DISPLAY") || is_named("WAYLAND_DISPLAY"))
+        .then_some(())
+        .ok_or(GraphicsError::Display)
 }
 
 /// Keeps the adapter's first error, on which wgpu would otherwise panic.
@@ -85,7 +87,7 @@ pub(super) fn catch_errors() -> Arc<OnceLock<String>> {
 
 /// Turns a panic into an error without printing it, since kiss3d reports a dead display or a missing library
 /// only by panicking.
-pub(crate) fn guarded<Opened>(open: impl FnOnce() -> Opened) -> Result<Opened, Lack> {
+pub(crate) fn catch_panic<Opened>(open: impl FnOnce() -> Opened) -> Result<Opened, GraphicsError> {
     let cause: Arc<Mutex<String>> = Arc::default();
     let (previous_hook, hook_cause) = (panic::take_hook(), cause.clone());
     panic::set_hook(Box::new(move |panic| {
@@ -100,5 +102,7 @@ pub(crate) fn guarded<Opened>(open: impl FnOnce() -> Opened) -> Result<Opened, L
     }));
     let opened: Result<Opened, _> = panic::catch_unwind(AssertUnwindSafe(open));
     panic::set_hook(previous_hook);
-    opened.map_err(|_| Lack::Window(cause.lock().map(|cause| cause.to_lowercase()).unwrap_or_default()))
+    opened.map_err(|_| {
+        GraphicsError::Window(cause.lock().map(|cause| cause.to_lowercase()).unwrap_or_default())
+    })
 }

@@ -18,9 +18,9 @@ use kiss3d::post_processing::Tonemap;
 use kiss3d::resource::{MaterialManager2d, MeshManager2d};
 use kiss3d::scene::SceneNode3d;
 use kiss3d::window::Window;
-pub(crate) use machine::guarded;
+pub(crate) use machine::catch_panic;
 pub use machine::require_display;
-pub use machine::{Lack, Quality};
+pub use machine::{GraphicsError, Quality};
 use storm_model::Surface;
 use storm_protocol::{Color, Primitive, ThingId};
 
@@ -41,7 +41,7 @@ const ID_STEP: u8 = 4;
 
 /// How things are colored in one frame.
 #[derive(Clone, Copy)]
-pub(crate) enum Marks<'a> {
+pub(crate) enum Coloring<'a> {
     /// Each thing's own colors, highlighted by this many tenths.
     Colors(&'a dyn Fn(ThingId) -> u8),
     Ids,
@@ -61,7 +61,7 @@ pub(crate) struct Renderer {
     textures: Textures,
     error: Arc<OnceLock<String>>,
     /// The centre and the radius of the region that has shadows.
-    shaded: (Vec3, f32),
+    shadow_region: (Vec3, f32),
 }
 
 impl Renderer {
@@ -93,7 +93,7 @@ impl Renderer {
             surfaces: BTreeMap::new(),
             textures: Textures::default(),
             error,
-            shaded: (Vec3::ZERO, 0.0),
+            shadow_region: (Vec3::ZERO, 0.0),
         }
     }
 
@@ -117,8 +117,8 @@ impl Renderer {
         scene: &Scene,
         drawing: &Drawing,
         lens: &Lens,
-        marks: Marks<'_>,
-    ) -> Result<bool, Lack> {
+        marks: Coloring<'_>,
+    ) -> Result<bool, GraphicsError> {
         for (batch, shapes) in self.shapes.iter_mut().zip(&drawing.shapes) {
             batch.set_instances(
                 shapes
@@ -134,7 +134,7 @@ impl Renderer {
                 .inverse()
                 .to_cols_array(),
             eye: lens.view.eye.into(),
-            shows_ids: f32::from(matches!(marks, Marks::Ids)),
+            shows_ids: f32::from(matches!(marks, Coloring::Ids)),
             to_sun: TO_SUN.normalize().into(),
             texel: 2.0 * radius / self.quality.shadow_side() as f32,
             haze_distance: 45.0 + 5.0 * lens.distance(),
@@ -144,10 +144,10 @@ impl Renderer {
         self.shading
             .begin(&block, [lens.low.x, lens.low.y, lens.high.x, lens.high.y].map(|edge| edge as u32));
         let is_open: bool = pollster::block_on(window.render_3d(&mut self.root, &mut lens.clone()));
-        self.error.get().map_or(Ok(is_open), |error| Err(Lack::Capacity(error.clone())))
+        self.error.get().map_or(Ok(is_open), |error| Err(GraphicsError::Capacity(error.clone())))
     }
 
-    fn send_models(&mut self, scene: &Scene, drawing: &Drawing, marks: Marks<'_>) {
+    fn send_models(&mut self, scene: &Scene, drawing: &Drawing, marks: Coloring<'_>) {
         const WHITE: Color = [255; 3];
         let wanted =
             drawing.rigid.keys().map(|id| (*id, false)).chain(drawing.deformed.keys().map(|id| (*id, true)));
@@ -197,11 +197,11 @@ impl Renderer {
     /// makes their edges shimmer.
     fn aim_sun(&mut self, lens: &Lens) -> f32 {
         let wanted: f32 = (1.3 * lens.distance() + 3.0).min(400.0);
-        let (centre, radius): (Vec3, f32) = self.shaded;
+        let (centre, radius): (Vec3, f32) = self.shadow_region;
         if !(0.75..1.15).contains(&(wanted / radius)) || centre.distance(lens.view.target) > 0.2 * radius {
-            self.shaded = (lens.view.target, wanted);
+            self.shadow_region = (lens.view.target, wanted);
         }
-        let ((centre, radius), to_sun): ((Vec3, f32), Vec3) = (self.shaded, TO_SUN.normalize());
+        let ((centre, radius), to_sun): ((Vec3, f32), Vec3) = (self.shadow_region, TO_SUN.normalize());
         let spread: f32 = (1.0 / SUN_DISTANCE).atan();
         self.sun.set_light(Some(
             Light::spot(spread, spread, 2.0 * SUN_DISTANCE * radius).with_casts_shadows(true),
@@ -214,7 +214,7 @@ impl Renderer {
     }
 }
 
-impl Marks<'_> {
+impl Coloring<'_> {
     fn of(self, drawing: &Drawing, thing: Option<ThingId>, color: Color, glows: bool) -> [f32; 4] {
         static LINEAR: std::sync::LazyLock<[f32; 256]> =
             std::sync::LazyLock::new(|| std::array::from_fn(|level| (level as f32 / 255.0).powf(GAMMA)));

@@ -5,7 +5,7 @@ use std::f32::consts::{FRAC_PI_2, SQRT_2, TAU};
 use glam::{Vec2, Vec3};
 use storm_protocol::Primitive;
 
-use super::batch::{Detail, Mesh};
+use super::batch::{Mesh, VertexAttributes};
 
 const SIDES: u32 = 16;
 
@@ -31,7 +31,9 @@ pub(super) fn mesh(primitive: Primitive) -> (Mesh, f32) {
         ),
         Primitive::Sphere => (
             lathe(
-                &arc(-FRAC_PI_2, FRAC_PI_2, 6).map(|direction| (direction / 2.0, Vec2::ZERO)).collect::<Vec<_>>(),
+                &arc(-FRAC_PI_2, FRAC_PI_2, 6)
+                    .map(|direction| (direction / 2.0, Vec2::ZERO))
+                    .collect::<Vec<_>>(),
                 10,
                 0.0,
             ),
@@ -52,7 +54,8 @@ pub(super) fn mesh(primitive: Primitive) -> (Mesh, f32) {
             (lathe(&cap(-FRAC_PI_2, -0.2).chain(cap(0.0, 0.2)).collect::<Vec<_>>(), 8, TAU / 16.0), 1.0)
         }
         Primitive::Torus => {
-            let tube = arc(0.0, TAU, 6).map(|direction| (direction * Vec2::new(0.07, 0.5) + Vec2::X * 0.43, direction));
+            let tube = arc(0.0, TAU, 6)
+                .map(|direction| (direction * Vec2::new(0.07, 0.5) + Vec2::X * 0.43, direction));
             (lathe(&tube.collect::<Vec<_>>(), 20, 0.0), 2.0)
         }
     }
@@ -67,7 +70,11 @@ fn lathe(profile: &[(Vec2, Vec2)], sides: u32, first_angle: f32) -> Mesh {
             let direction: Vec2 = Vec2::from_angle(first_angle + TAU * side as f32 / sides as f32);
             let turned = |flat: &Vec2| Vec3::new(flat.x * direction.x, flat.y, flat.x * direction.y);
             mesh.positions.push(turned(point));
-            mesh.details.push(Detail { normal: turned(normal).into(), color: [1.0; 4], ..Detail::default() });
+            mesh.attributes.push(VertexAttributes {
+                normal: turned(normal).into(),
+                color: [1.0; 4],
+                ..VertexAttributes::default()
+            });
         }
     }
     for (ring, [(low, _), (high, _)]) in (0..).zip(profile.array_windows()) {

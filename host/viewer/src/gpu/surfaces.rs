@@ -9,7 +9,7 @@ use kiss3d::context::Context;
 use kiss3d::resource::Texture;
 use storm_model::{Alpha, Material, Surface, Wrap};
 
-use super::batch::{Detail, Finish, FinishBlock, Mesh};
+use super::batch::{Finish, FinishBlock, Mesh, VertexAttributes};
 use super::shading::Pass;
 
 /// The uploaded images. They are keyed by address and never by name, so two images with one name cannot be
@@ -21,7 +21,7 @@ impl Textures {
     pub(super) fn finish(&mut self, material: &Material) -> Finish {
         let block: FinishBlock = FinishBlock {
             color: material.color.into(),
-            glow: material.glow.into(),
+            glow: material.emission.into(),
             is_unlit: f32::from(material.is_unlit),
             cutoff: if let Alpha::Mask(cutoff) = material.alpha { cutoff } else { 0.0 },
             ..FinishBlock::default()
@@ -75,7 +75,7 @@ impl Mesh {
         let first: u32 = self.positions.len() as u32;
         self.triangles.extend(surface.triangles.iter().map(|triangle| triangle.map(|corner| first + corner)));
         self.positions.extend(positions);
-        self.details.extend((0..positions.len()).map(|vertex| Detail {
+        self.attributes.extend((0..positions.len()).map(|vertex| VertexAttributes {
             normal: normals.get(vertex).copied().unwrap_or_default().into(),
             coordinates: surface.coordinates.get(vertex).copied().unwrap_or_default().into(),
             color: surface.colors.get(vertex).map_or([1.0; 4], |color| color.to_array()),

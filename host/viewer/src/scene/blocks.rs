@@ -44,14 +44,14 @@ impl Block {
     }
 
     /// The distance along a ray at which it enters the block, grown by a margin.
-    pub(crate) fn met_by(&self, ray: Ray, margin: f32) -> Option<f32> {
-        Ray { origin: self.local(ray.origin), way: self.pose.rotation.conjugate() * ray.way }
-            .enters(self.half + margin)
+    pub(crate) fn ray_entry(&self, ray: Ray, margin: f32) -> Option<f32> {
+        Ray { origin: self.local(ray.origin), direction: self.pose.rotation.conjugate() * ray.direction }
+            .entry_distance(self.half + margin)
     }
 
     /// Moves a point that is within a margin of the block to the nearest point outside, but never out
     /// underneath. Returns `None` if it is already clear.
-    pub(super) fn expel(&self, point: Vec3, margin: f32) -> Option<Vec3> {
+    pub(super) fn push_out(&self, point: Vec3, margin: f32) -> Option<Vec3> {
         let mut local: Vec3 = self.local(point);
         let mut depth: Vec3 = self.half + margin - local.abs();
         if depth.min_element() <= 0.0 {
@@ -70,9 +70,9 @@ pub(super) fn floor_under<'a>(
     margin: f32,
     blocks: impl IntoIterator<Item = &'a Block>,
 ) -> (f32, Option<&'a Block>) {
-    let down: Ray = Ray { origin: point, way: Vec3::NEG_Y };
+    let down: Ray = Ray { origin: point, direction: Vec3::NEG_Y };
     let tops = blocks.into_iter().filter_map(|block| {
-        Some((point.y - block.met_by(down, margin).filter(|drop| *drop > 0.0)?, Some(block)))
+        Some((point.y - block.ray_entry(down, margin).filter(|drop| *drop > 0.0)?, Some(block)))
     });
     tops.max_by(|one, other| one.0.total_cmp(&other.0)).unwrap_or((margin, None))
 }

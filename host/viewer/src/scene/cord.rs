@@ -8,8 +8,8 @@ use storm_protocol::{Color, Pose, Primitive};
 use super::blocks::floor_under;
 use super::{Block, Pen, eased};
 
-const LINK: f32 = 0.06;
-const LINKS: (usize, usize) = (8, 72);
+const LINK_LENGTH: f32 = 0.06;
+const LINK_COUNT_RANGE: (usize, usize) = (8, 72);
 const STEP_SECONDS: f32 = 1.0 / 60.0;
 const FALL_IN_A_STEP: f32 = 9.8 * STEP_SECONDS * STEP_SECONDS;
 const DAMPING: f32 = 0.94;
@@ -32,7 +32,7 @@ pub(super) struct Span {
 pub(super) struct Cord {
     span: Span,
     pub(super) points: Vec<Vec3>,
-    earlier: Vec<Vec3>,
+    previous_points: Vec<Vec3>,
     steps_awake: u32,
     seconds_owed: f32,
 }
@@ -52,7 +52,8 @@ impl Span {
 
     /// Slack goes into a sag while there is room below, and then into loops.
     fn laid_out(&self, blocks: &[Block]) -> Vec<Vec3> {
-        let links: usize = ((self.length() / LINK) as usize).clamp(LINKS.0, LINKS.1);
+        let links: usize =
+            ((self.length() / LINK_LENGTH) as usize).clamp(LINK_COUNT_RANGE.0, LINK_COUNT_RANGE.1);
         let [from, to]: [Vec3; 2] = self.ends.map(|end| end.position);
         let floor = |point: Vec3| floor_under(point.with_y(from.y.max(to.y) + 0.3), self.width, blocks).0;
         let room: f32 = (from.midpoint(to).y - floor(from.midpoint(to))).max(0.0);
@@ -136,7 +137,7 @@ impl Cord {
         let blocks: Vec<Block> = span.nearby(blocks);
         let points: Vec<Vec3> = span.laid_out(&blocks);
         let mut cord: Self =
-            Self { span, earlier: points.clone(), points, steps_awake: 0, seconds_owed: 0.0 };
+            Self { span, previous_points: points.clone(), points, steps_awake: 0, seconds_owed: 0.0 };
         cord.swing(span, (SETTLING_BUDGET / count as u32).min(SETTLING_STEPS), &blocks);
         cord
     }
@@ -159,7 +160,7 @@ impl Cord {
     fn step(&mut self, blocks: &[Block]) {
         let last: usize = self.points.len() - 1;
         let (link, margin): (f32, f32) = (self.span.length() / last as f32, 0.6 * self.span.width);
-        for (point, earlier) in self.points.iter_mut().zip(&mut self.earlier) {
+        for (point, earlier) in self.points.iter_mut().zip(&mut self.previous_points) {
             let motion: Vec3 = (*point - std::mem::replace(earlier, *point)) * DAMPING;
             *point += motion - Vec3::Y * FALL_IN_A_STEP;
         }
@@ -177,7 +178,7 @@ impl Cord {
                     self.points[first + gap] -= pull;
                 }
             }
-            let stub: Vec3 = Vec3::Y * link.min(LINK);
+            let stub: Vec3 = Vec3::Y * link.min(LINK_LENGTH);
             [self.points[0], self.points[1], self.points[last - 1], self.points[last]] =
                 [one.position, one * stub, other * stub, other.position];
             if pass % 3 == 0 {
@@ -190,17 +191,19 @@ impl Cord {
         for position in 2..self.points.len() - 2 {
             let free: Vec3 = self.points[position];
             let point: Vec3 = blocks.iter().fold(free.with_y(free.y.max(margin)), |point, block| {
-                block.expel(point, margin).unwrap_or(point)
+                block.push_out(point, margin).unwrap_or(point)
             });
             // Friction: a point that rests on something stays there, unless it is pulled hard.
-            let held: Vec3 =
-                point.move_towards(self.earlier[position].with_y(point.y), 1.5 * (point.y - free.y).max(0.0));
+            let held: Vec3 = point.move_towards(
+                self.previous_points[position].with_y(point.y),
+                1.5 * (point.y - free.y).max(0.0),
+            );
             // A link can cross a corner with both its points outside.
             let middle: Vec3 = held.midpoint(self.points[position - 1]);
             self.points[position] = held
                 + blocks
                     .iter()
-                    .find_map(|block| block.expel(middle, margin))
+                    .find_map(|block| block.push_out(middle, margin))
                     .map_or(Vec3::ZERO, |clear| clear - middle);
         }
     }

@@ -59,7 +59,7 @@ impl Scene {
 
     fn own_points(&self, thing: ThingId) -> impl Iterator<Item = Vec3> {
         let (pose, extent): (Pose, Option<Bounds>) =
-            (self.stance(thing), self.body(thing).and(self.extents[thing.index()]));
+            (self.root_pose(thing), self.body(thing).and(self.extents[thing.index()]));
         let cords = self
             .cords
             .range((thing, 0)..=(thing, usize::MAX))
@@ -95,7 +95,7 @@ impl Scene {
         let bounds: Bounds = self.own_bounds(thing).unwrap_or_else(|| self.whole_bounds(thing));
         // On top of something bulky, a name would hide what stands there.
         let share: f32 = if self.stage.thing(thing).is_solid { 0.55 } else { 1.0 };
-        bounds.foot() + Vec3::Y * bounds.size().y * share
+        bounds.base_centre() + Vec3::Y * bounds.size().y * share
     }
 
     /// Whether a thing is a wall, or takes up no room in the simulation, as a floor and its parts do.
@@ -124,17 +124,17 @@ impl Scene {
     pub(crate) fn is_hidden(&self, thing: ThingId, ray: Ray) -> bool {
         let mut solids =
             self.blocks.iter().filter(|block| block.is_solid && block.thing != thing && !block.is_wall());
-        solids.any(|block| block.met_by(ray, -0.03).is_some_and(|share| share < 0.98))
+        solids.any(|block| block.ray_entry(ray, -0.03).is_some_and(|share| share < 0.98))
             || self.figures.keys().any(|figure| *figure != thing && self.figure_hides(*figure, ray, 0.0))
     }
 
     /// Whether a person's legs, trunk or head, grown by a margin, come before the ray's end.
     pub(super) fn figure_hides(&self, figure: ThingId, ray: Ray, margin: f32) -> bool {
         let thing: &Thing = self.stage.thing(figure);
-        let (feet, eyes): (Vec3, Vec3) = (self.stance(figure).position, self.eyes(figure).position);
+        let (feet, eyes): (Vec3, Vec3) = (self.root_pose(figure).position, self.eyes(figure).position);
         let is_met = |share: f32| {
             let centre: Vec3 = feet.lerp(eyes, share * share).with_y(feet.y + (eyes.y - feet.y) * share);
-            let along: f32 = (centre - ray.origin).dot(ray.way) / ray.way.length_squared();
+            let along: f32 = (centre - ray.origin).dot(ray.direction) / ray.direction.length_squared();
             along < 0.95 && ray.at(along.max(0.0)).distance(centre) < 0.11 * thing.size.y + margin
         };
         self.body(figure).is_some()
@@ -144,15 +144,17 @@ impl Scene {
 
     /// How many other things lie between the eye and this thing.
     pub(crate) fn obstructions(&self, eye: Vec3, thing: ThingId) -> usize {
-        let ray: Ray = Ray { origin: eye, way: self.whole_bounds(thing).centre() - eye };
+        let ray: Ray = Ray { origin: eye, direction: self.whole_bounds(thing).centre() - eye };
         let is_in_the_way = |other: ThingId| {
             let (to_local, bounds): (Pose, Bounds) =
-                (self.stance(other).inverse(), self.extents[other.index()]?);
-            let local: Ray =
-                Ray { origin: to_local * ray.origin - bounds.centre(), way: to_local.rotation * ray.way };
+                (self.root_pose(other).inverse(), self.extents[other.index()]?);
+            let local: Ray = Ray {
+                origin: to_local * ray.origin - bounds.centre(),
+                direction: to_local.rotation * ray.direction,
+            };
             // A figure leans and reaches out of its box.
             let margin: f32 = if self.figures.contains_key(&other) { 0.25 } else { 0.0 };
-            local.enters(bounds.size() / 2.0 + margin).filter(|share| *share < 0.98)
+            local.entry_distance(bounds.size() / 2.0 + margin).filter(|share| *share < 0.98)
         };
         let others = self
             .stage

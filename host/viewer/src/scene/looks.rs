@@ -1,7 +1,7 @@
 //! Draws each piece of each look.
 
 use glam::{Affine3A, BVec3, Mat4, Vec3};
-use storm_model::{Model, Stance};
+use storm_model::{Model, ModelPose};
 use storm_protocol::{Body, Form, ModelUse, Piece, Primitive, ThingId, Viewpoint, palette};
 
 use super::drawing::Deformed;
@@ -13,12 +13,12 @@ use crate::figure::Detail;
 /// A figure that is shorter than this many pixels is drawn without its face, hands and feet.
 const SMALL_FIGURE: f32 = 40.0;
 /// Figures are made see-through only when the camera is nearer to its target than this, in metres.
-const CLOSE: f32 = 4.0;
+const SEE_THROUGH_DISTANCE: f32 = 4.0;
 
 pub(crate) struct View<'a> {
     pub(crate) lens: &'a Lens,
     /// The actor whose head the camera is in.
-    pub(crate) wearer: Option<ThingId>,
+    pub(crate) first_person_actor: Option<ThingId>,
     /// The figure that the camera is on.
     pub(crate) subject: Option<ThingId>,
     /// Whether walls between the camera and its target are left out, and nearby figures in the way are
@@ -49,9 +49,13 @@ impl Scene {
         let Viewpoint { eye, target, .. } = view.lens.view;
         let is_in_the_way = |figure: &ThingId| {
             Some(*figure) != view.subject
-                && self.figure_hides(*figure, Ray { origin: eye, way: target - eye }, 0.12)
+                && self.figure_hides(*figure, Ray { origin: eye, direction: target - eye }, 0.12)
         };
-        let figures = self.figures.keys().copied().filter(|_| view.cuts_away && view.lens.distance() < CLOSE);
+        let figures = self
+            .figures
+            .keys()
+            .copied()
+            .filter(|_| view.cuts_away && view.lens.distance() < SEE_THROUGH_DISTANCE);
         figures.filter(is_in_the_way).collect()
     }
 
@@ -78,7 +82,7 @@ impl Scene {
                 );
             }
             Form::Figure(outfit) => {
-                let detail: Detail = match view.wearer {
+                let detail: Detail = match view.first_person_actor {
                     Some(wearer) if wearer == id => Detail::Headless,
                     _ if pixels(self.stage.thing(id).size.y.max(1.0)) < SMALL_FIGURE => Detail::Distant,
                     _ => Detail::Full,
@@ -89,11 +93,11 @@ impl Scene {
                     .for_each(|figure| figure.draw(outfit, detail, &mut drawing.pen(Some(id), frame)));
             }
             // A camera inside a model's head would see nothing else.
-            Form::Model(_) if view.wearer == Some(id) => {}
+            Form::Model(_) if view.first_person_actor == Some(id) => {}
             Form::Model(used) => match self.models.get(used.model as usize) {
                 Some(Some((model, rest))) => {
-                    let pose: Option<&Stance> =
-                        self.figures.get(&id).and_then(|figure| figure.stance_of(used.model as usize));
+                    let pose: Option<&ModelPose> =
+                        self.figures.get(&id).and_then(|figure| figure.model_pose(used.model as usize));
                     draw_model(model, pose.unwrap_or(rest), used, frame * used.placement, id, drawing);
                 }
                 _ => placeholder(self.stage.thing(id).size, &mut drawing.pen(Some(id), frame)),
@@ -129,17 +133,18 @@ impl View<'_> {
     fn cuts(&self, block: &Block) -> bool {
         let (eye, target): (Vec3, Vec3) = (self.lens.view.eye, self.lens.view.target);
         let axis: usize = block.half.min_position();
-        let level: Ray = Ray { origin: eye.with_y(block.pose.position.y), way: (target - eye).with_y(0.0) };
+        let level: Ray =
+            Ray { origin: eye.with_y(block.pose.position.y), direction: (target - eye).with_y(0.0) };
         self.cuts_away
             && block.is_wall()
             && block.local(eye)[axis] * block.local(target)[axis] < 0.0
-            && block.met_by(level, 1.5).is_some()
+            && block.ray_entry(level, 1.5).is_some()
     }
 }
 
 fn draw_model(
     model: &Model,
-    pose: &Stance,
+    pose: &ModelPose,
     used: &ModelUse,
     frame: Affine3A,
     thing: ThingId,
@@ -150,16 +155,14 @@ fn draw_model(
     {
         for surface in node.surfaces.iter().copied() {
             let id: (usize, usize) = (used.model as usize, surface);
-            if let Some([mut positions, mut normals]) =
-                model.deformed(pose, index, &model.surfaces[surface])
+            if let Some([mut positions, mut normals]) = model.deformed(pose, index, &model.surfaces[surface])
             {
                 positions.iter_mut().for_each(|position| *position = frame.transform_point3(*position));
                 normals.iter_mut().for_each(|normal| *normal = frame.transform_vector3(*normal));
                 drawing.deformed.entry(id).or_default().push(Deformed { positions, normals, thing });
             } else {
-                let place =
-                    |copy: &Mat4| (frame * Affine3A::from_mat4(pose.matrices[index] * *copy), thing);
-                drawing.rigid.entry(id).or_default().extend(node.copies.iter().map(place));
+                let place = |copy: &Mat4| (frame * Affine3A::from_mat4(pose.matrices[index] * *copy), thing);
+                drawing.rigid.entry(id).or_default().extend(node.instances.iter().map(place));
             }
         }
     }

@@ -17,14 +17,14 @@ pub(crate) use blocks::Block;
 pub(crate) use drawing::{Drawing, Pen, SurfaceId};
 use glam::{Affine3A, Vec3};
 pub(crate) use looks::View;
-use storm_model::{Bounds, Model, Stance, Surface};
+use storm_model::{Bounds, Model, ModelPose, Surface};
 use storm_protocol::{Body, Form, Frame, Piece, Pose, Stage, TICKS_PER_SECOND, Thing, ThingId};
 
 use crate::figure::{Figure, Neighbour, Surroundings};
 use cord::Cord;
 use placing::Placing;
 pub(crate) use placing::resting;
-pub(crate) use spray::scatter;
+pub(crate) use spray::hash_to_unit;
 
 /// Figures that are further apart than this, in metres, are never in each other's way.
 const NEIGHBOURHOOD: f32 = 2.0;
@@ -32,7 +32,7 @@ const NEIGHBOURHOOD: f32 = 2.0;
 pub(crate) struct Scene {
     pub(crate) stage: Arc<Stage>,
     /// Each model with its rest pose, or `None` if it cannot be read.
-    models: Vec<Option<(Model, Stance)>>,
+    models: Vec<Option<(Model, ModelPose)>>,
     /// The bounds of each thing's look, in the thing's own frame.
     extents: Vec<Option<Bounds>>,
     /// The bodies, with poses and dials interpolated to the time that is shown.
@@ -50,7 +50,7 @@ pub(crate) struct Scene {
 
 /// The time that is shown, and how far it has moved since the scene was last updated.
 #[derive(Clone, Copy)]
-pub(crate) struct Moment {
+pub(crate) struct FrameTime {
     pub(crate) seconds: f64,
     /// The seconds since the last update. `None` after a jump, across which nothing is blended.
     pub(crate) step: Option<f32>,
@@ -68,7 +68,7 @@ impl Scene {
             let model: Model = Model::read(files)
                 .inspect_err(|error| tracing::warn!("a model cannot be drawn: {error}"))
                 .ok()?;
-            let rest: Stance = model.rest();
+            let rest: ModelPose = model.rest();
             Some((model, rest))
         };
         let mut scene: Self = Self {
@@ -120,7 +120,7 @@ impl Scene {
     }
 
     /// Where a figure stands, once it has turned and stepped towards its work.
-    pub(crate) fn stance(&self, thing: ThingId) -> Pose {
+    pub(crate) fn root_pose(&self, thing: ThingId) -> Pose {
         self.figures.get(&thing).map_or(self.pose(thing), Figure::root)
     }
 
@@ -147,8 +147,8 @@ impl Scene {
     pub(crate) fn update(&mut self, from: &Frame, to: &Frame, tick: f64) {
         let seconds: f64 = tick / f64::from(TICKS_PER_SECOND);
         let is_continuous: bool = self.take.replace(to.take) == Some(to.take) && seconds >= self.seconds;
-        let time: Moment =
-            Moment { seconds, step: is_continuous.then_some((seconds - self.seconds) as f32) };
+        let time: FrameTime =
+            FrameTime { seconds, step: is_continuous.then_some((seconds - self.seconds) as f32) };
         let share: f32 = if to.tick > from.tick {
             ((tick - from.tick as f64) / (to.tick - from.tick) as f64) as f32
         } else {
@@ -168,7 +168,7 @@ impl Scene {
     }
 
     /// Animates the figures. Returns the poses of their hands and of what they wear.
-    fn move_figures(&mut self, time: Moment) -> BTreeMap<ThingId, Pose> {
+    fn move_figures(&mut self, time: FrameTime) -> BTreeMap<ThingId, Pose> {
         let neighbour = |(id, figure): (&ThingId, &Figure)| {
             let body: &Body = self.body(*id)?;
             let head: Vec3 = body.pose * (Vec3::Y * 0.92 * self.stage.thing(*id).size.y);
@@ -196,7 +196,7 @@ impl Scene {
             let poses = |thing: ThingId| {
                 self.bodies[thing.index()]
                     .as_ref()
-                    .map(|body| self.placing.foreseen(thing, body))
+                    .map(|body| self.placing.predicted_pose(thing, body))
                     .unwrap_or_default()
             };
             let around: Surroundings<'_> = Surroundings {
@@ -221,7 +221,7 @@ impl Scene {
         hands
     }
 
-    fn hang_cords(&mut self, time: Moment) {
+    fn hang_cords(&mut self, time: FrameTime) {
         let pieces = self.stage.all().flat_map(|(id, _)| {
             let pieces = self.stage.look(id).into_iter().flat_map(|look| &look.pieces);
             pieces
@@ -248,7 +248,7 @@ impl Scene {
 
     /// From a piece's own frame to the world.
     fn piece_frame(&self, thing: ThingId, piece: &Piece, body: &Body) -> Affine3A {
-        self.stance(thing).matrix() * piece.frame(body)
+        self.root_pose(thing).matrix() * piece.transform(body)
     }
 }
 

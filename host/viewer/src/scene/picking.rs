@@ -27,14 +27,14 @@ impl Scene {
                 let size: Vec3 = Vec3::new(axes.x_axis.length(), axes.y_axis.length(), axes.z_axis.length());
                 let offset: Vec3 = Vec3::from(shape.matrix.translation) - ray.origin;
                 let slack: f32 = SLACK_PIXELS * pixel_angle * offset.length();
-                if offset.cross(ray.way).length() > size.length() + 2.0 * slack {
+                if offset.cross(ray.direction).length() > size.length() + 2.0 * slack {
                     continue;
                 }
-                let local: Ray = within(shape.matrix, ray);
-                hits.extend(meets(*primitive, local).map(|distance| (thing, distance)));
+                let local: Ray = to_local(shape.matrix, ray);
+                hits.extend(intersect_primitive(*primitive, local).map(|distance| (thing, distance)));
                 misses.extend(
                     local
-                        .enters(0.5 + slack / size)
+                        .entry_distance(0.5 + slack / size)
                         .filter(|_| is_small(thing))
                         .map(|distance| (thing, distance)),
                 );
@@ -44,7 +44,7 @@ impl Scene {
             // A clip can take a model some way out of its box.
             let meets = |bounds: Bounds| {
                 Ray { origin: ray.origin - bounds.centre(), ..ray }
-                    .enters(Vec3::splat(bounds.size().length()))
+                    .entry_distance(Vec3::splat(bounds.size().length()))
             };
             self.own_bounds(thing).and_then(meets).is_some()
         };
@@ -52,7 +52,7 @@ impl Scene {
             let Some(surface) = self.surface(*id) else { continue };
             for (matrix, thing) in copies.iter().filter(|(_, thing)| may_meet(*thing)) {
                 hits.extend(
-                    meets_mesh(&surface.positions, &surface.triangles, within(*matrix, ray))
+                    intersect_mesh(&surface.positions, &surface.triangles, to_local(*matrix, ray))
                         .map(|distance| (*thing, distance)),
                 );
             }
@@ -61,7 +61,7 @@ impl Scene {
             let Some(surface) = self.surface(*id) else { continue };
             for copy in copies.iter().filter(|copy| may_meet(copy.thing)) {
                 hits.extend(
-                    meets_mesh(&copy.positions, &surface.triangles, ray)
+                    intersect_mesh(&copy.positions, &surface.triangles, ray)
                         .map(|distance| (copy.thing, distance)),
                 );
             }
@@ -78,13 +78,13 @@ impl Scene {
 }
 
 /// Transforms a ray into a shape's space. Distances along the ray stay the same as in the world.
-fn within(matrix: Affine3A, ray: Ray) -> Ray {
+fn to_local(matrix: Affine3A, ray: Ray) -> Ray {
     let inverse: Affine3A = matrix.inverse();
-    Ray { origin: inverse.transform_point3(ray.origin), way: inverse.transform_vector3(ray.way) }
+    Ray { origin: inverse.transform_point3(ray.origin), direction: inverse.transform_vector3(ray.direction) }
 }
 
 /// Marches the ray through the unit box, and returns the first distance that is inside the primitive.
-fn meets(primitive: Primitive, ray: Ray) -> Option<f32> {
+fn intersect_primitive(primitive: Primitive, ray: Ray) -> Option<f32> {
     const STEPS: u32 = 24;
     let is_inside = |point: Vec3| {
         let radius: f32 = point.xz().length();
@@ -98,15 +98,16 @@ fn meets(primitive: Primitive, ray: Ray) -> Option<f32> {
                 Primitive::Torus => (0.3..=0.501).contains(&radius),
             }
     };
-    let (enter, step): (f32, f32) = (ray.enters(Vec3::splat(0.5))?, 1.75 / ray.way.length() / STEPS as f32);
+    let (enter, step): (f32, f32) =
+        (ray.entry_distance(Vec3::splat(0.5))?, 1.75 / ray.direction.length() / STEPS as f32);
     (0..STEPS).map(|count| enter + step * count as f32).find(|distance| is_inside(ray.at(*distance)))
 }
 
-fn meets_mesh(positions: &[Vec3], triangles: &[[u32; 3]], ray: Ray) -> Option<f32> {
+fn intersect_mesh(positions: &[Vec3], triangles: &[[u32; 3]], ray: Ray) -> Option<f32> {
     let meets = |triangle: &[u32; 3]| {
         let [a, b, c]: [Vec3; 3] = triangle.map(|corner| positions[corner as usize]);
-        let (normal, swept): (Vec3, Vec3) = ((b - a).cross(c - a), (ray.origin - a).cross(ray.way));
-        let scale: f32 = -1.0 / ray.way.dot(normal);
+        let (normal, swept): (Vec3, Vec3) = ((b - a).cross(c - a), (ray.origin - a).cross(ray.direction));
+        let scale: f32 = -1.0 / ray.direction.dot(normal);
         let (u, v): (f32, f32) = ((c - a).dot(swept) * scale, -(b - a).dot(swept) * scale);
         (u >= 0.0 && v >= 0.0 && u + v <= 1.0).then(|| (ray.origin - a).dot(normal) * scale)
     };

@@ -7,7 +7,7 @@ use std::f32::consts::FRAC_PI_2;
 use glam::{Quat, Vec3};
 use storm_protocol::{Body, Pose, Stage, Thing, ThingId};
 
-use super::{Moment, eased};
+use super::{FrameTime, eased};
 use crate::figure::grip_of;
 
 /// A thing that changes carrier jumps in the simulation, but glides for this long in the picture.
@@ -51,7 +51,7 @@ impl Placing {
 
     /// Predicts a thing's pose before this frame's update: where it was last drawn, plus its movement in the
     /// simulation since.
-    pub(super) fn foreseen(&self, thing: ThingId, body: &Body) -> Pose {
+    pub(super) fn predicted_pose(&self, thing: ThingId, body: &Body) -> Pose {
         let place: Option<&Place> = self
             .places
             .get(thing.index())
@@ -65,7 +65,7 @@ impl Placing {
         stage: &Stage,
         bodies: &[Option<Body>],
         hands: &BTreeMap<ThingId, Pose>,
-        time: Moment,
+        time: FrameTime,
     ) {
         self.places.resize(bodies.len(), Place::default());
         let body = |id: ThingId| bodies.get(id.index())?.as_ref();
@@ -83,18 +83,20 @@ impl Placing {
             }
             for (id, current) in chain.drain(..).rev() {
                 let thing: &Thing = stage.thing(id);
-                let carried =
-                    |carrier: ThingId| Some(self.pose(carrier) * body(carrier)?.pose.inverse() * current.pose);
+                let carried = |carrier: ThingId| {
+                    Some(self.pose(carrier) * body(carrier)?.pose.inverse() * current.pose)
+                };
                 let is_loose: bool =
                     !current.is_fastened && (current.carrier.is_none() || current.carrier != thing.owner);
-                let pose: Pose = match (hands.get(&id), current.carrier.and_then(|carrier| hands.get(&carrier))) {
-                    (Some(hand), _) => *hand,
-                    (_, Some(hand)) if current.is_held => *hand * grip_of(thing).inverse(),
-                    _ => {
-                        current.carrier.and_then(carried).unwrap_or(current.pose)
-                            * if is_loose { resting(thing) } else { Pose::default() }
-                    }
-                };
+                let pose: Pose =
+                    match (hands.get(&id), current.carrier.and_then(|carrier| hands.get(&carrier))) {
+                        (Some(hand), _) => *hand,
+                        (_, Some(hand)) if current.is_held => *hand * grip_of(thing).inverse(),
+                        _ => {
+                            current.carrier.and_then(carried).unwrap_or(current.pose)
+                                * if is_loose { resting(thing) } else { Pose::default() }
+                        }
+                    };
                 self.places[id.index()].move_to(pose, current, time);
             }
         }
@@ -102,7 +104,7 @@ impl Placing {
 }
 
 impl Place {
-    fn move_to(&mut self, pose: Pose, body: &Body, time: Moment) {
+    fn move_to(&mut self, pose: Pose, body: &Body, time: FrameTime) {
         self.simulated = body.pose;
         if std::mem::replace(&mut self.carrier, body.carrier) != body.carrier {
             self.glide = Some((self.pose, time.seconds - f64::from(time.step.unwrap_or(0.0))));

@@ -24,7 +24,7 @@ pub(super) struct Spray {
 }
 
 /// Hashes an integer to a number from 0 to 1.
-pub(crate) fn scatter(number: u32) -> f32 {
+pub(crate) fn hash_to_unit(number: u32) -> f32 {
     let mixed: u32 = (number ^ 0x5bd1_e995).wrapping_mul(0x9e37_79b1);
     ((mixed ^ mixed >> 15).wrapping_mul(0x85eb_ca6b) >> 8) as f32 / (1 << 24) as f32
 }
@@ -37,9 +37,9 @@ impl Spray {
         let (floor, block): (f32, Option<&Block>) = floor_under(self.source + Vec3::Y * 0.01, 0.0, blocks);
         let drops: u32 = if self.strength > 0.0 { 4 + (56.0 * self.strength.min(1.0)) as u32 } else { 0 };
         for drop in 0..drops {
-            let flights: f64 = seconds / FLIGHT_SECONDS + f64::from(scatter(self.seed * 64 + drop));
+            let flights: f64 = seconds / FLIGHT_SECONDS + f64::from(hash_to_unit(self.seed * 64 + drop));
             let chance = |which: u32| {
-                scatter(
+                hash_to_unit(
                     (flights as u32)
                         .wrapping_mul(4099)
                         .wrapping_add(self.seed * 64 + drop)

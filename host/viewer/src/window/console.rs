@@ -4,7 +4,7 @@ use kiss3d::egui::text::{CCursor, CCursorRange};
 use kiss3d::egui::{self, Id, Key, Modifiers, Response, RichText, TextEdit, Ui};
 use storm_protocol::{Command, Entry, clock};
 
-use super::{Viewer, announce, theme};
+use super::{Viewer, theme, trace_widget};
 
 /// How many log entries are shown. Earlier ones appear when the timeline is moved back to them.
 const ENTRIES_AT_MOST: usize = 300;
@@ -53,14 +53,14 @@ impl Viewer {
         let past: &[Entry] = self.playback.past();
         egui::ScrollArea::vertical().id_salt("log").auto_shrink(false).stick_to_bottom(true).show(ui, |ui| {
             if past.is_empty() {
-                ui.weak(self.say("log-empty"));
+                ui.weak(self.localize("log-empty"));
             }
             (ui.spacing_mut().item_spacing.y, ui.spacing_mut().interact_size.y) = (2.0, 14.0);
             for Entry { tick, tone, text } in &past[past.len().saturating_sub(ENTRIES_AT_MOST)..] {
                 ui.horizontal_top(|ui| {
                     let time: egui::Label = egui::Label::new(RichText::new(clock(*tick)).small().weak())
                         .sense(egui::Sense::click());
-                    if ui.add_sized([40.0, 14.0], time).on_hover_text(self.say("go-back")).clicked() {
+                    if ui.add_sized([40.0, 14.0], time).on_hover_text(self.localize("go-back")).clicked() {
                         self.playback.send(Command::Pause(true));
                         self.playback.send(Command::Seek(*tick));
                     }
@@ -70,7 +70,7 @@ impl Viewer {
                         )
                         .wrap(),
                     );
-                    announce(ui, "log", text, line.rect.center());
+                    trace_widget(ui, "log", text, line.rect.center());
                 });
             }
         });
@@ -99,7 +99,7 @@ impl Viewer {
             state.cursor.set_char_range(Some(CCursorRange::one(CCursor::new(console.text.chars().count()))));
             state.store(ui.ctx(), id);
         }
-        announce(ui, "field", "prompt", response.rect.center());
+        trace_widget(ui, "field", "prompt", response.rect.center());
         let is_sent: bool = response.lost_focus()
             && ui.input(|input| input.key_pressed(Key::Enter))
             && !console.text.trim().is_empty();

@@ -6,7 +6,7 @@ use kiss3d::egui::{self, Key, Response, RichText, TextEdit, Ui};
 use storm_protocol::{Command, Edit, FieldName, Reading, Spot, ThingId};
 
 use super::toolbar::button;
-use super::{Viewer, announce, theme};
+use super::{Viewer, theme, trace_widget};
 
 #[derive(Default)]
 pub(super) struct Editor {
@@ -35,7 +35,7 @@ impl Viewer {
                     .hint_text("name")
                     .desired_width(ui.available_width() - 64.0),
             );
-            announce(ui, "field", "draft", field.rect.center());
+            trace_widget(ui, "field", "draft", field.rect.center());
             if button(ui, "Draft", false).clicked() {
                 self.playback.send(Command::Line(format!(
                     "draft \"{}\"",
@@ -77,7 +77,7 @@ impl Viewer {
         let field: Response = ui.add(
             TextEdit::singleline(&mut self.editor.filter).hint_text("filter").desired_width(f32::INFINITY),
         );
-        announce(ui, "field", "filter", field.rect.center());
+        trace_widget(ui, "field", "filter", field.rect.center());
         let wanted: String = self.editor.filter.trim().to_lowercase();
         egui::ScrollArea::vertical().id_salt("library").auto_shrink(false).show(ui, |ui| {
             ui.horizontal_wrapped(|ui| {
@@ -111,7 +111,7 @@ impl Viewer {
         let mut text: String = self.editor.typed.remove(&key).unwrap_or_else(|| reading.words.clone());
         let response: Response =
             ui.add(TextEdit::singleline(&mut text).id_salt(&key).desired_width(ui.available_width()));
-        announce(ui, "field", &field.field, response.rect.center());
+        trace_widget(ui, "field", &field.field, response.rect.center());
         if response.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter)) {
             self.playback.send(Command::Edit(Edit::Set(field, text)));
         } else if response.has_focus() {

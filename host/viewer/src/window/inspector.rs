@@ -8,7 +8,7 @@ use storm_protocol::{
     Command, FieldName, Frame, MenuItem, Resource, Sheet, Stage, TICKS_PER_SECOND, ThingId,
 };
 
-use super::{Viewer, announce, theme};
+use super::{Viewer, theme, trace_widget};
 
 /// The limit on a list of things or of parts.
 const THINGS_AT_MOST: usize = 60;
@@ -61,7 +61,7 @@ impl Viewer {
             if resource.state == "free" {
                 theme::GOOD
             } else if resource.state == "busy" {
-                theme::TROUBLE
+                theme::ERROR
             } else {
                 theme::ACCENT
             }
@@ -71,7 +71,7 @@ impl Viewer {
         ui.horizontal(|ui| {
             ui.heading(self.label(actor));
             if self.scene.body(actor).is_some_and(|body| body.doing.is_some())
-                && ui.button(self.say("stop")).clicked()
+                && ui.button(self.localize("stop")).clicked()
             {
                 self.playback
                     .send(Command::Choose { item: MenuItem::stop("", String::new()), values: Vec::new() });
@@ -83,13 +83,13 @@ impl Viewer {
                 let id: String =
                     format!("{}{}", resource.state, if resource.held.is_some() { "-with" } else { "" });
                 let text: String =
-                    self.say(&id).replace("{thing}", resource.held.map_or("", |held| self.label(held)));
+                    self.localize(&id).replace("{thing}", resource.held.map_or("", |held| self.label(held)));
                 let response: Response = ui.add(
                     egui::Label::new(RichText::new(&text).color(color(resource)))
                         .wrap()
                         .sense(egui::Sense::click()),
                 );
-                announce(ui, "hand", &text, response.rect.center());
+                trace_widget(ui, "hand", &text, response.rect.center());
                 if let Some(held) = resource.held.filter(|_| response.clicked()) {
                     self.open_popup(held, response.rect.left_center());
                 }
@@ -101,7 +101,7 @@ impl Viewer {
             // Resources other than hands are shown only while they are not free.
             for resource in others.into_iter().filter(|resource| resource.state != "free") {
                 ui.label(
-                    RichText::new(format!("{} {}", resource.label, self.say(&resource.state)))
+                    RichText::new(format!("{} {}", resource.label, self.localize(&resource.state)))
                         .small()
                         .color(color(resource)),
                 );
@@ -127,7 +127,7 @@ impl Viewer {
     fn sheet(&mut self, ui: &mut Ui, sheet: &Sheet) {
         let stage: Arc<Stage> = self.scene.stage.clone();
         ui.horizontal(|ui| {
-            if ui.small_button("⏴").on_hover_text(self.say("back")).clicked() {
+            if ui.small_button("⏴").on_hover_text(self.localize("back")).clicked() {
                 self.watch.selected =
                     stage.thing(sheet.thing).owner.filter(|owner| !stage.thing(*owner).is_inert);
             }
@@ -145,7 +145,7 @@ impl Viewer {
         {
             theme::caption(ui, &section.capacity);
             if section.is_suspended {
-                ui.colored_label(theme::TROUBLE, self.say("suspended"));
+                ui.colored_label(theme::ERROR, self.localize("suspended"));
             }
             egui::Grid::new(position)
                 .num_columns(2)
@@ -169,8 +169,8 @@ impl Viewer {
     }
 
     fn number(&mut self, ui: &mut Ui, text: &str, field: FieldName, unit: &str) {
-        let response: Response = ui.link(text).on_hover_text(self.say("plot"));
-        announce(ui, "number", &field.field, response.rect.center());
+        let response: Response = ui.link(text).on_hover_text(self.localize("plot"));
+        trace_widget(ui, "number", &field.field, response.rect.center());
         if response.clicked() {
             self.playback.plot.clear();
             self.playback.send(Command::Plot(Some(field.clone())));
@@ -182,7 +182,7 @@ impl Viewer {
         let Some((field, unit)) = &self.plotted else { return };
         let unit: String = if unit.is_empty() { String::new() } else { format!(" ({unit})") };
         let title: String = self
-            .say("plotted")
+            .localize("plotted")
             .replace("{thing}", &format!("{}.{}{unit}", self.label(field.thing), field.field));
         ui.add_space(4.0);
         ui.horizontal(|ui| {
@@ -207,7 +207,7 @@ impl Viewer {
                 plot.line(Line::new("", self.playback.plot.clone()).color(theme::LINK).width(1.8));
                 plot.vline(VLine::new("", tick as f64 / f64::from(TICKS_PER_SECOND)).color(theme::ACCENT));
             });
-        announce(
+        trace_widget(
             ui,
             "plot",
             &format!("{:?}", self.playback.plot.last().map(|point| point[1])),

@@ -5,10 +5,10 @@ use std::collections::BTreeMap;
 use kiss3d::egui::{
     self, Color32, ColorImage, Key, Response, RichText, Sense, Stroke, TextEdit, TextureHandle, Ui, vec2,
 };
-use storm_protocol::{Check, Command, Lesson, Mark, Verdict};
+use storm_protocol::{ChecklistItem, Command, Lesson, LessonResult, Mark};
 
 use super::toolbar::button;
-use super::{Viewer, announce, theme};
+use super::{Viewer, theme, trace_widget};
 
 const PICTURE_SIDE: u32 = 1024;
 const PICTURE_HEIGHT: f32 = 130.0;
@@ -25,12 +25,12 @@ pub(super) struct LessonPanel {
 }
 
 fn card(ui: &mut Ui, kind: &str, text: &str, size: f32, color: Color32) {
-    let frame: egui::Frame = egui::Frame::NONE.fill(theme::WELL).corner_radius(5.0).inner_margin(8.0);
+    let frame: egui::Frame = egui::Frame::NONE.fill(theme::SUNKEN).corner_radius(5.0).inner_margin(8.0);
     let shown = frame.show(ui, |ui| {
         ui.set_width(ui.available_width());
         ui.add(egui::Label::new(RichText::new(text).size(size).color(color)).wrap());
     });
-    announce(ui, kind, text, shown.response.rect.center());
+    trace_widget(ui, kind, text, shown.response.rect.center());
 }
 
 /// Draws a checklist mark with lines, since the font has no tick.
@@ -50,19 +50,19 @@ fn mark(ui: &mut Ui, mark: Mark, color: Color32) {
     }
 }
 
-fn check(ui: &mut Ui, check: &Check) -> Response {
+fn check(ui: &mut Ui, check: &ChecklistItem) -> Response {
     let (mark_color, text_color): (Color32, Color32) = match check.mark {
-        Mark::Done => (theme::GOOD, theme::QUIET),
+        Mark::Done => (theme::GOOD, theme::MUTED),
         Mark::Open => (theme::ACCENT, theme::TEXT),
-        Mark::Undone => (theme::TROUBLE, theme::TROUBLE),
-        Mark::Waiting | Mark::Skipped => (theme::QUIET, theme::QUIET),
+        Mark::Undone => (theme::ERROR, theme::ERROR),
+        Mark::Waiting | Mark::Skipped => (theme::MUTED, theme::MUTED),
     };
     let row = ui.horizontal_top(|ui| {
         ui.add_space(12.0 * check.depth as f32);
         mark(ui, check.mark, mark_color);
         ui.add(egui::Label::new(RichText::new(&check.text).size(13.0).color(text_color)).wrap());
     });
-    announce(ui, check.mark.name(), &check.text, row.response.rect.center());
+    trace_widget(ui, check.mark.name(), &check.text, row.response.rect.center());
     row.response
 }
 
@@ -73,7 +73,7 @@ impl Viewer {
         egui::Panel::bottom("score").frame(frame).resizable(false).show(ui, |ui| {
             ui.horizontal_wrapped(|ui| {
                 lesson.score.iter().for_each(|score| drop(ui.label(score)));
-                ui.menu_button(self.say("scoring"), |ui| {
+                ui.menu_button(self.localize("scoring"), |ui| {
                     ui.set_width(300.0);
                     lesson.rule.iter().for_each(|line| drop(ui.add(egui::Label::new(line).wrap())));
                 });
@@ -81,8 +81,8 @@ impl Viewer {
         });
         theme::caption(ui, &lesson.mode);
         let color: Color32 = match lesson.outcome {
-            Some(Verdict::Passed) => theme::GOOD,
-            Some(Verdict::NotPassed) => theme::TROUBLE,
+            Some(LessonResult::Passed) => theme::GOOD,
+            Some(LessonResult::NotPassed) => theme::ERROR,
             None => Color32::WHITE,
         };
         card(ui, "instruction", &lesson.instruction, 16.0, color);
@@ -112,15 +112,15 @@ impl Viewer {
     fn help(&mut self, ui: &mut Ui, lesson: &Lesson) {
         ui.horizontal_wrapped(|ui| {
             let asks: bool = lesson.outcome.is_none()
-                && button(ui, self.say("hint"), lesson.is_thinking).on_hover_text("H").clicked();
-            let goes_back: bool = button(ui, self.say("back-to-step"), false).clicked();
+                && button(ui, self.localize("hint"), lesson.is_thinking).on_hover_text("H").clicked();
+            let goes_back: bool = button(ui, self.localize("back-to-step"), false).clicked();
             asks.then_some(Command::Hint)
                 .into_iter()
                 .chain(goes_back.then_some(Command::BackToStep))
                 .for_each(|command| self.playback.send(command));
         });
         match &lesson.hint {
-            _ if lesson.is_thinking => card(ui, "thinking", self.say("thinking"), 14.0, theme::QUIET),
+            _ if lesson.is_thinking => card(ui, "thinking", self.localize("thinking"), 14.0, theme::MUTED),
             Some(hint) => card(ui, "hint", hint, 14.0, theme::LINK),
             None => {}
         }
@@ -134,15 +134,15 @@ impl Viewer {
                     .wrap()
                     .min_size(vec2(ui.available_width(), 0.0)),
             );
-            announce(ui, "answer", name, response.rect.center());
+            trace_widget(ui, "answer", name, response.rect.center());
             answer = answer.or(response.clicked().then(|| name.clone()));
         }
         if choices.is_empty() {
-            let prompt: RichText = RichText::new(self.say("your-answer")).italics();
+            let prompt: RichText = RichText::new(self.localize("your-answer")).italics();
             let field: Response = ui.add(
                 TextEdit::singleline(&mut self.lesson.typed).hint_text(prompt).desired_width(f32::INFINITY),
             );
-            announce(ui, "field", "answer", field.rect.center());
+            trace_widget(ui, "field", "answer", field.rect.center());
             let is_sent: bool = field.lost_focus()
                 && ui.input(|input| input.key_pressed(Key::Enter))
                 && !self.lesson.typed.trim().is_empty();
@@ -176,7 +176,7 @@ impl Viewer {
                 ui.add(egui::Image::new(texture).fit_to_exact_size(room).sense(Sense::click()))
             })
             .inner;
-        announce(ui, "picture", &position.to_string(), response.rect.center());
+        trace_widget(ui, "picture", &position.to_string(), response.rect.center());
         self.lesson.is_picture_large ^= response.clicked();
     }
 }

@@ -8,7 +8,7 @@ use kiss3d::egui::{
 };
 use storm_protocol::{Command, MenuItem, Stage, ThingId};
 
-use super::{Viewer, announce, theme};
+use super::{Viewer, theme, trace_widget};
 use crate::Angle;
 
 const WIDTH: f32 = 270.0;
@@ -42,7 +42,7 @@ fn row(ui: &mut Ui, title: &str, detail: &str, is_possible: bool) -> Response {
     let button: Button<'_> =
         Button::new((text, egui::Atom::grow())).wrap().sense(sense).min_size(egui::vec2(WIDTH, 0.0));
     let response: Response = ui.add(if is_possible { button } else { button.fill(Color32::TRANSPARENT) });
-    announce(
+    trace_widget(
         ui,
         if is_possible { "choice" } else { "refusal" },
         &format!("{title}: {detail}"),
@@ -145,8 +145,8 @@ impl Viewer {
                 ui.heading(self.label(thing));
                 ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| {
                     is_done |= ui.small_button("×").clicked();
-                    if ui.small_button(self.say("zoom-to")).clicked() {
-                        self.rig.go(Angle::Close(thing));
+                    if ui.small_button(self.localize("zoom-to")).clicked() {
+                        self.rig.go_to(Angle::Close(thing));
                         is_done = true;
                     }
                 });
@@ -157,15 +157,15 @@ impl Viewer {
                 .show(ui, |ui| {
                     if self.watch.actor != Some(thing)
                         && self.scene.stage.actors.contains(&thing)
-                        && row(ui, &format!("{} {}", self.say("play-as"), self.label(thing)), "", true)
+                        && row(ui, &format!("{} {}", self.localize("play-as"), self.label(thing)), "", true)
                             .clicked()
                     {
                         (self.watch.actor, is_done) = (Some(thing), true);
                     }
                     if menu.items.is_empty() && self.watch.actor == Some(thing) {
                         ui.label(
-                            RichText::new(self.say("you-play").replace("{actor}", &actor))
-                                .color(theme::QUIET),
+                            RichText::new(self.localize("you-play").replace("{actor}", &actor))
+                                .color(theme::MUTED),
                         );
                     }
                     if let Some((item, values)) = popup.items(ui, &menu.items, (&actor, &self.scene.stage)) {

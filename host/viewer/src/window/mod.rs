@@ -24,17 +24,17 @@ use kiss3d::window::{CanvasSetup, Window};
 use storm_protocol::{Color, Command, FieldName, Link, Primitive, Stage, ThingId};
 
 use crate::camera::Lens;
-use crate::film::Operator;
-use crate::gpu::{Marks, Renderer, guarded, require_display};
+use crate::film::LiveCamera;
+use crate::gpu::{Coloring, Renderer, catch_panic, require_display};
 use crate::scene::{Drawing, Scene, View};
-use crate::{Angle, Lack, Quality};
+use crate::{Angle, GraphicsError, Quality};
 use console::Console;
 use editor::Editor;
 use lesson::LessonPanel;
 use menu::Popup;
 use playback::Playback;
 use pointer::Pointed;
-use rig::{Mode, Rig};
+use rig::{CameraRig, Mode};
 use trees::TreePanel;
 
 /// Caps the frame rate where the display does not.
@@ -42,9 +42,9 @@ const SHORTEST_FRAME: Duration = Duration::from_millis(8);
 /// The frame time while the run is paused and there is no input.
 const RESTING_FRAME: Duration = Duration::from_millis(120);
 /// A window that is narrower than this, in points, has no side panel.
-const NARROWEST: f32 = 600.0;
+const SIDE_PANEL_MIN_WIDTH: f32 = 600.0;
 /// With more agents than this, names start switched off, since they would hide the agents.
-const NAMED_CROWD: usize = 12;
+const NAMED_AGENTS_AT_MOST: usize = 12;
 
 pub struct Settings {
     /// If `None`, the size suits the adapter.
@@ -58,8 +58,8 @@ pub struct Settings {
 struct Viewer {
     playback: Playback,
     scene: Scene,
-    rig: Rig,
-    operator: Operator,
+    rig: CameraRig,
+    live_camera: LiveCamera,
     /// Whether a story has begun, and whether a story takes over the camera when it begins.
     has_story: bool,
     yields_camera: bool,
@@ -93,7 +93,7 @@ fn now() -> Instant {
 }
 
 /// Runs the window until it is closed or the run disconnects.
-pub fn open(link: Link, settings: Settings) -> Result<(), Lack> {
+pub fn open(link: Link, settings: Settings) -> Result<(), GraphicsError> {
     require_display()?;
     let suited: Quality = Quality::of_adapter()?;
     let quality: Quality = settings.quality.unwrap_or(suited);
@@ -106,7 +106,7 @@ pub fn open(link: Link, settings: Settings) -> Result<(), Lack> {
     let title: String = format!("{} – Storm", playback.stage.title.replace(char::is_control, " "));
     let setup: CanvasSetup = CanvasSetup { samples: quality.samples(), ..CanvasSetup::default() };
     let mut window: Window =
-        guarded(|| pollster::block_on(Window::new_with_setup(&title, width, height, setup)))?;
+        catch_panic(|| pollster::block_on(Window::new_with_setup(&title, width, height, setup)))?;
     theme::apply(window.egui_context());
     let mut renderer: Renderer = Renderer::new(&mut window, quality);
     let mut viewer: Viewer = Viewer::new(playback, settings.angle);
@@ -131,7 +131,7 @@ pub fn open(link: Link, settings: Settings) -> Result<(), Lack> {
             &viewer.scene,
             &drawing,
             &lens,
-            Marks::Colors(&|thing| viewer.highlight(thing)),
+            Coloring::Colors(&|thing| viewer.highlight(thing)),
         )? {
             break;
         }
@@ -150,7 +150,7 @@ pub fn open(link: Link, settings: Settings) -> Result<(), Lack> {
 }
 
 /// Logs where a widget is, for programs that drive the window.
-fn announce(ui: &Ui, kind: &str, name: &str, at: egui::Pos2) {
+fn trace_widget(ui: &Ui, kind: &str, name: &str, at: egui::Pos2) {
     let at: egui::Pos2 = at * ui.pixels_per_point();
     tracing::trace!(target: "storm_viewer::layout", "{kind} {name:?} at {:.0} {:.0}", at.x, at.y);
 }
@@ -162,8 +162,8 @@ impl Viewer {
         let actor: Option<ThingId> = playback.stage.actor_for(followed);
         let viewer: Self = Self {
             scene: Scene::new(playback.stage.clone()),
-            rig: Rig::new(angle),
-            operator: Operator::default(),
+            rig: CameraRig::new(angle),
+            live_camera: LiveCamera::default(),
             has_story: false,
             yields_camera: angle == Angle::Opening,
             watch: Watch { actor, selected: None, all_relations: false },
@@ -174,7 +174,7 @@ impl Viewer {
             trees: TreePanel::default(),
             lesson: LessonPanel::default(),
             editor: Editor::default(),
-            shows_names: playback.stage.agents.len() <= NAMED_CROWD,
+            shows_names: playback.stage.agents.len() <= NAMED_AGENTS_AT_MOST,
             has_acted: false,
             scrubbing: None,
             playback,
@@ -203,7 +203,7 @@ impl Viewer {
         self.editor.placing.take_if(|placing| matches!(placing, editor::Placing::Moved(_)));
         self.rig.restage(same);
         self.rig.follow_cameras(&earlier.cameras, &stage.cameras);
-        (self.pointed, self.popup, self.operator) = Default::default();
+        (self.pointed, self.popup, self.live_camera) = Default::default();
         self.send_watch();
     }
 
@@ -216,19 +216,19 @@ impl Viewer {
         &self.scene.stage.thing(thing).label
     }
 
-    fn say<'a>(&'a self, id: &'a str) -> &'a str {
+    fn localize<'a>(&'a self, id: &'a str) -> &'a str {
         self.scene.stage.text(id)
     }
 
     /// The thing that the tutor points at.
-    fn indicated(&self) -> Option<ThingId> {
+    fn hinted_thing(&self) -> Option<ThingId> {
         self.playback.frame().lesson.as_ref()?.highlight.filter(|thing| self.scene.body(*thing).is_some())
     }
 
     fn highlight(&self, thing: ThingId) -> u8 {
-        let meant: ThingId = self.scene.stage.meant_by(thing);
+        let meant: ThingId = self.scene.stage.click_target(thing);
         let is_lit: bool = self.pointed == Some(Pointed::Thing(meant))
-            || self.indicated() == Some(meant)
+            || self.hinted_thing() == Some(meant)
             || self
                 .popup
                 .as_ref()
@@ -247,10 +247,10 @@ impl Viewer {
         let builder: egui::UiBuilder =
             egui::UiBuilder::new().layer_id(egui::LayerId::background()).max_rect(context.viewport_rect());
         let ui: &mut Ui = &mut Ui::new(context.clone(), egui::Id::new("root"), builder);
-        self.answer_keys(context);
+        self.handle_keys(context);
         Panel::top("toolbar").frame(theme::panel()).show(ui, |ui| self.toolbar(ui));
         Panel::bottom("timeline").frame(theme::panel()).resizable(false).show(ui, |ui| self.timeline(ui));
-        if ui.available_width() >= NARROWEST {
+        if ui.available_width() >= SIDE_PANEL_MIN_WIDTH {
             let share: f32 =
                 if self.playback.frame().lesson.is_some() && !self.lesson.is_closed { 0.22 } else { 0.3 };
             let width: f32 = (share * ui.available_width()).clamp(250.0, 380.0);
@@ -283,22 +283,22 @@ impl Viewer {
             .map(|corner| (Vec2::new(corner.x, corner.y) * ui.pixels_per_point()).round());
         self.rig.steer(ui, &response);
         let aspect: f32 = area.width().max(1.0) / area.height().max(1.0);
-        let is_filmed: bool = self.operate(aspect, seconds);
+        let is_filmed: bool = self.update_live_camera(aspect, seconds);
         let lens: Lens = Lens {
             view: self.rig.viewpoint(&self.scene, self.watch.actor, aspect, seconds),
             screen: screen.max(Vec2::ONE),
             low,
             high,
         };
-        let wearer: Option<ThingId> = self.rig.wearer(self.watch.actor);
+        let wearer: Option<ThingId> = self.rig.first_person_actor(self.watch.actor);
         let mut drawing: Drawing = self.scene.draw(&View {
             lens: &lens,
-            wearer,
+            first_person_actor: wearer,
             subject: self.rig.subject(self.watch.actor),
             cuts_away: wearer.is_none() && !is_filmed,
         });
         let named: Option<ThingId> = self.overlay(ui, &lens, &response, is_filmed);
-        self.point(ui, &response, named, &lens, &drawing);
+        self.handle_pointer(ui, &response, named, &lens, &drawing);
         self.popup(ui, area);
         if !is_filmed {
             self.mark_ground(&mut drawing);
@@ -311,13 +311,13 @@ impl Viewer {
     }
 
     /// Moves the automatic camera. Returns whether it is in control.
-    fn operate(&mut self, aspect: f32, seconds: f32) -> bool {
+    fn update_live_camera(&mut self, aspect: f32, seconds: f32) -> bool {
         let frame: &storm_protocol::Frame = self.playback.frame();
         if !frame.showings.is_empty() && !std::mem::replace(&mut self.has_story, true) && self.yields_camera {
             self.rig.switch(Mode::Film);
         }
         let view =
-            (self.rig.mode == Mode::Film).then(|| self.operator.view(&self.scene, frame, aspect, seconds));
+            (self.rig.mode == Mode::Film).then(|| self.live_camera.view(&self.scene, frame, aspect, seconds));
         view.flatten().map(|view| self.rig.cut_to(view)).is_some()
     }
 
@@ -346,7 +346,7 @@ impl Viewer {
             if let Some(Pointed::Ground(spot)) = self.pointed { Some((spot, 0.3)) } else { None };
         let [red, green, blue, _] = theme::ACCENT.to_array();
         let color: Color = [red, green, blue];
-        for (centre, width) in [(self.scene.stance(actor).position, width)].into_iter().chain(spot) {
+        for (centre, width) in [(self.scene.root_pose(actor).position, width)].into_iter().chain(spot) {
             drawing.pen(None, Affine3A::from_translation(centre)).glowing().shape(
                 Primitive::Torus,
                 [width, 0.03, width],

@@ -7,7 +7,7 @@ use kiss3d::egui::{self, Align2, Color32, FontId, Galley, Painter, Pos2, Rect, R
 use storm_protocol::{Entry, Relation, TICKS_PER_SECOND, ThingId, Tone};
 
 use super::pointer::Pointed;
-use super::{Viewer, announce, theme};
+use super::{Viewer, theme, trace_widget};
 use crate::camera::{Lens, Ray};
 
 /// Only this many things get name tags, nearest first.
@@ -68,7 +68,7 @@ impl Viewer {
         let place =
             |point: Vec3| lens.pixel_of(point).map(|Vec2 { x, y }| Pos2::new(x, y) / ui.pixels_per_point());
         let (mut under, mut is_tagged): (Option<ThingId>, bool) = (None, false);
-        self.news(ui, &mut tags);
+        self.banners(ui, &mut tags);
         // Small things must stay in sight, so no tag may cover them.
         let named: Vec<(ThingId, Pos2)> = self
             .named(lens)
@@ -80,7 +80,7 @@ impl Viewer {
         tags.taken
             .extend(small.map(|(_, at)| Rect::from_center_size(*at + vec2(0.0, 4.0), vec2(22.0, 22.0))));
         if let Some((thing, at)) =
-            self.indicated().and_then(|thing| Some((thing, place(self.centre(thing))?)))
+            self.hinted_thing().and_then(|thing| Some((thing, place(self.centre(thing))?)))
         {
             let pulse: f32 = (ui.input(|input| input.time) % 1.2 / 1.2) as f32;
             tags.painter.circle_stroke(at, 17.0, Stroke::new(5.0, BACKING));
@@ -90,12 +90,14 @@ impl Viewer {
                 17.0 + 16.0 * pulse,
                 Stroke::new(2.0, theme::LINK.gamma_multiply(1.0 - pulse)),
             );
-            announce(ui, "indicated", &self.scene.stage.thing(thing).name, at);
+            trace_widget(ui, "indicated", &self.scene.stage.thing(thing).name, at);
             let tag: Option<Rect> = tags.pin(at - vec2(0.0, 10.0), self.label(thing), theme::LINK, false);
             // A part may be too small to hit, or lie inside its whole.
             let pointer: Option<Pos2> = area.hover_pos().or(area.interact_pointer_pos());
             under = pointer
-                .filter(|position| position.distance(at) < 17.0 || tag.is_some_and(|tag| tag.contains(*position)))
+                .filter(|position| {
+                    position.distance(at) < 17.0 || tag.is_some_and(|tag| tag.contains(*position))
+                })
                 .map(|_| thing);
         }
         for thing in self.popup.iter().flat_map(|popup| &popup.previewed) {
@@ -106,14 +108,16 @@ impl Viewer {
         for (thing, at) in named {
             place(self.scene.whole_bounds(thing).centre())
                 .into_iter()
-                .for_each(|centre| announce(ui, "thing", &self.scene.stage.thing(thing).name, centre));
+                .for_each(|centre| trace_widget(ui, "thing", &self.scene.stage.thing(thing).name, centre));
             let doing: Option<&String> = self.scene.body(thing).and_then(|body| body.doing.as_ref());
             let is_lit: bool = self.watch.actor == Some(thing) || self.pointed == Some(Pointed::Thing(thing));
             let text: &str = doing.map_or(self.label(thing), String::as_str);
             let Some(rect) =
-                self.shows_names.then_some(()).filter(|()| self.indicated() != Some(thing)).and_then(|()| {
-                    tags.pin(at, text, if is_lit { theme::ACCENT } else { theme::TEXT }, is_bulky(thing))
-                })
+                self.shows_names.then_some(()).filter(|()| self.hinted_thing() != Some(thing)).and_then(
+                    |()| {
+                        tags.pin(at, text, if is_lit { theme::ACCENT } else { theme::TEXT }, is_bulky(thing))
+                    },
+                )
             else {
                 continue;
             };
@@ -140,7 +144,7 @@ impl Viewer {
             }
         }
         if let (Some(Pointed::Thing(thing)), Some(pointer)) = (self.pointed, area.hover_pos()) {
-            announce(ui, "hovered", self.label(thing), pointer);
+            trace_widget(ui, "hovered", self.label(thing), pointer);
             if !is_tagged && self.popup.as_ref().is_none_or(|popup| popup.thing != thing) {
                 tags.banner(Align2::LEFT_TOP, pointer + vec2(12.0, 16.0), self.label(thing), theme::ACCENT);
             }
@@ -157,8 +161,11 @@ impl Viewer {
         let failure: Option<&Entry> = last.filter(|entry| {
             entry.tone == Tone::Trouble && entry.tick + 2 * NEWS_SECONDS * u64::from(TICKS_PER_SECOND) > tick
         });
-        let showing = self.operator.showing().filter(|showing| showing.from <= tick && showing.is_due(tick as f64));
-        showing.into_iter().for_each(|showing| announce(ui, "caption", &showing.caption, area.center_bottom()));
+        let showing =
+            self.live_camera.showing().filter(|showing| showing.from <= tick && showing.is_due(tick as f64));
+        showing
+            .into_iter()
+            .for_each(|showing| trace_widget(ui, "caption", &showing.caption, area.center_bottom()));
         let notice: Option<&str> = failure.and_then(|entry| entry.text.lines().last());
         crate::film::paint_titles(&ui.painter_at(area), (&self.scene, lens), showing, None, notice);
         None
@@ -182,20 +189,20 @@ impl Viewer {
             .map(|(id, _)| (id, self.scene.anchor(id)))
             .filter(|(_, anchor)| is_on_screen(*anchor))
             .collect();
-        seen.retain(|(thing, _)| self.rig.wearer(self.watch.actor) != Some(*thing));
+        seen.retain(|(thing, _)| self.rig.first_person_actor(self.watch.actor) != Some(*thing));
         seen.sort_by(|one, other| {
             one.1.distance(lens.view.target).total_cmp(&other.1.distance(lens.view.target))
         });
         seen.truncate(NAMES_AT_MOST);
         seen.retain(|(thing, anchor)| {
-            !self.scene.is_hidden(*thing, Ray { origin: lens.view.eye, way: *anchor - lens.view.eye })
+            !self.scene.is_hidden(*thing, Ray { origin: lens.view.eye, direction: *anchor - lens.view.eye })
         });
         // In a fixed order, so that tags do not swap places as things move.
         seen.sort_by_key(|(thing, _)| (!stage.actors.contains(thing), *thing));
         seen.into_iter().map(|(thing, _)| thing).collect()
     }
 
-    fn news(&self, ui: &Ui, tags: &mut Tags) {
+    fn banners(&self, ui: &Ui, tags: &mut Tags) {
         let (frame, past) = (self.playback.frame(), self.playback.past());
         let is_watching: bool = frame.clock.is_scripted || frame.tick < frame.clock.last;
         let mut top: Pos2 = tags.area.center_top() + vec2(0.0, 10.0);
@@ -206,15 +213,15 @@ impl Viewer {
             .map(|entry| (entry.text.as_str(), theme::ACCENT));
         let lead: Option<&str> = frame.troubles.first().map(|_| "Not reloaded: the version before goes on.");
         let errors = frame.troubles.iter().chain(&self.scene.stage.problems).take(3).map(String::as_str);
-        let problems = lead.into_iter().chain(errors).map(|problem| (problem, theme::TROUBLE));
+        let problems = lead.into_iter().chain(errors).map(|problem| (problem, theme::ERROR));
         let notices = frame.notices.iter().map(|notice| (notice.as_str(), theme::ACCENT));
         for (text, color) in problems.chain(notices).chain(heading) {
-            announce(ui, "banner", text, top);
+            trace_widget(ui, "banner", text, top);
             top.y = tags.banner(Align2::CENTER_TOP, top, text, color).bottom() + 4.0;
         }
         let mut bottom: Pos2 = tags.area.center_bottom() - vec2(0.0, 10.0);
         if frame.clock.is_paused && frame.clock.is_looking_back {
-            let advice: &str = self.say("past");
+            let advice: &str = self.localize("past");
             bottom.y = tags.banner(Align2::CENTER_BOTTOM, bottom, advice, theme::TEXT).top() - 4.0;
         }
         if let Some(actor) = self.watch.actor.filter(|_| {
@@ -223,7 +230,7 @@ impl Viewer {
                 && !self.editor.is_open
                 && frame.lesson.as_ref().is_none_or(|lesson| !lesson.is_watched)
         }) {
-            let advice: String = self.say("first-advice").replace("{actor}", self.label(actor));
+            let advice: String = self.localize("first-advice").replace("{actor}", self.label(actor));
             bottom.y = tags.banner(Align2::CENTER_BOTTOM, bottom, &advice, theme::TEXT).top() - 4.0;
         }
         let fresh = past

@@ -61,7 +61,7 @@ impl Playback {
     pub(super) fn advance(&mut self, seconds: f32) -> bool {
         loop {
             match self.link.updates.try_recv() {
-                Ok(update) => self.take(update),
+                Ok(update) => self.apply(update),
                 Err(TryRecvError::Empty) => break,
                 Err(TryRecvError::Disconnected) => return false,
             }
@@ -77,7 +77,7 @@ impl Playback {
         true
     }
 
-    fn take(&mut self, update: Update) {
+    fn apply(&mut self, update: Update) {
         match update {
             Update::Stage(stage) => self.next_stage = Some(stage),
             Update::Frame(frame) => {

@@ -21,7 +21,7 @@ pub(super) enum Pointed {
 
 impl Viewer {
     /// `named` is the thing whose label is under the pointer.
-    pub(super) fn point(
+    pub(super) fn handle_pointer(
         &mut self,
         ui: &Ui,
         area: &Response,
@@ -78,11 +78,11 @@ impl Viewer {
         let hit = self
             .scene
             .pick(drawing, ray, lens.pixel_angle())
-            .map(|(thing, distance)| (self.scene.stage.meant_by(thing), distance));
+            .map(|(thing, distance)| (self.scene.stage.click_target(thing), distance));
         let thing = hit.filter(|(thing, distance)| {
             !self.scene.stage.thing(*thing).is_inert || ray.at(*distance).y > FLAT
         });
-        let distance: f32 = -ray.origin.y / ray.way.y;
+        let distance: f32 = -ray.origin.y / ray.direction.y;
         let ground: Option<Pointed> =
             (0.0..FARTHEST_WALK).contains(&distance).then(|| Pointed::Ground(ray.at(distance)));
         thing.map(|(thing, _)| Pointed::Thing(thing)).or(ground)

@@ -10,7 +10,7 @@ use crate::Angle;
 use crate::camera::{EYES_FOV, close_up, from_eyes, over_shoulder};
 use crate::scene::Scene;
 
-const NARROWEST: f32 = 1.35;
+const MIN_ASPECT: f32 = 1.35;
 const RADIANS_A_POINT: f32 = 0.006;
 const DISTANCES: (f32, f32) = (0.15, 500.0);
 
@@ -23,10 +23,10 @@ pub(super) enum Mode {
     Film,
 }
 
-pub(super) struct Rig {
+pub(super) struct CameraRig {
     pub(super) mode: Mode,
     /// The angle that the orbit camera goes to at its next update.
-    wish: Option<Angle>,
+    pending_angle: Option<Angle>,
     orbit: Viewpoint,
     /// The thing that the orbit camera was last sent to.
     subject: Option<ThingId>,
@@ -37,25 +37,28 @@ pub(super) struct Rig {
 }
 
 /// Turns and zooms a view about its target, but never under the ground or over the top.
-fn swung(view: Viewpoint, turn: Vec2, zoom: f32) -> Viewpoint {
+fn orbited(view: Viewpoint, turn: Vec2, zoom: f32) -> Viewpoint {
     let offset: Vec3 = view.eye - view.target;
     let pitch: f32 = (offset.normalize_or(Vec3::Z).y.asin() + turn.y).clamp(0.02, 1.55);
     let direction: Vec3 =
         Quat::from_rotation_y(offset.x.atan2(offset.z) - turn.x) * Quat::from_rotation_x(-pitch) * Vec3::Z;
-    Viewpoint { eye: view.target + direction * (offset.length() * zoom).clamp(DISTANCES.0, DISTANCES.1), ..view }
+    Viewpoint {
+        eye: view.target + direction * (offset.length() * zoom).clamp(DISTANCES.0, DISTANCES.1),
+        ..view
+    }
 }
 
-impl Rig {
+impl CameraRig {
     pub(super) fn new(angle: Angle) -> Self {
         let (mode, first_angle): (Mode, Angle) = match angle {
             Angle::Follow(_) => (Mode::Follow, Angle::Opening),
             Angle::FirstPerson(_) => (Mode::FirstPerson, Angle::Opening),
             angle => (Mode::Orbit, angle),
         };
-        let orbit: Viewpoint = Viewpoint { eye: Vec3::ONE, target: Vec3::ZERO, fov: Viewpoint::USUAL_FOV };
+        let orbit: Viewpoint = Viewpoint { eye: Vec3::ONE, target: Vec3::ZERO, fov: Viewpoint::DEFAULT_FOV };
         Self {
             mode,
-            wish: Some(first_angle),
+            pending_angle: Some(first_angle),
             orbit,
             subject: first_angle.subject(),
             turned: Vec2::ZERO,
@@ -67,7 +70,7 @@ impl Rig {
     /// After a reload, keeps the camera where it is and maps its subject to the new id.
     pub(super) fn restage(&mut self, same: impl Fn(Option<ThingId>) -> Option<ThingId>) {
         self.subject = same(self.subject);
-        self.wish = self.wish.take().map(|angle| match angle.subject() {
+        self.pending_angle = self.pending_angle.take().map(|angle| match angle.subject() {
             None => angle,
             subject => same(subject).map_or(Angle::Opening, Angle::Close),
         });
@@ -77,24 +80,26 @@ impl Rig {
     /// viewpoint.
     pub(super) fn follow_cameras(&mut self, earlier: &[(String, Viewpoint)], edited: &[(String, Viewpoint)]) {
         let used = earlier.iter().filter(|(_, view)| view.target == self.orbit.target);
-        let mut changed =
-            used.filter_map(|(name, view)| edited.iter().find(|(edited_name, now)| edited_name == name && now != view));
-        self.wish = changed.next().map(|(_, view)| Angle::Fixed(*view)).or(self.wish.take());
+        let mut changed = used.filter_map(|(name, view)| {
+            edited.iter().find(|(edited_name, now)| edited_name == name && now != view)
+        });
+        self.pending_angle =
+            changed.next().map(|(_, view)| Angle::Fixed(*view)).or(self.pending_angle.take());
     }
 
     pub(super) fn switch(&mut self, mode: Mode) {
         (self.mode, self.turned, self.zoom) = (mode, Vec2::ZERO, 1.0);
     }
 
-    pub(super) fn go(&mut self, angle: Angle) {
-        (self.mode, self.wish, self.subject) = (Mode::Orbit, Some(angle), angle.subject());
+    pub(super) fn go_to(&mut self, angle: Angle) {
+        (self.mode, self.pending_angle, self.subject) = (Mode::Orbit, Some(angle), angle.subject());
     }
 
     pub(super) fn subject(&self, actor: Option<ThingId>) -> Option<ThingId> {
         if matches!(self.mode, Mode::Orbit | Mode::Film) { self.subject } else { actor }
     }
 
-    pub(super) fn wearer(&self, actor: Option<ThingId>) -> Option<ThingId> {
+    pub(super) fn first_person_actor(&self, actor: Option<ThingId>) -> Option<ThingId> {
         actor.filter(|_| self.mode == Mode::FirstPerson)
     }
 
@@ -112,7 +117,7 @@ impl Rig {
             return self.zoom = (self.zoom * zoom).clamp(0.55, 10.0);
         }
         if turn != Vec2::ZERO || zoom != 1.0 {
-            self.orbit = swung(self.orbit, turn, zoom);
+            self.orbit = orbited(self.orbit, turn, zoom);
         } else if drag != Vec2::ZERO {
             let back: Vec3 = self.orbit.eye - self.orbit.target;
             let right: Vec3 = Vec3::Y.cross(back).normalize_or(Vec3::X);
@@ -125,7 +130,7 @@ impl Rig {
 
     /// Jumps to a view. If the user takes over the camera, they continue from there.
     pub(super) fn cut_to(&mut self, view: Viewpoint) {
-        (self.orbit, self.shown, self.wish, self.subject) = (view, Some(view), None, None);
+        (self.orbit, self.shown, self.pending_angle, self.subject) = (view, Some(view), None, None);
     }
 
     pub(super) fn viewpoint(
@@ -135,7 +140,7 @@ impl Rig {
         aspect: f32,
         seconds: f32,
     ) -> Viewpoint {
-        self.orbit = match (self.wish.take(), self.shown) {
+        self.orbit = match (self.pending_angle.take(), self.shown) {
             (Some(Angle::Close(thing)), Some(shown)) => {
                 close_up(scene, thing, shown.eye - shown.target, aspect)
             }
@@ -143,7 +148,9 @@ impl Rig {
             (None, _) => self.orbit,
         };
         let (wanted, responsiveness): (Viewpoint, f32) = match (self.mode, actor) {
-            (Mode::Follow, Some(actor)) => (swung(over_shoulder(scene, actor), self.turned, self.zoom), 3.0),
+            (Mode::Follow, Some(actor)) => {
+                (orbited(over_shoulder(scene, actor), self.turned, self.zoom), 3.0)
+            }
             (Mode::FirstPerson, Some(actor)) => {
                 // When the actor walks, the view turns back to face ahead.
                 if scene.body(actor).is_some_and(|body| body.pace > 0.0) {
@@ -152,15 +159,18 @@ impl Rig {
                 let view: Viewpoint = from_eyes(scene, actor);
                 let forward: Vec3 = view.target - view.eye;
                 let pitch: f32 = (forward.normalize().y.asin() + self.turned.y).clamp(-1.45, 1.2);
-                let turn: Quat =
-                    Quat::from_rotation_y(forward.x.atan2(forward.z) + self.turned.x) * Quat::from_rotation_x(-pitch);
-                (Viewpoint { target: view.eye + turn * Vec3::Z * forward.length(), fov: EYES_FOV, ..view }, 10.0)
+                let turn: Quat = Quat::from_rotation_y(forward.x.atan2(forward.z) + self.turned.x)
+                    * Quat::from_rotation_x(-pitch);
+                (
+                    Viewpoint { target: view.eye + turn * Vec3::Z * forward.length(), fov: EYES_FOV, ..view },
+                    10.0,
+                )
             }
             _ => (self.orbit, 14.0),
         };
         let mut view: Viewpoint =
             self.shown.map_or(wanted, |shown| glide(shown, wanted, 1.0 - (-responsiveness * seconds).exp()));
-        if self.wearer(actor).is_some() {
+        if self.first_person_actor(actor).is_some() {
             // Trailing behind the head would show the inside of the neck.
             view = Viewpoint {
                 eye: wanted.eye,
@@ -170,7 +180,7 @@ impl Rig {
         }
         self.shown = Some(view);
         // Panels that narrow the picture must not cut off the sides of the scene.
-        let widening: f32 = (NARROWEST / aspect).clamp(1.0, 2.0);
+        let widening: f32 = (MIN_ASPECT / aspect).clamp(1.0, 2.0);
         match self.mode {
             Mode::Orbit => Viewpoint { fov: 2.0 * ((view.fov / 2.0).tan() * widening).atan(), ..view },
             _ => view,

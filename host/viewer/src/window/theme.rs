@@ -4,12 +4,12 @@ use storm_protocol::Tone;
 
 pub(super) const ACCENT: Color32 = Color32::from_rgb(0xff, 0xc2, 0x3d);
 pub(super) const TEXT: Color32 = Color32::from_rgb(0xe8, 0xea, 0xee);
-pub(super) const QUIET: Color32 = Color32::from_rgb(0x9d, 0xa5, 0xb2);
+pub(super) const MUTED: Color32 = Color32::from_rgb(0x9d, 0xa5, 0xb2);
 pub(super) const PANEL: Color32 = Color32::from_rgb(0x22, 0x27, 0x30);
-pub(super) const WELL: Color32 = Color32::from_rgb(0x17, 0x1b, 0x22);
+pub(super) const SUNKEN: Color32 = Color32::from_rgb(0x17, 0x1b, 0x22);
 pub(super) const RAISED: Color32 = Color32::from_rgb(0x37, 0x3f, 0x4c);
 pub(super) const GOOD: Color32 = Color32::from_rgb(0x86, 0xd1, 0x96);
-pub(super) const TROUBLE: Color32 = Color32::from_rgb(0xff, 0x93, 0x84);
+pub(super) const ERROR: Color32 = Color32::from_rgb(0xff, 0x93, 0x84);
 pub(super) const LINK: Color32 = Color32::from_rgb(0x7c, 0xd0, 0xff);
 
 pub(super) fn apply(context: &Context) {
@@ -28,13 +28,13 @@ pub(super) fn apply(context: &Context) {
         style.interaction.selectable_labels = false;
         style.animation_time = 0.0;
         let visuals: &mut egui::Visuals = &mut style.visuals;
-        (visuals.panel_fill, visuals.window_fill, visuals.extreme_bg_color) = (PANEL, PANEL, WELL);
+        (visuals.panel_fill, visuals.window_fill, visuals.extreme_bg_color) = (PANEL, PANEL, SUNKEN);
         (visuals.selection.bg_fill, visuals.selection.stroke.color) =
             (Color32::from_rgb(0x6b, 0x53, 0x1c), ACCENT);
         (visuals.widgets.noninteractive.fg_stroke.color, visuals.widgets.inactive.fg_stroke.color) =
             (TEXT, TEXT);
         (visuals.widgets.inactive.weak_bg_fill, visuals.widgets.inactive.bg_fill) = (RAISED, RAISED);
-        (visuals.weak_text_color, visuals.hyperlink_color) = (Some(QUIET), LINK);
+        (visuals.weak_text_color, visuals.hyperlink_color) = (Some(MUTED), LINK);
     });
 }
 
@@ -47,9 +47,9 @@ pub(super) fn tone(tone: Tone) -> Color32 {
         Tone::Heading => ACCENT,
         Tone::Action => TEXT,
         Tone::Notice => LINK,
-        Tone::Answer => QUIET,
+        Tone::Answer => MUTED,
         Tone::Success => GOOD,
-        Tone::Trouble => TROUBLE,
+        Tone::Trouble => ERROR,
     }
 }
 

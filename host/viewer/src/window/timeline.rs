@@ -4,7 +4,7 @@ use kiss3d::egui::{self, Painter, Pos2, Rect, Response, Sense, Stroke, Ui, pos2,
 use storm_protocol::{Clock, Command, Entry, TICKS_PER_SECOND, Tone, clock};
 
 use super::toolbar::button;
-use super::{Viewer, announce, theme};
+use super::{Viewer, theme, trace_widget};
 
 const SPEEDS: [f32; 7] = [0.1, 0.25, 0.5, 1.0, 2.0, 4.0, 10.0];
 /// The bar spans this many seconds at first, and doubles when the run outgrows it. Growing steadily would
@@ -68,7 +68,7 @@ impl Viewer {
         let tick_at = |at: Pos2| {
             (time.first + ((at.x - track.left()) / track.width() * span as f32).round() as u64).min(time.last)
         };
-        painter.rect_filled(track, 3.0, theme::WELL);
+        painter.rect_filled(track, 3.0, theme::SUNKEN);
         painter.rect_filled(track.with_max_x(x_of(time.last)), 3.0, theme::RAISED);
         let mut marked: f32 = f32::MIN;
         for entry in self.playback.log.iter().filter(|entry| entry.tone != Tone::Answer) {
@@ -87,7 +87,7 @@ impl Viewer {
             3.0,
             theme::ACCENT,
         );
-        announce(ui, "timeline", "start", track.left_center());
+        trace_widget(ui, "timeline", "start", track.left_center());
 
         if let Some(at) = response.interact_pointer_pos().filter(|_| !time.is_present_only) {
             if self.scrubbing.is_none() {

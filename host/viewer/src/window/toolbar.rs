@@ -4,7 +4,7 @@ use kiss3d::egui::{self, Context, Key, Modifiers, Response, Ui};
 use storm_protocol::{Command, ThingId};
 
 use super::rig::Mode;
-use super::{Viewer, announce};
+use super::{Viewer, trace_widget};
 use crate::Angle;
 
 const MODES: [(Mode, &str); 3] =
@@ -34,7 +34,7 @@ const HELP: [&str; 16] = [
 /// A button whose position is logged, for programs that drive the window.
 pub(super) fn button(ui: &mut Ui, text: &str, is_on: bool) -> Response {
     let response: Response = ui.add(egui::Button::new(text).selected(is_on));
-    announce(ui, "button", text, response.rect.center());
+    trace_widget(ui, "button", text, response.rect.center());
     response
 }
 
@@ -60,9 +60,10 @@ impl Viewer {
                 let usual = ["wide", "top"]
                     .into_iter()
                     .filter_map(|name| Some((name, Angle::parse(name, &self.scene.stage).ok()?)));
-                authored.chain(usual)
+                authored
+                    .chain(usual)
                     .filter(|(name, _)| ui.button(*name).clicked())
-                    .for_each(|(_, angle)| self.rig.go(angle));
+                    .for_each(|(_, angle)| self.rig.go_to(angle));
             });
             ui.separator();
             ui.weak(stage.text("show"));
@@ -126,13 +127,14 @@ impl Viewer {
     }
 
     fn script_button(&mut self, ui: &mut Ui) {
-        let watch: &str = self.say("watch");
+        let watch: &str = self.localize("watch");
         let is_asked: bool = match (self.scene.stage.has_script, self.has_acted) {
             (false, _) => false,
             (true, false) => button(ui, watch, self.playback.frame().clock.is_scripted).clicked(),
             (true, true) => {
                 ui.menu_button(watch, |ui| {
-                    ui.add(egui::Button::new(self.say("watch-anyway")).fill(super::theme::RAISED)).clicked()
+                    ui.add(egui::Button::new(self.localize("watch-anyway")).fill(super::theme::RAISED))
+                        .clicked()
                 })
                 .inner
                     == Some(true)
@@ -145,7 +147,7 @@ impl Viewer {
         }
     }
 
-    pub(super) fn answer_keys(&mut self, context: &Context) {
+    pub(super) fn handle_keys(&mut self, context: &Context) {
         if context.egui_wants_keyboard_input() {
             return;
         }
@@ -163,10 +165,10 @@ impl Viewer {
             .for_each(|(_, command)| self.playback.send(command));
         self.console.wants_focus |= pressed(Key::Enter);
         if pressed(Key::Home) {
-            self.rig.go(Angle::Opening);
+            self.rig.go_to(Angle::Opening);
         }
         if let Some(thing) = self.watch.selected.or(self.watch.actor).filter(|_| pressed(Key::F)) {
-            self.rig.go(Angle::Close(thing));
+            self.rig.go_to(Angle::Close(thing));
             self.close_popup();
         }
         if pressed(Key::C) {

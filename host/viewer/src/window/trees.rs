@@ -10,7 +10,7 @@ use kiss3d::egui::{
 use storm_protocol::{Command, Frame, ThingId, Tree, TreeNode, Trees, When};
 
 use super::toolbar::button;
-use super::{Viewer, announce, theme};
+use super::{Viewer, theme, trace_widget};
 
 const ROW: f32 = 18.0;
 const GUTTER: f32 = 18.0;
@@ -38,9 +38,9 @@ fn color(status: &str) -> Color32 {
     match status {
         "RUNNING" => theme::ACCENT,
         "SUCCESS" => theme::GOOD,
-        "FAILURE" => theme::TROUBLE,
+        "FAILURE" => theme::ERROR,
         "STOPPING" => theme::LINK,
-        _ => theme::QUIET,
+        _ => theme::MUTED,
     }
 }
 
@@ -90,7 +90,7 @@ impl Viewer {
             self.trees.is_open &= !ui.small_button("×").clicked();
             let title: Response =
                 ui.add(egui::Label::new(RichText::new(self.label(trees.agent)).heading()).truncate());
-            announce(ui, "agent", self.label(trees.agent), title.rect.center());
+            trace_widget(ui, "agent", self.label(trees.agent), title.rect.center());
         });
         egui::Panel::bottom("blackboard")
             .frame(egui::Frame::NONE)
@@ -136,24 +136,27 @@ impl Viewer {
         if !ui.is_rect_visible(rect) {
             return;
         }
-        let when: Option<When> =
-            trees.breakpoints.iter().find(|breakpoint| breakpoint.place == node.place).map(|breakpoint| breakpoint.when);
+        let when: Option<When> = trees
+            .breakpoints
+            .iter()
+            .find(|breakpoint| breakpoint.place == node.place)
+            .map(|breakpoint| breakpoint.when);
         let fill: Color32 = match (is_hit, response.hovered()) {
             (true, _) => ui.visuals().selection.bg_fill,
             (_, true) => theme::RAISED,
-            _ if node.is_active => theme::WELL,
+            _ if node.is_active => theme::SUNKEN,
             _ => Color32::TRANSPARENT,
         };
         ui.painter().rect_filled(rect, 0.0, fill);
         let dot: Pos2 = rect.left_center() + vec2(GUTTER / 2.0, 0.0);
         if when.is_some() || response.hovered() {
-            let fill: Color32 = if when.is_some() { theme::TROUBLE } else { Color32::TRANSPARENT };
-            ui.painter().circle(dot, 4.5, fill, Stroke::new(1.0, theme::TROUBLE));
+            let fill: Color32 = if when.is_some() { theme::ERROR } else { Color32::TRANSPARENT };
+            ui.painter().circle(dot, 4.5, fill, Stroke::new(1.0, theme::ERROR));
         }
         describe(ui, rect, node, (fold, is_current));
-        announce(ui, "node", &format!("{} {}", node.title, node.status), dot);
+        trace_widget(ui, "node", &format!("{} {}", node.title, node.status), dot);
         if is_hit {
-            announce(ui, "hit", &node.title, dot);
+            trace_widget(ui, "hit", &node.title, dot);
         }
         let click: Option<Pos2> = response.interact_pointer_pos().filter(|_| response.clicked());
         match (click.map(|at| at.x < rect.left() + GUTTER), fold) {
@@ -198,7 +201,7 @@ impl Viewer {
 fn title(ui: &mut Ui, tree: &Tree) {
     let note: String = tree.note.as_ref().map(|note| format!(" ({note})")).unwrap_or_default();
     theme::caption(ui, &format!("{}{}{note}", if tree.is_event { "The event " } else { "" }, tree.title));
-    announce(ui, "tree", &tree.title, ui.cursor().left_top());
+    trace_widget(ui, "tree", &tree.title, ui.cursor().left_top());
     ui.add_space(3.0);
 }
 
@@ -215,14 +218,15 @@ fn describe(ui: &Ui, rect: Rect, node: &TreeNode, (fold, is_current): (Option<bo
     let left: Pos2 = rect.left_center() + vec2(GUTTER + indent + 11.0, 0.0);
     if let Some(is_unfolded) = fold {
         let arrow: &str = if is_unfolded { "⏷" } else { "⏵" };
-        ui.painter().text(left, egui::Align2::RIGHT_CENTER, arrow, FontId::proportional(11.0), theme::QUIET);
+        ui.painter().text(left, egui::Align2::RIGHT_CENTER, arrow, FontId::proportional(11.0), theme::MUTED);
     }
     let title_color: Color32 = if node.is_active { status } else { theme::TEXT.gamma_multiply(strength) };
-    let mut job: LayoutJob = LayoutJob::single_section(node.title.clone(), TextFormat::simple(font, title_color));
+    let mut job: LayoutJob =
+        LayoutJob::single_section(node.title.clone(), TextFormat::simple(font, title_color));
     job.append(
         &node.ports,
         5.0,
-        TextFormat::simple(FontId::proportional(11.5), theme::QUIET.gamma_multiply(strength)),
+        TextFormat::simple(FontId::proportional(11.5), theme::MUTED.gamma_multiply(strength)),
     );
     job.wrap = TextWrapping::truncate_at_width(taken.left() - left.x - 6.0);
     let galley: Arc<egui::Galley> = ui.painter().layout_job(job);
@@ -239,7 +243,7 @@ fn blackboard(ui: &mut Ui, tree: &Tree) {
         ui.horizontal_top(|ui| {
             ui.label(RichText::new(name).small().weak());
             let shown: Response = ui.add(egui::Label::new(RichText::new(value).small()).wrap());
-            announce(ui, "entry", &format!("{name} {value}"), shown.rect.center());
+            trace_widget(ui, "entry", &format!("{name} {value}"), shown.rect.center());
         });
     }
 }

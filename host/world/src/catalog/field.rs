@@ -37,11 +37,11 @@ impl Field {
     }
 
     pub(super) fn link(declared: &declarations::Field) -> Result<Self, Problem> {
-        Self::link_unnamed(declared)
+        Self::link_without_context(declared)
             .map_err(|problem| problem.within(format_args!("field `{}`", declared.name)))
     }
 
-    fn link_unnamed(declared: &declarations::Field) -> Result<Self, Problem> {
+    fn link_without_context(declared: &declarations::Field) -> Result<Self, Problem> {
         let unit: Unit = Unit::parse(&declared.unit)
             .map_err(|error| Problem::new(error.to_string()).help(error.help()))?;
         let value_type: ValueType = ValueType { scalar: declared.scalar, is_list: declared.is_list, unit };
@@ -93,7 +93,10 @@ impl Field {
 
     /// Finds a field that a plugin was built against in the loaded `definition`, and checks that their types
     /// agree.
-    pub(super) fn matching(definition: &[Self], declared: &declarations::Field) -> Result<usize, Problem> {
+    pub(super) fn position_of_declared(
+        definition: &[Self],
+        declared: &declarations::Field,
+    ) -> Result<usize, Problem> {
         let position: usize = Self::position(definition, &declared.name)?;
         definition[position].require_agreement(&Self::link(declared)?)?;
         Ok(position)

@@ -37,10 +37,10 @@ pub struct Kind {
     /// How many of `fields`, from the start, the plugin declares.
     pub(crate) declared_fields: usize,
     /// Each interface that it implements, with the columns of that interface's fields.
-    pub(crate) facets: Vec<(InterfaceId, Vec<usize>)>,
+    pub(crate) interface_columns: Vec<(InterfaceId, Vec<usize>)>,
     pub(crate) views: Vec<View>,
-    pub(crate) handles: Vec<Port>,
-    pub(crate) sends: Vec<Port>,
+    pub(crate) handles: Vec<MessageLayout>,
+    pub(crate) sends: Vec<MessageLayout>,
     pub wordings: Vec<Template>,
     pub gestures: Vec<crate::Gesture>,
     pub(crate) relation: Relation,
@@ -71,7 +71,7 @@ pub(crate) enum Topic {
     Event(HostEvent),
     /// A migration hook, which receives the fields of an earlier version of the kind. The number is the
     /// hook's position in `handles`.
-    Earlier(usize),
+    MigrationHook(usize),
     /// Its arguments are the relation's roles and then its fields.
     Start {
         kind: KindId,
@@ -82,7 +82,7 @@ pub(crate) enum Topic {
 /// Maps one plugin's arguments for a message onto its definition, which may have grown since the plugin was
 /// built.
 #[derive(Debug)]
-pub(crate) struct Port {
+pub(crate) struct MessageLayout {
     pub(crate) topic: Topic,
     /// All the parameters of the loaded definition.
     pub(crate) parameters: Vec<Field>,
@@ -99,7 +99,7 @@ impl Kind {
     }
 
     /// Whether content gives this kind to objects. The engine creates the instances of all other kinds.
-    pub fn is_given(&self) -> bool {
+    pub fn is_given_by_content(&self) -> bool {
         matches!(self.relation.formation, Formation::Capacity | Formation::Composite | Formation::Humanoid)
     }
 
@@ -109,7 +109,7 @@ impl Kind {
     }
 
     pub fn interfaces(&self) -> impl Iterator<Item = InterfaceId> {
-        self.facets.iter().map(|entry| entry.0)
+        self.interface_columns.iter().map(|entry| entry.0)
     }
 
     /// The position of the plugin that steps this kind.
@@ -118,16 +118,16 @@ impl Kind {
     }
 
     /// The interface fields that the plugin does not declare, although the interface has always had them.
-    pub fn overlooked_fields(&self) -> impl Iterator<Item = &Field> {
+    pub fn undeclared_fields(&self) -> impl Iterator<Item = &Field> {
         self.fields[self.declared_fields..].iter().filter(|field| field.since == 0)
     }
 
     pub fn is_public(&self, column: usize) -> bool {
-        self.facets.iter().any(|entry| entry.1.contains(&column))
+        self.interface_columns.iter().any(|entry| entry.1.contains(&column))
     }
 
     pub(crate) fn columns_of(&self, interface: InterfaceId) -> Option<&[usize]> {
-        self.facets.iter().find(|entry| entry.0 == interface).map(|entry| entry.1.as_slice())
+        self.interface_columns.iter().find(|entry| entry.0 == interface).map(|entry| entry.1.as_slice())
     }
 
     pub(crate) fn handler(&self, topic: Topic) -> Option<usize> {

@@ -29,12 +29,12 @@ pub struct LinkError {
 }
 
 /// A problem in one declaration, with the piece of text that its span refers to.
-pub(super) struct Fault {
+pub(super) struct LinkProblem {
     pub(super) text: Option<String>,
     pub(super) problem: Problem,
 }
 
-impl From<Problem> for Fault {
+impl From<Problem> for LinkProblem {
     fn from(problem: Problem) -> Self {
         Self { text: None, problem }
     }
@@ -42,20 +42,27 @@ impl From<Problem> for Fault {
 
 /// Collects a declaration's problems, so that the first does not hide the rest.
 #[derive(Default)]
-pub(super) struct Faults(pub(super) Vec<Fault>);
+pub(super) struct LinkProblems(pub(super) Vec<LinkProblem>);
 
-impl Faults {
-    pub(super) fn keep<Item>(&mut self, result: Result<Item, impl Into<Fault>>) -> Option<Item> {
+impl LinkProblems {
+    pub(super) fn ok_or_record<Item>(
+        &mut self,
+        result: Result<Item, impl Into<LinkProblem>>,
+    ) -> Option<Item> {
         result.map_err(|problem| self.0.push(problem.into())).ok()
     }
 
-    pub(super) fn keep_in<Item>(&mut self, text: &str, result: Result<Item, Problem>) -> Option<Item> {
-        self.keep(result.map_err(|problem| Fault { text: Some(text.to_owned()), problem }))
+    pub(super) fn ok_or_record_in<Item>(
+        &mut self,
+        text: &str,
+        result: Result<Item, Problem>,
+    ) -> Option<Item> {
+        self.ok_or_record(result.map_err(|problem| LinkProblem { text: Some(text.to_owned()), problem }))
     }
 }
 
 /// A kind that has been added to the catalog, with its declaration.
-pub(super) struct Entry<'a> {
+pub(super) struct DeclaredKind<'a> {
     pub(super) id: KindId,
     pub(super) declared: &'a declarations::Kind,
     module: usize,
@@ -68,9 +75,9 @@ impl Catalog {
         let mut catalog: Self = Self { packs, ..Self::default() };
         catalog.interfaces.push(Intrinsic::interface(catalog.name(PackId::HOST, "object")));
         let mut errors: Vec<LinkError> = Vec::new();
-        let mut report = |module: usize, item: &str, problems: Faults| {
+        let mut report = |module: usize, item: &str, problems: LinkProblems| {
             let located =
-                |Fault { text, problem }| LinkError { module, item: item.to_owned(), text, problem };
+                |LinkProblem { text, problem }| LinkError { module, item: item.to_owned(), text, problem };
             errors.extend(problems.0.into_iter().map(located));
         };
 
@@ -78,32 +85,32 @@ impl Catalog {
         for (position, module) in modules.iter().enumerate() {
             catalog.add_outline(module.pack, &module.outline);
             for declared in &module.description.interfaces {
-                let mut problems: Faults = Faults::default();
-                if problems.keep(catalog.define_interface(module, declared, &definers)).is_some() {
+                let mut problems: LinkProblems = LinkProblems::default();
+                if problems.ok_or_record(catalog.define_interface(module, declared, &definers)).is_some() {
                     definers.push(&module.origin);
                 }
                 report(position, &declared.name, problems);
             }
         }
 
-        let mut entries: Vec<Entry<'_>> = Vec::new();
+        let mut entries: Vec<DeclaredKind<'_>> = Vec::new();
         for (position, module) in modules.iter().enumerate() {
             for (entry, declared) in
                 (0..).zip(&module.description.kinds).filter(|(_, kind)| kind.node.is_none())
             {
-                let mut problems: Faults = Faults::default();
-                let id: Option<KindId> = problems.keep(catalog.define_kind(module, entry, declared));
-                entries.extend(id.map(|id| Entry { id, declared, module: position }));
+                let mut problems: LinkProblems = LinkProblems::default();
+                let id: Option<KindId> = problems.ok_or_record(catalog.define_kind(module, entry, declared));
+                entries.extend(id.map(|id| DeclaredKind { id, declared, module: position }));
                 report(position, &declared.name, problems);
             }
         }
 
         // Kinds refer to each other, so each pass must finish for all kinds before the next starts.
-        let passes: [fn(&mut Self, &Entry<'_>, &mut Faults); 5] =
+        let passes: [fn(&mut Self, &DeclaredKind<'_>, &mut LinkProblems); 5] =
             [Self::link_roles, Self::link_behavior, Self::link_verbs, Self::link_guards, Self::link_gestures];
         for pass in passes {
             entries.retain(|entry| {
-                let mut problems: Faults = Faults::default();
+                let mut problems: LinkProblems = LinkProblems::default();
                 pass(&mut catalog, entry, &mut problems);
                 let declared_roles: usize =
                     entry.declared.relation.as_ref().map_or(0, |relation| relation.roles.len());
@@ -115,7 +122,7 @@ impl Catalog {
         catalog.verbs.sort_by_key(|verb| std::cmp::Reverse(packs[verb.kind.index()]));
         for (position, module) in modules.iter().enumerate() {
             for (entry, declared) in (0..).zip(&module.description.kinds) {
-                let mut problems: Faults = Faults::default();
+                let mut problems: LinkProblems = LinkProblems::default();
                 catalog.link_node(module, entry, &mut problems);
                 report(position, &declared.name, problems);
             }
@@ -123,12 +130,12 @@ impl Catalog {
         (catalog, errors)
     }
 
-    fn link_gestures(&mut self, entry: &Entry<'_>, problems: &mut Faults) {
+    fn link_gestures(&mut self, entry: &DeclaredKind<'_>, problems: &mut LinkProblems) {
         let scope: crate::Scope<'_> = crate::Scope::of_kind(self, entry.id);
         let compiled = entry.declared.gestures.iter().filter_map(|declared| {
-            problems.keep(
+            problems.ok_or_record(
                 crate::Gesture::compile(declared, &scope)
-                    .map_err(|(text, problem)| Fault { text: Some(text), problem }),
+                    .map_err(|(text, problem)| LinkProblem { text: Some(text), problem }),
             )
         });
         self.kinds[entry.id.index()].gestures = compiled.collect();
@@ -163,7 +170,7 @@ impl Catalog {
         let is_same =
             |other: &Interface| other.name.full == interface.name.full && other.major == interface.major;
         if let Some(earlier) = self.interfaces.iter().position(is_same) {
-            return Err(claimed_twice(&interface.name.full, definers[earlier], &module.origin));
+            return Err(declared_twice(&interface.name.full, definers[earlier], &module.origin));
         }
         self.interfaces.push(interface);
         Ok(())
@@ -179,7 +186,7 @@ fn link_command(declared: &declarations::Signature) -> Result<Command, Problem> 
     })
 }
 
-pub(super) fn claimed_twice(name: &str, first: &str, second: &str) -> Problem {
+pub(super) fn declared_twice(name: &str, first: &str, second: &str) -> Problem {
     Problem::new(format!("`{name}` is declared twice: by `{first}` and by `{second}`"))
         .or_help("rename one of them, or list each in a pack of its own")
 }

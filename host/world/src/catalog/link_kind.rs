@@ -1,9 +1,9 @@
 //! Links what capacities and relations have in common: fields, interfaces, views and messages.
 
-use super::link::{Entry, Fault, Faults, claimed_twice, require_identifier};
+use super::link::{DeclaredKind, LinkProblem, LinkProblems, declared_twice, require_identifier};
 use super::{
-    Catalog, Code, Field, Formation, HostEvent, InterfaceId, Kind, KindId, Module, Operation, PackId, Port,
-    Relation, Topic, View,
+    Catalog, Code, Field, Formation, HostEvent, InterfaceId, Kind, KindId, MessageLayout, Module, Operation,
+    PackId, Relation, Topic, View,
 };
 use crate::expr::{Scope, Template};
 use crate::{Problem, ValueType, declarations};
@@ -14,7 +14,7 @@ impl Catalog {
         module: &Module,
         entry: u32,
         declared: &declarations::Kind,
-    ) -> Result<KindId, Fault> {
+    ) -> Result<KindId, LinkProblem> {
         require_identifier(&declared.name)?;
         let formation: Formation = match declared.relation.as_ref().map(|relation| &relation.formation) {
             None => Formation::Capacity,
@@ -31,7 +31,7 @@ impl Catalog {
             code: module.plugin.map(|plugin| Code { plugin, entry }),
             fields: Field::link_all(&declared.fields)?,
             declared_fields: declared.fields.len(),
-            facets: Vec::new(),
+            interface_columns: Vec::new(),
             views: Vec::new(),
             handles: Vec::new(),
             sends: Vec::new(),
@@ -40,10 +40,11 @@ impl Catalog {
             relation: Relation { formation, ..Relation::default() },
         };
         if let Some(earlier) = self.kinds.iter().find(|other| other.name.full == kind.name.full) {
-            return Err(claimed_twice(&kind.name.full, &earlier.origin, &kind.origin).into());
+            return Err(declared_twice(&kind.name.full, &earlier.origin, &kind.origin).into());
         }
         for name in &declared.implements {
-            self.implement(&mut kind, name).map_err(|problem| Fault { text: Some(name.clone()), problem })?;
+            self.implement(&mut kind, name)
+                .map_err(|problem| LinkProblem { text: Some(name.clone()), problem })?;
         }
         if kind.fields.len() > Kind::FIELDS_AT_MOST {
             return Err(Problem::new(format!("it can have {} fields at most", Kind::FIELDS_AT_MOST)).into());
@@ -71,32 +72,40 @@ impl Catalog {
             }
             columns.push(column);
         }
-        kind.facets.push((id, columns));
+        kind.interface_columns.push((id, columns));
         Ok(())
     }
 
-    pub(super) fn link_behavior(&mut self, entry: &Entry<'_>, problems: &mut Faults) {
+    pub(super) fn link_behavior(&mut self, entry: &DeclaredKind<'_>, problems: &mut LinkProblems) {
         let (declared, pack): (&declarations::Kind, PackId) = (entry.declared, self.kind(entry.id).name.pack);
         let role = |name: &str| self.relation(entry.id).role_position(name);
-        let views: Vec<View> =
-            declared.views.iter().filter_map(|view| problems.keep(self.view(pack, view, role))).collect();
-        let mut layouts = |signatures: &[declarations::Signature]| -> Vec<Port> {
+        let views: Vec<View> = declared
+            .views
+            .iter()
+            .filter_map(|view| problems.ok_or_record(self.view(pack, view, role)))
+            .collect();
+        let mut layouts = |signatures: &[declarations::Signature]| -> Vec<MessageLayout> {
             let layout = |(position, signature): (usize, &declarations::Signature)| {
-                self.port(pack, position, signature)
+                self.link_message(pack, position, signature)
                     .map_err(|problem| problem.within(format_args!("`{}`", signature.name)))
             };
-            signatures.iter().enumerate().filter_map(|signature| problems.keep(layout(signature))).collect()
+            signatures
+                .iter()
+                .enumerate()
+                .filter_map(|signature| problems.ok_or_record(layout(signature)))
+                .collect()
         };
-        let (handles, sends): (Vec<Port>, Vec<Port>) = (layouts(&declared.handles), layouts(&declared.sends));
+        let (handles, sends): (Vec<MessageLayout>, Vec<MessageLayout>) =
+            (layouts(&declared.handles), layouts(&declared.sends));
         let scope: Scope<'_> = Scope::of_kind(self, entry.id);
         let wordings: Vec<Template> = declared
             .wordings
             .iter()
-            .filter_map(|wording| problems.keep_in(&wording.text, Template::compile(wording, &scope)))
+            .filter_map(|wording| problems.ok_or_record_in(&wording.text, Template::compile(wording, &scope)))
             .collect();
         let kind: &mut Kind = &mut self.kinds[entry.id.index()];
         (kind.views, kind.handles, kind.sends, kind.wordings) = (views, handles, sends, wordings);
-        problems.keep(self.check_ports(self.kind(entry.id)));
+        problems.ok_or_record(self.check_messages(self.kind(entry.id)));
         if let Some(relation) = &declared.relation {
             self.link_relation(entry.id, relation, problems);
         }
@@ -111,7 +120,7 @@ impl Catalog {
         let interface: InterfaceId = self.find_interface(pack, &declared.interface)?;
         let definition: &[Field] = &self.interface(interface).fields;
         let fields: Result<Vec<usize>, Problem> =
-            declared.fields.iter().map(|field| Field::matching(definition, field)).collect();
+            declared.fields.iter().map(|field| Field::position_of_declared(definition, field)).collect();
         Ok(View {
             role: declared.role.as_deref().map(role).transpose()?,
             interface,
@@ -120,23 +129,23 @@ impl Catalog {
         })
     }
 
-    fn port(
+    fn link_message(
         &self,
         pack: PackId,
         position: usize,
         declared: &declarations::Signature,
-    ) -> Result<Port, Problem> {
+    ) -> Result<MessageLayout, Problem> {
         let topic: Topic = match declared.owner.as_str() {
             "storm:earlier@1" => {
                 let parameters: Vec<Field> = Field::link_all(&declared.parameters)?;
                 let positions: Vec<usize> = (0..parameters.len()).collect();
-                return Ok(Port { topic: Topic::Earlier(position), parameters, positions });
+                return Ok(MessageLayout { topic: Topic::MigrationHook(position), parameters, positions });
             }
             "storm:verbs@1" => return Err(Problem::new("only a tree node requests verbs")),
             "storm:host@1" => Topic::Operation(Operation::find(&declared.name)?),
             "storm:events@1" => Topic::Event(HostEvent::find(&declared.name)?),
             owner @ ("storm:relations@1" | "storm:children@1") => Topic::Start {
-                kind: self.find_started(pack, &declared.name)?,
+                kind: self.find_startable(pack, &declared.name)?,
                 is_child: owner == "storm:children@1",
             },
             owner => {
@@ -148,9 +157,9 @@ impl Catalog {
         let positions: Vec<usize> = declared
             .parameters
             .iter()
-            .map(|field| Field::matching(&parameters, field))
+            .map(|field| Field::position_of_declared(&parameters, field))
             .collect::<Result<_, _>>()?;
-        Ok(Port { topic, parameters, positions })
+        Ok(MessageLayout { topic, parameters, positions })
     }
 
     pub(crate) fn find_command(&self, interface: InterfaceId, name: &str) -> Result<usize, Problem> {
@@ -160,7 +169,7 @@ impl Catalog {
 
     /// Finds a relation that can be started. Composites and spanning relations cannot, since the host
     /// maintains them.
-    pub(crate) fn find_started(&self, pack: PackId, name: &str) -> Result<KindId, Problem> {
+    pub(crate) fn find_startable(&self, pack: PackId, name: &str) -> Result<KindId, Problem> {
         let kind: KindId = self.find_relation(pack, name)?;
         match self.relation(kind).formation {
             Formation::Started => Ok(kind),
@@ -176,7 +185,7 @@ impl Catalog {
             Topic::Operation(operation) => operation.parameters(),
             Topic::Event(event) => event.parameters(),
             // Only the plugin that declares the hook knows its parameters.
-            Topic::Earlier(_) => Vec::new(),
+            Topic::MigrationHook(_) => Vec::new(),
             Topic::Start { kind, .. } => {
                 let roles = self.relation(kind).roles.iter();
                 let roles =
@@ -186,10 +195,10 @@ impl Catalog {
         }
     }
 
-    fn check_ports(&self, kind: &Kind) -> Result<(), Problem> {
+    fn check_messages(&self, kind: &Kind) -> Result<(), Problem> {
         for layout in &kind.handles {
             match layout.topic {
-                Topic::Event(_) | Topic::Earlier(_) => {}
+                Topic::Event(_) | Topic::MigrationHook(_) => {}
                 Topic::Command(interface, _) if kind.columns_of(interface).is_some() => {}
                 _ => {
                     return Err(Problem::new(
@@ -200,7 +209,7 @@ impl Catalog {
         }
         for layout in &kind.sends {
             match layout.topic {
-                Topic::Event(_) | Topic::Earlier(_) => {
+                Topic::Event(_) | Topic::MigrationHook(_) => {
                     return Err(Problem::new("only the host sends events"));
                 }
                 Topic::Command(..) | Topic::Start { is_child: true, .. } if !kind.is_relation() => {

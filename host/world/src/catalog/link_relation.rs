@@ -1,6 +1,6 @@
 //! Links a relation's roles, attachment and conditions.
 
-use super::link::{Entry, Faults, require_distinct};
+use super::link::{DeclaredKind, LinkProblems, require_distinct};
 use super::{Attachment, Catalog, Condition, Formation, KindId, PackId, Recipe, Relation, Role, Source};
 use crate::declarations::{self, Access};
 use crate::expr::{Effect, Expression, Scope, Template};
@@ -18,23 +18,24 @@ fn role_position(roles: &[Role], name: &str) -> Result<usize, Problem> {
 }
 
 impl Catalog {
-    pub(super) fn link_roles(&mut self, entry: &Entry<'_>, problems: &mut Faults) {
+    pub(super) fn link_roles(&mut self, entry: &DeclaredKind<'_>, problems: &mut LinkProblems) {
         let Some(declared) = &entry.declared.relation else { return };
         let pack: PackId = self.kind(entry.id).name.pack;
         if let declarations::Formation::Spans(name) = &declared.formation
-            && let Some(spanned) = problems.keep(self.find_relation(pack, name))
+            && let Some(spanned) = problems.ok_or_record(self.find_relation(pack, name))
         {
             self.kinds[entry.id.index()].relation.formation = Formation::Spans(spanned);
         }
         let roles = declared.roles.iter().map(|role| role.name.as_str());
         let fields = self.kind(entry.id).fields.iter().map(|field| field.name.as_str());
-        problems.keep(require_distinct("role or field", roles.chain(fields).chain(["self"])));
+        problems.ok_or_record(require_distinct("role or field", roles.chain(fields).chain(["self"])));
         for role in &declared.roles {
-            let Some(needs) = problems.keep_in(&role.needs, self.find_interface(pack, &role.needs)) else {
+            let Some(needs) = problems.ok_or_record_in(&role.needs, self.find_interface(pack, &role.needs))
+            else {
                 return;
             };
             let relation: &mut Relation = &mut self.kinds[entry.id.index()].relation;
-            let Some(source) = problems.keep(link_source(relation, role)) else { return };
+            let Some(source) = problems.ok_or_record(link_source(relation, role)) else { return };
             relation.roles.push(Role {
                 name: role.name.clone(),
                 needs,
@@ -46,14 +47,14 @@ impl Catalog {
                 occupied: None,
             });
         }
-        problems.keep(check_formation(self.relation(entry.id)));
+        problems.ok_or_record(check_formation(self.relation(entry.id)));
     }
 
     pub(super) fn link_relation(
         &mut self,
         id: KindId,
         declared: &declarations::Relation,
-        problems: &mut Faults,
+        problems: &mut LinkProblems,
     ) {
         for (position, role) in declared.roles.iter().enumerate() {
             self.link_role_texts(id, position, role, problems);
@@ -62,7 +63,7 @@ impl Catalog {
         let phrase: declarations::Wording =
             declarations::Wording { code: self.kind(id).name.short.clone(), text: declared.phrase.clone() };
         let phrase: Template =
-            problems.keep_in(&phrase.text, Template::compile(&phrase, &scope)).unwrap_or_default();
+            problems.ok_or_record_in(&phrase.text, Template::compile(&phrase, &scope)).unwrap_or_default();
         let requires: Vec<Condition> = link_conditions(&declared.requires, &scope, problems);
         let lasts_while: Vec<Condition> = link_conditions(&declared.lasts_while, &scope, problems);
         let recipe: Option<Recipe> =
@@ -71,7 +72,7 @@ impl Catalog {
         relation.attachment = declared
             .attachment
             .as_ref()
-            .and_then(|attachment| problems.keep(link_attachment(relation, attachment)));
+            .and_then(|attachment| problems.ok_or_record(link_attachment(relation, attachment)));
         (relation.phrase, relation.requires, relation.lasts_while) = (phrase, requires, lasts_while);
         (relation.symmetric, relation.lends, relation.recipe) = (declared.symmetric, declared.lends, recipe);
         if declared.lends && declared.attachment.is_none() {
@@ -89,7 +90,7 @@ impl Catalog {
         id: KindId,
         position: usize,
         declared: &declarations::Role,
-        problems: &mut Faults,
+        problems: &mut LinkProblems,
     ) {
         let scope: Scope<'_> = Scope::of_kind(self, id);
         let mut source: Option<Source> = None;
@@ -104,13 +105,13 @@ impl Catalog {
                         Err(Problem::new("a role can use only the roles before it"))
                     }
                 });
-            source = problems.keep_in(text, compiled).map(Source::Expression);
+            source = problems.ok_or_record_in(text, compiled).map(Source::Expression);
         }
         let scope: Scope<'_> = scope.with("blockers", ValueType::OBJECT.listed(true));
         let mut template = |wording: &Option<declarations::Wording>| {
-            wording
-                .as_ref()
-                .and_then(|wording| problems.keep_in(&wording.text, Template::compile(wording, &scope)))
+            wording.as_ref().and_then(|wording| {
+                problems.ok_or_record_in(&wording.text, Template::compile(wording, &scope))
+            })
         };
         let (lacking, occupied) = (template(&declared.lacking), template(&declared.occupied));
         let role: &mut Role = &mut self.kinds[id.index()].relation.roles[position];
@@ -187,7 +188,7 @@ fn link_attachment(relation: &Relation, declared: &declarations::Attachment) -> 
 pub(super) fn link_conditions(
     declared: &[declarations::Condition],
     scope: &Scope<'_>,
-    problems: &mut Faults,
+    problems: &mut LinkProblems,
 ) -> Vec<Condition> {
     let mut link = |declared: &declarations::Condition| {
         let (text, otherwise): (&str, &declarations::Wording) = (&declared.expression, &declared.otherwise);
@@ -197,23 +198,28 @@ pub(super) fn link_conditions(
         // once.
         let is_duplicate =
             matches!((&expression, &template), (Err(one), Err(other)) if one.message == other.message);
-        let expression = problems.keep_in(text, expression);
-        let otherwise = if is_duplicate { None } else { problems.keep_in(&otherwise.text, template) };
+        let expression = problems.ok_or_record_in(text, expression);
+        let otherwise = if is_duplicate { None } else { problems.ok_or_record_in(&otherwise.text, template) };
         let (expression, otherwise) = expression.zip(otherwise)?;
-        let roles_needed: usize = expression.last_slot().max(otherwise.last_slot()).min(scope.role_count() + 1);
-        Some(Condition { expression, otherwise, stage: roles_needed })
+        let roles_needed: usize =
+            expression.last_slot().max(otherwise.last_slot()).min(scope.role_count() + 1);
+        Some(Condition { expression, otherwise, roles_needed })
     };
     declared.iter().filter_map(&mut link).collect()
 }
 
-fn link_recipe(declared: &declarations::Recipe, scope: &Scope<'_>, problems: &mut Faults) -> Option<Recipe> {
+fn link_recipe(
+    declared: &declarations::Recipe,
+    scope: &Scope<'_>,
+    problems: &mut LinkProblems,
+) -> Option<Recipe> {
     let effects: Vec<Effect> = declared
         .effects
         .iter()
-        .filter_map(|text| problems.keep_in(text, Effect::compile(text, scope)))
+        .filter_map(|text| problems.ok_or_record_in(text, Effect::compile(text, scope)))
         .collect();
     let time: ValueType = ValueType::quantity(Dimension::TIME);
-    let duration =
-        problems.keep_in(&declared.duration, Expression::compile(&declared.duration, scope, Some(&time)))?;
+    let duration = problems
+        .ok_or_record_in(&declared.duration, Expression::compile(&declared.duration, scope, Some(&time)))?;
     Some(Recipe { duration, effects })
 }

@@ -1,6 +1,6 @@
 //! Links verbs, and the guards that capacities put on them.
 
-use super::link::{Entry, Faults, require_identifier};
+use super::link::{DeclaredKind, LinkProblems, require_identifier};
 use super::link_relation::link_conditions;
 use super::{
     Catalog, Field, Formation, Guard, InterfaceId, Intrinsic, Kind, KindId, Parameter, Relation, Source,
@@ -12,7 +12,7 @@ use crate::means::Aspect;
 use crate::{Dimension, Problem, ValueType, declarations};
 
 impl Catalog {
-    pub(super) fn link_verbs(&mut self, entry: &Entry<'_>, problems: &mut Faults) {
+    pub(super) fn link_verbs(&mut self, entry: &DeclaredKind<'_>, problems: &mut LinkProblems) {
         for declared in entry.declared.relation.iter().flat_map(|relation| &relation.verbs) {
             let verb: Option<Verb> = self.link_verb(entry.id, declared, problems);
             self.kinds[entry.id.index()].relation.has_reach |= declared.reach.is_some();
@@ -20,7 +20,12 @@ impl Catalog {
         }
     }
 
-    fn link_verb(&self, id: KindId, declared: &declarations::Verb, problems: &mut Faults) -> Option<Verb> {
+    fn link_verb(
+        &self,
+        id: KindId,
+        declared: &declarations::Verb,
+        problems: &mut LinkProblems,
+    ) -> Option<Verb> {
         let (kind, scope): (&Kind, Scope<'_>) = (self.kind(id), Scope::of_kind(self, id));
         let conditions: Vec<Condition> = link_conditions(&declared.conditions, &scope, problems);
         let parameters: Vec<Parameter> = declared
@@ -38,22 +43,26 @@ impl Catalog {
             .iter()
             .filter_map(|set| self.parameter(kind, &fixed(set), &scope, problems))
             .collect();
-        let stated = declared.changes.iter().filter_map(|change| problems.keep_in(change, self.aspect(kind, change)));
+        let stated = declared
+            .changes
+            .iter()
+            .filter_map(|change| problems.ok_or_record_in(change, self.aspect(kind, change)));
         let effects = kind.relation.recipe.iter().flat_map(|recipe| &recipe.effects);
         let driven = parameters.iter().filter_map(|parameter| parameter.driven);
-        let mut aspects: Vec<Aspect> = stated.chain(effects.flat_map(|effect| self.changes_of(effect))).collect();
+        let mut aspects: Vec<Aspect> =
+            stated.chain(effects.flat_map(|effect| self.changes_of(effect))).collect();
         aspects.extend(driven.filter(|aspect| !aspects.contains(aspect)).collect::<Vec<Aspect>>());
         let mut reach: Option<(usize, Expression)> = None;
         if let Some((role, text)) = &declared.reach {
             let length: ValueType = ValueType::quantity(Dimension::LENGTH);
             let distance: Option<Expression> =
-                problems.keep_in(text, Expression::compile(text, &scope, Some(&length)));
-            reach = problems.keep_in(role, kind.relation.role_position(role)).zip(distance);
+                problems.ok_or_record_in(text, Expression::compile(text, &scope, Some(&length)));
+            reach = problems.ok_or_record_in(role, kind.relation.role_position(role)).zip(distance);
         }
         let targets: Option<Vec<usize>> = declared
             .targets
             .iter()
-            .map(|role| problems.keep_in(role, kind.relation.role_position(role)))
+            .map(|role| problems.ok_or_record_in(role, kind.relation.role_position(role)))
             .collect();
         let verb: Verb = Verb {
             name: declared.name.clone(),
@@ -65,13 +74,13 @@ impl Catalog {
             sets,
             conditions,
             guards: Vec::new(),
-            changes: aspects.iter().map(|aspect| self.spell_aspect(*aspect)).collect(),
+            changes: aspects.iter().map(|aspect| self.format_aspect(*aspect)).collect(),
             aspects,
             checked: declared.checked,
             approaches: declared.approaches,
             is_unlisted: declared.unlisted || declared.approaches,
         };
-        problems.keep(check_verb(kind, &verb))?;
+        problems.ok_or_record(check_verb(kind, &verb))?;
         Some(verb)
     }
 
@@ -80,15 +89,16 @@ impl Catalog {
         kind: &Kind,
         declared: &declarations::Parameter,
         scope: &Scope<'_>,
-        problems: &mut Faults,
+        problems: &mut LinkProblems,
     ) -> Option<Parameter> {
-        let column: usize = problems.keep(Field::position(&kind.fields, &declared.name))?;
+        let column: usize = problems.ok_or_record(Field::position(&kind.fields, &declared.name))?;
         let value_type: &ValueType = &kind.fields[column].value_type;
         let driven: Option<Aspect> =
-            declared.drives.as_ref().and_then(|path| problems.keep_in(path, self.aspect(kind, path)));
+            declared.drives.as_ref().and_then(|path| problems.ok_or_record_in(path, self.aspect(kind, path)));
         let mut compile = |text: &Option<String>| {
-            text.as_ref()
-                .and_then(|text| problems.keep_in(text, Expression::compile(text, scope, Some(value_type))))
+            text.as_ref().and_then(|text| {
+                problems.ok_or_record_in(text, Expression::compile(text, scope, Some(value_type)))
+            })
         };
         Some(Parameter {
             column,
@@ -121,10 +131,11 @@ impl Catalog {
             return self.find_relation(kind.name.pack, change).map(Aspect::Relation);
         };
         let interface: InterfaceId = self.find_interface(kind.name.pack, interface)?;
-        Field::position(&self.interface(interface).fields, field).map(|position| Aspect::Field(interface, position))
+        Field::position(&self.interface(interface).fields, field)
+            .map(|position| Aspect::Field(interface, position))
     }
 
-    fn spell_aspect(&self, aspect: Aspect) -> String {
+    fn format_aspect(&self, aspect: Aspect) -> String {
         match aspect {
             Aspect::Field(id, field) => {
                 format!("{}.{}", self.interface(id).name, self.interface(id).fields[field].name)
@@ -134,7 +145,7 @@ impl Catalog {
         }
     }
 
-    pub(super) fn link_guards(&mut self, entry: &Entry<'_>, problems: &mut Faults) {
+    pub(super) fn link_guards(&mut self, entry: &DeclaredKind<'_>, problems: &mut LinkProblems) {
         for declared in &entry.declared.guards {
             let mut guards: Vec<(usize, Guard)> = Vec::new();
             let mut is_matched: bool = false;
@@ -148,9 +159,10 @@ impl Catalog {
                 let (true, Ok(role)) = (is_meant, role) else { continue };
                 is_matched = true;
                 let scope: Scope<'_> = Scope::of_guard(self, entry.id, verb.kind, role.is_some());
-                let mut guard_problems: Faults = Faults::default();
+                let mut guard_problems: LinkProblems = LinkProblems::default();
                 let Some(condition) =
-                    link_conditions(std::slice::from_ref(&declared.condition), &scope, &mut guard_problems).pop()
+                    link_conditions(std::slice::from_ref(&declared.condition), &scope, &mut guard_problems)
+                        .pop()
                 else {
                     // A pack that the guard's author never saw may use the verb's name with other roles.
                     if role.is_some()
@@ -167,12 +179,15 @@ impl Catalog {
             // A plugin may guard the verbs of packs that are not loaded, so it gets a warning. In TOML, an
             // unmatched guard is an error.
             if !is_matched && self.kind(entry.id).code.is_none() {
-                problems.keep_in(&declared.verb, Err::<(), Problem>(self.unmatched(declared)));
+                problems.ok_or_record_in(
+                    &declared.verb,
+                    Err::<(), Problem>(self.unmatched_guard_problem(declared)),
+                );
             } else if !is_matched {
                 let kind: &Kind = self.kind(entry.id);
                 let context: String =
                     format!("a guard of `{}`, in the plugin {}, has no effect", kind.name, kind.provider);
-                self.warnings.push(self.unmatched(declared).within(context));
+                self.warnings.push(self.unmatched_guard_problem(declared).within(context));
             }
             for (position, guard) in guards {
                 self.verbs[position].guards.push(guard);
@@ -180,7 +195,7 @@ impl Catalog {
         }
     }
 
-    fn unmatched(&self, guard: &declarations::Guard) -> Problem {
+    fn unmatched_guard_problem(&self, guard: &declarations::Guard) -> Problem {
         let verb: Option<&Verb> = self.verbs().find(|verb| verb.name == guard.verb);
         let role = verb
             .zip(guard.role.as_deref())

@@ -15,7 +15,7 @@ mod verb_form;
 
 pub use field::Field;
 pub(crate) use host::{HostEvent, Intrinsic, Operation};
-pub(crate) use kind::{Code, Port, Topic, View};
+pub(crate) use kind::{Code, MessageLayout, Topic, View};
 pub use kind::{Command, Interface, Kind};
 pub use link::{LinkError, Module};
 pub use names::{Name, Pack, PackId};
@@ -104,8 +104,10 @@ impl Catalog {
         let conditions = self.verbs.iter().filter(|verb| verb.kind == id).flat_map(|verb| &verb.conditions);
         let guards = self.verbs.iter().flat_map(|verb| &verb.guards).filter(|guard| guard.capacity == id);
         let conditions = conditions.chain(guards.map(|guard| &guard.condition));
-        let refusals =
-            conditions.chain(&relation.requires).chain(&relation.lasts_while).map(|condition| &condition.otherwise);
+        let refusals = conditions
+            .chain(&relation.requires)
+            .chain(&relation.lasts_while)
+            .map(|condition| &condition.otherwise);
         let of_roles = relation.roles.iter().flat_map(|role| role.lacking.iter().chain(&role.occupied));
         let phrase = Some(&relation.phrase).filter(|_| relation.formation == Formation::Started);
         phrase.into_iter().chain(refusals).chain(of_roles).chain(&kind.wordings).collect()

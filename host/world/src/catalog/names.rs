@@ -95,7 +95,8 @@ impl Catalog {
 
     /// Finds what `with` can give to an object: a capacity, or a relation over its own parts.
     pub fn find_capacity(&self, from: PackId, text: &str) -> Result<KindId, Problem> {
-        let all = self.kinds().filter(|(_, kind)| kind.is_given()).map(|(id, kind)| (id, &kind.name));
+        let all =
+            self.kinds().filter(|(_, kind)| kind.is_given_by_content()).map(|(id, kind)| (id, &kind.name));
         self.resolve("capacity", from, text, all)
     }
 

@@ -1,6 +1,6 @@
 //! The kinds of behavior-tree node that plugins declare.
 
-use super::link::{Faults, claimed_twice, require_identifier};
+use super::link::{LinkProblems, declared_twice, require_identifier};
 use super::{Catalog, Code, Field, Module, Name, PackId, VerbForm, View};
 use crate::declarations::{self, Flow, Shape};
 use crate::expr::{Scope, Template};
@@ -59,15 +59,24 @@ impl Catalog {
     }
 
     /// The verbs must have been linked.
-    pub(super) fn link_node(&mut self, module: &Module, entry: u32, problems: &mut Faults) -> Option<()> {
+    pub(super) fn link_node(
+        &mut self,
+        module: &Module,
+        entry: u32,
+        problems: &mut LinkProblems,
+    ) -> Option<()> {
         let declared: &declarations::Kind = &module.description.kinds[entry as usize];
-        let shape: Shape = problems.keep(declared.node.clone()?)?;
-        problems.keep(require_identifier(&declared.name))?;
+        let shape: Shape = problems.ok_or_record(declared.node.clone()?)?;
+        problems.ok_or_record(require_identifier(&declared.name))?;
         let name: Name = self.name(module.pack, &declared.name);
         if let Some(earlier) = self.nodes.iter().find(|other| other.name.full == name.full) {
-            problems.keep(Err::<(), _>(claimed_twice(&name.full, &earlier.origin, &module.origin)))?;
+            problems.ok_or_record(Err::<(), _>(declared_twice(
+                &name.full,
+                &earlier.origin,
+                &module.origin,
+            )))?;
         }
-        let fields: Vec<Field> = problems.keep(Field::link_all(&declared.fields))?;
+        let fields: Vec<Field> = problems.ok_or_record(Field::link_all(&declared.fields))?;
         let flow = |(declared, field): (&declarations::Field, &Field)| match declared.flow.clone()? {
             Flow::Children | Flow::Child if !field.value_type.is_numeric() => {
                 Err(Problem::new(format!("`{}` must be a whole number", field.name)))
@@ -75,13 +84,13 @@ impl Catalog {
             flow => Ok(flow),
         };
         let flows: Vec<Flow> =
-            problems.keep(declared.fields.iter().zip(&fields).map(flow).collect::<Result<_, _>>())?;
+            problems.ok_or_record(declared.fields.iter().zip(&fields).map(flow).collect::<Result<_, _>>())?;
         let base_scope: Scope<'_> = Scope::of_pack(self, module.pack).with("self", ValueType::OBJECT);
         let scope: Scope<'_> =
             fields.iter().fold(base_scope, |scope, field| scope.with(&field.name, field.value_type.clone()));
         let wordings = declared.wordings.iter();
         let wordings: Vec<Template> = wordings
-            .filter_map(|wording| problems.keep_in(&wording.text, Template::compile(wording, &scope)))
+            .filter_map(|wording| problems.ok_or_record_in(&wording.text, Template::compile(wording, &scope)))
             .collect();
         let port = |name: &str| match Field::position(&fields, name)? {
             port if fields[port].value_type.scalar == Scalar::Object => Ok(port),
@@ -90,10 +99,10 @@ impl Catalog {
         let views: Vec<View> = declared
             .views
             .iter()
-            .filter_map(|view| problems.keep(self.view(module.pack, view, port)))
+            .filter_map(|view| problems.ok_or_record(self.view(module.pack, view, port)))
             .collect();
         let requests: Vec<VerbForm> =
-            declared.sends.iter().filter_map(|sent| problems.keep(self.link_request(sent))).collect();
+            declared.sends.iter().filter_map(|sent| problems.ok_or_record(self.link_request(sent))).collect();
         self.nodes.push(NodeKind {
             name,
             doc: declared.doc.clone(),

@@ -77,7 +77,7 @@ pub struct Condition {
     pub otherwise: Template,
     /// How many roles must be bound before the condition can be tested. One more than the number of roles
     /// means that the fields must be set too.
-    pub(crate) stage: usize,
+    pub(crate) roles_needed: usize,
 }
 
 /// The duration and effects that a relation declared in TOML has in place of code.
@@ -148,7 +148,7 @@ impl Relation {
 
 impl Role {
     /// How the role is filled, in words.
-    pub fn origin(&self, relation: &Relation) -> String {
+    pub fn describe_source(&self, relation: &Relation) -> String {
         let name = |role: &usize| &relation.roles[*role].name;
         match &self.source {
             Source::Named => "named".to_owned(),

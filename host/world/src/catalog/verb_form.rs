@@ -58,7 +58,11 @@ impl Catalog {
             ..kind.fields[column].clone()
         };
         targets
-            .chain(verb.parameters.iter().map(|parameter| (unbounded(parameter.column), parameter.default.is_none())))
+            .chain(
+                verb.parameters
+                    .iter()
+                    .map(|parameter| (unbounded(parameter.column), parameter.default.is_none())),
+            )
             .collect()
     }
 
@@ -77,8 +81,10 @@ impl Catalog {
             return Err(Problem::unknown("port", stray, known()).within(format_args!("`{name}`")));
         }
         let form = |(verb, fields): &(&Verb, Vec<(Field, bool)>)| {
-            let position = |(field, _): &(Field, bool)| given.iter().position(|argument| *argument == field.name);
-            let argument = |wanted: &&str| Some(fields.iter().find(|(field, _)| field.name == *wanted)?.0.clone());
+            let position =
+                |(field, _): &(Field, bool)| given.iter().position(|argument| *argument == field.name);
+            let argument =
+                |wanted: &&str| Some(fields.iter().find(|(field, _)| field.name == *wanted)?.0.clone());
             fields.iter().all(|field| !field.1 || position(field).is_some()).then_some(VerbForm {
                 verb: name.to_owned(),
                 arguments: given.iter().map(argument).collect::<Option<_>>()?,

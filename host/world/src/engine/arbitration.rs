@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::assessment::Plan;
+use super::assessment::Admission;
 use super::{Engine, Refusal, Request};
 use crate::catalog::Intrinsic;
 use crate::{ObjectId, Phrase, Plugins, Value, World};
@@ -56,13 +56,13 @@ impl Engine<'_> {
 
     /// Returns the requested relation, then the sub-relation that walks to the target, if one is needed. The
     /// relation claims its objects at once, so that the first to arrive has no advantage.
-    fn admit(&mut self, plan: Plan) -> Vec<ObjectId> {
+    fn admit(&mut self, plan: Admission) -> Vec<ObjectId> {
         let relation: ObjectId = self.open(plan.binding);
         let Some(mut approach) = plan.approach else {
             self.begin(relation, None);
             return vec![relation];
         };
-        approach.bond.parent = Some(relation);
+        approach.relation_state.parent = Some(relation);
         let approach: ObjectId = self.open(approach);
         self.begin(approach, None);
         vec![relation, approach]
@@ -70,12 +70,12 @@ impl Engine<'_> {
 
     /// Ends every relation that an actor has requested. Call this before `arbitrate` in a tick.
     pub fn stop(&mut self, actor: ObjectId) {
-        self.world.undertakings(actor).into_iter().for_each(|relation| self.give_up(relation));
+        self.world.active_requests(actor).into_iter().for_each(|relation| self.cancel_request(relation));
     }
 
     /// Ends one requested relation.
-    pub fn give_up(&mut self, relation: ObjectId) {
-        let actor = self.world.state.bond(relation).and_then(|relation_state| {
+    pub fn cancel_request(&mut self, relation: ObjectId) {
+        let actor = self.world.state.relation_state(relation).and_then(|relation_state| {
             relation_state.roles[self.content.catalog.relation(relation_state.kind).actor_role()?]
                 .as_object()
                 .filter(|_| relation_state.verb.is_some())
@@ -99,7 +99,7 @@ impl World {
         if !relations.is_empty() {
             let mut plugins: Box<dyn Plugins> = plugins.fresh();
             let mut engine: Engine<'_> = Engine::new(&mut world, &self.content, plugins.as_mut());
-            relations.iter().for_each(|relation| engine.give_up(*relation));
+            relations.iter().for_each(|relation| engine.cancel_request(*relation));
             engine.transact(&[]);
         }
         world
@@ -108,8 +108,8 @@ impl World {
     /// Like `Engine::cast`, but notifies no watcher. For a world that is being restored.
     pub fn set_event(&mut self, object: ObjectId, event: Option<&str>) {
         match event {
-            Some(event) => self.state.events.insert(object, Value::text(event)),
-            None => self.state.events.remove(&object),
+            Some(event) => self.state.smart_events.insert(object, Value::text(event)),
+            None => self.state.smart_events.remove(&object),
         };
     }
 }

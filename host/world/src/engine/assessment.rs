@@ -39,13 +39,13 @@ impl Refusal {
     }
 
     /// Ranks the refusal above all others, for a request that passed all of the binder's tests.
-    pub(super) fn late(self) -> Self {
+    pub(super) fn with_max_progress(self) -> Self {
         Self { progress: u32::MAX, ..self }
     }
 }
 
 /// An accepted binding, with the sub-relation that must first bring its actor into reach, if any.
-pub(super) struct Plan {
+pub(super) struct Admission {
     pub(super) binding: Binding,
     pub(super) approach: Option<Binding>,
 }
@@ -61,7 +61,7 @@ impl World {
         request: &Request,
         protected: &[ObjectId],
         plugins: &mut dyn Plugins,
-    ) -> Result<Plan, Refusal> {
+    ) -> Result<Admission, Refusal> {
         if let Some(gone) =
             request.targets.iter().chain([&request.actor]).find(|object| !self.exists(**object))
         {
@@ -82,8 +82,8 @@ impl World {
         });
         let mut is_first: bool = true;
         for (id, _) in self.overloads(&request.verb, &request.targets) {
-            let results: Vec<Result<Plan, Refusal>> = match self.bind_request(id, request, protected) {
-                Ok(bindings) => self.vet(bindings, protected, plugins),
+            let results: Vec<Result<Admission, Refusal>> = match self.bind_request(id, request, protected) {
+                Ok(bindings) => self.check_and_approach(bindings, protected, plugins),
                 Err(refusal) => vec![Err(refusal)],
             };
             for result in results {
@@ -123,7 +123,7 @@ impl World {
         // one reported.
         for (matched, (role, target)) in (0..).zip(verb.targets.iter().zip(&request.targets)) {
             let needs: InterfaceId = kind.relation.roles[*role].needs;
-            if self.bearers(*target, needs).is_empty() {
+            if self.implementers(*target, needs).is_empty() {
                 return Err(Refusal { progress: matched, ..Refusal::new(self.inapplicable(*target, needs)) });
             }
             binder.given[*role] = Given::Named(*target);
@@ -138,7 +138,7 @@ impl World {
                 parameter_column(kind, verb, setting).map_err(|reason| applies(Refusal::new(reason)))?;
             binder.settings[column] = Some(setting.value.clone());
         }
-        binder.bind().map(|bindings| requested(bindings, id)).map_err(applies)
+        binder.bind().map(|bindings| with_verb(bindings, id)).map_err(applies)
     }
 
     pub(super) fn out_of_reach(&self, actor: ObjectId, target: ObjectId) -> Phrase {
@@ -150,7 +150,7 @@ impl World {
         Phrase::engine("not_applicable", [("object", self.mention(object)), ("interface", interface)])
     }
 
-    pub(super) fn suspension(&self, instance: Instance) -> Phrase {
+    pub(super) fn suspended_phrase(&self, instance: Instance) -> Phrase {
         let kind: &Kind = self.catalog().kind(instance.kind);
         let (capacity, plugin): (Datum, Datum) = (Datum::text(&kind.name), Datum::text(&kind.provider));
         Phrase::engine(
@@ -160,12 +160,12 @@ impl World {
     }
 }
 
-pub(super) fn plugin_fault(plugin: &str, cause: &str) -> Phrase {
+pub(super) fn plugin_failure_phrase(plugin: &str, cause: &str) -> Phrase {
     Phrase::engine("plugin_fault", [("plugin", Datum::text(plugin)), ("cause", Datum::text(cause))])
 }
 
-pub(super) fn requested(mut bindings: Vec<Binding>, verb: VerbId) -> Vec<Binding> {
-    bindings.iter_mut().for_each(|binding| binding.bond.verb = Some(verb));
+pub(super) fn with_verb(mut bindings: Vec<Binding>, verb: VerbId) -> Vec<Binding> {
+    bindings.iter_mut().for_each(|binding| binding.relation_state.verb = Some(verb));
     bindings
 }
 

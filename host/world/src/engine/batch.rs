@@ -1,43 +1,43 @@
 //! Gathers the batch for one call.
 
-use super::Letter;
+use super::Envelope;
 use super::binding::Binding;
 use super::columns::{empty, encode, extend};
-use crate::catalog::{Code, Field, Kind, KindId, Port, View};
+use crate::catalog::{Code, Field, Kind, KindId, MessageLayout, View};
 use crate::plugin::{Batch, Call, Caller, Column, Messages, Reading, Surroundings, Trap};
-use crate::state::{Bond, Instance, adjoins};
+use crate::state::{Instance, RelationState, adjoins};
 use crate::{ObjectId, Value, World};
 
 /// An instance that is about to step.
-pub(super) struct Due {
+pub(super) struct DueInstance {
     pub(super) instance: Instance,
     /// The instance's row in its kind's table.
     pub(super) row: usize,
     pub(super) reasons: u8,
-    pub(super) letters: Vec<Letter>,
+    pub(super) envelopes: Vec<Envelope>,
     /// The relation has ended, and steps only to receive its `ended` message.
-    pub(super) is_farewell: bool,
+    pub(super) has_ended: bool,
 }
 
 /// Splits instances into groups of adjacent rows, which can be read and written as slices.
-pub(super) fn stretches(due: &[Due]) -> impl Iterator<Item = &[Due]> {
+pub(super) fn contiguous_groups(due: &[DueInstance]) -> impl Iterator<Item = &[DueInstance]> {
     due.chunk_by(|one, next| adjoins(one.row, next.row))
 }
 
 impl World {
-    pub(super) fn step_call(&self, id: KindId, due: &[Due], round: u32) -> Result<Call, Trap> {
+    pub(super) fn step_call(&self, id: KindId, due: &[DueInstance], round: u32) -> Result<Call, Trap> {
         let kind: &Kind = self.catalog().kind(id);
         let mut fields: Vec<Column> = kind.fields[..kind.declared_fields]
             .iter()
             .map(|field| empty(&field.value_type, due.len()))
             .collect();
-        for group in stretches(due) {
+        for group in contiguous_groups(due) {
             for (column, stored) in fields.iter_mut().zip(&self.state.table(id).columns) {
-                extend(column, &stored.onwards(group[0].row)[..group.len()]);
+                extend(column, &stored.page_from(group[0].row)[..group.len()]);
             }
         }
-        let seen = |view: &View, due: &Due| {
-            viewed(view, Some(due.instance.object), self.state.bond(due.instance.object))
+        let seen = |view: &View, due: &DueInstance| {
+            viewed(view, Some(due.instance.object), self.state.relation_state(due.instance.object))
         };
         let batch: Batch = Batch {
             tick: self.state.tick,
@@ -47,7 +47,7 @@ impl World {
             views: kind
                 .views
                 .iter()
-                .map(|view| self.reading(view, due.iter().map(|due| seen(view, due))))
+                .map(|view| self.read_view(view, due.iter().map(|due| seen(view, due))))
                 .collect(),
             inbox: (0..)
                 .zip(&kind.handles)
@@ -63,8 +63,12 @@ impl World {
         let column = |(column, field): (usize, &Field)| {
             encode(&field.value_type, bindings.iter().map(|binding| &binding.fields[column]))
         };
-        let reading =
-            |view: &View| self.reading(view, bindings.iter().map(|binding| viewed(view, None, Some(&binding.bond))));
+        let reading = |view: &View| {
+            self.read_view(
+                view,
+                bindings.iter().map(|binding| viewed(view, None, Some(&binding.relation_state))),
+            )
+        };
         let batch: Batch = Batch {
             tick: self.state.tick,
             objects: vec![ObjectId::bits(None); bindings.len()],
@@ -88,7 +92,7 @@ impl World {
     }
 
     /// Reads a view's fields. Each item of `rows` is what one row views: an object, none or a list.
-    pub(super) fn reading(&self, view: &View, rows: impl Iterator<Item = Value>) -> Reading {
+    pub(super) fn read_view(&self, view: &View, rows: impl Iterator<Item = Value>) -> Reading {
         let (mut objects, mut ends): (Vec<ObjectId>, Vec<u32>) = (Vec::new(), Vec::new());
         for seen in rows {
             // A list role omits suspended members. A relation with a suspended object in a single role has
@@ -118,15 +122,18 @@ impl World {
     }
 }
 
-fn viewed(view: &View, object: Option<ObjectId>, relation_state: Option<&Bond>) -> Value {
-    view.role.zip(relation_state).map_or(Value::Object(object), |(role, relation_state)| relation_state.roles[role].clone())
+fn viewed(view: &View, object: Option<ObjectId>, relation_state: Option<&RelationState>) -> Value {
+    view.role
+        .zip(relation_state)
+        .map_or(Value::Object(object), |(role, relation_state)| relation_state.roles[role].clone())
 }
 
-fn inbox(signature: u32, layout: &Port, due: &[Due]) -> Option<Messages> {
-    let all = (0..)
-        .zip(due)
-        .flat_map(|(row, due)| (0..).zip(&due.letters).map(move |(order, envelope)| (row, order, envelope)));
-    let envelopes: Vec<(u32, u32, &Letter)> = all.filter(|(.., envelope)| envelope.topic == layout.topic).collect();
+fn inbox(signature: u32, layout: &MessageLayout, due: &[DueInstance]) -> Option<Messages> {
+    let all = (0..).zip(due).flat_map(|(row, due)| {
+        (0..).zip(&due.envelopes).map(move |(order, envelope)| (row, order, envelope))
+    });
+    let envelopes: Vec<(u32, u32, &Envelope)> =
+        all.filter(|(.., envelope)| envelope.topic == layout.topic).collect();
     let column = |position: &usize| {
         encode(
             &layout.parameters[*position].value_type,

@@ -2,10 +2,10 @@
 
 use super::Engine;
 use crate::catalog::{Catalog, InterfaceId, Intrinsic, View};
-use crate::state::{Instance, Link, reason};
+use crate::state::{Dependency, Instance, reason};
 use crate::{ObjectId, Value};
 
-fn shows(view: &View, changed: &[Intrinsic]) -> bool {
+fn views_any(view: &View, changed: &[Intrinsic]) -> bool {
     view.interface == InterfaceId::OBJECT
         && view.fields.iter().any(|field| changed.contains(&Intrinsic::ALL[*field]))
 }
@@ -27,7 +27,7 @@ impl Engine<'_> {
         let catalog: &Catalog = &self.content.catalog;
         let may_be_watched = || {
             self.content.is_watched(instance.kind)
-                || !self.world.state.ties(instance.object).is_empty()
+                || !self.world.state.relation_refs(instance.object).is_empty()
                 || self.content.has_joints(instance.object) != Some(false)
         };
         if changed != 0 && may_be_watched() {
@@ -41,31 +41,32 @@ impl Engine<'_> {
     }
 
     pub(super) fn intrinsic_changed(&mut self, object: ObjectId, changed: &[Intrinsic]) {
-        self.notify(object, |view| shows(view, changed));
+        self.notify(object, |view| views_any(view, changed));
     }
 
     pub(super) fn moved(&mut self, object: ObjectId) {
-        if self.world.state.space.is_unheeded(object) {
+        if self.world.state.space.is_unwatched(object) {
             return;
         }
         let mut is_watched: bool = false;
-        for object in self.world.state.space.load(object) {
-            is_watched |= self.notify(object, |view| shows(view, &[Intrinsic::Position, Intrinsic::Heading]));
+        for object in self.world.state.space.with_carried(object) {
+            is_watched |=
+                self.notify(object, |view| views_any(view, &[Intrinsic::Position, Intrinsic::Heading]));
         }
         if !is_watched {
-            self.world.state.space.mark_unheeded(object);
+            self.world.state.space.mark_unwatched(object);
         }
     }
 
     pub(super) fn carrier_changed(&mut self, object: ObjectId) {
         self.intrinsic_changed(object, &[Intrinsic::Carrier, Intrinsic::Fastening]);
-        for object in self.world.state.space.load(object) {
+        for object in self.world.state.space.with_carried(object) {
             self.intrinsic_changed(object, &[Intrinsic::Position, Intrinsic::Heading, Intrinsic::Root]);
         }
     }
 
     pub(super) fn membership_changed(&mut self, relation: Instance) {
-        self.world.state.stir(relation, reason::CHANGE);
+        self.world.state.wake(relation, reason::CHANGE);
     }
 
     /// Wakes the watchers of the affected views. Returns whether the object has any such watcher, joint or
@@ -77,21 +78,22 @@ impl Engine<'_> {
             catalog.kind(kind).views.iter().any(|view| view.watched && view.role == role && is_affected(view))
         };
         let mut watchers: Vec<Instance> = Vec::new();
-        for kind in entity.makeup.kinds.iter().copied().filter(|kind| watches(*kind, None)) {
+        for kind in entity.archetype.kinds.iter().copied().filter(|kind| watches(*kind, None)) {
             watchers.push(Instance { kind, object });
         }
         // An object with no spec is a relation, whose own conditions may read the changed field.
         let mut has_dependents: bool = self.content.has_joints(object).unwrap_or(true);
-        for relation_ref in state.ties(object) {
+        for relation_ref in state.relation_refs(object) {
             has_dependents |= self.is_reviewed(relation_ref);
-            if matches!(relation_ref.link, Link::Role(role) if watches(relation_ref.kind, Some(role))) {
+            if matches!(relation_ref.dependency, Dependency::Role(role) if watches(relation_ref.kind, Some(role)))
+            {
                 watchers.push(Instance { kind: relation_ref.kind, object: relation_ref.relation });
             }
         }
         if has_dependents {
             self.world.state.unsettled.insert(object);
         }
-        watchers.iter().for_each(|watcher| self.world.state.stir(*watcher, reason::CHANGE));
+        watchers.iter().for_each(|watcher| self.world.state.wake(*watcher, reason::CHANGE));
         has_dependents || !watchers.is_empty()
     }
 }

@@ -1,7 +1,7 @@
 //! The menu for one object: the verbs that an actor can use on it, and the reasons why others are refused.
 
 use super::Refusal;
-use super::assessment::requested;
+use super::assessment::with_verb;
 use super::binding::{Binder, Binding, Given};
 use crate::catalog::{InterfaceId, Relation, Role, Source, Verb, VerbId};
 use crate::{ObjectId, Phrase, Plugins, Value, World};
@@ -16,7 +16,7 @@ pub struct Choice<'a> {
     /// `None` for a target that nothing could fill.
     pub targets: Vec<Option<ObjectId>>,
     /// The relation's description and field values, or the reason for the refusal.
-    pub outcome: Result<(Phrase, Vec<Value>), Phrase>,
+    pub result: Result<(Phrase, Vec<Value>), Phrase>,
 }
 
 impl World {
@@ -31,34 +31,34 @@ impl World {
         let mut found: Vec<(Choice<'_>, u32)> = Vec::new();
         for (id, verb) in self.catalog().all_verbs().filter(|(_, verb)| !verb.is_unlisted) {
             if verb.targets.is_empty() && thing == actor {
-                found.extend(self.attempt(id, actor, None, plugins));
+                found.extend(self.choices_for_verb(id, actor, None, plugins));
             }
             for role in verb.targets.iter().filter(|_| thing != actor) {
                 let needs: InterfaceId = self.catalog().relation(verb.kind).roles[*role].needs;
-                let mut subjects: Vec<ObjectId> = self.bearers(thing, needs);
+                let mut subjects: Vec<ObjectId> = self.implementers(thing, needs);
                 subjects.extend(
                     fastened.iter().filter(|other| needs != InterfaceId::OBJECT && self.has(**other, needs)),
                 );
                 for subject in subjects {
                     let mut attempts: Vec<(Choice<'_>, u32)> =
-                        self.attempt(id, actor, Some((*role, subject)), plugins);
+                        self.choices_for_verb(id, actor, Some((*role, subject)), plugins);
                     // Refusals for every part would flood the menu, so only those for the object itself and
                     // for fastened parts are kept.
                     let is_joined: bool = self.is_fastened(subject) || !self.fastened_to(subject).is_empty();
                     let is_shown =
                         |reason: &Phrase| subject == thing || (is_joined && &*reason.code != "not_held");
-                    attempts.retain(|(choice, _)| choice.outcome.as_ref().err().is_none_or(is_shown));
+                    attempts.retain(|(choice, _)| choice.result.as_ref().err().is_none_or(is_shown));
                     found.extend(attempts);
                 }
             }
         }
         // Of the overloads of a verb, keep the accepted ones, or else the refusal that got furthest.
         found.sort_by_key(|(choice, progress)| {
-            (&choice.verb.name, choice.outcome.is_err(), u32::MAX - progress)
+            (&choice.verb.name, choice.result.is_err(), u32::MAX - progress)
         });
         found.dedup_by(|(later, _), (earlier, _)| {
             later.verb.name == earlier.verb.name
-                && (later.outcome.is_err() || later.targets == earlier.targets)
+                && (later.result.is_err() || later.targets == earlier.targets)
         });
         found.into_iter().map(|(choice, _)| choice).collect()
     }
@@ -71,7 +71,7 @@ impl World {
     }
 
     /// Every way to fill the targets other than `fixed`, or a refusal with its progress.
-    fn attempt(
+    fn choices_for_verb(
         &self,
         id: VerbId,
         actor: ObjectId,
@@ -87,7 +87,8 @@ impl World {
             near.into_iter().take(NEAREST).collect::<Vec<ObjectId>>()
         };
         let is_open = |role: &usize| {
-            matches!(relation.roles[*role].source, Source::Named) && fixed.is_none_or(|(fixed_role, _)| fixed_role != *role)
+            matches!(relation.roles[*role].source, Source::Named)
+                && fixed.is_none_or(|(fixed_role, _)| fixed_role != *role)
         };
         let others: Vec<(usize, Vec<ObjectId>)> = verb
             .targets
@@ -106,20 +107,27 @@ impl World {
         fixed.into_iter().for_each(|(role, object)| binder.given[role] = Given::Named(object));
         let possible = |binding: Binding| Choice {
             verb,
-            targets: verb.targets.iter().map(|role| binding.bond.roles[*role].as_object()).collect(),
-            outcome: Ok((
-                relation.phrase.fill(&mut self.prospective(&binding.bond, &binding.fields), 1),
+            targets: verb
+                .targets
+                .iter()
+                .map(|role| binding.relation_state.roles[*role].as_object())
+                .collect(),
+            result: Ok((
+                relation
+                    .phrase
+                    .fill(&mut self.binding_evaluator(&binding.relation_state, &binding.fields), 1),
                 binding.fields.clone(),
             )),
         };
         let refused = |refusal: Refusal| {
-            let target = |role: &usize| fixed.filter(|(fixed_role, _)| fixed_role == role).map(|(_, object)| object);
+            let target =
+                |role: &usize| fixed.filter(|(fixed_role, _)| fixed_role == role).map(|(_, object)| object);
             let targets: Vec<Option<ObjectId>> = verb.targets.iter().map(target).collect();
-            (Choice { verb, targets, outcome: Err(refusal.reason) }, refusal.progress)
+            (Choice { verb, targets, result: Err(refusal.reason) }, refusal.progress)
         };
         match binder.bind() {
             Ok(bindings) => {
-                let plans = self.vet(requested(bindings, id), &[], plugins).into_iter();
+                let plans = self.check_and_approach(with_verb(bindings, id), &[], plugins).into_iter();
                 plans.map(|plan| plan.map_or_else(refused, |plan| (possible(plan.binding), 0))).collect()
             }
             Err(refusal) => vec![refused(refusal)],

@@ -4,25 +4,25 @@ use crate::{ObjectId, Request, World};
 
 /// A request whose relation has finished or has been established.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Deed {
+pub struct CompletedRequest {
     pub actor: ObjectId,
     pub verb: String,
     pub targets: Vec<ObjectId>,
 }
 
-impl Deed {
+impl CompletedRequest {
     pub fn of(request: &Request) -> Self {
         Self { actor: request.actor, verb: request.verb.clone(), targets: request.targets.clone() }
     }
 
     /// Whether this is `verb` on `targets`. An object also matches a part of it that stood in for it.
-    pub fn is(&self, verb: &str, targets: &[ObjectId], world: &World) -> bool {
+    pub fn matches(&self, verb: &str, targets: &[ObjectId], world: &World) -> bool {
         if self.verb != verb {
             return false;
         }
         // Either object may have been removed since, so this uses the content and not the live state.
         let stands_for = |whole: ObjectId, part: ObjectId, interface: InterfaceId| {
-            let archetype = world.content.spec(whole).map(|spec| &spec.makeup);
+            let archetype = world.content.spec(whole).map(|spec| &spec.archetype);
             let is_implementer = archetype.is_some_and(|archetype| archetype.provider(interface).is_some());
             whole == part || (!is_implementer && world.content.with_owners(part).any(|owner| owner == whole))
         };
@@ -39,11 +39,13 @@ impl Deed {
 
 impl World {
     /// `None` for a sub-relation, and for a relation that no verb requested.
-    pub(super) fn deed(&self, relation: ObjectId) -> Option<Deed> {
-        let relation_state = self.state.bond(relation).filter(|relation_state| relation_state.parent.is_none())?;
+    pub(super) fn completed_request(&self, relation: ObjectId) -> Option<CompletedRequest> {
+        let relation_state =
+            self.state.relation_state(relation).filter(|relation_state| relation_state.parent.is_none())?;
         let verb: &Verb = self.catalog().verb(relation_state.verb?);
-        Some(Deed {
-            actor: relation_state.roles[self.catalog().relation(relation_state.kind).actor_role()?].as_object()?,
+        Some(CompletedRequest {
+            actor: relation_state.roles[self.catalog().relation(relation_state.kind).actor_role()?]
+                .as_object()?,
             verb: verb.name.clone(),
             targets: verb.targets.iter().filter_map(|role| relation_state.roles[*role].as_object()).collect(),
         })
@@ -66,7 +68,7 @@ impl World {
         // For each binding: whether its tool is the one in use, and how many needs it has besides fetching
         // the tool.
         let mut ways: Vec<(bool, usize)> = Vec::new();
-        for (verb, binding) in self.prospects_of(&with_any_tool) {
+        for (verb, binding) in self.relaxed_bindings_of(&with_any_tool) {
             if let Some(tool) =
                 catalog.tool_roles(verb).next().and_then(|(role, _)| binding.roles[role].as_object())
             {

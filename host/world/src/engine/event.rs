@@ -1,6 +1,6 @@
 //! The events that the engine reports for each tick.
 use crate::catalog::KindId;
-use crate::{Deed, ObjectId, Phrase};
+use crate::{CompletedRequest, ObjectId, Phrase};
 
 /// Something that happened in a tick. A step that was rolled back leaves no event, except its plugin failure.
 #[derive(Clone, Debug, PartialEq)]
@@ -24,14 +24,14 @@ pub enum Event {
         failure: Option<Phrase>,
     },
     /// Follows the `Ended` or `Established` event of a request that succeeded.
-    Performed(Deed),
+    Performed(CompletedRequest),
     Notice(Phrase),
-    Fault(Fault),
+    PluginFailure(PluginFailure),
 }
 
 /// A plugin's step that trapped, exceeded a limit, or asked for something forbidden.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Fault {
+pub struct PluginFailure {
     pub plugin: String,
     /// The capacity or relation.
     pub kind: String,

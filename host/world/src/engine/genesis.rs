@@ -8,19 +8,19 @@ use super::{Engine, Event};
 use crate::catalog::{KindId, Relation, Source};
 use crate::expr::Evaluator;
 use crate::space::Body;
-use crate::state::{Bond, Instance, State, reason};
+use crate::state::{Instance, RelationState, State, reason};
 use crate::{Content, ObjectId, ObjectSpec, Phrase, Plugins, Pose, Value, World};
 
 /// A starting fact or a setting of the scenario that the world refuses.
 #[derive(Clone, Debug)]
-pub struct FalseFact {
-    pub claim: Claim,
+pub struct SetupError {
+    pub source: SetupErrorSource,
     pub reason: Phrase,
 }
 
 /// The part of a scenario that a `SetupError` is about.
 #[derive(Clone, Copy, Debug)]
-pub enum Claim {
+pub enum SetupErrorSource {
     /// A starting fact, by its position in `Content::facts`.
     Fact(usize),
     /// The fields that an object gives to one of its capacities.
@@ -30,17 +30,17 @@ pub enum Claim {
 /// How a scenario starts. A reload compares the old and the new initial state to find what the author has
 /// edited.
 #[derive(Clone)]
-pub struct Outset {
+pub struct InitialState {
     /// The world after each capacity's first step, and before the starting facts.
-    pub(crate) bare: World,
+    pub(crate) before_facts: World,
     /// The world at tick 0.
     pub world: World,
     /// The plugin failures and notices that occurred during setup.
     pub events: Vec<Event>,
 }
 
-impl Outset {
-    pub fn new(content: Arc<Content>, seed: u64, plugins: &mut dyn Plugins) -> Result<Self, Vec<FalseFact>> {
+impl InitialState {
+    pub fn new(content: Arc<Content>, seed: u64, plugins: &mut dyn Plugins) -> Result<Self, Vec<SetupError>> {
         let mut world: World = World::new(content.clone(), seed);
         let mut engine: Engine<'_> = Engine::new(&mut world, &content, plugins);
         // Capacities step first, so that the starting facts see the fields that capacities compute.
@@ -50,7 +50,7 @@ impl Outset {
             return Err(engine.pending.rejections);
         }
         let before_facts: World = engine.world.clone();
-        let mut errors: Vec<FalseFact> = Vec::new();
+        let mut errors: Vec<SetupError> = Vec::new();
         let mut started: Vec<(ObjectId, usize)> = Vec::new();
         for (position, fact) in content.facts.iter().enumerate() {
             let arguments =
@@ -59,12 +59,12 @@ impl Outset {
                 engine.start(fact.kind, &arguments, None, None).map_err(|refusal| refusal.reason)
             }) {
                 Ok(relation) => started.push((relation, position)),
-                Err(reason) => errors.push(FalseFact { claim: Claim::Fact(position), reason }),
+                Err(reason) => errors.push(SetupError { source: SetupErrorSource::Fact(position), reason }),
             }
         }
         engine.transact(&[]);
         for effect in content.drawn_defect(seed).into_iter().flat_map(|defect| &defect.effects) {
-            let refusal: Option<Phrase> = engine.decree(effect).err();
+            let refusal: Option<Phrase> = engine.impose(effect).err();
             engine.events.extend(refusal.map(Event::Notice));
         }
         engine.step_activities();
@@ -75,11 +75,11 @@ impl Outset {
                 && let Some((_, position)) = started.iter().find(|(other, _)| other == relation)
                 && &*reason.code != "plugin_fault"
             {
-                errors.push(FalseFact { claim: Claim::Fact(*position), reason: reason.clone() });
+                errors.push(SetupError { source: SetupErrorSource::Fact(*position), reason: reason.clone() });
             }
         }
-        events.retain(|event| matches!(event, Event::Fault(_) | Event::Notice(_)));
-        if errors.is_empty() { Ok(Self { bare: before_facts, world, events }) } else { Err(errors) }
+        events.retain(|event| matches!(event, Event::PluginFailure(_) | Event::Notice(_)));
+        if errors.is_empty() { Ok(Self { before_facts, world, events }) } else { Err(errors) }
     }
 }
 
@@ -92,8 +92,8 @@ impl World {
         };
         specs().for_each(|(object, spec)| world.create(object, spec));
         for (object, spec) in specs() {
-            spec.makeup.kinds.iter().for_each(|kind| world.form_composite(object, *kind));
-            world.regroup(object, None);
+            spec.archetype.kinds.iter().for_each(|kind| world.form_composite(object, *kind));
+            world.mark_for_regrouping(object, None);
         }
         let mut order: Vec<(ObjectId, &ObjectSpec)> =
             specs().filter(|(_, spec)| spec.support.is_some() || spec.loose).collect();
@@ -103,17 +103,21 @@ impl World {
     }
 
     fn create(&mut self, object: ObjectId, spec: &ObjectSpec) {
-        let fields = spec.makeup.kinds.iter().map(|kind| {
+        let fields = spec.archetype.kinds.iter().map(|kind| {
             let mut values: Vec<Value> = self.catalog().kind(*kind).defaults();
             for (_, column, value) in spec.settings.iter().filter(|setting| setting.0 == *kind) {
                 values[*column] = value.clone();
             }
             values
         });
-        self.state.insert(object, spec.makeup.clone(), fields.collect());
-        self.state.space.insert(object, Body { carrier: spec.owner, ..Body::free(spec.pose) }, &spec.makeup);
-        for kind in &spec.makeup.kinds {
-            self.state.stir(Instance { kind: *kind, object }, reason::CREATED);
+        self.state.insert(object, spec.archetype.clone(), fields.collect());
+        self.state.space.insert(
+            object,
+            Body { carrier: spec.owner, ..Body::free(spec.pose) },
+            &spec.archetype,
+        );
+        for kind in &spec.archetype.kinds {
+            self.state.wake(Instance { kind: *kind, object }, reason::CREATED);
         }
         self.state.unsettled.extend(spec.joint.as_ref().map(|_| object));
     }
@@ -132,14 +136,14 @@ impl World {
             };
             roles.push(self.parts_with(&owners, role.needs));
         }
-        self.state.set_bond(object, Bond::new(kind, roles), &self.content.catalog);
+        self.state.set_relation_state(object, RelationState::new(kind, roles), &self.content.catalog);
     }
 
     pub(super) fn set_down(&mut self, object: ObjectId, spec: &ObjectSpec) {
         let pose: Option<Pose> = match spec.support {
             None => self.pose(object),
             Some(support) => {
-                let height: f64 = self.content.spec(support.object).map_or(0.0, |base| base.makeup.size.y);
+                let height: f64 = self.content.spec(support.object).map_or(0.0, |base| base.archetype.size.y);
                 let exact: Pose = Pose { position: spec.pose.position + DVec3::Y * height, ..spec.pose };
                 let local: Pose =
                     if support.is_exact { exact } else { self.free_spot(object, support.object, spec.pose) };

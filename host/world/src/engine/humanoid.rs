@@ -3,24 +3,24 @@
 
 use crate::catalog::{Formation, InterfaceId};
 use crate::space::Space;
-use crate::state::{Link, Tie};
+use crate::state::{Dependency, RelationRef};
 use crate::{ObjectId, World};
 
 impl World {
     pub fn is_humanoid(&self, object: ObjectId) -> bool {
-        self.state
-            .bond(object)
-            .is_some_and(|relation_state| self.catalog().relation(relation_state.kind).formation == Formation::Humanoid)
+        self.state.relation_state(object).is_some_and(|relation_state| {
+            self.catalog().relation(relation_state.kind).formation == Formation::Humanoid
+        })
     }
 
     pub fn resources(&self, humanoid: ObjectId) -> Vec<ObjectId> {
-        let relation_state = self.state.bond(humanoid).filter(|_| self.is_humanoid(humanoid));
+        let relation_state = self.state.relation_state(humanoid).filter(|_| self.is_humanoid(humanoid));
         relation_state.into_iter().flat_map(|relation_state| relation_state.participants()).collect()
     }
 
     pub fn is_resource(&self, object: ObjectId) -> bool {
         self.state
-            .ties(object)
+            .relation_refs(object)
             .iter()
             .any(|relation_ref| self.catalog().relation(relation_ref.kind).formation == Formation::Humanoid)
     }
@@ -30,7 +30,7 @@ impl World {
         let space: &Space = &self.state.space;
         let lent = |object: &ObjectId| {
             let loan: ObjectId = space.body(*object)?.attachment?;
-            self.catalog().relation(self.state.bond(loan)?.kind).lends.then_some((*object, loan))
+            self.catalog().relation(self.state.relation_state(loan)?.kind).lends.then_some((*object, loan))
         };
         space.carried(resource).iter().filter_map(lent).collect()
     }
@@ -51,20 +51,31 @@ impl World {
     /// thing at a time, so a claim on either covers all its interfaces.
     pub(super) fn claimants(&self, object: ObjectId, interface: InterfaceId) -> Vec<ObjectId> {
         let is_whole: bool = self.content.spec(object).is_none() || self.is_resource(object);
-        let is_on_interface = |relation_ref: &Tie| match relation_ref.link {
-            Link::Role(role) => self.catalog().relation(relation_ref.kind).roles[role].needs == interface,
-            Link::Loan | Link::Parent => false,
+        let is_on_interface = |relation_ref: &RelationRef| match relation_ref.dependency {
+            Dependency::Role(role) => {
+                self.catalog().relation(relation_ref.kind).roles[role].needs == interface
+            }
+            Dependency::Loan | Dependency::Parent => false,
         };
-        let conflicts = |relation_ref: &&Tie| relation_ref.is_exclusive && (is_whole || is_on_interface(relation_ref));
-        let mut claimants: Vec<ObjectId> =
-            self.state.ties(object).iter().filter(conflicts).map(|relation_ref| relation_ref.relation).collect();
+        let conflicts = |relation_ref: &&RelationRef| {
+            relation_ref.is_exclusive && (is_whole || is_on_interface(relation_ref))
+        };
+        let mut claimants: Vec<ObjectId> = self
+            .state
+            .relation_refs(object)
+            .iter()
+            .filter(conflicts)
+            .map(|relation_ref| relation_ref.relation)
+            .collect();
         claimants.dedup();
         claimants
     }
 
     /// The `state` field: `free`, `busy`, or `holding` an object that is not itself in use.
     pub fn occupation(&self, object: ObjectId) -> &'static str {
-        let is_claimed = |object: ObjectId| self.state.ties(object).iter().any(|relation_ref| relation_ref.is_exclusive);
+        let is_claimed = |object: ObjectId| {
+            self.state.relation_refs(object).iter().any(|relation_ref| relation_ref.is_exclusive)
+        };
         let held: Vec<(ObjectId, ObjectId)> = self.held_by(object);
         match held.as_slice() {
             [] if !is_claimed(object) => "free",
@@ -74,14 +85,21 @@ impl World {
     }
 
     /// The relations that an actor has requested and that have not ended.
-    pub fn undertakings(&self, actor: ObjectId) -> Vec<ObjectId> {
-        let is_requested_by_actor = |relation_ref: &&Tie| {
-            self.catalog().relation(relation_ref.kind).actor_role().is_some_and(|role| relation_ref.link == Link::Role(role))
-                && self
-                    .state
-                    .bond(relation_ref.relation)
-                    .is_some_and(|relation_state| relation_state.verb.is_some() && relation_state.parent.is_none())
+    pub fn active_requests(&self, actor: ObjectId) -> Vec<ObjectId> {
+        let is_requested_by_actor = |relation_ref: &&RelationRef| {
+            self.catalog()
+                .relation(relation_ref.kind)
+                .actor_role()
+                .is_some_and(|role| relation_ref.dependency == Dependency::Role(role))
+                && self.state.relation_state(relation_ref.relation).is_some_and(|relation_state| {
+                    relation_state.verb.is_some() && relation_state.parent.is_none()
+                })
         };
-        self.state.ties(actor).iter().filter(is_requested_by_actor).map(|relation_ref| relation_ref.relation).collect()
+        self.state
+            .relation_refs(actor)
+            .iter()
+            .filter(is_requested_by_actor)
+            .map(|relation_ref| relation_ref.relation)
+            .collect()
     }
 }

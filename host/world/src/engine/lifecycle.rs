@@ -1,10 +1,10 @@
 //! Opens, begins and ends relations, and removes objects.
 
 use super::binding::{Binder, Binding, Given};
-use super::{Engine, Event, Letter, Refusal};
+use super::{Engine, Envelope, Event, Refusal};
 use crate::catalog::{Attachment, HostEvent, Intrinsic, KindId, Relation, Role, Topic};
 use crate::space::{Body, Space};
-use crate::state::{Bond, Instance, Link, Stage, State, Tie};
+use crate::state::{Dependency, Instance, RelationPhase, RelationRef, RelationState, State};
 use crate::{Datum, ObjectId, Phrase, Pose, Value};
 
 impl Engine<'_> {
@@ -27,7 +27,7 @@ impl Engine<'_> {
         }
         (binder.settings, binder.family) = (fields.to_vec(), self.ancestry(parent));
         let mut binding: Binding = binder.bind_one()?;
-        binding.bond.parent = parent;
+        binding.relation_state.parent = parent;
         let relation: ObjectId = self.open(binding);
         self.pending.origins.extend(starter.map(|starter| (relation, starter)));
         self.begin(relation, starter.map(|starter| starter.object));
@@ -40,19 +40,23 @@ impl Engine<'_> {
         let mut next: Option<ObjectId> = relation;
         while let Some(relation) = next.filter(|relation| !ancestry.contains(relation)) {
             ancestry.push(relation);
-            next = self.world.state.bond(relation).and_then(|relation_state| relation_state.parent);
+            next = self.world.state.relation_state(relation).and_then(|relation_state| relation_state.parent);
         }
         ancestry
     }
 
     /// Creates a relation, which claims its objects at once. It does not run until `begin`.
     pub(super) fn open(&mut self, binding: Binding) -> ObjectId {
-        let Binding { bond: relation_state, fields, displaced } = binding;
+        let Binding { relation_state, fields, displaced } = binding;
         let state: &mut State = &mut self.world.state;
         let relation: ObjectId = state.new_relation_id();
-        state.insert(relation, self.content.relation_makeup(relation_state.kind).clone(), vec![fields]);
+        state.insert(relation, self.content.relation_archetype(relation_state.kind).clone(), vec![fields]);
         let participants: Vec<ObjectId> = relation_state.participants().collect();
-        state.set_bond(relation, Bond { stage: Stage::Approaching, ..relation_state }, &self.content.catalog);
+        state.set_relation_state(
+            relation,
+            RelationState { phase: RelationPhase::Approaching, ..relation_state },
+            &self.content.catalog,
+        );
         participants.into_iter().for_each(|object| self.intrinsic_changed(object, &[Intrinsic::State]));
         for rival in displaced {
             self.displace(rival, relation);
@@ -62,14 +66,18 @@ impl Engine<'_> {
 
     /// Lets an opened relation run. `starter` is the object whose step started it, if any.
     pub(super) fn begin(&mut self, relation: ObjectId, starter: Option<ObjectId>) {
-        let Some(relation_state) =
-            self.world.state.bond(relation).filter(|relation_state| relation_state.stage == Stage::Approaching).cloned()
+        let Some(relation_state) = self
+            .world
+            .state
+            .relation_state(relation)
+            .filter(|relation_state| relation_state.phase == RelationPhase::Approaching)
+            .cloned()
         else {
             return;
         };
         let tick: u64 = self.world.tick();
-        self.world.state.edit_bond(relation, &self.content.catalog, |relation_state| {
-            (relation_state.stage, relation_state.since) = (Stage::Running, tick)
+        self.world.state.edit_relation_state(relation, &self.content.catalog, |relation_state| {
+            (relation_state.phase, relation_state.since) = (RelationPhase::Running, tick)
         });
         if let Some(attachment) = self.content.catalog.relation(relation_state.kind).attachment {
             self.attach(relation, &relation_state, attachment, starter);
@@ -87,10 +95,17 @@ impl Engine<'_> {
     }
 
     /// Changes the carrier in one operation, so that the object is never unattached in between.
-    fn attach(&mut self, relation: ObjectId, relation_state: &Bond, attachment: Attachment, starter: Option<ObjectId>) {
-        let (Some(carried), Some(carrier)) =
-            (relation_state.roles[attachment.carried].as_object(), relation_state.roles[attachment.carrier].as_object())
-        else {
+    fn attach(
+        &mut self,
+        relation: ObjectId,
+        relation_state: &RelationState,
+        attachment: Attachment,
+        starter: Option<ObjectId>,
+    ) {
+        let (Some(carried), Some(carrier)) = (
+            relation_state.roles[attachment.carried].as_object(),
+            relation_state.roles[attachment.carrier].as_object(),
+        ) else {
             return;
         };
         let earlier: Option<ObjectId> = self.world.state.space.body(carried).and_then(|body| body.attachment);
@@ -103,7 +118,7 @@ impl Engine<'_> {
             // Drop the old loan, or the relation that takes an object out of a hand would end together with
             // that loan.
             for borrower in self.ancestry(starter).into_iter().chain([relation]) {
-                self.world.state.edit_bond(borrower, &self.content.catalog, |relation_state| {
+                self.world.state.edit_relation_state(borrower, &self.content.catalog, |relation_state| {
                     relation_state.loans.retain(|(loan, _)| *loan != earlier)
                 });
             }
@@ -121,8 +136,12 @@ impl Engine<'_> {
     pub(super) fn end(&mut self, relation: ObjectId, failure: Option<Phrase>) {
         let mut queue: Vec<(ObjectId, Option<Phrase>)> = vec![(relation, failure)];
         while let Some((relation, failure)) = queue.pop() {
-            let Some(relation_state) =
-                self.world.state.bond(relation).filter(|relation_state| relation_state.stage != Stage::Ended).cloned()
+            let Some(relation_state) = self
+                .world
+                .state
+                .relation_state(relation)
+                .filter(|relation_state| relation_state.phase != RelationPhase::Ended)
+                .cloned()
             else {
                 continue;
             };
@@ -130,32 +149,40 @@ impl Engine<'_> {
             let gone: Phrase = failure.clone().unwrap_or_else(|| {
                 Phrase::engine("ended", [("relation", Datum::Relation(Box::new(description.clone())))])
             });
-            self.world.state.edit_bond(relation, &self.content.catalog, |relation_state| relation_state.stage = Stage::Ended);
+            self.world.state.edit_relation_state(relation, &self.content.catalog, |relation_state| {
+                relation_state.phase = RelationPhase::Ended
+            });
             self.pending.ended.push(relation);
             queue.extend(
                 self.release_dependents(relation)
                     .into_iter()
                     .map(|dependent| (dependent, Some(gone.clone()))),
             );
-            self.let_go(relation, &relation_state);
-            if relation_state.stage == Stage::Running {
-                self.post(Instance { kind: relation_state.kind, object: relation }, None, HostEvent::Ended, Vec::new());
+            self.release_participants(relation, &relation_state);
+            if relation_state.phase == RelationPhase::Running {
+                self.post(
+                    Instance { kind: relation_state.kind, object: relation },
+                    None,
+                    HostEvent::Ended,
+                    Vec::new(),
+                );
                 self.announce(relation, &relation_state, HostEvent::RelationEnded);
             }
-            if let Some((parent, parent_state)) =
-                relation_state.parent.and_then(|parent| Some((parent, self.world.state.bond(parent)?)))
+            if let Some((parent, parent_state)) = relation_state
+                .parent
+                .and_then(|parent| Some((parent, self.world.state.relation_state(parent)?)))
             {
                 let receiver: Instance = Instance { kind: parent_state.kind, object: parent };
-                match (parent_state.stage, &failure) {
-                    (Stage::Approaching, Some(_)) => queue.push((parent, failure.clone())),
-                    (Stage::Approaching, None) => _ = self.world.state.unsettled.insert(parent),
-                    (Stage::Running, _) => self.post(
+                match (parent_state.phase, &failure) {
+                    (RelationPhase::Approaching, Some(_)) => queue.push((parent, failure.clone())),
+                    (RelationPhase::Approaching, None) => _ = self.world.state.unsettled.insert(parent),
+                    (RelationPhase::Running, _) => self.post(
                         receiver,
                         Some(relation),
                         HostEvent::ChildEnded,
                         vec![Value::Flag(failure.is_none())],
                     ),
-                    (Stage::Ended, _) => {}
+                    (RelationPhase::Ended, _) => {}
                 }
             }
             self.events.push(Event::Ended {
@@ -171,13 +198,17 @@ impl Engine<'_> {
     /// without it.
     fn release_dependents(&mut self, object: ObjectId) -> Vec<ObjectId> {
         let mut dependents: Vec<ObjectId> = Vec::new();
-        for Tie { relation, kind, link: dependency, .. } in self.world.state.ties(object).to_vec() {
+        for RelationRef { relation, kind, dependency, .. } in self.world.state.relation_refs(object).to_vec()
+        {
             let definition: &Relation = self.content.catalog.relation(kind);
             match dependency {
-                Link::Role(role) if definition.roles[role].is_list => {
-                    self.world.state.edit_bond(relation, &self.content.catalog, |relation_state| {
+                Dependency::Role(role) if definition.roles[role].is_list => {
+                    self.world.state.edit_relation_state(relation, &self.content.catalog, |relation_state| {
                         relation_state.roles[role] = Value::list(
-                            relation_state.roles[role].objects().filter(|other| *other != object).map(Value::object),
+                            relation_state.roles[role]
+                                .objects()
+                                .filter(|other| *other != object)
+                                .map(Value::object),
                         );
                     });
                     self.membership_changed(Instance { kind, object: relation });
@@ -188,7 +219,7 @@ impl Engine<'_> {
         dependents
     }
 
-    fn let_go(&mut self, relation: ObjectId, relation_state: &Bond) {
+    fn release_participants(&mut self, relation: ObjectId, relation_state: &RelationState) {
         for object in relation_state.participants() {
             let space: &mut Space = &mut self.world.state.space;
             if space.journeys.get(&object).is_some_and(|journey| journey.relation == relation) {
@@ -207,7 +238,7 @@ impl Engine<'_> {
 
     /// Sends a relation's start or end to its participants' capacities, and marks their connected groups for
     /// an update.
-    fn announce(&mut self, relation: ObjectId, relation_state: &Bond, event: HostEvent) {
+    fn announce(&mut self, relation: ObjectId, relation_state: &RelationState, event: HostEvent) {
         if self.world.is_structural(relation) {
             return;
         }
@@ -217,14 +248,15 @@ impl Engine<'_> {
         participants.sort_unstable();
         participants.dedup();
         for object in participants {
-            let Some(archetype) = self.world.state.entity(object).map(|entity| entity.makeup.clone()) else {
+            let Some(archetype) = self.world.state.entity(object).map(|entity| entity.archetype.clone())
+            else {
                 continue;
             };
             for kind in &archetype.kinds {
                 self.post(Instance { kind: *kind, object }, Some(relation), event, arguments.clone());
             }
             self.world.state.unsettled.insert(object);
-            self.world.regroup(object, Some(relation_state.kind));
+            self.world.mark_for_regrouping(object, Some(relation_state.kind));
         }
     }
 
@@ -238,7 +270,7 @@ impl Engine<'_> {
     ) {
         let topic: Topic = Topic::Event(event);
         if self.content.catalog.kind(receiver.kind).handler(topic).is_some() {
-            self.pending.mail.push(Letter { receiver, sender, topic, arguments });
+            self.pending.envelopes.push(Envelope { receiver, sender, topic, arguments });
         }
     }
 
@@ -251,7 +283,9 @@ impl Engine<'_> {
             for relation in self.release_dependents(object) {
                 self.end(relation, Some(gone.clone()));
             }
-            self.world.state.edit_bond(object, &self.content.catalog, |relation_state| relation_state.stage = Stage::Ended);
+            self.world.state.edit_relation_state(object, &self.content.catalog, |relation_state| {
+                relation_state.phase = RelationPhase::Ended
+            });
             self.world.state.space.remove(object);
             self.world.state.remove(object, self.content);
             groups.into_iter().for_each(|group| self.regroup_members(group));
@@ -261,12 +295,12 @@ impl Engine<'_> {
     /// Stops an instance from stepping until a reload, and ends the relations that rely on it. A relation
     /// that can be ended is ended instead, so that its `ended` handler can undo its commands.
     pub(super) fn suspend(&mut self, instance: Instance, reason: &Phrase) {
-        if self.world.is_passing(instance.object) {
+        if self.world.is_started_relation(instance.object) {
             return self.end(instance.object, Some(reason.clone()));
         }
         self.world.state.suspended.entry(instance).or_default();
-        for relation_ref in self.world.state.ties(instance.object).to_vec() {
-            let Link::Role(role) = relation_ref.link else { continue };
+        for relation_ref in self.world.state.relation_refs(instance.object).to_vec() {
+            let Dependency::Role(role) = relation_ref.dependency else { continue };
             let role: &Role = &self.content.catalog.relation(relation_ref.kind).roles[role];
             if role.is_list {
                 self.membership_changed(Instance { kind: relation_ref.kind, object: relation_ref.relation });

@@ -6,11 +6,11 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use super::revision::{Revision, Statement};
-use super::{Claim, Engine, Event, FalseFact, Letter, Outset};
+use super::revision::{Revision, StartingFact};
+use super::{Engine, Envelope, Event, InitialState, SetupError, SetupErrorSource};
 use crate::space::{Body, Space};
-use crate::state::{Bequest, Instance, Merged, Snapshot, Successors, Tie, reason};
-use crate::{Content, Fault, ObjectId, Phrase, Plugins, Problem, RestoreError, Value, World};
+use crate::state::{Instance, Merged, MigrationData, RelationRef, Snapshot, Successors, reason};
+use crate::{Content, ObjectId, Phrase, PluginFailure, Plugins, Problem, RestoreError, Value, World};
 
 /// A run's world after an edit, with what happened during the migration.
 pub struct Migration {
@@ -23,11 +23,11 @@ pub struct Migration {
 #[derive(Debug)]
 pub enum MigrationError {
     /// The live state does not fit the edited content.
-    Misfit(Problem),
+    Incompatible(Problem),
     /// A starting fact that was added cannot be made true now.
-    Fact(FalseFact),
+    Fact(SetupError),
     /// A plugin's migration hook failed.
-    Hook(Fault),
+    Hook(PluginFailure),
 }
 
 impl World {
@@ -37,9 +37,9 @@ impl World {
         snapshot: &Snapshot,
         plugins: &mut dyn Plugins,
     ) -> Result<Self, RestoreError> {
-        let (mut world, migration_data): (Self, Vec<Bequest>) = Self::rebuild(content, snapshot)?;
+        let (mut world, migration_data): (Self, Vec<MigrationData>) = Self::rebuild(content, snapshot)?;
         Engine::new(&mut world, content, plugins)
-            .bequeath(migration_data)
+            .run_migration_hooks(migration_data)
             .map_err(|failure| RestoreError::Hook(Box::new(failure)))?;
         Ok(world)
     }
@@ -48,12 +48,12 @@ impl World {
     /// plugins. `is_recoded` says, for each new plugin, whether its code has changed.
     pub fn migrate(
         &self,
-        (before, old_plugins): (&Outset, &mut dyn Plugins),
-        (after, new_plugins): (&Outset, &mut dyn Plugins),
+        (before, old_plugins): (&InitialState, &mut dyn Plugins),
+        (after, new_plugins): (&InitialState, &mut dyn Plugins),
         is_recoded: &[bool],
     ) -> Result<Migration, MigrationError> {
         let revision: Revision<'_> = Revision::new(before, after);
-        let (withdrawn, added): (Vec<Statement>, Vec<Statement>) = revision.facts();
+        let (withdrawn, added): (Vec<StartingFact>, Vec<StartingFact>) = revision.facts();
         let (mut surviving, mut displaced): (Self, BTreeSet<ObjectId>) =
             (self.clone(), revision.displaced(self));
         let mut engine: Engine<'_> = Engine::new(&mut surviving, &self.content, old_plugins);
@@ -65,13 +65,14 @@ impl World {
             .filter(is_whole)
             .map(|object| format!("{} has moved", self.name(*object)))
             .collect();
-        withdrawn.iter().for_each(|fact| displaced.extend(engine.withdraw(fact)));
-        engine.clear_way(&revision, &displaced);
+        withdrawn.iter().for_each(|fact| displaced.extend(engine.retract_fact(fact)));
+        engine.remove_obsolete(&revision, &displaced);
         let mut events: Vec<Event> = engine.events;
 
-        let Merged { mut world, bequests: migration_data, edits, mut notes } =
-            surviving.merge(&before.bare, &after.bare, &revision.successors).map_err(MigrationError::Misfit)?;
-        let created: Vec<(Instance, u8)> = world.newcomers(&surviving, &revision.successors);
+        let Merged { mut world, migration_data, edits, mut notes } = surviving
+            .merge(&before.before_facts, &after.before_facts, &revision.successors)
+            .map_err(MigrationError::Incompatible)?;
+        let created: Vec<(Instance, u8)> = world.take_new_instances(&surviving, &revision.successors);
         let mut engine: Engine<'_> = Engine::new(&mut world, &after.world.content, new_plugins);
         engine.rearrange(&revision, &displaced);
         for (instance, column, value) in edits {
@@ -80,41 +81,48 @@ impl World {
             engine.refresh_relations(instance.object);
         }
         // List roles have omitted their suspended members, so those relations must step again.
-        let revived = surviving.state.suspended.keys().filter_map(|instance| revision.successors.id(instance.object));
+        let revived =
+            surviving.state.suspended.keys().filter_map(|instance| revision.successors.id(instance.object));
         revived.for_each(|object| engine.refresh_relations(object));
-        engine.bequeath(migration_data).map_err(MigrationError::Hook)?;
+        engine.run_migration_hooks(migration_data).map_err(MigrationError::Hook)?;
         engine.transact(&created);
-        added.iter().try_for_each(|fact| engine.affirm(fact)).map_err(MigrationError::Fact)?;
-        engine.review_all(is_recoded, revision.is_reshaped());
+        added.iter().try_for_each(|fact| engine.assert_fact(fact)).map_err(MigrationError::Fact)?;
+        engine.review_all(is_recoded, revision.has_structural_changes());
         events.extend(engine.events);
 
-        notes.extend(moved.into_iter().chain(revision.comings_and_goings()));
+        notes.extend(moved.into_iter().chain(revision.describe_added_and_removed()));
         let facts = [(&withdrawn, before, "is no longer a starting fact"), (&added, after, "is made true")];
         notes.extend(facts.iter().flat_map(|(facts, start, what)| {
-            facts.iter().map(move |fact| format!("{} {what}", fact.words(&start.bare)))
+            facts.iter().map(move |fact| format!("{} {what}", fact.describe(&start.before_facts)))
         }));
         Ok(Migration { world, events, notes: notes.into_iter().collect() })
     }
 
     /// Takes the capacities that the edit has added off the schedule, and returns them.
-    fn newcomers(&mut self, earlier: &Self, successors: &Successors<'_>) -> Vec<(Instance, u8)> {
+    fn take_new_instances(&mut self, earlier: &Self, successors: &Successors<'_>) -> Vec<(Instance, u8)> {
         let had = |instance: &Instance| {
             let entity =
                 successors.predecessor(instance.object).and_then(|object| earlier.state.entity(object));
-            let mut kinds = entity.into_iter().flat_map(|entity| &entity.makeup.kinds);
+            let mut kinds = entity.into_iter().flat_map(|entity| &entity.archetype.kinds);
             kinds.any(|kind| successors.kind(*kind) == Some(instance.kind))
         };
-        self.state.take_stirred(|instance| successors.new.spec(instance.object).is_some() && !had(&instance))
+        self.state.take_woken(|instance| successors.new.spec(instance.object).is_some() && !had(&instance))
     }
 }
 
 impl Engine<'_> {
-    fn bequeath(&mut self, migration_data: Vec<Bequest>) -> Result<(), Fault> {
-        let envelope =
-            |Bequest { heir: instance, topic, arguments }| Letter { receiver: instance, sender: None, topic, arguments };
-        self.pending.mail.extend(migration_data.into_iter().map(envelope));
+    fn run_migration_hooks(&mut self, migration_data: Vec<MigrationData>) -> Result<(), PluginFailure> {
+        let envelope = |MigrationData { receiver: instance, topic, arguments }| Envelope {
+            receiver: instance,
+            sender: None,
+            topic,
+            arguments,
+        };
+        self.pending.envelopes.extend(migration_data.into_iter().map(envelope));
         self.transact(&[]);
-        let as_failure = |event: &Event| if let Event::Fault(failure) = event { Some(failure.clone()) } else { None };
+        let as_failure = |event: &Event| {
+            if let Event::PluginFailure(failure) = event { Some(failure.clone()) } else { None }
+        };
         self.events.iter().find_map(as_failure).map_or(Ok(()), Err)
     }
 
@@ -123,13 +131,18 @@ impl Engine<'_> {
     }
 
     /// Ends the relations that match a starting fact. Returns the objects that they had attached.
-    fn withdraw(&mut self, fact: &Statement) -> Vec<ObjectId> {
+    fn retract_fact(&mut self, fact: &StartingFact) -> Vec<ObjectId> {
         let mut attached: Vec<ObjectId> = Vec::new();
         let roles: &[Option<Value>] = &fact.arguments[..self.content.catalog.relation(fact.kind).roles.len()];
-        let relations: Vec<ObjectId> = self.world.matching(fact.kind, roles);
+        let relations: Vec<ObjectId> = self.world.matching_relations(fact.kind, roles);
         for relation in relations {
-            let participants: Vec<ObjectId> =
-                self.world.state.bond(relation).into_iter().flat_map(|relation_state| relation_state.participants()).collect();
+            let participants: Vec<ObjectId> = self
+                .world
+                .state
+                .relation_state(relation)
+                .into_iter()
+                .flat_map(|relation_state| relation_state.participants())
+                .collect();
             let is_attached = |object: &&ObjectId| {
                 let body: Option<Body> =
                     self.world.state.space.body(**object).filter(|body| body.attachment.is_some());
@@ -141,16 +154,18 @@ impl Engine<'_> {
         attached
     }
 
-    fn affirm(&mut self, fact: &Statement) -> Result<(), FalseFact> {
+    fn assert_fact(&mut self, fact: &StartingFact) -> Result<(), SetupError> {
         let roles: &[Option<Value>] = &fact.arguments[..self.content.catalog.relation(fact.kind).roles.len()];
         // The relation may already hold with other field values, so a fact that sets fields restarts it.
         if fact.arguments[roles.len()..].iter().any(Option::is_some) {
-            self.withdraw(fact).into_iter().for_each(|object| self.set_free(object));
+            self.retract_fact(fact).into_iter().for_each(|object| self.set_free(object));
             self.transact(&[]);
         }
-        if self.world.matching(fact.kind, roles).is_empty() {
-            self.start(fact.kind, &fact.arguments, None, None)
-                .map_err(|refusal| FalseFact { claim: Claim::Fact(fact.position), reason: refusal.reason })?;
+        if self.world.matching_relations(fact.kind, roles).is_empty() {
+            self.start(fact.kind, &fact.arguments, None, None).map_err(|refusal| SetupError {
+                source: SetupErrorSource::Fact(fact.position),
+                reason: refusal.reason,
+            })?;
         }
         Ok(())
     }
@@ -165,7 +180,7 @@ impl Engine<'_> {
 
     /// Removes the objects and ends the relations that do not fit the new content. Ending a relation can
     /// start another, so this repeats.
-    fn clear_way(&mut self, revision: &Revision<'_>, displaced: &BTreeSet<ObjectId>) {
+    fn remove_obsolete(&mut self, revision: &Revision<'_>, displaced: &BTreeSet<ObjectId>) {
         const PASSES: usize = 16;
         displaced.iter().for_each(|object| self.set_free(*object));
         for object in (0..self.content.objects.len()).map(ObjectId::authored) {
@@ -180,7 +195,7 @@ impl Engine<'_> {
                     && self
                         .world
                         .state
-                        .bond(*relation)
+                        .relation_state(*relation)
                         .is_some_and(|relation_state| !revision.can_continue(self.world, relation_state))
             };
             let stranded: Vec<ObjectId> = self.world.objects().filter(is_stranded).collect();
@@ -194,12 +209,12 @@ impl Engine<'_> {
     /// Schedules a step in the next tick, so that an instance's derived fields follow an edit.
     fn refresh(&mut self, instance: Instance) {
         if self.content.catalog.kind(instance.kind).code.is_some() {
-            self.world.state.stir(instance, reason::CHANGE);
+            self.world.state.wake(instance, reason::CHANGE);
         }
     }
 
     fn refresh_relations(&mut self, object: ObjectId) {
-        for Tie { relation, kind, .. } in self.world.state.ties(object).to_vec() {
+        for RelationRef { relation, kind, .. } in self.world.state.relation_refs(object).to_vec() {
             self.refresh(Instance { kind, object: relation });
         }
     }
@@ -208,7 +223,8 @@ impl Engine<'_> {
     /// instances whose code has changed.
     fn review_all(&mut self, is_recoded: &[bool], is_reshaped: bool) {
         for object in self.world.objects().collect::<Vec<ObjectId>>() {
-            let Some(archetype) = self.world.state.entity(object).map(|entity| entity.makeup.clone()) else {
+            let Some(archetype) = self.world.state.entity(object).map(|entity| entity.archetype.clone())
+            else {
                 continue;
             };
             for kind in &archetype.kinds {
@@ -220,7 +236,7 @@ impl Engine<'_> {
                 self.world.state.unsettled.insert(object);
             }
             if is_reshaped {
-                self.world.regroup(object, None);
+                self.world.mark_for_regrouping(object, None);
             }
         }
         self.settle();

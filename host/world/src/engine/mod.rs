@@ -31,11 +31,11 @@ mod vetting;
 use std::collections::{BTreeMap, BTreeSet};
 
 pub use assessment::{Refusal, Request, Setting};
-pub(crate) use binding::Prospect;
+pub(crate) use binding::RelaxedBinding;
 pub use choices::Choice;
-pub use deed::Deed;
-pub use event::{Event, Fault};
-pub use genesis::{Claim, FalseFact, Outset};
+pub use deed::CompletedRequest;
+pub use event::{Event, PluginFailure};
+pub use genesis::{InitialState, SetupError, SetupErrorSource};
 pub use migration::{Migration, MigrationError};
 pub use nodes::{Cue, NodeAnswers, NodeColumn, NodeRows, Reply};
 pub use offers::Offer;
@@ -60,7 +60,7 @@ pub struct Engine<'a> {
 /// Work that is always done before a phase ends, so that it is never part of a save.
 #[derive(Clone, Default)]
 struct Pending {
-    mail: Vec<Letter>,
+    envelopes: Vec<Envelope>,
     /// Relations that have just begun and have yet to take their first step.
     begun: Vec<Instance>,
     /// Relations that have ended and have yet to be removed.
@@ -70,12 +70,12 @@ struct Pending {
     /// For each relation that is new in this phase, the instance that started it.
     origins: BTreeMap<ObjectId, Instance>,
     /// Capacities that have failed while the world is being set up.
-    rejections: Vec<FalseFact>,
+    rejections: Vec<SetupError>,
 }
 
 /// A queued message, with its sender and receiver.
 #[derive(Clone)]
-struct Letter {
+struct Envelope {
     receiver: Instance,
     sender: Option<ObjectId>,
     topic: Topic,
@@ -100,12 +100,12 @@ impl<'a> Engine<'a> {
     }
 
     /// Gives access to trees, which read the world and call plugins before anything changes.
-    pub fn lend(&mut self) -> (&World, &mut dyn Plugins) {
+    pub fn world_and_plugins(&mut self) -> (&World, &mut dyn Plugins) {
         (self.world, self.plugins)
     }
 
     /// Gives access to the world and the tick's events, once the tick's work is done.
-    pub fn lend_events(&mut self) -> (&World, &mut [Event]) {
+    pub fn world_and_events(&mut self) -> (&World, &mut [Event]) {
         (self.world, &mut self.events)
     }
 

@@ -6,7 +6,7 @@ use super::columns::{decode, empty, object, push, push_number};
 use crate::catalog::{Field, NodeId, NodeKind, View};
 use crate::expr::Evaluator;
 use crate::limits::BATCH_ROWS;
-use crate::plugin::{Batch, Call, Caller, Cells, Column, Messages, Outcome, Reading, Surroundings, Trap};
+use crate::plugin::{Batch, Call, Caller, Cells, Column, Messages, Reading, StepOutput, Surroundings, Trap};
 use crate::{ObjectId, Phrase, Plugins, Request, Value, World};
 
 /// Why a node is called. The numbers are part of the plugin contract.
@@ -41,7 +41,7 @@ pub enum Reply {
 pub struct NodeRows {
     /// Each row's agent, as the bits of its id.
     agents: Vec<u64>,
-    cues: Vec<u8>,
+    cue_codes: Vec<u8>,
     columns: Vec<Column>,
 }
 
@@ -64,7 +64,7 @@ impl NodeRows {
         let columns = kind.fields.iter().map(|field| empty(&field.value_type, capacity));
         Self {
             agents: Vec::with_capacity(capacity),
-            cues: Vec::with_capacity(capacity),
+            cue_codes: Vec::with_capacity(capacity),
             columns: columns.collect(),
         }
     }
@@ -73,7 +73,7 @@ impl NodeRows {
     #[inline]
     pub fn end_row(&mut self, agent: Option<ObjectId>, cue: Cue) {
         self.agents.push(ObjectId::bits(agent));
-        self.cues.push(cue as u8);
+        self.cue_codes.push(cue as u8);
     }
 
     #[inline]
@@ -116,7 +116,7 @@ impl World {
         plugins: &mut dyn Plugins,
     ) -> Vec<(Range<usize>, Result<NodeAnswers, Trap>)> {
         let kind: &NodeKind = self.catalog().node(id);
-        let NodeRows { agents, cues: cue_codes, columns } = rows;
+        let NodeRows { agents, cue_codes, columns } = rows;
         let views: Vec<Reading> =
             kind.views.iter().map(|view| self.node_reading(kind, view, &agents, &columns)).collect();
         let whole: Batch = Batch {
@@ -143,7 +143,7 @@ impl World {
                 batch,
                 surroundings: Surroundings { world: self.clone(), caller: Caller::Node(id), round },
             };
-            let output: Result<Outcome, Trap> =
+            let output: Result<StepOutput, Trap> =
                 batch.ok_or_else(malformed).and_then(|batch| plugins.step(call(batch)));
             match output.and_then(|output| self.accept_answers(kind, (&whole, rows.clone()), output)) {
                 Err(_) if rows.len() > 1 => {
@@ -162,14 +162,14 @@ impl World {
                 .unwrap_or_else(|_| vec![Value::default(); agents.len()]),
             None => agents.iter().map(|bits| Value::Object(ObjectId::from_bits(*bits))).collect(),
         };
-        self.reading(view, seen.into_iter())
+        self.read_view(view, seen.into_iter())
     }
 
     fn accept_answers(
         &self,
         kind: &NodeKind,
         (given, rows): (&Batch, Range<usize>),
-        output: Outcome,
+        output: StepOutput,
     ) -> Result<NodeAnswers, Trap> {
         if output.fields.len() != kind.fields.len() || output.timers.len() != rows.len() {
             return Err(malformed());
@@ -182,7 +182,7 @@ impl World {
                 (2, 0) => Reply::Failure,
                 (2, wording) => {
                     let reason: Option<Phrase> =
-                        self.word_failure(kind, wording as usize - 1, given, rows.start + row);
+                        self.failure_phrase(kind, wording as usize - 1, given, rows.start + row);
                     reasons.push((row, reason.ok_or_else(malformed)?));
                     Reply::Failure
                 }
@@ -217,7 +217,7 @@ impl World {
         Ok(NodeAnswers { replies, columns, reasons, requests })
     }
 
-    fn word_failure(&self, kind: &NodeKind, wording: usize, given: &Batch, row: usize) -> Option<Phrase> {
+    fn failure_phrase(&self, kind: &NodeKind, wording: usize, given: &Batch, row: usize) -> Option<Phrase> {
         let mut slots: Vec<Value> = vec![Value::Object(ObjectId::from_bits(given.objects[row]))];
         for (field, column) in kind.fields.iter().zip(&given.fields) {
             slots.extend(decode(field, &column.select(given.objects.len(), &[row])?, 1, &self.state).ok()?);

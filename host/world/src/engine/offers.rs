@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::assessment::requested;
+use super::assessment::with_verb;
 use super::binding::{Binder, Binding, Given};
 use crate::catalog::{InterfaceId, Role, Source, Verb};
 use crate::{ObjectId, Plugins, World};
@@ -24,7 +24,7 @@ impl World {
         let mut neighbours: BTreeMap<InterfaceId, Vec<ObjectId>> = BTreeMap::new();
         for object in self.nearby(pose.position, self.content.horizon, InterfaceId::OBJECT) {
             let interfaces =
-                self.state.entity(object).into_iter().flat_map(|entity| entity.makeup.interfaces());
+                self.state.entity(object).into_iter().flat_map(|entity| entity.archetype.interfaces());
             for interface in interfaces.chain([InterfaceId::OBJECT]) {
                 neighbours.entry(interface).or_default().push(object);
             }
@@ -40,15 +40,15 @@ impl World {
                         Given::Among(neighbours.get(&role.needs).map_or(&[], Vec::as_slice));
                 }
             }
-            bindings.extend(requested(binder.bind().unwrap_or_default(), id));
+            bindings.extend(with_verb(binder.bind().unwrap_or_default(), id));
         }
         let offer = |binding: Binding| {
-            let verb: &Verb = self.catalog().verb(binding.bond.verb?);
+            let verb: &Verb = self.catalog().verb(binding.relation_state.verb?);
             let targets: Option<Vec<ObjectId>> =
-                verb.targets.iter().map(|role| binding.bond.roles[*role].as_object()).collect();
+                verb.targets.iter().map(|role| binding.relation_state.roles[*role].as_object()).collect();
             Some(Offer { verb: verb.name.clone(), targets: targets? })
         };
-        let plans = self.vet(bindings, &[], plugins).into_iter().flatten();
+        let plans = self.check_and_approach(bindings, &[], plugins).into_iter().flatten();
         plans.filter_map(|plan| offer(plan.binding)).collect::<BTreeSet<Offer>>().into_iter().collect()
     }
 }

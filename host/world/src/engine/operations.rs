@@ -2,28 +2,28 @@
 
 use glam::{DQuat, DVec3, Vec3Swizzles};
 
-use super::batch::Due;
+use super::batch::DueInstance;
 use super::outcome::Outgoing;
-use super::rounds::Objection;
-use super::{Claim, Engine, Event, FalseFact, Letter};
+use super::rounds::StepError;
+use super::{Engine, Envelope, Event, SetupError, SetupErrorSource};
 use crate::catalog::{Field, InterfaceId, Kind, KindId, Operation, Topic};
 use crate::limits::EXTENT;
 use crate::plugin::Trap;
 use crate::space::{Body, Journey};
-use crate::state::{Instance, Link, State, reason};
-use crate::{Deed, ObjectId, Phrase, Pose, Value};
+use crate::state::{Dependency, Instance, State, reason};
+use crate::{CompletedRequest, ObjectId, Phrase, Pose, Value};
 
-fn forbidden(what: impl Into<String>) -> Objection {
-    Objection::Trap(Trap(what.into()))
+fn forbidden(what: impl Into<String>) -> StepError {
+    StepError::Trap(Trap(what.into()))
 }
 
 impl Engine<'_> {
     pub(super) fn post_outbox(
         &mut self,
-        due: &Due,
+        due: &DueInstance,
         mut outbox: Vec<Outgoing>,
         is_vetoed: bool,
-    ) -> Result<(), Objection> {
+    ) -> Result<(), StepError> {
         let instance: Instance = due.instance;
         // A finishing relation must release its claims before it starts any other relation.
         outbox.sort_by_key(|outgoing| {
@@ -40,14 +40,16 @@ impl Engine<'_> {
                     self.reject(instance, outgoing)?
                 }
                 Topic::Operation(operation) => self.operate(instance, operation, outgoing)?,
-                Topic::Event(_) | Topic::Earlier(_) => return Err(forbidden("only the host sends events")),
+                Topic::Event(_) | Topic::MigrationHook(_) => {
+                    return Err(forbidden("only the host sends events"));
+                }
             }
         }
         Ok(())
     }
 
     /// Whether this is the first step of a capacity that the scenario starts with.
-    fn is_being_set_up(&self, due: &Due) -> bool {
+    fn is_being_set_up(&self, due: &DueInstance) -> bool {
         self.world.state.tick == 0
             && due.reasons & reason::CREATED != 0
             && self.content.spec(due.instance.object).is_some()
@@ -55,34 +57,44 @@ impl Engine<'_> {
 
     /// Records a setup error. A capacity that fails in its first step cannot work with the settings that the
     /// scenario gave it.
-    fn reject(&mut self, instance: Instance, failure: Outgoing) -> Result<(), Objection> {
-        let reason = self.word(instance, &self.complete(failure.topic, failure.arguments)[0])?;
+    fn reject(&mut self, instance: Instance, failure: Outgoing) -> Result<(), StepError> {
+        let reason = self
+            .phrase_for_code(instance, &self.with_default_arguments(failure.topic, failure.arguments)[0])?;
         self.pending
             .rejections
-            .push(FalseFact { claim: Claim::Settings(instance.object, instance.kind), reason });
+            .push(SetupError { source: SetupErrorSource::Settings(instance.object, instance.kind), reason });
         Ok(())
     }
 
     /// An instance may act only on its own object, its participants and its sub-relations.
-    fn governs(&self, instance: Instance, target: ObjectId) -> bool {
+    fn may_act_on(&self, instance: Instance, target: ObjectId) -> bool {
         let state: &State = &self.world.state;
-        let relation_state = state.bond(instance.object).filter(|relation_state| relation_state.kind == instance.kind);
+        let relation_state = state
+            .relation_state(instance.object)
+            .filter(|relation_state| relation_state.kind == instance.kind);
         let is_tied = || {
-            state
-                .ties(target)
-                .iter()
-                .any(|relation_ref| relation_ref.relation == instance.object && matches!(relation_ref.link, Link::Role(_)))
+            state.relation_refs(target).iter().any(|relation_ref| {
+                relation_ref.relation == instance.object
+                    && matches!(relation_ref.dependency, Dependency::Role(_))
+            })
         };
         target == instance.object
-            || relation_state
-                .is_some_and(|relation_state| is_tied() || relation_state.participants().any(|participant| participant == target))
-            || state.bond(target).is_some_and(|relation_state| relation_state.parent == Some(instance.object))
+            || relation_state.is_some_and(|relation_state| {
+                is_tied() || relation_state.participants().any(|participant| participant == target)
+            })
+            || state
+                .relation_state(target)
+                .is_some_and(|relation_state| relation_state.parent == Some(instance.object))
     }
 
     /// The target, or `None` if it has gone. It is an error if the instance may not act on it.
-    fn governed(&self, instance: Instance, target: Option<ObjectId>) -> Result<Option<ObjectId>, Objection> {
+    fn checked_target(
+        &self,
+        instance: Instance,
+        target: Option<ObjectId>,
+    ) -> Result<Option<ObjectId>, StepError> {
         match target.filter(|target| self.world.exists(*target)) {
-            Some(target) if !self.governs(instance, target) => Err(forbidden(format!(
+            Some(target) if !self.may_act_on(instance, target) => Err(forbidden(format!(
                 "it tried to act on {}, which is not its own",
                 self.world.name(target)
             ))),
@@ -90,7 +102,7 @@ impl Engine<'_> {
         }
     }
 
-    fn complete(&self, topic: Topic, arguments: Vec<Option<Value>>) -> Vec<Value> {
+    fn with_default_arguments(&self, topic: Topic, arguments: Vec<Option<Value>>) -> Vec<Value> {
         if arguments.iter().all(Option::is_some) {
             return arguments.into_iter().flatten().collect();
         }
@@ -102,8 +114,13 @@ impl Engine<'_> {
             .collect()
     }
 
-    fn command(&mut self, due: &Due, interface: InterfaceId, outgoing: Outgoing) -> Result<(), Objection> {
-        let Some(target) = self.governed(due.instance, outgoing.target)? else { return Ok(()) };
+    fn command(
+        &mut self,
+        due: &DueInstance,
+        interface: InterfaceId,
+        outgoing: Outgoing,
+    ) -> Result<(), StepError> {
+        let Some(target) = self.checked_target(due.instance, outgoing.target)? else { return Ok(()) };
         let Some(receiver) = self.world.provider(target, interface) else {
             let (target, interface) =
                 (self.world.name(target), &self.content.catalog.interface(interface).name);
@@ -111,12 +128,12 @@ impl Engine<'_> {
                 "it sent a command of `{interface}` to {target}, which lacks that interface"
             )));
         };
-        if self.world.state.suspended.contains_key(&receiver) && !due.is_farewell {
-            return Err(Objection::Refused(self.world.suspension(receiver)));
+        if self.world.state.suspended.contains_key(&receiver) && !due.has_ended {
+            return Err(StepError::Refused(self.world.suspended_phrase(receiver)));
         }
         if self.content.catalog.kind(receiver.kind).handler(outgoing.topic).is_some() {
-            let arguments: Vec<Value> = self.complete(outgoing.topic, outgoing.arguments);
-            self.pending.mail.push(Letter {
+            let arguments: Vec<Value> = self.with_default_arguments(outgoing.topic, outgoing.arguments);
+            self.pending.envelopes.push(Envelope {
                 receiver,
                 sender: Some(due.instance.object),
                 topic: outgoing.topic,
@@ -128,11 +145,11 @@ impl Engine<'_> {
 
     fn start_for(
         &mut self,
-        due: &Due,
+        due: &DueInstance,
         kind: KindId,
         is_child: bool,
         arguments: &[Option<Value>],
-    ) -> Result<(), Objection> {
+    ) -> Result<(), StepError> {
         let (instance, roles): (Instance, usize) =
             (due.instance, self.content.catalog.relation(kind).roles.len());
         let name: String = self.content.catalog.kind(kind).name.short.clone();
@@ -140,7 +157,7 @@ impl Engine<'_> {
             .iter()
             .flatten()
             .flat_map(Value::objects)
-            .any(|object| self.governs(instance, object))
+            .any(|object| self.may_act_on(instance, object))
         {
             return Err(forbidden(format!(
                 "it tried to start `{name}` between objects that are not its own"
@@ -153,7 +170,7 @@ impl Engine<'_> {
         match self.start(kind, arguments, Some(instance), is_child.then_some(instance.object)) {
             // A capacity's refused start is ignored, since a capacity cannot know what else claims the
             // objects.
-            Err(refusal) if is_relation && !due.is_farewell => Err(Objection::Refused(refusal.reason)),
+            Err(refusal) if is_relation && !due.has_ended => Err(StepError::Refused(refusal.reason)),
             _ => Ok(()),
         }
     }
@@ -163,25 +180,30 @@ impl Engine<'_> {
         instance: Instance,
         operation: Operation,
         outgoing: Outgoing,
-    ) -> Result<(), Objection> {
-        let arguments: Vec<Value> = self.complete(outgoing.topic, outgoing.arguments);
+    ) -> Result<(), StepError> {
+        let arguments: Vec<Value> = self.with_default_arguments(outgoing.topic, outgoing.arguments);
         let sender: ObjectId = instance.object;
-        let target: Option<ObjectId> = self.governed(instance, outgoing.target)?;
+        let target: Option<ObjectId> = self.checked_target(instance, outgoing.target)?;
         let body: Option<(ObjectId, Body)> =
             target.and_then(|target| Some((target, self.world.state.space.body(target)?)));
         match (operation, body) {
             (Operation::Finish, _) => {
-                let completed: Option<Deed> = self.world.deed(sender).filter(|_| self.world.exists(sender));
-                self.end_passing(sender, None)?;
+                let completed: Option<CompletedRequest> =
+                    self.world.completed_request(sender).filter(|_| self.world.exists(sender));
+                self.end_checked(sender, None)?;
                 self.events.extend(completed.map(Event::Performed));
             }
-            (Operation::Fail, _) => self.end_passing(sender, Some(self.word(instance, &arguments[0])?))?,
-            (Operation::Notice, _) => self.events.push(Event::Notice(self.word(instance, &arguments[0])?)),
+            (Operation::Fail, _) => {
+                self.end_checked(sender, Some(self.phrase_for_code(instance, &arguments[0])?))?
+            }
+            (Operation::Notice, _) => {
+                self.events.push(Event::Notice(self.phrase_for_code(instance, &arguments[0])?))
+            }
             (Operation::Establish, _) => {
                 self.events.push(Event::Established { relation: sender });
-                self.events.extend(self.world.deed(sender).map(Event::Performed));
+                self.events.extend(self.world.completed_request(sender).map(Event::Performed));
             }
-            (Operation::End, _) => target.map_or(Ok(()), |target| self.end_passing(target, None))?,
+            (Operation::End, _) => target.map_or(Ok(()), |target| self.end_checked(target, None))?,
             (_, None) if target.is_none() => {}
             (_, None) => return Err(forbidden("it tried to move a relation")),
             (Operation::Detach, Some((_, body))) => {
@@ -223,15 +245,15 @@ impl Engine<'_> {
                 }
                 let (goal, place) = (arguments[0].as_object(), bounded(&arguments[1])?.xz());
                 if self.world.exists(sender) {
-                    self.set_out(walker, Journey::new(sender, goal, place, within, speed));
+                    self.plan_journey(walker, Journey::new(sender, goal, place, within, speed));
                 }
             }
         }
         Ok(())
     }
 
-    fn end_passing(&mut self, relation: ObjectId, failure: Option<Phrase>) -> Result<(), Objection> {
-        if !self.world.is_passing(relation) {
+    fn end_checked(&mut self, relation: ObjectId, failure: Option<Phrase>) -> Result<(), StepError> {
+        if !self.world.is_started_relation(relation) {
             return Err(forbidden(format!(
                 "it tried to end {}, which cannot be ended",
                 self.world.name(relation)
@@ -241,7 +263,7 @@ impl Engine<'_> {
         Ok(())
     }
 
-    fn word(&self, instance: Instance, code: &Value) -> Result<Phrase, Objection> {
+    fn phrase_for_code(&self, instance: Instance, code: &Value) -> Result<Phrase, StepError> {
         let kind: &Kind = self.content.catalog.kind(instance.kind);
         let template = kind.wordings.iter().find(|wording| *wording.code == *code.as_text());
         let template = template.ok_or_else(|| {
@@ -251,7 +273,7 @@ impl Engine<'_> {
     }
 }
 
-fn bounded(position: &Value) -> Result<DVec3, Objection> {
+fn bounded(position: &Value) -> Result<DVec3, StepError> {
     let position: DVec3 = position.as_vector();
     if position.abs().max_element() <= EXTENT {
         Ok(position)

@@ -3,11 +3,11 @@
 use std::ops::Range;
 
 use super::Engine;
-use super::batch::{Due, stretches};
+use super::batch::{DueInstance, contiguous_groups};
 use super::columns::{decode, object};
-use crate::catalog::{Field, Kind, KindId, Port, Topic};
+use crate::catalog::{Field, Kind, KindId, MessageLayout, Topic};
 use crate::limits::{MESSAGES_PER_PARTICIPANT, MESSAGES_PER_STEP};
-use crate::plugin::{Cells, Column, Messages, Outcome, Trap};
+use crate::plugin::{Cells, Column, Messages, StepOutput, Trap};
 use crate::state::{Paged, State};
 use crate::{ObjectId, Value, World};
 
@@ -19,9 +19,9 @@ pub(super) struct Outgoing {
 }
 
 /// The validated output of one batch. Instances are identified by their position in the batch.
-pub(super) struct Steps {
+pub(super) struct AcceptedOutput {
     /// The columns that were written, each with its field's position.
-    columns: Vec<(usize, Written)>,
+    columns: Vec<(usize, WrittenColumn)>,
     /// For each instance, a bit for each field whose value differs from the input.
     changed: Vec<u128>,
     timers: Vec<u32>,
@@ -29,12 +29,12 @@ pub(super) struct Steps {
     pub(super) outboxes: Vec<(usize, Vec<Outgoing>)>,
 }
 
-enum Written {
+enum WrittenColumn {
     Numbers(Vec<f64>),
     Values(Vec<Value>),
 }
 
-impl Written {
+impl WrittenColumn {
     fn of(field: &Field, column: Column, rows: usize, state: &State) -> Result<Self, Trap> {
         match column {
             Column { cells: Cells::Numbers(numbers), ends: None }
@@ -70,7 +70,7 @@ impl Written {
         {
             return column.fill(row, changed.len(), |place| Value::Number(numbers[first + place] + 0.0));
         }
-        let stored: &mut [Value] = column.onwards_mut(row);
+        let stored: &mut [Value] = column.page_from_mut(row);
         let cells =
             (first..).zip(stored).zip(changed).filter(|(_, mask)| *mask & bit != 0).map(|(cell, _)| cell);
         match self {
@@ -85,10 +85,15 @@ impl Written {
 
 impl Engine<'_> {
     /// Writes the fields and sets the timers of the instances at these batch positions.
-    pub(super) fn store(&mut self, due: &[Due], output: &mut Steps, positions: Range<usize>) {
+    pub(super) fn store(
+        &mut self,
+        due: &[DueInstance],
+        output: &mut AcceptedOutput,
+        positions: Range<usize>,
+    ) {
         let mut first: usize = positions.start;
         let has_lost_some: bool = self.world.state.removed > 0 || !self.pending.ended.is_empty();
-        for group in stretches(&due[positions]) {
+        for group in contiguous_groups(&due[positions]) {
             let (changed, timers) =
                 (&mut output.changed[first..][..group.len()], &mut output.timers[first..][..group.len()]);
             for ((due, changed), timer) in group.iter().zip(&mut *changed).zip(&mut *timers) {
@@ -99,13 +104,14 @@ impl Engine<'_> {
             }
             let (any, state): (u128, &mut State) =
                 (changed.iter().fold(0, |all, mask| all | mask), &mut self.world.state);
-            for (position, written) in output.columns.iter().filter(|(position, _)| any & (1 << position) != 0)
+            for (position, written) in
+                output.columns.iter().filter(|(position, _)| any & (1 << position) != 0)
             {
                 let column: &mut Paged<Value> =
                     &mut state.table_mut(group[0].instance.kind).columns[*position];
                 written.store(first, (column, group[0].row), changed, 1 << position);
             }
-            let mut rest: &[Due] = group;
+            let mut rest: &[DueInstance] = group;
             for same in timers.chunk_by(|one, next| one == next) {
                 if same[0] > 0 {
                     state.set_timers(
@@ -121,14 +127,19 @@ impl Engine<'_> {
     }
 
     /// An earlier step of this round may have ended the instance.
-    pub(super) fn is_alive(&self, due: &Due) -> bool {
-        due.is_farewell || self.world.exists(due.instance.object)
+    pub(super) fn is_alive(&self, due: &DueInstance) -> bool {
+        due.has_ended || self.world.exists(due.instance.object)
     }
 }
 
 impl World {
     /// Validates a call's output. After an error, none of the output may be used.
-    pub(super) fn accept(&self, id: KindId, due: &[Due], output: Outcome) -> Result<Steps, Trap> {
+    pub(super) fn accept(
+        &self,
+        id: KindId,
+        due: &[DueInstance],
+        output: StepOutput,
+    ) -> Result<AcceptedOutput, Trap> {
         let kind: &Kind = self.catalog().kind(id);
         if output.fields.len() > kind.declared_fields {
             return Err(Trap(
@@ -145,20 +156,21 @@ impl World {
         if output.timers.len() != due.len() {
             return Err(Trap("it did not return one timer for each instance".to_owned()));
         }
-        let mut columns: Vec<(usize, Written)> = Vec::new();
+        let mut columns: Vec<(usize, WrittenColumn)> = Vec::new();
         for (position, column) in output.fields.into_iter().enumerate() {
             let Some(column) = column else { continue };
-            columns.push((position, Written::of(&kind.fields[position], column, due.len(), &self.state)?));
+            columns
+                .push((position, WrittenColumn::of(&kind.fields[position], column, due.len(), &self.state)?));
         }
         let (mut changed, mut first): (Vec<u128>, usize) = (vec![0; due.len()], 0);
-        for group in stretches(due) {
+        for group in contiguous_groups(due) {
             for (position, written) in &columns {
-                let stored: &[Value] = self.state.table(id).columns[*position].onwards(group[0].row);
+                let stored: &[Value] = self.state.table(id).columns[*position].page_from(group[0].row);
                 written.compare(first, &stored[..group.len()], &mut changed[first..], 1 << position);
             }
             first += group.len();
         }
-        Ok(Steps {
+        Ok(AcceptedOutput {
             columns,
             changed,
             timers: output.timers,
@@ -169,7 +181,7 @@ impl World {
     fn outboxes(
         &self,
         kind: &Kind,
-        due: &[Due],
+        due: &[DueInstance],
         all: &[Messages],
     ) -> Result<Vec<(usize, Vec<Outgoing>)>, Trap> {
         let mut sent: Vec<(u32, u32, Outgoing)> = Vec::new();
@@ -184,8 +196,10 @@ impl World {
             }
         }
         for (place, outbox) in outboxes.iter().filter(|(_, outbox)| outbox.len() > MESSAGES_PER_STEP) {
-            let participants: usize =
-                self.state.bond(due[*place].instance.object).map_or(0, |relation_state| relation_state.participants().count());
+            let participants: usize = self
+                .state
+                .relation_state(due[*place].instance.object)
+                .map_or(0, |relation_state| relation_state.participants().count());
             let quota: usize = MESSAGES_PER_STEP + MESSAGES_PER_PARTICIPANT * participants;
             if outbox.len() > quota {
                 return Err(Trap(format!(
@@ -203,7 +217,7 @@ impl World {
         messages: &Messages,
         sent: &mut Vec<(u32, u32, Outgoing)>,
     ) -> Result<(), Trap> {
-        let layout: &Port = kind.sends.get(messages.signature as usize).ok_or_else(malformed)?;
+        let layout: &MessageLayout = kind.sends.get(messages.signature as usize).ok_or_else(malformed)?;
         let (first, count): (usize, usize) = (sent.len(), messages.rows.len());
         if messages.order.len() != count
             || messages.peers.len() != count

@@ -30,7 +30,9 @@ impl World {
     /// How many targets would have to stand for one of their parts. None if the verb does not apply at all.
     pub(super) fn parts_needed(&self, verb: &Verb, targets: &[ObjectId]) -> Option<usize> {
         let needs_part = |(interface, target): (InterfaceId, &ObjectId)| {
-            self.bearers(*target, interface).first().map(|implementer| usize::from(implementer != target))
+            self.implementers(*target, interface)
+                .first()
+                .map(|implementer| usize::from(implementer != target))
         };
         self.target_interfaces(verb).zip(targets).map(needs_part).sum()
     }

@@ -42,10 +42,10 @@ impl Engine<'_> {
             && self.content.objects[object.slot()].joint.is_none();
         let refitted = || {
             let (carrier, kind): (ObjectId, KindId) =
-                (body.carrier?, self.world.state.bond(body.attachment?)?.kind);
+                (body.carrier?, self.world.state.relation_state(body.attachment?)?.kind);
             let (old, new) = (
-                &successors.old.spec(successors.predecessor(carrier)?)?.makeup,
-                &self.content.spec(carrier)?.makeup,
+                &successors.old.spec(successors.predecessor(carrier)?)?.archetype,
+                &self.content.spec(carrier)?.archetype,
             );
             match self.content.catalog.relation(kind).attachment?.placement {
                 Placement::Top if old.size.y != new.size.y => Some(Pose {
@@ -62,8 +62,10 @@ impl Engine<'_> {
             (successors.old.objects[earlier.slot()].pose, self.content.objects[object.slot()].pose);
         // A held or fastened object takes its rotation from its carrier, so an edited rotation does not
         // apply.
-        let is_upright: bool =
-            body.attachment.and_then(|relation| self.world.state.bond(relation)).is_none_or(|relation_state| {
+        let is_upright: bool = body
+            .attachment
+            .and_then(|relation| self.world.state.relation_state(relation))
+            .is_none_or(|relation_state| {
                 self.content
                     .catalog
                     .relation(relation_state.kind)

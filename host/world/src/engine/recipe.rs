@@ -1,25 +1,26 @@
 //! Steps the relations that are declared in TOML, which have a duration and effects in place of code. It also
 //! applies imposed effects, which belong to no relation.
 
-use super::batch::Due;
-use super::binding::unworkable;
+use super::batch::DueInstance;
+use super::binding::cannot_evaluate_phrase;
 use super::outcome::Outgoing;
-use super::rounds::Objection;
+use super::rounds::StepError;
 use super::{Engine, Event};
 use crate::catalog::{Kind, KindId, Operation, Topic};
 use crate::expr::{Effect, Evaluator};
 use crate::space::Body;
 use crate::state::{Instance, reason};
-use crate::{Content, Datum, Decree, Expression, Fact, ObjectId, Phrase, Pose, Problem, Value, World};
+use crate::{Content, Datum, Expression, Fact, ImposedEffect, ObjectId, Phrase, Pose, Problem, Value, World};
 
 impl Engine<'_> {
-    pub(super) fn follow_recipe(&mut self, due: &Due) -> Result<Vec<Outgoing>, Objection> {
+    pub(super) fn follow_recipe(&mut self, due: &DueInstance) -> Result<Vec<Outgoing>, StepError> {
         let (content, instance): (&Content, Instance) = (self.content, due.instance);
         let Some(recipe) = &content.catalog.relation(instance.kind).recipe else { return Ok(Vec::new()) };
         if due.reasons & reason::TIMER == 0 {
-            let seconds: f64 = evaluate(&mut self.world.evaluator(instance.object, instance.kind), &recipe.duration)
-                .map_err(Objection::Refused)?
-                .as_number();
+            let seconds: f64 =
+                evaluate(&mut self.world.evaluator(instance.object, instance.kind), &recipe.duration)
+                    .map_err(StepError::Refused)?
+                    .as_number();
             let timer: u32 = u32::try_from(crate::ticks_in(seconds)).unwrap_or(u32::MAX);
             if timer > 0 {
                 self.world.state.set_timer(instance, self.world.state.tick + u64::from(timer));
@@ -32,19 +33,19 @@ impl Engine<'_> {
             arguments: Vec::new(),
         }];
         for effect in &recipe.effects {
-            self.take_effect(Some(instance), effect, &mut outbox).map_err(Objection::Refused)?;
+            self.apply_effect(Some(instance), effect, &mut outbox).map_err(StepError::Refused)?;
         }
         // The notice is filled in before the relation ends, while it still has its roles.
         let notice = content.catalog.kind(instance.kind).wordings.first();
-        let notice =
-            notice.map(|template| template.fill(&mut self.world.evaluator(instance.object, instance.kind), 0));
+        let notice = notice
+            .map(|template| template.fill(&mut self.world.evaluator(instance.object, instance.kind), 0));
         self.events.extend(notice.map(Event::Notice));
         Ok(outbox)
     }
 
-    pub fn decree(&mut self, imposed: &Decree) -> Result<(), Phrase> {
+    pub fn impose(&mut self, imposed: &ImposedEffect) -> Result<(), Phrase> {
         let mut outbox: Vec<Outgoing> = Vec::new();
-        self.take_effect(None, &imposed.effect, &mut outbox)?;
+        self.apply_effect(None, &imposed.effect, &mut outbox)?;
         for outgoing in outbox {
             if let Topic::Start { kind, .. } = outgoing.topic {
                 self.start(kind, &outgoing.arguments, None, None).map_err(|refusal| refusal.reason)?;
@@ -69,7 +70,7 @@ impl Engine<'_> {
         let is_there: bool = body.carrier.is_none() && self.world.covers(area, pose.position);
         if !is_there {
             body.attachment.into_iter().for_each(|relation| self.end(relation, None));
-            let position: glam::DVec3 = self.world.room_near(object, spot.position.with_y(0.0));
+            let position: glam::DVec3 = self.world.free_ground_near(object, spot.position.with_y(0.0));
             self.world.state.space.set(object, Body::free(Pose::facing(position, pose.heading())));
             self.moved(object);
         }
@@ -77,7 +78,7 @@ impl Engine<'_> {
     }
 
     /// Assignments and endings happen at once, so that each effect sees those before it.
-    fn take_effect(
+    fn apply_effect(
         &mut self,
         relation_instance: Option<Instance>,
         effect: &Effect,
@@ -90,7 +91,8 @@ impl Engine<'_> {
         );
         match effect {
             Effect::Place(objects) => {
-                let [object, area] = objects.each_ref().map(|expression| evaluate(&mut evaluator, expression));
+                let [object, area] =
+                    objects.each_ref().map(|expression| evaluate(&mut evaluator, expression));
                 let both: Option<(ObjectId, ObjectId)> = object?.as_object().zip(area?.as_object());
                 let (object, area) =
                     both.ok_or_else(|| Phrase::engine("unfilled", [("role", Datum::text("target"))]))?;
@@ -115,12 +117,12 @@ impl Engine<'_> {
                 self.write(Instance { kind, object }, [(column, value)]);
                 // As after an edit, the plugin steps to update whatever derives from the new value.
                 if catalog.kind(kind).code.is_some() {
-                    self.world.state.stir(Instance { kind, object }, reason::CHANGE);
+                    self.world.state.wake(Instance { kind, object }, reason::CHANGE);
                 }
             }
             Effect::Send { object, topic, arguments } => {
                 let arguments: Vec<Option<Value>> =
-                    spread(&mut evaluator, arguments, catalog.parameters(*topic).len())?;
+                    evaluate_arguments(&mut evaluator, arguments, catalog.parameters(*topic).len())?;
                 outbox.push(Outgoing {
                     topic: *topic,
                     target: evaluate(&mut evaluator, object)?.as_object(),
@@ -131,7 +133,7 @@ impl Engine<'_> {
                 let topic: Topic = Topic::Start { kind: fact.kind, is_child: false };
                 let arguments: Vec<Option<Value>> = world.fact_arguments(fact, &mut evaluator)?;
                 // A relation that already holds is not started a second time.
-                if world.matching(fact.kind, &arguments).is_empty() {
+                if world.matching_relations(fact.kind, &arguments).is_empty() {
                     outbox.push(Outgoing { topic, target: None, arguments });
                 }
             }
@@ -140,12 +142,13 @@ impl Engine<'_> {
                     argument.as_ref().map(|argument| evaluate(&mut evaluator, argument)).transpose()
                 });
                 let pattern: Vec<Option<Value>> = pattern.collect::<Result<_, _>>()?;
-                for relation in world.matching(*kind, &pattern) {
+                for relation in world.matching_relations(*kind, &pattern) {
                     // A relation ends when a participant does, so the relation with this effect drops that
                     // participant first.
                     if let Some(instance) = relation_instance {
-                        self.world.state.edit_bond(instance.object, catalog, |relation_state| {
-                            relation_state.roles
+                        self.world.state.edit_relation_state(instance.object, catalog, |relation_state| {
+                            relation_state
+                                .roles
                                 .iter_mut()
                                 .filter(|role| role.as_object() == Some(relation))
                                 .for_each(|role| *role = Value::Object(None));
@@ -166,15 +169,15 @@ impl World {
         evaluator: &mut Evaluator<'_>,
     ) -> Result<Vec<Option<Value>>, Phrase> {
         let kind: &Kind = self.catalog().kind(fact.kind);
-        spread(evaluator, &fact.arguments, kind.relation.roles.len() + kind.fields.len())
+        evaluate_arguments(evaluator, &fact.arguments, kind.relation.roles.len() + kind.fields.len())
     }
 }
 
 fn evaluate(evaluator: &mut Evaluator<'_>, expression: &Expression) -> Result<Value, Phrase> {
-    evaluator.value(expression).map_err(|error| unworkable(expression, &error))
+    evaluator.value(expression).map_err(|error| cannot_evaluate_phrase(expression, &error))
 }
 
-fn spread(
+fn evaluate_arguments(
     evaluator: &mut Evaluator<'_>,
     given: &[(usize, Expression)],
     count: usize,

@@ -2,28 +2,28 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::Outset;
+use super::InitialState;
 use crate::catalog::{Formation, InterfaceId, Kind, KindId, Relation, Role};
 use crate::expr::Evaluator;
-use crate::state::{Bond, Successors};
+use crate::state::{RelationState, Successors};
 use crate::{Content, Fact, ObjectId, ObjectSpec, Value, World};
 
 /// The initial states of one scenario from before and after an edit.
 pub(super) struct Revision<'a> {
-    pub(super) before: &'a Outset,
-    pub(super) after: &'a Outset,
+    pub(super) before: &'a InitialState,
+    pub(super) after: &'a InitialState,
     pub(super) successors: Successors<'a>,
 }
 
 /// A starting fact: its relation, and its roles and then its fields.
-pub(super) struct Statement {
+pub(super) struct StartingFact {
     pub(super) position: usize,
     pub(super) kind: KindId,
     pub(super) arguments: Vec<Option<Value>>,
 }
 
-impl Statement {
-    pub(super) fn words(&self, start: &World) -> String {
+impl StartingFact {
+    pub(super) fn describe(&self, start: &World) -> String {
         let kind: &Kind = start.catalog().kind(self.kind);
         let objects = self.arguments[..kind.relation.roles.len()].iter().flatten().flat_map(Value::objects);
         format!(
@@ -35,7 +35,7 @@ impl Statement {
 }
 
 /// A scenario's starting facts, each under a key of names that stays the same across edits.
-fn statements(start: &World) -> BTreeMap<String, Statement> {
+fn starting_facts(start: &World) -> BTreeMap<String, StartingFact> {
     let statement = |(position, fact): (usize, &Fact)| {
         let arguments: Vec<Option<Value>> =
             start.fact_arguments(fact, &mut Evaluator::new(Some(start), Vec::new())).ok()?;
@@ -50,24 +50,27 @@ fn statements(start: &World) -> BTreeMap<String, Statement> {
             |item: &Value| item.as_object().map_or_else(|| format!("{item:?}"), |object| start.name(object));
         let given: BTreeMap<&String, Vec<String>> = names
             .zip(&arguments)
-            .filter_map(|(name, value)| Some((name, value.as_ref()?.items().iter().map(format_item).collect())))
+            .filter_map(|(name, value)| {
+                Some((name, value.as_ref()?.items().iter().map(format_item).collect()))
+            })
             .collect();
-        Some((format!("{}{given:?}", kind.name), Statement { position, kind: fact.kind, arguments }))
+        Some((format!("{}{given:?}", kind.name), StartingFact { position, kind: fact.kind, arguments }))
     };
     start.content.facts.iter().enumerate().filter_map(statement).collect()
 }
 
 impl<'a> Revision<'a> {
-    pub(super) fn new(before: &'a Outset, after: &'a Outset) -> Self {
+    pub(super) fn new(before: &'a InitialState, after: &'a InitialState) -> Self {
         Self { before, after, successors: Successors::new(&before.world.content, &after.world.content) }
     }
 
     /// The starting facts that were removed and those that were added, each in file order.
-    pub(super) fn facts(&self) -> (Vec<Statement>, Vec<Statement>) {
-        let (mut old, mut new) = (statements(&self.before.bare), statements(&self.after.bare));
+    pub(super) fn facts(&self) -> (Vec<StartingFact>, Vec<StartingFact>) {
+        let (mut old, mut new) =
+            (starting_facts(&self.before.before_facts), starting_facts(&self.after.before_facts));
         old.retain(|key, _| new.remove(key).is_none());
-        let ordered = |facts: BTreeMap<String, Statement>| {
-            let mut facts: Vec<Statement> = facts.into_values().collect();
+        let ordered = |facts: BTreeMap<String, StartingFact>| {
+            let mut facts: Vec<StartingFact> = facts.into_values().collect();
             facts.sort_by_key(|fact| fact.position);
             facts
         };
@@ -75,7 +78,7 @@ impl<'a> Revision<'a> {
     }
 
     /// Whether a live relation still has its kind, its verb, its roles, and objects that fit them.
-    pub(super) fn can_continue(&self, live: &World, relation_state: &Bond) -> bool {
+    pub(super) fn can_continue(&self, live: &World, relation_state: &RelationState) -> bool {
         let Successors { old, new, .. } = self.successors;
         let Some(kind) = self.successors.kind(relation_state.kind) else { return false };
         let (earlier, relation): (&Relation, &Relation) =
@@ -86,10 +89,14 @@ impl<'a> Revision<'a> {
                 .any(|(_, candidate)| candidate.kind == kind && candidate.name == old.catalog.verb(verb).name)
         });
         let fits = |participant: ObjectId, role: &Role| {
-            let archetype = match live.state.bond(participant).filter(|_| old.spec(participant).is_none()) {
-                Some(other) => self.successors.kind(other.kind).map(|kind| new.relation_makeup(kind)),
-                None => self.successors.object(participant).map(|object| &new.objects[object.slot()].makeup),
-            };
+            let archetype =
+                match live.state.relation_state(participant).filter(|_| old.spec(participant).is_none()) {
+                    Some(other) => self.successors.kind(other.kind).map(|kind| new.relation_archetype(kind)),
+                    None => self
+                        .successors
+                        .object(participant)
+                        .map(|object| &new.objects[object.slot()].archetype),
+                };
             archetype.is_some_and(|archetype| {
                 role.needs == InterfaceId::OBJECT || archetype.provider(role.needs).is_some()
             })
@@ -136,14 +143,15 @@ impl<'a> Revision<'a> {
             let Some(successor) = self.successors.object(object) else { continue };
             let (spec, edited): (&ObjectSpec, &ObjectSpec) =
                 (&old.objects[object.slot()], &new.objects[successor.slot()]);
-            let beneath = std::iter::successors(spec.beneath(), |below| old.spec(*below)?.beneath());
+            let beneath =
+                std::iter::successors(spec.support_or_owner(), |below| old.spec(*below)?.support_or_owner());
             let is_unmoved: bool = live.pose(object) == self.before.world.pose(object);
             let is_left_behind: bool = is_unmoved
                 && beneath.into_iter().any(|below| {
                     displaced.contains(&below) && live.with_carriers(object).all(|carrier| carrier != below)
                 });
             let carrier = |start: &World| start.with_carriers(successor).nth(1);
-            let is_placed_by_fact: bool = carrier(&self.after.world) != carrier(&self.after.bare);
+            let is_placed_by_fact: bool = carrier(&self.after.world) != carrier(&self.after.before_facts);
             // Renaming a support or editing a rotation does not bring back an object that the run has moved.
             let has_other_support: bool = support(old, spec) != support(new, edited)
                 && (is_unmoved || support(old, spec).is_none_or(|name| new.find(&name).is_some()));
@@ -158,7 +166,7 @@ impl<'a> Revision<'a> {
     }
 
     /// Describes the objects and capacities that the edit added or removed.
-    pub(super) fn comings_and_goings(&self) -> Vec<String> {
+    pub(super) fn describe_added_and_removed(&self) -> Vec<String> {
         let Successors { old, new, .. } = self.successors;
         let mut notes: Vec<String> = Vec::new();
         for (one, other, of_object, of_capacity) in
@@ -174,9 +182,9 @@ impl<'a> Revision<'a> {
                     );
                     continue;
                 };
-                let names = spec.makeup.kinds.iter().map(|kind| &one.catalog.kind(*kind).name.short);
+                let names = spec.archetype.kinds.iter().map(|kind| &one.catalog.kind(*kind).name.short);
                 let is_alone = |name: &&String| {
-                    same.makeup.kinds.iter().all(|kind| other.catalog.kind(*kind).name.short != **name)
+                    same.archetype.kinds.iter().all(|kind| other.catalog.kind(*kind).name.short != **name)
                 };
                 notes.extend(
                     names.filter(is_alone).map(|name| format!("{} {of_capacity} `{name}`", spec.name)),
@@ -187,10 +195,10 @@ impl<'a> Revision<'a> {
     }
 
     /// Whether objects, capacities or kinds were added or removed, so that connected groups may differ.
-    pub(super) fn is_reshaped(&self) -> bool {
+    pub(super) fn has_structural_changes(&self) -> bool {
         let Successors { old, new, .. } = self.successors;
         let is_same = |(one, other): (&ObjectSpec, &ObjectSpec)| {
-            one.name == other.name && one.makeup.kinds == other.makeup.kinds
+            one.name == other.name && one.archetype.kinds == other.archetype.kinds
         };
         old.objects.len() != new.objects.len()
             || old

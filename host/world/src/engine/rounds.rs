@@ -6,18 +6,18 @@
 
 use std::collections::BTreeSet;
 
-use super::assessment::plugin_fault;
-use super::batch::Due;
-use super::outcome::{Outgoing, Steps};
-use super::{Engine, Event, Fault, Letter, Pending};
+use super::assessment::plugin_failure_phrase;
+use super::batch::DueInstance;
+use super::outcome::{AcceptedOutput, Outgoing};
+use super::{Engine, Envelope, Event, Pending, PluginFailure};
 use crate::catalog::{HostEvent, Kind, KindId, Topic};
 use crate::limits::{BATCH_ROWS, ROUNDS_PER_PHASE};
-use crate::plugin::{Outcome, Trap};
-use crate::state::{Instance, Stage, State, reason};
+use crate::plugin::{StepOutput, Trap};
+use crate::state::{Instance, RelationPhase, State, reason};
 use crate::{Audience, Phrase};
 
 /// Why a step must be rolled back.
-pub(super) enum Objection {
+pub(super) enum StepError {
     /// The plugin failed.
     Trap(Trap),
     /// The world did not allow what the step asked for.
@@ -26,20 +26,20 @@ pub(super) enum Objection {
 
 enum Stepped<'a> {
     /// Instances of a kind that has no code.
-    Declared(&'a [Due]),
-    Accepted(&'a [Due], Steps),
-    Trapped(&'a Due, Trap),
+    Declared(&'a [DueInstance]),
+    Accepted(&'a [DueInstance], AcceptedOutput),
+    Trapped(&'a DueInstance, Trap),
 }
 
 /// A failed step, and who is to blame for it.
-struct Setback {
+struct StepFailure {
     /// The instance to take out. For a relation that is new in this phase, it is the instance that started
     /// the relation.
     culprit: Instance,
     reason: Phrase,
-    fault: Option<Fault>,
+    plugin_failure: Option<PluginFailure>,
     /// The culprit had already ended, and failed only in its `ended` handler.
-    is_farewell: bool,
+    has_ended: bool,
 }
 
 impl Engine<'_> {
@@ -48,11 +48,11 @@ impl Engine<'_> {
         // Capacities that started a relation which was then refused. They step again, but their starts are
         // ignored.
         let mut vetoed: BTreeSet<Instance> = BTreeSet::new();
-        while !due.is_empty() || !self.pending.mail.is_empty() || !self.pending.begun.is_empty() {
+        while !due.is_empty() || !self.pending.envelopes.is_empty() || !self.pending.begun.is_empty() {
             self.pending.origins.clear();
             let checkpoint: (State, Pending, usize, u32) =
                 (self.world.state.clone(), self.pending.clone(), self.events.len(), self.round);
-            let failures: Vec<Setback> = self.run_rounds(due, &vetoed);
+            let failures: Vec<StepFailure> = self.run_rounds(due, &vetoed);
             if failures.is_empty() {
                 break;
             }
@@ -60,17 +60,17 @@ impl Engine<'_> {
             self.events.truncate(checkpoint.2);
             let vetoed_before: BTreeSet<Instance> = vetoed.clone();
             // Each branch takes something out permanently, so the number of retries is bounded.
-            for Setback { culprit, reason, fault: plugin_failure, is_farewell: has_ended } in failures {
+            for StepFailure { culprit, reason, plugin_failure, has_ended } in failures {
                 let is_first_refusal: bool = plugin_failure.is_none() && !vetoed_before.contains(&culprit);
-                self.events.extend(plugin_failure.map(Event::Fault));
+                self.events.extend(plugin_failure.map(Event::PluginFailure));
                 // A migration hook runs even on a suspended instance, so it would otherwise be retried for
                 // ever.
-                self.pending.mail.retain(|envelope| {
-                    envelope.receiver != culprit || !matches!(envelope.topic, Topic::Earlier(_))
+                self.pending.envelopes.retain(|envelope| {
+                    envelope.receiver != culprit || !matches!(envelope.topic, Topic::MigrationHook(_))
                 });
-                if has_ended || self.world.state.stage(culprit.object) == Some(Stage::Ended) {
+                if has_ended || self.world.state.phase(culprit.object) == Some(RelationPhase::Ended) {
                     self.pending.silenced.insert(culprit);
-                } else if is_first_refusal && !self.world.is_passing(culprit.object) {
+                } else if is_first_refusal && !self.world.is_started_relation(culprit.object) {
                     vetoed.insert(culprit);
                 } else {
                     self.suspend(culprit, &reason);
@@ -84,9 +84,9 @@ impl Engine<'_> {
         }
     }
 
-    fn run_rounds(&mut self, due: &[(Instance, u8)], vetoed: &BTreeSet<Instance>) -> Vec<Setback> {
-        let mut failures: Vec<Setback> = Vec::new();
-        let mut round: Vec<Due> = self.take_round(due);
+    fn run_rounds(&mut self, due: &[(Instance, u8)], vetoed: &BTreeSet<Instance>) -> Vec<StepFailure> {
+        let mut failures: Vec<StepFailure> = Vec::new();
+        let mut round: Vec<DueInstance> = self.take_round(due);
         for _ in 0..ROUNDS_PER_PHASE {
             if round.is_empty() {
                 return failures;
@@ -106,18 +106,18 @@ impl Engine<'_> {
         }
         // The rounds have run out. Only relations send commands, so any relation that is still stepping is
         // blamed for the loop.
-        let is_relation = |due: &Due| self.content.catalog.kind(due.instance.kind).is_relation();
+        let is_relation = |due: &DueInstance| self.content.catalog.kind(due.instance.kind).is_relation();
         let blames_relations: bool = round.iter().any(is_relation);
         let looping = round.iter().filter(|due| is_relation(due) == blames_relations);
         let trap =
-            || Objection::Trap(Trap(format!("its messages went on for more than {ROUNDS_PER_PHASE} rounds")));
-        looping.map(|due| self.setback(due, trap())).collect()
+            || StepError::Trap(Trap(format!("its messages went on for more than {ROUNDS_PER_PHASE} rounds")));
+        looping.map(|due| self.assign_blame(due, trap())).collect()
     }
 
     /// The instances that step in the next round, sorted by kind and object. Each one's messages are sorted
     /// by sender.
-    fn take_round(&mut self, due: &[(Instance, u8)]) -> Vec<Due> {
-        let mut queued: Vec<Letter> = std::mem::take(&mut self.pending.mail);
+    fn take_round(&mut self, due: &[(Instance, u8)]) -> Vec<DueInstance> {
+        let mut queued: Vec<Envelope> = std::mem::take(&mut self.pending.envelopes);
         queued.sort_by_key(|envelope| (envelope.receiver, envelope.sender));
         let begun =
             std::mem::take(&mut self.pending.begun).into_iter().map(|instance| (instance, reason::CREATED));
@@ -125,11 +125,11 @@ impl Engine<'_> {
         let mut woken: Vec<(Instance, u8)> = due.iter().copied().chain(begun).chain(addressed).collect();
         woken.sort_by_key(|(instance, _)| *instance);
         let (mut queued, state) = (queued.into_iter().peekable(), &mut self.world.state);
-        let mut round: Vec<Due> = Vec::with_capacity(woken.len());
+        let mut round: Vec<DueInstance> = Vec::with_capacity(woken.len());
         for same in woken.chunk_by(|one, other| one.0 == other.0) {
             let (instance, reasons): (Instance, u8) =
                 (same[0].0, same.iter().fold(0, |all, entry| all | entry.1));
-            let mut envelopes: Vec<Letter> = Vec::new();
+            let mut envelopes: Vec<Envelope> = Vec::new();
             while let Some(envelope) = queued.next_if(|envelope| envelope.receiver == instance) {
                 envelopes.push(envelope);
             }
@@ -137,43 +137,45 @@ impl Engine<'_> {
                 && state.suspended.get_mut(&instance).map(|missed| *missed |= reasons).is_some();
             let found = state
                 .entity(instance.object)
-                .and_then(|entity| Some((entity.row(instance.kind)?, entity.stage())));
+                .and_then(|entity| Some((entity.row(instance.kind)?, entity.phase())));
             let Some((row, phase)) = found else { continue };
-            let (has_ended, is_waiting): (bool, bool) =
-                (phase == Some(Stage::Ended), is_suspended || phase == Some(Stage::Approaching));
+            let (has_ended, is_waiting): (bool, bool) = (
+                phase == Some(RelationPhase::Ended),
+                is_suspended || phase == Some(RelationPhase::Approaching),
+            );
             if !is_waiting && !has_ended {
-                round.push(Due { instance, row, reasons, letters: envelopes, is_farewell: has_ended });
+                round.push(DueInstance { instance, row, reasons, envelopes, has_ended });
                 continue;
             }
             envelopes.retain(|envelope| match envelope.topic {
-                Topic::Earlier(_) => !has_ended,
+                Topic::MigrationHook(_) => !has_ended,
                 Topic::Event(HostEvent::Ended) => !is_waiting && !self.pending.silenced.contains(&instance),
                 _ => false,
             });
-            round.extend((!envelopes.is_empty()).then_some(Due {
+            round.extend((!envelopes.is_empty()).then_some(DueInstance {
                 instance,
                 row,
                 reasons: 0,
-                letters: envelopes,
-                is_farewell: has_ended,
+                envelopes,
+                has_ended,
             }));
         }
         round
     }
 
     /// After a trap the batch is halved, until only the instances that fail alone are blamed.
-    fn step_batch<'d>(&mut self, batch: &'d [Due], stepped: &mut Vec<Stepped<'d>>) {
+    fn step_batch<'d>(&mut self, batch: &'d [DueInstance], stepped: &mut Vec<Stepped<'d>>) {
         let id: KindId = batch[0].instance.kind;
         if self.content.catalog.kind(id).code.is_none() {
             return stepped.push(Stepped::Declared(batch));
         }
-        let output: Result<Outcome, Trap> =
+        let output: Result<StepOutput, Trap> =
             self.world.step_call(id, batch, self.round).and_then(|call| self.plugins.step(call));
         match (output.and_then(|output| self.world.accept(id, batch, output)), batch) {
             (Ok(steps), _) => stepped.push(Stepped::Accepted(batch, steps)),
             (Err(trap), [culprit]) => stepped.push(Stepped::Trapped(culprit, trap)),
             (Err(_), _) => {
-                let (first, second): (&[Due], &[Due]) = batch.split_at(batch.len() / 2);
+                let (first, second): (&[DueInstance], &[DueInstance]) = batch.split_at(batch.len() / 2);
                 self.step_batch(first, stepped);
                 self.step_batch(second, stepped);
             }
@@ -182,14 +184,14 @@ impl Engine<'_> {
 
     /// Applies a batch in order. An instance's messages see its own writes and those of earlier instances,
     /// but not those of later ones.
-    fn apply(&mut self, stepped: Stepped<'_>, vetoed: &BTreeSet<Instance>, failures: &mut Vec<Setback>) {
-        let mut post = |engine: &mut Self, due: &Due, outbox: Result<Vec<Outgoing>, Objection>| {
+    fn apply(&mut self, stepped: Stepped<'_>, vetoed: &BTreeSet<Instance>, failures: &mut Vec<StepFailure>) {
+        let mut post = |engine: &mut Self, due: &DueInstance, outbox: Result<Vec<Outgoing>, StepError>| {
             let posted =
                 outbox.and_then(|outbox| engine.post_outbox(due, outbox, vetoed.contains(&due.instance)));
-            failures.extend(posted.err().map(|error| engine.setback(due, error)));
+            failures.extend(posted.err().map(|error| engine.assign_blame(due, error)));
         };
         match stepped {
-            Stepped::Trapped(due, trap) => post(self, due, Err(Objection::Trap(trap))),
+            Stepped::Trapped(due, trap) => post(self, due, Err(StepError::Trap(trap))),
             Stepped::Declared(batch) => {
                 for due in batch {
                     let outbox = if self.is_alive(due) { self.follow_recipe(due) } else { Ok(Vec::new()) };
@@ -210,24 +212,24 @@ impl Engine<'_> {
         }
     }
 
-    fn setback(&self, due: &Due, error: Objection) -> Setback {
+    fn assign_blame(&self, due: &DueInstance, error: StepError) -> StepFailure {
         let instance: Instance = due.instance;
         let origins = std::iter::successors(Some(instance), |instance| {
             self.pending.origins.get(&instance.object).copied()
         });
         let culprit: Instance = origins.last().unwrap_or(instance);
         let kind: &Kind = self.content.catalog.kind(instance.kind);
-        let has_ended: bool = due.is_farewell && culprit == instance;
+        let has_ended: bool = due.has_ended && culprit == instance;
         match error {
-            Objection::Refused(reason) => Setback { culprit, reason, fault: None, is_farewell: has_ended },
-            Objection::Trap(Trap(cause)) => Setback {
+            StepError::Refused(reason) => StepFailure { culprit, reason, plugin_failure: None, has_ended },
+            StepError::Trap(Trap(cause)) => StepFailure {
                 culprit,
-                is_farewell: has_ended,
-                reason: plugin_fault(&kind.provider, &cause),
-                fault: Some(Fault {
+                has_ended,
+                reason: plugin_failure_phrase(&kind.provider, &cause),
+                plugin_failure: Some(PluginFailure {
                     plugin: kind.provider.clone(),
                     kind: kind.name.short.clone(),
-                    object: self.world.mention(instance.object).words(Audience::Trainee),
+                    object: self.world.mention(instance.object).to_english(Audience::Trainee),
                     cause,
                 }),
             },

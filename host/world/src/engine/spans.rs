@@ -5,14 +5,14 @@ use std::collections::BTreeSet;
 use super::Engine;
 use super::binding::Binding;
 use crate::catalog::{Formation, InterfaceId, KindId, Relation, Source};
-use crate::state::{Bond, Instance, Link, Stage};
+use crate::state::{Dependency, Instance, RelationPhase, RelationState};
 use crate::{ObjectId, Value, World};
 
 impl Engine<'_> {
     pub(super) fn regroup_members(&mut self, group: ObjectId) {
-        let Some(relation_state) = self.world.state.bond(group).cloned() else { return };
+        let Some(relation_state) = self.world.state.relation_state(group).cloned() else { return };
         if matches!(self.content.catalog.relation(relation_state.kind).formation, Formation::Spans(_)) {
-            relation_state.roles[0].objects().for_each(|member| self.world.regroup(member, None));
+            relation_state.roles[0].objects().for_each(|member| self.world.mark_for_regrouping(member, None));
             if !relation_state.roles[0].is_true() {
                 self.end(group, None);
             }
@@ -25,16 +25,19 @@ impl Engine<'_> {
         let mut placed: BTreeSet<Instance> = BTreeSet::new();
         let (mut kept, mut touched): (BTreeSet<ObjectId>, BTreeSet<ObjectId>) =
             (BTreeSet::new(), BTreeSet::new());
-        let mut groups: Vec<(Option<ObjectId>, Bond)> = Vec::new();
+        let mut groups: Vec<(Option<ObjectId>, RelationState)> = Vec::new();
         for Instance { kind, object } in std::mem::take(&mut self.world.state.regrouped) {
             if placed.contains(&Instance { kind, object }) || !self.world.exists(object) {
                 continue;
             }
             let Some(relation_state) = self.world.component(kind, object) else { continue };
             placed.extend(relation_state.roles[0].objects().map(|object| Instance { kind, object }));
-            let relation_refs = relation_state.roles[0].objects().flat_map(|member| self.world.state.ties(member));
+            let relation_refs =
+                relation_state.roles[0].objects().flat_map(|member| self.world.state.relation_refs(member));
             let present: Vec<ObjectId> = relation_refs
-                .filter(|relation_ref| relation_ref.kind == kind && relation_ref.link == Link::Role(0))
+                .filter(|relation_ref| {
+                    relation_ref.kind == kind && relation_ref.dependency == Dependency::Role(0)
+                })
                 .map(|relation_ref| relation_ref.relation)
                 .collect();
             let reused: Option<ObjectId> = present
@@ -48,11 +51,11 @@ impl Engine<'_> {
         for (reused, relation_state) in groups {
             let kind: KindId = relation_state.kind;
             if let Some(group) = reused {
-                self.world.state.set_bond(group, relation_state, &self.content.catalog);
+                self.world.state.set_relation_state(group, relation_state, &self.content.catalog);
                 self.membership_changed(Instance { kind, object: group });
             } else {
                 let group: ObjectId = self.open(Binding {
-                    bond: relation_state,
+                    relation_state,
                     fields: self.content.catalog.kind(kind).defaults(),
                     displaced: Vec::new(),
                 });
@@ -64,7 +67,7 @@ impl Engine<'_> {
 
 impl World {
     /// Marks an object's groups for an update: the groups connected by `spanned`, or else all of them.
-    pub(super) fn regroup(&mut self, object: ObjectId, spanned: Option<KindId>) {
+    pub(super) fn mark_for_regrouping(&mut self, object: ObjectId, spanned: Option<KindId>) {
         for (kind, definition) in self.content.catalog.kinds() {
             if let Formation::Spans(over) = definition.relation.formation
                 && spanned.is_none_or(|spanned| spanned == over)
@@ -82,7 +85,7 @@ impl World {
         self.content.with_owners(object).find(|owner| self.has(*owner, interface))
     }
 
-    fn component(&self, kind: KindId, start: ObjectId) -> Option<Bond> {
+    fn component(&self, kind: KindId, start: ObjectId) -> Option<RelationState> {
         let relation: &Relation = self.catalog().relation(kind);
         let (Formation::Spans(spanned), Some(first)) = (relation.formation, relation.roles.first()) else {
             return None;
@@ -93,14 +96,21 @@ impl World {
         while let Some(member) = queue.pop() {
             let parts = std::iter::once(member).chain(self.content.all_parts(member));
             let parts = parts.filter(|part| self.member_for(*part, first.needs) == Some(member));
-            for relation_ref in parts.flat_map(|part| self.state.ties(part)).filter(|relation_ref| relation_ref.kind == spanned) {
-                let Some(relation_state) = self.state.bond(relation_ref.relation).filter(|relation_state| relation_state.stage == Stage::Running)
+            for relation_ref in parts
+                .flat_map(|part| self.state.relation_refs(part))
+                .filter(|relation_ref| relation_ref.kind == spanned)
+            {
+                let Some(relation_state) = self
+                    .state
+                    .relation_state(relation_ref.relation)
+                    .filter(|relation_state| relation_state.phase == RelationPhase::Running)
                 else {
                     continue;
                 };
                 links.insert(relation_ref.relation);
-                let reached =
-                    relation_state.participants().filter_map(|participant| self.member_for(participant, first.needs));
+                let reached = relation_state
+                    .participants()
+                    .filter_map(|participant| self.member_for(participant, first.needs));
                 queue.extend(reached.filter(|other| members.insert(*other)));
             }
         }
@@ -124,6 +134,6 @@ impl World {
                 _ => listed(&members),
             });
         }
-        Some(Bond::new(kind, roles))
+        Some(RelationState::new(kind, roles))
     }
 }

@@ -19,8 +19,13 @@ impl Surroundings {
         hasher.update(self.name().full.as_bytes());
         // A relation has no name of its own, so its participants' names are used too.
         let subject: Option<ObjectId> = object(id, &world.state)?;
-        let relation_state = subject.filter(|subject| world.content.spec(*subject).is_none()).and_then(|subject| world.state.bond(subject));
-        for named in subject.into_iter().chain(relation_state.into_iter().flat_map(|relation_state| relation_state.participants())) {
+        let relation_state = subject
+            .filter(|subject| world.content.spec(*subject).is_none())
+            .and_then(|subject| world.state.relation_state(subject));
+        for named in subject
+            .into_iter()
+            .chain(relation_state.into_iter().flat_map(|relation_state| relation_state.participants()))
+        {
             hasher.update(&[0]).update(world.name(named).as_bytes());
         }
         let mut bits: [u8; 8] = [0; 8];

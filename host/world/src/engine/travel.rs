@@ -7,10 +7,10 @@ use imbl::OrdMap;
 use super::Engine;
 use crate::catalog::HostEvent;
 use crate::limits::EXTENT;
-use crate::space::{Body, Crowd, Journey, Person, Space, Stride, Verdict, Volume};
+use crate::space::{Body, Crowd, Journey, Person, Space, Stride, StrideResult, Volume};
 use crate::state::Instance;
-use crate::threads::spread;
-use crate::{Makeup, ObjectId, Pose, World, seconds_in};
+use crate::threads::parallel_map;
+use crate::{Archetype, ObjectId, Pose, World, seconds_in};
 
 /// The cosine and sine of 24 degrees: two turns a second.
 const TURN_PER_TICK: DVec2 = DVec2::new(0.913_545_457_642_601, 0.406_736_643_075_8);
@@ -20,7 +20,7 @@ const WALKERS_FOR_A_THREAD: usize = 512;
 
 impl Engine<'_> {
     /// Plans a journey, or plans it again from where the walker is now.
-    pub(super) fn set_out(&mut self, walker: ObjectId, mut journey: Journey) {
+    pub(super) fn plan_journey(&mut self, walker: ObjectId, mut journey: Journey) {
         if let Some(pose) = journey.goal.and_then(|goal| self.world.pose(goal)) {
             journey.place = pose.position.xz();
         }
@@ -29,7 +29,7 @@ impl Engine<'_> {
             Some(waypoints) if waypoints.is_empty() => {
                 self.report(walker, journey.relation, HostEvent::Arrived)
             }
-            Some(waypoints) if is_free => self.embark(walker, Journey { waypoints, ..journey }),
+            Some(waypoints) if is_free => self.start_journey(walker, Journey { waypoints, ..journey }),
             _ => self.report(walker, journey.relation, HostEvent::Blocked),
         }
     }
@@ -39,7 +39,9 @@ impl Engine<'_> {
         if journeys.get(&walker).is_some_and(|journey| journey.relation == relation) {
             journeys.remove(&walker);
         }
-        if let Some(kind) = self.world.state.bond(relation).map(|relation_state| relation_state.kind) {
+        if let Some(kind) =
+            self.world.state.relation_state(relation).map(|relation_state| relation_state.kind)
+        {
             self.post(Instance { kind, object: relation }, Some(walker), event, Vec::new());
         }
     }
@@ -47,10 +49,10 @@ impl Engine<'_> {
     /// Turns a walker on the spot. It counts as arrived once it faces its goal.
     pub(super) fn turn_to(&mut self, walker: ObjectId, goal: Option<ObjectId>, relation: ObjectId) {
         let place: DVec2 = goal.and_then(|goal| self.world.pose(goal)).unwrap_or_default().position.xz();
-        self.embark(walker, Journey::new(relation, goal, place, EXTENT, 1.0));
+        self.start_journey(walker, Journey::new(relation, goal, place, EXTENT, 1.0));
     }
 
-    fn embark(&mut self, walker: ObjectId, journey: Journey) {
+    fn start_journey(&mut self, walker: ObjectId, journey: Journey) {
         let relation: ObjectId = journey.relation;
         let earlier: Option<Journey> = self.world.state.space.journeys.insert(walker, journey);
         if let Some(earlier) = earlier.filter(|earlier| earlier.relation != relation) {
@@ -66,7 +68,7 @@ impl Engine<'_> {
         let stride = |neighbours: &mut Vec<Person>, (walker, journey): (&ObjectId, &Journey)| {
             let body: Option<Body> = world.state.space.body(*walker).filter(|body| body.carrier.is_none());
             let stride = |body: Body| {
-                let archetype: &Makeup = &world.content.objects[walker.slot()].makeup;
+                let archetype: &Archetype = &world.content.objects[walker.slot()].archetype;
                 let person: Person = Person {
                     object: *walker,
                     position: body.frame.position,
@@ -80,7 +82,7 @@ impl Engine<'_> {
             (*walker, body.map(stride).ok_or(journey.relation))
         };
         let strides: Vec<(ObjectId, Result<Stride, ObjectId>)> =
-            spread(world.state.space.journeys.iter().collect(), WALKERS_FOR_A_THREAD, stride);
+            parallel_map(world.state.space.journeys.iter().collect(), WALKERS_FOR_A_THREAD, stride);
         for (walker, stride) in strides {
             match stride {
                 Ok(stride) => self.advance(walker, &stride),
@@ -110,13 +112,13 @@ impl Engine<'_> {
         self.moved(walker);
 
         let has_drifted: bool = goal.is_some_and(|goal| goal.distance(place) > GOAL_DRIFT);
-        if stride.verdict == Verdict::NearEnough || (only_turns && has_turned) {
+        if stride.result == StrideResult::NearEnough || (only_turns && has_turned) {
             self.report(walker, relation, HostEvent::Arrived);
-        } else if (stride.verdict == Verdict::PlanAgain || has_drifted || (is_there && has_turned))
+        } else if (stride.result == StrideResult::PlanAgain || has_drifted || (is_there && has_turned))
             && !only_turns
             && let Some(journey) = self.world.state.space.journeys.get(&walker).cloned()
         {
-            self.set_out(walker, journey);
+            self.plan_journey(walker, journey);
         }
     }
 }

@@ -7,13 +7,13 @@ use glam::DQuat;
 
 use imbl::OrdSet;
 
-use super::binding::{Binder, Binding, Given, unworkable};
+use super::binding::{Binder, Binding, Given, cannot_evaluate_phrase};
 use super::{Engine, Refusal};
 use crate::catalog::Relation;
 use crate::expr::Evaluator;
 use crate::limits::EXTENT;
 use crate::space::Body;
-use crate::state::{Bond, Link, Stage, Tie};
+use crate::state::{Dependency, RelationPhase, RelationRef, RelationState};
 use crate::{Content, ObjectId, Phrase, Pose, Value};
 
 /// What is still unsettled after this many passes waits for the next tick.
@@ -35,12 +35,12 @@ impl Engine<'_> {
                 relations.extend(
                     self.world
                         .state
-                        .ties(object)
+                        .relation_refs(object)
                         .iter()
                         .filter(|relation_ref| self.is_reviewed(relation_ref))
                         .map(|relation_ref| relation_ref.relation),
                 );
-                relations.extend(self.world.state.bond(object).map(|_| object));
+                relations.extend(self.world.state.relation_state(object).map(|_| object));
             }
             for relation in relations {
                 if let Err(reason) = self.review(relation) {
@@ -54,9 +54,10 @@ impl Engine<'_> {
 
     /// Whether a change to this participant requires a review. Most relations have no lasting condition and
     /// no reach.
-    pub(super) fn is_reviewed(&self, relation_ref: &Tie) -> bool {
+    pub(super) fn is_reviewed(&self, relation_ref: &RelationRef) -> bool {
         let relation: &Relation = self.content.catalog.relation(relation_ref.kind);
-        matches!(relation_ref.link, Link::Role(_)) && (!relation.lasts_while.is_empty() || relation.has_reach)
+        matches!(relation_ref.dependency, Dependency::Role(_))
+            && (!relation.lasts_while.is_empty() || relation.has_reach)
     }
 
     fn move_joints(&mut self, object: ObjectId) {
@@ -84,24 +85,30 @@ impl Engine<'_> {
     /// Checks that a running relation can continue, or begins one whose actor has arrived. An error is the
     /// reason to end it.
     fn review(&mut self, relation: ObjectId) -> Result<(), Phrase> {
-        let Some(relation_state) = self.world.state.bond(relation).filter(|_| !self.world.is_structural(relation))
+        let Some(relation_state) =
+            self.world.state.relation_state(relation).filter(|_| !self.world.is_structural(relation))
         else {
             return Ok(());
         };
-        let is_walking: bool = self.world.state.ties(relation).iter().any(|relation_ref| relation_ref.link == Link::Parent);
-        match relation_state.stage {
-            Stage::Running => self.test_lasting(relation, relation_state),
-            Stage::Approaching if !is_walking => self.arrive(relation, &relation_state.clone()),
-            Stage::Approaching | Stage::Ended => Ok(()),
+        let is_walking: bool = self
+            .world
+            .state
+            .relation_refs(relation)
+            .iter()
+            .any(|relation_ref| relation_ref.dependency == Dependency::Parent);
+        match relation_state.phase {
+            RelationPhase::Running => self.test_lasting(relation, relation_state),
+            RelationPhase::Approaching if !is_walking => self.arrive(relation, &relation_state.clone()),
+            RelationPhase::Approaching | RelationPhase::Ended => Ok(()),
         }
     }
 
-    fn test_lasting(&self, relation: ObjectId, relation_state: &Bond) -> Result<(), Phrase> {
+    fn test_lasting(&self, relation: ObjectId, relation_state: &RelationState) -> Result<(), Phrase> {
         for condition in &self.content.catalog.relation(relation_state.kind).lasts_while {
             let mut evaluator: Evaluator<'_> = self.world.evaluator(relation, relation_state.kind);
             let holds: Value = evaluator
                 .value(&condition.expression)
-                .map_err(|error| unworkable(&condition.expression, &error))?;
+                .map_err(|error| cannot_evaluate_phrase(&condition.expression, &error))?;
             if !holds.is_true() {
                 return Err(condition.otherwise.fill(&mut evaluator, 0));
             }
@@ -109,7 +116,7 @@ impl Engine<'_> {
         self.test_reach(relation, relation_state)
     }
 
-    fn test_reach(&self, relation: ObjectId, relation_state: &Bond) -> Result<(), Phrase> {
+    fn test_reach(&self, relation: ObjectId, relation_state: &RelationState) -> Result<(), Phrase> {
         if relation_state.verb.is_none() {
             return Ok(());
         }
@@ -126,14 +133,14 @@ impl Engine<'_> {
 
     /// Begins a relation after its actor's walk. The world may have changed meanwhile, so the request is
     /// tested again.
-    fn arrive(&mut self, relation: ObjectId, relation_state: &Bond) -> Result<(), Phrase> {
+    fn arrive(&mut self, relation: ObjectId, relation_state: &RelationState) -> Result<(), Phrase> {
         let mut binder: Binder<'_> = Binder::new(self.world, relation_state.kind);
         binder.verb = relation_state.verb.map(|verb| self.content.catalog.verb(verb));
         binder.given = relation_state.roles.iter().cloned().map(Given::Fixed).collect();
         binder.settings = self.world.state.fields(relation, relation_state.kind).cloned().map(Some).collect();
         binder.family = vec![relation];
         let mut binding: Binding = binder.bind_one().map_err(|refusal| refusal.reason)?;
-        binding.bond.verb = relation_state.verb;
+        binding.relation_state.verb = relation_state.verb;
         let refusal: Option<Refusal> = self.world.check(&[&binding], self.plugins).pop().flatten();
         refusal.map_or(Ok(()), |refusal| Err(refusal.reason))?;
         self.test_reach(relation, relation_state)?;

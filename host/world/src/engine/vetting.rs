@@ -4,39 +4,41 @@
 use std::collections::BTreeMap;
 
 use super::Refusal;
-use super::assessment::{Plan, plugin_fault, requested};
-use super::binding::{Binder, Binding, Given, unworkable};
+use super::assessment::{Admission, plugin_failure_phrase, with_verb};
+use super::binding::{Binder, Binding, Given, cannot_evaluate_phrase};
 use crate::catalog::{Field, Kind, KindId};
 use crate::expr::Evaluator;
 use crate::limits::BATCH_ROWS;
 use crate::plugin::Trap;
-use crate::state::Bond;
+use crate::state::RelationState;
 use crate::{ObjectId, Plugins, Value, World};
 
 impl World {
-    pub(super) fn vet(
+    pub(super) fn check_and_approach(
         &self,
         bindings: Vec<Binding>,
         protected: &[ObjectId],
         plugins: &mut dyn Plugins,
-    ) -> Vec<Result<Plan, Refusal>> {
+    ) -> Vec<Result<Admission, Refusal>> {
         let refusals: Vec<Option<Refusal>> = self.check(&bindings.iter().collect::<Vec<&Binding>>(), plugins);
         // Many bindings need the same walk, and finding a path is the most expensive test of all.
         let mut walks: BTreeMap<(ObjectId, u64), Result<Binding, Refusal>> = BTreeMap::new();
         let mut needs: Vec<Result<Option<(ObjectId, u64)>, Refusal>> = Vec::new();
         for (binding, refusal) in bindings.iter().zip(refusals) {
-            needs.push(refusal.map_or_else(|| self.reach_of(&binding.bond, &binding.fields), Err).map(
-                |reach| {
-                    let (actor, target, distance) = reach.filter(|(actor, target, distance)| {
-                        !self.is_within_reach(*actor, *target, *distance)
-                    })?;
-                    let key: (ObjectId, u64) = (target, distance.to_bits());
-                    walks
-                        .entry(key)
-                        .or_insert_with(|| self.bind_approach(actor, target, distance, protected));
-                    Some(key)
-                },
-            ));
+            needs.push(
+                refusal.map_or_else(|| self.reach_of(&binding.relation_state, &binding.fields), Err).map(
+                    |reach| {
+                        let (actor, target, distance) = reach.filter(|(actor, target, distance)| {
+                            !self.is_within_reach(*actor, *target, *distance)
+                        })?;
+                        let key: (ObjectId, u64) = (target, distance.to_bits());
+                        walks
+                            .entry(key)
+                            .or_insert_with(|| self.bind_approach(actor, target, distance, protected));
+                        Some(key)
+                    },
+                ),
+            );
         }
         let refusals: Vec<Option<Refusal>> =
             self.check(&walks.values().flatten().collect::<Vec<&Binding>>(), plugins);
@@ -46,32 +48,47 @@ impl World {
             }
         }
         let plan = |(binding, need): (Binding, Result<Option<(ObjectId, u64)>, Refusal>)| {
-            Ok(Plan { binding, approach: need?.map(|key| walks[&key].clone()).transpose()? })
+            Ok(Admission { binding, approach: need?.map(|key| walks[&key].clone()).transpose()? })
         };
-        bindings.into_iter().zip(needs).map(plan).map(|plan| plan.map_err(Refusal::late)).collect()
+        bindings
+            .into_iter()
+            .zip(needs)
+            .map(plan)
+            .map(|plan| plan.map_err(Refusal::with_max_progress))
+            .collect()
     }
 
     /// The actor of a requested relation, the object that the actor must be near, and the distance.
     pub(super) fn reach_of(
         &self,
-        relation_state: &Bond,
+        relation_state: &RelationState,
         fields: &[Value],
     ) -> Result<Option<(ObjectId, ObjectId, f64)>, Refusal> {
-        let Some((role, distance)) = relation_state.verb.and_then(|verb| self.catalog().verb(verb).reach.as_ref())
+        let Some((role, distance)) =
+            relation_state.verb.and_then(|verb| self.catalog().verb(verb).reach.as_ref())
         else {
             return Ok(None);
         };
-        let actor: Option<ObjectId> =
-            self.catalog().relation(relation_state.kind).actor_role().and_then(|role| relation_state.roles[role].as_object());
+        let actor: Option<ObjectId> = self
+            .catalog()
+            .relation(relation_state.kind)
+            .actor_role()
+            .and_then(|role| relation_state.roles[role].as_object());
         let value: Value = self
-            .prospective(relation_state, fields)
+            .binding_evaluator(relation_state, fields)
             .value(distance)
-            .map_err(|error| Refusal::new(unworkable(distance, &error)))?;
-        Ok(actor.zip(relation_state.roles[*role].as_object()).map(|(actor, target)| (actor, target, value.as_number())))
+            .map_err(|error| Refusal::new(cannot_evaluate_phrase(distance, &error)))?;
+        Ok(actor
+            .zip(relation_state.roles[*role].as_object())
+            .map(|(actor, target)| (actor, target, value.as_number())))
     }
 
     /// An evaluator for a relation that does not exist yet, so `self` is none.
-    pub(super) fn prospective(&self, relation_state: &Bond, fields: &[Value]) -> Evaluator<'_> {
+    pub(super) fn binding_evaluator(
+        &self,
+        relation_state: &RelationState,
+        fields: &[Value],
+    ) -> Evaluator<'_> {
         Evaluator::new(
             Some(self),
             [Value::Object(None)].iter().chain(&relation_state.roles).chain(fields).cloned().collect(),
@@ -94,7 +111,7 @@ impl World {
                 binder.settings[column] = Some(Value::Number(distance));
             }
             match binder.bind() {
-                Ok(bindings) => return Ok(requested(bindings, id).swap_remove(0)),
+                Ok(bindings) => return Ok(with_verb(bindings, id).swap_remove(0)),
                 Err(other) => refusal = refusal.or(Some(other).filter(|other| !other.blockers.is_empty())),
             }
         }
@@ -105,8 +122,8 @@ impl World {
     pub(super) fn check(&self, bindings: &[&Binding], plugins: &mut dyn Plugins) -> Vec<Option<Refusal>> {
         let mut by_kind: BTreeMap<KindId, Vec<usize>> = BTreeMap::new();
         for (position, binding) in bindings.iter().enumerate() {
-            if binding.bond.verb.is_some_and(|verb| self.catalog().verb(verb).checked) {
-                by_kind.entry(binding.bond.kind).or_default().push(position);
+            if binding.relation_state.verb.is_some_and(|verb| self.catalog().verb(verb).checked) {
+                by_kind.entry(binding.relation_state.kind).or_default().push(position);
             }
         }
         let mut refusals: Vec<Option<Refusal>> = vec![None; bindings.len()];
@@ -129,15 +146,18 @@ impl World {
                     (Ok(answers), _) => {
                         for (position, answer) in group.iter().zip(answers).filter(|(_, answer)| *answer > 0)
                         {
-                            let mut evaluator: Evaluator<'_> =
-                                self.prospective(&bindings[*position].bond, &bindings[*position].fields);
+                            let mut evaluator: Evaluator<'_> = self.binding_evaluator(
+                                &bindings[*position].relation_state,
+                                &bindings[*position].fields,
+                            );
                             refusals[*position] = Some(Refusal::new(
                                 kind.wordings[answer as usize - 1].fill(&mut evaluator, 0),
                             ));
                         }
                     }
                     (Err(trap), [position]) => {
-                        refusals[*position] = Some(Refusal::new(plugin_fault(&kind.provider, &trap.0)))
+                        refusals[*position] =
+                            Some(Refusal::new(plugin_failure_phrase(&kind.provider, &trap.0)))
                     }
                     (Err(_), _) => groups.extend(<[&[usize]; 2]>::from(group.split_at(group.len() / 2))),
                 }

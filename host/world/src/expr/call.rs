@@ -111,7 +111,7 @@ impl Checker<'_> {
 
     fn can_fill(&self, object: &Value, role: &Role) -> bool {
         let Some((content, object)) = self.scope.content.zip(object.as_object()) else { return true };
-        content.spec(object).is_some_and(|spec| content.bears(spec, role.needs))
+        content.spec(object).is_some_and(|spec| content.implements_anywhere(spec, role.needs))
     }
 
     fn class(&self, syntax: &Syntax, may_be_type: bool) -> Result<(Class, Known), Problem> {
@@ -130,7 +130,7 @@ impl Checker<'_> {
         };
         if let Some(found) = found.ok().filter(comes_first) {
             let mut objects = self.scope.content.iter().flat_map(|content| &content.objects);
-            let example = objects.position(|spec| spec.makeup.is_a(&found.full));
+            let example = objects.position(|spec| spec.archetype.is_a(&found.full));
             let known = example.map_or(Known::Nothing, |position| Known::Like(ObjectId::authored(position)));
             return Ok((Class::Type(found.full.clone()), known));
         }
@@ -144,7 +144,7 @@ impl Checker<'_> {
         let is_class: bool =
             match &syntax.form {
                 Form::Name(name) => !self.scope.slots.iter().any(|slot| {
-                    slot.name == *name && (slot.value_type.is_list || slot.known == Known::Loose)
+                    slot.name == *name && (slot.value_type.is_list || slot.known == Known::Dynamic)
                 }),
                 form => matches!(form, Form::Text(_)),
             };
@@ -153,8 +153,8 @@ impl Checker<'_> {
             return Ok((Domain::Class(class), ValueType::OBJECT, known));
         }
         let list: Typed = self.check(syntax)?;
-        if list.is_loose() {
-            return Ok((Domain::List(Box::new(list.node)), ValueType::OBJECT, Known::Loose));
+        if list.is_dynamic() {
+            return Ok((Domain::List(Box::new(list.node)), ValueType::OBJECT, Known::Dynamic));
         }
         if !list.value_type.is_list {
             let message: String =
@@ -211,12 +211,14 @@ impl Checker<'_> {
             }
             Function::Abs | Function::Min | Function::Max | Function::Clamp => {
                 let mut operands: Vec<Typed> = match arguments {
-                    [first, second, ..] => <[Typed; 2]>::from(self.alike(first, second)?).into(),
+                    [first, second, ..] => <[Typed; 2]>::from(self.same_type_operands(first, second)?).into(),
                     _ => vec![self.check(&arguments[0])?],
                 };
-                is_dynamic = operands[0].is_loose();
-                operands =
-                    operands.into_iter().map(|operand| operand.or_convert(&ValueType::NUMBER)).collect();
+                is_dynamic = operands[0].is_dynamic();
+                operands = operands
+                    .into_iter()
+                    .map(|operand| operand.convert_if_dynamic(&ValueType::NUMBER))
+                    .collect();
                 let value_type: ValueType = operands[0].value_type.clone();
                 if !value_type.is_numeric() {
                     return Err(Problem::new(format!("expected a number, found {value_type}")));
@@ -226,7 +228,7 @@ impl Checker<'_> {
             }
         };
         let node: Node = Node::Function(function, operands.into_iter().map(|operand| operand.node).collect());
-        Ok(Typed { node, value_type, known: if is_dynamic { Known::Loose } else { Known::Nothing } })
+        Ok(Typed { node, value_type, known: if is_dynamic { Known::Dynamic } else { Known::Nothing } })
     }
 
     /// Checks an argument that may be an object or a position.
@@ -235,7 +237,7 @@ impl Checker<'_> {
         let typed: Typed = match syntax.form {
             Form::List(_) => self.check_as(syntax, &position)?,
             Form::Text(_) => self.check_as(syntax, &ValueType::OBJECT)?,
-            _ => self.check(syntax)?.or_convert(&position),
+            _ => self.check(syntax)?.convert_if_dynamic(&position),
         };
         if typed.value_type.is(Scalar::Object) || typed.value_type.agrees_with(&position) {
             return Ok(typed);

@@ -19,13 +19,13 @@ impl Typed {
         Self { node, value_type, known: Known::Nothing }
     }
 
-    pub(super) fn is_loose(&self) -> bool {
-        self.known == Known::Loose
+    pub(super) fn is_dynamic(&self) -> bool {
+        self.known == Known::Dynamic
     }
 
     /// Converts a dynamically typed node to `wanted` at run time. Any other node is returned unchanged.
-    pub(super) fn or_convert(self, wanted: &ValueType) -> Self {
-        match self.is_loose() {
+    pub(super) fn convert_if_dynamic(self, wanted: &ValueType) -> Self {
+        match self.is_dynamic() {
             true => self.converted(wanted.clone()),
             false => self,
         }
@@ -94,9 +94,9 @@ impl<'a> Checker<'a> {
                 let (then, otherwise) = self.operands(then, otherwise, self.is_tree)?;
                 let may_differ = self.is_tree
                     && then.is_plain()
-                    && (otherwise.is_loose() || !then.value_type.agrees_with(&otherwise.value_type));
-                let (value_type, known) = match then.is_loose() || may_differ {
-                    true => (ValueType::NUMBER, Known::Loose),
+                    && (otherwise.is_dynamic() || !then.value_type.agrees_with(&otherwise.value_type));
+                let (value_type, known) = match then.is_dynamic() || may_differ {
+                    true => (ValueType::NUMBER, Known::Dynamic),
                     false => (then.value_type, Known::Nothing),
                 };
                 let node: Node = Node::Choice(Box::new(test), Box::new(then.node), Box::new(otherwise.node));
@@ -138,9 +138,9 @@ impl<'a> Checker<'a> {
         }
         let mut typed: Typed = self.check(syntax)?;
         if self.is_tree && expected.agrees_with(&ValueType::NUMBER) {
-            typed = typed.counted();
+            typed = typed.into_number();
         }
-        fit(typed.or_convert(expected), syntax, expected)
+        fit(typed.convert_if_dynamic(expected), syntax, expected)
     }
 
     fn list(&mut self, items: &[Syntax], item_type: &ValueType) -> Result<Typed, Problem> {
@@ -169,11 +169,11 @@ impl<'a> Checker<'a> {
     pub(super) fn number(&mut self, syntax: &Syntax) -> Result<Typed, Problem> {
         let mut typed: Typed = self.check(syntax)?;
         if self.is_tree {
-            typed = typed.counted();
+            typed = typed.into_number();
         }
         // The value must be a number, but its dimension stays unknown.
-        if typed.is_loose() {
-            return Ok(Typed { known: Known::Loose, ..typed.or_convert(&ValueType::NUMBER) });
+        if typed.is_dynamic() {
+            return Ok(Typed { known: Known::Dynamic, ..typed.convert_if_dynamic(&ValueType::NUMBER) });
         }
         if typed.value_type.is_numeric() {
             return Ok(typed);
@@ -182,7 +182,11 @@ impl<'a> Checker<'a> {
     }
 
     /// Checks two operands that must have the same type. A literal takes its type from the other side.
-    pub(super) fn alike(&mut self, left: &Syntax, right: &Syntax) -> Result<(Typed, Typed), Problem> {
+    pub(super) fn same_type_operands(
+        &mut self,
+        left: &Syntax,
+        right: &Syntax,
+    ) -> Result<(Typed, Typed), Problem> {
         self.operands(left, right, false)
     }
 
@@ -198,22 +202,24 @@ impl<'a> Checker<'a> {
             _ => typed.value_type.clone(),
         };
         let may_mix = may_mix && leading.is_plain();
-        let (leading, following): (Typed, Typed) =
-            match (may_mix || leading.is_loose()).then(|| self.check(following)).transpose()? {
-                Some(other) if may_mix && other.is_plain() => (leading, other),
-                Some(other) if !leading.is_loose() => {
-                    let other = fit(other, following, &widened(&leading));
-                    (leading, other.map_err(|problem| locate(problem, following))?)
-                }
-                Some(other) if other.is_loose() => (leading, other),
-                // A dynamic value that meets a bare number may still be a quantity, so both stay dynamic.
-                Some(other) if is_bare_number(following) => (leading, Typed { known: Known::Loose, ..other }),
-                Some(other) => (leading.or_convert(&widened(&other)), other),
-                None => {
-                    let other: Typed = self.check_as(following, &widened(&leading))?;
-                    (leading, other)
-                }
-            };
+        let (leading, following): (Typed, Typed) = match (may_mix || leading.is_dynamic())
+            .then(|| self.check(following))
+            .transpose()?
+        {
+            Some(other) if may_mix && other.is_plain() => (leading, other),
+            Some(other) if !leading.is_dynamic() => {
+                let other = fit(other, following, &widened(&leading));
+                (leading, other.map_err(|problem| locate(problem, following))?)
+            }
+            Some(other) if other.is_dynamic() => (leading, other),
+            // A dynamic value that meets a bare number may still be a quantity, so both stay dynamic.
+            Some(other) if is_bare_number(following) => (leading, Typed { known: Known::Dynamic, ..other }),
+            Some(other) => (leading.convert_if_dynamic(&widened(&other)), other),
+            None => {
+                let other: Typed = self.check_as(following, &widened(&leading))?;
+                (leading, other)
+            }
+        };
         Ok(if is_swapped { (following, leading) } else { (leading, following) })
     }
 
@@ -233,9 +239,9 @@ impl<'a> Checker<'a> {
             ".." => (self.check(left)?, self.check(right)?, ValueType::TEXT),
             "*" | "/" => {
                 let (left, right) = (self.number(left)?, self.number(right)?);
-                if left.is_loose() || right.is_loose() {
+                if left.is_dynamic() || right.is_dynamic() {
                     let node: Node = Node::Binary(operator, Box::new(left.node), Box::new(right.node));
-                    return Ok(Typed { node, value_type: ValueType::NUMBER, known: Known::Loose });
+                    return Ok(Typed { node, value_type: ValueType::NUMBER, known: Known::Dynamic });
                 }
                 let unit: Unit = product_unit(operator, &left.value_type.unit, &right.value_type.unit);
                 (left, right, ValueType { unit, ..ValueType::NUMBER })

@@ -24,7 +24,7 @@ pub struct Fact {
 
 /// An effect that an author or a story imposes from outside, with no actor.
 #[derive(Clone, Debug)]
-pub struct Decree {
+pub struct ImposedEffect {
     pub(crate) effect: Arc<Effect>,
     text: Arc<str>,
 }
@@ -67,16 +67,16 @@ impl Fact {
         let catalog: &Catalog = scope.catalog()?;
         let name: String = callee.path().unwrap_or_default();
         let kind: KindId =
-            catalog.find_started(scope.pack, &name).map_err(|problem| problem.at(callee.span.clone()))?;
+            catalog.find_startable(scope.pack, &name).map_err(|problem| problem.at(callee.span.clone()))?;
         let parameters: Vec<Field> = catalog.parameters(Topic::Start { kind, is_child: false });
         let roles: usize = catalog.relation(kind).roles.len();
         Ok(Self { kind, arguments: compile_arguments(arguments, &parameters, roles, text, scope)? })
     }
 }
 
-impl Decree {
+impl ImposedEffect {
     pub fn compile(text: &str, scope: &Scope<'_>) -> Result<Self, Problem> {
-        let scope: Scope<'_> = Scope { edits: true, ..scope.clone() };
+        let scope: Scope<'_> = Scope { may_set_any_field: true, ..scope.clone() };
         Ok(Self { effect: Arc::new(Effect::compile(text, &scope)?), text: text.trim().into() })
     }
 
@@ -115,7 +115,7 @@ impl Effect {
                         Problem::new("only a relation or a flag can be made false with `!`").at(syntax.span)
                     );
                 };
-                scope.catalog()?.find_started(scope.pack, &scope.catalog()?.kind(kind).name.full)?;
+                scope.catalog()?.find_startable(scope.pack, &scope.catalog()?.kind(kind).name.full)?;
                 Ok(Self::End(kind, nodes.into_iter().map(|node| node.map(object_expression)).collect()))
             }
             _ => Err(Problem::new("this changes nothing").or_help(FORMS).at(syntax.span)),
@@ -170,7 +170,9 @@ fn assigning(
     let (catalog, (interface, field)) = (scope.catalog()?, candidates[0]);
     let mut implementers =
         catalog.kinds().filter(|(_, kind)| kind.columns_of(interface).is_some()).peekable();
-    if implementers.peek().is_none() || (!scope.edits && implementers.all(|(_, kind)| kind.code.is_some())) {
+    if implementers.peek().is_none()
+        || (!scope.may_set_any_field && implementers.all(|(_, kind)| kind.code.is_some()))
+    {
         let name: &Name = &catalog.interface(interface).name;
         return Err(Problem::new(format!("only its own plugin writes the fields of `{name}`"))
             .help(format!("send it a command instead: `storm doc {name}` lists them"))

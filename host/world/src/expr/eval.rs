@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 use glam::DVec3;
 
 use super::Expression;
-use super::loose::{are_close, common_type, spell, truth_as_flag};
+use super::loose::{are_close, common_type, format_value, truth_as_flag};
 use super::node::{Class, Domain, Function, Node, Quantifier};
 use crate::catalog::{InterfaceId, KindId};
 use crate::limits::{EVALUATION_STEPS, EXTENT, TEXT_BYTES};
@@ -137,7 +137,7 @@ impl<'a> Evaluator<'a> {
                 for argument in arguments {
                     pattern.push(argument.as_ref().map(|argument| self.eval(argument)).transpose()?);
                 }
-                Value::Flag(!self.world()?.matching(*kind, &pattern).is_empty())
+                Value::Flag(!self.world()?.matching_relations(*kind, &pattern).is_empty())
             }
             Node::Test(object, class) => {
                 let world: &World = self.world()?;
@@ -195,7 +195,7 @@ impl<'a> Evaluator<'a> {
         let world: &World = self.world()?;
         world
             .convert(value, wanted)
-            .ok_or_else(|| EvalError::Mistyped(world.spell(value), wanted.to_string()))
+            .ok_or_else(|| EvalError::Mistyped(world.format_value(value), wanted.to_string()))
     }
 
     fn all(&mut self, nodes: &[Node]) -> Result<Vec<Value>, EvalError> {
@@ -288,7 +288,7 @@ impl<'a> Evaluator<'a> {
             Function::Idle => {
                 let world: &World = self.world()?;
                 return Ok(Value::Flag(
-                    arguments[0].as_object().is_none_or(|actor| world.undertakings(actor).is_empty()),
+                    arguments[0].as_object().is_none_or(|actor| world.active_requests(actor).is_empty()),
                 ));
             }
         })
@@ -345,7 +345,7 @@ impl<'a> Evaluator<'a> {
             "*" => finite(one * other)?,
             "/" => finite(one / other)?,
             _ => {
-                let text: String = spell(left, self.world) + &spell(right, self.world);
+                let text: String = format_value(left, self.world) + &format_value(right, self.world);
                 if text.len() > TEXT_BYTES { return Err(EvalError::TooLarge) } else { Value::text(text) }
             }
         })
@@ -373,7 +373,7 @@ fn finite(number: f64) -> Result<Value, EvalError> {
 
 fn is_in(world: &World, object: ObjectId, class: &Class) -> bool {
     match class {
-        Class::Type(name) => world.state.entity(object).is_some_and(|entity| entity.makeup.is_a(name)),
+        Class::Type(name) => world.state.entity(object).is_some_and(|entity| entity.archetype.is_a(name)),
         Class::Interface(interface) => world.has(object, *interface),
     }
 }

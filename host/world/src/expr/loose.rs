@@ -15,7 +15,8 @@ pub fn list_items(text: &str) -> impl Iterator<Item = &str> {
 
 /// Parses a plain number or a quantity, and returns it in SI units.
 pub(super) fn number_in(text: &str) -> Option<f64> {
-    let quantity = || constant(&Syntax::parse(text).ok()?, None).ok().filter(|(_, value_type)| value_type.is_numeric());
+    let quantity =
+        || constant(&Syntax::parse(text).ok()?, None).ok().filter(|(_, value_type)| value_type.is_numeric());
     let plain: Option<f64> = text.trim().parse().ok().filter(|number: &f64| number.is_finite());
     plain.or_else(|| Some(quantity()?.0.as_number())).map(|number| number + 0.0)
 }
@@ -75,7 +76,7 @@ impl World {
             (Scalar::Flag, Value::Text(text)) => Value::Flag(flag_in(text).unwrap_or(!text.is_empty())),
             (Scalar::Flag, other) => Value::Flag(other.is_true()),
             (Scalar::Text, Value::Number(number)) => Value::text(numeral(*number)),
-            (Scalar::Text, other) => Value::text(spell(other, Some(self))),
+            (Scalar::Text, other) => Value::text(format_value(other, Some(self))),
             (Scalar::Number | Scalar::Integer, Value::Flag(_)) => Value::Number(value.as_number()),
             (Scalar::Number | Scalar::Integer, Value::Text(text)) => {
                 Value::Number(number_in(text).or_else(|| text.parse::<bool>().ok().map(f64::from))?)
@@ -107,8 +108,8 @@ impl World {
     }
 
     /// Formats a value with no unit, as the `..` operator does.
-    pub fn spell(&self, value: &Value) -> String {
-        spell(value, Some(self))
+    pub fn format_value(&self, value: &Value) -> String {
+        format_value(value, Some(self))
     }
 }
 
@@ -117,7 +118,7 @@ fn vector(numbers: impl Iterator<Item = Option<f64>>) -> Option<Value> {
     Some(Value::vector(DVec3::from_array(numbers)))
 }
 
-pub(super) fn spell(value: &Value, world: Option<&World>) -> String {
+pub(super) fn format_value(value: &Value, world: Option<&World>) -> String {
     let name = |object: ObjectId| world.map(|world| world.name(object));
     match value {
         Value::Text(text) => text.to_string(),
@@ -125,7 +126,9 @@ pub(super) fn spell(value: &Value, world: Option<&World>) -> String {
         Value::Number(number) => format_number(*number),
         Value::Object(object) => object.and_then(name).unwrap_or_else(|| "none".to_owned()),
         Value::Vector(vector) => vector.to_array().map(format_number).join(", "),
-        Value::List(items) => items.iter().map(|item| spell(item, world)).collect::<Vec<String>>().join(", "),
+        Value::List(items) => {
+            items.iter().map(|item| format_value(item, world)).collect::<Vec<String>>().join(", ")
+        }
     }
 }
 

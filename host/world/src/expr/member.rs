@@ -25,7 +25,7 @@ impl<'a> Checker<'a> {
         while let Some((segment, syntax)) = path.pop() {
             // In `plug.thread.torque`, `thread` only says where to look for `torque`.
             if let Some((next, whole)) = path.last().copied() {
-                object = object.or_convert(&ValueType::OBJECT);
+                object = object.convert_if_dynamic(&ValueType::OBJECT);
                 if let Some(candidate) =
                     self.qualified(&object, segment, next).map_err(|problem| locate(problem, whole))?
                 {
@@ -65,7 +65,7 @@ impl<'a> Checker<'a> {
     fn interfaces(&self, known: Known) -> Result<Vec<InterfaceId>, Problem> {
         let catalog: &Catalog = self.scope.catalog()?;
         Ok(match self.spec(known) {
-            Some(spec) => spec.makeup.interfaces().chain([InterfaceId::OBJECT]).collect(),
+            Some(spec) => spec.archetype.interfaces().chain([InterfaceId::OBJECT]).collect(),
             None => {
                 let visible = catalog
                     .interfaces()
@@ -133,7 +133,10 @@ impl<'a> Checker<'a> {
                 if self.spec(object.known).is_none() && linked.value_type.agrees_with(&direct.value_type) =>
             {
                 let test: Node = Node::Test(Box::new(object.node), Class::Interface(candidate.0));
-                Typed::new(Node::Choice(test.into(), direct.node.into(), linked.node.into()), direct.value_type)
+                Typed::new(
+                    Node::Choice(test.into(), direct.node.into(), linked.node.into()),
+                    direct.value_type,
+                )
             }
             _ => direct,
         })
@@ -156,10 +159,10 @@ impl<'a> Checker<'a> {
     /// The type of the role `name`, if the object may be a relation that has such a role.
     fn role(&self, known: Known, name: &str) -> Option<(ValueType, Known)> {
         let mut kinds = self.scope.catalog().ok()?.kinds().filter(|(id, kind)| match known {
-            Known::Nothing | Known::Loose => false,
+            Known::Nothing | Known::Dynamic => false,
             Known::Implements(interface) => kind.columns_of(interface).is_some(),
             Known::Own(own_kind) => own_kind == *id,
-            Known::Like(_) => self.spec(known).is_some_and(|spec| spec.makeup.kinds.contains(id)),
+            Known::Like(_) => self.spec(known).is_some_and(|spec| spec.archetype.kinds.contains(id)),
         });
         let role = kinds.find_map(|(_, kind)| kind.relation.roles.iter().find(|role| role.name == name))?;
         Some((ValueType::OBJECT.listed(role.is_list), Known::Implements(role.needs)))
@@ -168,7 +171,7 @@ impl<'a> Checker<'a> {
     fn member_of(&self, object: Typed, name: &str) -> Result<Typed, Problem> {
         let wanted: ValueType =
             if ["x", "y", "z"].contains(&name) { ValueType::POSITION } else { ValueType::OBJECT };
-        let object: Typed = object.or_convert(&wanted);
+        let object: Typed = object.convert_if_dynamic(&wanted);
         if let (true, Some(axis)) =
             (object.value_type.is(Scalar::Vector), ["x", "y", "z"].iter().position(|axis| *axis == name))
         {
@@ -226,7 +229,7 @@ impl<'a> Checker<'a> {
         let first: Candidate = best[0];
         let agrees = |other: &Candidate| field(&first).value_type.agrees_with(&field(other).value_type);
         let is_same = |other: &Candidate| match self.spec(known) {
-            Some(spec) => spec.makeup.provider(first.0) == spec.makeup.provider(other.0),
+            Some(spec) => spec.archetype.provider(first.0) == spec.archetype.provider(other.0),
             None => agrees(other),
         };
         if let Some(rival) = best.iter().find(|other| !is_same(other)) {
@@ -254,7 +257,7 @@ impl<'a> Checker<'a> {
             });
             return Problem::unknown("field", name, names);
         };
-        let mut kinds = spec.makeup.kinds.iter().map(|kind| catalog.kind(*kind));
+        let mut kinds = spec.archetype.kinds.iter().map(|kind| catalog.kind(*kind));
         if let Some(kind) = kinds.find(|kind| Field::position(&kind.fields, name).is_ok()) {
             return Problem::new(format!("`{name}` is private to the capacity `{}`", kind.name));
         }

@@ -11,18 +11,18 @@ use crate::{Problem, Scalar, Value, ValueType};
 impl Typed {
     /// Whether this is a flag, a text, a number with no dimension, or a dynamically typed entry.
     pub(super) fn is_plain(&self) -> bool {
-        self.is_loose()
+        self.is_dynamic()
             || [ValueType::FLAG, ValueType::NUMBER, ValueType::TEXT]
                 .iter()
                 .any(|plain| self.value_type.agrees_with(plain))
     }
 
     fn is(&self, scalar: Scalar) -> bool {
-        !self.is_loose() && self.value_type.is(scalar)
+        !self.is_dynamic() && self.value_type.is(scalar)
     }
 
     /// Whether this is a constant text that no number can equal.
-    fn is_word(&self) -> bool {
+    fn is_non_numeric_text(&self) -> bool {
         matches!(&self.node, Node::Constant(Value::Text(text)) if !is_numeral(text))
     }
 
@@ -31,8 +31,8 @@ impl Typed {
     }
 
     /// Converts a flag or a numeric text constant to a number. Anything else is returned unchanged.
-    pub(super) fn counted(self) -> Self {
-        let is_numeral = matches!(self.node, Node::Constant(Value::Text(_))) && !self.is_word();
+    pub(super) fn into_number(self) -> Self {
+        let is_numeral = matches!(self.node, Node::Constant(Value::Text(_))) && !self.is_non_numeric_text();
         if self.is(Scalar::Flag) || is_numeral { self.converted(ValueType::NUMBER) } else { self }
     }
 }
@@ -42,22 +42,22 @@ pub(super) fn binary(operator: &'static str, left: Typed, right: Typed) -> Resul
     let misuse = |left: &Typed, right: &Typed| {
         Problem::new(format!("`{operator}` cannot be used on {} and {}", left.value_type, right.value_type))
     };
-    let is_dynamic = left.is_loose() || right.is_loose();
+    let is_dynamic = left.is_dynamic() || right.is_dynamic();
     let texts = [&left, &right].into_iter().filter(|operand| operand.is(Scalar::Text)).count();
     let (value_type, known) = if COMPARISONS.contains(&operator) {
-        if !is_dynamic && texts == 1 && (left.is_word() || right.is_word()) {
+        if !is_dynamic && texts == 1 && (left.is_non_numeric_text() || right.is_non_numeric_text()) {
             return Err(misuse(&left, &right));
         }
         (ValueType::FLAG, Known::Nothing)
     } else if texts > 0 {
-        let [left, right] = [left, right].map(|operand| operand.or_convert(&ValueType::TEXT));
+        let [left, right] = [left, right].map(|operand| operand.convert_if_dynamic(&ValueType::TEXT));
         if operator != "+" || !left.is(Scalar::Text) || !right.is(Scalar::Text) {
             return Err(misuse(&left, &right));
         }
         let node = Node::Binary(operator, Box::new(left.node), Box::new(right.node));
         return Ok(Typed::new(node, ValueType::TEXT));
     } else if is_dynamic {
-        (ValueType::NUMBER, Known::Loose)
+        (ValueType::NUMBER, Known::Dynamic)
     } else if left.is(Scalar::Flag) && right.is(Scalar::Flag) && !matches!(operator, "+" | "-") {
         (ValueType::FLAG, Known::Nothing)
     } else {

@@ -19,7 +19,7 @@ mod template;
 use std::sync::Arc;
 
 pub(crate) use effect::Effect;
-pub use effect::{Decree, Fact};
+pub use effect::{Fact, ImposedEffect};
 pub(crate) use eval::Evaluator;
 pub use eval::{Audience, EvalError};
 pub use lexer::quoted;
@@ -113,8 +113,8 @@ impl Expression {
     }
 
     /// Whether the expression's type is known only when it is evaluated.
-    pub fn is_loose(&self) -> bool {
-        self.known == scope::Known::Loose
+    pub fn is_dynamic(&self) -> bool {
+        self.known == scope::Known::Dynamic
     }
 
     pub fn witnesses(&self) -> &[Self] {

@@ -1,6 +1,6 @@
 //! The tree of an expression whose names and types have been checked.
 use crate::catalog::{InterfaceId, KindId};
-use crate::space::Traits;
+use crate::space::ClassFilter;
 use crate::{Value, ValueType};
 
 #[derive(Clone, Debug)]
@@ -42,10 +42,10 @@ pub(super) enum Class {
 }
 
 impl Class {
-    pub(super) fn traits(&self) -> Traits {
+    pub(super) fn traits(&self) -> ClassFilter {
         match self {
-            Self::Type(name) => Traits::of_type(name),
-            Self::Interface(interface) => Traits::of_interface(*interface),
+            Self::Type(name) => ClassFilter::of_type(name),
+            Self::Interface(interface) => ClassFilter::of_interface(*interface),
         }
     }
 }

@@ -47,7 +47,7 @@ impl Evaluator<'_> {
     pub(super) fn reads(&mut self, node: &Node) -> Vec<Read> {
         let mut reads: Vec<Read> = Vec::new();
         self.walk(node, &mut |this, node| {
-            reads.extend(this.own_reads(node));
+            reads.extend(this.direct_reads(node));
             true
         });
         reads.sort_unstable();
@@ -55,7 +55,7 @@ impl Evaluator<'_> {
         reads
     }
 
-    fn own_reads(&mut self, node: &Node) -> Vec<Read> {
+    fn direct_reads(&mut self, node: &Node) -> Vec<Read> {
         let Ok(world) = self.world() else { return Vec::new() };
         // `Some(None)` is an unbound slot, which could be any object. `None` means that there is no object to
         // read.
@@ -66,8 +66,9 @@ impl Evaluator<'_> {
         match node {
             Node::Field(object, candidates) => {
                 let Some(object) = find(object) else { return Vec::new() };
-                let present =
-                    candidates.iter().filter(|candidate| object.is_none_or(|object| world.has(object, candidate.0)));
+                let present = candidates
+                    .iter()
+                    .filter(|candidate| object.is_none_or(|object| world.has(object, candidate.0)));
                 present.map(|(interface, field)| read(object, Aspect::Field(*interface, *field))).collect()
             }
             Node::Own(object, kind, column) => find(object)

@@ -1,6 +1,6 @@
 //! Scopes, which map the names in an expression to slots and objects.
 use crate::catalog::{Catalog, InterfaceId, Kind, KindId, PackId};
-use crate::{Content, Expression, Home, ObjectId, ObjectSpec, Problem, ValueType};
+use crate::{Content, Expression, ObjectId, ObjectSpec, PhraseNamespace, Problem, ValueType};
 
 /// The names that an expression can use.
 #[derive(Clone)]
@@ -14,7 +14,7 @@ pub struct Scope<'a> {
     pub(super) inside: Option<ObjectId>,
     /// The expression is an author's imposed effect, which may set any public field, as editing the file
     /// could.
-    pub(super) edits: bool,
+    pub(super) may_set_any_field: bool,
     pub(super) role_count: usize,
 }
 
@@ -37,7 +37,7 @@ pub(super) enum Known {
     /// The object is this object of the scenario, or has the same type.
     Like(ObjectId),
     /// The value may not be an object at all, and is converted to whatever type its use needs.
-    Loose,
+    Dynamic,
 }
 
 impl Slot {
@@ -54,7 +54,7 @@ impl<'a> Scope<'a> {
             pack: PackId::HOST,
             slots: Vec::new(),
             inside: None,
-            edits: false,
+            may_set_any_field: false,
             role_count: 0,
         }
     }
@@ -129,18 +129,19 @@ impl<'a> Scope<'a> {
     }
 
     /// The namespace in which translations of this scope's templates are looked up.
-    pub(super) fn home(&self) -> Home {
+    pub(super) fn namespace(&self) -> PhraseNamespace {
         let own_kind = self
             .slots
             .first()
             .and_then(|slot| if let Known::Own(kind) = slot.known { Some(kind) } else { None });
-        let kind = own_kind.zip(self.catalog).map(|(kind, catalog)| catalog.kind(kind).name.short.as_str().into());
-        Home { pack: self.pack, kind }
+        let kind =
+            own_kind.zip(self.catalog).map(|(kind, catalog)| catalog.kind(kind).name.short.as_str().into());
+        PhraseNamespace { pack: self.pack, kind }
     }
 
     /// Adds a slot that may hold a value of any type.
-    pub fn with_loose(mut self, name: &str) -> Self {
-        self.slots.push(Slot::new(name, ValueType::NUMBER, Known::Loose));
+    pub fn with_dynamic(mut self, name: &str) -> Self {
+        self.slots.push(Slot::new(name, ValueType::NUMBER, Known::Dynamic));
         self
     }
 

@@ -98,7 +98,7 @@ impl Atom {
 
     pub(crate) fn gap(&self, world: &World) -> f64 {
         let mut evaluator: Evaluator<'_> = self.evaluator(world);
-        if evaluator.is(&self.node, self.is_wanted) {
+        if evaluator.evaluates_to(&self.node, self.is_wanted) {
             return 0.0;
         }
         let Node::Binary(_, left, right) = &self.node else { return 1.0 };
@@ -111,30 +111,35 @@ impl Atom {
 
 impl Evaluator<'_> {
     pub(crate) fn shortfall(&mut self, expression: &Expression, is_wanted: bool) -> Shortfall {
-        self.lack(&expression.root, is_wanted)
+        self.node_shortfall(&expression.root, is_wanted)
     }
 
-    fn is(&mut self, node: &Node, is_wanted: bool) -> bool {
+    fn evaluates_to(&mut self, node: &Node, is_wanted: bool) -> bool {
         self.node_value(node).is_ok_and(|value| value.is_true()) == is_wanted
     }
 
-    fn lack(&mut self, node: &Node, is_wanted: bool) -> Shortfall {
-        let (false, Ok(world)) = (self.is(node, is_wanted), self.world()) else { return Shortfall::NONE };
+    fn node_shortfall(&mut self, node: &Node, is_wanted: bool) -> Shortfall {
+        let (false, Ok(world)) = (self.evaluates_to(node, is_wanted), self.world()) else {
+            return Shortfall::NONE;
+        };
         let joined = |is_all: bool, parts: Vec<Shortfall>| {
             if is_all { Shortfall::all(parts) } else { Shortfall::any(parts) }
         };
         match node {
-            Node::Unary("!", inner) if self.node_value(inner).is_ok() => self.lack(inner, !is_wanted),
+            Node::Unary("!", inner) if self.node_value(inner).is_ok() => {
+                self.node_shortfall(inner, !is_wanted)
+            }
             Node::Binary(operator @ ("&&" | "||"), left, right) => {
-                let parts: Vec<Shortfall> = vec![self.lack(left, is_wanted), self.lack(right, is_wanted)];
+                let parts: Vec<Shortfall> =
+                    vec![self.node_shortfall(left, is_wanted), self.node_shortfall(right, is_wanted)];
                 joined((*operator == "&&") == is_wanted, parts)
             }
             Node::Choice(test, then, otherwise) => Shortfall::any([
-                Shortfall::all([self.lack(test, true), self.lack(then, is_wanted)]),
-                Shortfall::all([self.lack(test, false), self.lack(otherwise, is_wanted)]),
+                Shortfall::all([self.node_shortfall(test, true), self.node_shortfall(then, is_wanted)]),
+                Shortfall::all([self.node_shortfall(test, false), self.node_shortfall(otherwise, is_wanted)]),
             ]),
             Node::Quantified(quantifier, ..) if *quantifier != Quantifier::Count => {
-                joined((*quantifier == Quantifier::All) == is_wanted, self.each(node, is_wanted))
+                joined((*quantifier == Quantifier::All) == is_wanted, self.item_shortfalls(node, is_wanted))
             }
             Node::Binary(operator, left, right)
                 if COMPARISONS.contains(operator)
@@ -144,43 +149,56 @@ impl Evaluator<'_> {
                     [left, right].map(|side| self.node_value(side).map_or(0.0, |value| value.as_number()));
                 let must_rise: bool =
                     count < bound || (count == bound && operator.starts_with('>') == is_wanted);
-                Shortfall::Any(self.each(left, must_rise).into_iter().filter(|part| !part.is_none()).collect())
+                Shortfall::Any(
+                    self.item_shortfalls(left, must_rise)
+                        .into_iter()
+                        .filter(|part| !part.is_none())
+                        .collect(),
+                )
             }
             Node::Predicate(kind, arguments) => {
-                let value =
-                    |argument: &Option<Node>| argument.as_ref().map(|operand| self.node_value(operand)).transpose();
+                let value = |argument: &Option<Node>| {
+                    argument.as_ref().map(|operand| self.node_value(operand)).transpose()
+                };
                 match arguments.iter().map(value).collect::<Result<Vec<Option<Value>>, EvalError>>() {
                     Ok(pattern) if is_wanted => {
                         Shortfall::Need(Need::Relation { kind: *kind, pattern, is_wanted })
                     }
-                    Ok(pattern) => {
-                        Shortfall::all(world.matching(*kind, &pattern).into_iter().map(|relation| world.over(relation)))
-                    }
+                    Ok(pattern) => Shortfall::all(
+                        world
+                            .matching_relations(*kind, &pattern)
+                            .into_iter()
+                            .map(|relation| world.need_to_end(relation)),
+                    ),
                     Err(_) => self.atom(node, is_wanted),
                 }
             }
             Node::Function(Function::Idle, actor) if is_wanted => {
-                let actor: Option<ObjectId> = self.node_value(&actor[0]).ok().and_then(|value| value.as_object());
+                let actor: Option<ObjectId> =
+                    self.node_value(&actor[0]).ok().and_then(|value| value.as_object());
                 Shortfall::all(
-                    actor.into_iter().flat_map(|actor| world.undertakings(actor)).map(|relation| world.over(relation)),
+                    actor
+                        .into_iter()
+                        .flat_map(|actor| world.active_requests(actor))
+                        .map(|relation| world.need_to_end(relation)),
                 )
             }
             _ => match self.node_value(node).ok().and_then(|value| value.as_object()) {
-                Some(relation) if world.is_passing(relation) => world.over(relation),
+                Some(relation) if world.is_started_relation(relation) => world.need_to_end(relation),
                 _ => self.atom(node, is_wanted),
             },
         }
     }
 
     /// The shortfall of a quantifier's condition for each of its items.
-    fn each(&mut self, quantified: &Node, is_wanted: bool) -> Vec<Shortfall> {
+    fn item_shortfalls(&mut self, quantified: &Node, is_wanted: bool) -> Vec<Shortfall> {
         let Node::Quantified(_, domain, Some(condition)) = quantified else {
-            return vec![Shortfall::HOPELESS];
+            return vec![Shortfall::IMPOSSIBLE];
         };
         let items: Vec<Value> = self.items(domain).unwrap_or_default();
         let item_shortfall = |item: Value| {
             self.slots.push(item);
-            let shortfall: Shortfall = self.lack(condition, is_wanted);
+            let shortfall: Shortfall = self.node_shortfall(condition, is_wanted);
             self.slots.pop();
             shortfall
         };
@@ -190,7 +208,7 @@ impl Evaluator<'_> {
     /// A condition that reads a hidden field is reported as impossible, or a hint would reveal the field.
     fn atom(&mut self, node: &Node, is_wanted: bool) -> Shortfall {
         if self.node_value(node).is_ok() && self.read_hidden {
-            return Shortfall::HOPELESS.because(|| Phrase::engine("hidden_field", []));
+            return Shortfall::IMPOSSIBLE.because(|| Phrase::engine("hidden_field", []));
         }
         let (given, mut key): (usize, String) = (self.slots.len(), format!("{is_wanted}{node:?}"));
         self.walk(node, &mut |this, piece| {

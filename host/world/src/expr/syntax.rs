@@ -51,7 +51,8 @@ impl Syntax {
     /// The units that appear in a text, up to its first invalid token.
     pub fn units_in(text: &str) -> Vec<Unit> {
         let (mut units, mut position): (Vec<Unit>, usize) = (Vec::new(), 0);
-        while let Some((token, span)) = next_token(text, position).ok().filter(|(token, _)| *token != Token::End)
+        while let Some((token, span)) =
+            next_token(text, position).ok().filter(|(token, _)| *token != Token::End)
         {
             position = span.end;
             if let Token::Number(_, unit) = token {
@@ -180,11 +181,11 @@ impl<'a> Parser<'a> {
     fn new(text: &'a str, is_script: bool) -> Result<Self, Problem> {
         let mut parser =
             Self { text, is_script, token: Token::End, span: 0..0, consumed: 0, depth: 0, count: 0 };
-        (parser.token, parser.span) = parser.following()?;
+        (parser.token, parser.span) = parser.peek_token()?;
         Ok(parser)
     }
 
-    fn following(&self) -> Result<(Token, Range<usize>), Problem> {
+    fn peek_token(&self) -> Result<(Token, Range<usize>), Problem> {
         let rest = self.text[self.span.end..].trim_start();
         let is_number = rest.starts_with(|first: char| first.is_ascii_digit() || first == '.');
         let later_lines =
@@ -202,7 +203,7 @@ impl<'a> Parser<'a> {
             return Err(self.problem(format!("an expression can have {EXPRESSION_TOKENS} tokens at most")));
         }
         self.consumed = self.span.end;
-        let (token, span) = self.following()?;
+        let (token, span) = self.peek_token()?;
         self.span = span;
         Ok(std::mem::replace(&mut self.token, token))
     }
@@ -292,7 +293,8 @@ impl<'a> Parser<'a> {
         let form: Form = match (operator, &operand.form) {
             // The sign belongs to the number as written: -40 °F is not the negative of 40 °F.
             ("-", Form::Number(si, unit)) => {
-                let negated: f64 = if unit.to_si(0.0) == 0.0 { -si } else { unit.to_si(-unit.express(*si)) };
+                let negated: f64 =
+                    if unit.to_si(0.0) == 0.0 { -si } else { unit.to_si(-unit.value_in_unit(*si)) };
                 Form::Number(negated + 0.0, unit.clone())
             }
             ("+", _) => operand.form,

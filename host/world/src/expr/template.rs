@@ -2,7 +2,7 @@
 use std::sync::Arc;
 
 use super::{Evaluator, Expression, Scope};
-use crate::phrase::{Argument, Datum, Home, Phrase};
+use crate::phrase::{Argument, Datum, Phrase, PhraseNamespace};
 use crate::{Problem, Value, World, declarations};
 
 /// A message with `{expression}` placeholders, identified by a stable code.
@@ -14,7 +14,7 @@ pub struct Template {
     /// The text with each expression replaced by its argument's name, which is the form that translations
     /// use.
     pub pattern: Arc<str>,
-    pub home: Home,
+    pub namespace: PhraseNamespace,
     arguments: Vec<(Arc<str>, Expression)>,
 }
 
@@ -53,7 +53,7 @@ impl Template {
             code: Arc::from(wording.code.as_str()),
             text: Arc::from(text),
             pattern: Arc::from(pattern),
-            home: scope.home(),
+            namespace: scope.namespace(),
             arguments,
         })
     }
@@ -74,7 +74,7 @@ impl Template {
         Phrase {
             code: self.code.clone(),
             pattern: self.pattern.clone(),
-            home: self.home.clone(),
+            namespace: self.namespace.clone(),
             arguments: self.arguments.iter().map(&mut argument).collect(),
         }
     }

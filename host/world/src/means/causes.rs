@@ -12,18 +12,19 @@ use crate::{ObjectId, Value, World};
 const INSTANCES_AT_MOST: usize = 400;
 
 /// The aspects of objects that could affect a field, each with its number of links from the field.
-pub(super) type Levers = BTreeMap<(ObjectId, Aspect), u32>;
+pub(super) type IndirectCauses = BTreeMap<(ObjectId, Aspect), u32>;
 
 /// Whether `sender` watches some field, and sends commands to an interface of `receiver`.
 fn transmits(sender: &Kind, receiver: &Kind) -> bool {
     let is_received = |topic: Topic| matches!(topic, Topic::Command(interface, _) if receiver.columns_of(interface).is_some());
-    sender.views.iter().any(|view| view.watched) && sender.sends.iter().any(|layout| is_received(layout.topic))
+    sender.views.iter().any(|view| view.watched)
+        && sender.sends.iter().any(|layout| is_received(layout.topic))
 }
 
 impl World {
-    pub(super) fn levers(&self, roots: impl IntoIterator<Item = Instance>) -> Levers {
+    pub(super) fn indirect_causes(&self, roots: impl IntoIterator<Item = Instance>) -> IndirectCauses {
         let mut queue: VecDeque<(Instance, u32)> = roots.into_iter().map(|root| (root, 1)).collect();
-        let (mut causes, mut seen): (Levers, BTreeSet<Instance>) = Default::default();
+        let (mut causes, mut seen): (IndirectCauses, BTreeSet<Instance>) = Default::default();
         while let Some((instance, distance)) = queue.pop_front().filter(|_| seen.len() < INSTANCES_AT_MOST) {
             let kind: &Kind = self.catalog().kind(instance.kind);
             let senders: Vec<KindId> = self
@@ -37,12 +38,18 @@ impl World {
                     causes.entry((instance.object, Aspect::Relation(*sender))).or_insert(distance);
                 }
             }
-            let relation_refs = self.state.ties(instance.object).iter().filter(|relation_ref| senders.contains(&relation_ref.kind));
-            for sender in relation_refs.map(|relation_ref| Instance { kind: relation_ref.kind, object: relation_ref.relation }) {
+            let relation_refs = self
+                .state
+                .relation_refs(instance.object)
+                .iter()
+                .filter(|relation_ref| senders.contains(&relation_ref.kind));
+            for sender in relation_refs
+                .map(|relation_ref| Instance { kind: relation_ref.kind, object: relation_ref.relation })
+            {
                 queue.extend(seen.insert(sender).then_some((sender, distance)));
             }
             for source in self.watched_by(instance).into_iter().filter(|source| seen.insert(*source)) {
-                for (interface, columns) in &self.catalog().kind(source.kind).facets {
+                for (interface, columns) in &self.catalog().kind(source.kind).interface_columns {
                     for field in 0..columns.len() {
                         causes.entry((source.object, Aspect::Field(*interface, field))).or_insert(distance);
                     }
@@ -54,7 +61,8 @@ impl World {
     }
 
     fn watched_by(&self, watcher: Instance) -> Vec<Instance> {
-        let roles: &[Value] = self.state.bond(watcher.object).map_or(&[], |relation_state| &relation_state.roles);
+        let roles: &[Value] =
+            self.state.relation_state(watcher.object).map_or(&[], |relation_state| &relation_state.roles);
         let mut sources: Vec<Instance> = Vec::new();
         for view in &self.catalog().kind(watcher.kind).views {
             let objects: Vec<ObjectId> = match view.role {
@@ -74,7 +82,7 @@ impl World {
             sends.any(|layout| matches!(layout.topic, Topic::Start { kind, .. } if kind == started))
         };
         let starters_on = |object: &ObjectId| -> Vec<Instance> {
-            let kinds = self.state.entity(*object).into_iter().flat_map(|entity| &entity.makeup.kinds);
+            let kinds = self.state.entity(*object).into_iter().flat_map(|entity| &entity.archetype.kinds);
             kinds.filter(starts).map(|kind| Instance { kind: *kind, object: *object }).collect()
         };
         objects.iter().flat_map(starters_on).collect()

@@ -8,7 +8,7 @@ use crate::{ObjectId, Value, World};
 
 /// A relation, named by its participants so that it can be compared between forks.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Link {
+pub struct RelationKey {
     kind: KindId,
     participants: Vec<ObjectId>,
 }
@@ -16,8 +16,8 @@ pub struct Link {
 /// One change to the equipment: a relation that started or ended, or a field with a new value.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Change {
-    Started(Link),
-    Ended(Link),
+    Started(RelationKey),
+    Ended(RelationKey),
     Set { object: ObjectId, field: (InterfaceId, usize), before: Value, after: Value },
 }
 
@@ -51,8 +51,8 @@ impl Change {
     /// Whether this change brings the equipment closer to its state in `other`.
     pub fn leads_towards(&self, other: &World) -> bool {
         match self {
-            Self::Started(link) => other.links(&link.participants).contains(link),
-            Self::Ended(link) => !other.links(&link.participants).contains(link),
+            Self::Started(link) => other.relation_keys(&link.participants).contains(link),
+            Self::Ended(link) => !other.relation_keys(&link.participants).contains(link),
             Self::Set { object, field: (interface, field), before, after } => {
                 match (before, after, other.read(*object, *interface, *field)) {
                     (Value::Number(before), Value::Number(after), Some(Value::Number(target))) => {
@@ -74,8 +74,9 @@ impl World {
     /// What differs in `after`, among the objects and fields that a request was forecast to touch.
     pub fn changes(&self, forecast: &Forecast, after: &Self) -> Vec<Change> {
         let mut objects = forecast.involved.clone();
-        objects.retain(|object| self.content.spec(*object).is_some() && !self.is_personal(*object));
-        let [old, new] = [self, after].map(|world| world.links(&objects));
+        objects
+            .retain(|object| self.content.spec(*object).is_some() && !self.is_person_or_body_part(*object));
+        let [old, new] = [self, after].map(|world| world.relation_keys(&objects));
         let ended = old.difference(&new).cloned().map(Change::Ended);
         let mut changes: Vec<_> = ended.chain(new.difference(&old).cloned().map(Change::Started)).collect();
         objects.retain(|object| !forecast.is_observation && !forecast.tools.contains(object));
@@ -94,7 +95,8 @@ impl World {
         let before = self.read(object, interface, field)?;
         let after = later.read(object, interface, field)?;
         // A field that names a person only says who has the object.
-        let is_holder = before.objects().chain(after.objects()).any(|named| self.is_personal(named));
+        let is_holder =
+            before.objects().chain(after.objects()).any(|named| self.is_person_or_body_part(named));
         (before != after && !is_holder).then_some(Change::Set {
             object,
             field: (interface, field),
@@ -105,25 +107,29 @@ impl World {
 
     /// The started relations of these objects, except those that only say where an object lies or what a
     /// person is doing with it.
-    fn links(&self, objects: &[ObjectId]) -> BTreeSet<Link> {
+    fn relation_keys(&self, objects: &[ObjectId]) -> BTreeSet<RelationKey> {
         let link = |relation: ObjectId| {
-            let relation_state = self.state.bond(relation).filter(|_| self.is_passing(relation))?;
+            let relation_state =
+                self.state.relation_state(relation).filter(|_| self.is_started_relation(relation))?;
             let definition = self.catalog().relation(relation_state.kind);
-            let carrier =
-                definition.attachment.and_then(|attachment| relation_state.roles[attachment.carrier].as_object());
+            let carrier = definition
+                .attachment
+                .and_then(|attachment| relation_state.roles[attachment.carrier].as_object());
             let mut family = std::iter::successors(Some(relation), |child| self.parent_of(*child));
             let is_handling = definition.lends
                 || definition.is_resting()
-                || carrier.is_some_and(|carrier| self.is_personal(carrier))
+                || carrier.is_some_and(|carrier| self.is_person_or_body_part(carrier))
                 || family.any(|member| self.verb_of(member).is_some());
-            let participants = relation_state.participants().filter(|object| self.content.spec(*object).is_some());
-            (!is_handling).then(|| Link { kind: relation_state.kind, participants: participants.collect() })
+            let participants =
+                relation_state.participants().filter(|object| self.content.spec(*object).is_some());
+            (!is_handling)
+                .then(|| RelationKey { kind: relation_state.kind, participants: participants.collect() })
         };
         objects.iter().flat_map(|object| self.relations_of(*object)).filter_map(link).collect()
     }
 
     /// Whether the object is a person, or a part of one.
-    pub(super) fn is_personal(&self, object: ObjectId) -> bool {
+    pub(super) fn is_person_or_body_part(&self, object: ObjectId) -> bool {
         self.content.with_owners(object).any(|whole| self.content.is_humanoid(whole))
     }
 }

@@ -3,9 +3,9 @@
 use super::{Aspect, Read};
 use crate::catalog::{InterfaceId, Role, Source, Topic, Verb};
 use crate::declarations::Access;
-use crate::engine::Prospect;
+use crate::engine::RelaxedBinding;
 use crate::expr::{Effect, Evaluator};
-use crate::{Closure, Datum, Decree, Expression, ObjectId, Request, Value, World};
+use crate::{Closure, Datum, Expression, ImposedEffect, ObjectId, Request, Value, World};
 
 /// A field of an object, and its new value.
 pub(super) type Write = (ObjectId, Aspect, Value);
@@ -13,7 +13,7 @@ pub(super) type Write = (ObjectId, Aspect, Value);
 impl World {
     /// The fields that a verb's parameters drive, and that its effects assign.
     pub(super) fn writes(&self, verb: &Verb, roles: &[Value], fields: &[Value]) -> Vec<Write> {
-        let mut writes: Vec<Write> = self.driven(verb, roles, fields);
+        let mut writes: Vec<Write> = self.driven_writes(verb, roles, fields);
         let slots = [Value::Object(None)].into_iter().chain(roles.iter().chain(fields).cloned());
         let mut evaluator: Evaluator<'_> = Evaluator::new(Some(self), slots.collect());
         for effect in self.catalog().relation(verb.kind).recipe.iter().flat_map(|recipe| &recipe.effects) {
@@ -27,7 +27,7 @@ impl World {
         writes
     }
 
-    fn driven(&self, verb: &Verb, roles: &[Value], fields: &[Value]) -> Vec<Write> {
+    fn driven_writes(&self, verb: &Verb, roles: &[Value], fields: &[Value]) -> Vec<Write> {
         let mut writes: Vec<Write> = Vec::new();
         for parameter in &verb.parameters {
             let Some(aspect @ Aspect::Field(interface, _)) = parameter.driven else { continue };
@@ -40,7 +40,7 @@ impl World {
 
     /// A copy of the world with the writes applied. No watcher is notified, so the copy is for evaluating
     /// expressions and must not be run.
-    pub(super) fn supposing(&self, writes: &[Write]) -> Self {
+    pub(super) fn with_writes(&self, writes: &[Write]) -> Self {
         let mut world: Self = self.clone();
         for (object, aspect, value) in writes {
             if let Aspect::Field(interface, field) = aspect
@@ -55,21 +55,27 @@ impl World {
 
     /// A copy for evaluating expressions, in which every field that a running request drives has reached its
     /// target. `None` if no field is being driven.
-    pub fn as_driven(&self) -> Option<Self> {
+    pub fn with_driven_targets(&self) -> Option<Self> {
         let writes = |relation: ObjectId| -> Option<Vec<Write>> {
-            let relation_state = self.state.bond(relation)?;
+            let relation_state = self.state.relation_state(relation)?;
             let fields: Vec<Value> = self.state.fields(relation, relation_state.kind).cloned().collect();
-            Some(self.driven(self.catalog().verb(relation_state.verb?), &relation_state.roles, &fields))
+            Some(self.driven_writes(
+                self.catalog().verb(relation_state.verb?),
+                &relation_state.roles,
+                &fields,
+            ))
         };
-        let running = self.content.people.iter().flat_map(|(actor, _)| self.undertakings(*actor));
+        let running = self.content.people.iter().flat_map(|(actor, _)| self.active_requests(*actor));
         let writes: Vec<Write> = running.filter_map(writes).flatten().collect();
-        (!writes.is_empty()).then(|| self.supposing(&writes))
+        (!writes.is_empty()).then(|| self.with_writes(&writes))
     }
 
     /// Predicts what a request would do, using the binding with the smallest shortfall.
     pub fn forecast(&self, request: &Request) -> Option<Forecast> {
-        let (verb, binding) =
-            self.prospects_of(request).into_iter().min_by_key(|(_, binding)| binding.shortfall.size())?;
+        let (verb, binding) = self
+            .relaxed_bindings_of(request)
+            .into_iter()
+            .min_by_key(|(_, binding)| binding.shortfall.size())?;
         let writes = self.writes(verb, &binding.roles, &binding.fields);
         let adjustments = self.adjustments(verb, &binding, &writes);
         let is_set = |(object, aspect, _): &&Write| {
@@ -85,13 +91,18 @@ impl World {
             involved,
             tools: self.tools_of(verb, &binding.roles),
             is_observation: self.is_observation(verb),
-            arrived: self.supposing(&writes.iter().filter(is_set).cloned().collect::<Vec<_>>()),
+            adjusted_world: self.with_writes(&writes.iter().filter(is_set).cloned().collect::<Vec<_>>()),
             adjustments,
         })
     }
 
     /// Finds the writes that depend on each parameter, by trying another value for the parameter.
-    pub(super) fn adjustments(&self, verb: &Verb, binding: &Prospect, writes: &[Write]) -> Vec<Adjustment> {
+    pub(super) fn adjustments(
+        &self,
+        verb: &Verb,
+        binding: &RelaxedBinding,
+        writes: &[Write],
+    ) -> Vec<Adjustment> {
         let mut adjustments = Vec::new();
         for parameter in &verb.parameters {
             let field = &self.catalog().kind(verb.kind).fields[parameter.column];
@@ -104,7 +115,7 @@ impl World {
                 _ => continue,
             };
             let varied = self.writes(verb, &binding.roles, &fields);
-            let repeated = self.supposing(writes).writes(verb, &binding.roles, &binding.fields);
+            let repeated = self.with_writes(writes).writes(verb, &binding.roles, &binding.fields);
             let decided = writes.iter().filter(|write| !varied.contains(write));
             adjustments.extend(decided.map(|write| Adjustment {
                 parameter: field.name.clone(),
@@ -146,7 +157,7 @@ impl World {
     /// The fields that one of the scenario's faults can change.
     pub fn fault_fields(&self) -> Vec<Aspect> {
         let effects = self.content.defects.iter().flat_map(|defect| &defect.effects);
-        let fields = |imposed: &Decree| match *imposed.effect {
+        let fields = |imposed: &ImposedEffect| match *imposed.effect {
             Effect::Assign { interface, field, .. } => vec![Aspect::Field(interface, field)],
             Effect::Send { topic: Topic::Command(interface, _), .. } => {
                 let count = self.catalog().interface(interface).fields.len();
@@ -168,7 +179,7 @@ pub struct Forecast {
     pub adjustments: Vec<Adjustment>,
     pub(super) is_observation: bool,
     /// A copy of the world for evaluating expressions, in which the absolute adjustments have been made.
-    pub arrived: World,
+    pub adjusted_world: World,
 }
 
 /// A field whose new value depends on one of a request's parameters, such as a torque.

@@ -13,9 +13,9 @@ mod ways;
 
 use std::sync::Arc;
 
-pub use changes::{Change, Link};
+pub use changes::{Change, RelationKey};
 pub use forecast::{Adjustment, Forecast};
-pub use ways::{Inquiry, Means, Way};
+pub use ways::{Means, MeansQuery, Way};
 
 use crate::catalog::{Formation, InterfaceId, KindId, Relation};
 pub use crate::expr::Atom;
@@ -34,7 +34,7 @@ pub enum Aspect {
 impl Aspect {
     /// The aspect for one of a kind's columns.
     pub fn of_column(catalog: &Catalog, kind: KindId, column: usize) -> Self {
-        let public = catalog.kind(kind).facets.iter().find_map(|(interface, columns)| {
+        let public = catalog.kind(kind).interface_columns.iter().find_map(|(interface, columns)| {
             Some(Self::Field(*interface, columns.iter().position(|other| *other == column)?))
         });
         public.unwrap_or(Self::Private(kind))
@@ -85,7 +85,7 @@ pub enum Shortfall {
 
 impl Shortfall {
     pub const NONE: Self = Self::All(Vec::new());
-    pub const HOPELESS: Self = Self::Any(Vec::new());
+    pub const IMPOSSIBLE: Self = Self::Any(Vec::new());
 
     pub fn all(parts: impl IntoIterator<Item = Self>) -> Self {
         Self::All(parts.into_iter().filter(|part| !part.is_none()).collect())
@@ -148,7 +148,7 @@ impl World {
     pub fn gap(&self, need: &Need) -> f64 {
         let is_met: bool = match need {
             Need::Relation { kind, pattern, is_wanted } => {
-                self.matching(*kind, pattern).is_empty() != *is_wanted
+                self.matching_relations(*kind, pattern).is_empty() != *is_wanted
             }
             Need::Held { holder, item } => self.lent_to(*holder).iter().any(|(lent, _)| lent == item),
             Need::Joined { object, interface } => {
@@ -160,7 +160,7 @@ impl World {
     }
 
     /// The objects that a need is about, the most important first.
-    pub fn concerned(&self, need: &Need) -> Vec<ObjectId> {
+    pub fn objects_of_need(&self, need: &Need) -> Vec<ObjectId> {
         let mut objects: Vec<ObjectId> = match need {
             Need::Relation { pattern, .. } => pattern.iter().flatten().flat_map(Value::objects).collect(),
             Need::Held { holder, item } => vec![*item, *holder],
@@ -196,14 +196,16 @@ impl World {
 
     /// A comparable summary of an object's state: its started relations, and the fields that verbs can
     /// change. What it rests on is left out, since one place to put an object down is as good as another.
-    pub fn condition(&self, object: ObjectId) -> Vec<String> {
+    pub fn state_summary(&self, object: ObjectId) -> Vec<String> {
         let mut facts: Vec<String> = Vec::new();
-        for relation_state in self.relations_of(object).into_iter().filter_map(|relation| self.state.bond(relation)) {
+        for relation_state in
+            self.relations_of(object).into_iter().filter_map(|relation| self.state.relation_state(relation))
+        {
             let relation: &Relation = self.catalog().relation(relation_state.kind);
             if relation.formation == Formation::Started && !relation.is_resting() {
-                let lasting = relation_state
-                    .participants()
-                    .filter(|participant| self.content.spec(*participant).is_some() && !self.is_resource(*participant));
+                let lasting = relation_state.participants().filter(|participant| {
+                    self.content.spec(*participant).is_some() && !self.is_resource(*participant)
+                });
                 facts.push(format!("{:?}{:?}", relation_state.kind, lasting.collect::<Vec<ObjectId>>()));
             }
         }
@@ -213,7 +215,7 @@ impl World {
                 && let Some(value) =
                     self.read(object, interface, field).filter(|value| !matches!(value, Value::List(_)))
             {
-                facts.push(format!("{aspect:?}{}", self.spell(&value)));
+                facts.push(format!("{aspect:?}{}", self.format_value(&value)));
             }
         }
         facts.sort_unstable();
@@ -223,8 +225,8 @@ impl World {
 
     /// The need for a relation to end. The relation is identified by its roles, since it may have another id
     /// in a fork.
-    pub(crate) fn over(&self, relation: ObjectId) -> Shortfall {
-        let Some(relation_state) = self.state.bond(relation) else { return Shortfall::NONE };
+    pub(crate) fn need_to_end(&self, relation: ObjectId) -> Shortfall {
+        let Some(relation_state) = self.state.relation_state(relation) else { return Shortfall::NONE };
         let lasting = |role: &Value| {
             role.as_object().filter(|object| self.content.spec(*object).is_some()).map(Value::object)
         };
@@ -234,7 +236,7 @@ impl World {
 
     /// Whether the actor has a request in progress that will end by itself.
     pub fn is_at_work(&self, actor: ObjectId) -> bool {
-        self.undertakings(actor).into_iter().any(|relation| self.state.is_under_way(relation))
+        self.active_requests(actor).into_iter().any(|relation| self.state.is_under_way(relation))
     }
 
     /// The next tick in which anything steps or moves by itself.

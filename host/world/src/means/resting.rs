@@ -14,7 +14,7 @@ impl World {
     /// What a thing lies on.
     pub fn support_of(&self, thing: ObjectId) -> Option<ObjectId> {
         let body = self.state.space.body(thing)?;
-        let relation_state = self.state.bond(body.attachment?)?;
+        let relation_state = self.state.relation_state(body.attachment?)?;
         body.carrier.filter(|_| self.catalog().relation(relation_state.kind).is_resting())
     }
 
@@ -29,7 +29,7 @@ impl World {
             return PASSING_ON;
         };
         let [needed, top] = [carried, base].map(|spec| {
-            let size = spec.makeup.size;
+            let size = spec.archetype.size;
             (size.x.min(size.z), size.x.max(size.z))
         });
         if !verb.aspects.iter().any(rests) {

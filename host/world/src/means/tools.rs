@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::{Means, Way};
 use crate::catalog::Verb;
-use crate::engine::Prospect;
+use crate::engine::RelaxedBinding;
 use crate::expr::Evaluator;
 use crate::{Closure, ObjectId, Request, Setting, Value, ValueType, World};
 
@@ -13,7 +13,7 @@ const MAKESHIFT_DETOUR: u32 = 8;
 
 /// How well a tool suits the part that it is used on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Fit {
+pub(super) enum ToolFit {
     /// The tool meets the verb's conditions for this part, or the verb takes no tool.
     Exact,
     /// The tool meets one of the conditions whatever the part is.
@@ -27,7 +27,7 @@ impl World {
     }
 
     /// Judges a binding's tools by the verb's conditions that compare a tool with another object.
-    pub(super) fn fit(&self, verb: &Verb, binding: &Prospect) -> Fit {
+    pub(super) fn tool_fit(&self, verb: &Verb, binding: &RelaxedBinding) -> ToolFit {
         let tools = self.tools_of(verb, &binding.roles);
         let is_tool = |object: ObjectId| tools.contains(&object);
         let slots = |roles: Vec<Value>| -> Vec<Value> {
@@ -38,7 +38,7 @@ impl World {
             if role.as_object().is_some_and(is_tool) { role.clone() } else { Value::Object(None) }
         };
         let tools_alone = slots(binding.roles.iter().map(keep_tool).collect());
-        let mut worst = Fit::Exact;
+        let mut worst = ToolFit::Exact;
         for condition in verb.conditions.iter().filter(|_| !tools.is_empty()) {
             let closure = Closure { expression: &condition.expression, slots: &whole };
             let read: Vec<_> = closure.reads(self).into_iter().filter_map(|read| read.object).collect();
@@ -47,9 +47,9 @@ impl World {
             }
             let alone = Evaluator::new(Some(self), tools_alone.clone()).value(&condition.expression);
             worst = worst.max(match (closure.holds(self), alone.is_ok_and(|value| value.is_true())) {
-                (false, _) => Fit::Wrong,
-                (true, true) => Fit::Adjustable,
-                (true, false) => Fit::Exact,
+                (false, _) => ToolFit::Wrong,
+                (true, true) => ToolFit::Adjustable,
+                (true, false) => ToolFit::Exact,
             });
         }
         worst
@@ -60,29 +60,30 @@ impl World {
     ///
     /// `is_lasting` means that the verb keeps its tool occupied. If there is only one exact tool, it is then
     /// left free for a joined part that needs it.
-    pub(super) fn prefer_exact_tools(&self, verb: &Verb, ways: &mut [(Way, Fit)], is_lasting: bool) {
+    pub(super) fn prefer_exact_tools(&self, verb: &Verb, ways: &mut [(Way, ToolFit)], is_lasting: bool) {
         let Some(Means::Request(request)) = ways.first().map(|(way, _)| way.means.clone()) else { return };
         let is_available = |tool: &ObjectId| {
             self.with_carriers(*tool).all(|carrier| carrier == request.actor || !self.is_humanoid(carrier))
         };
-        let exact = ways.iter().filter(|(_, fit)| *fit == Fit::Exact).flat_map(|(way, _)| &way.tools);
+        let exact = ways.iter().filter(|(_, fit)| *fit == ToolFit::Exact).flat_map(|(way, _)| &way.tools);
         let exact: BTreeSet<_> = exact.copied().filter(is_available).collect();
-        let Some(first) = exact.first().filter(|_| ways.iter().any(|(_, fit)| *fit == Fit::Adjustable))
+        let Some(first) = exact.first().filter(|_| ways.iter().any(|(_, fit)| *fit == ToolFit::Adjustable))
         else {
             return;
         };
-        let is_reserved = is_lasting && exact.len() == 1 && self.is_made_for_mate(*first, verb, &request);
-        let worse = if is_reserved { Fit::Exact } else { Fit::Adjustable };
+        let is_reserved = is_lasting && exact.len() == 1 && self.fits_joined_part(*first, verb, &request);
+        let worse = if is_reserved { ToolFit::Exact } else { ToolFit::Adjustable };
         for (way, _) in ways.iter_mut().filter(|(_, fit)| *fit == worse) {
             way.detour += MAKESHIFT_DETOUR;
         }
     }
 
     /// Whether another verb has an exact use for the tool on something that is joined to the request's target.
-    fn is_made_for_mate(&self, tool: ObjectId, verb: &Verb, request: &Request) -> bool {
+    fn fits_joined_part(&self, tool: ObjectId, verb: &Verb, request: &Request) -> bool {
         let relations = request.targets.iter().flat_map(|target| self.relations_of(*target));
-        let relation_states =
-            relations.filter(|relation| self.is_passing(*relation)).filter_map(|id| self.state.bond(id));
+        let relation_states = relations
+            .filter(|relation| self.is_started_relation(*relation))
+            .filter_map(|id| self.state.relation_state(id));
         let mates: BTreeSet<_> = relation_states
             .flat_map(|relation_state| relation_state.participants())
             .filter(|mate| !request.targets.contains(mate))
@@ -95,29 +96,28 @@ impl World {
         others.any(|(id, other)| {
             let needs = self.catalog().relation(other.kind).roles[other.targets[0]].needs;
             let parts = mates.iter().filter(|mate| self.has(**mate, needs));
-            parts.flat_map(|part| self.prospects(id, request.actor, &[*part], &[])).any(|binding| {
+            parts.flat_map(|part| self.relaxed_bindings(id, request.actor, &[*part], &[])).any(|binding| {
                 self.tools_of(other, &binding.roles).contains(&tool)
-                    && self.fit(other, &binding) == Fit::Exact
+                    && self.tool_fit(other, &binding) == ToolFit::Exact
             })
         })
     }
 
     /// The request for each binding. The engine picks the first binding that lacks nothing, so the requests
     /// for other such bindings name their tools.
-    pub(super) fn naming_tools(
+    pub(super) fn requests_with_named_tools(
         &self,
         verb: &Verb,
         request: &Request,
-        bindings: Vec<Prospect>,
-    ) -> Vec<(Request, Prospect)> {
+        bindings: Vec<RelaxedBinding>,
+    ) -> Vec<(Request, RelaxedBinding)> {
         let usual =
             bindings.iter().find(|binding| binding.shortfall.is_none()).map(|first| first.roles.clone());
-        let name = |binding: Prospect| {
+        let name = |binding: RelaxedBinding| {
             let mut request = request.clone();
             for (position, role) in self.catalog().tool_roles(verb) {
                 let tool = &binding.roles[position];
-                if binding.shortfall.is_none()
-                    && usual.as_ref().is_some_and(|roles| roles[position] != *tool)
+                if binding.shortfall.is_none() && usual.as_ref().is_some_and(|roles| roles[position] != *tool)
                 {
                     let name = role.name.clone();
                     request.settings.push(Setting {
@@ -135,11 +135,12 @@ impl World {
     /// One version of the request for each held tool that could serve it. The engine's own choice comes
     /// first.
     pub fn tool_choices(&self, request: &Request) -> Vec<(Request, Vec<ObjectId>)> {
-        let mut ready = self.prospects_of(request);
+        let mut ready = self.relaxed_bindings_of(request);
         ready.retain(|(_, binding)| binding.shortfall.is_none());
         let Some(&(verb, _)) = ready.first() else { return Vec::new() };
         let bindings = ready.into_iter().filter(|(other, _)| std::ptr::eq(*other, verb));
-        let named = self.naming_tools(verb, request, bindings.map(|(_, binding)| binding).collect());
+        let named =
+            self.requests_with_named_tools(verb, request, bindings.map(|(_, binding)| binding).collect());
         named.into_iter().map(|(request, binding)| (request, self.tools_of(verb, &binding.roles))).collect()
     }
 }

@@ -1,8 +1,8 @@
 //! Proposes values for a request's parameters, from the values that the goal and the need mention.
 
-use super::{Aspect, Inquiry};
+use super::{Aspect, MeansQuery};
 use crate::catalog::{Field, Parameter, Verb};
-use crate::engine::Prospect;
+use crate::engine::RelaxedBinding;
 use crate::{Scalar, Setting, Unit, Value, World, format_number};
 
 const COMBINATIONS_AT_MOST: usize = 48;
@@ -10,7 +10,12 @@ const COMBINATIONS_AT_MOST: usize = 48;
 impl World {
     /// The combinations of settings to try, with the defaults first. `named` are the values that conditions
     /// compare with.
-    pub(super) fn settings(&self, verb: &Verb, named: &[Value], query: &Inquiry<'_>) -> Vec<Vec<Setting>> {
+    pub(super) fn setting_combinations(
+        &self,
+        verb: &Verb,
+        named: &[Value],
+        query: &MeansQuery<'_>,
+    ) -> Vec<Vec<Setting>> {
         let has_recipe: bool = self.catalog().relation(verb.kind).recipe.is_some();
         let is_open = |parameter: &&Parameter| {
             has_recipe || parameter.default.is_none() || matches!(parameter.driven, Some(Aspect::Field(..)))
@@ -33,9 +38,9 @@ impl World {
     pub(super) fn with_defaults(
         &self,
         verb: &Verb,
-        binding: &Prospect,
+        binding: &RelaxedBinding,
         mut settings: Vec<Setting>,
-        query: &Inquiry<'_>,
+        query: &MeansQuery<'_>,
     ) -> Vec<Setting> {
         let adjustments =
             self.adjustments(verb, binding, &self.writes(verb, &binding.roles, &binding.fields));
@@ -110,6 +115,7 @@ fn numbers(named: &[Value]) -> Vec<f64> {
 /// Rounds a value to what a script would read back, written in whichever unit gives the shortest number.
 fn as_written<'a>(si: f64, field_unit: &'a Unit, units: &'a [Unit]) -> (f64, &'a Unit) {
     let alike = units.iter().chain([field_unit]).filter(|unit| unit.dimension == field_unit.dimension);
-    let unit: &Unit = alike.min_by_key(|unit| format_number(unit.express(si)).len()).unwrap_or(field_unit);
-    (format_number(unit.express(si)).parse().map_or(si, |number: f64| unit.to_si(number)), unit)
+    let unit: &Unit =
+        alike.min_by_key(|unit| format_number(unit.value_in_unit(si)).len()).unwrap_or(field_unit);
+    (format_number(unit.value_in_unit(si)).parse().map_or(si, |number: f64| unit.to_si(number)), unit)
 }

@@ -2,13 +2,13 @@
 
 use std::collections::BTreeSet;
 
-use super::causes::Levers;
+use super::causes::IndirectCauses;
 use super::forecast::Write;
 use super::{Aspect, Need, Read, Shortfall};
 use crate::catalog::{InterfaceId, Intrinsic, KindId, Relation, Source, Verb, VerbId};
-use crate::engine::Prospect;
+use crate::engine::RelaxedBinding;
 use crate::expr::{Atom, Closure, Effect};
-use crate::state::{Instance, Stage};
+use crate::state::{Instance, RelationPhase};
 use crate::{ObjectId, Request, Setting, Unit, Value, World};
 
 /// How many of the nearest objects are tried as a target, in addition to the objects that the need mentions.
@@ -17,7 +17,7 @@ const NEAREST: usize = 12;
 const FEW: usize = 16;
 
 /// The context that a planner passes with each query.
-pub struct Inquiry<'a> {
+pub struct MeansQuery<'a> {
     pub actors: &'a [ObjectId],
     /// The objects that the enclosing needs are about.
     pub context: &'a [ObjectId],
@@ -52,7 +52,7 @@ pub struct Way {
     /// A cost that ranks ways. It grows as a way involves objects and people unrelated to the need.
     pub detour: u32,
     /// One of the request's targets is unrelated to the need.
-    pub strays: bool,
+    pub has_unrelated_target: bool,
 }
 
 /// The aspect that a verb must change, and the objects to change it on.
@@ -75,14 +75,14 @@ impl Way {
             tools: Vec::new(),
             distance: 0,
             detour: 0,
-            strays: false,
+            has_unrelated_target: false,
         }
     }
 }
 
 impl World {
-    pub fn ways(&self, need: &Need, query: &Inquiry<'_>) -> Vec<Way> {
-        let concerned: Vec<ObjectId> = self.concerned(need);
+    pub fn ways(&self, need: &Need, query: &MeansQuery<'_>) -> Vec<Way> {
+        let concerned: Vec<ObjectId> = self.objects_of_need(need);
         let partners: Vec<ObjectId> = concerned.iter().skip(1).copied().collect();
         let of_relation = |kind: KindId, subjects: Vec<ObjectId>, partners: &[ObjectId]| {
             let aim: Aim<'_> = Aim {
@@ -92,7 +92,7 @@ impl World {
                 partners: partners.to_vec(),
                 distance: 0,
             };
-            self.aimed(&aim, query)
+            self.ways_for_aim(&aim, query)
         };
         let kinds = || self.catalog().kinds().filter(|(_, kind)| kind.is_relation());
         let with_parts = |object: &ObjectId| [*object].into_iter().chain(self.content.all_parts(*object));
@@ -103,15 +103,22 @@ impl World {
                 if !direct.is_empty() {
                     return direct;
                 }
-                self.pulled(need, self.levers(self.starters(&subjects, *kind)), &partners, query)
+                self.ways_through_causes(
+                    need,
+                    self.indirect_causes(self.starters(&subjects, *kind)),
+                    &partners,
+                    query,
+                )
             }
             Need::Relation { kind, pattern, is_wanted: false } => {
                 let mut ways: Vec<Way> = of_relation(*kind, subjects, &[]);
                 if ways.is_empty() && !partners.is_empty() {
                     ways = of_relation(*kind, partners, &[]);
                 }
-                let endings =
-                    self.matching(*kind, pattern).into_iter().flat_map(|relation| self.endings(relation, query));
+                let endings = self
+                    .matching_relations(*kind, pattern)
+                    .into_iter()
+                    .flat_map(|relation| self.ways_to_end(relation, query));
                 endings.chain(ways).collect()
             }
             Need::Held { item, .. } => {
@@ -130,15 +137,17 @@ impl World {
     }
 
     /// The ways to perform a verb that is itself the goal.
-    pub fn ways_to_do(&self, verb: &str, targets: &[ObjectId], query: &Inquiry<'_>) -> Vec<Way> {
+    pub fn ways_to_do(&self, verb: &str, targets: &[ObjectId], query: &MeansQuery<'_>) -> Vec<Way> {
         let mut ways: Vec<Way> = Vec::new();
         for (id, overload) in self.overloads(verb, targets) {
-            let roles = overload.targets.iter().map(|role| self.catalog().relation(overload.kind).roles[*role].needs);
-            let implementers = targets.iter().zip(roles).map(|(target, needs)| self.bearers(*target, needs));
+            let roles =
+                overload.targets.iter().map(|role| self.catalog().relation(overload.kind).roles[*role].needs);
+            let implementers =
+                targets.iter().zip(roles).map(|(target, needs)| self.implementers(*target, needs));
             for (actor, targets) in with_actors(query, product(implementers)) {
                 let mut fitted = Vec::new();
-                for (request, binding) in self.valued(id, actor, &targets, None, query) {
-                    let fit = self.fit(overload, &binding);
+                for (request, binding) in self.requests_with_best_values(id, actor, &targets, None, query) {
+                    let fit = self.tool_fit(overload, &binding);
                     fitted.push((self.way(overload, request, binding), fit));
                 }
                 self.prefer_exact_tools(overload, &mut fitted, false);
@@ -150,10 +159,11 @@ impl World {
 
     /// The ways to end a relation without a verb: waiting, stopping its actor, or breaking a lasting
     /// condition.
-    fn endings(&self, relation: ObjectId, query: &Inquiry<'_>) -> Vec<Way> {
-        let Some(relation_state) = self.state.bond(relation) else { return Vec::new() };
+    fn ways_to_end(&self, relation: ObjectId, query: &MeansQuery<'_>) -> Vec<Way> {
+        let Some(relation_state) = self.state.relation_state(relation) else { return Vec::new() };
         let definition: &Relation = self.catalog().relation(relation_state.kind);
-        let actor: Option<ObjectId> = definition.actor_role().and_then(|role| relation_state.roles[role].as_object());
+        let actor: Option<ObjectId> =
+            definition.actor_role().and_then(|role| relation_state.roles[role].as_object());
         let means: Option<Means> = match actor.filter(|_| relation_state.verb.is_some()) {
             Some(_) if self.state.is_under_way(relation) => Some(Means::Wait),
             actor => actor.filter(|actor| query.actors.contains(actor)).map(Means::Stop),
@@ -167,7 +177,7 @@ impl World {
         lapses.chain(means.clone().map(|means| Way::plain(means, Shortfall::NONE))).collect()
     }
 
-    fn ways_to_truth(&self, need: &Need, atom: &Atom, query: &Inquiry<'_>) -> Vec<Way> {
+    fn ways_to_truth(&self, need: &Need, atom: &Atom, query: &MeansQuery<'_>) -> Vec<Way> {
         let (mut ways, mut roots): (Vec<Way>, Vec<Instance>) = Default::default();
         let mut may_pass: bool = false;
         for Read { object, aspect } in atom.reads(self) {
@@ -178,7 +188,7 @@ impl World {
                 partners: Vec::new(),
                 distance: 0,
             };
-            ways.extend(self.aimed(&aim(aspect), query));
+            ways.extend(self.ways_for_aim(&aim(aspect), query));
             match (aspect, object) {
                 (Aspect::Time, _) => may_pass = true,
                 (Aspect::Private(kind), Some(object)) => roots.push(Instance { kind, object }),
@@ -187,26 +197,34 @@ impl World {
                     let is_moved: bool =
                         matches!(Intrinsic::ALL[field], Position | Carrier | Fastening | Root)
                             && self.state.space.body(object).is_some_and(|body| body.attachment.is_some());
-                    let carrying =
-                        self.catalog().kinds().filter(|(_, definition)| definition.relation.attachment.is_some());
+                    let carrying = self
+                        .catalog()
+                        .kinds()
+                        .filter(|(_, definition)| definition.relation.attachment.is_some());
                     for (kind, _) in carrying.filter(|_| is_moved) {
-                        ways.extend(self.aimed(&aim(Aspect::Relation(kind)), query));
+                        ways.extend(self.ways_for_aim(&aim(Aspect::Relation(kind)), query));
                     }
                 }
                 (Aspect::Field(interface, _), Some(object)) => roots.extend(self.provider(object, interface)),
                 _ => {}
             }
         }
-        let causes: Levers = self.levers(roots.iter().copied());
+        let causes: IndirectCauses = self.indirect_causes(roots.iter().copied());
         if may_pass || !causes.is_empty() || roots.iter().any(|root| self.state.is_due(*root)) {
             ways.push(Way { distance: 1, ..Way::plain(Means::Wait, Shortfall::NONE) });
         }
-        ways.extend(self.pulled(need, causes, &[], query));
+        ways.extend(self.ways_through_causes(need, causes, &[], query));
         ways
     }
 
     /// The requests that change these indirect causes.
-    fn pulled(&self, need: &Need, causes: Levers, partners: &[ObjectId], query: &Inquiry<'_>) -> Vec<Way> {
+    fn ways_through_causes(
+        &self,
+        need: &Need,
+        causes: IndirectCauses,
+        partners: &[ObjectId],
+        query: &MeansQuery<'_>,
+    ) -> Vec<Way> {
         let declared: BTreeSet<Aspect> =
             self.catalog().verbs().flat_map(|verb| verb.aspects.clone()).collect();
         let mut causes: Vec<((ObjectId, Aspect), u32)> =
@@ -216,14 +234,14 @@ impl World {
         for ((object, aspect), distance) in causes {
             let aim: Aim<'_> =
                 Aim { need, aspect, subjects: vec![object], partners: partners.to_vec(), distance };
-            for id in self.changers(aspect).filter(|id| tried.insert((object, *id))) {
-                ways.extend(self.tried(id, &aim, query));
+            for id in self.verbs_changing(aspect).filter(|id| tried.insert((object, *id))) {
+                ways.extend(self.ways_with_verb(id, &aim, query));
             }
         }
         ways
     }
 
-    fn changers(&self, aspect: Aspect) -> impl Iterator<Item = VerbId> {
+    fn verbs_changing(&self, aspect: Aspect) -> impl Iterator<Item = VerbId> {
         let changes =
             move |verb: &Verb| verb.aspects.contains(&aspect) || Aspect::Relation(verb.kind) == aspect;
         self.catalog()
@@ -232,28 +250,28 @@ impl World {
             .map(|(id, _)| id)
     }
 
-    fn aimed(&self, aim: &Aim<'_>, query: &Inquiry<'_>) -> Vec<Way> {
-        self.changers(aim.aspect).flat_map(|id| self.tried(id, aim, query)).collect()
+    fn ways_for_aim(&self, aim: &Aim<'_>, query: &MeansQuery<'_>) -> Vec<Way> {
+        self.verbs_changing(aim.aspect).flat_map(|id| self.ways_with_verb(id, aim, query)).collect()
     }
 
-    fn tried(&self, id: VerbId, aim: &Aim<'_>, query: &Inquiry<'_>) -> Vec<Way> {
+    fn ways_with_verb(&self, id: VerbId, aim: &Aim<'_>, query: &MeansQuery<'_>) -> Vec<Way> {
         let verb: &Verb = self.catalog().verb(id);
         if self.works_against(verb, aim) {
             return Vec::new();
         }
         let mut ways: Vec<Way> = Vec::new();
-        for (actor, targets) in with_actors(query, self.groundings(verb, aim, query)) {
+        for (actor, targets) in with_actors(query, self.target_combinations(verb, aim, query)) {
             let mut fitted = Vec::new();
-            for (request, binding) in self.valued(id, actor, &targets, Some(aim), query) {
-                let fit = self.fit(verb, &binding);
+            for (request, binding) in self.requests_with_best_values(id, actor, &targets, Some(aim), query) {
+                let fit = self.tool_fit(verb, &binding);
                 let writes: Vec<Write> = self.writes(verb, &binding.roles, &binding.fields);
-                let joining: Vec<ObjectId> = self.joints(verb, &binding);
+                let joining: Vec<ObjectId> = self.relations_in_roles(verb, &binding);
                 let way: Way = self.way(verb, request, binding);
                 let touches = |object: &ObjectId| {
                     way.involved.contains(object) || writes.iter().any(|(written, ..)| written == object)
                 };
                 if aim.subjects.is_empty() || aim.subjects.iter().any(touches) {
-                    fitted.extend(self.steered(verb, way, aim, &joining, query).map(|way| (way, fit)));
+                    fitted.extend(self.scored_way(verb, way, aim, &joining, query).map(|way| (way, fit)));
                 }
             }
             self.prefer_exact_tools(verb, &mut fitted, aim.aspect == Aspect::Relation(verb.kind));
@@ -284,7 +302,7 @@ impl World {
     }
 
     /// The existing relations that fill the verb's roles, such as the one that joins a screw to its hole.
-    fn joints(&self, verb: &Verb, binding: &Prospect) -> Vec<ObjectId> {
+    fn relations_in_roles(&self, verb: &Verb, binding: &RelaxedBinding) -> Vec<ObjectId> {
         let roles = self.catalog().relation(verb.kind).roles.iter().zip(&binding.roles);
         let joints = roles.filter(|(role, _)| matches!(role.source, Source::RelationOf(_)));
         joints.filter_map(|(_, value)| value.as_object()).collect()
@@ -292,19 +310,20 @@ impl World {
 
     /// Sets a way's costs. A way that would join the subject to the wrong partner is dropped, or replaced by
     /// one that first ends the existing joint.
-    fn steered(
+    fn scored_way(
         &self,
         verb: &Verb,
         mut way: Way,
         aim: &Aim<'_>,
         joints: &[ObjectId],
-        query: &Inquiry<'_>,
+        query: &MeansQuery<'_>,
     ) -> Option<Way> {
         let Means::Request(request) = &way.means else { return Some(way) };
         let covers =
             |whole: ObjectId, object: ObjectId| self.content.with_owners(object).any(|owner| owner == whole);
         let is_involved = |partner: &ObjectId| way.involved.iter().any(|object| covers(*partner, *object));
-        let missing: Vec<ObjectId> = aim.partners.iter().copied().filter(|partner| !is_involved(partner)).collect();
+        let missing: Vec<ObjectId> =
+            aim.partners.iter().copied().filter(|partner| !is_involved(partner)).collect();
         let is_named = |target: &&ObjectId| {
             let mut named = aim.subjects.iter().chain(&aim.partners).chain(query.context);
             named.any(|whole| covers(*whole, **target))
@@ -317,7 +336,7 @@ impl World {
         let is_second: bool = request.targets.first().is_some_and(|first| !aim.subjects.contains(first));
         way.detour =
             (2 * strays + 2 * way.involved.iter().filter(is_person).count()) as u32 + u32::from(is_second);
-        way.strays = strays > 0;
+        way.has_unrelated_target = strays > 0;
         if let Need::Relation { kind, is_wanted: false, .. } = aim.need {
             way.detour = match aim.subjects.first() {
                 Some(thing) if self.catalog().relation(*kind).lends => {
@@ -330,13 +349,13 @@ impl World {
         }
         way.distance = aim.distance;
         if !missing.is_empty() && !joints.is_empty() {
-            let undone: Shortfall = Shortfall::all(joints.iter().map(|joint| self.over(*joint)));
+            let undone: Shortfall = Shortfall::all(joints.iter().map(|joint| self.need_to_end(*joint)));
             return Some(Way { detour: way.detour + 1, ..Way::plain(Means::Nothing, undone) });
         }
         Some(way)
     }
 
-    fn way(&self, verb: &Verb, request: Request, binding: Prospect) -> Way {
+    fn way(&self, verb: &Verb, request: Request, binding: RelaxedBinding) -> Way {
         let involved = binding.roles.iter().flat_map(Value::objects);
         Way {
             tools: self.tools_of(verb, &binding.roles),
@@ -347,13 +366,15 @@ impl World {
 
     /// The combinations of targets to try for a verb. Usually one target must be a subject or be related to a
     /// subject.
-    fn groundings(&self, verb: &Verb, aim: &Aim<'_>, query: &Inquiry<'_>) -> Vec<Vec<ObjectId>> {
+    fn target_combinations(&self, verb: &Verb, aim: &Aim<'_>, query: &MeansQuery<'_>) -> Vec<Vec<ObjectId>> {
         let relation: &Relation = self.catalog().relation(verb.kind);
         let is_running =
-            |id: &ObjectId| !self.is_structural(*id) && self.state.stage(*id) == Some(Stage::Running);
+            |id: &ObjectId| !self.is_structural(*id) && self.state.phase(*id) == Some(RelationPhase::Running);
         let relations =
             aim.subjects.iter().flat_map(|subject| self.relations_of(*subject)).filter(is_running);
-        let related = relations.filter_map(|id| self.state.bond(id)).flat_map(|relation_state| relation_state.participants());
+        let related = relations
+            .filter_map(|id| self.state.relation_state(id))
+            .flat_map(|relation_state| relation_state.participants());
         let kin = aim.subjects.iter().flat_map(|subject| self.content.with_owners(*subject));
         let near: BTreeSet<ObjectId> = related.chain(kin).collect();
         let anchor: Option<&ObjectId> = aim.subjects.first().or(query.actors.first());
@@ -361,12 +382,17 @@ impl World {
         let candidates = |role: &usize| -> Vec<ObjectId> {
             let needs: InterfaceId = relation.roles[*role].needs;
             let named = aim.subjects.iter().chain(&aim.partners).chain(query.context).chain(&near).copied();
-            let named = named.chain(self.concerned(aim.need)).flat_map(|object| self.bearers(object, needs));
+            let named = named
+                .chain(self.objects_of_need(aim.need))
+                .flat_map(|object| self.implementers(object, needs));
             // A role that takes anything would bring in the whole scene.
             let count: usize = if needs == InterfaceId::OBJECT { 0 } else { NEAREST };
             let around = self.nearby(centre, self.content.horizon, needs).into_iter().take(count);
             let mut seen: BTreeSet<ObjectId> = BTreeSet::new();
-            named.chain(around).filter(|object| self.content.spec(*object).is_some() && seen.insert(*object)).collect()
+            named
+                .chain(around)
+                .filter(|object| self.content.spec(*object).is_some() && seen.insert(*object))
+                .collect()
         };
         let mut all: Vec<Vec<ObjectId>> = product(verb.targets.iter().map(candidates));
         let is_actor: bool = aim.subjects.iter().any(|subject| self.is_humanoid(*subject));
@@ -377,21 +403,21 @@ impl World {
     }
 
     /// Each way to fill the remaining roles, with the best values for the verb's parameters.
-    fn valued(
+    fn requests_with_best_values(
         &self,
         id: VerbId,
         actor: ObjectId,
         targets: &[ObjectId],
         aim: Option<&Aim<'_>>,
-        query: &Inquiry<'_>,
-    ) -> Vec<(Request, Prospect)> {
+        query: &MeansQuery<'_>,
+    ) -> Vec<(Request, RelaxedBinding)> {
         let verb: &Verb = self.catalog().verb(id);
-        let bound = |settings: &[Setting]| self.prospects(id, actor, targets, settings);
+        let bound = |settings: &[Setting]| self.relaxed_bindings(id, actor, targets, settings);
         let offer = |settings: Vec<Setting>| {
-            let bindings: Vec<Prospect> = bound(&settings);
+            let bindings: Vec<RelaxedBinding> = bound(&settings);
             let request: Request =
                 Request { actor, verb: verb.name.clone(), targets: targets.to_vec(), settings };
-            self.naming_tools(verb, &request, bindings)
+            self.requests_with_named_tools(verb, &request, bindings)
         };
         let atom: Option<&Atom> = match aim {
             Some(Aim { need: Need::Truth(atom), distance: 0, .. }) => Some(atom),
@@ -410,10 +436,11 @@ impl World {
         let mut named: Vec<Value> =
             atom.map(|atom| atom.comparands(self, &changing(atom))).unwrap_or_default();
         named.extend(query.goal.iter().flat_map(|goal| goal.comparands(self, &written)));
-        let options: Vec<Vec<Setting>> = self.settings(verb, &named, query);
+        let options: Vec<Vec<Setting>> = self.setting_combinations(verb, &named, query);
         let foreseen = |atom: &&Atom| atom.reads(self).iter().any(|read| written.contains(read));
         if writes.is_empty() {
-            let count: usize = if verb.parameters.iter().all(|parameter| parameter.default.is_some()) { 1 } else { 4 };
+            let count: usize =
+                if verb.parameters.iter().all(|parameter| parameter.default.is_some()) { 1 } else { 4 };
             return options.into_iter().take(count).flat_map(offer).collect();
         }
         let atom: Option<&Atom> = atom.filter(foreseen);
@@ -424,7 +451,7 @@ impl World {
                     self.catalog().kind(verb.kind).fields.iter().position(|field| field.name == setting.name);
                 fields[column?] = setting.value.clone();
             }
-            let after: Self = self.supposing(&self.writes(verb, &plain.roles, &fields));
+            let after: Self = self.with_writes(&self.writes(verb, &plain.roles, &fields));
             let left: usize = query.goal.map_or(0, |goal| goal.shortfall(&after).size());
             let gap: f64 = atom.map_or(0.0, |atom| atom.gap(&after));
             atom.is_none_or(|atom| gap < atom.gap(self)).then_some((gap, left, settings))
@@ -453,10 +480,6 @@ fn product(lists: impl Iterator<Item = Vec<ObjectId>>) -> Vec<Vec<ObjectId>> {
     })
 }
 
-fn with_actors(query: &Inquiry<'_>, groundings: Vec<Vec<ObjectId>>) -> Vec<(ObjectId, Vec<ObjectId>)> {
-    query
-        .actors
-        .iter()
-        .flat_map(|actor| groundings.iter().map(|targets| (*actor, targets.clone())))
-        .collect()
+fn with_actors(query: &MeansQuery<'_>, groundings: Vec<Vec<ObjectId>>) -> Vec<(ObjectId, Vec<ObjectId>)> {
+    query.actors.iter().flat_map(|actor| groundings.iter().map(|targets| (*actor, targets.clone()))).collect()
 }

@@ -30,8 +30,8 @@ pub(super) struct Area {
 impl World {
     /// The target as an area, if the walker must go into it to be within `reach`.
     pub(super) fn area_to_enter(&self, walker: ObjectId, target: ObjectId, reach: f64) -> Option<Area> {
-        let size = self.content.spec(target)?.makeup.size;
-        let (width, clearance) = (size.xz().min_element(), self.content.spec(walker)?.makeup.radius());
+        let size = self.content.spec(target)?.archetype.size;
+        let (width, clearance) = (size.xz().min_element(), self.content.spec(walker)?.archetype.radius());
         let is_roomy = width > 2.0 * clearance && size.x * size.z >= SMALLEST_FLOOR;
         if reach >= ARMS_LENGTH || !is_roomy || self.is_solid(target) {
             return None;

@@ -55,8 +55,9 @@ impl Crowd {
             })
         };
         let mut placed: Vec<(Cell, Person)> = Vec::with_capacity(world.content.people.len());
-        placed
-            .extend(world.content.people.iter().filter_map(person).map(|person| (cell(person.position.xz()), person)));
+        placed.extend(
+            world.content.people.iter().filter_map(person).map(|person| (cell(person.position.xz()), person)),
+        );
         Self(Buckets::new(placed))
     }
 

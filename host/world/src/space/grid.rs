@@ -3,7 +3,7 @@
 use glam::DVec2;
 use triomphe::Arc;
 
-use super::Traits;
+use super::ClassFilter;
 use super::buckets::{Cell, cell};
 use crate::ObjectId;
 use crate::state::Paged;
@@ -18,10 +18,10 @@ const EVERYWHERE: usize = (SIDE * SIDE) as usize;
 
 /// The first and last cell that a circle touches.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) struct Cover(Cell, Cell);
+pub(super) struct CellRange(Cell, Cell);
 
 /// An object, with the class filter of itself and of everything that it carries.
-type Entry = (ObjectId, Traits);
+type Entry = (ObjectId, ClassFilter);
 
 #[derive(Clone, Default)]
 pub(super) struct Grid(Paged<Option<Arc<Vec<Entry>>>>);
@@ -33,7 +33,7 @@ fn index((x, z): Cell) -> usize {
     (square(6, SIDE / 64) * 64 + square(3, TILE)) * 64 + square(0, TILE)
 }
 
-impl Cover {
+impl CellRange {
     pub(super) fn of(centre: DVec2, radius: f64) -> Self {
         Self(cell(centre - radius), cell(centre + radius))
     }
@@ -49,14 +49,14 @@ impl Cover {
 }
 
 impl Grid {
-    pub(super) fn insert(&mut self, object: ObjectId, cells: Cover, classes: Traits) {
+    pub(super) fn insert(&mut self, object: ObjectId, cells: CellRange, classes: ClassFilter) {
         for index in cells.listed_at() {
             Arc::make_mut(self.0.at(index).get_or_insert_with(|| Arc::new(Vec::new())))
                 .push((object, classes));
         }
     }
 
-    pub(super) fn remove(&mut self, object: ObjectId, cells: Cover) {
+    pub(super) fn remove(&mut self, object: ObjectId, cells: CellRange) {
         for index in cells.listed_at() {
             self.0
                 .at(index)
@@ -65,20 +65,23 @@ impl Grid {
         }
     }
 
-    pub(super) fn find(&self, Cover(first, last): Cover, wanted: Traits) -> Vec<ObjectId> {
+    pub(super) fn find(&self, CellRange(first, last): CellRange, wanted: ClassFilter) -> Vec<ObjectId> {
         let mut found: Vec<ObjectId> = Vec::new();
         let mut look = |index: usize| {
-            for (object, classes) in self.0.get(index).into_iter().flatten().flat_map(|listed| listed.iter()) {
+            for (object, classes) in self.0.get(index).into_iter().flatten().flat_map(|listed| listed.iter())
+            {
                 found.extend(classes.may_have(wanted).then_some(*object));
             }
         };
         look(EVERYWHERE);
         let last: Cell = (last.0.min(first.0 + SIDE - 1), last.1.min(first.1 + SIDE - 1));
         let tile = |(x, z): Cell| (x.div_euclid(TILE), z.div_euclid(TILE));
-        let corners = Cover(tile(first), tile(last)).cells().map(|(x, z)| (x * TILE, z * TILE));
+        let corners = CellRange(tile(first), tile(last)).cells().map(|(x, z)| (x * TILE, z * TILE));
         for (x, z) in corners.filter(|corner| self.0.get(index(*corner)).is_some()) {
-            let within: Cover =
-                Cover((x.max(first.0), z.max(first.1)), (last.0.min(x + TILE - 1), last.1.min(z + TILE - 1)));
+            let within: CellRange = CellRange(
+                (x.max(first.0), z.max(first.1)),
+                (last.0.min(x + TILE - 1), last.1.min(z + TILE - 1)),
+            );
             within.cells().map(index).for_each(&mut look);
         }
         found.sort_unstable();
@@ -93,14 +96,19 @@ mod tests {
 
     #[test]
     fn what_a_circle_touches_is_found_anywhere_and_at_any_size() {
-        let (object, [inserted, other]) = (ObjectId::authored(0), ["a:own", "a:other"].map(Traits::of_type));
+        let (object, [inserted, other]) =
+            (ObjectId::authored(0), ["a:own", "a:other"].map(ClassFilter::of_type));
         for spot in [0.0, -0.1, -128.0, 3968.0, -1e6].map(|x| DVec2::new(x, -0.7 * x)) {
             for (size, distance) in [(0.3, 0.0), (0.3, 50.0), (200.0, 190.0), (0.3, 2e6)] {
-                let (mut grid, circle) = (Grid::default(), Cover::of(spot + DVec2::X * distance, distance));
-                grid.insert(object, Cover::of(spot, size), inserted);
-                assert_eq!((grid.find(circle, inserted), grid.find(circle, other)), (vec![object], Vec::new()));
-                grid.remove(object, Cover::of(spot, size));
-                assert_eq!(grid.find(circle, Traits::NONE), []);
+                let (mut grid, circle) =
+                    (Grid::default(), CellRange::of(spot + DVec2::X * distance, distance));
+                grid.insert(object, CellRange::of(spot, size), inserted);
+                assert_eq!(
+                    (grid.find(circle, inserted), grid.find(circle, other)),
+                    (vec![object], Vec::new())
+                );
+                grid.remove(object, CellRange::of(spot, size));
+                assert_eq!(grid.find(circle, ClassFilter::NONE), []);
             }
         }
     }

@@ -21,15 +21,15 @@ use serde::{Deserialize, Serialize};
 
 pub(crate) use avoidance::{Crowd, Person};
 pub(crate) use geometry::Volume;
-use grid::{Cover, Grid};
+use grid::{CellRange, Grid};
 use obstacles::Obstacles;
 pub use pose::Pose;
-pub(crate) use stride::{Journey, Stride, Verdict};
-pub(crate) use traits::Traits;
+pub(crate) use stride::{Journey, Stride, StrideResult};
+pub(crate) use traits::ClassFilter;
 
 use crate::limits::EXTENT;
 use crate::state::{Lists, Paged};
-use crate::{Content, Makeup, ObjectId};
+use crate::{Archetype, Content, ObjectId};
 
 /// The parts of an assembly with at least this radius, in metres, are tested one by one in a search.
 const LARGE: f64 = 4.0;
@@ -49,18 +49,18 @@ pub(crate) struct Body {
 
 /// What the spatial index caches about one object.
 #[derive(Clone, Copy, Default)]
-struct Listing {
+struct IndexEntry {
     /// The object and all that it carries lie within this distance of its position. The radius never shrinks.
     radius: f64,
     /// Only objects that nothing carries are in the grid, so a walker moves one entry.
-    cover: Option<Cover>,
+    cells: Option<CellRange>,
     /// The object is solid, or has carried something solid.
     bears_solid: bool,
-    traits: Traits,
+    classes: ClassFilter,
     /// The classes of everything that the object has ever carried.
-    below: Traits,
+    carried_classes: ClassFilter,
     /// Nothing needs to be notified when the object moves. This is a cache, and false is always safe.
-    is_unheeded: bool,
+    is_unwatched: bool,
 }
 
 /// The bodies of all objects, their spatial indexes, and the walks in progress.
@@ -68,7 +68,7 @@ struct Listing {
 pub(crate) struct Space {
     bodies: Paged<Option<Body>>,
     carried: Lists<ObjectId>,
-    listings: Paged<Listing>,
+    index_entries: Paged<IndexEntry>,
     grid: Grid,
     obstacles: Arc<OnceLock<Obstacles>>,
     pub(crate) journeys: OrdMap<ObjectId, Journey>,
@@ -113,16 +113,16 @@ impl Space {
     }
 
     /// The object and everything that moves with it.
-    pub(crate) fn load(&self, object: ObjectId) -> Vec<ObjectId> {
-        self.loads(vec![object], Traits::NONE)
+    pub(crate) fn with_carried(&self, object: ObjectId) -> Vec<ObjectId> {
+        self.with_carried_matching(vec![object], ClassFilter::NONE)
     }
 
     /// Adds what these objects carry, recursively. It skips carriers that cannot hold any of the `wanted`
     /// classes.
-    fn loads(&self, mut objects: Vec<ObjectId>, wanted: Traits) -> Vec<ObjectId> {
+    fn with_carried_matching(&self, mut objects: Vec<ObjectId>, wanted: ClassFilter) -> Vec<ObjectId> {
         let mut next: usize = 0;
         while let Some(carrier) = objects.get(next).copied() {
-            if wanted == Traits::NONE || self.listing(carrier).below.may_have(wanted) {
+            if wanted == ClassFilter::NONE || self.index_entry(carrier).carried_classes.may_have(wanted) {
                 objects.extend(self.carried(carrier));
             }
             next += 1;
@@ -130,33 +130,33 @@ impl Space {
         objects
     }
 
-    pub(crate) fn insert(&mut self, object: ObjectId, body: Body, archetype: &Makeup) {
-        let entry: &mut Listing = self.listings.at(object.slot());
+    pub(crate) fn insert(&mut self, object: ObjectId, body: Body, archetype: &Archetype) {
+        let entry: &mut IndexEntry = self.index_entries.at(object.slot());
         (entry.radius, entry.bears_solid) =
             ((archetype.size * DVec3::new(0.5, 1.0, 0.5)).length(), archetype.solid);
-        entry.traits = Traits::of(archetype);
+        entry.classes = ClassFilter::of(archetype);
         self.set(object, body);
     }
 
-    fn listing(&self, object: ObjectId) -> Listing {
-        self.listings.get(object.slot()).copied().unwrap_or_default()
+    fn index_entry(&self, object: ObjectId) -> IndexEntry {
+        self.index_entries.get(object.slot()).copied().unwrap_or_default()
     }
 
-    pub(crate) fn is_unheeded(&self, object: ObjectId) -> bool {
-        self.listing(object).is_unheeded
+    pub(crate) fn is_unwatched(&self, object: ObjectId) -> bool {
+        self.index_entry(object).is_unwatched
     }
 
-    pub(crate) fn mark_unheeded(&mut self, object: ObjectId) {
-        self.listings.at(object.slot()).is_unheeded = true;
+    pub(crate) fn mark_unwatched(&mut self, object: ObjectId) {
+        self.index_entries.at(object.slot()).is_unwatched = true;
     }
 
     /// Clears `is_unwatched` on an object and its carriers, since something may have started to watch the
     /// object.
-    pub(crate) fn heed(&mut self, object: ObjectId) {
+    pub(crate) fn mark_watched(&mut self, object: ObjectId) {
         let mut next: Option<ObjectId> = Some(object);
         while let Some(object) = next {
-            if self.is_unheeded(object) {
-                self.listings.at(object.slot()).is_unheeded = false;
+            if self.is_unwatched(object) {
+                self.index_entries.at(object.slot()).is_unwatched = false;
             }
             next = self.body(object).and_then(|body| body.carrier);
         }
@@ -172,8 +172,8 @@ impl Space {
             }
             if let Some(carrier) = body.carrier {
                 self.carried.insert(carrier.slot(), object);
-                self.list(object, None);
-                self.heed(carrier);
+                self.update_grid(object, None);
+                self.mark_watched(carrier);
             }
         }
         self.widen_carriers(object);
@@ -181,37 +181,39 @@ impl Space {
 
     pub(crate) fn remove(&mut self, object: ObjectId) {
         self.set(object, Body::default());
-        self.list(object, None);
+        self.update_grid(object, None);
         *self.bodies.at(object.slot()) = None;
         self.journeys.remove(&object);
     }
 
     fn widen_carriers(&mut self, mut object: ObjectId) {
-        if self.listing(object).bears_solid {
+        if self.index_entry(object).bears_solid {
             self.obstacles = Arc::default();
         }
         while let Some(body) = self.body(object) {
-            let (position, child): (DVec3, Listing) =
-                (body.frame.apply(body.shift.position), self.listing(object));
+            let (position, child): (DVec3, IndexEntry) =
+                (body.frame.apply(body.shift.position), self.index_entry(object));
             let Some(carrier) = body.carrier else {
-                return self.list(object, Some(Cover::of(position.xz(), child.radius)));
+                return self.update_grid(object, Some(CellRange::of(position.xz(), child.radius)));
             };
-            let carried_classes: Traits = self.listing(carrier).below.with(child.traits).with(child.below);
-            if carried_classes != self.listing(carrier).below {
+            let carried_classes: ClassFilter =
+                self.index_entry(carrier).carried_classes.with(child.classes).with(child.carried_classes);
+            if carried_classes != self.index_entry(carrier).carried_classes {
                 // The grid stores the carrier's classes, so the carrier must be inserted again.
-                self.list(carrier, None);
+                self.update_grid(carrier, None);
             }
-            let entry: &mut Listing = self.listings.at(carrier.slot());
+            let entry: &mut IndexEntry = self.index_entries.at(carrier.slot());
             entry.radius = entry.radius.max(position.length() + child.radius);
-            (entry.bears_solid, entry.below) = (entry.bears_solid || child.bears_solid, carried_classes);
+            (entry.bears_solid, entry.carried_classes) =
+                (entry.bears_solid || child.bears_solid, carried_classes);
             object = carrier;
         }
     }
 
-    fn list(&mut self, object: ObjectId, cells: Option<Cover>) {
-        let Listing { cover: earlier, traits: classes, below, .. } = self.listing(object);
+    fn update_grid(&mut self, object: ObjectId, cells: Option<CellRange>) {
+        let IndexEntry { cells: earlier, classes, carried_classes: below, .. } = self.index_entry(object);
         if earlier != cells {
-            self.listings.at(object.slot()).cover = cells;
+            self.index_entries.at(object.slot()).cells = cells;
             earlier.into_iter().for_each(|earlier| self.grid.remove(object, earlier));
             cells.into_iter().for_each(|cells| self.grid.insert(object, cells, classes.with(below)));
         }
@@ -219,12 +221,16 @@ impl Space {
 
     /// Everything that may be within `radius` of a spot on the ground. Which farther objects are included
     /// depends on history, so callers must test each one exactly.
-    fn candidates(&self, centre: DVec2, radius: f64, wanted: Traits) -> Vec<ObjectId> {
+    fn candidates(&self, centre: DVec2, radius: f64, wanted: ClassFilter) -> Vec<ObjectId> {
         let (mut small, mut large): (Vec<ObjectId>, Vec<ObjectId>) = (Vec::new(), Vec::new());
-        let mut open: Vec<(ObjectId, Option<Pose>)> =
-            self.grid.find(Cover::of(centre, radius), wanted).into_iter().map(|root| (root, None)).collect();
+        let mut open: Vec<(ObjectId, Option<Pose>)> = self
+            .grid
+            .find(CellRange::of(centre, radius), wanted)
+            .into_iter()
+            .map(|root| (root, None))
+            .collect();
         while let Some((object, outer)) = open.pop() {
-            let (Some(body), Some(entry)) = (self.body(object), self.listings.get(object.slot())) else {
+            let (Some(body), Some(entry)) = (self.body(object), self.index_entries.get(object.slot())) else {
                 continue;
             };
             let local_position: DVec3 = body.frame.apply(body.shift.position);
@@ -236,18 +242,22 @@ impl Space {
                 small.push(object);
             } else {
                 let pose: Pose = outer.map_or(body.local(), |outer| outer.then(body.local()));
-                let parts = self.carried(object).iter().filter(|part| self.may_bear(**part, wanted));
+                let parts = self.carried(object).iter().filter(|part| self.may_contain(**part, wanted));
                 open.extend(parts.map(|part| (*part, Some(pose))));
                 large.push(object);
             }
         }
-        large.extend(self.loads(small, wanted));
-        large.retain(|object| wanted == Traits::NONE || self.listing(*object).traits.may_have(wanted));
+        large.extend(self.with_carried_matching(small, wanted));
+        large.retain(|object| {
+            wanted == ClassFilter::NONE || self.index_entry(*object).classes.may_have(wanted)
+        });
         large
     }
 
-    fn may_bear(&self, object: ObjectId, wanted: Traits) -> bool {
-        self.listings.get(object.slot()).is_some_and(|entry| entry.traits.with(entry.below).may_have(wanted))
+    fn may_contain(&self, object: ObjectId, wanted: ClassFilter) -> bool {
+        self.index_entries
+            .get(object.slot())
+            .is_some_and(|entry| entry.classes.with(entry.carried_classes).may_have(wanted))
     }
 
     /// Stores a saved body. `reindex` must be called afterwards.
@@ -267,7 +277,7 @@ impl Space {
         let bodies: Vec<(ObjectId, Body)> =
             all.filter_map(|object| Some((object, self.body(object)?))).collect();
         for (object, body) in &bodies {
-            rebuilt.insert(*object, Body::free(body.frame), &content.objects[object.slot()].makeup);
+            rebuilt.insert(*object, Body::free(body.frame), &content.objects[object.slot()].archetype);
         }
         for (object, body) in bodies {
             let is_unsound = |carrier| {

@@ -25,7 +25,8 @@ impl World {
         within: f64,
     ) -> Option<Vec<DVec2>> {
         let walker_volume: Volume = self.volume(walker)?;
-        let (start, clearance): (DVec2, f64) = (walker_volume.pose.position.xz(), walker_volume.size.xz().max_element() / 2.0);
+        let (start, clearance): (DVec2, f64) =
+            (walker_volume.pose.position.xz(), walker_volume.size.xz().max_element() / 2.0);
         let target: Footprint = match goal {
             Some(goal) => self.volume(goal)?.footprint(),
             None => Footprint::point(place),
@@ -48,58 +49,62 @@ impl World {
         // People are avoided during the walk. Here they only decide where to stand, if there is a choice.
         let people: Vec<(DVec2, f64)> =
             goal.map(|_| self.bystanders(walker, target, within)).unwrap_or_default();
-        let clear_of_people: Option<(f64, &[(DVec2, f64)])> = (!people.is_empty()).then_some((DETOURS[0], &people));
-        clear_of_people.into_iter().chain(DETOURS.map(|detour| (detour, &[][..]))).find_map(|(detour, people)| {
-            let (centre, radius): (DVec2, f64) =
-                (start.midpoint(end), start.distance(end) / 2.0 + detour + breadth);
-            let obstacles: Vec<Footprint> = self.obstacles(walker, walker_volume, centre, radius + clearance);
-            let is_open = |spot: DVec2| {
-                spot.distance(centre) <= radius
-                    && !obstacles.iter().any(|obstacle| obstacle.grown(clearance).contains(spot))
-            };
-            let fits = |spot: DVec2| {
-                is_open(spot)
-                    && people.iter().all(|(centre, room)| centre.distance(spot) >= room + clearance)
-                    && arrives(spot)
-            };
-            let exact: Option<DVec2> = Some(place).filter(|place| goal.is_none() && fits(*place));
-            let facing: Option<DVec2> = match &area {
-                Some(area) => Some(area.interior.nearest(start)).filter(|spot| fits(*spot)),
-                None => exact.or_else(|| standing_spot(target, start, within, fits)),
-            };
-            // Most walks are straight, and trying the other sides would cost many times more.
-            if let Some(spot) = facing.filter(|spot| is_clear(start, *spot, &obstacles, clearance)) {
-                return Some(vec![spot]);
-            }
-            let sides = (0..DIRECTIONS).filter_map(|step| {
-                let direction: DVec2 = DVec2::from_angle(TAU * f64::from(step) / f64::from(DIRECTIONS));
-                standing_spot(
-                    target,
-                    target.centre + direction * (target.radius() + within + 1.0),
-                    within,
-                    fits,
-                )
-            });
-            let mut on_the_way: Vec<&Footprint> = obstacles.iter().collect();
-            let aside = |obstacle: &Footprint| obstacle.distance(start) + obstacle.distance(end);
-            on_the_way.sort_by(|one, other| aside(one).total_cmp(&aside(other)));
-            let corners = on_the_way
-                .iter()
-                .take(OBSTACLES_AT_MOST)
-                .flat_map(|obstacle| obstacle.grown(clearance + 0.02).corners());
-            let corners: Vec<DVec2> = corners.filter(|corner| is_open(*corner)).collect();
-            let way_to = |stands: &[DVec2]| search(start, &corners, stands, &obstacles, clearance);
-            // If the exact spot is walled in, a spot near it may still be reachable.
-            let near = || {
-                let mut stands = Vec::from_iter(facing);
-                match &area {
-                    Some(area) => stands.extend(area.spots.iter().filter(|spot| fits(**spot))),
-                    None => stands.extend(sides),
+        let clear_of_people: Option<(f64, &[(DVec2, f64)])> =
+            (!people.is_empty()).then_some((DETOURS[0], &people));
+        clear_of_people.into_iter().chain(DETOURS.map(|detour| (detour, &[][..]))).find_map(
+            |(detour, people)| {
+                let (centre, radius): (DVec2, f64) =
+                    (start.midpoint(end), start.distance(end) / 2.0 + detour + breadth);
+                let obstacles: Vec<Footprint> =
+                    self.obstacles(walker, walker_volume, centre, radius + clearance);
+                let is_open = |spot: DVec2| {
+                    spot.distance(centre) <= radius
+                        && !obstacles.iter().any(|obstacle| obstacle.grown(clearance).contains(spot))
+                };
+                let fits = |spot: DVec2| {
+                    is_open(spot)
+                        && people.iter().all(|(centre, room)| centre.distance(spot) >= room + clearance)
+                        && arrives(spot)
+                };
+                let exact: Option<DVec2> = Some(place).filter(|place| goal.is_none() && fits(*place));
+                let facing: Option<DVec2> = match &area {
+                    Some(area) => Some(area.interior.nearest(start)).filter(|spot| fits(*spot)),
+                    None => exact.or_else(|| standing_spot(target, start, within, fits)),
+                };
+                // Most walks are straight, and trying the other sides would cost many times more.
+                if let Some(spot) = facing.filter(|spot| is_clear(start, *spot, &obstacles, clearance)) {
+                    return Some(vec![spot]);
                 }
-                way_to(&stands)
-            };
-            exact.and_then(|spot| way_to(&[spot])).or_else(near)
-        })
+                let sides = (0..DIRECTIONS).filter_map(|step| {
+                    let direction: DVec2 = DVec2::from_angle(TAU * f64::from(step) / f64::from(DIRECTIONS));
+                    standing_spot(
+                        target,
+                        target.centre + direction * (target.radius() + within + 1.0),
+                        within,
+                        fits,
+                    )
+                });
+                let mut on_the_way: Vec<&Footprint> = obstacles.iter().collect();
+                let aside = |obstacle: &Footprint| obstacle.distance(start) + obstacle.distance(end);
+                on_the_way.sort_by(|one, other| aside(one).total_cmp(&aside(other)));
+                let corners = on_the_way
+                    .iter()
+                    .take(OBSTACLES_AT_MOST)
+                    .flat_map(|obstacle| obstacle.grown(clearance + 0.02).corners());
+                let corners: Vec<DVec2> = corners.filter(|corner| is_open(*corner)).collect();
+                let way_to = |stands: &[DVec2]| search(start, &corners, stands, &obstacles, clearance);
+                // If the exact spot is walled in, a spot near it may still be reachable.
+                let near = || {
+                    let mut stands = Vec::from_iter(facing);
+                    match &area {
+                        Some(area) => stands.extend(area.spots.iter().filter(|spot| fits(**spot))),
+                        None => stands.extend(sides),
+                    }
+                    way_to(&stands)
+                };
+                exact.and_then(|spot| way_to(&[spot])).or_else(near)
+            },
+        )
     }
 
     /// The people who stand near a target, each as a position and the radius that they need.

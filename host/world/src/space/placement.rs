@@ -27,7 +27,7 @@ impl World {
             Placement::Top if is_on_top => present,
             Placement::Top => self.free_spot(object, carrier, Pose::at(present.position)),
             Placement::Socket => {
-                let socket: Option<Pose> = self.content.spec(carrier).and_then(|spec| spec.makeup.socket);
+                let socket: Option<Pose> = self.content.spec(carrier).and_then(|spec| spec.archetype.socket);
                 socket.unwrap_or(Pose::at(DVec3::Y * base.size.y))
             }
         }
@@ -36,7 +36,9 @@ impl World {
     /// The free spot on `carrier`'s top that is nearest to `wanted`, both in `carrier`'s frame.
     /// On a full top, things overlap rather than being refused.
     pub(crate) fn free_spot(&self, object: ObjectId, carrier: ObjectId, wanted: Pose) -> Pose {
-        let (Some(object_volume), Some(base)) = (self.volume(object), self.volume(carrier)) else { return wanted };
+        let (Some(object_volume), Some(base)) = (self.volume(object), self.volume(carrier)) else {
+            return wanted;
+        };
         let half = |pose: Pose, size: DVec3| {
             let along = |axis: DVec3| (pose.rotation * (axis * size / 2.0)).abs().xz();
             along(DVec3::X) + along(DVec3::Y) + along(DVec3::Z)

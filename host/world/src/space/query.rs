@@ -4,7 +4,7 @@ use glam::{DVec2, DVec3, Vec3Swizzles};
 
 use super::geometry::Volume;
 use crate::catalog::InterfaceId;
-use crate::space::{Space, Traits};
+use crate::space::{ClassFilter, Space};
 use crate::{ObjectId, World};
 
 /// Gaps smaller than this are contact.
@@ -12,11 +12,11 @@ pub(super) const TOUCH: f64 = 1e-3;
 
 impl World {
     pub(super) fn volume(&self, object: ObjectId) -> Option<Volume> {
-        Some(Volume { pose: self.pose(object)?, size: self.content.spec(object)?.makeup.size })
+        Some(Volume { pose: self.pose(object)?, size: self.content.spec(object)?.archetype.size })
     }
 
     pub(super) fn is_solid(&self, object: ObjectId) -> bool {
-        self.content.spec(object).is_some_and(|spec| spec.makeup.solid)
+        self.content.spec(object).is_some_and(|spec| spec.archetype.solid)
     }
 
     /// The wanted objects that stand within `radius` of a spot on the ground, in order of id.
@@ -26,7 +26,7 @@ impl World {
         radius: f64,
         is_wanted: impl Fn(ObjectId) -> bool,
     ) -> Vec<(ObjectId, Volume)> {
-        let mut candidates: Vec<ObjectId> = self.state.space.candidates(centre, radius, Traits::NONE);
+        let mut candidates: Vec<ObjectId> = self.state.space.candidates(centre, radius, ClassFilter::NONE);
         candidates.retain(|object| is_wanted(*object));
         candidates.sort_unstable();
         let volumes = candidates.into_iter().filter_map(|object| Some((object, self.volume(object)?)));
@@ -35,7 +35,7 @@ impl World {
 
     /// The objects with an interface whose positions are within `radius` of a point, nearest first.
     pub(crate) fn nearby(&self, centre: DVec3, radius: f64, interface: InterfaceId) -> Vec<ObjectId> {
-        self.nearby_with(centre, radius, Traits::of_interface(interface), |object| {
+        self.nearby_with(centre, radius, ClassFilter::of_interface(interface), |object| {
             self.has(object, interface)
         })
     }
@@ -46,7 +46,7 @@ impl World {
         radius: f64,
         is_wanted: impl Fn(ObjectId) -> bool,
     ) -> Vec<ObjectId> {
-        self.nearby_with(centre, radius, Traits::NONE, is_wanted)
+        self.nearby_with(centre, radius, ClassFilter::NONE, is_wanted)
     }
 
     /// Every object that `is_wanted` accepts must match `classes`, which only narrows the search.
@@ -54,7 +54,7 @@ impl World {
         &self,
         centre: DVec3,
         radius: f64,
-        classes: Traits,
+        classes: ClassFilter,
         is_wanted: impl Fn(ObjectId) -> bool,
     ) -> Vec<ObjectId> {
         let candidates = self
@@ -76,10 +76,10 @@ impl World {
     }
 
     /// The spot nearest to `wanted` on the ground where an object would overlap no solid and no person.
-    pub(crate) fn room_near(&self, object: ObjectId, wanted: DVec3) -> DVec3 {
+    pub(crate) fn free_ground_near(&self, object: ObjectId, wanted: DVec3) -> DVec3 {
         const STEP: f64 = 0.25;
         const RINGS: i32 = 16;
-        let radius: f64 = self.content.spec(object).map_or(0.0, |spec| spec.makeup.radius());
+        let radius: f64 = self.content.spec(object).map_or(0.0, |spec| spec.archetype.radius());
         let is_other = |other: ObjectId| self.with_carriers(other).all(|carrier| carrier != object);
         let mut others = self.around(wanted.xz(), 2.0 * STEP * f64::from(RINGS), |other| {
             (self.is_solid(other) || self.is_humanoid(other)) && is_other(other)
@@ -143,13 +143,16 @@ impl World {
     /// Whether an actor standing at `spot` is near enough to a target, with no wall between them.
     /// An area is reached by standing in it.
     pub(super) fn reaches_from(&self, actor: ObjectId, spot: DVec2, target: ObjectId, reach: f64) -> bool {
-        let (Some(actor_volume), Some(other)) = (self.volume(actor), self.volume(target)) else { return true };
+        let (Some(actor_volume), Some(other)) = (self.volume(actor), self.volume(target)) else {
+            return true;
+        };
         let space: &Space = &self.state.space;
         if space.root(target) == actor {
             return true;
         }
         let nearest: DVec2 = other.footprint().nearest(spot);
-        let rise: f64 = (other.bottom() - actor_volume.top()).max(actor_volume.bottom() - other.top()).max(0.0);
+        let rise: f64 =
+            (other.bottom() - actor_volume.top()).max(actor_volume.bottom() - other.top()).max(0.0);
         if DVec2::new(nearest.distance(spot), rise).length() > reach {
             return false;
         }

@@ -9,13 +9,13 @@ use super::path::is_clear;
 use crate::{ObjectId, World, seconds_in};
 
 /// A walker that is held up plans its path again at this interval, in ticks.
-const PATIENCE: u32 = 15;
+const REPLAN_TICKS: u32 = 15;
 /// While a walker's delay is in this range, it pushes past people instead of avoiding them.
 const PUSHING: std::ops::Range<u32> = 90..120;
 /// A corner, or a spot where somebody stands, counts as reached from this many metres.
 const NEAR: f64 = 1.0;
 /// The fraction of its radius that a walker keeps clear of a solid, unless its path leads nearer.
-const BERTH: f64 = 0.8;
+const SOLID_CLEARANCE: f64 = 0.8;
 
 /// A walk in progress.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -43,11 +43,11 @@ pub(crate) struct Stride {
     /// How many waypoints the walker has passed in this stride.
     pub(crate) passed: usize,
     pub(crate) delay: u32,
-    pub(crate) verdict: Verdict,
+    pub(crate) result: StrideResult,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Verdict {
+pub(crate) enum StrideResult {
     GoOn,
     PlanAgain,
     /// Somebody stands on the destination, so the walker can get no nearer.
@@ -80,7 +80,7 @@ impl Journey {
         } else {
             self.delay.saturating_sub(1)
         };
-        Stride { to, ahead: to - start, passed, delay, verdict: Verdict::GoOn }
+        Stride { to, ahead: to - start, passed, delay, result: StrideResult::GoOn }
     }
 }
 
@@ -99,7 +99,7 @@ impl World {
             }
             _ => free,
         };
-        let (start, room): (DVec2, f64) = (walker.position.xz(), BERTH * walker.radius);
+        let (start, room): (DVec2, f64) = (walker.position.xz(), SOLID_CLEARANCE * walker.radius);
         // A walker caught between a person and a solid can oscillate, and each step forwards would otherwise
         // reduce the delay.
         let has_turned_back: bool =
@@ -124,9 +124,9 @@ impl World {
         };
         match solids.iter().fold(stride.to, slid) {
             to if solids.iter().any(|solid| solid.contains(to) || solid.contains(stride.to)) => {
-                Stride { to: start, passed: 0, verdict: Verdict::PlanAgain, ..stride }
+                Stride { to: start, passed: 0, result: StrideResult::PlanAgain, ..stride }
             }
-            to if to != stride.to => Stride { to, passed: 0, verdict: Verdict::PlanAgain, ..stride },
+            to if to != stride.to => Stride { to, passed: 0, result: StrideResult::PlanAgain, ..stride },
             _ => stride,
         }
     }
@@ -165,11 +165,11 @@ impl World {
             }
             _ => (false, journey.goal.is_none() && neighbours.iter().any(is_on_spot)),
         };
-        let result: Verdict = match is_held_up && delay.is_multiple_of(PATIENCE) {
-            true if is_taken => Verdict::NearEnough,
-            true => Verdict::PlanAgain,
-            false => Verdict::GoOn,
+        let result: StrideResult = match is_held_up && delay.is_multiple_of(REPLAN_TICKS) {
+            true if is_taken => StrideResult::NearEnough,
+            true => StrideResult::PlanAgain,
+            false => StrideResult::GoOn,
         };
-        Stride { to, ahead: to - start + free.ahead / 2.0, passed: passed.into(), delay, verdict: result }
+        Stride { to, ahead: to - start + free.ahead / 2.0, passed: passed.into(), delay, result }
     }
 }

@@ -1,14 +1,14 @@
 //! A Bloom filter over types and interfaces, which lets a search skip most of the objects that it does not
 //! want.
 
-use crate::Makeup;
+use crate::Archetype;
 use crate::catalog::InterfaceId;
 
 /// An approximate set of types and interfaces.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(crate) struct Traits([u64; 3]);
+pub(crate) struct ClassFilter([u64; 3]);
 
-impl Traits {
+impl ClassFilter {
     /// The empty filter, which every object matches.
     pub(crate) const NONE: Self = Self([0; 3]);
 
@@ -27,7 +27,7 @@ impl Traits {
         if interface == InterfaceId::OBJECT { Self::NONE } else { Self::of_key(interface.index() as u64) }
     }
 
-    pub(super) fn of(archetype: &Makeup) -> Self {
+    pub(super) fn of(archetype: &Archetype) -> Self {
         let types = archetype.lineage.iter().map(|name| Self::of_type(&name.full));
         types.chain(archetype.interfaces().map(Self::of_interface)).fold(Self::NONE, Self::with)
     }

@@ -9,7 +9,7 @@ use crate::{ObjectId, Value};
 
 /// The state that a relation has in addition to its fields.
 #[derive(Clone, Debug)]
-pub(crate) struct Bond {
+pub(crate) struct RelationState {
     pub(crate) kind: KindId,
     /// For each role, an object, none or a list.
     pub(crate) roles: Vec<Value>,
@@ -19,14 +19,14 @@ pub(crate) struct Bond {
     pub(crate) parent: Option<ObjectId>,
     /// The verb that requested the relation, if any.
     pub(crate) verb: Option<VerbId>,
-    pub(crate) stage: Stage,
+    pub(crate) phase: RelationPhase,
     /// The tick at which the relation began to run.
     pub(crate) since: u64,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub(crate) enum Stage {
+pub(crate) enum RelationPhase {
     /// The relation holds its claims while its actor comes into reach.
     Approaching,
     Running,
@@ -36,79 +36,112 @@ pub(crate) enum Stage {
 
 /// A reference from an object to one relation that depends on it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct Tie {
+pub(crate) struct RelationRef {
     pub(crate) relation: ObjectId,
     pub(crate) kind: KindId,
-    pub(crate) link: Link,
+    pub(crate) dependency: Dependency,
     pub(crate) is_exclusive: bool,
 }
 
 /// How a relation depends on an object: as a participant, as the lender of a held object, or as its parent.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Link {
+pub(crate) enum Dependency {
     Role(usize),
     Loan,
     Parent,
 }
 
-impl Bond {
+impl RelationState {
     pub(crate) fn new(kind: KindId, roles: Vec<Value>) -> Self {
-        Self { kind, roles, loans: Vec::new(), parent: None, verb: None, stage: Stage::Running, since: 0 }
+        Self {
+            kind,
+            roles,
+            loans: Vec::new(),
+            parent: None,
+            verb: None,
+            phase: RelationPhase::Running,
+            since: 0,
+        }
     }
 
     pub(crate) fn participants(&self) -> impl Iterator<Item = ObjectId> {
         self.roles.iter().flat_map(Value::objects)
     }
 
-    fn ties(&self, relation: ObjectId, catalog: &Catalog) -> Vec<(ObjectId, Tie)> {
+    fn relation_refs(&self, relation: ObjectId, catalog: &Catalog) -> Vec<(ObjectId, RelationRef)> {
         let is_exclusive = |role: usize| catalog.relation(self.kind).roles[role].access != Access::Shared;
-        let relation_ref = |dependency: Link, is_exclusive: bool| Tie { relation, kind: self.kind, link: dependency, is_exclusive };
-        let mut relation_refs: Vec<(ObjectId, Tie)> = Vec::new();
+        let relation_ref = |dependency: Dependency, is_exclusive: bool| RelationRef {
+            relation,
+            kind: self.kind,
+            dependency,
+            is_exclusive,
+        };
+        let mut relation_refs: Vec<(ObjectId, RelationRef)> = Vec::new();
         for (role, value) in self.roles.iter().enumerate() {
-            relation_refs.extend(value.objects().map(|object| (object, relation_ref(Link::Role(role), is_exclusive(role)))));
+            relation_refs.extend(
+                value
+                    .objects()
+                    .map(|object| (object, relation_ref(Dependency::Role(role), is_exclusive(role)))),
+            );
         }
-        relation_refs.extend(self.loans.iter().map(|(loan, role)| (*loan, relation_ref(Link::Loan, is_exclusive(*role)))));
-        relation_refs.extend(self.parent.map(|parent| (parent, relation_ref(Link::Parent, false))));
+        relation_refs.extend(
+            self.loans
+                .iter()
+                .map(|(loan, role)| (*loan, relation_ref(Dependency::Loan, is_exclusive(*role)))),
+        );
+        relation_refs.extend(self.parent.map(|parent| (parent, relation_ref(Dependency::Parent, false))));
         relation_refs
     }
 }
 
 impl State {
-    pub(crate) fn bond(&self, relation: ObjectId) -> Option<&Bond> {
-        self.entity(relation)?.bond.as_ref()
+    pub(crate) fn relation_state(&self, relation: ObjectId) -> Option<&RelationState> {
+        self.entity(relation)?.relation_state.as_ref()
     }
 
-    pub(crate) fn stage(&self, relation: ObjectId) -> Option<Stage> {
-        self.bond(relation).map(|relation_state| relation_state.stage)
+    pub(crate) fn phase(&self, relation: ObjectId) -> Option<RelationPhase> {
+        self.relation_state(relation).map(|relation_state| relation_state.phase)
     }
 
     /// The relations that depend on an object, sorted by id.
-    pub(crate) fn ties(&self, object: ObjectId) -> &[Tie] {
-        if self.entity(object).is_some() { self.ties.get(object.slot()) } else { &[] }
+    pub(crate) fn relation_refs(&self, object: ObjectId) -> &[RelationRef] {
+        if self.entity(object).is_some() { self.relation_refs.get(object.slot()) } else { &[] }
     }
 
     /// Replaces a relation's state, and updates its participants' references to it.
-    pub(crate) fn set_bond(&mut self, relation: ObjectId, relation_state: Bond, catalog: &Catalog) {
-        let earlier: Vec<(ObjectId, Tie)> =
-            self.bond(relation).map(|relation_state| relation_state.ties(relation, catalog)).unwrap_or_default();
+    pub(crate) fn set_relation_state(
+        &mut self,
+        relation: ObjectId,
+        relation_state: RelationState,
+        catalog: &Catalog,
+    ) {
+        let earlier: Vec<(ObjectId, RelationRef)> = self
+            .relation_state(relation)
+            .map(|relation_state| relation_state.relation_refs(relation, catalog))
+            .unwrap_or_default();
         for (object, _) in earlier {
-            self.ties.retain(object.slot(), |relation_ref| relation_ref.relation != relation);
+            self.relation_refs.retain(object.slot(), |relation_ref| relation_ref.relation != relation);
         }
-        if relation_state.stage != Stage::Ended {
-            for (object, relation_ref) in relation_state.ties(relation, catalog) {
-                self.ties.insert(object.slot(), relation_ref);
-                self.space.heed(object);
+        if relation_state.phase != RelationPhase::Ended {
+            for (object, relation_ref) in relation_state.relation_refs(relation, catalog) {
+                self.relation_refs.insert(object.slot(), relation_ref);
+                self.space.mark_watched(object);
             }
         }
         if let Some(entity) = self.entities.at(relation.slot()) {
-            Arc::make_mut(entity).bond = Some(relation_state);
+            Arc::make_mut(entity).relation_state = Some(relation_state);
         }
     }
 
-    pub(crate) fn edit_bond(&mut self, relation: ObjectId, catalog: &Catalog, edit: impl FnOnce(&mut Bond)) {
-        if let Some(mut relation_state) = self.bond(relation).cloned() {
+    pub(crate) fn edit_relation_state(
+        &mut self,
+        relation: ObjectId,
+        catalog: &Catalog,
+        edit: impl FnOnce(&mut RelationState),
+    ) {
+        if let Some(mut relation_state) = self.relation_state(relation).cloned() {
             edit(&mut relation_state);
-            self.set_bond(relation, relation_state, catalog);
+            self.set_relation_state(relation, relation_state, catalog);
         }
     }
 }

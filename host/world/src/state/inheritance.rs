@@ -3,19 +3,19 @@
 use std::collections::BTreeMap;
 
 use super::Instance;
-use crate::catalog::{Field, Kind, Port, Topic};
+use crate::catalog::{Field, Kind, MessageLayout, Topic};
 use crate::{Problem, Value};
 
 /// Values for a plugin's migration hook.
-pub(crate) struct Bequest {
-    pub(crate) heir: Instance,
+pub(crate) struct MigrationData {
+    pub(crate) receiver: Instance,
     pub(crate) topic: Topic,
     pub(crate) arguments: Vec<Value>,
 }
 
 /// What becomes of each stored field of one instance.
 #[derive(Default)]
-pub(super) struct Inheritance<'a> {
+pub(super) struct FieldMapping<'a> {
     /// Each column that keeps a value, with the name under which the value was stored.
     pub(super) kept: Vec<(usize, &'a str)>,
     pub(super) hooks: Vec<(Topic, Vec<Value>)>,
@@ -32,11 +32,11 @@ impl Kind {
     }
 
     /// A save does not record how its fields were declared, so only a reload can give the `earlier` kind.
-    pub(super) fn inherit<'a>(
+    pub(super) fn map_stored_fields<'a>(
         &self,
         stored: &'a BTreeMap<String, Value>,
         earlier: Option<&Self>,
-    ) -> Inheritance<'a> {
+    ) -> FieldMapping<'a> {
         let fit = |field: &Field, name: &str, value: &Value| {
             let declared = earlier.into_iter().flat_map(|kind| &kind.fields).find(|old| old.name == name);
             match declared.filter(|old| !old.value_type.agrees_with(&field.value_type)) {
@@ -46,7 +46,7 @@ impl Kind {
                 None => field.validate(value),
             }
         };
-        let mut mapping: Inheritance<'a> = Inheritance::default();
+        let mut mapping: FieldMapping<'a> = FieldMapping::default();
         for (name, value) in stored {
             // A former name counts only while nothing is stored under the present one.
             let is_meant = |column: &usize| {
@@ -59,8 +59,8 @@ impl Kind {
             }
         }
         // A hook runs only if it takes a field that has no column, so a later reload does not run it again.
-        for Port { topic, parameters, .. } in
-            self.handles.iter().filter(|layout| matches!(layout.topic, Topic::Earlier(_)))
+        for MessageLayout { topic, parameters, .. } in
+            self.handles.iter().filter(|layout| matches!(layout.topic, Topic::MigrationHook(_)))
         {
             let given = |field: &Field| {
                 stored.get(&field.name).filter(|value| fit(field, &field.name, value).is_ok()).cloned()

@@ -3,9 +3,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::inheritance::Inheritance;
+use super::inheritance::FieldMapping;
 use super::snapshot::{InstanceRecord, ObjectRecord};
-use super::{Bequest, Instance, Snapshot, reason};
+use super::{Instance, MigrationData, Snapshot, reason};
 use crate::catalog::{Kind, KindId, Topic};
 use crate::{Content, ObjectId, Problem, Scalar, Value, World};
 
@@ -18,7 +18,7 @@ pub(crate) struct Successors<'a> {
 
 pub(crate) struct Merged {
     pub(crate) world: World,
-    pub(crate) bequests: Vec<Bequest>,
+    pub(crate) migration_data: Vec<MigrationData>,
     /// Field changes that must be written through the engine, so that their watchers are notified.
     pub(crate) edits: Vec<(Instance, usize, Value)>,
     pub(crate) notes: BTreeSet<String>,
@@ -32,8 +32,8 @@ impl<'a> Successors<'a> {
             let alike = || {
                 new.catalog.kinds().filter(|(_, kind)| {
                     kind.name.short == earlier.name.short
-                        && (kind.is_given(), kind.is_composite())
-                            == (earlier.is_given(), earlier.is_composite())
+                        && (kind.is_given_by_content(), kind.is_composite())
+                            == (earlier.is_given_by_content(), earlier.is_composite())
                 })
             };
             let same = alike().find(|(_, kind)| kind.name.full == earlier.name.full);
@@ -71,7 +71,7 @@ struct Merger<'a> {
     before: &'a World,
     after: &'a World,
     successors: &'a Successors<'a>,
-    bequests: Vec<Bequest>,
+    migration_data: Vec<MigrationData>,
     edits: Vec<(Instance, usize, Value)>,
     notes: BTreeSet<String>,
 }
@@ -85,13 +85,14 @@ impl World {
         successors: &Successors<'_>,
     ) -> Result<Merged, Problem> {
         let (migration_data, edits, notes) = Default::default();
-        let mut merger: Merger<'_> = Merger { live: self, before, after, successors, bequests: migration_data, edits, notes };
+        let mut merger: Merger<'_> =
+            Merger { live: self, before, after, successors, migration_data, edits, notes };
         let mut snapshot: Snapshot = self.snapshot();
         snapshot.seed = after.state.seed;
         snapshot.objects.iter_mut().try_for_each(|record| merger.object(record))?;
         let (world, _) =
             Self::rebuild(&after.content, &snapshot).map_err(|error| Problem::new(error.to_string()))?;
-        Ok(Merged { world, bequests: merger.bequests, edits: merger.edits, notes: merger.notes })
+        Ok(Merged { world, migration_data: merger.migration_data, edits: merger.edits, notes: merger.notes })
     }
 }
 
@@ -107,11 +108,13 @@ impl Merger<'_> {
             relation_state.kind = renamed(&relation_state.kind).unwrap_or_default();
         }
         let mut earlier: BTreeMap<String, InstanceRecord> = std::mem::take(&mut record.kinds);
-        for kind in self.live.state.entity(record.id).into_iter().flat_map(|entity| &entity.makeup.kinds) {
-            let Some(successor) = self.successors.kind(*kind).zip(self.successors.id(record.id)) else { continue };
+        for kind in self.live.state.entity(record.id).into_iter().flat_map(|entity| &entity.archetype.kinds) {
+            let Some(successor) = self.successors.kind(*kind).zip(self.successors.id(record.id)) else {
+                continue;
+            };
             let successor: Instance = Instance { kind: successor.0, object: successor.1 };
             let is_kept: bool =
-                new.spec(successor.object).is_none_or(|spec| spec.makeup.kinds.contains(&successor.kind));
+                new.spec(successor.object).is_none_or(|spec| spec.archetype.kinds.contains(&successor.kind));
             if let Some(mut stored) = earlier.remove(&old.catalog.kind(*kind).name.full).filter(|_| is_kept) {
                 stored.fields =
                     self.fields(Instance { kind: *kind, object: record.id }, successor, &stored.fields)?;
@@ -139,7 +142,7 @@ impl Merger<'_> {
     ) -> Result<BTreeMap<String, Value>, Problem> {
         let (old, new): (&Kind, &Kind) =
             (self.live.catalog().kind(instance.kind), self.after.catalog().kind(successor.kind));
-        let Inheritance { kept, hooks, unplaced } = new.inherit(stored, Some(old));
+        let FieldMapping { kept, hooks, unplaced } = new.map_stored_fields(stored, Some(old));
         let earlier_column = |name: &str| old.fields.iter().position(|field| field.name == name).unwrap_or(0);
         let is_untouched =
             |name: &str| starting_value(self.before, instance, earlier_column(name)) == stored[name];
@@ -157,7 +160,9 @@ impl Merger<'_> {
             let was_set = |column: usize| {
                 is_authored
                     && is_edited(name, column)
-                    && self.after.content.objects[successor.object.slot()].setting(successor.kind, column).is_some()
+                    && self.after.content.objects[successor.object.slot()]
+                        .setting(successor.kind, column)
+                        .is_some()
             };
             match misfit {
                 None => {
@@ -179,7 +184,8 @@ impl Merger<'_> {
         }
         let mut fields: BTreeMap<String, Value> = BTreeMap::new();
         for (column, field) in new.fields.iter().enumerate() {
-            let source: Option<&str> = kept.iter().find(|(kept_column, _)| *kept_column == column).map(|(_, name)| *name);
+            let source: Option<&str> =
+                kept.iter().find(|(kept_column, _)| *kept_column == column).map(|(_, name)| *name);
             fields.extend(source.map(|name| (field.name.clone(), stored[name].clone())));
             let applies: bool =
                 is_authored && source.is_none_or(|name| is_edited(name, column) || is_untouched(name));
@@ -190,18 +196,18 @@ impl Merger<'_> {
                     && !self.after.is_hidden(successor.object, successor.kind, column)
                 {
                     let text: String =
-                        self.after.datum(&value, &field.value_type.unit).words(crate::Audience::Trainee);
+                        self.after.datum(&value, &field.value_type.unit).to_english(crate::Audience::Trainee);
                     self.notes.insert(format!("{} is now {text}", path(&field.name)));
                 }
                 self.edits.push((successor, column, value));
             }
         }
-        let to_migration_data = |(topic, values): (Topic, Vec<Value>)| Bequest {
-            heir: successor,
+        let to_migration_data = |(topic, values): (Topic, Vec<Value>)| MigrationData {
+            receiver: successor,
             topic,
             arguments: values.iter().map(|value| self.successors.value(value)).collect(),
         };
-        self.bequests.extend(hooks.into_iter().map(to_migration_data));
+        self.migration_data.extend(hooks.into_iter().map(to_migration_data));
         Ok(fields)
     }
 }

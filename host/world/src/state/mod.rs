@@ -12,8 +12,8 @@ mod table;
 use imbl::{OrdMap, OrdSet};
 use triomphe::Arc;
 
-pub(crate) use bond::{Bond, Link, Stage, Tie};
-pub(crate) use inheritance::Bequest;
+pub(crate) use bond::{Dependency, RelationPhase, RelationRef, RelationState};
+pub(crate) use inheritance::MigrationData;
 pub(crate) use merge::{Merged, Successors};
 pub(crate) use paged::{Lists, Paged, adjoins};
 pub use restore::RestoreError;
@@ -23,7 +23,7 @@ pub(crate) use table::Table;
 
 use crate::catalog::KindId;
 use crate::space::Space;
-use crate::{Content, Makeup, ObjectId, Value};
+use crate::{Archetype, Content, ObjectId, Value};
 
 /// One capacity of one object, or a relation.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -36,10 +36,10 @@ pub(crate) struct Instance {
 #[derive(Clone)]
 pub(crate) struct Entity {
     id: ObjectId,
-    pub(crate) makeup: std::sync::Arc<Makeup>,
+    pub(crate) archetype: std::sync::Arc<Archetype>,
     /// Each kind of the archetype, with the entity's row in that kind's table.
     rows: Vec<(KindId, u32)>,
-    bond: Option<Bond>,
+    relation_state: Option<RelationState>,
 }
 
 /// The mutable half of a world.
@@ -53,11 +53,11 @@ pub(crate) struct State {
     /// For each slot that a relation has vacated, the generation of its next id.
     vacancies: OrdMap<u32, u32>,
     tables: Arc<Vec<Arc<Table>>>,
-    ties: Lists<Tie>,
+    relation_refs: Lists<RelationRef>,
     /// The instances whose timers are set, by tick.
     agenda: OrdMap<u64, Arc<Vec<Instance>>>,
     /// The instances that step at the next opportunity, each with its `reason` bits.
-    stirred: OrdMap<Instance, u8>,
+    woken: OrdMap<Instance, u8>,
     /// Each suspended instance, with the reasons for the steps that it has missed. It gets those reasons when
     /// it is revived.
     pub(crate) suspended: OrdMap<Instance, u8>,
@@ -72,7 +72,7 @@ pub(crate) struct State {
     pub(crate) removed: usize,
     /// For each object cast in a smart event, the name of that event's tree. It is not saved, since it
     /// follows from the saved smart events.
-    pub(crate) events: OrdMap<ObjectId, Value>,
+    pub(crate) smart_events: OrdMap<ObjectId, Value>,
 }
 
 impl Entity {
@@ -80,8 +80,8 @@ impl Entity {
         self.rows.iter().find(|(other, _)| *other == kind).map(|(_, row)| *row as usize)
     }
 
-    pub(crate) fn stage(&self) -> Option<Stage> {
-        self.bond.as_ref().map(|relation_state| relation_state.stage)
+    pub(crate) fn phase(&self) -> Option<RelationPhase> {
+        self.relation_state.as_ref().map(|relation_state| relation_state.phase)
     }
 }
 
@@ -94,16 +94,16 @@ impl State {
             slot_count: content.objects.len() as u32,
             vacancies: OrdMap::new(),
             tables: Arc::new(content.catalog.kinds().map(|_| Arc::new(Table::default())).collect()),
-            ties: Lists::default(),
+            relation_refs: Lists::default(),
             agenda: OrdMap::new(),
-            stirred: OrdMap::new(),
+            woken: OrdMap::new(),
             suspended: OrdMap::new(),
             space: Space::default(),
             unsettled: OrdSet::new(),
             regrouped: OrdSet::new(),
             losses: OrdMap::new(),
             removed: 0,
-            events: OrdMap::new(),
+            smart_events: OrdMap::new(),
         }
     }
 
@@ -134,14 +134,19 @@ impl State {
     }
 
     /// `fields` has the values for each kind of `archetype`.
-    pub(crate) fn insert(&mut self, id: ObjectId, archetype: std::sync::Arc<Makeup>, fields: Vec<Vec<Value>>) {
+    pub(crate) fn insert(
+        &mut self,
+        id: ObjectId,
+        archetype: std::sync::Arc<Archetype>,
+        fields: Vec<Vec<Value>>,
+    ) {
         let rows: Vec<(KindId, u32)> = archetype
             .kinds
             .iter()
             .zip(fields)
             .map(|(kind, values)| (*kind, self.table_mut(*kind).insert(values)))
             .collect();
-        *self.entities.at(id.slot()) = Some(Arc::new(Entity { id, makeup: archetype, rows, bond: None }));
+        *self.entities.at(id.slot()) = Some(Arc::new(Entity { id, archetype, rows, relation_state: None }));
     }
 
     pub(crate) fn remove(&mut self, id: ObjectId, content: &Content) {
@@ -149,7 +154,7 @@ impl State {
         for (kind, row) in entity.rows {
             let instance: Instance = Instance { kind, object: id };
             self.table_mut(kind).remove(row);
-            self.stirred.remove(&instance);
+            self.woken.remove(&instance);
             self.suspended.remove(&instance);
         }
         *self.entities.at(id.slot()) = None;

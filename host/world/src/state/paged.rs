@@ -26,22 +26,23 @@ pub(crate) fn adjoins(index: usize, next: usize) -> bool {
 impl<Item: Clone + Default> Paged<Item> {
     #[inline]
     pub(crate) fn get(&self, index: usize) -> Option<&Item> {
-        self.onwards(index).first()
+        self.page_from(index).first()
     }
 
     /// From `index` to the end of its page.
     #[inline]
-    pub(crate) fn onwards(&self, index: usize) -> &[Item] {
-        let page = self.shelves.get(index / FANOUT / FANOUT).and_then(|shelf| shelf.get(index / FANOUT % FANOUT));
+    pub(crate) fn page_from(&self, index: usize) -> &[Item] {
+        let page =
+            self.shelves.get(index / FANOUT / FANOUT).and_then(|shelf| shelf.get(index / FANOUT % FANOUT));
         page.map_or(&[], |page| &page[index % FANOUT..])
     }
 
     /// Returns an item for writing, and grows the array to include `index`.
     pub(crate) fn at(&mut self, index: usize) -> &mut Item {
-        &mut self.onwards_mut(index)[0]
+        &mut self.page_from_mut(index)[0]
     }
 
-    pub(crate) fn onwards_mut(&mut self, index: usize) -> &mut [Item] {
+    pub(crate) fn page_from_mut(&mut self, index: usize) -> &mut [Item] {
         &mut Arc::make_mut(self.page(index))[index % FANOUT..]
     }
 
@@ -116,6 +117,6 @@ mod tests {
         assert_eq!((original.get(10_000), original.get(3)), (Some(&2), Some(&4)));
         original.fill(9920, FANOUT, |place| place as u32);
         original.fill(9921, 2, |_| 7);
-        assert_eq!((&original.onwards(9920)[..4], copy.get(9923)), (&[0, 7, 7, 3][..], Some(&0)));
+        assert_eq!((&original.page_from(9920)[..4], copy.get(9923)), (&[0, 7, 7, 3][..], Some(&0)));
     }
 }

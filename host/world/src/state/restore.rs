@@ -3,11 +3,11 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use super::inheritance::Inheritance;
-use super::snapshot::{BondRecord, InstanceRecord, ObjectRecord};
-use super::{Bequest, Bond, Instance, Snapshot, Stage, State};
+use super::inheritance::FieldMapping;
+use super::snapshot::{InstanceRecord, ObjectRecord, RelationRecord};
+use super::{Instance, MigrationData, RelationPhase, RelationState, Snapshot, State};
 use crate::catalog::{Kind, KindId, Relation};
-use crate::{Content, Fault, ObjectId, Value, World};
+use crate::{Content, ObjectId, PluginFailure, Value, World};
 
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 pub enum RestoreError {
@@ -17,7 +17,7 @@ pub enum RestoreError {
     #[error("it is damaged: {0}")]
     Damaged(String),
     #[error("the plugin {} could not migrate `{}` of {}: {}", .0.plugin, .0.kind, .0.object, .0.cause)]
-    Hook(Box<Fault>),
+    Hook(Box<PluginFailure>),
 }
 
 fn damaged(what: impl ToString) -> RestoreError {
@@ -30,7 +30,7 @@ struct Restorer<'a> {
     /// The current id of each object that the snapshot names. `None` if the content has no object of that
     /// name.
     authored: Vec<Option<ObjectId>>,
-    bequests: Vec<Bequest>,
+    migration_data: Vec<MigrationData>,
 }
 
 impl World {
@@ -38,7 +38,7 @@ impl World {
     pub(crate) fn rebuild(
         content: &Arc<Content>,
         snapshot: &Snapshot,
-    ) -> Result<(Self, Vec<Bequest>), RestoreError> {
+    ) -> Result<(Self, Vec<MigrationData>), RestoreError> {
         let authored: Vec<Option<ObjectId>> = snapshot.names.iter().map(|name| content.find(name)).collect();
         let mut slots = snapshot.objects.iter().map(|record| record.id.slot());
         if let Some(slot) = slots.find(|slot| authored.get(*slot) == Some(&None)) {
@@ -51,7 +51,7 @@ impl World {
             world: Self::new(content.clone(), snapshot.seed),
             content,
             authored,
-            bequests: Vec::new(),
+            migration_data: Vec::new(),
         };
         restorer.world.state.tick = snapshot.tick;
         restorer.slots(snapshot)?;
@@ -63,7 +63,7 @@ impl World {
         }
         restorer.forget_absent_parts();
         restorer.world.state.space.reindex(content).map_err(damaged)?;
-        Ok((restorer.world, restorer.bequests))
+        Ok((restorer.world, restorer.migration_data))
     }
 }
 
@@ -78,7 +78,7 @@ impl Restorer<'_> {
         self.authored.get(saved.slot()).copied().unwrap_or(Some(shifted))
     }
 
-    fn living(&self, saved: ObjectId) -> Result<ObjectId, RestoreError> {
+    fn existing_id(&self, saved: ObjectId) -> Result<ObjectId, RestoreError> {
         self.id(saved)
             .filter(|id| self.world.state.entity(*id).is_some())
             .ok_or_else(|| damaged("it refers to an object that it does not have"))
@@ -118,7 +118,9 @@ impl Restorer<'_> {
         let removed: BTreeSet<ObjectId> =
             absent.flat_map(|whole| self.content.all_parts(whole).into_iter().chain([whole])).collect();
         for object in removed.into_iter().rev() {
-            self.world.state.edit_bond(object, &self.content.catalog, |relation_state| relation_state.stage = Stage::Ended);
+            self.world.state.edit_relation_state(object, &self.content.catalog, |relation_state| {
+                relation_state.phase = RelationPhase::Ended
+            });
             self.world.state.space.remove(object);
             self.world.state.remove(object, self.content);
         }
@@ -129,12 +131,14 @@ impl Restorer<'_> {
     /// removed.
     fn forget_absent_parts(&mut self) {
         for object in self.authored.iter().flatten() {
-            let Some(mut relation_state) = self.world.state.bond(*object).cloned() else { continue };
+            let Some(mut relation_state) = self.world.state.relation_state(*object).cloned() else {
+                continue;
+            };
             for role in &mut relation_state.roles {
                 *role =
                     Value::list(role.objects().filter(|part| self.world.exists(*part)).map(Value::object));
             }
-            self.world.state.set_bond(*object, relation_state, &self.content.catalog);
+            self.world.state.set_relation_state(*object, relation_state, &self.content.catalog);
         }
     }
 
@@ -144,7 +148,7 @@ impl Restorer<'_> {
             let kind: KindId =
                 self.kind(&record.bond.as_ref().ok_or_else(|| damaged("a relation has no roles"))?.kind)?;
             let fields: Vec<Value> = self.content.catalog.kind(kind).defaults();
-            self.world.state.insert(object, self.content.relation_makeup(kind).clone(), vec![fields]);
+            self.world.state.insert(object, self.content.relation_archetype(kind).clone(), vec![fields]);
         }
         for (name, saved) in &record.kinds {
             self.instance(Instance { kind: self.kind(name)?, object }, saved)?;
@@ -170,7 +174,7 @@ impl Restorer<'_> {
         let row: Option<usize> = self.world.state.row(instance.object, instance.kind);
         let row: usize =
             row.ok_or_else(|| RestoreError::Unknown(format!("the capacity `{}` on {owner}", kind.name)))?;
-        let Inheritance { kept, hooks, unplaced } = kind.inherit(&saved.fields, None);
+        let FieldMapping { kept, hooks, unplaced } = kind.map_stored_fields(&saved.fields, None);
         match unplaced.into_iter().next() {
             Some((_, Some(problem))) => return Err(damaged(problem.within(&owner))),
             Some((name, None)) => {
@@ -184,12 +188,12 @@ impl Restorer<'_> {
         }
         for (topic, values) in hooks {
             let arguments: Vec<Value> = values.iter().map(|value| self.value(value)).collect();
-            self.bequests.push(Bequest { heir: instance, topic, arguments });
+            self.migration_data.push(MigrationData { receiver: instance, topic, arguments });
         }
         let state: &mut State = self.state();
-        state.stirred.remove(&instance);
+        state.woken.remove(&instance);
         if saved.stirred != 0 {
-            state.stir(instance, saved.stirred);
+            state.wake(instance, saved.stirred);
         }
         if saved.timer > state.tick {
             state.set_timer(instance, saved.timer);
@@ -199,25 +203,29 @@ impl Restorer<'_> {
     }
 
     fn links(&mut self, record: &ObjectRecord) -> Result<(), RestoreError> {
-        let object: ObjectId = self.living(record.id)?;
+        let object: ObjectId = self.existing_id(record.id)?;
         if let Some(saved) = record.bond.as_ref().filter(|_| self.content.spec(object).is_none()) {
-            let relation_state: Bond = self.bond(object, saved)?;
-            self.world.state.set_bond(object, relation_state, &self.content.catalog);
+            let relation_state: RelationState = self.relation_state(object, saved)?;
+            self.world.state.set_relation_state(object, relation_state, &self.content.catalog);
         }
         if let Some(mut body) = record.body {
-            body.carrier = body.carrier.map(|carrier| self.living(carrier)).transpose()?;
-            body.attachment = body.attachment.map(|relation| self.living(relation)).transpose()?;
+            body.carrier = body.carrier.map(|carrier| self.existing_id(carrier)).transpose()?;
+            body.attachment = body.attachment.map(|relation| self.existing_id(relation)).transpose()?;
             self.state().space.overwrite(object, body).map_err(damaged)?;
         }
         if let Some(mut journey) = record.journey.clone() {
             (journey.relation, journey.goal) =
-                (self.living(journey.relation)?, journey.goal.and_then(|goal| self.id(goal)));
+                (self.existing_id(journey.relation)?, journey.goal.and_then(|goal| self.id(goal)));
             self.state().space.journeys.insert(object, journey);
         }
         Ok(())
     }
 
-    fn bond(&self, object: ObjectId, saved: &BondRecord) -> Result<Bond, RestoreError> {
+    fn relation_state(
+        &self,
+        object: ObjectId,
+        saved: &RelationRecord,
+    ) -> Result<RelationState, RestoreError> {
         let kind: KindId = self.kind(&saved.kind)?;
         let relation: &Relation = self.content.catalog.relation(kind);
         let unknown = |what: &str, name: &str| {
@@ -228,22 +236,25 @@ impl Restorer<'_> {
             .roles
             .iter()
             .map(|role| if role.is_list { Value::list([]) } else { Value::Object(None) });
-        let mut relation_state: Bond =
-            Bond { stage: saved.stage, since: saved.since, ..Bond::new(kind, empty.collect()) };
+        let mut relation_state: RelationState = RelationState {
+            phase: saved.stage,
+            since: saved.since,
+            ..RelationState::new(kind, empty.collect())
+        };
         for (name, value) in &saved.roles {
-            value.objects().try_for_each(|participant| self.living(participant).map(|_| ()))?;
+            value.objects().try_for_each(|participant| self.existing_id(participant).map(|_| ()))?;
             relation_state.roles[position(name)?] = self.value(value);
         }
         for (loan, role) in &saved.loans {
-            relation_state.loans.push((self.living(*loan)?, position(role)?));
+            relation_state.loans.push((self.existing_id(*loan)?, position(role)?));
         }
-        relation_state.parent = saved.parent.map(|parent| self.living(parent)).transpose()?;
+        relation_state.parent = saved.parent.map(|parent| self.existing_id(parent)).transpose()?;
         if let Some(name) = &saved.verb {
             let found =
                 self.content.catalog.all_verbs().find(|(_, verb)| verb.kind == kind && verb.name == *name);
             relation_state.verb = Some(found.ok_or_else(|| unknown("verb", name))?.0);
         }
-        if saved.stage == Stage::Ended
+        if saved.stage == RelationPhase::Ended
             || relation.is_composite()
             || self.world.state.row(object, kind).is_none()
         {

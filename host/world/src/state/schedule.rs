@@ -2,7 +2,7 @@
 
 use triomphe::Arc;
 
-use super::{Instance, Link, Stage, State, adjoins};
+use super::{Dependency, Instance, RelationPhase, State, adjoins};
 use crate::ObjectId;
 use crate::catalog::KindId;
 
@@ -34,19 +34,22 @@ impl State {
         instances: impl ExactSizeIterator<Item = Instance> + Clone,
     ) {
         let Some(first) = instances.clone().next() else { return };
-        self.table_mut(first.kind).timers.onwards_mut(row)[..instances.len()].fill(tick);
+        self.table_mut(first.kind).timers.page_from_mut(row)[..instances.len()].fill(tick);
         Arc::make_mut(self.agenda.entry(tick).or_insert_with(|| Arc::new(Vec::new()))).extend(instances);
     }
 
     pub(crate) fn is_due(&self, instance: Instance) -> bool {
-        self.timer(instance) > self.tick || self.stirred.contains_key(&instance)
+        self.timer(instance) > self.tick || self.woken.contains_key(&instance)
     }
 
     /// Whether a relation is making progress by itself. Otherwise it lasts until something ends it.
     pub(crate) fn is_under_way(&self, relation: ObjectId) -> bool {
-        let Some(relation_state) = self.bond(relation) else { return false };
-        let mut children = self.ties(relation).iter().filter(|relation_ref| relation_ref.link == Link::Parent);
-        relation_state.stage == Stage::Approaching
+        let Some(relation_state) = self.relation_state(relation) else { return false };
+        let mut children = self
+            .relation_refs(relation)
+            .iter()
+            .filter(|relation_ref| relation_ref.dependency == Dependency::Parent);
+        relation_state.phase == RelationPhase::Approaching
             || self.is_due(Instance { kind: relation_state.kind, object: relation })
             || self.space.journeys.values().any(|journey| journey.relation == relation)
             || children.any(|relation_ref| self.is_under_way(relation_ref.relation))
@@ -54,32 +57,34 @@ impl State {
 
     /// The next tick in which anything steps or moves.
     pub(crate) fn next_due(&self) -> Option<u64> {
-        let is_active: bool = !self.stirred.is_empty() || !self.space.journeys.is_empty();
+        let is_active: bool = !self.woken.is_empty() || !self.space.journeys.is_empty();
         is_active.then_some(self.tick + 1).or(self.agenda.get_min().map(|(tick, _)| *tick))
     }
 
-    pub(crate) fn stir(&mut self, instance: Instance, reason: u8) {
-        *self.stirred.entry(instance).or_default() |= reason;
+    pub(crate) fn wake(&mut self, instance: Instance, reason: u8) {
+        *self.woken.entry(instance).or_default() |= reason;
     }
 
-    pub(crate) fn take_stirred(&mut self, is_wanted: impl Fn(Instance) -> bool) -> Vec<(Instance, u8)> {
+    pub(crate) fn take_woken(&mut self, is_wanted: impl Fn(Instance) -> bool) -> Vec<(Instance, u8)> {
         let due: Vec<(Instance, u8)> = self
-            .stirred
+            .woken
             .iter()
             .filter(|(instance, _)| is_wanted(**instance))
             .map(|(instance, reasons)| (*instance, *reasons))
             .collect();
         for (instance, _) in &due {
-            self.stirred.remove(instance);
+            self.woken.remove(instance);
         }
         due
     }
 
     /// Takes the instances that are due and `is_wanted`, with their reasons.
     pub(crate) fn take_due(&mut self, is_wanted: impl Fn(Instance) -> bool) -> Vec<(Instance, u8)> {
-        let mut due: Vec<(Instance, u8)> = self.take_stirred(&is_wanted);
-        let has_any: bool =
-            self.agenda.get(&self.tick).is_some_and(|listed| listed.iter().any(|instance| is_wanted(*instance)));
+        let mut due: Vec<(Instance, u8)> = self.take_woken(&is_wanted);
+        let has_any: bool = self
+            .agenda
+            .get(&self.tick)
+            .is_some_and(|listed| listed.iter().any(|instance| is_wanted(*instance)));
         let Some(listed) = has_any.then(|| self.agenda.remove(&self.tick)).flatten() else { return due };
         let (mut rows, mut others): (Vec<(KindId, usize)>, Vec<Instance>) =
             (Vec::with_capacity(listed.len()), Vec::new());
@@ -95,7 +100,7 @@ impl State {
             }
         }
         for group in rows.chunk_by(|one, next| one.0 == next.0 && adjoins(one.1, next.1)) {
-            self.table_mut(group[0].0).timers.onwards_mut(group[0].1)[..group.len()].fill(0);
+            self.table_mut(group[0].0).timers.page_from_mut(group[0].1)[..group.len()].fill(0);
         }
         if !others.is_empty() {
             self.agenda.insert(self.tick, Arc::new(others));

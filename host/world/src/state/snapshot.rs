@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Bond, Instance, Stage, State};
+use super::{Instance, RelationPhase, RelationState, State};
 use crate::catalog::Kind;
 use crate::space::{Body, Journey};
 use crate::{Catalog, Content, ObjectId, Value, World};
@@ -32,7 +32,7 @@ pub(super) struct ObjectRecord {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(super) journey: Option<Journey>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub(super) bond: Option<BondRecord>,
+    pub(super) bond: Option<RelationRecord>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub(super) unsettled: bool,
     /// The spanning relations that must recompute this object's group.
@@ -59,13 +59,13 @@ pub(super) struct InstanceRecord {
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub(super) struct BondRecord {
+pub(super) struct RelationRecord {
     pub(super) kind: String,
     pub(super) roles: BTreeMap<String, Value>,
     pub(super) loans: Vec<(ObjectId, String)>,
     pub(super) parent: Option<ObjectId>,
     pub(super) verb: Option<String>,
-    pub(super) stage: Stage,
+    pub(super) stage: RelationPhase,
     #[serde(default, skip_serializing_if = "is_default")]
     pub(super) since: u64,
 }
@@ -98,7 +98,7 @@ impl World {
 }
 
 fn record_object(state: &State, catalog: &Catalog, object: ObjectId) -> ObjectRecord {
-    let kinds = state.entity(object).into_iter().flat_map(|entity| &entity.makeup.kinds);
+    let kinds = state.entity(object).into_iter().flat_map(|entity| &entity.archetype.kinds);
     let instances = kinds.map(|kind| {
         let (instance, definition): (Instance, &Kind) =
             (Instance { kind: *kind, object }, catalog.kind(*kind));
@@ -106,7 +106,7 @@ fn record_object(state: &State, catalog: &Catalog, object: ObjectId) -> ObjectRe
         let record: InstanceRecord = InstanceRecord {
             fields: names.zip(state.fields(object, *kind).cloned()).collect(),
             timer: state.timer(instance),
-            stirred: state.stirred.get(&instance).copied().unwrap_or(0),
+            stirred: state.woken.get(&instance).copied().unwrap_or(0),
             suspended: state.suspended.contains_key(&instance),
             missed: state.suspended.get(&instance).copied().unwrap_or(0),
         };
@@ -118,22 +118,27 @@ fn record_object(state: &State, catalog: &Catalog, object: ObjectId) -> ObjectRe
         kinds: instances.collect(),
         body: state.space.body(object).map(Body::normalised),
         journey: state.space.journeys.get(&object).cloned(),
-        bond: state.bond(object).map(|relation_state| record_bond(catalog, relation_state)),
+        bond: state.relation_state(object).map(|relation_state| record_relation(catalog, relation_state)),
         unsettled: state.unsettled.contains(&object),
         regrouped: regrouped.map(|instance| catalog.kind(instance.kind).name.full.clone()).collect(),
         losses: state.losses.get(&object).copied().unwrap_or(0),
     }
 }
 
-fn record_bond(catalog: &Catalog, relation_state: &Bond) -> BondRecord {
+fn record_relation(catalog: &Catalog, relation_state: &RelationState) -> RelationRecord {
     let role_name = |role: usize| catalog.relation(relation_state.kind).roles[role].name.clone();
-    BondRecord {
+    RelationRecord {
         kind: catalog.kind(relation_state.kind).name.full.clone(),
-        roles: relation_state.roles.iter().enumerate().map(|(role, value)| (role_name(role), value.clone())).collect(),
+        roles: relation_state
+            .roles
+            .iter()
+            .enumerate()
+            .map(|(role, value)| (role_name(role), value.clone()))
+            .collect(),
         loans: relation_state.loans.iter().map(|(loan, role)| (*loan, role_name(*role))).collect(),
         parent: relation_state.parent,
         verb: relation_state.verb.map(|verb| catalog.verb(verb).name.clone()),
-        stage: relation_state.stage,
+        stage: relation_state.phase,
         since: relation_state.since,
     }
 }

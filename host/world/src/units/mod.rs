@@ -92,7 +92,7 @@ impl Unit {
         if self.scale == 1.0 { exact } else { format!("{exact:.13e}").parse().unwrap_or(exact) }
     }
 
-    pub fn express(&self, si: f64) -> f64 {
+    pub fn value_in_unit(&self, si: f64) -> f64 {
         (si - self.offset) / self.scale
     }
 
@@ -105,7 +105,7 @@ impl Unit {
     }
 
     pub fn display(&self, si: f64) -> String {
-        let number: String = format_number(self.express(si));
+        let number: String = format_number(self.value_in_unit(si));
         let symbol: String = self.symbol();
         if symbol.is_empty() { number } else { format!("{number} {symbol}") }
     }

@@ -10,10 +10,10 @@ use base64::engine::general_purpose::STANDARD;
 use rustls::{ClientConfig, ClientConnection, RootCertStore, StreamOwned};
 use ureq::{Proxy, ProxyProtocol};
 
-use super::SILENCE;
+use super::SILENCE_TIMEOUT;
 use crate::settings::proxy_for;
 
-const CONNECTING: Duration = Duration::from_secs(10);
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 const REPLY_BYTES_AT_MOST: usize = 16 << 10;
 
 pub(super) trait Route: Read + Write + Send {}
@@ -37,12 +37,12 @@ pub(super) fn open(link: &str, host: &str, port: u16) -> io::Result<(TcpStream, 
 fn connect(host: &str, port: u16) -> io::Result<TcpStream> {
     let mut result = Err(io::Error::other("it has no address"));
     for address in (host.trim_matches(['[', ']']), port).to_socket_addrs()? {
-        result = result.or_else(|_| TcpStream::connect_timeout(&address, CONNECTING));
+        result = result.or_else(|_| TcpStream::connect_timeout(&address, CONNECT_TIMEOUT));
     }
     let socket = result?;
     socket.set_nodelay(true)?;
-    socket.set_read_timeout(Some(CONNECTING))?;
-    socket.set_write_timeout(Some(SILENCE))?;
+    socket.set_read_timeout(Some(CONNECT_TIMEOUT))?;
+    socket.set_write_timeout(Some(SILENCE_TIMEOUT))?;
     Ok(socket)
 }
 

@@ -2,39 +2,41 @@
 
 use std::sync::Arc;
 
-use super::Keeper;
+use super::RoomWorker;
 use crate::lock;
 use crate::register::{Register, Trainee};
-use crate::room::{Guest, Intervention, Letter, plan};
+use crate::room::{Guest, Intervention, RoomMessage, plan};
 use crate::wire::{Refusal, ToServer};
 
-impl Keeper<'_> {
-    pub(super) fn read(&mut self, room_message: Letter) {
+impl RoomWorker<'_> {
+    pub(super) fn handle_message(&mut self, room_message: RoomMessage) {
         let seat_of = |connection: u64| {
-            self.chairs
+            self.seats
                 .iter()
                 .position(|seat| seat.guest.as_ref().is_some_and(|guest| guest.connection == connection))
         };
         match room_message {
-            Letter::Arrive(seat, guest) => self.receive(seat, *guest),
-            Letter::Say(connection, message, permit) => {
-                if let Some(guest) = seat_of(connection).and_then(|seat| self.chairs[seat].guest.as_mut()) {
+            RoomMessage::Connected(seat, guest) => self.admit(seat, *guest),
+            RoomMessage::Received(connection, message, permit) => {
+                if let Some(guest) = seat_of(connection).and_then(|seat| self.seats[seat].guest.as_mut()) {
                     guest.inbox.push_back((message, permit));
                 }
             }
-            Letter::Depart(connection) => _ = seat_of(connection).and_then(|seat| self.vacate(seat)),
-            Letter::Nudge => self.follow_register(),
-            Letter::Intervene(seat, intervention, reply) => {
+            RoomMessage::Disconnected(connection) => {
+                _ = seat_of(connection).and_then(|seat| self.vacate(seat))
+            }
+            RoomMessage::RegisterChanged => self.sync_with_register(),
+            RoomMessage::Intervene(seat, intervention, reply) => {
                 let result = self.intervene(seat, intervention);
                 self.needs_commit = true;
                 self.replies.push((reply, result));
             }
-            Letter::DrawPlan(reply) => {
-                let ((stage, frame), seats) = (self.party.overview(), 0..self.chairs.len());
+            RoomMessage::DrawPlan(reply) => {
+                let ((stage, frame), seats) = (self.session.overview(), 0..self.seats.len());
                 let svg: String = plan::draw(
                     &stage,
                     &frame,
-                    &seats.filter_map(|seat| self.party.actor(seat)).collect::<Vec<_>>(),
+                    &seats.filter_map(|seat| self.session.actor(seat)).collect::<Vec<_>>(),
                 );
                 *lock(&self.room.plan) = Some((self.room.summary().revision, svg.into()));
                 _ = reply.send(());
@@ -43,79 +45,79 @@ impl Keeper<'_> {
     }
 
     pub(super) fn vacate(&mut self, seat: usize) -> Option<Guest> {
-        self.party.close_window(seat);
+        self.session.close_window(seat);
         (self.needs_commit, self.needs_summary) =
-            (self.needs_commit || self.party.world().tick() != self.committed.0, true);
-        self.chairs[seat].guest.take()
+            (self.needs_commit || self.session.world().tick() != self.committed.0, true);
+        self.seats[seat].guest.take()
     }
 
     pub(super) fn dismiss(&mut self, seat: usize, refusal: &Refusal) {
         if let Some(guest) = self.vacate(seat) {
-            guest.dismiss(refusal.in_language(&self.party.voice(seat).language));
+            guest.dismiss(refusal.in_language(&self.session.localizer(seat).language));
         }
     }
 
     fn intervene(&mut self, seat: usize, intervention: Intervention) -> Result<(), Refusal> {
         match intervention {
-            _ if self.party.is_sealed() => Err(Refusal::said("request", "refused-sealed", &[])),
+            _ if self.session.is_sealed() => Err(Refusal::localizable("request", "refused-sealed", &[])),
             Intervention::Inject(fault) => self
-                .party
+                .session
                 .inject(&fault)
-                .map_err(|cause| Refusal::said("request", "refused-fault", &[("cause", &cause)])),
+                .map_err(|cause| Refusal::localizable("request", "refused-fault", &[("cause", &cause)])),
             Intervention::Rewind { ticks, undoes_faults } => {
-                self.party.wind_back(seat, ticks, undoes_faults);
+                self.session.rewind(seat, ticks, undoes_faults);
                 Ok(())
             }
         }
     }
 
-    fn receive(&mut self, seat: usize, guest: Guest) {
-        self.dismiss(seat, &Refusal::said("replaced", "refused-opened-elsewhere", &[]));
+    fn admit(&mut self, seat: usize, guest: Guest) {
+        self.dismiss(seat, &Refusal::localizable("replaced", "refused-opened-elsewhere", &[]));
         let register: Arc<Register> = self.class.register();
         let preferred: Option<&str> = register
-            .trainee(&self.room.sitting.places[seat].trainee)
+            .trainee(&self.room.record.places[seat].trainee)
             .ok()
             .and_then(|trainee| trainee.language.as_deref());
         // The trainee may have been assigned a scenario that lacks their language.
         _ = preferred
             .into_iter()
             .chain([self.class.settings.language.as_str()])
-            .find(|tag| self.party.set_language(seat, tag).is_ok());
-        (self.chairs[seat].guest, self.chairs[seat].has_left) = (Some(guest), false);
+            .find(|tag| self.session.set_language(seat, tag).is_ok());
+        (self.seats[seat].guest, self.seats[seat].has_left) = (Some(guest), false);
         if self.is_paused {
-            self.party.tell(seat, "paused", self.party.voice(seat).text("trainer-paused", &[]));
+            self.session.notify(seat, "paused", self.session.localizer(seat).text("trainer-paused", &[]));
         }
-        for other in 0..self.chairs.len() {
-            if self.party.has_withdrawn(other) {
-                self.tell_of_withdrawal(seat, other);
+        for other in 0..self.seats.len() {
+            if self.session.has_withdrawn(other) {
+                self.report_withdrawal(seat, other);
             }
         }
-        self.follow_register();
+        self.sync_with_register();
     }
 
     /// The rest of the team goes on without this member.
     fn withdraw(&mut self, seat: usize) {
-        self.party.withdraw(seat);
+        self.session.withdraw(seat);
         self.needs_commit = true;
-        for other in 0..self.chairs.len() {
-            if other != seat && self.chairs[other].guest.is_some() {
-                self.tell_of_withdrawal(other, seat);
+        for other in 0..self.seats.len() {
+            if other != seat && self.seats[other].guest.is_some() {
+                self.report_withdrawal(other, seat);
             }
         }
     }
 
-    fn tell_of_withdrawal(&mut self, seat: usize, leaver: usize) {
-        let localizer = self.party.voice(seat);
-        let text =
-            localizer.text("partner-left", &[("role", &localizer.word(&self.room.sitting.places[leaver].role))]);
-        self.party.tell(seat, "partner_left", text.clone());
-        self.chairs[seat].show(text);
+    fn report_withdrawal(&mut self, seat: usize, leaver: usize) {
+        let localizer = self.session.localizer(seat);
+        let text = localizer
+            .text("partner-left", &[("role", &localizer.word(&self.room.record.places[leaver].role))]);
+        self.session.notify(seat, "partner_left", text.clone());
+        self.seats[seat].show(text);
     }
 
     /// Applies changes in the register: pauses, removals, new links, reassignments and the trainer's
     /// messages.
-    pub(super) fn follow_register(&mut self) {
-        let (register, record): (Arc<Register>, _) = (self.class.register(), &self.room.sitting);
+    pub(super) fn sync_with_register(&mut self) {
+        let (register, record): (Arc<Register>, _) = (self.class.register(), &self.room.record);
         let members: Vec<&Trainee> =
             record.places.iter().filter_map(|place| register.trainee(&place.trainee).ok()).collect();
         self.is_over = register.members_of(&record.id).next().is_none();
@@ -123,58 +125,59 @@ impl Keeper<'_> {
         let has_changed: bool = std::mem::replace(&mut self.is_paused, is_paused) != is_paused;
         for (seat, trainee) in members.into_iter().enumerate() {
             let has_moved_on = trainee.attempt.as_ref() != Some(&record.id);
-            if has_moved_on && !self.is_over && !self.party.has_withdrawn(seat) {
+            if has_moved_on && !self.is_over && !self.session.has_withdrawn(seat) {
                 self.withdraw(seat);
             }
-            let Some(guest) = &self.chairs[seat].guest else { continue };
+            let Some(guest) = &self.seats[seat].guest else { continue };
             if trainee.is_removed {
-                self.dismiss(seat, &Refusal::said("token", "refused-removed", &[]));
+                self.dismiss(seat, &Refusal::localizable("token", "refused-removed", &[]));
             } else if !trainee.token.is(&guest.token) {
-                self.dismiss(seat, &Refusal::said("token", "refused-link-replaced", &[]));
+                self.dismiss(seat, &Refusal::localizable("token", "refused-link-replaced", &[]));
             } else if has_moved_on {
                 self.dismiss(seat, &Refusal::reassigned());
             } else {
                 if has_changed {
                     let event: &str = if is_paused { "paused" } else { "resumed" };
-                    self.party.tell(
+                    self.session.notify(
                         seat,
                         event,
-                        self.party.voice(seat).text(&format!("trainer-{event}"), &[]),
+                        self.session.localizer(seat).text(&format!("trainer-{event}"), &[]),
                     );
                 }
-                self.hand_over_messages(seat, trainee);
+                self.deliver_messages(seat, trainee);
             }
         }
     }
 
-    fn hand_over_messages(&mut self, seat: usize, trainee: &Trainee) {
+    fn deliver_messages(&mut self, seat: usize, trainee: &Trainee) {
         if trainee.unread.is_empty() {
             return;
         }
         let unread =
             self.class.change(|register| Ok(std::mem::take(&mut register.trainee_mut(&trainee.id)?.unread)));
         for text in unread.unwrap_or_default() {
-            let localized: String = self.party.voice(seat).text("trainer-says", &[("text", &text)]);
-            self.party.note("trainer-says", &[("text", &text)]);
-            self.party.tell(seat, "message", localized.clone());
-            self.chairs[seat].show(localized);
+            let localized: String = self.session.localizer(seat).text("trainer-says", &[("text", &text)]);
+            self.session.record_remark("trainer-says", &[("text", &text)]);
+            self.session.notify(seat, "message", localized.clone());
+            self.seats[seat].show(localized);
             self.needs_commit = true;
         }
     }
 
     /// Executes the seat's next command, if one is ready. Returns whether there was one.
-    pub(super) fn obey_next(&mut self, seat: usize) -> bool {
+    pub(super) fn execute_next(&mut self, seat: usize) -> bool {
         let (is_held, last): (bool, u64) =
-            (self.is_paused || self.party.is_waiting(seat), self.party.receipt(seat).0);
-        let room_seat = &mut self.chairs[seat];
-        let Some(guest) = room_seat.guest.as_mut().filter(|guest| guest.is_welcome && !guest.is_leaving) else {
+            (self.is_paused || self.session.is_waiting(seat), self.session.receipt(seat).0);
+        let room_seat = &mut self.seats[seat];
+        let Some(guest) = room_seat.guest.as_mut().filter(|guest| guest.is_welcomed && !guest.is_leaving)
+        else {
             return false;
         };
         let has_window: bool = guest.has_window;
         let is_ready =
             |(message, _): &mut (ToServer, _)| has_window || !is_held || matches!(message, ToServer::Leave);
         let Some((message, _permit)) = guest.inbox.pop_front_if(is_ready) else { return false };
-        room_seat.has_spoken = true;
+        room_seat.has_sent_command = true;
         match message {
             ToServer::Leave => guest.is_leaving = true,
             // A duplicate, which the client resent after a reconnection.
@@ -189,13 +192,13 @@ impl Keeper<'_> {
                 );
             }
             ToServer::Line { number, line, text } if !has_window => {
-                self.party.say(seat, number, line.unwrap_or(number as usize).min(1 << 30), &text)
+                self.session.submit_line(seat, number, line.unwrap_or(number as usize).min(1 << 30), &text)
             }
             ToServer::Command { number: Some(number), .. } if has_window && self.is_paused => {
-                self.party.take_command(seat, number)
+                self.session.acknowledge_command(seat, number)
             }
-            ToServer::Command { number, command } if has_window && number.is_some() == command.acts() => {
-                self.party.obey(seat, number, command)
+            ToServer::Command { number, command } if has_window && number.is_some() == command.changes_run() => {
+                self.session.handle_command(seat, number, command)
             }
             _ => self.dismiss(
                 seat,

@@ -4,25 +4,25 @@ use std::fs::File;
 use std::sync::Arc;
 
 use storm_pack::Diagnostic;
-use storm_runtime::{Divergence, Member, Options, Party, ReplayError};
+use storm_runtime::{Divergence, Member, Options, ReplayError, SharedSession};
 
-use super::{Chair, Keeper};
+use super::{RoomSeat, RoomWorker};
 use crate::class::Class;
-use crate::library::{Title, mode_named};
-use crate::register::{Place, Register, Sitting};
+use crate::library::{LibraryEntry, mode_named};
+use crate::register::{AttemptRecord, Place, Register};
 use crate::room::Room;
-use crate::room::pace::{Pace, now};
+use crate::room::pace::{Pacer, now};
 use crate::wire::Refusal;
 
 fn unavailable(cause: impl std::fmt::Display) -> Refusal {
-    Refusal::said("unavailable", "refused-cannot-run", &[("cause", &cause.to_string())])
+    Refusal::localizable("unavailable", "refused-cannot-run", &[("cause", &cause.to_string())])
 }
 
-fn first(diagnostics: &[Diagnostic]) -> Refusal {
+fn first_error(diagnostics: &[Diagnostic]) -> Refusal {
     unavailable(diagnostics.first().map(Diagnostic::brief).unwrap_or_default())
 }
 
-fn party(record: &Sitting, class: &Class) -> Result<Party, Refusal> {
+fn open_session(record: &AttemptRecord, class: &Class) -> Result<SharedSession, Refusal> {
     // The session starts in the class's language. Each member's language is set when they connect.
     let register: Arc<Register> = class.register();
     let member = |place: &Place| Member {
@@ -32,20 +32,24 @@ fn party(record: &Sitting, class: &Class) -> Result<Party, Refusal> {
     };
     let members: Vec<Member> = record.places.iter().map(member).collect();
     let recording = class.store.read_recording(&record.id)?;
-    let file: File =
-        class.store.open_recording(&record.id, recording.is_none()).map_err(Refusal::storage)?;
+    let file: File = class.store.open_recording(&record.id, recording.is_none()).map_err(Refusal::storage)?;
     if let Some(recording) = recording {
-        let resumed =
-            Party::resume(&recording, |content| class.library.recorded(content, &recording), &members, file);
+        let resumed = SharedSession::resume(
+            &recording,
+            |content| class.library.recorded(content, &recording),
+            &members,
+            file,
+        );
         return resumed.map_err(|error| match error {
-            ReplayError::Damaged(diagnostics) => first(&diagnostics),
+            ReplayError::Damaged(diagnostics) => first_error(&diagnostics),
             ReplayError::Diverged(Divergence { tick, .. }) => unavailable(format!(
                 "at tick {tick} it differs from its recording, which Storm {} made",
                 recording.header.storm
             )),
         });
     }
-    let title: &Title = class.library.find(&record.scenario).map_err(|problem| first(&[problem.into()]))?;
+    let title: &LibraryEntry =
+        class.library.find(&record.scenario).map_err(|problem| first_error(&[problem.into()]))?;
     let names: Vec<&str> = members.iter().map(|member| member.name.as_str()).collect();
     let options: Options = Options {
         seed: record.seed,
@@ -54,17 +58,18 @@ fn party(record: &Sitting, class: &Class) -> Result<Party, Refusal> {
         trainee: Some(names.join(", ")),
         ..Options::default()
     };
-    Party::start(&title.scenario, options, &members, file).map_err(|diagnostics| first(&diagnostics))
+    SharedSession::start(&title.scenario, options, &members, file)
+        .map_err(|diagnostics| first_error(&diagnostics))
 }
 
-impl<'a> Keeper<'a> {
+impl<'a> RoomWorker<'a> {
     pub(in crate::room) fn open(room: &'a Room, class: &'a Class) -> Result<Self, Refusal> {
-        let session: Party = party(&room.sitting, class)?;
+        let session: SharedSession = open_session(&room.record, class)?;
         let mut worker: Self = Self {
             room,
             class,
-            chairs: room.sitting.places.iter().map(|_| Chair::default()).collect(),
-            pace: Pace::new(),
+            seats: room.record.places.iter().map(|_| RoomSeat::default()).collect(),
+            pacer: Pacer::new(),
             is_paused: false,
             is_over: false,
             needs_commit: true,
@@ -73,10 +78,10 @@ impl<'a> Keeper<'a> {
             needs_summary: true,
             reported: None,
             replies: Vec::new(),
-            tidied: now(),
-            party: session,
+            menus_refreshed: now(),
+            session,
         };
-        worker.follow_register();
+        worker.sync_with_register();
         Ok(worker)
     }
 }

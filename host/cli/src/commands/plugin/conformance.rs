@@ -14,7 +14,7 @@ use storm_world::catalog::Kind;
 use storm_world::{Problem, TICKS_PER_SECOND, declarations};
 
 use crate::Failure;
-use crate::commands::check::{Case, gather, run_case};
+use crate::commands::check::{Case, load_suite, run_case};
 use crate::loading::loader;
 use crate::output::Output;
 
@@ -22,7 +22,7 @@ use crate::output::Output;
 const PROBE_TICKS: u32 = 2 * TICKS_PER_SECOND;
 
 /// Runs the checks on each plugin, and counts those that fail.
-struct Examiner<'a> {
+struct ConformanceTester<'a> {
     output: &'a Output,
     loader: Loader,
     scratch: Scratch,
@@ -36,12 +36,13 @@ pub(super) fn test(path: &Path, output: &Output) -> Result<bool, Failure> {
     let scratch = Scratch::new().map_err(|error| {
         Failure::Machine(Problem::new(format!("there is no room for temporary files: {error}")))
     })?;
-    let mut tester: Examiner<'_> = Examiner { output, loader: loader()?, scratch, failed: 0 };
+    let mut tester: ConformanceTester<'_> =
+        ConformanceTester { output, loader: loader()?, scratch, failed: 0 };
     let files: Vec<Location> = super::components(path, &mut tester.loader)?;
     let is_lone: bool = files == [Location::Disk(path.to_owned())];
     let suite: Option<Target> = if is_lone { None } else { Some(Target::find(path)?) };
     for file in files {
-        tester.examine(&file, suite.as_ref(), path)?;
+        tester.test_plugin(&file, suite.as_ref(), path)?;
     }
     let summary: String = match tester.failed {
         0 => "It conforms.".to_owned(),
@@ -56,9 +57,9 @@ fn toml_text(text: impl ToString) -> String {
     toml::Value::from(text.to_string()).to_string()
 }
 
-impl Examiner<'_> {
+impl ConformanceTester<'_> {
     /// Prints the result of one check, which passes if `failures` is empty. Returns whether it passed.
-    fn judge(&mut self, check: &str, claim: &str, failures: Vec<String>) -> bool {
+    fn report_check(&mut self, check: &str, claim: &str, failures: Vec<String>) -> bool {
         let ok: bool = failures.is_empty();
         let text: String = match ok {
             true => format!("ok      {check:<12}{claim}"),
@@ -73,7 +74,7 @@ impl Examiner<'_> {
 
     /// Loads a temporary scenario that has these objects and the plugin. `is_lone` means that `path` is a
     /// component, and not a pack to import.
-    fn probe(&mut self, path: &Path, is_lone: bool, objects: &str) -> Result<Loaded, Failure> {
+    fn load_probe(&mut self, path: &Path, is_lone: bool, objects: &str) -> Result<Loaded, Failure> {
         let file: PathBuf = self.scratch.path().join("probe.toml");
         let text = |path: PathBuf| {
             format!(
@@ -90,13 +91,13 @@ impl Examiner<'_> {
         Ok(self.loader.load(&Target::Scenario(Location::Disk(file))))
     }
 
-    fn examine(&mut self, file: &Location, suite: Option<&Target>, path: &Path) -> Result<(), Failure> {
+    fn test_plugin(&mut self, file: &Location, suite: Option<&Target>, path: &Path) -> Result<(), Failure> {
         if !file.is_file() {
             return Err(file.unreadable(&std::io::ErrorKind::NotFound.into()).into());
         }
         let plugin: Arc<Plugin> = match self.loader.plugin(file) {
             Ok(plugin) => plugin,
-            Err(problem) => return Ok(_ = self.judge("description", "", vec![problem.message])),
+            Err(problem) => return Ok(_ = self.report_check("description", "", vec![problem.message])),
         };
         let (name, version): (&str, &str) = (&plugin.description.name, &plugin.description.version);
         self.output.print(
@@ -106,10 +107,12 @@ impl Examiner<'_> {
         let Loaded { scenario, diagnostics, .. } =
             match suite.filter(|suite| suite.pack().is_some() || matches!(suite, Target::Scenario(_))) {
                 Some(suite) => self.loader.load(suite),
-                None => self.probe(file.on_disk().unwrap_or(path), true, "")?,
+                None => self.load_probe(file.on_disk().unwrap_or(path), true, "")?,
             };
         let Some(library) = scenario else {
-            return Ok(_ = self.judge("description", "", diagnostics.iter().map(Diagnostic::brief).collect()));
+            return Ok(
+                _ = self.report_check("description", "", diagnostics.iter().map(Diagnostic::brief).collect())
+            );
         };
         let position: Option<usize> = library.plugins.iter().position(|other| other.hash == plugin.hash);
         let kinds: Vec<&Kind> = library
@@ -124,17 +127,17 @@ impl Examiner<'_> {
                 .or_help("add it to `plugins` in `pack.toml`")
                 .into());
         }
-        self.declarations(&plugin, &kinds, &library);
+        self.check_declarations(&plugin, &kinds, &library);
 
         let audit: Audit = Audit::of(plugin.clone());
         let options: Options = Options { audit: Some(audit.clone()), ..Options::default() };
         if let Some(suite) = suite {
-            self.scripts(suite, &options)?;
+            self.check_scripts(suite, &options)?;
         }
         let unused = kinds
             .iter()
             .map(|kind| (entry_of(&plugin, &kind.name.short), kind))
-            .filter(|(entry, kind)| kind.is_given() && audit.findings(*entry).calls == 0);
+            .filter(|(entry, kind)| kind.is_given_by_content() && audit.findings(*entry).calls == 0);
         let objects: String = unused
             .map(|(entry, kind)| {
                 format!(
@@ -146,30 +149,31 @@ impl Examiner<'_> {
             .collect();
         let is_imported: bool =
             suite.is_some_and(|suite| suite.pack().is_some() || matches!(suite, Target::Scenario(_)));
-        let Loaded { scenario, .. } = self.probe(
+        let Loaded { scenario, .. } = self.load_probe(
             if is_imported { path } else { file.on_disk().unwrap_or(path) },
             !is_imported,
             &objects,
         )?;
-        let probe_failures: Vec<String> = scenario.map(|scenario| run_alone(&scenario, options)).unwrap_or_default();
-        self.calls(&audit, &plugin.description.kinds, probe_failures);
+        let probe_failures: Vec<String> =
+            scenario.map(|scenario| run_alone(&scenario, options)).unwrap_or_default();
+        self.check_calls(&audit, &plugin.description.kinds, probe_failures);
         self.output.text(" ");
         Ok(())
     }
 
-    fn declarations(&mut self, plugin: &Plugin, kinds: &[&Kind], library: &Scenario) {
+    fn check_declarations(&mut self, plugin: &Plugin, kinds: &[&Kind], library: &Scenario) {
         let description = &plugin.description;
         let blank = [("name", &description.name), ("version", &description.version)]
             .into_iter()
             .filter(|(_, text)| text.trim().is_empty());
         let relations: usize = kinds.iter().filter(|kind| kind.is_relation()).count();
-        self.judge(
+        self.report_check(
             "description",
             &format!(
                 "it links, with {}, {} and {}",
-                count(kinds.len() - relations, "capacity", "capacities"),
-                count(relations, "relation", "relations"),
-                count(description.kinds.len() - kinds.len(), "node", "nodes")
+                pluralize(kinds.len() - relations, "capacity", "capacities"),
+                pluralize(relations, "relation", "relations"),
+                pluralize(description.kinds.len() - kinds.len(), "node", "nodes")
             ),
             blank
                 .map(|(what, _)| format!("it has no {what}"))
@@ -190,7 +194,7 @@ impl Examiner<'_> {
         names.sort_unstable();
         names.dedup();
         let overlooked = kinds.iter().flat_map(|kind| {
-            kind.overlooked_fields().map(|field| {
+            kind.undeclared_fields().map(|field| {
                 format!("`{}` lacks the field `{}` of an interface that it implements", kind.name, field.name)
             })
         });
@@ -199,14 +203,18 @@ impl Examiner<'_> {
         } else {
             format!("fields and commands match {}", names.join(", "))
         };
-        self.judge("interfaces", &claim, overlooked.collect());
+        self.report_check("interfaces", &claim, overlooked.collect());
     }
 
-    fn scripts(&mut self, suite: &Target, options: &Options) -> Result<(), Failure> {
-        let cases: Vec<Case> = match gather(suite, &mut self.loader) {
+    fn check_scripts(&mut self, suite: &Target, options: &Options) -> Result<(), Failure> {
+        let cases: Vec<Case> = match load_suite(suite, &mut self.loader) {
             Ok(suite) => suite.cases,
             Err(diagnostics) => {
-                return Ok(_ = self.judge("scripts", "", diagnostics.iter().map(Diagnostic::headline).collect()));
+                return Ok(_ = self.report_check(
+                    "scripts",
+                    "",
+                    diagnostics.iter().map(Diagnostic::headline).collect(),
+                ));
             }
         };
         let (mut passed, mut failures): (usize, Vec<String>) = (0, Vec::new());
@@ -215,7 +223,7 @@ impl Examiner<'_> {
             let is_trouble = |report: &Report| {
                 matches!(
                     report,
-                    Report::Fault(_)
+                    Report::PluginFailure(_)
                         | Report::Trouble { .. }
                         | Report::Refused { is_expected: false, .. }
                         | Report::Done { outcome: Err(_), .. }
@@ -224,39 +232,43 @@ impl Examiner<'_> {
             let troubles = reports.iter().filter(|(_, report)| is_trouble(report)).take(3);
             let details: String = troubles
                 .map(|(tick, report)| {
-                    format!("\n{}", report.timed(*tick, &storm_language::Voice::english(options.audience())))
+                    format!(
+                        "\n{}",
+                        report.timeline_text(*tick, &storm_language::Localizer::english(options.audience()))
+                    )
                 })
                 .collect();
             if has_passed { passed += 1 } else { failures.push(format!("{}:{details}", case.name)) }
         }
-        self.judge("scripts", &format!("{} passed", count(passed, "script", "scripts")), failures);
+        self.report_check("scripts", &format!("{} passed", pluralize(passed, "script", "scripts")), failures);
         Ok(())
     }
 
     /// Checks the audited calls. `probe_failures` come from the capacities that were run by themselves.
-    fn calls(&mut self, audit: &Audit, kinds: &[declarations::Kind], probe_failures: Vec<String>) {
+    fn check_calls(&mut self, audit: &Audit, kinds: &[declarations::Kind], probe_failures: Vec<String>) {
         let all: Vec<(&declarations::Kind, Findings)> =
             (0..).zip(kinds).map(|(entry, kind)| (kind, audit.findings(entry))).collect();
         let examined: String =
-            count(all.iter().map(|(_, findings)| findings.examined as usize).sum(), "call", "calls");
+            pluralize(all.iter().map(|(_, findings)| findings.examined as usize).sum(), "call", "calls");
         let failures = |found: fn(&Findings) -> &Option<String>, meaning: &str| {
             let each = all.iter().filter_map(|(kind, findings)| {
                 Some(format!("`{}`: {}: {meaning}", kind.name, found(findings).as_ref()?))
             });
             each.collect::<Vec<String>>()
         };
-        self.judge(
+        self.report_check(
             "batches",
             &format!("an object steps alike alone and among others, in {examined}"),
             failures(|findings| &findings.crosstalk, "one object's step depends on the others in its batch"),
         );
-        self.judge(
+        self.report_check(
             "instances",
             &format!("a fresh instance and a used one agree, in {examined}"),
             failures(|findings| &findings.hidden_state, "it keeps state outside its fields"),
         );
 
-        let (mut costs, mut excesses): (Vec<(&declarations::Kind, Cost)>, Vec<String>) = (Vec::new(), probe_failures);
+        let (mut costs, mut excesses): (Vec<(&declarations::Kind, Cost)>, Vec<String>) =
+            (Vec::new(), probe_failures);
         for (entry, kind) in (0..).zip(kinds) {
             match audit.cost(entry) {
                 Some(Ok(cost)) => costs.push((kind, cost)),
@@ -275,7 +287,7 @@ impl Examiner<'_> {
             memory.div_ceil(1 << 20),
             MEMORY_BYTES >> 20
         );
-        self.judge("limits", &claim, excesses);
+        self.report_check("limits", &claim, excesses);
         for (kind, Cost { rows, usage, time }) in costs {
             let (microseconds, fuel): (f64, u64) =
                 (time.as_secs_f64() * 1e6 / rows as f64, usage.fuel / rows as u64);
@@ -293,7 +305,7 @@ fn entry_of(plugin: &Plugin, name: &str) -> u32 {
     plugin.description.kinds.iter().position(|kind| kind.name == name).unwrap_or(0) as u32
 }
 
-fn count(number: usize, one: &str, several: &str) -> String {
+fn pluralize(number: usize, one: &str, several: &str) -> String {
     format!("{number} {}", if number == 1 { one } else { several })
 }
 
@@ -302,11 +314,13 @@ fn run_alone(scenario: &Arc<Scenario>, options: Options) -> Vec<String> {
     let mut failures: Vec<String> = Vec::new();
     let options: Options = Options { duration: Some(PROBE_TICKS.into()), ..options };
     let started = Session::start(scenario, options, |_, report| {
-        if let Report::Fault(failure) = report {
-            failures
-                .push(format!("`{}`, alone on an object and with its defaults: {}", failure.kind, failure.cause));
+        if let Report::PluginFailure(failure) = report {
+            failures.push(format!(
+                "`{}`, alone on an object and with its defaults: {}",
+                failure.kind, failure.cause
+            ));
         }
     });
-    started.into_iter().for_each(|mut session| session.run_out());
+    started.into_iter().for_each(|mut session| session.run_remaining_duration());
     failures
 }

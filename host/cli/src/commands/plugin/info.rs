@@ -111,9 +111,12 @@ fn needs(plugin: &Plugin) -> Vec<List> {
         }
     }
     let unversioned = |id: &str| id.split('@').next().unwrap_or(id).to_owned();
-    used.retain(|id| !id.starts_with("storm:") && interfaces.iter().all(|interface| interface.name != unversioned(id)));
+    used.retain(|id| {
+        !id.starts_with("storm:") && interfaces.iter().all(|interface| interface.name != unversioned(id))
+    });
     relations.retain(|name| kinds.iter().all(|kind| kind.name != *name));
-    let mut declared_verbs = kinds.iter().flat_map(|kind| &kind.relation).flat_map(|relation| &relation.verbs);
+    let mut declared_verbs =
+        kinds.iter().flat_map(|kind| &kind.relation).flat_map(|relation| &relation.verbs);
     declared_verbs.by_ref().for_each(|verb| _ = guarded.remove(verb.name.as_str()));
     let listed = |names: BTreeSet<&str>| names.into_iter().map(str::to_owned).collect();
     vec![

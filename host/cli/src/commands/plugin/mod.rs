@@ -42,7 +42,7 @@ fn new(folder: &Path, template: Template, output: &Output) -> Result<bool, Failu
         Template::Python => (Language::Python, "plugin.py"),
     };
     let files: Vec<String> = populate(folder, |name| storm_kit::scaffold(name, language))?;
-    trusted(folder)?;
+    open_and_trust(folder)?;
     let word: String = shell_word(folder);
     let text: String = format!(
         "Created {}. The plugin is {source}, its scenario demo.toml, and its scripts demo.script and tests/.\n\
@@ -55,7 +55,7 @@ fn new(folder: &Path, template: Template, output: &Output) -> Result<bool, Failu
 
 /// Opens a project and records trust in it. Creating a project or asking to build it shows that the user
 /// trusts its folder.
-fn trusted(folder: &Path) -> Result<Project, BuildError> {
+fn open_and_trust(folder: &Path) -> Result<Project, BuildError> {
     let mut project = Project::at(folder)?;
     if let Err(error) = project.trust() {
         tracing::warn!(
@@ -84,7 +84,7 @@ fn set_trust(folder: &Path, is_trusted: bool, output: &Output) -> Result<bool, F
 }
 
 fn build(folder: &Path, output: &Output) -> Result<bool, Failure> {
-    let component: PathBuf = compile(&trusted(folder)?, output)?;
+    let component: PathBuf = compile(&open_and_trust(folder)?, output)?;
     // Loading checks at once that the plugin can describe itself, and fills the cache of compiled code for
     // the next command.
     let plugin: Arc<Plugin> = loader()?.plugin(&Location::Disk(component.clone()))?;
@@ -117,8 +117,9 @@ fn components(path: &Path, loader: &mut Loader) -> Result<Vec<Location>, Failure
     }
     let target: Target = Target::find(path)?;
     let Loaded { sources, diagnostics, .. } = loader.load(&target);
-    let is_in_target =
-        |file: &Location| target.pack().map_or(file.on_disk().is_some(), |pack| pack.confine(file).is_ok());
+    let is_in_target = |file: &Location| {
+        target.pack().map_or(file.on_disk().is_some(), |pack| pack.require_contains(file).is_ok())
+    };
     let plugins: Vec<Location> = sources.plugins.into_iter().filter(is_in_target).collect();
     match (plugins.is_empty(), diagnostics.is_empty()) {
         (false, _) => Ok(plugins),

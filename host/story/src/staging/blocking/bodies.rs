@@ -2,16 +2,16 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::{Blocker, stage_name};
+use super::{Choreographer, stage_name};
 use crate::draft::DraftPart;
 use crate::plan::{Call, Word};
 use crate::staging::lexicon::Role;
 
-impl Blocker<'_> {
+impl Choreographer<'_> {
     pub(super) fn gesture(&mut self, agent: &str, target: Option<&str>, gesture: &str, tool: Option<&str>) {
         tool.into_iter().for_each(|tool| self.perform("draw", &[agent, tool]));
         let is_apart = |target: &&str| {
-            self.place_of(target).is_some() && self.stage.get(*target).is_none_or(|holder| holder != agent)
+            self.place_of(target).is_some() && self.holders.get(*target).is_none_or(|holder| holder != agent)
         };
         match target.filter(is_apart).filter(|target| !self.stager.is(target, Role::Place)) {
             Some(target) if self.are_together(agent, target) && self.is_on_foot(agent) => {
@@ -20,7 +20,7 @@ impl Blocker<'_> {
                     &[agent, target, gesture],
                 );
             }
-            Some(target) if self.stage.get(agent).is_none_or(|holder| holder != target) => {
+            Some(target) if self.holders.get(agent).is_none_or(|holder| holder != target) => {
                 // The target is not within reach, so the step leaves it free for other steps.
                 let bodies: BTreeSet<String> = self.bodies.clone();
                 self.perform("signal", &[agent, target, gesture]);
@@ -37,17 +37,19 @@ impl Blocker<'_> {
             moves.iter().partition(|(thing, _)| self.stager.is(thing, Role::Person));
         for (thing, to) in people.into_iter().chain(mounts) {
             if self.place_of(thing).is_none() || self.place_of(to).is_none() {
-                self.conjure(thing, Some(to));
+                self.teleport(thing, Some(to));
                 continue;
             }
             if let Some(vehicle) =
-                self.stage.get(*thing).filter(|holder| !self.stager.is(holder, Role::Place)).cloned()
+                self.holders.get(*thing).filter(|holder| !self.stager.is(holder, Role::Place)).cloned()
             {
                 self.perform("dismount", &[thing, &vehicle]);
             }
             let is_at_hand = |mount: &&String| {
-                let is_bound_elsewhere: bool =
-                    self.facts.holders(mount).any(|holder| self.stager.is(holder, Role::Place) && holder != to);
+                let is_bound_elsewhere: bool = self
+                    .locations
+                    .holders(mount)
+                    .any(|holder| self.stager.is(holder, Role::Place) && holder != to);
                 self.stager.role(mount).is_some_and(Role::is_mount)
                     && self.are_together(thing, mount)
                     && !is_bound_elsewhere
@@ -67,14 +69,15 @@ impl Blocker<'_> {
             .iter()
             .filter(|call| call.arguments.len() == 3)
             .filter_map(|call| {
-                let story_name =
-                    |word: &Word| self.stager.roles.keys().find(|object| stage_name(object) == word.text).cloned();
+                let story_name = |word: &Word| {
+                    self.stager.roles.keys().find(|object| stage_name(object) == word.text).cloned()
+                };
                 story_name(&call.arguments[1]).zip(story_name(&call.arguments[2]))
             })
             .collect();
         self.step.parts.extend((!journeys.is_empty()).then_some(DraftPart::Do(journeys)));
         boardings.iter().for_each(|pair| self.perform("mount", pair));
-        self.stage.extend(
+        self.holders.extend(
             arrivals.into_iter().chain(moves.iter().map(|(thing, to)| (thing.to_string(), to.clone()))),
         );
     }

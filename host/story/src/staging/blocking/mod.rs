@@ -9,22 +9,22 @@ use storm_world::Problem;
 
 use super::Stager;
 use super::lexicon::Role;
-use super::picture::Facts;
+use super::picture::Locations;
 use crate::draft::{DraftPart, DraftStep, Heading, quote, translate};
-use crate::mapping::{Mapping, Recipe, negated, substitute};
-use crate::pddl::{Atom, Passage};
+use crate::mapping::{ActionMapping, Mapping, negated, substitute};
+use crate::pddl::{Atom, CheckedStep};
 use crate::plan::{Call, Word};
 
 /// The place that holds objects that are nowhere. It is far from every camera.
-pub(super) const WINGS: &str = "(wings)";
+pub(super) const OFFSTAGE: &str = "(wings)";
 
 /// Turns the changes that each step makes into actions of the pack `drama`.
-pub(super) struct Blocker<'a> {
+pub(super) struct Choreographer<'a> {
     stager: &'a Stager<'a>,
-    facts: Facts,
+    locations: Locations,
     /// What each thing is in, on or with in the staged world. A thing that is offstage has no entry.
-    stage: BTreeMap<String, String>,
-    pub(super) first: BTreeMap<String, String>,
+    holders: BTreeMap<String, String>,
+    pub(super) initial_holders: BTreeMap<String, String>,
     /// For each place, the extra actor who moves things there when nobody in the story does.
     pub(super) porters: BTreeMap<String, String>,
     /// The step that is being worked out. `bodies` are those that it needs.
@@ -52,41 +52,44 @@ fn quoted(object: &str) -> String {
     quote(&stage_name(object))
 }
 
-impl<'a> Blocker<'a> {
-    pub(super) fn new(stager: &'a Stager<'a>, locations: Facts) -> Self {
+impl<'a> Choreographer<'a> {
+    pub(super) fn new(stager: &'a Stager<'a>, locations: Locations) -> Self {
         let (holders, initial_holders, porters, step, bodies, strayed) = Default::default();
-        let mut choreographer: Self = Self { stager, facts: locations, stage: holders, first: initial_holders, porters, step, bodies, strayed };
+        let mut choreographer: Self =
+            Self { stager, locations, holders, initial_holders, porters, step, bodies, strayed };
         let placed: BTreeSet<String> =
             stager.atoms().filter_map(|atom| stager.placing(atom)).map(|[thing, _]| thing).collect();
         let things = || stager.roles.iter().filter(|(_, role)| **role != Role::Place).map(|(thing, _)| thing);
         for thing in things() {
-            let usual = || choreographer.home().filter(|_| !placed.contains(thing));
+            let usual = || choreographer.default_place().filter(|_| !placed.contains(thing));
             let holder: Option<String> =
-                choreographer.facts.holder(stager, thing).map(str::to_owned).or_else(usual);
-            choreographer.stage.extend(holder.map(|holder| (thing.clone(), holder)));
+                choreographer.locations.holder(stager, thing).map(str::to_owned).or_else(usual);
+            choreographer.holders.extend(holder.map(|holder| (thing.clone(), holder)));
         }
-        let settled = things()
-            .filter_map(|thing| Some((thing.clone(), choreographer.berth(thing, choreographer.stage.get(thing)?)?)));
-        choreographer.stage = settled.collect();
+        let settled = things().filter_map(|thing| {
+            Some((thing.clone(), choreographer.staged_holder(thing, choreographer.holders.get(thing)?)?))
+        });
+        choreographer.holders = settled.collect();
         // A thing that is held in a cycle, or by something offstage, is offstage too.
-        choreographer.stage = choreographer
-            .stage
+        choreographer.holders = choreographer
+            .holders
             .iter()
             .filter(|(thing, _)| choreographer.place_of(thing).is_some())
             .map(|(one, other)| (one.clone(), other.clone()))
             .collect();
-        choreographer.first = choreographer.stage.clone();
+        choreographer.initial_holders = choreographer.holders.clone();
         choreographer
     }
 
-    fn home(&self) -> Option<String> {
+    fn default_place(&self) -> Option<String> {
         let places = self.stager.roles.iter().filter(|(_, role)| **role == Role::Place);
         places.map(|(place, _)| place).min_by_key(|place| *place != super::STAGE).cloned()
     }
 
     fn place_of(&self, object: &str) -> Option<String> {
-        let mut chain = std::iter::successors(Some(object), |thing| self.stage.get(*thing).map(String::as_str))
-            .take(self.stage.len() + 1);
+        let mut chain =
+            std::iter::successors(Some(object), |thing| self.holders.get(*thing).map(String::as_str))
+                .take(self.holders.len() + 1);
         chain.find(|holder| self.stager.is(holder, Role::Place)).map(str::to_owned)
     }
 
@@ -96,7 +99,7 @@ impl<'a> Blocker<'a> {
 
     /// A thing's holder in the staged world, given its holder in the plan. They can differ: nobody carries a
     /// horse, and a genie in a lamp is not seen.
-    fn berth(&self, thing: &str, holder: &str) -> Option<String> {
+    fn staged_holder(&self, thing: &str, holder: &str) -> Option<String> {
         match (self.stager.role(thing)?, self.stager.role(holder)?) {
             (Role::Prop, _) | (_, Role::Place) => Some(holder.to_owned()),
             (Role::Person, role) if role.is_mount() => Some(holder.to_owned()),
@@ -108,7 +111,9 @@ impl<'a> Blocker<'a> {
     /// Facts for the states that people start in, where those are not the default ones.
     pub(super) fn opening(&self) -> Vec<String> {
         let (stager, mut facts): (&Stager<'_>, BTreeSet<String>) = (self.stager, BTreeSet::new());
-        for (predicate, _) in stager.mapping.predicates.iter().filter(|(_, meaning)| meaning.variables.len() == 1) {
+        for (predicate, _) in
+            stager.mapping.predicates.iter().filter(|(_, meaning)| meaning.variables.len() == 1)
+        {
             let atoms = stager.roles.keys().map(|object| vec![predicate.clone(), object.clone()]);
             facts.extend(atoms.filter_map(|atom| self.state(&atom, stager.checked.start.contains(&atom))));
         }
@@ -124,12 +129,10 @@ impl<'a> Blocker<'a> {
     }
 
     fn state(&self, atom: &Atom, is_true: bool) -> Option<String> {
-        let meaning = self
-            .stager
-            .mapping
-            .predicates
-            .get(&atom[0])
-            .filter(|meaning| meaning.whereabouts().is_none() && meaning.variables.len() + 1 == atom.len())?;
+        let meaning =
+            self.stager.mapping.predicates.get(&atom[0]).filter(|meaning| {
+                meaning.whereabouts().is_none() && meaning.variables.len() + 1 == atom.len()
+            })?;
         let subject: usize = meaning.variables.iter().position(|variable| meaning.text.contains(variable))?;
         let fact: String =
             substitute(&meaning.text, &meaning.variables, |position| quoted(&atom[position + 1]));
@@ -146,7 +149,9 @@ impl<'a> Blocker<'a> {
             action: word(&format!("drama:{action}")),
             arguments: arguments
                 .iter()
-                .map(|argument| word(&self.stager.role(argument).map_or(argument.to_string(), |_| stage_name(argument))))
+                .map(|argument| {
+                    word(&self.stager.role(argument).map_or(argument.to_string(), |_| stage_name(argument)))
+                })
                 .collect(),
             span: self.step.heading.span.clone(),
             start: None,
@@ -164,23 +169,27 @@ impl<'a> Blocker<'a> {
 
     fn is_on_foot(&self, object: &str) -> bool {
         self.stager.is(object, Role::Person)
-            && self.stage.get(object).is_some_and(|holder| self.stager.is(holder, Role::Place))
+            && self.holders.get(object).is_some_and(|holder| self.stager.is(holder, Role::Place))
     }
 
     /// Works out a step, and returns it with the bodies that it needs.
-    pub(super) fn step(&mut self, checked_step: &Passage) -> Result<(DraftStep, Vec<String>), Problem> {
-        let (stager, call): (&Stager<'_>, &Call) = (self.stager, &self.stager.plan.steps[checked_step.position]);
-        let recipe: &Recipe = &stager.mapping.actions[&stager.task.schemas[checked_step.schema].name];
+    pub(super) fn step(&mut self, checked_step: &CheckedStep) -> Result<(DraftStep, Vec<String>), Problem> {
+        let (stager, call): (&Stager<'_>, &Call) =
+            (self.stager, &self.stager.plan.steps[checked_step.position]);
+        let recipe: &ActionMapping = &stager.mapping.actions[&stager.task.schemas[checked_step.schema].name];
         let variables: &[String] = recipe.variables.as_deref().unwrap_or_default();
         call.require_count(&variables.iter().map(String::as_str).collect::<Vec<&str>>())?;
         let fill = |text: &Option<String>| {
-            Some(recipe.fill(text.as_ref()?, call).to_lowercase()).filter(|object| stager.role(object).is_some())
+            Some(recipe.fill(text.as_ref()?, call).to_lowercase())
+                .filter(|object| stager.role(object).is_some())
         };
-        let touched: Vec<String> = self.facts.follow(stager, checked_step);
-        let agent: Option<String> = fill(&recipe.agent).or_else(|| stager.extra().cloned());
+        let touched: Vec<String> = self.locations.apply_step(stager, checked_step);
+        let agent: Option<String> = fill(&recipe.agent).or_else(|| stager.implied_actor().cloned());
         let target: Option<String> = fill(&recipe.target).filter(|target| Some(target) != agent.as_ref());
         let caption = |text: &String| {
-            substitute(text, variables, |position| stager.task.spell(&checked_step.arguments[position]).to_owned())
+            substitute(text, variables, |position| {
+                stager.task.original_spelling(&checked_step.arguments[position]).to_owned()
+            })
         };
         self.step = DraftStep {
             heading: Heading::of(stager.plan, checked_step.position),
@@ -199,17 +208,24 @@ impl<'a> Blocker<'a> {
         if let Some(agent) =
             agent.as_ref().filter(|agent| self.place_of(agent).is_none() && !touched.contains(agent))
         {
-            let place: Option<String> =
-                checked_step.arguments.iter().find_map(|argument| self.place_of(argument)).or(self.home());
-            self.conjure(agent, place.as_deref());
-            self.stage.extend(place.map(|place| (agent.clone(), place)));
+            let place: Option<String> = checked_step
+                .arguments
+                .iter()
+                .find_map(|argument| self.place_of(argument))
+                .or(self.default_place());
+            self.teleport(agent, place.as_deref());
+            self.holders.extend(place.map(|place| (agent.clone(), place)));
         }
-        let wanted = touched.iter().filter(|thing| stager.role(thing).is_some_and(|role| role != Role::Place));
+        let wanted =
+            touched.iter().filter(|thing| stager.role(thing).is_some_and(|role| role != Role::Place));
         let wanted = wanted.map(|thing| {
-            (thing.as_str(), self.facts.holder(stager, thing).and_then(|holder| self.berth(thing, holder)))
+            (
+                thing.as_str(),
+                self.locations.holder(stager, thing).and_then(|holder| self.staged_holder(thing, holder)),
+            )
         });
         let changes: Vec<(&str, Option<String>)> =
-            wanted.filter(|(thing, to)| self.stage.get(*thing) != to.as_ref()).collect();
+            wanted.filter(|(thing, to)| self.holders.get(*thing) != to.as_ref()).collect();
         if recipe.lines.is_some() {
             self.step.parts = translate(
                 stager.plan,
@@ -217,9 +233,14 @@ impl<'a> Blocker<'a> {
                 &Mapping { objects: BTreeMap::new(), ..stager.mapping.clone() },
             )?
             .parts;
-            changes.iter().for_each(|(thing, to)| self.record(thing, to.clone()));
+            changes.iter().for_each(|(thing, to)| self.set_holder(thing, to.clone()));
         } else {
-            self.act_out(checked_step, &changes, (agent.as_deref(), target.as_deref()), recipe.gesture.as_deref());
+            self.act_out(
+                checked_step,
+                &changes,
+                (agent.as_deref(), target.as_deref()),
+                recipe.gesture.as_deref(),
+            );
         }
         let states = checked_step
             .changed
@@ -231,27 +252,28 @@ impl<'a> Blocker<'a> {
         }
         for (thing, _) in &changes {
             let Some(check) = self.check(thing) else { continue };
-            let fact: String = self.placement(thing, self.stage.get(*thing).map(String::as_str));
-            self.step.parts.push(DraftPart::Mend(check.clone(), fact));
+            let fact: String = self.placement(thing, self.holders.get(*thing).map(String::as_str));
+            self.step.parts.push(DraftPart::MakeUnless(check.clone(), fact));
             self.step.checks.push(check);
         }
         self.step.is_guessed = recipe.lines.is_none();
         if self.step.agent.is_none() {
-            self.step.agent = self.step.named.first().cloned().or(self.home().as_deref().map(stage_name));
+            self.step.agent =
+                self.step.named.first().cloned().or(self.default_place().as_deref().map(stage_name));
         }
         Ok((std::mem::take(&mut self.step), std::mem::take(&mut self.bodies).into_iter().collect()))
     }
 
-    fn record(&mut self, thing: &str, to: Option<String>) {
+    fn set_holder(&mut self, thing: &str, to: Option<String>) {
         _ = match to {
-            Some(to) => self.stage.insert(thing.to_owned(), to),
-            None => self.stage.remove(thing),
+            Some(to) => self.holders.insert(thing.to_owned(), to),
+            None => self.holders.remove(thing),
         };
     }
 
     fn act_out(
         &mut self,
-        checked_step: &Passage,
+        checked_step: &CheckedStep,
         changes: &[(&str, Option<String>)],
         (agent, target): (Option<&str>, Option<&str>),
         gesture: Option<&str>,
@@ -262,11 +284,13 @@ impl<'a> Blocker<'a> {
         // Somebody whose place is only deleted stays where they were, unless they have gone into something.
         let moves: BTreeMap<&str, String> =
             bodies.iter().filter_map(|(thing, to)| Some((*thing, to.clone()?))).collect();
-        let is_tool =
-            |argument: &&String| self.stage.get(*argument).map(String::as_str) == agent && stager.is(argument, Role::Prop);
+        let is_tool = |argument: &&String| {
+            self.holders.get(*argument).map(String::as_str) == agent && stager.is(argument, Role::Prop)
+        };
         let tool: Option<&str> = checked_step.arguments.iter().find(is_tool).map(String::as_str);
-        let gesture: Option<&str> =
-            gesture.filter(|name| *name != "none").or((props.is_empty() && moves.is_empty()).then_some("offer"));
+        let gesture: Option<&str> = gesture
+            .filter(|name| *name != "none")
+            .or((props.is_empty() && moves.is_empty()).then_some("offer"));
         if let Some((agent, gesture)) = agent
             .zip(gesture)
             .filter(|(agent, _)| stager.is(agent, Role::Person) && self.place_of(agent).is_some())
@@ -278,10 +302,11 @@ impl<'a> Blocker<'a> {
         for (thing, to) in props {
             let bearer: Option<String> = self.hand_over(thing, to.as_deref(), agent, goal);
             carried.extend(bearer.zip(to.as_deref()).map(|(bearer, to)| (bearer, *thing, to)));
-            self.record(thing, to.clone());
+            self.set_holder(thing, to.clone());
         }
-        for strayer in
-            std::mem::take(&mut self.strayed).into_iter().filter(|person| !moves.contains_key(person.as_str()))
+        for strayer in std::mem::take(&mut self.strayed)
+            .into_iter()
+            .filter(|person| !moves.contains_key(person.as_str()))
         {
             self.place_of(&strayer).into_iter().for_each(|place| self.perform("walk", &[&strayer, &place]));
         }
@@ -291,17 +316,17 @@ impl<'a> Blocker<'a> {
             .for_each(|(bearer, thing, to)| self.perform("put", &[bearer, thing, &self.surface(to)]));
         for (thing, _) in bodies
             .iter()
-            .filter(|(thing, to)| to.is_none() && self.facts.holder(stager, thing).is_some())
+            .filter(|(thing, to)| to.is_none() && self.locations.holder(stager, thing).is_some())
             .collect::<Vec<_>>()
         {
-            self.conjure(thing, None);
-            self.record(thing, None);
+            self.teleport(thing, None);
+            self.set_holder(thing, None);
         }
     }
 
     /// The condition that holds once a thing is with its intended holder.
     fn check(&self, thing: &str) -> Option<String> {
-        let (name, holder): (String, &String) = (quoted(thing), self.stage.get(thing)?);
+        let (name, holder): (String, &String) = (quoted(thing), self.holders.get(thing)?);
         Some(match self.stager.role(holder)? {
             Role::Place => format!("inside({name}, {})", quoted(holder)),
             Role::Person => format!("{name}.carrier.owner == {}", quoted(holder)),

@@ -1,17 +1,17 @@
 //! How props change hands and places.
 
-use super::{Blocker, WINGS, quoted, stage_name, surface_part};
+use super::{Choreographer, OFFSTAGE, quoted, stage_name, surface_part};
 use crate::draft::{DraftPart, quote};
 use crate::staging::lexicon::Role;
 
-impl Blocker<'_> {
+impl Choreographer<'_> {
     pub(super) fn porter(&mut self, place: &str) -> String {
         let name: String = self
             .porters
             .entry(place.to_owned())
             .or_insert_with(|| format!("(porter at {})", stage_name(place)))
             .clone();
-        self.stage.insert(name.clone(), place.to_owned());
+        self.holders.insert(name.clone(), place.to_owned());
         name
     }
 
@@ -21,7 +21,7 @@ impl Blocker<'_> {
     }
 
     /// Puts a thing with its holder at once, with nobody seen to move it.
-    pub(super) fn conjure(&mut self, thing: &str, holder: Option<&str>) {
+    pub(super) fn teleport(&mut self, thing: &str, holder: Option<&str>) {
         let bearer: Option<&str> = holder.filter(|holder| !self.stager.is(holder, Role::Place));
         self.bodies.extend([thing].into_iter().chain(bearer).map(str::to_owned));
         self.step.parts.push(DraftPart::Make(self.placement(thing, holder)));
@@ -30,7 +30,7 @@ impl Blocker<'_> {
     pub(super) fn placement(&self, thing: &str, holder: Option<&str>) -> String {
         let name: String = quoted(thing);
         match holder.map(|holder| (holder, self.stager.role(holder))) {
-            None => format!("inside({name}, {})", quote(WINGS)),
+            None => format!("inside({name}, {})", quote(OFFSTAGE)),
             Some((holder, Some(Role::Person))) => format!("stows({}, {name})", quoted(holder)),
             Some((holder, _)) if self.stager.is(thing, Role::Prop) => {
                 format!("on({name}, {}{})", quoted(holder), surface_part(self.stager, holder))
@@ -48,12 +48,12 @@ impl Blocker<'_> {
         agent: Option<&str>,
         goal: Option<&str>,
     ) -> Option<String> {
-        let from: Option<String> = self.stage.get(thing).cloned();
+        let from: Option<String> = self.holders.get(thing).cloned();
         self.bodies.extend(from.clone().filter(|holder| !self.stager.is(holder, Role::Place)));
         let giver: Option<&str> = from.as_deref().filter(|holder| self.is_on_foot(holder));
         let Some((to, place)) = to.zip(self.place_of(thing)).filter(|(to, _)| self.place_of(to).is_some())
         else {
-            self.conjure(thing, to);
+            self.teleport(thing, to);
             if let Some(to) = to.filter(|to| agent == Some(to) && self.is_on_foot(to)) {
                 self.perform("draw", &[to, thing]);
             }
@@ -61,8 +61,8 @@ impl Blocker<'_> {
         };
         let is_near: bool = self.are_together(thing, to);
         // Nothing can be set down on what somebody is carrying.
-        let mut bearers =
-            std::iter::successors(self.stage.get(to), |holder| self.stage.get(*holder)).take(self.stage.len());
+        let mut bearers = std::iter::successors(self.holders.get(to), |holder| self.holders.get(*holder))
+            .take(self.holders.len());
         let is_carried: bool =
             self.stager.is(to, Role::Prop) && bearers.any(|holder| self.stager.is(holder, Role::Person));
         match (self.stager.is(to, Role::Person), giver) {
@@ -77,7 +77,7 @@ impl Blocker<'_> {
                 let helper =
                     giver.or(agent.filter(|agent| self.is_on_foot(agent) && self.are_together(agent, thing)));
                 if !is_near && helper.is_none() {
-                    self.conjure(thing, Some(to));
+                    self.teleport(thing, Some(to));
                     return None;
                 }
                 let handler: String = helper.map_or_else(|| self.porter(&place), str::to_owned);
@@ -87,13 +87,13 @@ impl Blocker<'_> {
                     return Some(handler);
                 }
                 if is_carried {
-                    self.conjure(thing, Some(to));
+                    self.teleport(thing, Some(to));
                     return None;
                 }
                 self.bodies.extend(Some(to.to_owned()).filter(|holder| !self.stager.is(holder, Role::Place)));
                 self.perform("put", &[&handler, thing, &self.surface(to)]);
             }
-            _ => self.conjure(thing, Some(to)),
+            _ => self.teleport(thing, Some(to)),
         }
         None
     }

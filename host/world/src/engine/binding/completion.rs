@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::{Binder, Binding};
 use crate::catalog::{Field, Guard, Parameter};
 use crate::space::Space;
-use crate::state::Bond;
+use crate::state::RelationState;
 use crate::{Datum, ObjectId, Phrase, Value};
 
 impl Binder<'_> {
@@ -13,14 +13,15 @@ impl Binder<'_> {
         let roles: usize = self.kind.relation.roles.len();
         let passed: Option<u32> = self
             .set_fields(progress)
-            .and_then(|()| self.test_stage(roles + 1, progress + 1))
+            .and_then(|()| self.test_ready_conditions(roles + 1, progress + 1))
             .and_then(|progress| self.test_attachment(progress))
             .and_then(|progress| self.test_guards(progress));
         if passed.is_some() {
             let (bound, fields): (&[Value], &[Value]) = self.evaluator.slots[1..].split_at(roles);
-            let relation_state: Bond = Bond { roles: bound.to_vec(), ..self.partial.bond.clone() };
+            let relation_state: RelationState =
+                RelationState { roles: bound.to_vec(), ..self.partial.relation_state.clone() };
             self.found.push(Binding {
-                bond: relation_state,
+                relation_state,
                 fields: fields.to_vec(),
                 displaced: self.partial.displaced.clone(),
             });
@@ -110,7 +111,7 @@ impl Binder<'_> {
     }
 
     /// The participants that have the capacity which declares the guard.
-    pub(super) fn guarded(&self, guard: &Guard) -> Vec<ObjectId> {
+    pub(super) fn guarded_objects(&self, guard: &Guard) -> Vec<ObjectId> {
         let roles: Range<usize> = guard.role.map_or(0..self.kind.relation.roles.len(), |role| role..role + 1);
         let objects = roles.flat_map(|role| self.evaluator.slots[1 + role].objects());
         objects.filter(|object| self.world.state.row(*object, guard.capacity).is_some()).collect()
@@ -118,7 +119,7 @@ impl Binder<'_> {
 
     fn test_guards(&mut self, mut progress: u32) -> Option<u32> {
         for guard in self.verb.into_iter().flat_map(|verb| &verb.guards) {
-            for object in self.guarded(guard) {
+            for object in self.guarded_objects(guard) {
                 self.evaluator.slots[0] = Value::object(object);
                 let passed: Option<u32> = self.test(&guard.condition, progress);
                 self.evaluator.slots[0] = Value::Object(None);

@@ -4,14 +4,14 @@ mod completion;
 mod relaxed;
 mod wording;
 
-pub(crate) use relaxed::Prospect;
+pub(crate) use relaxed::RelaxedBinding;
 
 use super::Refusal;
 use crate::catalog::{Condition, InterfaceId, Kind, KindId, Role, Source, Verb};
 use crate::declarations::Access;
 use crate::expr::Evaluator;
 use crate::limits::RELATIONS_PER_OBJECT;
-use crate::state::{Bond, Stage};
+use crate::state::{RelationPhase, RelationState};
 use crate::{Datum, EvalError, Expression, ObjectId, Phrase, Setting, Value, World};
 
 /// The caller's constraint on one role.
@@ -30,7 +30,7 @@ pub(super) enum Given<'a> {
 /// One way for a relation to start.
 #[derive(Clone)]
 pub(super) struct Binding {
-    pub(super) bond: Bond,
+    pub(super) relation_state: RelationState,
     pub(super) fields: Vec<Value>,
     /// The relations that must end because this one takes over their objects.
     pub(super) displaced: Vec<ObjectId>,
@@ -76,7 +76,11 @@ impl<'a> Binder<'a> {
             explains: true,
             finds_all: false,
             evaluator: Evaluator::new(Some(world), slots),
-            partial: Binding { bond: Bond::new(id, Vec::new()), fields: Vec::new(), displaced: Vec::new() },
+            partial: Binding {
+                relation_state: RelationState::new(id, Vec::new()),
+                fields: Vec::new(),
+                displaced: Vec::new(),
+            },
             found: Vec::new(),
             refusal: None,
         }
@@ -115,7 +119,7 @@ impl<'a> Binder<'a> {
 
     /// Fills the roles from `position` on. Each test that passes adds to `progress`.
     fn fill(&mut self, position: usize, progress: u32) {
-        let Some(progress) = self.test_stage(position, progress) else { return };
+        let Some(progress) = self.test_ready_conditions(position, progress) else { return };
         let Some(role) = self.kind.relation.roles.get(position) else { return self.complete(progress) };
         let candidates: Vec<(Value, Option<ObjectId>)> = self.candidates(position, role, progress);
         let mut blockers: Vec<ObjectId> = Vec::new();
@@ -134,13 +138,14 @@ impl<'a> Binder<'a> {
                 continue;
             }
             is_any_usable = true;
-            let marks: (usize, usize) = (self.partial.displaced.len(), self.partial.bond.loans.len());
+            let marks: (usize, usize) =
+                (self.partial.displaced.len(), self.partial.relation_state.loans.len());
             self.partial.displaced.extend(displaced);
-            self.partial.bond.loans.extend(loan.map(|loan| (loan, position)));
+            self.partial.relation_state.loans.extend(loan.map(|loan| (loan, position)));
             self.evaluator.slots[1 + position] = value.clone();
             self.fill(position + 1, progress + 3);
             self.partial.displaced.truncate(marks.0);
-            self.partial.bond.loans.truncate(marks.1);
+            self.partial.relation_state.loans.truncate(marks.1);
         }
         if role.optional && !is_any_usable && matches!(self.given[position], Given::Nothing) {
             self.evaluator.slots[1 + position] = Value::Object(None);
@@ -167,7 +172,7 @@ impl<'a> Binder<'a> {
         };
         let chosen: Option<Vec<ObjectId>> = match &self.given[position] {
             Given::Nothing => None,
-            Given::Named(object) => Some(world.bearers(*object, role.needs)),
+            Given::Named(object) => Some(world.implementers(*object, role.needs)),
             Given::Fixed(value) if role.is_list || value.as_object().is_none() => {
                 return vec![(value.clone(), None)];
             }
@@ -200,7 +205,7 @@ impl<'a> Binder<'a> {
                 single(
                     relations
                         .filter(is_fit)
-                        .filter(|relation| world.state.stage(*relation) == Some(Stage::Running))
+                        .filter(|relation| world.state.phase(*relation) == Some(RelationPhase::Running))
                         .collect(),
                 )
             }
@@ -233,10 +238,10 @@ impl<'a> Binder<'a> {
             "gone"
         } else if is_repeated {
             "same_object"
-        } else if world.state.ties(object).len() >= RELATIONS_PER_OBJECT {
+        } else if world.state.relation_refs(object).len() >= RELATIONS_PER_OBJECT {
             "crowded"
         } else if let Some(instance) = suspended {
-            self.refuse(progress, &[], |_| world.suspension(instance));
+            self.refuse(progress, &[], |_| world.suspended_phrase(instance));
             return false;
         } else {
             return true;
@@ -275,7 +280,9 @@ impl<'a> Binder<'a> {
 
     fn evaluate(&mut self, expression: &Expression, progress: u32) -> Option<Value> {
         let result: Result<Value, EvalError> = self.evaluator.value(expression);
-        result.map_err(|error| self.refuse(progress, &[], |_| unworkable(expression, &error))).ok()
+        result
+            .map_err(|error| self.refuse(progress, &[], |_| cannot_evaluate_phrase(expression, &error)))
+            .ok()
     }
 
     fn test(&mut self, condition: &Condition, progress: u32) -> Option<u32> {
@@ -288,16 +295,16 @@ impl<'a> Binder<'a> {
 
     /// Tests the conditions that need exactly this many bound roles. Testing each as early as possible keeps
     /// `offers` from trying every combination.
-    fn test_stage(&mut self, bound_roles: usize, progress: u32) -> Option<u32> {
+    fn test_ready_conditions(&mut self, bound_roles: usize, progress: u32) -> Option<u32> {
         let conditions =
             self.kind.relation.requires.iter().chain(self.verb.into_iter().flat_map(|verb| &verb.conditions));
         conditions
-            .filter(|condition| condition.stage == bound_roles)
+            .filter(|condition| condition.roles_needed == bound_roles)
             .try_fold(progress, |progress, condition| self.test(condition, progress))
     }
 }
 
-pub(super) fn unworkable(expression: &Expression, error: &EvalError) -> Phrase {
+pub(super) fn cannot_evaluate_phrase(expression: &Expression, error: &EvalError) -> Phrase {
     Phrase::engine(
         "cannot_evaluate",
         [("expression", Datum::text(expression.text())), ("problem", Datum::text(error))],

@@ -10,20 +10,20 @@ use crate::{Datum, ObjectId, Phrase, Request, Setting, Value, World};
 const NEAREST: usize = 12;
 
 /// A binding that could start once its shortfall is made up. Plugin checks and reach are not tested.
-pub(crate) struct Prospect {
+pub(crate) struct RelaxedBinding {
     pub(crate) roles: Vec<Value>,
     pub(crate) fields: Vec<Value>,
     pub(crate) shortfall: Shortfall,
 }
 
 impl World {
-    pub(crate) fn prospects(
+    pub(crate) fn relaxed_bindings(
         &self,
         id: VerbId,
         actor: ObjectId,
         targets: &[ObjectId],
         settings: &[Setting],
-    ) -> Vec<Prospect> {
+    ) -> Vec<RelaxedBinding> {
         let verb: &Verb = self.catalog().verb(id);
         let mut binder: Binder<'_> = self.binder(id, actor);
         verb.targets
@@ -34,21 +34,22 @@ impl World {
             binder.name_tool(setting);
         }
         for (field, value) in binder.kind.fields.iter().zip(&mut binder.settings) {
-            let fits =
-                |setting: &&Setting| setting.name == field.name && setting.value_type.agrees_with(&field.value_type);
+            let fits = |setting: &&Setting| {
+                setting.name == field.name && setting.value_type.agrees_with(&field.value_type)
+            };
             *value = settings.iter().find(fits).map(|setting| setting.value.clone());
         }
-        let mut bindings: Vec<Prospect> = Vec::new();
-        binder.relax(0, &mut Vec::new(), false, &mut bindings);
+        let mut bindings: Vec<RelaxedBinding> = Vec::new();
+        binder.fill_relaxed(0, &mut Vec::new(), false, &mut bindings);
         bindings
     }
 
     /// The relaxed bindings of every overload that applies to the request's targets.
-    pub(crate) fn prospects_of(&self, request: &Request) -> Vec<(&Verb, Prospect)> {
+    pub(crate) fn relaxed_bindings_of(&self, request: &Request) -> Vec<(&Verb, RelaxedBinding)> {
         let mut overloads = self.overloads(&request.verb, &request.targets);
         overloads.retain(|(_, verb)| self.parts_needed(verb, &request.targets).is_some());
         let bind_overload = |(id, verb)| {
-            let bindings = self.prospects(id, request.actor, &request.targets, &request.settings);
+            let bindings = self.relaxed_bindings(id, request.actor, &request.targets, &request.settings);
             bindings.into_iter().map(move |binding| (verb, binding))
         };
         overloads.into_iter().flat_map(bind_overload).collect()
@@ -58,36 +59,45 @@ impl World {
 impl Binder<'_> {
     /// `has_empty_role` means that an earlier required role could not be filled, so an expression that fails
     /// to evaluate is not counted as a shortfall.
-    fn relax(
+    fn fill_relaxed(
         &mut self,
         position: usize,
         shortfalls: &mut Vec<Shortfall>,
         has_empty_role: bool,
-        found: &mut Vec<Prospect>,
+        found: &mut Vec<RelaxedBinding>,
     ) {
         let Some(role) = self.kind.relation.roles.get(position) else {
-            return found.push(self.conclude(shortfalls, has_empty_role));
+            return found.push(self.complete_relaxed(shortfalls, has_empty_role));
         };
-        for (value, shortfall) in self.hopes(position, role, has_empty_role) {
+        for (value, shortfall) in self.relaxed_candidates(position, role, has_empty_role) {
             let is_empty: bool = value == Value::Object(None) && !role.optional;
             self.evaluator.slots[1 + position] = value;
             shortfalls.push(shortfall);
-            self.relax(position + 1, shortfalls, has_empty_role || is_empty, found);
+            self.fill_relaxed(position + 1, shortfalls, has_empty_role || is_empty, found);
             shortfalls.pop();
         }
     }
 
-    fn hopes(&mut self, position: usize, role: &Role, has_empty_role: bool) -> Vec<(Value, Shortfall)> {
+    fn relaxed_candidates(
+        &mut self,
+        position: usize,
+        role: &Role,
+        has_empty_role: bool,
+    ) -> Vec<(Value, Shortfall)> {
         let world: &World = self.world;
         let mut options: Vec<(Value, Shortfall)> = Vec::new();
         let present: Vec<(Value, Option<ObjectId>)> = self.candidates(position, role, 0);
         for (value, loan) in &present {
             if value.objects().all(|object| self.is_eligible(position, role, object, 0)) {
                 let blockers: Vec<ObjectId> = self.conflicts(role, value, *loan).0;
-                let freed: Shortfall = Shortfall::all(blockers.iter().map(|blocker| world.over(*blocker)));
+                let freed: Shortfall =
+                    Shortfall::all(blockers.iter().map(|blocker| world.need_to_end(*blocker)));
                 let object: Option<ObjectId> = value.objects().next().filter(|_| !freed.is_none());
                 let reason: Option<Phrase> = object.map(|object| self.occupied(position, object, &blockers));
-                options.push((value.clone(), reason.into_iter().fold(freed, |combined, phrase| combined.because(|| phrase))));
+                options.push((
+                    value.clone(),
+                    reason.into_iter().fold(freed, |combined, phrase| combined.because(|| phrase)),
+                ));
             }
         }
         if role.optional && matches!(self.given[position], Given::Nothing) {
@@ -109,7 +119,8 @@ impl Binder<'_> {
             }
             // One resource is as good as another.
             Source::Resource(_) if !options.is_empty() => {
-                let chosen: usize = options.iter().position(|(_, shortfall)| shortfall.is_none()).unwrap_or(0);
+                let chosen: usize =
+                    options.iter().position(|(_, shortfall)| shortfall.is_none()).unwrap_or(0);
                 let value: Value = options[chosen].0.clone();
                 return vec![(value, Shortfall::any(options.into_iter().map(|(_, shortfall)| shortfall)))];
             }
@@ -126,10 +137,10 @@ impl Binder<'_> {
             Source::Resource(owner) if !present.is_empty() => {
                 return vec![(
                     Value::Object(None),
-                    Shortfall::HOPELESS.because(|| self.too_few(owner, role)),
+                    Shortfall::IMPOSSIBLE.because(|| self.too_few(owner, role)),
                 )];
             }
-            _ => Shortfall::HOPELESS,
+            _ => Shortfall::IMPOSSIBLE,
         };
         vec![(Value::Object(None), shortfall.because(|| self.lacking(position)))]
     }
@@ -144,7 +155,7 @@ impl Binder<'_> {
     fn fetchable(&self, position: usize, role: &Role, holder: usize) -> Vec<(ObjectId, ObjectId)> {
         let Some(holder) = self.bound(holder) else { return Vec::new() };
         let items: Vec<ObjectId> = match self.given[position] {
-            Given::Named(item) => self.world.bearers(item, role.needs),
+            Given::Named(item) => self.world.implementers(item, role.needs),
             _ => {
                 let centre: glam::DVec3 = self.world.pose(holder).unwrap_or_default().position;
                 self.world.nearby(centre, self.world.content.horizon, role.needs)
@@ -153,32 +164,38 @@ impl Binder<'_> {
         items.into_iter().take(NEAREST).map(|item| (holder, item)).collect()
     }
 
-    fn conclude(&mut self, shortfalls: &[Shortfall], has_empty_role: bool) -> Prospect {
+    fn complete_relaxed(&mut self, shortfalls: &[Shortfall], has_empty_role: bool) -> RelaxedBinding {
         let (relation, mut shortfalls): (_, Vec<Shortfall>) = (&self.kind.relation, shortfalls.to_vec());
         self.refusal = None;
         if self.set_fields(0).is_none()
-            && let Some(refusal) =
-                self.refusal.take().filter(|refusal| !has_empty_role || &*refusal.reason.code != "cannot_evaluate")
+            && let Some(refusal) = self
+                .refusal
+                .take()
+                .filter(|refusal| !has_empty_role || &*refusal.reason.code != "cannot_evaluate")
         {
-            shortfalls.push(Shortfall::HOPELESS.because(|| refusal.reason));
+            shortfalls.push(Shortfall::IMPOSSIBLE.because(|| refusal.reason));
         }
         for condition in
             relation.requires.iter().chain(self.verb.into_iter().flat_map(|verb| &verb.conditions))
         {
-            shortfalls.push(self.lack_of(condition, has_empty_role));
+            shortfalls.push(self.condition_shortfall(condition, has_empty_role));
         }
         for guard in self.verb.into_iter().flat_map(|verb| &verb.guards) {
-            for object in self.guarded(guard) {
+            for object in self.guarded_objects(guard) {
                 self.evaluator.slots[0] = Value::object(object);
-                shortfalls.push(self.lack_of(&guard.condition, has_empty_role));
+                shortfalls.push(self.condition_shortfall(&guard.condition, has_empty_role));
             }
         }
         self.evaluator.slots[0] = Value::Object(None);
         let (roles, fields): (&[Value], &[Value]) = self.evaluator.slots[1..].split_at(relation.roles.len());
-        Prospect { roles: roles.to_vec(), fields: fields.to_vec(), shortfall: Shortfall::all(shortfalls) }
+        RelaxedBinding {
+            roles: roles.to_vec(),
+            fields: fields.to_vec(),
+            shortfall: Shortfall::all(shortfalls),
+        }
     }
 
-    fn lack_of(&mut self, condition: &Condition, has_empty_role: bool) -> Shortfall {
+    fn condition_shortfall(&mut self, condition: &Condition, has_empty_role: bool) -> Shortfall {
         if self.evaluator.value(&condition.expression).map_or(has_empty_role, |value| value.is_true()) {
             return Shortfall::NONE;
         }

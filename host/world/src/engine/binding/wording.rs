@@ -6,7 +6,7 @@ use crate::{Datum, ObjectId, Phrase, Template, Value, World};
 
 impl Binder<'_> {
     /// Fills in a role's own refusal template, with the role's name standing for the rejected object.
-    fn word(
+    fn fill_role_template(
         &mut self,
         template: &Template,
         position: usize,
@@ -23,7 +23,7 @@ impl Binder<'_> {
     pub(super) fn occupied(&mut self, position: usize, object: ObjectId, blockers: &[ObjectId]) -> Phrase {
         let (world, role): (&World, &Role) = (self.world, &self.kind.relation.roles[position]);
         if let Some(template) = &role.occupied {
-            return self.word(template, position, Some(object), blockers);
+            return self.fill_role_template(template, position, Some(object), blockers);
         }
         // When the busy object is a relation, the refusal names the participant through which it was found.
         let object: ObjectId = if let Source::RelationOf(other) = role.source {
@@ -47,13 +47,13 @@ impl Binder<'_> {
         let interface: (&str, Datum) =
             ("interface", Datum::text(&world.catalog().interface(role.needs).name));
         match (named, &role.source, &role.lacking) {
-            (Some(object), ..) if world.bearers(object, role.needs).is_empty() => {
+            (Some(object), ..) if world.implementers(object, role.needs).is_empty() => {
                 world.inapplicable(object, role.needs)
             }
             (Some(object), Source::Held(holder), _) => {
                 Phrase::engine("not_held", [("holder", mention(*holder)), ("object", world.mention(object))])
             }
-            (.., Some(template)) => self.word(template, position, named, &[]),
+            (.., Some(template)) => self.fill_role_template(template, position, named, &[]),
             (_, Source::Held(holder), _) => {
                 Phrase::engine("nothing_held", [("holder", mention(*holder)), interface])
             }
