@@ -129,8 +129,8 @@ impl Inspector<'_> {
     }
 
     fn node(&mut self, program: &Program, run: Option<RunId>, index: Index, depth: usize) {
-        let (node, label): (&Node, &Label) =
-            (&program.nodes[index as usize], &program.labels[index as usize]);
+        let node: &Node = &program.nodes[index as usize];
+        let label: &Label = &program.labels[index as usize];
         self.view.rows.push(Row {
             depth,
             tag: label.tag.clone(),

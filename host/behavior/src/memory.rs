@@ -257,8 +257,8 @@ impl Memory {
         value: Option<Value>,
     ) -> Result<(), String> {
         let (holder, entry): (&Run, &Entry) = self.locate(programs, run, slot);
-        let (position, stamp): (u32, Option<u32>) =
-            (holder.values + slot.index, entry.write_counter.map(|stamp| holder.registers + stamp));
+        let position: u32 = holder.values + slot.index;
+        let stamp: Option<u32> = entry.write_counter.map(|stamp| holder.registers + stamp);
         self.values[position as usize] = match (value, &entry.value_type) {
             (Some(value), Some(wanted)) => Some(world.convert(&value, wanted).ok_or_else(|| {
                 format!("`{}` is {wanted}, and cannot be `{}`", entry.name, world.format_value(&value))

@@ -84,7 +84,8 @@ impl Record {
 
 impl Behavior {
     pub fn record(&self) -> Record {
-        let (tree_set, state): (&TreeSet, &State) = (&self.tree_set, &self.state);
+        let tree_set: &TreeSet = &self.tree_set;
+        let state: &State = &self.state;
         let agents = tree_set.agents.iter().zip(&state.agents).map(|((agent, default_tree), agent_state)| {
             AgentRecord {
                 agent: *agent,
@@ -203,8 +204,8 @@ impl State {
         let successors = |objects: &[ObjectId]| {
             objects.iter().copied().filter_map(destination.successor).collect::<Vec<ObjectId>>()
         };
-        let (cast, lead): (Vec<ObjectId>, Option<ObjectId>) =
-            (successors(&saved.cast), saved.lead.and_then(destination.successor));
+        let cast: Vec<ObjectId> = successors(&saved.cast);
+        let lead: Option<ObjectId> = saved.lead.and_then(destination.successor);
         let run: Option<RunId> = saved.run.as_ref().map(|record| {
             let run: RunId =
                 self.memory.open(destination.programs, tree_set.program_for(lead, tree), lead, None);

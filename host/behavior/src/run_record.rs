@@ -130,8 +130,9 @@ impl Memory {
         records: &mut Vec<NodeRecord>,
     ) {
         let program: &Program = &programs[self.run(run).program as usize];
-        let (node, label, mark): (&Node, &Label, Mark) =
-            (&program.nodes[index as usize], &program.labels[index as usize], self.mark(run, index));
+        let node: &Node = &program.nodes[index as usize];
+        let label: &Label = &program.labels[index as usize];
+        let mark: Mark = self.mark(run, index);
         let registers =
             label.register_names.iter().zip(node.first_register as usize..).map(|(name, register)| {
                 (name, self.registers[self.run(run).registers as usize + register], register)
@@ -159,8 +160,8 @@ impl Memory {
             awaits: self.awaits.get(&(run, index)).copied(),
             strands: participants.map(|participant| self.record(programs, *participant, &[])).collect(),
         };
-        let (position, is_fresh): (usize, bool) =
-            (records.len(), mark == Mark::default() && record.words.is_empty() && record.entries.is_empty());
+        let position: usize = records.len();
+        let is_fresh: bool = mark == Mark::default() && record.words.is_empty() && record.entries.is_empty();
         records.push(record);
         node.children
             .iter()
@@ -178,8 +179,8 @@ impl Memory {
         let mut is_stopping: bool = false;
         for (position, (saved, index)) in record.nodes.iter().zip(&matches).enumerate() {
             let Some(index) = *index else { continue };
-            let (node, label): (&Node, &Label) =
-                (&program.nodes[index as usize], &program.labels[index as usize]);
+            let node: &Node = &program.nodes[index as usize];
+            let label: &Label = &program.labels[index as usize];
             let children = record
                 .nodes
                 .iter()
@@ -213,8 +214,8 @@ impl Memory {
     ) {
         let Run { program, registers, values, .. } = *self.run(run);
         let program: &Program = &destination.programs[program as usize];
-        let (node, label): (&Node, &Label) =
-            (&program.nodes[index as usize], &program.labels[index as usize]);
+        let node: &Node = &program.nodes[index as usize];
+        let label: &Label = &program.labels[index as usize];
         for (name, register) in label.register_names.iter().zip((registers + node.first_register) as usize..)
         {
             self.registers[register] = saved.words.get(name).copied().unwrap_or(self.registers[register]);

@@ -53,8 +53,8 @@ impl Memory {
             .filter(|(name, _)| is_cast(name))
             .for_each(|(_, list)| without(list));
         let Some(run) = smart_event.run else { return Vec::new() };
-        let (program, first): (&Program, usize) =
-            (&tree_set.programs[self.run(run).program as usize], self.run(run).values as usize);
+        let program: &Program = &tree_set.programs[self.run(run).program as usize];
+        let first: usize = self.run(run).values as usize;
         for (entry, value) in program.entries.iter().zip(&mut self.values[first..]) {
             value.iter_mut().filter(|_| entry.holder.is_none() && is_cast(&entry.name)).for_each(without);
         }

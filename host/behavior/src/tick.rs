@@ -49,7 +49,8 @@ impl Behavior {
         if self.is_dormant() && input.smart_events.is_empty() {
             return tick;
         }
-        let (tree_set, state): (&TreeSet, &mut State) = (&self.tree_set, Arc::make_mut(&mut self.state));
+        let tree_set: &TreeSet = &self.tree_set;
+        let state: &mut State = Arc::make_mut(&mut self.state);
         let mut output: Output =
             Output { abandoned: std::mem::take(&mut state.orphans), ..Output::default() };
 
@@ -104,7 +105,8 @@ impl Behavior {
         if self.is_dormant() {
             return;
         }
-        let (tree_set, state): (&TreeSet, &mut State) = (&self.tree_set, Arc::make_mut(&mut self.state));
+        let tree_set: &TreeSet = &self.tree_set;
+        let state: &mut State = Arc::make_mut(&mut self.state);
         let (world, events): (&World, &mut [Event]) = engine.world_and_events();
         let outside: usize = tick.requests.len() - tick.requesting_leaves.len();
         for (position, (request, result)) in tick.requests.iter().zip(results).enumerate() {

@@ -56,7 +56,9 @@ impl Element {
     pub(crate) fn parse(text: &str) -> Result<Self, Problem> {
         let mut reader: Reader<&[u8]> = Reader::from_str(text);
         reader.config_mut().allow_dangling_amp = true;
-        let (mut open, mut line, mut counted): (Vec<Self>, usize, usize) = (vec![Self::default()], 1, 0);
+        let mut open: Vec<Self> = vec![Self::default()];
+        let mut line: usize = 1;
+        let mut counted: usize = 0;
         loop {
             let start: usize = reader.buffer_position() as usize;
             let event: Event<'_> = reader.read_event().map_err(|error| {

@@ -84,7 +84,8 @@ impl LibraryEntry {
         role: Option<&str>,
         taken: &[String],
     ) -> Result<Assignment, Problem> {
-        let (scenario, mode): (String, String) = (self.name.clone(), mode.name().to_owned());
+        let scenario: String = self.name.clone();
+        let mode: String = mode.name().to_owned();
         Ok(Assignment { scenario, mode, role: self.role(role, taken)?, team: None, seed: None })
     }
 }

@@ -30,8 +30,8 @@ struct Class {
 
 impl Class {
     fn serve() -> Fallible<Self> {
-        let (data, mut command): (TempDir, Command) =
-            (TempDir::new()?, Command::new(env!("CARGO_BIN_EXE_storm")));
+        let data: TempDir = TempDir::new()?;
+        let mut command: Command = Command::new(env!("CARGO_BIN_EXE_storm"));
         command.args(["serve", "workshop/filter", "--port", "0", "--json"]).current_dir(&data);
         let mut server: Child = command.stdout(Stdio::piped()).spawn()?;
         let line: String =
@@ -125,8 +125,10 @@ fn scripted(class: &Class, count: usize) -> Fallible<f64> {
 
 /// The same for 30, beside one who sends without a pause and one who never reads.
 fn disturbed() -> Fallible<f64> {
-    let (class, is_over): (Class, AtomicBool) = (Class::serve()?, AtomicBool::new(false));
-    let (mut deaf, mut flood): (Client, Client) = (Client::join(&class, true)?, Client::join(&class, false)?);
+    let class: Class = Class::serve()?;
+    let is_over: AtomicBool = AtomicBool::new(false);
+    let mut deaf: Client = Client::join(&class, true)?;
+    let mut flood: Client = Client::join(&class, false)?;
     deaf.send(json!({ "is": "command", "command": { "pause": false } }))?;
     std::thread::scope(|scope| {
         let mut numbers = (1_u64..).take_while(|_| !is_over.load(Ordering::Relaxed));
@@ -146,8 +148,10 @@ fn disturbed() -> Fallible<f64> {
 fn watched(count: usize) -> Fallible<(f64, f64)> {
     let runs: Vec<(f64, f64)> = Class::serve()?.all(count, true, |mut client| {
         client.send(json!({ "is": "command", "command": { "pause": false } }))?;
-        let (started, bytes): (Instant, usize) = (Instant::now(), client.bytes);
-        let (mut walks, mut ticks): (u64, Vec<f64>) = (0, Vec::new());
+        let started: Instant = Instant::now();
+let bytes: usize = client.bytes;
+        let mut walks: u64 = 0;
+let mut ticks: Vec<f64> = Vec::new();
         while started.elapsed() < WATCHED {
             if started.elapsed().as_secs() >= 3 * walks {
                 walks += 1;
@@ -155,7 +159,8 @@ fn watched(count: usize) -> Fallible<(f64, f64)> {
             }
             ticks.extend(client.until("frame")?["set"]["tick"].as_f64());
         }
-        let (seconds, passed): (f64, f64) = (started.elapsed().as_secs_f64(), ticks.last().ok_or("no frames")? - ticks[0]);
+        let seconds: f64 = started.elapsed().as_secs_f64();
+let passed: f64 = ticks.last().ok_or("no frames")? - ticks[0];
         Ok((passed / seconds / f64::from(TICKS_PER_SECOND), (client.bytes - bytes) as f64 / seconds / 1e3))
     })?;
     Ok((

@@ -36,9 +36,10 @@ fn measure(what: &str, pack: &str, component: &str) -> Fallible<()> {
             fs::copy(entry.path(), folder.path().join(inner).join(entry.file_name()))?;
         }
     }
-    let (path, file): (PathBuf, Location) =
-        (folder.path().join(component), Location::Disk(folder.path().join("demo.toml")));
-    let (built, saves): (Vec<u8>, Cell<u8>) = (fs::read(&path)?, Cell::default());
+    let path: PathBuf = folder.path().join(component);
+    let file: Location = Location::Disk(folder.path().join("demo.toml"));
+    let built: Vec<u8> = fs::read(&path)?;
+    let saves: Cell<u8> = Cell::default();
     // A custom section makes each one new, so that no cache has it.
     let next = || {
         saves.set(saves.get() + 1);

@@ -16,8 +16,8 @@ use storm_viewer::{Angle, OffscreenRenderer, Quality};
 fn main() -> Fallible<()> {
     let mut loader: Loader = Loader::new(Compiler::new(None)?);
     heading();
-    let (few, many): (Arc<Scenario>, Arc<Scenario>) =
-        (load(&mut loader, &crowd(10))?, load(&mut loader, &crowd(1000))?);
+    let few: Arc<Scenario> = load(&mut loader, &crowd(10))?;
+    let many: Arc<Scenario> = load(&mut loader, &crowd(1000))?;
     // kiss3d cannot open a window once its last has closed, so this one stays open for both.
     let mut plain = drawing(&few, Quality::Low)?;
     compare(

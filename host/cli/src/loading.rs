@@ -142,7 +142,8 @@ pub(crate) fn load_scenario(
     choice: &ScriptChoice,
     options: Options,
 ) -> Result<Playable, Failure> {
-    let (mut loader, mut sources): (Loader, Sources) = (loader()?, Sources::default());
+    let mut loader: Loader = loader()?;
+    let mut sources: Sources = Sources::default();
     let (scenario, script) = load(&mut loader, &Target::Scenario(file.clone()), choice, &mut sources)?;
     warn_if_outdated(&sources);
     Ok(Playable { scenario, script, options, reload_source: ReloadSource { loader, file, sources } })

@@ -73,7 +73,8 @@ impl Project {
     }
 
     pub fn sources(&self) -> Vec<PathBuf> {
-        let (mut files, mut level): (Vec<PathBuf>, Vec<PathBuf>) = (Vec::new(), vec![self.folder.clone()]);
+        let mut files: Vec<PathBuf> = Vec::new();
+        let mut level: Vec<PathBuf> = vec![self.folder.clone()];
         for _ in 0..MAX_FOLDER_DEPTH {
             let entries = std::mem::take(&mut level).into_iter().flat_map(fs::read_dir).flatten().flatten();
             for entry in entries {

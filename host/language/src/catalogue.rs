@@ -38,7 +38,8 @@ pub fn language_tag(text: &str) -> Result<String, Problem> {
 fn require_shallow(text: &str) -> Result<(), Problem> {
     let is_id =
         |name: &str| name.trim_end().chars().all(|next| next.is_ascii_alphanumeric() || "-_".contains(next));
-    let (mut start, mut brackets): (usize, usize) = (0, 0);
+    let mut start: usize = 0;
+    let mut brackets: usize = 0;
     for line in text.split_inclusive('\n') {
         let is_new: bool = line.starts_with('#') || line.split_once('=').is_some_and(|(name, _)| is_id(name));
         brackets = if is_new { 0 } else { brackets } + line.matches(['{', '(']).count();

@@ -134,10 +134,8 @@ impl Localizer {
         self.find_label(&[name, label], form).unwrap_or_else(|| {
             match name.rsplit_once('.').zip(label.rsplit_once('.')) {
                 Some(((owner, _), (owner_label, part))) => {
-                    let (part, owner): (String, String) = (
-                        self.find_label(&[part], form).unwrap_or_else(|| part.to_owned()),
-                        self.label_in_form(owner, owner_label, None),
-                    );
+                    let part: String = self.find_label(&[part], form).unwrap_or_else(|| part.to_owned());
+                    let owner: String = self.label_in_form(owner, owner_label, None);
                     self.text("part-of", &[("owner", &owner), ("part", &part)])
                 }
                 None => label.to_owned(),

@@ -94,8 +94,8 @@ impl<'a> Source<'a> {
             None => vec![0.0; count * width],
         };
         if let Some(Sparse { count: changed, indices, values, .. }) = &accessor.sparse {
-            let (changed, place_kind): (usize, ComponentType) =
-                ((changed.0 as usize).min(count), valid(&indices.component_type, "component type")?.0);
+            let changed: usize = (changed.0 as usize).min(count);
+            let place_kind: ComponentType = valid(&indices.component_type, "component type")?.0;
             let places: Vec<f64> =
                 self.strided(indices.buffer_view, indices.byte_offset.0, place_kind, changed, 1)?;
             let values: Vec<f64> =

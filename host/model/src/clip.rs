@@ -45,8 +45,8 @@ impl Clip {
     /// Poses the nodes at a time. Times outside the clip give its first or last pose.
     pub(crate) fn apply(&self, seconds: f32, locals: &mut [LocalTransform]) {
         for channel in &self.channels {
-            let (local, value): (&mut LocalTransform, Vec<f32>) =
-                (&mut locals[channel.node], channel.sample(seconds));
+            let local: &mut LocalTransform = &mut locals[channel.node];
+            let value: Vec<f32> = channel.sample(seconds);
             match channel.property {
                 Property::Translation => local.translation = Vec3::from_slice(&value),
                 Property::Rotation => local.rotation = unit([value[0], value[1], value[2], value[3]]),
@@ -69,11 +69,10 @@ impl Channel {
                 source.numbers(accessor)?.0.into_iter().map(|number| number as f32).collect(),
             )
         };
-        let (times, values): (Vec<f32>, Vec<f32>) = (numbers(sampler.input)?, numbers(sampler.output)?);
-        let (property, interpolation): (Property, Interpolation) = (
-            valid(&channel.target.path, "animated property")?,
-            valid(&sampler.interpolation, "interpolation")?,
-        );
+        let times: Vec<f32> = numbers(sampler.input)?;
+        let values: Vec<f32> = numbers(sampler.output)?;
+        let property: Property = valid(&channel.target.path, "animated property")?;
+        let interpolation: Interpolation = valid(&sampler.interpolation, "interpolation")?;
         let items: usize = times.len() * if interpolation == Interpolation::CubicSpline { 3 } else { 1 };
         let width: usize = match property {
             Property::Translation | Property::Scale => 3,
@@ -89,7 +88,8 @@ impl Channel {
 
     fn sample(&self, seconds: f32) -> Vec<f32> {
         let after: usize = self.times.partition_point(|time| *time <= seconds);
-        let (before, after): (usize, usize) = (after.saturating_sub(1), after.min(self.times.len() - 1));
+        let before: usize = after.saturating_sub(1);
+        let after: usize = after.min(self.times.len() - 1);
         let span: f32 = self.times[after] - self.times[before];
         let share: f32 =
             if span > 0.0 { ((seconds - self.times[before]) / span).clamp(0.0, 1.0) } else { 0.0 };
@@ -102,7 +102,8 @@ impl Channel {
                 vec![(before, 1.0 - share), (after, if is_long_way { -share } else { share })]
             }
             Interpolation::CubicSpline => {
-                let (eased, rest): (f32, f32) = (share * share * (3.0 - 2.0 * share), 1.0 - share);
+                let eased: f32 = share * share * (3.0 - 2.0 * share);
+                let rest: f32 = 1.0 - share;
                 vec![
                     (3 * before + 1, 1.0 - eased),
                     (3 * before + 2, span * share * rest * rest),

@@ -151,7 +151,8 @@ fn image(source: &Source<'_>, index: usize) -> Result<RgbaImage, ModelError> {
             cause: error.to_string(),
         })?
         .into_rgba8();
-    let (width, height): (u32, u32) = (image.width().min(IMAGE_SIDE), image.height().min(IMAGE_SIDE));
+    let width: u32 = image.width().min(IMAGE_SIDE);
+    let height: u32 = image.height().min(IMAGE_SIDE);
     source.charge_budget(u64::from(width * height) / 2)?;
     Ok(if image.dimensions() == (width, height) { image } else { thumbnail(&image, width, height) })
 }

@@ -34,7 +34,8 @@ pub(crate) fn read_all(
 ) -> Result<(Vec<Surface>, Vec<Vec<usize>>), ModelError> {
     let plain: Arc<Material> =
         Arc::new(Material { color: Vec4::new(0.6, 0.72, 0.9, 1.0), ..Material::default() });
-    let (mut surfaces, mut meshes): (Vec<Surface>, Vec<Vec<usize>>) = Default::default();
+    let mut surfaces: Vec<Surface> = Vec::new();
+    let mut meshes: Vec<Vec<usize>> = Vec::new();
     for mesh in &source.root.meshes {
         let first: usize = surfaces.len();
         for primitive in &mesh.primitives {
@@ -128,7 +129,8 @@ impl Surface {
         let size: f32 =
             Bounds::of(self.positions.iter().copied()).map_or(0.0, |bounds| bounds.size().max_element());
         let half: f32 = STROKE * if size > 0.0 { size } else { 1.0 };
-        let (mut positions, mut origins): (Vec<Vec3>, Vec<usize>) = Default::default();
+        let mut positions: Vec<Vec3> = Vec::new();
+        let mut origins: Vec<usize> = Vec::new();
         for line in lines {
             let [from, to]: [Vec3; 2] = line.map(|index| self.positions[index as usize]);
             let along: Vec3 = (to - from).normalize_or(Vec3::Y);

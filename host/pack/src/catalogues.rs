@@ -75,7 +75,8 @@ impl Scenario {
 
     /// The id of each message that a language lacks, with the untranslated text.
     pub fn untranslated(&self, localizer: &Localizer) -> Vec<(String, String)> {
-        let (language, content): (&Language, _) = (&localizer.language, &self.content);
+        let language: &Language = &localizer.language;
+        let content: _ = &self.content;
         let roles = self
             .procedure
             .iter()

@@ -89,8 +89,8 @@ impl Copies {
     /// earlier copies.
     fn scatter(&self, specs: &mut [ObjectSpec], unplaced: &BTreeSet<ObjectId>) -> Result<(), Diagnostic> {
         let Some(first) = self.objects.first().map(|object| &specs[object.slot()]) else { return Ok(()) };
-        let (room, corner): (f64, DVec2) =
-            (first.archetype.size.xz().length() + GAP, first.pose.position.xz() - self.area / 2.0);
+        let room: f64 = first.archetype.size.xz().length() + GAP;
+        let corner: DVec2 = first.pose.position.xz() - self.area / 2.0;
         let cells: DVec2 = (self.area / room.max((self.area.element_product() / CELLS_AT_MOST).sqrt()))
             .floor()
             .max(DVec2::ONE);

@@ -181,7 +181,8 @@ impl Target {
             Self::Scenario(file) => return (vec![with_own_script(file.clone())], Vec::new()),
             Self::Pack(folder) => folder,
         };
-        let (all, tests): (Vec<Location>, Location) = (scenarios(folder), folder.join(TESTS));
+        let all: Vec<Location> = scenarios(folder);
+        let tests: Location = folder.join(TESTS);
         let mut found: Vec<Test> =
             all.iter().cloned().chain(tests.files("toml")).map(with_own_script).collect();
         let mut log: Log = Log::default();
@@ -250,7 +251,8 @@ pub(crate) fn enclosing_pack(file: &Location) -> Option<Location> {
 }
 
 fn default_scenario(pack: &Location) -> Result<Location, Vec<Diagnostic>> {
-    let (all, manifest): (Vec<Location>, Location) = (scenarios(pack), pack.join(MANIFEST));
+    let all: Vec<Location> = scenarios(pack);
+    let manifest: Location = pack.join(MANIFEST);
     let mut named: Option<Text> = None;
     if manifest.is_file() {
         let mut log: Log = Log::default();

@@ -140,7 +140,8 @@ impl Loader {
         let mut log: Log = Log::default();
         let mut packs: Packs = Packs::gather_from(target, sources, &mut log);
         let mut sources: Sources = std::mem::take(&mut packs.sources);
-        let (mut pack_log, mut plugin_log): (Log, Log) = (std::mem::take(&mut log), Log::default());
+        let mut pack_log: Log = std::mem::take(&mut log);
+        let mut plugin_log: Log = Log::default();
         Diagnostic::sort_and_dedup(&mut pack_log.0);
         let scenario: Option<Scenario> = (!packs.has_unreadable_file)
             .then(|| self.compile(&packs, &mut sources, &mut plugin_log))
@@ -278,7 +279,8 @@ impl Loader {
     }
 
     fn link(&mut self, packs: &Packs, listed: &[ListedPlugin], log: &mut Log) -> Option<Catalog> {
-        let (mut modules, mut providers): (Vec<Module>, Vec<Provider<'_>>) = Default::default();
+        let mut modules: Vec<Module> = Vec::new();
+        let mut providers: Vec<Provider<'_>> = Vec::new();
         for (position, ListedPlugin { pack, path, file, plugin }) in listed.iter().enumerate() {
             let (origin, description) = (file.to_string(), plugin.description.clone());
             modules.push(Module {
@@ -343,8 +345,8 @@ fn suggest_build(file: &Location, problem: Problem) -> Problem {
 
 /// The file that `script` names, or else the one beside the scenario with the same name.
 fn scenario_script(document: &Document, sources: &mut Sources, log: &mut Log) -> Option<Arc<SourceFile>> {
-    let (sibling, pack): (Location, Option<&Location>) =
-        (document.location.sibling(SCRIPT), document.pack.as_ref());
+    let sibling: Location = document.location.sibling(SCRIPT);
+    let pack: Option<&Location> = document.pack.as_ref();
     let script: Result<Arc<SourceFile>, Diagnostic> = match log.read(&document.root, "script", Item::text) {
         Some(path) => sources
             .read_text(&document.path(&path), pack)

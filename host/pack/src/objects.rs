@@ -48,7 +48,8 @@ impl Objects {
     pub(crate) fn expand(scenario: &Item, pack: PackId, types: &mut Types<'_>, log: &mut Log) -> Self {
         let mut entries: Vec<&(Text, Item)> = log.entries(scenario, "objects").iter().collect();
         entries.sort_by_key(|(name, _)| &name.value);
-        let (mut objects, mut groups): (Self, Vec<Copies>) = Default::default();
+        let mut objects: Self = Self::default();
+        let mut groups: Vec<Copies> = Vec::new();
         for (name, table) in &entries {
             log.ok_or_record(require_name(name));
             if require_short("name", name).is_err() {

@@ -246,8 +246,8 @@ impl Progress {
 
     /// How many of the required steps within this one are done, and how many there are.
     pub fn tally(&self, position: usize) -> (usize, usize) {
-        let (step, step_progress): (&Step, &StepProgress) =
-            (&self.procedure.steps[position], &self.steps[position]);
+        let step: &Step = &self.procedure.steps[position];
+        let step_progress: &StepProgress = &self.steps[position];
         let within = step.children.iter().filter(|child| !self.procedure.steps[**child].is_optional);
         let within = within.map(|child| self.tally(*child)).filter(|(_, all)| *all > 0);
         match step.task {

@@ -16,7 +16,8 @@ pub struct Question {
 impl Question {
     /// Parses a typed answer, or says why it is not valid.
     pub fn parse_answer(&self, text: &str, world: &World) -> Result<Value, Phrase> {
-        let (text, wanted): (&str, &ValueType) = (text.trim(), self.answer.expression.value_type());
+        let text: &str = text.trim();
+        let wanted: &ValueType = self.answer.expression.value_type();
         if !self.choices.is_empty() {
             let found = self.choices.iter().find(|(name, _)| name.to_lowercase() == text.to_lowercase());
             return found.map(|(name, _)| Value::text(name)).ok_or_else(|| {

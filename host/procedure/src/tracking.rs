@@ -311,7 +311,8 @@ impl Tracker<'_> {
 
     /// Skips the optional steps that come before `done` in a sequence and have not been begun.
     fn skip_earlier_optional(&mut self, done: usize) {
-        let (procedure, tick): (&Procedure, u64) = (self.procedure, self.world.tick());
+        let procedure: &Procedure = self.procedure;
+        let tick: u64 = self.world.tick();
         if !procedure.steps[done].is_leaf() || self.progress.steps[done].since == tick {
             return;
         }

@@ -39,8 +39,8 @@ impl ContentVersion {
             Self::find_player(scenario, name).map_err(|problem| vec![problem.within("--as").into()])
         };
         let players: Vec<ObjectId> = options.players.iter().map(find).collect::<Result<_, _>>()?;
-        let (seed, audit): (u64, Option<Audit>) =
-            (options.seed.unwrap_or(scenario.seed), options.audit.clone());
+        let seed: u64 = options.seed.unwrap_or(scenario.seed);
+        let audit: Option<Audit> = options.audit.clone();
         let initial: InitialState =
             InitialState::new(scenario.content.clone(), seed, plugins(scenario, audit.as_ref()).as_mut())
                 .map_err(|facts| {

@@ -83,7 +83,8 @@ impl History {
     /// Like `transcript`, but writes a line that waits for its request where no other input comes before the
     /// request ends. `ends` maps the tick of each request to the tick in which it was completed.
     pub(crate) fn readable_transcript(&self, end: u64, ends: &BTreeMap<u64, u64>) -> Vec<String> {
-        let (mut script, mut reached): (Vec<String>, u64) = (Vec::new(), self.origin);
+        let mut script: Vec<String> = Vec::new();
+        let mut reached: u64 = self.origin;
         let wait = |ticks: u64| (ticks > 0).then(|| format!("wait {ticks} tick"));
         if self
             .checkpoints

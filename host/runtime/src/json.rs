@@ -24,8 +24,8 @@ pub fn diagnostic(diagnostic: &Diagnostic) -> Value {
 
 pub fn event(tick: u64, report: &Report, localizer: &Localizer) -> Value {
     let phrase_json = |phrase: &Phrase, key: &str| {
-        let (words, values): (String, Map<String, Value>) =
-            (localizer.localize(phrase), values(phrase, localizer));
+        let words: String = localizer.localize(phrase);
+        let values: Map<String, Value> = values(phrase, localizer);
         json!({ "code": *phrase.code, key: words, "values": values })
     };
     let (event, details): (&str, Value) = match report {

@@ -20,7 +20,8 @@ pub fn wrap(
     separator: &str,
     indent: usize,
 ) -> String {
-    let (mut text, mut column): (String, usize) = (lead.to_owned(), lead.chars().count());
+    let mut text: String = lead.to_owned();
+    let mut column: usize = lead.chars().count();
     for (position, item) in items.into_iter().enumerate() {
         let (item, length): (&str, usize) = (item.as_ref(), item.as_ref().chars().count());
         if position > 0 && column + separator.len() + length > WIDTH {
@@ -218,7 +219,8 @@ fn tree_lines(view: &TreeView) -> Vec<String> {
     let mut lines: Vec<String> =
         vec![format!("{} {}{note}", if view.is_event { "the event" } else { "its own tree" }, view.tree)];
     for row in Row::fold_inactive(view.rows.clone()) {
-        let (title, indent): (&str, usize) = (row.name.as_ref().unwrap_or(&row.tag), 2 * row.depth);
+        let title: &str = row.name.as_ref().unwrap_or(&row.tag);
+        let indent: usize = 2 * row.depth;
         let status: &str = if row.status == Status::Idle { "" } else { row.status.name() };
         lines.push(format!("  {status:<9}{:indent$}{title} {}", "", row.ports).trim_end().to_owned());
     }

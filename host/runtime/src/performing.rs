@@ -92,10 +92,8 @@ fn format_start_line(request: &SmartEventRequest, version: &ContentVersion, worl
         Some(object) => format!(" {name}=`{}`", world.name(object)),
         None => format!(" {name}={}", quote(value.as_text())),
     };
-    let (tree, arguments): (&str, String) = (
-        &version.scenario.tree_set.trees[request.tree].name.full,
-        request.arguments.iter().map(argument).collect(),
-    );
+    let tree: &str = &version.scenario.tree_set.trees[request.tree].name.full;
+    let arguments: String = request.arguments.iter().map(argument).collect();
     format!("try begin start {}{arguments} priority={}", script_name(tree), request.priority.unwrap_or(0))
 }
 
@@ -181,8 +179,8 @@ impl Session<'_> {
                         }
                     }
                     StoryEvent::Improvised(step, reason) => {
-                        let (number, label): (usize, &str) =
-                            (story.steps[step].number(), story.steps[step].label());
+                        let number: usize = story.steps[step].number();
+                        let label: &str = story.steps[step].label();
                         tracing::warn!("step {number}, {label}, is not shown in full: {reason}");
                         continue;
                     }

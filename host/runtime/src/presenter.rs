@@ -29,7 +29,8 @@ pub(crate) fn thing_id(world: &World, object: ObjectId) -> Option<ThingId> {
 
 impl Presenter {
     pub(crate) fn new(version: &ContentVersion, players: &[ObjectId], localizer: Localizer) -> Self {
-        let (scenario, world): (&Arc<Scenario>, &World) = (&version.scenario, &version.initial.world);
+        let scenario: &Arc<Scenario> = &version.scenario;
+        let world: &World = &version.initial.world;
         let Staged { mut stage, diagnostics: model_errors, sources } = scenario.stage(world);
         stage.title = version.title(&localizer);
         stage.about = localizer.language.translation("about").unwrap_or(stage.about);

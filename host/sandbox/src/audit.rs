@@ -128,7 +128,8 @@ impl Audit {
         let full: Call = of_rows(&call, &(0..original_rows).cycle().take(rows).collect::<Vec<usize>>())?;
         let mut guest: Guest = Guest::new(self.plugin.clone());
         let time = |_| {
-            let (call, started): (Call, Instant) = (full.clone(), Instant::now());
+            let call: Call = full.clone();
+            let started: Instant = Instant::now();
             guest.step(call).map(|_| started.elapsed())
         };
         let times: Result<Vec<Duration>, Trap> =

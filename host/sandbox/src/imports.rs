@@ -52,7 +52,8 @@ impl HostState {
     pub(crate) fn end_call(&mut self, has_trapped: bool) -> Option<String> {
         self.surroundings = None;
         [false, true].into_iter().for_each(|is_error| _ = self.end_line(is_error));
-        let (plugin, text): (&str, String) = (&self.plugin, self.last_error.take()?);
+        let plugin: &str = &self.plugin;
+        let text: String = self.last_error.take()?;
         // The engine retries a failed batch in halves, and itself reports each plugin failure once.
         if has_trapped {
             tracing::debug!(plugin, "{text}")

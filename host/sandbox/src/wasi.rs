@@ -29,7 +29,8 @@ pub(crate) fn link(linker: &mut Linker<HostState>, shape: &Component, engine: &E
                     instance.resource(function, ResourceType::host::<Inert>(), |_, _| Ok(()))?
                 }
                 ComponentItem::ComponentFunc(_) => {
-                    let (interface, called): (String, String) = (interface.to_owned(), function.to_owned());
+                    let interface: String = interface.to_owned();
+                    let called: String = function.to_owned();
                     instance.func_new(function, move |mut store, _, arguments, results| {
                         store.data_mut().count_system_call()?;
                         let numbers: Vec<u32> = release_resources(&mut store, arguments)?;

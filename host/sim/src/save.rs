@@ -77,8 +77,9 @@ impl Simulation {
             Some(newer) if newer > SAVE_FORMAT => return Err(SaveError::Newer(newer)),
             _ => return Err(SaveError::Foreign),
         }
-        let (save, content, tree_set): (Save<Charges>, _, _) =
-            (serde_json::from_slice(bytes)?, self.world().content(), self.state.behavior.tree_set());
+        let save: Save<Charges> = serde_json::from_slice(bytes)?;
+        let content: _ = self.world().content();
+        let tree_set: _ = self.state.behavior.tree_set();
         let mut world: World = World::restore(content, &save.state, self.plugins.fresh().as_mut())?;
         if let Some(tree) = save.behavior.missing_tree(tree_set) {
             return Err(RestoreError::Unknown(format!("the tree `{tree}`")).into());

@@ -90,7 +90,8 @@ impl Action {
         arguments: &[Value],
     ) -> String {
         let is_part = |next: char| next.is_alphanumeric() || next == '_';
-        let (mut text, mut rest): (String, &str) = (String::new(), condition.text());
+        let mut text: String = String::new();
+        let mut rest: &str = condition.text();
         while let Some(first) = rest.chars().next() {
             let length: usize =
                 rest.find(|next: char| !is_part(next)).unwrap_or(rest.len()).max(first.len_utf8());

@@ -142,7 +142,8 @@ impl Draft {
             });
             (filled.matches('?').count() == meaning.text.matches("? ").count()).then_some(filled)
         };
-        let (mut steps, mut errors): (Vec<DraftStep>, Vec<Problem>) = Default::default();
+        let mut steps: Vec<DraftStep> = Vec::new();
+        let mut errors: Vec<Problem> = Vec::new();
         for checked_step in &checked.steps {
             let step: DraftStep = translate(plan, checked_step.position, mapping)
                 .map_err(|error| errors.push(error))

@@ -53,7 +53,8 @@ impl Mapping {
 
 /// Replaces each variable in a text with the value for its position in `variables`.
 pub(crate) fn substitute(text: &str, variables: &[String], value: impl Fn(usize) -> String) -> String {
-    let (mut filled, mut done): (String, usize) = (String::new(), 0);
+    let mut filled: String = String::new();
+    let mut done: usize = 0;
     for (start, name) in variables_in(text) {
         if let Some(position) = variables.iter().position(|variable| *variable == name.to_lowercase()) {
             filled += &text[done..start];

@@ -13,7 +13,8 @@ pub(crate) fn sort(
     orderings: &[Ordering],
     name: impl Fn(usize) -> String,
 ) -> Result<Vec<usize>, Problem> {
-    let (mut waits, mut later): (Vec<usize>, Vec<Vec<usize>>) = (vec![0; count], vec![Vec::new(); count]);
+    let mut waits: Vec<usize> = vec![0; count];
+    let mut later: Vec<Vec<usize>> = vec![Vec::new(); count];
     for ordering in orderings {
         waits[ordering.after] += 1;
         later[ordering.before].push(ordering.after);

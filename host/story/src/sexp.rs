@@ -22,10 +22,12 @@ pub(crate) enum Form {
 impl Sexp {
     /// The spans count from the start of `text`, of which only `within` is read.
     pub(crate) fn parse(text: &str, within: Range<usize>) -> Result<Vec<Self>, Problem> {
-        let (mut open, mut items): (Vec<(usize, Vec<Self>)>, Vec<Self>) = Default::default();
+        let mut open: Vec<(usize, Vec<Self>)> = Vec::new();
+        let mut items: Vec<Self> = Vec::new();
         let mut at: usize = within.start;
         while let Some(next) = text[at..within.end].chars().next() {
-            let (start, rest): (usize, &str) = (at, &text[at + next.len_utf8()..within.end]);
+            let start: usize = at;
+            let rest: &str = &text[at + next.len_utf8()..within.end];
             at += next.len_utf8();
             match next {
                 ';' => at += rest.find('\n').unwrap_or(rest.len()),

@@ -222,7 +222,8 @@ impl StoryContext<'_> {
 impl Story {
     /// Spans are those of the plan.
     pub fn bind(draft: &Draft, context: StoryContext<'_>) -> Result<Self, Vec<Problem>> {
-        let (mut steps, mut errors): (Vec<Step>, Vec<Problem>) = Default::default();
+        let mut steps: Vec<Step> = Vec::new();
+        let mut errors: Vec<Problem> = Vec::new();
         draft.steps.iter().for_each(|step| {
             context.step(step).map_or_else(|error| errors.push(error), |step| steps.push(step))
         });

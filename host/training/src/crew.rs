@@ -27,7 +27,8 @@ impl Planner {
         let Some(procedure) = now.progress.as_ref().map(Progress::procedure) else {
             return Decision::default();
         };
-        let (actors, mut people): (Vec<ObjectId>, Vec<ObjectId>) = (procedure.actors(), procedure.actors());
+        let actors: Vec<ObjectId> = procedure.actors();
+        let mut people: Vec<ObjectId> = procedure.actors();
         people.retain(|actor| !teammates.contains(actor));
         let state: SimState = self.settle(&now, &actors).state;
         let mut due: Vec<usize> = state.progress.as_ref().map(required_steps).unwrap_or_default();

@@ -41,7 +41,8 @@ pub fn draft(shown: &[ObservedRequest]) -> Vec<DraftedStep> {
     let mut steps: Vec<DraftedStep> = Vec::new();
     for observed in shown {
         let Some(verb) = observed.verb() else { continue };
-        let (first, last): (&World, &World) = (&shown[0].before, &shown[shown.len() - 1].after);
+        let first: &World = &shown[0].before;
+        let last: &World = &shown[shown.len() - 1].after;
         let mut facts: Vec<String> = observed.relations(verb, first, last);
         facts.extend(observed.fields(verb, facts.is_empty()));
         let step: DraftedStep = DraftedStep {
@@ -109,7 +110,8 @@ impl ObservedRequest {
     /// Conditions on the fields that changed. A number that no parameter drives is used only with `is_all`,
     /// and only if no other field changed.
     fn fields(&self, verb: &Verb, is_all: bool) -> Vec<String> {
-        let (mut chief, mut others): (Vec<String>, Vec<String>) = Default::default();
+        let mut chief: Vec<String> = Vec::new();
+        let mut others: Vec<String> = Vec::new();
         for (target, aspect) in self
             .request
             .targets

@@ -66,7 +66,8 @@ impl Planner {
     /// Verifies from the state that the planner was created with. With `tries_branches`, it also tries every
     /// other branch and optional step.
     pub fn verify(&mut self, tries_branches: bool) -> Proof {
-        let (first, mut coverage): (SimState, Coverage) = (self.state().clone(), Coverage::default());
+        let first: SimState = self.state().clone();
+        let mut coverage: Coverage = Coverage::default();
         let mut doubts: Vec<Doubt> = Vec::new();
         if let Some(progress) = &first.progress {
             let is_done = |step: &usize| progress.step_progress(*step).stage == StepState::Done;

@@ -83,7 +83,8 @@ impl OffscreenRenderer {
         if titles.is_some() && !std::mem::replace(&mut self.has_drawn_titles, true) {
             self.film(film_frame, None, titles)?;
         }
-        let (lens, scene): (Lens, &Scene) = (self.lens(angle), &self.scene);
+        let lens: Lens = self.lens(angle);
+        let scene: &Scene = &self.scene;
         if let Some((showing, notice)) = titles {
             self.window.draw_ui(|context| {
                 let painter: egui::Painter = context.layer_painter(egui::LayerId::background());
@@ -111,7 +112,8 @@ impl OffscreenRenderer {
 
     /// What is drawn at the pixel where a point falls.
     pub fn thing_at(&mut self, angle: Angle, point: glam::Vec3) -> Result<Option<ThingId>, GraphicsError> {
-        let (ids, pixel): (Picture, Option<Vec2>) = (self.ids(angle)?, self.lens(angle).pixel_of(point));
+        let ids: Picture = self.ids(angle)?;
+        let pixel: Option<Vec2> = self.lens(angle).pixel_of(point);
         Ok(pixel
             .filter(|at| at.min_element() >= 0.0)
             .and_then(|at| thing_in(ids.get_pixel_checked(at.x as u32, at.y as u32)?.0)))

@@ -25,7 +25,8 @@ fn span(ends: &[u32], row: usize) -> Option<Range<usize>> {
 
 /// The positions of the chosen rows' items, and the end of each row among them.
 fn gather(ends: &[u32], limit: usize, rows: &[usize]) -> Option<(Vec<usize>, Vec<u32>)> {
-    let (mut items, mut gathered): (Vec<usize>, Vec<u32>) = Default::default();
+    let mut items: Vec<usize> = Vec::new();
+    let mut gathered: Vec<u32> = Vec::new();
     for row in rows {
         items.extend(span(ends, *row).filter(|span| span.end <= limit)?);
         gathered.push(items.len() as u32);

@@ -67,7 +67,8 @@ impl<'a> Compiler<'a> {
             self.ports(builtin, element, site),
             self.check_child_count(element, site, builtin.child_counts()),
         );
-        let (ports, name): (Ports, &str) = (is_valid.and(ports)?, builtin.name);
+        let ports: Ports = is_valid.and(ports)?;
+        let name: &str = builtin.name;
         let ends_on: Status = if name.contains("Fallback") { Success } else { Failure };
         let op: Op = match name {
             "Sequence" | "Fallback" => Op::Series { ends_on, kind: SeriesKind::Plain },

@@ -170,7 +170,8 @@ impl<'a> Compiler<'a> {
         };
         let hooks = self.hooks(element, site);
         let program: &mut Program = self.program(site);
-        let (index, op): (Index, Op) = (program.nodes.len() as Index, Op::Constant(Status::Failure));
+        let index: Index = program.nodes.len() as Index;
+        let op: Op = Op::Constant(Status::Failure);
         program.nodes.push(Node {
             op,
             parent,
@@ -226,7 +227,8 @@ impl<'a> Compiler<'a> {
     }
 
     fn children(&mut self, elements: &'a [Element], site: &Site, parent: Index) {
-        let (mut children, mut seen): (Vec<Index>, BTreeMap<&str, usize>) = Default::default();
+        let mut children: Vec<Index> = Vec::new();
+        let mut seen: BTreeMap<&str, usize> = BTreeMap::new();
         for (position, element) in elements.iter().enumerate() {
             let title: &str = element.value("name").unwrap_or(identify(element).0);
             let ordinal: usize = *seen.entry(title).and_modify(|count| *count += 1).or_insert(1);
@@ -249,7 +251,8 @@ impl<'a> Compiler<'a> {
         element: &Element,
         site: &Site,
     ) -> Result<Provider, Problem> {
-        let (catalog, pack): (&Catalog, PackId) = (self.catalog(), self.pack(site));
+        let catalog: &Catalog = self.catalog();
+        let pack: PackId = self.pack(site);
         if let Some(builtin) = builtin::standard(tag).filter(|_| !is_subtree) {
             return Ok(Provider::Builtin(builtin));
         }
@@ -325,7 +328,8 @@ impl<'a> Compiler<'a> {
         site: &Site,
         counts: RangeInclusive<usize>,
     ) -> Option<()> {
-        let (tag, found): (&str, usize) = (identify(element).0, element.children.len());
+        let tag: &str = identify(element).0;
+        let found: usize = element.children.len();
         let wanted: String = match (*counts.start(), *counts.end()) {
             _ if counts.contains(&found) => return Some(()),
             (0, 0) => "no children".to_owned(),

@@ -103,7 +103,8 @@ impl Compiler<'_> {
         port: &Attribute,
         wanted: Option<&ValueType>,
     ) -> Result<Input, Problem> {
-        let (text, wanted): (&str, ValueType) = (&port.value, wanted.cloned().unwrap_or(ValueType::TEXT));
+        let text: &str = &port.value;
+        let wanted: ValueType = wanted.cloned().unwrap_or(ValueType::TEXT);
         let is_place: bool =
             wanted.agrees_with(&ValueType::POSITION) && text.trim().starts_with(char::is_alphabetic);
         let wanted: &ValueType = &if is_place { ValueType::OBJECT } else { wanted };
@@ -238,7 +239,8 @@ impl Compiler<'_> {
         source: &str,
         wanted: Option<&ValueType>,
     ) -> Result<Formula, Problem> {
-        let (content, pack): (&Content, PackId) = (self.library.content, self.pack(site));
+        let content: &Content = self.library.content;
+        let pack: PackId = self.pack(site);
         let is_class = |name: &str| {
             !self.has_entry(site, name)
                 && (content.types.iter().any(|type_name| type_name.short == name || type_name.full == name)
@@ -246,8 +248,8 @@ impl Compiler<'_> {
         };
         let mut names: Vec<&str> = Vec::new();
         syntax.gather_names(&is_class, &mut names);
-        let (mut scope, mut slots): (Scope<'_>, Vec<Option<Slot>>) =
-            (Scope::of_pack_in(content, pack), Vec::new());
+        let mut scope: Scope<'_> = Scope::of_pack_in(content, pack);
+        let mut slots: Vec<Option<Slot>> = Vec::new();
         for name in names {
             if name == AGENT {
                 (scope, _) = (scope.with(name, ValueType::OBJECT), slots.push(None));

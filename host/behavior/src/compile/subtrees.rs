@@ -115,8 +115,8 @@ impl<'a> Compiler<'a> {
             self.check_child_count(element, site, 0..=0)?;
         }
         let is_set = |name: &str| element.value(name).and_then(flag_in).unwrap_or(false);
-        let (is_remapped, is_shared): (bool, bool) =
-            (is_set("_autoremap") || is_set("__autoremap"), is_set("__shared_blackboard"));
+        let is_remapped: bool = is_set("_autoremap") || is_set("__autoremap");
+        let is_shared: bool = is_set("__shared_blackboard");
         let holder: Option<(ProgramId, Index)> = Some((site.program(), node));
         self.boards.push(Blackboard {
             parent: Some(site.board),
@@ -261,7 +261,8 @@ impl<'a> Compiler<'a> {
                 port.locate(Problem::new(format!("`items` takes a list, and this is {found}"))),
             );
         }
-        let (body, outer): (ProgramId, &Program) = (self.programs.len() as ProgramId, self.program(site));
+        let body: ProgramId = self.programs.len() as ProgramId;
+        let outer: &Program = self.program(site);
         let path: String =
             format!("{}/{}", outer.labels[node as usize].path, identify(&element.children[0]).0);
         let program: Program = Program { tree: outer.tree, depth: outer.depth + 1, ..Program::default() };

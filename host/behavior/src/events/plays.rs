@@ -78,8 +78,8 @@ impl SmartEvent {
     /// Checks the arguments, and collects the cast from them in the order of the tree's parameters.
     fn collect_cast(&mut self, (tree_set, world): (&TreeSet, &World)) -> Result<(), Phrase> {
         let tree: &Tree = &tree_set.trees[self.tree];
-        let (program, mut seen): (&Program, BTreeSet<ObjectId>) =
-            (&tree_set.programs[tree.program as usize], BTreeSet::new());
+        let program: &Program = &tree_set.programs[tree.program as usize];
+        let mut seen: BTreeSet<ObjectId> = BTreeSet::new();
         for (name, value) in &mut self.arguments {
             if let Ok(Some(wanted)) = tree_set.argument_type(self.tree, name) {
                 let problem = || Datum::Text(format!("`{name}` must be {wanted}"));

@@ -169,8 +169,8 @@ impl State {
             return Ok(None);
         }
         let priority: i64 = trigger.priority.unwrap_or(tree_set.trees[trigger.tree].settings.priority);
-        let (mut random, mut taken): (Random, BTreeSet<ObjectId>) =
-            (Random::for_tick(world, key), BTreeSet::new());
+        let mut random: Random = Random::for_tick(world, key);
+        let mut taken: BTreeSet<ObjectId> = BTreeSet::new();
         let mut arguments: Vec<(String, Value)> = Vec::new();
         for Casting { name, among, only, count, is_list } in &trigger.castings {
             let wanted: usize = count

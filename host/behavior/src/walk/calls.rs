@@ -46,8 +46,8 @@ impl Walk<'_, '_> {
         {
             return Err("its plugin has failed here before".to_owned());
         }
-        let (position, definition): (usize, &NodeKind) =
-            (kind.index(), self.scheduler.world.catalog().node(*kind));
+        let position: usize = kind.index();
+        let definition: &NodeKind = self.scheduler.world.catalog().node(*kind);
         self.scheduler.open_batch(position, definition);
         for (column, (source, field)) in fields.iter().zip(&definition.fields).enumerate() {
             let number: f64 = match source {

@@ -182,7 +182,8 @@ impl Walk<'_, '_> {
 
     /// A number of children, and whether it was negative, and so counted back from all of them.
     fn threshold(&self, index: Index, input: &Input) -> Result<(usize, bool), NodeError> {
-        let (given, children): (f64, usize) = (self.number(input)?, self.node(index).children.len());
+        let given: f64 = self.number(input)?;
+        let children: usize = self.node(index).children.len();
         Ok((if given < 0.0 { children as f64 + given + 1.0 } else { given } as usize, given < 0.0))
     }
 

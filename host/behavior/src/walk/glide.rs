@@ -39,7 +39,8 @@ fn flow(node: &Node) -> (Flow, Status) {
 
 pub(crate) fn links(nodes: &[Node]) -> Vec<Link> {
     let link = |(index, node): (usize, &Node)| {
-        let (parent, is_bare): (&Node, bool) = (&nodes[node.parent as usize], node.hooks.is_none());
+        let parent: &Node = &nodes[node.parent as usize];
+        let is_bare: bool = node.hooks.is_none();
         let (parent_flow, ends_on): (Flow, Status) = flow(parent);
         let is_plain: bool = is_bare && index != ROOT as usize && !super::keeps_position(&node.op, Failure);
         Link {
@@ -63,7 +64,8 @@ pub(super) fn glide(links: &[Link], marks: &mut [Mark], wake: &mut u64, step: St
         _ => return step,
     };
     loop {
-        let (link, mark): (Link, Mark) = (links[index as usize], marks[index as usize]);
+        let link: Link = links[index as usize];
+        let mark: Mark = marks[index as usize];
         let is_last: bool = status == Running || status == link.ends_on;
         // While one child of a reactive node runs, no other does.
         let may_halt: bool = link.parent_flow == Flow::Reactive && is_last && !mark.is(Running);
@@ -92,7 +94,8 @@ pub(super) fn glide(links: &[Link], marks: &mut [Mark], wake: &mut u64, step: St
 #[inline(always)]
 fn descend(links: &[Link], marks: &[Mark], mut index: Index) -> Step {
     loop {
-        let (link, mark): (Link, Mark) = (links[index as usize], marks[index as usize]);
+        let link: Link = links[index as usize];
+        let mark: Mark = marks[index as usize];
         if link.flow == Flow::Other || mark.is(Stopping) {
             return Step::Enter(index);
         }

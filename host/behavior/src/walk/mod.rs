@@ -117,10 +117,8 @@ impl<'a> Walk<'a, '_> {
     fn advance(&mut self, mut step: Step) {
         loop {
             if !self.is_traced {
-                let (marks, wake): (&mut [Mark], &mut u64) = (
-                    &mut self.scheduler.memory.marks[self.marks..],
-                    &mut self.scheduler.tasks[self.task].wake,
-                );
+                let marks: &mut [Mark] = &mut self.scheduler.memory.marks[self.marks..];
+                let wake: &mut u64 = &mut self.scheduler.tasks[self.task].wake;
                 step = glide::glide(&self.program.links, marks, wake, step);
             }
             step = match step {
@@ -146,7 +144,8 @@ impl<'a> Walk<'a, '_> {
 
     #[inline]
     fn enter(&mut self, index: Index) -> Result<Step, NodeError> {
-        let (node, mark): (&Node, Mark) = (self.node(index), *self.mark(index));
+        let node: &Node = self.node(index);
+        let mark: Mark = *self.mark(index);
         let is_start: bool = !mark.is(Status::Running);
         if mark.is(Status::Stopping) || (is_start && self.must_hold(&node.op)) {
             return Ok(Step::Hold(index));
@@ -195,7 +194,8 @@ impl<'a> Walk<'a, '_> {
 
     #[inline]
     fn leave(&mut self, index: Index, mut status: Status) -> Step {
-        let (node, before): (&Node, Mark) = (self.node(index), *self.mark(index));
+        let node: &Node = self.node(index);
+        let before: Mark = *self.mark(index);
         if let Some(hooks) =
             node.hooks.as_ref().filter(|_| matches!(status, Status::Success | Status::Failure))
         {
@@ -266,7 +266,8 @@ impl<'a> Walk<'a, '_> {
 
     #[cold]
     fn record(&mut self, node: Index, kind: VisitKind) {
-        let (visited, label): (&Node, &Label) = (self.node(node), self.label(node));
+        let visited: &Node = self.node(node);
+        let label: &Label = self.label(node);
         self.scheduler.output.visits.push(Visit {
             agent: self.agent,
             name: label.title().to_owned(),

@@ -82,7 +82,8 @@ impl Walk<'_, '_> {
     }
 
     pub(super) fn join(&mut self, node: Index) -> Result<Step, NodeError> {
-        let (is_halted, count): (bool, usize) = (self.mark(node).is(Stopping), self.mark(node).count());
+        let is_halted: bool = self.mark(node).is(Stopping);
+        let count: usize = self.mark(node).count();
         if !is_halted && count == 0 {
             let result: Status = self.for_each_result(node)?;
             self.mark(node).set_count(RESULTS.iter().position(|status| *status == result).unwrap_or(0));
@@ -109,8 +110,8 @@ impl Walk<'_, '_> {
 
     fn for_each_result(&self, node: Index) -> Result<Status, NodeError> {
         let Op::ForEach { is_race, .. } = &self.node(node).op else { return Ok(Failure) };
-        let (memory, is_race): (&Memory, bool) =
-            (self.scheduler.memory, self.read(is_race, &ValueType::FLAG)?.is_true());
+        let memory: &Memory = self.scheduler.memory;
+        let is_race: bool = self.read(is_race, &ValueType::FLAG)?.is_true();
         let present =
             self.participants(node).iter().filter(|participant| !memory.run(**participant).is_dropped);
         let mut all = present.map(|participant| memory.mark(*participant, ROOT).status());

@@ -148,8 +148,8 @@ impl RunSlices<'_> {
 
     #[inline(always)]
     fn call(&mut self, task: usize, node: Index, batches: &mut [Batch]) -> Option<Step> {
-        let (relay, mark): (&Relay, Mark) =
-            (self.program.relays[node as usize].as_ref()?, self.marks[node as usize]);
+        let relay: &Relay = self.program.relays[node as usize].as_ref()?;
+        let mark: Mark = self.marks[node as usize];
         let batch: &mut Batch = &mut batches[relay.kind];
         let is_usual: bool =
             mark.count() == 0 && !mark.has_error() && !mark.is(Stopping) && self.task.stopping_nodes == 0;

@@ -45,7 +45,8 @@ impl Walk<'_, '_> {
     }
 
     pub(super) fn read(&self, input: &Input, wanted: &ValueType) -> Result<Value, NodeError> {
-        let (world, value): (&World, Value) = (self.scheduler.world, self.read_any(input)?);
+        let world: &World = self.scheduler.world;
+        let value: Value = self.read_any(input)?;
         world
             .convert(&value, wanted)
             .ok_or_else(|| format!("expected {wanted}, found `{}`", world.format_value(&value)))

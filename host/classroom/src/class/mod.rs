@@ -136,7 +136,8 @@ impl Class {
         trainees: &[String],
         change: impl FnOnce(&mut Register) -> Result<Made, Refusal>,
     ) -> Result<Made, Refusal> {
-        let (before, value): (Arc<Register>, Made) = (self.register(), self.change(change)?);
+        let before: Arc<Register> = self.register();
+        let value: Made = self.change(change)?;
         let after: Arc<Register> = self.register();
         let teams = trainees.iter().filter_map(|id| after.trainee(id).ok()?.assignment.team.as_ref());
         let teams: Vec<&String> = teams.collect();

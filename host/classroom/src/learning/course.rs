@@ -36,10 +36,8 @@ pub(crate) fn course(class: &Class, only: Option<&str>, mode: Mode) -> Result<Ve
     let (first, _) =
         units.first().ok_or_else(|| Refusal::localizable("request", "course-no-procedure", &[]))?;
     let (register, language) = (class.register(), &class.settings.language);
-    let (launch, is_graded): (String, bool) = (
-        class.link("launch", &register.course_token),
-        counts_for_credit(mode.name(), &class.settings.credit),
-    );
+    let launch: String = class.link("launch", &register.course_token);
+    let is_graded: bool = counts_for_credit(mode.name(), &class.settings.credit);
     let pack: &str = first.name.split('/').next().unwrap_or_default();
     let xml: Markup = html! {
         (PreEscaped("<?xml version=\"1.0\" encoding=\"utf-8\"?>\n"))

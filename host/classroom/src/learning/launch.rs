@@ -136,8 +136,8 @@ impl Class {
         let names = [&actor["name"], &actor["account"]["name"]].into_iter().filter_map(Value::as_str);
         let name: String =
             names.map(str::trim).find(|name| check_name(name).is_ok()).unwrap_or(&id).to_owned();
-        let (activity, registration): (String, String) =
-            (query.activity_id.clone(), query.registration.clone());
+        let activity: String = query.activity_id.clone();
+        let registration: String = query.registration.clone();
         let session: LmsSession = LmsSession {
             id: storm_recording::fresh_id(),
             fetched,

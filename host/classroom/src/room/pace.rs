@@ -54,7 +54,8 @@ impl Pacer {
         if tick_rate == TickRate::Unlimited && self.tick_rate == tick_rate {
             return true;
         }
-        let (now, rate): (Instant, f64) = (now(), self.rate());
+        let now: Instant = now();
+        let rate: f64 = self.rate();
         self.ticks_owed =
             (self.ticks_owed + (now - self.counted).as_secs_f64() * rate).min(1.0 + CATCH_UP_SECONDS * rate);
         self.counted = now;

@@ -64,7 +64,8 @@ fn records(text: &str, delimiter: u8) -> Vec<(usize, StringRecord)> {
 
 /// Removes spaces between a delimiter and an opening quote, so that `a, "b, c"` is read as two cells.
 fn trim_before_quotes(text: &str, delimiter: u8) -> String {
-    let (mut closed, mut is_quoted): (String, bool) = Default::default();
+    let mut closed: String = String::new();
+    let mut is_quoted: bool = false;
     for next in text.chars() {
         if next == '"' && !is_quoted && closed.trim_end_matches(' ').ends_with([char::from(delimiter), '\n'])
         {

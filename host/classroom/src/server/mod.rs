@@ -53,8 +53,8 @@ pub struct Invitation {
 
 /// Prefers the port that the class had before, so that links that were given out keep working.
 fn listen(host: &str, requested: Option<u16>, earlier: Option<u16>) -> Result<TcpListener, StartError> {
-    let (host, port): (&str, u16) =
-        (host.trim_matches(['[', ']']), requested.or(earlier).unwrap_or(DEFAULT_PORT));
+    let host: &str = host.trim_matches(['[', ']']);
+    let port: u16 = requested.or(earlier).unwrap_or(DEFAULT_PORT);
     let again: Option<TcpListener> =
         earlier.filter(|_| port == 0).and_then(|earlier_port| TcpListener::bind((host, earlier_port)).ok());
     again.map_or_else(|| TcpListener::bind((host, port)), Ok).map_err(|error| {

@@ -78,7 +78,8 @@ fn row(class: &Class, register: &Register, trainee: &Trainee) -> Value {
         "attempt": null,
     });
     let Some((room, seat)) = class.room_of(register, &trainee.id) else { return basics };
-    let (summary, places): (Arc<Summary>, _) = (room.summary(), &room.record.places);
+    let summary: Arc<Summary> = room.summary();
+    let places: _ = &room.record.places;
     let paused_partners = partners.iter().filter(|partner| partner.is_paused);
     let is_present: bool = summary.present.get(seat) == Some(&true);
     let more: Value = json!({

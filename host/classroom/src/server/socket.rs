@@ -94,7 +94,8 @@ async fn handshake(
     let Some(Some(ToServer::Hello(hello))) = receive(stream, HANDSHAKE_TIMEOUT).await? else {
         return Err(Refusal::new("malformed", "the first message must be `hello`"));
     };
-    let (class, hello): (Arc<Class>, Hello) = (class.clone(), hello);
+    let class: Arc<Class> = class.clone();
+    let hello: Hello = hello;
     run_blocking(move || match class.admit(&token, &hello, &address) {
         Ok((room, seat, token)) => Ok((room, seat, token, hello.window)),
         Err(refusal) => Err(class.localize_refusal(&token, hello.language.as_deref(), &refusal)),
@@ -139,7 +140,8 @@ async fn read(
     notices: mpsc::WeakSender<Vec<String>>,
 ) -> Option<Refusal> {
     let permits: Arc<Semaphore> = Arc::new(Semaphore::new(IN_FLIGHT));
-    let (mut due, mut notices): (Instant, Option<_>) = (Instant::now(), Some(notices));
+    let mut due: Instant = Instant::now();
+    let mut notices: Option<_> = Some(notices);
     loop {
         due = due.max(Instant::now()) + INTERVAL;
         if due > Instant::now() + INTERVAL * BURST {

@@ -16,7 +16,8 @@ fn storm(arguments: &[&str], cache: &Path) {
 }
 
 pub(crate) fn starting(_: &mut Loader) -> Fallible<()> {
-    let (caches, mut count): (TempDir, u32) = (TempDir::new()?, 0);
+    let caches: TempDir = TempDir::new()?;
+    let mut count: u32 = 0;
     let cold = || {
         count += 1;
         storm(&["run", "workshop"], &caches.path().join(count.to_string()));

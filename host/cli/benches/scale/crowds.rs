@@ -61,7 +61,8 @@ fn life(mut simulation: Simulation) -> [f64; 4] {
     let content = simulation.world().content().clone();
     let people: Vec<ObjectId> =
         simulation.world().objects().filter(|own| content.is_humanoid(*own)).collect();
-    let (mut counts, ticks): ([usize; 4], u32) = ([0; 4], SECONDS * TICKS_PER_SECOND);
+    let mut counts: [usize; 4] = [0; 4];
+    let ticks: u32 = SECONDS * TICKS_PER_SECOND;
     for _ in 0..ticks {
         let Tick { events, behavior_events: happenings, .. } = simulation.tick(&Input::default());
         let is_arrival = |event: &&Event| matches!(event, Event::Ended { description, failure: None, .. } if ["walking", "approaching", "going"].contains(&&*description.code));
@@ -70,7 +71,8 @@ fn life(mut simulation: Simulation) -> [f64; 4] {
         counts[2] += happenings.iter().filter(|own| matches!(own, BehaviorEvent::Started(_))).count();
         counts[3] += overlapping(simulation.world(), &people);
     }
-    let (percent, minutes): (f64, f64) = (f64::from(ticks) / 100.0, f64::from(SECONDS) / 60.0);
+    let percent: f64 = f64::from(ticks) / 100.0;
+    let minutes: f64 = f64::from(SECONDS) / 60.0;
     std::array::from_fn(|place| {
         counts[place] as f64 / people.len() as f64 / [percent, minutes, minutes, percent][place]
     })
@@ -80,8 +82,10 @@ pub(crate) fn crowds(loader: &mut Loader) -> Fallible<()> {
     let (mut small, small_bytes): (Session<'_>, f64) = warmed(loader, "market/crowd_1k", WARMING_SECONDS)?;
     let (mut large, large_bytes): (Session<'_>, f64) = warmed(loader, "market/crowd_10k", WARMING_SECONDS)?;
     let lives: [[f64; 4]; 2] = [&large, &small].map(|own| life(resume(own)));
-    let (mut alone, mut shared): (Simulation, Simulation) = (resume(&large), resume(&large));
-    let (mut totals, rounds): ([f64; 3], u32) = ([0.0; 3], 5);
+    let mut alone: Simulation = resume(&large);
+    let mut shared: Simulation = resume(&large);
+    let mut totals: [f64; 3] = [0.0; 3];
+    let rounds: u32 = 5;
     for _ in 0..rounds {
         let [large, small] = [&mut large, &mut small].map(|own| microseconds(|| play(own, SECONDS / rounds)));
         totals.iter_mut().zip([large, small, bonsai()]).for_each(|(total, own)| *total += own);

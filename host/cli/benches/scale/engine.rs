@@ -23,7 +23,8 @@ pub(crate) fn batches(loader: &mut Loader) -> Fallible<()> {
     let mut batched: Simulation = resume(&start(&scenario)?);
     let mut single: Simulation =
         Simulation::resume(batched.state().clone(), Box::new(OneAtATime(Sandbox::new(&scenario.plugins))));
-    let (mut one, mut other): (Vec<SimState>, Vec<SimState>) = Default::default();
+    let mut one: Vec<SimState> = Vec::new();
+    let mut other: Vec<SimState> = Vec::new();
     let tick = |simulation: &mut Simulation, history: &mut Vec<SimState>| {
         assert_eq!(simulation.tick(&Input::default()).events, []);
         history.extend(
@@ -42,8 +43,8 @@ pub(crate) fn batches(loader: &mut Loader) -> Fallible<()> {
 
 pub(crate) fn idle(loader: &mut Loader) -> Fallible<()> {
     let busy = |idle: usize| format!("{DRIFT}[objects]\n{}{}", drifters(100), scattered(idle));
-    let (mut crowded, mut bare): (Session<'_>, Session<'_>) =
-        (start(&load(loader, &busy(100_000))?)?, start(&load(loader, &busy(0))?)?);
+    let mut crowded: Session<'_> = start(&load(loader, &busy(100_000))?)?;
+    let mut bare: Session<'_> = start(&load(loader, &busy(0))?)?;
     compare(
         "A tick of 100 with 100,000 idle objects, over without",
         600,
@@ -83,7 +84,8 @@ pub(crate) fn forks(loader: &mut Loader) -> Fallible<()> {
     for (state, wait) in [("raising the pressure", "0.5 s"), ("holding it", "60 s")] {
         let mut session: Session<'_> = start(&scenario)?;
         perform(&mut session, &format!("{script}wait {wait}\nexpect pump.on"))?;
-        let (parent, mut ordinary): (Simulation, Simulation) = (resume(&session), resume(&session));
+        let parent: Simulation = resume(&session);
+        let mut ordinary: Simulation = resume(&session);
         let again = || {
             ordinary.set_state(parent.state().clone());
             black_box(ordinary.tick(&Input::default()));
@@ -99,8 +101,8 @@ pub(crate) fn forks(loader: &mut Loader) -> Fallible<()> {
 }
 
 pub(crate) fn networks(loader: &mut Loader) -> Fallible<()> {
-    let (mut large, mut small): (Session<'_>, Session<'_>) =
-        (start(&load(loader, &grid(23))?)?, start(&load(loader, &grid(8))?)?);
+    let mut large: Session<'_> = start(&load(loader, &grid(23))?)?;
+    let mut small: Session<'_> = start(&load(loader, &grid(8))?)?;
     compare(
         "A tick of a looped grid of 1,012 hoses, over one of 112",
         4,
@@ -130,7 +132,8 @@ fn scattered(count: usize) -> String {
 
 /// Junctions joined to their neighbours, with a source filling a vessel so large that it never settles.
 fn grid(side: usize) -> String {
-    let (mut facts, mut objects): (String, String) = (String::new(), String::new());
+    let mut facts: String = String::new();
+    let mut objects: String = String::new();
     for (x, z) in (0..side * side).map(|node| (node % side, node / side)) {
         let kind: &str = match (x, z) {
             (0, 0) => "'pressure_source', with.source.pressure = '200 bar'",
@@ -163,8 +166,8 @@ fn numbers(column: &Column) -> &[f64] {
 impl Plugins for OneAtATime {
     fn step(&mut self, call: Call) -> Result<StepOutput, Trap> {
         let column = |numbers: Vec<f64>| Column { cells: Cells::Numbers(numbers), ends: None };
-        let (mut written, mut timers): (Vec<Vec<f64>>, Vec<u32>) =
-            (vec![Vec::new(); call.batch.fields.len()], Vec::new());
+        let mut written: Vec<Vec<f64>> = vec![Vec::new(); call.batch.fields.len()];
+        let mut timers: Vec<u32> = Vec::new();
         for (row, object) in call.batch.objects.iter().enumerate() {
             let batch: Batch = Batch {
                 tick: call.batch.tick,

@@ -30,7 +30,8 @@ pub(crate) struct Floor {
 
 impl Floor {
     pub(crate) fn new() -> Self {
-        let (mut nodes, mut branches): (Vec<Node>, Vec<usize>) = Default::default();
+        let mut nodes: Vec<Node> = Vec::new();
+        let mut branches: Vec<usize> = Vec::new();
         for branch in &BRANCHES {
             let acts: Range<usize> = nodes.len()..nodes.len() + branch.acts.len();
             nodes.extend(branch.acts.iter().map(|ticks| Node::Act(*ticks)));

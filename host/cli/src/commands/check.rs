@@ -54,7 +54,8 @@ fn suite_at(path: &Path) -> Result<(Suite, Target), Failure> {
 
 pub(super) fn load_suite(target: &Target, loader: &mut Loader) -> Result<Suite, Vec<Diagnostic>> {
     let (tests, mut diagnostics): (Vec<Test>, Vec<Diagnostic>) = target.tests();
-    let (mut library, mut sources): (Option<Arc<Scenario>>, Sources) = Default::default();
+    let mut library: Option<Arc<Scenario>> = None;
+    let mut sources: Sources = Sources::default();
     if matches!(target, Target::Pack(_)) {
         let loaded: Loaded = loader.load(target);
         diagnostics.extend(loaded.diagnostics);
@@ -152,7 +153,8 @@ pub(super) fn run_case(case: &Case, options: Options) -> Result<CaseResult, Fail
 }
 
 pub(crate) fn test(path: &Path, output: &Output) -> Result<bool, Failure> {
-    let (mut passed, mut failed): (usize, usize) = (0, 0);
+    let mut passed: usize = 0;
+    let mut failed: usize = 0;
     for case in suite_at(path)?.0.cases.iter().filter(|case| case.script.is_some()) {
         let (name, (ok, hash, reports)): (&str, CaseResult) =
             (&case.name, run_case(case, Options::default())?);

@@ -18,7 +18,8 @@ impl ShellCompleter {
         if let Some(names) = tree_names(&scenario, before) {
             return names;
         }
-        let (content, catalog): (&Content, &Catalog) = (&scenario.content, &scenario.content.catalog);
+        let content: &Content = &scenario.content;
+        let catalog: &Catalog = &scenario.content.catalog;
         let mut earlier: Vec<&str> =
             before.rsplit('&').next().unwrap_or_default().split_whitespace().collect();
         let is_first: bool = before.trim().is_empty();

@@ -227,7 +227,8 @@ fn type_page(name: &str, full: &str, blueprint: &Blueprint, catalog: &Catalog) -
 }
 
 fn kind_page(id: KindId, catalog: &Catalog) -> Page {
-    let (kind, relation): (&Kind, &Relation) = (catalog.kind(id), catalog.relation(id));
+    let kind: &Kind = catalog.kind(id);
+    let relation: &Relation = catalog.relation(id);
     let interfaces = || kind.interfaces().map(|id| catalog.interface(id));
     let fields = kind
         .fields
@@ -284,7 +285,8 @@ fn interface_page(interface: &Interface) -> Page {
 }
 
 fn verb_page(verb: &Verb, catalog: &Catalog) -> Page {
-    let (kind, relation): (&Kind, &Relation) = (catalog.kind(verb.kind), catalog.relation(verb.kind));
+    let kind: &Kind = catalog.kind(verb.kind);
+    let relation: &Relation = catalog.relation(verb.kind);
     let parameter = |parameter: &storm_world::catalog::Parameter| {
         let field: &Field = &kind.fields[parameter.column];
         let clause = |label: &str, expression: &Option<Expression>| {

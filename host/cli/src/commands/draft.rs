@@ -93,7 +93,8 @@ pub(super) fn files(
     file_name: &str,
     stem: &str,
 ) -> Result<Vec<(String, Vec<u8>)>, Problem> {
-    let (model, name): (&Model, String) = (&opened.read.model, identifier(stem, &mut BTreeSet::new()));
+    let model: &Model = &opened.read.model;
+    let name: String = identifier(stem, &mut BTreeSet::new());
     let mut drafter: Drafter<'_> =
         Drafter { opened, rest: model.rest(), text: String::new(), shapes: BTreeMap::new(), example: None };
     let bounds: Bounds = drafter.bounds(&model.order);
@@ -168,8 +169,8 @@ impl Drafter<'_> {
     /// The name of a part's shape. Parts with the same meshes in the same orientation share it, and so fit
     /// one another's seats.
     fn shape(&mut self, node: usize, name: String) -> String {
-        let (model, origin): (&Model, glam::Vec4) =
-            (&self.opened.read.model, self.rest.matrices[node].w_axis.with_w(0.0));
+        let model: &Model = &self.opened.read.model;
+        let origin: glam::Vec4 = self.rest.matrices[node].w_axis.with_w(0.0);
         let mesh = |node: usize| {
             let matrix: glam::Mat4 =
                 glam::Mat4 { w_axis: self.rest.matrices[node].w_axis - origin, ..self.rest.matrices[node] };
@@ -196,7 +197,8 @@ impl Drafter<'_> {
     /// Appends the parts of an owner, whose table must be the last in the text. `path` names the owner from
     /// the type down, and `origin` is the owner's position.
     fn write_parts(&mut self, path: &[&str], children: &[usize], owner_has_mesh: bool, origin: Vec3) {
-        let (model, mut taken): (&Model, BTreeSet<String>) = (&self.opened.read.model, BTreeSet::new());
+        let model: &Model = &self.opened.read.model;
+        let mut taken: BTreeSet<String> = BTreeSet::new();
         let part = |node: &usize| {
             (*node, identifier(&model.nodes[*node].name, &mut taken), self.bounds(&model.subtree(*node)))
         };
@@ -216,18 +218,17 @@ impl Drafter<'_> {
             self.text += &format!("start = [\n{facts}]\n");
         }
         for (node, name, bounds) in &parts {
-            let (node_name, inner): (&str, Vec<&str>) = (&model.nodes[*node].name, [path, &[name]].concat());
-            let (table, at, shape): (String, String, String) = (
-                inner.iter().map(|name| key(name)).collect::<Vec<String>>().join(".parts."),
-                triple(bounds.base_centre() - origin),
-                self.shape(*node, inner[1..].join(" ")),
-            );
+            let node_name: &str = &model.nodes[*node].name;
+            let inner: Vec<&str> = [path, &[name]].concat();
+            let table: String = inner.iter().map(|name| key(name)).collect::<Vec<String>>().join(".parts.");
+            let at: String = triple(bounds.base_centre() - origin);
+            let shape: String = self.shape(*node, inner[1..].join(" "));
             let is_unique: bool = node_name.is_ascii()
                 && !node_name.is_empty()
                 && model.order.iter().filter(|other| model.nodes[**other].name.ends_with(node_name)).count()
                     == 1;
-            let (label, size): (&str, String) =
-                (if node_name.trim().is_empty() { name } else { node_name }, triple(bounds.size()));
+            let label: &str = if node_name.trim().is_empty() { name } else { node_name };
+            let size: String = triple(bounds.size());
             if Some(*node) != fixed {
                 let seat: String = format!(
                     "{}.parts.{}",

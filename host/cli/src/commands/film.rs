@@ -23,8 +23,8 @@ pub(crate) fn film(arguments: &Film, output: &Output) -> Result<bool, Failure> {
             .or_help("give `--for 30s`, or `--script`")
             .into());
     }
-    let (localizer, failure): (_, RefCell<Option<String>>) =
-        (options.localizer(&scenario)?, RefCell::default());
+    let localizer: _ = options.localizer(&scenario)?;
+    let failure: RefCell<Option<String>> = RefCell::default();
     let is_demo: bool = options.mode == storm_training::Mode::Demonstrate && scenario.procedure.is_some();
     let mut session: Session<'_> =
         Session::start(&scenario, Options { duration: arguments.duration, ..options }, |tick, report| {

@@ -35,8 +35,8 @@ pub(super) fn preview(arguments: &Shot, output: &Output) -> Result<bool, Failure
         })
     };
     let first: Option<usize> = arguments.at.and(model.clips.first()).map(|_| 0);
-    let (clip, tick): (Option<usize>, u64) =
-        (arguments.clip.as_ref().map(named).transpose()?.or(first), arguments.at.unwrap_or(0));
+    let clip: Option<usize> = arguments.clip.as_ref().map(named).transpose()?.or(first);
+    let tick: u64 = arguments.at.unwrap_or(0);
     let stage: Arc<Stage> =
         Arc::new(stage(&opened, Location::Disk(arguments.play.scenario.clone()).stem(), clip, tick));
     let frame: Frame = Frame { tick, bodies: vec![Some(Body::default())], ..Frame::default() };
@@ -60,18 +60,16 @@ fn stage(
     let bounds: Bounds = Bounds::of(both.into_iter().flatten().flat_map(Bounds::corners))
         .unwrap_or(Bounds { low: Vec3::ZERO, high: Vec3::ONE });
     let scale: f32 = SHOWN_METRES / bounds.size().max_element().max(1e-9);
-    let (size, used): (Vec3, ModelUse) = (
-        bounds.size() * scale,
-        ModelUse {
-            model: 0,
-            nodes: model.order.iter().map(|node| *node as u32).collect(),
-            placement: Affine3A::from_scale(Vec3::splat(scale))
-                * Affine3A::from_translation(-bounds.base_centre())
-                * frame.matrix(),
-            clips: clip.map(|clip| ("idle".to_owned(), clip as u32)).into_iter().collect(),
-            bones: Vec::new(),
-        },
-    );
+    let size: Vec3 = bounds.size() * scale;
+    let used: ModelUse = ModelUse {
+        model: 0,
+        nodes: model.order.iter().map(|node| *node as u32).collect(),
+        placement: Affine3A::from_scale(Vec3::splat(scale))
+            * Affine3A::from_translation(-bounds.base_centre())
+            * frame.matrix(),
+        clips: clip.map(|clip| ("idle".to_owned(), clip as u32)).into_iter().collect(),
+        bones: Vec::new(),
+    };
     // This box is never drawn. It makes the camera leave room for wherever the clip has moved the model.
     let room: Piece = Piece {
         pose: Pose::at(Vec3::Y * size.y / 2.0),
@@ -106,7 +104,8 @@ fn describe(OpenedModel { read, frame, unit, is_guessed }: &OpenedModel, output:
         nodes.map(shown).collect::<Vec<String>>()
     };
     let clips: Vec<String> = model.clips.iter().map(|clip| clip.name.clone()).collect();
-    let (meshes, others): (Vec<String>, Vec<String>) = (names(true), names(false));
+    let meshes: Vec<String> = names(true);
+    let others: Vec<String> = names(false);
     let event: Value = json!({ "event": "model", "size": size.to_array(), "unit": unit, "meshes": meshes, "other_nodes": others, "clips": clips });
     let sides: [String; 3] = size.to_array().map(|side| format_number(side.into()));
     let guess: &str = if *is_guessed { ", if it is in millimetres (--unit says otherwise)" } else { "" };

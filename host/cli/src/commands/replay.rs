@@ -77,8 +77,9 @@ pub(crate) fn replay(arguments: &Replay, output: &Output) -> Result<bool, Failur
             return Ok(false);
         }
     };
-    let (tick, hash, is_whole): (u64, String, bool) =
-        (session.world().tick(), session.hash(), recording.has_ended());
+    let tick: u64 = session.world().tick();
+    let hash: String = session.hash();
+    let is_whole: bool = recording.has_ended();
     let mut details: Value =
         json!({ "tick": tick, "time": seconds_in(tick), "hash": hash, "recovered": !is_whole });
     let mut text: String = format!(

@@ -188,7 +188,8 @@ pub(super) fn close_session(
     output: &Output,
 ) -> Result<bool, Failure> {
     session.end_recording(has_passed).map_or(Ok(()), |error| Err(truncated_recording(error)))?;
-    let (tick, hash): (u64, String) = (session.world().tick(), session.hash());
+    let tick: u64 = session.world().tick();
+    let hash: String = session.hash();
     let seed = session.world().seed();
     let mut details: Value =
         serde_json::json!({ "tick": tick, "time": session.world().seconds(), "hash": hash, "seed": seed });

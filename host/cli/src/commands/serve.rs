@@ -52,8 +52,9 @@ pub(crate) fn serve(arguments: &Serve, output: &Output) -> Result<bool, Failure>
 }
 
 fn announce(server: &Server, arguments: &Serve, output: &Output) {
-    let (trainer, join, trainees): (String, String, Vec<Invitation>) =
-        (server.trainer_url(), server.join_url(), server.invitations());
+    let trainer: String = server.trainer_url();
+    let join: String = server.join_url();
+    let trainees: Vec<Invitation> = server.invitations();
     let mut text: String = format!(
         "{}\n\nThe trainer's page:  {trainer}\nAnybody can join:    storm join {join}\n",
         server.title()

@@ -78,7 +78,8 @@ pub(crate) fn shot(arguments: &Shot, output: &Output) -> Result<bool, Failure> {
         };
         return Err(presenter.model_errors.iter().map(explained).collect::<Vec<Diagnostic>>().into());
     }
-    let (mut details, tick): (Value, u64) = (taken?, session.world().tick());
+    let mut details: Value = taken?;
+    let tick: u64 = session.world().tick();
     (details["tick"], details["time"], details["hash"]) =
         (tick.into(), session.world().seconds().into(), session.hash().into());
     output.end(has_passed, details, &format!("Wrote {}, at {}.", path.display(), clock(tick)));
@@ -93,7 +94,8 @@ pub(super) fn write_picture(
     angle: Angle,
     output: &Output,
 ) -> Result<Value, Failure> {
-    let (size, path): ([u32; 2], &Path) = (arguments.picture.size.unwrap_or(DEFAULT_SIZE), &arguments.output);
+    let size: [u32; 2] = arguments.picture.size.unwrap_or(DEFAULT_SIZE);
+    let path: &Path = &arguments.output;
     let mut renderer: OffscreenRenderer =
         OffscreenRenderer::new(stage.clone(), size, arguments.picture.quality())?;
     frames.for_each(|frame| renderer.show(&frame));

@@ -44,8 +44,8 @@ pub(crate) fn story(arguments: &Story, output: &Output) -> Result<bool, Failure>
     }
     let story: storm_story::Story = bound_story.bind(&playable.scenario)?;
     let localizer: storm_language::Localizer = playable.options.localizer(&playable.scenario)?;
-    let (ending, captions): (RefCell<Option<StoryEnding>>, RefCell<BTreeMap<usize, String>>) =
-        Default::default();
+    let ending: RefCell<Option<StoryEnding>> = RefCell::default();
+    let captions: RefCell<BTreeMap<usize, String>> = RefCell::default();
     let version = ContentVersion::new(&playable.scenario, &playable.options)?;
     #[cfg(feature = "viewer")]
     job.check_camera(&version)?;
@@ -68,7 +68,8 @@ pub(crate) fn story(arguments: &Story, output: &Output) -> Result<bool, Failure>
     session
         .end_recording(ending.failure.is_none())
         .map_or(Ok(()), |error| Err(super::run::truncated_recording(error)))?;
-    let (tick, hash): (u64, String) = (session.world().tick(), session.hash());
+    let tick: u64 = session.world().tick();
+    let hash: String = session.hash();
     if let Some(failure) = &ending.failure {
         let origin = failure.step.as_ref().map(|(.., span)| bound_story.origin(span.clone()));
         output.errors(&[Diagnostic { message: failure.message.clone(), help: None, origin }]);
@@ -99,10 +100,8 @@ pub(crate) fn story(arguments: &Story, output: &Output) -> Result<bool, Failure>
             )?,
         )
     };
-    let (status, plural): (&str, &str) = (
-        if ending.failure.is_some() { "Failed" } else { "Done" },
-        if ending.performed == 1 { "" } else { "s" },
-    );
+    let status: &str = if ending.failure.is_some() { "Failed" } else { "Done" };
+    let plural: &str = if ending.performed == 1 { "" } else { "s" };
     let text: String = format!(
         "\n{status} at {}, after {} step{plural} (tick {tick}, state {hash})",
         clock(tick),

@@ -53,8 +53,8 @@ pub(super) fn report(
         }
         missing += reported.len();
     }
-    let (known, host): (BTreeSet<String>, Language) =
-        (scenarios.iter().flat_map(|scenario| scenario.message_ids()).collect(), Language::default());
+    let known: BTreeSet<String> = scenarios.iter().flat_map(|scenario| scenario.message_ids()).collect();
+    let host: Language = Language::default();
     let is_used = |id: &str| {
         known.contains(id) || host.is_host_id(id) || OPEN_PREFIXES.iter().any(|prefix| id.starts_with(prefix))
     };

@@ -28,8 +28,8 @@ pub(crate) fn tree(command: &TreeCommand, output: &Output) -> Result<bool, Failu
 }
 
 fn read(TreeFile { file, pack }: &TreeFile) -> Result<StandaloneTrees, Failure> {
-    let (mut loader, pack): (Loader, Option<Target>) =
-        (loader()?, pack.as_deref().map(Target::find).transpose()?);
+    let mut loader: Loader = loader()?;
+    let pack: Option<Target> = pack.as_deref().map(Target::find).transpose()?;
     let trees: StandaloneTrees = loader.standalone_trees(&Location::Disk(file.clone()), pack)?;
     trees.warnings.iter().for_each(|warning| tracing::warn!("{}", warning.headline()));
     Ok(trees)

@@ -32,9 +32,10 @@ pub(crate) fn verify(arguments: &Verify, output: &Output) -> Result<bool, Failur
     let playable: Playable =
         load_scenario(Target::find(&arguments.scenario)?.scenario()?, &ScriptChoice::None, options)?;
     playable.require_procedure()?;
-    let (scenario, localizer): (&Arc<Scenario>, Localizer) =
-        (&playable.scenario, playable.options.localizer(&playable.scenario)?);
-    let (mut cases, mut expansions): (Vec<Case<'_>>, usize) = (Vec::new(), 0);
+    let scenario: &Arc<Scenario> = &playable.scenario;
+    let localizer: Localizer = playable.options.localizer(&playable.scenario)?;
+    let mut cases: Vec<Case<'_>> = Vec::new();
+    let mut expansions: usize = 0;
     for seed in seeds(scenario, arguments.seed) {
         let session: Session<'_> =
             Session::start(scenario, Options { seed: Some(seed), ..Options::default() }, |_, _| {})?;
@@ -65,14 +66,12 @@ pub(crate) fn verify(arguments: &Verify, output: &Output) -> Result<bool, Failur
             };
             let text: String = format!("{PROOF_PREAMBLE}{seed}\n{listing}expect procedure == \"complete\"\n");
             arguments.output.iter().try_for_each(|path| OutputKind::Proof.write(path, text.as_bytes()))?;
-            let (tick, faults): (u64, String) = (
-                shown.proof.end.tick(),
-                if cases.len() > 1 {
-                    format!(", and with each of its {} faults", cases.len())
-                } else {
-                    String::new()
-                },
-            );
+            let tick: u64 = shown.proof.end.tick();
+            let faults: String = if cases.len() > 1 {
+                format!(", and with each of its {} faults", cases.len())
+            } else {
+                String::new()
+            };
             let written: String =
                 arguments.output.iter().map(|path| format!("\n# Wrote {}.", path.display())).collect();
             let text: String = format!(

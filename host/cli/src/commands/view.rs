@@ -74,7 +74,8 @@ pub(super) fn show(
     output: &Output,
 ) -> Result<bool, Failure> {
     let Playable { scenario, script, options, reload_source: origin } = playable;
-    let (seed, interruption): (Option<u64>, Arc<AtomicBool>) = (options.seed, options.interruption.clone());
+    let seed: Option<u64> = options.seed;
+    let interruption: Arc<AtomicBool> = options.interruption.clone();
     let used_seed = seed.unwrap_or(scenario.seed);
     let remark = seed_remark(&scenario, used_seed);
     let start = move || {

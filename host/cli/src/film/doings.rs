@@ -11,7 +11,8 @@ const MIN_GAP_TICKS: u64 = 12 * TICKS_PER_SECOND as u64 / 5;
 const MIN_STEP_TICKS: u64 = TICKS_PER_SECOND as u64 / 3;
 
 pub(super) fn find(stage: &Stage, frames: impl Iterator<Item = Frame>) -> Vec<StoryScene> {
-    let (mut open, mut ended): (BTreeMap<ThingId, StoryScene>, Vec<StoryScene>) = Default::default();
+    let mut open: BTreeMap<ThingId, StoryScene> = BTreeMap::new();
+    let mut ended: Vec<StoryScene> = Vec::new();
     for frame in frames {
         for (agent, body) in stage.actors.iter().filter_map(|actor| Some((*actor, frame.body(*actor)?))) {
             ended.extend(

@@ -63,7 +63,9 @@ pub(super) fn subtitles(
             millis % 1000
         )
     };
-    let (mut file, mut start, mut count): (String, usize, usize) = Default::default();
+    let mut file: String = String::new();
+    let mut start: usize = 0;
+    let mut count: usize = 0;
     for run in texts.chunk_by(|one, other| one == other) {
         let from: usize = start;
         start += run.len();

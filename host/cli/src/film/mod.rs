@@ -108,7 +108,8 @@ impl<'a> FilmJob<'a> {
         let ended: u64 = session.world().tick();
         (0..NOTICE_TICKS).filter(|_| annotations.notice.is_some()).for_each(|_| _ = session.idle());
         let (session, version): (&Session<'_>, Arc<ContentVersion>) = (session, session.version().clone());
-        let (presenter, last): (&Presenter, u64) = (version.presenter(), session.world().tick());
+        let presenter: &Presenter = version.presenter();
+        let last: u64 = session.world().tick();
         let story_steps: Vec<StoryScene> = session.story_scenes();
         // A story's starting facts are applied one by one, so its film skips to a second before the first
         // step.

@@ -74,7 +74,8 @@ impl<'a> Storyboard<'a> {
              <title>{title}</title>\n<style>\n{STYLE}\n</style>\n<h1>{title}</h1>\n<main>\n"
         );
         for (showing, exposure) in self.stills.values() {
-            let (file, caption): (String, String) = (file_name(showing), escaped(&showing.caption));
+            let file: String = file_name(showing);
+            let caption: String = escaped(&showing.caption);
             _ = writeln!(
                 page,
                 r#"<figure><a href="{file}"><img src="{file}" alt="{caption}"></a><figcaption><b>{}.</b> {caption}<small>{} to {}, {} shot</small></figcaption></figure>"#,

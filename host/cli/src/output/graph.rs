@@ -22,8 +22,8 @@ pub(crate) fn escaped(text: &str) -> String {
 fn direct_predecessors(story: &Story) -> Vec<Vec<usize>> {
     let direct = |step: &storm_story::Step| {
         let earliest: usize = step.after.first().copied().unwrap_or(0);
-        let (mut open, mut implied): (Vec<usize>, BTreeSet<usize>) =
-            (step.after.iter().copied().collect(), BTreeSet::new());
+        let mut open: Vec<usize> = step.after.iter().copied().collect();
+        let mut implied: BTreeSet<usize> = BTreeSet::new();
         while let Some(next) = open.pop() {
             open.extend(
                 story.steps[next].after.range(earliest..).filter(|earlier| implied.insert(**earlier)),
@@ -37,10 +37,12 @@ fn direct_predecessors(story: &Story) -> Vec<Vec<usize>> {
 /// Time runs downwards, and each agent has a tint. `captions` are keyed by step number; a step with no
 /// caption was not performed.
 pub(crate) fn draw(story: &Story, captions: &BTreeMap<usize, String>, failed: Option<usize>) -> String {
-    let (before, mut taken): (Vec<Vec<usize>>, BTreeSet<[usize; 2]>) =
-        (direct_predecessors(story), BTreeSet::new());
-    let (mut cells, mut agents): (Vec<[usize; 2]>, Vec<_>) = Default::default();
-    let (mut arrows, mut boxes): (String, String) = Default::default();
+    let before: Vec<Vec<usize>> = direct_predecessors(story);
+    let mut taken: BTreeSet<[usize; 2]> = BTreeSet::new();
+    let mut cells: Vec<[usize; 2]> = Vec::new();
+    let mut agents: Vec<_> = Vec::new();
+    let mut arrows: String = String::new();
+    let mut boxes: String = String::new();
     for (step, before) in story.steps.iter().zip(&before) {
         let row: usize = before.iter().map(|earlier| cells[*earlier][1] + 1).max().unwrap_or(0);
         let parent_step = before
@@ -53,8 +55,8 @@ pub(crate) fn draw(story: &Story, captions: &BTreeMap<usize, String>, failed: Op
         for [from_x, from_y] in before.iter().map(|earlier| corner(cells[*earlier])) {
             // An arrow that skips rows runs beside the boxes, and not through them.
             let side: usize = from_x + BOX[0] + 10;
-            let (start, end): ([usize; 2], [usize; 2]) =
-                ([from_x + BOX[0] / 2, from_y + BOX[1]], [x + BOX[0] / 2, y - 1]);
+            let start: [usize; 2] = [from_x + BOX[0] / 2, from_y + BOX[1]];
+            let end: [usize; 2] = [x + BOX[0] / 2, y - 1];
             let detour: String =
                 if y > from_y + CELL[1] { format!("H{side} V{} ", y - 16) } else { String::new() };
             _ = writeln!(
@@ -94,10 +96,8 @@ pub(crate) fn draw(story: &Story, captions: &BTreeMap<usize, String>, failed: Op
             BOX[1]
         );
         for (line, words) in wrapped.iter().take(2).enumerate() {
-            let (top, more): (usize, &str) = (
-                if wrapped.len() == 1 { 29 } else { 20 },
-                if line == 1 && wrapped.len() > 2 { "…" } else { "" },
-            );
+            let top: usize = if wrapped.len() == 1 { 29 } else { 20 };
+            let more: &str = if line == 1 && wrapped.len() > 2 { "…" } else { "" };
             _ = write!(
                 boxes,
                 r#"<text x="{}" y="{}">{}{more}</text>"#,

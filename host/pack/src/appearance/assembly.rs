@@ -30,7 +30,8 @@ impl StageBuilder<'_> {
             .appearances
             .path_context(path)
             .ok_or_else(|| path.report(Problem::new("this path starts from no folder")))?;
-        let (file, staged): (Location, &mut Staged) = (folder.join(&path.value), &mut self.staged);
+        let file: Location = folder.join(&path.value);
+        let staged: &mut Staged = &mut self.staged;
         let read = self.models.entry(file.canonical()).or_insert_with(|| {
             let read: LoadedModel = read_model(&file, pack, folder, &mut staged.sources)?;
             staged.stage.models.push(read.files.clone());

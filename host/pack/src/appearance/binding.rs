@@ -56,7 +56,8 @@ impl Appearances {
             }
         }
         check_gesture_names(packs, &content.catalog, log);
-        let (mut folders, mut paths): (Vec<_>, Vec<Text>) = Default::default();
+        let mut folders: Vec<_> = Vec::new();
+        let mut paths: Vec<Text> = Vec::new();
         for (_, document) in &packs.documents {
             folders.push((
                 document.root.origin.file.clone(),
@@ -96,8 +97,8 @@ impl Cues {
     fn bind(appearance: &Appearance, content: &Content, object: ObjectId, log: &mut Log) -> Self {
         let mut cues: Self = Self::default();
         if let Some(LookSpec { pack, pieces, dials }) = appearance.look.as_deref() {
-            let (scope, mut ignored): (Scope<'_>, Log) =
-                (Scope::of_object(content, object, *pack), Log::default());
+            let scope: Scope<'_> = Scope::of_object(content, object, *pack);
+            let mut ignored: Log = Log::default();
             let log: &mut Log = if appearance.has_removals { &mut ignored } else { log };
             for (text, expected) in dials {
                 let dial: Result<Expression, Problem> =
@@ -141,7 +142,8 @@ fn check_gesture_names(packs: &Packs, catalog: &Catalog, log: &mut Log) {
             _ => {}
         }
     }
-    let (mut clips, mut lists): (Vec<&Item>, Vec<&Item>) = Default::default();
+    let mut clips: Vec<&Item> = Vec::new();
+    let mut lists: Vec<&Item> = Vec::new();
     for (_, document) in &packs.documents {
         collect_values(&document.root, "clips", &mut clips);
         collect_values(&document.root, "gesture", &mut lists);

@@ -139,8 +139,8 @@ impl<'a> StageBuilder<'a> {
     }
 
     fn look(&mut self, object: ObjectId, thing: &Thing, plan: &Arc<LookSpec>) -> u32 {
-        let (size, drawn): (DVec3, Option<DVec3>) =
-            (self.content().objects[object.slot()].archetype.size, self.appearance(object).drawn_size);
+        let size: DVec3 = self.content().objects[object.slot()].archetype.size;
+        let drawn: Option<DVec3> = self.appearance(object).drawn_size;
         let stretch: Vec3 = drawn.map_or(Vec3::ONE, |drawn| ratio(size, drawn));
         let key: (*const LookSpec, [u32; 3]) = (Arc::as_ptr(plan), stretch.to_array().map(f32::to_bits));
         if let Some(look) = self.shared.get(&key) {

@@ -50,7 +50,8 @@ impl Loader {
         let setting: CompileMode =
             if pack.is_some() { CompileMode::DryRun } else { CompileMode::ForeignFile };
         let target: Target = pack.unwrap_or(Target::Pack(Location::built_in("standard")));
-        let (mut log, mut sources): (Log, Sources) = Default::default();
+        let mut log: Log = Log::default();
+        let mut sources: Sources = Sources::default();
         let mut packs: Packs = Packs::gather(&target, &mut log);
         let file_pack: PackId =
             if setting == CompileMode::ForeignFile { packs.add_empty() } else { packs.last() };

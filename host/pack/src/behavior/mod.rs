@@ -47,8 +47,8 @@ pub(crate) fn assemble(
     sources: &mut Sources,
     log: &mut Log,
 ) -> TreeSet {
-    let (files, mut findings): (TreeFiles, CompileReport) =
-        (gather(packs, sources, log), CompileReport::default());
+    let files: TreeFiles = gather(packs, sources, log);
+    let mut findings: CompileReport = CompileReport::default();
     if files.has_unreadable_file {
         return TreeSet::default();
     }

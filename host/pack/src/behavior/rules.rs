@@ -27,8 +27,8 @@ pub(super) fn terms(earlier: SmartEventSettings, table: &Item, log: &mut Log) ->
     let mut choice = |key: &str, options: [&str; 2]| {
         log.read(table, key, |item| named(key, &item.text()?, &[(options[0], false), (options[1], true)]))
     };
-    let (waits, resumes): (Option<bool>, Option<bool>) =
-        (choice("blocked", ["drop", "wait"]), choice("afterwards", ["restart", "resume"]));
+    let waits: Option<bool> = choice("blocked", ["drop", "wait"]);
+    let resumes: Option<bool> = choice("afterwards", ["restart", "resume"]);
     let patience: Option<u64> = log.read(table, "patience", quantity::ticks);
     SmartEventSettings {
         priority: log.read(table, "priority", priority).unwrap_or(earlier.priority),

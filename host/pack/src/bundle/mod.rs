@@ -87,7 +87,8 @@ impl Bundle {
             return Err(Problem::new(format!("it is a zip file with no `{MANIFEST}`"))
                 .or_help("make bundles with `storm bundle`"));
         }
-        let (mut files, mut room): (BTreeMap<String, Vec<u8>>, u64) = (BTreeMap::new(), bytes.len() as u64);
+        let mut files: BTreeMap<String, Vec<u8>> = BTreeMap::new();
+        let mut room: u64 = bytes.len() as u64;
         for position in 0..archive.len() {
             let entry = archive.by_index(position).map_err(|error| match error {
                 ZipError::CompressionMethodNotSupported(_) => {

@@ -64,7 +64,8 @@ pub fn encode_bundle(root: &Location, mut sources: Sources) -> Result<EncodedBun
     let mut files: BTreeMap<String, Cow<'_, [u8]>> = BTreeMap::new();
     for (pack, file) in sources.uses.iter().filter(|(pack, _)| is_bundled(pack)) {
         let bytes: Cow<'_, [u8]> = file.read(BUNDLE_BYTES).map_err(|error| file.unreadable(&error))?;
-        let (name, digest): (String, Digest) = (bundled_path(pack, file)?, Digest::of(&bytes));
+        let name: String = bundled_path(pack, file)?;
+        let digest: Digest = Digest::of(&bytes);
         if sources.digest(file) != Some(digest) {
             return Err(Problem::new(format!("`{file}` changed while it was being bundled")));
         }

@@ -65,8 +65,8 @@ impl Declared {
             .flat_map(Item::items)
             .filter_map(|item| guard(name, item, log))
             .collect();
-        let (capacity_name, doc): (String, String) =
-            (name.value.clone(), log.string(table, "doc").unwrap_or_default());
+        let capacity_name: String = name.value.clone();
+        let doc: String = log.string(table, "doc").unwrap_or_default();
         self.description.interfaces.push(Interface {
             name: capacity_name.clone(),
             major: 1,

@@ -112,7 +112,8 @@ impl<'a> Builder<'a> {
 
     /// Reads `roles`. If there are none, each person in the scenario gets a role of the same name.
     fn roles(&mut self, table: &Item) -> Option<Names<'a>> {
-        let (content, mut names): (&Content, Names<'a>) = (self.content, self.names(self.content.pack));
+        let content: &Content = self.content;
+        let mut names: Names<'a> = self.names(self.content.pack);
         let everyone =
             (0..content.objects.len()).map(ObjectId::authored).filter(|object| content.is_humanoid(*object));
         let entries: &[(Text, Item)] = self.log.entries(table, "roles");
@@ -186,8 +187,8 @@ impl<'a> Builder<'a> {
         is_bound_late: bool,
         names: &mut Names<'a>,
     ) -> usize {
-        let (position, id): (usize, String) =
-            (self.procedure.variables.len(), self.unique_id(format!("{step}/{name}")));
+        let position: usize = self.procedure.variables.len();
+        let id: String = self.unique_id(format!("{step}/{name}"));
         names.scope = names.scope.clone().with_result(name, &definition.expression);
         names.variables.push(position);
         self.procedure.variables.push(Variable { id, definition, is_bound_late });

@@ -38,7 +38,8 @@ impl<'a> Builder<'a> {
     }
 
     fn add(&mut self, id: String, table: &Item, inherited: &Inherited) -> usize {
-        let (position, id): (usize, String) = (self.procedure.steps.len(), self.unique_id(id));
+        let position: usize = self.procedure.steps.len();
+        let id: String = self.unique_id(id);
         inherited.parent.into_iter().for_each(|parent| self.procedure.steps[parent].children.push(position));
         self.procedure.steps.push(Step {
             id,
@@ -227,8 +228,8 @@ impl<'a> Builder<'a> {
             if !self.has_room(name) {
                 return;
             }
-            let (inherited, outer): (Inherited, Names<'a>) =
-                (within(format!("{id}.{number}.")), names.clone());
+            let inherited: Inherited = within(format!("{id}.{number}."));
+            let outer: Names<'a> = names.clone();
             let pass: usize = self.add(format!("{id}.{number}"), table, &inherited);
             if let Some((variable, definition)) =
                 value.and_then(|(variable, text)| Some((variable, self.formula(&text, names, None)?)))
@@ -288,8 +289,8 @@ impl<'a> Builder<'a> {
                 "the procedure `{procedure_name}` cannot run itself, or nest {NESTING} deep"
             ))));
         }
-        let (parameters, given): (Vec<Text>, &[(Text, Item)]) =
-            (self.log.texts(outline.table, "parameters"), self.log.entries(table, "with"));
+        let parameters: Vec<Text> = self.log.texts(outline.table, "parameters");
+        let given: &[(Text, Item)] = self.log.entries(table, "with");
         for (stray, _) in
             given.iter().filter(|(key, _)| parameters.iter().all(|parameter| parameter.value != key.value))
         {
@@ -299,8 +300,8 @@ impl<'a> Builder<'a> {
                 parameters.iter().map(|parameter| &parameter.value),
             )));
         }
-        let (mut inner, id): (Names<'a>, String) =
-            (self.names(procedure_name.pack), self.procedure.steps[position].id.clone());
+        let mut inner: Names<'a> = self.names(procedure_name.pack);
+        let id: String = self.procedure.steps[position].id.clone();
         for parameter in &parameters {
             let missing = || {
                 Err(name.report(Problem::new(format!("`{procedure_name}` needs `with.{}`", parameter.value))))

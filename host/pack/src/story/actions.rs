@@ -61,7 +61,8 @@ fn mark(name: &Text, item: &Item, scope: &Scope<'_>, log: &mut Log) -> Option<Ma
 
 impl Reader<'_> {
     fn kind(&self, item: &Item) -> Result<ParameterKind, Diagnostic> {
-        let (name, catalog): (Text, _) = (item.text()?, &self.content.catalog);
+        let name: Text = item.text()?;
+        let catalog: _ = &self.content.catalog;
         let typed = catalog.resolve::<&Name>(
             "type or interface",
             self.pack,
@@ -79,8 +80,8 @@ impl Reader<'_> {
 
     fn action(&self, name: &Text, table: &Item, log: &mut Log) -> Option<Action> {
         log.allow_only(table, &KEYS);
-        let (mut parameters, mut scope): (Vec<(String, ParameterKind)>, Scope<'_>) =
-            (Vec::new(), Scope::of_pack_in(self.content, self.pack));
+        let mut parameters: Vec<(String, ParameterKind)> = Vec::new();
+        let mut scope: Scope<'_> = Scope::of_pack_in(self.content, self.pack);
         for (parameter, item) in log.entries(table, "parameters") {
             let kind: ParameterKind = log.ok_or_record(self.kind(item))?;
             scope = scope.with(

@@ -136,7 +136,8 @@ impl StoryFiles {
 impl StorySource {
     pub fn read(files: &StoryFiles) -> Result<Self, Vec<Diagnostic>> {
         let text = |file: &Location| Sources::default().read_text(file, None).map_err(|error| vec![error]);
-        let (file, mut log): (Arc<SourceFile>, Log) = (text(&files.script)?, Log::default());
+        let file: Arc<SourceFile> = text(&files.script)?;
+        let mut log: Log = Log::default();
         let root: Option<Item> = is_toml(&file).then(|| document::parse(&file, &mut log)).flatten();
         let (plan, notes): (Plan, Vec<Notes>) = match &root {
             Some(root) => script::read(root, &mut log),
@@ -160,7 +161,8 @@ impl StorySource {
         }
         let mut pddl: Option<(Task, CheckedPlan)> = None;
         if let Some([domain, problem]) = &files.pddl {
-            let (domain, problem): (Arc<SourceFile>, Arc<SourceFile>) = (text(domain)?, text(problem)?);
+            let domain: Arc<SourceFile> = text(domain)?;
+            let problem: Arc<SourceFile> = text(problem)?;
             let task: Task = Task::read_domain(&domain.text).map_err(|error| locate(&domain, vec![error]))?;
             let task: Task =
                 task.read_problem(&problem.text).map_err(|error| locate(&problem, vec![error]))?;
@@ -188,7 +190,8 @@ impl StorySource {
 
     /// Checks the story against a scenario. `staged` is the draft from `stage`, if that built the scenario.
     pub fn bind_to(&self, scenario: &Scenario, staged: Option<Draft>) -> Result<BoundStory, Vec<Diagnostic>> {
-        let (mut log, is_staged): (Log, bool) = (Log::default(), staged.is_some());
+        let mut log: Log = Log::default();
+        let is_staged: bool = staged.is_some();
         self.map.check_world(scenario.story_context(), !is_staged, &mut log);
         let facts: Vec<String> = self
             .state
@@ -220,7 +223,8 @@ impl StorySource {
     /// Rewrites a fact of the starting state with the world's names, and checks that it compiles.
     fn fact(&self, fact: &Text, scenario: &Scenario, is_staged: bool) -> Result<String, Diagnostic> {
         let is_part = |next: char| next.is_alphanumeric() || matches!(next, '_' | '-');
-        let (mut renamed, mut rest): (String, &str) = (String::new(), &fact.value);
+        let mut renamed: String = String::new();
+        let mut rest: &str = &fact.value;
         while let Some(first) = rest.chars().next() {
             let (word, later) =
                 rest.split_at(rest.find(|next| !is_part(next)).unwrap_or(rest.len()).max(first.len_utf8()));

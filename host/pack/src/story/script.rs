@@ -35,8 +35,8 @@ pub(super) fn read(root: &Item, log: &mut Log) -> (Plan, Vec<Notes>) {
     let is_ordered: bool = steps.table().is_ok();
     let ids = || entries.iter().filter_map(|(id, _)| Some(id.as_ref()?.value.as_str()));
     let positions: std::collections::BTreeMap<&str, usize> = ids().zip(0..).collect();
-    let (mut plan, mut notes): (Plan, Vec<Notes>) =
-        (Plan { orderings: is_ordered.then(Vec::new), ..Plan::default() }, Vec::new());
+    let mut plan: Plan = Plan { orderings: is_ordered.then(Vec::new), ..Plan::default() };
+    let mut notes: Vec<Notes> = Vec::new();
     for (after, (id, item)) in entries.iter().enumerate() {
         if item.table().is_ok() {
             log.allow_only(item, &["do", "caption", "after"][..2 + usize::from(is_ordered)]);

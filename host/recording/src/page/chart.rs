@@ -40,8 +40,8 @@ pub(super) fn plot(attempt: &Attempt, position: usize, localizer: &Localizer) ->
     let (least, most): (f64, f64) =
         points.iter().fold((0.0, 0.0), |range, point| (point.1.min(range.0), point.1.max(range.1)));
     let levels: Vec<f64> = axis_values(least, if most - least < 1e-9 { least + 1.0 } else { most });
-    let (low, high): (f64, f64) =
-        (levels.first().copied().unwrap_or(0.0), levels.last().copied().unwrap_or(1.0));
+    let low: f64 = levels.first().copied().unwrap_or(0.0);
+    let high: f64 = levels.last().copied().unwrap_or(1.0);
     let [left, right, top, bottom] = MARGINS;
     let across = |share: f64| format!("{:.1}", left + share * (WIDTH - left - right));
     let x = |tick: u64| across(tick.min(attempt.tick) as f64 / attempt.tick.max(1) as f64);

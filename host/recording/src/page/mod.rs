@@ -75,7 +75,8 @@ impl Page<'_> {
     }
 
     fn document(&self) -> Markup {
-        let (header, attempt): (&Header, &Attempt) = (&self.recording.header, &self.attempt);
+        let header: &Header = &self.recording.header;
+        let attempt: &Attempt = &self.attempt;
         html! {
             (DOCTYPE)
             html lang=(self.localizer.language.tag) {

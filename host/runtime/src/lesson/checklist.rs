@@ -183,7 +183,8 @@ impl Checklist {
 
     pub(crate) fn json(&self, localizer: &Localizer) -> Value {
         let item = |item: &Item| {
-            let (step, text): (&StepDescription, String) = (&item.step, item.step.localize(localizer));
+            let step: &StepDescription = &item.step;
+            let text: String = item.step.localize(localizer);
             json!({ "step": step.id, "text": text, "state": item.mark.name(), "depth": item.depth, "role": step.role, "group": step.is_group })
         };
         let steps: Value = self.items.iter().map(item).collect();

@@ -109,8 +109,8 @@ impl Session<'_> {
             && now >= self.teammates.idle_until
             && !teammates.iter().any(|teammate| self.world().is_at_work(*teammate))
         {
-            let (mut planner, plan): (Planner, Option<Plan>) =
-                (Planner::new(&self.simulation, DEFAULT_BUDGET), self.teammates.plan.clone());
+            let mut planner: Planner = Planner::new(&self.simulation, DEFAULT_BUDGET);
+            let plan: Option<Plan> = self.teammates.plan.clone();
             self.teammates.pending_decision = Some((
                 now + REACTION_TICKS,
                 thread::spawn(move || planner.decide(&teammates, plan.as_ref())),
@@ -131,7 +131,8 @@ impl Session<'_> {
         let is_open: bool = !progress.is_finished();
         self.teammates = Teammates { has_all_roles: true, ..Teammates::default() };
         self.announce_open_steps();
-        let (mut result, mut idle): (Result<(), Halt>, u64) = (Ok(()), 0);
+        let mut result: Result<(), Halt> = Ok(());
+        let mut idle: u64 = 0;
         while is_open
             && result.is_ok()
             && !self.teammates.is_stuck

@@ -62,8 +62,10 @@ impl Session<'_> {
     /// Returns each completed request, and a map from the tick in which each was made to the tick in which it
     /// was completed.
     fn observed_requests(&self) -> (Vec<ObservedRequest>, BTreeMap<u64, u64>) {
-        let (mut past, idle): (Simulation, Input) = (self.history.simulation_at(0), Input::default());
-        let (mut observed, mut ends): (Vec<ObservedRequest>, BTreeMap<u64, u64>) = Default::default();
+        let mut past: Simulation = self.history.simulation_at(0);
+        let idle: Input = Input::default();
+        let mut observed: Vec<ObservedRequest> = Vec::new();
+        let mut ends: BTreeMap<u64, u64> = BTreeMap::new();
         let mut asked: BTreeMap<(ObjectId, String), World> = BTreeMap::new();
         for number in 1..=self.world().tick() {
             let input: &Input = self.history.input_at(number).unwrap_or(&idle);
@@ -117,7 +119,8 @@ fn procedure(steps: &[DraftedStep], world: &World) -> Table {
     let label =
         |object: &ObjectId| world.content().spec(*object).map(|spec| spec.label.clone()).unwrap_or_default();
     let is_team: bool = steps.iter().any(|step| step.request.actor != steps[0].request.actor);
-    let (mut all, mut order): (Table, Array) = Default::default();
+    let mut all: Table = Table::default();
+    let mut order: Array = Array::default();
     for DraftedStep { request: completed, goal, times } in steps {
         let target: String =
             completed.targets.first().map(|target| format!("_{}", world.name(*target))).unwrap_or_default();

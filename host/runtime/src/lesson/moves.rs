@@ -94,8 +94,8 @@ impl ActionDescription {
         let values = self.values.iter().map(|(name, value)| {
             format!("{} {}", localizer.word(name), localizer.datum(value)).trim().to_owned()
         });
-        let (targets, values): (Vec<String>, Vec<String>) =
-            (self.targets.iter().map(label).collect(), values.collect());
+        let targets: Vec<String> = self.targets.iter().map(label).collect();
+        let values: Vec<String> = values.collect();
         let objects: String = match (targets.join(" → "), values.join(", ")) {
             (targets, values) if targets.is_empty() || values.is_empty() => targets + &values,
             (targets, values) => format!("{targets} ({values})"),

@@ -72,10 +72,8 @@ impl Coach {
                 && (self.is_hint_requested
                     || (session.options.mode == Mode::Guide && !state.world.is_at_work(actor))) =>
             {
-                let (mut planner, plan): (Planner, Option<Plan>) = (
-                    Planner::new(past.unwrap_or(&session.simulation), DEFAULT_BUDGET),
-                    session.plan_for(actor),
-                );
+                let mut planner: Planner = Planner::new(past.unwrap_or(&session.simulation), DEFAULT_BUDGET);
+                let plan: Option<Plan> = session.plan_for(actor);
                 self.pending_advice =
                     Some((now, thread::spawn(move || planner.advise(actor, plan.as_ref()))));
             }
@@ -91,10 +89,11 @@ impl Coach {
         actor: Option<ObjectId>,
         localizer: &Localizer,
     ) -> Option<Lesson> {
-        let (progress, world, mode): (&Progress, &World, Mode) =
-            (state.progress.as_ref()?, &state.world, session.options.mode);
-        let (procedure, list): (&Procedure, Checklist) =
-            (progress.procedure(), session.checklist_of(state, actor)?);
+        let progress: &Progress = state.progress.as_ref()?;
+        let world: &World = &state.world;
+        let mode: Mode = session.options.mode;
+        let procedure: &Procedure = progress.procedure();
+        let list: Checklist = session.checklist_of(state, actor)?;
         let standing: &Standing = &list.standing;
         let is_over: bool = standing.status != "incomplete";
         let is_silent: bool = mode == Mode::Assess && !is_over;

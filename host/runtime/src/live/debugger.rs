@@ -80,10 +80,10 @@ impl LiveSession {
     }
 
     pub(super) fn back_to_breakpoint(&mut self) {
-        let (present, agents): (u64, usize) =
-            (self.playhead.world().tick(), self.playhead.state().behavior.tree_set().agents.len());
-        let (history, reach): (&History, u64) =
-            (self.playhead.history_and_end().0, AGENT_TICKS_AT_MOST / (agents as u64).max(100));
+        let present: u64 = self.playhead.world().tick();
+        let agents: usize = self.playhead.state().behavior.tree_set().agents.len();
+        let history: &History = self.playhead.history_and_end().0;
+        let reach: u64 = AGENT_TICKS_AT_MOST / (agents as u64).max(100);
         // Before a reload, the agent may have had another id.
         let earliest: u64 = history.version_start(present).max(present.saturating_sub(reach));
         let mut ends = (earliest + 1..present).rev().step_by(TICKS_AT_A_TIME as usize);

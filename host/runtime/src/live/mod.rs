@@ -353,7 +353,8 @@ impl LiveSession {
 
     /// The requested menu, if it has changed since it was last returned.
     pub fn changed_menu(&mut self) -> Option<Menu> {
-        let (actor, thing): (Option<ThingId>, ThingId) = (self.focus.actor, self.menu_target?);
+        let actor: Option<ThingId> = self.focus.actor;
+        let thing: ThingId = self.menu_target?;
         let is_assessed = self.playhead.session.is_assessing();
         let items = actor.map(|actor| {
             menu::entries(

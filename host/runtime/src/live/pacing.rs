@@ -43,8 +43,10 @@ impl LiveSession {
         updates.send(Update::Frame(Arc::new(self.frame())))?;
         // Time starts with the viewer's first command, so that nothing is missed while its window opens.
         let Ok(first) = commands.recv() else { return Ok(()) };
-        let (mut pending, mut owed): (Vec<Command>, f64) = (vec![first], 0.0);
-        let (mut counted, mut menu_checked): (Instant, Instant) = (Instant::now(), Instant::now());
+        let mut pending: Vec<Command> = vec![first];
+        let mut owed: f64 = 0.0;
+        let mut counted: Instant = Instant::now();
+        let mut menu_checked: Instant = Instant::now();
         loop {
             let mut is_stale: bool = !pending.is_empty();
             let is_menu_due: bool = menu_checked.elapsed() >= MENU_INTERVAL;
@@ -54,8 +56,8 @@ impl LiveSession {
             pending.dedup_by(|one, other| matches!((one, other), (Command::Seek(_), Command::Seek(_))));
             pending.drain(..).rev().for_each(|command| self.handle_command(command));
 
-            let (now, rate): (Instant, f64) =
-                (Instant::now(), f64::from(TICKS_PER_SECOND) * f64::from(self.speed));
+            let now: Instant = Instant::now();
+            let rate: f64 = f64::from(TICKS_PER_SECOND) * f64::from(self.speed);
             owed += if self.is_paused { -owed } else { (now - counted).as_secs_f64() * rate };
             (owed, counted) = (owed.min(1.0 + LAG_SECONDS_AT_MOST * rate), now);
             while owed >= 1.0 && !self.is_thinking() && now.elapsed() < SHORTEST_FRAME {

@@ -247,7 +247,8 @@ impl Playhead {
     /// `keeps_future`, or if the user's own later inputs would be lost, the reload applies at the end of the
     /// run instead.
     pub(super) fn reload(&mut self, reload: Reload, keeps_future: bool) -> bool {
-        let (tick, has_loaded): (u64, bool) = (self.world().tick(), matches!(reload, Reload::Ready { .. }));
+        let tick: u64 = self.world().tick();
+        let has_loaded: bool = matches!(reload, Reload::Ready { .. });
         let keeps_future: bool = keeps_future
             || self.session.history.next_input(tick).is_some_and(|input| input <= self.latest_shown_tick);
         let future: Option<(Simulation, History)> = self.past.take_if(|_| !keeps_future).map(|past| {

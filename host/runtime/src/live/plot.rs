@@ -52,7 +52,8 @@ impl Plot {
     /// Takes up to `ticks` more samples.
     pub(crate) fn extend(&mut self, session: &Session<'_>, ticks: u64) {
         let (history, end) = (&session.history, &session.simulation);
-        let (first, last): (u64, u64) = (history.first_tick(), end.world().tick());
+        let first: u64 = history.first_tick();
+        let last: u64 = end.world().tick();
         let start: u64 = self.next_tick.max(first);
         for tick in start..(start + ticks).min(last + 1) {
             match &mut self.past {

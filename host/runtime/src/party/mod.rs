@@ -59,9 +59,10 @@ impl SharedSession {
     ) -> Result<Self, Vec<Diagnostic>> {
         let players: Vec<String> = members.iter().map(|member| member.role.clone()).collect();
         let options: Options = Options { players, tracks_attempt: true, ..options };
-        let (reports, version): (Reports, Arc<ContentVersion>) =
-            (Reports::default(), ContentVersion::new(scenario, &options)?);
-        let (queue, seats): (Reports, Vec<Seat>) = (reports.clone(), seats(members, &version)?);
+        let reports: Reports = Reports::default();
+        let version: Arc<ContentVersion> = ContentVersion::new(scenario, &options)?;
+        let queue: Reports = reports.clone();
+        let seats: Vec<Seat> = seats(members, &version)?;
         let session: Session<'static> =
             Session::recorded(version, options, Some(file), move |tick, report| {
                 queue.borrow_mut().push((tick, report))
@@ -83,8 +84,8 @@ impl SharedSession {
         session
             .resume_recording(file, recording)
             .map_err(|error| ("cannot go on with the recording", error))?;
-        let (reports, scenario): (Reports, Arc<Scenario>) =
-            (Reports::default(), session.version().scenario.clone());
+        let reports: Reports = Reports::default();
+        let scenario: Arc<Scenario> = session.version().scenario.clone();
         let queue: Reports = reports.clone();
         session.listener = Box::new(move |tick, report| queue.borrow_mut().push((tick, report)));
         let mut seats: Vec<Seat> = seats(members, session.version()).map_err(ReplayError::Damaged)?;
@@ -242,7 +243,8 @@ impl SharedSession {
 
     /// Sends a text to one member, as an event with this name.
     pub fn notify(&mut self, seat: usize, event: &str, text: String) {
-        let (tick, seat): (u64, &mut Seat) = (self.world().tick(), &mut self.seats[seat]);
+        let tick: u64 = self.world().tick();
+        let seat: &mut Seat = &mut self.seats[seat];
         if seat.window.is_none() {
             let json = serde_json::json!({ "event": event, "text": text, "tick": tick });
             seat.messages

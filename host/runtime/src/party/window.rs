@@ -48,9 +48,10 @@ impl SharedSession {
     /// authors, or that look at the past, are ignored.
     pub fn handle_command(&mut self, seat: usize, number: Option<u64>, command: Command) {
         number.into_iter().for_each(|number| self.acknowledge_command(seat, number));
-        let (actor, count): (ObjectId, usize) =
-            (self.seats[seat].actor, self.presenter(seat).stage.things.len());
-        let (is_free, tick): (bool, u64) = (!self.is_locked(), self.world().tick());
+        let actor: ObjectId = self.seats[seat].actor;
+        let count: usize = self.presenter(seat).stage.things.len();
+        let is_free: bool = !self.is_locked();
+        let tick: u64 = self.world().tick();
         let known = |thing: Option<ThingId>| thing.filter(|thing| thing.index() < count);
         let (world, member) = (self.session.simulation.world(), &mut self.seats[seat]);
         let Some(window) = member.window.as_mut().filter(|_| number.is_some() || !command.changes_run())

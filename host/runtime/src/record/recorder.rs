@@ -236,7 +236,8 @@ impl Session<'_> {
     }
 
     pub(crate) fn record_reload(&mut self) {
-        let (tick, version): (u64, Arc<ContentVersion>) = (self.world().tick(), self.version().clone());
+        let tick: u64 = self.world().tick();
+        let version: Arc<ContentVersion> = self.version().clone();
         let played = self.played_roles();
         let Some(recorder) = &mut self.recorder else { return };
         recorder.sync_tick(tick);

@@ -79,7 +79,8 @@ impl Reloader {
         };
         worker.sent = worker.add_plugin_sources(worker.sources.on_disk(), &FileSnapshot::new());
         let ((sender, reloads), is_wanted): (_, Arc<()>) = (mpsc::sync_channel(1), Arc::default());
-        let (owner, wanted): (Thread, Weak<()>) = (thread::current(), Arc::downgrade(&is_wanted));
+        let owner: Thread = thread::current();
+        let wanted: Weak<()> = Arc::downgrade(&is_wanted);
         thread::spawn(move || worker.run(&sender, &owner, &wanted));
         Self { reloads, _is_wanted: is_wanted }
     }
@@ -91,7 +92,8 @@ impl Reloader {
 
 impl Worker {
     fn run(mut self, reloads: &SyncSender<Reload>, owner: &Thread, is_wanted: &Weak<()>) {
-        let (mut seen, mut tried): (FileSnapshot, FileSnapshot) = (self.sent.clone(), FileSnapshot::new());
+        let mut seen: FileSnapshot = self.sent.clone();
+        let mut tried: FileSnapshot = FileSnapshot::new();
         while is_wanted.strong_count() > 0 {
             let now: FileSnapshot = self.snapshot(&seen);
             if differences(&self.sent, &now).is_empty() {
@@ -99,8 +101,10 @@ impl Worker {
                 self.watcher.wait(POLL);
                 continue;
             }
-            let (noticed, built): (Instant, Result<(), Vec<Diagnostic>>) = (Instant::now(), self.build(&now));
-            let (loading, mut read): (FileSnapshot, Sources) = (self.snapshot(&now), Sources::default());
+            let noticed: Instant = Instant::now();
+            let built: Result<(), Vec<Diagnostic>> = self.build(&now);
+            let loading: FileSnapshot = self.snapshot(&now);
+            let mut read: Sources = Sources::default();
             let version: Result<Arc<ContentVersion>, Vec<Diagnostic>> =
                 built.and_then(|()| self.refuse_emptied(&loading)).and_then(|()| self.load(&mut read));
             // A load that fails stops early, and what it did not reach still has to be watched.

@@ -92,8 +92,8 @@ impl Session<'_> {
             .iter()
             .map(|plugin| old.scenario.plugins.iter().all(|other| other.hash != plugin.hash))
             .collect();
-        let (mut old_code, mut new_code): (Box<dyn Plugins>, Box<dyn Plugins>) =
-            (old.plugins(), new.plugins());
+        let mut old_code: Box<dyn Plugins> = old.plugins();
+        let mut new_code: Box<dyn Plugins> = new.plugins();
         let migration: Reloaded = match self.world().migrate(
             (&old.initial, old_code.as_mut()),
             (&new.initial, new_code.as_mut()),

@@ -107,8 +107,8 @@ impl Watcher {
 
     fn digest(&mut self, file: &Path) -> Option<Digest> {
         let about: fs::Metadata = fs::metadata(file).ok().filter(fs::Metadata::is_file)?;
-        let (real, stamp): (PathBuf, (Option<SystemTime>, u64)) =
-            (file.canonicalize().ok()?, (about.modified().ok(), about.len()));
+        let real: PathBuf = file.canonicalize().ok()?;
+        let stamp: (Option<SystemTime>, u64) = (about.modified().ok(), about.len());
         if let Some((_, digest)) = self.read.get(&real).filter(|(known, _)| *known == stamp) {
             return Some(*digest);
         }

@@ -42,7 +42,8 @@ fn unquoted(text: &str) -> impl Iterator<Item = (usize, char)> {
     let mut position: usize = 0;
     std::iter::from_fn(move || {
         loop {
-            let (start, next): (usize, char) = (position, text[position..].chars().next()?);
+            let start: usize = position;
+            let next: char = text[position..].chars().next()?;
             let is_in_word: bool = text[..start].ends_with(char::is_alphanumeric);
             let quotation: Option<(String, usize)> =
                 if is_in_word { None } else { quoted(&text[start..]).ok().flatten() };
@@ -80,7 +81,9 @@ impl<'a> Cursor<'a> {
 
     /// One cursor for each piece of the rest, between the `&`s that are outside brackets.
     pub(super) fn split(self) -> Vec<Self> {
-        let (mut pieces, mut start, mut depth): (Vec<Self>, usize, i32) = (Vec::new(), self.position, 0);
+        let mut pieces: Vec<Self> = Vec::new();
+        let mut start: usize = self.position;
+        let mut depth: i32 = 0;
         for (position, next) in unquoted(self.text).filter(|(position, _)| *position >= self.position) {
             depth += i32::from(matches!(next, '(' | '[')) - i32::from(matches!(next, ')' | ']'));
             if next == '&' && depth == 0 {
@@ -166,7 +169,8 @@ impl<'a> Cursor<'a> {
         &mut self,
         check: impl FnOnce(&Syntax, &str) -> Result<Checked, Problem>,
     ) -> Result<Checked, Problem> {
-        let (source, start): (&str, usize) = (self.rest(), self.position);
+        let source: &str = self.rest();
+        let start: usize = self.position;
         let (syntax, length): (Syntax, usize) =
             Syntax::parse_start(source).map_err(|problem| problem.shifted(start))?;
         self.position += length;

@@ -198,7 +198,8 @@ impl Script {
     /// The files that must come with the script: its stories' files, and the saves that it loads without
     /// making them first.
     pub fn needed_files(&self) -> Vec<&Location> {
-        let (mut made, mut needed): (Vec<&Location>, Vec<&Location>) = Default::default();
+        let mut made: Vec<&Location> = Vec::new();
+        let mut needed: Vec<&Location> = Vec::new();
         for line in &self.lines {
             match &line.statement {
                 Statement::Save(file) => made.push(file),
@@ -212,7 +213,8 @@ impl Script {
 
     /// On failure, returns the errors of all lines and not just the first.
     pub fn compile(file: &Arc<SourceFile>, scenario: &Scenario) -> Result<Self, Vec<Diagnostic>> {
-        let (mut lines, mut diagnostics): (Vec<Line>, Vec<Diagnostic>) = (Vec::new(), Vec::new());
+        let mut lines: Vec<Line> = Vec::new();
+        let mut diagnostics: Vec<Diagnostic> = Vec::new();
         let mut start: usize = 0;
         for (number, whole) in (file.first_line..).zip(file.text.split('\n')) {
             let heading: Option<&str> = whole.trim_start().strip_prefix("##");

@@ -59,7 +59,8 @@ fn reply(cursor: &mut Cursor<'_>, scenario: &Scenario) -> Option<Statement> {
 
 pub(super) fn statement(text: &str, scenario: &Scenario) -> Result<Statement, Problem> {
     let content: &Content = &scenario.content;
-    let (mut cursor, scope): (Cursor<'_>, Scope<'_>) = (Cursor::new(text), scope(scenario));
+    let mut cursor: Cursor<'_> = Cursor::new(text);
+    let scope: Scope<'_> = scope(scenario);
     let condition = |cursor: &mut Cursor<'_>| {
         cursor.expression(|syntax, source| Expression::explainable(syntax, source, &scope))
     };
@@ -79,8 +80,8 @@ pub(super) fn statement(text: &str, scenario: &Scenario) -> Result<Statement, Pr
         Some("demo") => Statement::Demo,
         Some("draft") => Statement::Draft(cursor.path()?),
         Some("inject") => {
-            let (name, known): (Word, _) =
-                (cursor.word("the name of a fault")?, content.defects.iter().map(|defect| &defect.name));
+            let name: Word = cursor.word("the name of a fault")?;
+            let known: _ = content.defects.iter().map(|defect| &defect.name);
             if known.clone().all(|fault_name| *fault_name != name.text) {
                 return Err(Problem::unknown("fault", &name.text, known).at(name.span));
             }

@@ -13,7 +13,8 @@ const KEYS: [&str; 4] = ["map", "state", "domain", "problem"];
 
 pub(super) fn parse(cursor: &mut Cursor<'_>) -> Result<StoryFiles, Problem> {
     let path = |cursor: &mut Cursor<'_>| cursor.path().map(|path| Location::Disk(path.into()));
-    let (script, mut files): (Location, [Option<Location>; 4]) = (path(cursor)?, Default::default());
+    let script: Location = path(cursor)?;
+    let mut files: [Option<Location>; 4] = Default::default();
     while let Some(key) = cursor.parameter() {
         let position: Option<usize> = KEYS.iter().position(|known| *known == key.text);
         files[position.ok_or_else(|| Problem::unknown("kind of file", &key.text, KEYS).at(key.span))?] =

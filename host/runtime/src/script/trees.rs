@@ -28,7 +28,8 @@ pub(super) fn start(
     mut expectation: Expectation,
     scenario: &Scenario,
 ) -> Result<Statement, Problem> {
-    let (tree_set, scope): (&TreeSet, Scope<'_>) = (&scenario.tree_set, scope(scenario));
+    let tree_set: &TreeSet = &scenario.tree_set;
+    let scope: Scope<'_> = scope(scenario);
     let name: Word = cursor.word("the name of a tree")?;
     let tree: usize = tree_set
         .find(&scenario.content, scenario.content.pack, &name.text)
@@ -59,7 +60,8 @@ pub(super) fn start(
 
 pub(super) fn set(cursor: &mut Cursor<'_>, scenario: &Scenario) -> Result<Statement, Problem> {
     let scope: Scope<'_> = scope(scenario);
-    let (agent, mut entries): (ObjectId, Vec<(String, Expression)>) = (object(cursor, &scope)?, Vec::new());
+    let agent: ObjectId = object(cursor, &scope)?;
+    let mut entries: Vec<(String, Expression)> = Vec::new();
     while let Some(name) = cursor.parameter() {
         let lacking = || {
             Err(Problem::new(format!(

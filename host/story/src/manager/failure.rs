@@ -47,8 +47,8 @@ impl Failure {
     }
 
     pub(super) fn of_plan_error(plan_error: &DraftError) -> Self {
-        let (failure, condition): (Self, String) =
-            (Self::of_step(plan_error.step.as_ref()), plan_error.condition.clone());
+        let failure: Self = Self::of_step(plan_error.step.as_ref());
+        let condition: String = plan_error.condition.clone();
         if let Some(reason) = &plan_error.reason {
             let cause = plan_error.cause.as_ref().map(|cause| cause.number);
             return Self { condition: Some(condition), cause, ..failure.because(reason) };

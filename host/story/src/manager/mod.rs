@@ -77,7 +77,8 @@ impl<'a> Manager<'a> {
 
     /// Once the story is over: how many steps were performed, and why it failed if it did.
     pub fn result(&self, world: &World) -> Option<(usize, Option<Failure>)> {
-        let (story, progress): (&Story, &Progress) = (self.performer.story, self.progress());
+        let story: &Story = self.performer.story;
+        let progress: &Progress = self.progress();
         let has_nothing_left: bool = progress.failure.is_some()
             || (progress.ready.is_empty() && progress.opened == story.opening.len());
         let is_over: bool = has_nothing_left
@@ -93,7 +94,8 @@ impl<'a> Manager<'a> {
 
     /// The command for the next tick, if any.
     pub fn next_command(&mut self, simulation: &Simulation) -> Option<StoryCommand> {
-        let (story, world): (&Story, &World) = (self.performer.story, simulation.world());
+        let story: &Story = self.performer.story;
+        let world: &World = simulation.world();
         let progress: &mut Progress = &mut self.performer.progress;
         if let Some((effect, _)) = story.opening.get(progress.opened).filter(|_| progress.failure.is_none()) {
             return Some(StoryCommand::Make(effect.clone()));
@@ -108,7 +110,8 @@ impl<'a> Manager<'a> {
     }
 
     pub fn observe(&mut self, world: &World, tick: &Tick) {
-        let (story, progress): (&Story, &mut Progress) = (self.performer.story, &mut self.performer.progress);
+        let story: &Story = self.performer.story;
+        let progress: &mut Progress = &mut self.performer.progress;
         if let Some((effect, is_needed)) =
             story.opening.get(progress.opened).filter(|_| progress.failure.is_none())
         {
@@ -131,7 +134,8 @@ impl<'a> Manager<'a> {
     }
 
     fn start_steps(&mut self, simulation: &Simulation) {
-        let (story, world): (&Story, &World) = (self.performer.story, simulation.world());
+        let story: &Story = self.performer.story;
+        let world: &World = simulation.world();
         // A waiting step is tried again only when another finishes, unless it is merely delayed below.
         self.performer.progress.retry = u64::MAX;
         for step in self.progress().ready.clone() {
@@ -172,14 +176,15 @@ impl<'a> Manager<'a> {
         if self.progress().running.is_empty() {
             return 0;
         }
-        let (mut fork, mut rehearsal): (Simulation, Performer<'_>) =
-            (simulation.fork(), self.performer.clone());
+        let mut fork: Simulation = simulation.fork();
+        let mut rehearsal: Performer<'_> = self.performer.clone();
         rehearsal.start(step, fork.world());
         let mut last: (u64, Option<usize>) = (self.progress().last_finish, None);
         while !rehearsal.progress.running.is_empty() {
             let tick: Tick = fork.tick(&StoryCommand::input(rehearsal.next_command(fork.world())));
             for finished in rehearsal.observe(fork.world(), &tick) {
-                let (gap, apart): (u64, u64) = (ticks_in(FINISH_GAP_SECONDS), fork.world().tick() - last.0);
+                let gap: u64 = ticks_in(FINISH_GAP_SECONDS);
+                let apart: u64 = fork.world().tick() - last.0;
                 if apart < gap {
                     // If this step would finish first, it has to wait until after the other.
                     return if last.1 == Some(step) { gap + apart } else { (gap - apart).max(5) };

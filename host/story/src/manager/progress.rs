@@ -74,8 +74,8 @@ impl Running {
     /// Applies a tick's results, and returns the first error. `has_command` is whether the tick carried this
     /// step's command.
     pub(super) fn observe(&mut self, world: &World, tick: &Tick, has_command: bool) -> Result<(), String> {
-        let (mut errors, describe): (Vec<String>, _) =
-            (Vec::new(), |reason: &Phrase| reason.to_english(Audience::Author));
+        let mut errors: Vec<String> = Vec::new();
+        let describe: _ = |reason: &Phrase| reason.to_english(Audience::Author);
         if has_command {
             self.started += 1;
             errors

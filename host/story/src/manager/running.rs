@@ -189,7 +189,8 @@ impl<'a> Performer<'a> {
         action_call: &ActionCall,
         world: &World,
     ) -> Result<Option<StoryCommand>, String> {
-        let (action, before): (&Action, Progress) = (self.action(action_call), self.progress.clone());
+        let action: &Action = self.action(action_call);
+        let before: Progress = self.progress.clone();
         let mut arguments: Vec<(String, Value)> = action
             .parameters
             .iter()
@@ -214,8 +215,8 @@ impl<'a> Performer<'a> {
 
     /// Applies a tick's results, and returns the steps that have finished.
     pub(super) fn observe(&mut self, world: &World, tick: &Tick) -> Vec<usize> {
-        let (commanding_step, mut finished): (Option<usize>, Vec<usize>) =
-            (self.progress.commanding_step.take(), Vec::new());
+        let commanding_step: Option<usize> = self.progress.commanding_step.take();
+        let mut finished: Vec<usize> = Vec::new();
         for (step, mut running) in self.progress.running.clone() {
             let result: Result<(), String> = running.observe(world, tick, commanding_step == Some(step));
             self.progress.running.insert(step, running);
@@ -233,8 +234,8 @@ impl<'a> Performer<'a> {
 
     /// Moves a step on to its next part, if that is due. Returns whether the step has finished.
     fn advance(&mut self, position: usize, world: &World) -> bool {
-        let (step, running): (&Step, Running) =
-            (&self.story.steps[position], self.progress.running[&position].clone());
+        let step: &Step = &self.story.steps[position];
+        let running: Running = self.progress.running[&position].clone();
         let action_calls: &[ActionCall] = self.action_calls(position, running.part);
         if running.part < step.parts.len() {
             if running.started < action_calls.len().max(1) || !running.events.is_empty() {

@@ -63,7 +63,8 @@ impl Task {
 
     /// The spans of any problems refer to the plan's file.
     pub fn check(&self, plan: &Plan) -> Result<CheckedPlan, Vec<Problem>> {
-        let (mut steps, mut errors): (Vec<BoundStep<'_>>, Vec<Problem>) = Default::default();
+        let mut steps: Vec<BoundStep<'_>> = Vec::new();
+        let mut errors: Vec<Problem> = Vec::new();
         for position in plan.sequence().map_err(|cycle| vec![cycle])? {
             self.bind(position, &plan.steps[position])
                 .map_or_else(|error| errors.push(error), |step| steps.push(step));
@@ -128,7 +129,8 @@ impl Task {
         let start: BTreeSet<Atom> = checker.state.atoms.clone();
         let mut plan_error: Option<PlanError> =
             if is_temporal { Checker::new(self)?.check_timeline(steps)? } else { None };
-        let (mut checked_steps, mut kept): (Vec<CheckedStep>, usize) = (Vec::new(), 0);
+        let mut checked_steps: Vec<CheckedStep> = Vec::new();
+        let mut kept: usize = 0;
         // A temporal plan was validated above. It is still performed as a sequence.
         for step in steps {
             let mut changed: Changes = Changes::new();

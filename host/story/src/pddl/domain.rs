@@ -52,7 +52,8 @@ fn timed(item: &Sexp) -> Result<Vec<(String, &Sexp)>, Problem> {
 
 impl Task {
     pub fn read_domain(text: &str) -> Result<Self, Problem> {
-        let (mut task, mut rules): (Self, Vec<Rule>) = Default::default();
+        let mut task: Self = Self::default();
+        let mut rules: Vec<Rule> = Vec::new();
         for section in &definition(text, "domain")?.1 {
             let (word, items) =
                 section.call().ok_or_else(|| section.error("expected a section, such as `(:action …)`"))?;
@@ -92,7 +93,8 @@ impl Task {
         };
         let agents: Vec<usize> =
             keyed.list(":agents")?.iter().chain(keyed.list(":consent")?).filter_map(position).collect();
-        let (mut start, mut end): (SnapAction, SnapAction) = Default::default();
+        let mut start: SnapAction = SnapAction::default();
+        let mut end: SnapAction = SnapAction::default();
         let mut conditions: BTreeMap<String, Vec<Formula>> = BTreeMap::new();
         let parts = |key: &str| match keyed.0.get(key) {
             Some(item) if is_durative => timed(item),
@@ -168,7 +170,8 @@ fn stratify(rules: Vec<Rule>) -> Result<Vec<Vec<Rule>>, Problem> {
             .unwrap_or(0)
     };
     while let Some(rule) = rules.iter().find(|rule| level(rule, &levels) > levels[&rule.head.predicate]) {
-        let (name, raised): (&String, usize) = (&rule.head.predicate, level(rule, &levels));
+        let name: &String = &rule.head.predicate;
+        let raised: usize = level(rule, &levels);
         if raised > rules.len() {
             return Err(
                 Problem::new(format!("`{name}` is derived from its own negation")).at(rule.span.clone())

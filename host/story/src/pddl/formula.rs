@@ -65,7 +65,8 @@ impl Change {
 
 /// Parses a typed list, such as `a b - t c - (either u v) d`.
 pub(super) fn typed(items: &[Sexp]) -> Result<Vec<(&Sexp, Vec<String>)>, Problem> {
-    let (mut all, mut settled): (Vec<(&Sexp, Vec<String>)>, usize) = (Vec::new(), 0);
+    let mut all: Vec<(&Sexp, Vec<String>)> = Vec::new();
+    let mut settled: usize = 0;
     let mut items = items.iter();
     while let Some(item) = items.next() {
         let types: Vec<String> = match item.name()?.strip_prefix('-') {

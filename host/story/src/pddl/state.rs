@@ -268,7 +268,8 @@ impl<'a> State<'a> {
 
     /// Applies effects, derived predicates and axioms. Returns the atoms that really changed.
     pub(super) fn apply(&mut self, effects: Changes) -> Result<Changes, Problem> {
-        let (read, mut changed): (BTreeSet<Atom>, Changes) = (std::mem::take(&mut self.read), Changes::new());
+        let read: BTreeSet<Atom> = std::mem::take(&mut self.read);
+        let mut changed: Changes = Changes::new();
         self.set(effects, &mut changed);
         let mut is_settled: bool = false;
         while !is_settled {

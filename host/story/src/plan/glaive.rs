@@ -25,7 +25,8 @@ pub(super) fn read(text: &str) -> Result<Plan, Problem> {
     };
     let is_partial: bool = section(":orderings").is_some() || section(":causal-links").is_some();
     // For each listed step, its position among the steps that are performed.
-    let (mut plan, mut positions): (Plan, Vec<Option<usize>>) = Default::default();
+    let mut plan: Plan = Plan::default();
+    let mut positions: Vec<Option<usize>> = Vec::new();
     for (number, item) in listed.iter().enumerate() {
         let is_bound =
             |name: &str| (name == "start" && number == 0) || (name == "end" && number + 1 == listed.len());
@@ -67,7 +68,8 @@ fn through_unperformed(pairs: &[Ordering], positions: &[Option<usize>]) -> Vec<O
     for (outgoing, before) in
         from.iter().zip(positions).filter_map(|(outgoing, position)| Some((outgoing, (*position)?)))
     {
-        let (mut open, mut seen): (Vec<&Ordering>, BTreeSet<usize>) = (outgoing.clone(), BTreeSet::new());
+        let mut open: Vec<&Ordering> = outgoing.clone();
+        let mut seen: BTreeSet<usize> = BTreeSet::new();
         while let Some(pair) = open.pop() {
             match positions[pair.after] {
                 _ if !seen.insert(pair.after) => {}

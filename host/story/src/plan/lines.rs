@@ -57,7 +57,8 @@ pub(super) fn read(text: &str) -> Result<Plan, Problem> {
         let later = lines[at + 1..].iter().copied().take_while(|line| line.numbered().is_some());
         lines = [first].into_iter().chain(later).filter(|line| !line.text.ends_with("REACH-GOAL")).collect();
     }
-    let (mut plan, mut numbers): (Plan, BTreeMap<&str, usize>) = Default::default();
+    let mut plan: Plan = Plan::default();
+    let mut numbers: BTreeMap<&str, usize> = BTreeMap::new();
     let mut is_constraint: bool = false;
     for line in lines {
         match line.text {

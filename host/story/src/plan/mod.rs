@@ -122,8 +122,9 @@ impl Call {
         if self.arguments.len() == parameters.len() {
             return Ok(());
         }
-        let (name, wanted, given): (&str, usize, usize) =
-            (&self.action.text, parameters.len(), self.arguments.len());
+        let name: &str = &self.action.text;
+        let wanted: usize = parameters.len();
+        let given: usize = self.arguments.len();
         let plural: &str = if wanted == 1 { "" } else { "s" };
         let problem: Problem =
             Problem::new(format!("`{name}` takes {wanted} argument{plural}, and is given {given}"));

@@ -44,8 +44,8 @@ impl Stager<'_> {
     /// A phrase for an object that does not fit into the sentence. None if the step changes nothing about the
     /// object.
     fn aside(&self, sample: &Sample<'_>, object: usize) -> Option<String> {
-        let (name, variable): (&String, String) =
-            (&sample.passage.arguments[object], sample.variable(object));
+        let name: &String = &sample.passage.arguments[object];
+        let variable: String = sample.variable(object);
         let changed =
             || sample.passage.changed.iter().filter(|(atom, _)| atom[0] != "intends" && atom.contains(name));
         let has_lost: bool = changed()

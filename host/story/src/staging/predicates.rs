@@ -33,8 +33,8 @@ impl<'a> Stager<'a> {
     /// `at`, `holds` or `inside`, if the predicate's name suggests one: `at`, `lift-at` and `has-car` do, but
     /// `in-city`, `held-up` and `has-proposed` do not.
     pub(super) fn hint(&self, predicate: &str) -> Option<&'a str> {
-        let (parts, list): (Vec<String>, _) =
-            (words(self.task.original_spelling(predicate)), &self.lexicon.whereabouts);
+        let parts: Vec<String> = words(self.task.original_spelling(predicate));
+        let list: _ = &self.lexicon.whereabouts;
         let first: Option<&str> = meaning_of(list, parts.first()?).filter(|meaning| *meaning != "inside");
         let is_idiom = |word: &String| self.lexicon.is(word, "particles") || word.ends_with("ed");
         meaning_of(list, parts.last()?).or(first.filter(|_| !parts.last().is_some_and(is_idiom)))
@@ -74,7 +74,8 @@ impl<'a> Stager<'a> {
     fn whereabouts(&self) -> BTreeMap<&'a str, usize> {
         let binary: BTreeSet<&str> =
             self.atoms().filter(|atom| atom.len() == 3).map(|atom| atom[0].as_str()).collect();
-        let (mut accepted, mut placed): (BTreeMap<&str, usize>, BTreeSet<&str>) = Default::default();
+        let mut accepted: BTreeMap<&str, usize> = BTreeMap::new();
+        let mut placed: BTreeSet<&str> = BTreeSet::new();
         loop {
             let votes: BTreeMap<Interpretation<'_>, usize> = self.votes(&accepted);
             let open = binary
@@ -116,7 +117,8 @@ impl<'a> Stager<'a> {
         for _ in 0..2 {
             for schema in &self.task.schemas {
                 for (known, new) in swaps(schema).flat_map(|(one, other)| [(one, other), (other, one)]) {
-                    let (predicate, terms): (&str, &[Term]) = (&new.pattern.predicate, &new.pattern.terms);
+                    let predicate: &str = &new.pattern.predicate;
+                    let terms: &[Term] = &new.pattern.terms;
                     let is_placed = |other: &'a Change| {
                         other.adds == new.adds
                             && other.pattern.predicate != predicate

@@ -53,8 +53,8 @@ impl Stager<'_> {
     pub(super) fn guess_actions(&mut self, given: &Mapping) {
         let mut locations: Locations = Locations::initial(self);
         for checked_step in &self.checked.steps {
-            let (schema, arguments): (&Schema, &[String]) =
-                (&self.task.schemas[checked_step.schema], &checked_step.arguments);
+            let schema: &Schema = &self.task.schemas[checked_step.schema];
+            let arguments: &[String] = &checked_step.arguments;
             let holder =
                 |locations: &Locations, thing: &str| locations.holder(self, thing).map(str::to_owned);
             let before: Vec<Option<String>> =
@@ -156,8 +156,8 @@ impl Stager<'_> {
 impl ActionMapping {
     /// Fills in what this mapping leaves out from a guess, whose variables are renamed to match.
     fn or(self, guess: Self) -> Self {
-        let (guessed, given): (Vec<String>, Vec<String>) =
-            (guess.variables.unwrap_or_default(), self.variables.clone().unwrap_or_default());
+        let guessed: Vec<String> = guess.variables.unwrap_or_default();
+        let given: Vec<String> = self.variables.clone().unwrap_or_default();
         let names: &[String] =
             if self.variables.is_some() && self.lines.is_none() || given.len() == guessed.len() {
                 &given

@@ -37,7 +37,8 @@ fn connections<'a>(stager: &'a Stager<'_>) -> BTreeSet<[&'a str; 2]> {
     let places: usize = stager.roles.values().filter(|role| **role == Role::Place).count();
     let mut all: BTreeSet<[&str; 2]> =
         by_predicate.into_values().filter(|pairs| pairs.len() <= 3 * places).flatten().collect();
-    let (mut locations, is_mapped): (Locations, bool) = (Locations::initial(stager), !all.is_empty());
+    let mut locations: Locations = Locations::initial(stager);
+    let is_mapped: bool = !all.is_empty();
     for checked_step in stager.checked.steps.iter().filter(|_| !is_mapped) {
         let before: Vec<Option<String>> = checked_step
             .arguments
@@ -62,7 +63,8 @@ fn lay_out<'a>(places: &[&'a str], links: &BTreeSet<[&'a str; 2]>) -> BTreeMap<&
     for [one, other] in links.iter().flat_map(|[one, other]| [[*one, *other], [*other, *one]]) {
         neighbours.entry(one).or_default().push(other);
     }
-    let (mut cells, mut free): (BTreeMap<&str, Cell>, BTreeSet<Cell>) = (BTreeMap::new(), [(0, 0)].into());
+    let mut cells: BTreeMap<&str, Cell> = BTreeMap::new();
+    let mut free: BTreeSet<Cell> = [(0, 0)].into();
     let mut taken: BTreeSet<Cell> = BTreeSet::new();
     loop {
         let around = |place: &str| neighbours.get(place).into_iter().flatten();
@@ -95,7 +97,8 @@ fn at([x, z]: [f64; 2], height: f64) -> Value {
 }
 
 fn road([from, to]: [[f64; 2]; 2]) -> Value {
-    let (across, along): (f64, f64) = (to[0] - from[0], to[1] - from[1]);
+    let across: f64 = to[0] - from[0];
+    let along: f64 = to[1] - from[1];
     let look: Value = table([
         ("shape", "box".into()),
         ("size", vec![2.2, 0.006, (across * across + along * along).sqrt()].into()),
@@ -146,7 +149,8 @@ pub(super) fn build(stager: &Stager<'_>, choreographer: &Choreographer<'_>) -> S
         cells.values().map(|(x, z)| f64::from(x.abs().max(z.abs())) * SPACING).fold(0.0, f64::max) + SPACING;
     let offstage: [f64; 2] = [0.0, -reach - 900.0];
     let kind = |object: &str| Value::from(format!("drama:{}", stager.mapping.objects[object]));
-    let (mut objects, mut start): (Table, Vec<String>) = Default::default();
+    let mut objects: Table = Table::default();
+    let mut start: Vec<String> = Vec::new();
     objects.insert(
         OFFSTAGE.to_owned(),
         table([
@@ -176,7 +180,8 @@ pub(super) fn build(stager: &Stager<'_>, choreographer: &Choreographer<'_>) -> S
             ]),
         );
     }
-    let (mut crowds, mut in_hand): (BTreeMap<&str, usize>, BTreeSet<&str>) = Default::default();
+    let mut crowds: BTreeMap<&str, usize> = BTreeMap::new();
+    let mut in_hand: BTreeSet<&str> = BTreeSet::new();
     for (thing, role) in stager.roles.iter().filter(|(_, role)| **role != Role::Place) {
         let mut object: Table = [
             ("is".to_owned(), kind(thing)),
@@ -184,8 +189,8 @@ pub(super) fn build(stager: &Stager<'_>, choreographer: &Choreographer<'_>) -> S
         ]
         .into_iter()
         .collect();
-        let (name, holder): (String, Option<&str>) =
-            (quote(&stage_name(thing)), choreographer.initial_holders.get(thing).map(String::as_str));
+        let name: String = quote(&stage_name(thing));
+        let holder: Option<&str> = choreographer.initial_holders.get(thing).map(String::as_str);
         let place: Option<&str> = holder.filter(|holder| stager.is(holder, Role::Place));
         let count: &mut usize = crowds.entry(place.filter(|_| role.moves()).unwrap_or(OFFSTAGE)).or_default();
         let (spot, turn): ([f64; 2], f64) =

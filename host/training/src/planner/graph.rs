@@ -184,7 +184,8 @@ impl Graph {
         progress: &Progress,
         planning_context: &PlanningContext,
     ) {
-        let (procedure, node): (&Procedure, &Node) = (progress.procedure(), &self.nodes[position]);
+        let procedure: &Procedure = progress.procedure();
+        let node: &Node = &self.nodes[position];
         let step: &Step = &procedure.steps[planning_context.step];
         let slots: Vec<Option<Value>> =
             step.goal.as_ref().map(|formula| progress.slots(&formula.scope, world)).unwrap_or_default();

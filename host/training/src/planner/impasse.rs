@@ -76,8 +76,8 @@ impl Findings {
         let damaged: BTreeSet<ObjectId> = self.damaged.into_iter().map(|(_, object)| object).collect();
         self.obstacles.retain(|(rank, _)| *rank != DAMAGE || !damaged.is_empty());
         self.obstacles.sort_by_key(|(rank, _)| *rank);
-        let (mut seen_reasons, best): (BTreeSet<String>, Option<u8>) =
-            (BTreeSet::new(), self.obstacles.first().map(|ranked| ranked.0));
+        let mut seen_reasons: BTreeSet<String> = BTreeSet::new();
+        let best: Option<u8> = self.obstacles.first().map(|ranked| ranked.0);
         // If there is damage, the other obstacles only follow from it. If there is a dead end, needs that are
         // easily met are noise.
         let worst: u8 = match best {

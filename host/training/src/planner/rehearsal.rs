@@ -165,11 +165,13 @@ impl Planner {
         self.simulation.set_state(state.clone());
         let gap = |world: &World| need.map_or(1.0, |need| world.gap(need));
         let follows_clock: bool = need.is_some_and(|need| state.world.reads_time(need));
-        let (mut best, mut since): (f64, u64) = (gap(&state.world), state.tick());
+        let mut best: f64 = gap(&state.world);
+        let mut since: u64 = state.tick();
         loop {
             self.wait_interval(&mut rehearsal);
             let world: &World = self.simulation.world();
-            let (now, waited): (f64, u64) = (gap(world), world.tick() - state.tick());
+            let now: f64 = gap(world);
+            let waited: u64 = world.tick() - state.tick();
             // Progress counts only if, at this rate, the need would be met in the time that is left.
             let is_nearer: bool = (best - now) * LONGEST_WAIT.saturating_sub(waited) as f64
                 > now * (world.tick() - since) as f64;

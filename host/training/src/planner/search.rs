@@ -191,7 +191,8 @@ impl<'a> Search<'a> {
 
     /// Tries a candidate. If that completes the step, returns the last actions of the plan.
     fn attempt(&mut self, position: usize, candidate: &Candidate) -> Option<Vec<Action>> {
-        let (node, step): (&mut SearchNode, usize) = (&mut self.nodes[position], self.planning_context.step);
+        let node: &mut SearchNode = &mut self.nodes[position];
+        let step: usize = self.planning_context.step;
         let is_spent: bool =
             candidate.is_tentative && node.guesses >= GUESSES_AT_MOST && candidate.action.actor().is_some();
         if is_spent || node.settled.contains(&candidate.keys.0) || !node.tried.insert(candidate.keys.clone())
@@ -271,7 +272,8 @@ impl<'a> Search<'a> {
             }
             return;
         }
-        let (before, world): (&SearchNode, &World) = (&self.nodes[position], &result.state.world);
+        let before: &SearchNode = &self.nodes[position];
+        let world: &World = &result.state.world;
         let is_met: bool = matches!(&candidate.subgoal, Subgoal::Need(need) if world.gap(need) == 0.0);
         self.findings.met.extend(is_met.then(|| candidate.keys.0.clone()));
         let is_guess: bool = candidate.is_tentative && !is_met && !is_wait;

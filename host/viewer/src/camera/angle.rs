@@ -131,7 +131,8 @@ pub(crate) fn close_up(scene: &Scene, thing: ThingId, preferred: Vec3, aspect: f
 }
 
 pub(crate) fn over_shoulder(scene: &Scene, actor: ThingId) -> Viewpoint {
-    let (pose, height): (Pose, f32) = (scene.root_pose(actor), scene.stage.thing(actor).size.y.max(0.3));
+    let pose: Pose = scene.root_pose(actor);
+    let height: f32 = scene.stage.thing(actor).size.y.max(0.3);
     Viewpoint {
         eye: pose * (Vec3::new(-0.8, 1.45, -1.35) * height),
         target: pose * (Vec3::new(0.0, 0.6, 0.25) * height),
@@ -153,7 +154,8 @@ pub(crate) fn from_eyes(scene: &Scene, actor: ThingId) -> Viewpoint {
 
 /// The closest view from a direction that contains all the points, with a margin.
 fn fit_view(points: &[Vec3], direction: Vec3, aspect: f32, margin: f32) -> Viewpoint {
-    let (direction, fov): (Vec3, f32) = (direction.normalize(), Viewpoint::DEFAULT_FOV);
+    let direction: Vec3 = direction.normalize();
+    let fov: f32 = Viewpoint::DEFAULT_FOV;
     let right: Vec3 = Vec3::Y.cross(direction).normalize_or(Vec3::X);
     let slope: f32 = (fov / 2.0).tan() / margin;
     // For each axis of the screen: where the two planes that touch the points from either side meet.

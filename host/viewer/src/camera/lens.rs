@@ -32,8 +32,8 @@ impl Ray {
     /// The distance at which the ray enters a box that is centred on the origin. It is zero from inside the
     /// box.
     pub(crate) fn entry_distance(self, half: Vec3) -> Option<f32> {
-        let (one, other): (Vec3, Vec3) =
-            ((-half - self.origin) / self.direction, (half - self.origin) / self.direction);
+        let one: Vec3 = (-half - self.origin) / self.direction;
+        let other: Vec3 = (half - self.origin) / self.direction;
         let enter: f32 = one.min(other).max_element().max(0.0);
         (enter <= one.max(other).min_element()).then_some(enter)
     }

@@ -90,10 +90,8 @@ impl Poser<'_> {
         };
         let tool: Option<f32> = contact.map(|(hand, spot)| hand.position.xz().distance(spot.xz()));
         let Some(tool) = tool.or((act.gesture == "inspect").then_some(0.2)) else {
-            let (turn, allowed): (f32, f32) = (
-                wrap_angle(bearing(present.offset) - present.yaw),
-                if act.gesture == "look" { HEAD_TURN_LIMIT } else { 0.1 },
-            );
+            let turn: f32 = wrap_angle(bearing(present.offset) - present.yaw);
+            let allowed: f32 = if act.gesture == "look" { HEAD_TURN_LIMIT } else { 0.1 };
             return Footing {
                 offset: self.step_aside(present.offset),
                 yaw: present.yaw + turn - turn.clamp(-allowed, allowed),

@@ -141,7 +141,8 @@ impl Poser<'_> {
     }
 
     fn idle_hand(&self, arm: &Arm, posture: &Posture, pace: f32, swing: f32) -> Hand {
-        let (shoulder, swing): (Vec3, f32) = (posture.shoulder(arm), swing * arm.side);
+        let shoulder: Vec3 = posture.shoulder(arm);
+        let swing: f32 = swing * arm.side;
         let is_tool: bool =
             self.held(arm).is_some_and(|held| self.around.stage.thing(held).tip != Vec3::ZERO);
         let is_carrying: bool = self.held(arm).is_some() || self.does("carry") || self.does("ride");

@@ -110,14 +110,14 @@ impl AnimatedModel {
     ) {
         let (gesture, clip, rate, since) =
             self.choose_clip(body, posture, build).unwrap_or(("", usize::MAX, 1.0, 0));
-        let (holds_end, is_low): (bool, bool) =
-            (matches!(gesture, "fall" | "sit"), matches!(gesture, "fall" | "sit" | "crouch"));
+        let holds_end: bool = matches!(gesture, "fall" | "sit");
+        let is_low: bool = matches!(gesture, "fall" | "sit" | "crouch");
         if self.playing.0 != Some(clip) || time.step.is_none() {
             self.fading = Some(self.pose.clone());
             self.playing = (Some(clip), time.step.map_or(f64::MIN, |step| time.seconds - f64::from(step)));
         }
-        let (age, length): (f64, f32) =
-            (time.seconds - self.playing.1, model.clips.get(clip).map_or(0.0, |clip| clip.seconds));
+        let age: f64 = time.seconds - self.playing.1;
+        let length: f32 = model.clips.get(clip).map_or(0.0, |clip| clip.seconds);
         let looped: f64 = ((time.seconds - since as f64 / f64::from(TICKS_PER_SECOND)) * f64::from(rate))
             .rem_euclid(f64::from(length.max(1e-3)));
         let stance: ModelPose =

@@ -36,8 +36,8 @@ impl Poser<'_> {
                 ((other / 2.0).with_y(shoulder.y - 0.28), Vec3::Y)
             }
             Some(target) => {
-                let (thing, pose): (&Thing, Pose) =
-                    (self.around.stage.thing(target), (self.around.poses)(target));
+                let thing: &Thing = self.around.stage.thing(target);
+                let pose: Pose = (self.around.poses)(target);
                 let half: Vec3 = thing.size * Vec3::new(0.5, 0.0, 0.5);
                 let nearest: Vec3 = (pose.inverse() * (self.root * (shoulder * self.scale)))
                     .clamp(-half, half.with_y(thing.size.y));
@@ -107,7 +107,8 @@ impl Poser<'_> {
 
     /// Leans, and also crouches for a low point, by the least amount that lets the arm reach.
     fn bend(&self, arm: &Arm, point: Vec3, posture: &mut Posture) {
-        let (start, lowness): (Posture, f32) = (posture.clone(), ((0.8 - point.y) / 0.55).clamp(0.0, 1.0));
+        let start: Posture = posture.clone();
+        let lowness: f32 = ((0.8 - point.y) / 0.55).clamp(0.0, 1.0);
         let mut reaches_with = |effort: f32| {
             posture.clone_from(&start);
             posture.lean = start.lean.max(effort * DEEPEST_LEAN * ((1.7 - point.y) / 0.5).clamp(0.3, 1.0));
@@ -117,7 +118,8 @@ impl Poser<'_> {
             }
             posture.shoulder(arm).distance(point) <= 0.92 * arm.length
         };
-        let (mut least, mut most): (f32, f32) = (0.05, 1.0);
+        let mut least: f32 = 0.05;
+        let mut most: f32 = 1.0;
         for _ in 0..10 {
             let effort: f32 = least.midpoint(most);
             *if reaches_with(effort) { &mut most } else { &mut least } = effort;

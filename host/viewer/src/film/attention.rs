@@ -49,7 +49,8 @@ impl Attention {
 
 impl Subject {
     pub(super) fn of(scene: &Scene, showing: &StoryScene) -> Self {
-        let (thing, head): (ThingId, Vec3) = (showing.agent, scene.head(showing.agent));
+        let thing: ThingId = showing.agent;
+        let head: Vec3 = scene.head(showing.agent);
         let carriers = || std::iter::successors(Some(thing), |carried| scene.body(*carried)?.carrier).take(8);
         let partner = |other: ThingId| {
             let at: Vec3 = scene.head(other);
@@ -97,7 +98,8 @@ pub(super) fn smooth_track(track: &mut [Subject], half: usize, leap: f32) {
     for position in 0..track.len() {
         track[position] = track[position.clamp(kept.start, kept.end - 1)];
     }
-    let (half, last): (isize, isize) = (half as isize, track.len() as isize - 1);
+    let half: isize = half as isize;
+    let last: isize = track.len() as isize - 1;
     for _ in 0..2 {
         let aims: Vec<Vec3> = track.iter().map(|subject| subject.aim).collect();
         // The track is mirrored past its ends, so that the average does not lag behind a walker there.

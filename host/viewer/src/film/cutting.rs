@@ -50,8 +50,8 @@ impl FilmEditor<'_> {
                 ),
             });
             let end = |setup: usize| {
-                let (mut best, mut sum): (Ending, f32) =
-                    (Ending { cost: f32::INFINITY, start: slot, earlier: 0 }, 0.0);
+                let mut best: Ending = Ending { cost: f32::INFINITY, start: slot, earlier: 0 };
+                let mut sum: f32 = 0.0;
                 for back in (0..=*index).take(SLOTS_IN_A_SHOT) {
                     sum += segment.slots[index - back].1[setup];
                     let (length, (before, earlier)) =
@@ -73,7 +73,8 @@ impl FilmEditor<'_> {
         let cheapest = |all: &Vec<Ending>| {
             (0..all.len()).min_by(|one, other| all[*one].cost.total_cmp(&all[*other].cost))
         };
-        let (mut end, mut setup): (usize, usize) = (slots.len(), ends.last().and_then(cheapest).unwrap_or(0));
+        let mut end: usize = slots.len();
+        let mut setup: usize = ends.last().and_then(cheapest).unwrap_or(0);
         let mut shots: Vec<(Range<usize>, Setup)> = Vec::new();
         while let Some(last) = end.checked_sub(1) {
             let Ending { start, earlier, .. } = ends[last][setup];

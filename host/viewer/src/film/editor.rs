@@ -102,7 +102,8 @@ impl FilmEditor<'_> {
     /// The step that each picture shows. The first step also takes the pictures before it, and the last shot
     /// is never too short.
     fn schedule(&self) -> Vec<Arc<StoryScene>> {
-        let (mut attention, mut shown): (Attention, Vec<Arc<StoryScene>>) = Default::default();
+        let mut attention: Attention = Attention::default();
+        let mut shown: Vec<Arc<StoryScene>> = Vec::new();
         let last_cut: usize = self.pictures().saturating_sub(self.pictures_in(SHORTEST_SHOT));
         for picture in 0..self.pictures() {
             let current: Option<&StoryScene> = attention.update(self.tick_of(picture), &self.showings);
@@ -117,8 +118,10 @@ impl FilmEditor<'_> {
 
     /// Chooses the camera for each picture.
     pub fn edit(&self) -> Vec<FilmFrame> {
-        let (shown, angle): (Vec<Arc<StoryScene>>, Angle) = (self.schedule(), self.angle.unwrap_or_default());
-        let (mut subjects, mut film): (Vec<Subject>, Vec<FilmFrame>) = Default::default();
+        let shown: Vec<Arc<StoryScene>> = self.schedule();
+        let angle: Angle = self.angle.unwrap_or_default();
+        let mut subjects: Vec<Subject> = Vec::new();
+        let mut film: Vec<FilmFrame> = Vec::new();
         let is_cut: bool = self.angle.is_none() && !shown.is_empty();
         self.for_each_scene(|picture, scene| {
             let subject: Option<Subject> = shown.get(picture).map(|showing| Subject::of(scene, showing));
@@ -202,7 +205,8 @@ impl FilmEditor<'_> {
     }
 
     fn judge(&self, segments: &mut [Segment], subjects: &[Subject]) {
-        let (mut seen, mut segment_index): (BTreeSet<Option<ThingId>>, usize) = Default::default();
+        let mut seen: BTreeSet<Option<ThingId>> = BTreeSet::new();
+        let mut segment_index: usize = 0;
         let every: usize = self.pictures_in(SAMPLE_SECONDS);
         self.for_each_scene(|picture, scene| {
             segment_index += usize::from(picture == segments[segment_index].pictures.end);

@@ -48,9 +48,10 @@ impl ViewScorer<'_> {
     }
 
     pub(super) fn cost(&self, setup: &Setup) -> f32 {
-        let (subject, view): (&Subject, Viewpoint) = (self.subject, setup.view(self.subject));
-        let (height, clearance): (f32, f32) =
-            (frame_height(view, subject.head), self.obstacles.clearance(view.eye));
+        let subject: &Subject = self.subject;
+        let view: Viewpoint = setup.view(self.subject);
+        let height: f32 = frame_height(view, subject.head);
+        let clearance: f32 = self.obstacles.clearance(view.eye);
         let breaches: [(bool, f32); 3] = [
             (clearance < CLEARANCE, INSIDE_OBSTACLE_COST),
             (self.needs_wide && height < WIDE_SHOT_HEIGHT, NOT_WIDE_COST),

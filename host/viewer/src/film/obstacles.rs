@@ -22,8 +22,8 @@ pub(super) struct Obstacles(Vec<Obstacle>);
 impl Obstacles {
     /// The obstacles within `reach` of a point.
     pub(super) fn around(scene: &Scene, point: Vec3, reach: f32) -> Self {
-        let (view, screen): (Viewpoint, Vec2) =
-            (Viewpoint { eye: point + 3.0, target: point, fov: 0.7 }, Vec2::splat(720.0));
+        let view: Viewpoint = Viewpoint { eye: point + 3.0, target: point, fov: 0.7 };
+        let screen: Vec2 = Vec2::splat(720.0);
         let lens: Lens = Lens { view, screen, low: Vec2::ZERO, high: screen };
         let drawing: Drawing =
             scene.draw(&View { lens: &lens, first_person_actor: None, subject: None, cuts_away: false });
@@ -52,14 +52,10 @@ impl Obstacles {
         });
         let obstacle = |(matrix, thing, hides): (Affine3A, ThingId, bool)| {
             let axes = matrix.matrix3;
-            let (centre, size): (Vec3, Vec3) = (
-                matrix.translation.into(),
-                Vec3::new(axes.x_axis.length(), axes.y_axis.length(), axes.z_axis.length()),
-            );
-            let (radius, top): (f32, f32) = (
-                size.length() / 2.0,
-                centre.y + (axes.x_axis.y.abs() + axes.y_axis.y.abs() + axes.z_axis.y.abs()) / 2.0,
-            );
+            let centre: Vec3 = matrix.translation.into();
+            let size: Vec3 = Vec3::new(axes.x_axis.length(), axes.y_axis.length(), axes.z_axis.length());
+            let radius: f32 = size.length() / 2.0;
+            let top: f32 = centre.y + (axes.x_axis.y.abs() + axes.y_axis.y.abs() + axes.z_axis.y.abs()) / 2.0;
             (top > 0.08 && radius > 0.02 && centre.distance(point) < reach + radius).then(|| Obstacle {
                 inverse: matrix.inverse(),
                 centre,

@@ -47,10 +47,8 @@ impl Cut<'_> {
         let subject: &Subject = self.0[usize::from(is_after)];
         let view = setup.view(subject);
         let side = |[one, other]: [Vec3; 2]| {
-            let (along, out): (Vec2, Vec2) = (
-                (other - one).xz().normalize_or_zero(),
-                (view.eye - one.midpoint(other)).xz().normalize_or_zero(),
-            );
+            let along: Vec2 = (other - one).xz().normalize_or_zero();
+            let out: Vec2 = (view.eye - one.midpoint(other)).xz().normalize_or_zero();
             Some(along.perp_dot(out)).filter(|sine| sine.abs() > NEUTRAL).map_or(0.0, f32::signum)
         };
         Edge {

@@ -94,7 +94,8 @@ impl Setup {
 
     /// Wide shots from far away, and from nearby with a wide lens for use indoors.
     pub(super) fn wide(subject: &Subject, follows: bool) -> impl Iterator<Item = Self> {
-        let (foot, bulk): (Vec3, f32) = (subject.aim.with_y(0.0), subject.bulk.max(1.0).sqrt());
+        let foot: Vec3 = subject.aim.with_y(0.0);
+        let bulk: f32 = subject.bulk.max(1.0).sqrt();
         [(10.5, 3.6, 0.72), (5.8, 3.0, 1.0), (6.0, 8.5, 0.8)].into_iter().flat_map(
             move |(distance, height, fov): (f32, f32, f32)| {
                 (0..10).map(move |step| {
@@ -138,8 +139,8 @@ impl Setup {
             ));
         }
         let Some((_, other, is_standing)) = subject.partner else { return all };
-        let (line, apart): (Vec3, f32) =
-            ((other - aim).with_y(0.0).normalize_or(facing), other.distance(aim));
+        let line: Vec3 = (other - aim).with_y(0.0).normalize_or(facing);
+        let apart: f32 = other.distance(aim);
         for degrees in [50.0, -50.0, 75.0, -75.0, 100.0, -100.0] {
             for (distance, rise, fov) in [(2.9, 0.3, 0.7), (2.0, 0.9, 0.9)] {
                 let eye: Vec3 =

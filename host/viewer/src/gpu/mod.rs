@@ -73,7 +73,8 @@ impl Renderer {
         window.set_tonemap(Tonemap::None);
         window.set_shadow_atlas_layers(1);
         window.set_shadow_resolution(quality.shadow_side());
-        let (mut root, shading): (SceneNode3d, Rc<Shading>) = (SceneNode3d::empty(), Rc::new(Shading::new()));
+        let mut root: SceneNode3d = SceneNode3d::empty();
+        let shading: Rc<Shading> = Rc::new(Shading::new());
         let backdrop: Batch = Batch::new(&mut root, &shading, plain(Pass::Backdrop, FinishBlock::default()));
         let shapes: [Batch; 8] = Primitive::NAMES.map(|(_, primitive)| {
             let (mesh, rounding): (Mesh, f32) = primitives::mesh(primitive);

@@ -153,8 +153,8 @@ impl Shading {
         target.set_bind_group(0, &*frame_group, &[]);
         // The window may have shrunk since the frame was laid out.
         let [left, top, right, bottom] = self.scissor.get();
-        let (right, bottom): (u32, u32) =
-            (right.min(context.viewport_width), bottom.min(context.viewport_height));
+        let right: u32 = right.min(context.viewport_width);
+        let bottom: u32 = bottom.min(context.viewport_height);
         target.set_scissor_rect(
             left.min(right),
             top.min(bottom),

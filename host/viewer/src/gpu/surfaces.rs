@@ -30,7 +30,8 @@ impl Textures {
             plain(if material.alpha == Alpha::Blend { Pass::Translucent } else { Pass::Model }, block);
         let Some(texture) = &material.texture else { return plain };
         let (_, image) = self.0.entry(Arc::as_ptr(&texture.image)).or_insert_with(|| {
-            let (image, format): (&Arc<RgbaImage>, _) = (&texture.image, wgpu::TextureFormat::Rgba8UnormSrgb);
+            let image: &Arc<RgbaImage> = &texture.image;
+            let format: _ = wgpu::TextureFormat::Rgba8UnormSrgb;
             let sent: Arc<Texture> = Texture::new(
                 image.width(),
                 image.height(),

@@ -63,10 +63,8 @@ impl Span {
         let curve = |slack: f32| {
             let point = |step: usize| {
                 let share: f32 = step as f32 / (4 * links) as f32;
-                let (radius, angle): (f32, f32) = (
-                    (slack - room).max(0.0) * eased(7.0 * share.min(1.0 - share)),
-                    TAU * (loops + 0.5) * share,
-                );
+                let radius: f32 = (slack - room).max(0.0) * eased(7.0 * share.min(1.0 - share));
+                let angle: f32 = TAU * (loops + 0.5) * share;
                 let sag: f32 = slack.min(room) * (PI * share).sin().max(0.0).sqrt();
                 let point: Vec3 = from.lerp(to, share) - Vec3::Y * sag
                     + (along.cross(Vec3::Y) * angle.sin() - along * angle.cos()) * radius;
@@ -74,7 +72,8 @@ impl Span {
             };
             (0..=4 * links).map(point).collect::<Vec<Vec3>>()
         };
-        let (mut tight, mut loose): (f32, f32) = (0.0, self.length());
+        let mut tight: f32 = 0.0;
+        let mut loose: f32 = self.length();
         for _ in 0..10 {
             let slack: f32 = tight.midpoint(loose);
             *if length_of(&curve(slack)) < self.length() { &mut tight } else { &mut loose } = slack;
@@ -89,7 +88,8 @@ fn length_of(points: &[Vec3]) -> f32 {
 
 fn evenly_spaced(path: &[Vec3], links: usize) -> Vec<Vec3> {
     let link: f32 = (length_of(path) / links as f32).max(1e-6);
-    let (mut points, mut travelled): (Vec<Vec3>, f32) = (Vec::new(), 0.0);
+    let mut points: Vec<Vec3> = Vec::new();
+    let mut travelled: f32 = 0.0;
     for [one, other] in path.array_windows() {
         while points.len() < links && link * points.len() as f32 <= travelled + one.distance(*other) {
             points.push(one.move_towards(*other, link * points.len() as f32 - travelled));
@@ -159,7 +159,8 @@ impl Cord {
 
     fn step(&mut self, blocks: &[Block]) {
         let last: usize = self.points.len() - 1;
-        let (link, margin): (f32, f32) = (self.span.length() / last as f32, 0.6 * self.span.width);
+        let link: f32 = self.span.length() / last as f32;
+        let margin: f32 = 0.6 * self.span.width;
         for (point, earlier) in self.points.iter_mut().zip(&mut self.previous_points) {
             let motion: Vec3 = (*point - std::mem::replace(earlier, *point)) * DAMPING;
             *point += motion - Vec3::Y * FALL_IN_A_STEP;

@@ -58,8 +58,8 @@ impl Scene {
     }
 
     fn own_points(&self, thing: ThingId) -> impl Iterator<Item = Vec3> {
-        let (pose, extent): (Pose, Option<Bounds>) =
-            (self.root_pose(thing), self.body(thing).and(self.extents[thing.index()]));
+        let pose: Pose = self.root_pose(thing);
+        let extent: Option<Bounds> = self.body(thing).and(self.extents[thing.index()]);
         let cords = self
             .cords
             .range((thing, 0)..=(thing, usize::MAX))
@@ -131,7 +131,8 @@ impl Scene {
     /// Whether a person's legs, trunk or head, grown by a margin, come before the ray's end.
     pub(super) fn figure_hides(&self, figure: ThingId, ray: Ray, margin: f32) -> bool {
         let thing: &Thing = self.stage.thing(figure);
-        let (feet, eyes): (Vec3, Vec3) = (self.root_pose(figure).position, self.eyes(figure).position);
+        let feet: Vec3 = self.root_pose(figure).position;
+        let eyes: Vec3 = self.eyes(figure).position;
         let is_met = |share: f32| {
             let centre: Vec3 = feet.lerp(eyes, share * share).with_y(feet.y + (eyes.y - feet.y) * share);
             let along: f32 = (centre - ray.origin).dot(ray.direction) / ray.direction.length_squared();
@@ -146,8 +147,8 @@ impl Scene {
     pub(crate) fn obstructions(&self, eye: Vec3, thing: ThingId) -> usize {
         let ray: Ray = Ray { origin: eye, direction: self.whole_bounds(thing).centre() - eye };
         let is_in_the_way = |other: ThingId| {
-            let (to_local, bounds): (Pose, Bounds) =
-                (self.root_pose(other).inverse(), self.extents[other.index()]?);
+            let to_local: Pose = self.root_pose(other).inverse();
+            let bounds: Bounds = self.extents[other.index()]?;
             let local: Ray = Ray {
                 origin: to_local * ray.origin - bounds.centre(),
                 direction: to_local.rotation * ray.direction,

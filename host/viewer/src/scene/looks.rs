@@ -113,8 +113,8 @@ impl Scene {
                 });
             }
             Form::Spray { strength, pool } => {
-                let (strength, pool): (f32, f32) =
-                    (body.dial(*strength), pool.map_or(0.0, |pool| body.dial(pool)));
+                let strength: f32 = body.dial(*strength);
+                let pool: f32 = pool.map_or(0.0, |pool| body.dial(pool));
                 let spray: Spray = Spray {
                     source: frame.translation.into(),
                     strength,
@@ -131,7 +131,8 @@ impl Scene {
 
 impl View<'_> {
     fn cuts(&self, block: &Block) -> bool {
-        let (eye, target): (Vec3, Vec3) = (self.lens.view.eye, self.lens.view.target);
+        let eye: Vec3 = self.lens.view.eye;
+        let target: Vec3 = self.lens.view.target;
         let axis: usize = block.half.min_position();
         let level: Ray =
             Ray { origin: eye.with_y(block.pose.position.y), direction: (target - eye).with_y(0.0) };

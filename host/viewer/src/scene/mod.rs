@@ -185,8 +185,8 @@ impl Scene {
         // Sorted along X, so that each figure checks only a strip of the others.
         let mut all: Vec<Neighbour> = self.figures.iter().filter_map(neighbour).collect();
         all.sort_by(|one, other| one.feet.x.total_cmp(&other.feet.x));
-        let (held, mut hands): (BTreeMap<ThingId, ThingId>, BTreeMap<ThingId, Pose>) =
-            (placing::held_by_hands(&self.bodies), BTreeMap::new());
+        let held: BTreeMap<ThingId, ThingId> = placing::held_by_hands(&self.bodies);
+        let mut hands: BTreeMap<ThingId, Pose> = BTreeMap::new();
         for Neighbour { id, feet, .. } in &all {
             let (Some(figure), Some(body)) = (self.figures.get_mut(id), &self.bodies[id.index()]) else {
                 continue;

@@ -20,7 +20,8 @@ impl Scene {
         let is_small = |thing: ThingId| {
             self.extents[thing.index()].is_none_or(|bounds| bounds.size().max_element() < SMALL)
         };
-        let (mut hits, mut misses): (Vec<Hit>, Vec<Hit>) = Default::default();
+        let mut hits: Vec<Hit> = Vec::new();
+        let mut misses: Vec<Hit> = Vec::new();
         for ((_, primitive), shapes) in Primitive::NAMES.iter().zip(&drawing.shapes) {
             for (shape, thing) in shapes.iter().filter_map(|shape| Some((shape, shape.thing?))) {
                 let axes = shape.matrix.matrix3;
@@ -98,17 +99,19 @@ fn intersect_primitive(primitive: Primitive, ray: Ray) -> Option<f32> {
                 Primitive::Torus => (0.3..=0.501).contains(&radius),
             }
     };
-    let (enter, step): (f32, f32) =
-        (ray.entry_distance(Vec3::splat(0.5))?, 1.75 / ray.direction.length() / STEPS as f32);
+    let enter: f32 = ray.entry_distance(Vec3::splat(0.5))?;
+    let step: f32 = 1.75 / ray.direction.length() / STEPS as f32;
     (0..STEPS).map(|count| enter + step * count as f32).find(|distance| is_inside(ray.at(*distance)))
 }
 
 fn intersect_mesh(positions: &[Vec3], triangles: &[[u32; 3]], ray: Ray) -> Option<f32> {
     let meets = |triangle: &[u32; 3]| {
         let [a, b, c]: [Vec3; 3] = triangle.map(|corner| positions[corner as usize]);
-        let (normal, swept): (Vec3, Vec3) = ((b - a).cross(c - a), (ray.origin - a).cross(ray.direction));
+        let normal: Vec3 = (b - a).cross(c - a);
+        let swept: Vec3 = (ray.origin - a).cross(ray.direction);
         let scale: f32 = -1.0 / ray.direction.dot(normal);
-        let (u, v): (f32, f32) = ((c - a).dot(swept) * scale, -(b - a).dot(swept) * scale);
+        let u: f32 = (c - a).dot(swept) * scale;
+        let v: f32 = -(b - a).dot(swept) * scale;
         (u >= 0.0 && v >= 0.0 && u + v <= 1.0).then(|| (ray.origin - a).dot(normal) * scale)
     };
     triangles.iter().filter_map(meets).filter(|distance| *distance > 0.0).reduce(f32::min)

@@ -69,8 +69,8 @@ impl Placing {
     ) {
         self.places.resize(bodies.len(), Place::default());
         let body = |id: ThingId| bodies.get(id.index())?.as_ref();
-        let (mut is_done, mut chain): (Vec<bool>, Vec<(ThingId, &Body)>) =
-            (vec![false; bodies.len()], Vec::new());
+        let mut is_done: Vec<bool> = vec![false; bodies.len()];
+        let mut chain: Vec<(ThingId, &Body)> = Vec::new();
         for (id, _) in stage.all() {
             // A carrier is placed before what it carries.
             let mut next: Option<ThingId> = Some(id);

@@ -47,8 +47,8 @@ impl Spray {
                         .wrapping_add(which),
                 )
             };
-            let (angle, vigour): (f32, f32) =
-                (TAU * chance(0), self.strength.min(1.0) * (0.6 + 0.4 * chance(1)));
+            let angle: f32 = TAU * chance(0);
+            let vigour: f32 = self.strength.min(1.0) * (0.6 + 0.4 * chance(1));
             let launch: Vec3 =
                 Vec3::new(angle.cos(), 0.0, angle.sin()) * (0.1 + 1.0 * vigour) + Vec3::Y * 4.0 * vigour;
             let age: f32 = (flights.fract() * FLIGHT_SECONDS) as f32;

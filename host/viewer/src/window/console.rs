@@ -77,7 +77,8 @@ impl Viewer {
     }
 
     fn prompt(&mut self, ui: &mut Ui) {
-        let (id, console): (Id, &mut Console) = (Id::new("script line"), &mut self.console);
+        let id: Id = Id::new("script line");
+        let console: &mut Console = &mut self.console;
         let has_focus: bool = ui.memory(|memory| memory.has_focus(id));
         let [up, down, tab] = [Key::ArrowUp, Key::ArrowDown, Key::Tab]
             .map(|key| has_focus && ui.input_mut(|input| input.consume_key(Modifiers::NONE, key)));

@@ -15,8 +15,8 @@ const THINGS_AT_MOST: usize = 60;
 
 impl Viewer {
     pub(super) fn inspector(&mut self, ui: &mut Ui) {
-        let (frame, stage): (Arc<Frame>, Arc<Stage>) =
-            (self.playback.frame().clone(), self.scene.stage.clone());
+        let frame: Arc<Frame> = self.playback.frame().clone();
+        let stage: Arc<Stage> = self.scene.stage.clone();
         ui.spacing_mut().interact_size.y = 16.0;
         if let Some(actor) = self.watch.actor {
             self.resources(ui, actor, &frame.resources);
@@ -47,8 +47,8 @@ impl Viewer {
     }
 
     fn short_name(&self, thing: ThingId) -> String {
-        let (label, owner): (&str, Option<ThingId>) =
-            (self.label(thing), self.scene.stage.thing(thing).owner);
+        let label: &str = self.label(thing);
+        let owner: Option<ThingId> = self.scene.stage.thing(thing).owner;
         owner
             .and_then(|owner| label.strip_prefix(self.label(owner))?.strip_prefix('.'))
             .unwrap_or(label)

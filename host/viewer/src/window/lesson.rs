@@ -36,7 +36,8 @@ fn card(ui: &mut Ui, kind: &str, text: &str, size: f32, color: Color32) {
 /// Draws a checklist mark with lines, since the font has no tick.
 fn mark(ui: &mut Ui, mark: Mark, color: Color32) {
     let (response, painter) = ui.allocate_painter(vec2(13.0, 16.0), Sense::hover());
-    let (centre, stroke): (egui::Pos2, Stroke) = (response.rect.center(), Stroke::new(1.7, color));
+    let centre: egui::Pos2 = response.rect.center();
+    let stroke: Stroke = Stroke::new(1.7, color);
     match mark {
         Mark::Done => {
             _ = painter.line(

@@ -62,7 +62,8 @@ impl Popup {
         let (possible, refused) = items.split_at(items.partition_point(|item| item.line.is_some()));
         let mut chosen: Option<(&MenuItem, Vec<String>)> = None;
         for group in possible.chunk_by(|one, other| one.verb == other.verb) {
-            let (verb, is_long): (&String, bool) = (&group[0].verb, group.len() > UNFOLDED_AT_MOST);
+            let verb: &String = &group[0].verb;
+            let is_long: bool = group.len() > UNFOLDED_AT_MOST;
             let is_open: bool = self.unfolded.as_ref() == Some(verb);
             if is_long
                 && row(
@@ -133,8 +134,8 @@ impl Viewer {
         // The popup appears only once its items have arrived, so that nothing moves under the pointer.
         let Some(menu) = self.playback.menu.clone() else { return };
         let Some(mut popup) = self.popup.take_if(|popup| popup.thing == menu.thing) else { return };
-        let (thing, actor): (ThingId, String) =
-            (popup.thing, self.watch.actor.map(|actor| self.label(actor).to_owned()).unwrap_or_default());
+        let thing: ThingId = popup.thing;
+        let actor: String = self.watch.actor.map(|actor| self.label(actor).to_owned()).unwrap_or_default();
         let is_on_left: bool = popup.at.x + WIDTH + 50.0 > area.right();
         let place: Pos2 = popup.at + egui::vec2(if is_on_left { -WIDTH - 40.0 } else { 24.0 }, -30.0);
         let mut is_done: bool = false;

@@ -110,7 +110,8 @@ pub fn open(link: Link, settings: Settings) -> Result<(), GraphicsError> {
     theme::apply(window.egui_context());
     let mut renderer: Renderer = Renderer::new(&mut window, quality);
     let mut viewer: Viewer = Viewer::new(playback, settings.angle);
-    let (mut previous, mut last_active): (Instant, Instant) = (now(), now());
+    let mut previous: Instant = now();
+    let mut last_active: Instant = now();
     while !settings.closing.load(Ordering::Relaxed) {
         let seconds: f32 = std::mem::replace(&mut previous, now()).elapsed().as_secs_f32();
         if !viewer.playback.advance(seconds) {
@@ -121,7 +122,8 @@ pub fn open(link: Link, settings: Settings) -> Result<(), GraphicsError> {
             renderer.forget_models();
         }
         viewer.playback.show(&mut viewer.scene);
-        let (mut shown, screen): (Option<(Lens, Drawing)>, Vec2) = (None, window.size().as_vec2());
+        let mut shown: Option<(Lens, Drawing)> = None;
+        let screen: Vec2 = window.size().as_vec2();
         window.draw_ui(|context| shown = Some(viewer.interact(context, screen, seconds)));
         let Some((lens, drawing)) = shown else { break };
         // kiss3d polls after it has handled events, which would leave each click a frame late.

@@ -67,7 +67,8 @@ impl Viewer {
             Tags { painter: ui.painter_at(area.rect), area: area.rect, taken: Vec::new(), cards: Vec::new() };
         let place =
             |point: Vec3| lens.pixel_of(point).map(|Vec2 { x, y }| Pos2::new(x, y) / ui.pixels_per_point());
-        let (mut under, mut is_tagged): (Option<ThingId>, bool) = (None, false);
+        let mut under: Option<ThingId> = None;
+        let mut is_tagged: bool = false;
         self.banners(ui, &mut tags);
         // Small things must stay in sight, so no tag may cover them.
         let named: Vec<(ThingId, Pos2)> = self

@@ -13,7 +13,8 @@ const FIRST_SPAN: u64 = 30;
 
 impl Viewer {
     pub(super) fn timeline(&mut self, ui: &mut Ui) {
-        let (tick, time): (u64, Clock) = (self.playback.frame().tick, self.playback.frame().clock.clone());
+        let tick: u64 = self.playback.frame().tick;
+        let time: Clock = self.playback.frame().clock.clone();
         let stage = self.scene.stage.clone();
         ui.horizontal(|ui| {
             if time.is_locked {

@@ -47,7 +47,8 @@ fn color(status: &str) -> Color32 {
 impl TreePanel {
     fn lines<'a>(&self, tree: &'a Tree, hit: Option<&str>, lines: &mut Vec<Line<'a>>) {
         lines.push(Line::Title(tree));
-        let (mut folded_at, mut are_active): (usize, Vec<bool>) = (usize::MAX, Vec::new());
+        let mut folded_at: usize = usize::MAX;
+        let mut are_active: Vec<bool> = Vec::new();
         let hit: Option<usize> = tree.nodes.iter().position(|node| Some(node.place.as_str()) == hit);
         for (position, node) in tree.nodes.iter().enumerate() {
             if node.depth > folded_at {
@@ -184,8 +185,8 @@ impl Viewer {
                 for when in When::ALL {
                     button(ui, when.name(), when == breakpoint.when).clicked().then(|| set(Some(when)));
                 }
-                let (tree, node): (Option<&str>, Option<&str>) =
-                    (breakpoint.place.split('/').next(), breakpoint.place.split('/').skip(1).last());
+                let tree: Option<&str> = breakpoint.place.split('/').next();
+                let node: Option<&str> = breakpoint.place.split('/').skip(1).last();
                 let name: String = node.into_iter().chain(tree).collect::<Vec<&str>>().join(" in ");
                 ui.add(egui::Label::new(RichText::new(name).small()).truncate());
             });
@@ -208,8 +209,8 @@ fn title(ui: &mut Ui, tree: &Tree) {
 /// Draws a node's row. A status from before its parent last started is faint.
 fn describe(ui: &Ui, rect: Rect, node: &TreeNode, (fold, is_current): (Option<bool>, bool)) {
     let strength: f32 = if is_current { 1.0 } else { 0.55 };
-    let (font, status): (FontId, Color32) =
-        (FontId::proportional(12.5), color(&node.status).gamma_multiply(strength));
+    let font: FontId = FontId::proportional(12.5);
+    let status: Color32 = color(&node.status).gamma_multiply(strength);
     let status_text: String = if node.status == "IDLE" { String::new() } else { node.status.to_lowercase() };
     let right: Pos2 = rect.right_center() - vec2(10.0, 0.0);
     let taken: Rect =

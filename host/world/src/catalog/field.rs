@@ -127,7 +127,8 @@ impl Field {
 
     /// Like `admits_number` for a whole column, with no branch for each number.
     pub(crate) fn admits_numbers(&self, numbers: &[f64]) -> bool {
-        let (least, most): (f64, f64) = (self.minimum.unwrap_or(f64::MIN), self.maximum.unwrap_or(f64::MAX));
+        let least: f64 = self.minimum.unwrap_or(f64::MIN);
+        let most: f64 = self.maximum.unwrap_or(f64::MAX);
         match self.value_type.is(Scalar::Number) {
             true => numbers.iter().fold(true, |all, number| all & (*number >= least) & (*number <= most)),
             false => numbers.iter().all(|number| self.admits_number(*number)),

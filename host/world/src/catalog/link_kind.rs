@@ -77,7 +77,8 @@ impl Catalog {
     }
 
     pub(super) fn link_behavior(&mut self, entry: &DeclaredKind<'_>, problems: &mut LinkProblems) {
-        let (declared, pack): (&declarations::Kind, PackId) = (entry.declared, self.kind(entry.id).name.pack);
+        let declared: &declarations::Kind = entry.declared;
+        let pack: PackId = self.kind(entry.id).name.pack;
         let role = |name: &str| self.relation(entry.id).role_position(name);
         let views: Vec<View> = declared
             .views
@@ -95,8 +96,8 @@ impl Catalog {
                 .filter_map(|signature| problems.ok_or_record(layout(signature)))
                 .collect()
         };
-        let (handles, sends): (Vec<MessageLayout>, Vec<MessageLayout>) =
-            (layouts(&declared.handles), layouts(&declared.sends));
+        let handles: Vec<MessageLayout> = layouts(&declared.handles);
+        let sends: Vec<MessageLayout> = layouts(&declared.sends);
         let scope: Scope<'_> = Scope::of_kind(self, entry.id);
         let wordings: Vec<Template> = declared
             .wordings

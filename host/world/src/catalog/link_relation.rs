@@ -191,7 +191,8 @@ pub(super) fn link_conditions(
     problems: &mut LinkProblems,
 ) -> Vec<Condition> {
     let mut link = |declared: &declarations::Condition| {
-        let (text, otherwise): (&str, &declarations::Wording) = (&declared.expression, &declared.otherwise);
+        let text: &str = &declared.expression;
+        let otherwise: &declarations::Wording = &declared.otherwise;
         let expression = Expression::compile(text, scope, Some(&ValueType::FLAG));
         let template = Template::compile(otherwise, scope);
         // A refusal's wording often repeats its condition's expression, and so has the same error. Report it

@@ -26,7 +26,8 @@ impl Catalog {
         declared: &declarations::Verb,
         problems: &mut LinkProblems,
     ) -> Option<Verb> {
-        let (kind, scope): (&Kind, Scope<'_>) = (self.kind(id), Scope::of_kind(self, id));
+        let kind: &Kind = self.kind(id);
+        let scope: Scope<'_> = Scope::of_kind(self, id);
         let conditions: Vec<Condition> = link_conditions(&declared.conditions, &scope, problems);
         let parameters: Vec<Parameter> = declared
             .parameters

@@ -100,7 +100,8 @@ impl Catalog {
 
     /// Every message template that a kind declares: its description, refusals and wordings.
     pub fn templates(&self, id: KindId) -> Vec<&Template> {
-        let (kind, relation): (&Kind, &Relation) = (self.kind(id), self.relation(id));
+        let kind: &Kind = self.kind(id);
+        let relation: &Relation = self.relation(id);
         let conditions = self.verbs.iter().filter(|verb| verb.kind == id).flat_map(|verb| &verb.conditions);
         let guards = self.verbs.iter().flat_map(|verb| &verb.guards).filter(|guard| guard.capacity == id);
         let conditions = conditions.chain(guards.map(|guard| &guard.condition));

@@ -30,7 +30,8 @@ impl Engine<'_> {
         let mut order: Vec<usize> = (0..requests.len()).collect();
         order.sort_by_key(|position| ranks[&requests[*position].actor]);
 
-        let (mut admitted, mut winners): (Vec<ObjectId>, Vec<ObjectId>) = (Vec::new(), Vec::new());
+        let mut admitted: Vec<ObjectId> = Vec::new();
+        let mut winners: Vec<ObjectId> = Vec::new();
         let mut results: BTreeMap<usize, Result<ObjectId, Refusal>> = BTreeMap::new();
         for position in order {
             let request: &Request = &requests[position];

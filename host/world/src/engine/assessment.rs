@@ -152,7 +152,8 @@ impl World {
 
     pub(super) fn suspended_phrase(&self, instance: Instance) -> Phrase {
         let kind: &Kind = self.catalog().kind(instance.kind);
-        let (capacity, plugin): (Datum, Datum) = (Datum::text(&kind.name), Datum::text(&kind.provider));
+        let capacity: Datum = Datum::text(&kind.name);
+        let plugin: Datum = Datum::text(&kind.provider);
         Phrase::engine(
             "suspended",
             [("object", self.mention(instance.object)), ("capacity", capacity), ("plugin", plugin)],

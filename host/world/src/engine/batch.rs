@@ -93,7 +93,8 @@ impl World {
 
     /// Reads a view's fields. Each item of `rows` is what one row views: an object, none or a list.
     pub(super) fn read_view(&self, view: &View, rows: impl Iterator<Item = Value>) -> Reading {
-        let (mut objects, mut ends): (Vec<ObjectId>, Vec<u32>) = (Vec::new(), Vec::new());
+        let mut objects: Vec<ObjectId> = Vec::new();
+        let mut ends: Vec<u32> = Vec::new();
         for seen in rows {
             // A list role omits suspended members. A relation with a suspended object in a single role has
             // already ended.

@@ -54,8 +54,8 @@ impl World {
     ) -> Result<Migration, MigrationError> {
         let revision: Revision<'_> = Revision::new(before, after);
         let (withdrawn, added): (Vec<StartingFact>, Vec<StartingFact>) = revision.facts();
-        let (mut surviving, mut displaced): (Self, BTreeSet<ObjectId>) =
-            (self.clone(), revision.displaced(self));
+        let mut surviving: Self = self.clone();
+        let mut displaced: BTreeSet<ObjectId> = revision.displaced(self);
         let mut engine: Engine<'_> = Engine::new(&mut surviving, &self.content, old_plugins);
         let is_whole = |object: &&ObjectId| {
             self.content.with_owners(**object).skip(1).all(|owner| !displaced.contains(&owner))

@@ -130,7 +130,8 @@ impl World {
         let all: Range<usize> = 0..whole.objects.len();
         let batches =
             all.clone().step_by(BATCH_ROWS).rev().map(|start| start..all.end.min(start + BATCH_ROWS));
-        let (mut waiting, mut results): (Vec<Range<usize>>, Vec<_>) = (batches.collect(), Vec::new());
+        let mut waiting: Vec<Range<usize>> = batches.collect();
+        let mut results: Vec<_> = Vec::new();
         while let Some(rows) = waiting.pop() {
             let batch: Option<Batch> = if rows == all {
                 Some(whole.clone())
@@ -174,8 +175,8 @@ impl World {
         if output.fields.len() != kind.fields.len() || output.timers.len() != rows.len() {
             return Err(malformed());
         }
-        let (mut replies, mut reasons): (Vec<Reply>, Vec<(usize, Phrase)>) =
-            (Vec::with_capacity(rows.len()), Vec::new());
+        let mut replies: Vec<Reply> = Vec::with_capacity(rows.len());
+        let mut reasons: Vec<(usize, Phrase)> = Vec::new();
         for (row, answer) in output.timers.iter().enumerate() {
             replies.push(match (answer & 0xff, answer >> 8) {
                 (1, 0) => Reply::Success,

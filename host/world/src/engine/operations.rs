@@ -150,8 +150,8 @@ impl Engine<'_> {
         is_child: bool,
         arguments: &[Option<Value>],
     ) -> Result<(), StepError> {
-        let (instance, roles): (Instance, usize) =
-            (due.instance, self.content.catalog.relation(kind).roles.len());
+        let instance: Instance = due.instance;
+        let roles: usize = self.content.catalog.relation(kind).roles.len();
         let name: String = self.content.catalog.kind(kind).name.short.clone();
         if !arguments[..roles]
             .iter()
@@ -234,7 +234,8 @@ impl Engine<'_> {
             (Operation::Face, _) if !self.world.exists(sender) => {}
             (Operation::Face, Some((walker, _))) => self.turn_to(walker, arguments[0].as_object(), sender),
             (Operation::Travel, Some((walker, _))) => {
-                let (within, speed): (f64, f64) = (arguments[2].as_number(), arguments[3].as_number());
+                let within: f64 = arguments[2].as_number();
+                let speed: f64 = arguments[3].as_number();
                 if speed <= 0.0
                     || !(0.0..EXTENT).contains(&within)
                     || !self.content.catalog.kind(instance.kind).is_relation()

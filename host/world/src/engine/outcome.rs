@@ -102,8 +102,8 @@ impl Engine<'_> {
                 }
                 self.fields_changed(due.instance, *changed);
             }
-            let (any, state): (u128, &mut State) =
-                (changed.iter().fold(0, |all, mask| all | mask), &mut self.world.state);
+            let any: u128 = changed.iter().fold(0, |all, mask| all | mask);
+            let state: &mut State = &mut self.world.state;
             for (position, written) in
                 output.columns.iter().filter(|(position, _)| any & (1 << position) != 0)
             {
@@ -162,7 +162,8 @@ impl World {
             columns
                 .push((position, WrittenColumn::of(&kind.fields[position], column, due.len(), &self.state)?));
         }
-        let (mut changed, mut first): (Vec<u128>, usize) = (vec![0; due.len()], 0);
+        let mut changed: Vec<u128> = vec![0; due.len()];
+        let mut first: usize = 0;
         for group in contiguous_groups(due) {
             for (position, written) in &columns {
                 let stored: &[Value] = self.state.table(id).columns[*position].page_from(group[0].row);
@@ -218,7 +219,8 @@ impl World {
         sent: &mut Vec<(u32, u32, Outgoing)>,
     ) -> Result<(), Trap> {
         let layout: &MessageLayout = kind.sends.get(messages.signature as usize).ok_or_else(malformed)?;
-        let (first, count): (usize, usize) = (sent.len(), messages.rows.len());
+        let first: usize = sent.len();
+        let count: usize = messages.rows.len();
         if messages.order.len() != count
             || messages.peers.len() != count
             || messages.arguments.len() != layout.positions.len()

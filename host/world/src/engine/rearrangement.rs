@@ -41,8 +41,8 @@ impl Engine<'_> {
         let lost_joint: bool = successors.old.objects[earlier.slot()].joint.is_some()
             && self.content.objects[object.slot()].joint.is_none();
         let refitted = || {
-            let (carrier, kind): (ObjectId, KindId) =
-                (body.carrier?, self.world.state.relation_state(body.attachment?)?.kind);
+            let carrier: ObjectId = body.carrier?;
+            let kind: KindId = self.world.state.relation_state(body.attachment?)?.kind;
             let (old, new) = (
                 &successors.old.spec(successors.predecessor(carrier)?)?.archetype,
                 &self.content.spec(carrier)?.archetype,
@@ -58,8 +58,8 @@ impl Engine<'_> {
                 _ => None,
             }
         };
-        let (old, new): (Pose, Pose) =
-            (successors.old.objects[earlier.slot()].pose, self.content.objects[object.slot()].pose);
+        let old: Pose = successors.old.objects[earlier.slot()].pose;
+        let new: Pose = self.content.objects[object.slot()].pose;
         // A held or fastened object takes its rotation from its carrier, so an edited rotation does not
         // apply.
         let is_upright: bool = body

@@ -14,7 +14,8 @@ use crate::{Content, Datum, Expression, Fact, ImposedEffect, ObjectId, Phrase, P
 
 impl Engine<'_> {
     pub(super) fn follow_recipe(&mut self, due: &DueInstance) -> Result<Vec<Outgoing>, StepError> {
-        let (content, instance): (&Content, Instance) = (self.content, due.instance);
+        let content: &Content = self.content;
+        let instance: Instance = due.instance;
         let Some(recipe) = &content.catalog.relation(instance.kind).recipe else { return Ok(Vec::new()) };
         if due.reasons & reason::TIMER == 0 {
             let seconds: f64 =
@@ -57,10 +58,8 @@ impl Engine<'_> {
 
     fn place(&mut self, object: ObjectId, area: ObjectId) -> Result<(), Phrase> {
         let gone = |object: ObjectId| Phrase::engine("gone", [("object", self.world.mention(object))]);
-        let (pose, spot): (Pose, Pose) = (
-            self.world.pose(object).ok_or_else(|| gone(object))?,
-            self.world.pose(area).ok_or_else(|| gone(area))?,
-        );
+        let pose: Pose = self.world.pose(object).ok_or_else(|| gone(object))?;
+        let spot: Pose = self.world.pose(area).ok_or_else(|| gone(area))?;
         let body: Body = self.world.state.space.body(object).ok_or_else(|| gone(object))?;
         if let (Some(owner), None) = (body.carrier, body.attachment) {
             let named =
@@ -84,7 +83,8 @@ impl Engine<'_> {
         effect: &Effect,
         outbox: &mut Vec<Outgoing>,
     ) -> Result<(), Phrase> {
-        let (world, catalog): (&World, _) = (self.world, &self.content.catalog);
+        let world: &World = self.world;
+        let catalog: _ = &self.content.catalog;
         let mut evaluator: Evaluator<'_> = relation_instance.map_or_else(
             || Evaluator::new(Some(world), Vec::new()),
             |instance| world.evaluator(instance.object, instance.kind),
@@ -99,8 +99,8 @@ impl Engine<'_> {
                 self.place(object, area)?;
             }
             Effect::Assign { object, interface, field, value } => {
-                let (object, value): (Option<ObjectId>, Value) =
-                    (evaluate(&mut evaluator, object)?.as_object(), evaluate(&mut evaluator, value)?);
+                let object: Option<ObjectId> = evaluate(&mut evaluator, object)?.as_object();
+                let value: Value = evaluate(&mut evaluator, value)?;
                 let object: ObjectId =
                     object.ok_or_else(|| Phrase::engine("unfilled", [("role", Datum::text("target"))]))?;
                 let stored: Option<(KindId, usize)> = world

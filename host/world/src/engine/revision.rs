@@ -81,8 +81,8 @@ impl<'a> Revision<'a> {
     pub(super) fn can_continue(&self, live: &World, relation_state: &RelationState) -> bool {
         let Successors { old, new, .. } = self.successors;
         let Some(kind) = self.successors.kind(relation_state.kind) else { return false };
-        let (earlier, relation): (&Relation, &Relation) =
-            (old.catalog.relation(relation_state.kind), new.catalog.relation(kind));
+        let earlier: &Relation = old.catalog.relation(relation_state.kind);
+        let relation: &Relation = new.catalog.relation(kind);
         let has_verb: bool = relation_state.verb.is_none_or(|verb| {
             new.catalog
                 .all_verbs()
@@ -141,8 +141,8 @@ impl<'a> Revision<'a> {
         let mut displaced: BTreeSet<ObjectId> = BTreeSet::new();
         for object in order.into_iter().filter(|object| live.exists(*object)) {
             let Some(successor) = self.successors.object(object) else { continue };
-            let (spec, edited): (&ObjectSpec, &ObjectSpec) =
-                (&old.objects[object.slot()], &new.objects[successor.slot()]);
+            let spec: &ObjectSpec = &old.objects[object.slot()];
+            let edited: &ObjectSpec = &new.objects[successor.slot()];
             let beneath =
                 std::iter::successors(spec.support_or_owner(), |below| old.spec(*below)?.support_or_owner());
             let is_unmoved: bool = live.pose(object) == self.before.world.pose(object);

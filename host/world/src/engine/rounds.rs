@@ -127,8 +127,8 @@ impl Engine<'_> {
         let (mut queued, state) = (queued.into_iter().peekable(), &mut self.world.state);
         let mut round: Vec<DueInstance> = Vec::with_capacity(woken.len());
         for same in woken.chunk_by(|one, other| one.0 == other.0) {
-            let (instance, reasons): (Instance, u8) =
-                (same[0].0, same.iter().fold(0, |all, entry| all | entry.1));
+            let instance: Instance = same[0].0;
+            let reasons: u8 = same.iter().fold(0, |all, entry| all | entry.1);
             let mut envelopes: Vec<Envelope> = Vec::new();
             while let Some(envelope) = queued.next_if(|envelope| envelope.receiver == instance) {
                 envelopes.push(envelope);
@@ -139,10 +139,8 @@ impl Engine<'_> {
                 .entity(instance.object)
                 .and_then(|entity| Some((entity.row(instance.kind)?, entity.phase())));
             let Some((row, phase)) = found else { continue };
-            let (has_ended, is_waiting): (bool, bool) = (
-                phase == Some(RelationPhase::Ended),
-                is_suspended || phase == Some(RelationPhase::Approaching),
-            );
+            let has_ended: bool = phase == Some(RelationPhase::Ended);
+            let is_waiting: bool = is_suspended || phase == Some(RelationPhase::Approaching);
             if !is_waiting && !has_ended {
                 round.push(DueInstance { instance, row, reasons, envelopes, has_ended });
                 continue;

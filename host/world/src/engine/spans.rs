@@ -23,8 +23,8 @@ impl Engine<'_> {
     /// relation is suspended gets a new one, since the member that caused the failure may have left.
     pub(super) fn update_spans(&mut self) {
         let mut placed: BTreeSet<Instance> = BTreeSet::new();
-        let (mut kept, mut touched): (BTreeSet<ObjectId>, BTreeSet<ObjectId>) =
-            (BTreeSet::new(), BTreeSet::new());
+        let mut kept: BTreeSet<ObjectId> = BTreeSet::new();
+        let mut touched: BTreeSet<ObjectId> = BTreeSet::new();
         let mut groups: Vec<(Option<ObjectId>, RelationState)> = Vec::new();
         for Instance { kind, object } in std::mem::take(&mut self.world.state.regrouped) {
             if placed.contains(&Instance { kind, object }) || !self.world.exists(object) {
@@ -90,8 +90,8 @@ impl World {
         let (Formation::Spans(spanned), Some(first)) = (relation.formation, relation.roles.first()) else {
             return None;
         };
-        let (mut members, mut links): (BTreeSet<ObjectId>, BTreeSet<ObjectId>) =
-            (BTreeSet::from([start]), BTreeSet::new());
+        let mut members: BTreeSet<ObjectId> = BTreeSet::from([start]);
+        let mut links: BTreeSet<ObjectId> = BTreeSet::new();
         let mut queue: Vec<ObjectId> = vec![start];
         while let Some(member) = queue.pop() {
             let parts = std::iter::once(member).chain(self.content.all_parts(member));

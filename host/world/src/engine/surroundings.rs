@@ -12,7 +12,8 @@ impl Surroundings {
     /// A random number. It is keyed by names, so that adding an object does not change the numbers of other
     /// objects.
     pub fn chance(&self, id: u64) -> Result<u64, Trap> {
-        let (world, mut hasher): (_, blake3::Hasher) = (&self.world, blake3::Hasher::new());
+        let world: _ = &self.world;
+        let mut hasher: blake3::Hasher = blake3::Hasher::new();
         for number in [world.state.seed, world.state.tick, u64::from(self.round)] {
             hasher.update(&number.to_le_bytes());
         }
@@ -61,7 +62,8 @@ impl Surroundings {
         within: f64,
     ) -> Result<Option<f64>, Trap> {
         let (walker, goal) = (object(walker, &self.world.state)?, object(goal, &self.world.state)?);
-        let (place, within): (DVec2, f64) = (point(place)?.xz(), length(within)?);
+        let place: DVec2 = point(place)?.xz();
+        let within: f64 = length(within)?;
         Ok(walker.and_then(|walker| {
             let mut points: Vec<DVec2> = self.world.plan_path(walker, goal, place, within)?;
             points.push(self.world.pose(walker)?.position.xz());

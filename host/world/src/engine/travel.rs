@@ -64,7 +64,8 @@ impl Engine<'_> {
         if self.world.state.space.journeys.is_empty() {
             return;
         }
-        let (crowd, world): (Crowd, &World) = (Crowd::of(self.world), self.world);
+        let crowd: Crowd = Crowd::of(self.world);
+        let world: &World = self.world;
         let stride = |neighbours: &mut Vec<Person>, (walker, journey): (&ObjectId, &Journey)| {
             let body: Option<Body> = world.state.space.body(*walker).filter(|body| body.carrier.is_none());
             let stride = |body: Body| {
@@ -99,8 +100,9 @@ impl Engine<'_> {
         journey.waypoints.truncate(journey.waypoints.len() - stride.passed);
         journey.velocity = (stride.to - body.frame.position.xz()) / seconds_in(1) + 0.0;
         journey.delay = stride.delay;
-        let (relation, place, is_there): (ObjectId, DVec2, bool) =
-            (journey.relation, journey.place, journey.waypoints.is_empty());
+        let relation: ObjectId = journey.relation;
+        let place: DVec2 = journey.place;
+        let is_there: bool = journey.waypoints.is_empty();
         let only_turns: bool = is_there && journey.within >= EXTENT;
         let goal: Option<DVec2> =
             journey.goal.and_then(|goal| space.pose(goal)).map(|pose| pose.position.xz());

@@ -129,7 +129,8 @@ impl<'a> Evaluator<'a> {
                 world.state.cell(object, *kind, *column).cloned().ok_or_else(|| lacks(world, object, name))?
             }
             Node::Child(object, name) => {
-                let (world, object): (&World, ObjectId) = (self.world()?, self.object(object, name)?);
+                let world: &World = self.world()?;
+                let object: ObjectId = self.object(object, name)?;
                 world.child(object, name).ok_or_else(|| lacks(world, object, name))?
             }
             Node::Predicate(kind, arguments) => {
@@ -151,7 +152,8 @@ impl<'a> Evaluator<'a> {
                 self.function(*function, &arguments)?
             }
             Node::Nearby(class, arguments) => {
-                let (world, arguments): (&World, Vec<Value>) = (self.world()?, self.all(&**arguments)?);
+                let world: &World = self.world()?;
+                let arguments: Vec<Value> = self.all(&**arguments)?;
                 let is_wanted = |object: ObjectId| {
                     is_in(world, object, class) && arguments[0].as_object() != Some(object)
                 };
@@ -168,7 +170,8 @@ impl<'a> Evaluator<'a> {
                 self.convert(&value, wanted)?
             }
             Node::LooseBinary(operator, left, right) => {
-                let (left, right): (Value, Value) = (self.eval(left)?, self.eval(right)?);
+                let left: Value = self.eval(left)?;
+                let right: Value = self.eval(right)?;
                 self.loose_binary(operator, &left, &right)?
             }
             Node::Unary("!", operand) => Value::Flag(!self.eval(operand)?.is_true()),
@@ -181,7 +184,8 @@ impl<'a> Evaluator<'a> {
                 Value::Flag(self.eval(left)?.is_true() || self.eval(right)?.is_true())
             }
             Node::Binary(operator, left, right) => {
-                let (left, right): (Value, Value) = (self.eval(left)?, self.eval(right)?);
+                let left: Value = self.eval(left)?;
+                let right: Value = self.eval(right)?;
                 self.binary(operator, &left, &right)?
             }
             Node::Choice(test, then, otherwise) => {
@@ -279,7 +283,8 @@ impl<'a> Evaluator<'a> {
             Function::Exp => libm::exp(number(0)),
             Function::Distance => self.position(&arguments[0])?.distance(self.position(&arguments[1])?),
             Function::Inside => {
-                let (world, spot): (&World, glam::DVec3) = (self.world()?, self.position(&arguments[0])?);
+                let world: &World = self.world()?;
+                let spot: glam::DVec3 = self.position(&arguments[0])?;
                 return Ok(Value::Flag(
                     arguments[1].as_object().is_some_and(|area| world.covers(area, spot)),
                 ));
@@ -325,7 +330,8 @@ impl<'a> Evaluator<'a> {
     }
 
     fn binary(&self, operator: &str, left: &Value, right: &Value) -> Result<Value, EvalError> {
-        let (one, other): (f64, f64) = (left.as_number(), right.as_number());
+        let one: f64 = left.as_number();
+        let other: f64 = right.as_number();
         let bits = |bits: i64| {
             if matches!(left, Value::Flag(_)) { Value::Flag(bits != 0) } else { Value::Number(bits as f64) }
         };

@@ -12,7 +12,8 @@ type Candidate = (InterfaceId, usize);
 
 impl<'a> Checker<'a> {
     pub(super) fn member(&mut self, base: &Syntax, name: &str) -> Result<Typed, Problem> {
-        let (mut root, mut path): (&Syntax, Vec<(&str, Option<&Syntax>)>) = (base, vec![(name, None)]);
+        let mut root: &Syntax = base;
+        let mut path: Vec<(&str, Option<&Syntax>)> = vec![(name, None)];
         while let Form::Member(inner, segment) = &root.form {
             path.push((segment, Some(root)));
             root = inner;

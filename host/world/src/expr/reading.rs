@@ -99,7 +99,8 @@ impl Evaluator<'_> {
     pub(super) fn comparands(&mut self, root: &Node, changing: &[Read]) -> (Vec<Value>, Vec<Value>) {
         let depends =
             |this: &mut Self, node: &Node| this.reads(node).iter().any(|read| changing.contains(read));
-        let (mut values, mut present): (Vec<Value>, Vec<Value>) = Default::default();
+        let mut values: Vec<Value> = Vec::new();
+        let mut present: Vec<Value> = Vec::new();
         self.walk(root, &mut |this, node| {
             let is_logic: bool =
                 matches!(node, Node::Binary("&&" | "||", ..) | Node::Unary("!", _) | Node::Quantified(..));

@@ -210,7 +210,8 @@ impl Evaluator<'_> {
         if self.node_value(node).is_ok() && self.read_hidden {
             return Shortfall::IMPOSSIBLE.because(|| Phrase::engine("hidden_field", []));
         }
-        let (given, mut key): (usize, String) = (self.slots.len(), format!("{is_wanted}{node:?}"));
+        let given: usize = self.slots.len();
+        let mut key: String = format!("{is_wanted}{node:?}");
         self.walk(node, &mut |this, piece| {
             if let Node::Slot { position, .. } = piece
                 && *position < given

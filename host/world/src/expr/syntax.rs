@@ -50,7 +50,8 @@ impl Syntax {
 
     /// The units that appear in a text, up to its first invalid token.
     pub fn units_in(text: &str) -> Vec<Unit> {
-        let (mut units, mut position): (Vec<Unit>, usize) = (Vec::new(), 0);
+        let mut units: Vec<Unit> = Vec::new();
+        let mut position: usize = 0;
         while let Some((token, span)) =
             next_token(text, position).ok().filter(|(token, _)| *token != Token::End)
         {

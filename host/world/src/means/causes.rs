@@ -24,7 +24,8 @@ fn transmits(sender: &Kind, receiver: &Kind) -> bool {
 impl World {
     pub(super) fn indirect_causes(&self, roots: impl IntoIterator<Item = Instance>) -> IndirectCauses {
         let mut queue: VecDeque<(Instance, u32)> = roots.into_iter().map(|root| (root, 1)).collect();
-        let (mut causes, mut seen): (IndirectCauses, BTreeSet<Instance>) = Default::default();
+        let mut causes: IndirectCauses = IndirectCauses::default();
+        let mut seen: BTreeSet<Instance> = BTreeSet::new();
         while let Some((instance, distance)) = queue.pop_front().filter(|_| seen.len() < INSTANCES_AT_MOST) {
             let kind: &Kind = self.catalog().kind(instance.kind);
             let senders: Vec<KindId> = self

@@ -178,7 +178,8 @@ impl World {
     }
 
     fn ways_to_truth(&self, need: &Need, atom: &Atom, query: &MeansQuery<'_>) -> Vec<Way> {
-        let (mut ways, mut roots): (Vec<Way>, Vec<Instance>) = Default::default();
+        let mut ways: Vec<Way> = Vec::new();
+        let mut roots: Vec<Instance> = Vec::new();
         let mut may_pass: bool = false;
         for Read { object, aspect } in atom.reads(self) {
             let aim = |aspect: Aspect| Aim {
@@ -230,7 +231,8 @@ impl World {
         let mut causes: Vec<((ObjectId, Aspect), u32)> =
             causes.into_iter().filter(|((_, aspect), _)| declared.contains(aspect)).collect();
         causes.sort_by_key(|(_, distance)| *distance);
-        let (mut ways, mut tried): (Vec<Way>, BTreeSet<(ObjectId, VerbId)>) = Default::default();
+        let mut ways: Vec<Way> = Vec::new();
+        let mut tried: BTreeSet<(ObjectId, VerbId)> = BTreeSet::new();
         for ((object, aspect), distance) in causes {
             let aim: Aim<'_> =
                 Aim { need, aspect, subjects: vec![object], partners: partners.to_vec(), distance };

@@ -83,9 +83,10 @@ impl HalfPlane {
     /// The velocities that keep two people apart for `horizon` seconds. If both walk, each makes half of the
     /// change.
     pub(super) fn of_person(walker: &Person, other: &Person, horizon: f64) -> Self {
-        let (offset, reach): (DVec2, f64) =
-            ((other.position - walker.position).xz(), walker.radius + other.radius + GAP);
-        let (share, span): (f64, f64) = (if other.is_walking { 0.5 } else { 1.0 }, offset.length_squared());
+        let offset: DVec2 = (other.position - walker.position).xz();
+        let reach: f64 = walker.radius + other.radius + GAP;
+        let share: f64 = if other.is_walking { 0.5 } else { 1.0 };
+        let span: f64 = offset.length_squared();
         if span <= reach * reach {
             let normal: DVec2 =
                 -offset.normalize_or(if walker.object < other.object { DVec2::X } else { DVec2::NEG_X });
@@ -131,13 +132,14 @@ pub(super) fn give_way(wanted: DVec2, speed: f64, limits: &[HalfPlane]) -> DVec2
 }
 
 fn on_edge(limit: HalfPlane, others: &[HalfPlane], wanted: DVec2, speed: f64) -> Option<DVec2> {
-    let (foot, direction): (DVec2, DVec2) =
-        (limit.normal * limit.point.dot(limit.normal), limit.normal.perp());
+    let foot: DVec2 = limit.normal * limit.point.dot(limit.normal);
+    let direction: DVec2 = limit.normal.perp();
     let room: f64 = Some(speed * speed - foot.length_squared()).filter(|room| *room >= 0.0)?.sqrt();
-    let (mut least, mut most): (f64, f64) = (-room, room);
+    let mut least: f64 = -room;
+    let mut most: f64 = room;
     for other in others {
-        let (slope, shortfall): (f64, f64) =
-            (direction.dot(other.normal), (other.point - foot).dot(other.normal));
+        let slope: f64 = direction.dot(other.normal);
+        let shortfall: f64 = (other.point - foot).dot(other.normal);
         match slope {
             _ if slope > 1e-9 => least = least.max(shortfall / slope),
             _ if slope < -1e-9 => most = most.min(shortfall / slope),

@@ -22,7 +22,8 @@ pub(super) fn cell(point: DVec2) -> Cell {
 
 /// The cells that a square around `centre` touches.
 pub(super) fn cells(centre: DVec2, half: f64) -> impl Iterator<Item = Cell> {
-    let (first, last): (Cell, Cell) = (cell(centre - half), cell(centre + half));
+    let first: Cell = cell(centre - half);
+    let last: Cell = cell(centre + half);
     (first.0..=last.0).flat_map(move |x| (first.1..=last.1).map(move |z| (x, z)))
 }
 

@@ -118,7 +118,8 @@ fn crossing<const AXES: usize>(
     end: [f64; AXES],
     half: [f64; AXES],
 ) -> Option<(f64, f64)> {
-    let (mut enter, mut leave): (f64, f64) = (0.0, 1.0);
+    let mut enter: f64 = 0.0;
+    let mut leave: f64 = 1.0;
     for ((start, end), half) in start.into_iter().zip(end).zip(half) {
         let step: f64 = end - start;
         if step.abs() < 1e-12 {
@@ -127,7 +128,8 @@ fn crossing<const AXES: usize>(
             }
             continue;
         }
-        let (one, other): (f64, f64) = ((-half - start) / step, (half - start) / step);
+        let one: f64 = (-half - start) / step;
+        let other: f64 = (half - start) / step;
         (enter, leave) = (enter.max(one.min(other)), leave.min(one.max(other)));
     }
     (leave - enter > 1e-9).then_some((enter, leave))

@@ -191,8 +191,8 @@ impl Space {
             self.obstacles = Arc::default();
         }
         while let Some(body) = self.body(object) {
-            let (position, child): (DVec3, IndexEntry) =
-                (body.frame.apply(body.shift.position), self.index_entry(object));
+            let position: DVec3 = body.frame.apply(body.shift.position);
+            let child: IndexEntry = self.index_entry(object);
             let Some(carrier) = body.carrier else {
                 return self.update_grid(object, Some(CellRange::of(position.xz(), child.radius)));
             };
@@ -222,7 +222,8 @@ impl Space {
     /// Everything that may be within `radius` of a spot on the ground. Which farther objects are included
     /// depends on history, so callers must test each one exactly.
     fn candidates(&self, centre: DVec2, radius: f64, wanted: ClassFilter) -> Vec<ObjectId> {
-        let (mut small, mut large): (Vec<ObjectId>, Vec<ObjectId>) = (Vec::new(), Vec::new());
+        let mut small: Vec<ObjectId> = Vec::new();
+        let mut large: Vec<ObjectId> = Vec::new();
         let mut open: Vec<(ObjectId, Option<Pose>)> = self
             .grid
             .find(CellRange::of(centre, radius), wanted)

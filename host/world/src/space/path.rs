@@ -25,8 +25,8 @@ impl World {
         within: f64,
     ) -> Option<Vec<DVec2>> {
         let walker_volume: Volume = self.volume(walker)?;
-        let (start, clearance): (DVec2, f64) =
-            (walker_volume.pose.position.xz(), walker_volume.size.xz().max_element() / 2.0);
+        let start: DVec2 = walker_volume.pose.position.xz();
+        let clearance: f64 = walker_volume.size.xz().max_element() / 2.0;
         let target: Footprint = match goal {
             Some(goal) => self.volume(goal)?.footprint(),
             None => Footprint::point(place),
@@ -53,8 +53,8 @@ impl World {
             (!people.is_empty()).then_some((DETOURS[0], &people));
         clear_of_people.into_iter().chain(DETOURS.map(|detour| (detour, &[][..]))).find_map(
             |(detour, people)| {
-                let (centre, radius): (DVec2, f64) =
-                    (start.midpoint(end), start.distance(end) / 2.0 + detour + breadth);
+                let centre: DVec2 = start.midpoint(end);
+                let radius: f64 = start.distance(end) / 2.0 + detour + breadth;
                 let obstacles: Vec<Footprint> =
                     self.obstacles(walker, walker_volume, centre, radius + clearance);
                 let is_open = |spot: DVec2| {

@@ -105,7 +105,8 @@ impl World {
     /// What the object would land on, or `None` for the ground, and the height of the fall.
     pub(crate) fn below(&self, object: ObjectId, interface: InterfaceId) -> (Option<ObjectId>, f64) {
         let Some(falling) = self.volume(object) else { return (None, 0.0) };
-        let (spot, bottom): (DVec2, f64) = (falling.centre().xz(), falling.bottom());
+        let spot: DVec2 = falling.centre().xz();
+        let bottom: f64 = falling.bottom();
         let is_apart =
             |other: ObjectId| !self.state.space.with_carriers(other).any(|carrier| carrier == object);
         let is_under = |other: ObjectId, volume: &Volume| {

@@ -67,7 +67,9 @@ impl Journey {
 
     /// The stride that the walker would take with nobody in the way.
     fn unhindered(&self, start: DVec2) -> Stride {
-        let (mut to, mut left, mut passed): (DVec2, f64, usize) = (start, self.speed * seconds_in(1), 0);
+        let mut to: DVec2 = start;
+        let mut left: f64 = self.speed * seconds_in(1);
+        let mut passed: usize = 0;
         for next in self.waypoints.iter().rev() {
             if next.distance(to) > left {
                 to = to.move_towards(*next, left);
@@ -99,7 +101,8 @@ impl World {
             }
             _ => free,
         };
-        let (start, room): (DVec2, f64) = (walker.position.xz(), SOLID_CLEARANCE * walker.radius);
+        let start: DVec2 = walker.position.xz();
+        let room: f64 = SOLID_CLEARANCE * walker.radius;
         // A walker caught between a person and a solid can oscillate, and each step forwards would otherwise
         // reduce the delay.
         let has_turned_back: bool =
@@ -139,7 +142,8 @@ impl World {
         neighbours: &[Person],
         free: Stride,
     ) -> Stride {
-        let (start, wanted): (DVec2, DVec2) = (walker.position.xz(), free.ahead / seconds_in(1));
+        let start: DVec2 = walker.position.xz();
+        let wanted: DVec2 = free.ahead / seconds_in(1);
         // What lies beyond the end of the walk is not in the way.
         let horizon: f64 = (start.distance(journey.waypoints[0]) / journey.speed).clamp(0.2, 1.0);
         let people = || neighbours.iter().map(|other| HalfPlane::of_person(walker, other, horizon));

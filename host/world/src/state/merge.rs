@@ -140,8 +140,8 @@ impl Merger<'_> {
         successor: Instance,
         stored: &BTreeMap<String, Value>,
     ) -> Result<BTreeMap<String, Value>, Problem> {
-        let (old, new): (&Kind, &Kind) =
-            (self.live.catalog().kind(instance.kind), self.after.catalog().kind(successor.kind));
+        let old: &Kind = self.live.catalog().kind(instance.kind);
+        let new: &Kind = self.after.catalog().kind(successor.kind);
         let FieldMapping { kept, hooks, unplaced } = new.map_stored_fields(stored, Some(old));
         let earlier_column = |name: &str| old.fields.iter().position(|field| field.name == name).unwrap_or(0);
         let is_untouched =

@@ -59,7 +59,8 @@ impl<Item: Clone + Default> Paged<Item> {
     }
 
     fn page(&mut self, index: usize) -> &mut Page<Item> {
-        let (shelf, page): (usize, usize) = (index / FANOUT / FANOUT, index / FANOUT % FANOUT);
+        let shelf: usize = index / FANOUT / FANOUT;
+        let page: usize = index / FANOUT % FANOUT;
         let shelves: &mut Vec<_> = Arc::make_mut(&mut self.shelves);
         if shelves.len() <= shelf {
             shelves.resize_with(shelf + 1, || Arc::new(Vec::new()));

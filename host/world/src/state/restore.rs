@@ -169,8 +169,8 @@ impl Restorer<'_> {
     }
 
     fn instance(&mut self, instance: Instance, saved: &InstanceRecord) -> Result<(), RestoreError> {
-        let (kind, owner): (&Kind, String) =
-            (self.content.catalog.kind(instance.kind), self.world.name(instance.object));
+        let kind: &Kind = self.content.catalog.kind(instance.kind);
+        let owner: String = self.world.name(instance.object);
         let row: Option<usize> = self.world.state.row(instance.object, instance.kind);
         let row: usize =
             row.ok_or_else(|| RestoreError::Unknown(format!("the capacity `{}` on {owner}", kind.name)))?;

@@ -86,8 +86,8 @@ impl State {
             .get(&self.tick)
             .is_some_and(|listed| listed.iter().any(|instance| is_wanted(*instance)));
         let Some(listed) = has_any.then(|| self.agenda.remove(&self.tick)).flatten() else { return due };
-        let (mut rows, mut others): (Vec<(KindId, usize)>, Vec<Instance>) =
-            (Vec::with_capacity(listed.len()), Vec::new());
+        let mut rows: Vec<(KindId, usize)> = Vec::with_capacity(listed.len());
+        let mut others: Vec<Instance> = Vec::new();
         due.reserve(listed.len());
         for instance in listed.iter().copied() {
             if !is_wanted(instance) {

@@ -100,8 +100,8 @@ impl World {
 fn record_object(state: &State, catalog: &Catalog, object: ObjectId) -> ObjectRecord {
     let kinds = state.entity(object).into_iter().flat_map(|entity| &entity.archetype.kinds);
     let instances = kinds.map(|kind| {
-        let (instance, definition): (Instance, &Kind) =
-            (Instance { kind: *kind, object }, catalog.kind(*kind));
+        let instance: Instance = Instance { kind: *kind, object };
+        let definition: &Kind = catalog.kind(*kind);
         let names = definition.fields.iter().map(|field| field.name.clone());
         let record: InstanceRecord = InstanceRecord {
             fields: names.zip(state.fields(object, *kind).cloned()).collect(),

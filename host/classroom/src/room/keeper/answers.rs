@@ -32,7 +32,8 @@ impl RoomWorker<'_> {
             };
             let refreshes_menu: bool = std::mem::take(&mut room_seat.has_sent_command) || are_menus_due;
             self.write_to(seat, &mut guest, refreshes_menu);
-            let (has_room, is_leaving): (bool, bool) = (guest.send(), guest.is_leaving);
+            let has_room: bool = guest.send();
+            let is_leaving: bool = guest.is_leaving;
             self.seats[seat].guest = Some(guest);
             if is_leaving {
                 self.send_goodbye(seat)?;
@@ -74,7 +75,8 @@ impl RoomWorker<'_> {
 
     fn welcome(&mut self, seat: usize, guest: &mut Guest) {
         let stage: Option<Arc<Stage>> = guest.has_window.then(|| self.session.open_window(seat));
-        let (register, record): (Arc<Register>, &AttemptRecord) = (self.class.register(), &self.room.record);
+        let register: Arc<Register> = self.class.register();
+        let record: &AttemptRecord = &self.room.record;
         let (Place { trainee, role, .. }, (acknowledged, has_failed)) =
             (&record.places[seat], self.session.receipt(seat));
         guest.add(&ToClient::Welcome(Welcome {

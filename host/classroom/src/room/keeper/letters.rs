@@ -117,7 +117,8 @@ impl RoomWorker<'_> {
     /// Applies changes in the register: pauses, removals, new links, reassignments and the trainer's
     /// messages.
     pub(super) fn sync_with_register(&mut self) {
-        let (register, record): (Arc<Register>, _) = (self.class.register(), &self.room.record);
+        let register: Arc<Register> = self.class.register();
+        let record: _ = &self.room.record;
         let members: Vec<&Trainee> =
             record.places.iter().filter_map(|place| register.trainee(&place.trainee).ok()).collect();
         self.is_over = register.members_of(&record.id).next().is_none();
@@ -166,8 +167,8 @@ impl RoomWorker<'_> {
 
     /// Executes the seat's next command, if one is ready. Returns whether there was one.
     pub(super) fn execute_next(&mut self, seat: usize) -> bool {
-        let (is_held, last): (bool, u64) =
-            (self.is_paused || self.session.is_waiting(seat), self.session.receipt(seat).0);
+        let is_held: bool = self.is_paused || self.session.is_waiting(seat);
+        let last: u64 = self.session.receipt(seat).0;
         let room_seat = &mut self.seats[seat];
         let Some(guest) = room_seat.guest.as_mut().filter(|guest| guest.is_welcomed && !guest.is_leaving)
         else {

@@ -91,7 +91,8 @@ impl RoomWorker<'_> {
     }
 
     fn rounds(&mut self, messages: &Receiver<RoomMessage>) -> Result<(), Refusal> {
-        let (mut needed, mut first): (Instant, Option<RoomMessage>) = (now(), None);
+        let mut needed: Instant = now();
+        let mut first: Option<RoomMessage> = None;
         loop {
             *lock(&self.room.heartbeat) = now();
             first.into_iter().chain(messages.try_iter()).for_each(|message| self.handle_message(message));

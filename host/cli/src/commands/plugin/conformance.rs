@@ -99,7 +99,8 @@ impl ConformanceTester<'_> {
             Ok(plugin) => plugin,
             Err(problem) => return Ok(_ = self.report_check("description", "", vec![problem.message])),
         };
-        let (name, version): (&str, &str) = (&plugin.description.name, &plugin.description.version);
+        let name: &str = &plugin.description.name;
+        let version: &str = &plugin.description.version;
         self.output.print(
             &json!({ "event": "plugin", "name": name, "version": version, "file": file.to_string() }),
             &format!("{name} {version}, in {file}"),
@@ -217,7 +218,8 @@ impl ConformanceTester<'_> {
                 ));
             }
         };
-        let (mut passed, mut failures): (usize, Vec<String>) = (0, Vec::new());
+        let mut passed: usize = 0;
+        let mut failures: Vec<String> = Vec::new();
         for case in cases.iter().filter(|case| case.script.is_some()) {
             let (has_passed, _, reports) = run_case(case, options.clone())?;
             let is_trouble = |report: &Report| {
@@ -267,8 +269,8 @@ impl ConformanceTester<'_> {
             failures(|findings| &findings.hidden_state, "it keeps state outside its fields"),
         );
 
-        let (mut costs, mut excesses): (Vec<(&declarations::Kind, Cost)>, Vec<String>) =
-            (Vec::new(), probe_failures);
+        let mut costs: Vec<(&declarations::Kind, Cost)> = Vec::new();
+        let mut excesses: Vec<String> = probe_failures;
         for (entry, kind) in (0..).zip(kinds) {
             match audit.cost(entry) {
                 Some(Ok(cost)) => costs.push((kind, cost)),
@@ -289,8 +291,8 @@ impl ConformanceTester<'_> {
         );
         self.report_check("limits", &claim, excesses);
         for (kind, Cost { rows, usage, time }) in costs {
-            let (microseconds, fuel): (f64, u64) =
-                (time.as_secs_f64() * 1e6 / rows as f64, usage.fuel / rows as u64);
+            let microseconds: f64 = time.as_secs_f64() * 1e6 / rows as f64;
+            let fuel: u64 = usage.fuel / rows as u64;
             let event: Value = json!({ "event": "cost", "kind": kind.name, "batch": rows, "microseconds": microseconds, "fuel": fuel });
             self.output.print(&event, &format!("        cost        {}: {microseconds:.2} µs and {fuel} fuel for each object, in a batch of {rows}", kind.name));
         }

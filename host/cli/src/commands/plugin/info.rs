@@ -93,8 +93,9 @@ fn offers(description: &Description) -> Vec<List> {
 
 fn needs(plugin: &Plugin) -> Vec<List> {
     let Description { interfaces, kinds, .. } = &plugin.description;
-    let (mut used, mut relations, mut guarded): (BTreeSet<&str>, BTreeSet<&str>, BTreeSet<&str>) =
-        Default::default();
+    let mut used: BTreeSet<&str> = BTreeSet::new();
+    let mut relations: BTreeSet<&str> = BTreeSet::new();
+    let mut guarded: BTreeSet<&str> = BTreeSet::new();
     for Kind { implements, views, sends, guards, relation, .. } in kinds {
         used.extend(implements.iter().chain(views.iter().map(|view| &view.interface)).map(String::as_str));
         used.extend(relation.iter().flat_map(|relation| &relation.roles).map(|role| role.needs.as_str()));

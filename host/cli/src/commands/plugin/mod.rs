@@ -88,7 +88,8 @@ fn build(folder: &Path, output: &Output) -> Result<bool, Failure> {
     // Loading checks at once that the plugin can describe itself, and fills the cache of compiled code for
     // the next command.
     let plugin: Arc<Plugin> = loader()?.plugin(&Location::Disk(component.clone()))?;
-    let (name, version): (&str, &str) = (&plugin.description.name, &plugin.description.version);
+    let name: &str = &plugin.description.name;
+    let version: &str = &plugin.description.version;
     let details = json!({ "file": component.display().to_string(), "name": name, "version": version, "bytes": plugin.size });
     output.end(
         true,

@@ -31,7 +31,8 @@ impl Choreographer<'_> {
     }
 
     pub(super) fn travel(&mut self, moves: &BTreeMap<&str, String>, arguments: &[String]) {
-        let (mut journeys, mut boardings): (Vec<Call>, Vec<[&str; 2]>) = Default::default();
+        let mut journeys: Vec<Call> = Vec::new();
+        let mut boardings: Vec<[&str; 2]> = Vec::new();
         let mut ridden: BTreeSet<&str> = BTreeSet::new();
         let (people, mounts): (Vec<_>, Vec<_>) =
             moves.iter().partition(|(thing, _)| self.stager.is(thing, Role::Person));

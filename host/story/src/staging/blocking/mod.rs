@@ -110,7 +110,8 @@ impl<'a> Choreographer<'a> {
 
     /// Facts for the states that people start in, where those are not the default ones.
     pub(super) fn opening(&self) -> Vec<String> {
-        let (stager, mut facts): (&Stager<'_>, BTreeSet<String>) = (self.stager, BTreeSet::new());
+        let stager: &Stager<'_> = self.stager;
+        let mut facts: BTreeSet<String> = BTreeSet::new();
         for (predicate, _) in
             stager.mapping.predicates.iter().filter(|(_, meaning)| meaning.variables.len() == 1)
         {
@@ -174,8 +175,8 @@ impl<'a> Choreographer<'a> {
 
     /// Works out a step, and returns it with the bodies that it needs.
     pub(super) fn step(&mut self, checked_step: &CheckedStep) -> Result<(DraftStep, Vec<String>), Problem> {
-        let (stager, call): (&Stager<'_>, &Call) =
-            (self.stager, &self.stager.plan.steps[checked_step.position]);
+        let stager: &Stager<'_> = self.stager;
+        let call: &Call = &self.stager.plan.steps[checked_step.position];
         let recipe: &ActionMapping = &stager.mapping.actions[&stager.task.schemas[checked_step.schema].name];
         let variables: &[String] = recipe.variables.as_deref().unwrap_or_default();
         call.require_count(&variables.iter().map(String::as_str).collect::<Vec<&str>>())?;
@@ -326,7 +327,8 @@ impl<'a> Choreographer<'a> {
 
     /// The condition that holds once a thing is with its intended holder.
     fn check(&self, thing: &str) -> Option<String> {
-        let (name, holder): (String, &String) = (quoted(thing), self.holders.get(thing)?);
+        let name: String = quoted(thing);
+        let holder: &String = self.holders.get(thing)?;
         Some(match self.stager.role(holder)? {
             Role::Place => format!("inside({name}, {})", quoted(holder)),
             Role::Person => format!("{name}.carrier.owner == {}", quoted(holder)),

@@ -123,7 +123,8 @@ impl<'a> Binder<'a> {
         let Some(role) = self.kind.relation.roles.get(position) else { return self.complete(progress) };
         let candidates: Vec<(Value, Option<ObjectId>)> = self.candidates(position, role, progress);
         let mut blockers: Vec<ObjectId> = Vec::new();
-        let (mut occupied, mut is_any_usable): (Option<ObjectId>, bool) = (None, false);
+        let mut occupied: Option<ObjectId> = None;
+        let mut is_any_usable: bool = false;
         for (value, loan) in &candidates {
             if !self.finds_all && !self.found.is_empty() {
                 return;

@@ -165,7 +165,8 @@ impl Binder<'_> {
     }
 
     fn complete_relaxed(&mut self, shortfalls: &[Shortfall], has_empty_role: bool) -> RelaxedBinding {
-        let (relation, mut shortfalls): (_, Vec<Shortfall>) = (&self.kind.relation, shortfalls.to_vec());
+        let relation: _ = &self.kind.relation;
+        let mut shortfalls: Vec<Shortfall> = shortfalls.to_vec();
         self.refusal = None;
         if self.set_fields(0).is_none()
             && let Some(refusal) = self

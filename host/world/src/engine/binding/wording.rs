@@ -21,7 +21,8 @@ impl Binder<'_> {
     }
 
     pub(super) fn occupied(&mut self, position: usize, object: ObjectId, blockers: &[ObjectId]) -> Phrase {
-        let (world, role): (&World, &Role) = (self.world, &self.kind.relation.roles[position]);
+        let world: &World = self.world;
+        let role: &Role = &self.kind.relation.roles[position];
         if let Some(template) = &role.occupied {
             return self.fill_role_template(template, position, Some(object), blockers);
         }
@@ -37,7 +38,8 @@ impl Binder<'_> {
     }
 
     pub(super) fn lacking(&mut self, position: usize) -> Phrase {
-        let (world, role): (&World, &Role) = (self.world, &self.kind.relation.roles[position]);
+        let world: &World = self.world;
+        let role: &Role = &self.kind.relation.roles[position];
         let named: Option<ObjectId> = match &self.given[position] {
             Given::Named(object) => Some(*object),
             Given::Fixed(value) => value.as_object(),
